@@ -1,0 +1,79 @@
+#include "base/memory.h"
+
+#include <string.h>
+
+enum { CACHE_LINE = 64 };
+
+static void (*exhaustion_handler)(size_t bytes);
+
+void fem_on_exhaustion(void (*handler)(size_t bytes))
+{
+    exhaustion_handler = handler;
+}
+
+static void *checked(void *block, size_t bytes)
+{
+    if (block)
+        return block;
+    if (exhaustion_handler)
+        exhaustion_handler(bytes);
+    abort();
+}
+
+/* At least 1, so that an empty array is still a block. */
+static size_t byte_count(size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX - CACHE_LINE)
+        checked(NULL, SIZE_MAX);
+    return bytes ? bytes : 1;
+}
+
+void *fem_alloc(size_t count, size_t size)
+{
+    size_t bytes = byte_count(count, size);
+    return checked(calloc(bytes, 1), bytes);
+}
+
+void *fem_resize(void *items, size_t count, size_t size)
+{
+    size_t bytes = byte_count(count, size);
+    return checked(realloc(items, bytes), bytes);
+}
+
+void *fem_copy(const void *items, size_t count, size_t size)
+{
+    void *copy = fem_resize(NULL, count, size);
+    if (count > 0)
+        memcpy(copy, items, count * size);
+    return copy;
+}
+
+void *fem_grow(void *items, size_t *capacity, size_t wanted, size_t size)
+{
+    size_t doubled = FEM_MAX(2 * *capacity, 8);
+    *capacity = FEM_MAX(wanted, doubled);
+    return fem_resize(items, *capacity, size);
+}
+
+void *fem_pool_adopt(fem_pool *pool, void *block)
+{
+    FEM_PUSH(*pool, block);
+    return block;
+}
+
+void *fem_pool_alloc(fem_pool *pool, size_t count, size_t size)
+{
+    /* calloc leaves big blocks untouched until they are used, which aligned_alloc and memset
+     * would not. */
+    char *block = fem_pool_adopt(pool, fem_alloc(byte_count(count, size) + CACHE_LINE, 1));
+    return block + (CACHE_LINE - (uintptr_t)block % CACHE_LINE) % CACHE_LINE;
+}
+
+void fem_pool_free(fem_pool *pool)
+{
+    for (size_t i = 0; i < pool->count; i++)
+        free(pool->items[i]);
+    free(pool->items);
+    *pool = (fem_pool){0};
+}

@@ -1,0 +1,25 @@
+#include "body/frame.h"
+
+static const fem_field FRAME_FIELDS[] = {
+    FEM_VALUE(fem_frame, "time", time, FEM_F64),
+    FEM_ARRAY(fem_frame, "tallies", tallies, FEM_U32, body_count),
+    FEM_ARRAY(fem_frame, "reports", reports, FEM_F64, body_count),
+    FEM_ARRAY(fem_frame, "poses", poses, FEM_F64, piece_count),
+    FEM_ARRAY(fem_frame, "displacements", displacements, FEM_F32, node_count),
+    FEM_ARRAY(fem_frame, "velocities", velocities, FEM_F32, node_count),
+    FEM_ARRAY(fem_frame, "plastic_tets", plastic_tets, FEM_U32, plastic_count),
+    FEM_ARRAY(fem_frame, "plastics", plastics, FEM_F32, plastic_count),
+    FEM_ARRAY(fem_frame, "contact_points", contact_points, FEM_F64, contact_count),
+    FEM_ARRAY(fem_frame, "contact_forces", contact_forces, FEM_F32, contact_count),
+};
+
+static const fem_field SPLIT_FIELDS[] = {
+    FEM_VALUE(fem_split, "body", body, FEM_U32),
+    FEM_ARRAY(fem_split, "parents", parents, FEM_U32, added_count),
+    FEM_ARRAY(fem_split, "rewired", rewired, FEM_U32, rewired_count),
+    FEM_ARRAY(fem_split, "opened", opened, FEM_U32, opened_count),
+    FEM_ARRAY(fem_split, "node_pieces", node_pieces, FEM_U32, node_count),
+};
+
+const fem_layout fem_frame_layout = FEM_LAYOUT("FRAM", 1, fem_frame, FRAME_FIELDS);
+const fem_layout fem_split_layout = FEM_LAYOUT("SPLT", 1, fem_split, SPLIT_FIELDS);

@@ -1,0 +1,84 @@
+/* The chunks of a recording: frames (FRAM), and the splits (SPLT) that come between them. */
+#ifndef FEM_BODY_FRAME_H
+#define FEM_BODY_FRAME_H
+
+#include "base/vec.h"
+#include "stream/record.h"
+
+/* The moving frame of one connected piece. A node of rest position X, displacement u and
+ * relative velocity d is at, and moves with,
+ *
+ *   x = translation + rotation (X + u)
+ *   v = velocity + spin x (x - translation) + rotation d */
+typedef struct {
+    fem_mat3 rotation;
+    fem_vec3 translation, velocity, spin;
+} fem_pose;
+
+/* How many rows of a frame's arrays belong to one body. */
+typedef struct {
+    uint32_t present; /* 0 until the body's start time */
+    uint32_t piece_count, node_count, plastic_count;
+} fem_tally;
+
+/* What the solver found for one body, over the time since the last frame. */
+typedef struct {
+    fem_vec3 contact_force; /* mean force on the body from all that touches it [N] */
+    fem_vec3 floor_force;   /* the floor's part of that [N] */
+    fem_vec3 pin_force;     /* mean force on the body from its pins, grips and glue [N] */
+    double penetration;     /* deepest [m] */
+    double iterations;
+    double residual; /* the largest that a solve ended with, on the scale of --tolerance */
+} fem_report;
+
+/* The permanent deformation of one tet: F = Fe Fp. */
+typedef struct {
+    float offset[9]; /* Fp^-1 - I, by rows */
+    float strain;    /* accumulated von Mises plastic strain */
+} fem_plastic;
+
+/* Each array holds the rows of all bodies, in the order of the scene. */
+typedef struct {
+    double time; /* [s] */
+
+    size_t body_count;
+    fem_tally *tallies;
+    fem_report *reports;
+
+    size_t piece_count;
+    fem_pose *poses;
+
+    size_t node_count;
+    float (*displacements)[3]; /* u [m] */
+    float (*velocities)[3];    /* d [m/s] */
+
+    size_t plastic_count; /* only tets that have yielded */
+    uint32_t *plastic_tets;
+    fem_plastic *plastics;
+
+    size_t contact_count; /* for display: only contacts that push */
+    fem_vec3 *contact_points;
+    float (*contact_forces)[3]; /* [N] */
+} fem_frame;
+
+/* A change in one body's connectivity, which holds from the next frame on. Tets keep their
+ * numbers for ever. Before its first split, a body's pieces are those of fem_mesh_pieces. */
+typedef struct {
+    uint32_t body;
+
+    size_t added_count;
+    uint32_t *parents; /* each new node, numbered after the last, is a copy of this one */
+
+    size_t rewired_count;
+    uint32_t (*rewired)[2]; /* 4 * tet + corner, and the node that is now there */
+
+    size_t opened_count;
+    uint32_t *opened; /* marked faces that have opened */
+
+    size_t node_count;
+    uint32_t *node_pieces; /* the piece of every node afterwards */
+} fem_split;
+
+extern const fem_layout fem_frame_layout, fem_split_layout;
+
+#endif

@@ -1,0 +1,63 @@
+#include "body/matter.h"
+
+fem_status fem_material_check(const fem_material *material, fem_error *err)
+{
+    /* The outer limits leave single precision room for the products of the force kernel. */
+    const struct {
+        const char *name;
+        double value, low, high;
+    } ranges[] = {
+        {"Young's modulus", material->young, 1e-3, 1e15},
+        {"Poisson's ratio", material->poisson, -0.999, 0.49999},
+        {"density", material->density, 1e-3, 1e9},
+        {"yield stress", material->yield, 0, 1e15},
+        {"hardening", material->hardening, 0, 1e15},
+        {"creep rate", material->creep, 0, 1e9},
+        {"tear strain", material->tear_strain, 0, 1e3},
+        {"strength", material->strength, 0, 1e15},
+    };
+    for (size_t i = 0; i < FEM_COUNT(ranges); i++)
+        if (!(ranges[i].value >= ranges[i].low && ranges[i].value <= ranges[i].high))
+            return fem_fail(err, FEM_BAD_INPUT, "impossible material: %s is %g, expected %g to %g",
+                            ranges[i].name, ranges[i].value, ranges[i].low, ranges[i].high);
+    return FEM_OK;
+}
+
+double *fem_matter_node_masses(const fem_matter *matter, const fem_mesh *mesh)
+{
+    double *masses = FEM_NEW(double, mesh->node_count);
+    for (size_t t = 0; t < mesh->tet_count; t++) {
+        double mass = fem_matter_of(matter, t)->density * fem_mesh_fill(mesh, t) *
+                      fem_tet_volume(mesh->nodes, mesh->tets[t]);
+        for (int corner = 0; corner < 4; corner++)
+            masses[mesh->tets[t][corner]] += mass * fem_mesh_mass_share(mesh, t, corner);
+    }
+    return masses;
+}
+
+static fem_status check(const void *view, const fem_body *body, fem_error *err)
+{
+    const fem_matter *matter = view;
+    if (matter->material_count == 0 || matter->mass_damping < 0 || matter->stiffness_damping < 0 ||
+        matter->frequency < 0)
+        return fem_fail(err, FEM_BAD_INPUT, "there is no material, or its damping is negative");
+    for (size_t i = 0; i < matter->material_count; i++)
+        FEM_TRY(fem_material_check(&matter->materials[i], err));
+    if (matter->element_materials)
+        FEM_TRY(
+            fem_check_count("element materials", matter->element_count, body->element_count, err));
+    return fem_check_indices("element materials", matter->element_materials, matter->element_count,
+                             matter->material_count, false, err);
+}
+
+static const fem_field FIELDS[] = {
+    FEM_TEXT(fem_matter, "model", model),
+    FEM_ARRAY(fem_matter, "materials", materials, FEM_F64, material_count),
+    FEM_OPTIONAL(fem_matter, "element_material", element_materials, FEM_U32, element_count),
+    FEM_VALUE(fem_matter, "mass_damping", mass_damping, FEM_F64),
+    FEM_VALUE(fem_matter, "stiff_damping", stiffness_damping, FEM_F64),
+    FEM_VALUE(fem_matter, "frequency", frequency, FEM_F64),
+};
+
+const fem_part fem_matter_part = {
+    FEM_LAYOUT("MATL", 1, fem_matter, FIELDS), "stiffness", "femassemble", {"MESH"}, check};

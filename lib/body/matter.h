@@ -1,0 +1,56 @@
+/* What a deformable body is made of: the MATL part. */
+#ifndef FEM_BODY_MATTER_H
+#define FEM_BODY_MATTER_H
+
+#include "body/mesh.h"
+
+/* 0 means none for everything from `yield` on. */
+typedef struct {
+    double young;       /* [Pa] */
+    double poisson;     /* in (-1, 0.5) */
+    double density;     /* [kg/m^3] */
+    double yield;       /* von Mises stress at which it starts to flow [Pa] */
+    double hardening;   /* rise of that stress per unit of plastic strain [Pa] */
+    double creep;       /* rate at which shear stress relaxes, below yield too [1/s] */
+    double tear_strain; /* plastic strain past which it tears */
+    double strength;    /* tension at which a crack opens [Pa] */
+} fem_material;
+
+typedef struct {
+    const char *model; /* the constitutive law, such as "neohookean" */
+    size_t material_count;
+    fem_material *materials;
+    size_t element_count;        /* 0 when there is one material */
+    uint32_t *element_materials; /* or NULL */
+
+    /* Rayleigh damping C = mass_damping M + stiffness_damping K, of deformation only. */
+    double mass_damping;      /* [1/s] */
+    double stiffness_damping; /* [s] */
+    double frequency;         /* about that of the slowest free vibration [rad/s] */
+} fem_matter;
+
+extern const fem_part fem_matter_part;
+
+/* Fails, naming the value, if no real material could have these numbers. */
+fem_status fem_material_check(const fem_material *material, fem_error *err);
+
+/* The Lame parameters [Pa]. */
+static inline double fem_material_mu(const fem_material *material)
+{
+    return material->young / (2 * (1 + material->poisson));
+}
+
+static inline double fem_material_lambda(const fem_material *material)
+{
+    return 2 * fem_material_mu(material) * material->poisson / (1 - 2 * material->poisson);
+}
+
+static inline const fem_material *fem_matter_of(const fem_matter *matter, size_t element)
+{
+    return &matter->materials[matter->element_materials ? matter->element_materials[element] : 0];
+}
+
+/* The lumped mass of each node [kg]; free() it. The mesh may be one whose nodes have been split. */
+double *fem_matter_node_masses(const fem_matter *matter, const fem_mesh *mesh);
+
+#endif

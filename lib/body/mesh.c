@@ -1,0 +1,139 @@
+#include "body/mesh.h"
+
+#include "base/sets.h"
+
+const uint8_t FEM_TET_FACES[4][3] = {{1, 2, 3}, {0, 3, 2}, {0, 1, 3}, {0, 2, 1}};
+
+static fem_mat3 edges_of(const fem_vec3 *positions, const uint32_t tet[4])
+{
+    fem_vec3 origin = positions[tet[0]];
+    return fem_mat_rows(fem_sub(positions[tet[1]], origin), fem_sub(positions[tet[2]], origin),
+                        fem_sub(positions[tet[3]], origin));
+}
+
+double fem_tet_volume(const fem_vec3 *positions, const uint32_t tet[4])
+{
+    return fem_mat_det(edges_of(positions, tet)) / 6;
+}
+
+double fem_tet_gradients(fem_vec3 gradients[4], const fem_vec3 *positions, const uint32_t tet[4])
+{
+    fem_mat3 edges = edges_of(positions, tet), cofactor = fem_mat_cofactor(edges);
+    double det = fem_dot(edges.row[0], cofactor.row[0]), inverse = 1 / det;
+    for (int i = 0; i < 3; i++)
+        gradients[i + 1] = fem_scale(cofactor.row[i], inverse);
+    gradients[0] = fem_scale(fem_add(fem_add(gradients[1], gradients[2]), gradients[3]), -1);
+    return det / 6;
+}
+
+void fem_tet_coordinates(double weights[4], const fem_vec3 *positions, const uint32_t tet[4],
+                         fem_vec3 point)
+{
+    fem_vec3 gradients[4], offset = fem_sub(point, positions[tet[0]]);
+    fem_tet_gradients(gradients, positions, tet);
+    for (int i = 0; i < 4; i++)
+        weights[i] = (i == 0) + fem_dot(gradients[i], offset);
+}
+
+/* Returns a face's lowest node, and the other two as a key. */
+static uint32_t face_key(const fem_mesh *mesh, size_t face, uint64_t *key)
+{
+    const uint32_t *tet = mesh->tets[face / 4];
+    const uint8_t *corner = FEM_TET_FACES[face % 4];
+    uint32_t a = tet[corner[0]], b = tet[corner[1]], c = tet[corner[2]];
+    uint32_t low = FEM_MIN(a, FEM_MIN(b, c)), high = FEM_MAX(a, FEM_MAX(b, c));
+    *key = (uint64_t)high << 32 | (a ^ b ^ c ^ low ^ high);
+    return low;
+}
+
+uint32_t *fem_mesh_neighbours(const fem_mesh *mesh)
+{
+    size_t count = 4 * mesh->tet_count;
+    uint32_t *neighbours = FEM_NEW(uint32_t, count);
+    uint64_t *keys = FEM_NEW(uint64_t, count);
+    for (size_t f = 0; f < count; f++)
+        neighbours[f] = face_key(mesh, f, &keys[f]);
+    fem_groups around = fem_groups_by_label(neighbours, count, mesh->node_count);
+    for (size_t f = 0; f < count; f++)
+        neighbours[f] = FEM_NONE;
+    for (size_t node = 0; node < mesh->node_count; node++)
+        for (uint32_t i = around.start[node], end = around.start[node + 1]; i < end; i++) {
+            uint32_t a = around.members[i];
+            for (uint32_t j = i + 1; j < end && neighbours[a] == FEM_NONE; j++) {
+                uint32_t b = around.members[j];
+                if (keys[a] == keys[b] && neighbours[b] == FEM_NONE) {
+                    neighbours[a] = b;
+                    neighbours[b] = a;
+                }
+            }
+        }
+    fem_groups_free(&around);
+    free(keys);
+    return neighbours;
+}
+
+uint32_t *fem_mesh_pieces(const fem_mesh *mesh, size_t *piece_count)
+{
+    uint32_t *pieces = fem_sets_new(mesh->node_count);
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        for (int corner = 1; corner < 4; corner++)
+            fem_sets_join(pieces, mesh->tets[t][0], mesh->tets[t][corner]);
+    *piece_count = fem_sets_number(pieces, mesh->node_count);
+    return pieces;
+}
+
+static fem_status check_tet(const fem_mesh *mesh, size_t t, fem_error *err)
+{
+    double volume = fem_tet_volume(mesh->nodes, mesh->tets[t]), fill = fem_mesh_fill(mesh, t);
+    if (!(volume > 0 && isfinite(volume)))
+        return fem_fail(err, FEM_BAD_INPUT, "tet %zu: rest volume is %g m^3, expected > 0", t,
+                        volume);
+    if (!(fill > 0 && fill <= 1))
+        return fem_fail(err, FEM_BAD_INPUT, "tet %zu: fill is %g, expected in (0, 1]", t, fill);
+    for (int corner = 0; mesh->mass_shares && corner < 4; corner++)
+        if (!(mesh->mass_shares[t][corner] > 0))
+            return fem_fail(err, FEM_BAD_INPUT, "tet %zu: a corner has no share of the mass", t);
+    return FEM_OK;
+}
+
+static fem_status check_nodes_used(const fem_mesh *mesh, fem_error *err)
+{
+    bool *used = FEM_NEW(bool, mesh->node_count);
+    for (size_t i = 0; i < 4 * mesh->tet_count; i++)
+        used[mesh->tets[i / 4][i % 4]] = true;
+    size_t node = 0;
+    while (node < mesh->node_count && used[node])
+        node++;
+    free(used);
+    if (node < mesh->node_count)
+        return fem_fail(err, FEM_BAD_INPUT, "node %zu belongs to no tet", node);
+    return FEM_OK;
+}
+
+static fem_status check(const void *view, const fem_body *body, fem_error *err)
+{
+    const fem_mesh *mesh = view;
+    FEM_TRY(fem_check_count("nodes", mesh->node_count, body->node_count, err));
+    FEM_TRY(fem_check_count("tets", mesh->tet_count, body->element_count, err));
+    if (mesh->tet_count == 0 || mesh->cell_size < 0 ||
+        (mesh->cell_size > 0 && mesh->tet_count % 5 != 0))
+        return fem_fail(err, FEM_BAD_INPUT, "a mesh cannot have %zu tets in cells of %g m",
+                        mesh->tet_count, mesh->cell_size);
+    FEM_TRY(fem_check_indices("tet corners", mesh->tets, 4 * mesh->tet_count, mesh->node_count,
+                              false, err));
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        FEM_TRY(check_tet(mesh, t, err));
+    return check_nodes_used(mesh, err);
+}
+
+static const fem_field FIELDS[] = {
+    FEM_ARRAY(fem_mesh, "nodes", nodes, FEM_F64, node_count),
+    FEM_ARRAY(fem_mesh, "tets", tets, FEM_U32, tet_count),
+    FEM_OPTIONAL(fem_mesh, "fill", fill, FEM_F32, tet_count),
+    FEM_OPTIONAL(fem_mesh, "mass_shares", mass_shares, FEM_F32, tet_count),
+    FEM_VALUE(fem_mesh, "cell_size", cell_size, FEM_F64),
+    FEM_VALUE(fem_mesh, "grid_origin", grid_origin, FEM_F64),
+};
+
+const fem_part fem_mesh_part = {
+    FEM_LAYOUT("MESH", 1, fem_mesh, FIELDS), "tetrahedra", "mesh2tet", {NULL}, check};

@@ -1,0 +1,61 @@
+/* The nodes and tetrahedra of a solid: the MESH part. */
+#ifndef FEM_BODY_MESH_H
+#define FEM_BODY_MESH_H
+
+#include "base/vec.h"
+#include "body/body.h"
+
+typedef struct {
+    size_t node_count;
+    fem_vec3 *nodes; /* rest positions [m]; each is a corner of some tet */
+
+    size_t tet_count;
+    uint32_t (*tets)[4]; /* of positive volume */
+    float *fill;         /* or NULL for all 1: the share of a tet that is material, in (0, 1] */
+    /* Or NULL for quarters: how a tet's mass is shared among its corners, each above 0. It puts
+     * the centre of mass of a partly filled tet where its material is. */
+    float (*mass_shares)[4];
+
+    /* Above 0 for a voxel body. Tets 5 i to 5 i + 4 then make up cube i, and every node lies at
+     * grid_origin + cell_size * (three whole numbers). Separate parts may overlap in a cube. */
+    double cell_size;
+    fem_vec3 grid_origin;
+} fem_mesh;
+
+extern const fem_part fem_mesh_part;
+
+/* The corners of the face opposite each corner, counter-clockwise from outside. A face of the mesh
+ * is numbered 4 * tet + opposite corner. */
+extern const uint8_t FEM_TET_FACES[4][3];
+
+/* The whole signed volume of a tet whose nodes are at `positions`. */
+double fem_tet_volume(const fem_vec3 *positions, const uint32_t tet[4]);
+
+/* The gradients of the tet's four barycentric coordinates [1/m]. Returns its volume. */
+double fem_tet_gradients(fem_vec3 gradients[4], const fem_vec3 *positions, const uint32_t tet[4]);
+
+/* The barycentric coordinates of a point, inside the tet or not. */
+void fem_tet_coordinates(double weights[4], const fem_vec3 *positions, const uint32_t tet[4],
+                         fem_vec3 point);
+
+static inline double fem_mesh_fill(const fem_mesh *mesh, size_t tet)
+{
+    return mesh->fill ? mesh->fill[tet] : 1;
+}
+
+/* The share of a tet's mass that goes to one corner. The four add up to 1 in double precision. */
+static inline double fem_mesh_mass_share(const fem_mesh *mesh, size_t tet, int corner)
+{
+    if (!mesh->mass_shares)
+        return 0.25;
+    const float *shares = mesh->mass_shares[tet];
+    return shares[corner] / ((double)shares[0] + shares[1] + shares[2] + shares[3]);
+}
+
+/* For each face, the face that meets it or FEM_NONE: [4 * tet_count]; free() it. */
+uint32_t *fem_mesh_neighbours(const fem_mesh *mesh);
+
+/* For each node, its connected piece, numbered by lowest node; free() it. */
+uint32_t *fem_mesh_pieces(const fem_mesh *mesh, size_t *piece_count);
+
+#endif

@@ -1,0 +1,64 @@
+#include "body/placement.h"
+
+static fem_status check_pairs(const char *what, uint32_t (*pairs)[2], size_t count,
+                              const fem_body *body, size_t limit, fem_error *err)
+{
+    size_t node_limit = FEM_MAX(body->node_count, 1);
+    for (size_t i = 0; i < count; i++)
+        if (pairs[i][0] >= node_limit || pairs[i][1] >= limit)
+            return fem_fail(err, FEM_BAD_INPUT, "%s: row %zu is %u, %u, expected below %zu, %zu",
+                            what, i, pairs[i][0], pairs[i][1], node_limit, limit);
+    return FEM_OK;
+}
+
+static fem_status check(const void *view, const fem_body *body, fem_error *err)
+{
+    const fem_placement *place = view;
+    fem_mat3 skew = fem_mat_add_scaled(fem_mat_rotate(place->rotation, fem_mat_identity()), -1,
+                                       fem_mat_identity());
+    if (!(fem_mat_dot(skew, skew) < 1e-12 && fem_mat_det(place->rotation) > 0))
+        return fem_fail(err, FEM_BAD_INPUT, "the placement's matrix is not a rotation");
+    if (place->friction < 0 || place->restitution < 0 || place->restitution > 1 || place->start < 0)
+        return fem_fail(err, FEM_BAD_INPUT, "friction, restitution or start time is out of range");
+    for (size_t i = 0; i < place->move_count; i++)
+        if (!(place->moves[i].start >= 0 && place->moves[i].end > place->moves[i].start))
+            return fem_fail(err, FEM_BAD_INPUT, "move %zu does not end after it starts", i);
+    for (size_t i = 0; i < place->glue_count; i++)
+        if (place->glue_bodies[i][sizeof place->glue_bodies[i] - 1] != '\0')
+            return fem_fail(err, FEM_BAD_INPUT, "glue %zu: the body's name has no end", i);
+    FEM_TRY(check_pairs("pins", place->pins, place->pin_count, body, FEM_ALL_AXES + 1, err));
+    FEM_TRY(
+        check_pairs("forces", place->forced, place->forced_count, body, place->force_count, err));
+    FEM_TRY(
+        check_pairs("moves", place->gripped, place->gripped_count, body, place->move_count, err));
+    return check_pairs("glue", place->glued, place->glued_count, body, place->glue_count, err);
+}
+
+static const fem_field FIELDS[] = {
+    FEM_VALUE(fem_placement, "rotation", rotation, FEM_F64),
+    FEM_VALUE(fem_placement, "translation", translation, FEM_F64),
+    FEM_VALUE(fem_placement, "velocity", velocity, FEM_F64),
+    FEM_VALUE(fem_placement, "spin", spin, FEM_F64),
+    FEM_VALUE(fem_placement, "friction", friction, FEM_F64),
+    FEM_VALUE(fem_placement, "restitution", restitution, FEM_F64),
+    FEM_VALUE(fem_placement, "start", start, FEM_F64),
+    FEM_ARRAY(fem_placement, "pins", pins, FEM_U32, pin_count),
+    FEM_ARRAY(fem_placement, "forces", forces, FEM_F64, force_count),
+    FEM_ARRAY(fem_placement, "force_points", force_points, FEM_F64, force_count),
+    FEM_ARRAY(fem_placement, "forced", forced, FEM_U32, forced_count),
+    FEM_ARRAY(fem_placement, "moves", moves, FEM_F64, move_count),
+    FEM_ARRAY(fem_placement, "gripped", gripped, FEM_U32, gripped_count),
+    FEM_ARRAY(fem_placement, "glue_bodies", glue_bodies, FEM_U8, glue_count),
+    FEM_ARRAY(fem_placement, "glued", glued, FEM_U32, glued_count),
+};
+
+const fem_part fem_placement_part = {
+    FEM_LAYOUT("PLAC", 1, fem_placement, FIELDS), "placement", "femplace", {"MESH"}, check};
+
+fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem_error *err)
+{
+    if (fem_body_has(body, &fem_placement_part))
+        return fem_body_get(body, &fem_placement_part, placement, err);
+    *placement = (fem_placement){.rotation = fem_mat_identity(), .friction = FEM_DEFAULT_FRICTION};
+    return FEM_OK;
+}

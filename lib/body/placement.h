@@ -1,0 +1,57 @@
+/* Where a body starts and what holds or pushes it: the PLAC part. Vectors are in world axes. */
+#ifndef FEM_BODY_PLACEMENT_H
+#define FEM_BODY_PLACEMENT_H
+
+#include "base/vec.h"
+#include "body/body.h"
+
+#define FEM_DEFAULT_FRICTION 0.5
+
+enum { FEM_AXIS_X = 1, FEM_AXIS_Y = 2, FEM_AXIS_Z = 4, FEM_ALL_AXES = 7 };
+
+/* A grip. It holds its nodes from time 0, carries them at a steady rate from `start` to `end`,
+ * and lets go at `release`. Moves of the same node add up, which makes a path; the node is free
+ * once the last of them has let go. On a rigid body every move carries the whole body. */
+typedef struct {
+    fem_vec3 shift;    /* [m] */
+    fem_vec3 turn;     /* axis times angle [rad], about `pivot` */
+    fem_vec3 pivot;    /* in rest coordinates [m] */
+    double start, end; /* [s] */
+    double release;    /* [s]; negative for never */
+} fem_move;
+
+typedef struct {
+    /* The point X of the rest shape starts at translation + rotation X. */
+    fem_mat3 rotation;
+    fem_vec3 translation;
+    fem_vec3 velocity; /* of the centre of mass [m/s] */
+    fem_vec3 spin;     /* about it [rad/s] */
+    double friction, restitution;
+    double start; /* the body is absent until this time [s] */
+
+    size_t pin_count;
+    uint32_t (*pins)[2]; /* a node and its held axes, each node once; node 0 on a rigid body */
+
+    size_t force_count;
+    fem_vec3 *forces;       /* each in total [N] */
+    fem_vec3 *force_points; /* where each acts on a rigid body, in rest coordinates [m] */
+    size_t forced_count;
+    uint32_t (*forced)[2]; /* a node and a force, which its nodes share in proportion to mass */
+
+    size_t move_count;
+    fem_move *moves;
+    size_t gripped_count;
+    uint32_t (*gripped)[2]; /* a node and a move */
+
+    size_t glue_count;
+    char (*glue_bodies)[256]; /* the name of the other body */
+    size_t glued_count;
+    uint32_t (*glued)[2]; /* a node and a glue; node 0 on a rigid body */
+} fem_placement;
+
+extern const fem_part fem_placement_part;
+
+/* The body's placement, or the default one if it has none. */
+fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem_error *err);
+
+#endif

@@ -1,0 +1,257 @@
+#include "body/playback.h"
+
+#include "base/sets.h"
+
+#include <string.h>
+
+static void pose_nodes(fem_actor *actor)
+{
+    for (size_t n = 0; n < actor->mesh.node_count; n++) {
+        const fem_pose *pose = &actor->poses[actor->node_pieces[n]];
+        fem_vec3 local = fem_add(actor->mesh.nodes[n], fem_from_floats(actor->displacements[n]));
+        actor->positions[n] = fem_add(pose->translation, fem_mat_apply(pose->rotation, local));
+    }
+}
+
+static void weigh_nodes(fem_actor *actor)
+{
+    free(actor->node_masses);
+    actor->node_masses =
+        actor->matter.materials ? fem_matter_node_masses(&actor->matter, &actor->mesh) : NULL;
+}
+
+static fem_status load_parts(fem_actor *actor, fem_mesh *mesh, fem_error *err)
+{
+    const fem_body *body = actor->body;
+    if (body->kind == FEM_SHELL)
+        return fem_fail(err, FEM_BAD_INPUT, "body '%s' is a shell: upgrade fempipe", body->name);
+    FEM_TRY(fem_placement_get(body, &actor->placement, err));
+    if (body->kind == FEM_SURFACE)
+        return FEM_OK;
+    if (body->kind == FEM_RIGID) {
+        FEM_TRY(fem_body_get(body, &fem_rigid_part, &actor->rigid, err));
+        return fem_body_get(body, &fem_hull_part, &actor->hull, err);
+    }
+    FEM_TRY(fem_body_get(body, &fem_mesh_part, mesh, err));
+    if (fem_body_has(body, &fem_matter_part))
+        FEM_TRY(fem_body_get(body, &fem_matter_part, &actor->matter, err));
+    if (!fem_body_has(body, &fem_cracks_part))
+        return fem_body_get(body, &fem_hull_part, &actor->hull, err);
+    FEM_TRY(fem_body_get(body, &fem_cracks_part, &actor->cracks, err));
+    actor->hull = actor->cracks.hull;
+    return FEM_OK;
+}
+
+static fem_status start_actor(fem_actor *actor, fem_error *err)
+{
+    fem_mesh mesh = {0};
+    FEM_TRY(load_parts(actor, &mesh, err));
+    actor->mesh = mesh;
+    actor->mesh.nodes = fem_copy(mesh.nodes, mesh.node_count, sizeof *mesh.nodes);
+    actor->mesh.tets = fem_copy(mesh.tets, mesh.tet_count, sizeof *mesh.tets);
+    actor->node_origins = fem_sets_new(mesh.node_count);
+    actor->node_pieces = fem_mesh_pieces(&mesh, &actor->piece_count);
+    actor->piece_count = FEM_MAX(actor->piece_count, 1);
+    actor->positions = FEM_NEW(fem_vec3, mesh.node_count);
+    actor->faces_open = FEM_TAKE(&actor->pool, uint8_t, actor->cracks.face_count);
+    weigh_nodes(actor);
+
+    fem_pose *poses = FEM_TAKE(&actor->pool, fem_pose, actor->piece_count);
+    for (size_t p = 0; p < actor->piece_count; p++)
+        poses[p] = (fem_pose){.rotation = actor->placement.rotation,
+                              .translation = actor->placement.translation};
+    actor->poses = poses;
+    actor->displacements = actor->velocities =
+        fem_pool_alloc(&actor->pool, mesh.node_count, sizeof *actor->displacements);
+    actor->present = true;
+    pose_nodes(actor);
+    return FEM_OK;
+}
+
+fem_status fem_playback_start(fem_playback *playback, const fem_scene *scene, fem_error *err)
+{
+    *playback = (fem_playback){.scene = scene, .actor_count = scene->bodies.count};
+    playback->actors = FEM_NEW(fem_actor, playback->actor_count);
+    for (size_t b = 0; b < playback->actor_count; b++) {
+        playback->actors[b].body = &scene->bodies.items[b];
+        FEM_TRY(start_actor(&playback->actors[b], err));
+    }
+    return FEM_OK;
+}
+
+static fem_status check_split(const fem_split *split, const fem_actor *actor, fem_error *err)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    size_t total = mesh->node_count + split->added_count;
+    FEM_TRY(fem_check_count("nodes after a split", split->node_count, total, err));
+    FEM_TRY(fem_check_indices("pieces of a split", split->node_pieces, total, total, false, err));
+    FEM_TRY(fem_check_indices("opened faces", split->opened, split->opened_count,
+                              actor->cracks.face_count, false, err));
+    for (size_t i = 0; i < split->added_count; i++)
+        FEM_TRY(fem_check_indices("parent of a new node", &split->parents[i], 1,
+                                  mesh->node_count + i, false, err));
+    for (size_t i = 0; i < split->rewired_count; i++)
+        if (split->rewired[i][0] >= 4 * mesh->tet_count || split->rewired[i][1] >= total)
+            return fem_fail(err, FEM_BAD_INPUT, "a split rewires a corner that does not exist");
+    return FEM_OK;
+}
+
+/* Makes room for the new nodes. Until the next frame the body is drawn nowhere. */
+static void add_nodes(fem_actor *actor, const fem_split *split)
+{
+    fem_mesh *mesh = &actor->mesh;
+    size_t total = split->node_count;
+    mesh->nodes = fem_resize(mesh->nodes, total, sizeof *mesh->nodes);
+    actor->positions = fem_resize(actor->positions, total, sizeof *actor->positions);
+    actor->node_origins = fem_resize(actor->node_origins, total, sizeof *actor->node_origins);
+    for (size_t i = 0; i < split->added_count; i++, mesh->node_count++) {
+        mesh->nodes[mesh->node_count] = mesh->nodes[split->parents[i]];
+        actor->positions[mesh->node_count] = actor->positions[split->parents[i]];
+        actor->node_origins[mesh->node_count] = actor->node_origins[split->parents[i]];
+    }
+    actor->present = false;
+}
+
+static fem_status apply_split(fem_playback *playback, const fem_chunk *chunk, fem_error *err)
+{
+    fem_split split;
+    FEM_TRY(fem_record_decode(&split, &fem_split_layout, chunk, err));
+    FEM_TRY(
+        fem_check_indices("body of a split", &split.body, 1, playback->actor_count, false, err));
+    fem_actor *actor = &playback->actors[split.body];
+    FEM_TRY(check_split(&split, actor, err));
+    add_nodes(actor, &split);
+    for (size_t i = 0; i < split.rewired_count; i++) {
+        uint32_t *node = &actor->mesh.tets[split.rewired[i][0] / 4][split.rewired[i][0] % 4];
+        if (actor->node_origins[*node] != actor->node_origins[split.rewired[i][1]])
+            return fem_fail(err, FEM_BAD_INPUT, "a split moves a corner to an unrelated node");
+        *node = split.rewired[i][1];
+    }
+    for (size_t i = 0; i < split.opened_count; i++)
+        actor->faces_open[split.opened[i]] = 1;
+    free(actor->node_pieces);
+    actor->node_pieces = fem_copy(split.node_pieces, split.node_count, sizeof(uint32_t));
+    actor->piece_count = 1;
+    for (size_t n = 0; n < split.node_count; n++)
+        actor->piece_count = FEM_MAX(actor->piece_count, (size_t)split.node_pieces[n] + 1);
+    actor->split_count++;
+    weigh_nodes(actor);
+    return FEM_OK;
+}
+
+static fem_status check_frame(const fem_playback *playback, const fem_frame *frame, fem_error *err)
+{
+    size_t pieces = 0, nodes = 0, plastics = 0;
+    FEM_TRY(fem_check_count("bodies", frame->body_count, playback->actor_count, err));
+    for (size_t b = 0; b < frame->body_count; b++) {
+        const fem_actor *actor = &playback->actors[b];
+        const fem_tally *tally = &frame->tallies[b];
+        FEM_TRY(fem_check_count("pieces of a body", tally->piece_count, actor->piece_count, err));
+        FEM_TRY(fem_check_count("nodes of a body", tally->node_count, actor->mesh.node_count, err));
+        if (tally->plastic_count > frame->plastic_count - plastics)
+            return fem_fail(err, FEM_BAD_INPUT, "the yielded tets are fewer than their tally");
+        if (tally->plastic_count > 0)
+            FEM_TRY(fem_check_indices("yielded tets", frame->plastic_tets + plastics,
+                                      tally->plastic_count, actor->mesh.tet_count, false, err));
+        pieces += tally->piece_count;
+        nodes += tally->node_count;
+        plastics += tally->plastic_count;
+    }
+    FEM_TRY(fem_check_count("poses", frame->piece_count, pieces, err));
+    return fem_check_count("nodes", frame->node_count, nodes, err);
+}
+
+static fem_status apply_frame(fem_playback *playback, fem_chunk *chunk, fem_error *err)
+{
+    fem_frame frame;
+    FEM_TRY(fem_record_decode(&frame, &fem_frame_layout, chunk, err));
+    fem_status status = check_frame(playback, &frame, err);
+    if (status != FEM_OK)
+        return fem_fail_within(err, status, "the frame at %g s does not fit its scene", frame.time);
+
+    size_t pieces = 0, nodes = 0, plastics = 0;
+    for (size_t b = 0; b < frame.body_count; b++) {
+        fem_actor *actor = &playback->actors[b];
+        const fem_tally *tally = &frame.tallies[b];
+        actor->present = tally->present != 0;
+        actor->report = frame.reports[b];
+        actor->poses = frame.poses + pieces;
+        actor->displacements = tally->node_count ? frame.displacements + nodes : NULL;
+        actor->velocities = tally->node_count ? frame.velocities + nodes : NULL;
+        actor->plastic_count = tally->plastic_count;
+        actor->plastic_tets = tally->plastic_count ? frame.plastic_tets + plastics : NULL;
+        actor->plastics = tally->plastic_count ? frame.plastics + plastics : NULL;
+        pose_nodes(actor);
+        pieces += tally->piece_count;
+        nodes += tally->node_count;
+        plastics += tally->plastic_count;
+    }
+    fem_chunk spare = playback->held;
+    playback->held = *chunk;
+    *chunk = spare;
+    playback->frame = frame;
+    playback->frame_count++;
+    return FEM_OK;
+}
+
+fem_status fem_playback_apply(fem_playback *playback, fem_chunk *chunk, fem_error *err)
+{
+    if (fem_chunk_is(chunk, fem_frame_layout.tag))
+        return apply_frame(playback, chunk, err);
+    if (fem_chunk_is(chunk, fem_split_layout.tag))
+        return apply_split(playback, chunk, err);
+    if (fem_chunk_is(chunk, "BODY") || fem_chunk_is(chunk, "RUN "))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "another stream follows the recording: join bodies before femstep");
+    return FEM_OK;
+}
+
+fem_status fem_playback_next(fem_playback *playback, fem_reader *reader, bool *done, fem_error *err)
+{
+    *done = !playback->scene->recorded;
+    for (size_t before = playback->frame_count; !*done && playback->frame_count == before;) {
+        FEM_TRY(fem_reader_next(reader, &playback->incoming, done, err));
+        if (!*done)
+            FEM_TRY(fem_playback_apply(playback, &playback->incoming, err));
+    }
+    return FEM_OK;
+}
+
+void fem_playback_free(fem_playback *playback)
+{
+    for (size_t b = 0; b < playback->actor_count; b++) {
+        fem_actor *actor = &playback->actors[b];
+        free(actor->mesh.nodes);
+        free(actor->mesh.tets);
+        free(actor->node_origins);
+        free(actor->node_pieces);
+        free(actor->node_masses);
+        free(actor->positions);
+        fem_pool_free(&actor->pool);
+    }
+    free(playback->actors);
+    fem_chunk_free(&playback->held);
+    fem_chunk_free(&playback->incoming);
+    *playback = (fem_playback){0};
+}
+
+fem_vec3 fem_actor_node_velocity(const fem_actor *actor, size_t node)
+{
+    const fem_pose *pose = &actor->poses[actor->node_pieces[node]];
+    fem_vec3 arm = fem_sub(actor->positions[node], pose->translation);
+    return fem_add(fem_add(pose->velocity, fem_cross(pose->spin, arm)),
+                   fem_mat_apply(pose->rotation, fem_from_floats(actor->velocities[node])));
+}
+
+fem_vec3 fem_actor_point(const fem_actor *actor, uint32_t tet, fem_vec3 rest)
+{
+    if (actor->mesh.tet_count == 0)
+        return fem_add(actor->poses->translation, fem_mat_apply(actor->poses->rotation, rest));
+    const uint32_t *nodes = actor->mesh.tets[tet];
+    double weights[4];
+    fem_tet_coordinates(weights, actor->mesh.nodes, nodes, rest);
+    fem_vec3 origin = actor->positions[nodes[0]], point = origin;
+    for (int i = 1; i < 4; i++)
+        point = fem_add_scaled(point, weights[i], fem_sub(actor->positions[nodes[i]], origin));
+    return point;
+}

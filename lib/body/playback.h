@@ -1,0 +1,76 @@
+/* Following a recording frame by frame, in constant memory. */
+#ifndef FEM_BODY_PLAYBACK_H
+#define FEM_BODY_PLAYBACK_H
+
+#include "body/cracks.h"
+#include "body/frame.h"
+#include "body/matter.h"
+#include "body/placement.h"
+#include "body/rigid.h"
+#include "body/scene.h"
+
+/* One body at the current frame. */
+typedef struct {
+    /* Its parts; one that it does not have is zero. */
+    const fem_body *body;
+    fem_placement placement;
+    fem_matter matter;
+    fem_rigid rigid;
+    fem_cracks cracks;
+    fem_hull hull; /* the cut one, if there are cracks */
+
+    /* Changed by splits. */
+    fem_mesh mesh;          /* the current connectivity, with a rest position for every node */
+    uint32_t *node_origins; /* the node of the unbroken mesh that each is a copy of */
+    uint32_t *node_pieces;
+    double *node_masses;  /* [kg]; NULL before femassemble */
+    uint8_t *faces_open;  /* for each marked face */
+    uint64_t split_count; /* splits applied so far, for those who cache by connectivity */
+
+    /* Changed by frames; see fem_pose. A rigid body has one piece and no nodes. */
+    bool present;
+    size_t piece_count;
+    const fem_pose *poses;
+    float (*displacements)[3];
+    float (*velocities)[3];
+    size_t plastic_count;
+    const uint32_t *plastic_tets;
+    const fem_plastic *plastics;
+    fem_report report;
+    fem_vec3 *positions; /* of the nodes, in the world [m] */
+
+    fem_pool pool;
+} fem_actor;
+
+typedef struct {
+    const fem_scene *scene;
+    size_t actor_count;
+    fem_actor *actors;
+    size_t frame_count; /* frames applied so far */
+    fem_frame frame;    /* the current one */
+    fem_chunk held;     /* what `frame` points into */
+    fem_chunk incoming;
+} fem_playback;
+
+/* Starts with every body unbroken, at rest in its placed pose, at time 0. That is all there is to
+ * a scene with no recording. `scene` must outlive the playback. */
+fem_status fem_playback_start(fem_playback *playback, const fem_scene *scene, fem_error *err);
+
+/* Reads on to the next frame, or sets `*done` and leaves the last frame current. After a failure
+ * the last whole frame is still current, unless a split has come since. */
+fem_status fem_playback_next(fem_playback *playback, fem_reader *reader, bool *done,
+                             fem_error *err);
+
+/* Applies one chunk of the recording, for a caller who seeks: frames can be skipped or repeated,
+ * but every split before a frame must be applied, in order. Going back past a split takes a new
+ * playback. A frame's buffer is kept, and `chunk` is left with a spare one. */
+fem_status fem_playback_apply(fem_playback *playback, fem_chunk *chunk, fem_error *err);
+void fem_playback_free(fem_playback *playback);
+
+fem_vec3 fem_actor_node_velocity(const fem_actor *actor, size_t node);
+
+/* Where the point with rest position `rest` is now, if it follows `tet` (ignored when the body has
+ * no tets). */
+fem_vec3 fem_actor_point(const fem_actor *actor, uint32_t tet, fem_vec3 rest);
+
+#endif

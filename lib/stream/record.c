@@ -1,0 +1,194 @@
+#include "stream/record.h"
+
+#include "base/memory.h"
+
+#include <assert.h>
+#include <string.h>
+
+typedef struct {
+    char name[16];
+    uint32_t type, width;
+    uint64_t row_count;
+} field_header;
+
+static const size_t TYPE_SIZE[] = {
+    [FEM_U8] = 1, [FEM_U32] = 4, [FEM_U64] = 8, [FEM_F32] = 4, [FEM_F64] = 8};
+
+static size_t padded(size_t size)
+{
+    return (size + 7) & ~(size_t)7;
+}
+
+void fem_record_append(fem_chunk *chunk, const char *name, fem_type type, size_t row_size,
+                       const void *rows, size_t row_count)
+{
+    field_header head = {
+        .type = type, .width = (uint32_t)(row_size / TYPE_SIZE[type]), .row_count = row_count};
+    assert(strlen(name) <= sizeof head.name && row_size % TYPE_SIZE[type] == 0);
+    memcpy(head.name, name, strlen(name));
+    size_t size = row_size * row_count, end = chunk->size + sizeof head + padded(size);
+    if (end > chunk->capacity)
+        chunk->data = fem_grow(chunk->data, &chunk->capacity, end, 1);
+    memset(chunk->data + end - 8, 0, 8);
+    memcpy(chunk->data + chunk->size, &head, sizeof head);
+    if (size > 0)
+        memcpy(chunk->data + chunk->size + sizeof head, rows, size);
+    chunk->size = end;
+}
+
+void fem_record_encode(fem_chunk *chunk, const fem_layout *layout, const void *record)
+{
+    memcpy(chunk->tag, layout->tag, sizeof chunk->tag);
+    chunk->version = layout->version;
+    chunk->size = 0;
+    for (size_t f = 0; f < layout->field_count; f++) {
+        const fem_field *field = &layout->fields[f];
+        const void *rows = (const char *)record + field->offset;
+        size_t count = 1;
+        if (field->kind != FEM_FIELD_VALUE)
+            memcpy(&rows, (const char *)record + field->offset, sizeof rows);
+        if (!rows)
+            continue;
+        if (field->kind == FEM_FIELD_TEXT)
+            count = strlen(rows) + 1;
+        else if (field->kind != FEM_FIELD_VALUE)
+            memcpy(&count, (const char *)record + field->count_offset, sizeof count);
+        if (count > 0)
+            fem_record_append(chunk, field->name, field->type, field->row_size, rows, count);
+    }
+    fem_chunk_seal(chunk);
+}
+
+/* Tests the exponent bits, with no branch in the loop, so that it vectorises. */
+static bool all_finite(const uint8_t *data, size_t count, fem_type type)
+{
+    if (type != FEM_F32 && type != FEM_F64)
+        return true;
+    size_t stride = TYPE_SIZE[type];
+    uint32_t exponent = type == FEM_F32 ? 0x7f800000 : 0x7ff00000, found = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t top = 0;
+        memcpy(&top, data + (i + 1) * stride - 4, 4);
+        found |= (top & exponent) == exponent;
+    }
+    return !found;
+}
+
+/* Returns what is wrong with the field, or NULL. */
+static const char *bind_field(char *record, const fem_field *field, const field_header *head,
+                              const uint8_t *rows)
+{
+    size_t count = head->row_count, known = 0;
+    if (head->type != field->type || head->width * TYPE_SIZE[field->type] != field->row_size)
+        return "has the wrong type";
+    if (!all_finite(rows, count * head->width, field->type))
+        return "holds a number that is not finite";
+    if (field->kind == FEM_FIELD_VALUE) {
+        if (count != 1)
+            return "should have one row";
+        memcpy(record + field->offset, rows, field->row_size);
+        return NULL;
+    }
+    if (count == 0)
+        return NULL;
+    if (field->kind == FEM_FIELD_TEXT) {
+        if (rows[count - 1] != '\0')
+            return "is text with no terminator";
+    } else {
+        memcpy(&known, record + field->count_offset, sizeof known);
+        if (known != 0 && known != count)
+            return "differs in length from its companions";
+        memcpy(record + field->count_offset, &count, sizeof count);
+    }
+    memcpy(record + field->offset, &rows, sizeof rows);
+    return NULL;
+}
+
+static fem_status malformed(const fem_layout *layout, const char *field, const char *fault,
+                            fem_error *err)
+{
+    return fem_fail(err, FEM_BAD_INPUT, "malformed %s chunk: field '%.16s' %s", layout->tag, field,
+                    fault);
+}
+
+static fem_status settle_missing(char *record, const fem_layout *layout, fem_error *err)
+{
+    static const char *const empty = "";
+    for (size_t f = 0; f < layout->field_count; f++) {
+        const fem_field *field = &layout->fields[f];
+        const void *rows = NULL;
+        size_t count = 0;
+        if (field->kind != FEM_FIELD_TEXT && field->kind != FEM_FIELD_ARRAY)
+            continue;
+        memcpy(&rows, record + field->offset, sizeof rows);
+        if (rows)
+            continue;
+        if (field->kind == FEM_FIELD_TEXT)
+            memcpy(record + field->offset, &empty, sizeof empty);
+        else
+            memcpy(&count, record + field->count_offset, sizeof count);
+        if (count > 0)
+            return malformed(layout, field->name, "is missing", err);
+    }
+    return FEM_OK;
+}
+
+fem_status fem_record_decode(void *record, const fem_layout *layout, const fem_chunk *chunk,
+                             fem_error *err)
+{
+    memset(record, 0, layout->size);
+    if (chunk->version > layout->version)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "the %s chunk has version %u, and this program reads up to %u: upgrade "
+                        "fempipe",
+                        layout->tag, chunk->version, layout->version);
+    for (size_t at = 0; at < chunk->size;) {
+        field_header head;
+        if (chunk->size % 8 != 0 || chunk->size - at < sizeof head)
+            return malformed(layout, "", "is cut short", err);
+        memcpy(&head, chunk->data + at, sizeof head);
+        at += sizeof head;
+        if (head.type < FEM_U8 || head.type > FEM_F64 || head.width == 0)
+            return malformed(layout, head.name, "has no known type", err);
+        size_t row_size = head.width * TYPE_SIZE[head.type];
+        if (head.row_count > (chunk->size - at) / row_size || head.row_count >= FEM_NONE)
+            return malformed(layout, head.name, "runs past the end of the chunk", err);
+        for (size_t f = 0; f < layout->field_count; f++) {
+            if (strncmp(head.name, layout->fields[f].name, sizeof head.name) != 0)
+                continue;
+            const char *fault = bind_field(record, &layout->fields[f], &head, chunk->data + at);
+            if (fault)
+                return malformed(layout, head.name, fault, err);
+        }
+        at += padded(head.row_count * row_size);
+    }
+    return settle_missing(record, layout, err);
+}
+
+fem_status fem_record_write(fem_writer *writer, const fem_layout *layout, const void *record,
+                            fem_error *err)
+{
+    fem_chunk chunk = {0};
+    fem_record_encode(&chunk, layout, record);
+    fem_status status = fem_writer_put(writer, &chunk, err);
+    fem_chunk_free(&chunk);
+    return status;
+}
+
+fem_status fem_check_indices(const char *what, const void *indices, size_t count, size_t limit,
+                             bool none_allowed, fem_error *err)
+{
+    const uint32_t *index = indices;
+    for (size_t i = 0; index && i < count; i++)
+        if (index[i] >= limit && !(none_allowed && index[i] == FEM_NONE))
+            return fem_fail(err, FEM_BAD_INPUT, "%s: entry %zu is %u, expected below %zu", what, i,
+                            index[i], limit);
+    return FEM_OK;
+}
+
+fem_status fem_check_count(const char *what, size_t count, size_t expected, fem_error *err)
+{
+    if (count != expected)
+        return fem_fail(err, FEM_BAD_INPUT, "%s: found %zu, expected %zu", what, count, expected);
+    return FEM_OK;
+}

@@ -1,0 +1,172 @@
+#include "tool/tool.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Global, because running out of memory can happen anywhere. */
+static fem_tool *running;
+
+static bool writes_stream(const fem_tool *tool)
+{
+    return tool->writes == FEM_WRITES_STREAM || tool->writes == FEM_WRITES_RECORDING;
+}
+
+void fem_tool_note(const fem_tool *tool, const char *format, ...)
+{
+    char line[2 * sizeof(fem_error)];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    /* Names from files reach messages, and must not be able to steer a terminal. */
+    for (char *c = line; *c; c++)
+        if (((unsigned char)*c < ' ' && *c != '\n' && *c != '\t') || *c == '\x7f')
+            *c = '?';
+    fprintf(stderr, "%s: %s\n", tool->name, line);
+}
+
+static void tell_downstream(fem_tool *tool)
+{
+    if (!writes_stream(tool))
+        return;
+    if (!tool->out.file && !tool->output_path && !isatty(STDOUT_FILENO))
+        tool->out = (fem_writer){.file = stdout, .name = "the output"};
+    if (!tool->out.file)
+        return;
+    fem_error named = tool->err;
+    fem_error_prefix(&named, "%s", tool->name);
+    signal(SIGPIPE, SIG_IGN); /* the exit status should tell of the first failure */
+    fem_writer_abort(&tool->out, named.message);
+}
+
+static void on_exhaustion(size_t bytes)
+{
+    fem_error_set(&running->err, "out of memory (asked for %zu more bytes): try a smaller input",
+                  bytes);
+    fem_tool_note(running, "%s", running->err.message);
+    tell_downstream(running);
+    fem_output_discard_all();
+    _exit(FEM_SYSTEM);
+}
+
+static void on_signal(int number)
+{
+    fem_output_discard_all();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void install_handlers(fem_tool *tool)
+{
+    running = tool;
+    fem_on_exhaustion(on_exhaustion);
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an ordinary write error */
+    signal(SIGPIPE, on_signal);
+    const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < FEM_COUNT(endings); i++)
+        if (signal(endings[i], on_signal) == SIG_IGN)
+            signal(endings[i], SIG_IGN);
+}
+
+static fem_status parse(fem_tool *tool, int argc, char **argv)
+{
+    bool help = false, version = false;
+    const fem_option common[] = {
+        {"output", "FILE", "write FILE, not standard output", fem_option_text,
+         .target = &tool->output_path, .unrecorded = true, .letter = 'o'},
+        {"help", NULL, "show this; the man page has more", fem_option_flag, .target = &help,
+         .letter = 'h'},
+        {"version", NULL, "show the version", fem_option_flag, .target = &version},
+        {0}};
+    const fem_option *const all[] = {tool->options, common, NULL};
+    const fem_option *const *tables = tool->options ? all : all + 1;
+    fem_text_add(&tool->history, "%s", tool->name);
+    FEM_TRY(fem_options_parse(tables, argc, argv, &tool->operands, &tool->history, &tool->err));
+    if (help) {
+        printf("usage: %s [OPTION...] %s\n%s\n\n", tool->name, tool->synopsis, tool->summary);
+        fem_options_print(tables, stdout);
+        printf("\nexample: %s\n", tool->example);
+    } else if (version) {
+        printf("%s (fempipe) %s\n", tool->name, FEM_VERSION);
+    }
+    if (help || version)
+        exit(fflush(stdout) == 0 ? FEM_OK : FEM_SYSTEM);
+    return FEM_OK;
+}
+
+static fem_status open_output(fem_tool *tool)
+{
+    static const fem_output_kind kinds[] = {[FEM_WRITES_STREAM] = FEM_OUTPUT_BINARY,
+                                            [FEM_WRITES_RECORDING] = FEM_OUTPUT_RECORDING,
+                                            [FEM_WRITES_TEXT] = FEM_OUTPUT_TEXT};
+    FEM_TRY(fem_output_open(&tool->output, tool->output_path, kinds[tool->writes], &tool->err));
+    tool->out = (fem_writer){.file = tool->output.file, .name = tool->output.name};
+    return FEM_OK;
+}
+
+fem_status fem_tool_start(fem_tool *tool, int argc, char **argv)
+{
+    install_handlers(tool);
+    FEM_TRY(parse(tool, argc, argv));
+
+    /* Where a file lies leaves the result unchanged, so the history has only its name. */
+    size_t own = FEM_MIN(tool->operands.count, tool->own_operands);
+    for (size_t i = 0; i < own; i++) {
+        const char *slash = strrchr(tool->operands.items[i], '/');
+        fem_history_add(&tool->history, slash ? slash + 1 : tool->operands.items[i]);
+    }
+    if (tool->operands.count > own) {
+        if (!tool->reads_stream)
+            return fem_fail(&tool->err, FEM_USAGE, "unexpected argument '%s': the usage is %s %s",
+                            tool->operands.items[own], tool->name, tool->synopsis);
+        tool->in.paths = tool->operands.items + own;
+        tool->in.path_count = tool->operands.count - own;
+    }
+
+    /* A recording is opened late, so that a run that cannot start spares an earlier FILE.part. */
+    if (tool->writes == FEM_WRITES_OWN ||
+        (tool->writes == FEM_WRITES_RECORDING && tool->output_path))
+        return FEM_OK;
+    return open_output(tool);
+}
+
+const char *fem_tool_operand(const fem_tool *tool, size_t index)
+{
+    return index < FEM_MIN(tool->operands.count, tool->own_operands) ? tool->operands.items[index]
+                                                                     : NULL;
+}
+
+fem_status fem_tool_read_asset(fem_tool *tool, fem_scene *scene)
+{
+    FEM_TRY(fem_scene_read(scene, &tool->in, &tool->err));
+    if (scene->recorded)
+        return fem_fail(&tool->err, FEM_BAD_INPUT,
+                        "this stream is a recording: give %s the scene from before femstep",
+                        tool->name);
+    return FEM_OK;
+}
+
+fem_status fem_tool_write_scene(fem_tool *tool, fem_scene *scene)
+{
+    if (!tool->out.file)
+        FEM_TRY(open_output(tool));
+    fem_scene_add_history(scene, tool->history.items);
+    return fem_scene_write(scene, &tool->out, &tool->err);
+}
+
+int fem_tool_finish(fem_tool *tool, fem_status status)
+{
+    if (status == FEM_OK && writes_stream(tool))
+        status = fem_writer_end(&tool->out, &tool->err);
+    if (status != FEM_OK)
+        tell_downstream(tool);
+    status = fem_output_close(&tool->output, status, &tool->err);
+    if (status != FEM_OK)
+        fem_tool_note(tool, "%s", tool->err.message);
+    fem_reader_close(&tool->in);
+    free(tool->operands.items);
+    free(tool->history.items);
+    return (int)status;
+}

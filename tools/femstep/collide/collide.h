@@ -1,0 +1,71 @@
+/* Finding where shapes touch, or may touch within a step. Geometry only: no forces, no masses. */
+#ifndef FEMSTEP_COLLIDE_COLLIDE_H
+#define FEMSTEP_COLLIDE_COLLIDE_H
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/vec.h"
+
+/* A triangle surface with its adjacency and its hierarchy of boxes. */
+typedef struct fem_collider fem_collider;
+
+/* Copies the triangles, which are counter-clockwise from outside. They may be only the exposed part
+ * of a closed surface, and vertices at the same rest position count as neighbours. */
+fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
+                               const uint32_t (*triangles)[3], size_t triangle_count);
+void fem_collider_free(fem_collider *collider);
+
+typedef enum {
+    FEM_SHAPE_FLOOR,  /* everything below origin.y */
+    FEM_SHAPE_SPHERE, /* about the origin, of radius half_size.x */
+    FEM_SHAPE_BOX,    /* about the origin; it has a collider too */
+    FEM_SHAPE_MESH,
+} fem_shape_kind;
+
+/* A point p of a shape is at origin + rotation p, and moves with
+ * velocity + spin x (rotation p) + rotation (its own velocity). */
+typedef struct {
+    fem_shape_kind kind;
+    fem_mat3 rotation;
+    fem_vec3 origin, velocity, spin;
+    fem_vec3 half_size;
+    fem_collider *collider; /* of this shape alone */
+
+    /* NULL for a rigid shape, whose vertices stay where its collider was made with them. */
+    const fem_vec3 *vertices, *vertex_velocities;
+
+    bool passive;      /* fixed or asleep: two passive shapes are not tested */
+    bool unchanged;    /* the vertices are as at the last call, so the boxes need no refit */
+    bool self_collide; /* test it against itself too */
+    double margin;     /* how much further than its velocity says it might move in the step [m] */
+} fem_shape;
+
+/* One side of a contact. */
+typedef struct {
+    uint32_t shape;       /* index in the array of shapes */
+    uint32_t vertices[3]; /* for a shape with `vertices`: the point is their weighted sum */
+    float weights[3];     /* unused ones are 0, with a valid vertex */
+    fem_vec3 point;       /* where that point of the shape is now, in the world [m] */
+} fem_touch_side;
+
+/* The solver keeps gap + normal . (motion of side 0's point - motion of side 1's) >= 0. */
+typedef struct {
+    fem_touch_side sides[2];
+    fem_vec3 normal;  /* unit, from side 1 towards side 0 */
+    double gap;       /* now, along the normal; negative in overlap [m] */
+    uint64_t feature; /* the same from step to step while the same features of two shapes touch */
+} fem_touch;
+
+typedef FEM_LIST(fem_touch) fem_touches;
+
+/* Scratch memory, kept between calls. It holds nothing that changes a result. */
+typedef struct fem_collision fem_collision;
+fem_collision *fem_collision_new(void);
+void fem_collision_free(fem_collision *collision);
+
+/* Replaces `touches` by the contacts that exist or may form within `step` seconds. Those of one
+ * pair of shapes are adjacent, and the order does not depend on the team. */
+void fem_collision_find(fem_collision *collision, fem_touches *touches, const fem_shape *shapes,
+                        size_t shape_count, double step, fem_team *team);
+
+#endif

@@ -1,0 +1,61 @@
+/* Bare triangle meshes, and what is true of one triangle. */
+#ifndef FEM_GEOMETRY_TRIANGLES_H
+#define FEM_GEOMETRY_TRIANGLES_H
+
+#include "base/memory.h"
+#include "base/vec.h"
+
+typedef struct {
+    size_t vertex_count;
+    fem_vec3 *positions;
+    size_t triangle_count;
+    uint32_t (*triangles)[3];
+} fem_triangles;
+
+/* A view of anything with the same four members, such as a fem_surface or a fem_hull. */
+#define FEM_TRIANGLES_OF(s)                                                                        \
+    ((fem_triangles){(s).vertex_count, (s).positions, (s).triangle_count, (s).triangles})
+
+/* For meshes that own their arrays. */
+fem_triangles fem_triangles_copy(const fem_triangles *mesh);
+void fem_triangles_free(fem_triangles *mesh);
+void fem_triangles_drop_unused(fem_triangles *mesh);
+
+static inline fem_vec3 fem_triangle_corner(const fem_triangles *mesh, size_t triangle, int corner)
+{
+    return mesh->positions[mesh->triangles[triangle][corner]];
+}
+
+/* The normal times the area. */
+static inline fem_vec3 fem_triangle_area(const fem_triangles *mesh, size_t triangle)
+{
+    fem_vec3 a = fem_triangle_corner(mesh, triangle, 0);
+    return fem_scale(fem_cross(fem_sub(fem_triangle_corner(mesh, triangle, 1), a),
+                               fem_sub(fem_triangle_corner(mesh, triangle, 2), a)),
+                     0.5);
+}
+
+static inline fem_box fem_triangle_box(const fem_triangles *mesh, size_t triangle)
+{
+    fem_box box = fem_box_empty();
+    for (int corner = 0; corner < 3; corner++)
+        box = fem_box_include(box, fem_triangle_corner(mesh, triangle, corner));
+    return box;
+}
+
+double fem_triangles_area(const fem_triangles *mesh);
+
+/* The signed volume of a closed mesh. */
+double fem_triangles_volume(const fem_triangles *mesh);
+
+/* Side 3 t + i runs from corner i of triangle t to the next. For each side, the next side on the
+ * same edge, in a ring: itself on a border, its twin on a manifold edge. free() it. */
+uint32_t *fem_triangles_edge_rings(const fem_triangles *mesh);
+
+/* Whether every edge has exactly two sides, which run opposite ways. */
+bool fem_triangles_closed(const fem_triangles *mesh);
+
+/* The point of the triangle a, b, c that is nearest to `point`. The triangle may be degenerate. */
+fem_vec3 fem_triangle_closest(fem_vec3 a, fem_vec3 b, fem_vec3 c, fem_vec3 point);
+
+#endif

@@ -1,0 +1,33 @@
+/* Reading a model file. This folder is the only part of the library that needs Assimp. */
+#ifndef FEM_IMPORT_MODEL_H
+#define FEM_IMPORT_MODEL_H
+
+#include "base/text.h"
+#include "body/surface.h"
+
+typedef struct {
+    /* Every mesh of the file, in its place in the file's scene. It has at least one triangle, and
+     * always normals. Vertices are shared where position, normal and UV agree. */
+    fem_surface surface;
+    fem_text notes; /* lines that the user should see, such as a missing texture; may be empty */
+    fem_pool pool;  /* owns the surface's arrays */
+} fem_model;
+
+/* A NULL path, or "-", is stdin. Start from {0}, and free the model even after a failure. */
+fem_status fem_model_read(fem_model *model, const char *path, fem_error *err);
+
+/* The same for a file's bytes. `path` names the format and where side files are; without it the
+ * format is told from the bytes. */
+fem_status fem_model_parse(fem_model *model, const char *bytes, size_t size, const char *path,
+                           fem_error *err);
+
+/* Makes a model of one plain look from bare triangles, smooth except across sharp edges. */
+void fem_model_from_triangles(fem_model *model, const fem_vec3 *positions, size_t vertex_count,
+                              const uint32_t *corners, size_t triangle_count);
+
+/* Scales the model by a positive factor, and turns it from Z up to Y up if asked. */
+void fem_model_convert(fem_model *model, double scale, bool z_up);
+
+void fem_model_free(fem_model *model);
+
+#endif

@@ -26,7 +26,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
     for (size_t i = 0; i < place->glue_count; i++)
         if (place->glue_bodies[i][sizeof place->glue_bodies[i] - 1] != '\0')
             return fem_fail(err, FEM_BAD_INPUT, "glue %zu: the body's name has no end", i);
-    FEM_TRY(check_pairs("pins", place->pins, place->pin_count, body, FEM_ALL_AXES + 1, err));
+    size_t most_held = FEM_ALL_AXES | (body->kind == FEM_SOLID ? 0 : FEM_HOLDS_ROTATION);
+    FEM_TRY(check_pairs("pins", place->pins, place->pin_count, body, most_held + 1, err));
     FEM_TRY(
         check_pairs("forces", place->forced, place->forced_count, body, place->force_count, err));
     FEM_TRY(

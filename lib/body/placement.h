@@ -8,6 +8,8 @@
 #define FEM_DEFAULT_FRICTION 0.5
 
 enum { FEM_AXIS_X = 1, FEM_AXIS_Y = 2, FEM_AXIS_Z = 4, FEM_ALL_AXES = 7 };
+/* Beside the axes, on a body whose nodes can turn. A solid's pins never have it. */
+enum { FEM_HOLDS_ROTATION = 8 };
 
 /* A grip. It holds its nodes from time 0, carries them at a steady rate from `start` to `end`,
  * and lets go at `release`. Moves of the same node add up, which makes a path; the node is free

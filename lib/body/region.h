@@ -1,0 +1,56 @@
+/* Regions: the parts of a body that options name, in its own rest coordinates.
+ *
+ *   all   box:x0,y0,z0,x1,y1,z1   sphere:x,y,z,r   near:x,y,z   mesh:FILE
+ *
+ * Programs get one from fem_region_read in import/region.h, which can also load the mesh. */
+#ifndef FEM_BODY_REGION_H
+#define FEM_BODY_REGION_H
+
+#include "body/mesh.h"
+
+typedef enum {
+    FEM_REGION_ALL = 0, /* so a region that is {0} is everything */
+    FEM_REGION_BOX,
+    FEM_REGION_SPHERE,
+    FEM_REGION_NEAR,
+    FEM_REGION_MESH,
+} fem_region_kind;
+
+typedef struct {
+    fem_region_kind kind;
+    const char *text; /* as it was given; borrowed */
+    fem_box box;      /* the bounds of any kind but `all` [m] */
+    fem_vec3 centre;  /* [m] */
+    double radius;    /* of a sphere [m] */
+
+    /* Of a mesh, and set by its loader. `slack` [m] widens the solid. */
+    void *solid;
+    bool (*encloses)(const void *solid, fem_vec3 point, double slack);
+    void (*release)(void *solid);
+} fem_region;
+
+/* Sets `box` and the members of a mesh from a model file. */
+typedef fem_status fem_region_loader(fem_region *region, const char *path, fem_error *err);
+
+/* Text that is not a region is a usage error. After a failure there is nothing to free. */
+fem_status fem_region_parse(fem_region *region, const char *text, fem_region_loader *load,
+                            fem_error *err);
+void fem_region_free(fem_region *region);
+
+/* The border counts as inside, within the rounding of a body whose diagonal is `size` [m].
+ * `near` has no inside. */
+bool fem_region_contains(const fem_region *region, fem_vec3 point, double size);
+
+/* Each adds indices to `chosen` in rising order, and fails with the bounds if there are none.
+ * A tet is chosen by its centre; `near` takes the nearest node, or the tets round it. */
+fem_status fem_region_nodes(fem_indices *chosen, const fem_region *region, const fem_vec3 *nodes,
+                            size_t node_count, fem_error *err);
+fem_status fem_region_tets(fem_indices *chosen, const fem_region *region, const fem_mesh *mesh,
+                           fem_error *err);
+
+/* For a body with no nodes: the point that the region stands for. That is its centre, a box being
+ * cut to the body's `bounds` first. A region that misses the bounds is empty. */
+fem_status fem_region_point(fem_vec3 *point, const fem_region *region, fem_box bounds,
+                            fem_error *err);
+
+#endif

@@ -1,0 +1,25 @@
+/* The assembled matrices of a solid at rest: the STIF part. */
+#ifndef FEM_BODY_STIFFNESS_H
+#define FEM_BODY_STIFFNESS_H
+
+#include "base/vec.h"
+#include "body/body.h"
+
+/* K is symmetric, and only its blocks on and above the diagonal are stored. Those of node n are
+ * numbers row_starts[n] up to row_starts[n + 1], by rising column, so the diagonal block (which is
+ * stored whole) comes first. Entry (i, j) of a block is K[3 n + i][3 column + j]. */
+typedef struct {
+    size_t node_count;
+    double *masses; /* the diagonal of the lumped mass matrix, the same for each axis [kg] */
+
+    size_t start_count; /* node_count + 1 */
+    uint32_t *row_starts;
+
+    size_t block_count;
+    uint32_t *columns;
+    fem_mat3 *blocks; /* [N/m] */
+} fem_stiffness;
+
+extern const fem_part fem_stiffness_part;
+
+#endif

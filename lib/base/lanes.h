@@ -1,0 +1,258 @@
+/* The SIMD types, and the only place for intrinsics.
+ *
+ * A file named *_simd.c is compiled twice: for any CPU, and for AVX2 with FMA. It names what it
+ * exports with FEM_VARIANT, and callers choose with FEM_DISPATCH. */
+#ifndef FEM_BASE_LANES_H
+#define FEM_BASE_LANES_H
+
+#include "base/vec.h"
+
+#include <stdint.h>
+
+#ifdef FEM_LANES_AVX2
+#include <immintrin.h>
+#define FEM_VARIANT(name) name##_avx2
+#else
+#define FEM_VARIANT(name) name##_portable
+#endif
+
+/* False on a CPU without AVX2, or when the environment has FEM_SIMD=portable. */
+bool fem_use_avx2(void);
+
+/* `type` is usually a function type. */
+#define FEM_DECLARE_VARIANTS(type, name) extern type name##_portable, name##_avx2
+#ifdef __x86_64__
+#define FEM_DISPATCH(name) (*(fem_use_avx2() ? &name##_avx2 : &name##_portable))
+#else
+#define FEM_DISPATCH(name) name##_portable
+#endif
+
+#define FEM_INLINE static inline __attribute__((always_inline))
+#define FEM_UNROLL _Pragma("GCC unroll 16")
+
+enum { FEM_LANES = 8 };
+
+/* One number for each of eight elements. */
+typedef float fem_lanes __attribute__((vector_size(32), aligned(32), may_alias));
+typedef int32_t fem_lane_mask __attribute__((vector_size(32), aligned(32)));
+/* One node's x, y, z and a fourth number. */
+typedef float fem_quad __attribute__((vector_size(16), aligned(16), may_alias));
+typedef double fem_doubles __attribute__((vector_size(32), aligned(32), may_alias));
+
+FEM_INLINE fem_lanes fem_lanes_all(float a)
+{
+    return (fem_lanes){a, a, a, a, a, a, a, a};
+}
+FEM_INLINE fem_quad fem_quad_all(float a)
+{
+    return (fem_quad){a, a, a, a};
+}
+
+#ifdef FEM_LANES_AVX2
+/* a b + c */
+FEM_INLINE fem_lanes fem_mad(fem_lanes a, fem_lanes b, fem_lanes c)
+{
+    return _mm256_fmadd_ps(a, b, c);
+}
+FEM_INLINE fem_quad fem_quad_mad(fem_quad a, fem_quad b, fem_quad c)
+{
+    return _mm_fmadd_ps(a, b, c);
+}
+FEM_INLINE fem_doubles fem_doubles_mad(fem_doubles a, fem_doubles b, fem_doubles c)
+{
+    return _mm256_fmadd_pd(a, b, c);
+}
+FEM_INLINE fem_lanes fem_lanes_sqrt(fem_lanes a)
+{
+    return _mm256_sqrt_ps(a);
+}
+FEM_INLINE bool fem_lanes_any(fem_lane_mask mask)
+{
+    return _mm256_movemask_ps((fem_lanes)mask) != 0;
+}
+#else
+FEM_INLINE fem_lanes fem_mad(fem_lanes a, fem_lanes b, fem_lanes c)
+{
+    return a * b + c;
+}
+FEM_INLINE fem_quad fem_quad_mad(fem_quad a, fem_quad b, fem_quad c)
+{
+    return a * b + c;
+}
+FEM_INLINE fem_doubles fem_doubles_mad(fem_doubles a, fem_doubles b, fem_doubles c)
+{
+    return a * b + c;
+}
+FEM_INLINE fem_lanes fem_lanes_sqrt(fem_lanes a)
+{
+    for (int i = 0; i < FEM_LANES; i++)
+        a[i] = sqrtf(a[i]);
+    return a;
+}
+FEM_INLINE bool fem_lanes_any(fem_lane_mask mask)
+{
+    int32_t any = 0;
+    for (int i = 0; i < FEM_LANES; i++)
+        any |= mask[i];
+    return any != 0;
+}
+#endif
+
+FEM_INLINE fem_lanes fem_lanes_select(fem_lane_mask mask, fem_lanes yes, fem_lanes no)
+{
+    return (fem_lanes)(((fem_lane_mask)yes & mask) | ((fem_lane_mask)no & ~mask));
+}
+FEM_INLINE fem_lanes fem_lanes_max(fem_lanes a, fem_lanes b)
+{
+    return fem_lanes_select(a > b, a, b);
+}
+FEM_INLINE fem_lanes fem_lanes_min(fem_lanes a, fem_lanes b)
+{
+    return fem_lanes_select(a < b, a, b);
+}
+FEM_INLINE fem_lanes fem_lanes_join(fem_quad low, fem_quad high)
+{
+    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
+}
+FEM_INLINE fem_quad fem_lanes_low(fem_lanes a)
+{
+    return __builtin_shufflevector(a, a, 0, 1, 2, 3);
+}
+FEM_INLINE fem_quad fem_lanes_high(fem_lanes a)
+{
+    return __builtin_shufflevector(a, a, 4, 5, 6, 7);
+}
+FEM_INLINE float fem_quad_sum(fem_quad a)
+{
+    a += __builtin_shufflevector(a, a, 2, 3, 0, 1);
+    return a[0] + a[1];
+}
+FEM_INLINE float fem_lanes_sum(fem_lanes a)
+{
+    return fem_quad_sum(fem_lanes_low(a) + fem_lanes_high(a));
+}
+
+/* Transposes the 4 x 4 blocks in the low and the high halves: between a vector of two nodes each
+ * and a vector of one coordinate each. */
+FEM_INLINE void fem_lanes_transpose(fem_lanes v[4])
+{
+    fem_lanes a = __builtin_shufflevector(v[0], v[1], 0, 8, 1, 9, 4, 12, 5, 13);
+    fem_lanes b = __builtin_shufflevector(v[0], v[1], 2, 10, 3, 11, 6, 14, 7, 15);
+    fem_lanes c = __builtin_shufflevector(v[2], v[3], 0, 8, 1, 9, 4, 12, 5, 13);
+    fem_lanes d = __builtin_shufflevector(v[2], v[3], 2, 10, 3, 11, 6, 14, 7, 15);
+    v[0] = __builtin_shufflevector(a, c, 0, 1, 8, 9, 4, 5, 12, 13);
+    v[1] = __builtin_shufflevector(a, c, 2, 3, 10, 11, 6, 7, 14, 15);
+    v[2] = __builtin_shufflevector(b, d, 0, 1, 8, 9, 4, 5, 12, 13);
+    v[3] = __builtin_shufflevector(b, d, 2, 3, 10, 11, 6, 7, 14, 15);
+}
+
+/* A 3 x 3 matrix in each lane. */
+typedef struct {
+    fem_lanes at[3][3];
+} fem_lanes_mat3;
+
+/* a b, with either factor transposed on request. */
+FEM_INLINE fem_lanes_mat3 fem_lanes_mat_mul(const fem_lanes_mat3 *a, bool transpose_a,
+                                            const fem_lanes_mat3 *b, bool transpose_b)
+{
+    fem_lanes_mat3 product;
+    FEM_UNROLL
+    for (int e = 0; e < 9; e++) {
+        int i = e / 3, j = e % 3;
+        FEM_UNROLL
+        for (int k = 0; k < 3; k++) {
+            fem_lanes left = transpose_a ? a->at[k][i] : a->at[i][k];
+            fem_lanes right = transpose_b ? b->at[j][k] : b->at[k][j];
+            product.at[i][j] = k ? fem_mad(left, right, product.at[i][j]) : left * right;
+        }
+    }
+    return product;
+}
+
+FEM_INLINE fem_lanes fem_lanes_mat_trace(const fem_lanes_mat3 *m)
+{
+    return m->at[0][0] + m->at[1][1] + m->at[2][2];
+}
+
+/* a : b */
+FEM_INLINE fem_lanes fem_lanes_mat_dot(const fem_lanes_mat3 *a, const fem_lanes_mat3 *b)
+{
+    fem_lanes rows[3];
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++)
+        rows[i] = fem_mad(a->at[i][0], b->at[i][0],
+                          fem_mad(a->at[i][1], b->at[i][1], a->at[i][2] * b->at[i][2]));
+    return rows[0] + rows[1] + rows[2];
+}
+
+FEM_INLINE fem_lanes_mat3 fem_lanes_mat_cofactor(const fem_lanes_mat3 *m)
+{
+    fem_lanes_mat3 cofactor;
+    FEM_UNROLL
+    for (int e = 0; e < 9; e++) {
+        int i = (e / 3 + 1) % 3, k = (i + 1) % 3, j = (e + 1) % 3, l = (j + 1) % 3;
+        cofactor.at[e / 3][e % 3] = fem_mad(m->at[i][j], m->at[k][l], -(m->at[i][l] * m->at[k][j]));
+    }
+    return cofactor;
+}
+
+static inline void fem_lanes_mat_set(fem_lanes_mat3 *lanes, size_t lane, fem_mat3 m)
+{
+    for (int e = 0; e < 9; e++)
+        lanes->at[e / 3][e % 3][lane] = (float)m.row[e / 3].at[e % 3];
+}
+
+static inline fem_mat3 fem_lanes_mat_get(const fem_lanes_mat3 *lanes, size_t lane)
+{
+    fem_mat3 m;
+    for (int e = 0; e < 9; e++)
+        m.row[e / 3].at[e % 3] = lanes->at[e / 3][e % 3][lane];
+    return m;
+}
+
+FEM_INLINE fem_quad fem_quad_from(fem_vec3 a)
+{
+    return (fem_quad){(float)a.x, (float)a.y, (float)a.z, 0};
+}
+FEM_INLINE fem_vec3 fem_from_quad(fem_quad a)
+{
+    return fem_vec(a[0], a[1], a[2]);
+}
+
+/* a + s b */
+FEM_INLINE fem_quad fem_quad_add_scaled(fem_quad a, float s, fem_quad b)
+{
+    return fem_quad_mad(fem_quad_all(s), b, a);
+}
+
+/* The fourth number of the result is 0. */
+FEM_INLINE fem_quad fem_quad_cross(fem_quad a, fem_quad b)
+{
+    fem_quad c = a * __builtin_shufflevector(b, b, 1, 2, 0, 3) -
+                 __builtin_shufflevector(a, a, 1, 2, 0, 3) * b;
+    return __builtin_shufflevector(c, c, 1, 2, 0, 3);
+}
+
+/* A 3 x 3 matrix for quads. */
+typedef struct {
+    fem_quad column[3];
+} fem_quad_mat3;
+
+FEM_INLINE fem_quad_mat3 fem_quad_mat_from(fem_mat3 m)
+{
+    return (fem_quad_mat3){{fem_quad_from(fem_mat_column(m, 0)),
+                            fem_quad_from(fem_mat_column(m, 1)),
+                            fem_quad_from(fem_mat_column(m, 2))}};
+}
+FEM_INLINE fem_mat3 fem_mat_from_quads(const fem_quad_mat3 *m)
+{
+    return fem_mat_transpose(fem_mat_rows(fem_from_quad(m->column[0]), fem_from_quad(m->column[1]),
+                                          fem_from_quad(m->column[2])));
+}
+FEM_INLINE fem_quad fem_quad_apply(const fem_quad_mat3 *m, fem_quad a)
+{
+    return fem_quad_add_scaled(fem_quad_add_scaled(m->column[0] * a[0], a[1], m->column[1]), a[2],
+                               m->column[2]);
+}
+
+#endif

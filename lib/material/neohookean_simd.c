@@ -1,0 +1,40 @@
+/* Stable neo-Hookean (Smith, de Goes and Kim, 2018), with its constants matched to Lame's:
+ *
+ *   s = F : F - 3,   j = det F - 1,   k = lambda + 5 mu / 6
+ *   energy = mu (s / 2 - j) + (2 mu / 3) (s / 4 - log(1 + s / 4)) + k j^2 / 2
+ *   P = mu (F - cof F) + (mu / 3) s / (4 + s) F + k j cof F
+ *
+ * It is smooth for flat and inverted elements, and pushes them back out. */
+#include "material/law.h"
+
+void FEM_VARIANT(fem_law_neohookean)(fem_lanes_mat3 *restrict stress, fem_lanes *restrict energy,
+                                     const fem_lanes_mat3 *restrict gradient,
+                                     const fem_moduli *restrict moduli)
+{
+    const fem_lanes_mat3 *h = gradient;
+    fem_lanes_mat3 cofactor = fem_lanes_mat_cofactor(h);
+    fem_lanes trace = fem_lanes_mat_trace(h), square = fem_lanes_mat_dot(h, h);
+    fem_lanes higher = fem_lanes_mat_trace(&cofactor); /* j - tr H */
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++)
+        higher = fem_mad(h->at[0][i], cofactor.at[0][i], higher);
+    fem_lanes j = trace + higher, s = trace + trace + square, mu = moduli->mu;
+    fem_lanes pressure = fem_mad(mu, fem_lanes_all(5.0F / 6), moduli->lambda) * j;
+    fem_lanes firming = mu * s / fem_mad(s, fem_lanes_all(3), fem_lanes_all(12));
+
+    /* cof F = I + tr(H) I - H^T + cof H */
+    fem_lanes of_f = mu + firming, of_cofactor = pressure - mu;
+    FEM_UNROLL
+    for (int e = 0; e < 9; e++) {
+        int a = e / 3, b = e % 3;
+        stress->at[a][b] =
+            fem_mad(of_f, h->at[a][b], of_cofactor * (cofactor.at[a][b] - h->at[b][a]));
+        if (a == b)
+            stress->at[a][b] += fem_mad(of_cofactor, trace, firming + pressure);
+    }
+    if (!energy)
+        return;
+    *energy = mu * (0.5F * square - higher) + 0.5F * pressure * j;
+    for (int lane = 0; lane < FEM_LANES; lane++)
+        (*energy)[lane] += mu[lane] * (float)((s[lane] / 4.0 - log1p(s[lane] / 4.0)) * 2 / 3);
+}

@@ -1,0 +1,90 @@
+#include "material/stress.h"
+
+#include "material/law.h"
+
+/* Cauchy stress grows without bound as an element flattens; it is reported as if the element had
+ * kept at least this share of its volume. */
+static const double LEAST_VOLUME_RATIO = 0.05;
+
+/* F Fp^-1 - I. Also gives the volume of the tet's material at rest. */
+static fem_mat3 elastic_gradient(const fem_actor *actor, size_t t, const fem_plastic *plastic,
+                                 double *volume)
+{
+    const uint32_t *tet = actor->mesh.tets[t];
+    fem_vec3 gradients[4], origin = fem_from_floats(actor->displacements[tet[0]]);
+    *volume = fem_tet_gradients(gradients, actor->mesh.nodes, tet) * fem_mesh_fill(&actor->mesh, t);
+    fem_mat3 h = {0};
+    for (int i = 1; i < 4; i++)
+        h = fem_mat_add_scaled(
+            h, 1,
+            fem_mat_outer(fem_sub(fem_from_floats(actor->displacements[tet[i]]), origin),
+                          gradients[i]));
+    if (!plastic)
+        return h;
+    const float *entries = plastic->offset;
+    fem_mat3 offset = fem_mat_rows(fem_from_floats(entries), fem_from_floats(entries + 3),
+                                   fem_from_floats(entries + 6));
+    return fem_mat_add_scaled(fem_mat_add_scaled(h, 1, offset), 1, fem_mat_mul(h, offset));
+}
+
+static void describe(fem_stress *out, fem_mat3 piola, fem_mat3 h, const fem_law *law,
+                     fem_mat3 rotation)
+{
+    fem_mat3 cauchy = piola;
+    if (law->rotates) {
+        fem_mat3 f = fem_mat_add_scaled(h, 1, fem_mat_identity());
+        cauchy = fem_mat_scale(fem_mat_mul(piola, fem_mat_transpose(f)),
+                               1 / fem_max(fem_mat_det(f), LEAST_VOLUME_RATIO));
+    }
+    cauchy = fem_mat_rotate(rotation, cauchy);
+    for (int i = 0; i < 3; i++) {
+        out->cauchy[i] = (float)cauchy.row[i].at[i];
+        out->cauchy[3 + i] = (float)cauchy.row[i].at[(i + 1) % 3];
+    }
+    fem_mat3 deviator = fem_mat_add_scaled(cauchy, -fem_mat_trace(cauchy) / 3, fem_mat_identity());
+    out->von_mises = (float)sqrt(1.5 * fem_mat_dot(deviator, deviator));
+}
+
+static void stress_batch(const fem_actor *actor, const fem_law *law,
+                         const fem_plastic *const *plastics, size_t first, fem_stress *stresses)
+{
+    size_t count = FEM_MIN(actor->mesh.tet_count - first, FEM_LANES);
+    fem_lanes_mat3 gradient = {0}, piola;
+    fem_moduli moduli = {0};
+    fem_lanes energy;
+    double volumes[FEM_LANES];
+    for (size_t lane = 0; lane < count; lane++) {
+        size_t t = first + lane;
+        fem_lanes_mat_set(&gradient, lane, elastic_gradient(actor, t, plastics[t], &volumes[lane]));
+        moduli.mu[lane] = (float)fem_material_mu(fem_matter_of(&actor->matter, t));
+        moduli.lambda[lane] = (float)fem_material_lambda(fem_matter_of(&actor->matter, t));
+    }
+    law->respond(&piola, &energy, &gradient, &moduli);
+    for (size_t lane = 0; lane < count; lane++) {
+        size_t t = first + lane;
+        describe(&stresses[t], fem_lanes_mat_get(&piola, lane), fem_lanes_mat_get(&gradient, lane),
+                 law, actor->poses[actor->node_pieces[actor->mesh.tets[t][0]]].rotation);
+        stresses[t].energy = energy[lane] * volumes[lane];
+        stresses[t].plastic_strain = plastics[t] ? plastics[t]->strain : 0;
+    }
+}
+
+fem_status fem_actor_stresses(const fem_actor *actor, fem_stress *stresses, fem_error *err)
+{
+    size_t tet_count = actor->mesh.tet_count;
+    if (!actor->matter.materials || !actor->present) {
+        for (size_t t = 0; t < tet_count; t++)
+            stresses[t] = (fem_stress){0};
+        return FEM_OK;
+    }
+    const fem_law *law = NULL;
+    if (fem_law_find(&law, actor->matter.model, err) != FEM_OK)
+        return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", actor->body->name);
+    const fem_plastic **plastics = FEM_NEW(const fem_plastic *, tet_count);
+    for (size_t i = 0; i < actor->plastic_count; i++)
+        plastics[actor->plastic_tets[i]] = &actor->plastics[i];
+    for (size_t first = 0; first < tet_count; first += FEM_LANES)
+        stress_batch(actor, law, plastics, first, stresses);
+    free(plastics);
+    return FEM_OK;
+}

@@ -163,7 +163,10 @@ FEM_INLINE fem_lanes_mat3 fem_lanes_mat_mul(const fem_lanes_mat3 *a, bool transp
         for (int k = 0; k < 3; k++) {
             fem_lanes left = transpose_a ? a->at[k][i] : a->at[i][k];
             fem_lanes right = transpose_b ? b->at[j][k] : b->at[k][j];
-            product.at[i][j] = k ? fem_mad(left, right, product.at[i][j]) : left * right;
+            if (k == 0)
+                product.at[i][j] = left * right;
+            else
+                product.at[i][j] = fem_mad(left, right, product.at[i][j]);
         }
     }
     return product;

@@ -1,0 +1,23 @@
+/* Making the skin of a solid from a surface. */
+#ifndef FEM_BODY_BINDING_H
+#define FEM_BODY_BINDING_H
+
+#include "body/skin.h"
+
+/* {0} is the default. */
+typedef struct {
+    fem_skin_method method;
+
+    /* The faces that a crack exposes. */
+    const fem_look *inner_look; /* or NULL for one that goes with the model */
+    const uint8_t *inner_image; /* a PNG or JPEG file, or NULL */
+    size_t inner_image_size;
+    double inner_tile; /* the side of one repeat of the texture [m]; 0 for the body's longest */
+} fem_binding;
+
+/* Ties `surface` to the body's tets, after cutting it along the body's cracks if it has any. The
+ * skin points into `pool` and `surface`. */
+fem_status fem_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,
+                         const fem_surface *surface, const fem_binding *binding, fem_error *err);
+
+#endif

@@ -1,0 +1,32 @@
+/* The render mesh of a solid, tied to its tets: the SKIN part (formats/skin.md).
+ * To draw one, use body/drawing.h. */
+#ifndef FEM_BODY_SKIN_H
+#define FEM_BODY_SKIN_H
+
+#include "body/surface.h"
+
+typedef enum {
+    FEM_SKIN_BARYCENTRIC = 0,
+    FEM_SKIN_TRILINEAR = 1, /* in the vertex's cube; for voxel bodies */
+    FEM_SKIN_NEAREST = 2,
+} fem_skin_method;
+
+typedef struct {
+    fem_surface surface;
+    uint32_t method;
+    uint32_t *vertex_tets; /* the tet that holds each vertex, or the nearest of its own cell */
+
+    /* NULL unless the method is FEM_SKIN_NEAREST. */
+    uint32_t *vertex_nodes;
+    float *vertex_factors; /* the share of that node's displacement */
+
+    /* NULL unless the skin is cut along a crack pattern. */
+    uint32_t *vertex_sites;   /* the lowest vertex at the same point of the cut, in any cell */
+    uint32_t *vertex_hosts;   /* the tet that holds the site, in any cell */
+    uint32_t *triangle_twins; /* FEM_NONE outside. An inner face (a, b, c) has the twin (a, c, b)
+                                 across the crack; a lid over a hole in the model is its own twin */
+} fem_skin;
+
+extern const fem_part fem_skin_part;
+
+#endif

@@ -30,3 +30,10 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
 
 const fem_part fem_rigid_part = {
     FEM_LAYOUT("RIGD", 1, fem_rigid, FIELDS), "rigid mass", "mesh2rigid", {NULL}, check};
+
+fem_box fem_rigid_bounds(const fem_rigid *rigid, const fem_hull *hull)
+{
+    if (rigid->shape == FEM_RIGID_MESH)
+        return fem_box_of(hull->positions, hull->vertex_count);
+    return (fem_box){fem_scale(rigid->half_size, -1), rigid->half_size};
+}

@@ -3,8 +3,7 @@
 #ifndef FEM_BODY_RIGID_H
 #define FEM_BODY_RIGID_H
 
-#include "base/vec.h"
-#include "body/body.h"
+#include "body/hull.h"
 
 typedef enum {
     FEM_RIGID_MESH = 0,   /* collides by its hull */
@@ -23,5 +22,8 @@ typedef struct {
 } fem_rigid;
 
 extern const fem_part fem_rigid_part;
+
+/* In rest coordinates; exact for a sphere, whose hull is not. */
+fem_box fem_rigid_bounds(const fem_rigid *rigid, const fem_hull *hull);
 
 #endif

@@ -1,5 +1,7 @@
 #include "body/scene.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 static const fem_field RUN_FIELDS[] = {
@@ -75,6 +77,22 @@ fem_status fem_scene_write(const fem_scene *scene, fem_writer *writer, fem_error
     for (size_t i = 0; i < scene->bodies.count; i++)
         FEM_TRY(write_chunks(&scene->bodies.items[i].chunks, writer, err));
     return scene->recorded ? fem_writer_put(writer, &scene->run_chunk, err) : FEM_OK;
+}
+
+fem_status fem_scene_check_name(const fem_scene *scene, const char *name, fem_error *err)
+{
+    const fem_body *bodies = scene->bodies.items;
+    for (size_t b = 0; b < scene->bodies.count; b++)
+        if (strcmp(bodies[b].name, name) == 0)
+            return FEM_OK;
+    fem_text names = {0};
+    for (size_t b = 0; b < scene->bodies.count; b++)
+        if (b == 0 || strcmp(bodies[b].name, bodies[b - 1].name) != 0)
+            fem_text_add(&names, "%s'%s'", b ? ", " : "", bodies[b].name);
+    fem_error_set(err, "no body is named '%.256s': this stream has %s", name,
+                  names.items ? names.items : "none");
+    free(names.items);
+    return FEM_BAD_INPUT;
 }
 
 void fem_scene_add_history(fem_scene *scene, const char *command)

@@ -27,6 +27,9 @@ typedef struct {
 fem_status fem_scene_read(fem_scene *scene, fem_reader *reader, fem_error *err);
 fem_status fem_scene_write(const fem_scene *scene, fem_writer *writer, fem_error *err);
 
+/* Fails, listing the names there are, unless some body has this one. Several may. */
+fem_status fem_scene_check_name(const fem_scene *scene, const char *name, fem_error *err);
+
 void fem_scene_add_history(fem_scene *scene, const char *command);
 
 /* Makes the scene the start of a recording. */

@@ -1,0 +1,109 @@
+/* femassemble: material, mass, stiffness, and all that a solver can know in advance. */
+#include "material/law.h"
+#include "prepare.h"
+#include "tool/tool.h"
+
+#include <string.h>
+
+/* What the option for one number of a material points to. */
+typedef struct {
+    recipe *list;
+    size_t offset;
+} property;
+#define PROPERTY(member) (&(property){&wanted.materials, offsetof(fem_material, member)})
+
+static fem_status option_property(const fem_option *option, const char *text, fem_error *err)
+{
+    const property *target = option->target;
+    return recipe_add_number(target->list, target->offset, text, err);
+}
+
+static fem_status option_material(const fem_option *option, const char *text, fem_error *err)
+{
+    return recipe_add_preset(option->target, text, err);
+}
+
+static fem_status option_model(const fem_option *option, const char *text, fem_error *err)
+{
+    const fem_law *law = NULL;
+    *(const char **)option->target = text;
+    return fem_law_find(&law, text, err);
+}
+
+static fem_status option_rayleigh(const fem_option *option, const char *text, fem_error *err)
+{
+    double *factors = option->target;
+    if (!fem_parse_numbers(factors, 2, text, strlen(text)) || fem_min(factors[0], factors[1]) < 0 ||
+        fem_max(factors[0], factors[1]) > option->high)
+        return fem_fail(err, FEM_USAGE, "expected two numbers from 0 to %g, as in 0.5,0.001",
+                        option->high);
+    return FEM_OK;
+}
+
+static fem_status prepare_bodies(fem_scene *scene, const settings *wanted, const char *only,
+                                 fem_error *err)
+{
+    if (only)
+        FEM_TRY(fem_scene_check_name(scene, only, err));
+    for (size_t b = 0; b < scene->bodies.count; b++) {
+        fem_body *body = &scene->bodies.items[b];
+        if (body->kind != FEM_RIGID && (!only || strcmp(body->name, only) == 0))
+            FEM_TRY(prepare_solid(body, wanted, err));
+    }
+    return FEM_OK;
+}
+
+int main(int argc, char **argv)
+{
+    settings wanted = {.model = FEM_DEFAULT_LAW};
+    const char *only = NULL;
+    const fem_option options[] = {
+        {"material", "NAME", "a preset [a soft, squashy solid]", option_material,
+         .target = &wanted.materials},
+        {"model", "NAME", "linear, corotated, stvk or [neohookean]", option_model,
+         .target = &wanted.model},
+        {"young", "PASCALS", "Young's modulus [3e5]", option_property, .target = PROPERTY(young)},
+        {"poisson", "RATIO", "Poisson's ratio, below 0.5 [0.3]", option_property,
+         .target = PROPERTY(poisson)},
+        {"density", "KG/M3", "[1000]", option_property, .target = PROPERTY(density)},
+        {"yield", "PASCALS", "stress at which it dents [0: never]", option_property,
+         .target = PROPERTY(yield)},
+        {"hardening", "PASCALS", "rise of that stress per plastic strain [0]", option_property,
+         .target = PROPERTY(hardening)},
+        {"creep", "RATE", "at which shear stress relaxes, per second [0]", option_property,
+         .target = PROPERTY(creep)},
+        {"tear-strain", "STRAIN", "plastic strain at which it tears [0: never]", option_property,
+         .target = PROPERTY(tear_strain)},
+        {"strength", "PASCALS", "tension at which marked cracks open [0: never]", option_property,
+         .target = PROPERTY(strength)},
+        {"damping", "RATIO", "of critical, at the slowest vibration; 0 is none", fem_option_real,
+         .target = &wanted.damping, .high = 100, .given = &wanted.has_damping},
+        {"rayleigh", "A,B", "damping as A M + B K instead", option_rayleigh,
+         .target = wanted.rayleigh, .high = 1e9, .given = &wanted.has_rayleigh},
+        {"body", "NAME", "change only this body [all solids]", fem_option_text, .target = &only},
+        {0}};
+    fem_tool tool = {
+        .name = "femassemble",
+        .synopsis = "[FILE...]",
+        .summary = "Gives solid bodies their material, mass and stiffness. Numbers override a\n"
+                   "preset, and both take @REGION. Presets: jelly foam flesh rubber clay plastic\n"
+                   "wood concrete glass aluminium steel.",
+        .example = "femassemble --material jelly --material wood@near:0,0,0 tets.fem > body.fem",
+        .options = options,
+        .reads_stream = true};
+    fem_scene scene = {0};
+
+    fem_status status = fem_tool_start(&tool, argc, argv);
+    if (status == FEM_OK && wanted.has_damping && wanted.has_rayleigh)
+        status = fem_fail(&tool.err, FEM_USAGE, "give --damping or --rayleigh, not both");
+    if (status == FEM_OK)
+        status = fem_tool_read_asset(&tool, &scene);
+    if (status == FEM_OK)
+        status = prepare_bodies(&scene, &wanted, only, &tool.err);
+    if (status == FEM_OK)
+        status = fem_tool_write_scene(&tool, &scene);
+
+    fem_scene_free(&scene);
+    recipe_free(&wanted.materials);
+    return fem_tool_finish(&tool, status);
+}

@@ -1,0 +1,50 @@
+#include "prepare.h"
+
+#include "assemble.h"
+#include "body/lattice.h"
+#include "vibration.h"
+
+/* Rayleigh damping a M + b K gives a vibration of frequency w the ratio (a / w + b w) / 2. Sharing
+ * it evenly puts the least damping at the slowest vibration. */
+static void set_damping(fem_matter *matter, double ratio, const settings *wanted)
+{
+    matter->mass_damping = wanted->has_rayleigh ? wanted->rayleigh[0] : ratio * matter->frequency;
+    matter->stiffness_damping =
+        wanted->has_rayleigh ? wanted->rayleigh[1] : ratio / matter->frequency;
+}
+
+/* Reading the parts back finds numbers that have overflowed, or vanished. */
+static fem_status check_result(const fem_body *body, fem_error *err)
+{
+    fem_matter matter;
+    fem_stiffness stiffness;
+    if (fem_body_get(body, &fem_matter_part, &matter, err) != FEM_OK ||
+        fem_body_get(body, &fem_stiffness_part, &stiffness, err) != FEM_OK)
+        return fem_fail(err, FEM_NUMERICAL,
+                        "its mass or stiffness is beyond double precision: check that its size is "
+                        "in metres");
+    return FEM_OK;
+}
+
+fem_status prepare_solid(fem_body *body, const settings *wanted, fem_error *err)
+{
+    fem_mesh mesh;
+    FEM_TRY(fem_body_get(body, &fem_mesh_part, &mesh, err));
+    fem_pool pool = {0};
+    fem_matter matter = {.model = wanted->model};
+    double usual = 0;
+    fem_status status = recipe_apply(&matter, &usual, &wanted->materials, &mesh, &pool, err);
+    if (status == FEM_OK) {
+        fem_stiffness stiffness = assemble(&matter, &mesh, &pool);
+        matter.frequency = slowest_vibration(&stiffness, &mesh);
+        set_damping(&matter, wanted->has_damping ? wanted->damping : usual, wanted);
+        fem_body_put(body, &fem_matter_part, &matter);
+        fem_body_put(body, &fem_stiffness_part, &stiffness);
+        status = check_result(body, err);
+    }
+    fem_pool_free(&pool);
+    if (status != FEM_OK)
+        return fem_fail_within(err, status, "body '%s'", body->name);
+    fem_lattice_put(body, &mesh);
+    return FEM_OK;
+}

@@ -1,0 +1,30 @@
+#include "presets.h"
+
+#include "tool/options.h"
+
+const preset SOFT = {"soft", {.young = 3e5, .poisson = 0.3, .density = 1000}, 0.1};
+
+/* Typical values, with two exceptions. Poisson's ratio stops at 0.45, past which plain tets lock.
+ * Damping is raised to stand for what a real object also loses to its support and the air. */
+static const preset PRESETS[] = {
+    /* young, poisson, density, yield, hardening, creep, tear strain, strength */
+    {"jelly", {5e4, 0.45, 1050, 0, 0, 0, 0, 3e4}, 0.15},
+    {"foam", {5e4, 0.2, 40, 0, 0, 0, 0, 1e5}, 0.2},
+    {"flesh", {1e5, 0.45, 1060, 0, 0, 0, 0, 3e5}, 0.25},
+    {"rubber", {2e6, 0.45, 1100, 0, 0, 0, 0, 1.5e7}, 0.08},
+    {"clay", {2e6, 0.4, 1800, 2e4, 4e4, 0, 1.5, 5e4}, 0.3},
+    {"plastic", {2.3e9, 0.37, 1050, 4e7, 5e7, 0, 0.3, 6e7}, 0.05},
+    {"wood", {1e10, 0.3, 550, 0, 0, 0, 0, 7e7}, 0.05},
+    {"concrete", {3e10, 0.2, 2400, 0, 0, 0, 0, 3e6}, 0.05},
+    {"glass", {7e10, 0.22, 2500, 0, 0, 0, 0, 4.5e7}, 0.02},
+    {"aluminium", {6.9e10, 0.33, 2700, 2.75e8, 5e8, 0, 0.15, 3.5e8}, 0.02},
+    {"steel", {2e11, 0.3, 7850, 2.5e8, 1e9, 0, 0.25, 5e8}, 0.02},
+};
+
+fem_status preset_find(const preset **found, const char *name, fem_error *err)
+{
+    size_t row = 0;
+    FEM_TRY(FEM_CHOOSE(&row, name, PRESETS, err));
+    *found = &PRESETS[row];
+    return FEM_OK;
+}

@@ -1,0 +1,29 @@
+/* The material options, and what they make of each tet. */
+#ifndef FEMASSEMBLE_RECIPE_H
+#define FEMASSEMBLE_RECIPE_H
+
+#include "body/region.h"
+#include "presets.h"
+
+/* One option: a whole preset, or one number. */
+typedef struct {
+    fem_region region; /* its text is NULL when the option had none */
+    const preset *preset;
+    size_t offset; /* of the number in a fem_material */
+    double number;
+} ingredient;
+
+typedef FEM_LIST(ingredient) recipe;
+
+/* Each parses VALUE[@REGION]. */
+fem_status recipe_add_preset(recipe *list, const char *text, fem_error *err);
+fem_status recipe_add_number(recipe *list, size_t offset, const char *text, fem_error *err);
+void recipe_free(recipe *list);
+
+/* Sets the materials of `matter`, in memory from `pool`, and the damping ratio that goes with them.
+ * Options without a region come first, then those with one; within each, presets come before
+ * numbers, and otherwise the later option wins. */
+fem_status recipe_apply(fem_matter *matter, double *damping, const recipe *list,
+                        const fem_mesh *mesh, fem_pool *pool, fem_error *err);
+
+#endif

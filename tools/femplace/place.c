@@ -1,0 +1,165 @@
+#include "place.h"
+
+#include "body/rigid.h"
+
+#include <string.h>
+
+/* A placement whose arrays have room for all that the request can add. */
+typedef struct {
+    fem_placement place;
+    const fem_body *body;
+    fem_mesh mesh;   /* of a solid */
+    fem_rigid rigid; /* of a rigid body, like `bounds` */
+    fem_box bounds;
+    uint32_t *held; /* for each node, what its pins hold */
+    fem_pool pool;
+} draft;
+
+/* A copy of `count` rows in the pool, with `extra` zeroed ones after them. */
+static void *extend(fem_pool *pool, const void *rows, size_t count, size_t extra, size_t size)
+{
+    void *copy = fem_pool_alloc(pool, count + extra, size);
+    return count > 0 ? memcpy(copy, rows, count * size) : copy;
+}
+#define EXTEND(work, rows, count, extra)                                                           \
+    ((rows) = extend(&(work)->pool, (rows), (count), (extra), sizeof *(rows)))
+
+static fem_status load_shape(draft *work, fem_error *err)
+{
+    if (work->body->kind == FEM_SOLID)
+        return fem_body_get(work->body, &fem_mesh_part, &work->mesh, err);
+    if (work->body->kind != FEM_RIGID)
+        return fem_fail(
+            err, FEM_BAD_INPUT,
+            "body '%s' has nothing to hold or push: make it with mesh2tet or mesh2rigid",
+            work->body->name);
+    fem_hull hull;
+    FEM_TRY(fem_body_get(work->body, &fem_hull_part, &hull, err));
+    FEM_TRY(fem_body_get(work->body, &fem_rigid_part, &work->rigid, err));
+    work->bounds = fem_rigid_bounds(&work->rigid, &hull);
+    return FEM_OK;
+}
+
+/* The nodes of a region (a rigid body has the one, number 0), and its centre. */
+static fem_status resolve(fem_indices *nodes, fem_vec3 *centre, const draft *work,
+                          const fem_region *region, fem_error *err)
+{
+    if (work->body->kind == FEM_RIGID) {
+        FEM_PUSH(*nodes, 0);
+        *centre = work->rigid.centre;
+        return region->kind == FEM_REGION_ALL ? FEM_OK
+                                              : fem_region_point(centre, region, work->bounds, err);
+    }
+    FEM_TRY(fem_region_nodes(nodes, region, work->mesh.nodes, work->mesh.node_count, err));
+    fem_box box = fem_box_empty();
+    for (size_t i = 0; i < nodes->count; i++)
+        box = fem_box_include(box, work->mesh.nodes[nodes->items[i]]);
+    *centre = fem_box_centre(box);
+    return FEM_OK;
+}
+
+/* Adds a row (node, owner) for each node. */
+static void add_pairs(draft *work, uint32_t (**pairs)[2], size_t *count, const fem_indices *nodes,
+                      size_t owner)
+{
+    EXTEND(work, *pairs, *count, nodes->count);
+    for (size_t i = 0; i < nodes->count; i++, ++*count) {
+        (*pairs)[*count][0] = nodes->items[i];
+        (*pairs)[*count][1] = (uint32_t)owner;
+    }
+}
+
+static void add_action(draft *work, const action *act, const fem_indices *nodes, fem_vec3 centre)
+{
+    fem_placement *place = &work->place;
+    switch (act->kind) {
+    case ACTION_PIN:
+        for (size_t i = 0; i < nodes->count; i++)
+            work->held[nodes->items[i]] |=
+                work->body->kind == FEM_SOLID ? act->held & FEM_ALL_AXES : act->held;
+        break;
+    case ACTION_FORCE:
+        place->forces[place->force_count] = act->force;
+        place->force_points[place->force_count] = centre;
+        add_pairs(work, &place->forced, &place->forced_count, nodes, place->force_count++);
+        break;
+    case ACTION_MOVE:
+        place->moves[place->move_count] = act->move;
+        place->moves[place->move_count].pivot = centre;
+        add_pairs(work, &place->gripped, &place->gripped_count, nodes, place->move_count++);
+        break;
+    case ACTION_GLUE:
+        memcpy(place->glue_bodies[place->glue_count], act->other, NAME_SIZE);
+        add_pairs(work, &place->glued, &place->glued_count, nodes, place->glue_count++);
+        break;
+    }
+}
+
+static void list_pins(draft *work, size_t node_count)
+{
+    fem_placement *place = &work->place;
+    for (size_t i = 0; i < place->pin_count; i++)
+        work->held[place->pins[i][0]] |= place->pins[i][1];
+    place->pins = fem_pool_alloc(&work->pool, node_count, sizeof *place->pins);
+    place->pin_count = 0;
+    for (uint32_t n = 0; n < node_count; n++)
+        if (work->held[n]) {
+            place->pins[place->pin_count][0] = n;
+            place->pins[place->pin_count++][1] = work->held[n];
+        }
+}
+
+static fem_status add_actions(draft *work, const actions *list, fem_error *err)
+{
+    FEM_TRY(load_shape(work, err));
+    fem_placement *place = &work->place;
+    size_t node_count = FEM_MAX(work->body->node_count, 1);
+    work->held = FEM_TAKE(&work->pool, uint32_t, node_count);
+    EXTEND(work, place->forces, place->force_count, list->count);
+    EXTEND(work, place->force_points, place->force_count, list->count);
+    EXTEND(work, place->moves, place->move_count, list->count);
+    EXTEND(work, place->glue_bodies, place->glue_count, list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        const action *act = &list->items[i];
+        fem_indices nodes = {0};
+        fem_vec3 centre;
+        fem_status status = resolve(&nodes, &centre, work, &act->region, err);
+        if (status == FEM_OK)
+            add_action(work, act, &nodes, centre);
+        free(nodes.items);
+        if (status != FEM_OK)
+            return fem_fail_within(err, status, "--%s on body '%s'", act->option, work->body->name);
+    }
+    list_pins(work, node_count);
+    return FEM_OK;
+}
+
+static void compose(fem_placement *place, const request *asked)
+{
+    place->rotation = fem_mat_mul(asked->rotation, place->rotation);
+    place->translation =
+        fem_add(asked->translation, fem_mat_apply(asked->rotation, place->translation));
+    place->velocity = fem_add(place->velocity, asked->velocity);
+    place->spin = fem_add(place->spin, asked->spin);
+    if (asked->has_friction)
+        place->friction = asked->friction;
+    if (asked->has_restitution)
+        place->restitution = asked->restitution;
+    if (asked->has_start)
+        place->start = asked->start;
+}
+
+fem_status place_body(fem_body *body, const request *asked, fem_error *err)
+{
+    draft work = {.body = body};
+    FEM_TRY(fem_placement_get(body, &work.place, err));
+    compose(&work.place, asked);
+    fem_status status = asked->actions.count ? add_actions(&work, &asked->actions, err) : FEM_OK;
+    if (status == FEM_OK) {
+        fem_body_put(body, &fem_placement_part, &work.place);
+        if (asked->name)
+            fem_body_rename(body, asked->name);
+    }
+    fem_pool_free(&work.pool);
+    return status;
+}

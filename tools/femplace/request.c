@@ -1,0 +1,154 @@
+#include "request.h"
+
+#include "base/rotation.h"
+#include "import/region.h"
+
+#include <string.h>
+
+/* Far past any real scene, and far enough below overflow that sums and squares stay finite. */
+static const double LARGEST = 1e15;
+
+/* Like fem_parse_numbers, within the range above. */
+static bool parse_numbers(double *numbers, size_t count, const char *text, size_t length)
+{
+    bool valid = fem_parse_numbers(numbers, count, text, length);
+    for (size_t i = 0; valid && i < count; i++)
+        valid = fabs(numbers[i]) <= LARGEST;
+    return valid;
+}
+
+static fem_status wrong_form(const fem_option *option, fem_error *err)
+{
+    return fem_fail(err, FEM_USAGE, "expected %s, with numbers up to %g", option->value, LARGEST);
+}
+
+fem_status option_sum(const fem_option *option, const char *text, fem_error *err)
+{
+    fem_vec3 added, *sum = option->target;
+    if (!parse_numbers(added.at, 3, text, strlen(text)))
+        return wrong_form(option, err);
+    *sum = fem_add(*sum, added);
+    return FEM_OK;
+}
+
+/* From ax, ay, az, degrees to the axis times the angle [rad]. */
+static fem_status read_turn(fem_vec3 *turn, const double numbers[4], fem_error *err)
+{
+    fem_vec3 axis = fem_vec(numbers[0], numbers[1], numbers[2]);
+    if (!(fem_length(axis) > 0))
+        return fem_fail(err, FEM_USAGE, "the axis has no direction: 0,1,0 is the vertical");
+    *turn = fem_scale(fem_unit(axis), numbers[3] * FEM_PI / 180);
+    return FEM_OK;
+}
+
+fem_status option_rotate(const fem_option *option, const char *text, fem_error *err)
+{
+    double numbers[4];
+    fem_vec3 turn;
+    fem_mat3 *rotation = option->target;
+    if (!parse_numbers(numbers, 4, text, strlen(text)))
+        return wrong_form(option, err);
+    FEM_TRY(read_turn(&turn, numbers, err));
+    *rotation = fem_mat_mul(fem_rotation_from_turn(turn), *rotation);
+    return FEM_OK;
+}
+
+static fem_status check_name(size_t length, fem_error *err)
+{
+    if (length == 0 || length >= NAME_SIZE)
+        return fem_fail(err, FEM_USAGE, "a body's name has 1 to %d bytes", NAME_SIZE - 1);
+    return FEM_OK;
+}
+
+fem_status option_name(const fem_option *option, const char *text, fem_error *err)
+{
+    *(const char **)option->target = text;
+    return check_name(strlen(text), err);
+}
+
+static action *add_action(const fem_option *option, action_kind kind, const char *text)
+{
+    actions *list = option->target;
+    FEM_PUSH(*list, (action){.kind = kind, .option = option->name, .text = text});
+    return &list->items[list->count - 1];
+}
+
+fem_status option_pin(const fem_option *option, const char *text, fem_error *err)
+{
+    action *pin = add_action(option, ACTION_PIN, text);
+    pin->held = FEM_ALL_AXES | FEM_HOLDS_ROTATION;
+    size_t length = strcspn(text, "@:");
+    bool has_axes = text[length] == '@' || (length > 0 && text[strspn(text, "xyz")] == '\0');
+    if (!has_axes)
+        return fem_region_read(&pin->region, text, err);
+    if (length == 0 || strspn(text, "xyz") != length)
+        return fem_fail(err, FEM_USAGE, "expected some of xyz before the @");
+    pin->held = 0;
+    for (size_t i = 0; i < length; i++)
+        pin->held |= 1U << (text[i] - 'x');
+    return fem_region_read_suffix(&pin->region, &length, text, err);
+}
+
+fem_status option_force(const fem_option *option, const char *text, fem_error *err)
+{
+    action *force = add_action(option, ACTION_FORCE, text);
+    size_t length = 0;
+    FEM_TRY(fem_region_read_suffix(&force->region, &length, text, err));
+    return parse_numbers(force->force.at, 3, text, length) ? FEM_OK : wrong_form(option, err);
+}
+
+/* Reads `count` numbers, then t0, t1 and perhaps a release time, which go to the move. */
+static fem_status read_move(action *grip, double *numbers, size_t count, const fem_option *option,
+                            fem_error *err)
+{
+    size_t length = 0;
+    FEM_TRY(fem_region_read_suffix(&grip->region, &length, grip->text, err));
+    bool releases = parse_numbers(numbers, count + 3, grip->text, length);
+    if (!releases && !parse_numbers(numbers, count + 2, grip->text, length))
+        return wrong_form(option, err);
+    const double *times = numbers + count;
+    grip->move = (fem_move){.start = times[0], .end = times[1], .release = -1};
+    if (!(times[0] >= 0 && times[1] > times[0]))
+        return fem_fail(err, FEM_USAGE, "expected 0 <= t0 < t1, in seconds");
+    if (releases && times[2] < times[0])
+        return fem_fail(err, FEM_USAGE, "it would let go at %g s, before it starts at %g s",
+                        times[2], times[0]);
+    if (releases)
+        grip->move.release = times[2];
+    return FEM_OK;
+}
+
+fem_status option_move(const fem_option *option, const char *text, fem_error *err)
+{
+    action *grip = add_action(option, ACTION_MOVE, text);
+    double numbers[6];
+    FEM_TRY(read_move(grip, numbers, 3, option, err));
+    grip->move.shift = fem_vec(numbers[0], numbers[1], numbers[2]);
+    return FEM_OK;
+}
+
+fem_status option_turn(const fem_option *option, const char *text, fem_error *err)
+{
+    action *grip = add_action(option, ACTION_MOVE, text);
+    double numbers[7];
+    FEM_TRY(read_move(grip, numbers, 4, option, err));
+    return read_turn(&grip->move.turn, numbers, err);
+}
+
+fem_status option_glue(const fem_option *option, const char *text, fem_error *err)
+{
+    action *glue = add_action(option, ACTION_GLUE, text);
+    size_t length = 0;
+    FEM_TRY(fem_region_read_suffix(&glue->region, &length, text, err));
+    FEM_TRY(check_name(length, err));
+    memset(glue->other, 0, sizeof glue->other);
+    memcpy(glue->other, text, length);
+    return FEM_OK;
+}
+
+void request_free(request *asked)
+{
+    for (size_t i = 0; i < asked->actions.count; i++)
+        fem_region_free(&asked->actions.items[i].region);
+    free(asked->actions.items);
+}

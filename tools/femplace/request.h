@@ -1,0 +1,46 @@
+/* What the options ask for, before it meets a body. */
+#ifndef FEMPLACE_REQUEST_H
+#define FEMPLACE_REQUEST_H
+
+#include "body/placement.h"
+#include "body/region.h"
+#include "tool/options.h"
+
+typedef enum { ACTION_PIN, ACTION_FORCE, ACTION_MOVE, ACTION_GLUE } action_kind;
+
+enum { NAME_SIZE = sizeof *((fem_placement *)0)->glue_bodies };
+
+/* Something done to a region. */
+typedef struct {
+    action_kind kind;
+    const char *option, *text; /* its name and value */
+    fem_region region;
+    union {
+        uint32_t held; /* axes, and FEM_HOLDS_ROTATION */
+        fem_vec3 force;
+        fem_move move; /* with no pivot yet */
+        char other[NAME_SIZE];
+    };
+} action;
+
+typedef FEM_LIST(action) actions;
+
+typedef struct {
+    fem_mat3 rotation;
+    fem_vec3 translation, velocity, spin;
+    double friction, restitution, start;
+    bool has_friction, has_restitution, has_start;
+    actions actions;
+    const char *name, *only; /* the new name, and the name of the bodies to change; or NULL */
+} request;
+
+fem_option_parser option_sum;    /* adds to a fem_vec3 */
+fem_option_parser option_rotate; /* composes with a fem_mat3 */
+fem_option_parser option_name;   /* const char * */
+
+/* These add to an `actions`. */
+fem_option_parser option_pin, option_force, option_move, option_turn, option_glue;
+
+void request_free(request *asked);
+
+#endif

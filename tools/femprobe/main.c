@@ -1,0 +1,90 @@
+/* femprobe: the frames of a recording as a table. */
+#include "import/region.h"
+#include "table.h"
+#include "tool/tool.h"
+
+#define USUAL_COLUMNS "time,x,y,z,vx,vy,vz,kinetic,elastic,potential"
+
+static fem_status option_columns(const fem_option *option, const char *text, fem_error *err)
+{
+    return table_add_columns(option->target, text, err);
+}
+
+static fem_status option_region(const fem_option *option, const char *text, fem_error *err)
+{
+    fem_region_free(option->target);
+    return fem_region_read(option->target, text, err);
+}
+
+/* Each row is flushed, so that a run can be watched while it lasts. */
+static fem_status print_rows(fem_tool *tool, fem_playback *playback, const subjects *list,
+                             const table *sheet)
+{
+    table_print_header(sheet, tool->output.file);
+    for (;;) {
+        bool done = false;
+        FEM_TRY(fem_writer_flush(&tool->out, &tool->err));
+        FEM_TRY(fem_playback_next(playback, &tool->in, &done, &tool->err));
+        if (done)
+            return FEM_OK;
+        reading values = measure(list, playback, sheet->groups);
+        table_print_row(sheet, &values, tool->output.file);
+    }
+}
+
+static fem_status probe(fem_tool *tool, const char *name, const fem_region *region,
+                        const table *sheet)
+{
+    fem_scene scene = {0};
+    fem_playback playback = {0};
+    subjects list = {0};
+    fem_status status = fem_scene_read(&scene, &tool->in, &tool->err);
+    if (status == FEM_OK && !scene.recorded)
+        status = fem_fail(&tool->err, FEM_BAD_INPUT,
+                          "no frames in this stream: pipe it through femstep");
+    if (status == FEM_OK)
+        status = fem_playback_start(&playback, &scene, &tool->err);
+    if (status == FEM_OK)
+        status = subjects_choose(&list, &playback, name, region, &tool->err);
+    if (status == FEM_OK)
+        status = print_rows(tool, &playback, &list, sheet);
+    subjects_free(&list);
+    fem_playback_free(&playback);
+    fem_scene_free(&scene);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    table sheet = {0};
+    fem_region region = {0};
+    const char *name = NULL;
+    const fem_option options[] = {
+        {"columns", "A,B,...", "[" USUAL_COLUMNS "]", option_columns, .target = &sheet},
+        {"body", "NAME", "only this body [all that can move]", fem_option_text, .target = &name},
+        {"region", "REGION", "only these nodes, chosen at rest [all]", option_region,
+         .target = &region},
+        {0}};
+    fem_tool tool = {
+        .name = "femprobe",
+        .synopsis = "[FILE]",
+        .summary = "Prints a row for each frame of a recording, in SI units. The columns are:\n"
+                   "  time  x y z  vx vy vz  ux uy uz  ymin  speed_max  px py pz  lx ly lz\n"
+                   "  kinetic elastic potential energy  volume mass pieces\n"
+                   "  stress_max plastic_max  penetration iterations residual\n"
+                   "  contact_x floor_x pin_x (and _y, _z)  all",
+        .example = "femprobe --columns time,y,kinetic run.fem",
+        .options = options,
+        .writes = FEM_WRITES_TEXT,
+        .reads_stream = true};
+
+    fem_status status = fem_tool_start(&tool, argc, argv);
+    if (status == FEM_OK && sheet.columns.count == 0)
+        status = table_add_columns(&sheet, USUAL_COLUMNS, &tool.err);
+    if (status == FEM_OK)
+        status = probe(&tool, name, &region, &sheet);
+
+    fem_region_free(&region);
+    free(sheet.columns.items);
+    return fem_tool_finish(&tool, status);
+}

@@ -1,0 +1,264 @@
+#include "measure.h"
+
+#include "material/stress.h"
+
+/* A reading while the subjects are being added up. */
+typedef struct {
+    reading sum;
+    fem_vec3 origin;   /* `sum.centre` is measured from here, so that distance costs no digits */
+    double weight;     /* of `sum.centre` and `sum.velocity` */
+    size_t node_count; /* in `sum.displacement` */
+} tally;
+
+static bool is_rigid(const subject *part)
+{
+    return part->actor->body->kind == FEM_RIGID;
+}
+
+static fem_vec3 rigid_velocity(const fem_actor *actor, fem_vec3 rest)
+{
+    const fem_pose *pose = actor->poses;
+    return fem_add(pose->velocity, fem_cross(pose->spin, fem_mat_apply(pose->rotation, rest)));
+}
+
+/* About its own centre of mass. */
+static fem_vec3 rigid_angular_momentum(const fem_actor *actor)
+{
+    return fem_mat_apply(fem_mat_rotate(actor->poses->rotation, actor->rigid.inertia),
+                         actor->poses->spin);
+}
+
+static double rigid_speed_max(const fem_actor *actor)
+{
+    const fem_pose *pose = actor->poses;
+    if (actor->rigid.shape == FEM_RIGID_SPHERE) {
+        fem_vec3 axis = fem_unit(pose->spin);
+        double along = fem_dot(pose->velocity, axis);
+        double across = fem_length(fem_add_scaled(pose->velocity, -along, axis));
+        return hypot(along, across + fem_length(pose->spin) * actor->rigid.half_size.x);
+    }
+    double most = 0;
+    for (size_t v = 0; v < actor->hull.vertex_count; v++)
+        most = fem_max(most, fem_length(rigid_velocity(actor, actor->hull.positions[v])));
+    return most;
+}
+
+static void add_particle(tally *total, double mass, fem_vec3 position, fem_vec3 velocity)
+{
+    /* An obstacle can have no mass, and still has a place and a velocity. */
+    const double massless = 1e-100;
+    double weight = mass > 0 ? mass : massless;
+    reading *sum = &total->sum;
+    if (total->weight == 0)
+        total->origin = position;
+    total->weight += weight;
+    sum->mass += mass;
+    sum->centre = fem_add_scaled(sum->centre, weight, fem_sub(position, total->origin));
+    sum->velocity = fem_add_scaled(sum->velocity, weight, velocity);
+    sum->kinetic += 0.5 * mass * fem_dot(velocity, velocity);
+    sum->speed_max = fem_max(sum->speed_max, fem_length(velocity));
+}
+
+typedef void particle_adder(tally *total, double mass, fem_vec3 position, fem_vec3 velocity);
+
+static void add_particles(tally *total, const subject *part, particle_adder *add)
+{
+    const fem_actor *actor = part->actor;
+    if (is_rigid(part))
+        add(total, actor->rigid.mass, fem_actor_point(actor, 0, actor->rigid.centre),
+            rigid_velocity(actor, actor->rigid.centre));
+    for (size_t n = 0; n < actor->mesh.node_count; n++)
+        if (subject_has(part, n))
+            add(total, actor->node_masses[n], actor->positions[n],
+                fem_actor_node_velocity(actor, n));
+}
+
+static void add_motion(tally *total, const subject *part)
+{
+    add_particles(total, part, add_particle);
+    if (!is_rigid(part))
+        return;
+    const fem_actor *actor = part->actor;
+    total->sum.kinetic += 0.5 * fem_dot(actor->poses->spin, rigid_angular_momentum(actor));
+    total->sum.speed_max = fem_max(total->sum.speed_max, rigid_speed_max(actor));
+}
+
+static void finish_motion(tally *total)
+{
+    reading *sum = &total->sum;
+    sum->centre = fem_add_scaled(total->origin, 1 / total->weight, sum->centre);
+    sum->velocity = fem_scale(sum->velocity, 1 / total->weight);
+    sum->momentum = fem_scale(sum->velocity, sum->mass);
+}
+
+static void add_orbit(tally *total, double mass, fem_vec3 position, fem_vec3 velocity)
+{
+    reading *sum = &total->sum;
+    fem_vec3 orbit = fem_cross(fem_sub(position, sum->centre), fem_sub(velocity, sum->velocity));
+    sum->angular_momentum = fem_add_scaled(sum->angular_momentum, mass, orbit);
+}
+
+static void add_angular(tally *total, const subject *part)
+{
+    add_particles(total, part, add_orbit);
+    if (is_rigid(part))
+        total->sum.angular_momentum =
+            fem_add(total->sum.angular_momentum, rigid_angular_momentum(part->actor));
+}
+
+/* (t - t0) + (R - R0) X + R u, which never forms a position in the world. */
+static void add_shift(tally *total, const fem_placement *placed, const fem_pose *pose,
+                      fem_vec3 rest, fem_vec3 u)
+{
+    fem_mat3 turned = fem_mat_add_scaled(pose->rotation, -1, placed->rotation);
+    fem_vec3 rigid =
+        fem_add(fem_sub(pose->translation, placed->translation), fem_mat_apply(turned, rest));
+    total->sum.displacement =
+        fem_add(total->sum.displacement, fem_add(rigid, fem_mat_apply(pose->rotation, u)));
+    total->node_count++;
+}
+
+static void add_displacement(tally *total, const subject *part)
+{
+    const fem_actor *actor = part->actor;
+    if (is_rigid(part))
+        add_shift(total, &actor->placement, actor->poses, part->point, fem_vec(0, 0, 0));
+    for (size_t n = 0; n < actor->mesh.node_count; n++)
+        if (subject_has(part, n))
+            add_shift(total, &actor->placement, &actor->poses[actor->node_pieces[n]],
+                      actor->mesh.nodes[n], fem_from_floats(actor->displacements[n]));
+}
+
+static void finish_displacement(tally *total)
+{
+    total->sum.displacement = fem_scale(total->sum.displacement, 1 / (double)total->node_count);
+}
+
+static void add_ymin(tally *total, const subject *part)
+{
+    const fem_actor *actor = part->actor;
+    const fem_hull *hull = &actor->hull;
+    double *lowest = &total->sum.ymin;
+    if (is_rigid(part) && actor->rigid.shape == FEM_RIGID_SPHERE) {
+        *lowest = fem_min(*lowest, actor->poses->translation.y - actor->rigid.half_size.x);
+        return;
+    }
+    for (size_t i = 0; i < part->vertices.count; i++) {
+        uint32_t v = part->vertices.items[i], tet = hull->vertex_tets ? hull->vertex_tets[v] : 0;
+        *lowest = fem_min(*lowest, fem_actor_point(actor, tet, hull->positions[v]).y);
+    }
+    for (size_t n = 0; part->vertices.count == 0 && n < actor->mesh.node_count; n++)
+        if (subject_has(part, n))
+            *lowest = fem_min(*lowest, actor->positions[n].y);
+}
+
+/* A tet counts as much as its chosen corners weigh, so that regions add up like their mass. */
+static double share_of(const subject *part, size_t tet)
+{
+    const fem_mesh *mesh = &part->actor->mesh;
+    double share = 0;
+    for (int corner = 0; corner < 4; corner++)
+        if (subject_has(part, mesh->tets[tet][corner]))
+            share += fem_mesh_mass_share(mesh, tet, corner);
+    return share;
+}
+
+static void add_volume(tally *total, const subject *part)
+{
+    const fem_actor *actor = part->actor;
+    total->sum.volume += actor->rigid.volume;
+    for (size_t t = 0; t < actor->mesh.tet_count; t++)
+        total->sum.volume += share_of(part, t) * fem_mesh_fill(&actor->mesh, t) *
+                             fem_tet_volume(actor->positions, actor->mesh.tets[t]);
+}
+
+static void add_stress(tally *total, const subject *part)
+{
+    const fem_actor *actor = part->actor;
+    if (is_rigid(part))
+        return;
+    fem_error unused; /* subjects_choose has found the law */
+    fem_stress *stresses = FEM_NEW(fem_stress, actor->mesh.tet_count);
+    fem_actor_stresses(actor, stresses, &unused);
+    for (size_t t = 0; t < actor->mesh.tet_count; t++) {
+        double share = share_of(part, t);
+        total->sum.elastic += share * stresses[t].energy;
+        if (share > 0)
+            total->sum.stress_max = fem_max(total->sum.stress_max, stresses[t].von_mises);
+    }
+    free(stresses);
+}
+
+static void add_plastic(tally *total, const subject *part)
+{
+    const fem_actor *actor = part->actor;
+    for (size_t i = 0; i < actor->plastic_count; i++)
+        if (share_of(part, actor->plastic_tets[i]) > 0)
+            total->sum.plastic_max = fem_max(total->sum.plastic_max, actor->plastics[i].strain);
+}
+
+static void add_pieces(tally *total, const subject *part)
+{
+    const fem_actor *actor = part->actor;
+    bool *seen = FEM_NEW(bool, actor->piece_count);
+    total->sum.pieces += is_rigid(part);
+    for (size_t n = 0; n < actor->mesh.node_count; n++)
+        if (subject_has(part, n) && !seen[actor->node_pieces[n]]) {
+            seen[actor->node_pieces[n]] = true;
+            total->sum.pieces++;
+        }
+    free(seen);
+}
+
+static void add_report(tally *total, const subject *part)
+{
+    const fem_report *own = &part->actor->report;
+    fem_report *sum = &total->sum.report;
+    sum->contact_force = fem_add(sum->contact_force, own->contact_force);
+    sum->floor_force = fem_add(sum->floor_force, own->floor_force);
+    sum->pin_force = fem_add(sum->pin_force, own->pin_force);
+    sum->penetration = fem_max(sum->penetration, own->penetration);
+    sum->iterations = fem_max(sum->iterations, own->iterations);
+    sum->residual = fem_max(sum->residual, own->residual);
+}
+
+static const struct {
+    unsigned group;
+    void (*add)(tally *total, const subject *part);
+    void (*finish)(tally *total); /* or NULL */
+} PASSES[] = {
+    {MEASURE_MOTION, add_motion, finish_motion},
+    {MEASURE_ANGULAR, add_angular, NULL},
+    {MEASURE_DISPLACEMENT, add_displacement, finish_displacement},
+    {MEASURE_YMIN, add_ymin, NULL},
+    {MEASURE_VOLUME, add_volume, NULL},
+    {MEASURE_STRESS, add_stress, NULL},
+    {MEASURE_PLASTIC, add_plastic, NULL},
+    {MEASURE_PIECES, add_pieces, NULL},
+    {MEASURE_REPORT, add_report, NULL},
+};
+
+reading measure(const subjects *list, const fem_playback *playback, unsigned groups)
+{
+    tally total = {.sum.time = playback->frame.time};
+    bool any = false;
+    for (size_t i = 0; i < list->count; i++)
+        any = any || list->items[i].actor->present;
+    if (!any)
+        return total.sum;
+
+    total.sum.ymin = groups & MEASURE_YMIN ? HUGE_VAL : 0;
+    for (size_t p = 0; p < FEM_COUNT(PASSES); p++) {
+        if (!(groups & PASSES[p].group))
+            continue;
+        for (size_t i = 0; i < list->count; i++)
+            if (list->items[i].actor->present)
+                PASSES[p].add(&total, &list->items[i]);
+        if (PASSES[p].finish)
+            PASSES[p].finish(&total);
+    }
+    reading *sum = &total.sum;
+    sum->potential = -sum->mass * fem_dot(playback->scene->run.gravity, sum->centre);
+    sum->energy = sum->kinetic + sum->elastic + sum->potential;
+    return *sum;
+}

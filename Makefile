@@ -1,6 +1,17 @@
-# `make` builds into $(BUILD)/bin and installs nothing. Sources are found by folder: a new file
-# needs no line here.
+#   make               builds the programs into build/bin, and installs nothing
+#   make demo          installs missing packages, builds, and stretches a bunny (or MODEL=FILE)
+#   make test          installs missing packages, builds, and runs the tests (or TESTS='FILE...')
+#   make lint          format, static analysis, warnings, shell scripts and man pages
+#   make bench         times the benchmark scenes
+#   make test-interop  checks exports in other software
+#   make install, uninstall (PREFIX, DESTDIR), dist, deb, clean
+#
+# VIEWER=no leaves out femview and OpenGL. Sources are found by folder: a new file needs no line
+# here, and a new package needs one in .ci/packages.
 BUILD ?= build
+PREFIX ?= /usr/local
+VIEWER ?= yes
+JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
@@ -18,30 +29,47 @@ LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 VIEWER_LIBS = $(shell $(PKG_CONFIG) --libs $(VIEWER_PACKAGES))
 
 # A file named *_simd.c is compiled once for any CPU and, on x86-64, once more for AVX2.
-HAS_AVX2 := $(findstring x86_64,$(shell $(CC) -dumpmachine))
+HAS_AVX2 := $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null))
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1)) \
 	$(if $(HAS_AVX2),$(patsubst %.c,$(BUILD)/obj/%.avx2.o,$(filter %_simd.c,$(1))))
 
-FOLDERS := $(patsubst %/main.c,%,$(wildcard tools/*/main.c viewer/main.c))
+WITH_VIEWER := $(if $(filter no,$(VIEWER)),,viewer)
+FOLDERS := $(patsubst %/main.c,%,$(wildcard tools/*/main.c $(WITH_VIEWER:%=%/main.c)))
 program = $(if $(filter viewer,$(1)),femview,$(notdir $(1)))
 PROGRAMS := $(foreach folder,$(FOLDERS),$(BUILD)/bin/$(call program,$(folder)))
 LIBFEM := $(BUILD)/lib/libfem.a
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*/*_test.c))
+UNIT_FOLDERS := $(wildcard $(addprefix tests/unit/,common lib $(notdir $(PROGRAMS))))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard $(UNIT_FOLDERS:%=%/*_test.c)))
+PAGE_SOURCES := $(wildcard $(FOLDERS:%=%/*.1.scd))
+PAGES := $(patsubst %.scd,$(BUILD)/share/man/man1/%,$(notdir $(PAGE_SOURCES)))
+VERSION := $(shell sed -n 's/.*define FEM_VERSION "\(.*\)"/\1/p' lib/tool/tool.h)
 
-.PHONY: all units clean
+SETUP = CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' .ci/setup
+# After set-up a fresh make must look at the system again: the compiler may be new.
+AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+BIN := $(abspath $(BUILD))/bin
+WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
+
+.PHONY: all programs units man requirements demo test lint analyse bench test-interop install \
+	uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
-all: $(PROGRAMS)
+all: programs $(if $(shell command -v scdoc),man)
+programs: $(PROGRAMS)
 units: $(UNIT_TESTS)
+man: $(PAGES)
 
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(COMPILE) $(INCLUDES) -c $< -o $@
+requirements:
+	@$(SETUP) --check build $(WITH_VIEWER)
 
-$(BUILD)/obj/%.avx2.o: %.c
+$(BUILD)/obj/%.o: %.c | requirements
 	@mkdir -p $(@D)
-	$(COMPILE) $(INCLUDES) -mavx2 -mfma -DFEM_LANES_AVX2 -c $< -o $@
+	$(COMPILE) $(INCLUDES) $(TEST_INCLUDES) -c $< -o $@
+
+$(BUILD)/obj/%.avx2.o: %.c | requirements
+	@mkdir -p $(@D)
+	$(COMPILE) $(INCLUDES) $(TEST_INCLUDES) -mavx2 -mfma -DFEM_LANES_AVX2 -c $< -o $@
 
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D)
@@ -50,16 +78,19 @@ $(BUILD)/lib/%.a:
 $(LIBFEM): $(call objects,$(call sources,lib))
 
 # The unit tests in tests/unit/NAME/ see the parts of program NAME; those in lib/ see libfem alone.
-# A file there that is not a *_test.c is shared by the tests beside it.
+# A file there that is not a *_test.c is shared by the tests beside it, and one in common/ by all.
+$(BUILD)/lib/testing.a: $(call objects,$(wildcard tests/unit/common/*.c))
+$(BUILD)/obj/tests/unit/%: TEST_INCLUDES := -Itests/unit
 define unit_rules
 $(BUILD)/tests/$(1)/%: $(BUILD)/obj/tests/unit/$(1)/%.o \
-		$(call objects,$(filter-out %_test.c,$(wildcard tests/unit/$(1)/*.c))) $(2) $(LIBFEM)
+		$(call objects,$(filter-out %_test.c,$(wildcard tests/unit/$(1)/*.c))) \
+		$(BUILD)/lib/testing.a $(2) $(LIBFEM)
 	@mkdir -p $$(@D)
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) $$^ -lcmocka $$(LIBS) $(3) -o $$@
 endef
 
 define program_rules
-$(BUILD)/obj/$(1)/%.o $(BUILD)/obj/tests/unit/$(2)/%.o: INCLUDES := -I$(1)
+$(BUILD)/obj/$(1)/% $(BUILD)/obj/tests/unit/$(2)/%: INCLUDES := -I$(1)
 $(BUILD)/lib/$(2).a: $(call objects,$(filter-out $(1)/main.c,$(call sources,$(1))))
 $(BUILD)/bin/$(2): $(BUILD)/obj/$(1)/main.o $(BUILD)/lib/$(2).a $(LIBFEM)
 	@mkdir -p $$(@D)
@@ -70,6 +101,78 @@ endef
 $(eval $(call unit_rules,lib))
 $(foreach folder,$(FOLDERS),$(eval $(call program_rules,$(folder),$(call program,$(folder)),\
 	$(if $(filter viewer,$(folder)),$$(VIEWER_LIBS)))))
+
+vpath %.1.scd $(FOLDERS)
+$(BUILD)/share/man/man1/%.1: %.1.scd
+	@mkdir -p $(@D)
+	scdoc < $< > $@
+
+# MODEL reaches the shell through the environment, so any file name works.
+export MODEL VIEWER
+demo:
+	@$(SETUP) build demo $(WITH_VIEWER)
+	@echo "Building into $(BUILD)/bin."
+	@$(MAKE) $(AGAIN) -s all
+	@$(WITH_PROGRAMS) .ci/demo out $${MODEL:+"$$MODEL"}
+
+# The slowest come first, so that the cores finish together.
+TESTS ?= $(wildcard tests/physics/*.bats) \
+	$(filter-out $(if $(WITH_VIEWER),,tests/cli/femview%),$(wildcard tests/cli/*.bats)) $(UNIT_TESTS)
+test:
+	@$(SETUP) build test $(WITH_VIEWER)
+	@echo "Building into $(BUILD)."
+	@$(MAKE) $(AGAIN) -s all units
+	@$(WITH_PROGRAMS) tests/run -j $(JOBS) $(TESTS)
+
+bench: programs
+	@$(WITH_PROGRAMS) tests/bench/run
+
+test-interop: programs
+	@$(WITH_PROGRAMS) tests/interop/run
+
+# Lint has a build of its own, with warnings as errors, and analyses only what has changed.
+TREE = $(wildcard .ci formats lib pipelines tests tools viewer)
+SCRIPTS = $(shell find $(TREE) -name '*.bats' -o -name '*.bash') \
+	$(shell grep -rlE '^.!(/bin/|/usr/bin/env )(ba)?sh' $(TREE))
+lint:
+	@$(SETUP) --check build lint $(WITH_VIEWER)
+	clang-format --dry-run --Werror $$(find $(TREE) -name '*.[ch]')
+	@echo shellcheck; shellcheck --external-sources --source-path=SCRIPTDIR $(sort $(SCRIPTS))
+	$(MAKE) $(AGAIN) -s -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' man analyse
+
+analyse: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(call sources,lib $(FOLDERS) $(UNIT_FOLDERS)))
+$(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
+	clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(INCLUDES) $(TEST_INCLUDES) \
+		> $@ 2>&1 || { cat $@; exit 1; }
+
+DEST = $(DESTDIR)$(PREFIX)
+install: all
+	install -d "$(DEST)/bin" "$(DEST)/share/man/man1" "$(DEST)/share/fempipe/formats"
+	install -m 755 $(PROGRAMS) "$(DEST)/bin"
+	$(if $(shell command -v scdoc),install -m 644 $(PAGES) "$(DEST)/share/man/man1", \
+		@echo "There is no scdoc here, so the man pages are left out.")
+	install -m 644 $(wildcard README.md) "$(DEST)/share/fempipe"
+	install -m 644 formats/*.md "$(DEST)/share/fempipe/formats"
+	cp -R pipelines "$(DEST)/share/fempipe"
+	chmod -R u+w,go=rX "$(DEST)/share/fempipe"
+
+uninstall:
+	for name in $(sort $(notdir $(PROGRAMS)) femview); do \
+		rm -f "$(DEST)/bin/$$name" "$(DEST)/share/man/man1/$$name.1"; done
+	rm -rf "$(DEST)/share/fempipe"
+
+# In a clone, only what git tracks.
+dist:
+	@mkdir -p $(BUILD)
+	{ if [ -e .git ]; then git ls-files; else find Makefile README.md .clang-* $(TREE) -type f; fi; } \
+		| LC_ALL=C sort | tar --transform 's,^,fempipe-$(VERSION)/,S' --owner=0 --group=0 \
+		--numeric-owner -czf $(BUILD)/fempipe-$(VERSION).tar.gz -T -
+
+deb:
+	@$(SETUP) --check build deb $(WITH_VIEWER)
+	rm -rf $(BUILD)/deb
+	$(MAKE) $(AGAIN) -s install PREFIX=/usr DESTDIR=$(BUILD)/deb/debian/fempipe
+	.ci/deb $(BUILD)/deb $(VERSION)
 
 clean:
 	rm -rf $(BUILD)

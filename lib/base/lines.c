@@ -198,3 +198,26 @@ fem_status fem_lines_number(fem_lines *lines, double *number, fem_error *err)
             return fem_lines_fail(lines, err, "the file ends where a number should follow");
     return to_number(lines, word, number, err);
 }
+
+bool fem_lines_binary(fem_lines *lines, double *number, char kind, size_t size, bool big_endian)
+{
+    if (size == 0 || size > sizeof(uint64_t) || lines->text.count - lines->next < size)
+        return false;
+    const unsigned char *bytes = (const unsigned char *)lines->text.items + lines->next;
+    lines->next += size;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < size; i++)
+        bits = bits << 8 | bytes[big_endian ? i : size - 1 - i];
+    if (kind == 'f' && size == sizeof(float)) {
+        uint32_t narrow_bits = (uint32_t)bits;
+        float narrow;
+        memcpy(&narrow, &narrow_bits, sizeof narrow);
+        *number = narrow;
+    } else if (kind == 'f') {
+        memcpy(number, &bits, sizeof *number);
+    } else {
+        uint64_t sign = kind == 's' ? bits & UINT64_C(1) << (8 * size - 1) : 0;
+        *number = (double)(bits - sign) - (double)sign;
+    }
+    return true;
+}

@@ -42,6 +42,10 @@ fem_status fem_lines_numbers(fem_lines *lines, double *numbers, size_t least, si
 /* Reads one finite number, going on to the next line if this one is used up. */
 fem_status fem_lines_number(fem_lines *lines, double *number, fem_error *err);
 
+/* For binary data after a text header: reads a number of 1, 2, 4 or 8 bytes from after the current
+ * line. `kind` is 's' (signed), 'u' (unsigned) or 'f' (floating). False at the end of the input. */
+bool fem_lines_binary(fem_lines *lines, double *number, char kind, size_t size, bool big_endian);
+
 /* Whether the whole word is one finite number. */
 bool fem_word_number(const char *word, double *number);
 

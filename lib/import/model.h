@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "body/surface.h"
+#include "geometry/triangles.h"
 
 typedef struct {
     /* Every mesh of the file, in its place in the file's scene. It has at least one triangle, and
@@ -16,14 +17,19 @@ typedef struct {
 /* A NULL path, or "-", is stdin. Start from {0}, and free the model even after a failure. */
 fem_status fem_model_read(fem_model *model, const char *path, fem_error *err);
 
-/* The same for a file's bytes. `path` names the format and where side files are; without it the
- * format is told from the bytes. */
+/* The same in two steps. `path` names the format and where side files are; without it the format
+ * is told from the bytes. */
+fem_status fem_model_load(fem_text *bytes, const char *path, fem_error *err);
 fem_status fem_model_parse(fem_model *model, const char *bytes, size_t size, const char *path,
                            fem_error *err);
 
 /* Makes a model of one plain look from bare triangles, smooth except across sharp edges. */
-void fem_model_from_triangles(fem_model *model, const fem_vec3 *positions, size_t vertex_count,
-                              const uint32_t *corners, size_t triangle_count);
+void fem_model_from_triangles(fem_model *model, const fem_triangles *mesh);
+
+static inline fem_vec3 fem_convert_point(fem_vec3 point, double scale, bool z_up)
+{
+    return fem_scale(z_up ? fem_vec(point.x, point.z, 0 - point.y) : point, scale);
+}
 
 /* Scales the model by a positive factor, and turns it from Z up to Y up if asked. */
 void fem_model_convert(fem_model *model, double scale, bool z_up);

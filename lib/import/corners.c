@@ -1,0 +1,170 @@
+#include "import/corners.h"
+
+#include "base/sets.h"
+#include "geometry/polygon.h"
+#include "geometry/weld.h"
+
+#include <string.h>
+
+/* Faces that meet at more than 40 degrees are shaded with a hard edge between them. */
+static const double CREASE_COSINE = 0.766;
+
+void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t count, uint32_t look)
+{
+    if (count < 3)
+        return;
+    fem_vec3 *points = FEM_NEW(fem_vec3, count);
+    uint32_t(*triangles)[3] = fem_alloc(count - 2, sizeof *triangles);
+    for (size_t i = 0; i < count; i++)
+        points[i] = corners[i].position;
+    fem_polygon_split(triangles, points, count);
+    for (size_t t = 0; t < count - 2; t++) {
+        for (int c = 0; c < 3; c++)
+            FEM_PUSH(soup->corners, corners[triangles[t][c]]);
+        FEM_PUSH(soup->looks, look);
+        FEM_PUSH(soup->starts_quad, count == 4 && t == 0);
+    }
+    soup->has_quads |= count == 4;
+    free(points);
+    free(triangles);
+}
+
+static bool has_normal(const fem_corner *corner)
+{
+    return corner->normal[0] != 0 || corner->normal[1] != 0 || corner->normal[2] != 0;
+}
+
+/* Groups the corners that share a vertex and reach each other across smooth edges. */
+static uint32_t *smooth_fans(const fem_triangles *mesh, const fem_vec3 *normals)
+{
+    size_t count = 3 * mesh->triangle_count;
+    uint32_t *fans = fem_sets_new(count), *rings = fem_triangles_edge_rings(mesh);
+    for (uint32_t side = 0; side < count; side++) {
+        uint32_t twin = rings[side], after = twin - twin % 3 + (twin + 1) % 3;
+        if (mesh->triangles[side / 3][side % 3] == mesh->triangles[after / 3][after % 3] &&
+            fem_dot(normals[side / 3], normals[twin / 3]) > CREASE_COSINE)
+            fem_sets_join(fans, side, after);
+    }
+    free(rings);
+    return fans;
+}
+
+static double corner_angle(const fem_triangles *mesh, size_t t, int corner)
+{
+    fem_vec3 tip = fem_triangle_corner(mesh, t, corner);
+    fem_vec3 a = fem_sub(fem_triangle_corner(mesh, t, (corner + 1) % 3), tip);
+    fem_vec3 b = fem_sub(fem_triangle_corner(mesh, t, (corner + 2) % 3), tip);
+    return atan2(fem_length(fem_cross(a, b)), fem_dot(a, b));
+}
+
+static void make_normals(fem_corner *corners, const fem_triangles *mesh)
+{
+    uint32_t count = (uint32_t)(3 * mesh->triangle_count);
+    fem_vec3 *normals = FEM_NEW(fem_vec3, mesh->triangle_count), *sums = FEM_NEW(fem_vec3, count);
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        normals[t] = fem_unit(fem_triangle_area(mesh, t));
+    uint32_t *fans = smooth_fans(mesh, normals);
+    for (uint32_t c = 0; c < count; c++) {
+        fem_vec3 *sum = &sums[fem_sets_find(fans, c)];
+        *sum = fem_add_scaled(*sum, corner_angle(mesh, c / 3, (int)(c % 3)), normals[c / 3]);
+    }
+    for (uint32_t c = 0; c < count; c++) {
+        if (!has_normal(&corners[c]))
+            fem_to_floats(corners[c].normal, fem_unit(sums[fem_sets_find(fans, c)]));
+        if (!has_normal(&corners[c]))
+            corners[c].normal[1] = 1; /* of a triangle with no area */
+    }
+    free(fans);
+    free(normals);
+    free(sums);
+}
+
+static fem_triangles welded_mesh(const fem_soup *soup)
+{
+    size_t count = soup->corners.count;
+    fem_triangles apart = {count, FEM_NEW(fem_vec3, count), count / 3,
+                           fem_alloc(count / 3, sizeof *apart.triangles)};
+    for (uint32_t c = 0; c < count; c++) {
+        apart.positions[c] = soup->corners.items[c].position;
+        apart.triangles[c / 3][c % 3] = c;
+    }
+    fem_triangles welded = fem_triangles_weld(&apart, 0);
+    fem_triangles_free(&apart);
+    return welded;
+}
+
+/* Numbers the corners so that equal ones share a vertex; returns how many vertices there are. */
+static size_t share_corners(uint32_t (*triangles)[3], const fem_soup *soup,
+                            const fem_triangles *welded)
+{
+    size_t count = soup->corners.count, normal_count, vertex_count, uv_count;
+    fem_vec3 *keys = FEM_NEW(fem_vec3, count);
+    for (size_t c = 0; c < count; c++)
+        keys[c] = fem_from_floats(soup->corners.items[c].normal);
+    uint32_t *normals = fem_weld(keys, count, 0, &normal_count);
+    for (size_t c = 0; c < count; c++)
+        keys[c] = fem_vec(soup->corners.items[c].uv[0], soup->corners.items[c].uv[1],
+                          soup->looks.items[c / 3]);
+    uint32_t *uvs = fem_weld(keys, count, 0, &uv_count);
+    for (size_t c = 0; c < count; c++)
+        keys[c] = fem_vec(welded->triangles[c / 3][c % 3], normals[c], uvs[c]);
+    uint32_t *vertices = fem_weld(keys, count, 0, &vertex_count);
+    memcpy(triangles, vertices, count * sizeof *vertices);
+    free(vertices);
+    free(uvs);
+    free(normals);
+    free(keys);
+    return vertex_count;
+}
+
+/* A crease through a quad gives its halves different vertices, and it is then two triangles. */
+static void keep_whole_quads(fem_surface *s)
+{
+    for (size_t t = 0; t + 1 < s->triangle_count; t++)
+        if (s->triangles[t][0] != s->triangles[t + 1][0] ||
+            s->triangles[t][2] != s->triangles[t + 1][1])
+            s->starts_quad[t] = 0;
+}
+
+void fem_soup_to_model(fem_model *model, fem_soup *soup)
+{
+    fem_surface *s = &model->surface;
+    fem_pool *pool = &model->pool;
+    fem_triangles welded = welded_mesh(soup);
+    bool all_have_normals = true;
+    for (size_t c = 0; c < soup->corners.count; c++)
+        all_have_normals &= has_normal(&soup->corners.items[c]);
+    if (!all_have_normals)
+        make_normals(soup->corners.items, &welded);
+
+    s->triangle_count = soup->looks.count;
+    s->triangles = fem_pool_alloc(pool, s->triangle_count, sizeof *s->triangles);
+    s->vertex_count = share_corners(s->triangles, soup, &welded);
+    fem_triangles_free(&welded);
+    s->positions = FEM_TAKE(pool, fem_vec3, s->vertex_count);
+    s->normals = fem_pool_alloc(pool, s->vertex_count, sizeof *s->normals);
+    s->uvs = soup->has_uvs ? fem_pool_alloc(pool, s->vertex_count, sizeof *s->uvs) : NULL;
+    for (size_t c = 0; c < soup->corners.count; c++) {
+        const fem_corner *corner = &soup->corners.items[c];
+        uint32_t v = s->triangles[c / 3][c % 3];
+        s->positions[v] = corner->position;
+        memcpy(s->normals[v], corner->normal, sizeof corner->normal);
+        if (s->uvs)
+            memcpy(s->uvs[v], corner->uv, sizeof corner->uv);
+    }
+    s->triangle_looks =
+        fem_pool_adopt(pool, fem_copy(soup->looks.items, s->triangle_count, sizeof(uint32_t)));
+    if (soup->has_quads) {
+        s->starts_quad =
+            fem_pool_adopt(pool, fem_copy(soup->starts_quad.items, s->triangle_count, 1));
+        keep_whole_quads(s);
+    }
+}
+
+void fem_soup_free(fem_soup *soup)
+{
+    free(soup->corners.items);
+    free(soup->looks.items);
+    free(soup->starts_quad.items);
+    *soup = (fem_soup){0};
+}

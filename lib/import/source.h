@@ -1,0 +1,52 @@
+/* The options of the programs that make a body from a model file. */
+#ifndef FEM_IMPORT_SOURCE_H
+#define FEM_IMPORT_SOURCE_H
+
+#include "import/model.h"
+#include "tool/tool.h"
+
+typedef struct {
+    const char *name;
+    double scale, unit; /* each multiplies the file's numbers */
+    bool z_up;
+    bool sized; /* the user has said how big the model is */
+} fem_source;
+
+#define FEM_DEFAULT_SOURCE ((fem_source){.scale = 1, .unit = 1})
+
+fem_option_parser fem_option_body_name, fem_option_unit, fem_option_up;
+
+#define FEM_SOURCE_OPTIONS(source)                                                                 \
+    {"name", "NAME", "the body's name [the file's]", fem_option_body_name,                         \
+     .target = &(source).name},                                                                    \
+        {"scale",                                                                                  \
+         "S",                                                                                      \
+         "multiply the model's size [1]",                                                          \
+         fem_option_positive,                                                                      \
+         .target = &(source).scale,                                                                \
+         .given = &(source).sized},                                                                \
+        {"units",                                                                                  \
+         "UNIT",                                                                                   \
+         "of the file: m, cm, mm, um, km, in or ft [m]",                                           \
+         fem_option_unit,                                                                          \
+         .target = &(source).unit,                                                                 \
+         .given = &(source).sized},                                                                \
+    {                                                                                              \
+        "up", "AXIS", "the file's up axis: y or z [y]", fem_option_up, .target = &(source).z_up    \
+    }
+
+/* The name given, or else the file's without its extension, or else `otherwise`; free() it. */
+char *fem_source_name(const fem_source *source, const char *path, const char *otherwise);
+
+/* Takes the bounds after scaling. Refuses a size that cannot be simulated, and notes one that
+ * suggests the wrong unit. */
+fem_status fem_source_check_size(const fem_source *source, fem_box bounds, fem_text *notes,
+                                 fem_error *err);
+
+/* Scales and turns the model as asked, and checks its size. */
+fem_status fem_source_apply(const fem_source *source, fem_model *model, fem_error *err);
+
+/* Prints each line of `notes`, and empties it. */
+void fem_source_tell(const fem_tool *tool, fem_text *notes);
+
+#endif

@@ -1,0 +1,213 @@
+#include "tets.h"
+
+#include "base/sets.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Volume over the cube of the longest edge, which is 0.118 for a regular tet. A flatter one holds
+ * no material to speak of, and its gradients drown in single precision. */
+static const double FLAT = 1e-7;
+
+typedef struct {
+    size_t count;
+    uint64_t first; /* label */
+} tally;
+
+static void count_in(tally *t, uint64_t label)
+{
+    if (t->count++ == 0)
+        t->first = label;
+}
+
+static void report(fem_text *notes, tally t, const char *verb, const char *noun, const char *why)
+{
+    if (t.count > 0)
+        fem_text_add(notes, "%s %zu %s%s %s (%s %" PRIu64 ")\n", verb, t.count, noun,
+                     t.count == 1 ? "" : "s", why, t.count == 1 ? "number" : "the first is",
+                     t.first);
+}
+
+static uint32_t find_node(const raw_tets *raw, const uint32_t *order, uint64_t label)
+{
+    size_t low = 0, high = raw->nodes.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (raw->node_labels.items[order[middle]] < label)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < raw->nodes.count && raw->node_labels.items[order[low]] == label ? order[low]
+                                                                                 : FEM_NONE;
+}
+
+static fem_status resolve_labels(uint32_t (*tets)[4], const raw_tets *raw, const uint32_t *order,
+                                 fem_error *err)
+{
+    const uint64_t *labels = raw->node_labels.items;
+    for (size_t i = 1; i < raw->nodes.count; i++)
+        if (labels[order[i]] == labels[order[i - 1]])
+            return fem_fail(err, FEM_BAD_INPUT, "two nodes have the number %" PRIu64,
+                            labels[order[i]]);
+    for (size_t i = 0; i < raw->corners.count; i++) {
+        tets[i / 4][i % 4] = find_node(raw, order, raw->corners.items[i]);
+        if (tets[i / 4][i % 4] == FEM_NONE)
+            return fem_fail(err, FEM_BAD_INPUT,
+                            "tet %" PRIu64 " uses node %" PRIu64 ", which is not in the file",
+                            raw->tet_labels.items[i / 4], raw->corners.items[i]);
+    }
+    return FEM_OK;
+}
+
+static bool is_flat(const fem_vec3 *nodes, const uint32_t tet[4])
+{
+    double longest = 0;
+    for (int a = 0; a < 4; a++)
+        for (int b = 0; b < a; b++)
+            longest = fem_max(longest, fem_distance(nodes[tet[a]], nodes[tet[b]]));
+    return !(fabs(fem_tet_volume(nodes, tet)) > FLAT * longest * longest * longest);
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(uint32_t[4]));
+}
+
+/* Marks each tet that has the nodes of an earlier one. */
+static bool *find_repeats(const fem_mesh *mesh)
+{
+    uint32_t(*rows)[5] = fem_alloc(mesh->tet_count, sizeof *rows); /* sorted nodes, and the tet */
+    for (uint32_t t = 0; t < mesh->tet_count; t++) {
+        for (int i = 0; i < 4; i++) {
+            int at = i;
+            for (; at > 0 && rows[t][at - 1] > mesh->tets[t][i]; at--)
+                rows[t][at] = rows[t][at - 1];
+            rows[t][at] = mesh->tets[t][i];
+        }
+        rows[t][4] = t;
+    }
+    qsort(rows, mesh->tet_count, sizeof *rows, by_bytes);
+    bool *repeats = FEM_NEW(bool, mesh->tet_count);
+    for (size_t i = 1; i < mesh->tet_count; i++)
+        if (by_bytes(rows[i], rows[i - 1]) == 0) {
+            repeats[FEM_MAX(rows[i][4], rows[i - 1][4])] = true;
+            rows[i][4] = FEM_MIN(rows[i][4], rows[i - 1][4]);
+        }
+    free(rows);
+    return repeats;
+}
+
+static void mend_tets(fem_mesh *mesh, const raw_tets *raw, fem_text *notes)
+{
+    tally turned = {0}, flat = {0}, repeated = {0};
+    bool *repeats = find_repeats(mesh);
+    size_t kept = 0;
+    for (size_t t = 0; t < mesh->tet_count; t++) {
+        uint32_t *tet = mesh->tets[t];
+        if (repeats[t] || is_flat(mesh->nodes, tet)) {
+            count_in(repeats[t] ? &repeated : &flat, raw->tet_labels.items[t]);
+            continue;
+        }
+        if (fem_tet_volume(mesh->nodes, tet) < 0) {
+            count_in(&turned, raw->tet_labels.items[t]);
+            uint32_t last = tet[3];
+            tet[3] = tet[2];
+            tet[2] = last;
+        }
+        memmove(mesh->tets[kept++], tet, sizeof *mesh->tets);
+    }
+    free(repeats);
+    mesh->tet_count = kept;
+    report(notes, turned, "turned", "tet", "from inside out");
+    report(notes, flat, "dropped", "flat tet", "with no volume");
+    report(notes, repeated, "dropped", "repeated tet", "with the nodes of another");
+}
+
+static void drop_unused_nodes(fem_mesh *mesh, const raw_tets *raw, fem_text *notes)
+{
+    uint32_t *numbers = FEM_NEW(uint32_t, mesh->node_count), kept = 0;
+    tally unused = {0};
+    for (size_t i = 0; i < 4 * mesh->tet_count; i++)
+        numbers[mesh->tets[i / 4][i % 4]] = 1;
+    for (size_t n = 0; n < mesh->node_count; n++)
+        if (numbers[n]) {
+            mesh->nodes[kept] = mesh->nodes[n];
+            numbers[n] = kept++;
+        } else {
+            count_in(&unused, raw->node_labels.items[n]);
+        }
+    for (size_t i = 0; i < 4 * mesh->tet_count; i++)
+        mesh->tets[i / 4][i % 4] = numbers[mesh->tets[i / 4][i % 4]];
+    mesh->node_count = kept;
+    free(numbers);
+    if (raw->curved)
+        fem_text_add(notes, "kept only the corners of the second-order tets\n");
+    else
+        report(notes, unused, "dropped", "unused node", "in no tet");
+}
+
+fem_status tets_tidy(fem_mesh *mesh, fem_pool *pool, const raw_tets *raw, fem_text *notes,
+                     fem_error *err)
+{
+    if (raw->tet_labels.count == 0 || raw->nodes.count == 0)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "there are no tetrahedra: mesh the volume, or give the surface as STL");
+    if (raw->tet_labels.count > MOST_TETS)
+        return fem_fail(err, FEM_BAD_INPUT, "there are %zu tets, and the limit is %d",
+                        raw->tet_labels.count, MOST_TETS);
+    *mesh = (fem_mesh){.node_count = raw->nodes.count, .tet_count = raw->tet_labels.count};
+    mesh->nodes =
+        fem_pool_adopt(pool, fem_copy(raw->nodes.items, mesh->node_count, sizeof(fem_vec3)));
+    mesh->tets = fem_pool_alloc(pool, mesh->tet_count, sizeof *mesh->tets);
+    uint32_t *order = fem_order_by_key(raw->node_labels.items, raw->nodes.count);
+    fem_status status = resolve_labels(mesh->tets, raw, order, err);
+    free(order);
+    FEM_TRY(status);
+    mend_tets(mesh, raw, notes);
+    if (mesh->tet_count == 0)
+        return fem_fail(err, FEM_BAD_INPUT, "every tet is flat, from tet %" PRIu64 " on",
+                        raw->tet_labels.items[0]);
+    drop_unused_nodes(mesh, raw, notes);
+    return FEM_OK;
+}
+
+void raw_tets_free(raw_tets *raw)
+{
+    free(raw->nodes.items);
+    free(raw->node_labels.items);
+    free(raw->corners.items);
+    free(raw->tet_labels.items);
+    *raw = (raw_tets){0};
+}
+
+fem_triangles tets_boundary(const fem_mesh *mesh, uint32_t **face_tets)
+{
+    uint32_t *neighbours = fem_mesh_neighbours(mesh);
+    size_t count = 0;
+    for (size_t face = 0; face < 4 * mesh->tet_count; face++)
+        count += neighbours[face] == FEM_NONE;
+    fem_triangles boundary = {mesh->node_count,
+                              fem_copy(mesh->nodes, mesh->node_count, sizeof(fem_vec3)), 0,
+                              fem_alloc(count, sizeof *boundary.triangles)};
+    *face_tets = FEM_NEW(uint32_t, count);
+    for (uint32_t face = 0; face < 4 * mesh->tet_count; face++) {
+        if (neighbours[face] != FEM_NONE)
+            continue;
+        for (int c = 0; c < 3; c++)
+            boundary.triangles[boundary.triangle_count][c] =
+                mesh->tets[face / 4][FEM_TET_FACES[face % 4][c]];
+        (*face_tets)[boundary.triangle_count++] = face / 4;
+    }
+    free(neighbours);
+    fem_triangles_drop_unused(&boundary);
+    return boundary;
+}
+
+double tets_volume(const fem_mesh *mesh)
+{
+    double volume = 0;
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        volume += fem_mesh_fill(mesh, t) * fem_tet_volume(mesh->nodes, mesh->tets[t]);
+    return volume;
+}

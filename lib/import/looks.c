@@ -4,8 +4,8 @@
 
 #include <assimp/scene.h>
 #include <limits.h>
-#include <stb_image.h>
-#include <stb_image_write.h>
+#include <stb/stb_image.h>
+#include <stb/stb_image_write.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>

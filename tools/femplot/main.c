@@ -1,0 +1,209 @@
+#include "gnuplot.h"
+#include "script.h"
+
+#include "tool/tool.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+typedef FEM_LIST(const char *) label_list;
+
+typedef struct {
+    chart_request request;
+    chart_canvas canvas;
+    bool medium_given;
+    const char *group;
+    label_list labels;
+} settings;
+
+static const struct {
+    const char *name, *extension;
+} MEDIA[] = {[MEDIUM_PNG] = {"png", ".png"},
+             [MEDIUM_SVG] = {"svg", ".svg"},
+             [MEDIUM_TEXT] = {"text", ".txt"}};
+
+enum { SMALLEST_SIDE = 10, LARGEST_SIDE = 10000 };
+
+static fem_status parse_format(const fem_option *option, const char *text, fem_error *err)
+{
+    size_t row = 0;
+    FEM_TRY(FEM_CHOOSE(&row, text, MEDIA, err));
+    *(chart_medium *)option->target = (chart_medium)row;
+    return FEM_OK;
+}
+
+static fem_status parse_log(const fem_option *option, const char *text, fem_error *err)
+{
+    static const char *const axes[] = {"x", "y", "xy"};
+    size_t row = 0;
+    FEM_TRY(FEM_CHOOSE(&row, text, axes, err));
+    chart_request *request = option->target;
+    request->log_x |= strchr(text, 'x') != NULL;
+    request->log_y |= strchr(text, 'y') != NULL;
+    return FEM_OK;
+}
+
+static fem_status parse_size(const fem_option *option, const char *text, fem_error *err)
+{
+    const char *cross = strpbrk(text, "x,");
+    double sides[2];
+    bool good = cross && fem_parse_numbers(&sides[0], 1, text, (size_t)(cross - text)) &&
+                fem_parse_numbers(&sides[1], 1, cross + 1, strlen(cross + 1));
+    for (int i = 0; good && i < 2; i++)
+        good = sides[i] >= SMALLEST_SIDE && sides[i] <= LARGEST_SIDE && sides[i] == floor(sides[i]);
+    if (!good)
+        return fem_fail(err, FEM_USAGE, "expected two whole numbers from %d to %d, such as 800x600",
+                        SMALLEST_SIDE, LARGEST_SIDE);
+    chart_canvas *canvas = option->target;
+    canvas->width = (size_t)sides[0];
+    canvas->height = (size_t)sides[1];
+    return FEM_OK;
+}
+
+static fem_status parse_label(const fem_option *option, const char *text, fem_error *err)
+{
+    (void)err;
+    label_list *labels = option->target;
+    FEM_PUSH(*labels, text);
+    return FEM_OK;
+}
+
+static fem_status choose_medium(settings *s, const char *path, fem_error *err)
+{
+    if (s->medium_given || !path || strcmp(path, "-") == 0)
+        return FEM_OK;
+    const char *dot = strrchr(path, '.');
+    for (size_t m = 0; dot && m < FEM_COUNT(MEDIA); m++)
+        if (strcasecmp(dot, MEDIA[m].extension) == 0) {
+            s->canvas.medium = (chart_medium)m;
+            return FEM_OK;
+        }
+    return fem_fail(err, FEM_USAGE,
+                    "cannot tell the format of '%s': end it in .png, .svg or .txt, or use --format",
+                    path);
+}
+
+static fem_status read_file(table_set *set, const char *path, fem_error *err)
+{
+    if (strcmp(path, "-") == 0)
+        return table_set_read(set, stdin, "the input", err);
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return fem_fail(err, FEM_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
+    fem_status status = table_set_read(set, file, path, err);
+    fclose(file);
+    return status;
+}
+
+/* A run goes by its file's name, or by its number when runs share a file. */
+static void name_runs(table_set *set)
+{
+    for (size_t i = 0; i < set->tables.count && set->tables.count > 1; i++) {
+        table *t = &set->tables.items[i];
+        bool shared = strncmp(t->source, "/dev/", 5) == 0 || strcmp(t->source, "the input") == 0;
+        for (size_t other = 0; other < set->tables.count && !shared; other++)
+            shared = other != i && strcmp(set->tables.items[other].source, t->source) == 0;
+        t->label = shared ? fem_pool_adopt(&set->strings, fem_format("run %zu", i + 1)) : t->source;
+    }
+}
+
+static fem_status read_tables(table_set *set, const settings *s, fem_tool *tool)
+{
+    for (size_t i = 0; i < FEM_MAX(tool->operands.count, 1); i++)
+        FEM_TRY(read_file(set, tool->operands.count ? tool->operands.items[i] : "-", &tool->err));
+    name_runs(set);
+    if (s->group)
+        FEM_TRY(table_set_group(set, s->group, &tool->err));
+    if (s->labels.count > set->tables.count)
+        return fem_fail(&tool->err, FEM_USAGE, "%zu labels for %zu runs: give one --label for each",
+                        s->labels.count, set->tables.count);
+    for (size_t i = 0; i < s->labels.count; i++)
+        set->tables.items[i].label = s->labels.items[i];
+    return FEM_OK;
+}
+
+/* gnuplot pads its lines with blanks, and leaves the last one unfinished. */
+static void write_text(char *picture, FILE *file)
+{
+    for (char *line; (line = strsep(&picture, "\n\f"));) {
+        size_t length = strlen(line);
+        while (length > 0 && line[length - 1] == ' ')
+            length--;
+        if (length > 0)
+            fprintf(file, "%.*s\n", (int)length, line);
+    }
+}
+
+static fem_status draw(const chart *c, chart_canvas canvas, fem_tool *tool)
+{
+    if (c->unloggable_count > 0)
+        fem_tool_note(tool, "left out %zu points that are not above 0 on a log axis",
+                      c->unloggable_count);
+    fem_output_kind kind = canvas.medium == MEDIUM_PNG ? FEM_OUTPUT_BINARY : FEM_OUTPUT_TEXT;
+    FEM_TRY(fem_output_open(&tool->output, tool->output_path, kind, &tool->err));
+    fem_text script = script_write(c, canvas), picture = {0};
+    fem_status status = gnuplot_run(&picture, &script, &tool->err);
+    if (status == FEM_OK && canvas.medium == MEDIUM_TEXT)
+        write_text(picture.items, tool->output.file);
+    else if (status == FEM_OK)
+        fwrite(picture.items, 1, picture.count, tool->output.file);
+    free(script.items);
+    free(picture.items);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    settings s = {.canvas.medium = MEDIUM_TEXT};
+    chart_request *request = &s.request;
+    const fem_option options[] = {
+        {"x", "COLUMN", "the horizontal axis [the first column]", fem_option_text,
+         .target = &request->x},
+        {"columns", "A,B,...", "what to draw [all other columns of numbers]", fem_option_text,
+         .target = &request->columns},
+        {"group", "COLUMN", "one run for each value in this column", fem_option_text,
+         .target = &s.group},
+        {"label", "TEXT", "names the next run in the legend [its file]", parse_label,
+         .target = &s.labels},
+        {"log", "x|y|xy", "logarithmic axes", parse_log, .target = request},
+        {"one-panel", NULL, "not a panel for each quantity", fem_option_flag,
+         .target = &request->one_panel},
+        {"points", NULL, "points, not lines", fem_option_flag, .target = &request->points},
+        {"title", "TEXT", "above the chart", fem_option_text, .target = &request->title},
+        {"xlabel", "TEXT", "[the column and its unit]", fem_option_text,
+         .target = &request->x_label},
+        {"ylabel", "TEXT", "[the quantity and its unit]", fem_option_text,
+         .target = &request->y_label},
+        {"size", "WxH", "in pixels, or characters [960 or 79 wide]", parse_size,
+         .target = &s.canvas},
+        {"format", "NAME", "png, svg or text [by the extension of -o, else text]", parse_format,
+         .target = &s.canvas.medium, .given = &s.medium_given},
+        {0}};
+    fem_tool tool = {
+        .name = "femplot",
+        .synopsis = "[TABLE...]",
+        .summary = "Draws tables, such as femprobe's, with gnuplot. Each table is one run.",
+        .example = "femprobe --columns time,kinetic,elastic < hit.fem | femplot -o energy.png",
+        .options = options,
+        .writes = FEM_WRITES_OWN,
+        .own_operands = SIZE_MAX};
+    table_set set = {0};
+    chart c = {0};
+
+    fem_status status = fem_tool_start(&tool, argc, argv);
+    if (status == FEM_OK)
+        status = choose_medium(&s, tool.output_path, &tool.err);
+    if (status == FEM_OK)
+        status = read_tables(&set, &s, &tool);
+    if (status == FEM_OK)
+        status = chart_build(&c, &set, request, &tool.err);
+    if (status == FEM_OK)
+        status = draw(&c, s.canvas, &tool);
+
+    chart_free(&c);
+    table_set_free(&set);
+    free(s.labels.items);
+    return fem_tool_finish(&tool, status);
+}

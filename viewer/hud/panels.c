@@ -1,0 +1,119 @@
+#include "hud/panels.h"
+
+#include "hud/units.h"
+#include "stage/palette.h"
+
+const ink INK_PANEL = {0.09F, 0.10F, 0.13F, 0.84F};
+const ink INK_TEXT = {0.97F, 0.97F, 0.98F, 1};
+const ink INK_FAINT = {0.72F, 0.75F, 0.80F, 1};
+const ink INK_ACCENT = {1, 0.62F, 0.40F, 1};
+
+#define PADDING 12.0
+#define LINE 19.0
+
+double panels_scale(int width, int height)
+{
+    return fem_max(fem_min(width / 1100.0, height / 680.0), 0.8);
+}
+
+static size_t count_pieces(const fem_playback *playback)
+{
+    size_t count = 0;
+    for (size_t b = 0; b < playback->actor_count; b++) {
+        const fem_actor *actor = &playback->actors[b];
+        count += actor->present && !actor->rigid.fixed ? actor->piece_count : 0;
+    }
+    return count;
+}
+
+static double top_speed(const fem_playback *playback)
+{
+    double speed = 0;
+    for (size_t b = 0; b < playback->actor_count; b++) {
+        const fem_actor *actor = &playback->actors[b];
+        if (!actor->present)
+            continue;
+        if (actor->mesh.node_count == 0)
+            speed = fem_max(speed, fem_length(field_velocity(
+                                       actor, fem_actor_point(actor, 0, actor->rigid.centre))));
+        for (size_t n = 0; n < actor->mesh.node_count; n++)
+            speed = fem_max(speed, fem_length(fem_actor_node_velocity(actor, n)));
+    }
+    return speed;
+}
+
+static void readout_row(canvas *sheet, double width, int row, const char *name, const char *value)
+{
+    double y = PANEL_MARGIN + PADDING + 31 + LINE * row;
+    canvas_text(sheet, PANEL_MARGIN + PADDING, y, TEXT_SIZE, 0, INK_FAINT, name);
+    canvas_text(sheet, PANEL_MARGIN + width - PADDING, y, TEXT_SIZE, 1, INK_TEXT, value);
+}
+
+void panel_readout(canvas *sheet, const fem_playback *playback, size_t frame, const char *rate)
+{
+    const double width = 176;
+    const fem_run *run = &playback->scene->run;
+    label heading = label_time(playback->frame.time, run->fps), number;
+    if (!playback->scene->recorded || run->is_static)
+        heading = frame == 0 ? (label){"At rest"} : (label){"Equilibrium"};
+    canvas_box(sheet, PANEL_MARGIN, PANEL_MARGIN, width, 2 * PADDING + 17 + LINE * (rate ? 4 : 3),
+               PANEL_RADIUS, INK_PANEL);
+    canvas_text(sheet, PANEL_MARGIN + PADDING, PANEL_MARGIN + PADDING + 7, 14, 0, INK_TEXT,
+                heading.text);
+    snprintf(number.text, sizeof number.text, "%zu", frame);
+    readout_row(sheet, width, 0, "frame", number.text);
+    snprintf(number.text, sizeof number.text, "%zu", count_pieces(playback));
+    readout_row(sheet, width, 1, "pieces", number.text);
+    double speed = top_speed(playback);
+    speed = speed < 1e-6 ? 0 : speed; /* below that it is the solver's rounding */
+    readout_row(sheet, width, 2, "top speed", label_quantity(speed, speed, "m/s").text);
+    if (rate)
+        readout_row(sheet, width, 3, "playing at", rate);
+}
+
+void panel_caption(canvas *sheet, const fem_playback *playback, size_t frame)
+{
+    char text[96];
+    snprintf(text, sizeof text, "%s   frame %zu",
+             label_time(playback->frame.time, playback->scene->run.fps).text, frame);
+    canvas_box(sheet, 8, 8, canvas_text_width(sheet, TEXT_SIZE, text) + 18, 24, 12, INK_PANEL);
+    canvas_text(sheet, 17, 20, TEXT_SIZE, 0, INK_TEXT, text);
+}
+
+/* `along` runs from 0 to 1. The shader blends its stops in linear light, and so does this. */
+static ink ramp_ink(double along)
+{
+    float low[3], high[3], coded[3];
+    int stop = FEM_MIN((int)(along * (RAMP_STOPS - 1)), RAMP_STOPS - 2);
+    double share = along * (RAMP_STOPS - 1) - stop;
+    palette_ramp_stop(low, stop);
+    palette_ramp_stop(high, stop + 1);
+    for (int i = 0; i < 3; i++)
+        coded[i] = (float)(1.055 * pow(low[i] + share * (high[i] - low[i]), 1 / 2.4) - 0.055);
+    return (ink){coded[0], coded[1], coded[2], 1};
+}
+
+void panel_legend(canvas *sheet, const stage *shown)
+{
+    enum { BANDS = 4 * (RAMP_STOPS - 1), TICKS = 4 };
+    const field *quantity = shown->quantity;
+    if (!quantity->unit)
+        return;
+    char peak[64];
+    snprintf(peak, sizeof peak, "max %s",
+             label_quantity(shown->peak, shown->peak, quantity->unit).text);
+    double width = 2 * PADDING + fem_max(canvas_text_width(sheet, TEXT_SIZE, quantity->title), 104);
+    double left = sheet->width - PANEL_MARGIN - width, x = left + PADDING;
+    double top = PANEL_MARGIN + PADDING + 27, height = fem_clamp(sheet->height - 190, 64, 160);
+    canvas_box(sheet, left, PANEL_MARGIN, width, height + 2 * PADDING + 55, PANEL_RADIUS,
+               INK_PANEL);
+    canvas_text(sheet, x, top - 22, TEXT_SIZE, 0, INK_TEXT, quantity->title);
+    for (int i = 0; i < BANDS; i++)
+        canvas_gradient(sheet, x + 1, top + height * i / BANDS, 14, height / BANDS,
+                        ramp_ink(1 - (double)i / BANDS), ramp_ink(1 - (i + 1.0) / BANDS));
+    double low = shown->set.low, high = shown->set.high, scale = fem_max(fabs(low), fabs(high));
+    for (int i = 0; i <= TICKS; i++)
+        canvas_text(sheet, x + 23, top + height * i / TICKS, TEXT_SIZE, 0, INK_TEXT,
+                    label_quantity(high + (low - high) * i / TICKS, scale, quantity->unit).text);
+    canvas_text(sheet, x, top + height + 22, TEXT_SIZE, 0, INK_FAINT, peak);
+}

@@ -1,0 +1,57 @@
+#include "reel/store.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool store_reopen(store *disk, const fem_reader *input)
+{
+    if (input->file || input->path_count > 1)
+        return false;
+    bool named = input->path_count == 1 && strcmp(input->paths[0], "-") != 0;
+    /* Unlike a duplicate of the descriptor, this has a position of its own. */
+    const char *path = named ? input->paths[0] : "/proc/self/fd/0";
+    struct stat about;
+    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode) ||
+        (!named && lseek(STDIN_FILENO, 0, SEEK_CUR) != 0))
+        return false;
+    FILE *file = fopen(path, "rbe");
+    disk->reader =
+        (fem_reader){.file = file, .name = named ? path : "the input", .owns_file = file != NULL};
+    return file != NULL;
+}
+
+fem_status store_make_spool(store *disk, fem_error *err)
+{
+    static const char name[] = "the copy of the input in $TMPDIR";
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : "/tmp";
+    char *path = fem_format("%s/femview-XXXXXX", folder);
+    int descriptor = mkstemp(path);
+    FILE *writing = descriptor >= 0 ? fopen(path, "wbe") : NULL;
+    FILE *reading = writing ? fopen(path, "rbe") : NULL;
+    int cause = errno;
+    if (descriptor >= 0) {
+        unlink(path);
+        close(descriptor);
+    }
+    free(path);
+    disk->spool = (fem_writer){.file = writing, .name = name};
+    disk->reader = (fem_reader){.file = reading, .name = name, .owns_file = reading != NULL};
+    if (!reading)
+        return fem_fail(err, FEM_SYSTEM,
+                        "cannot keep a copy of the input in %s (%s): set TMPDIR to another folder",
+                        folder, strerror(cause));
+    return FEM_OK;
+}
+
+void store_close(store *disk)
+{
+    if (disk->spool.file)
+        fclose(disk->spool.file);
+    fem_reader_close(&disk->reader);
+    *disk = (store){0};
+}

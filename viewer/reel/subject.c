@@ -1,0 +1,116 @@
+#include "reel/subject.h"
+
+#include "body/surface.h"
+
+#define BULK 0.88          /* the share of the volume that is always in view */
+#define MOVING_SLACK 1.3   /* in a recording a stray may be on its way in or out */
+#define STANDING_SLACK 8.0 /* in a still scene it was put there to be seen */
+#define OBSTACLE_SLACK 2.5 /* a bowl or a ramp belongs in the picture, and a landscape does not */
+
+typedef struct {
+    double key, weight;
+} sample;
+
+static int by_key(const void *first, const void *second)
+{
+    const sample *a = first, *b = second;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+static double quantile(sample *samples, size_t count, double share)
+{
+    qsort(samples, count, sizeof *samples, by_key);
+    double total = 0, sum = 0;
+    for (size_t i = 0; i < count; i++)
+        total += samples[i].weight;
+    for (size_t i = 0; i + 1 < count; i++) {
+        sum += samples[i].weight;
+        if (sum >= share * total)
+            return samples[i].key;
+    }
+    return samples[count - 1].key;
+}
+
+/* The volume of the box, with a sheet or a rod counted as having some thickness. */
+static double presence(fem_box box)
+{
+    fem_vec3 size = fem_box_size(box);
+    double least = 0.15 * fem_length(size);
+    return fem_max(size.x, least) * fem_max(size.y, least) * fem_max(size.z, least);
+}
+
+static double reach(fem_box box, fem_vec3 centre)
+{
+    return fem_distance(fem_box_centre(box), centre) + fem_length(fem_box_size(box)) / 2;
+}
+
+fem_box subject_of_pieces(const subject_piece *pieces, size_t count, double slack)
+{
+    fem_box subject = fem_box_empty();
+    if (count == 0)
+        return subject;
+    bool any_free = false;
+    for (size_t i = 0; i < count; i++)
+        any_free |= !pieces[i].fixed;
+
+    sample *samples = FEM_NEW(sample, count);
+    fem_vec3 centre = {0};
+    for (int axis = 0; axis <= 3; axis++) { /* the fourth round measures the reach */
+        for (size_t i = 0; i < count; i++) {
+            fem_box box = pieces[i].box;
+            samples[i].key = axis < 3 ? fem_box_centre(box).at[axis] : reach(box, centre);
+            samples[i].weight = pieces[i].fixed && any_free ? 0 : presence(box);
+        }
+        if (axis < 3)
+            centre.at[axis] = quantile(samples, count, 0.5);
+    }
+    double radius = quantile(samples, count, BULK);
+    free(samples);
+
+    for (size_t i = 0; i < count; i++)
+        if (reach(pieces[i].box, centre) <=
+            radius * (pieces[i].fixed ? fem_max(slack, OBSTACLE_SLACK) : slack))
+            subject = fem_box_join(subject, pieces[i].box);
+    return subject;
+}
+
+/* The hull lies on the visible surface and is small; the cage stands well outside it. */
+static void measure(subject_piece *pieces, const fem_actor *actor)
+{
+    fem_surface surface = {.vertex_count = actor->hull.vertex_count,
+                           .positions = actor->hull.positions};
+    fem_error ignored; /* the stage reports a bad surface */
+    if (actor->body->kind == FEM_SURFACE &&
+        fem_body_get(actor->body, &fem_surface_part, &surface, &ignored) != FEM_OK)
+        return;
+    for (size_t v = 0; v < surface.vertex_count; v++) {
+        uint32_t tet = actor->hull.vertex_tets ? actor->hull.vertex_tets[v] : 0;
+        uint32_t piece = actor->mesh.tet_count ? actor->node_pieces[actor->mesh.tets[tet][0]] : 0;
+        pieces[piece].box =
+            fem_box_include(pieces[piece].box, fem_actor_point(actor, tet, surface.positions[v]));
+    }
+}
+
+fem_box subject_of_frame(const fem_playback *playback, double *lowest)
+{
+    FEM_LIST(subject_piece) pieces = {0};
+    for (size_t b = 0; b < playback->actor_count; b++) {
+        const fem_actor *actor = &playback->actors[b];
+        if (!actor->present)
+            continue;
+        for (size_t p = 0; p < actor->piece_count; p++)
+            FEM_PUSH(pieces, (subject_piece){fem_box_empty(), actor->rigid.fixed != 0});
+        measure(pieces.items + pieces.count - actor->piece_count, actor);
+    }
+    size_t kept = 0;
+    *lowest = HUGE_VAL;
+    for (size_t i = 0; i < pieces.count; i++)
+        if (isfinite(fem_length(fem_box_size(pieces.items[i].box)))) {
+            *lowest = fem_min(*lowest, pieces.items[i].box.low.y);
+            pieces.items[kept++] = pieces.items[i];
+        }
+    double slack = playback->scene->recorded ? MOVING_SLACK : STANDING_SLACK;
+    fem_box subject = subject_of_pieces(pieces.items, kept, slack);
+    free(pieces.items);
+    return subject;
+}

@@ -1,0 +1,17 @@
+/* The programs that draw a scene. Lengths are in the scenery's units, and light is linear. */
+#ifndef FEMVIEW_RENDER_SHADERS_H
+#define FEMVIEW_RENDER_SHADERS_H
+
+#include "render/gl.h"
+
+/* The source of a shader, written as code and not as a string. */
+#define GLSL(...) #__VA_ARGS__
+
+extern const gl_source SHADER_DEPTH;   /* triangles with no colour, for shadows and stencils */
+extern const gl_source SHADER_BODY;    /* lit triangles */
+extern const gl_source SHADER_GROUND;  /* the ground and the backdrop, behind everything */
+extern const gl_source SHADER_STROKE;  /* lines and dots, from one point each */
+extern const gl_source SHADER_COPY;    /* one pass, to be blended into the mean */
+extern const gl_source SHADER_DEVELOP; /* the mean, tone mapped to sRGB */
+
+#endif

@@ -1,0 +1,42 @@
+#include "render/texture.h"
+
+#include <limits.h>
+#include <stb/stb_image.h>
+
+/* Keeps every other pixel, in place. */
+static void halve(uint8_t *pixels, int *width, int *height)
+{
+    size_t old_width = (size_t)*width;
+    *width = (*width + 1) / 2;
+    *height = (*height + 1) / 2;
+    uint8_t *next = pixels;
+    for (size_t y = 0; y < (size_t)*height; y++)
+        for (size_t x = 0; x < (size_t)*width; x++)
+            for (size_t i = 0; i < 4; i++)
+                *next++ = pixels[8 * (y * old_width + x) + i];
+}
+
+GLuint texture_load(const scenery_image *image)
+{
+    int width = 0, height = 0, channels = 0;
+    if (image->size > INT_MAX)
+        return 0;
+    uint8_t *pixels =
+        stbi_load_from_memory(image->bytes, (int)image->size, &width, &height, &channels, 4);
+    if (!pixels)
+        return 0;
+    GLint largest = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
+    while (FEM_MAX(width, height) > largest)
+        halve(pixels, &width, &height);
+
+    GLuint texture = gl_texture_make(GL_TEXTURE_2D);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 pixels);
+    stbi_image_free(pixels);
+    glGenerateMipmap(GL_TEXTURE_2D);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_REPEAT);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_REPEAT);
+    return texture;
+}

@@ -1,0 +1,36 @@
+/* A camera that orbits a point with Y up, in world coordinates and double precision. */
+#ifndef FEMVIEW_STAGE_CAMERA_H
+#define FEMVIEW_STAGE_CAMERA_H
+
+#include "base/vec.h"
+
+#define CAMERA_SLOPE 0.25 /* tangent of half the vertical field of view: a portrait lens */
+
+/* What the user has asked for, relative to whatever is being framed. */
+typedef struct {
+    double yaw, pitch; /* [degrees]; at 0,0 the camera is on +Z, and at 90,0 on +X */
+    double zoom;
+    fem_vec3 pan; /* [m] */
+    bool aimed;   /* look at `target`, not at the middle of the subject */
+    fem_vec3 target;
+} camera_aim;
+
+typedef struct {
+    fem_vec3 target;
+    fem_vec3 right, up, back; /* unit axes; it looks along -back */
+    double distance;          /* from the target [m] */
+    int width, height;        /* [pixels] */
+} camera;
+
+/* At zoom 1 the whole of `subject` is in view. */
+camera camera_frame(const camera_aim *aim, fem_box subject, int width, int height);
+
+fem_vec3 camera_eye(const camera *view);
+
+/* Half the height of the view at the target [m]. */
+double camera_reach(const camera *view);
+
+/* The direction through a pixel (y runs down), scaled to advance by 1 along the line of sight. */
+fem_vec3 camera_ray(const camera *view, double x, double y);
+
+#endif

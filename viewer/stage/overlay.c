@@ -1,0 +1,205 @@
+#include "stage/overlay.h"
+
+#include "base/random.h"
+#include "base/sets.h"
+#include "stage/section.h"
+
+#include <string.h>
+
+const float CAGE_COLOUR[4] = {0.02F, 0.04F, 0.09F, 0.7F};
+static const float HALO[4] = {1, 1, 1, 0.9F};
+static const float PIN[4] = {0.02F, 0.16F, 0.8F, 1}, GRIP[4] = {0.9F, 0.28F, 0.01F, 1};
+static const float FORCE[4] = {0.02F, 0.45F, 0.1F, 1}, CONTACT[4] = {0.8F, 0.02F, 0.3F, 1};
+static const float SHUT[4] = {0.55F, 0.005F, 0.02F, 1}, OPEN[4] = {1, 0.62F, 0.03F, 1};
+
+#define ARROW_LENGTH 0.45 /* in the scenery's units */
+
+/* Leaves out what the section plane has cut away. */
+static void add_line(scenery_strokes *strokes, const scenery *set, fem_vec3 from, fem_vec3 to,
+                     const float colour[4], float width)
+{
+    double a = section_side(set, from), b = section_side(set, to);
+    if (a < 0 && b < 0)
+        return;
+    if (a < 0 || b < 0)
+        *(a < 0 ? &from : &to) = fem_add_scaled(from, a / (a - b), fem_sub(to, from));
+    FEM_PUSH(*strokes, scenery_line(set, from, to, colour, width));
+}
+
+static void add_dot(scenery *set, fem_vec3 at, const float colour[4], float width)
+{
+    add_line(&set->marks, set, at, at, HALO, width + 2.5F);
+    add_line(&set->marks, set, at, at, colour, width);
+}
+
+static void add_arrow(scenery *set, fem_vec3 from, fem_vec3 along, const float colour[4])
+{
+    fem_vec3 tip = fem_add(from, along), neck = fem_add_scaled(from, 0.82, along);
+    fem_vec3 u = fem_scale(fem_perpendicular(fem_unit(along)), 0.07 * fem_length(along));
+    fem_vec3 barbs[2] = {u, fem_cross(fem_unit(along), u)};
+    add_line(&set->marks, set, from, tip, colour, 3);
+    for (int i = 0; i < 4; i++)
+        add_line(&set->marks, set, tip, fem_add_scaled(neck, i < 2 ? 1 : -1, barbs[i % 2]), colour,
+                 3);
+}
+
+static void find_cage(figure *body)
+{
+    const fem_mesh *mesh = &body->actor->mesh;
+    uint32_t *neighbours = fem_mesh_neighbours(mesh);
+    body->cage.count = 0;
+    for (uint32_t f = 0; f < 4 * mesh->tet_count; f++)
+        for (int i = 0; i < 3 && neighbours[f] == FEM_NONE; i++) {
+            const uint8_t *face = FEM_TET_FACES[f % 4];
+            figure_edge edge = {mesh->tets[f / 4][face[i]], mesh->tets[f / 4][face[(i + 1) % 3]],
+                                f / 4};
+            if (edge.from < edge.to) /* the face beside it has the same edge the other way */
+                FEM_PUSH(body->cage, edge);
+        }
+    free(neighbours);
+    body->cage_revision = body->actor->split_count + 1;
+}
+
+void overlay_cage(scenery *set, figure *body)
+{
+    const fem_actor *actor = body->actor;
+    if (body->cage_revision != actor->split_count + 1)
+        find_cage(body);
+    for (size_t i = 0; i < body->cage.count; i++) {
+        figure_edge edge = body->cage.items[i];
+        fem_vec3 offset = figure_tet_offset(body, edge.owner);
+        add_line(&set->strokes, set, fem_add(actor->positions[edge.from], offset),
+                 fem_add(actor->positions[edge.to], offset), CAGE_COLOUR, CAGE_WIDTH);
+    }
+}
+
+/* The same for all vertices of one cell that lie at one point. */
+static uint64_t site_key(const fem_drawing *drawing, uint32_t vertex)
+{
+    uint64_t bits[3];
+    memcpy(bits, drawing->surface.positions[vertex].at, sizeof bits);
+    return fem_mix(bits[0] + fem_mix(bits[1] + fem_mix(bits[2] + drawing->vertex_cells[vertex])));
+}
+
+/* For each node of the unbroken mesh, whether it is a corner of a marked face; free() it. */
+static bool *marked_nodes(const fem_actor *actor)
+{
+    bool *marked = FEM_NEW(bool, actor->mesh.node_count);
+    for (size_t i = 0; i < actor->cracks.face_count; i++) {
+        uint32_t face = actor->cracks.faces[i][0];
+        for (int c = 0; c < 3; c++)
+            marked[actor->node_origins[actor->mesh.tets[face / 4][FEM_TET_FACES[face % 4][c]]]] =
+                true;
+    }
+    return marked;
+}
+
+/* An edge that an inner face shares with an outer one. Cells also meet where nothing is marked, as
+ * beyond the tip of a notch. */
+static void find_cracks(figure *body)
+{
+    const fem_drawing *drawing = &body->drawing;
+    const fem_actor *actor = body->actor;
+    size_t count = 3 * drawing->surface.triangle_count;
+    uint64_t *keys = FEM_NEW(uint64_t, count);
+    for (size_t s = 0; s < count; s++)
+        keys[s] = site_key(drawing, drawing->surface.triangles[s / 3][s % 3]) +
+                  site_key(drawing, drawing->surface.triangles[s / 3][(s + 1) % 3]);
+    uint32_t *order = fem_order_by_key(keys, count);
+    bool *marked = marked_nodes(actor);
+    for (size_t i = 1; i < count; i++) {
+        uint32_t a = order[i - 1], b = order[i];
+        if (keys[a] != keys[b] || drawing->triangle_inner[a / 3] == drawing->triangle_inner[b / 3])
+            continue;
+        uint32_t side = drawing->triangle_inner[a / 3] ? a : b;
+        const uint32_t *triangle = drawing->surface.triangles[side / 3];
+        figure_edge edge = {triangle[side % 3], triangle[(side + 1) % 3], side / 3};
+        bool near = false;
+        for (int c = 0; c < 4; c++)
+            near |=
+                marked[actor->node_origins[actor->mesh.tets[drawing->vertex_tets[edge.from]][c]]];
+        if (near)
+            FEM_PUSH(body->cracks, edge);
+    }
+    free(marked);
+    free(order);
+    free(keys);
+    body->cracks_found = true;
+}
+
+void overlay_cracks(scenery *set, figure *body)
+{
+    if (!body->cracks_found && body->actor->cracks.face_count > 0)
+        find_cracks(body);
+    for (size_t i = 0; i < body->cracks.count; i++) {
+        figure_edge edge = body->cracks.items[i];
+        add_line(&set->strokes, set, figure_vertex(body, edge.from), figure_vertex(body, edge.to),
+                 body->drawing.triangle_hidden[edge.owner] ? SHUT : OPEN, 2.4F);
+    }
+}
+
+/* On a rigid body node 0 stands for all of it. */
+static fem_vec3 node_point(const fem_actor *actor, uint32_t node)
+{
+    return actor->mesh.node_count ? actor->positions[node]
+                                  : fem_actor_point(actor, 0, actor->rigid.centre);
+}
+
+static void show_forces(scenery *set, const fem_actor *actor)
+{
+    const fem_placement *place = &actor->placement;
+    for (uint32_t f = 0; f < place->force_count; f++) {
+        fem_vec3 middle = {0};
+        double count = 0;
+        for (size_t i = 0; i < place->forced_count; i++)
+            if (place->forced[i][1] == f && actor->mesh.node_count) {
+                fem_vec3 at = node_point(actor, place->forced[i][0]);
+                middle = fem_add_scaled(middle, 1 / ++count, fem_sub(at, middle));
+                add_dot(set, at, FORCE, 4.5F);
+            }
+        if (actor->mesh.node_count == 0)
+            middle = fem_actor_point(actor, 0, place->force_points[f]);
+        if (fem_length(place->forces[f]) > 0)
+            add_arrow(set, middle, fem_scale(fem_unit(place->forces[f]), ARROW_LENGTH * set->unit),
+                      FORCE);
+    }
+}
+
+void overlay_pins(scenery *set, const figure *body, double time)
+{
+    const fem_actor *actor = body->actor;
+    const fem_placement *place = &actor->placement;
+    for (size_t i = 0; i < place->pin_count; i++)
+        add_dot(set, node_point(actor, place->pins[i][0]), PIN, 6);
+    for (size_t i = 0; i < place->glued_count; i++)
+        add_dot(set, node_point(actor, place->glued[i][0]), PIN, 4);
+    for (size_t i = 0; i < place->gripped_count; i++) {
+        double release = place->moves[place->gripped[i][1]].release;
+        if (release < 0 || time < release)
+            add_dot(set, node_point(actor, place->gripped[i][0]), GRIP, 6);
+    }
+    show_forces(set, actor);
+}
+
+void overlay_contacts(scenery *set, const fem_frame *frame)
+{
+    double strongest = 0;
+    for (size_t i = 0; i < frame->contact_count; i++)
+        strongest = fem_max(strongest, fem_length(fem_from_floats(frame->contact_forces[i])));
+    for (size_t i = 0; i < frame->contact_count; i++) {
+        fem_vec3 at = frame->contact_points[i], force = fem_from_floats(frame->contact_forces[i]);
+        if (strongest > 0)
+            add_line(&set->marks, set, at,
+                     fem_add_scaled(at, ARROW_LENGTH / 2 * set->unit / strongest, force), CONTACT,
+                     1.8F);
+        add_dot(set, at, CONTACT, 4.5F);
+    }
+}
+
+void overlay_grab(scenery *set, fem_vec3 held, fem_vec3 goal)
+{
+    FEM_PUSH(set->marks, scenery_line(set, held, goal, HALO, 5.5F));
+    FEM_PUSH(set->marks, scenery_line(set, held, goal, PIN, 3));
+    add_dot(set, held, PIN, 8);
+    add_dot(set, goal, PIN, 12);
+}

@@ -1,0 +1,77 @@
+/* Finding the point of a body under the mouse. */
+#include "stage/section.h"
+#include "stage/stage.h"
+
+/* Solves from + t direction = a + u (b - a) + v (c - a), and returns t, u, v. */
+static fem_vec3 meet(fem_vec3 from, fem_vec3 direction, fem_vec3 a, fem_vec3 b, fem_vec3 c)
+{
+    fem_mat3 columns = fem_mat_rows(fem_scale(direction, -1), fem_sub(b, a), fem_sub(c, a));
+    return fem_mat_apply_transposed(fem_mat_inverse(columns), fem_sub(from, a));
+}
+
+static stage_spot spot_on(const figure *body, const uint32_t vertices[3], const double shares[3])
+{
+    stage_spot spot = {0};
+    int nearest = 0;
+    for (int i = 0; i < 3; i++) {
+        spot.rest =
+            fem_add_scaled(spot.rest, shares[i], body->drawing.surface.positions[vertices[i]]);
+        nearest = shares[i] > shares[nearest] ? i : nearest;
+    }
+    const fem_mesh *mesh = &body->actor->mesh;
+    if (mesh->tet_count == 0)
+        return spot;
+
+    /* A triangle can span many tets. Of those in its piece, the point is deepest in one. */
+    const uint32_t *pieces = body->actor->node_pieces;
+    uint32_t piece = body->drawing.vertex_pieces[vertices[nearest]];
+    double deepest = -HUGE_VAL;
+    for (uint32_t t = 0; t < mesh->tet_count; t++) {
+        double weights[4];
+        int least = 0, most = 0;
+        fem_tet_coordinates(weights, mesh->nodes, mesh->tets[t], spot.rest);
+        for (int i = 1; i < 4; i++) {
+            least = weights[i] < weights[least] ? i : least;
+            most = weights[i] > weights[most] ? i : most;
+        }
+        if (pieces[mesh->tets[t][0]] == piece && weights[least] > deepest) {
+            deepest = weights[least];
+            spot.tet = t;
+            spot.node = mesh->tets[t][most];
+        }
+    }
+    return spot;
+}
+
+bool stage_pick(const stage *shown, fem_vec3 from, fem_vec3 direction, stage_spot *spot)
+{
+    const double edge = 1e-9; /* so that no ray slips between two triangles */
+    const scenery *set = &shown->set;
+    fem_vec3 best = fem_vec(HUGE_VAL, 0, 0);
+    size_t best_body = 0;
+    uint32_t best_vertices[3] = {0};
+    for (size_t b = 0; b < shown->figure_count; b++) {
+        const figure *body = &shown->figures[b];
+        for (size_t i = 0; body->actor && i < body->span.count; i += 3) {
+            uint32_t v[3];
+            for (size_t c = 0; c < 3; c++)
+                v[c] = set->indices.items[body->span.first + i + c] - (uint32_t)body->first_vertex;
+            fem_vec3 hit = meet(from, direction, figure_vertex(body, v[0]),
+                                figure_vertex(body, v[1]), figure_vertex(body, v[2]));
+            if (hit.x > 0 && hit.x < best.x && hit.y >= -edge && hit.z >= -edge &&
+                hit.y + hit.z <= 1 + edge &&
+                section_side(set, fem_add_scaled(from, hit.x, direction)) >= 0) {
+                best = hit;
+                best_body = b;
+                for (size_t c = 0; c < 3; c++)
+                    best_vertices[c] = v[c];
+            }
+        }
+    }
+    if (isinf(best.x))
+        return false;
+    *spot = spot_on(&shown->figures[best_body], best_vertices,
+                    (double[]){1 - best.y - best.z, best.y, best.z});
+    spot->body = best_body;
+    return true;
+}

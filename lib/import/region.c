@@ -1,11 +1,47 @@
 #include "import/region.h"
 
+#include "geometry/hierarchy.h"
+#include "import/model.h"
+
 #include <string.h>
+
+typedef struct {
+    fem_model model;
+    fem_hierarchy hierarchy;
+} solid;
+
+static bool encloses(const void *context, fem_vec3 point, double slack)
+{
+    const fem_hierarchy *hierarchy = &((const solid *)context)->hierarchy;
+    return fem_hierarchy_inside(hierarchy, point) ||
+           fem_hierarchy_closest(hierarchy, point, slack).triangle != FEM_NONE;
+}
+
+static void release(void *context)
+{
+    solid *shape = context;
+    fem_hierarchy_free(&shape->hierarchy);
+    fem_model_free(&shape->model);
+    free(shape);
+}
 
 static fem_status load(fem_region *region, const char *path, fem_error *err)
 {
-    (void)region;
-    return fem_fail(err, FEM_USAGE, "cannot read %s: use a box or a sphere", path);
+    if (strcmp(path, "-") == 0)
+        return fem_fail(err, FEM_USAGE, "a region's mesh cannot be standard input: name a file");
+    solid *shape = FEM_NEW(solid, 1);
+    fem_status status = fem_model_read(&shape->model, path, err);
+    if (status != FEM_OK) {
+        release(shape);
+        return status;
+    }
+    const fem_surface *surface = &shape->model.surface;
+    shape->hierarchy = fem_hierarchy_build(FEM_TRIANGLES_OF(*surface));
+    region->box = fem_box_of(surface->positions, surface->vertex_count);
+    region->solid = shape;
+    region->encloses = encloses;
+    region->release = release;
+    return FEM_OK;
 }
 
 fem_status fem_region_read(fem_region *region, const char *text, fem_error *err)

@@ -1,0 +1,202 @@
+#include "summary.h"
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "body/skin.h"
+
+#include <string.h>
+
+/* The keys that add up over bodies. */
+typedef struct {
+    double nodes, tets, volume, mass, pieces, rigid_bodies, materials;
+    double surface_triangles, hull_triangles, skin_vertices, skin_triangles;
+    double cracks, crack_faces, crack_cells, open_faces;
+    double pins, forces, moves;
+} amounts;
+
+#define AMOUNT(member)                                                                             \
+    {                                                                                              \
+#member, offsetof(amounts, member)                                                         \
+    }
+static const struct {
+    const char *key;
+    size_t offset;
+} AMOUNTS[] = {
+    AMOUNT(nodes),          AMOUNT(tets),
+    AMOUNT(volume),         AMOUNT(mass),
+    AMOUNT(pieces),         AMOUNT(rigid_bodies),
+    AMOUNT(materials),      AMOUNT(surface_triangles),
+    AMOUNT(hull_triangles), AMOUNT(skin_vertices),
+    AMOUNT(skin_triangles), AMOUNT(cracks),
+    AMOUNT(crack_faces),    AMOUNT(crack_cells),
+    AMOUNT(open_faces),     AMOUNT(pins),
+    AMOUNT(forces),         AMOUNT(moves),
+};
+
+typedef struct {
+    amounts sums;
+    fem_box rest_bounds, bounds;
+} facts;
+
+static double *amount(facts *known, size_t row)
+{
+    return (double *)((char *)&known->sums + AMOUNTS[row].offset);
+}
+
+static amounts count_up(const fem_actor *actor, const fem_surface *surface, const fem_skin *skin)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    amounts sums = {
+        .nodes = (double)mesh->node_count,
+        .tets = (double)mesh->tet_count,
+        .volume = actor->rigid.volume,
+        .mass = actor->rigid.mass,
+        .pieces = (double)actor->piece_count,
+        .rigid_bodies = actor->body->kind == FEM_RIGID,
+        .materials = (double)actor->matter.material_count,
+        .surface_triangles = (double)surface->triangle_count,
+        .hull_triangles = (double)actor->hull.triangle_count,
+        .skin_vertices = (double)skin->surface.vertex_count,
+        .skin_triangles = (double)skin->surface.triangle_count,
+        .cracks = (double)actor->cracks.crack_count,
+        .crack_faces = (double)actor->cracks.face_count,
+        .crack_cells = actor->cracks.cell_count,
+        .pins = (double)actor->placement.pin_count,
+        .forces = (double)actor->placement.force_count,
+        .moves = (double)actor->placement.move_count,
+    };
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        sums.volume += fem_mesh_fill(mesh, t) * fem_tet_volume(mesh->nodes, mesh->tets[t]);
+    for (size_t n = 0; actor->node_masses && n < mesh->node_count; n++)
+        sums.mass += actor->node_masses[n];
+    for (size_t f = 0; f < actor->cracks.face_count; f++)
+        sums.open_faces += actor->faces_open[f];
+    return sums;
+}
+
+/* Of the nodes, or of the surface if there are none. */
+static void find_bounds(facts *known, const fem_actor *actor, const fem_surface *surface)
+{
+    const fem_placement *place = &actor->placement;
+    if (actor->rigid.shape == FEM_RIGID_SPHERE) {
+        known->rest_bounds = fem_rigid_bounds(&actor->rigid, &actor->hull);
+        known->bounds = (fem_box){fem_add(place->translation, known->rest_bounds.low),
+                                  fem_add(place->translation, known->rest_bounds.high)};
+        return;
+    }
+    const fem_vec3 *points = actor->mesh.node_count ? actor->mesh.nodes : surface->positions;
+    size_t count = actor->mesh.node_count ? actor->mesh.node_count : surface->vertex_count;
+    known->rest_bounds = fem_box_of(points, count);
+    known->bounds = fem_box_empty();
+    for (size_t i = 0; i < count; i++)
+        known->bounds = fem_box_include(
+            known->bounds, fem_add(place->translation, fem_mat_apply(place->rotation, points[i])));
+}
+
+static fem_status study(facts *known, const fem_actor *actor, fem_error *err)
+{
+    const fem_body *body = actor->body;
+    fem_surface surface = {0};
+    fem_skin skin = {0};
+    if (body->kind != FEM_SOLID || fem_body_has(body, &fem_surface_part))
+        FEM_TRY(fem_body_get(body, &fem_surface_part, &surface, err));
+    if (fem_body_has(body, &fem_skin_part))
+        FEM_TRY(fem_body_get(body, &fem_skin_part, &skin, err));
+    known->sums = count_up(actor, &surface, &skin);
+    find_bounds(known, actor, &surface);
+    return FEM_OK;
+}
+
+static void add_box(cJSON *object, const char *key, fem_box box)
+{
+    const double numbers[] = {box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z};
+    cJSON_AddItemToObject(object, key, cJSON_CreateDoubleArray(numbers, FEM_COUNT(numbers)));
+}
+
+static void add_facts(cJSON *object, facts *known)
+{
+    for (size_t row = 0; row < FEM_COUNT(AMOUNTS); row++)
+        cJSON_AddNumberToObject(object, AMOUNTS[row].key, *amount(known, row));
+    add_box(object, "bounds", known->bounds);
+    add_box(object, "rest_bounds", known->rest_bounds);
+}
+
+/* Text from a stream can be any bytes, and neither JSON nor a terminal takes those. */
+static cJSON *clean_string(const void *bytes, size_t size)
+{
+    char *text = fem_format("%.*s", (int)FEM_MIN(size, INT32_MAX), size ? (const char *)bytes : "");
+    char *clean = fem_printable(text);
+    cJSON *string = cJSON_CreateString(clean);
+    free(clean);
+    free(text);
+    return string;
+}
+
+static cJSON *describe(const fem_actor *actor, facts *known)
+{
+    static const char *const kinds[] = {[FEM_SURFACE] = "surface",
+                                        [FEM_SOLID] = "solid",
+                                        [FEM_SHELL] = "shell",
+                                        [FEM_RIGID] = "rigid"};
+    const fem_body *body = actor->body;
+    const fem_matter *matter = &actor->matter;
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToObject(object, "name", clean_string(body->name, strlen(body->name)));
+    cJSON_AddStringToObject(object, "kind", actor->rigid.fixed ? "fixed" : kinds[body->kind]);
+    add_facts(object, known);
+    if (matter->materials) {
+        cJSON_AddItemToObject(object, "model", clean_string(matter->model, strlen(matter->model)));
+        cJSON_AddNumberToObject(object, "frequency", matter->frequency / (2 * FEM_PI));
+        cJSON_AddNumberToObject(object, "mass_damping", matter->mass_damping);
+        cJSON_AddNumberToObject(object, "stiffness_damping", matter->stiffness_damping);
+    }
+    cJSON *tags = cJSON_AddArrayToObject(object, "parts");
+    for (size_t i = 1; i < body->chunks.count; i++)
+        cJSON_AddItemToArray(tags, clean_string(body->chunks.items[i].tag, 4));
+    return object;
+}
+
+static cJSON *list_history(const fem_scene *scene)
+{
+    cJSON *lines = cJSON_CreateArray();
+    for (size_t i = 0; i < scene->loose.count; i++) {
+        const fem_chunk *chunk = &scene->loose.items[i];
+        if (fem_chunk_is(chunk, "HIST"))
+            cJSON_AddItemToArray(lines, clean_string(chunk->data, chunk->size));
+    }
+    return lines;
+}
+
+static fem_status add_bodies(facts *total, cJSON *list, const fem_playback *playback,
+                             const char *name, fem_error *err)
+{
+    for (size_t b = 0; b < playback->actor_count; b++) {
+        const fem_actor *actor = &playback->actors[b];
+        if (name && strcmp(actor->body->name, name) != 0)
+            continue;
+        facts known;
+        FEM_TRY(study(&known, actor, err));
+        cJSON_AddItemToArray(list, describe(actor, &known));
+        for (size_t row = 0; row < FEM_COUNT(AMOUNTS); row++)
+            *amount(total, row) += *amount(&known, row);
+        total->bounds = fem_box_join(total->bounds, known.bounds);
+        total->rest_bounds = fem_box_join(total->rest_bounds, known.rest_bounds);
+    }
+    return FEM_OK;
+}
+
+fem_status summary_make(cJSON *summary, const fem_playback *playback, const char *name,
+                        fem_error *err)
+{
+    facts total = {.rest_bounds = fem_box_empty(), .bounds = fem_box_empty()};
+    cJSON *list = cJSON_CreateArray();
+    fem_status status = add_bodies(&total, list, playback, name, err);
+    cJSON_AddNumberToObject(summary, "bodies", cJSON_GetArraySize(list));
+    add_facts(summary, &total);
+    cJSON_AddNumberToObject(summary, "frames", (double)playback->frame_count);
+    cJSON_AddNumberToObject(summary, "fps", playback->scene->run.fps);
+    cJSON_AddNumberToObject(summary, "duration", playback->frame.time);
+    cJSON_AddItemToObject(summary, "body_list", list);
+    cJSON_AddItemToObject(summary, "history", list_history(playback->scene));
+    return status;
+}

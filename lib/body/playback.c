@@ -79,6 +79,15 @@ fem_status fem_playback_start(fem_playback *playback, const fem_scene *scene, fe
     return FEM_OK;
 }
 
+/* The node of the unbroken mesh that a node, new in this split or not, is a copy of. */
+static uint32_t origin_of(const fem_actor *actor, const fem_split *split, uint32_t node)
+{
+    while (node >= actor->mesh.node_count)
+        node = split->parents[node - actor->mesh.node_count];
+    return actor->node_origins[node];
+}
+
+/* Everything is checked before anything is changed, so that a bad split leaves the actor whole. */
 static fem_status check_split(const fem_split *split, const fem_actor *actor, fem_error *err)
 {
     const fem_mesh *mesh = &actor->mesh;
@@ -90,9 +99,14 @@ static fem_status check_split(const fem_split *split, const fem_actor *actor, fe
     for (size_t i = 0; i < split->added_count; i++)
         FEM_TRY(fem_check_indices("parent of a new node", &split->parents[i], 1,
                                   mesh->node_count + i, false, err));
-    for (size_t i = 0; i < split->rewired_count; i++)
-        if (split->rewired[i][0] >= 4 * mesh->tet_count || split->rewired[i][1] >= total)
+    for (size_t i = 0; i < split->rewired_count; i++) {
+        uint32_t corner = split->rewired[i][0], node = split->rewired[i][1];
+        if (corner >= 4 * mesh->tet_count || node >= total)
             return fem_fail(err, FEM_BAD_INPUT, "a split rewires a corner that does not exist");
+        if (actor->node_origins[mesh->tets[corner / 4][corner % 4]] !=
+            origin_of(actor, split, node))
+            return fem_fail(err, FEM_BAD_INPUT, "a split moves a corner to an unrelated node");
+    }
     return FEM_OK;
 }
 
@@ -121,12 +135,8 @@ static fem_status apply_split(fem_playback *playback, const fem_chunk *chunk, fe
     fem_actor *actor = &playback->actors[split.body];
     FEM_TRY(check_split(&split, actor, err));
     add_nodes(actor, &split);
-    for (size_t i = 0; i < split.rewired_count; i++) {
-        uint32_t *node = &actor->mesh.tets[split.rewired[i][0] / 4][split.rewired[i][0] % 4];
-        if (actor->node_origins[*node] != actor->node_origins[split.rewired[i][1]])
-            return fem_fail(err, FEM_BAD_INPUT, "a split moves a corner to an unrelated node");
-        *node = split.rewired[i][1];
-    }
+    for (size_t i = 0; i < split.rewired_count; i++)
+        actor->mesh.tets[split.rewired[i][0] / 4][split.rewired[i][0] % 4] = split.rewired[i][1];
     for (size_t i = 0; i < split.opened_count; i++)
         actor->faces_open[split.opened[i]] = 1;
     free(actor->node_pieces);

@@ -12,7 +12,8 @@ static void add_cube(fem_mesh *mesh, const uint32_t at[3], uint32_t nx, uint32_t
         uint32_t *tet = mesh->tets[mesh->tet_count++];
         for (int i = 0; i < 4; i++) {
             uint32_t c = CUBE_TETS[t][i] ^ ((at[0] + at[1] + at[2]) & 1); /* mirrors every other */
-            tet[i] = at[0] + (c & 1) + (nx + 1) * (at[1] + (c >> 1 & 1) + (ny + 1) * (at[2] + c / 4));
+            tet[i] =
+                at[0] + (c & 1) + (nx + 1) * (at[1] + (c >> 1 & 1) + (ny + 1) * (at[2] + c / 4));
         }
         if (fem_tet_volume(mesh->nodes, tet) < 0) {
             uint32_t first = tet[0];
@@ -65,7 +66,8 @@ fem_body test_ball_body(const char *name, double radius, double mass)
         corners[i].at[i / 2] = i % 2 ? -radius : radius;
     uint32_t faces[8][3] = {{0, 2, 4}, {2, 1, 4}, {1, 3, 4}, {3, 0, 4},
                             {2, 0, 5}, {1, 2, 5}, {3, 1, 5}, {0, 3, 5}};
-    fem_hull hull = {.vertex_count = 6, .positions = corners, .triangle_count = 8, .triangles = faces};
+    fem_hull hull = {
+        .vertex_count = 6, .positions = corners, .triangle_count = 8, .triangles = faces};
     fem_rigid rigid = {.shape = FEM_RIGID_SPHERE,
                        .half_size = fem_vec(radius, radius, radius),
                        .volume = 4 * FEM_PI / 3 * radius * radius * radius,

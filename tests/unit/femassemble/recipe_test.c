@@ -1,0 +1,89 @@
+#include "common/block.h"
+#include "common/testing.h"
+#include "prepare.h"
+
+#define FIRST_CUBE "@box:0,0,0,1,1,1"
+#define OFFSET(member) offsetof(fem_material, member)
+
+/* A bar of three cubes, assembled. */
+static fem_matter prepare(fem_body *body, settings *wanted)
+{
+    fem_error err;
+    fem_pool pool = {0};
+    fem_matter matter;
+    fem_mesh mesh = test_block_mesh(3, 1, 1, 1, &pool);
+    *body = test_solid_body("bar", &mesh);
+    EXPECT_OK(prepare_solid(body, wanted, &err));
+    EXPECT_OK(fem_body_get(body, &fem_matter_part, &matter, &err));
+    recipe_free(&wanted->materials);
+    fem_pool_free(&pool);
+    return matter;
+}
+
+static double ratio_of(const fem_matter *matter)
+{
+    return (matter->mass_damping / matter->frequency +
+            matter->stiffness_damping * matter->frequency) /
+           2;
+}
+
+static void test_numbers_alone_give_light_damping_and_nothing_else(void **state)
+{
+    (void)state;
+    fem_error err;
+    fem_body body;
+    settings wanted = {0};
+    EXPECT_OK(recipe_add_number(&wanted.materials, OFFSET(young), "2e11", &err));
+    fem_matter matter = prepare(&body, &wanted);
+    const fem_material expected = {.young = 2e11, .poisson = 0.3, .density = 1000};
+    EXPECT(matter.material_count == 1 && !matter.element_materials);
+    assert_memory_equal(matter.materials, &expected, sizeof expected);
+    EXPECT_NEAR(ratio_of(&matter), 0.01, 1e-15);
+    fem_body_free(&body);
+}
+
+static void test_numbers_override_a_preset_in_either_order(void **state)
+{
+    (void)state;
+    fem_error err;
+    fem_body body;
+    settings wanted = {0};
+    EXPECT_OK(recipe_add_number(&wanted.materials, OFFSET(yield), "0", &err));
+    EXPECT_OK(recipe_add_preset(&wanted.materials, "steel", &err));
+    EXPECT_OK(recipe_add_number(&wanted.materials, OFFSET(density), "10", &err));
+    fem_matter matter = prepare(&body, &wanted);
+    EXPECT(matter.materials->young == 2e11 && matter.materials->yield == 0 &&
+           matter.materials->density == 10);
+    EXPECT_NEAR(ratio_of(&matter), 0.02, 1e-15);
+    fem_body_free(&body);
+}
+
+static void test_regions_lie_over_the_rest(void **state)
+{
+    (void)state;
+    fem_error err;
+    fem_body body;
+    settings wanted = {.damping = 0.5, .has_damping = true};
+    EXPECT_OK(recipe_add_number(&wanted.materials, OFFSET(density), "7@box:0,0,0,2,1,1", &err));
+    EXPECT_OK(recipe_add_preset(&wanted.materials, "wood" FIRST_CUBE, &err));
+    EXPECT_OK(recipe_add_preset(&wanted.materials, "glass" FIRST_CUBE, &err));
+    EXPECT_OK(recipe_add_preset(&wanted.materials, "rubber", &err));
+    fem_matter matter = prepare(&body, &wanted);
+    const double young[] = {7e10, 2e6, 2e6}, density[] = {7, 7, 1100};
+    EXPECT(matter.material_count == 3);
+    for (size_t t = 0; t < 15; t++)
+        EXPECT(fem_matter_of(&matter, t)->young == young[t / 5] &&
+               fem_matter_of(&matter, t)->density == density[t / 5]);
+    EXPECT_NEAR(ratio_of(&matter), 0.5, 1e-15);
+    fem_body_free(&body);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_numbers_alone_give_light_damping_and_nothing_else),
+        cmocka_unit_test(test_numbers_override_a_preset_in_either_order),
+        cmocka_unit_test(test_regions_lie_over_the_rest),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

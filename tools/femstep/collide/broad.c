@@ -1,0 +1,167 @@
+/* A binary tree over the shapes, built afresh at each call by halving space, then tested against
+ * itself. Shapes of any mix of sizes cost n log n. */
+#include "collide/broad.h"
+
+#include "collide/pair.h"
+
+/* Past this depth the shapes are halved by count, which bounds the recursion. */
+enum { DEEPEST_SPATIAL_SPLIT = 40 };
+
+static fem_broad_node leaf_of(const fem_shape *shape, uint32_t index, double step)
+{
+    fem_box local = fem_shape_box(shape);
+    fem_vec3 centre = shape->origin, half = local.high;
+    if (shape->kind != FEM_SHAPE_SPHERE) {
+        double radius = fem_shape_radius(shape), swing = fem_length(shape->spin) * step * radius;
+        fem_vec3 offset = fem_mat_apply(shape->rotation, fem_box_centre(local));
+        fem_vec3 extent = fem_turned_extent(&shape->rotation, fem_scale(fem_box_size(local), 0.5));
+        for (int k = 0; k < 3; k++) {
+            double low = fem_max(offset.at[k] - extent.at[k] - swing, -radius);
+            double high = fem_min(offset.at[k] + extent.at[k] + swing, radius);
+            centre.at[k] += (low + high) / 2;
+            half.at[k] = (high - low) / 2;
+        }
+    }
+    double margin = shape->margin + FEM_SLOP;
+    half = fem_add(half, fem_vec(margin, margin, margin));
+    fem_vec3 later = fem_add_scaled(centre, step, shape->velocity);
+    return (fem_broad_node){.start = {fem_sub(centre, half), fem_add(centre, half)},
+                            .end = {fem_sub(later, half), fem_add(later, half)},
+                            .children = {index, FEM_NONE},
+                            .passive = shape->passive};
+}
+
+/* Puts the leaves on the low side of the middle first, and returns how many they are. */
+static size_t partition(const fem_broad_node *nodes, uint64_t *leaves, size_t count)
+{
+    fem_box box = fem_box_empty();
+    for (size_t i = 0; i < count; i++)
+        box = fem_box_include(box, fem_box_centre(nodes[leaves[i]].start));
+    fem_vec3 size = fem_box_size(box);
+    int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    double twice_middle = box.low.at[axis] + box.high.at[axis];
+    size_t low = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t leaf = leaves[i];
+        leaves[i] = leaves[low];
+        leaves[low] = leaf;
+        low += nodes[leaf].start.low.at[axis] + nodes[leaf].start.high.at[axis] < twice_middle;
+    }
+    return low;
+}
+
+static uint32_t build(fem_broad *broad, uint64_t *leaves, size_t count, int depth)
+{
+    if (count == 1)
+        return (uint32_t)leaves[0];
+    size_t low = depth < DEEPEST_SPATIAL_SPLIT ? partition(broad->nodes.items, leaves, count) : 0;
+    if (low == 0 || low == count)
+        low = count / 2;
+    uint32_t first = build(broad, leaves, low, depth + 1);
+    uint32_t second = build(broad, leaves + low, count - low, depth + 1);
+    const fem_broad_node *a = &broad->nodes.items[first], *b = &broad->nodes.items[second];
+    fem_broad_node node = {fem_box_join(a->start, b->start),
+                           fem_box_join(a->end, b->end),
+                           {first, second},
+                           a->passive && b->passive};
+    FEM_PUSH(broad->nodes, node);
+    return (uint32_t)broad->nodes.count - 1;
+}
+
+static bool meet(const fem_broad_node *a, const fem_broad_node *b)
+{
+    double apart = -1;
+    for (int k = 0; k < 3; k++) {
+        apart = fem_max(apart, fem_min(a->start.low.at[k] - b->start.high.at[k],
+                                       a->end.low.at[k] - b->end.high.at[k]));
+        apart = fem_max(apart, fem_min(b->start.low.at[k] - a->start.high.at[k],
+                                       b->end.low.at[k] - a->end.high.at[k]));
+    }
+    return apart <= 0 && !(a->passive && b->passive);
+}
+
+static void add_pair(fem_broad *broad, uint32_t a, uint32_t b)
+{
+    FEM_PUSH(broad->keys, (uint64_t)FEM_MIN(a, b) << 32 | FEM_MAX(a, b));
+}
+
+static double girth(const fem_broad_node *node)
+{
+    fem_vec3 size = fem_box_size(node->start);
+    return node->children[1] == FEM_NONE ? -1 : size.x + size.y + size.z;
+}
+
+static void pair_across(fem_broad *broad, const fem_broad_node *a, const fem_broad_node *b)
+{
+    if (a->children[1] == FEM_NONE && b->children[1] == FEM_NONE) {
+        add_pair(broad, a->children[0], b->children[0]);
+        return;
+    }
+    bool open_a = b->children[1] == FEM_NONE || girth(a) > girth(b);
+    for (int k = 0; k < 2; k++) {
+        const fem_broad_node *child = &broad->nodes.items[(open_a ? a : b)->children[k]];
+        if (meet(child, open_a ? b : a))
+            pair_across(broad, child, open_a ? b : a);
+    }
+}
+
+static void pair_with_floor(fem_broad *broad, const fem_shape *floor, uint32_t index,
+                            size_t leaf_count, double step)
+{
+    double top = floor->origin.y + floor->margin + fem_max(floor->velocity.y * step, 0);
+    for (size_t i = 0; i < leaf_count; i++) {
+        const fem_broad_node *leaf = &broad->nodes.items[i];
+        if (fem_min(leaf->start.low.y, leaf->end.low.y) <= top &&
+            !(leaf->passive && floor->passive))
+            add_pair(broad, index, leaf->children[0]);
+    }
+}
+
+/* Leaves out what has no surface, and what a failed step has left with no finite place. */
+static void make_leaves(fem_broad *broad, const fem_shape *shapes, size_t shape_count, double step)
+{
+    broad->nodes.count = broad->keys.count = broad->pairs.count = 0;
+    for (uint32_t i = 0; i < shape_count; i++) {
+        const fem_shape *shape = &shapes[i];
+        if (shape->kind == FEM_SHAPE_FLOOR ||
+            (shape->kind == FEM_SHAPE_MESH && shape->collider->triangle_count == 0))
+            continue;
+        fem_broad_node leaf = leaf_of(shape, i, step);
+        fem_vec3 sum = fem_add(fem_add(leaf.end.low, leaf.end.high), shape->spin);
+        if (!isfinite(sum.x + sum.y + sum.z))
+            continue;
+        FEM_PUSH(broad->pairs, broad->nodes.count);
+        FEM_PUSH(broad->nodes, leaf);
+        if (shape->self_collide && shape->vertices && !shape->passive)
+            add_pair(broad, i, i);
+    }
+}
+
+void fem_broad_find(fem_broad *broad, const fem_shape *shapes, size_t shape_count, double step)
+{
+    make_leaves(broad, shapes, shape_count, step);
+    size_t leaf_count = broad->nodes.count;
+    if (leaf_count > 0)
+        build(broad, broad->pairs.items, leaf_count, 0);
+    for (size_t i = leaf_count; i < broad->nodes.count; i++) {
+        const uint32_t *children = broad->nodes.items[i].children;
+        if (meet(&broad->nodes.items[children[0]], &broad->nodes.items[children[1]]))
+            pair_across(broad, &broad->nodes.items[children[0]], &broad->nodes.items[children[1]]);
+    }
+    for (uint32_t i = 0; i < shape_count; i++)
+        if (shapes[i].kind == FEM_SHAPE_FLOOR)
+            pair_with_floor(broad, &shapes[i], i, leaf_count, step);
+
+    uint32_t *order = fem_order_by_key(broad->keys.items, broad->keys.count);
+    broad->pairs.count = 0;
+    for (size_t i = 0; i < broad->keys.count; i++)
+        FEM_PUSH(broad->pairs, broad->keys.items[order[i]]);
+    free(order);
+}
+
+void fem_broad_free(fem_broad *broad)
+{
+    free(broad->nodes.items);
+    free(broad->keys.items);
+    free(broad->pairs.items);
+}

@@ -1,0 +1,197 @@
+/* One call: load the deforming shapes, pair the near ones, fit what is paired, test each pair. */
+#include "collide/broad.h"
+#include "collide/pair.h"
+
+#include <string.h>
+
+/* The pairs are dealt in runs to this many tasks at most. */
+enum { MOST_TASKS = 64 };
+
+/* Two surfaces with this many triangles each are worth the whole team. */
+enum { LARGE_SURFACE = 2000 };
+
+typedef struct {
+    _Alignas(64) fem_workspace work;
+    fem_touches touches;
+    size_t first, end; /* its run of pairs */
+} task;
+
+struct fem_collision {
+    fem_pool pool;
+    task *tasks;
+    fem_broad broad;
+    fem_indices listed; /* the shapes to load, then those to fit */
+    FEM_LIST(bool) paired;
+
+    const fem_shape *shapes; /* of the call in progress */
+    double step;
+};
+
+fem_collision *fem_collision_new(void)
+{
+    fem_collision *collision = FEM_NEW(fem_collision, 1);
+    collision->tasks = FEM_TAKE(&collision->pool, task, MOST_TASKS);
+    return collision;
+}
+
+void fem_collision_free(fem_collision *collision)
+{
+    if (!collision)
+        return;
+    for (size_t i = 0; i < MOST_TASKS; i++) {
+        fem_workspace_free(&collision->tasks[i].work);
+        free(collision->tasks[i].touches.items);
+    }
+    fem_pool_free(&collision->pool);
+    fem_broad_free(&collision->broad);
+    free(collision->listed.items);
+    free(collision->paired.items);
+    free(collision);
+}
+
+static void load_shape(void *context, size_t index)
+{
+    const fem_collision *collision = context;
+    const fem_shape *shape = &collision->shapes[collision->listed.items[index]];
+    fem_collider_load(shape->collider, shape, collision->step);
+}
+
+static void load_shapes(fem_collision *collision, size_t shape_count, fem_team *team)
+{
+    collision->listed.count = 0;
+    for (uint32_t i = 0; i < shape_count; i++)
+        if (collision->shapes[i].vertices)
+            FEM_PUSH(collision->listed, i);
+    fem_parallel_for(team, collision->listed.count, load_shape, collision);
+}
+
+static void fit_shape(void *context, size_t index)
+{
+    const fem_collision *collision = context;
+    uint32_t shape = collision->listed.items[index];
+    if (collision->paired.items[shape])
+        fem_collider_fit(collision->shapes[shape].collider);
+}
+
+static void fit_paired_shapes(fem_collision *collision, size_t shape_count, fem_team *team)
+{
+    FEM_RESERVE(collision->paired, shape_count + 1);
+    memset(collision->paired.items, 0, shape_count * sizeof(bool));
+    for (size_t i = 0; i < collision->broad.pairs.count; i++) {
+        uint64_t key = collision->broad.pairs.items[i];
+        collision->paired.items[key >> 32] = collision->paired.items[(uint32_t)key] = true;
+    }
+    fem_parallel_for(team, collision->listed.count, fit_shape, collision);
+}
+
+typedef void pair_test(const fem_pair *pair);
+
+/* By the kinds of side 0 and side 1; NULL where the sides go the other way round. */
+static pair_test *const TESTS[FEM_SHAPE_MESH + 1][FEM_SHAPE_MESH + 1] = {
+    [FEM_SHAPE_SPHERE] = {fem_collide_floor, fem_collide_spheres, fem_collide_sphere_box,
+                          fem_collide_sphere_mesh},
+    [FEM_SHAPE_BOX] = {fem_collide_floor, NULL, fem_collide_boxes, fem_collide_meshes},
+    [FEM_SHAPE_MESH] = {fem_collide_floor, NULL, NULL, fem_collide_meshes},
+};
+
+/* After a turn, a point's present velocity may say little about when it arrives. A contact of a
+ * later slice is kept only if that velocity closes it, and with no more gap than it closes by the
+ * slice's end, so that the solver stops the turn in time. Returns whether any is kept. */
+static bool adapt_late_candidates(const fem_pair *pair, size_t first)
+{
+    fem_candidates *list = &pair->work->candidates;
+    size_t kept = first;
+    for (size_t i = first; i < list->count; i++) {
+        fem_touch *touch = &list->items[i].touch;
+        double closing = fem_dot(touch->normal, fem_sub(fem_pair_travel(pair, touch, 1),
+                                                        fem_pair_travel(pair, touch, 0)));
+        bool known = false;
+        for (size_t j = 0; j < first && !known; j++)
+            known = list->items[j].touch.feature == touch->feature &&
+                    fem_dot(list->items[j].touch.normal, touch->normal) > 0.9;
+        if (known || closing <= 0 || touch->gap <= 0)
+            continue;
+        touch->feature ^= (uint64_t)pair->slice << 27;
+        list->items[kept++] = list->items[i];
+    }
+    list->count = kept;
+    return kept > first;
+}
+
+static void test_pair(const fem_collision *collision, uint64_t key, fem_workspace *work,
+                      fem_touches *touches, fem_team *team)
+{
+    const fem_shape *shapes = collision->shapes;
+    uint32_t low = (uint32_t)(key >> 32), high = (uint32_t)key;
+    bool in_order = TESTS[shapes[low].kind][shapes[high].kind] != NULL;
+    fem_pair pair;
+    pair.work = work;
+    pair.team = team;
+    fem_pair_start(&pair, shapes, in_order ? low : high, in_order ? high : low, collision->step);
+    pair_test *test =
+        low == high ? fem_collide_self : TESTS[pair.shapes[0]->kind][pair.shapes[1]->kind];
+
+    work->candidates.count = 0;
+    test(&pair);
+    while (fem_pair_advance(&pair)) {
+        size_t first = work->candidates.count;
+        test(&pair);
+        if (adapt_late_candidates(&pair, first))
+            break;
+    }
+    if (work->candidates.count > 0)
+        fem_pair_reduce(&pair, touches);
+}
+
+static bool is_large(const fem_collision *collision, uint64_t key)
+{
+    const fem_shape *a = &collision->shapes[key >> 32], *b = &collision->shapes[(uint32_t)key];
+    return a->kind == FEM_SHAPE_MESH && b->kind == FEM_SHAPE_MESH &&
+           FEM_MIN(a->collider->triangle_count, b->collider->triangle_count) >= LARGE_SURFACE;
+}
+
+static void run_task(void *context, size_t index)
+{
+    const fem_collision *collision = context;
+    task *own = &collision->tasks[index];
+    own->touches.count = 0;
+    for (size_t i = own->first; i < own->end; i++)
+        if (!is_large(collision, collision->broad.pairs.items[i]))
+            test_pair(collision, collision->broad.pairs.items[i], &own->work, &own->touches, NULL);
+}
+
+/* A pair's contacts do not depend on the task that finds them, so the runs may suit the team. */
+static void test_small_pairs(fem_collision *collision, fem_touches *touches, fem_team *team)
+{
+    size_t pair_count = collision->broad.pairs.count;
+    size_t count = fem_team_size(team) > 1 ? FEM_MIN(pair_count, MOST_TASKS) : 1;
+    for (size_t i = 0; i < count; i++) {
+        collision->tasks[i].first = pair_count * i / count;
+        collision->tasks[i].end = pair_count * (i + 1) / count;
+    }
+    fem_parallel_for(team, count, run_task, collision);
+    for (size_t i = 0; i < count; i++) {
+        const fem_touches *part = &collision->tasks[i].touches;
+        if (part->count == 0)
+            continue;
+        FEM_RESERVE(*touches, touches->count + part->count);
+        memcpy(touches->items + touches->count, part->items, part->count * sizeof *part->items);
+        touches->count += part->count;
+    }
+}
+
+void fem_collision_find(fem_collision *collision, fem_touches *touches, const fem_shape *shapes,
+                        size_t shape_count, double step, fem_team *team)
+{
+    collision->shapes = shapes;
+    collision->step = step;
+    touches->count = 0;
+    load_shapes(collision, shape_count, team);
+    fem_broad_find(&collision->broad, shapes, shape_count, step);
+    fit_paired_shapes(collision, shape_count, team);
+    test_small_pairs(collision, touches, team);
+    for (size_t i = 0; i < collision->broad.pairs.count; i++)
+        if (is_large(collision, collision->broad.pairs.items[i]))
+            test_pair(collision, collision->broad.pairs.items[i], &collision->tasks[0].work,
+                      touches, team);
+}

@@ -1,0 +1,165 @@
+#include "collide/collider.h"
+
+/* A fold of more than 172 degrees is too close to tell a blade from the tip of a crack by its
+ * normals, once the shape deforms. It stays what it was at rest. */
+static const float BEND_FOLDED = 1.99F;
+
+/* Below this sine the normals of a fold are taken as exactly opposed. */
+static const double CLOSED_SINE = 1e-5;
+
+/* A triangle this much thinner than long has no normal that could be trusted. */
+static const double SLIVER = 1e-9;
+
+/* A vertex is a fan of triangles, so two that merely lie in one place stay two. */
+static void weld(fem_collider *c, const fem_stitching *stitching, const fem_vec3 *rest)
+{
+    size_t count = 3 * stitching->triangle_count;
+    uint32_t *fans = fem_sets_new(count);
+    for (uint32_t h = 0; h < count; h++)
+        if (stitching->twins[h] != FEM_NONE)
+            fem_sets_join(fans, h, fem_half_edge_next(stitching->twins[h]));
+    c->vertex_count = fem_sets_number(fans, count);
+    c->triangle_count = stitching->triangle_count;
+    c->triangles = (uint32_t(*)[3])fans;
+    c->twins = stitching->twins;
+    c->sheet = stitching->sheet;
+    c->rings = fem_groups_by_label(fans, count, c->vertex_count);
+    c->sources = FEM_NEW(uint32_t, c->vertex_count);
+    c->rest = FEM_NEW(fem_vec3, c->vertex_count);
+    c->owned = FEM_NEW(uint8_t, c->triangle_count);
+    for (size_t v = 0; v < c->vertex_count; v++) {
+        uint32_t first = c->rings.members[c->rings.start[v]];
+        c->sources[v] = stitching->corners[first];
+        c->rest[v] = rest[c->sources[v]];
+        c->owned[first / 3] |= (uint8_t)(1U << first % 3);
+    }
+    for (uint32_t h = 0; h < count; h++)
+        if (h < c->twins[h])
+            c->owned[h / 3] |= (uint8_t)(8U << h % 3);
+}
+
+static void fit_facet(fem_facet *facet, const fem_vec3 *points, const uint32_t corners[3])
+{
+    fem_vec3 a = points[corners[0]], b = points[corners[1]], c = points[corners[2]];
+    fem_vec3 edges[3] = {fem_sub(b, a), fem_sub(c, b), fem_sub(a, c)};
+    fem_vec3 normal = fem_cross(edges[0], edges[1]);
+    double area = fem_length(normal);
+    bool sound = area > SLIVER * (fem_dot(edges[0], edges[0]) + fem_dot(edges[1], edges[1]));
+    facet->normal = normal = fem_scale(normal, sound ? 1 / area : 0);
+    for (int k = 0; k < 3; k++) {
+        double length = fem_length(edges[k]);
+        facet->lengths[k] = (float)length;
+        facet->wings[k] = fem_scale(fem_cross(normal, edges[k]), sound ? 1 / length : 0);
+    }
+}
+
+/* The rim of a hole counts as a square edge. */
+static void fit_bend(fem_collider *c, uint32_t half_edge)
+{
+    fem_facet *facet = &c->facets[half_edge / 3];
+    float *bend = &facet->bends[half_edge % 3];
+    uint32_t twin = c->twins[half_edge];
+    if (twin == FEM_NONE) {
+        *bend = 1;
+        return;
+    }
+    fem_facet *other = &c->facets[twin / 3];
+    float size = (float)(1 - fem_dot(facet->normal, other->normal));
+    double rise = fem_dot(facet->normal, other->wings[twin % 3]);
+    bool concave = rise > 0;
+    if (size > 1 && fabsf(*bend) > BEND_FOLDED)
+        concave = *bend < 0;
+    else if (size > 1 && fabs(rise) < CLOSED_SINE)
+        concave = !c->sheet;
+    *bend = other->bends[twin % 3] = concave ? -size : size;
+}
+
+static void fit_facets(fem_collider *c, const fem_vec3 *points)
+{
+    for (size_t t = 0; t < c->triangle_count; t++)
+        fit_facet(&c->facets[t], points, c->triangles[t]);
+    for (uint32_t t = 0; t < c->triangle_count; t++)
+        for (uint32_t k = 0; k < 3; k++)
+            if (c->owned[t] & 8U << k)
+                fit_bend(c, 3 * t + k);
+}
+
+void fem_collider_fit(fem_collider *collider)
+{
+    if (collider->fitted)
+        return;
+    fit_facets(collider, collider->points);
+    fem_tree_fit(&collider->tree, collider->points, collider->moves,
+                 (const uint32_t(*)[3])collider->triangles);
+    collider->fitted = true;
+}
+
+static void measure(fem_collider *c)
+{
+    fem_box box = fem_box_empty();
+    fem_vec3 sum = fem_vec(0, 0, 0);
+    double radius = 0, move = 0;
+    for (uint32_t v = 0; v < c->vertex_count; v++) {
+        box = fem_box_include(fem_box_include(box, c->points[v]), fem_collider_point(c, v, 1));
+        radius = fem_max(radius, fem_dot(c->points[v], c->points[v]));
+        sum = fem_add(sum, c->points[v]);
+        if (c->moves)
+            move = fem_max(move, fem_dot(c->moves[v], c->moves[v]));
+    }
+    c->box = c->vertex_count > 0 ? box : (fem_box){0};
+    c->middle = fem_scale(sum, 1 / fem_max((double)c->vertex_count, 1));
+    c->longest_move = sqrt(move);
+    c->radius = sqrt(radius) + c->longest_move;
+}
+
+void fem_collider_load(fem_collider *collider, const fem_shape *shape, double step)
+{
+    if (shape->unchanged && shape->passive && collider->moves && collider->longest_move == 0)
+        return;
+    if (!collider->moves)
+        collider->moves = FEM_NEW(fem_vec3, collider->vertex_count);
+    for (size_t v = 0; v < collider->vertex_count; v++) {
+        uint32_t source = collider->sources[v];
+        collider->points[v] = shape->vertices[source];
+        collider->moves[v] = shape->vertex_velocities
+                                 ? fem_scale(shape->vertex_velocities[source], step)
+                                 : fem_vec(0, 0, 0);
+    }
+    measure(collider);
+    collider->fitted = false;
+}
+
+fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
+                               const uint32_t (*triangles)[3], size_t triangle_count)
+{
+    fem_collider *c = FEM_NEW(fem_collider, 1);
+    fem_stitching stitching = fem_stitch(rest, vertex_count, triangles, triangle_count);
+    weld(c, &stitching, rest);
+    free(stitching.corners);
+    c->points = fem_copy(c->rest, c->vertex_count, sizeof *c->points);
+    c->facets = FEM_NEW(fem_facet, c->triangle_count);
+    fem_tree_build(&c->tree, c->points, (const uint32_t(*)[3])c->triangles, c->triangle_count);
+    measure(c);
+    fem_collider_fit(c);
+    for (size_t t = 0; t < c->triangle_count; t++)
+        for (int k = 0; k < 3; k++)
+            c->spacing += c->facets[t].lengths[k] / (3 * (double)c->triangle_count);
+    return c;
+}
+
+void fem_collider_free(fem_collider *collider)
+{
+    if (!collider)
+        return;
+    free(collider->sources);
+    free(collider->triangles);
+    free(collider->twins);
+    fem_groups_free(&collider->rings);
+    free(collider->owned);
+    free(collider->rest);
+    free(collider->points);
+    free(collider->moves);
+    free(collider->facets);
+    free(collider->tree.items);
+    free(collider);
+}

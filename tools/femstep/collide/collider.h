@@ -1,0 +1,95 @@
+/* The inside of a collider: a welded surface in its shape's own frame. */
+#ifndef FEMSTEP_COLLIDE_COLLIDER_H
+#define FEMSTEP_COLLIDE_COLLIDER_H
+
+#include "base/sets.h"
+#include "collide/collide.h"
+#include "collide/stitch.h"
+#include "collide/tree.h"
+
+/* An edge's bend is 1 - cos(the angle between its faces' normals), negative where it is concave. */
+#define FEM_BEND_FLAT 4e-5F  /* half a degree */
+#define FEM_BEND_SHARP 0.13F /* 30 degrees */
+
+/* Entry k of each array is for the edge from corner k to the next. */
+typedef struct {
+    fem_vec3 normal;   /* zero if the triangle has no area */
+    fem_vec3 wings[3]; /* unit, in the plane, from the edge into the triangle */
+    float lengths[3], bends[3];
+} fem_facet;
+
+struct fem_collider {
+    size_t vertex_count, triangle_count;
+    uint32_t *sources; /* the caller's index of each vertex */
+    uint32_t (*triangles)[3];
+    uint32_t *twins;  /* by half-edge; the lower of two twins stands for their edge */
+    fem_groups rings; /* the half-edges that leave each vertex */
+    /* By triangle: bit k if it stands for its vertex k, and bit 3 + k if for its edge k. */
+    uint8_t *owned;
+    fem_vec3 *rest;
+    double spacing; /* the mean length of an edge at rest [m] */
+    bool sheet;     /* two-sided, with no inside */
+
+    fem_vec3 *points; /* now */
+    fem_vec3 *moves;  /* each vertex's own travel in the step; NULL while the shape is rigid */
+    fem_box box;      /* round the points, on their whole way */
+    double radius;    /* likewise, about the origin */
+    double longest_move;
+    fem_vec3 middle; /* the mean of the points */
+
+    bool fitted; /* the facets and the tree are those of the points and moves */
+    fem_facet *facets;
+    fem_tree tree;
+};
+
+/* Takes over a deforming shape's vertices. This is all that the broad phase needs. */
+void fem_collider_load(fem_collider *collider, const fem_shape *shape, double step);
+
+/* Brings the facets and the tree up to date, unless they are. */
+void fem_collider_fit(fem_collider *collider);
+
+static inline uint32_t fem_collider_start(const fem_collider *collider, uint32_t half_edge)
+{
+    return ((const uint32_t *)collider->triangles)[half_edge];
+}
+static inline uint32_t fem_collider_end(const fem_collider *collider, uint32_t half_edge)
+{
+    return fem_collider_start(collider, fem_half_edge_next(half_edge));
+}
+static inline float fem_collider_bend(const fem_collider *collider, uint32_t half_edge)
+{
+    return collider->facets[half_edge / 3].bends[half_edge % 3];
+}
+
+/* Where a vertex is when the share `time` of its move is done. */
+static inline fem_vec3 fem_collider_point(const fem_collider *collider, uint32_t vertex,
+                                          double time)
+{
+    return collider->moves ? fem_add_scaled(collider->points[vertex], time, collider->moves[vertex])
+                           : collider->points[vertex];
+}
+
+/* The sum of `values` at a triangle's corners, by weight. */
+static inline fem_vec3 fem_blend(const fem_vec3 *values, const uint32_t corners[3],
+                                 fem_vec3 weights)
+{
+    fem_vec3 sum = fem_scale(values[corners[0]], weights.x);
+    sum = fem_add_scaled(sum, weights.y, values[corners[1]]);
+    return fem_add_scaled(sum, weights.z, values[corners[2]]);
+}
+
+/* The barycentric coordinates of a triangle's point nearest to `point`. Those of the corners that
+ * play no part are exactly 0. */
+fem_vec3 fem_collider_nearest(const fem_collider *collider, uint32_t triangle, fem_vec3 point);
+
+/* The unit normal at a vertex, with the faces weighted by their angles there. */
+fem_vec3 fem_collider_vertex_normal(const fem_collider *collider, uint32_t vertex);
+
+/* Whether the solid holds a point. `scratch` is overwritten, here and below. */
+bool fem_collider_holds(const fem_collider *collider, fem_vec3 point, fem_indices *scratch);
+
+/* The triangle nearest to a point, and how far it is. The search starts at the radius `guess`. */
+uint32_t fem_collider_closest(const fem_collider *collider, fem_vec3 point, double guess,
+                              double *distance, fem_indices *scratch);
+
+#endif

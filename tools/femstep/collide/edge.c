@@ -1,0 +1,229 @@
+/* An edge against the edges near its way. */
+#include "collide/approach.h"
+
+/* Edges closer to parallel than this sine have no normal worth having; their ends collide. */
+static const double PARALLEL = 0.03;
+
+/* Where a surface deforms, the vertices carry a gentle curve well enough. One of two edges must
+ * bend by 10 degrees; the other may then be flat, or even hollow by as much. */
+static const float BEND_SOFT = 0.015F;
+
+typedef struct {
+    const fem_collider *collider;
+    uint32_t half_edge, ends[2];
+    fem_vec3 start, span;       /* now */
+    fem_vec3 travels[2];        /* of its ends */
+    const fem_facet *facets[2]; /* beside it */
+    fem_vec3 wings[2];          /* in its collider's frame, like the next */
+    fem_vec3 outward;           /* between the faces' normals */
+} edge;
+
+/* Where two edges cross, seen along their common normal. */
+typedef struct {
+    double shares[2]; /* along each */
+    fem_vec3 normal;  /* towards the first */
+    double gap, closing, time;
+    fem_vec3 travel; /* of the first's point, less the second's */
+} crossing;
+
+static inline void edge_of(edge *e, const fem_collider *c, uint32_t half_edge)
+{
+    uint32_t twin = c->twins[half_edge] == FEM_NONE ? half_edge : c->twins[half_edge];
+    e->collider = c;
+    e->half_edge = half_edge;
+    e->facets[0] = &c->facets[half_edge / 3];
+    e->facets[1] = &c->facets[twin / 3];
+    e->wings[0] = e->facets[0]->wings[half_edge % 3];
+    e->wings[1] = e->facets[1]->wings[twin % 3];
+    e->outward = fem_sub(fem_add(e->facets[0]->normal, e->facets[1]->normal),
+                         fem_add(e->wings[0], e->wings[1]));
+}
+
+/* The sine by which the faces beside an edge lean along `direction`. */
+static double lean(const edge *e, fem_vec3 direction)
+{
+    return fem_max(fem_dot(e->wings[0], direction), fem_dot(e->wings[1], direction));
+}
+
+static bool cross_at(const edge *a, const edge *b, double time, crossing *x)
+{
+    fem_vec3 u = fem_add_scaled(a->span, time, fem_sub(a->travels[1], a->travels[0]));
+    fem_vec3 v = fem_add_scaled(b->span, time, fem_sub(b->travels[1], b->travels[0]));
+    fem_vec3 apart =
+        fem_add_scaled(fem_sub(a->start, b->start), time, fem_sub(a->travels[0], b->travels[0]));
+    fem_vec3 normal = fem_cross(u, v);
+    double square = fem_dot(normal, normal);
+    if (!(square > PARALLEL * PARALLEL * fem_dot(u, u) * fem_dot(v, v)))
+        return false;
+    fem_vec3 skew = fem_scale(fem_cross(apart, normal), 1 / square);
+    x->shares[0] = fem_dot(skew, v);
+    x->shares[1] = fem_dot(skew, u);
+    x->normal = fem_scale(normal, copysign(1, fem_dot(normal, b->outward)) / sqrt(square));
+    fem_vec3 travels[2];
+    for (int k = 0; k < 2; k++) {
+        const edge *e = k == 0 ? a : b;
+        travels[k] = fem_add_scaled(e->travels[0], fem_clamp(x->shares[k], 0, 1),
+                                    fem_sub(e->travels[1], e->travels[0]));
+    }
+    x->travel = fem_sub(travels[0], travels[1]);
+    x->closing = -fem_dot(x->normal, x->travel);
+    x->gap = fem_dot(x->normal, apart) + time * x->closing;
+    x->time = time;
+    return true;
+}
+
+static double length_of(const edge *e)
+{
+    return e->facets[0]->lengths[e->half_edge % 3];
+}
+
+static bool is_within(const edge *e, double share, double slop)
+{
+    return (fabs(share - 0.5) - 0.5) * length_of(e) <= slop;
+}
+
+static bool find_crossing(const fem_approach *ap, const edge *a, const edge *b, crossing *x)
+{
+    double slop = ap->pair->slop, reach = ap->pair->reach;
+    if (!cross_at(a, b, 0, x) || x->gap < -ap->depth || x->gap - fem_max(x->closing, 0) > reach)
+        return false;
+    if (x->gap > slop && x->closing > x->gap) {
+        if (!cross_at(a, b, x->gap / x->closing, x))
+            return false;
+    } else if (x->gap > reach && !cross_at(a, b, 1, x)) {
+        return false;
+    }
+    return x->gap >= -ap->depth && x->gap - x->time * x->closing <= reach &&
+           is_within(a, x->shares[0], slop) && is_within(b, x->shares[1], slop);
+}
+
+/* Whether the contact's plane clears an edge's surroundings. `toward` points from the edge to the
+ * other, and `travel` is its motion against the other, both in its own frame. */
+static bool clears(const fem_approach *ap, const edge *e, const crossing *x, fem_vec3 toward,
+                   fem_vec3 travel)
+{
+    double dip = lean(e, toward), room = fem_max(x->gap, 0) / e->collider->spacing;
+    double allowed = FEM_FLUSH + fem_min(room, FEM_WRAPPED);
+    if (dip > (e->collider->moves ? allowed + 4 * FEM_FLUSH : allowed) ||
+        fem_dot(e->outward, toward) <= 0)
+        return false;
+    /* As for a vertex: an edge that is not the nearest must not close by sliding. */
+    double advance =
+        fem_max(fem_dot(e->facets[0]->normal, travel), fem_dot(e->facets[1]->normal, travel));
+    return dip <= 0.1 * FEM_FLUSH || x->closing < fem_max(x->gap, 0) + ap->pair->slop ||
+           advance > x->closing / 2;
+}
+
+/* At the very end of an edge the contact is its vertex's. If the normal is that of a face beside
+ * the other edge, the vertex has found it already; if not, the vertex must be the nearest. */
+static bool end_holds(const fem_approach *ap, const crossing *x, int which, const edge *edges[2],
+                      const fem_vec3 towards[2])
+{
+    const edge *e = edges[which], *other = edges[!which];
+    double share = x->shares[which], slop = ap->pair->slop;
+    if ((0.5 - fabs(share - 0.5)) * length_of(e) > slop)
+        return true;
+    return lean(other, towards[!which]) < -FEM_FLUSH &&
+           fem_vertex_lie(e->collider, e->ends[share > 0.5], fem_scale(towards[which], -1), 0, slop,
+                          x->time)
+               .clear;
+}
+
+static fem_site site_of(const edge *e, double share)
+{
+    share = fem_clamp(share, 0, 1);
+    fem_site site = {.vertices = {e->ends[0], e->ends[1], e->ends[1]},
+                     .weights = {{1 - share, share, 0}}};
+    site.anchor = site.point = fem_blend(e->collider->points, site.vertices, site.weights);
+    return site;
+}
+
+static void test_edge(const fem_approach *ap, const edge *a, uint32_t half_edge)
+{
+    const fem_collider *c = ap->other;
+    edge b;
+    edge_of(&b, c, half_edge);
+    /* Most pairs fail here: the first edge must pass over the second's crest, not into a side. */
+    double slopes[2] = {fem_dot(a->span, b.facets[0]->normal),
+                        fem_dot(a->span, b.facets[1]->normal)};
+    double steep = (FEM_WRAPPED + 5 * FEM_FLUSH) * length_of(a);
+    if (fem_min(slopes[0], slopes[1]) > steep || fem_max(slopes[0], slopes[1]) < -steep)
+        return;
+    b.ends[0] = fem_collider_start(c, half_edge);
+    b.ends[1] = fem_collider_end(c, half_edge);
+    bool self = ap->pair->indices[0] == ap->pair->indices[1];
+    for (int k = 0; k < 4 && self; k++)
+        if (c->sources[a->ends[k / 2]] == c->sources[b.ends[k % 2]])
+            return;
+    b.start = c->points[b.ends[0]];
+    b.span = fem_sub(c->points[b.ends[1]], b.start);
+    for (int k = 0; k < 2; k++)
+        b.travels[k] = c->moves ? c->moves[b.ends[k]] : fem_vec(0, 0, 0);
+
+    crossing x;
+    if (!find_crossing(ap, a, &b, &x) || !clears(ap, &b, &x, x.normal, fem_scale(x.travel, -1)))
+        return;
+    const edge *edges[2] = {a, &b};
+    fem_vec3 towards[2] = {fem_approach_into_own(ap, fem_scale(x.normal, -1), x.time), x.normal};
+    if (!clears(ap, a, &x, towards[0], fem_approach_into_own(ap, x.travel, x.time)) ||
+        !end_holds(ap, &x, 0, edges, towards) || !end_holds(ap, &x, 1, edges, towards))
+        return;
+    fem_site own = site_of(a, x.shares[0]), other = site_of(&b, x.shares[1]);
+    if (self && x.gap < ap->pair->slop &&
+        fem_approach_is_thin_part(ap, &own, &other, half_edge / 3))
+        return;
+    uint32_t names[2];
+    names[ap->side] = a->half_edge;
+    names[!ap->side] = half_edge;
+    fem_pair_propose(ap->pair, ap->side, &own, &other,
+                     fem_pair_direction(ap->pair, !ap->side, x.normal, x.time), x.time,
+                     fem_feature(FEM_FEATURE_EDGES, names[0], names[1]));
+}
+
+/* Of two edges that may collide, the sharper looks for the other. Ties go to side 0, or within one
+ * mesh to the lower number. */
+static bool looks_for(const fem_approach *ap, uint32_t own, float own_bend, uint32_t other,
+                      float other_bend)
+{
+    if (other_bend < (ap->other->moves ? -BEND_SOFT : FEM_BEND_FLAT))
+        return false;
+    bool self = ap->pair->indices[0] == ap->pair->indices[1];
+    bool soft = ap->own->moves || ap->other->moves;
+    if (!soft)
+        return true; /* between rigid meshes only one side looks */
+    bool other_looks = other_bend >= BEND_SOFT;
+    return own_bend >= BEND_SOFT && (!other_looks || (self ? own < other : ap->side == 0));
+}
+
+void fem_approach_edge(const fem_approach *ap, uint32_t half_edge)
+{
+    float bend = fem_collider_bend(ap->own, half_edge);
+    if (bend < BEND_SOFT && (ap->own->moves || ap->other->moves))
+        return;
+    edge a;
+    edge_of(&a, ap->own, half_edge);
+    a.ends[0] = fem_collider_start(ap->own, half_edge);
+    a.ends[1] = fem_collider_end(ap->own, half_edge);
+    fem_vec3 points[2];
+    for (int k = 0; k < 2; k++) {
+        points[k] = fem_approach_point(ap, a.ends[k], 0);
+        a.travels[k] = fem_sub(fem_approach_point(ap, a.ends[k], 1), points[k]);
+    }
+    a.start = points[0];
+    a.span = fem_sub(points[1], points[0]);
+
+    fem_sweep sweep = {.centre = fem_add_scaled(a.start, 0.5, a.span),
+                       .travel = fem_scale(fem_add(a.travels[0], a.travels[1]), 0.5)};
+    for (int k = 0; k < 3; k++)
+        sweep.half_size.at[k] =
+            (fabs(a.span.at[k]) + fabs(a.travels[1].at[k] - a.travels[0].at[k])) / 2 + ap->depth;
+    fem_indices *found = &ap->pair->work->found;
+    fem_tree_find(&ap->other->tree, &sweep, found);
+    for (size_t i = 0; i < found->count; i++) {
+        uint32_t t = found->items[i];
+        for (uint32_t k = 0; k < 3; k++)
+            if (ap->other->owned[t] & 8U << k &&
+                looks_for(ap, half_edge, bend, 3 * t + k, ap->other->facets[t].bends[k]))
+                test_edge(ap, &a, 3 * t + k);
+    }
+}

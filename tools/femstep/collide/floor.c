@@ -1,0 +1,56 @@
+/* Anything against the floor. */
+#include "collide/pair.h"
+
+static const fem_vec3 UP = {{0, 1, 0}};
+
+static void propose(const fem_pair *pair, const fem_site *site, fem_vec3 world, uint32_t name)
+{
+    fem_site below = fem_site_at(fem_vec(world.x, pair->shapes[1]->origin.y, world.z));
+    fem_pair_propose(pair, 0, site, &below, UP, 0, fem_feature(FEM_FEATURE_VERTEX, name, 0));
+}
+
+static bool faces_down(const fem_collider *collider, uint32_t vertex, fem_vec3 up)
+{
+    for (uint32_t i = collider->rings.start[vertex]; i < collider->rings.start[vertex + 1]; i++)
+        if (fem_dot(collider->facets[collider->rings.members[i] / 3].normal, up) < -0.05)
+            return true;
+    return false;
+}
+
+static void collide_vertices(const fem_pair *pair, double height, double rise)
+{
+    const fem_shape *shape = pair->shapes[0];
+    const fem_collider *collider = shape->collider;
+    /* A point p is `height` + up . p above the floor, and the spin lifts it by tilt . p. In the
+     * course of a turn it leaves that straight line by at most `stray` times its distance. */
+    fem_vec3 up = shape->rotation.row[1], turn = fem_scale(shape->spin, pair->step);
+    fem_vec3 tilt = fem_mat_apply_transposed(shape->rotation, fem_cross(UP, turn));
+    double stray = fem_min(fem_length(tilt) * fem_length(turn) / 2, 2);
+    double reach = pair->reach + stray * collider->radius;
+    for (uint32_t v = 0; v < collider->vertex_count; v++) {
+        fem_vec3 point = collider->points[v];
+        double gap = height + fem_dot(up, point), lift = rise + fem_dot(tilt, point);
+        if (collider->moves)
+            lift += fem_dot(up, collider->moves[v]);
+        if (gap + fem_min(lift, 0) > reach)
+            continue;
+        /* The underside arrives first, however fast the shape comes. */
+        if (gap > reach && !faces_down(collider, v, up))
+            continue;
+        fem_site site = fem_site_on_vertex(collider, v);
+        propose(pair, &site, fem_placing_apply(&pair->placings[0][0], point), v);
+    }
+}
+
+void fem_collide_floor(const fem_pair *pair)
+{
+    const fem_shape *shape = pair->shapes[0], *floor = pair->shapes[1];
+    double height = shape->origin.y - floor->origin.y;
+    double rise = (shape->velocity.y - floor->velocity.y) * pair->step;
+    if (shape->kind != FEM_SHAPE_SPHERE) {
+        collide_vertices(pair, height, rise);
+    } else if (height - shape->half_size.x + fem_min(rise, 0) <= pair->reach) {
+        fem_site centre = fem_site_at(fem_vec(0, 0, 0));
+        propose(pair, &centre, shape->origin, 0);
+    }
+}

@@ -1,0 +1,210 @@
+/* Overlap deeper than the reach.
+ *
+ * Two surfaces that cross have a convex edge of one through a face of the other; failing that, one
+ * may hold the other whole. Only the features so caught are searched more deeply, by the same tests
+ * as ever. The reduction then keeps the shallowest way out. */
+#include "collide/approach.h"
+
+#include <string.h>
+
+/* Features are tried this many slops beneath their surface, so that touching is not crossing and
+ * equal, aligned shapes that overlap do cross. */
+static const double SUNK = 2;
+
+/* The search goes this much deeper each time, and further than the nearest face by this much. */
+static const double DEEPER = 2.5, BEYOND_NEAREST = 1.5;
+
+/* Tells a vertex's deep contacts from those within reach, which are numbered 0 to 2. */
+enum { DEEP_NAME = 4 };
+
+/* The least deep of the vertices that lie beyond a face which an edge of theirs has pierced. */
+typedef struct {
+    int side;
+    uint32_t vertex, triangle;
+    double depth;
+} piercing;
+
+static fem_vec3 sunk_point(const fem_approach *a, uint32_t vertex)
+{
+    fem_vec3 normal = a->own->sheet ? fem_vec(0, 0, 0) : fem_collider_vertex_normal(a->own, vertex);
+    fem_vec3 point = fem_add_scaled(a->own->points[vertex], -SUNK * a->pair->slop, normal);
+    return fem_placing_apply(&a->placings[0], point);
+}
+
+/* Walks from a vertex to the lowest one near it. */
+static uint32_t descend(const fem_collider *c, uint32_t vertex, fem_vec3 up, double slop)
+{
+    for (uint32_t from = FEM_NONE; from != vertex;) {
+        from = vertex;
+        double lowest = fem_dot(up, c->points[from]) - 0.01 * slop;
+        for (uint32_t i = c->rings.start[from]; i < c->rings.start[from + 1]; i++) {
+            uint32_t next = fem_collider_end(c, c->rings.members[i]);
+            if (fem_dot(up, c->points[next]) < lowest) {
+                lowest = fem_dot(up, c->points[next]);
+                vertex = next;
+            }
+        }
+    }
+    return vertex;
+}
+
+/* Which end of the segment lies behind the triangle that it passes through; -1 if it does not. */
+static int end_behind(const fem_collider *c, uint32_t triangle, const fem_vec3 ends[2],
+                      double slack)
+{
+    const fem_facet *facet = &c->facets[triangle];
+    const uint32_t *corners = c->triangles[triangle];
+    double from = fem_dot(facet->normal, fem_sub(ends[0], c->points[corners[0]]));
+    double to = fem_dot(facet->normal, fem_sub(ends[1], c->points[corners[0]]));
+    if ((from < 0) == (to < 0))
+        return -1;
+    fem_vec3 point = fem_add_scaled(ends[0], from / (from - to), fem_sub(ends[1], ends[0]));
+    for (int k = 0; k < 3; k++)
+        if (fem_dot(facet->wings[k], fem_sub(point, c->points[corners[k]])) < -slack)
+            return -1;
+    return to < 0;
+}
+
+/* Tells whether an edge pierces `other` deeply, and lists the vertices beyond as suspects. */
+static bool pierces(const fem_approach *a, uint32_t half_edge, piercing *least)
+{
+    fem_workspace *work = a->pair->work;
+    uint32_t ends[2] = {fem_collider_start(a->own, half_edge), fem_collider_end(a->own, half_edge)};
+    fem_vec3 points[2] = {fem_approach_point(a, ends[0], 0), fem_approach_point(a, ends[1], 0)};
+    double width = SUNK * a->pair->slop;
+    fem_sweep sweep = {points[0], fem_vec(width, width, width), fem_sub(points[1], points[0])};
+    fem_tree_find(&a->other->tree, &sweep, &work->found);
+    bool sunk = false, deep = false;
+    for (size_t i = 0; i < work->found.count; i++) {
+        uint32_t t = work->found.items[i];
+        if (!sunk && end_behind(a->other, t, points, 2 * width) >= 0) {
+            for (int k = 0; k < 2; k++)
+                points[k] = sunk_point(a, ends[k]);
+            sunk = true;
+        }
+        int end = sunk ? end_behind(a->other, t, points, 0) : -1;
+        if (end < 0)
+            continue;
+        fem_vec3 normal = a->other->facets[t].normal;
+        uint32_t vertex =
+            descend(a->own, ends[end], fem_approach_into_own(a, normal, 0), a->pair->slop);
+        double depth = fem_dot(normal, fem_sub(a->other->points[a->other->triangles[t][0]],
+                                               fem_approach_point(a, vertex, 0)));
+        if (depth <= a->pair->reach)
+            continue;
+        deep = true;
+        FEM_PUSH(work->suspects[a->side], vertex);
+        if (depth < least->depth)
+            *least = (piercing){a->side, vertex, t, depth};
+    }
+    return deep;
+}
+
+/* Leaves only the piercing edges in the side's list. Tells whether the side is in the other. */
+static bool find_suspects(const fem_approach *a, piercing *least)
+{
+    fem_workspace *work = a->pair->work;
+    fem_indices *edges = &work->edges[a->side];
+    size_t kept = work->suspects[a->side].count = 0;
+    for (size_t i = 0; i < edges->count; i++)
+        if (pierces(a, edges->items[i], least))
+            edges->items[kept++] = edges->items[i];
+    edges->count = kept;
+    if (kept > 0)
+        return true;
+    fem_vec3 point = fem_approach_point(a, 0, 0);
+    double width = SUNK * a->pair->slop;
+    fem_vec3 around = fem_vec(width, width, width);
+    return fem_box_overlap(a->other->box,
+                           (fem_box){fem_sub(point, around), fem_add(point, around)}) &&
+           fem_collider_holds(a->other, sunk_point(a, 0), &work->found);
+}
+
+/* Lists the suspects and the vertices inside `other`, once each. */
+static void list_vertices(const fem_approach *a)
+{
+    fem_workspace *work = a->pair->work;
+    size_t count = a->own->vertex_count;
+    FEM_RESERVE(work->marks, count);
+    memset(work->marks.items, 0, count * sizeof *work->marks.items);
+    for (size_t i = 0; i < work->suspects[a->side].count; i++)
+        work->marks.items[work->suspects[a->side].items[i]] = 1;
+    work->vertices[a->side].count = 0;
+    for (uint32_t v = 0; v < count; v++)
+        if (work->marks.items[v] ||
+            fem_collider_holds(a->other, fem_approach_point(a, v, 0), &work->found))
+            FEM_PUSH(work->vertices[a->side], v);
+}
+
+static void search_vertex(const fem_approach *a, uint32_t vertex)
+{
+    double distance = 0;
+    fem_collider_closest(a->other, fem_approach_point(a, vertex, 0), a->pair->reach, &distance,
+                         &a->pair->work->found);
+    fem_approach deeper = *a;
+    deeper.depth = fem_max(a->depth, BEYOND_NEAREST * distance);
+    fem_approach_vertex(&deeper, vertex);
+}
+
+/* Keeps those from `first` on that the search within reach could not have found. Returns the depth
+ * of the shallowest overlap of all. */
+static double keep_deep(const fem_pair *pair, size_t first)
+{
+    fem_candidates *list = &pair->work->candidates;
+    size_t kept = first;
+    double shallowest = HUGE_VAL;
+    for (size_t i = 0; i < list->count; i++) {
+        double depth = -list->items[i].touch.gap;
+        if (i < first ? depth > 0 : depth > pair->reach)
+            shallowest = fem_min(shallowest, depth);
+        if (i >= first && depth > pair->reach) {
+            list->items[kept] = list->items[i];
+            if (list->items[kept].touch.feature >> 62 != FEM_FEATURE_EDGES)
+                list->items[kept].touch.feature |= DEEP_NAME;
+            kept++;
+        }
+    }
+    list->count = kept;
+    return shallowest;
+}
+
+/* Shapes so entangled that no plane parts any features are pushed along one pierced face. */
+static void propose_piercing(const fem_approach *a, const piercing *p)
+{
+    fem_vec3 point = fem_approach_point(a, p->vertex, 0);
+    fem_site own = fem_site_on_vertex(a->own, p->vertex);
+    fem_site other =
+        fem_site_on_face(a->other, p->triangle, fem_collider_nearest(a->other, p->triangle, point));
+    fem_vec3 normal =
+        fem_pair_direction(a->pair, !a->side, a->other->facets[p->triangle].normal, 0);
+    fem_pair_propose(a->pair, a->side, &own, &other, normal, 0,
+                     fem_feature(FEM_FEATURE_VERTEX + a->side, p->vertex, DEEP_NAME));
+}
+
+void fem_collide_overlap(const fem_approach approaches[2])
+{
+    const fem_pair *pair = approaches[0].pair;
+    fem_workspace *work = pair->work;
+    piercing least = {.depth = HUGE_VAL};
+    bool first_is_in = find_suspects(&approaches[0], &least);
+    if (!find_suspects(&approaches[1], &least) && !first_is_in)
+        return;
+    list_vertices(&approaches[0]);
+    list_vertices(&approaches[1]);
+
+    size_t first = work->candidates.count;
+    double depth = fem_max(pair->reach, 0.01 * pair->size), shallowest = HUGE_VAL;
+    while (shallowest > depth && depth < pair->size) {
+        depth *= DEEPER;
+        work->candidates.count = first;
+        for (int side = 0; side < 2; side++) {
+            fem_approach deeper = approaches[side];
+            deeper.depth = depth;
+            fem_approach_all(&deeper, &work->vertices[side], search_vertex);
+            fem_approach_all(&deeper, &work->edges[side], fem_approach_edge);
+        }
+        shallowest = keep_deep(pair, first);
+    }
+    if (shallowest == HUGE_VAL && least.depth < HUGE_VAL)
+        propose_piercing(&approaches[least.side], &least);
+}

@@ -1,0 +1,171 @@
+/* A mesh against itself.
+ *
+ * Only faces that look towards each other can meet. Each triangle notes which of 32 fixed
+ * directions its normal is near, and each node of the tree which directions all its triangles
+ * share. Two nodes that share one are passed over, so a smooth region costs one test however many
+ * triangles it has (after Volino and Magnenat-Thalmann, 1994). */
+#include "collide/approach.h"
+
+#include <string.h>
+
+/* Two normals within 53 degrees of one direction are at most 106 degrees apart: a groove that
+ * is open by 74 degrees or more has nothing to collide. */
+static const float NEAR_COSINE = 0.6F;
+
+/* The axes through an icosahedron's vertices and faces, by coordinate. */
+#define P 0.8506508F
+#define Q 0.5257311F
+#define R 0.5773503F
+#define S 0.9341724F
+#define T 0.3568221F
+static const fem_floats4 AXES[4][3] = {
+    {{0, 0, Q, -Q}, {Q, -Q, P, P}, {P, P, 0, 0}},
+    {{P, P, R, R}, {0, 0, R, R}, {Q, -Q, R, -R}},
+    {{R, R, 0, 0}, {-R, -R, S, S}, {R, -R, T, -T}},
+    {{S, S, T, -T}, {T, -T, 0, 0}, {0, 0, S, S}},
+};
+
+/* Points that lay within this many reaches of each other at rest may be sides of one thin part. */
+static const double THIN_PART_REACHES = 10;
+
+bool fem_approach_is_thin_part(const fem_approach *approach, const fem_site *own,
+                               const fem_site *other, uint32_t triangle)
+{
+    const fem_collider *c = approach->own;
+    if (c->sheet)
+        return true; /* with no thickness, an overlap cannot be told from a near miss */
+    const uint32_t *corners = c->triangles[triangle];
+    fem_vec3 normal = fem_unit(fem_cross(fem_sub(c->rest[corners[1]], c->rest[corners[0]]),
+                                         fem_sub(c->rest[corners[2]], c->rest[corners[0]])));
+    fem_vec3 apart = fem_sub(fem_blend(c->rest, own->vertices, own->weights),
+                             fem_blend(c->rest, other->vertices, other->weights));
+    double distance = fem_length(apart);
+    return distance < THIN_PART_REACHES * approach->pair->reach &&
+           fem_dot(apart, normal) < -0.3 * distance - 0.01 * approach->pair->slop;
+}
+
+static uint32_t directions_near(fem_vec3 normal)
+{
+    fem_flags4 along = {0}, against = {0}, lanes = {1, 2, 4, 8};
+    for (int group = 0; group < 4; group++, lanes <<= 4) {
+        fem_floats4 cosines = AXES[group][0] * (float)normal.x + AXES[group][1] * (float)normal.y +
+                              AXES[group][2] * (float)normal.z;
+        along |= (cosines > NEAR_COSINE) & lanes;
+        against |= (cosines < -NEAR_COSINE) & lanes;
+    }
+    return (uint32_t)(along[0] | along[1] | along[2] | along[3]) << 16 |
+           (uint32_t)(against[0] | against[1] | against[2] | against[3]);
+}
+
+typedef struct {
+    const fem_collider *collider;
+    uint32_t *shared; /* by node and lane: the directions near every normal below */
+    uint32_t *facing; /* by triangle: whether it is near one that may face it */
+    float reach;
+} folds;
+
+static void share_directions(const folds *f)
+{
+    const fem_tree *tree = &f->collider->tree;
+    for (size_t i = 4 * tree->count; i-- > 0;) {
+        uint32_t child = tree->items[i / 4].children[i % 4];
+        if (child == FEM_NONE) {
+            f->shared[i] = UINT32_MAX;
+        } else if (child & FEM_TREE_LEAF) {
+            f->shared[i] = directions_near(f->collider->facets[child & ~FEM_TREE_LEAF].normal);
+        } else {
+            const uint32_t *below = &f->shared[4 * (size_t)child];
+            f->shared[i] = below[0] & below[1] & below[2] & below[3];
+        }
+    }
+}
+
+/* The lanes of `node`, as bits, that are near the given lane of any node and may face it. */
+static unsigned lanes_facing(const folds *f, uint32_t node, uint32_t lane)
+{
+    const fem_tree_node *many = &f->collider->tree.items[node];
+    const fem_tree_node *one = &f->collider->tree.items[lane / 4];
+    fem_flags4 shared;
+    memcpy(&shared, &f->shared[4 * (size_t)node], sizeof shared);
+    fem_flags4 met = (shared & (int32_t)f->shared[lane]) == 0;
+    for (int axis = 0; axis < 3; axis++)
+        met &= (many->low[axis] <= one->high[axis][lane % 4] + f->reach) &
+               (many->high[axis] >= one->low[axis][lane % 4] - f->reach);
+    met &= (fem_flags4){1, 2, 4, 8};
+    return (unsigned)(met[0] | met[1] | met[2] | met[3]);
+}
+
+/* Triangles that stand back to back, as across a thin part or a sharp ridge, do not face. */
+static bool is_behind(const fem_collider *c, uint32_t triangle, uint32_t other, double slop)
+{
+    fem_vec3 base = c->points[c->triangles[triangle][0]];
+    double highest = -HUGE_VAL, lowest = HUGE_VAL;
+    for (int k = 0; k < 3; k++) {
+        double height =
+            fem_dot(c->facets[triangle].normal, fem_sub(c->points[c->triangles[other][k]], base));
+        highest = fem_max(highest, height);
+        lowest = fem_min(lowest, height);
+    }
+    return highest < 0.01 * slop && lowest < -slop;
+}
+
+static void pair_lanes(const folds *f, uint32_t first, uint32_t second)
+{
+    const fem_collider *c = f->collider;
+    uint32_t a = c->tree.items[first / 4].children[first % 4];
+    uint32_t b = c->tree.items[second / 4].children[second % 4];
+    if (a & b & FEM_TREE_LEAF) {
+        a &= ~FEM_TREE_LEAF;
+        b &= ~FEM_TREE_LEAF;
+        if (!(f->facing[a] && f->facing[b]) &&
+            !(is_behind(c, a, b, f->reach) && is_behind(c, b, a, f->reach)))
+            f->facing[a] = f->facing[b] = 1;
+        return;
+    }
+    if ((a | b) & FEM_TREE_LEAF) {
+        uint32_t node = a & FEM_TREE_LEAF ? b : a, lane = a & FEM_TREE_LEAF ? first : second;
+        for (unsigned bits = lanes_facing(f, node, lane); bits; bits &= bits - 1)
+            pair_lanes(f, lane, 4 * node + (uint32_t)__builtin_ctz(bits));
+        return;
+    }
+    for (unsigned own = lanes_facing(f, a, second); own; own &= own - 1) {
+        uint32_t lane = 4 * a + (uint32_t)__builtin_ctz(own);
+        for (unsigned bits = lanes_facing(f, b, lane); bits; bits &= bits - 1)
+            pair_lanes(f, lane, 4 * b + (uint32_t)__builtin_ctz(bits));
+    }
+}
+
+/* Lists each vertex and convex edge of the facing triangles once. */
+static void list_features(const folds *f, uint32_t *listed, fem_workspace *work)
+{
+    const fem_collider *c = f->collider;
+    work->vertices[0].count = work->edges[0].count = 0;
+    for (uint32_t t = 0; t < c->triangle_count; t++)
+        for (uint32_t k = 0; k < 3 && f->facing[t]; k++) {
+            uint32_t h = 3 * t + k, twin = c->twins[h];
+            if (!listed[c->triangles[t][k]]++)
+                FEM_PUSH(work->vertices[0], c->triangles[t][k]);
+            if (c->facets[t].bends[k] > FEM_BEND_FLAT && (h < twin || !f->facing[twin / 3]))
+                FEM_PUSH(work->edges[0], FEM_MIN(h, twin));
+        }
+}
+
+void fem_collide_self(const fem_pair *pair)
+{
+    const fem_collider *c = pair->shapes[0]->collider;
+    fem_workspace *work = pair->work;
+    size_t lane_count = 4 * c->tree.count, mark_count = c->triangle_count + c->vertex_count;
+    FEM_RESERVE(work->marks, lane_count + mark_count);
+    folds f = {c, work->marks.items, work->marks.items + lane_count, (float)pair->reach};
+    memset(f.facing, 0, mark_count * sizeof *f.facing);
+    share_directions(&f);
+    for (uint32_t lane = 0; lane < lane_count; lane++)
+        for (unsigned bits = lanes_facing(&f, lane / 4, lane) & ~1U << lane % 4; bits;
+             bits &= bits - 1)
+            pair_lanes(&f, lane, lane - lane % 4 + (uint32_t)__builtin_ctz(bits));
+
+    list_features(&f, f.facing + c->triangle_count, work);
+    fem_approach approach = fem_approach_of(pair, 0);
+    fem_approach_all(&approach, &work->vertices[0], fem_approach_vertex);
+    fem_approach_all(&approach, &work->edges[0], fem_approach_edge);
+}

@@ -1,0 +1,129 @@
+/* A direction that nearly parts two meshes' convex hulls, by Minkowski portal refinement (Snethen,
+ * XenoCollide, 2008). It only spares work: any direction gives a true bound, so the search may stop
+ * at any point and has no degenerate case to fear. */
+#include "collide/approach.h"
+
+enum { MOST_PROBES = 14 };
+
+typedef struct {
+    const fem_approach *approach;
+    int probes;
+    fem_vec3 best;  /* unit, from `own` towards `other` */
+    double overlap; /* along it */
+    double enough;  /* an overlap so negative that no motion in the slice makes up for it */
+} search;
+
+static fem_vec3 furthest(const fem_collider *c, fem_vec3 direction)
+{
+    size_t best = 0;
+    double most = -HUGE_VAL;
+    for (size_t v = 0; v < c->vertex_count; v++) {
+        double height = fem_dot(c->points[v], direction);
+        best = height > most ? v : best;
+        most = fem_max(height, most);
+    }
+    return c->points[best];
+}
+
+/* The point of `own` - `other` furthest along a direction. False when the search should end. */
+static bool probe(search *s, fem_vec3 *direction, fem_vec3 *point)
+{
+    const fem_approach *a = s->approach;
+    *direction = fem_unit(*direction);
+    if (!(fem_dot(*direction, *direction) > 0.5))
+        return false;
+    fem_vec3 own = furthest(a->own, fem_approach_into_own(a, *direction, 0));
+    *point = fem_sub(fem_placing_apply(&a->placings[0], own),
+                     furthest(a->other, fem_scale(*direction, -1)));
+    if (fem_dot(*point, *direction) < s->overlap) {
+        s->overlap = fem_dot(*point, *direction);
+        s->best = *direction;
+    }
+    return ++s->probes < MOST_PROBES && s->overlap > s->enough;
+}
+
+/* Finds the face of the difference through which the ray from `inner` to the origin leaves it. */
+static void refine(search *s, fem_vec3 inner)
+{
+    fem_vec3 a, b, c, d, normal = fem_scale(inner, -1);
+    if (!probe(s, &normal, &a))
+        return;
+    normal = fem_cross(a, inner);
+    if (!probe(s, &normal, &b))
+        return;
+    if (fem_dot(fem_cross(fem_sub(a, inner), fem_sub(b, inner)), inner) > 0) {
+        fem_vec3 swapped = a;
+        a = b;
+        b = swapped;
+    }
+    for (bool round_the_ray = false; !round_the_ray;) {
+        normal = fem_cross(fem_sub(a, inner), fem_sub(b, inner));
+        if (!probe(s, &normal, &c))
+            return;
+        if (fem_dot(fem_cross(a, c), inner) < 0)
+            b = c;
+        else if (fem_dot(fem_cross(c, b), inner) < 0)
+            a = c;
+        else
+            round_the_ray = true;
+    }
+    for (;;) {
+        normal = fem_cross(fem_sub(b, a), fem_sub(c, a));
+        if (!probe(s, &normal, &d) || fem_dot(fem_sub(d, a), normal) < s->approach->pair->slop / 2)
+            return;
+        fem_vec3 divider = fem_cross(d, inner);
+        if (fem_dot(a, divider) > 0)
+            *(fem_dot(b, divider) > 0 ? &a : &c) = d;
+        else
+            *(fem_dot(c, divider) > 0 ? &b : &a) = d;
+    }
+}
+
+/* How far each vertex gets along a plane's normal at either end of the slice; returns the most. */
+static float measure(const fem_collider *c, const fem_vec3 directions[2], const double offsets[2],
+                     float *heights)
+{
+    double most = -HUGE_VAL;
+    for (uint32_t v = 0; v < c->vertex_count; v++) {
+        double height = fem_max(fem_dot(c->points[v], directions[0]) + offsets[0],
+                                fem_dot(fem_collider_point(c, v, 1), directions[1]) + offsets[1]);
+        heights[v] = (float)height;
+        most = fem_max(most, height);
+    }
+    return (float)most;
+}
+
+double fem_find_slab(const fem_approach *a)
+{
+    fem_vec3 middle = fem_placing_apply(&a->placings[0], a->own->middle);
+    double motion = fem_distance(fem_placing_apply(&a->placings[1], a->own->middle), middle);
+    fem_mat3 turn = fem_mat_add_scaled(a->placings[1].rotation, -1, a->placings[0].rotation);
+    motion += sqrt(fem_mat_dot(turn, turn) / 2) * fem_length(fem_box_size(a->own->box));
+    motion += a->own->longest_move + a->other->longest_move;
+    search s = {.approach = a, .overlap = HUGE_VAL, .enough = -a->pair->reach - motion};
+    refine(&s, fem_sub(middle, a->other->middle));
+    if (s.overlap <= s.enough)
+        return -HUGE_VAL;
+
+    fem_workspace *work = a->pair->work;
+    const fem_collider *colliders[2] = {a->own, a->other};
+    fem_vec3 directions[2][2];
+    double offsets[2][2] = {{0}};
+    for (int end = 0; end < 2; end++) {
+        directions[0][end] = fem_mat_apply_transposed(a->placings[end].rotation, s.best);
+        offsets[0][end] = fem_dot(a->placings[end].origin, s.best);
+        directions[1][end] = fem_scale(s.best, -1);
+    }
+    float most[2];
+    for (int side = 0; side < 2; side++) {
+        FEM_RESERVE(work->heights[side], colliders[side]->vertex_count);
+        most[side] =
+            measure(colliders[side], directions[side], offsets[side], work->heights[side].items);
+    }
+    if (most[0] + most[1] < -a->pair->reach)
+        return -HUGE_VAL;
+    for (int side = 0; side < 2; side++)
+        for (size_t v = 0; v < colliders[side]->vertex_count; v++)
+            work->heights[side].items[v] += most[!side];
+    return s.overlap;
+}

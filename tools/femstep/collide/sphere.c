@@ -1,0 +1,273 @@
+/* A sphere against a sphere, a box or a mesh.
+ *
+ * The centre runs along a line in the other shape's frame. The contact with each convex part is
+ * taken where the sphere first touches it or, if it never does, where it comes nearest. There the
+ * normal is square to the way, so a near miss is not deflected. */
+#include "collide/pair.h"
+
+enum { MOST_ADVANCES = 12 };
+
+/* A feature is the nearest of its neighbourhood if none beside it leans towards the centre by more
+ * than this sine. */
+static const double LEAN = 1e-4;
+
+/* A soft surface is pressed only by the part of the sphere within this share of its radius from
+ * the pole; the rest would meet it almost edge on. */
+static const double PRESSING_CAP = 0.9;
+
+typedef struct {
+    fem_vec3 start, travel; /* of the centre */
+    double radius;
+} way;
+
+/* The point of a convex part that is nearest to `point`. */
+typedef fem_vec3 nearest_point(const void *part, fem_vec3 point);
+
+static way way_of(const fem_pair *pair)
+{
+    fem_vec3 ends[2];
+    for (int k = 0; k < 2; k++) {
+        const fem_placing *frame = &pair->placings[1][k];
+        ends[k] = fem_mat_apply_transposed(frame->rotation,
+                                           fem_sub(pair->placings[0][k].origin, frame->origin));
+    }
+    return (way){ends[0], fem_sub(ends[1], ends[0]), pair->shapes[0]->half_size.x};
+}
+
+/* The time of the first touch or the nearest approach; negative if that is beyond reach. The
+ * distance is convex in time, so Newton's steps never pass a touch. */
+static inline double find_time(const fem_pair *pair, const way *w, nearest_point *nearest,
+                               const void *part)
+{
+    double time = 0, early = 0, late = -1; /* it approaches at `early` and recedes at `late` */
+    double gap = 0;
+    for (int i = 0;; i++) {
+        fem_vec3 centre = fem_add_scaled(w->start, time, w->travel);
+        fem_vec3 apart = fem_sub(centre, nearest(part, centre));
+        double distance = fem_length(apart);
+        gap = distance - w->radius;
+        if (gap <= 0.05 * pair->slop || i == MOST_ADVANCES)
+            break;
+        double closing = -fem_dot(apart, w->travel) / distance;
+        if (gap -
+                fem_max(closing * (1 - time), -closing * (late < 0 && i == 0 ? 0 : time - early)) >
+            pair->reach)
+            return -1;
+        if (closing > 0)
+            early = time;
+        else
+            late = time;
+        if (early == 1 || late == 0 || fabs(closing) < 0.05 * pair->slop)
+            break;
+        if (late < 0) {
+            time = fem_min(time + gap / closing, 1);
+            continue;
+        }
+        /* The moment of passing the nearest point, unless that leaves the bracket. */
+        time += closing * distance / fem_dot(w->travel, w->travel);
+        if (!(time > early && time < late))
+            time = (early + late) / 2;
+    }
+    return gap <= pair->reach ? time : -1;
+}
+
+static fem_candidate *propose(const fem_pair *pair, const fem_site *site, fem_vec3 normal,
+                              double time, uint64_t feature)
+{
+    fem_site centre = fem_site_at(fem_vec(0, 0, 0));
+    return fem_pair_propose(pair, 0, &centre, site, fem_pair_direction(pair, 1, normal, time), time,
+                            feature);
+}
+
+void fem_collide_spheres(const fem_pair *pair)
+{
+    const fem_shape *a = pair->shapes[0], *b = pair->shapes[1];
+    fem_vec3 apart = fem_sub(a->origin, b->origin);
+    fem_vec3 travel = fem_scale(fem_sub(a->velocity, b->velocity), pair->step);
+    double radius = a->half_size.x + b->half_size.x, time = 0;
+    double approach = -fem_dot(apart, travel), square = fem_dot(travel, travel);
+    double excess = fem_dot(apart, apart) - radius * radius;
+    if (excess > 0 && approach > 0) {
+        double root = approach * approach - square * excess;
+        time = fem_min(root > 0 ? excess / (approach + sqrt(root)) : approach / square, 1);
+    }
+    apart = fem_add_scaled(apart, time, travel);
+    double distance = fem_length(apart);
+    if (distance - radius > pair->reach)
+        return;
+    fem_site centre = fem_site_at(fem_vec(0, 0, 0));
+    fem_vec3 normal = distance > 0 ? fem_scale(apart, 1 / distance) : fem_vec(0, -1, 0);
+    fem_pair_propose(pair, 0, &centre, &centre, normal, time, 0);
+}
+
+static fem_vec3 nearest_in_box(const void *part, fem_vec3 point)
+{
+    const fem_vec3 *half = part;
+    for (int k = 0; k < 3; k++)
+        point.at[k] = fem_clamp(point.at[k], -half->at[k], half->at[k]);
+    return point;
+}
+
+void fem_collide_sphere_box(const fem_pair *pair)
+{
+    way w = way_of(pair);
+    fem_vec3 half = pair->shapes[1]->half_size;
+    double time = find_time(pair, &w, nearest_in_box, &half);
+    if (time < 0)
+        return;
+    fem_vec3 centre = fem_add_scaled(w.start, time, w.travel);
+    fem_vec3 point = nearest_in_box(&half, centre), normal = fem_unit(fem_sub(centre, point));
+    if (fem_dot(normal, normal) == 0) { /* the centre is inside: out through the nearest face */
+        int axis = 1;
+        for (int k = 0; k < 3; k++)
+            if (half.at[k] - fabs(centre.at[k]) < half.at[axis] - fabs(centre.at[axis]))
+                axis = k;
+        normal.at[axis] = centre.at[axis] < 0 ? -1 : 1;
+        point.at[axis] = normal.at[axis] * half.at[axis];
+    }
+    fem_site site = fem_site_at(point);
+    propose(pair, &site, normal, time, 0);
+}
+
+typedef struct {
+    const fem_collider *collider;
+    uint32_t triangle;
+} mesh_part;
+
+static fem_vec3 nearest_in_triangle(const void *part, fem_vec3 point)
+{
+    const mesh_part *p = part;
+    return fem_blend(p->collider->points, p->collider->triangles[p->triangle],
+                     fem_collider_nearest(p->collider, p->triangle, point));
+}
+
+static bool vertex_is_nearest(const fem_collider *c, uint32_t vertex, fem_vec3 direction)
+{
+    for (uint32_t i = c->rings.start[vertex]; i < c->rings.start[vertex + 1]; i++) {
+        uint32_t h = c->rings.members[i];
+        fem_vec3 edge = fem_sub(c->points[fem_collider_end(c, h)], c->points[vertex]);
+        if (fem_dot(edge, direction) > LEAN * c->facets[h / 3].lengths[h % 3])
+            return false;
+    }
+    return true;
+}
+
+/* Names the vertex, edge or face on which the weights lie, and tells whether it is nearer along
+ * `direction` than all that is round it. Inner edges of a flat surface never are. */
+static bool is_nearest(const mesh_part *part, fem_vec3 weights, fem_vec3 direction,
+                       uint64_t *feature)
+{
+    const fem_collider *c = part->collider;
+    *feature = fem_feature(FEM_FEATURE_POINT, part->triangle, 0);
+    for (int k = 0; k < 3; k++)
+        if (weights.at[k] == 1) {
+            uint32_t vertex = c->triangles[part->triangle][k];
+            *feature = fem_feature(FEM_FEATURE_VERTEX + 1, vertex, 0);
+            return vertex_is_nearest(c, vertex, direction);
+        }
+    for (uint32_t k = 0; k < 3; k++)
+        if (weights.at[(k + 2) % 3] == 0) {
+            uint32_t h = 3 * part->triangle + k, twin = c->twins[h];
+            *feature = fem_feature(FEM_FEATURE_EDGES, FEM_MIN(h, twin), 0);
+            return twin == FEM_NONE ||
+                   fem_dot(c->facets[twin / 3].wings[twin % 3], direction) <= LEAN;
+        }
+    return true;
+}
+
+/* A point of a soft surface that the sphere will reach once the nearest has given way. It is
+ * pressed along its face's normal, so that a stiff surface is as smooth as a rigid one, and its
+ * gap is the height of the sphere's surface above it. */
+static void press(const fem_pair *pair, const way *w, const fem_site *site, fem_vec3 normal,
+                  uint64_t feature)
+{
+    fem_vec3 apart = fem_sub(w->start, site->point);
+    double height = fem_dot(apart, normal), closing = -fem_dot(w->travel, normal);
+    fem_vec3 aside = fem_add_scaled(apart, -height, normal);
+    fem_vec3 slide = fem_add_scaled(w->travel, closing, normal);
+    double passing = -fem_dot(aside, slide), square = fem_dot(slide, slide);
+    if (passing > 0)
+        aside = fem_add_scaled(aside, fem_min(passing / square, 1), slide);
+    double offset = fem_length(aside);
+    if (offset > PRESSING_CAP * w->radius)
+        return;
+    double gap = height - sqrt(w->radius * w->radius - offset * offset);
+    double distance = fem_length(apart);
+    /* Rolling away over a ridge closes on the plane of the face behind, but not on the face. */
+    if (closing > gap && -fem_dot(apart, w->travel) < 0.25 * closing * distance)
+        return;
+    propose(pair, site, normal, 0, feature)->touch.gap =
+        fem_max(gap, fem_min(distance - w->radius, 0));
+}
+
+/* An edge or a vertex is met through each of its triangles. */
+static bool is_new(const fem_pair *pair, size_t first, uint64_t feature)
+{
+    for (size_t i = first; i < pair->work->candidates.count; i++)
+        if (pair->work->candidates.items[i].touch.feature == feature)
+            return false;
+    return true;
+}
+
+/* This slice's candidates start at `first`. */
+static void collide_triangle(const fem_pair *pair, way w, const mesh_part *part, size_t first)
+{
+    const fem_collider *c = part->collider;
+    const uint32_t *corners = c->triangles[part->triangle];
+    fem_vec3 normal = c->facets[part->triangle].normal;
+    if (c->moves) {
+        fem_vec3 weights = fem_collider_nearest(c, part->triangle, w.start);
+        w.travel = fem_sub(w.travel, fem_blend(c->moves, corners, weights));
+    }
+    double height = fem_dot(normal, fem_sub(w.start, c->points[corners[0]]));
+    double rise = fem_dot(normal, w.travel);
+    if (height + fem_max(rise, 0) < 0 || height + fem_min(rise, 0) > w.radius + pair->reach)
+        return;
+    double time = find_time(pair, &w, nearest_in_triangle, part);
+    if (time < 0)
+        return;
+    fem_vec3 centre = fem_add_scaled(w.start, time, w.travel);
+    fem_vec3 weights = fem_collider_nearest(c, part->triangle, centre);
+    fem_site site = fem_site_on_face(c, part->triangle, weights);
+    fem_vec3 direction = fem_unit(fem_sub(centre, site.point));
+    if (fem_dot(direction, normal) < 0 || (height < 0 && fem_dot(direction, normal) > 0.999))
+        return;
+    if (fem_dot(direction, direction) == 0)
+        direction = normal;
+    uint64_t feature = 0;
+    bool nearest = is_nearest(part, weights, direction, &feature);
+    if (nearest && is_new(pair, first, feature))
+        propose(pair, &site, direction, time, feature);
+    else if (!nearest && c->moves && height > 0 && is_new(pair, first, feature | 1))
+        press(pair, &w, &site, normal, feature | 1);
+}
+
+/* With its centre in the solid, a sphere leaves by the nearest way alone. */
+static void push_out(const fem_pair *pair, const way *w)
+{
+    const fem_collider *c = pair->shapes[1]->collider;
+    double depth = 0;
+    uint32_t triangle = fem_collider_closest(c, w->start, w->radius, &depth, &pair->work->found);
+    fem_site site = fem_site_on_face(c, triangle, fem_collider_nearest(c, triangle, w->start));
+    fem_vec3 normal =
+        depth > pair->slop ? fem_unit(fem_sub(site.point, w->start)) : c->facets[triangle].normal;
+    if (fem_dot(normal, normal) > 0)
+        propose(pair, &site, normal, 0, fem_feature(FEM_FEATURE_POINT, triangle, 0));
+}
+
+void fem_collide_sphere_mesh(const fem_pair *pair)
+{
+    way w = way_of(pair);
+    const fem_collider *c = pair->shapes[1]->collider;
+    fem_indices *found = &pair->work->found;
+    if (fem_collider_holds(c, w.start, found)) {
+        if (pair->slice == 0)
+            push_out(pair, &w);
+        return;
+    }
+    double half = w.radius + pair->reach;
+    fem_tree_find(&c->tree, &(fem_sweep){w.start, fem_vec(half, half, half), w.travel}, found);
+    size_t first = pair->work->candidates.count;
+    for (size_t i = 0; i < found->count; i++)
+        collide_triangle(pair, w, &(mesh_part){c, found->items[i]}, first);
+}

@@ -1,0 +1,38 @@
+/* A hierarchy of boxes over triangles, four children to a node, in single precision. */
+#ifndef FEMSTEP_COLLIDE_TREE_H
+#define FEMSTEP_COLLIDE_TREE_H
+
+#include "base/memory.h"
+#include "base/vec.h"
+
+typedef float fem_floats4 __attribute__((vector_size(16)));
+typedef int32_t fem_flags4 __attribute__((vector_size(16))); /* 0 or -1 in each lane */
+
+#define FEM_TREE_LEAF 0x80000000U /* marks a child that is a triangle */
+
+typedef struct {
+    fem_floats4 low[3], high[3]; /* by axis, a lane for each child; inside out where none is */
+    uint32_t children[4];        /* FEM_NONE where none is */
+} fem_tree_node;
+
+/* Node 0 is the root, and children come after their parent. */
+typedef FEM_LIST(fem_tree_node) fem_tree;
+
+/* A box about `centre` that moves by `travel`. */
+typedef struct {
+    fem_vec3 centre, half_size, travel;
+} fem_sweep;
+
+/* Arranges the nodes; their boxes are left to fem_tree_fit. */
+void fem_tree_build(fem_tree *tree, const fem_vec3 *points, const uint32_t (*triangles)[3],
+                    size_t triangle_count);
+
+/* Fits the boxes round the triangles on their whole way from `points` to `points` + `moves`.
+ * `moves` may be NULL. */
+void fem_tree_fit(fem_tree *tree, const fem_vec3 *points, const fem_vec3 *moves,
+                  const uint32_t (*triangles)[3]);
+
+/* Replaces `found` by the triangles whose boxes the sweep meets. */
+void fem_tree_find(const fem_tree *tree, const fem_sweep *sweep, fem_indices *found);
+
+#endif

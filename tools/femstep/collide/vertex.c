@@ -1,0 +1,320 @@
+/* A vertex against the faces near its way. */
+#include "collide/approach.h"
+
+/* A vertex keeps three contacts, which is enough to hold it in any corner. */
+enum { MOST_HITS = 8, MOST_KEPT = 3 };
+
+/* Cosines between two faces' normals: one plane; one plane, give or take a soft surface's
+ * ripples; and one side of a shape. */
+static const double SAME_PLANE = 0.9995, SAME_SOFT_PLANE = 0.97, SAME_SIDE = 0.8;
+
+typedef struct {
+    uint32_t triangle;
+    fem_vec3 weights;
+    double gap, time;
+    bool exact; /* the plane does part the surfaces */
+} hit;
+
+typedef struct {
+    const fem_approach *approach;
+    uint32_t vertex;
+    fem_vec3 start, travel;
+    hit hits[MOST_HITS];
+    int hit_count;
+} search;
+
+/* The vertex as one face sees it. */
+typedef struct {
+    const fem_facet *facet;
+    fem_vec3 travel; /* less the face's own */
+    double gap, closing;
+    double time;
+    fem_vec3 insides; /* how far within each edge it is at `time` */
+} passage;
+
+static fem_vec3 edge_at(const fem_collider *c, uint32_t from, uint32_t to, double time)
+{
+    return fem_sub(fem_collider_point(c, to, time), fem_collider_point(c, from, time));
+}
+
+fem_lie fem_vertex_lie(const fem_collider *c, uint32_t vertex, fem_vec3 up, double room,
+                       double slop, double time)
+{
+    fem_lie lie = {.clear = true};
+    for (uint32_t i = c->rings.start[vertex]; i < c->rings.start[vertex + 1]; i++) {
+        uint32_t h = c->rings.members[i];
+        const fem_facet *facet = &c->facets[h / 3];
+        double length = facet->lengths[h % 3];
+        double drop = -fem_dot(up, edge_at(c, vertex, fem_collider_end(c, h), time));
+        if (drop > lie.dip * length)
+            lie.dip = drop / length;
+        lie.clear &= drop <= FEM_FLUSH * length + room + fem_min(FEM_WRAPPED * length, slop / 2);
+        lie.opposing |= fem_dot(facet->normal, up) < -FEM_FLUSH;
+    }
+    return lie;
+}
+
+static fem_vec3 insides_of(const fem_collider *c, uint32_t triangle, fem_vec3 point)
+{
+    fem_vec3 insides;
+    for (int k = 0; k < 3; k++)
+        insides.at[k] = fem_dot(c->facets[triangle].wings[k],
+                                fem_sub(point, c->points[c->triangles[triangle][k]]));
+    return insides;
+}
+
+/* Whether the vertex is over the face at `time`. Past a concave edge the face's plane runs on
+ * inside the solid, so it holds there too; past a gently convex one, the vertex may be over neither
+ * face while it is still some way off. */
+static bool is_over(const search *s, uint32_t triangle, passage *p, double time)
+{
+    const fem_approach *a = s->approach;
+    fem_vec3 point = fem_add_scaled(s->start, time, p->travel);
+    double height = fem_max(p->gap - time * p->closing, 0), outside = 0, widest = 0;
+    p->time = time;
+    p->insides = insides_of(a->other, triangle, point);
+    for (int k = 0; k < 3; k++) {
+        float bend = p->facet->bends[k];
+        double allowed = a->pair->slop;
+        if (bend < -FEM_BEND_FLAT)
+            allowed += fem_min(-8 * bend, 1) * a->depth;
+        else if (bend > FEM_BEND_FLAT && bend < FEM_BEND_SHARP)
+            allowed += height * sqrt(bend / 2);
+        if (p->insides.at[k] < -allowed)
+            return false;
+        outside = fem_max(outside, -p->insides.at[k]);
+        widest = fem_max(widest, allowed);
+    }
+    if (outside == 0)
+        return fem_dot(p->facet->normal, p->facet->normal) > 0;
+    /* Widened edges meet far beyond the tip of a slim triangle. */
+    fem_vec3 weights = fem_collider_nearest(a->other, triangle, point);
+    fem_vec3 apart =
+        fem_sub(point, fem_blend(a->other->points, a->other->triangles[triangle], weights));
+    apart = fem_add_scaled(apart, -fem_dot(apart, p->facet->normal), p->facet->normal);
+    return fem_dot(apart, apart) <= 2 * widest * widest;
+}
+
+static bool find_passage(const search *s, uint32_t triangle, passage *p)
+{
+    const fem_approach *a = s->approach;
+    const fem_collider *c = a->other;
+    const uint32_t *corners = c->triangles[triangle];
+    double reach = a->pair->reach;
+    p->facet = &c->facets[triangle];
+    p->gap = fem_dot(p->facet->normal, fem_sub(s->start, c->points[corners[0]]));
+    if (p->gap < -a->depth)
+        return false;
+    p->travel = s->travel;
+    if (c->moves) {
+        if (p->gap + fem_min(fem_dot(p->facet->normal, s->travel), 0) > reach + c->longest_move)
+            return false;
+        fem_vec3 weights = fem_vec(1. / 3, 1. / 3, 1. / 3);
+        if (c->longest_move > a->pair->slop)
+            weights = fem_collider_nearest(c, triangle, s->start);
+        p->travel = fem_sub(s->travel, fem_blend(c->moves, corners, weights));
+    }
+    p->closing = -fem_dot(p->facet->normal, p->travel);
+    if (p->gap > a->pair->slop && p->closing > p->gap)
+        return is_over(s, triangle, p, p->gap / p->closing);
+    if (p->gap <= reach && is_over(s, triangle, p, 0))
+        return true;
+    return p->gap > 0 && p->gap - p->closing <= reach &&
+           fem_dot(p->travel, p->travel) > a->pair->slop * a->pair->slop &&
+           is_over(s, triangle, p, 1);
+}
+
+/* Whether a face at the vertex, seen along the normal, covers some of the triangle: it must run
+ * inwards from every edge on which the vertex lies. `flush` asks for a face that lies flat on it.
+ */
+static bool covers(const search *s, const passage *p, fem_vec3 up, bool flush)
+{
+    const fem_approach *a = s->approach;
+    const fem_collider *c = a->own;
+    fem_vec3 walls[3];
+    int wall_count = 0;
+    bool flat = true;
+    for (int k = 0; k < 3; k++)
+        if (p->insides.at[k] < a->pair->slop && (flush || p->facet->bends[k] > -FEM_BEND_SHARP)) {
+            walls[wall_count++] = fem_approach_into_own(a, p->facet->wings[k], p->time);
+            flat &= p->facet->bends[k] < FEM_BEND_SHARP;
+        }
+    if (!flush && wall_count <= flat)
+        return true;
+    for (uint32_t i = c->rings.start[s->vertex]; i < c->rings.start[s->vertex + 1]; i++) {
+        uint32_t h = c->rings.members[i], next = fem_half_edge_next(h);
+        const fem_facet *facet = &c->facets[h / 3];
+        if (flush && fem_dot(facet->normal, up) > FEM_FLUSH * FEM_FLUSH - 1)
+            continue;
+        fem_vec3 first = edge_at(c, s->vertex, fem_collider_start(c, next), 0);
+        fem_vec3 last = edge_at(c, s->vertex, fem_collider_end(c, next), 0);
+        double low = 0, high = 1; /* of the fan of directions from `first` to `last` */
+        for (int k = 0; k < wall_count && low <= high; k++) {
+            double from = fem_dot(walls[k], first) / facet->lengths[h % 3] - FEM_FLUSH;
+            double to = fem_dot(walls[k], last) / facet->lengths[(h + 2) % 3] - FEM_FLUSH;
+            if (from < 0)
+                low = fem_max(low, to > 0 ? from / (from - to) : 2);
+            else if (to < 0)
+                high = fem_min(high, from / (from - to));
+        }
+        if (low <= high)
+            return true;
+    }
+    return false;
+}
+
+/* A vertex that only brushes the face's border is left alone, or a block would catch on the side
+ * of the next tile; unless it is heading well into the face. */
+static bool grazes(const search *s, const passage *p, fem_vec3 up)
+{
+    const fem_pair *pair = s->approach->pair;
+    double inward = fem_max(pair->reach, p->closing / 2);
+    bool heading = p->closing > pair->reach;
+    for (int k = 0; k < 3 && heading; k++)
+        heading = p->insides.at[k] >= pair->slop || fem_dot(p->facet->wings[k], p->travel) > inward;
+    return !heading && !covers(s, p, up, false);
+}
+
+/* A vertex that is not the nearest may close on a sloping face merely by sliding along its own
+ * surface, like the ground under a sledge's bow. It never arrives. */
+static bool slides_under(const search *s, const passage *p)
+{
+    const fem_collider *c = s->approach->own;
+    if (p->closing < fem_max(p->gap, 0) + s->approach->pair->slop)
+        return false;
+    fem_vec3 travel = fem_approach_into_own(s->approach, p->travel, p->time);
+    for (uint32_t i = c->rings.start[s->vertex]; i < c->rings.start[s->vertex + 1]; i++)
+        if (fem_dot(c->facets[c->rings.members[i] / 3].normal, travel) > p->closing / 2)
+            return false;
+    return true;
+}
+
+/* Whether each face has the other in front of it. */
+static bool form_a_hollow(const fem_collider *c, uint32_t first, uint32_t second, double slop)
+{
+    fem_vec3 third = fem_vec(1. / 3, 1. / 3, 1. / 3);
+    fem_vec3 apart = fem_sub(fem_blend(c->points, c->triangles[second], third),
+                             fem_blend(c->points, c->triangles[first], third));
+    return fem_dot(c->facets[first].normal, apart) > 0.1 * slop &&
+           fem_dot(c->facets[second].normal, apart) < -0.1 * slop;
+}
+
+/* Of two faces that do not form a hollow, the vertex need stay outside one only. */
+static bool are_rivals(const search *s, const hit *a, const hit *b)
+{
+    const fem_collider *c = s->approach->other;
+    double cosine = fem_dot(c->facets[a->triangle].normal, c->facets[b->triangle].normal);
+    if (cosine > (c->moves ? SAME_SOFT_PLANE : SAME_PLANE))
+        return true;
+    if (cosine > SAME_SIDE && !(a->exact && b->exact))
+        return true;
+    return fem_max(a->gap, b->gap) <= s->approach->pair->reach &&
+           !form_a_hollow(c, a->triangle, b->triangle, s->approach->pair->slop);
+}
+
+static bool is_better(const search *s, const hit *a, const hit *b)
+{
+    double slop = s->approach->pair->slop;
+    if (fabs(a->gap - b->gap) <= slop)
+        return a->exact && !b->exact;
+    /* The shallower way out of an overlap; otherwise the nearer face. */
+    return fem_min(a->gap, b->gap) < 0 ? a->gap > b->gap : a->gap < b->gap;
+}
+
+static void add_hit(search *s, const hit *new)
+{
+    for (int i = 0; i < s->hit_count; i++)
+        if (are_rivals(s, new, &s->hits[i]) && !is_better(s, new, &s->hits[i]))
+            return;
+    int kept = 0;
+    for (int i = 0; i < s->hit_count; i++)
+        if (!are_rivals(s, new, &s->hits[i]))
+            s->hits[kept++] = s->hits[i];
+    int at = kept;
+    for (; at > 0 && s->hits[at - 1].gap > new->gap + s->approach->pair->reach; at--)
+        if (at < MOST_HITS)
+            s->hits[at] = s->hits[at - 1];
+    if (at < MOST_HITS)
+        s->hits[at] = *new;
+    s->hit_count = FEM_MIN(kept + 1, MOST_HITS);
+}
+
+/* The faces round a flat vertex all say the same, so the first spares the others their tests. */
+static bool is_known(const search *s, uint32_t triangle)
+{
+    const fem_collider *c = s->approach->other;
+    fem_vec3 normal = c->facets[triangle].normal;
+    for (int i = 0; i < s->hit_count; i++) {
+        const hit *known = &s->hits[i];
+        if (known->exact && fem_dot(normal, c->facets[known->triangle].normal) > SAME_PLANE &&
+            fabs(fem_dot(normal, fem_sub(s->start, c->points[c->triangles[triangle][0]])) -
+                 known->gap) <= s->approach->pair->slop)
+            return true;
+    }
+    return false;
+}
+
+static bool is_own(const search *s, uint32_t triangle)
+{
+    const fem_collider *c = s->approach->own;
+    const uint32_t *corners = c->triangles[triangle];
+    if (!c->sheet)
+        return corners[0] == s->vertex || corners[1] == s->vertex || corners[2] == s->vertex;
+    uint32_t source = c->sources[s->vertex];
+    return c->sources[corners[0]] == source || c->sources[corners[1]] == source ||
+           c->sources[corners[2]] == source;
+}
+
+static void test_triangle(search *s, uint32_t triangle)
+{
+    const fem_approach *a = s->approach;
+    bool self = a->pair->indices[0] == a->pair->indices[1];
+    passage p;
+    if ((self && is_own(s, triangle)) || is_known(s, triangle) || !find_passage(s, triangle, &p))
+        return;
+    fem_vec3 up = fem_approach_into_own(a, p.facet->normal, p.time);
+    fem_lie lie = fem_vertex_lie(a->own, s->vertex, up, fem_max(p.gap, 0), a->pair->slop, p.time);
+    if (!lie.opposing)
+        return;
+    /* On a saddle that fits its mate no plane parts them, yet faces that lie flat must hold. */
+    bool exact = lie.dip <= FEM_FLUSH || (fabs(p.gap) <= a->pair->reach && covers(s, &p, up, true));
+    bool wrapped = lie.dip <= FEM_WRAPPED && (a->own->moves || a->depth > a->pair->reach);
+    if (!(exact || lie.clear || wrapped) || grazes(s, &p, up) ||
+        (lie.dip > 0.1 * FEM_FLUSH && slides_under(s, &p)))
+        return;
+    fem_vec3 weights =
+        fem_collider_nearest(a->other, triangle, fem_add_scaled(s->start, p.time, p.travel));
+    if (self && p.gap < a->pair->slop) {
+        fem_site own = fem_site_on_vertex(a->own, s->vertex);
+        fem_site other = fem_site_on_face(a->other, triangle, weights);
+        if (fem_approach_is_thin_part(a, &own, &other, triangle))
+            return;
+    }
+    add_hit(s, &(hit){triangle, weights, p.gap, p.time, exact});
+}
+
+void fem_approach_vertex(const fem_approach *a, uint32_t vertex)
+{
+    search s;
+    s.approach = a;
+    s.vertex = vertex;
+    s.start = fem_approach_point(a, vertex, 0);
+    s.travel = fem_sub(fem_approach_point(a, vertex, 1), s.start);
+    s.hit_count = 0;
+    fem_indices *found = &a->pair->work->found;
+    fem_sweep sweep = {s.start, fem_vec(a->depth, a->depth, a->depth), s.travel};
+    fem_tree_find(&a->other->tree, &sweep, found);
+    for (size_t i = 0; i < found->count; i++)
+        test_triangle(&s, found->items[i]);
+
+    /* The face is no part of the name, so the name lasts while the vertex slides over faces. */
+    for (int i = 0; i < FEM_MIN(s.hit_count, MOST_KEPT); i++) {
+        const hit *h = &s.hits[i];
+        fem_site own = fem_site_on_vertex(a->own, vertex);
+        fem_site other = fem_site_on_face(a->other, h->triangle, h->weights);
+        fem_vec3 normal =
+            fem_pair_direction(a->pair, !a->side, a->other->facets[h->triangle].normal, h->time);
+        fem_pair_propose(a->pair, a->side, &own, &other, normal, h->time,
+                         fem_feature(FEM_FEATURE_VERTEX + a->side, vertex, (uint32_t)i));
+    }
+}

@@ -1,5 +1,6 @@
 /* femview: plays a stream in a window, renders it to a file, or simulates it live. */
 #include "film/film.h"
+#include "window/window.h"
 
 int main(int argc, char **argv)
 {
@@ -12,9 +13,7 @@ int main(int argc, char **argv)
                      .reads_stream = true};
     settings wanted;
     fem_status status = settings_parse(&wanted, &tool, argc, argv);
-    if (status == FEM_OK && !wanted.render)
-        status = fem_fail(&tool.err, FEM_USAGE, "give --render FILE.png");
     if (status == FEM_OK)
-        status = film_write(&wanted, &tool);
+        status = wanted.render ? film_write(&wanted, &tool) : window_run(&wanted, &tool);
     return fem_tool_finish(&tool, status);
 }

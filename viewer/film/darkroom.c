@@ -79,7 +79,8 @@ fem_status darkroom_print(darkroom *room, size_t frame, fem_error *err)
     renderer_load(&room->studio, &room->shown.set);
     for (int pass = 0; pass < (int)room->passes; pass++)
         FEM_TRY(renderer_pass(&room->studio, &room->shown.set, &view, pass, err));
-    renderer_develop(&room->studio, room->print.framebuffer, room->dithered);
+    renderer_develop(&room->studio, room->print.framebuffer, room->width, room->height,
+                     room->dithered);
     FEM_TRY(annotate(room, playback, frame, err));
 
     size_t row = 3 * (size_t)room->width;

@@ -68,7 +68,7 @@ void panel_readout(canvas *sheet, const fem_playback *playback, size_t frame, co
     speed = speed < 1e-6 ? 0 : speed; /* below that it is the solver's rounding */
     readout_row(sheet, width, 2, "top speed", label_quantity(speed, speed, "m/s").text);
     if (rate)
-        readout_row(sheet, width, 3, "playing at", rate);
+        readout_row(sheet, width, 3, "playback", rate);
 }
 
 void panel_caption(canvas *sheet, const fem_playback *playback, size_t frame)

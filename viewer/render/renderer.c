@@ -24,6 +24,7 @@ fem_status renderer_start(renderer *studio, int picture_height, fem_error *err)
 {
     FEM_TRY(gl_program(&studio->depth, &SHADER_DEPTH, err));
     FEM_TRY(gl_program(&studio->body, &SHADER_BODY, err));
+    FEM_TRY(gl_program(&studio->sweep, &SHADER_SWEEP, err));
     FEM_TRY(gl_program(&studio->ground, &SHADER_GROUND, err));
     FEM_TRY(gl_program(&studio->stroke, &SHADER_STROKE, err));
     FEM_TRY(gl_program(&studio->copy, &SHADER_COPY, err));
@@ -44,10 +45,20 @@ void renderer_free(renderer *studio)
     *studio = (renderer){0};
 }
 
+void renderer_forget(renderer *studio)
+{
+    glDeleteTextures((GLsizei)studio->textures.count, studio->textures.items);
+    studio->textures.count = 0;
+}
+
 void renderer_load(renderer *studio, const scenery *set)
 {
     while (studio->textures.count < set->images.count)
         FEM_PUSH(studio->textures, texture_load(&set->images.items[studio->textures.count]));
+    studio->casters = fem_box_empty();
+    for (size_t v = 0; v < set->vertices.count; v++)
+        studio->casters =
+            fem_box_include(studio->casters, fem_from_floats(set->vertices.items[v].position));
     gl_vertices_fill(&studio->strokes, set->strokes.items,
                      set->strokes.count * sizeof(scenery_stroke));
     gl_vertices_fill(&studio->marks, set->marks.items, set->marks.count * sizeof(scenery_stroke));
@@ -133,6 +144,19 @@ static void write_colour(GLboolean on)
     glColorMask(on, on, on, on);
 }
 
+/* Depth comes first, so that only the nearest layer is shaded. That saves time, and for translucent
+ * bodies it saves sorting. */
+static void draw_skins(const shot *take, bool translucent)
+{
+    use(take, take->studio->depth);
+    glBindVertexArray(take->studio->mesh.array);
+    write_colour(GL_FALSE);
+    draw_batches(take, translucent);
+    write_colour(GL_TRUE);
+    use_body(take);
+    draw_batches(take, translucent);
+}
+
 /* A ray that meets the plane inside a body crosses what is left of its skin once more outward
  * than inward. The stencil keeps that count. */
 static void draw_cap(const shot *take, const scenery_cap *cap)
@@ -158,13 +182,13 @@ static void draw_cap(const shot *take, const scenery_cap *cap)
     glDisable(GL_STENCIL_TEST);
 }
 
-static void draw_ground(const shot *take)
+static void draw_sweep(const shot *take, GLuint program)
 {
     const camera *view = &take->view;
     const scenery *set = take->set;
     /* Lines are a power of ten apart in the world, and every fifth is stronger. */
     double spacing = pow(10, round(log10(camera_reach(view) * set->unit / 4)));
-    use_lit(take, take->studio->ground);
+    use_lit(take, program);
     gl_set_vec3("right", fem_scale(view->right, CAMERA_SLOPE * view->width / view->height));
     gl_set_vec3("up", fem_scale(view->up, CAMERA_SLOPE));
     gl_set_vec3("back", view->back);
@@ -174,6 +198,30 @@ static void draw_ground(const shot *take)
                 set->solid_ground ? (float)THEMES[take->studio->dark].ruling : 0);
     glBindVertexArray(take->studio->no_vertices);
     glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+/* Shadows are looked up only in the part of the picture where they can fall. */
+static void draw_ground(const shot *take)
+{
+    const camera *view = &take->view;
+    double ground = (take->set->ground - take->set->origin.y) / take->set->unit;
+    fem_box shade = lights_shade(&take->studio->rig, take->studio->casters, ground);
+    fem_box part = fem_box_empty(), whole = {.high = fem_vec(view->width, view->height, 0)};
+    for (int i = 0; i < 4; i++) {
+        fem_vec3 corner =
+            fem_vec((i & 1 ? shade.high : shade.low).x, ground, (i & 2 ? shade.high : shade.low).z);
+        fem_vec3 pixel = camera_project(view, corner);
+        bool ahead = pixel.z > 0;
+        pixel = fem_vec(fem_clamp(pixel.x, 0, view->width),
+                        fem_clamp(view->height - pixel.y, 0, view->height), 0);
+        part = ahead ? fem_box_include(part, pixel) : whole;
+    }
+    draw_sweep(take, take->studio->sweep);
+    glEnable(GL_SCISSOR_TEST);
+    glScissor((GLint)part.low.x, (GLint)part.low.y, (GLsizei)(part.high.x - part.low.x) + 2,
+              (GLsizei)(part.high.y - part.low.y) + 2);
+    draw_sweep(take, take->studio->ground);
+    glDisable(GL_SCISSOR_TEST);
 }
 
 static void draw_strokes(const shot *take)
@@ -195,20 +243,14 @@ static void draw_strokes(const shot *take)
 static void draw_scenery(const shot *take)
 {
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
-    use_body(take);
-    draw_batches(take, false);
+    draw_skins(take, false);
     for (size_t i = 0; i < take->set->caps.count; i++)
         draw_cap(take, &take->set->caps.items[i]);
     draw_ground(take);
 
-    /* Only the nearest translucent layer is shown, which needs no sorting. */
-    use_body(take);
-    write_colour(GL_FALSE);
-    draw_batches(take, true);
-    write_colour(GL_TRUE);
     glEnable(GL_BLEND);
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
-    draw_batches(take, true);
+    draw_skins(take, true);
     draw_strokes(take);
     glDisable(GL_BLEND);
 }
@@ -229,7 +271,6 @@ static fem_status resize(renderer *studio, int width, int height, fem_error *err
 static void cover(const renderer *studio, GLuint texture, GLuint framebuffer)
 {
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glViewport(0, 0, studio->width, studio->height);
     glBindTexture(GL_TEXTURE_2D, texture);
     glBindVertexArray(studio->no_vertices);
     glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -277,8 +318,10 @@ fem_status renderer_pass(renderer *studio, const scenery *set, const camera *vie
     return gl_check(err);
 }
 
-void renderer_develop(const renderer *studio, GLuint framebuffer, bool dithered)
+void renderer_develop(const renderer *studio, GLuint framebuffer, int width, int height,
+                      bool dithered)
 {
+    glViewport(0, 0, width, height);
     glUseProgram(studio->develop);
     gl_set_float("dither", dithered);
     cover(studio, studio->mean.texture, framebuffer);

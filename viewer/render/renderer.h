@@ -14,10 +14,11 @@ typedef struct {
     bool dark;         /* set by the caller: the backdrop */
     bool multisampled; /* set by the caller: worth its cost only if there are few passes */
 
-    GLuint depth, body, ground, stroke, copy, develop; /* programs */
+    GLuint depth, body, sweep, ground, stroke, copy, develop; /* programs */
     gl_vertices mesh, strokes, marks;
     GLuint indices, no_vertices;
     FEM_LIST(GLuint) textures;
+    fem_box casters; /* around all the vertices */
     lights rig;
     target drawn, resolved, mean;
     int width, height;
@@ -26,6 +27,9 @@ typedef struct {
 fem_status renderer_start(renderer *studio, int picture_height, fem_error *err);
 void renderer_free(renderer *studio);
 
+/* Call before the scenery of another scene. */
+void renderer_forget(renderer *studio);
+
 /* Call whenever the scenery has changed. */
 void renderer_load(renderer *studio, const scenery *set);
 
@@ -33,7 +37,8 @@ void renderer_load(renderer *studio, const scenery *set);
 fem_status renderer_pass(renderer *studio, const scenery *set, const camera *view, int pass,
                          fem_error *err);
 
-/* Puts the picture so far in `framebuffer`, which is left bound. */
-void renderer_develop(const renderer *studio, GLuint framebuffer, bool dithered);
+/* Stretches the picture so far over `framebuffer`, which is left bound. */
+void renderer_develop(const renderer *studio, GLuint framebuffer, int width, int height,
+                      bool dithered);
 
 #endif

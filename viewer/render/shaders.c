@@ -8,6 +8,7 @@ static const char MESH_VERTEX[] = GLSL(
     layout(location = 2) in vec3 vertex_paint;
     uniform mat4 to_clip;
     uniform vec4 section;
+    invariant gl_Position;
     out vec3 position, normal, paint;
     void main() {
         position = vertex_position;
@@ -39,13 +40,15 @@ static const char SHADOWS[] = GLSL(
     uniform float reach, key_texel, sky_texel, depth_range, pass;
 
     vec2 spiral(int i, int count) {
-        float noise = fract(52.98 * fract(dot(gl_FragCoord.xy, vec2(0.06711, 0.005837))));
-        float angle = 2.39996 * float(i) + 6.28319 * (noise + 0.618034 * pass);
-        float radius = sqrt((float(i) + fract(0.5 + 0.754878 * pass)) / float(count));
-        return radius * vec2(cos(angle), sin(angle));
+        float angle = 2.39996 * float(i);
+        return sqrt((float(i) + 0.5) / float(count)) * vec2(cos(angle), sin(angle));
     }
+    /* Turned differently in each pixel and pass. */
     mat2x3 tangents(vec3 n) {
+        float noise = fract(52.98 * fract(dot(gl_FragCoord.xy, vec2(0.06711, 0.005837))));
+        float angle = 6.28319 * (noise + 0.618034 * pass);
         vec3 u = normalize(cross(n, abs(n.x) < 0.6 ? vec3(1, 0, 0) : vec3(0, 0, 1)));
+        u = cos(angle) * u + sin(angle) * cross(n, u);
         return mat2x3(u, cross(n, u));
     }
     float on_map(vec3 at) {
@@ -63,6 +66,8 @@ static const char SHADOWS[] = GLSL(
             blockers += step(1e-6, above);
         }
         float radius = clamp(0.13 * depth_range * gap / max(blockers, 1.0), 1.5 * key_texel, widest);
+        if (blockers == 0.0)
+            return 1.0;
         float lit = 0.0;
         for (int i = 0; i < 8; i++)
             lit += texture(key_map, at + plane * (radius * spiral(i, 8)));
@@ -112,7 +117,7 @@ static const char BODY_FRAGMENT[] = GLSL(
         float nv = max(dot(n, v), 0.02), d = nh * nh * (a * a - 1.0) + 1.0;
         float seen = 0.5 / mix(2.0 * nl * nv, nl + nv, min(a, 1.0));
         vec3 fresnel = mix(mirror, vec3(1), pow(1.0 - clamp(dot(h, v), 0.0, 1.0), 5.0));
-        return nl * (diffuse + fresnel * min(a * a / (d * d) * seen, 60.0));
+        return nl * (diffuse + fresnel * min(a * a / (d * d) * seen, 60.0 * nv));
     }
     void main() {
         vec3 v = normalize(eye - position);
@@ -161,8 +166,10 @@ static const char GROUND_FRAGMENT[] = GLSL(
         float met = step(ground, eye.y) * smoothstep(0.0, 0.08, -ray.y);
         vec3 p = eye + t * ray, n = vec3(0, 1, 0);
         float away = length(p.xz - target.xz) / reach;
-        vec3 shade = vec3(0.57, 0.59, 0.63) * mix(0.1, 1.0, sky_light(p, n, 0.09)) +
-                     vec3(0.43, 0.41, 0.37) * key_light(p, n);
+        vec3 shade = vec3(1);
+        if (shadowed)
+            shade = vec3(0.57, 0.59, 0.63) * mix(0.1, 1.0, sky_light(p, n, 0.09)) +
+                    vec3(0.43, 0.41, 0.37) * key_light(p, n);
         vec2 cell = (p.xz + ruling.xy) / ruling.z;
         float ruled = ruling.w * max(0.5 * rules(cell), rules(cell / 5.0)) * exp(-0.12 * away * away);
         vec3 colour = mix(backdrop, ground_colour, met / (1.0 + 0.06 * away * away));
@@ -245,9 +252,10 @@ static const char COPY_FRAGMENT[] = GLSL(
 static const char DEVELOP_FRAGMENT[] = GLSL(
     uniform sampler2D image;
     uniform float dither;
+    in vec2 screen;
     out vec4 pixel;
     void main() {
-        vec3 light = texelFetch(image, ivec2(gl_FragCoord.xy), 0).rgb;
+        vec3 light = textureLod(image, 0.5 + 0.5 * screen, 0.0).rgb;
         float knee = 0.75, peak = max(light.r, max(light.g, light.b));
         if (peak > knee) {
             float rolled = 1.0 - (1.0 - knee) * exp((knee - peak) / (1.0 - knee));
@@ -264,7 +272,10 @@ static const char DEVELOP_FRAGMENT[] = GLSL(
 
 const gl_source SHADER_DEPTH = {MESH_VERTEX, NULL, {"void main() {}"}};
 const gl_source SHADER_BODY = {MESH_VERTEX, NULL, {SHADOWS, BODY_FRAGMENT}};
-const gl_source SHADER_GROUND = {SCREEN_VERTEX, NULL, {SHADOWS, GROUND_FRAGMENT}};
+const gl_source SHADER_SWEEP = {
+    SCREEN_VERTEX, NULL, {"const bool shadowed = false;", SHADOWS, GROUND_FRAGMENT}};
+const gl_source SHADER_GROUND = {
+    SCREEN_VERTEX, NULL, {"const bool shadowed = true;", SHADOWS, GROUND_FRAGMENT}};
 const gl_source SHADER_STROKE = {STROKE_VERTEX, STROKE_GEOMETRY, {STROKE_FRAGMENT}};
 const gl_source SHADER_COPY = {SCREEN_VERTEX, NULL, {COPY_FRAGMENT}};
 const gl_source SHADER_DEVELOP = {SCREEN_VERTEX, NULL, {DEVELOP_FRAGMENT}};

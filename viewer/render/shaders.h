@@ -9,7 +9,8 @@
 
 extern const gl_source SHADER_DEPTH;   /* triangles with no colour, for shadows and stencils */
 extern const gl_source SHADER_BODY;    /* lit triangles */
-extern const gl_source SHADER_GROUND;  /* the ground and the backdrop, behind everything */
+extern const gl_source SHADER_SWEEP;   /* the ground and the backdrop, behind everything */
+extern const gl_source SHADER_GROUND;  /* the same with shadows, which cost most of a picture */
 extern const gl_source SHADER_STROKE;  /* lines and dots, from one point each */
 extern const gl_source SHADER_COPY;    /* one pass, to be blended into the mean */
 extern const gl_source SHADER_DEVELOP; /* the mean, tone mapped to sRGB */

@@ -43,3 +43,11 @@ fem_vec3 camera_ray(const camera *view, double x, double y)
     return fem_sub(fem_add_scaled(across, (view->height / 2.0 - y) * per_pixel, view->up),
                    view->back);
 }
+
+fem_vec3 camera_project(const camera *view, fem_vec3 point)
+{
+    fem_vec3 arm = fem_sub(point, camera_eye(view));
+    double depth = -fem_dot(arm, view->back), pixels = view->height / (2 * CAMERA_SLOPE * depth);
+    return fem_vec(view->width / 2.0 + pixels * fem_dot(arm, view->right),
+                   view->height / 2.0 - pixels * fem_dot(arm, view->up), depth);
+}

@@ -33,4 +33,7 @@ double camera_reach(const camera *view);
 /* The direction through a pixel (y runs down), scaled to advance by 1 along the line of sight. */
 fem_vec3 camera_ray(const camera *view, double x, double y);
 
+/* The pixel that a point falls on, and as z its depth [m], which is negative behind the camera. */
+fem_vec3 camera_project(const camera *view, fem_vec3 point);
+
 #endif

@@ -1,0 +1,25 @@
+/* From GLFW's events to the player. */
+#ifndef FEMVIEW_WINDOW_INPUT_H
+#define FEMVIEW_WINDOW_INPUT_H
+
+#include "window/chrome.h"
+
+#include <GLFW/glfw3.h>
+
+typedef enum { DRAG_NONE, DRAG_ORBIT, DRAG_PAN, DRAG_SCRUB, DRAG_HOLD } drag_kind;
+
+typedef struct {
+    player *show;
+    const canvas *sheet;
+    bool stirred; /* something has happened that needs drawing */
+
+    double x, y; /* of the mouse [pixels] */
+    drag_kind drag;
+    int button;    /* that began the drag */
+    double travel; /* since then [pixels] */
+} input;
+
+/* `state` must last as long as the window. */
+void input_attach(input *state, GLFWwindow *window);
+
+#endif

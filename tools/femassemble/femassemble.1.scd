@@ -1,0 +1,145 @@
+femassemble(1)
+
+# NAME
+
+femassemble - give solid bodies their material, mass and stiffness
+
+# SYNOPSIS
+
+*femassemble* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Reads bodies from the files given, or from standard input, and adds to each solid
+its material, its lumped mass, its assembled stiffness matrix, its damping, and
+what *femstep*(1) can know in advance. A tetrahedron that the model fills only in
+part counts by that share. Rigid bodies pass through unchanged. Running it again
+replaces the earlier material.
+
+With no options the body is soft and squashy: Young's modulus 3e5 Pa, Poisson's
+ratio 0.3, density 1000 kg/m³ and damping 0.1. Numbers given without a preset
+change that material, and lower its damping to 0.01.
+
+# OPTIONS
+
+*--material* _NAME_[@_REGION_]
+	A preset, from the table below.
+
+*--model* _NAME_
+	The law that turns strain into stress. All four agree at small strain.
+	*neohookean* (the default) suits any deformation and recovers from being
+	crushed. *corotated* is linear elasticity in each element's own rotating
+	frame. *stvk* (St Venant-Kirchhoff) softens and can collapse under strong
+	compression. *linear* is right only while rotations are small.
+
+*--young* _PASCALS_[@_REGION_]
+	Young's modulus, from 1e-3 to 1e15.
+
+*--poisson* _RATIO_[@_REGION_]
+	Poisson's ratio, above -1 and below 0.5. Past about 0.45, tetrahedra lock:
+	the body bends less than it should.
+
+*--density* _KG/M3_[@_REGION_]
+	From 1e-3 to 1e9.
+
+*--yield* _PASCALS_[@_REGION_]
+	The von Mises stress at which the material dents for good. 0 is never.
+
+*--hardening* _PASCALS_[@_REGION_]
+	The rise of that stress per unit of plastic strain. The slope of the
+	stress-strain curve after yield is E H / (E + H).
+
+*--creep* _RATE_[@_REGION_]
+	The rate, per second, at which shear stress relaxes, below yield too.
+
+*--tear-strain* _STRAIN_[@_REGION_]
+	The plastic strain past which the material tears. 0 is never.
+
+*--strength* _PASCALS_[@_REGION_]
+	The tension at which a crack opens. 0 is never. A body breaks or tears only
+	where *crackmark*(1) has allowed it to.
+
+*--damping* _RATIO_
+	The share of critical damping at the body's slowest free vibration, from 0
+	(none) to 100.
+
+*--rayleigh* _A_,_B_
+	Sets the damping matrix to _A_ M + _B_ K instead, with _A_ in 1/s and _B_ in
+	seconds.
+
+*--body* _NAME_
+	Changes only the bodies of this name.
+
+*-o*, *--output* _FILE_
+	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
+
+# PRESETS
+
+```
+NAME       YOUNG   POISSON DENSITY YIELD  HARDENING TEAR STRENGTH DAMPING
+jelly      5e4     0.45    1050    -      -         -    3e4      0.15
+foam       5e4     0.2     40      -      -         -    1e5      0.2
+flesh      1e5     0.45    1060    -      -         -    3e5      0.25
+rubber     2e6     0.45    1100    -      -         -    1.5e7    0.08
+clay       2e6     0.4     1800    2e4    4e4       1.5  5e4      0.3
+plastic    2.3e9   0.37    1050    4e7    5e7       0.3  6e7      0.05
+wood       1e10    0.3     550     -      -         -    7e7      0.05
+concrete   3e10    0.2     2400    -      -         -    3e6      0.05
+glass      7e10    0.22    2500    -      -         -    4.5e7    0.02
+aluminium  6.9e10  0.33    2700    2.75e8 5e8       0.15 3.5e8    0.02
+steel      2e11    0.3     7850    2.5e8  1e9       0.25 5e8      0.02
+```
+
+These are round, typical values for firm gelatin, upholstery foam, soft tissue,
+natural rubber, modelling clay, ABS, softwood along the grain, plain concrete,
+annealed window glass, 6061-T6 aluminium and mild steel. Real samples differ, the
+soft ones by a factor of ten or more: for engineering work give your own numbers.
+All are isotropic. Two values depart from nature on purpose. Poisson's ratio stops
+at 0.45, to avoid locking. Damping is higher than the material's own, and stands
+also for what an object loses to its support and to the air.
+
+# MATERIALS BY REGION
+
+A tetrahedron is in a region if its centre is; *femplace*(1) describes regions.
+Options may be repeated. They take effect in this order, and within each step in
+the order given:
+
+. Presets with no region.
+. Numbers with no region.
+. Presets with a region, which replace every number there.
+. Numbers with a region.
+
+So *--material jelly --young 1e5 --material steel@*_R_ is stiffer jelly round
+ordinary steel. A body has one damping ratio: the mean of its materials', with the
+soft ones weighing most.
+
+# DAMPING
+
+A ratio Z gives Rayleigh damping with _A_ = Z w and _B_ = Z / w, where w is the
+angular frequency of the slowest free vibration. Faster vibrations are damped
+more. Only deformation is damped, never falling or spinning.
+
+w is estimated for the heaviest connected piece, with no pins, from displacements
+that are polynomials of degree 4. For beams, plates and blocks it is within 10% of
+the mesh's true value, and never below it. It overlooks the slower swing of a thin
+appendage, such as an ear, which is then damped more than Z. *feminfo --json*
+gives w / 2π as *frequency*.
+
+# EXAMPLES
+
+A jelly block with a wooden base:
+
+```
+meshgen box | mesh2tet --res 8 |
+    femassemble --material jelly --material wood@box:-9,-9,-9,9,-0.25,9 |
+    feminfo
+```
+
+# EXIT STATUS
+
+0 done, 1 bad input (an empty region too), 2 usage (an impossible material too),
+3 system failure, 4 numerical failure.
+
+# SEE ALSO
+
+*mesh2tet*(1), *crackmark*(1), *femplace*(1), *femstep*(1)

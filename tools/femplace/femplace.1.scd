@@ -1,0 +1,134 @@
+femplace(1)
+
+# NAME
+
+femplace - put bodies in the scene
+
+# SYNOPSIS
+
+*femplace* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Reads bodies from the files given, or from standard input, and sets where each
+starts, how it moves, and what holds or pushes it. A scene is placed bodies written
+one after another. A body that is never placed starts at rest where it was modelled.
+
+Units are SI and Y is up. Vectors and pinned axes are in the world's axes; regions
+are in the body's own rest coordinates, so they do not change with its placement.
+
+# OPTIONS
+
+*--translate* _x_,_y_,_z_
+	Shifts the body.
+
+*--rotate* _ax_,_ay_,_az_,_DEGREES_
+	Turns it, right-handed, about the origin and before the shift, whatever the
+	order of the options. Several turns apply in the order given.
+
+*--velocity* _x_,_y_,_z_
+	The starting velocity of its centre of mass.
+
+*--spin* _x_,_y_,_z_
+	Its starting spin about the centre of mass, in rad/s.
+
+*--pin* [_AXES_@]_REGION_
+	Holds the region's nodes where they start. _AXES_ is some of *xyz*, to hold
+	only those. _AXES_ alone holds them on the whole body.
+
+*--force* _fx_,_fy_,_fz_[@_REGION_]
+	A constant force, in total. The nodes share it in proportion to their mass.
+
+*--move* _dx_,_dy_,_dz_,_t0_,_t1_[,_RELEASE_][@_REGION_]
+	Grips the region from the start and carries it by this shift, at a steady
+	speed, between the times _t0_ and _t1_. The grip lets go at the time _RELEASE_,
+	or never. Moves of the same nodes add up, which makes a path; the nodes are
+	free once the last has let go.
+
+*--turn* _ax_,_ay_,_az_,_DEGREES_,_t0_,_t1_[,_RELEASE_][@_REGION_]
+	The same for a turn, about an axis through the middle of the box round the
+	region's nodes.
+
+*--glue* _BODY_[@_REGION_]
+	Sticks the region to the body of that name, where the two start.
+
+*--friction* _MU_
+	The Coulomb coefficient, 0.5 by default. Between two things it is the
+	geometric mean of theirs.
+
+*--restitution* _E_
+	The share of its speed with which a rigid body bounces back, from 0 (the
+	default) to 1. A soft body bounces by its own elasticity.
+
+*--start* _SECONDS_
+	The body is absent until this time.
+
+*--name* _NAME_
+	Renames the body, for *--glue* and for the *--body* of other tools. Bodies may
+	share a name, which then stands for all of them.
+
+*--body* _NAME_
+	Changes only the bodies of this name. By default all in the stream change.
+
+*-o*, *--output* _FILE_
+	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
+
+Pins, forces, moves, turns and glue may be repeated. A region that is left out is
+*all*.
+
+# REGIONS
+
+*all*
+	The whole body.
+
+*box:*_x0_,_y0_,_z0_,_x1_,_y1_,_z1_
+	The box between two opposite corners.
+
+*sphere:*_x_,_y_,_z_,_r_
+	A ball.
+
+*near:*_x_,_y_,_z_
+	The one node nearest to the point; for a material, the tetrahedra round it.
+
+*mesh:*_FILE_
+	The inside of a model, in any format that *mesh2tet*(1) reads.
+
+The border belongs to a region, to within a millionth of the body's size. A region
+that holds nothing is an error, which prints the body's bounds. The nodes of a voxel
+body lie up to a cell outside its visible surface.
+
+# RIGID BODIES
+
+A rigid body has no nodes, so a region stands for one point: its centre, with a box
+first cut to the body's bounds. *all* is the centre of mass.
+
+A force acts at that point. A move or a turn carries the whole body, a turn about
+that point; fixed obstacles follow them too. A pin holds the centre of mass, in any
+region: *--pin xyz* leaves the body free to turn, and a pin with no _AXES_ also holds
+its rotation.
+
+# PLACING TWICE
+
+A second *femplace* acts on the placed body. It turns it about the world's origin
+and then shifts it, so a whole scene can be moved as one. Velocities and spins add;
+pins, forces, moves and glue join the earlier ones; friction, restitution and start
+are replaced if given. Earlier vectors keep their direction in the world.
+
+# EXAMPLES
+
+A block clamped at one end, whose other end is twisted and let go:
+
+```
+meshgen box | mesh2tet --res 4 | femassemble |
+    femplace --pin box:-9,-9,-9,-0.49,9,9 \\
+        --turn 1,0,0,45,0,0.3,0.4@box:0.49,-9,-9,9,9,9 |
+    femstep --frames 40 > twist.fem
+```
+
+# EXIT STATUS
+
+0 done, 1 bad input (an empty region too), 2 usage, 3 system failure.
+
+# SEE ALSO
+
+*femassemble*(1), *mesh2rigid*(1), *femstep*(1), *feminfo*(1)

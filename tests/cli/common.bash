@@ -31,3 +31,49 @@ info() {
 last() {
     femprobe --columns "$@" | tail -n 1
 }
+
+# block NX NY NZ CELL [OPTION...]: the stream of a block of cubes, five tets each, whose lowest
+# corner is the origin. The options go to mesh2tet.
+block() {
+    local stem
+    stem=$(mktemp -d "${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}/XXXXXX")/block
+    awk -v nx="$1" -v ny="$2" -v nz="$3" -v cell="$4" -v stem="$stem" 'BEGIN {
+        nodes = stem ".node"; tets = stem ".ele"
+        print (nx + 1) * (ny + 1) * (nz + 1), 3, 0, 0 >nodes
+        for (k = 0; k <= nz; k++) for (j = 0; j <= ny; j++) for (i = 0; i <= nx; i++)
+            printf "%d %.17g %.17g %.17g\n", n++, i * cell, j * cell, k * cell >nodes
+        print 5 * nx * ny * nz, 4, 0 >tets
+        for (k = 0; k < nz; k++) for (j = 0; j < ny; j++) for (i = 0; i < nx; i++) {
+            corners = (i + j + k) % 2 ? "12470124317251476274" : "03651053203640657356"
+            for (c = 0; c < 20; c++) {
+                at = substr(corners, c + 1, 1)
+                if (c % 4 == 0) printf "%d", t++ >tets
+                node = i + at % 2 + (nx + 1) * (j + int(at / 2) % 2 + (ny + 1) * (k + int(at / 4)))
+                printf " %d%s", node, c % 4 == 3 ? "\n" : "" >tets
+            }
+        }
+    }' && mesh2tet "${@:5}" "$stem.node"
+}
+
+# box_obj X0 Y0 Z0 X1 Y1 Z1: a box as an OBJ file.
+box_obj() {
+    printf 'v %s %s %s\n' "$1" "$2" "$3" "$4" "$2" "$3" "$1" "$5" "$3" "$4" "$5" "$3" \
+        "$1" "$2" "$6" "$4" "$2" "$6" "$1" "$5" "$6" "$4" "$5" "$6"
+    printf 'f %s\n' '1 3 4 2' '5 6 8 7' '1 2 6 5' '3 7 8 4' '1 5 7 3' '2 4 8 6'
+}
+
+# refuses STATUS WORDS COMMAND...: the command ends with that status and says the words.
+refuses() {
+    local status=0
+    "${@:3}" >refused.out 2>refused.err || status=$?
+    ((status == $1)) && grep -qF -- "$2" refused.err && return
+    echo "${*:3}: expected status $1 and '$2', got $status and: $(cat refused.err)" >&2
+    return 1
+}
+
+# examples TOOL: runs the code under EXAMPLES in the tool's man page.
+examples() {
+    awk '/^# / { wanted = /EXAMPLE/ } /^```/ { code = !code; next } wanted && code' \
+        "$ROOT/tools/$1/$1.1.scd" | sed 's/\\\\/\\/g' >examples.sh
+    [ -s examples.sh ] && bash -eo pipefail examples.sh
+}

@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+load common
+
+# field NAME: of the first body of the stream on stdin.
+field() {
+    feminfo --json | jq -r ".body_list[0].$1"
+}
+
+@test "the example in the man page runs" {
+    examples femassemble
+}
+
+@test "every preset weighs what it should" {
+    block 2 2 2 0.5 >cube.fem
+    for pair in jelly:1050 foam:40 flesh:1060 rubber:1100 clay:1800 plastic:1050 wood:550 \
+        concrete:2400 glass:2500 aluminium:2700 steel:7850; do
+        femassemble --material "${pair%:*}" cube.fem >body.fem
+        within "$(info mass --check body.fem)" "${pair#*:}" 1e-9
+        grep -qE "^${pair%:*} +\S+ +\S+ +${pair#*:} " "$ROOT/tools/femassemble/femassemble.1.scd"
+    done
+}
+
+@test "the model is neo-Hookean unless another is named" {
+    block 1 1 1 1 >cube.fem
+    [ "$(femassemble cube.fem | field model)" = neohookean ]
+    for model in linear corotated stvk; do
+        [ "$(femassemble --model $model cube.fem | field model)" = $model ]
+    done
+    refuses 2 neohookean femassemble --model hooke cube.fem
+}
+
+@test "presets and numbers go by region, which may be a model file" {
+    block 4 1 1 1 >bar.fem
+    box_obj -1 -1 -1 1 2 2 >'end@1.obj'
+    femassemble --material steel@mesh:end@1.obj --density 10@box:3,0,0,4,1,1 --material wood bar.fem >body.fem
+    within "$(info mass body.fem)" "7850 + 2 * 550 + 10" 1e-9
+    [ "$(info materials body.fem)" = 3 ]
+    refuses 1 "box:0,0,0,4,1,1" femassemble --material steel@sphere:9,9,9,1 bar.fem
+    refuses 1 absent.obj femassemble --material steel@mesh:absent.obj bar.fem
+}
+
+@test "frequency goes with the speed of sound, and damping is tuned to it" {
+    block 6 2 2 0.1 >bar.fem
+    slow=$(femassemble --young 1e6 bar.fem | field frequency)
+    femassemble --young 4e8 --density 4000 --damping 0.25 bar.fem >body.fem
+    within "$(field frequency <body.fem)" "10 * $slow" 1e-6%
+    within "$(field mass_damping <body.fem)" "0.25 * 62.83185307 * $slow" 1e-6%
+    within "$(field stiffness_damping <body.fem)" "0.25 / 62.83185307 / $slow" 1e-6%
+    [ "$(femassemble --material jelly --damping 0 bar.fem | field mass_damping)" = 0 ]
+    [ "$(femassemble --rayleigh 2,0.125 bar.fem | field stiffness_damping)" = 0.125 ]
+}
+
+@test "an impossible material is refused by name" {
+    block 1 1 1 1 >cube.fem
+    refuses 2 "impossible material: Poisson's ratio is 0.5" femassemble --poisson 0.5 cube.fem
+    refuses 2 "Young's modulus is 0" femassemble --young 0 cube.fem
+    refuses 2 "density is -1" femassemble --density -1@all cube.fem
+    for option in yield hardening creep tear-strain strength damping; do
+        refuses 2 "--$option -1" femassemble --$option -1 cube.fem
+    done
+    refuses 2 "expected a number" femassemble --young nan cube.fem
+    refuses 2 "jelly, foam" femassemble --material cheese cube.fem
+    refuses 2 "two numbers" femassemble --rayleigh 1 cube.fem
+    refuses 2 "not both" femassemble --rayleigh 1,0 --damping 0 cube.fem
+}
+
+@test "a second run replaces the first, and other bodies are left alone" {
+    { block 1 1 1 1 --name a && block 1 1 1 1 --name b && mesh2rigid --box 1,1,1 --density 5; } >scene.fem
+    femassemble --material steel scene.fem | femassemble --density 20 --body b >done.fem
+    within "$(info mass --check done.fem)" "7850 + 20 + 5" 1e-9
+    refuses 1 "'a', 'b'" femassemble --body c scene.fem
+}
+
+@test "a recording is refused" {
+    block 1 1 1 1 | femassemble | femstep --frames 1 >run.fem
+    refuses 1 "before femstep" femassemble run.fem
+}

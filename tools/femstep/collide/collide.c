@@ -94,30 +94,6 @@ static pair_test *const TESTS[FEM_SHAPE_MESH + 1][FEM_SHAPE_MESH + 1] = {
     [FEM_SHAPE_MESH] = {fem_collide_floor, NULL, NULL, fem_collide_meshes},
 };
 
-/* After a turn, a point's present velocity may say little about when it arrives. A contact of a
- * later slice is kept only if that velocity closes it, and with no more gap than it closes by the
- * slice's end, so that the solver stops the turn in time. Returns whether any is kept. */
-static bool adapt_late_candidates(const fem_pair *pair, size_t first)
-{
-    fem_candidates *list = &pair->work->candidates;
-    size_t kept = first;
-    for (size_t i = first; i < list->count; i++) {
-        fem_touch *touch = &list->items[i].touch;
-        double closing = fem_dot(touch->normal, fem_sub(fem_pair_travel(pair, touch, 1),
-                                                        fem_pair_travel(pair, touch, 0)));
-        bool known = false;
-        for (size_t j = 0; j < first && !known; j++)
-            known = list->items[j].touch.feature == touch->feature &&
-                    fem_dot(list->items[j].touch.normal, touch->normal) > 0.9;
-        if (known || closing <= 0 || touch->gap <= 0)
-            continue;
-        touch->feature ^= (uint64_t)pair->slice << 27;
-        list->items[kept++] = list->items[i];
-    }
-    list->count = kept;
-    return kept > first;
-}
-
 static void test_pair(const fem_collision *collision, uint64_t key, fem_workspace *work,
                       fem_touches *touches, fem_team *team)
 {
@@ -136,11 +112,13 @@ static void test_pair(const fem_collision *collision, uint64_t key, fem_workspac
     while (fem_pair_advance(&pair)) {
         size_t first = work->candidates.count;
         test(&pair);
-        if (adapt_late_candidates(&pair, first))
+        if (fem_pair_keep_arrivals(&pair, first))
             break;
     }
-    if (work->candidates.count > 0)
-        fem_pair_reduce(&pair, touches);
+    if (work->candidates.count == 0)
+        return;
+    fem_pair_allow_for_arcs(&pair);
+    fem_pair_reduce(&pair, touches);
 }
 
 static bool is_large(const fem_collision *collision, uint64_t key)

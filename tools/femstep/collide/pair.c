@@ -89,6 +89,7 @@ void fem_pair_start(fem_pair *pair, const fem_shape *shapes, uint32_t first, uin
     pair->reach = shapes[first].margin + (first == second ? 0 : shapes[second].margin);
     pair->reach = fem_max(pair->reach, 2 * pair->slop);
     bool sliced = first != second && shapes[second].kind != FEM_SHAPE_FLOOR;
+    pair->turn = turn;
     pair->slice = 0;
     pair->slice_count = sliced ? 1 + (int)fem_min(turn / SLICE_TURN, MOST_SLICES - 1) : 1;
     place_slice_end(pair);
@@ -160,7 +161,7 @@ fem_candidate *fem_pair_propose(const fem_pair *pair, int side, const fem_site *
     touch->normal = side == 0 ? normal : fem_scale(normal, -1);
     touch->gap = fem_dot(touch->normal, fem_sub(touch->sides[0].point, touch->sides[1].point));
     touch->feature = feature;
-    candidate->later = time > 0 || pair->slice > 0;
+    candidate->time = (pair->slice + time) / pair->slice_count;
     candidate->dropped = false;
     return candidate;
 }

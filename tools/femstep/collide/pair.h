@@ -87,7 +87,7 @@ static inline uint64_t fem_feature(int kind, uint32_t first, uint32_t second)
 typedef struct {
     fem_touch touch;
     fem_vec3 anchors[2]; /* in the world */
-    bool later;          /* it was found ahead on the shapes' way, not where they are now */
+    double time;         /* the share of the step at which it was found */
     bool dropped;
 } fem_candidate;
 
@@ -114,6 +114,8 @@ typedef struct {
     double reach; /* features this near may meet whatever their velocities say [m] */
     double slop;  /* FEM_SLOP, or less between tiny shapes [m] */
     double size;  /* the diagonal of the smaller shape's box [m] */
+
+    double turn; /* of both together, in the step [rad] */
 
     int slice, slice_count;
     fem_placing placings[2][2]; /* in the world, by side, at the slice's start and end */
@@ -154,6 +156,13 @@ void fem_collide_sphere_mesh(const fem_pair *pair);
 void fem_collide_boxes(const fem_pair *pair);
 void fem_collide_meshes(const fem_pair *pair);
 void fem_collide_self(const fem_pair *pair);
+
+/* Of the candidates from `first` on, which a later slice has found, keeps the new ones that will be
+ * hit. Tells whether there are any. */
+bool fem_pair_keep_arrivals(const fem_pair *pair, size_t first);
+
+/* Widens the gaps that a point would close on a straight line but not on its arc. */
+void fem_pair_allow_for_arcs(const fem_pair *pair);
 
 /* Appends to `touches` the candidates that are worth solving for. */
 void fem_pair_reduce(const fem_pair *pair, fem_touches *touches);

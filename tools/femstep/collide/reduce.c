@@ -9,8 +9,9 @@ static const double SAME_PATCH = 0.97, SAME_WAY = 0.7, OPPOSITE = -0.5;
 static const double OVERRULED_DEPTHS = 3;
 
 /* Round one vertex of a soft surface: how many contacts stay, and how far apart those that are not
- * its own must be, as a share of the mesh's spacing or of the smaller shape's size. */
-enum { MOST_PER_VERTEX = 4 };
+ * its own must be, as a share of the mesh's spacing or of the smaller shape's size. A
+ * shape that is small beside the spacing has all its contacts round one vertex. */
+enum { MOST_PER_VERTEX = 4, MOST_PER_COARSE_VERTEX = 12 };
 static const double APART_SPACING = 0.35, APART_SIZE = 0.1;
 
 static int compare_keys(const void *a, const void *b)
@@ -76,7 +77,7 @@ static void drop_contradictions(const fem_pair *pair)
     fem_candidate *items = work->candidates.items;
     work->keys.count = work->order.count = 0;
     for (uint32_t i = 0; i < work->candidates.count; i++)
-        if (items[i].touch.gap <= pair->reach && !items[i].later) {
+        if (items[i].touch.gap <= pair->reach) {
             double steps = fem_min((pair->reach - items[i].touch.gap) / (0.1 * pair->slop), 4e9);
             FEM_PUSH(work->keys, (uint64_t)steps << 32 | i);
         }
@@ -249,10 +250,11 @@ static void reduce_round_vertex(const fem_pair *pair, const uint64_t *keys, size
                                 double apart)
 {
     fem_candidate *items = pair->work->candidates.items;
-    const fem_touch *kept[MOST_PER_VERTEX];
+    const fem_touch *kept[MOST_PER_COARSE_VERTEX];
+    int limit = apart < APART_SIZE * pair->size ? MOST_PER_VERTEX : MOST_PER_COARSE_VERTEX;
     for (size_t i = 0; i < count; i++)
         items[(uint32_t)keys[i]].dropped = true;
-    for (int kept_count = 0; kept_count < MOST_PER_VERTEX; kept_count++) {
+    for (int kept_count = 0; kept_count < limit; kept_count++) {
         fem_candidate *best = NULL;
         double most = -HUGE_VAL;
         for (size_t i = 0; i < count; i++) {

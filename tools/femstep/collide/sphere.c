@@ -10,6 +10,7 @@ enum { MOST_ADVANCES = 12 };
 /* A feature is the nearest of its neighbourhood if none beside it leans towards the centre by more
  * than this sine. */
 static const double LEAN = 1e-4;
+static const double SQUARE_ON = 0.999999; /* the cosine at which a direction is a face's normal */
 
 /* A soft surface is pressed only by the part of the sphere within this share of its radius from
  * the pole; the rest would meet it almost edge on. */
@@ -35,7 +36,8 @@ static way way_of(const fem_pair *pair)
 }
 
 /* The time of the first touch or the nearest approach; negative if that is beyond reach. The
- * distance is convex in time, so Newton's steps never pass a touch. */
+ * distance is convex in time, so Newton's steps never pass a touch. A touch is an overlap of one
+ * slop: less is a graze, as on the way from one tile to the next. */
 static inline double find_time(const fem_pair *pair, const way *w, nearest_point *nearest,
                                const void *part)
 {
@@ -46,7 +48,7 @@ static inline double find_time(const fem_pair *pair, const way *w, nearest_point
         fem_vec3 apart = fem_sub(centre, nearest(part, centre));
         double distance = fem_length(apart);
         gap = distance - w->radius;
-        if (gap <= 0.05 * pair->slop || i == MOST_ADVANCES)
+        if (gap <= -0.95 * pair->slop || i == MOST_ADVANCES)
             break;
         double closing = -fem_dot(apart, w->travel) / distance;
         if (gap -
@@ -60,7 +62,7 @@ static inline double find_time(const fem_pair *pair, const way *w, nearest_point
         if (early == 1 || late == 0 || fabs(closing) < 0.05 * pair->slop)
             break;
         if (late < 0) {
-            time = fem_min(time + gap / closing, 1);
+            time = fem_min(time + (gap + pair->slop) / closing, 1);
             continue;
         }
         /* The moment of passing the nearest point, unless that leaves the bracket. */
@@ -175,13 +177,33 @@ static bool is_nearest(const mesh_part *part, fem_vec3 weights, fem_vec3 directi
     return true;
 }
 
+typedef struct {
+    double time;
+    fem_site site;
+    fem_vec3 direction; /* to the centre */
+    uint64_t feature;
+    bool nearest;
+} meeting;
+
+static meeting meeting_at(const way *w, const mesh_part *part, double time)
+{
+    fem_vec3 centre = fem_add_scaled(w->start, time, w->travel);
+    fem_vec3 weights = fem_collider_nearest(part->collider, part->triangle, centre);
+    meeting m = {.time = time, .site = fem_site_on_face(part->collider, part->triangle, weights)};
+    m.direction = fem_unit(fem_sub(centre, m.site.point));
+    if (fem_dot(m.direction, m.direction) == 0)
+        m.direction = part->collider->facets[part->triangle].normal;
+    m.nearest =
+        fem_dot(m.direction, m.direction) > 0 && is_nearest(part, weights, m.direction, &m.feature);
+    return m;
+}
+
 /* A point of a soft surface that the sphere will reach once the nearest has given way. It is
  * pressed along its face's normal, so that a stiff surface is as smooth as a rigid one, and its
  * gap is the height of the sphere's surface above it. */
-static void press(const fem_pair *pair, const way *w, const fem_site *site, fem_vec3 normal,
-                  uint64_t feature)
+static void press(const fem_pair *pair, const way *w, const meeting *m, fem_vec3 normal)
 {
-    fem_vec3 apart = fem_sub(w->start, site->point);
+    fem_vec3 apart = fem_sub(w->start, m->site.point);
     double height = fem_dot(apart, normal), closing = -fem_dot(w->travel, normal);
     fem_vec3 aside = fem_add_scaled(apart, -height, normal);
     fem_vec3 slide = fem_add_scaled(w->travel, closing, normal);
@@ -196,8 +218,9 @@ static void press(const fem_pair *pair, const way *w, const fem_site *site, fem_
     /* Rolling away over a ridge closes on the plane of the face behind, but not on the face. */
     if (closing > gap && -fem_dot(apart, w->travel) < 0.25 * closing * distance)
         return;
-    propose(pair, site, normal, 0, feature)->touch.gap =
-        fem_max(gap, fem_min(distance - w->radius, 0));
+    gap = fem_max(gap, fem_min(distance - w->radius, 0));
+    propose(pair, &m->site, normal, m->time, m->feature | 1)->touch.gap +=
+        gap - (height - w->radius);
 }
 
 /* An edge or a vertex is met through each of its triangles. */
@@ -220,26 +243,28 @@ static void collide_triangle(const fem_pair *pair, way w, const mesh_part *part,
         w.travel = fem_sub(w.travel, fem_blend(c->moves, corners, weights));
     }
     double height = fem_dot(normal, fem_sub(w.start, c->points[corners[0]]));
-    double rise = fem_dot(normal, w.travel);
-    if (height + fem_max(rise, 0) < 0 || height + fem_min(rise, 0) > w.radius + pair->reach)
+    double rise = fem_dot(normal, w.travel), gap = height - w.radius;
+    if (height + fem_max(rise, 0) < 0 || gap + fem_min(rise, 0) > pair->reach)
         return;
     double time = find_time(pair, &w, nearest_in_triangle, part);
     if (time < 0)
         return;
-    fem_vec3 centre = fem_add_scaled(w.start, time, w.travel);
-    fem_vec3 weights = fem_collider_nearest(c, part->triangle, centre);
-    fem_site site = fem_site_on_face(c, part->triangle, weights);
-    fem_vec3 direction = fem_unit(fem_sub(centre, site.point));
-    if (fem_dot(direction, normal) < 0 || (height < 0 && fem_dot(direction, normal) > 0.999))
+    meeting m = meeting_at(&w, part, time);
+    double facing = fem_dot(m.direction, normal);
+    if (facing < 0 || (height < 0 && facing > SQUARE_ON))
         return;
-    if (fem_dot(direction, direction) == 0)
-        direction = normal;
-    uint64_t feature = 0;
-    bool nearest = is_nearest(part, weights, direction, &feature);
-    if (nearest && is_new(pair, first, feature))
-        propose(pair, &site, direction, time, feature);
-    else if (!nearest && c->moves && height > 0 && is_new(pair, first, feature | 1))
-        press(pair, &w, &site, normal, feature | 1);
+    /* Sinking slowly as it crosses a flat edge, the sphere is nearest to each of the two faces
+     * while it is over the other. So the face is also tried now, and where its plane is met. */
+    double others[2] = {0, gap > 0 && rise < 0 ? fem_min(-gap / rise, 1) : 0};
+    for (int k = gap > pair->reach; k < 2 && !m.nearest; k++) {
+        meeting other = meeting_at(&w, part, others[k]);
+        if (other.nearest && fem_dot(other.direction, normal) > SQUARE_ON)
+            m = other;
+    }
+    if (m.nearest && is_new(pair, first, m.feature))
+        propose(pair, &m.site, m.direction, m.time, m.feature);
+    else if (!m.nearest && c->moves && height > 0 && is_new(pair, first, m.feature | 1))
+        press(pair, &w, &m, normal);
 }
 
 /* With its centre in the solid, a sphere leaves by the nearest way alone. */

@@ -191,7 +191,8 @@ static fem_status apply_frame(fem_playback *playback, fem_chunk *chunk, fem_erro
         actor->plastic_count = tally->plastic_count;
         actor->plastic_tets = tally->plastic_count ? frame.plastic_tets + plastics : NULL;
         actor->plastics = tally->plastic_count ? frame.plastics + plastics : NULL;
-        pose_nodes(actor);
+        if (actor->displacements)
+            pose_nodes(actor);
         pieces += tally->piece_count;
         nodes += tally->node_count;
         plastics += tally->plastic_count;

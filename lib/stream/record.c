@@ -27,7 +27,7 @@ void fem_record_append(fem_chunk *chunk, const char *name, fem_type type, size_t
     assert(strlen(name) <= sizeof head.name && row_size % TYPE_SIZE[type] == 0);
     memcpy(head.name, name, strlen(name));
     size_t size = row_size * row_count, end = chunk->size + sizeof head + padded(size);
-    if (end > chunk->capacity)
+    if (!chunk->data || end > chunk->capacity)
         chunk->data = fem_grow(chunk->data, &chunk->capacity, end, 1);
     memset(chunk->data + end - 8, 0, 8);
     memcpy(chunk->data + chunk->size, &head, sizeof head);
@@ -45,14 +45,15 @@ void fem_record_encode(fem_chunk *chunk, const fem_layout *layout, const void *r
         const fem_field *field = &layout->fields[f];
         const void *rows = (const char *)record + field->offset;
         size_t count = 1;
-        if (field->kind != FEM_FIELD_VALUE)
+        if (field->kind != FEM_FIELD_VALUE) {
             memcpy(&rows, (const char *)record + field->offset, sizeof rows);
-        if (!rows)
-            continue;
-        if (field->kind == FEM_FIELD_TEXT)
-            count = strlen(rows) + 1;
-        else if (field->kind != FEM_FIELD_VALUE)
-            memcpy(&count, (const char *)record + field->count_offset, sizeof count);
+            if (!rows)
+                continue;
+            if (field->kind == FEM_FIELD_TEXT)
+                count = strlen(rows) + 1;
+            else
+                memcpy(&count, (const char *)record + field->count_offset, sizeof count);
+        }
         if (count > 0)
             fem_record_append(chunk, field->name, field->type, field->row_size, rows, count);
     }
@@ -113,7 +114,7 @@ static fem_status malformed(const fem_layout *layout, const char *field, const c
 
 static fem_status settle_missing(char *record, const fem_layout *layout, fem_error *err)
 {
-    static const char *const empty = "";
+    static const void *const empty = "";
     for (size_t f = 0; f < layout->field_count; f++) {
         const fem_field *field = &layout->fields[f];
         const void *rows = NULL;

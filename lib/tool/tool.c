@@ -53,6 +53,7 @@ static void on_exhaustion(size_t bytes)
 
 static void on_signal(int number)
 {
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it only calls unlink */
     fem_output_discard_all();
     signal(number, SIG_DFL);
     raise(number);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What every program promises, checked on each one that was built.
+# shellcheck disable=SC2317 # `each` calls the checks
 load common
 
 setup_file() {

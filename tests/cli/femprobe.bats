@@ -45,7 +45,9 @@ falling() {
 @test "a hanging bar stores half the work of its weight, which its pins carry" {
     block 1 8 1 0.125 | femassemble --model linear --young 1e8 --poisson 0 |
         femplace --pin box:0,1,0,1,1,1 | femstep --static >run.fem
-    within "$(last elastic <run.fem)" "($(femprobe --columns potential run.fem | sed -n 2p) - $(last potential <run.fem)) / 2" 0.2%
+    before=$(femprobe --columns potential run.fem | sed -n 2p)
+    work="($before - $(last potential <run.fem))"
+    within "$(last elastic <run.fem)" "$work / 2" 0.2%
     within "$(last uy --region box:0,0,0,1,0,1 <run.fem)" "-9810 / 2e8" 1%
     within "$(last pin_y <run.fem)" "9810 / 64" 0.1%
 }

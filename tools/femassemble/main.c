@@ -88,7 +88,7 @@ int main(int argc, char **argv)
         .summary = "Gives solid bodies their material, mass and stiffness. Numbers override a\n"
                    "preset, and both take @REGION. Presets: jelly foam flesh rubber clay plastic\n"
                    "wood concrete glass aluminium steel.",
-        .example = "femassemble --material jelly --material wood@near:0,0,0 tets.fem > body.fem",
+        .example = "femassemble --material jelly --young 1e5 tets.fem > body.fem",
         .options = options,
         .reads_stream = true};
     fem_scene scene = {0};

@@ -35,6 +35,7 @@ static bool has_row(const char *text, const fem_field *field)
                  [FEM_F32] = {"f32", 4},
                  [FEM_F64] = {"f64", 8}};
     char row[80];
+    EXPECT(types[field->type].size > 0);
     size_t width = field->row_size / types[field->type].size;
     if (width == 1)
         snprintf(row, sizeof row, "\n| `%s` | %s |", field->name, types[field->type].name);

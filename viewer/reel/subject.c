@@ -5,7 +5,7 @@
 #define BULK 0.88          /* the share of the volume that is always in view */
 #define MOVING_SLACK 1.3   /* in a recording a stray may be on its way in or out */
 #define STANDING_SLACK 8.0 /* in a still scene it was put there to be seen */
-#define OBSTACLE_SLACK 2.5 /* a bowl or a ramp belongs in the picture, and a landscape does not */
+#define OBSTACLE_SLACK 3.0 /* a bowl or a ramp belongs in the picture, and a landscape does not */
 
 typedef struct {
     double key, weight;

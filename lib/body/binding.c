@@ -1,7 +1,6 @@
 #include "body/binding.h"
 
-#include "body/cracks.h"
-#include "body/hosts.h"
+#include "body/splinters.h"
 #include "geometry/weld.h"
 
 static const double SAME_DISTANCE = 1e-9; /* relative: rounding */
@@ -80,8 +79,11 @@ fem_status fem_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,
 {
     fem_mesh mesh;
     fem_hull hull;
+    fem_cracks cracks = {0};
     FEM_TRY(fem_body_get(body, &fem_mesh_part, &mesh, err));
     FEM_TRY(fem_body_get(body, &fem_hull_part, &hull, err));
+    if (fem_body_has(body, &fem_cracks_part))
+        FEM_TRY(fem_body_get(body, &fem_cracks_part, &cracks, err));
     if (binding->method == FEM_SKIN_TRILINEAR && mesh.cell_size == 0)
         return fem_fail(err, FEM_BAD_INPUT,
                         "body '%s' is not made of voxels: use --method barycentric, or mesh it "
@@ -89,8 +91,13 @@ fem_status fem_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,
                         body->name);
     *skin = (fem_skin){.surface = *surface, .method = binding->method};
     fem_hosts hosts = fem_hosts_start(&mesh, &hull);
-    bind_whole(skin, pool, &hosts);
+    if (cracks.shapes)
+        fem_skin_cut(skin, pool, &cracks, &hosts, binding);
+    else
+        bind_whole(skin, pool, &hosts);
     fem_hosts_free(&hosts);
+    if (skin->surface.triangle_count == 0)
+        return fem_fail(err, FEM_BAD_INPUT, "the skin of body '%s' has no area to cut", body->name);
     if (binding->method == FEM_SKIN_NEAREST)
         bind_to_nodes(skin, pool, &mesh);
     return FEM_OK;

@@ -1,5 +1,20 @@
 #include "body/cracks.h"
 
+static fem_status check_patterns(const fem_cracks *cracks, fem_error *err)
+{
+    if (!cracks->shapes)
+        return FEM_OK;
+    if (!cracks->anchor_sides || !cracks->seeds || !cracks->walls || !cracks->wall_points ||
+        !cracks->wall_sides || !cracks->wall_cracks || !cracks->guards)
+        return fem_fail(err, FEM_BAD_INPUT, "the cracks have only part of their patterns");
+    FEM_TRY(fem_check_count("guarded tets", cracks->guard_count,
+                            (cracks->crack_count + 1) * cracks->tet_count, err));
+    FEM_TRY(fem_check_indices("corners of walls", cracks->walls, 3 * cracks->wall_count,
+                              cracks->wall_point_count, false, err));
+    return fem_check_indices("cracks of walls", cracks->wall_cracks, cracks->wall_count,
+                             cracks->crack_count, false, err);
+}
+
 static fem_status check(const void *view, const fem_body *body, fem_error *err)
 {
     const fem_cracks *cracks = view;
@@ -14,6 +29,7 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
                               4 * body->element_count, false, err));
     FEM_TRY(fem_check_indices("cracks of faces", cracks->face_cracks, cracks->face_count,
                               cracks->crack_count, false, err));
+    FEM_TRY(check_patterns(cracks, err));
     return fem_hull_check(&cracks->hull, body, cracks->face_count, err);
 }
 
@@ -26,7 +42,31 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_cracks, "tet_cells", tet_cells, FEM_U32, tet_count),
     FEM_VALUE(fem_cracks, "cell_count", cell_count, FEM_U32),
     FEM_HULL_FIELDS(fem_cracks, hull),
+    FEM_OPTIONAL(fem_cracks, "shapes", shapes, FEM_F64, crack_count),
+    FEM_OPTIONAL(fem_cracks, "anchor_sides", anchor_sides, FEM_U32, crack_count),
+    FEM_OPTIONAL(fem_cracks, "seeds", seeds, FEM_U64, crack_count),
+    FEM_OPTIONAL(fem_cracks, "wall_points", wall_points, FEM_F64, wall_point_count),
+    FEM_OPTIONAL(fem_cracks, "walls", walls, FEM_U32, wall_count),
+    FEM_OPTIONAL(fem_cracks, "wall_sides", wall_sides, FEM_U32, wall_count),
+    FEM_OPTIONAL(fem_cracks, "wall_cracks", wall_cracks, FEM_U32, wall_count),
+    FEM_OPTIONAL(fem_cracks, "guards", guards, FEM_U8, guard_count),
 };
 
 const fem_part fem_cracks_part = {
     FEM_LAYOUT("CRCK", 1, fem_cracks, FIELDS), "cracks", "crackmark", {"MESH", "HULL"}, check};
+
+fem_pattern fem_cracks_pattern(const fem_cracks *cracks, uint32_t crack)
+{
+    fem_pattern pattern = {.anchor = cracks->shapes[crack].anchor,
+                           .anchor_label = cracks->anchor_sides[crack]};
+    for (size_t p = 0; p < cracks->wall_point_count; p++)
+        fem_complex_add_point(&pattern.walls, cracks->wall_points[p]);
+    for (uint32_t w = 0; w < cracks->wall_count; w++) {
+        const uint32_t *at = cracks->walls[w], *sides = cracks->wall_sides[w];
+        if (cracks->wall_cracks[w] == crack)
+            FEM_PUSH(pattern.walls.facets,
+                     (fem_facet){{at[0], at[1], at[2]}, {sides[0], sides[1]}, crack, w});
+    }
+    fem_complex_drop_unused(&pattern.walls);
+    return pattern;
+}

@@ -7,12 +7,19 @@
 #define FEM_BODY_CRACKS_H
 
 #include "body/hull.h"
+#include "cut/complex.h"
 
 typedef enum {
     FEM_TRIGGER_STRENGTH = 0,  /* faces open singly past a tension [Pa]; 0 is the material's own */
     FEM_TRIGGER_THRESHOLD = 1, /* all open when one of their nodes is displaced this far [m] */
     FEM_TRIGGER_TIME = 2,      /* all open at this time [s] */
 } fem_trigger;
+
+/* The numbers that go with the walls of one crack; see fem_pattern and fem_roughness. */
+typedef struct {
+    fem_vec3 anchor;
+    double height, grain; /* [m] */
+} fem_crack_shape;
 
 typedef struct {
     size_t crack_count;
@@ -31,8 +38,27 @@ typedef struct {
     /* Replaces the body's own hull. It is cut along the pattern: each cell has a closed surface
      * with vertices of its own, tied to its own tets. */
     fem_hull hull;
+
+    /* The pattern of each crack: smooth walls that reach well past the body. They are for cutting
+     * skins and for marking again. Without them (NULL), a skin is left uncut. */
+    fem_crack_shape *shapes;
+    uint32_t *anchor_sides;
+    uint64_t *seeds;
+    size_t wall_point_count, wall_count;
+    fem_vec3 *wall_points;
+    uint32_t (*walls)[3];
+    uint32_t (*wall_sides)[2]; /* the regions of its pattern behind the triangle and before it */
+    uint32_t *wall_cracks;
+
+    /* A row of tet_count for all cracks, then one for each. Bit i says that the face opposite
+     * corner i must not be marked. */
+    size_t guard_count;
+    uint8_t *guards;
 } fem_cracks;
 
 extern const fem_part fem_cracks_part;
+
+/* A copy of one crack's pattern; free its walls. Each wall's source is its index in `walls`. */
+fem_pattern fem_cracks_pattern(const fem_cracks *cracks, uint32_t crack);
 
 #endif

@@ -1,0 +1,150 @@
+#include "body/carving.h"
+
+#include "base/sets.h"
+#include "cut/crossing.h"
+#include "cut/enclose.h"
+#include "cut/rough.h"
+
+/* Rough walls get EDGES_PER_GRAIN edges across a bump, unless all walls in the box round the body
+ * would then have more than WALL_BUDGET triangles. */
+static const double EDGES_PER_GRAIN = 6;
+static const double WALL_BUDGET = 90000;
+static const double AREA_PER_SQUARE_EDGE = 0.15; /* the mean that halving long edges leaves */
+
+double fem_mesh_spacing(const fem_mesh *mesh)
+{
+    double volume = 0;
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        volume += fem_tet_volume(mesh->nodes, mesh->tets[t]);
+    return cbrt(5 * volume / (double)mesh->tet_count);
+}
+
+fem_vec3 *fem_mesh_centres(const fem_mesh *mesh)
+{
+    fem_vec3 *centres = FEM_NEW(fem_vec3, mesh->tet_count);
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        for (int i = 0; i < 4; i++)
+            centres[t] = fem_add_scaled(centres[t], fem_mesh_mass_share(mesh, t, i),
+                                        mesh->nodes[mesh->tets[t][i]]);
+    return centres;
+}
+
+static double area_of(const fem_complex *complex)
+{
+    double area = 0;
+    for (size_t f = 0; f < complex->facets.count; f++)
+        area += fem_length(fem_facet_area(complex, &complex->facets.items[f]));
+    return area;
+}
+
+static void shape_walls(fem_pattern *pattern, const fem_cracks *cracks, uint32_t crack, fem_box box,
+                        fem_detail detail)
+{
+    const fem_crack_shape *shape = &cracks->shapes[crack];
+    double height = detail.rough ? fem_max(shape->height, 0) : 0;
+    /* Walls that are left out must stay clear of the body and the anchor, which both may move. */
+    double margin = 2 * height + 1e-3 * detail.wall_edge;
+    box = fem_box_include(box, pattern->anchor);
+    box.low = fem_sub(box.low, fem_vec(margin, margin, margin));
+    box.high = fem_add(box.high, fem_vec(margin, margin, margin));
+    fem_complex_refine(&pattern->walls, detail.wall_edge, box);
+    if (height > 0) {
+        double area = area_of(&pattern->walls) * (double)cracks->crack_count;
+        double affordable = sqrt(area / (WALL_BUDGET * AREA_PER_SQUARE_EDGE));
+        fem_complex_refine(&pattern->walls, fem_max(shape->grain / EDGES_PER_GRAIN, affordable),
+                           box);
+    }
+    fem_complex_drop_unused(&pattern->walls);
+    fem_pattern_roughen(pattern, (fem_roughness){height, shape->grain, cracks->seeds[crack]});
+}
+
+static void cut_along_patterns(fem_carving *carving, const fem_cracks *cracks, const fem_mesh *mesh,
+                               fem_detail detail)
+{
+    fem_box box = fem_box_of(carving->complex.points.items, carving->complex.points.count);
+    fem_vec3 *centres = fem_mesh_centres(mesh);
+    uint32_t *sides = FEM_NEW(uint32_t, mesh->tet_count);
+    for (uint32_t crack = 0; crack < cracks->crack_count; crack++) {
+        fem_pattern pattern = fem_cracks_pattern(cracks, crack);
+        fem_pattern_locate(&pattern, centres, mesh->tet_count, sides);
+        for (size_t t = 0; t < mesh->tet_count; t++)
+            carving->tet_labels[t] =
+                fem_labels_part(&carving->labels, carving->tet_labels[t], sides[t]);
+        shape_walls(&pattern, cracks, crack, box, detail);
+        fem_overlay(&carving->complex, &pattern, &carving->labels);
+        fem_complex_free(&pattern.walls);
+    }
+    free(sides);
+    free(centres);
+}
+
+static void find_hosts(fem_carving *carving, fem_hosts *hosts)
+{
+    const fem_complex *complex = &carving->complex;
+    fem_vec3 *normals = FEM_NEW(fem_vec3, complex->points.count);
+    for (size_t f = 0; f < complex->facets.count; f++) {
+        const fem_facet *facet = &complex->facets.items[f];
+        for (int i = 0; i < 3 && facet->crack == FEM_NONE; i++)
+            normals[facet->corners[i]] =
+                fem_add(normals[facet->corners[i]], fem_facet_area(complex, facet));
+    }
+    carving->point_hosts = FEM_NEW(uint32_t, complex->points.count);
+    for (size_t p = 0; p < complex->points.count; p++)
+        carving->point_hosts[p] = fem_hosts_find(hosts, complex->points.items[p], normals[p]);
+    free(normals);
+}
+
+/* The members of the sets are the sides of facets, 2 * facet + side. */
+static void find_shards(fem_carving *carving)
+{
+    const fem_complex *complex = &carving->complex;
+    size_t count = 2 * complex->facets.count;
+    uint32_t *sets = fem_sets_new(count), outside = FEM_NONE;
+    fem_map firsts = {0};
+    for (uint32_t side = 0; side < count; side++) {
+        const fem_facet *facet = &complex->facets.items[side / 2];
+        uint32_t label = facet->sides[side % 2];
+        for (int i = 0; i < 3; i++) {
+            uint32_t *first = label == FEM_NONE
+                                  ? &outside
+                                  : fem_map_at(&firsts, fem_pair_key(facet->corners[i], label));
+            *first = FEM_MIN(*first, side);
+            fem_sets_join(sets, *first, side);
+        }
+    }
+    carving->shard_count = fem_sets_number(sets, count);
+    for (size_t side = 0; side < count; side++)
+        if (complex->facets.items[side / 2].sides[side % 2] == FEM_NONE)
+            sets[side] = FEM_NONE;
+    carving->facet_shards = (uint32_t(*)[2])sets;
+    fem_map_free(&firsts);
+}
+
+fem_carving fem_carve(const fem_triangles *surface, const fem_cracks *cracks, fem_hosts *hosts,
+                      fem_detail detail)
+{
+    const fem_mesh *mesh = &hosts->embedder.mesh;
+    fem_carving carving = {.complex = fem_complex_of_surface(surface),
+                           .tet_labels = FEM_NEW(uint32_t, mesh->tet_count)};
+    fem_complex *complex = &carving.complex;
+    fem_complex_close(complex);
+    fem_complex_refine(complex, detail.outer_edge,
+                       fem_box_of(complex->points.items, complex->points.count));
+    fem_complex_drop_unused(complex);
+    carving.outer_point_count = complex->points.count;
+    cut_along_patterns(&carving, cracks, mesh, detail);
+    fem_complex_drop_unused(complex);
+    find_hosts(&carving, hosts);
+    find_shards(&carving);
+    return carving;
+}
+
+void fem_carving_free(fem_carving *carving)
+{
+    fem_complex_free(&carving->complex);
+    fem_labels_free(&carving->labels);
+    free(carving->tet_labels);
+    free(carving->point_hosts);
+    free(carving->facet_shards);
+    *carving = (fem_carving){0};
+}

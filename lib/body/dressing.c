@@ -1,0 +1,192 @@
+#include "body/dressing.h"
+
+#include "base/sets.h"
+#include "geometry/triangles.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Inner facets that meet at less than about 25 degrees are shaded as one surface. */
+static const double SMOOTH_COSINE = 0.9;
+/* A fresh break is paler and greyer than the outside, and a textured model gets plain plaster. */
+static const float PLASTER[3] = {0.62F, 0.58F, 0.52F};
+static const float PLASTER_SHARE = 0.35F;
+static const float INNER_ROUGHNESS = 0.9F;
+
+struct fem_dresser {
+    const fem_complex *cut;
+    const fem_surface *model;
+    const fem_cracks *cracks;
+    double tile;
+    fem_vec3 *normals; /* of each inner facet */
+    fem_groups around; /* each point's corners of inner facets, as 3 * facet + corner */
+};
+
+fem_dresser *fem_dresser_new(const fem_complex *cut, const fem_surface *model,
+                             const fem_cracks *cracks, double tile)
+{
+    size_t count = cut->facets.count;
+    uint32_t *points = FEM_NEW(uint32_t, 3 * count);
+    fem_dresser *dresser = FEM_NEW(fem_dresser, 1);
+    *dresser = (fem_dresser){cut, model, cracks, tile, FEM_NEW(fem_vec3, count), {0}};
+    for (size_t f = 0; f < count; f++) {
+        const fem_facet *facet = &cut->facets.items[f];
+        dresser->normals[f] = fem_unit(fem_facet_area(cut, facet));
+        for (size_t i = 0; i < 3; i++)
+            points[3 * f + i] = fem_facet_is_inner(facet) ? facet->corners[i] : FEM_NONE;
+    }
+    dresser->around = fem_groups_by_label(points, 3 * count, cut->points.count);
+    free(points);
+    return dresser;
+}
+
+void fem_dresser_free(fem_dresser *dresser)
+{
+    fem_groups_free(&dresser->around);
+    free(dresser->normals);
+    free(dresser);
+}
+
+/* The weights of a triangle's corners at a point in it. In a flat one, the nearest corner has all.
+ */
+static void weigh_corners(double weights[3], const fem_vec3 at[3], fem_vec3 point)
+{
+    fem_vec3 normal = fem_cross(fem_sub(at[1], at[0]), fem_sub(at[2], at[0]));
+    double sum = 0;
+    int nearest = 0;
+    for (int i = 0; i < 3; i++) {
+        fem_vec3 part = fem_cross(fem_sub(at[(i + 1) % 3], point), fem_sub(at[(i + 2) % 3], point));
+        sum += weights[i] = fem_max(fem_dot(part, normal), 0);
+        nearest = fem_distance(at[i], point) < fem_distance(at[nearest], point) ? i : nearest;
+    }
+    for (int i = 0; i < 3; i++)
+        weights[i] = sum > 0 ? weights[i] / sum : i == nearest;
+}
+
+static fem_dress dress_outer(const fem_surface *model, uint32_t triangle, fem_vec3 point)
+{
+    const uint32_t *corners = model->triangles[triangle];
+    fem_vec3 at[3], normal = fem_vec(0, 0, 0);
+    double weights[3], uv[2] = {0, 0};
+    for (int i = 0; i < 3; i++)
+        at[i] = model->positions[corners[i]];
+    weigh_corners(weights, at, point);
+    for (int i = 0; i < 3; i++) {
+        normal = fem_add_scaled(normal, weights[i], fem_from_floats(model->normals[corners[i]]));
+        for (int k = 0; k < 2 && model->uvs; k++)
+            uv[k] += weights[i] * model->uvs[corners[i]][k];
+    }
+    fem_dress dress = {.uv = {(float)uv[0], (float)uv[1]}};
+    fem_to_floats(dress.normal, fem_unit(normal));
+    return dress;
+}
+
+static fem_vec3 inner_normal(const fem_dresser *dresser, size_t own, uint32_t point)
+{
+    const fem_facet *facets = dresser->cut->facets.items;
+    fem_vec3 sum = fem_vec(0, 0, 0);
+    for (uint32_t i = dresser->around.start[point]; i < dresser->around.start[point + 1]; i++) {
+        uint32_t other = dresser->around.members[i] / 3;
+        if (facets[other].sides[0] == facets[own].sides[0] &&
+            facets[other].sides[1] == facets[own].sides[1] &&
+            fem_dot(dresser->normals[other], dresser->normals[own]) >= SMOOTH_COSINE)
+            sum = fem_add(sum, fem_facet_area(dresser->cut, &facets[other]));
+    }
+    return fem_length(sum) > 0 ? fem_unit(sum) : fem_vec(0, 1, 0);
+}
+
+/* The texture is projected along the nearest of 26 directions to the smooth wall's normal, so it
+ * runs on across a wall and is stretched by at most a sixth. */
+static fem_vec3 projection(const fem_dresser *dresser, size_t index)
+{
+    const fem_facet *facet = &dresser->cut->facets.items[index];
+    const fem_cracks *cracks = dresser->cracks;
+    fem_triangles walls = {cracks->wall_point_count, cracks->wall_points, cracks->wall_count,
+                           cracks->walls};
+    fem_vec3 normal = facet->crack == FEM_NONE ? dresser->normals[index]
+                                               : fem_unit(fem_triangle_area(&walls, facet->source));
+    double tilt = sin(FEM_PI / 8);
+    for (int i = 0; i < 3; i++)
+        normal.at[i] = (normal.at[i] > tilt) - (normal.at[i] < -tilt);
+    return fem_unit(normal);
+}
+
+fem_dress fem_dresser_corner(const fem_dresser *dresser, size_t index, int corner)
+{
+    const fem_facet *facet = &dresser->cut->facets.items[index];
+    fem_vec3 point = fem_facet_corner(dresser->cut, facet, corner);
+    if (!fem_facet_is_inner(facet))
+        return dress_outer(dresser->model, facet->source, point);
+    fem_vec3 along = projection(dresser, index), right = fem_perpendicular(along);
+    fem_vec3 arm = fem_scale(fem_sub(point, dresser->model->positions[0]), 1 / dresser->tile);
+    fem_dress dress = {
+        .uv = {(float)fem_dot(arm, right), (float)fem_dot(arm, fem_cross(along, right))}};
+    fem_to_floats(dress.normal, inner_normal(dresser, index, facet->corners[corner]));
+    return dress;
+}
+
+fem_dress fem_dress_turned(fem_dress dress)
+{
+    return (fem_dress){{-dress.normal[0], -dress.normal[1], -dress.normal[2]},
+                       {-dress.uv[0], dress.uv[1]}};
+}
+
+/* Goes with the look that covers most of the model. */
+static fem_look matching_look(const fem_surface *model)
+{
+    double *areas = FEM_NEW(double, model->look_count);
+    size_t most = 0;
+    for (size_t t = 0; t < model->triangle_count; t++)
+        areas[model->triangle_looks[t]] +=
+            fem_length(fem_triangle_area(&FEM_TRIANGLES_OF(*model), t));
+    for (size_t i = 1; i < model->look_count; i++)
+        most = areas[i] > areas[most] ? i : most;
+    free(areas);
+    fem_look look = model->looks[most];
+    float share = model->look_images[most] == FEM_NONE ? PLASTER_SHARE : 1;
+    for (int i = 0; i < 3; i++)
+        look.colour[i] += share * (PLASTER[i] - look.colour[i]);
+    look.metallic *= 1 - share;
+    look.roughness = INNER_ROUGHNESS;
+    return look;
+}
+
+static void *lengthened(fem_pool *pool, const void *items, size_t count, size_t more, size_t size)
+{
+    void *copy = fem_pool_alloc(pool, count + more, size);
+    return count > 0 ? memcpy(copy, items, count * size) : copy;
+}
+
+static void name_inner_look(fem_surface *cut)
+{
+    char *name = cut->look_names[cut->look_count - 1];
+    size_t tries = 1;
+    snprintf(name, FEM_NAME_SIZE, "inner");
+    for (size_t i = 0; i + 1 < cut->look_count;)
+        if (strcmp(cut->look_names[i++], name) == 0) {
+            snprintf(name, FEM_NAME_SIZE, "inner%zu", ++tries);
+            i = 0;
+        }
+}
+
+void fem_surface_add_inner_look(fem_surface *cut, fem_pool *pool, const fem_surface *model,
+                                const fem_binding *binding)
+{
+    size_t looks = model->look_count, images = model->image_count, bytes = model->image_byte_count;
+    cut->look_count = looks + 1;
+    cut->looks = lengthened(pool, model->looks, looks, 1, sizeof *cut->looks);
+    cut->look_names = lengthened(pool, model->look_names, looks, 1, sizeof *cut->look_names);
+    cut->look_images = lengthened(pool, model->look_images, looks, 1, sizeof *cut->look_images);
+    cut->looks[looks] = binding->inner_look ? *binding->inner_look : matching_look(model);
+    cut->look_images[looks] = binding->inner_image ? (uint32_t)images : FEM_NONE;
+    name_inner_look(cut);
+    if (!binding->inner_image)
+        return;
+    cut->image_count = images + 1;
+    cut->images = lengthened(pool, model->images, images, 1, sizeof *cut->images);
+    cut->images[images][0] = (uint32_t)bytes;
+    cut->images[images][1] = (uint32_t)binding->inner_image_size;
+    cut->image_byte_count = bytes + binding->inner_image_size;
+    cut->image_bytes = lengthened(pool, model->image_bytes, bytes, binding->inner_image_size, 1);
+    memcpy(cut->image_bytes + bytes, binding->inner_image, binding->inner_image_size);
+}

@@ -1,0 +1,18 @@
+/* Making a closed solid of a surface as models come. */
+#ifndef FEM_CUT_ENCLOSE_H
+#define FEM_CUT_ENCLOSE_H
+
+#include "cut/complex.h"
+#include "cut/loops.h"
+#include "geometry/triangles.h"
+
+/* The surface, welded and wound outward, with label 0 behind it. It may still have holes. */
+fem_complex fem_complex_of_surface(const fem_triangles *surface);
+
+/* The rims of its holes, each running as the border of a lid would. */
+void fem_complex_find_rims(fem_loops *rims, const fem_complex *solid);
+
+/* Adds a lid to each hole. */
+void fem_complex_close(fem_complex *solid);
+
+#endif

@@ -1,0 +1,17 @@
+/* Removing the short edges and slivers that cutting leaves. Every label stays closed. */
+#ifndef FEM_CUT_TIDY_H
+#define FEM_CUT_TIDY_H
+
+#include "cut/complex.h"
+
+typedef struct {
+    double shortest;    /* edges under this are collapsed, and facets a third as high are flipped */
+    double longest;     /* no new edge is longer */
+    double tolerance;   /* how far one change may move the surface */
+    size_t fixed_count; /* the points before this one all stay */
+} fem_tidying;
+
+/* Points neither move nor change their numbers; some fall out of use. */
+void fem_complex_tidy(fem_complex *complex, fem_tidying limits);
+
+#endif

@@ -1,0 +1,149 @@
+#include "body/binding.h"
+#include "fit.h"
+#include "import/model.h"
+#include "inner.h"
+#include "tool/tool.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    fem_skin_method method;
+} METHODS[] = {{"barycentric", FEM_SKIN_BARYCENTRIC},
+               {"trilinear", FEM_SKIN_TRILINEAR},
+               {"nearest", FEM_SKIN_NEAREST}};
+
+typedef struct {
+    fem_binding binding;
+    fem_inner inner;
+    const char *body_name;
+    double scale;
+    bool z_up;
+} settings;
+
+static fem_status parse_method(const fem_option *option, const char *text, fem_error *err)
+{
+    size_t row = 0;
+    FEM_TRY(FEM_CHOOSE(&row, text, METHODS, err));
+    *(fem_skin_method *)option->target = METHODS[row].method;
+    return FEM_OK;
+}
+
+static bool names_stream(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return strcmp(path, "-") == 0 || (dot && strcmp(dot, ".fem") == 0);
+}
+
+/* Leaves the model empty if the first operand is missing, or is a stream. */
+static fem_status read_model(fem_tool *tool, fem_model *model, const settings *wanted)
+{
+    const char *path = fem_tool_operand(tool, 0);
+    if (path && names_stream(path)) {
+        tool->in.paths = tool->operands.items;
+        tool->in.path_count = tool->operands.count;
+        path = NULL;
+    }
+    if (!path && (wanted->scale != 1 || wanted->z_up))
+        return fem_fail(&tool->err, FEM_USAGE,
+                        "--scale and --z-up are for a model file: name one, or leave them out");
+    if (!path)
+        return FEM_OK;
+    FEM_TRY(fem_model_read(model, path, &tool->err));
+    for (const char *line = model->notes.items; line && *line;) {
+        size_t length = strcspn(line, "\n");
+        fem_tool_note(tool, "%.*s", (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+    fem_model_convert(model, wanted->scale, wanted->z_up);
+    return FEM_OK;
+}
+
+static fem_status bind_body(fem_tool *tool, fem_body *body, const fem_model *model,
+                            const fem_binding *binding)
+{
+    fem_surface surface = model->surface;
+    if (surface.triangle_count == 0)
+        FEM_TRY(fem_body_get(body, &fem_surface_part, &surface, &tool->err));
+    else
+        FEM_TRY(fem_fit_check(tool, body, &surface));
+    fem_skin skin;
+    fem_pool pool = {0};
+    fem_status status = fem_skin_bind(&skin, &pool, body, &surface, binding, &tool->err);
+    if (status == FEM_OK)
+        fem_body_put(body, &fem_skin_part, &skin);
+    fem_pool_free(&pool);
+    return status;
+}
+
+static fem_status bind_scene(fem_tool *tool, fem_scene *scene, const fem_model *model,
+                             const settings *wanted)
+{
+    size_t bound = 0;
+    for (size_t b = 0; b < scene->bodies.count; b++) {
+        fem_body *body = &scene->bodies.items[b];
+        if (body->kind != FEM_SOLID ||
+            (wanted->body_name && strcmp(body->name, wanted->body_name) != 0))
+            continue;
+        FEM_TRY(bind_body(tool, body, model, &wanted->binding));
+        bound++;
+    }
+    if (bound == 0 && wanted->body_name)
+        return fem_fail(&tool->err, FEM_BAD_INPUT,
+                        "no solid body is named '%s': feminfo lists the bodies", wanted->body_name);
+    if (bound == 0 && model->surface.triangle_count > 0)
+        return fem_fail(&tool->err, FEM_BAD_INPUT,
+                        "no solid body to bind the model to: make one with mesh2tet");
+    return FEM_OK;
+}
+
+int main(int argc, char **argv)
+{
+    settings wanted = {.scale = 1};
+    const fem_option options[] = {
+        {"method", "NAME", "barycentric, trilinear or nearest [barycentric]", parse_method,
+         .target = &wanted.binding.method},
+        {"body", "NAME", "bind only this body [every solid]", fem_option_text,
+         .target = &wanted.body_name},
+        {"scale", "S", "scale MODEL, as mesh2tet did the body [1]", fem_option_positive,
+         .target = &wanted.scale},
+        {"z-up", NULL, "turn MODEL from Z up to Y up", fem_option_flag, .target = &wanted.z_up},
+        {"inner-colour", "R,G,B", "of the faces that cracks expose, 0 to 1 [from the model]",
+         fem_option_vector, .target = &wanted.inner.colour, .high = 1,
+         .given = &wanted.inner.has_colour},
+        {"inner-texture", "FILE", "a PNG or JPEG image for those faces", fem_option_text,
+         .target = &wanted.inner.image_path},
+        {"inner-tile", "METRES", "how often it repeats [the body's length]", fem_option_positive,
+         .target = &wanted.binding.inner_tile},
+        {0}};
+    fem_tool tool = {
+        .name = "skinbind",
+        .synopsis = "[MODEL] [FILE.fem...]",
+        .summary = "Tie a render mesh to each solid body, cut along the body's cracks.\n"
+                   "Without MODEL it is the surface that the body was made from.",
+        .example = "meshgen bunny | mesh2tet | crackmark --voronoi 12 | skinbind > bunny.fem",
+        .options = options,
+        .own_operands = 1,
+        .reads_stream = true};
+    fem_model model = {0};
+    fem_scene scene = {0};
+
+    fem_status status = fem_tool_start(&tool, argc, argv);
+    if (status == FEM_OK)
+        status = fem_inner_load(&wanted.inner, &wanted.binding, &tool.err);
+    if (status == FEM_OK)
+        status = read_model(&tool, &model, &wanted);
+    if (status == FEM_OK)
+        status = fem_scene_read(&scene, &tool.in, &tool.err);
+    if (status == FEM_OK)
+        status = bind_scene(&tool, &scene, &model, &wanted);
+    if (status == FEM_OK)
+        status = fem_tool_write_scene(&tool, &scene);
+    if (status == FEM_OK && scene.recorded)
+        status = fem_stream_forward(&tool.in, &tool.out, &tool.err);
+
+    fem_scene_free(&scene);
+    fem_model_free(&model);
+    fem_inner_free(&wanted.inner);
+    return fem_tool_finish(&tool, status);
+}

@@ -5,10 +5,12 @@
 #include "cut/enclose.h"
 #include "cut/rough.h"
 
-/* Rough walls get EDGES_PER_GRAIN edges across a bump, unless all walls in the box round the body
- * would then have more than WALL_BUDGET triangles. */
+/* Rough walls get EDGES_PER_GRAIN edges across a bump, unless all walls would then have more than
+ * WALL_BUDGET triangles in the body. They are made throughout the box round it, which bounds how
+ * far a slender body is allowed for. */
 static const double EDGES_PER_GRAIN = 6;
-static const double WALL_BUDGET = 90000;
+static const double WALL_BUDGET = 24000;
+static const double LEAST_SHARE_OF_BOX = 0.15;
 static const double AREA_PER_SQUARE_EDGE = 0.15; /* the mean that halving long edges leaves */
 
 double fem_mesh_spacing(const fem_mesh *mesh)
@@ -38,7 +40,7 @@ static double area_of(const fem_complex *complex)
 }
 
 static void shape_walls(fem_pattern *pattern, const fem_cracks *cracks, uint32_t crack, fem_box box,
-                        fem_detail detail)
+                        double volume, fem_detail detail)
 {
     const fem_crack_shape *shape = &cracks->shapes[crack];
     double height = detail.rough ? fem_max(shape->height, 0) : 0;
@@ -49,7 +51,9 @@ static void shape_walls(fem_pattern *pattern, const fem_cracks *cracks, uint32_t
     box.high = fem_add(box.high, fem_vec(margin, margin, margin));
     fem_complex_refine(&pattern->walls, detail.wall_edge, box);
     if (height > 0) {
-        double area = area_of(&pattern->walls) * (double)cracks->crack_count;
+        fem_vec3 size = fem_box_size(box);
+        double share = fem_clamp(volume / (size.x * size.y * size.z), LEAST_SHARE_OF_BOX, 1);
+        double area = share * area_of(&pattern->walls) * (double)cracks->crack_count;
         double affordable = sqrt(area / (WALL_BUDGET * AREA_PER_SQUARE_EDGE));
         fem_complex_refine(&pattern->walls, fem_max(shape->grain / EDGES_PER_GRAIN, affordable),
                            box);
@@ -64,13 +68,16 @@ static void cut_along_patterns(fem_carving *carving, const fem_cracks *cracks, c
     fem_box box = fem_box_of(carving->complex.points.items, carving->complex.points.count);
     fem_vec3 *centres = fem_mesh_centres(mesh);
     uint32_t *sides = FEM_NEW(uint32_t, mesh->tet_count);
+    double volume = 0;
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        volume += fem_mesh_fill(mesh, t) * fem_tet_volume(mesh->nodes, mesh->tets[t]);
     for (uint32_t crack = 0; crack < cracks->crack_count; crack++) {
         fem_pattern pattern = fem_cracks_pattern(cracks, crack);
         fem_pattern_locate(&pattern, centres, mesh->tet_count, sides);
         for (size_t t = 0; t < mesh->tet_count; t++)
             carving->tet_labels[t] =
                 fem_labels_part(&carving->labels, carving->tet_labels[t], sides[t]);
-        shape_walls(&pattern, cracks, crack, box, detail);
+        shape_walls(&pattern, cracks, crack, box, volume, detail);
         fem_overlay(&carving->complex, &pattern, &carving->labels);
         fem_complex_free(&pattern.walls);
     }

@@ -8,6 +8,7 @@
 #include "body/cracks.h"
 #include "body/hosts.h"
 #include "cut/overlay.h"
+#include "geometry/triangles.h"
 
 typedef struct {
     double outer_edge, wall_edge; /* longer edges are split [m] */

@@ -136,7 +136,7 @@ void fem_skin_cut(fem_skin *skin, fem_pool *pool, const fem_cracks *cracks, fem_
     fem_carving carving =
         fem_carve(&FEM_TRIANGLES_OF(model), cracks, hosts, (fem_detail){edge, edge, true});
     fem_carving_assign(&carving, mesh, cracks->tet_cells);
-    fem_complex_tidy(&carving.complex, (fem_tidying){shortest, 2 * edge, shortest, 0});
+    fem_complex_tidy(&carving.complex, (fem_tidying){shortest, 2 * edge, shortest, shortest, 0});
 
     double longest = fem_max(size.x, fem_max(size.y, size.z));
     fem_dresser *dresser = fem_dresser_new(&carving.complex, &model, cracks,

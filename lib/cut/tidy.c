@@ -5,7 +5,7 @@
 enum { MOST_PASSES = 24 };
 static const double FAIR_SHAPE = 0.3;   /* a collapse may make a facet this poor, but no poorer */
 static const double LEAST_COSINE = 0.7; /* of the angle by which a change may turn a facet */
-static const double NOISE = 1e-6;       /* a facet of a poorer shape has no normal to speak of */
+static const double NOISE = 1e-5;       /* a facet of a poorer shape has no normal to speak of */
 
 typedef struct {
     fem_complex *complex;
@@ -87,6 +87,7 @@ static double collapse_error(const tidying *work, uint32_t from, uint32_t to)
     const fem_complex *complex = work->complex;
     fem_vec3 step = fem_sub(complex->points.items[to], complex->points.items[from]);
     double error = 0, worst_before = FAIR_SHAPE, worst_after = 1;
+    bool minute = fem_length(step) <= work->limits.minute;
     uint32_t cursor = 0;
     if (from < work->limits.fixed_count)
         return HUGE_VAL;
@@ -103,13 +104,13 @@ static double collapse_error(const tidying *work, uint32_t from, uint32_t to)
                 return HUGE_VAL;
         fem_vec3 normal = fem_unit(fem_facet_area(complex, facet));
         if (!facet_exists(work, from, to, to, facet) ||
-            (shape > NOISE && fem_length(step) > NOISE * work->limits.longest &&
+            (!minute && shape > NOISE &&
              fem_dot(normal, fem_unit(fem_facet_area(complex, &moved))) < LEAST_COSINE))
             return HUGE_VAL;
         error = fem_max(error, fabs(fem_dot(normal, step)));
         worst_after = fem_min(worst_after, shape_of(complex, &moved));
     }
-    bool harmless = worst_after >= worst_before || worst_before < NOISE;
+    bool harmless = worst_after >= worst_before || minute;
     return harmless && error <= work->limits.tolerance && stays_manifold(work, from, to) ? error
                                                                                          : HUGE_VAL;
 }

@@ -25,13 +25,14 @@ fem_status fem_fit_check(fem_tool *tool, const fem_body *body, const fem_surface
     if (!(skin_size < MOST_SIZE_RATIO * cage_size) || !fem_box_overlap(cage, skin))
         return fem_fail(&tool->err, FEM_BAD_INPUT,
                         "the model spans %g,%g,%g to %g,%g,%g, but body '%s' spans %g,%g,%g to "
-                        "%g,%g,%g: give skinbind the --scale and --z-up that mesh2tet had",
+                        "%g,%g,%g: give skinbind the --scale, --units and --up that mesh2tet had",
                         skin.low.x, skin.low.y, skin.low.z, skin.high.x, skin.high.y, skin.high.z,
                         body->name, cage.low.x, cage.low.y, cage.low.z, cage.high.x, cage.high.y,
                         cage.high.z);
     if (overhang(skin, cage) > FAR_OUT * cage_size || MOST_SIZE_RATIO * skin_size < cage_size)
         fem_tool_note(
-            tool, "the model (%g m across) fits body '%s' (%g m) badly: check --scale and --z-up",
+            tool,
+            "the model (%g m across) fits body '%s' (%g m) badly: check --scale, --units and --up",
             skin_size, body->name, cage_size);
     return FEM_OK;
 }

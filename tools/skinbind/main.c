@@ -1,6 +1,6 @@
 #include "body/binding.h"
 #include "fit.h"
-#include "import/model.h"
+#include "import/source.h"
 #include "inner.h"
 #include "tool/tool.h"
 
@@ -17,8 +17,7 @@ typedef struct {
     fem_binding binding;
     fem_inner inner;
     const char *body_name;
-    double scale;
-    bool z_up;
+    fem_source source;
 } settings;
 
 static fem_status parse_method(const fem_option *option, const char *text, fem_error *err)
@@ -44,18 +43,14 @@ static fem_status read_model(fem_tool *tool, fem_model *model, const settings *w
         tool->in.path_count = tool->operands.count;
         path = NULL;
     }
-    if (!path && (wanted->scale != 1 || wanted->z_up))
+    if (!path && (wanted->source.sized || wanted->source.z_up))
         return fem_fail(&tool->err, FEM_USAGE,
-                        "--scale and --z-up are for a model file: name one, or leave them out");
+                        "--scale, --units and --up are for a model: name one, or leave them out");
     if (!path)
         return FEM_OK;
     FEM_TRY(fem_model_read(model, path, &tool->err));
-    for (const char *line = model->notes.items; line && *line;) {
-        size_t length = strcspn(line, "\n");
-        fem_tool_note(tool, "%.*s", (int)length, line);
-        line += length + (line[length] != '\0');
-    }
-    fem_model_convert(model, wanted->scale, wanted->z_up);
+    fem_source_tell(tool, &model->notes);
+    fem_model_convert(model, wanted->source.scale * wanted->source.unit, wanted->source.z_up);
     return FEM_OK;
 }
 
@@ -99,15 +94,17 @@ static fem_status bind_scene(fem_tool *tool, fem_scene *scene, const fem_model *
 
 int main(int argc, char **argv)
 {
-    settings wanted = {.scale = 1};
+    settings wanted = {.source = FEM_DEFAULT_SOURCE};
     const fem_option options[] = {
         {"method", "NAME", "barycentric, trilinear or nearest [barycentric]", parse_method,
          .target = &wanted.binding.method},
         {"body", "NAME", "bind only this body [every solid]", fem_option_text,
          .target = &wanted.body_name},
-        {"scale", "S", "scale MODEL, as mesh2tet did the body [1]", fem_option_positive,
-         .target = &wanted.scale},
-        {"z-up", NULL, "turn MODEL from Z up to Y up", fem_option_flag, .target = &wanted.z_up},
+        {"scale", "S", "multiply MODEL's size, as for mesh2tet [1]", fem_option_positive,
+         .target = &wanted.source.scale, .given = &wanted.source.sized},
+        {"units", "UNIT", "of MODEL: m, cm, mm, um, km, in or ft [m]", fem_option_unit,
+         .target = &wanted.source.unit, .given = &wanted.source.sized},
+        {"up", "AXIS", "MODEL's up axis: y or z [y]", fem_option_up, .target = &wanted.source.z_up},
         {"inner-colour", "R,G,B", "of the faces that cracks expose, 0 to 1 [from the model]",
          fem_option_vector, .target = &wanted.inner.colour, .high = 1,
          .given = &wanted.inner.has_colour},

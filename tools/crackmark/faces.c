@@ -1,0 +1,144 @@
+#include "faces.h"
+
+#include "base/sets.h"
+#include "ledger.h"
+
+typedef struct {
+    const fem_cracks *cracks;
+    fem_triangles walls;
+    fem_tree tree;
+
+    /* What is sought. Sides of FEM_NONE accept any wall of the crack. */
+    uint32_t crack, sides[2];
+} wall_search;
+
+/* Times come first, as a crack on cue must part cleanly; then thresholds; then strengths. */
+static bool opens_sooner(const fem_cracks *cracks, size_t a, size_t b)
+{
+    if (cracks->triggers[a] != cracks->triggers[b])
+        return cracks->triggers[a] > cracks->triggers[b];
+    return cracks->trigger_values[a] < cracks->trigger_values[b];
+}
+
+/* The crack of each face of the mesh that leads, or FEM_NONE. */
+static uint32_t *choose_cracks(const fem_cracks *cracks, size_t *claims, const fem_stock *stock,
+                               const fem_cells *cells)
+{
+    uint32_t *chosen = FEM_NEW(uint32_t, 4 * cracks->tet_count);
+    for (size_t face = 0; face < 4 * cracks->tet_count; face++) {
+        chosen[face] = FEM_NONE;
+        if (!fem_stock_face_leads(stock, face))
+            continue;
+        uint32_t own = cells->tet_cells[face / 4];
+        uint32_t other = cells->tet_cells[stock->neighbours[face] / 4];
+        for (uint32_t crack = 0; crack < cracks->crack_count && own != other; crack++) {
+            if (fem_cell_side(cells, own, crack) == fem_cell_side(cells, other, crack) ||
+                fem_face_guarded(cracks, crack, face))
+                continue;
+            claims[crack]++;
+            if (chosen[face] == FEM_NONE || opens_sooner(cracks, crack, chosen[face]))
+                chosen[face] = crack;
+        }
+    }
+    return chosen;
+}
+
+static void join_inseparable(fem_cracks *cracks, fem_pool *pool, const uint32_t *chosen,
+                             const fem_stock *stock, const fem_cells *cells)
+{
+    fem_map marked = {0};
+    uint32_t *sets = fem_sets_new(cells->count);
+    for (int joining = 0; joining < 2; joining++)
+        for (size_t face = 0; face < 4 * cracks->tet_count; face++) {
+            if (!fem_stock_face_leads(stock, face))
+                continue;
+            uint32_t own = cells->tet_cells[face / 4];
+            uint32_t other = cells->tet_cells[stock->neighbours[face] / 4];
+            if (chosen[face] != FEM_NONE)
+                *fem_map_at(&marked, fem_edge_key(own, other)) = 1;
+            else if (joining && fem_map_get(&marked, fem_edge_key(own, other)) == FEM_NONE)
+                fem_sets_join(sets, own, other);
+        }
+    cracks->cell_count = fem_sets_number(sets, cells->count);
+    cracks->tet_cells = FEM_TAKE(pool, uint32_t, cracks->tet_count);
+    for (size_t t = 0; t < cracks->tet_count; t++)
+        cracks->tet_cells[t] = sets[cells->tet_cells[t]];
+    fem_map_free(&marked);
+    free(sets);
+}
+
+static double to_wall(const void *context, uint32_t wall, fem_vec3 point)
+{
+    const wall_search *search = context;
+    const uint32_t *sides = search->cracks->wall_sides[wall];
+    if (search->cracks->wall_cracks[wall] != search->crack ||
+        (search->sides[0] != FEM_NONE &&
+         fem_edge_key(sides[0], sides[1]) != fem_edge_key(search->sides[0], search->sides[1])))
+        return HUGE_VAL;
+    fem_vec3 gap =
+        fem_sub(point, fem_triangle_closest(fem_triangle_corner(&search->walls, wall, 0),
+                                            fem_triangle_corner(&search->walls, wall, 1),
+                                            fem_triangle_corner(&search->walls, wall, 2), point));
+    return fem_dot(gap, gap);
+}
+
+/* Cells that absorbed others can meet where the pattern has no wall between them. The nearest wall
+ * serves then, turned the way the face is. */
+static fem_vec3 normal_at(wall_search *search, const fem_stock *stock, size_t face)
+{
+    fem_vec3 point = fem_stock_face_point(stock, face);
+    uint32_t wall = fem_tree_nearest(&search->tree, point, HUGE_VAL, to_wall, search);
+    if (wall != FEM_NONE)
+        return fem_scale(fem_unit(fem_triangle_area(&search->walls, wall)),
+                         search->cracks->wall_sides[wall][0] == search->sides[0] ? 1 : -1);
+    search->sides[0] = FEM_NONE;
+    wall = fem_tree_nearest(&search->tree, point, HUGE_VAL, to_wall, search);
+    fem_vec3 across =
+        fem_sub(stock->centres[stock->neighbours[face] / 4], stock->centres[face / 4]);
+    fem_vec3 normal = wall == FEM_NONE ? across : fem_triangle_area(&search->walls, wall);
+    return fem_scale(fem_unit(normal), fem_dot(normal, across) < 0 ? -1 : 1);
+}
+
+static wall_search start_search(const fem_cracks *cracks)
+{
+    wall_search search = {.cracks = cracks,
+                          .walls = {cracks->wall_point_count, cracks->wall_points,
+                                    cracks->wall_count, cracks->walls}};
+    fem_box *boxes = FEM_NEW(fem_box, cracks->wall_count);
+    for (size_t w = 0; w < cracks->wall_count; w++)
+        boxes[w] = fem_triangle_box(&search.walls, w);
+    search.tree = fem_tree_build(boxes, cracks->wall_count);
+    free(boxes);
+    return search;
+}
+
+void fem_faces_mark(fem_cracks *cracks, size_t *claims, fem_pool *pool, const fem_stock *stock,
+                    const fem_cells *cells)
+{
+    uint32_t *chosen = choose_cracks(cracks, claims, stock, cells);
+    size_t most = 0;
+    for (size_t face = 0; face < 4 * cracks->tet_count; face++)
+        most += chosen[face] != FEM_NONE;
+    join_inseparable(cracks, pool, chosen, stock, cells);
+    cracks->faces = fem_pool_alloc(pool, most, sizeof *cracks->faces);
+    cracks->face_cracks = FEM_TAKE(pool, uint32_t, most);
+    cracks->face_normals = fem_pool_alloc(pool, most, sizeof *cracks->face_normals);
+    cracks->face_count = 0;
+
+    wall_search search = start_search(cracks);
+    for (uint32_t face = 0; face < 4 * cracks->tet_count; face++) {
+        uint32_t pair[2] = {face, stock->neighbours[face]};
+        if (chosen[face] == FEM_NONE ||
+            cracks->tet_cells[pair[0] / 4] == cracks->tet_cells[pair[1] / 4])
+            continue;
+        size_t f = cracks->face_count++;
+        search.crack = cracks->face_cracks[f] = chosen[face];
+        for (int i = 0; i < 2; i++) {
+            cracks->faces[f][i] = pair[i];
+            search.sides[i] = fem_cell_side(cells, cells->tet_cells[pair[i] / 4], search.crack);
+        }
+        fem_to_floats(cracks->face_normals[f], normal_at(&search, stock, face));
+    }
+    fem_tree_free(&search.tree);
+    free(chosen);
+}

@@ -1,0 +1,160 @@
+/* The wall between two sites is their bisector, clipped by every other site and by a box. A corner
+ * is named by the four sites or box faces that make it, so the walls that meet there share it. */
+#include "base/map.h"
+#include "base/sets.h"
+#include "cut/fill.h"
+#include "patterns/sites.h"
+
+#include <string.h>
+
+enum { BOX_FACES = 6, DEFAULT_MOST_CELLS = 400 };
+static const double LEAST_TETS = 10;    /* a cell: fewer would mostly be merged away again */
+static const double ANYWHERE_TETS = 27; /* a cell */
+
+typedef struct {
+    fem_vec3 point;
+    uint32_t limit; /* what bounds the side from this corner to the next */
+} corner;
+
+typedef FEM_LIST(corner) outline;
+
+typedef struct {
+    fem_sites sites; /* relative to `centre` */
+    fem_vec3 centre;
+    double reach;
+    outline wall, spare;
+    fem_map corners;
+    fem_loops loop;
+} diagram;
+
+/* Keeps what lies where normal . x <= offset. */
+static void clip(diagram *work, fem_vec3 normal, double offset, uint32_t limit)
+{
+    outline old = work->wall;
+    work->wall = work->spare;
+    work->wall.count = 0;
+    for (size_t i = 0; i < old.count; i++) {
+        corner from = old.items[i], to = old.items[(i + 1) % old.count];
+        double a = fem_dot(normal, from.point) - offset, b = fem_dot(normal, to.point) - offset;
+        if (a <= 0)
+            FEM_PUSH(work->wall, from);
+        if ((a <= 0) != (b <= 0))
+            FEM_PUSH(work->wall, (corner){fem_add_scaled(from.point, a / (a - b),
+                                                         fem_sub(to.point, from.point)),
+                                          a <= 0 ? limit : from.limit});
+    }
+    work->spare = old;
+}
+
+/* `order` lists the sites by distance from `own`, so most bisectors vanish after a few. */
+static void find_wall(diagram *work, uint32_t own, uint32_t other, const uint32_t *order)
+{
+    const fem_vec3 *sites = work->sites.items;
+    fem_vec3 middle = fem_scale(fem_add(sites[own], sites[other]), 0.5);
+    fem_vec3 normal = fem_unit(fem_sub(sites[other], sites[own]));
+    fem_vec3 right = fem_scale(fem_perpendicular(normal), 4 * work->reach);
+    work->wall.count = 0;
+    for (int i = 0; i < 4; i++, right = fem_cross(normal, right))
+        FEM_PUSH(work->wall, (corner){fem_add(middle, right), 0});
+    for (size_t i = 0; i < work->sites.count && work->wall.count > 0; i++) {
+        fem_vec3 away = fem_sub(sites[order[i]], sites[own]);
+        if (order[i] != own && order[i] != other)
+            clip(work, away, fem_dot(away, fem_add(sites[order[i]], sites[own])) / 2, order[i]);
+    }
+    for (uint32_t face = 0; face < BOX_FACES && work->wall.count > 0; face++) {
+        fem_vec3 out = fem_vec(0, 0, 0);
+        out.at[face / 2] = face % 2 ? 1 : -1;
+        clip(work, out, work->reach, FEM_MOST_SITES + face);
+    }
+}
+
+static uint64_t corner_key(uint32_t makers[4])
+{
+    uint64_t key = 0;
+    for (int i = 0; i < 4; i++) {
+        int least = 0;
+        for (int k = 1; k < 4; k++)
+            least = makers[k] < makers[least] ? k : least;
+        key = key << 16 | makers[least];
+        makers[least] = FEM_NONE;
+    }
+    return key;
+}
+
+static void add_wall(diagram *work, fem_complex *walls, uint32_t own, uint32_t other)
+{
+    const outline *wall = &work->wall;
+    fem_loops *loop = &work->loop;
+    loop->points.count = loop->starts.count = 0;
+    for (size_t i = 0; i < wall->count; i++) {
+        uint32_t makers[4] = {own, other, wall->items[i].limit,
+                              wall->items[(i + wall->count - 1) % wall->count].limit};
+        uint32_t *point = fem_map_at(&work->corners, corner_key(makers));
+        if (*point == FEM_NONE)
+            *point = fem_complex_add_point(walls, fem_add(work->centre, wall->items[i].point));
+        FEM_PUSH(loop->points, *point);
+    }
+    loop->count = 1;
+    FEM_PUSH(loop->starts, 0);
+    FEM_PUSH(loop->starts, (uint32_t)wall->count);
+    fem_loops_fill(walls, loop, fem_sub(work->sites.items[other], work->sites.items[own]),
+                   (fem_facet){.sides = {own, other}});
+}
+
+static uint32_t *order_by_distance(const fem_sites *sites, uint32_t own)
+{
+    uint64_t *keys = FEM_NEW(uint64_t, sites->count);
+    for (size_t s = 0; s < sites->count; s++) {
+        double distance = fem_distance(sites->items[s], sites->items[own]);
+        memcpy(&keys[s], &distance, sizeof distance); /* positive doubles sort as their bits do */
+    }
+    uint32_t *order = fem_order_by_key(keys, sites->count);
+    free(keys);
+    return order;
+}
+
+static void draw_cells(fem_drafting *job, size_t wanted, double least_tets)
+{
+    diagram work = {.sites = fem_sites_scatter(job, wanted, least_tets),
+                    .centre = fem_box_centre(job->stock->box),
+                    .reach = job->stock->reach};
+    fem_complex *walls = &fem_draft_add(job)->walls;
+    for (size_t s = 0; s < work.sites.count; s++)
+        work.sites.items[s] = fem_sub(work.sites.items[s], work.centre);
+    for (uint32_t own = 0; own < work.sites.count; own++) {
+        uint32_t *order = order_by_distance(&work.sites, own);
+        for (uint32_t other = own + 1; other < work.sites.count; other++) {
+            find_wall(&work, own, other, order);
+            if (work.wall.count >= 3)
+                add_wall(&work, walls, own, other);
+        }
+        free(order);
+    }
+    free(work.sites.items);
+    free(work.wall.items);
+    free(work.spare.items);
+    fem_map_free(&work.corners);
+    fem_loops_free(&work.loop);
+}
+
+static fem_status parse(fem_wish *wish, fem_error *err)
+{
+    fem_option count = {.target = &wish->cell_count, .low = 2, .high = FEM_MOST_SITES};
+    return fem_option_count(&count, wish->text, err);
+}
+
+static void draw_voronoi(fem_drafting *job)
+{
+    draw_cells(job, job->wish->cell_count, LEAST_TETS);
+}
+
+static void draw_anywhere(fem_drafting *job)
+{
+    bool bounded = job->wish->modified & FEM_MOST_CELLS;
+    draw_cells(job, bounded ? job->wish->most_cells : DEFAULT_MOST_CELLS, ANYWHERE_TETS);
+}
+
+const fem_pattern_kind fem_voronoi_kind = {"voronoi", FEM_IMPACT | FEM_SPREAD, 0.6, parse,
+                                           draw_voronoi};
+const fem_pattern_kind fem_anywhere_kind = {"anywhere", FEM_IMPACT | FEM_SPREAD | FEM_MOST_CELLS,
+                                            0.6, NULL, draw_anywhere};

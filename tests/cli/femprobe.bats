@@ -34,12 +34,12 @@ falling() {
 
 @test "a column is the same alone as among all" {
     block 3 1 1 0.1 | femassemble | femplace --pin box:0,0,0,0,1,1 --spin 1,0,0 | femstep --frames 3 >run.fem
-    femprobe --columns all run.fem >all
-    read -ra names < <(head -n 1 all | cut -c 3-)
+    femprobe --columns all run.fem >table
+    read -ra names < <(head -n 1 table | cut -c 3-)
     for i in "${!names[@]}"; do
-        [ "$(last "${names[i]}" <run.fem)" = "$(tail -n 1 all | cut -f $((i + 1)))" ]
+        [ "$(last "${names[i]}" <run.fem)" = "$(tail -n 1 table | cut -f $((i + 1)))" ]
     done
-    run ! grep -E 'nan|inf' all
+    run ! grep -E 'nan|inf' table
 }
 
 @test "a hanging bar stores half the work of its weight, which its pins carry" {

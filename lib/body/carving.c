@@ -4,6 +4,7 @@
 #include "cut/crossing.h"
 #include "cut/enclose.h"
 #include "cut/rough.h"
+#include "cut/tidy.h"
 
 /* Rough walls get EDGES_PER_GRAIN edges across a bump, unless all walls would then have more than
  * WALL_BUDGET triangles in the body. They are made throughout the box round it, which bounds how
@@ -11,7 +12,9 @@
 static const double EDGES_PER_GRAIN = 6;
 static const double WALL_BUDGET = 24000;
 static const double LEAST_SHARE_OF_BOX = 0.15;
-static const double AREA_PER_SQUARE_EDGE = 0.15; /* the mean that halving long edges leaves */
+static const double FINEST = 0.03;               /* of the edge that smooth walls get */
+static const double FLAT = 1e-7;                 /* of an edge: rounding */
+static const double AREA_PER_SQUARE_EDGE = 0.17; /* the mean that halving long edges leaves */
 
 double fem_mesh_spacing(const fem_mesh *mesh)
 {
@@ -31,12 +34,33 @@ fem_vec3 *fem_mesh_centres(const fem_mesh *mesh)
     return centres;
 }
 
-static double area_of(const fem_complex *complex)
+/* An estimate, from the parts of the walls whose centres are in the box. */
+static double area_within(const fem_complex *walls, fem_box box)
 {
+    fem_complex parts = {0};
     double area = 0;
-    for (size_t f = 0; f < complex->facets.count; f++)
-        area += fem_length(fem_facet_area(complex, &complex->facets.items[f]));
+    for (size_t p = 0; p < walls->points.count; p++)
+        fem_complex_add_point(&parts, walls->points.items[p]);
+    for (size_t f = 0; f < walls->facets.count; f++)
+        FEM_PUSH(parts.facets, walls->facets.items[f]);
+    fem_complex_refine(&parts, fem_length(fem_box_size(box)) / 20, box);
+    for (size_t f = 0; f < parts.facets.count; f++) {
+        fem_vec3 centre = fem_facet_centre(&parts, &parts.facets.items[f]);
+        if (fem_box_overlap(box, (fem_box){centre, centre}))
+            area += fem_length(fem_facet_area(&parts, &parts.facets.items[f]));
+    }
+    fem_complex_free(&parts);
     return area;
+}
+
+/* Halving a thin triangle gives many thin ones, so the shapes are mended while they are few. */
+static void refine_evenly(fem_complex *walls, double edge, fem_box box)
+{
+    for (double coarse = 8 * edge; coarse > 1.5 * edge; coarse /= 2) {
+        fem_complex_refine(walls, coarse, box);
+        fem_complex_tidy(walls, (fem_tidying){0.6 * coarse, 1.2 * coarse, FLAT * edge, 0, 0});
+    }
+    fem_complex_refine(walls, edge, box);
 }
 
 static void shape_walls(fem_pattern *pattern, const fem_cracks *cracks, uint32_t crack, fem_box box,
@@ -49,15 +73,15 @@ static void shape_walls(fem_pattern *pattern, const fem_cracks *cracks, uint32_t
     box = fem_box_include(box, pattern->anchor);
     box.low = fem_sub(box.low, fem_vec(margin, margin, margin));
     box.high = fem_add(box.high, fem_vec(margin, margin, margin));
-    fem_complex_refine(&pattern->walls, detail.wall_edge, box);
+    double edge = detail.wall_edge;
     if (height > 0) {
         fem_vec3 size = fem_box_size(box);
         double share = fem_clamp(volume / (size.x * size.y * size.z), LEAST_SHARE_OF_BOX, 1);
-        double area = share * area_of(&pattern->walls) * (double)cracks->crack_count;
+        double area = share * area_within(&pattern->walls, box) * (double)cracks->crack_count;
         double affordable = sqrt(area / (WALL_BUDGET * AREA_PER_SQUARE_EDGE));
-        fem_complex_refine(&pattern->walls, fem_max(shape->grain / EDGES_PER_GRAIN, affordable),
-                           box);
+        edge = fem_clamp(fem_max(shape->grain / EDGES_PER_GRAIN, affordable), FINEST * edge, edge);
     }
+    refine_evenly(&pattern->walls, edge, box);
     fem_complex_drop_unused(&pattern->walls);
     fem_pattern_roughen(pattern, (fem_roughness){height, shape->grain, cracks->seeds[crack]});
 }

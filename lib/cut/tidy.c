@@ -60,16 +60,28 @@ static bool facet_exists(const tidying *work, uint32_t a, uint32_t b, uint32_t c
     return false;
 }
 
-/* Two points may merge only if each neighbour of both makes a facet with them, on each wall that
- * reaches it: else separate edges would fuse. */
+static bool is_open_edge(const tidying *work, const fem_facet *own, uint32_t a, uint32_t b)
+{
+    uint32_t cursor = 0;
+    for (const fem_facet *facet; (facet = next_at(work, a, &cursor));)
+        if (facet != own && has_corner(facet, b))
+            return false;
+    return true;
+}
+
+/* Two points may merge only if each neighbour of both makes a facet with them: else separate edges
+ * would fuse. A point on an open border stays. */
 static bool stays_manifold(const tidying *work, uint32_t from, uint32_t to)
 {
     uint32_t cursor = 0;
     for (const fem_facet *facet; (facet = next_at(work, from, &cursor));) {
-        if (has_corner(facet, to))
-            continue;
         int at = (facet->corners[1] == from) + 2 * (facet->corners[2] == from);
         uint32_t others[2] = {facet->corners[(at + 1) % 3], facet->corners[(at + 2) % 3]};
+        if (is_open_edge(work, facet, from, others[0]) ||
+            is_open_edge(work, facet, from, others[1]))
+            return false;
+        if (has_corner(facet, to))
+            continue;
         if (facet_exists(work, to, others[0], others[1], NULL))
             return false;
         for (int i = 0; i < 2; i++)

@@ -112,7 +112,8 @@ static fem_status write_video(darkroom *room, const movie_format *format, fem_er
     const fem_scene *scene = reel_scene(room->film);
     /* By default every frame is shown, or every second or third if they come too fast. */
     double arriving = (scene->recorded ? scene->run.fps : 1) * wanted->speed;
-    double fps = wanted->fps ? wanted->fps : arriving / ceil(arriving / format->most_fps - 1e-9);
+    double fps =
+        wanted->fps > 0 ? wanted->fps : arriving / ceil(arriving / format->most_fps - 1e-9);
     fps = fem_max(fps, 1e-3);
     movie clip;
     fem_status status = movie_open(&clip, wanted->render, room->width, room->height, fps, err);

@@ -94,6 +94,7 @@ static void measure(subject_piece *pieces, const fem_actor *actor)
 fem_box subject_of_frame(const fem_playback *playback, double *lowest)
 {
     FEM_LIST(subject_piece) pieces = {0};
+    FEM_RESERVE(pieces, playback->actor_count);
     for (size_t b = 0; b < playback->actor_count; b++) {
         const fem_actor *actor = &playback->actors[b];
         if (!actor->present)

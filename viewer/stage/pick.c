@@ -48,7 +48,7 @@ bool stage_pick(const stage *shown, fem_vec3 from, fem_vec3 direction, stage_spo
     const double edge = 1e-9; /* so that no ray slips between two triangles */
     const scenery *set = &shown->set;
     fem_vec3 best = fem_vec(HUGE_VAL, 0, 0);
-    size_t best_body = 0;
+    const figure *best_body = NULL;
     uint32_t best_vertices[3] = {0};
     for (size_t b = 0; b < shown->figure_count; b++) {
         const figure *body = &shown->figures[b];
@@ -62,16 +62,15 @@ bool stage_pick(const stage *shown, fem_vec3 from, fem_vec3 direction, stage_spo
                 hit.y + hit.z <= 1 + edge &&
                 section_side(set, fem_add_scaled(from, hit.x, direction)) >= 0) {
                 best = hit;
-                best_body = b;
+                best_body = body;
                 for (size_t c = 0; c < 3; c++)
                     best_vertices[c] = v[c];
             }
         }
     }
-    if (isinf(best.x))
+    if (!best_body)
         return false;
-    *spot = spot_on(&shown->figures[best_body], best_vertices,
-                    (double[]){1 - best.y - best.z, best.y, best.z});
-    spot->body = best_body;
+    *spot = spot_on(best_body, best_vertices, (double[]){1 - best.y - best.z, best.y, best.z});
+    spot->body = (size_t)(best_body - shown->figures);
     return true;
 }

@@ -6,8 +6,6 @@
 static fem_status cast_figures(stage *shown, const fem_playback *playback, fem_error *err)
 {
     size_t plain_count = 0;
-    shown->figure_count = playback->actor_count;
-    shown->figures = FEM_NEW(figure, shown->figure_count);
     for (size_t b = 0; b < shown->figure_count; b++)
         FEM_TRY(
             figure_start(&shown->figures[b], &playback->actors[b], &plain_count, &shown->set, err));
@@ -104,14 +102,17 @@ static void choose_range(stage *shown, const stage_style *style)
 fem_status stage_set(stage *shown, const fem_playback *playback, const stage_style *style,
                      const stage_place *place, fem_error *err)
 {
-    if (!shown->figures)
+    clear(&shown->set, style, place);
+    shown->set.solid_ground = playback->scene->run.has_floor != 0;
+    if (!shown->figures) {
+        shown->figure_count = playback->actor_count;
+        shown->figures = FEM_NEW(figure, shown->figure_count);
         FEM_TRY(cast_figures(shown, playback, err));
+    }
     if (shown->quantity != &FIELDS[style->colouring])
         shown->ceiling = 0;
     shown->quantity = &FIELDS[style->colouring];
     shown->peak = 0;
-    clear(&shown->set, style, place);
-    shown->set.solid_ground = playback->scene->run.has_floor != 0;
 
     FEM_TRY(draw_skins(shown, playback, style, err));
     for (size_t b = 0; b < shown->figure_count; b++)

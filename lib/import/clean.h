@@ -5,7 +5,7 @@
 #define FEM_IMPORT_CLEAN_H
 
 #include "base/lines.h"
-#include "base/vec.h"
+#include "body/surface.h"
 
 typedef struct {
     /* Set by the caller. */
@@ -14,10 +14,11 @@ typedef struct {
     fem_text *notes;
 
     fem_text bytes;
-    const char *format; /* of `bytes`, as an extension */
-    size_t face_count;  /* that Assimp must find */
-    bool has_materials; /* defined, and not just named */
-    bool flat_normals;  /* its normals say nothing that the faces do not */
+    const char *format;         /* of `bytes`, as an extension */
+    size_t face_count;          /* that Assimp must find */
+    char object[FEM_NAME_SIZE]; /* the name of the first one */
+    bool has_materials;         /* defined, and not just named */
+    bool flat_normals;          /* its normals say nothing that the faces do not */
     /* Taken off every vertex, where single precision would blur a model far from the origin. */
     fem_vec3 origin;
     fem_box bounds; /* of the vertices so far, as the file has them */

@@ -1,6 +1,7 @@
 #include "import/clean.h"
 #include "import/looks.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -151,6 +152,8 @@ static fem_status copy_line(obj_reader *r, fem_error *err)
         return copy_face(r, err);
     if (strcasecmp(keyword, "mtllib") == 0)
         copy_libraries(r);
+    else if (strcasecmp(keyword, "o") == 0 && !r->out->object[0])
+        snprintf(r->out->object, sizeof r->out->object, "%s", rest_of_line(&r->lines));
     else if (strcasecmp(keyword, "usemtl") == 0 && *rest_of_line(&r->lines))
         fem_text_add(&r->out->bytes, "usemtl %s\n", rest_of_line(&r->lines));
     return FEM_OK;

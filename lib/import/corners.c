@@ -131,10 +131,11 @@ void fem_soup_to_model(fem_model *model, fem_soup *soup)
     fem_surface *s = &model->surface;
     fem_pool *pool = &model->pool;
     fem_triangles welded = welded_mesh(soup);
-    bool all_have_normals = true;
+    size_t missing = 0;
     for (size_t c = 0; c < soup->corners.count; c++)
-        all_have_normals &= has_normal(&soup->corners.items[c]);
-    if (!all_have_normals)
+        missing += !has_normal(&soup->corners.items[c]);
+    model->made_normals = missing == soup->corners.count;
+    if (missing > 0)
         make_normals(soup->corners.items, &welded);
 
     s->triangle_count = soup->looks.count;
@@ -154,6 +155,7 @@ void fem_soup_to_model(fem_model *model, fem_soup *soup)
     }
     s->triangle_looks =
         fem_pool_adopt(pool, fem_copy(soup->looks.items, s->triangle_count, sizeof(uint32_t)));
+    s->starts_quad = NULL;
     if (soup->has_quads) {
         s->starts_quad =
             fem_pool_adopt(pool, fem_copy(soup->starts_quad.items, s->triangle_count, 1));
@@ -167,4 +169,38 @@ void fem_soup_free(fem_soup *soup)
     free(soup->looks.items);
     free(soup->starts_quad.items);
     *soup = (fem_soup){0};
+}
+
+static fem_corner corner_again(const fem_model *model, uint32_t vertex, fem_vec3 facing)
+{
+    const fem_surface *s = &model->surface;
+    fem_corner corner = {.position = s->positions[vertex]};
+    fem_vec3 normal = fem_from_floats(s->normals[vertex]);
+    if (!model->made_normals)
+        fem_to_floats(corner.normal, fem_scale(normal, fem_dot(normal, facing) < 0 ? -1 : 1));
+    if (s->uvs)
+        memcpy(corner.uv, s->uvs[vertex], sizeof corner.uv);
+    return corner;
+}
+
+void fem_model_turn(fem_model *model, const bool *turned)
+{
+    const fem_surface *s = &model->surface;
+    const fem_triangles mesh = FEM_TRIANGLES_OF(*s);
+    if (!memchr(turned, true, s->triangle_count))
+        return;
+    fem_soup soup = {.has_uvs = s->uvs != NULL};
+    for (size_t t = 0; t < s->triangle_count; t++) {
+        fem_vec3 facing = fem_scale(fem_triangle_area(&mesh, t), turned[t] ? -1 : 1);
+        uint32_t ring[4] = {s->triangles[t][0], s->triangles[t][1], s->triangles[t][2], 0};
+        size_t count = s->starts_quad && s->starts_quad[t] && turned[t] == turned[t + 1] ? 4 : 3;
+        if (count == 4)
+            ring[3] = s->triangles[++t][2];
+        fem_corner corners[4];
+        for (size_t i = 0; i < count; i++)
+            corners[i] = corner_again(model, ring[turned[t] ? (count - i) % count : i], facing);
+        fem_soup_add_polygon(&soup, corners, count, s->triangle_looks[t]);
+    }
+    fem_soup_to_model(model, &soup);
+    fem_soup_free(&soup);
 }

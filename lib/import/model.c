@@ -123,6 +123,7 @@ fem_status fem_model_parse(fem_model *model, const char *bytes, size_t size, con
     char *folder = slash ? fem_format("%.*s", (int)(slash + 1 - path), path) : fem_format("./");
     fem_cleaned cleaned = {.name = path ? path : "stdin", .folder = folder, .notes = &model->notes};
     fem_status status = import(model, &cleaned, bytes, size, path, err);
+    memcpy(model->name, cleaned.object, sizeof model->name);
     free(cleaned.bytes.items);
     free(folder);
     return status;
@@ -166,6 +167,16 @@ void fem_model_convert(fem_model *model, double scale, bool z_up)
         s->positions[v] = fem_convert_point(s->positions[v], scale, z_up);
         fem_to_floats(s->normals[v], fem_convert_point(fem_from_floats(s->normals[v]), 1, z_up));
     }
+}
+
+fem_status fem_model_solid(fem_solid *solid, fem_model *model, fem_error *err)
+{
+    const fem_triangles mesh = FEM_TRIANGLES_OF(model->surface);
+    FEM_TRY(fem_solid_repair(solid, &mesh, &model->notes, err));
+    bool *inward = fem_solid_find_inward(solid, &mesh);
+    fem_model_turn(model, inward);
+    free(inward);
+    return FEM_OK;
 }
 
 void fem_model_free(fem_model *model)

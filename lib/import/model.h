@@ -4,12 +4,14 @@
 
 #include "base/text.h"
 #include "body/surface.h"
-#include "geometry/triangles.h"
+#include "solid/solid.h"
 
 typedef struct {
     /* Every mesh of the file, in its place in the file's scene. It has at least one triangle, and
      * always normals. Vertices are shared where position, normal and UV agree. */
     fem_surface surface;
+    char name[FEM_NAME_SIZE]; /* of the first object of an OBJ file, or empty */
+    bool made_normals;        /* the file had none */
     fem_text notes; /* lines that the user should see, such as a missing texture; may be empty */
     fem_pool pool;  /* owns the surface's arrays */
 } fem_model;
@@ -33,6 +35,13 @@ static inline fem_vec3 fem_convert_point(fem_vec3 point, double scale, bool z_up
 
 /* Scales the model by a positive factor, and turns it from Z up to Y up if asked. */
 void fem_model_convert(fem_model *model, double scale, bool z_up);
+
+/* Reverses the marked triangles, and mends the normals that then face backwards. */
+void fem_model_turn(fem_model *model, const bool *turned);
+
+/* Finds the solid that the model means, and turns its triangles to face out of that. Free the solid
+ * even after a failure, which leaves the model as it was but for its notes. */
+fem_status fem_model_solid(fem_solid *solid, fem_model *model, fem_error *err);
 
 void fem_model_free(fem_model *model);
 

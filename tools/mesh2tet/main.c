@@ -1,55 +1,140 @@
-#include "body/hull.h"
 #include "formats/formats.h"
+#include "hull.h"
 #include "import/source.h"
+#include "method.h"
+
+static const struct {
+    const char *name;
+    mesh_method *run;
+} METHODS[] = {{"voxel", mesh_by_voxels}, {"tetgen", mesh_by_tetgen}};
+
+enum { USUAL_TETS = 10000, MOST_RES = 10000 };
+
+typedef struct {
+    fem_source source;
+    size_t method, res, tets;
+    bool meshing_asked; /* one of those three was given */
+} request;
+
+/* The model's pool holds the arrays of all three. */
+typedef struct {
+    fem_model model;
+    fem_mesh mesh;
+    fem_hull hull;
+} result;
+
+static fem_status parse_method(const fem_option *option, const char *text, fem_error *err)
+{
+    return FEM_CHOOSE(option->target, text, METHODS, err);
+}
+
+static fem_status from_tets(result *out, const request *r, tet_reader *read, fem_lines *lines,
+                            fem_error *err)
+{
+    fem_mesh *mesh = &out->mesh;
+    raw_tets raw = {0};
+    fem_status status = read(&raw, lines, err);
+    if (status == FEM_OK &&
+        tets_tidy(mesh, &out->model.pool, &raw, &out->model.notes, err) != FEM_OK)
+        status = fem_fail_within(err, FEM_BAD_INPUT, "%s", lines->name);
+    raw_tets_free(&raw);
+    FEM_TRY(status);
+    if (r->meshing_asked)
+        fem_text_add(&out->model.notes,
+                     "took the file's own tets: --method, --res and --tets do not apply\n");
+    for (size_t n = 0; n < mesh->node_count; n++)
+        mesh->nodes[n] =
+            fem_convert_point(mesh->nodes[n], r->source.scale * r->source.unit, r->source.z_up);
+    FEM_TRY(fem_source_check_size(&r->source, fem_box_of(mesh->nodes, mesh->node_count),
+                                  &out->model.notes, err));
+    FEM_TRY(hull_of_tets(&out->hull, mesh, &out->model.pool, err));
+    uint32_t *face_tets;
+    fem_triangles outer = tets_boundary(mesh, &face_tets);
+    fem_model_from_triangles(&out->model, &outer);
+    fem_triangles_free(&outer);
+    free(face_tets);
+    return FEM_OK;
+}
+
+static fem_status from_surface(result *out, const request *r, fem_error *err)
+{
+    fem_model *model = &out->model;
+    FEM_TRY(fem_source_apply(&r->source, model, err));
+    fem_solid solid;
+    mesh_job job = {&solid,      r->res,        r->tets ? r->tets : USUAL_TETS,
+                    r->tets > 0, &model->notes, &model->pool};
+    fem_status status = fem_model_solid(&solid, model, err);
+    if (status == FEM_OK)
+        status = METHODS[r->method].run(&out->mesh, &out->hull, &job, err);
+    if (status == FEM_OK && r->tets && tets_miss(out->mesh.tet_count, r->tets) > TETS_SLACK)
+        fem_text_add(&model->notes, "made %zu tets, the nearest to %zu that this shape allows\n",
+                     out->mesh.tet_count, r->tets);
+    fem_solid_free(&solid);
+    return status;
+}
+
+static fem_status build(result *out, const request *r, const char *path, fem_error *err)
+{
+    if (r->res && r->tets)
+        return fem_fail(err, FEM_USAGE, "give --res or --tets, not both");
+    fem_text bytes = {0};
+    fem_status status = fem_model_load(&bytes, path, err);
+    tet_reader *read = status == FEM_OK ? find_tet_reader(path, &bytes) : NULL;
+    if (read) {
+        fem_lines lines;
+        fem_lines_from(&lines, bytes.items, bytes.count, path ? path : "stdin");
+        status = from_tets(out, r, read, &lines, err);
+        fem_lines_close(&lines);
+    } else if (status == FEM_OK) {
+        status = fem_model_parse(&out->model, bytes.items, bytes.count, path, err);
+    }
+    free(bytes.items);
+    return status == FEM_OK && !read ? from_surface(out, r, err) : status;
+}
+
+static fem_status write_body(fem_tool *tool, const result *made, const request *r)
+{
+    char *name = fem_source_name(&r->source, fem_tool_operand(tool, 0),
+                                 made->model.name[0] ? made->model.name : "body");
+    fem_body body = fem_body_make(name, FEM_SOLID, made->mesh.node_count, made->mesh.tet_count);
+    free(name);
+    fem_body_put(&body, &fem_surface_part, &made->model.surface);
+    fem_body_put(&body, &fem_mesh_part, &made->mesh);
+    fem_body_put(&body, &fem_hull_part, &made->hull);
+    fem_scene scene = {0};
+    FEM_PUSH(scene.bodies, body);
+    fem_status status = fem_tool_write_scene(tool, &scene);
+    fem_scene_free(&scene);
+    return status;
+}
 
 int main(int argc, char **argv)
 {
-    fem_source source = FEM_DEFAULT_SOURCE;
-    const fem_option options[] = {FEM_SOURCE_OPTIONS(source), {0}};
-    fem_tool tool = {.name = "mesh2tet",
-                     .synopsis = "[FILE]",
-                     .summary = "Makes a solid body of tetrahedra.",
-                     .example = "mesh2tet beam.node > beam.fem",
-                     .options = options,
-                     .own_operands = 1};
+    request r = {.source = FEM_DEFAULT_SOURCE};
+    const fem_option options[] = {
+        {"method", "NAME", "voxel or tetgen [voxel]", parse_method, .target = &r.method,
+         .given = &r.meshing_asked},
+        {"res", "N", "cells along the longest side", fem_option_count, .target = &r.res, .low = 1,
+         .high = MOST_RES, .given = &r.meshing_asked},
+        {"tets", "N", "about this many tetrahedra, in place of --res [10000]", fem_option_count,
+         .target = &r.tets, .low = 1, .high = MOST_TETS, .given = &r.meshing_asked},
+        FEM_SOURCE_OPTIONS(r.source),
+        {0}};
+    fem_tool tool = {
+        .name = "mesh2tet",
+        .synopsis = "[FILE]",
+        .summary = "Fills a model (OBJ, STL, PLY, glTF, FBX and more) with tetrahedra, or takes\n"
+                   "them from a .node, .msh or .vtk file.",
+        .example = "meshgen bunny | mesh2tet --res 24 | femassemble > bunny.fem",
+        .options = options,
+        .own_operands = 1};
+    result made = {0};
     fem_status status = fem_tool_start(&tool, argc, argv);
-    const char *path = fem_tool_operand(&tool, 0);
-    fem_text bytes = {0};
-    fem_model model = {0};
-    fem_mesh mesh;
-    raw_tets raw = {0};
     if (status == FEM_OK)
-        status = fem_model_load(&bytes, path, &tool.err);
-    if (status == FEM_OK) {
-        tet_reader *read = find_tet_reader(path, &bytes);
-        fem_lines lines;
-        fem_lines_from(&lines, bytes.items, bytes.count, path ? path : "stdin");
-        status = read ? read(&raw, &lines, &tool.err)
-                      : fem_fail(&tool.err, FEM_BAD_INPUT, "expected tetrahedra");
-    }
+        status = build(&made, &r, fem_tool_operand(&tool, 0), &tool.err);
+    fem_source_tell(&tool, &made.model.notes);
     if (status == FEM_OK)
-        status = tets_tidy(&mesh, &model.pool, &raw, &model.notes, &tool.err);
-    if (status == FEM_OK) {
-        uint32_t *face_tets;
-        for (size_t n = 0; n < mesh.node_count; n++)
-            mesh.nodes[n] =
-                fem_convert_point(mesh.nodes[n], source.scale * source.unit, source.z_up);
-        fem_triangles outer = tets_boundary(&mesh, &face_tets);
-        fem_model_from_triangles(&model, &outer);
-        fem_hull hull = {
-            outer.vertex_count,   outer.positions, FEM_NEW(uint32_t, outer.vertex_count),
-            outer.triangle_count, outer.triangles, NULL};
-        for (size_t i = 0; i < 3 * outer.triangle_count; i++)
-            hull.vertex_tets[outer.triangles[i / 3][i % 3]] = face_tets[i / 3];
-        fem_body body = fem_body_make(fem_source_name(&source, path, "body"), FEM_SOLID,
-                                      mesh.node_count, mesh.tet_count);
-        fem_body_put(&body, &fem_surface_part, &model.surface);
-        fem_body_put(&body, &fem_mesh_part, &mesh);
-        fem_body_put(&body, &fem_hull_part, &hull);
-        fem_scene scene = {0};
-        FEM_PUSH(scene.bodies, body);
-        fem_source_tell(&tool, &model.notes);
-        status = fem_tool_write_scene(&tool, &scene);
-    }
+        status = write_body(&tool, &made, &r);
+    fem_model_free(&made.model);
     return fem_tool_finish(&tool, status);
 }

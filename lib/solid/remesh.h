@@ -1,0 +1,39 @@
+/* Making a mesh coarser, finer or better shaped. Each of these works in place on a mesh that owns
+ * its arrays, keeps a closed manifold mesh so, and leaves borders where they are. */
+#ifndef FEM_SOLID_REMESH_H
+#define FEM_SOLID_REMESH_H
+
+#include "geometry/hierarchy.h"
+
+typedef struct {
+    double tolerance; /* root mean square distance of a vertex from the faces it stands for [m] */
+    double longest;   /* no edge grows past this [m] */
+    double shortest;  /* within the budget, only edges under this are collapsed [m] */
+    size_t budget;    /* triangles */
+    bool firm;        /* loosen the tolerance and the longest edge until the budget is met */
+    bool shapely;     /* avoid slivers, at the cost of more triangles */
+} fem_detail;
+
+/* Collapses edges in order of quadric error (Garland and Heckbert, 1997). Sharp edges, corners and
+ * the bounding box stay. The budget is missed if the mesh has too many parts or handles. */
+void fem_simplify(fem_triangles *mesh, fem_detail detail);
+
+/* Halves edges until none is over `longest`. */
+void fem_split_edges(fem_triangles *mesh, double longest);
+
+/* Turns the edges that make better triangles so, moving the surface by at most `tolerance`. */
+void fem_flip_edges(fem_triangles *mesh, double tolerance);
+
+/* Moves each vertex to the closest point of the target that faces its way, if one is in reach.
+ * Returns each vertex's triangle there, or FEM_NONE; free() it. */
+uint32_t *fem_project(fem_triangles *mesh, const fem_hierarchy *target, double reach);
+
+/* 1 for an equilateral triangle, and 0 for a flat one. */
+static inline double fem_triangle_quality(fem_vec3 a, fem_vec3 b, fem_vec3 c)
+{
+    fem_vec3 ab = fem_sub(b, a), bc = fem_sub(c, b), ca = fem_sub(a, c);
+    double squares = fem_dot(ab, ab) + fem_dot(bc, bc) + fem_dot(ca, ca);
+    return squares > 0 ? sqrt(12) * fem_length(fem_cross(ab, bc)) / squares : 0;
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* A new, sound surface for a mesh that cannot be mended triangle by triangle. */
+#ifndef FEM_SOLID_RESURFACE_H
+#define FEM_SOLID_RESURFACE_H
+
+#include "geometry/triangles.h"
+
+/* A step for which the new surface has about 50,000 triangles. */
+double fem_resurface_step(const fem_triangles *mesh);
+
+/* The closed manifold surface of all that the mesh winds round. Walls and fins too thin for the
+ * grid become a little over one step thick, unless `thicken` is false, when they may be lost. */
+fem_triangles fem_resurface(const fem_triangles *mesh, double step, bool thicken);
+
+#endif

@@ -1,0 +1,223 @@
+#include "solid/solid.h"
+
+#include "geometry/hierarchy.h"
+#include "solid/patches.h"
+#include "solid/resurface.h"
+#include "solid/shells.h"
+#include "solid/sides.h"
+
+/* A patch is a shell with holes if its caps are at most this share of its own area: a half sphere
+ * has 0.5, and a flat sheet 1. */
+static const double LARGEST_CAPS = 0.55;
+static const double FLAT = 1e-8;  /* volume over area^1.5, under which a shell encloses nothing */
+static const double FLUSH = 1e-3; /* of the model's size: a sheet this near a shell lies on it */
+static const double MOST_LOOSE = 0.1;  /* share of the area; with more, the model is a soup */
+static const double LEAST_DEPTH = 0.2; /* in steps: volume over area, for a soup to be a solid */
+static const double FEWEST_STEPS = 12; /* across a part that is surfaced anew */
+
+typedef struct {
+    fem_shells closed, capped;
+    fem_builder open;   /* the patches with holes, as they were */
+    fem_builder sheets; /* those of them that cannot be capped */
+    size_t holes;
+} sorting;
+
+static void free_shells(fem_shells *shells)
+{
+    for (size_t i = 0; i < shells->count; i++)
+        fem_triangles_free(&shells->items[i]);
+    free(shells->items);
+    *shells = (fem_shells){0};
+}
+
+static void sort_patch(sorting *s, const fem_triangles *view)
+{
+    fem_triangles patch = fem_triangles_extract(view), shell = fem_triangles_copy(&patch);
+    size_t holes = fem_cap_holes(&shell);
+    double area = fem_triangles_area(&patch);
+    if (holes > 0)
+        fem_builder_append(&s->open, &patch);
+    if (fem_triangles_area(&shell) > (1 + LARGEST_CAPS) * area ||
+        !(fabs(fem_triangles_volume(&shell)) > FLAT * area * sqrt(area))) {
+        fem_builder_append(&s->sheets, &patch);
+        fem_triangles_free(&shell);
+    } else {
+        fem_shells *list = holes > 0 ? &s->capped : &s->closed;
+        FEM_PUSH(*list, shell);
+        s->holes += holes;
+    }
+    fem_triangles_free(&patch);
+}
+
+/* The triangles of the sheets that lie neither in nor on a shell. */
+static fem_triangles find_loose(const sorting *s, double flush)
+{
+    fem_triangles sheets = fem_builder_mesh(&s->sheets);
+    if (sheets.triangle_count == 0)
+        return (fem_triangles){0};
+    fem_builder shells = {0};
+    for (size_t i = 0; i < s->closed.count; i++)
+        fem_builder_append(&shells, &s->closed.items[i]);
+    for (size_t i = 0; i < s->capped.count; i++)
+        fem_builder_append(&shells, &s->capped.items[i]);
+    fem_hierarchy hierarchy = fem_hierarchy_build(fem_builder_mesh(&shells));
+    fem_triangles loose = fem_triangles_copy(&sheets);
+    loose.triangle_count = 0;
+    for (size_t t = 0; t < sheets.triangle_count; t++) {
+        fem_vec3 centre = fem_triangle_centre(&sheets, t);
+        if (fem_hierarchy_closest(&hierarchy, centre, flush).triangle == FEM_NONE &&
+            !fem_hierarchy_inside(&hierarchy, centre))
+            memcpy(loose.triangles[loose.triangle_count++], sheets.triangles[t],
+                   sizeof *loose.triangles);
+    }
+    fem_triangles_drop_unused(&loose);
+    fem_hierarchy_free(&hierarchy);
+    fem_builder_free(&shells);
+    return loose;
+}
+
+/* Replaces the capped patches by the surface of what all the open ones wind round, if anything. */
+static bool wrap_soup(sorting *s)
+{
+    fem_triangles soup = fem_builder_mesh(&s->open);
+    if (soup.triangle_count == 0)
+        return false;
+    double step = fem_resurface_step(&soup);
+    fem_triangles wrapped = fem_resurface(&soup, step, false);
+    bool encloses = fem_triangles_volume(&wrapped) > LEAST_DEPTH * step * fem_triangles_area(&soup);
+    if (encloses) {
+        fem_text ignored = {0};
+        fem_patches patches = fem_patches_find(&wrapped, &ignored);
+        sorting made = {0};
+        for (size_t p = 0; p < patches.count; p++) {
+            fem_triangles view = fem_patch(&patches, p);
+            if (fabs(fem_triangles_volume(&view)) > 8 * step * step * step) /* not a speck */
+                sort_patch(&made, &view);
+        }
+        free_shells(&s->capped);
+        s->capped = made.capped;
+        for (size_t i = 0; i < made.closed.count; i++)
+            FEM_PUSH(s->capped, made.closed.items[i]);
+        free(made.closed.items);
+        fem_builder_free(&made.open);
+        fem_builder_free(&made.sheets);
+        fem_patches_free(&patches);
+        free(ignored.items);
+    }
+    fem_triangles_free(&wrapped);
+    return encloses;
+}
+
+static void close_patches(sorting *s, fem_triangles *loose, const fem_patches *patches,
+                          fem_text *notes)
+{
+    const fem_triangles *mesh = &patches->mesh;
+    double flush =
+        FLUSH * fem_length(fem_box_size(fem_box_of(mesh->positions, mesh->vertex_count)));
+    for (size_t p = 0; p < patches->count; p++) {
+        fem_triangles view = fem_patch(patches, p);
+        sort_patch(s, &view);
+    }
+    *loose = find_loose(s, flush);
+    if (fem_triangles_area(loose) > MOST_LOOSE * fem_triangles_area(mesh) && wrap_soup(s)) {
+        fem_text_add(notes, "the surface is in loose patches: took the volume that they enclose\n");
+        fem_triangles open = fem_builder_mesh(&s->open);
+        fem_builder_free(&s->sheets);
+        fem_builder_append(&s->sheets, &open);
+        fem_triangles_free(loose);
+        *loose = find_loose(s, fem_max(flush, fem_resurface_step(&open)));
+    } else if (s->holes > 0) {
+        fem_text_add(notes, "closed %zu hole%s\n", s->holes, fem_plural(s->holes));
+    }
+}
+
+fem_status fem_solid_repair(fem_solid *solid, const fem_triangles *model, fem_text *notes,
+                            fem_error *err)
+{
+    *solid = (fem_solid){0};
+    fem_patches patches = fem_patches_find(model, notes);
+    sorting s = {0};
+    close_patches(&s, &solid->loose, &patches, notes);
+    solid->has_holes = s.open.corners.count > 0;
+    solid->was_turned = patches.turned > 0;
+    for (size_t i = 0; i < s.capped.count; i++)
+        FEM_PUSH(s.closed, s.capped.items[i]);
+    if (s.closed.count > 0)
+        fem_shells_arrange(solid, &s.closed, notes);
+    free(s.capped.items);
+    free_shells(&s.closed);
+    fem_builder_free(&s.open);
+    fem_builder_free(&s.sheets);
+    fem_patches_free(&patches);
+    if (solid->part_count == 0)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "the surface encloses no volume: give it a thickness, or make it an "
+                        "obstacle with mesh2rigid --fixed");
+    if (solid->loose.triangle_count > 0)
+        fem_text_add(notes, "%zu triangle%s in fins or sheets will have no mass and no contact\n",
+                     solid->loose.triangle_count, fem_plural(solid->loose.triangle_count));
+    return FEM_OK;
+}
+
+void fem_solid_free(fem_solid *solid)
+{
+    fem_triangles_free(&solid->shells);
+    fem_triangles_free(&solid->loose);
+    free(solid->triangle_parts);
+    free(solid->tangled);
+    *solid = (fem_solid){0};
+}
+
+bool fem_solid_is_tangled(const fem_solid *solid)
+{
+    return memchr(solid->tangled, true, solid->part_count) != NULL;
+}
+
+bool *fem_solid_find_inward(const fem_solid *solid, const fem_triangles *model)
+{
+    bool *inward = FEM_NEW(bool, model->triangle_count);
+    if (!solid->was_turned)
+        return inward;
+    fem_hierarchy shells = fem_hierarchy_build(solid->shells);
+    double flush = FLUSH * fem_length(fem_box_size(shells.tree.nodes[0].box));
+    for (size_t t = 0; t < model->triangle_count; t++) {
+        fem_hit hit = fem_hierarchy_closest(&shells, fem_triangle_centre(model, t), flush);
+        inward[t] = hit.triangle != FEM_NONE &&
+                    fem_dot(fem_triangle_area(model, t),
+                            fem_triangle_area(&solid->shells, hit.triangle)) < 0;
+    }
+    fem_hierarchy_free(&shells);
+    return inward;
+}
+
+fem_triangles fem_solid_next_part(const fem_solid *solid, size_t *first)
+{
+    fem_triangles view = solid->shells;
+    size_t start = *first;
+    while (*first < view.triangle_count &&
+           solid->triangle_parts[*first] == solid->triangle_parts[start])
+        ++*first;
+    view.triangles += start;
+    view.triangle_count = *first - start;
+    return view;
+}
+
+fem_triangles fem_solid_boundary(const fem_solid *solid)
+{
+    if (!fem_solid_is_tangled(solid))
+        return fem_triangles_copy(&solid->shells);
+    double step = fem_resurface_step(&solid->shells);
+    fem_builder out = {0};
+    for (size_t p = 0, first = 0; p < solid->part_count; p++) {
+        fem_triangles view = fem_solid_next_part(solid, &first),
+                      part = fem_triangles_extract(&view);
+        if (solid->tangled[p]) {
+            double size = fem_length(fem_box_size(fem_box_of(part.positions, part.vertex_count)));
+            fem_triangles_free(&part);
+            part = fem_resurface(&view, fem_min(step, size / FEWEST_STEPS), true);
+        }
+        fem_builder_append(&out, &part);
+        fem_triangles_free(&part);
+    }
+    return fem_builder_mesh(&out);
+}

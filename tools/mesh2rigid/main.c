@@ -1,0 +1,108 @@
+#include "body/hull.h"
+#include "import/source.h"
+#include "rigid.h"
+
+static const double USUAL_DENSITY = 1000;       /* [kg/m^3] */
+static const double LEAST = 1e-12, MOST = 1e15; /* of a length, a density or a mass */
+
+typedef struct {
+    fem_source source;
+    double radius, density, mass; /* 0 when not given */
+    fem_vec3 box;
+    bool fixed;
+} request;
+
+static fem_status check_request(const request *r, const char *path, fem_error *err)
+{
+    if ((r->radius > 0) + (r->box.x > 0) + (path != NULL) > 1)
+        return fem_fail(err, FEM_USAGE, "give only one of --sphere, --box and a file");
+    if (r->density > 0 && r->mass > 0)
+        return fem_fail(err, FEM_USAGE, "give --density or --mass, not both");
+    return FEM_OK;
+}
+
+static fem_status make_shape(rigid_parts *parts, const request *r, const char *path, fem_error *err)
+{
+    double scale = r->source.scale * r->source.unit;
+    if (r->radius > 0) {
+        make_sphere(parts, scale * r->radius);
+    } else if (r->box.x > 0) {
+        make_box(parts,
+                 fem_scale(r->source.z_up ? fem_vec(r->box.x, r->box.z, r->box.y) : r->box, scale));
+    } else {
+        FEM_TRY(fem_model_read(&parts->model, path, err));
+        FEM_TRY(fem_source_apply(&r->source, &parts->model, err));
+        return make_mesh(parts, r->fixed, err);
+    }
+    return fem_source_check_size(&(fem_source){.sized = true},
+                                 fem_box_of(parts->hull.positions, parts->hull.vertex_count),
+                                 &parts->model.notes, err);
+}
+
+static void set_mass(fem_rigid *rigid, const request *r)
+{
+    double density = r->density > 0 ? r->density : USUAL_DENSITY;
+    if (r->mass > 0 && rigid->volume > 0)
+        density = r->mass / rigid->volume;
+    rigid->mass = r->mass > 0 && rigid->volume > 0 ? r->mass : density * rigid->volume;
+    rigid->inertia = fem_mat_scale(rigid->inertia, density);
+    rigid->fixed = r->fixed;
+}
+
+static fem_status write_body(fem_tool *tool, const rigid_parts *parts, const request *r)
+{
+    const char *usual = r->radius > 0 ? "sphere" : r->box.x > 0 ? "box" : parts->model.name;
+    char *name = fem_source_name(&r->source, fem_tool_operand(tool, 0), usual[0] ? usual : "body");
+    fem_body body = fem_body_make(name, FEM_RIGID, 0, 0);
+    free(name);
+    const fem_triangles *hull = &parts->hull;
+    fem_body_put(&body, &fem_surface_part, &parts->model.surface);
+    fem_body_put(&body, &fem_rigid_part, &parts->rigid);
+    fem_body_put(&body, &fem_hull_part,
+                 &(fem_hull){hull->vertex_count, hull->positions, NULL, hull->triangle_count,
+                             hull->triangles, NULL});
+    fem_scene scene = {0};
+    FEM_PUSH(scene.bodies, body);
+    fem_status status = fem_tool_write_scene(tool, &scene);
+    fem_scene_free(&scene);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    request r = {.source = FEM_DEFAULT_SOURCE};
+    const fem_option options[] = {
+        {"sphere", "R", "a ball of this radius, centred on the origin", fem_option_real,
+         .target = &r.radius, .low = LEAST, .high = MOST},
+        {"box", "X,Y,Z", "a box with these sides, centred on the origin", fem_option_vector,
+         .target = &r.box, .low = LEAST, .high = MOST},
+        {"density", "RHO", "in kg/m^3 [1000]", fem_option_real, .target = &r.density, .low = LEAST,
+         .high = MOST},
+        {"mass", "KG", "in place of --density", fem_option_real, .target = &r.mass, .low = LEAST,
+         .high = MOST},
+        {"fixed", NULL, "an obstacle that nothing pushes; it may be an open surface",
+         fem_option_flag, .target = &r.fixed},
+        FEM_SOURCE_OPTIONS(r.source),
+        {0}};
+    fem_tool tool = {.name = "mesh2rigid",
+                     .synopsis = "[FILE]",
+                     .summary =
+                         "Makes a rigid body or an obstacle from a model, a sphere or a box.",
+                     .example = "mesh2rigid --sphere 0.05 | femplace --velocity 9,0,0 > ball.fem",
+                     .options = options,
+                     .own_operands = 1};
+    rigid_parts parts = {0};
+    fem_status status = fem_tool_start(&tool, argc, argv);
+    if (status == FEM_OK)
+        status = check_request(&r, fem_tool_operand(&tool, 0), &tool.err);
+    if (status == FEM_OK)
+        status = make_shape(&parts, &r, fem_tool_operand(&tool, 0), &tool.err);
+    fem_source_tell(&tool, &parts.model.notes);
+    if (status == FEM_OK) {
+        set_mass(&parts.rigid, &r);
+        status = write_body(&tool, &parts, &r);
+    }
+    fem_triangles_free(&parts.hull);
+    fem_model_free(&parts.model);
+    return fem_tool_finish(&tool, status);
+}

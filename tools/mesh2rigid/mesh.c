@@ -1,0 +1,107 @@
+#include "geometry/weld.h"
+#include "rigid.h"
+#include "solid/mass.h"
+#include "solid/patches.h"
+#include "solid/remesh.h"
+#include "solid/sides.h"
+
+static const double STRAY_OF_THICKNESS = 0.1; /* of 2 V / A, so that a thin wall stays one */
+enum { MOST_TRIES = 5 };
+
+/* Whether the corners and the centres of one mesh's triangles all lie near another mesh. */
+static bool lies_near(const fem_triangles *mesh, const fem_hierarchy *other, double reach)
+{
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        if (fem_hierarchy_closest(other, mesh->positions[v], reach).triangle == FEM_NONE)
+            return false;
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        if (fem_hierarchy_closest(other, fem_triangle_centre(mesh, t), reach).triangle == FEM_NONE)
+            return false;
+    return true;
+}
+
+/* A quadric bounds only a mean, so the greatest distance is measured, both ways. */
+static fem_triangles simplify_within(const fem_triangles *exact, double error)
+{
+    fem_hierarchy original = fem_hierarchy_build(*exact);
+    fem_triangles hull = fem_triangles_copy(exact);
+    fem_detail detail = {.tolerance = error / 4, .longest = HUGE_VAL};
+    for (int attempt = 0; attempt < MOST_TRIES; attempt++, detail.tolerance /= 2) {
+        fem_simplify(&hull, detail);
+        fem_hierarchy simplified = fem_hierarchy_build(hull);
+        bool near = lies_near(exact, &simplified, error) && lies_near(&hull, &original, error);
+        fem_hierarchy_free(&simplified);
+        if (near)
+            break;
+        fem_triangles_free(&hull);
+        hull = fem_triangles_copy(exact);
+    }
+    fem_hierarchy_free(&original);
+    return hull;
+}
+
+static double allowed_error(const fem_triangles *mesh)
+{
+    return HULL_ERROR * fem_length(fem_box_size(fem_box_of(mesh->positions, mesh->vertex_count)));
+}
+
+static void make_closed(rigid_parts *parts, const fem_solid *solid)
+{
+    fem_triangles boundary = fem_solid_boundary(solid);
+    fem_moments moments = fem_triangles_moments(&boundary);
+    parts->rigid = (fem_rigid){.volume = moments.volume,
+                               .mass = moments.volume,
+                               .centre = moments.centre,
+                               .inertia = moments.inertia};
+    double thickness = 2 * moments.volume / fem_triangles_area(&boundary);
+    parts->hull = simplify_within(
+        &boundary, fem_min(allowed_error(&boundary), STRAY_OF_THICKNESS * thickness));
+    fem_triangles_free(&boundary);
+}
+
+/* Its holes stay open: a funnel or a terrain is not meant to be a solid. */
+static fem_status make_open(rigid_parts *parts, const fem_patches *patches, fem_error *err)
+{
+    if (!(fem_triangles_area(&patches->mesh) > 0))
+        return fem_fail(err, FEM_BAD_INPUT, "the surface has no area: export it again");
+    fem_triangles joined = fem_triangles_weld(&patches->mesh, 0);
+    parts->hull = simplify_within(&joined, allowed_error(&joined));
+    fem_triangles_free(&joined);
+    return FEM_OK;
+}
+
+static bool has_border(const fem_triangles *mesh)
+{
+    fem_triangles joined = fem_triangles_weld(mesh, 0);
+    uint32_t *rings = fem_triangles_edge_rings(&joined);
+    bool found = false;
+    for (size_t side = 0; side < 3 * joined.triangle_count; side++)
+        found |= rings[side] == side;
+    free(rings);
+    fem_triangles_free(&joined);
+    return found;
+}
+
+fem_status make_mesh(rigid_parts *parts, bool obstacle, fem_error *err)
+{
+    fem_text notes = {0};
+    fem_patches patches = {0};
+    if (obstacle)
+        patches = fem_patches_find(&FEM_TRIANGLES_OF(parts->model.surface), &notes);
+    fem_status status;
+    if (obstacle && has_border(&patches.mesh)) {
+        fem_text_add(&parts->model.notes, "%s", notes.count ? notes.items : "");
+        status = make_open(parts, &patches, err);
+    } else {
+        fem_solid solid;
+        status = fem_model_solid(&solid, &parts->model, err);
+        if (status == FEM_OK)
+            make_closed(parts, &solid);
+        else if (obstacle)
+            status = make_open(parts, &patches, err);
+        fem_solid_free(&solid);
+    }
+    fem_patches_free(&patches);
+    free(notes.items);
+    return status;
+}

@@ -1,0 +1,122 @@
+#include "hull.h"
+
+#include "body/embed.h"
+#include "solid/patches.h"
+#include "solid/remesh.h"
+#include "solid/resurface.h"
+#include "tets.h"
+
+/* Edges, in cells. Elements cannot follow finer detail, and contact pays for every triangle. */
+static const double USUAL_EDGE = 1.8, LONGEST_EDGE = 2.5;
+/* Even a coarse body gets enough triangles to keep its outline, if it needs them. */
+static const double SMALLEST_BUDGET = 600, LARGEST_BUDGET = 6000;
+/* Of the diagonal, and of the mean thickness, 2 V / A. */
+static const double STRAY_OF_SIZE = 0.002, STRAY_OF_THICKNESS = 0.05;
+static const double EQUILATERAL_AREA = 0.433; /* of side 1 */
+
+double surface_tolerance(const fem_triangles *closed)
+{
+    double size = fem_length(fem_box_size(fem_box_of(closed->positions, closed->vertex_count)));
+    double thickness = 2 * fem_triangles_volume(closed) / fem_triangles_area(closed);
+    return fem_min(STRAY_OF_SIZE * size, STRAY_OF_THICKNESS * thickness);
+}
+
+/* Simplifies a closed surface in place. Returns the longest edge that it aimed at. */
+static double coarsen(fem_triangles *surface, double cell)
+{
+    double room = fem_triangles_area(surface) / (EQUILATERAL_AREA * USUAL_EDGE * USUAL_EDGE);
+    cell = fem_max(cell, sqrt(room / LARGEST_BUDGET));
+    fem_detail detail = {.tolerance = surface_tolerance(surface),
+                         .longest = LONGEST_EDGE * cell,
+                         .shortest = LONGEST_EDGE * cell / 2,
+                         .budget = (size_t)fem_max(room / (cell * cell), SMALLEST_BUDGET),
+                         .firm = true,
+                         .shapely = true};
+    fem_split_edges(surface, detail.longest);
+    fem_simplify(surface, detail);
+    /* Hundreds of parts or handles cannot be collapsed away, but a coarser grid blurs them. */
+    for (double step = cell / 2; (double)surface->triangle_count > 1.2 * LARGEST_BUDGET;
+         step *= 1.5) {
+        fem_triangles blurred =
+            fem_resurface(surface, fem_max(step, fem_resurface_step(surface)), true);
+        if (blurred.triangle_count == 0) {
+            fem_triangles_free(&blurred);
+            break;
+        }
+        fem_triangles_free(surface);
+        *surface = blurred;
+        fem_simplify(surface, detail);
+    }
+    return detail.longest;
+}
+
+/* Takes over `surface`. Returns the triangle of `visible` that each vertex lies on; free() it. */
+static uint32_t *make_hull(fem_hull *hull, fem_triangles surface, const fem_triangles *visible,
+                           double cell, fem_pool *pool)
+{
+    double longest = coarsen(&surface, cell);
+    fem_hierarchy target = fem_hierarchy_build(*visible);
+    uint32_t *hits = fem_project(&surface, &target, longest);
+    for (size_t v = 0; v < surface.vertex_count; v++)
+        if (hits[v] == FEM_NONE)
+            hits[v] = fem_hierarchy_closest(&target, surface.positions[v], HUGE_VAL).triangle;
+    fem_hierarchy_free(&target);
+    *hull = (fem_hull){.vertex_count = surface.vertex_count,
+                       .positions = fem_pool_adopt(pool, surface.positions),
+                       .triangle_count = surface.triangle_count,
+                       .triangles = fem_pool_adopt(pool, surface.triangles)};
+    return hits;
+}
+
+uint32_t *hull_of_solid(fem_hull *hull, const fem_solid *solid, double cell, fem_pool *pool)
+{
+    uint32_t *parts = make_hull(hull, fem_solid_boundary(solid), &solid->shells, cell, pool);
+    for (size_t v = 0; v < hull->vertex_count; v++)
+        parts[v] = solid->triangle_parts[parts[v]];
+    return parts;
+}
+
+void hull_embed(fem_hull *hull, const fem_mesh *mesh, fem_pool *pool)
+{
+    fem_embedder embedder = fem_embedder_build(mesh);
+    hull->vertex_tets = FEM_TAKE(pool, uint32_t, hull->vertex_count);
+    for (size_t v = 0; v < hull->vertex_count; v++)
+        hull->vertex_tets[v] = fem_embed(&embedder, hull->positions[v], NULL, NULL);
+    fem_embedder_free(&embedder);
+}
+
+double mean_cell(const fem_mesh *mesh)
+{
+    return cbrt(5 * tets_volume(mesh) / (double)mesh->tet_count);
+}
+
+fem_status hull_of_tets(fem_hull *hull, const fem_mesh *mesh, fem_pool *pool, fem_error *err)
+{
+    uint32_t *face_tets;
+    fem_triangles outer = tets_boundary(mesh, &face_tets), closed = {0};
+    fem_status status = FEM_OK;
+    if (outer.triangle_count > 0 && fem_triangles_closed(&outer) &&
+        fem_triangles_volume(&outer) > 0) {
+        closed = fem_triangles_copy(&outer);
+        fem_split_pinches(&closed);
+    } else { /* tets that meet at an edge, or overlap */
+        fem_solid solid;
+        fem_text ignored = {0};
+        status = fem_solid_repair(&solid, &outer, &ignored, err);
+        if (status == FEM_OK)
+            closed = fem_solid_boundary(&solid);
+        else
+            fem_error_set(err, "the tets overlap so that they have no outside: mesh it again");
+        fem_solid_free(&solid);
+        free(ignored.items);
+    }
+    if (status == FEM_OK) {
+        uint32_t *hits = make_hull(hull, closed, &outer, mean_cell(mesh), pool);
+        for (size_t v = 0; v < hull->vertex_count; v++)
+            hits[v] = face_tets[hits[v]];
+        hull->vertex_tets = fem_pool_adopt(pool, hits);
+    }
+    fem_triangles_free(&outer);
+    free(face_tets);
+    return status;
+}

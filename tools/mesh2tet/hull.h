@@ -1,0 +1,25 @@
+/* The collision surface of a soft body. */
+#ifndef MESH2TET_HULL_H
+#define MESH2TET_HULL_H
+
+#include "body/hull.h"
+#include "body/mesh.h"
+#include "solid/solid.h"
+
+/* How far a simplified surface may stray from a closed one, so that its walls keep a thickness. */
+double surface_tolerance(const fem_triangles *closed);
+
+/* The hull of a solid whose elements are `cell` wide, without its tets. Its arrays go to `pool`.
+ * Returns the part that each vertex lies on; free() it. */
+uint32_t *hull_of_solid(fem_hull *hull, const fem_solid *solid, double cell, fem_pool *pool);
+
+/* Ties each vertex to the tet that holds it, or the nearest. */
+void hull_embed(fem_hull *hull, const fem_mesh *mesh, fem_pool *pool);
+
+/* The whole hull of tets that came from a file. */
+fem_status hull_of_tets(fem_hull *hull, const fem_mesh *mesh, fem_pool *pool, fem_error *err);
+
+/* The side of a cube that holds five tets of the mesh's mean volume. */
+double mean_cell(const fem_mesh *mesh);
+
+#endif

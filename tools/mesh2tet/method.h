@@ -1,0 +1,35 @@
+/* The ways to fill a solid with tetrahedra. A new one is a folder and a row in main.c. */
+#ifndef MESH2TET_METHOD_H
+#define MESH2TET_METHOD_H
+
+#include "body/hull.h"
+#include "solid/solid.h"
+#include "tets.h"
+
+typedef struct {
+    const fem_solid *solid;
+    size_t res;      /* cells along the longest side, or 0 to aim at `tets` */
+    size_t tets;     /* wanted */
+    bool insistent;  /* the user chose `tets`, so come as near as possible */
+    fem_text *notes; /* lines for the user */
+    fem_pool *pool;  /* takes the arrays of the result */
+} mesh_job;
+
+typedef fem_status mesh_method(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, fem_error *err);
+mesh_method mesh_by_voxels, mesh_by_tetgen;
+
+#define TETS_SLACK 0.15 /* the share by which a count may miss `tets` without a note */
+
+static inline double longest_side(fem_box box)
+{
+    fem_vec3 size = fem_box_size(box);
+    return fem_max(size.x, fem_max(size.y, size.z));
+}
+
+/* The factor by which a count misses the one wanted, less 1. */
+static inline double tets_miss(size_t count, size_t wanted)
+{
+    return fabs((double)count / (double)wanted - 1);
+}
+
+#endif

@@ -1,0 +1,128 @@
+#include "tetgen/child.h"
+
+#include "formats/formats.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CANNOT_RUN = 127 };
+
+static fem_status write_surface(const char *path, const fem_triangles *surface, fem_vec3 origin,
+                                fem_error *err)
+{
+    FILE *file = fopen(path, "w");
+    if (!file)
+        return fem_fail(err, FEM_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    fprintf(file, "OFF\n%zu %zu 0\n", surface->vertex_count, surface->triangle_count);
+    for (size_t v = 0; v < surface->vertex_count; v++) {
+        fem_vec3 p = fem_sub(surface->positions[v], origin);
+        fprintf(file, "%.17g %.17g %.17g\n", p.x, p.y, p.z);
+    }
+    for (size_t t = 0; t < surface->triangle_count; t++)
+        fprintf(file, "3 %u %u %u\n", surface->triangles[t][0], surface->triangles[t][1],
+                surface->triangles[t][2]);
+    bool failed = ferror(file);
+    if (fclose(file) != 0 || failed)
+        return fem_fail(err, FEM_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    return FEM_OK;
+}
+
+/* TetGen reports errors by aborting, and what it prints is then lost, so none of it is kept. */
+static _Noreturn void become_tetgen(const char *switches, const char *path, unsigned seconds)
+{
+    int nowhere = open("/dev/null", O_RDWR);
+    for (int descriptor = 0; nowhere >= 0 && descriptor <= STDERR_FILENO; descriptor++)
+        dup2(nowhere, descriptor);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(SIGALRM, SIG_DFL);
+    alarm(seconds);
+    execlp("tetgen", "tetgen", switches, path, (char *)NULL);
+    _exit(CANNOT_RUN);
+}
+
+static fem_status run_child(const char *path, tetgen_limits limits, fem_error *err)
+{
+    char switches[128];
+    snprintf(switches, sizeof switches, "-pq1.6/14YQFO4a%.6eS%zu", limits.largest_volume,
+             limits.most_points);
+    pid_t child = fork();
+    if (child == 0)
+        become_tetgen(switches, path, limits.seconds);
+    int how = 0;
+    while (child < 0 || waitpid(child, &how, 0) < 0)
+        if (child < 0 || errno != EINTR)
+            return fem_fail(err, FEM_SYSTEM, "cannot run TetGen: %s", strerror(errno));
+    if (WIFEXITED(how) && WEXITSTATUS(how) == CANNOT_RUN)
+        return fem_fail(err, FEM_SYSTEM, "the program tetgen is missing: install it");
+    if (WIFSIGNALED(how) && WTERMSIG(how) == SIGALRM)
+        return fem_fail(err, FEM_SYSTEM, "TetGen ran away, and was stopped after %u s",
+                        limits.seconds);
+    if (WIFSIGNALED(how))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "TetGen aborted (%s), as it does where a surface touches or crosses itself",
+                        strsignal(WTERMSIG(how)));
+    if (WEXITSTATUS(how) != 0)
+        return fem_fail(err, FEM_BAD_INPUT, "TetGen failed with status %d", WEXITSTATUS(how));
+    return FEM_OK;
+}
+
+static fem_status read_result(raw_tets *raw, const char *folder, fem_error *err)
+{
+    char *path = fem_format("%s/solid.1.node", folder);
+    fem_lines lines;
+    fem_status status = fem_lines_open(&lines, path, err);
+    if (status == FEM_OK)
+        status = read_node_file(raw, &lines, err);
+    fem_lines_close(&lines);
+    free(path);
+    if (status != FEM_OK)
+        return fem_fail(err, FEM_BAD_INPUT, "TetGen ended without writing its tetrahedra");
+    return FEM_OK;
+}
+
+static void remove_folder(const char *folder)
+{
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        unlinkat(dirfd(entries), entry->d_name, 0);
+    closedir(entries);
+    rmdir(folder);
+}
+
+fem_status run_tetgen(raw_tets *raw, const fem_triangles *surface, tetgen_limits limits,
+                      fem_error *err)
+{
+    const char *base = getenv("TMPDIR");
+    char *folder = fem_format("%s/mesh2tet-XXXXXX", base && base[0] ? base : "/tmp");
+    if (!mkdtemp(folder)) {
+        fem_error_set(err, "cannot make %s (%s): set TMPDIR", folder, strerror(errno));
+        free(folder);
+        return FEM_SYSTEM;
+    }
+    /* A model far away is brought near, where the points that TetGen adds have all their digits. */
+    fem_box bounds = fem_box_of(surface->positions, surface->vertex_count);
+    fem_vec3 origin = fem_length(bounds.low) > 16 * fem_length(fem_box_size(bounds))
+                          ? bounds.low
+                          : fem_vec(0, 0, 0);
+    char *path = fem_format("%s/solid.off", folder);
+    fem_status status = write_surface(path, surface, origin, err);
+    if (status == FEM_OK)
+        status = run_child(path, limits, err);
+    if (status == FEM_OK)
+        status = read_result(raw, folder, err);
+    for (size_t n = 0; n < raw->nodes.count; n++)
+        raw->nodes.items[n] = fem_add(raw->nodes.items[n], origin);
+    remove_folder(folder);
+    free(path);
+    free(folder);
+    return status;
+}

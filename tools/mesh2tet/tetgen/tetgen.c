@@ -1,0 +1,180 @@
+/* TetGen's count of tets follows the triangles that it is given, and it fails on any flaw. So it
+ * gets a sound surface of well-shaped triangles, as fine as the tets should be, to keep as it is.
+ */
+#include "hull.h"
+#include "method.h"
+#include "solid/remesh.h"
+#include "solid/resurface.h"
+#include "tetgen/child.h"
+
+#include <string.h>
+
+/* In cells, where five tets fill a cubic cell on average. */
+static const double LONGEST_EDGE = 1.9, TRIANGLE_AREA = 0.6, LARGEST_TET = 0.42;
+static const double SMALLEST_BUDGET = 100;
+static const double VOLUME_SLACK = 1e-4; /* between the tets and the surface round them */
+enum { MOST_TRIALS = 6, PATIENCE = 20, TETS_A_SECOND = 4000 };
+
+/* What to do to the surface, in order, until TetGen takes it. */
+typedef struct {
+    double step;      /* for a new surface, in usual steps; 0 keeps the model's */
+    double exactness; /* a factor on the budget, where simplifying makes walls cross */
+} remedy;
+static const remedy REMEDIES[] = {{0, 1},      {0, 1.3}, {1, 1},  {0, 3},
+                                  {1.37, 1.5}, {2.1, 2}, {3.3, 3}};
+
+typedef struct {
+    const mesh_job *job;
+    fem_triangles boundary, surface; /* the second is what TetGen was given */
+    size_t remedy;
+    double volume, area;
+} attempt;
+
+static double expected_tets(const attempt *a, double cell)
+{
+    return fem_max(5 * a->volume / pow(cell, 3), 1.5 * a->area / (TRIANGLE_AREA * cell * cell));
+}
+
+static void prepare_surface(attempt *a, double cell)
+{
+    remedy r = REMEDIES[a->remedy];
+    fem_triangles_free(&a->surface);
+    a->surface = r.step > 0
+                     ? fem_resurface(&a->boundary, r.step * fem_resurface_step(&a->boundary), true)
+                     : fem_triangles_copy(&a->boundary);
+    if (a->surface.triangle_count == 0)
+        return;
+    double budget = fem_max(a->area / (TRIANGLE_AREA * cell * cell), SMALLEST_BUDGET);
+    fem_detail detail = {.tolerance = surface_tolerance(&a->surface) / r.exactness,
+                         .longest = LONGEST_EDGE * cell,
+                         .shortest = LONGEST_EDGE * cell / 2,
+                         .budget = (size_t)(1.5 * budget * r.exactness),
+                         .firm = true,
+                         .shapely = true};
+    fem_split_edges(&a->surface, detail.longest);
+    fem_simplify(&a->surface, detail);
+}
+
+/* TetGen fills cavities too. */
+static void empty_cavities(raw_tets *raw, const fem_triangles *surface)
+{
+    fem_hierarchy hierarchy = fem_hierarchy_build(*surface);
+    size_t kept = 0;
+    for (size_t t = 0; t < raw->tet_labels.count; t++) {
+        fem_vec3 centre = {0};
+        for (size_t c = 4 * t; c < 4 * t + 4; c++)
+            if (raw->corners.items[c] < raw->nodes.count)
+                centre = fem_add_scaled(centre, 0.25, raw->nodes.items[raw->corners.items[c]]);
+        if (fem_hierarchy_inside(&hierarchy, centre)) {
+            memmove(raw->corners.items + 4 * kept, raw->corners.items + 4 * t,
+                    4 * sizeof(uint64_t));
+            raw->tet_labels.items[kept++] = raw->tet_labels.items[t];
+        }
+    }
+    raw->tet_labels.count = kept;
+    raw->corners.count = 4 * kept;
+    fem_hierarchy_free(&hierarchy);
+}
+
+static fem_status fill_surface(fem_mesh *mesh, const attempt *a, double cell, fem_error *err)
+{
+    double tets = expected_tets(a, cell) + (double)a->surface.triangle_count;
+    tetgen_limits limits = {LARGEST_TET * pow(cell, 3), (size_t)(2 * tets),
+                            PATIENCE + (unsigned)(tets / TETS_A_SECOND)};
+    raw_tets raw = {0};
+    fem_text ignored = {0};
+    fem_status status = run_tetgen(&raw, &a->surface, limits, err);
+    if (status == FEM_OK) {
+        empty_cavities(&raw, &a->surface);
+        status = tets_tidy(mesh, a->job->pool, &raw, &ignored, err);
+    }
+    free(ignored.items);
+    raw_tets_free(&raw);
+    FEM_TRY(status);
+    double share = tets_volume(mesh) / fem_triangles_volume(&a->surface);
+    if (!(fabs(share - 1) <= VOLUME_SLACK))
+        return fem_fail(err, FEM_BAD_INPUT, "TetGen filled %.4g%% of the volume", 100 * share);
+    return FEM_OK;
+}
+
+static fem_status mesh_at(fem_mesh *mesh, attempt *a, double cell, fem_error *err)
+{
+    for (;; a->remedy++) {
+        prepare_surface(a, cell);
+        fem_status status = fill_surface(mesh, a, cell, err);
+        if (status != FEM_BAD_INPUT || a->remedy + 1 == FEM_COUNT(REMEDIES))
+            return status;
+    }
+}
+
+static fem_status search_cell(fem_mesh *best, size_t *triangle_count, attempt *a, fem_error *err)
+{
+    size_t wanted = a->job->tets;
+    double cell = fem_max(cbrt(5 * a->volume / (double)wanted),
+                          sqrt(1.5 * a->area / (TRIANGLE_AREA * (double)wanted)));
+    double least_miss = HUGE_VAL, enough = a->job->insistent ? TETS_SLACK / 2 : 0.5;
+    double too_fine = 0, too_coarse = HUGE_VAL;
+    for (int trial = 0; trial < MOST_TRIALS && least_miss > enough; trial++) {
+        fem_mesh mesh;
+        fem_status status = mesh_at(&mesh, a, cell, err);
+        if (status != FEM_OK)
+            return trial > 0 ? FEM_OK : status;
+        if (tets_miss(mesh.tet_count, wanted) < least_miss) {
+            least_miss = tets_miss(mesh.tet_count, wanted);
+            *best = mesh;
+            *triangle_count = a->surface.triangle_count;
+        }
+        *(mesh.tet_count > wanted ? &too_fine : &too_coarse) = cell;
+        cell *= pow((double)mesh.tet_count / (double)wanted, 0.4);
+        if (cell <= too_fine || cell >= too_coarse)
+            cell = sqrt(too_fine * too_coarse);
+    }
+    return FEM_OK;
+}
+
+static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
+{
+    const mesh_job *job = a->job;
+    size_t triangle_count = 0;
+    if (job->res) {
+        double cell = longest_side(fem_box_of(a->boundary.positions, a->boundary.vertex_count)) /
+                      (double)job->res;
+        if (expected_tets(a, cell) > MOST_TETS)
+            return fem_fail(err, FEM_USAGE,
+                            "--res %zu would make about %.2g tets, over the limit of %d", job->res,
+                            expected_tets(a, cell), MOST_TETS);
+        FEM_TRY(mesh_at(mesh, a, cell, err));
+        triangle_count = a->surface.triangle_count;
+    } else {
+        FEM_TRY(search_cell(mesh, &triangle_count, a, err));
+    }
+    double change = tets_volume(mesh) / a->volume - 1;
+    if (fabs(change) > 1e-9 || triangle_count < a->boundary.triangle_count)
+        fem_text_add(job->notes,
+                     "gave TetGen a simplified%s surface of %zu triangles, with %+.2f%% volume\n",
+                     REMEDIES[a->remedy].step > 0 || fem_solid_is_tangled(job->solid) ||
+                             job->solid->has_holes
+                         ? ", repaired"
+                         : "",
+                     triangle_count, 100 * change);
+    return FEM_OK;
+}
+
+fem_status mesh_by_tetgen(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, fem_error *err)
+{
+    attempt a = {.job = job, .boundary = fem_solid_boundary(job->solid)};
+    a.volume = fem_triangles_volume(&a.boundary);
+    a.area = fem_triangles_area(&a.boundary);
+    fem_status status = find_mesh(mesh, &a, err);
+    fem_triangles_free(&a.boundary);
+    fem_triangles_free(&a.surface);
+    if (status == FEM_USAGE)
+        return status;
+    if (status != FEM_OK) {
+        fem_error cause = *err;
+        return fem_fail(err, status, "%.900s; --method voxel does without TetGen", cause.message);
+    }
+    free(hull_of_solid(hull, job->solid, mean_cell(mesh), job->pool));
+    hull_embed(hull, mesh, job->pool);
+    return FEM_OK;
+}

@@ -1,0 +1,189 @@
+#include "geometry/tree.h"
+#include "hull.h"
+#include "method.h"
+#include "solid/mass.h"
+#include "voxel/cubes.h"
+
+/* Without --res or --tets, a slender model stops here, well short of the tets wanted. */
+static const double FINEST_DEFAULT = 96;
+static const double FINEST = 1e5;
+enum { MOST_TRIALS = 12 };
+
+static grid grid_for(fem_box bounds, double res)
+{
+    grid g = {.origin = bounds.low, .cell = longest_side(bounds) / res};
+    for (int i = 0; i < 3; i++)
+        g.size[i] = (uint32_t)fem_max(1, ceil(fem_box_size(bounds).at[i] / g.cell - OVERHANG));
+    return g;
+}
+
+typedef struct {
+    const fem_solid *solid;
+    fem_box bounds;
+    double volume, area;
+} model;
+
+/* Cells inside, plus those that the surface cuts. */
+static double expected_tets(const model *m, double res)
+{
+    grid g = grid_for(m->bounds, res);
+    double cells = m->volume / pow(g.cell, 3) + 0.7 * m->area / pow(g.cell, 2);
+    return CUBE_TETS * fem_min(cells, (double)g.size[0] * g.size[1] * g.size[2]);
+}
+
+static double res_for_expected(const model *m, double tets)
+{
+    double low = 1, high = FINEST;
+    while (high > 1.001 * low)
+        *(expected_tets(m, sqrt(low * high)) > tets ? &high : &low) = sqrt(low * high);
+    return low;
+}
+
+static size_t count_tets(const model *m, double res)
+{
+    grid g = grid_for(m->bounds, res);
+    cube_list cubes = rasterise(m->solid, &g);
+    fem_pool pool = {0};
+    fem_mesh mesh;
+    connect_cubes(&mesh, &cubes, &g, &pool);
+    fem_pool_free(&pool);
+    free(cubes.items);
+    return mesh.tet_count;
+}
+
+/* A whole number of cells is tried first, since a box then fills its grid along one side. */
+static double search_res(const model *m, size_t wanted)
+{
+    double low = 1, high = FINEST, res = rint(res_for_expected(m, (double)wanted));
+    double best = res, least_miss = HUGE_VAL;
+    for (int trial = 0; trial < MOST_TRIALS && least_miss > TETS_SLACK / 2; trial++) {
+        size_t count = count_tets(m, res);
+        if (tets_miss(count, wanted) < least_miss) {
+            least_miss = tets_miss(count, wanted);
+            best = res;
+        }
+        *(count > wanted ? &high : &low) = res;
+        res *= fem_clamp(pow((double)wanted / (double)count, 0.4), 0.5, 1.5);
+        if (rint(res) > low && rint(res) < high)
+            res = rint(res);
+        else if (res <= low || res >= high)
+            res = (low + high) / 2;
+    }
+    return best;
+}
+
+static double choose_res(const model *m, const mesh_job *job)
+{
+    if (job->res)
+        return (double)job->res;
+    if (job->insistent)
+        return search_res(m, job->tets);
+    return fem_min(rint(res_for_expected(m, (double)job->tets)), FINEST_DEFAULT);
+}
+
+typedef struct {
+    const cube_list *cubes;
+    uint32_t part; /* or FEM_NONE for any */
+} material_search;
+
+static fem_vec3 cell_corner(const cube *c)
+{
+    return fem_vec(c->cell[0], c->cell[1], c->cell[2]);
+}
+
+/* The squared distance, in cells, to the nearest grain of a cube. */
+static double material_gap(const void *context, uint32_t item, fem_vec3 point)
+{
+    const material_search *s = context;
+    const cube *c = &s->cubes->items[item];
+    if (s->part != FEM_NONE && c->part != s->part)
+        return HUGE_VAL;
+    double gaps[3][GRAINS], least = HUGE_VAL;
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < GRAINS; i++) {
+            double from = point.at[axis] - c->cell[axis] - (double)i / GRAINS;
+            double gap = from - fem_clamp(from, 0, 1.0 / GRAINS);
+            gaps[axis][i] = gap * gap;
+        }
+    for (int g = 0; g < CELL_GRAINS; g++)
+        if (c->grains.layers[g / LAYER_GRAINS] >> g % LAYER_GRAINS & 1)
+            least = fem_min(least, gaps[0][g % GRAINS] + gaps[1][g / GRAINS % GRAINS] +
+                                       gaps[2][g / LAYER_GRAINS]);
+    return least;
+}
+
+static uint32_t tet_in_cube(const fem_mesh *mesh, uint32_t cube_index, fem_vec3 point)
+{
+    uint32_t best = CUBE_TETS * cube_index;
+    double deepest = -HUGE_VAL, w[4];
+    for (uint32_t t = CUBE_TETS * cube_index; t < CUBE_TETS * (cube_index + 1); t++) {
+        fem_tet_coordinates(w, mesh->nodes, mesh->tets[t], point);
+        double depth = fem_min(fem_min(w[0], w[1]), fem_min(w[2], w[3]));
+        if (depth > deepest) {
+            deepest = depth;
+            best = t;
+        }
+    }
+    return best;
+}
+
+/* Cubes may overlap, so each vertex goes to the one that has its own material. */
+static void tie_hull(fem_hull *hull, const uint32_t *parts, const fem_mesh *mesh,
+                     const cube_list *cubes, fem_pool *pool)
+{
+    fem_box *boxes = FEM_NEW(fem_box, cubes->count);
+    for (size_t i = 0; i < cubes->count; i++)
+        boxes[i] = (fem_box){cell_corner(&cubes->items[i]),
+                             fem_add(cell_corner(&cubes->items[i]), fem_vec(1, 1, 1))};
+    fem_tree tree = fem_tree_build(boxes, cubes->count);
+    free(boxes);
+    hull->vertex_tets = FEM_TAKE(pool, uint32_t, hull->vertex_count);
+    for (size_t v = 0; v < hull->vertex_count; v++) {
+        fem_vec3 point =
+            fem_scale(fem_sub(hull->positions[v], mesh->grid_origin), 1 / mesh->cell_size);
+        material_search search = {cubes, parts[v]};
+        uint32_t found = fem_tree_nearest(&tree, point, HUGE_VAL, material_gap, &search);
+        search.part = FEM_NONE;
+        if (found == FEM_NONE) /* a speck, too small to have a cube */
+            found = fem_tree_nearest(&tree, point, HUGE_VAL, material_gap, &search);
+        hull->vertex_tets[v] = tet_in_cube(mesh, found, hull->positions[v]);
+    }
+    fem_tree_free(&tree);
+}
+
+static model measure_model(const fem_solid *solid)
+{
+    return (model){solid,
+                   fem_box_join(fem_box_of(solid->shells.positions, solid->shells.vertex_count),
+                                fem_box_of(solid->loose.positions, solid->loose.vertex_count)),
+                   fem_triangles_volume(&solid->shells),
+                   fem_triangles_area(&solid->shells) + 2 * fem_triangles_area(&solid->loose)};
+}
+
+fem_status mesh_by_voxels(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, fem_error *err)
+{
+    model m = measure_model(job->solid);
+    double res = choose_res(&m, job);
+    if (job->res && expected_tets(&m, res) > MOST_TETS)
+        return fem_fail(err, FEM_USAGE,
+                        "--res %zu would make about %.2g tets, over the limit of %d: "
+                        "this model takes up to --res %.0f",
+                        job->res, expected_tets(&m, res), MOST_TETS,
+                        floor(res_for_expected(&m, MOST_TETS)));
+    grid g = grid_for(m.bounds, res);
+    cube_list cubes = rasterise(job->solid, &g);
+    connect_cubes(mesh, &cubes, &g, job->pool);
+    if (cubes.count > 0) {
+        fem_vec3 centre = fem_triangles_moments(&job->solid->shells).centre;
+        weigh_tets(mesh, &cubes, fem_solid_is_tangled(job->solid) ? NULL : &centre, job->pool);
+        uint32_t *parts = hull_of_solid(hull, job->solid, g.cell, job->pool);
+        tie_hull(hull, parts, mesh, &cubes, job->pool);
+        free(parts);
+    }
+    free(cubes.items);
+    if (mesh->tet_count == 0)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "the model is under %g of a cell thick: thicken it, or raise --res",
+                        OVERHANG);
+    return FEM_OK;
+}

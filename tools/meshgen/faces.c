@@ -1,8 +1,8 @@
 #include "shape.h"
 
-void add_quad(faces *out, corner a, corner b, corner c, corner d)
+void add_quad(faces *out, face_corner a, face_corner b, face_corner c, face_corner d)
 {
-    const corner ring[] = {a, b, c, d, a};
+    const face_corner ring[] = {a, b, c, d, a};
     face f = {0};
     for (int i = 0; i < 4; i++)
         if (fem_distance(ring[i].position, ring[i + 1].position) > 0)
@@ -24,7 +24,7 @@ void faces_stretch(faces *shape, fem_vec3 factors)
 {
     for (size_t f = 0; f < shape->count; f++)
         for (size_t i = 0; i < shape->items[f].count; i++) {
-            corner *c = &shape->items[f].corners[i];
+            face_corner *c = &shape->items[f].corners[i];
             for (int axis = 0; axis < 3; axis++) {
                 c->position.at[axis] *= factors.at[axis];
                 c->normal.at[axis] /= factors.at[axis];

@@ -1,13 +1,13 @@
 /* Shapes made of square grids. */
 #include "shape.h"
 
-static corner grid_corner(fem_vec3 centre, fem_vec3 right, fem_vec3 up, size_t i, size_t j,
-                          size_t res)
+static face_corner grid_corner(fem_vec3 centre, fem_vec3 right, fem_vec3 up, size_t i, size_t j,
+                               size_t res)
 {
     /* Counted from the middle, so that two grids agree to the bit on the edge that they share. */
     double n = (double)res, s = (2 * (double)i - n) / (2 * n), t = (2 * (double)j - n) / (2 * n);
-    return (corner){fem_add_scaled(fem_add_scaled(centre, s, right), t, up), fem_cross(right, up),
-                    s + 0.5, t + 0.5};
+    return (face_corner){fem_add_scaled(fem_add_scaled(centre, s, right), t, up),
+                         fem_cross(right, up), s + 0.5, t + 0.5};
 }
 
 static void add_grid(faces *out, fem_vec3 centre, fem_vec3 right, fem_vec3 up, size_t res)

@@ -20,6 +20,7 @@ static const shape SHAPES[] = {
     {"arch", make_arch, {.radius = 0.5, .thickness = 0.1, .res = 48}, 2, 0.9},
     {"pot", make_pot, {.radius = 0.12, .height = 0.3, .thickness = 0.012, .res = 64}, 3, 0.2},
     {"bowl", make_bowl, {.radius = 0.5, .height = 0.35, .thickness = 0.05, .res = 64}, 3, 0.3},
+    {"bunny", make_bunny, {.triangles = 20000}, 0, 0},
 };
 
 static const double SMALLEST = 1e-9, LARGEST = 1e9; /* [m] */

@@ -17,7 +17,7 @@ static uint32_t *write_values(FILE *file, const faces *shape, int kind)
     FEM_LIST(fem_vec3) values = {0};
     for (size_t f = 0; f < shape->count; f++)
         for (size_t i = 0; i < shape->items[f].count; i++) {
-            const corner *c = &shape->items[f].corners[i];
+            const face_corner *c = &shape->items[f].corners[i];
             FEM_PUSH(values, kind == POSITION
                                  ? c->position
                                  : rounded(kind == UV ? fem_vec(c->u, c->v, 0) : c->normal));

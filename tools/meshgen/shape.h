@@ -17,10 +17,10 @@ typedef struct {
 typedef struct {
     fem_vec3 position, normal;
     double u, v;
-} corner;
+} face_corner;
 
 typedef struct {
-    corner corners[4]; /* counter-clockwise from outside */
+    face_corner corners[4]; /* counter-clockwise from outside */
     size_t count;
     const char *material; /* or NULL */
 } face;
@@ -32,7 +32,7 @@ shape_maker make_box, make_sheet, make_sphere, make_cylinder, make_pot, make_bow
     make_arch, make_bunny;
 
 /* Corners at the same place count once, so that a quad at a pole becomes a triangle. */
-void add_quad(faces *out, corner a, corner b, corner c, corner d);
+void add_quad(faces *out, face_corner a, face_corner b, face_corner c, face_corner d);
 fem_box faces_bounds(const faces *shape);
 
 /* Scales about the origin, by a positive factor on each axis. */

@@ -14,7 +14,7 @@ static fem_vec3 normal_after(const outline *curve, size_t i)
 }
 
 /* The two ends of the stretch after point i, with v rising from 0 to 1 along the curve. */
-static void stretch_ends(corner ends[2], const outline *curve, size_t i, double length)
+static void stretch_ends(face_corner ends[2], const outline *curve, size_t i, double length)
 {
     ends[0].v = ends[1].v;
     ends[1].v += fem_distance(point_of(curve, i), point_of(curve, i + 1)) / length;
@@ -34,7 +34,7 @@ static double length_of(const outline *curve, size_t stretches)
     return length;
 }
 
-static corner turned(corner c, size_t step, size_t segments)
+static face_corner turned(face_corner c, size_t step, size_t segments)
 {
     double angle = 2 * FEM_PI * (double)(step % segments) / (double)segments;
     /* Exactly 0 at the quarter turns. */
@@ -42,15 +42,15 @@ static corner turned(corner c, size_t step, size_t segments)
     double z = fabs(sin(angle)) > 1e-12 ? -sin(angle) : 0;
     if (c.position.x == 0)
         c.normal = fem_vec(0, c.normal.y > 0 ? 1 : -1, 0);
-    return (corner){fem_vec(x * c.position.x, c.position.y, z * c.position.x),
-                    fem_vec(x * c.normal.x, c.normal.y, z * c.normal.x),
-                    (double)step / (double)segments, c.v};
+    return (face_corner){fem_vec(x * c.position.x, c.position.y, z * c.position.x),
+                         fem_vec(x * c.normal.x, c.normal.y, z * c.normal.x),
+                         (double)step / (double)segments, c.v};
 }
 
 void add_revolved(faces *out, const outline *profile, size_t segments)
 {
     double length = length_of(profile, profile->count - 1);
-    corner ends[2] = {0};
+    face_corner ends[2] = {0};
     for (size_t i = 0; i + 1 < profile->count; i++) {
         stretch_ends(ends, profile, i, length);
         for (size_t s = 0; s < segments; s++)
@@ -59,7 +59,7 @@ void add_revolved(faces *out, const outline *profile, size_t segments)
     }
 }
 
-static corner drawn(corner c, double from, double to, size_t step, size_t segments)
+static face_corner drawn(face_corner c, double from, double to, size_t step, size_t segments)
 {
     c.u = (double)step / (double)segments;
     c.position.z = step == segments ? to : from + c.u * (to - from);
@@ -81,8 +81,8 @@ static void add_ends(faces *out, const outline *section, double from, double to)
             for (int c = 0; c < 3; c++) {
                 fem_vec3 p = points[triangles[t][far ? c : 2 - c]];
                 f.corners[c] =
-                    (corner){fem_vec(p.x, p.y, far ? to : from), fem_vec(0, 0, far ? 1 : -1),
-                             (p.x - box.low.x) / width, (p.y - box.low.y) / width};
+                    (face_corner){fem_vec(p.x, p.y, far ? to : from), fem_vec(0, 0, far ? 1 : -1),
+                                  (p.x - box.low.x) / width, (p.y - box.low.y) / width};
             }
             FEM_PUSH(*out, f);
         }
@@ -93,7 +93,7 @@ static void add_ends(faces *out, const outline *section, double from, double to)
 void add_extruded(faces *out, const outline *section, double from, double to, size_t segments)
 {
     double length = length_of(section, section->count);
-    corner ends[2] = {0};
+    face_corner ends[2] = {0};
     for (size_t i = 0; i < section->count; i++) {
         stretch_ends(ends, section, i, length);
         for (size_t s = 0; s < segments; s++)

@@ -1,0 +1,55 @@
+/* A contact or a joint between two pieces, as it stays through one step. */
+#ifndef FEMSTEP_CONTACT_CONTACT_H
+#define FEMSTEP_CONTACT_CONTACT_H
+
+#include "world/piece.h"
+
+enum { FEM_SIDE_NODES = 12 }; /* three vertices, each in a tet */
+
+typedef struct {
+    fem_piece *piece; /* NULL for the floor, or a point of the world */
+    fem_vec3 arm;     /* from the piece's centre, in world axes [m] */
+    uint32_t node_count;
+    uint32_t nodes[FEM_SIDE_NODES];
+    float weights[FEM_SIDE_NODES];
+} fem_side;
+
+/* Side 0 gets the impulse and side 1 its opposite. Vectors are in the contact's own axes. */
+typedef struct {
+    fem_side sides[2];
+    fem_mat3 axes;  /* rows: the normal, and two tangents */
+    fem_vec3 gap;   /* of side 0 from side 1 [m] */
+    fem_vec3 drift; /* the velocity that is prescribed, of driven sides [m/s] */
+    fem_vec3 point; /* in the world */
+    double friction, restitution;
+    double strength; /* above 0 for a joint: the largest force it can give [N] */
+    uint64_t feature;
+} fem_contact;
+
+typedef FEM_LIST(fem_contact) fem_contacts;
+
+/* Adds `share` of a point that follows four nodes. */
+void fem_side_add(fem_side *side, const uint32_t nodes[4], const float weights[4], float share);
+
+static inline bool fem_side_moves(const fem_side *side)
+{
+    return side->piece && side->piece->freedom != FEM_DRIVEN;
+}
+
+/* The velocity of side 0's point from side 1's between steps, in the contact's axes. */
+fem_vec3 fem_contact_velocity(const fem_contact *contact);
+
+/* The side whose piece remembers the contact, and the key under which it does. */
+static inline int fem_contact_keeper(const fem_contact *contact)
+{
+    return fem_side_moves(&contact->sides[0]) ? 0 : 1;
+}
+
+/* The force on side 0 in the last step, or 0 for a new contact. */
+fem_vec3 fem_contact_recall(const fem_contact *contact);
+
+/* Adds a memory; sort the piece's memories after the last. */
+void fem_contact_remember(const fem_contact *contact, fem_vec3 force, fem_vec3 mean_force);
+void fem_memories_sort(fem_piece *piece);
+
+#endif

@@ -1,0 +1,337 @@
+#include "contact/coupling.h"
+
+#include "contact/rows.h"
+
+#include <string.h>
+
+/* Overlap up to this is left alone, so that resting contacts do not chatter [m]. The rest is pushed
+ * out by this share in a step, and no faster than this [m/s]. */
+static const double SLOP = 2e-5, RECOVERY = 0.4, FASTEST_RECOVERY = 0.5;
+
+/* Yielding beyond this in a stage is visible [m], or beyond this share of a small piece. */
+static const double VISIBLE = 3e-4, VISIBLE_SHARE = 5e-3;
+
+/* Impulses are solved to this speed [m/s], plus this share of the fastest approach. */
+static const float LEAST_SPEED = 2e-6F, SPEED_SHARE = 1e-4F;
+
+/* A slower impact does not bounce [m/s]: it would go on for ever. */
+static const double LEAST_BOUNCE = 0.2;
+
+/* Rows that a solve may visit, and bounds on its sweeps. A few contacts can afford to converge
+ * between very unequal masses; a heap relies on its warm start. */
+enum { ROW_VISITS = 50000, FEWEST_SWEEPS = 12, MOST_SWEEPS = 400, FIRMINGS = 4 };
+
+void fem_coupling_start(fem_island *island, const fem_contact *contacts, size_t count)
+{
+    fem_coupling *coupling = island->coupling = FEM_NEW(fem_coupling, 1);
+    coupling->count = count;
+    coupling->contacts = contacts;
+    coupling->links = FEM_TAKE(&coupling->pool, fem_link, count);
+    coupling->rows = FEM_TAKE(&coupling->pool, fem_row, count);
+    coupling->responses = FEM_TAKE(&coupling->pool, fem_response, island->mover_count + 1);
+    fem_rows_for_each(island, fem_row_shape);
+    fem_island_charge(island, FEM_TIME_CONTACT);
+}
+
+static void solve_rows(fem_island *island, size_t effort_divisor)
+{
+    fem_coupling *coupling = island->coupling;
+    size_t sweeps =
+        FEM_MIN(FEM_MAX(ROW_VISITS / coupling->count, FEWEST_SWEEPS), MOST_SWEEPS) / effort_divisor;
+    island->costs->sweeps +=
+        FEM_DISPATCH(fem_impulses_solve)(coupling->rows, coupling->count, coupling->responses,
+                                         island->mover_count + 1, coupling->tolerance, sweeps);
+}
+
+/* The velocity of the solids' own deformation at a contact. */
+static fem_quad deformation(const fem_contact *contact, const fem_link *link)
+{
+    fem_quad velocity = {0};
+    for (int s = 0; s < 2; s++) {
+        const fem_side *side = &contact->sides[s];
+        if (side->node_count == 0)
+            continue;
+        const fem_solid *solid = side->piece->solid;
+        fem_quad moved = {0};
+        for (size_t i = 0; i < side->node_count; i++)
+            moved += side->weights[i] * (solid->z[side->nodes[i]] - solid->base[side->nodes[i]]);
+        velocity += fem_quad_apply(&link->to_contact[s], (float)solid->rate * moved);
+    }
+    return velocity;
+}
+
+static void read_solids(fem_island *island, size_t c)
+{
+    const fem_coupling *coupling = island->coupling;
+    const fem_link *link = &coupling->links[c];
+    coupling->rows[c].free = link->rigid + link->bias + deformation(&coupling->contacts[c], link);
+}
+
+static void clear_pushes(const fem_island *island)
+{
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_solid *solid = island->movers[island->solids.items[s]].piece->solid;
+        memset(solid->pushes, 0, solid->node_count * sizeof *solid->pushes);
+    }
+}
+
+static void push_solids(fem_island *island)
+{
+    const fem_coupling *coupling = island->coupling;
+    float per_time = (float)(1 / island->stage.length);
+    clear_pushes(island);
+    for (size_t c = 0; c < coupling->count && island->solids.count > 0; c++) {
+        fem_quad force = per_time * (coupling->rows[c].impulse - coupling->links[c].spent);
+        if (fem_quad_sum(force * force) == 0)
+            continue;
+        for (int s = 0; s < 2; s++) {
+            const fem_side *side = &coupling->contacts[c].sides[s];
+            fem_quad push = fem_quad_apply(&coupling->links[c].to_piece[s], force);
+            for (size_t i = 0; i < side->node_count; i++)
+                side->piece->solid->pushes[side->nodes[i]] += side->weights[i] * push;
+        }
+    }
+    fem_island_charge(island, FEM_TIME_CONTACT);
+}
+
+void fem_coupling_respond(fem_island *island)
+{
+    fem_rows_for_each(island, read_solids);
+    solve_rows(island, 4);
+    push_solids(island);
+}
+
+/* Takes out the part of the yielding that is there only to make the rows well conditioned. Returns
+ * whether that changed any velocity noticeably. */
+static bool firm_up(fem_coupling *coupling)
+{
+    float worst = 0;
+    for (size_t c = 0; c < coupling->count; c++) {
+        fem_row *row = &coupling->rows[c];
+        float added = row->compliance - coupling->links[c].own_yield;
+        if (!(added > 0))
+            continue;
+        fem_quad slack = added * (row->impulse - row->anchor);
+        row->anchor += slack / row->compliance;
+        worst = FEM_MAX(worst, fem_quad_sum(slack * slack));
+    }
+    return worst > 100 * coupling->tolerance * coupling->tolerance;
+}
+
+static void solve_firmly(fem_island *island)
+{
+    fem_rows_for_each(island, read_solids);
+    solve_rows(island, island->solids.count ? 2 : 1);
+    for (int round = 0; round < FIRMINGS && firm_up(island->coupling); round++)
+        solve_rows(island, 4);
+}
+
+/* What the gap adds to the velocity in a stage that moves things for `time`. */
+static fem_quad gap_bias(const fem_island *island, const fem_contact *contact, fem_vec3 gap,
+                         double time)
+{
+    /* Overlap is pushed out only in the first stage. The last one then takes that speed back, so
+     * that pushing out adds no kinetic energy. */
+    if (contact->strength > 0)
+        return fem_quad_from(fem_scale(gap, island->first ? RECOVERY / time : 0));
+    double speed = gap.x / time;
+    if (gap.x < 0)
+        speed =
+            island->first ? -fem_clamp(RECOVERY * (-gap.x - SLOP) / time, 0, FASTEST_RECOVERY) : 0;
+    return (fem_quad){(float)speed, 0, 0, 0};
+}
+
+/* A later stage expects the first one's force to go on, except for what was an impact. */
+static fem_quad expected_impulse(const fem_island *island, const fem_link *link)
+{
+    if (island->first)
+        return fem_quad_from(fem_scale(link->recalled, island->stage.at));
+    double before = island->stage.at - island->elapsed;
+    double now = fem_length(fem_from_quad(link->last)),
+           earlier = fem_length(link->recalled) * before;
+    double lasting = now > earlier ? (earlier + link->resolved * (now - earlier)) / now : 1;
+    return link->last * (float)(1 + lasting * island->elapsed / before);
+}
+
+static void pose_row(fem_island *island, size_t c)
+{
+    const fem_contact *contact = &island->coupling->contacts[c];
+    fem_link *link = &island->coupling->links[c];
+    fem_row *row = &island->coupling->rows[c];
+    fem_row_soften(island, c);
+    link->bias =
+        gap_bias(island, contact, link->gap, island->stage.length * island->stage.extension);
+    row->impulse = row->anchor = expected_impulse(island, link);
+    row->limit = (float)fem_min(contact->strength * island->stage.at, 1e30);
+}
+
+void fem_coupling_begin_stage(fem_island *island)
+{
+    fem_coupling *coupling = island->coupling;
+    memset(coupling->responses, 0, (island->mover_count + 1) * sizeof *coupling->responses);
+    for (size_t m = 0; m < island->mover_count; m++)
+        island->movers[m].impulse = (fem_screw){0};
+    fem_rows_for_each(island, pose_row);
+    float fastest = 0;
+    for (size_t c = 0; c < coupling->count; c++) {
+        fem_row_push(&coupling->rows[c], coupling->responses, coupling->rows[c].impulse);
+        fastest = FEM_MAX(fastest, -(coupling->links[c].approach + coupling->links[c].bias[0]));
+    }
+    coupling->tolerance = LEAST_SPEED + SPEED_SHARE * fastest;
+    solve_firmly(island);
+    push_solids(island);
+}
+
+static double visible_depth(const fem_contact *contact)
+{
+    double depth = VISIBLE;
+    for (int s = 0; s < 2; s++)
+        if (contact->sides[s].piece)
+            depth = fem_min(depth, VISIBLE_SHARE * contact->sides[s].piece->reach);
+    return depth;
+}
+
+bool fem_coupling_tighten(fem_island *island)
+{
+    fem_coupling *coupling = island->coupling;
+    double time = island->stage.length * island->stage.extension;
+    bool visible = false;
+    for (size_t c = 0; c < coupling->count && !visible; c++) {
+        const fem_row *row = &coupling->rows[c];
+        double yielded = fem_length(fem_from_quad(row->impulse - row->anchor)) *
+                         coupling->links[c].own_yield * time;
+        bool pushes = row->limit > 0 || row->impulse[0] > 0;
+        visible = pushes && yielded > visible_depth(&coupling->contacts[c]);
+    }
+    if (!visible)
+        return false;
+    for (size_t c = 0; c < coupling->count; c++)
+        coupling->rows[c].anchor = coupling->rows[c].impulse;
+    fem_coupling_respond(island);
+    return true;
+}
+
+static void hand_over(const fem_island *island)
+{
+    const fem_coupling *coupling = island->coupling;
+    for (size_t m = 0; m < island->mover_count; m++)
+        island->movers[m].impulse = (fem_screw){0};
+    for (size_t c = 0; c < coupling->count; c++) {
+        const fem_contact *contact = &coupling->contacts[c];
+        fem_vec3 impulse =
+            fem_mat_apply_transposed(contact->axes, fem_from_quad(coupling->rows[c].impulse));
+        for (int s = 0; s < 2; s++) {
+            if (!coupling->rows[c].slots[s])
+                continue;
+            fem_screw *sum = &island->movers[coupling->rows[c].slots[s] - 1].impulse;
+            sum->linear = fem_add_scaled(sum->linear, s ? -1 : 1, impulse);
+            sum->angular =
+                fem_add_scaled(sum->angular, s ? -1 : 1, fem_cross(contact->sides[s].arm, impulse));
+        }
+    }
+}
+
+void fem_coupling_end_stage(fem_island *island)
+{
+    fem_coupling *coupling = island->coupling;
+    if (island->solids.count > 0)
+        solve_firmly(island);
+    hand_over(island);
+    for (size_t c = 0; c < coupling->count; c++) {
+        fem_link *link = &coupling->links[c];
+        const fem_row *row = &coupling->rows[c];
+        fem_quad velocity = row->free - link->bias + fem_row_response(row, coupling->responses);
+        link->gap = fem_add_scaled(link->gap, island->stage.length * island->stage.extension,
+                                   fem_from_quad(velocity));
+        if (island->last)
+            continue;
+        link->last = row->impulse;
+        link->spent = (float)island->stage.extension * row->impulse;
+    }
+    fem_island_charge(island, FEM_TIME_CONTACT);
+}
+
+/* The force to start the next step from: that of the later part of this one, less any impact. */
+static fem_vec3 lasting_force(const fem_island *island, const fem_link *link, const fem_row *row)
+{
+    fem_vec3 later = fem_scale(fem_from_quad(row->impulse - link->last), 1 / island->elapsed);
+    if (row->limit == 0 && !(later.x > 0))
+        return fem_vec(0, 0, 0);
+    double size = fem_length(later), before = island->step - island->elapsed;
+    double bound = 2 * (before > 0 ? fem_length(fem_from_quad(link->last)) / before
+                                   : fem_max(fem_length(link->recalled), size / 4));
+    return size > bound ? fem_scale(later, (bound + link->resolved * (size - bound)) / size)
+                        : later;
+}
+
+/* Newton's rule, on the velocity with which the gap closed. It changes only the final velocity. */
+static void bounce(fem_island *island)
+{
+    fem_coupling *coupling = island->coupling;
+    bool any = false;
+    for (size_t c = 0; c < coupling->count; c++) {
+        const fem_contact *contact = &coupling->contacts[c];
+        const fem_link *link = &coupling->links[c];
+        fem_row *row = &coupling->rows[c];
+        double approach = -link->approach;
+        if (contact->restitution == 0 || approach < LEAST_BOUNCE || !(row->impulse[0] > 0))
+            continue;
+        double gained = (link->approach - link->rigid[0]) / island->step;
+        double speed =
+            sqrt(fem_max(approach * approach + 2 * gained * fem_max(contact->gap.x, 0), 0));
+        row->free[0] -=
+            link->bias[0] + (float)(contact->restitution * speed * (1 - link->resolved));
+        any = true;
+    }
+    if (!any)
+        return;
+    solve_rows(island, 1);
+    for (int round = 0; round < FIRMINGS && firm_up(coupling); round++)
+        solve_rows(island, 1);
+    hand_over(island);
+}
+
+static void book(const fem_contact *contact, const fem_link *link, fem_vec3 impulse)
+{
+    for (int s = 0; s < 2; s++) {
+        const fem_side *side = &contact->sides[s], *other = &contact->sides[1 - s];
+        if (!fem_side_moves(side))
+            continue;
+        fem_tallies *tallies = &side->piece->motion.tallies;
+        fem_vec3 own = fem_scale(impulse, s ? -1 : 1);
+        if (contact->strength > 0)
+            continue;
+        tallies->penetration = fem_max(tallies->penetration, -link->gap.x);
+        tallies->contact_impulse = fem_add(tallies->contact_impulse, own);
+        if (!other->piece)
+            tallies->floor_impulse = fem_add(tallies->floor_impulse, own);
+        else if (!fem_side_moves(other) && fem_dot(own, own) > 0)
+            FEM_PUSH(side->piece->reactions,
+                     (fem_reaction){other->piece->member->index, fem_scale(own, -1)});
+    }
+}
+
+void fem_coupling_finish(fem_island *island)
+{
+    fem_coupling *coupling = island->coupling;
+    for (size_t m = 0; m < island->mover_count; m++)
+        island->movers[m].piece->memories.count = 0;
+    for (size_t c = 0; c < coupling->count; c++) {
+        const fem_row *row = &coupling->rows[c];
+        if (row->limit > 0 || row->impulse[0] > 0)
+            fem_contact_remember(&coupling->contacts[c],
+                                 lasting_force(island, &coupling->links[c], row),
+                                 fem_scale(fem_from_quad(row->impulse), 1 / island->step));
+    }
+    for (size_t m = 0; m < island->mover_count; m++)
+        fem_memories_sort(island->movers[m].piece);
+    bounce(island);
+    for (size_t c = 0; c < coupling->count; c++)
+        book(&coupling->contacts[c], &coupling->links[c],
+             fem_mat_apply_transposed(coupling->contacts[c].axes,
+                                      fem_from_quad(coupling->rows[c].impulse)));
+    clear_pushes(island);
+    fem_pool_free(&coupling->pool);
+    free(coupling);
+    fem_island_charge(island, FEM_TIME_CONTACT);
+}

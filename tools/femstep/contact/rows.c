@@ -1,0 +1,145 @@
+#include "contact/rows.h"
+
+/* A contact on a solid is this many times as stiff as the nodes under it. More would sink less
+ * before its anchor moves, and slow the search down. */
+static const double FIRMNESS = 6;
+
+/* It also yields by this share of the heavier piece's rigid mobility. That gives many contacts on
+ * one stiff face a single answer, with the load spread among them. */
+static const double SPREADING = 1.0 / 16;
+
+enum { ROWS_PER_TASK = 128 };
+
+typedef struct {
+    fem_island *island;
+    fem_row_function *work;
+} row_loop;
+
+static void row_task(void *context, size_t task)
+{
+    const row_loop *loop = context;
+    size_t end = FEM_MIN((task + 1) * ROWS_PER_TASK, loop->island->coupling->count);
+    for (size_t c = task * ROWS_PER_TASK; c < end; c++)
+        loop->work(loop->island, c);
+}
+
+void fem_rows_for_each(fem_island *island, fem_row_function *work)
+{
+    size_t tasks = (island->coupling->count + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
+    fem_parallel_for(island->team, tasks, row_task, &(row_loop){island, work});
+}
+
+static void shape_side(const fem_island *island, const fem_contact *contact, int s, fem_row *row)
+{
+    const fem_side *side = &contact->sides[s];
+    const fem_mover *mover = &island->movers[side->piece->slot];
+    row->slots[s] = side->piece->slot + 1;
+    for (int a = 0; a < 3; a++) {
+        fem_vec3 axis = fem_scale(contact->axes.row[a], s ? -1 : 1),
+                 lever = fem_cross(side->arm, axis);
+        fem_vec3 linear = fem_piece_yield(side->piece, axis),
+                 angular = fem_mat_apply(mover->inverse_moment, lever);
+        for (int i = 0; i < 3; i++) {
+            row->reads[s][i][a] = (float)axis.at[i];
+            row->reads[s][3 + i][a] = (float)lever.at[i];
+            row->writes[s][a][i] = (float)linear.at[i];
+            row->writes[s][a][3 + i] = (float)angular.at[i];
+        }
+    }
+}
+
+/* The velocity at the contact, from a unit impulse along one axis on side `by`, through side `of`.
+ */
+static fem_quad mobility(const fem_row *row, int of, int by, int axis)
+{
+    fem_quad velocity = {0};
+    for (int i = 0; i < 6; i++)
+        velocity += row->reads[of][i] * row->writes[by][axis][i];
+    return velocity;
+}
+
+void fem_row_shape(fem_island *island, size_t c)
+{
+    const fem_contact *contact = &island->coupling->contacts[c];
+    fem_link *link = &island->coupling->links[c];
+    fem_row *row = &island->coupling->rows[c];
+    for (int s = 0; s < 2; s++)
+        if (fem_side_moves(&contact->sides[s]) && contact->sides[s].piece->freedom == FEM_FLOATING)
+            shape_side(island, contact, s, row);
+    for (int a = 0; a < 3; a++)
+        for (int s = 0; s < 2; s++) {
+            fem_quad own = mobility(row, s, s, a);
+            link->mobility[s] = FEM_MAX(link->mobility[s], own[a]);
+            link->rigid_mobility.column[a] += own;
+            if (row->slots[0] == row->slots[1])
+                link->rigid_mobility.column[a] += mobility(row, 1 - s, s, a);
+        }
+    row->friction = (float)contact->friction;
+    link->gap = contact->gap;
+    link->recalled = fem_contact_recall(contact);
+    link->approach = (float)fem_contact_velocity(contact).x;
+}
+
+/* The velocity by which a side's nodes give way under a unit impulse, if their neighbours stay. */
+static double node_mobility(const fem_island *island, const fem_side *side)
+{
+    const fem_solid *solid = side->piece->solid;
+    double sum = 0;
+    for (size_t i = 0; i < side->node_count; i++) {
+        const fem_quad *diagonal = solid->elements.diagonal[side->nodes[i]].column;
+        double stiffness = (diagonal[0][0] + diagonal[1][1] + diagonal[2][2]) / 3 +
+                           solid->inertia * solid->masses[side->nodes[i]];
+        sum += side->weights[i] * side->weights[i] / stiffness;
+    }
+    return sum * solid->rate / island->stage.length;
+}
+
+static void set_masses(fem_row *row, const fem_link *link, bool joint)
+{
+    const fem_quad *w = link->rigid_mobility.column;
+    float along = w[0][0] + row->compliance;
+    float across =
+        (w[1][1] + w[2][2]) / 2 + hypotf((w[1][1] - w[2][2]) / 2, w[1][2]) + row->compliance;
+    if (joint)
+        along = across = w[0][0] + w[1][1] + w[2][2] + row->compliance;
+    /* A pin may hold a rigid body along the normal; nothing can then be done for this contact. */
+    float least = 1e-6F * (along + across);
+    row->coupling = w[0];
+    row->coupling[0] = along;
+    row->normal_mass = along > least ? 1 / along : 0;
+    row->tangent_mass = across > least ? 1 / across : 0;
+}
+
+void fem_row_soften(fem_island *island, size_t c)
+{
+    const fem_contact *contact = &island->coupling->contacts[c];
+    fem_link *link = &island->coupling->links[c];
+    fem_row *row = &island->coupling->rows[c];
+    fem_vec3 velocity = {0};
+    double own = 0, spread = HUGE_VAL, frequency = HUGE_VAL;
+    for (int s = 0; s < 2; s++) {
+        const fem_side *side = &contact->sides[s];
+        if (row->slots[s]) {
+            const fem_mover *mover = &island->movers[side->piece->slot];
+            fem_screw now = fem_mover_now(mover);
+            fem_vec3 spin = fem_mat_apply(mover->inverse_moment, now.angular);
+            velocity = fem_add_scaled(velocity, s ? -1 : 1,
+                                      fem_add(now.linear, fem_cross(spin, side->arm)));
+            spread = fem_min(spread, SPREADING * link->mobility[s]);
+        }
+        if (side->node_count == 0)
+            continue;
+        fem_mat3 turn =
+            fem_mat_scale(fem_mat_mul(contact->axes, side->piece->motion.rotation), s ? -1 : 1);
+        link->to_contact[s] = fem_quad_mat_from(turn);
+        link->to_piece[s] = fem_quad_mat_from(fem_mat_transpose(turn));
+        own += node_mobility(island, side) / FIRMNESS;
+        frequency = fem_min(frequency, side->piece->frequency);
+    }
+    double turns = frequency * island->stage.length;
+    link->rigid = fem_quad_from(fem_add(contact->drift, fem_mat_apply(contact->axes, velocity)));
+    link->resolved = (float)(1 / (1 + turns * turns));
+    link->own_yield = (float)own;
+    row->compliance = (float)(own > 0 && isfinite(spread) ? own + spread : own);
+    set_masses(row, link, contact->strength > 0);
+}

@@ -1,0 +1,18 @@
+/* From a contact's geometry and its pieces' mass and stiffness to its row. */
+#ifndef FEMSTEP_CONTACT_ROWS_H
+#define FEMSTEP_CONTACT_ROWS_H
+
+#include "contact/coupling.h"
+
+typedef void fem_row_function(fem_island *island, size_t contact);
+
+/* Calls `work` for every contact, on several threads if there are many. */
+void fem_rows_for_each(fem_island *island, fem_row_function *work);
+
+/* What stays through the step: how the row reads and moves the two pieces. */
+fem_row_function fem_row_shape;
+
+/* What changes with the stage: its compliance, and the velocity that it would have untouched. */
+fem_row_function fem_row_soften;
+
+#endif

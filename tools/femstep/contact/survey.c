@@ -1,0 +1,255 @@
+#include "contact/survey.h"
+
+#include "base/rotation.h"
+
+/* A shape's margin is this share of its size, within bounds [m], plus what forces can add. */
+static const double MARGIN_SHARE = 0.02, LEAST_MARGIN = 1e-4, MOST_MARGIN = 3e-3;
+
+/* A touch that was missed matters if it ends deeper than this many of the two shapes' margins. */
+static const double MISSED_DEPTH = 1;
+
+static bool is_awake(const fem_piece *piece)
+{
+    return piece && piece->freedom != FEM_DRIVEN && !piece->motion.sleep_group;
+}
+
+static void pose_vertices(void *context, size_t index)
+{
+    const fem_survey *survey = context;
+    const fem_piece *piece = survey->pieces[index];
+    fem_vec3 *vertices = (fem_vec3 *)survey->shapes[index].vertices;
+    fem_vec3 *velocities = (fem_vec3 *)survey->shapes[index].vertex_velocities;
+    for (size_t v = 0; vertices && v < piece->binding_count; v++) {
+        const fem_binding *binding = &piece->bindings[v];
+        fem_quad u = {0}, d = {0};
+        for (int i = 0; i < 4; i++) {
+            u += binding->weights[i] * piece->solid->u[binding->nodes[i]];
+            d += binding->weights[i] * piece->solid->d[binding->nodes[i]];
+        }
+        vertices[v] = fem_add(binding->rest, fem_from_quad(u));
+        velocities[v] = fem_from_quad(d);
+    }
+}
+
+static double margin_of(const fem_survey *survey, const fem_piece *piece)
+{
+    double margin = fem_clamp(MARGIN_SHARE * piece->reach, LEAST_MARGIN, MOST_MARGIN);
+    if (piece->freedom == FEM_DRIVEN)
+        return margin / 2;
+    const fem_placement *place = &piece->member->actor->placement;
+    double acceleration = fem_length(survey->settings->run.gravity);
+    for (size_t f = 0; f < place->force_count; f++)
+        acceleration += fem_length(place->forces[f]) / piece->mass;
+    return margin + fem_min(acceleration * survey->step * survey->step / 2, piece->reach);
+}
+
+static fem_shape shape_of(fem_survey *survey, const fem_piece *piece)
+{
+    static const fem_shape_kind kinds[] = {[FEM_RIGID_MESH] = FEM_SHAPE_MESH,
+                                           [FEM_RIGID_SPHERE] = FEM_SHAPE_SPHERE,
+                                           [FEM_RIGID_BOX] = FEM_SHAPE_BOX};
+    const fem_motion *motion = &piece->motion;
+    const fem_rigid *rigid = &piece->member->actor->rigid;
+    fem_shape shape = {.kind = kinds[rigid->shape],
+                       .rotation = motion->rotation,
+                       .origin = motion->centre,
+                       .velocity = motion->velocity,
+                       .spin = motion->spin,
+                       .half_size = rigid->half_size,
+                       .collider = piece->collider,
+                       .passive = !is_awake(piece),
+                       .margin = margin_of(survey, piece)};
+    if (piece->freedom == FEM_DRIVEN) {
+        shape.origin = fem_add_scaled(shape.origin, survey->elapsed, motion->velocity);
+        shape.rotation = fem_mat_mul(
+            fem_rotation_from_turn(fem_scale(motion->spin, survey->elapsed)), motion->rotation);
+        shape.passive = fem_length(motion->velocity) + fem_length(motion->spin) == 0;
+    }
+    if (piece->solid) {
+        shape.vertices = FEM_TAKE(&survey->pool, fem_vec3, piece->binding_count);
+        shape.vertex_velocities = FEM_TAKE(&survey->pool, fem_vec3, piece->binding_count);
+        shape.self_collide = true;
+    }
+    return shape;
+}
+
+void fem_survey_take(fem_survey *survey, fem_piece *const *pieces, size_t count)
+{
+    const fem_run *run = &survey->settings->run;
+    fem_pool_free(&survey->pool);
+    survey->shapes = FEM_TAKE(&survey->pool, fem_shape, count + 1);
+    survey->pieces = FEM_TAKE(&survey->pool, fem_piece *, count + 1);
+    survey->shape_count = 0;
+    if (run->has_floor)
+        survey->shapes[survey->shape_count++] = (fem_shape){.kind = FEM_SHAPE_FLOOR,
+                                                            .rotation = fem_mat_identity(),
+                                                            .origin = fem_vec(0, run->floor, 0),
+                                                            .passive = true};
+    for (size_t p = 0; p < count; p++) {
+        if (pieces[p]->solid && !pieces[p]->collider)
+            continue;
+        survey->pieces[survey->shape_count] = pieces[p];
+        survey->shapes[survey->shape_count++] = shape_of(survey, pieces[p]);
+    }
+    fem_parallel_for(survey->team, survey->shape_count, pose_vertices, survey);
+    fem_collision_find(survey->collision, &survey->touches, survey->shapes, survey->shape_count,
+                       survey->step, survey->team);
+}
+
+static uint64_t pair_of(const fem_touch *touch)
+{
+    uint64_t a = touch->sides[0].shape, b = touch->sides[1].shape;
+    return FEM_MIN(a, b) << 32 | FEM_MAX(a, b);
+}
+
+static int compare_pairs(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Gives each shape the velocity that it really had, and leaves active only those that strayed from
+ * their expected path by more than their margin. */
+static bool retrace(const fem_survey *survey, fem_shape *shapes)
+{
+    bool any = false;
+    for (size_t s = 0; s < survey->shape_count; s++) {
+        const fem_piece *piece = survey->pieces[s];
+        shapes[s].passive = true;
+        shapes[s].self_collide = false;
+        if (!is_awake(piece) || piece->freedom != FEM_FLOATING)
+            continue;
+        fem_vec3 velocity =
+            fem_scale(fem_sub(piece->motion.centre, shapes[s].origin), 1 / survey->step);
+        shapes[s].passive =
+            fem_distance(velocity, shapes[s].velocity) * survey->step < 2 * shapes[s].margin;
+        shapes[s].velocity = velocity;
+        any |= !shapes[s].passive;
+    }
+    return any;
+}
+
+static bool was_crossed(const fem_touch *touch, const fem_shape *shapes, double step)
+{
+    const fem_shape *a = &shapes[touch->sides[0].shape], *b = &shapes[touch->sides[1].shape];
+    double gap = touch->gap + step * fem_dot(touch->normal, fem_sub(a->velocity, b->velocity));
+    return gap < -MISSED_DEPTH * (a->margin + b->margin);
+}
+
+bool fem_survey_review(fem_survey *survey)
+{
+    fem_shape *shapes = fem_copy(survey->shapes, survey->shape_count, sizeof *shapes);
+    fem_touches found = {0};
+    size_t known_count = survey->touches.count;
+    if (survey->shape_count > 1 && retrace(survey, shapes))
+        fem_collision_find(survey->collision, &found, shapes, survey->shape_count, survey->step,
+                           survey->team);
+    uint64_t *known = FEM_NEW(uint64_t, known_count);
+    for (size_t t = 0; t < known_count && found.count; t++)
+        known[t] = pair_of(&survey->touches.items[t]);
+    if (found.count)
+        qsort(known, known_count, sizeof *known, compare_pairs);
+    for (size_t first = 0, end = 0; first < found.count; first = end) {
+        uint64_t pair = pair_of(&found.items[first]);
+        bool crossed = false;
+        for (; end < found.count && pair_of(&found.items[end]) == pair; end++)
+            crossed |= was_crossed(&found.items[end], shapes, survey->step);
+        if (crossed && !bsearch(&pair, known, known_count, sizeof pair, compare_pairs))
+            for (size_t t = first; t < end; t++)
+                FEM_PUSH(survey->touches, found.items[t]);
+    }
+    free(known);
+    free(found.items);
+    free(shapes);
+    return survey->touches.count > known_count;
+}
+
+/* Returns the side's velocity if that is prescribed. */
+static fem_vec3 fill_side(fem_side *side, const fem_survey *survey, const fem_touch_side *touched)
+{
+    const fem_shape *shape = &survey->shapes[touched->shape];
+    const fem_piece *piece = side->piece = survey->pieces[touched->shape];
+    side->arm = fem_sub(touched->point, shape->origin);
+    side->node_count = 0;
+    for (int i = 0; i < 3 && shape->vertices; i++) {
+        const fem_binding *binding = &piece->bindings[touched->vertices[i]];
+        fem_side_add(side, binding->nodes, binding->weights, touched->weights[i]);
+    }
+    return fem_side_moves(side) ? fem_vec(0, 0, 0)
+                                : fem_add(shape->velocity, fem_cross(shape->spin, side->arm));
+}
+
+static bool glued(const fem_joints *joints, const fem_contact *contact)
+{
+    const fem_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    for (size_t j = 0; j < joints->count && a && b; j++) {
+        const fem_end *ends = joints->items[j].ends;
+        if ((ends[0].member == a->member && ends[1].member == b->member) ||
+            (ends[0].member == b->member && ends[1].member == a->member))
+            return true;
+    }
+    return false;
+}
+
+static void fill_contact(fem_contact *contact, const fem_survey *survey, const fem_touch *touch)
+{
+    fem_vec3 tangent = fem_perpendicular(touch->normal);
+    *contact = (fem_contact){
+        .axes = fem_mat_rows(touch->normal, tangent, fem_cross(touch->normal, tangent)),
+        .gap = fem_vec(touch->gap, 0, 0),
+        .point = touch->sides[0].point,
+        .friction = 1,
+        .feature = touch->feature};
+    fem_vec3 drift = {0};
+    for (int s = 0; s < 2; s++) {
+        drift = fem_add_scaled(drift, s ? -1 : 1,
+                               fill_side(&contact->sides[s], survey, &touch->sides[s]));
+        const fem_piece *piece = contact->sides[s].piece;
+        const fem_placement *place = piece ? &piece->member->actor->placement : NULL;
+        contact->friction *= place ? place->friction : survey->settings->floor_friction;
+        contact->restitution = fem_max(contact->restitution, place ? place->restitution : 0);
+    }
+    contact->friction = sqrt(contact->friction);
+    contact->drift = fem_mat_apply(contact->axes, drift);
+}
+
+static void add_joints(const fem_survey *survey, fem_contacts *contacts)
+{
+    for (size_t j = 0; j < survey->joints->count; j++) {
+        const fem_joint *joint = &survey->joints->items[j];
+        bool here = false, present = true;
+        for (int e = 0; e < 2; e++) {
+            const fem_piece *piece = fem_end_piece(&joint->ends[e]);
+            present &= !piece || piece->member->present;
+            for (size_t s = 0; s < survey->shape_count && piece && !here; s++)
+                here = survey->pieces[s] == piece && piece->freedom != FEM_DRIVEN;
+        }
+        if (here && present)
+            FEM_PUSH(*contacts, fem_joint_contact(joint, j, survey->elapsed));
+    }
+}
+
+void fem_survey_contacts(const fem_survey *survey, fem_contacts *contacts)
+{
+    contacts->count = 0;
+    FEM_RESERVE(*contacts, survey->touches.count);
+    bool joined = false;
+    for (size_t t = 0; t < survey->touches.count; t++) {
+        const fem_touch *touch = &survey->touches.items[t];
+        fem_contact *contact = &contacts->items[contacts->count];
+        fill_contact(contact, survey, touch);
+        if (t == 0 || pair_of(touch) != pair_of(touch - 1))
+            joined = glued(survey->joints, contact);
+        /* Glued bodies may be made to overlap, and pushing them apart would fight the glue. */
+        if (joined && contact->gap.x < 0)
+            contact->gap.x = 0;
+        contacts->count += fem_side_moves(&contact->sides[0]) || fem_side_moves(&contact->sides[1]);
+    }
+    add_joints(survey, contacts);
+}
+
+void fem_survey_free(fem_survey *survey)
+{
+    free(survey->touches.items);
+    fem_pool_free(&survey->pool);
+}

@@ -1,0 +1,72 @@
+#include "elasticity/elements.h"
+
+/* K_ii = V ((lambda + mu) g g^T + mu |g|^2 I) */
+static void add_diagonal(fem_quad_mat3 *block, fem_vec3 gradient, float mu, float lambda)
+{
+    static const fem_quad unit[3] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    fem_quad g = fem_quad_from(gradient);
+    float shear = mu * (float)fem_dot(gradient, gradient);
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++)
+        block->column[i] += (lambda + mu) * g[i] * g + shear * unit[i];
+}
+
+static void fill_lane(fem_elements *elements, size_t index, const fem_mesh *mesh,
+                      const fem_matter *matter)
+{
+    fem_batch *batch = &elements->batches[index / FEM_LANES];
+    size_t lane = index % FEM_LANES, tet = elements->tets[index];
+    const fem_material *material = fem_matter_of(matter, tet);
+    fem_vec3 g[4];
+    double volume = fem_tet_gradients(g, mesh->nodes, mesh->tets[tet]) * fem_mesh_fill(mesh, tet);
+    float mu = (float)(volume * fem_material_mu(material));
+    float lambda = (float)(volume * fem_material_lambda(material));
+    fem_lanes_mat_set(&batch->gradients, lane, fem_mat_rows(g[1], g[2], g[3]));
+    batch->moduli.mu[lane] = mu;
+    batch->moduli.lambda[lane] = lambda;
+    batch->compliance[lane] = 1 / (2 * mu + fabsf(lambda) + 1e-30F);
+    for (int corner = 0; corner < 4; corner++)
+        add_diagonal(&elements->diagonal[elements->corners[index][corner]], g[corner], mu, lambda);
+}
+
+/* `latest` holds 1 + the last slot that each node was given. */
+static void assign_slots(fem_elements *elements, fem_patch *patch, size_t first, size_t end,
+                         uint32_t *latest, fem_indices *slots)
+{
+    patch->first_batch = (uint32_t)(first / FEM_LANES);
+    patch->batch_count = (uint32_t)((end - first + FEM_LANES - 1) / FEM_LANES);
+    patch->first_slot = (uint32_t)slots->count;
+    for (size_t t = first; t < end; t++)
+        for (int corner = 0; corner < 4; corner++) {
+            uint32_t node = elements->corners[t][corner];
+            if (latest[node] <= patch->first_slot) {
+                FEM_PUSH(*slots, node);
+                latest[node] = (uint32_t)slots->count;
+            }
+            elements->batches[t / FEM_LANES].corners[corner][t % FEM_LANES] =
+                (uint16_t)(4 * (latest[node] - 1 - patch->first_slot));
+        }
+    patch->slot_count = (uint32_t)slots->count - patch->first_slot;
+}
+
+void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mesh *mesh,
+                        const fem_matter *matter, fem_pool *pool)
+{
+    size_t count = elements->tet_count;
+    elements->batches = FEM_TAKE(pool, fem_batch, (count + FEM_LANES - 1) / FEM_LANES);
+    elements->diagonal = FEM_TAKE(pool, fem_quad_mat3, node_count);
+    for (size_t t = 0; t < count; t++)
+        fill_lane(elements, t, mesh, matter);
+
+    elements->patch_count = (count + FEM_PATCH_TETS - 1) / FEM_PATCH_TETS;
+    elements->patches = FEM_TAKE(pool, fem_patch, elements->patch_count);
+    uint32_t *latest = FEM_NEW(uint32_t, node_count);
+    fem_indices slots = {0};
+    for (size_t p = 0; p < elements->patch_count; p++)
+        assign_slots(elements, &elements->patches[p], p * FEM_PATCH_TETS,
+                     FEM_MIN((p + 1) * FEM_PATCH_TETS, count), latest, &slots);
+    free(latest);
+    elements->slot_count = slots.count;
+    elements->slot_nodes = fem_pool_adopt(pool, slots.items);
+    elements->slot_gradients = FEM_TAKE(pool, fem_quad, slots.count);
+}

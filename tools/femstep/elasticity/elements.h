@@ -1,0 +1,55 @@
+/* A piece's tetrahedra, laid out for the force kernel.
+ *
+ * Eight tets make a batch, and a run of batches makes a patch, which is one task. A patch has a
+ * slot of its own for each node it touches, so no two threads write the same force, and a node's
+ * slots are always added in the same order. */
+#ifndef FEMSTEP_ELASTICITY_ELEMENTS_H
+#define FEMSTEP_ELASTICITY_ELEMENTS_H
+
+#include "base/sets.h"
+#include "body/matter.h"
+#include "material/law.h"
+
+enum { FEM_PATCH_TETS = 1024 };
+
+typedef struct {
+    fem_lanes_mat3 gradients; /* rows: of the barycentric coordinates of corners 1 to 3 [1/m] */
+    fem_moduli moduli;        /* times the volume of material; 0 in a lane with no tet */
+    fem_lanes compliance;     /* 1 / (2 mu + |lambda|), of those */
+    uint16_t corners[4][FEM_LANES]; /* 4 times the slot within the patch */
+} fem_batch;
+
+typedef struct {
+    uint32_t first_batch, batch_count, first_slot, slot_count;
+    /* From the last evaluation: the sum of volume * |stress|^2 / modulus, which is of the size of
+     * the elastic energy and costs less [J]. */
+    double strain_measure;
+} fem_patch;
+
+typedef struct {
+    const fem_law *law;
+    size_t tet_count;
+    uint32_t *tets;         /* the body's number for each; tet i is in lane i % 8 of batch i / 8 */
+    uint32_t (*corners)[4]; /* in the piece's node numbers */
+    fem_batch *batches;
+    size_t patch_count;
+    fem_patch *patches;
+    size_t slot_count;
+    uint32_t *slot_nodes;
+    fem_quad *slot_gradients; /* of the elastic energy: minus the force [N] */
+    fem_quad_mat3 *diagonal;  /* each node's block of the stiffness at rest [N/m] */
+} fem_elements;
+
+/* Expects `law`, `tet_count`, `tets` and `corners`, and fills in the rest. */
+void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mesh *mesh,
+                        const fem_matter *matter, fem_pool *pool);
+
+/* Sets one patch's slots from the displacements of the piece's nodes:
+ *
+ *   H = [u1 - u0, u2 - u0, u3 - u0] G      G: `gradients`
+ *   [g1 g2 g3] = V P(H) G^T,   g0 = -(g1 + g2 + g3) */
+typedef void fem_patch_function(const fem_elements *elements, size_t patch,
+                                const fem_quad *displacements);
+FEM_DECLARE_VARIANTS(fem_patch_function, fem_patch_evaluate);
+
+#endif

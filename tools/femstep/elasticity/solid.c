@@ -1,0 +1,97 @@
+#include "elasticity/solid.h"
+
+static void cut_into_blocks(fem_solid *solid, fem_pool *pool)
+{
+    const uint32_t *clusters = solid->coarse.node_clusters;
+    solid->block_count = (solid->node_count + FEM_BLOCK_NODES - 1) / FEM_BLOCK_NODES;
+    solid->blocks = FEM_TAKE(pool, fem_block, solid->block_count);
+    solid->runs =
+        FEM_TAKE(pool, fem_run_of_nodes, solid->block_count + solid->coarse.cluster_count);
+    for (uint32_t n = 0; n < solid->node_count; n++) {
+        fem_block *block = &solid->blocks[n / FEM_BLOCK_NODES];
+        if (n % FEM_BLOCK_NODES == 0) {
+            block->first = n;
+            block->first_run = (uint32_t)solid->run_count;
+        }
+        if (n == block->first || clusters[n] != clusters[n - 1])
+            solid->runs[solid->run_count++] =
+                (fem_run_of_nodes){.cluster = clusters[n], .first = n};
+        solid->runs[solid->run_count - 1].end = block->end = n + 1;
+        block->end_run = (uint32_t)solid->run_count;
+    }
+
+    const fem_elements *elements = &solid->elements;
+    uint32_t *labels = FEM_NEW(uint32_t, elements->slot_count);
+    for (size_t slot = 0; slot < elements->slot_count; slot++)
+        labels[slot] = elements->slot_nodes[slot] / FEM_BLOCK_NODES;
+    solid->block_slots = fem_groups_by_label(labels, elements->slot_count, solid->block_count);
+    free(labels);
+}
+
+static void allocate_vectors(fem_solid *solid, fem_pool *pool)
+{
+    fem_quad **vectors[] = {&solid->rest,       &solid->u,        &solid->d,         &solid->z,
+                            &solid->trend,      &solid->target,   &solid->base,      &solid->arms,
+                            &solid->pushes,     &solid->gradient, &solid->direction, &solid->scaled,
+                            &solid->last_scaled};
+    size_t room = solid->node_count + solid->node_count % 2;
+    for (size_t i = 0; i < FEM_COUNT(vectors); i++)
+        *vectors[i] = FEM_TAKE(pool, fem_quad, room);
+    for (size_t i = 0; i < FEM_HISTORY; i++) {
+        solid->steps[i] = FEM_TAKE(pool, fem_quad, room);
+        solid->changes[i] = FEM_TAKE(pool, fem_quad, room);
+    }
+    solid->masses = FEM_TAKE(pool, float, room);
+}
+
+fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, const fem_law *law,
+                         const uint32_t *nodes, size_t node_count, const uint32_t *tets,
+                         size_t tet_count, fem_vec3 rest_centre, uint32_t *numbers, fem_pool *pool)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    fem_solid *solid = FEM_TAKE(pool, fem_solid, 1);
+    fem_elements *elements = &solid->elements;
+    solid->node_count = node_count;
+    solid->nodes = fem_pool_adopt(pool, fem_copy(nodes, node_count, sizeof *nodes));
+    *elements = (fem_elements){.law = law, .tet_count = tet_count};
+    elements->tets = fem_pool_adopt(pool, fem_copy(tets, tet_count, sizeof *tets));
+    elements->corners = fem_pool_alloc(pool, tet_count, sizeof *elements->corners);
+    for (uint32_t n = 0; n < node_count; n++)
+        numbers[nodes[n]] = n;
+    for (size_t i = 0; i < 4 * tet_count; i++)
+        elements->corners[i / 4][i % 4] = numbers[mesh->tets[tets[i / 4]][i % 4]];
+    fem_coarse_arrange(&solid->coarse, solid->nodes, node_count, elements, mesh, lattice, pool);
+
+    allocate_vectors(solid, pool);
+    for (uint32_t n = 0; n < node_count; n++) {
+        numbers[solid->nodes[n]] = n;
+        solid->rest[n] = fem_quad_from(fem_sub(mesh->nodes[solid->nodes[n]], rest_centre));
+        solid->masses[n] = (float)actor->node_masses[solid->nodes[n]];
+    }
+    fem_elements_build(elements, node_count, mesh, &actor->matter, pool);
+    FEM_DISPATCH(fem_coarse_assemble)
+    (&solid->coarse, elements, solid->masses, mesh, &actor->matter);
+    fem_preconditioner_init(&solid->inverse, &solid->coarse, node_count, pool);
+    cut_into_blocks(solid, pool);
+    return solid;
+}
+
+void fem_solid_free(fem_solid *solid)
+{
+    if (!solid)
+        return;
+    fem_groups_free(&solid->block_slots);
+    free(solid->inverse.tied.items);
+    free(solid->loads.items);
+    free(solid->pins);
+}
+
+fem_screw fem_solid_screw(const fem_solid *solid)
+{
+    fem_screw sum = {0};
+    for (size_t b = 0; b < solid->block_count; b++) {
+        sum.linear = fem_add(sum.linear, solid->blocks[b].screw.linear);
+        sum.angular = fem_add(sum.angular, solid->blocks[b].screw.angular);
+    }
+    return sum;
+}

@@ -1,0 +1,106 @@
+/* The deformable part of a piece: its nodes, in the piece's own moving frame.
+ *
+ * Node n is at centre + rotation (rest[n] + u[n]). Rigid motion lives in that frame, in double
+ * precision, so u stays small enough for floats to resolve the strains of steel. */
+#ifndef FEMSTEP_ELASTICITY_SOLID_H
+#define FEMSTEP_ELASTICITY_SOLID_H
+
+#include "body/playback.h"
+#include "solvers/precondition.h"
+
+enum {
+    FEM_BLOCK_NODES = 256, /* one task of a pass over the nodes; even */
+    FEM_HISTORY = 6,       /* earlier steps that the quasi-Newton method remembers */
+};
+
+/* A rigid motion, or the force and torque that drive one: at arm r it is linear + angular x r. */
+typedef struct {
+    fem_vec3 linear, angular;
+} fem_screw;
+
+/* Products of the gradient g with other vectors of the search [J]. */
+typedef struct {
+    double direction;
+    double scaled, last_scaled; /* with H g, now and one step ago */
+    double steps[FEM_HISTORY], changes[FEM_HISTORY];
+} fem_dots;
+
+/* A range of nodes, and what the last pass over it summed. */
+typedef struct {
+    _Alignas(64) uint32_t first, end;
+    uint32_t first_run, end_run, first_pin, end_pin;
+    fem_screw screw;
+    fem_mat3 moment;
+    double motion, noise;
+    fem_dots dots;
+} fem_block;
+
+/* The nodes that one cluster has in one block. */
+typedef struct {
+    fem_lanes restricted[3]; /* their gradient as felt at the cluster's corners, by axis */
+    uint32_t cluster, first, end;
+} fem_run_of_nodes;
+
+/* A node whose motion along some world axes is prescribed. */
+typedef struct {
+    fem_quad_mat3 free; /* projects on the other axes, in the piece's frame */
+    uint32_t node, axes;
+} fem_pin;
+
+typedef struct {
+    uint32_t node;
+    fem_vec3 force; /* in world axes [N] */
+} fem_load;
+
+typedef struct {
+    /* Arrays by node have room for an even number. */
+    size_t node_count;
+    uint32_t *nodes; /* the body's number for each */
+    fem_quad *rest;  /* from the centre of mass at rest [m] */
+    float *masses;   /* [kg] */
+    fem_elements elements;
+    fem_coarse coarse;
+    fem_preconditioner inverse;
+
+    size_t block_count;
+    fem_block *blocks;
+    size_t run_count;
+    fem_run_of_nodes *runs;
+    fem_groups block_slots; /* the elements' slots, by the block of their node */
+
+    size_t pin_count;
+    fem_pin *pins; /* by node */
+    FEM_LIST(fem_load) loads;
+
+    /* The state. Within a step, u and d are the next stage's explicit parts. */
+    fem_quad *u;     /* displacement [m] */
+    fem_quad *d;     /* velocity relative to the frame [m/s] */
+    fem_quad *z;     /* the last stage's unknown: see solvers/stage.h [m] */
+    fem_quad *trend; /* how to guess the next one: the rate of d, or of z in a steered frame */
+
+    /* One stage: the gradient is that of the elastic energy, plus inertia * mass * (z - target),
+     * minus `pushes`. The velocity is rate * (z - base). */
+    double inertia, rate;
+    fem_quad *target, *base;
+    fem_quad *arms;          /* rest + the predicted u */
+    fem_quad *pushes;        /* contact forces [N] */
+    fem_mat3 inverse_moment; /* of inertia, at `arms` */
+
+    /* The search. */
+    fem_quad *gradient, *direction, *scaled, *last_scaled;
+    fem_quad *steps[FEM_HISTORY], *changes[FEM_HISTORY]; /* of z, and of H g */
+} fem_solid;
+
+/* Builds the solid for some of an actor's nodes and tets, both listed in the lattice's order. It is
+ * undeformed and still. `numbers` receives the solid's number for each of those nodes. */
+fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, const fem_law *law,
+                         const uint32_t *nodes, size_t node_count, const uint32_t *tets,
+                         size_t tet_count, fem_vec3 rest_centre, uint32_t *numbers, fem_pool *pool);
+
+/* Releases what the solid holds outside its pool. */
+void fem_solid_free(fem_solid *solid);
+
+/* The sum of the blocks' screws. */
+fem_screw fem_solid_screw(const fem_solid *solid);
+
+#endif

@@ -1,0 +1,92 @@
+#include "recorder.h"
+
+#include <string.h>
+
+static void add_nodes(fem_recorder *recorder, const fem_member *member)
+{
+    size_t first = recorder->displacements.count, end = first + 3 * member->actor->mesh.node_count;
+    FEM_RESERVE(recorder->displacements, end);
+    FEM_RESERVE(recorder->velocities, end);
+    recorder->displacements.count = recorder->velocities.count = end;
+    for (size_t p = 0; p < member->pieces.count; p++) {
+        const fem_solid *solid = member->pieces.items[p]->solid;
+        for (size_t n = 0; solid && n < solid->node_count; n++) {
+            size_t at = first + 3 * (size_t)solid->nodes[n];
+            memcpy(recorder->displacements.items + at, &solid->u[n], 3 * sizeof(float));
+            memcpy(recorder->velocities.items + at, &solid->d[n], 3 * sizeof(float));
+        }
+    }
+}
+
+static void add_contacts(fem_recorder *recorder, const fem_piece *piece)
+{
+    for (size_t i = 0; i < piece->memories.count; i++) {
+        FEM_PUSH(recorder->contact_points, piece->memories.items[i].point);
+        for (int axis = 0; axis < 3; axis++)
+            FEM_PUSH(recorder->contact_forces, (float)piece->memories.items[i].mean_force.at[axis]);
+    }
+}
+
+static void add_member(fem_recorder *recorder, const fem_member *member)
+{
+    const fem_actor *actor = member->actor;
+    FEM_PUSH(recorder->tallies, (fem_tally){member->present, (uint32_t)actor->piece_count,
+                                            (uint32_t)actor->mesh.node_count, 0});
+    FEM_PUSH(recorder->reports, member->report);
+    if (member->pieces.count == 0) /* a bare surface stays where it was placed */
+        FEM_PUSH(recorder->poses, (fem_pose){.rotation = actor->placement.rotation,
+                                             .translation = actor->placement.translation});
+    for (size_t p = 0; p < member->pieces.count; p++) {
+        FEM_PUSH(recorder->poses, fem_piece_pose(member->pieces.items[p]));
+        add_contacts(recorder, member->pieces.items[p]);
+    }
+    add_nodes(recorder, member);
+}
+
+fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writer *writer,
+                              fem_error *err)
+{
+    double clock = fem_clock();
+    recorder->tallies.count = recorder->reports.count = recorder->poses.count = 0;
+    recorder->displacements.count = recorder->contact_points.count =
+        recorder->contact_forces.count = 0;
+    for (size_t m = 0; m < world->member_count; m++)
+        add_member(recorder, &world->members[m]);
+    fem_frame frame = {
+        .time = world->time,
+        .body_count = world->member_count,
+        .tallies = recorder->tallies.items,
+        .reports = recorder->reports.items,
+        .piece_count = recorder->poses.count,
+        .poses = recorder->poses.items,
+        .node_count = recorder->displacements.count / 3,
+        .displacements = (float(*)[3])recorder->displacements.items,
+        .velocities = (float(*)[3])recorder->velocities.items,
+        .contact_count = recorder->contact_points.count,
+        .contact_points = recorder->contact_points.items,
+        .contact_forces = (float(*)[3])recorder->contact_forces.items,
+    };
+    fem_record_encode(&recorder->chunk, &fem_frame_layout, &frame);
+    /* Readers refuse a number that is not finite, so none may be written. */
+    if (fem_record_decode(&frame, &fem_frame_layout, &recorder->chunk, err) != FEM_OK)
+        return fem_fail(
+            err, FEM_NUMERICAL,
+            "the motion overflowed at %g s: check the sizes of the loads and velocities",
+            world->time);
+    FEM_TRY(fem_writer_put(writer, &recorder->chunk, err));
+    fem_status status = fem_writer_flush(writer, err);
+    fem_costs_charge(&world->costs, FEM_TIME_OUTPUT, &clock);
+    return status;
+}
+
+void fem_recorder_free(fem_recorder *recorder)
+{
+    free(recorder->tallies.items);
+    free(recorder->reports.items);
+    free(recorder->poses.items);
+    free(recorder->displacements.items);
+    free(recorder->velocities.items);
+    free(recorder->contact_points.items);
+    free(recorder->contact_forces.items);
+    fem_chunk_free(&recorder->chunk);
+}

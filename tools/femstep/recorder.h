@@ -1,0 +1,22 @@
+/* Writing the world as frames. */
+#ifndef FEMSTEP_RECORDER_H
+#define FEMSTEP_RECORDER_H
+
+#include "world/world.h"
+
+/* Buffers that are kept between frames. Starts as {0}. */
+typedef struct {
+    FEM_LIST(fem_tally) tallies;
+    FEM_LIST(fem_report) reports;
+    FEM_LIST(fem_pose) poses;
+    FEM_LIST(float) displacements, velocities, contact_forces;
+    FEM_LIST(fem_vec3) contact_points;
+    fem_chunk chunk;
+} fem_recorder;
+
+/* Writes and flushes the current frame. */
+fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writer *writer,
+                              fem_error *err);
+void fem_recorder_free(fem_recorder *recorder);
+
+#endif

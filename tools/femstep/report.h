@@ -1,0 +1,24 @@
+/* What femstep tells its user, on stderr. */
+#ifndef FEMSTEP_REPORT_H
+#define FEMSTEP_REPORT_H
+
+#include "tool/tool.h"
+#include "world/world.h"
+
+/* Starts as {0}. */
+typedef struct {
+    size_t frames;
+    double total, worst; /* wall time of the frames [s] */
+    double shown;        /* when progress was last shown */
+    bool warned;         /* of a step that did not converge */
+} fem_progress;
+
+/* After each frame: warnings, and progress if stderr is a terminal. */
+void fem_report_frame(fem_progress *progress, const fem_tool *tool, fem_world *world,
+                      double seconds);
+
+/* At the end: a summary of the warnings, and on request the costs. */
+void fem_report_run(const fem_progress *progress, const fem_tool *tool, const fem_world *world,
+                    bool stats);
+
+#endif

@@ -1,0 +1,269 @@
+/* The default solver: L-BFGS over all the solids of an island, on a two-level preconditioner.
+ *
+ * The contacts are solved anew for each trial z, with the pieces' rigid motion, so the search sees
+ * them as one more force. Its line search looks only at slopes: near the answer, differences of
+ * energy are lost in single precision long before those of the gradient are. */
+#include "contact/coupling.h"
+#include "solvers/curvature.h"
+
+enum {
+    MOST_ITERATIONS = 60, /* at the default tolerance; more digits get more */
+    MOST_RETREATS = 12,
+    MOST_ANCHORINGS = 3,
+    WARP_INTERVAL = 40, /* iterations after which the rotations are found again */
+};
+
+/* A step is too long if the slope at its end has risen to this share of the fall at its start. At
+ * 1 a parabola is back at its starting height. */
+static const double OVERSHOOT = 0.8;
+
+/* In the measure of a solid's motion, its elastic energy counts for this much beside its kinetic
+ * energy: enough that a solid at rest under load can converge. */
+static const double STRAIN_SHARE = 0.05;
+
+/* Among contacts, a solid is not resolved below this speed times the tolerance [m/s]. */
+static const double CONTACT_SPEED = 0.01;
+
+typedef struct {
+    fem_island *island;
+    fem_search search;
+    fem_curvature curvature;
+    fem_pass *pass;
+    bool floating_only;
+    fem_dots dots;
+    double residual;
+    bool negligible; /* the error is at the level of rounding, so a step would only add noise */
+} minimiser;
+
+static fem_mover *solid_mover(const fem_island *island, size_t index)
+{
+    return &island->movers[island->solids.items[index]];
+}
+
+static void patch_task(void *context, size_t index)
+{
+    const fem_island *island = context;
+    fem_task task = island->patches.items[index];
+    const fem_solid *solid = island->movers[task.mover].piece->solid;
+    FEM_DISPATCH(fem_patch_evaluate)(&solid->elements, task.index, solid->z);
+}
+
+static void block_task(void *context, size_t index)
+{
+    const minimiser *state = context;
+    fem_task task = state->island->blocks.items[index];
+    const fem_mover *mover = &state->island->movers[task.mover];
+    fem_solid *solid = mover->piece->solid;
+    bool floating = mover->piece->freedom == FEM_FLOATING;
+    if (floating || !state->floating_only)
+        state->pass(solid, &solid->blocks[task.index], &state->search,
+                    floating ? &mover->rigid : NULL);
+}
+
+static void run_pass(minimiser *state, fem_pass *pass, bool floating_only)
+{
+    state->pass = pass;
+    state->floating_only = floating_only;
+    fem_parallel_for(state->island->team, state->island->blocks.count, block_task, state);
+}
+
+/* Turns what the last pass summed into the rigid part for the next. Returns whether any floats. */
+static bool find_rigid_parts(const fem_island *island)
+{
+    bool any = false;
+    for (size_t s = 0; s < island->solids.count; s++) {
+        fem_mover *mover = solid_mover(island, s);
+        const fem_piece *piece = mover->piece;
+        if (piece->freedom != FEM_FLOATING)
+            continue;
+        fem_screw sum = fem_solid_screw(piece->solid);
+        mover->rigid = (fem_screw){fem_scale(sum.linear, 1 / piece->mass),
+                                   fem_mat_apply(piece->solid->inverse_moment, sum.angular)};
+        any = true;
+    }
+    return any;
+}
+
+/* Solids of different damping measure z on different scales. Weighed by the velocity that a unit
+ * of z stands for, their gradients belong to one energy. */
+static void sum_dots(minimiser *state)
+{
+    fem_dots *total = &state->dots;
+    *total = (fem_dots){0};
+    for (size_t i = 0; i < state->island->blocks.count; i++) {
+        fem_task task = state->island->blocks.items[i];
+        const fem_solid *solid = state->island->movers[task.mover].piece->solid;
+        const fem_dots *dots = &solid->blocks[task.index].dots;
+        total->direction += solid->rate * dots->direction;
+        total->scaled += solid->rate * dots->scaled;
+        total->last_scaled += solid->rate * dots->last_scaled;
+        for (size_t h = 0; h < state->search.history; h++) {
+            total->steps[h] += solid->rate * dots->steps[h];
+            total->changes[h] += solid->rate * dots->changes[h];
+        }
+    }
+}
+
+/* The gradient at z. The elastic forces are kept if only the contacts have changed. */
+static void evaluate(minimiser *state, bool moved)
+{
+    fem_island *island = state->island;
+    if (moved) {
+        fem_parallel_for(island->team, island->patches.count, patch_task, island);
+        island->costs->evaluations++;
+        fem_island_charge(island, FEM_TIME_FORCES);
+    }
+    run_pass(state, FEM_DISPATCH(fem_pass_gather), false);
+    if (find_rigid_parts(island))
+        run_pass(state, FEM_DISPATCH(fem_pass_restrict), true);
+    sum_dots(state);
+    fem_island_charge(island, FEM_TIME_SEARCH);
+}
+
+/* The error of one solid, g . H g, relative to the energy of its motion. */
+static double measure(const fem_island *island, const fem_mover *mover, bool *negligible)
+{
+    const fem_solid *solid = mover->piece->solid;
+    double error = 0, motion = 0, noise = 0, strain = 0, tolerance = island->settings->tolerance;
+    for (size_t b = 0; b < solid->block_count; b++) {
+        error += solid->blocks[b].dots.scaled;
+        motion += solid->blocks[b].motion;
+        noise += solid->blocks[b].noise;
+    }
+    for (size_t p = 0; p < solid->elements.patch_count; p++)
+        strain += solid->elements.patches[p].strain_measure;
+    noise += 1e-12 * (motion + strain) + 1e-300;
+    if (mover->steered) /* nearly all of it is rigid, and says nothing of the strain */
+        motion *= 1e-4;
+    double scale = motion + STRAIN_SHARE * strain + noise / (tolerance * tolerance);
+    if (island->coupling)
+        scale += mover->piece->mass * CONTACT_SPEED * CONTACT_SPEED;
+    *negligible &= error <= noise;
+    return sqrt(fabs(error) / scale);
+}
+
+static void coarse_task(void *context, size_t index)
+{
+    FEM_DISPATCH(fem_pass_coarse)(solid_mover(context, index)->piece->solid);
+}
+
+/* H g, and with it the residual. */
+static void precondition(minimiser *state)
+{
+    fem_island *island = state->island;
+    fem_parallel_for(island->team, island->solids.count, coarse_task, island);
+    run_pass(state, FEM_DISPATCH(fem_pass_prolong), false);
+    find_rigid_parts(island);
+    sum_dots(state);
+    state->residual = 0;
+    state->negligible = true;
+    for (size_t s = 0; s < island->solids.count && isfinite(state->residual); s++)
+        state->residual =
+            fem_max(state->residual, measure(island, solid_mover(island, s), &state->negligible));
+    fem_island_charge(island, FEM_TIME_SEARCH);
+}
+
+static void warp_task(void *context, size_t index)
+{
+    fem_solid *solid = solid_mover(context, index)->piece->solid;
+    FEM_DISPATCH(fem_preconditioner_warp)
+    (&solid->inverse, &solid->coarse, &solid->elements, solid->z);
+}
+
+static void refresh_task(void *context, size_t index)
+{
+    fem_mover *mover = solid_mover(context, index);
+    fem_solid *solid = mover->piece->solid;
+    mover->factored =
+        fem_preconditioner_update(&solid->inverse, &solid->coarse, &solid->elements, solid->masses,
+                                  solid->node_count, solid->inertia, &mover->ties);
+}
+
+/* Brings the preconditioner up to date, which makes the remembered steps useless. */
+static void refresh(minimiser *state, bool warp)
+{
+    fem_island *island = state->island;
+    if (warp)
+        fem_parallel_for(island->team, island->solids.count, warp_task, island);
+    fem_ties_collect(island);
+    fem_parallel_for(island->team, island->solids.count, refresh_task, island);
+    for (size_t s = 0; s < island->solids.count; s++)
+        island->costs->factorings += solid_mover(island, s)->factored;
+    state->curvature = (fem_curvature){0};
+    state->search.history = 0;
+    fem_island_charge(island, FEM_TIME_FACTORING);
+}
+
+/* Evaluates the step that has just been taken, and shortens it until it is not too long. Returns
+ * the evaluations that this took. */
+static size_t search_line(minimiser *state)
+{
+    double length = 1, fall = -state->curvature.slope;
+    for (size_t tries = 1;; tries++) {
+        if (state->island->coupling)
+            fem_coupling_respond(state->island);
+        evaluate(state, true);
+        double rise = state->dots.direction;
+        state->search.step_length = (float)length;
+        if (rise <= OVERSHOOT * fall || tries > MOST_RETREATS)
+            return tries;
+        double shorter =
+            length * (isfinite(rise) ? fem_clamp(fall / (fall + rise), 0.15, 0.7) : 0.01);
+        state->search.step_length = (float)(shorter - length);
+        run_pass(state, FEM_DISPATCH(fem_pass_retreat), false);
+        length = shorter;
+    }
+}
+
+static size_t iteration_limit(const fem_settings *settings)
+{
+    if (settings->run.is_static)
+        return 50 * (size_t)MOST_ITERATIONS;
+    return (size_t)(MOST_ITERATIONS *
+                    fem_max(1, 1 + log10(FEM_DEFAULT_TOLERANCE / settings->tolerance)));
+}
+
+fem_outcome fem_solve_lbfgs(fem_island *island)
+{
+    minimiser state = {.island = island};
+    fem_outcome outcome = {.iterations = 1};
+    size_t limit = iteration_limit(island->settings), anchorings = 0, refreshed = 0, warped = 0;
+    bool stepped = false;
+    if (island->first || island->coupling)
+        refresh(&state, island->first);
+    evaluate(&state, true);
+    for (;;) {
+        precondition(&state);
+        outcome.residual = state.residual;
+        outcome.converged = state.residual <= island->settings->tolerance;
+        if (!isfinite(state.residual) || (!outcome.converged && outcome.iterations >= limit))
+            return outcome;
+        if (outcome.converged && island->coupling && anchorings++ < MOST_ANCHORINGS &&
+            fem_coupling_tighten(island)) {
+            evaluate(&state, false);
+            stepped = false;
+            continue;
+        }
+        if (state.negligible)
+            return outcome;
+        fem_curvature_aim(&state.curvature, &state.search, state.dots, stepped);
+        run_pass(&state, FEM_DISPATCH(fem_pass_advance), false);
+        fem_island_charge(island, FEM_TIME_SEARCH);
+        if (outcome.converged) /* this last step is small, so it is taken on trust */
+            return outcome;
+
+        size_t tries = search_line(&state);
+        outcome.iterations += tries;
+        bool warp = outcome.iterations >= warped + WARP_INTERVAL;
+        stepped = !warp && !(island->coupling &&
+                             fem_ties_outdated(island, outcome.iterations - refreshed, tries > 1));
+        if (stepped)
+            continue;
+        refresh(&state, warp);
+        refreshed = outcome.iterations;
+        if (warp) {
+            warped = outcome.iterations;
+            evaluate(&state, false);
+        }
+    }
+}

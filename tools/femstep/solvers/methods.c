@@ -1,0 +1,35 @@
+/* The tables of integrators and solvers. The first row of each is the default. */
+#include "solvers/island.h"
+#include "tool/options.h"
+
+/* 1 - 1 / sqrt 2 */
+#define GAMMA 0.29289321881345247560
+
+static const fem_integrator INTEGRATORS[] = {
+    /* Alexander's two-stage method: second order, and it damps only what the step cannot resolve.
+     * On a linear problem it equals TR-BDF2, but it needs no force from the last step. */
+    {"sdirk2", 2, {{GAMMA, GAMMA, (1 - GAMMA) / GAMMA}, {GAMMA, 1, 1}}},
+    {"backward-euler", 1, {{1, 1, 1}}},
+};
+
+static const fem_solver SOLVERS[] = {
+    {"lbfgs", fem_solve_lbfgs},
+};
+
+fem_status fem_integrator_find(const fem_integrator **integrator, const char *name, fem_error *err)
+{
+    size_t row = 0;
+    if (name)
+        FEM_TRY(FEM_CHOOSE(&row, name, INTEGRATORS, err));
+    *integrator = &INTEGRATORS[row];
+    return FEM_OK;
+}
+
+fem_status fem_solver_find(const fem_solver **solver, const char *name, fem_error *err)
+{
+    size_t row = 0;
+    if (name)
+        FEM_TRY(FEM_CHOOSE(&row, name, SOLVERS, err));
+    *solver = &SOLVERS[row];
+    return FEM_OK;
+}

@@ -1,0 +1,237 @@
+#include "solvers/passes.h"
+
+#include <string.h>
+
+/* A block's part of a vector, two nodes at a time. */
+FEM_INLINE fem_lanes *pairs_of(fem_quad *vector, const fem_block *block)
+{
+    return (fem_lanes *)(vector + block->first);
+}
+
+FEM_INLINE size_t pair_count(const fem_block *block)
+{
+    return (block->end - block->first + 1) / 2;
+}
+
+static double dot(fem_quad *a, fem_quad *b, const fem_block *block)
+{
+    const fem_lanes *left = pairs_of(a, block), *right = pairs_of(b, block);
+    fem_lanes sums[4] = {{0}};
+    size_t count = pair_count(block), i = 0;
+    for (; i + 4 <= count; i += 4) {
+        FEM_UNROLL
+        for (size_t k = 0; k < 4; k++)
+            sums[k] = fem_mad(left[i + k], right[i + k], sums[k]);
+    }
+    for (; i < count; i++)
+        sums[0] = fem_mad(left[i], right[i], sums[0]);
+    return fem_lanes_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+static void project_pins(const fem_solid *solid, const fem_block *block, fem_quad *vector)
+{
+    for (size_t p = block->first_pin; p < block->end_pin; p++)
+        vector[solid->pins[p].node] =
+            fem_quad_apply(&solid->pins[p].free, vector[solid->pins[p].node]);
+}
+
+/* `masses` is NULL for a vector of forces. */
+FEM_INLINE void sum_screw(const fem_solid *solid, fem_block *block, const fem_quad *vector,
+                          const float *masses)
+{
+    fem_quad linear = {0}, angular = {0};
+    for (size_t n = block->first; n < block->end; n++) {
+        fem_quad value = vector[n];
+        if (masses)
+            value *= masses[n];
+        linear += value;
+        angular += fem_quad_cross(solid->arms[n], value);
+    }
+    block->screw = (fem_screw){fem_from_quad(linear), fem_from_quad(angular)};
+}
+
+FEM_INLINE void remove_screw(const fem_solid *solid, const fem_block *block, fem_quad *vector,
+                             const float *masses, const fem_screw *rigid)
+{
+    fem_quad linear = fem_quad_from(rigid->linear), angular = fem_quad_from(rigid->angular);
+    for (size_t n = block->first; n < block->end; n++)
+        vector[n] = fem_quad_add_scaled(vector[n], masses ? -masses[n] : -1,
+                                        linear + fem_quad_cross(angular, solid->arms[n]));
+}
+
+void FEM_VARIANT(fem_pass_gather)(fem_solid *solid, fem_block *block, const fem_search *search,
+                                  const fem_screw *rigid)
+{
+    const fem_quad *z = solid->z, *target = solid->target, *base = solid->base,
+                   *pushes = solid->pushes;
+    const float *masses = solid->masses;
+    fem_quad *gradient = solid->gradient, motion = {0};
+    float inertia = (float)solid->inertia;
+    for (size_t n = block->first, end = block->end; n < end; n++) {
+        fem_quad weight = fem_quad_all(inertia * masses[n]), moved = z[n] - base[n];
+        gradient[n] = fem_quad_mad(weight, z[n] - target[n], -pushes[n]);
+        motion += weight * moved * moved;
+    }
+    block->motion = fem_quad_sum(motion);
+
+    const uint32_t *start = solid->block_slots.start + block->first / FEM_BLOCK_NODES;
+    const uint32_t *slots = solid->block_slots.members, *slot_nodes = solid->elements.slot_nodes;
+    const fem_quad *slot_gradients = solid->elements.slot_gradients;
+    for (size_t i = start[0], end = start[1]; i < end; i++)
+        gradient[slot_nodes[slots[i]]] += slot_gradients[slots[i]];
+    project_pins(solid, block, gradient);
+    if (rigid)
+        sum_screw(solid, block, gradient, NULL);
+    else
+        FEM_VARIANT(fem_pass_restrict)(solid, block, search, NULL);
+}
+
+static void restrict_run(const fem_solid *solid, fem_run_of_nodes *run)
+{
+    static const fem_lanes low[3] = {
+        {1, 0, 1, 0, 1, 0, 1, 0}, {1, 1, 0, 0, 1, 1, 0, 0}, {1, 1, 1, 1, 0, 0, 0, 0}};
+    fem_lanes sums[3] = {{0}};
+    for (size_t n = run->first; n < run->end; n++) {
+        const float *across = (const float *)&solid->coarse.across[n],
+                    *gradient = (const float *)&solid->gradient[n];
+        fem_lanes factors[3];
+        FEM_UNROLL
+        for (int i = 0; i < 3; i++)
+            factors[i] = fem_mad(1 - 2 * low[i], fem_lanes_all(across[i]), low[i]);
+        fem_lanes weights = factors[0] * factors[1] * factors[2];
+        FEM_UNROLL
+        for (int i = 0; i < 3; i++)
+            sums[i] = fem_mad(weights, fem_lanes_all(gradient[i]), sums[i]);
+    }
+    const fem_quad *axes = solid->inverse.rotations[run->cluster].column;
+    for (int i = 0; i < 3; i++)
+        run->restricted[i] = axes[i][0] * sums[0] + axes[i][1] * sums[1] + axes[i][2] * sums[2];
+}
+
+void FEM_VARIANT(fem_pass_restrict)(fem_solid *solid, fem_block *block, const fem_search *search,
+                                    const fem_screw *rigid)
+{
+    if (rigid)
+        remove_screw(solid, block, solid->gradient, solid->masses, rigid);
+    block->dots.direction = dot(solid->gradient, solid->direction, block);
+    block->dots.last_scaled = dot(solid->gradient, solid->last_scaled, block);
+    for (size_t i = 0; i < search->history; i++) {
+        block->dots.steps[i] = dot(solid->gradient, solid->steps[i], block);
+        block->dots.changes[i] = dot(solid->gradient, solid->changes[i], block);
+    }
+    for (size_t r = block->first_run; r < block->end_run; r++)
+        restrict_run(solid, &solid->runs[r]);
+}
+
+void FEM_VARIANT(fem_pass_coarse)(fem_solid *solid)
+{
+    float *vector = solid->inverse.vector;
+    const fem_coarse *coarse = &solid->coarse;
+    memset(vector, 0, coarse->skyline.vector_length * sizeof *vector);
+    for (size_t r = 0; r < solid->run_count; r++) {
+        const fem_run_of_nodes *run = &solid->runs[r];
+        const uint32_t *corners = coarse->clusters[run->cluster].corners;
+        for (size_t c = 0; c < 8; c++) {
+            FEM_UNROLL
+            for (size_t i = 0; i < 3; i++)
+                vector[3 * (size_t)corners[c] + i] += run->restricted[i][c];
+        }
+    }
+    FEM_VARIANT(fem_skyline_solve)(&coarse->skyline, vector);
+}
+
+static void prolong_run(const fem_solid *solid, const fem_run_of_nodes *run)
+{
+    const uint32_t *corners = solid->coarse.clusters[run->cluster].corners;
+    fem_quad_mat3 forward = solid->inverse.rotations[run->cluster], back;
+    for (int i = 0; i < 3; i++)
+        back.column[i] =
+            (fem_quad){forward.column[0][i], forward.column[1][i], forward.column[2][i], 0};
+
+    /* The corner values, turned into the coefficients of 1, x, y, x y, z, ... */
+    fem_quad terms[8];
+    FEM_UNROLL
+    for (size_t c = 0; c < 8; c++) {
+        const float *value = solid->inverse.vector + 3 * (size_t)corners[c];
+        terms[c] = (fem_quad){value[0], value[1], value[2], 0};
+    }
+    FEM_UNROLL
+    for (int bit = 1; bit < 8; bit *= 2) {
+        FEM_UNROLL
+        for (int c = 0; c < 8; c++)
+            if (c & bit)
+                terms[c] -= terms[c ^ bit];
+    }
+
+    const fem_quad *gradient = solid->gradient, *places = solid->coarse.across;
+    const fem_quad_mat3 *smoother = solid->inverse.smoother;
+    fem_quad *scaled = solid->scaled;
+    for (size_t n = run->first, end = run->end; n < end; n++) {
+        const float *across = (const float *)&places[n];
+        fem_quad along[4];
+        FEM_UNROLL
+        for (size_t i = 0; i < 4; i++)
+            along[i] = fem_quad_add_scaled(terms[2 * i], across[0], terms[2 * i + 1]);
+        fem_quad smooth =
+            fem_quad_add_scaled(fem_quad_add_scaled(along[0], across[1], along[1]), across[2],
+                                fem_quad_add_scaled(along[2], across[1], along[3]));
+        fem_quad fine = fem_quad_apply(&smoother[n], fem_quad_apply(&back, gradient[n]));
+        scaled[n] = fem_quad_apply(&forward, smooth + fine);
+    }
+}
+
+void FEM_VARIANT(fem_pass_prolong)(fem_solid *solid, fem_block *block, const fem_search *search,
+                                   const fem_screw *rigid)
+{
+    (void)search;
+    for (size_t r = block->first_run; r < block->end_run; r++)
+        prolong_run(solid, &solid->runs[r]);
+    project_pins(solid, block, solid->scaled);
+    block->dots.scaled = dot(solid->gradient, solid->scaled, block);
+    if (rigid)
+        sum_screw(solid, block, solid->scaled, solid->masses);
+}
+
+void FEM_VARIANT(fem_pass_advance)(fem_solid *solid, fem_block *block, const fem_search *search,
+                                   const fem_screw *rigid)
+{
+    if (rigid)
+        remove_screw(solid, block, solid->scaled, NULL, rigid);
+    fem_lanes *direction = pairs_of(solid->direction, block),
+              *scaled = pairs_of(solid->scaled, block);
+    fem_lanes *last_scaled = pairs_of(solid->last_scaled, block);
+    size_t count = pair_count(block);
+    if (search->newest < FEM_HISTORY) {
+        fem_lanes *step = pairs_of(solid->steps[search->newest], block);
+        fem_lanes *change = pairs_of(solid->changes[search->newest], block);
+        fem_lanes length = fem_lanes_all(search->step_length);
+        for (size_t i = 0; i < count; i++) {
+            step[i] = length * direction[i];
+            change[i] = scaled[i] - last_scaled[i];
+        }
+    }
+    fem_lanes of_scaled = fem_lanes_all(search->of_scaled);
+    for (size_t i = 0; i < count; i++) {
+        last_scaled[i] = scaled[i];
+        direction[i] = of_scaled * scaled[i];
+    }
+    for (size_t h = 0; h < search->history; h++) {
+        const fem_lanes *step = pairs_of(solid->steps[h], block),
+                        *change = pairs_of(solid->changes[h], block);
+        fem_lanes of_step = fem_lanes_all(search->of_steps[h]),
+                  of_change = fem_lanes_all(search->of_changes[h]);
+        for (size_t i = 0; i < count; i++)
+            direction[i] = fem_mad(of_step, step[i], fem_mad(of_change, change[i], direction[i]));
+    }
+    fem_lanes *z = pairs_of(solid->z, block);
+    for (size_t i = 0; i < count; i++)
+        z[i] += direction[i];
+}
+
+void FEM_VARIANT(fem_pass_retreat)(fem_solid *solid, fem_block *block, const fem_search *search,
+                                   const fem_screw *rigid)
+{
+    (void)rigid;
+    for (size_t n = block->first; n < block->end; n++)
+        solid->z[n] = fem_quad_add_scaled(solid->z[n], search->step_length, solid->direction[n]);
+}

@@ -1,0 +1,247 @@
+#include "solvers/stage.h"
+
+#include "base/rotation.h"
+#include "solvers/steer.h"
+
+/* A piece whose slowest vibration turns through more than this in a stage [rad] has no motion of
+ * its own to extrapolate: it only follows its loads. */
+static const double SETTLES = 1.5;
+
+/* The rounding of a float, relative to its size, with room for a few operations. */
+static const double ROUNDING = 2e-7;
+
+fem_mat3 fem_stage_rotation(const fem_island *island, const fem_mover *mover)
+{
+    const fem_motion *motion = &mover->piece->motion;
+    return fem_mat_mul(fem_rotation_from_turn(fem_scale(motion->spin, island->stage.at)),
+                       motion->rotation);
+}
+
+static fem_block *block_of(const fem_island *island, size_t task, fem_mover **mover)
+{
+    *mover = &island->movers[island->blocks.items[task].mover];
+    return &(*mover)->piece->solid->blocks[island->blocks.items[task].index];
+}
+
+/* Sums of m r r^T, and of the momentum about the origin. */
+typedef struct {
+    fem_quad_mat3 spread;
+    fem_quad linear, angular;
+} moments;
+
+FEM_INLINE void add_moments(moments *sums, float mass, fem_quad arm, fem_quad velocity)
+{
+    fem_quad weighted = mass * arm;
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++)
+        sums->spread.column[i] += arm[i] * weighted;
+    sums->linear += mass * velocity;
+    sums->angular += fem_quad_cross(weighted, velocity);
+}
+
+static void store_moments(fem_block *block, const moments *sums)
+{
+    block->moment = fem_mat_from_quads(&sums->spread);
+    block->screw = (fem_screw){fem_from_quad(sums->linear), fem_from_quad(sums->angular)};
+}
+
+static fem_mat3 total_moment(const fem_solid *solid)
+{
+    fem_mat3 spread = {0};
+    for (size_t b = 0; b < solid->block_count; b++)
+        spread = fem_mat_add_scaled(spread, 1, solid->blocks[b].moment);
+    return fem_moment_of(spread);
+}
+
+/* The guess, and for a floating solid the rigid motion in it. */
+static void guess_block(void *context, size_t task)
+{
+    const fem_island *island = context;
+    fem_mover *mover = NULL;
+    fem_block *block = block_of(island, task, &mover);
+    const fem_solid *solid = mover->piece->solid;
+    bool floating = mover->piece->freedom == FEM_FLOATING;
+    float length = (float)island->stage.length, ahead = (float)(1 / solid->rate);
+    moments sums = {0};
+    for (size_t n = block->first; n < block->end; n++) {
+        if (floating && island->first)
+            solid->d[n] = fem_quad_apply(&mover->coriolis, solid->d[n]);
+        if (mover->steered) {
+            fem_quad last = solid->z[n];
+            solid->z[n] = fem_quad_add_scaled(last, (float)island->elapsed, solid->trend[n]);
+            solid->trend[n] = last;
+        } else if (!mover->stiff) {
+            fem_quad velocity = fem_quad_add_scaled(solid->d[n], length, solid->trend[n]);
+            solid->z[n] = fem_quad_add_scaled(solid->u[n], ahead, velocity);
+        }
+        if (mover->piece->freedom == FEM_ANCHORED)
+            continue;
+        fem_quad moved = solid->z[n] - solid->u[n];
+        solid->arms[n] = solid->rest[n] + fem_quad_add_scaled(solid->u[n], length / ahead, moved);
+        if (floating)
+            add_moments(&sums, solid->masses[n], solid->arms[n], moved);
+    }
+    store_moments(block, &sums);
+}
+
+static void aim_block(void *context, size_t task)
+{
+    const fem_island *island = context;
+    fem_mover *mover = NULL;
+    fem_block *block = block_of(island, task, &mover);
+    const fem_solid *solid = mover->piece->solid;
+    float coast = (float)(1 / (island->stage.length * solid->inertia));
+    fem_quad linear = fem_quad_from(mover->rigid.linear),
+             angular = fem_quad_from(mover->rigid.angular), noise = {0};
+    for (size_t n = block->first; n < block->end; n++) {
+        fem_quad base = solid->u[n],
+                 target = fem_quad_add_scaled(mover->target_offset, coast, solid->d[n]);
+        if (mover->piece->freedom != FEM_ANCHORED) {
+            fem_quad arm = solid->arms[n];
+            base += fem_quad_apply(&mover->base_slope, arm);
+            target += fem_quad_apply(&mover->target_slope, arm);
+            solid->z[n] -= linear + fem_quad_cross(angular, arm);
+        }
+        solid->base[n] = base;
+        solid->target[n] = base + target;
+        noise += solid->z[n] * solid->z[n] * solid->elements.diagonal[n].column[0][0];
+    }
+    block->noise = ROUNDING * ROUNDING * fem_quad_sum(noise);
+}
+
+static void choose_rates(const fem_island *island, fem_mover *mover)
+{
+    const fem_piece *piece = mover->piece;
+    const fem_matter *matter = &piece->member->actor->matter;
+    double length = island->stage.length, alpha = matter->mass_damping;
+    bool settles = piece->frequency * length > SETTLES;
+    bool is_static = island->settings->run.is_static;
+    mover->stiff = settles && piece->freedom == FEM_FLOATING;
+    mover->steered =
+        piece->member->actor->matter.frequency / island->settings->run.fps > 2 * SETTLES &&
+        piece->freedom == FEM_HELD;
+    mover->damping = is_static ? 0 : matter->stiffness_damping;
+    mover->rigid = (fem_screw){0};
+    if (piece->freedom == FEM_HELD && !fem_steer_prepare(island, mover))
+        alpha = 0; /* it would brake the swing of the whole piece */
+    if (is_static)
+        alpha = 0;
+    mover->drag = alpha;
+    piece->solid->rate = 1 / (length + mover->damping);
+    piece->solid->inertia = (1 / length + alpha) * piece->solid->rate;
+    /* Seen from a turning frame, a velocity turns backwards at twice the frame's rate. */
+    if (piece->freedom == FEM_FLOATING && island->first) {
+        fem_vec3 spin = fem_mat_apply_transposed(piece->motion.rotation, piece->motion.spin);
+        mover->coriolis =
+            fem_quad_mat_from(fem_rotation_from_turn(fem_scale(spin, -2 * island->step)));
+    }
+}
+
+/* In a floating frame gravity is not felt, and the centrifugal force is. */
+static void choose_fields(const fem_island *island, fem_mover *mover)
+{
+    const fem_piece *piece = mover->piece;
+    fem_solid *solid = piece->solid;
+    fem_vec3 offset = {0};
+    fem_mat3 slope = {0}, spared = fem_mat_skew(mover->spared.angular);
+    if (piece->freedom == FEM_FLOATING) {
+        solid->inverse_moment = fem_mat_inverse(total_moment(solid));
+        fem_screw moved = fem_solid_screw(solid);
+        mover->rigid = (fem_screw){fem_scale(moved.linear, 1 / piece->mass),
+                                   fem_mat_apply(solid->inverse_moment, moved.angular)};
+        fem_vec3 momentum = fem_mat_apply_transposed(fem_stage_rotation(island, mover),
+                                                     fem_mover_now(mover).angular);
+        fem_mat3 turning = fem_mat_skew(fem_mat_apply(solid->inverse_moment, momentum));
+        slope = fem_mat_scale(fem_mat_mul(turning, turning), -1);
+    } else {
+        offset = fem_mat_apply_transposed(piece->motion.rotation, island->settings->run.gravity);
+        offset = fem_add_scaled(offset, mover->drag, mover->spared.linear);
+        slope = fem_mat_scale(spared, mover->drag);
+    }
+    mover->target_offset = fem_quad_from(fem_scale(offset, 1 / solid->inertia));
+    mover->target_slope = fem_quad_mat_from(fem_mat_scale(slope, 1 / solid->inertia));
+    mover->base_slope = fem_quad_mat_from(fem_mat_scale(spared, -mover->damping));
+}
+
+static void add_loads(const fem_island *island, const fem_mover *mover)
+{
+    fem_solid *solid = mover->piece->solid;
+    if (solid->loads.count == 0)
+        return;
+    fem_mat3 rotation = fem_stage_rotation(island, mover);
+    for (size_t i = 0; i < solid->loads.count; i++) {
+        const fem_load *load = &solid->loads.items[i];
+        fem_vec3 force = fem_mat_apply_transposed(rotation, load->force);
+        solid->target[load->node] +=
+            fem_quad_from(fem_scale(force, 1 / (solid->inertia * solid->masses[load->node])));
+    }
+}
+
+static void meet_pins(const fem_island *island, const fem_mover *mover)
+{
+    const fem_piece *piece = mover->piece;
+    const fem_actor *actor = piece->member->actor;
+    fem_solid *solid = piece->solid;
+    for (size_t p = 0; p < solid->pin_count; p++) {
+        const fem_pin *pin = &solid->pins[p];
+        size_t n = pin->node;
+        fem_vec3 arm = fem_mat_apply_transposed(
+            piece->motion.rotation,
+            fem_sub(fem_pin_target(piece, pin, fem_island_moment(island)), piece->motion.centre));
+        fem_vec3 rest = fem_sub(actor->mesh.nodes[solid->nodes[n]], piece->rest_centre);
+        fem_quad u = fem_quad_from(fem_sub(arm, rest));
+        fem_quad z = u + (float)(mover->damping / island->stage.length) * (u - solid->u[n]) +
+                     (solid->base[n] - solid->u[n]);
+        solid->z[n] = z + fem_quad_apply(&pin->free, solid->z[n] - z);
+    }
+}
+
+void fem_stage_begin(fem_island *island)
+{
+    for (size_t s = 0; s < island->solids.count; s++)
+        choose_rates(island, &island->movers[island->solids.items[s]]);
+    fem_parallel_for(island->team, island->blocks.count, guess_block, island);
+    for (size_t s = 0; s < island->solids.count; s++)
+        choose_fields(island, &island->movers[island->solids.items[s]]);
+    fem_parallel_for(island->team, island->blocks.count, aim_block, island);
+    for (size_t s = 0; s < island->solids.count; s++) {
+        add_loads(island, &island->movers[island->solids.items[s]]);
+        meet_pins(island, &island->movers[island->solids.items[s]]);
+    }
+}
+
+static void end_block(void *context, size_t task)
+{
+    const fem_island *island = context;
+    fem_mover *mover = NULL;
+    fem_block *block = block_of(island, task, &mover);
+    const fem_solid *solid = mover->piece->solid;
+    float length = (float)island->stage.length, further = (float)island->stage.extension - 1;
+    float rate = (float)solid->rate, damping = (float)mover->damping;
+    bool weighs = island->last && mover->piece->freedom == FEM_FLOATING;
+    moments sums = {0};
+    for (size_t n = block->first; n < block->end; n++) {
+        fem_quad velocity = rate * (solid->z[n] - solid->base[n]), gained = velocity - solid->d[n];
+        /* From z and not from the explicit part, which can be far larger than either. */
+        fem_quad u = solid->z[n] - (damping * velocity + (solid->base[n] - solid->u[n]));
+        if (mover->steered)
+            solid->trend[n] = (solid->z[n] - solid->trend[n]) * (float)(1 / island->elapsed);
+        else
+            solid->trend[n] = gained * (1 / length);
+        solid->u[n] = fem_quad_add_scaled(u, further * length, velocity);
+        solid->d[n] = fem_quad_add_scaled(velocity, further, gained);
+        if (weighs)
+            add_moments(&sums, solid->masses[n], solid->rest[n] + u, velocity);
+    }
+    store_moments(block, &sums);
+}
+
+void fem_stage_end(fem_island *island)
+{
+    fem_parallel_for(island->team, island->blocks.count, end_block, island);
+    for (size_t s = 0; s < island->solids.count && island->last; s++) {
+        fem_piece *piece = island->movers[island->solids.items[s]].piece;
+        if (piece->freedom == FEM_FLOATING)
+            piece->motion.moment = total_moment(piece->solid);
+    }
+}

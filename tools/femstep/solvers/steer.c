@@ -1,0 +1,170 @@
+#include "solvers/steer.h"
+
+#include "base/rotation.h"
+
+/* In the fit, the pins together weigh this many times the piece. */
+static const double PIN_WEIGHT = 1e9;
+enum { FIT_ROUNDS = 4 }; /* of Gauss-Newton, from no rotation */
+
+/* Sums over the nodes at arms r that are predicted to move by w. */
+typedef struct {
+    fem_vec3 arm, move;     /* of m r and m w */
+    fem_mat3 spread, cross; /* of m r r^T and m w r^T */
+} predicted;
+
+/* The normal equations for a shift t and a turn a: [tt ta; ta^T aa] [t; a] = [pull; twist]. */
+typedef struct {
+    fem_mat3 tt, ta, aa;
+    fem_vec3 pull, twist;
+} normal_equations;
+
+static fem_vec3 last_arm(const fem_solid *solid, size_t n)
+{
+    return fem_add(fem_from_quad(solid->rest[n]), fem_from_quad(solid->z[n]));
+}
+
+static predicted predict(const fem_island *island, const fem_mover *mover)
+{
+    const fem_solid *solid = mover->piece->solid;
+    double length = island->stage.length;
+    fem_vec3 gravity =
+        fem_mat_apply_transposed(mover->piece->motion.rotation, island->settings->run.gravity);
+    fem_quad fall = fem_quad_from(fem_scale(gravity, length * length));
+    predicted sums = {0};
+    for (size_t b = 0; b < solid->block_count; b++) {
+        fem_quad arms = {0}, moves = {0};
+        fem_quad_mat3 spread = {0}, cross = {0};
+        for (size_t n = solid->blocks[b].first; n < solid->blocks[b].end; n++) {
+            fem_quad arm = solid->rest[n] + solid->z[n], weighted = solid->masses[n] * arm;
+            fem_quad move =
+                solid->u[n] - solid->z[n] + (float)(length + mover->damping) * solid->d[n] + fall;
+            arms += weighted;
+            moves += solid->masses[n] * move;
+            for (int i = 0; i < 3; i++) {
+                spread.column[i] += weighted[i] * arm;
+                cross.column[i] += weighted[i] * move;
+            }
+        }
+        sums.arm = fem_add(sums.arm, fem_from_quad(arms));
+        sums.move = fem_add(sums.move, fem_from_quad(moves));
+        sums.spread = fem_mat_add_scaled(sums.spread, 1, fem_mat_from_quads(&spread));
+        sums.cross = fem_mat_add_scaled(sums.cross, 1, fem_mat_from_quads(&cross));
+    }
+    return sums;
+}
+
+static normal_equations mass_equations(const predicted *sums, double mass, fem_mat3 turn,
+                                       fem_vec3 shift)
+{
+    fem_vec3 arm = fem_mat_apply(turn, sums->arm);
+    fem_mat3 reached =
+        fem_mat_mul(fem_mat_add_scaled(sums->spread, 1, sums->cross), fem_mat_transpose(turn));
+    const fem_vec3 *r = reached.row; /* the sum of m (r + w) (turn r)^T */
+    return (normal_equations){
+        .tt = fem_mat_diagonal(mass),
+        .ta = fem_mat_scale(fem_mat_skew(arm), -1),
+        .aa = fem_moment_of(fem_mat_rotate(turn, sums->spread)),
+        .pull = fem_add_scaled(fem_sub(fem_add(sums->arm, sums->move), arm), -mass, shift),
+        .twist = fem_sub(fem_vec(r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y),
+                         fem_cross(arm, shift))};
+}
+
+static void add_pin(normal_equations *sums, const fem_piece *piece, uint32_t axes, fem_vec3 arm,
+                    fem_vec3 miss)
+{
+    double weight = PIN_WEIGHT * piece->mass / (double)piece->solid->pin_count;
+    for (int i = 0; i < 3; i++) {
+        if (!(axes >> i & 1))
+            continue;
+        fem_vec3 axis = piece->motion.rotation.row[i], lever = fem_cross(arm, axis);
+        sums->tt = fem_mat_add_scaled(sums->tt, weight, fem_mat_outer(axis, axis));
+        sums->ta = fem_mat_add_scaled(sums->ta, weight, fem_mat_outer(axis, lever));
+        sums->aa = fem_mat_add_scaled(sums->aa, weight, fem_mat_outer(lever, lever));
+        sums->pull = fem_add_scaled(sums->pull, weight * fem_dot(axis, miss), axis);
+        sums->twist = fem_add_scaled(sums->twist, weight * fem_dot(axis, miss), lever);
+    }
+}
+
+/* Through the eigenvectors, since pins make these matrices very ill conditioned. */
+static fem_mat3 invert(fem_mat3 symmetric, double *least)
+{
+    fem_mat3 axes, inverse = {0};
+    fem_vec3 values = fem_mat_eigen(symmetric, &axes);
+    for (int i = 0; i < 3; i++)
+        if (values.at[i] > 0)
+            inverse = fem_mat_add_scaled(inverse, 1 / values.at[i],
+                                         fem_mat_outer(axes.row[i], axes.row[i]));
+    *least = values.z;
+    return inverse;
+}
+
+static fem_screw solve(const normal_equations *sums, const fem_piece *piece, bool *decided)
+{
+    double mass = 0, moment = 0;
+    fem_mat3 yield = invert(sums->tt, &mass), lever = fem_mat_mul(yield, sums->ta);
+    fem_mat3 turning = invert(
+        fem_mat_add_scaled(sums->aa, -1, fem_mat_mul(fem_mat_transpose(sums->ta), lever)), &moment);
+    fem_vec3 turn =
+        fem_mat_apply(turning, fem_sub(sums->twist, fem_mat_apply_transposed(lever, sums->pull)));
+    *decided = mass > 100 * piece->mass && moment > 100 * piece->mass * piece->reach * piece->reach;
+    return (fem_screw){fem_sub(fem_mat_apply(yield, sums->pull), fem_mat_apply(lever, turn)), turn};
+}
+
+/* Leaves z alone: the guess is the last deformation, carried along. */
+static void carry_frame(fem_piece *piece, fem_mat3 turn, fem_vec3 shift)
+{
+    fem_solid *solid = piece->solid;
+    fem_mat3 back = fem_mat_transpose(turn);
+    fem_quad_mat3 turned = fem_quad_mat_from(back),
+                  change = fem_quad_mat_from(fem_mat_add_scaled(back, -1, fem_mat_identity()));
+    fem_quad offset = fem_quad_from(shift);
+    for (size_t n = 0; n < solid->node_count; n++) {
+        solid->u[n] =
+            fem_quad_apply(&turned, solid->u[n] - offset) + fem_quad_apply(&change, solid->rest[n]);
+        solid->d[n] = fem_quad_apply(&turned, solid->d[n]);
+    }
+    piece->motion.centre =
+        fem_add(piece->motion.centre, fem_mat_apply(piece->motion.rotation, shift));
+    piece->motion.rotation = fem_mat_mul(piece->motion.rotation, turn);
+    fem_pins_orient(piece);
+}
+
+bool fem_steer_prepare(const fem_island *island, fem_mover *mover)
+{
+    fem_piece *piece = mover->piece;
+    const fem_solid *solid = piece->solid;
+    predicted sums = predict(island, mover);
+    fem_moment now = fem_island_moment(island), before = now;
+    before.share -= island->elapsed / island->step;
+    fem_vec3 *targets = FEM_NEW(fem_vec3, solid->pin_count);
+    for (size_t p = 0; p < solid->pin_count; p++) {
+        fem_vec3 move = fem_sub(fem_pin_target(piece, &solid->pins[p], now),
+                                fem_pin_target(piece, &solid->pins[p], before));
+        targets[p] = fem_add(last_arm(solid, solid->pins[p].node),
+                             fem_mat_apply_transposed(piece->motion.rotation, move));
+    }
+
+    fem_mat3 turn = fem_mat_identity();
+    fem_screw total = {0};
+    bool decided = false;
+    for (int round = 0; round < (mover->steered ? FIT_ROUNDS : 1); round++) {
+        normal_equations equations = mass_equations(&sums, piece->mass, turn, total.linear);
+        for (size_t p = 0; p < solid->pin_count; p++) {
+            fem_vec3 arm = fem_mat_apply(turn, last_arm(solid, solid->pins[p].node));
+            add_pin(&equations, piece, solid->pins[p].axes, arm,
+                    fem_sub(fem_sub(targets[p], arm), total.linear));
+        }
+        fem_screw change = solve(&equations, piece, &decided);
+        turn = fem_mat_mul(fem_rotation_from_turn(change.angular), turn);
+        total = (fem_screw){fem_add(total.linear, change.linear),
+                            fem_add(total.angular, change.angular)};
+    }
+    free(targets);
+    mover->spared = (fem_screw){fem_scale(total.linear, 1 / island->elapsed),
+                                fem_scale(total.angular, 1 / island->elapsed)};
+    if (mover->steered) {
+        carry_frame(piece, turn, total.linear);
+        mover->spared.linear = fem_mat_apply_transposed(turn, mover->spared.linear);
+    }
+    return decided;
+}

@@ -1,0 +1,213 @@
+#include "world/islands.h"
+
+#include "solvers/island.h"
+
+enum {
+    MOST_HALVINGS = 5,
+    MOST_IMPACT_STEPS = 6,
+    /* An island with fewer tets or contacts than this is one task; a larger one gets the team. */
+    LARGE_ISLAND = 4 * FEM_PATCH_TETS,
+};
+
+/* A solve that ran out of iterations within this factor of its tolerance is not worth repeating. */
+static const double NEAR_ENOUGH = 3;
+
+/* An error as large as the motion itself is no answer. */
+static const double USELESS_RESIDUAL = 1;
+
+/* A solid that is hit faster than this [m/s] rings, and bounces, only if steps are short enough to
+ * turn its slowest vibration through at most RINGING [rad]. One that would need more than STIFFEST
+ * such steps is left to its restitution. */
+static const double IMPACT_SPEED = 0.5, RINGING = 1.5, STIFFEST = 16;
+
+/* The forces of a turning frame are explicit, so a soft piece may turn this much in a step [rad].
+ */
+static const double MOST_TURN = 0.6;
+
+static uint32_t place_of(const fem_side *side, const fem_pieces *pieces)
+{
+    const fem_piece *piece = side->piece;
+    return fem_side_moves(side) && piece->slot < pieces->count &&
+                   pieces->items[piece->slot] == piece
+               ? piece->slot
+               : FEM_NONE;
+}
+
+fem_islands fem_islands_find(const fem_pieces *pieces, const fem_contacts *contacts)
+{
+    uint32_t *sets = fem_sets_new(pieces->count), *labels = FEM_NEW(uint32_t, contacts->count);
+    for (uint32_t p = 0; p < pieces->count; p++)
+        pieces->items[p]->slot = p;
+    for (size_t c = 0; c < contacts->count; c++) {
+        uint32_t a = place_of(&contacts->items[c].sides[0], pieces),
+                 b = place_of(&contacts->items[c].sides[1], pieces);
+        labels[c] = FEM_MIN(a, b);
+        if (a != FEM_NONE && b != FEM_NONE)
+            fem_sets_join(sets, a, b);
+    }
+    fem_islands islands = {.count = fem_sets_number(sets, pieces->count)};
+    for (size_t c = 0; c < contacts->count; c++)
+        if (labels[c] != FEM_NONE)
+            labels[c] = sets[labels[c]];
+    fem_groups by_piece = fem_groups_by_label(sets, pieces->count, islands.count);
+    fem_groups by_contact = fem_groups_by_label(labels, contacts->count, islands.count);
+    fem_piece **sorted_pieces = FEM_TAKE(&islands.pool, fem_piece *, pieces->count);
+    fem_contact *sorted_contacts =
+        fem_pool_adopt(&islands.pool, fem_resize(NULL, contacts->count, sizeof(fem_contact)));
+    for (size_t p = 0; p < pieces->count; p++)
+        sorted_pieces[p] = pieces->items[by_piece.members[p]];
+    for (size_t c = 0; c < by_contact.start[islands.count]; c++)
+        sorted_contacts[c] = contacts->items[by_contact.members[c]];
+    islands.groups = FEM_TAKE(&islands.pool, fem_group, islands.count);
+    for (size_t i = 0; i < islands.count; i++)
+        islands.groups[i] =
+            (fem_group){.pieces = sorted_pieces + by_piece.start[i],
+                        .piece_count = by_piece.start[i + 1] - by_piece.start[i],
+                        .contacts = sorted_contacts + by_contact.start[i],
+                        .contact_count = by_contact.start[i + 1] - by_contact.start[i]};
+    fem_groups_free(&by_piece);
+    fem_groups_free(&by_contact);
+    free(labels);
+    free(sets);
+    return islands;
+}
+
+/* How many steps the island needs for its impacts and its spin. */
+static size_t steps_needed(const fem_group *group, double step)
+{
+    double needed = 1;
+    for (size_t c = 0; c < group->contact_count; c++) {
+        const fem_contact *contact = &group->contacts[c];
+        double frequency = HUGE_VAL;
+        for (int s = 0; s < 2; s++)
+            if (contact->sides[s].piece)
+                frequency = fem_min(frequency, contact->sides[s].piece->frequency);
+        double steps = frequency * step / RINGING;
+        if (steps <= needed || steps > STIFFEST || contact->strength > 0)
+            continue;
+        double approach = -fem_contact_velocity(contact).x;
+        if (approach > IMPACT_SPEED && approach * step > contact->gap.x)
+            needed = steps;
+    }
+    for (size_t p = 0; p < group->piece_count; p++) {
+        double spin = fem_length(group->pieces[p]->motion.spin);
+        if (spin > 0.1 * group->pieces[p]->frequency)
+            needed = fem_max(needed, spin * step / MOST_TURN);
+    }
+    return (size_t)fem_min(ceil(needed), MOST_IMPACT_STEPS);
+}
+
+typedef struct {
+    const fem_surroundings *around;
+    double time, step;
+    int depth; /* how often the world's step has been divided to get here */
+} span;
+
+static void advance_island(fem_group *group, span when);
+
+/* Looks for contacts again in each part, in which the island may also fall apart. */
+// NOLINTNEXTLINE(misc-no-recursion): at most MOST_HALVINGS deep
+static void subdivide(fem_group *group, span when, size_t parts)
+{
+    const fem_world *world = when.around->world;
+    fem_pieces own = {group->pieces, group->piece_count, group->piece_count}, all = {0};
+    /* In the world's order, so that each pair of shapes keeps its sides and its features. */
+    for (size_t p = 0, d = 0; p < own.count || d < when.around->driven.count;) {
+        fem_piece *const *driven = when.around->driven.items;
+        bool first = d == when.around->driven.count ||
+                     (p < own.count && own.items[p]->member->index < driven[d]->member->index);
+        FEM_PUSH(all, first ? own.items[p++] : driven[d++]);
+    }
+    fem_survey survey = {&world->settings, &world->joints, fem_collision_new(), world->team,
+                         .step = when.step / (double)parts};
+    fem_contacts contacts = {0};
+    for (size_t part = 0; part < parts && !group->failed; part++) {
+        span inner = {when.around, when.time + (double)part * survey.step, survey.step,
+                      when.depth + 1};
+        double clock = fem_clock();
+        survey.elapsed = inner.time - world->time;
+        fem_survey_take(&survey, all.items, all.count);
+        fem_survey_contacts(&survey, &contacts);
+        fem_islands islands = fem_islands_find(&own, &contacts);
+        fem_costs_charge(&group->costs, FEM_TIME_DETECTION, &clock);
+        for (size_t i = 0; i < islands.count; i++) {
+            advance_island(&islands.groups[i], inner);
+            fem_costs_add(&group->costs, &islands.groups[i].costs);
+            group->failed |= islands.groups[i].failed;
+        }
+        fem_pool_free(&islands.pool);
+    }
+    fem_collision_free(survey.collision);
+    fem_survey_free(&survey);
+    free(contacts.items);
+    free(all.items);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static void advance_island(fem_group *group, span when)
+{
+    const fem_world *world = when.around->world;
+    size_t parts =
+        when.depth == 0 && !world->settings.run.is_static ? steps_needed(group, when.step) : 1;
+    if (parts > 1) {
+        subdivide(group, when, parts);
+        return;
+    }
+    if (when.depth > 0)
+        fem_snapshot_take(group->pieces, group->piece_count, FEM_BEFORE_SUBSTEP);
+    fem_outcome outcome =
+        fem_island_step(group->pieces, group->piece_count, group->contacts, group->contact_count,
+                        &world->settings, when.time, when.step, world->team, &group->costs);
+    bool good = outcome.converged || outcome.residual <= NEAR_ENOUGH * world->settings.tolerance;
+    if (!good && when.depth < MOST_HALVINGS) {
+        fem_snapshot_restore(group->pieces, group->piece_count,
+                             when.depth > 0 ? FEM_BEFORE_SUBSTEP : FEM_BEFORE_STEP);
+        group->costs.subdivided++;
+        subdivide(group, when, 2);
+    } else if (!good) {
+        group->costs.unconverged++;
+        group->costs.worst_residual = fem_max(group->costs.worst_residual, outcome.residual);
+        group->failed = !(outcome.residual < USELESS_RESIDUAL);
+    }
+}
+
+typedef struct {
+    FEM_LIST(fem_group *) groups;
+    span when;
+} batch;
+
+static void island_task(void *context, size_t index)
+{
+    const batch *small = context;
+    advance_island(small->groups.items[index], small->when);
+}
+
+static size_t size_of(const fem_group *group)
+{
+    size_t size = 8 * group->contact_count;
+    for (size_t p = 0; p < group->piece_count; p++)
+        if (group->pieces[p]->solid)
+            size += group->pieces[p]->solid->elements.tet_count;
+    return size;
+}
+
+const fem_piece *fem_islands_advance(const fem_surroundings *around, fem_islands *islands,
+                                     double step, fem_costs *costs)
+{
+    batch small = {.when = {around, around->world->time, step, 0}};
+    for (size_t i = 0; i < islands->count; i++)
+        if (size_of(&islands->groups[i]) < LARGE_ISLAND)
+            FEM_PUSH(small.groups, &islands->groups[i]);
+        else
+            advance_island(&islands->groups[i], small.when);
+    fem_parallel_for(around->world->team, small.groups.count, island_task, &small);
+    free(small.groups.items);
+
+    const fem_piece *failed = NULL;
+    for (size_t i = islands->count; i-- > 0;) {
+        fem_costs_add(costs, &islands->groups[i].costs);
+        if (islands->groups[i].failed)
+            failed = islands->groups[i].pieces[0];
+    }
+    return failed;
+}

@@ -1,0 +1,279 @@
+#include "world/piece.h"
+
+#include "base/rotation.h"
+
+static void weigh(fem_piece *piece, const fem_indices *nodes)
+{
+    const fem_actor *actor = piece->member->actor;
+    fem_vec3 origin = actor->mesh.nodes[nodes->items[0]], sum = {0};
+    for (size_t i = 0; i < nodes->count; i++) {
+        double mass = actor->node_masses[nodes->items[i]];
+        piece->mass += mass;
+        sum = fem_add_scaled(sum, mass, fem_sub(actor->mesh.nodes[nodes->items[i]], origin));
+    }
+    piece->rest_centre = fem_add_scaled(origin, 1 / piece->mass, sum);
+    fem_mat3 spread = {0};
+    for (size_t i = 0; i < nodes->count; i++) {
+        fem_vec3 arm = fem_sub(actor->mesh.nodes[nodes->items[i]], piece->rest_centre);
+        spread = fem_mat_add_scaled(spread, actor->node_masses[nodes->items[i]],
+                                    fem_mat_outer(arm, arm));
+        piece->reach = fem_max(piece->reach, fem_length(arm));
+    }
+    piece->motion.moment = fem_moment_of(spread);
+    piece->radius = sqrt(fem_mat_trace(spread) / piece->mass);
+}
+
+static void make_solid(fem_piece *piece, uint32_t number)
+{
+    fem_member *member = piece->member;
+    const fem_actor *actor = member->actor;
+    const fem_lattice *lattice = &member->lattice;
+    fem_indices nodes = {0}, tets = {0};
+    FEM_RESERVE(nodes, 1);
+    for (size_t i = 0; i < lattice->node_count; i++)
+        if (actor->node_pieces[lattice->node_order[i]] == number)
+            FEM_PUSH(nodes, lattice->node_order[i]);
+    for (size_t n = lattice->node_count; n < actor->mesh.node_count; n++) /* made by splits */
+        if (actor->node_pieces[n] == number)
+            FEM_PUSH(nodes, (uint32_t)n);
+    for (size_t i = 0; i < lattice->tet_count; i++)
+        if (actor->node_pieces[actor->mesh.tets[lattice->tet_order[i]][0]] == number)
+            FEM_PUSH(tets, lattice->tet_order[i]);
+    weigh(piece, &nodes);
+    piece->id += (uint64_t)nodes.items[0];
+    piece->solid =
+        fem_solid_new(actor, lattice, member->law, nodes.items, nodes.count, tets.items, tets.count,
+                      piece->rest_centre, member->node_numbers, &piece->pool);
+    free(nodes.items);
+    free(tets.items);
+}
+
+static void make_rigid(fem_piece *piece)
+{
+    const fem_actor *actor = piece->member->actor;
+    piece->mass = actor->rigid.mass;
+    piece->motion.moment = actor->rigid.inertia;
+    piece->rest_centre =
+        actor->rigid.shape == FEM_RIGID_MESH ? actor->rigid.centre : fem_vec(0, 0, 0);
+    for (size_t v = 0; v < actor->hull.vertex_count; v++)
+        piece->reach =
+            fem_max(piece->reach, fem_distance(actor->hull.positions[v], piece->rest_centre));
+    piece->radius = piece->mass > 0 ? sqrt(fem_mat_trace(actor->rigid.inertia) / (2 * piece->mass))
+                                    : piece->reach;
+    piece->frequency = HUGE_VAL;
+}
+
+fem_piece *fem_piece_new(fem_member *member, uint32_t number)
+{
+    fem_piece *piece = FEM_NEW(fem_piece, 1);
+    piece->member = member;
+    piece->id = (uint64_t)(member->index + 1) << 32;
+    if (member->actor->body->kind == FEM_RIGID)
+        make_rigid(piece);
+    else
+        make_solid(piece, number);
+    piece->motion.rotation = fem_mat_identity();
+    piece->motion.centre = piece->rest_centre;
+    fem_piece_expose(piece);
+    return piece;
+}
+
+void fem_piece_free(fem_piece *piece)
+{
+    if (!piece)
+        return;
+    fem_solid_free(piece->solid);
+    if (piece->collider)
+        fem_collider_free(piece->collider);
+    free(piece->bindings);
+    free(piece->memories.items);
+    free(piece->reactions.items);
+    for (int kind = 0; kind < FEM_SNAPSHOT_KINDS; kind++)
+        free(piece->snapshots[kind].items);
+    fem_pool_free(&piece->pool);
+    free(piece);
+}
+
+static fem_binding bind_vertex(const fem_piece *piece, uint32_t vertex)
+{
+    const fem_actor *actor = piece->member->actor;
+    fem_binding binding = {.rest = fem_sub(actor->hull.positions[vertex], piece->rest_centre)};
+    if (!piece->solid)
+        return binding;
+    const uint32_t *tet = actor->mesh.tets[actor->hull.vertex_tets[vertex]];
+    double weights[4];
+    fem_tet_coordinates(weights, actor->mesh.nodes, tet, actor->hull.positions[vertex]);
+    for (int i = 0; i < 4; i++) {
+        binding.nodes[i] = piece->member->node_numbers[tet[i]];
+        binding.weights[i] = (float)weights[i];
+    }
+    return binding;
+}
+
+static bool shows_triangle(const fem_piece *piece, size_t triangle)
+{
+    const fem_actor *actor = piece->member->actor;
+    const fem_hull *hull = &actor->hull;
+    if (hull->triangle_gates && hull->triangle_gates[triangle] != FEM_NONE &&
+        !actor->faces_open[hull->triangle_gates[triangle]])
+        return false;
+    for (int i = 0; i < 3 && piece->solid; i++) {
+        uint32_t node = actor->mesh.tets[hull->vertex_tets[hull->triangles[triangle][i]]][0];
+        if (actor->node_pieces[node] != actor->node_pieces[piece->solid->nodes[0]])
+            return false;
+    }
+    return true;
+}
+
+void fem_piece_expose(fem_piece *piece)
+{
+    const fem_actor *actor = piece->member->actor;
+    if (!piece->solid && actor->rigid.shape == FEM_RIGID_SPHERE)
+        return;
+    FEM_LIST(fem_binding) bindings = {0};
+    fem_indices corners = {0};
+    uint32_t *numbers = FEM_NEW(uint32_t, actor->hull.vertex_count); /* 1 + each one's binding */
+    for (size_t t = 0; t < actor->hull.triangle_count; t++) {
+        if (!shows_triangle(piece, t))
+            continue;
+        for (int i = 0; i < 3; i++) {
+            uint32_t vertex = actor->hull.triangles[t][i];
+            if (!numbers[vertex]) {
+                FEM_PUSH(bindings, bind_vertex(piece, vertex));
+                numbers[vertex] = (uint32_t)bindings.count;
+            }
+            FEM_PUSH(corners, numbers[vertex] - 1);
+        }
+    }
+    fem_vec3 *rest = FEM_NEW(fem_vec3, bindings.count);
+    for (size_t v = 0; v < bindings.count; v++)
+        rest[v] = bindings.items[v].rest;
+    if (piece->collider)
+        fem_collider_free(piece->collider);
+    piece->collider = corners.count
+                          ? fem_collider_new(rest, bindings.count,
+                                             (const uint32_t(*)[3])corners.items, corners.count / 3)
+                          : NULL;
+    free(piece->bindings);
+    piece->bindings = bindings.items;
+    piece->binding_count = bindings.count;
+    free(rest);
+    free(numbers);
+    free(corners.items);
+}
+
+static fem_vec3 node_arm(const fem_solid *solid, size_t n)
+{
+    return fem_add(fem_from_quad(solid->rest[n]), fem_from_quad(solid->u[n]));
+}
+
+/* Moves the frame to the centre of mass, and turns it to fit the rest shape best. */
+static void fit_frame(fem_piece *piece)
+{
+    fem_solid *solid = piece->solid;
+    fem_motion *motion = &piece->motion;
+    fem_vec3 shift = {0};
+    fem_mat3 fit = {0};
+    for (size_t n = 0; n < solid->node_count; n++) {
+        shift = fem_add_scaled(shift, solid->masses[n] / piece->mass, fem_from_quad(solid->u[n]));
+        fit = fem_mat_add_scaled(fit, solid->masses[n],
+                                 fem_mat_outer(node_arm(solid, n), fem_from_quad(solid->rest[n])));
+    }
+    fem_mat3 turn = piece->member->law->rotates ? fem_rotation_nearest(fit) : fem_mat_identity();
+    for (size_t n = 0; n < solid->node_count; n++) {
+        fem_vec3 arm = fem_mat_apply_transposed(turn, fem_sub(node_arm(solid, n), shift));
+        solid->u[n] = fem_quad_from(fem_sub(arm, fem_from_quad(solid->rest[n])));
+        solid->d[n] = fem_quad_from(fem_mat_apply_transposed(turn, fem_from_quad(solid->d[n])));
+    }
+    shift = fem_mat_apply(motion->rotation, shift);
+    motion->centre = fem_add(motion->centre, shift);
+    motion->velocity = fem_add(motion->velocity, fem_cross(motion->spin, shift));
+    motion->rotation = fem_mat_mul(motion->rotation, turn);
+}
+
+/* Moves a rigid velocity, in the piece's axes, from the nodes to the frame. */
+static void hand_over(fem_piece *piece, fem_screw velocity)
+{
+    fem_solid *solid = piece->solid;
+    fem_motion *motion = &piece->motion;
+    for (size_t n = 0; n < solid->node_count; n++) {
+        fem_vec3 rigid = fem_add(velocity.linear, fem_cross(velocity.angular, node_arm(solid, n)));
+        solid->d[n] = fem_quad_from(fem_sub(fem_from_quad(solid->d[n]), rigid));
+    }
+    motion->velocity = fem_add(motion->velocity, fem_mat_apply(motion->rotation, velocity.linear));
+    motion->spin = fem_add(motion->spin, fem_mat_apply(motion->rotation, velocity.angular));
+}
+
+static void reframe_solid(fem_piece *piece)
+{
+    fem_solid *solid = piece->solid;
+    fem_motion *motion = &piece->motion;
+    if (piece->freedom == FEM_FLOATING) {
+        fit_frame(piece);
+        fem_mat3 spread = {0};
+        fem_screw momentum = {0};
+        for (size_t n = 0; n < solid->node_count; n++) {
+            fem_vec3 arm = node_arm(solid, n),
+                     push = fem_scale(fem_from_quad(solid->d[n]), solid->masses[n]);
+            spread = fem_mat_add_scaled(spread, solid->masses[n], fem_mat_outer(arm, arm));
+            momentum.linear = fem_add(momentum.linear, push);
+            momentum.angular = fem_add(momentum.angular, fem_cross(arm, push));
+        }
+        motion->moment = fem_moment_of(spread);
+        hand_over(piece,
+                  (fem_screw){fem_scale(momentum.linear, 1 / piece->mass),
+                              fem_mat_apply(fem_mat_inverse(motion->moment), momentum.angular)});
+    } else {
+        fem_mat3 back = fem_mat_scale(fem_mat_transpose(motion->rotation), -1);
+        hand_over(piece, (fem_screw){fem_mat_apply(back, motion->velocity),
+                                     fem_mat_apply(back, motion->spin)});
+        motion->velocity = motion->spin = fem_vec(0, 0, 0);
+    }
+    for (size_t n = 0; n < solid->node_count; n++) {
+        solid->z[n] = solid->u[n];
+        solid->trend[n] = fem_quad_all(0);
+    }
+}
+
+void fem_piece_reframe(fem_piece *piece)
+{
+    fem_motion *motion = &piece->motion;
+    if (piece->solid)
+        reframe_solid(piece);
+    motion->momentum =
+        fem_mat_apply(fem_mat_rotate(motion->rotation, motion->moment), motion->spin);
+}
+
+fem_pose fem_piece_pose(const fem_piece *piece)
+{
+    const fem_motion *motion = &piece->motion;
+    fem_vec3 arm = fem_mat_apply(motion->rotation, fem_scale(piece->rest_centre, -1));
+    return (fem_pose){motion->rotation, fem_add(motion->centre, arm),
+                      fem_add(motion->velocity, fem_cross(motion->spin, arm)), motion->spin};
+}
+
+fem_vec3 fem_piece_momentum(const fem_piece *piece)
+{
+    const fem_solid *solid = piece->solid;
+    if (!solid || piece->freedom == FEM_FLOATING)
+        return fem_scale(piece->motion.velocity, piece->mass);
+    fem_vec3 sum = {0};
+    for (size_t b = 0; b < solid->block_count; b++) {
+        fem_quad part = {0};
+        for (size_t n = solid->blocks[b].first; n < solid->blocks[b].end; n++)
+            part += solid->masses[n] * solid->d[n];
+        sum = fem_add(sum, fem_from_quad(part));
+    }
+    return fem_mat_apply(piece->motion.rotation, sum);
+}
+
+double fem_piece_top_speed(const fem_piece *piece)
+{
+    float square = 0;
+    for (size_t n = 0; piece->solid && n < piece->solid->node_count; n++) {
+        float own = fem_quad_sum(piece->solid->d[n] * piece->solid->d[n]);
+        square = FEM_MAX(square, own);
+    }
+    return sqrtf(square) + fem_length(piece->motion.velocity) +
+           piece->reach * fem_length(piece->motion.spin);
+}

@@ -1,0 +1,48 @@
+/* What the user chose, and what the run cost. */
+#ifndef FEMSTEP_WORLD_SETTINGS_H
+#define FEMSTEP_WORLD_SETTINGS_H
+
+#include "body/scene.h"
+
+typedef struct fem_integrator fem_integrator;
+typedef struct fem_solver fem_solver;
+
+#define FEM_DEFAULT_TOLERANCE 0.02
+#define FEM_STATIC_TOLERANCE 1e-5
+
+typedef struct {
+    fem_run run;
+    double floor_friction;
+    double tolerance; /* of a solve: its error in energy norm, relative to the motion */
+    size_t substeps;  /* steps in a frame, before any that are subdivided */
+    bool no_sleep;
+    const fem_integrator *integrator;
+    const fem_solver *solver;
+} fem_settings;
+
+typedef enum {
+    FEM_TIME_SETUP,
+    FEM_TIME_DETECTION,
+    FEM_TIME_PREDICTION,
+    FEM_TIME_CONTACT,
+    FEM_TIME_FORCES,
+    FEM_TIME_FACTORING,
+    FEM_TIME_SEARCH,
+    FEM_TIME_OUTPUT,
+    FEM_TIME_COUNT
+} fem_activity;
+
+typedef struct {
+    double seconds[FEM_TIME_COUNT]; /* added up over islands that ran side by side */
+    size_t steps, stages, evaluations, factorings, contacts, sweeps;
+    size_t subdivided;  /* steps taken again in halves, because they did not converge */
+    size_t unconverged; /* steps kept although even the shortest did not */
+    size_t retaken;     /* steps taken again for contacts that the first look missed */
+    double worst_residual;
+} fem_costs;
+
+/* Adds the time since `*since` to an activity, and starts the next. */
+void fem_costs_charge(fem_costs *costs, fem_activity activity, double *since);
+void fem_costs_add(fem_costs *total, const fem_costs *part);
+
+#endif

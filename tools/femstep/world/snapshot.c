@@ -1,0 +1,62 @@
+#include "world/snapshot.h"
+
+#include "world/holds.h"
+
+#include <string.h>
+
+/* Copies into `saving`, or else out of `cursor`. */
+typedef struct {
+    fem_snapshot *saving;
+    const uint8_t *cursor;
+} copier;
+
+static void copy(copier *way, void *state, size_t size)
+{
+    if (size == 0)
+        return;
+    if (way->saving) {
+        FEM_RESERVE(*way->saving, way->saving->count + size);
+        memcpy(way->saving->items + way->saving->count, state, size);
+        way->saving->count += size;
+    } else {
+        memcpy(state, way->cursor, size);
+        way->cursor += size;
+    }
+}
+
+#define COPY_LIST(way, list)                                                                       \
+    do {                                                                                           \
+        copy(way, &(list).count, sizeof(list).count);                                              \
+        FEM_RESERVE(list, (list).count);                                                           \
+        copy(way, (list).items, (list).count * sizeof *(list).items);                              \
+    } while (0)
+
+static void copy_piece(copier *way, fem_piece *piece)
+{
+    copy(way, &piece->motion, sizeof piece->motion);
+    COPY_LIST(way, piece->memories);
+    COPY_LIST(way, piece->reactions);
+    fem_solid *solid = piece->solid;
+    if (!solid)
+        return;
+    fem_quad *const vectors[] = {solid->u, solid->d, solid->z, solid->trend};
+    for (size_t i = 0; i < FEM_COUNT(vectors); i++)
+        copy(way, vectors[i], solid->node_count * sizeof(fem_quad));
+}
+
+void fem_snapshot_take(fem_piece *const *pieces, size_t count, fem_snapshot_kind kind)
+{
+    for (size_t p = 0; p < count; p++) {
+        pieces[p]->snapshots[kind].count = 0;
+        copy_piece(&(copier){.saving = &pieces[p]->snapshots[kind]}, pieces[p]);
+    }
+}
+
+void fem_snapshot_restore(fem_piece *const *pieces, size_t count, fem_snapshot_kind kind)
+{
+    for (size_t p = 0; p < count; p++) {
+        copy_piece(&(copier){.cursor = pieces[p]->snapshots[kind].items}, pieces[p]);
+        if (pieces[p]->solid)
+            fem_pins_orient(pieces[p]);
+    }
+}

@@ -1,0 +1,214 @@
+/* One step of the world. */
+#include "world/holds.h"
+#include "world/islands.h"
+
+/* An island whose every point has been slower than this [m/s] for this long [s], while something
+ * holds it up, falls asleep. A piece under 10 cm must be slower in proportion. */
+static const double SLEEP_SPEED = 5e-4, SLEEP_TIME = 0.5, FULL_SIZE = 0.1;
+
+/* How often a step is taken again for contacts that were missed. */
+enum { MOST_RETAKES = 2 };
+
+typedef struct {
+    fem_world *world;
+    double step;
+    fem_pieces all, awake;
+    fem_surroundings around;
+    fem_survey survey;
+    fem_contacts contacts;
+    fem_islands islands;
+} stepper;
+
+/* Lets go of what is due before the middle of the coming step. */
+static void release_grips(fem_world *world, double step)
+{
+    double time = world->time + step / 2;
+    for (size_t m = 0; m < world->member_count; m++) {
+        fem_member *member = &world->members[m];
+        size_t released = fem_holds_released(member, time);
+        for (size_t p = 0; p < member->pieces.count && released != member->released_count; p++) {
+            fem_world_wake(world, member->pieces.items[p]);
+            fem_holds_attach(member->pieces.items[p], time);
+        }
+        member->released_count = released;
+    }
+}
+
+static void drive(stepper *state, double time)
+{
+    for (size_t p = 0; p < state->around.driven.count; p++) {
+        fem_piece *piece = state->around.driven.items[p];
+        fem_motion before = piece->motion;
+        fem_holds_drive(piece, time, state->step);
+        if (time > state->world->time) { /* it has arrived, with the velocity that took it there */
+            piece->motion.velocity = before.velocity;
+            piece->motion.spin = before.spin;
+        }
+    }
+}
+
+static bool stirs(const fem_piece *piece)
+{
+    if (piece->freedom == FEM_DRIVEN)
+        return fem_length(piece->motion.velocity) + fem_length(piece->motion.spin) > 0;
+    return !piece->motion.sleep_group;
+}
+
+static bool wake_touched(stepper *state)
+{
+    bool woke = false;
+    for (size_t c = 0; c < state->contacts.count; c++)
+        for (int s = 0; s < 2; s++) {
+            fem_piece *piece = state->contacts.items[c].sides[s].piece;
+            const fem_piece *other = state->contacts.items[c].sides[1 - s].piece;
+            if (piece && piece->motion.sleep_group && other && stirs(other)) {
+                fem_world_wake(state->world, piece);
+                woke = true;
+            }
+        }
+    return woke;
+}
+
+/* Sleepers are not tested against each other, so each that wakes calls for another look. */
+static void find_contacts(stepper *state)
+{
+    do {
+        fem_survey_take(&state->survey, state->all.items, state->all.count);
+        fem_survey_contacts(&state->survey, &state->contacts);
+    } while (wake_touched(state));
+}
+
+static void note_overlap(stepper *state)
+{
+    fem_world *world = state->world;
+    for (size_t c = 0; c < state->contacts.count; c++) {
+        const fem_contact *contact = &state->contacts.items[c];
+        for (int s = 0; s < 2 && contact->strength == 0; s++) {
+            const fem_piece *piece = contact->sides[s].piece;
+            if (fem_side_moves(&contact->sides[s]) && !piece->member->has_stepped &&
+                -contact->gap.x > fem_max(world->overlap, fem_min(1e-3, 0.02 * piece->reach))) {
+                world->overlap = -contact->gap.x;
+                world->overlapping = piece->member;
+            }
+        }
+    }
+    for (size_t p = 0; p < state->all.count; p++)
+        state->all.items[p]->member->has_stepped = true;
+}
+
+static const fem_piece *advance_awake(stepper *state, double *clock)
+{
+    fem_world *world = state->world;
+    state->awake.count = 0;
+    for (size_t p = 0; p < state->all.count; p++)
+        if (state->all.items[p]->freedom != FEM_DRIVEN && !state->all.items[p]->motion.sleep_group)
+            FEM_PUSH(state->awake, state->all.items[p]);
+    fem_pool_free(&state->islands.pool);
+    state->islands = fem_islands_find(&state->awake, &state->contacts);
+    fem_costs_charge(&world->costs, FEM_TIME_DETECTION, clock);
+    fem_snapshot_take(state->awake.items, state->awake.count, FEM_BEFORE_STEP);
+    fem_costs_charge(&world->costs, FEM_TIME_PREDICTION, clock);
+    const fem_piece *failed =
+        fem_islands_advance(&state->around, &state->islands, state->step, &world->costs);
+    *clock = fem_clock();
+    return failed;
+}
+
+/* Takes the step back, and adds the touches that it turned out to need. */
+static bool must_retake(stepper *state)
+{
+    size_t known = state->survey.touches.count;
+    if (!fem_survey_review(&state->survey))
+        return false;
+    fem_snapshot_restore(state->awake.items, state->awake.count, FEM_BEFORE_STEP);
+    fem_survey_contacts(&state->survey, &state->contacts);
+    if (wake_touched(state)) {
+        size_t count = state->survey.touches.count - known;
+        fem_touch *added = fem_copy(state->survey.touches.items + known, count, sizeof *added);
+        find_contacts(state);
+        for (size_t t = 0; t < count; t++)
+            FEM_PUSH(state->survey.touches, added[t]);
+        fem_survey_contacts(&state->survey, &state->contacts);
+        free(added);
+    }
+    state->world->costs.retaken++;
+    return true;
+}
+
+static bool is_supported(const fem_group *group)
+{
+    for (size_t p = 0; p < group->piece_count; p++)
+        if (group->pieces[p]->memories.count > 0)
+            return true;
+    return false;
+}
+
+static void put_to_sleep(const fem_group *group)
+{
+    for (size_t p = 0; p < group->piece_count; p++) {
+        fem_motion *motion = &group->pieces[p]->motion;
+        const fem_solid *solid = group->pieces[p]->solid;
+        motion->sleep_group = group->pieces[0]->id;
+        motion->velocity = motion->spin = motion->momentum = fem_vec(0, 0, 0);
+        for (size_t n = 0; solid && n < solid->node_count; n++)
+            solid->d[n] = solid->trend[n] = fem_quad_all(0);
+    }
+}
+
+static void watch_for_rest(const stepper *state, const fem_group *group)
+{
+    bool still = is_supported(group), tired = true;
+    for (size_t c = 0; c < group->contact_count && still; c++)
+        still = fem_length(group->contacts[c].drift) == 0;
+    for (size_t p = 0; p < group->piece_count && still; p++) {
+        const fem_piece *piece = group->pieces[p];
+        still = !fem_holds_pending(piece, state->world->time) &&
+                fem_piece_top_speed(piece) < SLEEP_SPEED * fem_min(piece->reach / FULL_SIZE, 1);
+    }
+    for (size_t p = 0; p < group->piece_count; p++) {
+        double *time = &group->pieces[p]->motion.still_time;
+        *time = still ? *time + state->step : 0;
+        tired &= *time >= SLEEP_TIME;
+    }
+    /* At the end of a frame, so that the tallies which it keeps are a whole frame's. */
+    double frames = (state->world->time + state->step) * state->world->settings.run.fps;
+    if (tired && fabs(frames - round(frames)) < 1e-6)
+        put_to_sleep(group);
+}
+
+fem_status fem_world_step(fem_world *world, double step, fem_error *err)
+{
+    double clock = fem_clock();
+    release_grips(world, step);
+    stepper state = {
+        world, step, fem_world_pieces(world), .around = {.world = world},
+        .survey = {&world->settings, &world->joints, world->collision, world->team, .step = step}};
+    for (size_t p = 0; p < state.all.count; p++)
+        if (state.all.items[p]->freedom == FEM_DRIVEN)
+            FEM_PUSH(state.around.driven, state.all.items[p]);
+    drive(&state, world->time);
+    find_contacts(&state);
+    note_overlap(&state);
+
+    const fem_piece *failed = advance_awake(&state, &clock);
+    for (int retakes = 0; !failed && retakes < MOST_RETAKES && must_retake(&state); retakes++)
+        failed = advance_awake(&state, &clock);
+
+    for (size_t i = 0; i < state.islands.count && !failed && !world->settings.no_sleep; i++)
+        watch_for_rest(&state, &state.islands.groups[i]);
+    drive(&state, world->time + step);
+
+    fem_pool_free(&state.islands.pool);
+    fem_survey_free(&state.survey);
+    free(state.contacts.items);
+    free(state.around.driven.items);
+    free(state.awake.items);
+    free(state.all.items);
+    fem_costs_charge(&world->costs, FEM_TIME_DETECTION, &clock);
+    if (failed)
+        return fem_fail(err, FEM_NUMERICAL,
+                        "no solution for body '%s' at %g s, even in much shorter steps: check its "
+                        "loads and material, or raise --substeps",
+                        failed->member->actor->body->name, world->time);
+    return FEM_OK;
+}

@@ -138,7 +138,7 @@ fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
     free(stitching.corners);
     c->points = fem_copy(c->rest, c->vertex_count, sizeof *c->points);
     c->facets = FEM_NEW(fem_facet, c->triangle_count);
-    fem_tree_build(&c->tree, c->points, (const uint32_t(*)[3])c->triangles, c->triangle_count);
+    fem_boxes_build(&c->tree, c->points, (const uint32_t(*)[3])c->triangles, c->triangle_count);
     measure(c);
     fem_collider_fit(c);
     for (size_t t = 0; t < c->triangle_count; t++)

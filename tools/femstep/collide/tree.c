@@ -79,7 +79,7 @@ static uint32_t build_node(fem_tree *tree, item *items, size_t count)
     return index;
 }
 
-void fem_tree_build(fem_tree *tree, const fem_vec3 *points, const uint32_t (*triangles)[3],
+void fem_boxes_build(fem_tree *tree, const fem_vec3 *points, const uint32_t (*triangles)[3],
                     size_t triangle_count)
 {
     item *items = FEM_NEW(item, triangle_count);

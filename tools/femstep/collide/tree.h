@@ -24,7 +24,7 @@ typedef struct {
 } fem_sweep;
 
 /* Arranges the nodes; their boxes are left to fem_tree_fit. */
-void fem_tree_build(fem_tree *tree, const fem_vec3 *points, const uint32_t (*triangles)[3],
+void fem_boxes_build(fem_tree *tree, const fem_vec3 *points, const uint32_t (*triangles)[3],
                     size_t triangle_count);
 
 /* Fits the boxes round the triangles on their whole way from `points` to `points` + `moves`.

@@ -45,8 +45,8 @@ These hold for the window and for files alike.
 *--quality* _N_
 	The passes that make a picture. Each smooths edges and shadows further, and
 	takes as long as the first. The default is 8 for a picture and 2 for a
-	video; 32 suits print. The window draws one while anything moves, with fewer
-	pixels if the machine is slow, and adds the rest when it is paused.
+	video; 32 suits print. While anything moves the window draws up to four, or
+	one with fewer pixels on a slow machine, and adds the rest when it is paused.
 
 *--speed* _S_
 	Simulated seconds to the second: 0.1 is slow motion. Frames are repeated or
@@ -91,7 +91,7 @@ These hold for the window and for files alike.
 
 *--explode* _F_
 	Moves each piece that the cracks can make away from the middle of its body,
-	by _F_ times its distance. The default is 0.3 before *femstep* and 0 after.
+	by _F_ times its distance. The default is 0.4 before *femstep* and 0 after.
 
 *--dark*
 	A dark studio.

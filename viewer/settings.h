@@ -23,7 +23,7 @@ typedef struct {
     camera_aim aim;
     size_t fit; /* a fit_mode */
     stage_style style;
-    bool explode_given, dark;
+    bool explode_given;
 
     bool live;
     /* For femstep, as they were typed; NULL where they were not. */

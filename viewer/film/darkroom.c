@@ -10,7 +10,6 @@ enum {
 fem_status darkroom_open(darkroom *room, fem_error *err)
 {
     room->pixels = FEM_NEW(uint8_t, 3 * (size_t)room->width * (size_t)room->height);
-    room->studio.dark = room->wanted->dark;
     room->studio.multisampled = room->passes < SMOOTH_PASSES;
     FEM_TRY(headless_start(&room->egl, err));
     FEM_TRY(renderer_start(&room->studio, room->height, err));

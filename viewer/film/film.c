@@ -57,7 +57,7 @@ static fem_status print_sheet(darkroom *room, fem_output *output, fem_error *err
     FEM_TRY(darkroom_survey(room, wanted->first, wanted->last, err));
 
     size_t size = 3 * (size_t)width * (size_t)height;
-    uint8_t *page = memset(FEM_NEW(uint8_t, size), wanted->dark ? 0 : 255, size);
+    uint8_t *page = memset(FEM_NEW(uint8_t, size), wanted->style.dark ? 0 : 255, size);
     fem_status status = FEM_OK;
     for (int i = 0; i < cells && status == FEM_OK; i++) {
         room->legendless = i != columns - 1;

@@ -98,7 +98,7 @@ static void use_lit(const shot *take, GLuint program)
     use(take, program);
     lights_apply(&take->studio->rig);
     gl_set_float("ground", (take->set->ground - take->set->origin.y) / take->set->unit);
-    gl_set_vec3("ground_colour", THEMES[take->studio->dark].ground);
+    gl_set_vec3("ground_colour", THEMES[take->set->dark].ground);
 }
 
 static void use_body(const shot *take)
@@ -176,9 +176,10 @@ static void draw_cap(const shot *take, const scenery_cap *cap)
     write_colour(GL_TRUE);
 
     glStencilFunc(GL_NOTEQUAL, 0, 0xFF);
-    glStencilOp(GL_KEEP, GL_KEEP, GL_KEEP);
+    glStencilOp(GL_KEEP, GL_ZERO, GL_ZERO);
     glUseProgram(take->studio->body);
     draw_batch(take, &cap->face);
+    draw_span(cap->backing);
     glDisable(GL_STENCIL_TEST);
 }
 
@@ -192,10 +193,10 @@ static void draw_sweep(const shot *take, GLuint program)
     gl_set_vec3("right", fem_scale(view->right, CAMERA_SLOPE * view->width / view->height));
     gl_set_vec3("up", fem_scale(view->up, CAMERA_SLOPE));
     gl_set_vec3("back", view->back);
-    gl_set_vec3("backdrop", THEMES[take->studio->dark].backdrop);
+    gl_set_vec3("backdrop", THEMES[take->set->dark].backdrop);
     glUniform4f(gl_uniform("ruling"), (float)(fmod(set->origin.x, 5 * spacing) / set->unit),
                 (float)(fmod(set->origin.z, 5 * spacing) / set->unit), (float)(spacing / set->unit),
-                set->solid_ground ? (float)THEMES[take->studio->dark].ruling : 0);
+                set->solid_ground ? (float)THEMES[take->set->dark].ruling : 0);
     glBindVertexArray(take->studio->no_vertices);
     glDrawArrays(GL_TRIANGLES, 0, 3);
 }

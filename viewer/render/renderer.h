@@ -11,7 +11,6 @@
 
 /* What it has made in OpenGL goes with the context. */
 typedef struct {
-    bool dark;         /* set by the caller: the backdrop */
     bool multisampled; /* set by the caller: worth its cost only if there are few passes */
 
     GLuint depth, body, sweep, ground, stroke, copy, develop; /* programs */

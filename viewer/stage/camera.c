@@ -1,6 +1,6 @@
 #include "stage/camera.h"
 
-#define MARGIN 1.12 /* room around the subject */
+#define MARGIN 1.08 /* room around the subject */
 
 camera camera_frame(const camera_aim *aim, fem_box subject, int width, int height)
 {

@@ -155,6 +155,18 @@ fem_vec3 figure_tet_offset(const figure *body, uint32_t tet)
     return body->offsets[shard_of(body, tet)];
 }
 
+uint32_t figure_vertex_part(const figure *body, uint32_t vertex)
+{
+    return body->apart ? body->cell_shards[body->drawing.vertex_cells[vertex]]
+                       : body->drawing.vertex_pieces[vertex];
+}
+
+uint32_t figure_tet_part(const figure *body, uint32_t tet)
+{
+    return body->apart ? shard_of(body, tet)
+                       : body->actor->node_pieces[body->actor->mesh.tets[tet][0]];
+}
+
 paint_kind figure_paint(const figure *body, const field *quantity)
 {
     const fem_actor *actor = body->actor;
@@ -191,15 +203,14 @@ static double interpolate(const figure *body, uint32_t tet, fem_vec3 rest)
     return sum / total;
 }
 
-void figure_paint_point(float paint[3], const figure *body, const field *quantity, uint32_t tet,
-                        fem_vec3 rest)
+void figure_paint_point(float paint[3], const figure *body, const field *quantity, uint32_t part,
+                        uint32_t tet, fem_vec3 rest)
 {
     const fem_actor *actor = body->actor;
     bool has_tets = actor->mesh.tet_count > 0;
     paint_kind kind = figure_paint(body, quantity);
     if (kind == PAINT_COLOUR) {
-        uint32_t piece = has_tets ? actor->node_pieces[actor->mesh.tets[tet][0]] : 0;
-        palette_pick(paint, body->first_colour + (body->apart ? shard_of(body, tet) : piece));
+        palette_pick(paint, body->first_colour + part);
     } else if (kind == PAINT_RAMP && has_tets) {
         paint[0] = (float)interpolate(body, tet, rest);
     } else if (kind == PAINT_RAMP && quantity->of_point) {
@@ -219,8 +230,8 @@ void figure_draw(figure *body, const field *quantity, scenery *set)
         memcpy(vertex.normal, drawing->normals[v], sizeof vertex.normal);
         if (surface->uvs)
             memcpy(vertex.paint, surface->uvs[v], sizeof surface->uvs[v]);
-        figure_paint_point(vertex.paint, body, quantity, drawing->vertex_tets[v],
-                           surface->positions[v]);
+        figure_paint_point(vertex.paint, body, quantity, figure_vertex_part(body, v),
+                           drawing->vertex_tets[v], surface->positions[v]);
         FEM_PUSH(set->vertices, vertex);
     }
     body->span.first = set->indices.count;

@@ -54,9 +54,13 @@ paint_kind figure_paint(const figure *body, const field *quantity);
 /* The batch for one look, but for its span. */
 scenery_batch figure_batch(const figure *body, const field *quantity, uint32_t look);
 
-/* The paint of the point that rests at `rest`, and follows `tet` if the body has tets. */
-void figure_paint_point(float paint[3], const figure *body, const field *quantity, uint32_t tet,
-                        fem_vec3 rest);
+/* The part that something belongs to: its shard if they are drawn apart, and else its piece. */
+uint32_t figure_vertex_part(const figure *body, uint32_t vertex);
+uint32_t figure_tet_part(const figure *body, uint32_t tet);
+
+/* The paint of the point of `part` that rests at `rest`, and follows `tet` if there are tets. */
+void figure_paint_point(float paint[3], const figure *body, const field *quantity, uint32_t part,
+                        uint32_t tet, fem_vec3 rest);
 
 /* Where things are drawn, in the world [m]. */
 fem_vec3 figure_vertex(const figure *body, uint32_t vertex);

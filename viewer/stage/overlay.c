@@ -6,13 +6,12 @@
 
 #include <string.h>
 
-const float CAGE_COLOUR[4] = {0.02F, 0.04F, 0.09F, 0.7F};
 static const float HALO[4] = {1, 1, 1, 0.9F};
 static const float PIN[4] = {0.02F, 0.16F, 0.8F, 1}, GRIP[4] = {0.9F, 0.28F, 0.01F, 1};
 static const float FORCE[4] = {0.02F, 0.45F, 0.1F, 1}, CONTACT[4] = {0.8F, 0.02F, 0.3F, 1};
 static const float SHUT[4] = {0.55F, 0.005F, 0.02F, 1}, OPEN[4] = {1, 0.62F, 0.03F, 1};
 
-#define ARROW_LENGTH 0.45 /* in the scenery's units */
+#define ARROW_LENGTH 0.3 /* in the scenery's units */
 
 /* Leaves out what the section plane has cut away. */
 static void add_line(scenery_strokes *strokes, const scenery *set, fem_vec3 from, fem_vec3 to,
@@ -43,6 +42,12 @@ static void add_arrow(scenery *set, fem_vec3 from, fem_vec3 along, const float c
                  3);
 }
 
+const float *overlay_cage_colour(const scenery *set)
+{
+    static const float colours[2][4] = {{0.02F, 0.04F, 0.09F, 0.7F}, {0.7F, 0.8F, 0.95F, 0.4F}};
+    return colours[set->dark];
+}
+
 static void find_cage(figure *body)
 {
     const fem_mesh *mesh = &body->actor->mesh;
@@ -69,7 +74,7 @@ void overlay_cage(scenery *set, figure *body)
         figure_edge edge = body->cage.items[i];
         fem_vec3 offset = figure_tet_offset(body, edge.owner);
         add_line(&set->strokes, set, fem_add(actor->positions[edge.from], offset),
-                 fem_add(actor->positions[edge.to], offset), CAGE_COLOUR, CAGE_WIDTH);
+                 fem_add(actor->positions[edge.to], offset), overlay_cage_colour(set), CAGE_WIDTH);
     }
 }
 
@@ -190,7 +195,7 @@ void overlay_contacts(scenery *set, const fem_frame *frame)
         fem_vec3 at = frame->contact_points[i], force = fem_from_floats(frame->contact_forces[i]);
         if (strongest > 0)
             add_line(&set->marks, set, at,
-                     fem_add_scaled(at, ARROW_LENGTH / 2 * set->unit / strongest, force), CONTACT,
+                     fem_add_scaled(at, ARROW_LENGTH * set->unit / strongest, force), CONTACT,
                      1.8F);
         add_dot(set, at, CONTACT, 4.5F);
     }

@@ -5,7 +5,9 @@
 #include "stage/figure.h"
 
 #define CAGE_WIDTH 1.0F
-extern const float CAGE_COLOUR[4];
+
+/* One that shows against the studio. */
+const float *overlay_cage_colour(const scenery *set);
 
 /* The edges on the outside of the tets. */
 void overlay_cage(scenery *set, figure *body);

@@ -30,9 +30,10 @@ typedef struct {
     uint32_t image; /* or FEM_NONE */
 } scenery_batch;
 
-/* The face left by the section plane: as much of `face` as lies inside the closed `skin`. */
+/* The face left by the section plane: as much of `face` as lies inside the closed `skin`, and
+ * `backing` wherever that leaves a gap. */
 typedef struct {
-    scenery_span skin;
+    scenery_span skin, backing;
     scenery_batch face;
 } scenery_cap;
 
@@ -66,6 +67,7 @@ typedef struct {
     float section[4];  /* what is kept has section . (x, y, z, 1) >= 0 */
     double ground;     /* height in the world [m] */
     bool solid_ground; /* a floor, not just something to catch the shadow */
+    bool dark;         /* the studio */
 } scenery;
 
 static inline fem_vec3 scenery_local(const scenery *set, fem_vec3 world)

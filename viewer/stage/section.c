@@ -2,24 +2,36 @@
 
 #include "stage/overlay.h"
 
+#include <string.h>
+
 typedef struct {
     fem_vec3 now, rest;
 } corner;
+
+/* A piece or a shard, which gets a cap of its own. */
+typedef struct {
+    const figure *body;
+    const field *quantity;
+    uint32_t number;
+    fem_box box;
+    bool reaches[2]; /* the side that is cut away, and the side that is kept */
+} part;
 
 double section_side(const scenery *set, fem_vec3 point)
 {
     return fem_dot(fem_from_floats(set->section), scenery_local(set, point)) + set->section[3];
 }
 
-static void add_polygon(scenery *set, const figure *body, const field *quantity, uint32_t tet,
-                        const corner *corners, uint32_t count)
+static void add_polygon(scenery *set, const part *cut, uint32_t tet, const corner *corners,
+                        uint32_t count)
 {
     uint32_t first = (uint32_t)set->vertices.count;
     for (uint32_t i = 0; i < count; i++) {
         scenery_vertex vertex = {0};
         fem_to_floats(vertex.position, scenery_local(set, corners[i].now));
         fem_to_floats(vertex.normal, fem_scale(fem_from_floats(set->section), -1));
-        figure_paint_point(vertex.paint, body, quantity, tet, corners[i].rest);
+        figure_paint_point(vertex.paint, cut->body, cut->quantity, cut->number, tet,
+                           corners[i].rest);
         FEM_PUSH(set->vertices, vertex);
     }
     for (uint32_t i = 2; i < count; i++) {
@@ -58,30 +70,47 @@ static uint32_t slice(corner corners[4], const scenery *set, const figure *body,
     return count;
 }
 
-static void slice_tets(scenery *set, const figure *body, const field *quantity, bool outlined)
+static void slice_tets(scenery *set, const part *cut, bool outlined)
 {
-    for (uint32_t t = 0; t < body->actor->mesh.tet_count; t++) {
+    for (uint32_t t = 0; t < cut->body->actor->mesh.tet_count; t++) {
+        if (figure_tet_part(cut->body, t) != cut->number)
+            continue;
         corner corners[4];
-        uint32_t count = slice(corners, set, body, t);
-        add_polygon(set, body, quantity, t, corners, count);
+        uint32_t count = slice(corners, set, cut->body, t);
+        add_polygon(set, cut, t, corners, count);
         for (uint32_t i = 0; outlined && i < count; i++)
             FEM_PUSH(set->strokes, scenery_line(set, corners[i].now, corners[(i + 1) % count].now,
-                                                CAGE_COLOUR, CAGE_WIDTH / 2));
+                                                overlay_cage_colour(set), CAGE_WIDTH / 2));
     }
 }
 
-/* Squares of the plane over the whole body. Speed and displacement are not linear across a
- * turning body, so there are several. */
-static void tile_plane(scenery *set, const figure *body, const field *quantity)
+/* Gives each vertex from `first` on the paint of the nearest one of `samples`. */
+static void borrow_paint(scenery *set, size_t first, scenery_span samples)
 {
-    enum { TILES = 8 };
-    const fem_pose *pose = body->actor->poses;
-    fem_box box = fem_box_of(body->drawing.positions, body->drawing.surface.vertex_count);
-    fem_vec3 normal = fem_from_floats(set->section), centre = fem_box_centre(box);
-    double width = fem_length(fem_box_size(box)), side = section_side(set, centre) * set->unit;
-    if (!(fabs(side) < width / 2))
-        return;
-    centre = fem_add_scaled(centre, -side, normal);
+    for (size_t v = first; v < set->vertices.count; v++) {
+        scenery_vertex *vertex = &set->vertices.items[v];
+        double least = HUGE_VAL;
+        for (size_t i = samples.first; i < samples.first + samples.count; i += 3) {
+            const scenery_vertex *sample = &set->vertices.items[set->indices.items[i]];
+            fem_vec3 gap =
+                fem_sub(fem_from_floats(sample->position), fem_from_floats(vertex->position));
+            if (fem_dot(gap, gap) < least) {
+                least = fem_dot(gap, gap);
+                memcpy(vertex->paint, sample->paint, sizeof vertex->paint);
+            }
+        }
+    }
+}
+
+/* Squares of the plane over the whole part: the face of a rigid body, and of a solid wherever its
+ * skin reaches past its tets, as it does at a crack. There are several, as the paint varies. */
+static void tile_plane(scenery *set, const part *cut)
+{
+    enum { TILES = 6 };
+    const fem_pose *pose = cut->body->actor->poses;
+    fem_vec3 normal = fem_from_floats(set->section), centre = fem_box_centre(cut->box);
+    double width = fem_length(fem_box_size(cut->box));
+    centre = fem_add_scaled(centre, -section_side(set, centre) * set->unit, normal);
     fem_vec3 u = fem_perpendicular(normal), v = fem_cross(normal, u);
     for (int row = 0; row < TILES; row++)
         for (int column = 0; column < TILES; column++) {
@@ -93,30 +122,67 @@ static void tile_plane(scenery *set, const figure *body, const field *quantity)
                 corners[i].rest = fem_mat_apply_transposed(
                     pose->rotation, fem_sub(corners[i].now, pose->translation));
             }
-            add_polygon(set, body, quantity, FEM_NONE, corners, 4);
+            add_polygon(set, cut, 0, corners, 4);
         }
+}
+
+/* The cut looks like the inner faces, if the body has any. */
+static scenery_batch cap_batch(const figure *body, const field *quantity)
+{
+    static const fem_look textured_inside = {{0.62F, 0.57F, 0.50F, 1}, 0, 1};
+    const fem_surface *surface = &body->drawing.surface;
+    size_t t = 0;
+    while (t + 1 < surface->triangle_count && !body->drawing.triangle_inner[t])
+        t++;
+    scenery_batch batch = figure_batch(body, quantity, surface->triangle_looks[t]);
+    if (batch.image != FEM_NONE)
+        batch.look = textured_inside;
+    batch.image = FEM_NONE;
+    batch.look.colour[3] = batch.look.roughness = 1;
+    batch.look.metallic = 0;
+    return batch;
+}
+
+static void add_cap(scenery *set, const part *cut, bool outlined)
+{
+    const figure *body = cut->body;
+    scenery_cap cap = {.skin.first = set->indices.count, .face = cap_batch(body, cut->quantity)};
+    for (size_t i = body->span.first; i < body->span.first + body->span.count; i++) {
+        uint32_t index = set->indices.items[i];
+        if (figure_vertex_part(body, index - (uint32_t)body->first_vertex) == cut->number)
+            FEM_PUSH(set->indices, index);
+    }
+    cap.skin.count = set->indices.count - cap.skin.first;
+
+    cap.face.span.first = set->indices.count;
+    slice_tets(set, cut, outlined);
+    cap.face.span.count = set->indices.count - cap.face.span.first;
+    size_t first_tile = set->vertices.count;
+    cap.backing.first = set->indices.count;
+    tile_plane(set, cut);
+    cap.backing.count = set->indices.count - cap.backing.first;
+    if (body->actor->mesh.tet_count && cap.face.paint != PAINT_LOOK)
+        borrow_paint(set, first_tile, cap.face.span.count ? cap.face.span : cap.skin);
+    FEM_PUSH(set->caps, cap);
 }
 
 void section_cap(scenery *set, const figure *body, const field *quantity, bool outlined)
 {
-    static const fem_look textured_inside = {{0.62F, 0.57F, 0.50F, 1}, 0, 1};
     const fem_actor *actor = body->actor;
-    const fem_surface *surface = &body->drawing.surface;
     /* An open surface has no inside. */
-    if (surface->triangle_count == 0 || (!actor->mesh.tet_count && !(actor->rigid.volume > 0)))
+    if (body->span.count == 0 || (!actor->mesh.tet_count && !(actor->rigid.volume > 0)))
         return;
-    scenery_cap cap = {body->span, figure_batch(body, quantity, surface->triangle_looks[0])};
-    if (cap.face.image != FEM_NONE)
-        cap.face.look = textured_inside;
-    cap.face.image = FEM_NONE;
-    cap.face.look.colour[3] = cap.face.look.roughness = 1;
-    cap.face.look.metallic = 0;
-    cap.face.span.first = set->indices.count;
-    if (actor->mesh.tet_count)
-        slice_tets(set, body, quantity, outlined);
-    else
-        tile_plane(set, body, quantity);
-    cap.face.span.count = set->indices.count - cap.face.span.first;
-    if (cap.face.span.count > 0)
-        FEM_PUSH(set->caps, cap);
+    size_t count = body->apart ? body->shard_count : actor->piece_count;
+    part *parts = FEM_NEW(part, count);
+    for (uint32_t p = 0; p < count; p++)
+        parts[p] = (part){.body = body, .quantity = quantity, .number = p, .box = fem_box_empty()};
+    for (uint32_t v = 0; v < body->drawing.surface.vertex_count; v++) {
+        part *own = &parts[figure_vertex_part(body, v)];
+        own->box = fem_box_include(own->box, figure_vertex(body, v));
+        own->reaches[section_side(set, figure_vertex(body, v)) > 0] = true;
+    }
+    for (size_t p = 0; p < count; p++)
+        if (parts[p].reaches[0] && parts[p].reaches[1])
+            add_cap(set, &parts[p], outlined);
+    free(parts);
 }

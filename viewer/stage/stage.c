@@ -19,6 +19,7 @@ static void clear(scenery *set, const stage_style *style, const stage_place *pla
     set->origin = place->view.target;
     set->unit = camera_reach(&place->view);
     set->ground = place->ground;
+    set->dark = style->dark;
 
     /* A plane that is asked for often lies on a face of the cage. A hair off it, every slice
      * belongs to one tet. */

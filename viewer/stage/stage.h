@@ -5,7 +5,7 @@
 #include "stage/camera.h"
 #include "stage/figure.h"
 
-#define USUAL_EXPLODE 0.3
+#define USUAL_EXPLODE 0.4
 
 enum { SHOW_CAGE, SHOW_PINS, SHOW_CRACKS, SHOW_CONTACTS, SHOW_READOUT, SHOW_COUNT };
 
@@ -15,6 +15,7 @@ typedef struct {
     double range[2];
     bool shown[SHOW_COUNT];
     double explode;
+    bool dark; /* the studio */
 
     fem_vec3 section_normal; /* unit, toward what is cut away; zero for no section */
     bool section_placed;     /* through `section_point`, not the middle of the subject */

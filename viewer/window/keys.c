@@ -102,7 +102,7 @@ static void toggle_explode(player *show, key_press press)
 static void toggle_dark(player *show, key_press press)
 {
     (void)press;
-    show->wanted->dark = !show->wanted->dark;
+    show->wanted->style.dark = !show->wanted->style.dark;
 }
 
 static void turn_camera(player *show, key_press press)

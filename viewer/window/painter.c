@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-enum { FINE_PASSES = 24, SOFTWARE_PASSES = 6 };
+enum { DRAFT_PASSES = 4, FINE_PASSES = 24, SOFTWARE_PASSES = 6 };
 
-#define SLOW_PASS 0.07 /* [s]; past this a moving picture gets fewer pixels */
-#define FAST_PASS 0.02 /* [s]; under this it gets them back */
+#define DISPLAY_TIME 0.012 /* what drawing may take of a display's refresh [s] */
+#define SLOW_DRAFT 0.07    /* past this, motion is jerky enough to trade sharpness for [s] */
 #define LEAST_SHARE 0.35
 #define SETTLING 0.25 /* how long a picture must stand still before it is refined [s] */
 
@@ -16,7 +16,8 @@ fem_status painter_start(painter *brush, int height, double scale, fem_error *er
 {
     const char *driver = (const char *)glGetString(GL_RENDERER);
     bool software = driver && (strstr(driver, "llvmpipe") || strstr(driver, "softpipe"));
-    *brush = (painter){.scale = scale, .share = 1, .studio.multisampled = !software};
+    *brush =
+        (painter){.scale = scale, .share = 1, .draft_passes = 1, .studio.multisampled = !software};
     return renderer_start(&brush->studio, software ? 0 : height, err);
 }
 
@@ -33,22 +34,32 @@ static bool same_view(const camera *a, const camera *b)
            fem_distance(a->right, b->right) == 0;
 }
 
-static fem_status first_pass(painter *brush, const player *show, fem_error *err)
+/* Gives up passes and then pixels while drawing is slow, and takes them back while it is fast. */
+static void adapt(painter *brush, double seconds, int most_passes)
+{
+    if (seconds > DISPLAY_TIME && brush->draft_passes > 1)
+        brush->draft_passes--;
+    else if (seconds > SLOW_DRAFT)
+        brush->share = fem_max(brush->share * 0.8, LEAST_SHARE);
+    else if (seconds < SLOW_DRAFT / 3 && brush->share < 1)
+        brush->share = fem_min(brush->share * 1.3, 1);
+    else if (seconds < DISPLAY_TIME / 3 && brush->draft_passes < most_passes)
+        brush->draft_passes++;
+}
+
+static fem_status draft(painter *brush, const player *show, int most_passes, fem_error *err)
 {
     camera view = brush->drawn = show->view;
     view.width = (int)ceil(view.width * brush->share);
     view.height = (int)ceil(view.height * brush->share);
-    brush->draft = brush->share < 1;
-    brush->passes = 1;
-    brush->studio.dark = show->wanted->dark;
+    brush->coarse = brush->share < 1;
+    glFinish(); /* so that waiting for the display is not counted */
     double start = fem_clock();
-    FEM_TRY(renderer_pass(&brush->studio, &show->shown.set, &view, 0, err));
+    for (brush->passes = 0; brush->passes < brush->draft_passes; brush->passes++)
+        FEM_TRY(renderer_pass(&brush->studio, &show->shown.set, &view, brush->passes, err));
     glFinish();
     brush->changed_at = fem_clock();
-    if (brush->changed_at - start > SLOW_PASS)
-        brush->share = fem_max(brush->share * 0.8, LEAST_SHARE);
-    else if (brush->changed_at - start < FAST_PASS)
-        brush->share = fem_min(brush->share * 1.3, 1);
+    adapt(brush, brush->changed_at - start, FEM_MIN(most_passes, DRAFT_PASSES));
     return FEM_OK;
 }
 
@@ -61,18 +72,19 @@ fem_status painter_refine(painter *brush, player *show, bool *painted, fem_error
         return FEM_OK;
     if (restaged)
         renderer_load(&brush->studio, &show->shown.set);
+    int most = brush->studio.multisampled ? FINE_PASSES : SOFTWARE_PASSES;
+    most = show->wanted->passes ? (int)show->wanted->passes : most;
     if (restaged || !same_view(&brush->drawn, &show->view)) {
         *painted = true;
-        return first_pass(brush, show, err);
+        return draft(brush, show, most, err);
     }
     /* Between the frames of a slow run, a finer picture would only make it flicker. */
     if (show->playing || fem_clock() - brush->changed_at < SETTLING)
         return FEM_OK;
-    int most = brush->studio.multisampled ? FINE_PASSES : SOFTWARE_PASSES;
-    if (brush->draft)
+    if (brush->coarse)
         brush->passes = 0;
-    brush->draft = false;
-    if (brush->passes >= (show->wanted->passes ? (int)show->wanted->passes : most))
+    brush->coarse = false;
+    if (brush->passes >= most)
         return FEM_OK;
     *painted = true;
     return renderer_pass(&brush->studio, &show->shown.set, &show->view, brush->passes++, err);
@@ -83,7 +95,7 @@ fem_status painter_present(painter *brush, const player *show, fem_error *err)
     if (show->playback) {
         renderer_develop(&brush->studio, 0, show->width, show->height, true);
     } else {
-        float grey = show->wanted->dark ? 0.2F : 0.84F;
+        float grey = show->wanted->style.dark ? 0.2F : 0.84F;
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         glViewport(0, 0, show->width, show->height);
         glClearColor(grey, grey, grey, 1);

@@ -13,8 +13,9 @@ typedef struct {
 
     camera drawn;
     int passes;        /* in the picture so far */
-    bool draft;        /* it has fewer pixels than the window */
-    double share;      /* of the window's width that a draft has: less if drawing is slow */
+    bool coarse;       /* it has fewer pixels than the window */
+    int draft_passes;  /* of a draft: the picture while it changes */
+    double share;      /* of the window's width that a draft has */
     double changed_at; /* on the clock [s] */
 } painter;
 

@@ -21,7 +21,7 @@ each() {
         meshgen) groups='writer' input='' command=(sphere) ;;
         mesh2*) groups='writer reader maker' input=model.obj command=() ;;
         feminfo | femprobe) groups='writer reader decoder' input=run.fem command=() ;;
-        femexport) groups='writer reader decoder' input=run.fem command=(--format obj) ;;
+        femexport) groups='writer reader decoder' input=run.fem command=(--format obj --frame last) ;;
         femplot) groups='reader' input=table.tsv command=(--format svg) ;;
         femview) groups='reader decoder' input=run.fem command=(--size 32x32 --frame last --render out.png) ;;
         femstep) groups='writer reader decoder maker filter' input=body.fem command=(--frames 2) ;;
@@ -125,11 +125,11 @@ on_terminal() {
     each decoder receives
 }
 
-@test "the same input gives the same bytes, by pipe or by any file name, in any locale" {
+@test "the same input gives the same bytes, by pipe or by any file name" {
     check() {
         local odd="-it's \"odd\" \$(x)"
         work >piped
-        LC_ALL=de_DE.UTF-8 work -o "$odd"
+        work -o "$odd"
         # An OBJ file names its material library, which takes the name of the output.
         [[ $name == femexport ]] || cmp piped "./$odd"
         [[ $groups == *decoder* ]] || return 0

@@ -50,6 +50,12 @@ field() {
     [ "$(femassemble --rayleigh 2,0.125 bar.fem | field stiffness_damping)" = 0.125 ]
 }
 
+# Lamb's torsional mode, w = 2.501 sqrt(mu / rho) / R, is the slowest of an elastic sphere.
+@test "a sphere of partly filled voxels rings as in theory" {
+    meshgen sphere --radius 0.5 | mesh2tet --res 16 | femassemble --young 2.6e6 >ball.fem
+    within "$(field frequency <ball.fem)" "2.501 * sqrt(1000) / 0.5 / 6.283185" 1%
+}
+
 @test "an impossible material is refused by name" {
     block 1 1 1 1 >cube.fem
     refuses 2 "impossible material: Poisson's ratio is 0.5" femassemble --poisson 0.5 cube.fem

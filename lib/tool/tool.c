@@ -107,13 +107,28 @@ static fem_status open_output(fem_tool *tool)
     return FEM_OK;
 }
 
+static bool names_stream(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return strcmp(path, "-") == 0 || (dot && strcmp(dot, ".fem") == 0);
+}
+
+static size_t own_operand_count(const fem_tool *tool)
+{
+    size_t count = 0;
+    while (count < FEM_MIN(tool->operands.count, tool->own_operands) &&
+           !(tool->reads_stream && names_stream(tool->operands.items[count])))
+        count++;
+    return count;
+}
+
 fem_status fem_tool_start(fem_tool *tool, int argc, char **argv)
 {
     install_handlers(tool);
     FEM_TRY(parse(tool, argc, argv));
 
     /* Where a file lies leaves the result unchanged, so the history has only its name. */
-    size_t own = FEM_MIN(tool->operands.count, tool->own_operands);
+    size_t own = own_operand_count(tool);
     for (size_t i = 0; i < own; i++) {
         const char *slash = strrchr(tool->operands.items[i], '/');
         fem_history_add(&tool->history, slash ? slash + 1 : tool->operands.items[i]);
@@ -135,8 +150,7 @@ fem_status fem_tool_start(fem_tool *tool, int argc, char **argv)
 
 const char *fem_tool_operand(const fem_tool *tool, size_t index)
 {
-    return index < FEM_MIN(tool->operands.count, tool->own_operands) ? tool->operands.items[index]
-                                                                     : NULL;
+    return index < own_operand_count(tool) ? tool->operands.items[index] : NULL;
 }
 
 fem_status fem_tool_read_asset(fem_tool *tool, fem_scene *scene)

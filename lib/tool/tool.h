@@ -25,7 +25,7 @@ typedef struct {
     const fem_option *options; /* -o, --help and --version are added */
     fem_writes writes;
     size_t own_operands; /* how many operands it takes that are not streams, such as a model */
-    bool reads_stream;   /* from the operands after those, or else from stdin */
+    bool reads_stream;   /* from the operands after those (which end at - or a .fem), or stdin */
 
     /* Set by fem_tool_start. */
     fem_operands operands;

@@ -130,3 +130,8 @@ words() {
     [ "$(cat out/a.png)" = old ]
     run -3 femplot --format svg table -o /dev/full
 }
+
+@test "the man page's example runs" {
+    examples femplot
+    [ -s balls.png ]
+}

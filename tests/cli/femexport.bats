@@ -1,0 +1,247 @@
+#!/usr/bin/env bats
+# The numbers inside GLB, PC2 and MDD are tested in tests/unit/femexport, and the importers of other
+# programs in tests/interop.
+load common
+
+# A textured box of 0.4 x 0.2 x 0.2 m that breaks in two at frame 3 as it spins and falls, and a
+# ball that starts at frame 6.
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    printf '# a b\n0 0\n1 1\n' | femplot --size 200x200 -o paint.png
+    printf 'newmtl painted\nKd 1 1 1\nmap_Kd paint.png\n' >crate.mtl
+    { printf 'mtllib crate.mtl\nusemtl painted\n' && meshgen box --size 0.4,0.2,0.2 --quads; } >crate.obj
+    mesh2tet --res 6 crate.obj | femassemble --young 1e6 --density 1000 >whole.fem
+    {
+        crackmark --plane 0,0,0,1,0,0 --at 0.045 whole.fem | skinbind | femplace --spin 0,9,0
+        mesh2rigid --sphere 0.05 --name ball | femplace --translate 0,2,0 --start 0.095
+    } | femstep --frames 10 >run.fem
+}
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+    cp "$BATS_FILE_TMPDIR"/{whole,run}.fem .
+    mkdir out
+}
+
+# The JSON of a GLB.
+json() {
+    head -c $((20 + $(od -An -tu4 -j12 -N4 "$1"))) "$1" | tail -c +21
+}
+
+# groups FILE: for each group of an OBJ, its name, how many edges lack a partner, and its volume.
+groups() {
+    awk '$1 == "v" { n++; x[n] = $2; y[n] = $3; z[n] = $4 }
+        $1 == "g" { g = $2 }
+        $1 == "f" {
+            a = $2 + 0; b = $3 + 0; c = $4 + 0
+            edges[g, a, b]++; edges[g, b, c]++; edges[g, c, a]++
+            volume[g] += (x[a] * (y[b] * z[c] - z[b] * y[c]) + y[a] * (z[b] * x[c] - x[b] * z[c]) \
+                + z[a] * (x[b] * y[c] - y[b] * x[c])) / 6
+        }
+        END {
+            for (edge in edges) {
+                split(edge, e, SUBSEP)
+                if (!((e[1], e[3], e[2]) in edges)) open[e[1]]++
+            }
+            for (g in volume) print g, open[g] + 0, volume[g]
+        }' "$1" | sort
+}
+
+@test "a body at rest is its own model again: closed, textured, and in quads if asked" {
+    femexport whole.fem -o out/a.obj
+    [ "$(grep -c '^v ' out/a.obj)" = 8 ]
+    [ "$(groups out/a.obj)" = "crate_piece0 0 0.016" ]
+    grep -qx 'mtllib a.mtl' out/a.obj
+    grep -qx 'usemtl painted' out/a.obj
+    grep -qx 'map_Kd a_texture0.png' out/a.mtl
+    cmp out/a_texture0.png "$BATS_FILE_TMPDIR/paint.png"
+    [ "$(femexport whole.fem --format obj --quads | awk '$1 == "f" && NF == 5' | wc -l)" = 6 ]
+    within "$(mesh2tet --res 6 out/a.obj | info volume)" 0.016 0.1%
+}
+
+@test "each piece of a broken body is a closed group, and the faces never change" {
+    femexport run.fem --body crate --frame 0 -o first.obj
+    femexport run.fem --body crate --frame last -o last.obj
+    groups last.obj >pieces
+    [ "$(cut -d ' ' -f 1,2 pieces | xargs)" = "crate_piece0 0 crate_piece1 0" ]
+    within "$(awk '{ sum += $3 } END { print sum }' pieces)" 0.016 1%
+    [ "$(groups first.obj)" = "crate_piece0 0 0.016" ]
+    diff <(grep -E '^(f|vt) ' first.obj) <(grep -E '^(f|vt) ' last.obj)
+    [ "$(grep -c ^newmtl last.mtl)" = 2 ]
+}
+
+@test "a frame is where the simulation says, less the origin" {
+    mean_height() {
+        femexport run.fem --body ball --frame 9 --format obj "$@" |
+            awk '$1 == "v" { if (!n++ || $3 < low) low = $3; if (n == 1 || $3 > high) high = $3 }
+                END { printf "%.9f", (low + high) / 2 }'
+    }
+    height=$(femprobe --body ball --columns y run.fem | sed -n 11p)
+    within "$(mean_height)" "$height" 1e-7
+    within "$(mean_height --origin 0,2,0)" "$height - 2" 1e-7
+}
+
+@test "a sequence is numbered by frame, and has a body only once it has started" {
+    femexport run.fem --frames 2,last --every 3 -o out/s.obj
+    [ "$(echo out/*.obj)" = "out/s_0002.obj out/s_0005.obj out/s_0008.obj" ]
+    [ "$(grep -l '^o ball' out/*.obj)" = out/s_0008.obj ]
+    femexport run.fem --frame 8 --format obj | diff - <(grep -v ^mtllib out/s_0008.obj)
+    femexport run.fem --frames 0,1 -o out/p.ply
+    [ "$(echo out/*.ply)" = "out/p_0000.ply out/p_0001.ply" ]
+}
+
+@test "it reports the size of what it wrote, and an error" {
+    for format in glb pc2 mdd obj ply usda vat pvd vtu node msh mtx; do
+        rm -f out/*
+        femexport run.fem -o "out/a.$format" 2>report
+        files=(out/*)
+        grep -qE "in ${#files[@]} files?, $(cat out/* | wc -c) bytes; largest position error [0-9.e-]+ m$" report
+        holds "$(awk 'END { print $(NF - 1) }' report) < 0.001"
+        cksum out/* >sums
+        femexport -o "out/a.$format" <run.fem
+        cksum out/* | diff - sums
+    done
+}
+
+@test "a GLB has the mode that is asked for, the texture, and the ball as a node" {
+    femexport run.fem -o auto.glb
+    json auto.glb | jq -e '(.skins | length) == 1 and (.skins[0].joints | length) >= 2
+        and (.images | length) == 1 and .materials[0].name == "painted"
+        and (.nodes[] | select(.name == "ball") | has("skin") | not)
+        and .accessors[.animations[0].samplers[0].input].count == 11'
+    femexport run.fem --mode morph --tolerance 1e-5 -o morph.glb 2>report
+    json morph.glb | jq -e '(has("skins") | not) and (.meshes[0].primitives[0].targets[0] | has("NORMAL"))'
+    holds "$(awk 'END { print $(NF - 1) }' report) < 1.2e-5"
+    femexport run.fem --mode bones --bones 2 --tolerance 1e-7 -o few.glb 2>report
+    grep -q 'crate: 2 bones, which miss the tolerance' report
+    femexport whole.fem >still.glb
+    json still.glb | jq -e 'has("animations") or has("skins") | not'
+}
+
+@test "--every keeps the speed" {
+    femexport run.fem --every 5 -o a.glb
+    within "$(json a.glb | jq '.accessors[.animations[0].samplers[0].input].max[0]')" "10 / 60" 1e-7
+    femexport run.fem --every 5 -o a.usda
+    grep -q 'timeCodesPerSecond = 12$' a.usda
+}
+
+@test "--trim leaves out only the cracks that are still shut" {
+    primitives() {
+        femexport run.fem "$@" -o a.glb && json a.glb | jq '.meshes[0].primitives | length'
+    }
+    [ "$(primitives --frames 0,2)" = 2 ]
+    [ "$(primitives --frames 0,2 --trim)" = 1 ]
+    [ "$(primitives --trim)" = 2 ]
+}
+
+@test "a cache starts with the vertices of its OBJ" {
+    femexport run.fem --body crate -o a.pc2
+    count=$(grep -c '^v ' a.obj)
+    [ "$(od -An -tu4 -j16 -N4 a.pc2 | xargs)" = "$count" ]
+    [ "$(wc -c <a.pc2)" = $((32 + 11 * 12 * count)) ]
+    od -v -An -tf4 -w12 -j32 -N$((12 * count)) a.pc2 | paste - <(grep '^v ' a.obj) |
+        awk '{ for (i = 1; i <= 3; i++) if (($i - $(i + 4)) ^ 2 > 1e-14) exit 1 }'
+}
+
+@test "the tets come back through mesh2tet" {
+    for format in node msh; do
+        femexport whole.fem -o "a.$format"
+        mesh2tet "a.$format" >back.fem
+        [ "$(info tets back.fem)" = "$(info tets whole.fem)" ]
+        within "$(info volume back.fem)" 0.016 1e-9
+    done
+    femexport run.fem --frame last -o broken.node
+    [ "$(mesh2tet broken.node | info tets)" = "$(info tets whole.fem)" ]
+}
+
+@test "K ignores a translation, and M holds the mass" {
+    cat whole.fem whole.fem | femexport -o a.mtx
+    [ "$(awk 'NR == 3 { print $1 }' a.mtx)" = $((6 * $(info nodes whole.fem))) ]
+    awk 'NR == 3 { promised = $3 }
+        NR > 3 { if ($1 < $2) exit 1; sum[$1] += $3; if ($1 != $2) sum[$2] += $3 }
+        END { for (row in sum) if (sum[row] ^ 2 > 1e-12) exit 1; exit NR - 3 != promised }' a.mtx
+    within "$(awk 'NR > 3 { sum += $3 } END { print sum / 3 }' a_mass.mtx)" 32 1e-4
+    block 1 1 1 1 >bare.fem
+    refuses 1 femassemble femexport bare.fem -o b.mtx
+}
+
+@test "names stay text, and stay apart" {
+    femplace --name $'1 "a\\b" <&> #\xc3\xa9' whole.fem >one.fem
+    cat one.fem one.fem >two.fem
+    femexport two.fem -o a.glb
+    [ "$(json a.glb | jq -r '.nodes[1].name')" = $'1 "a\\b" <&> #\xc3\xa9_2' ]
+    femexport two.fem -o a.obj
+    grep -Fxq $'o 1_"a_b"_<&>__\xc3\xa9_2' a.obj
+    femexport two.fem -o a.usda
+    grep -Fq $'name = "1 \\"a\\\\b\\" <&> #\xc3\xa9"' a.usda
+    [ "$(grep -E '^def Mesh "[A-Za-z_][A-Za-z0-9_]*" \($' a.usda | sort -u | wc -l)" = 2 ]
+    femexport two.fem -o '-"R&D".pvd'
+    grep -Fq 'file="-&#34;R&#38;D&#34;_0000.vtu"' ./-*.pvd
+    femexport two.fem -o '-"R&D".vat'
+    [ -s "./$(jq -r .positions ./-*.vat)" ]
+    refuses 2 "printable" femexport two.fem -o $'a\nb.obj'
+}
+
+@test "a model beside the output is never replaced" {
+    cp "$BATS_FILE_TMPDIR"/crate.obj out
+    refuses 2 "would replace out/crate.obj" femexport run.fem -o out/crate.pc2
+    cmp out/crate.obj "$BATS_FILE_TMPDIR/crate.obj"
+    [ "$(ls out)" = crate.obj ]
+    refuses 2 "needed for another file" femexport run.fem --format pc2 -o out/a.obj
+}
+
+@test "a recording that breaks off gives nothing, unless it is salvaged" {
+    head -c -100 run.fem >cut.fem
+    for format in glb pc2 obj usda vat pvd node; do
+        refuses 1 "--salvage exports the 10 whole frames" femexport cut.fem -o "out/a.$format"
+    done
+    refuses 1 "cut short" femexport cut.fem --frame 0 -o out/a.obj
+    [ -z "$(ls -A out)" ]
+    femexport cut.fem --salvage --format pc2 | cmp - <(femexport run.fem --frames 0,9 --format pc2)
+    femexport cut.fem --salvage --frame last --format ply | cmp - <(femexport run.fem --frame 9 --format ply)
+}
+
+@test "a full disk leaves no file, and the old one whole" {
+    limited() {
+        (ulimit -f 4 && femexport run.fem "$@")
+    }
+    for format in glb pc2 mdd obj ply usda vat pvd node msh mtx; do
+        echo old >"out/a.$format"
+        refuses 3 "cannot write" limited -o "out/a.$format"
+        [ "$(ls -A out)" = "a.$format" ]
+        [ "$(cat out/*)" = old ]
+        rm out/*
+    done
+    refuses 3 "set TMPDIR" env TMPDIR=absent femexport run.fem -o out/a.glb
+}
+
+@test "a request that cannot be met says why" {
+    refuses 2 "names no format" femexport run.fem -o a.fbx
+    refuses 2 "is not one of" femexport run.fem --format fbx
+    refuses 2 "--frame N" femexport run.fem --format obj
+    refuses 2 "several files" femexport run.fem --format pvd
+    refuses 2 "whole number" femexport run.fem --frame -1
+    refuses 2 "comes after" femexport run.fem --frames 5,2
+    refuses 1 "the last is 10" femexport run.fem --frame 11
+    refuses 1 "femstep" femexport whole.fem --frame 1
+    refuses 1 "no body is named 'cart'" femexport run.fem --body cart
+    refuses 1 "no body has started" femexport run.fem --body ball --frame 0
+    refuses 1 "no tetrahedra" femexport run.fem --body ball --format msh
+}
+
+@test "bake.sh goes from a model to a GLB, and spares the model" {
+    femexport whole.fem -o 'my model.glb'
+    cp 'my model.glb' before
+    RES=4 FRAMES=20 "$ROOT/pipelines/bake.sh" 'my model.glb'
+    cmp 'my model.glb' before
+    json 'my model-baked.glb' | jq -e '(.animations | length) == 1 and (.images | length) == 1'
+    refuses 1 absent.obj "$ROOT/pipelines/bake.sh" absent.obj out/a.glb
+    refuses 1 putty env MATERIAL=putty "$ROOT/pipelines/bake.sh" 'my model.glb' out/a.glb
+    refuses 2 usage "$ROOT/pipelines/bake.sh"
+    [ -z "$(ls -A out)" ]
+}
+
+@test "the man page's example runs" {
+    examples femexport
+}

@@ -1,0 +1,92 @@
+load common
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    "$HERE/shatter.sh" >shatter.fem
+    for frame in 5 20 45; do
+        femexport shatter.fem --frame $frame -o frame$frame.ply
+        femexport shatter.fem --frame $frame -o frame$frame.obj
+    done
+}
+
+setup() {
+    set -o pipefail
+    cd "$BATS_FILE_TMPDIR" || return
+}
+
+# Blender takes its Python from the PATH, so Debian's must come first. The figures go to the report.
+in_blender() {
+    PATH=/usr/bin:$PATH blender -b --factory-startup --python-exit-code 1 \
+        --python "$HERE/in_blender.py" -- "$@" | sed -n '/off by/s/^/# /p' >&3
+}
+
+@test "the globe is whole at the first frame that is compared, and in pieces at the second" {
+    [ "$(grep ^g frame5.obj | sort -u | grep -c globe)" = 1 ]
+    holds "$(grep ^g frame20.obj | sort -u | grep -c globe) >= 10"
+}
+
+@test "Blender plays a GLB of bones within the printed error" {
+    error=$(exported shatter.fem --mode bones -o bones.glb)
+    holds "$error < 0.001"
+    validate bones.glb
+    in_blender bones.glb "$error"
+}
+
+@test "Blender plays a GLB of morph targets within the printed error" {
+    error=$(exported shatter.fem --mode morph -o morph.glb)
+    holds "$error < 0.001"
+    validate morph.glb
+    in_blender morph.glb "$error"
+}
+
+@test "Blender plays a PC2 within the printed error" {
+    in_blender cache.pc2 "$(exported shatter.fem -o cache.pc2)"
+}
+
+@test "Blender plays an MDD within the printed error" {
+    in_blender cache.mdd "$(exported shatter.fem -o cache.mdd)"
+}
+
+@test "Blender reads OBJ and PLY to its own single precision" {
+    in_blender frame45.obj 5e-7
+    in_blender frame45.ply 5e-7
+}
+
+@test "Blender finds each vertex in the animation textures, and their shader compiles" {
+    in_blender baked.vat "$(exported shatter.fem -o baked.vat)"
+    validate baked_mesh.glb
+    glslangValidator baked_shader.vert
+}
+
+@test "OpenUSD plays a USD within the printed error, and its checker has no complaint" {
+    [ -x "$FEM_INTEROP/usd/bin/usdchecker" ] || skip "OpenUSD needs micromamba"
+    error=$(exported shatter.fem -o 'a "stage" @@@.usda')
+    "$FEM_INTEROP/usd/bin/python" "$HERE/in_usd.py" 'a "stage" @@@.usda' "$error" | sed 's/^/# /' >&3
+    femexport shatter.fem -o stage.usda
+    "$FEM_INTEROP/usd/bin/usdchecker" stage.usda
+}
+
+@test "meshio reads every VTU of a PVD, with the pieces" {
+    femexport shatter.fem -o 'R&D <1>.pvd'
+    debian_python "$HERE/in_meshio.py" series 'R&D <1>.pvd' 46 "$(last pieces --body globe <shatter.fem)"
+}
+
+@test "meshio finds the stress of a stretched bar in its VTU" {
+    meshgen box --size 1,0.2,0.2 | mesh2tet --res 10 |
+        femassemble --model linear --young 1e9 --poisson 0 --density 1000 |
+        femplace --pin box:-1,-1,-1,-0.49,1,1 --move 0.001,0,0,0,1@box:0.49,-1,-1,1,1,1 |
+        femstep --static --gravity 0,0,0 | femexport --frame last -o bar.vtu
+    debian_python "$HERE/in_meshio.py" tension bar.vtu 1e6 1e9
+}
+
+@test "meshio reads msh and node, and SciPy the matrices that go with them" {
+    meshgen sphere | mesh2tet --res 6 >ball.fem
+    femexport ball.fem -o ball.msh
+    debian_python "$HERE/in_meshio.py" tets ball.msh "$(info tets ball.fem)" "$(info volume ball.fem)"
+    meshgen box --size 1,0.4,0.2 | mesh2tet --res 5 |
+        femassemble --young 2e6 --poisson 0.3 --density 500 | femplace --rotate 1,2,3,40 >box.fem
+    femexport box.fem -o box.node
+    femexport box.fem -o box.mtx
+    debian_python "$HERE/in_meshio.py" tets box.node 50 0.08
+    debian_python "$HERE/in_meshio.py" matrices box.mtx 40 2e6 0.3
+}

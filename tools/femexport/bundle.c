@@ -1,0 +1,110 @@
+#include "bundle.h"
+
+#include "base/text.h"
+#include "base/unicode.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+void bundle_start(bundle *files, const char *path)
+{
+    struct stat old;
+    *files = (bundle){.path = path && strcmp(path, "-") != 0 ? path : NULL};
+    files->lone = !files->path || strncmp(path, "/dev/fd/", 8) == 0 ||
+                  strcmp(path, "/dev/stdout") == 0 ||
+                  (stat(path, &old) == 0 && !S_ISREG(old.st_mode));
+    files->stem = fem_format("%s", files->path ? files->path : "");
+    char *slash = strrchr(files->stem, '/'), *name = slash ? slash + 1 : files->stem;
+    char *dot = strrchr(name, '.');
+    if (dot && dot != name)
+        *dot = '\0';
+    files->base_name = name;
+}
+
+fem_status bundle_need_folder(const bundle *files, fem_error *err)
+{
+    if (files->lone)
+        return fem_fail(err, FEM_USAGE,
+                        "this export is several files, which a pipe cannot take: give -o FILE, or "
+                        "for a single mesh --frame N");
+    char *clean = fem_printable(files->base_name);
+    bool printable = strcmp(clean, files->base_name) == 0;
+    free(clean);
+    if (!printable)
+        return fem_fail(err, FEM_USAGE,
+                        "the files of this export name one another, so -o must be printable UTF-8");
+    return FEM_OK;
+}
+
+static fem_status check_beside(const bundle *files, const char *path, fem_error *err)
+{
+    FEM_TRY(bundle_need_folder(files, err));
+    if (strcmp(path, files->path) == 0)
+        return fem_fail(err, FEM_USAGE,
+                        "%s is needed for another file of this export: give -o the format's own "
+                        "extension",
+                        path);
+    return FEM_OK;
+}
+
+fem_status bundle_open(bundle *files, const char *suffix, fem_output_kind kind, sink *out,
+                       fem_error *err)
+{
+    char *beside = suffix ? fem_format("%s%s", files->stem, suffix) : NULL;
+    fem_output output = {0};
+    fem_status status = beside ? check_beside(files, beside, err) : FEM_OK;
+    if (status == FEM_OK)
+        status = fem_output_open(&output, beside ? beside : files->path, kind, err);
+    if (status == FEM_OK)
+        FEM_PUSH(files->outputs, output);
+    *out = (sink){.file = output.file};
+    free(beside);
+    return status;
+}
+
+static bool is_foreign(const char *path)
+{
+    struct stat old;
+    FILE *file = stat(path, &old) == 0 && S_ISREG(old.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    char start[sizeof BUNDLE_MARK] = "";
+    bool foreign = fread(start, 1, sizeof start - 1, file) > 0 && strcmp(start, BUNDLE_MARK) != 0;
+    fclose(file);
+    return foreign;
+}
+
+fem_status bundle_open_guarded(bundle *files, const char *suffix, sink *out, fem_error *err)
+{
+    char *path = fem_format("%s%s", files->stem, suffix);
+    fem_status status = FEM_OK;
+    if (!files->lone && is_foreign(path))
+        status = fem_fail(err, FEM_USAGE,
+                          "this export would replace %s, which femexport did not write: move it, "
+                          "or give -o another name",
+                          path);
+    free(path);
+    return status == FEM_OK ? bundle_open(files, suffix, FEM_OUTPUT_TEXT, out, err) : status;
+}
+
+fem_status bundle_finish(bundle *files, sink *out, fem_error *err)
+{
+    fem_output *output = &files->outputs.items[files->outputs.count - 1];
+    while (output->file != out->file)
+        output--;
+    files->size += out->size;
+    if (out->failure)
+        return fem_fail(err, FEM_SYSTEM, "cannot write %s: %s", output->name,
+                        strerror(out->failure));
+    return fem_output_finish(output, err);
+}
+
+fem_status bundle_close(bundle *files, fem_status status, fem_error *err)
+{
+    for (size_t i = files->outputs.count; i-- > 0;)
+        status = fem_output_close(&files->outputs.items[i], status, err);
+    free(files->outputs.items);
+    free(files->stem);
+    *files = (bundle){0};
+    return status;
+}

@@ -1,0 +1,187 @@
+femexport(1)
+
+# NAME
+
+femexport - write a recording for Blender, a game engine, ParaView or Matlab
+
+# SYNOPSIS
+
+*femexport* [_OPTION_...] [_FILE_...] [*-o* _OUT_._EXTENSION_]
+
+# DESCRIPTION
+
+Converts the stream in the files given, or on standard input. A recording gives
+an animation. A stream with no frames gives its bodies at rest, as they are
+placed. Units are metres and Y is up.
+
+On standard error it reports the size and the largest position error: how far
+any exported vertex, at any exported frame, lies from the recorded one. That is
+measured at every vertex and frame. For GLB it includes about a millionth of the
+scene's size for the player's own single-precision arithmetic.
+
+The files of one export appear together or not at all. Those beside _OUT_ start
+with its name. A pipe takes only the main file, with no textures except in GLB.
+
+A surface keeps its vertices and triangles through the whole recording. A body
+that can break is cut beforehand into closed cells, whose inner faces have a
+material of their own and stay hidden inside until a crack opens.
+
+# FORMATS
+
+*glb*
+	Binary glTF 2.0, with materials, textures and one animation. A rigid body is
+	an animated node. Any other has bones or morph targets: see *GLB MODES*. A
+	body that starts late has a scale of 0 until then.
+
+*pc2*, *mdd*
+	A point cache, and in _OUT_.obj the mesh that it moves: all bodies as one
+	object, at the first frame. Import that without splitting it or merging
+	vertices. A body that starts late is drawn together into a point until then.
+
+*obj*
+	With _OUT_.mtl and the textures. Each body is an object, and each piece a
+	group, such as *g bunny_piece3*. Vertices are shared across UV seams but not
+	across cracks, so every cell is a closed surface by its indices alone. A
+	recording gives _OUT_\_0000.obj and so on, numbered by frame; *--frame* gives
+	_OUT_.obj.
+
+*ply*
+	Binary, with positions in double precision, normals and UVs. Each face has
+	the properties *body*, *piece* and *material*. Sequences are named as for obj.
+
+*usda*
+	Text USD, with UsdPreviewSurface materials and the textures. A rigid body has
+	a sampled transform, any other sampled points and normals. Time code 0 is the
+	first exported frame.
+
+*vat*
+	Vertex animation textures. _OUT_.vat is JSON, with the sizes, the frame rate,
+	the bounds and the names of four files: a still mesh (GLB); each vertex's
+	position (32-bit EXR) and normal (16-bit EXR) at each frame; and a GLSL vertex
+	shader that plays them. The mesh's second UV set is the vertex's texel at the
+	first frame, and each later frame lies *rows_per_frame* rows further down.
+	A side is at most 16,384 texels.
+
+*pvd*, *vtu*
+	The elements, for ParaView: _OUT_\_0000.vtu and so on, which _OUT_.pvd lists
+	by time; or with *--frame*, a single _OUT_.vtu. Points are at their current
+	positions and carry *displacement* (m) and *velocity* (m/s). Cells carry
+	*stress* (Cauchy, Pa: xx, yy, zz, xy, yz, xz), *von_mises*, *plastic_strain*,
+	*piece*, *body* and *fill*, the share of the tet that is material. A rigid
+	body is the triangles of its collision surface.
+
+*node*, *msh*
+	The tets of all solids at one frame, by default the first: TetGen's
+	_OUT_.node with _OUT_.ele, or Gmsh's text format 2.2. Numbers start at 1, and
+	a tet's region is its body. Only msh keeps *fill*.
+
+*mtx*
+	Matrix Market: the stiffness K in _OUT_.mtx and the lumped mass M in
+	_OUT_\_mass.mtx, of the unbroken solids at rest, with no pins applied. Rows
+	3n-2, 3n-1 and 3n are x, y and z of node n in the node and msh files.
+
+An export never replaces an OBJ or MTL beside _OUT_ that femexport did not write.
+It does not remove the later frames of an earlier, longer sequence.
+
+# GLB MODES
+
+*bones*
+	Each piece gets one bone, and more until every vertex stays within the
+	tolerance. A vertex has at most 4 weights. This suits engines best. The
+	normals of a soft body are only those that its bones give it, and its pieces
+	can be as much as twice the tolerance apart before they break.
+
+*morph*
+	The node carries the rigid motion, and at most 256 targets the rest, with
+	normals to about 2 degrees. Weights lie between -1 and 1. Cracks stay exactly
+	shut until they open. Memory and size are 24 bytes for each vertex of each
+	target.
+
+*auto*
+	For each body: bones if they meet the tolerance, else morph targets if they
+	do, else whichever is nearer.
+
+A body that misses its tolerance is still exported, with a note.
+
+# OPTIONS
+
+*-o*, *--output* _OUT_._EXTENSION_
+	Where to write. The extension chooses the format.
+
+*--format* _EXTENSION_
+	The format, whatever _OUT_ ends in. Standard output takes glb by default.
+
+*--frame* _N_|last
+	Only this frame. Frame 0 is the state at time 0.
+
+*--frames* _FIRST_,_LAST_
+	Only these frames, both included. _LAST_ may be *last*.
+
+*--every* _N_
+	Only one in _N_ of them. The animation keeps its speed.
+
+*--body* _NAME_
+	Only the bodies of this name. May be repeated.
+
+*--origin* _X_,_Y_,_Z_
+	Moves this point to 0,0,0. Most formats hold single precision, which resolves
+	only 0.1 mm at a kilometre.
+
+*--mode* auto|bones|morph
+	See *GLB MODES*.
+
+*--tolerance* _METRES_
+	The position error allowed in a GLB. The default is 0.1% of the diagonal of
+	each body's bounds.
+
+*--bones* _N_
+	The most bones in a body, 256 by default, though every piece has at least one.
+
+*--trim*
+	In glb and vat, leaves out the inner faces of cracks that are still shut at
+	the last exported frame. After *crackmark --anywhere* that is most of them.
+
+*--quads*
+	In obj, usda and the mesh of a cache, keeps the model's quads.
+
+*--salvage*
+	Exports the whole frames of a recording that is cut short or damaged. Without
+	it that is an error, and nothing is written.
+
+# CHECKED IN
+
+*make test-interop* checks these, with a shattering textured body:
+
+- glb in both modes: the Khronos validator, and Blender 3.4
+- pc2, mdd, obj, ply: Blender 3.4
+- vat: its mesh and images in Blender 3.4; its shader is only compiled, by glslang
+- usda: OpenUSD 25.11
+- vtu, msh, node: meshio 7.0; of a pvd, only the XML and the files it names
+- mtx: SciPy 1.10
+
+Nothing has been checked in a game engine or in ParaView itself.
+
+# ENVIRONMENT
+
+*TMPDIR*
+	Where glb, pc2, mdd, usda and vat keep the frames meanwhile, at 18 bytes for
+	each vertex and frame, so that memory does not grow with the recording.
+
+# EXIT STATUS
+
+0 done; 1 bad input, or no such frame or body; 2 usage; 3 a file could not be
+written.
+
+# EXAMPLE
+
+```
+meshgen bunny | mesh2tet --res 12 | femassemble --material jelly |
+    femplace --translate 0,0.3,0 | femstep --floor 0 --frames 60 > drop.fem
+femexport drop.fem -o drop.glb
+femexport drop.fem -o drop.pvd
+femexport drop.fem --frame last -o end.obj
+```
+
+# SEE ALSO
+
+*femstep*(1), *skinbind*(1), *femview*(1)

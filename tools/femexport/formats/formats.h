@@ -1,0 +1,24 @@
+/* The formats. A new one is a file in this folder and a row in formats.c. */
+#ifndef FEMEXPORT_FORMATS_H
+#define FEMEXPORT_FORMATS_H
+
+#include "job.h"
+
+/* Reads the frames it needs from the job's take, and writes the job's files. */
+typedef fem_status format_writer(job *j, fem_error *err);
+
+typedef struct {
+    const char *name; /* and extension */
+    format_writer *write;
+    bool drawn; /* it holds the drawn surface, and not the elements */
+} export_format;
+
+/* The format of that name if there is one; else the one that the output ends in; else, for a pipe
+ * or a device, GLB. */
+fem_status format_choose(const export_format **format, const char *name, const bundle *files,
+                         fem_error *err);
+
+format_writer glb_write, pc2_write, mdd_write, obj_write, ply_write, usd_write, vat_write;
+format_writer pvd_write, vtu_write, node_write, msh_write, matrix_write;
+
+#endif

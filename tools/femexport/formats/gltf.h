@@ -1,0 +1,59 @@
+/* A glTF 2.0 document under construction: JSON in memory, and its one buffer on disk. */
+#ifndef FEMEXPORT_GLTF_H
+#define FEMEXPORT_GLTF_H
+
+#include "fit/animation.h"
+#include "palette.h"
+
+#include <cjson/cJSON.h>
+
+typedef struct {
+    cJSON *root;
+    cJSON *scene_nodes;
+    sink buffer;
+    size_t view_count, accessor_count;
+} gltf;
+
+/* The values are glTF's own. */
+typedef enum { GLTF_U16 = 5123, GLTF_U32 = 5125, GLTF_FLOAT = 5126 } gltf_component;
+typedef enum { GLTF_OTHER = 0, GLTF_VERTICES = 34962, GLTF_INDICES = 34963 } gltf_use;
+
+typedef struct {
+    gltf_component component;
+    size_t width; /* components a row: 1 to 4, or 16 */
+    gltf_use use;
+    bool bounded; /* states its least and greatest values; for floats */
+} gltf_layout;
+
+/* Adds the palette's materials, with the same numbers. Free it even after a failure. */
+fem_status gltf_start(gltf *g, const palette *p, fem_error *err);
+fem_status gltf_write(gltf *g, sink *out, fem_error *err);
+void gltf_free(gltf *g);
+
+/* Adds an object with that name, unless it is NULL, to one of the lists at the top of the document.
+ * Its number there goes to `*number`. */
+cJSON *gltf_add(gltf *g, const char *list, const char *name, size_t *number);
+
+/* A new object at the end of the array `list` of `parent`, which is made if need be. */
+cJSON *gltf_append(cJSON *parent, const char *list);
+void gltf_set(cJSON *object, const char *key, size_t number);
+void gltf_set_floats(cJSON *object, const char *key, const float *values, int count);
+void gltf_push(cJSON *array, size_t number);
+
+/* Each returns the accessor's number. The second is for rows that the caller has just written to
+ * the buffer. */
+size_t gltf_accessor(gltf *g, const void *rows, size_t count, gltf_layout layout);
+size_t gltf_accessor_written(gltf *g, size_t count, gltf_layout layout);
+
+typedef struct {
+    const subject *subject;
+    const animation *animation; /* for its mesh, influences and targets */
+    const uint32_t *materials;  /* of the subject's looks */
+    float (*second_uvs)[2];     /* optional, and as glTF has them: v = 0 is the top */
+    bool trim;                  /* leaves out the faces that are hidden now */
+} gltf_mesh;
+
+/* Adds a mesh with a primitive for each look, and gives its number. */
+cJSON *gltf_add_mesh(gltf *g, const gltf_mesh *mesh, const char *name, size_t *number);
+
+#endif

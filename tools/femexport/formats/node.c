@@ -1,0 +1,34 @@
+/* TetGen's .node and .ele. With several bodies, a tet's attribute is its body, from 1. */
+#include "formats/formats.h"
+#include "formats/solids.h"
+
+static fem_status write_pair(job *j, const solids *all, fem_error *err)
+{
+    sink nodes, tets;
+    FEM_TRY(bundle_open(&j->files, ".ele", FEM_OUTPUT_TEXT, &tets, err));
+    FEM_TRY(bundle_open(&j->files, NULL, FEM_OUTPUT_TEXT, &nodes, err));
+    sink_print(&nodes, "%zu 3 0 0\n", all->node_count);
+    solids_print_nodes(j, all, &nodes);
+
+    bool several = all->bodies.count > 1;
+    sink_print(&tets, "%zu 4 %d\n", all->tet_count, several);
+    for (size_t b = 0, number = 1, first = 1; b < all->bodies.count; b++) {
+        const fem_mesh *mesh = &all->bodies.items[b]->actor->mesh;
+        for (size_t t = 0; t < mesh->tet_count; t++) {
+            const uint32_t *tet = mesh->tets[t];
+            sink_print(&tets, "%zu %zu %zu %zu %zu", number++, first + tet[0], first + tet[1],
+                       first + tet[2], first + tet[3]);
+            if (several)
+                sink_print(&tets, " %zu", b + 1);
+            sink_print(&tets, "\n");
+        }
+        first += mesh->node_count;
+    }
+    FEM_TRY(bundle_finish(&j->files, &nodes, err));
+    return bundle_finish(&j->files, &tets, err);
+}
+
+fem_status node_write(job *j, fem_error *err)
+{
+    return solids_export(j, write_pair, err);
+}

@@ -1,0 +1,41 @@
+#include "job.h"
+
+void job_round_point(job *j, float rounded[3], fem_vec3 point, double earlier_error)
+{
+    fem_to_floats(rounded, point);
+    j->error = fem_max(j->error, earlier_error + fem_distance(fem_from_floats(rounded), point));
+}
+
+void job_print_point(job *j, sink *out, fem_vec3 point)
+{
+    char text[96], *at = text;
+    int size = snprintf(text, sizeof text, "%.12g %.12g %.12g", point.x + 0.0, point.y + 0.0,
+                        point.z + 0.0); /* adding 0 turns -0 into 0 */
+    sink_write(out, text, (size_t)size);
+    fem_vec3 written;
+    for (int i = 0; i < 3; i++)
+        written.at[i] = strtod(at, &at);
+    j->error = fem_max(j->error, fem_distance(written, point));
+}
+
+char *job_frame_suffix(const job *j, const char *extension)
+{
+    return fem_format("_%04zu.%s", j->take.frame, extension);
+}
+
+fem_status job_write_frames(job *j, const char *extension, bool to_path, fem_output_kind kind,
+                            frame_writer *write, void *context, fem_error *err)
+{
+    for (bool done = false;;) {
+        FEM_TRY(take_next(&j->take, &done, err));
+        if (done)
+            return FEM_OK;
+        sink out;
+        char *suffix = to_path ? NULL : job_frame_suffix(j, extension);
+        fem_status status = bundle_open(&j->files, suffix, kind, &out, err);
+        free(suffix);
+        FEM_TRY(status);
+        FEM_TRY(write(j, &out, context, err));
+        FEM_TRY(bundle_finish(&j->files, &out, err));
+    }
+}

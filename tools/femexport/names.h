@@ -1,0 +1,24 @@
+/* Names for bodies and materials that a file format can hold, each different from the others. */
+#ifndef FEMEXPORT_NAMES_H
+#define FEMEXPORT_NAMES_H
+
+#include "base/memory.h"
+
+typedef enum {
+    NAME_TEXT,       /* any printable UTF-8 */
+    NAME_WORD,       /* without blanks, '#' or '\', which OBJ and MTL would act on */
+    NAME_IDENTIFIER, /* ASCII letters, digits and '_', and no digit first */
+} name_style;
+
+/* The names that have been given out. Starts as {style}. */
+typedef struct {
+    name_style style;
+    fem_pool taken;
+    fem_indices repeats; /* how often each has been asked for again */
+} name_book;
+
+/* The name nearest to `wanted`, with a number added if it is taken. The book owns it. */
+const char *name_claim(name_book *book, const char *wanted);
+void name_book_free(name_book *book);
+
+#endif

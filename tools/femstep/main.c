@@ -96,7 +96,7 @@ int main(int argc, char **argv)
          .target = &settings->integrator},
         {"substeps", "N", "steps in each frame, at least [1]", fem_option_count,
          .target = &settings->substeps, .low = 1, .high = 1e6},
-        {"tolerance", "T", "relative error of a solve [0.02; 1e-5 with --static]", fem_option_real,
+        {"tolerance", "T", "relative error of a solve [0.01; 1e-5 with --static]", fem_option_real,
          .target = &settings->tolerance, .low = 1e-12, .high = 1, .given = &wish.has_tolerance},
         {"no-sleep", NULL, "keep stepping bodies that have come to rest", fem_option_flag,
          .target = &settings->no_sleep},

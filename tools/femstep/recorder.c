@@ -73,6 +73,11 @@ fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writ
             err, FEM_NUMERICAL,
             "the motion overflowed at %g s: check the sizes of the loads and velocities",
             world->time);
+    for (size_t i = 0; i < world->splits.count; i++) {
+        FEM_TRY(fem_writer_put(writer, &world->splits.items[i], err));
+        fem_chunk_free(&world->splits.items[i]);
+    }
+    world->splits.count = 0;
     FEM_TRY(fem_writer_put(writer, &recorder->chunk, err));
     fem_status status = fem_writer_flush(writer, err);
     fem_costs_charge(&world->costs, FEM_TIME_OUTPUT, &clock);

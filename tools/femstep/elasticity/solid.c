@@ -30,10 +30,10 @@ static void cut_into_blocks(fem_solid *solid, fem_pool *pool)
 
 static void allocate_vectors(fem_solid *solid, fem_pool *pool)
 {
-    fem_quad **vectors[] = {&solid->rest,       &solid->u,        &solid->d,         &solid->z,
-                            &solid->trend,      &solid->target,   &solid->base,      &solid->arms,
-                            &solid->pushes,     &solid->gradient, &solid->direction, &solid->scaled,
-                            &solid->last_scaled};
+    fem_quad **vectors[] = {&solid->rest,   &solid->u,          &solid->d,        &solid->z,
+                            &solid->trend,  &solid->origin,     &solid->target,   &solid->base,
+                            &solid->arms,   &solid->pushes,     &solid->gradient, &solid->direction,
+                            &solid->scaled, &solid->last_scaled};
     size_t room = solid->node_count + solid->node_count % 2;
     for (size_t i = 0; i < FEM_COUNT(vectors); i++)
         *vectors[i] = FEM_TAKE(pool, fem_quad, room);

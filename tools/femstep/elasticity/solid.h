@@ -76,12 +76,13 @@ typedef struct {
     fem_quad *u;     /* displacement [m] */
     fem_quad *d;     /* velocity relative to the frame [m/s] */
     fem_quad *z;     /* the last stage's unknown: see solvers/stage.h [m] */
-    fem_quad *trend; /* how to guess the next one: the rate of d, or of z in a steered frame */
+    fem_quad *trend; /* the mean rate of z over the last step, from which the next is guessed */
 
     /* One stage: the gradient is that of the elastic energy, plus inertia * mass * (z - target),
      * minus `pushes`. The velocity is rate * (z - base). */
     double inertia, rate;
     fem_quad *target, *base;
+    fem_quad *origin;        /* z at the start of the step */
     fem_quad *arms;          /* rest + the predicted u */
     fem_quad *pushes;        /* contact forces [N] */
     fem_mat3 inverse_moment; /* of inertia, at `arms` */

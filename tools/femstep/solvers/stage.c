@@ -53,7 +53,9 @@ static fem_mat3 total_moment(const fem_solid *solid)
     return fem_moment_of(spread);
 }
 
-/* The guess, and for a floating solid the rigid motion in it. */
+/* The guess, and for a floating solid the rigid motion in it. It goes on at the last step's mean
+ * rate, and a later stage repeats what the first one found beyond that. Extrapolating velocities
+ * and accelerations would be more exact, but multiplies the last solve's error tenfold. */
 static void guess_block(void *context, size_t task)
 {
     const fem_island *island = context;
@@ -62,18 +64,16 @@ static void guess_block(void *context, size_t task)
     const fem_solid *solid = mover->piece->solid;
     bool floating = mover->piece->freedom == FEM_FLOATING;
     float length = (float)island->stage.length, ahead = (float)(1 / solid->rate);
+    float by_own = island->first ? 0 : 1;
+    float by_trend = (float)(island->elapsed - by_own * (island->stage.at - island->elapsed));
     moments sums = {0};
     for (size_t n = block->first; n < block->end; n++) {
         if (floating && island->first)
             solid->d[n] = fem_quad_apply(&mover->coriolis, solid->d[n]);
-        if (mover->steered) {
-            fem_quad last = solid->z[n];
-            solid->z[n] = fem_quad_add_scaled(last, (float)island->elapsed, solid->trend[n]);
-            solid->trend[n] = last;
-        } else if (!mover->stiff) {
-            fem_quad velocity = fem_quad_add_scaled(solid->d[n], length, solid->trend[n]);
-            solid->z[n] = fem_quad_add_scaled(solid->u[n], ahead, velocity);
-        }
+        if (island->first)
+            solid->origin[n] = solid->z[n];
+        if (!mover->stiff)
+            solid->z[n] += by_trend * solid->trend[n] + by_own * (solid->z[n] - solid->origin[n]);
         if (mover->piece->freedom == FEM_ANCHORED)
             continue;
         fem_quad moved = solid->z[n] - solid->u[n];
@@ -218,16 +218,15 @@ static void end_block(void *context, size_t task)
     const fem_solid *solid = mover->piece->solid;
     float length = (float)island->stage.length, further = (float)island->stage.extension - 1;
     float rate = (float)solid->rate, damping = (float)mover->damping;
+    float per_step = (float)(1 / island->step);
     bool weighs = island->last && mover->piece->freedom == FEM_FLOATING;
     moments sums = {0};
     for (size_t n = block->first; n < block->end; n++) {
         fem_quad velocity = rate * (solid->z[n] - solid->base[n]), gained = velocity - solid->d[n];
         /* From z and not from the explicit part, which can be far larger than either. */
         fem_quad u = solid->z[n] - (damping * velocity + (solid->base[n] - solid->u[n]));
-        if (mover->steered)
-            solid->trend[n] = (solid->z[n] - solid->trend[n]) * (float)(1 / island->elapsed);
-        else
-            solid->trend[n] = gained * (1 / length);
+        if (island->last)
+            solid->trend[n] = per_step * (solid->z[n] - solid->origin[n]);
         solid->u[n] = fem_quad_add_scaled(u, further * length, velocity);
         solid->d[n] = fem_quad_add_scaled(velocity, further, gained);
         if (weighs)

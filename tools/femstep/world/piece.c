@@ -231,7 +231,7 @@ static void reframe_solid(fem_piece *piece)
     }
     for (size_t n = 0; n < solid->node_count; n++) {
         solid->z[n] = solid->u[n];
-        solid->trend[n] = fem_quad_all(0);
+        solid->trend[n] = piece->freedom == FEM_HELD ? fem_quad_all(0) : solid->d[n];
     }
 }
 

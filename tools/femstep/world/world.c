@@ -103,6 +103,9 @@ void fem_world_free(fem_world *world)
     }
     free(world->members);
     free(world->joints.items);
+    for (size_t i = 0; i < world->splits.count; i++)
+        fem_chunk_free(&world->splits.items[i]);
+    free(world->splits.items);
     if (world->collision)
         fem_collision_free(world->collision);
     fem_playback_free(&world->playback);

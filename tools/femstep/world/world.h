@@ -22,6 +22,9 @@ typedef struct {
     double overlap;
     const fem_member *overlapping;
 
+    /* The SPLT chunks of this frame, in order. The recorder writes and releases them. */
+    fem_chunks splits;
+
     fem_collision *collision;
 } fem_world;
 

@@ -55,19 +55,34 @@ static fem_status annotate(darkroom *room, const fem_playback *playback, size_t 
                            fem_error *err)
 {
     bool readout = room->wanted->style.shown[SHOW_READOUT];
-    bool legend = room->shown.quantity->unit && !room->legendless;
-    if (!readout && !legend && !room->captioned)
+    bool legend = room->shown.quantity->unit && !room->in_sheet;
+    if (!readout && !legend && !room->in_sheet)
         return FEM_OK;
     FEM_TRY(canvas_begin(&room->sheet, room->width, room->height,
                          panels_scale(room->width, room->height), err));
     if (readout)
         panel_readout(&room->sheet, playback, frame, NULL);
-    else if (room->captioned)
+    else if (room->in_sheet)
         panel_caption(&room->sheet, playback, frame);
     if (legend)
         panel_legend(&room->sheet, &room->shown);
     canvas_finish(&room->sheet);
     return FEM_OK;
+}
+
+static fem_status read_pixels(darkroom *room, fem_error *err)
+{
+    size_t row = 3 * (size_t)room->width;
+    glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    glReadPixels(0, 0, room->width, room->height, GL_RGB, GL_UNSIGNED_BYTE, room->pixels);
+    uint8_t *top = room->pixels, *bottom = room->pixels + row * (size_t)(room->height - 1);
+    for (; top < bottom; top += row, bottom -= row)
+        for (size_t i = 0; i < row; i++) {
+            uint8_t upper = top[i];
+            top[i] = bottom[i];
+            bottom[i] = upper;
+        }
+    return gl_check(err);
 }
 
 fem_status darkroom_print(darkroom *room, size_t frame, fem_error *err)
@@ -82,15 +97,24 @@ fem_status darkroom_print(darkroom *room, size_t frame, fem_error *err)
                      room->dithered);
     FEM_TRY(annotate(room, playback, frame, err));
 
-    size_t row = 3 * (size_t)room->width;
-    glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    glReadPixels(0, 0, room->width, room->height, GL_RGB, GL_UNSIGNED_BYTE, room->pixels);
-    uint8_t *top = room->pixels, *bottom = room->pixels + row * (size_t)(room->height - 1);
-    for (; top < bottom; top += row, bottom -= row)
-        for (size_t i = 0; i < row; i++) {
-            uint8_t upper = top[i];
-            top[i] = bottom[i];
-            bottom[i] = upper;
-        }
-    return gl_check(err);
+    room->peak = fem_max(room->peak, room->shown.peak);
+    return read_pixels(room, err);
+}
+
+fem_status darkroom_print_legend(darkroom *room, int width, int height, double scale,
+                                 fem_error *err)
+{
+    room->width = width;
+    room->height = height;
+    room->pixels = fem_resize(room->pixels, (size_t)width * (size_t)height, 3);
+    room->shown.peak = room->peak;
+    FEM_TRY(target_make(&room->print, width, height, GL_RGBA8, 0, err));
+    float paper = room->wanted->style.dark ? 0 : 1;
+    glViewport(0, 0, width, height);
+    glClearColor(paper, paper, paper, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    FEM_TRY(canvas_begin(&room->sheet, width, height, scale, err));
+    panel_legend(&room->sheet, &room->shown);
+    canvas_finish(&room->sheet);
+    return read_pixels(room, err);
 }

@@ -13,12 +13,12 @@ typedef struct {
     reel *film;
     int width, height; /* [pixels] */
     size_t passes;
-    bool dithered;  /* smoother, but costly to compress */
-    bool captioned; /* with the frame and its time */
-    bool legendless;
+    bool dithered; /* smoother, but costly to compress */
+    bool in_sheet; /* each picture has a caption, and the legend stands apart */
 
     uint8_t *pixels; /* sRGB, three bytes each, from the top row down */
 
+    double peak; /* of the quantity, in all frames printed */
     headless egl;
     stage shown;
     renderer studio;
@@ -35,5 +35,9 @@ fem_status darkroom_survey(darkroom *room, size_t first, size_t last, fem_error 
 
 /* Fills `pixels`. */
 fem_status darkroom_print(darkroom *room, size_t frame, fem_error *err);
+
+/* Makes `pixels` the legend alone, in a strip of this size. No frame can follow. */
+fem_status darkroom_print_legend(darkroom *room, int width, int height, double scale,
+                                 fem_error *err);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "film/darkroom.h"
 #include "film/movie.h"
+#include "hud/panels.h"
 
 #include <errno.h>
 #include <png.h>
@@ -9,7 +10,14 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { WIDTH = 1280, HEIGHT = 720, STILL_PASSES = 8, MOVING_PASSES = 2, GUTTER = 2 };
+enum {
+    WIDTH = 1280,
+    HEIGHT = 720,
+    STILL_PASSES = 8,
+    MOVING_PASSES = 2,
+    GUTTER = 2,
+    SMALLEST_CELL = 8
+};
 
 static fem_status write_png(fem_output *output, const uint8_t *pixels, int width, int height,
                             fem_error *err)
@@ -39,6 +47,13 @@ static int sheet_columns(int cells)
     return cells % columns != 0 && cells % (columns + 1) == 0 ? columns + 1 : columns;
 }
 
+static void paste(uint8_t *page, int page_width, int left, int top, const darkroom *room)
+{
+    for (int y = 0; y < room->height; y++)
+        memcpy(page + 3 * ((top + y) * page_width + left), room->pixels + 3 * y * room->width,
+               3 * (size_t)room->width);
+}
+
 static fem_status print_sheet(darkroom *room, fem_output *output, fem_error *err)
 {
     const settings *wanted = room->wanted;
@@ -47,12 +62,14 @@ static fem_status print_sheet(darkroom *room, fem_output *output, fem_error *err
     int columns = sheet_columns(cells), rows = (cells + columns - 1) / columns;
     int width = room->width,
         height = wanted->height ? room->height : width * 3 / 4 * rows / columns;
-    room->width = FEM_MAX((width + GUTTER) / columns - GUTTER, 1);
-    room->height = FEM_MAX((height + GUTTER) / rows - GUTTER, 1);
-    if (FEM_MIN(room->width, room->height) < 8)
+    double scale = 0.85 * panels_scale(width, height);
+    int strip = FIELDS[wanted->style.colouring].unit ? (int)(LEGEND_ROOM * scale) : 0;
+    room->width = (width - strip + GUTTER) / columns - GUTTER;
+    room->height = (height + GUTTER) / rows - GUTTER;
+    if (FEM_MIN(room->width, room->height) < SMALLEST_CELL)
         return fem_fail(err, FEM_USAGE, "%d frames do not fit in %dx%d: give a larger --size",
                         cells, width, height);
-    room->captioned = true;
+    room->in_sheet = true;
     FEM_TRY(darkroom_open(room, err));
     FEM_TRY(darkroom_survey(room, wanted->first, wanted->last, err));
 
@@ -60,14 +77,14 @@ static fem_status print_sheet(darkroom *room, fem_output *output, fem_error *err
     uint8_t *page = memset(FEM_NEW(uint8_t, size), wanted->style.dark ? 0 : 255, size);
     fem_status status = FEM_OK;
     for (int i = 0; i < cells && status == FEM_OK; i++) {
-        room->legendless = i != columns - 1;
         double share = cells > 1 ? (double)i / (cells - 1) : 0;
         status = darkroom_print(room, wanted->first + (size_t)round(share * (double)span), err);
-        int left = i % columns * (room->width + GUTTER),
-            top = i / columns * (room->height + GUTTER);
-        for (int y = 0; y < room->height; y++)
-            memcpy(page + 3 * ((top + y) * width + left), room->pixels + 3 * y * room->width,
-                   3 * (size_t)room->width);
+        paste(page, width, i % columns * (room->width + GUTTER),
+              i / columns * (room->height + GUTTER), room);
+    }
+    if (status == FEM_OK && strip > 0) {
+        status = darkroom_print_legend(room, strip, height, scale, err);
+        paste(page, width, width - strip, 0, room);
     }
     if (status == FEM_OK)
         status = write_png(output, page, width, height, err);

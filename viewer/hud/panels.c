@@ -13,7 +13,9 @@ const ink INK_ACCENT = {1, 0.62F, 0.40F, 1};
 
 double panels_scale(int width, int height)
 {
-    return fem_max(fem_min(width / 1100.0, height / 680.0), 0.8);
+    /* Text stays readable for as long as the panels leave most of the picture free. */
+    double readable = fem_min(0.8, fem_min(width / 400.0, height / 240.0));
+    return fem_max(fem_min(width / 1100.0, height / 680.0), readable);
 }
 
 static size_t count_pieces(const fem_playback *playback)

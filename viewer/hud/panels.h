@@ -7,6 +7,7 @@
 
 #define PANEL_MARGIN 14.0
 #define PANEL_RADIUS 8.0
+#define LEGEND_ROOM 172.0 /* the widest legend, with its margins */
 #define TEXT_SIZE 10.0
 
 extern const ink INK_PANEL, INK_TEXT, INK_FAINT, INK_ACCENT;

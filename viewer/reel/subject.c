@@ -5,6 +5,8 @@
 #define BULK 0.88          /* the share of the volume that is always in view */
 #define MOVING_SLACK 1.3   /* in a recording a stray may be on its way in or out */
 #define STANDING_SLACK 8.0 /* in a still scene it was put there to be seen */
+#define RESTING_SLACK 4.0  /* more for what stands still, times its size relative to the whole */
+#define RESTING_TIME 1.0   /* it takes longer than this to cross the bulk's radius [s] */
 #define OBSTACLE_SLACK 3.0 /* a bowl or a ramp belongs in the picture, and a landscape does not */
 
 typedef struct {
@@ -65,12 +67,19 @@ fem_box subject_of_pieces(const subject_piece *pieces, size_t count, double slac
             centre.at[axis] = quantile(samples, count, 0.5);
     }
     double radius = quantile(samples, count, BULK);
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += samples[i].weight;
     free(samples);
 
-    for (size_t i = 0; i < count; i++)
-        if (reach(pieces[i].box, centre) <=
-            radius * (pieces[i].fixed ? fem_max(slack, OBSTACLE_SLACK) : slack))
-            subject = fem_box_join(subject, pieces[i].box);
+    for (size_t i = 0; i < count; i++) {
+        const subject_piece *piece = &pieces[i];
+        double allowed = piece->fixed ? fem_max(slack, OBSTACLE_SLACK) : slack;
+        if (!piece->fixed && piece->speed * RESTING_TIME < radius)
+            allowed += RESTING_SLACK * cbrt(presence(piece->box) / total);
+        if (reach(piece->box, centre) <= allowed * radius)
+            subject = fem_box_join(subject, piece->box);
+    }
     return subject;
 }
 
@@ -100,7 +109,8 @@ fem_box subject_of_frame(const fem_playback *playback, double *lowest)
         if (!actor->present)
             continue;
         for (size_t p = 0; p < actor->piece_count; p++)
-            FEM_PUSH(pieces, (subject_piece){fem_box_empty(), actor->rigid.fixed != 0});
+            FEM_PUSH(pieces, (subject_piece){fem_box_empty(), actor->rigid.fixed != 0,
+                                             fem_length(actor->poses[p].velocity)});
         measure(pieces.items + pieces.count - actor->piece_count, actor);
     }
     size_t kept = 0;

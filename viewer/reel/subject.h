@@ -6,11 +6,12 @@
 
 typedef struct {
     fem_box box;
-    bool fixed; /* an obstacle: part of the subject only if it is near and not much larger */
+    bool fixed;   /* an obstacle: part of the subject only if it is near and not much larger */
+    double speed; /* [m/s] */
 } subject_piece;
 
 /* The box around the bulk of the pieces. One that is small and further out than `slack` times the
- * bulk's radius is left out. Empty if there are none. */
+ * bulk's radius is left out, or somewhat further if it stands still. Empty if there are none. */
 fem_box subject_of_pieces(const subject_piece *pieces, size_t count, double slack);
 
 /* The same for the current frame. `lowest` is the height of its lowest point, strays included. */

@@ -9,7 +9,7 @@
 static const struct {
     fem_vec3 ground, backdrop;
     double ruling; /* how much brighter the floor's lines are */
-} THEMES[] = {{{{0.80, 0.785, 0.76}}, {{0.56, 0.585, 0.63}}, -0.16},
+} THEMES[] = {{{{0.80, 0.785, 0.76}}, {{0.56, 0.585, 0.63}}, -0.24},
               {{{0.085, 0.09, 0.105}}, {{0.012, 0.014, 0.02}}, 0.45}};
 
 /* What one pass is drawn from. */

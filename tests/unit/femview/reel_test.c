@@ -134,7 +134,7 @@ static void test_a_pipe_that_stalls_can_be_played_and_left(void **state)
 
 static subject_piece cube(double x, double side, bool fixed)
 {
-    return (subject_piece){{fem_vec(x, 0, 0), fem_vec(x + side, side, side)}, fixed};
+    return (subject_piece){{fem_vec(x, 0, 0), fem_vec(x + side, side, side)}, fixed, 0};
 }
 
 static void test_the_subject_is_the_bulk(void **state)
@@ -143,11 +143,13 @@ static void test_the_subject_is_the_bulk(void **state)
     const struct {
         subject_piece other;
         double low, high;
-    } cases[] = {{cube(50, 0.3, false), 0, 1},      /* a stray ball */
-                 {cube(-0.1, 0.1, false), -0.1, 1}, /* the same, arrived */
-                 {cube(5, 1, false), 0, 6},         /* an equal */
-                 {cube(-50, 100, true), 0, 1},      /* a landscape */
-                 {cube(-0.5, 2, true), -0.5, 1.5}}; /* a bowl */
+    } cases[] = {{cube(50, 0.3, false), 0, 1},                /* a stray ball */
+                 {cube(-0.1, 0.1, false), -0.1, 1},           /* the same, arrived */
+                 {cube(2, 0.4, false), 0, 2.4},               /* a neighbour */
+                 {{cube(2, 0.4, false).box, false, 5}, 0, 1}, /* the same, flying past */
+                 {cube(5, 1, false), 0, 6},                   /* an equal */
+                 {cube(-50, 100, true), 0, 1},                /* a landscape */
+                 {cube(-0.5, 2, true), -0.5, 1.5}};           /* a bowl */
     for (size_t i = 0; i < FEM_COUNT(cases); i++) {
         fem_box box =
             subject_of_pieces((subject_piece[]){cube(0, 1, false), cases[i].other}, 2, 1.3);

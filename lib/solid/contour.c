@@ -93,9 +93,10 @@ static uint32_t vertex_on(contourer *c, size_t cell, unsigned edge)
 }
 
 /* On each face, joins the edges on either side of each run of outside corners. The two cells at a
- * face agree on that, so the surface has no gaps. */
-static void link_edges(uint8_t next[64], unsigned inside)
+ * face agree on that, so the surface has no gaps. Returns whether some face has two such runs. */
+static bool link_edges(uint8_t next[64], unsigned inside)
 {
+    bool ambiguous = false;
     static const uint8_t faces[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
                                         {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
     for (int f = 0; f < 6; f++)
@@ -104,16 +105,18 @@ static void link_edges(uint8_t next[64], unsigned inside)
             if (!(inside >> ring[i] & 1) || inside >> ring[(i + 1) % 4] & 1)
                 continue;
             int last = i + 1;
+            ambiguous |= inside >> ring[(i + 2) % 4] & 1 && !(inside >> ring[(i + 3) % 4] & 1);
             while (!(inside >> ring[(last + 1) % 4] & 1))
                 last++;
             next[8 * ring[(last + 1) % 4] + ring[last % 4]] =
                 (uint8_t)(8 * ring[i] + ring[(i + 1) % 4]);
         }
+    return ambiguous;
 }
 
-static void cover_loop(fem_builder *out, const uint32_t *loop, size_t count)
+static void cover_loop(fem_builder *out, const uint32_t *loop, size_t count, bool doubles_back)
 {
-    if (count <= 5) { /* no diagonal of so short a loop lies in a face of the cell */
+    if (count <= 5 || !doubles_back) { /* then no diagonal lies in a face of the cell */
         for (size_t i = 1; i + 1 < count; i++)
             fem_builder_add(out, loop[0], loop[i], loop[i + 1]);
         return;
@@ -134,7 +137,7 @@ static void march_cell(contourer *c, size_t cell)
     if (inside == 0 || inside == 255)
         return;
     uint8_t next[64] = {0};
-    link_edges(next, inside);
+    bool ambiguous = link_edges(next, inside);
     for (unsigned first = 0; first < 64; first++) {
         uint32_t loop[12];
         size_t count = 0;
@@ -142,7 +145,7 @@ static void march_cell(contourer *c, size_t cell)
             loop[count++] = vertex_on(c, cell, edge);
             next[edge] = 0;
         }
-        cover_loop(&c->out, loop, count);
+        cover_loop(&c->out, loop, count, ambiguous);
     }
 }
 

@@ -145,6 +145,50 @@ static size_t orient(fem_triangles *mesh, const uint32_t *rings, fem_text *notes
     return turned;
 }
 
+/* Sets `open` for each group that has a side on some edge with none of its own running back. */
+static void find_open(bool *open, const fem_triangles *mesh, const uint32_t *rings,
+                      const uint32_t *labels, uint32_t *groups)
+{
+    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
+        uint32_t group = fem_sets_find(groups, labels[side / 3]), other = side;
+        int balance = 0;
+        do {
+            if (fem_sets_find(groups, labels[other / 3]) == group)
+                balance += fem_side_start(mesh, other) < fem_side_end(mesh, other) ? 1 : -1;
+        } while ((other = rings[other]) != side);
+        open[group] |= balance != 0;
+    }
+}
+
+/* Solids that touch are cut into open patches along the edges that they share. Such patches become
+ * one where together they are closed. Returns the new number of patches. */
+static size_t join_closing(uint32_t *labels, size_t count, const fem_triangles *mesh,
+                           const uint32_t *rings)
+{
+    uint32_t *groups = fem_sets_new(count), *joined = fem_sets_new(count);
+    bool *open = FEM_NEW(bool, count), *still_open = FEM_NEW(bool, count);
+    find_open(open, mesh, rings, labels, groups);
+    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
+        uint32_t other = rings[side];
+        while (other != side && !open[labels[other / 3]])
+            other = rings[other];
+        if (open[labels[side / 3]])
+            fem_sets_join(groups, labels[side / 3], labels[other / 3]);
+    }
+    find_open(still_open, mesh, rings, labels, groups);
+    for (uint32_t p = 0; p < count; p++)
+        if (!still_open[fem_sets_find(groups, p)])
+            fem_sets_join(joined, p, fem_sets_find(groups, p));
+    count = fem_sets_number(joined, count);
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        labels[t] = joined[labels[t]];
+    free(still_open);
+    free(open);
+    free(joined);
+    free(groups);
+    return count;
+}
+
 /* Appends some triangles with vertices of their own; all, if `members` is NULL. */
 static void append_apart(fem_builder *out, const fem_triangles *mesh, const uint32_t *members,
                          size_t count)
@@ -182,6 +226,9 @@ fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes)
     uint32_t *rings = fem_triangles_edge_rings(&mesh);
     uint32_t *labels = label_patches(&mesh, rings, &patches.count);
     patches.turned = orient(&mesh, rings, notes);
+    free(rings);
+    rings = fem_triangles_edge_rings(&mesh);
+    patches.count = join_closing(labels, patches.count, &mesh, rings);
     fem_groups groups = fem_groups_by_label(labels, mesh.triangle_count, patches.count);
     fem_builder out = {0};
     for (size_t p = 0; p < patches.count; p++)

@@ -10,8 +10,9 @@ typedef struct {
     double longest;   /* no edge grows past this [m] */
     double shortest;  /* within the budget, only edges under this are collapsed [m] */
     size_t budget;    /* triangles */
-    bool firm;        /* loosen the tolerance and the longest edge until the budget is met */
+    double loosest;   /* to meet the budget, the tolerance may rise to this; edges then grow too */
     bool shapely;     /* avoid slivers, at the cost of more triangles */
+    const bool *anchored; /* or NULL: vertices that must stay where they are */
 } fem_detail;
 
 /* Collapses edges in order of quadric error (Garland and Heckbert, 1997). Sharp edges, corners and

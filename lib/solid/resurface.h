@@ -11,4 +11,7 @@ double fem_resurface_step(const fem_triangles *mesh);
  * grid become a little over one step thick, unless `thicken` is false, when they may be lost. */
 fem_triangles fem_resurface(const fem_triangles *mesh, double step, bool thicken);
 
+/* Gives a new surface back the sharp edges and corners of its source. */
+void fem_sharpen(fem_triangles *mesh, const fem_triangles *source, double step);
+
 #endif

@@ -65,6 +65,8 @@ static void sum_quadrics(simplifier *s)
 static void hold_vertices(simplifier *s)
 {
     const fem_triangles *mesh = s->mesh;
+    for (size_t v = 0; s->detail.anchored && v < mesh->vertex_count; v++)
+        s->freedoms[v] = s->detail.anchored[v] ? ANCHORED : FREE;
     for (int end = 0; end < 6; end++) {
         double sign = end % 2 ? 1 : -1;
         size_t farthest = 0;
@@ -258,7 +260,6 @@ static void run_stage(simplifier *s)
 
 void fem_simplify(fem_triangles *mesh, fem_detail detail)
 {
-    fem_triangles_drop_unused(mesh);
     if (mesh->triangle_count == 0)
         return;
     fem_box bounds = fem_box_of(mesh->positions, mesh->vertex_count);
@@ -273,9 +274,11 @@ void fem_simplify(fem_triangles *mesh, fem_detail detail)
     sum_quadrics(&s);
     hold_vertices(&s);
     run_stage(&s);
-    for (int stage = 1; detail.firm && stage < MOST_STAGES && mesh->triangle_count > detail.budget;
+    for (int stage = 1; stage < MOST_STAGES && s.detail.tolerance < detail.loosest &&
+                        mesh->triangle_count > detail.budget;
          stage++) {
-        s.detail.tolerance *= 1.5;
+        s.detail.shortest = 0; /* the looser limits serve only to meet the budget */
+        s.detail.tolerance = fem_min(1.5 * s.detail.tolerance, detail.loosest);
         s.detail.longest *= 1.1;
         s.least_quality *= 0.85;
         run_stage(&s);

@@ -86,6 +86,7 @@ static bool wrap_soup(sorting *s)
     fem_triangles wrapped = fem_resurface(&soup, step, false);
     bool encloses = fem_triangles_volume(&wrapped) > LEAST_DEPTH * step * fem_triangles_area(&soup);
     if (encloses) {
+        fem_sharpen(&wrapped, &soup, step);
         fem_text ignored = {0};
         fem_patches patches = fem_patches_find(&wrapped, &ignored);
         sorting made = {0};
@@ -215,6 +216,7 @@ fem_triangles fem_solid_boundary(const fem_solid *solid)
             double size = fem_length(fem_box_size(fem_box_of(part.positions, part.vertex_count)));
             fem_triangles_free(&part);
             part = fem_resurface(&view, fem_min(step, size / FEWEST_STEPS), true);
+            fem_sharpen(&part, &view, fem_min(step, size / FEWEST_STEPS));
         }
         fem_builder_append(&out, &part);
         fem_triangles_free(&part);

@@ -6,37 +6,64 @@
 #include "solid/sides.h"
 
 static const double STRAY_OF_THICKNESS = 0.1; /* of 2 V / A, so that a thin wall stays one */
-enum { MOST_TRIES = 5 };
+enum { MOST_TRIES = 12 };
 
-/* Whether the corners and the centres of one mesh's triangles all lie near another mesh. */
-static bool lies_near(const fem_triangles *mesh, const fem_hierarchy *other, double reach)
+static void anchor_triangle(bool *anchored, const fem_triangles *mesh, size_t t)
 {
-    for (size_t v = 0; v < mesh->vertex_count; v++)
-        if (fem_hierarchy_closest(other, mesh->positions[v], reach).triangle == FEM_NONE)
-            return false;
-    for (size_t t = 0; t < mesh->triangle_count; t++)
-        if (fem_hierarchy_closest(other, fem_triangle_centre(mesh, t), reach).triangle == FEM_NONE)
-            return false;
-    return true;
+    for (int c = 0; c < 3; c++)
+        anchored[mesh->triangles[t][c]] = true;
 }
 
-/* A quadric bounds only a mean, so the greatest distance is measured, both ways. */
+static bool is_far(const fem_hierarchy *from, fem_vec3 point, double error)
+{
+    return fem_hierarchy_closest(from, point, error).triangle == FEM_NONE;
+}
+
+/* Measures both ways, at corners and centres. Anchors the model wherever the hull is too far from
+ * it, and returns whether it was so anywhere. */
+static bool anchor_strays(bool *anchored, const fem_triangles *hull, const fem_hierarchy *model,
+                          double error)
+{
+    const fem_triangles *exact = &model->mesh;
+    fem_hierarchy simplified = fem_hierarchy_build(*hull);
+    bool strayed = false;
+    for (size_t v = 0; v < exact->vertex_count; v++)
+        if (is_far(&simplified, exact->positions[v], error))
+            strayed = anchored[v] = true;
+    for (size_t t = 0; t < exact->triangle_count; t++)
+        if (is_far(&simplified, fem_triangle_centre(exact, t), error)) {
+            anchor_triangle(anchored, exact, t);
+            strayed = true;
+        }
+    for (size_t i = 0; i < hull->vertex_count + hull->triangle_count; i++) {
+        fem_vec3 point = i < hull->vertex_count ? hull->positions[i]
+                                                : fem_triangle_centre(hull, i - hull->vertex_count);
+        fem_hit hit = fem_hierarchy_closest(model, point, HUGE_VAL);
+        if (hit.distance > error) {
+            anchor_triangle(anchored, exact, hit.triangle);
+            strayed = true;
+        }
+    }
+    fem_hierarchy_free(&simplified);
+    return strayed;
+}
+
+/* A quadric bounds only a mean, so the greatest distance is measured and mended. */
 static fem_triangles simplify_within(const fem_triangles *exact, double error)
 {
-    fem_hierarchy original = fem_hierarchy_build(*exact);
+    fem_hierarchy model = fem_hierarchy_build(*exact);
     fem_triangles hull = fem_triangles_copy(exact);
-    fem_detail detail = {.tolerance = error / 4, .longest = HUGE_VAL};
-    for (int attempt = 0; attempt < MOST_TRIES; attempt++, detail.tolerance /= 2) {
+    bool *anchored = FEM_NEW(bool, exact->vertex_count);
+    fem_detail detail = {.tolerance = error / 3, .longest = HUGE_VAL, .anchored = anchored};
+    for (int attempt = 0; attempt < MOST_TRIES; attempt++, detail.tolerance /= 1.2) {
         fem_simplify(&hull, detail);
-        fem_hierarchy simplified = fem_hierarchy_build(hull);
-        bool near = lies_near(exact, &simplified, error) && lies_near(&hull, &original, error);
-        fem_hierarchy_free(&simplified);
-        if (near)
+        if (!anchor_strays(anchored, &hull, &model, error))
             break;
         fem_triangles_free(&hull);
         hull = fem_triangles_copy(exact);
     }
-    fem_hierarchy_free(&original);
+    free(anchored);
+    fem_hierarchy_free(&model);
     return hull;
 }
 

@@ -6,7 +6,7 @@
 #include "import/model.h"
 
 /* The most that the hull of a mesh lies from the model, as a share of the model's diagonal. */
-#define HULL_ERROR 0.001
+#define HULL_ERROR 0.002
 
 typedef struct {
     fem_model model;

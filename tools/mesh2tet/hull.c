@@ -2,23 +2,27 @@
 
 #include "body/embed.h"
 #include "solid/patches.h"
-#include "solid/remesh.h"
 #include "solid/resurface.h"
 #include "tets.h"
 
 /* Edges, in cells. Elements cannot follow finer detail, and contact pays for every triangle. */
 static const double USUAL_EDGE = 1.8, LONGEST_EDGE = 2.5;
 /* Even a coarse body gets enough triangles to keep its outline, if it needs them. */
-static const double SMALLEST_BUDGET = 600, LARGEST_BUDGET = 6000;
+static const double SMALLEST_BUDGET = 800, LARGEST_BUDGET = 6000;
 /* Of the diagonal, and of the mean thickness, 2 V / A. */
-static const double STRAY_OF_SIZE = 0.002, STRAY_OF_THICKNESS = 0.05;
+static const double STRAY_OF_SIZE = 0.002, STRAY_OF_THICKNESS = 0.04, MOST_OF_THICKNESS = 0.12;
 static const double EQUILATERAL_AREA = 0.433; /* of side 1 */
 
-double surface_tolerance(const fem_triangles *closed)
+fem_detail surface_detail(const fem_triangles *closed, double longest_edge, double budget)
 {
     double size = fem_length(fem_box_size(fem_box_of(closed->positions, closed->vertex_count)));
     double thickness = 2 * fem_triangles_volume(closed) / fem_triangles_area(closed);
-    return fem_min(STRAY_OF_SIZE * size, STRAY_OF_THICKNESS * thickness);
+    return (fem_detail){.tolerance = fem_min(STRAY_OF_SIZE * size, STRAY_OF_THICKNESS * thickness),
+                        .loosest = MOST_OF_THICKNESS * thickness,
+                        .longest = longest_edge,
+                        .shortest = longest_edge / 2,
+                        .budget = (size_t)budget,
+                        .shapely = true};
 }
 
 /* Simplifies a closed surface in place. Returns the longest edge that it aimed at. */
@@ -26,14 +30,14 @@ static double coarsen(fem_triangles *surface, double cell)
 {
     double room = fem_triangles_area(surface) / (EQUILATERAL_AREA * USUAL_EDGE * USUAL_EDGE);
     cell = fem_max(cell, sqrt(room / LARGEST_BUDGET));
-    fem_detail detail = {.tolerance = surface_tolerance(surface),
-                         .longest = LONGEST_EDGE * cell,
-                         .shortest = LONGEST_EDGE * cell / 2,
-                         .budget = (size_t)fem_max(room / (cell * cell), SMALLEST_BUDGET),
-                         .firm = true,
-                         .shapely = true};
+    fem_detail detail = surface_detail(surface, LONGEST_EDGE * cell,
+                                       fem_max(room / (cell * cell), SMALLEST_BUDGET));
     fem_split_edges(surface, detail.longest);
     fem_simplify(surface, detail);
+    detail.budget = (size_t)LARGEST_BUDGET;
+    detail.loosest = HUGE_VAL;
+    if (surface->triangle_count > detail.budget)
+        fem_simplify(surface, detail);
     /* Hundreds of parts or handles cannot be collapsed away, but a coarser grid blurs them. */
     for (double step = cell / 2; (double)surface->triangle_count > 1.2 * LARGEST_BUDGET;
          step *= 1.5) {

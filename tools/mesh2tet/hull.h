@@ -4,10 +4,11 @@
 
 #include "body/hull.h"
 #include "body/mesh.h"
+#include "solid/remesh.h"
 #include "solid/solid.h"
 
-/* How far a simplified surface may stray from a closed one, so that its walls keep a thickness. */
-double surface_tolerance(const fem_triangles *closed);
+/* Limits for simplifying a closed surface, under which its walls keep a thickness. */
+fem_detail surface_detail(const fem_triangles *closed, double longest_edge, double budget);
 
 /* The hull of a solid whose elements are `cell` wide, without its tets. Its arrays go to `pool`.
  * Returns the part that each vertex lies on; free() it. */

@@ -170,7 +170,7 @@ void make_bunny(faces *out, const dimensions *d)
     fem_simplify(&mesh, (fem_detail){.tolerance = edge * edge / 20,
                                      .longest = 2.2 * edge,
                                      .budget = budget,
-                                     .firm = true,
+                                     .loosest = HUGE_VAL,
                                      .shapely = true});
     settle(&mesh);
     fem_indices markings = {0};

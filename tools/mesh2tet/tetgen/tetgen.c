@@ -3,17 +3,15 @@
  */
 #include "hull.h"
 #include "method.h"
-#include "solid/remesh.h"
 #include "solid/resurface.h"
+#include "solid/sides.h"
 #include "tetgen/child.h"
-
-#include <string.h>
 
 /* In cells, where five tets fill a cubic cell on average. */
 static const double LONGEST_EDGE = 1.9, TRIANGLE_AREA = 0.6, LARGEST_TET = 0.42;
 static const double SMALLEST_BUDGET = 100;
 static const double VOLUME_SLACK = 1e-4; /* between the tets and the surface round them */
-enum { MOST_TRIALS = 6, PATIENCE = 20, TETS_A_SECOND = 4000 };
+enum { MOST_TRIALS = 8, PATIENCE = 20, TETS_A_SECOND = 4000 };
 
 /* What to do to the surface, in order, until TetGen takes it. */
 typedef struct {
@@ -26,6 +24,7 @@ static const remedy REMEDIES[] = {{0, 1},      {0, 1.3}, {1, 1},  {0, 3},
 typedef struct {
     const mesh_job *job;
     fem_triangles boundary, surface; /* the second is what TetGen was given */
+    fem_hierarchy exact;             /* of the boundary */
     size_t remedy;
     double volume, area;
 } attempt;
@@ -33,6 +32,35 @@ typedef struct {
 static double expected_tets(const attempt *a, double cell)
 {
     return fem_max(5 * a->volume / pow(cell, 3), 1.5 * a->area / (TRIANGLE_AREA * cell * cell));
+}
+
+/* Flat triangles cut inside a convex surface. Each vertex moves out as far as its triangles have
+ * sunk, times one factor that gives the volume back; where they lie true, it stays. */
+static void restore_volume(fem_triangles *surface, const attempt *a, double reach)
+{
+    fem_vec3 *moves = FEM_NEW(fem_vec3, surface->vertex_count);
+    double *areas = FEM_NEW(double, surface->vertex_count), gain = 0;
+    for (size_t t = 0; t < surface->triangle_count; t++) {
+        fem_vec3 centre = fem_triangle_centre(surface, t), area = fem_triangle_area(surface, t);
+        fem_vec3 gap = fem_sub(fem_hierarchy_closest(&a->exact, centre, reach).point, centre);
+        for (int c = 0; c < 3; c++) {
+            uint32_t v = surface->triangles[t][c];
+            moves[v] = fem_add_scaled(moves[v], fem_dot(gap, area), fem_unit(area));
+            areas[v] += fem_length(area);
+        }
+    }
+    for (size_t v = 0; v < surface->vertex_count; v++)
+        moves[v] = fem_scale(moves[v], areas[v] > 0 ? 1 / areas[v] : 0);
+    for (uint32_t side = 0; side < 3 * surface->triangle_count; side++)
+        gain +=
+            fem_dot(moves[fem_side_start(surface, side)], fem_triangle_area(surface, side / 3)) / 3;
+    double lost = a->volume - fem_triangles_volume(surface);
+    for (size_t v = 0;
+         fabs(lost) > VOLUME_SLACK * a->volume && lost * gain > 0 && v < surface->vertex_count; v++)
+        surface->positions[v] =
+            fem_add_scaled(surface->positions[v], fem_min(lost / gain, 2), moves[v]);
+    free(areas);
+    free(moves);
 }
 
 static void prepare_surface(attempt *a, double cell)
@@ -45,14 +73,13 @@ static void prepare_surface(attempt *a, double cell)
     if (a->surface.triangle_count == 0)
         return;
     double budget = fem_max(a->area / (TRIANGLE_AREA * cell * cell), SMALLEST_BUDGET);
-    fem_detail detail = {.tolerance = surface_tolerance(&a->surface) / r.exactness,
-                         .longest = LONGEST_EDGE * cell,
-                         .shortest = LONGEST_EDGE * cell / 2,
-                         .budget = (size_t)(1.5 * budget * r.exactness),
-                         .firm = true,
-                         .shapely = true};
+    fem_detail detail =
+        surface_detail(&a->surface, LONGEST_EDGE * cell, 1.5 * budget * r.exactness);
+    detail.tolerance /= r.exactness;
     fem_split_edges(&a->surface, detail.longest);
     fem_simplify(&a->surface, detail);
+    if (a->remedy == 0) /* it can also close a narrow gap */
+        restore_volume(&a->surface, a, cell);
 }
 
 /* TetGen fills cavities too. */
@@ -163,9 +190,11 @@ static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
 fem_status mesh_by_tetgen(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, fem_error *err)
 {
     attempt a = {.job = job, .boundary = fem_solid_boundary(job->solid)};
+    a.exact = fem_hierarchy_build(a.boundary);
     a.volume = fem_triangles_volume(&a.boundary);
     a.area = fem_triangles_area(&a.boundary);
     fem_status status = find_mesh(mesh, &a, err);
+    fem_hierarchy_free(&a.exact);
     fem_triangles_free(&a.boundary);
     fem_triangles_free(&a.surface);
     if (status == FEM_USAGE)

@@ -159,6 +159,7 @@ fem_carving fem_carve(const fem_triangles *surface, const fem_cracks *cracks, fe
                            .tet_labels = FEM_NEW(uint32_t, mesh->tet_count)};
     fem_complex *complex = &carving.complex;
     fem_complex_close(complex);
+    fem_complex_loosen_sheets(complex);
     fem_complex_refine(complex, detail.outer_edge,
                        fem_box_of(complex->points.items, complex->points.count));
     fem_complex_drop_unused(complex);

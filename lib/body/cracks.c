@@ -65,7 +65,7 @@ fem_pattern fem_cracks_pattern(const fem_cracks *cracks, uint32_t crack)
         const uint32_t *at = cracks->walls[w], *sides = cracks->wall_sides[w];
         if (cracks->wall_cracks[w] == crack)
             FEM_PUSH(pattern.walls.facets,
-                     (fem_facet){{at[0], at[1], at[2]}, {sides[0], sides[1]}, crack, w});
+                     (fem_facet){{at[0], at[1], at[2]}, {sides[0], sides[1]}, crack, w, false});
     }
     fem_complex_drop_unused(&pattern.walls);
     return pattern;

@@ -131,6 +131,16 @@ fem_dress fem_dress_turned(fem_dress dress)
                        {-dress.uv[0], dress.uv[1]}};
 }
 
+fem_look fem_look_inside(fem_look outer, bool textured)
+{
+    float share = textured ? 1 : PLASTER_SHARE;
+    for (int i = 0; i < 3; i++)
+        outer.colour[i] += share * (PLASTER[i] - outer.colour[i]);
+    outer.metallic *= 1 - share;
+    outer.roughness = INNER_ROUGHNESS;
+    return outer;
+}
+
 /* Goes with the look that covers most of the model. */
 static fem_look matching_look(const fem_surface *model)
 {
@@ -142,13 +152,7 @@ static fem_look matching_look(const fem_surface *model)
     for (size_t i = 1; i < model->look_count; i++)
         most = areas[i] > areas[most] ? i : most;
     free(areas);
-    fem_look look = model->looks[most];
-    float share = model->look_images[most] == FEM_NONE ? PLASTER_SHARE : 1;
-    for (int i = 0; i < 3; i++)
-        look.colour[i] += share * (PLASTER[i] - look.colour[i]);
-    look.metallic *= 1 - share;
-    look.roughness = INNER_ROUGHNESS;
-    return look;
+    return fem_look_inside(model->looks[most], model->look_images[most] != FEM_NONE);
 }
 
 static void *lengthened(fem_pool *pool, const void *items, size_t count, size_t more, size_t size)

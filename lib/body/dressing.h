@@ -28,6 +28,9 @@ fem_dress fem_dresser_corner(const fem_dresser *dresser, size_t facet, int corne
 /* The same for its back, with the texture not mirrored. */
 fem_dress fem_dress_turned(fem_dress dress);
 
+/* The default look of the inner faces of a model that mostly looks like `outer`. */
+fem_look fem_look_inside(fem_look outer, bool textured);
+
 /* Gives `cut` the looks and images of `model`, and after them one for the inner faces. */
 void fem_surface_add_inner_look(fem_surface *cut, fem_pool *pool, const fem_surface *model,
                                 const fem_binding *binding);

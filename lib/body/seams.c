@@ -6,9 +6,9 @@
 
 #include <string.h>
 
-/* Two tets count as joined while the way between them is at most DETOUR faces longer than it was:
- * round one edge of the crack, and no further. Ways over MOST_STEPS are not followed. */
-enum { DETOUR = 2, MOST_STEPS = 12 };
+/* Two tets count as joined while a shortest way between them crosses no open face. A seam so parts
+ * right at the tip of a crack, before there is a gap to stretch over. */
+enum { MOST_STEPS = 12 }; /* longer ways are not followed */
 enum { MOST_SIDES = 16 }; /* tets weighed against each other at one site */
 
 struct fem_seams {
@@ -57,7 +57,7 @@ static bool still_near(fem_seams *seams, uint32_t a, uint32_t b)
     uint32_t *steps = fem_map_at(&seams->rest_steps, fem_edge_key(a, b));
     if (*steps == FEM_NONE) {
         fem_arrival before = fem_walk_to(&seams->whole, &a, 1, MOST_STEPS, is_tet, &b);
-        *steps = before.tet == FEM_NONE ? 0 : before.steps + DETOUR;
+        *steps = before.tet == FEM_NONE ? 0 : before.steps;
     }
     return fem_walk_to(&seams->broken, &a, 1, *steps, is_tet, &b).tet != FEM_NONE;
 }

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t sides[2]; /* the labels behind it and before it; FEM_NONE is outside the solid */
     uint32_t crack;    /* the pattern whose wall it is; FEM_NONE on the surface of the solid */
     uint32_t source;   /* the triangle it is a part of; FEM_NONE for a lid over a hole */
+    bool loose;        /* part of a sheet that encloses nothing: it is cut, but divides no space */
 } fem_facet;
 
 /* Starts as {0}. Some points may be unused. */
@@ -63,10 +64,19 @@ static inline fem_box fem_facet_box(const fem_complex *complex, const fem_facet 
     return box;
 }
 
+/* The label that is met on one side of the facet by whatever passes through it. */
+static inline uint32_t fem_facet_region(const fem_facet *facet, int side)
+{
+    return facet->loose ? FEM_NONE : facet->sides[side];
+}
+
 /* The same facet on other corners. */
 static inline fem_facet fem_facet_on(fem_facet facet, uint32_t a, uint32_t b, uint32_t c)
 {
-    return (fem_facet){{a, b, c}, {facet.sides[0], facet.sides[1]}, facet.crack, facet.source};
+    facet.corners[0] = a;
+    facet.corners[1] = b;
+    facet.corners[2] = c;
+    return facet;
 }
 
 /* 1 for an equilateral triangle, 0 for a flat one. */

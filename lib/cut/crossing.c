@@ -163,11 +163,12 @@ void fem_target_travel(const fem_target *target, fem_wraps *wraps, fem_vec3 from
         }
         for (uint32_t i = 0; i < node->count; i++) {
             uint32_t facet = target->tree.items[node->first + i];
-            const uint32_t *sides = target->complex->facets.items[facet].sides;
+            const fem_facet *met = &target->complex->facets.items[facet];
             double along = 0;
             int way = fem_target_cross(target, facet, from, to, &along);
             if (way != 0)
-                FEM_PUSH(passages, (passage){along, sides[way < 0], sides[way > 0]});
+                FEM_PUSH(passages, (passage){along, fem_facet_region(met, way < 0),
+                                             fem_facet_region(met, way > 0)});
         }
     }
     if (passages.count > 1)

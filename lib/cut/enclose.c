@@ -1,10 +1,13 @@
 #include "cut/enclose.h"
 
 #include "base/map.h"
+#include "base/sets.h"
 #include "geometry/weld.h"
 
 /* Of the diagonal. The two sides of a UV seam may differ by the rounding of a model file. */
 static const double SAME_PLACE = 5e-7;
+static const double LARGEST_LIDS =
+    0.55; /* of a part's own area: half a sphere has 0.5, a sheet 1 */
 
 fem_complex fem_complex_of_surface(const fem_triangles *surface)
 {
@@ -16,7 +19,8 @@ fem_complex fem_complex_of_surface(const fem_triangles *surface)
     for (uint32_t t = 0; t < welded.triangle_count; t++) {
         const uint32_t *at = welded.triangles[t];
         if (at[0] != at[1] && at[1] != at[2] && at[2] != at[0])
-            FEM_PUSH(solid.facets, (fem_facet){{at[0], at[1], at[2]}, {0, FEM_NONE}, FEM_NONE, t});
+            FEM_PUSH(solid.facets,
+                     (fem_facet){{at[0], at[1], at[2]}, {0, FEM_NONE}, FEM_NONE, t, false});
     }
     fem_triangles_free(&welded);
     return solid;
@@ -69,4 +73,36 @@ void fem_complex_close(fem_complex *solid)
             FEM_PUSH(solid->facets, fem_facet_on(lid, centre, rim[i], rim[(i + 1) % size]));
     }
     fem_loops_free(&rims);
+}
+
+uint32_t *fem_complex_parts(const fem_complex *complex, size_t *part_count)
+{
+    uint32_t *parts = fem_sets_new(complex->points.count);
+    for (size_t f = 0; f < complex->facets.count; f++)
+        for (int i = 1; i < 3; i++)
+            fem_sets_join(parts, complex->facets.items[f].corners[0],
+                          complex->facets.items[f].corners[i]);
+    *part_count = fem_sets_number(parts, complex->points.count);
+    return parts;
+}
+
+void fem_complex_loosen_sheets(fem_complex *solid)
+{
+    size_t part_count = 0, kept = 0;
+    uint32_t *parts = fem_complex_parts(solid, &part_count);
+    double *excess = FEM_NEW(double, part_count);
+    for (size_t f = 0; f < solid->facets.count; f++) {
+        const fem_facet *facet = &solid->facets.items[f];
+        excess[parts[facet->corners[0]]] += fem_length(fem_facet_area(solid, facet)) *
+                                            (facet->source == FEM_NONE ? 1 : -LARGEST_LIDS);
+    }
+    for (size_t f = 0; f < solid->facets.count; f++) {
+        fem_facet facet = solid->facets.items[f];
+        facet.loose = excess[parts[facet.corners[0]]] > 0;
+        if (!facet.loose || facet.source != FEM_NONE)
+            solid->facets.items[kept++] = facet;
+    }
+    solid->facets.count = kept;
+    free(excess);
+    free(parts);
 }

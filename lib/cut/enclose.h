@@ -6,7 +6,7 @@
 #include "cut/loops.h"
 #include "geometry/triangles.h"
 
-/* The surface, welded and wound outward, with label 0 behind it. It may still have holes. */
+/* The surface, welded, with label 0 behind it. It may still have holes. */
 fem_complex fem_complex_of_surface(const fem_triangles *surface);
 
 /* The rims of its holes, each running as the border of a lid would. */
@@ -14,5 +14,12 @@ void fem_complex_find_rims(fem_loops *rims, const fem_complex *solid);
 
 /* Adds a lid to each hole. */
 void fem_complex_close(fem_complex *solid);
+
+/* For a closed complex: where lids make up much of a connected part, it was a sheet and no solid.
+ * Its lids are taken off again, and its facets made loose. */
+void fem_complex_loosen_sheets(fem_complex *solid);
+
+/* For each point, its connected part; free() it. */
+uint32_t *fem_complex_parts(const fem_complex *complex, size_t *part_count);
 
 #endif

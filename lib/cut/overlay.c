@@ -119,7 +119,7 @@ static void cross_rim(half *own, fem_complex *result, uint32_t facet, uint32_t o
                       uint32_t *out, uint32_t *in)
 {
     const uint32_t *corners = own->complex->facets.items[facet].corners;
-    const uint32_t *sides = own->other->complex->facets.items[obstacle].sides;
+    const fem_facet *met = &own->other->complex->facets.items[obstacle];
     for (int i = 0; i < 3; i++) {
         uint32_t from = corners[i], to = corners[(i + 1) % 3];
         uint32_t low = FEM_MIN(from, to), high = FEM_MAX(from, to);
@@ -128,15 +128,18 @@ static void cross_rim(half *own, fem_complex *result, uint32_t facet, uint32_t o
                                    own->target.points[high], &along);
         if (way == 0)
             continue;
-        crossing found = {along, obstacle, 0, sides[way < 0], sides[way > 0], 0};
+        crossing found = {
+            along, obstacle, 0, fem_facet_region(met, way < 0), fem_facet_region(met, way > 0), 0};
         *((way > 0) == (from == low) ? out : in) = add_crossing(own, result, low, high, found);
     }
 }
 
 static void add_slit(half *own, uint32_t facet, uint32_t obstacle, uint32_t from, uint32_t to)
 {
-    const uint32_t *sides = own->other->complex->facets.items[obstacle].sides;
-    FEM_PUSH(own->slits, (slit){{from, to}, {sides[0], sides[1]}, own->facet_slits[facet]});
+    const fem_facet *met = &own->other->complex->facets.items[obstacle];
+    FEM_PUSH(own->slits, (slit){{from, to},
+                                {fem_facet_region(met, 0), fem_facet_region(met, 1)},
+                                own->facet_slits[facet]});
     own->facet_slits[facet] = (uint32_t)own->slits.count - 1;
 }
 

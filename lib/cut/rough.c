@@ -2,12 +2,15 @@
  * gives the flat facets and sharp ridges of a break, where smooth noise would look like dough. */
 #include "cut/rough.h"
 
+#include "base/map.h"
 #include "base/random.h"
 #include "base/rotation.h"
 
 enum { OCTAVES = 3 };
 static const double SHARES[OCTAVES] = {0.58, 0.28, 0.14}; /* of the height; they add up to 1 */
 static const double OCTAVE_RATIO = 2.3;                   /* not whole, so lattices never line up */
+
+static const double GRIT = 1.6; /* its slope, over that of the largest bumps */
 
 static fem_vec3 random_vector(fem_random *random)
 {
@@ -61,6 +64,40 @@ static fem_vec3 warped(const warp *field, fem_vec3 point)
     return point;
 }
 
+typedef struct {
+    fem_vec3 normal;
+    double room; /* the least height of a facet over this corner; 0 where walls meet */
+    uint64_t wall;
+    bool seen;
+} footing;
+
+/* Lifts or sinks each point within a wall by a share of the room round it: the grit between the
+ * bumps. Points where walls meet stay, and slopes are bounded, so walls keep apart. */
+static void add_grit(fem_complex *walls, double slope, fem_random *random)
+{
+    footing *points = FEM_NEW(footing, walls->points.count);
+    for (size_t f = 0; f < walls->facets.count; f++) {
+        const fem_facet *facet = &walls->facets.items[f];
+        fem_vec3 area = fem_facet_area(walls, facet);
+        uint64_t wall = fem_pair_key(facet->sides[0], facet->sides[1]);
+        for (int i = 0; i < 3; i++) {
+            footing *at = &points[facet->corners[i]];
+            double base = fem_distance(fem_facet_corner(walls, facet, (i + 1) % 3),
+                                       fem_facet_corner(walls, facet, (i + 2) % 3));
+            double room = base > 0 ? 2 * fem_length(area) / base : 0;
+            if (at->seen)
+                room = at->wall == wall ? fem_min(at->room, room) : 0;
+            *at = (footing){fem_add(at->normal, area), room, wall, true};
+        }
+    }
+    for (size_t p = 0; p < walls->points.count; p++) {
+        double lift = slope * points[p].room * fem_random_between(random, -1, 1);
+        walls->points.items[p] =
+            fem_add_scaled(walls->points.items[p], lift, fem_unit(points[p].normal));
+    }
+    free(points);
+}
+
 void fem_pattern_roughen(fem_pattern *pattern, fem_roughness roughness)
 {
     if (!(roughness.height > 0 && roughness.grain > 0))
@@ -75,4 +112,5 @@ void fem_pattern_roughen(fem_pattern *pattern, fem_roughness roughness)
     for (size_t p = 0; p < pattern->walls.points.count; p++)
         pattern->walls.points.items[p] = warped(&field, pattern->walls.points.items[p]);
     pattern->anchor = warped(&field, pattern->anchor);
+    add_grit(&pattern->walls, GRIT * roughness.height / roughness.grain, &random);
 }

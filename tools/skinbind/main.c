@@ -34,6 +34,15 @@ static bool names_stream(const char *path)
     return strcmp(path, "-") == 0 || (dot && strcmp(dot, ".fem") == 0);
 }
 
+/* A skin need not enclose anything, so a model that is no solid stays as it is. */
+static void turn_outward(fem_model *model)
+{
+    fem_solid solid = {0};
+    fem_error ignored;
+    fem_model_solid(&solid, model, &ignored);
+    fem_solid_free(&solid);
+}
+
 /* Leaves the model empty if the first operand is missing, or is a stream. */
 static fem_status read_model(fem_tool *tool, fem_model *model, const settings *wanted)
 {
@@ -50,6 +59,7 @@ static fem_status read_model(fem_tool *tool, fem_model *model, const settings *w
         return FEM_OK;
     FEM_TRY(fem_model_read(model, path, &tool->err));
     fem_source_tell(tool, &model->notes);
+    turn_outward(model);
     fem_model_convert(model, wanted->source.scale * wanted->source.unit, wanted->source.z_up);
     return FEM_OK;
 }

@@ -13,8 +13,12 @@ static fem_status parse(fem_wish *wish, fem_error *err)
 {
     fem_model model = {0};
     fem_status status = fem_model_read(&model, wish->text, err);
-    if (status == FEM_OK)
+    if (status == FEM_OK) {
+        fem_solid solid = {0};
+        fem_model_solid(&solid, &model, err); /* turns flipped faces; a sheet fails, and stays */
+        fem_solid_free(&solid);
         wish->cutter = fem_complex_of_surface(&FEM_TRIANGLES_OF(model.surface));
+    }
     fem_model_free(&model);
     return status;
 }
@@ -96,13 +100,9 @@ static void draw_part(fem_drafting *job, const uint32_t *facets, size_t count)
 static void draw(fem_drafting *job)
 {
     const fem_complex *cutter = &job->wish->cutter;
-    uint32_t *parts = fem_sets_new(cutter->points.count);
+    size_t part_count = 0;
+    uint32_t *parts = fem_complex_parts(cutter, &part_count);
     uint32_t *facet_parts = FEM_NEW(uint32_t, cutter->facets.count);
-    for (size_t f = 0; f < cutter->facets.count; f++)
-        for (int i = 1; i < 3; i++)
-            fem_sets_join(parts, cutter->facets.items[f].corners[0],
-                          cutter->facets.items[f].corners[i]);
-    size_t part_count = fem_sets_number(parts, cutter->points.count);
     for (size_t f = 0; f < cutter->facets.count; f++)
         facet_parts[f] = parts[cutter->facets.items[f].corners[0]];
     fem_groups groups = fem_groups_by_label(facet_parts, cutter->facets.count, part_count);

@@ -1,0 +1,54 @@
+/* Marking bodies, breaking them by hand, and inspecting what is drawn. */
+#ifndef TESTS_CRACKMARK_BENCH_H
+#define TESTS_CRACKMARK_BENCH_H
+
+#include "body/binding.h"
+#include "body/drawing.h"
+#include "common/testing.h"
+#include "geometry/triangles.h"
+
+/* One body, played back. Starts as {0}. */
+typedef struct {
+    fem_pool pool;
+    fem_scene scene;
+    fem_body *body;
+    fem_playback playback;
+    fem_actor *actor;
+    fem_drawing drawing;
+} bench;
+
+/* A block of cubes whose surface is a box of 12 triangles. Its UVs are bench_uv. */
+void bench_block(bench *b, uint32_t nx, uint32_t ny, uint32_t nz, double cell);
+void bench_uv(float uv[2], fem_vec3 point, fem_vec3 normal);
+
+/* Replaces the surface. */
+void bench_set_surface(bench *b, const fem_triangles *mesh);
+
+/* Runs crackmark's options, given with single spaces between. */
+fem_status bench_try_mark(bench *b, const char *options, fem_error *err);
+void bench_mark(bench *b, const char *format, ...) FEM_PRINTF(2, 3);
+void bench_bind(bench *b, fem_skin_method method);
+
+/* Starts the playback and the drawing. */
+void bench_play(bench *b);
+
+/* Opens the marked faces that `opens` accepts by their centres, and splits the nodes to suit. */
+void bench_open(bench *b, bool (*opens)(fem_vec3 centre));
+
+/* Shows a frame. `centre` is that of a tet at the node, which tells the sides of a crack apart. */
+typedef fem_vec3 bench_motion(fem_vec3 rest, fem_vec3 centre, uint32_t piece);
+void bench_move(bench *b, bench_motion *motion);
+void bench_free(bench *b);
+
+/* Welds equal positions within each group, and counts the edges whose sides do not pair up, and
+ * those with more than two. `skipped` may be NULL. */
+typedef struct {
+    size_t open, crowded;
+} bench_edges;
+bench_edges bench_check_edges(const fem_triangles *mesh, const uint32_t *vertex_groups,
+                              const uint8_t *skipped);
+
+/* The volume that the triangles of one group enclose. */
+double bench_volume(const fem_triangles *mesh, const uint32_t *vertex_groups, uint32_t group);
+
+#endif

@@ -6,22 +6,36 @@
 #define FEMSTEP_COLLIDE_APPROACH_H
 
 #include "collide/pair.h"
+#include "collide/shortlist.h"
 
 /* A surface may dip towards a contact's plane by this sine and still count as flat on it. */
 #define FEM_FLUSH 0.03
 /* A soft surface wraps round things, so its vertices may be this far from being the nearest. */
 #define FEM_WRAPPED 0.4
 
+/* Where a surface deforms, the vertices carry a gentle curve well enough. One of two edges must
+ * bend by 10 degrees; the other may then be flat, or even hollow by as much. */
+#define FEM_BEND_SOFT 0.015F
+
 /* Everything is worked out in the frame of `other`. */
 typedef struct {
     const fem_pair *pair;
     int side; /* of `own` */
     const fem_collider *own, *other;
-    fem_placing placings[2]; /* of `own`, at the slice's start and end */
-    double depth;            /* the deepest overlap to look for [m] */
+    fem_placing placings[2];            /* of `own`, at the slice's start and end */
+    double depth;                       /* the deepest overlap to look for [m] */
+    bool entangled;                     /* the meshes are known to overlap deeply */
+    const fem_shortlist *faces, *edges; /* of `other`; NULL to ask its tree */
+    bool *held;                         /* by vertex of `own`: whether it touches a face; or NULL */
 } fem_approach;
 
 fem_approach fem_approach_of(const fem_pair *pair, int side);
+
+/* An edge of this collider that is bent less takes part in no contact. */
+static inline float fem_least_bend(const fem_collider *collider)
+{
+    return collider->moves ? -FEM_BEND_SOFT : FEM_BEND_FLAT;
+}
 
 /* Where a vertex of `own` is at the slice's start (0) or end (1). */
 static inline fem_vec3 fem_approach_point(const fem_approach *a, uint32_t vertex, int end)
@@ -44,6 +58,7 @@ typedef struct {
     double dip;    /* the sine of the steepest edge that runs below the plane, or 0 */
     bool clear;    /* no neighbour is much below a parallel plane `room` further down */
     bool opposing; /* some face at the vertex looks down */
+    bool flush;    /* and some face lies flat on the plane */
 } fem_lie;
 
 /* `up` is in the collider's frame. */
@@ -63,13 +78,19 @@ void fem_approach_all(const fem_approach *approach, const fem_indices *features,
 bool fem_approach_is_thin_part(const fem_approach *approach, const fem_site *own,
                                const fem_site *other, uint32_t triangle);
 
-/* Adds contacts for an overlap that is deeper than the reach. The workspace must hold the edges of
- * each side that are near the other. */
+/* Adds contacts for an overlap that is deeper than the reach. The workspace must hold the edges and
+ * triangles of each side that are near the other. */
 void fem_collide_overlap(const fem_approach approaches[2]);
 
-/* Two small meshes are first laid along a direction that nearly parts their convex hulls. Returns
- * by how much they overlap along it now. Fills the workspace's `heights` with how far each vertex
- * gets past the other mesh's foremost, and returns -HUGE_VAL if none gets within reach. */
-double fem_find_slab(const fem_approach *approach);
+/* Two small meshes are first laid along a direction that nearly parts their convex hulls. */
+typedef struct {
+    fem_vec3 towards[2];          /* the other, in the frame of each side */
+    double overlap, most_overlap; /* of the hulls along that direction: now, and in the slice */
+    bool settled;                 /* if the overlap is positive, the hulls do overlap */
+} fem_slab;
+
+/* Fills the workspace's `heights` with how far each vertex gets past the other mesh's foremost.
+ * False if none gets within reach. */
+bool fem_find_slab(const fem_approach *approach, fem_slab *slab);
 
 #endif

@@ -80,6 +80,18 @@ static bool meet(const fem_broad_node *a, const fem_broad_node *b)
     return apart <= 0 && !(a->passive && b->passive);
 }
 
+/* Whether the balls round two shapes stay apart: boxes are loose round what is round or turned. */
+static bool balls_miss(const fem_shape *a, const fem_shape *b, double step)
+{
+    fem_vec3 apart = fem_sub(a->origin, b->origin);
+    fem_vec3 travel = fem_scale(fem_sub(a->velocity, b->velocity), step);
+    double approach = -fem_dot(apart, travel);
+    if (approach > 0)
+        apart = fem_add_scaled(apart, fem_min(approach / fem_dot(travel, travel), 1), travel);
+    double reach = fem_shape_radius(a) + fem_shape_radius(b) + a->margin + b->margin + 2 * FEM_SLOP;
+    return fem_dot(apart, apart) > reach * reach;
+}
+
 static void add_pair(fem_broad *broad, uint32_t a, uint32_t b)
 {
     FEM_PUSH(broad->keys, (uint64_t)FEM_MIN(a, b) << 32 | FEM_MAX(a, b));
@@ -128,11 +140,13 @@ static void make_leaves(fem_broad *broad, const fem_shape *shapes, size_t shape_
             continue;
         fem_broad_node leaf = leaf_of(shape, i, step);
         fem_vec3 sum = fem_add(fem_add(leaf.end.low, leaf.end.high), shape->spin);
+        if (shape->kind == FEM_SHAPE_MESH)
+            sum = fem_add(sum, shape->collider->middle);
         if (!isfinite(sum.x + sum.y + sum.z))
             continue;
         FEM_PUSH(broad->pairs, broad->nodes.count);
         FEM_PUSH(broad->nodes, leaf);
-        if (shape->self_collide && shape->vertices && !shape->passive)
+        if (shape->vertices && shape->collider->may_fold && !shape->passive)
             add_pair(broad, i, i);
     }
 }
@@ -148,6 +162,14 @@ void fem_broad_find(fem_broad *broad, const fem_shape *shapes, size_t shape_coun
         if (meet(&broad->nodes.items[children[0]], &broad->nodes.items[children[1]]))
             pair_across(broad, &broad->nodes.items[children[0]], &broad->nodes.items[children[1]]);
     }
+
+    size_t kept = 0;
+    for (size_t i = 0; i < broad->keys.count; i++) {
+        uint64_t key = broad->keys.items[kept] = broad->keys.items[i];
+        const fem_shape *a = &shapes[key >> 32], *b = &shapes[(uint32_t)key];
+        kept += !balls_miss(a, b, step);
+    }
+    broad->keys.count = kept;
     for (uint32_t i = 0; i < shape_count; i++)
         if (shapes[i].kind == FEM_SHAPE_FLOOR)
             pair_with_floor(broad, &shapes[i], i, leaf_count, step);

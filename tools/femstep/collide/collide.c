@@ -79,7 +79,10 @@ static void fit_paired_shapes(fem_collision *collision, size_t shape_count, fem_
     memset(collision->paired.items, 0, shape_count * sizeof(bool));
     for (size_t i = 0; i < collision->broad.pairs.count; i++) {
         uint64_t key = collision->broad.pairs.items[i];
-        collision->paired.items[key >> 32] = collision->paired.items[(uint32_t)key] = true;
+        uint32_t low = (uint32_t)(key >> 32), high = (uint32_t)key;
+        if (collision->shapes[low].kind != FEM_SHAPE_FLOOR &&
+            collision->shapes[high].kind != FEM_SHAPE_FLOOR)
+            collision->paired.items[low] = collision->paired.items[high] = true;
     }
     fem_parallel_for(team, collision->listed.count, fit_shape, collision);
 }

@@ -23,6 +23,8 @@ static void weld(fem_collider *c, const fem_stitching *stitching, const fem_vec3
     c->triangles = (uint32_t(*)[3])fans;
     c->twins = stitching->twins;
     c->sheet = stitching->sheet;
+    /* Euler: V - E + F = 2. A torus beside a ball passes too, but is not convex. */
+    c->whole = 2 * c->vertex_count == c->triangle_count + 4;
     c->rings = fem_groups_by_label(fans, count, c->vertex_count);
     c->sources = FEM_NEW(uint32_t, c->vertex_count);
     c->rest = FEM_NEW(fem_vec3, c->vertex_count);
@@ -78,10 +80,14 @@ static void fit_facets(fem_collider *c, const fem_vec3 *points)
 {
     for (size_t t = 0; t < c->triangle_count; t++)
         fit_facet(&c->facets[t], points, c->triangles[t]);
+    float least = 0;
     for (uint32_t t = 0; t < c->triangle_count; t++)
         for (uint32_t k = 0; k < 3; k++)
-            if (c->owned[t] & 8U << k)
+            if (c->owned[t] & 8U << k) {
                 fit_bend(c, 3 * t + k);
+                least = FEM_MIN(least, c->facets[t].bends[k]);
+            }
+    c->convex = c->whole && least > -FEM_BEND_FLAT;
 }
 
 void fem_collider_fit(fem_collider *collider)
@@ -89,8 +95,8 @@ void fem_collider_fit(fem_collider *collider)
     if (collider->fitted)
         return;
     fit_facets(collider, collider->points);
-    fem_tree_fit(&collider->tree, collider->points, collider->moves,
-                 (const uint32_t(*)[3])collider->triangles);
+    fem_boxtree_fit(&collider->tree, collider->points, collider->moves,
+                    (const uint32_t(*)[3])collider->triangles);
     collider->fitted = true;
 }
 
@@ -116,6 +122,8 @@ void fem_collider_load(fem_collider *collider, const fem_shape *shape, double st
 {
     if (shape->unchanged && shape->passive && collider->moves && collider->longest_move == 0)
         return;
+    if (shape->self_collide)
+        fem_collider_measure_clearance(collider);
     if (!collider->moves)
         collider->moves = FEM_NEW(fem_vec3, collider->vertex_count);
     for (size_t v = 0; v < collider->vertex_count; v++) {
@@ -127,6 +135,7 @@ void fem_collider_load(fem_collider *collider, const fem_shape *shape, double st
     }
     measure(collider);
     collider->fitted = false;
+    collider->may_fold = shape->self_collide && fem_collider_may_fold(collider, shape->margin);
 }
 
 fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
@@ -138,9 +147,11 @@ fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
     free(stitching.corners);
     c->points = fem_copy(c->rest, c->vertex_count, sizeof *c->points);
     c->facets = FEM_NEW(fem_facet, c->triangle_count);
-    fem_boxes_build(&c->tree, c->points, (const uint32_t(*)[3])c->triangles, c->triangle_count);
+    fem_boxtree_build(&c->tree, c->points, (const uint32_t(*)[3])c->triangles, c->triangle_count);
     measure(c);
     fem_collider_fit(c);
+    c->convex_at_rest = c->convex;
+    c->clearance = -1;
     for (size_t t = 0; t < c->triangle_count; t++)
         for (int k = 0; k < 3; k++)
             c->spacing += c->facets[t].lengths[k] / (3 * (double)c->triangle_count);

@@ -3,13 +3,22 @@
 #define FEMSTEP_COLLIDE_COLLIDER_H
 
 #include "base/sets.h"
+#include "collide/boxtree.h"
 #include "collide/collide.h"
 #include "collide/stitch.h"
-#include "collide/tree.h"
 
 /* An edge's bend is 1 - cos(the angle between its faces' normals), negative where it is concave. */
 #define FEM_BEND_FLAT 4e-5F  /* half a degree */
 #define FEM_BEND_SHARP 0.13F /* 30 degrees */
+
+/* How far beyond an edge a face's plane still holds [m]. Past a concave edge the plane runs on
+ * inside the solid, where a vertex may have sunk by `depth`; past a gently convex one, a vertex at
+ * `height` may be over neither face. */
+static inline double fem_overhang(float bend, double height, double depth)
+{
+    double hollow = fem_clamp(-8 * bend, 0, 1) * depth;
+    return hollow + (bend < FEM_BEND_SHARP) * height * sqrtf(FEM_MAX(bend, 0) / 2);
+}
 
 /* Entry k of each array is for the edge from corner k to the next. */
 typedef struct {
@@ -28,7 +37,10 @@ struct fem_collider {
     uint8_t *owned;
     fem_vec3 *rest;
     double spacing; /* the mean length of an edge at rest [m] */
-    bool sheet;     /* two-sided, with no inside */
+    bool whole;     /* closed, and with no hole through it or second part */
+    bool convex_at_rest;
+    double clearance; /* at rest, no faces this near look at each other [m]; negative until known */
+    bool sheet;       /* two-sided, with no inside */
 
     fem_vec3 *points; /* now */
     fem_vec3 *moves;  /* each vertex's own travel in the step; NULL while the shape is rigid */
@@ -37,13 +49,22 @@ struct fem_collider {
     double longest_move;
     fem_vec3 middle; /* the mean of the points */
 
-    bool fitted; /* the facets and the tree are those of the points and moves */
+    bool may_fold; /* it is deformed enough to need testing against itself */
+    bool fitted;   /* the facets and the tree are those of the points and moves */
+    bool convex;   /* in one piece, and nowhere concave */
     fem_facet *facets;
-    fem_tree tree;
+    fem_boxtree tree;
 };
 
 /* Takes over a deforming shape's vertices. This is all that the broad phase needs. */
 void fem_collider_load(fem_collider *collider, const fem_shape *shape, double step);
+
+/* Sets `clearance`, if the collider has never been loaded. */
+void fem_collider_measure_clearance(fem_collider *collider);
+
+/* Whether a loaded collider is far enough from its rest shape for two parts to come within `reach`.
+ */
+bool fem_collider_may_fold(const fem_collider *collider, double reach);
 
 /* Brings the facets and the tree up to date, unless they are. */
 void fem_collider_fit(fem_collider *collider);
@@ -76,6 +97,17 @@ static inline fem_vec3 fem_blend(const fem_vec3 *values, const uint32_t corners[
     fem_vec3 sum = fem_scale(values[corners[0]], weights.x);
     sum = fem_add_scaled(sum, weights.y, values[corners[1]]);
     return fem_add_scaled(sum, weights.z, values[corners[2]]);
+}
+
+/* How far a point is within each edge of a triangle, seen along its normal. */
+static inline fem_vec3 fem_collider_insides(const fem_collider *collider, uint32_t triangle,
+                                            fem_vec3 point)
+{
+    const uint32_t *corners = collider->triangles[triangle];
+    const fem_vec3 *wings = collider->facets[triangle].wings;
+    return fem_vec(fem_dot(wings[0], fem_sub(point, collider->points[corners[0]])),
+                   fem_dot(wings[1], fem_sub(point, collider->points[corners[1]])),
+                   fem_dot(wings[2], fem_sub(point, collider->points[corners[2]])));
 }
 
 /* The barycentric coordinates of a triangle's point nearest to `point`. Those of the corners that

@@ -4,10 +4,6 @@
 /* Edges closer to parallel than this sine have no normal worth having; their ends collide. */
 static const double PARALLEL = 0.03;
 
-/* Where a surface deforms, the vertices carry a gentle curve well enough. One of two edges must
- * bend by 10 degrees; the other may then be flat, or even hollow by as much. */
-static const float BEND_SOFT = 0.015F;
-
 typedef struct {
     const fem_collider *collider;
     uint32_t half_edge, ends[2];
@@ -97,15 +93,19 @@ static bool find_crossing(const fem_approach *ap, const edge *a, const edge *b, 
            is_within(a, x->shares[0], slop) && is_within(b, x->shares[1], slop);
 }
 
+/* `room` is the gap as a share of the mesh's spacing: a face may dip until it would touch. */
+static double allowed_dip(bool soft, double room)
+{
+    return (soft ? 5 * FEM_FLUSH : FEM_FLUSH) + fem_min(room, FEM_WRAPPED);
+}
+
 /* Whether the contact's plane clears an edge's surroundings. `toward` points from the edge to the
  * other, and `travel` is its motion against the other, both in its own frame. */
 static bool clears(const fem_approach *ap, const edge *e, const crossing *x, fem_vec3 toward,
                    fem_vec3 travel)
 {
     double dip = lean(e, toward), room = fem_max(x->gap, 0) / e->collider->spacing;
-    double allowed = FEM_FLUSH + fem_min(room, FEM_WRAPPED);
-    if (dip > (e->collider->moves ? allowed + 4 * FEM_FLUSH : allowed) ||
-        fem_dot(e->outward, toward) <= 0)
+    if (dip > allowed_dip(e->collider->moves, room) || fem_dot(e->outward, toward) <= 0)
         return false;
     /* As for a vertex: an edge that is not the nearest must not close by sliding. */
     double advance =
@@ -138,17 +138,27 @@ static fem_site site_of(const edge *e, double share)
     return site;
 }
 
+/* Fresh fragments have all their vertices in common. Edges that meet at one that is already held
+ * by a face add nothing, and there are a great many of them. */
+static bool meet_at_a_held_end(const fem_approach *ap, const edge *a, const edge *b)
+{
+    const bool *held = ap->held;
+    double slop = ap->pair->slop;
+    for (int k = 0; k < 2 && held; k++) {
+        if (!held[a->ends[k]])
+            continue;
+        fem_vec3 from = fem_sub(fem_add_scaled(a->start, k, a->span), b->start);
+        fem_vec3 to = fem_sub(from, b->span);
+        if (fem_min(fem_dot(from, from), fem_dot(to, to)) <= slop * slop)
+            return true;
+    }
+    return false;
+}
+
 static void test_edge(const fem_approach *ap, const edge *a, uint32_t half_edge)
 {
     const fem_collider *c = ap->other;
     edge b;
-    edge_of(&b, c, half_edge);
-    /* Most pairs fail here: the first edge must pass over the second's crest, not into a side. */
-    double slopes[2] = {fem_dot(a->span, b.facets[0]->normal),
-                        fem_dot(a->span, b.facets[1]->normal)};
-    double steep = (FEM_WRAPPED + 5 * FEM_FLUSH) * length_of(a);
-    if (fem_min(slopes[0], slopes[1]) > steep || fem_max(slopes[0], slopes[1]) < -steep)
-        return;
     b.ends[0] = fem_collider_start(c, half_edge);
     b.ends[1] = fem_collider_end(c, half_edge);
     bool self = ap->pair->indices[0] == ap->pair->indices[1];
@@ -157,9 +167,12 @@ static void test_edge(const fem_approach *ap, const edge *a, uint32_t half_edge)
             return;
     b.start = c->points[b.ends[0]];
     b.span = fem_sub(c->points[b.ends[1]], b.start);
+    if (meet_at_a_held_end(ap, a, &b))
+        return;
     for (int k = 0; k < 2; k++)
         b.travels[k] = c->moves ? c->moves[b.ends[k]] : fem_vec(0, 0, 0);
 
+    edge_of(&b, c, half_edge);
     crossing x;
     if (!find_crossing(ap, a, &b, &x) || !clears(ap, &b, &x, x.normal, fem_scale(x.travel, -1)))
         return;
@@ -177,31 +190,57 @@ static void test_edge(const fem_approach *ap, const edge *a, uint32_t half_edge)
     names[!ap->side] = half_edge;
     fem_pair_propose(ap->pair, ap->side, &own, &other,
                      fem_pair_direction(ap->pair, !ap->side, x.normal, x.time), x.time,
-                     fem_feature(FEM_FEATURE_EDGES, names[0], names[1]));
+                     fem_feature(FEM_FEATURE_EDGES, names[0], names[1]))
+        ->exact = fem_max(lean(a, towards[0]), lean(&b, towards[1])) <= FEM_FLUSH;
 }
 
-/* Of two edges that may collide, the sharper looks for the other. Ties go to side 0, or within one
- * mesh to the lower number. */
-static bool looks_for(const fem_approach *ap, uint32_t own, float own_bend, uint32_t other,
-                      float other_bend)
+/* Which of two edges looks for the other. Between rigid meshes only one side looks at all; else it
+ * is the bent edge or, if both are, that of side 0 or of the lower number. */
+static bool looks_for(const fem_approach *ap, uint32_t own, uint32_t other)
 {
-    if (other_bend < (ap->other->moves ? -BEND_SOFT : FEM_BEND_FLAT))
+    float bend = fem_collider_bend(ap->other, other);
+    if (bend < fem_least_bend(ap->other))
         return false;
-    bool self = ap->pair->indices[0] == ap->pair->indices[1];
-    bool soft = ap->own->moves || ap->other->moves;
-    if (!soft)
-        return true; /* between rigid meshes only one side looks */
-    bool other_looks = other_bend >= BEND_SOFT;
-    return own_bend >= BEND_SOFT && (!other_looks || (self ? own < other : ap->side == 0));
+    if (bend < FEM_BEND_SOFT || !(ap->own->moves || ap->other->moves))
+        return true;
+    return ap->pair->indices[0] == ap->pair->indices[1] ? own < other : ap->side == 0;
+}
+
+static fem_edge_query query_of(const fem_approach *ap, const edge *e)
+{
+    fem_edge_query query = {
+        .sweep = {.centre = fem_add_scaled(e->start, 0.5, e->span),
+                  .travel = fem_scale(fem_add(e->travels[0], e->travels[1]), 0.5)},
+        .direction = fem_scale(e->span, 1 / length_of(e)),
+        .bend = fem_collider_bend(ap->own, e->half_edge)};
+    fem_vec3 twist = fem_sub(e->travels[1], e->travels[0]);
+    for (int k = 0; k < 3; k++)
+        query.sweep.half_size.at[k] =
+            (fabs(e->span.at[k]) + fabs(twist.at[k])) / 2 + fem_max(ap->depth, ap->pair->reach);
+    for (int k = 0; k < 2; k++)
+        query.normals[k] = fem_mat_apply(ap->placings[0].rotation, e->facets[k]->normal);
+    double gap = ap->pair->reach + fem_length(query.sweep.travel) + ap->other->longest_move;
+    query.slack = allowed_dip(ap->own->moves || ap->other->moves,
+                              gap / fem_min(ap->own->spacing, ap->other->spacing)) +
+                  ap->pair->turn / ap->pair->slice_count;
+    return query;
+}
+
+/* Whether the edge passes over the other's crest rather than into a side. */
+static bool passes_over(const fem_edge_query *query, const fem_collider *c, uint32_t half_edge)
+{
+    uint32_t twin = c->twins[half_edge] == FEM_NONE ? half_edge : c->twins[half_edge];
+    double first = fem_dot(query->direction, c->facets[half_edge / 3].normal);
+    double second = fem_dot(query->direction, c->facets[twin / 3].normal);
+    return fem_min(first, second) <= query->slack && fem_max(first, second) >= -query->slack;
 }
 
 void fem_approach_edge(const fem_approach *ap, uint32_t half_edge)
 {
-    float bend = fem_collider_bend(ap->own, half_edge);
-    if (bend < BEND_SOFT && (ap->own->moves || ap->other->moves))
+    bool soft = ap->own->moves || ap->other->moves;
+    if (fem_collider_bend(ap->own, half_edge) < (soft ? FEM_BEND_SOFT : FEM_BEND_FLAT))
         return;
     edge a;
-    edge_of(&a, ap->own, half_edge);
     a.ends[0] = fem_collider_start(ap->own, half_edge);
     a.ends[1] = fem_collider_end(ap->own, half_edge);
     fem_vec3 points[2];
@@ -211,19 +250,21 @@ void fem_approach_edge(const fem_approach *ap, uint32_t half_edge)
     }
     a.start = points[0];
     a.span = fem_sub(points[1], points[0]);
+    edge_of(&a, ap->own, half_edge);
 
-    fem_sweep sweep = {.centre = fem_add_scaled(a.start, 0.5, a.span),
-                       .travel = fem_scale(fem_add(a.travels[0], a.travels[1]), 0.5)};
-    for (int k = 0; k < 3; k++)
-        sweep.half_size.at[k] =
-            (fabs(a.span.at[k]) + fabs(a.travels[1].at[k] - a.travels[0].at[k])) / 2 + ap->depth;
+    fem_edge_query query = query_of(ap, &a);
     fem_indices *found = &ap->pair->work->found;
-    fem_tree_find(&ap->other->tree, &sweep, found);
-    for (size_t i = 0; i < found->count; i++) {
-        uint32_t t = found->items[i];
-        for (uint32_t k = 0; k < 3; k++)
-            if (ap->other->owned[t] & 8U << k &&
-                looks_for(ap, half_edge, bend, 3 * t + k, ap->other->facets[t].bends[k]))
-                test_edge(ap, &a, 3 * t + k);
+    if (ap->edges) {
+        fem_shortlist_find_edges(ap->edges, &query, found);
+        for (size_t i = 0; i < found->count; i++)
+            if (looks_for(ap, half_edge, found->items[i]))
+                test_edge(ap, &a, found->items[i]);
+        return;
     }
+    fem_boxtree_find(&ap->other->tree, &query.sweep, found);
+    for (size_t i = 0; i < found->count; i++)
+        for (uint32_t k = 0, t = found->items[i]; k < 3; k++)
+            if (ap->other->owned[t] & 8U << k && looks_for(ap, half_edge, 3 * t + k) &&
+                passes_over(&query, ap->other, 3 * t + k))
+                test_edge(ap, &a, 3 * t + k);
 }

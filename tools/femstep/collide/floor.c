@@ -3,17 +3,26 @@
 
 static const fem_vec3 UP = {{0, 1, 0}};
 
+/* A face that is steeper than this sine is a side. */
+static const double DOWNWARD = 0.05;
+
 static void propose(const fem_pair *pair, const fem_site *site, fem_vec3 world, uint32_t name)
 {
     fem_site below = fem_site_at(fem_vec(world.x, pair->shapes[1]->origin.y, world.z));
     fem_pair_propose(pair, 0, site, &below, UP, 0, fem_feature(FEM_FEATURE_VERTEX, name, 0));
 }
 
+/* It does without the facets, so that a shape which meets only the floor is never fitted. */
 static bool faces_down(const fem_collider *collider, uint32_t vertex, fem_vec3 up)
 {
-    for (uint32_t i = collider->rings.start[vertex]; i < collider->rings.start[vertex + 1]; i++)
-        if (fem_dot(collider->facets[collider->rings.members[i] / 3].normal, up) < -0.05)
+    for (uint32_t i = collider->rings.start[vertex]; i < collider->rings.start[vertex + 1]; i++) {
+        const uint32_t *corners = collider->triangles[collider->rings.members[i] / 3];
+        fem_vec3 base = collider->points[corners[0]];
+        fem_vec3 normal = fem_cross(fem_sub(collider->points[corners[1]], base),
+                                    fem_sub(collider->points[corners[2]], base));
+        if (fem_dot(normal, up) < -DOWNWARD * fem_length(normal))
             return true;
+    }
     return false;
 }
 

@@ -86,7 +86,7 @@ bool fem_collider_holds(const fem_collider *collider, fem_vec3 point, fem_indice
     }
     fem_sweep ray = {.centre = point};
     ray.travel.at[axis] = way;
-    fem_tree_find(&collider->tree, &ray, scratch);
+    fem_boxtree_find(&collider->tree, &ray, scratch);
     int winding = 0;
     for (size_t i = 0; i < scratch->count; i++)
         winding += crossing(collider, scratch->items[i], point, axis, way > 0 ? 1 : -1);
@@ -102,7 +102,7 @@ uint32_t fem_collider_closest(const fem_collider *collider, fem_vec3 point, doub
     *distance = HUGE_VAL;
     for (;;) {
         fem_sweep around = {.centre = point, .half_size = fem_vec(radius, radius, radius)};
-        fem_tree_find(&collider->tree, &around, scratch);
+        fem_boxtree_find(&collider->tree, &around, scratch);
         for (size_t i = 0; i < scratch->count; i++) {
             uint32_t t = scratch->items[i];
             fem_vec3 weights = fem_collider_nearest(collider, t, point);

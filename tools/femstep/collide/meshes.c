@@ -1,8 +1,19 @@
 /* Mesh against mesh: gathering the features of each that are near the other, and testing them. */
 #include "collide/approach.h"
 
+#include <string.h>
+
 /* Up to this many vertices, going through them all is quicker than asking the trees. */
 enum { SMALL_MESH = 400 };
+
+/* A list this short is not worth narrowing again. */
+enum { FEW_TRIANGLES = 32 };
+
+/* A slab thicker than this share of the smaller mesh leaves too much in it. */
+static const double THICK_SLAB = 0.1;
+
+/* Between hulls that only touch, faces and edges steeper than this sine meet only by grazing. */
+static const double THIN_SLAB_LEAN = 0.6;
 
 /* A long list of features is cut into this many tasks. */
 enum { PART_COUNT = 32, LONG_LIST = 256 };
@@ -72,7 +83,25 @@ static void find_near(const fem_approach *a, fem_box box, fem_indices *triangles
     fem_vec3 end = fem_turned_extent(&a->placings[1].rotation, half);
     for (int k = 0; k < 3; k++)
         sweep.half_size.at[k] = fem_max(start.at[k], end.at[k]) + a->pair->reach;
-    fem_tree_find(&a->other->tree, &sweep, triangles);
+    fem_boxtree_find(&a->other->tree, &sweep, triangles);
+
+    /* The boxes of slanting triangles are mostly air, so each plane must reach the box too. */
+    size_t kept = 0;
+    double reach = a->pair->reach + a->other->longest_move;
+    for (size_t i = 0; i < triangles->count; i++) {
+        uint32_t t = triangles->items[kept] = triangles->items[i];
+        fem_vec3 normal = a->other->facets[t].normal;
+        double height =
+            fem_dot(normal, fem_sub(sweep.centre, a->other->points[a->other->triangles[t][0]]));
+        double rise = fem_dot(normal, sweep.travel);
+        fem_vec3 own = fem_approach_into_own(a, normal, 0),
+                 turned = fem_approach_into_own(a, normal, 1);
+        double width = 0;
+        for (int k = 0; k < 3; k++)
+            width += fem_max(fabs(own.at[k]), fabs(turned.at[k])) * half.at[k];
+        kept += fabs(height + rise / 2) <= fabs(rise / 2) + width + reach;
+    }
+    triangles->count = kept;
 }
 
 static fem_box box_of_triangles(const fem_collider *c, const fem_indices *triangles)
@@ -96,7 +125,7 @@ static void list_features(fem_workspace *work, int side, const fem_collider *c)
         for (uint32_t k = 0; k < 3; k++) {
             if (c->owned[t] & 1U << k)
                 FEM_PUSH(work->vertices[side], c->triangles[t][k]);
-            if (c->owned[t] & 8U << k && c->facets[t].bends[k] > FEM_BEND_FLAT)
+            if (c->owned[t] & 8U << k && c->facets[t].bends[k] > fem_least_bend(c))
                 FEM_PUSH(work->edges[side], 3 * t + k);
         }
     }
@@ -106,12 +135,18 @@ static void list_features(fem_workspace *work, int side, const fem_collider *c)
 static void gather_by_trees(const fem_approach approaches[2])
 {
     fem_workspace *work = approaches[0].pair->work;
+    for (int side = 0; side < 2; side++)
+        work->vertices[side].count = work->edges[side].count = 0;
     int side = approaches[0].own->radius > approaches[1].own->radius;
     fem_box box = approaches[side].own->box;
     for (int round = 0; round < 3; round++, side = !side) {
         find_near(&approaches[side], box, &work->triangles[!side]);
-        if (work->triangles[!side].count == 0)
+        if (work->triangles[!side].count == 0) {
+            work->triangles[side].count = 0;
             return;
+        }
+        if (round == 1 && work->triangles[side].count <= FEW_TRIANGLES)
+            break;
         if (round < 2)
             box = box_of_triangles(approaches[side].other, &work->triangles[!side]);
     }
@@ -119,63 +154,127 @@ static void gather_by_trees(const fem_approach approaches[2])
         list_features(work, side, approaches[side].own);
 }
 
-static void gather_by_slab(const fem_approach *a)
+/* Keeps what reaches into the slab, and leans away from `toward` by no more than the sine `lean`.
+ */
+static void gather_by_slab(const fem_approach *a, fem_vec3 toward, double lean)
 {
     fem_workspace *work = a->pair->work;
     const fem_collider *c = a->own;
     const float *heights = work->heights[a->side].items;
-    float least = (float)-a->pair->reach;
+    fem_indices *vertices = &work->vertices[a->side], *edges = &work->edges[a->side];
+    fem_indices *triangles = &work->triangles[a->side];
+    FEM_RESERVE(*vertices, c->vertex_count + 1);
+    FEM_RESERVE(*edges, 3 * c->triangle_count + 1);
+    FEM_RESERVE(*triangles, c->triangle_count + 1);
+    float least = (float)-a->pair->reach, least_bend = fem_least_bend(c);
+    double facing = lean < 1 ? sqrt(1 - lean * lean) : -1;
+    size_t vertex_count = 0, edge_count = 0, triangle_count = 0;
     for (uint32_t v = 0; v < c->vertex_count; v++) {
-        if (heights[v] < least)
-            continue;
-        FEM_PUSH(work->vertices[a->side], v);
+        vertices->items[vertex_count] = v;
+        vertex_count += heights[v] >= least;
+    }
+    for (size_t n = 0; n < vertex_count; n++) {
+        uint32_t v = vertices->items[n];
         for (uint32_t i = c->rings.start[v]; i < c->rings.start[v + 1]; i++) {
-            uint32_t h = c->rings.members[i];
-            if (fem_collider_bend(c, h) > FEM_BEND_FLAT &&
-                (h < c->twins[h] || heights[fem_collider_end(c, h)] < least))
-                FEM_PUSH(work->edges[a->side], FEM_MIN(h, c->twins[h]));
+            uint32_t h = c->rings.members[i], t = h / 3, k = h % 3;
+            uint32_t next = c->triangles[t][(k + 1) % 3], last = c->triangles[t][(k + 2) % 3];
+            const fem_facet *facet = &c->facets[t];
+            /* An edge or a triangle is listed by the lowest of its vertices in the slab. */
+            bool first = (v < next) | (heights[next] < least);
+            double slope = fem_dot(toward, fem_sub(c->points[next], c->points[v]));
+            edges->items[edge_count] = FEM_MIN(h, c->twins[h]);
+            edge_count +=
+                first & (facet->bends[k] > least_bend) & (fabs(slope) <= lean * facet->lengths[k]);
+            triangles->items[triangle_count] = t;
+            triangle_count += first & ((v < last) | (heights[last] < least)) &
+                              (fem_dot(toward, facet->normal) >= facing);
         }
+    }
+    vertices->count = vertex_count;
+    edges->count = edge_count;
+    triangles->count = triangle_count;
+}
+
+static void test_features(fem_approach approach, bool with_edges)
+{
+    const fem_pair *pair = approach.pair;
+    const fem_workspace *work = pair->work;
+    int side = approach.side;
+    fem_shortlist list;
+    bool held[SMALL_MESH];
+    if (approach.own->vertex_count <= SMALL_MESH)
+        approach.held = memset(held, 0, approach.own->vertex_count);
+    if (work->vertices[side].count > 0 && work->triangles[!side].count > 0) {
+        if (work->triangles[!side].count <= FEM_SHORTLIST_MOST) {
+            fem_shortlist_faces(&list, approach.other, &work->triangles[!side], pair->slop,
+                                pair->reach, approach.depth);
+            approach.faces = &list;
+        }
+        fem_approach_all(&approach, &work->vertices[side], fem_approach_vertex);
+    }
+    if (with_edges && work->edges[side].count > 0 && work->edges[!side].count > 0) {
+        if (work->edges[!side].count <= FEM_SHORTLIST_MOST) {
+            fem_shortlist_edges(&list, approach.other, &work->edges[!side]);
+            approach.edges = &list;
+        }
+        fem_approach_all(&approach, &work->edges[side], fem_approach_edge);
     }
 }
 
-/* Moving a mesh by `overlap` would part the two altogether, so no true contact is deeper. */
-static void drop_deeper_than(const fem_pair *pair, size_t first, double overlap)
+static void test_both_sides(const fem_approach approaches[2], double depth)
+{
+    const fem_workspace *work = approaches[0].pair->work;
+    bool soft = approaches[0].own->moves || approaches[1].own->moves;
+    int fewer = work->edges[1].count < work->edges[0].count;
+    for (int side = 0; side < 2; side++) {
+        fem_approach approach = approaches[side];
+        approach.depth = depth;
+        test_features(approach, soft || side == fewer);
+    }
+}
+
+/* Drops the candidates from `first` on that are deeper than `depth`; tells whether any were. */
+static bool drop_deeper_than(const fem_pair *pair, size_t first, double depth)
 {
     fem_candidates *list = &pair->work->candidates;
-    size_t kept = first;
-    for (size_t i = first; i < list->count; i++)
-        if (list->items[i].touch.gap >= -fem_max(overlap, 0) - pair->slop)
-            list->items[kept++] = list->items[i];
-    list->count = kept;
+    size_t count = list->count;
+    for (size_t i = count; i-- > first;)
+        if (list->items[i].touch.gap < -depth)
+            list->items[i] = list->items[--list->count];
+    return list->count < count;
+}
+
+/* Moving a mesh by the slab's overlap would part the two altogether, so no true contact is deeper.
+ * And while the hulls only touch, all contacts have nearly the slab's direction. */
+static void collide_in_slab(const fem_approach approaches[2], const fem_slab *slab, bool convex)
+{
+    const fem_pair *pair = approaches[0].pair;
+    bool thin = (convex || slab->overlap <= 2 * pair->slop) && slab->most_overlap <= pair->reach;
+    for (int side = 0; side < 2; side++)
+        gather_by_slab(&approaches[side], slab->towards[side], thin ? THIN_SLAB_LEAN : 2);
+    size_t first = pair->work->candidates.count;
+    test_both_sides(approaches, fem_max(slab->overlap, 0) + pair->slop);
+    /* What looks deep may be the far side of a thin part: only a crossing proves it. */
+    if (!convex && pair->slice == 0 && slab->overlap > pair->reach - pair->slop &&
+        drop_deeper_than(pair, first, pair->reach))
+        fem_collide_overlap(approaches);
 }
 
 void fem_collide_meshes(const fem_pair *pair)
 {
-    fem_workspace *work = pair->work;
     fem_approach approaches[2] = {fem_approach_of(pair, 0), fem_approach_of(pair, 1)};
-    const fem_collider *a = approaches[0].own, *b = approaches[1].own;
-    bool small = FEM_MAX(a->vertex_count, b->vertex_count) <= SMALL_MESH;
-    double overlap = small ? fem_find_slab(&approaches[0]) : HUGE_VAL;
-    if (overlap == -HUGE_VAL)
-        return;
-    for (int side = 0; side < 2; side++)
-        work->vertices[side].count = work->edges[side].count = 0;
-    if (overlap <= fem_max(2 * pair->reach, 0.1 * pair->size)) {
-        gather_by_slab(&approaches[0]);
-        gather_by_slab(&approaches[1]);
-    } else {
-        gather_by_trees(approaches);
+    if (FEM_MAX(approaches[0].own->vertex_count, approaches[1].own->vertex_count) <= SMALL_MESH) {
+        fem_slab slab;
+        if (!fem_find_slab(&approaches[0], &slab))
+            return;
+        bool convex = slab.settled && approaches[0].own->convex && approaches[1].own->convex;
+        if (convex || slab.overlap <= fem_max(2 * pair->reach, THICK_SLAB * pair->size)) {
+            collide_in_slab(approaches, &slab, convex);
+            return;
+        }
     }
-
-    size_t first = work->candidates.count;
-    int finer = b->spacing < 0.7 * a->spacing; /* its edges make the smaller queries */
-    for (int side = 0; side < 2; side++) {
-        fem_approach_all(&approaches[side], &work->vertices[side], fem_approach_vertex);
-        if (side == finer || a->moves || b->moves)
-            fem_approach_all(&approaches[side], &work->edges[side], fem_approach_edge);
-    }
-    if (overlap <= pair->reach && pair->slice == 0)
-        drop_deeper_than(pair, first, overlap);
-    else if (pair->slice == 0)
+    gather_by_trees(approaches);
+    test_both_sides(approaches, pair->reach);
+    if (pair->slice == 0)
         fem_collide_overlap(approaches);
 }

@@ -65,6 +65,25 @@ static int end_behind(const fem_collider *c, uint32_t triangle, const fem_vec3 e
     return to < 0;
 }
 
+/* An edge that lies along the plane of a shallow contact is part of that contact's overlap. */
+static bool is_explained(const fem_approach *a, const uint32_t ends[2])
+{
+    const fem_pair *pair = a->pair;
+    fem_vec3 points[2];
+    for (int k = 0; k < 2; k++)
+        points[k] = fem_placing_apply(&pair->placings[a->side][0], a->own->points[ends[k]]);
+    for (size_t i = 0; i < pair->work->candidates.count; i++) {
+        const fem_touch *touch = &pair->work->candidates.items[i].touch;
+        fem_vec3 up = fem_scale(touch->normal, a->side == 0 ? 1 : -1);
+        double lowest = fem_min(fem_dot(up, points[0]), fem_dot(up, points[1])) -
+                        fem_dot(up, touch->sides[!a->side].point);
+        if (pair->work->candidates.items[i].exact && touch->gap < pair->slop &&
+            fabs(lowest) <= pair->reach)
+            return true;
+    }
+    return false;
+}
+
 /* Tells whether an edge pierces `other` deeply, and lists the vertices beyond as suspects. */
 static bool pierces(const fem_approach *a, uint32_t half_edge, piercing *least)
 {
@@ -73,11 +92,16 @@ static bool pierces(const fem_approach *a, uint32_t half_edge, piercing *least)
     fem_vec3 points[2] = {fem_approach_point(a, ends[0], 0), fem_approach_point(a, ends[1], 0)};
     double width = SUNK * a->pair->slop;
     fem_sweep sweep = {points[0], fem_vec(width, width, width), fem_sub(points[1], points[0])};
-    fem_tree_find(&a->other->tree, &sweep, &work->found);
+    if (a->faces)
+        fem_shortlist_find_pierced(a->faces, points, &work->found);
+    else
+        fem_boxtree_find(&a->other->tree, &sweep, &work->found);
     bool sunk = false, deep = false;
     for (size_t i = 0; i < work->found.count; i++) {
         uint32_t t = work->found.items[i];
         if (!sunk && end_behind(a->other, t, points, 2 * width) >= 0) {
+            if (is_explained(a, ends))
+                return false;
             for (int k = 0; k < 2; k++)
                 points[k] = sunk_point(a, ends[k]);
             sunk = true;
@@ -105,9 +129,17 @@ static bool find_suspects(const fem_approach *a, piercing *least)
 {
     fem_workspace *work = a->pair->work;
     fem_indices *edges = &work->edges[a->side];
+    fem_approach listed = *a;
+    fem_shortlist list;
+    if (edges->count > 0 && work->triangles[!a->side].count <= FEM_SHORTLIST_MOST) {
+        fem_shortlist_faces(&list, a->other, &work->triangles[!a->side], 2 * SUNK * a->pair->slop,
+                            0, 0);
+        listed.faces = &list;
+    }
     size_t kept = work->suspects[a->side].count = 0;
     for (size_t i = 0; i < edges->count; i++)
-        if (pierces(a, edges->items[i], least))
+        if (fem_collider_bend(a->own, edges->items[i]) > FEM_BEND_FLAT &&
+            pierces(&listed, edges->items[i], least))
             edges->items[kept++] = edges->items[i];
     edges->count = kept;
     if (kept > 0)
@@ -147,25 +179,32 @@ static void search_vertex(const fem_approach *a, uint32_t vertex)
 }
 
 /* Keeps those from `first` on that the search within reach could not have found. Returns the depth
- * of the shallowest overlap of all. */
+ * of the shallowest sure one. */
 static double keep_deep(const fem_pair *pair, size_t first)
 {
     fem_candidates *list = &pair->work->candidates;
     size_t kept = first;
     double shallowest = HUGE_VAL;
-    for (size_t i = 0; i < list->count; i++) {
-        double depth = -list->items[i].touch.gap;
-        if (i < first ? depth > 0 : depth > pair->reach)
-            shallowest = fem_min(shallowest, depth);
-        if (i >= first && depth > pair->reach) {
-            list->items[kept] = list->items[i];
-            if (list->items[kept].touch.feature >> 62 != FEM_FEATURE_EDGES)
-                list->items[kept].touch.feature |= DEEP_NAME;
-            kept++;
-        }
+    for (size_t i = first; i < list->count; i++) {
+        fem_candidate *c = &list->items[i];
+        if (c->touch.gap >= -pair->reach)
+            continue;
+        if (c->exact)
+            shallowest = fem_min(shallowest, -c->touch.gap);
+        if (c->touch.feature >> 62 != FEM_FEATURE_EDGES)
+            c->touch.feature |= DEEP_NAME;
+        list->items[kept++] = *c;
     }
     list->count = kept;
     return shallowest;
+}
+
+static bool any_overlap(const fem_candidates *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].touch.gap < 0)
+            return true;
+    return false;
 }
 
 /* Shapes so entangled that no plane parts any features are pushed along one pierced face. */
@@ -194,17 +233,19 @@ void fem_collide_overlap(const fem_approach approaches[2])
 
     size_t first = work->candidates.count;
     double depth = fem_max(pair->reach, 0.01 * pair->size), shallowest = HUGE_VAL;
-    while (shallowest > depth && depth < pair->size) {
+    double limit = fem_min(pair->size, least.depth);
+    do {
         depth *= DEEPER;
         work->candidates.count = first;
         for (int side = 0; side < 2; side++) {
             fem_approach deeper = approaches[side];
             deeper.depth = depth;
+            deeper.entangled = true;
             fem_approach_all(&deeper, &work->vertices[side], search_vertex);
             fem_approach_all(&deeper, &work->edges[side], fem_approach_edge);
         }
         shallowest = keep_deep(pair, first);
-    }
-    if (shallowest == HUGE_VAL && least.depth < HUGE_VAL)
+    } while (shallowest > depth && depth < limit);
+    if (least.depth < HUGE_VAL && !any_overlap(&work->candidates))
         propose_piercing(&approaches[least.side], &least);
 }

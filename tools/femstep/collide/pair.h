@@ -88,6 +88,7 @@ typedef struct {
     fem_touch touch;
     fem_vec3 anchors[2]; /* in the world */
     double time;         /* the share of the step at which it was found */
+    bool exact;          /* its plane does part the two surfaces round it */
     bool dropped;
 } fem_candidate;
 

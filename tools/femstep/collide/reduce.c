@@ -55,7 +55,7 @@ static bool overrules(const fem_pair *pair, const fem_candidate *shallow, const 
     double range = pair->slop - OVERRULED_DEPTHS * deep->touch.gap;
     /* Opposed pushes far apart on one shape, whose sides have no order, say nothing. */
     bool anywhere = cosine <= OPPOSITE && pair->indices[0] != pair->indices[1];
-    return (anywhere || deep->touch.gap < -pair->reach ||
+    return (anywhere ||
             fem_distance(shallow->touch.sides[0].point, deep->touch.sides[0].point) < range) &&
            !share_a_hollow(shallow, deep, pair->slop);
 }
@@ -86,7 +86,7 @@ static void drop_contradictions(const fem_pair *pair)
         fem_candidate *c = &items[(uint32_t)work->keys.items[i]];
         for (size_t j = 0; j < work->order.count && c->touch.gap < -pair->slop && !c->dropped; j++)
             c->dropped = overrules(pair, &items[work->order.items[j]], c);
-        if (!c->dropped)
+        if (!c->dropped && c->exact)
             FEM_PUSH(work->order, (uint32_t)work->keys.items[i]);
     }
 }

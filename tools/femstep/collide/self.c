@@ -1,9 +1,10 @@
 /* A mesh against itself.
  *
- * Only faces that look towards each other can meet. Each triangle notes which of 32 fixed
- * directions its normal is near, and each node of the tree which directions all its triangles
- * share. Two nodes that share one are passed over, so a smooth region costs one test however many
- * triangles it has (after Volino and Magnenat-Thalmann, 1994). */
+ * A shape that is near its rest shape is not tested at all. In any other, only faces that look
+ * towards each other can meet. Each triangle notes which of 32 fixed directions its normal is near,
+ * and each node of the tree which directions all its triangles share. Two nodes that share one are
+ * passed over, so a smooth region costs one test however many triangles it has (after Volino and
+ * Magnenat-Thalmann, 1994). */
 #include "collide/approach.h"
 
 #include <string.h>
@@ -11,6 +12,16 @@
 /* Two normals within 53 degrees of one direction are at most 106 degrees apart: a groove that
  * is open by 74 degrees or more has nothing to collide. */
 static const float NEAR_COSINE = 0.6F;
+
+static const double FACING_COSINE = -0.28;
+
+/* A shape that is convex at rest cannot fold until some edge has changed by this share of itself,
+ * which is a turn of 41 degrees against the shape as a whole. Any other is allowed 17 degrees,
+ * which closes no open groove, and a shift that is less than its clearance. */
+static const double CONVEX_TWIST = 0.7, HOLLOW_TWIST = 0.3;
+
+/* The clearance that is tried for, in mean edge lengths. More would take too long to prove. */
+static const double CLEARANCE_SPACINGS = 0.5;
 
 /* The axes through an icosahedron's vertices and faces, by coordinate. */
 #define P 0.8506508F
@@ -62,17 +73,18 @@ typedef struct {
     uint32_t *shared; /* by node and lane: the directions near every normal below */
     uint32_t *facing; /* by triangle: whether it is near one that may face it */
     float reach;
+    double depth; /* a triangle no further than this behind another may have sunk into it [m] */
 } folds;
 
 static void share_directions(const folds *f)
 {
-    const fem_tree *tree = &f->collider->tree;
+    const fem_boxtree *tree = &f->collider->tree;
     for (size_t i = 4 * tree->count; i-- > 0;) {
         uint32_t child = tree->items[i / 4].children[i % 4];
         if (child == FEM_NONE) {
             f->shared[i] = UINT32_MAX;
-        } else if (child & FEM_TREE_LEAF) {
-            f->shared[i] = directions_near(f->collider->facets[child & ~FEM_TREE_LEAF].normal);
+        } else if (child & FEM_BOXTREE_LEAF) {
+            f->shared[i] = directions_near(f->collider->facets[child & ~FEM_BOXTREE_LEAF].normal);
         } else {
             const uint32_t *below = &f->shared[4 * (size_t)child];
             f->shared[i] = below[0] & below[1] & below[2] & below[3];
@@ -83,8 +95,8 @@ static void share_directions(const folds *f)
 /* The lanes of `node`, as bits, that are near the given lane of any node and may face it. */
 static unsigned lanes_facing(const folds *f, uint32_t node, uint32_t lane)
 {
-    const fem_tree_node *many = &f->collider->tree.items[node];
-    const fem_tree_node *one = &f->collider->tree.items[lane / 4];
+    const fem_boxtree_node *many = &f->collider->tree.items[node];
+    const fem_boxtree_node *one = &f->collider->tree.items[lane / 4];
     fem_flags4 shared;
     memcpy(&shared, &f->shared[4 * (size_t)node], sizeof shared);
     fem_flags4 met = (shared & (int32_t)f->shared[lane]) == 0;
@@ -96,7 +108,7 @@ static unsigned lanes_facing(const folds *f, uint32_t node, uint32_t lane)
 }
 
 /* Triangles that stand back to back, as across a thin part or a sharp ridge, do not face. */
-static bool is_behind(const fem_collider *c, uint32_t triangle, uint32_t other, double slop)
+static bool is_behind(const fem_collider *c, uint32_t triangle, uint32_t other, double depth)
 {
     fem_vec3 base = c->points[c->triangles[triangle][0]];
     double highest = -HUGE_VAL, lowest = HUGE_VAL;
@@ -106,7 +118,7 @@ static bool is_behind(const fem_collider *c, uint32_t triangle, uint32_t other, 
         highest = fem_max(highest, height);
         lowest = fem_min(lowest, height);
     }
-    return highest < 0.01 * slop && lowest < -slop;
+    return highest < 0.01 * depth && lowest < -depth;
 }
 
 static void pair_lanes(const folds *f, uint32_t first, uint32_t second)
@@ -114,16 +126,17 @@ static void pair_lanes(const folds *f, uint32_t first, uint32_t second)
     const fem_collider *c = f->collider;
     uint32_t a = c->tree.items[first / 4].children[first % 4];
     uint32_t b = c->tree.items[second / 4].children[second % 4];
-    if (a & b & FEM_TREE_LEAF) {
-        a &= ~FEM_TREE_LEAF;
-        b &= ~FEM_TREE_LEAF;
+    if (a & b & FEM_BOXTREE_LEAF) {
+        a &= ~FEM_BOXTREE_LEAF;
+        b &= ~FEM_BOXTREE_LEAF;
         if (!(f->facing[a] && f->facing[b]) &&
-            !(is_behind(c, a, b, f->reach) && is_behind(c, b, a, f->reach)))
+            fem_dot(c->facets[a].normal, c->facets[b].normal) < FACING_COSINE &&
+            !is_behind(c, a, b, f->depth) && !is_behind(c, b, a, f->depth))
             f->facing[a] = f->facing[b] = 1;
         return;
     }
-    if ((a | b) & FEM_TREE_LEAF) {
-        uint32_t node = a & FEM_TREE_LEAF ? b : a, lane = a & FEM_TREE_LEAF ? first : second;
+    if ((a | b) & FEM_BOXTREE_LEAF) {
+        uint32_t node = a & FEM_BOXTREE_LEAF ? b : a, lane = a & FEM_BOXTREE_LEAF ? first : second;
         for (unsigned bits = lanes_facing(f, node, lane); bits; bits &= bits - 1)
             pair_lanes(f, lane, 4 * node + (uint32_t)__builtin_ctz(bits));
         return;
@@ -150,20 +163,64 @@ static void list_features(const folds *f, uint32_t *listed, fem_workspace *work)
         }
 }
 
-void fem_collide_self(const fem_pair *pair)
+/* `memory` is resized. It ends with a zero for each vertex, after `facing`. */
+static folds find_folds(const fem_collider *c, double reach, double depth, fem_indices *memory)
 {
-    const fem_collider *c = pair->shapes[0]->collider;
-    fem_workspace *work = pair->work;
     size_t lane_count = 4 * c->tree.count, mark_count = c->triangle_count + c->vertex_count;
-    FEM_RESERVE(work->marks, lane_count + mark_count);
-    folds f = {c, work->marks.items, work->marks.items + lane_count, (float)pair->reach};
+    FEM_RESERVE(*memory, lane_count + mark_count);
+    folds f = {c, memory->items, memory->items + lane_count, (float)reach, depth};
     memset(f.facing, 0, mark_count * sizeof *f.facing);
     share_directions(&f);
     for (uint32_t lane = 0; lane < lane_count; lane++)
         for (unsigned bits = lanes_facing(&f, lane / 4, lane) & ~1U << lane % 4; bits;
              bits &= bits - 1)
             pair_lanes(&f, lane, lane - lane % 4 + (uint32_t)__builtin_ctz(bits));
+    return f;
+}
 
+void fem_collider_measure_clearance(fem_collider *c)
+{
+    if (c->moves || c->convex_at_rest)
+        return;
+    fem_indices memory = {0};
+    c->clearance = CLEARANCE_SPACINGS * c->spacing;
+    folds f = find_folds(c, c->clearance, 1e-3 * c->spacing, &memory);
+    for (size_t t = 0; t < c->triangle_count; t++)
+        if (f.facing[t])
+            c->clearance = 0;
+    free(memory.items);
+}
+
+bool fem_collider_may_fold(const fem_collider *c, double reach)
+{
+    double limit = c->convex_at_rest ? CONVEX_TWIST : HOLLOW_TWIST, excess = -1;
+    if (!c->convex_at_rest) {
+        fem_box shifts = fem_box_empty();
+        for (size_t v = 0; v < c->vertex_count && c->clearance > 0; v++)
+            shifts = fem_box_include(shifts, fem_sub(c->points[v], c->rest[v]));
+        if (!(fem_length(fem_box_size(shifts)) + 2 * c->longest_move + reach < c->clearance))
+            return true;
+    }
+    /* Two edges at each vertex tell how far the surface has turned and stretched there. */
+    for (uint32_t v = 0; v < c->vertex_count; v++) {
+        const uint32_t *corners = c->triangles[c->rings.members[c->rings.start[v]] / 3];
+        fem_vec3 shift = fem_sub(fem_add(c->points[v], c->moves[v]), c->rest[v]);
+        for (int k = 0; k < 3; k++) {
+            uint32_t w = corners[k];
+            fem_vec3 edge = fem_sub(c->rest[w], c->rest[v]);
+            fem_vec3 change =
+                fem_sub(fem_sub(fem_add(c->points[w], c->moves[w]), c->rest[w]), shift);
+            excess = fem_max(excess, fem_dot(change, change) - limit * limit * fem_dot(edge, edge));
+        }
+    }
+    return excess > 0;
+}
+
+void fem_collide_self(const fem_pair *pair)
+{
+    const fem_collider *c = pair->shapes[0]->collider;
+    fem_workspace *work = pair->work;
+    folds f = find_folds(c, pair->reach, pair->reach, &work->marks);
     list_features(&f, f.facing + c->triangle_count, work);
     fem_approach approach = fem_approach_of(pair, 0);
     fem_approach_all(&approach, &work->vertices[0], fem_approach_vertex);

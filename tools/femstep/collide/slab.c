@@ -3,7 +3,7 @@
  * at any point and has no degenerate case to fear. */
 #include "collide/approach.h"
 
-enum { MOST_PROBES = 14 };
+enum { MOST_PROBES = 20 };
 
 typedef struct {
     const fem_approach *approach;
@@ -93,7 +93,7 @@ static float measure(const fem_collider *c, const fem_vec3 directions[2], const 
     return (float)most;
 }
 
-double fem_find_slab(const fem_approach *a)
+bool fem_find_slab(const fem_approach *a, fem_slab *slab)
 {
     fem_vec3 middle = fem_placing_apply(&a->placings[0], a->own->middle);
     double motion = fem_distance(fem_placing_apply(&a->placings[1], a->own->middle), middle);
@@ -101,9 +101,12 @@ double fem_find_slab(const fem_approach *a)
     motion += sqrt(fem_mat_dot(turn, turn) / 2) * fem_length(fem_box_size(a->own->box));
     motion += a->own->longest_move + a->other->longest_move;
     search s = {.approach = a, .overlap = HUGE_VAL, .enough = -a->pair->reach - motion};
-    refine(&s, fem_sub(middle, a->other->middle));
+    fem_vec3 inner = fem_sub(middle, a->other->middle);
+    if (fem_length(inner) < a->pair->slop)
+        inner = fem_vec(0, -a->pair->slop, 0); /* any way out will do */
+    refine(&s, inner);
     if (s.overlap <= s.enough)
-        return -HUGE_VAL;
+        return false;
 
     fem_workspace *work = a->pair->work;
     const fem_collider *colliders[2] = {a->own, a->other};
@@ -121,9 +124,11 @@ double fem_find_slab(const fem_approach *a)
             measure(colliders[side], directions[side], offsets[side], work->heights[side].items);
     }
     if (most[0] + most[1] < -a->pair->reach)
-        return -HUGE_VAL;
+        return false;
     for (int side = 0; side < 2; side++)
         for (size_t v = 0; v < colliders[side]->vertex_count; v++)
             work->heights[side].items[v] += most[!side];
-    return s.overlap;
+    *slab = (fem_slab){
+        {directions[0][0], directions[1][0]}, s.overlap, most[0] + most[1], s.probes < MOST_PROBES};
+    return true;
 }

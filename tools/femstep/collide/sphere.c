@@ -232,6 +232,28 @@ static bool is_new(const fem_pair *pair, size_t first, uint64_t feature)
     return true;
 }
 
+static bool is_over(const fem_pair *pair, const mesh_part *part, fem_vec3 point)
+{
+    fem_vec3 insides = fem_collider_insides(part->collider, part->triangle, point);
+    return fem_min(insides.x, fem_min(insides.y, insides.z)) >= -pair->slop;
+}
+
+/* A cheap bound from the triangle's plane and the planes through its edges. */
+static bool is_out_of_reach(const fem_pair *pair, const way *w, const mesh_part *part,
+                            double height)
+{
+    const fem_collider *c = part->collider;
+    const fem_facet *facet = &c->facets[part->triangle];
+    double aside = 0, limit = w->radius + pair->reach;
+    for (int k = 0; k < 3; k++) {
+        double inside =
+            fem_dot(facet->wings[k], fem_sub(w->start, c->points[c->triangles[part->triangle][k]]));
+        aside = fem_max(aside, -inside - fem_max(fem_dot(facet->wings[k], w->travel), 0));
+    }
+    height = fem_max(height + fem_min(fem_dot(facet->normal, w->travel), 0), 0);
+    return height * height + aside * aside > limit * limit;
+}
+
 /* This slice's candidates start at `first`. */
 static void collide_triangle(const fem_pair *pair, way w, const mesh_part *part, size_t first)
 {
@@ -246,6 +268,8 @@ static void collide_triangle(const fem_pair *pair, way w, const mesh_part *part,
     double rise = fem_dot(normal, w.travel), gap = height - w.radius;
     if (height + fem_max(rise, 0) < 0 || gap + fem_min(rise, 0) > pair->reach)
         return;
+    if (is_out_of_reach(pair, &w, part, height))
+        return;
     double time = find_time(pair, &w, nearest_in_triangle, part);
     if (time < 0)
         return;
@@ -257,6 +281,8 @@ static void collide_triangle(const fem_pair *pair, way w, const mesh_part *part,
      * while it is over the other. So the face is also tried now, and where its plane is met. */
     double others[2] = {0, gap > 0 && rise < 0 ? fem_min(-gap / rise, 1) : 0};
     for (int k = gap > pair->reach; k < 2 && !m.nearest; k++) {
+        if (!is_over(pair, part, fem_add_scaled(w.start, others[k], w.travel)))
+            continue;
         meeting other = meeting_at(&w, part, others[k]);
         if (other.nearest && fem_dot(other.direction, normal) > SQUARE_ON)
             m = other;
@@ -291,7 +317,7 @@ void fem_collide_sphere_mesh(const fem_pair *pair)
         return;
     }
     double half = w.radius + pair->reach;
-    fem_tree_find(&c->tree, &(fem_sweep){w.start, fem_vec(half, half, half), w.travel}, found);
+    fem_boxtree_find(&c->tree, &(fem_sweep){w.start, fem_vec(half, half, half), w.travel}, found);
     size_t first = pair->work->candidates.count;
     for (size_t i = 0; i < found->count; i++)
         collide_triangle(pair, w, &(mesh_part){c, found->items[i]}, first);

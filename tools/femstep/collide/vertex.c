@@ -32,7 +32,7 @@ typedef struct {
     fem_vec3 insides; /* how far within each edge it is at `time` */
 } passage;
 
-static fem_vec3 edge_at(const fem_collider *c, uint32_t from, uint32_t to, double time)
+static inline fem_vec3 edge_at(const fem_collider *c, uint32_t from, uint32_t to, double time)
 {
     return fem_sub(fem_collider_point(c, to, time), fem_collider_point(c, from, time));
 }
@@ -41,51 +41,39 @@ fem_lie fem_vertex_lie(const fem_collider *c, uint32_t vertex, fem_vec3 up, doub
                        double slop, double time)
 {
     fem_lie lie = {.clear = true};
+    double facing = 1;
     for (uint32_t i = c->rings.start[vertex]; i < c->rings.start[vertex + 1]; i++) {
         uint32_t h = c->rings.members[i];
         const fem_facet *facet = &c->facets[h / 3];
         double length = facet->lengths[h % 3];
         double drop = -fem_dot(up, edge_at(c, vertex, fem_collider_end(c, h), time));
-        if (drop > lie.dip * length)
-            lie.dip = drop / length;
+        lie.dip = fem_max(drop / length, lie.dip);
         lie.clear &= drop <= FEM_FLUSH * length + room + fem_min(FEM_WRAPPED * length, slop / 2);
-        lie.opposing |= fem_dot(facet->normal, up) < -FEM_FLUSH;
+        facing = fem_min(fem_dot(facet->normal, up), facing);
     }
+    lie.opposing = facing < -FEM_FLUSH;
+    lie.flush = facing <= FEM_FLUSH * FEM_FLUSH - 1;
     return lie;
 }
 
-static fem_vec3 insides_of(const fem_collider *c, uint32_t triangle, fem_vec3 point)
-{
-    fem_vec3 insides;
-    for (int k = 0; k < 3; k++)
-        insides.at[k] = fem_dot(c->facets[triangle].wings[k],
-                                fem_sub(point, c->points[c->triangles[triangle][k]]));
-    return insides;
-}
-
-/* Whether the vertex is over the face at `time`. Past a concave edge the face's plane runs on
- * inside the solid, so it holds there too; past a gently convex one, the vertex may be over neither
- * face while it is still some way off. */
+/* Whether the vertex is over the face at `time`. */
 static bool is_over(const search *s, uint32_t triangle, passage *p, double time)
 {
     const fem_approach *a = s->approach;
     fem_vec3 point = fem_add_scaled(s->start, time, p->travel);
     double height = fem_max(p->gap - time * p->closing, 0), outside = 0, widest = 0;
     p->time = time;
-    p->insides = insides_of(a->other, triangle, point);
+    p->insides = fem_collider_insides(a->other, triangle, point);
     for (int k = 0; k < 3; k++) {
-        float bend = p->facet->bends[k];
-        double allowed = a->pair->slop;
-        if (bend < -FEM_BEND_FLAT)
-            allowed += fem_min(-8 * bend, 1) * a->depth;
-        else if (bend > FEM_BEND_FLAT && bend < FEM_BEND_SHARP)
-            allowed += height * sqrt(bend / 2);
+        if (p->insides.at[k] >= 0)
+            continue;
+        double allowed = a->pair->slop + fem_overhang(p->facet->bends[k], height, a->depth);
         if (p->insides.at[k] < -allowed)
             return false;
         outside = fem_max(outside, -p->insides.at[k]);
         widest = fem_max(widest, allowed);
     }
-    if (outside == 0)
+    if (outside <= 0.01 * a->pair->slop)
         return fem_dot(p->facet->normal, p->facet->normal) > 0;
     /* Widened edges meet far beyond the tip of a slim triangle. */
     fem_vec3 weights = fem_collider_nearest(a->other, triangle, point);
@@ -277,8 +265,9 @@ static void test_triangle(search *s, uint32_t triangle)
     if (!lie.opposing)
         return;
     /* On a saddle that fits its mate no plane parts them, yet faces that lie flat must hold. */
-    bool exact = lie.dip <= FEM_FLUSH || (fabs(p.gap) <= a->pair->reach && covers(s, &p, up, true));
-    bool wrapped = lie.dip <= FEM_WRAPPED && (a->own->moves || a->depth > a->pair->reach);
+    bool exact = lie.dip <= FEM_FLUSH ||
+                 (lie.flush && fabs(p.gap) <= a->pair->reach && covers(s, &p, up, true));
+    bool wrapped = lie.dip <= FEM_WRAPPED && (a->own->moves || a->entangled);
     if (!(exact || lie.clear || wrapped) || grazes(s, &p, up) ||
         (lie.dip > 0.1 * FEM_FLUSH && slides_under(s, &p)))
         return;
@@ -302,19 +291,28 @@ void fem_approach_vertex(const fem_approach *a, uint32_t vertex)
     s.travel = fem_sub(fem_approach_point(a, vertex, 1), s.start);
     s.hit_count = 0;
     fem_indices *found = &a->pair->work->found;
-    fem_sweep sweep = {s.start, fem_vec(a->depth, a->depth, a->depth), s.travel};
-    fem_tree_find(&a->other->tree, &sweep, found);
+    if (a->faces) {
+        fem_shortlist_find_faces(a->faces, s.start, s.travel,
+                                 a->pair->reach + a->other->longest_move, a->depth, found);
+    } else {
+        double width = fem_max(a->depth, a->pair->reach);
+        fem_sweep sweep = {s.start, fem_vec(width, width, width), s.travel};
+        fem_boxtree_find(&a->other->tree, &sweep, found);
+    }
     for (size_t i = 0; i < found->count; i++)
         test_triangle(&s, found->items[i]);
 
     /* The face is no part of the name, so the name lasts while the vertex slides over faces. */
     for (int i = 0; i < FEM_MIN(s.hit_count, MOST_KEPT); i++) {
         const hit *h = &s.hits[i];
+        if (a->held && h->gap <= a->pair->slop)
+            a->held[vertex] = true;
         fem_site own = fem_site_on_vertex(a->own, vertex);
         fem_site other = fem_site_on_face(a->other, h->triangle, h->weights);
         fem_vec3 normal =
             fem_pair_direction(a->pair, !a->side, a->other->facets[h->triangle].normal, h->time);
         fem_pair_propose(a->pair, a->side, &own, &other, normal, h->time,
-                         fem_feature(FEM_FEATURE_VERTEX + a->side, vertex, (uint32_t)i));
+                         fem_feature(FEM_FEATURE_VERTEX + a->side, vertex, (uint32_t)i))
+            ->exact = h->exact;
     }
 }

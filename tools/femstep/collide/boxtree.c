@@ -1,4 +1,4 @@
-#include "collide/tree.h"
+#include "collide/boxtree.h"
 
 #include <float.h>
 
@@ -54,13 +54,13 @@ static size_t first_half(size_t count)
     return count <= 4 ? count : (count + 7) / 8 * 4;
 }
 
-static uint32_t build_node(fem_tree *tree, item *items, size_t count)
+static uint32_t build_node(fem_boxtree *tree, item *items, size_t count)
 {
     uint32_t index = (uint32_t)tree->count;
-    FEM_PUSH(*tree, (fem_tree_node){.children = {FEM_NONE, FEM_NONE, FEM_NONE, FEM_NONE}});
+    FEM_PUSH(*tree, (fem_boxtree_node){.children = {FEM_NONE, FEM_NONE, FEM_NONE, FEM_NONE}});
     if (count <= 4) {
         for (size_t k = 0; k < count; k++)
-            tree->items[index].children[k] = items[k].triangle | FEM_TREE_LEAF;
+            tree->items[index].children[k] = items[k].triangle | FEM_BOXTREE_LEAF;
         return index;
     }
     size_t half = first_half(count);
@@ -72,15 +72,15 @@ static uint32_t build_node(fem_tree *tree, item *items, size_t count)
         size_t size = starts[k + 1] - starts[k];
         if (size == 0)
             continue;
-        uint32_t child = size == 1 ? items[starts[k]].triangle | FEM_TREE_LEAF
+        uint32_t child = size == 1 ? items[starts[k]].triangle | FEM_BOXTREE_LEAF
                                    : build_node(tree, items + starts[k], size);
         tree->items[index].children[k] = child;
     }
     return index;
 }
 
-void fem_boxes_build(fem_tree *tree, const fem_vec3 *points, const uint32_t (*triangles)[3],
-                    size_t triangle_count)
+void fem_boxtree_build(fem_boxtree *tree, const fem_vec3 *points, const uint32_t (*triangles)[3],
+                       size_t triangle_count)
 {
     item *items = FEM_NEW(item, triangle_count);
     for (uint32_t t = 0; t < triangle_count; t++) {
@@ -96,7 +96,7 @@ void fem_boxes_build(fem_tree *tree, const fem_vec3 *points, const uint32_t (*tr
     free(items);
 }
 
-static void fit_to_triangle(fem_tree_node *node, int lane, const fem_vec3 *points,
+static void fit_to_triangle(fem_boxtree_node *node, int lane, const fem_vec3 *points,
                             const fem_vec3 *moves, const uint32_t corners[3])
 {
     for (int axis = 0; axis < 3; axis++) {
@@ -112,7 +112,7 @@ static void fit_to_triangle(fem_tree_node *node, int lane, const fem_vec3 *point
     }
 }
 
-static void fit_to_node(fem_tree_node *node, int lane, const fem_tree_node *child)
+static void fit_to_node(fem_boxtree_node *node, int lane, const fem_boxtree_node *child)
 {
     for (int axis = 0; axis < 3; axis++) {
         fem_floats4 low = child->low[axis], high = child->high[axis];
@@ -121,18 +121,18 @@ static void fit_to_node(fem_tree_node *node, int lane, const fem_tree_node *chil
     }
 }
 
-void fem_tree_fit(fem_tree *tree, const fem_vec3 *points, const fem_vec3 *moves,
-                  const uint32_t (*triangles)[3])
+void fem_boxtree_fit(fem_boxtree *tree, const fem_vec3 *points, const fem_vec3 *moves,
+                     const uint32_t (*triangles)[3])
 {
     for (size_t i = tree->count; i-- > 0;) {
-        fem_tree_node *node = &tree->items[i];
+        fem_boxtree_node *node = &tree->items[i];
         for (int lane = 0; lane < 4; lane++) {
             uint32_t child = node->children[lane];
             if (child == FEM_NONE)
                 for (int axis = 0; axis < 3; axis++)
                     node->high[axis][lane] = -(node->low[axis][lane] = INFINITY);
-            else if (child & FEM_TREE_LEAF)
-                fit_to_triangle(node, lane, points, moves, triangles[child & ~FEM_TREE_LEAF]);
+            else if (child & FEM_BOXTREE_LEAF)
+                fit_to_triangle(node, lane, points, moves, triangles[child & ~FEM_BOXTREE_LEAF]);
             else
                 fit_to_node(node, lane, &tree->items[child]);
         }
@@ -168,7 +168,7 @@ static probe probe_of(const fem_sweep *sweep)
 }
 
 /* The separating axes across the way: travel x each axis of the boxes. */
-static fem_flags4 near_the_way(const fem_tree_node *node, const probe *p)
+static fem_flags4 near_the_way(const fem_boxtree_node *node, const probe *p)
 {
     fem_floats4 offset[3], half[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -184,7 +184,7 @@ static fem_flags4 near_the_way(const fem_tree_node *node, const probe *p)
     return near;
 }
 
-void fem_tree_find(const fem_tree *tree, const fem_sweep *sweep, fem_indices *found)
+void fem_boxtree_find(const fem_boxtree *tree, const fem_sweep *sweep, fem_indices *found)
 {
     probe p = probe_of(sweep);
     FEM_RESERVE(*found, 4 * tree->count + 1);
@@ -192,7 +192,7 @@ void fem_tree_find(const fem_tree *tree, const fem_sweep *sweep, fem_indices *fo
     size_t waiting = 1, count = 0;
     stack[0] = 0;
     while (waiting > 0) {
-        const fem_tree_node *node = &tree->items[stack[--waiting]];
+        const fem_boxtree_node *node = &tree->items[stack[--waiting]];
         fem_flags4 met = (node->low[0] <= p.high[0]) & (node->high[0] >= p.low[0]) &
                          (node->low[1] <= p.high[1]) & (node->high[1] >= p.low[1]) &
                          (node->low[2] <= p.high[2]) & (node->high[2] >= p.low[2]);
@@ -205,7 +205,7 @@ void fem_tree_find(const fem_tree *tree, const fem_sweep *sweep, fem_indices *fo
             uint32_t hit = (uint32_t)met[lane] & (child != FEM_NONE);
             stack[waiting] = child;
             waiting += hit & ~leaf;
-            triangles[count] = child & ~FEM_TREE_LEAF;
+            triangles[count] = child & ~FEM_BOXTREE_LEAF;
             count += hit & leaf;
         }
     }

@@ -1,0 +1,125 @@
+#include "control/balls.h"
+
+#include "base/text.h"
+#include "body/surface.h"
+#include "solid/primitives.h"
+
+enum { BALL_COUNT = 8, SURFACE_STEPS = 6, HULL_STEPS = 3 };
+
+/* Shares of the largest body's diagonal and of its mass: enough to move it, and to leave it in
+ * view. */
+static const double RADIUS_SHARE = 0.07, MASS_SHARE = 0.15;
+static const double LEAST_DENSITY = 50, MOST_DENSITY = 20000; /* [kg/m^3] */
+
+static const double NEVER = 1e30; /* [s] */
+
+typedef struct {
+    double diagonal, mass;
+    fem_vec3 centre;
+} target;
+
+static target size_up(const fem_actor *actor)
+{
+    fem_box box = fem_box_of(actor->hull.positions, actor->hull.vertex_count);
+    if (actor->hull.vertex_count == 0)
+        return (target){0};
+    target found = {fem_length(fem_box_size(box)), actor->rigid.fixed ? 0 : actor->rigid.mass,
+                    fem_add(actor->placement.translation,
+                            fem_mat_apply(actor->placement.rotation, fem_box_centre(box)))};
+    for (size_t n = 0; actor->node_masses && n < actor->mesh.node_count; n++)
+        found.mass += actor->node_masses[n];
+    return found;
+}
+
+/* The largest body that can move, or else the largest. */
+static fem_status find_target(target *best, const fem_scene *scene, fem_error *err)
+{
+    fem_playback playback = {0};
+    fem_status status = fem_playback_start(&playback, scene, err);
+    for (size_t b = 0; status == FEM_OK && b < playback.actor_count; b++) {
+        target other = size_up(&playback.actors[b]);
+        if ((other.mass > 0) == (best->mass > 0) ? other.diagonal > best->diagonal : other.mass > 0)
+            *best = other;
+    }
+    fem_playback_free(&playback);
+    if (best->diagonal == 0)
+        best->diagonal = 1;
+    return status;
+}
+
+static void put_surface(fem_body *body, double radius)
+{
+    fem_triangles mesh = fem_sphere_mesh(radius, SURFACE_STEPS);
+    fem_look look = {{0.75F, 0.16F, 0.06F, 1}, .roughness = 0.4F};
+    char name[FEM_NAME_SIZE] = "ball";
+    uint32_t image = FEM_NONE;
+    fem_surface surface = {.vertex_count = mesh.vertex_count,
+                           .positions = mesh.positions,
+                           .normals = fem_alloc(mesh.vertex_count, sizeof *surface.normals),
+                           .triangle_count = mesh.triangle_count,
+                           .triangles = mesh.triangles,
+                           .triangle_looks = FEM_NEW(uint32_t, mesh.triangle_count),
+                           .look_count = 1,
+                           .looks = &look,
+                           .look_names = &name,
+                           .look_images = &image};
+    for (size_t v = 0; v < mesh.vertex_count; v++)
+        fem_to_floats(surface.normals[v], fem_unit(mesh.positions[v]));
+    fem_body_put(body, &fem_surface_part, &surface);
+    free(surface.normals);
+    free(surface.triangle_looks);
+    fem_triangles_free(&mesh);
+}
+
+static fem_body make_ball(unsigned number, const target *aim)
+{
+    double radius = RADIUS_SHARE * aim->diagonal, volume = 4 * FEM_PI / 3 * pow(radius, 3);
+    double mass = fem_clamp(MASS_SHARE * aim->mass, LEAST_DENSITY * volume, MOST_DENSITY * volume);
+    char *name = fem_format("thrown-%u", number);
+    fem_body body = fem_body_make(name, FEM_RIGID, 0, 0);
+    free(name);
+    put_surface(&body, radius);
+    fem_body_put(&body, &fem_rigid_part,
+                 &(fem_rigid){.shape = FEM_RIGID_SPHERE,
+                              .half_size = fem_vec(radius, radius, radius),
+                              .volume = volume,
+                              .mass = mass,
+                              .inertia = fem_mat_diagonal(0.4 * mass * radius * radius)});
+    fem_triangles hull = fem_sphere_mesh(radius, HULL_STEPS);
+    fem_body_put(&body, &fem_hull_part,
+                 &(fem_hull){hull.vertex_count, hull.positions, NULL, hull.triangle_count,
+                             hull.triangles, NULL});
+    fem_triangles_free(&hull);
+    fem_body_put(&body, &fem_placement_part,
+                 &(fem_placement){.rotation = fem_mat_identity(),
+                                  .translation = aim->centre,
+                                  .friction = FEM_DEFAULT_FRICTION,
+                                  .restitution = 0.3,
+                                  .start = NEVER});
+    return body;
+}
+
+fem_status fem_balls_add(fem_balls *balls, fem_scene *scene, fem_error *err)
+{
+    target aim = {0};
+    FEM_TRY(find_target(&aim, scene, err));
+    *balls = (fem_balls){.first = (uint32_t)scene->bodies.count, .count = BALL_COUNT};
+    for (unsigned i = 0; i < BALL_COUNT; i++)
+        FEM_PUSH(scene->bodies, make_ball(i + 1, &aim));
+    return FEM_OK;
+}
+
+void fem_balls_throw(fem_balls *balls, fem_world *world, fem_vec3 from, fem_vec3 velocity)
+{
+    fem_member *member = &world->members[balls->first + balls->next];
+    fem_piece *piece = member->pieces.items[0];
+    balls->next = (balls->next + 1) % balls->count;
+    fem_world_wake(world, piece); /* and whatever rests on it */
+    member->present = member->has_stepped = true;
+    piece->memories.count = 0;
+    piece->motion.rotation = fem_mat_identity();
+    piece->motion.centre = from;
+    piece->motion.velocity = velocity;
+    piece->motion.spin = fem_vec(0, 0, 0);
+    fem_piece_reframe(piece);
+}

@@ -1,0 +1,18 @@
+/* Spare rigid balls, which are in the scene from the start and absent until they are thrown. */
+#ifndef FEMSTEP_CONTROL_BALLS_H
+#define FEMSTEP_CONTROL_BALLS_H
+
+#include "world/world.h"
+
+typedef struct {
+    uint32_t first, count; /* their bodies in the scene */
+    uint32_t next;         /* the one to throw, from 0 */
+} fem_balls;
+
+/* Appends them to the scene, with a size and a mass to suit it. */
+fem_status fem_balls_add(fem_balls *balls, fem_scene *scene, fem_error *err);
+
+/* When none is spare, the one that was thrown longest ago leaves its place. */
+void fem_balls_throw(fem_balls *balls, fem_world *world, fem_vec3 from, fem_vec3 velocity);
+
+#endif

@@ -1,0 +1,99 @@
+#include "request.h"
+
+#include "solvers/island.h"
+
+#include <string.h>
+
+typedef struct {
+    bool frames, floor, is_static, tolerance;
+} given_options;
+
+static fem_status parse_integrator(const fem_option *option, const char *text, fem_error *err)
+{
+    return fem_integrator_find(option->target, text, err);
+}
+
+static fem_status parse_solver(const fem_option *option, const char *text, fem_error *err)
+{
+    return fem_solver_find(option->target, text, err);
+}
+
+static bool reads_stdin(const fem_reader *reader)
+{
+    for (size_t i = 0; i < reader->path_count; i++)
+        if (strcmp(reader->paths[i], "-") == 0)
+            return true;
+    return reader->path_count == 0;
+}
+
+static fem_status check(const fem_request *request, const given_options *given, fem_tool *tool)
+{
+    if (request->control && given->is_static)
+        return fem_fail(&tool->err, FEM_USAGE, "--static has no steps to --control: give one");
+    if (request->control && strcmp(request->control, "-") == 0 && reads_stdin(&tool->in))
+        return fem_fail(&tool->err, FEM_USAGE,
+                        "--control - takes standard input, so name the scene's file");
+    return FEM_OK;
+}
+
+static fem_status complete(fem_request *request, const given_options *given, fem_error *err)
+{
+    fem_settings *settings = &request->settings;
+    if (given->is_static)
+        request->frames = 1;
+    else if (request->control && !given->frames)
+        request->frames = SIZE_MAX;
+    settings->run.has_floor = given->floor;
+    settings->run.is_static = given->is_static;
+    settings->run.planned_frames = request->frames == SIZE_MAX ? 0 : request->frames;
+    if (!given->tolerance)
+        settings->tolerance = given->is_static ? FEM_STATIC_TOLERANCE : FEM_DEFAULT_TOLERANCE;
+    if (!settings->integrator)
+        FEM_TRY(fem_integrator_find(&settings->integrator, NULL, err));
+    return settings->solver ? FEM_OK : fem_solver_find(&settings->solver, NULL, err);
+}
+
+fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, char **argv)
+{
+    *request = (fem_request){.settings = {.run = {.fps = 60, .gravity = fem_vec(0, -9.81, 0)},
+                                          .floor_friction = FEM_DEFAULT_FRICTION,
+                                          .substeps = 1},
+                             .frames = 120};
+    fem_settings *settings = &request->settings;
+    given_options given = {0};
+    const fem_option options[] = {
+        {"frames", "N", "frames to simulate after frame 0 [120]", fem_option_count,
+         .target = &request->frames, .given = &given.frames},
+        {"fps", "F", "frames a second [60]", fem_option_real, .target = &settings->run.fps,
+         .low = 1e-3, .high = 1e9},
+        {"gravity", "x,y,z", "in m/s^2 [0,-9.81,0]", fem_option_vector,
+         .target = &settings->run.gravity, .low = -1e9, .high = 1e9},
+        {"floor", "Y", "a floor at this height [none]", fem_option_real,
+         .target = &settings->run.floor, .low = -1e9, .high = 1e9, .given = &given.floor},
+        {"friction", "MU", "the floor's friction [0.5]", fem_option_real,
+         .target = &settings->floor_friction, .high = 1e3},
+        {"static", NULL, "find the equilibrium, as frame 1", fem_option_flag,
+         .target = &given.is_static},
+        {"solver", "NAME", "lbfgs [lbfgs]", parse_solver, .target = &settings->solver},
+        {"integrator", "NAME", "sdirk2 or backward-euler [sdirk2]", parse_integrator,
+         .target = &settings->integrator},
+        {"substeps", "N", "steps in each frame, at least [1]", fem_option_count,
+         .target = &settings->substeps, .low = 1, .high = 1e6},
+        {"tolerance", "T", "relative error of a solve [0.01; 1e-5 with --static]", fem_option_real,
+         .target = &settings->tolerance, .low = 1e-12, .high = 1, .given = &given.tolerance},
+        {"no-sleep", NULL, "keep stepping bodies that have come to rest", fem_option_flag,
+         .target = &settings->no_sleep},
+        {"control", "FILE", "step, grab and throw as the lines of FILE say", fem_option_text,
+         .target = &request->control, .unrecorded = true},
+        {"threads", "N", "the result does not depend on it [one per core]", fem_option_count,
+         .target = &request->threads, .low = 1, .high = FEM_MOST_THREADS, .unrecorded = true},
+        {"stats", NULL, "print the time of each stage on stderr", fem_option_flag,
+         .target = &request->stats, .unrecorded = true},
+        {0}};
+    tool->options = options;
+    fem_status status = fem_tool_start(tool, argc, argv);
+    tool->options = NULL;
+    FEM_TRY(status);
+    FEM_TRY(check(request, &given, tool));
+    return complete(request, &given, &tool->err);
+}

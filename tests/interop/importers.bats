@@ -1,12 +1,16 @@
 load common
 
-setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    "$HERE/shatter.sh" >shatter.fem
+record() {
+    "$HERE/shatter.sh" "$1" >shatter.fem
     for frame in 5 20 45; do
         femexport shatter.fem --frame $frame -o frame$frame.ply
         femexport shatter.fem --frame $frame -o frame$frame.obj
     done
+}
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    record rubber
 }
 
 setup() {
@@ -36,6 +40,15 @@ in_blender() {
     error=$(exported shatter.fem --mode morph -o morph.glb)
     holds "$error < 0.001"
     validate morph.glb
+    in_blender morph.glb "$error"
+}
+
+@test "the printed error holds in Blender when it is little more than rounding" {
+    cd "$BATS_TEST_TMPDIR"
+    record glass
+    in_blender bones.glb "$(exported shatter.fem -o bones.glb)"
+    error=$(exported shatter.fem --mode morph --tolerance 1e-7 -o morph.glb)
+    holds "$error < 1e-5"
     in_blender morph.glb "$error"
 }
 

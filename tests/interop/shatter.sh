@@ -1,5 +1,6 @@
 #!/bin/sh
-# Records a textured rubber globe that spins, falls and shatters on cue between frames 5 and 20,
+# usage: shatter.sh MATERIAL
+# Records a textured globe that spins, falls and shatters on cue between frames 5 and 20,
 # and a ball that appears then too. Leaves the model in this folder.
 set -eu
 /usr/bin/python3 "$(dirname "$0")/texture.py" >squares.png
@@ -9,7 +10,7 @@ printf 'newmtl squares\nKd 1 1 1\nmap_Kd squares.png\n' >globe.mtl
     meshgen sphere --radius 0.25 --res 48 | grep -v -e ^mtllib -e ^usemtl
 } >globe.obj
 {
-    mesh2tet --res 10 globe.obj | femassemble --material rubber |
+    mesh2tet --res 10 globe.obj | femassemble --material "$1" |
         crackmark --voronoi 12 --at 0.2 | skinbind | femplace --translate 0,0.4,0 --spin 2,7,0
     mesh2rigid --sphere 0.06 --name ball |
         femplace --translate -0.8,0.5,0 --velocity 3,0,0 --spin 0,0,-9 --start 0.15

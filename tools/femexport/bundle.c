@@ -10,7 +10,7 @@ void bundle_start(bundle *files, const char *path)
 {
     struct stat old;
     *files = (bundle){.path = path && strcmp(path, "-") != 0 ? path : NULL};
-    files->lone = !files->path || strncmp(path, "/dev/fd/", 8) == 0 ||
+    files->lone = !path || !files->path || strncmp(path, "/dev/fd/", 8) == 0 ||
                   strcmp(path, "/dev/stdout") == 0 ||
                   (stat(path, &old) == 0 && !S_ISREG(old.st_mode));
     files->stem = fem_format("%s", files->path ? files->path : "");

@@ -39,6 +39,11 @@ const char *name_claim(name_book *book, const char *wanted)
     return fem_pool_adopt(&book->taken, name);
 }
 
+const char *name_at(const name_book *book, size_t index)
+{
+    return book->taken.items[index];
+}
+
 void name_book_free(name_book *book)
 {
     fem_pool_free(&book->taken);

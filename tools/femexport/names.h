@@ -19,6 +19,9 @@ typedef struct {
 
 /* The name nearest to `wanted`, with a number added if it is taken. The book owns it. */
 const char *name_claim(name_book *book, const char *wanted);
+
+/* The name that was claimed as number `index`. */
+const char *name_at(const name_book *book, size_t index);
 void name_book_free(name_book *book);
 
 #endif

@@ -56,9 +56,10 @@ static void set_range(fem_text *script, char axis, chart_range range, bool log, 
     }
     /* Within two decades, powers of ten alone would leave the axis almost bare. */
     fem_text_add(script, "set %ctics (", axis);
-    double decade = pow(10, floor(log10(range.low)));
-    for (int i = 0; i < 3; i++, decade *= 10)
+    for (int i = 0; i < 3; i++) {
+        double decade = pow(10, floor(log10(range.low)) + i);
         fem_text_add(script, "%s%.3e, %.3e, %.3e", i ? ", " : "", decade, 2 * decade, 5 * decade);
+    }
     fem_text_add(script, ")\n");
 }
 

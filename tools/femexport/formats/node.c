@@ -13,7 +13,7 @@ static fem_status write_pair(job *j, const solids *all, fem_error *err)
     bool several = all->bodies.count > 1;
     sink_print(&tets, "%zu 4 %d\n", all->tet_count, several);
     for (size_t b = 0, number = 1, first = 1; b < all->bodies.count; b++) {
-        const fem_mesh *mesh = &all->bodies.items[b]->actor->mesh;
+        const fem_mesh *mesh = &all->bodies.items[b].actor->mesh;
         for (size_t t = 0; t < mesh->tet_count; t++) {
             const uint32_t *tet = mesh->tets[t];
             sink_print(&tets, "%zu %zu %zu %zu %zu", number++, first + tet[0], first + tet[1],

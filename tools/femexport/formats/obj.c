@@ -18,10 +18,10 @@ static void write_material(job *j, const obj_writer *w, size_t m, sink *out)
     const fem_look *look = &material->look;
     /* Ns is the inverse of how Blender turns it into roughness. */
     double gloss = 1 - (double)look->roughness;
-    sink_print(
-        out, "\nnewmtl %s\nKd %g %g %g\nKs 0.5 0.5 0.5\nNs %g\nd %g\nPr %g\nPm %g\nillum 2\n",
-        (const char *)w->material_names.taken.items[m], look->colour[0], look->colour[1],
-        look->colour[2], 1000 * gloss * gloss, look->colour[3], look->roughness, look->metallic);
+    sink_print(out,
+               "\nnewmtl %s\nKd %g %g %g\nKs 0.5 0.5 0.5\nNs %g\nd %g\nPr %g\nPm %g\nillum 2\n",
+               name_at(&w->material_names, m), look->colour[0], look->colour[1], look->colour[2],
+               1000 * gloss * gloss, look->colour[3], look->roughness, look->metallic);
     if (material->image == FEM_NONE)
         return;
     char *suffix = palette_image_suffix(&w->palette, material->image);
@@ -87,14 +87,12 @@ static void write_faces(const job *j, obj_writer *w, size_t index, bool grouped,
         if (grouped && piece != s->pieces[s->vertex_places[face.vertices[0]]]) {
             piece = s->pieces[s->vertex_places[face.vertices[0]]];
             look = FEM_NONE;
-            sink_print(out, "g %s_piece%u\n", (const char *)w->body_names.taken.items[index],
-                       piece);
+            sink_print(out, "g %s_piece%u\n", name_at(&w->body_names, index), piece);
         }
         if (look != face.look) {
             look = face.look;
             sink_print(out, "usemtl %s\n",
-                       (const char *)
-                           w->material_names.taken.items[w->palette.look_materials[index][look]]);
+                       name_at(&w->material_names, w->palette.look_materials[index][look]));
         }
         sink_print(out, "f");
         for (size_t c = 0; c < face.corner_count; c++) {
@@ -120,7 +118,7 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
         const subject *s = &j->take.subjects.items[i];
         if (!s->actor->present)
             continue;
-        sink_print(out, "o %s\n", (const char *)w->body_names.taken.items[i]);
+        sink_print(out, "o %s\n", name_at(&w->body_names, i));
         write_vertices(j, s, s->points, s->normals, out);
         write_faces(j, w, i, true, out);
     }
@@ -143,7 +141,7 @@ static fem_status write_base(job *j, obj_writer *w, const reel *r, fem_error *er
     FEM_TRY(bundle_open_guarded(&j->files, ".obj", &out, err));
     write_header(j, w, &out);
     size_t count = j->take.subjects.count;
-    sink_print(&out, "o %s\n", count == 1 ? (const char *)w->body_names.taken.items[0] : "scene");
+    sink_print(&out, "o %s\n", count == 1 ? name_at(&w->body_names, 0) : "scene");
     /* All vertices come before any face, so that no importer has cause to number them anew. */
     for (size_t i = 0; i < count; i++) {
         snapshot shot = snapshot_new(&r->tracks[i]);

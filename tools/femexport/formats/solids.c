@@ -9,7 +9,7 @@ fem_status solids_export(job *j, solids_writer *write, fem_error *err)
         const subject *s = &j->take.subjects.items[i];
         if (s->actor->mesh.tet_count == 0)
             continue;
-        FEM_PUSH(all.bodies, s);
+        FEM_PUSH(all.bodies, *s);
         all.node_count += s->actor->mesh.node_count;
         all.tet_count += s->actor->mesh.tet_count;
     }
@@ -24,7 +24,7 @@ fem_status solids_export(job *j, solids_writer *write, fem_error *err)
 void solids_print_nodes(job *j, const solids *all, sink *out)
 {
     for (size_t b = 0, number = 1; b < all->bodies.count; b++) {
-        const subject *s = all->bodies.items[b];
+        const subject *s = &all->bodies.items[b];
         for (size_t n = 0; n < s->actor->mesh.node_count; n++) {
             sink_print(out, "%zu ", number++);
             job_print_point(j, out, fem_sub(s->actor->positions[n], s->origin));

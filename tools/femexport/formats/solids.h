@@ -5,7 +5,7 @@
 #include "job.h"
 
 typedef struct {
-    FEM_LIST(const subject *) bodies;
+    FEM_LIST(subject) bodies; /* views of the take's */
     size_t node_count, tet_count;
 } solids;
 

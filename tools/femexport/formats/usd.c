@@ -120,12 +120,11 @@ static void write_topology(usd_writer *w, const subject *s)
 
 static void write_bindings(usd_writer *w, const subject *s, const uint32_t *materials)
 {
-    void **names = w->material_names.taken.items;
     size_t used = 0;
     for (size_t look = 0; look < s->surface.look_count; look++)
         used += materials[look] != FEM_NONE;
     sink_print(&w->out, "  rel material:binding = </scene/materials/%s>\n",
-               (const char *)names[materials[s->surface.triangle_looks[0]]]);
+               name_at(&w->material_names, materials[s->surface.triangle_looks[0]]));
     if (used == 1)
         return;
     sink_print(&w->out, "  uniform token subsetFamily:materialBind:familyType = \"partition\"\n");
@@ -137,7 +136,7 @@ static void write_bindings(usd_writer *w, const subject *s, const uint32_t *mate
                    "{\n    uniform token elementType = \"face\"\n"
                    "    uniform token familyName = \"materialBind\"\n"
                    "    rel material:binding = </scene/materials/%s>\n    int[] indices = [",
-                   look, (const char *)names[materials[look]]);
+                   look, name_at(&w->material_names, materials[look]));
         for (size_t at = 0, face = 0, listed = 0; at < s->surface.triangle_count; face++)
             if (subject_next_face(s, &at, w->job->settings.quads).look == look)
                 sink_print(&w->out, "%s%zu", listed++ ? ", " : "", face);

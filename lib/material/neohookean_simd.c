@@ -4,8 +4,21 @@
  *   energy = mu (s / 2 - j) + (2 mu / 3) (s / 4 - log(1 + s / 4)) + k j^2 / 2
  *   P = mu (F - cof F) + (mu / 3) s / (4 + s) F + k j cof F
  *
- * It is smooth for flat and inverted elements, and pushes them back out. */
+ * It is smooth for flat and inverted elements, but flattens one for less energy than a fall gives
+ * to jelly. So below a volume ratio of CRUSHED, with c = 1 - det F / CRUSHED, it adds the pressure
+ * RESISTANCE (mu + k) c^2. That goes on in a straight line once the element is flat. */
 #include "material/law.h"
+
+static const float CRUSHED = 0.6F, RESISTANCE = 8;
+
+/* Returns that pressure, which is negative, and sets its energy. */
+static fem_lanes resist_crushing(fem_lanes *energy, fem_lanes j, fem_lanes modulus)
+{
+    fem_lanes c = fem_lanes_max(1 - (1 + j) / CRUSHED, fem_lanes_all(0));
+    fem_lanes past = fem_lanes_max(c - 1, fem_lanes_all(0)), scale = RESISTANCE * modulus;
+    *energy = scale * (CRUSHED / 3) * (c * c * c - past * past * past);
+    return scale * (past * past - c * c);
+}
 
 void FEM_VARIANT(fem_law_neohookean)(fem_lanes_mat3 *restrict stress, fem_lanes *restrict energy,
                                      const fem_lanes_mat3 *restrict gradient,
@@ -19,7 +32,10 @@ void FEM_VARIANT(fem_law_neohookean)(fem_lanes_mat3 *restrict stress, fem_lanes 
     for (int i = 0; i < 3; i++)
         higher = fem_mad(h->at[0][i], cofactor.at[0][i], higher);
     fem_lanes j = trace + higher, s = trace + trace + square, mu = moduli->mu;
-    fem_lanes pressure = fem_mad(mu, fem_lanes_all(5.0F / 6), moduli->lambda) * j;
+    fem_lanes k = fem_mad(mu, fem_lanes_all(5.0F / 6), moduli->lambda);
+    fem_lanes pressure = k * j, crushing = {0};
+    if (fem_lanes_any(j < CRUSHED - 1))
+        pressure += resist_crushing(&crushing, j, mu + k);
     fem_lanes firming = mu * s / fem_mad(s, fem_lanes_all(3), fem_lanes_all(12));
 
     /* cof F = I + tr(H) I - H^T + cof H */
@@ -34,7 +50,7 @@ void FEM_VARIANT(fem_law_neohookean)(fem_lanes_mat3 *restrict stress, fem_lanes 
     }
     if (!energy)
         return;
-    *energy = mu * (0.5F * square - higher) + 0.5F * pressure * j;
+    *energy = mu * (0.5F * square - higher) + 0.5F * k * j * j + crushing;
     for (int lane = 0; lane < FEM_LANES; lane++)
         (*energy)[lane] += mu[lane] * (float)((s[lane] / 4.0 - log1p(s[lane] / 4.0)) * 2 / 3);
 }

@@ -38,6 +38,7 @@ static void solve_rows(fem_island *island, size_t effort_divisor)
     fem_coupling *coupling = island->coupling;
     size_t sweeps =
         FEM_MIN(FEM_MAX(ROW_VISITS / coupling->count, FEWEST_SWEEPS), MOST_SWEEPS) / effort_divisor;
+    sweeps = FEM_MAX(sweeps, 3);
     island->costs->sweeps +=
         FEM_DISPATCH(fem_impulses_solve)(coupling->rows, coupling->count, coupling->responses,
                                          island->mover_count + 1, coupling->tolerance, sweeps);
@@ -101,29 +102,37 @@ void fem_coupling_respond(fem_island *island)
     push_solids(island);
 }
 
-/* Takes out the part of the yielding that is there only to make the rows well conditioned. Returns
- * whether that changed any velocity noticeably. */
-static bool firm_up(fem_coupling *coupling)
+/* Whether a contact that pushes has yielded visibly. With `added_only`, the solids' own part of
+ * the yielding does not count: it means nothing until they have responded. */
+static bool has_yielded(const fem_island *island, bool added_only)
 {
-    float worst = 0;
+    const fem_coupling *coupling = island->coupling;
     for (size_t c = 0; c < coupling->count; c++) {
-        fem_row *row = &coupling->rows[c];
-        float added = row->compliance - coupling->links[c].own_yield;
-        if (!(added > 0))
-            continue;
-        fem_quad slack = added * (row->impulse - row->anchor);
-        row->anchor += slack / row->compliance;
-        worst = FEM_MAX(worst, fem_quad_sum(slack * slack));
+        const fem_row *row = &coupling->rows[c];
+        const fem_link *link = &coupling->links[c];
+        fem_quad slack =
+            (row->compliance - (added_only ? link->own_yield : 0)) * (row->impulse - row->anchor);
+        if ((row->limit > 0 || row->impulse[0] > 0) &&
+            fem_quad_sum(slack * slack) > link->visible * link->visible)
+            return true;
     }
-    return worst > 100 * coupling->tolerance * coupling->tolerance;
+    return false;
 }
 
+/* Solves, and takes out the part of the yielding that only spreads the load, if it shows. */
 static void solve_firmly(fem_island *island)
 {
-    fem_rows_for_each(island, read_solids);
+    fem_coupling *coupling = island->coupling;
     solve_rows(island, island->solids.count ? 2 : 1);
-    for (int round = 0; round < FIRMINGS && firm_up(island->coupling); round++)
+    for (int round = 0; round < FIRMINGS && has_yielded(island, true); round++) {
+        for (size_t c = 0; c < coupling->count; c++) {
+            fem_row *row = &coupling->rows[c];
+            if (row->compliance > 0)
+                row->anchor += (1 - coupling->links[c].own_yield / row->compliance) *
+                               (row->impulse - row->anchor);
+        }
         solve_rows(island, 4);
+    }
 }
 
 /* What the gap adds to the velocity in a stage that moves things for `time`. */
@@ -153,6 +162,15 @@ static fem_quad expected_impulse(const fem_island *island, const fem_link *link)
     return link->last * (float)(1 + lasting * island->elapsed / before);
 }
 
+static double visible_depth(const fem_contact *contact)
+{
+    double depth = VISIBLE;
+    for (int s = 0; s < 2; s++)
+        if (contact->sides[s].piece)
+            depth = fem_min(depth, VISIBLE_SHARE * contact->sides[s].piece->reach);
+    return depth;
+}
+
 static void pose_row(fem_island *island, size_t c)
 {
     const fem_contact *contact = &island->coupling->contacts[c];
@@ -161,7 +179,10 @@ static void pose_row(fem_island *island, size_t c)
     fem_row_soften(island, c);
     link->bias =
         gap_bias(island, contact, link->gap, island->stage.length * island->stage.extension);
+    link->visible =
+        (float)(visible_depth(contact) / (island->stage.length * island->stage.extension));
     row->impulse = row->anchor = expected_impulse(island, link);
+    read_solids(island, c);
     row->limit = (float)fem_min(contact->strength * island->stage.at, 1e30);
 }
 
@@ -178,32 +199,22 @@ void fem_coupling_begin_stage(fem_island *island)
         fastest = FEM_MAX(fastest, -(coupling->links[c].approach + coupling->links[c].bias[0]));
     }
     coupling->tolerance = LEAST_SPEED + SPEED_SHARE * fastest;
+    if (island->solids.count > 0)
+        coupling->tolerance *= (float)5;
+    fem_rows_spread(coupling, true);
+    for (int round = 0; round < FIRMINGS && island->solids.count > 0; round++) {
+        solve_rows(island, 8);
+        if (!fem_rows_spread(coupling, false))
+            break;
+    }
     solve_firmly(island);
     push_solids(island);
-}
-
-static double visible_depth(const fem_contact *contact)
-{
-    double depth = VISIBLE;
-    for (int s = 0; s < 2; s++)
-        if (contact->sides[s].piece)
-            depth = fem_min(depth, VISIBLE_SHARE * contact->sides[s].piece->reach);
-    return depth;
 }
 
 bool fem_coupling_tighten(fem_island *island)
 {
     fem_coupling *coupling = island->coupling;
-    double time = island->stage.length * island->stage.extension;
-    bool visible = false;
-    for (size_t c = 0; c < coupling->count && !visible; c++) {
-        const fem_row *row = &coupling->rows[c];
-        double yielded = fem_length(fem_from_quad(row->impulse - row->anchor)) *
-                         coupling->links[c].own_yield * time;
-        bool pushes = row->limit > 0 || row->impulse[0] > 0;
-        visible = pushes && yielded > visible_depth(&coupling->contacts[c]);
-    }
-    if (!visible)
+    if (!has_yielded(island, false))
         return false;
     for (size_t c = 0; c < coupling->count; c++)
         coupling->rows[c].anchor = coupling->rows[c].impulse;
@@ -234,8 +245,10 @@ static void hand_over(const fem_island *island)
 void fem_coupling_end_stage(fem_island *island)
 {
     fem_coupling *coupling = island->coupling;
-    if (island->solids.count > 0)
-        solve_firmly(island);
+    if (island->solids.count > 0) {
+        fem_rows_for_each(island, read_solids);
+        solve_rows(island, 2);
+    }
     hand_over(island);
     for (size_t c = 0; c < coupling->count; c++) {
         fem_link *link = &coupling->links[c];
@@ -285,9 +298,7 @@ static void bounce(fem_island *island)
     }
     if (!any)
         return;
-    solve_rows(island, 1);
-    for (int round = 0; round < FIRMINGS && firm_up(coupling); round++)
-        solve_rows(island, 1);
+    solve_firmly(island);
     hand_over(island);
 }
 

@@ -27,6 +27,8 @@ typedef struct {
     float mobility[2];            /* of each side as a rigid body, at most [1/kg] */
     float own_yield;              /* the part of the row's compliance that comes from the solids */
     float resolved; /* 1 if the step follows the softer side's vibration, 0 if it cannot */
+    float visible;  /* the speed of yielding that would show [m/s] */
+    uint32_t crowd; /* how many contacts of its pair were taken to push */
     float approach; /* the normal velocity at the start of the step */
     fem_grip tied;  /* as the preconditioners know it */
 } fem_link;

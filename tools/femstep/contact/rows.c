@@ -4,9 +4,10 @@
  * before its anchor moves, and slow the search down. */
 static const double FIRMNESS = 6;
 
-/* It also yields by this share of the heavier piece's rigid mobility. That gives many contacts on
- * one stiff face a single answer, with the load spread among them. */
-static const double SPREADING = 1.0 / 16;
+/* The contacts that push between two pieces also yield, all together, by this share of the heavier
+ * one's rigid mobility. That gives many contacts on one stiff face a single answer, with the load
+ * spread among them, which a few sweeps can find. */
+static const float SPREADING = 1.0F / 48;
 
 enum { ROWS_PER_TASK = 128 };
 
@@ -116,7 +117,7 @@ void fem_row_soften(fem_island *island, size_t c)
     fem_link *link = &island->coupling->links[c];
     fem_row *row = &island->coupling->rows[c];
     fem_vec3 velocity = {0};
-    double own = 0, spread = HUGE_VAL, frequency = HUGE_VAL;
+    double own = 0, frequency = HUGE_VAL;
     for (int s = 0; s < 2; s++) {
         const fem_side *side = &contact->sides[s];
         if (row->slots[s]) {
@@ -125,7 +126,6 @@ void fem_row_soften(fem_island *island, size_t c)
             fem_vec3 spin = fem_mat_apply(mover->inverse_moment, now.angular);
             velocity = fem_add_scaled(velocity, s ? -1 : 1,
                                       fem_add(now.linear, fem_cross(spin, side->arm)));
-            spread = fem_min(spread, SPREADING * link->mobility[s]);
         }
         if (side->node_count == 0)
             continue;
@@ -140,6 +140,41 @@ void fem_row_soften(fem_island *island, size_t c)
     link->rigid = fem_quad_from(fem_add(contact->drift, fem_mat_apply(contact->axes, velocity)));
     link->resolved = (float)(1 / (1 + turns * turns));
     link->own_yield = (float)own;
-    row->compliance = (float)(own > 0 && isfinite(spread) ? own + spread : own);
-    set_masses(row, link, contact->strength > 0);
+}
+
+static bool same_pair(const fem_contact *a, const fem_contact *b)
+{
+    return a->sides[0].piece == b->sides[0].piece && a->sides[1].piece == b->sides[1].piece;
+}
+
+static void spread_row(fem_coupling *coupling, size_t c, size_t crowd)
+{
+    fem_link *link = &coupling->links[c];
+    fem_row *row = &coupling->rows[c];
+    float mobility = row->slots[0] && row->slots[1] ? FEM_MIN(link->mobility[0], link->mobility[1])
+                                                    : link->mobility[0] + link->mobility[1];
+    bool spreads = link->own_yield > 0 && row->slots[0] != row->slots[1];
+    link->crowd = (uint32_t)crowd;
+    row->compliance = link->own_yield + (spreads ? (float)SPREADING * (float)crowd * mobility : 0);
+    set_masses(row, link, coupling->contacts[c].strength > 0);
+}
+
+bool fem_rows_spread(fem_coupling *coupling, bool all)
+{
+    bool changed = false;
+    for (size_t first = 0, end = 0; first < coupling->count; first = end) {
+        size_t crowd = 0, known = coupling->links[first].crowd;
+        for (; end < coupling->count &&
+               same_pair(&coupling->contacts[first], &coupling->contacts[end]);
+             end++)
+            crowd += coupling->rows[end].limit > 0 || coupling->rows[end].impulse[0] > 0;
+        crowd = FEM_MAX(crowd, 1);
+        if (!all &&
+            (coupling->links[first].own_yield == 0 || (crowd <= 2 * known && known <= 2 * crowd)))
+            continue;
+        for (size_t c = first; c < end; c++)
+            spread_row(coupling, c, crowd);
+        changed = true;
+    }
+    return changed;
 }

@@ -12,7 +12,12 @@ void fem_rows_for_each(fem_island *island, fem_row_function *work);
 /* What stays through the step: how the row reads and moves the two pieces. */
 fem_row_function fem_row_shape;
 
-/* What changes with the stage: its compliance, and the velocity that it would have untouched. */
+/* What changes with the stage: how its solids yield, and the velocity that it would have untouched.
+ */
 fem_row_function fem_row_soften;
+
+/* Completes the rows from the number of contacts that now push between each two pieces: all rows,
+ * or only those where that number has changed much. Returns whether any was changed. */
+bool fem_rows_spread(fem_coupling *coupling, bool all);
 
 #endif

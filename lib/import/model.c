@@ -49,12 +49,6 @@ static const struct aiScene *load(const char *path, const char *bytes, size_t si
     return scene;
 }
 
-static fem_status no_faces(const char *name, fem_error *err)
-{
-    return fem_fail(err, FEM_BAD_INPUT, "%s has no faces: export the model as a polygon mesh",
-                    name);
-}
-
 static fem_status convert(fem_model *model, const struct aiScene *scene, const fem_cleaned *cleaned,
                           fem_error *err)
 {
@@ -63,7 +57,9 @@ static fem_status convert(fem_model *model, const struct aiScene *scene, const f
     if (status != FEM_OK) {
         fem_error_prefix(err, "%s", cleaned->name);
     } else if (g.face_count == 0) {
-        status = no_faces(cleaned->name, err);
+        status = fem_fail(err, FEM_BAD_INPUT,
+                          "Assimp finds no faces in %s: export it as a polygon mesh in OBJ or glTF",
+                          cleaned->name);
     } else if (g.face_count < cleaned->face_count) {
         status =
             fem_fail(err, FEM_BAD_INPUT,
@@ -90,7 +86,8 @@ static fem_status import(fem_model *model, fem_cleaned *cleaned, const char *byt
     if (cleaner_for(format)) {
         FEM_TRY(fem_clean(cleaned, cleaner_for(format), bytes, size, err));
         if (cleaned->face_count == 0)
-            return no_faces(cleaned->name, err);
+            return fem_fail(err, FEM_BAD_INPUT,
+                            "%s has no faces: export the model as a polygon mesh", cleaned->name);
         bytes = cleaned->bytes.items;
         size = cleaned->bytes.count;
         format = cleaned->format;

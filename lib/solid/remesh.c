@@ -5,6 +5,7 @@
 static const double CREASE_COSINE = 0.8; /* an edge that is sharper than this is never turned */
 static const double GAIN = 1.05;         /* in quality, for which a turn is worth it */
 static const double SLIVER = 1e-3;       /* a triangle of less quality has no normal to trust */
+static const double FAIR = 0.2;          /* a quality that projecting does not spoil */
 enum { MOST_FLIP_PASSES = 12 };
 
 static double side_length(const fem_triangles *mesh, uint32_t side)
@@ -152,20 +153,37 @@ static double facing_gap(const void *context, uint32_t t, fem_vec3 point)
     return fem_dot(gap, gap);
 }
 
+/* Whether a vertex can go to a new place and neither fold nor flatten a triangle. */
+static bool may_move(const fem_triangles *mesh, const fem_groups *around, size_t v, fem_vec3 to)
+{
+    fem_vec3 from = mesh->positions[v];
+    for (uint32_t i = around->start[v]; i < around->start[v + 1]; i++) {
+        uint32_t side = around->members[i];
+        fem_vec3 p = mesh->positions[fem_side_end(mesh, side)],
+                 q = mesh->positions[fem_side_apex(mesh, side)];
+        if (fem_dot(fem_triangle_area(mesh, side / 3), fem_cross(fem_sub(p, to), fem_sub(q, to))) <
+                0 ||
+            fem_triangle_quality(to, p, q) < fem_min(FAIR, 0.7 * fem_triangle_quality(from, p, q)))
+            return false;
+    }
+    return true;
+}
+
 uint32_t *fem_project(fem_triangles *mesh, const fem_hierarchy *target, double reach)
 {
-    fem_vec3 *normals = FEM_NEW(fem_vec3, mesh->vertex_count);
-    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
-        fem_vec3 *normal = &normals[fem_side_start(mesh, side)];
-        *normal = fem_add(*normal, fem_unit(fem_triangle_area(mesh, side / 3)));
-    }
+    fem_groups around = fem_sides_by_vertex(mesh);
     uint32_t *hits = FEM_NEW(uint32_t, mesh->vertex_count);
     for (size_t v = 0; v < mesh->vertex_count; v++) {
-        facing f = {&target->mesh, normals[v]};
+        facing f = {.target = &target->mesh};
+        for (uint32_t i = around.start[v]; i < around.start[v + 1]; i++)
+            f.normal = fem_add(f.normal, fem_unit(fem_triangle_area(mesh, around.members[i] / 3)));
         hits[v] = fem_tree_nearest(&target->tree, mesh->positions[v], reach, facing_gap, &f);
-        if (hits[v] != FEM_NONE)
-            mesh->positions[v] = closest_on(&target->mesh, hits[v], mesh->positions[v]);
+        if (hits[v] == FEM_NONE)
+            continue;
+        fem_vec3 closest = closest_on(&target->mesh, hits[v], mesh->positions[v]);
+        if (may_move(mesh, &around, v, closest))
+            mesh->positions[v] = closest;
     }
-    free(normals);
+    fem_groups_free(&around);
     return hits;
 }

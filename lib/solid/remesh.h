@@ -25,8 +25,8 @@ void fem_split_edges(fem_triangles *mesh, double longest);
 /* Turns the edges that make better triangles so, moving the surface by at most `tolerance`. */
 void fem_flip_edges(fem_triangles *mesh, double tolerance);
 
-/* Moves each vertex to the closest point of the target that faces its way, if one is in reach.
- * Returns each vertex's triangle there, or FEM_NONE; free() it. */
+/* Moves each vertex to the closest point of the target that faces its way, if one is in reach
+ * and the move spoils no triangle. Returns each vertex's triangle there, or FEM_NONE; free() it. */
 uint32_t *fem_project(fem_triangles *mesh, const fem_hierarchy *target, double reach);
 
 /* 1 for an equilateral triangle, and 0 for a flat one. */

@@ -150,10 +150,14 @@ static void add_faces(faces *out, const fem_triangles *mesh, const fem_indices *
         for (size_t t = 0; t < markings->count; t++) {
             if (markings->items[t] != colour)
                 continue;
+            fem_vec3 facing = fem_unit(fem_triangle_area(mesh, t));
             face f = {.count = 3, .material = BUNNY_MARKINGS[colour].material};
             for (int c = 0; c < 3; c++) {
                 f.corners[c] = corners[mesh->triangles[t][c]];
                 f.corners[c].u -= round(f.corners[c].u - f.corners[0].u);
+                if (fem_dot(f.corners[c].normal, facing) <
+                    0.2) /* in a crease finer than the mesh */
+                    f.corners[c].normal = facing;
             }
             FEM_PUSH(*out, f);
         }

@@ -1,0 +1,124 @@
+#!/usr/bin/env bats
+load common
+
+# boxes X0,Y0,Z0,X1,Y1,Z1...: several boxes in one OBJ file.
+boxes() {
+    local box corners
+    for box; do
+        IFS=, read -ra corners <<<"$box"
+        box_obj "${corners[@]}" | awk '$1 == "f" { for (i = 2; i <= NF; i++) $i -= 9 } 1'
+    done
+}
+
+# fake_tetgen SCRIPT: puts a tetgen that does only this first on the PATH.
+fake_tetgen() {
+    mkdir -p fake
+    printf '#!/bin/sh\n%s\n' "$1" >fake/tetgen
+    chmod +x fake/tetgen
+    PATH=$PWD/fake:$PATH
+}
+
+@test "the example in the man page runs" {
+    examples mesh2tet
+}
+
+@test "a box that fits the grid is whole cubes, and a tiny overhang is ignored" {
+    for height in 0.2 0.200004; do
+        box_obj 0 0 0 1 $height 0.2 | mesh2tet --res 20 >beam.fem
+        [ "$(info tets beam.fem) $(info nodes beam.fem)" = "1600 525" ]
+        within "$(info volume beam.fem)" 0.04 1e-12
+    done
+    box_obj 0 0 0 1 0.20001 0.2 | mesh2tet --res 20 >beam.fem
+    [ "$(info tets beam.fem)" = 2000 ]
+    within "$(info volume beam.fem)" 0.040002 1e-8
+}
+
+@test "both methods keep a curved model's volume and come near --tets" {
+    meshgen pot --res 24 >pot.obj
+    volume=$(mesh2rigid pot.obj | info volume)
+    for method in voxel tetgen; do
+        mesh2tet --method $method --tets 3000 pot.obj >pot.fem
+        feminfo --check pot.fem
+        within "$(info tets pot.fem)" 3000 15%
+        within "$(info volume pot.fem)" "$volume" 0.2%
+        mesh2tet --method $method --tets 3000 <pot.obj | info tets | cmp - <(info tets pot.fem)
+    done
+    within "$(mesh2tet pot.obj | info tets)" 10000 30%
+}
+
+@test "overlaps are joined, cavities stay empty and close parts stay apart" {
+    boxes 0,0,0,1,1,1 0.5,0,0,1.5,1,1 >overlap.obj
+    boxes 0,0,0,1,1,1 0.2,0.2,0.2,0.7,0.7,0.7 >hollow.obj
+    boxes 0,0,0,1,1,1 1.001,0,0,1.5,1,1 >close.obj
+    for method in voxel tetgen; do
+        for case in overlap:1.5:1:joined hollow:0.875:1:cavity close:1.499:2:separate; do
+            IFS=: read -r name volume pieces word <<<"$case"
+            mesh2tet --method $method --res 8 "$name.obj" >body.fem 2>notes
+            within "$(info volume body.fem)" "$volume" 1%
+            [ "$(info pieces body.fem)" = "$pieces" ]
+            grep -q "$word" notes
+        done
+    done
+}
+
+@test "flipped faces and a hole leave a sphere's volume as it was" {
+    meshgen sphere --res 32 >clean.obj
+    awk '$1 == "f" && ++n > 500 && n < 506 { next }
+        $1 == "f" && n * 7 % 10 < 3 { print "f", $2, $4, $3; next } 1' clean.obj >dirty.obj
+    for method in voxel tetgen; do
+        mesh2tet --method $method --res 8 dirty.obj >body.fem 2>notes
+        within "$(info volume body.fem)" "$(mesh2rigid clean.obj | info volume)" 0.2%
+        grep -q "flipped" notes
+        grep -q "closed . hole" notes
+    done
+    grep -q "simplified, repaired" notes
+}
+
+@test "units, scale and the up axis apply, and an odd size gets a note" {
+    box_obj 0 0 0 100 200 300 >part.obj
+    [ "$(mesh2tet --res 3 --units mm --scale 2 --up z part.obj 2>notes | info bounds)" = 0,0,-0.4,0.2,0.6,0 ]
+    [ ! -s notes ]
+    mesh2tet --res 3 part.obj 2>&1 >part.fem | grep -q -- "--units mm"
+    within "$(box_obj 5e6 0 0 5000000.3 0.3 0.3 | mesh2tet --res 3 | info volume)" 0.027 1e-8
+}
+
+@test "sizes past the limits are refused before any work" {
+    box_obj 0 0 0 1 1 1 >box.obj
+    refuses 2 "--res" mesh2tet --res 100000 box.obj
+    refuses 2 "takes up to --res 15" mesh2tet --res 1000 box.obj
+    refuses 2 "limit" mesh2tet --res 1000 --method tetgen box.obj
+    refuses 2 "not both" mesh2tet --res 4 --tets 100 box.obj
+    refuses 2 "tetgen" mesh2tet --method magic box.obj
+    refuses 1 "encloses no volume" mesh2tet < <(meshgen sheet --res 2)
+}
+
+@test "a TetGen that is missing or fails is named, with the way round it" {
+    box_obj 0 0 0 1 1 1 >box.obj
+    mkdir scratch
+    export TMPDIR=$PWD/scratch
+    refuses 3 "tetgen is missing" env PATH=/nowhere "$(command -v mesh2tet)" --method tetgen box.obj
+    grep -q -- "--method voxel" refused.err
+    fake_tetgen 'kill -ALRM $$'
+    refuses 3 "ran away" mesh2tet --method tetgen --res 2 box.obj
+    fake_tetgen 'kill -ABRT $$'
+    refuses 1 "TetGen aborted" mesh2tet --method tetgen --res 2 box.obj
+    grep -q -- "--method voxel" refused.err
+    fake_tetgen 'exit 0'
+    refuses 1 "without writing" mesh2tet --method tetgen --res 2 box.obj
+    [ -z "$(ls scratch)" ]
+}
+
+@test "tets from a file are mended with a note, or refused by number" {
+    printf '%s\n' '6 3 0 0' '1 0 0 0' '2 1 0 0' '3 0 1 0' '4 0 0 1' '5 1 1 0' '6 9 9 9' >a.node
+    printf '%s\n' '3 4 0' '1 1 3 2 4' '2 1 2 3 5' '3 4 1 2 3' >a.ele
+    mesh2tet a.node >a.fem 2>notes
+    [ "$(info tets a.fem) $(info nodes a.fem)" = "1 4" ]
+    grep -q "turned 1 tet .*number 1" notes
+    grep -q "1 flat tet .*number 2" notes
+    grep -q "1 repeated tet .*number 3" notes
+    grep -q "2 unused nodes .*is 5" notes
+    printf '%s\n' '1 4 0' '7 1 2 3 8' >a.ele
+    refuses 1 "tet 7 uses node 8" mesh2tet a.node
+    rm a.ele
+    refuses 1 "a.ele" mesh2tet a.node
+}

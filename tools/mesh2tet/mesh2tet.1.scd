@@ -1,0 +1,113 @@
+mesh2tet(1)
+
+# NAME
+
+mesh2tet - fill a model with tetrahedra
+
+# SYNOPSIS
+
+*mesh2tet* [_OPTION_...] [_FILE_]
+
+# DESCRIPTION
+
+Reads a model from _FILE_ or standard input, and writes a solid body: its
+tetrahedra, the model's own surface with materials and textures, and a simplified
+surface for collisions. What it finds and mends is noted on standard error.
+
+A file may be in any format that Assimp reads. On standard input it may be OBJ,
+STL, PLY, OFF, glTF, FBX or Collada. Every mesh of the file goes into the one body.
+A material that is named but not defined, and whose name ends in -_RRGGBB_, gets
+that colour.
+
+A TetGen _.node_ file with its _.ele_ beside it, a Gmsh _.msh_ file (version 2 or
+4) or a legacy _.vtk_ file is taken as the tetrahedra themselves. Nodes keep their
+order. Tets that are inside out are turned; flat or repeated tets and unused nodes
+are dropped; second-order tets keep their corners. Other solid elements are refused.
+
+# OPTIONS
+
+*--method* *voxel*|*tetgen*
+	See *METHODS*. The default is *voxel*.
+
+*--res* _N_
+	Cells along the longest side of the model. For *tetgen*, a cell holds five
+	tets on average.
+
+*--tets* _N_
+	Comes as near to _N_ tets as it can: within 15%, or it says so. A small cube
+	cannot always, since its count jumps. With neither option a body has roughly
+	10000 tets, which runs in real time.
+
+*--name* _NAME_
+	By default the file's name, or else the name of the first object in an OBJ.
+
+*--scale* _S_
+	Multiplies the model's size.
+
+*--units* *m*|*cm*|*mm*|*um*|*km*|*in*|*ft*
+	What the file's numbers mean. FBX and Collada state their own unit. Without
+	this or *--scale*, a model over 20 m or under 1 mm gets a note.
+
+*--up* *y*|*z*
+	The file's up axis. With *z*, the point (x, y, z) goes to (x, z, -y).
+
+*-o*, *--output* _FILE_
+	Writes _FILE_, and not standard output.
+
+*-h*, *--help*, *--version*
+	Show a summary, or the version.
+
+# METHODS
+
+*voxel*
+	Covers the model with cubes of five tets each. The grid starts at the lowest
+	corner of the model's bounds, and ignores an overhang under 1e-4 of a cell. Each
+	tet is weighted by how much of it is material, so volume and centre of mass are
+	the model's at any resolution. No tet counts for less than 1% (less only if the
+	whole model is far thinner than a cell). A wall bends truly only when it is a few
+	cells thick.
+
+	Separate parts get separate cubes, however close they lie. Two limbs of one part
+	stay apart across a gap of over a third of a cell, unless both run within one
+	layer of cells from where they join.
+
+*tetgen*
+	Runs *tetgen*(1), for tets that follow the surface. It gets a repaired surface,
+	simplified to the size of the tets. If it rejects that, other repairs are tried;
+	if it runs away, it is stopped. Its files are kept under *TMPDIR* while it runs.
+
+# REPAIRS
+
+Vertices are welded, repeated triangles dropped, flipped ones turned and holes
+closed. Shells that overlap or touch are joined. A shell wholly inside another is
+a cavity, whichever way it faces. A model in loose patches is taken to be what they
+enclose. Fins and sheets are drawn and move with the body, but have no mass and no
+contact; a model that is only sheets is refused.
+
+The collision surface is always closed. Its vertices lie on the model, its edges
+are about 1.8 cells long, and it keeps sharp edges. It has more triangles where
+that saves the outline or a thin wall, but about 6000 at most.
+
+# LIMITS
+
+20 million triangles in, 20 million tets out, and *--res* up to 10000.
+
+# EXAMPLES
+
+A bunny at two resolutions, and a part drawn in millimetres with Z up:
+
+```
+meshgen bunny -o bunny.obj
+mesh2tet --res 24 bunny.obj | feminfo
+mesh2tet --method tetgen --tets 5000 bunny.obj | feminfo
+meshgen box --size 200,50,20 | mesh2tet --units mm --up z > part.fem
+```
+
+# EXIT STATUS
+
+0 done, 1 bad input, 2 usage, 3 system failure (also when TetGen is missing or
+runs away).
+
+# SEE ALSO
+
+*meshgen*(1), *femassemble*(1), *skinbind*(1), *mesh2rigid*(1)

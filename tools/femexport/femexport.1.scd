@@ -16,7 +16,7 @@ placed. Units are metres and Y is up.
 
 On standard error it reports the size and the largest position error: how far
 any exported vertex, at any exported frame, lies from the recorded one. That is
-measured at every vertex and frame. For GLB it includes about a millionth of the
+measured at every vertex and frame. For GLB it includes a few millionths of the
 scene's size for the player's own single-precision arithmetic.
 
 The files of one export appear together or not at all. Those beside _OUT_ start
@@ -93,13 +93,14 @@ It does not remove the later frames of an earlier, longer sequence.
 
 *morph*
 	The node carries the rigid motion, and at most 256 targets the rest, with
-	normals to about 2 degrees. Weights lie between -1 and 1. Cracks stay exactly
-	shut until they open. Memory and size are 24 bytes for each vertex of each
+	normals to about 2 degrees. Weights lie between 0 and 1, and only all the
+	targets together make a shape. Cracks stay shut until they open.
+	Memory and size are 24 bytes for each vertex of each
 	target.
 
 *auto*
-	For each body: bones if they meet the tolerance, else morph targets if they
-	do, else whichever is nearer.
+	For each body: bones if they meet the tolerance with bones to spare, else
+	morph targets if they meet it, else whichever is nearer.
 
 A body that misses its tolerance is still exported, with a note.
 

@@ -147,8 +147,10 @@ test_pose test_player_pose(const test_player *p, const char *name, size_t key)
     double *weights = FEM_NEW(double, pose.target_count);
     look_up(p, node, "weights", key, weights, pose.target_count);
     accumulate(p, attributes, 1, &pose);
-    for (size_t k = 0; k < pose.target_count; k++)
+    for (size_t k = 0; k < pose.target_count; k++) {
+        EXPECT(weights[k] >= 0 && weights[k] <= 1); /* importers clamp them */
         accumulate(p, cJSON_GetArrayItem(targets, (int)k), weights[k], &pose);
+    }
     free(weights);
     if (get(node, "skin")) {
         apply_skin(p, row(p, "skins", get(node, "skin")), attributes, key, &pose);

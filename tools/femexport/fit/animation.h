@@ -26,7 +26,9 @@ typedef struct {
 
     size_t target_count;
     float *targets[MOST_TARGETS]; /* three numbers for each place, then for each vertex's normal */
-    float scales[MOST_TARGETS];   /* what to multiply the stored weights by */
+    /* A stored weight w is played as (w - least) / span, which lies between 0 and 1. */
+    float least[MOST_TARGETS], spans[MOST_TARGETS];
+    double swing; /* the sum of the targets' largest offsets [m], for bounding the rounding */
 
     sink keys;    /* at each frame, a motion_key for each bone or, with no bones, for the node */
     sink weights; /* at each frame, MOST_TARGETS floats; only if there are targets */
@@ -40,7 +42,7 @@ fem_status animation_fit(animation *a, const reel_track *track, const job_settin
 void animation_free(animation *a);
 
 /* The fitters, for an animation that has its mesh and tolerance. If `may_give_up`, bones stop as
- * soon as it is clear that they will miss, and leave an infinite error. */
+ * soon as they are likely to miss, and leave an infinite error. */
 fem_status bones_fit(animation *a, const reel_track *track, size_t most_bones, bool may_give_up,
                      fem_error *err);
 fem_status morph_fit(animation *a, const reel_track *track, fem_error *err);

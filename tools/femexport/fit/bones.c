@@ -268,8 +268,8 @@ static size_t split_bones(skeleton *k, const double *errors, const uint32_t *pla
     return added;
 }
 
-/* Returns the worst error at the probes and samples. */
-static double grow(skeleton *k)
+/* Returns the worst error at the probes and samples, or infinity once it has over `limit` bones. */
+static double grow(skeleton *k, size_t limit)
 {
     double *errors = FEM_NEW(double, k->bone_capacity), worst = 0;
     uint32_t *places = FEM_NEW(uint32_t, k->bone_capacity);
@@ -282,6 +282,10 @@ static double grow(skeleton *k)
         if (worst <= MARGIN * k->a->tolerance || step == MOST_STEPS || polish == POLISH_STEPS)
             break;
         polish += split_bones(k, errors, places) == 0 || k->a->bone_count == k->bone_capacity;
+        if (k->a->bone_count > limit) {
+            worst = HUGE_VAL;
+            break;
+        }
     }
     free(errors);
     free(places);
@@ -296,14 +300,16 @@ static fem_status fit_in_rounds(bone_fitter *b, bool may_give_up, fem_error *err
         double before = a->error;
         add_samples(b);
         add_probes(b);
-        bool hopeless = grow(&b->k) > HOPELESS * a->tolerance;
-        if (hopeless && may_give_up) {
+        /* The whole recording tends to need twice the bones that its first samples do. */
+        size_t half = (b->k.piece_count + b->k.bone_capacity + 1) / 2;
+        double worst = grow(&b->k, may_give_up && round == 0 ? half : SIZE_MAX);
+        if (may_give_up && worst > a->tolerance) {
             a->error = HUGE_VAL;
             break;
         }
         skeleton_weigh_rest(&b->k, b->is_probe);
         FEM_TRY(play(b, err));
-        if (hopeless && a->error > before / HOPELESS)
+        if (worst > HOPELESS * a->tolerance && a->error > before / HOPELESS)
             break;
     }
     return FEM_OK;

@@ -4,7 +4,7 @@
  * The targets are an orthogonal basis for those vectors, built by Gram-Schmidt in the order of
  * time: a frame that the targets so far cannot reach within the tolerance adds what it lacks.
  * Unlike principal components this bounds the largest error, needs one pass, and never uses a
- * later shape at an earlier frame, so a crack stays exactly shut until it opens. */
+ * later shape at an earlier frame, so a crack stays shut until it opens. */
 #include "fit/animation.h"
 
 #include <string.h>
@@ -28,6 +28,7 @@ typedef struct {
     size_t length;        /* of a vector, padded to whole blocks */
     double normal_weight; /* the length [m] that a unit normal counts as */
     float *vector;
+    float greatest[MOST_TARGETS]; /* weight so far */
 } morph_fitter;
 
 /* Short sums in lanes of floats are fast, and adding those up in double keeps them accurate. */
@@ -126,7 +127,7 @@ static bool express(morph_fitter *m, double looseness, float *weights)
         measure(m, &error, &normal_error);
         double left = sqrt(dot(m->vector, m->vector, m->length));
         if (left > ROUNDING * whole) {
-            if (a->target_count == MOST_TARGETS)
+            if (a->target_count == MOST_TARGETS - 1) /* one is kept for the offset */
                 return false;
             float *target = FEM_NEW(float, m->length);
             for (size_t i = 0; i < m->length; i++)
@@ -140,7 +141,7 @@ static bool express(morph_fitter *m, double looseness, float *weights)
     return true;
 }
 
-static bool run_through(morph_fitter *m, double looseness, float *peaks)
+static bool run_through(morph_fitter *m, double looseness)
 {
     animation *a = m->a;
     motion node = {.rotation = fem_mat_identity()};
@@ -154,28 +155,51 @@ static bool run_through(morph_fitter *m, double looseness, float *peaks)
         load_vector(m, &played);
         if (m->shot.present && !express(m, looseness, weights))
             return false;
-        for (size_t k = 0; k < a->target_count; k++)
-            peaks[k] = fmaxf(peaks[k], fabsf(weights[k]));
+        for (size_t k = 0; k < a->target_count; k++) {
+            a->least[k] = fminf(a->least[k], weights[k]);
+            m->greatest[k] = fmaxf(m->greatest[k], weights[k]);
+        }
         sink_write(&a->keys, &key, sizeof key);
         sink_write(&a->weights, weights, sizeof weights);
     }
     return true;
 }
 
-/* Scales the targets so that their weights lie between -1 and 1, and normals are plain again. */
-static void scale_targets(morph_fitter *m, const float *peaks)
+/* Blender and some engines clamp weights to the range 0 to 1. So each target is scaled to its span
+ * of weights, and one more, always at weight 1, holds the sum of all at their least. */
+static void fit_weights_to_unit_range(morph_fitter *m)
 {
     animation *a = m->a;
+    size_t count = a->target_count;
+    for (size_t k = 0; k < count; k++) {
+        a->spans[k] = m->greatest[k] - a->least[k];
+        if (a->least[k] == 0)
+            continue;
+        if (a->target_count == count) {
+            a->targets[a->target_count++] = FEM_NEW(float, m->length);
+            a->least[count] = -1;
+            a->spans[count] = 1;
+        }
+        subtract(a->targets[count], -a->least[k], a->targets[k], m->length);
+    }
     size_t normals_start = 3 * m->track->subject->place_count;
     for (size_t k = 0; k < a->target_count; k++) {
-        for (size_t i = 0; i < m->length; i++)
-            a->targets[k][i] *= i < normals_start ? peaks[k] : (float)(peaks[k] / m->normal_weight);
-        a->scales[k] = 1 / peaks[k];
+        float *target = a->targets[k], largest = 0;
+        for (size_t i = 0; i < normals_start; i++) {
+            target[i] *= a->spans[k];
+            largest = FEM_MAX(largest, fabsf(target[i]));
+        }
+        for (size_t i = normals_start; i < m->length; i++)
+            target[i] *= (float)(a->spans[k] / m->normal_weight);
+        a->swing += largest;
     }
 }
 
-static fem_status start_over(animation *a, fem_error *err)
+static fem_status start_over(morph_fitter *m, fem_error *err)
 {
+    animation *a = m->a;
+    memset(a->least, 0, sizeof a->least);
+    memset(m->greatest, 0, sizeof m->greatest);
     while (a->target_count > 0)
         free(a->targets[--a->target_count]);
     a->error = 0;
@@ -195,12 +219,11 @@ fem_status morph_fit(animation *a, const reel_track *track, fem_error *err)
     double least = ROUNDING * fem_length(fem_box_size(fem_box_of(a->points, s->place_count)));
     double looseness = 1;
     fem_status status = FEM_OK;
-    while ((status = start_over(a, err)) == FEM_OK) {
-        float peaks[MOST_TARGETS] = {0};
+    while ((status = start_over(&m, err)) == FEM_OK) {
         /* The largest error of the points is several times their mean, hence the quarter. */
         m.normal_weight = fem_max(fem_max(a->tolerance, least), 1e-30) / NORMAL_TOLERANCE / 4;
-        if (run_through(&m, looseness, peaks)) {
-            scale_targets(&m, peaks);
+        if (run_through(&m, looseness)) {
+            fit_weights_to_unit_range(&m);
             break;
         }
         looseness = fem_max(looseness * LOOSENING, least / a->tolerance);

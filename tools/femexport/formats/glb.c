@@ -8,8 +8,9 @@
 #include <string.h>
 
 /* What a player's single-precision arithmetic may add to the error: a few roundings at the distance
- * from the origin, and more at the body's own size, to turn it and to sum its targets. */
+ * from the origin, more at the body's own size to turn it, and those of summing its targets. */
 static const double ROUNDING_AFAR = 3 * FLT_EPSILON, ROUNDING_WITHIN = 12 * FLT_EPSILON;
+static const double ROUNDING_OF_TARGETS = 2 * FLT_EPSILON;
 
 enum { KEY_BATCH_BYTES = 1 << 24 };
 
@@ -97,7 +98,7 @@ static void add_weights(glb_writer *w, animation *a, cJSON *mesh, size_t node)
         float weights[MOST_TARGETS];
         spool_read(&a->weights, weights, sizeof weights, f * sizeof weights);
         for (size_t k = 0; k < a->target_count; k++)
-            weights[k] *= a->scales[k];
+            weights[k] = (weights[k] - a->least[k]) / a->spans[k];
         if (f == 0)
             gltf_set_floats(mesh, "weights", weights, (int)a->target_count);
         sink_write(&w->g.buffer, weights, a->target_count * sizeof *weights);
@@ -157,7 +158,8 @@ static size_t add_skin(glb_writer *w, animation *a, const char *name, cJSON *mes
 static void report(job *j, const reel_track *track, const animation *a, const char *name)
 {
     double size = fem_length(fem_box_size(fem_box_of(a->points, track->subject->place_count)));
-    double rounding = track->rounding + ROUNDING_AFAR * track->reach + ROUNDING_WITHIN * size;
+    double rounding = track->rounding + ROUNDING_AFAR * track->reach + ROUNDING_WITHIN * size +
+                      ROUNDING_OF_TARGETS * a->swing;
     j->error = fem_max(j->error, a->error + rounding);
     size_t count = a->bone_count + a->target_count;
     if (count == 0)

@@ -108,12 +108,12 @@ $(BUILD)/share/man/man1/%.1: %.1.scd
 	scdoc < $< > $@
 
 # MODEL reaches the shell through the environment, so any file name works.
-export MODEL VIEWER
+export MODEL
 demo:
 	@$(SETUP) build demo $(WITH_VIEWER)
 	@echo "Building into $(BUILD)/bin."
 	@$(MAKE) $(AGAIN) -s all
-	@$(WITH_PROGRAMS) .ci/demo out $${MODEL:+"$$MODEL"}
+	@$(WITH_PROGRAMS) VIEWER=$(VIEWER) .ci/demo out $${MODEL:+"$$MODEL"}
 
 # The slowest come first, so that the cores finish together.
 TESTS ?= $(wildcard tests/physics/*.bats) \

@@ -8,6 +8,8 @@ static const fem_look OBSTACLE = {{0.36F, 0.39F, 0.44F, 1}, 0, 0.7F};
 static const fem_look UNMEASURED = {{0.5F, 0.5F, 0.5F, 1}, 0, 0.6F}; /* such as stress, if rigid */
 static const fem_look DIAGRAM = {{1, 1, 1, 1}, 0, 0.65F};
 
+#define SMALL_BALL 20.0 /* the radius under which the facets of a hull do not show [pixels] */
+
 /* What an importer makes up for a model that has no material. */
 static bool is_plain(const fem_surface *surface, size_t look)
 {
@@ -83,12 +85,32 @@ static void find_shards(figure *body, const fem_actor *actor)
     body->offsets = FEM_NEW(fem_vec3, body->shard_count);
 }
 
+static void coarsen_ball(figure *body, const fem_actor *actor)
+{
+    const fem_hull *hull = &actor->hull;
+    const fem_surface *fine = &body->drawing.surface;
+    if (actor->rigid.shape != FEM_RIGID_SPHERE || fine->look_count > 1 ||
+        body->images[0] != FEM_NONE || hull->vertex_count > fine->vertex_count ||
+        hull->triangle_count > fine->triangle_count)
+        return;
+    fem_surface *coarse = &body->coarse;
+    body->fine = *coarse = *fine;
+    coarse->vertex_count = hull->vertex_count;
+    coarse->positions = hull->positions;
+    coarse->triangle_count = hull->triangle_count;
+    coarse->triangles = hull->triangles;
+    coarse->normals = fem_pool_alloc(&body->drawing.pool, hull->vertex_count, sizeof(float[3]));
+    for (size_t v = 0; v < hull->vertex_count; v++)
+        fem_to_floats(coarse->normals[v], fem_unit(hull->positions[v]));
+}
+
 fem_status figure_start(figure *body, const fem_actor *actor, size_t *plain_count, scenery *set,
                         fem_error *err)
 {
     FEM_TRY(fem_drawing_start(&body->drawing, actor, err));
     dress(body, actor, plain_count, set);
     find_shards(body, actor);
+    coarsen_ball(body, actor);
     return FEM_OK;
 }
 
@@ -128,8 +150,13 @@ static void draw_apart(figure *body, double explode)
     free(boxes);
 }
 
-void figure_pose(figure *body, const fem_actor *actor, double explode)
+void figure_pose(figure *body, const fem_actor *actor, const camera *view, double explode)
 {
+    if (body->coarse.vertex_count > 0) {
+        double distance = fem_distance(actor->poses->translation, camera_eye(view));
+        double radius = actor->rigid.half_size.x / distance * view->height / (2 * CAMERA_SLOPE);
+        body->drawing.surface = radius < SMALL_BALL ? body->coarse : body->fine;
+    }
     body->actor = actor;
     body->apart = explode > 0 && body->drawing.cell_count > 1;
     fem_drawing_pose(&body->drawing, actor);
@@ -238,7 +265,8 @@ void figure_draw(figure *body, const field *quantity, scenery *set)
     for (uint32_t look = 0; look < surface->look_count; look++) {
         scenery_batch batch = figure_batch(body, quantity, look);
         batch.span.first = set->indices.count;
-        for (uint32_t i = body->by_look.start[look]; i < body->by_look.start[look + 1]; i++) {
+        size_t end = FEM_MIN(body->by_look.start[look + 1], surface->triangle_count);
+        for (size_t i = body->by_look.start[look]; i < end; i++) {
             uint32_t t = body->by_look.members[i];
             for (int c = 0; c < 3 && (body->apart || !drawing->triangle_hidden[t]); c++)
                 FEM_PUSH(set->indices, (uint32_t)body->first_vertex + surface->triangles[t][c]);

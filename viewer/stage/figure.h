@@ -4,6 +4,7 @@
 
 #include "base/sets.h"
 #include "body/drawing.h"
+#include "stage/camera.h"
 #include "stage/field.h"
 #include "stage/scenery.h"
 
@@ -21,6 +22,10 @@ typedef struct {
     uint32_t *images;      /* of each look, in the scenery; or FEM_NONE */
     uint32_t *cell_shards; /* cells that no marked crack parts make one shard */
     size_t shard_count;
+
+    /* For a plain rigid ball: its own surface, and its hull, which stands in while it looks small.
+     */
+    fem_surface fine, coarse;
 
     /* Made when first drawn. */
     figure_edges cage, cracks;
@@ -43,7 +48,7 @@ fem_status figure_start(figure *body, const fem_actor *actor, size_t *plain_coun
 void figure_free(figure *body);
 
 /* Moves the shards apart by `explode` times their distance from the body's middle. */
-void figure_pose(figure *body, const fem_actor *actor, double explode);
+void figure_pose(figure *body, const fem_actor *actor, const camera *view, double explode);
 
 /* Adds the skin's vertices and batches. A quantity needs `node_values`. */
 void figure_draw(figure *body, const field *quantity, scenery *set);

@@ -33,8 +33,8 @@ static void clear(scenery *set, const stage_style *style, const stage_place *pla
         set->section[3] = 1;
 }
 
-static fem_status draw_skins(stage *shown, const fem_playback *playback, const stage_style *style,
-                             fem_error *err)
+static fem_status draw_skins(stage *shown, const fem_playback *playback, const camera *view,
+                             const stage_style *style, fem_error *err)
 {
     for (size_t b = 0; b < shown->figure_count; b++) {
         figure *body = &shown->figures[b];
@@ -42,7 +42,7 @@ static fem_status draw_skins(stage *shown, const fem_playback *playback, const s
         body->actor = NULL;
         if (!actor->present)
             continue;
-        figure_pose(body, actor, style->explode);
+        figure_pose(body, actor, view, style->explode);
         body->first_colour = 5 * b; /* shares no factor with the palette's size */
         if (shown->quantity->unit) {
             body->node_values =
@@ -115,7 +115,7 @@ fem_status stage_set(stage *shown, const fem_playback *playback, const stage_sty
     shown->quantity = &FIELDS[style->colouring];
     shown->peak = 0;
 
-    FEM_TRY(draw_skins(shown, playback, style, err));
+    FEM_TRY(draw_skins(shown, playback, &place->view, style, err));
     for (size_t b = 0; b < shown->figure_count; b++)
         if (shown->figures[b].actor)
             draw_details(shown, &shown->figures[b], style, playback->frame.time);

@@ -9,6 +9,8 @@ start_display() {
     DISPLAY=:$(cat "$BATS_FILE_TMPDIR/display")
     export DISPLAY
     unset WAYLAND_DISPLAY
+    # Mesa leaks a few bytes when it is unloaded, which would fail a sanitized build.
+    export LSAN_OPTIONS=detect_leaks=0
 }
 
 teardown_file() {

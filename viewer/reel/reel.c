@@ -4,7 +4,10 @@
 #include "reel/subject.h"
 
 #include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <time.h>
 
 enum { MOST_STEADYING_FRAMES = 30 };
 
@@ -26,6 +29,7 @@ struct reel {
     fem_chunk arriving;
 
     /* Shared. */
+    atomic_bool closing;
     pthread_mutex_t lock;
     pthread_cond_t news;
     FEM_LIST(entry) entries;
@@ -78,18 +82,9 @@ static fem_status take_chunk(reel *film, fem_error *err)
     return FEM_OK;
 }
 
-/* The thread can be cancelled only while it waits for input, when it holds no lock of ours and
- * the reel owns all that has been stored. */
-static void allow_cancelling(bool allowed)
-{
-    int before = 0;
-    pthread_setcancelstate(allowed ? PTHREAD_CANCEL_ENABLE : PTHREAD_CANCEL_DISABLE, &before);
-}
-
 static fem_status read_all(reel *film, fem_error *err)
 {
     FEM_TRY(fem_scene_read(&film->scene, film->input, err));
-    allow_cancelling(false);
     FEM_TRY(fem_playback_start(&film->scout, &film->scene, err));
     if (!film->scene.recorded) {
         note_frame(film, 0);
@@ -99,17 +94,16 @@ static fem_status read_all(reel *film, fem_error *err)
         FEM_TRY(store_make_spool(&film->disk, err));
         FEM_TRY(fem_scene_write(&film->scene, &film->disk.spool, err));
     }
-    for (;;) {
+    while (!film->closing) {
         bool done = false;
-        allow_cancelling(true);
-        fem_status status = fem_reader_next(film->input, &film->arriving, &done, err);
-        allow_cancelling(false);
-        if (status == FEM_OK && done && film->scout.frame_count == 0)
-            return fem_fail(err, FEM_BAD_INPUT, "the recording has no frame: run femstep again");
-        if (status != FEM_OK || done)
-            return status;
+        FEM_TRY(fem_reader_next(film->input, &film->arriving, &done, err));
+        if (done)
+            break;
         FEM_TRY(take_chunk(film, err));
     }
+    if (film->scout.frame_count == 0)
+        return fem_fail(err, FEM_BAD_INPUT, "the recording has no frame: run femstep again");
+    return FEM_OK;
 }
 
 static void *scout(void *context)
@@ -143,13 +137,28 @@ fem_status reel_open(reel **opened, fem_reader *input, fem_error *err)
     return FEM_OK;
 }
 
+static void on_nudge(int number)
+{
+    (void)number;
+}
+
+/* A signal makes a read that is waiting fail. One can come just before the read, hence the loop. */
+static void stop_scout(reel *film)
+{
+    film->closing = true;
+    sigaction(SIGURG, &(struct sigaction){.sa_handler = on_nudge}, NULL);
+    while (!reel_poll(film).ended) {
+        pthread_kill(film->thread, SIGURG);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    pthread_join(film->thread, NULL);
+}
+
 void reel_close(reel *film)
 {
     if (!film)
         return;
-    if (!reel_poll(film).ended)
-        pthread_cancel(film->thread);
-    pthread_join(film->thread, NULL);
+    stop_scout(film);
     pthread_cond_destroy(&film->news);
     pthread_mutex_destroy(&film->lock);
     fem_playback_free(&film->playback);

@@ -46,7 +46,6 @@ void headless_stop(headless *egl)
         eglMakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
         eglDestroyContext(egl->display, egl->context);
     }
-    if (egl->display)
-        eglTerminate(egl->display);
+    /* The display is left open: unloading Mesa only turns its static memory into leaks. */
     *egl = (headless){0};
 }

@@ -9,9 +9,10 @@ static const char MESH_VERTEX[] = GLSL(
     uniform mat4 to_clip;
     uniform vec4 section;
     invariant gl_Position;
-    out vec3 position, normal, paint;
+    centroid out vec3 position, normal; /* on the triangle even at its edge, for the shadows */
+    out vec3 on_plane, paint;
     void main() {
-        position = vertex_position;
+        position = on_plane = vertex_position;
         normal = vertex_normal;
         paint = vertex_paint;
         gl_Position = to_clip * vec4(position, 1);
@@ -92,7 +93,8 @@ static const char SHADOWS[] = GLSL(
 /* A warm key, a cool sky, light off the ground and a rim from behind. Highlights are GGX with
  * Schlick's Fresnel term. */
 static const char BODY_FRAGMENT[] = GLSL(
-    in vec3 position, normal, paint;
+    centroid in vec3 position, normal;
+    in vec3 on_plane, paint;
     out vec4 pixel;
     uniform int paint_kind, textured;
     uniform sampler2D image;
@@ -121,7 +123,7 @@ static const char BODY_FRAGMENT[] = GLSL(
     }
     void main() {
         vec3 v = normalize(eye - position);
-        vec3 facet = normalize(cross(dFdx(position), dFdy(position)) / reach);
+        vec3 facet = normalize(cross(dFdx(on_plane), dFdy(on_plane)) / reach);
         vec3 n = dot(normal, normal) > 1e-8 ? normalize(normal) : facet;
         n = dot(n, facet) < 0.0 ? -n : n;
         vec3 colour = albedo(), diffuse = colour * (1.0 - finish.x);

@@ -1,5 +1,6 @@
 #include "stage/figure.h"
 
+#include "body/dressing.h"
 #include "stage/palette.h"
 
 #include <string.h>
@@ -61,9 +62,15 @@ static void dress(figure *body, const fem_actor *actor, size_t *plain_count, sce
     fem_look own = actor->rigid.fixed ? OBSTACLE : (fem_look){{0, 0, 0, 1}, 0, 0.42F};
     if (!actor->rigid.fixed)
         palette_pick(own.colour, (*plain_count)++);
+    /* Inner faces change with the outer ones, unless they were given a look of their own. */
+    fem_look usual = fem_look_inside(surface->looks[0], false);
     for (size_t i = 0; i < surface->look_count; i++)
         if (!is_inner_look(body, i))
             body->looks[i] = own;
+        else if (body->images[i] == FEM_NONE &&
+                 fem_distance(fem_from_floats(surface->looks[i].colour),
+                              fem_from_floats(usual.colour)) == 0)
+            body->looks[i] = fem_look_inside(own, false);
 }
 
 static void find_shards(figure *body, const fem_actor *actor)

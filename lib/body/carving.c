@@ -10,9 +10,10 @@
  * WALL_BUDGET triangles in the body. They are made throughout the box round it, which bounds how
  * far a slender body is allowed for. */
 static const double EDGES_PER_GRAIN = 6;
-static const double WALL_BUDGET = 24000;
+static const double WALL_BUDGET = 20000;
 static const double LEAST_SHARE_OF_BOX = 0.15;
-static const double FINEST = 0.03;               /* of the edge that smooth walls get */
+static const double FINEST = 0.008; /* of the body's diagonal: finer detail would go unseen */
+enum { MENDED_HALVINGS = 3 };
 static const double FLAT = 1e-7;                 /* of an edge: rounding */
 static const double AREA_PER_SQUARE_EDGE = 0.17; /* the mean that halving long edges leaves */
 
@@ -53,14 +54,23 @@ static double area_within(const fem_complex *walls, fem_box box)
     return area;
 }
 
-/* Halving a thin triangle gives many thin ones, so the shapes are mended while they are few. */
+static fem_box padded(fem_box box, double margin)
+{
+    fem_vec3 pad = fem_vec(margin, margin, margin);
+    return (fem_box){fem_sub(box.low, pad), fem_add(box.high, pad)};
+}
+
+/* Halving a thin triangle gives many thin ones, so the shapes are mended while they are few. That
+ * takes room, as points on the border of what is kept cannot be removed. */
 static void refine_evenly(fem_complex *walls, double edge, fem_box box)
 {
-    for (double coarse = 8 * edge; coarse > 1.5 * edge; coarse /= 2) {
-        fem_complex_refine(walls, coarse, box);
-        fem_complex_tidy(walls, (fem_tidying){0.6 * coarse, 1.2 * coarse, FLAT * edge, 0, 0});
+    for (int halvings = MENDED_HALVINGS; halvings > 0; halvings--) {
+        double coarse = ldexp(edge, halvings);
+        fem_complex_refine(walls, coarse, padded(box, coarse / 2));
+        fem_complex_tidy(walls, (fem_tidying){0.6 * coarse, coarse, FLAT * edge, 0, 0});
     }
     fem_complex_refine(walls, edge, box);
+    fem_complex_tidy(walls, (fem_tidying){0.2 * edge, edge, FLAT * edge, 0, 0});
 }
 
 static void shape_walls(fem_pattern *pattern, const fem_cracks *cracks, uint32_t crack, fem_box box,
@@ -69,19 +79,20 @@ static void shape_walls(fem_pattern *pattern, const fem_cracks *cracks, uint32_t
     const fem_crack_shape *shape = &cracks->shapes[crack];
     double height = detail.rough ? fem_max(shape->height, 0) : 0;
     /* Walls that are left out must stay clear of the body and the anchor, which both may move. */
-    double margin = 2 * height + 1e-3 * detail.wall_edge;
-    box = fem_box_include(box, pattern->anchor);
-    box.low = fem_sub(box.low, fem_vec(margin, margin, margin));
-    box.high = fem_add(box.high, fem_vec(margin, margin, margin));
+    box = padded(fem_box_include(box, pattern->anchor), 2 * height + 1e-3 * detail.wall_edge);
     double edge = detail.wall_edge;
     if (height > 0) {
         fem_vec3 size = fem_box_size(box);
         double share = fem_clamp(volume / (size.x * size.y * size.z), LEAST_SHARE_OF_BOX, 1);
         double area = share * area_within(&pattern->walls, box) * (double)cracks->crack_count;
         double affordable = sqrt(area / (WALL_BUDGET * AREA_PER_SQUARE_EDGE));
-        edge = fem_clamp(fem_max(shape->grain / EDGES_PER_GRAIN, affordable), FINEST * edge, edge);
+        double finest = fem_max(FINEST * fem_length(size), affordable);
+        edge = fem_min(edge, fem_max(shape->grain / EDGES_PER_GRAIN, finest));
     }
     refine_evenly(&pattern->walls, edge, box);
+    if (detail.wall_tolerance > 0)
+        fem_complex_tidy(&pattern->walls,
+                         (fem_tidying){edge / 2, edge, detail.wall_tolerance, 0, 0});
     fem_complex_drop_unused(&pattern->walls);
     fem_pattern_roughen(pattern, (fem_roughness){height, shape->grain, cracks->seeds[crack]});
 }

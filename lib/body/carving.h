@@ -12,7 +12,8 @@
 
 typedef struct {
     double outer_edge, wall_edge; /* longer edges are split [m] */
-    bool rough;                   /* then walls are also as fine as their roughness needs */
+    double wall_tolerance; /* by which walls that are finer than that may be simplified [m] */
+    bool rough;            /* then walls are also as fine as their roughness needs */
 } fem_detail;
 
 typedef struct {

@@ -1,13 +1,15 @@
 #include "body/dressing.h"
 
+#include "base/random.h"
 #include "base/sets.h"
 #include "geometry/triangles.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* Inner facets that meet at less than about 25 degrees are shaded as one surface. */
+/* Walls that meet at less than about 25 degrees are shaded as one surface. */
 static const double SMOOTH_COSINE = 0.9;
+static const double CRISPNESS = 8;
 /* A fresh break is paler and greyer than the outside, and a textured model gets plain plaster. */
 static const float PLASTER[3] = {0.62F, 0.58F, 0.52F};
 static const float PLASTER_SHARE = 0.35F;
@@ -18,9 +20,18 @@ struct fem_dresser {
     const fem_surface *model;
     const fem_cracks *cracks;
     double tile;
-    fem_vec3 *normals; /* of each inner facet */
+    fem_vec3 *normals; /* of each inner facet, as it was before roughening */
     fem_groups around; /* each point's corners of inner facets, as 3 * facet + corner */
 };
+
+static fem_vec3 smooth_normal(const fem_dresser *dresser, const fem_facet *facet)
+{
+    const fem_cracks *cracks = dresser->cracks;
+    fem_triangles walls = {cracks->wall_point_count, cracks->wall_points, cracks->wall_count,
+                           cracks->walls};
+    return fem_unit(facet->crack == FEM_NONE ? fem_facet_area(dresser->cut, facet)
+                                             : fem_triangle_area(&walls, facet->source));
+}
 
 fem_dresser *fem_dresser_new(const fem_complex *cut, const fem_surface *model,
                              const fem_cracks *cracks, double tile)
@@ -31,7 +42,7 @@ fem_dresser *fem_dresser_new(const fem_complex *cut, const fem_surface *model,
     *dresser = (fem_dresser){cut, model, cracks, tile, FEM_NEW(fem_vec3, count), {0}};
     for (size_t f = 0; f < count; f++) {
         const fem_facet *facet = &cut->facets.items[f];
-        dresser->normals[f] = fem_unit(fem_facet_area(cut, facet));
+        dresser->normals[f] = smooth_normal(dresser, facet);
         for (size_t i = 0; i < 3; i++)
             points[3 * f + i] = fem_facet_is_inner(facet) ? facet->corners[i] : FEM_NONE;
     }
@@ -81,30 +92,31 @@ static fem_dress dress_outer(const fem_surface *model, uint32_t triangle, fem_ve
     return dress;
 }
 
+/* On a rough wall a few facets outweigh the rest at each point. That shades about as crisply as
+ * flat facets would, with a sixth of the vertices. */
 static fem_vec3 inner_normal(const fem_dresser *dresser, size_t own, uint32_t point)
 {
     const fem_facet *facets = dresser->cut->facets.items;
+    uint32_t crack = facets[own].crack;
+    bool rough = crack != FEM_NONE && dresser->cracks->shapes[crack].height > 0;
     fem_vec3 sum = fem_vec(0, 0, 0);
     for (uint32_t i = dresser->around.start[point]; i < dresser->around.start[point + 1]; i++) {
-        uint32_t other = dresser->around.members[i] / 3;
-        if (facets[other].sides[0] == facets[own].sides[0] &&
-            facets[other].sides[1] == facets[own].sides[1] &&
-            fem_dot(dresser->normals[other], dresser->normals[own]) >= SMOOTH_COSINE)
-            sum = fem_add(sum, fem_facet_area(dresser->cut, &facets[other]));
+        uint32_t corner = dresser->around.members[i], other = corner / 3;
+        if (facets[other].sides[0] != facets[own].sides[0] ||
+            facets[other].sides[1] != facets[own].sides[1] ||
+            fem_dot(dresser->normals[other], dresser->normals[own]) < SMOOTH_COSINE)
+            continue;
+        double weight =
+            rough ? pow(fem_random_between(&(fem_random){corner}, 0.1, 1), CRISPNESS) : 1;
+        sum = fem_add_scaled(sum, weight, fem_facet_area(dresser->cut, &facets[other]));
     }
     return fem_length(sum) > 0 ? fem_unit(sum) : fem_vec(0, 1, 0);
 }
 
 /* The texture is projected along the nearest of 26 directions to the smooth wall's normal, so it
  * runs on across a wall and is stretched by at most a sixth. */
-static fem_vec3 projection(const fem_dresser *dresser, size_t index)
+static fem_vec3 projection(fem_vec3 normal)
 {
-    const fem_facet *facet = &dresser->cut->facets.items[index];
-    const fem_cracks *cracks = dresser->cracks;
-    fem_triangles walls = {cracks->wall_point_count, cracks->wall_points, cracks->wall_count,
-                           cracks->walls};
-    fem_vec3 normal = facet->crack == FEM_NONE ? dresser->normals[index]
-                                               : fem_unit(fem_triangle_area(&walls, facet->source));
     double tilt = sin(FEM_PI / 8);
     for (int i = 0; i < 3; i++)
         normal.at[i] = (normal.at[i] > tilt) - (normal.at[i] < -tilt);
@@ -117,7 +129,7 @@ fem_dress fem_dresser_corner(const fem_dresser *dresser, size_t index, int corne
     fem_vec3 point = fem_facet_corner(dresser->cut, facet, corner);
     if (!fem_facet_is_inner(facet))
         return dress_outer(dresser->model, facet->source, point);
-    fem_vec3 along = projection(dresser, index), right = fem_perpendicular(along);
+    fem_vec3 along = projection(dresser->normals[index]), right = fem_perpendicular(along);
     fem_vec3 arm = fem_scale(fem_sub(point, dresser->model->positions[0]), 1 / dresser->tile);
     fem_dress dress = {
         .uv = {(float)fem_dot(arm, right), (float)fem_dot(arm, fem_cross(along, right))}};

@@ -134,7 +134,7 @@ void fem_skin_cut(fem_skin *skin, fem_pool *pool, const fem_cracks *cracks, fem_
     double edge = LONGEST_EDGE * fem_mesh_spacing(mesh),
            shortest = SHORTEST_EDGE * fem_length(size);
     fem_carving carving =
-        fem_carve(&FEM_TRIANGLES_OF(model), cracks, hosts, (fem_detail){edge, edge, true});
+        fem_carve(&FEM_TRIANGLES_OF(model), cracks, hosts, (fem_detail){edge, edge, 0, true});
     fem_carving_assign(&carving, mesh, cracks->tet_cells);
     fem_complex_tidy(&carving.complex, (fem_tidying){shortest, 2 * edge, shortest, shortest, 0});
 

@@ -3,7 +3,7 @@
 
 /* A point this near a diagonal, relative to its length, blocks it. Points along a cut edge are in
  * line only to within rounding. */
-static const double IN_LINE = 1e-10;
+static const double IN_LINE = 2e-8;
 static const double BLOCKED = -2; /* taken off the shape of an ear, which lies in [-1, 1] */
 
 typedef struct {

@@ -5,10 +5,10 @@
 #include "cut/complex.h"
 
 typedef struct {
-    double shortest;    /* edges under this are collapsed, and facets a third as high are flipped */
-    double longest;     /* no new edge is longer */
-    double tolerance;   /* how far one change may move the surface */
-    double minute;      /* edges up to this long go whatever that does to the shapes round them */
+    double shortest;  /* edges under this are collapsed, and facets a third as high are dissolved */
+    double longest;   /* no new edge is longer */
+    double tolerance; /* how far one change may move the surface */
+    double minute;    /* edges up to this long go whatever that does to the shapes round them */
     size_t fixed_count; /* the points before this one all stay */
 } fem_tidying;
 

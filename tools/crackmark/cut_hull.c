@@ -4,9 +4,10 @@
 
 /* In spacings of the mesh. Walls are flat until they bend, so they can be coarse. */
 static const double WALL_EDGE = 4;
-static const double TOLERANCE = 0.03; /* how far removing one vertex may move the hull */
-static const double MINUTE = 1e-3;    /* a length or a change that no contact would notice */
-static const double SLIVER = 0.35;    /* of the hull's own mean edge */
+static const double WALL_TOLERANCE = 0.15; /* for curved ones, whose two sides move alike */
+static const double TOLERANCE = 0.03;      /* how far removing one vertex may move the hull */
+static const double MINUTE = 1e-3;         /* a length or a change that no contact would notice */
+static const double SLIVER = 0.35;         /* of the hull's own mean edge */
 
 /* A face of the mesh between two cells. */
 typedef struct {
@@ -25,7 +26,8 @@ typedef struct {
 
 fem_carving fem_hull_carve(const fem_stock *stock, const fem_cracks *cracks, fem_hosts *hosts)
 {
-    fem_detail detail = {HUGE_VAL, WALL_EDGE * stock->spacing, false};
+    fem_detail detail = {HUGE_VAL, WALL_EDGE * stock->spacing, WALL_TOLERANCE * stock->spacing,
+                         false};
     return fem_carve(&FEM_TRIANGLES_OF(stock->hull), cracks, hosts, detail);
 }
 

@@ -1,12 +1,17 @@
 #include "faces.h"
 
+#include "base/map.h"
 #include "base/sets.h"
 #include "ledger.h"
+
+enum { LONGEST_CHAIN = 40 };
 
 typedef struct {
     const fem_cracks *cracks;
     fem_triangles walls;
     fem_tree tree;
+    fem_map firsts; /* by pair of sides, the first of a chain of walls, of any crack */
+    uint32_t *nexts;
 
     /* What is sought. Sides of FEM_NONE accept any wall of the crack. */
     uint32_t crack, sides[2];
@@ -82,12 +87,28 @@ static double to_wall(const void *context, uint32_t wall, fem_vec3 point)
     return fem_dot(gap, gap);
 }
 
+/* Most pairs of regions have a few large walls, which the tree is slow to tell from all others. */
+static uint32_t nearest_wall(const wall_search *search, fem_vec3 point)
+{
+    uint32_t wall = fem_map_get(&search->firsts, fem_edge_key(search->sides[0], search->sides[1]));
+    uint32_t nearest = FEM_NONE;
+    double least = HUGE_VAL;
+    for (int tried = 0; wall != FEM_NONE; wall = search->nexts[wall], tried++) {
+        if (tried == LONGEST_CHAIN)
+            return fem_tree_nearest(&search->tree, point, HUGE_VAL, to_wall, search);
+        double square = to_wall(search, wall, point);
+        nearest = square < least ? wall : nearest;
+        least = fem_min(least, square);
+    }
+    return nearest;
+}
+
 /* Cells that absorbed others can meet where the pattern has no wall between them. The nearest wall
  * serves then, turned the way the face is. */
 static fem_vec3 normal_at(wall_search *search, const fem_stock *stock, size_t face)
 {
     fem_vec3 point = fem_stock_face_point(stock, face);
-    uint32_t wall = fem_tree_nearest(&search->tree, point, HUGE_VAL, to_wall, search);
+    uint32_t wall = nearest_wall(search, point);
     if (wall != FEM_NONE)
         return fem_scale(fem_unit(fem_triangle_area(&search->walls, wall)),
                          search->cracks->wall_sides[wall][0] == search->sides[0] ? 1 : -1);
@@ -105,8 +126,14 @@ static wall_search start_search(const fem_cracks *cracks)
                           .walls = {cracks->wall_point_count, cracks->wall_points,
                                     cracks->wall_count, cracks->walls}};
     fem_box *boxes = FEM_NEW(fem_box, cracks->wall_count);
-    for (size_t w = 0; w < cracks->wall_count; w++)
+    search.nexts = FEM_NEW(uint32_t, cracks->wall_count);
+    for (uint32_t w = 0; w < cracks->wall_count; w++) {
+        uint32_t *first = fem_map_at(
+            &search.firsts, fem_edge_key(cracks->wall_sides[w][0], cracks->wall_sides[w][1]));
+        search.nexts[w] = *first;
+        *first = w;
         boxes[w] = fem_triangle_box(&search.walls, w);
+    }
     search.tree = fem_tree_build(boxes, cracks->wall_count);
     free(boxes);
     return search;
@@ -140,5 +167,7 @@ void fem_faces_mark(fem_cracks *cracks, size_t *claims, fem_pool *pool, const fe
         fem_to_floats(cracks->face_normals[f], normal_at(&search, stock, face));
     }
     fem_tree_free(&search.tree);
+    fem_map_free(&search.firsts);
+    free(search.nexts);
     free(chosen);
 }

@@ -28,12 +28,6 @@ static fem_status parse_method(const fem_option *option, const char *text, fem_e
     return FEM_OK;
 }
 
-static bool names_stream(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return strcmp(path, "-") == 0 || (dot && strcmp(dot, ".fem") == 0);
-}
-
 /* A skin need not enclose anything, so a model that is no solid stays as it is. */
 static void turn_outward(fem_model *model)
 {
@@ -43,15 +37,10 @@ static void turn_outward(fem_model *model)
     fem_solid_free(&solid);
 }
 
-/* Leaves the model empty if the first operand is missing, or is a stream. */
+/* Leaves the model empty if none is named. */
 static fem_status read_model(fem_tool *tool, fem_model *model, const settings *wanted)
 {
     const char *path = fem_tool_operand(tool, 0);
-    if (path && names_stream(path)) {
-        tool->in.paths = tool->operands.items;
-        tool->in.path_count = tool->operands.count;
-        path = NULL;
-    }
     if (!path && (wanted->source.sized || wanted->source.z_up))
         return fem_fail(&tool->err, FEM_USAGE,
                         "--scale, --units and --up are for a model: name one, or leave them out");

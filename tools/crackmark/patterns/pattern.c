@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+static const double LOPSIDED = 1.0731; /* so that no post is halved at the body's centre */
+
 static const fem_pattern_kind *const KINDS[] = {
     &fem_plane_kind,    &fem_points_kind, &fem_line_kind,  &fem_voronoi_kind,
     &fem_anywhere_kind, &fem_radial_kind, &fem_cutter_kind};
@@ -45,7 +47,7 @@ uint32_t fem_walls_add_post(fem_complex *walls, const fem_stock *stock, fem_vec3
     fem_vec3 centre = fem_box_centre(stock->box);
     fem_vec3 level = fem_add(centre, fem_across(fem_sub(point, centre), axis));
     uint32_t foot = fem_complex_add_point(walls, fem_add_scaled(level, -stock->reach, axis));
-    fem_complex_add_point(walls, fem_add_scaled(level, stock->reach, axis));
+    fem_complex_add_point(walls, fem_add_scaled(level, LOPSIDED * stock->reach, axis));
     return foot;
 }
 

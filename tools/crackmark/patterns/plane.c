@@ -1,3 +1,4 @@
+#include "base/random.h"
 #include "patterns/pattern.h"
 
 #include <string.h>
@@ -21,6 +22,9 @@ static void draw(fem_drafting *job)
         return;
     fem_vec3 axis = fem_perpendicular(normal), along = fem_cross(axis, normal);
     fem_vec3 middle = fem_add_scaled(centre, height, normal);
+    /* Off centre, or the corners that refinement makes would coincide on planes that cross. */
+    middle = fem_add_scaled(
+        middle, stock->size * fem_random_between(&(fem_random){job->seed}, 0, 0.1), along);
     fem_complex *walls = &fem_draft_add(job)->walls;
     uint32_t from =
         fem_walls_add_post(walls, stock, fem_add_scaled(middle, -stock->reach, along), axis);

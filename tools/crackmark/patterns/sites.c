@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 
-enum { CANDIDATES = 6, LLOYD_STEPS = 1, SAMPLES_PER_SITE = 24, LEAST_SAMPLES = 4000 };
+enum { CANDIDATES = 4, LLOYD_STEPS = 1, SAMPLES_PER_SITE = 24, LEAST_SAMPLES = 4000 };
 static const double DEFAULT_SPREAD = 0.1; /* of the body's diagonal */
 static const double NARROWEST = 1.7;      /* cell at an impact, in spacings of the mesh */
 static const double JITTER = 0.2;         /* in spacings: keeps five sites off one sphere */

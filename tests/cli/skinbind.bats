@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# Posing and cutting are checked in detail in tests/unit/crackmark.
+load common
+
+# solids FILE.obj: the number of edges whose sides do not pair up within their object, and the
+# volume of all objects.
+solids() {
+    awk '/^o / { object = $2 }
+        /^v / { at[++n] = $2 " " $3 " " $4; x[n] = $2; y[n] = $3; z[n] = $4 }
+        /^f / {
+            for (i = 2; i <= NF; i++) {
+                a = $i + 0; b = $(i == NF ? 2 : i + 1) + 0; c = $2 + 0
+                edges[object, at[a], at[b]]++; edges[object, at[b], at[a]]--
+                volume += x[c] * (y[a] * z[b] - z[a] * y[b]) + y[c] * (z[a] * x[b] - x[a] * z[b])
+                volume += z[c] * (x[a] * y[b] - y[a] * x[b])
+            }
+        }
+        END { for (e in edges) open += edges[e] != 0; printf "%d %.9g\n", open, volume / 6 }' "$1"
+}
+
+@test "the man page's example runs" {
+    examples skinbind
+    feminfo --check ball.fem
+}
+
+@test "the cut bunny and pot are closed, and keep their volume" {
+    for shape in 'bunny --triangles 3000' 'pot --res 24'; do
+        read -ra words <<<"$shape"
+        meshgen "${words[@]}" | mesh2tet --res 12 >body.fem
+        femexport body.fem -o whole.obj
+        crackmark --voronoi 15 body.fem | skinbind | femexport -o cut.obj
+        read -r _ whole < <(solids whole.obj)
+        read -r open cut < <(solids cut.obj)
+        [ "$open" = 0 ]
+        within "$cut" "$whole" 0.001%
+    done
+}
+
+@test "binding before femstep, after it or not at all draws the same" {
+    block 6 2 2 0.1 | femassemble --material jelly | crackmark --voronoi 3 --at 9 |
+        femplace --pin box:0,0,0,0,1,1 >bar.fem
+    mkdir before after never
+    skinbind bar.fem | femstep --frames 5 | femexport --frame last -o before/bar.obj
+    femstep --frames 5 bar.fem | skinbind | femexport --frame last -o after/bar.obj
+    femstep --frames 5 bar.fem | femexport --frame last -o never/bar.obj
+    cmp before/bar.obj after/bar.obj
+    cmp before/bar.obj never/bar.obj
+}
+
+@test "a recording that is cut short keeps its frames and fails" {
+    block 2 2 2 0.1 | femassemble | femstep --frames 5 >whole.fem
+    head -c -40 whole.fem >short.fem
+    refuses 1 skinbind skinbind short.fem
+    [ "$(femprobe --columns time refused.out | grep -vc '#')" -ge 5 ]
+}
+
+@test "another model can be the skin, in other units and wound inside out" {
+    block 2 2 2 0.5 >body.fem
+    box_obj 100 0 0 0 100 50 >half.obj
+    refuses 1 '--scale, --units and --up' skinbind half.obj body.fem
+    crackmark --voronoi 2 body.fem | skinbind half.obj --units cm | femexport -o skin.obj
+    read -r open volume < <(solids skin.obj)
+    [ "$open" = 0 ]
+    within "$volume" 0.5 1e-6
+}
+
+@test "a skin from before the cracks is refused until it is bound again" {
+    block 4 2 2 0.1 | skinbind | crackmark --voronoi 2 >stale.fem
+    refuses 1 'skinbind again' femexport stale.fem -o stale.obj
+    skinbind stale.fem | femexport -o fresh.obj
+}
+
+@test "inner faces take a colour and a texture" {
+    block 4 2 2 0.1 | crackmark --voronoi 2 --at 0 >marked.fem
+    printf '# a b\n0 0\n1 1\n' | femplot -o chart.png
+    skinbind --inner-colour 1,0.5,0 --inner-texture chart.png marked.fem | femexport -o bar.glb
+    grep -aq '"name":"[a-z_]*inner"' bar.glb
+    [ "$(wc -c <bar.glb)" -gt "$(wc -c <chart.png)" ]
+    grep -aq 'image/png' bar.glb
+    refuses 1 'not a PNG or JPEG' skinbind --inner-texture marked.fem marked.fem
+}
+
+@test "rigid bodies pass through, and what cannot be bound is named" {
+    mesh2rigid --sphere 0.1 >ball.fem
+    skinbind ball.fem | feminfo --check
+    block 2 2 2 0.1 >body.fem
+    refuses 1 'not made of voxels' skinbind --method trilinear body.fem
+    refuses 1 "named 'other'" skinbind --body other body.fem
+    refuses 2 'barycentric, trilinear, nearest' skinbind --method cubic
+    refuses 2 'for a model' skinbind --scale 2 body.fem
+}

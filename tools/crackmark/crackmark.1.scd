@@ -1,0 +1,164 @@
+crackmark(1)
+
+# NAME
+
+crackmark - mark where and when solid bodies break
+
+# SYNOPSIS
+
+*crackmark* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Reads bodies from the files given, or from standard input, and gives each solid one
+or more cracks. A crack is a pattern, which says where the body can part, and a
+trigger, which says when. *femstep*(1) does the breaking, and *skinbind*(1) cuts the
+visible surface to match. *femview*(1) previews the result with the pieces drawn
+apart.
+
+Patterns cut the body into cells, the smallest pieces it can break into. Several
+patterns in one command combine, and so do those of a second *crackmark*. It works
+before or after *femassemble*(1) and *femplace*(1), and must come before *skinbind*.
+Rigid bodies pass through. What was marked is reported on standard error.
+
+All coordinates are the body's own at rest, in metres.
+
+# PATTERNS
+
+Without one, it is *--voronoi 12*.
+
+*--plane* _px_,_py_,_pz_,_nx_,_ny_,_nz_
+	The plane through the point _p_ with the normal _n_.
+
+*--line* _x_,_y_,_z_,_x_,_y_,_z_[,...]
+	A crack that runs from a line through these points into the body, half way
+	through unless *--depth* is given. It ends where the line does. A line that
+	returns to its first point cuts out a plug.
+
+*--points* _FILE_
+	A crack through the points in a text file, _x y z_ on each line, in any order.
+	Points in a row, or along one side of the body, are taken as a *--line*. Others,
+	such as a ring round the body or points all over a section, outline the crack
+	itself: a surface through them that ends about an element beyond.
+
+*--voronoi* _N_
+	_N_ irregular cells of similar size, from 2 to 4096. A concave body may get a
+	few more, since one cell can hold the tips of two ears. There is at most one for
+	every 10 tetrahedra.
+
+*--anywhere*
+	Cells of about 27 tetrahedra, so that the stress picks the path among them. On
+	a large mesh they are larger: see *--max-cells*.
+
+*--radial* _x_,_y_,_z_
+	Spokes and rings round this point, right through the body, as in a pane of
+	glass.
+
+*--cutter* _FILE_
+	The surface of a model, in any format that *mesh2tet*(1) reads. A closed model
+	cuts out its shape; an open sheet cuts as far as it reaches. Each connected part
+	is a crack of its own.
+
+# SHAPING A PATTERN
+
+Each of these goes after the pattern that it is for.
+
+*--within* _REGION_
+	Marks only the part in the region, which makes a notch of a plane. Voronoi
+	cells are all placed there. Regions are as in *femplace*(1), but for *near:*.
+
+*--impact* _x_,_y_,_z_
+	Crowds the cells of *--voronoi* or *--anywhere* round this point.
+
+*--spread* _METRES_
+	The distance from the impact at which cells are twice as wide. The default is a
+	tenth of the body's diagonal.
+
+*--max-cells* _N_
+	The most cells of *--anywhere*, 400 by default. Each cell adds triangles to
+	collide and to draw.
+
+*--depth* _METRES_
+	How deep a line cuts, or how far a crack reaches past the points that outline it.
+
+*--toward* _x_,_y_,_z_
+	The direction in which a line cuts, by default into the surface under it; or the
+	axis of *--radial*, by default the one along which the body is thinnest.
+
+*--spokes* _N_, *--rings* _N_
+	Of *--radial*: 12 and 4 by default. Rings that would be closer than the mesh
+	allows are left out.
+
+# TRIGGERS
+
+*--strength* _PASCALS_|*material*
+	Faces open one by one where the tension across them passes this, crack tips
+	first. The default trigger is *--strength material*: the strength that
+	*femassemble* gave the body. A material without one never breaks that way.
+
+*--threshold* _METRES_
+	The whole crack opens once one of its points is displaced this far, measured in
+	the body's own moving frame.
+
+*--at* _SECONDS_
+	The whole crack opens at this time.
+
+A trigger is for the patterns since the trigger before it. If the first trigger comes
+before any pattern, each is instead for the patterns that follow it.
+
+# OTHER OPTIONS
+
+*--unbreakable* _REGION_
+	No crack, earlier or later, is marked in the region. It may be repeated. Given
+	alone for a body that has cracks, it adds none.
+
+*--roughness* _R_
+	How rough the broken faces of this command's patterns look, from 0 to 1. The
+	default is 0 for planes and cutters, 0.1 for *--radial* and 0.6 for the rest. Only
+	the skin is rough: pieces collide by smooth faces. Above about 0.7, thin wedges
+	can overlap slightly.
+
+*--seed* _N_
+	Another arrangement of cells and bumps. The same seed gives the same bytes.
+
+*--body* _NAME_
+	Marks only the bodies of this name.
+
+*-o*, *--output* _FILE_
+	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
+
+# LIMITS
+
+A cell has at least 5 tetrahedra, joined by their faces. Anything smaller or thinner
+is merged into a neighbour, in the skin too, so fine patterns need a fine mesh. A
+pattern that then marks nothing is an error, which prints the body's bounds.
+
+A body holds at most 128 cracks. Where two cross, a face of the mesh that lies on
+both opens with one of them: a time before a threshold before a strength, and the
+lower value first.
+
+# EXAMPLES
+
+A block that shatters finely near one corner, with a base that holds:
+
+```
+meshgen box | mesh2tet --res 10 | femassemble --material concrete |
+    crackmark --voronoi 20 --impact 0.5,0.5,0.5 \\
+        --unbreakable box:-1,-1,-1,1,-0.3,1 | skinbind > block.fem
+```
+
+A bar with a notch that is open from the start, and that may break anywhere else:
+
+```
+meshgen box --size 1,0.2,0.2 | mesh2tet --res 20 |
+    crackmark --plane 0,0,0,1,0,0 --within box:-1,0.05,-1,1,1,1 --at 0 \\
+        --anywhere --strength 1e6 > bar.fem
+```
+
+# EXIT STATUS
+
+0 done, 1 bad input (a pattern that misses too), 2 usage, 3 system failure.
+
+# SEE ALSO
+
+*skinbind*(1), *femstep*(1), *femassemble*(1), *femview*(1)

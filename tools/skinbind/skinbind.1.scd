@@ -1,0 +1,95 @@
+skinbind(1)
+
+# NAME
+
+skinbind - tie a render mesh to solid bodies, cut along their cracks
+
+# SYNOPSIS
+
+*skinbind* [_OPTION_...] [_MODEL_] [_FILE_*.fem*...]
+
+# DESCRIPTION
+
+Reads a scene or a recording from the files given, or from standard input, and gives
+each solid body a skin: the surface that is drawn and exported. It is _MODEL_, in any
+format that *mesh2tet*(1) reads, or else the surface that the body was made from. UVs,
+hard edges, materials and textures are kept, and normals turn with the deformation.
+
+The skin has no effect on the simulation, so it can be bound before or after
+*femstep*(1), with the same result. A body without one is drawn as if bound with the
+defaults. Rigid bodies pass through.
+
+Without cracks, the skin has the model's own vertices and triangles. It can bend only
+where it has vertices.
+
+# CRACKS
+
+For a body marked by *crackmark*(1), the model is cut along the crack patterns' own
+surfaces, and each piece is closed with inner faces. Those have their own material,
+named *inner*, and their own UVs. The vertices and triangles stay the same through the
+whole recording. Long edges are split so that they bend with the body, and quads
+become triangles.
+
+Until a crack opens, the two sides move as one and the faces between them are hidden.
+
+A hole in the model gets a lid of the inner material, which shows once its piece has
+cracked. A sheet that encloses nothing is cut, but gets no inner faces; so a model made
+only of separate patches breaks into hollow pieces.
+
+A skin bound before *crackmark* is stale, and programs that draw refuse it: run
+*skinbind* again.
+
+# OPTIONS
+
+*--method* *barycentric*|*trilinear*|*nearest*
+	How a vertex follows the nodes.
+
+	*barycentric*, the default, interpolates in the tetrahedron that holds it. A
+	vertex outside the mesh is carried by the deformation beside it.
+
+	*trilinear* interpolates in its voxel, which is smoother on coarse meshes. It
+	needs a body made by the voxel method. A voxel that a crack has split goes by its
+	tetrahedra.
+
+	*nearest* gives it the displacement of its nearest node times _dmin_/_d_, where _d_
+	is its distance to that node and _dmin_ the least such distance among that node's
+	vertices. The factor is 1 when they are equal. As most vertices lag behind their
+	nodes, this suits only bodies that stay in place.
+
+*--body* _NAME_
+	Binds only the bodies of this name.
+
+*--scale* _S_, *--units* _UNIT_, *--up* _AXIS_
+	Bring _MODEL_ into the body's rest coordinates, as for *mesh2tet*. A model far
+	larger than the body, or clear of it, is an error.
+
+*--inner-colour* _R_,_G_,_B_
+	The colour of the inner faces, in sRGB from 0 to 1. By default it is a duller
+	form of the model's main colour, or plaster for a textured model.
+
+*--inner-texture* _FILE_
+	A PNG or JPEG image for the inner faces. It should tile.
+
+*--inner-tile* _METRES_
+	The width of one repeat of that image; by default the model's longest side.
+
+*-o*, *--output* _FILE_
+	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
+
+# EXAMPLES
+
+Simulate a coarse ball, and draw a fine one that is red inside:
+
+```
+meshgen sphere --res 96 > fine.obj
+meshgen sphere --res 16 | mesh2tet --res 8 | crackmark --voronoi 6 |
+    skinbind fine.obj --inner-colour 0.8,0.1,0.1 > ball.fem
+```
+
+# EXIT STATUS
+
+0 done, 1 bad input, 2 usage, 3 system failure.
+
+# SEE ALSO
+
+*crackmark*(1), *mesh2tet*(1), *femview*(1), *femexport*(1)

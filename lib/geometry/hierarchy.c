@@ -1,7 +1,7 @@
 #include "geometry/hierarchy.h"
 
 /* A node counts as a dipole from this many of its radii away. */
-static const double FAR_RADII = 2.5;
+static const double FAR_RADII = 2;
 /* In barycentric coordinates: a ray through an edge must not slip between its two triangles. */
 static const double EDGE_SLACK = 1e-10;
 
@@ -95,7 +95,7 @@ static bool ray_meets_box(const fem_box *box, fem_vec3 origin, fem_vec3 directio
 
 /* The distance along the ray, or HUGE_VAL (Moller and Trumbore, 1997). */
 static double ray_to_triangle(const fem_triangles *mesh, uint32_t t, fem_vec3 origin,
-                              fem_vec3 direction)
+                              fem_vec3 direction, double slack)
 {
     fem_vec3 a = fem_triangle_corner(mesh, t, 0), arm = fem_sub(origin, a);
     fem_vec3 ab = fem_sub(fem_triangle_corner(mesh, t, 1), a);
@@ -105,7 +105,7 @@ static double ray_to_triangle(const fem_triangles *mesh, uint32_t t, fem_vec3 or
     if (det == 0)
         return HUGE_VAL;
     double u = fem_dot(arm, p) / det, v = fem_dot(direction, q) / det, along = fem_dot(ac, q) / det;
-    bool hits = u >= -EDGE_SLACK && v >= -EDGE_SLACK && u + v <= 1 + EDGE_SLACK && along >= 0;
+    bool hits = u >= -slack && v >= -slack && u + v <= 1 + slack && along >= 0;
     return hits ? along : HUGE_VAL;
 }
 
@@ -121,7 +121,7 @@ fem_hit fem_hierarchy_ray(const fem_hierarchy *hierarchy, fem_vec3 origin, fem_v
             continue;
         for (uint32_t i = 0; i < node->count; i++) {
             uint32_t t = hierarchy->tree.items[node->first + i];
-            double along = ray_to_triangle(&hierarchy->mesh, t, origin, direction);
+            double along = ray_to_triangle(&hierarchy->mesh, t, origin, direction, EDGE_SLACK);
             if (along < hit.distance)
                 hit = (fem_hit){t, fem_add_scaled(origin, along, direction), along};
         }
@@ -131,6 +131,30 @@ fem_hit fem_hierarchy_ray(const fem_hierarchy *hierarchy, fem_vec3 origin, fem_v
         }
     }
     return hit;
+}
+
+int fem_hierarchy_crossings(const fem_hierarchy *hierarchy, fem_vec3 point)
+{
+    const fem_vec3 direction = {{0.0731415927, 0.9912345678, 0.1098612289}}; /* along no edge */
+    int crossings = 0;
+    uint32_t stack[FEM_TREE_DEPTH];
+    stack[0] = 0;
+    for (size_t top = hierarchy->tree.node_count > 0; top > 0;) {
+        const fem_tree_node *node = &hierarchy->tree.nodes[stack[--top]];
+        if (!ray_meets_box(&node->box, point, direction, HUGE_VAL))
+            continue;
+        for (uint32_t i = 0; i < node->count; i++) {
+            uint32_t t = hierarchy->tree.items[node->first + i];
+            if (ray_to_triangle(&hierarchy->mesh, t, point, direction, 0) < HUGE_VAL)
+                crossings +=
+                    fem_dot(fem_triangle_area(&hierarchy->mesh, t), direction) > 0 ? 1 : -1;
+        }
+        if (node->count == 0) {
+            stack[top++] = node->first + 1;
+            stack[top++] = node->first;
+        }
+    }
+    return crossings;
 }
 
 /* Van Oosterom and Strackee, The Solid Angle of a Plane Triangle, 1983. */

@@ -38,6 +38,9 @@ fem_hit fem_hierarchy_ray(const fem_hierarchy *hierarchy, fem_vec3 origin, fem_v
  * between near a hole (Barill et al., Fast Winding Numbers for Soups and Clouds, 2018). */
 double fem_hierarchy_winding(const fem_hierarchy *hierarchy, fem_vec3 point);
 
+/* The same for a closed mesh, exactly and far faster, from the triangles that one ray crosses. */
+int fem_hierarchy_crossings(const fem_hierarchy *hierarchy, fem_vec3 point);
+
 /* Also right for a mesh that has holes, overlaps itself or is wholly inside out. */
 static inline bool fem_hierarchy_inside(const fem_hierarchy *hierarchy, fem_vec3 point)
 {

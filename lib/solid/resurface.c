@@ -17,6 +17,7 @@ enum { HALVINGS = 6 };
 typedef struct {
     fem_hierarchy all, thin;
     double coat; /* [m] */
+    bool closed;
 } region;
 
 static bool is_near(const fem_hierarchy *hierarchy, fem_vec3 point, double reach)
@@ -26,7 +27,8 @@ static bool is_near(const fem_hierarchy *hierarchy, fem_vec3 point, double reach
 
 static bool is_enclosed(const region *r, fem_vec3 point)
 {
-    return fabs(fem_hierarchy_winding(&r->all, point)) > ENCLOSED;
+    return r->closed ? fem_hierarchy_crossings(&r->all, point) > 0
+                     : fabs(fem_hierarchy_winding(&r->all, point)) > ENCLOSED;
 }
 
 static fem_side_of classify(const void *context, fem_vec3 centre, double radius)
@@ -37,6 +39,8 @@ static fem_side_of classify(const void *context, fem_vec3 centre, double radius)
                                                                             : FEM_ALL_OUT;
     if (is_near(&r->all, centre, CLEARANCE * radius) || is_near(&r->thin, centre, radius + r->coat))
         return FEM_MIXED;
+    if (r->closed)
+        return is_enclosed(r, centre) ? FEM_ALL_IN : FEM_ALL_OUT;
     double winding = fabs(fem_hierarchy_winding(&r->all, centre));
     return winding > 0.5 + SETTLED ? FEM_ALL_IN : winding < 0.5 - SETTLED ? FEM_ALL_OUT : FEM_MIXED;
 }
@@ -92,10 +96,10 @@ double fem_resurface_step(const fem_triangles *mesh)
     return fem_max(sqrt(fem_triangles_area(mesh) / CELLS), least);
 }
 
-fem_triangles fem_resurface(const fem_triangles *mesh, double step, bool thicken)
+static fem_triangles resurface(const fem_triangles *mesh, double step, bool closed)
 {
-    region r = {.all = fem_hierarchy_build(*mesh), .coat = COAT * step};
-    fem_builder thin = thicken ? thin_triangles(&r, step) : (fem_builder){0};
+    region r = {.all = fem_hierarchy_build(*mesh), .coat = COAT * step, .closed = closed};
+    fem_builder thin = closed ? thin_triangles(&r, step) : (fem_builder){0};
     fem_triangles thin_mesh = fem_builder_mesh(&thin);
     thin_mesh.positions = mesh->positions;
     r.thin = fem_hierarchy_build(thin_mesh);
@@ -105,4 +109,14 @@ fem_triangles fem_resurface(const fem_triangles *mesh, double step, bool thicken
     fem_hierarchy_free(&r.all);
     fem_builder_free(&thin);
     return made;
+}
+
+fem_triangles fem_resurface(const fem_triangles *shells, double step)
+{
+    return resurface(shells, step, true);
+}
+
+fem_triangles fem_resurface_soup(const fem_triangles *soup, double step)
+{
+    return resurface(soup, step, false);
 }

@@ -52,15 +52,15 @@ static double share_within(const shell *a, const shell *b, double offset)
         double samples = floor((passed + fem_length(area)) / spacing) - floor(passed / spacing);
         passed += fem_length(area);
         if (samples > 0 &&
-            fem_hierarchy_inside(&b->hierarchy,
-                                 fem_add_scaled(fem_triangle_centre(mesh, t),
-                                                copysign(1, a->volume) * offset, fem_unit(area))))
+            fem_hierarchy_crossings(&b->hierarchy, fem_add_scaled(fem_triangle_centre(mesh, t),
+                                                                  copysign(1, a->volume) * offset,
+                                                                  fem_unit(area))))
             within += samples;
     }
     return within / SAMPLES;
 }
 
-/* Returns whether the smaller shell belongs to the same part as the larger. */
+/* Notes whether the smaller shell lies within the larger, and returns whether they meet. */
 static bool relate(shell *shells, uint32_t smaller, uint32_t larger, double touch)
 {
     shell *a = &shells[smaller], *b = &shells[larger];
@@ -68,11 +68,11 @@ static bool relate(shell *shells, uint32_t smaller, uint32_t larger, double touc
     if (meet) /* a cavity that grazes the outside is known only by facing the other way */
         nested = a->volume * b->volume < 0 && share_within(a, b, -touch) > 0.9;
     else
-        nested = fem_hierarchy_inside(&b->hierarchy, a->hierarchy.mesh.positions[0]);
+        nested = fem_hierarchy_crossings(&b->hierarchy, a->hierarchy.mesh.positions[0]);
     if (nested && (a->parent == FEM_NONE || fabs(b->volume) < fabs(shells[a->parent].volume)))
         a->parent = larger;
     a->tangled |= meet;
-    return meet || nested;
+    return meet;
 }
 
 /* Returns the part of each shell; free() it. */
@@ -93,6 +93,12 @@ static uint32_t *find_parts(shell *shells, size_t count, double touch, size_t *p
                 relate(shells, a, b, touch))
                 fem_sets_join(parts, a, b);
         }
+    }
+    for (uint32_t s = 0; s < count; s++) {
+        for (uint32_t up = shells[s].parent; up != FEM_NONE; up = shells[up].parent)
+            shells[s].cavity = !shells[s].cavity;
+        if (shells[s].cavity)
+            fem_sets_join(parts, s, shells[s].parent);
     }
     free(near.items);
     fem_tree_free(&tree);
@@ -161,8 +167,6 @@ void fem_shells_arrange(fem_solid *solid, fem_shells *meshes, fem_text *notes)
     uint32_t *parts = find_parts(shells, meshes->count, touch, &solid->part_count);
     for (size_t s = 0; s < meshes->count; s++) {
         shells[s].tangled |= share_within(&shells[s], &shells[s], touch) > BURIED;
-        for (uint32_t up = shells[s].parent; up != FEM_NONE; up = shells[up].parent)
-            shells[s].cavity = !shells[s].cavity;
         fem_hierarchy_free(&shells[s].hierarchy);
     }
     join_shells(solid, meshes, shells, parts);

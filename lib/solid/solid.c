@@ -66,7 +66,7 @@ static fem_triangles find_loose(const sorting *s, double flush)
     for (size_t t = 0; t < sheets.triangle_count; t++) {
         fem_vec3 centre = fem_triangle_centre(&sheets, t);
         if (fem_hierarchy_closest(&hierarchy, centre, flush).triangle == FEM_NONE &&
-            !fem_hierarchy_inside(&hierarchy, centre))
+            !fem_hierarchy_crossings(&hierarchy, centre))
             memcpy(loose.triangles[loose.triangle_count++], sheets.triangles[t],
                    sizeof *loose.triangles);
     }
@@ -83,7 +83,7 @@ static bool wrap_soup(sorting *s)
     if (soup.triangle_count == 0)
         return false;
     double step = fem_resurface_step(&soup);
-    fem_triangles wrapped = fem_resurface(&soup, step, false);
+    fem_triangles wrapped = fem_resurface_soup(&soup, step);
     bool encloses = fem_triangles_volume(&wrapped) > LEAST_DEPTH * step * fem_triangles_area(&soup);
     if (encloses) {
         fem_sharpen(&wrapped, &soup, step);
@@ -215,7 +215,7 @@ fem_triangles fem_solid_boundary(const fem_solid *solid)
         if (solid->tangled[p]) {
             double size = fem_length(fem_box_size(fem_box_of(part.positions, part.vertex_count)));
             fem_triangles_free(&part);
-            part = fem_resurface(&view, fem_min(step, size / FEWEST_STEPS), true);
+            part = fem_resurface(&view, fem_min(step, size / FEWEST_STEPS));
             fem_sharpen(&part, &view, fem_min(step, size / FEWEST_STEPS));
         }
         fem_builder_append(&out, &part);

@@ -7,7 +7,8 @@
 
 typedef struct {
     /* Closed shells that face outward, and round a cavity inward. The solid is wherever they wind
-     * once or more. Shells that touch or nest make up a part; triangles are in order of part. */
+     * once or more. Shells that touch make up a part, with their cavities, and
+     * triangles are in order of part. */
     fem_triangles shells;
     uint32_t *triangle_parts;
     size_t part_count;

@@ -1,5 +1,6 @@
 #include "hull.h"
 
+#include "base/sets.h"
 #include "body/embed.h"
 #include "solid/patches.h"
 #include "solid/resurface.h"
@@ -41,8 +42,7 @@ static double coarsen(fem_triangles *surface, double cell)
     /* Hundreds of parts or handles cannot be collapsed away, but a coarser grid blurs them. */
     for (double step = cell / 2; (double)surface->triangle_count > 1.2 * LARGEST_BUDGET;
          step *= 1.5) {
-        fem_triangles blurred =
-            fem_resurface(surface, fem_max(step, fem_resurface_step(surface)), true);
+        fem_triangles blurred = fem_resurface(surface, fem_max(step, fem_resurface_step(surface)));
         if (blurred.triangle_count == 0) {
             fem_triangles_free(&blurred);
             break;
@@ -72,11 +72,35 @@ static uint32_t *make_hull(fem_hull *hull, fem_triangles surface, const fem_tria
     return hits;
 }
 
+/* Gives each shell of the hull the part that most of it lies on: where parts are close, a few of
+ * its vertices are nearer another. One vote against cancels one for (Boyer and Moore, 1991). */
+static void agree_on_parts(uint32_t *parts, const fem_hull *hull)
+{
+    uint32_t *shells = fem_sets_new(hull->vertex_count);
+    for (size_t t = 0; t < hull->triangle_count; t++)
+        for (int c = 1; c < 3; c++)
+            fem_sets_join(shells, hull->triangles[t][0], hull->triangles[t][c]);
+    uint32_t count = fem_sets_number(shells, hull->vertex_count);
+    uint32_t *leaders = FEM_NEW(uint32_t, count);
+    long *leads = FEM_NEW(long, count);
+    for (size_t v = 0; v < hull->vertex_count; v++) {
+        if (leads[shells[v]] == 0)
+            leaders[shells[v]] = parts[v];
+        leads[shells[v]] += leaders[shells[v]] == parts[v] ? 1 : -1;
+    }
+    for (size_t v = 0; v < hull->vertex_count; v++)
+        parts[v] = leaders[shells[v]];
+    free(leads);
+    free(leaders);
+    free(shells);
+}
+
 uint32_t *hull_of_solid(fem_hull *hull, const fem_solid *solid, double cell, fem_pool *pool)
 {
     uint32_t *parts = make_hull(hull, fem_solid_boundary(solid), &solid->shells, cell, pool);
     for (size_t v = 0; v < hull->vertex_count; v++)
         parts[v] = solid->triangle_parts[parts[v]];
+    agree_on_parts(parts, hull);
     return parts;
 }
 

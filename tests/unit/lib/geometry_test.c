@@ -52,8 +52,10 @@ static void test_queries_agree_with_a_true_torus(void **state)
         EXPECT(fem_hierarchy_closest(&hierarchy, p, 0.99 * hit.distance).triangle == FEM_NONE);
         fem_hit ray = fem_hierarchy_ray(&hierarchy, p, fem_unit(fem_sub(hit.point, p)), HUGE_VAL);
         EXPECT_NEAR(ray.distance, hit.distance, 1e-9);
-        if (fabs(height) > faceting)
+        if (fabs(height) > faceting) {
             EXPECT_NEAR(fem_hierarchy_winding(&hierarchy, p), height < 0, 0.05);
+            EXPECT(fem_hierarchy_crossings(&hierarchy, p) == (height < 0));
+        }
     }
     fem_hierarchy_free(&hierarchy);
     fem_builder_free(&torus);

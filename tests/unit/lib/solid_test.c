@@ -46,7 +46,7 @@ static void test_shells_that_cross_touch_or_nest(void **state)
 
     for (int depth = 0; depth < 3; depth++)
         add_cube(&shape, depth, depth, depth, 5 - 2 * depth);
-    expect_solid(&shape, 125 - 27 + 1, 1e-12, 1, "1 cavity");
+    expect_solid(&shape, 125 - 27 + 1, 1e-12, 2, "1 cavity");
 
     add_cube(&shape, 0, 0, 0, 1);
     add_cube(&shape, 1.0001, 0, 0, 1);

@@ -67,9 +67,8 @@ static void prepare_surface(attempt *a, double cell)
 {
     remedy r = REMEDIES[a->remedy];
     fem_triangles_free(&a->surface);
-    a->surface = r.step > 0
-                     ? fem_resurface(&a->boundary, r.step * fem_resurface_step(&a->boundary), true)
-                     : fem_triangles_copy(&a->boundary);
+    a->surface = r.step > 0 ? fem_resurface(&a->boundary, r.step * fem_resurface_step(&a->boundary))
+                            : fem_triangles_copy(&a->boundary);
     if (a->surface.triangle_count == 0)
         return;
     double budget = fem_max(a->area / (TRIANGLE_AREA * cell * cell), SMALLEST_BUDGET);
@@ -92,7 +91,7 @@ static void empty_cavities(raw_tets *raw, const fem_triangles *surface)
         for (size_t c = 4 * t; c < 4 * t + 4; c++)
             if (raw->corners.items[c] < raw->nodes.count)
                 centre = fem_add_scaled(centre, 0.25, raw->nodes.items[raw->corners.items[c]]);
-        if (fem_hierarchy_inside(&hierarchy, centre)) {
+        if (fem_hierarchy_crossings(&hierarchy, centre) > 0) {
             memmove(raw->corners.items + 4 * kept, raw->corners.items + 4 * t,
                     4 * sizeof(uint64_t));
             raw->tet_labels.items[kept++] = raw->tet_labels.items[t];

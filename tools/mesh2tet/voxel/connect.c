@@ -1,5 +1,5 @@
 /* Each cube starts with eight nodes of its own: slot 8 i + c is corner c of cube i. Slots are
- * joined only across a face where material meets, so no cube can hang by a node or an edge. */
+ * joined only across whole faces, so no cube can hang by a node or an edge. */
 #include "base/sets.h"
 #include "voxel/cubes.h"
 
@@ -21,7 +21,8 @@ static int by_place_and_grains(const void *first, const void *second)
     return order ? order : memcmp(&a->grains, &b->grains, sizeof a->grains);
 }
 
-static void join_faces(uint32_t *slots, const cube_list *cubes, int axis)
+/* Joins neighbours whose material meets or, given `pieces`, those that are in different ones. */
+static void join_faces(uint32_t *slots, const cube_list *cubes, int axis, const uint32_t *pieces)
 {
     for (uint32_t a = 0, ahead = 0; a < cubes->count; a++) {
         cube next = cubes->items[a];
@@ -29,7 +30,8 @@ static void join_faces(uint32_t *slots, const cube_list *cubes, int axis)
         while (ahead < cubes->count && by_place(&cubes->items[ahead], &next) < 0)
             ahead++;
         for (uint32_t b = ahead; b < cubes->count && by_place(&cubes->items[b], &next) == 0; b++)
-            if (grains_meet(&next.grains, &cubes->items[b].grains, axis))
+            if (pieces ? pieces[a] != pieces[b]
+                       : grains_meet(&next.grains, &cubes->items[b].grains, axis))
                 for (uint32_t c = 0, bit = 1U << axis; c < 8; c++)
                     if (c & bit)
                         fem_sets_join(slots, 8 * a + c, 8 * b + (c ^ bit));
@@ -66,19 +68,40 @@ static bool merge_twins(uint32_t *slots, cube_list *cubes, bool *gone)
     return merged;
 }
 
+/* The connected piece of each cube; free() it. */
+static uint32_t *find_pieces(uint32_t *slots, size_t count)
+{
+    uint32_t *pieces = fem_sets_new(count);
+    for (uint32_t slot = 0; slot < 8 * count; slot++)
+        fem_sets_join(pieces, slot / 8, fem_sets_find(slots, slot) / 8);
+    fem_sets_number(pieces, count);
+    return pieces;
+}
+
+/* A part has one hull, so it must be one piece also where its shells only graze each other. */
+static void join_pieces(uint32_t *slots, const cube_list *cubes)
+{
+    uint32_t *pieces = find_pieces(slots, cubes->count);
+    for (int axis = 0; axis < 3; axis++)
+        join_faces(slots, cubes, axis, pieces);
+    for (uint32_t b = 1; b < cubes->count; b++)
+        if (!by_place(&cubes->items[b - 1], &cubes->items[b]) && pieces[b - 1] != pieces[b])
+            for (uint32_t c = 0; c < 8; c++)
+                fem_sets_join(slots, 8 * (b - 1) + c, 8 * b + c);
+    free(pieces);
+}
+
 /* Marks the pieces that are only sheets, or that only rounding has cut off from their part. */
 static void drop_weightless(uint32_t *slots, const cube_list *cubes, bool *gone)
 {
     const double least = 1e-6; /* cubic cells */
-    uint32_t *pieces = fem_sets_new(cubes->count);
+    uint32_t *pieces = find_pieces(slots, cubes->count);
     double *volumes = FEM_NEW(double, cubes->count);
-    for (uint32_t slot = 0; slot < 8 * cubes->count; slot++)
-        fem_sets_join(pieces, slot / 8, fem_sets_find(slots, slot) / 8);
     for (uint32_t c = 0; c < cubes->count; c++)
         for (int i = 0; i < 4 * CUBE_TETS && !gone[c]; i++)
-            volumes[fem_sets_find(pieces, c)] += cubes->items[c].weights.at[i / 4][i % 4];
+            volumes[pieces[c]] += cubes->items[c].weights.at[i / 4][i % 4];
     for (uint32_t c = 0; c < cubes->count; c++)
-        gone[c] |= volumes[fem_sets_find(pieces, c)] < least;
+        gone[c] |= volumes[pieces[c]] < least;
     free(volumes);
     free(pieces);
 }
@@ -125,7 +148,8 @@ void connect_cubes(fem_mesh *mesh, cube_list *cubes, const grid *g, fem_pool *po
     uint32_t *slots = fem_sets_new(8 * cubes->count);
     bool *gone = FEM_NEW(bool, cubes->count);
     for (int axis = 0; axis < 3; axis++)
-        join_faces(slots, cubes, axis);
+        join_faces(slots, cubes, axis, NULL);
+    join_pieces(slots, cubes);
     while (merge_twins(slots, cubes, gone))
         continue;
     drop_weightless(slots, cubes, gone);

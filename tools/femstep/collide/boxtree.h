@@ -18,6 +18,21 @@ typedef struct {
 /* Node 0 is the root, and children come after their parent. */
 typedef FEM_LIST(fem_boxtree_node) fem_boxtree;
 
+/* Spelt out, these stay in registers where a loop over the axes would not. */
+static inline fem_vec3 fem_lowest(fem_vec3 a, fem_vec3 b)
+{
+    return fem_vec(fem_min(a.x, b.x), fem_min(a.y, b.y), fem_min(a.z, b.z));
+}
+static inline fem_vec3 fem_highest(fem_vec3 a, fem_vec3 b)
+{
+    return fem_vec(fem_max(a.x, b.x), fem_max(a.y, b.y), fem_max(a.z, b.z));
+}
+static inline void fem_box_widen(fem_box *box, fem_vec3 point)
+{
+    box->low = fem_lowest(box->low, point);
+    box->high = fem_highest(box->high, point);
+}
+
 /* A box about `centre` that moves by `travel`. */
 typedef struct {
     fem_vec3 centre, half_size, travel;

@@ -36,7 +36,7 @@ static size_t partition(const fem_broad_node *nodes, uint64_t *leaves, size_t co
 {
     fem_box box = fem_box_empty();
     for (size_t i = 0; i < count; i++)
-        box = fem_box_include(box, fem_box_centre(nodes[leaves[i]].start));
+        fem_box_widen(&box, fem_box_centre(nodes[leaves[i]].start));
     fem_vec3 size = fem_box_size(box);
     int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
     double twice_middle = box.low.at[axis] + box.high.at[axis];

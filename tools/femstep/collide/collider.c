@@ -106,9 +106,11 @@ static void measure(fem_collider *c)
     fem_vec3 sum = fem_vec(0, 0, 0);
     double radius = 0, move = 0;
     for (uint32_t v = 0; v < c->vertex_count; v++) {
-        box = fem_box_include(fem_box_include(box, c->points[v]), fem_collider_point(c, v, 1));
-        radius = fem_max(radius, fem_dot(c->points[v], c->points[v]));
-        sum = fem_add(sum, c->points[v]);
+        fem_vec3 from = c->points[v], to = fem_collider_point(c, v, 1);
+        box.low = fem_lowest(box.low, fem_lowest(from, to));
+        box.high = fem_highest(box.high, fem_highest(from, to));
+        radius = fem_max(radius, fem_dot(from, from));
+        sum = fem_add(sum, from);
         if (c->moves)
             move = fem_max(move, fem_dot(c->moves[v], c->moves[v]));
     }

@@ -16,8 +16,8 @@
  * `height` may be over neither face. */
 static inline double fem_overhang(float bend, double height, double depth)
 {
-    double hollow = fem_clamp(-8 * bend, 0, 1) * depth;
-    return hollow + (bend < FEM_BEND_SHARP) * height * sqrtf(FEM_MAX(bend, 0) / 2);
+    double slope = sqrtf(fabsf(bend) / 2); /* the sine of half the angle */
+    return bend < 0 ? fem_min(2 * slope, 1) * depth : (bend < FEM_BEND_SHARP) * slope * height;
 }
 
 /* Entry k of each array is for the edge from corner k to the next. */

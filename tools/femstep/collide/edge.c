@@ -73,9 +73,26 @@ static double length_of(const edge *e)
     return e->facets[0]->lengths[e->half_edge % 3];
 }
 
-static bool is_within(const edge *e, double share, double slop)
+/* Whether a hollow starts at this end, into which an overlap may run on past the edge. */
+static bool ends_in_a_hollow(const edge *e, double share)
 {
-    return (fabs(share - 0.5) - 0.5) * length_of(e) <= slop;
+    const fem_collider *c = e->collider;
+    uint32_t vertex = e->ends[share > 0.5];
+    for (uint32_t i = c->rings.start[vertex]; i < c->rings.start[vertex + 1]; i++)
+        if (fem_collider_bend(c, c->rings.members[i]) < -FEM_BEND_SOFT)
+            return true;
+    return false;
+}
+
+static double overshoot(const edge *e, double share)
+{
+    return (fabs(share - 0.5) - 0.5) * length_of(e);
+}
+
+static bool is_within(const edge *e, double share, double gap, double slop)
+{
+    double beyond = overshoot(e, share);
+    return beyond <= slop || (beyond <= -gap && ends_in_a_hollow(e, share));
 }
 
 static bool find_crossing(const fem_approach *ap, const edge *a, const edge *b, crossing *x)
@@ -90,7 +107,7 @@ static bool find_crossing(const fem_approach *ap, const edge *a, const edge *b, 
         return false;
     }
     return x->gap >= -ap->depth && x->gap - x->time * x->closing <= reach &&
-           is_within(a, x->shares[0], slop) && is_within(b, x->shares[1], slop);
+           is_within(a, x->shares[0], x->gap, slop) && is_within(b, x->shares[1], x->gap, slop);
 }
 
 /* `room` is the gap as a share of the mesh's spacing: a face may dip until it would touch. */
@@ -121,7 +138,7 @@ static bool end_holds(const fem_approach *ap, const crossing *x, int which, cons
 {
     const edge *e = edges[which], *other = edges[!which];
     double share = x->shares[which], slop = ap->pair->slop;
-    if ((0.5 - fabs(share - 0.5)) * length_of(e) > slop)
+    if (fabs(overshoot(e, share)) > slop)
         return true;
     return lean(other, towards[!which]) < -FEM_FLUSH &&
            fem_vertex_lie(e->collider, e->ends[share > 0.5], fem_scale(towards[which], -1), 0, slop,
@@ -201,7 +218,7 @@ static bool looks_for(const fem_approach *ap, uint32_t own, uint32_t other)
     float bend = fem_collider_bend(ap->other, other);
     if (bend < fem_least_bend(ap->other))
         return false;
-    if (bend < FEM_BEND_SOFT || !(ap->own->moves || ap->other->moves))
+    if (bend < FEM_BEND_SOFT || ap->entangled || !(ap->own->moves || ap->other->moves))
         return true;
     return ap->pair->indices[0] == ap->pair->indices[1] ? own < other : ap->side == 0;
 }

@@ -110,9 +110,9 @@ static fem_box box_of_triangles(const fem_collider *c, const fem_indices *triang
     for (size_t i = 0; i < triangles->count; i++)
         for (int k = 0; k < 3; k++) {
             uint32_t v = c->triangles[triangles->items[i]][k];
-            box = fem_box_include(box, c->points[v]);
+            fem_box_widen(&box, c->points[v]);
             if (c->moves)
-                box = fem_box_include(box, fem_collider_point(c, v, 1));
+                fem_box_widen(&box, fem_collider_point(c, v, 1));
         }
     return box;
 }

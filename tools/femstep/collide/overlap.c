@@ -168,6 +168,32 @@ static void list_vertices(const fem_approach *a)
             FEM_PUSH(work->vertices[a->side], v);
 }
 
+static int compare_indices(const void *a, const void *b)
+{
+    uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
+    return (x > y) - (x < y);
+}
+
+/* An edge that ends inside may cross another without piercing anything. */
+static void add_inner_edges(const fem_approach *a)
+{
+    fem_workspace *work = a->pair->work;
+    fem_indices *edges = &work->edges[a->side];
+    const fem_collider *c = a->own;
+    FEM_RESERVE(*edges, 1);
+    for (size_t n = 0; n < work->vertices[a->side].count; n++) {
+        uint32_t v = work->vertices[a->side].items[n];
+        for (uint32_t i = c->rings.start[v]; i < c->rings.start[v + 1]; i++)
+            FEM_PUSH(*edges, FEM_MIN(c->rings.members[i], c->twins[c->rings.members[i]]));
+    }
+    qsort(edges->items, edges->count, sizeof *edges->items, compare_indices);
+    size_t kept = 0;
+    for (size_t i = 0; i < edges->count; i++)
+        if (kept == 0 || edges->items[i] != edges->items[kept - 1])
+            edges->items[kept++] = edges->items[i];
+    edges->count = kept;
+}
+
 static void search_vertex(const fem_approach *a, uint32_t vertex)
 {
     double distance = 0;
@@ -176,6 +202,22 @@ static void search_vertex(const fem_approach *a, uint32_t vertex)
     fem_approach deeper = *a;
     deeper.depth = fem_max(a->depth, BEYOND_NEAREST * distance);
     fem_approach_vertex(&deeper, vertex);
+}
+
+static bool is_inside(const fem_pair *pair, const fem_touch *touch, int side)
+{
+    const fem_shape *other = pair->shapes[!side];
+    fem_vec3 point = fem_sub(touch->sides[side].point, other->origin);
+    return fem_collider_holds(other->collider, fem_mat_apply_transposed(other->rotation, point),
+                              &pair->work->found);
+}
+
+static bool is_doubtful(const fem_pair *pair, const fem_touch *touch)
+{
+    int kind = (int)(touch->feature >> 62), side = kind - FEM_FEATURE_VERTEX;
+    if (kind == FEM_FEATURE_EDGES)
+        return !is_inside(pair, touch, 0) && !is_inside(pair, touch, 1);
+    return !is_inside(pair, touch, pair->shapes[!side]->collider->sheet ? !side : side);
 }
 
 /* Keeps those from `first` on that the search within reach could not have found. Returns the depth
@@ -187,8 +229,12 @@ static double keep_deep(const fem_pair *pair, size_t first)
     double shallowest = HUGE_VAL;
     for (size_t i = first; i < list->count; i++) {
         fem_candidate *c = &list->items[i];
-        if (c->touch.gap >= -pair->reach)
+        bool known = false; /* two edges may each have found the other */
+        for (size_t j = first; j < kept && !known; j++)
+            known = list->items[j].touch.feature == c->touch.feature;
+        if (known || c->touch.gap >= -pair->reach)
             continue;
+        c->doubtful = is_doubtful(pair, &c->touch);
         if (c->exact)
             shallowest = fem_min(shallowest, -c->touch.gap);
         if (c->touch.feature >> 62 != FEM_FEATURE_EDGES)
@@ -228,8 +274,10 @@ void fem_collide_overlap(const fem_approach approaches[2])
     bool first_is_in = find_suspects(&approaches[0], &least);
     if (!find_suspects(&approaches[1], &least) && !first_is_in)
         return;
-    list_vertices(&approaches[0]);
-    list_vertices(&approaches[1]);
+    for (int side = 0; side < 2; side++) {
+        list_vertices(&approaches[side]);
+        add_inner_edges(&approaches[side]);
+    }
 
     size_t first = work->candidates.count;
     double depth = fem_max(pair->reach, 0.01 * pair->size), shallowest = HUGE_VAL;

@@ -162,6 +162,7 @@ fem_candidate *fem_pair_propose(const fem_pair *pair, int side, const fem_site *
     touch->gap = fem_dot(touch->normal, fem_sub(touch->sides[0].point, touch->sides[1].point));
     touch->feature = feature;
     candidate->time = (pair->slice + time) / pair->slice_count;
+    candidate->doubtful = false;
     candidate->exact = true;
     candidate->dropped = false;
     return candidate;

@@ -88,6 +88,8 @@ typedef struct {
     fem_touch touch;
     fem_vec3 anchors[2]; /* in the world */
     double time;         /* the share of the step at which it was found */
+    double distance;     /* still to go until it touches, for ranking: the gap, if it is near [m] */
+    bool doubtful;       /* it is deep, yet its point is not inside the other shape */
     bool exact;          /* its plane does part the two surfaces round it */
     bool dropped;
 } fem_candidate;

@@ -57,7 +57,7 @@ static bool overrules(const fem_pair *pair, const fem_candidate *shallow, const 
     bool anywhere = cosine <= OPPOSITE && pair->indices[0] != pair->indices[1];
     return (anywhere ||
             fem_distance(shallow->touch.sides[0].point, deep->touch.sides[0].point) < range) &&
-           !share_a_hollow(shallow, deep, pair->slop);
+           (deep->doubtful || !share_a_hollow(shallow, deep, pair->slop));
 }
 
 static bool has_one_way_out(const fem_pair *pair)
@@ -108,7 +108,7 @@ static fem_candidate *outermost(const patch *p, double gap, fem_vec3 from, fem_v
     bool any = fem_dot(direction, direction) == 0;
     for (size_t i = 0; i < p->count; i++) {
         fem_candidate *c = &p->items[p->members[i]];
-        if (c->touch.gap > gap)
+        if (c->distance > gap)
             continue;
         fem_vec3 apart = fem_sub(c->touch.sides[0].point, from);
         double score = any ? fem_length(apart) : fem_dot(apart, direction);
@@ -150,10 +150,11 @@ static void keep_lowest(const fem_pair *pair, const patch *p, double time)
     double least = HUGE_VAL, least_kept = HUGE_VAL;
     for (size_t i = 0; i < p->count; i++) {
         fem_candidate *c = &p->items[p->members[i]];
-        double gap = c->touch.gap;
+        double gap = c->distance;
         if (time > 0)
-            gap += fem_dot(c->touch.normal, fem_sub(fem_pair_travel(pair, &c->touch, 0),
-                                                    fem_pair_travel(pair, &c->touch, 1)));
+            gap = c->touch.gap +
+                  fem_dot(c->touch.normal, fem_sub(fem_pair_travel(pair, &c->touch, 0),
+                                                   fem_pair_travel(pair, &c->touch, 1)));
         if (gap < least) {
             least = gap;
             lowest = c;
@@ -170,8 +171,8 @@ static void reduce_patch(const fem_pair *pair, const patch *p)
 {
     double least = HUGE_VAL, most = -HUGE_VAL;
     for (size_t i = 0; i < p->count; i++) {
-        least = fem_min(least, p->items[p->members[i]].touch.gap);
-        most = fem_max(most, p->items[p->members[i]].touch.gap);
+        least = fem_min(least, p->items[p->members[i]].distance);
+        most = fem_max(most, p->items[p->members[i]].distance);
     }
     double touching = fem_max(least, 0) + p->slop;
     keep_corners(p, touching);
@@ -213,12 +214,12 @@ static uint32_t nearest_vertex(const fem_touch_side *side)
     return side->vertices[side->weights[2] > side->weights[k] ? 2 : k];
 }
 
-static bool repeats(const fem_pair *pair, const fem_touch *kept, const fem_touch *touch, int lead,
-                    double apart)
+static bool repeats(const fem_pair *pair, const fem_candidate *kept, const fem_candidate *c,
+                    int lead, double apart)
 {
-    return fabs(fem_dot(kept->normal, touch->normal)) > SAME_PATCH &&
-           touch->gap > kept->gap - 2 * pair->slop &&
-           fem_distance(kept->sides[lead].point, touch->sides[lead].point) < apart;
+    return fabs(fem_dot(kept->touch.normal, c->touch.normal)) > SAME_PATCH &&
+           c->distance > kept->distance - pair->slop &&
+           fem_distance(kept->touch.sides[lead].point, c->touch.sides[lead].point) < apart;
 }
 
 /* The candidates are grouped by the nearest vertex of the finer soft side. That vertex's own come
@@ -239,18 +240,19 @@ static void sort_by_vertex(const fem_pair *pair, int lead)
     sort_keys(work->keys.items, work->keys.count);
 }
 
-static double urgency(const fem_pair *pair, const fem_touch *touch, int lead)
+static double urgency(const fem_pair *pair, const fem_candidate *c, int lead)
 {
+    const fem_touch *touch = &c->touch;
     bool own = touch->sides[lead].weights[0] == 1 && touch->feature >> 62 != FEM_FEATURE_EDGES;
     /* Gaps within a slop are alike, and then the earlier candidate goes first. */
-    return own ? HUGE_VAL : -round(touch->gap / (2 * pair->slop));
+    return own ? HUGE_VAL : -round(c->distance / (2 * pair->slop));
 }
 
 static void reduce_round_vertex(const fem_pair *pair, const uint64_t *keys, size_t count, int lead,
                                 double apart)
 {
     fem_candidate *items = pair->work->candidates.items;
-    const fem_touch *kept[MOST_PER_COARSE_VERTEX];
+    const fem_candidate *kept[MOST_PER_COARSE_VERTEX];
     int limit = apart < APART_SIZE * pair->size ? MOST_PER_VERTEX : MOST_PER_COARSE_VERTEX;
     for (size_t i = 0; i < count; i++)
         items[(uint32_t)keys[i]].dropped = true;
@@ -261,16 +263,16 @@ static void reduce_round_vertex(const fem_pair *pair, const uint64_t *keys, size
             fem_candidate *c = &items[(uint32_t)keys[i]];
             bool needed = c->dropped;
             for (int k = 0; k < kept_count && needed; k++)
-                needed = !repeats(pair, kept[k], &c->touch, lead, apart);
-            if (needed && urgency(pair, &c->touch, lead) > most) {
-                most = urgency(pair, &c->touch, lead);
+                needed = !repeats(pair, kept[k], c, lead, apart);
+            if (needed && urgency(pair, c, lead) > most) {
+                most = urgency(pair, c, lead);
                 best = c;
             }
         }
         if (!best)
             return;
         best->dropped = false;
-        kept[kept_count] = &best->touch;
+        kept[kept_count] = best;
     }
 }
 
@@ -290,6 +292,20 @@ static void reduce_soft(const fem_pair *pair)
     }
 }
 
+/* Far ahead, gaps along different normals do not tell which is hit first. */
+static void measure_distances(const fem_pair *pair)
+{
+    for (size_t i = 0; i < pair->work->candidates.count; i++) {
+        fem_candidate *c = &pair->work->candidates.items[i];
+        c->distance = c->touch.gap;
+        if (c->touch.gap <= pair->reach || c->time == 0)
+            continue;
+        fem_vec3 travel =
+            fem_sub(fem_pair_travel(pair, &c->touch, 0), fem_pair_travel(pair, &c->touch, 1));
+        c->distance += c->time * (fem_length(travel) + fem_dot(travel, c->touch.normal));
+    }
+}
+
 void fem_pair_reduce(const fem_pair *pair, fem_touches *touches)
 {
     const fem_shape *a = pair->shapes[0], *b = pair->shapes[1];
@@ -297,6 +313,7 @@ void fem_pair_reduce(const fem_pair *pair, fem_touches *touches)
     bool meshes = a->kind != FEM_SHAPE_SPHERE && b->kind == FEM_SHAPE_MESH;
     if (meshes && !has_one_way_out(pair))
         drop_contradictions(pair);
+    measure_distances(pair);
     if (a->vertices || b->vertices) {
         if (b->kind != FEM_SHAPE_FLOOR)
             reduce_soft(pair);

@@ -197,7 +197,7 @@ bool fem_collider_may_fold(const fem_collider *c, double reach)
     if (!c->convex_at_rest) {
         fem_box shifts = fem_box_empty();
         for (size_t v = 0; v < c->vertex_count && c->clearance > 0; v++)
-            shifts = fem_box_include(shifts, fem_sub(c->points[v], c->rest[v]));
+            fem_box_widen(&shifts, fem_sub(c->points[v], c->rest[v]));
         if (!(fem_length(fem_box_size(shifts)) + 2 * c->longest_move + reach < c->clearance))
             return true;
     }
@@ -205,8 +205,8 @@ bool fem_collider_may_fold(const fem_collider *c, double reach)
     for (uint32_t v = 0; v < c->vertex_count; v++) {
         const uint32_t *corners = c->triangles[c->rings.members[c->rings.start[v]] / 3];
         fem_vec3 shift = fem_sub(fem_add(c->points[v], c->moves[v]), c->rest[v]);
-        for (int k = 0; k < 3; k++) {
-            uint32_t w = corners[k];
+        for (int k = 0; k < 2; k++) {
+            uint32_t w = corners[k] == v ? corners[2] : corners[k];
             fem_vec3 edge = fem_sub(c->rest[w], c->rest[v]);
             fem_vec3 change =
                 fem_sub(fem_sub(fem_add(c->points[w], c->moves[w]), c->rest[w]), shift);

@@ -218,7 +218,14 @@ static void press(const fem_pair *pair, const way *w, const meeting *m, fem_vec3
     /* Rolling away over a ridge closes on the plane of the face behind, but not on the face. */
     if (closing > gap && -fem_dot(apart, w->travel) < 0.25 * closing * distance)
         return;
-    gap = fem_max(gap, fem_min(distance - w->radius, 0));
+    /* It must not be hit before the sphere gets there, nor at all if the sphere passes by. */
+    double miss =
+        fem_distance(fem_add_scaled(w->start, m->time, w->travel), m->site.point) - w->radius;
+    if (miss > 0)
+        gap = fem_max(gap, miss + fem_max(closing, 0));
+    else
+        gap = fem_max(gap, miss / fem_max(fem_dot(m->direction, normal), 1 - PRESSING_CAP) +
+                               fem_max(closing, 0) * m->time);
     propose(pair, &m->site, normal, m->time, m->feature | 1)->touch.gap +=
         gap - (height - w->radius);
 }

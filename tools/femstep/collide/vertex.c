@@ -107,7 +107,7 @@ static bool find_passage(const search *s, uint32_t triangle, passage *p)
         return is_over(s, triangle, p, p->gap / p->closing);
     if (p->gap <= reach && is_over(s, triangle, p, 0))
         return true;
-    return p->gap > 0 && p->gap - p->closing <= reach &&
+    return p->gap > 0 && p->gap - p->closing <= reach && p->closing <= p->gap + a->pair->slop &&
            fem_dot(p->travel, p->travel) > a->pair->slop * a->pair->slop &&
            is_over(s, triangle, p, 1);
 }

@@ -9,7 +9,7 @@
 static const double SLOP = 2e-5, RECOVERY = 0.4, FASTEST_RECOVERY = 0.5;
 
 /* Yielding beyond this in a stage is visible [m], or beyond this share of a small piece. */
-static const double VISIBLE = 3e-4, VISIBLE_SHARE = 5e-3;
+static const double VISIBLE = 5e-4, VISIBLE_SHARE = 1e-2;
 
 /* Impulses are solved to this speed [m/s], plus this share of the fastest approach. */
 static const float LEAST_SPEED = 2e-6F, SPEED_SHARE = 1e-4F;
@@ -82,11 +82,14 @@ static void push_solids(fem_island *island)
     float per_time = (float)(1 / island->stage.length);
     clear_pushes(island);
     for (size_t c = 0; c < coupling->count && island->solids.count > 0; c++) {
+        const fem_side *sides = coupling->contacts[c].sides;
         fem_quad force = per_time * (coupling->rows[c].impulse - coupling->links[c].spent);
         if (fem_quad_sum(force * force) == 0)
             continue;
         for (int s = 0; s < 2; s++) {
-            const fem_side *side = &coupling->contacts[c].sides[s];
+            const fem_side *side = &sides[s];
+            if (side->node_count > 0 && sides[0].piece != sides[1].piece)
+                island->movers[side->piece->slot].pushed = true;
             fem_quad push = fem_quad_apply(&coupling->links[c].to_piece[s], force);
             for (size_t i = 0; i < side->node_count; i++)
                 side->piece->solid->pushes[side->nodes[i]] += side->weights[i] * push;
@@ -190,8 +193,10 @@ void fem_coupling_begin_stage(fem_island *island)
 {
     fem_coupling *coupling = island->coupling;
     memset(coupling->responses, 0, (island->mover_count + 1) * sizeof *coupling->responses);
-    for (size_t m = 0; m < island->mover_count; m++)
+    for (size_t m = 0; m < island->mover_count; m++) {
         island->movers[m].impulse = (fem_screw){0};
+        island->movers[m].pushed = false;
+    }
     fem_rows_for_each(island, pose_row);
     float fastest = 0;
     for (size_t c = 0; c < coupling->count; c++) {

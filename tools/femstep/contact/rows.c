@@ -2,7 +2,7 @@
 
 /* A contact on a solid is this many times as stiff as the nodes under it. More would sink less
  * before its anchor moves, and slow the search down. */
-static const double FIRMNESS = 6;
+static const double FIRMNESS = 2;
 
 /* The contacts that push between two pieces also yield, all together, by this share of the heavier
  * one's rigid mobility. That gives many contacts on one stiff face a single answer, with the load

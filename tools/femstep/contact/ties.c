@@ -99,7 +99,7 @@ void fem_ties_collect(fem_island *island)
 
 bool fem_ties_outdated(const fem_island *island, size_t age, bool overshot)
 {
-    enum { YOUNG = 3, OLD = 12 }; /* a new preconditioner costs the search its memory */
+    enum { YOUNG = 10, OLD = 20 }; /* a new preconditioner costs the search its memory */
     const fem_coupling *coupling = island->coupling;
     size_t pushing = 0, changed = 0;
     for (size_t c = 0; c < coupling->count && age >= YOUNG; c++) {

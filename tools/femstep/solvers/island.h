@@ -31,6 +31,7 @@ typedef struct {
     double drag;             /* alpha [1/s] */
     fem_screw spared;        /* the rigid velocity that damping leaves alone, in its own axes */
     fem_ties ties;
+    bool pushed;   /* by a contact with something else, in this stage */
     bool factored; /* at the last update of its preconditioner */
 
     /* The affine fields of the current pass: see solvers/stage.c. */

@@ -14,15 +14,19 @@ enum {
 };
 
 /* A step is too long if the slope at its end has risen to this share of the fall at its start. At
- * 1 a parabola is back at its starting height. */
-static const double OVERSHOOT = 0.8;
+ * 1 a parabola is back at its starting height, which the next step, knowing the curvature, mends.
+ */
+static const double OVERSHOOT = 1.2;
 
 /* In the measure of a solid's motion, its elastic energy counts for this much beside its kinetic
- * energy: enough that a solid at rest under load can converge. */
-static const double STRAIN_SHARE = 0.05;
+ * energy. An error is carried into the next guess, so it lives on as a tremor of about the size
+ * that is tolerated: a load alone may excuse an error only where nothing is extrapolated. */
+static const double STRAIN_SHARE = 1e-5, SETTLED_STRAIN_SHARE = 0.3;
 
-/* Among contacts, a solid is not resolved below this speed times the tolerance [m/s]. */
-static const double CONTACT_SPEED = 0.01;
+/* Contacts are placed, opened and closed only to first order in the step, so the tolerance is this
+ * many times wider for a solid that they push. Nor is it resolved below CONTACT_SPEED times that
+ * tolerance [m/s]. */
+static const double CONTACT_LENIENCE = 8, CONTACT_SPEED = 1e-3;
 
 typedef struct {
     fem_island *island;
@@ -135,9 +139,12 @@ static double measure(const fem_island *island, const fem_mover *mover, bool *ne
     noise += 1e-12 * (motion + strain) + 1e-300;
     if (mover->steered) /* nearly all of it is rigid, and says nothing of the strain */
         motion *= 1e-4;
-    double scale = motion + STRAIN_SHARE * strain + noise / (tolerance * tolerance);
-    if (island->coupling)
-        scale += mover->piece->mass * CONTACT_SPEED * CONTACT_SPEED;
+    bool settled = mover->stiff || mover->steered || island->settings->run.is_static;
+    double scale = motion + (settled ? SETTLED_STRAIN_SHARE : STRAIN_SHARE) * strain +
+                   noise / (tolerance * tolerance);
+    if (mover->pushed)
+        scale = CONTACT_LENIENCE * CONTACT_LENIENCE *
+                (scale + mover->piece->mass * CONTACT_SPEED * CONTACT_SPEED);
     *negligible &= error <= noise;
     return sqrt(fabs(error) / scale);
 }

@@ -4,14 +4,14 @@
 
 /* The smoother inverts these multiples of a node's stiffness and inertia. The coarse solve adds to
  * it, and with these the sum overshoots no kind of motion by much. */
-static const double SMOOTHER_STIFFNESS = 2, SMOOTHER_INERTIA = 1.3;
+static const double SMOOTHER_STIFFNESS = 1.7, SMOOTHER_INERTIA = 1.3;
 
 /* Added to the coarse diagonal, in proportion: coarse functions need not be independent. */
 static const double COARSE_SHIFT = 1e-10;
 
 /* The factor is kept while, at every coarse node, the change in its ties is below this share of
  * the ties themselves, plus a share of the diagonal that stands for the softest motions there. */
-static const double TIE_CHANGE = 0.6, DIAGONAL_SHARE = 0.2;
+static const double TIE_CHANGE = 0.6, DIAGONAL_SHARE = 0.6;
 /* And while the inertia term is within this factor. */
 static const double INERTIA_CHANGE = 1.2;
 

@@ -7,6 +7,10 @@
  * its own to extrapolate: it only follows its loads. */
 static const double SETTLES = 1.5;
 
+/* How much of the earlier motion a guess repeats. Falling short makes a solve's error a slight
+ * damping, where it would otherwise feed the next guess. */
+static const double TREND_SHARE = 0.85, OWN_SHARE = 0.6;
+
 /* The rounding of a float, relative to its size, with room for a few operations. */
 static const double ROUNDING = 2e-7;
 
@@ -53,9 +57,10 @@ static fem_mat3 total_moment(const fem_solid *solid)
     return fem_moment_of(spread);
 }
 
-/* The guess, and for a floating solid the rigid motion in it. It goes on at the last step's mean
- * rate, and a later stage repeats what the first one found beyond that. Extrapolating velocities
- * and accelerations would be more exact, but multiplies the last solve's error tenfold. */
+/* The guess, and for a floating solid the rigid motion in it. It goes on at most of the last step's
+ * mean rate, and a later stage repeats some of what the first one found beyond that. Extrapolating
+ * velocities and accelerations would be more exact, but multiplies the last solve's error tenfold.
+ */
 static void guess_block(void *context, size_t task)
 {
     const fem_island *island = context;
@@ -64,8 +69,9 @@ static void guess_block(void *context, size_t task)
     const fem_solid *solid = mover->piece->solid;
     bool floating = mover->piece->freedom == FEM_FLOATING;
     float length = (float)island->stage.length, ahead = (float)(1 / solid->rate);
-    float by_own = island->first ? 0 : 1;
-    float by_trend = (float)(island->elapsed - by_own * (island->stage.at - island->elapsed));
+    float by_own = island->first ? 0 : (float)OWN_SHARE;
+    float by_trend =
+        (float)(TREND_SHARE * (island->elapsed - by_own * (island->stage.at - island->elapsed)));
     moments sums = {0};
     for (size_t n = block->first; n < block->end; n++) {
         if (floating && island->first)

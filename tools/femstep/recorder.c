@@ -27,11 +27,33 @@ static void add_contacts(fem_recorder *recorder, const fem_piece *piece)
     }
 }
 
+/* Returns how many of the member's tets have yielded. */
+static uint32_t add_plastics(fem_recorder *recorder, const fem_member *member)
+{
+    size_t before = recorder->plastics.count;
+    for (size_t p = 0; p < member->pieces.count; p++) {
+        const fem_solid *solid = member->pieces.items[p]->solid;
+        const fem_plasticity *plasticity = solid ? &solid->elements.plasticity : NULL;
+        for (size_t b = 0; plasticity && b < plasticity->batch_count; b++)
+            for (size_t lane = 0; plasticity->yielded[b] && lane < FEM_LANES; lane++) {
+                size_t index = b * FEM_LANES + lane;
+                fem_plastic state;
+                if (index >= solid->elements.tet_count ||
+                    !fem_plasticity_get(plasticity, index, &state))
+                    continue;
+                FEM_PUSH(recorder->plastic_tets, solid->elements.tets[index]);
+                FEM_PUSH(recorder->plastics, state);
+            }
+    }
+    return (uint32_t)(recorder->plastics.count - before);
+}
+
 static void add_member(fem_recorder *recorder, const fem_member *member)
 {
     const fem_actor *actor = member->actor;
-    FEM_PUSH(recorder->tallies, (fem_tally){member->present, (uint32_t)actor->piece_count,
-                                            (uint32_t)actor->mesh.node_count, 0});
+    FEM_PUSH(recorder->tallies,
+             (fem_tally){member->present, (uint32_t)actor->piece_count,
+                         (uint32_t)actor->mesh.node_count, add_plastics(recorder, member)});
     FEM_PUSH(recorder->reports, member->report);
     if (member->pieces.count == 0) /* a bare surface stays where it was placed */
         FEM_PUSH(recorder->poses, (fem_pose){.rotation = actor->placement.rotation,
@@ -50,6 +72,7 @@ fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writ
     recorder->tallies.count = recorder->reports.count = recorder->poses.count = 0;
     recorder->displacements.count = recorder->contact_points.count =
         recorder->contact_forces.count = 0;
+    recorder->plastic_tets.count = recorder->plastics.count = 0;
     for (size_t m = 0; m < world->member_count; m++)
         add_member(recorder, &world->members[m]);
     fem_frame frame = {
@@ -62,6 +85,9 @@ fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writ
         .node_count = recorder->displacements.count / 3,
         .displacements = (float(*)[3])recorder->displacements.items,
         .velocities = (float(*)[3])recorder->velocities.items,
+        .plastic_count = recorder->plastics.count,
+        .plastic_tets = recorder->plastic_tets.items,
+        .plastics = recorder->plastics.items,
         .contact_count = recorder->contact_points.count,
         .contact_points = recorder->contact_points.items,
         .contact_forces = (float(*)[3])recorder->contact_forces.items,
@@ -93,5 +119,7 @@ void fem_recorder_free(fem_recorder *recorder)
     free(recorder->velocities.items);
     free(recorder->contact_points.items);
     free(recorder->contact_forces.items);
+    free(recorder->plastic_tets.items);
+    free(recorder->plastics.items);
     fem_chunk_free(&recorder->chunk);
 }

@@ -11,6 +11,8 @@ typedef struct {
     FEM_LIST(fem_pose) poses;
     FEM_LIST(float) displacements, velocities, contact_forces;
     FEM_LIST(fem_vec3) contact_points;
+    fem_indices plastic_tets;
+    FEM_LIST(fem_plastic) plastics;
     fem_chunk chunk;
 } fem_recorder;
 

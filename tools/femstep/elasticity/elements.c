@@ -57,6 +57,7 @@ void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mes
     elements->diagonal = FEM_TAKE(pool, fem_quad_mat3, node_count);
     for (size_t t = 0; t < count; t++)
         fill_lane(elements, t, mesh, matter);
+    fem_plasticity_build(&elements->plasticity, elements->tets, count, matter, pool);
 
     elements->patch_count = (count + FEM_PATCH_TETS - 1) / FEM_PATCH_TETS;
     elements->patches = FEM_TAKE(pool, fem_patch, elements->patch_count);

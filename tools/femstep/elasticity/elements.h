@@ -7,7 +7,7 @@
 #define FEMSTEP_ELASTICITY_ELEMENTS_H
 
 #include "base/sets.h"
-#include "body/matter.h"
+#include "elasticity/plasticity.h"
 #include "material/law.h"
 
 enum { FEM_PATCH_TETS = 1024 };
@@ -24,6 +24,7 @@ typedef struct {
     /* From the last evaluation: the sum of volume * |stress|^2 / modulus, which is of the size of
      * the elastic energy and costs less [J]. */
     double strain_measure;
+    bool flowing; /* some tet yielded or crept in it */
 } fem_patch;
 
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     uint32_t *slot_nodes;
     fem_quad *slot_gradients; /* of the elastic energy: minus the force [N] */
     fem_quad_mat3 *diagonal;  /* each node's block of the stiffness at rest [N/m] */
+    fem_plasticity plasticity;
 } fem_elements;
 
 /* Expects `law`, `tet_count`, `tets` and `corners`, and fills in the rest. */
@@ -51,5 +53,14 @@ void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mes
 typedef void fem_patch_function(const fem_elements *elements, size_t patch,
                                 const fem_quad *displacements);
 FEM_DECLARE_VARIANTS(fem_patch_function, fem_patch_evaluate);
+
+/* Makes the plastic flow at these displacements permanent. */
+FEM_DECLARE_VARIANTS(fem_patch_function, fem_patch_commit);
+
+/* For each batch of the patch, H and V P as the force kernel has them. */
+typedef void fem_stress_function(const fem_elements *elements, size_t patch,
+                                 const fem_quad *displacements, fem_lanes_mat3 *gradients,
+                                 fem_lanes_mat3 *stresses);
+FEM_DECLARE_VARIANTS(fem_stress_function, fem_patch_stresses);
 
 #endif

@@ -31,6 +31,14 @@ static void copy(copier *way, void *state, size_t size)
         copy(way, (list).items, (list).count * sizeof *(list).items);                              \
     } while (0)
 
+static void copy_plasticity(copier *way, fem_plasticity *plasticity)
+{
+    copy(way, plasticity->yielded, plasticity->batch_count);
+    for (size_t b = 0; b < plasticity->batch_count; b++)
+        if (plasticity->yielded[b])
+            copy(way, &plasticity->sets[b], sizeof(fem_set));
+}
+
 static void copy_piece(copier *way, fem_piece *piece)
 {
     copy(way, &piece->motion, sizeof piece->motion);
@@ -42,6 +50,7 @@ static void copy_piece(copier *way, fem_piece *piece)
     fem_quad *const vectors[] = {solid->u, solid->d, solid->z, solid->trend};
     for (size_t i = 0; i < FEM_COUNT(vectors); i++)
         copy(way, vectors[i], solid->node_count * sizeof(fem_quad));
+    copy_plasticity(way, &solid->elements.plasticity);
 }
 
 void fem_snapshot_take(fem_piece *const *pieces, size_t count, fem_snapshot_kind kind)

@@ -1,0 +1,217 @@
+#include "elasticity/yield.h"
+
+/* Up to this elastic strain, every law's von Mises stress is 3 mu e to about 0.5%. */
+static const float SMALL_STRAIN = 2.5e-3F;
+
+/* Flow fades out between these ratios of volume: the shape of a tet that is crushed flat or inside
+ * out is not one to keep. */
+static const float CRUSHED = 0.15F, SOUND = 0.4F;
+
+/* And the yield stress soars once |Fp^-1 - I|^2 passes this, as when a tet has been pressed to a
+ * fifth of its height. A flatter one would be too stiff to solve for. */
+static const float WORN_OUT = 16;
+
+/* Of two symmetric matrices that commute. */
+FEM_INLINE fem_lanes_mat3 multiply(const fem_lanes_mat3 *a, const fem_lanes_mat3 *b)
+{
+    fem_lanes_mat3 product = fem_lanes_mat_mul(a, false, b, false);
+    product.at[1][0] = product.at[0][1];
+    product.at[2][0] = product.at[0][2];
+    product.at[2][1] = product.at[1][2];
+    return product;
+}
+
+/* scale m + shift I */
+FEM_INLINE fem_lanes_mat3 affine(fem_lanes_mat3 m, fem_lanes scale, fem_lanes shift)
+{
+    FEM_UNROLL
+    for (int e = 0; e < 9; e++)
+        m.at[e / 3][e % 3] *= scale;
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++)
+        m.at[i][i] += shift;
+    return m;
+}
+
+FEM_INLINE fem_lanes_mat3 shifted(fem_lanes_mat3 m, float shift)
+{
+    return affine(m, fem_lanes_all(1), fem_lanes_all(shift));
+}
+
+FEM_INLINE fem_lanes_mat3 deviator(fem_lanes_mat3 m)
+{
+    return affine(m, fem_lanes_all(1), fem_lanes_mat_trace(&m) * (-1.0F / 3));
+}
+
+FEM_INLINE fem_lanes determinant(const fem_lanes_mat3 *m, const fem_lanes_mat3 *cofactor)
+{
+    return fem_mad(m->at[0][0], cofactor->at[0][0],
+                   fem_mad(m->at[0][1], cofactor->at[0][1], m->at[0][2] * cofactor->at[0][2]));
+}
+
+/* det(I + h) - 1 */
+FEM_INLINE fem_lanes dilation(const fem_lanes_mat3 *h)
+{
+    fem_lanes_mat3 cofactor = fem_lanes_mat_cofactor(h);
+    return fem_lanes_mat_trace(h) + (fem_lanes_mat_trace(&cofactor) + determinant(h, &cofactor));
+}
+
+/* log(C) / 2 = atanh(Z), where Z = (C - I) / (C + I). Five terms are within 1e-7 up to a stretch of
+ * 1.3 in one step, and stay bounded for a tet that is flat. */
+FEM_INLINE fem_lanes_mat3 strain_of(const fem_lanes_mat3 *h, bool finite)
+{
+    fem_lanes_mat3 twice = finite ? fem_lanes_mat_mul(h, true, h, false) : (fem_lanes_mat3){0};
+    FEM_UNROLL
+    for (int e = 0; e < 9; e++)
+        twice.at[e / 3][e % 3] += h->at[e / 3][e % 3] + h->at[e % 3][e / 3];
+    if (!finite)
+        return affine(twice, fem_lanes_all(0.5F), fem_lanes_all(0));
+    fem_lanes_mat3 sum = shifted(twice, 2), cofactor = fem_lanes_mat_cofactor(&sum);
+    fem_lanes_mat3 z =
+        affine(multiply(&twice, &cofactor), 1 / determinant(&sum, &cofactor), fem_lanes_all(0));
+    fem_lanes_mat3 square = multiply(&z, &z);
+    fem_lanes_mat3 series = affine(square, fem_lanes_all(1.0F / 9), fem_lanes_all(1.0F / 7));
+    FEM_UNROLL
+    for (int power = 5; power > 0; power -= 2)
+        series = shifted(multiply(&square, &series), 1 / (float)power);
+    return multiply(&z, &series);
+}
+
+/* A strain N with no trace, for which N^3 = p N + q I. */
+typedef struct {
+    fem_lanes_mat3 n, square;
+    fem_lanes p, q;
+    fem_lanes size; /* e */
+    bool finite;
+} shear;
+
+/* exp(-N flow / e) - I, by Horner's rule on a I + b N + c N^2. */
+FEM_INLINE fem_lanes_mat3 relief(const shear *strain, fem_lanes flow)
+{
+    enum { TERMS = 8 };
+    fem_lanes share = -flow / strain->size, a = {0}, b = {0}, c = {0};
+    if (!strain->finite)
+        return affine(strain->n, share, a);
+    FEM_UNROLL
+    for (int term = TERMS; term > 0; term--) {
+        fem_lanes factor = share * (1 / (float)term), of_n = fem_mad(c, strain->p, a + 1);
+        a = factor * c * strain->q;
+        c = factor * b;
+        b = factor * of_n;
+    }
+    fem_lanes_mat3 sum = affine(strain->n, b, a);
+    FEM_UNROLL
+    for (int e = 0; e < 9; e++)
+        sum.at[e / 3][e % 3] = fem_mad(c, strain->square.at[e / 3][e % 3], sum.at[e / 3][e % 3]);
+    return sum;
+}
+
+/* What resists flow in this stage. */
+typedef struct {
+    fem_lanes limit, hardening;
+    fem_lanes creep;     /* the share of the strain that creeps away */
+    fem_lanes soundness; /* from 0 to 1 */
+    float lasting;       /* the share of the flow that has really happened */
+} resistance;
+
+FEM_INLINE resistance resistance_of(const fem_plasticity *plasticity, size_t batch,
+                                    const fem_lanes_mat3 *trial, bool finite)
+{
+    const fem_ductility *ductility = &plasticity->ductility[batch];
+    float ahead = (float)(plasticity->elapsed + plasticity->damping);
+    resistance found = {.limit = ductility->yield,
+                        .soundness = fem_lanes_all(1),
+                        .lasting = ahead > 0 ? (float)plasticity->elapsed / ahead : 1};
+    found.hardening = ductility->hardening * found.lasting;
+    if (plasticity->creeps)
+        found.creep = ductility->creep * ahead / (1 + ductility->creep * ahead);
+    if (plasticity->yielded[batch]) {
+        const fem_set *set = &plasticity->sets[batch];
+        fem_lanes wear = fem_lanes_max(fem_lanes_mat_dot(&set->offset, &set->offset) - WORN_OUT,
+                                       fem_lanes_all(0));
+        wear = fem_mad(wear, wear, fem_lanes_all(1));
+        found.limit = wear * fem_mad(ductility->hardening, set->strain, found.limit);
+        found.creep /= wear;
+    }
+    if (finite)
+        found.soundness =
+            fem_lanes_min(fem_lanes_max((dilation(trial) + (1 - CRUSHED)) * (1 / (SOUND - CRUSHED)),
+                                        fem_lanes_all(0)),
+                          found.soundness);
+    return found;
+}
+
+/* `stiffness` is the law's von Mises stress over 3 mu e. */
+FEM_INLINE fem_lanes flow_of(const resistance *against, fem_lanes size, fem_lanes stiffness)
+{
+    fem_lanes excess = fem_mad(stiffness, size, -against->limit) / (stiffness + against->hardening);
+    return against->soundness * fem_lanes_max(excess, against->creep * size);
+}
+
+/* That stiffness, where the law gave `stress` for `elastic`, whose strain is `size`. */
+FEM_INLINE fem_lanes secant(const fem_lanes_mat3 *elastic, const fem_lanes_mat3 *stress,
+                            fem_lanes mu, fem_lanes size)
+{
+    const float slight = 1e-5F; /* a strain at which the ratio would be mostly rounding */
+    fem_lanes_mat3 kirchhoff = deviator(fem_stress_pull_back(stress, elastic));
+    fem_lanes mises = fem_lanes_sqrt(1.5F * fem_lanes_mat_dot(&kirchhoff, &kirchhoff));
+    fem_lanes ratio = (mises / (3 * mu + 1e-30F) + slight) / (size + slight);
+    return fem_lanes_min(fem_lanes_max(ratio, fem_lanes_all(0.5F)), fem_lanes_all(2));
+}
+
+FEM_INLINE void commit(fem_set *after, const fem_set *before, const shear *strain, fem_lanes flow)
+{
+    fem_lanes_mat3 change = relief(strain, flow);
+    fem_lanes_mat3 offset = fem_offsets_compose(&before->offset, &change, strain->finite);
+    if (strain->finite) { /* so that rounding cannot add up to a change of volume */
+        fem_lanes excess = fem_lanes_select(flow > 0, dilation(&offset) / 3, fem_lanes_all(0));
+        offset = affine(offset, 1 - excess, -excess);
+    }
+    *after = (fem_set){offset, before->strain + flow};
+}
+
+FEM_INLINE bool map_back(const fem_elements *elements, size_t batch, const fem_lanes_mat3 *trial,
+                         fem_lanes_mat3 *stress, fem_set *after, bool finite)
+{
+    static const fem_set virgin = {0};
+    const fem_plasticity *plasticity = &elements->plasticity;
+    const fem_moduli *moduli = &elements->batches[batch].moduli;
+    shear strain = {.n = deviator(strain_of(trial, finite)), .finite = finite};
+    strain.p = 0.5F * fem_lanes_mat_dot(&strain.n, &strain.n);
+    strain.size = fem_lanes_sqrt(fem_mad(strain.p, fem_lanes_all(4.0F / 3), fem_lanes_all(1e-30F)));
+    strain.square = multiply(&strain.n, &strain.n);
+    strain.q = fem_lanes_mat_dot(&strain.square, &strain.n) * (1.0F / 3);
+    resistance against = resistance_of(plasticity, batch, trial, finite);
+
+    fem_lanes flow = flow_of(&against, strain.size, fem_lanes_all(1));
+    fem_lane_mask large = (against.limit > SMALL_STRAIN) & (against.limit < 2 * strain.size);
+    fem_lanes_mat3 change, elastic = *trial, relieved = *stress;
+    if (finite && fem_lanes_any(large)) { /* ask the law how far off that was */
+        if (fem_lanes_any(flow > 0)) {
+            change = relief(&strain, flow);
+            elastic = fem_offsets_compose(trial, &change, true);
+            elements->law->respond(&relieved, NULL, &elastic, moduli);
+        }
+        fem_lanes stiffness = secant(&elastic, &relieved, moduli->mu, strain.size - flow);
+        flow = fem_lanes_select(large, flow_of(&against, strain.size, stiffness), flow);
+    }
+    if (!fem_lanes_any(flow > 0))
+        return false;
+    change = relief(&strain, flow);
+    elastic = fem_offsets_compose(trial, &change, finite);
+    elements->law->respond(&relieved, NULL, &elastic, moduli);
+    *stress = finite ? fem_stress_pull_back(&relieved, &change) : relieved;
+    if (after)
+        commit(after, plasticity->yielded[batch] ? &plasticity->sets[batch] : &virgin, &strain,
+               flow * against.lasting);
+    return true;
+}
+
+bool FEM_VARIANT(fem_yield_return)(const fem_elements *elements, size_t batch,
+                                   const fem_lanes_mat3 *trial, fem_lanes_mat3 *stress,
+                                   fem_set *after)
+{
+    if (elements->law->rotates)
+        return map_back(elements, batch, trial, stress, after, true);
+    return map_back(elements, batch, trial, stress, after, false);
+}

@@ -1,11 +1,13 @@
 #include "cut/tidy.h"
 
 #include "base/sets.h"
+#include "cut/fuse.h"
 
 enum { MOST_PASSES = 40 };
 static const double FAIR_SHAPE = 0.3;   /* a collapse may make a facet this poor, but no poorer */
 static const double LEAST_COSINE = 0.7; /* of the angle by which a change may turn a facet */
 static const double NOISE = 1e-5;       /* a facet of a poorer shape has no normal to speak of */
+static const double KNOT = 0.1;         /* of the minute length: edges this short go at any price */
 static const double SMALL_STEP = 2;     /* in tolerances */
 
 typedef struct {
@@ -286,10 +288,17 @@ static bool tidy_once(fem_complex *complex, fem_tidying limits, uint8_t *due, ui
     return changed;
 }
 
-void fem_complex_tidy(fem_complex *complex, fem_tidying limits)
+static void tidy_fully(fem_complex *complex, fem_tidying limits)
 {
     uint8_t *due = FEM_NEW(uint8_t, complex->points.count);
     for (uint8_t pass = 0; pass < MOST_PASSES && tidy_once(complex, limits, due, pass);)
         pass++;
     free(due);
+}
+
+void fem_complex_tidy(fem_complex *complex, fem_tidying limits)
+{
+    tidy_fully(complex, limits);
+    if (limits.minute > 0 && fem_complex_fuse(complex, KNOT * limits.minute))
+        tidy_fully(complex, limits);
 }

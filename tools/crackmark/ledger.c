@@ -87,12 +87,13 @@ static void add_crack(fem_cracks *own, const fem_drafting *job, const fem_survey
     own->crack_count = count;
 }
 
+/* Steps of the golden ratio keep any two cracks apart, even if they are the same plane. */
 static void nudge(fem_complex *walls, double size, size_t crack)
 {
-    fem_vec3 way = fem_vec(0.41, 0.67, 0.59 + 0.23 * (double)crack);
+    double length = NUDGE * size * (1 + fmod(0.618034 * (double)crack, 1));
+    fem_vec3 shift = fem_scale(fem_vec(0.4137, 0.6871, 0.5973), length);
     for (size_t p = 0; p < walls->points.count; p++)
-        walls->points.items[p] = fem_add_scaled(
-            walls->points.items[p], NUDGE * size * (1 + 0.1 * (double)crack), fem_unit(way));
+        walls->points.items[p] = fem_add(walls->points.items[p], shift);
 }
 
 static void add_wish(fem_ledger *ledger, fem_drafting *job, uint32_t wish)

@@ -1,7 +1,7 @@
 #include "geometry/hierarchy.h"
 
 /* A node counts as a dipole from this many of its radii away. */
-static const double FAR_RADII = 2;
+static const double FAR_RADII = 2.5;
 /* In barycentric coordinates: a ray through an edge must not slip between its two triangles. */
 static const double EDGE_SLACK = 1e-10;
 

@@ -140,6 +140,22 @@ static void copy_libraries(obj_reader *r)
     free(names);
 }
 
+/* In "Material #25" the mark is part of the name: only "# " starts a comment here. */
+static void copy_material(obj_reader *r)
+{
+    const char *text = r->lines.text.items, *end = text + r->lines.next;
+    while (end > text && (end[-1] == '\n' || end[-1] == '\r'))
+        end--;
+    const char *name = end;
+    for (; name > text && name[-1] != '\n' && name[-1] != '\r'; name--)
+        if (name[-1] == '#' && (name == end || name[0] == ' '))
+            end = name - 1;
+    name += strspn(name, " \t");
+    name += strcspn(name, " \t\r\n");
+    if (name + strspn(name, " \t") < end)
+        fem_text_add(&r->out->bytes, "usemtl%.*s\n", (int)(end - name), name);
+}
+
 static fem_status copy_line(obj_reader *r, fem_error *err)
 {
     const char *keyword = fem_lines_word(&r->lines);
@@ -154,8 +170,8 @@ static fem_status copy_line(obj_reader *r, fem_error *err)
         copy_libraries(r);
     else if (strcasecmp(keyword, "o") == 0 && !r->out->object[0])
         snprintf(r->out->object, sizeof r->out->object, "%s", rest_of_line(&r->lines));
-    else if (strcasecmp(keyword, "usemtl") == 0 && *rest_of_line(&r->lines))
-        fem_text_add(&r->out->bytes, "usemtl %s\n", rest_of_line(&r->lines));
+    else if (strcasecmp(keyword, "usemtl") == 0)
+        copy_material(r);
     return FEM_OK;
 }
 

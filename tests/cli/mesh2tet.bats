@@ -119,6 +119,8 @@ fake_tetgen() {
     grep -q "2 unused nodes .*is 5" notes
     printf '%s\n' '1 4 0' '7 1 2 3 8' >a.ele
     refuses 1 "tet 7 uses node 8" mesh2tet a.node
-    rm a.ele
+    mv a.ele a.ELE
+    refuses 1 "tet 7" mesh2tet a.node
+    rm a.ELE
     refuses 1 "a.ele" mesh2tet a.node
 }

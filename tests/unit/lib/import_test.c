@@ -10,7 +10,7 @@
 #define OBJ_FACES "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 #define FACET(a, b, c)                                                                             \
     "FACET NORMAL 0 0 0\nOUTER LOOP\nVERTEX " a "\nVERTEX " b "\nVERTEX " c "\nENDLOOP\nENDFACET"  \
-                                                                            "\n"
+    "\n"
 #define PLY_HEAD(format, type)                                                                     \
     "ply\nformat " format " 1.0\nelement vertex 4\nproperty " type " x\nproperty " type " y\n"     \
     "property " type " z\nelement face 4\nproperty list uchar uchar vertex_indices\nend_header\n"
@@ -159,9 +159,9 @@ static void test_quads_uvs_materials_and_textures_survive(void **state)
     (void)state;
     const char obj[] =
         "mtllib my looks.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 -1\nvt 0 0\nvt 1 0.25\n"
-        "usemtl wood\nf 1/1 2/2 3/2 4/1\nusemtl red\nf 1/1 5/1 2/2\n";
+        "usemtl wood\nf 1/1 2/2 3/2 4/1\nusemtl red #2 # remark\nf 1/1 5/1 2/2\n";
     const char mtl[] =
-        "newmtl wood\nmap_Kd C:\\old\\place\\wood.ppm\nnewmtl red\nKd 1 0 0\nmap_Kd gone.png\n";
+        "newmtl wood\nmap_Kd C:\\old\\place\\wood.ppm\nnewmtl red #2\nKd 1 0 0\nmap_Kd gone.png\n";
     const char ppm[] = "P6 1 1 255 abc";
     char folder[] = "/tmp/import-XXXXXX";
     EXPECT(mkdtemp(folder));
@@ -181,7 +181,7 @@ static void test_quads_uvs_materials_and_textures_survive(void **state)
     EXPECT(s->triangle_count == 3 && s->vertex_count == 7 && s->starts_quad[0] &&
            !s->starts_quad[1]);
     EXPECT(s->uvs[s->triangles[0][1]][1] == 0.25F && s->normals[s->triangles[0][0]][2] == 1);
-    EXPECT(s->look_count == 2 && strcmp(s->look_names[s->triangle_looks[2]], "red") == 0);
+    EXPECT(s->look_count == 2 && strcmp(s->look_names[s->triangle_looks[2]], "red #2") == 0);
     EXPECT(s->image_count == 1 && s->look_images[0] == 0 &&
            memcmp(s->image_bytes, "\x89PNG", 4) == 0);
     EXPECT(s->look_images[1] == FEM_NONE && s->looks[1].colour[0] == 1 &&

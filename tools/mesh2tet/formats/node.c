@@ -3,9 +3,9 @@
 
 #include "import/format.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <string.h>
+#include <strings.h>
+#include <unistd.h>
 
 enum { MOST_COLUMNS = 64 };
 
@@ -74,13 +74,22 @@ static fem_status read_elements(raw_tets *raw, fem_lines *lines, fem_error *err)
     return expect_end(lines, count, err);
 }
 
+/* The same path with another extension, in small letters unless only capitals are there. */
+static char *partner_of(const char *path, const char *small, const char *capital)
+{
+    int stem = (int)(fem_path_extension(path) - path);
+    char *usual = fem_format("%.*s%s", stem, path, small),
+         *loud = fem_format("%.*s%s", stem, path, capital);
+    bool take_loud = access(usual, F_OK) != 0 && access(loud, F_OK) == 0;
+    free(take_loud ? usual : loud);
+    return take_loud ? loud : usual;
+}
+
 fem_status read_node_file(raw_tets *raw, fem_lines *lines, fem_error *err)
 {
-    const char *extension = fem_path_extension(lines->name);
-    bool has_nodes = tolower((unsigned char)extension[0]) == 'n';
-    static const char *const partners[2][2] = {{"node", "NODE"}, {"ele", "ELE"}};
-    char *path = fem_format("%.*s%s", (int)(extension - lines->name), lines->name,
-                            partners[has_nodes][isupper((unsigned char)extension[0]) != 0]);
+    bool has_nodes = strcasecmp(fem_path_extension(lines->name), "node") == 0;
+    char *path =
+        has_nodes ? partner_of(lines->name, "ele", "ELE") : partner_of(lines->name, "node", "NODE");
     fem_lines other;
     fem_status status = fem_lines_open(&other, path, err);
     if (status != FEM_OK)

@@ -140,10 +140,25 @@ static void test_a_ball_presses_the_soft_vertices_it_will_reach(void **state)
     EXPECT(count >= 12 && count <= 50);
     for (size_t i = 0; i < count; i++) {
         const fem_touch *touch = &scene.touches.items[i];
-        EXPECT_NEAR(touch_push(touch, 0).y, 1, 1e-9);
-        fem_vec3 met = fem_add_scaled(touch->sides[1].point, touch->gap, touch->normal);
-        EXPECT_NEAR(scene_distance(&scene, 0, met), 0, 1e-5);
+        fem_vec3 met = touch->sides[1].point;
+ met.y += touch->gap / touch_push(touch, 0).y;
+ if (met.y < 0.149) /* it is hit within the step */
+ EXPECT_NEAR(scene_distance(&scene, 0, met), 0, 1e-5);
     }
+    scene_free(&scene);
+}
+
+static void test_a_ball_that_skims_a_stiff_surface_meets_no_bump(void **state)
+{
+    (void)state;
+    test_scene scene = {0};
+    fem_shape *ball = scene_sphere(&scene, 0.05, fem_vec(-0.05, 0.16, 0.004));
+    scene_mesh(&scene, soup_block(fem_vec(0.2, 0.1, 0.2), 20), NOWHERE, true);
+    ball->velocity = fem_vec(5, -2, 0);
+    EXPECT(scene_find(&scene) > 1);
+    EXPECT_NEAR(scene_least_gap(&scene, SCENE_STEP), 0.01 - 2 * SCENE_STEP, 1e-9);
+    ball->velocity.y = -0.01 / SCENE_STEP; /* as the solver leaves it */
+    EXPECT_NEAR(scene_least_gap(&scene, SCENE_STEP), 0, 2e-4);
     scene_free(&scene);
 }
 
@@ -230,7 +245,8 @@ int main(void)
         cmocka_unit_test(test_a_spinning_rod_meets_a_post),
         cmocka_unit_test(test_shapes_flying_together_have_no_contacts),
         cmocka_unit_test(test_a_ball_presses_the_soft_vertices_it_will_reach),
-        cmocka_unit_test(test_shapes_that_start_inside_each_other_part),
+        cmocka_unit_test(test_a_ball_that_skims_a_stiff_surface_meets_no_bump),
+cmocka_unit_test(test_shapes_that_start_inside_each_other_part),
         cmocka_unit_test(test_a_thin_plate_pushes_one_way_only),
         cmocka_unit_test(test_a_pile_stays_in_an_open_bowl),
     };

@@ -12,9 +12,8 @@ enum { MOST_ADVANCES = 12 };
 static const double LEAN = 1e-4;
 static const double SQUARE_ON = 0.999999; /* the cosine at which a direction is a face's normal */
 
-/* A soft surface is pressed only by the part of the sphere within this share of its radius from
- * the pole; the rest would meet it almost edge on. */
-static const double PRESSING_CAP = 0.9;
+/* A soft surface is pressed only where the sphere meets it within 64 degrees of its normal. */
+static const double PRESSING_COSINE = 0.44;
 
 typedef struct {
     fem_vec3 start, travel; /* of the centre */
@@ -198,36 +197,28 @@ static meeting meeting_at(const way *w, const mesh_part *part, double time)
     return m;
 }
 
-/* A point of a soft surface that the sphere will reach once the nearest has given way. It is
- * pressed along its face's normal, so that a stiff surface is as smooth as a rigid one, and its
- * gap is the height of the sphere's surface above it. */
+/* A point of a soft surface that the sphere will reach once the nearest has given way. If the
+ * sphere comes at it sideways it is pressed along its face's normal, or else a stiff surface, which
+ * will not give way, would seem to have bumps. */
 static void press(const fem_pair *pair, const way *w, const meeting *m, fem_vec3 normal)
 {
+    if (fem_dot(m->direction, normal) < PRESSING_COSINE)
+        return;
     fem_vec3 apart = fem_sub(w->start, m->site.point);
-    double height = fem_dot(apart, normal), closing = -fem_dot(w->travel, normal);
-    fem_vec3 aside = fem_add_scaled(apart, -height, normal);
+    double miss = fem_length(fem_add_scaled(apart, m->time, w->travel)) - w->radius;
+    double closing = -fem_dot(w->travel, normal);
     fem_vec3 slide = fem_add_scaled(w->travel, closing, normal);
-    double passing = -fem_dot(aside, slide), square = fem_dot(slide, slide);
-    if (passing > 0)
-        aside = fem_add_scaled(aside, fem_min(passing / square, 1), slide);
-    double offset = fem_length(aside);
-    if (offset > PRESSING_CAP * w->radius)
+    if (miss > -pair->slop / 2 || m->time * fem_length(slide) <= pair->slop) {
+        /* So is a point under the pole, which is touched only because the sphere has sunk a little.
+         */
+        bool polar = w->radius * (1 - fem_dot(m->direction, normal)) <= pair->slop;
+        propose(pair, &m->site, polar ? normal : m->direction, m->time, m->feature | 1);
         return;
-    double gap = height - sqrt(w->radius * w->radius - offset * offset);
-    double distance = fem_length(apart);
-    /* Rolling away over a ridge closes on the plane of the face behind, but not on the face. */
-    if (closing > gap && -fem_dot(apart, w->travel) < 0.25 * closing * distance)
-        return;
-    /* It must not be hit before the sphere gets there, nor at all if the sphere passes by. */
-    double miss =
-        fem_distance(fem_add_scaled(w->start, m->time, w->travel), m->site.point) - w->radius;
-    if (miss > 0)
-        gap = fem_max(gap, miss + fem_max(closing, 0));
-    else
-        gap = fem_max(gap, miss / fem_max(fem_dot(m->direction, normal), 1 - PRESSING_CAP) +
-                               fem_max(closing, 0) * m->time);
+    }
+    /* The gap is the way to the touch, less the slop by which that is an overlap. */
+    double gap = fem_max(closing, 0) * m->time + miss / fem_dot(m->direction, normal);
     propose(pair, &m->site, normal, m->time, m->feature | 1)->touch.gap +=
-        gap - (height - w->radius);
+        gap - (fem_dot(apart, normal) - w->radius);
 }
 
 /* An edge or a vertex is met through each of its triangles. */

@@ -6,9 +6,10 @@
  * kept at least this share of its volume. */
 static const double LEAST_VOLUME_RATIO = 0.05;
 
-/* F Fp^-1 - I. Also gives the volume of the tet's material at rest. */
+/* F Fp^-1 - I, to first order in linear elasticity. Also gives the volume of the tet's material at
+ * rest. */
 static fem_mat3 elastic_gradient(const fem_actor *actor, size_t t, const fem_plastic *plastic,
-                                 double *volume)
+                                 const fem_law *law, double *volume)
 {
     const uint32_t *tet = actor->mesh.tets[t];
     fem_vec3 gradients[4], origin = fem_from_floats(actor->displacements[tet[0]]);
@@ -24,7 +25,8 @@ static fem_mat3 elastic_gradient(const fem_actor *actor, size_t t, const fem_pla
     const float *entries = plastic->offset;
     fem_mat3 offset = fem_mat_rows(fem_from_floats(entries), fem_from_floats(entries + 3),
                                    fem_from_floats(entries + 6));
-    return fem_mat_add_scaled(fem_mat_add_scaled(h, 1, offset), 1, fem_mat_mul(h, offset));
+    return fem_mat_add_scaled(fem_mat_add_scaled(h, 1, offset), law->rotates,
+                              fem_mat_mul(h, offset));
 }
 
 static void describe(fem_stress *out, fem_mat3 piola, fem_mat3 h, const fem_law *law,
@@ -55,7 +57,8 @@ static void stress_batch(const fem_actor *actor, const fem_law *law,
     double volumes[FEM_LANES];
     for (size_t lane = 0; lane < count; lane++) {
         size_t t = first + lane;
-        fem_lanes_mat_set(&gradient, lane, elastic_gradient(actor, t, plastics[t], &volumes[lane]));
+        fem_lanes_mat_set(&gradient, lane,
+                          elastic_gradient(actor, t, plastics[t], law, &volumes[lane]));
         moduli.mu[lane] = (float)fem_material_mu(fem_matter_of(&actor->matter, t));
         moduli.lambda[lane] = (float)fem_material_lambda(fem_matter_of(&actor->matter, t));
     }

@@ -1,7 +1,8 @@
 #include "elasticity/yield.h"
 
-/* Up to this elastic strain, every law's von Mises stress is 3 mu e to about 0.5%. */
-static const float SMALL_STRAIN = 2.5e-3F;
+/* Up to this elastic strain, every law's von Mises stress is 3 mu e to about 0.5%. So a tet whose
+ * stress is below this share of its limit does not flow. */
+static const float SMALL_STRAIN = 2e-3F, NEAR_YIELD = 0.98F;
 
 /* Flow fades out between these ratios of volume: the shape of a tet that is crushed flat or inside
  * out is not one to keep. */
@@ -114,8 +115,7 @@ typedef struct {
     float lasting;       /* the share of the flow that has really happened */
 } resistance;
 
-FEM_INLINE resistance resistance_of(const fem_plasticity *plasticity, size_t batch,
-                                    const fem_lanes_mat3 *trial, bool finite)
+FEM_INLINE resistance resistance_of(const fem_plasticity *plasticity, size_t batch)
 {
     const fem_ductility *ductility = &plasticity->ductility[batch];
     float ahead = (float)(plasticity->elapsed + plasticity->damping);
@@ -133,12 +133,13 @@ FEM_INLINE resistance resistance_of(const fem_plasticity *plasticity, size_t bat
         found.limit = wear * fem_mad(ductility->hardening, set->strain, found.limit);
         found.creep /= wear;
     }
-    if (finite)
-        found.soundness =
-            fem_lanes_min(fem_lanes_max((dilation(trial) + (1 - CRUSHED)) * (1 / (SOUND - CRUSHED)),
-                                        fem_lanes_all(0)),
-                          found.soundness);
     return found;
+}
+
+FEM_INLINE fem_lanes soundness_of(const fem_lanes_mat3 *trial)
+{
+    fem_lanes share = (dilation(trial) + (1 - CRUSHED)) * (1 / (SOUND - CRUSHED));
+    return fem_lanes_min(fem_lanes_max(share, fem_lanes_all(0)), fem_lanes_all(1));
 }
 
 /* `stiffness` is the law's von Mises stress over 3 mu e. */
@@ -148,14 +149,19 @@ FEM_INLINE fem_lanes flow_of(const resistance *against, fem_lanes size, fem_lane
     return against->soundness * fem_lanes_max(excess, against->creep * size);
 }
 
-/* That stiffness, where the law gave `stress` for `elastic`, whose strain is `size`. */
-FEM_INLINE fem_lanes secant(const fem_lanes_mat3 *elastic, const fem_lanes_mat3 *stress,
-                            fem_lanes mu, fem_lanes size)
+/* The von Mises measure of the Kirchhoff stress Pe Fe^T, over 3 mu. */
+FEM_INLINE fem_lanes von_mises(const fem_lanes_mat3 *elastic, const fem_lanes_mat3 *stress,
+                               fem_lanes mu, bool finite)
+{
+    fem_lanes_mat3 shearing = deviator(finite ? fem_stress_pull_back(stress, elastic) : *stress);
+    return fem_lanes_sqrt(1.5F * fem_lanes_mat_dot(&shearing, &shearing)) / (3 * mu + 1e-30F);
+}
+
+/* That stiffness, from the law's answer at a strain of `size`. */
+FEM_INLINE fem_lanes secant(fem_lanes mises, fem_lanes size)
 {
     const float slight = 1e-5F; /* a strain at which the ratio would be mostly rounding */
-    fem_lanes_mat3 kirchhoff = deviator(fem_stress_pull_back(stress, elastic));
-    fem_lanes mises = fem_lanes_sqrt(1.5F * fem_lanes_mat_dot(&kirchhoff, &kirchhoff));
-    fem_lanes ratio = (mises / (3 * mu + 1e-30F) + slight) / (size + slight);
+    fem_lanes ratio = (mises + slight) / (size + slight);
     return fem_lanes_min(fem_lanes_max(ratio, fem_lanes_all(0.5F)), fem_lanes_all(2));
 }
 
@@ -176,23 +182,29 @@ FEM_INLINE bool map_back(const fem_elements *elements, size_t batch, const fem_l
     static const fem_set virgin = {0};
     const fem_plasticity *plasticity = &elements->plasticity;
     const fem_moduli *moduli = &elements->batches[batch].moduli;
+    resistance against = resistance_of(plasticity, batch);
+    fem_lanes mises = von_mises(trial, stress, moduli->mu, finite);
+    if (!fem_lanes_any((mises > NEAR_YIELD * against.limit) | (against.creep > 0)))
+        return false;
+    if (finite)
+        against.soundness = soundness_of(trial);
     shear strain = {.n = deviator(strain_of(trial, finite)), .finite = finite};
     strain.p = 0.5F * fem_lanes_mat_dot(&strain.n, &strain.n);
     strain.size = fem_lanes_sqrt(fem_mad(strain.p, fem_lanes_all(4.0F / 3), fem_lanes_all(1e-30F)));
     strain.square = multiply(&strain.n, &strain.n);
     strain.q = fem_lanes_mat_dot(&strain.square, &strain.n) * (1.0F / 3);
-    resistance against = resistance_of(plasticity, batch, trial, finite);
 
     fem_lanes flow = flow_of(&against, strain.size, fem_lanes_all(1));
     fem_lane_mask large = (against.limit > SMALL_STRAIN) & (against.limit < 2 * strain.size);
-    fem_lanes_mat3 change, elastic = *trial, relieved = *stress;
+    fem_lanes_mat3 change, elastic, relieved;
     if (finite && fem_lanes_any(large)) { /* ask the law how far off that was */
         if (fem_lanes_any(flow > 0)) {
             change = relief(&strain, flow);
             elastic = fem_offsets_compose(trial, &change, true);
             elements->law->respond(&relieved, NULL, &elastic, moduli);
+            mises = von_mises(&elastic, &relieved, moduli->mu, true);
         }
-        fem_lanes stiffness = secant(&elastic, &relieved, moduli->mu, strain.size - flow);
+        fem_lanes stiffness = secant(mises, strain.size - flow);
         flow = fem_lanes_select(large, flow_of(&against, strain.size, stiffness), flow);
     }
     if (!fem_lanes_any(flow > 0))

@@ -3,6 +3,7 @@
 #include "base/rotation.h"
 #include "contact/coupling.h"
 #include "rigid/tumble.h"
+#include "solvers/flow.h"
 #include "solvers/stage.h"
 #include "world/holds.h"
 
@@ -45,6 +46,7 @@ static fem_outcome run_stage(fem_island *island)
         if (island->movers[m].piece->freedom == FEM_FLOATING)
             apply_loads(island, &island->movers[m], stage->length);
     fem_stage_begin(island);
+    fem_flow_begin(island);
     fem_island_charge(island, FEM_TIME_PREDICTION);
     if (island->coupling)
         fem_coupling_begin_stage(island);
@@ -52,6 +54,7 @@ static fem_outcome run_stage(fem_island *island)
     fem_outcome outcome = {.converged = true};
     if (island->solids.count > 0)
         outcome = island->settings->solver->solve(island);
+    fem_flow_end(island);
     if (island->coupling)
         fem_coupling_end_stage(island);
 

@@ -157,7 +157,8 @@ plays slowly, and the readout gives its rate; the window does not wait for it.
 
 Drag a body to pull it. *T* or a right click throws a ball at the mouse. Space
 pauses, Right then makes one step, and *R* starts again. The timeline goes back
-over the run so far.
+over the run so far. The camera frames the last two seconds, and stands still
+while something is held.
 
 *S* saves the take as two files: the recording, _take.fem_, and the commands that
 made it, _take.txt_. Later takes are _take-2_ and so on. *femstep --control

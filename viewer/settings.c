@@ -7,6 +7,9 @@ enum { SMALLEST_SIDE = 16, LARGEST_SIDE = 8192 };
 /* With a fixed camera the subject would be smaller than this share of the picture. */
 #define LEAST_SUBJECT_SHARE 0.2
 
+/* A live run has no end, so its camera forgets where things were after this long [s]. */
+#define LIVE_MEMORY 2.0
+
 static bool parse_index(size_t *frame, const char *text, size_t length)
 {
     double number = 0;
@@ -230,7 +233,8 @@ void settings_adapt(settings *wanted, const fem_scene *scene)
 fem_box settings_subject(const settings *wanted, reel *film, size_t frame)
 {
     reel_progress progress = reel_poll(film);
-    fem_box box = progress.action;
+    fem_box box = wanted->live && wanted->fit == FIT_AUTO ? reel_recent(film, frame, LIVE_MEMORY)
+                                                          : progress.action;
     if (box.low.x > box.high.x)
         return (fem_box){fem_vec(-1, -1, -1), fem_vec(1, 1, 1)};
     bool roams = progress.widest < LEAST_SUBJECT_SHARE * fem_length(fem_box_size(box));

@@ -26,7 +26,9 @@ PANEL='r < 80 && g < 80 && b < 80'
     await titled 'frame 15 of'
     xdotool mousemove 399 282 mouseup 1
     await titled 'frame 30 of'
-    xdotool key l Home mousemove 20 282 click 1
+    xdotool key l Home
+    await titled 'frame 0 of'
+    xdotool mousemove 20 282 click 1
     await titled 'frame 30 of 30, paused' # it played through, and did not loop
     xdotool key l space
     await titled playing

@@ -272,6 +272,17 @@ fem_box reel_subject(reel *film, size_t frame)
     return (fem_box){fem_scale(mean.low, 1 / total), fem_scale(mean.high, 1 / total)};
 }
 
+fem_box reel_recent(reel *film, size_t frame, double seconds)
+{
+    fem_box box = fem_box_empty();
+    size_t span = (size_t)fem_min(seconds * film->scene.run.fps, (double)frame);
+    pthread_mutex_lock(&film->lock);
+    for (size_t i = frame - span; i <= frame; i++)
+        box = fem_box_join(box, film->entries.items[i].subject);
+    pthread_mutex_unlock(&film->lock);
+    return box;
+}
+
 double reel_first_lowest(reel *film)
 {
     return film->first_lowest;

@@ -41,6 +41,9 @@ fem_status reel_seek(reel *film, size_t frame, const fem_playback **playback, fe
 /* The subject of one frame, steadied over the frames around it. */
 fem_box reel_subject(reel *film, size_t frame);
 
+/* Around the subjects of that frame and of those in the `seconds` before it. */
+fem_box reel_recent(reel *film, size_t frame, double seconds);
+
 /* The height of the lowest point in the first frame [m]. */
 double reel_first_lowest(reel *film);
 

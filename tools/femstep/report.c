@@ -38,8 +38,9 @@ void fem_report_frame(fem_progress *progress, const fem_tool *tool, fem_world *w
 
 static void print_costs(const fem_progress *progress, const fem_world *world)
 {
-    static const char *const names[FEM_TIME_COUNT] = {
-        "setup", "detection", "prediction", "contact", "forces", "factoring", "search", "output"};
+    static const char *const names[FEM_TIME_COUNT] = {"setup",   "detection", "prediction",
+                                                      "contact", "forces",    "factoring",
+                                                      "search",  "fracture",  "output"};
     const fem_costs *costs = &world->costs;
     double frames = (double)FEM_MAX(progress->frames, 1);
     fprintf(stderr, "frames %zu\nthreads %zu\nsimd %s\n", progress->frames,

@@ -133,8 +133,16 @@ void fem_pins_orient(fem_piece *piece)
         piece->solid->pins[p].free = by_axes[piece->solid->pins[p].axes];
 }
 
-/* Whether the pins resist every translation and rotation. A rotation that they leave free, once
- * the best translation is added to it, is a null vector of this sum. */
+static bool stands(const fem_piece *piece, const fem_pin *pin, int axis)
+{
+    const fem_member *member = piece->member;
+    return member->pinned_axes[member->actor->node_origins[piece->solid->nodes[pin->node]]] >>
+               axis &
+           1;
+}
+
+/* Whether the pins that stand still resist every translation and rotation. A rotation that they
+ * leave free, once the best translation is added to it, is a null vector of this sum. */
 static bool pins_anchor(const fem_piece *piece)
 {
     const fem_solid *solid = piece->solid;
@@ -144,7 +152,7 @@ static bool pins_anchor(const fem_piece *piece)
         fem_vec3 axis = fem_mat_identity().row[i], sum = {0};
         double count = 0;
         for (size_t p = 0; p < solid->pin_count; p++)
-            if (solid->pins[p].axes >> i & 1) {
+            if (stands(piece, &solid->pins[p], i)) {
                 fem_vec3 lever = fem_cross(
                     fem_mat_apply(placed, fem_from_quad(solid->rest[solid->pins[p].node])), axis);
                 resistance = fem_mat_add_scaled(resistance, 1, fem_mat_outer(lever, lever));
@@ -186,10 +194,11 @@ static void attach_solid(fem_piece *piece, double time)
     solid->pins = pins.items;
     solid->pin_count = pins.count;
     solid->inverse.factored_inertia = 0;
+    piece->footed = pins_anchor(piece);
     if (pins.count == 0)
         piece->freedom = FEM_FLOATING;
     else
-        piece->freedom = !piece->gripped && pins_anchor(piece) ? FEM_ANCHORED : FEM_HELD;
+        piece->freedom = !piece->gripped && piece->footed ? FEM_ANCHORED : FEM_HELD;
     fem_piece_reframe(piece);
     fem_pins_orient(piece);
 }

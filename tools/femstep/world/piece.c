@@ -23,29 +23,16 @@ static void weigh(fem_piece *piece, const fem_indices *nodes)
     piece->radius = sqrt(fem_mat_trace(spread) / piece->mass);
 }
 
-static void make_solid(fem_piece *piece, uint32_t number)
+static void make_solid(fem_piece *piece, const fem_sorting *sorting, uint32_t number)
 {
     fem_member *member = piece->member;
-    const fem_actor *actor = member->actor;
-    const fem_lattice *lattice = &member->lattice;
-    fem_indices nodes = {0}, tets = {0};
-    FEM_RESERVE(nodes, 1);
-    for (size_t i = 0; i < lattice->node_count; i++)
-        if (actor->node_pieces[lattice->node_order[i]] == number)
-            FEM_PUSH(nodes, lattice->node_order[i]);
-    for (size_t n = lattice->node_count; n < actor->mesh.node_count; n++) /* made by splits */
-        if (actor->node_pieces[n] == number)
-            FEM_PUSH(nodes, (uint32_t)n);
-    for (size_t i = 0; i < lattice->tet_count; i++)
-        if (actor->node_pieces[actor->mesh.tets[lattice->tet_order[i]][0]] == number)
-            FEM_PUSH(tets, lattice->tet_order[i]);
+    const uint32_t *starts = sorting->nodes.start + number, *tets = sorting->tets.start + number;
+    fem_indices nodes = {sorting->nodes.members + starts[0], starts[1] - starts[0], 0};
     weigh(piece, &nodes);
     piece->id += (uint64_t)nodes.items[0];
-    piece->solid =
-        fem_solid_new(actor, lattice, member->law, nodes.items, nodes.count, tets.items, tets.count,
-                      piece->rest_centre, member->node_numbers, &piece->pool);
-    free(nodes.items);
-    free(tets.items);
+    piece->solid = fem_solid_new(member->actor, &member->lattice, member->law, nodes.items,
+                                 nodes.count, sorting->tets.members + tets[0], tets[1] - tets[0],
+                                 piece->rest_centre, member->node_numbers, &piece->pool);
 }
 
 static void make_rigid(fem_piece *piece)
@@ -63,7 +50,7 @@ static void make_rigid(fem_piece *piece)
     piece->frequency = HUGE_VAL;
 }
 
-fem_piece *fem_piece_new(fem_member *member, uint32_t number)
+fem_piece *fem_piece_new(fem_member *member, const fem_sorting *sorting, uint32_t number)
 {
     fem_piece *piece = FEM_NEW(fem_piece, 1);
     piece->member = member;
@@ -71,10 +58,10 @@ fem_piece *fem_piece_new(fem_member *member, uint32_t number)
     if (member->actor->body->kind == FEM_RIGID)
         make_rigid(piece);
     else
-        make_solid(piece, number);
+        make_solid(piece, sorting, number);
     piece->motion.rotation = fem_mat_identity();
     piece->motion.centre = piece->rest_centre;
-    fem_piece_expose(piece);
+    fem_piece_expose(piece, sorting, number);
     return piece;
 }
 
@@ -110,22 +97,7 @@ static fem_binding bind_vertex(const fem_piece *piece, uint32_t vertex)
     return binding;
 }
 
-static bool shows_triangle(const fem_piece *piece, size_t triangle)
-{
-    const fem_actor *actor = piece->member->actor;
-    const fem_hull *hull = &actor->hull;
-    if (hull->triangle_gates && hull->triangle_gates[triangle] != FEM_NONE &&
-        !actor->faces_open[hull->triangle_gates[triangle]])
-        return false;
-    for (int i = 0; i < 3 && piece->solid; i++) {
-        uint32_t node = actor->mesh.tets[hull->vertex_tets[hull->triangles[triangle][i]]][0];
-        if (actor->node_pieces[node] != actor->node_pieces[piece->solid->nodes[0]])
-            return false;
-    }
-    return true;
-}
-
-void fem_piece_expose(fem_piece *piece)
+void fem_piece_expose(fem_piece *piece, const fem_sorting *sorting, uint32_t number)
 {
     const fem_actor *actor = piece->member->actor;
     if (!piece->solid && actor->rigid.shape == FEM_RIGID_SPHERE)
@@ -133,11 +105,10 @@ void fem_piece_expose(fem_piece *piece)
     FEM_LIST(fem_binding) bindings = {0};
     fem_indices corners = {0};
     uint32_t *numbers = FEM_NEW(uint32_t, actor->hull.vertex_count); /* 1 + each one's binding */
-    for (size_t t = 0; t < actor->hull.triangle_count; t++) {
-        if (!shows_triangle(piece, t))
-            continue;
+    const fem_groups *shown = &sorting->triangles;
+    for (size_t t = shown->start[number]; t < shown->start[number + 1]; t++) {
         for (int i = 0; i < 3; i++) {
-            uint32_t vertex = actor->hull.triangles[t][i];
+            uint32_t vertex = actor->hull.triangles[shown->members[t]][i];
             if (!numbers[vertex]) {
                 FEM_PUSH(bindings, bind_vertex(piece, vertex));
                 numbers[vertex] = (uint32_t)bindings.count;

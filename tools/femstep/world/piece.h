@@ -20,10 +20,13 @@ typedef struct {
     fem_groups grips; /* rows of the placement's `gripped` */
     fem_vec3 *pulls;  /* applied force per unit mass, or NULL [m/s^2] */
 
+    struct fem_fabric *fabric; /* NULL unless it has marked faces */
+
     fem_pieces pieces;      /* in the order of the actor's node_pieces */
     uint32_t *node_numbers; /* of each node within its piece */
     bool present, has_stepped;
     size_t released_count; /* moves that have let go */
+    double grip_time;      /* when that was counted [s] */
     fem_report report;
     fem_vec3 momentum; /* at the last frame */
 } fem_member;
@@ -88,6 +91,7 @@ struct fem_piece {
     fem_vec3 rest_centre; /* the point of the rest shape that is the frame's origin */
     fem_freedom freedom;
     bool gripped;       /* a move still holds it */
+    bool footed;        /* pins that stand still leave it no rigid motion */
     uint32_t held_axes; /* of a rigid body */
 
     fem_motion motion;
@@ -103,13 +107,22 @@ struct fem_piece {
     fem_pool pool;
 };
 
+/* What belongs to each piece of a member: nodes and tets in the lattice's order, and the triangles
+ * of the hull that are exposed now. */
+typedef struct {
+    fem_groups nodes, tets, triangles;
+} fem_sorting;
+
+fem_sorting fem_sorting_new(const fem_member *member);
+void fem_sorting_free(fem_sorting *sorting);
+
 /* Makes piece `number` of the member's current connectivity, undeformed and still, in the pose that
  * leaves the rest shape where it is. */
-fem_piece *fem_piece_new(fem_member *member, uint32_t number);
+fem_piece *fem_piece_new(fem_member *member, const fem_sorting *sorting, uint32_t number);
 void fem_piece_free(fem_piece *piece);
 
 /* Makes the collision surface from the triangles that are exposed now. */
-void fem_piece_expose(fem_piece *piece);
+void fem_piece_expose(fem_piece *piece, const fem_sorting *sorting, uint32_t number);
 
 /* Chooses the frame that suits the piece's freedom, and changes no node's position or velocity.
  * Call it after setting the motion, u and d freely. */

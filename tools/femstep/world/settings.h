@@ -28,6 +28,7 @@ typedef enum {
     FEM_TIME_FORCES,
     FEM_TIME_FACTORING,
     FEM_TIME_SEARCH,
+    FEM_TIME_FRACTURE,
     FEM_TIME_OUTPUT,
     FEM_TIME_COUNT
 } fem_activity;

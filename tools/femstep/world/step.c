@@ -1,4 +1,5 @@
 /* One step of the world. */
+#include "fracture/fracture.h"
 #include "world/holds.h"
 #include "world/islands.h"
 
@@ -31,6 +32,7 @@ static void release_grips(fem_world *world, double step)
             fem_holds_attach(member->pieces.items[p], time);
         }
         member->released_count = released;
+        member->grip_time = time;
     }
 }
 
@@ -176,28 +178,59 @@ static void watch_for_rest(const stepper *state, const fem_group *group)
         put_to_sleep(group);
 }
 
+/* Finds the step's contacts, among the pieces that its impacts leave. */
+static fem_status look_ahead(stepper *state, double *clock, fem_error *err)
+{
+    fem_world *world = state->world;
+    bool broke = false;
+    find_contacts(state);
+    note_overlap(state);
+    fem_costs_charge(&world->costs, FEM_TIME_DETECTION, clock);
+    FEM_TRY(fem_fracture_by_impact(world, &state->contacts, state->step, &broke, err));
+    fem_costs_charge(&world->costs, FEM_TIME_FRACTURE, clock);
+    if (broke) {
+        free(state->all.items);
+        state->all = fem_world_pieces(world);
+        find_contacts(state);
+    }
+    return FEM_OK;
+}
+
+static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
+{
+    fem_world *world = state->world;
+    for (size_t p = 0; p < state->all.count; p++)
+        if (state->all.items[p]->freedom == FEM_DRIVEN)
+            FEM_PUSH(state->around.driven, state->all.items[p]);
+    drive(state, world->time);
+    FEM_TRY(look_ahead(state, clock, err));
+
+    const fem_piece *failed = advance_awake(state, clock);
+    for (int retakes = 0; !failed && retakes < MOST_RETAKES && must_retake(state); retakes++)
+        failed = advance_awake(state, clock);
+    if (failed)
+        return fem_fail(err, FEM_NUMERICAL,
+                        "no solution for body '%s' at %g s, even in much shorter steps: check its "
+                        "loads and material, or raise --substeps",
+                        failed->member->actor->body->name, world->time);
+
+    for (size_t i = 0; i < state->islands.count && !world->settings.no_sleep; i++)
+        watch_for_rest(state, &state->islands.groups[i]);
+    drive(state, world->time + state->step);
+    return FEM_OK;
+}
+
 fem_status fem_world_step(fem_world *world, double step, fem_error *err)
 {
     double clock = fem_clock();
     release_grips(world, step);
+    FEM_TRY(fem_fracture_on_cue(world, step, err));
+    fem_costs_charge(&world->costs, FEM_TIME_FRACTURE, &clock);
+
     stepper state = {
         world, step, fem_world_pieces(world), .around = {.world = world},
         .survey = {&world->settings, &world->joints, world->collision, world->team, .step = step}};
-    for (size_t p = 0; p < state.all.count; p++)
-        if (state.all.items[p]->freedom == FEM_DRIVEN)
-            FEM_PUSH(state.around.driven, state.all.items[p]);
-    drive(&state, world->time);
-    find_contacts(&state);
-    note_overlap(&state);
-
-    const fem_piece *failed = advance_awake(&state, &clock);
-    for (int retakes = 0; !failed && retakes < MOST_RETAKES && must_retake(&state); retakes++)
-        failed = advance_awake(&state, &clock);
-
-    for (size_t i = 0; i < state.islands.count && !failed && !world->settings.no_sleep; i++)
-        watch_for_rest(&state, &state.islands.groups[i]);
-    drive(&state, world->time + step);
-
+    fem_status status = move_pieces(&state, &clock, err);
     fem_pool_free(&state.islands.pool);
     fem_survey_free(&state.survey);
     free(state.contacts.items);
@@ -205,10 +238,9 @@ fem_status fem_world_step(fem_world *world, double step, fem_error *err)
     free(state.awake.items);
     free(state.all.items);
     fem_costs_charge(&world->costs, FEM_TIME_DETECTION, &clock);
-    if (failed)
-        return fem_fail(err, FEM_NUMERICAL,
-                        "no solution for body '%s' at %g s, even in much shorter steps: check its "
-                        "loads and material, or raise --substeps",
-                        failed->member->actor->body->name, world->time);
-    return FEM_OK;
+
+    if (status == FEM_OK)
+        status = fem_fracture_by_load(world, step, err);
+    fem_costs_charge(&world->costs, FEM_TIME_FRACTURE, &clock);
+    return status;
 }

@@ -1,5 +1,7 @@
 #include "world/world.h"
 
+#include "fracture/fabric.h"
+#include "fracture/fracture.h"
 #include "world/holds.h"
 
 /* Times closer than this share of a frame are the same: they come from decimal text. */
@@ -29,17 +31,23 @@ static void place_piece(fem_piece *piece, fem_vec3 body_centre)
         fem_add(place->translation, fem_mat_apply(place->rotation, piece->rest_centre));
     motion->velocity = fem_add(place->velocity, fem_cross(place->spin, arm));
     motion->spin = place->spin;
-    fem_holds_attach(piece, -1);
+    fem_holds_attach(piece, piece->member->grip_time);
     for (size_t p = 0; piece->solid && p < piece->solid->pin_count; p++) {
         const fem_pin *pin = &piece->solid->pins[p];
         piece->solid->d[pin->node] = fem_quad_apply(&pin->free, piece->solid->d[pin->node]);
     }
 }
 
+typedef struct {
+    fem_member *member;
+    fem_sorting sorting;
+} building;
+
 static void make_piece(void *context, size_t number)
 {
-    fem_member *member = context;
-    member->pieces.items[number] = fem_piece_new(member, (uint32_t)number);
+    const building *work = context;
+    work->member->pieces.items[number] =
+        fem_piece_new(work->member, &work->sorting, (uint32_t)number);
 }
 
 static void build_member(void *context, size_t index)
@@ -55,7 +63,10 @@ static void build_member(void *context, size_t index)
     member->node_numbers = FEM_NEW(uint32_t, actor->mesh.node_count);
     FEM_RESERVE(member->pieces, actor->piece_count);
     member->pieces.count = actor->piece_count;
-    fem_parallel_for(world->team, actor->piece_count, make_piece, member);
+    building work = {member, fem_sorting_new(member)};
+    fem_parallel_for(world->team, actor->piece_count, make_piece, &work);
+    fem_sorting_free(&work.sorting);
+    fem_fracture_prepare(member);
 
     fem_vec3 sum = {0}, origin = member->pieces.items[0]->rest_centre;
     double mass = 0, heaviest = 0;
@@ -79,12 +90,14 @@ fem_status fem_world_start(fem_world *world, const fem_scene *scene, fem_error *
     world->member_count = world->playback.actor_count;
     world->members = FEM_NEW(fem_member, world->member_count);
     for (uint32_t m = 0; m < world->member_count; m++) {
-        world->members[m] = (fem_member){.actor = &world->playback.actors[m], .index = m};
+        world->members[m] =
+            (fem_member){.actor = &world->playback.actors[m], .index = m, .grip_time = -1};
         FEM_TRY(check_member(&world->members[m], err));
     }
     fem_parallel_for(world->team, world->member_count, build_member, world);
     FEM_TRY(fem_joints_glue(&world->joints, world->members, world->member_count, err));
     world->collision = fem_collision_new();
+    fem_fracture_note(world);
     fem_costs_charge(&world->costs, FEM_TIME_SETUP, &clock);
     return FEM_OK;
 }
@@ -100,9 +113,11 @@ void fem_world_free(fem_world *world)
         free(member->pinned_axes);
         free(member->pulls);
         fem_groups_free(&member->grips);
+        fem_fabric_free(member->fabric);
     }
     free(world->members);
     free(world->joints.items);
+    free(world->notes.items);
     for (size_t i = 0; i < world->splits.count; i++)
         fem_chunk_free(&world->splits.items[i]);
     free(world->splits.items);

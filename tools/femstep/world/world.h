@@ -2,6 +2,7 @@
 #ifndef FEMSTEP_WORLD_WORLD_H
 #define FEMSTEP_WORLD_WORLD_H
 
+#include "base/text.h"
 #include "contact/joints.h"
 #include "world/settings.h"
 #include "world/snapshot.h"
@@ -21,6 +22,8 @@ typedef struct {
     /* The deepest overlap that a body was found in when it appeared, and which body. */
     double overlap;
     const fem_member *overlapping;
+
+    fem_text notes; /* lines for the user, about the scene */
 
     /* The SPLT chunks of this frame, in order. The recorder writes and releases them. */
     fem_chunks splits;

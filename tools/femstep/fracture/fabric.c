@@ -1,0 +1,130 @@
+#include "fracture/fabric.h"
+
+#include <string.h>
+
+/* Breaking a piece off takes at least the energy that this share of a mean grain holds at its
+ * strength. */
+static const double LEAST_GRAINS = 1;
+
+/* The bound on stress that a solid's strain_measure gives is trusted to this share. */
+static const double MEASURE_SHARE = 0.05;
+
+/* The place of a tet's corner among the corners of one node, which are in rising order. */
+static uint32_t place_of(const uint32_t *corners, uint32_t count, uint32_t tet)
+{
+    uint32_t low = 0;
+    while (count > 1) {
+        uint32_t half = count / 2;
+        low += corners[low + half] / 4 <= tet ? half : 0;
+        count -= half;
+    }
+    return low;
+}
+
+void fem_fabric_join_corners(const fem_fabric *fabric, uint32_t node, const uint8_t *open,
+                             uint32_t *sets)
+{
+    const uint32_t *corners = fabric->corners.members + fabric->corners.start[node];
+    uint32_t count = fabric->corners.start[node + 1] - fabric->corners.start[node];
+    for (uint32_t i = 0; i < count; i++)
+        sets[i] = i;
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t other = 1; other < 4; other++) {
+            uint32_t face = corners[i] ^ other, beyond = fabric->neighbours[face];
+            if (beyond < face && (fabric->marks[face] == FEM_NONE || !open[fabric->marks[face]]))
+                fem_sets_join(sets, i, place_of(corners, count, beyond / 4));
+        }
+}
+
+static void find_fans(fem_fabric *fabric, const fem_actor *actor)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    fabric->corners = fem_groups_by_label(&mesh->tets[0][0], 4 * mesh->tet_count, mesh->node_count);
+    fabric->fans = FEM_TAKE(&fabric->pool, uint32_t, 4 * mesh->tet_count);
+    fem_indices sets = {0};
+    for (uint32_t node = 0; node < mesh->node_count; node++) {
+        const uint32_t *corners = fabric->corners.members + fabric->corners.start[node];
+        uint32_t count = fabric->corners.start[node + 1] - fabric->corners.start[node];
+        FEM_RESERVE(sets, count);
+        fem_fabric_join_corners(fabric, node, actor->faces_open, sets.items);
+        bool pinched = false;
+        for (uint32_t i = 0; i < count; i++) {
+            fabric->fans[corners[i]] = corners[fem_sets_find(sets.items, i)];
+            pinched |= fabric->fans[corners[i]] != corners[0];
+        }
+        if (pinched)
+            FEM_PUSH(fabric->pinches, node);
+    }
+    free(sets.items);
+}
+
+uint32_t *fem_fabric_parts(const fem_fabric *fabric, const uint8_t *open)
+{
+    uint32_t *parts = fem_sets_new(fabric->grain_count);
+    for (size_t w = 0; w < fabric->walls.count; w++) {
+        const fem_wall *wall = &fabric->walls.items[w];
+        uint32_t p = wall->first_pane;
+        while (p < wall->end_pane && !fem_pane_closed(&fabric->panes.items[p], open))
+            p++;
+        if (p < wall->end_pane)
+            fem_sets_join(parts, wall->grains[0], wall->grains[1]);
+    }
+    fem_sets_number(parts, fabric->grain_count);
+    return parts;
+}
+
+static void find_limits(fem_fabric *fabric, const fem_actor *actor)
+{
+    double volume = 0;
+    for (size_t g = 0; g < fabric->grain_count; g++)
+        volume += fabric->grains[g].volume;
+    fabric->node_volume = 4 * volume / (double)actor->mesh.node_count;
+    fabric->least_energy = fabric->least_measure = HUGE_VAL;
+    for (size_t p = 0; p < fabric->panes.count; p++) {
+        const fem_pane *pane = &fabric->panes.items[p];
+        const fem_material *material = fem_matter_of(&actor->matter, pane->face / 4);
+        double square = pane->strength * pane->strength;
+        double modulus = 2 * fem_material_mu(material) + fabs(fem_material_lambda(material));
+        fabric->least_measure =
+            fem_min(fabric->least_measure, MEASURE_SHARE * fabric->node_volume * square / modulus);
+        if (fabric->walls.items[pane->wall].brittle)
+            fabric->least_energy =
+                fem_min(fabric->least_energy, LEAST_GRAINS * volume / (double)fabric->grain_count *
+                                                  square / (2 * material->young));
+        fabric->tears |= isfinite(pane->tear);
+    }
+}
+
+fem_fabric *fem_fabric_new(const fem_actor *actor)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    fem_fabric *fabric = FEM_NEW(fem_fabric, 1);
+    fabric->neighbours = fem_pool_adopt(&fabric->pool, fem_mesh_neighbours(mesh));
+    fabric->marks = FEM_TAKE(&fabric->pool, uint32_t, 4 * mesh->tet_count);
+    memset(fabric->marks, 0xff, 4 * mesh->tet_count * sizeof *fabric->marks);
+    for (uint32_t f = 0; f < actor->cracks.face_count; f++) {
+        const uint32_t *pair = actor->cracks.faces[f];
+        if (fabric->neighbours[pair[0]] == pair[1])
+            fabric->marks[pair[0]] = fabric->marks[pair[1]] = f;
+    }
+    find_fans(fabric, actor);
+    fem_grains_find(fabric, actor);
+    fem_walls_find(fabric, actor);
+    fabric->grain_parts =
+        fem_pool_adopt(&fabric->pool, fem_fabric_parts(fabric, actor->faces_open));
+    find_limits(fabric, actor);
+    return fabric;
+}
+
+void fem_fabric_free(fem_fabric *fabric)
+{
+    if (!fabric)
+        return;
+    fem_groups_free(&fabric->corners);
+    fem_groups_free(&fabric->node_panes);
+    free(fabric->pinches.items);
+    free(fabric->panes.items);
+    free(fabric->walls.items);
+    fem_pool_free(&fabric->pool);
+    free(fabric);
+}

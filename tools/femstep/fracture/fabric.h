@@ -1,0 +1,84 @@
+/* What fracture knows of a body in advance. None of it changes as the body breaks.
+ *
+ * A grain is a cell of the crack pattern, or a compact part of a large one. A pane is a face of the
+ * mesh between two grains, and a wall is all the marked, or all the unmarked, panes between two. */
+#ifndef FEMSTEP_FRACTURE_FABRIC_H
+#define FEMSTEP_FRACTURE_FABRIC_H
+
+#include "base/sets.h"
+#include "body/playback.h"
+
+typedef struct {
+    fem_vec3 centre;     /* of mass, at rest */
+    double mass, moment; /* [kg], and the mean over all axes [kg m^2] */
+    double volume;       /* of material [m^3] */
+    double young;        /* [Pa] */
+    uint32_t tet;        /* one of its own */
+} fem_grain;
+
+typedef struct {
+    fem_vec3 centre;
+    fem_vec3 normal; /* of the pattern's surface, from its wall's first grain to the second */
+    double area;     /* its share of the material on that surface [m^2] */
+    double strength; /* [Pa]; infinite unless tension can open it */
+    double tear;     /* the plastic strain that opens it, or infinite */
+    uint32_t face;   /* 4 * tet + corner */
+    uint32_t mark;   /* its place among the marked faces, or FEM_NONE */
+    uint32_t wall;
+    uint32_t nodes[3]; /* of the unbroken mesh */
+} fem_pane;
+
+typedef struct {
+    uint32_t grains[2];
+    uint32_t first_pane, end_pane;
+    bool brittle; /* every pane has a strength, and would reach it before yielding */
+} fem_wall;
+
+typedef struct fem_fabric {
+    uint32_t *neighbours; /* for each face of the unbroken mesh, or FEM_NONE */
+    uint32_t *marks;      /* for each face, or FEM_NONE */
+
+    /* Corners (4 * tet + corner) by their node in the unbroken mesh. Those of a node that are
+     * joined through faces make a fan, named by its lowest corner. A pinch has several fans. */
+    fem_groups corners;
+    uint32_t *fans;
+    fem_indices pinches;
+
+    float *tet_volumes; /* of material [m^3] */
+    uint32_t *tet_grains;
+    size_t grain_count;
+    fem_grain *grains;
+    uint32_t *grain_parts; /* equal for grains that the unbroken mesh joins through faces */
+    FEM_LIST(fem_pane) panes;
+    FEM_LIST(fem_wall) walls;
+    fem_groups node_panes; /* 3 * pane + corner, by node of the unbroken mesh */
+
+    double node_volume;   /* of material in the tets round a typical node [m^3] */
+    double least_energy;  /* an impact with less cannot break anything off; or infinite [J] */
+    double least_measure; /* nor can a stress of smaller strain_measure open a face [J] */
+    bool tears;
+    fem_pool pool;
+} fem_fabric;
+
+/* The actor must be unbroken. */
+fem_fabric *fem_fabric_new(const fem_actor *actor);
+void fem_fabric_free(fem_fabric *fabric);
+
+/* Two parts of fem_fabric_new. */
+void fem_grains_find(fem_fabric *fabric, const fem_actor *actor);
+void fem_walls_find(fem_fabric *fabric, const fem_actor *actor);
+
+/* Equal for grains that closed faces join, if `open` says which marked faces are not; free() it. */
+uint32_t *fem_fabric_parts(const fem_fabric *fabric, const uint8_t *open);
+
+/* Joins, in `sets`, the corners of a node whose tets share a closed face. Set i stands for corner i
+ * of the node's group. */
+void fem_fabric_join_corners(const fem_fabric *fabric, uint32_t node, const uint8_t *open,
+                             uint32_t *sets);
+
+static inline bool fem_pane_closed(const fem_pane *pane, const uint8_t *open)
+{
+    return pane->mark == FEM_NONE || !open[pane->mark];
+}
+
+#endif

@@ -1,0 +1,93 @@
+/* A piece as rigid grains joined by springs (Kawai, 1978), stepped explicitly with small
+ * displacements. It follows what is far too fast for the world's step, an impact or a running
+ * crack, and only decides which faces open: no motion is ever taken from it.
+ *
+ * All is in the piece's rest axes, and is a change from the motion and stress at the start. */
+#ifndef FEMSTEP_FRACTURE_NETWORK_H
+#define FEMSTEP_FRACTURE_NETWORK_H
+
+#include "fracture/fabric.h"
+#include "world/piece.h"
+
+/* A bond's stiffness in shear, as a share of that in tension: Poisson's ratio is then near 0.17. */
+static const float FEM_SHEAR_STIFFNESS = 0.4F;
+
+/* Where a crack is already running, shear opens it at this multiple of the strength. */
+static const float FEM_SHEAR_STRENGTH = 1.5F;
+
+typedef struct {
+    fem_quad shift, turn, velocity, spin;
+    fem_quad force, torque;             /* of this tick */
+    fem_quad load, twist;               /* lasting */
+    float inverse_mass, inverse_moment; /* 0 for the ground */
+    uint32_t grain;                     /* or FEM_NONE for the ground and for other bodies */
+    bool held;                          /* by a pin, a grip or an applied force */
+} fem_particle;
+
+/* A wall, or with no `integrity` a contact. */
+typedef struct {
+    fem_quad arms[2], normal; /* from the first particle to the second */
+    fem_quad gap, drift;      /* added to the second's displacement from the first [m], [m/s] */
+    fem_quad slip;
+    uint32_t ends[2];
+    uint32_t wall;   /* or FEM_NONE */
+    float area;      /* still closed [m^2] */
+    float modulus;   /* stress per opening [Pa/m] */
+    float stiffness; /* [N/m] */
+    float gyration;  /* of the area, about an axis in it [m] */
+    float limit;     /* the opening at which damage starts, or infinite [m] */
+    float integrity; /* the share of its stiffness that damage has left */
+    float friction;
+} fem_bond;
+
+/* The pinned nodes of one grain. */
+typedef struct {
+    fem_quad_mat3 held; /* projects on the axes that they hold */
+    fem_quad arm;
+    uint32_t particle;
+    float stiffness, torsion; /* [N/m], [N m] */
+} fem_anchor;
+
+enum { FEM_GROUND = 0 }; /* a particle that never moves */
+
+typedef struct {
+    const fem_piece *piece;
+    const fem_fabric *fabric;
+    uint8_t *open; /* a copy of the actor's faces_open */
+    FEM_LIST(fem_particle) particles;
+    FEM_LIST(fem_bond) bonds;
+    FEM_LIST(fem_anchor) anchors;
+    size_t own_count;          /* particles: the ground and the grains, which come first */
+    uint32_t *grain_particles; /* FEM_GROUND for a grain of another piece */
+    uint32_t *node_particles;  /* one of those that each node of the solid touches */
+    uint32_t *wall_bonds;      /* or FEM_NONE */
+    double tick, time;         /* [s] */
+    float calming;             /* the share of unbalanced force that damping takes (Cundall) */
+} fem_network;
+
+fem_network fem_network_new(const fem_piece *piece);
+void fem_network_free(fem_network *network);
+
+/* Sets a bond's shape and stiffness from the panes of its wall that are still closed. */
+void fem_network_shape(const fem_network *network, fem_bond *bond);
+
+/* Chooses a stable tick of at least `shortest` [s], softening the springs that it is too long for.
+ */
+void fem_network_tune(fem_network *network, double shortest);
+
+/* Advances by one tick. Returns whether a bond took damage. */
+typedef bool fem_tick_function(fem_network *network);
+FEM_DECLARE_VARIANTS(fem_tick_function, fem_network_tick);
+
+/* Equal for particles that unbroken walls join, numbered from the ground's 0; free() it. */
+uint32_t *fem_network_parts(const fem_network *network, size_t *count);
+
+/* Adds the faces of a bond's wall that the actor still has closed. */
+void fem_network_add_faces(fem_indices *faces, const fem_network *network, const fem_bond *bond);
+
+FEM_INLINE fem_quad fem_particle_at(const fem_particle *particle, fem_quad arm)
+{
+    return particle->shift + fem_quad_cross(particle->turn, arm);
+}
+
+#endif

@@ -1,0 +1,237 @@
+/* Setting the stage for an impact: other bodies become single particles, and contacts become bonds
+ * that only push.
+ *
+ * A step holds many times the length of an impact, most of it idle. So the gaps are narrowed until
+ * all that would touch within the step does so, in the same order, within a few contact times. */
+#include "base/map.h"
+#include "fracture/impact.h"
+
+/* The time that stands for the step, in lengths of the contact plus half a vibration. */
+static const double WINDOW = 1.5;
+
+/* A piece's surface is taken to be curved with this share of its radius of gyration. */
+static const double ROUNDNESS = 0.5;
+
+/* Contacts of two particles that face the same way are merged, with weights that fall to nothing
+ * over this share of the depth of the dent. */
+static const double MERGED_DEPTH = 0.5;
+
+/* A contact that closes with under this share of the blow's energy does not start the clock. */
+static const double FAINT = 0.01;
+
+typedef struct {
+    double stiffness, depth, time; /* [N/m], [m], [s] */
+} dent;
+
+typedef struct {
+    fem_network *network;
+    fem_blow blow;
+    double step;
+    fem_map particles; /* of other pieces, by id */
+    fem_indices near;  /* the contacts that take part */
+    double start;      /* when the first of them lands [s] */
+    double narrowing;
+} staging;
+
+static double mass_of(const fem_piece *piece)
+{
+    return piece && piece->freedom == FEM_FLOATING ? piece->mass : HUGE_VAL;
+}
+
+/* Hertz's impact, F = 4/3 E sqrt(R) d^(3/2), and the linear spring that has the same peak force. */
+static dent dent_of(const fem_contact *contact, double mass, double speed, double young)
+{
+    double compliance = 0, curvature = 0;
+    for (int s = 0; s < 2; s++) {
+        const fem_piece *piece = contact->sides[s].piece;
+        if (!piece)
+            continue;
+        const fem_actor *actor = piece->member->actor;
+        if (piece->solid)
+            compliance += 1 / fem_matter_of(&actor->matter, piece->solid->elements.tets[0])->young;
+        curvature += 1 / (!piece->solid && actor->rigid.shape == FEM_RIGID_SPHERE
+                              ? actor->rigid.half_size.x
+                              : ROUNDNESS * piece->radius);
+    }
+    double factor = 4 / (3 * (compliance > 0 ? compliance : 1 / young) * sqrt(curvature));
+    double depth = pow(1.25 * mass * speed * speed / factor, 0.4);
+    return (dent){1.25 * factor * sqrt(depth), depth, 2.94 * depth / speed};
+}
+
+static double own_young(const staging *work)
+{
+    return work->network->fabric->grains[work->network->particles.items[1].grain].young;
+}
+
+static bool is_known(const staging *work, const fem_piece *piece, size_t below)
+{
+    return piece == work->network->piece ||
+           (piece && fem_map_get(&work->particles, piece->id) < below);
+}
+
+static void enlist(staging *work, const fem_piece *piece)
+{
+    fem_network *network = work->network;
+    if (!isfinite(mass_of(piece)) || is_known(work, piece, FEM_NONE))
+        return;
+    *fem_map_at(&work->particles, piece->id) = (uint32_t)network->particles.count;
+    FEM_PUSH(network->particles,
+             (fem_particle){
+                 .inverse_mass = piece->held_axes & FEM_ALL_AXES ? 0 : (float)(1 / piece->mass),
+                 .inverse_moment = (float)(fem_mat_trace(fem_piece_inverse_moment(piece)) / 3),
+                 .grain = FEM_NONE});
+}
+
+/* First the piece's own contacts, then those of what it touches. */
+static void gather(staging *work, const fem_contacts *contacts)
+{
+    for (int ring = 0; ring < 2; ring++) {
+        size_t known = work->network->particles.count;
+        work->near.count = 0;
+        for (uint32_t c = 0; c < contacts->count; c++) {
+            const fem_piece *a = contacts->items[c].sides[0].piece,
+                            *b = contacts->items[c].sides[1].piece;
+            if (a == b || !(is_known(work, a, known) || is_known(work, b, known)))
+                continue;
+            enlist(work, a);
+            enlist(work, b);
+            FEM_PUSH(work->near, c);
+        }
+    }
+}
+
+/* Of the grains at a side's nodes, the one whose centre is nearest. */
+static uint32_t own_end(const fem_network *network, const fem_side *side, fem_quad *arm)
+{
+    const fem_piece *piece = network->piece;
+    fem_vec3 point = piece->rest_centre;
+    for (size_t i = 0; i < side->node_count; i++)
+        point = fem_add_scaled(point, side->weights[i],
+                               fem_from_quad(piece->solid->rest[side->nodes[i]]));
+    uint32_t best = FEM_GROUND;
+    double nearest = HUGE_VAL;
+    for (size_t i = 0; i < side->node_count; i++) {
+        uint32_t particle = network->node_particles[side->nodes[i]];
+        fem_vec3 offset = fem_sub(
+            point, network->fabric->grains[network->particles.items[particle].grain].centre);
+        if (fem_length(offset) < nearest) {
+            nearest = fem_length(offset);
+            best = particle;
+            *arm = fem_quad_from(offset);
+        }
+    }
+    return best;
+}
+
+static uint32_t end_of(const staging *work, const fem_side *side, fem_quad *arm)
+{
+    const fem_piece *own = work->network->piece;
+    if (side->piece == own)
+        return own_end(work->network, side, arm);
+    if (!is_known(work, side->piece, FEM_NONE))
+        return FEM_GROUND;
+    *arm = fem_quad_from(fem_mat_apply_transposed(own->motion.rotation, side->arm));
+    return fem_map_get(&work->particles, side->piece->id);
+}
+
+/* Its `area` is 1, a weight for merging, and its `limit` the depth over which that fades. */
+static fem_bond bond_of(const staging *work, const fem_contact *contact)
+{
+    fem_mat3 axes = fem_mat_mul(contact->axes, work->network->piece->motion.rotation);
+    fem_vec3 velocity = fem_contact_velocity(contact);
+    double mass = 1 / (1 / mass_of(contact->sides[0].piece) + 1 / mass_of(contact->sides[1].piece));
+    dent hit =
+        dent_of(contact, fem_min(mass, 4 * work->blow.mass), work->blow.speed, own_young(work));
+    bool joint = contact->strength > 0;
+    double gap = joint ? 0 : fem_max(contact->gap.x + work->start * velocity.x, 0);
+    fem_bond bond = {.normal = fem_quad_from(axes.row[0]),
+                     .gap = fem_quad_from(fem_scale(axes.row[0], work->narrowing * gap)),
+                     .drift = fem_quad_from(fem_mat_apply_transposed(axes, velocity)),
+                     .wall = FEM_NONE,
+                     .area = 1,
+                     .stiffness = (float)hit.stiffness,
+                     .limit = (float)(MERGED_DEPTH * hit.depth),
+                     .integrity = joint ? 1 : 0,
+                     .friction = (float)contact->friction};
+    for (int end = 0; end < 2; end++)
+        bond.ends[end] = end_of(work, &contact->sides[1 - end], &bond.arms[end]);
+    return bond;
+}
+
+static uint64_t key_of(const fem_bond *bond)
+{
+    int axis = 0;
+    for (int i = 1; i < 3; i++)
+        axis = fabsf(bond->normal[i]) > fabsf(bond->normal[axis]) ? i : axis;
+    uint64_t facing = bond->integrity > 0 ? 6 : (uint64_t)(2 * axis + (bond->normal[axis] > 0));
+    return (uint64_t)bond->ends[0] << 34 | (uint64_t)bond->ends[1] << 4 | facing;
+}
+
+static float gap_of(const fem_bond *bond)
+{
+    return fem_quad_sum(bond->gap * bond->normal);
+}
+
+static void blend(fem_bond *merged, const fem_bond *bond)
+{
+    float weight = 1 - (gap_of(bond) - gap_of(merged)) / merged->limit;
+    if (!(weight > 0))
+        return;
+    merged->area += weight;
+    float share = weight / merged->area;
+    for (int end = 0; end < 2; end++)
+        merged->arms[end] += share * (bond->arms[end] - merged->arms[end]);
+    merged->drift += share * (bond->drift - merged->drift);
+}
+
+/* One bond for each pair of particles and way of facing: the nearest contact, moved to the middle
+ * of those about as near. How finely the surfaces were divided then changes nothing. */
+static void add_contacts(const staging *work, const fem_contacts *contacts)
+{
+    size_t count = work->near.count;
+    fem_bond *bonds = FEM_NEW(fem_bond, count);
+    uint64_t *keys = FEM_NEW(uint64_t, count);
+    for (size_t i = 0; i < count; i++) {
+        bonds[i] = bond_of(work, &contacts->items[work->near.items[i]]);
+        keys[i] = key_of(&bonds[i]);
+    }
+    uint32_t *order = fem_order_by_key(keys, count);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const fem_bond *nearest = &bonds[order[first]];
+        for (; end < count && keys[order[end]] == keys[order[first]]; end++)
+            if (gap_of(&bonds[order[end]]) < gap_of(nearest))
+                nearest = &bonds[order[end]];
+        fem_bond merged = *nearest;
+        merged.area = 0;
+        for (size_t i = first; i < end; i++)
+            blend(&merged, &bonds[order[i]]);
+        merged.limit = HUGE_VALF;
+        if (merged.ends[0] != merged.ends[1])
+            FEM_PUSH(work->network->bonds, merged);
+    }
+    free(order);
+    free(keys);
+    free(bonds);
+}
+
+double fem_impact_stage(fem_network *network, const fem_contacts *contacts, fem_blow blow,
+                        double step)
+{
+    staging work = {network, blow, step, .start = step};
+    gather(&work, contacts);
+    for (size_t i = 0; i < work.near.count; i++) {
+        fem_blow other = fem_blow_of(&contacts->items[work.near.items[i]], step);
+        if (other.energy > FAINT * blow.energy)
+            work.start = fem_min(work.start, fem_max(other.contact->gap.x, 0) / other.speed);
+    }
+    /* A heavy striker rides on the piece, and slows its vibration down. */
+    const fem_piece *piece = network->piece;
+    double swing = M_PI / piece->frequency * sqrt(1 + blow.mass / piece->mass);
+    double touch = dent_of(blow.contact, blow.mass, blow.speed, own_young(&work)).time;
+    double window = fem_min(WINDOW * (touch + swing), step);
+    work.narrowing = fem_max(window - touch, window / 2) / step;
+    add_contacts(&work, contacts);
+    fem_map_free(&work.particles);
+    free(work.near.items);
+    return window;
+}

@@ -1,0 +1,76 @@
+/* A face takes the mean stress of all tets round its three nodes, weighted by their material. That
+ * evens out the scatter of single tets, and the spike under a point contact. */
+#include "fracture/tension.h"
+
+/* The mean is over no less than this share of the usual volume, so that a face among nearly empty
+ * tets, whose stress means little, stays closed until the crack comes to it. */
+static const double LEAST_SUPPORT = 0.15;
+
+typedef struct {
+    const fem_piece *piece;
+    fem_lanes *stresses;
+} stressing;
+
+bool fem_tension_matters(const fem_piece *piece)
+{
+    const fem_elements *elements = &piece->solid->elements;
+    double measure = 0;
+    for (size_t p = 0; p < elements->patch_count; p++)
+        measure += elements->patches[p].strain_measure;
+    bool yielded = false;
+    for (size_t b = 0; b < elements->plasticity.batch_count && !yielded; b++)
+        yielded = elements->plasticity.yielded[b];
+    const fem_fabric *fabric = piece->member->fabric;
+    return measure > fabric->least_measure || (yielded && fabric->tears);
+}
+
+static void patch_task(void *context, size_t patch)
+{
+    const stressing *work = context;
+    FEM_DISPATCH(fem_patch_biot)(work->stresses, work->piece, patch);
+}
+
+static fem_tension tension_of(const fem_pane *pane, fem_lanes mean)
+{
+    fem_mat3 stress =
+        fem_mat_rows(fem_vec(mean[0], mean[3], mean[5]), fem_vec(mean[3], mean[1], mean[4]),
+                     fem_vec(mean[5], mean[4], mean[2]));
+    double strength = pane->strength;
+    /* At the tearing strain, a face across a simple pull is just at its strength. */
+    if (isfinite(pane->tear) && mean[FEM_STRESS_PLASTIC] > 0)
+        strength = fem_min(strength, sqrt(fem_mat_dot(stress, stress)) * pane->tear /
+                                         mean[FEM_STRESS_PLASTIC]);
+    return (fem_tension){fem_quad_from(fem_mat_apply(stress, pane->normal)),
+                         (float)fem_max(strength, 1e-30)};
+}
+
+fem_tension *fem_tension_find(const fem_piece *piece, fem_team *team)
+{
+    const fem_member *member = piece->member;
+    const fem_actor *actor = member->actor;
+    const fem_fabric *fabric = member->fabric;
+    const fem_elements *elements = &piece->solid->elements;
+    fem_pool pool = {0};
+    stressing work = {piece, FEM_TAKE(&pool, fem_lanes, elements->tet_count)};
+    fem_parallel_for(team, elements->patch_count, patch_task, &work);
+    fem_lanes *sums = FEM_TAKE(&pool, fem_lanes, piece->solid->node_count);
+    for (size_t i = 0; i < 4 * elements->tet_count; i++)
+        sums[elements->corners[i / 4][i % 4]] += work.stresses[i / 4];
+
+    fem_tension *tensions = FEM_NEW(fem_tension, fabric->panes.count);
+    uint32_t number = actor->node_pieces[piece->solid->nodes[0]];
+    float least = (float)(3 * LEAST_SUPPORT * fabric->node_volume);
+    for (size_t p = 0; p < fabric->panes.count; p++) {
+        const fem_pane *pane = &fabric->panes.items[p];
+        const uint32_t *tet = actor->mesh.tets[pane->face / 4];
+        if (pane->mark == FEM_NONE || actor->faces_open[pane->mark] ||
+            actor->node_pieces[tet[0]] != number)
+            continue;
+        fem_lanes sum = {0};
+        for (int i = 0; i < 3; i++)
+            sum += sums[member->node_numbers[tet[FEM_TET_FACES[pane->face % 4][i]]]];
+        tensions[p] = tension_of(pane, sum / FEM_MAX(sum[FEM_STRESS_VOLUME], least));
+    }
+    fem_pool_free(&pool);
+    return tensions;
+}

@@ -1,0 +1,115 @@
+/* One leapfrog step of a network. A bond whose ends have moved apart by d and turned by a pulls
+ * with
+ *
+ *   w k (d_n + shear d_t) and w k gyration^2 a,      w: its integrity
+ *
+ * and what damage has taken from it still pushes back and rubs, like a contact. The force that it
+ * can bear falls linearly from its limit to nothing at DUCTILITY times that opening. */
+#include "fracture/network.h"
+
+/* So a crack takes this many times the energy that its two grains held between their centres. */
+static const float DUCTILITY = 3;
+
+/* Bending opens a wall as at this many radii of gyration from its middle: short of its edge, since
+ * an edge that gives way sheds its load inward. */
+static const float FIBRE = 1.3F;
+
+FEM_INLINE float dot(fem_quad a, fem_quad b)
+{
+    return fem_quad_sum(a * b);
+}
+
+FEM_INLINE bool damage(fem_bond *bond, float opening, fem_quad sliding, fem_quad turn)
+{
+    float sheared = FEM_SHEAR_STIFFNESS * sqrtf(dot(sliding, sliding));
+    float pulled = opening + FIBRE * bond->gyration * sqrtf(dot(turn, turn));
+    sheared = (sheared + bond->friction * FEM_MIN(opening, 0)) / FEM_SHEAR_STRENGTH;
+    pulled = FEM_MAX(pulled, 0);
+    sheared = FEM_MAX(sheared, 0);
+    float square = pulled * pulled + sheared * sheared;
+    if (square <= bond->limit * bond->limit)
+        return false;
+    float left = (DUCTILITY * bond->limit / sqrtf(square) - 1) / (DUCTILITY - 1);
+    if (!(left < bond->integrity))
+        return false;
+    bond->integrity = FEM_MAX(left, 0);
+    return true;
+}
+
+/* The elastic part of the sliding, once Coulomb's law has let the rest slip. */
+FEM_INLINE fem_quad rub(fem_bond *bond, float closing, fem_quad sliding)
+{
+    fem_quad stuck = sliding - bond->slip;
+    float most = bond->friction * closing / FEM_SHEAR_STIFFNESS, square = dot(stuck, stuck);
+    if (square > most * most) {
+        stuck *= most / sqrtf(square);
+        bond->slip = sliding - stuck;
+    }
+    return stuck;
+}
+
+FEM_INLINE bool pull(fem_bond *bond, fem_particle *particles, float time)
+{
+    fem_particle *a = &particles[bond->ends[0]], *b = &particles[bond->ends[1]];
+    fem_quad apart = fem_particle_at(b, bond->arms[1]) - fem_particle_at(a, bond->arms[0]) +
+                     fem_quad_add_scaled(bond->gap, time, bond->drift);
+    float opening = dot(apart, bond->normal);
+    fem_quad sliding = apart - opening * bond->normal, turn = b->turn - a->turn;
+    if (bond->integrity == 0 && opening >= 0) {
+        bond->slip = sliding;
+        return false;
+    }
+    bool damaged =
+        bond->integrity > 0 && bond->limit < HUGE_VALF && damage(bond, opening, sliding, turn);
+    float whole = bond->integrity, closing = FEM_MAX(-opening, 0);
+    fem_quad shear = whole * sliding;
+    if (whole < 1)
+        shear += (1 - whole) * rub(bond, closing, sliding);
+    fem_quad force = bond->stiffness * ((opening > 0 ? whole : 1) * opening * bond->normal +
+                                        FEM_SHEAR_STIFFNESS * shear);
+    fem_quad torque = whole * bond->stiffness * bond->gyration * bond->gyration * turn;
+    a->force += force;
+    a->torque += torque + fem_quad_cross(bond->arms[0], force);
+    b->force -= force;
+    b->torque -= torque + fem_quad_cross(bond->arms[1], force);
+    return damaged;
+}
+
+/* The force, less a share of its size against the motion. */
+FEM_INLINE fem_quad calm(fem_quad force, fem_quad velocity, float share)
+{
+    float speed = sqrtf(dot(velocity, velocity));
+    return speed > 0 ? force - share * sqrtf(dot(force, force)) * (velocity / speed) : force;
+}
+
+bool FEM_VARIANT(fem_network_tick)(fem_network *network)
+{
+    fem_particle *particles = network->particles.items;
+    float tick = (float)network->tick, time = (float)network->time;
+    bool damaged = false;
+    for (size_t b = 0; b < network->bonds.count; b++)
+        damaged |= pull(&network->bonds.items[b], particles, time);
+    for (size_t i = 0; i < network->anchors.count; i++) {
+        const fem_anchor *anchor = &network->anchors.items[i];
+        fem_particle *particle = &particles[anchor->particle];
+        fem_quad force = anchor->stiffness *
+                         fem_quad_apply(&anchor->held, fem_particle_at(particle, anchor->arm));
+        particle->force -= force;
+        particle->torque -= anchor->torsion * particle->turn + fem_quad_cross(anchor->arm, force);
+    }
+    for (size_t p = FEM_GROUND + 1; p < network->particles.count; p++) {
+        fem_particle *particle = &particles[p];
+        if (network->calming > 0) {
+            particle->force = calm(particle->force, particle->velocity, network->calming);
+            particle->torque = calm(particle->torque, particle->spin, network->calming);
+        }
+        particle->velocity += tick * particle->inverse_mass * particle->force;
+        particle->spin += tick * particle->inverse_moment * particle->torque;
+        particle->shift += tick * particle->velocity;
+        particle->turn += tick * particle->spin;
+        particle->force = particle->load;
+        particle->torque = particle->twist;
+    }
+    network->time += network->tick;
+    return damaged;
+}

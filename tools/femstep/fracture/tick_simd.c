@@ -79,7 +79,8 @@ FEM_INLINE bool pull(fem_bond *bond, fem_particle *particles, float time)
 FEM_INLINE fem_quad calm(fem_quad force, fem_quad velocity, float share)
 {
     float speed = sqrtf(dot(velocity, velocity));
-    return speed > 0 ? force - share * sqrtf(dot(force, force)) * (velocity / speed) : force;
+    return fem_quad_add_scaled(force, speed > 0 ? -share * sqrtf(dot(force, force)) : 0,
+                               velocity / FEM_MAX(speed, 1e-30F));
 }
 
 bool FEM_VARIANT(fem_network_tick)(fem_network *network)

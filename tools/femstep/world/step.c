@@ -164,7 +164,8 @@ static void watch_for_rest(const stepper *state, const fem_group *group)
         still = fem_length(group->contacts[c].drift) == 0;
     for (size_t p = 0; p < group->piece_count && still; p++) {
         const fem_piece *piece = group->pieces[p];
-        still = !fem_holds_pending(piece, state->world->time) &&
+        still = !(piece->solid && piece->solid->elements.plasticity.creeps) &&
+                !fem_holds_pending(piece, state->world->time) &&
                 fem_piece_top_speed(piece) < SLEEP_SPEED * fem_min(piece->reach / FULL_SIZE, 1);
     }
     for (size_t p = 0; p < group->piece_count; p++) {

@@ -102,12 +102,15 @@ static size_t share_corners(uint32_t (*triangles)[3], const fem_soup *soup,
     for (size_t c = 0; c < count; c++)
         keys[c] = fem_from_floats(soup->corners.items[c].normal);
     uint32_t *normals = fem_weld(keys, count, 0, &normal_count);
-    for (size_t c = 0; c < count; c++)
-        keys[c] = fem_vec(soup->corners.items[c].uv[0], soup->corners.items[c].uv[1],
-                          soup->looks.items[c / 3]);
+    for (size_t c = 0; c < count; c++) {
+        uint32_t look = soup->looks.items[c / 3];
+        keys[c] = fem_vec(soup->corners.items[c].uv[0], soup->corners.items[c].uv[1], look);
+    }
     uint32_t *uvs = fem_weld(keys, count, 0, &uv_count);
-    for (size_t c = 0; c < count; c++)
-        keys[c] = fem_vec(welded->triangles[c / 3][c % 3], normals[c], uvs[c]);
+    for (size_t c = 0; c < count; c++) {
+        uint32_t place = welded->triangles[c / 3][c % 3];
+        keys[c] = fem_vec(place, normals[c], uvs[c]);
+    }
     uint32_t *vertices = fem_weld(keys, count, 0, &vertex_count);
     memcpy(triangles, vertices, count * sizeof *vertices);
     free(vertices);

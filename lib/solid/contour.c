@@ -24,12 +24,8 @@ typedef struct {
 
 static fem_vec3 point_at(const contourer *c, size_t node)
 {
-    fem_vec3 point;
-    for (int i = 0; i < 3; i++) {
-        size_t place = node / c->stride[i] % c->size[i];
-        point.at[i] = c->origin.at[i] + c->step * (double)place;
-    }
-    return point;
+    size_t x = node % c->stride[1], y = node % c->stride[2] / c->stride[1], z = node / c->stride[2];
+    return fem_add_scaled(c->origin, c->step, fem_vec((double)x, (double)y, (double)z));
 }
 
 /* The outermost points are left outside, which closes the surface. */

@@ -81,6 +81,7 @@ void fem_sharpen(fem_triangles *mesh, const fem_triangles *source, double step)
     sharpener s = {.source = fem_hierarchy_build(*source),
                    .step = step,
                    .normals = FEM_NEW(fem_vec3, mesh->vertex_count)};
+    FEM_RESERVE(s.out.positions, mesh->vertex_count);
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         fem_hit hit = fem_hierarchy_closest(&s.source, mesh->positions[v], ON_SOURCE * step);
         if (hit.triangle != FEM_NONE)

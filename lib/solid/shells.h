@@ -7,6 +7,6 @@
 typedef FEM_LIST(fem_triangles) fem_shells; /* each owns its arrays, and may face either way */
 
 /* Sets all of the solid but its loose triangles. It turns the shells that face the wrong way. */
-void fem_shells_arrange(fem_solid *solid, fem_shells *shells, fem_text *notes);
+void fem_shells_arrange(fem_solid *solid, fem_shells *meshes, fem_text *notes);
 
 #endif

@@ -55,10 +55,11 @@ static fem_triangles simplify_within(const fem_triangles *exact, double error)
     fem_triangles hull = fem_triangles_copy(exact);
     bool *anchored = FEM_NEW(bool, exact->vertex_count);
     fem_detail detail = {.tolerance = error / 3, .longest = HUGE_VAL, .anchored = anchored};
-    for (int attempt = 0; attempt < MOST_TRIES; attempt++, detail.tolerance /= 1.2) {
+    for (int attempt = 0; attempt < MOST_TRIES; attempt++) {
         fem_simplify(&hull, detail);
         if (!anchor_strays(anchored, &hull, &model, error))
             break;
+        detail.tolerance /= 1.2;
         fem_triangles_free(&hull);
         hull = fem_triangles_copy(exact);
     }

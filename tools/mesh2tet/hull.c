@@ -40,8 +40,9 @@ static double coarsen(fem_triangles *surface, double cell)
     if (surface->triangle_count > detail.budget)
         fem_simplify(surface, detail);
     /* Hundreds of parts or handles cannot be collapsed away, but a coarser grid blurs them. */
-    for (double step = cell / 2; (double)surface->triangle_count > 1.2 * LARGEST_BUDGET;
-         step *= 1.5) {
+    double step = cell / 3;
+    while ((double)surface->triangle_count > 1.2 * LARGEST_BUDGET) {
+        step *= 1.5;
         fem_triangles blurred = fem_resurface(surface, fem_max(step, fem_resurface_step(surface)));
         if (blurred.triangle_count == 0) {
             fem_triangles_free(&blurred);
@@ -104,12 +105,34 @@ uint32_t *hull_of_solid(fem_hull *hull, const fem_solid *solid, double cell, fem
     return parts;
 }
 
+typedef struct {
+    const fem_mesh *mesh;
+    const uint32_t *node_pieces;
+    uint32_t piece;
+} piece_filter;
+
+static bool is_in_piece(const void *context, uint32_t tet)
+{
+    const piece_filter *f = context;
+    return f->node_pieces[f->mesh->tets[tet][0]] == f->piece;
+}
+
 void hull_embed(fem_hull *hull, const fem_mesh *mesh, fem_pool *pool)
 {
     fem_embedder embedder = fem_embedder_build(mesh);
     hull->vertex_tets = FEM_TAKE(pool, uint32_t, hull->vertex_count);
+    size_t piece_count;
+    uint32_t *node_pieces = fem_mesh_pieces(mesh, &piece_count),
+             *pieces = FEM_NEW(uint32_t, hull->vertex_count);
     for (size_t v = 0; v < hull->vertex_count; v++)
-        hull->vertex_tets[v] = fem_embed(&embedder, hull->positions[v], NULL, NULL);
+        pieces[v] =
+            node_pieces[mesh->tets[fem_embed(&embedder, hull->positions[v], NULL, NULL)][0]];
+    agree_on_parts(pieces, hull);
+    for (size_t v = 0; v < hull->vertex_count; v++)
+        hull->vertex_tets[v] = fem_embed(&embedder, hull->positions[v], is_in_piece,
+                                         &(piece_filter){mesh, node_pieces, pieces[v]});
+    free(pieces);
+    free(node_pieces);
     fem_embedder_free(&embedder);
 }
 

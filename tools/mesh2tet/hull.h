@@ -14,7 +14,7 @@ fem_detail surface_detail(const fem_triangles *closed, double longest_edge, doub
  * Returns the part that each vertex lies on; free() it. */
 uint32_t *hull_of_solid(fem_hull *hull, const fem_solid *solid, double cell, fem_pool *pool);
 
-/* Ties each vertex to the tet that holds it, or the nearest. */
+/* Ties each vertex to the tet that holds it, or the nearest; each shell to one piece. */
 void hull_embed(fem_hull *hull, const fem_mesh *mesh, fem_pool *pool);
 
 /* The whole hull of tets that came from a file. */

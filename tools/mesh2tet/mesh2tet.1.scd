@@ -84,9 +84,10 @@ a cavity, whichever way it faces. A model in loose patches is taken to be what t
 enclose. Fins and sheets are drawn and move with the body, but have no mass and no
 contact; a model that is only sheets is refused.
 
-The collision surface is always closed. Its vertices lie on the model, its edges
-are about 1.8 cells long, and it keeps sharp edges. It has more triangles where
-that saves the outline or a thin wall, but about 6000 at most.
+The collision surface is always closed. It lies on the model, its edges are about
+1.8 cells long, and it keeps sharp edges. It has more triangles where that saves the
+outline or a thin wall, but about 6000 at most. It can cross itself at gaps and walls
+that are far narrower than a cell.
 
 # LIMITS
 

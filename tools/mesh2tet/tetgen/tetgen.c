@@ -186,6 +186,20 @@ static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
     return FEM_OK;
 }
 
+/* A repair thickens thin walls and closes narrow gaps, which must not add to the mass. */
+static void keep_mass(fem_mesh *mesh, const mesh_job *job, double boundary_volume)
+{
+    double fill =
+        fem_min(boundary_volume, fem_triangles_volume(&job->solid->shells)) / tets_volume(mesh);
+    if (!(fill > 0 && fill < 0.99))
+        return;
+    mesh->fill = FEM_TAKE(job->pool, float, mesh->tet_count);
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        mesh->fill[t] = (float)fill;
+    fem_text_add(job->notes, "the repair added volume, so each tet counts for %.3g%%\n",
+                 100 * fill);
+}
+
 fem_status mesh_by_tetgen(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, fem_error *err)
 {
     attempt a = {.job = job, .boundary = fem_solid_boundary(job->solid)};
@@ -204,5 +218,6 @@ fem_status mesh_by_tetgen(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, f
     }
     free(hull_of_solid(hull, job->solid, mean_cell(mesh), job->pool));
     hull_embed(hull, mesh, job->pool);
+    keep_mass(mesh, job, a.volume);
     return FEM_OK;
 }

@@ -22,8 +22,8 @@ fem_dresser *fem_dresser_new(const fem_complex *cut, const fem_surface *model,
                              const fem_cracks *cracks, double tile);
 void fem_dresser_free(fem_dresser *dresser);
 
-/* For the front of the facet. */
-fem_dress fem_dresser_corner(const fem_dresser *dresser, size_t facet, int corner);
+/* For the front of the facet with this index. */
+fem_dress fem_dresser_corner(const fem_dresser *dresser, size_t index, int corner);
 
 /* The same for its back, with the texture not mirrored. */
 fem_dress fem_dress_turned(fem_dress dress);

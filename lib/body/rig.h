@@ -6,7 +6,8 @@
 #include "body/skin.h"
 
 /* The skin's arrays must outlive the rig. */
-fem_status fem_rig_new(fem_rig **rig, const fem_skin *skin, const fem_actor *actor, fem_error *err);
+fem_status fem_rig_new(fem_rig **made, const fem_skin *skin, const fem_actor *actor,
+                       fem_error *err);
 void fem_rig_free(fem_rig *rig);
 
 /* Sets everything in the drawing that changes. */

@@ -176,7 +176,8 @@ fem_cells fem_cells_find(const fem_stock *stock, const fem_carving *hull, const 
     work.standings = FEM_NEW(standing, work.cells.count);
     for (size_t i = 0; i < 2 * cracks->wall_count; i++) {
         double *fineness = &work.fineness[cracks->wall_cracks[i / 2]];
-        *fineness = fem_max(*fineness, pow(cracks->wall_sides[i / 2][i % 2] + 1.0, 2));
+        uint32_t side = cracks->wall_sides[i / 2][i % 2];
+        *fineness = fem_max(*fineness, pow(side + 1.0, 2));
     }
     for (bool changed = true; changed;) {
         uint32_t *homes = fem_sets_new(work.cells.count);

@@ -7,7 +7,7 @@
 static const double IN_A_ROW = 0.15; /* spacings of the mesh, root mean square */
 static const double ONE_SIDE = 0.7;  /* length of the mean unit normal: an arc of 160 degrees */
 static const double FLAT = 1e-3;     /* spacings, root mean square */
-enum { MOST_POINTS = 100000, MOST_KNOTS = 48, DIRECTIONS = 32 };
+enum { MOST_POINTS = 20000, MOST_KNOTS = 48, DIRECTIONS = 32 };
 
 /* The crack covers the convex outline of its points, and a margin. */
 typedef struct {

@@ -148,8 +148,9 @@ fem_sites fem_sites_scatter(const fem_drafting *job, size_t wanted, double least
     if (job->wish->modified & FEM_IMPACT)
         crowd(&land, job->wish, wanted);
     count_cells(&land, 0, 1);
-    while (sites.count < wanted)
+    do
         add_site(&sites, &land);
+    while (sites.count < wanted);
     for (int step = 0; step < LLOYD_STEPS; step++)
         relax(&sites, &land);
     free(land.widths);

@@ -28,6 +28,10 @@ static const double STRAIN_SHARE = 1e-5, SETTLED_STRAIN_SHARE = 0.3;
  * tolerance [m/s]. */
 static const double CONTACT_LENIENCE = 8, CONTACT_SPEED = 1e-3;
 
+/* Its rigid motion counts for this much too: a firm body that rocks need not have its slight
+ * deformation found to the same share. */
+static const double RIGID_SHARE = 0.5;
+
 typedef struct {
     fem_island *island;
     fem_search search;
@@ -142,6 +146,11 @@ static double measure(const fem_island *island, const fem_mover *mover, bool *ne
     bool settled = mover->stiff || mover->steered || island->settings->run.is_static;
     double scale = motion + (settled ? SETTLED_STRAIN_SHARE : STRAIN_SHARE) * strain +
                    noise / (tolerance * tolerance);
+    if (mover->pushed && !settled) {
+        const fem_motion *whole = &mover->piece->motion;
+        scale += RIGID_SHARE * (mover->piece->mass * fem_dot(whole->velocity, whole->velocity) +
+                                fem_dot(whole->spin, whole->momentum));
+    }
     if (mover->pushed)
         scale = CONTACT_LENIENCE * CONTACT_LENIENCE *
                 (scale + mover->piece->mass * CONTACT_SPEED * CONTACT_SPEED);

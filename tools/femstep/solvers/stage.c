@@ -7,8 +7,9 @@
  * its own to extrapolate: it only follows its loads. */
 static const double SETTLES = 1.5;
 
-/* How much of the earlier motion a guess repeats. Falling short makes a solve's error a slight
- * damping, where it would otherwise feed the next guess. */
+/* How much of the earlier motion a guess repeats, where damping or contact takes energy anyway.
+ * Falling short makes a solve's error a slight damping, where it would otherwise feed the next
+ * guess. */
 static const double TREND_SHARE = 0.85, OWN_SHARE = 0.6;
 
 /* The rounding of a float, relative to its size, with room for a few operations. */
@@ -69,9 +70,10 @@ static void guess_block(void *context, size_t task)
     const fem_solid *solid = mover->piece->solid;
     bool floating = mover->piece->freedom == FEM_FLOATING;
     float length = (float)island->stage.length, ahead = (float)(1 / solid->rate);
-    float by_own = island->first ? 0 : (float)OWN_SHARE;
-    float by_trend =
-        (float)(TREND_SHARE * (island->elapsed - by_own * (island->stage.at - island->elapsed)));
+    bool lossless = mover->damping == 0 && !island->coupling;
+    float by_own = island->first ? 0 : lossless ? 1 : (float)OWN_SHARE;
+    float by_trend = (float)((lossless ? 1 : TREND_SHARE) *
+                             (island->elapsed - by_own * (island->stage.at - island->elapsed)));
     moments sums = {0};
     for (size_t n = block->first; n < block->end; n++) {
         if (floating && island->first)

@@ -20,6 +20,9 @@ static const double USELESS_RESIDUAL = 1;
  * such steps is left to its restitution. */
 static const double IMPACT_SPEED = 0.5, RINGING = 1.5, STIFFEST = 16;
 
+/* Nor may an impact crush it by more than this share of its size in a step. */
+static const double CRUSHING = 0.12;
+
 /* The forces of a turning frame are explicit, so a soft piece may turn this much in a step [rad].
  */
 static const double MOST_TURN = 0.6;
@@ -72,22 +75,35 @@ fem_islands fem_islands_find(const fem_pieces *pieces, const fem_contacts *conta
     return islands;
 }
 
+static double steps_for_impact(const fem_contact *contact, double step)
+{
+    const fem_piece *softer = NULL;
+    double mass = HUGE_VAL;
+    for (int s = 0; s < 2; s++) {
+        const fem_piece *piece = contact->sides[s].piece;
+        if (piece && piece->solid && (!softer || piece->frequency < softer->frequency))
+            softer = piece;
+        if (piece && piece->freedom == FEM_FLOATING)
+            mass = fem_min(mass, piece->mass);
+    }
+    if (!softer || contact->strength > 0 || softer->frequency * step / RINGING > STIFFEST)
+        return 1;
+    /* A light thing moves the solid as a whole only in proportion. */
+    double approach = -fem_contact_velocity(contact).x;
+    double speed = approach * sqrt(fem_min(mass / softer->mass, 1));
+    if (speed < IMPACT_SPEED || approach * step < contact->gap.x)
+        return 1;
+    double crushing = fem_min(speed * step, speed / softer->frequency) / (CRUSHING * softer->reach);
+    return fem_max(softer->frequency * step / RINGING, crushing);
+}
+
 /* How many steps the island needs for its impacts and its spin. */
 static size_t steps_needed(const fem_group *group, double step)
 {
     double needed = 1;
     for (size_t c = 0; c < group->contact_count; c++) {
         const fem_contact *contact = &group->contacts[c];
-        double frequency = HUGE_VAL;
-        for (int s = 0; s < 2; s++)
-            if (contact->sides[s].piece)
-                frequency = fem_min(frequency, contact->sides[s].piece->frequency);
-        double steps = frequency * step / RINGING;
-        if (steps <= needed || steps > STIFFEST || contact->strength > 0)
-            continue;
-        double approach = -fem_contact_velocity(contact).x;
-        if (approach > IMPACT_SPEED && approach * step > contact->gap.x)
-            needed = steps;
+        needed = fem_max(needed, steps_for_impact(contact, step));
     }
     for (size_t p = 0; p < group->piece_count; p++) {
         double spin = fem_length(group->pieces[p]->motion.spin);

@@ -1,0 +1,120 @@
+femstep(1)
+
+# NAME
+
+femstep - simulate a scene of soft and rigid bodies
+
+# SYNOPSIS
+
+*femstep* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Reads a scene from the files given, or from standard input, and writes a recording:
+the scene, its state at time 0, and then each frame as soon as it is found. Solids
+must have been through *femassemble*(1).
+
+It solves M x'' + C x' + K (x - x0) = f, or the nonlinear form that the body's model
+gives, by an implicit method of second order. The defaults suit everything from
+jelly to steel. Motion that is slow beside a step is followed closely, and faster
+vibration is damped. The same input gives the same bytes at any number of threads.
+
+Every body collides with the floor, with other bodies and with itself, on its
+visible surface, with Coulomb friction. A soft body bounces by its own elasticity.
+One too stiff for a step to follow its ringing (roughly, E above 1e8 Pa at 0.2 m)
+lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
+
+# OPTIONS
+
+*--frames* _N_
+	Frames after frame 0; 120 by default.
+
+*--fps* _F_
+	Frames a second; 60 by default.
+
+*--gravity* _x_,_y_,_z_
+	0,-9.81,0 by default.
+
+*--floor* _Y_
+	A level floor at this height. There is none by default.
+
+*--friction* _MU_
+	The floor's coefficient, 0.5 by default.
+
+*--static*
+	Writes the equilibrium as frame 1, with every grip at the end of its path. A
+	body that nothing holds up has none, which is an error.
+
+*--solver* _NAME_
+	*lbfgs*, the default: a quasi-Newton search with a two-level preconditioner.
+
+*--integrator* _NAME_
+	*sdirk2*, the default, or *backward-euler*, which is of first order and damps
+	all motion heavily.
+
+*--substeps* _N_
+	Steps in each frame. The error falls with the square of the step: 2 brings a
+	swinging rubber beam within 1%. Steps are also divided as needed, at a hard
+	impact on a soft body and when a solve does not converge.
+
+*--tolerance* _T_
+	The error at which a solve stops, in energy norm, relative to the body's
+	deformation in that step: 0.01 by default, and 1e-5 with *--static*. It is 8
+	times wider for a body that contacts push.
+
+*--no-sleep*
+	Bodies that have lain still for half a second are no longer stepped until
+	something comes near. This keeps stepping them.
+
+*--threads* _N_
+	One for each core by default.
+
+*--stats*
+	Prints _key value_ lines on standard error: the time of each stage, counts of
+	the work done, and how many times faster than real time the frames ran.
+
+*-o*, *--output* _FILE_
+	The recording grows in _FILE_.part, and is renamed when it is whole. After a
+	failure _FILE_.part is kept, and its whole frames can be read.
+
+*-h*, *--help*; *--version*
+
+# ENVIRONMENT
+
+*FEM_SIMD=portable* turns the AVX2 kernels off. The two paths differ in their last
+bits.
+
+# DIAGNOSTICS
+
+Bodies that start overlapping get a warning, and are parted at no more than 0.5 m/s.
+
+A step that does not converge is halved, up to five times. If the shortest still
+does not, femstep warns, goes on, and records the _residual_ for *femprobe*(1). If it
+gives no usable answer at all, the run ends.
+
+The exit status is 0 when done, 1 for bad input, 2 for bad usage, 3 for a failure of
+the system and 4 for a numerical one.
+
+# EXAMPLES
+
+A jelly cube falls on the floor, and a ball is thrown at it:
+
+```
+meshgen box --size 0.2 | mesh2tet --res 4 | femassemble --material jelly |
+	femplace --translate 0,0.3,0 > cube.fem
+mesh2rigid --sphere 0.04 | femplace --translate -1,0.5,0 --velocity 3,0,0 > ball.fem
+femstep --floor 0 --frames 60 cube.fem ball.fem -o hit.fem
+```
+
+How far a steel cantilever sags:
+
+```
+meshgen box --size 1,0.2,0.2 | mesh2tet --res 20 | femassemble --material steel |
+	femplace --pin box:-1,-1,-1,-0.499,1,1 | femstep --static |
+	femprobe --region box:0.499,-1,-1,1,1,1 --columns uy
+```
+
+# SEE ALSO
+
+*femassemble*(1), *femplace*(1), *crackmark*(1), *femprobe*(1), *femview*(1),
+*femexport*(1)

@@ -8,6 +8,9 @@ static void add_nodes(fem_recorder *recorder, const fem_member *member)
     FEM_RESERVE(recorder->displacements, end);
     FEM_RESERVE(recorder->velocities, end);
     recorder->displacements.count = recorder->velocities.count = end;
+    /* As the nodes of a rigid fragment stay. */
+    memset(recorder->displacements.items + first, 0, (end - first) * sizeof(float));
+    memset(recorder->velocities.items + first, 0, (end - first) * sizeof(float));
     for (size_t p = 0; p < member->pieces.count; p++) {
         const fem_solid *solid = member->pieces.items[p]->solid;
         for (size_t n = 0; solid && n < solid->node_count; n++) {

@@ -6,6 +6,9 @@
  * strength. */
 static const double LEAST_GRAINS = 1;
 
+/* And at least this share of the moment that breaks a cube of that size. */
+static const double LEAST_SECTION = 0.25;
+
 /* The bound on stress that a solid's strain_measure gives is trusted to this share. */
 static const double MEASURE_SHARE = 0.05;
 
@@ -79,7 +82,9 @@ static void find_limits(fem_fabric *fabric, const fem_actor *actor)
     for (size_t g = 0; g < fabric->grain_count; g++)
         volume += fabric->grains[g].volume;
     fabric->node_volume = 4 * volume / (double)actor->mesh.node_count;
-    fabric->least_energy = fabric->least_measure = HUGE_VAL;
+    double grain = volume / (double)fabric->grain_count;
+    fabric->grain_size = cbrt(grain);
+    fabric->least_energy = fabric->least_measure = fabric->least_moment = HUGE_VAL;
     for (size_t p = 0; p < fabric->panes.count; p++) {
         const fem_pane *pane = &fabric->panes.items[p];
         const fem_material *material = fem_matter_of(&actor->matter, pane->face / 4);
@@ -87,11 +92,13 @@ static void find_limits(fem_fabric *fabric, const fem_actor *actor)
         double modulus = 2 * fem_material_mu(material) + fabs(fem_material_lambda(material));
         fabric->least_measure =
             fem_min(fabric->least_measure, MEASURE_SHARE * fabric->node_volume * square / modulus);
-        if (fabric->walls.items[pane->wall].brittle)
-            fabric->least_energy =
-                fem_min(fabric->least_energy, LEAST_GRAINS * volume / (double)fabric->grain_count *
-                                                  square / (2 * material->young));
         fabric->tears |= isfinite(pane->tear);
+        if (!fabric->walls.items[pane->wall].brittle)
+            continue;
+        fabric->least_energy =
+            fem_min(fabric->least_energy, LEAST_GRAINS * grain * square / (2 * material->young));
+        fabric->least_moment =
+            fem_min(fabric->least_moment, LEAST_SECTION * grain * pane->strength / 6);
     }
 }
 

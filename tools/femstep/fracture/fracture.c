@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "fracture/cues.h"
 #include "fracture/impact.h"
+#include "fracture/press.h"
 #include "fracture/run.h"
 #include "fracture/split.h"
 
@@ -18,7 +19,8 @@ typedef struct {
     fem_piece *piece;
     bool breakable; /* it is awake, and has a marked face that is closed */
     fem_blow blow, relayed;
-    double lasting, mean; /* sums of the sizes of its contact forces [N] */
+    double lasting, mean;             /* sums of the sizes of its contact forces [N] */
+    FEM_LIST(fem_pressure) pressures; /* on a rigid fragment */
     fem_indices faces;
 } suspect;
 
@@ -149,6 +151,7 @@ static fem_status close_inquiry(inquiry *work, bool *broke, fem_error *err)
             for (size_t i = 0; i < own->count; i++)
                 FEM_PUSH(faces, own->items[i]);
             free(own->items);
+            free(work->suspects.items[end].pressures.items);
         }
         *broke |= faces.count > 0;
         if (status == FEM_OK)
@@ -207,6 +210,17 @@ fem_status fem_fracture_by_impact(fem_world *world, const fem_contacts *contacts
     return close_inquiry(&work, broke, err);
 }
 
+/* A contact's point is where it was at the start of the step. */
+static void feel(suspect *own, const fem_memory *memory, double sign, double step)
+{
+    const fem_motion *motion = &own->piece->motion;
+    fem_vec3 arm = fem_add_scaled(fem_sub(memory->point, motion->centre), step, motion->velocity);
+    own->lasting += fem_length(memory->force);
+    own->mean += fem_length(memory->mean_force);
+    if (!own->piece->solid)
+        FEM_PUSH(own->pressures, (fem_pressure){arm, fem_scale(memory->force, sign)});
+}
+
 static void sum_contact_forces(const inquiry *work)
 {
     for (size_t s = 0; s < work->suspects.count; s++) {
@@ -214,22 +228,25 @@ static void sum_contact_forces(const inquiry *work)
         for (size_t i = 0; i < 2 * piece->memories.count; i++) {
             const fem_memory *memory = &piece->memories.items[i / 2];
             suspect *side = i % 2 ? suspect_of(work, memory->other) : &work->suspects.items[s];
-            if (side) {
-                side->lasting += fem_length(memory->force);
-                side->mean += fem_length(memory->mean_force);
-            }
+            if (side && side->breakable)
+                feel(side, memory, i % 2 ? -1 : 1, work->step);
         }
     }
 }
 
 static void try_load(const inquiry *work, suspect *own)
 {
-    if (!own->breakable || !fem_tension_matters(own->piece) ||
-        (own->lasting < STEADY * own->mean && fem_impact_is_hidden(own->piece, work->step) &&
-         !own->piece->member->fabric->tears))
+    const fem_piece *piece = own->piece;
+    const fem_fabric *fabric = piece->member->fabric;
+    if (!own->breakable || (own->lasting < STEADY * own->mean &&
+                            fem_impact_is_hidden(piece, work->step) && !fabric->tears))
         return;
-    fem_tension *tensions = fem_tension_find(own->piece, work->world->team);
-    fem_crack_run(&own->faces, own->piece, tensions, work->step);
+    if (!piece->solid && own->lasting * piece->reach / 2 > fabric->least_moment)
+        fem_press_try(&own->faces, piece, own->pressures.items, own->pressures.count);
+    if (!piece->solid || !fem_tension_matters(piece))
+        return;
+    fem_tension *tensions = fem_tension_find(piece, work->world->team);
+    fem_crack_run(&own->faces, piece, tensions, work->step);
     free(tensions);
 }
 

@@ -10,9 +10,6 @@ enum { MOST_TICKS = 600 };
  * been none for this share of that time. */
 static const double OVERTIME = 3, QUIET = 0.25;
 
-/* Between the two sides of a fresh crack. */
-static const float CRACK_FRICTION = 0.5F;
-
 static double mobility(const fem_side *side, fem_vec3 normal)
 {
     if (!side->piece)
@@ -44,45 +41,17 @@ bool fem_impact_is_hidden(const fem_piece *piece, double step)
     return piece->frequency * step > HIDDEN;
 }
 
-static void set_limit(const fem_network *network, fem_bond *bond)
-{
-    const fem_wall *wall = &network->fabric->walls.items[bond->wall];
-    double force = 0;
-    for (uint32_t p = wall->first_pane; p < wall->end_pane && wall->brittle; p++) {
-        const fem_pane *pane = &network->fabric->panes.items[p];
-        if (fem_pane_closed(pane, network->open))
-            force += pane->strength * pane->area;
-    }
-    bond->limit = wall->brittle ? (float)(force / bond->stiffness) : HUGE_VALF;
-    bond->friction = CRACK_FRICTION;
-}
-
-/* A wall that broke but has the same fragment on both sides is left closed: it would not show. */
-static void add_partings(fem_indices *faces, const fem_network *network, size_t wall_count)
-{
-    size_t count = 0;
-    uint32_t *parts = fem_network_parts(network, &count);
-    for (size_t b = 0; b < wall_count; b++) {
-        const fem_bond *bond = &network->bonds.items[b];
-        if (parts[bond->ends[0]] != parts[bond->ends[1]])
-            fem_network_add_faces(faces, network, bond);
-    }
-    free(parts);
-}
-
 void fem_impact_try(fem_indices *faces, const fem_piece *piece, const fem_contacts *contacts,
                     fem_blow blow, double step)
 {
     fem_network network = fem_network_new(piece);
-    size_t wall_count = network.bonds.count;
     double window = fem_impact_stage(&network, contacts, blow, step);
     fem_network_tune(&network, window / MOST_TICKS);
-    for (size_t b = 0; b < wall_count; b++)
-        set_limit(&network, &network.bonds.items[b]);
+    fem_network_embrittle(&network);
     double end = window, latest = fem_min(OVERTIME * window, 2 * step);
     while (network.time < end)
         if (FEM_DISPATCH(fem_network_tick)(&network))
             end = fem_clamp(network.time + QUIET * window, end, latest);
-    add_partings(faces, &network, wall_count);
+    fem_network_add_partings(faces, &network);
     fem_network_free(&network);
 }

@@ -1,28 +1,18 @@
 #include "fracture/network.h"
 
-/* A tick is stable while (frequency * tick)^2 is under 4. This is the most for a bound on that. */
-static const double STABLE = 3.6;
-
-/* The tick suits all but this share of the grains, the smallest, whose springs are softened. */
-static const double SOFTENED = 0.15;
-
 static void add_particles(fem_network *network)
 {
-    const fem_piece *piece = network->piece;
+    const fem_actor *actor = network->piece->member->actor;
     const fem_fabric *fabric = network->fabric;
-    const fem_elements *elements = &piece->solid->elements;
     FEM_PUSH(network->particles, (fem_particle){.grain = FEM_NONE});
-    for (size_t t = 0; t < elements->tet_count; t++) {
-        uint32_t g = fabric->tet_grains[elements->tets[t]];
-        if (network->grain_particles[g] == FEM_GROUND) {
-            network->grain_particles[g] = (uint32_t)network->particles.count;
-            FEM_PUSH(network->particles,
-                     (fem_particle){.inverse_mass = (float)(1 / fabric->grains[g].mass),
-                                    .inverse_moment = (float)(1 / fabric->grains[g].moment),
-                                    .grain = g});
-        }
-        for (int i = 0; i < 4; i++)
-            network->node_particles[elements->corners[t][i]] = network->grain_particles[g];
+    for (uint32_t g = 0; g < fabric->grain_count; g++) {
+        const fem_grain *grain = &fabric->grains[g];
+        if (actor->node_pieces[actor->mesh.tets[grain->tet][0]] != fem_piece_number(network->piece))
+            continue;
+        network->grain_particles[g] = (uint32_t)network->particles.count;
+        FEM_PUSH(network->particles, (fem_particle){.inverse_mass = (float)(1 / grain->mass),
+                                                    .inverse_moment = (float)(1 / grain->moment),
+                                                    .grain = g});
     }
     network->own_count = network->particles.count;
 }
@@ -107,9 +97,13 @@ static void add_anchors(fem_network *network)
     const fem_piece *piece = network->piece;
     const fem_solid *solid = piece->solid;
     pinning *sums = FEM_NEW(pinning, network->own_count);
+    uint32_t *node_particles = FEM_NEW(uint32_t, solid->node_count);
+    for (size_t i = 0; i < 4 * solid->elements.tet_count; i++)
+        node_particles[solid->elements.corners[i / 4][i % 4]] =
+            network->grain_particles[network->fabric->tet_grains[solid->elements.tets[i / 4]]];
     for (size_t p = 0; p < solid->pin_count; p++) {
         const fem_pin *pin = &solid->pins[p];
-        uint32_t particle = network->node_particles[pin->node];
+        uint32_t particle = node_particles[pin->node];
         fem_vec3 arm =
             fem_sub(piece->member->actor->mesh.nodes[solid->nodes[pin->node]],
                     network->fabric->grains[network->particles.items[particle].grain].centre);
@@ -123,7 +117,8 @@ static void add_anchors(fem_network *network)
         if (sums[p].count > 0)
             add_anchor(network, p, &sums[p]);
     for (size_t i = 0; i < solid->loads.count; i++)
-        network->particles.items[network->node_particles[solid->loads.items[i].node]].held = true;
+        network->particles.items[node_particles[solid->loads.items[i].node]].held = true;
+    free(node_particles);
     free(sums);
 }
 
@@ -135,12 +130,13 @@ fem_network fem_network_new(const fem_piece *piece)
                            fabric,
                            fem_copy(actor->faces_open, actor->cracks.face_count, 1),
                            .grain_particles = FEM_NEW(uint32_t, fabric->grain_count),
-                           .node_particles = FEM_NEW(uint32_t, piece->solid->node_count),
+                           .loading = 1,
                            .wall_bonds = FEM_NEW(uint32_t, fabric->walls.count)};
     add_particles(&network);
     for (uint32_t w = 0; w < fabric->walls.count; w++)
         add_bond(&network, w);
-    add_anchors(&network);
+    if (piece->solid && piece->solid->pin_count + piece->solid->loads.count > 0)
+        add_anchors(&network);
     return network;
 }
 
@@ -151,65 +147,7 @@ void fem_network_free(fem_network *network)
     free(network->bonds.items);
     free(network->anchors.items);
     free(network->grain_particles);
-    free(network->node_particles);
     free(network->wall_bonds);
-}
-
-/* For each particle, a bound on the squared frequency at which it can shake [1/s^2]. */
-static double *find_rates(const fem_network *network)
-{
-    double *rates = FEM_NEW(double, network->particles.count);
-    for (size_t i = 0; i < 2 * network->bonds.count; i++) {
-        const fem_bond *bond = &network->bonds.items[i / 2];
-        const fem_particle *particle = &network->particles.items[bond->ends[i % 2]];
-        fem_quad arm = bond->arms[i % 2];
-        float along = fem_quad_sum(arm * bond->normal);
-        float lever = fem_quad_sum(arm * arm) - (1 - FEM_SHEAR_STIFFNESS) * along * along +
-                      bond->gyration * bond->gyration;
-        rates[bond->ends[i % 2]] +=
-            2.0 * bond->stiffness * (particle->inverse_mass + lever * particle->inverse_moment);
-    }
-    for (size_t a = 0; a < network->anchors.count; a++) {
-        const fem_anchor *anchor = &network->anchors.items[a];
-        const fem_particle *particle = &network->particles.items[anchor->particle];
-        float turning =
-            anchor->stiffness * fem_quad_sum(anchor->arm * anchor->arm) + anchor->torsion;
-        rates[anchor->particle] += (double)anchor->stiffness * particle->inverse_mass +
-                                   (double)turning * particle->inverse_moment;
-    }
-    return rates;
-}
-
-static int compare_rates(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a < b) - (a > b);
-}
-
-void fem_network_tune(fem_network *network, double shortest)
-{
-    double *rates = find_rates(network);
-    size_t count = network->own_count - 1;
-    double *sorted = fem_copy(rates + 1, count, sizeof *rates);
-    qsort(sorted, count, sizeof *sorted, compare_rates);
-    double typical = sorted[(size_t)(SOFTENED * (double)count)];
-    network->tick = fem_max(typical > 0 ? sqrt(STABLE / typical) : 0, shortest);
-    double most = STABLE / (network->tick * network->tick);
-    for (size_t b = 0; b < network->bonds.count; b++) {
-        fem_bond *bond = &network->bonds.items[b];
-        float share =
-            (float)(most / fem_max(fem_max(rates[bond->ends[0]], rates[bond->ends[1]]), most));
-        bond->modulus *= share;
-        bond->stiffness *= share;
-    }
-    for (size_t a = 0; a < network->anchors.count; a++) {
-        fem_anchor *anchor = &network->anchors.items[a];
-        float share = (float)(most / fem_max(rates[anchor->particle], most));
-        anchor->stiffness *= share;
-        anchor->torsion *= share;
-    }
-    free(sorted);
-    free(rates);
 }
 
 uint32_t *fem_network_parts(const fem_network *network, size_t *count)
@@ -232,4 +170,32 @@ void fem_network_add_faces(fem_indices *faces, const fem_network *network, const
         if (mark != FEM_NONE && !network->piece->member->actor->faces_open[mark])
             FEM_PUSH(*faces, mark);
     }
+}
+
+void fem_network_add_partings(fem_indices *faces, const fem_network *network)
+{
+    size_t count = 0;
+    uint32_t *parts = fem_network_parts(network, &count);
+    for (size_t b = 0; b < network->bonds.count; b++) {
+        const fem_bond *bond = &network->bonds.items[b];
+        if (bond->wall != FEM_NONE && parts[bond->ends[0]] != parts[bond->ends[1]])
+            fem_network_add_faces(faces, network, bond);
+    }
+    free(parts);
+}
+
+uint32_t fem_network_nearest(const fem_network *network, fem_vec3 point, fem_quad *arm)
+{
+    uint32_t best = FEM_GROUND;
+    double nearest = HUGE_VAL;
+    for (uint32_t p = FEM_GROUND + 1; p < network->own_count; p++) {
+        fem_vec3 offset =
+            fem_sub(point, network->fabric->grains[network->particles.items[p].grain].centre);
+        if (fem_dot(offset, offset) < nearest) {
+            nearest = fem_dot(offset, offset);
+            best = p;
+            *arm = fem_quad_from(offset);
+        }
+    }
+    return best;
 }

@@ -59,9 +59,9 @@ typedef struct {
     FEM_LIST(fem_anchor) anchors;
     size_t own_count;          /* particles: the ground and the grains, which come first */
     uint32_t *grain_particles; /* FEM_GROUND for a grain of another piece */
-    uint32_t *node_particles;  /* one of those that each node of the solid touches */
     uint32_t *wall_bonds;      /* or FEM_NONE */
     double tick, time;         /* [s] */
+    float loading;             /* the share of the particles' loads that acts */
     float calming;             /* the share of unbalanced force that damping takes (Cundall) */
 } fem_network;
 
@@ -75,6 +75,12 @@ void fem_network_shape(const fem_network *network, fem_bond *bond);
  */
 void fem_network_tune(fem_network *network, double shortest);
 
+/* Once tuned: lets the bonds of brittle walls take damage past their strength. */
+void fem_network_embrittle(fem_network *network);
+
+/* The grain whose centre is nearest to a point of the rest shape, and the arm from that centre. */
+uint32_t fem_network_nearest(const fem_network *network, fem_vec3 point, fem_quad *arm);
+
 /* Advances by one tick. Returns whether a bond took damage. */
 typedef bool fem_tick_function(fem_network *network);
 FEM_DECLARE_VARIANTS(fem_tick_function, fem_network_tick);
@@ -84,6 +90,10 @@ uint32_t *fem_network_parts(const fem_network *network, size_t *count);
 
 /* Adds the faces of a bond's wall that the actor still has closed. */
 void fem_network_add_faces(fem_indices *faces, const fem_network *network, const fem_bond *bond);
+
+/* Adds the faces between its parts. A wall that broke but has one part on both sides stays closed:
+ * it would not show. */
+void fem_network_add_partings(fem_indices *faces, const fem_network *network);
 
 FEM_INLINE fem_quad fem_particle_at(const fem_particle *particle, fem_quad arm)
 {

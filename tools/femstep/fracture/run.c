@@ -149,7 +149,7 @@ static uint32_t find_start(const crack *state)
 static void find_front(crack *state, const fem_piece *piece)
 {
     const fem_actor *actor = piece->member->actor;
-    uint32_t number = actor->node_pieces[piece->solid->nodes[0]];
+    uint32_t number = fem_piece_number(piece);
     for (size_t p = 0; p < state->fabric->panes.count; p++) {
         const fem_pane *pane = &state->fabric->panes.items[p];
         if (fem_pane_closed(pane, actor->faces_open))

@@ -38,6 +38,17 @@ static double mass_of(const fem_piece *piece)
     return piece && piece->freedom == FEM_FLOATING ? piece->mass : HUGE_VAL;
 }
 
+/* Of the material at one of the piece's tets. */
+static double young_at(const fem_piece *piece)
+{
+    const fem_member *member = piece->member;
+    uint32_t origin = member->actor->node_origins[(uint32_t)piece->id];
+    uint32_t tet = piece->solid
+                       ? piece->solid->elements.tets[0]
+                       : member->fabric->corners.members[member->fabric->corners.start[origin]] / 4;
+    return fem_matter_of(&member->actor->matter, tet)->young;
+}
+
 /* Hertz's impact, F = 4/3 E sqrt(R) d^(3/2), and the linear spring that has the same peak force. */
 static dent dent_of(const fem_contact *contact, double mass, double speed, double young)
 {
@@ -47,11 +58,10 @@ static dent dent_of(const fem_contact *contact, double mass, double speed, doubl
         if (!piece)
             continue;
         const fem_actor *actor = piece->member->actor;
-        if (piece->solid)
-            compliance += 1 / fem_matter_of(&actor->matter, piece->solid->elements.tets[0])->young;
-        curvature += 1 / (!piece->solid && actor->rigid.shape == FEM_RIGID_SPHERE
-                              ? actor->rigid.half_size.x
-                              : ROUNDNESS * piece->radius);
+        if (actor->matter.materials)
+            compliance += 1 / young_at(piece);
+        curvature += 1 / (actor->rigid.shape == FEM_RIGID_SPHERE ? actor->rigid.half_size.x
+                                                                 : ROUNDNESS * piece->radius);
     }
     double factor = 4 / (3 * (compliance > 0 ? compliance : 1 / young) * sqrt(curvature));
     double depth = pow(1.25 * mass * speed * speed / factor, 0.4);
@@ -100,34 +110,23 @@ static void gather(staging *work, const fem_contacts *contacts)
     }
 }
 
-/* Of the grains at a side's nodes, the one whose centre is nearest. */
-static uint32_t own_end(const fem_network *network, const fem_side *side, fem_quad *arm)
+static fem_vec3 rest_point(const fem_side *side)
 {
-    const fem_piece *piece = network->piece;
+    const fem_piece *piece = side->piece;
     fem_vec3 point = piece->rest_centre;
+    if (!piece->solid)
+        return fem_add(point, fem_mat_apply_transposed(piece->motion.rotation, side->arm));
     for (size_t i = 0; i < side->node_count; i++)
         point = fem_add_scaled(point, side->weights[i],
                                fem_from_quad(piece->solid->rest[side->nodes[i]]));
-    uint32_t best = FEM_GROUND;
-    double nearest = HUGE_VAL;
-    for (size_t i = 0; i < side->node_count; i++) {
-        uint32_t particle = network->node_particles[side->nodes[i]];
-        fem_vec3 offset = fem_sub(
-            point, network->fabric->grains[network->particles.items[particle].grain].centre);
-        if (fem_length(offset) < nearest) {
-            nearest = fem_length(offset);
-            best = particle;
-            *arm = fem_quad_from(offset);
-        }
-    }
-    return best;
+    return point;
 }
 
 static uint32_t end_of(const staging *work, const fem_side *side, fem_quad *arm)
 {
     const fem_piece *own = work->network->piece;
     if (side->piece == own)
-        return own_end(work->network, side, arm);
+        return fem_network_nearest(work->network, rest_point(side), arm);
     if (!is_known(work, side->piece, FEM_NONE))
         return FEM_GROUND;
     *arm = fem_quad_from(fem_mat_apply_transposed(own->motion.rotation, side->arm));

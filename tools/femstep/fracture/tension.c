@@ -58,7 +58,7 @@ fem_tension *fem_tension_find(const fem_piece *piece, fem_team *team)
         sums[elements->corners[i / 4][i % 4]] += work.stresses[i / 4];
 
     fem_tension *tensions = FEM_NEW(fem_tension, fabric->panes.count);
-    uint32_t number = actor->node_pieces[piece->solid->nodes[0]];
+    uint32_t number = fem_piece_number(piece);
     float least = (float)(3 * LEAST_SUPPORT * fabric->node_volume);
     for (size_t p = 0; p < fabric->panes.count; p++) {
         const fem_pane *pane = &fabric->panes.items[p];

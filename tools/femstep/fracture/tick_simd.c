@@ -108,8 +108,8 @@ bool FEM_VARIANT(fem_network_tick)(fem_network *network)
         particle->spin += tick * particle->inverse_moment * particle->torque;
         particle->shift += tick * particle->velocity;
         particle->turn += tick * particle->spin;
-        particle->force = particle->load;
-        particle->torque = particle->twist;
+        particle->force = network->loading * particle->load;
+        particle->torque = network->loading * particle->twist;
     }
     network->time += network->tick;
     return damaged;

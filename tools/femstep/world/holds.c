@@ -61,6 +61,14 @@ static bool is_gripped(const fem_member *member, uint32_t origin, double time)
     return false;
 }
 
+bool fem_holds_node(const fem_member *member, uint32_t node)
+{
+    uint32_t origin = member->actor->node_origins[node];
+    return member->pinned_axes[origin] ||
+           member->grips.start[origin] < member->grips.start[origin + 1] ||
+           (member->pulls && fem_length(member->pulls[origin]) > 0);
+}
+
 bool fem_holds_pending(const fem_piece *piece, double time)
 {
     const fem_placement *place = &piece->member->actor->placement;
@@ -222,12 +230,14 @@ static void attach_rigid(fem_piece *piece, double time)
 void fem_holds_attach(fem_piece *piece, double time)
 {
     const fem_member *member = piece->member;
-    if (!piece->solid) {
+    if (piece->solid) {
+        piece->frequency = member->actor->matter.frequency * member->radius / piece->radius;
+        attach_solid(piece, time);
+    } else if (member->actor->body->kind == FEM_RIGID) {
         attach_rigid(piece, time);
-        return;
+    } else { /* nothing holds a rigid fragment */
+        fem_piece_reframe(piece);
     }
-    piece->frequency = member->actor->matter.frequency * member->radius / piece->radius;
-    attach_solid(piece, time);
 }
 
 /* A fixed body also keeps the velocity and spin that it was placed with. */
@@ -265,7 +275,8 @@ fem_screw fem_holds_load(const fem_piece *piece, fem_mat3 rotation)
     const fem_placement *place = &piece->member->actor->placement;
     const fem_solid *solid = piece->solid;
     fem_screw sum = {0};
-    for (size_t i = 0; i < (solid ? solid->loads.count : place->force_count); i++) {
+    size_t count = piece->member->actor->body->kind == FEM_RIGID ? place->force_count : 0;
+    for (size_t i = 0; i < (solid ? solid->loads.count : count); i++) {
         const fem_load *load = solid ? &solid->loads.items[i] : NULL;
         fem_vec3 force = load ? load->force : place->forces[i];
         fem_vec3 arm = load ? fem_from_quad(solid->rest[load->node] + solid->z[load->node])

@@ -13,6 +13,9 @@ size_t fem_holds_released(const fem_member *member, double time);
 /* Sets the piece's pins, loads and freedom as they are at `time`, and reframes it. */
 void fem_holds_attach(fem_piece *piece, double time);
 
+/* Whether a pin, a grip or a force ever acts on a node. */
+bool fem_holds_node(const fem_member *member, uint32_t node);
+
 /* Whether a grip has yet to finish moving the piece, or to let go of it. */
 bool fem_holds_pending(const fem_piece *piece, double time);
 

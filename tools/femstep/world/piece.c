@@ -23,16 +23,21 @@ static void weigh(fem_piece *piece, const fem_indices *nodes)
     piece->radius = sqrt(fem_mat_trace(spread) / piece->mass);
 }
 
-static void make_solid(fem_piece *piece, const fem_sorting *sorting, uint32_t number)
+static fem_indices nodes_of(const fem_sorting *sorting, uint32_t number)
+{
+    const uint32_t *starts = sorting->nodes.start + number;
+    return (fem_indices){sorting->nodes.members + starts[0], starts[1] - starts[0], 0};
+}
+
+void fem_piece_fill(fem_piece *piece, const fem_sorting *sorting, uint32_t number)
 {
     fem_member *member = piece->member;
-    const uint32_t *starts = sorting->nodes.start + number, *tets = sorting->tets.start + number;
-    fem_indices nodes = {sorting->nodes.members + starts[0], starts[1] - starts[0], 0};
-    weigh(piece, &nodes);
-    piece->id += (uint64_t)nodes.items[0];
-    piece->solid = fem_solid_new(member->actor, &member->lattice, member->law, nodes.items,
-                                 nodes.count, sorting->tets.members + tets[0], tets[1] - tets[0],
-                                 piece->rest_centre, member->node_numbers, &piece->pool);
+    const uint32_t *starts = sorting->tets.start + number;
+    fem_indices nodes = nodes_of(sorting, number);
+    piece->solid =
+        fem_solid_new(member->actor, &member->lattice, member->law, nodes.items, nodes.count,
+                      sorting->tets.members + starts[0], starts[1] - starts[0], piece->rest_centre,
+                      member->node_numbers, &piece->pool);
 }
 
 static void make_rigid(fem_piece *piece)
@@ -50,17 +55,29 @@ static void make_rigid(fem_piece *piece)
     piece->frequency = HUGE_VAL;
 }
 
-fem_piece *fem_piece_new(fem_member *member, const fem_sorting *sorting, uint32_t number)
+fem_piece *fem_piece_outline(fem_member *member, const fem_sorting *sorting, uint32_t number)
 {
     fem_piece *piece = FEM_NEW(fem_piece, 1);
     piece->member = member;
     piece->id = (uint64_t)(member->index + 1) << 32;
-    if (member->actor->body->kind == FEM_RIGID)
+    if (member->actor->body->kind == FEM_RIGID) {
         make_rigid(piece);
-    else
-        make_solid(piece, sorting, number);
+    } else {
+        fem_indices nodes = nodes_of(sorting, number);
+        weigh(piece, &nodes);
+        piece->id += nodes.items[0];
+        piece->frequency = member->actor->matter.frequency * member->radius / piece->radius;
+    }
     piece->motion.rotation = fem_mat_identity();
     piece->motion.centre = piece->rest_centre;
+    return piece;
+}
+
+fem_piece *fem_piece_new(fem_member *member, const fem_sorting *sorting, uint32_t number)
+{
+    fem_piece *piece = fem_piece_outline(member, sorting, number);
+    if (member->actor->body->kind != FEM_RIGID)
+        fem_piece_fill(piece, sorting, number);
     fem_piece_expose(piece, sorting, number);
     return piece;
 }

@@ -82,12 +82,12 @@ typedef enum { FEM_BEFORE_STEP, FEM_BEFORE_SUBSTEP, FEM_SNAPSHOT_KINDS } fem_sna
 
 struct fem_piece {
     fem_member *member;
-    uint64_t id;          /* never 0, and independent of other bodies */
-    fem_solid *solid;     /* NULL for a rigid body */
+    uint64_t id;          /* never 0; its low half is one of its nodes */
+    fem_solid *solid;     /* NULL for a rigid body, or a rigid fragment of a solid */
     double mass;          /* [kg] */
     double radius;        /* of gyration [m] */
     double reach;         /* from the centre to the farthest point at rest [m] */
-    double frequency;     /* about that of its slowest free vibration; infinite if rigid [rad/s] */
+    double frequency;     /* about that of its slowest free vibration, or infinite [rad/s] */
     fem_vec3 rest_centre; /* the point of the rest shape that is the frame's origin */
     fem_freedom freedom;
     bool gripped;       /* a move still holds it */
@@ -121,12 +121,22 @@ void fem_sorting_free(fem_sorting *sorting);
 fem_piece *fem_piece_new(fem_member *member, const fem_sorting *sorting, uint32_t number);
 void fem_piece_free(fem_piece *piece);
 
+/* The first parts of that: a rigid piece with no surface, and then its finite elements. */
+fem_piece *fem_piece_outline(fem_member *member, const fem_sorting *sorting, uint32_t number);
+void fem_piece_fill(fem_piece *piece, const fem_sorting *sorting, uint32_t number);
+
 /* Makes the collision surface from the triangles that are exposed now. */
 void fem_piece_expose(fem_piece *piece, const fem_sorting *sorting, uint32_t number);
 
 /* Chooses the frame that suits the piece's freedom, and changes no node's position or velocity.
  * Call it after setting the motion, u and d freely. */
 void fem_piece_reframe(fem_piece *piece);
+
+/* Its place among its member's pieces, if that is a solid. */
+static inline uint32_t fem_piece_number(const fem_piece *piece)
+{
+    return piece->member->actor->node_pieces[(uint32_t)piece->id];
+}
 
 fem_pose fem_piece_pose(const fem_piece *piece);
 fem_vec3 fem_piece_momentum(const fem_piece *piece);

@@ -1,0 +1,88 @@
+/* The tick of a network, and the strength of its bonds. */
+#include "fracture/network.h"
+
+/* A tick is stable while (frequency * tick)^2 is under 4. This is the most for a bound on that. */
+static const double STABLE = 3.6;
+
+/* The tick suits all but this share of the grains, the smallest, whose springs are softened. */
+static const double SOFTENED = 0.15;
+
+/* Between the two sides of a fresh crack. */
+static const float CRACK_FRICTION = 0.5F;
+
+/* For each particle, a bound on the squared frequency at which it can shake [1/s^2]. */
+static double *find_rates(const fem_network *network)
+{
+    double *rates = FEM_NEW(double, network->particles.count);
+    for (size_t i = 0; i < 2 * network->bonds.count; i++) {
+        const fem_bond *bond = &network->bonds.items[i / 2];
+        const fem_particle *particle = &network->particles.items[bond->ends[i % 2]];
+        fem_quad arm = bond->arms[i % 2];
+        float along = fem_quad_sum(arm * bond->normal);
+        float lever = fem_quad_sum(arm * arm) - (1 - FEM_SHEAR_STIFFNESS) * along * along +
+                      bond->gyration * bond->gyration;
+        rates[bond->ends[i % 2]] +=
+            2.0 * bond->stiffness * (particle->inverse_mass + lever * particle->inverse_moment);
+    }
+    for (size_t a = 0; a < network->anchors.count; a++) {
+        const fem_anchor *anchor = &network->anchors.items[a];
+        const fem_particle *particle = &network->particles.items[anchor->particle];
+        float turning =
+            anchor->stiffness * fem_quad_sum(anchor->arm * anchor->arm) + anchor->torsion;
+        rates[anchor->particle] += (double)anchor->stiffness * particle->inverse_mass +
+                                   (double)turning * particle->inverse_moment;
+    }
+    return rates;
+}
+
+static int compare_rates(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a < b) - (a > b);
+}
+
+void fem_network_tune(fem_network *network, double shortest)
+{
+    double *rates = find_rates(network);
+    size_t count = network->own_count - 1;
+    double *sorted = fem_copy(rates + 1, count, sizeof *rates);
+    qsort(sorted, count, sizeof *sorted, compare_rates);
+    double typical = sorted[(size_t)(SOFTENED * (double)count)];
+    network->tick = fem_max(typical > 0 ? sqrt(STABLE / typical) : 0, shortest);
+    double most = STABLE / (network->tick * network->tick);
+    for (size_t b = 0; b < network->bonds.count; b++) {
+        fem_bond *bond = &network->bonds.items[b];
+        float share =
+            (float)(most / fem_max(fem_max(rates[bond->ends[0]], rates[bond->ends[1]]), most));
+        bond->modulus *= share;
+        bond->stiffness *= share;
+    }
+    for (size_t a = 0; a < network->anchors.count; a++) {
+        fem_anchor *anchor = &network->anchors.items[a];
+        float share = (float)(most / fem_max(rates[anchor->particle], most));
+        anchor->stiffness *= share;
+        anchor->torsion *= share;
+    }
+    free(sorted);
+    free(rates);
+}
+
+static void set_limit(const fem_network *network, fem_bond *bond)
+{
+    const fem_wall *wall = &network->fabric->walls.items[bond->wall];
+    double force = 0;
+    for (uint32_t p = wall->first_pane; p < wall->end_pane && wall->brittle; p++) {
+        const fem_pane *pane = &network->fabric->panes.items[p];
+        if (fem_pane_closed(pane, network->open))
+            force += pane->strength * pane->area;
+    }
+    bond->limit = wall->brittle ? (float)(force / bond->stiffness) : HUGE_VALF;
+    bond->friction = CRACK_FRICTION;
+}
+
+void fem_network_embrittle(fem_network *network)
+{
+    for (size_t b = 0; b < network->bonds.count; b++)
+        if (network->bonds.items[b].wall != FEM_NONE)
+            set_limit(network, &network->bonds.items[b]);
+}

@@ -91,11 +91,12 @@ static fem_status import(fem_model *model, fem_cleaned *cleaned, const char *byt
         bytes = cleaned->bytes.items;
         size = cleaned->bytes.count;
         format = cleaned->format;
+        path = NULL;
     }
-    if (cleaned->format || !is_regular_file(path))
+    if (!is_regular_file(path))
         path = NULL;
     /* Left to guess from memory, Assimp takes one format for another, or hangs. */
-    if (!path && !cleaned->format && !format[0])
+    if (!path && !format[0])
         return fem_fail(err, FEM_BAD_INPUT,
                         "%s is not OBJ, STL, PLY, OFF, glTF, FBX or Collada: give a model in "
                         "another format as a file with its extension",

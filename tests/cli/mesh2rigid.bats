@@ -13,6 +13,11 @@ load common
     [ "$(mesh2rigid --box 2,4,6 --up z | info bounds)" = -1,-3,-2,1,3,2 ]
 }
 
+@test "thin plates that cross weigh what they are" {
+    { box_obj 0 0 0.5 1 1 0.501 && box_obj 0.5 0 0 0.501 1 1 | awk '$1 == "f" { for (i = 2; i <= NF; i++) $i += 8 } 1'; } >cross.obj
+    within "$(mesh2rigid cross.obj | info mass)" 1.999 0.1%
+}
+
 @test "a box as a mesh spins like the exact box" {
     spin() {
         femplace --spin 1,2,3 | femstep --frames 1 --gravity 0,0,0 |

@@ -76,12 +76,16 @@ static double allowed_error(const fem_triangles *mesh)
 static void make_closed(rigid_parts *parts, const fem_solid *solid)
 {
     fem_triangles boundary = fem_solid_boundary(solid);
-    fem_moments moments = fem_triangles_moments(&boundary);
+    fem_moments moments = fem_triangles_moments(&boundary),
+                summed = fem_triangles_moments(&solid->shells);
+    double thickness = 2 * moments.volume / fem_triangles_area(&boundary);
+    /* The shells count an overlap twice, and a new boundary thickens thin walls: both err high. */
+    if (summed.volume > 0 && summed.volume < moments.volume)
+        moments = summed;
     parts->rigid = (fem_rigid){.volume = moments.volume,
                                .mass = moments.volume,
                                .centre = moments.centre,
                                .inertia = moments.inertia};
-    double thickness = 2 * moments.volume / fem_triangles_area(&boundary);
     parts->hull = simplify_within(
         &boundary, fem_min(allowed_error(&boundary), STRAY_OF_THICKNESS * thickness));
     fem_triangles_free(&boundary);

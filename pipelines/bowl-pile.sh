@@ -27,7 +27,8 @@ shape() {
     # Four to a layer, each turned differently.
     i=0
     while [ $i -lt 16 ]; do
-        x=$((i % 2 * 24 - 12)) y=$((30 + i / 4 * 24)) z=$((i / 2 % 2 * 24 - 12))
+        layer=$((i / 4))
+        x=$((i % 2 * 24 - 12)) y=$((30 + layer * 24)) z=$((i / 2 % 2 * 24 - 12))
         shape $((i % 7)) | femplace --name "shape-$i" --rotate "1,$((i % 3)),2,$((47 * i))" \
             --translate "${x}e-2,${y}e-2,${z}e-2"
         i=$((i + 1))

@@ -141,9 +141,9 @@ static void test_a_ball_presses_the_soft_vertices_it_will_reach(void **state)
     for (size_t i = 0; i < count; i++) {
         const fem_touch *touch = &scene.touches.items[i];
         fem_vec3 met = touch->sides[1].point;
- met.y += touch->gap / touch_push(touch, 0).y;
- if (met.y < 0.149) /* it is hit within the step */
- EXPECT_NEAR(scene_distance(&scene, 0, met), 0, 1e-5);
+        met.y += touch->gap / touch_push(touch, 0).y;
+        if (met.y < 0.149) /* it is hit within the step */
+            EXPECT_NEAR(scene_distance(&scene, 0, met), 0, 1e-5);
     }
     scene_free(&scene);
 }
@@ -219,8 +219,8 @@ static void test_a_pile_stays_in_an_open_bowl(void **state)
     test_scene scene = {0};
     scene_mesh(&scene, soup_bowl(0.3, 5), NOWHERE, false)->passive = true;
     for (int i = 0; i < 2 * KIND_COUNT; i++) {
-        fem_vec3 place =
-            fem_vec(0.14 * (i % 2) - 0.07, 0.14 * (i / 4) - 0.15, i & 2 ? 0.07 : -0.07);
+        int layer = i / 4;
+        fem_vec3 place = fem_vec(0.14 * (i % 2) - 0.07, 0.14 * layer - 0.15, i & 2 ? 0.07 : -0.07);
         add_thing(&scene, i % KIND_COUNT, 0.04, place)->rotation = random_rotation(&random);
     }
     for (int step = 0; step < 240; step++) {
@@ -246,7 +246,7 @@ int main(void)
         cmocka_unit_test(test_shapes_flying_together_have_no_contacts),
         cmocka_unit_test(test_a_ball_presses_the_soft_vertices_it_will_reach),
         cmocka_unit_test(test_a_ball_that_skims_a_stiff_surface_meets_no_bump),
-cmocka_unit_test(test_shapes_that_start_inside_each_other_part),
+        cmocka_unit_test(test_shapes_that_start_inside_each_other_part),
         cmocka_unit_test(test_a_thin_plate_pushes_one_way_only),
         cmocka_unit_test(test_a_pile_stays_in_an_open_bowl),
     };

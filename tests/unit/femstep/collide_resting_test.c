@@ -175,7 +175,7 @@ static void test_a_crack_opens_freely_and_closes_on_its_sides(void **state)
     (void)state;
     static const double OPENINGS[] = {0, 1e-3, -1e-3, 0.005, -0.005, 0.3};
     for (size_t trial = 0; trial < FEM_COUNT(OPENINGS); trial++) {
-        double sides[1200], opening = OPENINGS[trial];
+        double sides[1200] = {0}, opening = OPENINGS[trial];
         test_scene scene = {0};
         scene_mesh(&scene, cracked_block(sides), NOWHERE, true)->self_collide = true;
         test_surface *surface = &scene.surfaces[0];

@@ -1,0 +1,219 @@
+# Contact and friction against closed forms, at default settings.
+load ../cli/common
+
+# The scenes are small, and the result is the same on any number of threads.
+simulate() {
+    femstep --threads 1 "$@"
+}
+
+# soft X,Y,Z CELLS [OPTION...]: a solid block about the origin. The options go to femassemble.
+soft() {
+    meshgen box --size "$1" | mesh2tet --res "$2" | femassemble "${@:3}"
+}
+
+# slope DEGREES: the gravity that makes the floor a slope down towards +x.
+slope() {
+    awk -v angle="$1" 'BEGIN {
+        angle *= atan2(0, -1) / 180
+        printf "%.9g,%.9g,0", 9.81 * sin(angle), -9.81 * cos(angle)
+    }'
+}
+
+# at FRAME COLUMN [OPTION...]: one value of the recording on stdin.
+at() {
+    femprobe --columns "${@:2}" | awk -v row="$(($1 + 2))" 'NR == row'
+}
+
+# most COLUMN [OPTION...] and least: over all frames of the recording on stdin.
+most() {
+    femprobe --columns "$@" | awk 'NR == 2 || NR > 2 && $1 > most { most = $1 } END { print most }'
+}
+least() {
+    femprobe --columns "$@" | awk 'NR == 2 || NR > 2 && $1 < low { low = $1 } END { print low }'
+}
+
+squat_blocks() {
+    mesh2rigid --box 0.2,0.05,0.2 | femplace --translate 0,0.025,0 >rigid.fem
+    meshgen box --size 0.2,0.05,0.2 --res 3 | mesh2rigid | femplace --translate 0,0.025,0 >mesh.fem
+    soft 0.2,0.05,0.2 8 --material rubber | femplace --translate 0,0.025,0 >soft.fem
+}
+
+@test "a block on a 20 degree slope slips under 0.1 mm in 10 s" {
+    squat_blocks
+    for body in rigid mesh soft; do
+        echo $body
+        simulate --floor 0 --gravity "$(slope 20)" --no-sleep --frames 660 $body.fem >run.fem
+        within "$(at 660 x <run.fem)" "$(at 60 x <run.fem)" 1e-4
+    done
+}
+
+@test "a block on a 35 degree slope accelerates at g (sin - mu cos)" {
+    squat_blocks
+    for body in rigid mesh soft; do
+        echo $body
+        simulate --floor 0 --gravity "$(slope 35)" --frames 90 $body.fem >run.fem
+        within "$(at 90 vx <run.fem) - $(at 30 vx <run.fem)" 1.6088 3%
+    done
+}
+
+@test "a block slides the same way down a slope made of triangles" {
+    squat_blocks
+    meshgen box --size 6,0.1,1 --res 25 | mesh2rigid --fixed | femplace --translate 2,-0.05,0 >slope.fem
+    for body in rigid mesh soft; do
+        echo $body
+        simulate --gravity "$(slope 35)" --frames 90 $body.fem slope.fem >run.fem
+        within "$(at 90 vx <run.fem) - $(at 30 vx <run.fem)" 1.6088 3%
+    done
+}
+
+@test "a ball rolls at 5/7 g sin(angle)" {
+    mesh2rigid --sphere 0.05 | femplace --translate 0,0.05,0 >ball.fem
+    meshgen box --size 6,0.1,1 --res 25 | mesh2rigid --fixed | femplace --translate 2,-0.05,0 >slope.fem
+    for ground in --floor=0 slope.fem; do
+        simulate --gravity "$(slope 20)" --frames 90 ball.fem $ground >run.fem
+        within "$(at 90 vx <run.fem) - $(at 30 vx <run.fem)" 2.3966 2%
+    done
+}
+
+# drop CELLS YOUNG: a 0.2 m cube falls 1 m.
+drop() {
+    echo "$1 cells, E = $2"
+    soft 0.2,0.2,0.2 "$1" --young "$2" | femplace --translate 0,1.1,0 |
+        simulate --floor 0 --frames 240 >run.fem
+    holds "$(most y <run.fem) <= 1.1 + 1e-9"
+    holds "$(most energy <run.fem) <= $(at 0 energy <run.fem) * (1 + 1e-4)"
+    holds "$(last ymin <run.fem) > -1e-3"
+}
+
+@test "a dropped cube of 4 cells a side gains no energy and does not sink, jelly to steel" {
+    for young in 1e4 1e6 1e8 2e11; do
+        drop 4 $young
+    done
+}
+
+@test "a dropped cube of 12 cells a side gains no energy and does not sink, jelly to steel" {
+    for young in 1e4 2e11; do
+        drop 12 $young
+    done
+}
+
+@test "a dropped cube of a preset material comes to rest without sleeping" {
+    for material in jelly rubber steel; do
+        echo $material
+        soft 0.2,0.2,0.2 4 --material $material | femplace --translate 0,1.1,0 |
+            simulate --floor 0 --no-sleep --frames 600 >run.fem
+        holds "$(last speed_max <run.fem) < 1e-3"
+        within "$(last ymin <run.fem)" 0 1e-3
+    done
+}
+
+@test "a cube and a ball at 50 m/s do not pass a 1 cm plate" {
+    mesh2rigid --box 4,0.01,4 --fixed >box-plate.fem
+    meshgen box --size 4,0.01,4 --res 9 | mesh2rigid --fixed >mesh-plate.fem
+    mesh2rigid --sphere 0.05 >ball.fem
+    mesh2rigid --box 0.1,0.1,0.1 >cube.fem
+    soft 0.1,0.1,0.1 4 --material steel >steel.fem
+    soft 0.1,0.1,0.1 4 --material rubber >rubber.fem
+    for shot in {ball,cube,steel,rubber}/{box,mesh}/{0,35}; do
+        IFS=/ read -r body plate angle <<<"$shot"
+        echo "$shot"
+        femplace --rotate "1,0,2,$angle" --translate 0,1.3,0 --velocity 0,-50,0 "$body.fem" |
+            cat - "$plate-plate.fem" | simulate --gravity 0,0,0 --frames 6 >run.fem
+        holds "$(least y <run.fem) > 0.005"
+    done
+}
+
+@test "a collision in free space keeps momentum" {
+    mesh2rigid --sphere 0.05 >ball.fem
+    mesh2rigid --box 0.1,0.1,0.1 >cube.fem
+    soft 0.1,0.1,0.1 5 >soft.fem
+    for pair in ball/cube cube/cube ball/soft cube/soft soft/soft; do
+        echo "$pair"
+        {
+            femplace --name shot --translate -0.3,0.02,0.01 --velocity 3,0,0 "${pair%/*}.fem"
+            femplace --name target --rotate 1,2,3,25 "${pair#*/}.fem"
+        } | simulate --gravity 0,0,0 --frames 30 >run.fem
+        momentum=$(at 0 px <run.fem)
+        holds "$(last vx --body target <run.fem) > 0.5"
+        within "$(last px <run.fem)" "$momentum" 0.1%
+        within "$(last py <run.fem)" 0 "0.001 * $momentum"
+    done
+}
+
+@test "ten stacked boxes stand for 20 s" {
+    mesh2rigid --box 0.2,0.2,0.2 >box.fem
+    meshgen box --size 0.2 --res 2 | mesh2rigid >mesh.fem
+    for body in box mesh; do
+        for i in 0 1 2 3 4 5 6 7 8 9; do
+            femplace --name "box$i" --translate "0,$((2 * i + 1))e-1,0" $body.fem
+        done | simulate --floor 0 --no-sleep --frames 1200 >run.fem
+        within "$(last y --body box9 <run.fem)" 1.9 0.002
+        within "$(last x --body box9 <run.fem)" 0 0.002
+        within "$(last z --body box9 <run.fem)" 0 0.002
+    done
+}
+
+pile() {
+    mesh2rigid --box 0.4,0.1,0.4 | femplace --translate 0,0.05,0
+    soft 0.3,0.1,0.3 6 --material rubber | femplace --rotate 0,1,0,20 --translate 0,0.16,0
+    soft 0.2,0.1,0.2 4 --material rubber | femplace --translate 0.02,0.27,0
+    meshgen cylinder --radius 0.05 --res 12 | mesh2rigid | femplace --translate 0,0.38,0.02
+    mesh2rigid --sphere 0.05 | femplace --translate 0.5,0.06,0
+}
+
+@test "the floor carries a resting pile's weight" {
+    pile | simulate --floor 0 --no-sleep --frames 240 >run.fem
+    within "$(last floor_y <run.fem)" "9.81 * $(last mass <run.fem)" 1%
+    holds "$(last speed_max <run.fem) < 1e-3"
+}
+
+# lift FRICTION: two pads squeeze a soft cylinder by 2 mm each, then rise 0.1 m.
+lift() {
+    {
+        meshgen cylinder --radius 0.05 --height 0.1 --res 24 | mesh2tet --res 8 --name load |
+            femassemble --young 1e6 | femplace --translate 0,0.05,0 --friction "$1"
+        for side in -1 1; do
+            mesh2rigid --box 0.02,0.09,0.12 --fixed --name "pad$side" |
+                femplace --translate "$((6 * side))e-2,0.055,0" --friction "$1" \
+                    --move "$((-2 * side))e-3,0,0,0,0.3" --move 0,0.1,0,0.5,1.5
+        done
+    } | simulate --floor 0 --frames 120
+}
+
+@test "two pads lift a soft cylinder only if 2 mu N > m g" {
+    lift 0.5 >run.fem
+    needed=$(awk -v mass="$(last mass <run.fem)" -v push="$(at 28 contact_x --body pad1 <run.fem)" \
+        'BEGIN { print 9.81 * mass / (2 * push) }')
+    holds "$needed > 0 && $needed < 0.4"
+    within "$(lift "$(awk "BEGIN { print 1.3 * $needed }")" | last y --body load)" 0.15 0.003
+    within "$(lift "$(awk "BEGIN { print 0.7 * $needed }")" | last y --body load)" 0.05 0.003
+}
+
+@test "a small ball does not slip between the nodes of a coarse block" {
+    {
+        soft 0.4,0.2,0.4 2 --material rubber | femplace --translate 0,0.1,0
+        mesh2rigid --sphere 0.005 --name ball | femplace --translate 0.07,0.5,0.11
+    } | simulate --floor 0 --frames 90 >run.fem
+    holds "$(least y --body ball <run.fem) > 0.203"
+}
+
+@test "bodies that start inside each other part gently" {
+    soft 0.2,0.2,0.2 4 >soft.fem
+    mesh2rigid --box 0.2,0.2,0.2 >box.fem
+    for pair in box/box box/soft soft/soft; do
+        echo "$pair"
+        {
+            femplace --name left "${pair%/*}.fem"
+            femplace --name right --translate 0.15,0,0 "${pair#*/}.fem"
+        } | simulate --gravity 0,0,0 --frames 120 >run.fem 2>warning
+        grep -q overlap warning
+        holds "$(last x --body right <run.fem) - $(last x --body left <run.fem) > 0.198"
+        holds "$(most speed_max <run.fem) < 1"
+    done
+}
+
+@test "a pile is the same on any number of threads" {
+    pile >pile.fem
+    femstep --floor 0 --frames 25 --threads 1 <pile.fem >one.fem
+    femstep --floor 0 --frames 25 --threads 3 <pile.fem | cmp - one.fem
+}

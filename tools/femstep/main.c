@@ -1,7 +1,7 @@
 /* femstep: the simulator. README.md in this folder walks through a step. */
-#include "control/control.h"
+#include "checkpoint/resume.h"
+#include "checkpoint/save.h"
 #include "interrupt.h"
-#include "recorder.h"
 #include "report.h"
 #include "request.h"
 
@@ -11,21 +11,46 @@ typedef struct {
     fem_world world;
     fem_control control;
     fem_recorder recorder;
+    fem_resumption origin;
+    fem_saver saver;
     fem_progress progress;
 } job;
+
+static fem_status read_scene(job *run, fem_tool *tool)
+{
+    fem_request *request = &run->request;
+    fem_balls *balls = &run->control.balls;
+    if (request->resume) {
+        FEM_TRY(fem_resume_open(&run->origin, request->resume, &run->scene, balls, &tool->err));
+        FEM_TRY(fem_request_inherit(request, &run->origin.settings, &tool->err));
+        FEM_TRY(fem_resume_compare(&run->origin, &run->scene, balls, &tool->in,
+                                   !fem_request_takes_stdin(request), &tool->err));
+    } else {
+        FEM_TRY(fem_tool_read_asset(tool, &run->scene));
+    }
+    if (request->control && balls->count == 0)
+        FEM_TRY(fem_balls_add(balls, &run->scene, &tool->err));
+    return FEM_OK;
+}
 
 static fem_status start(job *run, fem_tool *tool)
 {
     const fem_request *request = &run->request;
     if (request->control)
         FEM_TRY(fem_commands_open(&run->control.commands, request->control, &tool->err));
-    FEM_TRY(fem_tool_read_asset(tool, &run->scene));
-    if (request->control)
-        FEM_TRY(fem_balls_add(&run->control.balls, &run->scene, &tool->err));
+    FEM_TRY(read_scene(run, tool));
     fem_flush_subnormals();
     run->world.settings = request->settings;
     run->world.team = fem_team_start(request->threads);
     FEM_TRY(fem_world_start(&run->world, &run->scene, &tool->err));
+    if (request->resume)
+        FEM_TRY(fem_resume_restore(&run->origin, &run->world, &run->control.hand, &tool->err));
+    run->recorder.keeps_splits = request->checkpoint != NULL;
+    run->saver =
+        (fem_saver){request->checkpoint, request->checkpoint_every, &run->scene, &run->world,
+                    &run->control,       .recorder = &run->recorder};
+    FEM_TRY(fem_saver_start(&run->saver, &tool->err));
+    fem_report_scene(tool, &run->world);
     fem_scene_set_run(&run->scene, &run->world.settings.run);
     fem_interrupt_defer();
     FEM_TRY(fem_tool_write_scene(tool, &run->scene));
@@ -42,7 +67,7 @@ static fem_status add_frame(job *run, fem_tool *tool)
     if (status == FEM_OK)
         status = fem_recorder_write(&run->recorder, world, &tool->out, &tool->err);
     fem_report_frame(&run->progress, tool, world, fem_clock() - began);
-    return status;
+    return status == FEM_OK ? fem_saver_tick(&run->saver, &tool->err) : status;
 }
 
 static fem_status simulate(job *run, fem_tool *tool)
@@ -54,7 +79,7 @@ static fem_status simulate(job *run, fem_tool *tool)
         if (!done)
             FEM_TRY(add_frame(run, tool));
     }
-    return FEM_OK;
+    return fem_saver_save(&run->saver, &tool->err);
 }
 
 int main(int argc, char **argv)
@@ -74,6 +99,7 @@ int main(int argc, char **argv)
         fem_report_run(&run.progress, &tool, &run.world, run.request.stats);
     }
     fem_team_stop(run.world.team);
+    fem_resume_close(&run.origin);
     fem_recorder_free(&run.recorder);
     fem_control_free(&run.control);
     fem_world_free(&run.world);

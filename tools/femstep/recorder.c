@@ -36,17 +36,14 @@ static uint32_t add_plastics(fem_recorder *recorder, const fem_member *member)
     size_t before = recorder->plastics.count;
     for (size_t p = 0; p < member->pieces.count; p++) {
         const fem_solid *solid = member->pieces.items[p]->solid;
-        const fem_plasticity *plasticity = solid ? &solid->elements.plasticity : NULL;
-        for (size_t b = 0; plasticity && b < plasticity->batch_count; b++)
-            for (size_t lane = 0; plasticity->yielded[b] && lane < FEM_LANES; lane++) {
-                size_t index = b * FEM_LANES + lane;
-                fem_plastic state;
-                if (index >= solid->elements.tet_count ||
-                    !fem_plasticity_get(plasticity, index, &state))
-                    continue;
-                FEM_PUSH(recorder->plastic_tets, solid->elements.tets[index]);
-                FEM_PUSH(recorder->plastics, state);
-            }
+        if (!solid || !solid->elements.plasticity.yielded)
+            continue;
+        size_t count = recorder->plastics.count;
+        FEM_RESERVE(recorder->plastic_tets, count + solid->elements.tet_count);
+        FEM_RESERVE(recorder->plastics, count + solid->elements.tet_count);
+        count += fem_elements_list_yielded(&solid->elements, recorder->plastic_tets.items + count,
+                                           recorder->plastics.items + count);
+        recorder->plastic_tets.count = recorder->plastics.count = count;
     }
     return (uint32_t)(recorder->plastics.count - before);
 }
@@ -102,10 +99,13 @@ fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writ
             err, FEM_NUMERICAL,
             "the motion overflowed at %g s: check the sizes of the loads and velocities",
             world->time);
-    for (size_t i = 0; i < world->splits.count; i++) {
+    for (size_t i = 0; i < world->splits.count; i++)
         FEM_TRY(fem_writer_put(writer, &world->splits.items[i], err));
-        fem_chunk_free(&world->splits.items[i]);
-    }
+    for (size_t i = 0; i < world->splits.count; i++)
+        if (recorder->keeps_splits)
+            FEM_PUSH(recorder->splits, world->splits.items[i]);
+        else
+            fem_chunk_free(&world->splits.items[i]);
     world->splits.count = 0;
     FEM_TRY(fem_writer_put(writer, &recorder->chunk, err));
     fem_status status = fem_writer_flush(writer, err);
@@ -125,4 +125,7 @@ void fem_recorder_free(fem_recorder *recorder)
     free(recorder->plastic_tets.items);
     free(recorder->plastics.items);
     fem_chunk_free(&recorder->chunk);
+    for (size_t i = 0; i < recorder->splits.count; i++)
+        fem_chunk_free(&recorder->splits.items[i]);
+    free(recorder->splits.items);
 }

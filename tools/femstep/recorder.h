@@ -13,7 +13,10 @@ typedef struct {
     FEM_LIST(fem_vec3) contact_points;
     fem_indices plastic_tets;
     FEM_LIST(fem_plastic) plastics;
-    fem_chunk chunk;
+    fem_chunk chunk; /* the last frame */
+
+    bool keeps_splits; /* for checkpoints */
+    fem_chunks splits;
 } fem_recorder;
 
 /* Writes and flushes the current frame. */

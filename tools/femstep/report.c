@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static const double PROGRESS_INTERVAL = 0.25; /* [s] */
@@ -8,6 +9,14 @@ static void clear_progress(const fem_progress *progress)
 {
     if (progress->shown > 0)
         fputs("\r\033[K", stderr);
+}
+
+void fem_report_scene(const fem_tool *tool, const fem_world *world)
+{
+    for (size_t at = 0, length = 0; at < world->notes.count; at += length + 1) {
+        length = strcspn(world->notes.items + at, "\n");
+        fem_tool_note(tool, "%.*s", (int)length, world->notes.items + at);
+    }
 }
 
 void fem_report_frame(fem_progress *progress, const fem_tool *tool, fem_world *world,

@@ -13,6 +13,9 @@ typedef struct {
     bool warned;         /* of a step that did not converge */
 } fem_progress;
 
+/* Before the first frame: what the world has to say of its scene. */
+void fem_report_scene(const fem_tool *tool, const fem_world *world);
+
 /* After each frame: warnings, and progress if stderr is a terminal. */
 void fem_report_frame(fem_progress *progress, const fem_tool *tool, fem_world *world,
                       double seconds);

@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-typedef struct {
-    bool frames, floor, is_static, tolerance;
-} given_options;
-
 static fem_status parse_integrator(const fem_option *option, const char *text, fem_error *err)
 {
     return fem_integrator_find(option->target, text, err);
@@ -26,18 +22,38 @@ static bool reads_stdin(const fem_reader *reader)
     return reader->path_count == 0;
 }
 
-static fem_status check(const fem_request *request, const given_options *given, fem_tool *tool)
+static bool is_path(const char *path, const char *other)
 {
-    if (request->control && given->is_static)
-        return fem_fail(&tool->err, FEM_USAGE, "--static has no steps to --control: give one");
-    if (request->control && strcmp(request->control, "-") == 0 && reads_stdin(&tool->in))
-        return fem_fail(&tool->err, FEM_USAGE,
+    return path && other && strcmp(path, other) == 0;
+}
+
+bool fem_request_takes_stdin(const fem_request *request)
+{
+    return is_path(request->control, "-") || is_path(request->resume, "-");
+}
+
+static fem_status check(const fem_request *request, fem_tool *tool)
+{
+    fem_error *err = &tool->err;
+    bool scene_on_stdin = request->resume ? is_path(request->resume, "-") : reads_stdin(&tool->in);
+    if (request->given.is_static && (request->control || request->checkpoint || request->resume))
+        return fem_fail(
+            err, FEM_USAGE,
+            "--static takes no steps in time, so leave out --control, --checkpoint and --resume");
+    if (is_path(request->control, "-") && scene_on_stdin)
+        return fem_fail(err, FEM_USAGE,
                         "--control - takes standard input, so name the scene's file");
+    if (request->checkpoint_every && !request->checkpoint)
+        return fem_fail(err, FEM_USAGE, "--checkpoint-every needs --checkpoint FILE");
+    if (is_path(request->checkpoint, "-") || is_path(request->checkpoint, "") ||
+        is_path(request->checkpoint, tool->output_path))
+        return fem_fail(err, FEM_USAGE, "--checkpoint needs a file apart from the recording");
     return FEM_OK;
 }
 
-static fem_status complete(fem_request *request, const given_options *given, fem_error *err)
+static fem_status complete(fem_request *request, fem_error *err)
 {
+    const fem_given *given = &request->given;
     fem_settings *settings = &request->settings;
     if (given->is_static)
         request->frames = 1;
@@ -60,31 +76,38 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
                                           .substeps = 1},
                              .frames = 120};
     fem_settings *settings = &request->settings;
-    given_options given = {0};
+    fem_given *given = &request->given;
     const fem_option options[] = {
         {"frames", "N", "frames to simulate after frame 0 [120]", fem_option_count,
-         .target = &request->frames, .given = &given.frames},
+         .target = &request->frames, .given = &given->frames},
         {"fps", "F", "frames a second [60]", fem_option_real, .target = &settings->run.fps,
-         .low = 1e-3, .high = 1e9},
+         .low = 1e-3, .high = 1e9, .given = &given->fps},
         {"gravity", "x,y,z", "in m/s^2 [0,-9.81,0]", fem_option_vector,
-         .target = &settings->run.gravity, .low = -1e9, .high = 1e9},
+         .target = &settings->run.gravity, .low = -1e9, .high = 1e9, .given = &given->gravity},
         {"floor", "Y", "a floor at this height [none]", fem_option_real,
-         .target = &settings->run.floor, .low = -1e9, .high = 1e9, .given = &given.floor},
+         .target = &settings->run.floor, .low = -1e9, .high = 1e9, .given = &given->floor},
         {"friction", "MU", "the floor's friction [0.5]", fem_option_real,
-         .target = &settings->floor_friction, .high = 1e3},
+         .target = &settings->floor_friction, .high = 1e3, .given = &given->friction},
         {"static", NULL, "find the equilibrium, as frame 1", fem_option_flag,
-         .target = &given.is_static},
-        {"solver", "NAME", "lbfgs [lbfgs]", parse_solver, .target = &settings->solver},
+         .target = &given->is_static},
+        {"solver", "NAME", "lbfgs [lbfgs]", parse_solver, .target = &settings->solver,
+         .given = &given->solver},
         {"integrator", "NAME", "sdirk2 or backward-euler [sdirk2]", parse_integrator,
-         .target = &settings->integrator},
+         .target = &settings->integrator, .given = &given->integrator},
         {"substeps", "N", "steps in each frame, at least [1]", fem_option_count,
-         .target = &settings->substeps, .low = 1, .high = 1e6},
+         .target = &settings->substeps, .low = 1, .high = 1e6, .given = &given->substeps},
         {"tolerance", "T", "relative error of a solve [0.01; 1e-5 with --static]", fem_option_real,
-         .target = &settings->tolerance, .low = 1e-12, .high = 1, .given = &given.tolerance},
+         .target = &settings->tolerance, .low = 1e-12, .high = 1, .given = &given->tolerance},
         {"no-sleep", NULL, "keep stepping bodies that have come to rest", fem_option_flag,
          .target = &settings->no_sleep},
         {"control", "FILE", "step, grab and throw as the lines of FILE say", fem_option_text,
          .target = &request->control, .unrecorded = true},
+        {"checkpoint", "FILE", "save the state, now and then and at the end", fem_option_text,
+         .target = &request->checkpoint, .unrecorded = true},
+        {"checkpoint-every", "N", "frames between those [a few seconds' work]", fem_option_count,
+         .target = &request->checkpoint_every, .low = 1, .high = 1e15, .unrecorded = true},
+        {"resume", "FILE", "go on from a checkpoint, for --frames more", fem_option_text,
+         .target = &request->resume, .unrecorded = true},
         {"threads", "N", "the result does not depend on it [one per core]", fem_option_count,
          .target = &request->threads, .low = 1, .high = FEM_MOST_THREADS, .unrecorded = true},
         {"stats", NULL, "print the time of each stage on stderr", fem_option_flag,
@@ -94,6 +117,33 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
     fem_status status = fem_tool_start(tool, argc, argv);
     tool->options = NULL;
     FEM_TRY(status);
-    FEM_TRY(check(request, &given, tool));
-    return complete(request, &given, &tool->err);
+    FEM_TRY(check(request, tool));
+    return complete(request, &tool->err);
+}
+
+fem_status fem_request_inherit(fem_request *request, const fem_settings *saved, fem_error *err)
+{
+    const fem_given *given = &request->given;
+    const fem_settings asked = request->settings;
+    const struct {
+        const char *name;
+        bool differs;
+    } world[] = {
+        {"fps", given->fps && asked.run.fps != saved->run.fps},
+        {"gravity", given->gravity && fem_distance(asked.run.gravity, saved->run.gravity) > 0},
+        {"floor", given->floor && (!saved->run.has_floor || asked.run.floor != saved->run.floor)},
+        {"friction", given->friction && asked.floor_friction != saved->floor_friction}};
+    for (size_t i = 0; i < FEM_COUNT(world); i++)
+        if (world[i].differs)
+            return fem_fail(err, FEM_USAGE, "--%s is not that of the checkpoint: leave it out",
+                            world[i].name);
+    fem_settings *settings = &request->settings;
+    *settings = *saved;
+    settings->run.planned_frames = asked.run.planned_frames;
+    settings->no_sleep |= asked.no_sleep;
+    settings->solver = given->solver ? asked.solver : saved->solver;
+    settings->integrator = given->integrator ? asked.integrator : saved->integrator;
+    settings->substeps = given->substeps ? asked.substeps : saved->substeps;
+    settings->tolerance = given->tolerance ? asked.tolerance : saved->tolerance;
+    return FEM_OK;
 }

@@ -5,15 +5,27 @@
 #include "tool/tool.h"
 #include "world/settings.h"
 
+/* Which options were on the command line. */
+typedef struct {
+    bool frames, fps, gravity, floor, friction, is_static, solver, integrator, substeps, tolerance;
+} fem_given;
+
 typedef struct {
     fem_settings settings;
     size_t frames; /* to simulate; SIZE_MAX for as many as the commands ask */
     size_t threads;
     bool stats;
-    const char *control; /* a path, or NULL */
+    const char *control, *checkpoint, *resume; /* paths, or NULL */
+    size_t checkpoint_every;                   /* frames; 0 to go by the clock */
+    fem_given given;
 } fem_request;
 
 /* Starts the tool, and reads the command line. */
 fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, char **argv);
+
+/* Takes the settings of a checkpoint. Options may change how it is solved, but not its world. */
+fem_status fem_request_inherit(fem_request *request, const fem_settings *saved, fem_error *err);
+
+bool fem_request_takes_stdin(const fem_request *request);
 
 #endif

@@ -71,3 +71,16 @@ void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mes
     elements->slot_nodes = fem_pool_adopt(pool, slots.items);
     elements->slot_gradients = FEM_TAKE(pool, fem_quad, slots.count);
 }
+
+size_t fem_elements_list_yielded(const fem_elements *elements, uint32_t *tets, fem_plastic *states)
+{
+    const fem_plasticity *plasticity = &elements->plasticity;
+    size_t count = 0;
+    for (size_t b = 0; b < plasticity->batch_count; b++) {
+        size_t end = plasticity->yielded[b] ? FEM_MIN((b + 1) * FEM_LANES, elements->tet_count) : 0;
+        for (size_t t = b * FEM_LANES; t < end; t++)
+            if (fem_plasticity_get(plasticity, t, &states[count]))
+                tets[count++] = elements->tets[t];
+    }
+    return count;
+}

@@ -46,6 +46,9 @@ typedef struct {
 void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mesh *mesh,
                         const fem_matter *matter, fem_pool *pool);
 
+/* Lists the tets that have yielded, by the body's numbers, and returns how many there are. */
+size_t fem_elements_list_yielded(const fem_elements *elements, uint32_t *tets, fem_plastic *states);
+
 /* Sets one patch's slots from the displacements of the piece's nodes:
  *
  *   H = [u1 - u0, u2 - u0, u3 - u0] G      G: `gradients`

@@ -92,6 +92,14 @@ typedef struct {
     fem_quad *steps[FEM_HISTORY], *changes[FEM_HISTORY]; /* of z, and of H g */
 } fem_solid;
 
+/* The arrays by node that outlast a step: what snapshots and checkpoints keep. */
+enum { FEM_STATE_VECTORS = 4 };
+static inline fem_quad *fem_state_vector(const fem_solid *solid, size_t index)
+{
+    fem_quad *const vectors[FEM_STATE_VECTORS] = {solid->u, solid->d, solid->z, solid->trend};
+    return vectors[index];
+}
+
 /* Builds the solid for some of an actor's nodes and tets, both listed in the lattice's order. It is
  * undeformed and still. `numbers` receives the solid's number for each of those nodes. */
 fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, const fem_law *law,

@@ -47,9 +47,8 @@ static void copy_piece(copier *way, fem_piece *piece)
     fem_solid *solid = piece->solid;
     if (!solid)
         return;
-    fem_quad *const vectors[] = {solid->u, solid->d, solid->z, solid->trend};
-    for (size_t i = 0; i < FEM_COUNT(vectors); i++)
-        copy(way, vectors[i], solid->node_count * sizeof(fem_quad));
+    for (size_t i = 0; i < FEM_STATE_VECTORS; i++)
+        copy(way, fem_state_vector(solid, i), solid->node_count * sizeof(fem_quad));
     copy_plasticity(way, &solid->elements.plasticity);
 }
 

@@ -1,0 +1,154 @@
+#include "checkpoint/heading.h"
+
+#include "solvers/island.h"
+
+typedef struct {
+    uint64_t frame;
+    double floor_friction, tolerance;
+    uint64_t substeps;
+    uint32_t no_sleep;
+    const char *integrator, *solver;
+
+    size_t body_count;
+    uint32_t (*stages)[3]; /* present, has stepped, moves released */
+    double *grip_times;
+    fem_report *reports;
+
+    fem_balls balls;
+    uint32_t held_body;
+    fem_hand hand; /* without its fingers */
+    size_t finger_count;
+    uint32_t *finger_tets;
+    fem_vec3 *finger_points;
+} heading;
+
+static const fem_field FIELDS[] = {
+    FEM_VALUE(heading, "frame", frame, FEM_U64),
+    FEM_VALUE(heading, "floor_friction", floor_friction, FEM_F64),
+    FEM_VALUE(heading, "tolerance", tolerance, FEM_F64),
+    FEM_VALUE(heading, "substeps", substeps, FEM_U64),
+    FEM_VALUE(heading, "no_sleep", no_sleep, FEM_U32),
+    FEM_TEXT(heading, "integrator", integrator),
+    FEM_TEXT(heading, "solver", solver),
+    FEM_ARRAY(heading, "stages", stages, FEM_U32, body_count),
+    FEM_ARRAY(heading, "grip_times", grip_times, FEM_F64, body_count),
+    FEM_ARRAY(heading, "reports", reports, FEM_F64, body_count),
+    FEM_VALUE(heading, "balls", balls, FEM_U32),
+    FEM_VALUE(heading, "held_body", held_body, FEM_U32),
+    FEM_VALUE(heading, "hand_strength", hand.strength, FEM_F64),
+    FEM_VALUE(heading, "hand_offset", hand.offset, FEM_F64),
+    FEM_VALUE(heading, "hand_goal", hand.goal, FEM_F64),
+    FEM_ARRAY(heading, "finger_tets", finger_tets, FEM_U32, finger_count),
+    FEM_ARRAY(heading, "finger_points", finger_points, FEM_F64, finger_count),
+};
+static const fem_layout LAYOUT = FEM_LAYOUT(FEM_HEADING_TAG, 1, heading, FIELDS);
+
+fem_status fem_heading_save(const fem_world *world, const fem_control *control, fem_writer *writer,
+                            fem_error *err)
+{
+    const fem_settings *settings = &world->settings;
+    size_t bodies = world->member_count, fingers = control->hand.fingers.count;
+    fem_pool pool = {0};
+    heading head = {.frame = world->frame,
+                    .floor_friction = settings->floor_friction,
+                    .tolerance = settings->tolerance,
+                    .substeps = settings->substeps,
+                    .no_sleep = settings->no_sleep,
+                    .integrator = settings->integrator->name,
+                    .solver = settings->solver->name,
+                    .body_count = bodies,
+                    .stages = fem_pool_alloc(&pool, bodies, sizeof *head.stages),
+                    .grip_times = FEM_TAKE(&pool, double, bodies),
+                    .reports = FEM_TAKE(&pool, fem_report, bodies),
+                    .balls = control->balls,
+                    .hand = control->hand,
+                    .finger_count = fingers,
+                    .finger_tets = FEM_TAKE(&pool, uint32_t, fingers),
+                    .finger_points = FEM_TAKE(&pool, fem_vec3, fingers)};
+    for (size_t m = 0; m < bodies; m++) {
+        const fem_member *member = &world->members[m];
+        head.stages[m][0] = member->present;
+        head.stages[m][1] = member->has_stepped;
+        head.stages[m][2] = (uint32_t)member->released_count;
+        head.grip_times[m] = member->grip_time;
+        head.reports[m] = member->report;
+    }
+    for (size_t f = 0; f < fingers; f++) {
+        const fem_end *finger = &control->hand.fingers.items[f];
+        head.held_body = finger->member->index;
+        head.finger_tets[f] = finger->tet;
+        head.finger_points[f] = finger->point;
+    }
+    fem_status status = fem_record_write(writer, &LAYOUT, &head, err);
+    fem_pool_free(&pool);
+    return status;
+}
+
+static bool balls_fit(fem_balls balls, const fem_scene *scene)
+{
+    if (balls.count > 0 &&
+        ((size_t)balls.first + balls.count != scene->bodies.count || balls.next >= balls.count))
+        return false;
+    for (size_t i = 0; i < balls.count; i++)
+        if (scene->bodies.items[balls.first + i].kind != FEM_RIGID)
+            return false;
+    return true;
+}
+
+fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_scene *scene,
+                            const fem_chunk *chunk, fem_error *err)
+{
+    heading head;
+    FEM_TRY(fem_record_decode(&head, &LAYOUT, chunk, err));
+    FEM_TRY(fem_check_count("bodies", head.body_count, scene->bodies.count, err));
+    if (!(head.tolerance > 0 && head.floor_friction >= 0 && head.substeps >= 1 &&
+          head.substeps <= UINT32_MAX && !scene->run.is_static && balls_fit(head.balls, scene)))
+        return fem_fail(err, FEM_BAD_INPUT, "a setting is out of range");
+    *settings = (fem_settings){.run = scene->run,
+                               .floor_friction = head.floor_friction,
+                               .tolerance = head.tolerance,
+                               .substeps = head.substeps,
+                               .no_sleep = head.no_sleep != 0};
+    *balls = head.balls;
+    if (fem_integrator_find(&settings->integrator, head.integrator, err) != FEM_OK ||
+        fem_solver_find(&settings->solver, head.solver, err) != FEM_OK)
+        return fem_fail_within(err, FEM_BAD_INPUT, "its method needs a later fempipe");
+    return FEM_OK;
+}
+
+static fem_status restore_hand(fem_hand *hand, fem_world *world, const heading *head,
+                               fem_error *err)
+{
+    *hand = head->hand;
+    if (head->finger_count == 0)
+        return FEM_OK;
+    if (head->held_body >= head->body_count || world->members[head->held_body].pieces.count == 0 ||
+        !(hand->strength > 0))
+        return fem_fail(err, FEM_BAD_INPUT, "body %u cannot be held", head->held_body);
+    fem_member *member = &world->members[head->held_body];
+    FEM_TRY(fem_check_indices("held tets", head->finger_tets, head->finger_count,
+                              FEM_MAX(member->actor->mesh.tet_count, 1), false, err));
+    for (size_t f = 0; f < head->finger_count; f++)
+        FEM_PUSH(hand->fingers, (fem_end){.member = member,
+                                          .tet = head->finger_tets[f],
+                                          .point = head->finger_points[f]});
+    return FEM_OK;
+}
+
+fem_status fem_heading_restore(fem_world *world, size_t body_count, fem_hand *hand,
+                               const fem_chunk *chunk, fem_error *err)
+{
+    heading head;
+    FEM_TRY(fem_record_decode(&head, &LAYOUT, chunk, err));
+    world->frame = head.frame;
+    world->time = (double)head.frame / world->settings.run.fps;
+    for (size_t m = 0; m < body_count; m++) {
+        fem_member *member = &world->members[m];
+        member->present = head.stages[m][0] != 0;
+        member->has_stepped = head.stages[m][1] != 0;
+        member->released_count = head.stages[m][2];
+        member->grip_time = head.grip_times[m];
+        member->report = head.reports[m];
+    }
+    return restore_hand(hand, world, &head, err);
+}

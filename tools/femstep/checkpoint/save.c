@@ -1,0 +1,74 @@
+#include "checkpoint/save.h"
+
+#include "checkpoint/heading.h"
+#include "checkpoint/pieces.h"
+#include "tool/output.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* By the clock, checkpoints are at least this far apart [s], and take this share of the run. */
+static const double LEAST_INTERVAL = 2, COST_SHARE = 0.01;
+
+fem_status fem_saver_start(fem_saver *saver, fem_error *err)
+{
+    struct stat about;
+    saver->due = fem_clock() + LEAST_INTERVAL;
+    if (!saver->path)
+        return FEM_OK;
+    if (stat(saver->path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISCHR(about.st_mode))
+        return fem_fail(err, FEM_USAGE, "--checkpoint %s: name a plain file, which can be replaced",
+                        saver->path);
+    fem_output trial = {0};
+    FEM_TRY(fem_output_open(&trial, saver->path, FEM_OUTPUT_BINARY, err));
+    (void)fem_output_close(&trial, FEM_SYSTEM, err); /* which discards it */
+    return FEM_OK;
+}
+
+static fem_status write_state(const fem_saver *saver, fem_writer *writer, fem_error *err)
+{
+    const fem_world *world = saver->world;
+    const fem_recorder *recorder = saver->recorder;
+    fem_scene scene = *saver->scene; /* a view, with a RUN chunk that plans no more frames */
+    scene.run.planned_frames = 0;
+    scene.run_chunk = (fem_chunk){0};
+    fem_scene_set_run(&scene, &scene.run);
+    fem_status status = fem_scene_write(&scene, writer, err);
+    fem_chunk_free(&scene.run_chunk);
+    FEM_TRY(status);
+    FEM_TRY(fem_heading_save(world, saver->control, writer, err));
+    for (size_t i = 0; i < recorder->splits.count; i++)
+        FEM_TRY(fem_writer_put(writer, &recorder->splits.items[i], err));
+    FEM_TRY(fem_writer_put(writer, &recorder->chunk, err));
+    for (size_t m = 0; m < world->member_count; m++)
+        for (size_t p = 0; p < world->members[m].pieces.count; p++)
+            FEM_TRY(fem_piece_save(world->members[m].pieces.items[p], writer, err));
+    return fem_writer_end(writer, err);
+}
+
+fem_status fem_saver_save(fem_saver *saver, fem_error *err)
+{
+    if (!saver->path)
+        return FEM_OK;
+    double began = fem_clock();
+    fem_output output = {0};
+    FEM_TRY(fem_output_open(&output, saver->path, FEM_OUTPUT_BINARY, err));
+    fem_status status =
+        write_state(saver, &(fem_writer){.file = output.file, .name = output.name}, err);
+    /* Or a power cut could leave the new name on no data. */
+    if (status == FEM_OK &&
+        (fflush(output.file) != 0 || (fsync(fileno(output.file)) != 0 && errno != EINVAL)))
+        status = fem_fail(err, FEM_SYSTEM, "cannot write %s: %s", output.name, strerror(errno));
+    status = fem_output_close(&output, status, err);
+    double now = fem_clock();
+    saver->due = now + fem_max(LEAST_INTERVAL, (now - began) / COST_SHARE);
+    return status;
+}
+
+fem_status fem_saver_tick(fem_saver *saver, fem_error *err)
+{
+    bool due = saver->every ? saver->world->frame % saver->every == 0 : fem_clock() >= saver->due;
+    return due ? fem_saver_save(saver, err) : FEM_OK;
+}

@@ -36,6 +36,7 @@ typedef struct {
     float stiffness; /* [N/m] */
     float gyration;  /* of the area, about an axis in it [m] */
     float limit;     /* the opening at which damage starts, or infinite [m] */
+    float ductility; /* it parts at this many times that opening */
     float integrity; /* the share of its stiffness that damage has left */
     float friction;
 } fem_bond;

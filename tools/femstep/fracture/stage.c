@@ -49,21 +49,20 @@ static double young_at(const fem_piece *piece)
     return fem_matter_of(&member->actor->matter, tet)->young;
 }
 
-/* Hertz's impact, F = 4/3 E sqrt(R) d^(3/2), and the linear spring that has the same peak force. */
+/* Hertz's impact, F = 4/3 E sqrt(R) d^(3/2), and the linear spring that has the same peak force.
+ * Nothing is truly rigid: a side with no material is given the modulus `young`. */
 static dent dent_of(const fem_contact *contact, double mass, double speed, double young)
 {
     double compliance = 0, curvature = 0;
     for (int s = 0; s < 2; s++) {
         const fem_piece *piece = contact->sides[s].piece;
-        if (!piece)
-            continue;
-        const fem_actor *actor = piece->member->actor;
-        if (actor->matter.materials)
-            compliance += 1 / young_at(piece);
-        curvature += 1 / (actor->rigid.shape == FEM_RIGID_SPHERE ? actor->rigid.half_size.x
-                                                                 : ROUNDNESS * piece->radius);
+        const fem_actor *actor = piece ? piece->member->actor : NULL;
+        compliance += 1 / (actor && actor->matter.materials ? young_at(piece) : young);
+        if (actor)
+            curvature += 1 / (actor->rigid.shape == FEM_RIGID_SPHERE ? actor->rigid.half_size.x
+                                                                     : ROUNDNESS * piece->radius);
     }
-    double factor = 4 / (3 * (compliance > 0 ? compliance : 1 / young) * sqrt(curvature));
+    double factor = 4 / (3 * compliance * sqrt(curvature));
     double depth = pow(1.25 * mass * speed * speed / factor, 0.4);
     return (dent){1.25 * factor * sqrt(depth), depth, 2.94 * depth / speed};
 }

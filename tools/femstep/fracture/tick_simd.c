@@ -4,11 +4,8 @@
  *   w k (d_n + shear d_t) and w k gyration^2 a,      w: its integrity
  *
  * and what damage has taken from it still pushes back and rubs, like a contact. The force that it
- * can bear falls linearly from its limit to nothing at DUCTILITY times that opening. */
+ * can bear falls linearly from its limit to nothing at `ductility` times that opening. */
 #include "fracture/network.h"
-
-/* So a crack takes this many times the energy that its two grains held between their centres. */
-static const float DUCTILITY = 3;
 
 /* Bending opens a wall as at this many radii of gyration from its middle: short of its edge, since
  * an edge that gives way sheds its load inward. */
@@ -29,7 +26,7 @@ FEM_INLINE bool damage(fem_bond *bond, float opening, fem_quad sliding, fem_quad
     float square = pulled * pulled + sheared * sheared;
     if (square <= bond->limit * bond->limit)
         return false;
-    float left = (DUCTILITY * bond->limit / sqrtf(square) - 1) / (DUCTILITY - 1);
+    float left = (bond->ductility * bond->limit / sqrtf(square) - 1) / (bond->ductility - 1);
     if (!(left < bond->integrity))
         return false;
     bond->integrity = FEM_MAX(left, 0);

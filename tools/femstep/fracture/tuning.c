@@ -7,6 +7,10 @@ static const double STABLE = 3.6;
 /* The tick suits all but this share of the grains, the smallest, whose springs are softened. */
 static const double SOFTENED = 0.15;
 
+/* The work of parting a wall [J/m^2] is about that of concrete or stone, but stays between these
+ * multiples of the energy that its bond holds at its strength. */
+static const double TOUGHNESS = 100, LEAST_DUCTILITY = 3, MOST_DUCTILITY = 12;
+
 /* Between the two sides of a fresh crack. */
 static const float CRACK_FRICTION = 0.5F;
 
@@ -78,6 +82,9 @@ static void set_limit(const fem_network *network, fem_bond *bond)
     }
     bond->limit = wall->brittle ? (float)(force / bond->stiffness) : HUGE_VALF;
     bond->friction = CRACK_FRICTION;
+    if (wall->brittle)
+        bond->ductility = (float)fem_clamp(2 * TOUGHNESS * bond->area / (force * bond->limit),
+                                           LEAST_DUCTILITY, MOST_DUCTILITY);
 }
 
 void fem_network_embrittle(fem_network *network)

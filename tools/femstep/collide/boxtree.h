@@ -27,6 +27,10 @@ static inline fem_vec3 fem_highest(fem_vec3 a, fem_vec3 b)
 {
     return fem_vec(fem_max(a.x, b.x), fem_max(a.y, b.y), fem_max(a.z, b.z));
 }
+static inline fem_vec3 fem_absolute(fem_vec3 a)
+{
+    return fem_vec(fabs(a.x), fabs(a.y), fabs(a.z));
+}
 static inline void fem_box_widen(fem_box *box, fem_vec3 point)
 {
     box->low = fem_lowest(box->low, point);
@@ -41,14 +45,9 @@ typedef struct {
 /* The box round its whole way. */
 static inline fem_box fem_sweep_box(const fem_sweep *sweep)
 {
-    fem_box box;
-    for (int k = 0; k < 3; k++) {
-        box.low.at[k] =
-            sweep->centre.at[k] + fem_min(sweep->travel.at[k], 0) - sweep->half_size.at[k];
-        box.high.at[k] =
-            sweep->centre.at[k] + fem_max(sweep->travel.at[k], 0) + sweep->half_size.at[k];
-    }
-    return box;
+    fem_vec3 end = fem_add(sweep->centre, sweep->travel);
+    return (fem_box){fem_sub(fem_lowest(sweep->centre, end), sweep->half_size),
+                     fem_add(fem_highest(sweep->centre, end), sweep->half_size)};
 }
 
 /* Arranges the nodes; their boxes are left to fem_boxtree_fit. */

@@ -9,8 +9,8 @@
 /* A triangle surface with its adjacency and its hierarchy of boxes. */
 typedef struct fem_collider fem_collider;
 
-/* Copies the triangles, which are counter-clockwise from outside. They may be only the exposed part
- * of a closed surface, and vertices at the same rest position count as neighbours. */
+/* Copies the triangles, which are counter-clockwise from outside. Edges at the same rest position
+ * are joined, except across a crack. A surface that is then still open collides on both sides. */
 fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
                                const uint32_t (*triangles)[3], size_t triangle_count);
 void fem_collider_free(fem_collider *collider);
@@ -27,7 +27,7 @@ typedef enum {
 typedef struct {
     fem_shape_kind kind;
     fem_mat3 rotation;
-    fem_vec3 origin, velocity, spin;
+    fem_vec3 origin, velocity, spin; /* without this step's gravity, which belongs in the margin */
     fem_vec3 half_size;
     fem_collider *collider; /* of this shape alone */
 
@@ -35,7 +35,7 @@ typedef struct {
     const fem_vec3 *vertices, *vertex_velocities;
 
     bool passive;      /* fixed or asleep: two passive shapes are not tested */
-    bool unchanged;    /* the vertices are as at the last call, so the boxes need no refit */
+    bool unchanged;    /* passive, and its vertices are as at the last call */
     bool self_collide; /* test it against itself too */
     double margin;     /* how much further than its velocity says it might move in the step [m] */
 } fem_shape;
@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
     fem_touch_side sides[2];
     fem_vec3 normal;  /* unit, from side 1 towards side 0 */
-    double gap;       /* now, along the normal; negative in overlap [m] */
+    double gap;       /* how far it may close along the normal; negative in overlap [m] */
     uint64_t feature; /* the same from step to step while the same features of two shapes touch */
 } fem_touch;
 

@@ -1,9 +1,5 @@
 #include "collide/collider.h"
 
-/* A fold of more than 172 degrees is too close to tell a blade from the tip of a crack by its
- * normals, once the shape deforms. It stays what it was at rest. */
-static const float BEND_FOLDED = 1.99F;
-
 /* Below this sine the normals of a fold are taken as exactly opposed. */
 static const double CLOSED_SINE = 1e-5;
 
@@ -69,7 +65,7 @@ static void fit_bend(fem_collider *c, uint32_t half_edge)
     float size = (float)(1 - fem_dot(facet->normal, other->normal));
     double rise = fem_dot(facet->normal, other->wings[twin % 3]);
     bool concave = rise > 0;
-    if (size > 1 && fabsf(*bend) > BEND_FOLDED)
+    if (size > 1 && fabsf(*bend) > FEM_BEND_FOLDED)
         concave = *bend < 0;
     else if (size > 1 && fabs(rise) < CLOSED_SINE)
         concave = !c->sheet;

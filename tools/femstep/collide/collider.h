@@ -10,6 +10,9 @@
 /* An edge's bend is 1 - cos(the angle between its faces' normals), negative where it is concave. */
 #define FEM_BEND_FLAT 4e-5F  /* half a degree */
 #define FEM_BEND_SHARP 0.13F /* 30 degrees */
+/* Past 172 degrees the normals of a deforming shape cannot tell a blade from the tip of a crack, so
+ * such an edge stays what it was. */
+#define FEM_BEND_FOLDED 1.99F
 
 /* How far beyond an edge a face's plane still holds [m]. Past a concave edge the plane runs on
  * inside the solid, where a vertex may have sunk by `depth`; past a gently convex one, a vertex at
@@ -39,8 +42,9 @@ struct fem_collider {
     double spacing; /* the mean length of an edge at rest [m] */
     bool whole;     /* closed, and with no hole through it or second part */
     bool convex_at_rest;
-    double clearance; /* at rest, no faces this near look at each other [m]; negative until known */
-    bool sheet;       /* two-sided, with no inside */
+    /* At rest no faces this near look at each other [m]. Negative if unknown or cracked. */
+    double clearance;
+    bool sheet; /* two-sided, with no inside */
 
     fem_vec3 *points; /* now */
     fem_vec3 *moves;  /* each vertex's own travel in the step; NULL while the shape is rigid */

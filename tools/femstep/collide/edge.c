@@ -231,9 +231,9 @@ static fem_edge_query query_of(const fem_approach *ap, const edge *e)
         .direction = fem_scale(e->span, 1 / length_of(e)),
         .bend = fem_collider_bend(ap->own, e->half_edge)};
     fem_vec3 twist = fem_sub(e->travels[1], e->travels[0]);
-    for (int k = 0; k < 3; k++)
-        query.sweep.half_size.at[k] =
-            (fabs(e->span.at[k]) + fabs(twist.at[k])) / 2 + fem_max(ap->depth, ap->pair->reach);
+    double width = fem_max(ap->depth, ap->pair->reach);
+    query.sweep.half_size = fem_add_scaled(fem_vec(width, width, width), 0.5,
+                                           fem_add(fem_absolute(e->span), fem_absolute(twist)));
     for (int k = 0; k < 2; k++)
         query.normals[k] = fem_mat_apply(ap->placings[0].rotation, e->facets[k]->normal);
     double gap = ap->pair->reach + fem_length(query.sweep.travel) + ap->other->longest_move;
@@ -252,6 +252,17 @@ static bool passes_over(const fem_edge_query *query, const fem_collider *c, uint
     return fem_min(first, second) <= query->slack && fem_max(first, second) >= -query->slack;
 }
 
+static bool is_far(const fem_approach *ap, const fem_vec3 points[2], const fem_vec3 travels[2])
+{
+    fem_box box = {fem_lowest(points[0], points[1]), fem_highest(points[0], points[1])};
+    fem_box_widen(&box, fem_add(points[0], travels[0]));
+    fem_box_widen(&box, fem_add(points[1], travels[1]));
+    fem_vec3 apart = fem_highest(fem_sub(box.low, ap->edges->edge_box.high),
+                                 fem_sub(ap->edges->edge_box.low, box.high));
+    return fem_max(apart.x, fem_max(apart.y, apart.z)) >
+           fem_max(ap->depth, ap->pair->reach) + ap->other->longest_move;
+}
+
 void fem_approach_edge(const fem_approach *ap, uint32_t half_edge)
 {
     bool soft = ap->own->moves || ap->other->moves;
@@ -265,6 +276,8 @@ void fem_approach_edge(const fem_approach *ap, uint32_t half_edge)
         points[k] = fem_approach_point(ap, a.ends[k], 0);
         a.travels[k] = fem_sub(fem_approach_point(ap, a.ends[k], 1), points[k]);
     }
+    if (ap->edges && is_far(ap, points, a.travels))
+        return;
     a.start = points[0];
     a.span = fem_sub(points[1], points[0]);
     edge_of(&a, ap->own, half_edge);

@@ -94,11 +94,9 @@ static void find_near(const fem_approach *a, fem_box box, fem_indices *triangles
         double height =
             fem_dot(normal, fem_sub(sweep.centre, a->other->points[a->other->triangles[t][0]]));
         double rise = fem_dot(normal, sweep.travel);
-        fem_vec3 own = fem_approach_into_own(a, normal, 0),
-                 turned = fem_approach_into_own(a, normal, 1);
-        double width = 0;
-        for (int k = 0; k < 3; k++)
-            width += fem_max(fabs(own.at[k]), fabs(turned.at[k])) * half.at[k];
+        fem_vec3 own = fem_mat_apply_transposed(a->placings[0].rotation, normal);
+        fem_vec3 turned = fem_mat_apply_transposed(a->placings[1].rotation, normal);
+        double width = fem_dot(fem_highest(fem_absolute(own), fem_absolute(turned)), half);
         kept += fabs(height + rise / 2) <= fabs(rise / 2) + width + reach;
     }
     triangles->count = kept;
@@ -141,6 +139,7 @@ static void gather_by_trees(const fem_approach approaches[2])
     fem_box box = approaches[side].own->box;
     for (int round = 0; round < 3; round++, side = !side) {
         find_near(&approaches[side], box, &work->triangles[!side]);
+
         if (work->triangles[!side].count == 0) {
             work->triangles[side].count = 0;
             return;

@@ -21,12 +21,9 @@ static inline fem_vec3 fem_placing_apply(const fem_placing *placing, fem_vec3 po
 /* The half size of the upright box round a turned one. */
 static inline fem_vec3 fem_turned_extent(const fem_mat3 *rotation, fem_vec3 half)
 {
-    fem_vec3 extent;
-    for (int k = 0; k < 3; k++) {
-        fem_vec3 row = rotation->row[k];
-        extent.at[k] = fabs(row.x) * half.x + fabs(row.y) * half.y + fabs(row.z) * half.z;
-    }
-    return extent;
+    return fem_vec(fem_dot(fem_absolute(rotation->row[0]), half),
+                   fem_dot(fem_absolute(rotation->row[1]), half),
+                   fem_dot(fem_absolute(rotation->row[2]), half));
 }
 
 /* Bounds in the shape's own frame; not for the floor. */

@@ -182,6 +182,9 @@ void fem_collider_measure_clearance(fem_collider *c)
 {
     if (c->moves || c->convex_at_rest)
         return;
+    for (uint32_t h = 0; h < 3 * c->triangle_count; h++)
+        if (fem_collider_bend(c, h) < -FEM_BEND_FOLDED)
+            return;
     fem_indices memory = {0};
     c->clearance = CLEARANCE_SPACINGS * c->spacing;
     folds f = find_folds(c, c->clearance, 1e-3 * c->spacing, &memory);
@@ -196,9 +199,13 @@ bool fem_collider_may_fold(const fem_collider *c, double reach)
     double limit = c->convex_at_rest ? CONVEX_TWIST : HOLLOW_TWIST, excess = -1;
     if (!c->convex_at_rest) {
         fem_box shifts = fem_box_empty();
-        for (size_t v = 0; v < c->vertex_count && c->clearance > 0; v++)
+        for (size_t v = 0; v < c->vertex_count && c->clearance >= 0; v++)
             fem_box_widen(&shifts, fem_sub(c->points[v], c->rest[v]));
-        if (!(fem_length(fem_box_size(shifts)) + 2 * c->longest_move + reach < c->clearance))
+        double shift = fem_length(fem_box_size(shifts)) + 2 * c->longest_move;
+        /* With no crack, what is as good as rigid can come no nearer to itself than it was made. */
+        if (c->clearance >= 0 && shift < FEM_SLOP)
+            return false;
+        if (!(shift + reach < c->clearance))
             return true;
     }
     /* Two edges at each vertex tell how far the surface has turned and stretched there. */

@@ -16,10 +16,12 @@ static void set_lane(fem_floats4 lanes[3], size_t lane, fem_vec3 v)
     lanes[2][lane] = (float)v.z;
 }
 
-static void spread(fem_floats4 lanes[3], fem_vec3 v)
+static inline void spread(fem_floats4 lanes[3], fem_vec3 v)
 {
-    for (int k = 0; k < 3; k++)
-        lanes[k] = (fem_floats4){1, 1, 1, 1} * (float)v.at[k];
+    const fem_floats4 ones = {1, 1, 1, 1};
+    lanes[0] = ones * (float)v.x;
+    lanes[1] = ones * (float)v.y;
+    lanes[2] = ones * (float)v.z;
 }
 
 static inline fem_floats4 dot4(const fem_floats4 a[3], const fem_floats4 b[3])
@@ -127,6 +129,7 @@ void fem_shortlist_find_pierced(const fem_shortlist *list, const fem_vec3 ends[2
 void fem_shortlist_edges(fem_shortlist *list, const fem_collider *c, const fem_indices *half_edges)
 {
     list->edge_count = half_edges->count;
+    list->edge_box = fem_box_empty();
     double slack = c->longest_move + ROUNDING * c->radius;
     for (size_t i = 0; i < half_edges->count; i++) {
         uint32_t h = list->half_edges[i] = half_edges->items[i];
@@ -139,6 +142,8 @@ void fem_shortlist_edges(fem_shortlist *list, const fem_collider *c, const fem_i
             block->low[k][i % 4] = (float)(fem_min(from.at[k], to.at[k]) - slack);
             block->high[k][i % 4] = (float)(fem_max(from.at[k], to.at[k]) + slack);
         }
+        fem_box_widen(&list->edge_box, from);
+        fem_box_widen(&list->edge_box, to);
         const fem_facet *facet = &c->facets[h / 3];
         set_lane(block->normals[0], i % 4, facet->normal);
         set_lane(block->normals[1], i % 4, c->facets[twin / 3].normal);

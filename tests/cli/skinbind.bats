@@ -36,6 +36,16 @@ solids() {
     done
 }
 
+@test "pieces that femstep has flung apart are closed, and keep their volume" {
+    block 6 4 4 0.1 | femassemble --material concrete | crackmark --voronoi 6 --at 0.02 | skinbind |
+        femplace --spin 0,10,5 | femstep --gravity 0,0,0 --frames 10 >flung.fem
+    [ "$(info pieces flung.fem)" = 6 ]
+    femexport --frame last flung.fem -o flung.obj
+    read -r open volume < <(solids flung.obj)
+    [ "$open" = 0 ]
+    within "$volume" 0.096 0.01%
+}
+
 @test "binding before femstep, after it or not at all draws the same" {
     block 6 2 2 0.1 | femassemble --material jelly | crackmark --voronoi 3 --at 9 |
         femplace --pin box:0,0,0,0,1,1 >bar.fem

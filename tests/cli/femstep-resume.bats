@@ -8,8 +8,9 @@ setup_file() {
     {
         block 4 4 4 0.05 --name clay | femassemble --material clay --creep 0.1 |
             femplace --rotate 1,2,3,30 --translate 0,0.3,0
-        block 8 2 4 0.05 --name slab | femassemble --material rubber --yield 1e5 |
-            crackmark --voronoi 5 --strength 5e4 | femplace --translate 1,0.3,0 --velocity 0,-4,0
+        block 8 2 4 0.05 --name slab | femassemble --material rubber --young 2e7 --yield 3e5 |
+            crackmark --voronoi 5 --strength 2e4 |
+            femplace --rotate 1,1,1,30 --translate 1,0.5,0 --velocity 0,-4,0
         block 6 2 2 0.05 --name hung | femassemble --material jelly |
             femplace --translate 2,0.2,0 --move 0,0.1,0,0,0.2,0.3@box:-1,-1,-1,0.01,1,1
         block 2 2 2 0.05 --name steel | femassemble --material steel | femplace --translate 3,0.1,0
@@ -21,23 +22,22 @@ setup_file() {
     export SCENE=$PWD/scene.fem WHOLE=$PWD/whole.fem SMALL=$PWD/small.fem
 }
 
-# chunks FILE: the tag, size and checksum of each chunk.
+# chunks FILE: the tag and size of each chunk.
 chunks() {
     od -An -v -tu1 -w1 "$1" | awk 'NR > 16 && skip-- <= 0 {
         head[n++] = $1
-        if (n < 24) next
+        if (n < 32) next
         skip = head[8] + 256 * (head[9] + 256 * (head[10] + 256 * head[11]))
-        printf "%c%c%c%c %d", head[0], head[1], head[2], head[3], skip
-        for (n = 16; n < 24; n++) printf " %d", head[n]
-        printf "\n"; n = 0
+        printf "%c%c%c%c %d\n", head[0], head[1], head[2], head[3], skip
+        n = 0
     }'
 }
 
 # ends_as WHOLE PART: from its frame 0 on, PART has the same bytes as the end of WHOLE.
 ends_as() {
     local size
-    size=$(chunks "$2" | awk '$1 == "FRAM" || sum { sum += 24 + $2 } END { print sum }')
-    cmp <(tail -c "$size" "$1") <(tail -c "$size" "$2")
+    size=$(chunks "$2" | awk '$1 == "FRAM" || sum { sum += 32 + $2 } END { print sum }')
+    ((size > 100)) && cmp <(tail -c "$size" "$1") <(tail -c "$size" "$2")
 }
 
 @test "after denting and breaking, at any frame and thread count, it goes on bit for bit" {
@@ -151,10 +151,10 @@ resumes_exactly() {
     echo 'not a stream at all' >text
     cat c c >twice
     size=$(wc -c <c)
-    head -c $((size - 24)) c >unended
+    head -c $((size - 32)) c >unended
     head -c $((size - 500)) c >short
     { head -c $((size - 500)) c && printf 'garbage!' && tail -c 492 c; } >flipped
-    { head -c $((size - 48 - $(chunks c | awk '$1 == "PIEC" { print $2 }'))) c && tail -c 24 c; } >pieceless
+    { head -c $((size - 64 - $(chunks c | awk '$1 == "PIEC" { print $2 }'))) c && tail -c 32 c; } >pieceless
     for file in text twice unended short flipped pieceless; do
         refuses 1 "cannot resume from $file" femstep --resume "$file" </dev/null
         [ "$(chunks refused.out | cut -c 1-4)" = FAIL ]

@@ -1,0 +1,14 @@
+#!/bin/sh
+# A steel ball of 57 kg lands on a steel bar that bridges two blocks, and the bar keeps its bend.
+#   pipelines/dent-bar.sh > take.fem && femview --colour plastic take.fem
+set -eu
+
+{
+    meshgen box --size 0.72,0.016,0.12 | mesh2tet --res 45 --name bar |
+        femassemble --material steel | skinbind | femplace --translate 0,0.208,0
+    for x in -0.3 0.3; do
+        mesh2rigid --box 0.1,0.2,0.2 --fixed --name block | femplace --translate "$x,0.1,0"
+    done
+    mesh2rigid --sphere 0.12 --density 7850 --name ball |
+        femplace --translate 0,0.75,0 --velocity 0,-9,0
+} | femstep --floor 0 --frames 90

@@ -10,7 +10,7 @@ ball() {
 }
 
 {
-    meshgen box --size 0.3,0.4,0.3 | mesh2tet --res 12 --name block |
+    meshgen box --size 0.3,0.4,0.3 --res 24 | mesh2tet --res 12 --name block |
         femassemble --material jelly --young 3e4 | skinbind |
         femplace --translate 0,0.2,0 --pin box:-1,-1,-1,1,-0.19,1
     ball 0 -0.9,0.4,0.03 5,0.4,0

@@ -12,7 +12,7 @@ soft() {
 
 shape() {
     case $1 in
-    0) soft jelly box --size 0.13 ;;
+    0) soft jelly box --size 0.13 --res 8 ;;
     1) mesh2rigid --sphere 0.06 ;;
     2) meshgen arch --size 0.18 --res 16 | mesh2rigid ;;
     3) soft jelly bunny --size 0.2 --triangles 4000 ;;

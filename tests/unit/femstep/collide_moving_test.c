@@ -120,6 +120,19 @@ static void test_a_spinning_rod_meets_a_post(void **state)
     }
 }
 
+static void test_a_fast_wheel_is_not_thrown_up(void **state)
+{
+    (void)state;
+    test_scene scene = {0};
+    scene_floor(&scene);
+    fem_shape *wheel = scene_mesh(&scene, soup_ball(0.1, 24), fem_vec(0, 0.1, 0), false);
+    wheel->velocity.x = 3;
+    wheel->spin.z = -30;
+    scene_find(&scene);
+    EXPECT_NEAR(scene_least_gap(&scene, SCENE_STEP), 0, 5e-4);
+    scene_free(&scene);
+}
+
 static void test_shapes_flying_together_have_no_contacts(void **state)
 {
     (void)state;
@@ -243,6 +256,7 @@ int main(void)
         cmocka_unit_test(test_a_near_miss_is_not_deflected),
         cmocka_unit_test(test_random_meetings_end_without_overlap),
         cmocka_unit_test(test_a_spinning_rod_meets_a_post),
+        cmocka_unit_test(test_a_fast_wheel_is_not_thrown_up),
         cmocka_unit_test(test_shapes_flying_together_have_no_contacts),
         cmocka_unit_test(test_a_ball_presses_the_soft_vertices_it_will_reach),
         cmocka_unit_test(test_a_ball_that_skims_a_stiff_surface_meets_no_bump),

@@ -8,7 +8,7 @@ static const double STRAIGHT_TURN = 0.045;
 /* The cosine within which a later slice's normal says nothing new about a feature. */
 static const double SAME_NORMAL = 0.9;
 
-enum { ARC_SAMPLES = 3, SLICE_NAME_SHIFT = 27 };
+enum { SLICE_NAME_SHIFT = 27 };
 
 static double closing_on_lines(const fem_pair *pair, const fem_touch *touch)
 {
@@ -70,27 +70,21 @@ bool fem_pair_keep_arrivals(const fem_pair *pair, size_t first)
     return hit;
 }
 
-/* Without this a rolling wheel's next vertices would dig in, and it would hop. */
+/* Without this a rolling wheel's next vertices would dig in, and it would hop. At the share s of
+ * the step the gap is gap - closing s + gain s^2, so the most that the line may close is the least
+ * of gap / s + gain s. */
 void fem_pair_allow_for_arcs(const fem_pair *pair)
 {
     if (pair->turn < STRAIGHT_TURN || pair->indices[0] == pair->indices[1])
         return;
-    fem_placing ends[ARC_SAMPLES][2];
-    for (int k = 1; k <= ARC_SAMPLES; k++)
-        place_ends(pair, (double)k / ARC_SAMPLES, ends[k - 1]);
+    fem_placing ends[2];
+    place_ends(pair, 1, ends);
     for (size_t i = 0; i < pair->work->candidates.count; i++) {
         fem_touch *touch = &pair->work->candidates.items[i].touch;
-        double closing = closing_on_lines(pair, touch);
-        if (touch->gap < 0 || closing <= touch->gap)
-            continue;
-        /* A point that dips through and swings out again within the step has still hit. */
-        double allowed = closing;
-        for (int k = 1; k <= ARC_SAMPLES; k++) {
-            double share = (double)k / ARC_SAMPLES;
-            double after =
-                touch->gap - share * closing + gain_on_arcs(pair, touch, share, ends[k - 1]);
-            allowed = fem_min(allowed, closing + after / share);
-        }
-        touch->gap = fem_max(touch->gap, allowed);
+        double gap = touch->gap, closing = closing_on_lines(pair, touch);
+        double gain = gap > 0 && closing > gap ? gain_on_arcs(pair, touch, 1, ends) : 0;
+        /* No wider than is needed, since the spin may not last. */
+        if (gain > 0)
+            touch->gap = fem_min(closing, gap < gain ? 2 * sqrt(gap * gain) : gap + gain);
     }
 }

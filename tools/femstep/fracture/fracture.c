@@ -22,6 +22,7 @@ typedef struct {
     double lasting, mean;             /* sums of the sizes of its contact forces [N] */
     FEM_LIST(fem_pressure) pressures; /* on a rigid fragment */
     fem_indices faces;
+    fem_burst burst;
 } suspect;
 
 typedef struct {
@@ -140,7 +141,7 @@ static suspect *suspect_of(const inquiry *work, uint64_t id)
     return place == FEM_NONE ? NULL : &work->suspects.items[place];
 }
 
-static fem_status close_inquiry(inquiry *work, bool *broke, fem_error *err)
+static fem_status close_inquiry(inquiry *work, fem_error *err)
 {
     fem_indices faces = {0};
     fem_status status = FEM_OK;
@@ -153,7 +154,6 @@ static fem_status close_inquiry(inquiry *work, bool *broke, fem_error *err)
             free(own->items);
             free(work->suspects.items[end].pressures.items);
         }
-        *broke |= faces.count > 0;
         if (status == FEM_OK)
             status = open_faces(work->world, member, &faces, err);
     }
@@ -196,18 +196,33 @@ static void try_impact(void *context, size_t index)
     keep_harder(&blow, own->relayed);
     if (own->breakable && blow.energy > own->piece->member->fabric->least_energy &&
         fem_impact_is_hidden(own->piece, work->step))
-        fem_impact_try(&own->faces, own->piece, work->contacts, blow, work->step);
+        fem_impact_try(&own->faces, &own->burst, own->piece, work->contacts, blow, work->step);
 }
 
 fem_status fem_fracture_by_impact(fem_world *world, const fem_contacts *contacts, double step,
-                                  bool *broke, fem_error *err)
+                                  fem_bursts *bursts, fem_error *err)
 {
     inquiry work = {world, contacts, step, .places = {0}};
     if (contacts->count > 0 && open_inquiry(&work)) {
         find_blows(&work);
         fem_parallel_for(world->team, work.suspects.count, try_impact, &work);
     }
-    return close_inquiry(&work, broke, err);
+    for (size_t s = 0; s < work.suspects.count; s++)
+        if (work.suspects.items[s].burst.member)
+            FEM_PUSH(*bursts, work.suspects.items[s].burst);
+    FEM_TRY(close_inquiry(&work, err));
+    for (size_t b = 0; b < bursts->count; b++)
+        fem_burst_arm(&bursts->items[b], world->settings.run.gravity);
+    return FEM_OK;
+}
+
+void fem_fracture_spray(const fem_world *world, fem_bursts *bursts)
+{
+    for (size_t b = 0; b < bursts->count; b++) {
+        fem_burst_release(&bursts->items[b], world->settings.run.gravity);
+        fem_burst_free(&bursts->items[b]);
+    }
+    free(bursts->items);
 }
 
 /* A contact's point is where it was at the start of the step. */
@@ -253,12 +268,12 @@ static void try_load(const inquiry *work, suspect *own)
 fem_status fem_fracture_by_load(fem_world *world, double step, fem_error *err)
 {
     inquiry work = {world, NULL, step, .places = {0}};
-    bool any = open_inquiry(&work), broke = false;
+    bool any = open_inquiry(&work);
     if (any)
         sum_contact_forces(&work);
     for (size_t s = 0; s < work.suspects.count; s++)
         try_load(&work, &work.suspects.items[s]);
-    fem_status status = close_inquiry(&work, &broke, err);
+    fem_status status = close_inquiry(&work, err);
     fem_indices faces = {0};
     for (size_t m = 0; m < world->member_count && any && status == FEM_OK; m++)
         if (can_break(world, &world->members[m])) {

@@ -41,8 +41,31 @@ bool fem_impact_is_hidden(const fem_piece *piece, double step)
     return piece->frequency * step > HIDDEN;
 }
 
-void fem_impact_try(fem_indices *faces, const fem_piece *piece, const fem_contacts *contacts,
-                    fem_blow blow, double step)
+/* The step itself finds the motion along the blow. A soft striker stores the energy that the step
+ * seems to lose, so none is to be had from it. */
+static void find_sprays(fem_burst *burst, const fem_network *network, fem_blow blow, double step)
+{
+    const fem_piece *piece = network->piece;
+    fem_vec3 normal = blow.contact->axes.row[0];
+    burst->member = piece->member;
+    fem_burst_involve(burst, piece->member);
+    for (size_t i = 0; i < network->others.count; i++) {
+        if (!fem_impact_is_hidden(network->others.items[i], step))
+            return;
+        fem_burst_involve(burst, network->others.items[i]->member);
+    }
+    for (size_t p = FEM_GROUND + 1; p < network->own_count; p++) {
+        const fem_particle *particle = &network->particles.items[p];
+        fem_vec3 velocity =
+            fem_mat_apply(piece->motion.rotation, fem_from_quad(particle->velocity));
+        FEM_PUSH(burst->sprays,
+                 (fem_spray){particle->grain,
+                             fem_add_scaled(velocity, -fem_dot(velocity, normal), normal)});
+    }
+}
+
+void fem_impact_try(fem_indices *faces, fem_burst *burst, const fem_piece *piece,
+                    const fem_contacts *contacts, fem_blow blow, double step)
 {
     fem_network network = fem_network_new(piece);
     double window = fem_impact_stage(&network, contacts, blow, step);
@@ -53,5 +76,7 @@ void fem_impact_try(fem_indices *faces, const fem_piece *piece, const fem_contac
         if (FEM_DISPATCH(fem_network_tick)(&network))
             end = fem_clamp(network.time + QUIET * window, end, latest);
     fem_network_add_partings(faces, &network);
+    if (faces->count > 0)
+        find_sprays(burst, &network, blow, step);
     fem_network_free(&network);
 }

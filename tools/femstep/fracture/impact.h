@@ -4,6 +4,7 @@
 #define FEMSTEP_FRACTURE_IMPACT_H
 
 #include "contact/contact.h"
+#include "fracture/burst.h"
 #include "fracture/network.h"
 
 /* A contact that will close in the coming step. */
@@ -26,8 +27,8 @@ double fem_impact_stage(fem_network *network, const fem_contacts *contacts, fem_
                         double step);
 
 /* Adds the faces along which the piece comes apart under the step's impacts, of which `blow` is the
- * hardest. */
-void fem_impact_try(fem_indices *faces, const fem_piece *piece, const fem_contacts *contacts,
-                    fem_blow blow, double step);
+ * hardest. If there are any, it also fills in the burst. */
+void fem_impact_try(fem_indices *faces, fem_burst *burst, const fem_piece *piece,
+                    const fem_contacts *contacts, fem_blow blow, double step);
 
 #endif

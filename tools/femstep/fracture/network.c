@@ -143,6 +143,7 @@ fem_network fem_network_new(const fem_piece *piece)
 void fem_network_free(fem_network *network)
 {
     free(network->open);
+    free(network->others.items);
     free(network->particles.items);
     free(network->bonds.items);
     free(network->anchors.items);

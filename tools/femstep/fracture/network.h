@@ -1,6 +1,6 @@
 /* A piece as rigid grains joined by springs (Kawai, 1978), stepped explicitly with small
  * displacements. It follows what is far too fast for the world's step, an impact or a running
- * crack, and only decides which faces open: no motion is ever taken from it.
+ * crack, and decides which faces open.
  *
  * All is in the piece's rest axes, and is a change from the motion and stress at the start. */
 #ifndef FEMSTEP_FRACTURE_NETWORK_H
@@ -58,12 +58,13 @@ typedef struct {
     FEM_LIST(fem_particle) particles;
     FEM_LIST(fem_bond) bonds;
     FEM_LIST(fem_anchor) anchors;
-    size_t own_count;          /* particles: the ground and the grains, which come first */
-    uint32_t *grain_particles; /* FEM_GROUND for a grain of another piece */
-    uint32_t *wall_bonds;      /* or FEM_NONE */
-    double tick, time;         /* [s] */
-    float loading;             /* the share of the particles' loads that acts */
-    float calming;             /* the share of unbalanced force that damping takes (Cundall) */
+    FEM_LIST(const fem_piece *) others; /* that have a particle each, after the grains */
+    size_t own_count;                   /* particles: the ground and the grains, which come first */
+    uint32_t *grain_particles;          /* FEM_GROUND for a grain of another piece */
+    uint32_t *wall_bonds;               /* or FEM_NONE */
+    double tick, time;                  /* [s] */
+    float loading;                      /* the share of the particles' loads that acts */
+    float calming; /* the share of unbalanced force that damping takes (Cundall) */
 } fem_network;
 
 fem_network fem_network_new(const fem_piece *piece);

@@ -84,6 +84,7 @@ static void enlist(staging *work, const fem_piece *piece)
     if (!isfinite(mass_of(piece)) || is_known(work, piece, FEM_NONE))
         return;
     *fem_map_at(&work->particles, piece->id) = (uint32_t)network->particles.count;
+    FEM_PUSH(network->others, piece);
     FEM_PUSH(network->particles,
              (fem_particle){
                  .inverse_mass = piece->held_axes & FEM_ALL_AXES ? 0 : (float)(1 / piece->mass),

@@ -18,6 +18,7 @@ typedef struct {
     fem_survey survey;
     fem_contacts contacts;
     fem_islands islands;
+    fem_bursts bursts;
 } stepper;
 
 /* Lets go of what is due before the middle of the coming step. */
@@ -183,13 +184,12 @@ static void watch_for_rest(const stepper *state, const fem_group *group)
 static fem_status look_ahead(stepper *state, double *clock, fem_error *err)
 {
     fem_world *world = state->world;
-    bool broke = false;
     find_contacts(state);
     note_overlap(state);
     fem_costs_charge(&world->costs, FEM_TIME_DETECTION, clock);
-    FEM_TRY(fem_fracture_by_impact(world, &state->contacts, state->step, &broke, err));
+    FEM_TRY(fem_fracture_by_impact(world, &state->contacts, state->step, &state->bursts, err));
     fem_costs_charge(&world->costs, FEM_TIME_FRACTURE, clock);
-    if (broke) {
+    if (state->bursts.count > 0) {
         free(state->all.items);
         state->all = fem_world_pieces(world);
         find_contacts(state);
@@ -240,6 +240,7 @@ fem_status fem_world_step(fem_world *world, double step, fem_error *err)
     free(state.all.items);
     fem_costs_charge(&world->costs, FEM_TIME_DETECTION, &clock);
 
+    fem_fracture_spray(world, &state.bursts);
     if (status == FEM_OK)
         status = fem_fracture_by_load(world, step, err);
     fem_costs_charge(&world->costs, FEM_TIME_FRACTURE, &clock);

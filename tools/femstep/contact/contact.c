@@ -1,5 +1,8 @@
 #include "contact/contact.h"
 
+/* In looking for the nearest contact, a gap counts this many times its length. */
+static const double GAP_WEIGHT = 10;
+
 void fem_side_add(fem_side *side, const uint32_t nodes[4], const float weights[4], float share)
 {
     const float negligible = 1e-6F; /* as at the far corners of a tet, for a point on a node */
@@ -53,17 +56,57 @@ static fem_memory key_of(const fem_contact *contact, int keeper)
     return (fem_memory){.other = other ? other->id : 0, .feature = contact->feature};
 }
 
-fem_vec3 fem_contact_recall(const fem_contact *contact)
+/* The first of the piece's memories that does not come before `key`. */
+static size_t memory_bound(const fem_piece *piece, fem_memory key)
 {
-    int keeper = fem_contact_keeper(contact);
-    const fem_piece *piece = contact->sides[keeper].piece;
-    fem_memory key = key_of(contact, keeper);
-    const fem_memory *found =
-        piece->memories.count
-            ? bsearch(&key, piece->memories.items, piece->memories.count, sizeof key, compare)
-            : NULL;
-    return found ? fem_scale(fem_mat_apply(contact->axes, found->force), keeper ? -1 : 1)
-                 : fem_vec(0, 0, 0);
+    size_t low = 0;
+    for (size_t high = piece->memories.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (compare(&piece->memories.items[middle], &key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The contact of the same feature, or else the nearest one that could bear the force. */
+static size_t heir_of(const fem_memory *memory, fem_vec3 force, const fem_contact *contacts,
+                      size_t count)
+{
+    size_t heir = 0;
+    while (heir < count && contacts[heir].feature != memory->feature)
+        heir++;
+    if (heir < count)
+        return heir;
+    double nearest = HUGE_VAL;
+    for (size_t c = 0; c < count; c++) {
+        double distance = fem_distance(contacts[c].point, memory->point) +
+                          GAP_WEIGHT * fem_max(contacts[c].gap.x, 0);
+        if (distance < nearest && contacts[c].strength == 0 &&
+            fem_dot(contacts[c].axes.row[0], force) > fem_length(force) / 2) {
+            nearest = distance;
+            heir = c;
+        }
+    }
+    return heir;
+}
+
+void fem_contacts_recall(fem_vec3 *forces, const fem_contact *contacts, size_t count)
+{
+    int keeper = fem_contact_keeper(contacts);
+    const fem_piece *piece = contacts->sides[keeper].piece;
+    fem_memory key = {.other = key_of(contacts, keeper).other};
+    for (size_t i = memory_bound(piece, key);
+         i < piece->memories.count && piece->memories.items[i].other == key.other; i++) {
+        const fem_memory *memory = &piece->memories.items[i];
+        if ((memory->feature >= FEM_FIRST_JOINT_FEATURE) != (contacts->strength > 0))
+            continue;
+        fem_vec3 force = fem_scale(memory->force, keeper ? -1 : 1);
+        size_t heir = heir_of(memory, force, contacts, count);
+        if (heir < count)
+            forces[heir] = fem_add(forces[heir], fem_mat_apply(contacts[heir].axes, force));
+    }
 }
 
 void fem_contact_remember(const fem_contact *contact, fem_vec3 force, fem_vec3 mean_force)

@@ -28,6 +28,9 @@ typedef struct {
 
 typedef FEM_LIST(fem_contact) fem_contacts;
 
+/* Joints are numbered down from the highest feature. */
+#define FEM_FIRST_JOINT_FEATURE (UINT64_MAX - UINT32_MAX)
+
 /* Adds `share` of a point that follows four nodes. */
 void fem_side_add(fem_side *side, const uint32_t nodes[4], const float weights[4], float share);
 
@@ -45,8 +48,16 @@ static inline int fem_contact_keeper(const fem_contact *contact)
     return fem_side_moves(&contact->sides[0]) ? 0 : 1;
 }
 
-/* The force on side 0 in the last step, or 0 for a new contact. */
-fem_vec3 fem_contact_recall(const fem_contact *contact);
+/* Whether two contacts are of the same kind, between the same pieces in the same order. */
+static inline bool fem_same_pair(const fem_contact *a, const fem_contact *b)
+{
+    return a->sides[0].piece == b->sides[0].piece && a->sides[1].piece == b->sides[1].piece &&
+           (a->strength > 0) == (b->strength > 0);
+}
+
+/* Adds the forces on side 0 in the last step, for all the contacts of one pair. That of a contact
+ * which is gone passes to the nearest, as when a ball rolls on to the next triangle. */
+void fem_contacts_recall(fem_vec3 *forces, const fem_contact *contacts, size_t count);
 
 /* Adds a memory; sort the piece's memories after the last. */
 void fem_contact_remember(const fem_contact *contact, fem_vec3 force, fem_vec3 mean_force);

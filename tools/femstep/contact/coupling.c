@@ -1,5 +1,6 @@
 #include "contact/coupling.h"
 
+#include "contact/direct.h"
 #include "contact/rows.h"
 
 #include <string.h>
@@ -7,6 +8,10 @@
 /* Overlap up to this is left alone, so that resting contacts do not chatter [m]. The rest is pushed
  * out by this share in a step, and no faster than this [m/s]. */
 static const double SLOP = 2e-5, RECOVERY = 0.4, FASTEST_RECOVERY = 0.5;
+
+/* Overlap that a solid's contact may have made by yielding is pushed out by only this share. It is
+ * given back anyway when the load goes, and lifting the load as well would feed a rocking body. */
+static const double GENTLE_RECOVERY = 0.03;
 
 /* Yielding beyond this in a stage is visible [m], or beyond this share of a small piece. */
 static const double VISIBLE = 5e-4, VISIBLE_SHARE = 1e-2;
@@ -20,6 +25,7 @@ static const double LEAST_BOUNCE = 0.2;
 /* Rows that a solve may visit, and bounds on its sweeps. A few contacts can afford to converge
  * between very unequal masses; a heap relies on its warm start. */
 enum { ROW_VISITS = 50000, FEWEST_SWEEPS = 12, MOST_SWEEPS = 400, FIRMINGS = 4 };
+enum { MOST_LEAPS = 4, SWEEPS_PER_LEAP = 3 };
 
 void fem_coupling_start(fem_island *island, const fem_contact *contacts, size_t count)
 {
@@ -29,19 +35,42 @@ void fem_coupling_start(fem_island *island, const fem_contact *contacts, size_t 
     coupling->links = FEM_TAKE(&coupling->pool, fem_link, count);
     coupling->rows = FEM_TAKE(&coupling->pool, fem_row, count);
     coupling->responses = FEM_TAKE(&coupling->pool, fem_response, island->mover_count + 1);
+    coupling->recalled = FEM_TAKE(&coupling->pool, fem_vec3, count);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && fem_same_pair(&contacts[first], &contacts[end]))
+            end++;
+        fem_contacts_recall(coupling->recalled + first, contacts + first, end - first);
+    }
     fem_rows_for_each(island, fem_row_shape);
+    coupling->direct = island->mover_count <= FEM_MOST_DIRECT_PIECES;
+    for (size_t m = 0; m < island->mover_count; m++)
+        coupling->heaviest = fem_max(coupling->heaviest, island->movers[m].piece->mass);
     fem_island_charge(island, FEM_TIME_CONTACT);
+}
+
+/* Returns whether the rows converged within that many sweeps. */
+static bool sweep_rows(fem_island *island, size_t most)
+{
+    fem_coupling *coupling = island->coupling;
+    size_t sweeps =
+        FEM_DISPATCH(fem_impulses_solve)(coupling->rows, coupling->count, coupling->responses,
+                                         island->mover_count + 1, coupling->tolerance, most);
+    island->costs->sweeps += sweeps;
+    return sweeps < most;
 }
 
 static void solve_rows(fem_island *island, size_t effort_divisor)
 {
     fem_coupling *coupling = island->coupling;
-    size_t sweeps =
-        FEM_MIN(FEM_MAX(ROW_VISITS / coupling->count, FEWEST_SWEEPS), MOST_SWEEPS) / effort_divisor;
-    sweeps = FEM_MAX(sweeps, 3);
-    island->costs->sweeps +=
-        FEM_DISPATCH(fem_impulses_solve)(coupling->rows, coupling->count, coupling->responses,
-                                         island->mover_count + 1, coupling->tolerance, sweeps);
+    for (int leap = 0; leap < MOST_LEAPS && coupling->direct; leap++) {
+        if (sweep_rows(island, SWEEPS_PER_LEAP))
+            return;
+        fem_impulses_leap(coupling->rows, coupling->count, coupling->responses,
+                          island->mover_count);
+    }
+    size_t sweeps = FEM_MAX(ROW_VISITS / coupling->count, FEWEST_SWEEPS);
+    sweeps = FEM_MIN(sweeps, MOST_SWEEPS) / effort_divisor;
+    sweep_rows(island, FEM_MAX(sweeps, SWEEPS_PER_LEAP));
 }
 
 /* The velocity of the solids' own deformation at a contact. */
@@ -140,27 +169,30 @@ static void solve_firmly(fem_island *island)
 
 /* What the gap adds to the velocity in a stage that moves things for `time`. */
 static fem_quad gap_bias(const fem_island *island, const fem_contact *contact, fem_vec3 gap,
-                         double time)
+                         double time, double sprung)
 {
     /* Overlap is pushed out only in the first stage. The last one then takes that speed back, so
      * that pushing out adds no kinetic energy. */
     if (contact->strength > 0)
         return fem_quad_from(fem_scale(gap, island->first ? RECOVERY / time : 0));
     double speed = gap.x / time;
-    if (gap.x < 0)
-        speed =
-            island->first ? -fem_clamp(RECOVERY * (-gap.x - SLOP) / time, 0, FASTEST_RECOVERY) : 0;
+    if (gap.x < 0) {
+        double depth = fem_max(-gap.x - SLOP, 0), gentle = fem_min(depth, sprung);
+        speed = island->first
+                    ? -fem_min((RECOVERY * (depth - gentle) + GENTLE_RECOVERY * gentle) / time,
+                               FASTEST_RECOVERY)
+                    : 0;
+    }
     return (fem_quad){(float)speed, 0, 0, 0};
 }
 
 /* A later stage expects the first one's force to go on, except for what was an impact. */
-static fem_quad expected_impulse(const fem_island *island, const fem_link *link)
+static fem_quad expected_impulse(const fem_island *island, const fem_link *link, fem_vec3 recalled)
 {
     if (island->first)
-        return fem_quad_from(fem_scale(link->recalled, island->stage.at));
+        return fem_quad_from(fem_scale(recalled, island->stage.at));
     double before = island->stage.at - island->elapsed;
-    double now = fem_length(fem_from_quad(link->last)),
-           earlier = fem_length(link->recalled) * before;
+    double now = fem_length(fem_from_quad(link->last)), earlier = fem_length(recalled) * before;
     double lasting = now > earlier ? (earlier + link->resolved * (now - earlier)) / now : 1;
     return link->last * (float)(1 + lasting * island->elapsed / before);
 }
@@ -180,11 +212,10 @@ static void pose_row(fem_island *island, size_t c)
     fem_link *link = &island->coupling->links[c];
     fem_row *row = &island->coupling->rows[c];
     fem_row_soften(island, c);
-    link->bias =
-        gap_bias(island, contact, link->gap, island->stage.length * island->stage.extension);
-    link->visible =
-        (float)(visible_depth(contact) / (island->stage.length * island->stage.extension));
-    row->impulse = row->anchor = expected_impulse(island, link);
+    double time = island->stage.length * island->stage.extension, visible = visible_depth(contact);
+    link->bias = gap_bias(island, contact, link->gap, time, link->own_yield > 0 ? 2 * visible : 0);
+    link->visible = (float)(visible / time);
+    row->impulse = row->anchor = expected_impulse(island, link, island->coupling->recalled[c]);
     read_solids(island, c);
     row->limit = (float)fem_min(contact->strength * island->stage.at, 1e30);
 }
@@ -270,14 +301,17 @@ void fem_coupling_end_stage(fem_island *island)
 }
 
 /* The force to start the next step from: that of the later part of this one, less any impact. */
-static fem_vec3 lasting_force(const fem_island *island, const fem_link *link, const fem_row *row)
+static fem_vec3 lasting_force(const fem_island *island, size_t c)
 {
+    const fem_link *link = &island->coupling->links[c];
+    const fem_row *row = &island->coupling->rows[c];
+    fem_vec3 recalled = island->coupling->recalled[c];
     fem_vec3 later = fem_scale(fem_from_quad(row->impulse - link->last), 1 / island->elapsed);
     if (row->limit == 0 && !(later.x > 0))
         return fem_vec(0, 0, 0);
     double size = fem_length(later), before = island->step - island->elapsed;
     double bound = 2 * (before > 0 ? fem_length(fem_from_quad(link->last)) / before
-                                   : fem_max(fem_length(link->recalled), size / 4));
+                                   : fem_max(fem_length(recalled), size / 4));
     return size > bound ? fem_scale(later, (bound + link->resolved * (size - bound)) / size)
                         : later;
 }
@@ -335,8 +369,7 @@ void fem_coupling_finish(fem_island *island)
     for (size_t c = 0; c < coupling->count; c++) {
         const fem_row *row = &coupling->rows[c];
         if (row->limit > 0 || row->impulse[0] > 0)
-            fem_contact_remember(&coupling->contacts[c],
-                                 lasting_force(island, &coupling->links[c], row),
+            fem_contact_remember(&coupling->contacts[c], lasting_force(island, c),
                                  fem_scale(fem_from_quad(row->impulse), 1 / island->step));
     }
     for (size_t m = 0; m < island->mover_count; m++)

@@ -12,8 +12,6 @@
 #include "contact/impulses.h"
 #include "solvers/island.h"
 
-typedef enum { FEM_APART, FEM_SLIDING, FEM_STUCK } fem_grip;
-
 /* What changes in a contact during a step. Vectors are in the contact's axes. */
 typedef struct {
     fem_quad_mat3 to_contact[2],
@@ -22,12 +20,13 @@ typedef struct {
     fem_quad bias;   /* what the gap adds to that */
     fem_quad last;   /* the impulse that the last stage found */
     fem_quad spent;  /* the part of it that the solids' explicit velocities already hold */
-    fem_vec3 gap, recalled;
+    fem_vec3 gap;
     fem_quad_mat3 rigid_mobility; /* the velocity from a unit impulse, through rigid motion */
     float mobility[2];            /* of each side as a rigid body, at most [1/kg] */
     float own_yield;              /* the part of the row's compliance that comes from the solids */
     float resolved; /* 1 if the step follows the softer side's vibration, 0 if it cannot */
     float visible;  /* the speed of yielding that would show [m/s] */
+    float burden;   /* the mass that its pair carries, in units of the heavier of the two */
     uint32_t crowd; /* how many contacts of its pair were taken to push */
     float approach; /* the normal velocity at the start of the step */
     fem_grip tied;  /* as the preconditioners know it */
@@ -38,7 +37,10 @@ struct fem_coupling {
     const fem_contact *contacts;
     fem_link *links;
     fem_row *rows;
+    fem_vec3 *recalled;      /* each contact's force in the last step */
     fem_response *responses; /* 1 + each mover's slot; the first is for what does not move */
+    double heaviest;         /* of the pieces [kg] */
+    bool direct;             /* the pieces are few enough for a direct solve */
     float tolerance;         /* [m/s] */
     fem_pool pool;
 };

@@ -50,6 +50,29 @@ FEM_INLINE fem_quad fem_row_response(const fem_row *row, const fem_response *res
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
+FEM_INLINE fem_quad fem_row_residual(const fem_row *row, const fem_response *responses)
+{
+    return fem_quad_add_scaled(row->free, row->compliance, row->impulse - row->anchor) +
+           fem_row_response(row, responses);
+}
+
+/* A joint that pulls with all its strength is a constant force, like a contact that is apart. */
+typedef enum { FEM_APART, FEM_SLIDING, FEM_STUCK } fem_grip;
+
+static inline fem_grip fem_row_grip(const fem_row *row)
+{
+    if (row->limit > 0)
+        return fem_quad_sum(row->impulse * row->impulse) < 0.998F * row->limit * row->limit
+                   ? FEM_STUCK
+                   : FEM_APART;
+    if (!(row->impulse[0] > 0))
+        return FEM_APART;
+    float bound = 0.999F * row->friction * row->impulse[0];
+    return row->impulse[1] * row->impulse[1] + row->impulse[2] * row->impulse[2] < bound * bound
+               ? FEM_STUCK
+               : FEM_SLIDING;
+}
+
 FEM_INLINE void fem_row_push(const fem_row *row, fem_response *responses, fem_quad impulse)
 {
     FEM_UNROLL

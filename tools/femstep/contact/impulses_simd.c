@@ -34,9 +34,7 @@ static float sweep(fem_row *rows, size_t row_count, fem_response *responses, flo
     float energy = 0, worst = 0;
     for (size_t r = 0; r < row_count; r++) {
         fem_row *row = &rows[r];
-        fem_quad residual =
-            fem_quad_add_scaled(row->free, row->compliance, row->impulse - row->anchor) +
-            fem_row_response(row, responses);
+        fem_quad residual = fem_row_residual(row, responses);
         fem_quad impulse;
         if (row->limit > 0)
             impulse = project_joint(row, residual);

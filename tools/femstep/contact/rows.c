@@ -9,6 +9,10 @@ static const double FIRMNESS = 2;
  * spread among them, which a few sweeps can find. */
 static const float SPREADING = 1.0F / 48;
 
+/* A lasting force counts as the mass that it would give this acceleration [m/s^2]. Sweeps alone
+ * converge only up to a modest burden. */
+static const double USUAL_ACCELERATION = 20, MOST_BURDEN = 4, MOST_DIRECT_BURDEN = 1e4;
+
 enum { ROWS_PER_TASK = 128 };
 
 typedef struct {
@@ -77,7 +81,6 @@ void fem_row_shape(fem_island *island, size_t c)
         }
     row->friction = (float)contact->friction;
     link->gap = contact->gap;
-    link->recalled = fem_contact_recall(contact);
     link->approach = (float)fem_contact_velocity(contact).x;
 }
 
@@ -142,9 +145,15 @@ void fem_row_soften(fem_island *island, size_t c)
     link->own_yield = (float)own;
 }
 
-static bool same_pair(const fem_contact *a, const fem_contact *b)
+/* A light piece under a heavy one, or in a press, must not yield as its own mass would allow. */
+static float burden_of(const fem_coupling *coupling, const fem_contact *contact, double load)
 {
-    return a->sides[0].piece == b->sides[0].piece && a->sides[1].piece == b->sides[1].piece;
+    double mass = 0;
+    for (int s = 0; s < 2; s++)
+        if (fem_side_moves(&contact->sides[s]))
+            mass = fem_max(mass, contact->sides[s].piece->mass);
+    double burden = fem_max(coupling->heaviest, load / USUAL_ACCELERATION) / mass;
+    return (float)fem_clamp(burden, 1, coupling->direct ? MOST_DIRECT_BURDEN : MOST_BURDEN);
 }
 
 static void spread_row(fem_coupling *coupling, size_t c, size_t crowd)
@@ -155,7 +164,9 @@ static void spread_row(fem_coupling *coupling, size_t c, size_t crowd)
                                                     : link->mobility[0] + link->mobility[1];
     bool spreads = link->own_yield > 0 && row->slots[0] != row->slots[1];
     link->crowd = (uint32_t)crowd;
-    row->compliance = link->own_yield + (spreads ? (float)SPREADING * (float)crowd * mobility : 0);
+    row->compliance =
+        link->own_yield +
+        (spreads ? (float)(float)SPREADING * (float)crowd * mobility / link->burden : 0);
     set_masses(row, link, coupling->contacts[c].strength > 0);
 }
 
@@ -163,17 +174,23 @@ bool fem_rows_spread(fem_coupling *coupling, bool all)
 {
     bool changed = false;
     for (size_t first = 0, end = 0; first < coupling->count; first = end) {
+        double load = 0;
         size_t crowd = 0, known = coupling->links[first].crowd;
         for (; end < coupling->count &&
-               same_pair(&coupling->contacts[first], &coupling->contacts[end]);
-             end++)
+               fem_same_pair(&coupling->contacts[first], &coupling->contacts[end]);
+             end++) {
             crowd += coupling->rows[end].limit > 0 || coupling->rows[end].impulse[0] > 0;
+            load += fem_length(coupling->recalled[end]);
+        }
         crowd = FEM_MAX(crowd, 1);
         if (!all &&
             (coupling->links[first].own_yield == 0 || (crowd <= 2 * known && known <= 2 * crowd)))
             continue;
-        for (size_t c = first; c < end; c++)
+        float burden = burden_of(coupling, &coupling->contacts[first], load);
+        for (size_t c = first; c < end; c++) {
+            coupling->links[c].burden = burden;
             spread_row(coupling, c, crowd);
+        }
         changed = true;
     }
     return changed;

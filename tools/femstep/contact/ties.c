@@ -12,25 +12,17 @@ static const double SLIDING_SHARE = 0.05;
 static const double SHARED_SMOOTH = 0.2;
 
 /* A floating piece whose slowest vibration turns through more than this in a stage [rad] is far
- * stiffer than any contact on it can be. */
+ * stiffer than any contact on it can be, unless it carries a burden. */
 static const double UNYIELDING = 30;
 
-static fem_grip grip_of(const fem_row *row)
+static bool feels_contact(const fem_island *island, size_t c, int s)
 {
-    if (row->limit > 0)
-        return FEM_STUCK;
-    if (!(row->impulse[0] > 0))
-        return FEM_APART;
-    float bound = 0.999F * row->friction * row->impulse[0];
-    return row->impulse[1] * row->impulse[1] + row->impulse[2] * row->impulse[2] < bound * bound
-               ? FEM_STUCK
-               : FEM_SLIDING;
-}
-
-static bool feels_contacts(const fem_island *island, const fem_side *side)
-{
-    return side->node_count > 0 && (side->piece->freedom != FEM_FLOATING ||
-                                    side->piece->frequency * island->stage.length < UNYIELDING);
+    const fem_side *side = &island->coupling->contacts[c].sides[s];
+    if (side->node_count == 0)
+        return false;
+    double turns = side->piece->frequency * island->stage.length;
+    return side->piece->freedom != FEM_FLOATING || island->coupling->links[c].burden > 2 ||
+           turns < UNYIELDING;
 }
 
 /* Ties are found through `tie_numbers`, which need not be cleared: an entry counts only if the tie
@@ -90,9 +82,9 @@ void fem_ties_collect(fem_island *island)
     }
     const fem_coupling *coupling = island->coupling;
     for (size_t c = 0; coupling && c < coupling->count; c++) {
-        coupling->links[c].tied = grip_of(&coupling->rows[c]);
+        coupling->links[c].tied = fem_row_grip(&coupling->rows[c]);
         for (int s = 0; s < 2 && coupling->links[c].tied != FEM_APART; s++)
-            if (feels_contacts(island, &coupling->contacts[c].sides[s]))
+            if (feels_contact(island, c, s))
                 tie_side(island, c, s);
     }
 }
@@ -103,10 +95,10 @@ bool fem_ties_outdated(const fem_island *island, size_t age, bool overshot)
     const fem_coupling *coupling = island->coupling;
     size_t pushing = 0, changed = 0;
     for (size_t c = 0; c < coupling->count && age >= YOUNG; c++) {
-        const fem_side *sides = coupling->contacts[c].sides;
-        if (!feels_contacts(island, &sides[0]) && !feels_contacts(island, &sides[1]))
+
+        if (!feels_contact(island, c, 0) && !feels_contact(island, c, 1))
             continue;
-        fem_grip grip = grip_of(&coupling->rows[c]);
+        fem_grip grip = fem_row_grip(&coupling->rows[c]);
         pushing += grip != FEM_APART;
         changed += grip != coupling->links[c].tied;
     }

@@ -31,12 +31,13 @@ typedef struct {
     double drag;             /* alpha [1/s] */
     fem_screw spared;        /* the rigid velocity that damping leaves alone, in its own axes */
     fem_ties ties;
+    bool settled;  /* its strain follows its loads, with no motion of its own to speak of */
     bool pushed;   /* by a contact with something else, in this stage */
     bool factored; /* at the last update of its preconditioner */
 
     /* The affine fields of the current pass: see solvers/stage.c. */
     fem_quad_mat3 target_slope, base_slope, coriolis;
-    fem_quad target_offset;
+    fem_quad target_offset, base_offset;
     fem_screw rigid;
 } fem_mover;
 

@@ -13,6 +13,8 @@ enum {
     WARP_INTERVAL = 40, /* iterations after which the rotations are found again */
 };
 
+static const double USUAL_RATE = 60; /* steps a second, for which the tolerance is stated */
+
 /* A step is too long if the slope at its end has risen to this share of the fall at its start. At
  * 1 a parabola is back at its starting height, which the next step, knowing the curvature, mends.
  */
@@ -27,6 +29,9 @@ static const double STRAIN_SHARE = 1e-5, SETTLED_STRAIN_SHARE = 0.3;
  * many times wider for a solid that they push. Nor is it resolved below CONTACT_SPEED times that
  * tolerance [m/s]. */
 static const double CONTACT_LENIENCE = 8, CONTACT_SPEED = 1e-3;
+
+/* Nor below this strain times the tolerance: contact surfaces do not fit better than that. */
+static const double CONTACT_STRAIN = 1e-4;
 
 /* Its rigid motion counts for this much too: a firm body that rocks need not have its slight
  * deformation found to the same share. */
@@ -128,11 +133,32 @@ static void evaluate(minimiser *state, bool moved)
     fem_island_charge(island, FEM_TIME_SEARCH);
 }
 
+/* In a steered frame the velocity is mostly rigid, which says nothing of the strain. */
+static double deformation_measure(const fem_island *island, const fem_solid *solid)
+{
+    fem_quad sum = {0};
+    for (size_t n = 0; n < solid->node_count; n++) {
+        fem_quad moved = solid->z[n] - solid->origin[n];
+        sum += solid->masses[n] * moved * moved;
+    }
+    double share = 1 / (solid->rate * island->stage.at);
+    return solid->inertia * share * share * fem_quad_sum(sum);
+}
+
+/* Each solve may be off by the same share of the velocity, so shorter steps, which are asked for to
+ * gain accuracy, need a finer tolerance if their errors are not to add up to more. */
+static double step_tolerance(const fem_settings *settings)
+{
+    double steps = settings->run.fps * (double)settings->substeps / USUAL_RATE;
+    return settings->tolerance / (settings->run.is_static ? 1 : fem_clamp(steps * steps, 1, 100));
+}
+
 /* The error of one solid, g . H g, relative to the energy of its motion. */
 static double measure(const fem_island *island, const fem_mover *mover, bool *negligible)
 {
     const fem_solid *solid = mover->piece->solid;
-    double error = 0, motion = 0, noise = 0, strain = 0, tolerance = island->settings->tolerance;
+    double error = 0, motion = 0, noise = 0, strain = 0,
+           tolerance = step_tolerance(island->settings);
     for (size_t b = 0; b < solid->block_count; b++) {
         error += solid->blocks[b].dots.scaled;
         motion += solid->blocks[b].motion;
@@ -141,12 +167,12 @@ static double measure(const fem_island *island, const fem_mover *mover, bool *ne
     for (size_t p = 0; p < solid->elements.patch_count; p++)
         strain += solid->elements.patches[p].strain_measure;
     noise += 1e-12 * (motion + strain) + 1e-300;
-    if (mover->steered) /* nearly all of it is rigid, and says nothing of the strain */
-        motion *= 1e-4;
-    bool settled = mover->stiff || mover->steered || island->settings->run.is_static;
-    double scale = motion + (settled ? SETTLED_STRAIN_SHARE : STRAIN_SHARE) * strain +
+    if (mover->steered)
+        motion = deformation_measure(island, solid) + 1e-4 * motion;
+
+    double scale = motion + (mover->settled ? SETTLED_STRAIN_SHARE : STRAIN_SHARE) * strain +
                    noise / (tolerance * tolerance);
-    if (mover->pushed && !settled) {
+    if (mover->pushed && !mover->settled) {
         const fem_motion *whole = &mover->piece->motion;
         scale += RIGID_SHARE * (mover->piece->mass * fem_dot(whole->velocity, whole->velocity) +
                                 fem_dot(whole->spin, whole->momentum));
@@ -154,8 +180,12 @@ static double measure(const fem_island *island, const fem_mover *mover, bool *ne
     if (mover->pushed)
         scale = CONTACT_LENIENCE * CONTACT_LENIENCE *
                 (scale + mover->piece->mass * CONTACT_SPEED * CONTACT_SPEED);
+    if (island->coupling) {
+        double speed = CONTACT_STRAIN * mover->piece->reach * mover->piece->frequency;
+        scale += mover->piece->mass * speed * speed;
+    }
     *negligible &= error <= noise;
-    return sqrt(fabs(error) / scale);
+    return sqrt(fabs(error) / scale) * island->settings->tolerance / tolerance;
 }
 
 static void coarse_task(void *context, size_t index)

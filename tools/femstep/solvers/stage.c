@@ -106,7 +106,7 @@ static void aim_block(void *context, size_t task)
                  target = fem_quad_add_scaled(mover->target_offset, coast, solid->d[n]);
         if (mover->piece->freedom != FEM_ANCHORED) {
             fem_quad arm = solid->arms[n];
-            base += fem_quad_apply(&mover->base_slope, arm);
+            base += mover->base_offset + fem_quad_apply(&mover->base_slope, arm);
             target += fem_quad_apply(&mover->target_slope, arm);
             solid->z[n] -= linear + fem_quad_cross(angular, arm);
         }
@@ -125,9 +125,8 @@ static void choose_rates(const fem_island *island, fem_mover *mover)
     bool settles = piece->frequency * length > SETTLES;
     bool is_static = island->settings->run.is_static;
     mover->stiff = settles && piece->freedom == FEM_FLOATING;
-    mover->steered =
-        piece->member->actor->matter.frequency / island->settings->run.fps > 2 * SETTLES &&
-        piece->freedom == FEM_HELD;
+    mover->settled = is_static || (settles && piece->freedom != FEM_ANCHORED);
+    mover->steered = piece->freedom == FEM_HELD && piece->member->law->rotates;
     mover->damping = is_static ? 0 : matter->stiffness_damping;
     mover->rigid = (fem_screw){0};
     if (piece->freedom == FEM_HELD && !fem_steer_prepare(island, mover))
@@ -143,6 +142,25 @@ static void choose_rates(const fem_island *island, fem_mover *mover)
         mover->coriolis =
             fem_quad_mat_from(fem_rotation_from_turn(fem_scale(spin, -2 * island->step)));
     }
+}
+
+static fem_vec3 pin_centre(const fem_solid *solid)
+{
+    fem_vec3 sum = {0};
+    for (size_t p = 0; p < solid->pin_count; p++)
+        sum = fem_add_scaled(
+            sum, 1 / (double)solid->pin_count,
+            fem_from_quad(solid->rest[solid->pins[p].node] + solid->u[solid->pins[p].node]));
+    return sum;
+}
+
+/* A first stage moves a node by twice what its acceleration would. A stiff piece that swings on its
+ * pins cannot leave its circle, so it would find half the centripetal force instead, and lose a
+ * fifth of its energy in a swing. This takes the excess out of that stage's position. */
+static fem_mat3 swing_curve(const fem_island *island, const fem_mover *mover)
+{
+    fem_mat3 turning = fem_mat_skew(fem_scale(mover->spared.angular, island->stage.length));
+    return fem_mat_scale(fem_mat_mul(turning, turning), -0.5);
 }
 
 /* In a floating frame gravity is not felt, and the centrifugal force is. */
@@ -168,7 +186,10 @@ static void choose_fields(const fem_island *island, fem_mover *mover)
     }
     mover->target_offset = fem_quad_from(fem_scale(offset, 1 / solid->inertia));
     mover->target_slope = fem_quad_mat_from(fem_mat_scale(slope, 1 / solid->inertia));
-    mover->base_slope = fem_quad_mat_from(fem_mat_scale(spared, -mover->damping));
+    fem_mat3 curve =
+        island->first && !island->last ? swing_curve(island, mover) : fem_mat_diagonal(0);
+    mover->base_slope = fem_quad_mat_from(fem_mat_add_scaled(curve, -mover->damping, spared));
+    mover->base_offset = fem_quad_from(fem_mat_apply(curve, fem_scale(pin_centre(solid), -1)));
 }
 
 static void add_loads(const fem_island *island, const fem_mover *mover)
@@ -198,8 +219,9 @@ static void meet_pins(const fem_island *island, const fem_mover *mover)
             fem_sub(fem_pin_target(piece, pin, fem_island_moment(island)), piece->motion.centre));
         fem_vec3 rest = fem_sub(actor->mesh.nodes[solid->nodes[n]], piece->rest_centre);
         fem_quad u = fem_quad_from(fem_sub(arm, rest));
-        fem_quad z = u + (float)(mover->damping / island->stage.length) * (u - solid->u[n]) +
-                     (solid->base[n] - solid->u[n]);
+        fem_quad z = u + (float)(mover->damping / island->stage.length) * (u - solid->u[n]) -
+                     (float)mover->damping *
+                         fem_quad_cross(fem_quad_from(mover->spared.angular), solid->arms[n]);
         solid->z[n] = z + fem_quad_apply(&pin->free, solid->z[n] - z);
     }
 }

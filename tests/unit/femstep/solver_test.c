@@ -1,0 +1,220 @@
+/* The force kernel, the coarse space and free rotation, on seeded random input. */
+#include "common/block.h"
+#include "common/film.h"
+#include "common/testing.h"
+
+#include "base/random.h"
+#include "base/rotation.h"
+#include "rigid/tumble.h"
+#include "world/world.h"
+
+static const fem_material RUBBER = {.young = 1e6, .poisson = 0.35, .density = 1000};
+
+typedef struct {
+    fem_pool pool;
+    fem_scene scene;
+    fem_world world;
+    const fem_mesh *mesh;
+    fem_solid *solid;
+} fixture;
+
+static fem_vec3 random_vector(fem_random *random, double size)
+{
+    fem_vec3 v;
+    for (int i = 0; i < 3; i++)
+        v.at[i] = fem_random_between(random, -size, size);
+    return v;
+}
+
+/* A jittered block, so that tets straddle the coarse cells, and large enough for two patches. */
+static void build(fixture *fix, const char *model, fem_random *random)
+{
+    fem_error err;
+    fem_mesh mesh = test_block_mesh(9, 5, 5, 0.1, &fix->pool);
+    mesh.cell_size = 0;
+    for (size_t n = 0; n < mesh.node_count; n++)
+        mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.015));
+    fem_body body = test_solid_body("block", &mesh);
+    test_give_matter(&body, model, RUBBER);
+    fem_lattice_put(&body, &mesh);
+    FEM_PUSH(fix->scene.bodies, body);
+    fix->world.settings.run.fps = 60;
+    EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
+    fix->mesh = &fix->world.members[0].actor->mesh;
+    fix->solid = fix->world.members[0].pieces.items[0]->solid;
+}
+
+static void release(fixture *fix)
+{
+    fem_world_free(&fix->world);
+    fem_scene_free(&fix->scene);
+    fem_pool_free(&fix->pool);
+}
+
+/* In plain double precision: St Venant-Kirchhoff, or linear elasticity. */
+static double elastic_energy(const fixture *fix, const fem_vec3 *u, bool linear)
+{
+    const fem_elements *elements = &fix->solid->elements;
+    double energy = 0;
+    for (size_t t = 0; t < elements->tet_count; t++) {
+        fem_vec3 gradients[4];
+        double volume =
+            fem_tet_gradients(gradients, fix->mesh->nodes, fix->mesh->tets[elements->tets[t]]);
+        fem_mat3 h = {0};
+        for (int i = 0; i < 4; i++)
+            h = fem_mat_add_scaled(h, 1, fem_mat_outer(u[elements->corners[t][i]], gradients[i]));
+        fem_mat3 twice = fem_mat_add_scaled(fem_mat_add_scaled(h, 1, fem_mat_transpose(h)), !linear,
+                                            fem_mat_mul(fem_mat_transpose(h), h));
+        energy += volume * (fem_material_mu(&RUBBER) * fem_mat_dot(twice, twice) / 4 +
+                            fem_material_lambda(&RUBBER) * pow(fem_mat_trace(twice), 2) / 8);
+    }
+    return energy;
+}
+
+static void forces_are_the_gradient_of_the_energy(void **state)
+{
+    (void)state;
+    fem_random random = {3};
+    fixture fix = {0};
+    build(&fix, "stvk", &random);
+    fem_solid *solid = fix.solid;
+    fem_vec3 *u = FEM_TAKE(&fix.pool, fem_vec3, solid->node_count);
+    for (size_t n = 0; n < solid->node_count; n++) {
+        solid->z[n] = fem_quad_from(random_vector(&random, 0.002));
+        u[n] = fem_from_quad(solid->z[n]);
+    }
+    fem_patch_function *kernels[] = {fem_patch_evaluate_portable, FEM_DISPATCH(fem_patch_evaluate)};
+    for (size_t trial = 0; trial < 40; trial++) {
+        for (size_t p = 0; p < solid->elements.patch_count; p++)
+            kernels[trial % 2](&solid->elements, p, solid->z);
+        size_t node = fem_random_bits(&random) % solid->node_count, axis = trial % 3;
+        double gradient = 0, step = 1e-6, middle = u[node].at[axis];
+        for (size_t slot = 0; slot < solid->elements.slot_count; slot++)
+            if (solid->elements.slot_nodes[slot] == node)
+                gradient += solid->elements.slot_gradients[slot][axis];
+        u[node].at[axis] = middle + step;
+        double ahead = elastic_energy(&fix, u, false);
+        u[node].at[axis] = middle - step;
+        EXPECT_NEAR(gradient, (ahead - elastic_energy(&fix, u, false)) / (2 * step), 1e-3);
+        u[node].at[axis] = middle;
+    }
+    release(&fix);
+}
+
+static void multiply(const fem_skyline *skyline, const double *values, const double *x,
+                     double *product)
+{
+    for (size_t row = 0; row < 3 * skyline->size; row++)
+        for (size_t column = 3 * (size_t)skyline->rows[row / 3].first; column <= row; column++) {
+            double entry = values[fem_skyline_at(skyline, row / 3, row % 3, column)];
+            product[row] += entry * x[column];
+            if (column < row)
+                product[column] += entry * x[row];
+        }
+}
+
+static void the_coarse_matrix_holds_the_energy_of_coarse_motion(void **state)
+{
+    (void)state;
+    fem_random random = {4};
+    fixture fix = {0};
+    build(&fix, "linear", &random);
+    const fem_coarse *coarse = &fix.solid->coarse;
+    fem_vec3 *corners = FEM_TAKE(&fix.pool, fem_vec3, coarse->size + 1),
+             *u = FEM_TAKE(&fix.pool, fem_vec3, fix.solid->node_count);
+    for (size_t a = 0; a < coarse->size; a++)
+        corners[a] = random_vector(&random, 1);
+    for (size_t n = 0; n < fix.solid->node_count; n++) {
+        double weights[8];
+        fem_coarse_weights(weights, coarse->across[n]);
+        for (int c = 0; c < 8; c++)
+            u[n] = fem_add_scaled(u[n], weights[c],
+                                  corners[coarse->clusters[coarse->node_clusters[n]].corners[c]]);
+    }
+    fem_vec3 *forces = FEM_TAKE(&fix.pool, fem_vec3, coarse->size);
+    multiply(&coarse->skyline, coarse->stiffness, (double *)corners, (double *)forces);
+    double work = 0;
+    for (size_t a = 0; a < coarse->size; a++)
+        work += fem_dot(corners[a], forces[a]);
+    EXPECT_NEAR(work / 2, elastic_energy(&fix, u, true), 1e-9 * work);
+    release(&fix);
+}
+
+static void a_skyline_solve_undoes_the_product(void **state)
+{
+    (void)state;
+    enum { SIZE = 40 };
+    fem_random random = {5};
+    for (int trial = 0; trial < 10; trial++) {
+        fem_pool pool = {0};
+        fem_skyline skyline;
+        uint32_t first[SIZE];
+        for (uint32_t a = 0; a < SIZE; a++)
+            first[a] = (uint32_t)(fem_random_bits(&random) % (a + 1));
+        fem_skyline_shape(&skyline, first, SIZE, &pool);
+        double *values = FEM_TAKE(&pool, double, skyline.value_count), x[3 * SIZE],
+               product[3 * SIZE] = {0};
+        for (size_t row = 0; row < FEM_COUNT(x); row++) {
+            x[row] = fem_random_between(&random, -1, 1);
+            for (size_t column = 3 * (size_t)first[row / 3]; column <= row; column++)
+                values[fem_skyline_at(&skyline, row / 3, row % 3, column)] =
+                    column == row ? 20 : fem_random_between(&random, -1, 1);
+        }
+        multiply(&skyline, values, x, product);
+        float *vector = FEM_TAKE(&pool, float, skyline.vector_length);
+        for (size_t row = 0; row < FEM_COUNT(x); row++)
+            vector[row] = (float)product[row];
+        (trial % 2 ? fem_skyline_factor_portable : FEM_DISPATCH(fem_skyline_factor))(&skyline,
+                                                                                     values);
+        (trial % 2 ? fem_skyline_solve_portable : FEM_DISPATCH(fem_skyline_solve))(&skyline,
+                                                                                   vector);
+        for (size_t row = 0; row < FEM_COUNT(x); row++)
+            EXPECT_NEAR(vector[row], x[row], 1e-5);
+        fem_pool_free(&pool);
+    }
+}
+
+static fem_mat3 inverse_moment(double x, double y, double z)
+{
+    return fem_mat_rows(fem_vec(1 / x, 0, 0), fem_vec(0, 1 / y, 0), fem_vec(0, 0, 1 / z));
+}
+
+/* Its axis goes round the angular momentum L at the rate |L| / (the other moment). */
+static void a_symmetric_top_precesses_at_the_known_rate(void **state)
+{
+    (void)state;
+    fem_vec3 momentum = fem_vec(3, 0, 8), axis = fem_vec(0, 0, 1);
+    fem_mat3 rotation = fem_mat_identity();
+    for (int step = 0; step < 120; step++)
+        rotation = fem_tumble(rotation, momentum, inverse_moment(2, 2, 1), 1.0 / 60);
+    EXPECT_NEAR_VEC(fem_mat_apply(rotation, axis),
+                    fem_mat_apply(fem_rotation_from_turn(fem_scale(momentum, 2.0 / 2)), axis),
+                    2e-3);
+}
+
+static void a_spin_about_the_middle_axis_flips_and_keeps_its_energy(void **state)
+{
+    (void)state;
+    fem_vec3 momentum = fem_vec(0.01, 40, 0.01);
+    fem_mat3 rotation = fem_mat_identity(), inverse = inverse_moment(1, 2, 2.8);
+    double energy = fem_dot(momentum, fem_mat_apply(inverse, momentum)), lowest = 1;
+    for (int step = 0; step < 600; step++) {
+        rotation = fem_tumble(rotation, momentum, inverse, 1.0 / 60);
+        fem_vec3 local = fem_mat_apply_transposed(rotation, momentum);
+        EXPECT_NEAR(fem_dot(local, fem_mat_apply(inverse, local)), energy, 1e-6 * energy);
+        lowest = fem_min(lowest, rotation.row[1].y);
+    }
+    EXPECT(lowest < -0.99);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(forces_are_the_gradient_of_the_energy),
+        cmocka_unit_test(the_coarse_matrix_holds_the_energy_of_coarse_motion),
+        cmocka_unit_test(a_skyline_solve_undoes_the_product),
+        cmocka_unit_test(a_symmetric_top_precesses_at_the_known_rate),
+        cmocka_unit_test(a_spin_about_the_middle_axis_flips_and_keeps_its_energy),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

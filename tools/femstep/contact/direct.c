@@ -1,0 +1,102 @@
+#include "contact/direct.h"
+
+#include "base/memory.h"
+
+/* Rigid contacts may be redundant. Each yields by this share of its mobility, for this solve only.
+ */
+static const double LEAST_COMPLIANCE = 1e-4;
+
+enum { MOST_UNKNOWNS = 6 * FEM_MOST_DIRECT_PIECES };
+
+/* The change of a row's impulse is -gain (residual + the change that the responses make). */
+static fem_mat3 gain_of(const fem_row *row)
+{
+    if (row->normal_mass == 0)
+        return fem_mat_diagonal(0);
+    double stiffness = 1 / fem_max(row->compliance, LEAST_COMPLIANCE / row->normal_mass);
+    fem_vec3 impulse = fem_from_quad(row->impulse);
+    switch (fem_row_grip(row)) {
+    case FEM_STUCK:
+        return fem_mat_diagonal(stiffness);
+    case FEM_SLIDING: /* the whole impulse keeps its direction */
+        return fem_mat_outer(fem_scale(impulse, stiffness / impulse.x), fem_vec(1, 0, 0));
+    default:
+        return fem_mat_diagonal(0);
+    }
+}
+
+static void add_row(double system[][MOST_UNKNOWNS + 1], size_t size, const fem_row *row,
+                    fem_mat3 gain, fem_vec3 residual)
+{
+    for (int side = 0; side < 2; side++)
+        for (size_t i = 0; i < 6 && row->slots[side]; i++) {
+            const fem_lanes *writes = row->writes[side];
+            fem_vec3 weights =
+                fem_mat_apply_transposed(gain, fem_vec(writes[0][i], writes[1][i], writes[2][i]));
+            double *equation = system[6 * (size_t)(row->slots[side] - 1) + i];
+            equation[size] -= fem_dot(weights, residual);
+            for (int other = 0; other < 2; other++)
+                for (size_t j = 0; j < 6 && row->slots[other]; j++)
+                    equation[6 * (size_t)(row->slots[other] - 1) + j] +=
+                        fem_dot(weights, fem_from_quad(row->reads[other][j]));
+        }
+}
+
+/* Gaussian elimination with row exchanges. The answer is left in the last column. */
+static bool eliminate(double system[][MOST_UNKNOWNS + 1], size_t size)
+{
+    for (size_t k = 0; k < size; k++) {
+        size_t best = k;
+        for (size_t i = k; i < size; i++)
+            if (fabs(system[i][k]) > fabs(system[best][k]))
+                best = i;
+        if (!(fabs(system[best][k]) > 1e-9)) /* sliding friction can jam */
+            return false;
+        for (size_t j = k; j <= size; j++) {
+            double kept = system[k][j];
+            system[k][j] = system[best][j];
+            system[best][j] = kept;
+        }
+        for (size_t i = k + 1; i < size; i++) {
+            double factor = system[i][k] / system[k][k];
+            for (size_t j = k + 1; j <= size && factor != 0; j++)
+                system[i][j] -= factor * system[k][j];
+        }
+    }
+    for (size_t k = size; k-- > 0;) {
+        system[k][size] /= system[k][k];
+        for (size_t i = 0; i < k; i++)
+            system[i][size] -= system[i][k] * system[k][size];
+    }
+    return true;
+}
+
+void fem_impulses_leap(fem_row *rows, size_t row_count, fem_response *responses, size_t piece_count)
+{
+    double system[MOST_UNKNOWNS][MOST_UNKNOWNS + 1];
+    size_t size = 6 * piece_count;
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j <= size; j++)
+            system[i][j] = i == j;
+    for (size_t r = 0; r < row_count; r++) {
+        rows[r].change = fem_row_residual(&rows[r], responses); /* the sweeps do not need it now */
+        if (fem_row_grip(&rows[r]) != FEM_APART)
+            add_row(system, size, &rows[r], gain_of(&rows[r]), fem_from_quad(rows[r].change));
+    }
+    if (!eliminate(system, size))
+        return;
+    for (size_t r = 0; r < row_count; r++) {
+        fem_row *row = &rows[r];
+        if (fem_row_grip(row) == FEM_APART)
+            continue;
+        fem_vec3 residual = fem_from_quad(row->change);
+        for (int side = 0; side < 2; side++)
+            for (size_t j = 0; j < 6 && row->slots[side]; j++)
+                residual =
+                    fem_add_scaled(residual, system[6 * (size_t)(row->slots[side] - 1) + j][size],
+                                   fem_from_quad(row->reads[side][j]));
+        fem_quad change = -fem_quad_from(fem_mat_apply(gain_of(row), residual));
+        row->impulse += change;
+        fem_row_push(row, responses, change);
+    }
+}

@@ -1,5 +1,7 @@
 #include "body/matter.h"
 
+#include <string.h>
+
 fem_status fem_material_check(const fem_material *material, fem_error *err)
 {
     /* The outer limits leave single precision room for the products of the force kernel. */
@@ -21,6 +23,12 @@ fem_status fem_material_check(const fem_material *material, fem_error *err)
             return fem_fail(err, FEM_BAD_INPUT, "impossible material: %s is %g, expected %g to %g",
                             ranges[i].name, ranges[i].value, ranges[i].low, ranges[i].high);
     return FEM_OK;
+}
+
+bool fem_matter_is_plain(const fem_matter *matter)
+{
+    return !matter->pressure_cells && strcmp(matter->model, "springs") != 0 &&
+           strcmp(matter->model, "influence") != 0;
 }
 
 double *fem_matter_node_masses(const fem_matter *matter, const fem_mesh *mesh)

@@ -27,12 +27,19 @@ typedef struct {
     double mass_damping;      /* [1/s] */
     double stiffness_damping; /* [s] */
     double frequency;         /* about that of the slowest free vibration [rad/s] */
+
+    /* Or NULL: for each tet, the first of those that share its pressure. */
+    size_t celled_count;
+    uint32_t *pressure_cells;
 } fem_matter;
 
 extern const fem_part fem_matter_part;
 
 /* Fails, naming the value, if no real material could have these numbers. */
 fem_status fem_material_check(const fem_material *material, fem_error *err);
+
+/* Whether all its forces come from the law of each tet alone. */
+bool fem_matter_is_plain(const fem_matter *matter);
 
 /* The Lame parameters [Pa]. */
 static inline double fem_material_mu(const fem_material *material)

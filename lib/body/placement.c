@@ -26,6 +26,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
     for (size_t i = 0; i < place->glue_count; i++)
         if (place->glue_bodies[i][sizeof place->glue_bodies[i] - 1] != '\0')
             return fem_fail(err, FEM_BAD_INPUT, "glue %zu: the body's name has no end", i);
+    if (place->offsets)
+        FEM_TRY(fem_check_count("offsets", place->offset_count, body->node_count, err));
     size_t most_held = FEM_ALL_AXES | (body->kind == FEM_SOLID ? 0 : FEM_HOLDS_ROTATION);
     FEM_TRY(check_pairs("pins", place->pins, place->pin_count, body, most_held + 1, err));
     FEM_TRY(
@@ -43,6 +45,7 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(fem_placement, "friction", friction, FEM_F64),
     FEM_VALUE(fem_placement, "restitution", restitution, FEM_F64),
     FEM_VALUE(fem_placement, "start", start, FEM_F64),
+    FEM_OPTIONAL(fem_placement, "offsets", offsets, FEM_F64, offset_count),
     FEM_ARRAY(fem_placement, "pins", pins, FEM_U32, pin_count),
     FEM_ARRAY(fem_placement, "forces", forces, FEM_F64, force_count),
     FEM_ARRAY(fem_placement, "force_points", force_points, FEM_F64, force_count),

@@ -31,6 +31,10 @@ typedef struct {
     double friction, restitution;
     double start; /* the body is absent until this time [s] */
 
+    /* Or NULL: a solid starts deformed, with this added to each X above [m]. */
+    size_t offset_count;
+    fem_vec3 *offsets;
+
     size_t pin_count;
     uint32_t (*pins)[2]; /* a node and its held axes, each node once; node 0 on a rigid body */
 
@@ -55,5 +59,11 @@ extern const fem_part fem_placement_part;
 
 /* The body's placement, or the default one if it has none. */
 fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem_error *err);
+
+/* Where a node of the unbroken mesh starts, in rest coordinates. */
+static inline fem_vec3 fem_placement_shape(const fem_placement *place, size_t node, fem_vec3 rest)
+{
+    return place->offsets ? fem_add(rest, place->offsets[node]) : rest;
+}
 
 #endif

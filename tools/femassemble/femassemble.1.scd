@@ -29,8 +29,10 @@ change that material, and lower its damping to 0.01.
 	The law that turns strain into stress. All four agree at small strain.
 	*neohookean* (the default) suits any deformation and recovers from being
 	crushed. *corotated* is linear elasticity in each element's own rotating
-	frame. *stvk* (St Venant-Kirchhoff) softens and can collapse under strong
-	compression. *linear* is right only while rotations are small.
+	frame. *stvk* (St Venant-Kirchhoff) is exactly that law until an element is
+	pressed to 0.6 of its length in some direction; from there a restoring stress
+	is added, so it recovers from being crushed or inverted too.
+	*linear* is right only while rotations are small.
 
 *--young* _PASCALS_[@_REGION_]
 	Young's modulus, from 1e-3 to 1e15.

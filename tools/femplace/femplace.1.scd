@@ -26,6 +26,19 @@ are in the body's own rest coordinates, so they do not change with its placement
 	Turns it, right-handed, about the origin and before the shift, whatever the
 	order of the options. Several turns apply in the order given.
 
+*--stretch* _sx_,_sy_,_sz_
+	Starts a solid deformed: scaled by these factors along its own axes, about its
+	origin, before any turn or shift. Its rest shape is unchanged, so it springs
+	back. A factor is from -100 to 100; 0 flattens and a negative one mirrors. Only
+	the smallest may be below 0.01 in size, and the others are raised to that.
+
+*--scramble*
+	Starts each node of a solid at a random place in the box round its rest shape,
+	before any stretch.
+
+*--seed* _N_
+	Chooses those places. The default is 1.
+
 *--velocity* _x_,_y_,_z_
 	The starting velocity of its centre of mass.
 
@@ -97,6 +110,17 @@ The border belongs to a region, to within a millionth of the body's size. A regi
 that holds nothing is an error, which prints the body's bounds. The nodes of a voxel
 body lie up to a cell outside its visible surface.
 
+# STARTING DEFORMED
+
+Pins and grips hold their nodes where they start, so a body that is stretched
+between two pins stays taut. Glue joins the rest shapes. A material that yields
+keeps some of the deformation.
+
+A body that starts with a tetrahedron flat or inside out first untangles, until it
+has had none for half of its slowest vibration. So long it does not collide with
+itself, and the *neohookean* and *corotated* models, which would keep knots, follow
+*stvk* instead; see *femassemble*(1).
+
 # RIGID BODIES
 
 A rigid body has no nodes, so a region stands for one point: its centre, with a box
@@ -111,7 +135,7 @@ its rotation.
 
 A second *femplace* acts on the placed body. It turns it about the world's origin
 and then shifts it, so a whole scene can be moved as one. Velocities and spins add;
-pins, forces, moves and glue join the earlier ones; friction, restitution and start
+stretches multiply; pins, forces, moves and glue join the earlier ones; friction, restitution and start
 are replaced if given. Earlier vectors keep their direction in the world.
 
 # EXAMPLES

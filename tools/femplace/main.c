@@ -18,11 +18,16 @@ static fem_status place_bodies(fem_scene *scene, const request *asked, fem_error
 
 int main(int argc, char **argv)
 {
-    request asked = {.rotation = fem_mat_identity()};
+    request asked = {.rotation = fem_mat_identity(), .stretch = fem_vec(1, 1, 1), .seed = 1};
     const fem_option options[] = {
         {"translate", "x,y,z", "shift it [m]", option_sum, .target = &asked.translation},
         {"rotate", "ax,ay,az,DEG", "turn it about its origin, before the shift", option_rotate,
          .target = &asked.rotation},
+        {"stretch", "sx,sy,sz", "start it deformed; 0 flattens, -1 mirrors", option_stretch,
+         .target = &asked.stretch, .high = 100, .given = &asked.has_stretch},
+        {"scramble", NULL, "start its nodes at random places", fem_option_flag,
+         .target = &asked.scramble},
+        {"seed", "N", "of those places [1]", fem_option_count, .target = &asked.seed},
         {"velocity", "x,y,z", "at the start [m/s]", option_sum, .target = &asked.velocity},
         {"spin", "x,y,z", "about its centre of mass [rad/s]", option_sum, .target = &asked.spin},
         {"pin", "[AXES@]REGION", "hold the region, or only some of its xyz", option_pin,

@@ -1,6 +1,7 @@
 #include "place.h"
 
 #include "body/rigid.h"
+#include "deform.h"
 
 #include <string.h>
 
@@ -155,6 +156,8 @@ fem_status place_body(fem_body *body, const request *asked, fem_error *err)
     FEM_TRY(fem_placement_get(body, &work.place, err));
     compose(&work.place, asked);
     fem_status status = asked->actions.count ? add_actions(&work, &asked->actions, err) : FEM_OK;
+    if (status == FEM_OK && (asked->has_stretch || asked->scramble))
+        status = deform_body(&work.place, body, asked, &work.pool, err);
     if (status == FEM_OK) {
         fem_body_put(body, &fem_placement_part, &work.place);
         if (asked->name)

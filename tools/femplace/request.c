@@ -31,6 +31,19 @@ fem_status option_sum(const fem_option *option, const char *text, fem_error *err
     return FEM_OK;
 }
 
+fem_status option_stretch(const fem_option *option, const char *text, fem_error *err)
+{
+    fem_vec3 factors, *product = option->target;
+    bool valid = parse_numbers(factors.at, 3, text, strlen(text));
+    for (int i = 0; i < 3 && valid; i++) {
+        product->at[i] *= factors.at[i];
+        valid = fabs(product->at[i]) <= option->high;
+    }
+    return valid ? FEM_OK
+                 : fem_fail(err, FEM_USAGE, "expected three factors from -%g to %g, as in 1,0.5,1",
+                            option->high, option->high);
+}
+
 /* From ax, ay, az, degrees to the axis times the angle [rad]. */
 static fem_status read_turn(fem_vec3 *turn, const double numbers[4], fem_error *err)
 {

@@ -28,15 +28,19 @@ typedef FEM_LIST(action) actions;
 typedef struct {
     fem_mat3 rotation;
     fem_vec3 translation, velocity, spin;
+    fem_vec3 stretch;
+    bool has_stretch, scramble;
+    size_t seed;
     double friction, restitution, start;
     bool has_friction, has_restitution, has_start;
     actions actions;
     const char *name, *only; /* the new name, and the name of the bodies to change; or NULL */
 } request;
 
-fem_option_parser option_sum;    /* adds to a fem_vec3 */
-fem_option_parser option_rotate; /* composes with a fem_mat3 */
-fem_option_parser option_name;   /* const char * */
+fem_option_parser option_sum;     /* adds to a fem_vec3 */
+fem_option_parser option_rotate;  /* composes with a fem_mat3 */
+fem_option_parser option_stretch; /* multiplies a fem_vec3 */
+fem_option_parser option_name;    /* const char * */
 
 /* These add to an `actions`. */
 fem_option_parser option_pin, option_force, option_move, option_turn, option_glue;

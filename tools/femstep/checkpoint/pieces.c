@@ -42,6 +42,7 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(saved, "iterations", motion.tallies.iterations, FEM_F64),
     FEM_VALUE(saved, "residual", motion.tallies.residual, FEM_F64),
     FEM_VALUE(saved, "still_time", motion.still_time, FEM_F64),
+    FEM_VALUE(saved, "untangling", motion.untangling, FEM_F64),
     FEM_VALUE(saved, "sleep_group", motion.sleep_group, FEM_U64),
     FEM_ARRAY(saved, "memory_keys", memory_keys, FEM_U64, memory_count),
     FEM_ARRAY(saved, "memories", memories, FEM_F64, memory_count),
@@ -61,7 +62,7 @@ static const fem_field FIELDS[] = {
 };
 static const fem_layout LAYOUT = FEM_LAYOUT(FEM_PIECE_TAG, 1, saved, FIELDS);
 
-_Static_assert(sizeof(fem_motion) == 41 * sizeof(double) && FEM_STATE_VECTORS == 4 &&
+_Static_assert(sizeof(fem_motion) == 42 * sizeof(double) && FEM_STATE_VECTORS == 4 &&
                    sizeof(fem_memory) == 11 * sizeof(double),
                "new state needs a row in FIELDS and in formats/checkpoint.md");
 

@@ -68,7 +68,7 @@ static fem_shape shape_of(fem_survey *survey, const fem_piece *piece)
     if (piece->solid) {
         shape.vertices = FEM_TAKE(&survey->pool, fem_vec3, piece->binding_count);
         shape.vertex_velocities = FEM_TAKE(&survey->pool, fem_vec3, piece->binding_count);
-        shape.self_collide = true;
+        shape.self_collide = motion->untangling == 0;
     }
     return shape;
 }

@@ -122,7 +122,8 @@ fem_vec3 fem_pin_target(const fem_piece *piece, const fem_pin *pin, fem_moment m
     const fem_actor *actor = piece->member->actor;
     uint32_t origin = actor->node_origins[piece->solid->nodes[pin->node]];
     fem_pose pose = carried_pose(piece->member, origin, moment);
-    return carried_point(piece->member, origin, &pose, actor->mesh.nodes[origin]);
+    return carried_point(piece->member, origin, &pose,
+                         fem_placement_shape(&actor->placement, origin, actor->mesh.nodes[origin]));
 }
 
 void fem_pins_orient(fem_piece *piece)

@@ -54,6 +54,7 @@ typedef struct {
     fem_mat3 moment;   /* of inertia about the centre, in the piece's axes [kg m^2] */
     fem_tallies tallies;
     double still_time;    /* how long it has been at rest [s] */
+    double untangling;    /* how much longer, at least: see world/tangle.h [s] */
     uint64_t sleep_group; /* 0 when awake; pieces that fell asleep together wake together */
 } fem_motion;
 

@@ -2,6 +2,7 @@
 #include "fracture/fracture.h"
 #include "world/holds.h"
 #include "world/islands.h"
+#include "world/tangle.h"
 
 /* An island whose every point has been slower than this [m/s] for this long [s], while something
  * holds it up, falls asleep. A piece under 10 cm must be slower in proportion. */
@@ -203,6 +204,8 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
     for (size_t p = 0; p < state->all.count; p++)
         if (state->all.items[p]->freedom == FEM_DRIVEN)
             FEM_PUSH(state->around.driven, state->all.items[p]);
+    for (size_t p = 0; p < state->all.count; p++)
+        fem_tangle_watch(state->all.items[p], state->step);
     drive(state, world->time);
     FEM_TRY(look_ahead(state, clock, err));
 

@@ -3,6 +3,7 @@
 #include "fracture/fabric.h"
 #include "fracture/fracture.h"
 #include "world/holds.h"
+#include "world/tangle.h"
 
 /* Times closer than this share of a frame are the same: they come from decimal text. */
 static const double SAME_TIME = 1e-6;
@@ -31,6 +32,7 @@ static void place_piece(fem_piece *piece, fem_vec3 body_centre)
         fem_add(place->translation, fem_mat_apply(place->rotation, piece->rest_centre));
     motion->velocity = fem_add(place->velocity, fem_cross(place->spin, arm));
     motion->spin = place->spin;
+    fem_tangle_start(piece);
     fem_holds_attach(piece, piece->member->grip_time);
     for (size_t p = 0; piece->solid && p < piece->solid->pin_count; p++) {
         const fem_pin *pin = &piece->solid->pins[p];
@@ -79,6 +81,7 @@ static void build_member(void *context, size_t index)
             member->radius = piece->radius;
         }
     }
+    origin = fem_add(origin, fem_tangle_shift(actor));
     for (size_t p = 0; p < member->pieces.count; p++)
         place_piece(member->pieces.items[p], fem_add_scaled(origin, mass > 0 ? 1 / mass : 0, sum));
 }

@@ -1,0 +1,45 @@
+#include "deform.h"
+
+#include "base/random.h"
+
+/* A line or a point has no moment of inertia, so only the smallest factor may be below this. */
+static const double THINNEST = 0.01;
+
+static fem_vec3 keep_an_area(fem_vec3 factors)
+{
+    int flattest = 0;
+    for (int i = 1; i < 3; i++)
+        if (fabs(factors.at[i]) < fabs(factors.at[flattest]))
+            flattest = i;
+    for (int i = 0; i < 3; i++)
+        if (i != flattest && fabs(factors.at[i]) < THINNEST)
+            factors.at[i] = factors.at[i] < 0 ? -THINNEST : THINNEST;
+    return factors;
+}
+
+fem_status deform_body(fem_placement *place, const fem_body *body, const request *asked,
+                       fem_pool *pool, fem_error *err)
+{
+    if (body->kind != FEM_SOLID)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "body '%s' cannot deform: make it with mesh2tet, or choose another with "
+                        "--body",
+                        body->name);
+    fem_mesh mesh;
+    FEM_TRY(fem_body_get(body, &fem_mesh_part, &mesh, err));
+    fem_box box = fem_box_of(mesh.nodes, mesh.node_count);
+    fem_vec3 factors = keep_an_area(asked->stretch);
+    fem_vec3 *offsets = FEM_TAKE(pool, fem_vec3, mesh.node_count);
+    fem_random random = {asked->seed};
+    for (size_t n = 0; n < mesh.node_count; n++) {
+        fem_vec3 start = fem_placement_shape(place, n, mesh.nodes[n]);
+        for (int i = 0; i < 3; i++) {
+            if (asked->scramble)
+                start.at[i] = fem_random_between(&random, box.low.at[i], box.high.at[i]);
+            offsets[n].at[i] = factors.at[i] * start.at[i] - mesh.nodes[n].at[i];
+        }
+    }
+    place->offsets = offsets;
+    place->offset_count = mesh.node_count;
+    return FEM_OK;
+}

@@ -2,7 +2,7 @@
 #   make demo          installs missing packages, builds, and stretches a bunny (or MODEL=FILE)
 #   make test          installs missing packages, builds, and runs the tests (or TESTS='FILE...')
 #   make lint          format, static analysis, warnings, shell scripts and man pages
-#   make bench         times the benchmark scenes
+#   make bench         times the benchmark scenes (or SCENES='NAME...')
 #   make test-interop  checks exports in other software
 #   make install, uninstall (PREFIX, DESTDIR), dist, deb, clean
 #
@@ -125,7 +125,8 @@ test:
 	@$(WITH_PROGRAMS) tests/run -j $(JOBS) $(TESTS)
 
 bench: programs
-	@$(WITH_PROGRAMS) tests/bench/run
+	@$(SETUP) --check bench
+	@$(WITH_PROGRAMS) tests/bench/run $(SCENES)
 
 test-interop: programs
 	@$(WITH_PROGRAMS) tests/interop/run

@@ -21,6 +21,13 @@ typedef struct {
     uint32_t piece_count, node_count, plastic_count;
 } fem_tally;
 
+/* What a body's nodes have beside their displacement, in the frame of their piece. */
+typedef enum {
+    FEM_EXTRA_NONE = 0,
+    FEM_EXTRA_TURNS = 1, /* their rotation from rest, as axis times angle [rad] */
+    FEM_EXTRA_INNER = 2, /* the displacement of their copy on the inner wall [m] */
+} fem_extra;
+
 /* What the solver found for one body, over the time since the last frame. */
 typedef struct {
     fem_vec3 contact_force; /* mean force on the body from all that touches it [N] */
@@ -52,6 +59,10 @@ typedef struct {
     float (*displacements)[3]; /* u [m] */
     float (*velocities)[3];    /* d [m/s] */
 
+    uint32_t *extra_kinds; /* of each body, or NULL if none has extras */
+    size_t extra_count;    /* the nodes of the bodies that have */
+    float (*extras)[3], (*extra_rates)[3];
+
     size_t plastic_count; /* only tets that have yielded */
     uint32_t *plastic_tets;
     fem_plastic *plastics;
@@ -70,7 +81,7 @@ typedef struct {
     uint32_t *parents; /* each new node, numbered after the last, is a copy of this one */
 
     size_t rewired_count;
-    uint32_t (*rewired)[2]; /* 4 * tet + corner, and the node that is now there */
+    uint32_t (*rewired)[2]; /* 4 * element + corner, and the node that is now there */
 
     size_t opened_count;
     uint32_t *opened; /* marked faces that have opened */

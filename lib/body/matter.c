@@ -1,5 +1,7 @@
 #include "body/matter.h"
 
+#include "body/shell.h"
+
 #include <string.h>
 
 fem_status fem_material_check(const fem_material *material, fem_error *err)
@@ -39,6 +41,11 @@ double *fem_matter_node_masses(const fem_matter *matter, const fem_mesh *mesh)
                       fem_tet_volume(mesh->nodes, mesh->tets[t]);
         for (int corner = 0; corner < 4; corner++)
             masses[mesh->tets[t][corner]] += mass * fem_mesh_mass_share(mesh, t, corner);
+    }
+    for (size_t f = 0; f < mesh->face_count; f++) {
+        double mass = fem_matter_of(matter, f)->density * fem_face_volume(mesh, f);
+        for (int corner = 0, size = fem_face_size(mesh->faces[f]); corner < size; corner++)
+            masses[mesh->faces[f][corner]] += mass / size;
     }
     return masses;
 }

@@ -1,6 +1,7 @@
 #include "body/mesh.h"
 
 #include "base/sets.h"
+#include "body/shell.h"
 
 const uint8_t FEM_TET_FACES[4][3] = {{1, 2, 3}, {0, 3, 2}, {0, 1, 3}, {0, 2, 1}};
 
@@ -75,9 +76,11 @@ uint32_t *fem_mesh_neighbours(const fem_mesh *mesh)
 uint32_t *fem_mesh_pieces(const fem_mesh *mesh, size_t *piece_count)
 {
     uint32_t *pieces = fem_sets_new(mesh->node_count);
-    for (size_t t = 0; t < mesh->tet_count; t++)
-        for (int corner = 1; corner < 4; corner++)
-            fem_sets_join(pieces, mesh->tets[t][0], mesh->tets[t][corner]);
+    for (size_t e = 0; e < fem_mesh_element_count(mesh); e++) {
+        const uint32_t *nodes = fem_mesh_element(mesh, e);
+        for (int corner = 1; corner < fem_face_size(nodes); corner++)
+            fem_sets_join(pieces, nodes[0], nodes[corner]);
+    }
     *piece_count = fem_sets_number(pieces, mesh->node_count);
     return pieces;
 }
@@ -99,14 +102,17 @@ static fem_status check_tet(const fem_mesh *mesh, size_t t, fem_error *err)
 static fem_status check_nodes_used(const fem_mesh *mesh, fem_error *err)
 {
     bool *used = FEM_NEW(bool, mesh->node_count);
-    for (size_t i = 0; i < 4 * mesh->tet_count; i++)
-        used[mesh->tets[i / 4][i % 4]] = true;
+    for (size_t e = 0; e < fem_mesh_element_count(mesh); e++) {
+        const uint32_t *nodes = fem_mesh_element(mesh, e);
+        for (int corner = 0; corner < fem_face_size(nodes); corner++)
+            used[nodes[corner]] = true;
+    }
     size_t node = 0;
     while (node < mesh->node_count && used[node])
         node++;
     free(used);
     if (node < mesh->node_count)
-        return fem_fail(err, FEM_BAD_INPUT, "node %zu belongs to no tet", node);
+        return fem_fail(err, FEM_BAD_INPUT, "node %zu belongs to no element", node);
     return FEM_OK;
 }
 
@@ -114,7 +120,13 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
 {
     const fem_mesh *mesh = view;
     FEM_TRY(fem_check_count("nodes", mesh->node_count, body->node_count, err));
+    if (body->kind == FEM_SHELL) {
+        FEM_TRY(fem_check_count("faces", mesh->face_count, body->element_count, err));
+        FEM_TRY(fem_shell_check(mesh, err));
+        return check_nodes_used(mesh, err);
+    }
     FEM_TRY(fem_check_count("tets", mesh->tet_count, body->element_count, err));
+    FEM_TRY(fem_check_count("faces of a solid", mesh->face_count, 0, err));
     if (mesh->tet_count == 0 || mesh->cell_size < 0 ||
         (mesh->cell_size > 0 && mesh->tet_count % 5 != 0))
         return fem_fail(err, FEM_BAD_INPUT, "a mesh cannot have %zu tets in cells of %g m",
@@ -133,6 +145,9 @@ static const fem_field FIELDS[] = {
     FEM_OPTIONAL(fem_mesh, "mass_shares", mass_shares, FEM_F32, tet_count),
     FEM_VALUE(fem_mesh, "cell_size", cell_size, FEM_F64),
     FEM_VALUE(fem_mesh, "grid_origin", grid_origin, FEM_F64),
+    FEM_ARRAY(fem_mesh, "faces", faces, FEM_U32, face_count),
+    FEM_OPTIONAL(fem_mesh, "thickness", thickness, FEM_F64, node_count),
+    FEM_OPTIONAL(fem_mesh, "inner", inner, FEM_F64, node_count),
 };
 
 const fem_part fem_mesh_part = {

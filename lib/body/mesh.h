@@ -1,4 +1,4 @@
-/* The nodes and tetrahedra of a solid: the MESH part. */
+/* The nodes and elements of a body: the MESH part. A solid has tets, and a shell has faces. */
 #ifndef FEM_BODY_MESH_H
 #define FEM_BODY_MESH_H
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     size_t node_count;
-    fem_vec3 *nodes; /* rest positions [m]; each is a corner of some tet */
+    fem_vec3 *nodes; /* rest positions [m]; each is a corner of some element */
 
     size_t tet_count;
     uint32_t (*tets)[4]; /* of positive volume */
@@ -20,9 +20,26 @@ typedef struct {
      * grid_origin + cell_size * (three whole numbers). Separate parts may overlap in a cube. */
     double cell_size;
     fem_vec3 grid_origin;
+
+    /* Of a shell; see body/shell.h. */
+    size_t face_count;
+    uint32_t (*faces)[4]; /* convex; the last corner of a triangle is FEM_NONE */
+    double *thickness;    /* at each node, above 0 [m] */
+    fem_vec3 *inner;      /* or NULL: each node's copy on the inner wall of a thick shell [m] */
 } fem_mesh;
 
 extern const fem_part fem_mesh_part;
+
+/* The tets or the faces, whichever it has. Corner i of element e is numbered 4 * e + i. */
+static inline size_t fem_mesh_element_count(const fem_mesh *mesh)
+{
+    return mesh->tet_count + mesh->face_count;
+}
+
+static inline uint32_t *fem_mesh_element(const fem_mesh *mesh, size_t element)
+{
+    return mesh->face_count ? mesh->faces[element] : mesh->tets[element];
+}
 
 /* The corners of the face opposite each corner, counter-clockwise from outside. A face of the mesh
  * is numbered 4 * tet + opposite corner. */

@@ -1,6 +1,7 @@
 #include "body/playback.h"
 
 #include "base/sets.h"
+#include "body/shell.h"
 
 #include <string.h>
 
@@ -13,8 +14,13 @@ static void pose_nodes(fem_actor *actor)
     }
 }
 
-static void weigh_nodes(fem_actor *actor)
+/* Renews what is derived from the connectivity. */
+static void follow_mesh(fem_actor *actor)
 {
+    if (actor->mesh.face_count > 0) {
+        fem_shell_hull_free(&actor->hull);
+        actor->hull = fem_shell_hull(&actor->mesh);
+    }
     free(actor->node_masses);
     actor->node_masses =
         actor->matter.materials ? fem_matter_node_masses(&actor->matter, &actor->mesh) : NULL;
@@ -23,8 +29,6 @@ static void weigh_nodes(fem_actor *actor)
 static fem_status load_parts(fem_actor *actor, fem_mesh *mesh, fem_error *err)
 {
     const fem_body *body = actor->body;
-    if (body->kind == FEM_SHELL)
-        return fem_fail(err, FEM_BAD_INPUT, "body '%s' is a shell: upgrade fempipe", body->name);
     FEM_TRY(fem_placement_get(body, &actor->placement, err));
     if (body->kind == FEM_SURFACE)
         return FEM_OK;
@@ -35,6 +39,8 @@ static fem_status load_parts(fem_actor *actor, fem_mesh *mesh, fem_error *err)
     FEM_TRY(fem_body_get(body, &fem_mesh_part, mesh, err));
     if (fem_body_has(body, &fem_matter_part))
         FEM_TRY(fem_body_get(body, &fem_matter_part, &actor->matter, err));
+    if (body->kind == FEM_SHELL)
+        return FEM_OK;
     if (!fem_body_has(body, &fem_cracks_part))
         return fem_body_get(body, &fem_hull_part, &actor->hull, err);
     FEM_TRY(fem_body_get(body, &fem_cracks_part, &actor->cracks, err));
@@ -49,12 +55,17 @@ static fem_status start_actor(fem_actor *actor, fem_error *err)
     actor->mesh = mesh;
     actor->mesh.nodes = fem_copy(mesh.nodes, mesh.node_count, sizeof *mesh.nodes);
     actor->mesh.tets = fem_copy(mesh.tets, mesh.tet_count, sizeof *mesh.tets);
+    actor->mesh.faces = fem_copy(mesh.faces, mesh.face_count, sizeof *mesh.faces);
+    actor->mesh.thickness =
+        mesh.thickness ? fem_copy(mesh.thickness, mesh.node_count, sizeof *mesh.thickness) : NULL;
+    actor->mesh.inner =
+        mesh.inner ? fem_copy(mesh.inner, mesh.node_count, sizeof *mesh.inner) : NULL;
     actor->node_origins = fem_sets_new(mesh.node_count);
     actor->node_pieces = fem_mesh_pieces(&mesh, &actor->piece_count);
     actor->piece_count = FEM_MAX(actor->piece_count, 1);
     actor->positions = FEM_NEW(fem_vec3, mesh.node_count);
     actor->faces_open = FEM_TAKE(&actor->pool, uint8_t, actor->cracks.face_count);
-    weigh_nodes(actor);
+    follow_mesh(actor);
 
     fem_pose *poses = FEM_TAKE(&actor->pool, fem_pose, actor->piece_count);
     for (size_t p = 0; p < actor->piece_count; p++)
@@ -101,9 +112,10 @@ static fem_status check_split(const fem_split *split, const fem_actor *actor, fe
                                   mesh->node_count + i, false, err));
     for (size_t i = 0; i < split->rewired_count; i++) {
         uint32_t corner = split->rewired[i][0], node = split->rewired[i][1];
-        if (corner >= 4 * mesh->tet_count || node >= total)
+        if (corner >= 4 * fem_mesh_element_count(mesh) || node >= total ||
+            fem_mesh_element(mesh, corner / 4)[corner % 4] == FEM_NONE)
             return fem_fail(err, FEM_BAD_INPUT, "a split rewires a corner that does not exist");
-        if (actor->node_origins[mesh->tets[corner / 4][corner % 4]] !=
+        if (actor->node_origins[fem_mesh_element(mesh, corner / 4)[corner % 4]] !=
             origin_of(actor, split, node))
             return fem_fail(err, FEM_BAD_INPUT, "a split moves a corner to an unrelated node");
     }
@@ -118,7 +130,15 @@ static void add_nodes(fem_actor *actor, const fem_split *split)
     mesh->nodes = fem_resize(mesh->nodes, total, sizeof *mesh->nodes);
     actor->positions = fem_resize(actor->positions, total, sizeof *actor->positions);
     actor->node_origins = fem_resize(actor->node_origins, total, sizeof *actor->node_origins);
+    if (mesh->thickness)
+        mesh->thickness = fem_resize(mesh->thickness, total, sizeof *mesh->thickness);
+    if (mesh->inner)
+        mesh->inner = fem_resize(mesh->inner, total, sizeof *mesh->inner);
     for (size_t i = 0; i < split->added_count; i++, mesh->node_count++) {
+        if (mesh->thickness)
+            mesh->thickness[mesh->node_count] = mesh->thickness[split->parents[i]];
+        if (mesh->inner)
+            mesh->inner[mesh->node_count] = mesh->inner[split->parents[i]];
         mesh->nodes[mesh->node_count] = mesh->nodes[split->parents[i]];
         actor->positions[mesh->node_count] = actor->positions[split->parents[i]];
         actor->node_origins[mesh->node_count] = actor->node_origins[split->parents[i]];
@@ -136,7 +156,8 @@ static fem_status apply_split(fem_playback *playback, const fem_chunk *chunk, fe
     FEM_TRY(check_split(&split, actor, err));
     add_nodes(actor, &split);
     for (size_t i = 0; i < split.rewired_count; i++)
-        actor->mesh.tets[split.rewired[i][0] / 4][split.rewired[i][0] % 4] = split.rewired[i][1];
+        fem_mesh_element(&actor->mesh, split.rewired[i][0] / 4)[split.rewired[i][0] % 4] =
+            split.rewired[i][1];
     for (size_t i = 0; i < split.opened_count; i++)
         actor->faces_open[split.opened[i]] = 1;
     free(actor->node_pieces);
@@ -145,13 +166,13 @@ static fem_status apply_split(fem_playback *playback, const fem_chunk *chunk, fe
     for (size_t n = 0; n < split.node_count; n++)
         actor->piece_count = FEM_MAX(actor->piece_count, (size_t)split.node_pieces[n] + 1);
     actor->split_count++;
-    weigh_nodes(actor);
+    follow_mesh(actor);
     return FEM_OK;
 }
 
 static fem_status check_frame(const fem_playback *playback, const fem_frame *frame, fem_error *err)
 {
-    size_t pieces = 0, nodes = 0, plastics = 0;
+    size_t pieces = 0, nodes = 0, plastics = 0, extras = 0;
     FEM_TRY(fem_check_count("bodies", frame->body_count, playback->actor_count, err));
     for (size_t b = 0; b < frame->body_count; b++) {
         const fem_actor *actor = &playback->actors[b];
@@ -162,11 +183,17 @@ static fem_status check_frame(const fem_playback *playback, const fem_frame *fra
             return fem_fail(err, FEM_BAD_INPUT, "the yielded tets are fewer than their tally");
         if (tally->plastic_count > 0)
             FEM_TRY(fem_check_indices("yielded tets", frame->plastic_tets + plastics,
-                                      tally->plastic_count, actor->mesh.tet_count, false, err));
+                                      tally->plastic_count, fem_mesh_element_count(&actor->mesh),
+                                      false, err));
+        uint32_t extra = frame->extra_kinds ? frame->extra_kinds[b] : FEM_EXTRA_NONE;
+        if (extra > (actor->mesh.inner ? FEM_EXTRA_INNER : FEM_EXTRA_TURNS))
+            return fem_fail(err, FEM_BAD_INPUT, "a body cannot have extras of kind %u", extra);
+        extras += extra ? tally->node_count : 0;
         pieces += tally->piece_count;
         nodes += tally->node_count;
         plastics += tally->plastic_count;
     }
+    FEM_TRY(fem_check_count("extras", frame->extra_count, extras, err));
     FEM_TRY(fem_check_count("poses", frame->piece_count, pieces, err));
     return fem_check_count("nodes", frame->node_count, nodes, err);
 }
@@ -179,7 +206,7 @@ static fem_status apply_frame(fem_playback *playback, fem_chunk *chunk, fem_erro
     if (status != FEM_OK)
         return fem_fail_within(err, status, "the frame at %g s does not fit its scene", frame.time);
 
-    size_t pieces = 0, nodes = 0, plastics = 0;
+    size_t pieces = 0, nodes = 0, plastics = 0, extras = 0;
     for (size_t b = 0; b < frame.body_count; b++) {
         fem_actor *actor = &playback->actors[b];
         const fem_tally *tally = &frame.tallies[b];
@@ -188,6 +215,11 @@ static fem_status apply_frame(fem_playback *playback, fem_chunk *chunk, fem_erro
         actor->poses = frame.poses + pieces;
         actor->displacements = tally->node_count ? frame.displacements + nodes : NULL;
         actor->velocities = tally->node_count ? frame.velocities + nodes : NULL;
+        actor->extra_kind = frame.extra_kinds && tally->node_count ? (fem_extra)frame.extra_kinds[b]
+                                                                   : FEM_EXTRA_NONE;
+        actor->extras = actor->extra_kind ? frame.extras + extras : NULL;
+        actor->extra_rates = actor->extra_kind ? frame.extra_rates + extras : NULL;
+        extras += actor->extra_kind ? tally->node_count : 0;
         actor->plastic_count = tally->plastic_count;
         actor->plastic_tets = tally->plastic_count ? frame.plastic_tets + plastics : NULL;
         actor->plastics = tally->plastic_count ? frame.plastics + plastics : NULL;
@@ -232,6 +264,11 @@ void fem_playback_free(fem_playback *playback)
 {
     for (size_t b = 0; b < playback->actor_count; b++) {
         fem_actor *actor = &playback->actors[b];
+        if (actor->mesh.face_count > 0)
+            fem_shell_hull_free(&actor->hull);
+        free(actor->mesh.faces);
+        free(actor->mesh.thickness);
+        free(actor->mesh.inner);
         free(actor->mesh.nodes);
         free(actor->mesh.tets);
         free(actor->node_origins);
@@ -254,15 +291,16 @@ fem_vec3 fem_actor_node_velocity(const fem_actor *actor, size_t node)
                    fem_mat_apply(pose->rotation, fem_from_floats(actor->velocities[node])));
 }
 
-fem_vec3 fem_actor_point(const fem_actor *actor, uint32_t tet, fem_vec3 rest)
+fem_vec3 fem_actor_point(const fem_actor *actor, uint32_t element, fem_vec3 rest)
 {
-    if (actor->mesh.tet_count == 0)
+    if (actor->mesh.node_count == 0)
         return fem_add(actor->poses->translation, fem_mat_apply(actor->poses->rotation, rest));
-    const uint32_t *nodes = actor->mesh.tets[tet];
+    const uint32_t *nodes = fem_mesh_element(&actor->mesh, element);
     double weights[4];
-    fem_tet_coordinates(weights, actor->mesh.nodes, nodes, rest);
+    (actor->mesh.face_count ? fem_face_coordinates
+                            : fem_tet_coordinates)(weights, actor->mesh.nodes, nodes, rest);
     fem_vec3 origin = actor->positions[nodes[0]], point = origin;
-    for (int i = 1; i < 4; i++)
+    for (int i = 1; i < fem_face_size(nodes); i++)
         point = fem_add_scaled(point, weights[i], fem_sub(actor->positions[nodes[i]], origin));
     return point;
 }

@@ -17,7 +17,7 @@ typedef struct {
     fem_matter matter;
     fem_rigid rigid;
     fem_cracks cracks;
-    fem_hull hull; /* the cut one, if there are cracks */
+    fem_hull hull; /* the cut one, if there are cracks; of a shell, its faces as they are now */
 
     /* Changed by splits. */
     fem_mesh mesh;          /* the current connectivity, with a rest position for every node */
@@ -33,6 +33,8 @@ typedef struct {
     const fem_pose *poses;
     float (*displacements)[3];
     float (*velocities)[3];
+    fem_extra extra_kind;
+    float (*extras)[3], (*extra_rates)[3]; /* by node, or NULL */
     size_t plastic_count;
     const uint32_t *plastic_tets;
     const fem_plastic *plastics;
@@ -69,8 +71,8 @@ void fem_playback_free(fem_playback *playback);
 
 fem_vec3 fem_actor_node_velocity(const fem_actor *actor, size_t node);
 
-/* Where the point with rest position `rest` is now, if it follows `tet` (ignored when the body has
- * no tets). */
-fem_vec3 fem_actor_point(const fem_actor *actor, uint32_t tet, fem_vec3 rest);
+/* Where the point with rest position `rest` is now, if it follows `element` (ignored when the body
+ * has none). On a shell it is taken to lie on that face. */
+fem_vec3 fem_actor_point(const fem_actor *actor, uint32_t element, fem_vec3 rest);
 
 #endif

@@ -213,10 +213,25 @@ fem_triangles fem_triangles_extract(const fem_triangles *view)
     return fem_builder_mesh(&out);
 }
 
-fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes)
+fem_triangles fem_patches_weld(const fem_triangles *model)
 {
     double size = fem_length(fem_box_size(fem_box_of(model->positions, model->vertex_count)));
-    fem_triangles mesh = fem_triangles_weld(model, WELD * size);
+    return fem_triangles_weld(model, WELD * size);
+}
+
+void fem_patches_align(fem_triangles *mesh, fem_text *notes)
+{
+    bool *doubled = FEM_NEW(bool, mesh->triangle_count);
+    drop_repeats(mesh, doubled, notes);
+    free(doubled);
+    uint32_t *rings = fem_triangles_edge_rings(mesh);
+    orient(mesh, rings, notes);
+    free(rings);
+}
+
+fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes)
+{
+    fem_triangles mesh = fem_patches_weld(model);
     bool *doubled = FEM_NEW(bool, mesh.triangle_count);
     drop_repeats(&mesh, doubled, notes);
     drop_inner_walls(&mesh, doubled);

@@ -17,6 +17,11 @@ typedef struct {
 fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes);
 void fem_patches_free(fem_patches *patches);
 
+/* Two parts of that, for a surface that need enclose nothing. The first keeps the triangles'
+ * numbers; the second drops repeats and winds the rest alike, and keeps their order. */
+fem_triangles fem_patches_weld(const fem_triangles *model);
+void fem_patches_align(fem_triangles *mesh, fem_text *notes);
+
 /* A view of one patch. */
 static inline fem_triangles fem_patch(const fem_patches *patches, size_t patch)
 {

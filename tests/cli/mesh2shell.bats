@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+load common
+
+@test "the example in the man page runs" {
+    examples mesh2shell
+}
+
+@test "quads stay whole unless they are concave or twisted, and refining shares nodes" {
+    [ "$(meshgen sheet --res 4 | mesh2shell | info nodes)" = 25 ]
+    [ "$(meshgen box --quads | mesh2shell --refine 2 | info nodes)" = 98 ]
+    [ "$(meshgen box --quads | mesh2shell --refine 2 --triangles | info nodes)" = 98 ]
+    quad() {
+        printf 'v 0 0 0\nv 1 0 0\nv %s\nv 0 0 1\nf 1 2 3 4\n' "$1" | mesh2shell --refine 1 | feminfo --check
+    }
+    quad '1 0 1'
+    quad '0.3 0 0.3'
+    quad '1 1 1'
+}
+
+@test "repeated, flipped and flat faces are mended with a note" {
+    { box_obj 0 0 0 1 1 1 | sed 's/f 1 3 4 2/f 2 4 3 1/' && printf 'v 0.5 0 0\nf 5 6 8 7\nf 1 9 2\n'; } >box.obj
+    [ "$(mesh2shell box.obj 2>notes | info hull_triangles)" = 12 ]
+    grep -q "dropped 2 repeated" notes
+    grep -q "turned 2 flipped" notes
+}
+
+@test "a thickness or a size that cannot be is refused" {
+    meshgen sheet >sheet.obj
+    refuses 2 "--thickness" mesh2shell --thickness 0 sheet.obj
+    refuses 1 "in metres" mesh2shell --thickness 2 sheet.obj
+    refuses 1 "at most" mesh2shell --refine 10 sheet.obj
+}

@@ -1,0 +1,90 @@
+#include "faces.h"
+#include "import/source.h"
+
+static const double USUAL_THICKNESS = 0.005; /* of the longest side */
+static const double LEAST_THICKNESS = 1e-9;  /* [m] */
+enum { MOST_FACES = 4000000, MOST_REFINEMENTS = 10 };
+
+typedef struct {
+    fem_source source;
+    double thickness; /* 0 when not given */
+    size_t refinements;
+    bool triangles;
+} request;
+
+static fem_status set_thickness(fem_mesh *mesh, const request *r, fem_pool *pool, fem_error *err)
+{
+    fem_vec3 size = fem_box_size(fem_box_of(mesh->nodes, mesh->node_count));
+    double longest = fem_max(size.x, fem_max(size.y, size.z));
+    double thickness = r->thickness > 0 ? r->thickness : USUAL_THICKNESS * longest;
+    if (thickness > longest)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "the model is %g m long, so it cannot be %g m thick: --thickness is in "
+                        "metres, after any --scale and --units",
+                        longest, thickness);
+    mesh->thickness = FEM_TAKE(pool, double, mesh->node_count);
+    for (size_t n = 0; n < mesh->node_count; n++)
+        mesh->thickness[n] = thickness;
+    return FEM_OK;
+}
+
+static fem_status build(fem_mesh *mesh, fem_model *model, const request *r, fem_error *err)
+{
+    FEM_TRY(fem_source_apply(&r->source, model, err));
+    FEM_TRY(faces_of_model(mesh, model, !r->triangles, err));
+    size_t planned = mesh->face_count << 2 * r->refinements;
+    if (planned > MOST_FACES)
+        return fem_fail(err, FEM_BAD_INPUT, "that makes %zu faces, expected at most %d", planned,
+                        MOST_FACES);
+    for (size_t i = 0; i < r->refinements; i++)
+        faces_refine(mesh, &model->pool);
+    return set_thickness(mesh, r, &model->pool, err);
+}
+
+static fem_status write_body(fem_tool *tool, const fem_mesh *mesh, const fem_model *model,
+                             const request *r)
+{
+    char *name = fem_source_name(&r->source, fem_tool_operand(tool, 0),
+                                 model->name[0] ? model->name : "body");
+    fem_scene scene = {0};
+    FEM_PUSH(scene.bodies, fem_body_make(name, FEM_SHELL, mesh->node_count, mesh->face_count));
+    free(name);
+    fem_body_put(scene.bodies.items, &fem_surface_part, &model->surface);
+    fem_body_put(scene.bodies.items, &fem_mesh_part, mesh);
+    fem_status status = fem_tool_write_scene(tool, &scene);
+    fem_scene_free(&scene);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    request r = {.source = FEM_DEFAULT_SOURCE};
+    const fem_option options[] = {
+        {"thickness", "T", "of the wall, in metres [1/200 of the longest side]", fem_option_real,
+         .target = &r.thickness, .low = LEAST_THICKNESS, .high = 1 / LEAST_THICKNESS},
+        {"refine", "N", "cut every face into four, N times over [0]", fem_option_count,
+         .target = &r.refinements, .high = MOST_REFINEMENTS},
+        {"triangles", NULL, "cut every quad into two triangles", fem_option_flag,
+         .target = &r.triangles},
+        FEM_SOURCE_OPTIONS(r.source),
+        {0}};
+    fem_tool tool = {
+        .name = "mesh2shell",
+        .synopsis = "[FILE]",
+        .summary = "Makes a shell or a cloth of a model's triangles and quads, open or closed.",
+        .example = "meshgen sheet | mesh2shell --thickness 0.002 > sheet.fem",
+        .options = options,
+        .own_operands = 1};
+    fem_model model = {0};
+    fem_mesh mesh = {0};
+    fem_status status = fem_tool_start(&tool, argc, argv);
+    if (status == FEM_OK)
+        status = fem_model_read(&model, fem_tool_operand(&tool, 0), &tool.err);
+    if (status == FEM_OK)
+        status = build(&mesh, &model, &r, &tool.err);
+    fem_source_tell(&tool, &model.notes);
+    if (status == FEM_OK)
+        status = write_body(&tool, &mesh, &model, &r);
+    fem_model_free(&model);
+    return fem_tool_finish(&tool, status);
+}

@@ -3,6 +3,8 @@
 #include "body/binding.h"
 #include "body/rig.h"
 
+#include <string.h>
+
 static fem_status load_skin(fem_skin *skin, fem_pool *pool, const fem_body *body, fem_error *err)
 {
     if (body->kind == FEM_SOLID && fem_body_has(body, &fem_skin_part))
@@ -48,7 +50,7 @@ fem_status fem_drawing_start(fem_drawing *drawing, const fem_actor *actor, fem_e
     return FEM_OK;
 }
 
-void fem_drawing_pose(fem_drawing *drawing, const fem_actor *actor)
+static void follow_body(fem_drawing *drawing, const fem_actor *actor)
 {
     if (drawing->rig) {
         fem_rig_pose(drawing->rig, drawing, actor);
@@ -59,6 +61,16 @@ void fem_drawing_pose(fem_drawing *drawing, const fem_actor *actor)
         fem_vec3 normal = fem_from_floats(surface->normals[v]);
         drawing->positions[v] = fem_actor_point(actor, 0, surface->positions[v]);
         fem_to_floats(drawing->normals[v], fem_mat_apply(actor->poses->rotation, normal));
+    }
+}
+
+void fem_drawing_pose(fem_drawing *drawing, const fem_actor *actor)
+{
+    follow_body(drawing, actor);
+    size_t count = drawing->surface.vertex_count;
+    if (actor->drawn_points && actor->warp.vertex_count == count) {
+        memcpy(drawing->positions, actor->drawn_points, count * sizeof *drawing->positions);
+        memcpy(drawing->normals, actor->drawn_normals, count * sizeof *drawing->normals);
     }
 }
 

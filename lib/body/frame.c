@@ -14,6 +14,9 @@ static const fem_field FRAME_FIELDS[] = {
     FEM_ARRAY(fem_frame, "plastics", plastics, FEM_F32, plastic_count),
     FEM_ARRAY(fem_frame, "contact_points", contact_points, FEM_F64, contact_count),
     FEM_ARRAY(fem_frame, "contact_forces", contact_forces, FEM_F32, contact_count),
+    FEM_ARRAY(fem_frame, "drawn_counts", drawn_counts, FEM_U32, counted_bodies),
+    FEM_ARRAY(fem_frame, "drawn_points", drawn_points, FEM_F64, drawn_count),
+    FEM_ARRAY(fem_frame, "drawn_normals", drawn_normals, FEM_F32, drawn_count),
 };
 
 static const fem_field SPLIT_FIELDS[] = {

@@ -70,6 +70,12 @@ typedef struct {
     size_t contact_count; /* for display: only contacts that push */
     fem_vec3 *contact_points;
     float (*contact_forces)[3]; /* [N] */
+
+    size_t counted_bodies;  /* body_count, or 0 if no body is warped */
+    uint32_t *drawn_counts; /* how many of the following are each body's */
+    size_t drawn_count;     /* vertices of the drawings of warped bodies */
+    fem_vec3 *drawn_points; /* in the world [m] */
+    float (*drawn_normals)[3];
 } fem_frame;
 
 /* A change in one body's connectivity, which holds from the next frame on. Tets keep their

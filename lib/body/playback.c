@@ -30,6 +30,8 @@ static fem_status load_parts(fem_actor *actor, fem_mesh *mesh, fem_error *err)
 {
     const fem_body *body = actor->body;
     FEM_TRY(fem_placement_get(body, &actor->placement, err));
+    if (fem_body_has(body, &fem_warp_part))
+        FEM_TRY(fem_body_get(body, &fem_warp_part, &actor->warp, err));
     if (body->kind == FEM_SURFACE)
         return FEM_OK;
     if (body->kind == FEM_RIGID) {
@@ -170,6 +172,30 @@ static fem_status apply_split(fem_playback *playback, const fem_chunk *chunk, fe
     return FEM_OK;
 }
 
+static fem_status check_drawn(const fem_playback *playback, const fem_frame *frame, fem_error *err)
+{
+    size_t total = 0;
+    if (frame->counted_bodies > 0)
+        FEM_TRY(fem_check_count("drawn counts", frame->counted_bodies, frame->body_count, err));
+    for (size_t b = 0; b < frame->body_count; b++) {
+        size_t count = frame->counted_bodies ? frame->drawn_counts[b] : 0;
+        size_t expected = playback->actors[b].warp.vertex_count;
+        if (expected > 0)
+            FEM_TRY(fem_check_count("drawn vertices of a body", count, expected, err));
+        total += count;
+    }
+    return fem_check_count("drawn vertices", frame->drawn_count, total, err);
+}
+
+static void point_to_drawn(fem_playback *playback, const fem_frame *frame)
+{
+    for (size_t b = 0, first = 0; b < frame->counted_bodies; first += frame->drawn_counts[b++])
+        if (playback->actors[b].warp.vertex_count > 0) {
+            playback->actors[b].drawn_points = frame->drawn_points + first;
+            playback->actors[b].drawn_normals = frame->drawn_normals + first;
+        }
+}
+
 static fem_status check_frame(const fem_playback *playback, const fem_frame *frame, fem_error *err)
 {
     size_t pieces = 0, nodes = 0, plastics = 0, extras = 0;
@@ -194,6 +220,7 @@ static fem_status check_frame(const fem_playback *playback, const fem_frame *fra
         plastics += tally->plastic_count;
     }
     FEM_TRY(fem_check_count("extras", frame->extra_count, extras, err));
+    FEM_TRY(check_drawn(playback, frame, err));
     FEM_TRY(fem_check_count("poses", frame->piece_count, pieces, err));
     return fem_check_count("nodes", frame->node_count, nodes, err);
 }
@@ -229,6 +256,7 @@ static fem_status apply_frame(fem_playback *playback, fem_chunk *chunk, fem_erro
         nodes += tally->node_count;
         plastics += tally->plastic_count;
     }
+    point_to_drawn(playback, &frame);
     fem_chunk spare = playback->held;
     playback->held = *chunk;
     *chunk = spare;

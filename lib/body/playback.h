@@ -8,6 +8,7 @@
 #include "body/placement.h"
 #include "body/rigid.h"
 #include "body/scene.h"
+#include "body/warp.h"
 
 /* One body at the current frame. */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     fem_rigid rigid;
     fem_cracks cracks;
     fem_hull hull; /* the cut one, if there are cracks; of a shell, its faces as they are now */
+    fem_warp warp;
 
     /* Changed by splits. */
     fem_mesh mesh;          /* the current connectivity, with a rest position for every node */
@@ -40,6 +42,9 @@ typedef struct {
     const fem_plastic *plastics;
     fem_report report;
     fem_vec3 *positions; /* of the nodes, in the world [m] */
+    /* For each vertex of its drawing, if the body is warped; else NULL. */
+    const fem_vec3 *drawn_points;
+    float (*drawn_normals)[3];
 
     fem_pool pool;
 } fem_actor;

@@ -93,6 +93,17 @@ bool fem_region_contains(const fem_region *region, fem_vec3 point, double size)
            (region->kind == FEM_REGION_BOX || region->encloses(region->solid, point, slack));
 }
 
+fem_vec3 fem_region_nearest(const fem_region *region, fem_vec3 point)
+{
+    if (fem_region_contains(region, point, 0))
+        return point;
+    if (region->kind == FEM_REGION_BOX)
+        return clamp_to(region->box, point);
+    if (region->kind == FEM_REGION_MESH)
+        return region->nearest(region->solid, point);
+    return fem_add_scaled(region->centre, region->radius, fem_unit(fem_sub(point, region->centre)));
+}
+
 static fem_status empty(const fem_region *region, const char *item, fem_box bounds, fem_error *err)
 {
     return fem_fail(err, FEM_BAD_INPUT,

@@ -26,6 +26,7 @@ typedef struct {
     /* Of a mesh, and set by its loader. `slack` [m] widens the solid. */
     void *solid;
     bool (*encloses)(const void *solid, fem_vec3 point, double slack);
+    fem_vec3 (*nearest)(const void *solid, fem_vec3 point); /* on its surface */
     void (*release)(void *solid);
 } fem_region;
 
@@ -40,6 +41,10 @@ void fem_region_free(fem_region *region);
 /* The border counts as inside, within the rounding of a body whose diagonal is `size` [m].
  * `near` has no inside. */
 bool fem_region_contains(const fem_region *region, fem_vec3 point, double size);
+
+/* The point of the region that is nearest to `point`: itself if it is inside. For `near` it is
+ * the centre. */
+fem_vec3 fem_region_nearest(const fem_region *region, fem_vec3 point);
 
 /* Each adds indices to `chosen` in rising order, and fails with the bounds if there are none.
  * A tet is chosen by its centre; `near` takes the nearest node, or the tets round it. */

@@ -4,6 +4,7 @@
 #include "import/format.h"
 #include "import/gather.h"
 #include "import/looks.h"
+#include "import/stream.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
@@ -117,6 +118,8 @@ fem_status fem_model_parse(fem_model *model, const char *bytes, size_t size, con
 {
     if (path && strcmp(path, "-") == 0)
         path = NULL;
+    if (fem_bytes_are_stream(bytes, size))
+        return fem_model_from_stream(model, bytes, size, path ? path : "the input", err);
     const char *slash = path ? strrchr(path, '/') : NULL;
     char *folder = slash ? fem_format("%.*s", (int)(slash + 1 - path), path) : fem_format("./");
     fem_cleaned cleaned = {.name = path ? path : "stdin", .folder = folder, .notes = &model->notes};
@@ -181,5 +184,8 @@ void fem_model_free(fem_model *model)
 {
     fem_pool_free(&model->pool);
     free(model->notes.items);
+    for (size_t i = 0; i < model->history.count; i++)
+        fem_chunk_free(&model->history.items[i]);
+    free(model->history.items);
     *model = (fem_model){0};
 }

@@ -13,10 +13,12 @@ typedef struct {
     char name[FEM_NAME_SIZE]; /* of the first object of an OBJ file, or empty */
     bool made_normals;        /* the file had none */
     fem_text notes; /* lines that the user should see, such as a missing texture; may be empty */
-    fem_pool pool;  /* owns the surface's arrays */
+    fem_chunks history; /* the loose chunks, if the file was a stream */
+    fem_pool pool;      /* owns the surface's arrays */
 } fem_model;
 
-/* A NULL path, or "-", is stdin. Start from {0}, and free the model even after a failure. */
+/* The file may be a stream of one body. A NULL path, or "-", is stdin. Start from {0}, and free the
+ * model even after a failure. */
 fem_status fem_model_read(fem_model *model, const char *path, fem_error *err);
 
 /* The same in two steps. `path` names the format and where side files are; without it the format
@@ -24,6 +26,9 @@ fem_status fem_model_read(fem_model *model, const char *path, fem_error *err);
 fem_status fem_model_load(fem_text *bytes, const char *path, fem_error *err);
 fem_status fem_model_parse(fem_model *model, const char *bytes, size_t size, const char *path,
                            fem_error *err);
+
+/* A copy of `history`, as the loose chunks of a scene that is made from the model. */
+fem_chunks fem_model_history(const fem_model *model);
 
 /* Makes a model of one plain look from bare triangles, smooth except across sharp edges. */
 void fem_model_from_triangles(fem_model *model, const fem_triangles *mesh);

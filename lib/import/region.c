@@ -17,6 +17,11 @@ static bool encloses(const void *context, fem_vec3 point, double slack)
            fem_hierarchy_closest(hierarchy, point, slack).triangle != FEM_NONE;
 }
 
+static fem_vec3 nearest(const void *context, fem_vec3 point)
+{
+    return fem_hierarchy_closest(&((const solid *)context)->hierarchy, point, HUGE_VAL).point;
+}
+
 static void release(void *context)
 {
     solid *shape = context;
@@ -40,6 +45,7 @@ static fem_status load(fem_region *region, const char *path, fem_error *err)
     region->box = fem_box_of(surface->positions, surface->vertex_count);
     region->solid = shape;
     region->encloses = encloses;
+    region->nearest = nearest;
     region->release = release;
     return FEM_OK;
 }

@@ -61,7 +61,7 @@ static fem_status write_body(fem_tool *tool, const rigid_parts *parts, const req
     fem_body_put(&body, &fem_hull_part,
                  &(fem_hull){hull->vertex_count, hull->positions, NULL, hull->triangle_count,
                              hull->triangles, NULL});
-    fem_scene scene = {0};
+    fem_scene scene = {.loose = fem_model_history(&parts->model)};
     FEM_PUSH(scene.bodies, body);
     fem_status status = fem_tool_write_scene(tool, &scene);
     fem_scene_free(&scene);

@@ -101,7 +101,7 @@ static fem_status write_body(fem_tool *tool, const result *made, const request *
     fem_body_put(&body, &fem_surface_part, &made->model.surface);
     fem_body_put(&body, &fem_mesh_part, &made->mesh);
     fem_body_put(&body, &fem_hull_part, &made->hull);
-    fem_scene scene = {0};
+    fem_scene scene = {.loose = fem_model_history(&made->model)};
     FEM_PUSH(scene.bodies, body);
     fem_status status = fem_tool_write_scene(tool, &scene);
     fem_scene_free(&scene);

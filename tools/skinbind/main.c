@@ -1,4 +1,5 @@
 #include "body/binding.h"
+#include "body/warp.h"
 #include "fit.h"
 #include "import/source.h"
 #include "inner.h"
@@ -64,8 +65,10 @@ static fem_status bind_body(fem_tool *tool, fem_body *body, const fem_model *mod
     fem_skin skin;
     fem_pool pool = {0};
     fem_status status = fem_skin_bind(&skin, &pool, body, &surface, binding, &tool->err);
-    if (status == FEM_OK)
+    if (status == FEM_OK) {
         fem_body_put(body, &fem_skin_part, &skin);
+        fem_body_drop(body, &fem_warp_part); /* the new skin follows the warped nodes */
+    }
     fem_pool_free(&pool);
     return status;
 }

@@ -86,6 +86,10 @@ fem_box subject_of_pieces(const subject_piece *pieces, size_t count, double slac
 /* The hull lies on the visible surface and is small; the cage stands well outside it. */
 static void measure(subject_piece *pieces, const fem_actor *actor)
 {
+    if (actor->drawn_points && actor->piece_count == 1) {
+        pieces->box = fem_box_of(actor->drawn_points, actor->warp.vertex_count);
+        return;
+    }
     fem_surface surface = {.vertex_count = actor->hull.vertex_count,
                            .positions = actor->hull.positions};
     fem_error ignored; /* the stage reports a bad surface */

@@ -96,9 +96,9 @@ static void coarsen_ball(figure *body, const fem_actor *actor)
 {
     const fem_hull *hull = &actor->hull;
     const fem_surface *fine = &body->drawing.surface;
-    if (actor->rigid.shape != FEM_RIGID_SPHERE || fine->look_count > 1 ||
-        body->images[0] != FEM_NONE || hull->vertex_count > fine->vertex_count ||
-        hull->triangle_count > fine->triangle_count)
+    if (actor->rigid.shape != FEM_RIGID_SPHERE || actor->warp.vertex_count > 0 ||
+        fine->look_count > 1 || body->images[0] != FEM_NONE ||
+        hull->vertex_count > fine->vertex_count || hull->triangle_count > fine->triangle_count)
         return;
     fem_surface *coarse = &body->coarse;
     body->fine = *coarse = *fine;
@@ -266,6 +266,11 @@ void figure_draw(figure *body, const field *quantity, scenery *set)
             memcpy(vertex.paint, surface->uvs[v], sizeof surface->uvs[v]);
         figure_paint_point(vertex.paint, body, quantity, figure_vertex_part(body, v),
                            drawing->vertex_tets[v], surface->positions[v]);
+        if (body->actor->drawn_points && quantity->of_point && !body->actor->rigid.fixed &&
+            body->actor->mesh.node_count == 0)
+            vertex.paint[0] =
+                (float)quantity->of_point(body->actor, surface->positions[v], drawing->positions[v],
+                                          field_velocity(body->actor, drawing->positions[v]));
         FEM_PUSH(set->vertices, vertex);
     }
     body->span.first = set->indices.count;

@@ -46,7 +46,7 @@ static fem_status write_body(fem_tool *tool, const fem_mesh *mesh, const fem_mod
 {
     char *name = fem_source_name(&r->source, fem_tool_operand(tool, 0),
                                  model->name[0] ? model->name : "body");
-    fem_scene scene = {0};
+    fem_scene scene = {.loose = fem_model_history(model)};
     FEM_PUSH(scene.bodies, fem_body_make(name, FEM_SHELL, mesh->node_count, mesh->face_count));
     free(name);
     fem_body_put(scene.bodies.items, &fem_surface_part, &model->surface);

@@ -97,7 +97,7 @@ on_terminal() {
         for at in 5 20 60 $((size / 2)) $((size - 40)) $((size - 1)); do
             head -c "$at" "$input" >cut.fem
             refuses 1 "$name: cut.fem is cut short" "${command[@]}" cut.fem
-            { cat cut.fem && tail -c +$((at + 1)) "$input" | head -c 1 | tr '\0-\377' '\1-\377\0'; } >bad.fem
+            { cat cut.fem && head -c $((at + 1)) "$input" | tail -c 1 | tr '\0-\377' '\1-\377\0'; } >bad.fem
             tail -c +$((at + 2)) "$input" >>bad.fem
             refuses 1 "$name: bad.fem is " "${command[@]}" bad.fem
         done

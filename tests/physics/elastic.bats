@@ -165,8 +165,8 @@ swing_error() {
         part=$((part + 1))
     done
     paste part0 part1 part2 part3 >table
-    # Through the pull, each part has moved no further than the one nearer the tail.
-    head -n 43 table | awk '$2 > $1 + 1e-9 || $3 > $2 + 1e-9 || $4 > $2 + 1e-9 { exit 1 }'
+    # Through the pull nothing passes the tail, nor the back the rump. The head swings on a lever.
+    head -n 43 table | awk '$2 > $1 + 1e-9 || $3 > $2 + 1e-9 || $4 > $1 + 1e-9 { exit 1 }'
     read -r tail rump back head < <(awk '{ for (i = 1; i <= 4; i++) if (!at[i] && $i > 1e-3) at[i] = NR }
         END { print at[1], at[2], at[3], at[4] }' table)
     holds "$tail <= $rump && $rump <= $back && $back < $head"

@@ -123,6 +123,18 @@ drop() {
     done
 }
 
+@test "a 1 kg ball rests on a 10 g pad, and does not wander off" {
+    {
+        soft 0.05,0.01,0.05 10 --young 1e6 --density 400 | femplace --translate 0,0.005,0
+        mesh2rigid --sphere 0.03 --mass 1 --name ball | femplace --translate 0,0.04,0
+    } | simulate --floor 0 --no-sleep --frames 300 >run.fem
+    # Hertz gives 1.1 mm for a deep pad, and a thin one is stiffer.
+    within "$(last y --body ball <run.fem)" 0.039 5e-4
+    holds "$(last penetration <run.fem) < 3e-4"
+    within "$(last x --body ball <run.fem)" 0 2e-3
+    within "$(last z --body ball <run.fem)" 0 2e-3
+}
+
 @test "a collision in free space keeps momentum" {
     mesh2rigid --sphere 0.05 >ball.fem
     mesh2rigid --box 0.1,0.1,0.1 >cube.fem

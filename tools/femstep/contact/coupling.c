@@ -9,15 +9,21 @@
  * out by this share in a step, and no faster than this [m/s]. */
 static const double SLOP = 2e-5, RECOVERY = 0.4, FASTEST_RECOVERY = 0.5;
 
-/* Overlap that a solid's contact may have made by yielding is pushed out by only this share. It is
- * given back anyway when the load goes, and lifting the load as well would feed a rocking body. */
-static const double GENTLE_RECOVERY = 0.03;
+/* A contact on a solid yields like a spring. Pushing that depth out would lift the load as well as
+ * give the depth back when the load goes, and so drive a rolling or rocking body like a motor. What
+ * its force explains is therefore kept, with some room, up to KEPT of the visible depth. The next
+ * GENTLE of that depth is pushed out slowly. */
+static const double SPRING_ROOM = 1.5, KEPT = 0.5, GENTLE = 0.3, GENTLE_RECOVERY = 0.03;
 
 /* Yielding beyond this in a stage is visible [m], or beyond this share of a small piece. */
 static const double VISIBLE = 5e-4, VISIBLE_SHARE = 1e-2;
 
-/* Impulses are solved to this speed [m/s], plus this share of the fastest approach. */
-static const float LEAST_SPEED = 2e-6F, SPEED_SHARE = 1e-4F;
+/* So is yielding to more than DEEPEST times that depth in all, by more than LEAST_YIELD of it. */
+static const double DEEPEST = 1.4, LEAST_YIELD = 0.3;
+
+/* Impulses are solved to this speed [m/s], plus this share of the fastest approach; less finely
+ * beside solids, whose own solve is coarser than that. */
+static const float LEAST_SPEED = 2e-6F, SPEED_SHARE = 1e-4F, SOLID_LENIENCE = 5;
 
 /* A slower impact does not bounce [m/s]: it would go on for ever. */
 static const double LEAST_BOUNCE = 0.2;
@@ -169,7 +175,7 @@ static void solve_firmly(fem_island *island)
 
 /* What the gap adds to the velocity in a stage that moves things for `time`. */
 static fem_quad gap_bias(const fem_island *island, const fem_contact *contact, fem_vec3 gap,
-                         double time, double sprung)
+                         double time, double kept, double sprung)
 {
     /* Overlap is pushed out only in the first stage. The last one then takes that speed back, so
      * that pushing out adds no kinetic energy. */
@@ -177,7 +183,7 @@ static fem_quad gap_bias(const fem_island *island, const fem_contact *contact, f
         return fem_quad_from(fem_scale(gap, island->first ? RECOVERY / time : 0));
     double speed = gap.x / time;
     if (gap.x < 0) {
-        double depth = fem_max(-gap.x - SLOP, 0), gentle = fem_min(depth, sprung);
+        double depth = fem_max(-gap.x - SLOP - kept, 0), gentle = fem_min(depth, sprung);
         speed = island->first
                     ? -fem_min((RECOVERY * (depth - gentle) + GENTLE_RECOVERY * gentle) / time,
                                FASTEST_RECOVERY)
@@ -213,8 +219,14 @@ static void pose_row(fem_island *island, size_t c)
     fem_row *row = &island->coupling->rows[c];
     fem_row_soften(island, c);
     double time = island->stage.length * island->stage.extension, visible = visible_depth(contact);
-    link->bias = gap_bias(island, contact, link->gap, time, link->own_yield > 0 ? 2 * visible : 0);
-    link->visible = (float)(visible / time);
+    double kept = fem_min(SPRING_ROOM * link->own_yield * island->coupling->recalled[c].x *
+                              island->step * island->stage.length,
+                          KEPT * visible);
+    link->bias = gap_bias(island, contact, link->gap, time, kept,
+                          link->own_yield > 0 ? GENTLE * visible : 0);
+    link->visible = (float)(fem_clamp(DEEPEST * visible + fem_min(link->gap.x, 0),
+                                      LEAST_YIELD * visible, visible) /
+                            time);
     row->impulse = row->anchor = expected_impulse(island, link, island->coupling->recalled[c]);
     read_solids(island, c);
     row->limit = (float)fem_min(contact->strength * island->stage.at, 1e30);
@@ -236,7 +248,7 @@ void fem_coupling_begin_stage(fem_island *island)
     }
     coupling->tolerance = LEAST_SPEED + SPEED_SHARE * fastest;
     if (island->solids.count > 0)
-        coupling->tolerance *= (float)5;
+        coupling->tolerance *= SOLID_LENIENCE;
     fem_rows_spread(coupling, true);
     for (int round = 0; round < FIRMINGS && island->solids.count > 0; round++) {
         solve_rows(island, 8);

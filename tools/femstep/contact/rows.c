@@ -2,7 +2,7 @@
 
 /* A contact on a solid is this many times as stiff as the nodes under it. More would sink less
  * before its anchor moves, and slow the search down. */
-static const double FIRMNESS = 2;
+static const double FIRMNESS = 4;
 
 /* The contacts that push between two pieces also yield, all together, by this share of the heavier
  * one's rigid mobility. That gives many contacts on one stiff face a single answer, with the load
@@ -165,8 +165,7 @@ static void spread_row(fem_coupling *coupling, size_t c, size_t crowd)
     bool spreads = link->own_yield > 0 && row->slots[0] != row->slots[1];
     link->crowd = (uint32_t)crowd;
     row->compliance =
-        link->own_yield +
-        (spreads ? (float)(float)SPREADING * (float)crowd * mobility / link->burden : 0);
+        link->own_yield + (spreads ? SPREADING * (float)crowd * mobility / link->burden : 0);
     set_masses(row, link, coupling->contacts[c].strength > 0);
 }
 

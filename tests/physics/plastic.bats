@@ -152,3 +152,16 @@ follows_curve() {
         femstep --floor 0 >run.fem
     within "$(last plastic_max <run.fem)" 0 0
 }
+
+@test "a blow far shorter than a frame leaves the dent that short steps give" {
+    for height in 0.2 0.3; do
+        {
+            block 30 2 2 0.01 --name bar | femassemble --material aluminium |
+                femplace --pin "$ROOT_END" --pin box:0.299,-1,-1,1,1,1
+            mesh2rigid --sphere 0.045 --density 7850 | femplace --translate "0.15,$height,0.01" --velocity 0,-10,0
+        } >scene.fem
+        dent=$(femstep --frames 4 --substeps 128 scene.fem | last uy --body bar)
+        holds "$dent < -0.002"
+        within "$(femstep --frames 4 scene.fem | last uy --body bar)" "$dent" 15%
+    done
+}

@@ -1,6 +1,7 @@
 #include "world/islands.h"
 
 #include "solvers/island.h"
+#include "world/blows.h"
 
 enum {
     MOST_HALVINGS = 5,
@@ -123,7 +124,7 @@ static void advance_island(fem_group *group, span when);
 
 /* Looks for contacts again in each part, in which the island may also fall apart. */
 // NOLINTNEXTLINE(misc-no-recursion): at most MOST_HALVINGS deep
-static void subdivide(fem_group *group, span when, size_t parts)
+static void subdivide(fem_group *group, span when, fem_schedule schedule)
 {
     const fem_world *world = when.around->world;
     fem_pieces own = {group->pieces, group->piece_count, group->piece_count}, all = {0};
@@ -135,11 +136,12 @@ static void subdivide(fem_group *group, span when, size_t parts)
         FEM_PUSH(all, first ? own.items[p++] : driven[d++]);
     }
     fem_survey survey = {&world->settings, &world->joints, fem_collision_new(), world->team,
-                         .step = when.step / (double)parts};
+                         .step = when.step};
     fem_contacts contacts = {0};
-    for (size_t part = 0; part < parts && !group->failed; part++) {
-        span inner = {when.around, when.time + (double)part * survey.step, survey.step,
-                      when.depth + 1};
+    span inner = {when.around, when.time, 0, when.depth + 1};
+    for (size_t part = 0; part < schedule.parts && !group->failed; part++) {
+        inner.time += inner.step;
+        inner.step = survey.step = fem_schedule_part(&schedule, part);
         double clock = fem_clock();
         survey.elapsed = inner.time - world->time;
         fem_survey_take(&survey, all.items, all.count);
@@ -163,10 +165,12 @@ static void subdivide(fem_group *group, span when, size_t parts)
 static void advance_island(fem_group *group, span when)
 {
     const fem_world *world = when.around->world;
-    size_t parts =
-        when.depth == 0 && !world->settings.run.is_static ? steps_needed(group, when.step) : 1;
-    if (parts > 1) {
-        subdivide(group, when, parts);
+    fem_schedule schedule = {.parts = 1};
+    if (when.depth == 0 && !world->settings.run.is_static)
+        schedule = fem_blow_plan(group->contacts, group->contact_count, when.step,
+                                 steps_needed(group, when.step));
+    if (schedule.parts > 1) {
+        subdivide(group, when, schedule);
         return;
     }
     if (when.depth > 0)
@@ -179,7 +183,7 @@ static void advance_island(fem_group *group, span when)
         fem_snapshot_restore(group->pieces, group->piece_count,
                              when.depth > 0 ? FEM_BEFORE_SUBSTEP : FEM_BEFORE_STEP);
         group->costs.subdivided++;
-        subdivide(group, when, 2);
+        subdivide(group, when, fem_schedule_even(2, when.step));
     } else if (!good) {
         group->costs.unconverged++;
         group->costs.worst_residual = fem_max(group->costs.worst_residual, outcome.residual);

@@ -1,0 +1,99 @@
+#include "world/blows.h"
+
+enum { MOST_PARTS = 20 };
+
+/* The first part turns the solid's slowest vibration through FIRST_TURN [rad]. */
+static const double FIRST_TURN = 1, GROWTH = 1.35;
+
+/* Equal steps that turn it through no more than this [rad] follow a blow well enough. */
+static const double FOLLOWED = 1.6;
+
+/* A slower touch is no blow [m/s], however heavy. */
+static const double LEAST_SPEED = 0.3;
+
+/* A bent bar yields when it holds this share of the energy that it could hold if pulled. A blow on
+ * a bulky solid counts if it could press a hollow of this share of one tet, against a pressure of
+ * three times the yield stress. */
+static const double BENDING_SHARE = 1.0 / 9, HOLLOW_SHARE = 0.2;
+
+/* The least energy that leaves a mark on the piece [J]. */
+static double denting_energy(const fem_piece *piece)
+{
+    const fem_matter *matter = &piece->member->actor->matter;
+    double least = HUGE_VAL;
+    for (size_t i = 0; i < matter->material_count; i++) {
+        const fem_material *material = &matter->materials[i];
+        double volume = piece->mass / material->density, yield = material->yield;
+        double bending = BENDING_SHARE * volume * yield * yield / (2 * material->young);
+        double hollow =
+            HOLLOW_SHARE * volume / (double)piece->solid->elements.tet_count * 3 * yield;
+        if (yield > 0)
+            least = fem_min(least, fem_min(bending, hollow));
+    }
+    return least;
+}
+
+/* The energy with which the two sides close, and how fast. It goes by their rigid motion, which
+ * lasts through a blow while the surfaces already move together. */
+static double closing_energy(const fem_contact *contact, double *approach)
+{
+    double speeds[2] = {0}, masses[2] = {0}, energy = 0;
+    *approach = -contact->drift.x;
+    for (int s = 0; s < 2; s++) {
+        const fem_side *side = &contact->sides[s];
+        if (!side->piece || side->piece->freedom != FEM_FLOATING)
+            continue;
+        const fem_motion *motion = &side->piece->motion;
+        fem_vec3 velocity = fem_add(motion->velocity, fem_cross(motion->spin, side->arm));
+        speeds[s] = (s ? 1 : -1) * fem_dot(contact->axes.row[0], velocity);
+        masses[s] = side->piece->mass;
+        *approach += speeds[s];
+    }
+    /* Each brings its own, since the other may be backed by something. */
+    for (int s = 0; s < 2; s++) {
+        double speed = masses[1 - s] > 0 ? fem_clamp(speeds[s], 0, *approach) : *approach;
+        energy += masses[s] * speed * speed / 2;
+    }
+    return energy;
+}
+
+static fem_schedule graded(double delay, double frequency, double step)
+{
+    double rest = step - delay;
+    double wanted = log1p((GROWTH - 1) * rest * frequency / FIRST_TURN) / log(GROWTH);
+    double parts = fem_clamp(ceil(wanted), 1, MOST_PARTS);
+    return (fem_schedule){(size_t)parts + (delay > 0), delay,
+                          rest * (GROWTH - 1) / (pow(GROWTH, parts) - 1), GROWTH};
+}
+
+fem_schedule fem_blow_plan(const fem_contact *contacts, size_t count, double step,
+                           size_t even_parts)
+{
+    double earliest = step, frequency = 0, followed = FOLLOWED * (double)even_parts / step;
+    for (size_t c = 0; c < count; c++)
+        for (int s = 0; s < 2; s++) {
+            const fem_contact *contact = &contacts[c];
+            const fem_piece *piece = contact->sides[s].piece;
+            if (!piece || !piece->solid || !piece->solid->elements.plasticity.yielded ||
+                piece->frequency < followed || contact->strength > 0)
+                continue;
+            double approach = 0, energy = closing_energy(contact, &approach);
+            if (approach < LEAST_SPEED || contact->gap.x >= approach * earliest ||
+                energy < denting_energy(piece))
+                continue;
+            earliest = fem_max(contact->gap.x, 0) / approach;
+            frequency = piece->frequency;
+        }
+    if (frequency == 0)
+        return fem_schedule_even(even_parts, step);
+    /* No part is much shorter than the vibration: its rounding would become speed. */
+    double shortest = fem_min(FIRST_TURN / frequency, step / 2);
+    return graded(earliest < shortest ? 0 : fem_min(earliest, step - shortest), frequency, step);
+}
+
+double fem_schedule_part(const fem_schedule *schedule, size_t part)
+{
+    if (schedule->delay > 0 && part-- == 0)
+        return schedule->delay;
+    return schedule->first * pow(schedule->growth, (double)part);
+}

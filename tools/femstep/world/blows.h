@@ -1,0 +1,30 @@
+/* Short steps for blows that can dent.
+ *
+ * A stiff solid stops a ball in far less than a frame. One long step spreads that impulse over its
+ * whole length, and the force then never reaches yield. So the step is cut where the blow lands,
+ * and goes on in parts that start as short as the solid's vibration and grow. */
+#ifndef FEMSTEP_WORLD_BLOWS_H
+#define FEMSTEP_WORLD_BLOWS_H
+
+#include "contact/contact.h"
+
+/* How a step is divided: `delay` if that is above 0, then parts that each grow by `growth`. */
+typedef struct {
+    size_t parts;
+    double delay, first; /* [s] */
+    double growth;
+} fem_schedule;
+
+static inline fem_schedule fem_schedule_even(size_t parts, double step)
+{
+    return (fem_schedule){parts, 0, step / (double)parts, 1};
+}
+
+/* The length of one part [s]. */
+double fem_schedule_part(const fem_schedule *schedule, size_t part);
+
+/* A schedule for the earliest blow among the contacts, or else `even_parts` equal parts. */
+fem_schedule fem_blow_plan(const fem_contact *contacts, size_t count, double step,
+                           size_t even_parts);
+
+#endif

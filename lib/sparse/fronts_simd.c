@@ -1,0 +1,259 @@
+/* The dense work of a sparse Cholesky factor and of its solves. */
+#include "sparse/cholesky.h"
+
+#include <string.h>
+
+/* No pivot is below this share of the matrix's own diagonal there, which is rounding. */
+static const double LEAST_PIVOT = 1e-14;
+
+typedef struct job job;
+struct job {
+    const fem_cholesky *matrix;
+    void (*visit)(const job *work, const fem_front *front);
+    float *vector;
+    bool downward;
+    size_t round;
+};
+
+static void round_task(void *context, size_t index)
+{
+    const job *work = context;
+    const fem_cholesky *matrix = work->matrix;
+    size_t top = matrix->rounds[work->round][index];
+    size_t first = work->round + 1 == matrix->round_count ? matrix->fronts[top].subtree : top;
+    for (size_t f = first; f <= top; f++)
+        work->visit(work, &matrix->fronts[work->downward ? top + first - f : f]);
+}
+
+static void walk_tree(job work, fem_team *team)
+{
+    for (size_t r = 0; r < work.matrix->round_count; r++) {
+        work.round = work.downward ? r : work.matrix->round_count - 1 - r;
+        fem_parallel_for(team, work.matrix->round_sizes[work.round], round_task, &work);
+    }
+}
+
+FEM_INLINE double *entry(double *dense, size_t row, size_t column)
+{
+    return dense + fem_tile_start(row / FEM_TILE) + column * FEM_TILE + row % FEM_TILE;
+}
+
+FEM_INLINE void add_block(double *restrict into, const double *restrict from, size_t stride,
+                          size_t width)
+{
+    FEM_UNROLL
+    for (size_t j = 0; j < width; j++) {
+        FEM_UNROLL
+        for (size_t i = 0; i < width; i++)
+            into[j * FEM_TILE + i] += from[j * stride + i];
+    }
+}
+
+/* The matrix's own blocks, and what the children's pivots left on their borders. */
+FEM_INLINE void assemble(const fem_cholesky *matrix, const fem_front *front, size_t width)
+{
+    double *dense = matrix->scratch + front->dense;
+    memset(dense, 0,
+           fem_tile_start((front->size * width + FEM_TILE - 1) / FEM_TILE) * sizeof *dense);
+    for (size_t p = 0, rank = front->pivots.first; p < front->pivots.count; p++, rank++)
+        for (size_t b = matrix->starts[rank]; b < matrix->starts[rank + 1]; b++)
+            add_block(entry(dense, matrix->places[b] * width, p * width),
+                      matrix->blocks + b * width * width, width, width);
+    for (int c = 0; c < 2; c++) {
+        if (front->pivots.children[c] == FEM_NONE)
+            continue;
+        const fem_front *child = &matrix->fronts[front->pivots.children[c]];
+        size_t skipped = child->pivots.count;
+        for (size_t i = 0; skipped + i < child->size; i++) {
+            double *into = entry(dense, child->onward[i] * width, 0);
+            const double *from =
+                entry(matrix->scratch + child->dense, (skipped + i) * width, skipped * width);
+            for (size_t j = 0; j <= i; j++)
+                add_block(into + child->onward[j] * width * FEM_TILE, from + j * width * FEM_TILE,
+                          FEM_TILE, width);
+        }
+    }
+}
+
+/* Takes from three columns of a tile the products of its first `depth` with those of `rows`. */
+FEM_INLINE void update(fem_doubles *tile, size_t column, const double *rows, size_t depth)
+{
+    fem_doubles sums[9] = {{0}};
+    for (size_t k = 0; k < depth; k++) {
+        FEM_UNROLL
+        for (size_t e = 0; e < 9; e++) {
+            double by = rows[k * FEM_TILE + e / 3];
+            sums[e] = fem_doubles_mad(tile[3 * k + e % 3], (fem_doubles){by, by, by, by}, sums[e]);
+        }
+    }
+    FEM_UNROLL
+    for (size_t e = 0; e < 9; e++)
+        tile[3 * column + e] -= sums[e];
+}
+
+/* The factor of a 3 x 3 block, by rows of its triangle, with its diagonal inverted. */
+static void factor_pivot(double l[6], const double *block, const double *diagonal, size_t width)
+{
+    l[0] = 1 / sqrt(fem_max(fabs(block[0]), LEAST_PIVOT * diagonal[0]));
+    l[1] = block[1] * l[0];
+    l[3] = block[2] * l[0];
+    double left = block[FEM_TILE + 1] - l[1] * l[1];
+    l[2] = 1 / sqrt(fem_max(fabs(left), LEAST_PIVOT * diagonal[width + 1]));
+    l[4] = (block[FEM_TILE + 2] - l[3] * l[1]) * l[2];
+    left = block[2 * FEM_TILE + 2] - l[3] * l[3] - l[4] * l[4];
+    l[5] = 1 / sqrt(fem_max(fabs(left), LEAST_PIVOT * diagonal[2 * (width + 1)]));
+}
+
+FEM_INLINE void divide(fem_doubles *columns, const double l[6])
+{
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++) {
+        columns[i] *= l[0];
+        columns[3 + i] = (columns[3 + i] - l[1] * columns[i]) * l[2];
+        columns[6 + i] = (columns[6 + i] - l[3] * columns[i] - l[4] * columns[3 + i]) * l[5];
+    }
+}
+
+/* Returns the end of what it wrote. */
+static float *keep_columns(float *out, double *dense, size_t column, size_t rows, const double l[6])
+{
+    for (int i = 0; i < 6; i++)
+        out[i] = (float)l[i];
+    out += FEM_LANES;
+    size_t first = FEM_LANES * fem_first_chunk(column), row = first;
+    for (; row < rows; row += 4) {
+        fem_quad *into =
+            (fem_quad *)(out + (row - first) / FEM_LANES * 3 * FEM_LANES + row % FEM_LANES);
+        const fem_doubles *from = (const fem_doubles *)entry(dense, row, column);
+        for (size_t j = 0; j < 3 && row + 4 > column; j++)
+            into[2 * j] = __builtin_convertvector(from[3 * j], fem_quad);
+    }
+    for (size_t above = first; above < column + 3; above++)
+        for (size_t j = 0; j < 3; j++)
+            out[j * FEM_LANES + above - first] = 0;
+    return out + (row - first + FEM_LANES - 1) / FEM_LANES * 3 * FEM_LANES;
+}
+
+static void factor_front(const job *work, const fem_front *front)
+{
+    const fem_cholesky *matrix = work->matrix;
+    size_t width = matrix->width, rows = front->size * width, pivots = front->pivots.count * width;
+    if (width == 6)
+        assemble(matrix, front, 6);
+    else
+        assemble(matrix, front, 3);
+    double *dense = matrix->scratch + front->dense;
+    float *out = matrix->factor + front->factor;
+    for (size_t left = 0; left < rows; left += FEM_TILE) {
+        double l[FEM_TILE / 3][6] = {{0}};
+        size_t right = FEM_MIN(left + FEM_TILE, rows);
+        for (size_t top = left; top < rows; top += FEM_TILE)
+            for (size_t column = left; column < right; column += 3) {
+                fem_doubles *tile = (fem_doubles *)entry(dense, top, 0);
+                update(tile, column, entry(dense, column, 0), FEM_MIN(column, pivots));
+                if (column >= pivots)
+                    continue;
+                if (top == left) {
+                    size_t block = matrix->starts[front->pivots.first + column / width];
+                    factor_pivot(l[(column - left) / 3], entry(dense, column, column),
+                                 matrix->blocks + block * width * width +
+                                     column % width * (width + 1),
+                                 width);
+                }
+                divide(tile + 3 * column, l[(column - left) / 3]);
+            }
+        for (size_t column = left; column < FEM_MIN(right, pivots); column += 3)
+            out = keep_columns(out, dense, column, rows, l[(column - left) / 3]);
+    }
+}
+
+void FEM_VARIANT(fem_cholesky_factor)(const fem_cholesky *matrix, fem_team *team)
+{
+    walk_tree((job){matrix, .visit = factor_front}, team);
+}
+
+FEM_INLINE void forward(const job *work, const fem_front *front, size_t width)
+{
+    const fem_cholesky *matrix = work->matrix;
+    size_t chunks = (front->size * width + FEM_LANES - 1) / FEM_LANES;
+    float *own = matrix->vectors + front->own;
+    memset(own, 0, chunks * sizeof(fem_lanes));
+    for (size_t p = 0; p < front->pivots.count; p++)
+        memcpy(own + p * width, work->vector + matrix->order[front->pivots.first + p] * width,
+               width * sizeof *own);
+    for (int c = 0; c < 2; c++) {
+        if (front->pivots.children[c] == FEM_NONE)
+            continue;
+        const fem_front *child = &matrix->fronts[front->pivots.children[c]];
+        for (size_t i = child->pivots.count; i < child->size; i++) {
+            float *restrict into = own + child->onward[i - child->pivots.count] * width;
+            const float *restrict from = matrix->vectors + child->own + i * width;
+            FEM_UNROLL
+            for (size_t k = 0; k < width; k++)
+                into[k] += from[k];
+        }
+    }
+    const fem_lanes *at = (const fem_lanes *)(matrix->factor + front->factor);
+    for (size_t column = 0; column < front->pivots.count * width; column += 3) {
+        const float *l = (const float *)at++;
+        float *x = own + column, a = x[0] * l[0], b = (x[1] - l[1] * a) * l[2];
+        float c = (x[2] - l[3] * a - l[4] * b) * l[5];
+        for (size_t chunk = fem_first_chunk(column); chunk < chunks; chunk++, at += 3)
+            ((fem_lanes *)own)[chunk] -=
+                fem_mad(at[2], fem_lanes_all(c), fem_mad(at[1], fem_lanes_all(b), at[0] * a));
+        x[0] = a;
+        x[1] = b;
+        x[2] = c;
+    }
+}
+
+FEM_INLINE void backward(const job *work, const fem_front *front, size_t width)
+{
+    const fem_cholesky *matrix = work->matrix;
+    size_t chunks = (front->size * width + FEM_LANES - 1) / FEM_LANES;
+    float *own = matrix->vectors + front->own;
+    for (size_t i = front->pivots.count; i < front->size; i++)
+        memcpy(own + i * width,
+               matrix->vectors + matrix->fronts[front->parent].own +
+                   front->onward[i - front->pivots.count] * width,
+               width * sizeof *own);
+    size_t end = front->parent == FEM_NONE ? matrix->factor_count : front[1].factor;
+    const fem_lanes *at = (const fem_lanes *)(matrix->factor + end);
+    for (size_t column = front->pivots.count * width; column > 0;) {
+        column -= 3;
+        fem_lanes sums[3] = {{0}};
+        for (size_t chunk = chunks; chunk-- > fem_first_chunk(column);) {
+            at -= 3;
+            FEM_UNROLL
+            for (int j = 0; j < 3; j++)
+                sums[j] = fem_mad(at[j], ((const fem_lanes *)own)[chunk], sums[j]);
+        }
+        const float *l = (const float *)--at;
+        float *x = own + column;
+        x[2] = (x[2] - fem_lanes_sum(sums[2])) * l[5];
+        x[1] = (x[1] - fem_lanes_sum(sums[1]) - l[4] * x[2]) * l[2];
+        x[0] = (x[0] - fem_lanes_sum(sums[0]) - l[1] * x[1] - l[3] * x[2]) * l[0];
+    }
+    for (size_t p = 0; p < front->pivots.count; p++)
+        memcpy(work->vector + matrix->order[front->pivots.first + p] * width, own + p * width,
+               width * sizeof *own);
+}
+
+static void solve_front(const job *work, const fem_front *front)
+{
+    if (work->downward && work->matrix->width == 6)
+        backward(work, front, 6);
+    else if (work->downward)
+        backward(work, front, 3);
+    else if (work->matrix->width == 6)
+        forward(work, front, 6);
+    else
+        forward(work, front, 3);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the job
+void FEM_VARIANT(fem_cholesky_solve)(const fem_cholesky *matrix, float *vector, fem_team *team)
+{
+    walk_tree((job){matrix, solve_front, vector, .downward = false}, team);
+    walk_tree((job){matrix, solve_front, vector, .downward = true}, team);
+}

@@ -135,6 +135,13 @@ drop() {
     within "$(last z --body ball <run.fem)" 0 2e-3
 }
 
+@test "a rolling jelly ball comes to rest" {
+    meshgen sphere --radius 0.1 | mesh2tet --res 8 | femassemble --material jelly |
+        femplace --translate 0,0.1,0 --velocity 0.2,0,0 --spin 0,0,-2 |
+        simulate --floor 0 --no-sleep --frames 900 >run.fem
+    holds "$(last speed_max <run.fem) < 5e-3"
+}
+
 @test "a collision in free space keeps momentum" {
     mesh2rigid --sphere 0.05 >ball.fem
     mesh2rigid --box 0.1,0.1,0.1 >cube.fem
@@ -197,7 +204,9 @@ lift() {
     needed=$(awk -v mass="$(last mass <run.fem)" -v push="$(at 28 contact_x --body pad1 <run.fem)" \
         'BEGIN { print 9.81 * mass / (2 * push) }')
     holds "$needed > 0 && $needed < 0.4"
-    within "$(lift "$(awk "BEGIN { print 1.3 * $needed }")" | last y --body load)" 0.15 0.003
+    # The pads start and stop at once, so it slips v^2 / 2a: down at 0.3 g, then up at 2.3 g.
+    within "$(lift "$(awk "BEGIN { print 1.3 * $needed }")" | last y --body load)" \
+        "0.15 - 0.005 / 9.81 * (1 / 0.3 - 1 / 2.3)" 0.002
     within "$(lift "$(awk "BEGIN { print 0.7 * $needed }")" | last y --body load)" 0.05 0.003
 }
 

@@ -60,11 +60,27 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 *--tolerance* _T_
 	The error at which a solve stops, in energy norm, relative to the body's
 	deformation in that step: 0.01 by default, and 1e-5 with *--static*. It is 8
-	times wider for a body that contacts push.
+	times wider for a body that contacts push. Above 60 steps a second it narrows
+	with the square of the step, to a hundredth at most.
 
 *--no-sleep*
 	Bodies that have lain still for half a second are no longer stepped until
 	something comes near. This keeps stepping them.
+
+*--control* _FILE_
+	Advances only as the lines of _FILE_ say: *step*, *grab*, *drag*, *release*,
+	*throw* and *quit*. _FILE_ may be a pipe, or *-*. See _formats/control.md_.
+
+*--checkpoint* _FILE_
+	Saves all that the run needs to go on: now and then, at the end, and on
+	SIGINT or SIGTERM. _FILE_ is replaced by renaming, so it is always whole.
+
+*--checkpoint-every* _N_
+	Frames between checkpoints. By default they cost at most 1% of the run.
+
+*--resume* _FILE_
+	Goes on from a checkpoint for *--frames* more frames, which are those of an
+	unbroken run. See _formats/checkpoint.md_ for the options that may change.
 
 *--threads* _N_
 	One for each core by default.

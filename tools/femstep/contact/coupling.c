@@ -12,8 +12,10 @@ static const double SLOP = 2e-5, RECOVERY = 0.4, FASTEST_RECOVERY = 0.5;
 /* A contact on a solid yields like a spring. Pushing that depth out would lift the load as well as
  * give the depth back when the load goes, and so drive a rolling or rocking body like a motor. What
  * its force explains is therefore kept, with some room, up to KEPT of the visible depth. The next
- * GENTLE of that depth is pushed out slowly. */
+ * GENTLE of that depth is pushed out slowly. Under a load that would press it deeper than is kept,
+ * the contact is made firmer. */
 static const double SPRING_ROOM = 1.5, KEPT = 0.5, GENTLE = 0.3, GENTLE_RECOVERY = 0.03;
+static const double MOST_FIRMING = 8;
 
 /* Yielding beyond this in a stage is visible [m], or beyond this share of a small piece. */
 static const double VISIBLE = 5e-4, VISIBLE_SHARE = 1e-2;
@@ -33,6 +35,20 @@ static const double LEAST_BOUNCE = 0.2;
 enum { ROW_VISITS = 50000, FEWEST_SWEEPS = 12, MOST_SWEEPS = 400, FIRMINGS = 4 };
 enum { MOST_LEAPS = 4, SWEEPS_PER_LEAP = 3 };
 
+/* Tells a pair's links of the force that those which pushed in the last step bore, weighted by
+ * that force. What is more than the heaviest piece could weigh is a blow, and will not last. */
+static void share_load(fem_coupling *coupling, size_t first, size_t end)
+{
+    double sum = 0, square = 0;
+    for (size_t c = first; c < end; c++) {
+        sum += coupling->recalled[c].x;
+        square += coupling->recalled[c].x * coupling->recalled[c].x;
+    }
+    double lasting = fem_min(sum, FEM_USUAL_ACCELERATION * coupling->heaviest);
+    for (size_t c = first; c < end && sum > 0; c++)
+        coupling->links[c].load = (float)(square / sum * lasting / sum);
+}
+
 void fem_coupling_start(fem_island *island, const fem_contact *contacts, size_t count)
 {
     fem_coupling *coupling = island->coupling = FEM_NEW(fem_coupling, 1);
@@ -42,15 +58,17 @@ void fem_coupling_start(fem_island *island, const fem_contact *contacts, size_t 
     coupling->rows = FEM_TAKE(&coupling->pool, fem_row, count);
     coupling->responses = FEM_TAKE(&coupling->pool, fem_response, island->mover_count + 1);
     coupling->recalled = FEM_TAKE(&coupling->pool, fem_vec3, count);
+    for (size_t m = 0; m < island->mover_count; m++)
+        coupling->heaviest = fem_max(coupling->heaviest, island->movers[m].piece->mass);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && fem_same_pair(&contacts[first], &contacts[end]))
             end++;
         fem_contacts_recall(coupling->recalled + first, contacts + first, end - first);
+        share_load(coupling, first, end);
     }
     fem_rows_for_each(island, fem_row_shape);
     coupling->direct = island->mover_count <= FEM_MOST_DIRECT_PIECES;
-    for (size_t m = 0; m < island->mover_count; m++)
-        coupling->heaviest = fem_max(coupling->heaviest, island->movers[m].piece->mass);
+
     fem_island_charge(island, FEM_TIME_CONTACT);
 }
 
@@ -219,9 +237,11 @@ static void pose_row(fem_island *island, size_t c)
     fem_row *row = &island->coupling->rows[c];
     fem_row_soften(island, c);
     double time = island->stage.length * island->stage.extension, visible = visible_depth(contact);
-    double kept = fem_min(SPRING_ROOM * link->own_yield * island->coupling->recalled[c].x *
-                              island->step * island->stage.length,
-                          KEPT * visible);
+    double room = KEPT * visible,
+           per_force = SPRING_ROOM * link->own_yield * island->step * island->stage.length;
+    double firming = fem_clamp(per_force * link->load / room, 1, MOST_FIRMING);
+    link->own_yield /= (float)firming;
+    double kept = fem_min(per_force / firming * island->coupling->recalled[c].x, room);
     link->bias = gap_bias(island, contact, link->gap, time, kept,
                           link->own_yield > 0 ? GENTLE * visible : 0);
     link->visible = (float)(fem_clamp(DEEPEST * visible + fem_min(link->gap.x, 0),

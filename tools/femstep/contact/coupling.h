@@ -12,6 +12,9 @@
 #include "contact/impulses.h"
 #include "solvers/island.h"
 
+/* A lasting force counts as the mass that it would give this acceleration [m/s^2]. */
+#define FEM_USUAL_ACCELERATION 20.0
+
 /* What changes in a contact during a step. Vectors are in the contact's axes. */
 typedef struct {
     fem_quad_mat3 to_contact[2],
@@ -26,6 +29,7 @@ typedef struct {
     float own_yield;              /* the part of the row's compliance that comes from the solids */
     float resolved; /* 1 if the step follows the softer side's vibration, 0 if it cannot */
     float visible;  /* the speed of yielding that would show [m/s] */
+    float load;     /* the lasting force on a contact of its pair [N] */
     float burden;   /* the mass that its pair carries, in units of the heavier of the two */
     uint32_t crowd; /* how many contacts of its pair were taken to push */
     float approach; /* the normal velocity at the start of the step */

@@ -2,16 +2,15 @@
 
 /* A contact on a solid is this many times as stiff as the nodes under it. More would sink less
  * before its anchor moves, and slow the search down. */
-static const double FIRMNESS = 4;
+static const double FIRMNESS = 2;
 
 /* The contacts that push between two pieces also yield, all together, by this share of the heavier
  * one's rigid mobility. That gives many contacts on one stiff face a single answer, with the load
  * spread among them, which a few sweeps can find. */
 static const float SPREADING = 1.0F / 48;
 
-/* A lasting force counts as the mass that it would give this acceleration [m/s^2]. Sweeps alone
- * converge only up to a modest burden. */
-static const double USUAL_ACCELERATION = 20, MOST_BURDEN = 4, MOST_DIRECT_BURDEN = 1e4;
+/* Sweeps alone converge only up to a modest burden. */
+static const double MOST_BURDEN = 4, MOST_DIRECT_BURDEN = 1e4;
 
 enum { ROWS_PER_TASK = 128 };
 
@@ -152,7 +151,7 @@ static float burden_of(const fem_coupling *coupling, const fem_contact *contact,
     for (int s = 0; s < 2; s++)
         if (fem_side_moves(&contact->sides[s]))
             mass = fem_max(mass, contact->sides[s].piece->mass);
-    double burden = fem_max(coupling->heaviest, load / USUAL_ACCELERATION) / mass;
+    double burden = fem_max(coupling->heaviest, load / FEM_USUAL_ACCELERATION) / mass;
     return (float)fem_clamp(burden, 1, coupling->direct ? MOST_DIRECT_BURDEN : MOST_BURDEN);
 }
 

@@ -1,5 +1,9 @@
 #include "elasticity/elements.h"
 
+#include <string.h>
+
+enum { CUBE_BATCH_TETS = FEM_CUBE_TETS * FEM_LANES };
+
 /* K_ii = V ((lambda + mu) g g^T + mu |g|^2 I) */
 static void add_diagonal(fem_quad_mat3 *block, fem_vec3 gradient, float mu, float lambda)
 {
@@ -29,6 +33,36 @@ static void fill_lane(fem_elements *elements, size_t index, const fem_mesh *mesh
         add_diagonal(&elements->diagonal[elements->corners[index][corner]], g[corner], mu, lambda);
 }
 
+/* Moves the tets of whole batches of cubes to the front, and returns those cubes. */
+static fem_cube *put_cubes_first(fem_elements *elements, const fem_mesh *mesh)
+{
+    size_t count = elements->tet_count, found = 0;
+    fem_cube *cubes = FEM_NEW(fem_cube, count / FEM_CUBE_TETS + 1);
+    for (size_t t = 0; t + FEM_CUBE_TETS <= count; t++)
+        if (fem_cube_find(&cubes[found], t, elements->tets, elements->corners, mesh)) {
+            found++;
+            t += FEM_CUBE_TETS - 1;
+        }
+    elements->cube_batch_count = found / FEM_LANES;
+    size_t placed = elements->cube_batch_count * CUBE_BATCH_TETS;
+    uint32_t *tets = fem_copy(elements->tets, count, sizeof *tets);
+    uint32_t(*corners)[4] = fem_copy(elements->corners, count, sizeof *corners);
+    bool *moved = FEM_NEW(bool, count);
+    for (size_t to = 0, other = 0; to < count; to++) {
+        while (to >= placed && moved[other])
+            other++;
+        size_t batch = to / FEM_LANES, cube = batch / FEM_CUBE_TETS * FEM_LANES + to % FEM_LANES;
+        size_t from = to < placed ? cubes[cube].tets[batch % FEM_CUBE_TETS] : other;
+        moved[from] = true;
+        elements->tets[to] = tets[from];
+        memcpy(elements->corners[to], corners[from], sizeof *corners);
+    }
+    free(moved);
+    free(corners);
+    free(tets);
+    return cubes;
+}
+
 /* `latest` holds 1 + the last slot that each node was given. */
 static void assign_slots(fem_elements *elements, fem_patch *patch, size_t first, size_t end,
                          uint32_t *latest, fem_indices *slots)
@@ -49,10 +83,33 @@ static void assign_slots(fem_elements *elements, fem_patch *patch, size_t first,
     patch->slot_count = (uint32_t)slots->count - patch->first_slot;
 }
 
+static void fill_cube_batches(fem_elements *elements, const fem_patch *patch, const fem_cube *cubes,
+                              const uint32_t *latest)
+{
+    size_t end = FEM_MIN((patch->first_batch + patch->batch_count) / FEM_CUBE_TETS,
+                         elements->cube_batch_count);
+    for (size_t b = patch->first_batch / FEM_CUBE_TETS; b < end; b++) {
+        fem_cube_batch *batch = &elements->cube_batches[b];
+        for (size_t t = 0; t < FEM_CUBE_TETS; t++) {
+            batch->moduli[t] = elements->batches[FEM_CUBE_TETS * b + t].moduli;
+            batch->compliances[t] = elements->batches[FEM_CUBE_TETS * b + t].compliance;
+        }
+        for (size_t lane = 0; lane < FEM_LANES; lane++) {
+            const fem_cube *cube = &cubes[FEM_LANES * b + lane];
+            batch->per_side[lane] = (float)(1 / cube->side);
+            for (size_t c = 0; c < 8; c++)
+                batch->corners[c][lane] =
+                    (uint16_t)(4 * (latest[cube->nodes[c]] - 1 - patch->first_slot));
+        }
+    }
+}
+
 void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mesh *mesh,
                         const fem_matter *matter, fem_pool *pool)
 {
     size_t count = elements->tet_count;
+    fem_cube *cubes = put_cubes_first(elements, mesh);
+    elements->cube_batches = FEM_TAKE(pool, fem_cube_batch, elements->cube_batch_count);
     elements->batches = FEM_TAKE(pool, fem_batch, (count + FEM_LANES - 1) / FEM_LANES);
     elements->diagonal = FEM_TAKE(pool, fem_quad_mat3, node_count);
     for (size_t t = 0; t < count; t++)
@@ -63,9 +120,12 @@ void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mes
     elements->patches = FEM_TAKE(pool, fem_patch, elements->patch_count);
     uint32_t *latest = FEM_NEW(uint32_t, node_count);
     fem_indices slots = {0};
-    for (size_t p = 0; p < elements->patch_count; p++)
+    for (size_t p = 0; p < elements->patch_count; p++) {
         assign_slots(elements, &elements->patches[p], p * FEM_PATCH_TETS,
                      FEM_MIN((p + 1) * FEM_PATCH_TETS, count), latest, &slots);
+        fill_cube_batches(elements, &elements->patches[p], cubes, latest);
+    }
+    free(cubes);
     free(latest);
     elements->slot_count = slots.count;
     elements->slot_nodes = fem_pool_adopt(pool, slots.items);

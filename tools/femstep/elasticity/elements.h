@@ -2,15 +2,17 @@
  *
  * Eight tets make a batch, and a run of batches makes a patch, which is one task. A patch has a
  * slot of its own for each node it touches, so no two threads write the same force, and a node's
- * slots are always added in the same order. */
+ * slots are always added in the same order. The tets that make cubes come first, eight cubes to
+ * five batches. */
 #ifndef FEMSTEP_ELASTICITY_ELEMENTS_H
 #define FEMSTEP_ELASTICITY_ELEMENTS_H
 
 #include "base/sets.h"
+#include "elasticity/cubes.h"
 #include "elasticity/plasticity.h"
 #include "material/law.h"
 
-enum { FEM_PATCH_TETS = 1024 };
+enum { FEM_PATCH_TETS = 32 * FEM_CUBE_TETS * FEM_LANES };
 
 typedef struct {
     fem_lanes_mat3 gradients; /* rows: of the barycentric coordinates of corners 1 to 3 [1/m] */
@@ -18,6 +20,14 @@ typedef struct {
     fem_lanes compliance;     /* 1 / (2 mu + |lambda|), of those */
     uint16_t corners[4][FEM_LANES]; /* 4 times the slot within the patch */
 } fem_batch;
+
+/* All that the kernel needs of five batches that make eight cubes. */
+typedef struct {
+    fem_lanes per_side; /* [1/m] */
+    fem_moduli moduli[FEM_CUBE_TETS];
+    fem_lanes compliances[FEM_CUBE_TETS];
+    uint16_t corners[8][FEM_LANES];
+} fem_cube_batch;
 
 typedef struct {
     uint32_t first_batch, batch_count, first_slot, slot_count;
@@ -33,6 +43,8 @@ typedef struct {
     uint32_t *tets;         /* the body's number for each; tet i is in lane i % 8 of batch i / 8 */
     uint32_t (*corners)[4]; /* in the piece's node numbers */
     fem_batch *batches;
+    size_t cube_batch_count;
+    fem_cube_batch *cube_batches;
     size_t patch_count;
     fem_patch *patches;
     size_t slot_count;
@@ -42,7 +54,7 @@ typedef struct {
     fem_plasticity plasticity;
 } fem_elements;
 
-/* Expects `law`, `tet_count`, `tets` and `corners`, and fills in the rest. */
+/* Expects `law`, `tet_count`, `tets` and `corners`, and fills in the rest. It reorders the tets. */
 void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mesh *mesh,
                         const fem_matter *matter, fem_pool *pool);
 

@@ -60,6 +60,64 @@ FEM_INLINE void scatter(const fem_batch *batch, const fem_lanes_mat3 *stress, fe
         add_pair(slots, batch->corners[0], i, origin[i]);
 }
 
+/* The corner that each of a cube's first four tets has to itself. Its edges from there give the
+ * columns of its H. */
+static const int APEXES[4] = {0, 3, 5, 6};
+
+FEM_INLINE void cube_gradients(fem_lanes_mat3 strain[FEM_CUBE_TETS], const fem_cube_batch *cubes,
+                               fem_quad *slots)
+{
+    fem_lanes at[8][4];
+    FEM_UNROLL
+    for (int c = 0; c < 8; c++) {
+        FEM_UNROLL
+        for (int i = 0; i < 4; i++)
+            at[c][i] = load_pair(slots, cubes->corners[c], i);
+        fem_lanes_transpose(at[c]);
+    }
+    fem_lanes scale = cubes->per_side, half = 0.5F * scale;
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++) {
+        FEM_UNROLL
+        for (int e = 0; e < 12; e++) {
+            int apex = APEXES[e / 3], bit = 1 << e % 3;
+            strain[e / 3].at[i][e % 3] = scale * (at[apex | bit][i] - at[apex & ~bit][i]);
+        }
+        fem_lanes along[3] = {at[1][i] - at[7][i], at[2][i] - at[7][i], at[4][i] - at[7][i]};
+        FEM_UNROLL
+        for (int j = 0; j < 3; j++)
+            strain[4].at[i][j] = half * (along[j] - (along[(j + 1) % 3] + along[(j + 2) % 3]));
+    }
+}
+
+FEM_INLINE void cube_scatter(const fem_cube_batch *cubes,
+                             const fem_lanes_mat3 stress[FEM_CUBE_TETS], fem_quad *slots)
+{
+    FEM_UNROLL
+    for (int c = 0; c < 8; c++) {
+        bool middle = __builtin_parity((unsigned)c);
+        fem_lanes pull[4] = {{0}};
+        FEM_UNROLL
+        for (int i = 0; i < 3; i++) {
+            fem_lanes terms[3];
+            FEM_UNROLL
+            for (int j = 0; j < 3; j++) {
+                int apex = middle ? c ^ 1 << j : c;
+                terms[j] = stress[apex / 2].at[i][j];
+                if (middle)
+                    terms[j] = fem_mad(fem_lanes_all(0.5F), stress[4].at[i][j], terms[j]);
+                if (!(c >> j & 1))
+                    terms[j] = -terms[j];
+            }
+            pull[i] = cubes->per_side * (terms[0] + terms[1] + terms[2]);
+        }
+        fem_lanes_transpose(pull);
+        FEM_UNROLL
+        for (int i = 0; i < 4; i++)
+            add_pair(slots, cubes->corners[c], i, pull[i]);
+    }
+}
+
 FEM_INLINE void gather(fem_quad *local, const fem_elements *elements, const fem_patch *patch,
                        const fem_quad *displacements)
 {
@@ -80,7 +138,7 @@ FEM_INLINE void take_out_set(fem_lanes_mat3 *strain, const fem_elements *element
                                       elements->law->rotates);
 }
 
-/* From the law's stress for the elastic strain to P. Returns the batch's strain measure. */
+/* From the law's stress for the elastic strain to P. Returns the square of the stress. */
 FEM_INLINE fem_lanes finish_stress(fem_lanes_mat3 *stress, const fem_lanes_mat3 *strain,
                                    const fem_elements *elements, size_t batch, bool *flowing)
 {
@@ -92,41 +150,74 @@ FEM_INLINE fem_lanes finish_stress(fem_lanes_mat3 *stress, const fem_lanes_mat3 
     }
     if (has_set(elements, batch) && elements->law->rotates)
         *stress = fem_stress_pull_back(stress, &elements->plasticity.sets[batch].offset);
-    return square * elements->batches[batch].compliance;
+    return square;
+}
+
+/* What the evaluation of a patch works on and sums. */
+typedef struct {
+    const fem_elements *elements;
+    fem_quad *displacements, *gradients; /* by slot */
+    fem_lanes measure;
+    bool flowing;
+} evaluation;
+
+/* From H to V P, for `count` batches. Each part of the work goes over all of them before the next
+ * starts, so that the CPU finds independent instructions close together. */
+FEM_INLINE void respond(evaluation *work, fem_lanes_mat3 *stress, fem_lanes_mat3 *strain,
+                        size_t first, size_t count, const fem_cube_batch *cubes)
+{
+    const fem_elements *elements = work->elements;
+    const fem_batch *batches = elements->batches + first;
+    for (size_t b = 0; b < count; b++) {
+        take_out_set(&strain[b], elements, first + b);
+        elements->law->respond(&stress[b], NULL, &strain[b],
+                               cubes ? &cubes->moduli[b] : &batches[b].moduli);
+    }
+    for (size_t b = 0; b < count; b++)
+        work->measure =
+            fem_mad(finish_stress(&stress[b], &strain[b], elements, first + b, &work->flowing),
+                    cubes ? cubes->compliances[b] : batches[b].compliance, work->measure);
+}
+
+static void evaluate_tets(evaluation *work, size_t first, size_t count)
+{
+    const fem_batch *batches = work->elements->batches + first;
+    fem_lanes_mat3 strain[FEM_CUBE_TETS], stress[FEM_CUBE_TETS];
+    for (size_t b = 0; b < count; b++)
+        strain[b] = displacement_gradient(&batches[b], work->displacements);
+    respond(work, stress, strain, first, count, NULL);
+    for (size_t b = 0; b < count; b++)
+        scatter(&batches[b], &stress[b], work->gradients);
+}
+
+static void evaluate_cubes(evaluation *work, size_t first)
+{
+    const fem_cube_batch *cubes = &work->elements->cube_batches[first / FEM_CUBE_TETS];
+    fem_lanes_mat3 strain[FEM_CUBE_TETS], stress[FEM_CUBE_TETS];
+    cube_gradients(strain, cubes, work->displacements);
+    respond(work, stress, strain, first, FEM_CUBE_TETS, cubes);
+    cube_scatter(cubes, stress, work->gradients);
 }
 
 void FEM_VARIANT(fem_patch_evaluate)(const fem_elements *elements, size_t index,
                                      const fem_quad *displacements)
 {
-    /* Each part of the work goes over several batches before the next starts, so that the CPU
-     * finds independent instructions close together. */
-    enum { GROUP = 4 };
     fem_patch *patch = &elements->patches[index];
     fem_quad local[4 * FEM_PATCH_TETS];
-    fem_quad *gradients = elements->slot_gradients + patch->first_slot;
+    evaluation work = {.elements = elements,
+                       .displacements = local,
+                       .gradients = elements->slot_gradients + patch->first_slot};
     gather(local, elements, patch, displacements);
-    memset(gradients, 0, patch->slot_count * sizeof *gradients);
-
-    fem_lanes measure = {0};
-    bool flowing = false;
+    memset(work.gradients, 0, patch->slot_count * sizeof *work.gradients);
     size_t end = patch->first_batch + patch->batch_count;
-    for (size_t first = patch->first_batch; first < end; first += GROUP) {
-        const fem_batch *batches = elements->batches + first;
-        size_t count = FEM_MIN(end - first, GROUP);
-        fem_lanes_mat3 strain[GROUP], stress[GROUP];
-        for (size_t b = 0; b < count; b++) {
-            strain[b] = displacement_gradient(&batches[b], local);
-            take_out_set(&strain[b], elements, first + b);
-        }
-        for (size_t b = 0; b < count; b++)
-            elements->law->respond(&stress[b], NULL, &strain[b], &batches[b].moduli);
-        for (size_t b = 0; b < count; b++) {
-            measure += finish_stress(&stress[b], &strain[b], elements, first + b, &flowing);
-            scatter(&batches[b], &stress[b], gradients);
-        }
+    for (size_t first = patch->first_batch; first < end; first += FEM_CUBE_TETS) {
+        if (first < FEM_CUBE_TETS * elements->cube_batch_count)
+            evaluate_cubes(&work, first);
+        else
+            evaluate_tets(&work, first, FEM_MIN(end - first, FEM_CUBE_TETS));
     }
-    patch->strain_measure = fem_lanes_sum(measure);
-    patch->flowing = flowing;
+    patch->strain_measure = fem_lanes_sum(work.measure);
+    patch->flowing = work.flowing;
 }
 
 void FEM_VARIANT(fem_patch_commit)(const fem_elements *elements, size_t index,

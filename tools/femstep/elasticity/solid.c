@@ -68,9 +68,11 @@ fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, con
         solid->rest[n] = fem_quad_from(fem_sub(mesh->nodes[solid->nodes[n]], rest_centre));
         solid->masses[n] = (float)actor->node_masses[solid->nodes[n]];
     }
-    fem_elements_build(elements, node_count, mesh, &actor->matter, pool);
+
     FEM_DISPATCH(fem_coarse_assemble)
     (&solid->coarse, elements, solid->masses, mesh, &actor->matter);
+    fem_elements_build(elements, node_count, mesh, &actor->matter, pool);
+    fem_coarse_choose_samples(&solid->coarse, node_count, elements, mesh);
     fem_preconditioner_init(&solid->inverse, &solid->coarse, node_count, pool);
     cut_into_blocks(solid, pool);
     return solid;

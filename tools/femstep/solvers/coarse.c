@@ -188,9 +188,8 @@ static void shape_skyline(fem_coarse *coarse, size_t node_count, const fem_eleme
     free(own);
 }
 
-/* Takes the fullest tet at each of a few nodes spread through the cluster. */
-static void choose_samples(fem_coarse *coarse, size_t node_count, const fem_elements *elements,
-                           const fem_mesh *mesh)
+void fem_coarse_choose_samples(fem_coarse *coarse, size_t node_count, const fem_elements *elements,
+                               const fem_mesh *mesh)
 {
     uint32_t *best = FEM_NEW(uint32_t, node_count);
     double *fills = FEM_NEW(double, node_count);
@@ -227,7 +226,7 @@ void fem_coarse_arrange(fem_coarse *coarse, uint32_t *nodes, size_t node_count,
     number_corners(coarse, cells, node_count, elements);
     free(cells);
     shape_skyline(coarse, node_count, elements, pool);
-    choose_samples(coarse, node_count, elements, mesh);
+
     coarse->stiffness = FEM_TAKE(pool, double, coarse->skyline.value_count);
     coarse->masses = FEM_TAKE(pool, double, coarse->skyline.value_count / 3);
 }

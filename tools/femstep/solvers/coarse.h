@@ -37,6 +37,11 @@ void fem_coarse_arrange(fem_coarse *coarse, uint32_t *nodes, size_t node_count,
                         fem_elements *elements, const fem_mesh *mesh, const fem_lattice *lattice,
                         fem_pool *pool);
 
+/* Takes the fullest tet at each of a few nodes spread through each cluster. The elements must be
+ * in their final order. */
+void fem_coarse_choose_samples(fem_coarse *coarse, size_t node_count, const fem_elements *elements,
+                               const fem_mesh *mesh);
+
 /* Assembles both matrices. */
 typedef void fem_coarse_function(fem_coarse *coarse, const fem_elements *elements,
                                  const float *node_masses, const fem_mesh *mesh,

@@ -30,3 +30,25 @@ load common
     refuses 1 "in metres" mesh2shell --thickness 2 sheet.obj
     refuses 1 "at most" mesh2shell --refine 10 sheet.obj
 }
+
+@test "a hollow sphere and a hollow box have their volumes, by both methods" {
+    for method in vertex front; do
+        within "$(meshgen sphere --radius 0.5 --res 48 |
+            mesh2shell --thickness 0.05 --extrude "$method" 2>notes | info volume)" 0.142 2%
+        grep -q "0.05 m thick on average" notes
+        for refine in 0 4; do
+            within "$(meshgen box --quads | mesh2shell --thickness 0.1 --extrude "$method" \
+                --refine "$refine" | info volume)" "1 - 0.8 ^ 3" 0.5%
+        done
+    done
+}
+
+@test "a model that crosses itself gets a wall and a warning, and a clean one no warning" {
+    box_obj 0 0 0 1 1 1 >one.obj
+    { cat one.obj && printf 'v 0.5 0.4 0.3\nv 1.5 0.4 0.4\nv 1.5 0.6 0.7\nf 9 10 11\n'; } >two.obj
+    mesh2shell --extrude front one.obj 2>notes | feminfo --check
+    run ! grep -q warning notes
+    mesh2shell --extrude front two.obj 2>notes | feminfo --check
+    grep -q "warning: the surface crosses" notes
+    refuses 2 "vertex" mesh2shell --extrude inward one.obj
+}

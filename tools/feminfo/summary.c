@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
+#include "body/shell.h"
 #include "body/skin.h"
 
 #include <string.h>
@@ -67,6 +68,8 @@ static amounts count_up(const fem_actor *actor, const fem_surface *surface, cons
     };
     for (size_t t = 0; t < mesh->tet_count; t++)
         sums.volume += fem_mesh_fill(mesh, t) * fem_tet_volume(mesh->nodes, mesh->tets[t]);
+    for (size_t f = 0; f < mesh->face_count; f++)
+        sums.volume += fem_face_volume(mesh, f);
     for (size_t n = 0; actor->node_masses && n < mesh->node_count; n++)
         sums.mass += actor->node_masses[n];
     for (size_t f = 0; f < actor->cracks.face_count; f++)

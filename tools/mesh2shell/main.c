@@ -1,18 +1,20 @@
+#include "extrude.h"
 #include "faces.h"
 #include "import/source.h"
 
 static const double USUAL_THICKNESS = 0.005; /* of the longest side */
 static const double LEAST_THICKNESS = 1e-9;  /* [m] */
-enum { MOST_FACES = 4000000, MOST_REFINEMENTS = 10 };
+enum { MOST_FACES = 4000000, MOST_REFINEMENTS = 10, USUAL_STEPS = 5, MOST_STEPS = 100 };
 
 typedef struct {
     fem_source source;
     double thickness; /* 0 when not given */
     size_t refinements;
     bool triangles;
+    extrusion extrusion;
 } request;
 
-static fem_status set_thickness(fem_mesh *mesh, const request *r, fem_pool *pool, fem_error *err)
+static fem_status set_thickness(fem_mesh *mesh, const request *r, fem_model *model, fem_error *err)
 {
     fem_vec3 size = fem_box_size(fem_box_of(mesh->nodes, mesh->node_count));
     double longest = fem_max(size.x, fem_max(size.y, size.z));
@@ -22,7 +24,9 @@ static fem_status set_thickness(fem_mesh *mesh, const request *r, fem_pool *pool
                         "the model is %g m long, so it cannot be %g m thick: --thickness is in "
                         "metres, after any --scale and --units",
                         longest, thickness);
-    mesh->thickness = FEM_TAKE(pool, double, mesh->node_count);
+    if (r->extrusion.method)
+        return extrude(mesh, &r->extrusion, thickness, &model->pool, &model->notes, err);
+    mesh->thickness = FEM_TAKE(&model->pool, double, mesh->node_count);
     for (size_t n = 0; n < mesh->node_count; n++)
         mesh->thickness[n] = thickness;
     return FEM_OK;
@@ -38,7 +42,7 @@ static fem_status build(fem_mesh *mesh, fem_model *model, const request *r, fem_
                         MOST_FACES);
     for (size_t i = 0; i < r->refinements; i++)
         faces_refine(mesh, &model->pool);
-    return set_thickness(mesh, r, &model->pool, err);
+    return set_thickness(mesh, r, model, err);
 }
 
 static fem_status write_body(fem_tool *tool, const fem_mesh *mesh, const fem_model *model,
@@ -58,10 +62,14 @@ static fem_status write_body(fem_tool *tool, const fem_mesh *mesh, const fem_mod
 
 int main(int argc, char **argv)
 {
-    request r = {.source = FEM_DEFAULT_SOURCE};
+    request r = {.source = FEM_DEFAULT_SOURCE, .extrusion.step_count = USUAL_STEPS};
     const fem_option options[] = {
         {"thickness", "T", "of the wall, in metres [1/200 of the longest side]", fem_option_real,
          .target = &r.thickness, .low = LEAST_THICKNESS, .high = 1 / LEAST_THICKNESS},
+        {"extrude", "METHOD", "a thick shell, built inward: by vertex or front", extrusion_option,
+         .target = &r.extrusion.method},
+        {"steps", "K", "in which --extrude moves the inner wall [5]", fem_option_count,
+         .target = &r.extrusion.step_count, .low = 1, .high = MOST_STEPS},
         {"refine", "N", "cut every face into four, N times over [0]", fem_option_count,
          .target = &r.refinements, .high = MOST_REFINEMENTS},
         {"triangles", NULL, "cut every quad into two triangles", fem_option_flag,

@@ -1,0 +1,16 @@
+/* Where each node of a thick shell would put its inner copy, if nothing were in the way. */
+#ifndef MESH2SHELL_PATHS_H
+#define MESH2SHELL_PATHS_H
+
+#include "geometry/triangles.h"
+
+typedef struct {
+    fem_vec3 direction; /* unit, inward */
+    double slant;       /* the thickness gained per depth: below 1 at a crease */
+    double start, goal; /* depths: one that is as good as none, and the greatest [m] */
+} path;
+
+/* One for each vertex of the outer wall; free() them. */
+path *paths_plan(const fem_triangles *outer, double thickness);
+
+#endif

@@ -1,0 +1,48 @@
+/* The triangles of a thick shell while its inner wall moves, and which of them are in trouble. */
+#ifndef MESH2SHELL_WALLS_H
+#define MESH2SHELL_WALLS_H
+
+#include "base/map.h"
+#include "base/sets.h"
+#include "crossing.h"
+#include "geometry/tree.h"
+#include "paths.h"
+
+typedef struct {
+    /* Vertex n is node n, and vertex node_count + n is its inner copy. The triangles are those of
+     * the outer wall, then their copies, then two for each edge of a rim. */
+    fem_triangles mesh;
+    size_t node_count, outer_count;
+    const path *paths;
+    fem_groups corners; /* 3 * triangle + corner, by vertex */
+    plane *planes;      /* of the triangles */
+    uint32_t *owners;   /* for each triangle, the outer one that it comes from */
+    /* Pairs of owners that cross even when the wall has no thickness to speak of. */
+    fem_map excused;
+
+    /* Set by walls_prepare. */
+    fem_tree tree;
+    fem_indices pairs; /* triangles that may meet: 2 i and 2 i + 1 */
+    fem_groups near;   /* indices into `pairs`, by triangle */
+} walls;
+
+/* Puts each inner vertex at the start of its path. The paths are borrowed. */
+walls walls_start(const fem_triangles *outer, const path *paths);
+void walls_free(walls *w);
+
+void walls_place(walls *w, size_t node, double depth);
+
+/* Finds what may meet while each inner vertex goes at most its step further. A pair whose steps are
+ * all 0 is left out. */
+void walls_prepare(walls *w, const double *steps);
+
+/* Whether two triangles cross, and are not excused. */
+bool walls_collide(const walls *w, uint32_t one, uint32_t other);
+
+/* Whether an inner triangle has shrunk to nearly nothing, which it does before it turns over. */
+bool walls_collapsed(const walls *w, uint32_t triangle);
+
+/* How many pairs collide, of all there are. */
+size_t walls_count_collisions(walls *w);
+
+#endif

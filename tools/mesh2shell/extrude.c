@@ -159,10 +159,11 @@ static void store(fem_mesh *mesh, const advance *a, double asked, fem_pool *pool
                      "warning: the surface crosses, touches or branches at %zu pair%s of "
                      "triangles: their walls overlap, and may be thin nearby\n",
                      excused, fem_plural(excused));
-    fem_text_add(notes,
-                 "the wall is %.3g m thick on average and %.3g m at least; %zu%% of the nodes come "
-                 "within a tenth of %g m\n",
-                 sum / (double)count, least, 100 * reached / count, asked);
+    fem_text_add(
+        notes,
+        "the wall is %.3g m thick on average and %.3g m at least; %.0f%% of the nodes come "
+        "within a tenth of %g m\n",
+        sum / (double)count, least, floor(100 * (double)reached / (double)count), asked);
 }
 
 fem_status extrude(fem_mesh *mesh, const extrusion *how, double thickness, fem_pool *pool,

@@ -32,11 +32,12 @@ void *fem_copy(const void *items, size_t count, size_t size) __attribute__((retu
     }
 void *fem_grow(void *items, size_t *capacity, size_t wanted, size_t size)
     __attribute__((returns_nonnull));
+#define FEM_ITEM_SIZE(list) (sizeof *(list).items) /* NOLINT(bugprone-sizeof-expression) */
 #define FEM_RESERVE(list, wanted)                                                                  \
     ((void)((list).items && (wanted) <= (list).capacity                                            \
                 ? (list).items                                                                     \
                 : ((list).items =                                                                  \
-                       fem_grow((list).items, &(list).capacity, (wanted), sizeof *(list).items))))
+                       fem_grow((list).items, &(list).capacity, (wanted), FEM_ITEM_SIZE(list)))))
 #define FEM_PUSH(list, ...)                                                                        \
     (FEM_RESERVE(list, (list).count + 1), (list).items[(list).count] = (__VA_ARGS__),              \
      (void)(list).count++)

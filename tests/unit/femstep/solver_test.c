@@ -87,7 +87,8 @@ static void forces_are_the_gradient_of_the_energy(void **state)
     for (size_t trial = 0; trial < 40; trial++) {
         for (size_t p = 0; p < solid->elements.patch_count; p++)
             kernels[trial % 2](&solid->elements, p, solid->z);
-        size_t node = fem_random_bits(&random) % solid->node_count, axis = trial % 3;
+        size_t node = (size_t)fem_random_between(&random, 0, (double)solid->node_count);
+        size_t axis = trial % 3;
         double gradient = 0, step = 1e-6, middle = u[node].at[axis];
         for (size_t slot = 0; slot < solid->elements.slot_count; slot++)
             if (solid->elements.slot_nodes[slot] == node)

@@ -13,8 +13,8 @@ typedef struct {
 typedef struct {
     fem_member *member;
     FEM_LIST(fem_spray) sprays;
-    FEM_LIST(const fem_member *)
-        parties;   /* whose energy pays for it: the member, and what hit it */
+    /* Whose energy pays for it: the member, and what hit it. */
+    FEM_LIST(const fem_member *) parties;
     double energy; /* theirs before the step [J] */
 } fem_burst;
 

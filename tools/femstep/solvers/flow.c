@@ -26,9 +26,9 @@ static void commit_task(void *context, size_t index)
 {
     const fem_island *island = context;
     const fem_solid *solid = flowing_solid(island, index);
+    size_t patch = island->patches.items[index].index;
     if (solid)
-        FEM_DISPATCH(fem_patch_commit)
-        (&solid->elements, island->patches.items[index].index, solid->z);
+        FEM_DISPATCH(fem_patch_commit)(&solid->elements, patch, solid->z);
 }
 
 void fem_flow_end(fem_island *island)

@@ -23,7 +23,7 @@ static const double LOST = 1e4;
 typedef struct {
     double distance, share; /* the largest move of a round [m], and relative to its piece's size */
     bool touching;
-    const fem_piece *fastest;
+    const char *fastest; /* the name of its body */
 } round_summary;
 
 static void stop(fem_piece *piece, bool keep_moving)
@@ -40,12 +40,12 @@ static void stop(fem_piece *piece, bool keep_moving)
 
 static round_summary summarise(const fem_pieces *pieces, double step)
 {
-    round_summary summary = {0};
+    round_summary summary = {.fastest = ""};
     for (size_t p = 0; p < pieces->count; p++) {
         const fem_piece *piece = pieces->items[p];
         double distance = fem_piece_top_speed(piece) * step;
         if (distance >= summary.distance)
-            summary.fastest = piece;
+            summary.fastest = piece->member->actor->body->name;
         summary.distance = fem_max(summary.distance, distance);
         summary.share = fem_max(summary.share, distance / piece->reach);
         summary.touching |= piece->memories.count > 0;
@@ -65,12 +65,12 @@ static double last_arrival(const fem_world *world)
     return time;
 }
 
-static fem_status no_equilibrium(const fem_piece *piece, fem_error *err)
+static fem_status no_equilibrium(const char *name, fem_error *err)
 {
     return fem_fail(err, FEM_NUMERICAL,
                     "no equilibrium: body '%s' keeps moving. Hold it with femplace --pin, or stand "
                     "it on a --floor",
-                    piece->member->actor->body->name);
+                    name);
 }
 
 static fem_status relax(fem_world *world, const fem_pieces *pieces, double *length, fem_error *err)

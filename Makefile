@@ -43,6 +43,7 @@ UNIT_FOLDERS := $(wildcard $(addprefix tests/unit/,common lib $(notdir $(PROGRAM
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard $(UNIT_FOLDERS:%=%/*_test.c)))
 PAGE_SOURCES := $(wildcard $(FOLDERS:%=%/*.1.scd))
 PAGES := $(patsubst %.scd,$(BUILD)/share/man/man1/%,$(notdir $(PAGE_SOURCES)))
+OVERVIEW := $(BUILD)/share/man/man7/fempipe.7
 VERSION := $(shell sed -n 's/.*define FEM_VERSION "\(.*\)"/\1/p' lib/tool/tool.h)
 
 SETUP = CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' .ci/setup
@@ -51,14 +52,14 @@ AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 BIN := $(abspath $(BUILD))/bin
 WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
 
-.PHONY: all programs units man requirements demo test lint analyse bench test-interop install \
-	uninstall dist deb clean
+.PHONY: all programs units man requirements demo test lint format scripts analyse bench \
+	test-interop install uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: programs $(if $(shell command -v scdoc),man)
 programs: $(PROGRAMS)
 units: $(UNIT_TESTS)
-man: $(PAGES)
+man: $(PAGES) $(OVERVIEW)
 
 requirements:
 	@$(SETUP) --check build $(WITH_VIEWER)
@@ -107,6 +108,10 @@ $(BUILD)/share/man/man1/%.1: %.1.scd
 	@mkdir -p $(@D)
 	scdoc < $< > $@
 
+$(OVERVIEW): tools/fempipe.7.scd
+	@mkdir -p $(@D)
+	scdoc < $< > $@
+
 # MODEL reaches the shell through the environment, so any file name works.
 export MODEL
 demo:
@@ -137,30 +142,48 @@ SCRIPTS = $(shell find $(TREE) -name '*.bats' -o -name '*.bash') \
 	$(shell grep -rlE '^.!(/bin/|/usr/bin/env )(ba)?sh' $(TREE))
 lint:
 	@$(SETUP) --check build lint $(WITH_VIEWER)
-	clang-format --dry-run --Werror $$(find $(TREE) -name '*.[ch]')
-	@echo shellcheck; shellcheck --external-sources --source-path=SCRIPTDIR $(sort $(SCRIPTS))
-	$(MAKE) $(AGAIN) -s -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' man analyse
+	@$(MAKE) $(AGAIN) -s -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' format scripts man analyse
 
-analyse: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(call sources,lib $(FOLDERS) $(UNIT_FOLDERS)))
+format:
+	clang-format --dry-run --Werror $$(find $(TREE) -name '*.[ch]')
+
+scripts:
+	shellcheck --external-sources --source-path=SCRIPTDIR $(sort $(SCRIPTS))
+
+analyse: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(call sources,formats lib $(FOLDERS) $(UNIT_FOLDERS)))
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 	clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(INCLUDES) $(TEST_INCLUDES) \
 		> $@ 2>&1 || { cat $@; exit 1; }
 
-DEST = $(DESTDIR)$(PREFIX)
+# The folder reaches the shell through the environment, so any name works.
+export PREFIX DESTDIR
+DEST = "$$DESTDIR$$PREFIX"
+COMPLETIONS = $(DEST)/share/bash-completion/completions
 install: all
-	install -d "$(DEST)/bin" "$(DEST)/share/man/man1" "$(DEST)/share/fempipe/formats"
-	install -m 755 $(PROGRAMS) "$(DEST)/bin"
-	$(if $(shell command -v scdoc),install -m 644 $(PAGES) "$(DEST)/share/man/man1", \
+	install -d $(addprefix $(DEST)/,bin include lib/pkgconfig share/man/man1 share/man/man7 \
+		share/fempipe/formats) $(COMPLETIONS)
+	install -m 755 $(PROGRAMS) $(DEST)/bin
+	$(if $(shell command -v scdoc),install -m 644 $(PAGES) $(DEST)/share/man/man1 && \
+		install -m 644 $(OVERVIEW) $(DEST)/share/man/man7, \
 		@echo "There is no scdoc here, so the man pages are left out.")
-	install -m 644 $(wildcard README.md) "$(DEST)/share/fempipe"
-	install -m 644 formats/*.md "$(DEST)/share/fempipe/formats"
-	cp -R pipelines "$(DEST)/share/fempipe"
-	chmod -R u+w,go=rX "$(DEST)/share/fempipe"
+	install -m 644 lib/fempipe.h $(DEST)/include
+	install -m 644 $(LIBFEM) $(DEST)/lib
+	{ printf 'prefix=%s\n' "$$PREFIX" | sed 's/[ "#\\'\'']/\\&/g'; \
+		sed 's/@VERSION@/$(VERSION)/' lib/fempipe.pc.in; } > $(BUILD)/fempipe.pc
+	install -m 644 $(BUILD)/fempipe.pc $(DEST)/lib/pkgconfig
+	install -m 644 $(wildcard README.md) tools/completion.bash $(DEST)/share/fempipe
+	for name in $(notdir $(PROGRAMS)); do \
+		ln -sf ../../fempipe/completion.bash $(COMPLETIONS)/$$name || exit; done
+	install -m 644 formats/* $(DEST)/share/fempipe/formats
+	cp -R pipelines $(DEST)/share/fempipe
+	chmod -R u+w,go=rX $(DEST)/share/fempipe
 
 uninstall:
 	for name in $(sort $(notdir $(PROGRAMS)) femview); do \
-		rm -f "$(DEST)/bin/$$name" "$(DEST)/share/man/man1/$$name.1"; done
-	rm -rf "$(DEST)/share/fempipe"
+		rm -f $(DEST)/bin/$$name $(DEST)/share/man/man1/$$name.1 $(COMPLETIONS)/$$name; done
+	rm -f $(addprefix $(DEST)/,include/fempipe.h lib/libfem.a lib/pkgconfig/fempipe.pc \
+		share/man/man7/fempipe.7)
+	rm -rf $(DEST)/share/fempipe
 
 # In a clone, only what git tracks.
 dist:

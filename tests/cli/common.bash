@@ -71,9 +71,9 @@ refuses() {
     return 1
 }
 
-# examples TOOL: runs the code under EXAMPLES in the tool's man page.
+# examples TOOL [PAGE]: runs the code under EXAMPLES in the tool's man page.
 examples() {
     awk '/^# / { wanted = /EXAMPLE/ } /^```/ { code = !code; next } wanted && code' \
-        "$ROOT/tools/$1/$1.1.scd" | sed 's/\\\\/\\/g' >examples.sh
+        "${2:-$ROOT/tools/$1/$1.1.scd}" | sed 's/\\\\/\\/g' >examples.sh
     [ -s examples.sh ] && bash -eo pipefail examples.sh
 }

@@ -1,0 +1,255 @@
+#!/bin/sh
+# usage: sweep.sh [OPTION...] TABLE SCENE FOLDER [-- FEMSTEP_OPTION...]
+# Simulates every row of a table, and gathers FOLDER/table.tsv and FOLDER/chart.png. Run it again
+# after a failure or with more rows: finished jobs are skipped, and broken ones go on from their
+# checkpoints. A job is new if its row, SCENE or the femstep options have changed.
+#
+# TABLE has a line of names and a row for each job, apart by tabs, semicolons, commas or spaces.
+# SCENE is a script that writes a scene, and finds each column in the variable of that name. A
+# column named like --substeps goes to femstep instead. FOLDER/jobs/ keeps the recordings and logs.
+#
+#   --columns A,B   what femprobe measures [y,kinetic,elastic]; also --body NAME, --region REGION
+#   --last          only each job's last frame, drawn against the table's first column
+#   --jobs N        how many run at once, on each host [one a core, with one thread each]
+#   --hosts A,B     use these hosts, through GNU parallel and ssh
+#   --slurm         use a Slurm job array; variables such as SBATCH_PARTITION apply
+#
+# Other hosts must see this folder, FOLDER and the programs at the same paths.
+#
+# example: printf 'MATERIAL HEIGHT\njelly 0.5\njelly 1\nrubber 1\n' > drops.txt
+#   echo 'meshgen sphere --radius 0.1 | mesh2tet --res 6 | femassemble --material "$MATERIAL" |
+#       femplace --translate "0,$HEIGHT,0"' > ball.sh
+#   sweep.sh drops.txt ball.sh drops -- --floor 0 --frames 60
+set -eu
+self=$(cd -- "$(dirname -- "$0")" && pwd)/sweep.sh
+tab=$(printf '\t')
+
+usage() {
+    sed -n '2,/^set/s/^# \{0,1\}//p' "$self"
+}
+
+fail() {
+    printf 'sweep.sh: %s\n' "$2" >&2
+    exit "$1"
+}
+
+absolute() {
+    case $1 in /*) printf '%s\n' "$1" ;; *) printf '%s/%s\n' "$PWD" "$1" ;; esac
+}
+
+# The frame that a checkpoint holds.
+frame_of() {
+    feminfo "$1" | LC_ALL=C awk '{ at[$1] = $2 } END { printf "%.0f\n", at["duration"] * at["fps"] }'
+}
+
+# simulate JOB: each attempt records into from-N.fem, where N is the frame at which it starts.
+simulate() {
+    job=$1 frames=120 static=false previous=''
+    while IFS= read -r setting; do
+        export "${setting?}"
+    done <"$job/variables"
+    set --
+    while IFS= read -r word; do
+        set -- "$@" "$word"
+        case $word in --frames=*) frames=${word#*=} ;; --static) static=true ;; esac
+        [ "$previous" != --frames ] || frames=$word
+        previous=$word
+    done <"$job/options"
+
+    if [ -e "$job/checkpoint.fem" ]; then
+        from=$(frame_of "$job/checkpoint.fem")
+        left=$(LC_ALL=C awk -v all="$frames" -v from="$from" 'BEGIN { printf "%.0f", all - from }')
+        femstep "$@" --frames "$left" --resume "$job/checkpoint.fem" \
+            --checkpoint "$job/checkpoint.fem" -o "$job/from-$from.fem"
+        return
+    fi
+    scene=$(cat "$job/../../scene")
+    if [ -x "$scene" ]; then "$scene"; else sh -e "$scene"; fi >"$job/scene.fem"
+    $static || set -- "$@" --checkpoint "$job/checkpoint.fem"
+    femstep "$@" -o "$job/from-0.fem" "$job/scene.fem"
+}
+
+# work FOLDER FIRST STRIDE: runs those lines of FOLDER/pending.
+work() {
+    cd -- "$(cat "$1/home")"
+    PATH=$(cat "$1/path")
+    awk -v first="$2" -v stride="$3" 'NR >= first && (NR - first) % stride == 0' "$1/pending" |
+        while read -r key; do
+            # The lock makes a job wait for one that an earlier sweep has left running.
+            flock "$1/jobs/$key/lock" "$self" --job "$1/jobs/$key" </dev/null \
+                >>"$1/jobs/$key/log" 2>&1 || true
+        done
+}
+
+# The table with tabs between its cells, as a spreadsheet or an editor may have saved it.
+read_table() {
+    tr '\r' '\n' <"$1" | LC_ALL=C awk '
+        function refuse(why) { print "sweep.sh: " why >"/dev/stderr"; exit 1 }
+        function cut(line,    i, c, quoted, cell) {
+            count = 0
+            for (i = 1; i <= length(line) + 1; i++) {
+                c = substr(line, i, 1)
+                if (c == "\"" && quoted && substr(line, i + 1, 1) == c) { cell = cell c; i++ }
+                else if (c == "\"") quoted = !quoted
+                else if (c != "" && (quoted || index(apart, c) == 0)) cell = cell c
+                else if (cell != "" || apart != " ") {
+                    gsub(/\t/, " ", cell); gsub(/^ +| +$/, "", cell)
+                    cells[++count] = cell; cell = ""
+                }
+            }
+            while (count > 0 && cells[count] == "") count--
+        }
+        NR == 1 { sub(/^\357\273\277/, "") }
+        /^[ \t,;]*$/ || /^ *#/ { next }
+        !width { apart = /\t/ ? "\t" : /;/ ? ";" : /,/ ? "," : " " }
+        {
+            cut($0)
+            for (i = 1; !width && i <= count; i++)
+                if (cells[i] !~ /^([A-Za-z_][A-Za-z0-9_]*|--[a-z-]+)$/)
+                    refuse("the column \047" cells[i] "\047 needs a name like YOUNG or --substeps")
+            if (width && count != width)
+                refuse("the row \047" $0 "\047 has " count " cells, expected " width)
+            width = count
+            row = cells[1]
+            for (i = 2; i <= count; i++) row = row "\t" cells[i]
+            if (!seen[row]++) print row
+            rows++
+        }
+        END { if (rows < 2) refuse("the table needs a line of names, and a row for each job") }'
+}
+
+# plan OPTION...: makes a folder for each row, and lists all in `index` and some in `pending`.
+plan() {
+    rows=$(read_table "$table")
+    mkdir -p "$folder/jobs"
+    names=$(printf '%s\n' "$rows" | sed -n 1p)
+    recipe=$({ cat "$scene" && printf '%s\n' "$names" "$@"; } | sha256sum)
+    printf '%s\n' "$scene" >"$folder/scene"
+    printf '%s\n' "$PWD" >"$folder/home"
+    printf '%s\n' "$PATH" >"$folder/path"
+    printf '%s\n' "$rows" | sed 1d | while IFS= read -r row; do
+        key=$(printf '%s\n' "$recipe" "$row" | sha256sum | cut -c 1-12)
+        printf '%s\t%s\n' "$key" "$row"
+        [ ! -e "$folder/jobs/$key/done" ] || continue
+        echo "$key" >&3
+        mkdir -p "$folder/jobs/$key"
+        printf '%s\n' "$names" "$row" | awk -F '\t' 'NR == 1 { split($0, names); next }
+            { for (i = 1; i <= NF; i++) print names[i] "=" $i }' >"$folder/row"
+        sed '/^--/d' "$folder/row" >"$folder/jobs/$key/variables"
+        { printf '%s\n' --threads=1 "$@" && sed '/^--/!d' "$folder/row"; } >"$folder/jobs/$key/options"
+        rm "$folder/row"
+    done >"$folder/index" 3>"$folder/pending"
+}
+
+quoted() {
+    printf "'%s'" "$(printf %s "$1" | sed "s/'/'\\\\''/g")"
+}
+
+launch() {
+    count=$(wc -l <"$folder/pending")
+    echo "sweep.sh: $count of $(wc -l <"$folder/index") jobs to run" >&2
+    [ "$count" -gt 0 ] || return 0
+    if $slurm; then
+        tasks=$((count < 1000 ? count : 1000)) # the usual MaxArraySize
+        sbatch --quiet --wait --job-name sweep --array "1-$tasks${jobs:+%$jobs}" --chdir "$folder" \
+            --output slurm.log --open-mode append --wrap \
+            "exec $(quoted "$self") --work $(quoted "$folder") \$SLURM_ARRAY_TASK_ID $tasks" ||
+            echo "sweep.sh: Slurm reports a failure; see $folder/slurm.log" >&2
+    else
+        seq "$count" | parallel --quote ${jobs:+--jobs "$jobs"} ${hosts:+--sshlogin "$hosts"} \
+            -I '{job}' "$self" --work "$folder" '{job}' "$count" ||
+            echo "sweep.sh: GNU parallel reports a failure" >&2
+    fi
+}
+
+# measure JOB: its frames. Each recording counts up to the frame at which the next one starts.
+measure() {
+    starts=$(for take in "$1"/from-*.fem*; do echo "${take##*/from-}"; done | cut -d . -f 1 | sort -nu)
+    for from in $starts; do
+        next=$(echo "$starts" | awk -v from="$from" '$1 > from { print $1; exit }')
+        take=$1/from-$from.fem
+        [ -e "$take" ] || take=$take.part
+        femprobe --columns "time,$columns" ${body:+--body "$body"} ${region:+--region "$region"} \
+            "$take" >"$1/rows" 2>"$1/notes" || [ -n "$next" ] || { cat "$1/notes" >&2 && exit 1; }
+        sed -n "2,$(if [ -n "$next" ]; then echo $((next - from + 1)); else echo \$; fi)p" "$1/rows"
+        rm "$1/rows" "$1/notes"
+    done
+}
+
+gather() {
+    failed=0
+    printf '# job\t%s\t%s\n' "$(printf %s "$names" | sed "s/^--//; s/$tab--/$tab/g")" \
+        "$(echo "time,$columns" | tr , '\t')" >"$folder/table.part"
+    while IFS=$tab read -r key row; do
+        label=$(printf %s "$row" | tr '\t' ' ')
+        if [ -e "$folder/jobs/$key/done" ]; then
+            measure "$folder/jobs/$key" >"$folder/frames"
+            if $last; then tail -n 1 "$folder/frames"; else cat "$folder/frames"; fi |
+                start=$label$tab$row awk '{ print ENVIRON["start"] "\t" $0 }'
+        else
+            failed=$((failed + 1))
+            printf 'sweep.sh: %s is not finished: %s (%s)\n' "$label" \
+                "$(tail -n 1 "$folder/jobs/$key/log" 2>/dev/null)" "$folder/jobs/$key/log" >&2
+        fi
+    done <"$folder/index" >>"$folder/table.part"
+    rm -f "$folder/frames" "$folder/chart.png"
+    mv "$folder/table.part" "$folder/table.tsv"
+    [ "$failed" -lt "$(wc -l <"$folder/index")" ] || exit 1
+    set -- --x time --group job
+    if $last; then set -- --x "$(head -n 1 "$folder/table.tsv" | cut -f 2)" --points; fi
+    femplot "$@" --columns "$columns" "$folder/table.tsv" -o "$folder/chart.png"
+    [ "$failed" = 0 ] || fail 1 "$failed not finished: run it again to go on"
+}
+
+case ${1-} in
+--work)
+    work "$2" "$3" "$4"
+    exit
+    ;;
+--job)
+    [ -e "$2/done" ] || simulate "$2"
+    : >"$2/done"
+    exit
+    ;;
+esac
+
+columns=y,kinetic,elastic body='' region='' jobs='' hosts='' last=false slurm=false
+table='' scene='' folder=''
+while [ $# -gt 0 ]; do
+    word=$1
+    shift
+    case $word in
+    --) break ;;
+    -h | --help) usage && exit ;;
+    --last) last=true ;;
+    --slurm) slurm=true ;;
+    --columns | --body | --region | --jobs | --hosts)
+        [ $# -gt 0 ] || fail 2 "$word needs a value"
+        eval "${word#--}=\$1"
+        shift
+        ;;
+    --*) fail 2 "unknown option $word: options for femstep go after --" ;;
+    *)
+        [ -z "$table" ] || fail 2 "unexpected argument '$word': --help has the usage"
+        table=$scene scene=$folder folder=$(absolute "$word")
+        ;;
+    esac
+done
+[ -n "$table" ] || { usage >&2 && exit 2; }
+for file in "$table" "$scene"; do
+    if [ ! -f "$file" ] || [ ! -r "$file" ]; then fail 1 "cannot read the file $file"; fi
+done
+case $jobs in *[!0-9]* | 0*) fail 2 "--jobs $jobs: expected a whole number above 0" ;; esac
+if $slurm; then
+    [ -z "$hosts" ] || fail 2 "give --slurm or --hosts, not both"
+    command -v sbatch >/dev/null || fail 3 "there is no sbatch here: leave out --slurm"
+else
+    command -v parallel >/dev/null || fail 3 "GNU parallel is missing: install the package parallel"
+fi
+columns=${columns#time,}
+femprobe --columns "$columns" ${region:+--region "$region"} --version >/dev/null
+femstep "$@" --version >/dev/null
+
+plan "$@"
+launch
+gather

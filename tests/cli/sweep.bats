@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# pipelines/sweep.sh. tests/install/slurm.sh runs it under a real Slurm.
+# shellcheck disable=SC2016 # the scripts expand these
+load common
+
+sweep() {
+    PARALLEL_HOME=$BATS_TEST_TMPDIR "$ROOT/pipelines/sweep.sh" "$@"
+}
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+    block 2 2 2 0.1 | femassemble --material jelly >cube.fem
+    echo 'echo "$HEIGHT" >>made; femplace --translate "0,$HEIGHT,0" cube.fem' >drop.sh
+    printf '%s\n' HEIGHT 0.1 0.2 >heights
+}
+
+# alone HEIGHT FRAMES: the rows of one job, without the sweep.
+alone() {
+    femplace --translate "0,$1,0" cube.fem | femstep --floor 0 --frames "$2" |
+        femprobe --columns time,y,kinetic,elastic | tail -n +2
+}
+
+@test "each row is a job, and only new rows run again" {
+    sweep heights drop.sh "-it's \$(out) {}" -- --floor 0 --frames 20
+    echo 0.3 >>heights
+    sweep heights drop.sh "-it's \$(out) {}" -- --floor 0 --frames 20
+    [ "$(sort made | xargs)" = '0.1 0.2 0.3' ]
+    mv "./-it's \$(out) {}" out
+    [ "$(head -n 1 out/table.tsv)" = $'# job\tHEIGHT\ttime\ty\tkinetic\telastic' ]
+    grep -q PNG out/chart.png
+    { alone 0.1 20 && alone 0.2 20 && alone 0.3 20; } | cmp - <(tail -n +2 out/table.tsv | cut -f 3-)
+}
+
+@test "a job that fails is named, and goes on from its checkpoint" {
+    mkdir small-disk
+    printf '#!/bin/sh\nulimit -f 120\nexec "%s" "$@"\n' "$(command -v femstep)" >small-disk/femstep
+    chmod +x small-disk/femstep
+    options=(heights drop.sh out -- --floor 0 --frames 120 --checkpoint-every 7)
+    PATH=$PWD/small-disk:$PATH refuses 1 '0.2 is not finished: femstep: cannot write' sweep "${options[@]}"
+    PATH=$PWD/small-disk:$PATH refuses 1 'not finished' sweep "${options[@]}"
+    sweep "${options[@]}"
+    [ "$(wc -l <made) $(find out -name 'from-*' | wc -l)" = '2 6' ]
+    { alone 0.1 120 && alone 0.2 120; } | cmp - <(tail -n +2 out/table.tsv | cut -f 3-)
+}
+
+@test "a spreadsheet's table can give femstep its options, and cells stay text" {
+    printf '\357\273\277--frames,HEIGHT,--gravity,NOTE\r\n6,1,"0,-2,0",$(touch ran) \r\n,,,\r\n12,1,"0,-4,0",b\r\n' >table.csv
+    sweep --last --columns time,vy table.csv drop.sh out
+    [ ! -e ran ]
+    [ "$(cut -f 2,4-6 out/table.tsv | xargs -d '\n')" = \
+        $'frames\tgravity\tNOTE\ttime 6\t0,-2,0\t$(touch ran)\t0.1 12\t0,-4,0\tb\t0.2' ]
+    within "$(tail -n 1 out/table.tsv | cut -f 7)" -0.8 0.01%
+}
+
+@test "under Slurm the jobs are one array" {
+    mkdir slurm
+    cat >slurm/sbatch <<'END'
+#!/bin/bash
+echo "$*" >called
+for task in 1 2; do (cd / && SLURM_ARRAY_TASK_ID=$task sh -c "${*: -1}"); done
+END
+    chmod +x slurm/sbatch
+    PATH=$PWD/slurm:$PATH sweep --slurm --jobs 5 heights drop.sh "it's out" -- --floor 0 --frames 3
+    grep -q -- '--array 1-2%5' called
+    { alone 0.1 3 && alone 0.2 3; } | cmp - <(tail -n +2 "it's out/table.tsv" | cut -f 3-)
+}
+
+@test "mistakes are refused before any job runs" {
+    refuses 2 'go after --' sweep --floor 0 heights drop.sh out
+    refuses 2 'unknown option --flor' sweep heights drop.sh out -- --flor 0
+    refuses 2 'sag' sweep --columns sag heights drop.sh out
+    refuses 1 'absent.sh' sweep heights absent.sh out
+    printf 'A B\n1\n' >short
+    refuses 1 'has 1 cells, expected 2' sweep short drop.sh out
+    printf '0.1\n0.2\n' >nameless
+    refuses 1 "'0.1' needs a name" sweep nameless drop.sh out
+    [ ! -e out ]
+}

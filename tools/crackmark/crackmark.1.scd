@@ -137,6 +137,8 @@ A body holds at most 128 cracks. Where two cross, a face of the mesh that lies o
 both opens with one of them: a time before a threshold before a strength, and the
 lower value first.
 
+Among cells that break by strength, a notch can run on along its own surface.
+
 # EXAMPLES
 
 A block that shatters finely near one corner, with a base that holds:

@@ -25,9 +25,30 @@ static bool opens_sooner(const fem_cracks *cracks, size_t a, size_t b)
     return cracks->trigger_values[a] < cracks->trigger_values[b];
 }
 
-/* The crack of each face of the mesh that leads, or FEM_NONE. */
+/* For each crack: whether its pattern has more than two regions. */
+static bool *find_cellular(const fem_cracks *cracks)
+{
+    bool *cellular = FEM_NEW(bool, cracks->crack_count);
+    for (size_t w = 0; w < cracks->wall_count; w++)
+        cellular[cracks->wall_cracks[w]] |= cracks->wall_sides[w][0] + cracks->wall_sides[w][1] > 1;
+    return cellular;
+}
+
+/* The surface, of a crack on cue that has only one, which lies between two cells; or FEM_NONE. */
+static uint32_t notch_between(const fem_cracks *cracks, const bool *cellular,
+                              const fem_cells *cells, uint32_t own, uint32_t other)
+{
+    for (uint32_t crack = 0; crack < cracks->crack_count; crack++)
+        if (!cellular[crack] && cracks->triggers[crack] != FEM_TRIGGER_STRENGTH &&
+            fem_cell_side(cells, own, crack) != fem_cell_side(cells, other, crack))
+            return crack;
+    return FEM_NONE;
+}
+
+/* The crack of each face of the mesh that leads, or FEM_NONE. Cells that break by strength also
+ * take the surface of a notch beyond its end, which would otherwise be blunted inside one. */
 static uint32_t *choose_cracks(const fem_cracks *cracks, size_t *claims, const fem_stock *stock,
-                               const fem_cells *cells)
+                               const fem_cells *cells, const bool *cellular)
 {
     uint32_t *chosen = FEM_NEW(uint32_t, 4 * cracks->tet_count);
     for (size_t face = 0; face < 4 * cracks->tet_count; face++) {
@@ -37,8 +58,10 @@ static uint32_t *choose_cracks(const fem_cracks *cracks, size_t *claims, const f
         uint32_t own = cells->tet_cells[face / 4];
         uint32_t other = cells->tet_cells[stock->neighbours[face] / 4];
         for (uint32_t crack = 0; crack < cracks->crack_count && own != other; crack++) {
-            if (fem_cell_side(cells, own, crack) == fem_cell_side(cells, other, crack) ||
-                fem_face_guarded(cracks, crack, face))
+            bool parts = fem_cell_side(cells, own, crack) != fem_cell_side(cells, other, crack) ||
+                         (cellular[crack] && cracks->triggers[crack] == FEM_TRIGGER_STRENGTH &&
+                          notch_between(cracks, cellular, cells, own, other) != FEM_NONE);
+            if (!parts || fem_face_guarded(cracks, crack, face))
                 continue;
             claims[crack]++;
             if (chosen[face] == FEM_NONE || opens_sooner(cracks, crack, chosen[face]))
@@ -142,7 +165,8 @@ static wall_search start_search(const fem_cracks *cracks)
 void fem_faces_mark(fem_cracks *cracks, size_t *claims, fem_pool *pool, const fem_stock *stock,
                     const fem_cells *cells)
 {
-    uint32_t *chosen = choose_cracks(cracks, claims, stock, cells);
+    bool *cellular = find_cellular(cracks);
+    uint32_t *chosen = choose_cracks(cracks, claims, stock, cells, cellular);
     size_t most = 0;
     for (size_t face = 0; face < 4 * cracks->tet_count; face++)
         most += chosen[face] != FEM_NONE;
@@ -160,9 +184,13 @@ void fem_faces_mark(fem_cracks *cracks, size_t *claims, fem_pool *pool, const fe
             continue;
         size_t f = cracks->face_count++;
         search.crack = cracks->face_cracks[f] = chosen[face];
+        uint32_t ends[2] = {cells->tet_cells[pair[0] / 4], cells->tet_cells[pair[1] / 4]};
+        if (fem_cell_side(cells, ends[0], search.crack) ==
+            fem_cell_side(cells, ends[1], search.crack))
+            search.crack = notch_between(cracks, cellular, cells, ends[0], ends[1]);
         for (int i = 0; i < 2; i++) {
             cracks->faces[f][i] = pair[i];
-            search.sides[i] = fem_cell_side(cells, cells->tet_cells[pair[i] / 4], search.crack);
+            search.sides[i] = fem_cell_side(cells, ends[i], search.crack);
         }
         fem_to_floats(cracks->face_normals[f], normal_at(&search, stock, face));
     }
@@ -170,4 +198,5 @@ void fem_faces_mark(fem_cracks *cracks, size_t *claims, fem_pool *pool, const fe
     fem_map_free(&search.firsts);
     free(search.nexts);
     free(chosen);
+    free(cellular);
 }

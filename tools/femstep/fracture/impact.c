@@ -19,9 +19,27 @@ static double mobility(const fem_side *side, fem_vec3 normal)
            fem_dot(lever, fem_mat_apply(fem_piece_inverse_moment(side->piece), lever));
 }
 
+/* The part of a side's velocity along the normal that is ringing, too fast to carry it anywhere. It
+ * is known by having turned round within the last step, as after a snap. */
+static double ringing(const fem_side *side, fem_vec3 normal, double step)
+{
+    if (side->node_count == 0 || !fem_impact_is_hidden(side->piece, step))
+        return 0;
+    fem_quad now = {0}, mean = {0};
+    for (size_t i = 0; i < side->node_count; i++) {
+        now += side->weights[i] * side->piece->solid->d[side->nodes[i]];
+        mean += side->weights[i] * side->piece->solid->trend[side->nodes[i]];
+    }
+    if (fem_quad_sum(now * mean) >= 0)
+        return 0;
+    return fem_dot(normal, fem_mat_apply(side->piece->motion.rotation, fem_from_quad(now)));
+}
+
 fem_blow fem_blow_of(const fem_contact *contact, double step)
 {
     fem_blow blow = {contact, -fem_contact_velocity(contact).x, 0, 0};
+    for (int s = 0; s < 2 && blow.speed > 0; s++)
+        blow.speed += (s ? -1 : 1) * ringing(&contact->sides[s], contact->axes.row[0], step);
     if (contact->strength > 0 || contact->sides[0].piece == contact->sides[1].piece ||
         !(blow.speed * step > fem_max(contact->gap.x, 0)))
         return blow;

@@ -1,0 +1,229 @@
+# Breaking, against closed forms and conservation laws.
+load ../cli/common
+
+ROOT_END=box:-1,-1,-1,0.001,1,1
+FAR_END=box:0.399,-1,-1,1,1,1
+MIDDLE=0.2,0,0,1,0,0
+
+# bar OPTION...: 0.4 x 0.1 x 0.1 m, of the material that the options give femassemble.
+bar() {
+    block 16 4 4 0.025 | femassemble "$@"
+}
+
+mark() {
+    crackmark "$@" 2>/dev/null
+}
+
+weightless() {
+    femstep --gravity 0,0,0 "$@"
+}
+
+# pulled DISTANCE FRAMES: draws the far end out over that many frames, and runs for them.
+pulled() {
+    femplace --pin "$ROOT_END" --move "$1,0,0,0,$(awk "BEGIN { print $2 / 60 }")@$FAR_END" |
+        weightless --frames "$2"
+}
+
+# extent COLUMN [OPTION...]: the least and the greatest value, over the recording on stdin.
+extent() {
+    femprobe --columns "$@" | awk 'NR == 2 { low = high = $1 }
+        NR > 2 { if ($1 < low) low = $1; if ($1 > high) high = $1 }
+        END { printf "%.12g %.12g\n", low, high }'
+}
+
+# before_break COLUMN FILE: its value at the last frame in one piece.
+before_break() {
+    femprobe --columns "pieces,$1" "$2" | awk 'NR > 1 && $1 == 1 { value = $2 } END { print value }'
+}
+
+# first_break FILE: the time of the first frame with more than one piece.
+first_break() {
+    femprobe --columns pieces,time "$1" | awk 'NR > 1 && $1 > 1 && !n++ { print $2 }'
+}
+
+# conserves FILE [SHARE]: mass and momentum stay, and the energy never rises. Angular momentum stays
+# to that share, 1e-6 by default: a contact that acts across a gap changes it a little.
+conserves() {
+    femprobe --columns mass,px,py,pz,lx,ly,lz,energy "$1" | awk '
+        function size(i) { return sqrt(first[i] ^ 2 + first[i + 1] ^ 2 + first[i + 2] ^ 2) }
+        function check(name, change, most) { if (change ^ 2 > most ^ 2) { print name, change, most, "at row", NR; bad = 1 } }
+        NR == 2 { for (i = 1; i <= NF; i++) first[i] = $i }
+        NR > 2 {
+            check("mass", $1 - first[1], 1e-9 * first[1])
+            for (i = 2; i <= 4; i++) check("momentum", $i - first[i], 1e-6 * size(2))
+            for (i = 5; i <= 7; i++) check("angular momentum", $i - first[i], turning * size(5))
+            if ($8 > first[8]) check("energy", $8 - first[8], 1e-6 * first[8])
+        }
+        END { exit bad }' turning="${2:-1e-6}"
+}
+
+# lumps FILE: at the last frame, how many sets of tets are joined through faces, and the tets in
+# the smallest. A piece that hangs by a node or an edge makes more sets than there are pieces.
+lumps() {
+    femexport --frame last "$1" -o tets.node 2>/dev/null
+    awk 'function find(t) { while (up[t] != t) t = up[t] = up[up[t]]; return t }
+        function meet(a, b, c,   key) {
+            key = a + b + c " " a * a + b * b + c * c " " a * b * c
+            if (key in seen) up[find(seen[key])] = find(NR); else seen[key] = NR
+        }
+        /^#/ || !rows++ { next }
+        { up[NR] = NR; meet($2 + 1, $3 + 1, $4 + 1); meet($2 + 1, $3 + 1, $5 + 1)
+          meet($2 + 1, $4 + 1, $5 + 1); meet($3 + 1, $4 + 1, $5 + 1) }
+        END {
+            for (t in up) sizes[find(t + 0)]++
+            for (s in sizes) if (!count++ || sizes[s] < least) least = sizes[s]
+            print count, least
+        }' tets.ele
+}
+
+@test "a bar of strength 1 MPa breaks at 10 kN, into two pieces, whatever its stiffness and pattern" {
+    for young in 1e8 3e10; do for pattern in "--plane $MIDDLE" --anywhere "--voronoi 12"; do
+        read -ra words <<<"$pattern"
+        bar --young "$young" --poisson 0.2 | mark "${words[@]}" --strength 1e6 |
+            pulled "$(awk "BEGIN { print 0.4 * 1.3e6 / $young }")" 65 >run.fem
+        [ "$(info pieces run.fem)" = 2 ]
+        # The stress is uniform, so the stored energy F^2 L / (2 E A) gives the force.
+        within "sqrt(2 * $(before_break elastic run.fem) * $young * 0.01 / 0.4)" 1e4 10%
+    done; done
+}
+
+@test "under a steady force it holds at 9 kN, and parts at 11 kN" {
+    for load in 9e3,1 11e3,2; do
+        bar --material concrete | mark --plane "$MIDDLE" --strength 1e6 |
+            femplace --pin "$ROOT_END" --force "${load%,*},0,0@$FAR_END" | weightless --frames 10 >run.fem
+        [ "$(info pieces run.fem)" = "${load#*,}" ]
+    done
+}
+
+@test "pushing does not break it" {
+    bar --material concrete | mark --plane "$MIDDLE" --strength 1e6 | pulled -1e-4 10 >run.fem
+    holds "$(last stress_max <run.fem) > 5e6 && $(info pieces run.fem) == 1"
+}
+
+@test "with --anywhere, a notched bar breaks at the notch" {
+    for notch in 0.125 0.275; do for seed in 1 2 3; do
+        bar --material concrete | mark --plane "$notch,0,0,1,0,0" --within box:-1,0.06,-1,1,1,1 --at 0 \
+            --anywhere --strength 1e6 --seed "$seed" | pulled 2e-5 40 >run.fem
+        [ "$(info pieces run.fem)" = 2 ]
+        # What lies beyond the crack has followed the grip, and the rest has gone back.
+        within "0.4 * (1 - $(last x <run.fem) / 2e-5 + 0.2 / 2e-5)" "$notch" 0.025
+    done; done
+}
+
+@test "--at opens a crack at its time" {
+    bar --material rubber | mark --plane "$MIDDLE" --at 0.1 | weightless --frames 10 >run.fem
+    within "$(first_break run.fem)" "7 / 60" 1e-6
+}
+
+@test "--threshold opens a crack when one of its points is displaced that far" {
+    bar --material rubber | mark --plane "$MIDDLE" --threshold 0.01 | pulled 0.03 60 >run.fem
+    [ "$(info pieces run.fem)" = 2 ]
+    within "0.03 * $(first_break run.fem)" 0.02 5% # the crack moves half as far as the grip
+}
+
+@test "falling and spinning displace nothing" {
+    bar --material rubber | mark --voronoi 6 --threshold 0.002 |
+        femplace --velocity 30,0,0 --spin 1,2,6 | femstep --frames 60 >run.fem
+    holds "$(last y <run.fem) < -4 && $(info pieces run.fem) == 1"
+}
+
+@test "an impact far shorter than a frame breaks glass, unless it is gentle" {
+    bar --material glass | mark --voronoi 12 >glass.fem
+    for fps in 24 60 240; do
+        femplace --rotate 0,0,1,20 --translate 0,0.03,0 --velocity 0,-12,0 glass.fem |
+            femstep --floor 0 --fps "$fps" --frames $((fps / 6)) >run.fem
+        holds "$(info pieces run.fem) > 2"
+        femplace --rotate 0,0,1,20 --translate 0,0.01,0 glass.fem |
+            femstep --floor 0 --fps "$fps" --frames $((fps / 6)) >run.fem
+        [ "$(info pieces run.fem)" = 1 ]
+    done
+}
+
+@test "splitting an unloaded body on cue moves nothing" {
+    for material in jelly concrete steel; do
+        bar --material "$material" | mark --voronoi 8 --at 0.02 | femplace --rotate 1,2,3,40 |
+            weightless --frames 10 >run.fem
+        [ "$(info pieces run.fem)" = 8 ]
+        read -r _ fastest < <(extent speed_max <run.fem)
+        holds "$fastest < 1e-6"
+    done
+}
+
+@test "a spinning body that breaks keeps its mass and momentum, and gains no energy" {
+    for material in jelly concrete steel; do
+        bar --material "$material" | mark --voronoi 8 --at 0.05 | femplace --velocity 1,2,3 --spin 1,2,3 |
+            weightless --frames 12 >run.fem
+        [ "$(info pieces run.fem)" = 8 ]
+        conserves run.fem 1e-5
+    done
+}
+
+@test "so does one that a ball shatters" {
+    {
+        bar --material concrete | mark --voronoi 20
+        mesh2rigid --sphere 0.04 --density 7800 | femplace --translate 0.15,0.05,0.6 --velocity 0,0,-15
+    } | weightless --frames 12 >run.fem
+    holds "$(info pieces run.fem) > 4"
+    conserves run.fem 0.03
+}
+
+@test "no piece is dust, or hangs by a node or an edge" {
+    for seed in 1 2 3; do
+        meshgen bunny --triangles 2000 | mesh2tet --res 10 | femassemble --material concrete |
+            mark --anywhere --seed "$seed" | femplace --translate 0,0.1,0 --velocity 0,-9,0 |
+            femstep --floor 0 --frames 3 >run.fem
+        read -r count least < <(lumps run.fem)
+        holds "$count > 5 && $count == $(info pieces run.fem) && $least >= 5"
+    done
+}
+
+@test "an open crack has no stiffness: a slit bar bends as its halves do" {
+    local tip=(--pin "$ROOT_END" --force "0,-0.5,0@box:0.399,-1,-1,1,0.026,1")
+    # The slit stops short of the root, so that the bar stays one piece.
+    block 16 4 1 0.025 | femassemble --material rubber --damping 1 |
+        mark --plane 0,0.05,0,0,1,0 --within box:0.025,-1,-1,1,1,1 --at 0.05 |
+        femplace "${tip[@]}" | weightless --frames 60 >slit.fem
+    [ "$(info pieces slit.fem)" = 1 ]
+    half=$(block 16 2 1 0.025 | femassemble --material rubber | femplace "${tip[@]}" | weightless --static |
+        last uy --region near:0.4,0,0)
+    # Between a cantilever as long as the slit, and one as long as the bar.
+    share=$(last uy --region near:0.4,0,0 <slit.fem)/$half
+    holds "$share > (15 / 16) ^ 3 && $share < 1"
+    within "$(last uy --region near:0.4,0.1,0 <slit.fem)" 0 "-0.08 * $half"
+}
+
+@test "the two sides of a crack still push on each other" {
+    for material in rubber concrete; do
+        bar --material "$material" | mark --plane "$MIDDLE" --at 0 | femplace --rotate 0,0,1,90 |
+            femstep --floor 0 --frames 40 >run.fem
+        [ "$(info pieces run.fem)" = 2 ]
+        within "$(last y <run.fem)" 0.2 0.001
+    done
+}
+
+@test "a piece breaks again" {
+    {
+        bar --material concrete | mark --plane "$MIDDLE" --at 0 --voronoi 20 --strength material
+        mesh2rigid --sphere 0.04 --density 7800 | femplace --translate 0.08,0.05,2 --velocity 0,0,-15
+    } | weightless --frames 10 >run.fem
+    holds "$(femprobe --columns pieces run.fem | sed -n 6p) == 3 && $(info pieces run.fem) > 4"
+}
+
+@test "a ductile bar tears at its limit of plastic strain, and not before" {
+    for tear in 0.05 0.15; do
+        bar --young 7e10 --yield 2e8 --hardening 2e9 --tear-strain "$tear" | mark --plane "$MIDDLE" |
+            pulled 0.1 100 >run.fem
+        [ "$(info pieces run.fem)" = 2 ]
+        within "$(last plastic_max --region box:0.17,-1,-1,0.23,1,1 <run.fem)" "$tear" 10%
+    done
+}
+
+@test "a shatter gives the same bytes at any thread count" {
+    meshgen bunny --triangles 2000 | mesh2tet --res 16 | femassemble --material concrete |
+        mark --voronoi 20 | femplace --translate 0,0.1,0 --velocity 0,-7,0 >scene.fem
+    femstep --floor 0 --frames 20 --threads 1 scene.fem >one.fem
+    holds "$(info pieces one.fem) > 5"
+    for threads in 2 5; do
+        femstep --floor 0 --frames 20 --threads "$threads" scene.fem | cmp - one.fem
+    done
+}

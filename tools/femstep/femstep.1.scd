@@ -49,13 +49,13 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 	*lbfgs*, the default: a quasi-Newton search with a two-level preconditioner.
 
 *--integrator* _NAME_
-	*sdirk2*, the default, or *backward-euler*, which is of first order and damps
-	all motion heavily.
+	One of the INTEGRATORS below; *sdirk2* by default.
 
 *--substeps* _N_
 	Steps in each frame. The error falls with the square of the step: 2 brings a
 	swinging rubber beam within 1%. Steps are also divided as needed, at a hard
-	impact on a soft body and when a solve does not converge.
+	impact on a soft body and when a solve does not converge. *euler*,
+	*symplectic* and *verlet* take exactly _N_, stable or not.
 
 *--tolerance* _T_
 	The error at which a solve stops, in energy norm, relative to the body's
@@ -95,6 +95,40 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *-h*, *--help*; *--version*
 
+# INTEGRATORS
+
+All share the same forces and contact. The implicit ones are stable at any step:
+
+*sdirk2*
+	Second order. It damps only what the step cannot follow.
+
+*backward-euler*
+	First order. It damps all motion heavily.
+
+*baraff-witkin*
+	Backward Euler with the forces linearised at the start of the step: one linear
+	solve. It is less exact where things turn fast.
+
+The explicit ones solve nothing but contacts, and choose a stable step from each
+body's fastest vibration and damping: tens of steps a frame for jelly, and
+thousands for steel. Collisions are still looked for once a frame.
+
+*verlet*
+	Second order, with no damping of its own. Damping and contact are of first
+	order.
+
+*symplectic*
+	Symplectic Euler: first order, with no damping of its own.
+
+*euler*
+	Forward Euler: first order. An undamped body gains energy at any step, and gets
+	a warning and very short steps.
+
+*adaptive*
+	Forward Euler, with steps shortened until their estimated error is within
+	*--tolerance* of the motion. Among contacts they are at least half the stable
+	step.
+
 # ENVIRONMENT
 
 *FEM_SIMD=portable* turns the AVX2 kernels off. The two paths differ in their last
@@ -106,7 +140,7 @@ Bodies that start overlapping get a warning, and are parted at no more than 0.5 
 
 A step that does not converge is halved, up to five times. If the shortest still
 does not, femstep warns, goes on, and records the _residual_ for *femprobe*(1). If it
-gives no usable answer at all, the run ends.
+gives no usable answer at all, or an explicit integrator blows up, the run ends.
 
 The exit status is 0 when done, 1 for bad input, 2 for bad usage, 3 for a failure of
 the system and 4 for a numerical one.

@@ -51,6 +51,22 @@ static fem_status check(const fem_request *request, fem_tool *tool)
     return FEM_OK;
 }
 
+/* Refuses methods that do not go together. `exact_steps`: --substeps is the user's own. */
+static fem_status combine(fem_request *request, bool exact_steps, fem_error *err)
+{
+    fem_settings *settings = &request->settings;
+    const fem_integrator *integrator = settings->integrator;
+    const fem_marching *marching = integrator->marching;
+    settings->forced_step = exact_steps && marching && !marching->adaptive;
+    if (integrator->solve && settings->run.is_static)
+        return fem_fail(err, FEM_USAGE, "--static takes no steps in time, so leave out --integrator");
+    if (marching && request->given.solver)
+        return fem_fail(err, FEM_USAGE,
+                        "--integrator %s is explicit and solves nothing, so leave out --solver",
+                        integrator->name);
+    return FEM_OK;
+}
+
 static fem_status complete(fem_request *request, fem_error *err)
 {
     const fem_given *given = &request->given;
@@ -66,7 +82,9 @@ static fem_status complete(fem_request *request, fem_error *err)
         settings->tolerance = given->is_static ? FEM_STATIC_TOLERANCE : FEM_DEFAULT_TOLERANCE;
     if (!settings->integrator)
         FEM_TRY(fem_integrator_find(&settings->integrator, NULL, err));
-    return settings->solver ? FEM_OK : fem_solver_find(&settings->solver, NULL, err);
+    if (!settings->solver)
+        FEM_TRY(fem_solver_find(&settings->solver, NULL, err));
+    return request->resume ? FEM_OK : combine(request, given->substeps, err);
 }
 
 fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, char **argv)
@@ -92,9 +110,9 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          .target = &given->is_static},
         {"solver", "NAME", "lbfgs [lbfgs]", parse_solver, .target = &settings->solver,
          .given = &given->solver},
-        {"integrator", "NAME", "sdirk2 or backward-euler [sdirk2]", parse_integrator,
+        {"integrator", "NAME", "[sdirk2], backward-euler, baraff-witkin, or explicit", parse_integrator,
          .target = &settings->integrator, .given = &given->integrator},
-        {"substeps", "N", "steps in each frame, at least [1]", fem_option_count,
+        {"substeps", "N", "steps in each frame [1, or a stable number]", fem_option_count,
          .target = &settings->substeps, .low = 1, .high = 1e6, .given = &given->substeps},
         {"tolerance", "T", "relative error of a solve [0.01; 1e-5 with --static]", fem_option_real,
          .target = &settings->tolerance, .low = 1e-12, .high = 1, .given = &given->tolerance},
@@ -145,5 +163,5 @@ fem_status fem_request_inherit(fem_request *request, const fem_settings *saved, 
     settings->integrator = given->integrator ? asked.integrator : saved->integrator;
     settings->substeps = given->substeps ? asked.substeps : saved->substeps;
     settings->tolerance = given->tolerance ? asked.tolerance : saved->tolerance;
-    return FEM_OK;
+    return combine(request, given->substeps || saved->forced_step, err);
 }

@@ -6,7 +6,7 @@ typedef struct {
     uint64_t frame;
     double floor_friction, tolerance;
     uint64_t substeps;
-    uint32_t no_sleep;
+    uint32_t forced_step, no_sleep;
     const char *integrator, *solver;
 
     size_t body_count;
@@ -27,6 +27,7 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(heading, "floor_friction", floor_friction, FEM_F64),
     FEM_VALUE(heading, "tolerance", tolerance, FEM_F64),
     FEM_VALUE(heading, "substeps", substeps, FEM_U64),
+    FEM_VALUE(heading, "forced_step", forced_step, FEM_U32),
     FEM_VALUE(heading, "no_sleep", no_sleep, FEM_U32),
     FEM_TEXT(heading, "integrator", integrator),
     FEM_TEXT(heading, "solver", solver),
@@ -53,7 +54,8 @@ fem_status fem_heading_save(const fem_world *world, const fem_control *control, 
                     .floor_friction = settings->floor_friction,
                     .tolerance = settings->tolerance,
                     .substeps = settings->substeps,
-                    .no_sleep = settings->no_sleep,
+                    .forced_step = settings->forced_step,
+.no_sleep = settings->no_sleep,
                     .integrator = settings->integrator->name,
                     .solver = settings->solver->name,
                     .body_count = bodies,
@@ -108,7 +110,8 @@ fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_
                                .floor_friction = head.floor_friction,
                                .tolerance = head.tolerance,
                                .substeps = head.substeps,
-                               .no_sleep = head.no_sleep != 0};
+                               .forced_step = head.forced_step != 0,
+.no_sleep = head.no_sleep != 0};
     *balls = head.balls;
     if (fem_integrator_find(&settings->integrator, head.integrator, err) != FEM_OK ||
         fem_solver_find(&settings->solver, head.solver, err) != FEM_OK)

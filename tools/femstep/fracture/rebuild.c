@@ -128,7 +128,7 @@ fem_status fem_fracture_apply(fem_world *world, fem_chunk *chunk, fem_error *err
         return fem_fail(err, FEM_BAD_INPUT, "a split is of a body that cannot break");
     fem_member *member = &world->members[split.body];
     const fem_actor *actor = member->actor;
-    double step = 1 / (world->settings.run.fps * (double)world->settings.substeps);
+    double step = 1 / (world->settings.run.fps * (double)fem_world_steps(&world->settings));
     rebuilding work = {{.member = member, .step = step},
                        &split,
                        member->pieces,

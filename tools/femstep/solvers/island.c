@@ -4,6 +4,7 @@
 #include "contact/coupling.h"
 #include "rigid/tumble.h"
 #include "solvers/flow.h"
+#include "solvers/kick.h"
 #include "solvers/stage.h"
 #include "world/holds.h"
 
@@ -48,13 +49,17 @@ static fem_outcome run_stage(fem_island *island)
     fem_stage_begin(island);
     fem_flow_begin(island);
     fem_island_charge(island, FEM_TIME_PREDICTION);
+    const fem_integrator *integrator = island->settings->integrator;
+    if (integrator->marching)
+        fem_kick_begin(island);
     if (island->coupling)
         fem_coupling_begin_stage(island);
 
     fem_outcome outcome = {.converged = true};
     if (island->solids.count > 0)
-        outcome = island->settings->solver->solve(island);
-    fem_flow_end(island);
+        outcome = (integrator->solve ? integrator->solve : island->settings->solver->solve)(island);
+    if (!integrator->marching)
+        fem_flow_end(island);
     if (island->coupling)
         fem_coupling_end_stage(island);
 

@@ -46,6 +46,7 @@ typedef struct {
 } fem_task;
 
 typedef struct fem_coupling fem_coupling;
+typedef struct fem_linearised fem_linearised;
 
 typedef struct {
     const fem_settings *settings;
@@ -58,6 +59,7 @@ typedef struct {
     FEM_LIST(fem_task) blocks, patches;
     fem_indices solids;     /* the movers that have one */
     fem_coupling *coupling; /* NULL when there are no contacts */
+    fem_linearised *linearised; /* by solid, during a linearised solve */
 
     double time, step; /* [s] */
     fem_stage stage;
@@ -71,10 +73,18 @@ typedef struct {
     double residual; /* on the scale of the tolerance; not finite after a blow-up */
 } fem_outcome;
 
+/* An explicit method: see solvers/march.h. */
+typedef struct {
+    double lead, lag;
+    bool adaptive;
+} fem_marching;
+
 struct fem_integrator {
     const char *name;
     size_t stage_count;
     fem_stage stages[2];
+    fem_outcome (*solve)(fem_island *island); /* in place of the solver's, or NULL */
+    const fem_marching *marching;             /* NULL for an implicit method */
 };
 
 struct fem_solver {

@@ -5,6 +5,7 @@
  * energy are lost in single precision long before those of the gradient are. */
 #include "contact/coupling.h"
 #include "solvers/curvature.h"
+#include "solvers/linearised.h"
 
 enum {
     MOST_ITERATIONS = 60, /* at the default tolerance; more digits get more */
@@ -122,7 +123,10 @@ static void evaluate(minimiser *state, bool moved)
 {
     fem_island *island = state->island;
     if (moved) {
-        fem_parallel_for(island->team, island->patches.count, patch_task, island);
+        if (island->linearised)
+            fem_linearised_evaluate(island);
+        else
+            fem_parallel_for(island->team, island->patches.count, patch_task, island);
         island->costs->evaluations++;
         fem_island_charge(island, FEM_TIME_FORCES);
     }

@@ -1,5 +1,6 @@
 /* The tables of integrators and solvers. The first row of each is the default. */
-#include "solvers/island.h"
+#include "solvers/kick.h"
+#include "solvers/linearised.h"
 #include "tool/options.h"
 
 /* 1 - 1 / sqrt 2 */
@@ -8,8 +9,13 @@
 static const fem_integrator INTEGRATORS[] = {
     /* Alexander's two-stage method: second order, and it damps only what the step cannot resolve.
      * On a linear problem it equals TR-BDF2, but it needs no force from the last step. */
-    {"sdirk2", 2, {{GAMMA, GAMMA, (1 - GAMMA) / GAMMA}, {GAMMA, 1, 1}}},
-    {"backward-euler", 1, {{1, 1, 1}}},
+    {"sdirk2", 2, .stages = {{GAMMA, GAMMA, (1 - GAMMA) / GAMMA}, {GAMMA, 1, 1}}},
+    {"backward-euler", 1, .stages = {{1, 1, 1}}},
+    {"baraff-witkin", 1, {{1, 1, 1}}, .solve = fem_solve_linearised},
+    {"euler", 1, {{1, 1, 1}}, fem_solve_kick, &(const fem_marching){.lead = 1, .lag = 1}},
+    {"symplectic", 1, {{1, 1, 1}}, fem_solve_kick, &(const fem_marching){0}},
+    {"verlet", 1, {{1, 1, 1}}, fem_solve_kick, &(const fem_marching){.lead = 0.5}},
+    {"adaptive", 1, {{1, 1, 1}}, fem_solve_kick, &(const fem_marching){1, 1, .adaptive = true}},
 };
 
 static const fem_solver SOLVERS[] = {

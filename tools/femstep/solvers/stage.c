@@ -101,8 +101,9 @@ static void aim_block(void *context, size_t task)
     float coast = (float)(1 / (island->stage.length * solid->inertia));
     fem_quad linear = fem_quad_from(mover->rigid.linear),
              angular = fem_quad_from(mover->rigid.angular), noise = {0};
+    float absolute = island->settings->integrator->marching ? 0 : 1; /* see solvers/kick.h */
     for (size_t n = block->first; n < block->end; n++) {
-        fem_quad base = solid->u[n],
+        fem_quad base = absolute * solid->u[n],
                  target = fem_quad_add_scaled(mover->target_offset, coast, solid->d[n]);
         if (mover->piece->freedom != FEM_ANCHORED) {
             fem_quad arm = solid->arms[n];

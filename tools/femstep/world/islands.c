@@ -1,6 +1,7 @@
 #include "world/islands.h"
 
 #include "solvers/island.h"
+#include "solvers/march.h"
 #include "world/blows.h"
 
 enum {
@@ -166,11 +167,15 @@ static void advance_island(fem_group *group, span when)
 {
     const fem_world *world = when.around->world;
     fem_schedule schedule = {.parts = 1};
-    if (when.depth == 0 && !world->settings.run.is_static)
+    if (when.depth == 0 && !world->settings.run.is_static && !world->settings.forced_step)
         schedule = fem_blow_plan(group->contacts, group->contact_count, when.step,
                                  steps_needed(group, when.step));
     if (schedule.parts > 1) {
         subdivide(group, when, schedule);
+        return;
+    }
+    if (world->settings.integrator->marching) {
+        group->failed = !fem_march(group, &world->settings, when.time, when.step, world->team);
         return;
     }
     if (when.depth > 0)

@@ -22,5 +22,6 @@ void fem_costs_add(fem_costs *total, const fem_costs *part)
     total->subdivided += part->subdivided;
     total->unconverged += part->unconverged;
     total->retaken += part->retaken;
+    total->operations += part->operations;
     total->worst_residual = fem_max(total->worst_residual, part->worst_residual);
 }

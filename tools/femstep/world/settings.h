@@ -15,10 +15,17 @@ typedef struct {
     double floor_friction;
     double tolerance; /* of a solve: its error in energy norm, relative to the motion */
     size_t substeps;  /* steps in a frame, before any that are subdivided */
+    bool forced_step; /* an explicit method takes exactly that many */
     bool no_sleep;
     const fem_integrator *integrator;
     const fem_solver *solver;
 } fem_settings;
+
+/* Steps of the world in a frame. An explicit method takes its own within those. */
+static inline size_t fem_world_steps(const fem_settings *settings)
+{
+    return settings->forced_step ? 1 : settings->substeps;
+}
 
 typedef enum {
     FEM_TIME_SETUP,
@@ -40,6 +47,7 @@ typedef struct {
     size_t unconverged; /* steps kept although even the shortest did not */
     size_t retaken;     /* steps taken again for contacts that the first look missed */
     double worst_residual;
+    double operations; /* see solvers/operations.h */
 } fem_costs;
 
 /* Adds the time since `*since` to an activity, and starts the next. */

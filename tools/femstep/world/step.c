@@ -1,5 +1,6 @@
 /* One step of the world. */
 #include "fracture/fracture.h"
+#include "solvers/advice.h"
 #include "world/holds.h"
 #include "world/islands.h"
 #include "world/tangle.h"
@@ -213,10 +214,7 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
     for (int retakes = 0; !failed && retakes < MOST_RETAKES && must_retake(state); retakes++)
         failed = advance_awake(state, clock);
     if (failed)
-        return fem_fail(err, FEM_NUMERICAL,
-                        "no solution for body '%s' at %g s, even in much shorter steps: check its "
-                        "loads and material, or raise --substeps",
-                        failed->member->actor->body->name, world->time);
+        return fem_advice_fail(world, failed, err);
 
     for (size_t i = 0; i < state->islands.count && !world->settings.no_sleep; i++)
         watch_for_rest(state, &state->islands.groups[i]);

@@ -2,6 +2,7 @@
 
 #include "fracture/fabric.h"
 #include "fracture/fracture.h"
+#include "solvers/advice.h"
 #include "world/holds.h"
 #include "world/tangle.h"
 
@@ -98,6 +99,7 @@ fem_status fem_world_start(fem_world *world, const fem_scene *scene, fem_error *
         FEM_TRY(check_member(&world->members[m], err));
     }
     fem_parallel_for(world->team, world->member_count, build_member, world);
+    FEM_TRY(fem_advice_check(world, err));
     FEM_TRY(fem_joints_glue(&world->joints, world->members, world->member_count, err));
     world->collision = fem_collision_new();
     fem_fracture_note(world);
@@ -244,9 +246,10 @@ static void admit_members(fem_world *world)
 
 fem_status fem_world_advance(fem_world *world, fem_error *err)
 {
-    double length = 1 / world->settings.run.fps, step = length / (double)world->settings.substeps;
+    size_t steps = fem_world_steps(&world->settings);
+    double length = 1 / world->settings.run.fps, step = length / (double)steps;
     fem_world_open_frame(world);
-    for (size_t s = 0; s < world->settings.substeps; s++) {
+    for (size_t s = 0; s < steps; s++) {
         world->time = (double)world->frame * length + (double)s * step;
         FEM_TRY(fem_world_step(world, step, err));
     }

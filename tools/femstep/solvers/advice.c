@@ -1,0 +1,86 @@
+#include "solvers/advice.h"
+
+#include "solvers/stability.h"
+
+/* Explicit steps in a frame: above the first number the user is told, and above the second refused.
+ */
+static const double MANY_STEPS = 5000, TOO_MANY_STEPS = 5e6;
+
+/* In a frame, for the member at rest. */
+static double stable_steps(const fem_settings *settings, const fem_member *member)
+{
+    double frequency = 0;
+    for (size_t p = 0; p < member->pieces.count; p++) {
+        fem_pool pool = {0};
+        const fem_solid *solid = member->pieces.items[p]->solid;
+        if (solid)
+            frequency = fem_max(frequency, fem_fastest_start(solid, &pool).at_rest);
+        fem_pool_free(&pool);
+    }
+    if (frequency == 0)
+        return 0;
+    double step = fem_stable_step(settings->integrator->marching, &member->actor->matter, frequency);
+    return ceil(1 / (settings->run.fps * step));
+}
+
+static bool gains_energy(const fem_settings *settings, const fem_member *member)
+{
+    return settings->integrator->marching->lag > 0 && member->actor->body->kind != FEM_RIGID &&
+           member->actor->matter.stiffness_damping == 0;
+}
+
+static fem_status check_explicit(fem_world *world, const fem_member *member, fem_error *err)
+{
+    const fem_settings *settings = &world->settings;
+    const char *name = member->actor->body->name, *method = settings->integrator->name;
+    double steps = stable_steps(settings, member);
+    if (gains_energy(settings, member))
+        fem_text_add(&world->notes,
+                     "warning: body '%s' is undamped, so forward Euler gains energy at any step: "
+                     "give it femassemble --damping, or use --integrator verlet\n",
+                     name);
+    else if (settings->forced_step && (double)settings->substeps < steps)
+        fem_text_add(&world->notes,
+                     "warning: body '%s' may blow up under --integrator %s with fewer than about "
+                     "%.0f --substeps\n",
+                     name, method, steps);
+    if (settings->forced_step)
+        return FEM_OK;
+    if (steps > TOO_MANY_STEPS)
+        return fem_fail(err, FEM_USAGE,
+                        "body '%s' is too stiff or too finely meshed for --integrator %s, which "
+                        "would take %.3g steps a frame: leave that option out",
+                        name, method, steps);
+    if (steps > MANY_STEPS)
+        fem_text_add(&world->notes,
+                     "body '%s' takes %.0f steps a frame under --integrator %s; the default "
+                     "integrator needs one\n",
+                     name, steps, method);
+    return FEM_OK;
+}
+
+fem_status fem_advice_check(fem_world *world, fem_error *err)
+{
+    for (size_t m = 0; m < world->member_count; m++)
+        if (world->settings.integrator->marching)
+            FEM_TRY(check_explicit(world, &world->members[m], err));
+    return FEM_OK;
+}
+
+fem_status fem_advice_fail(const fem_world *world, const fem_piece *piece, fem_error *err)
+{
+    const fem_settings *settings = &world->settings;
+    const char *name = piece->member->actor->body->name;
+    if (!settings->integrator->marching)
+        return fem_fail(err, FEM_NUMERICAL,
+                        "no solution for body '%s' at %g s, even in much shorter steps: check its "
+                        "loads and material, or raise --substeps",
+                        name, world->time);
+    const char *remedy = "check its loads and material, or use the default integrator";
+    if (gains_energy(settings, piece->member))
+        remedy = "without damping it gains energy at any step, so use --integrator verlet";
+    else if (settings->forced_step)
+        remedy = "raise --substeps, or leave it out to have a stable step chosen";
+    return fem_fail(err, FEM_NUMERICAL, "body '%s' blew up at %g s under --integrator %s: %s", name,
+                    world->time, settings->integrator->name, remedy);
+}

@@ -1,0 +1,50 @@
+#include "solvers/truncation.h"
+
+/* Errors are relative to the speed that the island's energy stands for, plus this [m/s]. */
+static const double LEAST_SPEED = 0.05;
+
+static const double USUAL_RATE = 60; /* [1/s] */
+
+fem_truncation fem_truncation_start(const fem_group *group, fem_pool *pool)
+{
+    fem_truncation truncation = {.group = group};
+    for (size_t p = 0; p < group->piece_count; p++)
+        truncation.count += 2 + (group->pieces[p]->solid ? group->pieces[p]->solid->node_count : 0);
+    for (int i = 0; i < 3; i++)
+        truncation.velocities[i] = FEM_TAKE(pool, fem_quad, truncation.count);
+    return truncation;
+}
+
+void fem_truncation_note(fem_truncation *truncation, size_t step_number)
+{
+    if (!truncation->group)
+        return;
+    fem_quad *next = truncation->velocities[step_number];
+    for (size_t p = 0; p < truncation->group->piece_count; p++) {
+        const fem_piece *piece = truncation->group->pieces[p];
+        *next++ = fem_quad_from(fem_scale(piece->motion.velocity, sqrt(piece->mass)));
+        *next++ = fem_quad_from(fem_scale(piece->motion.spin, sqrt(piece->mass) * piece->radius));
+        for (size_t n = 0; piece->solid && n < piece->solid->node_count; n++)
+            *next++ = sqrtf(piece->solid->masses[n]) * piece->solid->d[n];
+    }
+}
+
+double fem_truncation_error(fem_truncation *truncation, double step)
+{
+    fem_truncation_note(truncation, 2);
+    fem_quad *const *v = truncation->velocities;
+    double energy = 0, first = 0, second = 0;
+    for (size_t i = 0; i < truncation->count; i++) {
+        fem_quad change = (v[2][i] - v[0][i]) / 2, bend = (v[2][i] - v[1][i]) - (v[1][i] - v[0][i]);
+        energy += fem_quad_sum(v[1][i] * v[1][i]);
+        first += fem_quad_sum(change * change);
+        second += fem_quad_sum(bend * bend);
+    }
+    for (size_t p = 0; p < truncation->group->piece_count; p++) {
+        const fem_piece *piece = truncation->group->pieces[p];
+        energy += piece->mass * LEAST_SPEED * LEAST_SPEED;
+        for (size_t i = 0; piece->solid && i < piece->solid->elements.patch_count; i++)
+            energy += piece->solid->elements.patches[i].strain_measure;
+    }
+    return fem_max(sqrt(first), sqrt(second) / (USUAL_RATE * step)) / (2 * sqrt(energy));
+}

@@ -27,10 +27,15 @@ fem_status fem_material_check(const fem_material *material, fem_error *err)
     return FEM_OK;
 }
 
+bool fem_matter_is(const fem_matter *matter, const char *model)
+{
+    return matter->model && strcmp(matter->model, model) == 0;
+}
+
 bool fem_matter_is_plain(const fem_matter *matter)
 {
-    return !matter->pressure_cells && strcmp(matter->model, "springs") != 0 &&
-           strcmp(matter->model, "influence") != 0;
+    return !matter->pressure_cells && !fem_matter_is(matter, "springs") &&
+           !fem_matter_is(matter, "influence");
 }
 
 double *fem_matter_node_masses(const fem_matter *matter, const fem_mesh *mesh)
@@ -50,6 +55,27 @@ double *fem_matter_node_masses(const fem_matter *matter, const fem_mesh *mesh)
     return masses;
 }
 
+static fem_status check_model(const fem_matter *matter, const fem_body *body, fem_error *err)
+{
+    const struct {
+        const char *name;
+        double value, high;
+    } ranges[] = {{"drag", matter->drag, 1e3},
+                  {"ratio", matter->ratio, nextafter(1, 0)},
+                  {"neighbours", matter->neighbours, 2},
+                  {"layers", matter->layers, 2},
+                  {"shear", matter->shear, 0.5},
+                  {"bending", matter->bending, 1e15},
+                  {"stretch limit", matter->stretch_limit, 10}};
+    for (size_t i = 0; i < FEM_COUNT(ranges); i++)
+        if (ranges[i].value < 0 || ranges[i].value > ranges[i].high)
+            return fem_fail(err, FEM_BAD_INPUT, "its %s is %g, expected 0 to %g", ranges[i].name,
+                            ranges[i].value, ranges[i].high);
+    if (matter->pressure_cells)
+        FEM_TRY(fem_check_count("pressure cells", matter->celled_count, body->element_count, err));
+    return FEM_OK;
+}
+
 static fem_status check(const void *view, const fem_body *body, fem_error *err)
 {
     const fem_matter *matter = view;
@@ -58,6 +84,7 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
         return fem_fail(err, FEM_BAD_INPUT, "there is no material, or its damping is negative");
     for (size_t i = 0; i < matter->material_count; i++)
         FEM_TRY(fem_material_check(&matter->materials[i], err));
+    FEM_TRY(check_model(matter, body, err));
     if (matter->element_materials)
         FEM_TRY(
             fem_check_count("element materials", matter->element_count, body->element_count, err));
@@ -72,6 +99,14 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(fem_matter, "mass_damping", mass_damping, FEM_F64),
     FEM_VALUE(fem_matter, "stiff_damping", stiffness_damping, FEM_F64),
     FEM_VALUE(fem_matter, "frequency", frequency, FEM_F64),
+    FEM_VALUE(fem_matter, "drag", drag, FEM_F64),
+    FEM_OPTIONAL(fem_matter, "pressure_cells", pressure_cells, FEM_U32, celled_count),
+    FEM_VALUE(fem_matter, "ratio", ratio, FEM_F64),
+    FEM_VALUE(fem_matter, "neighbours", neighbours, FEM_U32),
+    FEM_VALUE(fem_matter, "layers", layers, FEM_U32),
+    FEM_VALUE(fem_matter, "shear", shear, FEM_F64),
+    FEM_VALUE(fem_matter, "bending", bending, FEM_F64),
+    FEM_VALUE(fem_matter, "stretch_limit", stretch_limit, FEM_F64),
 };
 
 const fem_part fem_matter_part = {

@@ -28,15 +28,28 @@ typedef struct {
     double stiffness_damping; /* [s] */
     double frequency;         /* about that of the slowest free vibration [rad/s] */
 
-    /* Or NULL: for each tet, the first of those that share its pressure. */
+    double drag; /* slows all motion, rigid too [1/s] */
+
+    /* Or NULL: for each tet, a tet that names its cell, or FEM_NONE. See material/pressure.h. */
     size_t celled_count;
     uint32_t *pressure_cells;
+
+    double ratio;        /* of the model "influence", in [0, 1) */
+    uint32_t neighbours; /* of springs in a solid: 2 if they also reach two edges away */
+
+    /* Of springs in a shell. 0 gives the value of a plain sheet of the material. */
+    uint32_t layers;      /* 2 if the inner wall has nodes of its own */
+    double shear;         /* the shear modulus over Young's */
+    double bending;       /* the flexural rigidity [N m] */
+    double stretch_limit; /* the strain that no thread is to pass; 0 for none */
 } fem_matter;
 
 extern const fem_part fem_matter_part;
 
 /* Fails, naming the value, if no real material could have these numbers. */
 fem_status fem_material_check(const fem_material *material, fem_error *err);
+
+bool fem_matter_is(const fem_matter *matter, const char *model);
 
 /* Whether all its forces come from the law of each tet alone. */
 bool fem_matter_is_plain(const fem_matter *matter);

@@ -1,6 +1,9 @@
 #include "material/stress.h"
 
+#include "material/influence.h"
 #include "material/law.h"
+#include "material/pressure.h"
+#include "material/springs.h"
 
 /* Cauchy stress grows without bound as an element flattens; it is reported as if the element had
  * kept at least this share of its volume. */
@@ -60,7 +63,7 @@ static void stress_batch(const fem_actor *actor, const fem_law *law,
         fem_lanes_mat_set(&gradient, lane,
                           elastic_gradient(actor, t, plastics[t], law, &volumes[lane]));
         moduli.mu[lane] = (float)fem_material_mu(fem_matter_of(&actor->matter, t));
-        moduli.lambda[lane] = (float)fem_material_lambda(fem_matter_of(&actor->matter, t));
+        moduli.lambda[lane] = (float)fem_own_lambda(&actor->matter, t);
     }
     law->respond(&piola, &energy, &gradient, &moduli);
     for (size_t lane = 0; lane < count; lane++) {
@@ -69,6 +72,70 @@ static void stress_batch(const fem_actor *actor, const fem_law *law,
                  law, actor->poses[actor->node_pieces[actor->mesh.tets[t][0]]].rotation);
         stresses[t].energy = energy[lane] * volumes[lane];
         stresses[t].plastic_strain = plastics[t] ? plastics[t]->strain : 0;
+    }
+}
+
+/* A pressure changes neither the von Mises stress nor any shear. */
+static void add_cell(const fem_actor *actor, const fem_law *law, const uint32_t *tets, size_t count,
+                     fem_stress *stresses)
+{
+    double volumes[FEM_MOST_CELL_TETS], total = 0, change = 0;
+    for (size_t i = 0; i < count; i++) {
+        fem_mat3 h = elastic_gradient(actor, tets[i], NULL, law, &volumes[i]);
+        double higher = law->rotates ? fem_mat_trace(fem_mat_cofactor(h)) + fem_mat_det(h) : 0;
+        change += volumes[i] * (fem_mat_trace(h) + higher);
+        total += volumes[i];
+    }
+    double tension = fem_pressure_modulus(&actor->matter, tets[0]) * change / total;
+    for (size_t i = 0; i < count; i++) {
+        for (int axis = 0; axis < 3; axis++)
+            stresses[tets[i]].cauchy[axis] += (float)tension;
+        stresses[tets[i]].energy += volumes[i] * tension * change / total / 2;
+    }
+}
+
+static void add_pressures(const fem_actor *actor, const fem_law *law, fem_stress *stresses)
+{
+    size_t count = 0;
+    fem_groups cells =
+        fem_pressure_groups(&count, &actor->mesh, &actor->matter, NULL, actor->mesh.tet_count);
+    for (size_t c = 0; c < count; c++)
+        add_cell(actor, law, cells.members + cells.start[c], cells.start[c + 1] - cells.start[c],
+                 stresses);
+    fem_groups_free(&cells);
+}
+
+static void set_spring_energies(const fem_actor *actor, fem_stress *stresses)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    fem_vec3 *moved = FEM_NEW(fem_vec3, mesh->node_count);
+    for (size_t n = 0; n < mesh->node_count; n++)
+        moved[n] = fem_from_floats(actor->displacements[n]);
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        stresses[t].energy = 0;
+    fem_springs springs = fem_springs_of_tets(mesh, &actor->matter, NULL, mesh->tet_count);
+    for (size_t s = 0; s < springs.count; s++) {
+        const fem_spring *spring = &springs.items[s];
+        double extension = fem_spring_extension(spring, mesh->nodes, moved);
+        stresses[spring->element].energy += spring->stiffness * extension * extension / 2;
+    }
+    free(springs.items);
+    free(moved);
+}
+
+static void set_tether_energies(const fem_actor *actor, fem_stress *stresses)
+{
+    double reach = fem_influence_reach(&actor->mesh);
+    for (size_t t = 0; t < actor->mesh.tet_count; t++) {
+        fem_influence tether = fem_influence_of(&actor->mesh, &actor->matter, t, reach);
+        fem_vec3 sum = {0};
+        double squares = 0;
+        for (int corner = 0; corner < 4; corner++) {
+            fem_vec3 u = fem_from_floats(actor->displacements[actor->mesh.tets[t][corner]]);
+            sum = fem_add(sum, u);
+            squares += fem_dot(u, u);
+        }
+        stresses[t].energy = (tether.own * squares - tether.shared * fem_dot(sum, sum)) / 2;
     }
 }
 
@@ -89,5 +156,11 @@ fem_status fem_actor_stresses(const fem_actor *actor, fem_stress *stresses, fem_
     for (size_t first = 0; first < tet_count; first += FEM_LANES)
         stress_batch(actor, law, plastics, first, stresses);
     free(plastics);
+    if (actor->matter.pressure_cells)
+        add_pressures(actor, law, stresses);
+    if (fem_matter_is(&actor->matter, "springs"))
+        set_spring_energies(actor, stresses);
+    if (fem_matter_is(&actor->matter, "influence"))
+        set_tether_energies(actor, stresses);
     return FEM_OK;
 }

@@ -1,6 +1,20 @@
 #include "assemble.h"
 
-#include "base/sets.h"
+#include "material/influence.h"
+#include "material/pressure.h"
+#include "material/springs.h"
+
+/* The terms of K are gone through twice: first for the places of its blocks, then for their sums.
+ */
+typedef struct {
+    fem_stiffness matrix;
+    const fem_mesh *mesh;
+    const fem_matter *matter;
+    fem_indices rows, columns; /* of the blocks that no tet's corners account for */
+    fem_springs springs;
+    size_t cell_count;
+    fem_groups cells;
+} assembly;
 
 static int compare_indices(const void *a, const void *b)
 {
@@ -8,28 +22,36 @@ static int compare_indices(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* `around` lists each node's corners, as 4 * tet + corner. */
-static void find_columns(fem_stiffness *stiffness, const fem_mesh *mesh, const fem_groups *around,
-                         fem_pool *pool)
+static void find_columns(assembly *work, fem_pool *pool)
 {
-    fem_indices columns = {0};
+    const fem_mesh *mesh = work->mesh;
+    fem_groups around =
+        fem_groups_by_label((const uint32_t *)mesh->tets, 4 * mesh->tet_count, mesh->node_count);
+    fem_groups further = fem_groups_by_label(work->rows.items, work->rows.count, mesh->node_count);
+    fem_indices columns = {0}, found = {0};
     uint32_t *last_row = FEM_NEW(uint32_t, mesh->node_count); /* from 1 */
     for (uint32_t n = 0; n < mesh->node_count; n++) {
+        found.count = 0;
+        for (uint32_t i = 4 * around.start[n]; i < 4 * around.start[n + 1]; i++)
+            FEM_PUSH(found, mesh->tets[around.members[i / 4] / 4][i % 4]);
+        for (uint32_t i = further.start[n]; i < further.start[n + 1]; i++)
+            FEM_PUSH(found, work->columns.items[further.members[i]]);
         size_t start = columns.count;
         FEM_PUSH(columns, n);
-        for (uint32_t i = around->start[n]; i < around->start[n + 1]; i++)
-            for (int corner = 0; corner < 4; corner++) {
-                uint32_t other = mesh->tets[around->members[i] / 4][corner];
-                if (other > n && last_row[other] != n + 1)
-                    FEM_PUSH(columns, other);
-                last_row[other] = n + 1;
-            }
+        for (size_t i = 0; i < found.count; i++) {
+            if (found.items[i] > n && last_row[found.items[i]] != n + 1)
+                FEM_PUSH(columns, found.items[i]);
+            last_row[found.items[i]] = n + 1;
+        }
         qsort(columns.items + start, columns.count - start, sizeof(uint32_t), compare_indices);
-        stiffness->row_starts[n + 1] = (uint32_t)columns.count;
+        work->matrix.row_starts[n + 1] = (uint32_t)columns.count;
     }
     free(last_row);
-    stiffness->block_count = columns.count;
-    stiffness->columns = fem_pool_adopt(pool, columns.items);
+    free(found.items);
+    fem_groups_free(&further);
+    fem_groups_free(&around);
+    work->matrix.block_count = columns.count;
+    work->matrix.columns = fem_pool_adopt(pool, columns.items);
 }
 
 static fem_mat3 *block_of(const fem_stiffness *stiffness, uint32_t row, uint32_t column)
@@ -42,13 +64,26 @@ static fem_mat3 *block_of(const fem_stiffness *stiffness, uint32_t row, uint32_t
     return &stiffness->blocks[low];
 }
 
-static void add_tet(fem_stiffness *stiffness, const fem_material *material, const fem_mesh *mesh,
-                    size_t t)
+/* Only for row <= column. */
+static void add_block(assembly *work, uint32_t row, uint32_t column, fem_mat3 added)
 {
+    if (work->matrix.blocks) {
+        fem_mat3 *block = block_of(&work->matrix, row, column);
+        *block = fem_mat_add_scaled(*block, 1, added);
+    } else if (row != column) {
+        FEM_PUSH(work->rows, row);
+        FEM_PUSH(work->columns, column);
+    }
+}
+
+static void add_tet(assembly *work, size_t t)
+{
+    const fem_mesh *mesh = work->mesh;
     const uint32_t *tet = mesh->tets[t];
     fem_vec3 g[4];
     double volume = fem_tet_gradients(g, mesh->nodes, tet) * fem_mesh_fill(mesh, t);
-    double mu = volume * fem_material_mu(material), lambda = volume * fem_material_lambda(material);
+    double mu = volume * fem_material_mu(fem_matter_of(work->matter, t)),
+           lambda = volume * fem_own_lambda(work->matter, t);
     for (int a = 0; a < 4; a++)
         for (int b = 0; b < 4; b++) {
             if (tet[a] > tet[b])
@@ -56,26 +91,103 @@ static void add_tet(fem_stiffness *stiffness, const fem_material *material, cons
             fem_mat3 outer = fem_mat_outer(g[a], g[b]);
             fem_mat3 added = fem_mat_diagonal(mu * fem_mat_trace(outer));
             added = fem_mat_add_scaled(added, lambda, outer);
-            added = fem_mat_add_scaled(added, mu, fem_mat_transpose(outer));
-            fem_mat3 *block = block_of(stiffness, tet[a], tet[b]);
-            *block = fem_mat_add_scaled(*block, 1, added);
+            add_block(work, tet[a], tet[b],
+                      fem_mat_add_scaled(added, mu, fem_mat_transpose(outer)));
         }
+}
+
+static void add_tether(assembly *work, size_t t, double reach)
+{
+    const uint32_t *tet = work->mesh->tets[t];
+    fem_influence tether = fem_influence_of(work->mesh, work->matter, t, reach);
+    for (int a = 0; a < 4; a++)
+        for (int b = 0; b < 4; b++)
+            if (tet[a] <= tet[b])
+                add_block(work, tet[a], tet[b],
+                          fem_mat_diagonal((a == b ? tether.own : 0) - tether.shared));
+}
+
+/* Adds stiffness g g^T, where g has these vectors at these nodes. */
+static void add_outer(assembly *work, double stiffness, const uint32_t *nodes, const fem_vec3 *g,
+                      size_t count)
+{
+    for (size_t a = 0; a < count; a++)
+        for (size_t b = 0; b < count; b++)
+            if (nodes[a] <= nodes[b])
+                add_block(work, nodes[a], nodes[b],
+                          fem_mat_outer(fem_scale(g[a], stiffness), g[b]));
+}
+
+static void add_spring(assembly *work, const fem_spring *spring)
+{
+    fem_vec3 axis = fem_unit(fem_spring_span(spring, work->mesh->nodes));
+    add_outer(work, spring->stiffness, spring->nodes, (fem_vec3[]){fem_scale(axis, -1), axis}, 2);
+}
+
+static void add_cell(assembly *work, const uint32_t *tets, size_t tet_count)
+{
+    const fem_mesh *mesh = work->mesh;
+    uint32_t nodes[4 * FEM_MOST_CELL_TETS];
+    fem_vec3 sums[4 * FEM_MOST_CELL_TETS];
+    size_t count = 0;
+    double total = 0;
+    for (size_t t = 0; t < tet_count; t++) {
+        const uint32_t *tet = mesh->tets[tets[t]];
+        fem_vec3 g[4];
+        double volume = fem_tet_gradients(g, mesh->nodes, tet) * fem_mesh_fill(mesh, tets[t]);
+        total += volume;
+        for (int corner = 0; corner < 4; corner++) {
+            size_t at = 0;
+            while (at < count && nodes[at] != tet[corner])
+                at++;
+            if (at == count)
+                sums[count++] = fem_vec(0, 0, 0);
+            nodes[at] = tet[corner];
+            sums[at] = fem_add_scaled(sums[at], volume, g[corner]);
+        }
+    }
+    add_outer(work, fem_pressure_modulus(work->matter, tets[0]) / total, nodes, sums, count);
+}
+
+static void add_springs_and_cells(assembly *work)
+{
+    for (size_t s = 0; s < work->springs.count; s++)
+        add_spring(work, &work->springs.items[s]);
+    for (size_t c = 0; c < work->cell_count; c++)
+        add_cell(work, work->cells.members + work->cells.start[c],
+                 work->cells.start[c + 1] - work->cells.start[c]);
 }
 
 fem_stiffness assemble(const fem_matter *matter, const fem_mesh *mesh, fem_pool *pool)
 {
-    fem_stiffness stiffness = {
-        .node_count = mesh->node_count,
-        .masses = fem_pool_adopt(pool, fem_matter_node_masses(matter, mesh)),
-        .start_count = mesh->node_count + 1,
-        .row_starts = FEM_TAKE(pool, uint32_t, mesh->node_count + 1),
-    };
-    fem_groups around =
-        fem_groups_by_label((const uint32_t *)mesh->tets, 4 * mesh->tet_count, mesh->node_count);
-    find_columns(&stiffness, mesh, &around, pool);
-    fem_groups_free(&around);
-    stiffness.blocks = FEM_TAKE(pool, fem_mat3, stiffness.block_count);
-    for (size_t t = 0; t < mesh->tet_count; t++)
-        add_tet(&stiffness, fem_matter_of(matter, t), mesh, t);
-    return stiffness;
+    assembly work = {
+        .matrix = {.node_count = mesh->node_count,
+                   .masses = fem_pool_adopt(pool, fem_matter_node_masses(matter, mesh)),
+                   .start_count = mesh->node_count + 1,
+                   .row_starts = FEM_TAKE(pool, uint32_t, mesh->node_count + 1)},
+        .mesh = mesh,
+        .matter = matter};
+    bool has_springs = fem_matter_is(matter, "springs"),
+         tethers = fem_matter_is(matter, "influence");
+    if (has_springs) {
+        work.springs = fem_springs_of_tets(mesh, matter, NULL, mesh->tet_count);
+        fem_springs_merge(&work.springs);
+    }
+    work.cells = fem_pressure_groups(&work.cell_count, mesh, matter, NULL, mesh->tet_count);
+    add_springs_and_cells(&work);
+    find_columns(&work, pool);
+
+    work.matrix.blocks = FEM_TAKE(pool, fem_mat3, work.matrix.block_count);
+    add_springs_and_cells(&work);
+    double reach = fem_influence_reach(mesh);
+    for (size_t t = 0; t < mesh->tet_count && !has_springs; t++)
+        if (tethers)
+            add_tether(&work, t, reach);
+        else
+            add_tet(&work, t);
+    fem_groups_free(&work.cells);
+    free(work.springs.items);
+    free(work.rows.items);
+    free(work.columns.items);
+    return work.matrix;
 }

@@ -9,7 +9,8 @@
  *
  *   K_ab = fill V (lambda g_a g_b^T + mu g_b g_a^T + mu (g_a . g_b) I)
  *
- * between its corners a and b. Every law has this stiffness at rest. The memory is the pool's. */
+ * between its corners a and b. Every law has this stiffness at rest; springs, tethers and
+ * shared pressure have their own. The memory is the pool's. */
 fem_stiffness assemble(const fem_matter *matter, const fem_mesh *mesh, fem_pool *pool);
 
 #endif

@@ -26,20 +26,27 @@ change that material, and lower its damping to 0.01.
 	A preset, from the table below.
 
 *--model* _NAME_
-	The law that turns strain into stress. All four agree at small strain.
+	How deformation turns into force. The first four agree at small strain.
 	*neohookean* (the default) suits any deformation and recovers from being
 	crushed. *corotated* is linear elasticity in each element's own rotating
 	frame. *stvk* (St Venant-Kirchhoff) is exactly that law until an element is
 	pressed to 0.6 of its length in some direction; from there a restoring stress
 	is added, so it recovers from being crushed or inverted too.
-	*linear* is right only while rotations are small.
+	*linear* is right only while rotations are small. *springs* and *influence* are
+	not finite elements: see SPRINGS and JIGGLE.
 
 *--young* _PASCALS_[@_REGION_]
 	Young's modulus, from 1e-3 to 1e15.
 
 *--poisson* _RATIO_[@_REGION_]
-	Poisson's ratio, above -1 and below 0.5. Past about 0.45, tetrahedra lock:
+	Poisson's ratio, above -1 and below 0.5. Past about 0.45, plain tetrahedra lock:
 	the body bends less than it should.
+
+*--pressure* *averaged*|*plain*
+	*averaged* is the cure for locking. Cells of about five tetrahedra (on voxels,
+	the cubes) keep their volume together, not each tetrahedron alone. It acts where
+	Poisson's ratio is above 1/3. It is the default if jelly, flesh or rubber is
+	named, and *--poisson* alone keeps *plain* tetrahedra.
 
 *--density* _KG/M3_[@_REGION_]
 	From 1e-3 to 1e9.
@@ -69,6 +76,17 @@ change that material, and lower its damping to 0.01.
 	Sets the damping matrix to _A_ M + _B_ K instead, with _A_ in 1/s and _B_ in
 	seconds.
 
+*--drag* _RATE_
+	Viscous drag: a force of _RATE_ times mass times velocity against all motion,
+	falling too, which then tends to the speed g / _RATE_. The default is 0. That
+	speed is within 1% while _RATE_ is below a third of the steps per second.
+
+*--neighbours* 1|2
+	With 2, the springs of a solid also join nodes that are two edges apart.
+
+*--ratio* _R_
+	Of the model *influence*: at least 0 and below 1. The default is 0.5.
+
 *--body* _NAME_
 	Changes only the bodies of this name.
 
@@ -97,8 +115,33 @@ natural rubber, modelling clay, ABS, softwood along the grain, plain concrete,
 annealed window glass, 6061-T6 aluminium and mild steel. Real samples differ, the
 soft ones by a factor of ten or more: for engineering work give your own numbers.
 All are isotropic. Two values depart from nature on purpose. Poisson's ratio stops
-at 0.45, to avoid locking. Damping is higher than the material's own, and stands
+at 0.45, since more costs the solver iterations. Damping is higher than the material's own, and stands
 also for what an object loses to its support and to the air.
+
+# SPRINGS
+
+*--model springs* makes a solid of Hooke springs, damped as under DAMPING. On voxels
+they lie along the edges, the face diagonals and the space diagonals of each cube,
+and *skinbind*(1) then chooses the trilinear skin. On other meshes they lie along the
+edges of the tetrahedra. Their stiffness comes from Young's modulus: voxels have it
+exactly, and other meshes within about a quarter. Poisson's ratio is 1/4, whatever is
+asked for.
+
+Springs do not yield. A mirrored element does not strain them, so one that is crushed
+may stay inside out; *--neighbours 2* makes that rarer. The stress that is shown, and
+that opens cracks, is that of a corotated solid in the same shape.
+
+# JIGGLE
+
+*--model influence* is a cheap wobble. It *tethers the body to its rest position*:
+the body does not fall or fly off, but sags and swings about the place where
+*femplace*(1) put it. It neither yields nor breaks.
+
+An element's compliance has 1 on the diagonal, and the *--ratio* R between the same
+axis of its nodes, so a node that is pushed takes its neighbours along by about that
+share. Its stiffness is the inverse of that times E V / (4 L²), where V is its volume
+and L the body's longest side. The whole body then swings at
+sqrt(E / (density (1 + 3 R))) / L radians per second.
 
 # MATERIALS BY REGION
 

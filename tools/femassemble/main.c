@@ -30,6 +30,26 @@ static fem_status option_model(const fem_option *option, const char *text, fem_e
     return fem_law_find(&law, text, err);
 }
 
+static fem_status option_pressure(const fem_option *option, const char *text, fem_error *err)
+{
+    static const struct {
+        const char *name;
+        pressure_choice choice;
+    } kinds[] = {{"averaged", PRESSURE_AVERAGED}, {"plain", PRESSURE_PLAIN}};
+    size_t row = 0;
+    FEM_TRY(FEM_CHOOSE(&row, text, kinds, err));
+    *(pressure_choice *)option->target = kinds[row].choice;
+    return FEM_OK;
+}
+
+static fem_status option_ratio(const fem_option *option, const char *text, fem_error *err)
+{
+    double *ratio = option->target;
+    if (!fem_parse_numbers(ratio, 1, text, strlen(text)) || *ratio < 0 || *ratio >= 1)
+        return fem_fail(err, FEM_USAGE, "expected a number of at least 0 and below 1");
+    return FEM_OK;
+}
+
 static fem_status option_rayleigh(const fem_option *option, const char *text, fem_error *err)
 {
     double *factors = option->target;
@@ -60,8 +80,8 @@ int main(int argc, char **argv)
     const fem_option options[] = {
         {"material", "NAME", "a preset [a soft, squashy solid]", option_material,
          .target = &wanted.materials},
-        {"model", "NAME", "linear, corotated, stvk or [neohookean]", option_model,
-         .target = &wanted.model},
+        {"model", "NAME", "linear, corotated, stvk, [neohookean], springs or influence",
+         option_model, .target = &wanted.model},
         {"young", "PASCALS", "Young's modulus [3e5]", option_property, .target = PROPERTY(young)},
         {"poisson", "RATIO", "Poisson's ratio, below 0.5 [0.3]", option_property,
          .target = PROPERTY(poisson)},
@@ -80,6 +100,14 @@ int main(int argc, char **argv)
          .target = &wanted.damping, .high = 100, .given = &wanted.has_damping},
         {"rayleigh", "A,B", "damping as A M + B K instead", option_rayleigh,
          .target = wanted.rayleigh, .high = 1e9, .given = &wanted.has_rayleigh},
+        {"drag", "RATE", "at which all motion dies away, per second [0]", fem_option_real,
+         .target = &wanted.options.drag, .high = 1e3},
+        {"pressure", "KIND", "averaged (the cure for locking) or plain [by preset]",
+         option_pressure, .target = &wanted.options.pressure},
+        {"neighbours", "N", "springs reach [1] or 2 edges away", fem_option_count,
+         .target = &wanted.options.neighbours, .low = 1, .high = 2},
+        {"ratio", "R", "of the influence model, from 0 to below 1 [0.5]", option_ratio,
+         .target = &wanted.options.ratio, .given = &wanted.options.has_ratio},
         {"body", "NAME", "change only this body [all solids]", fem_option_text, .target = &only},
         {0}};
     fem_tool tool = {
@@ -100,6 +128,9 @@ int main(int argc, char **argv)
         status = fem_tool_read_asset(&tool, &scene);
     if (status == FEM_OK)
         status = prepare_bodies(&scene, &wanted, only, &tool.err);
+    if (status == FEM_OK && !fem_matter_is_plain(&(fem_matter){.model = wanted.model}) &&
+        recipe_sets(&wanted.materials, offsetof(fem_material, poisson)))
+        fem_tool_note(&tool, "--poisson has no effect on the model '%s'", wanted.model);
     if (status == FEM_OK)
         status = fem_tool_write_scene(&tool, &scene);
 

@@ -34,9 +34,13 @@ fem_status prepare_solid(fem_body *body, const settings *wanted, fem_error *err)
     fem_matter matter = {.model = wanted->model};
     double usual = 0;
     fem_status status = recipe_apply(&matter, &usual, &wanted->materials, &mesh, &pool, err);
+    if (status == FEM_OK)
+        status = model_apply(&matter, &wanted->options, &wanted->materials, &mesh, &pool, err);
     if (status == FEM_OK) {
         fem_stiffness stiffness = assemble(&matter, &mesh, &pool);
-        matter.frequency = slowest_vibration(&stiffness, &mesh);
+        matter.frequency = fem_matter_is(&matter, "influence")
+                               ? tethered_vibration(&stiffness)
+                               : slowest_vibration(&stiffness, &mesh);
         set_damping(&matter, wanted->has_damping ? wanted->damping : usual, wanted);
         fem_body_put(body, &fem_matter_part, &matter);
         fem_body_put(body, &fem_stiffness_part, &stiffness);

@@ -2,10 +2,11 @@
 #ifndef FEMASSEMBLE_PREPARE_H
 #define FEMASSEMBLE_PREPARE_H
 
-#include "recipe.h"
+#include "model.h"
 
 typedef struct {
     const char *model;
+    model_options options;
     recipe materials;
     double damping;     /* ratio of critical */
     double rayleigh[2]; /* of mass [1/s] and of stiffness [s] */

@@ -4,7 +4,7 @@
 
 const preset SOFT = {"soft", {.young = 3e5, .poisson = 0.3, .density = 1000}, 0.1};
 
-/* Typical values, with two exceptions. Poisson's ratio stops at 0.45, past which plain tets lock.
+/* Typical values, with two exceptions. Poisson's ratio stops at 0.45: more costs iterations.
  * Damping is raised to stand for what a real object also loses to its support and the air. */
 static const preset PRESETS[] = {
     /* young, poisson, density, yield, hardening, creep, tear strain, strength */

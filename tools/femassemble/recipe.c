@@ -8,6 +8,9 @@
 /* For a material given by numbers alone. */
 static const double LIGHT_DAMPING = 0.01;
 
+/* The Poisson's ratio from which a preset counts as nearly incompressible. */
+static const double INCOMPRESSIBLE = 0.45;
+
 fem_status recipe_add_preset(recipe *list, const char *text, fem_error *err)
 {
     ingredient added = {0};
@@ -39,6 +42,22 @@ void recipe_free(recipe *list)
     for (size_t i = 0; i < list->count; i++)
         fem_region_free(&list->items[i].region);
     free(list->items);
+}
+
+bool recipe_sets(const recipe *list, size_t offset)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (!list->items[i].preset && list->items[i].offset == offset && list->items[i].number != 0)
+            return true;
+    return false;
+}
+
+bool recipe_is_incompressible(const recipe *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].preset && list->items[i].preset->material.poisson >= INCOMPRESSIBLE)
+            return true;
+    return false;
 }
 
 static preset mixed(preset base, const ingredient *added)

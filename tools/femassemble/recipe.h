@@ -20,6 +20,11 @@ fem_status recipe_add_preset(recipe *list, const char *text, fem_error *err);
 fem_status recipe_add_number(recipe *list, size_t offset, const char *text, fem_error *err);
 void recipe_free(recipe *list);
 
+/* Whether it gives this number of a material, other than as 0, somewhere. */
+bool recipe_sets(const recipe *list, size_t offset);
+/* Whether it names a nearly incompressible preset. */
+bool recipe_is_incompressible(const recipe *list);
+
 /* Sets the materials of `matter`, in memory from `pool`, and the damping ratio that goes with them.
  * Options without a region come first, then those with one; within each, presets come before
  * numbers, and otherwise the later option wins. */

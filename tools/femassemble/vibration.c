@@ -142,3 +142,14 @@ double slowest_vibration(const fem_stiffness *stiffness, const fem_mesh *mesh)
     free(set.masses);
     return sqrt(square);
 }
+
+double tethered_vibration(const fem_stiffness *stiffness)
+{
+    double pull = 0, mass = 0;
+    for (size_t n = 0; n < stiffness->node_count; n++) {
+        mass += stiffness->masses[n];
+        for (uint32_t b = stiffness->row_starts[n]; b < stiffness->row_starts[n + 1]; b++)
+            pull += (stiffness->columns[b] == n ? 1 : 2) * stiffness->blocks[b].row[0].x;
+    }
+    return sqrt(pull / mass);
+}

@@ -14,4 +14,7 @@
  * damping. */
 double slowest_vibration(const fem_stiffness *stiffness, const fem_mesh *mesh);
 
+/* That of a body which is tethered to its place, when it moves as a whole. */
+double tethered_vibration(const fem_stiffness *stiffness);
+
 #endif

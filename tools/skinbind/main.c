@@ -1,4 +1,5 @@
 #include "body/binding.h"
+#include "body/matter.h"
 #include "body/warp.h"
 #include "fit.h"
 #include "import/source.h"
@@ -19,6 +20,7 @@ typedef struct {
     fem_inner inner;
     const char *body_name;
     fem_source source;
+    bool has_method;
 } settings;
 
 static fem_status parse_method(const fem_option *option, const char *text, fem_error *err)
@@ -54,9 +56,22 @@ static fem_status read_model(fem_tool *tool, fem_model *model, const settings *w
     return FEM_OK;
 }
 
-static fem_status bind_body(fem_tool *tool, fem_body *body, const fem_model *model,
-                            const fem_binding *binding)
+static bool is_of_sprung_voxels(const fem_body *body)
 {
+    fem_mesh mesh;
+    fem_matter matter;
+    fem_error ignored;
+    return fem_body_get(body, &fem_matter_part, &matter, &ignored) == FEM_OK &&
+           fem_matter_is(&matter, "springs") &&
+           fem_body_get(body, &fem_mesh_part, &mesh, &ignored) == FEM_OK && mesh.cell_size > 0;
+}
+
+static fem_status bind_body(fem_tool *tool, fem_body *body, const fem_model *model,
+                            const settings *wanted)
+{
+    fem_binding binding = wanted->binding;
+    if (!wanted->has_method && is_of_sprung_voxels(body))
+        binding.method = FEM_SKIN_TRILINEAR;
     fem_surface surface = model->surface;
     if (surface.triangle_count == 0)
         FEM_TRY(fem_body_get(body, &fem_surface_part, &surface, &tool->err));
@@ -64,7 +79,7 @@ static fem_status bind_body(fem_tool *tool, fem_body *body, const fem_model *mod
         FEM_TRY(fem_fit_check(tool, body, &surface));
     fem_skin skin;
     fem_pool pool = {0};
-    fem_status status = fem_skin_bind(&skin, &pool, body, &surface, binding, &tool->err);
+    fem_status status = fem_skin_bind(&skin, &pool, body, &surface, &binding, &tool->err);
     if (status == FEM_OK) {
         fem_body_put(body, &fem_skin_part, &skin);
         fem_body_drop(body, &fem_warp_part); /* the new skin follows the warped nodes */
@@ -82,7 +97,7 @@ static fem_status bind_scene(fem_tool *tool, fem_scene *scene, const fem_model *
         if (body->kind != FEM_SOLID ||
             (wanted->body_name && strcmp(body->name, wanted->body_name) != 0))
             continue;
-        FEM_TRY(bind_body(tool, body, model, &wanted->binding));
+        FEM_TRY(bind_body(tool, body, model, wanted));
         bound++;
     }
     if (bound == 0 && wanted->body_name)
@@ -99,7 +114,7 @@ int main(int argc, char **argv)
     settings wanted = {.source = FEM_DEFAULT_SOURCE};
     const fem_option options[] = {
         {"method", "NAME", "barycentric, trilinear or nearest [barycentric]", parse_method,
-         .target = &wanted.binding.method},
+         .target = &wanted.binding.method, .given = &wanted.has_method},
         {"body", "NAME", "bind only this body [every solid]", fem_option_text,
          .target = &wanted.body_name},
         {"scale", "S", "multiply MODEL's size, as for mesh2tet [1]", fem_option_positive,

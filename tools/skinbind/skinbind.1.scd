@@ -49,7 +49,7 @@ A skin bound before *crackmark* is stale, and programs that draw refuse it: run
 
 	*trilinear* interpolates in its voxel, which is smoother on coarse meshes. It
 	needs a body made by the voxel method. A voxel that a crack has split goes by its
-	tetrahedra.
+	tetrahedra. It is the default for voxels of the model *springs*.
 
 	*nearest* gives it the displacement of its nearest node times _dmin_/_d_, where _d_
 	is its distance to that node and _dmin_ the least such distance among that node's

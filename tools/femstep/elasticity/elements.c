@@ -1,5 +1,7 @@
 #include "elasticity/elements.h"
 
+#include "material/pressure.h"
+
 #include <string.h>
 
 enum { CUBE_BATCH_TETS = FEM_CUBE_TETS * FEM_LANES };
@@ -24,7 +26,7 @@ static void fill_lane(fem_elements *elements, size_t index, const fem_mesh *mesh
     fem_vec3 g[4];
     double volume = fem_tet_gradients(g, mesh->nodes, mesh->tets[tet]) * fem_mesh_fill(mesh, tet);
     float mu = (float)(volume * fem_material_mu(material));
-    float lambda = (float)(volume * fem_material_lambda(material));
+    float lambda = (float)(volume * fem_own_lambda(matter, tet));
     fem_lanes_mat_set(&batch->gradients, lane, fem_mat_rows(g[1], g[2], g[3]));
     batch->moduli.mu[lane] = mu;
     batch->moduli.lambda[lane] = lambda;

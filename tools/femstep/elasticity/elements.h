@@ -11,6 +11,7 @@
 #include "elasticity/cubes.h"
 #include "elasticity/plasticity.h"
 #include "material/law.h"
+#include "models/term.h"
 
 enum { FEM_PATCH_TETS = 32 * FEM_CUBE_TETS * FEM_LANES };
 
@@ -34,8 +35,15 @@ typedef struct {
     /* From the last evaluation: the sum of volume * |stress|^2 / modulus, which is of the size of
      * the elastic energy and costs less [J]. */
     double strain_measure;
-    bool flowing; /* some tet yielded or crept in it */
+    bool flowing;  /* some tet yielded or crept in it */
+    fem_term term; /* if it has a function, that gives the patch's forces, and no tet does */
 } fem_patch;
+
+/* A tet's part in a cell that shares its pressure. */
+typedef struct {
+    const float *tension; /* of the cell, or NULL for a tet in none [Pa] */
+    float volume;         /* of the tet's material [m^3] */
+} fem_cell_share;
 
 typedef struct {
     const fem_law *law;
@@ -52,6 +60,7 @@ typedef struct {
     fem_quad *slot_gradients; /* of the elastic energy: minus the force [N] */
     fem_quad_mat3 *diagonal;  /* each node's block of the stiffness at rest [N/m] */
     fem_plasticity plasticity;
+    fem_cell_share *shares; /* for each lane of the batches, or NULL: see models/cells.h */
 } fem_elements;
 
 /* Expects `law`, `tet_count`, `tets` and `corners`, and fills in the rest. It reorders the tets. */

@@ -1,5 +1,6 @@
 /* The force kernel. */
 #include "elasticity/yield.h"
+#include "models/cells.h"
 
 #include <string.h>
 
@@ -209,6 +210,11 @@ void FEM_VARIANT(fem_patch_evaluate)(const fem_elements *elements, size_t index,
                        .gradients = elements->slot_gradients + patch->first_slot};
     gather(local, elements, patch, displacements);
     memset(work.gradients, 0, patch->slot_count * sizeof *work.gradients);
+    if (patch->term.evaluate) {
+        patch->strain_measure =
+            patch->term.evaluate(patch->term.batches, patch->term.count, local, work.gradients);
+        return;
+    }
     size_t end = patch->first_batch + patch->batch_count;
     for (size_t first = patch->first_batch; first < end; first += FEM_CUBE_TETS) {
         if (first < FEM_CUBE_TETS * elements->cube_batch_count)
@@ -252,5 +258,7 @@ void FEM_VARIANT(fem_patch_stresses)(const fem_elements *elements, size_t index,
         take_out_set(&strain, elements, b);
         elements->law->respond(&stresses[i], NULL, &strain, &elements->batches[b].moduli);
         finish_stress(&stresses[i], &strain, elements, b, &flowing);
+        if (elements->shares)
+            FEM_VARIANT(fem_cells_stress)(&stresses[i], elements, b, &gradients[i]);
     }
 }

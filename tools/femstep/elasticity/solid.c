@@ -1,5 +1,7 @@
 #include "elasticity/solid.h"
 
+#include "models/models.h"
+
 static void cut_into_blocks(fem_solid *solid, fem_pool *pool)
 {
     const uint32_t *clusters = solid->coarse.node_clusters;
@@ -73,6 +75,7 @@ fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, con
     (&solid->coarse, elements, solid->masses, mesh, &actor->matter);
     fem_elements_build(elements, node_count, mesh, &actor->matter, pool);
     fem_coarse_choose_samples(&solid->coarse, node_count, elements, mesh);
+    fem_models_add(solid, actor, numbers, pool);
     fem_preconditioner_init(&solid->inverse, &solid->coarse, node_count, pool);
     cut_into_blocks(solid, pool);
     return solid;

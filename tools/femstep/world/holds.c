@@ -203,8 +203,8 @@ static void attach_solid(fem_piece *piece, double time)
     solid->pins = pins.items;
     solid->pin_count = pins.count;
     solid->inverse.factored_inertia = 0;
-    piece->footed = pins_anchor(piece);
-    if (pins.count == 0)
+    piece->footed = pins_anchor(piece) || fem_matter_is(&member->actor->matter, "influence");
+    if (pins.count == 0 && !piece->footed)
         piece->freedom = FEM_FLOATING;
     else
         piece->freedom = !piece->gripped && piece->footed ? FEM_ANCHORED : FEM_HELD;

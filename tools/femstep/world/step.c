@@ -1,6 +1,7 @@
 /* One step of the world. */
 #include "fracture/fracture.h"
 #include "solvers/advice.h"
+#include "world/drag.h"
 #include "world/holds.h"
 #include "world/islands.h"
 #include "world/tangle.h"
@@ -208,6 +209,7 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
     for (size_t p = 0; p < state->all.count; p++)
         fem_tangle_watch(state->all.items[p], state->step);
     drive(state, world->time);
+    fem_drag_apply(&state->all, state->step / 2);
     FEM_TRY(look_ahead(state, clock, err));
 
     const fem_piece *failed = advance_awake(state, clock);
@@ -216,6 +218,7 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
     if (failed)
         return fem_advice_fail(world, failed, err);
 
+    fem_drag_apply(&state->all, state->step / 2);
     for (size_t i = 0; i < state->islands.count && !world->settings.no_sleep; i++)
         watch_for_rest(state, &state->islands.groups[i]);
     drive(state, world->time + state->step);

@@ -19,6 +19,11 @@ static fem_status check_member(fem_member *member, fem_error *err)
     FEM_TRY(fem_body_get(body, &fem_lattice_part, &member->lattice, err));
     if (fem_law_find(&member->law, matter.model, err) != FEM_OK)
         return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", body->name);
+    if (fem_matter_is(&matter, "influence") && fem_body_has(body, &fem_cracks_part))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "body '%s' is tethered by the model 'influence', and cannot break: leave "
+                        "crackmark out, or choose another model",
+                        body->name);
     return FEM_OK;
 }
 
@@ -207,9 +212,11 @@ static fem_vec3 holding_force(const fem_world *world, const fem_member *member, 
     fem_vec3 force = fem_scale(member->report.contact_force, -1);
     if (actor->rigid.fixed)
         return force;
-    if (!world->settings.run.is_static)
-        force =
-            fem_add_scaled(force, 1 / length, fem_sub(member_momentum(member), member->momentum));
+    if (!world->settings.run.is_static) {
+        fem_vec3 now = member_momentum(member);
+        force = fem_add_scaled(force, 1 / length, fem_sub(now, member->momentum));
+        force = fem_add_scaled(force, actor->matter.drag / 2, fem_add(now, member->momentum));
+    }
     bool held = fem_joints_hold(&world->joints, member);
     for (size_t p = 0; p < member->pieces.count; p++) {
         const fem_piece *piece = member->pieces.items[p];

@@ -1,0 +1,156 @@
+/* The forces of springs, shared pressure and tethers, against plain double-precision energies. */
+#include "common/block.h"
+#include "common/testing.h"
+
+#include "base/random.h"
+#include "material/influence.h"
+#include "material/pressure.h"
+#include "material/springs.h"
+#include "world/world.h"
+
+typedef struct {
+    fem_pool pool;
+    fem_scene scene;
+    fem_world world;
+    const fem_actor *actor;
+    fem_solid *solid;
+    fem_vec3 *u; /* by the body's node */
+} fixture;
+
+static fem_vec3 random_vector(fem_random *random, double size)
+{
+    fem_vec3 v;
+    for (int i = 0; i < 3; i++)
+        v.at[i] = fem_random_between(random, -size, size);
+    return v;
+}
+
+/* A jittered block, with cells of seven tets that need several stars each. */
+static void build(fixture *fix, fem_matter matter, bool celled, fem_random *random)
+{
+    fem_error err;
+    fem_mesh mesh = test_block_mesh(5, 3, 3, 0.1, &fix->pool);
+    mesh.cell_size = 0;
+    for (size_t n = 0; n < mesh.node_count; n++)
+        mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.015));
+    matter.material_count = 1;
+    matter.materials = &(fem_material){.young = 1e6, .poisson = 0.47, .density = 1000};
+    matter.celled_count = celled ? mesh.tet_count : 0;
+    matter.pressure_cells = celled ? FEM_TAKE(&fix->pool, uint32_t, mesh.tet_count) : NULL;
+    for (uint32_t t = 0; t < matter.celled_count; t++)
+        matter.pressure_cells[t] = t % 23 ? t / 7 : FEM_NONE;
+    fem_body body = test_solid_body("block", &mesh);
+    fem_body_put(&body, &fem_matter_part, &matter);
+    fem_lattice_put(&body, &mesh);
+    FEM_PUSH(fix->scene.bodies, body);
+    fix->world.settings.run.fps = 60;
+    EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
+    fix->actor = fix->world.members[0].actor;
+    fix->solid = fix->world.members[0].pieces.items[0]->solid;
+    fix->u = FEM_TAKE(&fix->pool, fem_vec3, mesh.node_count);
+}
+
+static double spring_energy(const fixture *fix)
+{
+    const fem_mesh *mesh = &fix->actor->mesh;
+    fem_springs springs = fem_springs_of_tets(mesh, &fix->actor->matter, NULL, mesh->tet_count);
+    double energy = 0;
+    for (size_t s = 0; s < springs.count; s++) {
+        const uint32_t *ends = springs.items[s].nodes;
+        fem_vec3 rest = fem_sub(mesh->nodes[ends[1]], mesh->nodes[ends[0]]);
+        double length = fem_length(fem_add(rest, fem_sub(fix->u[ends[1]], fix->u[ends[0]])));
+        energy += springs.items[s].stiffness * pow(length - fem_length(rest), 2) / 2;
+    }
+    free(springs.items);
+    return energy;
+}
+
+static double cell_energy(const fixture *fix)
+{
+    const fem_mesh *mesh = &fix->actor->mesh;
+    size_t count = 0;
+    fem_groups cells =
+        fem_pressure_groups(&count, mesh, &fix->actor->matter, NULL, mesh->tet_count);
+    double energy = 0;
+    for (size_t c = 0; c < count; c++) {
+        double before = 0, after = 0;
+        for (size_t i = cells.start[c]; i < cells.start[c + 1]; i++) {
+            const uint32_t *tet = mesh->tets[cells.members[i]];
+            fem_vec3 moved[4];
+            for (int k = 0; k < 4; k++)
+                moved[k] = fem_add(mesh->nodes[tet[k]], fix->u[tet[k]]);
+            before += fem_tet_volume(mesh->nodes, tet);
+            after += fem_tet_volume(moved, (uint32_t[4]){0, 1, 2, 3});
+        }
+        energy += fem_pressure_modulus(&fix->actor->matter, cells.members[cells.start[c]]) *
+                  pow(after - before, 2) / (2 * before);
+    }
+    fem_groups_free(&cells);
+    return energy;
+}
+
+static double tether_energy(const fixture *fix)
+{
+    const fem_mesh *mesh = &fix->actor->mesh;
+    double energy = 0, reach = fem_influence_reach(mesh);
+    for (size_t t = 0; t < mesh->tet_count; t++) {
+        fem_influence tether = fem_influence_of(mesh, &fix->actor->matter, t, reach);
+        for (int i = 0; i < 16; i++)
+            energy += ((i / 4 == i % 4) * tether.own - tether.shared) / 2 *
+                      fem_dot(fix->u[mesh->tets[t][i / 4]], fix->u[mesh->tets[t][i % 4]]);
+    }
+    return energy;
+}
+
+static double term_gradient(const fem_elements *elements, size_t node, size_t axis)
+{
+    double sum = 0;
+    for (size_t p = 0; p < elements->patch_count; p++) {
+        const fem_patch *patch = &elements->patches[p];
+        for (size_t i = 0; i < patch->slot_count && patch->term.evaluate; i++)
+            if (elements->slot_nodes[patch->first_slot + i] == node)
+                sum += elements->slot_gradients[patch->first_slot + i][axis];
+    }
+    return sum;
+}
+
+static void check_gradient(fem_matter matter, double (*energy)(const fixture *))
+{
+    fem_random random = {5};
+    fixture fix = {0};
+    build(&fix, matter, energy == cell_energy, &random);
+    fem_solid *solid = fix.solid;
+    for (size_t n = 0; n < solid->node_count; n++) {
+        solid->z[n] = fem_quad_from(random_vector(&random, 0.02));
+        fix.u[solid->nodes[n]] = fem_from_quad(solid->z[n]);
+    }
+    for (size_t p = 0; p < solid->elements.patch_count; p++)
+        FEM_DISPATCH(fem_patch_evaluate)(&solid->elements, p, solid->z);
+    for (size_t trial = 0; trial < 30; trial++) {
+        size_t node = fem_random_bits(&random) % solid->node_count, axis = trial % 3;
+        double *moved = &fix.u[solid->nodes[node]].at[axis], middle = *moved, step = 1e-6;
+        *moved = middle + step;
+        double ahead = energy(&fix);
+        *moved = middle - step;
+        EXPECT_NEAR(term_gradient(&solid->elements, node, axis),
+                    (ahead - energy(&fix)) / (2 * step), 2e-2);
+        *moved = middle;
+    }
+    fem_world_free(&fix.world);
+    fem_scene_free(&fix.scene);
+    fem_pool_free(&fix.pool);
+}
+
+static void forces_are_the_gradient_of_the_energy(void **state)
+{
+    (void)state;
+    check_gradient((fem_matter){.model = "springs", .neighbours = 2}, spring_energy);
+    check_gradient((fem_matter){.model = "stvk"}, cell_energy);
+    check_gradient((fem_matter){.model = "influence", .ratio = 0.6}, tether_energy);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(forces_are_the_gradient_of_the_energy)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

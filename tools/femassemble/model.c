@@ -1,0 +1,50 @@
+#include "model.h"
+
+#include "cells.h"
+#include "material/springs.h"
+
+static const double USUAL_RATIO = 0.5;
+
+static fem_status check_options(const fem_matter *matter, const model_options *given,
+                                const recipe *list, fem_error *err)
+{
+    bool springs = fem_matter_is(matter, "springs"), tethers = fem_matter_is(matter, "influence");
+    bool flows = recipe_sets(list, offsetof(fem_material, yield)) ||
+                 recipe_sets(list, offsetof(fem_material, creep));
+    const struct {
+        bool applies;
+        const char *reason;
+    } faults[] = {
+        {given->has_ratio && !tethers, "--ratio is for --model influence"},
+        {given->neighbours && !springs, "--neighbours is for --model springs"},
+        {given->pressure == PRESSURE_AVERAGED && (springs || tethers),
+         "this model has no pressure to average: leave --pressure out"},
+        {flows && (springs || tethers),
+         "this model has no stress that could yield or creep: choose another, such as corotated"},
+    };
+    for (size_t i = 0; i < FEM_COUNT(faults); i++)
+        if (faults[i].applies)
+            return fem_fail(err, FEM_USAGE, "%s", faults[i].reason);
+    return FEM_OK;
+}
+
+fem_status model_apply(fem_matter *matter, const model_options *given, const recipe *list,
+                       const fem_mesh *mesh, fem_pool *pool, fem_error *err)
+{
+    FEM_TRY(check_options(matter, given, list, err));
+    matter->drag = given->drag;
+    matter->neighbours = (uint32_t)given->neighbours;
+    if (fem_matter_is(matter, "influence"))
+        matter->ratio = given->has_ratio ? given->ratio : USUAL_RATIO;
+    if (!fem_matter_is_plain(matter)) {
+        for (size_t m = 0; m < matter->material_count; m++) {
+            fem_material *material = &matter->materials[m];
+            material->poisson = FEM_SPRINGS_POISSON;
+            material->yield = material->hardening = material->tear_strain = 0;
+        }
+    } else if (given->pressure == PRESSURE_AVERAGED ||
+               (given->pressure == PRESSURE_BY_PRESET && recipe_is_incompressible(list))) {
+        share_pressure(matter, mesh, pool);
+    }
+    return FEM_OK;
+}

@@ -1,0 +1,178 @@
+#include "models/cells.h"
+
+#include "material/pressure.h"
+
+/* Tets by their place among the piece's: the middle one, then its neighbours or FEM_NONE. */
+typedef struct {
+    uint32_t tets[5];
+} star;
+
+typedef struct {
+    fem_patching *patching;
+    const fem_mesh *mesh;
+    const fem_matter *matter;
+    FEM_LIST(star) stars;
+    uint32_t *first_stars; /* of each cell, and the end of the last */
+} layout;
+
+/* The corner of `a` that `b` lacks, or 4 if they have no face in common. */
+static int odd_corner(const uint32_t a[4], const uint32_t b[4])
+{
+    int odd = 4;
+    for (int i = 0; i < 4; i++) {
+        if (a[i] == b[0] || a[i] == b[1] || a[i] == b[2] || a[i] == b[3])
+            continue;
+        if (odd < 4)
+            return 4;
+        odd = i;
+    }
+    return odd;
+}
+
+static size_t grow_star(star *grown, const fem_elements *elements, const uint32_t *tets,
+                        size_t count, uint32_t middle)
+{
+    size_t arms = 0;
+    *grown = (star){{middle, FEM_NONE, FEM_NONE, FEM_NONE, FEM_NONE}};
+    for (size_t i = 0; i < count; i++) {
+        int odd = odd_corner(elements->corners[middle], elements->corners[tets[i]]);
+        if (odd < 4) {
+            grown->tets[1 + odd] = tets[i];
+            arms++;
+        }
+    }
+    return arms;
+}
+
+/* Takes the largest star out of the list until none is left. */
+static void cover_cell(layout *work, uint32_t *tets, size_t count)
+{
+    while (count > 0) {
+        star best, trial;
+        size_t most = grow_star(&best, work->patching->elements, tets, count, tets[0]), kept = 0;
+        for (size_t i = 1; i < count && most < 4; i++) {
+            size_t arms = grow_star(&trial, work->patching->elements, tets, count, tets[i]);
+            if (arms > most) {
+                most = arms;
+                best = trial;
+            }
+        }
+        FEM_PUSH(work->stars, best);
+        for (size_t i = 0; i < count; i++) {
+            bool taken = false;
+            for (int k = 0; k < 5; k++)
+                taken |= best.tets[k] == tets[i];
+            if (!taken)
+                tets[kept++] = tets[i];
+        }
+        count = kept;
+    }
+}
+
+static void fill_lane(const layout *work, fem_star_batch *batch, size_t lane, const star *shape)
+{
+    const fem_elements *elements = work->patching->elements;
+    const fem_mesh *mesh = work->mesh;
+    fem_vec3 origin = mesh->nodes[mesh->tets[elements->tets[shape->tets[0]]][0]];
+    for (int i = 0; i < 8; i++) {
+        uint32_t tet = shape->tets[i < 4 ? 0 : i - 3];
+        if (tet == FEM_NONE)
+            continue;
+        int corner =
+            i < 4 ? i : odd_corner(elements->corners[tet], elements->corners[shape->tets[0]]);
+        fem_vec3 rest = mesh->nodes[mesh->tets[elements->tets[tet]][corner]];
+        batch->nodes[i][lane] = fem_patching_slot(work->patching, elements->corners[tet][corner]);
+        if (i > 0)
+            fem_lanes_vec_set(&batch->rest[i - 1], lane, fem_sub(rest, origin));
+        if (i >= 3)
+            batch->weights[i - 3][lane] =
+                (float)(fem_mesh_fill(mesh, elements->tets[tet]) / (i == 3 ? 6 : -6));
+    }
+}
+
+/* Sets the modulus, and adds kappa G G^T / V to the diagonal. `sums` is zero before and after. */
+static void weigh_cell(const layout *work, uint32_t cell, fem_star_batch *batch, size_t lane,
+                       fem_vec3 *sums)
+{
+    fem_elements *elements = work->patching->elements;
+    const fem_mesh *mesh = work->mesh;
+    uint32_t tets[FEM_MOST_CELL_TETS] = {0};
+    size_t count = 0;
+    for (size_t i = 5 * (size_t)work->first_stars[cell]; i / 5 < work->first_stars[cell + 1]; i++)
+        if (work->stars.items[i / 5].tets[i % 5] != FEM_NONE)
+            tets[count++] = work->stars.items[i / 5].tets[i % 5];
+    double total = 0;
+    for (size_t t = 0; t < count; t++) {
+        uint32_t tet = elements->tets[tets[t]];
+        fem_vec3 g[4];
+        double volume =
+            fem_tet_gradients(g, mesh->nodes, mesh->tets[tet]) * fem_mesh_fill(mesh, tet);
+        total += volume;
+        elements->shares[tets[t]] =
+            (fem_cell_share){(const float *)&batch->tension + lane, (float)volume};
+        for (int i = 0; i < 4; i++) {
+            fem_vec3 *sum = &sums[elements->corners[tets[t]][i]];
+            *sum = fem_add_scaled(*sum, volume, g[i]);
+        }
+    }
+    float modulus = (float)(fem_pressure_modulus(work->matter, elements->tets[tets[0]]) / total);
+    batch->modulus[lane] = modulus;
+    for (size_t i = 0; i < 4 * count; i++) {
+        uint32_t node = elements->corners[tets[i / 4]][i % 4];
+        fem_quad g = fem_quad_from(sums[node]);
+        for (int axis = 0; axis < 3; axis++)
+            elements->diagonal[node].column[axis] += modulus * g[axis] * g;
+        sums[node] = fem_vec(0, 0, 0);
+    }
+}
+
+/* Cells with as many stars go into the same batches. */
+static void lay_out(const layout *work, size_t cell_count, size_t node_count)
+{
+    uint32_t *runs = FEM_NEW(uint32_t, cell_count);
+    for (size_t c = 0; c < cell_count; c++)
+        runs[c] = work->first_stars[c + 1] - work->first_stars[c];
+    fem_groups alike = fem_groups_by_label(runs, cell_count, FEM_MOST_CELL_TETS + 1);
+    size_t room = 0;
+    for (size_t run = 1; run <= FEM_MOST_CELL_TETS; run++)
+        room += run * ((alike.start[run + 1] - alike.start[run] + FEM_LANES - 1) / FEM_LANES);
+    fem_star_batch *batch = FEM_TAKE(work->patching->pool, fem_star_batch, room);
+    fem_vec3 *sums = FEM_NEW(fem_vec3, node_count);
+    fem_term_function *evaluate = work->patching->elements->law->rotates
+                                      ? FEM_DISPATCH(fem_cells_evaluate)
+                                      : FEM_DISPATCH(fem_cells_evaluate_linear);
+    for (size_t run = 1; run <= FEM_MOST_CELL_TETS; run++)
+        for (size_t i = alike.start[run]; i < alike.start[run + 1]; i += FEM_LANES, batch += run) {
+            batch->run = run;
+            fem_patching_add(work->patching, evaluate, batch, run);
+            for (size_t lane = 0; lane < FEM_MIN(alike.start[run + 1] - i, FEM_LANES); lane++) {
+                uint32_t cell = alike.members[i + lane];
+                for (size_t s = 0; s < run; s++)
+                    fill_lane(work, batch + s, lane,
+                              &work->stars.items[work->first_stars[cell] + s]);
+                weigh_cell(work, cell, batch, lane, sums);
+            }
+        }
+    free(sums);
+    fem_groups_free(&alike);
+    free(runs);
+}
+
+void fem_cells_add(fem_patching *patching, const fem_mesh *mesh, const fem_matter *matter)
+{
+    fem_elements *elements = patching->elements;
+    size_t count = 0;
+    fem_groups cells =
+        fem_pressure_groups(&count, mesh, matter, elements->tets, elements->tet_count);
+    layout work = {patching, mesh, matter, .first_stars = FEM_NEW(uint32_t, count + 1)};
+    for (size_t c = 0; c < count; c++) {
+        cover_cell(&work, cells.members + cells.start[c], cells.start[c + 1] - cells.start[c]);
+        work.first_stars[c + 1] = (uint32_t)work.stars.count;
+    }
+    elements->shares = FEM_TAKE(patching->pool, fem_cell_share, elements->tet_count + FEM_LANES);
+    if (work.stars.items)
+        lay_out(&work, count, patching->node_count);
+    free(work.first_stars);
+    free(work.stars.items);
+    fem_groups_free(&cells);
+}

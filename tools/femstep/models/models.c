@@ -1,0 +1,50 @@
+#include "models/models.h"
+
+#include "models/cells.h"
+#include "models/springs.h"
+#include "models/tethers.h"
+
+#include <string.h>
+
+/* The tets' patches become empty terms, and keep their batches to tell the stress by. */
+static void silence_tets(fem_elements *elements, size_t node_count)
+{
+    for (size_t p = 0; p < elements->patch_count; p++)
+        elements->patches[p].term.evaluate = FEM_DISPATCH(fem_springs_evaluate);
+    memset(elements->diagonal, 0, node_count * sizeof *elements->diagonal);
+}
+
+static void add_springs(fem_patching *work, const fem_solid *solid, const fem_actor *actor,
+                        const uint32_t *numbers)
+{
+    fem_springs springs = fem_springs_of_tets(&actor->mesh, &actor->matter, solid->elements.tets,
+                                              solid->elements.tet_count);
+    for (size_t i = 0; i < 4 * springs.count; i++)
+        springs.items[i / 4].nodes[i % 4] = numbers[springs.items[i / 4].nodes[i % 4]];
+    fem_springs_merge(&springs);
+    fem_vec3 *rest = FEM_NEW(fem_vec3, solid->node_count);
+    for (size_t n = 0; n < solid->node_count; n++)
+        rest[n] = actor->mesh.nodes[solid->nodes[n]];
+    fem_springs_add(work, &springs, rest);
+    free(rest);
+    free(springs.items);
+}
+
+void fem_models_add(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
+                    fem_pool *pool)
+{
+    const fem_matter *matter = &actor->matter;
+    if (fem_matter_is_plain(matter))
+        return;
+    bool springs = fem_matter_is(matter, "springs"), tethers = fem_matter_is(matter, "influence");
+    if (springs || tethers)
+        silence_tets(&solid->elements, solid->node_count);
+    fem_patching work = fem_patching_begin(&solid->elements, solid->node_count, pool);
+    if (springs)
+        add_springs(&work, solid, actor, numbers);
+    else if (tethers)
+        fem_tethers_add(&work, &solid->coarse, &actor->mesh, matter);
+    else
+        fem_cells_add(&work, &actor->mesh, matter);
+    fem_patching_end(&work);
+}

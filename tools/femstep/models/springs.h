@@ -1,0 +1,21 @@
+/* Springs between two nodes: see material/springs.h. */
+#ifndef FEMSTEP_MODELS_SPRINGS_H
+#define FEMSTEP_MODELS_SPRINGS_H
+
+#include "material/springs.h"
+#include "models/patching.h"
+
+typedef struct {
+    fem_lanes_vec3 rest; /* from the first node to the second [m] */
+    fem_lanes length;    /* of that */
+    fem_lanes stiffness; /* [N/m]; 0 in a lane with no spring */
+    fem_term_node nodes[2];
+} fem_spring_batch;
+
+FEM_DECLARE_VARIANTS(fem_term_function, fem_springs_evaluate);
+
+/* Adds springs to a piece's patches and its diagonal. Their nodes are the piece's, with these rest
+ * positions. */
+void fem_springs_add(fem_patching *work, const fem_springs *springs, const fem_vec3 *rest);
+
+#endif

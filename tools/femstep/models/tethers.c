@@ -1,0 +1,67 @@
+#include "models/tethers.h"
+
+#include "material/influence.h"
+
+#include <string.h>
+
+typedef struct {
+    float own[FEM_LANES], shared[FEM_LANES];
+    fem_term_node nodes[4];
+} tether_batch;
+
+static float evaluate(void *batches, size_t count, const fem_quad *displacements,
+                      fem_quad *gradients)
+{
+    fem_quad measure = {0};
+    for (size_t t = 0; t < count * FEM_LANES; t++) {
+        const tether_batch *batch = (const tether_batch *)batches + t / FEM_LANES;
+        size_t lane = t % FEM_LANES;
+        fem_quad sum = {0};
+        for (int i = 0; i < 4; i++)
+            sum += displacements[batch->nodes[i][lane] / 4];
+        for (int i = 0; i < 4; i++) {
+            size_t slot = batch->nodes[i][lane] / 4;
+            fem_quad pull = batch->own[lane] * displacements[slot] - batch->shared[lane] * sum;
+            gradients[slot] += pull;
+            measure += pull * displacements[slot];
+        }
+    }
+    return fem_quad_sum(measure);
+}
+
+/* Tethers resist a smooth motion in proportion to its mass. */
+static void set_coarse(fem_coarse *coarse, double frequency)
+{
+    memset(coarse->stiffness, 0, coarse->skyline.value_count * sizeof *coarse->stiffness);
+    for (size_t a = 0; a < coarse->size; a++)
+        for (size_t b = coarse->skyline.rows[a].first; b <= a; b++) {
+            fem_mat3 block = fem_mat_diagonal(frequency * frequency *
+                                              coarse->masses[fem_coarse_mass_at(coarse, a, b)]);
+            fem_skyline_add(&coarse->skyline, coarse->stiffness, a, b, &block);
+        }
+}
+
+void fem_tethers_add(fem_patching *work, fem_coarse *coarse, const fem_mesh *mesh,
+                     const fem_matter *matter)
+{
+    fem_elements *elements = work->elements;
+    tether_batch *batches =
+        FEM_TAKE(work->pool, tether_batch, (elements->tet_count + FEM_LANES - 1) / FEM_LANES);
+    double reach = fem_influence_reach(mesh);
+    for (size_t t = 0; t < elements->tet_count; t++) {
+        tether_batch *batch = &batches[t / FEM_LANES];
+        size_t lane = t % FEM_LANES;
+        if (lane == 0)
+            fem_patching_add(work, evaluate, batch, 1);
+        fem_influence tether = fem_influence_of(mesh, matter, elements->tets[t], reach);
+        batch->own[lane] = (float)tether.own;
+        batch->shared[lane] = (float)tether.shared;
+        for (int i = 0; i < 4; i++) {
+            uint32_t node = elements->corners[t][i];
+            batch->nodes[i][lane] = fem_patching_slot(work, node);
+            for (int axis = 0; axis < 3; axis++)
+                elements->diagonal[node].column[axis][axis] += (float)(tether.own - tether.shared);
+        }
+    }
+    set_coarse(coarse, matter->frequency);
+}

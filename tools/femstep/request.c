@@ -59,7 +59,8 @@ static fem_status combine(fem_request *request, bool exact_steps, fem_error *err
     const fem_marching *marching = integrator->marching;
     settings->forced_step = exact_steps && marching && !marching->adaptive;
     if (integrator->solve && settings->run.is_static)
-        return fem_fail(err, FEM_USAGE, "--static takes no steps in time, so leave out --integrator");
+        return fem_fail(err, FEM_USAGE,
+                        "--static takes no steps in time, so leave out --integrator");
     if (marching && request->given.solver)
         return fem_fail(err, FEM_USAGE,
                         "--integrator %s is explicit and solves nothing, so leave out --solver",
@@ -110,8 +111,8 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          .target = &given->is_static},
         {"solver", "NAME", "lbfgs [lbfgs]", parse_solver, .target = &settings->solver,
          .given = &given->solver},
-        {"integrator", "NAME", "[sdirk2], backward-euler, baraff-witkin, or explicit", parse_integrator,
-         .target = &settings->integrator, .given = &given->integrator},
+        {"integrator", "NAME", "[sdirk2], backward-euler, baraff-witkin, or explicit",
+         parse_integrator, .target = &settings->integrator, .given = &given->integrator},
         {"substeps", "N", "steps in each frame [1, or a stable number]", fem_option_count,
          .target = &settings->substeps, .low = 1, .high = 1e6, .given = &given->substeps},
         {"tolerance", "T", "relative error of a solve [0.01; 1e-5 with --static]", fem_option_real,

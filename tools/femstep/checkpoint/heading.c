@@ -55,7 +55,7 @@ fem_status fem_heading_save(const fem_world *world, const fem_control *control, 
                     .tolerance = settings->tolerance,
                     .substeps = settings->substeps,
                     .forced_step = settings->forced_step,
-.no_sleep = settings->no_sleep,
+                    .no_sleep = settings->no_sleep,
                     .integrator = settings->integrator->name,
                     .solver = settings->solver->name,
                     .body_count = bodies,
@@ -111,7 +111,7 @@ fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_
                                .tolerance = head.tolerance,
                                .substeps = head.substeps,
                                .forced_step = head.forced_step != 0,
-.no_sleep = head.no_sleep != 0};
+                               .no_sleep = head.no_sleep != 0};
     *balls = head.balls;
     if (fem_integrator_find(&settings->integrator, head.integrator, err) != FEM_OK ||
         fem_solver_find(&settings->solver, head.solver, err) != FEM_OK)

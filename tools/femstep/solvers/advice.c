@@ -19,7 +19,8 @@ static double stable_steps(const fem_settings *settings, const fem_member *membe
     }
     if (frequency == 0)
         return 0;
-    double step = fem_stable_step(settings->integrator->marching, &member->actor->matter, frequency);
+    double step =
+        fem_stable_step(settings->integrator->marching, &member->actor->matter, frequency);
     return ceil(1 / (settings->run.fps * step));
 }
 

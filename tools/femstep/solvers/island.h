@@ -57,8 +57,8 @@ typedef struct {
     size_t mover_count;
     fem_mover *movers;
     FEM_LIST(fem_task) blocks, patches;
-    fem_indices solids;     /* the movers that have one */
-    fem_coupling *coupling; /* NULL when there are no contacts */
+    fem_indices solids;         /* the movers that have one */
+    fem_coupling *coupling;     /* NULL when there are no contacts */
     fem_linearised *linearised; /* by solid, during a linearised solve */
 
     double time, step; /* [s] */

@@ -8,9 +8,10 @@
 #include <string.h>
 
 enum {
-    RUN_STEPS = 32,                    /* between two looks at the fastest vibration */
-    FIRST_ROUNDS = 4, LATER_ROUNDS = 2, /* of its power iteration */
-    MOST_STEPS = 10000000,             /* in one step of the world */
+    RUN_STEPS = 32, /* between two looks at the fastest vibration */
+    FIRST_ROUNDS = 4,
+    LATER_ROUNDS = 2,      /* of its power iteration */
+    MOST_STEPS = 10000000, /* in one step of the world */
 };
 
 /* A run is taken back if its step turns out to have been this many times the stable one. */
@@ -146,7 +147,8 @@ static bool is_wild(const fem_piece *piece, double step)
 static bool run(marcher *state, double time, double step, size_t count)
 {
     fem_group *group = state->group;
-    double lead = touches_within(state, (double)(count + 1) * step) ? 0 : state->method->lead * step;
+    double lead =
+        touches_within(state, (double)(count + 1) * step) ? 0 : state->method->lead * step;
     bool sound = true;
     coast(state, lead);
     for (size_t s = 0; s < count && sound; s++) {
@@ -177,7 +179,8 @@ static double stable_step(marcher *state, int rounds)
         if (!piece->solid)
             continue;
         if (rounds > 0)
-            fem_fastest_update(&state->fastest[p], piece, rounds, state->team, &state->group->costs);
+            fem_fastest_update(&state->fastest[p], piece, rounds, state->team,
+                               &state->group->costs);
         step = fem_min(step, fem_stable_step(state->method, &piece->member->actor->matter,
                                              state->fastest[p].now));
     }
@@ -204,7 +207,8 @@ static double run_adaptively(marcher *state, double time, double left, double lo
 {
     double done = 0;
     for (size_t s = 0; s < RUN_STEPS && done < left; s += 2) {
-        double finest = longest * (touches_within(state, 3 * longest) ? TOUCHING_SHARE : FINEST_SHARE);
+        double finest =
+            longest * (touches_within(state, 3 * longest) ? TOUCHING_SHARE : FINEST_SHARE);
         *step = fem_clamp(*step, finest, longest);
         double pairs = ceil((left - done) / (2 * *step)), taken = (left - done) / (2 * pairs);
         mark(state);
@@ -228,9 +232,9 @@ static bool march_adaptively(marcher *state, double time, double shortest)
     state->truncation = fem_truncation_start(state->group, &state->pool);
     for (int rounds = FIRST_ROUNDS; left > 0; rounds = LATER_ROUNDS) {
         double longest = fem_min(stable_step(state, rounds), state->length / 2);
-        double done = longest < shortest
-                          ? 0
-                          : run_adaptively(state, time + state->length - left, left, longest, &step);
+        double done = longest < shortest ? 0
+                                         : run_adaptively(state, time + state->length - left, left,
+                                                          longest, &step);
         if (done == 0)
             return false;
         left -= done;

@@ -62,7 +62,8 @@ void fem_fastest_update(fem_fastest *fastest, const fem_piece *piece, int rounds
                         fem_costs *costs)
 {
     const fem_solid *solid = piece->solid;
-    double size = PROBE_SHARE * piece->reach + PROBE_DISPLACEMENT * fem_nodal_largest(solid, solid->u);
+    double size =
+        PROBE_SHARE * piece->reach + PROBE_DISPLACEMENT * fem_nodal_largest(solid, solid->u);
     fem_nodal_evaluate(solid, solid->u, team, costs);
     fem_nodal_gather(solid, fastest->gradient);
     double square = 0;

@@ -113,7 +113,9 @@ static void aim_block(void *context, size_t task)
         }
         solid->base[n] = base;
         solid->target[n] = base + target;
-        noise += solid->z[n] * solid->z[n] * solid->elements.diagonal[n].column[0][0];
+        noise +=
+            solid->z[n] * solid->z[n] *
+            (solid->elements.diagonal[n].column[0][0] + (float)solid->inertia * solid->masses[n]);
     }
     block->noise = ROUNDING * ROUNDING * fem_quad_sum(noise);
 }

@@ -14,7 +14,7 @@ typedef struct {
 static void add_spring(fixture *fix, const uint32_t nodes[2], fem_random *random)
 {
     size_t width = fix->matrix.width;
-    double pull[2][6], stretch = 0;
+    double pull[2][6] = {{0}}, stretch = 0;
     for (size_t i = 0; i < 2 * width; i++) {
         pull[i / width][i % width] = fem_random_between(random, -1, 1);
         stretch += pull[i / width][i % width] * fix->solution[nodes[i / width] * width + i % width];

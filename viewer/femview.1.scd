@@ -68,7 +68,7 @@ These hold for the window and for files alike.
 *--colour* material|stress|displacement|plastic|speed|piece[:_LOW_,_HIGH_]
 	A quantity comes with a legend. *stress* is von Mises stress and *plastic*
 	the accumulated plastic strain; both are averaged at the nodes, and the
-	legend's maximum is that of the highest tetrahedron. *displacement* is from
+	legend's maximum is that of the highest element. *displacement* is from
 	the placed rest position. Obstacles, and rigid bodies under *stress* or
 	*plastic*, are grey.
 
@@ -79,7 +79,8 @@ These hold for the window and for files alike.
 *--show* cage,pins,cracks,contacts,readout
 	Any of these overlays.
 
-	- *cage*: the edges of the outer tetrahedra, and of those that are cut.
+	- *cage*: the edges of the outer tetrahedra, and of those that are cut, or
+	  the edges of a shell.
 	- *pins*: pins and glue in blue, grips in orange, forces in green.
 	- *cracks*: where they meet the surface, red while shut and amber once open.
 	- *contacts*: a dot for each, with a line that grows with its force.

@@ -1,5 +1,6 @@
 #include "body/binding.h"
 
+#include "body/shell_skin.h"
 #include "body/splinters.h"
 #include "geometry/weld.h"
 
@@ -77,6 +78,8 @@ static void bind_to_nodes(fem_skin *skin, fem_pool *pool, const fem_mesh *mesh)
 fem_status fem_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,
                          const fem_surface *surface, const fem_binding *binding, fem_error *err)
 {
+    if (body->kind == FEM_SHELL)
+        return fem_shell_skin_bind(skin, pool, body, surface, binding, err);
     fem_mesh mesh;
     fem_hull hull;
     fem_cracks cracks = {0};

@@ -1,12 +1,21 @@
-/* Making the skin of a solid from a surface. */
+/* Making the skin of a solid or a shell from a surface. */
 #ifndef FEM_BODY_BINDING_H
 #define FEM_BODY_BINDING_H
 
+#include "body/mesh.h"
 #include "body/skin.h"
+
+/* Whether a shell is drawn with both sides of its wall. */
+typedef enum { FEM_WALL_AUTO, FEM_WALL_DRAWN, FEM_WALL_NONE } fem_wall;
 
 /* {0} is the default. */
 typedef struct {
     fem_skin_method method;
+
+    /* For a shell. */
+    fem_wall wall;
+    bool foreign;         /* the surface is not the one that the body was made from */
+    const fem_mesh *torn; /* its faces at the end of a recording, or NULL to allow for any tear */
 
     /* The faces that a crack exposes. */
     const fem_look *inner_look; /* or NULL for one that goes with the model */
@@ -15,8 +24,8 @@ typedef struct {
     double inner_tile; /* the side of one repeat of the texture [m]; 0 for the body's longest */
 } fem_binding;
 
-/* Ties `surface` to the body's tets, after cutting it along the body's cracks if it has any. The
- * skin points into `pool` and `surface`. */
+/* Ties `surface` to the body's elements, after cutting it along the body's cracks if it has any.
+ * The skin points into `pool` and `surface`. */
 fem_status fem_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,
                          const fem_surface *surface, const fem_binding *binding, fem_error *err);
 

@@ -2,15 +2,17 @@
 
 #include "body/binding.h"
 #include "body/rig.h"
+#include "body/shell_rig.h"
 
 #include <string.h>
 
 static fem_status load_skin(fem_skin *skin, fem_pool *pool, const fem_body *body, fem_error *err)
 {
-    if (body->kind == FEM_SOLID && fem_body_has(body, &fem_skin_part))
+    bool deforms = body->kind == FEM_SOLID || body->kind == FEM_SHELL;
+    if (deforms && fem_body_has(body, &fem_skin_part))
         return fem_body_get(body, &fem_skin_part, skin, err);
     FEM_TRY(fem_body_get(body, &fem_surface_part, &skin->surface, err));
-    if (body->kind != FEM_SOLID)
+    if (!deforms)
         return FEM_OK;
     fem_surface own = skin->surface;
     return fem_skin_bind(skin, pool, body, &own, &(fem_binding){0}, err);
@@ -21,6 +23,7 @@ static void describe(fem_drawing *drawing, const fem_skin *skin, const fem_crack
     fem_pool *pool = &drawing->pool;
     size_t vertex_count = skin->surface.vertex_count, triangle_count = skin->surface.triangle_count;
     drawing->surface = skin->surface;
+    drawing->walled = skin->walled;
     drawing->cell_count = FEM_MAX(cracks->cell_count, 1);
     drawing->vertex_cells = FEM_TAKE(pool, uint32_t, vertex_count);
     drawing->triangle_inner = FEM_TAKE(pool, uint8_t, triangle_count);
@@ -46,6 +49,8 @@ fem_status fem_drawing_start(fem_drawing *drawing, const fem_actor *actor, fem_e
     describe(drawing, &skin, &actor->cracks);
     if (actor->body->kind == FEM_SOLID)
         FEM_TRY(fem_rig_new(&drawing->rig, &skin, actor, err));
+    if (actor->body->kind == FEM_SHELL)
+        FEM_TRY(fem_shell_rig_new(&drawing->shell_rig, &skin, actor, err));
     fem_drawing_pose(drawing, actor);
     return FEM_OK;
 }
@@ -54,6 +59,10 @@ static void follow_body(fem_drawing *drawing, const fem_actor *actor)
 {
     if (drawing->rig) {
         fem_rig_pose(drawing->rig, drawing, actor);
+        return;
+    }
+    if (drawing->shell_rig) {
+        fem_shell_rig_pose(drawing->shell_rig, drawing, actor);
         return;
     }
     const fem_surface *surface = &drawing->surface;
@@ -77,6 +86,7 @@ void fem_drawing_pose(fem_drawing *drawing, const fem_actor *actor)
 void fem_drawing_free(fem_drawing *drawing)
 {
     fem_rig_free(drawing->rig);
+    fem_shell_rig_free(drawing->shell_rig);
     fem_pool_free(&drawing->pool);
     *drawing = (fem_drawing){0};
 }

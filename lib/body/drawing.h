@@ -10,6 +10,7 @@
 #include "body/surface.h"
 
 typedef struct fem_rig fem_rig;
+typedef struct fem_shell_rig fem_shell_rig;
 
 typedef struct {
     /* The same for the whole recording. No triangle spans two cells, and each cell is closed. */
@@ -17,10 +18,11 @@ typedef struct {
     size_t cell_count;       /* the smallest pieces there can be; 1 without cracks */
     uint32_t *vertex_cells;  /* all 0 without cracks */
     uint8_t *triangle_inner; /* 1 for a face that only a crack exposes */
+    bool walled; /* a shell that is drawn with both sides of its wall, and so is closed */
 
     /* Set by fem_drawing_pose; they change only when `revision` does. */
     uint64_t revision;
-    uint32_t *vertex_tets;    /* the tet that each vertex follows; FEM_NONE if the body has none */
+    uint32_t *vertex_tets;    /* the element that each vertex follows, or FEM_NONE */
     uint32_t *vertex_pieces;  /* an index into the actor's poses; the same all over a cell */
     uint8_t *triangle_hidden; /* 1 for an inner face whose crack is shut: it need not be drawn */
 
@@ -28,7 +30,8 @@ typedef struct {
     fem_vec3 *positions; /* in the world [m] */
     float (*normals)[3]; /* unit, in world axes */
 
-    fem_rig *rig; /* NULL if the body has no tets */
+    fem_rig *rig;             /* NULL if the body has no tets */
+    fem_shell_rig *shell_rig; /* NULL if it has no faces */
     fem_pool pool;
 } fem_drawing;
 

@@ -74,7 +74,7 @@ static void weigh_corners(double weights[3], const fem_vec3 at[3], fem_vec3 poin
         weights[i] = sum > 0 ? weights[i] / sum : i == nearest;
 }
 
-static fem_dress dress_outer(const fem_surface *model, uint32_t triangle, fem_vec3 point)
+fem_dress fem_dress_outer(const fem_surface *model, uint32_t triangle, fem_vec3 point)
 {
     const uint32_t *corners = model->triangles[triangle];
     fem_vec3 at[3], normal = fem_vec(0, 0, 0);
@@ -128,7 +128,7 @@ fem_dress fem_dresser_corner(const fem_dresser *dresser, size_t index, int corne
     const fem_facet *facet = &dresser->cut->facets.items[index];
     fem_vec3 point = fem_facet_corner(dresser->cut, facet, corner);
     if (!fem_facet_is_inner(facet))
-        return dress_outer(dresser->model, facet->source, point);
+        return fem_dress_outer(dresser->model, facet->source, point);
     fem_vec3 along = projection(dresser->normals[index]), right = fem_perpendicular(along);
     fem_vec3 arm = fem_scale(fem_sub(point, dresser->model->positions[0]), 1 / dresser->tile);
     fem_dress dress = {

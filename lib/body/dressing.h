@@ -25,7 +25,10 @@ void fem_dresser_free(fem_dresser *dresser);
 /* For the front of the facet with this index. */
 fem_dress fem_dresser_corner(const fem_dresser *dresser, size_t index, int corner);
 
-/* The same for its back, with the texture not mirrored. */
+/* Of a point in one of the model's own triangles. */
+fem_dress fem_dress_outer(const fem_surface *model, uint32_t triangle, fem_vec3 point);
+
+/* A dress for the back, with the texture not mirrored. */
 fem_dress fem_dress_turned(fem_dress dress);
 
 /* The default look of the inner faces of a model that mostly looks like `outer`. */

@@ -47,6 +47,19 @@ static uint32_t face_key(const fem_mesh *mesh, size_t face, uint64_t *key)
     return low;
 }
 
+double fem_mesh_element_volume(const fem_mesh *mesh, size_t element)
+{
+    return mesh->face_count
+               ? fem_face_volume(mesh, element)
+               : fem_mesh_fill(mesh, element) * fem_tet_volume(mesh->nodes, mesh->tets[element]);
+}
+
+void fem_mesh_coordinates(double weights[4], const fem_mesh *mesh, size_t element, fem_vec3 point)
+{
+    (mesh->face_count ? fem_face_coordinates : fem_tet_coordinates)(
+        weights, mesh->nodes, fem_mesh_element(mesh, element), point);
+}
+
 uint32_t *fem_mesh_neighbours(const fem_mesh *mesh)
 {
     size_t count = 4 * mesh->tet_count;

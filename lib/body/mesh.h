@@ -41,6 +41,13 @@ static inline uint32_t *fem_mesh_element(const fem_mesh *mesh, size_t element)
     return mesh->face_count ? mesh->faces[element] : mesh->tets[element];
 }
 
+/* Of material at rest [m^3]. */
+double fem_mesh_element_volume(const fem_mesh *mesh, size_t element);
+
+/* The weights of an element's corners at a rest point: see fem_tet_coordinates and
+ * fem_face_coordinates. */
+void fem_mesh_coordinates(double weights[4], const fem_mesh *mesh, size_t element, fem_vec3 point);
+
 /* The corners of the face opposite each corner, counter-clockwise from outside. A face of the mesh
  * is numbered 4 * tet + opposite corner. */
 extern const uint8_t FEM_TET_FACES[4][3];

@@ -41,6 +41,8 @@ static fem_status load_parts(fem_actor *actor, fem_mesh *mesh, fem_error *err)
     FEM_TRY(fem_body_get(body, &fem_mesh_part, mesh, err));
     if (fem_body_has(body, &fem_matter_part))
         FEM_TRY(fem_body_get(body, &fem_matter_part, &actor->matter, err));
+    if (fem_body_has(body, &fem_tears_part))
+        FEM_TRY(fem_body_get(body, &fem_tears_part, &actor->tears, err));
     if (body->kind == FEM_SHELL)
         return FEM_OK;
     if (!fem_body_has(body, &fem_cracks_part))
@@ -319,14 +321,28 @@ fem_vec3 fem_actor_node_velocity(const fem_actor *actor, size_t node)
                    fem_mat_apply(pose->rotation, fem_from_floats(actor->velocities[node])));
 }
 
+fem_vec3 fem_actor_inner_point(const fem_actor *actor, size_t node)
+{
+    const fem_pose *pose = &actor->poses[actor->node_pieces[node]];
+    fem_vec3 local = fem_add(actor->mesh.inner[node], fem_from_floats(actor->extras[node]));
+    return fem_add(pose->translation, fem_mat_apply(pose->rotation, local));
+}
+
+fem_vec3 fem_actor_inner_velocity(const fem_actor *actor, size_t node)
+{
+    const fem_pose *pose = &actor->poses[actor->node_pieces[node]];
+    fem_vec3 arm = fem_sub(fem_actor_inner_point(actor, node), pose->translation);
+    return fem_add(fem_add(pose->velocity, fem_cross(pose->spin, arm)),
+                   fem_mat_apply(pose->rotation, fem_from_floats(actor->extra_rates[node])));
+}
+
 fem_vec3 fem_actor_point(const fem_actor *actor, uint32_t element, fem_vec3 rest)
 {
     if (actor->mesh.node_count == 0)
         return fem_add(actor->poses->translation, fem_mat_apply(actor->poses->rotation, rest));
     const uint32_t *nodes = fem_mesh_element(&actor->mesh, element);
     double weights[4];
-    (actor->mesh.face_count ? fem_face_coordinates
-                            : fem_tet_coordinates)(weights, actor->mesh.nodes, nodes, rest);
+    fem_mesh_coordinates(weights, &actor->mesh, element, rest);
     fem_vec3 origin = actor->positions[nodes[0]], point = origin;
     for (int i = 1; i < fem_face_size(nodes); i++)
         point = fem_add_scaled(point, weights[i], fem_sub(actor->positions[nodes[i]], origin));

@@ -8,6 +8,7 @@
 #include "body/placement.h"
 #include "body/rigid.h"
 #include "body/scene.h"
+#include "body/tears.h"
 #include "body/warp.h"
 
 /* One body at the current frame. */
@@ -18,6 +19,7 @@ typedef struct {
     fem_matter matter;
     fem_rigid rigid;
     fem_cracks cracks;
+    fem_tears tears;
     fem_hull hull; /* the cut one, if there are cracks; of a shell, its faces as they are now */
     fem_warp warp;
 
@@ -75,6 +77,10 @@ fem_status fem_playback_apply(fem_playback *playback, fem_chunk *chunk, fem_erro
 void fem_playback_free(fem_playback *playback);
 
 fem_vec3 fem_actor_node_velocity(const fem_actor *actor, size_t node);
+
+/* Where a node's copy on the inner wall is, and its velocity, if the extras are FEM_EXTRA_INNER. */
+fem_vec3 fem_actor_inner_point(const fem_actor *actor, size_t node);
+fem_vec3 fem_actor_inner_velocity(const fem_actor *actor, size_t node);
 
 /* Where the point with rest position `rest` is now, if it follows `element` (ignored when the body
  * has none). On a shell it is taken to lie on that face. */

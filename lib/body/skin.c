@@ -3,7 +3,8 @@
 static fem_status check_cut(const fem_skin *skin, const fem_body *body, fem_error *err)
 {
     const fem_surface *surface = &skin->surface;
-    if (!skin->vertex_sites != !skin->vertex_hosts || !skin->vertex_sites != !skin->triangle_twins)
+    if ((body->kind != FEM_SHELL && !skin->vertex_sites != !skin->vertex_hosts) ||
+        !skin->vertex_hosts != !skin->triangle_twins)
         return fem_fail(err, FEM_BAD_INPUT, "the skin has only part of what describes its cuts");
     FEM_TRY(fem_check_indices("skin sites", skin->vertex_sites, surface->vertex_count,
                               surface->vertex_count, false, err));
@@ -40,7 +41,10 @@ static const fem_field FIELDS[] = {
     FEM_OPTIONAL(fem_skin, "vertex_sites", vertex_sites, FEM_U32, surface.vertex_count),
     FEM_OPTIONAL(fem_skin, "vertex_hosts", vertex_hosts, FEM_U32, surface.vertex_count),
     FEM_OPTIONAL(fem_skin, "triangle_twins", triangle_twins, FEM_U32, surface.triangle_count),
+    FEM_VALUE(fem_skin, "walled", walled, FEM_U32),
+    FEM_OPTIONAL(fem_skin, "vertex_weights", vertex_weights, FEM_F32, surface.vertex_count),
+    FEM_OPTIONAL(fem_skin, "vertex_depths", vertex_depths, FEM_U8, surface.vertex_count),
 };
 
 const fem_part fem_skin_part = {
-    FEM_LAYOUT("SKIN", 1, fem_skin, FIELDS), "skin", "skinbind", {"MESH", "CRCK"}, check};
+    FEM_LAYOUT("SKIN", 1, fem_skin, FIELDS), "skin", "skinbind", {"MESH", "CRCK", "TEAR"}, check};

@@ -1,4 +1,4 @@
-/* The render mesh of a solid, tied to its tets: the SKIN part (formats/skin.md).
+/* The render mesh of a solid or a shell, tied to its elements: the SKIN part (formats/skin.md).
  * To draw one, use body/drawing.h. */
 #ifndef FEM_BODY_SKIN_H
 #define FEM_BODY_SKIN_H
@@ -25,6 +25,12 @@ typedef struct {
     uint32_t *vertex_hosts;   /* the tet that holds the site, in any cell */
     uint32_t *triangle_twins; /* FEM_NONE outside. An inner face (a, b, c) has the twin (a, c, b)
                                  across the crack; a lid over a hole in the model is its own twin */
+
+    /* Of a shell, whose faces stand for tets above. It has no sites, and the twin of a broken edge
+     * is the outer triangle across it. */
+    uint32_t walled;            /* 1 if it has both sides of the wall, and rims */
+    float (*vertex_weights)[4]; /* of the corners of the host */
+    uint8_t *vertex_depths;     /* or NULL: 1 on the inner wall of a thick shell */
 } fem_skin;
 
 extern const fem_part fem_skin_part;

@@ -114,3 +114,23 @@ fem_status fem_output_close(fem_output *output, fem_status status, fem_error *er
     *output = (fem_output){0};
     return status;
 }
+
+fem_status fem_scratch_open(FILE **file, fem_error *err)
+{
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : "/tmp";
+    char *path = fem_format("%s/fempipe.XXXXXX", folder);
+    int descriptor = mkstemp(path);
+    *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
+    int cause = errno;
+    if (descriptor >= 0)
+        unlink(path);
+    if (descriptor >= 0 && !*file)
+        close(descriptor);
+    free(path);
+    if (!*file)
+        return fem_fail(err, FEM_SYSTEM,
+                        "cannot keep a copy of the input in %s (%s): set TMPDIR to another folder",
+                        folder, strerror(cause));
+    return FEM_OK;
+}

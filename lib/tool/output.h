@@ -33,6 +33,9 @@ fem_status fem_output_finish(fem_output *output, fem_error *err);
  * an output that is still {0}. */
 fem_status fem_output_close(fem_output *output, fem_status status, fem_error *err);
 
+/* A file in $TMPDIR to write and read back, which is gone once it is closed. */
+fem_status fem_scratch_open(FILE **file, fem_error *err);
+
 /* Removes the temporary files of all open outputs. Safe in a signal handler. */
 void fem_output_discard_all(void);
 

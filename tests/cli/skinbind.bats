@@ -99,3 +99,17 @@ solids() {
     refuses 2 'barycentric, trilinear, nearest' skinbind --method cubic
     refuses 2 'for a model' skinbind --scale 2 body.fem
 }
+
+@test "a shell is drawn as its model, as its refined faces, or with its wall" {
+    meshgen sheet --res 4 >sheet.obj
+    [ "$(mesh2shell sheet.obj | skinbind | info skin_vertices)" = 25 ]
+    [ "$(mesh2shell sheet.obj --refine 1 | skinbind | info skin_vertices)" = 81 ]
+    mesh2shell sheet.obj --thickness 0.1 >sheet.fem
+    meshgen sheet --res 9 >fine.obj
+    [ "$(skinbind fine.obj sheet.fem | info skin_vertices)" = 100 ]
+    within "$(skinbind --wall on sheet.fem | femexport --format obj | mesh2rigid | info volume)" 0.1 1e-6
+    femexport sheet.fem -o sheet.glb
+    grep -aq '"doubleSided":true' sheet.glb
+    [ "$(info faces sheet.fem) $(info area sheet.fem) $(info volume sheet.fem)" = "16 1 0.1" ]
+    refuses 1 "barycentric" skinbind --method nearest sheet.fem
+}

@@ -67,8 +67,8 @@ material of their own and stay hidden inside until a crack opens.
 	by time; or with *--frame*, a single _OUT_.vtu. Points are at their current
 	positions and carry *displacement* (m) and *velocity* (m/s). Cells carry
 	*stress* (Cauchy, Pa: xx, yy, zz, xy, yz, xz), *von_mises*, *plastic_strain*,
-	*piece*, *body* and *fill*, the share of the tet that is material. A rigid
-	body is the triangles of its collision surface.
+	*piece*, *body* and *fill*, the share of the tet that is material. A shell is
+	its faces, and a rigid body the triangles of its collision surface.
 
 *node*, *msh*
 	The tets of all solids at one frame, by default the first: TetGen's

@@ -26,16 +26,18 @@ static bool same_material(const palette_material *a, const palette_material *b)
         if (a->look.colour[i] != b->look.colour[i])
             return false;
     return a->look.metallic == b->look.metallic && a->look.roughness == b->look.roughness &&
-           a->image == b->image && strcmp(a->name, b->name) == 0;
+           a->image == b->image && a->two_sided == b->two_sided && strcmp(a->name, b->name) == 0;
 }
 
-static uint32_t add_material(palette *p, const fem_surface *surface, uint32_t look)
+static uint32_t add_material(palette *p, const subject *s, uint32_t look)
 {
+    const fem_surface *surface = &s->surface;
     palette_material wanted = {
         .name =
             fem_pool_adopt(&p->pool, fem_format("%.*s", FEM_NAME_SIZE, surface->look_names[look])),
         .look = surface->looks[look],
-        .image = add_image(p, surface, surface->look_images[look])};
+        .image = add_image(p, surface, surface->look_images[look]),
+        .two_sided = s->drawing.shell_rig && !s->drawing.walled};
     for (int i = 0; i < 4; i++)
         wanted.look.colour[i] = (float)fem_clamp(wanted.look.colour[i], 0, 1);
     wanted.look.metallic = (float)fem_clamp(wanted.look.metallic, 0, 1);
@@ -58,7 +60,7 @@ palette palette_gather(const take *t)
         for (size_t i = 0; i < surface->triangle_count; i++)
             if (materials[surface->triangle_looks[i]] == FEM_NONE)
                 materials[surface->triangle_looks[i]] =
-                    add_material(&p, surface, surface->triangle_looks[i]);
+                    add_material(&p, &t->subjects.items[s], surface->triangle_looks[i]);
         p.look_materials[s] = materials;
     }
     return p;

@@ -63,7 +63,7 @@ fem_status subject_start(subject *s, fem_error *err)
     FEM_TRY(fem_drawing_start(&s->drawing, s->actor, err));
     s->surface = s->drawing.surface;
     s->normals = s->drawing.normals;
-    s->rigid = !s->drawing.rig && s->actor->warp.vertex_count == 0;
+    s->rigid = s->actor->mesh.node_count == 0 && s->actor->warp.vertex_count == 0;
     find_places(s);
     order_triangles(s);
     s->rest = FEM_TAKE(&s->pool, fem_vec3, s->place_count);

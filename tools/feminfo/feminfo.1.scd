@@ -50,8 +50,8 @@ In names and history, *?* stands for a control character or a byte that is not U
 *bodies*, *rigid_bodies*
 	All bodies, and the rigid ones among them.
 
-*nodes*, *tets*, *pieces*
-	Fracture adds nodes and connected pieces. A rigid body is one piece.
+*nodes*, *tets*, *faces*, *area*, *pieces*
+	Faces and their area at rest, in m², are those of shells. Fracture adds nodes and connected pieces. A rigid body is one piece.
 
 *volume*, *mass*, *materials*
 	Of the material at rest, in m³ and kg. A solid has no mass before
@@ -60,9 +60,10 @@ In names and history, *?* stands for a control character or a byte that is not U
 *surface_triangles*, *hull_triangles*, *skin_vertices*, *skin_triangles*
 	The sizes of the source model, the collision surface and the render mesh.
 
-*cracks*, *crack_faces*, *crack_cells*, *open_faces*
+*cracks*, *crack_faces*, *crack_cells*, *open_faces*, *torn_length*
 	The cracks, the faces they mark, the cells they cut the bodies into, and the
-	faces that have opened.
+	faces that have opened. A shell has edges in place of those faces, and
+	*torn_length* is the length of the open ones at rest, in metres.
 
 *pins*, *forces*, *moves*
 	Pinned nodes, forces, and moves or turns.

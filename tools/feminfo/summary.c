@@ -2,16 +2,16 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
-#include "body/shell.h"
+#include "body/sides.h"
 #include "body/skin.h"
 
 #include <string.h>
 
 /* The keys that add up over bodies. */
 typedef struct {
-    double nodes, tets, volume, mass, pieces, rigid_bodies, materials;
+    double nodes, tets, faces, area, volume, mass, pieces, rigid_bodies, materials;
     double surface_triangles, hull_triangles, skin_vertices, skin_triangles;
-    double cracks, crack_faces, crack_cells, open_faces;
+    double cracks, crack_faces, crack_cells, open_faces, torn_length;
     double pins, forces, moves;
 } amounts;
 
@@ -24,14 +24,16 @@ static const struct {
     size_t offset;
 } AMOUNTS[] = {
     AMOUNT(nodes),          AMOUNT(tets),
+    AMOUNT(faces),          AMOUNT(area),
     AMOUNT(volume),         AMOUNT(mass),
     AMOUNT(pieces),         AMOUNT(rigid_bodies),
     AMOUNT(materials),      AMOUNT(surface_triangles),
     AMOUNT(hull_triangles), AMOUNT(skin_vertices),
     AMOUNT(skin_triangles), AMOUNT(cracks),
     AMOUNT(crack_faces),    AMOUNT(crack_cells),
-    AMOUNT(open_faces),     AMOUNT(pins),
-    AMOUNT(forces),         AMOUNT(moves),
+    AMOUNT(open_faces),     AMOUNT(torn_length),
+    AMOUNT(pins),           AMOUNT(forces),
+    AMOUNT(moves),
 };
 
 typedef struct {
@@ -50,6 +52,7 @@ static amounts count_up(const fem_actor *actor, const fem_surface *surface, cons
     amounts sums = {
         .nodes = (double)mesh->node_count,
         .tets = (double)mesh->tet_count,
+        .faces = (double)mesh->face_count,
         .volume = actor->rigid.volume,
         .mass = actor->rigid.mass,
         .pieces = (double)actor->piece_count,
@@ -59,22 +62,41 @@ static amounts count_up(const fem_actor *actor, const fem_surface *surface, cons
         .hull_triangles = (double)actor->hull.triangle_count,
         .skin_vertices = (double)skin->surface.vertex_count,
         .skin_triangles = (double)skin->surface.triangle_count,
-        .cracks = (double)actor->cracks.crack_count,
+        .cracks = (double)(actor->cracks.crack_count + actor->tears.crack_count),
         .crack_faces = (double)actor->cracks.face_count,
         .crack_cells = actor->cracks.cell_count,
         .pins = (double)actor->placement.pin_count,
         .forces = (double)actor->placement.force_count,
         .moves = (double)actor->placement.move_count,
     };
-    for (size_t t = 0; t < mesh->tet_count; t++)
-        sums.volume += fem_mesh_fill(mesh, t) * fem_tet_volume(mesh->nodes, mesh->tets[t]);
+    for (size_t e = 0; e < fem_mesh_element_count(mesh); e++)
+        sums.volume += fem_mesh_element_volume(mesh, e);
     for (size_t f = 0; f < mesh->face_count; f++)
-        sums.volume += fem_face_volume(mesh, f);
+        sums.area += fem_length(fem_face_area(mesh->nodes, mesh->faces[f]));
     for (size_t n = 0; actor->node_masses && n < mesh->node_count; n++)
         sums.mass += actor->node_masses[n];
     for (size_t f = 0; f < actor->cracks.face_count; f++)
         sums.open_faces += actor->faces_open[f];
     return sums;
+}
+
+/* Adds the sides of a shell that are marked, and those that have parted. */
+static void count_tears(amounts *sums, const fem_actor *actor, const fem_mesh *whole)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    uint32_t *rings = fem_shell_rings(whole);
+    for (uint32_t side = 0; side < 4 * mesh->face_count; side++) {
+        if (rings[side] <= side || actor->tears.side_cracks[side / 4][side % 4] == FEM_NONE)
+            continue;
+        sums->crack_faces++;
+        if (fem_faces_hold(whole, mesh, side / 4, rings[side] / 4))
+            continue;
+        sums->open_faces++;
+        sums->torn_length +=
+            fem_distance(mesh->nodes[fem_corner_node(mesh, side)],
+                         mesh->nodes[fem_corner_node(mesh, fem_side_next(mesh, side))]);
+    }
+    free(rings);
 }
 
 /* Of the nodes, or of the surface if there are none. */
@@ -107,6 +129,11 @@ static fem_status study(facts *known, const fem_actor *actor, fem_error *err)
         FEM_TRY(fem_body_get(body, &fem_skin_part, &skin, err));
     known->sums = count_up(actor, &surface, &skin);
     find_bounds(known, actor, &surface);
+    if (actor->tears.face_count > 0) {
+        fem_mesh whole;
+        FEM_TRY(fem_body_get(body, &fem_mesh_part, &whole, err));
+        count_tears(&known->sums, actor, &whole);
+    }
     return FEM_OK;
 }
 

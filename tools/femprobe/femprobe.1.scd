@@ -53,7 +53,8 @@ A recording that is cut short yields every whole row, and then exit status 1.
 
 *ymin*
 	The lowest point of the collision surface; exact for a rigid sphere. For a
-	region that holds none of that surface, the lowest node.
+	region that holds none of that surface, the lowest node. For a shell it is the
+	underside of its wall.
 
 *speed_max*
 	The speed of the fastest node, or point of a rigid body.
@@ -66,7 +67,7 @@ A recording that is cut short yields every whole row, and then exit status 1.
 	Momentum, and angular momentum about the centre of mass.
 
 *volume*, *mass*, *pieces*
-	The volume is the present, deformed one. In a region, a tetrahedron adds to
+	The volume is the present, deformed one. In a region, an element adds to
 	*volume* and *elastic* by the share of its mass that the chosen nodes carry.
 
 *stress_max*, *plastic_max*

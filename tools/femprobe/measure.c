@@ -1,5 +1,6 @@
 #include "measure.h"
 
+#include "body/shell.h"
 #include "material/stress.h"
 
 /* A reading while the subjects are being added up. */
@@ -67,10 +68,15 @@ static void add_particles(tally *total, const subject *part, particle_adder *add
     if (is_rigid(part))
         add(total, actor->rigid.mass, fem_actor_point(actor, 0, actor->rigid.centre),
             rigid_velocity(actor, actor->rigid.centre));
-    for (size_t n = 0; n < actor->mesh.node_count; n++)
-        if (subject_has(part, n))
-            add(total, actor->node_masses[n], actor->positions[n],
-                fem_actor_node_velocity(actor, n));
+    bool two_layers = actor->extra_kind == FEM_EXTRA_INNER;
+    for (size_t n = 0; n < actor->mesh.node_count; n++) {
+        if (!subject_has(part, n))
+            continue;
+        double mass = actor->node_masses[n] / (1 + two_layers);
+        add(total, mass, actor->positions[n], fem_actor_node_velocity(actor, n));
+        if (two_layers)
+            add(total, mass, fem_actor_inner_point(actor, n), fem_actor_inner_velocity(actor, n));
+    }
 }
 
 static void add_motion(tally *total, const subject *part)
@@ -134,6 +140,16 @@ static void finish_displacement(tally *total)
     total->sum.displacement = fem_scale(total->sum.displacement, 1 / (double)total->node_count);
 }
 
+/* The lowest point of the wall at a node. */
+static double node_bottom(const fem_actor *actor, size_t node)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    double y = actor->positions[node].y;
+    if (actor->extra_kind == FEM_EXTRA_INNER)
+        return fem_min(y, fem_actor_inner_point(actor, node).y);
+    return mesh->thickness && !mesh->inner ? y - mesh->thickness[node] / 2 : y;
+}
+
 static void add_ymin(tally *total, const subject *part)
 {
     const fem_actor *actor = part->actor;
@@ -149,24 +165,45 @@ static void add_ymin(tally *total, const subject *part)
     }
     for (size_t n = 0; part->vertices.count == 0 && n < actor->mesh.node_count; n++)
         if (subject_has(part, n))
-            *lowest = fem_min(*lowest, actor->positions[n].y);
+            *lowest = fem_min(*lowest, node_bottom(actor, n));
 }
 
-/* A tet counts as much as its chosen corners weigh, so that regions add up like their mass. */
-static double share_of(const subject *part, size_t tet)
+/* An element counts as much as its chosen corners weigh, so that regions add up like their mass. */
+static double share_of(const subject *part, size_t element)
 {
     const fem_mesh *mesh = &part->actor->mesh;
     double share = 0;
-    for (int corner = 0; corner < 4; corner++)
-        if (subject_has(part, mesh->tets[tet][corner]))
-            share += fem_mesh_mass_share(mesh, tet, corner);
+    const uint32_t *nodes = fem_mesh_element(mesh, element);
+    for (int corner = 0, size = fem_face_size(nodes); corner < size; corner++)
+        if (subject_has(part, nodes[corner]))
+            share += mesh->face_count ? 1.0 / size : fem_mesh_mass_share(mesh, element, corner);
     return share;
+}
+
+/* A wall whose inside does not move by itself keeps its thickness. */
+static double shell_volume(const subject *part)
+{
+    const fem_actor *actor = part->actor;
+    fem_mesh now = actor->mesh;
+    now.nodes = actor->positions;
+    now.inner = actor->extra_kind == FEM_EXTRA_INNER ? FEM_NEW(fem_vec3, now.node_count) : NULL;
+    for (size_t n = 0; now.inner && n < now.node_count; n++)
+        now.inner[n] = fem_actor_inner_point(actor, n);
+    double volume = 0;
+    for (size_t f = 0; f < now.face_count; f++) {
+        double stretch = fem_length(fem_face_area(now.nodes, now.faces[f])) /
+                         fem_length(fem_face_area(actor->mesh.nodes, now.faces[f]));
+        volume += share_of(part, f) * (now.inner ? fem_face_volume(&now, f)
+                                                 : stretch * fem_face_volume(&actor->mesh, f));
+    }
+    free(now.inner);
+    return volume;
 }
 
 static void add_volume(tally *total, const subject *part)
 {
     const fem_actor *actor = part->actor;
-    total->sum.volume += actor->rigid.volume;
+    total->sum.volume += actor->rigid.volume + shell_volume(part);
     for (size_t t = 0; t < actor->mesh.tet_count; t++)
         total->sum.volume += share_of(part, t) * fem_mesh_fill(&actor->mesh, t) *
                              fem_tet_volume(actor->positions, actor->mesh.tets[t]);
@@ -178,9 +215,10 @@ static void add_stress(tally *total, const subject *part)
     if (is_rigid(part))
         return;
     fem_error unused; /* subjects_choose has found the law */
-    fem_stress *stresses = FEM_NEW(fem_stress, actor->mesh.tet_count);
+    size_t count = fem_mesh_element_count(&actor->mesh);
+    fem_stress *stresses = FEM_NEW(fem_stress, count);
     fem_actor_stresses(actor, stresses, &unused);
-    for (size_t t = 0; t < actor->mesh.tet_count; t++) {
+    for (size_t t = 0; t < count; t++) {
         double share = share_of(part, t);
         total->sum.elastic += share * stresses[t].energy;
         if (share > 0)

@@ -9,12 +9,12 @@ static fem_status check_material(const fem_body *body, fem_error *err)
     fem_matter matter;
     const fem_law *law = NULL;
     FEM_TRY(fem_body_get(body, &fem_matter_part, &matter, err));
-    if (fem_law_find(&law, matter.model, err) != FEM_OK)
+    if (body->kind == FEM_SOLID && fem_law_find(&law, matter.model, err) != FEM_OK)
         return fem_fail_within(err, FEM_BAD_INPUT, "the model of body '%s'", body->name);
     return FEM_OK;
 }
 
-static fem_status choose_solid(subject *part, const fem_region *region, fem_error *err)
+static fem_status choose_nodes(subject *part, const fem_region *region, fem_error *err)
 {
     const fem_mesh *mesh = &part->actor->mesh;
     const fem_hull *hull = &part->actor->hull;
@@ -25,7 +25,7 @@ static fem_status choose_solid(subject *part, const fem_region *region, fem_erro
         part->chosen[nodes.items[i]] = true;
     free(nodes.items);
     double size = fem_length(fem_box_size(fem_box_of(mesh->nodes, mesh->node_count)));
-    for (uint32_t v = 0; v < hull->vertex_count; v++)
+    for (uint32_t v = 0; v < hull->vertex_count && mesh->tet_count > 0; v++)
         if (fem_region_contains(region, hull->positions[v], size))
             FEM_PUSH(part->vertices, v);
     return FEM_OK;
@@ -62,9 +62,9 @@ fem_status subjects_choose(subjects *list, const fem_playback *playback, const c
         const fem_body *body = part.actor->body;
         if (!is_wanted(part.actor, name))
             continue;
-        if (body->kind == FEM_SOLID)
+        if (body->kind != FEM_RIGID)
             FEM_TRY(check_material(body, err));
-        if ((body->kind == FEM_SOLID ? choose_solid : choose_rigid)(&part, region, err) == FEM_OK)
+        if ((body->kind == FEM_RIGID ? choose_rigid : choose_nodes)(&part, region, err) == FEM_OK)
             FEM_PUSH(*list, part);
         else
             fem_error_prefix(err, "body '%s'", body->name);

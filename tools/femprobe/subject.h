@@ -9,7 +9,7 @@
 typedef struct {
     const fem_actor *actor;
     bool *chosen;         /* for each node of the unbroken mesh */
-    fem_indices vertices; /* of the hull; none if the region misses the surface */
+    fem_indices vertices; /* of the hull; none of a shell, or if the region misses it */
     fem_vec3 point;       /* on a rigid body, the rest point that stands in for its nodes [m] */
 } subject;
 

@@ -4,6 +4,7 @@
 #include "fit.h"
 #include "import/source.h"
 #include "inner.h"
+#include "spool.h"
 #include "tool/tool.h"
 
 #include <string.h>
@@ -28,6 +29,17 @@ static fem_status parse_method(const fem_option *option, const char *text, fem_e
     size_t row = 0;
     FEM_TRY(FEM_CHOOSE(&row, text, METHODS, err));
     *(fem_skin_method *)option->target = METHODS[row].method;
+    return FEM_OK;
+}
+
+static fem_status parse_wall(const fem_option *option, const char *text, fem_error *err)
+{
+    static const struct {
+        const char *name;
+    } walls[] = {[FEM_WALL_AUTO] = {"auto"}, [FEM_WALL_DRAWN] = {"on"}, [FEM_WALL_NONE] = {"off"}};
+    size_t row = 0;
+    FEM_TRY(FEM_CHOOSE(&row, text, walls, err));
+    *(fem_wall *)option->target = (fem_wall)row;
     return FEM_OK;
 }
 
@@ -89,23 +101,28 @@ static fem_status bind_body(fem_tool *tool, fem_body *body, const fem_model *mod
 }
 
 static fem_status bind_scene(fem_tool *tool, fem_scene *scene, const fem_model *model,
-                             const settings *wanted)
+                             const settings *wanted, const fem_spool *spool)
 {
     size_t bound = 0;
     for (size_t b = 0; b < scene->bodies.count; b++) {
         fem_body *body = &scene->bodies.items[b];
-        if (body->kind != FEM_SOLID ||
+        if ((body->kind != FEM_SOLID && body->kind != FEM_SHELL) ||
             (wanted->body_name && strcmp(body->name, wanted->body_name) != 0))
             continue;
-        FEM_TRY(bind_body(tool, body, model, wanted));
+        settings own = *wanted;
+        own.binding.foreign = model->surface.triangle_count > 0;
+        own.binding.torn = spool->file ? &spool->playback.actors[b].mesh : NULL;
+        FEM_TRY(bind_body(tool, body, model, &own));
         bound++;
     }
     if (bound == 0 && wanted->body_name)
         return fem_fail(&tool->err, FEM_BAD_INPUT,
-                        "no solid body is named '%s': feminfo lists the bodies", wanted->body_name);
+                        "no solid or shell is named '%s': feminfo lists the bodies",
+                        wanted->body_name);
     if (bound == 0 && model->surface.triangle_count > 0)
-        return fem_fail(&tool->err, FEM_BAD_INPUT,
-                        "no solid body to bind the model to: make one with mesh2tet");
+        return fem_fail(
+            &tool->err, FEM_BAD_INPUT,
+            "no solid body or shell to bind the model to: make one with mesh2tet or mesh2shell");
     return FEM_OK;
 }
 
@@ -115,7 +132,9 @@ int main(int argc, char **argv)
     const fem_option options[] = {
         {"method", "NAME", "barycentric, trilinear or nearest [barycentric]", parse_method,
          .target = &wanted.binding.method, .given = &wanted.has_method},
-        {"body", "NAME", "bind only this body [every solid]", fem_option_text,
+        {"wall", "WHEN", "draw both sides of a shell's wall: auto, on or off [auto]", parse_wall,
+         .target = &wanted.binding.wall},
+        {"body", "NAME", "bind only this body [every solid and shell]", fem_option_text,
          .target = &wanted.body_name},
         {"scale", "S", "multiply MODEL's size, as for mesh2tet [1]", fem_option_positive,
          .target = &wanted.source.scale, .given = &wanted.source.sized},
@@ -130,17 +149,18 @@ int main(int argc, char **argv)
         {"inner-tile", "METRES", "how often it repeats [the body's length]", fem_option_positive,
          .target = &wanted.binding.inner_tile},
         {0}};
-    fem_tool tool = {
-        .name = "skinbind",
-        .synopsis = "[MODEL] [FILE.fem...]",
-        .summary = "Tie a render mesh to each solid body, cut along the body's cracks.\n"
-                   "Without MODEL it is the surface that the body was made from.",
-        .example = "meshgen bunny | mesh2tet | crackmark --voronoi 12 | skinbind > bunny.fem",
-        .options = options,
-        .own_operands = 1,
-        .reads_stream = true};
+    fem_tool tool = {.name = "skinbind",
+                     .synopsis = "[MODEL] [FILE.fem...]",
+                     .summary = "Tie a render mesh to each solid and shell, cut along its cracks.\n"
+                                "Without MODEL it is the surface that the body was made from.",
+                     .example =
+                         "meshgen bunny | mesh2tet | crackmark --voronoi 12 | skinbind > bunny.fem",
+                     .options = options,
+                     .own_operands = 1,
+                     .reads_stream = true};
     fem_model model = {0};
     fem_scene scene = {0};
+    fem_spool spool = {0};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
@@ -150,12 +170,15 @@ int main(int argc, char **argv)
     if (status == FEM_OK)
         status = fem_scene_read(&scene, &tool.in, &tool.err);
     if (status == FEM_OK)
-        status = bind_scene(&tool, &scene, &model, &wanted);
+        status = fem_spool_fill(&spool, &scene, &tool.in, &tool.err);
+    if (status == FEM_OK)
+        status = bind_scene(&tool, &scene, &model, &wanted, &spool);
     if (status == FEM_OK)
         status = fem_tool_write_scene(&tool, &scene);
     if (status == FEM_OK && scene.recorded)
-        status = fem_stream_forward(&tool.in, &tool.out, &tool.err);
+        status = fem_spool_forward(&spool, &tool.in, &tool.out, &tool.err);
 
+    fem_spool_free(&spool);
     fem_scene_free(&scene);
     fem_model_free(&model);
     fem_inner_free(&wanted.inner);

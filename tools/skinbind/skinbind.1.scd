@@ -2,7 +2,7 @@ skinbind(1)
 
 # NAME
 
-skinbind - tie a render mesh to solid bodies, cut along their cracks
+skinbind - tie a render mesh to solids and shells, cut along their cracks
 
 # SYNOPSIS
 
@@ -11,12 +11,12 @@ skinbind - tie a render mesh to solid bodies, cut along their cracks
 # DESCRIPTION
 
 Reads a scene or a recording from the files given, or from standard input, and gives
-each solid body a skin: the surface that is drawn and exported. It is _MODEL_, in any
+each solid and each shell a skin: the surface that is drawn and exported. It is _MODEL_, in any
 format that *mesh2tet*(1) reads, or else the surface that the body was made from. UVs,
 hard edges, materials and textures are kept, and normals turn with the deformation.
 
 The skin has no effect on the simulation, so it can be bound before or after
-*femstep*(1), with the same result. A body without one is drawn as if bound with the
+*femstep*(1), with the same result but for a shell that tears. A body without one is drawn as if bound with the
 defaults. Rigid bodies pass through.
 
 Without cracks, the skin has the model's own vertices and triangles. It can bend only
@@ -39,10 +39,26 @@ only of separate patches breaks into hollow pieces.
 A skin bound before *crackmark* is stale, and programs that draw refuse it: run
 *skinbind* again.
 
+# SHELLS AND CLOTH
+
+A thin shell or a cloth is drawn as one sheet that shows from both sides. Its skin has
+the model's own vertices, unless *mesh2shell*(1) refined it: then it has the shell's
+faces, with the model's UVs, normals and materials. _MODEL_ may be finer than the shell,
+and keeps its distance from it.
+
+A thick shell, made by *mesh2shell --extrude*, is drawn with its outside, its inner wall
+and the rims between them. So is a shell that may tear, if it is at least 1/250 as thick
+as it is long. Broken edges have the material *inner*.
+
+Bound before *femstep*, the skin of a shell that may tear is cut along every edge that
+could open. Bound after it, the skin is cut only where the shell did tear, and is far
+smaller: do that before exporting. Either way its vertices and triangles stay the same
+through the recording. To find the tears, the recording is copied to *$TMPDIR*.
+
 # OPTIONS
 
 *--method* *barycentric*|*trilinear*|*nearest*
-	How a vertex follows the nodes.
+	How a vertex follows the nodes. A shell takes only *barycentric*.
 
 	*barycentric*, the default, interpolates in the tetrahedron that holds it. A
 	vertex outside the mesh is carried by the deformation beside it.
@@ -55,6 +71,9 @@ A skin bound before *crackmark* is stale, and programs that draw refuse it: run
 	is its distance to that node and _dmin_ the least such distance among that node's
 	vertices. The factor is 1 when they are equal. As most vertices lag behind their
 	nodes, this suits only bodies that stay in place.
+
+*--wall* *auto*|*on*|*off*
+	Whether to draw both sides of a shell's wall, and its rims.
 
 *--body* _NAME_
 	Binds only the bodies of this name.

@@ -98,7 +98,8 @@ static void measure(subject_piece *pieces, const fem_actor *actor)
         return;
     for (size_t v = 0; v < surface.vertex_count; v++) {
         uint32_t tet = actor->hull.vertex_tets ? actor->hull.vertex_tets[v] : 0;
-        uint32_t piece = actor->mesh.tet_count ? actor->node_pieces[actor->mesh.tets[tet][0]] : 0;
+        uint32_t piece =
+            actor->mesh.node_count ? actor->node_pieces[fem_mesh_element(&actor->mesh, tet)[0]] : 0;
         pieces[piece].box =
             fem_box_include(pieces[piece].box, fem_actor_point(actor, tet, surface.positions[v]));
     }

@@ -1,5 +1,7 @@
 #include "stage/field.h"
 
+#include "body/shell.h"
+
 static double von_mises(const fem_stress *stress)
 {
     return stress->von_mises;
@@ -41,14 +43,14 @@ static void average(double *values, double *peak, const field *quantity, const f
                     const fem_stress *stresses)
 {
     double *volumes = FEM_NEW(double, mesh->node_count);
-    for (size_t t = 0; t < mesh->tet_count; t++) {
-        double volume = fem_tet_volume(mesh->nodes, mesh->tets[t]) * fem_mesh_fill(mesh, t);
+    for (size_t t = 0; t < fem_mesh_element_count(mesh); t++) {
+        double volume = fem_mesh_element_volume(mesh, t);
         double value = quantity->of_tet(&stresses[t]);
         if (!isfinite(value))
             continue;
         *peak = fem_max(*peak, value);
-        for (int i = 0; i < 4; i++) {
-            uint32_t n = mesh->tets[t][i];
+        for (int i = 0; i < fem_face_size(fem_mesh_element(mesh, t)); i++) {
+            uint32_t n = fem_mesh_element(mesh, t)[i];
             volumes[n] += volume;
             values[n] += (value - values[n]) * volume / volumes[n];
         }
@@ -67,7 +69,7 @@ fem_status field_at_nodes(double *values, double *peak, const field *quantity,
                         : 0;
     if (!quantity->of_tet)
         return FEM_OK;
-    fem_stress *stresses = FEM_NEW(fem_stress, mesh->tet_count);
+    fem_stress *stresses = FEM_NEW(fem_stress, fem_mesh_element_count(mesh));
     fem_status status = fem_actor_stresses(actor, stresses, err);
     if (status == FEM_OK)
         average(values, peak, quantity, mesh, stresses);

@@ -1,6 +1,7 @@
 #include "stage/figure.h"
 
 #include "body/dressing.h"
+#include "body/shell.h"
 #include "stage/palette.h"
 
 #include <string.h>
@@ -198,7 +199,7 @@ uint32_t figure_vertex_part(const figure *body, uint32_t vertex)
 uint32_t figure_tet_part(const figure *body, uint32_t tet)
 {
     return body->apart ? shard_of(body, tet)
-                       : body->actor->node_pieces[body->actor->mesh.tets[tet][0]];
+                       : body->actor->node_pieces[fem_mesh_element(&body->actor->mesh, tet)[0]];
 }
 
 paint_kind figure_paint(const figure *body, const field *quantity)
@@ -208,8 +209,8 @@ paint_kind figure_paint(const figure *body, const field *quantity)
         return PAINT_LOOK;
     if (quantity == &FIELDS[FIELD_PIECE])
         return PAINT_COLOUR;
-    return quantity->of_point || (quantity->of_tet && actor->mesh.tet_count) ? PAINT_RAMP
-                                                                             : PAINT_LOOK;
+    return quantity->of_point || (quantity->of_tet && actor->mesh.node_count) ? PAINT_RAMP
+                                                                              : PAINT_LOOK;
 }
 
 scenery_batch figure_batch(const figure *body, const field *quantity, uint32_t look)
@@ -229,9 +230,10 @@ static double interpolate(const figure *body, uint32_t tet, fem_vec3 rest)
 {
     const fem_mesh *mesh = &body->actor->mesh;
     double weights[4], sum = 0, total = 0;
-    fem_tet_coordinates(weights, mesh->nodes, mesh->tets[tet], rest);
-    for (int i = 0; i < 4; i++) {
-        sum += fem_max(weights[i], 0) * body->node_values[mesh->tets[tet][i]];
+    const uint32_t *nodes = fem_mesh_element(mesh, tet);
+    fem_mesh_coordinates(weights, mesh, tet, rest);
+    for (int i = 0; i < fem_face_size(nodes); i++) {
+        sum += fem_max(weights[i], 0) * body->node_values[nodes[i]];
         total += fem_max(weights[i], 0);
     }
     return sum / total;
@@ -241,11 +243,10 @@ void figure_paint_point(float paint[3], const figure *body, const field *quantit
                         uint32_t tet, fem_vec3 rest)
 {
     const fem_actor *actor = body->actor;
-    bool has_tets = actor->mesh.tet_count > 0;
     paint_kind kind = figure_paint(body, quantity);
     if (kind == PAINT_COLOUR) {
         palette_pick(paint, body->first_colour + part);
-    } else if (kind == PAINT_RAMP && has_tets) {
+    } else if (kind == PAINT_RAMP && actor->mesh.node_count > 0) {
         paint[0] = (float)interpolate(body, tet, rest);
     } else if (kind == PAINT_RAMP && quantity->of_point) {
         fem_vec3 now = fem_actor_point(actor, 0, rest);

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/sets.h"
+#include "body/sides.h"
 #include "stage/section.h"
 
 #include <string.h>
@@ -48,11 +49,28 @@ const float *overlay_cage_colour(const scenery *set)
     return colours[set->dark];
 }
 
+static figure_edge edge_of_side(const fem_mesh *mesh, uint32_t side)
+{
+    return (figure_edge){fem_corner_node(mesh, side),
+                         fem_corner_node(mesh, fem_side_next(mesh, side)), side / 4};
+}
+
+static void find_shell_cage(figure *body)
+{
+    const fem_mesh *mesh = &body->actor->mesh;
+    uint32_t *rings = fem_shell_rings(mesh);
+    for (uint32_t side = 0; side < 4 * mesh->face_count; side++)
+        if (fem_corner_node(mesh, side) != FEM_NONE && rings[side] >= side)
+            FEM_PUSH(body->cage, edge_of_side(mesh, side));
+    free(rings);
+}
+
 static void find_cage(figure *body)
 {
     const fem_mesh *mesh = &body->actor->mesh;
     uint32_t *neighbours = fem_mesh_neighbours(mesh);
     body->cage.count = 0;
+    find_shell_cage(body);
     for (uint32_t f = 0; f < 4 * mesh->tet_count; f++)
         for (int i = 0; i < 3 && neighbours[f] == FEM_NONE; i++) {
             const uint8_t *face = FEM_TET_FACES[f % 4];
@@ -132,8 +150,31 @@ static void find_cracks(figure *body)
     body->cracks_found = true;
 }
 
+/* The sides that have parted, and those of a pattern that have not. */
+static void show_tears(scenery *set, const fem_actor *actor)
+{
+    fem_mesh whole;
+    fem_error ignored; /* the actor was made from it */
+    if (fem_body_get(actor->body, &fem_mesh_part, &whole, &ignored) != FEM_OK)
+        return;
+    uint32_t *rings = fem_shell_rings(&whole);
+    for (uint32_t side = 0; side < 4 * whole.face_count; side++) {
+        uint32_t crack = actor->tears.side_cracks[side / 4][side % 4];
+        if (crack == FEM_NONE || rings[side] == side)
+            continue;
+        bool shut = fem_faces_hold(&whole, &actor->mesh, side / 4, rings[side] / 4);
+        figure_edge edge = edge_of_side(&actor->mesh, side);
+        if (!shut || !actor->tears.roaming[crack])
+            add_line(&set->strokes, set, actor->positions[edge.from], actor->positions[edge.to],
+                     shut ? SHUT : OPEN, 2.4F);
+    }
+    free(rings);
+}
+
 void overlay_cracks(scenery *set, figure *body)
 {
+    if (body->actor->tears.face_count > 0)
+        show_tears(set, body->actor);
     if (!body->cracks_found && body->actor->cracks.face_count > 0)
         find_cracks(body);
     for (size_t i = 0; i < body->cracks.count; i++) {

@@ -1,4 +1,5 @@
 /* Finding the point of a body under the mouse. */
+#include "body/shell_skin.h"
 #include "stage/section.h"
 #include "stage/stage.h"
 
@@ -19,25 +20,29 @@ static stage_spot spot_on(const figure *body, const uint32_t vertices[3], const 
         nearest = shares[i] > shares[nearest] ? i : nearest;
     }
     const fem_mesh *mesh = &body->actor->mesh;
-    if (mesh->tet_count == 0)
+    if (mesh->node_count == 0)
         return spot;
 
-    /* A triangle can span many tets. Of those in its piece, the point is deepest in one. */
+    /* A triangle can span many elements. Of those in its piece, the point is deepest in one tet,
+     * or nearest to one face. */
     const uint32_t *pieces = body->actor->node_pieces;
     uint32_t piece = body->drawing.vertex_pieces[vertices[nearest]];
     double deepest = -HUGE_VAL;
-    for (uint32_t t = 0; t < mesh->tet_count; t++) {
+    for (uint32_t t = 0; t < fem_mesh_element_count(mesh); t++) {
+        const uint32_t *nodes = fem_mesh_element(mesh, t);
         double weights[4];
         int least = 0, most = 0;
-        fem_tet_coordinates(weights, mesh->nodes, mesh->tets[t], spot.rest);
+        fem_mesh_coordinates(weights, mesh, t, spot.rest);
         for (int i = 1; i < 4; i++) {
             least = weights[i] < weights[least] ? i : least;
             most = weights[i] > weights[most] ? i : most;
         }
-        if (pieces[mesh->tets[t][0]] == piece && weights[least] > deepest) {
-            deepest = weights[least];
+        double depth =
+            mesh->face_count ? -fem_footing_on(mesh, t, spot.rest).distance : weights[least];
+        if (pieces[nodes[0]] == piece && depth > deepest) {
+            deepest = depth;
             spot.tet = t;
-            spot.node = mesh->tets[t][most];
+            spot.node = nodes[most];
         }
     }
     return spot;

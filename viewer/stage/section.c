@@ -161,7 +161,7 @@ static void add_cap(scenery *set, const part *cut, bool outlined)
     cap.backing.first = set->indices.count;
     tile_plane(set, cut);
     cap.backing.count = set->indices.count - cap.backing.first;
-    if (body->actor->mesh.tet_count && cap.face.paint != PAINT_LOOK)
+    if (body->actor->mesh.node_count && cap.face.paint != PAINT_LOOK)
         borrow_paint(set, first_tile, cap.face.span.count ? cap.face.span : cap.skin);
     FEM_PUSH(set->caps, cap);
 }
@@ -170,7 +170,8 @@ void section_cap(scenery *set, const figure *body, const field *quantity, bool o
 {
     const fem_actor *actor = body->actor;
     /* An open surface has no inside. */
-    if (body->span.count == 0 || (!actor->mesh.tet_count && !(actor->rigid.volume > 0)))
+    if (body->span.count == 0 ||
+        !(actor->mesh.tet_count || body->drawing.walled || actor->rigid.volume > 0))
         return;
     size_t count = body->apart ? body->shard_count : actor->piece_count;
     part *parts = FEM_NEW(part, count);

@@ -103,6 +103,8 @@ static void add_material(gltf *g, const palette_material *material, const char *
     cJSON_AddNumberToObject(pbr, "roughnessFactor", material->look.roughness);
     if (material->image != FEM_NONE)
         gltf_set(cJSON_AddObjectToObject(pbr, "baseColorTexture"), "index", material->image);
+    if (material->two_sided)
+        cJSON_AddTrueToObject(item, "doubleSided");
     if (material->look.colour[3] < 1)
         cJSON_AddStringToObject(item, "alphaMode", "BLEND");
 }

@@ -105,6 +105,8 @@ static void write_corners(usd_writer *w, const subject *s, const char *declarati
 static void write_topology(usd_writer *w, const subject *s)
 {
     sink_print(&w->out, "  uniform token subdivisionScheme = \"none\"\n");
+    if (s->drawing.shell_rig && !s->drawing.walled)
+        sink_print(&w->out, "  uniform bool doubleSided = 1\n");
     write_corners(w, s, "faceVertexCounts", CORNER_COUNTS);
     write_corners(w, s, "faceVertexIndices", CORNER_PLACES);
     write_corners(w, s, "primvars:normals:indices", CORNER_VERTICES);

@@ -1,12 +1,12 @@
-/* VTK's XML: a VTU grid for each frame, and the PVD that lists them by time. A solid is its tets,
- * and a rigid body the triangles of its collision surface. */
+/* VTK's XML: a VTU grid for each frame, and the PVD that lists them by time. A solid is its tets, a
+ * shell its faces, and a rigid body the triangles of its collision surface. */
 #include "formats/formats.h"
 
 #include "material/stress.h"
 
 #include <string.h>
 
-enum { VTK_TRIANGLE = 5, VTK_TETRA = 10 };
+enum { VTK_TRIANGLE = 5, VTK_QUAD = 9, VTK_TETRA = 10 };
 
 typedef struct {
     fem_vec3 position, displacement, velocity;
@@ -38,14 +38,14 @@ static void add_point(grid *g, const subject *s, fem_vec3 rest, fem_vec3 now, fe
 
 static void add_cell(grid *g, grid_cell cell, const uint32_t *corners, size_t first_point)
 {
-    for (int c = 0; c < (cell.type == VTK_TETRA ? 4 : 3); c++)
+    for (int c = 0; c < (cell.type == VTK_TRIANGLE ? 3 : 4); c++)
         FEM_PUSH(g->corners, (uint32_t)first_point + corners[c]);
     cell.piece = g->points.items[first_point + corners[0]].piece;
     cell.end = (uint32_t)g->corners.count;
     FEM_PUSH(g->cells, cell);
 }
 
-static fem_status add_solid(grid *g, const subject *s, fem_error *err)
+static fem_status add_mesh(grid *g, const subject *s, fem_error *err)
 {
     const fem_actor *actor = s->actor;
     const fem_mesh *mesh = &actor->mesh;
@@ -53,8 +53,13 @@ static fem_status add_solid(grid *g, const subject *s, fem_error *err)
     for (size_t n = 0; n < mesh->node_count; n++)
         add_point(g, s, mesh->nodes[n], actor->positions[n], fem_actor_node_velocity(actor, n),
                   actor->node_pieces[n]);
-    fem_stress *stresses = FEM_NEW(fem_stress, mesh->tet_count);
+    fem_stress *stresses = FEM_NEW(fem_stress, fem_mesh_element_count(mesh));
     fem_status status = fem_actor_stresses(actor, stresses, err);
+    for (size_t f = 0; f < mesh->face_count; f++)
+        add_cell(g,
+                 (grid_cell){stresses[f], 1, .body = (uint32_t)s->number,
+                             .type = mesh->faces[f][3] == FEM_NONE ? VTK_TRIANGLE : VTK_QUAD},
+                 mesh->faces[f], first);
     for (size_t t = 0; t < mesh->tet_count; t++)
         add_cell(g,
                  (grid_cell){stresses[t], (float)fem_mesh_fill(mesh, t),
@@ -196,7 +201,7 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
         else if (s->actor->present && s->actor->body->kind == FEM_RIGID)
             add_rigid(&g, s);
         else if (s->actor->present)
-            status = add_solid(&g, s, err);
+            status = add_mesh(&g, s, err);
         g.piece_count += (uint32_t)s->actor->piece_count;
     }
     if (status == FEM_OK)

@@ -1,0 +1,193 @@
+/* A vertex with rest position X and normal N follows the corners of a face, or their copies on the
+ * inner wall:
+ *
+ *   F = sum w_i F_i               F_i: the mean deformation gradient of the faces at node i
+ *   x = sum w_i x_i + F (X - sum w_i X_i)
+ *   n = cofactor(F) N
+ *
+ * The gradient of a face takes its diagonals and its unit normal from rest to what they are now. */
+#include "body/shell_rig.h"
+
+#include "base/random.h"
+#include "body/shell_skin.h"
+#include "body/sides.h"
+
+#include <string.h>
+
+typedef struct {
+    uint32_t face;
+    float weights[4];
+    fem_vec3 offset; /* X - sum w_i X_i */
+} tie;
+
+struct fem_shell_rig {
+    fem_skin skin;
+    fem_mesh whole;
+
+    /* For one connectivity. */
+    uint64_t split_count;
+    tie *ties;
+    fem_mat3 *duals;    /* rows: the duals of a face's diagonals and normal, times its area */
+    double *node_areas; /* of the faces round each node */
+
+    fem_mat3 *node_deformations;
+    fem_vec3 *inner; /* where the nodes' copies on the inner wall are */
+};
+
+fem_status fem_shell_rig_new(fem_shell_rig **made, const fem_skin *skin, const fem_actor *actor,
+                             fem_error *err)
+{
+    fem_mesh mesh;
+    FEM_TRY(fem_body_get(actor->body, &fem_mesh_part, &mesh, err));
+    if (!skin->vertex_weights || (skin->vertex_depths && !mesh.inner))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "the skin does not fit body '%s': pipe it through skinbind again",
+                        actor->body->name);
+    *made = FEM_NEW(fem_shell_rig, 1);
+    **made = (fem_shell_rig){.skin = *skin,
+                             .whole = mesh,
+                             .ties = FEM_NEW(tie, skin->surface.vertex_count),
+                             .duals = FEM_NEW(fem_mat3, mesh.face_count)};
+    return FEM_OK;
+}
+
+void fem_shell_rig_free(fem_shell_rig *rig)
+{
+    if (!rig)
+        return;
+    free(rig->ties);
+    free(rig->duals);
+    free(rig->node_areas);
+    free(rig->node_deformations);
+    free(rig->inner);
+    free(rig);
+}
+
+/* Rows: the two diagonals, which in a triangle are sides, and the unit normal. */
+static fem_mat3 axes_of(const fem_vec3 *positions, const uint32_t face[4])
+{
+    fem_vec3 a = fem_sub(positions[face[2]], positions[face[0]]);
+    fem_vec3 b = fem_sub(positions[face[face[3] == FEM_NONE ? 0 : 3]], positions[face[1]]);
+    return fem_mat_rows(a, b, fem_unit(fem_cross(a, b)));
+}
+
+/* A vertex follows the face under it for as long as its own face holds on to that. */
+static tie tie_vertex(const fem_shell_rig *rig, const fem_actor *actor, size_t v)
+{
+    const fem_skin *skin = &rig->skin;
+    const fem_mesh *whole = &rig->whole, *now = &actor->mesh;
+    uint32_t own = skin->vertex_tets[v];
+    tie t = {.face = skin->vertex_hosts ? skin->vertex_hosts[v] : own};
+    memcpy(t.weights, skin->vertex_weights[v], sizeof t.weights);
+    if (actor->node_pieces[now->faces[own][0]] != actor->node_pieces[now->faces[t.face][0]] ||
+        !fem_faces_hold(whole, now, own, t.face)) {
+        fem_vec3 foot = fem_face_blend(whole->nodes, whole->faces[t.face], t.weights);
+        memcpy(t.weights, fem_footing_on(whole, own, foot).weights, sizeof t.weights);
+        t.face = own;
+    }
+    const fem_vec3 *wall =
+        skin->vertex_depths && skin->vertex_depths[v] ? whole->inner : whole->nodes;
+    t.offset =
+        fem_sub(skin->surface.positions[v], fem_face_blend(wall, whole->faces[t.face], t.weights));
+    return t;
+}
+
+/* The same for vertices that follow the same nodes. */
+static uint64_t signature(const fem_shell_rig *rig, const fem_mesh *mesh, uint32_t vertex)
+{
+    const tie *t = &rig->ties[vertex];
+    uint64_t sum = 0;
+    for (int i = 0; i < 4; i++)
+        sum += t->weights[i] > 0 ? fem_mix(mesh->faces[t->face][i] + 1ULL) : 0;
+    return sum;
+}
+
+static bool is_shut(const fem_shell_rig *rig, const fem_mesh *mesh, size_t triangle)
+{
+    uint32_t twin = rig->skin.triangle_twins[triangle];
+    bool shut = twin != FEM_NONE;
+    for (int i = 0; i < 3 && shut; i++) {
+        uint64_t own = signature(rig, mesh, rig->skin.surface.triangles[triangle][i]);
+        shut = false;
+        for (int k = 0; k < 3; k++)
+            shut |= own == signature(rig, mesh, rig->skin.surface.triangles[twin][k]);
+    }
+    return shut;
+}
+
+static void reconnect(fem_shell_rig *rig, fem_drawing *drawing, const fem_actor *actor)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    for (size_t v = 0; v < rig->skin.surface.vertex_count; v++) {
+        rig->ties[v] = tie_vertex(rig, actor, v);
+        drawing->vertex_tets[v] = rig->skin.vertex_tets[v];
+        drawing->vertex_pieces[v] = actor->node_pieces[mesh->faces[rig->ties[v].face][0]];
+    }
+    for (size_t t = 0; rig->skin.triangle_twins && t < rig->skin.surface.triangle_count; t++)
+        drawing->triangle_hidden[t] = is_shut(rig, mesh, t);
+    free(rig->node_areas);
+    rig->node_areas = FEM_NEW(double, mesh->node_count);
+    rig->node_deformations = fem_resize(rig->node_deformations, mesh->node_count, sizeof(fem_mat3));
+    rig->inner = fem_resize(rig->inner, mesh->node_count, sizeof *rig->inner);
+    for (size_t f = 0; f < mesh->face_count; f++) {
+        fem_mat3 axes = axes_of(mesh->nodes, mesh->faces[f]);
+        rig->duals[f] = fem_mat_cofactor(axes);
+        for (int i = 0; i < fem_face_size(mesh->faces[f]); i++)
+            rig->node_areas[mesh->faces[f][i]] += fem_mat_det(axes);
+    }
+    rig->split_count = actor->split_count;
+    drawing->revision++;
+}
+
+static void follow_nodes(fem_shell_rig *rig, const fem_actor *actor)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    fem_mat3 *sums = rig->node_deformations;
+    memset(sums, 0, mesh->node_count * sizeof *sums);
+    for (size_t f = 0; f < mesh->face_count; f++) {
+        const uint32_t *face = mesh->faces[f];
+        fem_mat3 own =
+            fem_mat_mul(fem_mat_transpose(axes_of(actor->positions, face)), rig->duals[f]);
+        for (int i = 0; i < fem_face_size(face); i++)
+            sums[face[i]] = fem_mat_add_scaled(sums[face[i]], 1, own);
+    }
+    for (size_t n = 0; n < mesh->node_count; n++) {
+        sums[n] = fem_mat_scale(sums[n], rig->node_areas[n] > 0 ? 1 / rig->node_areas[n] : 0);
+        if (actor->extra_kind == FEM_EXTRA_INNER)
+            rig->inner[n] = fem_actor_inner_point(actor, n);
+        else if (mesh->inner)
+            rig->inner[n] =
+                fem_add(actor->positions[n],
+                        fem_mat_apply(sums[n], fem_sub(mesh->inner[n], mesh->nodes[n])));
+    }
+}
+
+static void pose_vertex(const fem_shell_rig *rig, fem_drawing *drawing, const fem_actor *actor,
+                        size_t v)
+{
+    const tie *t = &rig->ties[v];
+    const uint32_t *face = actor->mesh.faces[t->face];
+    fem_mat3 deformation = fem_mat_diagonal(0);
+    for (int i = 0; i < fem_face_size(face); i++)
+        if (t->weights[i] > 0)
+            deformation =
+                fem_mat_add_scaled(deformation, t->weights[i], rig->node_deformations[face[i]]);
+    bool deep = rig->skin.vertex_depths && rig->skin.vertex_depths[v];
+    drawing->positions[v] =
+        fem_add(fem_face_blend(deep ? rig->inner : actor->positions, face, t->weights),
+                fem_mat_apply(deformation, t->offset));
+    fem_vec3 rest = fem_from_floats(rig->skin.surface.normals[v]);
+    fem_vec3 normal = fem_unit(fem_mat_apply(fem_mat_cofactor(deformation), rest));
+    if (!(fem_dot(normal, normal) > 0)) /* crushed to a line */
+        normal = fem_mat_apply(actor->poses[drawing->vertex_pieces[v]].rotation, rest);
+    fem_to_floats(drawing->normals[v], normal);
+}
+
+void fem_shell_rig_pose(fem_shell_rig *rig, fem_drawing *drawing, const fem_actor *actor)
+{
+    if (drawing->revision == 0 || rig->split_count != actor->split_count)
+        reconnect(rig, drawing, actor);
+    follow_nodes(rig, actor);
+    for (size_t v = 0; v < rig->skin.surface.vertex_count; v++)
+        pose_vertex(rig, drawing, actor, v);
+}

@@ -1,0 +1,35 @@
+/* Where and when a shell or a cloth may tear: the TEAR part (formats/cracks.md).
+ *
+ * A shell parts along the sides of its faces. Side 4 f + i runs from corner i of face f to the
+ * next. */
+#ifndef FEM_BODY_TEARS_H
+#define FEM_BODY_TEARS_H
+
+#include "body/cracks.h"
+#include "body/mesh.h"
+
+typedef enum {
+    FEM_TEAR_FINE = 0,   /* any node may split */
+    FEM_TEAR_COARSE = 1, /* no crack starts within `spacing` of another */
+    FEM_TEAR_LARGE = 2,  /* `most_cracks` start, and each runs on until it frees a piece */
+} fem_tear_style;
+
+typedef struct {
+    size_t crack_count;
+    uint32_t *triggers; /* fem_trigger */
+    double *trigger_values;
+    uint8_t *roaming; /* 1 for a crack with no pattern: the load picks its path */
+
+    size_t face_count;
+    uint32_t (*side_cracks)[4]; /* the crack of each side, or FEM_NONE if it holds */
+
+    uint32_t style;
+    uint32_t most_cracks;
+    double spacing;   /* [m] */
+    double ductility; /* strain that a side takes past its strength; negative for the material's */
+    uint32_t remesh;  /* 1 if the nodes of a crack slide onto its line */
+} fem_tears;
+
+extern const fem_part fem_tears_part;
+
+#endif

@@ -115,7 +115,7 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          parse_integrator, .target = &settings->integrator, .given = &given->integrator},
         {"substeps", "N", "steps in each frame [1, or a stable number]", fem_option_count,
          .target = &settings->substeps, .low = 1, .high = 1e6, .given = &given->substeps},
-        {"tolerance", "T", "relative error of a solve [0.01; 1e-5 with --static]", fem_option_real,
+        {"tolerance", "T", "relative error of a solve [0.025; 1e-5 with --static]", fem_option_real,
          .target = &settings->tolerance, .low = 1e-12, .high = 1, .given = &given->tolerance},
         {"no-sleep", NULL, "keep stepping bodies that have come to rest", fem_option_flag,
          .target = &settings->no_sleep},

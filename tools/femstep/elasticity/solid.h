@@ -10,7 +10,7 @@
 
 enum {
     FEM_BLOCK_NODES = 256, /* one task of a pass over the nodes; even */
-    FEM_HISTORY = 6,       /* earlier steps that the quasi-Newton method remembers */
+    FEM_HISTORY = 4,       /* earlier steps that the quasi-Newton method remembers */
 };
 
 /* A rigid motion, or the force and torque that drive one: at arm r it is linear + angular x r. */

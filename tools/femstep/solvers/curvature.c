@@ -3,9 +3,6 @@
 /* The preconditioner is scaled to the latest curvature, within these bounds. */
 static const double LEAST_SCALE = 0.05, MOST_SCALE = 1.2;
 
-/* Before any is known. Smoother and coarse solve both act on smooth motion, and overshoot it. */
-static const double FIRST_SCALE = 0.75;
-
 static void remember(fem_curvature *memory, fem_search *search, fem_dots *dots)
 {
     double length = search->step_length, sy = length * (dots->direction - memory->slope);
@@ -28,7 +25,7 @@ static void remember(fem_curvature *memory, fem_search *search, fem_dots *dots)
 static double recurse(const fem_curvature *memory, fem_search *search, const fem_dots *dots)
 {
     size_t count = memory->count, rows[FEM_HISTORY];
-    double a[FEM_HISTORY], c[FEM_HISTORY], scale = FIRST_SCALE;
+    double a[FEM_HISTORY], c[FEM_HISTORY], scale = 1;
     for (size_t k = 0; k < count; k++)
         rows[k] = (memory->oldest + k) % FEM_HISTORY;
     for (size_t k = count; k-- > 0;) {

@@ -24,15 +24,15 @@ static const double OVERSHOOT = 1.2;
 /* In the measure of a solid's motion, its elastic energy counts for this much beside its kinetic
  * energy. An error is carried into the next guess, so it lives on as a tremor of about the size
  * that is tolerated: a load alone may excuse an error only where nothing is extrapolated. */
-static const double STRAIN_SHARE = 1e-5, SETTLED_STRAIN_SHARE = 0.3;
+static const double STRAIN_SHARE = 2e-6, SETTLED_STRAIN_SHARE = 0.05;
 
 /* Contacts are placed, opened and closed only to first order in the step, so the tolerance is this
  * many times wider for a solid that they push. Nor is it resolved below CONTACT_SPEED times that
  * tolerance [m/s]. */
-static const double CONTACT_LENIENCE = 8, CONTACT_SPEED = 1e-3;
+static const double CONTACT_LENIENCE = 3, CONTACT_SPEED = 1e-3;
 
 /* Nor below this strain times the tolerance: contact surfaces do not fit better than that. */
-static const double CONTACT_STRAIN = 1e-4;
+static const double CONTACT_STRAIN = 4e-5;
 
 /* Its rigid motion counts for this much too: a firm body that rocks need not have its slight
  * deformation found to the same share. */

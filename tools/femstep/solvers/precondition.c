@@ -4,7 +4,7 @@
 
 /* The smoother inverts these multiples of a node's stiffness and inertia. The coarse solve adds to
  * it, and with these the sum overshoots no kind of motion by much. */
-static const double SMOOTHER_STIFFNESS = 1.7, SMOOTHER_INERTIA = 1.3;
+static const double SMOOTHER_STIFFNESS = 2.1, SMOOTHER_INERTIA = 1.3;
 
 /* Added to the coarse diagonal, in proportion: coarse functions need not be independent. */
 static const double COARSE_SHIFT = 1e-10;

@@ -7,7 +7,7 @@
 typedef struct fem_integrator fem_integrator;
 typedef struct fem_solver fem_solver;
 
-#define FEM_DEFAULT_TOLERANCE 0.01
+#define FEM_DEFAULT_TOLERANCE 0.025
 #define FEM_STATIC_TOLERANCE 1e-5
 
 typedef struct {

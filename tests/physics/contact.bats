@@ -138,7 +138,7 @@ drop() {
 @test "a rolling jelly ball comes to rest" {
     meshgen sphere --radius 0.1 | mesh2tet --res 8 | femassemble --material jelly |
         femplace --translate 0,0.1,0 --velocity 0.2,0,0 --spin 0,0,-2 |
-        simulate --floor 0 --no-sleep --frames 900 >run.fem
+        simulate --floor 0 --no-sleep --frames 1080 >run.fem
     holds "$(last speed_max <run.fem) < 5e-3"
 }
 

@@ -38,6 +38,9 @@ static const double CONTACT_STRAIN = 4e-5;
  * deformation found to the same share. */
 static const double RIGID_SHARE = 0.5;
 
+/* The bound on rounding is generous, so an error is worth a last step down to this share of it. */
+static const double NEGLIGIBLE = 0.1;
+
 typedef struct {
     fem_island *island;
     fem_search search;
@@ -188,7 +191,7 @@ static double measure(const fem_island *island, const fem_mover *mover, bool *ne
         double speed = CONTACT_STRAIN * mover->piece->reach * mover->piece->frequency;
         scale += mover->piece->mass * speed * speed;
     }
-    *negligible &= error <= noise;
+    *negligible &= error <= NEGLIGIBLE * noise;
     return sqrt(fabs(error) / scale) * island->settings->tolerance / tolerance;
 }
 

@@ -17,12 +17,16 @@ static const double GENTLE = 0.2;
  * contacts, no point is faster than RESTING_SPEED [m/s] either. */
 static const double SETTLED = 1e-5, RESTING_SPEED = 2e-5;
 
+/* Or the force that is out of balance is this share of the elastic ones, and so is their rounding.
+ * Longer steps would only let that push a piece along a direction that nothing holds. */
+static const double BALANCED = 1e-7;
+
 /* A piece that has gone this many times its size without touching anything has no support. */
 static const double LOST = 1e4;
 
 typedef struct {
     double distance, share; /* the largest move of a round [m], and relative to its piece's size */
-    bool touching;
+    bool touching, unbalanced;
     const char *fastest; /* the name of its body */
 } round_summary;
 
@@ -38,6 +42,15 @@ static void stop(fem_piece *piece, bool keep_moving)
     }
 }
 
+/* The acceleration that its elastic forces would give it, roughly. */
+static double elastic_acceleration(const fem_piece *piece)
+{
+    double strain = 0;
+    for (size_t p = 0; piece->solid && p < piece->solid->elements.patch_count; p++)
+        strain += piece->solid->elements.patches[p].strain_measure;
+    return strain > 0 ? sqrt(strain / piece->mass) * piece->frequency : 0;
+}
+
 static round_summary summarise(const fem_pieces *pieces, double step)
 {
     round_summary summary = {.fastest = ""};
@@ -48,6 +61,7 @@ static round_summary summarise(const fem_pieces *pieces, double step)
             summary.fastest = piece->member->actor->body->name;
         summary.distance = fem_max(summary.distance, distance);
         summary.share = fem_max(summary.share, distance / piece->reach);
+        summary.unbalanced |= distance > BALANCED * elastic_acceleration(piece) * step * step;
         summary.touching |= piece->memories.count > 0;
     }
     return summary;
@@ -92,7 +106,7 @@ static fem_status relax(fem_world *world, const fem_pieces *pieces, double *leng
         alone = last.touching ? 0 : alone + last.share;
         bool still = last.touching
                          ? last.distance <= RESTING_SPEED * step * fem_min(1, 1e3 * travelled)
-                         : last.distance <= SETTLED * travelled;
+                         : last.distance <= SETTLED * travelled || !last.unbalanced;
         calm = still ? calm + 1 : 0;
         if (last.touching)
             step = FIRST_STEP;

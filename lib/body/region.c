@@ -1,6 +1,7 @@
 #include "body/region.h"
 
 #include "base/text.h"
+#include "body/shell.h"
 
 #include <float.h>
 #include <string.h>
@@ -145,12 +146,14 @@ fem_status fem_region_tets(fem_indices *chosen, const fem_region *region, const 
     uint32_t near = region->kind == FEM_REGION_NEAR
                         ? nearest_node(region->centre, mesh->nodes, mesh->node_count)
                         : FEM_NONE;
-    for (uint32_t t = 0; t < mesh->tet_count; t++) {
+    for (uint32_t t = 0; t < fem_mesh_element_count(mesh); t++) {
+        const uint32_t *corners = fem_mesh_element(mesh, t);
         fem_vec3 centre = {0};
         bool touches = false;
-        for (int corner = 0; corner < 4; corner++) {
-            centre = fem_add_scaled(centre, 0.25, mesh->nodes[mesh->tets[t][corner]]);
-            touches = touches || mesh->tets[t][corner] == near;
+        for (int corner = 0; corner < fem_face_size(corners); corner++) {
+            centre =
+                fem_add_scaled(centre, 1.0 / fem_face_size(corners), mesh->nodes[corners[corner]]);
+            touches = touches || corners[corner] == near;
         }
         if (touches || fem_region_contains(region, centre, size))
             FEM_PUSH(*chosen, t);

@@ -1,6 +1,7 @@
 #include "recipe.h"
 
 #include "base/text.h"
+#include "body/shell.h"
 #include "import/region.h"
 
 #include <string.h>
@@ -100,10 +101,12 @@ static fem_status paint(palette *paints, const ingredient *added, const fem_mesh
 static double mean_damping(const palette *paints, const fem_mesh *mesh)
 {
     double first = paints->kinds.items[paints->tet_kinds[0]].damping, sum = 0, total = 0;
-    for (size_t t = 0; t < mesh->tet_count; t++) {
+    for (size_t t = 0; t < fem_mesh_element_count(mesh); t++) {
         const preset *kind = &paints->kinds.items[paints->tet_kinds[t]];
-        double weight = fem_mesh_fill(mesh, t) * fem_tet_volume(mesh->nodes, mesh->tets[t]) /
-                        kind->material.young;
+        double volume = mesh->face_count
+                            ? fem_face_volume(mesh, t)
+                            : fem_mesh_fill(mesh, t) * fem_tet_volume(mesh->nodes, mesh->tets[t]);
+        double weight = volume / kind->material.young;
         sum += weight * (kind->damping - first);
         total += weight;
     }
@@ -151,7 +154,7 @@ static int round_of(const ingredient *added)
 fem_status recipe_apply(fem_matter *matter, double *damping, const recipe *list,
                         const fem_mesh *mesh, fem_pool *pool, fem_error *err)
 {
-    palette paints = {.tet_kinds = FEM_TAKE(pool, uint32_t, mesh->tet_count)};
+    palette paints = {.tet_kinds = FEM_TAKE(pool, uint32_t, fem_mesh_element_count(mesh))};
     FEM_PUSH(paints.kinds, SOFT);
     fem_status status = FEM_OK;
     for (int round = 0; round < ROUND_COUNT; round++)
@@ -160,7 +163,7 @@ fem_status recipe_apply(fem_matter *matter, double *damping, const recipe *list,
                 status = paint(&paints, &list->items[i], mesh, err);
     if (status == FEM_OK) {
         *damping = mean_damping(&paints, mesh);
-        collect(matter, &paints, mesh->tet_count, pool);
+        collect(matter, &paints, fem_mesh_element_count(mesh), pool);
     }
     free(paints.kinds.items);
     return status;

@@ -9,7 +9,7 @@
 typedef struct {
     fem_placement place;
     const fem_body *body;
-    fem_mesh mesh;   /* of a solid */
+    fem_mesh mesh;   /* of a solid or a shell */
     fem_rigid rigid; /* of a rigid body, like `bounds` */
     fem_box bounds;
     uint32_t *held; /* for each node, what its pins hold */
@@ -27,13 +27,13 @@ static void *extend(fem_pool *pool, const void *rows, size_t count, size_t extra
 
 static fem_status load_shape(draft *work, fem_error *err)
 {
-    if (work->body->kind == FEM_SOLID)
+    if (work->body->kind == FEM_SOLID || work->body->kind == FEM_SHELL)
         return fem_body_get(work->body, &fem_mesh_part, &work->mesh, err);
     if (work->body->kind != FEM_RIGID)
-        return fem_fail(
-            err, FEM_BAD_INPUT,
-            "body '%s' has nothing to hold or push: make it with mesh2tet or mesh2rigid",
-            work->body->name);
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "body '%s' has nothing to hold or push: make it with mesh2tet, mesh2shell "
+                        "or mesh2rigid",
+                        work->body->name);
     fem_hull hull;
     FEM_TRY(fem_body_get(work->body, &fem_hull_part, &hull, err));
     FEM_TRY(fem_body_get(work->body, &fem_rigid_part, &work->rigid, err));

@@ -1,5 +1,8 @@
 #include "recorder.h"
 
+#include "elasticity/kind.h"
+#include "elasticity/turns.h"
+
 #include <string.h>
 
 static void add_nodes(fem_recorder *recorder, const fem_member *member)
@@ -21,6 +24,28 @@ static void add_nodes(fem_recorder *recorder, const fem_member *member)
     }
 }
 
+static void add_turns(fem_recorder *recorder, const fem_member *member)
+{
+    bool turns = member->kind && member->kind->turns;
+    FEM_PUSH(recorder->extra_kinds, turns ? FEM_EXTRA_TURNS : FEM_EXTRA_NONE);
+    if (!turns)
+        return;
+    size_t first = recorder->extras.count, end = first + 3 * member->actor->mesh.node_count;
+    FEM_RESERVE(recorder->extras, end);
+    FEM_RESERVE(recorder->extra_rates, end);
+    recorder->extras.count = recorder->extra_rates.count = end;
+    memset(recorder->extras.items + first, 0, (end - first) * sizeof(float));
+    memset(recorder->extra_rates.items + first, 0, (end - first) * sizeof(float));
+    for (size_t p = 0; p < member->pieces.count; p++) {
+        const fem_solid *solid = member->pieces.items[p]->solid;
+        for (size_t n = 0; solid && n < solid->node_count; n++) {
+            size_t at = first + 3 * (size_t)solid->nodes[n];
+            fem_turn_record(recorder->extras.items + at, recorder->extra_rates.items + at, solid,
+                            n);
+        }
+    }
+}
+
 static void add_contacts(fem_recorder *recorder, const fem_piece *piece)
 {
     for (size_t i = 0; i < piece->memories.count; i++) {
@@ -36,13 +61,13 @@ static uint32_t add_plastics(fem_recorder *recorder, const fem_member *member)
     size_t before = recorder->plastics.count;
     for (size_t p = 0; p < member->pieces.count; p++) {
         const fem_solid *solid = member->pieces.items[p]->solid;
-        if (!solid || !solid->elements.plasticity.yielded)
+        if (!solid || !fem_solid_can_yield(solid))
             continue;
         size_t count = recorder->plastics.count;
-        FEM_RESERVE(recorder->plastic_tets, count + solid->elements.tet_count);
-        FEM_RESERVE(recorder->plastics, count + solid->elements.tet_count);
-        count += fem_elements_list_yielded(&solid->elements, recorder->plastic_tets.items + count,
-                                           recorder->plastics.items + count);
+        FEM_RESERVE(recorder->plastic_tets, count + fem_solid_element_count(solid));
+        FEM_RESERVE(recorder->plastics, count + fem_solid_element_count(solid));
+        count += fem_solid_list_yielded(solid, recorder->plastic_tets.items + count,
+                                        recorder->plastics.items + count);
         recorder->plastic_tets.count = recorder->plastics.count = count;
     }
     return (uint32_t)(recorder->plastics.count - before);
@@ -63,6 +88,7 @@ static void add_member(fem_recorder *recorder, const fem_member *member)
         add_contacts(recorder, member->pieces.items[p]);
     }
     add_nodes(recorder, member);
+    add_turns(recorder, member);
 }
 
 fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writer *writer,
@@ -73,6 +99,7 @@ fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writ
     recorder->displacements.count = recorder->contact_points.count =
         recorder->contact_forces.count = 0;
     recorder->plastic_tets.count = recorder->plastics.count = 0;
+    recorder->extra_kinds.count = recorder->extras.count = 0;
     for (size_t m = 0; m < world->member_count; m++)
         add_member(recorder, &world->members[m]);
     fem_frame frame = {
@@ -85,6 +112,10 @@ fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writ
         .node_count = recorder->displacements.count / 3,
         .displacements = (float(*)[3])recorder->displacements.items,
         .velocities = (float(*)[3])recorder->velocities.items,
+        .extra_kinds = recorder->extras.count ? recorder->extra_kinds.items : NULL,
+        .extra_count = recorder->extras.count / 3,
+        .extras = (float(*)[3])recorder->extras.items,
+        .extra_rates = (float(*)[3])recorder->extra_rates.items,
         .plastic_count = recorder->plastics.count,
         .plastic_tets = recorder->plastic_tets.items,
         .plastics = recorder->plastics.items,
@@ -120,6 +151,9 @@ void fem_recorder_free(fem_recorder *recorder)
     free(recorder->poses.items);
     free(recorder->displacements.items);
     free(recorder->velocities.items);
+    free(recorder->extra_kinds.items);
+    free(recorder->extras.items);
+    free(recorder->extra_rates.items);
     free(recorder->contact_points.items);
     free(recorder->contact_forces.items);
     free(recorder->plastic_tets.items);

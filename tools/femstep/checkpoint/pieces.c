@@ -18,6 +18,8 @@ typedef struct {
     size_t node_count;
     uint32_t *nodes;
     float (*vectors[FEM_STATE_VECTORS])[3];
+    size_t turn_count;
+    float (*turns)[FEM_STATE_VECTORS][3];
     size_t plastic_count;
     uint32_t *plastic_tets;
     fem_plastic *plastics;
@@ -27,6 +29,8 @@ typedef struct {
     fem_mat3 *factored_ties;
     float (*pivots)[6];
     float *factor;
+    size_t kept_size;
+    uint8_t *kept;
 } saved;
 
 static const fem_field FIELDS[] = {
@@ -53,12 +57,14 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(saved, "velocities", vectors[1], FEM_F32, node_count),
     FEM_ARRAY(saved, "unknowns", vectors[2], FEM_F32, node_count),
     FEM_ARRAY(saved, "trends", vectors[3], FEM_F32, node_count),
+    FEM_ARRAY(saved, "turns", turns, FEM_F32, turn_count),
     FEM_ARRAY(saved, "plastic_tets", plastic_tets, FEM_U32, plastic_count),
     FEM_ARRAY(saved, "plastics", plastics, FEM_F32, plastic_count),
     FEM_VALUE(saved, "factored_inertia", factored_inertia, FEM_F64),
     FEM_ARRAY(saved, "factored_ties", factored_ties, FEM_F64, coarse_count),
     FEM_ARRAY(saved, "pivots", pivots, FEM_F32, coarse_count),
     FEM_ARRAY(saved, "factor", factor, FEM_F32, factor_count),
+    FEM_ARRAY(saved, "kept", kept, FEM_U8, kept_size),
 };
 static const fem_layout LAYOUT = FEM_LAYOUT(FEM_PIECE_TAG, 1, saved, FIELDS);
 
@@ -88,6 +94,30 @@ static void pack_contacts(saved *record, const fem_piece *piece, fem_pool *pool)
     }
 }
 
+static size_t kept_size(const fem_solid *solid)
+{
+    size_t size = 0;
+    for (size_t k = 0; k < solid->keepsakes.count; k++)
+        size += solid->keepsakes.items[k].size;
+    return size;
+}
+
+static void pack_kind(saved *record, const fem_solid *solid, fem_pool *pool)
+{
+    record->turn_count = solid->row_count - solid->node_count;
+    record->turns = fem_pool_alloc(pool, record->turn_count, sizeof *record->turns);
+    for (size_t n = 0; n < record->turn_count; n++)
+        for (size_t v = 0; v < FEM_STATE_VECTORS; v++)
+            memcpy(record->turns[n][v], &fem_state_vector(solid, v)[solid->node_count + n],
+                   3 * sizeof(float));
+    record->kept = FEM_TAKE(pool, uint8_t, kept_size(solid));
+    for (size_t k = 0; k < solid->keepsakes.count; k++) {
+        const fem_keepsake *keepsake = &solid->keepsakes.items[k];
+        memcpy(record->kept + record->kept_size, keepsake->bytes, keepsake->size);
+        record->kept_size += keepsake->size;
+    }
+}
+
 static void pack_solid(saved *record, const fem_solid *solid, fem_pool *pool)
 {
     record->node_count = solid->node_count;
@@ -97,12 +127,11 @@ static void pack_solid(saved *record, const fem_solid *solid, fem_pool *pool)
         for (size_t n = 0; n < solid->node_count; n++)
             memcpy(record->vectors[v][n], &fem_state_vector(solid, v)[n], 3 * sizeof(float));
     }
-    const fem_elements *elements = &solid->elements;
-    size_t room = elements->plasticity.yielded ? elements->tet_count : 0;
+    pack_kind(record, solid, pool);
+    size_t room = fem_solid_can_yield(solid) ? fem_solid_element_count(solid) : 0;
     record->plastic_tets = FEM_TAKE(pool, uint32_t, room);
     record->plastics = FEM_TAKE(pool, fem_plastic, room);
-    record->plastic_count =
-        fem_elements_list_yielded(elements, record->plastic_tets, record->plastics);
+    record->plastic_count = fem_solid_list_yielded(solid, record->plastic_tets, record->plastics);
 
     record->factored_inertia = solid->inverse.factored_inertia;
     if (record->factored_inertia == 0)
@@ -147,6 +176,8 @@ static fem_status unpack_nodes(const fem_piece *piece, const saved *record, fem_
 {
     const fem_member *member = piece->member;
     const fem_solid *solid = piece->solid;
+    FEM_TRY(
+        fem_check_count("turns", record->turn_count, solid->row_count - solid->node_count, err));
     FEM_TRY(fem_check_indices("nodes", record->nodes, record->node_count,
                               member->actor->mesh.node_count, false, err));
     for (size_t i = 0; i < record->node_count; i++) {
@@ -155,6 +186,9 @@ static fem_status unpack_nodes(const fem_piece *piece, const saved *record, fem_
             return fem_fail(err, FEM_BAD_INPUT, "node %u is in another piece", record->nodes[i]);
         for (size_t v = 0; v < FEM_STATE_VECTORS; v++)
             memcpy(&fem_state_vector(solid, v)[n], record->vectors[v][i], 3 * sizeof(float));
+        for (size_t v = 0; v < FEM_STATE_VECTORS && record->turn_count > 0; v++)
+            memcpy(&fem_state_vector(solid, v)[solid->node_count + n], record->turns[i][v],
+                   3 * sizeof(float));
     }
     return FEM_OK;
 }
@@ -162,7 +196,7 @@ static fem_status unpack_nodes(const fem_piece *piece, const saved *record, fem_
 static fem_status unpack_plastics(const fem_piece *piece, const saved *record, fem_error *err)
 {
     fem_elements *elements = &piece->solid->elements;
-    size_t tet_count = piece->member->actor->mesh.tet_count;
+    size_t tet_count = fem_mesh_element_count(&piece->member->actor->mesh);
     FEM_TRY(fem_check_indices("yielded tets", record->plastic_tets, record->plastic_count,
                               tet_count, false, err));
     if (record->plastic_count == 0)
@@ -173,6 +207,9 @@ static fem_status unpack_plastics(const fem_piece *piece, const saved *record, f
     for (size_t t = 0; t < elements->tet_count; t++)
         if (states[elements->tets[t]])
             fem_plasticity_put(&elements->plasticity, t, states[elements->tets[t]]);
+    for (size_t f = 0; f < piece->solid->face_count && piece->solid->plastics; f++)
+        if (states[piece->solid->faces[f]])
+            piece->solid->plastics[f] = *states[piece->solid->faces[f]];
     free(states);
     return FEM_OK;
 }
@@ -180,8 +217,16 @@ static fem_status unpack_plastics(const fem_piece *piece, const saved *record, f
 /* The factor only steers the search. One that does not fit, from another release, is made anew. */
 static void unpack_factor(fem_solid *solid, const saved *record)
 {
+    if (solid->kind && record->kept_size == kept_size(solid)) {
+        solid->inverse.factored_inertia = record->factored_inertia;
+        for (size_t k = 0, at = 0; k < solid->keepsakes.count; k++) {
+            const fem_keepsake *keepsake = &solid->keepsakes.items[k];
+            memcpy(keepsake->bytes, record->kept + at, keepsake->size);
+            at += keepsake->size;
+        }
+    }
     fem_skyline *skyline = &solid->coarse.skyline;
-    if (record->coarse_count != solid->coarse.size ||
+    if (solid->kind || record->coarse_count != solid->coarse.size ||
         record->factor_count != skyline->value_count || !record->pivots || !record->factor)
         return;
     solid->inverse.factored_inertia = record->factored_inertia;

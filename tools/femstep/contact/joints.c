@@ -2,6 +2,7 @@
 
 #include "base/rotation.h"
 #include "body/embed.h"
+#include "body/shell.h"
 
 #include <string.h>
 
@@ -10,8 +11,9 @@ fem_piece *fem_end_piece(const fem_end *end)
     if (!end->member)
         return NULL;
     const fem_actor *actor = end->member->actor;
+    const fem_mesh *mesh = &actor->mesh;
     return end->member->pieces
-        .items[actor->mesh.tet_count ? actor->node_pieces[actor->mesh.tets[end->tet][0]] : 0];
+        .items[mesh->node_count ? actor->node_pieces[fem_mesh_element(mesh, end->tet)[0]] : 0];
 }
 
 bool fem_joints_hold(const fem_joints *joints, const fem_member *member)
@@ -33,11 +35,13 @@ static fem_vec3 locate_end(fem_side *side, const fem_end *end, double elapsed, f
     if (piece->solid) {
         const fem_mesh *mesh = &end->member->actor->mesh;
         double exact[4];
-        float weights[4];
-        uint32_t nodes[4];
-        fem_tet_coordinates(exact, mesh->nodes, mesh->tets[end->tet], end->point);
-        for (int i = 0; i < 4; i++) {
-            nodes[i] = end->member->node_numbers[mesh->tets[end->tet][i]];
+        float weights[4] = {0};
+        uint32_t nodes[4] = {0};
+        const uint32_t *element = fem_mesh_element(mesh, end->tet);
+        (mesh->face_count ? fem_face_coordinates : fem_tet_coordinates)(exact, mesh->nodes, element,
+                                                                        end->point);
+        for (int i = 0; i < fem_face_size(element); i++) {
+            nodes[i] = end->member->node_numbers[element[i]];
             weights[i] = (float)exact[i];
             local = fem_add_scaled(local, exact[i], fem_from_quad(piece->solid->u[nodes[i]]));
         }
@@ -73,12 +77,31 @@ static fem_vec3 carry_over(const fem_member *from, const fem_member *to, fem_vec
     return fem_mat_apply_transposed(b->rotation, placed);
 }
 
+/* The element of a solid or a shell that holds a point of its rest shape, or is nearest. */
+static uint32_t element_at(const fem_mesh *mesh, const fem_embedder *embedder, fem_vec3 point)
+{
+    if (mesh->tet_count > 0)
+        return fem_embed(embedder, point, NULL, NULL);
+    uint32_t nearest = 0;
+    double least = HUGE_VAL, weights[4];
+    for (uint32_t f = 0; f < mesh->face_count; f++) {
+        fem_vec3 foot = {0};
+        fem_face_coordinates(weights, mesh->nodes, mesh->faces[f], point);
+        for (int i = 0; i < fem_face_size(mesh->faces[f]); i++)
+            foot = fem_add_scaled(foot, weights[i], mesh->nodes[mesh->faces[f][i]]);
+        if (fem_distance(foot, point) < least) {
+            least = fem_distance(foot, point);
+            nearest = f;
+        }
+    }
+    return nearest;
+}
+
 static void glue_point(fem_joints *joints, fem_end own, fem_member *other,
                        const fem_embedder *embedder)
 {
     fem_end end = {other, 0, carry_over(own.member, other, own.point)};
-    if (other->actor->mesh.tet_count > 0)
-        end.tet = fem_embed(embedder, end.point, NULL, NULL);
+    end.tet = element_at(&other->actor->mesh, embedder, end.point);
     FEM_PUSH(*joints, (fem_joint){{own, end}, HUGE_VAL});
 }
 
@@ -92,13 +115,13 @@ static void glue_rigid(fem_joints *joints, fem_member *member, fem_member *other
     const fem_mesh *mesh = &other->actor->mesh;
     fem_vec3 centre = piece->rest_centre;
     double size = piece->radius / 2;
-    if (mesh->tet_count > 0) {
-        const uint32_t *tet =
-            mesh->tets[fem_embed(embedder, carry_over(member, other, centre), NULL, NULL)];
+    if (mesh->node_count > 0) {
+        const uint32_t *element =
+            fem_mesh_element(mesh, element_at(mesh, embedder, carry_over(member, other, centre)));
         fem_vec3 sum = {0};
-        for (int i = 0; i < 4; i++)
-            sum = fem_add(sum, mesh->nodes[tet[i]]);
-        centre = carry_over(other, member, fem_scale(sum, 0.25));
+        for (int i = 0; i < fem_face_size(element); i++)
+            sum = fem_add(sum, mesh->nodes[element[i]]);
+        centre = carry_over(other, member, fem_scale(sum, 1.0 / fem_face_size(element)));
         size = fem_min(size, other->radius / 2);
     }
     for (int i = 0; i < 4; i++)
@@ -115,8 +138,9 @@ static void glue_solid(fem_joints *joints, fem_member *member, uint32_t glue, fe
     const fem_mesh *mesh = &member->actor->mesh;
     const fem_placement *place = &member->actor->placement;
     uint32_t *node_tets = FEM_NEW(uint32_t, mesh->node_count);
-    for (size_t i = 0; i < 4 * mesh->tet_count; i++)
-        node_tets[mesh->tets[i / 4][i % 4]] = (uint32_t)(i / 4);
+    for (uint32_t e = 0; e < fem_mesh_element_count(mesh); e++)
+        for (int i = 0; i < fem_face_size(fem_mesh_element(mesh, e)); i++)
+            node_tets[fem_mesh_element(mesh, e)[i]] = e;
     for (size_t i = 0; i < place->glued_count; i++) {
         uint32_t node = place->glued[i][0];
         if (place->glued[i][1] == glue)
@@ -156,7 +180,7 @@ fem_status fem_joints_glue(fem_joints *joints, fem_member *members, size_t membe
             fem_embedder embedder = {0};
             if (other->actor->mesh.tet_count > 0)
                 embedder = fem_embedder_build(&other->actor->mesh);
-            if (member->actor->mesh.tet_count > 0)
+            if (member->actor->mesh.node_count > 0)
                 glue_solid(joints, member, g, other, &embedder);
             else
                 glue_rigid(joints, member, other, &embedder);

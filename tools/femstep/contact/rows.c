@@ -90,8 +90,10 @@ static double node_mobility(const fem_island *island, const fem_side *side)
     double sum = 0;
     for (size_t i = 0; i < side->node_count; i++) {
         const fem_quad *diagonal = solid->elements.diagonal[side->nodes[i]].column;
-        double stiffness = (diagonal[0][0] + diagonal[1][1] + diagonal[2][2]) / 3 +
-                           solid->inertia * solid->masses[side->nodes[i]];
+        double stiffness =
+            (solid->indents ? solid->indents[side->nodes[i]]
+                            : (diagonal[0][0] + diagonal[1][1] + diagonal[2][2]) / 3) +
+            solid->inertia * solid->masses[side->nodes[i]];
         sum += side->weights[i] * side->weights[i] / stiffness;
     }
     return sum * solid->rate / island->stage.length;

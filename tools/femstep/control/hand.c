@@ -55,6 +55,16 @@ static fem_end find_in_solid(fem_member *member, uint32_t node, fem_vec3 point)
     return end;
 }
 
+static fem_end find_in_shell(fem_member *member, uint32_t node)
+{
+    const fem_mesh *mesh = &member->actor->mesh;
+    fem_end end = {member, FEM_NONE, mesh->nodes[node]};
+    for (size_t i = 0; i < 4 * mesh->face_count; i++)
+        if (mesh->faces[i / 4][i % 4] == node)
+            end.tet = (uint32_t)(i / 4);
+    return end;
+}
+
 static fem_end find_in_rigid(fem_member *member, fem_vec3 point)
 {
     const fem_piece *piece = member->pieces.items[0];
@@ -118,8 +128,9 @@ void fem_hand_grab(fem_hand *hand, fem_world *world, fem_member *member, uint32_
     fem_hand_release(hand, world);
     if (!member->present || member->pieces.count == 0 || actor->rigid.fixed)
         return;
-    fem_end end =
-        actor->mesh.tet_count ? find_in_solid(member, node, point) : find_in_rigid(member, point);
+    fem_end end = actor->mesh.tet_count    ? find_in_solid(member, node, point)
+                  : actor->mesh.face_count ? find_in_shell(member, node)
+                                           : find_in_rigid(member, point);
     if (end.tet == FEM_NONE)
         return;
     FEM_PUSH(hand->fingers, end);
@@ -128,7 +139,7 @@ void fem_hand_grab(fem_hand *hand, fem_world *world, fem_member *member, uint32_
     const fem_piece *piece = fem_end_piece(&end);
     double weight = piece->mass * fem_length(world->settings.run.gravity);
     hand->strength = AGILITY * piece->mass + 2 * weight;
-    if (!piece->solid)
+    if (!piece->solid || piece->solid->kind)
         return;
     double stress = bearable_stress(fem_matter_of(&actor->matter, end.tet));
     double needed = WEIGHTS_BORNE * fem_max(weight, 9.81 * piece->mass) / stress;

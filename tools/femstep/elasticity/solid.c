@@ -1,24 +1,28 @@
-#include "elasticity/solid.h"
+#include "elasticity/kind.h"
 
 #include "models/models.h"
 
 static void cut_into_blocks(fem_solid *solid, fem_pool *pool)
 {
     const uint32_t *clusters = solid->coarse.node_clusters;
-    solid->block_count = (solid->node_count + FEM_BLOCK_NODES - 1) / FEM_BLOCK_NODES;
+    solid->block_count = (solid->row_count + FEM_BLOCK_NODES - 1) / FEM_BLOCK_NODES;
     solid->blocks = FEM_TAKE(pool, fem_block, solid->block_count);
     solid->runs =
         FEM_TAKE(pool, fem_run_of_nodes, solid->block_count + solid->coarse.cluster_count);
-    for (uint32_t n = 0; n < solid->node_count; n++) {
+    for (uint32_t n = 0; n < solid->row_count; n++) {
         fem_block *block = &solid->blocks[n / FEM_BLOCK_NODES];
         if (n % FEM_BLOCK_NODES == 0) {
-            block->first = n;
+            block->first = block->end = n;
             block->first_run = (uint32_t)solid->run_count;
         }
+        block->row_end = n + 1;
+        block->end += n < solid->node_count;
+        if (!clusters)
+            continue;
         if (n == block->first || clusters[n] != clusters[n - 1])
             solid->runs[solid->run_count++] =
                 (fem_run_of_nodes){.cluster = clusters[n], .first = n};
-        solid->runs[solid->run_count - 1].end = block->end = n + 1;
+        solid->runs[solid->run_count - 1].end = n + 1;
         block->end_run = (uint32_t)solid->run_count;
     }
 
@@ -36,7 +40,7 @@ static void allocate_vectors(fem_solid *solid, fem_pool *pool)
                             &solid->trend,  &solid->origin,     &solid->target,   &solid->base,
                             &solid->arms,   &solid->pushes,     &solid->gradient, &solid->direction,
                             &solid->scaled, &solid->last_scaled};
-    size_t room = solid->node_count + solid->node_count % 2;
+    size_t room = solid->row_count + solid->row_count % 2;
     for (size_t i = 0; i < FEM_COUNT(vectors); i++)
         *vectors[i] = FEM_TAKE(pool, fem_quad, room);
     for (size_t i = 0; i < FEM_HISTORY; i++) {
@@ -46,6 +50,16 @@ static void allocate_vectors(fem_solid *solid, fem_pool *pool)
     solid->masses = FEM_TAKE(pool, float, room);
 }
 
+static void fill_nodes(fem_solid *solid, const fem_actor *actor, fem_vec3 rest_centre,
+                       uint32_t *numbers)
+{
+    for (uint32_t n = 0; n < solid->node_count; n++) {
+        numbers[solid->nodes[n]] = n;
+        solid->rest[n] = fem_quad_from(fem_sub(actor->mesh.nodes[solid->nodes[n]], rest_centre));
+        solid->masses[n] = (float)actor->node_masses[solid->nodes[n]];
+    }
+}
+
 fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, const fem_law *law,
                          const uint32_t *nodes, size_t node_count, const uint32_t *tets,
                          size_t tet_count, fem_vec3 rest_centre, uint32_t *numbers, fem_pool *pool)
@@ -53,7 +67,7 @@ fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, con
     const fem_mesh *mesh = &actor->mesh;
     fem_solid *solid = FEM_TAKE(pool, fem_solid, 1);
     fem_elements *elements = &solid->elements;
-    solid->node_count = node_count;
+    solid->node_count = solid->row_count = node_count;
     solid->nodes = fem_pool_adopt(pool, fem_copy(nodes, node_count, sizeof *nodes));
     *elements = (fem_elements){.law = law, .tet_count = tet_count};
     elements->tets = fem_pool_adopt(pool, fem_copy(tets, tet_count, sizeof *tets));
@@ -65,11 +79,7 @@ fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, con
     fem_coarse_arrange(&solid->coarse, solid->nodes, node_count, elements, mesh, lattice, pool);
 
     allocate_vectors(solid, pool);
-    for (uint32_t n = 0; n < node_count; n++) {
-        numbers[solid->nodes[n]] = n;
-        solid->rest[n] = fem_quad_from(fem_sub(mesh->nodes[solid->nodes[n]], rest_centre));
-        solid->masses[n] = (float)actor->node_masses[solid->nodes[n]];
-    }
+    fill_nodes(solid, actor, rest_centre, numbers);
 
     FEM_DISPATCH(fem_coarse_assemble)
     (&solid->coarse, elements, solid->masses, mesh, &actor->matter);
@@ -81,6 +91,38 @@ fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, con
     return solid;
 }
 
+fem_solid *fem_solid_of_kind(const fem_actor *actor, const fem_element_kind *kind,
+                             const fem_law *law, fem_indices nodes, fem_indices faces,
+                             fem_vec3 rest_centre, uint32_t *numbers, fem_pool *pool)
+{
+    fem_solid *solid = FEM_TAKE(pool, fem_solid, 1);
+    solid->kind = kind;
+    solid->node_count = nodes.count;
+    solid->row_count = kind->turns ? 2 * nodes.count : nodes.count;
+    solid->nodes = fem_pool_adopt(pool, fem_copy(nodes.items, nodes.count, sizeof(uint32_t)));
+    solid->face_count = faces.count;
+    solid->faces = fem_pool_adopt(pool, fem_copy(faces.items, faces.count, sizeof(uint32_t)));
+    solid->elements.law = law;
+    solid->elements.diagonal = FEM_TAKE(pool, fem_quad_mat3, solid->row_count);
+    solid->inverse.tie_numbers = FEM_TAKE(pool, uint32_t, nodes.count);
+    allocate_vectors(solid, pool);
+    fill_nodes(solid, actor, rest_centre, numbers);
+    kind->build(solid, actor, numbers, pool);
+    cut_into_blocks(solid, pool);
+    return solid;
+}
+
+size_t fem_solid_list_yielded(const fem_solid *solid, uint32_t *elements, fem_plastic *states)
+{
+    size_t count = fem_elements_list_yielded(&solid->elements, elements, states);
+    for (size_t f = 0; f < solid->face_count && solid->plastics; f++)
+        if (solid->plastics[f].strain > 0) {
+            elements[count] = solid->faces[f];
+            states[count++] = solid->plastics[f];
+        }
+    return count;
+}
+
 void fem_solid_free(fem_solid *solid)
 {
     if (!solid)
@@ -88,6 +130,7 @@ void fem_solid_free(fem_solid *solid)
     fem_groups_free(&solid->block_slots);
     free(solid->inverse.tied.items);
     free(solid->loads.items);
+    free(solid->keepsakes.items);
     free(solid->pins);
 }
 

@@ -25,9 +25,9 @@ typedef struct {
     double steps[FEM_HISTORY], changes[FEM_HISTORY];
 } fem_dots;
 
-/* A range of nodes, and what the last pass over it summed. */
+/* A range of rows, and what the last pass over it summed. */
 typedef struct {
-    _Alignas(64) uint32_t first, end;
+    _Alignas(64) uint32_t first, end, row_end; /* nodes up to `end`, and then turns */
     uint32_t first_run, end_run, first_pin, end_pin;
     fem_screw screw;
     fem_mat3 moment;
@@ -52,9 +52,17 @@ typedef struct {
     fem_vec3 force; /* in world axes [N] */
 } fem_load;
 
+typedef struct fem_element_kind fem_element_kind;
+
 typedef struct {
-    /* Arrays by node have room for an even number. */
-    size_t node_count;
+    void *bytes;
+    size_t size;
+} fem_keepsake;
+
+typedef struct {
+    /* Vectors, masses and the diagonal have a row for each node, and then one for each node's turn
+     * if it has them. There is room for an even number. */
+    size_t node_count, row_count;
     uint32_t *nodes; /* the body's number for each */
     fem_quad *rest;  /* from the centre of mass at rest [m] */
     float *masses;   /* [kg] */
@@ -62,14 +70,23 @@ typedef struct {
     fem_coarse coarse;
     fem_preconditioner inverse;
 
+    /* All zero if it is made of tets: see elasticity/kind.h. */
+    const fem_element_kind *kind;
+    void *model; /* the kind's own */
+    size_t face_count;
+    uint32_t *faces;       /* the body's number for each */
+    fem_plastic *plastics; /* for each, or NULL; a strain of 0 if it has not yielded */
+    float *indents;        /* or NULL: each node's stiffness as contacts should take it [N/m] */
+    FEM_LIST(fem_keepsake) keepsakes; /* what else outlasts a step: numbers, and no indices */
+
     size_t block_count;
     fem_block *blocks;
     size_t run_count;
     fem_run_of_nodes *runs;
     fem_groups block_slots; /* the elements' slots, by the block of their node */
 
-    size_t pin_count;
-    fem_pin *pins; /* by node */
+    size_t pin_count, clamp_count;
+    fem_pin *pins; /* by row: those of nodes, and then the clamps, which hold turns */
     FEM_LIST(fem_load) loads;
 
     /* The state. Within a step, u and d are the next stage's explicit parts. */
@@ -108,6 +125,19 @@ fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, con
 
 /* Releases what the solid holds outside its pool. */
 void fem_solid_free(fem_solid *solid);
+
+static inline size_t fem_solid_element_count(const fem_solid *solid)
+{
+    return solid->elements.tet_count + solid->face_count;
+}
+
+static inline bool fem_solid_can_yield(const fem_solid *solid)
+{
+    return solid->elements.plasticity.yielded || solid->plastics;
+}
+
+/* Lists the elements that have yielded, by the body's numbers, and returns how many there are. */
+size_t fem_solid_list_yielded(const fem_solid *solid, uint32_t *elements, fem_plastic *states);
 
 /* The sum of the blocks' screws. */
 fem_screw fem_solid_screw(const fem_solid *solid);

@@ -1,5 +1,7 @@
 #include "solvers/flow.h"
 
+#include "elasticity/kind.h"
+
 static void set_times(const fem_island *island, bool within_step)
 {
     for (size_t s = 0; s < island->solids.count; s++) {
@@ -28,7 +30,7 @@ static void commit_task(void *context, size_t index)
     const fem_solid *solid = flowing_solid(island, index);
     size_t patch = island->patches.items[index].index;
     if (solid)
-        FEM_DISPATCH(fem_patch_commit)(&solid->elements, patch, solid->z);
+        fem_solid_commit(solid, patch, solid->z);
 }
 
 void fem_flow_end(fem_island *island)

@@ -2,6 +2,7 @@
 
 #include "base/rotation.h"
 #include "contact/coupling.h"
+#include "elasticity/turns.h"
 #include "rigid/tumble.h"
 #include "solvers/flow.h"
 #include "solvers/kick.h"
@@ -20,6 +21,7 @@ static void enlist(fem_island *island, fem_piece *const *pieces)
         if (!piece->solid)
             continue;
         FEM_PUSH(island->solids, m);
+        fem_turns_wrap(piece->solid);
         for (uint32_t b = 0; b < piece->solid->block_count; b++)
             FEM_PUSH(island->blocks, (fem_task){m, b});
         for (uint32_t p = 0; p < piece->solid->elements.patch_count; p++)

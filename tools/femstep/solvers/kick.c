@@ -19,20 +19,20 @@ static const double FIRST_SHARE = 0.25;
 static void find_forces(fem_island *island, const fem_mover *mover)
 {
     const fem_solid *solid = mover->piece->solid;
-    for (size_t p = 0; p < solid->pin_count; p++) {
+    for (size_t p = 0; p < solid->pin_count + solid->clamp_count; p++) {
         size_t n = solid->pins[p].node;
         solid->origin[n] = solid->z[n] - solid->u[n];
     }
     double lag = island->settings->integrator->marching->lag * island->step;
     float ahead = (float)(mover->damping - lag);
-    for (size_t n = 0; n < solid->node_count; n++)
+    for (size_t n = 0; n < solid->row_count; n++)
         solid->z[n] = solid->u[n] + fem_quad_add_scaled(solid->base[n], ahead, solid->d[n]);
     fem_nodal_evaluate(solid, solid->z, island->team, island->costs);
 }
 
 static void meet_pins(const fem_solid *solid, fem_quad *z)
 {
-    for (size_t p = 0; p < solid->pin_count; p++) {
+    for (size_t p = 0; p < solid->pin_count + solid->clamp_count; p++) {
         size_t n = solid->pins[p].node;
         z[n] = solid->origin[n] + fem_quad_apply(&solid->pins[p].free, z[n] - solid->origin[n]);
     }
@@ -59,17 +59,17 @@ static void accelerate(const fem_island *island, const fem_piece *piece)
     const fem_solid *solid = piece->solid;
     float yield = (float)(1 / solid->inertia), coast = (float)(1 / solid->rate);
     fem_nodal_gather(solid, solid->gradient);
-    for (size_t n = 0; n < solid->node_count; n++)
+    for (size_t n = 0; n < solid->row_count; n++)
         solid->target[n] -= yield / solid->masses[n] * solid->gradient[n];
     if (piece->freedom == FEM_FLOATING)
         turn_change(island, piece);
     meet_pins(solid, solid->target);
     if (!island->coupling) {
-        memcpy(solid->z, solid->target, solid->node_count * sizeof *solid->z);
+        memcpy(solid->z, solid->target, solid->row_count * sizeof *solid->z);
         return;
     }
     /* Under lasting contact the velocity hardly changes, so that is the contacts' first guess. */
-    for (size_t n = 0; n < solid->node_count; n++)
+    for (size_t n = 0; n < solid->row_count; n++)
         solid->z[n] = fem_quad_add_scaled(solid->base[n], coast, solid->d[n]);
     if (piece->freedom == FEM_FLOATING)
         fem_nodal_confine(piece, solid->z);
@@ -99,12 +99,12 @@ static void find_miss(const fem_piece *piece, agreement *sums)
     fem_solid *solid = piece->solid;
     fem_quad *miss = solid->origin, *before = solid->gradient;
     float yield = (float)(1 / solid->inertia);
-    for (size_t n = 0; n < solid->node_count; n++)
+    for (size_t n = 0; n < solid->row_count; n++)
         miss[n] = solid->target[n] - solid->z[n] + yield / solid->masses[n] * solid->pushes[n];
     fem_nodal_confine(piece, miss);
     fem_quad square = {0}, along = {0}, motion = {0};
     float rate = (float)solid->rate;
-    for (size_t n = 0; n < solid->node_count; n++) {
+    for (size_t n = 0; n < solid->row_count; n++) {
         fem_quad velocity = rate * (solid->z[n] - solid->base[n]), off = rate * miss[n];
         square += solid->masses[n] * off * off;
         along += solid->masses[n] * off * (rate * before[n]);
@@ -120,7 +120,7 @@ static void relax(fem_island *island, double share)
 {
     for (size_t s = 0; s < island->solids.count; s++) {
         const fem_solid *solid = fem_island_solid(island, s);
-        for (size_t n = 0; n < solid->node_count; n++)
+        for (size_t n = 0; n < solid->row_count; n++)
             solid->z[n] = fem_quad_add_scaled(solid->z[n], (float)share, solid->gradient[n]);
     }
     fem_coupling_respond(island);

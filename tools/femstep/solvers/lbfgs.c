@@ -4,6 +4,7 @@
  * them as one more force. Its line search looks only at slopes: near the answer, differences of
  * energy are lost in single precision long before those of the gradient are. */
 #include "contact/coupling.h"
+#include "elasticity/kind.h"
 #include "solvers/curvature.h"
 #include "solvers/linearised.h"
 
@@ -62,7 +63,7 @@ static void patch_task(void *context, size_t index)
     const fem_island *island = context;
     fem_task task = island->patches.items[index];
     const fem_solid *solid = island->movers[task.mover].piece->solid;
-    FEM_DISPATCH(fem_patch_evaluate)(&solid->elements, task.index, solid->z);
+    fem_solid_evaluate(solid, task.index, solid->z);
 }
 
 static void block_task(void *context, size_t index)
@@ -197,7 +198,12 @@ static double measure(const fem_island *island, const fem_mover *mover, bool *ne
 
 static void coarse_task(void *context, size_t index)
 {
-    FEM_DISPATCH(fem_pass_coarse)(solid_mover(context, index)->piece->solid);
+    const fem_island *island = context;
+    fem_solid *solid = solid_mover(island, index)->piece->solid;
+    if (solid->kind)
+        solid->kind->precondition(solid, island->team);
+    else
+        FEM_DISPATCH(fem_pass_coarse)(solid);
 }
 
 /* H g, and with it the residual. */
@@ -219,14 +225,26 @@ static void precondition(minimiser *state)
 static void warp_task(void *context, size_t index)
 {
     fem_solid *solid = solid_mover(context, index)->piece->solid;
+    if (solid->kind) {
+        solid->kind->warp(solid);
+        return;
+    }
     FEM_DISPATCH(fem_preconditioner_warp)
     (&solid->inverse, &solid->coarse, &solid->elements, solid->z);
 }
 
 static void refresh_task(void *context, size_t index)
 {
-    fem_mover *mover = solid_mover(context, index);
+    const fem_island *island = context;
+    fem_mover *mover = solid_mover(island, index);
     fem_solid *solid = mover->piece->solid;
+    if (solid->kind) {
+        /* A floating piece's rigid motion is taken out, and must not drown the rest in rounding. */
+        double slowest = mover->piece->freedom == FEM_FLOATING ? mover->piece->frequency : 0;
+        double inertia = fem_max(solid->inertia, 0.02 * slowest * slowest);
+        mover->factored = solid->kind->update(solid, inertia, &mover->ties, island->team);
+        return;
+    }
     mover->factored =
         fem_preconditioner_update(&solid->inverse, &solid->coarse, &solid->elements, solid->masses,
                                   solid->node_count, solid->inertia, &mover->ties);
@@ -268,6 +286,16 @@ static size_t search_line(minimiser *state)
     }
 }
 
+static bool any_overdue(const fem_island *island)
+{
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_solid *solid = solid_mover(island, s)->piece->solid;
+        if (solid->kind && solid->kind->overdue && solid->kind->overdue(solid))
+            return true;
+    }
+    return false;
+}
+
 static size_t iteration_limit(const fem_settings *settings)
 {
     if (settings->run.is_static)
@@ -307,7 +335,7 @@ fem_outcome fem_solve_lbfgs(fem_island *island)
 
         size_t tries = search_line(&state);
         outcome.iterations += tries;
-        bool warp = outcome.iterations >= warped + WARP_INTERVAL;
+        bool warp = outcome.iterations >= warped + WARP_INTERVAL || any_overdue(island);
         stepped = !warp && !(island->coupling &&
                              fem_ties_outdated(island, outcome.iterations - refreshed, tries > 1));
         if (stepped)

@@ -14,7 +14,7 @@ struct fem_linearised {
 
 static void evaluate_at(fem_island *island, const fem_solid *solid, fem_quad *probe, float share)
 {
-    for (size_t n = 0; n < solid->node_count; n++)
+    for (size_t n = 0; n < solid->row_count; n++)
         probe[n] = fem_quad_add_scaled(solid->origin[n], share, solid->z[n] - solid->origin[n]);
     fem_nodal_evaluate(solid, probe, island->team, island->costs);
 }
@@ -26,7 +26,7 @@ void fem_linearised_evaluate(fem_island *island)
         const fem_solid *solid = piece->solid;
         const fem_linearised *own = &island->linearised[s];
         fem_quad *slots = solid->elements.slot_gradients;
-        for (size_t n = 0; n < solid->node_count; n++)
+        for (size_t n = 0; n < solid->row_count; n++)
             own->probe[n] = solid->z[n] - solid->origin[n];
         double move = fem_nodal_largest(solid, own->probe), most = PROBE_SHARE * piece->reach;
         float share = (float)(most / fem_max(most, move));
@@ -47,7 +47,7 @@ fem_outcome fem_solve_linearised(fem_island *island)
         size_t slots = solid->elements.slot_count;
         fem_linearised *own = &island->linearised[s];
         *own = (fem_linearised){FEM_TAKE(&pool, fem_quad, slots), FEM_TAKE(&pool, fem_quad, slots),
-                                FEM_TAKE(&pool, fem_quad, solid->node_count)};
+                                FEM_TAKE(&pool, fem_quad, solid->row_count)};
         fem_nodal_evaluate(solid, solid->origin, island->team, island->costs);
         memcpy(own->start, solid->elements.slot_gradients, slots * sizeof *own->start);
     }

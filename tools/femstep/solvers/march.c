@@ -48,7 +48,7 @@ typedef struct {
 static void coast_piece(fem_piece *piece, double time)
 {
     const fem_solid *solid = piece->solid;
-    for (size_t n = 0; solid && n < solid->node_count; n++)
+    for (size_t n = 0; solid && n < solid->row_count; n++)
         solid->z[n] = solid->u[n] = fem_quad_add_scaled(solid->u[n], (float)time, solid->d[n]);
     if (piece->freedom != FEM_FLOATING || time == 0)
         return;
@@ -118,7 +118,7 @@ static void forget_guess(const fem_piece *piece, bool steering)
     const fem_solid *solid = piece->solid;
     bool ahead = steering && piece->freedom == FEM_HELD;
     float damping = ahead ? (float)piece->member->actor->matter.stiffness_damping : 0;
-    for (size_t n = 0; solid && n < solid->node_count; n++) {
+    for (size_t n = 0; solid && n < solid->row_count; n++) {
         solid->z[n] = fem_quad_add_scaled(solid->u[n], damping, solid->d[n]);
         solid->trend[n] = fem_quad_all(0);
     }

@@ -1,32 +1,34 @@
 #include "solvers/nodal.h"
 
+#include "elasticity/kind.h"
+#include "elasticity/turns.h"
 #include "solvers/operations.h"
 
 #include <string.h>
 
 typedef struct {
-    const fem_elements *elements;
+    const fem_solid *solid;
     const fem_quad *displacements;
 } evaluation;
 
 static void patch_task(void *context, size_t patch)
 {
     const evaluation *work = context;
-    FEM_DISPATCH(fem_patch_evaluate)(work->elements, patch, work->displacements);
+    fem_solid_evaluate(work->solid, patch, work->displacements);
 }
 
 void fem_nodal_evaluate(const fem_solid *solid, const fem_quad *displacements, fem_team *team,
                         fem_costs *costs)
 {
     fem_parallel_for(team, solid->elements.patch_count, patch_task,
-                     &(evaluation){&solid->elements, displacements});
+                     &(evaluation){solid, displacements});
     costs->operations += (double)solid->elements.tet_count * FEM_COST_FORCES;
 }
 
 void fem_nodal_gather(const fem_solid *solid, fem_quad *gradient)
 {
     const fem_elements *elements = &solid->elements;
-    memset(gradient, 0, solid->node_count * sizeof *gradient);
+    memset(gradient, 0, solid->row_count * sizeof *gradient);
     for (size_t slot = 0; slot < elements->slot_count; slot++)
         gradient[elements->slot_nodes[slot]] += elements->slot_gradients[slot];
 }
@@ -49,12 +51,14 @@ static void remove_rigid_motion(const fem_piece *piece, fem_quad *displacements)
     fem_quad turn = fem_quad_from(fem_mat_apply(solid->inverse_moment, sum.angular));
     for (size_t n = 0; n < solid->node_count; n++)
         displacements[n] -= shift + fem_quad_cross(turn, solid->arms[n]);
+    for (size_t b = 0; b < solid->block_count; b++)
+        fem_turns_remove(solid, &solid->blocks[b], displacements, fem_from_quad(turn));
 }
 
 void fem_nodal_confine(const fem_piece *piece, fem_quad *displacements)
 {
     const fem_solid *solid = piece->solid;
-    for (size_t p = 0; p < solid->pin_count; p++) {
+    for (size_t p = 0; p < solid->pin_count + solid->clamp_count; p++) {
         const fem_pin *pin = &solid->pins[p];
         displacements[pin->node] = fem_quad_apply(&pin->free, displacements[pin->node]);
     }
@@ -94,7 +98,7 @@ double fem_nodal_dot(const fem_solid *solid, const fem_quad *a, const fem_quad *
     double total = 0;
     for (size_t k = 0; k < solid->block_count; k++) {
         fem_quad sum = {0};
-        for (size_t n = solid->blocks[k].first; n < solid->blocks[k].end; n++)
+        for (size_t n = solid->blocks[k].first; n < solid->blocks[k].row_end; n++)
             sum += a[n] * b[n];
         total += fem_quad_sum(sum);
     }

@@ -1,5 +1,7 @@
 #include "solvers/passes.h"
 
+#include "elasticity/turns.h"
+
 #include <string.h>
 
 /* A block's part of a vector, two nodes at a time. */
@@ -10,7 +12,7 @@ FEM_INLINE fem_lanes *pairs_of(fem_quad *vector, const fem_block *block)
 
 FEM_INLINE size_t pair_count(const fem_block *block)
 {
-    return (block->end - block->first + 1) / 2;
+    return (block->row_end - block->first + 1) / 2;
 }
 
 static double dot(fem_quad *a, fem_quad *b, const fem_block *block)
@@ -48,6 +50,9 @@ FEM_INLINE void sum_screw(const fem_solid *solid, fem_block *block, const fem_qu
         angular += fem_quad_cross(solid->arms[n], value);
     }
     block->screw = (fem_screw){fem_from_quad(linear), fem_from_quad(angular)};
+    if (!masses && block->end < block->row_end)
+        block->screw.angular =
+            fem_add(block->screw.angular, fem_turns_torque(solid, block, vector));
 }
 
 FEM_INLINE void remove_screw(const fem_solid *solid, const fem_block *block, fem_quad *vector,
@@ -57,6 +62,8 @@ FEM_INLINE void remove_screw(const fem_solid *solid, const fem_block *block, fem
     for (size_t n = block->first; n < block->end; n++)
         vector[n] = fem_quad_add_scaled(vector[n], masses ? -masses[n] : -1,
                                         linear + fem_quad_cross(angular, solid->arms[n]));
+    if (!masses && block->end < block->row_end)
+        fem_turns_remove(solid, block, vector, rigid->angular);
 }
 
 void FEM_VARIANT(fem_pass_gather)(fem_solid *solid, fem_block *block, const fem_search *search,
@@ -67,7 +74,7 @@ void FEM_VARIANT(fem_pass_gather)(fem_solid *solid, fem_block *block, const fem_
     const float *masses = solid->masses;
     fem_quad *gradient = solid->gradient, motion = {0};
     float inertia = (float)solid->inertia;
-    for (size_t n = block->first, end = block->end; n < end; n++) {
+    for (size_t n = block->first, end = block->row_end; n < end; n++) {
         fem_quad weight = fem_quad_all(inertia * masses[n]), moved = z[n] - base[n];
         gradient[n] = fem_quad_mad(weight, z[n] - target[n], -pushes[n]);
         motion += weight * moved * moved;
@@ -232,6 +239,6 @@ void FEM_VARIANT(fem_pass_retreat)(fem_solid *solid, fem_block *block, const fem
                                    const fem_screw *rigid)
 {
     (void)rigid;
-    for (size_t n = block->first; n < block->end; n++)
+    for (size_t n = block->first; n < block->row_end; n++)
         solid->z[n] = fem_quad_add_scaled(solid->z[n], search->step_length, solid->direction[n]);
 }

@@ -19,11 +19,11 @@ static const double GROWTH_TIME = 0.5, LEAST_SHARE = 1.0 / 256;
 
 fem_fastest fem_fastest_start(const fem_solid *solid, fem_pool *pool)
 {
-    fem_fastest fastest = {.shape = FEM_TAKE(pool, fem_quad, solid->node_count),
-                           .probe = FEM_TAKE(pool, fem_quad, solid->node_count),
-                           .gradient = FEM_TAKE(pool, fem_quad, solid->node_count)};
+    fem_fastest fastest = {.shape = FEM_TAKE(pool, fem_quad, solid->row_count),
+                           .probe = FEM_TAKE(pool, fem_quad, solid->row_count),
+                           .gradient = FEM_TAKE(pool, fem_quad, solid->row_count)};
     fem_random random = {1};
-    for (size_t n = 0; n < solid->node_count; n++) {
+    for (size_t n = 0; n < solid->row_count; n++) {
         fem_mat3 block = fem_mat_from_quads(&solid->elements.diagonal[n]);
         fem_mat3 square = fem_mat_mul(block, block);
         double alone = sqrt(sqrt(fem_mat_dot(square, square))) / solid->masses[n];
@@ -43,14 +43,14 @@ static double iterate(fem_fastest *fastest, const fem_solid *solid, double size,
     if (!(largest > 0))
         return 0;
     float scale = (float)(size / largest);
-    for (size_t n = 0; n < solid->node_count; n++) {
+    for (size_t n = 0; n < solid->row_count; n++) {
         fem_quad move = scale * fastest->shape[n];
         fastest->probe[n] = solid->u[n] + move;
         before += (double)solid->masses[n] * fem_quad_sum(move * move);
     }
     fem_nodal_evaluate(solid, fastest->probe, team, costs);
     fem_nodal_gather(solid, fastest->shape);
-    for (size_t n = 0; n < solid->node_count; n++) {
+    for (size_t n = 0; n < solid->row_count; n++) {
         fastest->shape[n] = (fastest->shape[n] - fastest->gradient[n]) / solid->masses[n];
         fem_vec3 acceleration = fem_from_quad(fastest->shape[n]);
         after += solid->masses[n] * fem_dot(acceleration, acceleration);

@@ -1,6 +1,7 @@
 #include "solvers/stage.h"
 
 #include "base/rotation.h"
+#include "elasticity/turns.h"
 #include "solvers/steer.h"
 
 /* A piece whose slowest vibration turns through more than this in a stage [rad] has no motion of
@@ -75,7 +76,8 @@ static void guess_block(void *context, size_t task)
     float by_trend = (float)((lossless ? 1 : TREND_SHARE) *
                              (island->elapsed - by_own * (island->stage.at - island->elapsed)));
     moments sums = {0};
-    for (size_t n = block->first; n < block->end; n++) {
+    for (size_t n = block->first; n < block->row_end; n++) {
+        floating &= n < block->end;
         if (floating && island->first)
             solid->d[n] = fem_quad_apply(&mover->coriolis, solid->d[n]);
         if (island->first)
@@ -116,6 +118,12 @@ static void aim_block(void *context, size_t task)
         noise +=
             solid->z[n] * solid->z[n] *
             (solid->elements.diagonal[n].column[0][0] + (float)solid->inertia * solid->masses[n]);
+    }
+    fem_quad spared = fem_quad_from(fem_scale(mover->spared.angular, mover->damping));
+    for (size_t n = block->end; n < block->row_end; n++) {
+        solid->base[n] = solid->u[n] - fem_turn_rate(solid->arms[n], spared);
+        solid->target[n] = fem_quad_add_scaled(solid->base[n], coast, solid->d[n]);
+        solid->z[n] -= fem_turn_rate(solid->arms[n], angular);
     }
     block->noise = ROUNDING * ROUNDING * fem_quad_sum(noise);
 }
@@ -229,6 +237,20 @@ static void meet_pins(const fem_island *island, const fem_mover *mover)
     }
 }
 
+static void meet_clamps(const fem_island *island, const fem_mover *mover)
+{
+    const fem_piece *piece = mover->piece;
+    fem_solid *solid = piece->solid;
+    for (size_t p = solid->pin_count; p < solid->pin_count + solid->clamp_count; p++) {
+        size_t n = solid->pins[p].node;
+        fem_quad u = fem_turn_of(
+            fem_clamp_target(piece, &solid->pins[p], fem_island_moment(island)), solid->u[n]);
+        solid->z[n] = u + (float)(mover->damping / island->stage.length) * (u - solid->u[n]) -
+                      (float)mover->damping *
+                          fem_turn_rate(solid->arms[n], fem_quad_from(mover->spared.angular));
+    }
+}
+
 void fem_stage_begin(fem_island *island)
 {
     for (size_t s = 0; s < island->solids.count; s++)
@@ -240,6 +262,7 @@ void fem_stage_begin(fem_island *island)
     for (size_t s = 0; s < island->solids.count; s++) {
         add_loads(island, &island->movers[island->solids.items[s]]);
         meet_pins(island, &island->movers[island->solids.items[s]]);
+        meet_clamps(island, &island->movers[island->solids.items[s]]);
     }
 }
 
@@ -254,7 +277,7 @@ static void end_block(void *context, size_t task)
     float per_step = (float)(1 / island->step);
     bool weighs = island->last && mover->piece->freedom == FEM_FLOATING;
     moments sums = {0};
-    for (size_t n = block->first; n < block->end; n++) {
+    for (size_t n = block->first; n < block->row_end; n++) {
         fem_quad velocity = rate * (solid->z[n] - solid->base[n]), gained = velocity - solid->d[n];
         /* From z and not from the explicit part, which can be far larger than either. */
         fem_quad u = solid->z[n] - (damping * velocity + (solid->base[n] - solid->u[n]));
@@ -262,7 +285,7 @@ static void end_block(void *context, size_t task)
             solid->trend[n] = per_step * (solid->z[n] - solid->origin[n]);
         solid->u[n] = fem_quad_add_scaled(u, further * length, velocity);
         solid->d[n] = fem_quad_add_scaled(velocity, further, gained);
-        if (weighs)
+        if (weighs && n < block->end)
             add_moments(&sums, solid->masses[n], solid->rest[n] + u, velocity);
     }
     store_moments(block, &sums);

@@ -1,9 +1,10 @@
 #include "solvers/steer.h"
 
 #include "base/rotation.h"
+#include "elasticity/turns.h"
 
-/* In the fit, the pins together weigh this many times the piece. */
-static const double PIN_WEIGHT = 1e9;
+/* In the fit, the pins together weigh this many times the piece, and so do the clamps. */
+static const double PIN_WEIGHT = 1e9, CLAMP_WEIGHT = 1e5;
 enum { FIT_ROUNDS = 4 }; /* of Gauss-Newton, from no rotation */
 
 /* Sums over the nodes at arms r that are predicted to move by w. */
@@ -85,6 +86,21 @@ static void add_pin(normal_equations *sums, const fem_piece *piece, uint32_t axe
     }
 }
 
+/* The mean rotation of the clamps between two moments, in the piece's axes. */
+static fem_vec3 clamps_turn(const fem_piece *piece, fem_moment before, fem_moment now)
+{
+    const fem_solid *solid = piece->solid;
+    fem_vec3 mean = {0};
+    for (size_t c = 0; c < solid->clamp_count; c++) {
+        const fem_pin *clamp = &solid->pins[solid->pin_count + c];
+        fem_mat3 change = fem_mat_mul(fem_clamp_target(piece, clamp, now),
+                                      fem_mat_transpose(fem_clamp_target(piece, clamp, before)));
+        mean = fem_add_scaled(mean, 1 / (double)solid->clamp_count,
+                              fem_from_quad(fem_turn_of(change, fem_quad_all(0))));
+    }
+    return mean;
+}
+
 /* Through the eigenvectors, since pins make these matrices very ill conditioned. */
 static fem_mat3 invert(fem_mat3 symmetric, double *least)
 {
@@ -123,6 +139,7 @@ static void carry_frame(fem_piece *piece, fem_mat3 turn, fem_vec3 shift)
             fem_quad_apply(&turned, solid->u[n] - offset) + fem_quad_apply(&change, solid->rest[n]);
         solid->d[n] = fem_quad_apply(&turned, solid->d[n]);
     }
+    fem_turns_reframe(solid, turn);
     piece->motion.centre =
         fem_add(piece->motion.centre, fem_mat_apply(piece->motion.rotation, shift));
     piece->motion.rotation = fem_mat_mul(piece->motion.rotation, turn);
@@ -146,6 +163,9 @@ bool fem_steer_prepare(const fem_island *island, fem_mover *mover)
 
     fem_mat3 turn = fem_mat_identity();
     fem_screw total = {0};
+    fem_vec3 clamped = clamps_turn(piece, before, now);
+    double clamping =
+        solid->clamp_count ? CLAMP_WEIGHT * piece->mass * piece->reach * piece->reach : 0;
     bool decided = false;
     for (int round = 0; round < (mover->steered ? FIT_ROUNDS : 1); round++) {
         normal_equations equations = mass_equations(&sums, piece->mass, turn, total.linear);
@@ -154,6 +174,9 @@ bool fem_steer_prepare(const fem_island *island, fem_mover *mover)
             add_pin(&equations, piece, solid->pins[p].axes, arm,
                     fem_sub(fem_sub(targets[p], arm), total.linear));
         }
+        equations.aa = fem_mat_add_scaled(equations.aa, clamping, fem_mat_identity());
+        equations.twist =
+            fem_add_scaled(equations.twist, clamping, fem_sub(clamped, total.angular));
         fem_screw change = solve(&equations, piece, &decided);
         turn = fem_mat_mul(fem_rotation_from_turn(change.angular), turn);
         total = (fem_screw){fem_add(total.linear, change.linear),

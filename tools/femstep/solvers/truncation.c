@@ -9,7 +9,7 @@ fem_truncation fem_truncation_start(const fem_group *group, fem_pool *pool)
 {
     fem_truncation truncation = {.group = group};
     for (size_t p = 0; p < group->piece_count; p++)
-        truncation.count += 2 + (group->pieces[p]->solid ? group->pieces[p]->solid->node_count : 0);
+        truncation.count += 2 + (group->pieces[p]->solid ? group->pieces[p]->solid->row_count : 0);
     for (int i = 0; i < 3; i++)
         truncation.velocities[i] = FEM_TAKE(pool, fem_quad, truncation.count);
     return truncation;
@@ -24,7 +24,7 @@ void fem_truncation_note(fem_truncation *truncation, size_t step_number)
         const fem_piece *piece = truncation->group->pieces[p];
         *next++ = fem_quad_from(fem_scale(piece->motion.velocity, sqrt(piece->mass)));
         *next++ = fem_quad_from(fem_scale(piece->motion.spin, sqrt(piece->mass) * piece->radius));
-        for (size_t n = 0; piece->solid && n < piece->solid->node_count; n++)
+        for (size_t n = 0; piece->solid && n < piece->solid->row_count; n++)
             *next++ = sqrtf(piece->solid->masses[n]) * piece->solid->d[n];
     }
 }

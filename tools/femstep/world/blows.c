@@ -26,7 +26,7 @@ static double denting_energy(const fem_piece *piece)
         double volume = piece->mass / material->density, yield = material->yield;
         double bending = BENDING_SHARE * volume * yield * yield / (2 * material->young);
         double hollow =
-            HOLLOW_SHARE * volume / (double)piece->solid->elements.tet_count * 3 * yield;
+            HOLLOW_SHARE * volume / (double)fem_solid_element_count(piece->solid) * 3 * yield;
         if (yield > 0)
             least = fem_min(least, fem_min(bending, hollow));
     }
@@ -74,7 +74,7 @@ fem_schedule fem_blow_plan(const fem_contact *contacts, size_t count, double ste
         for (int s = 0; s < 2; s++) {
             const fem_contact *contact = &contacts[c];
             const fem_piece *piece = contact->sides[s].piece;
-            if (!piece || !piece->solid || !piece->solid->elements.plasticity.yielded ||
+            if (!piece || !piece->solid || !fem_solid_can_yield(piece->solid) ||
                 piece->frequency < followed || contact->strength > 0)
                 continue;
             double approach = 0, energy = closing_energy(contact, &approach);

@@ -11,7 +11,7 @@ void fem_drag_apply(const fem_pieces *pieces, double time)
         motion->velocity = fem_scale(motion->velocity, left);
         motion->spin = fem_scale(motion->spin, left);
         motion->momentum = fem_scale(motion->momentum, left);
-        for (size_t n = 0; piece->solid && n < piece->solid->node_count; n++)
+        for (size_t n = 0; piece->solid && n < piece->solid->row_count; n++)
             piece->solid->d[n] *= (float)left;
     }
 }

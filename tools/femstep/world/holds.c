@@ -1,6 +1,7 @@
 #include "world/holds.h"
 
 #include "base/rotation.h"
+#include "elasticity/kind.h"
 
 static void share_forces(fem_member *member)
 {
@@ -126,6 +127,27 @@ fem_vec3 fem_pin_target(const fem_piece *piece, const fem_pin *pin, fem_moment m
                          fem_placement_shape(&actor->placement, origin, actor->mesh.nodes[origin]));
 }
 
+static uint32_t row_origin(const fem_piece *piece, size_t row)
+{
+    const fem_solid *solid = piece->solid;
+    size_t node = row < solid->node_count ? row : row - solid->node_count;
+    return piece->member->actor->node_origins[solid->nodes[node]];
+}
+
+static bool clamp_stands(const fem_piece *piece, const fem_pin *clamp)
+{
+    return piece->member->pinned_axes[row_origin(piece, clamp->node)] & FEM_HOLDS_ROTATION;
+}
+
+fem_mat3 fem_clamp_target(const fem_piece *piece, const fem_pin *clamp, fem_moment moment)
+{
+    fem_mat3 carried =
+        clamp_stands(piece, clamp)
+            ? piece->member->actor->placement.rotation
+            : carried_pose(piece->member, row_origin(piece, clamp->node), moment).rotation;
+    return fem_mat_mul(fem_mat_transpose(piece->motion.rotation), carried);
+}
+
 void fem_pins_orient(fem_piece *piece)
 {
     fem_quad_mat3 by_axes[FEM_ALL_AXES + 1];
@@ -172,6 +194,9 @@ static bool pins_anchor(const fem_piece *piece)
             return false;
         resistance = fem_mat_add_scaled(resistance, -1 / count, fem_mat_outer(sum, sum));
     }
+    for (size_t c = 0; c < solid->clamp_count; c++)
+        if (clamp_stands(piece, &solid->pins[solid->pin_count + c]))
+            return true;
     return fem_mat_eigen(resistance, &axes).z > 1e-8 * piece->reach * piece->reach;
 }
 
@@ -181,12 +206,16 @@ static void attach_solid(fem_piece *piece, double time)
     fem_solid *solid = piece->solid;
     FEM_LIST(fem_pin) pins = {0};
     solid->loads.count = 0;
+    solid->clamp_count = 0;
     piece->gripped = false;
-    for (uint32_t n = 0; n < solid->node_count; n++) {
+    for (uint32_t n = 0; n < solid->row_count; n++) {
         fem_block *block = &solid->blocks[n / FEM_BLOCK_NODES];
-        uint32_t origin = member->actor->node_origins[solid->nodes[n]];
-        bool gripped = is_gripped(member, origin, time);
-        uint32_t axes = gripped ? FEM_ALL_AXES : member->pinned_axes[origin] & FEM_ALL_AXES;
+        uint32_t origin = row_origin(piece, n), pinned = member->pinned_axes[origin];
+        bool gripped = is_gripped(member, origin, time), turn = n >= solid->node_count;
+        if (turn)
+            pinned = pinned & FEM_HOLDS_ROTATION ? FEM_ALL_AXES : 0;
+        uint32_t axes = gripped ? FEM_ALL_AXES : pinned & FEM_ALL_AXES;
+        solid->clamp_count += turn && axes;
         piece->gripped |= gripped;
         if (n == block->first)
             block->first_pin = (uint32_t)pins.count;
@@ -195,16 +224,18 @@ static void attach_solid(fem_piece *piece, double time)
             pins.items[pins.count++] = (fem_pin){.node = n, .axes = axes};
         }
         block->end_pin = (uint32_t)pins.count;
-        if (member->pulls && fem_length(member->pulls[origin]) > 0)
+        if (!turn && member->pulls && fem_length(member->pulls[origin]) > 0)
             FEM_PUSH(solid->loads,
                      (fem_load){n, fem_scale(member->pulls[origin], solid->masses[n])});
     }
     free(solid->pins);
     solid->pins = pins.items;
-    solid->pin_count = pins.count;
+    solid->pin_count = pins.count - solid->clamp_count;
     solid->inverse.factored_inertia = 0;
     piece->footed = pins_anchor(piece) || fem_matter_is(&member->actor->matter, "influence");
-    if (pins.count == 0 && !piece->footed)
+    if (solid->kind && solid->kind->still)
+        piece->freedom = FEM_ANCHORED;
+    else if (pins.count == 0 && !piece->footed)
         piece->freedom = FEM_FLOATING;
     else
         piece->freedom = !piece->gripped && piece->footed ? FEM_ANCHORED : FEM_HELD;

@@ -28,6 +28,9 @@ typedef struct {
 /* Where a pinned node should be, in the world. Only its held axes count. */
 fem_vec3 fem_pin_target(const fem_piece *piece, const fem_pin *pin, fem_moment moment);
 
+/* How a clamped node should be turned from rest, in the piece's axes. */
+fem_mat3 fem_clamp_target(const fem_piece *piece, const fem_pin *clamp, fem_moment moment);
+
 /* Turns the pins' projections into the piece's current axes. */
 void fem_pins_orient(fem_piece *piece);
 

@@ -212,7 +212,8 @@ static size_t size_of(const fem_group *group)
     size_t size = 8 * group->contact_count;
     for (size_t p = 0; p < group->piece_count; p++)
         if (group->pieces[p]->solid)
-            size += group->pieces[p]->solid->elements.tet_count;
+            size += group->pieces[p]->solid->elements.tet_count +
+                    8 * group->pieces[p]->solid->face_count;
     return size;
 }
 

@@ -1,6 +1,8 @@
 #include "world/piece.h"
 
 #include "base/rotation.h"
+#include "elasticity/kind.h"
+#include "elasticity/turns.h"
 
 static void weigh(fem_piece *piece, const fem_indices *nodes)
 {
@@ -34,6 +36,12 @@ void fem_piece_fill(fem_piece *piece, const fem_sorting *sorting, uint32_t numbe
     fem_member *member = piece->member;
     const uint32_t *starts = sorting->tets.start + number;
     fem_indices nodes = nodes_of(sorting, number);
+    if (member->kind) {
+        fem_indices faces = {sorting->tets.members + starts[0], starts[1] - starts[0], 0};
+        piece->solid = fem_solid_of_kind(member->actor, member->kind, member->law, nodes, faces,
+                                         piece->rest_centre, member->node_numbers, &piece->pool);
+        return;
+    }
     piece->solid =
         fem_solid_new(member->actor, &member->lattice, member->law, nodes.items, nodes.count,
                       sorting->tets.members + starts[0], starts[1] - starts[0], piece->rest_centre,
@@ -104,6 +112,12 @@ static fem_binding bind_vertex(const fem_piece *piece, uint32_t vertex)
     fem_binding binding = {.rest = fem_sub(actor->hull.positions[vertex], piece->rest_centre)};
     if (!piece->solid)
         return binding;
+    if (piece->solid->kind) {
+        for (int i = 0; i < 4; i++)
+            binding.nodes[i] = piece->member->node_numbers[vertex];
+        binding.weights[0] = 1;
+        return binding;
+    }
     const uint32_t *tet = actor->mesh.tets[actor->hull.vertex_tets[vertex]];
     double weights[4];
     fem_tet_coordinates(weights, actor->mesh.nodes, tet, actor->hull.positions[vertex]);
@@ -173,6 +187,7 @@ static void fit_frame(fem_piece *piece)
         solid->u[n] = fem_quad_from(fem_sub(arm, fem_from_quad(solid->rest[n])));
         solid->d[n] = fem_quad_from(fem_mat_apply_transposed(turn, fem_from_quad(solid->d[n])));
     }
+    fem_turns_reframe(solid, turn);
     shift = fem_mat_apply(motion->rotation, shift);
     motion->centre = fem_add(motion->centre, shift);
     motion->velocity = fem_add(motion->velocity, fem_cross(motion->spin, shift));
@@ -188,6 +203,7 @@ static void hand_over(fem_piece *piece, fem_screw velocity)
         fem_vec3 rigid = fem_add(velocity.linear, fem_cross(velocity.angular, node_arm(solid, n)));
         solid->d[n] = fem_quad_from(fem_sub(fem_from_quad(solid->d[n]), rigid));
     }
+    fem_turns_hand_over(solid, velocity.angular);
     motion->velocity = fem_add(motion->velocity, fem_mat_apply(motion->rotation, velocity.linear));
     motion->spin = fem_add(motion->spin, fem_mat_apply(motion->rotation, velocity.angular));
 }
@@ -217,7 +233,7 @@ static void reframe_solid(fem_piece *piece)
                                      fem_mat_apply(back, motion->spin)});
         motion->velocity = motion->spin = fem_vec(0, 0, 0);
     }
-    for (size_t n = 0; n < solid->node_count; n++) {
+    for (size_t n = 0; n < solid->row_count; n++) {
         solid->z[n] = solid->u[n];
         solid->trend[n] = piece->freedom == FEM_HELD ? fem_quad_all(0) : solid->d[n];
     }

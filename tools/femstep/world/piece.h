@@ -13,7 +13,8 @@ typedef struct {
     uint32_t index;
     fem_lattice lattice;
     const fem_law *law;
-    double radius; /* of gyration of its largest piece before any break [m] */
+    const fem_element_kind *kind; /* of a shell */
+    double radius;                /* of gyration of its largest piece before any break [m] */
 
     /* By node of the unbroken mesh; a rigid body has one. */
     uint8_t *pinned_axes;
@@ -108,8 +109,8 @@ struct fem_piece {
     fem_pool pool;
 };
 
-/* What belongs to each piece of a member: nodes and tets in the lattice's order, and the triangles
- * of the hull that are exposed now. */
+/* What belongs to each piece of a member: nodes and elements, in the lattice's order if it has
+ * one, and the triangles of the hull that are exposed now. */
 typedef struct {
     fem_groups nodes, tets, triangles;
 } fem_sorting;

@@ -35,7 +35,7 @@ static void stop(fem_piece *piece, bool keep_moving)
     fem_motion *motion = &piece->motion;
     if (!keep_moving)
         motion->velocity = motion->spin = motion->momentum = fem_vec(0, 0, 0);
-    for (size_t n = 0; piece->solid && n < piece->solid->node_count; n++) {
+    for (size_t n = 0; piece->solid && n < piece->solid->row_count; n++) {
         piece->solid->trend[n] = fem_quad_all(0);
         if (!keep_moving)
             piece->solid->d[n] = fem_quad_all(0);

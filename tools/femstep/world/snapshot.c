@@ -48,8 +48,10 @@ static void copy_piece(copier *way, fem_piece *piece)
     if (!solid)
         return;
     for (size_t i = 0; i < FEM_STATE_VECTORS; i++)
-        copy(way, fem_state_vector(solid, i), solid->node_count * sizeof(fem_quad));
+        copy(way, fem_state_vector(solid, i), solid->row_count * sizeof(fem_quad));
     copy_plasticity(way, &solid->elements.plasticity);
+    if (solid->plastics)
+        copy(way, solid->plastics, solid->face_count * sizeof *solid->plastics);
 }
 
 void fem_snapshot_take(fem_piece *const *pieces, size_t count, fem_snapshot_kind kind)

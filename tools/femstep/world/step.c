@@ -156,7 +156,7 @@ static void put_to_sleep(const fem_group *group)
         const fem_solid *solid = group->pieces[p]->solid;
         motion->sleep_group = group->pieces[0]->id;
         motion->velocity = motion->spin = motion->momentum = fem_vec(0, 0, 0);
-        for (size_t n = 0; solid && n < solid->node_count; n++)
+        for (size_t n = 0; solid && n < solid->row_count; n++)
             solid->d[n] = solid->trend[n] = fem_quad_all(0);
     }
 }

@@ -1,5 +1,6 @@
 #include "world/world.h"
 
+#include "elasticity/kind.h"
 #include "fracture/fabric.h"
 #include "fracture/fracture.h"
 #include "solvers/advice.h"
@@ -12,12 +13,15 @@ static const double SAME_TIME = 1e-6;
 static fem_status check_member(fem_member *member, fem_error *err)
 {
     const fem_body *body = member->actor->body;
-    if (body->kind != FEM_SOLID)
+    if (body->kind != FEM_SOLID && body->kind != FEM_SHELL)
         return FEM_OK;
     fem_matter matter;
     FEM_TRY(fem_body_get(body, &fem_matter_part, &matter, err));
-    FEM_TRY(fem_body_get(body, &fem_lattice_part, &member->lattice, err));
-    if (fem_law_find(&member->law, matter.model, err) != FEM_OK)
+    if (body->kind == FEM_SOLID)
+        FEM_TRY(fem_body_get(body, &fem_lattice_part, &member->lattice, err));
+    if (fem_law_find(&member->law, matter.model, err) != FEM_OK ||
+        (body->kind == FEM_SHELL &&
+         fem_element_kind_find(&member->kind, matter.model, err) != FEM_OK))
         return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", body->name);
     if (fem_matter_is(&matter, "influence") && fem_body_has(body, &fem_cracks_part))
         return fem_fail(err, FEM_BAD_INPUT,

@@ -1,0 +1,22 @@
+/* The kinds of element, by the model that femassemble gave a shell. */
+#include "elasticity/kind.h"
+
+#include <string.h>
+
+static const struct {
+    const char *model;
+    const fem_element_kind *kind;
+} KINDS[] = {
+    {0},
+};
+
+fem_status fem_element_kind_find(const fem_element_kind **kind, const char *model, fem_error *err)
+{
+    for (size_t row = 0; KINDS[row].model; row++)
+        if (strcmp(KINDS[row].model, model) == 0) {
+            *kind = KINDS[row].kind;
+            return FEM_OK;
+        }
+    return fem_fail(err, FEM_BAD_INPUT,
+                    "a shell cannot have the model '%s': pipe it through femassemble again", model);
+}

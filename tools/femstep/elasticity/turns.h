@@ -1,0 +1,49 @@
+/* The rotations of nodes, which are the rows of a solid's vectors from node_count on.
+ *
+ * A rotation by the angle a from rest, in the piece's axes, is the vector c = 4 tan(a / 4) axis
+ * (Wiener and Milenkovic), which needs no trigonometry. With s = |c|^2 / 16 and a spin w,
+ *
+ *   B(c) = (1 - s) I + [c]x / 2 + c c^T / 8,    dc/dt = B(c)^T w,    B^T B = (1 + s)^2 I
+ *
+ * In linear elasticity c is simply the axis times the angle. A turn's rotary inertia is too small
+ * to count in the piece's angular momentum, so it feels none of the frame's forces. */
+#ifndef FEMSTEP_ELASTICITY_TURNS_H
+#define FEMSTEP_ELASTICITY_TURNS_H
+
+#include "elasticity/solid.h"
+
+/* The moment that a gradient by c stands for: B(c) g. */
+FEM_INLINE fem_quad fem_turn_moment(fem_quad c, fem_quad g)
+{
+    return (1 - fem_quad_sum(c * c) / 16) * g + 0.5F * fem_quad_cross(c, g) +
+           fem_quad_sum(c * g) / 8 * c;
+}
+
+FEM_INLINE fem_quad fem_turn_rate(fem_quad c, fem_quad spin)
+{
+    return fem_turn_moment(-c, spin);
+}
+
+fem_mat3 fem_turn_matrix(fem_quad c);
+
+/* Of the two vectors for a rotation, the one that is nearer to `near`. */
+fem_quad fem_turn_of(fem_mat3 rotation, fem_quad near);
+
+/* As a recording has them: axis times angle, and the rate of that. */
+void fem_turn_record(float turn[3], float rate[3], const fem_solid *solid, size_t node);
+
+/* The moments in a block of a vector of gradients, added up. */
+fem_vec3 fem_turns_torque(const fem_solid *solid, const fem_block *block, const fem_quad *vector);
+
+/* Takes a small rigid rotation out of a block of a vector of displacements. */
+void fem_turns_remove(const fem_solid *solid, const fem_block *block, fem_quad *vector,
+                      fem_vec3 turn);
+
+/* Changes u and d for a frame that has been turned, or has been given this much more spin. */
+void fem_turns_reframe(const fem_solid *solid, fem_mat3 turn);
+void fem_turns_hand_over(const fem_solid *solid, fem_vec3 spin);
+
+/* Between steps: a node that is past half a revolution gets there from the other side instead. */
+void fem_turns_wrap(const fem_solid *solid);
+
+#endif

@@ -3,6 +3,7 @@
 #   make test          installs missing packages, builds, and runs the tests (or TESTS='FILE...')
 #   make lint          format, static analysis, warnings, shell scripts and man pages
 #   make bench         times the benchmark scenes (or SCENES='NAME...')
+#   make fuzz          runs each fuzz target for FUZZ_SECONDS (or FUZZ='PROGRAM/NAME...')
 #   make test-interop  checks exports in other software
 #   make install, uninstall (PREFIX, DESTDIR), dist, deb, clean
 #
@@ -41,6 +42,7 @@ PROGRAMS := $(foreach folder,$(FOLDERS),$(BUILD)/bin/$(call program,$(folder)))
 LIBFEM := $(BUILD)/lib/libfem.a
 UNIT_FOLDERS := $(wildcard $(addprefix tests/unit/,common lib $(notdir $(PROGRAMS))))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard $(UNIT_FOLDERS:%=%/*_test.c)))
+FUZZ ?= $(patsubst tests/fuzz/%.c,%,$(wildcard $(patsubst %,tests/fuzz/%/*.c,$(notdir $(PROGRAMS)))))
 PAGE_SOURCES := $(wildcard $(FOLDERS:%=%/*.1.scd))
 PAGES := $(patsubst %.scd,$(BUILD)/share/man/man1/%,$(notdir $(PAGE_SOURCES)))
 OVERVIEW := $(BUILD)/share/man/man7/fempipe.7
@@ -52,13 +54,14 @@ AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 BIN := $(abspath $(BUILD))/bin
 WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
 
-.PHONY: all programs units man requirements demo test lint format scripts analyse bench \
-	test-interop install uninstall dist deb clean
+.PHONY: all programs units fuzzers man requirements demo test lint format scripts analyse bench \
+	fuzz test-interop install uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: programs $(if $(shell command -v scdoc),man)
 programs: $(PROGRAMS)
-units: $(UNIT_TESTS)
+units: $(UNIT_TESTS) fuzzers
+fuzzers: $(FUZZ:%=$(BUILD)/fuzz/%)
 man: $(PAGES) $(OVERVIEW)
 
 requirements:
@@ -90,10 +93,20 @@ $(BUILD)/tests/$(1)/%: $(BUILD)/obj/tests/unit/$(1)/%.o \
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) $$^ -lcmocka $$(LIBS) $(3) -o $$@
 endef
 
+# A fuzz target can call its program's main, under another name. Its own is libFuzzer's or a replay.
+FUZZ_MAIN ?= $(BUILD)/obj/tests/fuzz/common/replay.o
+$(BUILD)/obj/tests/fuzz/%: TEST_INCLUDES := -Itests/fuzz
+$(BUILD)/obj/%/entry.o: $(BUILD)/obj/%/main.o
+	objcopy --redefine-sym main=fuzz_program $< $@
+
 define program_rules
-$(BUILD)/obj/$(1)/% $(BUILD)/obj/tests/unit/$(2)/%: INCLUDES := -I$(1)
+$(BUILD)/obj/$(1)/% $(BUILD)/obj/tests/unit/$(2)/% $(BUILD)/obj/tests/fuzz/$(2)/%: INCLUDES := -I$(1)
 $(BUILD)/lib/$(2).a: $(call objects,$(filter-out $(1)/main.c,$(call sources,$(1))))
 $(BUILD)/bin/$(2): $(BUILD)/obj/$(1)/main.o $(BUILD)/lib/$(2).a $(LIBFEM)
+	@mkdir -p $$(@D)
+	$$(CC) $$(CFLAGS) $$(LDFLAGS) $$^ $$(LIBS) $(3) -o $$@
+$(BUILD)/fuzz/$(2)/%: $(BUILD)/obj/tests/fuzz/$(2)/%.o $(BUILD)/obj/tests/fuzz/common/fuzz.o \
+		$(FUZZ_MAIN) $(BUILD)/obj/$(1)/entry.o $(BUILD)/lib/$(2).a $(LIBFEM)
 	@mkdir -p $$(@D)
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) $$^ $$(LIBS) $(3) -o $$@
 $(call unit_rules,$(2),$(BUILD)/lib/$(2).a,$(3))
@@ -133,6 +146,15 @@ bench: programs
 	@$(SETUP) --check bench
 	@$(WITH_PROGRAMS) tests/bench/run $(SCENES)
 
+FUZZ_CC ?= clang
+FUZZ_SECONDS ?= 600
+SANITIZED := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+fuzz:
+	@$(SETUP) --check build fuzz
+	@$(MAKE) $(AGAIN) -s BUILD=$(BUILD)/sanitized CC='$(FUZZ_CC)' CFLAGS='$(SANITIZED)' \
+		LDFLAGS=-fsanitize=fuzzer FUZZ_MAIN= fuzzers
+	@tests/fuzz/run $(BUILD)/sanitized $(FUZZ_SECONDS) $(FUZZ)
+
 test-interop: programs
 	@$(WITH_PROGRAMS) tests/interop/run
 
@@ -150,7 +172,8 @@ format:
 scripts:
 	shellcheck --external-sources --source-path=SCRIPTDIR $(sort $(SCRIPTS))
 
-analyse: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(call sources,formats lib $(FOLDERS) $(UNIT_FOLDERS)))
+ANALYSED = $(call sources,formats lib $(FOLDERS) $(UNIT_FOLDERS) tests/fuzz)
+analyse: $(ANALYSED:%.c=$(BUILD)/obj/%.tidy)
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 	clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(INCLUDES) $(TEST_INCLUDES) \
 		> $@ 2>&1 || { cat $@; exit 1; }

@@ -1,0 +1,8 @@
+/* Crack patterns, and the files of points and cutters. */
+#include "common/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_command(data, size);
+    return 0;
+}

@@ -1,0 +1,17 @@
+/* OBJ, OFF, PLY and STL, and the repair and meshing of what they hold. The other formats are
+ * Assimp's alone. */
+#include "common/fuzz.h"
+#include "import/format.h"
+
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *format = fem_sniff_format((const char *)data, size);
+    bool ours = !strcmp(format, "off") || !strcmp(format, "ply") || !strcmp(format, "stl");
+    char *name = fem_format("f.%s", ours ? format : "obj"), *path = fuzz_write(name, data, size);
+    fuzz_program(3, (char *[]){"mesh2tet", "--res=2", path, NULL});
+    free(path);
+    free(name);
+    return 0;
+}

@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/heap.h"
+
 #include <string.h>
 
 enum { CACHE_LINE = 64 };
@@ -13,8 +15,10 @@ void fem_on_exhaustion(void (*handler)(size_t bytes))
 
 static void *checked(void *block, size_t bytes)
 {
-    if (block)
+    if (block) {
+        fem_heap_note(block, bytes);
         return block;
+    }
     if (exhaustion_handler)
         exhaustion_handler(bytes);
     abort();

@@ -1,5 +1,7 @@
 #include "tool/tool.h"
 
+#include "base/heap.h"
+
 #include <signal.h>
 #include <stdarg.h>
 #include <string.h>
@@ -62,6 +64,7 @@ static void on_signal(int number)
 static void install_handlers(fem_tool *tool)
 {
     running = tool;
+    fem_heap_tune();
     fem_on_exhaustion(on_exhaustion);
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an ordinary write error */
     signal(SIGPIPE, on_signal);

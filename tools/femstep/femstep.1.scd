@@ -63,6 +63,9 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 	times wider for a body that contacts push. Above 60 steps a second it narrows
 	with the square of the step, to a hundredth at most.
 
+*--fragments* rigid|box|deformable
+	What the pieces of a broken body may become: see FRAGMENTS.
+
 *--no-sleep*
 	Bodies that have lain still for half a second are no longer stepped until
 	something comes near. This keeps stepping them.
@@ -94,6 +97,45 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 	failure _FILE_.part is kept, and its whole frames can be read.
 
 *-h*, *--help*; *--version*
+
+# DENTS
+
+A material with a *--yield* from *femassemble*(1) flows once its von Mises stress
+reaches that, keeps its volume, hardens, and stays bent. The result does not depend
+on the step or on how the body is turned. A blow that could dent is followed in
+short steps, however much shorter than a frame it is.
+
+# BREAKING
+
+A solid breaks only along the cracks that *crackmark*(1) has marked. A crack with a
+time or a threshold opens all at once. One with a strength starts where the tension
+passes that, and runs for as long as its tip is overloaded. A ductile material also
+parts at its *--tear-strain*. Nothing breaks with *--static*.
+
+An impact on a stiff body is over long before the step is. It is tried out first on
+a coarse model of the body, with the stress waves resolved, and the step then moves
+the fragments that this leaves. So glass breaks at any *--fps*, but the pattern of
+pieces differs with it.
+
+Breaking keeps mass and momentum, and adds no energy. No piece is smaller than a
+cell of the pattern, or hangs by a node or an edge. The two sides of a crack collide,
+and pieces can break again.
+
+# FRAGMENTS
+
+A free fragment is stepped as a rigid body while that makes no visible difference,
+which is several times cheaper. One too stiff for any step to show it bend, as of
+concrete or glass, is rigid from birth and can still break. Any other turns rigid,
+in the shape that it has, after it has been calm for a tenth of a second. It turns
+deformable again before a blow, or after a change of load, that would dent it, open
+a threshold crack or bend it by 1% of the size of the whole body. A fragment with
+under 1% of that body's mass stays rigid when it is hit.
+
+*--fragments rigid*, the default, collides them by their true shapes. *box* uses the
+box round each, along its principal axes: pieces start overlapping and are eased
+apart, and they lie on their boxes, a little above the floor. *deformable* keeps the
+elements of all, for a study of the stress in the pieces; a rigid one's is not
+updated. *--stats* counts the turns each way.
 
 # INTEGRATORS
 

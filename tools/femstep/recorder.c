@@ -11,11 +11,11 @@ static void add_nodes(fem_recorder *recorder, const fem_member *member)
     FEM_RESERVE(recorder->displacements, end);
     FEM_RESERVE(recorder->velocities, end);
     recorder->displacements.count = recorder->velocities.count = end;
-    /* As the nodes of a rigid fragment stay. */
+    /* As the nodes of a fragment that was born rigid stay. */
     memset(recorder->displacements.items + first, 0, (end - first) * sizeof(float));
     memset(recorder->velocities.items + first, 0, (end - first) * sizeof(float));
     for (size_t p = 0; p < member->pieces.count; p++) {
-        const fem_solid *solid = member->pieces.items[p]->solid;
+        const fem_solid *solid = fem_piece_shape(member->pieces.items[p]);
         for (size_t n = 0; solid && n < solid->node_count; n++) {
             size_t at = first + 3 * (size_t)solid->nodes[n];
             memcpy(recorder->displacements.items + at, &solid->u[n], 3 * sizeof(float));
@@ -37,7 +37,7 @@ static void add_turns(fem_recorder *recorder, const fem_member *member)
     memset(recorder->extras.items + first, 0, (end - first) * sizeof(float));
     memset(recorder->extra_rates.items + first, 0, (end - first) * sizeof(float));
     for (size_t p = 0; p < member->pieces.count; p++) {
-        const fem_solid *solid = member->pieces.items[p]->solid;
+        const fem_solid *solid = fem_piece_shape(member->pieces.items[p]);
         for (size_t n = 0; solid && n < solid->node_count; n++) {
             size_t at = first + 3 * (size_t)solid->nodes[n];
             fem_turn_record(recorder->extras.items + at, recorder->extra_rates.items + at, solid,
@@ -60,7 +60,7 @@ static uint32_t add_plastics(fem_recorder *recorder, const fem_member *member)
 {
     size_t before = recorder->plastics.count;
     for (size_t p = 0; p < member->pieces.count; p++) {
-        const fem_solid *solid = member->pieces.items[p]->solid;
+        const fem_solid *solid = fem_piece_shape(member->pieces.items[p]);
         if (!solid || !fem_solid_can_yield(solid))
             continue;
         size_t count = recorder->plastics.count;

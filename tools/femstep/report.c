@@ -71,6 +71,7 @@ static void print_costs(const fem_progress *progress, const fem_world *world)
         fprintf(stderr, "%s_per_frame %.2f\n", counts[i].name, (double)counts[i].count / frames);
     fprintf(stderr, "steps_subdivided %zu\nsteps_retaken %zu\nsteps_unconverged %zu\n",
             costs->subdivided, costs->retaken, costs->unconverged);
+    fprintf(stderr, "turned_rigid %zu\nturned_deformable %zu\n", costs->frozen, costs->thawed);
     if (progress->total > 0 && !world->settings.run.is_static)
         fprintf(stderr, "speed %.2f times real time\n",
                 frames / world->settings.run.fps / progress->total);

@@ -14,6 +14,17 @@ static fem_status parse_solver(const fem_option *option, const char *text, fem_e
     return fem_solver_find(option->target, text, err);
 }
 
+static fem_status parse_fragments(const fem_option *option, const char *text, fem_error *err)
+{
+    static const char *const names[FEM_FRAGMENTS_COUNT] = {"rigid", "box", "deformable"};
+    for (fem_fragment_mode mode = 0; mode < FEM_FRAGMENTS_COUNT; mode++)
+        if (strcmp(text, names[mode]) == 0) {
+            *(fem_fragment_mode *)option->target = mode;
+            return FEM_OK;
+        }
+    return fem_fail(err, FEM_USAGE, "expected rigid, box or deformable");
+}
+
 static bool reads_stdin(const fem_reader *reader)
 {
     for (size_t i = 0; i < reader->path_count; i++)
@@ -117,6 +128,8 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          .target = &settings->substeps, .low = 1, .high = 1e6, .given = &given->substeps},
         {"tolerance", "T", "relative error of a solve [0.025; 1e-5 with --static]", fem_option_real,
          .target = &settings->tolerance, .low = 1e-12, .high = 1, .given = &given->tolerance},
+        {"fragments", "HOW", "rigid when calm, as a box too, or deformable [rigid]",
+         parse_fragments, .target = &settings->fragments, .given = &given->fragments},
         {"no-sleep", NULL, "keep stepping bodies that have come to rest", fem_option_flag,
          .target = &settings->no_sleep},
         {"control", "FILE", "step, grab and throw as the lines of FILE say", fem_option_text,
@@ -160,6 +173,7 @@ fem_status fem_request_inherit(fem_request *request, const fem_settings *saved, 
     *settings = *saved;
     settings->run.planned_frames = asked.run.planned_frames;
     settings->no_sleep |= asked.no_sleep;
+    settings->fragments = given->fragments ? asked.fragments : saved->fragments;
     settings->solver = given->solver ? asked.solver : saved->solver;
     settings->integrator = given->integrator ? asked.integrator : saved->integrator;
     settings->substeps = given->substeps ? asked.substeps : saved->substeps;

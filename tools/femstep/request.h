@@ -7,7 +7,8 @@
 
 /* Which options were on the command line. */
 typedef struct {
-    bool frames, fps, gravity, floor, friction, is_static, solver, integrator, substeps, tolerance;
+    bool fragments, frames, fps, gravity, floor, friction, is_static, solver, integrator, substeps,
+        tolerance;
 } fem_given;
 
 typedef struct {

@@ -6,7 +6,7 @@ typedef struct {
     uint64_t frame;
     double floor_friction, tolerance;
     uint64_t substeps;
-    uint32_t forced_step, no_sleep;
+    uint32_t forced_step, no_sleep, fragments;
     const char *integrator, *solver;
 
     size_t body_count;
@@ -29,6 +29,7 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(heading, "substeps", substeps, FEM_U64),
     FEM_VALUE(heading, "forced_step", forced_step, FEM_U32),
     FEM_VALUE(heading, "no_sleep", no_sleep, FEM_U32),
+    FEM_VALUE(heading, "fragments", fragments, FEM_U32),
     FEM_TEXT(heading, "integrator", integrator),
     FEM_TEXT(heading, "solver", solver),
     FEM_ARRAY(heading, "stages", stages, FEM_U32, body_count),
@@ -56,6 +57,7 @@ fem_status fem_heading_save(const fem_world *world, const fem_control *control, 
                     .substeps = settings->substeps,
                     .forced_step = settings->forced_step,
                     .no_sleep = settings->no_sleep,
+                    .fragments = settings->fragments,
                     .integrator = settings->integrator->name,
                     .solver = settings->solver->name,
                     .body_count = bodies,
@@ -103,15 +105,17 @@ fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_
     heading head;
     FEM_TRY(fem_record_decode(&head, &LAYOUT, chunk, err));
     FEM_TRY(fem_check_count("bodies", head.body_count, scene->bodies.count, err));
-    if (!(head.tolerance > 0 && head.floor_friction >= 0 && head.substeps >= 1 &&
-          head.substeps <= UINT32_MAX && !scene->run.is_static && balls_fit(head.balls, scene)))
+    if (!(head.tolerance > 0 && head.fragments < FEM_FRAGMENTS_COUNT && head.floor_friction >= 0 &&
+          head.substeps >= 1 && head.substeps <= UINT32_MAX && !scene->run.is_static &&
+          balls_fit(head.balls, scene)))
         return fem_fail(err, FEM_BAD_INPUT, "a setting is out of range");
     *settings = (fem_settings){.run = scene->run,
                                .floor_friction = head.floor_friction,
                                .tolerance = head.tolerance,
                                .substeps = head.substeps,
                                .forced_step = head.forced_step != 0,
-                               .no_sleep = head.no_sleep != 0};
+                               .no_sleep = head.no_sleep != 0,
+                               .fragments = (fem_fragment_mode)head.fragments};
     *balls = head.balls;
     if (fem_integrator_find(&settings->integrator, head.integrator, err) != FEM_OK ||
         fem_solver_find(&settings->solver, head.solver, err) != FEM_OK)

@@ -7,6 +7,7 @@
 /* Nodes and tets go by the body's numbers, which do not depend on how the solver arranges them. */
 typedef struct {
     fem_motion motion;
+    uint32_t frozen;
 
     size_t memory_count;
     uint64_t (*memory_keys)[2];
@@ -47,6 +48,9 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(saved, "residual", motion.tallies.residual, FEM_F64),
     FEM_VALUE(saved, "still_time", motion.still_time, FEM_F64),
     FEM_VALUE(saved, "untangling", motion.untangling, FEM_F64),
+    FEM_VALUE(saved, "calm_time", motion.calm_time, FEM_F64),
+    FEM_VALUE(saved, "calm_burden", motion.calm_burden, FEM_F64),
+    FEM_VALUE(saved, "frozen", frozen, FEM_U32),
     FEM_VALUE(saved, "sleep_group", motion.sleep_group, FEM_U64),
     FEM_ARRAY(saved, "memory_keys", memory_keys, FEM_U64, memory_count),
     FEM_ARRAY(saved, "memories", memories, FEM_F64, memory_count),
@@ -68,7 +72,7 @@ static const fem_field FIELDS[] = {
 };
 static const fem_layout LAYOUT = FEM_LAYOUT(FEM_PIECE_TAG, 1, saved, FIELDS);
 
-_Static_assert(sizeof(fem_motion) == 42 * sizeof(double) && FEM_STATE_VECTORS == 4 &&
+_Static_assert(sizeof(fem_motion) == 47 * sizeof(double) && FEM_STATE_VECTORS == 4 &&
                    sizeof(fem_memory) == 11 * sizeof(double),
                "new state needs a row in FIELDS and in formats/checkpoint.md");
 
@@ -147,10 +151,10 @@ fem_status fem_piece_save(const fem_piece *piece, fem_writer *writer, fem_error 
 {
     fem_pool pool = {0};
     fem_chunk chunk = {0};
-    saved record = {.motion = piece->motion};
+    saved record = {.motion = piece->motion, .frozen = piece->dormant != NULL};
     pack_contacts(&record, piece, &pool);
-    if (piece->solid)
-        pack_solid(&record, piece->solid, &pool);
+    if (fem_piece_shape(piece))
+        pack_solid(&record, fem_piece_shape(piece), &pool);
     fem_record_encode(&chunk, &LAYOUT, &record);
     /* A state that could not be read back must not replace the last good one. */
     fem_status status = fem_record_decode(&record, &LAYOUT, &chunk, err) == FEM_OK
@@ -236,22 +240,48 @@ static void unpack_factor(fem_solid *solid, const saved *record)
     memcpy(skyline->factor, record->factor, record->factor_count * sizeof *record->factor);
 }
 
-fem_status fem_piece_restore(fem_piece *piece, const fem_world *world, const fem_chunk *chunk,
-                             fem_error *err)
+/* Replaying the splits says nothing of which fragments have elements by now. */
+static void match_elements(fem_piece *piece, const fem_sorting *sorting, const saved *record)
 {
-    saved record;
-    FEM_TRY(fem_record_decode(&record, &LAYOUT, chunk, err));
-    FEM_TRY(fem_check_count("nodes of a piece", record.node_count,
+    if (record->node_count > 0 && !piece->solid)
+        fem_piece_fill(piece, sorting, fem_piece_number(piece));
+    if (record->node_count == 0 && piece->freedom == FEM_FLOATING) {
+        fem_solid_free(piece->solid);
+        piece->solid = NULL;
+    }
+}
+
+static fem_status unpack(fem_piece *piece, const fem_world *world, const saved *record,
+                         fem_error *err)
+{
+    FEM_TRY(fem_check_count("nodes of a piece", record->node_count,
                             piece->solid ? piece->solid->node_count : 0, err));
-    FEM_TRY(fem_check_indices("bodies of reactions", record.reaction_bodies, record.reaction_count,
-                              world->member_count, false, err));
+    FEM_TRY(fem_check_indices("bodies of reactions", record->reaction_bodies,
+                              record->reaction_count, world->member_count, false, err));
     fem_holds_attach(piece, piece->member->grip_time);
-    piece->motion = record.motion;
-    unpack_contacts(piece, &record);
+    piece->motion = record->motion;
+    unpack_contacts(piece, record);
     if (!piece->solid)
         return FEM_OK;
     fem_pins_orient(piece);
-    unpack_factor(piece->solid, &record);
-    FEM_TRY(unpack_nodes(piece, &record, err));
-    return unpack_plastics(piece, &record, err);
+    unpack_factor(piece->solid, record);
+    FEM_TRY(unpack_nodes(piece, record, err));
+    return unpack_plastics(piece, record, err);
+}
+
+fem_status fem_piece_restore(fem_piece *piece, const fem_world *world, const fem_sorting *sorting,
+                             const fem_chunk *chunk, fem_error *err)
+{
+    saved record;
+    FEM_TRY(fem_record_decode(&record, &LAYOUT, chunk, err));
+    if (!fem_member_is_broken(piece->member))
+        return unpack(piece, world, &record, err);
+    match_elements(piece, sorting, &record);
+    FEM_TRY(unpack(piece, world, &record, err));
+    if (record.frozen && piece->freedom == FEM_FLOATING) {
+        piece->dormant = piece->solid;
+        piece->solid = NULL;
+    }
+    fem_piece_expose(piece, sorting, fem_piece_number(piece));
+    return FEM_OK;
 }

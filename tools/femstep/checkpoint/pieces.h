@@ -9,7 +9,7 @@
 fem_status fem_piece_save(const fem_piece *piece, fem_writer *writer, fem_error *err);
 
 /* The piece has been built anew from the same connectivity. */
-fem_status fem_piece_restore(fem_piece *piece, const fem_world *world, const fem_chunk *chunk,
-                             fem_error *err);
+fem_status fem_piece_restore(fem_piece *piece, const fem_world *world, const fem_sorting *sorting,
+                             const fem_chunk *chunk, fem_error *err);
 
 #endif

@@ -96,18 +96,31 @@ static fem_status next_piece(fem_resumption *from, fem_world *world, bool first,
     }
 }
 
+static fem_status read_pieces(fem_resumption *from, fem_world *world, const fem_member *member,
+                              const fem_sorting *sorting, bool *done, fem_error *err)
+{
+    for (size_t p = 0; p < member->pieces.count; p++) {
+        if (*done)
+            return fem_fail(err, FEM_BAD_INPUT, "the state of a piece is missing");
+        FEM_TRY(fem_piece_restore(member->pieces.items[p], world, sorting, &from->chunk, err));
+        FEM_TRY(next_piece(from, world, false, done, err));
+    }
+    return FEM_OK;
+}
+
 static fem_status read_state(fem_resumption *from, fem_world *world, fem_hand *hand, fem_error *err)
 {
     bool done = false;
     FEM_TRY(fem_heading_restore(world, from->body_count, hand, &from->chunk, err));
     FEM_TRY(next_piece(from, world, true, &done, err));
-    for (size_t m = 0; m < from->body_count; m++)
-        for (size_t p = 0; p < world->members[m].pieces.count; p++) {
-            if (done)
-                return fem_fail(err, FEM_BAD_INPUT, "the state of a piece is missing");
-            FEM_TRY(fem_piece_restore(world->members[m].pieces.items[p], world, &from->chunk, err));
-            FEM_TRY(next_piece(from, world, false, &done, err));
-        }
+    for (size_t m = 0; m < from->body_count; m++) {
+        const fem_member *member = &world->members[m];
+        fem_sorting sorting =
+            fem_member_is_broken(member) ? fem_sorting_new(member) : (fem_sorting){0};
+        fem_status status = read_pieces(from, world, member, &sorting, &done, err);
+        fem_sorting_free(&sorting);
+        FEM_TRY(status);
+    }
     return done ? FEM_OK : fem_fail(err, FEM_BAD_INPUT, "it has more states than pieces");
 }
 

@@ -15,6 +15,9 @@ fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
                                const uint32_t (*triangles)[3], size_t triangle_count);
 void fem_collider_free(fem_collider *collider);
 
+/* Moves the vertices of a new collider for good, for a shape that is rigid from now on. */
+void fem_collider_reshape(fem_collider *collider, const fem_vec3 *vertices);
+
 typedef enum {
     FEM_SHAPE_FLOOR,  /* everything below origin.y */
     FEM_SHAPE_SPHERE, /* about the origin, of radius half_size.x */

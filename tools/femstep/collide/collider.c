@@ -156,6 +156,16 @@ fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
     return c;
 }
 
+void fem_collider_reshape(fem_collider *collider, const fem_vec3 *vertices)
+{
+    for (size_t v = 0; v < collider->vertex_count; v++)
+        collider->points[v] = collider->rest[v] = vertices[collider->sources[v]];
+    measure(collider);
+    collider->fitted = false;
+    fem_collider_fit(collider);
+    collider->convex_at_rest = collider->convex;
+}
+
 void fem_collider_free(fem_collider *collider)
 {
     if (!collider)

@@ -32,7 +32,8 @@ static fem_vec3 locate_end(fem_side *side, const fem_end *end, double elapsed, f
         return end->point;
     const fem_motion *motion = &piece->motion;
     fem_vec3 local = fem_sub(end->point, piece->rest_centre);
-    if (piece->solid) {
+    const fem_solid *solid = fem_piece_shape(piece);
+    if (solid) {
         const fem_mesh *mesh = &end->member->actor->mesh;
         double exact[4];
         float weights[4] = {0};
@@ -43,9 +44,10 @@ static fem_vec3 locate_end(fem_side *side, const fem_end *end, double elapsed, f
         for (int i = 0; i < fem_face_size(element); i++) {
             nodes[i] = end->member->node_numbers[element[i]];
             weights[i] = (float)exact[i];
-            local = fem_add_scaled(local, exact[i], fem_from_quad(piece->solid->u[nodes[i]]));
+            local = fem_add_scaled(local, exact[i], fem_from_quad(solid->u[nodes[i]]));
         }
-        fem_side_add(side, nodes, weights, 1);
+        if (piece->solid)
+            fem_side_add(side, nodes, weights, 1);
     }
     side->arm = fem_mat_apply(motion->rotation, local);
     if (piece->freedom != FEM_DRIVEN)

@@ -65,6 +65,8 @@ static fem_shape shape_of(fem_survey *survey, const fem_piece *piece)
             fem_rotation_from_turn(fem_scale(motion->spin, survey->elapsed)), motion->rotation);
         shape.passive = fem_length(motion->velocity) + fem_length(motion->spin) == 0;
     }
+    if (piece->casing.half_size.x > 0)
+        fem_casing_wrap(&piece->casing, &shape);
     if (piece->solid) {
         shape.vertices = FEM_TAKE(&survey->pool, fem_vec3, piece->binding_count);
         shape.vertex_velocities = FEM_TAKE(&survey->pool, fem_vec3, piece->binding_count);
@@ -96,6 +98,12 @@ void fem_survey_take(fem_survey *survey, fem_piece *const *pieces, size_t count)
                        survey->step, survey->team);
 }
 
+/* From a piece's centre to the origin of its shape. */
+static fem_vec3 offset_of(const fem_piece *piece)
+{
+    return piece ? fem_mat_apply(piece->motion.rotation, piece->casing.centre) : fem_vec(0, 0, 0);
+}
+
 static uint64_t pair_of(const fem_touch *touch)
 {
     uint64_t a = touch->sides[0].shape, b = touch->sides[1].shape;
@@ -119,8 +127,8 @@ static bool retrace(const fem_survey *survey, fem_shape *shapes)
         shapes[s].self_collide = false;
         if (!is_awake(piece) || piece->freedom != FEM_FLOATING)
             continue;
-        fem_vec3 velocity =
-            fem_scale(fem_sub(piece->motion.centre, shapes[s].origin), 1 / survey->step);
+        fem_vec3 origin = fem_add(piece->motion.centre, offset_of(piece));
+        fem_vec3 velocity = fem_scale(fem_sub(origin, shapes[s].origin), 1 / survey->step);
         shapes[s].passive =
             fem_distance(velocity, shapes[s].velocity) * survey->step < 2 * shapes[s].margin;
         shapes[s].velocity = velocity;
@@ -169,7 +177,7 @@ static fem_vec3 fill_side(fem_side *side, const fem_survey *survey, const fem_to
 {
     const fem_shape *shape = &survey->shapes[touched->shape];
     const fem_piece *piece = side->piece = survey->pieces[touched->shape];
-    side->arm = fem_sub(touched->point, shape->origin);
+    side->arm = fem_add(fem_sub(touched->point, shape->origin), offset_of(piece));
     side->node_count = 0;
     for (int i = 0; i < 3 && shape->vertices; i++) {
         const fem_binding *binding = &piece->bindings[touched->vertices[i]];

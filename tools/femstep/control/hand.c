@@ -139,7 +139,7 @@ void fem_hand_grab(fem_hand *hand, fem_world *world, fem_member *member, uint32_
     const fem_piece *piece = fem_end_piece(&end);
     double weight = piece->mass * fem_length(world->settings.run.gravity);
     hand->strength = AGILITY * piece->mass + 2 * weight;
-    if (!piece->solid || piece->solid->kind)
+    if (!fem_piece_shape(piece) || member->kind)
         return;
     double stress = bearable_stress(fem_matter_of(&actor->matter, end.tet));
     double needed = WEIGHTS_BORNE * fem_max(weight, 9.81 * piece->mass) / stress;

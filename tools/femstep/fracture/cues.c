@@ -59,7 +59,7 @@ static reference own_frame(const fem_piece *piece)
 static double displacement(const fem_member *member, reference *frames, uint32_t node)
 {
     const fem_piece *piece = member->pieces.items[member->actor->node_pieces[node]];
-    if (piece->motion.sleep_group)
+    if (piece->motion.sleep_group || !piece->solid)
         return 0;
     reference *frame = &frames[member->actor->node_pieces[node]];
     if (!frame->known)

@@ -1,11 +1,8 @@
 #include "fracture/heirs.h"
 
 #include "base/rotation.h"
+#include "rigid/fragments.h"
 #include "world/holds.h"
-
-/* A fragment is rigid if its slowest vibration turns through more than this in a step [rad]. At 60
- * steps a second, its own weight then bends it by under a micrometre. */
-static const double RIGID = 60;
 
 typedef struct {
     const uint32_t *items;
@@ -18,17 +15,18 @@ static span members_of(const fem_groups *groups, uint32_t number)
                   groups->start[number + 1] - groups->start[number]};
 }
 
-static bool may_be_rigid(const fem_estate *estate, uint32_t number, const fem_piece *parent)
+static bool may_be_rigid(const fem_estate *estate, uint32_t number, const fem_solid *parent)
 {
     const fem_member *member = estate->member;
     span nodes = members_of(&estate->sorting.nodes, number),
          tets = members_of(&estate->sorting.tets, number);
-    if (tets.count == parent->solid->elements.tet_count) /* cracked, but not broken off */
+    bool only_cracked = tets.count == parent->elements.tet_count;
+    if (only_cracked || member->fragments == FEM_FRAGMENTS_DEFORMABLE)
         return false;
     for (size_t i = 0; i < nodes.count; i++)
         if (fem_holds_node(member, nodes.items[i]))
             return false;
-    for (size_t i = 0; i < tets.count && parent->solid->elements.plasticity.yielded; i++) {
+    for (size_t i = 0; i < tets.count && parent->elements.plasticity.yielded; i++) {
         const fem_material *material = fem_matter_of(&member->actor->matter, tets.items[i]);
         if (material->yield > 0 || material->creep > 0)
             return false;
@@ -93,12 +91,13 @@ fem_piece *fem_heir_new(const fem_estate *estate, uint32_t number, const fem_pie
 {
     fem_piece *piece = fem_piece_outline(estate->member, &estate->sorting, number);
     inherit_frame(piece, parent);
-    if (parent->solid && piece->frequency * estate->step > RIGID &&
-        may_be_rigid(estate, number, parent)) {
-        set_rigid(estate, piece, members_of(&estate->sorting.nodes, number), parent->solid);
-    } else if (parent->solid) {
+    const fem_solid *shape = fem_piece_shape(parent);
+    if (shape && fem_fragment_is_stiff(piece, estate->step) &&
+        may_be_rigid(estate, number, shape)) {
+        set_rigid(estate, piece, members_of(&estate->sorting.nodes, number), shape);
+    } else if (shape) {
         fem_piece_fill(piece, &estate->sorting, number);
-        inherit_solid(estate, piece->solid, parent->solid);
+        inherit_solid(estate, piece->solid, shape);
     }
     fem_piece_expose(piece, &estate->sorting, number);
     fem_holds_attach(piece, estate->member->grip_time);

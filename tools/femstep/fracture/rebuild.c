@@ -61,7 +61,8 @@ static void take_stock(rebuilding *work)
     estate->node_numbers = fem_copy(member->node_numbers, mesh->node_count, sizeof(uint32_t));
     estate->tet_numbers = FEM_NEW(uint32_t, mesh->tet_count);
     for (size_t p = 0; p < work->old.count; p++) {
-        const fem_solid *solid = work->fates[p] == REWIRED ? work->old.items[p]->solid : NULL;
+        const fem_solid *solid =
+            work->fates[p] == REWIRED ? fem_piece_shape(work->old.items[p]) : NULL;
         for (uint32_t t = 0; solid && t < solid->elements.tet_count; t++)
             estate->tet_numbers[solid->elements.tets[t]] = t;
     }

@@ -42,6 +42,8 @@ static double mass_of(const fem_piece *piece)
 static double young_at(const fem_piece *piece)
 {
     const fem_member *member = piece->member;
+    if (member->actor->mesh.tet_count == 0)
+        return member->actor->matter.materials[0].young;
     uint32_t origin = member->actor->node_origins[(uint32_t)piece->id];
     uint32_t tet = piece->solid
                        ? piece->solid->elements.tets[0]

@@ -16,8 +16,7 @@ static const double LEAST_SPEED = 0.3;
  * three times the yield stress. */
 static const double BENDING_SHARE = 1.0 / 9, HOLLOW_SHARE = 0.2;
 
-/* The least energy that leaves a mark on the piece [J]. */
-static double denting_energy(const fem_piece *piece)
+double fem_denting_energy(const fem_piece *piece)
 {
     const fem_matter *matter = &piece->member->actor->matter;
     double least = HUGE_VAL;
@@ -25,8 +24,8 @@ static double denting_energy(const fem_piece *piece)
         const fem_material *material = &matter->materials[i];
         double volume = piece->mass / material->density, yield = material->yield;
         double bending = BENDING_SHARE * volume * yield * yield / (2 * material->young);
-        double hollow =
-            HOLLOW_SHARE * volume / (double)fem_solid_element_count(piece->solid) * 3 * yield;
+        double hollow = HOLLOW_SHARE * volume /
+                        (double)fem_solid_element_count(fem_piece_shape(piece)) * 3 * yield;
         if (yield > 0)
             least = fem_min(least, fem_min(bending, hollow));
     }
@@ -79,7 +78,7 @@ fem_schedule fem_blow_plan(const fem_contact *contacts, size_t count, double ste
                 continue;
             double approach = 0, energy = closing_energy(contact, &approach);
             if (approach < LEAST_SPEED || contact->gap.x >= approach * earliest ||
-                energy < denting_energy(piece))
+                energy < fem_denting_energy(piece))
                 continue;
             earliest = fem_max(contact->gap.x, 0) / approach;
             frequency = piece->frequency;

@@ -23,6 +23,9 @@ static inline fem_schedule fem_schedule_even(size_t parts, double step)
 /* The length of one part [s]. */
 double fem_schedule_part(const fem_schedule *schedule, size_t part);
 
+/* The least energy that leaves a mark on a piece with elements, or infinity [J]. */
+double fem_denting_energy(const fem_piece *piece);
+
 /* A schedule for the earliest blow among the contacts, or else `even_parts` equal parts. */
 fem_schedule fem_blow_plan(const fem_contact *contacts, size_t count, double step,
                            size_t even_parts);

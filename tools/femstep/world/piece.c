@@ -94,7 +94,7 @@ void fem_piece_free(fem_piece *piece)
 {
     if (!piece)
         return;
-    fem_solid_free(piece->solid);
+    fem_solid_free(fem_piece_shape(piece));
     if (piece->collider)
         fem_collider_free(piece->collider);
     free(piece->bindings);
@@ -110,9 +110,9 @@ static fem_binding bind_vertex(const fem_piece *piece, uint32_t vertex)
 {
     const fem_actor *actor = piece->member->actor;
     fem_binding binding = {.rest = fem_sub(actor->hull.positions[vertex], piece->rest_centre)};
-    if (!piece->solid)
+    if (!fem_piece_shape(piece))
         return binding;
-    if (piece->solid->kind) {
+    if (piece->member->kind) {
         for (int i = 0; i < 4; i++)
             binding.nodes[i] = piece->member->node_numbers[vertex];
         binding.weights[0] = 1;
@@ -126,6 +126,27 @@ static fem_binding bind_vertex(const fem_piece *piece, uint32_t vertex)
         binding.weights[i] = (float)weights[i];
     }
     return binding;
+}
+
+/* Gives a rigid fragment's collider the shape that it was frozen in, or that of a box round it. */
+static void harden_surface(fem_piece *piece)
+{
+    fem_vec3 *points = FEM_NEW(fem_vec3, piece->binding_count);
+    for (size_t v = 0; v < piece->binding_count; v++) {
+        const fem_binding *binding = &piece->bindings[v];
+        fem_quad u = {0};
+        for (int i = 0; i < 4 && piece->dormant; i++)
+            u += binding->weights[i] * piece->dormant->u[binding->nodes[i]];
+        points[v] = fem_add(binding->rest, fem_from_quad(u));
+    }
+    if (piece->member->fragments == FEM_FRAGMENTS_BOX) {
+        piece->casing = fem_casing_fit(points, piece->binding_count, piece->motion.moment);
+        fem_collider_free(piece->collider);
+        piece->collider = fem_casing_collider(&piece->casing);
+    } else if (piece->dormant) {
+        fem_collider_reshape(piece->collider, points);
+    }
+    free(points);
 }
 
 void fem_piece_expose(fem_piece *piece, const fem_sorting *sorting, uint32_t number)
@@ -159,6 +180,9 @@ void fem_piece_expose(fem_piece *piece, const fem_sorting *sorting, uint32_t num
     free(piece->bindings);
     piece->bindings = bindings.items;
     piece->binding_count = bindings.count;
+    piece->casing = (fem_casing){0};
+    if (!piece->solid && piece->collider && actor->body->kind != FEM_RIGID)
+        harden_surface(piece);
     free(rest);
     free(numbers);
     free(corners.items);
@@ -271,13 +295,18 @@ fem_vec3 fem_piece_momentum(const fem_piece *piece)
     return fem_mat_apply(piece->motion.rotation, sum);
 }
 
-double fem_piece_top_speed(const fem_piece *piece)
+double fem_piece_own_speed(const fem_piece *piece)
 {
     float square = 0;
     for (size_t n = 0; piece->solid && n < piece->solid->node_count; n++) {
         float own = fem_quad_sum(piece->solid->d[n] * piece->solid->d[n]);
         square = FEM_MAX(square, own);
     }
-    return sqrtf(square) + fem_length(piece->motion.velocity) +
+    return sqrtf(square);
+}
+
+double fem_piece_top_speed(const fem_piece *piece)
+{
+    return fem_piece_own_speed(piece) + fem_length(piece->motion.velocity) +
            piece->reach * fem_length(piece->motion.spin);
 }

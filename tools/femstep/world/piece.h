@@ -4,6 +4,8 @@
 
 #include "collide/collide.h"
 #include "elasticity/solid.h"
+#include "rigid/casing.h"
+#include "world/settings.h"
 
 typedef struct fem_piece fem_piece;
 typedef FEM_LIST(fem_piece *) fem_pieces;
@@ -15,6 +17,9 @@ typedef struct {
     const fem_law *law;
     const fem_element_kind *kind; /* of a shell */
     double radius;                /* of gyration of its largest piece before any break [m] */
+    double mass;                  /* [kg] */
+    size_t first_count;           /* of pieces, before any break */
+    fem_fragment_mode fragments;
 
     /* By node of the unbroken mesh; a rigid body has one. */
     uint8_t *pinned_axes;
@@ -45,6 +50,12 @@ typedef struct {
     double penetration, iterations, residual;
 } fem_tallies;
 
+/* The contact forces on a piece [N]. */
+typedef struct {
+    fem_vec3 net; /* in its own axes */
+    double sum;   /* of their sizes */
+} fem_burden;
+
 /* All of a piece's state that is not in an array. */
 typedef struct {
     fem_mat3 rotation;
@@ -54,9 +65,11 @@ typedef struct {
     fem_vec3 spin;     /* of the frame [rad/s] */
     fem_mat3 moment;   /* of inertia about the centre, in the piece's axes [kg m^2] */
     fem_tallies tallies;
-    double still_time;    /* how long it has been at rest [s] */
-    double untangling;    /* how much longer, at least: see world/tangle.h [s] */
-    uint64_t sleep_group; /* 0 when awake; pieces that fell asleep together wake together */
+    double still_time;      /* how long it has been at rest [s] */
+    double untangling;      /* how much longer, at least: see world/tangle.h [s] */
+    double calm_time;       /* how long a fragment has kept its shape [s] */
+    fem_burden calm_burden; /* when that began */
+    uint64_t sleep_group;   /* 0 when awake; pieces that fell asleep together wake together */
 } fem_motion;
 
 /* The force of a contact in the last step, from which the next starts. */
@@ -86,6 +99,7 @@ struct fem_piece {
     fem_member *member;
     uint64_t id;          /* never 0; its low half is one of its nodes */
     fem_solid *solid;     /* NULL for a rigid body, or a rigid fragment of a solid */
+    fem_solid *dormant;   /* the elements of a rigid fragment, if it has had any */
     double mass;          /* [kg] */
     double radius;        /* of gyration [m] */
     double reach;         /* from the centre to the farthest point at rest [m] */
@@ -102,6 +116,7 @@ struct fem_piece {
     fem_snapshot snapshots[FEM_SNAPSHOT_KINDS];
 
     fem_collider *collider;
+    fem_casing casing;
     size_t binding_count;
     fem_binding *bindings;
 
@@ -140,11 +155,25 @@ static inline uint32_t fem_piece_number(const fem_piece *piece)
     return piece->member->actor->node_pieces[(uint32_t)piece->id];
 }
 
+static inline bool fem_member_is_broken(const fem_member *member)
+{
+    return member->pieces.count > member->first_count;
+}
+
+/* The nodes that give a piece its shape, rigid or not; NULL if it has always had its rest shape. */
+static inline fem_solid *fem_piece_shape(const fem_piece *piece)
+{
+    return piece->solid ? piece->solid : piece->dormant;
+}
+
 fem_pose fem_piece_pose(const fem_piece *piece);
 fem_vec3 fem_piece_momentum(const fem_piece *piece);
 
 /* No point moves faster than this [m/s]. */
 double fem_piece_top_speed(const fem_piece *piece);
+
+/* Of the fastest node, relative to the frame [m/s]. */
+double fem_piece_own_speed(const fem_piece *piece);
 
 static inline fem_mat3 fem_piece_inverse_moment(const fem_piece *piece)
 {

@@ -10,6 +10,14 @@ typedef struct fem_solver fem_solver;
 #define FEM_DEFAULT_TOLERANCE 0.025
 #define FEM_STATIC_TOLERANCE 1e-5
 
+/* What the fragments of a broken body may become. */
+typedef enum {
+    FEM_FRAGMENTS_RIGID,
+    FEM_FRAGMENTS_BOX, /* rigid, and colliding as boxes */
+    FEM_FRAGMENTS_DEFORMABLE,
+    FEM_FRAGMENTS_COUNT
+} fem_fragment_mode;
+
 typedef struct {
     fem_run run;
     double floor_friction;
@@ -17,6 +25,7 @@ typedef struct {
     size_t substeps;  /* steps in a frame, before any that are subdivided */
     bool forced_step; /* an explicit method takes exactly that many */
     bool no_sleep;
+    fem_fragment_mode fragments;
     const fem_integrator *integrator;
     const fem_solver *solver;
 } fem_settings;
@@ -43,9 +52,10 @@ typedef enum {
 typedef struct {
     double seconds[FEM_TIME_COUNT]; /* added up over islands that ran side by side */
     size_t steps, stages, evaluations, factorings, contacts, sweeps;
-    size_t subdivided;  /* steps taken again in halves, because they did not converge */
-    size_t unconverged; /* steps kept although even the shortest did not */
-    size_t retaken;     /* steps taken again for contacts that the first look missed */
+    size_t subdivided;     /* steps taken again in halves, because they did not converge */
+    size_t unconverged;    /* steps kept although even the shortest did not */
+    size_t retaken;        /* steps taken again for contacts that the first look missed */
+    size_t frozen, thawed; /* fragments that turned rigid after their birth, and deformable */
     double worst_residual;
     double operations; /* see solvers/operations.h */
 } fem_costs;

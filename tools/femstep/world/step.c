@@ -1,5 +1,6 @@
 /* One step of the world. */
 #include "fracture/fracture.h"
+#include "rigid/fragments.h"
 #include "solvers/advice.h"
 #include "world/drag.h"
 #include "world/holds.h"
@@ -196,7 +197,12 @@ static fem_status look_ahead(stepper *state, double *clock, fem_error *err)
         free(state->all.items);
         state->all = fem_world_pieces(world);
         find_contacts(state);
+        fem_costs_charge(&world->costs, FEM_TIME_DETECTION, clock);
     }
+    bool thawed = fem_fragments_thaw(world, &state->contacts, state->step);
+    fem_costs_charge(&world->costs, FEM_TIME_FRACTURE, clock);
+    if (thawed)
+        find_contacts(state);
     return FEM_OK;
 }
 
@@ -247,6 +253,8 @@ fem_status fem_world_step(fem_world *world, double step, fem_error *err)
     fem_fracture_spray(world, &state.bursts);
     if (status == FEM_OK)
         status = fem_fracture_by_load(world, step, err);
+    if (status == FEM_OK)
+        fem_fragments_freeze(world, step);
     fem_costs_charge(&world->costs, FEM_TIME_FRACTURE, &clock);
     return status;
 }

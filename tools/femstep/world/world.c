@@ -74,7 +74,8 @@ static void build_member(void *context, size_t index)
     fem_holds_index(member);
     member->node_numbers = FEM_NEW(uint32_t, actor->mesh.node_count);
     FEM_RESERVE(member->pieces, actor->piece_count);
-    member->pieces.count = actor->piece_count;
+    member->pieces.count = member->first_count = actor->piece_count;
+    member->fragments = world->settings.fragments;
     building work = {member, fem_sorting_new(member)};
     fem_parallel_for(world->team, actor->piece_count, make_piece, &work);
     fem_sorting_free(&work.sorting);
@@ -91,6 +92,7 @@ static void build_member(void *context, size_t index)
             member->radius = piece->radius;
         }
     }
+    member->mass = mass;
     origin = fem_add(origin, fem_tangle_shift(actor));
     for (size_t p = 0; p < member->pieces.count; p++)
         place_piece(member->pieces.items[p], fem_add_scaled(origin, mass > 0 ? 1 / mass : 0, sum));

@@ -106,6 +106,15 @@ static void fill_cube_batches(fem_elements *elements, const fem_patch *patch, co
     }
 }
 
+/* Patches of one size, in a number that two or four threads can share evenly. */
+static size_t patch_length(size_t tet_count)
+{
+    size_t groups = (tet_count + CUBE_BATCH_TETS - 1) / CUBE_BATCH_TETS;
+    size_t patches = (tet_count + FEM_PATCH_TETS - 1) / FEM_PATCH_TETS;
+    patches = patches > 2 ? (patches + 3) / 4 * 4 : FEM_MAX(patches, 1);
+    return CUBE_BATCH_TETS * FEM_MAX((groups + patches - 1) / patches, 1);
+}
+
 void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mesh *mesh,
                         const fem_matter *matter, fem_pool *pool)
 {
@@ -118,13 +127,14 @@ void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mes
         fill_lane(elements, t, mesh, matter);
     fem_plasticity_build(&elements->plasticity, elements->tets, count, matter, pool);
 
-    elements->patch_count = (count + FEM_PATCH_TETS - 1) / FEM_PATCH_TETS;
+    size_t length = patch_length(count);
+    elements->patch_count = (count + length - 1) / length;
     elements->patches = FEM_TAKE(pool, fem_patch, elements->patch_count);
     uint32_t *latest = FEM_NEW(uint32_t, node_count);
     fem_indices slots = {0};
     for (size_t p = 0; p < elements->patch_count; p++) {
-        assign_slots(elements, &elements->patches[p], p * FEM_PATCH_TETS,
-                     FEM_MIN((p + 1) * FEM_PATCH_TETS, count), latest, &slots);
+        assign_slots(elements, &elements->patches[p], p * length, FEM_MIN((p + 1) * length, count),
+                     latest, &slots);
         fill_cube_batches(elements, &elements->patches[p], cubes, latest);
     }
     free(cubes);

@@ -60,9 +60,41 @@ static void fill_nodes(fem_solid *solid, const fem_actor *actor, fem_vec3 rest_c
     }
 }
 
+typedef struct {
+    fem_solid *solid;
+    fem_elements by_cell; /* its tets as they came, while the kernel's layout reorders them */
+    const fem_actor *actor;
+    fem_pool *pool;
+} level_building;
+
+static void build_level(void *context, size_t level)
+{
+    const level_building *work = context;
+    fem_solid *solid = work->solid;
+    const fem_actor *actor = work->actor;
+    if (level == 0)
+        fem_elements_build(&solid->elements, solid->node_count, &actor->mesh, &actor->matter,
+                           work->pool);
+    else
+        FEM_DISPATCH(fem_coarse_assemble)
+        (&solid->coarse, &work->by_cell, solid->masses, &actor->mesh, &actor->matter);
+}
+
+static void build_levels(fem_solid *solid, const fem_actor *actor, fem_team *team, fem_pool *pool)
+{
+    level_building work = {solid, solid->elements, actor, pool};
+    fem_elements *copy = &work.by_cell;
+    copy->tets = fem_copy(copy->tets, copy->tet_count, sizeof *copy->tets);
+    copy->corners = fem_copy(copy->corners, copy->tet_count, sizeof *copy->corners);
+    fem_parallel_for(team, 2, build_level, &work);
+    free(copy->corners);
+    free(copy->tets);
+}
+
 fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, const fem_law *law,
                          const uint32_t *nodes, size_t node_count, const uint32_t *tets,
-                         size_t tet_count, fem_vec3 rest_centre, uint32_t *numbers, fem_pool *pool)
+                         size_t tet_count, fem_vec3 rest_centre, uint32_t *numbers, fem_team *team,
+                         fem_pool *pool)
 {
     const fem_mesh *mesh = &actor->mesh;
     fem_solid *solid = FEM_TAKE(pool, fem_solid, 1);
@@ -81,9 +113,7 @@ fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, con
     allocate_vectors(solid, pool);
     fill_nodes(solid, actor, rest_centre, numbers);
 
-    FEM_DISPATCH(fem_coarse_assemble)
-    (&solid->coarse, elements, solid->masses, mesh, &actor->matter);
-    fem_elements_build(elements, node_count, mesh, &actor->matter, pool);
+    build_levels(solid, actor, team, pool);
     fem_coarse_choose_samples(&solid->coarse, node_count, elements, mesh);
     fem_models_add(solid, actor, numbers, pool);
     fem_preconditioner_init(&solid->inverse, &solid->coarse, node_count, pool);

@@ -5,6 +5,7 @@
 #ifndef FEMSTEP_ELASTICITY_SOLID_H
 #define FEMSTEP_ELASTICITY_SOLID_H
 
+#include "base/parallel.h"
 #include "body/playback.h"
 #include "solvers/precondition.h"
 
@@ -121,7 +122,8 @@ static inline fem_quad *fem_state_vector(const fem_solid *solid, size_t index)
  * undeformed and still. `numbers` receives the solid's number for each of those nodes. */
 fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, const fem_law *law,
                          const uint32_t *nodes, size_t node_count, const uint32_t *tets,
-                         size_t tet_count, fem_vec3 rest_centre, uint32_t *numbers, fem_pool *pool);
+                         size_t tet_count, fem_vec3 rest_centre, uint32_t *numbers, fem_team *team,
+                         fem_pool *pool);
 
 /* Releases what the solid holds outside its pool. */
 void fem_solid_free(fem_solid *solid);

@@ -196,21 +196,44 @@ static double measure(const fem_island *island, const fem_mover *mover, bool *ne
     return sqrt(fabs(error) / scale) * island->settings->tolerance / tolerance;
 }
 
-static void coarse_task(void *context, size_t index)
+static void kind_task(void *context, size_t index)
 {
     const fem_island *island = context;
     fem_solid *solid = solid_mover(island, index)->piece->solid;
     if (solid->kind)
         solid->kind->precondition(solid, island->team);
-    else
-        FEM_DISPATCH(fem_pass_coarse)(solid);
+}
+
+/* The solids' coarse solves come first, and other threads smooth the blocks meanwhile. */
+static void level_task(void *context, size_t index)
+{
+    const fem_island *island = context;
+    if (index >= island->solids.count) {
+        fem_task task = island->blocks.items[index - island->solids.count];
+        const fem_solid *solid = island->movers[task.mover].piece->solid;
+        FEM_DISPATCH(fem_pass_smooth)(solid, &solid->blocks[task.index]);
+    } else if (!solid_mover(island, index)->piece->solid->kind) {
+        FEM_DISPATCH(fem_pass_coarse)(solid_mover(island, index)->piece->solid);
+    }
+}
+
+static void solve_levels(fem_island *island)
+{
+    size_t of_kinds = 0;
+    for (size_t s = 0; s < island->solids.count; s++)
+        of_kinds += solid_mover(island, s)->piece->solid->kind != NULL;
+    if (of_kinds > 0)
+        fem_parallel_for(island->team, island->solids.count, kind_task, island);
+    if (of_kinds < island->solids.count)
+        fem_parallel_for(island->team, island->solids.count + island->blocks.count, level_task,
+                         island);
 }
 
 /* H g, and with it the residual. */
 static void precondition(minimiser *state)
 {
     fem_island *island = state->island;
-    fem_parallel_for(island->team, island->solids.count, coarse_task, island);
+    solve_levels(island);
     run_pass(state, FEM_DISPATCH(fem_pass_prolong), false);
     find_rigid_parts(island);
     sum_dots(state);

@@ -21,11 +21,14 @@ typedef void fem_pass(fem_solid *solid, fem_block *block, const fem_search *sear
 
 FEM_DECLARE_VARIANTS(fem_pass, fem_pass_gather);   /* the gradient, from the slots */
 FEM_DECLARE_VARIANTS(fem_pass, fem_pass_restrict); /* its products, and its coarse part */
-FEM_DECLARE_VARIANTS(fem_pass, fem_pass_prolong);  /* H g, from the coarse solution */
+FEM_DECLARE_VARIANTS(fem_pass, fem_pass_prolong);  /* adds the coarse solution to H g */
 FEM_DECLARE_VARIANTS(fem_pass, fem_pass_advance);  /* the next direction, and a full step on it */
 FEM_DECLARE_VARIANTS(fem_pass, fem_pass_retreat);  /* z += step_length * direction */
 
-/* Between restrict and prolong. */
+/* Between restrict and prolong come the coarse solve and, beside it, each node's own part of H g.
+ */
+typedef void fem_smooth_pass(const fem_solid *solid, const fem_block *block);
+FEM_DECLARE_VARIANTS(fem_smooth_pass, fem_pass_smooth);
 typedef void fem_coarse_pass(fem_solid *solid);
 FEM_DECLARE_VARIANTS(fem_coarse_pass, fem_pass_coarse);
 

@@ -147,20 +147,68 @@ void FEM_VARIANT(fem_pass_coarse)(fem_solid *solid)
     FEM_VARIANT(fem_skyline_solve)(&coarse->skyline, vector);
 }
 
+/* Below, two nodes of a run go side by side. The last of an odd run is paired with itself. */
+typedef struct {
+    fem_lanes column[3];
+} pair_mat3;
+
+FEM_INLINE fem_lanes pair_axis(fem_lanes a, int axis)
+{
+    return axis == 0   ? __builtin_shufflevector(a, a, 0, 0, 0, 0, 4, 4, 4, 4)
+           : axis == 1 ? __builtin_shufflevector(a, a, 1, 1, 1, 1, 5, 5, 5, 5)
+                       : __builtin_shufflevector(a, a, 2, 2, 2, 2, 6, 6, 6, 6);
+}
+
+FEM_INLINE pair_mat3 pair_of(const fem_quad_mat3 *a, const fem_quad_mat3 *b)
+{
+    return (pair_mat3){{fem_lanes_join(a->column[0], b->column[0]),
+                        fem_lanes_join(a->column[1], b->column[1]),
+                        fem_lanes_join(a->column[2], b->column[2])}};
+}
+
+FEM_INLINE fem_lanes pair_apply(const pair_mat3 *m, fem_lanes a)
+{
+    return fem_mad(m->column[2], pair_axis(a, 2),
+                   fem_mad(m->column[1], pair_axis(a, 1), m->column[0] * pair_axis(a, 0)));
+}
+
+static void smooth_run(const fem_solid *solid, const fem_run_of_nodes *run)
+{
+    fem_quad_mat3 turn = solid->inverse.rotations[run->cluster], unturn;
+    for (int i = 0; i < 3; i++)
+        unturn.column[i] = (fem_quad){turn.column[0][i], turn.column[1][i], turn.column[2][i], 0};
+    pair_mat3 forward = pair_of(&turn, &turn), back = pair_of(&unturn, &unturn);
+    const fem_quad *gradient = solid->gradient;
+    const fem_quad_mat3 *smoother = solid->inverse.smoother;
+    fem_quad *scaled = solid->scaled;
+    for (size_t n = run->first, end = run->end; n < end; n += 2) {
+        size_t m = FEM_MIN(n + 1, end - 1);
+        pair_mat3 own = pair_of(&smoother[n], &smoother[m]);
+        fem_lanes fine = pair_apply(&back, fem_lanes_join(gradient[n], gradient[m]));
+        fine = pair_apply(&forward, pair_apply(&own, fine));
+        scaled[n] = fem_lanes_low(fine);
+        scaled[m] = fem_lanes_high(fine);
+    }
+}
+
+void FEM_VARIANT(fem_pass_smooth)(const fem_solid *solid, const fem_block *block)
+{
+    for (size_t r = block->first_run; r < block->end_run; r++)
+        smooth_run(solid, &solid->runs[r]);
+}
+
 static void prolong_run(const fem_solid *solid, const fem_run_of_nodes *run)
 {
     const uint32_t *corners = solid->coarse.clusters[run->cluster].corners;
-    fem_quad_mat3 forward = solid->inverse.rotations[run->cluster], back;
-    for (int i = 0; i < 3; i++)
-        back.column[i] =
-            (fem_quad){forward.column[0][i], forward.column[1][i], forward.column[2][i], 0};
 
     /* The corner values, turned into the coefficients of 1, x, y, x y, z, ... */
-    fem_quad terms[8];
+    fem_lanes terms[8];
     FEM_UNROLL
     for (size_t c = 0; c < 8; c++) {
         const float *value = solid->inverse.vector + 3 * (size_t)corners[c];
-        terms[c] = (fem_quad){value[0], value[1], value[2], 0};
+        fem_quad turned = fem_quad_apply(&solid->inverse.rotations[run->cluster],
+                                         (fem_quad){value[0], value[1], value[2], 0});
+        terms[c] = fem_lanes_join(turned, turned);
     }
     FEM_UNROLL
     for (int bit = 1; bit < 8; bit *= 2) {
@@ -170,20 +218,20 @@ static void prolong_run(const fem_solid *solid, const fem_run_of_nodes *run)
                 terms[c] -= terms[c ^ bit];
     }
 
-    const fem_quad *gradient = solid->gradient, *places = solid->coarse.across;
-    const fem_quad_mat3 *smoother = solid->inverse.smoother;
+    const fem_quad *places = solid->coarse.across;
     fem_quad *scaled = solid->scaled;
-    for (size_t n = run->first, end = run->end; n < end; n++) {
-        const float *across = (const float *)&places[n];
-        fem_quad along[4];
+    for (size_t n = run->first, end = run->end; n < end; n += 2) {
+        size_t m = FEM_MIN(n + 1, end - 1);
+        fem_lanes across = fem_lanes_join(places[n], places[m]), along[4];
         FEM_UNROLL
         for (size_t i = 0; i < 4; i++)
-            along[i] = fem_quad_add_scaled(terms[2 * i], across[0], terms[2 * i + 1]);
-        fem_quad smooth =
-            fem_quad_add_scaled(fem_quad_add_scaled(along[0], across[1], along[1]), across[2],
-                                fem_quad_add_scaled(along[2], across[1], along[3]));
-        fem_quad fine = fem_quad_apply(&smoother[n], fem_quad_apply(&back, gradient[n]));
-        scaled[n] = fem_quad_apply(&forward, smooth + fine);
+            along[i] = fem_mad(pair_axis(across, 0), terms[2 * i + 1], terms[2 * i]);
+        fem_lanes y = pair_axis(across, 1);
+        fem_lanes sum = fem_lanes_join(scaled[n], scaled[m]) +
+                        fem_mad(pair_axis(across, 2), fem_mad(y, along[3], along[2]),
+                                fem_mad(y, along[1], along[0]));
+        scaled[n] = fem_lanes_low(sum);
+        scaled[m] = fem_lanes_high(sum);
     }
 }
 

@@ -45,7 +45,7 @@ void fem_piece_fill(fem_piece *piece, const fem_sorting *sorting, uint32_t numbe
     piece->solid =
         fem_solid_new(member->actor, &member->lattice, member->law, nodes.items, nodes.count,
                       sorting->tets.members + starts[0], starts[1] - starts[0], piece->rest_centre,
-                      member->node_numbers, &piece->pool);
+                      member->node_numbers, member->team, &piece->pool);
 }
 
 static void make_rigid(fem_piece *piece)

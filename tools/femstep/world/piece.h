@@ -35,6 +35,7 @@ typedef struct {
     double grip_time;      /* when that was counted [s] */
     fem_report report;
     fem_vec3 momentum; /* at the last frame */
+    fem_team *team;    /* the world's, which helps to build its pieces */
 } fem_member;
 
 typedef enum {

@@ -105,8 +105,8 @@ fem_status fem_world_start(fem_world *world, const fem_scene *scene, fem_error *
     world->member_count = world->playback.actor_count;
     world->members = FEM_NEW(fem_member, world->member_count);
     for (uint32_t m = 0; m < world->member_count; m++) {
-        world->members[m] =
-            (fem_member){.actor = &world->playback.actors[m], .index = m, .grip_time = -1};
+        world->members[m] = (fem_member){
+            .actor = &world->playback.actors[m], .index = m, .grip_time = -1, .team = world->team};
         FEM_TRY(check_member(&world->members[m], err));
     }
     fem_parallel_for(world->team, world->member_count, build_member, world);

@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "base/rotation.h"
 #include "rigid/tumble.h"
+#include "solvers/island.h"
 #include "world/world.h"
 
 static const fem_material RUBBER = {.young = 1e6, .poisson = 0.35, .density = 1000};
@@ -26,19 +27,22 @@ static fem_vec3 random_vector(fem_random *random, double size)
     return v;
 }
 
-/* A jittered block, so that tets straddle the coarse cells, and large enough for two patches. */
-static void build(fixture *fix, const char *model, fem_random *random)
+/* A block large enough for two patches. Its nodes from `first_jittered` on are moved, so that their
+ * tets make no cubes and straddle the coarse cells. */
+static void build(fixture *fix, const char *model, size_t first_jittered, fem_random *random)
 {
     fem_error err;
-    fem_mesh mesh = test_block_mesh(9, 5, 5, 0.1, &fix->pool);
+    fem_mesh mesh = test_block_mesh(11, 5, 5, 0.1, &fix->pool);
     mesh.cell_size = 0;
-    for (size_t n = 0; n < mesh.node_count; n++)
+    for (size_t n = first_jittered; n < mesh.node_count; n++)
         mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.015));
     fem_body body = test_solid_body("block", &mesh);
     test_give_matter(&body, model, RUBBER);
     fem_lattice_put(&body, &mesh);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
+    EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
+    EXPECT_OK(fem_solver_find(&fix->world.settings.solver, NULL, &err));
     EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
     fix->mesh = &fix->world.members[0].actor->mesh;
     fix->solid = fix->world.members[0].pieces.items[0]->solid;
@@ -76,7 +80,8 @@ static void forces_are_the_gradient_of_the_energy(void **state)
     (void)state;
     fem_random random = {3};
     fixture fix = {0};
-    build(&fix, "stvk", &random);
+    build(&fix, "stvk", 250, &random);
+    EXPECT(fix.solid->elements.cube_batch_count > 10);
     fem_solid *solid = fix.solid;
     fem_vec3 *u = FEM_TAKE(&fix.pool, fem_vec3, solid->node_count);
     for (size_t n = 0; n < solid->node_count; n++) {
@@ -119,7 +124,7 @@ static void the_coarse_matrix_holds_the_energy_of_coarse_motion(void **state)
     (void)state;
     fem_random random = {4};
     fixture fix = {0};
-    build(&fix, "linear", &random);
+    build(&fix, "linear", 0, &random);
     const fem_coarse *coarse = &fix.solid->coarse;
     fem_vec3 *corners = FEM_TAKE(&fix.pool, fem_vec3, coarse->size + 1),
              *u = FEM_TAKE(&fix.pool, fem_vec3, fix.solid->node_count);

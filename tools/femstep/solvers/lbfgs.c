@@ -351,12 +351,15 @@ fem_outcome fem_solve_lbfgs(fem_island *island)
         if (state.negligible)
             return outcome;
         fem_curvature_aim(&state.curvature, &state.search, state.dots, stepped);
+        state.search.closing = outcome.converged;
         run_pass(&state, FEM_DISPATCH(fem_pass_advance), false);
         fem_island_charge(island, FEM_TIME_SEARCH);
         if (outcome.converged) /* this last step is small, so it is taken on trust */
             return outcome;
 
+        state.search.stepped = true;
         size_t tries = search_line(&state);
+        state.search.stepped = false;
         outcome.iterations += tries;
         bool warp = outcome.iterations >= warped + WARP_INTERVAL || any_overdue(island);
         stepped = !warp && !(island->coupling &&

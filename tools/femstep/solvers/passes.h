@@ -8,6 +8,8 @@
 typedef struct {
     size_t history;    /* rows of `steps` and `changes` that are in use */
     size_t newest;     /* the row that `advance` fills first, or FEM_HISTORY for none */
+    bool stepped;      /* z has just moved along the direction, so products with that are wanted */
+    bool closing;      /* no step follows the one that `advance` takes */
     float step_length; /* the share of the last direction that was taken */
     /* The next direction is this combination of H g, the steps and the changes. */
     float of_scaled, of_steps[FEM_HISTORY], of_changes[FEM_HISTORY];

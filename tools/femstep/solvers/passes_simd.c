@@ -120,8 +120,8 @@ void FEM_VARIANT(fem_pass_restrict)(fem_solid *solid, fem_block *block, const fe
 {
     if (rigid)
         remove_screw(solid, block, solid->gradient, solid->masses, rigid);
-    block->dots.direction = dot(solid->gradient, solid->direction, block);
-    block->dots.last_scaled = dot(solid->gradient, solid->last_scaled, block);
+    block->dots.direction = search->stepped ? dot(solid->gradient, solid->direction, block) : 0;
+    block->dots.last_scaled = search->stepped ? dot(solid->gradient, solid->last_scaled, block) : 0;
     for (size_t i = 0; i < search->history; i++) {
         block->dots.steps[i] = dot(solid->gradient, solid->steps[i], block);
         block->dots.changes[i] = dot(solid->gradient, solid->changes[i], block);
@@ -252,30 +252,39 @@ void FEM_VARIANT(fem_pass_advance)(fem_solid *solid, fem_block *block, const fem
 {
     if (rigid)
         remove_screw(solid, block, solid->scaled, NULL, rigid);
-    fem_lanes *direction = pairs_of(solid->direction, block),
-              *scaled = pairs_of(solid->scaled, block);
-    fem_lanes *last_scaled = pairs_of(solid->last_scaled, block);
-    size_t count = pair_count(block);
-    if (search->newest < FEM_HISTORY) {
-        fem_lanes *step = pairs_of(solid->steps[search->newest], block);
-        fem_lanes *change = pairs_of(solid->changes[search->newest], block);
-        fem_lanes length = fem_lanes_all(search->step_length);
-        for (size_t i = 0; i < count; i++) {
-            step[i] = length * direction[i];
-            change[i] = scaled[i] - last_scaled[i];
-        }
-    }
+    /* What is not needed again goes to scratch, which stays in the cache. */
+    fem_lanes scratch[FEM_BLOCK_NODES];
+    fem_lanes *last = pairs_of(solid->direction, block),
+              *direction = search->closing ? scratch : last;
+    fem_lanes *scaled = pairs_of(solid->scaled, block),
+              *last_scaled = pairs_of(solid->last_scaled, block);
     fem_lanes of_scaled = fem_lanes_all(search->of_scaled);
-    for (size_t i = 0; i < count; i++) {
-        last_scaled[i] = scaled[i];
-        direction[i] = of_scaled * scaled[i];
+    size_t count = pair_count(block), newest = search->newest;
+    if (newest < FEM_HISTORY) {
+        fem_lanes *step = search->closing ? scratch : pairs_of(solid->steps[newest], block);
+        fem_lanes *change = search->closing ? scratch : pairs_of(solid->changes[newest], block);
+        fem_lanes length = fem_lanes_all(search->step_length),
+                  of_step = fem_lanes_all(search->of_steps[newest]),
+                  of_change = fem_lanes_all(search->of_changes[newest]);
+        for (size_t i = 0; i < count; i++) {
+            fem_lanes moved = length * last[i], changed = scaled[i] - last_scaled[i];
+            step[i] = moved;
+            change[i] = changed;
+            direction[i] =
+                fem_mad(of_step, moved, fem_mad(of_change, changed, of_scaled * scaled[i]));
+        }
+    } else {
+        for (size_t i = 0; i < count; i++)
+            direction[i] = of_scaled * scaled[i];
     }
+    if (!search->closing)
+        memcpy(last_scaled, scaled, count * sizeof *scaled);
     for (size_t h = 0; h < search->history; h++) {
         const fem_lanes *step = pairs_of(solid->steps[h], block),
                         *change = pairs_of(solid->changes[h], block);
         fem_lanes of_step = fem_lanes_all(search->of_steps[h]),
                   of_change = fem_lanes_all(search->of_changes[h]);
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count && h != newest; i++)
             direction[i] = fem_mad(of_step, step[i], fem_mad(of_change, change[i], direction[i]));
     }
     fem_lanes *z = pairs_of(solid->z, block);

@@ -5,6 +5,7 @@
 #   make bench         times the benchmark scenes (or SCENES='NAME...')
 #   make fuzz          runs each fuzz target for FUZZ_SECONDS (or FUZZ='PROGRAM/NAME...')
 #   make test-interop  checks exports in other software
+#   make test-models   runs Debian's sample models through the whole pipeline
 #   make install, uninstall (PREFIX, DESTDIR), dist, deb, clean
 #
 # VIEWER=no leaves out femview and OpenGL. Sources are found by folder: a new file needs no line
@@ -55,7 +56,7 @@ BIN := $(abspath $(BUILD))/bin
 WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
 
 .PHONY: all programs units fuzzers man requirements demo test lint format scripts analyse bench \
-	fuzz test-interop install uninstall dist deb clean
+	fuzz test-interop test-models install uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: programs $(if $(shell command -v scdoc),man)
@@ -157,6 +158,11 @@ fuzz:
 
 test-interop: programs
 	@$(WITH_PROGRAMS) tests/interop/run
+
+test-models: programs
+	@$(SETUP) --check models
+	rm -rf $(BUILD)/models
+	@$(WITH_PROGRAMS) tests/models/run $(BUILD)/models $(JOBS)
 
 # Lint has a build of its own, with warnings as errors, and analyses only what has changed.
 TREE = $(wildcard .ci formats lib pipelines tests tools viewer)

@@ -152,7 +152,7 @@ fem_status fem_solid_repair(fem_solid *solid, const fem_triangles *model, fem_te
     fem_patches_free(&patches);
     if (solid->part_count == 0)
         return fem_fail(err, FEM_BAD_INPUT,
-                        "the surface encloses no volume: give it a thickness, or make it an "
+                        "the surface encloses no volume: make it a shell with mesh2shell, or an "
                         "obstacle with mesh2rigid --fixed");
     if (solid->loose.triangle_count > 0)
         fem_text_add(notes, "%zu triangle%s in fins or sheets will have no mass and no contact\n",

@@ -46,6 +46,15 @@ fake_tetgen() {
     within "$(mesh2tet pot.obj | info tets)" 10000 30%
 }
 
+@test "--tets is met on cubes, bars and plates, whose counts jump" {
+    for case in 1,1,1:200 1,1,1:800 1,1,1:1400 1,0.2,0.2:1000 1,0.2,0.2:2000 1,0.1,1:750; do
+        meshgen box --size "${case%:*}" | mesh2tet --tets "${case#*:}" >body.fem
+        within "$(info tets body.fem)" "${case#*:}" 15%
+        within "$(info volume body.fem)" "$(tr , '*' <<<"${case%:*}")" 0.01%
+    done
+    within "$(meshgen box | mesh2tet --method tetgen --tets 750 | info tets)" 750 15%
+}
+
 @test "overlaps are joined, cavities stay empty and close parts stay apart" {
     boxes 0,0,0,1,1,1 0.5,0,0,1.5,1,1 >overlap.obj
     boxes 0,0,0,1,1,1 0.2,0.2,0.2,0.7,0.7,0.7 >hollow.obj

@@ -34,9 +34,11 @@ are dropped; second-order tets keep their corners. Other solid elements are refu
 	tets on average.
 
 *--tets* _N_
-	Comes as near to _N_ tets as it can: within 15%, or it says so. A small cube
-	cannot always, since its count jumps. With neither option a body has roughly
-	10000 tets, which runs in real time.
+	Comes within 15% of _N_ tets, or says that it cannot: that may happen below a
+	few hundred, and with *tetgen* on a plate one tet thick.
+	Where the count of a boxy model jumps past _N_, the voxel grid is shifted by
+	half a cell, with a note. With neither option a body has roughly 10000 tets,
+	which runs in real time.
 
 *--name* _NAME_
 	By default the file's name, or else the name of the first object in an OBJ.

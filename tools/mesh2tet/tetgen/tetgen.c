@@ -27,6 +27,7 @@ typedef struct {
     fem_hierarchy exact;             /* of the boundary */
     size_t remedy;
     double volume, area;
+    double tet_share; /* of LARGEST_TET, that a tet may have */
 } attempt;
 
 static double expected_tets(const attempt *a, double cell)
@@ -105,7 +106,7 @@ static void empty_cavities(raw_tets *raw, const fem_triangles *surface)
 static fem_status fill_surface(fem_mesh *mesh, const attempt *a, double cell, fem_error *err)
 {
     double tets = expected_tets(a, cell) + (double)a->surface.triangle_count;
-    tetgen_limits limits = {LARGEST_TET * pow(cell, 3), (size_t)(2 * tets),
+    tetgen_limits limits = {a->tet_share * LARGEST_TET * pow(cell, 3), (size_t)(2 * tets),
                             PATIENCE + (unsigned)(tets / TETS_A_SECOND)};
     raw_tets raw = {0};
     fem_text ignored = {0};
@@ -140,7 +141,16 @@ static fem_status search_cell(fem_mesh *best, size_t *triangle_count, attempt *a
                           sqrt(1.5 * a->area / (TRIANGLE_AREA * (double)wanted)));
     double least_miss = HUGE_VAL, enough = a->job->insistent ? TETS_SLACK / 2 : 0.5;
     double too_fine = 0, too_coarse = HUGE_VAL;
-    for (int trial = 0; trial < MOST_TRIALS && least_miss > enough; trial++) {
+    for (int trial = 0; trial < 2 * MOST_TRIALS && least_miss > enough; trial++) {
+        /* A flat surface doubles its triangles at once. Keep the coarser, and refine inside it. */
+        if (trial == MOST_TRIALS) {
+            if (least_miss <= TETS_SLACK || too_coarse == HUGE_VAL)
+                break;
+            cell = too_coarse;
+            too_fine = 0;
+            too_coarse = 1;
+            a->tet_share = 0.8;
+        }
         fem_mesh mesh;
         fem_status status = mesh_at(&mesh, a, cell, err);
         if (status != FEM_OK)
@@ -150,10 +160,11 @@ static fem_status search_cell(fem_mesh *best, size_t *triangle_count, attempt *a
             *best = mesh;
             *triangle_count = a->surface.triangle_count;
         }
-        *(mesh.tet_count > wanted ? &too_fine : &too_coarse) = cell;
-        cell *= pow((double)mesh.tet_count / (double)wanted, 0.4);
-        if (cell <= too_fine || cell >= too_coarse)
-            cell = sqrt(too_fine * too_coarse);
+        double *size = trial < MOST_TRIALS ? &cell : &a->tet_share;
+        *(mesh.tet_count > wanted ? &too_fine : &too_coarse) = *size;
+        *size *= pow((double)mesh.tet_count / (double)wanted, trial < MOST_TRIALS ? 0.4 : 1.5);
+        if (*size <= too_fine || *size >= too_coarse)
+            *size = sqrt(too_fine * too_coarse);
     }
     return FEM_OK;
 }
@@ -202,7 +213,7 @@ static void keep_mass(fem_mesh *mesh, const mesh_job *job, double boundary_volum
 
 fem_status mesh_by_tetgen(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, fem_error *err)
 {
-    attempt a = {.job = job, .boundary = fem_solid_boundary(job->solid)};
+    attempt a = {.job = job, .boundary = fem_solid_boundary(job->solid), .tet_share = 1};
     a.exact = fem_hierarchy_build(a.boundary);
     a.volume = fem_triangles_volume(&a.boundary);
     a.area = fem_triangles_area(&a.boundary);

@@ -9,24 +9,29 @@ static const double FINEST_DEFAULT = 96;
 static const double FINEST = 1e5;
 enum { MOST_TRIALS = 12 };
 
-static grid grid_for(fem_box bounds, double res)
-{
-    grid g = {.origin = bounds.low, .cell = longest_side(bounds) / res};
-    for (int i = 0; i < 3; i++)
-        g.size[i] = (uint32_t)fem_max(1, ceil(fem_box_size(bounds).at[i] / g.cell - OVERHANG));
-    return g;
-}
-
 typedef struct {
     const fem_solid *solid;
     fem_box bounds;
     double volume, area;
+    unsigned shifted; /* a bit for each axis on which the grid starts half a cell early */
 } model;
+
+static grid grid_for(const model *m, double res)
+{
+    grid g = {.origin = m->bounds.low, .cell = longest_side(m->bounds) / res};
+    for (int i = 0; i < 3; i++) {
+        double shift = m->shifted >> i & 1 ? 0.5 : 0;
+        double cells = fem_box_size(m->bounds).at[i] / g.cell + shift;
+        g.origin.at[i] -= shift * g.cell;
+        g.size[i] = (uint32_t)fem_max(1, ceil(cells - OVERHANG));
+    }
+    return g;
+}
 
 /* Cells inside, plus those that the surface cuts. */
 static double expected_tets(const model *m, double res)
 {
-    grid g = grid_for(m->bounds, res);
+    grid g = grid_for(m, res);
     double cells = m->volume / pow(g.cell, 3) + 0.7 * m->area / pow(g.cell, 2);
     return CUBE_TETS * fem_min(cells, (double)g.size[0] * g.size[1] * g.size[2]);
 }
@@ -41,7 +46,7 @@ static double res_for_expected(const model *m, double tets)
 
 static size_t count_tets(const model *m, double res)
 {
-    grid g = grid_for(m->bounds, res);
+    grid g = grid_for(m, res);
     cube_list cubes = rasterise(m->solid, &g);
     fem_pool pool = {0};
     fem_mesh mesh;
@@ -52,7 +57,7 @@ static size_t count_tets(const model *m, double res)
 }
 
 /* A whole number of cells is tried first, since a box then fills its grid along one side. */
-static double search_res(const model *m, size_t wanted)
+static double search_res(const model *m, size_t wanted, double *miss)
 {
     double low = 1, high = FINEST, res = rint(res_for_expected(m, (double)wanted));
     double best = res, least_miss = HUGE_VAL;
@@ -69,15 +74,38 @@ static double search_res(const model *m, size_t wanted)
         else if (res <= low || res >= high)
             res = (low + high) / 2;
     }
+    *miss = least_miss;
     return best;
 }
 
-static double choose_res(const model *m, const mesh_job *job)
+/* The count of a boxy model jumps as the cells shrink, by a layer on every side at once. Shifting
+ * the grid adds those layers one at a time. */
+static double search_grid(model *m, const mesh_job *job)
+{
+    static const unsigned SHIFTS[] = {0, 1, 2, 4, 3, 5, 6, 7};
+    double best = 1, least_miss = HUGE_VAL;
+    model trial = *m;
+    for (size_t i = 0; i < FEM_COUNT(SHIFTS) && least_miss > TETS_SLACK; i++) {
+        trial.shifted = SHIFTS[i];
+        double miss, res = search_res(&trial, job->tets, &miss);
+        if (miss < least_miss) {
+            least_miss = miss;
+            best = res;
+            *m = trial;
+        }
+    }
+    if (m->shifted)
+        fem_text_add(job->notes, "shifted the grid by half a cell, to come near %zu tets\n",
+                     job->tets);
+    return best;
+}
+
+static double choose_res(model *m, const mesh_job *job)
 {
     if (job->res)
         return (double)job->res;
     if (job->insistent)
-        return search_res(m, job->tets);
+        return search_grid(m, job);
     return fem_min(rint(res_for_expected(m, (double)job->tets)), FINEST_DEFAULT);
 }
 
@@ -157,7 +185,7 @@ static model measure_model(const fem_solid *solid)
                    fem_box_join(fem_box_of(solid->shells.positions, solid->shells.vertex_count),
                                 fem_box_of(solid->loose.positions, solid->loose.vertex_count)),
                    fem_triangles_volume(&solid->shells),
-                   fem_triangles_area(&solid->shells) + 2 * fem_triangles_area(&solid->loose)};
+                   fem_triangles_area(&solid->shells) + 2 * fem_triangles_area(&solid->loose), 0};
 }
 
 fem_status mesh_by_voxels(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, fem_error *err)
@@ -170,7 +198,7 @@ fem_status mesh_by_voxels(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, f
                         "this model takes up to --res %.0f",
                         job->res, expected_tets(&m, res), MOST_TETS,
                         floor(res_for_expected(&m, MOST_TETS)));
-    grid g = grid_for(m.bounds, res);
+    grid g = grid_for(&m, res);
     cube_list cubes = rasterise(job->solid, &g);
     connect_cubes(mesh, &cubes, &g, job->pool);
     if (cubes.count > 0) {

@@ -6,23 +6,25 @@
 
 #include "body/matter.h"
 
-typedef enum {
-    FEM_SPRING_STRUCTURAL, /* two nodes */
-    FEM_SPRING_SHEAR,      /* two nodes; it goes slack when it is shorter than at rest */
-    FEM_SPRING_BENDING,    /* three or four nodes */
-} fem_spring_role;
-
-/* Its span is the sum of weights[i] (x[nodes[i + 1]] - x[nodes[0]]), and its energy is
- * stiffness (|span| - |span at rest|)^2 / 2. */
+/* Its tension is stiffness times extension, with two exceptions for cloth.
+ *
+ * One that goes slack only pulls, and only by its extension beyond `slack`. And as the strain goes
+ * from FEM_LIMIT_ONSET times `limit` to the limit itself, and s from 0 to 1, it gains the tension
+ * FEM_LIMIT_FIRMNESS s^2 times that of the plain spring at the limit. That goes on in a straight
+ * line. It is Provot's limit on stretch, as a force, so that contacts and pins feel it. */
 typedef struct {
-    uint32_t nodes[4]; /* one that it does not use repeats the first */
-    float weights[3];
-    float stiffness;  /* [N/m] */
-    uint32_t element; /* that it stands for */
-    fem_spring_role role;
+    uint32_t nodes[2]; /* the lower first */
+    uint32_t element;  /* that it stands for */
+    float stiffness;   /* [N/m] */
+    float limit;       /* 0 for none */
+    float slack;       /* [m] */
+    bool goes_slack;
 } fem_spring;
 
 typedef FEM_LIST(fem_spring) fem_springs;
+
+#define FEM_LIMIT_ONSET 0.6F
+#define FEM_LIMIT_FIRMNESS 100.0F
 
 /* Whatever their stiffness, evenly spread springs make a solid with this Poisson's ratio. */
 #define FEM_SPRINGS_POISSON 0.25
@@ -32,18 +34,23 @@ typedef FEM_LIST(fem_spring) fem_springs;
 fem_springs fem_springs_of_tets(const fem_mesh *mesh, const fem_matter *matter,
                                 const uint32_t *tets, size_t count);
 
-/* Adds a spring between two nodes. */
-void fem_springs_join(fem_springs *springs, uint32_t a, uint32_t b, double stiffness,
-                      uint32_t element, fem_spring_role role);
+/* Adds a plain spring, and returns it. */
+fem_spring *fem_springs_join(fem_springs *springs, uint32_t a, uint32_t b, double stiffness,
+                             uint32_t element);
 
-/* Makes one of springs that differ only in stiffness and element, and sorts them by role and then
- * by their first two nodes. */
+/* Makes one of springs that differ only in stiffness and element, and sorts them by their nodes. */
 void fem_springs_merge(fem_springs *springs);
 
-fem_vec3 fem_spring_span(const fem_spring *spring, const fem_vec3 *positions);
+typedef struct {
+    fem_vec3 axis;    /* unit, from its first node to its second */
+    double length;    /* [m] */
+    double energy;    /* [J] */
+    double tension;   /* [N] */
+    double stiffness; /* the rate of that with length [N/m] */
+} fem_spring_state;
 
-/* By how much these displacements from the rest positions lengthen it [m]. */
-double fem_spring_extension(const fem_spring *spring, const fem_vec3 *rest,
-                            const fem_vec3 *displacements);
+/* `moves` are the nodes' displacements from `rest`, or NULL. */
+fem_spring_state fem_spring_at(const fem_spring *spring, const fem_vec3 *rest,
+                               const fem_vec3 *moves);
 
 #endif

@@ -53,7 +53,7 @@ static void add_cube(fem_springs *springs, const fem_mesh *mesh, const fem_matte
             double axes = round(square_distance(mesh, corners[i], corners[j]) / square);
             fem_springs_join(springs, corners[i], corners[j],
                              total * CUBE_SHARES[(int)fem_clamp(axes, 1, 3) - 1],
-                             first_tet + (i + j) % CUBE_TETS, FEM_SPRING_STRUCTURAL);
+                             first_tet + (i + j) % CUBE_TETS);
         }
 }
 
@@ -63,8 +63,7 @@ static void add_edges(fem_springs *springs, const fem_mesh *mesh, uint32_t tet, 
     for (int i = 1; i < 4; i++)
         for (int j = 0; j < i; j++)
             fem_springs_join(springs, corners[i], corners[j],
-                             total / square_distance(mesh, corners[i], corners[j]), tet,
-                             FEM_SPRING_STRUCTURAL);
+                             total / square_distance(mesh, corners[i], corners[j]), tet);
 }
 
 typedef struct {
@@ -109,7 +108,7 @@ static void reach_from(fem_springs *springs, const graph *near, uint32_t node)
         fem_springs_join(
             springs, node, reached.items[i],
             total / (double)reached.count / square_distance(near->mesh, node, reached.items[i]),
-            near->edges->items[near->ends.members[start[node]] / 2].element, FEM_SPRING_STRUCTURAL);
+            near->edges->items[near->ends.members[start[node]] / 2].element);
     free(reached.items);
 }
 

@@ -116,8 +116,7 @@ static void set_spring_energies(const fem_actor *actor, fem_stress *stresses)
     fem_springs springs = fem_springs_of_tets(mesh, &actor->matter, NULL, mesh->tet_count);
     for (size_t s = 0; s < springs.count; s++) {
         const fem_spring *spring = &springs.items[s];
-        double extension = fem_spring_extension(spring, mesh->nodes, moved);
-        stresses[spring->element].energy += spring->stiffness * extension * extension / 2;
+        stresses[spring->element].energy += fem_spring_at(spring, mesh->nodes, moved).energy;
     }
     free(springs.items);
     free(moved);

@@ -120,7 +120,7 @@ static void add_outer(assembly *work, double stiffness, const uint32_t *nodes, c
 
 static void add_spring(assembly *work, const fem_spring *spring)
 {
-    fem_vec3 axis = fem_unit(fem_spring_span(spring, work->mesh->nodes));
+    fem_vec3 axis = fem_spring_at(spring, work->mesh->nodes, NULL).axis;
     add_outer(work, spring->stiffness, spring->nodes, (fem_vec3[]){fem_scale(axis, -1), axis}, 2);
 }
 

@@ -19,8 +19,8 @@ static void add_springs(fem_patching *work, const fem_solid *solid, const fem_ac
 {
     fem_springs springs = fem_springs_of_tets(&actor->mesh, &actor->matter, solid->elements.tets,
                                               solid->elements.tet_count);
-    for (size_t i = 0; i < 4 * springs.count; i++)
-        springs.items[i / 4].nodes[i % 4] = numbers[springs.items[i / 4].nodes[i % 4]];
+    for (size_t i = 0; i < 2 * springs.count; i++)
+        springs.items[i / 2].nodes[i % 2] = numbers[springs.items[i / 2].nodes[i % 2]];
     fem_springs_merge(&springs);
     fem_vec3 *rest = FEM_NEW(fem_vec3, solid->node_count);
     for (size_t n = 0; n < solid->node_count; n++)

@@ -81,7 +81,15 @@ static void fill_wall(const weaver *work, const uint32_t nodes[4], double area, 
     }
 }
 
-/* Where the inner wall found no room, its nodes are taken to be a thickness behind some face. */
+fem_vec3 fem_web_inner_point(const fem_mesh *mesh, size_t node)
+{
+    fem_vec3 inward = fem_sub(mesh->inner[node], mesh->nodes[node]);
+    if (fem_length(inward) > mesh->thickness[node] / 2)
+        return mesh->inner[node];
+    return fem_add_scaled(mesh->nodes[node], mesh->thickness[node] / 2,
+                          fem_length(inward) > 0 ? fem_unit(inward) : fem_vec(0, -1, 0));
+}
+
 static void place_nodes(fem_web *web, const fem_web_source *source)
 {
     const fem_mesh *mesh = source->mesh;
@@ -89,14 +97,9 @@ static void place_nodes(fem_web *web, const fem_web_source *source)
         uint32_t nodes[4];
         const uint32_t *face = mesh->faces[fem_web_face(nodes, source, f)];
         for (int i = 0; i < fem_face_size(face); i++) {
-            fem_vec3 outer = web->rest[nodes[i]] = mesh->nodes[face[i]];
-            if (web->node_count == source->node_count)
-                continue;
-            double thickness = mesh->thickness[face[i]];
-            web->rest[source->node_count + nodes[i]] =
-                fem_distance(outer, mesh->inner[face[i]]) > thickness / 2
-                    ? mesh->inner[face[i]]
-                    : fem_add_scaled(outer, -thickness, fem_unit(fem_face_area(mesh->nodes, face)));
+            web->rest[nodes[i]] = mesh->nodes[face[i]];
+            if (web->node_count > source->node_count)
+                web->rest[source->node_count + nodes[i]] = fem_web_inner_point(mesh, face[i]);
         }
     }
 }
@@ -104,7 +107,7 @@ static void place_nodes(fem_web *web, const fem_web_source *source)
 fem_web fem_web_new(const fem_web_source *source)
 {
     const fem_mesh *mesh = source->mesh;
-    bool walled = source->matter->layers == 2 && mesh->inner;
+    bool walled = fem_web_is_walled(mesh, source->matter);
     fem_web web = {.node_count = (walled ? 2 : 1) * source->node_count};
     web.rest = FEM_NEW(fem_vec3, web.node_count);
     place_nodes(&web, source);

@@ -52,6 +52,14 @@ typedef struct {
     size_t node_count;
 } fem_web_source;
 
+static inline bool fem_web_is_walled(const fem_mesh *mesh, const fem_matter *matter)
+{
+    return matter->layers == 2 && mesh->inner && fem_matter_is(matter, "springs");
+}
+
+/* Where a node's copy is at rest. Where the inner wall found no room, it is given some. */
+fem_vec3 fem_web_inner_point(const fem_mesh *mesh, size_t node);
+
 fem_web fem_web_new(const fem_web_source *source);
 void fem_web_free(fem_web *web);
 

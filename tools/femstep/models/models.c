@@ -26,6 +26,13 @@ static void add_springs(fem_patching *work, const fem_solid *solid, const fem_ac
     for (size_t n = 0; n < solid->node_count; n++)
         rest[n] = actor->mesh.nodes[solid->nodes[n]];
     fem_springs_add(work, &springs, rest);
+    for (size_t s = 0; s < springs.count; s++) {
+        const fem_spring *spring = &springs.items[s];
+        fem_quad axis = fem_quad_from(fem_spring_at(spring, rest, NULL).axis);
+        for (int i = 0; i < 6; i++)
+            solid->elements.diagonal[spring->nodes[i / 3]].column[i % 3] +=
+                spring->stiffness * axis[i % 3] * axis;
+    }
     free(rest);
     free(springs.items);
 }

@@ -1,27 +1,43 @@
 #include "models/springs.h"
 
+static const float ENDLESS = 1e30F;
+
+static void fill_thread(fem_thread_batch *batch, size_t lane, const fem_spring *spring)
+{
+    float most = spring->limit * batch->plain.length[lane], range = (1 - FEM_LIMIT_ONSET) * most;
+    batch->slack[lane] = spring->slack;
+    batch->least[lane] = spring->goes_slack ? 0 : -ENDLESS;
+    batch->onset[lane] = most - range;
+    batch->range[lane] = range;
+    batch->firming[lane] =
+        most > 0 ? FEM_LIMIT_FIRMNESS * spring->stiffness * most / (range * range) : 0;
+}
+
 void fem_springs_add(fem_patching *work, const fem_springs *springs, const fem_vec3 *rest)
 {
-    fem_spring_batch *batches =
-        FEM_TAKE(work->pool, fem_spring_batch, (springs->count + FEM_LANES - 1) / FEM_LANES);
+    bool threads = false;
+    for (size_t s = 0; s < springs->count; s++)
+        threads |= springs->items[s].goes_slack || springs->items[s].limit > 0;
+    size_t size = threads ? sizeof(fem_thread_batch) : sizeof(fem_spring_batch);
+    fem_term_function *evaluate =
+        threads ? FEM_DISPATCH(fem_threads_evaluate) : FEM_DISPATCH(fem_springs_evaluate);
+    char *batches = fem_pool_alloc(work->pool, (springs->count + FEM_LANES - 1) / FEM_LANES, size);
     for (size_t s = 0; s < springs->count; s++) {
         const fem_spring *spring = &springs->items[s];
-        fem_spring_batch *batch = &batches[s / FEM_LANES];
+        void *place = batches + s / FEM_LANES * size;
+        fem_spring_batch *batch = place;
         size_t lane = s % FEM_LANES;
         if (lane == 0) {
-            fem_patching_add(work, FEM_DISPATCH(fem_springs_evaluate), batch, 1);
+            fem_patching_add(work, evaluate, batch, 1);
             batch->length = fem_lanes_all(1);
         }
-        fem_vec3 span = fem_spring_span(spring, rest);
-        fem_quad axis = fem_quad_from(fem_unit(span));
+        fem_vec3 span = fem_sub(rest[spring->nodes[1]], rest[spring->nodes[0]]);
         fem_lanes_vec_set(&batch->rest, lane, span);
         batch->length[lane] = (float)fem_length(span);
         batch->stiffness[lane] = spring->stiffness;
-        for (int end = 0; end < 2; end++) {
+        for (int end = 0; end < 2; end++)
             batch->nodes[end][lane] = fem_patching_slot(work, spring->nodes[end]);
-            for (int i = 0; i < 3; i++)
-                work->elements->diagonal[spring->nodes[end]].column[i] +=
-                    spring->stiffness * axis[i] * axis;
-        }
+        if (threads)
+            fill_thread(place, lane, spring);
     }
 }

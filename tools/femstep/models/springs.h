@@ -12,9 +12,18 @@ typedef struct {
     fem_term_node nodes[2];
 } fem_spring_batch;
 
-FEM_DECLARE_VARIANTS(fem_term_function, fem_springs_evaluate);
+/* Springs of which some go slack, or have a limit. */
+typedef struct {
+    fem_spring_batch plain;
+    fem_lanes slack, least; /* the extension is less `slack`, and then at least `least` [m] */
+    fem_lanes onset, range; /* of the extension, in which the limit takes hold [m] */
+    fem_lanes firming;      /* the tension that this adds, over the square of that part [N/m^2] */
+} fem_thread_batch;
 
-/* Adds springs to a piece's patches and its diagonal. Their nodes are the piece's, with these rest
+FEM_DECLARE_VARIANTS(fem_term_function, fem_springs_evaluate);
+FEM_DECLARE_VARIANTS(fem_term_function, fem_threads_evaluate);
+
+/* Adds springs to a piece's patches. Their nodes are the piece's, with these rest
  * positions. */
 void fem_springs_add(fem_patching *work, const fem_springs *springs, const fem_vec3 *rest);
 

@@ -1,23 +1,44 @@
 #include "models/springs.h"
 
-/* With the span r at rest and r + d now, the extension is d . (2 r + d) / (|r + d| + |r|), which
- * keeps the strains of steel. */
+/* Returns twice the energy, or about that near a limit. With the span r at rest and r + d now, the
+ * extension is d . (2 r + d) / (|r + d| + |r|), which keeps the strains of steel. */
+FEM_INLINE fem_lanes pull(const fem_spring_batch *batch, const fem_thread_batch *thread,
+                          const fem_quad *displacements, fem_quad *gradients)
+{
+    fem_lanes_vec3 move = fem_term_read(displacements, batch->nodes[1], batch->nodes[0]);
+    fem_lanes_vec3 span = fem_lanes_add(batch->rest, move);
+    fem_lanes length =
+        fem_mad(batch->length, fem_lanes_all(1e-9F), fem_lanes_sqrt(fem_lanes_dot(span, span)));
+    fem_lanes inverse = 1 / (length * (length + batch->length));
+    fem_lanes extension =
+        fem_lanes_dot(move, fem_lanes_add(span, batch->rest)) * (inverse * length);
+    if (thread)
+        extension = fem_lanes_max(extension - thread->slack, thread->least);
+    fem_lanes tension = batch->stiffness * extension;
+    if (thread) {
+        fem_lanes over = fem_lanes_max(extension - thread->onset, fem_lanes_all(0));
+        fem_lanes within = fem_lanes_min(over, thread->range);
+        tension = fem_mad(thread->firming * within, over + over - within, tension);
+    }
+    span = fem_lanes_scale(span, tension * (inverse * (length + batch->length)));
+    fem_term_scatter(gradients, batch->nodes, &span, 1);
+    return tension * extension;
+}
+
 float FEM_VARIANT(fem_springs_evaluate)(void *batches, size_t count, const fem_quad *displacements,
                                         fem_quad *gradients)
 {
     fem_lanes measure = {0};
-    for (size_t b = 0; b < count; b++) {
-        const fem_spring_batch *batch = (const fem_spring_batch *)batches + b;
-        fem_lanes_vec3 move = fem_term_read(displacements, batch->nodes[1], batch->nodes[0]);
-        fem_lanes_vec3 span = fem_lanes_add(batch->rest, move);
-        fem_lanes length =
-            fem_mad(batch->length, fem_lanes_all(1e-9F), fem_lanes_sqrt(fem_lanes_dot(span, span)));
-        fem_lanes strain = fem_lanes_dot(move, fem_lanes_add(span, batch->rest)) /
-                           (length * (length + batch->length));
-        fem_lanes pull = batch->stiffness * strain;
-        measure += pull * strain * length * length;
-        span = fem_lanes_scale(span, pull);
-        fem_term_scatter(gradients, batch->nodes, &span, 1);
-    }
+    for (size_t b = 0; b < count; b++)
+        measure += pull((const fem_spring_batch *)batches + b, NULL, displacements, gradients);
+    return fem_lanes_sum(measure);
+}
+
+float FEM_VARIANT(fem_threads_evaluate)(void *batches, size_t count, const fem_quad *displacements,
+                                        fem_quad *gradients)
+{
+    fem_lanes measure = {0};
+    for (const fem_thread_batch *batch = batches; count-- > 0; batch++)
+        measure += pull(&batch->plain, batch, displacements, gradients);
     return fem_lanes_sum(measure);
 }

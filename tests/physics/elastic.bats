@@ -76,6 +76,12 @@ swing_error() {
     within "$(last ux --region box:0.7,-1,-1,0.7,1,1 <bar.fem)" "1000 * 0.7 / (1e9 * 0.01)" 2%
 }
 
+@test "a turned body with no load takes no iterations to speak of" {
+    block 6 4 3 0.05 | femassemble --material concrete | femplace --rotate 1,0,-1,12 |
+        femstep --frames 1 >fall.fem
+    holds "$(last iterations <fall.fem) <= 2"
+}
+
 @test "free fall is g t^2 / 2 at any stiffness and damping" {
     for young in 1e4 1e7 2e11; do
         for damping in 0 0.05 1; do

@@ -42,6 +42,9 @@ static const double RIGID_SHARE = 0.5;
 /* The bound on rounding is generous, so an error is worth a last step down to this share of it. */
 static const double NEGLIGIBLE = 0.1;
 
+/* A strain as small as this is the rounding of a placement. */
+static const double LEAST_STRAIN = 1e-13;
+
 typedef struct {
     fem_island *island;
     fem_search search;
@@ -174,7 +177,8 @@ static double measure(const fem_island *island, const fem_mover *mover, bool *ne
     }
     for (size_t p = 0; p < solid->elements.patch_count; p++)
         strain += solid->elements.patches[p].strain_measure;
-    noise += 1e-12 * (motion + strain) + 1e-300;
+    double least = LEAST_STRAIN * mover->piece->reach * mover->piece->frequency;
+    noise += 1e-12 * (motion + strain) + mover->piece->mass * least * least + 1e-300;
     if (mover->steered)
         motion = deformation_measure(island, solid) + 1e-4 * motion;
 

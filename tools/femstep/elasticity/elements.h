@@ -39,6 +39,12 @@ typedef struct {
     fem_term term; /* if it has a function, that gives the patch's forces, and no tet does */
 } fem_patch;
 
+/* Of a batch of cubes, those that are each a cell that shares its pressure. */
+typedef struct {
+    fem_lanes volumes[FEM_CUBE_TETS]; /* of material; 0 in the lane of any other cube [m^3] */
+    fem_lanes modulus, tension;       /* as in models/cells.h */
+} fem_cube_cells;
+
 /* A tet's part in a cell that shares its pressure. */
 typedef struct {
     const float *tension; /* of the cell, or NULL for a tet in none [Pa] */
@@ -60,7 +66,8 @@ typedef struct {
     fem_quad *slot_gradients; /* of the elastic energy: minus the force [N] */
     fem_quad_mat3 *diagonal;  /* each node's block of the stiffness at rest [N/m] */
     fem_plasticity plasticity;
-    fem_cell_share *shares; /* for each lane of the batches, or NULL: see models/cells.h */
+    fem_cell_share *shares;     /* for each lane of the batches, or NULL: see models/cells.h */
+    fem_cube_cells *cube_cells; /* for each batch of cubes, if there are shares */
 } fem_elements;
 
 /* Expects `law`, `tet_count`, `tets` and `corners`, and fills in the rest. It reorders the tets. */

@@ -191,12 +191,57 @@ static void evaluate_tets(evaluation *work, size_t first, size_t count)
         scatter(&batches[b], &stress[b], work->gradients);
 }
 
+/* Sets the cells' tension, and cof F for each tet. Returns twice their energy. */
+FEM_INLINE fem_lanes swell_cubes(fem_cube_cells *cells, fem_lanes_mat3 cofactors[FEM_CUBE_TETS],
+                                 const fem_lanes_mat3 strain[FEM_CUBE_TETS], bool rotates)
+{
+    fem_lanes gain = {0};
+    for (int t = 0; t < FEM_CUBE_TETS; t++) {
+        const fem_lanes_mat3 *h = &strain[t];
+        fem_lanes trace = fem_lanes_mat_trace(h), higher = {0};
+        fem_lanes_mat3 of_f = {0};
+        if (rotates) { /* cof F = I + tr(H) I - H^T + cof H */
+            of_f = fem_lanes_mat_cofactor(h);
+            higher = fem_lanes_mat_trace(&of_f);
+            FEM_UNROLL
+            for (int e = 0; e < 9; e++) {
+                if (e < 3)
+                    higher = fem_mad(h->at[0][e], of_f.at[0][e], higher);
+                of_f.at[e / 3][e % 3] -= h->at[e % 3][e / 3];
+            }
+        }
+        FEM_UNROLL
+        for (int i = 0; i < 3; i++)
+            of_f.at[i][i] += 1 + (float)rotates * trace;
+        cofactors[t] = of_f;
+        gain = fem_mad(cells->volumes[t], trace + higher, gain);
+    }
+    cells->tension = cells->modulus * gain;
+    return cells->tension * gain;
+}
+
 static void evaluate_cubes(evaluation *work, size_t first)
 {
     const fem_cube_batch *cubes = &work->elements->cube_batches[first / FEM_CUBE_TETS];
     fem_lanes_mat3 strain[FEM_CUBE_TETS], stress[FEM_CUBE_TETS];
     cube_gradients(strain, cubes, work->displacements);
+    fem_cube_cells *cells = work->elements->cube_cells;
+    fem_lanes_mat3 cofactors[FEM_CUBE_TETS];
+    if (cells) {
+        cells += first / FEM_CUBE_TETS;
+        if (work->elements->law->rotates)
+            work->measure += swell_cubes(cells, cofactors, strain, true);
+        else
+            work->measure += swell_cubes(cells, cofactors, strain, false);
+    }
     respond(work, stress, strain, first, FEM_CUBE_TETS, cubes);
+    for (int t = 0; cells && t < FEM_CUBE_TETS; t++) {
+        fem_lanes load = cells->volumes[t] * cells->tension;
+        FEM_UNROLL
+        for (int e = 0; e < 9; e++)
+            stress[t].at[e / 3][e % 3] =
+                fem_mad(load, cofactors[t].at[e / 3][e % 3], stress[t].at[e / 3][e % 3]);
+    }
     cube_scatter(cubes, stress, work->gradients);
 }
 

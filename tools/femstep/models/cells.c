@@ -90,9 +90,9 @@ static void fill_lane(const layout *work, fem_star_batch *batch, size_t lane, co
     }
 }
 
-/* Sets the modulus, and adds kappa G G^T / V to the diagonal. `sums` is zero before and after. */
-static void weigh_cell(const layout *work, uint32_t cell, fem_star_batch *batch, size_t lane,
-                       fem_vec3 *sums)
+/* Returns the modulus, and adds kappa G G^T / V to the diagonal. `tension` is where the cell will
+ * keep that. `sums` is zero before and after. */
+static float weigh_cell(const layout *work, uint32_t cell, const float *tension, fem_vec3 *sums)
 {
     fem_elements *elements = work->patching->elements;
     const fem_mesh *mesh = work->mesh;
@@ -108,15 +108,14 @@ static void weigh_cell(const layout *work, uint32_t cell, fem_star_batch *batch,
         double volume =
             fem_tet_gradients(g, mesh->nodes, mesh->tets[tet]) * fem_mesh_fill(mesh, tet);
         total += volume;
-        elements->shares[tets[t]] =
-            (fem_cell_share){(const float *)&batch->tension + lane, (float)volume};
+        elements->shares[tets[t]] = (fem_cell_share){tension, (float)volume};
         for (int i = 0; i < 4; i++) {
             fem_vec3 *sum = &sums[elements->corners[tets[t]][i]];
             *sum = fem_add_scaled(*sum, volume, g[i]);
         }
     }
     float modulus = (float)(fem_pressure_modulus(work->matter, elements->tets[tets[0]]) / total);
-    batch->modulus[lane] = modulus;
+
     for (size_t i = 0; i < 4 * count; i++) {
         uint32_t node = elements->corners[tets[i / 4]][i % 4];
         fem_quad g = fem_quad_from(sums[node]);
@@ -124,20 +123,44 @@ static void weigh_cell(const layout *work, uint32_t cell, fem_star_batch *batch,
             elements->diagonal[node].column[axis] += modulus * g[axis] * g;
         sums[node] = fem_vec(0, 0, 0);
     }
+    return modulus;
+}
+
+/* Hands a cell that is one of the force kernel's cubes to that kernel, and says whether it was. */
+static bool give_to_cube(const layout *work, uint32_t cell, fem_vec3 *sums)
+{
+    fem_elements *elements = work->patching->elements;
+    const uint32_t *tets = work->stars.items[work->first_stars[cell]].tets;
+    size_t batch = tets[0] / FEM_LANES / FEM_CUBE_TETS, lane = tets[0] % FEM_LANES;
+    if (work->first_stars[cell + 1] - work->first_stars[cell] != 1 ||
+        batch >= elements->cube_batch_count)
+        return false;
+    for (int t = 1; t < FEM_CUBE_TETS; t++)
+        if (tets[t] / FEM_LANES / FEM_CUBE_TETS != batch || tets[t] % FEM_LANES != lane)
+            return false;
+    fem_cube_cells *cells = &elements->cube_cells[batch];
+    cells->modulus[lane] = weigh_cell(work, cell, (const float *)&cells->tension + lane, sums);
+    for (int t = 0; t < FEM_CUBE_TETS; t++)
+        cells->volumes[tets[t] / FEM_LANES % FEM_CUBE_TETS][lane] =
+            elements->shares[tets[t]].volume;
+    return true;
 }
 
 /* Cells with as many stars go into the same batches. */
 static void lay_out(const layout *work, size_t cell_count, size_t node_count)
 {
     uint32_t *runs = FEM_NEW(uint32_t, cell_count);
+    fem_vec3 *sums = FEM_NEW(fem_vec3, node_count);
     for (size_t c = 0; c < cell_count; c++)
-        runs[c] = work->first_stars[c + 1] - work->first_stars[c];
+        runs[c] = give_to_cube(work, (uint32_t)c, sums)
+                      ? 0
+                      : work->first_stars[c + 1] - work->first_stars[c];
     fem_groups alike = fem_groups_by_label(runs, cell_count, FEM_MOST_CELL_TETS + 1);
     size_t room = 0;
     for (size_t run = 1; run <= FEM_MOST_CELL_TETS; run++)
         room += run * ((alike.start[run + 1] - alike.start[run] + FEM_LANES - 1) / FEM_LANES);
     fem_star_batch *batch = FEM_TAKE(work->patching->pool, fem_star_batch, room);
-    fem_vec3 *sums = FEM_NEW(fem_vec3, node_count);
+
     fem_term_function *evaluate = work->patching->elements->law->rotates
                                       ? FEM_DISPATCH(fem_cells_evaluate)
                                       : FEM_DISPATCH(fem_cells_evaluate_linear);
@@ -150,7 +173,8 @@ static void lay_out(const layout *work, size_t cell_count, size_t node_count)
                 for (size_t s = 0; s < run; s++)
                     fill_lane(work, batch + s, lane,
                               &work->stars.items[work->first_stars[cell] + s]);
-                weigh_cell(work, cell, batch, lane, sums);
+                batch->modulus[lane] =
+                    weigh_cell(work, cell, (const float *)&batch->tension + lane, sums);
             }
         }
     free(sums);
@@ -170,6 +194,7 @@ void fem_cells_add(fem_patching *patching, const fem_mesh *mesh, const fem_matte
         work.first_stars[c + 1] = (uint32_t)work.stars.count;
     }
     elements->shares = FEM_TAKE(patching->pool, fem_cell_share, elements->tet_count + FEM_LANES);
+    elements->cube_cells = FEM_TAKE(patching->pool, fem_cube_cells, elements->cube_batch_count);
     if (work.stars.items)
         lay_out(&work, count, patching->node_count);
     free(work.first_stars);

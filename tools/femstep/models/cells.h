@@ -1,7 +1,8 @@
 /* Pressure that a cell of tets shares: see material/pressure.h.
  *
  * A cell is laid out as stars: a tet, nodes 0 to 3, and up to four neighbours, of which the one
- * opposite node i adds node 4 + i. A voxel is one star. */
+ * opposite node i adds node 4 + i. A voxel is one star, which the force kernel takes with its cube
+ * where it can. */
 #ifndef FEMSTEP_MODELS_CELLS_H
 #define FEMSTEP_MODELS_CELLS_H
 

@@ -6,6 +6,7 @@
 #include "material/influence.h"
 #include "material/pressure.h"
 #include "material/springs.h"
+#include "solvers/island.h"
 #include "world/world.h"
 
 typedef struct {
@@ -26,24 +27,27 @@ static fem_vec3 random_vector(fem_random *random, double size)
 }
 
 /* A jittered block, with cells of seven tets that need several stars each. */
-static void build(fixture *fix, fem_matter matter, bool celled, fem_random *random)
+/* With `cubic`, the tets stay cubes, and most cells are one of those. */
+static void build(fixture *fix, fem_matter matter, bool celled, bool cubic, fem_random *random)
 {
     fem_error err;
     fem_mesh mesh = test_block_mesh(5, 3, 3, 0.1, &fix->pool);
     mesh.cell_size = 0;
     for (size_t n = 0; n < mesh.node_count; n++)
-        mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.015));
+        mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, cubic ? 0 : 0.015));
     matter.material_count = 1;
     matter.materials = &(fem_material){.young = 1e6, .poisson = 0.47, .density = 1000};
     matter.celled_count = celled ? mesh.tet_count : 0;
     matter.pressure_cells = celled ? FEM_TAKE(&fix->pool, uint32_t, mesh.tet_count) : NULL;
     for (uint32_t t = 0; t < matter.celled_count; t++)
-        matter.pressure_cells[t] = t % 23 ? t / 7 : FEM_NONE;
+        matter.pressure_cells[t] = t % 23 ? t / (cubic ? 5 : 7) : FEM_NONE;
     fem_body body = test_solid_body("block", &mesh);
     fem_body_put(&body, &fem_matter_part, &matter);
     fem_lattice_put(&body, &mesh);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
+    EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
+    EXPECT_OK(fem_solver_find(&fix->world.settings.solver, NULL, &err));
     EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
     fix->actor = fix->world.members[0].actor;
     fix->solid = fix->world.members[0].pieces.items[0]->solid;
@@ -102,38 +106,47 @@ static double tether_energy(const fixture *fix)
     return energy;
 }
 
-static double term_gradient(const fem_elements *elements, size_t node, size_t axis)
+static double gradient_of(const fem_elements *elements, const fem_quad *z, size_t node, size_t axis,
+                          bool with_terms)
 {
     double sum = 0;
     for (size_t p = 0; p < elements->patch_count; p++) {
         const fem_patch *patch = &elements->patches[p];
-        for (size_t i = 0; i < patch->slot_count && patch->term.evaluate; i++)
+        FEM_DISPATCH(fem_patch_evaluate)(elements, p, z);
+        for (size_t i = 0; i < patch->slot_count && (with_terms || !patch->term.evaluate); i++)
             if (elements->slot_nodes[patch->first_slot + i] == node)
                 sum += elements->slot_gradients[patch->first_slot + i][axis];
     }
     return sum;
 }
 
-static void check_gradient(fem_matter matter, double (*energy)(const fixture *))
+/* All but that of the tets' own law. */
+static double term_gradient(const fem_solid *solid, size_t node, size_t axis)
+{
+    fem_elements plain = solid->elements;
+    plain.cube_cells = NULL;
+    return gradient_of(&solid->elements, solid->z, node, axis, true) -
+           gradient_of(&plain, solid->z, node, axis, false);
+}
+
+static void check_gradient(fem_matter matter, double (*energy)(const fixture *), bool cubic)
 {
     fem_random random = {5};
     fixture fix = {0};
-    build(&fix, matter, energy == cell_energy, &random);
+    build(&fix, matter, energy == cell_energy, cubic, &random);
     fem_solid *solid = fix.solid;
     for (size_t n = 0; n < solid->node_count; n++) {
         solid->z[n] = fem_quad_from(random_vector(&random, 0.02));
         fix.u[solid->nodes[n]] = fem_from_quad(solid->z[n]);
     }
-    for (size_t p = 0; p < solid->elements.patch_count; p++)
-        FEM_DISPATCH(fem_patch_evaluate)(&solid->elements, p, solid->z);
+
     for (size_t trial = 0; trial < 30; trial++) {
         size_t node = fem_random_bits(&random) % solid->node_count, axis = trial % 3;
         double *moved = &fix.u[solid->nodes[node]].at[axis], middle = *moved, step = 1e-6;
         *moved = middle + step;
         double ahead = energy(&fix);
         *moved = middle - step;
-        EXPECT_NEAR(term_gradient(&solid->elements, node, axis),
-                    (ahead - energy(&fix)) / (2 * step), 2e-2);
+        EXPECT_NEAR(term_gradient(solid, node, axis), (ahead - energy(&fix)) / (2 * step), 2e-2);
         *moved = middle;
     }
     fem_world_free(&fix.world);
@@ -144,9 +157,10 @@ static void check_gradient(fem_matter matter, double (*energy)(const fixture *))
 static void forces_are_the_gradient_of_the_energy(void **state)
 {
     (void)state;
-    check_gradient((fem_matter){.model = "springs", .neighbours = 2}, spring_energy);
-    check_gradient((fem_matter){.model = "stvk"}, cell_energy);
-    check_gradient((fem_matter){.model = "influence", .ratio = 0.6}, tether_energy);
+    check_gradient((fem_matter){.model = "springs", .neighbours = 2}, spring_energy, false);
+    check_gradient((fem_matter){.model = "stvk"}, cell_energy, false);
+    check_gradient((fem_matter){.model = "stvk"}, cell_energy, true);
+    check_gradient((fem_matter){.model = "influence", .ratio = 0.6}, tether_energy, false);
 }
 
 int main(void)

@@ -233,6 +233,18 @@ lift() {
     done
 }
 
+@test "spikes far thinner than a cell do not push against their own far side" {
+    awk 'BEGIN { for (i = 1; i <= 8; i++) {
+        for (c = 1; c <= 4; c++) {
+            r = c == 4 ? 0.15 : 0.02
+            print "v", r * sin(7 * i * c), r * sin(11 * i * c + 1), r * sin(17 * i * c + 2)
+        }
+        print "f -4 -3 -2\nf -4 -1 -3\nf -3 -1 -2\nf -2 -1 -4" } }' |
+        mesh2tet --tets 200 | femassemble --material rubber | femplace --stretch 1.002,1,1 |
+        simulate --gravity 0,0,0 --frames 5 >run.fem
+    holds "$(last energy <run.fem) < 0.1 * $(most energy <run.fem)"
+}
+
 @test "a pile is the same on any number of threads" {
     pile >pile.fem
     femstep --floor 0 --frames 25 --threads 1 <pile.fem >one.fem

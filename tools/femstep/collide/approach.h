@@ -73,10 +73,11 @@ void fem_approach_edge(const fem_approach *approach, uint32_t half_edge);
 void fem_approach_all(const fem_approach *approach, const fem_indices *features,
                       void (*test)(const fem_approach *, uint32_t));
 
-/* In a mesh against itself: whether `own` lay just behind `other`, a point of `triangle`, at rest.
- * They are then the two sides of a thin part, which look exactly like a shallow overlap. */
+/* In a mesh against itself: whether `own` lay just behind `other` at rest, when their contact's
+ * normal would have been `across`. They are then the two sides of a thin part, which look exactly
+ * like a shallow overlap, or the mesh was made crossing itself. */
 bool fem_approach_is_thin_part(const fem_approach *approach, const fem_site *own,
-                               const fem_site *other, uint32_t triangle);
+                               const fem_site *other, fem_vec3 across);
 
 /* Adds contacts for an overlap that is deeper than the reach. The workspace must hold the edges and
  * triangles of each side that are near the other. */

@@ -172,6 +172,14 @@ static bool meet_at_a_held_end(const fem_approach *ap, const edge *a, const edge
     return false;
 }
 
+/* The direction at rest that has become `normal`, which is across two edges of one mesh. */
+static fem_vec3 across_at_rest(const fem_collider *c, const edge *a, const edge *b, fem_vec3 normal)
+{
+    fem_vec3 across = fem_cross(fem_sub(c->rest[a->ends[1]], c->rest[a->ends[0]]),
+                                fem_sub(c->rest[b->ends[1]], c->rest[b->ends[0]]));
+    return fem_scale(across, fem_dot(fem_cross(a->span, b->span), normal) < 0 ? -1 : 1);
+}
+
 static void test_edge(const fem_approach *ap, const edge *a, uint32_t half_edge)
 {
     const fem_collider *c = ap->other;
@@ -200,7 +208,7 @@ static void test_edge(const fem_approach *ap, const edge *a, uint32_t half_edge)
         return;
     fem_site own = site_of(a, x.shares[0]), other = site_of(&b, x.shares[1]);
     if (self && x.gap < ap->pair->slop &&
-        fem_approach_is_thin_part(ap, &own, &other, half_edge / 3))
+        fem_approach_is_thin_part(ap, &own, &other, across_at_rest(c, a, &b, x.normal)))
         return;
     uint32_t names[2];
     names[ap->side] = a->half_edge;

@@ -40,19 +40,16 @@ static const fem_floats4 AXES[4][3] = {
 static const double THIN_PART_REACHES = 10;
 
 bool fem_approach_is_thin_part(const fem_approach *approach, const fem_site *own,
-                               const fem_site *other, uint32_t triangle)
+                               const fem_site *other, fem_vec3 across)
 {
     const fem_collider *c = approach->own;
     if (c->sheet)
         return true; /* with no thickness, an overlap cannot be told from a near miss */
-    const uint32_t *corners = c->triangles[triangle];
-    fem_vec3 normal = fem_unit(fem_cross(fem_sub(c->rest[corners[1]], c->rest[corners[0]]),
-                                         fem_sub(c->rest[corners[2]], c->rest[corners[0]])));
     fem_vec3 apart = fem_sub(fem_blend(c->rest, own->vertices, own->weights),
                              fem_blend(c->rest, other->vertices, other->weights));
-    double distance = fem_length(apart);
+    double distance = fem_length(apart), slant = distance < c->spacing ? 0 : 0.3;
     return distance < THIN_PART_REACHES * approach->pair->reach &&
-           fem_dot(apart, normal) < -0.3 * distance - 0.01 * approach->pair->slop;
+           fem_dot(apart, fem_unit(across)) < -slant * distance - 0.01 * approach->pair->slop;
 }
 
 static uint32_t directions_near(fem_vec3 normal)

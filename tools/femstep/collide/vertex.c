@@ -276,7 +276,10 @@ static void test_triangle(search *s, uint32_t triangle)
     if (self && p.gap < a->pair->slop) {
         fem_site own = fem_site_on_vertex(a->own, s->vertex);
         fem_site other = fem_site_on_face(a->other, triangle, weights);
-        if (fem_approach_is_thin_part(a, &own, &other, triangle))
+        const fem_vec3 *rest = a->other->rest;
+        fem_vec3 across = fem_cross(fem_sub(rest[other.vertices[1]], rest[other.vertices[0]]),
+                                    fem_sub(rest[other.vertices[2]], rest[other.vertices[0]]));
+        if (fem_approach_is_thin_part(a, &own, &other, across))
             return;
     }
     add_hit(s, &(hit){triangle, weights, p.gap, p.time, exact});

@@ -1,4 +1,5 @@
 /* One call: load the deforming shapes, pair the near ones, fit what is paired, test each pair. */
+#include "base/map.h"
 #include "collide/broad.h"
 #include "collide/pair.h"
 
@@ -161,14 +162,36 @@ static void test_small_pairs(fem_collision *collision, fem_touches *touches, fem
     }
 }
 
+static void drop_known(fem_broad *broad, const fem_touches *known)
+{
+    fem_map pairs = {0};
+    for (size_t t = 0; t < known->count; t++)
+        *fem_map_at(&pairs, fem_touch_pair(&known->items[t])) = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < broad->pairs.count; i++) {
+        uint64_t key = broad->pairs.items[kept] = broad->pairs.items[i];
+        kept += fem_map_get(&pairs, key) == FEM_NONE;
+    }
+    broad->pairs.count = kept;
+    fem_map_free(&pairs);
+}
+
 void fem_collision_find(fem_collision *collision, fem_touches *touches, const fem_shape *shapes,
                         size_t shape_count, double step, fem_team *team)
+{
+    fem_collision_find_new(collision, touches, &(fem_touches){0}, shapes, shape_count, step, team);
+}
+
+void fem_collision_find_new(fem_collision *collision, fem_touches *touches,
+                            const fem_touches *known, const fem_shape *shapes, size_t shape_count,
+                            double step, fem_team *team)
 {
     collision->shapes = shapes;
     collision->step = step;
     touches->count = 0;
     load_shapes(collision, shape_count, team);
     fem_broad_find(&collision->broad, shapes, shape_count, step);
+    drop_known(&collision->broad, known);
     fit_paired_shapes(collision, shape_count, team);
     test_small_pairs(collision, touches, team);
     for (size_t i = 0; i < collision->broad.pairs.count; i++)

@@ -61,6 +61,13 @@ typedef struct {
 
 typedef FEM_LIST(fem_touch) fem_touches;
 
+/* The lower shape << 32 | the higher. */
+static inline uint64_t fem_touch_pair(const fem_touch *touch)
+{
+    uint64_t a = touch->sides[0].shape, b = touch->sides[1].shape;
+    return FEM_MIN(a, b) << 32 | FEM_MAX(a, b);
+}
+
 /* Scratch memory, kept between calls. It holds nothing that changes a result. */
 typedef struct fem_collision fem_collision;
 fem_collision *fem_collision_new(void);
@@ -70,5 +77,10 @@ void fem_collision_free(fem_collision *collision);
  * pair of shapes are adjacent, and the order does not depend on the team. */
 void fem_collision_find(fem_collision *collision, fem_touches *touches, const fem_shape *shapes,
                         size_t shape_count, double step, fem_team *team);
+
+/* The same, but only for pairs of shapes that have no touch among the `known`. */
+void fem_collision_find_new(fem_collision *collision, fem_touches *touches,
+                            const fem_touches *known, const fem_shape *shapes, size_t shape_count,
+                            double step, fem_team *team);
 
 #endif

@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-/* Up to this many vertices, going through them all is quicker than asking the trees. */
-enum { SMALL_MESH = 400 };
-
 /* A list this short is not worth narrowing again. */
 enum { FEW_TRIANGLES = 32 };
 
@@ -200,8 +197,8 @@ static void test_features(fem_approach approach, bool with_edges)
     const fem_workspace *work = pair->work;
     int side = approach.side;
     fem_shortlist list;
-    bool held[SMALL_MESH];
-    if (approach.own->vertex_count <= SMALL_MESH)
+    bool held[FEM_SMALL_MESH];
+    if (approach.own->vertex_count <= FEM_SMALL_MESH)
         approach.held = memset(held, 0, approach.own->vertex_count);
     if (work->vertices[side].count > 0 && work->triangles[!side].count > 0) {
         if (work->triangles[!side].count <= FEM_SHORTLIST_MOST) {
@@ -262,7 +259,8 @@ static void collide_in_slab(const fem_approach approaches[2], const fem_slab *sl
 void fem_collide_meshes(const fem_pair *pair)
 {
     fem_approach approaches[2] = {fem_approach_of(pair, 0), fem_approach_of(pair, 1)};
-    if (FEM_MAX(approaches[0].own->vertex_count, approaches[1].own->vertex_count) <= SMALL_MESH) {
+    if (FEM_MAX(approaches[0].own->vertex_count, approaches[1].own->vertex_count) <=
+        FEM_SMALL_MESH) {
         fem_slab slab;
         if (!fem_find_slab(&approaches[0], &slab))
             return;

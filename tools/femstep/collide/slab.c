@@ -5,24 +5,45 @@
 
 enum { MOST_PROBES = 20 };
 
+/* A small mesh's points, by fours and by axis. The last is repeated to fill its four. */
+typedef fem_floats4 packed_points[FEM_SMALL_MESH / 4][3];
+
 typedef struct {
     const fem_approach *approach;
+    fem_floats4 (*own)[3], (*other)[3];
     int probes;
     fem_vec3 best;  /* unit, from `own` towards `other` */
     double overlap; /* along it */
     double enough;  /* an overlap so negative that no motion in the slice makes up for it */
 } search;
 
-static fem_vec3 furthest(const fem_collider *c, fem_vec3 direction)
+static void pack(fem_floats4 (*packed)[3], const fem_collider *c)
 {
-    size_t best = 0;
-    double most = -HUGE_VAL;
-    for (size_t v = 0; v < c->vertex_count; v++) {
-        double height = fem_dot(c->points[v], direction);
-        best = height > most ? v : best;
-        most = fem_max(height, most);
+    for (size_t first = 0; first < c->vertex_count; first += 4) {
+        const fem_vec3 *p[4];
+        for (size_t k = 0; k < 4; k++)
+            p[k] = &c->points[FEM_MIN(first + k, c->vertex_count - 1)];
+        for (int i = 0; i < 3; i++)
+            packed[first / 4][i] = (fem_floats4){(float)p[0]->at[i], (float)p[1]->at[i],
+                                                 (float)p[2]->at[i], (float)p[3]->at[i]};
     }
-    return c->points[best];
+}
+
+static fem_vec3 furthest(const fem_collider *c, fem_floats4 (*packed)[3], fem_vec3 direction)
+{
+    float x = (float)direction.x, y = (float)direction.y, z = (float)direction.z;
+    fem_floats4 most = {-HUGE_VALF, -HUGE_VALF, -HUGE_VALF, -HUGE_VALF};
+    fem_flags4 best = {0}, vertices = {0, 1, 2, 3};
+    for (size_t i = 0; 4 * i < c->vertex_count; i++, vertices += 4) {
+        fem_floats4 height = packed[i][0] * x + packed[i][1] * y + packed[i][2] * z;
+        fem_flags4 higher = height > most;
+        best = (higher & vertices) | (~higher & best);
+        most = (fem_floats4)((higher & (fem_flags4)height) | (~higher & (fem_flags4)most));
+    }
+    int lane = 0;
+    for (int k = 1; k < 4; k++)
+        lane = most[k] > most[lane] ? k : lane;
+    return c->points[FEM_MIN((size_t)best[lane], c->vertex_count - 1)];
 }
 
 /* The point of `own` - `other` furthest along a direction. False when the search should end. */
@@ -32,9 +53,9 @@ static bool probe(search *s, fem_vec3 *direction, fem_vec3 *point)
     *direction = fem_unit(*direction);
     if (!(fem_dot(*direction, *direction) > 0.5))
         return false;
-    fem_vec3 own = furthest(a->own, fem_approach_into_own(a, *direction, 0));
+    fem_vec3 own = furthest(a->own, s->own, fem_approach_into_own(a, *direction, 0));
     *point = fem_sub(fem_placing_apply(&a->placings[0], own),
-                     furthest(a->other, fem_scale(*direction, -1)));
+                     furthest(a->other, s->other, fem_scale(*direction, -1)));
     if (fem_dot(*point, *direction) < s->overlap) {
         s->overlap = fem_dot(*point, *direction);
         s->best = *direction;
@@ -100,7 +121,10 @@ bool fem_find_slab(const fem_approach *a, fem_slab *slab)
     fem_mat3 turn = fem_mat_add_scaled(a->placings[1].rotation, -1, a->placings[0].rotation);
     motion += sqrt(fem_mat_dot(turn, turn) / 2) * fem_length(fem_box_size(a->own->box));
     motion += a->own->longest_move + a->other->longest_move;
-    search s = {.approach = a, .overlap = HUGE_VAL, .enough = -a->pair->reach - motion};
+    packed_points own, other;
+    pack(own, a->own);
+    pack(other, a->other);
+    search s = {a, own, other, .overlap = HUGE_VAL, .enough = -a->pair->reach - motion};
     fem_vec3 inner = fem_sub(middle, a->other->middle);
     if (fem_length(inner) < a->pair->slop)
         inner = fem_vec(0, -a->pair->slop, 0); /* any way out will do */

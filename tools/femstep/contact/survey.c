@@ -104,18 +104,6 @@ static fem_vec3 offset_of(const fem_piece *piece)
     return piece ? fem_mat_apply(piece->motion.rotation, piece->casing.centre) : fem_vec(0, 0, 0);
 }
 
-static uint64_t pair_of(const fem_touch *touch)
-{
-    uint64_t a = touch->sides[0].shape, b = touch->sides[1].shape;
-    return FEM_MIN(a, b) << 32 | FEM_MAX(a, b);
-}
-
-static int compare_pairs(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Gives each shape the velocity that it really had, and leaves active only those that strayed from
  * their expected path by more than their margin. */
 static bool retrace(const fem_survey *survey, fem_shape *shapes)
@@ -150,23 +138,17 @@ bool fem_survey_review(fem_survey *survey)
     fem_touches found = {0};
     size_t known_count = survey->touches.count;
     if (survey->shape_count > 1 && retrace(survey, shapes))
-        fem_collision_find(survey->collision, &found, shapes, survey->shape_count, survey->step,
-                           survey->team);
-    uint64_t *known = FEM_NEW(uint64_t, known_count);
-    for (size_t t = 0; t < known_count && found.count; t++)
-        known[t] = pair_of(&survey->touches.items[t]);
-    if (found.count)
-        qsort(known, known_count, sizeof *known, compare_pairs);
+        fem_collision_find_new(survey->collision, &found, &survey->touches, shapes,
+                               survey->shape_count, survey->step, survey->team);
     for (size_t first = 0, end = 0; first < found.count; first = end) {
-        uint64_t pair = pair_of(&found.items[first]);
+        uint64_t pair = fem_touch_pair(&found.items[first]);
         bool crossed = false;
-        for (; end < found.count && pair_of(&found.items[end]) == pair; end++)
+        for (; end < found.count && fem_touch_pair(&found.items[end]) == pair; end++)
             crossed |= was_crossed(&found.items[end], shapes, survey->step);
-        if (crossed && !bsearch(&pair, known, known_count, sizeof pair, compare_pairs))
+        if (crossed)
             for (size_t t = first; t < end; t++)
                 FEM_PUSH(survey->touches, found.items[t]);
     }
-    free(known);
     free(found.items);
     free(shapes);
     return survey->touches.count > known_count;
@@ -246,7 +228,7 @@ void fem_survey_contacts(const fem_survey *survey, fem_contacts *contacts)
         const fem_touch *touch = &survey->touches.items[t];
         fem_contact *contact = &contacts->items[contacts->count];
         fill_contact(contact, survey, touch);
-        if (t == 0 || pair_of(touch) != pair_of(touch - 1))
+        if (t == 0 || fem_touch_pair(touch) != fem_touch_pair(touch - 1))
             joined = glued(survey->joints, contact);
         /* Glued bodies may be made to overlap, and pushing them apart would fight the glue. */
         if (joined && contact->gap.x < 0)

@@ -12,30 +12,18 @@ static const double LEAST_SECTION = 0.25;
 /* The bound on stress that a solid's strain_measure gives is trusted to this share. */
 static const double MEASURE_SHARE = 0.05;
 
-/* The place of a tet's corner among the corners of one node, which are in rising order. */
-static uint32_t place_of(const uint32_t *corners, uint32_t count, uint32_t tet)
-{
-    uint32_t low = 0;
-    while (count > 1) {
-        uint32_t half = count / 2;
-        low += corners[low + half] / 4 <= tet ? half : 0;
-        count -= half;
-    }
-    return low;
-}
-
 void fem_fabric_join_corners(const fem_fabric *fabric, uint32_t node, const uint8_t *open,
-                             uint32_t *sets)
+                             uint32_t *sets, uint32_t *places)
 {
     const uint32_t *corners = fabric->corners.members + fabric->corners.start[node];
     uint32_t count = fabric->corners.start[node + 1] - fabric->corners.start[node];
     for (uint32_t i = 0; i < count; i++)
-        sets[i] = i;
+        sets[i] = places[corners[i] / 4] = i;
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t other = 1; other < 4; other++) {
             uint32_t face = corners[i] ^ other, beyond = fabric->neighbours[face];
             if (beyond < face && (fabric->marks[face] == FEM_NONE || !open[fabric->marks[face]]))
-                fem_sets_join(sets, i, place_of(corners, count, beyond / 4));
+                fem_sets_join(sets, i, places[beyond / 4]);
         }
 }
 
@@ -45,11 +33,12 @@ static void find_fans(fem_fabric *fabric, const fem_actor *actor)
     fabric->corners = fem_groups_by_label(&mesh->tets[0][0], 4 * mesh->tet_count, mesh->node_count);
     fabric->fans = FEM_TAKE(&fabric->pool, uint32_t, 4 * mesh->tet_count);
     fem_indices sets = {0};
+    uint32_t *places = FEM_NEW(uint32_t, mesh->tet_count);
     for (uint32_t node = 0; node < mesh->node_count; node++) {
         const uint32_t *corners = fabric->corners.members + fabric->corners.start[node];
         uint32_t count = fabric->corners.start[node + 1] - fabric->corners.start[node];
         FEM_RESERVE(sets, count);
-        fem_fabric_join_corners(fabric, node, actor->faces_open, sets.items);
+        fem_fabric_join_corners(fabric, node, actor->faces_open, sets.items, places);
         bool pinched = false;
         for (uint32_t i = 0; i < count; i++) {
             fabric->fans[corners[i]] = corners[fem_sets_find(sets.items, i)];
@@ -59,6 +48,7 @@ static void find_fans(fem_fabric *fabric, const fem_actor *actor)
             FEM_PUSH(fabric->pinches, node);
     }
     free(sets.items);
+    free(places);
 }
 
 uint32_t *fem_fabric_parts(const fem_fabric *fabric, const uint8_t *open)

@@ -74,9 +74,9 @@ void fem_walls_find(fem_fabric *fabric, const fem_actor *actor);
 uint32_t *fem_fabric_parts(const fem_fabric *fabric, const uint8_t *open);
 
 /* Joins, in `sets`, the corners of a node whose tets share a closed face. Set i stands for corner i
- * of the node's group. */
+ * of the node's group. `places` is scratch, with room for each tet. */
 void fem_fabric_join_corners(const fem_fabric *fabric, uint32_t node, const uint8_t *open,
-                             uint32_t *sets);
+                             uint32_t *sets, uint32_t *places);
 
 static inline bool fem_pane_closed(const fem_pane *pane, const uint8_t *open)
 {

@@ -7,6 +7,7 @@ typedef struct {
     uint32_t *parts; /* of the grains, once the faces are open */
     fem_mesh mesh;   /* a copy of the tets, rewired as the work goes on */
     fem_indices parents, rewired;
+    uint32_t *places;
     fem_indices sets, nodes; /* for the corners of one node */
 } splitter;
 
@@ -57,7 +58,7 @@ static void split_node(splitter *work, uint32_t node)
     uint32_t count = groups->start[node + 1] - groups->start[node];
     FEM_RESERVE(work->sets, count);
     FEM_RESERVE(work->nodes, count);
-    fem_fabric_join_corners(work->fabric, node, work->open, work->sets.items);
+    fem_fabric_join_corners(work->fabric, node, work->open, work->sets.items, work->places);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t leader = fem_sets_find(work->sets.items, i);
         uint32_t chosen = leader == i ? choose_node(work, corners, i) : work->nodes.items[leader];
@@ -87,17 +88,45 @@ static void split_nodes(splitter *work, const fem_indices *faces)
     free(affected);
 }
 
+/* As fem_mesh_pieces numbers them, but sooner: a piece is a part, or parts that pinches join. */
+static uint32_t *find_pieces(const splitter *work)
+{
+    const fem_fabric *fabric = work->fabric;
+    const fem_mesh *mesh = &work->mesh;
+    uint32_t *pieces = FEM_NEW(uint32_t, mesh->node_count),
+             *sets = fem_sets_new(fabric->grain_count);
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        for (int i = 0; i < 4; i++)
+            pieces[mesh->tets[t][i]] = work->parts[fabric->tet_grains[t]];
+    for (size_t p = 0; p < fabric->pinches.count; p++) {
+        const uint32_t *range = fabric->corners.start + fabric->pinches.items[p];
+        for (uint32_t i = range[0]; i < range[1]; i++) {
+            uint32_t corner = fabric->corners.members[i];
+            fem_sets_join(sets, pieces[node_at(mesh, corner)],
+                          work->parts[fabric->tet_grains[corner / 4]]);
+        }
+    }
+    uint32_t *numbers = FEM_NEW(uint32_t, fabric->grain_count), count = 0; /* 1 + each set's */
+    for (size_t n = 0; n < mesh->node_count; n++) {
+        uint32_t *number = &numbers[fem_sets_find(sets, pieces[n])];
+        *number = *number ? *number : ++count;
+        pieces[n] = *number - 1;
+    }
+    free(numbers);
+    free(sets);
+    return pieces;
+}
+
 void fem_split_encode(fem_chunk *chunk, const fem_fabric *fabric, const fem_actor *actor,
                       uint32_t body, const fem_indices *faces)
 {
     splitter work = {fabric, actor, fem_copy(actor->faces_open, actor->cracks.face_count, 1),
-                     .mesh = actor->mesh};
+                     .mesh = actor->mesh, .places = FEM_NEW(uint32_t, actor->mesh.tet_count)};
     work.mesh.tets = fem_copy(actor->mesh.tets, actor->mesh.tet_count, sizeof *actor->mesh.tets);
     for (size_t i = 0; i < faces->count; i++)
         work.open[faces->items[i]] = 1;
     work.parts = fem_fabric_parts(fabric, work.open);
     split_nodes(&work, faces);
-    size_t piece_count = 0;
     fem_split split = {.body = body,
                        .added_count = work.parents.count,
                        .parents = work.parents.items,
@@ -106,10 +135,11 @@ void fem_split_encode(fem_chunk *chunk, const fem_fabric *fabric, const fem_acto
                        .opened_count = faces->count,
                        .opened = faces->items,
                        .node_count = work.mesh.node_count,
-                       .node_pieces = fem_mesh_pieces(&work.mesh, &piece_count)};
+                       .node_pieces = find_pieces(&work)};
     fem_record_encode(chunk, &fem_split_layout, &split);
     free(split.node_pieces);
     free(work.open);
+    free(work.places);
     free(work.parts);
     free(work.mesh.tets);
     free(work.parents.items);

@@ -1,0 +1,28 @@
+# Concrete bunnies of 50 cells break up. A run lasts a second, after which little still moves.
+bunny() {
+    meshgen bunny | mesh2tet --tets "$1" | femassemble --material concrete | crackmark --voronoi 50
+}
+
+# shattering NAME SCENE
+shattering() {
+    local pieces
+    pieces=$(femstep --floor 0 --frames 60 "$2" | femprobe --body bunny --columns pieces | tail -n 1)
+    stepping "$1 into $pieces pieces" "$2" --floor 0 --frames 60
+}
+
+bunny 25000 2>notes | femplace --rotate 1,0,-1,12 --translate 0,0.7,0 --velocity 0,-9,0 >drop.fem
+shattering "bunny dropped" drop.fem
+
+femstep --floor 0 --frames 10 --checkpoint broken.fem drop.fem >/dev/null
+for how in rigid box deformable; do
+    stepping "its aftermath, $how" drop.fem --resume broken.fem --frames 60 --fragments $how
+done
+
+{
+    bunny 50000 2>notes
+    for i in 0 1 2; do
+        mesh2rigid --sphere 0.035 --density 7800 |
+            femplace --translate "$((7 * i - 8))e-2,0.09,-2" --velocity 0,0.5,22 --start "$((5 * i))e-2"
+    done
+} >shot.fem
+shattering "bunny shot" shot.fem

@@ -60,7 +60,8 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 *--tolerance* _T_
 	The error at which a solve stops, in energy norm, relative to the body's
 	deformation in that step: 0.025 by default, and 1e-5 with *--static*. It is 3
-	times wider for a body that contacts push. Above 60 steps a second it narrows
+	times wider for a body that contacts push, and up to 9 times in a solve that
+	takes long. Above 60 steps a second it narrows
 	with the square of the step, to a hundredth at most.
 
 *--fragments* rigid|box|deformable

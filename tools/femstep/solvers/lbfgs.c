@@ -331,6 +331,16 @@ static size_t iteration_limit(const fem_settings *settings)
                     fem_max(1, 1 + log10(FEM_DEFAULT_TOLERANCE / settings->tolerance)));
 }
 
+/* A hard blow crushes and buckles the tets under it, and the search then wanders near its goal for
+ * dozens of iterations that change nothing visible. So the goal widens with the time spent. */
+static double goal_after(const fem_island *island, size_t iterations)
+{
+    const double patience = 9, widest = 3;
+    bool struck = island->coupling && !island->settings->run.is_static;
+    return island->settings->tolerance *
+           (struck ? fem_clamp((double)iterations / patience, 1, widest) : 1);
+}
+
 fem_outcome fem_solve_lbfgs(fem_island *island)
 {
     minimiser state = {.island = island};
@@ -343,7 +353,7 @@ fem_outcome fem_solve_lbfgs(fem_island *island)
     for (;;) {
         precondition(&state);
         outcome.residual = state.residual;
-        outcome.converged = state.residual <= island->settings->tolerance;
+        outcome.converged = state.residual <= goal_after(island, outcome.iterations);
         if (!isfinite(state.residual) || (!outcome.converged && outcome.iterations >= limit))
             return outcome;
         if (outcome.converged && island->coupling && anchorings++ < MOST_ANCHORINGS &&

@@ -12,7 +12,7 @@ target() {
             --unbreakable sphere:0.11,0.23,0,0.1 |
         skinbind --inner-colour 0.8,0.78,0.74 | femplace --translate "$1,0,0"
     mesh2rigid --sphere 0.03 --density 7800 --name ball |
-        femplace --start "$2" --translate "$(awk "BEGIN { print $1 - 0.17 }"),0.25,-0.2" \
+        femplace --start "$2" --translate "$(LC_ALL=C awk "BEGIN { print $1 - 0.17 }"),0.25,-0.2" \
             --velocity 10.5,-14,18
 }
 

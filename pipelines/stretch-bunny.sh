@@ -13,7 +13,7 @@ mesh() {
 
 # from_bounds FILE EXPRESSION: prints an awk expression of the body's bounds.
 from_bounds() {
-    feminfo "$1" | awk -F '[ ,]' '$1 == "rest_bounds" {
+    feminfo "$1" | LC_ALL=C awk -F '[ ,]' '$1 == "rest_bounds" {
         x0 = $2; y0 = $3; z0 = $4; x1 = $5; y1 = $6; z1 = $7
         side = x1 - x0; if (y1 - y0 > side) side = y1 - y0; if (z1 - z0 > side) side = z1 - z0
         OFS = ","; OFMT = "%.12g"; print '"$2"' }'

@@ -6,6 +6,8 @@
 #   make fuzz          runs each fuzz target for FUZZ_SECONDS (or FUZZ='PROGRAM/NAME...')
 #   make test-interop  checks exports in other software
 #   make test-models   runs Debian's sample models through the whole pipeline
+#   make test-limits   checks that time and memory grow in proportion to size
+#   make test-install  as root: installs in minimal Debian systems, and sweeps under Slurm
 #   make install, uninstall (PREFIX, DESTDIR), dist, deb, clean
 #
 # VIEWER=no leaves out femview and OpenGL. Sources are found by folder: a new file needs no line
@@ -56,7 +58,7 @@ BIN := $(abspath $(BUILD))/bin
 WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
 
 .PHONY: all programs units fuzzers man requirements demo test lint format scripts analyse bench \
-	fuzz test-interop test-models install uninstall dist deb clean
+	fuzz test-interop test-models test-limits test-install install uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: programs $(if $(shell command -v scdoc),man)
@@ -163,6 +165,15 @@ test-models: programs
 	@$(SETUP) --check models
 	rm -rf $(BUILD)/models
 	@$(WITH_PROGRAMS) tests/models/run $(BUILD)/models $(JOBS)
+
+test-limits: programs
+	@$(SETUP) --check bench
+	@$(WITH_PROGRAMS) tests/limits/run
+
+test-install: programs dist
+	@$(SETUP) --check root
+	tests/install/run $(BUILD)/roots $(BUILD)/fempipe-$(VERSION).tar.gz
+	@$(WITH_PROGRAMS) tests/install/slurm.sh
 
 # Lint has a build of its own, with warnings as errors, and analyses only what has changed.
 TREE = $(wildcard .ci formats lib pipelines tests tools viewer)

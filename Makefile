@@ -8,6 +8,7 @@
 #   make test-models   runs Debian's sample models through the whole pipeline
 #   make test-limits   checks that time and memory grow in proportion to size
 #   make test-install  as root: installs in minimal Debian systems, and sweeps under Slurm
+#   make test-shatter  shatters a bunny with fifty seeds, under the sanitizers
 #   make install, uninstall (PREFIX, DESTDIR), dist, deb, clean
 #
 # VIEWER=no leaves out femview and OpenGL. Sources are found by folder: a new file needs no line
@@ -58,7 +59,7 @@ BIN := $(abspath $(BUILD))/bin
 WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
 
 .PHONY: all programs units fuzzers man requirements demo test lint format scripts analyse bench \
-	fuzz test-interop test-models test-limits test-install install uninstall dist deb clean
+	fuzz test-interop test-models test-shatter test-limits test-install install uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: programs $(if $(shell command -v scdoc),man)
@@ -160,6 +161,11 @@ fuzz:
 
 test-interop: programs
 	@$(WITH_PROGRAMS) tests/interop/run
+
+test-shatter:
+	@$(MAKE) $(AGAIN) -s BUILD=$(BUILD)/checked VIEWER=no \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' programs
+	@PATH="$(abspath $(BUILD))/checked/bin:$$PATH" tests/shatter/run
 
 test-models: programs
 	@$(SETUP) --check models

@@ -119,3 +119,12 @@ mark() {
     : >empty.txt
     refuses 1 '0 points' crackmark --points empty.txt
 }
+
+@test "a body of more parts than cells still cracks" {
+    for x in 0 2 4; do
+        box_obj $x 0 0 $((x + 1)) 1 1 |
+            awk -v by=$((4 * x)) '$1 == "f" { for (i = 2; i <= NF; i++) $i += by } 1'
+    done >three.obj
+    mesh2tet --res 20 three.obj | femassemble | crackmark --voronoi 3 --at 0 | femstep --frames 1 >run.fem
+    holds "$(info pieces run.fem) > 3"
+}

@@ -44,7 +44,7 @@ Without one, it is *--voronoi 12*.
 *--voronoi* _N_
 	_N_ irregular cells of similar size, from 2 to 4096. A concave body may get a
 	few more, since one cell can hold the tips of two ears. There is at most one for
-	every 10 tetrahedra.
+	every 10 tetrahedra, and at least two for each separate part of the body.
 
 *--anywhere*
 	Cells of about 27 tetrahedra, so that the stress picks the path among them. On

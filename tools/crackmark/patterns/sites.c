@@ -140,6 +140,9 @@ fem_sites fem_sites_scatter(const fem_drafting *job, size_t wanted, double least
             FEM_PUSH(land.tets, t);
     if (land.tets.count == 0)
         return sites;
+    size_t part_count = 0; /* a separate part with only one site would not crack */
+    free(fem_mesh_pieces(&stock->mesh, &part_count));
+    wanted = FEM_MAX(wanted, FEM_MIN(2 * part_count, FEM_MOST_SITES));
     wanted = FEM_MIN(wanted, (size_t)fem_max(2, (double)land.tets.count / least_tets));
     land.widths = FEM_NEW(double, land.tets.count);
     land.chances = FEM_NEW(double, land.tets.count);

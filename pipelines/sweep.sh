@@ -188,8 +188,9 @@ gather() {
                 start=$label$tab$row awk '{ print ENVIRON["start"] "\t" $0 }'
         else
             failed=$((failed + 1))
-            printf 'sweep.sh: %s is not finished: %s (%s)\n' "$label" \
-                "$(tail -n 1 "$folder/jobs/$key/log" 2>/dev/null)" "$folder/jobs/$key/log" >&2
+            log=$folder/jobs/$key/log
+            cause=$(tail -n 1 "$log" 2>/dev/null) || cause='it never started'
+            printf 'sweep.sh: %s is not finished: %s (%s)\n' "$label" "${cause:-it was stopped}" "$log" >&2
         fi
     done <"$folder/index" >>"$folder/table.part"
     rm -f "$folder/frames" "$folder/chart.png"

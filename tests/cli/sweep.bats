@@ -66,6 +66,21 @@ END
     { alone 0.1 3 && alone 0.2 3; } | cmp - <(tail -n +2 "it's out/table.tsv" | cut -f 3-)
 }
 
+@test "another host needs no more than the shared folders" {
+    mkdir network
+    cat >network/ssh <<END
+#!/bin/bash
+until [[ \$1 == far ]]; do shift; done
+[[ \$2 != -- ]] || shift
+echo "\$*" >>"$PWD/called"
+cd / && exec env -i PATH=/usr/bin:/bin SHELL=/bin/sh sh -c "\${*:2}"
+END
+    chmod +x network/ssh
+    PATH=$PWD/network:$PATH sweep --hosts 2/far heights drop.sh "it's out" -- --floor 0 --frames 3
+    [ "$(wc -l <called)" -ge 2 ]
+    { alone 0.1 3 && alone 0.2 3; } | cmp - <(tail -n +2 "it's out/table.tsv" | cut -f 3-)
+}
+
 @test "mistakes are refused before any job runs" {
     refuses 2 'go after --' sweep --floor 0 heights drop.sh out
     refuses 2 'unknown option --flor' sweep heights drop.sh out -- --flor 0

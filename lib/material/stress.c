@@ -2,6 +2,7 @@
 
 #include "material/influence.h"
 #include "material/law.h"
+#include "material/plate.h"
 #include "material/pressure.h"
 #include "material/springs.h"
 
@@ -142,13 +143,17 @@ fem_status fem_actor_stresses(const fem_actor *actor, fem_stress *stresses, fem_
 {
     size_t tet_count = actor->mesh.tet_count;
     if (!actor->matter.materials || !actor->present) {
-        for (size_t t = 0; t < tet_count; t++)
+        for (size_t t = 0; t < fem_mesh_element_count(&actor->mesh); t++)
             stresses[t] = (fem_stress){0};
         return FEM_OK;
     }
     const fem_law *law = NULL;
     if (fem_law_find(&law, actor->matter.model, err) != FEM_OK)
         return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", actor->body->name);
+    if (actor->mesh.face_count > 0) {
+        fem_shell_stresses(actor, law->rotates, stresses);
+        return FEM_OK;
+    }
     const fem_plastic **plastics = FEM_NEW(const fem_plastic *, tet_count);
     for (size_t i = 0; i < actor->plastic_count; i++)
         plastics[actor->plastic_tets[i]] = &actor->plastics[i];

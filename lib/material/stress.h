@@ -8,11 +8,11 @@ typedef struct {
     float cauchy[6]; /* xx, yy, zz, xy, yz, xz in world axes [Pa] */
     float von_mises; /* [Pa] */
     float plastic_strain;
-    double energy; /* stored in the material of this tet [J] */
+    double energy; /* stored in the material of this element [J] */
 } fem_stress;
 
-/* Fills one row for each of the actor's tets, at the current frame. A body with no material yet
- * has no stress. */
+/* Fills one row for each of the actor's tets or faces, at the current frame. A body with no
+ * material yet has no stress. */
 fem_status fem_actor_stresses(const fem_actor *actor, fem_stress *stresses, fem_error *err);
 
 #endif

@@ -68,7 +68,7 @@ static fem_status prepare_bodies(fem_scene *scene, const settings *wanted, const
     for (size_t b = 0; b < scene->bodies.count; b++) {
         fem_body *body = &scene->bodies.items[b];
         if (body->kind != FEM_RIGID && (!only || strcmp(body->name, only) == 0))
-            FEM_TRY(prepare_solid(body, wanted, err));
+            FEM_TRY((body->kind == FEM_SHELL ? prepare_shell : prepare_solid)(body, wanted, err));
     }
     return FEM_OK;
 }

@@ -6,7 +6,7 @@
 static const double USUAL_RATIO = 0.5;
 
 static fem_status check_options(const fem_matter *matter, const model_options *given,
-                                const recipe *list, fem_error *err)
+                                const recipe *list, bool shell, fem_error *err)
 {
     bool springs = fem_matter_is(matter, "springs"), tethers = fem_matter_is(matter, "influence");
     bool flows = recipe_sets(list, offsetof(fem_material, yield)) ||
@@ -15,6 +15,8 @@ static fem_status check_options(const fem_matter *matter, const model_options *g
         bool applies;
         const char *reason;
     } faults[] = {
+        {shell && tethers, "--model influence is for solids"},
+        {shell && springs, "--model springs is for solids"},
         {given->has_ratio && !tethers, "--ratio is for --model influence"},
         {given->neighbours && !springs, "--neighbours is for --model springs"},
         {given->pressure == PRESSURE_AVERAGED && (springs || tethers),
@@ -31,7 +33,7 @@ static fem_status check_options(const fem_matter *matter, const model_options *g
 fem_status model_apply(fem_matter *matter, const model_options *given, const recipe *list,
                        const fem_mesh *mesh, fem_pool *pool, fem_error *err)
 {
-    FEM_TRY(check_options(matter, given, list, err));
+    FEM_TRY(check_options(matter, given, list, mesh->face_count > 0, err));
     matter->drag = given->drag;
     matter->neighbours = (uint32_t)given->neighbours;
     if (fem_matter_is(matter, "influence"))
@@ -42,8 +44,9 @@ fem_status model_apply(fem_matter *matter, const model_options *given, const rec
             material->poisson = FEM_SPRINGS_POISSON;
             material->yield = material->hardening = material->tear_strain = 0;
         }
-    } else if (given->pressure == PRESSURE_AVERAGED ||
-               (given->pressure == PRESSURE_BY_PRESET && recipe_is_incompressible(list))) {
+    } else if (mesh->tet_count > 0 &&
+               (given->pressure == PRESSURE_AVERAGED ||
+                (given->pressure == PRESSURE_BY_PRESET && recipe_is_incompressible(list)))) {
         share_pressure(matter, mesh, pool);
     }
     return FEM_OK;

@@ -2,7 +2,12 @@
 
 #include "assemble.h"
 #include "body/lattice.h"
+#include "shell.h"
 #include "vibration.h"
+
+/* Stiffness damping also resists the turning of a shell's parts, and for longer the slower it is
+ * tuned. So it is tuned to no slower a vibration than this [rad/s]. */
+static const double SLOWEST_SHELL = 25;
 
 /* Rayleigh damping a M + b K gives a vibration of frequency w the ratio (a / w + b w) / 2. Sharing
  * it evenly puts the least damping at the slowest vibration. */
@@ -51,4 +56,41 @@ fem_status prepare_solid(fem_body *body, const settings *wanted, fem_error *err)
         return fem_fail_within(err, status, "body '%s'", body->name);
     fem_lattice_put(body, &mesh);
     return FEM_OK;
+}
+
+static fem_status tune_plates(fem_matter *matter, double ratio, const fem_mesh *mesh,
+                              const settings *wanted, fem_error *err)
+{
+    if (!fem_matter_is(matter, "linear"))
+        matter->model = "corotated";
+    matter->frequency = shell_vibration(matter, mesh);
+    if (!(matter->frequency > 0 && isfinite(matter->frequency)))
+        return fem_fail(err, FEM_NUMERICAL,
+                        "its mass or stiffness is out of range: check that its size and thickness "
+                        "are in metres");
+    set_damping(matter, ratio, wanted);
+    if (!wanted->has_rayleigh && matter->frequency < SLOWEST_SHELL) {
+        matter->stiffness_damping = ratio / SLOWEST_SHELL;
+        matter->mass_damping *= 2 - matter->frequency / SLOWEST_SHELL;
+    }
+    return FEM_OK;
+}
+
+fem_status prepare_shell(fem_body *body, const settings *wanted, fem_error *err)
+{
+    fem_mesh mesh;
+    FEM_TRY(fem_body_get(body, &fem_mesh_part, &mesh, err));
+    fem_pool pool = {0};
+    fem_matter matter = {.model = wanted->model};
+    double usual = 0;
+    fem_status status = recipe_apply(&matter, &usual, &wanted->materials, &mesh, &pool, err);
+    if (status == FEM_OK)
+        status = model_apply(&matter, &wanted->options, &wanted->materials, &mesh, &pool, err);
+    if (status == FEM_OK)
+        status =
+            tune_plates(&matter, wanted->has_damping ? wanted->damping : usual, &mesh, wanted, err);
+    if (status == FEM_OK)
+        fem_body_put(body, &fem_matter_part, &matter);
+    fem_pool_free(&pool);
+    return status == FEM_OK ? status : fem_fail_within(err, status, "body '%s'", body->name);
 }

@@ -16,4 +16,7 @@ typedef struct {
 /* Puts the MATL, STIF and LATT parts in a solid body, in place of any it has. */
 fem_status prepare_solid(fem_body *body, const settings *wanted, fem_error *err);
 
+/* Likewise for a shell, which has only a MATL part. */
+fem_status prepare_shell(fem_body *body, const settings *wanted, fem_error *err);
+
 #endif

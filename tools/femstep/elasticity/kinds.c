@@ -1,5 +1,5 @@
 /* The kinds of element, by the model that femassemble gave a shell. */
-#include "elasticity/kind.h"
+#include "shell/shell.h"
 
 #include <string.h>
 
@@ -7,6 +7,8 @@ static const struct {
     const char *model;
     const fem_element_kind *kind;
 } KINDS[] = {
+    {"corotated", &fem_shell_kind},
+    {"linear", &fem_shell_kind},
     {0},
 };
 

@@ -1,0 +1,38 @@
+/* Shell FEM: a piece made of the plates of material/plate.h. */
+#ifndef FEMSTEP_SHELL_SHELL_H
+#define FEMSTEP_SHELL_SHELL_H
+
+#include "elasticity/kind.h"
+#include "shell/factor.h"
+
+typedef struct {
+    fem_plates plates;
+    fem_shell_factor factor;
+} fem_shell;
+
+extern const fem_element_kind fem_shell_kind;
+
+/* Node n with these displacements and turns. */
+FEM_INLINE fem_plate_node fem_shell_node(const fem_solid *solid, const fem_quad *z, size_t n)
+{
+    fem_plate_node node = {__builtin_convertvector(z[n], fem_doubles),
+                           __builtin_convertvector(z[solid->node_count + n], fem_doubles)};
+    if (solid->elements.law->rotates) {
+        fem_doubles squares = node.turn * node.turn;
+        double half = 8 / (16 + squares[0] + squares[1] + squares[2]);
+        node.turn = half * (node.turn + (fem_doubles){0, 0, 0, 4}) - (fem_doubles){0, 0, 0, 1};
+    }
+    return node;
+}
+
+static inline fem_plate_terms fem_shell_terms(const fem_solid *solid)
+{
+    return (fem_plate_terms){solid->elements.law->rotates, solid->plastics, false,
+                             solid->elements.plasticity.elapsed,
+                             solid->elements.plasticity.damping};
+}
+
+/* The stress in each of the solid's faces at z, in the piece's axes. */
+void fem_shell_measure(const fem_solid *solid, fem_plate_stress *stresses);
+
+#endif

@@ -102,6 +102,19 @@ FEM_INLINE bool fem_lanes_any(fem_lane_mask mask)
 }
 #endif
 
+/* Bit i is set if lane i is. */
+FEM_INLINE uint32_t fem_lanes_bits(fem_lane_mask mask)
+{
+#ifdef FEM_LANES_AVX2
+    return (uint32_t)_mm256_movemask_ps((fem_lanes)mask);
+#else
+    uint32_t bits = 0;
+    for (int i = 0; i < FEM_LANES; i++)
+        bits |= (uint32_t)mask[i] & 1U << i;
+    return bits;
+#endif
+}
+
 FEM_INLINE fem_lanes fem_lanes_select(fem_lane_mask mask, fem_lanes yes, fem_lanes no)
 {
     return (fem_lanes)(((fem_lane_mask)yes & mask) | ((fem_lane_mask)no & ~mask));

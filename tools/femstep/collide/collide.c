@@ -1,7 +1,7 @@
 /* One call: load the deforming shapes, pair the near ones, fit what is paired, test each pair. */
 #include "base/map.h"
 #include "collide/broad.h"
-#include "collide/pair.h"
+#include "collide/thin/thin.h"
 
 #include <string.h>
 
@@ -98,6 +98,21 @@ static pair_test *const TESTS[FEM_SHAPE_MESH + 1][FEM_SHAPE_MESH + 1] = {
     [FEM_SHAPE_MESH] = {fem_collide_floor, NULL, NULL, fem_collide_meshes},
 };
 
+/* Slice by slice, until something is hit. */
+static void test_solids(fem_pair *pair)
+{
+    pair_test *test = pair->shapes[0] == pair->shapes[1]
+                          ? fem_collide_self
+                          : TESTS[pair->shapes[0]->kind][pair->shapes[1]->kind];
+    test(pair);
+    while (fem_pair_advance(pair)) {
+        size_t first = pair->work->candidates.count;
+        test(pair);
+        if (fem_pair_keep_arrivals(pair, first))
+            break;
+    }
+}
+
 static void test_pair(const fem_collision *collision, uint64_t key, fem_workspace *work,
                       fem_touches *touches, fem_team *team)
 {
@@ -108,17 +123,13 @@ static void test_pair(const fem_collision *collision, uint64_t key, fem_workspac
     pair.work = work;
     pair.team = team;
     fem_pair_start(&pair, shapes, in_order ? low : high, in_order ? high : low, collision->step);
-    pair_test *test =
-        low == high ? fem_collide_self : TESTS[pair.shapes[0]->kind][pair.shapes[1]->kind];
-
     work->candidates.count = 0;
-    test(&pair);
-    while (fem_pair_advance(&pair)) {
-        size_t first = work->candidates.count;
-        test(&pair);
-        if (fem_pair_keep_arrivals(&pair, first))
-            break;
-    }
+    if (!fem_pair_is_thin(&pair))
+        test_solids(&pair);
+    else if (pair.shapes[0]->kind == FEM_SHAPE_SPHERE)
+        fem_collide_sphere_thin(&pair);
+    else
+        fem_collide_thin(&pair);
     if (work->candidates.count == 0)
         return;
     fem_pair_allow_for_arcs(&pair);

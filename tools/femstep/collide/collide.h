@@ -13,6 +13,18 @@ typedef struct fem_collider fem_collider;
  * are joined, except across a crack. A surface that is then still open collides on both sides. */
 fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
                                const uint32_t (*triangles)[3], size_t triangle_count);
+
+/* The middle of a wall that reaches `radii` to either side, and so has no inside. Any number of
+ * triangles may meet at an edge, wound either way. The pieces of one body share a `family` above 0,
+ * and `home` + rest is a vertex's place in that body. */
+typedef struct {
+    const double *radii; /* by vertex [m] */
+    uint32_t family;
+    fem_vec3 home;
+} fem_wall_spec;
+fem_collider *fem_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
+                                    const uint32_t (*triangles)[3], size_t triangle_count,
+                                    const fem_wall_spec *wall);
 void fem_collider_free(fem_collider *collider);
 
 /* Moves the vertices of a new collider for good, for a shape that is rigid from now on. */

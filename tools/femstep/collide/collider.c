@@ -1,10 +1,19 @@
 #include "collide/collider.h"
 
+#include "base/map.h"
+#include "collide/thin/quilt.h"
+
 /* Below this sine the normals of a fold are taken as exactly opposed. */
 static const double CLOSED_SINE = 1e-5;
 
 /* A triangle this much thinner than long has no normal that could be trusted. */
 static const double SLIVER = 1e-9;
+
+/* A thin shape that moves less than this share of its edges is as good as rigid. */
+static const double STRAY_SPACING = 0.02;
+
+/* Single precision cannot keep apart walls that are thinner than this share of their reach. */
+static const double LEAST_RADIUS = 2e-5;
 
 /* A vertex is a fan of triangles, so two that merely lie in one place stay two. */
 static void weld(fem_collider *c, const fem_stitching *stitching, const fem_vec3 *rest)
@@ -90,9 +99,13 @@ void fem_collider_fit(fem_collider *collider)
 {
     if (collider->fitted)
         return;
-    fit_facets(collider, collider->points);
-    fem_boxtree_fit(&collider->tree, collider->points, collider->moves,
-                    (const uint32_t(*)[3])collider->triangles);
+    if (collider->quilt)
+        fem_quilt_drape(collider->quilt, collider, NULL, NULL);
+    if (!collider->radii) {
+        fit_facets(collider, collider->points);
+        fem_boxtree_fit(&collider->tree, collider->points, collider->moves,
+                        (const uint32_t(*)[3])collider->triangles);
+    }
     collider->fitted = true;
 }
 
@@ -110,17 +123,29 @@ static void measure(fem_collider *c)
         if (c->moves)
             move = fem_max(move, fem_dot(c->moves[v], c->moves[v]));
     }
-    c->box = c->vertex_count > 0 ? box : (fem_box){0};
+    fem_vec3 pad = fem_vec(c->most_radius, c->most_radius, c->most_radius);
+    c->box = c->vertex_count > 0 ? (fem_box){fem_sub(box.low, pad), fem_add(box.high, pad)}
+                                 : (fem_box){0};
     c->middle = fem_scale(sum, 1 / fem_max((double)c->vertex_count, 1));
     c->longest_move = sqrt(move);
-    c->radius = sqrt(radius) + c->longest_move;
+    c->radius = sqrt(radius) + c->longest_move + c->most_radius;
+}
+
+/* Whether a vertex strays far enough from its rest position for two walls to pass each other. */
+static bool has_strayed(const fem_collider *c)
+{
+    double limit = fem_max(STRAY_SPACING * c->spacing, c->most_radius / 2) - c->longest_move;
+    for (size_t v = 0; v < c->vertex_count; v++)
+        if (fem_distance(c->points[v], c->rest[v]) > limit)
+            return true;
+    return false;
 }
 
 void fem_collider_load(fem_collider *collider, const fem_shape *shape, double step)
 {
     if (shape->unchanged && shape->passive && collider->moves && collider->longest_move == 0)
         return;
-    if (shape->self_collide)
+    if (shape->self_collide && !collider->radii)
         fem_collider_measure_clearance(collider);
     if (!collider->moves)
         collider->moves = FEM_NEW(fem_vec3, collider->vertex_count);
@@ -133,7 +158,9 @@ void fem_collider_load(fem_collider *collider, const fem_shape *shape, double st
     }
     measure(collider);
     collider->fitted = false;
-    collider->may_fold = shape->self_collide && fem_collider_may_fold(collider, shape->margin);
+    collider->may_fold =
+        shape->self_collide &&
+        (collider->radii ? has_strayed(collider) : fem_collider_may_fold(collider, shape->margin));
 }
 
 fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
@@ -158,12 +185,58 @@ fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
 
 void fem_collider_reshape(fem_collider *collider, const fem_vec3 *vertices)
 {
-    for (size_t v = 0; v < collider->vertex_count; v++)
-        collider->points[v] = collider->rest[v] = vertices[collider->sources[v]];
+    for (size_t v = 0; v < collider->vertex_count; v++) {
+        collider->points[v] = vertices[collider->sources[v]];
+        if (!collider->radii) /* a thin one tells the lips of its cracks by their rest positions */
+            collider->rest[v] = collider->points[v];
+    }
     measure(collider);
     collider->fitted = false;
     fem_collider_fit(collider);
     collider->convex_at_rest = collider->convex;
+}
+
+/* Pairs the half-edges between the same two vertices, as they come. */
+static void pair_edges(fem_collider *c)
+{
+    fem_map waiting = {0};
+    c->twins = FEM_NEW(uint32_t, 3 * c->triangle_count);
+    for (uint32_t h = 0; h < 3 * c->triangle_count; h++) {
+        uint32_t from = fem_collider_start(c, h), to = fem_collider_end(c, h);
+        uint32_t *other = fem_map_at(&waiting, fem_edge_key(from, to));
+        c->twins[h] = *other;
+        if (*other != FEM_NONE)
+            c->twins[*other] = h;
+        *other = *other == FEM_NONE ? h : FEM_NONE;
+        c->spacing += fem_distance(c->rest[from], c->rest[to]) / (3 * (double)c->triangle_count);
+    }
+    fem_map_free(&waiting);
+}
+
+fem_collider *fem_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
+                                    const uint32_t (*triangles)[3], size_t triangle_count,
+                                    const fem_wall_spec *wall)
+{
+    fem_collider *c = FEM_NEW(fem_collider, 1);
+    c->vertex_count = vertex_count;
+    c->triangle_count = triangle_count;
+    c->sources = fem_sets_new(vertex_count);
+    c->triangles = fem_copy(triangles, triangle_count, sizeof *triangles);
+    c->rings = fem_groups_by_label(c->triangles[0], 3 * triangle_count, vertex_count);
+    c->rest = fem_copy(rest, vertex_count, sizeof *rest);
+    c->points = fem_copy(rest, vertex_count, sizeof *rest);
+    c->radii = FEM_NEW(float, vertex_count);
+    c->family = wall->family;
+    c->home = wall->home;
+    pair_edges(c);
+    measure(c);
+    for (size_t v = 0; v < vertex_count; v++) {
+        c->radii[v] = (float)fem_max(wall->radii[v], LEAST_RADIUS * c->radius);
+        c->most_radius = fem_max(c->most_radius, c->radii[v]);
+    }
+    measure(c);
+    c->fitted = true;
+    return c;
 }
 
 void fem_collider_free(fem_collider *collider)
@@ -179,6 +252,8 @@ void fem_collider_free(fem_collider *collider)
     free(collider->points);
     free(collider->moves);
     free(collider->facets);
+    free(collider->radii);
+    fem_quilt_free(collider->quilt);
     free(collider->tree.items);
     free(collider);
 }

@@ -30,6 +30,8 @@ typedef struct {
     float lengths[3], bends[3];
 } fem_facet;
 
+typedef struct fem_quilt fem_quilt;
+
 struct fem_collider {
     size_t vertex_count, triangle_count;
     uint32_t *sources; /* the caller's index of each vertex */
@@ -58,7 +60,20 @@ struct fem_collider {
     bool convex;   /* in one piece, and nowhere concave */
     fem_facet *facets;
     fem_boxtree tree;
+
+    /* A thin collider has the caller's own vertices, and a quilt in place of facets and a tree. Any
+     * other gets a quilt when it first meets a thin one. */
+    float *radii; /* by vertex, or NULL unless it is thin [m] */
+    double most_radius;
+    uint32_t family;
+    fem_vec3 home;
+    fem_quilt *_Atomic quilt;
 };
+
+static inline bool fem_shape_is_thin(const fem_shape *shape)
+{
+    return shape->kind == FEM_SHAPE_MESH && shape->collider->radii;
+}
 
 /* Takes over a deforming shape's vertices. This is all that the broad phase needs. */
 void fem_collider_load(fem_collider *collider, const fem_shape *shape, double step);
@@ -70,7 +85,7 @@ void fem_collider_measure_clearance(fem_collider *collider);
  */
 bool fem_collider_may_fold(const fem_collider *collider, double reach);
 
-/* Brings the facets and the tree up to date, unless they are. */
+/* Brings the facets, the tree and the quilt up to date, unless they are. */
 void fem_collider_fit(fem_collider *collider);
 
 static inline uint32_t fem_collider_start(const fem_collider *collider, uint32_t half_edge)

@@ -6,10 +6,11 @@ static const fem_vec3 UP = {{0, 1, 0}};
 /* A face that is steeper than this sine is a side. */
 static const double DOWNWARD = 0.05;
 
-static void propose(const fem_pair *pair, const fem_site *site, fem_vec3 world, uint32_t name)
+static fem_candidate *propose(const fem_pair *pair, const fem_site *site, fem_vec3 world,
+                              uint32_t name)
 {
     fem_site below = fem_site_at(fem_vec(world.x, pair->shapes[1]->origin.y, world.z));
-    fem_pair_propose(pair, 0, site, &below, UP, 0, fem_feature(FEM_FEATURE_VERTEX, name, 0));
+    return fem_pair_propose(pair, 0, site, &below, UP, 0, fem_feature(FEM_FEATURE_VERTEX, name, 0));
 }
 
 /* It does without the facets, so that a shape which meets only the floor is never fitted. */
@@ -39,15 +40,18 @@ static void collide_vertices(const fem_pair *pair, double height, double rise)
     for (uint32_t v = 0; v < collider->vertex_count; v++) {
         fem_vec3 point = collider->points[v];
         double gap = height + fem_dot(up, point), lift = rise + fem_dot(tilt, point);
+        double radius = collider->radii ? collider->radii[v] : 0;
+        gap -= radius;
         if (collider->moves)
             lift += fem_dot(up, collider->moves[v]);
         if (gap + fem_min(lift, 0) > reach)
             continue;
         /* The underside arrives first, however fast the shape comes. */
-        if (gap > reach && !faces_down(collider, v, up))
+        if (gap > reach && !collider->radii && !faces_down(collider, v, up))
             continue;
         fem_site site = fem_site_on_vertex(collider, v);
-        propose(pair, &site, fem_placing_apply(&pair->placings[0][0], point), v);
+        propose(pair, &site, fem_placing_apply(&pair->placings[0][0], point), v)->touch.gap -=
+            radius;
     }
 }
 

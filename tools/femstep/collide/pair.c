@@ -88,7 +88,8 @@ void fem_pair_start(fem_pair *pair, const fem_shape *shapes, uint32_t first, uin
     pair->slop = fem_min(FEM_SLOP, SLOP_SHARE * pair->size);
     pair->reach = shapes[first].margin + (first == second ? 0 : shapes[second].margin);
     pair->reach = fem_max(pair->reach, 2 * pair->slop);
-    bool sliced = first != second && shapes[second].kind != FEM_SHAPE_FLOOR;
+    bool sliced =
+        first != second && shapes[second].kind != FEM_SHAPE_FLOOR && !fem_pair_is_thin(pair);
     pair->turn = turn;
     pair->slice = 0;
     pair->slice_count = sliced ? 1 + (int)fem_min(turn / SLICE_TURN, MOST_SLICES - 1) : 1;

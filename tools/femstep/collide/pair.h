@@ -124,6 +124,13 @@ typedef struct {
     fem_team *team; /* NULL unless the pair has the team to itself */
 } fem_pair;
 
+/* Whether a thin shape meets something other than the floor: see thin/thin.h. */
+static inline bool fem_pair_is_thin(const fem_pair *pair)
+{
+    return pair->shapes[1]->kind != FEM_SHAPE_FLOOR &&
+           (fem_shape_is_thin(pair->shapes[0]) || fem_shape_is_thin(pair->shapes[1]));
+}
+
 /* Sets the pair up for its first slice. */
 void fem_pair_start(fem_pair *pair, const fem_shape *shapes, uint32_t first, uint32_t second,
                     double step);

@@ -311,11 +311,11 @@ void fem_pair_reduce(const fem_pair *pair, fem_touches *touches)
     const fem_shape *a = pair->shapes[0], *b = pair->shapes[1];
     const fem_candidates *list = &pair->work->candidates;
     bool meshes = a->kind != FEM_SHAPE_SPHERE && b->kind == FEM_SHAPE_MESH;
-    if (meshes && !has_one_way_out(pair))
+    if (meshes && !fem_pair_is_thin(pair) && !has_one_way_out(pair))
         drop_contradictions(pair);
     measure_distances(pair);
     if (a->vertices || b->vertices) {
-        if (b->kind != FEM_SHAPE_FLOOR)
+        if (b->kind != FEM_SHAPE_FLOOR && !fem_pair_is_thin(pair))
             reduce_soft(pair);
     } else if (list->count > (b->kind == FEM_SHAPE_MESH ? 1U : 4U)) {
         reduce_rigid(pair);

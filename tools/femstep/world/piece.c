@@ -3,6 +3,7 @@
 #include "base/rotation.h"
 #include "elasticity/kind.h"
 #include "elasticity/turns.h"
+#include "world/sheets.h"
 
 static void weigh(fem_piece *piece, const fem_indices *nodes)
 {
@@ -74,7 +75,8 @@ fem_piece *fem_piece_outline(fem_member *member, const fem_sorting *sorting, uin
         fem_indices nodes = nodes_of(sorting, number);
         weigh(piece, &nodes);
         piece->id += nodes.items[0];
-        piece->frequency = member->actor->matter.frequency * member->radius / piece->radius;
+        double smaller = member->radius / piece->radius; /* a shell's slowest vibration bends it */
+        piece->frequency = member->actor->matter.frequency * smaller * (member->kind ? smaller : 1);
     }
     piece->motion.rotation = fem_mat_identity();
     piece->motion.centre = piece->rest_centre;
@@ -109,15 +111,11 @@ void fem_piece_free(fem_piece *piece)
 static fem_binding bind_vertex(const fem_piece *piece, uint32_t vertex)
 {
     const fem_actor *actor = piece->member->actor;
+    if (piece->member->kind)
+        return fem_sheet_binding(piece, vertex);
     fem_binding binding = {.rest = fem_sub(actor->hull.positions[vertex], piece->rest_centre)};
     if (!fem_piece_shape(piece))
         return binding;
-    if (piece->member->kind) {
-        for (int i = 0; i < 4; i++)
-            binding.nodes[i] = piece->member->node_numbers[vertex];
-        binding.weights[0] = 1;
-        return binding;
-    }
     const uint32_t *tet = actor->mesh.tets[actor->hull.vertex_tets[vertex]];
     double weights[4];
     fem_tet_coordinates(weights, actor->mesh.nodes, tet, actor->hull.positions[vertex]);
@@ -141,6 +139,8 @@ static void harden_surface(fem_piece *piece)
     }
     if (piece->member->fragments == FEM_FRAGMENTS_BOX) {
         piece->casing = fem_casing_fit(points, piece->binding_count, piece->motion.moment);
+        double pad = piece->bindings->radius;
+        piece->casing.half_size = fem_add(piece->casing.half_size, fem_vec(pad, pad, pad));
         fem_collider_free(piece->collider);
         piece->collider = fem_casing_collider(&piece->casing);
     } else if (piece->dormant) {
@@ -173,13 +173,16 @@ void fem_piece_expose(fem_piece *piece, const fem_sorting *sorting, uint32_t num
         rest[v] = bindings.items[v].rest;
     if (piece->collider)
         fem_collider_free(piece->collider);
-    piece->collider = corners.count
-                          ? fem_collider_new(rest, bindings.count,
-                                             (const uint32_t(*)[3])corners.items, corners.count / 3)
-                          : NULL;
     free(piece->bindings);
     piece->bindings = bindings.items;
     piece->binding_count = bindings.count;
+    piece->collider = NULL;
+    if (corners.count > 0)
+        piece->collider =
+            piece->member->kind
+                ? fem_sheet_collider(piece, rest, &corners)
+                : fem_collider_new(rest, bindings.count, (const uint32_t(*)[3])corners.items,
+                                   corners.count / 3);
     piece->casing = (fem_casing){0};
     if (!piece->solid && piece->collider && actor->body->kind != FEM_RIGID)
         harden_surface(piece);

@@ -91,6 +91,7 @@ typedef struct {
     uint32_t nodes[4];
     float weights[4];
     fem_vec3 rest; /* from the piece's centre */
+    double radius; /* half the thickness of a shell [m] */
 } fem_binding;
 
 typedef FEM_LIST(uint8_t) fem_snapshot;

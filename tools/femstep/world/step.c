@@ -5,6 +5,7 @@
 #include "world/drag.h"
 #include "world/holds.h"
 #include "world/islands.h"
+#include "world/sheets.h"
 #include "world/tangle.h"
 
 /* An island whose every point has been slower than this [m/s] for this long [s], while something
@@ -224,6 +225,7 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
     if (failed)
         return fem_advice_fail(world, failed, err);
 
+    fem_sheets_keep_apart(&state->survey);
     fem_drag_apply(&state->all, state->step / 2);
     for (size_t i = 0; i < state->islands.count && !world->settings.no_sleep; i++)
         watch_for_rest(state, &state->islands.groups[i]);

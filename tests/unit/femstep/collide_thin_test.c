@@ -1,0 +1,184 @@
+/* Walls with a thickness and no inside, and the guard that keeps them from crossing. */
+#include "body/shell.h"
+#include "collide/guard.h"
+#include "collide_fixtures.h"
+#include "common/sheet.h"
+#include "common/testing.h"
+#include "geometry/triangles.h"
+
+static const double RADIUS = 0.004;
+
+/* A unit square about its origin. `mesh` receives its vertices, which may be moved. */
+static fem_shape *add_sheet(test_scene *scene, fem_triangles *mesh, uint32_t cells, fem_vec3 origin)
+{
+    fem_pool pool = {0};
+    fem_mesh quads = test_sheet_mesh(cells, RADIUS, &pool);
+    for (size_t n = 0; n < quads.node_count; n++)
+        quads.nodes[n] = fem_sub(quads.nodes[n], fem_vec(0.5, 0, 0.5));
+    fem_hull hull = fem_shell_hull(&quads);
+    *mesh = fem_triangles_copy(&FEM_TRIANGLES_OF(hull));
+    fem_shape *shape = scene_sphere(scene, 0, origin);
+    shape->kind = FEM_SHAPE_MESH;
+    shape->collider = fem_collider_new_thin(
+        mesh->positions, mesh->vertex_count, (const uint32_t(*)[3])mesh->triangles,
+        mesh->triangle_count, &(fem_wall_spec){.radii = quads.thickness});
+    test_surface *surface = &scene->surfaces[scene->count - 1];
+    *surface =
+        (test_surface){mesh->positions, FEM_NEW(fem_vec3, mesh->vertex_count), mesh->vertex_count};
+    shape->vertices = surface->vertices;
+    shape->vertex_velocities = surface->velocities;
+    shape->self_collide = true;
+    fem_shell_hull_free(&hull);
+    fem_pool_free(&pool);
+    return shape;
+}
+
+enum { AS_SPHERE = BLOCK_FORMS, AS_SHEET, FORMS };
+
+/* Something that reaches `*extent` above and below its origin. */
+static fem_shape *add_visitor(test_scene *scene, int form, fem_triangles *mesh, double *extent)
+{
+    fem_vec3 origin = fem_vec(0.013, 0, 0.021);
+    *extent = form == AS_SHEET ? RADIUS : 0.03;
+    if (form == AS_SHEET)
+        return add_sheet(scene, mesh, 5, origin);
+    return form == AS_SPHERE ? scene_sphere(scene, *extent, origin)
+                             : scene_block(scene, form, fem_vec(0.2, *extent, 0.03), origin);
+}
+
+static void test_everything_is_stopped_at_the_thickness_from_either_side(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 4 * FORMS; i++) {
+        double side = i % 2 ? 1 : -1, speed = i & 2 ? 60 : 0, gap = speed > 0 ? 0.4 : 0.001, extent;
+        test_scene scene = {0};
+        fem_triangles sheet, other = {0};
+        add_sheet(&scene, &sheet, 8, fem_vec(0, 0, 0));
+        fem_shape *visitor = add_visitor(&scene, i / 4, &other, &extent);
+        visitor->origin.y = side * (RADIUS + extent + gap);
+        visitor->velocity.y = -side * speed;
+        scene_transform(&scene, random_rotation(&(fem_random){(uint64_t)i}), fem_vec(300, 2, -1));
+        EXPECT(scene_find(&scene) > 0);
+        EXPECT_NEAR(scene_least_gap(&scene, speed > 0 ? gap / speed : 0), speed > 0 ? 0 : gap,
+                    2e-5);
+        for (size_t t = 0; t < scene.touches.count; t++)
+            EXPECT(side * fem_mat_apply_transposed(scene.shapes->rotation,
+                                                   touch_push(&scene.touches.items[t], 1))
+                              .y >
+                   -1e-3);
+        free(sheet.triangles);
+        free(other.triangles);
+        scene_free(&scene);
+    }
+}
+
+static void test_a_sheet_lies_on_the_floor_by_its_thickness_and_does_not_touch_itself(void **state)
+{
+    (void)state;
+    test_scene scene = {0};
+    fem_triangles sheet;
+    scene_floor(&scene);
+    add_sheet(&scene, &sheet, 40, fem_vec(0, RADIUS, 0));
+    for (size_t v = 0; v < sheet.vertex_count; v++)
+        sheet.positions[v].x *= 0.9;
+    EXPECT(scene_find(&scene) == sheet.vertex_count);
+    EXPECT_NEAR(scene_least_gap(&scene, 0), 0, 1e-7);
+    free(sheet.triangles);
+    scene_free(&scene);
+}
+
+static double side_of(fem_vec3 a, fem_vec3 b, fem_vec3 c, fem_vec3 point)
+{
+    return fem_dot(fem_cross(fem_sub(b, a), fem_sub(c, a)), fem_sub(point, a));
+}
+
+/* By brute force: how many edges of one mesh pass through triangles of the other. */
+static size_t crossings(const fem_triangles *edges, const fem_triangles *faces)
+{
+    size_t count = 0;
+    for (size_t h = 0; h < 3 * edges->triangle_count; h++) {
+        uint32_t from = edges->triangles[h / 3][h % 3], to = edges->triangles[h / 3][(h + 1) % 3];
+        fem_vec3 p = edges->positions[from], q = edges->positions[to];
+        for (size_t t = 0; t < faces->triangle_count; t++) {
+            const uint32_t *v = faces->triangles[t];
+            const fem_vec3 *at = faces->positions;
+            if (side_of(at[v[0]], at[v[1]], at[v[2]], p) *
+                    side_of(at[v[0]], at[v[1]], at[v[2]], q) >=
+                0)
+                continue;
+            int left = 0;
+            bool joined = false;
+            for (int k = 0; k < 3; k++) {
+                joined |= edges == faces && (v[k] == from || v[k] == to);
+                left += side_of(p, q, at[v[k]], at[v[(k + 1) % 3]]) > 0;
+            }
+            count += !joined && left % 3 == 0;
+        }
+    }
+    return count;
+}
+
+/* Two sheets are kneaded by waves that take no notice of each other. */
+static size_t knead(uint64_t seed, bool guarded)
+{
+    fem_random random = {seed};
+    test_scene scene = {0};
+    fem_triangles sheets[2];
+    fem_pool pool = {0};
+    fem_ward wards[2];
+    for (int s = 0; s < 2; s++) {
+        add_sheet(&scene, &sheets[s], 9, fem_vec(0, 0, 0));
+        double *mobilities = FEM_TAKE(&pool, double, sheets[s].vertex_count);
+        for (size_t v = 0; v < sheets[s].vertex_count; v++) {
+            mobilities[v] = 1 + s;
+            sheets[s].positions[v].y = 0.05 * s;
+        }
+        wards[s] = (fem_ward){mobilities, FEM_TAKE(&pool, fem_vec3, sheets[s].vertex_count)};
+    }
+    for (int step = 0; step < 12; step++) {
+        for (int s = 0; s < 2; s++) {
+            fem_vec3 wave = random_vector(&random, 7), push = random_vector(&random, 0.12);
+            for (size_t v = 0; v < sheets[s].vertex_count; v++) {
+                fem_vec3 rest = fem_vec(fmod((double)v, 10) / 9, 0, floor((double)v / 10) / 9);
+                scene.surfaces[s].velocities[v] =
+                    fem_add_scaled(fem_scale(sheets[s].positions[v], -0.05),
+                                   sin(fem_dot(wave, rest) + step), push);
+                wards[s].shifts[v] = fem_vec(0, 0, 0);
+            }
+        }
+        if (guarded)
+            fem_guard_sheets(scene.shapes, wards, 2, NULL);
+        for (int s = 0; s < 2; s++)
+            for (size_t v = 0; v < sheets[s].vertex_count; v++)
+                sheets[s].positions[v] =
+                    fem_add(sheets[s].positions[v],
+                            fem_add(scene.surfaces[s].velocities[v], wards[s].shifts[v]));
+    }
+    size_t count = 0;
+    for (int i = 0; i < 4; i++)
+        count += crossings(&sheets[i / 2], &sheets[i % 2]);
+    free(sheets[0].triangles);
+    free(sheets[1].triangles);
+    fem_pool_free(&pool);
+    scene_free(&scene);
+    return count;
+}
+
+static void test_the_guard_lets_nothing_cross(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        EXPECT(knead(seed, false) > 20);
+        EXPECT_NEAR(knead(seed, true), 0, 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_everything_is_stopped_at_the_thickness_from_either_side),
+        cmocka_unit_test(test_a_sheet_lies_on_the_floor_by_its_thickness_and_does_not_touch_itself),
+        cmocka_unit_test(test_the_guard_lets_nothing_cross),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,83 @@
+/* A sphere against a thin shape: the centre is a vertex with a large radius. A sheet may wrap round
+ * it within the step, so every triangle in reach has a contact, not just the nearest. */
+#include "base/map.h"
+#include "collide/thin/thin.h"
+
+/* Names the vertex, edge or face on which the meeting lies. */
+static uint64_t feature_of(const fem_collider *c, const fem_meeting *m)
+{
+    uint32_t triangle = m->couple.names[1];
+    for (uint32_t k = 0; k < 3; k++)
+        if (m->weights[1].at[k] == 1)
+            return fem_feature(FEM_FEATURE_VERTEX + 1, c->triangles[triangle][k], 0);
+    for (uint32_t k = 0; k < 3; k++)
+        if (m->weights[1].at[(k + 2) % 3] == 0) {
+            uint32_t h = 3 * triangle + k;
+            return fem_feature(FEM_FEATURE_EDGES, FEM_MIN(h, c->twins[h]), 0);
+        }
+    return fem_feature(FEM_FEATURE_POINT, triangle, 0);
+}
+
+static void collide_triangle(const fem_pair *pair, const fem_path *const paths[2],
+                             uint32_t triangle, fem_map *known)
+{
+    const fem_collider *c = pair->shapes[1]->collider;
+    const uint32_t *v = c->triangles[triangle];
+    fem_meeting m = {.couple = {FEM_VERTEX_FACE, {0, triangle}, {{0}, {v[0], v[1], v[2]}}}};
+    fem_corners corners = fem_corners_of(&m.couple, paths);
+    fem_meeting_at(&m, &corners, 0);
+    double thickness = fem_meeting_thickness(&m, &corners);
+    if (!fem_meeting_foresee(&m, &corners, thickness, pair->reach, pair->slop))
+        return;
+    uint64_t feature = feature_of(c, &m);
+    if (!m.inner) {
+        uint32_t *met = fem_map_at(known, feature);
+        if (*met != FEM_NONE)
+            return;
+        *met = triangle;
+    }
+    fem_site centre = fem_site_at(fem_vec(0, 0, 0));
+    fem_site site = fem_site_on_face(c, triangle, m.weights[1]);
+    fem_candidate *candidate = fem_pair_propose(
+        pair, 0, &centre, &site, fem_mat_apply(pair->shapes[1]->rotation, m.normal), 0, feature);
+    candidate->time = m.time;
+    candidate->touch.gap = m.gap;
+}
+
+/* Whether a swatch's box stays off the ball's way, by the plane square to the line between them. */
+static bool stays_clear(const fem_moving_box *box, const fem_path *centre, double reach)
+{
+    fem_vec3 normal = {0};
+    for (int time = 0; time < 2; time++) {
+        fem_vec3 low = fem_from_quad(box->low.at[time] - centre->at[time]);
+        fem_vec3 high = fem_from_quad(box->high.at[time] - centre->at[time]);
+        if (time == 0)
+            normal = fem_unit(fem_highest(low, fem_lowest(high, fem_vec(0, 0, 0))));
+        double distance = 0;
+        for (int i = 0; i < 3; i++)
+            distance += normal.at[i] * (normal.at[i] > 0 ? low : high).at[i];
+        if (distance <= reach)
+            return false;
+    }
+    return true;
+}
+
+void fem_collide_sphere_thin(const fem_pair *pair)
+{
+    const fem_quilt *quilt = fem_quilt_of(pair->shapes[1]->collider);
+    float radius = (float)pair->shapes[0]->half_size.x, reach = radius + (float)pair->reach;
+    fem_transfer transfer = fem_transfer_of(pair->shapes[0], pair->shapes[1], pair->step);
+    fem_path centre = fem_transfer_path(&transfer, fem_vec(0, 0, 0), fem_vec(0, 0, 0), radius);
+    const fem_path *paths[2] = {&centre, quilt->paths};
+    fem_indices *found = &pair->work->found;
+    FEM_DISPATCH(fem_quilt_find)(quilt, &(fem_moving_box){centre, centre}, reach, found);
+    fem_map known = {0};
+    for (size_t i = 0; i < found->count; i++) {
+        const fem_swatch *swatch = &quilt->swatches[found->items[i]];
+        if (stays_clear(&quilt->poses[found->items[i]].box, &centre, reach))
+            continue;
+        for (size_t lane = 0; lane < swatch->counts[FEM_BLOCK_FACES]; lane++)
+            collide_triangle(pair, paths, swatch->names[FEM_BLOCK_FACES][lane], &known);
+    }
+    fem_map_free(&known);
+}

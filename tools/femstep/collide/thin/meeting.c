@@ -1,0 +1,215 @@
+#include "collide/thin/meeting.h"
+
+/* A meeting that is this much further apart than was asked for will do. */
+static const double NEAR_ENOUGH = 1.02;
+
+/* A couple that is still on its way after so many advances is taken to meet there. */
+enum { MOST_ADVANCES = 48 };
+
+/* Two directions are parallel below this square of the sine. */
+static const double PARALLEL = 1e-12;
+
+fem_corners fem_corners_of(const fem_couple *couple, const fem_path *const paths[2])
+{
+    fem_corners corners;
+    for (int side = 0; side < 2; side++)
+        for (int k = 0; k < 3; k++) {
+            const fem_quad *at = paths[side][couple->corners[side][k]].at;
+            corners.starts[side][k] = fem_from_quad(at[0]);
+            corners.moves[side][k] = fem_sub(fem_from_quad(at[1]), fem_from_quad(at[0]));
+            corners.radii[side].at[k] = at[0][3];
+        }
+    return corners;
+}
+
+static double share_of(double part, double whole)
+{
+    return whole > 0 ? fem_clamp(part / whole, 0, 1) : 0;
+}
+
+/* |o + s u + t v|^2 = |o|^2 + a s^2 + 2 b s t + c t^2 + 2 d s + 2 e t */
+typedef struct {
+    double a, b, c, d, e;
+} quadric;
+
+static quadric quadric_of(fem_vec3 o, fem_vec3 u, fem_vec3 v)
+{
+    return (quadric){fem_dot(u, u), fem_dot(u, v), fem_dot(v, v), fem_dot(o, u), fem_dot(o, v)};
+}
+
+/* The weights 1 - s - t, s and t at the least value over the triangle. */
+static fem_vec3 least_on_triangle(quadric q)
+{
+    double det = q.a * q.c - q.b * q.b, s = q.b * q.e - q.c * q.d, t = q.b * q.d - q.a * q.e;
+    if (det > PARALLEL * q.a * q.c && s > 0 && t > 0 && s + t < det)
+        return fem_vec((det - s - t) / det, s / det, t / det);
+    s = share_of(-q.d, q.a);
+    t = share_of(-q.e, q.c);
+    double r = share_of(q.a - q.b + q.d - q.e, q.a - 2 * q.b + q.c), least = HUGE_VAL;
+    fem_vec3 borders[3] = {fem_vec(1 - s, s, 0), fem_vec(1 - t, 0, t), fem_vec(0, 1 - r, r)};
+    int best = 0;
+    for (int k = 0; k < 3; k++) {
+        s = borders[k].y;
+        t = borders[k].z;
+        double value = s * (q.a * s + 2 * (q.b * t + q.d)) + t * (q.c * t + 2 * q.e);
+        best = value < least ? k : best;
+        least = fem_min(value, least);
+    }
+    return borders[best];
+}
+
+static fem_vec3 blend(const fem_vec3 values[3], fem_vec3 weights)
+{
+    return fem_blend(values, (const uint32_t[]){0, 1, 2}, weights);
+}
+
+void fem_meeting_at(fem_meeting *meeting, const fem_corners *corners, double time)
+{
+    fem_vec3 p[2][3];
+    for (int side = 0; side < 2; side++)
+        for (int k = 0; k < 3; k++)
+            p[side][k] = fem_add_scaled(corners->starts[side][k], time, corners->moves[side][k]);
+    if (meeting->couple.kind == FEM_EDGE_EDGE) {
+        quadric q = quadric_of(fem_sub(p[0][0], p[1][0]), fem_sub(p[0][1], p[0][0]),
+                               fem_sub(p[1][0], p[1][1]));
+        double det = q.a * q.c - q.b * q.b;
+        double s = det > PARALLEL * q.a * q.c ? share_of(q.b * q.e - q.c * q.d, det) : 0;
+        double t = share_of(-q.e - q.b * s, q.c);
+        meeting->inner = s > 0 && s < 1 && t > 0 && t < 1;
+        s = share_of(-q.d - q.b * t, q.a);
+        meeting->weights[0] = fem_vec(1 - s, s, 0);
+        meeting->weights[1] = fem_vec(1 - t, t, 0);
+    } else {
+        int face = meeting->couple.kind == FEM_VERTEX_FACE;
+        fem_vec3 w = least_on_triangle(quadric_of(fem_sub(p[face][0], p[!face][0]),
+                                                  fem_sub(p[face][1], p[face][0]),
+                                                  fem_sub(p[face][2], p[face][0])));
+        meeting->inner = w.x > 0 && w.y > 0 && w.z > 0;
+        meeting->weights[face] = w;
+        meeting->weights[!face] = fem_vec(1, 0, 0);
+    }
+    fem_vec3 apart = fem_sub(blend(p[0], meeting->weights[0]), blend(p[1], meeting->weights[1]));
+    meeting->time = time;
+    meeting->distance = fem_length(apart);
+    meeting->normal = fem_scale(apart, meeting->distance > 0 ? 1 / meeting->distance : 0);
+}
+
+/* The plane square to the normal parts the two features, and goes on doing so until some corner of
+ * one comes too near some corner of the other along it. Sliding thus costs no advances. */
+bool fem_meeting_advance(fem_meeting *meeting, const fem_corners *corners, double distance)
+{
+    static const int COUNTS[][2] = {{1, 3}, {3, 1}, {2, 2}};
+    const int *counts = COUNTS[meeting->couple.kind];
+    for (int i = 0; i < MOST_ADVANCES && meeting->distance > NEAR_ENOUGH * distance; i++) {
+        double next = HUGE_VAL;
+        for (int a = 0; a < counts[0]; a++)
+            for (int b = 0; b < counts[1]; b++) {
+                fem_vec3 start = fem_sub(corners->starts[0][a], corners->starts[1][b]);
+                fem_vec3 move = fem_sub(corners->moves[0][a], corners->moves[1][b]);
+                double closing = -fem_dot(meeting->normal, move);
+                if (closing > 0)
+                    next = fem_min(next, (fem_dot(meeting->normal, start) - distance) / closing);
+            }
+        if (next >= 1)
+            return false;
+        fem_meeting_at(meeting, corners, fem_max(next, meeting->time));
+    }
+    return true;
+}
+
+double fem_meeting_along(const fem_meeting *meeting, const fem_vec3 values[2][3])
+{
+    return fem_dot(meeting->normal, fem_sub(blend(values[0], meeting->weights[0]),
+                                            blend(values[1], meeting->weights[1])));
+}
+
+double fem_meeting_rest_distance(const fem_meeting *meeting, const fem_collider *const colliders[2])
+{
+    if (colliders[0] != colliders[1] &&
+        (colliders[0]->family == 0 || colliders[0]->family != colliders[1]->family))
+        return HUGE_VAL;
+    fem_vec3 places[2];
+    for (int side = 0; side < 2; side++)
+        places[side] = fem_add(colliders[side]->home,
+                               fem_blend(colliders[side]->rest, meeting->couple.corners[side],
+                                         meeting->weights[side]));
+    return fem_distance(places[0], places[1]);
+}
+
+typedef struct {
+    fem_vec3 corners[3], normal;
+    const uint32_t *vertices;
+    bool own; /* the edges that are tried belong to the same surface */
+} target;
+
+static target target_of(const fem_collider *const colliders[2], const fem_path *const paths[2],
+                        int side, uint32_t triangle)
+{
+    target t = {.vertices = colliders[side]->triangles[triangle],
+                .own = colliders[0] == colliders[1]};
+    for (int k = 0; k < 3; k++)
+        t.corners[k] = fem_from_quad(paths[side][t.vertices[k]].at[0]);
+    t.normal = fem_cross(fem_sub(t.corners[1], t.corners[0]), fem_sub(t.corners[2], t.corners[0]));
+    return t;
+}
+
+static bool straddles(const target *t, const fem_path *paths, uint32_t from, uint32_t to)
+{
+    return fem_dot(t->normal, fem_sub(fem_from_quad(paths[from].at[0]), t->corners[0])) *
+               fem_dot(t->normal, fem_sub(fem_from_quad(paths[to].at[0]), t->corners[0])) <
+           0;
+}
+
+static bool pierces(const target *t, const fem_path *paths, uint32_t from, uint32_t to)
+{
+    if (!straddles(t, paths, from, to))
+        return false;
+    fem_vec3 start = fem_from_quad(paths[from].at[0]);
+    fem_vec3 along = fem_sub(fem_from_quad(paths[to].at[0]), start);
+    int left = 0;
+    for (int k = 0; k < 3; k++) {
+        if (t->own && (t->vertices[k] == from || t->vertices[k] == to))
+            return false;
+        left += fem_dot(along, fem_cross(fem_sub(t->corners[k], start),
+                                         fem_sub(t->corners[(k + 1) % 3], start))) > 0;
+    }
+    return left % 3 == 0;
+}
+
+/* A vertex has poked through if most of its neighbours are on the other side. */
+static fem_tangle vertex_tangle(const target *face, const fem_collider *c, const fem_path *paths,
+                                uint32_t vertex)
+{
+    int majority = 0;
+    bool crossed = false;
+    for (uint32_t i = c->rings.start[vertex]; i < c->rings.start[vertex + 1]; i++) {
+        uint32_t neighbour = fem_collider_end(c, c->rings.members[i]);
+        bool beyond = straddles(face, paths, vertex, neighbour);
+        majority += beyond ? 1 : -1;
+        crossed |= beyond && pierces(face, paths, vertex, neighbour);
+    }
+    return !crossed ? FEM_CLEAR : majority > 0 ? FEM_POKED : FEM_TANGLED;
+}
+
+fem_tangle fem_couple_tangle(const fem_couple *couple, const fem_collider *const colliders[2],
+                             const fem_path *const paths[2])
+{
+    if (couple->kind != FEM_EDGE_EDGE) {
+        int side = couple->kind == FEM_VERTEX_FACE;
+        target face = target_of(colliders, paths, side, couple->names[side]);
+        return vertex_tangle(&face, colliders[!side], paths[!side], couple->names[!side]);
+    }
+    /* Changing sides undoes each piercing of a face beside the other edge, and makes the rest. */
+    int faces = 0, pierced = 0;
+    for (int i = 0; i < 4; i++) {
+        int side = i / 2;
+        uint32_t h = i % 2 ? colliders[side]->twins[couple->names[side]] : couple->names[side];
+        if (h == FEM_NONE)
+            continue;
+        target face = target_of(colliders, paths, side, h / 3);
+        faces++;
+        pierced +=
+            pierces(&face, paths[!side], couple->corners[!side][0], couple->corners[!side][1]);
+    }
+    return pierced == 0 ? FEM_CLEAR : 2 * pierced > faces ? FEM_POKED : FEM_TANGLED;
+}

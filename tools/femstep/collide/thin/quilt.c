@@ -1,0 +1,255 @@
+#include "collide/thin/quilt.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+typedef struct {
+    const fem_collider *collider;
+    bool *taken;                 /* by triangle */
+    bool *has_vertex, *has_edge; /* some swatch does; by vertex and by half-edge */
+    uint32_t *last_swatch;       /* by vertex: 1 + the last swatch with a triangle at it */
+    fem_indices frontier;        /* triangles beside those taken, oldest first */
+} cutter;
+
+static size_t edge_count(const fem_swatch *swatch)
+{
+    return (size_t)swatch->counts[FEM_BLOCK_EDGES] + swatch->counts[FEM_BLOCK_EDGES + 1];
+}
+
+static void add_feature(fem_swatch *swatch, int block, uint32_t name, const uint32_t corners[3])
+{
+    int lane = swatch->counts[block]++;
+    swatch->names[block][lane] = name;
+    for (int k = 0; k < 3; k++)
+        swatch->corners[block][k][lane] = (int32_t)corners[k];
+}
+
+static bool has_room(const cutter *cut, const fem_swatch *swatch, uint32_t triangle)
+{
+    size_t vertices = swatch->counts[FEM_BLOCK_VERTICES], edges = edge_count(swatch);
+    for (uint32_t k = 0; k < 3; k++) {
+        vertices += !cut->has_vertex[cut->collider->triangles[triangle][k]];
+        edges += !cut->has_edge[3 * triangle + k];
+    }
+    return vertices <= FEM_LANES && edges <= 2 * (size_t)FEM_LANES;
+}
+
+static void take(cutter *cut, fem_swatch *swatch, uint32_t number, uint32_t triangle)
+{
+    const fem_collider *c = cut->collider;
+    cut->taken[triangle] = true;
+    add_feature(swatch, FEM_BLOCK_FACES, triangle, c->triangles[triangle]);
+    for (uint32_t h = 3 * triangle; h < 3 * triangle + 3; h++) {
+        uint32_t from = fem_collider_start(c, h), to = fem_collider_end(c, h);
+        if (!cut->has_vertex[from])
+            add_feature(swatch, FEM_BLOCK_VERTICES, from, (uint32_t[]){from, from, from});
+        if (!cut->has_edge[h])
+            add_feature(swatch, FEM_BLOCK_EDGES + (edge_count(swatch) >= FEM_LANES), h,
+                        (uint32_t[]){from, to, to});
+        cut->has_vertex[from] = true;
+        cut->last_swatch[from] = number + 1;
+        for (uint32_t side = h; side != FEM_NONE && !cut->has_edge[side]; side = c->twins[side]) {
+            cut->has_edge[side] = true;
+            if (side != h)
+                FEM_PUSH(cut->frontier, side / 3);
+        }
+    }
+}
+
+static fem_vec3 middle_of(const fem_collider *c, uint32_t triangle)
+{
+    return fem_blend(c->rest, c->triangles[triangle], fem_vec(1. / 3, 1. / 3, 1. / 3));
+}
+
+/* Of the free triangles beside a swatch: one that adds no vertex, or else the nearest. */
+static uint32_t best_neighbour(const cutter *cut, const fem_swatch *swatch, uint32_t number)
+{
+    const fem_collider *c = cut->collider;
+    size_t count = swatch->counts[FEM_BLOCK_FACES];
+    const uint32_t *faces = swatch->names[FEM_BLOCK_FACES];
+    fem_vec3 centre = {0};
+    for (size_t i = 0; i < count; i++)
+        centre = fem_add_scaled(centre, 1 / (double)count, middle_of(c, faces[i]));
+    uint32_t best = FEM_NONE;
+    double least = HUGE_VAL;
+    for (uint32_t i = 0; i < 3 * count; i++) {
+        uint32_t twin = c->twins[3 * faces[i / 3] + i % 3];
+        if (twin == FEM_NONE || cut->taken[twin / 3] || !has_room(cut, swatch, twin / 3))
+            continue;
+        uint32_t apex = fem_collider_end(c, fem_half_edge_next(twin));
+        double distance =
+            cut->last_swatch[apex] == number + 1 ? 0 : fem_distance(c->rest[apex], centre);
+        if (distance < least) {
+            least = distance;
+            best = twin / 3;
+        }
+    }
+    return best;
+}
+
+static void finish_swatch(fem_swatch *swatch, const fem_collider *c)
+{
+    const fem_lane_mask *faces = swatch->corners[FEM_BLOCK_FACES];
+    for (int block = 0; block < FEM_SWATCH_BLOCKS; block++)
+        for (int lane = swatch->counts[block]; lane < FEM_LANES; lane++)
+            for (int k = 0; k < 3; k++)
+                swatch->corners[block][k][lane] = faces[block == FEM_BLOCK_FACES ? k : 0][0];
+    fem_box box = fem_box_empty();
+    for (int i = 0; i < 3 * FEM_LANES; i++)
+        fem_box_widen(&box, c->rest[faces[i % 3][i / 3]]);
+    swatch->ball = fem_quad_from(fem_box_centre(box));
+    swatch->ball[3] = (float)fem_length(fem_box_size(box)) / 2;
+}
+
+/* Fills `labels` with each triangle's swatch. Growing from the oldest frontier leaves few scraps.
+ */
+static void cut_swatches(fem_quilt *quilt, const fem_collider *c, uint32_t *labels)
+{
+    fem_pool scratch = {0};
+    cutter cut = {.collider = c,
+                  .taken = FEM_TAKE(&scratch, bool, c->triangle_count),
+                  .has_vertex = FEM_TAKE(&scratch, bool, c->vertex_count),
+                  .has_edge = FEM_TAKE(&scratch, bool, 3 * c->triangle_count),
+                  .last_swatch = FEM_TAKE(&scratch, uint32_t, c->vertex_count)};
+    FEM_LIST(uint8_t) bytes = {0}; /* a list would not keep swatches aligned */
+    for (uint32_t scan = 0, oldest = 0; scan < c->triangle_count;) {
+        uint32_t next = oldest < cut.frontier.count ? cut.frontier.items[oldest++] : scan++;
+        if (cut.taken[next])
+            continue;
+        fem_swatch swatch = {0};
+        uint32_t number = (uint32_t)quilt->swatch_count++;
+        while (next != FEM_NONE) {
+            take(&cut, &swatch, number, next);
+            labels[next] = number;
+            next = swatch.counts[FEM_BLOCK_FACES] < FEM_LANES
+                       ? best_neighbour(&cut, &swatch, number)
+                       : FEM_NONE;
+        }
+        finish_swatch(&swatch, c);
+        FEM_RESERVE(bytes, quilt->swatch_count * sizeof swatch);
+        memcpy(bytes.items + number * sizeof swatch, &swatch, sizeof swatch);
+    }
+    quilt->swatches = FEM_TAKE(&quilt->pool, fem_swatch, quilt->swatch_count);
+    if (bytes.items)
+        memcpy(quilt->swatches, bytes.items, quilt->swatch_count * sizeof(fem_swatch));
+    free(bytes.items);
+    free(cut.frontier.items);
+    fem_pool_free(&scratch);
+}
+
+static void list_neighbours(fem_swatch *swatch, const fem_collider *c, const uint32_t *labels)
+{
+    size_t count = 0;
+    for (int i = 0; i < 3 * swatch->counts[FEM_BLOCK_FACES]; i++) {
+        const uint32_t *ring = &c->rings.start[swatch->corners[FEM_BLOCK_FACES][i % 3][i / 3]];
+        for (uint32_t r = ring[0]; r < ring[1] && count < FEM_SWATCH_NEIGHBOURS; r++) {
+            size_t at = 0;
+            swatch->neighbours[count] = labels[c->rings.members[r] / 3];
+            while (swatch->neighbours[at] != swatch->neighbours[count])
+                at++;
+            count += at == count;
+        }
+    }
+    while (count < FEM_SWATCH_NEIGHBOURS)
+        swatch->neighbours[count++] = FEM_NONE;
+}
+
+static fem_quilt *new_quilt(const fem_collider *c)
+{
+    fem_quilt *quilt = FEM_NEW(fem_quilt, 1);
+    uint32_t *labels = FEM_NEW(uint32_t, c->triangle_count);
+    cut_swatches(quilt, c, labels);
+    fem_vec3 *centres = FEM_NEW(fem_vec3, quilt->swatch_count);
+    uint32_t(*dots)[3] = fem_alloc(quilt->swatch_count, sizeof *dots);
+    for (uint32_t s = 0; s < quilt->swatch_count; s++) {
+        list_neighbours(&quilt->swatches[s], c, labels);
+        centres[s] = fem_from_quad(quilt->swatches[s].ball);
+        dots[s][0] = dots[s][1] = dots[s][2] = s;
+    }
+    fem_boxtree_build(&quilt->tree, centres, (const uint32_t(*)[3])dots, quilt->swatch_count);
+    free(dots);
+    free(centres);
+    free(labels);
+    quilt->paths = FEM_TAKE(&quilt->pool, fem_path, c->vertex_count);
+    quilt->poses = FEM_TAKE(&quilt->pool, fem_swatch_pose, quilt->swatch_count);
+    quilt->nodes = FEM_TAKE(&quilt->pool, fem_quilt_node, quilt->tree.count);
+    fem_quilt_drape(quilt, c, NULL, NULL);
+    return quilt;
+}
+
+fem_quilt *fem_quilt_of(fem_collider *collider)
+{
+    fem_quilt *quilt = atomic_load(&collider->quilt);
+    if (quilt)
+        return quilt;
+    fem_quilt *made = new_quilt(collider);
+    if (atomic_compare_exchange_strong(&collider->quilt, &quilt, made))
+        return made;
+    fem_quilt_free(made);
+    return quilt;
+}
+
+void fem_quilt_free(fem_quilt *quilt)
+{
+    if (!quilt)
+        return;
+    free(quilt->tree.items);
+    fem_pool_free(&quilt->pool);
+    free(quilt);
+}
+
+static float least_of(fem_lanes values, int first)
+{
+    return FEM_MIN(FEM_MIN(values[first], values[first + 1]),
+                   FEM_MIN(values[first + 2], values[first + 3]));
+}
+
+static void fit_child(fem_quilt *quilt, size_t index, int slot)
+{
+    uint32_t child = quilt->tree.items[index].children[slot];
+    fem_quilt_node *node = &quilt->nodes[index];
+    for (int i = 0; i < 6; i++) {
+        int axis = i % 3, time = i / 3;
+        float low = INFINITY, high = -INFINITY;
+        if (child != FEM_NONE && child & FEM_BOXTREE_LEAF) {
+            const fem_moving_box *box = &quilt->poses[child & ~FEM_BOXTREE_LEAF].box;
+            low = box->low.at[time][axis];
+            high = box->high.at[time][axis];
+        } else if (child != FEM_NONE) {
+            low = least_of(quilt->nodes[child].low[axis], 4 * time);
+            high = -least_of(-quilt->nodes[child].high[axis], 4 * time);
+        }
+        node->low[axis][4 * time + slot] = low;
+        node->high[axis][4 * time + slot] = high;
+    }
+}
+
+static bool has_moved(const fem_swatch *swatch, const bool *moved)
+{
+    bool any = false;
+    for (int k = 0; k < 3; k++)
+        for (int lane = 0; lane < FEM_LANES; lane++)
+            any |= moved[swatch->corners[FEM_BLOCK_FACES][k][lane]];
+    return any;
+}
+
+void fem_quilt_drape(fem_quilt *quilt, const fem_collider *collider, const bool *moved,
+                     bool *changed)
+{
+    for (uint32_t v = 0; v < collider->vertex_count; v++)
+        for (int time = 0; time < 2 && (!moved || moved[v]); time++) {
+            fem_vec3 point = fem_collider_point(collider, v, time);
+            quilt->paths[v].at[time] = (fem_quad){(float)point.x, (float)point.y, (float)point.z,
+                                                  collider->radii ? collider->radii[v] : 0};
+        }
+    fem_swatch_poser *pose = FEM_DISPATCH(fem_swatch_take_pose);
+    for (size_t s = 0; s < quilt->swatch_count; s++) {
+        if (moved)
+            changed[s] = has_moved(&quilt->swatches[s], moved);
+        if (!moved || changed[s])
+            pose(&quilt->poses[s], &quilt->swatches[s], quilt->paths);
+    }
+    for (size_t i = quilt->tree.count; i-- > 0;)
+        for (int slot = 0; slot < 4; slot++)
+            fit_child(quilt, i, slot);
+}

@@ -84,7 +84,7 @@ work() {
 # The table with tabs between its cells, as a spreadsheet or an editor may have saved it.
 read_table() {
     tr '\r' '\n' <"$1" | LC_ALL=C awk '
-        function refuse(why) { print "sweep.sh: " why >"/dev/stderr"; exit 1 }
+        function refuse(why) { print "sweep.sh: " why >"/dev/stderr"; rows = 2; exit 1 }
         function cut(line,    i, c, quoted, cell) {
             count = 0
             for (i = 1; i <= length(line) + 1; i++) {
@@ -94,13 +94,14 @@ read_table() {
                 else if (c != "" && (quoted || index(apart, c) == 0)) cell = cell c
                 else if (cell != "" || apart != " ") {
                     gsub(/\t/, " ", cell); gsub(/^ +| +$/, "", cell)
+                    if (apart ~ /[;\t]/ && cell ~ /^-?[0-9]+,[0-9]+$/) sub(/,/, ".", cell)
                     cells[++count] = cell; cell = ""
                 }
             }
-            while (count > 0 && cells[count] == "") count--
+            while (count > width && cells[count] == "") count--
         }
         NR == 1 { sub(/^\357\273\277/, "") }
-        /^[ \t,;]*$/ || /^ *#/ { next }
+        /^[ \t,;]*$/ || /^ *#/ || /^sep=.$/ { next }
         !width { apart = /\t/ ? "\t" : /;/ ? ";" : /,/ ? "," : " " }
         {
             cut($0)
@@ -180,7 +181,8 @@ gather() {
     failed=0
     printf '# job\t%s\t%s\n' "$(printf %s "$names" | sed "s/^--//; s/$tab--/$tab/g")" \
         "$(echo "time,$columns" | tr , '\t')" >"$folder/table.part"
-    while IFS=$tab read -r key row; do
+    while IFS= read -r row; do
+        key=${row%%"$tab"*} row=${row#*"$tab"}
         label=$(printf %s "$row" | tr '\t' ' ')
         if [ -e "$folder/jobs/$key/done" ]; then
             measure "$folder/jobs/$key" >"$folder/frames"

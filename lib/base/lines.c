@@ -117,6 +117,8 @@ static void take_line(fem_text *line, const char *from, const char *end)
     while (line->count > 0 && line->items[line->count - 1] == ' ')
         line->count--;
     line->items[line->count] = '\0';
+    if (strspn(line->items, " ,;") == line->count) /* a spreadsheet's empty row */
+        line->count = 0;
 }
 
 bool fem_lines_next(fem_lines *lines)

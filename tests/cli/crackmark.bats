@@ -38,6 +38,8 @@ mark() {
     printf '\xef\xbb\xbf# top\r\n0.5,0.4,0.4\r\n0.5 0.4 0\r\n0.5 0.4 0.2\r\n' >top.txt
     mark --points top.txt | grep ': 16 faces'
     mark --points top.txt --depth 0.1 | grep ': 8 faces'
+    printf 'Z;X;Y\n0,4;0,5;0,4\n0;0,5;0,4\n;;\n0,2;0,5;0,4\n' >top.csv
+    mark --points top.csv | grep ': 16 faces'
     printf '0.5 %s\n' '0 0' '0.4 0' '0 0.4' '0.4 0.4' >ring.txt
     mark --points ring.txt | grep ': 32 faces'
     echo 0.5 0.4 0.2 >one.txt

@@ -135,3 +135,9 @@ words() {
     examples femplot
     [ -s balls.png ]
 }
+
+@test "a spreadsheet's table draws as the plain one does" {
+    printf '# load sag\n0.5 1\n1.5 4\n' | femplot >plain
+    printf 'Beams\r\n;\r\n"load";"sag"\r\n"0,5";1\r\n1,5;4\r\n;\r\n' | femplot | cmp - plain
+    printf 'load,sag\n"0,5",1\n"1,5",4\n' | femplot | cmp - plain
+}

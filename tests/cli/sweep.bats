@@ -51,6 +51,9 @@ alone() {
     [ "$(cut -f 2,4-6 out/table.tsv | xargs -d '\n')" = \
         $'frames\tgravity\tNOTE\ttime 6\t0,-2,0\t$(touch ran)\t0.1 12\t0,-4,0\tb\t0.2' ]
     within "$(tail -n 1 out/table.tsv | cut -f 7)" -0.8 0.01%
+    printf 'HEIGHT;NOTE\n0,5;\n' >commas.csv
+    sweep --last commas.csv drop.sh out -- --frames 0
+    within "$(tail -n 1 out/table.tsv | cut -f 5)" 0.6 1e-9
 }
 
 @test "under Slurm the jobs are one array" {

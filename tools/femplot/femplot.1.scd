@@ -22,7 +22,8 @@ one file or pipe.
 
 # TABLES
 
-A line that starts with *#* names the columns, and each line after it is a row.
+A line that starts with *#*, or a spreadsheet's header, names the columns, and each
+line after it is a row.
 Values are separated by tabs, semicolons, commas or spaces; with tabs or
 semicolons a decimal comma is understood. A name may carry a unit, as in
 *sag [mm]* or *sag (mm)*, and columns of the same unit then share a panel. Blank

@@ -11,7 +11,7 @@ typedef struct {
     const char *source;
     size_t line;
     size_t first_table;  /* of this file */
-    field_list comments; /* the `#` lines since the last row */
+    field_list comments; /* the lines that may be headers, since the last row */
 } table_reader;
 
 static char *trim(char *text)
@@ -22,13 +22,27 @@ static char *trim(char *text)
     return text;
 }
 
+/* As strsep, but a field in a spreadsheet's double quotes may hold separators, and loses them. */
+static char *next_field(char **rest, const char *separators)
+{
+    char *field = *rest, *to = field, *from = field;
+    if (!field || *field != '"')
+        return strsep(rest, separators);
+    for (from++; *from && !(*from == '"' && *++from != '"'); from++)
+        *to++ = *from;
+    *to = '\0';
+    *rest = from;
+    strsep(rest, separators);
+    return field;
+}
+
 /* Cuts the line at each of `separators`. Runs of blanks count as one; other separators can
  * enclose an empty field. */
 static field_list split(fem_pool *strings, const char *line, const char *separators)
 {
     field_list fields = {0};
     char *rest = fem_pool_adopt(strings, fem_format("%s", line));
-    for (char *field; (field = strsep(&rest, separators));) {
+    for (char *field; (field = next_field(&rest, separators));) {
         field = trim(field);
         if (*field || !strchr(separators, ' '))
             FEM_PUSH(fields, field);
@@ -126,9 +140,24 @@ static void find_header(table_reader *reader, size_t width)
     free(t.columns.items);
 }
 
-static fem_status add_row(table_reader *reader, const field_list *fields, fem_error *err)
+static bool is_all_words(const field_list *fields)
+{
+    double number;
+    for (size_t c = 0; c < fields->count; c++)
+        if (*fields->items[c] && parse_number(&number, fields->items[c]))
+            return false;
+    return true;
+}
+
+static fem_status add_row(table_reader *reader, const char *line, const field_list *fields,
+                          fem_error *err)
 {
     table_set *set = reader->set;
+    /* A spreadsheet's title and header have no #. */
+    if (set->tables.count == reader->first_table && is_all_words(fields)) {
+        FEM_PUSH(reader->comments, fem_pool_adopt(&set->strings, fem_format("%s", line)));
+        return FEM_OK;
+    }
     find_header(reader, fields->count);
     reader->comments.count = 0;
     if (set->tables.count == reader->first_table)
@@ -166,10 +195,10 @@ static fem_status read_line(table_reader *reader, char *line, fem_error *err)
             break;
         }
     line = trim(line);
-    if (!*line)
+    if (!line[strspn(line, ",;")])
         return FEM_OK;
     field_list fields = split(strings, line, separators_of(line));
-    fem_status status = add_row(reader, &fields, err);
+    fem_status status = add_row(reader, line, &fields, err);
     free(fields.items);
     return status;
 }

@@ -1,0 +1,142 @@
+#include "film.h"
+
+#include "frame.h"
+
+typedef struct {
+    fem_tool *tool;
+    const request *request;
+    bool simulated; /* the frames are read, and the deformers stand in the world */
+    double fps;
+    fem_playback playback;
+    fem_drawing *drawings;
+    const fem_actor *leader; /* the first that is warped: the guide goes with it */
+    guide guide;
+    frame_rows rows;
+    warp_tally worst;
+} film;
+
+static warp warp_of(const film *f, const fem_actor *actor, size_t index)
+{
+    warp w = request_placed(f->request, &actor->placement);
+    w.placed = !f->simulated;
+    if (index < f->request->frames)
+        w.amount = (double)index / (double)f->request->frames;
+    return w;
+}
+
+static fem_status add_bodies(film *f, size_t index)
+{
+    const request *r = f->request;
+    warp_tally tally = {0};
+    for (size_t b = 0; b < f->playback.actor_count; b++) {
+        const fem_actor *actor = &f->playback.actors[b];
+        if (!request_takes(r, actor->body)) {
+            frame_add(&f->rows, actor);
+            continue;
+        }
+        if (f->simulated)
+            fem_drawing_pose(&f->drawings[b], actor);
+        warp w = warp_of(f, actor, index);
+        double growth = index < r->frames ? f->fps / (double)r->frames : 0;
+        fem_status status =
+            frame_add_warped(&f->rows, actor, &f->drawings[b], &w, growth, &tally, &f->tool->err);
+        if (status != FEM_OK)
+            return fem_fail_within(&f->tool->err, status, "body '%s', frame %zu", actor->body->name,
+                                   index);
+    }
+    f->worst.moved = FEM_MAX(f->worst.moved, tally.moved);
+    f->worst.folded = FEM_MAX(f->worst.folded, tally.folded);
+    return FEM_OK;
+}
+
+static fem_status write_frame(film *f, size_t index)
+{
+    FEM_TRY(add_bodies(f, index));
+    warp w = warp_of(f, f->leader, index);
+    if (f->request->show) {
+        guide_shape(&f->guide, &w, f->request->size);
+        frame_add_guide(&f->rows, &f->guide);
+    }
+    fem_frame frame = f->playback.frame;
+    if (!f->simulated)
+        frame.time = (double)index / f->fps;
+    fem_vec3 *contacts = fem_copy(frame.contact_points, frame.contact_count, sizeof *contacts);
+    warp_tally tally = {0};
+    warp_points(&w, contacts, NULL, f->request->body_name ? 0 : frame.contact_count, &tally);
+    frame.contact_points = contacts;
+    fem_status status = warp_check(&tally, &f->tool->err);
+    if (status == FEM_OK)
+        status = frame_write(&f->rows, frame, &f->tool->out, &f->tool->err);
+    free(contacts);
+    return status;
+}
+
+/* Splits, and chunks that it does not know, pass as they are. */
+static fem_status follow_input(film *f)
+{
+    fem_tool *tool = f->tool;
+    fem_chunk *chunk = &f->playback.incoming;
+    for (;;) {
+        bool done = false;
+        FEM_TRY(fem_reader_next(&tool->in, chunk, &done, &tool->err));
+        if (done)
+            return FEM_OK;
+        bool is_frame = fem_chunk_is(chunk, fem_frame_layout.tag);
+        FEM_TRY(fem_playback_apply(&f->playback, chunk, &tool->err));
+        FEM_TRY(is_frame ? write_frame(f, f->playback.frame_count - 1)
+                         : fem_writer_put(&tool->out, chunk, &tool->err));
+    }
+}
+
+static fem_status start_drawings(film *f, fem_scene *scene)
+{
+    f->leader = f->playback.actors;
+    for (size_t b = f->playback.actor_count; b-- > 0;) {
+        if (!request_takes(f->request, &scene->bodies.items[b]))
+            continue;
+        f->leader = &f->playback.actors[b];
+        FEM_TRY(fem_drawing_start(&f->drawings[b], f->leader, &f->tool->err));
+        fem_body_put(&scene->bodies.items[b], &fem_warp_part,
+                     &(fem_warp){f->drawings[b].surface.vertex_count});
+    }
+    return FEM_OK;
+}
+
+static fem_status shoot(film *f, fem_scene *scene)
+{
+    const request *r = f->request;
+    FEM_RESERVE(scene->bodies, scene->bodies.count + 1); /* actors point to their bodies */
+    FEM_TRY(fem_playback_start(&f->playback, scene, &f->tool->err));
+    FEM_TRY(start_drawings(f, scene));
+    if (r->show) {
+        warp w = warp_of(f, f->leader, 0);
+        guide_shape(&f->guide, &w, r->size);
+        fem_body body = guide_body(&f->guide);
+        fem_body_put(&body, &fem_warp_part, &(fem_warp){f->guide.positions.count});
+        FEM_PUSH(scene->bodies, body);
+    }
+    if (!f->simulated)
+        fem_scene_set_run(scene, &(fem_run){.fps = f->fps, .planned_frames = r->frames});
+    FEM_TRY(fem_tool_write_scene(f->tool, scene));
+    if (f->simulated)
+        return follow_input(f);
+    for (size_t index = 0; index <= r->frames; index++)
+        FEM_TRY(write_frame(f, index));
+    return FEM_OK;
+}
+
+fem_status film_write(fem_tool *tool, fem_scene *scene, const request *r, warp_tally *worst)
+{
+    size_t body_count = scene->bodies.count;
+    film f = {tool, r, scene->recorded, scene->recorded ? scene->run.fps : r->fps,
+              .drawings = FEM_NEW(fem_drawing, body_count)};
+    fem_status status = shoot(&f, scene);
+    *worst = f.worst;
+    for (size_t b = 0; b < body_count; b++)
+        fem_drawing_free(&f.drawings[b]);
+    free(f.drawings);
+    guide_free(&f.guide);
+    frame_rows_free(&f.rows);
+    fem_playback_free(&f.playback);
+    return status;
+}

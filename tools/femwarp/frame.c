@@ -1,0 +1,174 @@
+#include "frame.h"
+
+#include "base/rotation.h"
+#include "inversion.h"
+
+#include <string.h>
+
+static const double AMOUNT_STEP = 1e-5; /* for the speed that a growing warp adds */
+
+static void add_triples(triples *list, const void *values, size_t count)
+{
+    FEM_RESERVE(*list, list->count + 3 * count);
+    if (count > 0)
+        memcpy(list->items + list->count, values, 3 * count * sizeof(float));
+    list->count += 3 * count;
+}
+
+static float (*last_triples(const triples *list, size_t count))[3]
+{
+    return (float(*)[3])(list->items + list->count - 3 * count);
+}
+
+static void add_drawn(frame_rows *rows, const fem_vec3 *points, const void *normals, size_t count)
+{
+    FEM_PUSH(rows->drawn_counts, (uint32_t)count);
+    add_triples(&rows->drawn_normals, normals, count);
+    FEM_RESERVE(rows->drawn_points, rows->drawn_points.count + count);
+    for (size_t v = 0; v < count; v++)
+        rows->drawn_points.items[rows->drawn_points.count++] = points[v];
+}
+
+static void add_state(frame_rows *rows, const fem_actor *actor)
+{
+    size_t count = actor->mesh.node_count;
+    FEM_PUSH(rows->tallies, (fem_tally){actor->present, (uint32_t)actor->piece_count,
+                                        (uint32_t)count, (uint32_t)actor->plastic_count});
+    FEM_PUSH(rows->reports, actor->report);
+    FEM_PUSH(rows->extra_kinds, actor->extra_kind);
+    for (size_t p = 0; p < actor->piece_count; p++)
+        FEM_PUSH(rows->poses, actor->poses[p]);
+    add_triples(&rows->displacements, actor->displacements, count);
+    add_triples(&rows->velocities, actor->velocities, count);
+    add_triples(&rows->extras, actor->extras, actor->extra_kind ? count : 0);
+    add_triples(&rows->extra_rates, actor->extra_rates, actor->extra_kind ? count : 0);
+}
+
+void frame_add(frame_rows *rows, const fem_actor *actor)
+{
+    add_state(rows, actor);
+    add_drawn(rows, actor->drawn_points, actor->drawn_normals,
+              actor->drawn_points ? actor->warp.vertex_count : 0);
+}
+
+typedef struct {
+    const warp *warp;
+    double growth;
+    const fem_pose *pose;
+    fem_mat3 jacobian; /* at the last point */
+} carrier;
+
+static void add_to(float sum[3], const fem_pose *pose, fem_vec3 change)
+{
+    fem_to_floats(sum,
+                  fem_add(fem_from_floats(sum), fem_mat_apply_transposed(pose->rotation, change)));
+}
+
+/* Warps a point of a piece by changing its u and d; see fem_pose. Returns where it now is. */
+static fem_vec3 carry(carrier *c, fem_vec3 point, fem_vec3 velocity, float u[3], float d[3])
+{
+    fem_vec3 moved = warp_move(c->warp, point, &c->jacobian), shift = fem_sub(moved, point);
+    fem_vec3 gain = fem_sub(fem_mat_apply(c->jacobian, velocity), velocity);
+    if (c->growth > 0) {
+        warp later = *c->warp;
+        later.amount += AMOUNT_STEP;
+        gain = fem_add_scaled(gain, c->growth / AMOUNT_STEP,
+                              fem_sub(warp_move(&later, point, NULL), moved));
+    }
+    add_to(u, c->pose, shift);
+    add_to(d, c->pose, fem_sub(gain, fem_cross(c->pose->spin, shift)));
+    return moved;
+}
+
+static void turn_node(float turn[3], const carrier *c)
+{
+    fem_mat3 added =
+        fem_mat_rotate(fem_mat_transpose(c->pose->rotation), fem_rotation_nearest(c->jacobian));
+    double q[4];
+    fem_rotation_to_quaternion(q,
+                               fem_mat_mul(added, fem_rotation_from_turn(fem_from_floats(turn))));
+    fem_vec3 axis = fem_vec(q[0], q[1], q[2]);
+    fem_to_floats(turn, fem_scale(fem_unit(axis), 2 * atan2(fem_length(axis), q[3])));
+}
+
+static fem_status warp_nodes(frame_rows *rows, const fem_actor *actor, carrier *c,
+                             warp_tally *tally, fem_error *err)
+{
+    size_t count = actor->mesh.node_count, extra_count = actor->extra_kind ? count : 0;
+    float(*u)[3] = last_triples(&rows->displacements, count);
+    float(*d)[3] = last_triples(&rows->velocities, count);
+    float(*extras)[3] = last_triples(&rows->extras, extra_count);
+    float(*rates)[3] = last_triples(&rows->extra_rates, extra_count);
+    fem_vec3 *moved = FEM_NEW(fem_vec3, count);
+    for (size_t n = 0; n < count; n++) {
+        c->pose = &actor->poses[actor->node_pieces[n]];
+        moved[n] = carry(c, actor->positions[n], fem_actor_node_velocity(actor, n), u[n], d[n]);
+        if (!isfinite(fem_length(fem_from_floats(u[n])) + fem_length(fem_from_floats(d[n]))))
+            tally->lost++;
+        if (actor->extra_kind == FEM_EXTRA_TURNS)
+            turn_node(extras[n], c);
+        if (actor->extra_kind == FEM_EXTRA_INNER)
+            carry(c, fem_actor_inner_point(actor, n), fem_actor_inner_velocity(actor, n), extras[n],
+                  rates[n]);
+    }
+    fem_status status = warp_check(tally, err);
+    if (status == FEM_OK && actor->present)
+        status = inversion_check_tets(&actor->mesh, actor->positions, moved, err);
+    free(moved);
+    return status;
+}
+
+fem_status frame_add_warped(frame_rows *rows, const fem_actor *actor, const fem_drawing *drawing,
+                            const warp *w, double growth, warp_tally *tally, fem_error *err)
+{
+    size_t count = drawing->surface.vertex_count;
+    add_state(rows, actor);
+    add_drawn(rows, drawing->positions, drawing->normals, count);
+    warp_points(w, rows->drawn_points.items + rows->drawn_points.count - count,
+                last_triples(&rows->drawn_normals, count), count, tally);
+    return warp_nodes(rows, actor, &(carrier){w, .growth = growth}, tally, err);
+}
+
+void frame_add_guide(frame_rows *rows, const guide *g)
+{
+    const fem_pose still = {.rotation = fem_mat_identity()};
+    add_state(rows, &(fem_actor){.present = true, .piece_count = 1, .poses = &still});
+    add_drawn(rows, g->positions.items, g->normals.items, g->positions.count);
+}
+
+fem_status frame_write(frame_rows *rows, fem_frame frame, fem_writer *out, fem_error *err)
+{
+    frame.body_count = frame.counted_bodies = rows->tallies.count;
+    frame.tallies = rows->tallies.items;
+    frame.reports = rows->reports.items;
+    frame.piece_count = rows->poses.count;
+    frame.poses = rows->poses.items;
+    frame.node_count = rows->displacements.count / 3;
+    frame.displacements = (float(*)[3])rows->displacements.items;
+    frame.velocities = (float(*)[3])rows->velocities.items;
+    frame.extra_kinds = rows->extras.count > 0 ? rows->extra_kinds.items : NULL;
+    frame.extra_count = rows->extras.count / 3;
+    frame.extras = (float(*)[3])rows->extras.items;
+    frame.extra_rates = (float(*)[3])rows->extra_rates.items;
+    frame.drawn_counts = rows->drawn_counts.items;
+    frame.drawn_count = rows->drawn_points.count;
+    frame.drawn_points = rows->drawn_points.items;
+    frame.drawn_normals = (float(*)[3])rows->drawn_normals.items;
+    rows->tallies.count = rows->reports.count = rows->poses.count = rows->displacements.count =
+        rows->velocities.count = rows->extra_kinds.count = rows->extras.count =
+            rows->extra_rates.count = rows->drawn_counts.count = rows->drawn_points.count =
+                rows->drawn_normals.count = 0;
+    FEM_TRY(fem_record_write(out, &fem_frame_layout, &frame, err));
+    return fem_writer_flush(out, err);
+}
+
+void frame_rows_free(frame_rows *rows)
+{
+    void *lists[] = {rows->tallies.items,       rows->reports.items,       rows->poses.items,
+                     rows->displacements.items, rows->velocities.items,    rows->extras.items,
+                     rows->extra_rates.items,   rows->drawn_normals.items, rows->extra_kinds.items,
+                     rows->drawn_counts.items,  rows->drawn_points.items};
+    for (size_t i = 0; i < FEM_COUNT(lists); i++)
+        free(lists[i]);
+    *rows = (frame_rows){0};
+}

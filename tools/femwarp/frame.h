@@ -1,0 +1,34 @@
+/* One frame of the output, put together body by body. */
+#ifndef FEMWARP_FRAME_H
+#define FEMWARP_FRAME_H
+
+#include "body/drawing.h"
+#include "chain.h"
+#include "guide.h"
+
+typedef FEM_LIST(float) triples;
+
+/* Starts as {0}. */
+typedef struct {
+    FEM_LIST(fem_tally) tallies;
+    FEM_LIST(fem_report) reports;
+    FEM_LIST(fem_pose) poses;
+    triples displacements, velocities, extras, extra_rates, drawn_normals;
+    fem_indices extra_kinds, drawn_counts;
+    cloud drawn_points;
+} frame_rows;
+
+/* Adds a body as it is. */
+void frame_add(frame_rows *rows, const fem_actor *actor);
+
+/* Adds a body with its nodes and its posed drawing warped. `growth` is the amount's rate [1/s]. */
+fem_status frame_add_warped(frame_rows *rows, const fem_actor *actor, const fem_drawing *drawing,
+                            const warp *w, double growth, warp_tally *tally, fem_error *err);
+
+void frame_add_guide(frame_rows *rows, const guide *g);
+
+/* Writes `frame` with these rows in place of its own, and empties them. */
+fem_status frame_write(frame_rows *rows, fem_frame frame, fem_writer *out, fem_error *err);
+void frame_rows_free(frame_rows *rows);
+
+#endif

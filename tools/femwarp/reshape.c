@@ -1,0 +1,144 @@
+#include "reshape.h"
+
+#include "body/lattice.h"
+#include "body/playback.h"
+#include "body/skin.h"
+#include "body/stiffness.h"
+#include "inversion.h"
+
+#include <string.h>
+
+/* The parts that follow the warp. Their arrays lie in the body or, once changed, in the pool. */
+typedef struct {
+    fem_surface surface;
+    fem_mesh mesh;
+    fem_hull hull;
+    fem_skin skin;
+    fem_tears tears;
+    fem_placement placement;
+    fem_pool pool;
+} parts;
+
+static const struct {
+    const fem_part *part;
+    size_t offset;
+} FOLLOWERS[] = {/* each after its sources */
+                 {&fem_surface_part, offsetof(parts, surface)},
+                 {&fem_mesh_part, offsetof(parts, mesh)},
+                 {&fem_hull_part, offsetof(parts, hull)},
+                 {&fem_tears_part, offsetof(parts, tears)},
+                 {&fem_skin_part, offsetof(parts, skin)},
+                 {&fem_placement_part, offsetof(parts, placement)}};
+
+static void *own_copy(parts *p, const void *items, size_t count, size_t size)
+{
+    return items ? fem_pool_adopt(&p->pool, fem_copy(items, count, size)) : NULL;
+}
+
+static fem_vec3 *warped(parts *p, const warp *w, const fem_vec3 *points, size_t count,
+                        warp_tally *tally)
+{
+    fem_vec3 *copy = own_copy(p, points, count, sizeof *points);
+    warp_points(w, copy, NULL, copy ? count : 0, tally);
+    return copy;
+}
+
+static void warp_surface(parts *p, fem_surface *s, const warp *w, warp_tally *tally)
+{
+    s->positions = own_copy(p, s->positions, s->vertex_count, sizeof *s->positions);
+    s->normals = own_copy(p, s->normals, s->vertex_count, sizeof *s->normals);
+    warp_points(w, s->positions, s->normals, s->vertex_count, tally);
+}
+
+/* A thin shell keeps its thickness. A thick one's is stretched as space is, across the wall. */
+static void stretch_wall(parts *p, const fem_mesh *before, const warp *w)
+{
+    p->mesh.thickness = own_copy(p, before->thickness, before->node_count, sizeof(double));
+    for (size_t n = 0; n < before->node_count; n++) {
+        fem_mat3 jacobian;
+        fem_vec3 across = fem_sub(before->nodes[n], before->inner[n]);
+        warp_move(w, fem_add_scaled(before->inner[n], 0.5, across), &jacobian);
+        double stretch = fem_mat_det(jacobian) /
+                         fem_length(fem_mat_apply(fem_mat_cofactor(jacobian), fem_unit(across)));
+        if (stretch > 0 && isfinite(stretch))
+            p->mesh.thickness[n] *= stretch;
+    }
+}
+
+static void warp_placement(parts *p, const warp *w)
+{
+    fem_placement *place = &p->placement;
+    place->moves = own_copy(p, place->moves, place->move_count, sizeof *place->moves);
+    for (size_t m = 0; m < place->move_count; m++)
+        place->moves[m].pivot = warp_move(w, place->moves[m].pivot, NULL);
+}
+
+static fem_status warp_parts(parts *p, const warp *w, warp_tally *tally, fem_error *err)
+{
+    const fem_mesh before = p->mesh;
+    warp_surface(p, &p->surface, w, tally);
+    warp_surface(p, &p->skin.surface, w, tally);
+    p->hull.positions = warped(p, w, p->hull.positions, p->hull.vertex_count, tally);
+    p->mesh.nodes = warped(p, w, before.nodes, before.node_count, tally);
+    p->mesh.inner = warped(p, w, before.inner, before.node_count, tally);
+    FEM_TRY(warp_check(tally, err));
+    if (before.inner)
+        stretch_wall(p, &before, w);
+    warp_placement(p, w);
+    p->mesh.cell_size = 0; /* its cubes are cubes no more */
+    p->mesh.grid_origin = fem_vec(0, 0, 0);
+    if (p->skin.method == FEM_SKIN_TRILINEAR)
+        p->skin.method = FEM_SKIN_BARYCENTRIC;
+    FEM_TRY(inversion_check_tets(&before, before.nodes, p->mesh.nodes, err));
+    return inversion_check_faces(&before, &p->mesh, err);
+}
+
+static void drop(fem_body *body, const fem_part *part, fem_text *tools)
+{
+    if (fem_body_has(body, part) && !(tools->items && strstr(tools->items, part->maker)))
+        fem_text_add(tools, "%s%s", tools->count ? " | " : "", part->maker);
+    fem_body_drop(body, part);
+}
+
+static void drop_stale(fem_body *body, fem_text *notes)
+{
+    fem_text tools = {0};
+    bool cut = fem_body_has(body, &fem_cracks_part);
+    drop(body, &fem_matter_part, &tools);
+    drop(body, &fem_stiffness_part, &tools);
+    drop(body, &fem_lattice_part, &tools);
+    drop(body, &fem_cracks_part, &tools);
+    if (cut)
+        drop(body, &fem_skin_part, &tools);
+    if (body->kind == FEM_RIGID) {
+        drop(body, &fem_rigid_part, &tools);
+        fem_body_drop(body, &fem_hull_part);
+        body->kind = FEM_SURFACE;
+        fem_body_rename(body, body->name);
+    }
+    if (tools.count > 0)
+        fem_text_add(notes,
+                     "body '%.64s' has a new shape, so what was precomputed for it is stale and "
+                     "has been dropped: run %s again\n",
+                     body->name, tools.items);
+    free(tools.items);
+}
+
+fem_status reshape_body(fem_body *body, const chain *c, warp_tally *tally, fem_text *notes,
+                        fem_error *err)
+{
+    parts p = {0};
+    for (size_t i = 0; i < FEM_COUNT(FOLLOWERS); i++)
+        if (fem_body_has(body, FOLLOWERS[i].part))
+            FEM_TRY(fem_body_get(body, FOLLOWERS[i].part, (char *)&p + FOLLOWERS[i].offset, err));
+    size_t moved_before = tally->moved;
+    fem_status status = warp_parts(&p, &(warp){c, .amount = 1}, tally, err);
+    if (status == FEM_OK && tally->moved > moved_before) {
+        drop_stale(body, notes);
+        for (size_t i = 0; i < FEM_COUNT(FOLLOWERS); i++)
+            if (fem_body_has(body, FOLLOWERS[i].part))
+                fem_body_put(body, FOLLOWERS[i].part, (char *)&p + FOLLOWERS[i].offset);
+    }
+    fem_pool_free(&p.pool);
+    return status == FEM_OK ? FEM_OK : fem_fail_within(err, status, "body '%s'", body->name);
+}

@@ -117,6 +117,17 @@ fake_tetgen() {
     [ -z "$(ls scratch)" ]
 }
 
+@test "a sliver among a file's tets spoils no run" {
+    printf '%s\n' '5 4 0' '1 1 2 3 4' '2 1 2 4 5' '3 2 3 4 5' '4 1 2 3 6' '5 1 3 4 6' >a.ele
+    for height in 1e-3 1e-6 1e-9; do
+        printf '%s\n' '6 3 0 0' '1 0 0 0' '2 0.1 0 0' '3 0.1 0 0.1' "4 0 $height 0.1" \
+            '5 0.05 0.1 0.05' '6 0.05 -0.1 0.05' >a.node
+        mesh2tet a.node | femassemble --material steel | femplace --translate 0,0.3,0 --spin 1,2,3 |
+            femstep --floor 0 --frames 60 --threads 1 >run.fem
+        holds "$(last energy <run.fem) < 3 && $(last ymin <run.fem) > -0.001"
+    done
+}
+
 @test "tets from a file are mended with a note, or refused by number" {
     printf '%s\n' '6 3 0 0' '1 0 0 0' '2 1 0 0' '3 0 1 0' '4 0 0 1' '5 1 1 0' '6 9 9 9' >a.node
     printf '%s\n' '3 4 0' '1 1 3 2 4' '2 1 2 3 5' '3 4 1 2 3' >a.ele

@@ -245,6 +245,13 @@ lift() {
     holds "$(last energy <run.fem) < 0.1 * $(most energy <run.fem)"
 }
 
+@test "a needle that falls on its tip does not enter the floor" {
+    printf '%s\n' 'v 0 0 0' 'v 0.004 0.2 0' 'v -0.002 0.2 0.003' 'v -0.002 0.2 -0.003' \
+        'f 1 2 3' 'f 1 3 4' 'f 1 4 2' 'f 2 4 3' | mesh2rigid | femplace --translate 0,0.21,0 |
+        simulate --floor 0 --frames 15 >run.fem
+    holds "$(least ymin <run.fem) > -0.001"
+}
+
 @test "a pile is the same on any number of threads" {
     pile >pile.fem
     femstep --floor 0 --frames 25 --threads 1 <pile.fem >one.fem

@@ -13,9 +13,11 @@ static fem_candidate *propose(const fem_pair *pair, const fem_site *site, fem_ve
     return fem_pair_propose(pair, 0, site, &below, UP, 0, fem_feature(FEM_FEATURE_VERTEX, name, 0));
 }
 
-/* It does without the facets, so that a shape which meets only the floor is never fitted. */
+/* A needle's tip has only sides, and counts too. It does without the facets, so that a shape which
+ * meets only the floor is never fitted. */
 static bool faces_down(const fem_collider *collider, uint32_t vertex, fem_vec3 up)
 {
+    bool is_tip = true;
     for (uint32_t i = collider->rings.start[vertex]; i < collider->rings.start[vertex + 1]; i++) {
         const uint32_t *corners = collider->triangles[collider->rings.members[i] / 3];
         fem_vec3 base = collider->points[corners[0]];
@@ -23,8 +25,10 @@ static bool faces_down(const fem_collider *collider, uint32_t vertex, fem_vec3 u
                                     fem_sub(collider->points[corners[2]], base));
         if (fem_dot(normal, up) < -DOWNWARD * fem_length(normal))
             return true;
+        uint32_t next = fem_collider_end(collider, collider->rings.members[i]);
+        is_tip &= fem_dot(fem_sub(collider->points[next], collider->points[vertex]), up) > 0;
     }
-    return false;
+    return is_tip;
 }
 
 static void collide_vertices(const fem_pair *pair, double height, double rise)

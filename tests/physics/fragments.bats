@@ -134,3 +134,15 @@ drift() {
         done
     done
 }
+
+@test "fragments that jam do not burst apart, and none sinks into the floor" {
+    meshgen bunny --triangles 3000 | mesh2tet --tets 2500 | femassemble --material concrete >bunny.fem
+    for case in '16 --anywhere --max-cells 40' '17 --voronoi 30 --impact 0,0,0'; do
+        read -ra words <<<"$case"
+        crackmark --seed "${words[@]}" bunny.fem 2>/dev/null | femplace --translate 0,0.4,0 \
+            --rotate "1,$((words[0] % 4)),-1,$((37 * words[0]))" --velocity 0,-7,0 >scene.fem
+        step --floor 0 --frames 20
+        femprobe --columns energy,ymin run.fem |
+            awk 'NR > 2 && ($1 > energy + 0.05 || $2 < -1.5e-3) { print; bad = 1 } { energy = $1 } END { exit bad }'
+    done
+}

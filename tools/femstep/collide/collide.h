@@ -30,6 +30,9 @@ void fem_collider_free(fem_collider *collider);
 /* Moves the vertices of a new collider for good, for a shape that is rigid from now on. */
 void fem_collider_reshape(fem_collider *collider, const fem_vec3 *vertices);
 
+/* The least height of a rigid collider's vertices, along `up` in its own frame. */
+double fem_collider_lowest(const fem_collider *collider, fem_vec3 up);
+
 typedef enum {
     FEM_SHAPE_FLOOR,  /* everything below origin.y */
     FEM_SHAPE_SPHERE, /* about the origin, of radius half_size.x */

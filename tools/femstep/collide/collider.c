@@ -239,6 +239,15 @@ fem_collider *fem_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
     return c;
 }
 
+double fem_collider_lowest(const fem_collider *collider, fem_vec3 up)
+{
+    double lowest = HUGE_VAL;
+    for (size_t v = 0; v < collider->vertex_count; v++)
+        lowest = fem_min(lowest, fem_dot(up, collider->points[v]) -
+                                     (collider->radii ? collider->radii[v] : 0));
+    return lowest;
+}
+
 void fem_collider_free(fem_collider *collider)
 {
     if (!collider)

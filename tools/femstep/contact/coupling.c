@@ -1,6 +1,7 @@
 #include "contact/coupling.h"
 
 #include "contact/direct.h"
+#include "contact/jam.h"
 #include "contact/rows.h"
 
 #include <string.h>
@@ -276,6 +277,7 @@ void fem_coupling_begin_stage(fem_island *island)
             break;
     }
     solve_firmly(island);
+    fem_jam_check(island);
     push_solids(island);
 }
 

@@ -1,6 +1,7 @@
 /* One step of the world. */
 #include "fracture/fracture.h"
 #include "rigid/fragments.h"
+#include "rigid/lift.h"
 #include "solvers/advice.h"
 #include "world/drag.h"
 #include "world/holds.h"
@@ -227,6 +228,7 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
 
     fem_sheets_keep_apart(&state->survey);
     fem_drag_apply(&state->all, state->step / 2);
+    fem_fragments_lift(&state->awake, &world->settings.run);
     for (size_t i = 0; i < state->islands.count && !world->settings.no_sleep; i++)
         watch_for_rest(state, &state->islands.groups[i]);
     drive(state, world->time + state->step);

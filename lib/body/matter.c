@@ -60,7 +60,7 @@ static fem_status check_model(const fem_matter *matter, const fem_body *body, fe
     const struct {
         const char *name;
         double value, high;
-    } ranges[] = {{"drag", matter->drag, 1e3},
+    } ranges[] = {{"drag", matter->drag, FEM_MOST_DRAG},
                   {"ratio", matter->ratio, nextafter(1, 0)},
                   {"neighbours", matter->neighbours, 2},
                   {"layers", matter->layers, 2},

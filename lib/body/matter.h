@@ -44,6 +44,8 @@ typedef struct {
     double stretch_limit; /* the strain that no thread is to pass; 0 for none */
 } fem_matter;
 
+#define FEM_MOST_DRAG 1e3
+
 extern const fem_part fem_matter_part;
 
 /* Fails, naming the value, if no real material could have these numbers. */

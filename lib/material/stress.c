@@ -147,6 +147,10 @@ fem_status fem_actor_stresses(const fem_actor *actor, fem_stress *stresses, fem_
             stresses[t] = (fem_stress){0};
         return FEM_OK;
     }
+    if (actor->mesh.face_count && fem_matter_is(&actor->matter, "springs")) {
+        fem_web_stresses(actor, stresses);
+        return FEM_OK;
+    }
     const fem_law *law = NULL;
     if (fem_law_find(&law, actor->matter.model, err) != FEM_OK)
         return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", actor->body->name);

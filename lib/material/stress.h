@@ -15,4 +15,7 @@ typedef struct {
  * material yet has no stress. */
 fem_status fem_actor_stresses(const fem_actor *actor, fem_stress *stresses, fem_error *err);
 
+/* That, for a shell of springs that is present. */
+void fem_web_stresses(const fem_actor *actor, fem_stress *stresses);
+
 #endif

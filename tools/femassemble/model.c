@@ -16,9 +16,11 @@ static fem_status check_options(const fem_matter *matter, const model_options *g
         const char *reason;
     } faults[] = {
         {shell && tethers, "--model influence is for solids"},
-        {shell && springs, "--model springs is for solids"},
         {given->has_ratio && !tethers, "--ratio is for --model influence"},
         {given->neighbours && !springs, "--neighbours is for --model springs"},
+        {(given->layers || given->has_shear || given->bending > 0 || given->has_limit) &&
+             !(springs && shell),
+         "--layers, --shear, --bending and --stretch-limit are for a shell with --model springs"},
         {given->pressure == PRESSURE_AVERAGED && (springs || tethers),
          "this model has no pressure to average: leave --pressure out"},
         {flows && (springs || tethers),

@@ -10,7 +10,9 @@ typedef struct {
     pressure_choice pressure;
     double drag, ratio;
     bool has_ratio;
-    size_t neighbours; /* 0 if it was not given */
+    size_t neighbours, layers; /* 0 if they were not given */
+    double shear, bending, stretch_limit;
+    bool has_drag, has_shear, has_limit;
 } model_options;
 
 /* Completes a matter that has its model and materials. An option that makes no sense with that

@@ -2,6 +2,7 @@
 
 #include "assemble.h"
 #include "body/lattice.h"
+#include "cloth.h"
 #include "shell.h"
 #include "vibration.h"
 
@@ -58,21 +59,34 @@ fem_status prepare_solid(fem_body *body, const settings *wanted, fem_error *err)
     return FEM_OK;
 }
 
-static fem_status tune_plates(fem_matter *matter, double ratio, const fem_mesh *mesh,
-                              const settings *wanted, fem_error *err)
+static fem_status tune_shell(fem_matter *matter, double ratio, const fem_mesh *mesh,
+                             const settings *wanted, fem_error *err)
 {
-    if (!fem_matter_is(matter, "linear"))
-        matter->model = "corotated";
-    matter->frequency = shell_vibration(matter, mesh);
+    if (is_fabric(matter))
+        damp_fabric(matter, ratio, mesh, wanted);
+    else
+        matter->frequency = shell_vibration(matter, mesh);
     if (!(matter->frequency > 0 && isfinite(matter->frequency)))
         return fem_fail(err, FEM_NUMERICAL,
                         "its mass or stiffness is out of range: check that its size and thickness "
                         "are in metres");
+    if (is_fabric(matter))
+        return FEM_OK;
     set_damping(matter, ratio, wanted);
     if (!wanted->has_rayleigh && matter->frequency < SLOWEST_SHELL) {
         matter->stiffness_damping = ratio / SLOWEST_SHELL;
         matter->mass_damping *= 2 - matter->frequency / SLOWEST_SHELL;
     }
+    return FEM_OK;
+}
+
+static fem_status plates_apply(fem_matter *matter, double *damping, const settings *wanted,
+                               const fem_mesh *mesh, fem_pool *pool, fem_error *err)
+{
+    FEM_TRY(recipe_apply(matter, damping, &wanted->materials, mesh, pool, err));
+    FEM_TRY(model_apply(matter, &wanted->options, &wanted->materials, mesh, pool, err));
+    if (!fem_matter_is(matter, "linear"))
+        matter->model = "corotated";
     return FEM_OK;
 }
 
@@ -83,12 +97,11 @@ fem_status prepare_shell(fem_body *body, const settings *wanted, fem_error *err)
     fem_pool pool = {0};
     fem_matter matter = {.model = wanted->model};
     double usual = 0;
-    fem_status status = recipe_apply(&matter, &usual, &wanted->materials, &mesh, &pool, err);
-    if (status == FEM_OK)
-        status = model_apply(&matter, &wanted->options, &wanted->materials, &mesh, &pool, err);
+    fem_status status = (wants_cloth(wanted) ? cloth_apply : plates_apply)(&matter, &usual, wanted,
+                                                                           &mesh, &pool, err);
     if (status == FEM_OK)
         status =
-            tune_plates(&matter, wanted->has_damping ? wanted->damping : usual, &mesh, wanted, err);
+            tune_shell(&matter, wanted->has_damping ? wanted->damping : usual, &mesh, wanted, err);
     if (status == FEM_OK)
         fem_body_put(body, &fem_matter_part, &matter);
     fem_pool_free(&pool);

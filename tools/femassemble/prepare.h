@@ -10,7 +10,7 @@ typedef struct {
     recipe materials;
     double damping;     /* ratio of critical */
     double rayleigh[2]; /* of mass [1/s] and of stiffness [s] */
-    bool has_damping, has_rayleigh;
+    bool has_model, has_damping, has_rayleigh;
 } settings;
 
 /* Puts the MATL, STIF and LATT parts in a solid body, in place of any it has. */

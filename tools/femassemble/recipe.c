@@ -61,10 +61,42 @@ bool recipe_is_incompressible(const recipe *list)
     return false;
 }
 
-static preset mixed(preset base, const ingredient *added)
+bool recipe_has_base(const recipe *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].preset && !list->items[i].region.text)
+            return true;
+    return false;
+}
+
+const fabric *recipe_fabric(const recipe *list)
+{
+    for (size_t i = list->count; i-- > 0;)
+        if (list->items[i].preset && list->items[i].preset->threads)
+            return list->items[i].preset->threads;
+    return NULL;
+}
+
+/* A fabric weighs and stretches the same however thick the mesh says it is. */
+static preset fitted(preset named, const fem_mesh *mesh)
+{
+    double area = 0, volume = 0;
+    for (size_t f = 0; f < mesh->face_count && named.threads; f++) {
+        area += fem_length(fem_face_area(mesh->nodes, mesh->faces[f]));
+        volume += fem_face_volume(mesh, f);
+    }
+    if (volume > 0) {
+        named.material.young *= area / volume;
+        named.material.density *= area / volume;
+        named.material.strength *= area / volume;
+    }
+    return named;
+}
+
+static preset mixed(preset base, const ingredient *added, const fem_mesh *mesh)
 {
     if (added->preset)
-        return *added->preset;
+        return fitted(*added->preset, mesh);
     memcpy((char *)&base.material + added->offset, &added->number, sizeof added->number);
     if (base.name == SOFT.name)
         base.damping = LIGHT_DAMPING;
@@ -86,7 +118,7 @@ static fem_status paint(palette *paints, const ingredient *added, const fem_mesh
     for (size_t i = 0; i < tets.count; i++) {
         uint32_t *kind = &paints->tet_kinds[tets.items[i]];
         if (becomes[*kind] == 0) {
-            preset made = mixed(paints->kinds.items[*kind], added);
+            preset made = mixed(paints->kinds.items[*kind], added, mesh);
             becomes[*kind] = (uint32_t)paints->kinds.count;
             FEM_PUSH(paints->kinds, made);
         }
@@ -154,8 +186,17 @@ static int round_of(const ingredient *added)
 fem_status recipe_apply(fem_matter *matter, double *damping, const recipe *list,
                         const fem_mesh *mesh, fem_pool *pool, fem_error *err)
 {
+    if (recipe_fabric(list))
+        return fem_fail(err, FEM_USAGE,
+                        "a fabric is for a body from mesh2shell, with --model springs");
+    return recipe_apply_on(matter, damping, list, &SOFT, mesh, pool, err);
+}
+
+fem_status recipe_apply_on(fem_matter *matter, double *damping, const recipe *list,
+                           const preset *base, const fem_mesh *mesh, fem_pool *pool, fem_error *err)
+{
     palette paints = {.tet_kinds = FEM_TAKE(pool, uint32_t, fem_mesh_element_count(mesh))};
-    FEM_PUSH(paints.kinds, SOFT);
+    FEM_PUSH(paints.kinds, fitted(*base, mesh));
     fem_status status = FEM_OK;
     for (int round = 0; round < ROUND_COUNT; round++)
         for (size_t i = 0; i < list->count && status == FEM_OK; i++)

@@ -24,11 +24,20 @@ void recipe_free(recipe *list);
 bool recipe_sets(const recipe *list, size_t offset);
 /* Whether it names a nearly incompressible preset. */
 bool recipe_is_incompressible(const recipe *list);
+/* Whether it names a preset for the whole body. */
+bool recipe_has_base(const recipe *list);
+/* The last fabric that it names, or NULL. */
+const fabric *recipe_fabric(const recipe *list);
 
 /* Sets the materials of `matter`, in memory from `pool`, and the damping ratio that goes with them.
  * Options without a region come first, then those with one; within each, presets come before
  * numbers, and otherwise the later option wins. */
 fem_status recipe_apply(fem_matter *matter, double *damping, const recipe *list,
                         const fem_mesh *mesh, fem_pool *pool, fem_error *err);
+
+/* The same, starting from another preset than SOFT. */
+fem_status recipe_apply_on(fem_matter *matter, double *damping, const recipe *list,
+                           const preset *base, const fem_mesh *mesh, fem_pool *pool,
+                           fem_error *err);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "elasticity/kind.h"
 #include "elasticity/turns.h"
+#include "material/web.h"
 
 #include <string.h>
 
@@ -16,7 +17,7 @@ static void add_nodes(fem_recorder *recorder, const fem_member *member)
     memset(recorder->velocities.items + first, 0, (end - first) * sizeof(float));
     for (size_t p = 0; p < member->pieces.count; p++) {
         const fem_solid *solid = fem_piece_shape(member->pieces.items[p]);
-        for (size_t n = 0; solid && n < solid->node_count; n++) {
+        for (size_t n = 0; solid && n < fem_solid_outer_count(solid); n++) {
             size_t at = first + 3 * (size_t)solid->nodes[n];
             memcpy(recorder->displacements.items + at, &solid->u[n], 3 * sizeof(float));
             memcpy(recorder->velocities.items + at, &solid->d[n], 3 * sizeof(float));
@@ -24,11 +25,14 @@ static void add_nodes(fem_recorder *recorder, const fem_member *member)
     }
 }
 
-static void add_turns(fem_recorder *recorder, const fem_member *member)
+static void add_extras(fem_recorder *recorder, const fem_member *member)
 {
     bool turns = member->kind && member->kind->turns;
-    FEM_PUSH(recorder->extra_kinds, turns ? FEM_EXTRA_TURNS : FEM_EXTRA_NONE);
-    if (!turns)
+    bool walled = fem_web_is_walled(&member->actor->mesh, &member->actor->matter);
+    FEM_PUSH(recorder->extra_kinds, turns    ? FEM_EXTRA_TURNS
+                                    : walled ? FEM_EXTRA_INNER
+                                             : FEM_EXTRA_NONE);
+    if (!turns && !walled)
         return;
     size_t first = recorder->extras.count, end = first + 3 * member->actor->mesh.node_count;
     FEM_RESERVE(recorder->extras, end);
@@ -38,10 +42,15 @@ static void add_turns(fem_recorder *recorder, const fem_member *member)
     memset(recorder->extra_rates.items + first, 0, (end - first) * sizeof(float));
     for (size_t p = 0; p < member->pieces.count; p++) {
         const fem_solid *solid = fem_piece_shape(member->pieces.items[p]);
-        for (size_t n = 0; solid && n < solid->node_count; n++) {
+        for (size_t n = 0; solid && n < fem_solid_outer_count(solid); n++) {
             size_t at = first + 3 * (size_t)solid->nodes[n];
-            fem_turn_record(recorder->extras.items + at, recorder->extra_rates.items + at, solid,
-                            n);
+            float *extra = recorder->extras.items + at, *rate = recorder->extra_rates.items + at;
+            if (turns) {
+                fem_turn_record(extra, rate, solid, n);
+            } else {
+                memcpy(extra, &solid->u[solid->inner_count + n], 3 * sizeof(float));
+                memcpy(rate, &solid->d[solid->inner_count + n], 3 * sizeof(float));
+            }
         }
     }
 }
@@ -88,7 +97,7 @@ static void add_member(fem_recorder *recorder, const fem_member *member)
         add_contacts(recorder, member->pieces.items[p]);
     }
     add_nodes(recorder, member);
-    add_turns(recorder, member);
+    add_extras(recorder, member);
 }
 
 fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writer *writer,

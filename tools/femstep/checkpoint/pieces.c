@@ -108,11 +108,11 @@ static size_t kept_size(const fem_solid *solid)
 
 static void pack_kind(saved *record, const fem_solid *solid, fem_pool *pool)
 {
-    record->turn_count = solid->row_count - solid->node_count;
+    record->turn_count = solid->row_count - record->node_count;
     record->turns = fem_pool_alloc(pool, record->turn_count, sizeof *record->turns);
     for (size_t n = 0; n < record->turn_count; n++)
         for (size_t v = 0; v < FEM_STATE_VECTORS; v++)
-            memcpy(record->turns[n][v], &fem_state_vector(solid, v)[solid->node_count + n],
+            memcpy(record->turns[n][v], &fem_state_vector(solid, v)[record->node_count + n],
                    3 * sizeof(float));
     record->kept = FEM_TAKE(pool, uint8_t, kept_size(solid));
     for (size_t k = 0; k < solid->keepsakes.count; k++) {
@@ -124,11 +124,11 @@ static void pack_kind(saved *record, const fem_solid *solid, fem_pool *pool)
 
 static void pack_solid(saved *record, const fem_solid *solid, fem_pool *pool)
 {
-    record->node_count = solid->node_count;
+    record->node_count = fem_solid_outer_count(solid);
     record->nodes = solid->nodes;
     for (size_t v = 0; v < FEM_STATE_VECTORS; v++) {
         record->vectors[v] = fem_pool_alloc(pool, solid->node_count, sizeof *record->vectors[v]);
-        for (size_t n = 0; n < solid->node_count; n++)
+        for (size_t n = 0; n < record->node_count; n++)
             memcpy(record->vectors[v][n], &fem_state_vector(solid, v)[n], 3 * sizeof(float));
     }
     pack_kind(record, solid, pool);
@@ -180,19 +180,18 @@ static fem_status unpack_nodes(const fem_piece *piece, const saved *record, fem_
 {
     const fem_member *member = piece->member;
     const fem_solid *solid = piece->solid;
-    FEM_TRY(
-        fem_check_count("turns", record->turn_count, solid->row_count - solid->node_count, err));
+    size_t outer = fem_solid_outer_count(solid);
+    FEM_TRY(fem_check_count("turns", record->turn_count, solid->row_count - outer, err));
     FEM_TRY(fem_check_indices("nodes", record->nodes, record->node_count,
                               member->actor->mesh.node_count, false, err));
     for (size_t i = 0; i < record->node_count; i++) {
         uint32_t n = member->node_numbers[record->nodes[i]];
-        if (n >= solid->node_count || solid->nodes[n] != record->nodes[i])
+        if (n >= outer || solid->nodes[n] != record->nodes[i])
             return fem_fail(err, FEM_BAD_INPUT, "node %u is in another piece", record->nodes[i]);
         for (size_t v = 0; v < FEM_STATE_VECTORS; v++)
             memcpy(&fem_state_vector(solid, v)[n], record->vectors[v][i], 3 * sizeof(float));
         for (size_t v = 0; v < FEM_STATE_VECTORS && record->turn_count > 0; v++)
-            memcpy(&fem_state_vector(solid, v)[solid->node_count + n], record->turns[i][v],
-                   3 * sizeof(float));
+            memcpy(&fem_state_vector(solid, v)[outer + n], record->turns[i][v], 3 * sizeof(float));
     }
     return FEM_OK;
 }
@@ -255,7 +254,7 @@ static fem_status unpack(fem_piece *piece, const fem_world *world, const saved *
                          fem_error *err)
 {
     FEM_TRY(fem_check_count("nodes of a piece", record->node_count,
-                            piece->solid ? piece->solid->node_count : 0, err));
+                            piece->solid ? fem_solid_outer_count(piece->solid) : 0, err));
     FEM_TRY(fem_check_indices("bodies of reactions", record->reaction_bodies,
                               record->reaction_count, world->member_count, false, err));
     fem_holds_attach(piece, piece->member->grip_time);

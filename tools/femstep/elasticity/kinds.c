@@ -1,4 +1,5 @@
 /* The kinds of element, by the model that femassemble gave a shell. */
+#include "cloth/cloth.h"
 #include "shell/shell.h"
 
 #include <string.h>
@@ -9,6 +10,7 @@ static const struct {
 } KINDS[] = {
     {"corotated", &fem_shell_kind},
     {"linear", &fem_shell_kind},
+    {"springs", &fem_cloth_kind},
     {0},
 };
 

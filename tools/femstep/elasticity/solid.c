@@ -1,5 +1,6 @@
 #include "elasticity/kind.h"
 
+#include "material/web.h"
 #include "models/models.h"
 
 static void cut_into_blocks(fem_solid *solid, fem_pool *pool)
@@ -50,13 +51,21 @@ static void allocate_vectors(fem_solid *solid, fem_pool *pool)
     solid->masses = FEM_TAKE(pool, float, room);
 }
 
+fem_vec3 fem_solid_rest_point(const fem_solid *solid, const fem_mesh *mesh, size_t n)
+{
+    return n < fem_solid_outer_count(solid) ? mesh->nodes[solid->nodes[n]]
+                                            : fem_web_inner_point(mesh, solid->nodes[n]);
+}
+
 static void fill_nodes(fem_solid *solid, const fem_actor *actor, fem_vec3 rest_centre,
                        uint32_t *numbers)
 {
     for (uint32_t n = 0; n < solid->node_count; n++) {
-        numbers[solid->nodes[n]] = n;
-        solid->rest[n] = fem_quad_from(fem_sub(actor->mesh.nodes[solid->nodes[n]], rest_centre));
-        solid->masses[n] = (float)actor->node_masses[solid->nodes[n]];
+        numbers[solid->nodes[n]] = n % (uint32_t)fem_solid_outer_count(solid);
+        solid->rest[n] =
+            fem_quad_from(fem_sub(fem_solid_rest_point(solid, &actor->mesh, n), rest_centre));
+        solid->masses[n] =
+            (float)actor->node_masses[solid->nodes[n]] / (solid->inner_count ? 2 : 1);
     }
 }
 
@@ -77,7 +86,7 @@ static void build_level(void *context, size_t level)
                            work->pool);
     else
         FEM_DISPATCH(fem_coarse_assemble)
-        (&solid->coarse, &work->by_cell, solid->masses, &actor->mesh, &actor->matter);
+    (&solid->coarse, &work->by_cell, solid->masses, &actor->mesh, &actor->matter);
 }
 
 static void build_levels(fem_solid *solid, const fem_actor *actor, fem_team *team, fem_pool *pool)
@@ -127,14 +136,17 @@ fem_solid *fem_solid_of_kind(const fem_actor *actor, const fem_element_kind *kin
 {
     fem_solid *solid = FEM_TAKE(pool, fem_solid, 1);
     solid->kind = kind;
-    solid->node_count = nodes.count;
-    solid->row_count = kind->turns ? 2 * nodes.count : nodes.count;
-    solid->nodes = fem_pool_adopt(pool, fem_copy(nodes.items, nodes.count, sizeof(uint32_t)));
+    solid->inner_count = fem_web_is_walled(&actor->mesh, &actor->matter) ? nodes.count : 0;
+    solid->node_count = nodes.count + solid->inner_count;
+    solid->row_count = kind->turns ? 2 * nodes.count : solid->node_count;
+    solid->nodes = FEM_TAKE(pool, uint32_t, solid->node_count);
+    for (size_t n = 0; n < solid->node_count; n++)
+        solid->nodes[n] = nodes.items[n % nodes.count];
     solid->face_count = faces.count;
     solid->faces = fem_pool_adopt(pool, fem_copy(faces.items, faces.count, sizeof(uint32_t)));
     solid->elements.law = law;
     solid->elements.diagonal = FEM_TAKE(pool, fem_quad_mat3, solid->row_count);
-    solid->inverse.tie_numbers = FEM_TAKE(pool, uint32_t, nodes.count);
+    solid->inverse.tie_numbers = FEM_TAKE(pool, uint32_t, solid->node_count);
     allocate_vectors(solid, pool);
     fill_nodes(solid, actor, rest_centre, numbers);
     kind->build(solid, actor, numbers, pool);

@@ -64,9 +64,10 @@ typedef struct {
     /* Vectors, masses and the diagonal have a row for each node, and then one for each node's turn
      * if it has them. There is room for an even number. */
     size_t node_count, row_count;
-    uint32_t *nodes; /* the body's number for each */
-    fem_quad *rest;  /* from the centre of mass at rest [m] */
-    float *masses;   /* [kg] */
+    size_t inner_count; /* 0, or half of them: the later half are copies on an inner wall */
+    uint32_t *nodes;    /* the body's number for each */
+    fem_quad *rest;     /* from the centre of mass at rest [m] */
+    float *masses;      /* [kg] */
     fem_elements elements;
     fem_coarse coarse;
     fem_preconditioner inverse;
@@ -127,6 +128,14 @@ fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, con
 
 /* Releases what the solid holds outside its pool. */
 void fem_solid_free(fem_solid *solid);
+
+static inline size_t fem_solid_outer_count(const fem_solid *solid)
+{
+    return solid->node_count - solid->inner_count;
+}
+
+/* Where node n is in the body's rest shape. */
+fem_vec3 fem_solid_rest_point(const fem_solid *solid, const fem_mesh *mesh, size_t n);
 
 static inline size_t fem_solid_element_count(const fem_solid *solid)
 {

@@ -228,7 +228,7 @@ static void meet_pins(const fem_island *island, const fem_mover *mover)
         fem_vec3 arm = fem_mat_apply_transposed(
             piece->motion.rotation,
             fem_sub(fem_pin_target(piece, pin, fem_island_moment(island)), piece->motion.centre));
-        fem_vec3 rest = fem_sub(actor->mesh.nodes[solid->nodes[n]], piece->rest_centre);
+        fem_vec3 rest = fem_sub(fem_solid_rest_point(solid, &actor->mesh, n), piece->rest_centre);
         fem_quad u = fem_quad_from(fem_sub(arm, rest));
         fem_quad z = u + (float)(mover->damping / island->stage.length) * (u - solid->u[n]) -
                      (float)mover->damping *

@@ -123,8 +123,9 @@ fem_vec3 fem_pin_target(const fem_piece *piece, const fem_pin *pin, fem_moment m
     const fem_actor *actor = piece->member->actor;
     uint32_t origin = actor->node_origins[piece->solid->nodes[pin->node]];
     fem_pose pose = carried_pose(piece->member, origin, moment);
+    fem_vec3 rest = fem_solid_rest_point(piece->solid, &actor->mesh, pin->node);
     return carried_point(piece->member, origin, &pose,
-                         fem_placement_shape(&actor->placement, origin, actor->mesh.nodes[origin]));
+                         fem_placement_shape(&actor->placement, origin, rest));
 }
 
 static uint32_t row_origin(const fem_piece *piece, size_t row)
@@ -212,7 +213,7 @@ static void attach_solid(fem_piece *piece, double time)
         fem_block *block = &solid->blocks[n / FEM_BLOCK_NODES];
         uint32_t origin = row_origin(piece, n), pinned = member->pinned_axes[origin];
         bool gripped = is_gripped(member, origin, time), turn = n >= solid->node_count;
-        if (turn)
+        if (n >= fem_solid_outer_count(solid)) /* a hinge holds neither a turn nor an inner wall */
             pinned = pinned & FEM_HOLDS_ROTATION ? FEM_ALL_AXES : 0;
         uint32_t axes = gripped ? FEM_ALL_AXES : pinned & FEM_ALL_AXES;
         solid->clamp_count += turn && axes;

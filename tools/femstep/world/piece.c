@@ -3,23 +3,34 @@
 #include "base/rotation.h"
 #include "elasticity/kind.h"
 #include "elasticity/turns.h"
+#include "material/web.h"
 #include "world/sheets.h"
+
+/* Entry i of the nodes, followed by their copies if there are two layers. Returns its mass. */
+static double mass_point(fem_vec3 *point, const fem_actor *actor, const fem_indices *nodes,
+                         size_t i, size_t layers)
+{
+    uint32_t node = nodes->items[i < nodes->count ? i : i - nodes->count];
+    *point = i < nodes->count ? actor->mesh.nodes[node] : fem_web_inner_point(&actor->mesh, node);
+    return actor->node_masses[node] / (double)layers;
+}
 
 static void weigh(fem_piece *piece, const fem_indices *nodes)
 {
     const fem_actor *actor = piece->member->actor;
-    fem_vec3 origin = actor->mesh.nodes[nodes->items[0]], sum = {0};
-    for (size_t i = 0; i < nodes->count; i++) {
-        double mass = actor->node_masses[nodes->items[i]];
+    size_t layers = fem_web_is_walled(&actor->mesh, &actor->matter) ? 2 : 1;
+    fem_vec3 origin = actor->mesh.nodes[nodes->items[0]], sum = {0}, point;
+    for (size_t i = 0; i < layers * nodes->count; i++) {
+        double mass = mass_point(&point, actor, nodes, i, layers);
         piece->mass += mass;
-        sum = fem_add_scaled(sum, mass, fem_sub(actor->mesh.nodes[nodes->items[i]], origin));
+        sum = fem_add_scaled(sum, mass, fem_sub(point, origin));
     }
     piece->rest_centre = fem_add_scaled(origin, 1 / piece->mass, sum);
     fem_mat3 spread = {0};
-    for (size_t i = 0; i < nodes->count; i++) {
-        fem_vec3 arm = fem_sub(actor->mesh.nodes[nodes->items[i]], piece->rest_centre);
-        spread = fem_mat_add_scaled(spread, actor->node_masses[nodes->items[i]],
-                                    fem_mat_outer(arm, arm));
+    for (size_t i = 0; i < layers * nodes->count; i++) {
+        double mass = mass_point(&point, actor, nodes, i, layers);
+        fem_vec3 arm = fem_sub(point, piece->rest_centre);
+        spread = fem_mat_add_scaled(spread, mass, fem_mat_outer(arm, arm));
         piece->reach = fem_max(piece->reach, fem_length(arm));
     }
     piece->motion.moment = fem_moment_of(spread);

@@ -16,6 +16,10 @@ fem_binding fem_sheet_binding(const fem_piece *piece, uint32_t node)
         .radius = (mesh->inner ? fem_length(depth) : mesh->thickness[node]) / 2};
     for (int i = 0; i < 4 && fem_piece_shape(piece); i++)
         binding.nodes[i] = piece->member->node_numbers[node];
+    if (fem_piece_shape(piece) && fem_piece_shape(piece)->inner_count) {
+        binding.nodes[1] += (uint32_t)fem_piece_shape(piece)->inner_count;
+        binding.weights[0] = binding.weights[1] = 0.5F;
+    }
     return binding;
 }
 

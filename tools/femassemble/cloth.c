@@ -1,0 +1,80 @@
+#include "cloth.h"
+
+#include "body/shell.h"
+
+#include <string.h>
+
+/* That of springs in a plane, whatever their stiffness. */
+static const double POISSON = 1.0 / 3;
+
+/* A fabric loses its energy to the air, by a drag of this many times its damping ratio [1/s]. Its
+ * threads have this share of the ratio, at their slowest vibration. */
+static const double DRAG_PER_RATIO = 15, THREAD_SHARE = 0.2;
+
+/* The slowest vibration of a free square plate, over sqrt(D / mass by area) / area. */
+static const double PLATE_FREQUENCY = 13.5;
+
+bool wants_cloth(const settings *wanted)
+{
+    return wanted->has_model ? strcmp(wanted->model, "springs") == 0
+                             : recipe_fabric(&wanted->materials) != NULL;
+}
+
+static fem_status check_options(const model_options *given, const fem_mesh *mesh, fem_error *err)
+{
+    if (given->layers == 2 && !mesh->inner)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "two layers need an inner wall: make one with mesh2shell --extrude");
+    if (given->neighbours == 1)
+        return fem_fail(err, FEM_USAGE,
+                        "a shell's springs always reach two edges away: leave --neighbours out");
+    if (given->layers == 2 && given->bending > 0)
+        return fem_fail(err, FEM_USAGE,
+                        "two layers bend as their thickness says: leave --bending out");
+    return FEM_OK;
+}
+
+static void weave(fem_matter *matter, const fabric *threads, const model_options *given)
+{
+    fabric usual = threads ? *threads : (fabric){0};
+    matter->layers = (uint32_t)FEM_MAX(given->layers, 1);
+    matter->shear = given->has_shear ? given->shear : usual.shear;
+    matter->bending = given->bending > 0 ? given->bending : usual.bending;
+    matter->stretch_limit = given->has_limit ? given->stretch_limit : usual.stretch_limit;
+    for (size_t m = 0; m < matter->material_count; m++)
+        matter->materials[m].poisson = POISSON;
+}
+
+/* Rayleigh damping of its bending, which is very slow, would make it move as if in treacle. */
+void damp_fabric(fem_matter *matter, double ratio, const fem_mesh *mesh, const settings *wanted)
+{
+    double area = 0, mass = 0, firmness = 0;
+    for (size_t f = 0; f < mesh->face_count; f++) {
+        area += fem_length(fem_face_area(mesh->nodes, mesh->faces[f]));
+        mass += fem_face_volume(mesh, f) * fem_matter_of(matter, f)->density;
+        firmness += fem_face_volume(mesh, f) * fem_matter_of(matter, f)->young;
+    }
+    matter->frequency = PLATE_FREQUENCY * sqrt(matter->bending / (mass * area));
+    if (wanted->has_rayleigh) {
+        matter->mass_damping = wanted->rayleigh[0];
+        matter->stiffness_damping = wanted->rayleigh[1];
+        return;
+    }
+    matter->stiffness_damping = THREAD_SHARE * ratio / (FEM_PI * sqrt(firmness / (mass * area)));
+    if (!wanted->options.has_drag)
+        matter->drag = fem_min(DRAG_PER_RATIO * ratio, FEM_MOST_DRAG);
+}
+
+fem_status cloth_apply(fem_matter *matter, double *damping, const settings *wanted,
+                       const fem_mesh *mesh, fem_pool *pool, fem_error *err)
+{
+    const recipe *list = &wanted->materials;
+    const preset *base = mesh->inner ? &SOFT : &CLOTH;
+    matter->model = "springs";
+    FEM_TRY(check_options(&wanted->options, mesh, err));
+    FEM_TRY(recipe_apply_on(matter, damping, list, base, mesh, pool, err));
+    FEM_TRY(model_apply(matter, &wanted->options, list, mesh, pool, err));
+    const fabric *threads = recipe_fabric(list);
+    weave(matter, threads || recipe_has_base(list) ? threads : base->threads, &wanted->options);
+    return FEM_OK;
+}

@@ -1,0 +1,23 @@
+/* Springs on a shell: cloth, or a wall of one or two layers. */
+#ifndef FEMASSEMBLE_CLOTH_H
+#define FEMASSEMBLE_CLOTH_H
+
+#include "prepare.h"
+
+/* Whether springs are asked for, or a fabric and no model. */
+bool wants_cloth(const settings *wanted);
+
+/* Sets all of a shell's matter but its damping, in memory from the pool, and the damping ratio
+ * that goes with it. */
+fem_status cloth_apply(fem_matter *matter, double *damping, const settings *wanted,
+                       const fem_mesh *mesh, fem_pool *pool, fem_error *err);
+
+static inline bool is_fabric(const fem_matter *matter)
+{
+    return matter->bending > 0 && matter->shear > 0;
+}
+
+/* Sets the frequency, the damping and the drag of one. */
+void damp_fabric(fem_matter *matter, double ratio, const fem_mesh *mesh, const settings *wanted);
+
+#endif

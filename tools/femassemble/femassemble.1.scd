@@ -84,6 +84,13 @@ change that material, and lower its damping to 0.01.
 *--neighbours* 1|2
 	With 2, the springs of a solid also join nodes that are two edges apart.
 
+*--layers* 1|2
+	Of springs in a thick shell: see WALLS OF SPRINGS. The default is 1.
+
+*--shear* _RATIO_, *--bending* _N·M_, *--stretch-limit* _STRAIN_
+	Of cloth: its shear modulus over Young's, up to 0.5; its flexural rigidity; and the
+	strain at which its threads stop stretching, or 0 for none. See CLOTH.
+
 *--ratio* _R_
 	Of the model *influence*: at least 0 and below 1. The default is 0.5.
 
@@ -130,6 +137,87 @@ asked for.
 Springs do not yield. A mirrored element does not strain them, so one that is crushed
 may stay inside out; *--neighbours 2* makes that rarer. The stress that is shown, and
 that opens cracks, is that of a corotated solid in the same shape.
+
+# CLOTH
+
+*--model springs* on a body from *mesh2shell*(1) makes cloth: cotton, unless a material is
+named. Naming a fabric chooses that model. A fabric weighs, stretches and bends the same
+at any resolution and any thickness, which then only says how far it keeps from what it
+touches. *--density* and *--young* are by volume, as ever.
+
+[[ *Fabric*
+:] *g/m²*
+:] *Stiffness, N/m*
+:] *Shear*
+:] *Bending, N m*
+:] *Limit*
+:] *Strength, N/m*
+|  silk
+:  50
+:  100
+:  0.03
+:  1e-6
+:  0.08
+:  3000
+|  cotton
+:  150
+:  300
+:  0.05
+:  8e-6
+:  0.08
+:  8000
+|  wool
+:  250
+:  250
+:  0.05
+:  2e-5
+:  0.12
+:  6000
+|  jersey
+:  180
+:  40
+:  0.1
+:  3e-6
+:  0.6
+:  4000
+|  denim
+:  400
+:  1200
+:  0.06
+:  1e-4
+:  0.05
+:  16000
+|  leather
+:  900
+:  5000
+:  0.25
+:  1e-3
+:  0.2
+:  20000
+
+A grid of quads has structural springs along its edges, shear springs on its diagonals,
+which only pull, and bending springs along each three nodes of a row. On any other mesh the
+edges are structural, and shear and bending springs join the far corners of each two
+triangles. Triangles cannot shear as freely as woven threads, so quads drape better.
+
+The limit on stretch is Provot's, made a force so that pins and contacts feel it. A thread
+stiffens from 0.6 of the limit on, and reaches the limit at 100 times the force that would
+otherwise take it there. Diagonals have 2.5 times the limit.
+
+Cloth is damped by the air: *--drag* is 15 times the damping ratio, unless it is given. A pin
+is always a hinge; pin two rows to clamp an edge.
+
+# WALLS OF SPRINGS
+
+With a material that is no fabric, or on a thick shell from *mesh2shell --extrude*, springs
+stand for a plain wall of that material, with a Poisson's ratio of 1/3. Their stiffness is in
+proportion to the local thickness, so thin places give, and break, first.
+
+*--layers 1* has the springs of cloth on the outer surface, and bends as a plate of its thickness
+does. The inner wall is only drawn. *--layers 2* gives the inner wall nodes and springs of its own,
+with springs straight across the wall and crossed along each edge, and forces that keep the area
+of each triangle and the volume behind it. It costs two to three times as much, and the wall can
+shear and be squeezed. A plain pin holds both walls, and *--pin xyz@* only the outer.
 
 # JIGGLE
 

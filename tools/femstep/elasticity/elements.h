@@ -68,6 +68,7 @@ typedef struct {
     fem_plasticity plasticity;
     fem_cell_share *shares;     /* for each lane of the batches, or NULL: see models/cells.h */
     fem_cube_cells *cube_cells; /* for each batch of cubes, if there are shares */
+    bool loose;                 /* the cells bear no pressure for now: see world/tangle.h */
 } fem_elements;
 
 /* Expects `law`, `tet_count`, `tets` and `corners`, and fills in the rest. It reorders the tets. */

@@ -225,7 +225,7 @@ static void evaluate_cubes(evaluation *work, size_t first)
     const fem_cube_batch *cubes = &work->elements->cube_batches[first / FEM_CUBE_TETS];
     fem_lanes_mat3 strain[FEM_CUBE_TETS], stress[FEM_CUBE_TETS];
     cube_gradients(strain, cubes, work->displacements);
-    fem_cube_cells *cells = work->elements->cube_cells;
+    fem_cube_cells *cells = work->elements->loose ? NULL : work->elements->cube_cells;
     fem_lanes_mat3 cofactors[FEM_CUBE_TETS];
     if (cells) {
         cells += first / FEM_CUBE_TETS;
@@ -256,8 +256,9 @@ void FEM_VARIANT(fem_patch_evaluate)(const fem_elements *elements, size_t index,
     gather(local, elements, patch, displacements);
     memset(work.gradients, 0, patch->slot_count * sizeof *work.gradients);
     if (patch->term.evaluate) {
+        size_t count = elements->loose ? 0 : patch->term.count;
         patch->strain_measure =
-            patch->term.evaluate(patch->term.batches, patch->term.count, local, work.gradients);
+            patch->term.evaluate(patch->term.batches, count, local, work.gradients);
         return;
     }
     size_t end = patch->first_batch + patch->batch_count;
@@ -303,7 +304,7 @@ void FEM_VARIANT(fem_patch_stresses)(const fem_elements *elements, size_t index,
         take_out_set(&strain, elements, b);
         elements->law->respond(&stresses[i], NULL, &strain, &elements->batches[b].moduli);
         finish_stress(&stresses[i], &strain, elements, b, &flowing);
-        if (elements->shares)
+        if (elements->shares && !elements->loose)
             FEM_VARIANT(fem_cells_stress)(&stresses[i], elements, b, &gradients[i]);
     }
 }

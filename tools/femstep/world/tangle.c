@@ -57,6 +57,7 @@ void fem_tangle_watch(fem_piece *piece, double step)
     if (*left == 0 || !piece->solid)
         return;
     *left = is_tangled(piece->solid) ? probation(piece) : fem_max(*left - step, 0);
+    piece->solid->elements.loose = *left > 0 && piece->solid->elements.shares;
     const fem_law **law = &piece->solid->elements.law;
     fem_error unused; /* the name is in the table */
     *law = piece->member->law;

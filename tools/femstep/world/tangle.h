@@ -12,7 +12,8 @@ fem_vec3 fem_tangle_shift(const fem_actor *actor);
 
 /* Call before each step. A piece that starts with a flat or inverted tet is untangling, until it
  * has had none for a while. So long it follows the modified St Venant-Kirchhoff law, where the
- * others would keep knots, and it does not collide with itself: its surface has no outside yet. */
+ * others would keep knots, and shares no pressure, behind which they would hide. Nor does it
+ * collide with itself: its surface has no outside yet. */
 void fem_tangle_watch(fem_piece *piece, double step);
 
 #endif

@@ -10,7 +10,7 @@ meshgen bunny --triangles 30000 | femwarp >"$scratch/bunny.fem"
 
 # lattice PLAN EDIT: a new lattice, whose points x, y, z at i, j, k the awk statements move.
 lattice() {
-    femwarp --new-lattice "$1" "$scratch/bunny.fem" | awk -v CONVFMT=%.12g '
+    femwarp --new-lattice "$1" "$scratch/bunny.fem" | LC_ALL=C awk -v CONVFMT=%.12g '
         NF == 7 && $4 == "#" { x = $1; y = $2; z = $3; i = $5; j = $6; k = $7
             '"$2"'
             $0 = x " " y " " z }
@@ -19,7 +19,7 @@ lattice() {
 
 # at COLUMN ROW [OPTION...]
 at() {
-    place=$(awk -v c="$1" -v r="$2" 'BEGIN { print 0.56 * c ",0," 0.85 * r }')
+    place=$(LC_ALL=C awk -v c="$1" -v r="$2" 'BEGIN { print 0.56 * c ",0," 0.85 * r }')
     shift 2
     femwarp "$@" "$scratch/bunny.fem" | femplace --rotate 0,1,0,-22 --translate "$place"
 }

@@ -47,6 +47,7 @@ load common
     box_obj 0 0 0 1 1 1 >one.obj
     { cat one.obj && printf 'v 0.5 0.4 0.3\nv 1.5 0.4 0.4\nv 1.5 0.6 0.7\nf 9 10 11\n'; } >two.obj
     mesh2shell --extrude front one.obj 2>notes | feminfo --check
+    meshgen airfoil | mesh2shell --extrude front --thickness 0.02 2>>notes | feminfo --check
     run ! grep -q warning notes
     mesh2shell --extrude front two.obj 2>notes | feminfo --check
     grep -q "warning: the surface crosses" notes

@@ -1,6 +1,6 @@
 #include "crossing.h"
 
-static const double TOUCH = 1e-9; /* of a triangle's size: so near counts as on it */
+static const double TOUCH = 1e-12; /* of a triangle's size: so near counts as on it */
 
 plane plane_of(const fem_triangles *mesh, uint32_t triangle)
 {

@@ -3,13 +3,14 @@
 #include "geometry/hierarchy.h"
 #include "solid/sides.h"
 
-/* The cosine between a path and the inward normal of each face round it that is worth having. */
-static const double GOOD_COSINE = 0.25;
+/* The cosine between a path and the inward normal of each face round it: one that is enough, and
+ * one that is not worth looking for. */
+static const double GOOD_COSINE = 0.25, HOPELESS_COSINE = 1e-3;
 static const double LEAST_SLANT = 0.5; /* a sharper crease than a cube's corner is left thinner */
 static const double HALFWAY = 0.49;    /* walls that face each other keep a gap */
 static const double START = 1e-4;      /* of the thickness, or of the lowest triangle at the node */
 static const double STEEPEST = 1;      /* change of depth, over the distance along the surface */
-enum { MOST_TURNS = 200, MOST_PASSES = 40 };
+enum { MOST_TURNS = 10000, MOST_PASSES = 40 };
 
 typedef struct {
     const fem_triangles *outer;
@@ -78,8 +79,10 @@ static fem_vec3 inward_normal(const surround *s, size_t v)
         point =
             fem_add_scaled(point, s->angles[s->fans.members[i]], s->inward[s->fans.members[i] / 3]);
     double most = -HUGE_VAL;
-    for (int turn = 0; turn < MOST_TURNS && most < GOOD_COSINE && fem_length(point) > 1e-6;
-         turn++) {
+    for (int turn = 0; turn < MOST_TURNS; turn++) {
+        double bound = fem_length(point); /* no direction has a greater least cosine */
+        if (bound < HOPELESS_COSINE || most >= fem_min(GOOD_COSINE, 0.9 * bound))
+            break;
         agreement found = agree(s, v, fem_unit(point));
         if (turn == 0 || found.least > fem_max(most, 0)) {
             most = found.least;

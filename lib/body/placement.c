@@ -28,6 +28,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
             return fem_fail(err, FEM_BAD_INPUT, "glue %zu: the body's name has no end", i);
     if (place->offsets)
         FEM_TRY(fem_check_count("offsets", place->offset_count, body->node_count, err));
+    if (place->pressures)
+        FEM_TRY(fem_check_count("pressures", place->pressure_count, body->node_count, err));
     size_t most_held = FEM_ALL_AXES | (body->kind == FEM_SOLID ? 0 : FEM_HOLDS_ROTATION);
     FEM_TRY(check_pairs("pins", place->pins, place->pin_count, body, most_held + 1, err));
     FEM_TRY(
@@ -50,6 +52,7 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_placement, "forces", forces, FEM_F64, force_count),
     FEM_ARRAY(fem_placement, "force_points", force_points, FEM_F64, force_count),
     FEM_ARRAY(fem_placement, "forced", forced, FEM_U32, forced_count),
+    FEM_OPTIONAL(fem_placement, "pressures", pressures, FEM_F64, pressure_count),
     FEM_ARRAY(fem_placement, "moves", moves, FEM_F64, move_count),
     FEM_ARRAY(fem_placement, "gripped", gripped, FEM_U32, gripped_count),
     FEM_ARRAY(fem_placement, "glue_bodies", glue_bodies, FEM_U8, glue_count),

@@ -44,6 +44,10 @@ typedef struct {
     size_t forced_count;
     uint32_t (*forced)[2]; /* a node and a force, which its nodes share in proportion to mass */
 
+    /* Or NULL: on a shell, at each node, along the normal [Pa]. */
+    size_t pressure_count;
+    double *pressures;
+
     size_t move_count;
     fem_move *moves;
     size_t gripped_count;

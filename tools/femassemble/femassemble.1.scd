@@ -2,7 +2,7 @@ femassemble(1)
 
 # NAME
 
-femassemble - give solid bodies their material, mass and stiffness
+femassemble - give solids and shells their material, mass and stiffness
 
 # SYNOPSIS
 
@@ -124,6 +124,17 @@ soft ones by a factor of ten or more: for engineering work give your own numbers
 All are isotropic. Two values depart from nature on purpose. Poisson's ratio stops
 at 0.45, since more costs the solver iterations. Damping is higher than the material's own, and stands
 also for what an object loses to its support and to the air.
+
+# SHELLS
+
+A shell of *mesh2shell*(1) is made of thin plates: see *femstep*(1). *linear* keeps
+their frames fixed; *corotated*, *stvk* and *neohookean* all give corotated plates.
+They do not lock at any Poisson's ratio. A face's mass is shared equally among its
+corners, and a face is in a region if its centre is. The matrices are left to
+*femstep*.
+
+For DAMPING, w is the true slowest free vibration. Below 25 rad/s, _B_ is Z / 25 and
+_A_ makes up the ratio: a larger _B_ would also brake the swing of a floppy sheet.
 
 # SPRINGS
 

@@ -20,7 +20,14 @@ static fem_vec3 keep_an_area(fem_vec3 factors)
 fem_status deform_body(fem_placement *place, const fem_body *body, const request *asked,
                        fem_pool *pool, fem_error *err)
 {
-    if (body->kind != FEM_SOLID)
+    const fem_vec3 stretch = asked->stretch;
+    if (body->kind == FEM_SHELL &&
+        (asked->scramble || fem_min(stretch.x, fem_min(stretch.y, stretch.z)) <= 0))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "body '%s' is a shell, which cannot be scrambled, flattened or mirrored: "
+                        "stretch it by factors above 0",
+                        body->name);
+    if (body->kind != FEM_SOLID && body->kind != FEM_SHELL)
         return fem_fail(err, FEM_BAD_INPUT,
                         "body '%s' cannot deform: make it with mesh2tet, or choose another with "
                         "--body",

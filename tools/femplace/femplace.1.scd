@@ -27,10 +27,11 @@ are in the body's own rest coordinates, so they do not change with its placement
 	order of the options. Several turns apply in the order given.
 
 *--stretch* _sx_,_sy_,_sz_
-	Starts a solid deformed: scaled by these factors along its own axes, about its
+	Starts a body deformed: scaled by these factors along its own axes, about its
 	origin, before any turn or shift. Its rest shape is unchanged, so it springs
 	back. A factor is from -100 to 100; 0 flattens and a negative one mirrors. Only
-	the smallest may be below 0.01 in size, and the others are raised to that.
+	the smallest may be below 0.01 in size, and the others are raised to that. A
+	shell takes only factors above 0.
 
 *--scramble*
 	Starts each node of a solid at a random place in the box round its rest shape,
@@ -47,16 +48,22 @@ are in the body's own rest coordinates, so they do not change with its placement
 
 *--pin* [_AXES_@]_REGION_
 	Holds the region's nodes where they start. _AXES_ is some of *xyz*, to hold
-	only those. _AXES_ alone holds them on the whole body.
+	only those. _AXES_ alone holds them on the whole body. On a shell, a pin with no
+	_AXES_ is a clamp, which also holds the nodes' rotations; *xyz@* is a hinge.
 
 *--force* _fx_,_fy_,_fz_[@_REGION_]
 	A constant force, in total. The nodes share it in proportion to their mass.
+
+*--pressure* _PASCALS_[@_REGION_]
+	A constant pressure behind the faces of a shell or a cloth, which follows them
+	as they move. It inflates a closed one, and pushes an open one towards the side
+	from which its faces run counter-clockwise. A negative one sucks.
 
 *--move* _dx_,_dy_,_dz_,_t0_,_t1_[,_RELEASE_][@_REGION_]
 	Grips the region from the start and carries it by this shift, at a steady
 	speed, between the times _t0_ and _t1_. The grip lets go at the time _RELEASE_,
 	or never. Moves of the same nodes add up, which makes a path; the nodes are
-	free once the last has let go.
+	free once the last has let go. A grip clamps a shell.
 
 *--turn* _ax_,_ay_,_az_,_DEGREES_,_t0_,_t1_[,_RELEASE_][@_REGION_]
 	The same for a turn, about an axis through the middle of the box round the
@@ -86,8 +93,8 @@ are in the body's own rest coordinates, so they do not change with its placement
 *-o*, *--output* _FILE_
 	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
 
-Pins, forces, moves, turns and glue may be repeated. A region that is left out is
-*all*.
+Pins, forces, pressures, moves, turns and glue may be repeated. A region that is left
+out is *all*.
 
 # REGIONS
 

@@ -34,6 +34,8 @@ int main(int argc, char **argv)
          .target = &asked.actions},
         {"force", "fx,fy,fz[@REGION]", "push the region, in total [N]", option_force,
          .target = &asked.actions},
+        {"pressure", "PASCALS[@REGION]", "push a shell's faces outward", option_pressure,
+         .target = &asked.actions},
         {"move", "dx,dy,dz,t0,t1[,RELEASE][@REGION]", "grip it and carry it", option_move,
          .target = &asked.actions},
         {"turn", "ax,ay,az,DEG,t0,t1[,RELEASE][@REGION]", "grip it and twist it", option_turn,

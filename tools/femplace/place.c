@@ -84,6 +84,13 @@ static void add_action(draft *work, const action *act, const fem_indices *nodes,
         place->force_points[place->force_count] = centre;
         add_pairs(work, &place->forced, &place->forced_count, nodes, place->force_count++);
         break;
+    case ACTION_PRESSURE:
+        EXTEND(work, place->pressures, place->pressure_count,
+               work->mesh.node_count - place->pressure_count);
+        place->pressure_count = work->mesh.node_count;
+        for (size_t i = 0; i < nodes->count; i++)
+            place->pressures[nodes->items[i]] += act->pressure;
+        break;
     case ACTION_MOVE:
         place->moves[place->move_count] = act->move;
         place->moves[place->move_count].pivot = centre;
@@ -122,6 +129,11 @@ static fem_status add_actions(draft *work, const actions *list, fem_error *err)
     EXTEND(work, place->glue_bodies, place->glue_count, list->count);
     for (size_t i = 0; i < list->count; i++) {
         const action *act = &list->items[i];
+        if (act->kind == ACTION_PRESSURE && work->body->kind != FEM_SHELL)
+            return fem_fail(err, FEM_BAD_INPUT,
+                            "--pressure is for shells and cloth, which body '%s' is not: use "
+                            "--force, or choose another with --body",
+                            work->body->name);
         fem_indices nodes = {0};
         fem_vec3 centre;
         fem_status status = resolve(&nodes, &centre, work, &act->region, err);

@@ -110,6 +110,14 @@ fem_status option_force(const fem_option *option, const char *text, fem_error *e
     return parse_numbers(force->force.at, 3, text, length) ? FEM_OK : wrong_form(option, err);
 }
 
+fem_status option_pressure(const fem_option *option, const char *text, fem_error *err)
+{
+    action *press = add_action(option, ACTION_PRESSURE, text);
+    size_t length = 0;
+    FEM_TRY(fem_region_read_suffix(&press->region, &length, text, err));
+    return parse_numbers(&press->pressure, 1, text, length) ? FEM_OK : wrong_form(option, err);
+}
+
 /* Reads `count` numbers, then t0, t1 and perhaps a release time, which go to the move. */
 static fem_status read_move(action *grip, double *numbers, size_t count, const fem_option *option,
                             fem_error *err)

@@ -6,7 +6,7 @@
 #include "body/region.h"
 #include "tool/options.h"
 
-typedef enum { ACTION_PIN, ACTION_FORCE, ACTION_MOVE, ACTION_GLUE } action_kind;
+typedef enum { ACTION_PIN, ACTION_FORCE, ACTION_MOVE, ACTION_GLUE, ACTION_PRESSURE } action_kind;
 
 enum { NAME_SIZE = sizeof *((fem_placement *)0)->glue_bodies };
 
@@ -18,6 +18,7 @@ typedef struct {
     union {
         uint32_t held; /* axes, and FEM_HOLDS_ROTATION */
         fem_vec3 force;
+        double pressure;
         fem_move move; /* with no pivot yet */
         char other[NAME_SIZE];
     };
@@ -43,7 +44,7 @@ fem_option_parser option_stretch; /* multiplies a fem_vec3 */
 fem_option_parser option_name;    /* const char * */
 
 /* These add to an `actions`. */
-fem_option_parser option_pin, option_force, option_move, option_turn, option_glue;
+fem_option_parser option_pin, option_force, option_move, option_turn, option_glue, option_pressure;
 
 void request_free(request *asked);
 

@@ -12,7 +12,7 @@ femstep - simulate a scene of soft and rigid bodies
 
 Reads a scene from the files given, or from standard input, and writes a recording:
 the scene, its state at time 0, and then each frame as soon as it is found. Solids
-must have been through *femassemble*(1).
+and shells must have been through *femassemble*(1).
 
 It solves M x'' + C x' + K (x - x0) = f, or the nonlinear form that the body's model
 gives, by an implicit method of second order. The defaults suit everything from
@@ -40,6 +40,10 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *--friction* _MU_
 	The floor's coefficient, 0.5 by default.
+
+*--wind* _x_,_y_,_z_[,_GUSTS_]
+	Air that moves at this velocity, for shells and cloth: see SHELLS. There is no
+	air by default, and 0,0,0 is still air.
 
 *--static*
 	Writes the equilibrium as frame 1, with every grip at the end of its path. A
@@ -98,6 +102,24 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 	failure _FILE_.part is kept, and its whole frames can be read.
 
 *-h*, *--help*; *--version*
+
+# SHELLS
+
+A shell of *mesh2shell*(1) has three displacements and three rotations at each node.
+Its triangles and quads stretch in their planes and bend as thin plates, each in a
+frame that turns with it, so large rotations are right. Strains should stay below
+some tens of percent. Faces that meet at a node, at any angle, are welded there.
+
+With a *--yield* a shell flows once its whole section is plastic, in tension, in
+bending or in both, and keeps the crease. The stress that is shown is that of the
+more stressed side.
+
+*--wind* presses on each part with 0.72 v w pascals, where v is the speed of the
+air past it and w the part of that along its normal. Along the surface the drag is a
+sixtieth as strong. No part shelters another, so a closed shape feels about twice
+the real drag or more. Gusts are eddies of 1 to 15 m that travel with the wind;
+_GUSTS_ is their speed as a share of the wind's, 0.2 by default. *--static* leaves
+them out.
 
 # DENTS
 

@@ -1,8 +1,11 @@
 #include "request.h"
 
+#include "base/text.h"
 #include "solvers/island.h"
 
 #include <string.h>
+
+static const double USUAL_GUSTS = 0.2;
 
 static fem_status parse_integrator(const fem_option *option, const char *text, fem_error *err)
 {
@@ -23,6 +26,21 @@ static fem_status parse_fragments(const fem_option *option, const char *text, fe
             return FEM_OK;
         }
     return fem_fail(err, FEM_USAGE, "expected rigid, box or deformable");
+}
+
+static fem_status parse_wind(const fem_option *option, const char *text, fem_error *err)
+{
+    double numbers[4] = {[3] = USUAL_GUSTS};
+    bool valid = fem_parse_numbers(numbers, 3, text, strlen(text)) ||
+                 fem_parse_numbers(numbers, 4, text, strlen(text));
+    fem_wind *wind = option->target;
+    *wind = (fem_wind){true, fem_vec(numbers[0], numbers[1], numbers[2]), numbers[3]};
+    if (!valid || fem_length(wind->velocity) > 300 || wind->gusts < 0 || wind->gusts > 2)
+        return fem_fail(
+            err, FEM_USAGE,
+            "expected a velocity of up to 300 m/s, and perhaps gusts from 0 to 2, as in "
+            "5,0,0 or 5,0,0,0.3");
+    return FEM_OK;
 }
 
 static bool reads_stdin(const fem_reader *reader)
@@ -118,6 +136,8 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          .target = &settings->run.floor, .low = -1e9, .high = 1e9, .given = &given->floor},
         {"friction", "MU", "the floor's friction [0.5]", fem_option_real,
          .target = &settings->floor_friction, .high = 1e3, .given = &given->friction},
+        {"wind", "x,y,z[,GUSTS]", "air for shells and cloth, in m/s [none]", parse_wind,
+         .target = &settings->wind},
         {"static", NULL, "find the equilibrium, as frame 1", fem_option_flag,
          .target = &given->is_static},
         {"solver", "NAME", "lbfgs [lbfgs]", parse_solver, .target = &settings->solver,
@@ -164,6 +184,8 @@ fem_status fem_request_inherit(fem_request *request, const fem_settings *saved, 
         {"fps", given->fps && asked.run.fps != saved->run.fps},
         {"gravity", given->gravity && fem_distance(asked.run.gravity, saved->run.gravity) > 0},
         {"floor", given->floor && (!saved->run.has_floor || asked.run.floor != saved->run.floor)},
+        {"wind", asked.wind.blows && (!saved->wind.blows || asked.wind.gusts != saved->wind.gusts ||
+                                      fem_distance(asked.wind.velocity, saved->wind.velocity) > 0)},
         {"friction", given->friction && asked.floor_friction != saved->floor_friction}};
     for (size_t i = 0; i < FEM_COUNT(world); i++)
         if (world[i].differs)

@@ -5,6 +5,7 @@
 typedef struct {
     uint64_t frame;
     double floor_friction, tolerance;
+    fem_wind wind;
     uint64_t substeps;
     uint32_t forced_step, no_sleep, fragments;
     const char *integrator, *solver;
@@ -25,6 +26,9 @@ typedef struct {
 static const fem_field FIELDS[] = {
     FEM_VALUE(heading, "frame", frame, FEM_U64),
     FEM_VALUE(heading, "floor_friction", floor_friction, FEM_F64),
+    FEM_VALUE(heading, "wind_blows", wind.blows, FEM_U32),
+    FEM_VALUE(heading, "wind", wind.velocity, FEM_F64),
+    FEM_VALUE(heading, "gusts", wind.gusts, FEM_F64),
     FEM_VALUE(heading, "tolerance", tolerance, FEM_F64),
     FEM_VALUE(heading, "substeps", substeps, FEM_U64),
     FEM_VALUE(heading, "forced_step", forced_step, FEM_U32),
@@ -53,6 +57,7 @@ fem_status fem_heading_save(const fem_world *world, const fem_control *control, 
     fem_pool pool = {0};
     heading head = {.frame = world->frame,
                     .floor_friction = settings->floor_friction,
+                    .wind = settings->wind,
                     .tolerance = settings->tolerance,
                     .substeps = settings->substeps,
                     .forced_step = settings->forced_step,
@@ -111,6 +116,7 @@ fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_
         return fem_fail(err, FEM_BAD_INPUT, "a setting is out of range");
     *settings = (fem_settings){.run = scene->run,
                                .floor_friction = head.floor_friction,
+                               .wind = head.wind,
                                .tolerance = head.tolerance,
                                .substeps = head.substeps,
                                .forced_step = head.forced_step != 0,

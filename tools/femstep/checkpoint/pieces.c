@@ -43,6 +43,7 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(saved, "moment", motion.moment, FEM_F64),
     FEM_VALUE(saved, "contact_impulse", motion.tallies.contact_impulse, FEM_F64),
     FEM_VALUE(saved, "floor_impulse", motion.tallies.floor_impulse, FEM_F64),
+    FEM_VALUE(saved, "air_impulse", motion.tallies.air_impulse, FEM_F64),
     FEM_VALUE(saved, "penetration", motion.tallies.penetration, FEM_F64),
     FEM_VALUE(saved, "iterations", motion.tallies.iterations, FEM_F64),
     FEM_VALUE(saved, "residual", motion.tallies.residual, FEM_F64),
@@ -72,7 +73,7 @@ static const fem_field FIELDS[] = {
 };
 static const fem_layout LAYOUT = FEM_LAYOUT(FEM_PIECE_TAG, 1, saved, FIELDS);
 
-_Static_assert(sizeof(fem_motion) == 47 * sizeof(double) && FEM_STATE_VECTORS == 4 &&
+_Static_assert(sizeof(fem_motion) == 50 * sizeof(double) && FEM_STATE_VECTORS == 4 &&
                    sizeof(fem_memory) == 11 * sizeof(double),
                "new state needs a row in FIELDS and in formats/checkpoint.md");
 

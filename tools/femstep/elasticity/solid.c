@@ -149,6 +149,8 @@ fem_solid *fem_solid_of_kind(const fem_actor *actor, const fem_element_kind *kin
     solid->inverse.tie_numbers = FEM_TAKE(pool, uint32_t, solid->node_count);
     allocate_vectors(solid, pool);
     fill_nodes(solid, actor, rest_centre, numbers);
+    solid->breeze = FEM_TAKE(pool, fem_quad, solid->node_count);
+    FEM_PUSH(solid->keepsakes, (fem_keepsake){solid->breeze, solid->node_count * sizeof(fem_quad)});
     kind->build(solid, actor, numbers, pool);
     cut_into_blocks(solid, pool);
     return solid;

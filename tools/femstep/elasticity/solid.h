@@ -90,6 +90,8 @@ typedef struct {
     size_t pin_count, clamp_count;
     fem_pin *pins; /* by row: those of nodes, and then the clamps, which hold turns */
     FEM_LIST(fem_load) loads;
+    size_t steady_count; /* of those: the rest are the air's */
+    fem_quad *breeze;    /* of a kind: the wind's force on each node, in world axes [N] */
 
     /* The state. Within a step, u and d are the next stage's explicit parts. */
     fem_quad *u;     /* displacement [m] */

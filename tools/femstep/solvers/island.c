@@ -7,6 +7,7 @@
 #include "solvers/flow.h"
 #include "solvers/kick.h"
 #include "solvers/stage.h"
+#include "world/air.h"
 #include "world/holds.h"
 
 static void enlist(fem_island *island, fem_piece *const *pieces)
@@ -34,7 +35,7 @@ static void apply_loads(const fem_island *island, fem_mover *mover, double time)
 {
     const fem_piece *piece = mover->piece;
     fem_screw load = {0};
-    if (piece->member->actor->placement.force_count > 0)
+    if (piece->member->actor->placement.force_count > 0 || piece->member->kind)
         load = fem_holds_load(piece, fem_stage_rotation(island, mover));
     load.linear = fem_add_scaled(load.linear, piece->mass, island->settings->run.gravity);
     mover->applied.linear = fem_add_scaled(mover->applied.linear, time, load.linear);
@@ -45,6 +46,11 @@ static void apply_loads(const fem_island *island, fem_mover *mover, double time)
 static fem_outcome run_stage(fem_island *island)
 {
     const fem_stage *stage = &island->stage;
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_mover *mover = &island->movers[island->solids.items[s]];
+        if (mover->piece->solid->kind)
+            fem_air_load(island, mover->piece, fem_stage_rotation(island, mover));
+    }
     for (size_t m = 0; m < island->mover_count; m++)
         if (island->movers[m].piece->freedom == FEM_FLOATING)
             apply_loads(island, &island->movers[m], stage->length);

@@ -212,8 +212,11 @@ static void add_loads(const fem_island *island, const fem_mover *mover)
     for (size_t i = 0; i < solid->loads.count; i++) {
         const fem_load *load = &solid->loads.items[i];
         fem_vec3 force = fem_mat_apply_transposed(rotation, load->force);
-        solid->target[load->node] +=
-            fem_quad_from(fem_scale(force, 1 / (solid->inertia * solid->masses[load->node])));
+        fem_vec3 move = fem_scale(force, 1 / (solid->inertia * solid->masses[load->node]));
+        solid->target[load->node] += fem_quad_from(move);
+        /* An even load on a floating piece is all taken out again, but for its rounding. */
+        if (mover->piece->freedom == FEM_FLOATING)
+            solid->blocks->noise += ROUNDING * ROUNDING * fem_dot(force, move);
     }
 }
 

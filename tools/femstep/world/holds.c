@@ -229,6 +229,7 @@ static void attach_solid(fem_piece *piece, double time)
             FEM_PUSH(solid->loads,
                      (fem_load){n, fem_scale(member->pulls[origin], solid->masses[n])});
     }
+    solid->steady_count = solid->loads.count;
     free(solid->pins);
     solid->pins = pins.items;
     solid->pin_count = pins.count - solid->clamp_count;

@@ -47,7 +47,7 @@ typedef enum {
 
 /* Sums over the current frame. */
 typedef struct {
-    fem_vec3 contact_impulse, floor_impulse; /* [N s] */
+    fem_vec3 contact_impulse, floor_impulse, air_impulse; /* [N s] */
     double penetration, iterations, residual;
 } fem_tallies;
 

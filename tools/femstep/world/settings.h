@@ -19,7 +19,14 @@ typedef enum {
 } fem_fragment_mode;
 
 typedef struct {
+    uint32_t blows;    /* without it there is no air at all */
+    fem_vec3 velocity; /* [m/s] */
+    double gusts;      /* the root mean square of their speed, over the wind's */
+} fem_wind;
+
+typedef struct {
     fem_run run;
+    fem_wind wind;
     double floor_friction;
     double tolerance; /* of a solve: its error in energy norm, relative to the motion */
     size_t substeps;  /* steps in a frame, before any that are subdivided */

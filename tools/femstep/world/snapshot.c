@@ -50,6 +50,8 @@ static void copy_piece(copier *way, fem_piece *piece)
     for (size_t i = 0; i < FEM_STATE_VECTORS; i++)
         copy(way, fem_state_vector(solid, i), solid->row_count * sizeof(fem_quad));
     copy_plasticity(way, &solid->elements.plasticity);
+    if (solid->kind)
+        copy(way, solid->breeze, solid->node_count * sizeof *solid->breeze);
     if (solid->plastics)
         copy(way, solid->plastics, solid->face_count * sizeof *solid->plastics);
 }

@@ -227,6 +227,7 @@ static fem_vec3 holding_force(const fem_world *world, const fem_member *member, 
     for (size_t p = 0; p < member->pieces.count; p++) {
         const fem_piece *piece = member->pieces.items[p];
         held |= piece->freedom != FEM_FLOATING || piece->held_axes;
+        force = fem_add_scaled(force, -1 / length, piece->motion.tallies.air_impulse);
         force = fem_add_scaled(force, -piece->mass, world->settings.run.gravity);
     }
     for (size_t f = 0; f < actor->placement.force_count; f++)

@@ -1,0 +1,118 @@
+#include "world/air.h"
+
+#include "body/shell.h"
+
+static const double AIR_DENSITY = 1.2; /* [kg/m^3] */
+
+/* The drag coefficients of a plate square to the flow, and of both its sides along the flow. */
+static const double FACING_DRAG = 1.2, GRAZING_DRAG = 0.02;
+
+/* In a search for equilibrium, the share of its change by which the wind's force moves in a round.
+ */
+static const double SETTLING_SHARE = 0.3;
+
+/* Gusts are waves that the wind carries along. Each has a wave vector [rad/m], a direction of flow
+ * square to that, and a phase. The flows' squares add up to 2. */
+static const struct {
+    double wave[3], flow[3], phase;
+} GUSTS[] = {
+    {{0.31, 0.17, -0.23}, {0.58, -0.29, 0.57}, 0.0},
+    {{-0.47, 0.71, 0.59}, {0.18, -0.36, 0.58}, 1.7},
+    {{1.31, -0.83, 1.07}, {-0.34, 0.11, 0.50}, 4.1},
+    {{2.03, 1.87, -1.61}, {0.31, -0.05, 0.33}, 2.9},
+    {{-3.71, 2.39, 3.13}, {0.07, 0.33, -0.17}, 5.3},
+    {{5.87, -1.93, 4.43}, {-0.13, 0.08, 0.21}, 0.9},
+};
+
+static fem_vec3 wind_at(const fem_settings *settings, fem_vec3 point, double time)
+{
+    const fem_wind *wind = &settings->wind;
+    double strength = settings->run.is_static ? 0 : wind->gusts * fem_length(wind->velocity);
+    fem_vec3 velocity = wind->velocity, carried = fem_add_scaled(point, -time, wind->velocity);
+    for (size_t g = 0; g < FEM_COUNT(GUSTS) && strength > 0; g++) {
+        const double *wave = GUSTS[g].wave, *flow = GUSTS[g].flow;
+        double turns =
+            (fem_dot(fem_vec(wave[0], wave[1], wave[2]), carried) + GUSTS[g].phase) / (2 * FEM_PI);
+        double x = 2 * (turns - (double)(int64_t)fem_clamp(turns, -1e15, 1e15));
+        x = (x < 0 ? x + 2 : x) - 1;
+        /* Two arcs of a parabola make as good a wave as a sine. */
+        velocity = fem_add_scaled(velocity, strength * 4 * x * (1 - fabs(x)),
+                                  fem_vec(flow[0], flow[1], flow[2]));
+    }
+    return velocity;
+}
+
+/* Each node's share of the faces' normals times their areas, in the piece's axes; free() it. */
+static fem_vec3 *find_areas(const fem_island *island, const fem_piece *piece)
+{
+    const fem_member *member = piece->member;
+    const fem_solid *solid = piece->solid;
+    fem_vec3 *areas = FEM_NEW(fem_vec3, solid->node_count);
+    float moves = member->law->rotates ? 1 : 0, ahead = (float)island->elapsed;
+    for (size_t f = 0; f < solid->face_count; f++) {
+        const uint32_t *face = member->actor->mesh.faces[solid->faces[f]];
+        int size = fem_face_size(face);
+        fem_vec3 corners[4];
+        for (int i = 0; i < size; i++) {
+            uint32_t n = member->node_numbers[face[i]];
+            corners[i] = fem_add(fem_sub(member->actor->mesh.nodes[face[i]], piece->rest_centre),
+                                 fem_from_quad(moves * (solid->z[n] + ahead * solid->trend[n])));
+        }
+        fem_vec3 area =
+            fem_face_area(corners, (const uint32_t[]){0, 1, 2, size == 4 ? 3 : FEM_NONE});
+        for (int i = 0; i < size; i++) {
+            fem_vec3 *sum = &areas[member->node_numbers[face[i]]];
+            *sum = fem_add_scaled(*sum, 1.0 / size, area);
+        }
+    }
+    return areas;
+}
+
+/* The force is taken at the start of the step. On light cloth it would then overshoot, so it only
+ * follows with a lag: it is a damper behind a spring, and exact in a steady flow. */
+static void blow(const fem_island *island, const fem_piece *piece, const fem_vec3 *areas)
+{
+    const fem_solid *solid = piece->solid;
+    const fem_motion *motion = &piece->motion;
+    for (size_t n = 0; n < solid->node_count; n++) {
+        fem_vec3 arm = fem_mat_apply(motion->rotation, fem_from_quad(solid->rest[n] + solid->u[n]));
+        fem_vec3 velocity = fem_add(fem_add(motion->velocity, fem_cross(motion->spin, arm)),
+                                    fem_mat_apply(motion->rotation, fem_from_quad(solid->d[n])));
+        fem_vec3 flow = fem_sub(
+            wind_at(island->settings, fem_add(motion->centre, arm), island->time), velocity);
+        fem_vec3 normal = fem_unit(fem_mat_apply(motion->rotation, areas[n]));
+        double grip = AIR_DENSITY / 2 * fem_length(areas[n]) * fem_length(flow);
+        fem_vec3 force =
+            fem_add_scaled(fem_scale(flow, GRAZING_DRAG * grip),
+                           (FACING_DRAG - GRAZING_DRAG) * grip * fem_dot(flow, normal), normal);
+        double share = island->settings->run.is_static
+                           ? SETTLING_SHARE
+                           : 1 / (1 + 2 * FACING_DRAG * grip * island->step / solid->masses[n]);
+        solid->breeze[n] += (float)share * (fem_quad_from(force) - solid->breeze[n]);
+    }
+}
+
+void fem_air_load(const fem_island *island, fem_piece *piece, fem_mat3 rotation)
+{
+    fem_solid *solid = piece->solid;
+    const fem_actor *actor = piece->member->actor;
+    const double *pressures = actor->placement.pressures;
+    bool blows = island->settings->wind.blows;
+    if (!pressures && !blows)
+        return;
+    fem_vec3 *areas = pressures || island->first ? find_areas(island, piece) : NULL, total = {0};
+    if (blows && island->first)
+        blow(island, piece, areas);
+    solid->loads.count = solid->steady_count;
+    for (uint32_t n = 0; n < solid->node_count; n++) {
+        fem_vec3 force = fem_from_quad(solid->breeze[n]);
+        if (pressures)
+            force = fem_add_scaled(force, pressures[actor->node_origins[solid->nodes[n]]],
+                                   fem_mat_apply(rotation, areas[n]));
+        FEM_PUSH(solid->loads, (fem_load){n, force});
+        total = fem_add(total, force);
+    }
+    fem_vec3 *impulse = &piece->motion.tallies.air_impulse;
+    *impulse = fem_add_scaled(*impulse, island->stage.extension * island->stage.length, total);
+    free(areas);
+}

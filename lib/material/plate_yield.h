@@ -30,7 +30,9 @@ FEM_INLINE fem_section fem_section_stress(const fem_plate_batch *batch, const fe
     return stress;
 }
 
-/* Solves |stress| (1 - hardening g) = limit, in a form that is nearly linear in g. */
+/* Solves |stress| (1 - hardening g) = limit, in a form that is nearly linear in g. Creep gives
+ * the `least` g. It counts for three quarters in bending, which it relaxes no faster than stretch.
+ */
 static inline fem_doubles fem_section_multiplier(const fem_doubles squares[4],
                                                  const fem_doubles rates[4], fem_doubles limit,
                                                  fem_doubles hardening, fem_doubles least,
@@ -42,7 +44,7 @@ static inline fem_doubles fem_section_multiplier(const fem_doubles squares[4],
         fem_doubles square = fem_doubles_all(1e-60), fall = square;
         FEM_UNROLL
         for (int k = 0; k < 4; k++) {
-            fem_doubles left = 1 / (1 + g * rates[k]);
+            fem_doubles left = 1 / (1 + (g - (k < 2 ? 0 : 0.25) * least) * rates[k]);
             square += squares[k] * left * left;
             fall += squares[k] * left * left * left * rates[k];
         }
@@ -77,12 +79,14 @@ static inline bool fem_section_flow(fem_section *set, const fem_section *elastic
     fem_doubles_mask flows = (total > limit * limit) | (batch->creep * ahead * total > 0);
     if (!(flows[0] | flows[1] | flows[2] | flows[3]))
         return false;
-    fem_doubles g = fem_section_multiplier(squares, rates, limit, batch->hardening * lasting,
-                                           batch->creep * ahead / rates[1], &size);
+    fem_doubles least = batch->creep * ahead / rates[1];
+    fem_doubles g =
+        fem_section_multiplier(squares, rates, limit, batch->hardening * lasting, least, &size);
     for (size_t k = 0; k < 2; k++) {
         const fem_doubles *s = stress.at[k];
-        fem_doubles swell = g / (1 + g * rates[2 * k]) * (s[0] + s[1]) / 4;
-        fem_doubles shear = g / (1 + g * rates[2 * k + 1]) * 0.75;
+        fem_doubles own = g - 0.25 * (double)k * least;
+        fem_doubles swell = own / (1 + own * rates[2 * k]) * (s[0] + s[1]) / 4;
+        fem_doubles shear = own / (1 + own * rates[2 * k + 1]) * 0.75;
         const fem_doubles flow[3] = {swell + shear * (s[0] - s[1]), swell - shear * (s[0] - s[1]),
                                      4 * shear * s[2]};
         for (size_t c = 0; c < 3; c++) {

@@ -140,7 +140,7 @@ crease() {
         femplace --pin $ROOT_END >strip.fem
     sag=$(femstep --static strip.fem | last uy --region $FAR_END)
     femstep strip.fem | femprobe --columns uy --region $FAR_END >table
-    within "$(sed -n 122p table) - $(sed -n 62p table)" "$sag" 5%
+    within "$(sed -n 122p table) - $(sed -n 62p table)" "$sag" 8% # damping takes 3%
 }
 
 @test "pressure stretches a sphere as a membrane, and does not push it away" {

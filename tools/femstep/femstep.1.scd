@@ -126,7 +126,8 @@ them out.
 A material with a *--yield* from *femassemble*(1) flows once its von Mises stress
 reaches that, keeps its volume, hardens, and stays bent. The result does not depend
 on the step or on how the body is turned. A blow that could dent is followed in
-short steps, however much shorter than a frame it is.
+short steps, however much shorter than a frame it is. An element that has been
+pressed to under a third of its height flows no further.
 
 # BREAKING
 

@@ -4,13 +4,17 @@
  * stress is below this share of its limit does not flow. */
 static const float SMALL_STRAIN = 2e-3F, NEAR_YIELD = 0.98F;
 
-/* Flow fades out between these ratios of volume: the shape of a tet that is crushed flat or inside
- * out is not one to keep. */
+/* Less and less of the flow is kept between these ratios of volume: the shape of a tet that is
+ * crushed flat or inside out is not one to keep. */
 static const float CRUSHED = 0.15F, SOUND = 0.4F;
 
-/* And the yield stress soars once |Fp^-1 - I|^2 passes this, as when a tet has been pressed to a
- * fifth of its height. A flatter one would be too stiff to solve for. */
-static const float WORN_OUT = 16;
+/* And the yield stress soars once w = |Fp^-1 - I| passes this, as when a tet has been pressed to
+ * under a third of its height. A flatter one would be too stiff to solve for. */
+static const float WORN_OUT = 2.6F;
+
+/* Nor may one step carry it far past that: its flow is at most ROOM (WORN_OUT - w) / (1 + w), which
+ * is about the strain that is left, or else LEAST_ROOM. */
+static const float ROOM = 0.45F, LEAST_ROOM = 0.02F;
 
 /* Of two symmetric matrices that commute. */
 FEM_INLINE fem_lanes_mat3 multiply(const fem_lanes_mat3 *a, const fem_lanes_mat3 *b)
@@ -110,9 +114,9 @@ FEM_INLINE fem_lanes_mat3 relief(const shear *strain, fem_lanes flow)
 /* What resists flow in this stage. */
 typedef struct {
     fem_lanes limit, hardening;
-    fem_lanes creep;     /* the share of the strain that creeps away */
-    fem_lanes soundness; /* from 0 to 1 */
-    float lasting;       /* the share of the flow that has really happened */
+    fem_lanes creep; /* the share of the strain that creeps away */
+    fem_lanes room;  /* the most that may flow */
+    float lasting;   /* the share of the flow that has really happened */
 } resistance;
 
 FEM_INLINE resistance resistance_of(const fem_plasticity *plasticity, size_t batch)
@@ -120,15 +124,17 @@ FEM_INLINE resistance resistance_of(const fem_plasticity *plasticity, size_t bat
     const fem_ductility *ductility = &plasticity->ductility[batch];
     float ahead = (float)(plasticity->elapsed + plasticity->damping);
     resistance found = {.limit = ductility->yield,
-                        .soundness = fem_lanes_all(1),
+                        .room = fem_lanes_all(ROOM * WORN_OUT),
                         .lasting = ahead > 0 ? (float)plasticity->elapsed / ahead : 1};
     found.hardening = ductility->hardening * found.lasting;
     if (plasticity->creeps)
         found.creep = ductility->creep * ahead / (1 + ductility->creep * ahead);
     if (plasticity->yielded[batch]) {
         const fem_set *set = &plasticity->sets[batch];
-        fem_lanes wear = fem_lanes_max(fem_lanes_mat_dot(&set->offset, &set->offset) - WORN_OUT,
-                                       fem_lanes_all(0));
+        fem_lanes square = fem_lanes_mat_dot(&set->offset, &set->offset),
+                  w = fem_lanes_sqrt(square);
+        found.room = fem_lanes_max(ROOM * (WORN_OUT - w) / (1 + w), fem_lanes_all(LEAST_ROOM));
+        fem_lanes wear = fem_lanes_max(square - WORN_OUT * WORN_OUT, fem_lanes_all(0));
         wear = fem_mad(wear, wear, fem_lanes_all(1));
         found.limit = wear * fem_mad(ductility->hardening, set->strain, found.limit);
         found.creep /= wear;
@@ -146,7 +152,7 @@ FEM_INLINE fem_lanes soundness_of(const fem_lanes_mat3 *trial)
 FEM_INLINE fem_lanes flow_of(const resistance *against, fem_lanes size, fem_lanes stiffness)
 {
     fem_lanes excess = fem_mad(stiffness, size, -against->limit) / (stiffness + against->hardening);
-    return against->soundness * fem_lanes_max(excess, against->creep * size);
+    return fem_lanes_min(fem_lanes_max(excess, against->creep * size), against->room);
 }
 
 /* The von Mises measure of the Kirchhoff stress Pe Fe^T, over 3 mu. */
@@ -186,8 +192,6 @@ FEM_INLINE bool map_back(const fem_elements *elements, size_t batch, const fem_l
     fem_lanes mises = von_mises(trial, stress, moduli->mu, finite);
     if (!fem_lanes_any((mises > NEAR_YIELD * against.limit) | (against.creep > 0)))
         return false;
-    if (finite)
-        against.soundness = soundness_of(trial);
     shear strain = {.n = deviator(strain_of(trial, finite)), .finite = finite};
     strain.p = 0.5F * fem_lanes_mat_dot(&strain.n, &strain.n);
     strain.size = fem_lanes_sqrt(fem_mad(strain.p, fem_lanes_all(4.0F / 3), fem_lanes_all(1e-30F)));
@@ -215,7 +219,7 @@ FEM_INLINE bool map_back(const fem_elements *elements, size_t batch, const fem_l
     *stress = finite ? fem_stress_pull_back(&relieved, &change) : relieved;
     if (after)
         commit(after, plasticity->yielded[batch] ? &plasticity->sets[batch] : &virgin, &strain,
-               flow * against.lasting);
+               flow * against.lasting * (finite ? soundness_of(trial) : fem_lanes_all(1)));
     return true;
 }
 

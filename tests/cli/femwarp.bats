@@ -118,7 +118,8 @@ edit() {
             holds "$(gap frame expected) < 2e-6"
         done
     done
-    femwarp --drag 0,0.5,0,0,0.8,0 --show --frames 3 box.obj | tee shown.fem | femexport -o shown.glb
+    femwarp --drag 0,0.5,0,0,0.8,0 --show --frames 3 box.obj | tee shown.fem | femexport -o shown.pc2 2>notes
+    holds "$(sed -n 's/.*position error \(.*\) m.*/\1/p' notes) < 1e-6"
     [ "$(info bodies shown.fem)" = 2 ]
     femwarp --drag 0,0.5,0,0,0.8,0 --show --frames 3 --threads 3 box.obj | cmp - shown.fem
 }

@@ -3,6 +3,8 @@
 #include "solid/primitives.h"
 
 static const double ROD = 0.0022, KNOB = 0.0085; /* radii, as shares of the size */
+/* Of a rod's radius. Rods that met exactly would be welded by an exporter, and could not part. */
+static const double OVERHANG = 0.3;
 enum { ROD_SIDES = 6, KNOB_STEPS = 2, ROD_LOOK = 0, KNOB_LOOK = 1 };
 
 static void add_vertex(guide *g, fem_vec3 centre, double radius, fem_vec3 normal)
@@ -27,8 +29,8 @@ static void add_rod(guide *g, fem_vec3 from, fem_vec3 to, double radius)
     for (uint32_t side = 0; side < ROD_SIDES; side++) {
         double angle = 2 * FEM_PI * side / ROD_SIDES;
         fem_vec3 normal = fem_add_scaled(fem_scale(u, cos(angle)), sin(angle), v);
-        add_vertex(g, from, radius, normal);
-        add_vertex(g, to, radius, normal);
+        add_vertex(g, fem_add_scaled(from, -OVERHANG * radius, along), radius, normal);
+        add_vertex(g, fem_add_scaled(to, OVERHANG * radius, along), radius, normal);
         uint32_t own = 2 * side, next = 2 * ((side + 1) % ROD_SIDES);
         add_triangle(g, first, (uint32_t[3]){own, next, next + 1}, ROD_LOOK);
         add_triangle(g, first, (uint32_t[3]){own, next + 1, own + 1}, ROD_LOOK);

@@ -346,7 +346,7 @@ fem_outcome fem_solve_lbfgs(fem_island *island)
     minimiser state = {.island = island};
     fem_outcome outcome = {.iterations = 1};
     size_t limit = iteration_limit(island->settings), anchorings = 0, refreshed = 0, warped = 0;
-    bool stepped = false;
+    bool stepped = false, overshot = false;
     if (island->first || island->coupling)
         refresh(&state, island->first);
     evaluate(&state, true);
@@ -365,16 +365,20 @@ fem_outcome fem_solve_lbfgs(fem_island *island)
         if (state.negligible)
             return outcome;
         fem_curvature_aim(&state.curvature, &state.search, state.dots, stepped);
-        state.search.closing = outcome.converged;
+        state.search.closing = outcome.converged && !overshot;
         run_pass(&state, FEM_DISPATCH(fem_pass_advance), false);
         fem_island_charge(island, FEM_TIME_SEARCH);
-        if (outcome.converged) /* this last step is small, so it is taken on trust */
+        /* This last step is small, so it is taken on trust, unless an earlier one was too long. */
+        if (state.search.closing)
             return outcome;
 
         state.search.stepped = true;
         size_t tries = search_line(&state);
         state.search.stepped = false;
         outcome.iterations += tries;
+        if (outcome.converged)
+            return outcome;
+        overshot |= tries > 1;
         bool warp = outcome.iterations >= warped + WARP_INTERVAL || any_overdue(island);
         stepped = !warp && !(island->coupling &&
                              fem_ties_outdated(island, outcome.iterations - refreshed, tries > 1));

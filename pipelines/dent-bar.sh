@@ -1,5 +1,5 @@
 #!/bin/sh
-# A steel ball of 57 kg lands on a steel bar that bridges two blocks, and the bar keeps its bend.
+# A steel ball of 57 kg lands on a steel bar that bridges two blocks and rolls off. The bend stays.
 #   pipelines/dent-bar.sh > take.fem && femview --colour plastic take.fem
 set -eu
 
@@ -10,5 +10,5 @@ set -eu
         mesh2rigid --box 0.1,0.2,0.2 --fixed --name block | femplace --translate "$x,0.1,0"
     done
     mesh2rigid --sphere 0.12 --density 7850 --name ball |
-        femplace --translate 0,0.75,0 --velocity 0,-10,0
-} | femstep --floor 0 --frames 90
+        femplace --translate 0,0.75,-0.012 --velocity 0,-10,0
+} | femstep --floor 0 --frames 120

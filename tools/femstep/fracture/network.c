@@ -17,12 +17,25 @@ static void add_particles(fem_network *network)
     network->own_count = network->particles.count;
 }
 
+/* From the mean of r r^T over the wall, about its centre. */
+static void set_section(fem_bond *bond, fem_mat3 spread, fem_vec3 normal)
+{
+    fem_vec3 u = fem_perpendicular(normal), v = fem_cross(normal, u);
+    double uu = fem_dot(u, fem_mat_apply(spread, u)), uv = fem_dot(u, fem_mat_apply(spread, v)),
+           vv = fem_dot(v, fem_mat_apply(spread, v));
+    double swing = hypot((uu - vv) / 2, uv), wide = atan2(2 * uv, uu - vv) / 2;
+    bond->narrow = fem_quad_from(fem_add_scaled(fem_scale(u, -sin(wide)), cos(wide), v));
+    bond->spreads[0] = (float)fem_max((uu + vv) / 2 - swing, 0);
+    bond->spreads[1] = (float)fem_max((uu + vv) / 2 + swing, 0);
+}
+
 void fem_network_shape(const fem_network *network, fem_bond *bond)
 {
     const fem_fabric *fabric = network->fabric;
     const fem_wall *wall = &fabric->walls.items[bond->wall];
     fem_vec3 origin = fabric->grains[wall->grains[0]].centre, centre = {0}, normal = {0};
-    double area = 0, square = 0;
+    fem_mat3 spread = {0};
+    double area = 0, own = 0; /* the panes' spread about their own centres */
     for (uint32_t p = wall->first_pane; p < wall->end_pane; p++) {
         const fem_pane *pane = &fabric->panes.items[p];
         if (!fem_pane_closed(pane, network->open))
@@ -31,7 +44,8 @@ void fem_network_shape(const fem_network *network, fem_bond *bond)
         area += pane->area;
         centre = fem_add_scaled(centre, pane->area, arm);
         normal = fem_add_scaled(normal, pane->area, pane->normal);
-        square += pane->area * (fem_dot(arm, arm) + pane->area / 5); /* with the pane's own */
+        spread = fem_mat_add_scaled(spread, pane->area, fem_mat_outer(arm, arm));
+        own += pane->area * pane->area / 10;
     }
     bond->area = (float)area;
     bond->stiffness = bond->modulus * bond->area;
@@ -39,7 +53,8 @@ void fem_network_shape(const fem_network *network, fem_bond *bond)
     if (!(area > 0))
         return;
     centre = fem_scale(centre, 1 / area);
-    bond->gyration = (float)sqrt(fem_max(square / area - fem_dot(centre, centre), 0) / 2);
+    spread = fem_mat_add_scaled(fem_mat_diagonal(own / area), 1 / area, spread);
+    set_section(bond, fem_mat_add_scaled(spread, -1, fem_mat_outer(centre, centre)), fem_unit(normal));
     bond->normal = fem_quad_from(fem_unit(normal));
     for (int side = 0; side < 2; side++)
         bond->arms[side] = fem_quad_from(

@@ -29,12 +29,13 @@ typedef struct {
     fem_quad arms[2], normal; /* from the first particle to the second */
     fem_quad gap, drift;      /* added to the second's displacement from the first [m], [m/s] */
     fem_quad slip;
+    fem_quad narrow; /* the direction in the wall along which it is narrowest */
     uint32_t ends[2];
     uint32_t wall;   /* or FEM_NONE */
     float area;      /* still closed [m^2] */
     float modulus;   /* stress per opening [Pa/m] */
     float stiffness; /* [N/m] */
-    float gyration;  /* of the area, about an axis in it [m] */
+    float spreads[2]; /* its squared radii of gyration: along `narrow`, and across that [m^2] */
     float limit;     /* the opening at which damage starts, or infinite [m] */
     float ductility; /* it parts at this many times that opening */
     float integrity; /* the share of its stiffness that damage has left */

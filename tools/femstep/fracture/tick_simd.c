@@ -1,10 +1,13 @@
 /* One leapfrog step of a network. A bond whose ends have moved apart by d and turned by a pulls
  * with
  *
- *   w k (d_n + shear d_t) and w k gyration^2 a,      w: its integrity
+ *   w k (d_n + shear d_t) and w k G a,      w: its integrity
  *
  * and what damage has taken from it still pushes back and rubs, like a contact. The force that it
- * can bear falls linearly from its limit to nothing at `ductility` times that opening. */
+ * can bear falls linearly from its limit to nothing at `ductility` times that opening.
+ *
+ * G is the wall's lesser spread, but the greater for a turn about its narrow direction: a plate
+ * bends and twists easily, except within its own plane. */
 #include "fracture/network.h"
 
 /* Bending opens a wall as at this many radii of gyration from its middle: short of its edge, since
@@ -16,10 +19,10 @@ FEM_INLINE float dot(fem_quad a, fem_quad b)
     return fem_quad_sum(a * b);
 }
 
-FEM_INLINE bool damage(fem_bond *bond, float opening, fem_quad sliding, fem_quad turn)
+FEM_INLINE bool damage(fem_bond *bond, float opening, fem_quad sliding, float bending)
 {
     float sheared = FEM_SHEAR_STIFFNESS * sqrtf(dot(sliding, sliding));
-    float pulled = opening + FIBRE * bond->gyration * sqrtf(dot(turn, turn));
+    float pulled = opening + FIBRE * sqrtf(bending);
     sheared = (sheared + bond->friction * FEM_MIN(opening, 0)) / FEM_SHEAR_STRENGTH;
     pulled = FEM_MAX(pulled, 0);
     sheared = FEM_MAX(sheared, 0);
@@ -56,15 +59,16 @@ FEM_INLINE bool pull(fem_bond *bond, fem_particle *particles, float time)
         bond->slip = sliding;
         return false;
     }
+    fem_quad bent = fem_quad_add_scaled(bond->spreads[0] * turn, (bond->spreads[1] - bond->spreads[0]) * dot(turn, bond->narrow), bond->narrow);
     bool damaged =
-        bond->integrity > 0 && bond->limit < HUGE_VALF && damage(bond, opening, sliding, turn);
+        bond->integrity > 0 && bond->limit < HUGE_VALF && damage(bond, opening, sliding, FEM_MAX(dot(turn, bent), 0));
     float whole = bond->integrity, closing = FEM_MAX(-opening, 0);
     fem_quad shear = whole * sliding;
     if (whole < 1)
         shear += (1 - whole) * rub(bond, closing, sliding);
     fem_quad force = bond->stiffness * ((opening > 0 ? whole : 1) * opening * bond->normal +
                                         FEM_SHEAR_STIFFNESS * shear);
-    fem_quad torque = whole * bond->stiffness * bond->gyration * bond->gyration * turn;
+    fem_quad torque = whole * bond->stiffness * bent;
     a->force += force;
     a->torque += torque + fem_quad_cross(bond->arms[0], force);
     b->force -= force;

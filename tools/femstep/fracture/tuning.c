@@ -9,7 +9,7 @@ static const double SOFTENED = 0.15;
 
 /* The work of parting a wall [J/m^2] is about that of concrete or stone, but stays between these
  * multiples of the energy that its bond holds at its strength. */
-static const double TOUGHNESS = 100, LEAST_DUCTILITY = 3, MOST_DUCTILITY = 12;
+static const double TOUGHNESS = 100, LEAST_DUCTILITY = 1.25, MOST_DUCTILITY = 12;
 
 /* Between the two sides of a fresh crack. */
 static const float CRACK_FRICTION = 0.5F;
@@ -24,7 +24,7 @@ static double *find_rates(const fem_network *network)
         fem_quad arm = bond->arms[i % 2];
         float along = fem_quad_sum(arm * bond->normal);
         float lever = fem_quad_sum(arm * arm) - (1 - FEM_SHEAR_STIFFNESS) * along * along +
-                      bond->gyration * bond->gyration;
+                      bond->spreads[1];
         rates[bond->ends[i % 2]] +=
             2.0 * bond->stiffness * (particle->inverse_mass + lever * particle->inverse_moment);
     }

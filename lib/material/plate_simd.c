@@ -12,7 +12,6 @@ FEM_INLINE void stiffen(fem_plate_strain *stress, const fem_plate_batch *batch,
                         fem_plate_strain *strain, int size)
 {
     const int bend_count = 3 * size - 3;
-    *stress = (fem_plate_strain){0};
     fem_plane_stress(stress->membrane, strain->membrane, batch->volume * batch->young,
                      batch->poisson);
     if (size == 4) {
@@ -22,11 +21,12 @@ FEM_INLINE void stiffen(fem_plate_strain *stress, const fem_plate_batch *batch,
     }
     FEM_UNROLL
     for (int i = 0; i < bend_count; i++) {
+        fem_doubles sum = {0};
         FEM_UNROLL
         for (int j = 0; j < bend_count; j++)
-            *bend_of(stress, i) =
-                fem_doubles_mad(batch->bending[i > j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i],
-                                *bend_of(strain, j), *bend_of(stress, i));
+            sum = fem_doubles_mad(batch->bending[i > j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i],
+                                  *bend_of(strain, j), sum);
+        *bend_of(stress, i) = sum;
     }
     FEM_UNROLL
     for (int i = 0; i < size; i++)
@@ -62,6 +62,7 @@ FEM_INLINE fem_section section_of(const fem_plate_batch *batch, fem_plate_strain
 
 /* A batch at the nodes' present places. */
 typedef struct {
+    fem_plate_motion motion;
     fem_plate_pose pose;
     fem_plate_strain strain, stress;
     fem_section set;  /* the plastic strains */
@@ -103,27 +104,24 @@ FEM_INLINE void relieve(condition *now, const fem_plate_batch *batch, const fem_
 }
 
 FEM_INLINE void load(condition *now, const fem_plate_batch *batch, const fem_plate_terms *terms,
-                     fem_plate_motion motion, bool *flowing, int size)
+                     bool *flowing, int size)
 {
-    fem_plate_deform(&now->pose, &now->strain, batch, &motion, terms->rotates, size);
+    fem_plate_deform(&now->pose, &now->strain, batch, &now->motion, terms->rotates, size);
     stiffen(&now->stress, batch, &now->strain, size);
     now->work = work_of(&now->stress, &now->strain, size);
     if (batch->ductile && terms->plastics)
         relieve(now, batch, terms, flowing, size);
 }
 
-FEM_INLINE fem_doubles respond(const fem_plate_batch *batch, const fem_plate_terms *terms,
-                               const fem_plate_node *nodes, fem_plate_node *gradients,
-                               bool *flowing, int size)
+FEM_INLINE void scatter(condition *now, const fem_plate_batch *batch, bool rotates,
+                        fem_plate_node *gradients, int size)
 {
-    condition now;
-    load(&now, batch, terms, fem_plate_gather(batch, batch->slots, nodes, size), flowing, size);
     FEM_UNROLL
     for (int i = 0; i < size; i++)
-        if (terms->rotates)
-            now.stress.turns[i] = fem_plate_moment(&now.pose, i, now.stress.turns[i]);
+        if (rotates)
+            now->stress.turns[i] = fem_plate_moment(&now->pose, i, now->stress.turns[i]);
     fem_triple corners[4][2];
-    fem_plate_distribute(corners, batch, &now.pose, &now.stress, size);
+    fem_plate_distribute(corners, batch, &now->pose, &now->stress, size);
     FEM_UNROLL
     for (int i = 0; i < size; i++) {
         fem_doubles forces[4] = {corners[i][0].x, corners[i][0].y, corners[i][0].z};
@@ -132,11 +130,48 @@ FEM_INLINE fem_doubles respond(const fem_plate_batch *batch, const fem_plate_ter
         fem_doubles_transpose(moments);
         FEM_UNROLL
         for (int lane = 0; lane < FEM_PLATE_LANES; lane++) {
-            gradients[batch->slots[i][lane]].shift += forces[lane];
-            gradients[batch->slots[i][lane]].turn += moments[lane];
+            fem_plate_node *gradient = &gradients[batch->slots[i][lane]];
+            gradient->shift += forces[lane];
+            gradient->turn += moments[lane];
         }
     }
-    return now.work;
+}
+
+FEM_INLINE void prefetch(const void *from, const void *to)
+{
+    for (const char *line = from; line < (const char *)to; line += 64)
+        __builtin_prefetch(line);
+}
+
+/* Each part of the work goes over several batches before the next starts, so that the CPU has
+ * something to do while it waits for a square root, or for memory. */
+enum { GROUP = 4 };
+
+FEM_INLINE fem_doubles respond(fem_plates group, size_t ahead, const fem_plate_terms *terms,
+                               const fem_plate_node *nodes, fem_plate_node *gradients,
+                               bool *flowing, int size)
+{
+    const fem_plate_batch *batches = group.batches;
+    condition now[GROUP];
+    fem_doubles work = {0};
+    for (size_t b = 0; b < group.count; b++) {
+        prefetch(&batches[b].volume, &batches[b].bending[size == 4 ? 45 : 21]);
+        fem_plate_gather(&now[b].motion, &batches[b], batches[b].slots, nodes, size);
+    }
+    for (size_t b = 0; b < group.count && terms->rotates; b++)
+        fem_plate_orient(&now[b].pose, &now[b].motion);
+    for (size_t b = 0; b < group.count && terms->rotates; b++)
+        fem_plate_relate(&now[b].pose, &now[b].motion, size);
+    for (size_t b = 0; b < group.count; b++) {
+        load(&now[b], &batches[b], terms, flowing, size);
+        work += now[b].work;
+    }
+    for (size_t b = 0; b < group.count; b++) {
+        if (b < ahead)
+            prefetch(&batches[group.count + b], &batches[group.count + b].volume);
+        scatter(&now[b], &batches[b], terms->rotates, gradients, size);
+    }
+    return work;
 }
 
 double FEM_VARIANT(fem_plates_respond)(fem_plates plates, const fem_plate_terms *terms,
@@ -144,11 +179,28 @@ double FEM_VARIANT(fem_plates_respond)(fem_plates plates, const fem_plate_terms 
                                        bool *flowing)
 {
     fem_doubles work = {0};
-    for (const fem_plate_batch *batch = plates.batches; batch < plates.batches + plates.count;
-         batch++)
-        work += batch->size == 4 ? respond(batch, terms, nodes, gradients, flowing, 4)
-                                 : respond(batch, terms, nodes, gradients, flowing, 3);
+    for (size_t done = 0; done < plates.count;) {
+        fem_plates group = {0, plates.batches + done};
+        for (; done < plates.count && group.count < GROUP &&
+               plates.batches[done].size == group.batches->size;
+             done++)
+            group.count++;
+        work += group.batches->size == 4
+                    ? respond(group, plates.count - done, terms, nodes, gradients, flowing, 4)
+                    : respond(group, plates.count - done, terms, nodes, gradients, flowing, 3);
+    }
     return (work[0] + work[1]) + (work[2] + work[3]);
+}
+
+FEM_INLINE void examine(condition *now, const fem_plate_batch *batch, const fem_plate_terms *terms,
+                        const fem_plate_node *nodes, int size)
+{
+    fem_plate_gather(&now->motion, batch, batch->nodes, nodes, size);
+    if (terms->rotates) {
+        fem_plate_orient(&now->pose, &now->motion);
+        fem_plate_relate(&now->pose, &now->motion, size);
+    }
+    load(now, batch, terms, NULL, size);
 }
 
 static void find_condition(condition *now, const fem_plate_batch *batch,
@@ -156,9 +208,9 @@ static void find_condition(condition *now, const fem_plate_batch *batch,
 {
     *now = (condition){0};
     if (batch->size == 4)
-        load(now, batch, terms, fem_plate_gather(batch, batch->nodes, nodes, 4), NULL, 4);
+        examine(now, batch, terms, nodes, 4);
     else
-        load(now, batch, terms, fem_plate_gather(batch, batch->nodes, nodes, 3), NULL, 3);
+        examine(now, batch, terms, nodes, 3);
 }
 
 /* Leaves of a plane stress only its principal tensions. */

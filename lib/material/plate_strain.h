@@ -99,14 +99,16 @@ typedef struct {
     fem_doubles stretch[3]; /* U: xx, yy, xy */
     fem_doubles per_area, per_trace;
     fem_triple hourglass;
-    fem_plate_motion relative; /* the corners' quaternions, seen from R */
+    /* The corners' quaternions as seen from R, and 3 / (2 + scalar). */
+    fem_triple turns[4];
+    fem_doubles scalars[4], gains[4];
 } fem_plate_pose;
 
-FEM_INLINE fem_plate_motion fem_plate_gather(const fem_plate_batch *batch,
-                                             const uint32_t corners[4][FEM_PLATE_LANES],
-                                             const fem_plate_node *nodes, int size)
+FEM_INLINE void fem_plate_gather(fem_plate_motion *motion, const fem_plate_batch *batch,
+                                 const uint32_t corners[4][FEM_PLATE_LANES],
+                                 const fem_plate_node *nodes, int size)
 {
-    fem_plate_motion motion = {0};
+    fem_triple sums[3] = {0};
     FEM_UNROLL
     for (int i = 0; i < size; i++) {
         fem_doubles shifts[4], turns[4];
@@ -120,52 +122,59 @@ FEM_INLINE fem_plate_motion fem_plate_gather(const fem_plate_batch *batch,
         FEM_UNROLL
         for (int w = 0; w < size - 1; w++)
             if (i > 0)
-                motion.sums[w] = fem_triple_mad(motion.sums[w], batch->weights[w][i],
-                                                (fem_triple){shifts[0], shifts[1], shifts[2]});
-        motion.turns[i] = fem_triple_into(batch->axes, (fem_triple){turns[0], turns[1], turns[2]});
-        motion.scalars[i] = turns[3];
+                sums[w] = fem_triple_mad(sums[w], batch->weights[w][i],
+                                         (fem_triple){shifts[0], shifts[1], shifts[2]});
+        motion->turns[i] = fem_triple_into(batch->axes, (fem_triple){turns[0], turns[1], turns[2]});
+        motion->scalars[i] = turns[3];
     }
     FEM_UNROLL
     for (int w = 0; w < size - 1; w++)
-        motion.sums[w] = fem_triple_into(batch->axes, motion.sums[w]);
-    return motion;
+        motion->sums[w] = fem_triple_into(batch->axes, sums[w]);
+}
+
+/* The frame, in the face's axes at rest. */
+FEM_INLINE void fem_plate_orient(fem_plate_pose *pose, fem_plate_motion *motion)
+{
+    fem_triple *a = motion->sums, *r = pose->axes;
+    a[0].x += 1;
+    a[1].y += 1;
+    r[2] = fem_triple_unit(fem_triple_cross(a[0], a[1]));
+    r[0] = fem_triple_unit(fem_triple_add(a[0], fem_triple_cross(a[1], r[2])));
+    r[1] = fem_triple_cross(r[2], r[0]);
 }
 
 /* Sets the corners' quaternions relative to the frame, whose own, q, comes from the matrix
  * 4 q q^T. That is linear in the frame's axes, and takes any quaternion near q to a multiple. */
-FEM_INLINE void fem_plate_relate(fem_plate_motion *relative, const fem_plate_motion *motion,
-                                 const fem_triple r[3], int size)
+FEM_INLINE void fem_plate_relate(fem_plate_pose *pose, const fem_plate_motion *motion, int size)
 {
+    const fem_triple *r = pose->axes;
     fem_doubles trace = r[0].x + r[1].y + r[2].z;
     fem_triple axial = {r[1].z - r[2].y, r[2].x - r[0].z, r[0].y - r[1].x}, near = motion->turns[0];
     fem_triple v = fem_triple_add(fem_triple_into(r, near), fem_triple_out(r, near));
     v = fem_triple_mad(fem_triple_mad(v, 1 - trace, near), motion->scalars[0], axial);
     fem_doubles w = fem_triple_dot(axial, near) + (1 + trace) * motion->scalars[0];
     fem_doubles scale = 1 / fem_doubles_sqrt(fem_triple_dot(v, v) + w * w + 1e-60);
-    v = fem_triple_scale(v, scale);
-    w *= scale;
     FEM_UNROLL
     for (int i = 0; i < size; i++) {
         fem_doubles scalar = fem_triple_dot(v, motion->turns[i]) + w * motion->scalars[i];
         fem_triple vector = fem_triple_mad(
             fem_triple_mad(fem_triple_cross(motion->turns[i], v), w, motion->turns[i]),
             -motion->scalars[i], v);
-        fem_doubles sign = fem_doubles_select(scalar < 0, fem_doubles_all(-1), fem_doubles_all(1));
-        relative->turns[i] = fem_triple_scale(vector, sign);
-        relative->scalars[i] = scalar * sign;
+        fem_doubles factor = fem_doubles_select(scalar < 0, -scale, scale);
+        pose->turns[i] = fem_triple_scale(vector, factor);
+        pose->scalars[i] = scalar * factor;
+        pose->gains[i] = 3 / (2 + pose->scalars[i]);
     }
 }
 
+/* After those two: the strains, and the rest of the pose. */
 FEM_INLINE void fem_plate_corotate(fem_plate_pose *pose, fem_plate_strain *strain,
-                                   const fem_plate_batch *batch, fem_plate_motion *motion, int size)
+                                   const fem_plate_batch *batch, const fem_plate_motion *motion,
+                                   int size)
 {
     const double least_area = 0.02; /* the normal of a face crushed below this turns too freely */
-    fem_triple *a = motion->sums, r[3];
-    a[0].x += 1;
-    a[1].y += 1;
-    r[2] = fem_triple_unit(fem_triple_cross(a[0], a[1]));
-    r[0] = fem_triple_unit(fem_triple_add(a[0], fem_triple_cross(a[1], r[2])));
-    r[1] = fem_triple_cross(r[2], r[0]);
+    const fem_triple *a = motion->sums;
+    fem_triple *r = pose->axes;
     fem_doubles *u = pose->stretch;
     u[0] = fem_triple_dot(a[0], r[0]);
     u[1] = fem_triple_dot(a[1], r[1]);
@@ -176,28 +185,26 @@ FEM_INLINE void fem_plate_corotate(fem_plate_pose *pose, fem_plate_strain *strai
     strain->membrane[1] = u[1] - 1;
     strain->membrane[2] = 2 * u[2];
     if (size == 4) {
-        a[2].z += batch->warp;
-        strain->hourglass = pose->hourglass = fem_triple_into(r, a[2]);
+        strain->hourglass = pose->hourglass =
+            fem_triple_into(r, (fem_triple){a[2].x, a[2].y, a[2].z + batch->warp});
         strain->hourglass.z -= batch->warp;
     }
-    fem_plate_relate(&pose->relative, motion, r, size);
     FEM_UNROLL
     for (int i = 0; i < size; i++) /* axis times angle, to the fourth order */
-        strain->turns[i] =
-            fem_triple_scale(pose->relative.turns[i], 6 / (2 + pose->relative.scalars[i]));
+        strain->turns[i] = fem_triple_scale(pose->turns[i], 2 * pose->gains[i]);
     FEM_UNROLL
     for (int k = 0; k < 3; k++)
-        pose->axes[k] = fem_triple_out(batch->axes, r[k]);
+        r[k] = fem_triple_out(batch->axes, r[k]);
 }
 
 /* From the derivative by that axis times angle, to a moment. */
 FEM_INLINE fem_triple fem_plate_moment(const fem_plate_pose *pose, int corner, fem_triple by_angle)
 {
-    fem_triple v = pose->relative.turns[corner];
-    fem_doubles w = pose->relative.scalars[corner], half = 3 / (2 + w);
+    fem_triple v = pose->turns[corner];
+    fem_doubles w = pose->scalars[corner], half = pose->gains[corner];
     fem_triple moment = fem_triple_mad(fem_triple_cross(v, by_angle), w, by_angle);
-    return fem_triple_scale(fem_triple_mad(moment, half / 3 * fem_triple_dot(v, by_angle), v),
-                            half);
+    return fem_triple_scale(
+        fem_triple_mad(moment, half * (1.0 / 3) * fem_triple_dot(v, by_angle), v), half);
 }
 
 /* The change of strain from a small motion, in the axes of the pose. */
@@ -248,8 +255,9 @@ FEM_INLINE void fem_plate_distribute(fem_triple corners[4][2], const fem_plate_b
     }
 }
 
+/* A face that `rotates` must have been oriented and related. */
 FEM_INLINE void fem_plate_deform(fem_plate_pose *pose, fem_plate_strain *strain,
-                                 const fem_plate_batch *batch, fem_plate_motion *motion,
+                                 const fem_plate_batch *batch, const fem_plate_motion *motion,
                                  bool rotates, int size)
 {
     if (rotates) {

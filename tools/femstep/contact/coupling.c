@@ -231,6 +231,15 @@ static double visible_depth(const fem_contact *contact)
     return depth;
 }
 
+/* A plate rests well without, and its search would take twice as long. */
+static double most_firming(const fem_contact *contact)
+{
+    for (int s = 0; s < 2; s++)
+        if (contact->sides[s].node_count > 0 && fem_solid_is_plate(contact->sides[s].piece->solid))
+            return 1;
+    return MOST_FIRMING;
+}
+
 static void pose_row(fem_island *island, size_t c)
 {
     const fem_contact *contact = &island->coupling->contacts[c];
@@ -240,7 +249,7 @@ static void pose_row(fem_island *island, size_t c)
     double time = island->stage.length * island->stage.extension, visible = visible_depth(contact);
     double room = KEPT * visible,
            per_force = SPRING_ROOM * link->own_yield * island->step * island->stage.length;
-    double firming = fem_clamp(per_force * link->load / room, 1, MOST_FIRMING);
+    double firming = fem_clamp(per_force * link->load / room, 1, most_firming(contact));
     link->own_yield /= (float)firming;
     double kept = fem_min(per_force / firming * island->coupling->recalled[c].x, room);
     link->bias = gap_bias(island, contact, link->gap, time, kept,

@@ -12,6 +12,10 @@ static const float SPREADING = 1.0F / 48;
 /* Sweeps alone converge only up to a modest burden. */
 static const double MOST_BURDEN = 4, MOST_DIRECT_BURDEN = 1e4;
 
+/* The stiffness of the patch under a point of a plate, over the geometric mean of its node's
+ * stiffness and inertia. */
+static const double PATCH_SHARE = 0.7;
+
 enum { ROWS_PER_TASK = 128 };
 
 typedef struct {
@@ -83,17 +87,27 @@ void fem_row_shape(fem_island *island, size_t c)
     link->approach = (float)fem_contact_velocity(contact).x;
 }
 
+/* On a plate the neighbours do not stay: a point takes along a patch whose bending and inertia are
+ * in balance, and that is far softer on a fine mesh. */
+static double node_stiffness(const fem_piece *piece, uint32_t node)
+{
+    const fem_solid *solid = piece->solid;
+    const fem_quad *diagonal = solid->elements.diagonal[node].column;
+    if (!fem_solid_is_plate(solid))
+        return solid->indents ? solid->indents[node]
+                              : (diagonal[0][0] + diagonal[1][1] + diagonal[2][2]) / 3;
+    double bed = (solid->inertia + piece->frequency * piece->frequency) * solid->masses[node];
+    return fem_min(solid->indents[node], PATCH_SHARE * sqrt(solid->indents[node] * bed));
+}
+
 /* The velocity by which a side's nodes give way under a unit impulse, if their neighbours stay. */
 static double node_mobility(const fem_island *island, const fem_side *side)
 {
     const fem_solid *solid = side->piece->solid;
     double sum = 0;
     for (size_t i = 0; i < side->node_count; i++) {
-        const fem_quad *diagonal = solid->elements.diagonal[side->nodes[i]].column;
-        double stiffness =
-            (solid->indents ? solid->indents[side->nodes[i]]
-                            : (diagonal[0][0] + diagonal[1][1] + diagonal[2][2]) / 3) +
-            solid->inertia * solid->masses[side->nodes[i]];
+        double stiffness = node_stiffness(side->piece, side->nodes[i]) +
+                           solid->inertia * solid->masses[side->nodes[i]];
         sum += side->weights[i] * side->weights[i] / stiffness;
     }
     return sum * solid->rate / island->stage.length;

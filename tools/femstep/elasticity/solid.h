@@ -144,6 +144,11 @@ static inline size_t fem_solid_element_count(const fem_solid *solid)
     return solid->elements.tet_count + solid->face_count;
 }
 
+static inline bool fem_solid_is_plate(const fem_solid *solid)
+{
+    return solid->row_count > solid->node_count;
+}
+
 static inline bool fem_solid_can_yield(const fem_solid *solid)
 {
     return solid->elements.plasticity.yielded || solid->plastics;

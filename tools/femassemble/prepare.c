@@ -1,6 +1,7 @@
 #include "prepare.h"
 
 #include "assemble.h"
+#include "body/cover.h"
 #include "body/lattice.h"
 #include "cloth.h"
 #include "shell.h"
@@ -56,6 +57,7 @@ fem_status prepare_solid(fem_body *body, const settings *wanted, fem_error *err)
     if (status != FEM_OK)
         return fem_fail_within(err, status, "body '%s'", body->name);
     fem_lattice_put(body, &mesh);
+    fem_cover_put(body, &mesh);
     return FEM_OK;
 }
 

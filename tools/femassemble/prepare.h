@@ -13,7 +13,7 @@ typedef struct {
     bool has_model, has_damping, has_rayleigh;
 } settings;
 
-/* Puts the MATL, STIF and LATT parts in a solid body, in place of any it has. */
+/* Puts the MATL, STIF, LATT and GRUP parts in a solid body, in place of any it has. */
 fem_status prepare_solid(fem_body *body, const settings *wanted, fem_error *err);
 
 /* Likewise for a shell, which has only a MATL part. */

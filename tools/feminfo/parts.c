@@ -1,5 +1,6 @@
 #include "parts.h"
 
+#include "body/cover.h"
 #include "body/cracks.h"
 #include "body/lattice.h"
 #include "body/matter.h"
@@ -17,6 +18,7 @@ const fem_part *const KNOWN_PARTS[] = {&fem_surface_part,
                                        &fem_matter_part,
                                        &fem_stiffness_part,
                                        &fem_lattice_part,
+&fem_cover_part,
                                        &fem_cracks_part,
                                        &fem_skin_part,
                                        &fem_placement_part,

@@ -69,6 +69,7 @@ static void print_costs(const fem_progress *progress, const fem_world *world)
                   {"sweeps", costs->sweeps}};
     for (size_t i = 0; i < FEM_COUNT(counts); i++)
         fprintf(stderr, "%s_per_frame %.2f\n", counts[i].name, (double)counts[i].count / frames);
+    fprintf(stderr, "operations_per_frame %.6g\n", costs->operations / frames);
     fprintf(stderr, "steps_subdivided %zu\nsteps_retaken %zu\nsteps_unconverged %zu\n",
             costs->subdivided, costs->retaken, costs->unconverged);
     fprintf(stderr, "turned_rigid %zu\nturned_deformable %zu\n", costs->frozen, costs->thawed);

@@ -90,9 +90,16 @@ static fem_status combine(fem_request *request, bool exact_steps, fem_error *err
     if (integrator->solve && settings->run.is_static)
         return fem_fail(err, FEM_USAGE,
                         "--static takes no steps in time, so leave out --integrator");
-    if (marching && request->given.solver)
+    if (settings->iterations > 0 && settings->run.is_static)
+        return fem_fail(err, FEM_USAGE, "--static must converge, so leave out --iterations");
+    if (integrator->solve && !marching && settings->solver->needs_tets)
         return fem_fail(err, FEM_USAGE,
-                        "--integrator %s is explicit and solves nothing, so leave out --solver",
+                        "--integrator %s takes one linear solve, which leaves --solver %s nothing "
+                        "to do: use backward-euler",
+                        integrator->name, settings->solver->name);
+    if (marching && (request->given.solver || request->given.iterations))
+        return fem_fail(err, FEM_USAGE,
+                        "--integrator %s is explicit and solves nothing, so leave out --solver and --iterations",
                         integrator->name);
     return FEM_OK;
 }
@@ -140,7 +147,7 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          .target = &settings->wind},
         {"static", NULL, "find the equilibrium, as frame 1", fem_option_flag,
          .target = &given->is_static},
-        {"solver", "NAME", "lbfgs [lbfgs]", parse_solver, .target = &settings->solver,
+        {"solver", "NAME", "[lbfgs], local, local-symmetric, newton or xpbd", parse_solver, .target = &settings->solver,
          .given = &given->solver},
         {"integrator", "NAME", "[sdirk2], backward-euler, baraff-witkin, or explicit",
          parse_integrator, .target = &settings->integrator, .given = &given->integrator},
@@ -148,6 +155,8 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          .target = &settings->substeps, .low = 1, .high = 1e6, .given = &given->substeps},
         {"tolerance", "T", "relative error of a solve [0.025; 1e-5 with --static]", fem_option_real,
          .target = &settings->tolerance, .low = 1e-12, .high = 1, .given = &given->tolerance},
+        {"iterations", "N", "of each solve, whatever its error [as needed]", fem_option_count,
+         .target = &settings->iterations, .low = 1, .high = 1e9, .given = &given->iterations},
         {"fragments", "HOW", "rigid when calm, as a box too, or deformable [rigid]",
          parse_fragments, .target = &settings->fragments, .given = &given->fragments},
         {"no-sleep", NULL, "keep stepping bodies that have come to rest", fem_option_flag,
@@ -200,5 +209,6 @@ fem_status fem_request_inherit(fem_request *request, const fem_settings *saved, 
     settings->integrator = given->integrator ? asked.integrator : saved->integrator;
     settings->substeps = given->substeps ? asked.substeps : saved->substeps;
     settings->tolerance = given->tolerance ? asked.tolerance : saved->tolerance;
+    settings->iterations = given->iterations ? asked.iterations : saved->iterations;
     return combine(request, given->substeps || saved->forced_step, err);
 }

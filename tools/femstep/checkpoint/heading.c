@@ -6,7 +6,7 @@ typedef struct {
     uint64_t frame;
     double floor_friction, tolerance;
     fem_wind wind;
-    uint64_t substeps;
+    uint64_t substeps, iterations;
     uint32_t forced_step, no_sleep, fragments;
     const char *integrator, *solver;
 
@@ -31,6 +31,7 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(heading, "gusts", wind.gusts, FEM_F64),
     FEM_VALUE(heading, "tolerance", tolerance, FEM_F64),
     FEM_VALUE(heading, "substeps", substeps, FEM_U64),
+    FEM_VALUE(heading, "iterations", iterations, FEM_U64),
     FEM_VALUE(heading, "forced_step", forced_step, FEM_U32),
     FEM_VALUE(heading, "no_sleep", no_sleep, FEM_U32),
     FEM_VALUE(heading, "fragments", fragments, FEM_U32),
@@ -60,7 +61,8 @@ fem_status fem_heading_save(const fem_world *world, const fem_control *control, 
                     .wind = settings->wind,
                     .tolerance = settings->tolerance,
                     .substeps = settings->substeps,
-                    .forced_step = settings->forced_step,
+                    .iterations = settings->iterations,
+.forced_step = settings->forced_step,
                     .no_sleep = settings->no_sleep,
                     .fragments = settings->fragments,
                     .integrator = settings->integrator->name,
@@ -111,7 +113,7 @@ fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_
     FEM_TRY(fem_record_decode(&head, &LAYOUT, chunk, err));
     FEM_TRY(fem_check_count("bodies", head.body_count, scene->bodies.count, err));
     if (!(head.tolerance > 0 && head.fragments < FEM_FRAGMENTS_COUNT && head.floor_friction >= 0 &&
-          head.substeps >= 1 && head.substeps <= UINT32_MAX && !scene->run.is_static &&
+          head.substeps >= 1 && head.substeps <= UINT32_MAX && head.iterations <= UINT32_MAX && !scene->run.is_static &&
           balls_fit(head.balls, scene)))
         return fem_fail(err, FEM_BAD_INPUT, "a setting is out of range");
     *settings = (fem_settings){.run = scene->run,
@@ -119,7 +121,8 @@ fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_
                                .wind = head.wind,
                                .tolerance = head.tolerance,
                                .substeps = head.substeps,
-                               .forced_step = head.forced_step != 0,
+                               .iterations = head.iterations,
+.forced_step = head.forced_step != 0,
                                .no_sleep = head.no_sleep != 0,
                                .fragments = (fem_fragment_mode)head.fragments};
     *balls = head.balls;

@@ -111,6 +111,7 @@ typedef struct {
     /* The search. */
     fem_quad *gradient, *direction, *scaled, *last_scaled;
     fem_quad *steps[FEM_HISTORY], *changes[FEM_HISTORY]; /* of z, and of H g */
+    const void *plan; /* what another solver has laid out for it, in the piece's pool; or NULL */
 } fem_solid;
 
 /* The arrays by node that outlast a step: what snapshots and checkpoints keep. */

@@ -60,11 +60,32 @@ static fem_status check_explicit(fem_world *world, const fem_member *member, fem
     return FEM_OK;
 }
 
+static fem_status check_solver(const fem_solver *solver, fem_member *member, fem_error *err)
+{
+    const fem_actor *actor = member->actor;
+    const fem_body *body = actor->body;
+    if (!solver->needs_tets || !member->law)
+        return FEM_OK;
+    if (body->kind != FEM_SOLID)
+        return fem_fail(err, FEM_USAGE,
+                        "--solver %s works on tetrahedra, and body '%s' is a shell: leave that "
+                        "option out",
+                        solver->name, body->name);
+    if (fem_matter_is(&actor->matter, "springs") || fem_matter_is(&actor->matter, "influence"))
+        return fem_fail(err, FEM_USAGE,
+                        "--solver %s needs the strain energy of each tetrahedron, and the model "
+                        "'%s' of body '%s' has none: leave that option out",
+                        solver->name, actor->matter.model, body->name);
+    return solver->needs_groups ? fem_body_get(body, &fem_cover_part, &member->cover, err) : FEM_OK;
+}
+
 fem_status fem_advice_check(fem_world *world, fem_error *err)
 {
     for (size_t m = 0; m < world->member_count; m++)
         if (world->settings.integrator->marching)
             FEM_TRY(check_explicit(world, &world->members[m], err));
+        else
+            FEM_TRY(check_solver(world->settings.solver, &world->members[m], err));
     return FEM_OK;
 }
 

@@ -162,7 +162,7 @@ fem_outcome fem_island_step(fem_piece *const *pieces, size_t piece_count,
         island.first = s == 0;
         island.last = s + 1 == integrator->stage_count;
         fem_outcome found = run_stage(&island);
-        outcome.converged &= found.converged;
+        outcome.converged &= settings->iterations > 0 ? isfinite(found.residual) : found.converged;
         outcome.iterations += found.iterations;
         outcome.residual = fem_max(outcome.residual, found.residual); /* keeps a NaN in `found` */
     }

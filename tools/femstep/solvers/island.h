@@ -91,6 +91,8 @@ struct fem_solver {
     const char *name;
     /* Minimises the stage's energy over every solid's z, and leaves the contacts solved too. */
     fem_outcome (*solve)(fem_island *island);
+    bool needs_tets; /* it works on the law of each tet */
+    bool needs_groups;
 };
 
 /* A NULL name gives the default. */
@@ -104,6 +106,12 @@ fem_outcome fem_island_step(fem_piece *const *pieces, size_t piece_count,
                             fem_costs *costs);
 
 fem_outcome fem_solve_lbfgs(fem_island *island);
+
+/* Its parts that other solvers share. The first sets each solid's gradient at z, keeping the elastic
+ * forces unless z has `moved`. The second measures that gradient, as an outcome's residual; it needs
+ * `anew` at first, and `negligible` says that only rounding is left. */
+void fem_stage_gradient(fem_island *island, bool moved);
+double fem_stage_residual(fem_island *island, bool anew, bool *negligible);
 
 static inline void fem_island_charge(fem_island *island, fem_activity activity)
 {

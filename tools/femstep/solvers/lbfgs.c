@@ -7,6 +7,7 @@
 #include "elasticity/kind.h"
 #include "solvers/curvature.h"
 #include "solvers/linearised.h"
+#include "solvers/operations.h"
 
 enum {
     MOST_ITERATIONS = 60, /* at the default tolerance; more digits get more */
@@ -137,6 +138,7 @@ static void evaluate(minimiser *state, bool moved)
         island->costs->evaluations++;
         fem_island_charge(island, FEM_TIME_FORCES);
     }
+    fem_count_gradient(island, moved && !island->linearised);
     run_pass(state, FEM_DISPATCH(fem_pass_gather), false);
     if (find_rigid_parts(island))
         run_pass(state, FEM_DISPATCH(fem_pass_restrict), true);
@@ -241,6 +243,7 @@ static void precondition(minimiser *state)
     run_pass(state, FEM_DISPATCH(fem_pass_prolong), false);
     find_rigid_parts(island);
     sum_dots(state);
+    fem_count_search(island, state->search.history);
     state->residual = 0;
     state->negligible = true;
     for (size_t s = 0; s < island->solids.count && isfinite(state->residual); s++)
@@ -285,8 +288,7 @@ static void refresh(minimiser *state, bool warp)
         fem_parallel_for(island->team, island->solids.count, warp_task, island);
     fem_ties_collect(island);
     fem_parallel_for(island->team, island->solids.count, refresh_task, island);
-    for (size_t s = 0; s < island->solids.count; s++)
-        island->costs->factorings += solid_mover(island, s)->factored;
+    fem_count_factorings(island);
     state->curvature = (fem_curvature){0};
     state->search.history = 0;
     fem_island_charge(island, FEM_TIME_FACTORING);
@@ -325,6 +327,8 @@ static bool any_overdue(const fem_island *island)
 
 static size_t iteration_limit(const fem_settings *settings)
 {
+    if (settings->iterations > 0)
+        return settings->iterations + 1;
     if (settings->run.is_static)
         return 50 * (size_t)MOST_ITERATIONS;
     return (size_t)(MOST_ITERATIONS *
@@ -391,4 +395,21 @@ fem_outcome fem_solve_lbfgs(fem_island *island)
             evaluate(&state, false);
         }
     }
+}
+
+void fem_stage_gradient(fem_island *island, bool moved)
+{
+    evaluate(&(minimiser){.island = island}, moved);
+}
+
+double fem_stage_residual(fem_island *island, bool anew, bool *negligible)
+{
+    minimiser state = {.island = island};
+    if (anew) {
+        refresh(&state, true);
+        evaluate(&state, false);
+    }
+    precondition(&state);
+    *negligible = state.negligible;
+    return state.residual;
 }

@@ -1,4 +1,5 @@
 /* The tables of integrators and solvers. The first row of each is the default. */
+#include "solvers/descent.h"
 #include "solvers/kick.h"
 #include "solvers/linearised.h"
 #include "tool/options.h"
@@ -19,7 +20,11 @@ static const fem_integrator INTEGRATORS[] = {
 };
 
 static const fem_solver SOLVERS[] = {
-    {"lbfgs", fem_solve_lbfgs},
+    {"lbfgs", .solve = fem_solve_lbfgs},
+    {"local", fem_solve_local, .needs_tets = true, .needs_groups = true},
+    {"local-symmetric", fem_solve_local_symmetric, .needs_tets = true, .needs_groups = true},
+    {"newton", fem_solve_newton, .needs_tets = true},
+    {"xpbd", fem_solve_xpbd, .needs_tets = true},
 };
 
 fem_status fem_integrator_find(const fem_integrator **integrator, const char *name, fem_error *err)

@@ -81,6 +81,14 @@ fem_mat3 fem_nodal_moment(const fem_solid *solid)
     return fem_moment_of(spread);
 }
 
+const fem_quad_mat3 **fem_nodal_pins(const fem_solid *solid, fem_pool *pool)
+{
+    const fem_quad_mat3 **free = FEM_TAKE(pool, const fem_quad_mat3 *, solid->node_count);
+    for (size_t p = 0; p < solid->pin_count; p++)
+        free[solid->pins[p].node] = &solid->pins[p].free;
+    return free;
+}
+
 double fem_nodal_largest(const fem_solid *solid, const fem_quad *vector)
 {
     float largest = 0;

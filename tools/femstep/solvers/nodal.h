@@ -23,6 +23,9 @@ void fem_nodal_confine(const fem_piece *piece, fem_quad *displacements);
 /* Of inertia, about the frame's origin, with the nodes at u. */
 fem_mat3 fem_nodal_moment(const fem_solid *solid);
 
+/* For each node, the projection of its pin, or NULL. */
+const fem_quad_mat3 **fem_nodal_pins(const fem_solid *solid, fem_pool *pool);
+
 /* The largest coordinate, in size; NaN if there is one. */
 double fem_nodal_largest(const fem_solid *solid, const fem_quad *vector);
 

@@ -121,7 +121,7 @@ static void aim_block(void *context, size_t task)
     }
     fem_quad spared = fem_quad_from(fem_scale(mover->spared.angular, mover->damping));
     for (size_t n = block->end; n < block->row_end; n++) {
-        solid->base[n] = solid->u[n] - fem_turn_rate(solid->arms[n], spared);
+        solid->base[n] = absolute * solid->u[n] - fem_turn_rate(solid->arms[n], spared);
         solid->target[n] = fem_quad_add_scaled(solid->base[n], coast, solid->d[n]);
         solid->z[n] -= fem_turn_rate(solid->arms[n], angular);
     }

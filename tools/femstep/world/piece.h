@@ -2,6 +2,7 @@
 #ifndef FEMSTEP_WORLD_PIECE_H
 #define FEMSTEP_WORLD_PIECE_H
 
+#include "body/cover.h"
 #include "collide/collide.h"
 #include "elasticity/solid.h"
 #include "rigid/casing.h"
@@ -14,6 +15,7 @@ typedef struct {
     fem_actor *actor; /* its parts and its current connectivity; the frame there is not used */
     uint32_t index;
     fem_lattice lattice;
+    fem_cover cover; /* only for a solver that needs groups */
     const fem_law *law;
     const fem_element_kind *kind; /* of a shell */
     double radius;                /* of gyration of its largest piece before any break [m] */

@@ -31,6 +31,7 @@ typedef struct {
     double tolerance; /* of a solve: its error in energy norm, relative to the motion */
     size_t substeps;  /* steps in a frame, before any that are subdivided */
     bool forced_step; /* an explicit method takes exactly that many */
+    size_t iterations; /* of each solve, whatever its error; 0 to go by the tolerance */
     bool no_sleep;
     fem_fragment_mode fragments;
     const fem_integrator *integrator;

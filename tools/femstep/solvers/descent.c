@@ -1,0 +1,328 @@
+#include "solvers/descent.h"
+
+#include "contact/coupling.h"
+#include "solvers/nodal.h"
+#include "solvers/operations.h"
+
+enum { MOST_TRIES = 14, MOST_ANCHORINGS = 3, MOST_REFINEMENTS = 4, PATIENCES = 3, WARP_INTERVAL = 40 };
+
+/* A step is long enough, and short enough, when the slope at its end is within this share of the
+ * fall at its start. A move that is meant to be taken whole has the wider bound. */
+static const double LEVEL = 0.25, OVERSHOOT = 0.9, LONGEST = 8;
+
+/* These methods leave their error in the smoothest motion, where it adds up from step to step, so
+ * they go on to this share of the tolerance. */
+static const double STRICTNESS = 0.1;
+
+/* A method's patience is for this many nodes. News takes longer to cross more. */
+static const double USUAL_NODES = 500;
+
+/* A residual has made progress when it is below this share of the best so far. */
+static const double PROGRESS = 0.7;
+
+/* A refinement changes the displacement by about SMALL_CHANGE of itself, and lowers the error to
+ * REFINEMENT of what it was. */
+static const double SMALL_CHANGE = 0.02, REFINEMENT = 0.03;
+static const double LEAST_MAGNIFICATION = 20, MOST_MAGNIFICATION = 1e4;
+
+typedef struct {
+    void *work;
+    fem_quad *move, *direction, *change; /* the last: of the gradient along the last direction */
+    fem_quad *before; /* z, during a refinement */
+    fem_quad *ahead; /* how far z is beyond where the moves have led */
+} course;
+
+typedef struct {
+    fem_island *island;
+    const fem_proposer *method;
+    course *courses; /* by solid */
+    double taken;    /* of the last direction; 0 if that is of no more use */
+    double run; /* iterations since Nesterov's rule last started anew */
+    fem_outcome outcome;
+    size_t patience, limit, preconditioner_age;
+    double best; /* the residual when it last made progress */
+    size_t best_iteration;
+    fem_pool pool;
+} descent;
+
+/* The gradients of solids belong to one energy when each is weighed by its rate. */
+static double slope(const descent *state)
+{
+    double sum = 0;
+    for (size_t s = 0; s < state->island->solids.count; s++) {
+        const fem_solid *solid = fem_island_solid(state->island, s);
+        sum += solid->rate * fem_nodal_dot(solid, solid->gradient, state->courses[s].direction);
+        state->island->costs->operations += (double)solid->node_count * FEM_COST_VECTOR;
+    }
+    return sum;
+}
+
+static void propose(descent *state)
+{
+    fem_island *island = state->island;
+    fem_ties_collect(island);
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const course *own = &state->courses[s];
+        state->method->propose(own->work, own->move, state->taken);
+        fem_nodal_confine(island->movers[island->solids.items[s]].piece, own->move);
+    }
+    fem_island_charge(island, FEM_TIME_SEARCH);
+}
+
+/* The share of the last direction that makes the next one conjugate to it. */
+static double conjugate_share(const descent *state)
+{
+    double along = 0, curvature = 0;
+    for (size_t s = 0; s < state->island->solids.count; s++) {
+        const fem_solid *solid = fem_island_solid(state->island, s);
+        const course *own = &state->courses[s];
+        for (size_t n = 0; n < solid->node_count; n++)
+            own->change[n] += solid->gradient[n];
+        along += solid->rate * fem_nodal_dot(solid, own->move, own->change);
+        curvature += solid->rate * fem_nodal_dot(solid, own->direction, own->change);
+        state->island->costs->operations += (double)solid->node_count * 4 * FEM_COST_VECTOR;
+    }
+    return curvature > 0 && along < 0 ? -along / curvature : 0;
+}
+
+/* Returns how steeply the energy falls along the new direction. */
+static double aim(descent *state, float of_move, float of_last)
+{
+    for (size_t s = 0; s < state->island->solids.count; s++) {
+        const fem_solid *solid = fem_island_solid(state->island, s);
+        const course *own = &state->courses[s];
+        for (size_t n = 0; n < solid->node_count; n++) {
+            own->direction[n] = of_move * own->move[n] + of_last * own->direction[n];
+            own->change[n] = -solid->gradient[n];
+        }
+    }
+    return -slope(state);
+}
+
+static void step(const descent *state, double length)
+{
+    fem_island *island = state->island;
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_solid *solid = fem_island_solid(island, s);
+        for (size_t n = 0; n < solid->node_count; n++)
+            solid->z[n] =
+                fem_quad_add_scaled(solid->z[n], (float)length, state->courses[s].direction[n]);
+    }
+    if (island->coupling)
+        fem_coupling_respond(island);
+    fem_stage_gradient(island, true);
+}
+
+/* Looks for where the slope is level, by secants within a bracket. Returns the length. */
+static double search_line(const descent *state, double fall, bool whole)
+{
+    double length = 1, at = 0, low = 0, low_slope = -fall, high = HUGE_VAL, high_slope = 0;
+    for (int tries = 1;; tries++) {
+        step(state, length - at);
+        double rise = slope(state);
+        at = length;
+        bool is_short = rise < -LEVEL * fall && !(whole || tries > 2 || length >= LONGEST);
+        bool is_long = !(rise <= (whole ? OVERSHOOT : LEVEL) * fall);
+        if (!(is_short || is_long) || tries == MOST_TRIES)
+            return length;
+        if (is_long) {
+            high = length;
+            high_slope = isfinite(rise) ? rise : HUGE_VAL;
+        } else if (high == HUGE_VAL) {
+            length = fem_min(length * fall / fem_max(fall + rise, fall / 4), LONGEST);
+        }
+        if (is_short) {
+            low = at;
+            low_slope = rise;
+        }
+        if (high < HUGE_VAL)
+            length = low + (high - low) * fem_clamp(low_slope / (low_slope - high_slope), 0.1, 0.9);
+    }
+}
+
+/* Nesterov's rule: z runs ahead of where the moves have led, by a share of their last advance that
+ * grows for as long as all goes well. */
+static double aim_ahead(descent *state)
+{
+    state->run = state->taken == 1 ? state->run + 1 : 0;
+    float share = (float)(state->run / (state->run + 3));
+    for (size_t s = 0; s < state->island->solids.count; s++) {
+        const course *own = &state->courses[s];
+        size_t count = fem_island_solid(state->island, s)->node_count;
+        for (size_t n = 0; n < count; n++) {
+            own->ahead[n] = share * (own->ahead[n] + own->move[n]);
+            own->direction[n] = own->move[n] + own->ahead[n];
+        }
+        state->island->costs->operations += (double)count * 2 * FEM_COST_VECTOR;
+    }
+    return -slope(state);
+}
+
+/* Returns false if no way leads down. */
+static bool iterate(descent *state)
+{
+    const fem_proposer *method = state->method;
+    bool plain = state->island->settings->iterations > 0;
+    propose(state);
+    double fall = 0;
+    if (!plain && !method->conjugates)
+        fall = aim_ahead(state);
+    else if (!plain && state->taken > 0)
+        fall = aim(state, 1, (float)conjugate_share(state));
+    bool restarted = !(fall > 0);
+    if (restarted)
+        fall = aim(state, 1, 0);
+    if (fall < 0) /* as after a leap into another valley */
+        fall = aim(state, -1, 0);
+    if (!(fall > 0))
+        return false;
+    state->taken = search_line(state, fall, plain || method->is_newton || !method->conjugates);
+    if (restarted)
+        state->run = -1;
+    state->outcome.iterations++;
+    return true;
+}
+
+static double gradient_size(const fem_island *island)
+{
+    double sum = 0;
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_solid *solid = fem_island_solid(island, s);
+        sum += fem_nodal_dot(solid, solid->gradient, solid->gradient);
+    }
+    return sqrt(sum);
+}
+
+static void descend_plainly(descent *state)
+{
+    double first = gradient_size(state->island);
+    while (state->outcome.iterations < state->island->settings->iterations && iterate(state))
+        continue;
+    state->outcome.residual = first == 0 ? 0 : gradient_size(state->island) / first;
+}
+
+static void set_limits(descent *state)
+{
+    const fem_settings *settings = state->island->settings;
+    double nodes = USUAL_NODES;
+    for (size_t s = 0; s < state->island->solids.count && !state->method->is_newton; s++)
+        nodes = fem_max(nodes, (double)fem_island_solid(state->island, s)->node_count);
+    state->patience = (size_t)((double)state->method->patience * sqrt(nodes / USUAL_NODES));
+    double digits = fem_max(1, 1 + log10(FEM_DEFAULT_TOLERANCE / settings->tolerance));
+    state->limit = (size_t)((double)(PATIENCES * state->patience) * digits);
+}
+
+/* Sets the outcome's residual. Returns whether it is small enough, or only rounding. */
+static bool has_arrived(descent *state, double goal)
+{
+    bool negligible = false;
+    size_t *age = &state->preconditioner_age;
+    state->outcome.residual = fem_stage_residual(state->island, (*age)++ % WARP_INTERVAL == 0, &negligible);
+    if (state->outcome.residual < PROGRESS * state->best) {
+        state->best = state->outcome.residual;
+        state->best_iteration = state->outcome.iterations;
+    }
+    return negligible || (state->outcome.residual <= goal && state->outcome.iterations > 0);
+}
+
+/* Takes one more iteration, unless there is no hope in that. */
+static bool go_on(descent *state)
+{
+    size_t idle = state->outcome.iterations - state->best_iteration;
+    return isfinite(state->outcome.residual) && state->outcome.iterations < state->limit &&
+           idle < state->patience && iterate(state);
+}
+
+/* How many times the error that is left could be magnified and still be a small change. */
+static double magnification(const descent *state)
+{
+    double times = MOST_MAGNIFICATION;
+    if (state->island->coupling || state->method->is_newton)
+        return 1;
+    for (size_t s = 0; s < state->island->solids.count; s++) {
+        const fem_solid *solid = fem_island_solid(state->island, s);
+        times = fem_min(times, SMALL_CHANGE * fem_nodal_largest(solid, solid->z) /
+                                   (fem_nodal_largest(solid, solid->scaled) + 1e-300));
+    }
+    return times;
+}
+
+/* A small smooth error gives a node less force than the rounding of its position does, and a method
+ * that looks only at neighbours then stalls. So this loads the solids with many times the force
+ * that is out of balance, and takes that share of their answer. */
+static void refine(descent *state, double times, double goal)
+{
+    fem_island *island = state->island;
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_solid *solid = fem_island_solid(island, s);
+        for (size_t n = 0; n < solid->node_count; n++) {
+            state->courses[s].before[n] = solid->z[n];
+            solid->pushes[n] = (float)(1 - times) * solid->gradient[n];
+        }
+    }
+    fem_stage_gradient(island, false);
+    double best = state->best;
+    goal = times * fem_max(goal / 2, REFINEMENT * state->outcome.residual);
+    state->best = HUGE_VAL;
+    while (!has_arrived(state, goal) && go_on(state))
+        continue;
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_solid *solid = fem_island_solid(island, s);
+        const fem_quad *before = state->courses[s].before;
+        for (size_t n = 0; n < solid->node_count; n++) {
+            solid->z[n] = fem_quad_add_scaled(before[n], (float)(1 / times), solid->z[n] - before[n]);
+            solid->pushes[n] = fem_quad_all(0);
+        }
+    }
+    fem_stage_gradient(island, true);
+    state->best = best;
+    state->taken = 0;
+}
+
+static void descend_fully(descent *state)
+{
+    fem_island *island = state->island;
+    const fem_settings *settings = island->settings;
+    double goal = settings->tolerance * (island->coupling || settings->run.is_static ? 1 : STRICTNESS);
+    set_limits(state);
+    state->best = HUGE_VAL;
+    for (size_t anchorings = 0, refinements = 0;;) {
+        if (has_arrived(state, goal)) {
+            if (!island->coupling || anchorings++ >= MOST_ANCHORINGS ||
+                !fem_coupling_tighten(island))
+                break;
+            fem_stage_gradient(island, false);
+            state->taken = 0;
+        }
+        double times = refinements < MOST_REFINEMENTS ? magnification(state) : 1;
+        if (times >= LEAST_MAGNIFICATION) {
+            state->taken = 0;
+            refine(state, times, goal);
+            refinements++;
+        } else if (!go_on(state)) {
+            break;
+        }
+    }
+    state->outcome.converged = state->outcome.residual <= settings->tolerance;
+}
+
+fem_outcome fem_descend(fem_island *island, const fem_proposer *method)
+{
+    descent state = {.island = island, .method = method};
+    state.courses = FEM_TAKE(&state.pool, course, island->solids.count);
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_mover *mover = &island->movers[island->solids.items[s]];
+        size_t count = mover->piece->solid->node_count;
+        state.courses[s] =
+            (course){method->start(island, mover, &state.pool), FEM_TAKE(&state.pool, fem_quad, count),
+                     FEM_TAKE(&state.pool, fem_quad, count), FEM_TAKE(&state.pool, fem_quad, count), FEM_TAKE(&state.pool, fem_quad, count), FEM_TAKE(&state.pool, fem_quad, count)};
+    }
+    fem_island_charge(island, FEM_TIME_SEARCH);
+    fem_stage_gradient(island, true);
+    if (island->settings->iterations > 0)
+        descend_plainly(&state);
+    else
+        descend_fully(&state);
+    fem_pool_free(&state.pool);
+    return state.outcome;
+}

@@ -1,0 +1,123 @@
+#include "material/polar.h"
+#include "solvers/xpbd.h"
+
+static const size_t PLACES[3][3] = {{0, 5, 4}, {5, 1, 3}, {4, 3, 2}};
+
+typedef struct {
+    fem_picked tets;
+    fem_lanes_mat3 turn; /* R - I */
+    fem_multipliers stress;
+} visit;
+
+/* sym((I + turn)^T m) */
+FEM_INLINE fem_multipliers turn_back(const fem_lanes_mat3 *turn, const fem_lanes_mat3 *m)
+{
+    fem_lanes_mat3 change = fem_lanes_mat_mul(turn, true, m, false);
+    fem_multipliers turned;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j <= i; j++)
+            turned.at[PLACES[i][j]] =
+                0.5F * (m->at[i][j] + m->at[j][i] + (change.at[i][j] + change.at[j][i]));
+    return turned;
+}
+
+static void look(visit *at, const fem_constraints *constraints, const fem_pick *pick)
+{
+    fem_lanes_mat3 stress;
+    FEM_VARIANT(fem_pick_gather)(&at->tets, pick, constraints->tets, constraints->z);
+    constraints->law->respond(&stress, NULL, &at->tets.strain, &at->tets.moduli);
+    at->turn = (fem_lanes_mat3){0};
+    if (constraints->law->rotates)
+        at->turn = fem_lanes_nearest_turn(&at->tets.strain);
+    at->stress = turn_back(&at->turn, &stress);
+}
+
+void FEM_VARIANT(fem_constraints_load)(const fem_constraints *constraints, const fem_pick *pick,
+                                       fem_multipliers *multipliers)
+{
+    visit at;
+    look(&at, constraints, pick);
+    *multipliers = at.stress;
+}
+
+/* At least how many times stiffer than Hooke's law a tet has become, from its stress. A visit that
+ * took it for softer would overshoot. */
+static fem_lanes stiffening(const visit *at)
+{
+    fem_lanes_mat3 beyond = at->tets.strain;
+    for (int e = 0; e < 9; e++)
+        beyond.at[e / 3][e % 3] -= at->turn.at[e / 3][e % 3];
+    fem_multipliers strain = turn_back(&at->turn, &beyond);
+    fem_lanes mu = at->tets.moduli.mu, hooke = 1e-6F * mu * mu + 1e-37F, law = {0};
+    fem_lanes pressure = at->tets.moduli.lambda * (strain.at[0] + strain.at[1] + strain.at[2]);
+    for (int i = 0; i < 6; i++) {
+        fem_lanes linear = 2 * mu * strain.at[i];
+        if (i < 3)
+            linear += pressure;
+        hooke += linear * linear;
+        law += at->stress.at[i] * at->stress.at[i];
+    }
+    return fem_lanes_max(2 * fem_lanes_sqrt(law / hooke) - 1, fem_lanes_all(1));
+}
+
+/* The equations of a visit, times 2 mu. */
+static void pose(fem_lanes triangle[21], fem_lanes change[6], const visit *at,
+                 const fem_lanes yields[4], const fem_multipliers *multipliers)
+{
+    const fem_moduli *moduli = &at->tets.moduli;
+    fem_lanes scale = 2 * moduli->mu * stiffening(at), trace = {0};
+    fem_lanes sideways = moduli->lambda / (2 * moduli->mu + 3 * moduli->lambda + 1e-37F);
+    fem_lanes_mat3 a = {0};
+    for (int c = 0; c < 4; c++) {
+        const fem_lanes *g = at->tets.gradients[c].at, weight = scale * yields[c];
+        fem_lanes_add_outer(&a, (fem_lanes[]){weight * g[0], weight * g[1], weight * g[2]}, g);
+    }
+    for (size_t i = 0; i < 6; i++) {
+        change[i] = at->stress.at[i] - multipliers->at[i];
+        if (i < 3)
+            trace += change[i];
+    }
+    for (size_t i = 0; i < 3; i++) {
+        size_t j = (i + 1) % 3, k = (i + 2) % 3;
+        triangle[fem_triangle_at(i, i)] = 1 - sideways + a.at[i][i];
+        triangle[fem_triangle_at(i, j)] = -sideways;
+        triangle[fem_triangle_at(3 + i, i)] = fem_lanes_all(0);
+        triangle[fem_triangle_at(3 + i, j)] = triangle[fem_triangle_at(3 + i, k)] = a.at[j][k];
+        triangle[fem_triangle_at(3 + i, 3 + i)] = 2 + a.at[j][j] + a.at[k][k];
+        triangle[fem_triangle_at(3 + i, 3 + j)] = a.at[i][j];
+        change[i] -= sideways * trace;
+        change[3 + i] *= 2;
+    }
+}
+
+void FEM_VARIANT(fem_constraints_project)(const fem_constraints *constraints, const fem_pick *pick,
+                                          fem_multipliers *multipliers)
+{
+    visit at;
+    look(&at, constraints, pick);
+    fem_lanes yields[4], triangle[21], change[6];
+    for (int c = 0; c < 4; c++)
+        for (size_t lane = 0; lane < FEM_LANES; lane++)
+            yields[c][lane] = constraints->yields[at.tets.nodes[c][lane]];
+    pose(triangle, change, &at, yields, multipliers);
+    FEM_VARIANT(fem_lanes_solve)(triangle, change, 6);
+
+    fem_lanes_mat3 stress;
+    for (int e = 0; e < 9; e++)
+        stress.at[e / 3][e % 3] = change[PLACES[e / 3][e % 3]];
+    for (int i = 0; i < 6; i++)
+        multipliers->at[i] += change[i];
+    stress = fem_lanes_mat_push(&at.turn, &stress);
+    for (int c = 0; c < 4; c++) {
+        fem_lanes moves[3];
+        for (int i = 0; i < 3; i++)
+            moves[i] = -yields[c] * fem_lanes_inner(stress.at[i], at.tets.gradients[c].at);
+        for (size_t lane = 0; lane < pick->count; lane++) {
+            size_t n = at.tets.nodes[c][lane];
+            fem_quad move = fem_lane_quad(moves, lane);
+            if (constraints->free[n])
+                move = fem_quad_apply(constraints->free[n], move);
+            constraints->z[n] += move;
+        }
+    }
+}

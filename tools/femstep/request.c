@@ -117,10 +117,12 @@ static fem_status complete(fem_request *request, fem_error *err)
     settings->run.planned_frames = request->frames == SIZE_MAX ? 0 : request->frames;
     if (!given->tolerance)
         settings->tolerance = given->is_static ? FEM_STATIC_TOLERANCE : FEM_DEFAULT_TOLERANCE;
-    if (!settings->integrator)
-        FEM_TRY(fem_integrator_find(&settings->integrator, NULL, err));
     if (!settings->solver)
         FEM_TRY(fem_solver_find(&settings->solver, NULL, err));
+    /* A second stage would extrapolate what an unfinished solve has left. */
+    bool as_published = given->iterations && settings->solver->needs_tets;
+    if (!settings->integrator)
+        FEM_TRY(fem_integrator_find(&settings->integrator, as_published ? "backward-euler" : NULL, err));
     return request->resume ? FEM_OK : combine(request, given->substeps, err);
 }
 

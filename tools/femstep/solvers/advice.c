@@ -60,8 +60,9 @@ static fem_status check_explicit(fem_world *world, const fem_member *member, fem
     return FEM_OK;
 }
 
-static fem_status check_solver(const fem_solver *solver, fem_member *member, fem_error *err)
+static fem_status check_solver(const fem_settings *settings, fem_member *member, fem_error *err)
 {
+    const fem_solver *solver = settings->solver;
     const fem_actor *actor = member->actor;
     const fem_body *body = actor->body;
     if (!solver->needs_tets || !member->law)
@@ -76,6 +77,12 @@ static fem_status check_solver(const fem_solver *solver, fem_member *member, fem
                         "--solver %s needs the strain energy of each tetrahedron, and the model "
                         "'%s' of body '%s' has none: leave that option out",
                         solver->name, actor->matter.model, body->name);
+    for (size_t i = 0; i < actor->matter.material_count; i++)
+        if (solver->starts_slack && settings->iterations > 0 && actor->matter.materials[i].yield > 0)
+            return fem_fail(err, FEM_USAGE,
+                            "--solver %s with --iterations leaves strains that body '%s' would keep "
+                            "as dents: leave --iterations out, or give it femassemble --yield 0",
+                            solver->name, body->name);
     return solver->needs_groups ? fem_body_get(body, &fem_cover_part, &member->cover, err) : FEM_OK;
 }
 
@@ -85,7 +92,7 @@ fem_status fem_advice_check(fem_world *world, fem_error *err)
         if (world->settings.integrator->marching)
             FEM_TRY(check_explicit(world, &world->members[m], err));
         else
-            FEM_TRY(check_solver(world->settings.solver, &world->members[m], err));
+            FEM_TRY(check_solver(&world->settings, &world->members[m], err));
     return FEM_OK;
 }
 

@@ -4,6 +4,8 @@
 #include "solvers/nodal.h"
 #include "solvers/operations.h"
 
+#include <string.h>
+
 enum { MOST_TRIES = 14, MOST_ANCHORINGS = 3, MOST_REFINEMENTS = 4, PATIENCES = 3, WARP_INTERVAL = 40 };
 
 /* A step is long enough, and short enough, when the slope at its end is within this share of the
@@ -24,12 +26,14 @@ static const double PROGRESS = 0.7;
  * REFINEMENT of what it was. */
 static const double SMALL_CHANGE = 0.02, REFINEMENT = 0.03;
 static const double LEAST_MAGNIFICATION = 20, MOST_MAGNIFICATION = 1e4;
+static const double NEARLY_THERE = 0.1; /* a residual */
 
 typedef struct {
     void *work;
     fem_quad *move, *direction, *change; /* the last: of the gradient along the last direction */
     fem_quad *before; /* z, during a refinement */
     fem_quad *ahead; /* how far z is beyond where the moves have led */
+    fem_quad *foot; /* z, before the line search */
 } course;
 
 typedef struct {
@@ -63,6 +67,8 @@ static void propose(descent *state)
     fem_ties_collect(island);
     for (size_t s = 0; s < island->solids.count; s++) {
         const course *own = &state->courses[s];
+        const fem_solid *solid = fem_island_solid(island, s);
+        memcpy(own->foot, solid->z, solid->node_count * sizeof *own->foot);
         state->method->propose(own->work, own->move, state->taken);
         fem_nodal_confine(island->movers[island->solids.items[s]].piece, own->move);
     }
@@ -86,13 +92,15 @@ static double conjugate_share(const descent *state)
 }
 
 /* Returns how steeply the energy falls along the new direction. */
-static double aim(descent *state, float of_move, float of_last)
+static double aim(descent *state, float of_last)
 {
     for (size_t s = 0; s < state->island->solids.count; s++) {
         const fem_solid *solid = fem_island_solid(state->island, s);
         const course *own = &state->courses[s];
         for (size_t n = 0; n < solid->node_count; n++) {
-            own->direction[n] = of_move * own->move[n] + of_last * own->direction[n];
+            if (of_last == 0) /* the last may not be a number */
+                own->direction[n] = fem_quad_all(0);
+            own->direction[n] = fem_quad_add_scaled(own->move[n], of_last, own->direction[n]);
             own->change[n] = -solid->gradient[n];
         }
     }
@@ -104,9 +112,9 @@ static void step(const descent *state, double length)
     fem_island *island = state->island;
     for (size_t s = 0; s < island->solids.count; s++) {
         const fem_solid *solid = fem_island_solid(island, s);
+        const course *own = &state->courses[s];
         for (size_t n = 0; n < solid->node_count; n++)
-            solid->z[n] =
-                fem_quad_add_scaled(solid->z[n], (float)length, state->courses[s].direction[n]);
+            solid->z[n] = fem_quad_add_scaled(own->foot[n], (float)length, own->direction[n]);
     }
     if (island->coupling)
         fem_coupling_respond(island);
@@ -116,24 +124,23 @@ static void step(const descent *state, double length)
 /* Looks for where the slope is level, by secants within a bracket. Returns the length. */
 static double search_line(const descent *state, double fall, bool whole)
 {
-    double length = 1, at = 0, low = 0, low_slope = -fall, high = HUGE_VAL, high_slope = 0;
+    double length = 1, low = 0, low_slope = -fall, high = HUGE_VAL, high_slope = 0;
     for (int tries = 1;; tries++) {
-        step(state, length - at);
+        step(state, length);
         double rise = slope(state);
-        at = length;
         bool is_short = rise < -LEVEL * fall && !(whole || tries > 2 || length >= LONGEST);
         bool is_long = !(rise <= (whole ? OVERSHOOT : LEVEL) * fall);
         if (!(is_short || is_long) || tries == MOST_TRIES)
             return length;
+        if (is_short) {
+            low = length;
+            low_slope = rise;
+        }
         if (is_long) {
             high = length;
             high_slope = isfinite(rise) ? rise : HUGE_VAL;
         } else if (high == HUGE_VAL) {
             length = fem_min(length * fall / fem_max(fall + rise, fall / 4), LONGEST);
-        }
-        if (is_short) {
-            low = at;
-            low_slope = rise;
         }
         if (high < HUGE_VAL)
             length = low + (high - low) * fem_clamp(low_slope / (low_slope - high_slope), 0.1, 0.9);
@@ -158,6 +165,22 @@ static double aim_ahead(descent *state)
     return -slope(state);
 }
 
+/* For when the method has found no way down: each node moves as if it were alone. */
+static double aim_downhill(descent *state)
+{
+    for (size_t s = 0; s < state->island->solids.count; s++) {
+        const fem_piece *piece = state->island->movers[state->island->solids.items[s]].piece;
+        const fem_solid *solid = piece->solid;
+        for (size_t n = 0; n < solid->node_count; n++) {
+            double stiffness = fem_mat_trace(fem_mat_from_quads(&solid->elements.diagonal[n]));
+            state->courses[s].move[n] =
+                solid->gradient[n] / -(float)(stiffness + solid->inertia * solid->masses[n]);
+        }
+        fem_nodal_confine(piece, state->courses[s].move);
+    }
+    return aim(state, 0);
+}
+
 /* Returns false if no way leads down. */
 static bool iterate(descent *state)
 {
@@ -168,12 +191,12 @@ static bool iterate(descent *state)
     if (!plain && !method->conjugates)
         fall = aim_ahead(state);
     else if (!plain && state->taken > 0)
-        fall = aim(state, 1, (float)conjugate_share(state));
+        fall = aim(state, (float)conjugate_share(state));
     bool restarted = !(fall > 0);
     if (restarted)
-        fall = aim(state, 1, 0);
-    if (fall < 0) /* as after a leap into another valley */
-        fall = aim(state, -1, 0);
+        fall = aim(state, 0);
+    if (!(fall > 0))
+        fall = aim_downhill(state);
     if (!(fall > 0))
         return false;
     state->taken = search_line(state, fall, plain || method->is_newton || !method->conjugates);
@@ -295,7 +318,7 @@ static void descend_fully(descent *state)
             state->taken = 0;
         }
         double times = refinements < MOST_REFINEMENTS ? magnification(state) : 1;
-        if (times >= LEAST_MAGNIFICATION) {
+        if (times >= LEAST_MAGNIFICATION && state->outcome.residual < NEARLY_THERE) {
             state->taken = 0;
             refine(state, times, goal);
             refinements++;
@@ -313,9 +336,11 @@ fem_outcome fem_descend(fem_island *island, const fem_proposer *method)
     for (size_t s = 0; s < island->solids.count; s++) {
         const fem_mover *mover = &island->movers[island->solids.items[s]];
         size_t count = mover->piece->solid->node_count;
-        state.courses[s] =
-            (course){method->start(island, mover, &state.pool), FEM_TAKE(&state.pool, fem_quad, count),
-                     FEM_TAKE(&state.pool, fem_quad, count), FEM_TAKE(&state.pool, fem_quad, count), FEM_TAKE(&state.pool, fem_quad, count), FEM_TAKE(&state.pool, fem_quad, count)};
+        course *own = &state.courses[s];
+        own->work = method->start(island, mover, &state.pool);
+        fem_quad **vectors[] = {&own->move, &own->direction, &own->change, &own->before, &own->ahead, &own->foot};
+        for (size_t i = 0; i < FEM_COUNT(vectors); i++)
+            *vectors[i] = FEM_TAKE(&state.pool, fem_quad, count);
     }
     fem_island_charge(island, FEM_TIME_SEARCH);
     fem_stage_gradient(island, true);

@@ -6,6 +6,7 @@
 #include "rigid/tumble.h"
 #include "solvers/flow.h"
 #include "solvers/kick.h"
+#include "solvers/nodal.h"
 #include "solvers/stage.h"
 #include "world/air.h"
 #include "world/holds.h"
@@ -137,6 +138,17 @@ static void finish(fem_island *island, fem_outcome *outcome)
     fem_island_charge(island, FEM_TIME_PREDICTION);
 }
 
+/* A solve that was stopped early is kept, unless it has flung nodes past the size of their piece. */
+static void judge_unfinished(const fem_island *island, fem_outcome *outcome)
+{
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_piece *piece = island->movers[island->solids.items[s]].piece;
+        if (!(fem_nodal_largest(piece->solid, piece->solid->d) * island->step < 2 * piece->reach))
+            outcome->residual = HUGE_VAL;
+    }
+    outcome->converged = isfinite(outcome->residual);
+}
+
 fem_outcome fem_island_step(fem_piece *const *pieces, size_t piece_count,
                             const fem_contact *contacts, size_t contact_count,
                             const fem_settings *settings, double time, double step, fem_team *team,
@@ -162,7 +174,9 @@ fem_outcome fem_island_step(fem_piece *const *pieces, size_t piece_count,
         island.first = s == 0;
         island.last = s + 1 == integrator->stage_count;
         fem_outcome found = run_stage(&island);
-        outcome.converged &= settings->iterations > 0 ? isfinite(found.residual) : found.converged;
+        if (settings->iterations > 0)
+            judge_unfinished(&island, &found);
+        outcome.converged &= found.converged;
         outcome.iterations += found.iterations;
         outcome.residual = fem_max(outcome.residual, found.residual); /* keeps a NaN in `found` */
     }

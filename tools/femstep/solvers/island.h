@@ -93,6 +93,7 @@ struct fem_solver {
     fem_outcome (*solve)(fem_island *island);
     bool needs_tets; /* it works on the law of each tet */
     bool needs_groups;
+    bool starts_slack; /* under --iterations it builds each step's stress up from nothing */
 };
 
 /* A NULL name gives the default. */

@@ -7,7 +7,7 @@ enum { SIZE = 12, ENTRIES = SIZE * (SIZE + 1) / 2, MOST_SHIFTS = 8, MOST_HALVING
 
 /* The strain over which a law's stress is differenced: as far from its curvature as from rounding.
  */
-static const float PROBE = 3e-4F;
+static const float PROBE = 3e-4F, STEEPEST = 100;
 
 /* A Hessian that is not definite gets this share of the stiffness at rest, and then more. */
 static const float FIRST_SHIFT = 0.125F, SHIFT_GROWTH = 3;
@@ -70,6 +70,7 @@ FEM_INLINE void add_columns(model *sums, const fem_law *law, const fem_picked *t
         FEM_UNROLL
         for (int e = 0; e < 9; e++)
             probed.at[e / 3][e % 3] -= stress->at[e / 3][e % 3];
+        fem_ignore_jump(&probed, tets, PROBE, STEEPEST);
         for (size_t b = a; b < count; b++)
             for (size_t i = b == a ? j : 0; i < 3; i++) {
                 fem_lanes *entry =

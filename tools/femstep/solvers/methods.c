@@ -24,7 +24,7 @@ static const fem_solver SOLVERS[] = {
     {"local", fem_solve_local, .needs_tets = true, .needs_groups = true},
     {"local-symmetric", fem_solve_local_symmetric, .needs_tets = true, .needs_groups = true},
     {"newton", fem_solve_newton, .needs_tets = true},
-    {"xpbd", fem_solve_xpbd, .needs_tets = true},
+    {"xpbd", fem_solve_xpbd, .needs_tets = true, .starts_slack = true},
 };
 
 fem_status fem_integrator_find(const fem_integrator **integrator, const char *name, fem_error *err)

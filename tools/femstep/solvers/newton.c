@@ -1,13 +1,17 @@
 #include "solvers/newton.h"
 
 #include "solvers/descent.h"
+#include "solvers/nodal.h"
 #include "solvers/operations.h"
 
 enum { PATIENCE = 40 };
 
 /* A move that had to be cut below this share came from a Hessian that is not definite, or holds
  * over too short a way. The next is shifted (Levenberg), until moves are good again. */
-static const double POOR_MOVE = 0.3, FIRST_SHIFT = 0.01, SHIFT_FACTOR = 4, MOST_SHIFT = 100;
+static const double POOR_MOVE = 0.3, FIRST_SHIFT = 0.01, SHIFT_FACTOR = 4, MOST_SHIFT = 1e4;
+
+/* So did a move of this many times the size of the piece, which is not even tried. */
+static const double WILD_MOVE = 4;
 
 /* Rounding must not decide how a free body's rigid motion is resisted, so its inertia is at least
  * this share of the stiffness of its slowest vibration. */
@@ -83,15 +87,10 @@ static void assemble(const newton *work, const fem_cholesky *matrix)
     }
 }
 
-static void propose(void *context, fem_quad *move, double taken)
+static void solve(const newton *work, fem_quad *move)
 {
-    newton *work = context;
     const fem_solid *solid = work->mover->piece->solid;
     const fem_cholesky *matrix = solid->plan;
-    if (taken > 0 && taken < POOR_MOVE)
-        work->shift = fem_clamp(SHIFT_FACTOR * work->shift, FIRST_SHIFT, MOST_SHIFT);
-    else
-        work->shift /= SHIFT_FACTOR;
     assemble(work, matrix);
     fem_island_charge(work->island, FEM_TIME_SEARCH);
     FEM_DISPATCH(fem_cholesky_factor)(matrix, work->island->team);
@@ -105,6 +104,19 @@ static void propose(void *context, fem_quad *move, double taken)
     costs->factorings++;
     costs->operations += (double)solid->elements.tet_count * FEM_COST_HESSIAN + 2 * matrix->work +
                          4 * (double)matrix->factor_count;
+}
+
+static void propose(void *context, fem_quad *move, double taken)
+{
+    newton *work = context;
+    const fem_piece *piece = work->mover->piece;
+    for (bool poor = taken > 0 && taken < POOR_MOVE;; poor = true) {
+        work->shift = poor ? fem_clamp(SHIFT_FACTOR * work->shift, FIRST_SHIFT, MOST_SHIFT)
+                           : work->shift / SHIFT_FACTOR;
+        solve(work, move);
+        if (fem_nodal_largest(piece->solid, move) < WILD_MOVE * piece->reach || work->shift == MOST_SHIFT)
+            return;
+    }
 }
 
 fem_outcome fem_solve_newton(fem_island *island)

@@ -1,7 +1,7 @@
 #include "solvers/newton.h"
 
 /* Central differences of the law over this strain give its derivative to about five digits. */
-static const float PROBE = 1.0F / 256;
+static const float PROBE = 1.0F / 256, STEEPEST = 30;
 
 /* slopes[j][k] is the change of stress with entry (j, k) of the strain. */
 static void differentiate(fem_lanes_mat3 slopes[3][3], const fem_law *law, const fem_picked *tets,
@@ -18,6 +18,7 @@ static void differentiate(fem_lanes_mat3 slopes[3][3], const fem_law *law, const
         FEM_UNROLL
         for (int e = 0; e < 9; e++)
             slopes[j][k].at[e / 3][e % 3] = scale * (more.at[e / 3][e % 3] - less.at[e / 3][e % 3]);
+        fem_ignore_jump(&slopes[j][k], tets, 1, STEEPEST);
         slopes[j][k].at[j][k] += shift * tets->moduli.mu;
     }
 }

@@ -65,6 +65,18 @@ FEM_INLINE void fem_lanes_add_outer(fem_lanes_mat3 *m, const fem_lanes a[3], con
         m->at[e / 3][e % 3] = fem_mad(a[e / 3], b[e % 3], m->at[e / 3][e % 3]);
 }
 
+/* A mirrored tet is on a ridge of its energy, where the stress jumps. This clears a change of stress
+ * that is more than `steepest` times what Hooke's law gives for the change of strain. */
+FEM_INLINE void fem_ignore_jump(fem_lanes_mat3 *change, const fem_picked *tets, float strain,
+                                float steepest)
+{
+    fem_lanes bound = strain * steepest * (1 + fem_lanes_mat_dot(&tets->strain, &tets->strain)) *
+                      (2 * tets->moduli.mu + fem_lanes_max(tets->moduli.lambda, fem_lanes_all(0)));
+    fem_lane_mask jumps = fem_lanes_mat_dot(change, change) > bound * bound;
+    for (int e = 0; e < 9 && fem_lanes_any(jumps); e++)
+        change->at[e / 3][e % 3] = fem_lanes_select(jumps, fem_lanes_all(0), change->at[e / 3][e % 3]);
+}
+
 /* Gathers the picked tets, with their strain at z. */
 typedef void fem_pick_function(fem_picked *restrict picked, const fem_pick *pick,
                                const fem_tet *tets, const fem_quad *z);

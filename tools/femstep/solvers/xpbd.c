@@ -15,6 +15,7 @@
 #include <string.h>
 
 enum { PATIENCE = 200, RESTART_SWEEPS = 2, PICKS_PER_TASK = 16 };
+enum { CONTACT_ROUNDS = 4, MOST_RETREATS = 8 };
 
 /* In a restart a node's inertia is raised by this share of its stiffness. */
 static const double BALLAST = 1.0 / 8;
@@ -32,6 +33,7 @@ typedef struct {
     fem_constraints constraints;
     fem_multipliers *multipliers;
     fem_quad *pulled; /* how far the constraints have moved each node */
+    fem_quad *move;   /* scratch */
 
     fem_constraint_function *visit;
     size_t first, end; /* the picks being visited */
@@ -72,7 +74,7 @@ static void *start(fem_island *island, const fem_mover *mover, fem_pool *pool)
                    {solid->elements.law, fem_tets_list(mover->piece, pool), solid->z,
                     FEM_TAKE(pool, float, solid->node_count), fem_nodal_pins(solid, pool)},
                    FEM_TAKE(pool, fem_multipliers, plan->starts[plan->colour_count]),
-                   .pulled = FEM_TAKE(pool, fem_quad, solid->node_count)};
+                   .pulled = FEM_TAKE(pool, fem_quad, solid->node_count), .move = FEM_TAKE(pool, fem_quad, solid->node_count)};
     return work;
 }
 
@@ -145,33 +147,70 @@ static void restart(void *context, fem_quad *move, double taken)
         move[n] -= solid->z[n];
 }
 
-/* Moves each node to where its inertia, its contacts and the constraints so far would have it. */
-static void balance_nodes(xpbd *work, fem_quad *move)
+/* How far a node is from where its contacts and the constraints so far would have it. */
+static fem_quad imbalance(const xpbd *work, size_t n)
+{
+    const fem_solid *solid = work->mover->piece->solid;
+    return solid->target[n] + work->pulled[n] - solid->z[n] +
+           solid->pushes[n] / ((float)solid->inertia * solid->masses[n]);
+}
+
+static void aim_nodes(const xpbd *work)
 {
     const fem_solid *solid = work->mover->piece->solid;
     for (size_t n = 0; n < solid->node_count; n++)
-        move[n] = solid->target[n] + work->pulled[n] - solid->z[n] +
-                  solid->pushes[n] / ((float)solid->inertia * solid->masses[n]);
-    fem_nodal_confine(work->mover->piece, move);
+        work->move[n] = imbalance(work, n);
+    fem_nodal_confine(work->mover->piece, work->move);
     weigh(work, 0, true);
     for (size_t n = 0; n < solid->node_count; n++)
-        move[n] *= (float)solid->inertia * solid->masses[n] * work->constraints.yields[n];
-    fem_nodal_confine(work->mover->piece, move);
-    for (size_t n = 0; n < solid->node_count; n++)
-        solid->z[n] += move[n];
+        work->move[n] *= (float)solid->inertia * solid->masses[n] * work->constraints.yields[n];
+    fem_nodal_confine(work->mover->piece, work->move);
+}
+
+/* Takes that share of the moves. Returns how steeply the energy then falls along them. */
+static double move_nodes(fem_island *island, xpbd *const *works, double share)
+{
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_solid *solid = fem_island_solid(island, s);
+        for (size_t n = 0; n < solid->node_count; n++)
+            solid->z[n] = fem_quad_add_scaled(solid->z[n], (float)share, works[s]->move[n]);
+    }
+    if (island->coupling && share != 0)
+        fem_coupling_respond(island);
+    double fall = 0;
+    for (size_t s = 0; s < island->solids.count && island->coupling; s++) {
+        const fem_solid *solid = fem_island_solid(island, s);
+        for (size_t n = 0; n < solid->node_count; n++)
+            fall += solid->rate * solid->inertia * solid->masses[n] *
+                    fem_quad_sum(imbalance(works[s], n) * works[s]->move[n]);
+    }
+    return fall;
+}
+
+/* The contacts' part of an iteration, with the tets' forces held; at first also the free flight. */
+static void balance_nodes(fem_island *island, xpbd *const *works)
+{
+    fem_ties_collect(island);
+    for (size_t s = 0; s < island->solids.count; s++)
+        aim_nodes(works[s]);
+    double fall = move_nodes(island, works, 0), length = 1, end = move_nodes(island, works, 1);
+    for (int tries = 0; tries < MOST_RETREATS && fall > 0 && end < -fall / 4; tries++) {
+        double shorter = length * fem_clamp(fall / (fall - end), 0.02, 0.8);
+        end = move_nodes(island, works, shorter - length);
+        length = shorter;
+    }
 }
 
 /* Returns the sum of mass times the square of what the sweep moved. */
-static double iterate(xpbd *work, fem_quad *scratch)
+static double project(xpbd *work)
 {
     const fem_solid *solid = work->mover->piece->solid;
-    balance_nodes(work, scratch);
     weigh(work, 0, false);
-    memcpy(scratch, solid->z, solid->node_count * sizeof *scratch);
+    memcpy(work->move, solid->z, solid->node_count * sizeof *work->move);
     sweep(work, FEM_DISPATCH(fem_constraints_project), false, FEM_COST_CONSTRAINT);
     double sum = 0;
     for (size_t n = 0; n < solid->node_count; n++) {
-        fem_quad moved = solid->z[n] - scratch[n];
+        fem_quad moved = solid->z[n] - work->move[n];
         work->pulled[n] += moved;
         sum += solid->masses[n] * fem_quad_sum(moved * moved);
     }
@@ -185,17 +224,20 @@ static fem_outcome solve_plainly(fem_island *island)
     for (size_t s = 0; s < island->solids.count; s++)
         works[s] = start(island, &island->movers[island->solids.items[s]], &pool);
     fem_outcome outcome = {.converged = true};
-    for (double first = 0; outcome.iterations < island->settings->iterations; outcome.iterations++) {
-        fem_ties_collect(island);
+    for (double most = 0; outcome.iterations < island->settings->iterations; outcome.iterations++) {
+        for (int round = 0; round < (island->coupling ? CONTACT_ROUNDS : 1); round++)
+            balance_nodes(island, works);
         double moved = 0;
         for (size_t s = 0; s < island->solids.count; s++)
-            moved += iterate(works[s], fem_island_solid(island, s)->gradient);
-        first = fem_max(first, moved);
-        outcome.residual = first == 0 ? 0 : sqrt(moved / first);
+            moved += project(works[s]);
+        most = fem_max(most, moved);
+        outcome.residual = most == 0 ? 0 : sqrt(moved / most);
         fem_island_charge(island, FEM_TIME_SEARCH);
         if (island->coupling)
             fem_coupling_respond(island);
     }
+    for (int round = 0; round < CONTACT_ROUNDS && island->coupling; round++)
+        balance_nodes(island, works);
     fem_pool_free(&pool);
     fem_stage_gradient(island, true); /* which finds where it flows */
     return outcome;

@@ -40,33 +40,38 @@ void FEM_VARIANT(fem_constraints_load)(const fem_constraints *constraints, const
     *multipliers = at.stress;
 }
 
-/* At least how many times stiffer than Hooke's law a tet has become, from its stress. A visit that
- * took it for softer would overshoot. */
-static fem_lanes stiffening(const visit *at)
+/* Moduli that are at least as stiff as the law is at the present strain. A visit that took a tet for
+ * softer would overshoot. */
+static fem_moduli stiffened(const visit *at)
 {
     fem_lanes_mat3 beyond = at->tets.strain;
     for (int e = 0; e < 9; e++)
         beyond.at[e / 3][e % 3] -= at->turn.at[e / 3][e % 3];
     fem_multipliers strain = turn_back(&at->turn, &beyond);
-    fem_lanes mu = at->tets.moduli.mu, hooke = 1e-6F * mu * mu + 1e-37F, law = {0};
-    fem_lanes pressure = at->tets.moduli.lambda * (strain.at[0] + strain.at[1] + strain.at[2]);
+    fem_lanes mu = at->tets.moduli.mu, lambda = at->tets.moduli.lambda;
+    fem_lanes pressure = lambda * (strain.at[0] + strain.at[1] + strain.at[2]);
+    fem_lanes hooke = 1e-6F * mu * mu + 1e-37F, law = {0}, square = {0};
     for (int i = 0; i < 6; i++) {
         fem_lanes linear = 2 * mu * strain.at[i];
         if (i < 3)
             linear += pressure;
         hooke += linear * linear;
         law += at->stress.at[i] * at->stress.at[i];
+        square += strain.at[i] * strain.at[i];
     }
-    return fem_lanes_max(2 * fem_lanes_sqrt(law / hooke) - 1, fem_lanes_all(1));
+    fem_lanes factor = fem_lanes_max(2 * fem_lanes_sqrt(law / hooke) - 1, fem_lanes_all(1));
+    /* Strain turns some of the resistance to a change of volume against shear. */
+    mu += fem_lanes_max(lambda, fem_lanes_all(0)) * fem_lanes_sqrt(square);
+    return (fem_moduli){factor * mu, factor * lambda};
 }
 
 /* The equations of a visit, times 2 mu. */
 static void pose(fem_lanes triangle[21], fem_lanes change[6], const visit *at,
                  const fem_lanes yields[4], const fem_multipliers *multipliers)
 {
-    const fem_moduli *moduli = &at->tets.moduli;
-    fem_lanes scale = 2 * moduli->mu * stiffening(at), trace = {0};
-    fem_lanes sideways = moduli->lambda / (2 * moduli->mu + 3 * moduli->lambda + 1e-37F);
+    fem_moduli moduli = stiffened(at);
+    fem_lanes scale = 2 * moduli.mu, trace = {0};
+    fem_lanes sideways = moduli.lambda / (2 * moduli.mu + 3 * moduli.lambda + 1e-37F);
     fem_lanes_mat3 a = {0};
     for (int c = 0; c < 4; c++) {
         const fem_lanes *g = at->tets.gradients[c].at, weight = scale * yields[c];

@@ -1,0 +1,262 @@
+/* The local solver's groups and updates, against a plain energy in double precision. */
+#include "common/block.h"
+#include "common/film.h"
+#include "common/testing.h"
+
+#include "base/random.h"
+#include "base/rotation.h"
+#include "solvers/local.h"
+#include "solvers/newton.h"
+#include "solvers/nodal.h"
+#include "world/world.h"
+
+static const fem_material RUBBER = {.young = 1e6, .poisson = 0.35, .density = 1000};
+static const double CELL = 0.1, INERTIA = 3600;
+
+typedef struct {
+    fem_pool pool;
+    fem_scene scene;
+    fem_world world;
+    const fem_mesh *mesh;
+    fem_piece *piece;
+} fixture;
+
+static fem_vec3 random_vector(fem_random *random, double size)
+{
+    fem_vec3 v;
+    for (int i = 0; i < 3; i++)
+        v.at[i] = fem_random_between(random, -size, size);
+    return v;
+}
+
+/* An uneven block, with each node displaced by up to `disorder` cells. */
+static void build(fixture *fix, double disorder, fem_random *random)
+{
+    fem_error err;
+    fem_mesh mesh = test_block_mesh(8, 4, 3, CELL, &fix->pool);
+    mesh.cell_size = 0;
+    for (size_t n = 0; n < mesh.node_count; n++)
+        mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.15 * CELL));
+    fem_body body = test_solid_body("block", &mesh);
+    test_give_matter(&body, "stvk", RUBBER);
+    fem_lattice_put(&body, &mesh);
+    fem_cover_put(&body, &mesh);
+    FEM_PUSH(fix->scene.bodies, body);
+    fix->world.settings.run.fps = 60;
+    EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
+    EXPECT_OK(fem_solver_find(&fix->world.settings.solver, "local", &err));
+    EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
+    fix->mesh = &fix->world.members[0].actor->mesh;
+    fix->piece = fix->world.members[0].pieces.items[0];
+    fem_solid *solid = fix->piece->solid;
+    solid->inertia = INERTIA;
+    for (size_t n = 0; n < solid->node_count; n++)
+        solid->z[n] = fem_quad_from(random_vector(random, disorder * CELL));
+}
+
+static void release(fixture *fix)
+{
+    fem_world_free(&fix->world);
+    fem_scene_free(&fix->scene);
+    fem_pool_free(&fix->pool);
+}
+
+/* Modified St Venant-Kirchhoff, from the principal stretches. */
+static double energy_density(fem_mat3 f)
+{
+    fem_mat3 axes;
+    fem_vec3 squares = fem_mat_eigen(fem_mat_mul(fem_mat_transpose(f), f), &axes);
+    double mu = fem_material_mu(&RUBBER), lambda = fem_material_lambda(&RUBBER), sum = 0, trace = 0;
+    bool inverted = fem_dot(f.row[0], fem_cross(f.row[1], f.row[2])) < 0;
+    for (int i = 0; i < 3; i++) {
+        double green = (squares.at[i] - 1) / 2;
+        double stretch = sqrt(fabs(squares.at[i])) * (i == 2 && inverted ? -1 : 1);
+        trace += green;
+        sum += mu * green * green + (2 * mu + lambda) * pow(fem_max(0.6 - stretch, 0), 3) / 3;
+    }
+    return sum + lambda * trace * trace / 2;
+}
+
+/* Of a backward Euler step from rest. */
+static double energy_change(const fixture *fix, const fem_quad *from, const fem_quad *to)
+{
+    const fem_solid *solid = fix->piece->solid;
+    double change = 0;
+    for (size_t t = 0; t < solid->elements.tet_count; t++) {
+        const uint32_t *nodes = solid->elements.corners[t];
+        uint32_t corners[4];
+        bool moved = false;
+        for (int c = 0; c < 4; c++) {
+            corners[c] = solid->nodes[nodes[c]];
+            moved |= fem_distance(fem_from_quad(from[nodes[c]]), fem_from_quad(to[nodes[c]])) > 0;
+        }
+        for (int after = 0; after < 2 && moved; after++) {
+            fem_vec3 gradients[4];
+            double volume = fabs(fem_tet_gradients(gradients, fix->mesh->nodes, corners));
+            fem_mat3 f = fem_mat_identity();
+            for (int c = 0; c < 4; c++) {
+                fem_vec3 u = fem_from_quad((after ? to : from)[nodes[c]]);
+                f = fem_mat_add_scaled(f, 1, fem_mat_outer(u, gradients[c]));
+            }
+            change += (after ? volume : -volume) * energy_density(f);
+        }
+    }
+    for (size_t n = 0; n < solid->node_count; n++) {
+        fem_vec3 a = fem_from_quad(from[n]), b = fem_from_quad(to[n]);
+        change += INERTIA * solid->masses[n] * (fem_dot(b, b) - fem_dot(a, a)) / 2;
+    }
+    return change;
+}
+
+static void find_gradient(const fem_solid *solid, fem_quad *gradient)
+{
+    fem_nodal_evaluate(solid, solid->z, NULL, &(fem_costs){0});
+    fem_nodal_gather(solid, gradient);
+    for (size_t n = 0; n < solid->node_count; n++)
+        gradient[n] += (float)INERTIA * solid->masses[n] * solid->z[n];
+}
+
+/* Each tet's update is judged alone, from the state before its group. */
+static void check_group(const fixture *fix, const fem_local *local, size_t group,
+                        fem_update_function *update)
+{
+    size_t count = fix->piece->solid->node_count;
+    fem_pool pool = {0};
+    fem_quad *before = FEM_TAKE(&pool, fem_quad, count), *alone = FEM_TAKE(&pool, fem_quad, count);
+    memcpy(before, local->z, count * sizeof *before);
+    double sum = 0;
+    for (size_t b = local->plan->group_starts[group]; b < local->plan->group_starts[group + 1]; b++) {
+        const fem_bundle *bundle = &local->plan->bundles[b];
+        update(local, bundle);
+        for (size_t lane = 0; lane < bundle->count; lane++) {
+            memcpy(alone, before, count * sizeof *alone);
+            for (int c = 0; c < 4; c++)
+                alone[bundle->nodes[c][lane]] = local->z[bundle->nodes[c][lane]];
+            double change = energy_change(fix, before, alone);
+            FAIL_UNLESS(change < 0, "an update in group %zu added %g J", group, change);
+            sum += change;
+        }
+    }
+    EXPECT_NEAR(energy_change(fix, before, local->z), sum, 1e-9 * fabs(sum));
+    fem_pool_free(&pool);
+}
+
+static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **state)
+{
+    (void)state;
+    fem_random random = {5};
+    const double disorders[] = {0.02, 0.3, 3};
+    fem_update_function *kernels[] = {fem_local_update_portable, FEM_DISPATCH(fem_local_update)};
+    for (size_t trial = 0; trial < 2 * FEM_COUNT(disorders); trial++) {
+        fixture fix = {0};
+        build(&fix, disorders[trial / 2], &random);
+        fem_solid *solid = fix.piece->solid;
+        fem_island island = {.costs = &fix.world.costs};
+        fem_mover mover = {.piece = fix.piece};
+        fem_local *local = fem_local_start(&island, &mover, &fix.pool);
+        for (int sweep = 0; sweep < 4; sweep++) {
+            find_gradient(solid, solid->gradient);
+            fem_local_pose(local);
+            for (size_t g = 0; g < local->plan->group_count; g++)
+                check_group(&fix, local, g, kernels[trial % 2]);
+            memcpy(solid->z, local->z, solid->node_count * sizeof *solid->z);
+        }
+        release(&fix);
+    }
+}
+
+static void check_cover(const fem_cover *cover, const fem_mesh *mesh, size_t group_count)
+{
+    bool *held = FEM_NEW(bool, mesh->node_count);
+    for (size_t g = 0; g < group_count; g++) {
+        size_t *owners = FEM_NEW(size_t, mesh->node_count);
+        for (size_t i = 0; i < 4 * mesh->tet_count; i++) {
+            uint32_t node = mesh->tets[i / 4][i % 4];
+            if (cover->groups[i / 4] != g)
+                continue;
+            EXPECT(owners[node] == 0);
+            owners[node] = i / 4 + 1;
+            held[node] = true;
+        }
+        for (size_t i = 0; i < 16 * mesh->tet_count; i++) {
+            size_t a = owners[mesh->tets[i / 16][i % 4]], b = owners[mesh->tets[i / 16][i / 4 % 4]];
+            EXPECT(a == 0 || b == 0 || a == b);
+        }
+        free(owners);
+    }
+    for (size_t n = 0; n < mesh->node_count; n++)
+        EXPECT(held[n]);
+    free(held);
+}
+
+static void groups_hold_every_node_and_keep_apart_whatever_is_proposed(void **state)
+{
+    (void)state;
+    fem_random random = {9};
+    fixture fix = {0};
+    build(&fix, 0, &random);
+    const fem_cover *stored = &fix.world.members[0].cover;
+    size_t count = stored->tet_count;
+    fem_cover cover = {count, fem_copy(stored->groups, count, sizeof *stored->groups)};
+    for (int trial = 0; trial < 8; trial++) {
+        size_t groups =
+            fem_cover_complete(&cover, (const uint32_t *)fix.mesh->tets, fix.mesh->node_count);
+        check_cover(&cover, fix.mesh, groups);
+        EXPECT(trial > 0 || memcmp(cover.groups, stored->groups, count * sizeof(uint32_t)) == 0);
+        for (size_t t = 0; t < count; t++) {
+            double draw = fem_random_between(&random, 0, 40);
+            cover.groups[t] = draw < trial ? (uint32_t)draw : FEM_NONE;
+        }
+    }
+    free(cover.groups);
+    release(&fix);
+}
+
+/* Solving for the change of the gradient along a short move must give that move back. */
+static void newtons_hessian_is_the_derivative_of_the_forces(void **state)
+{
+    (void)state;
+    fem_random random = {11};
+    fixture fix = {0};
+    build(&fix, 0.03, &random);
+    fem_solid *solid = fix.piece->solid;
+    size_t count = solid->node_count;
+    fem_vec3 *moves = FEM_TAKE(&fix.pool, fem_vec3, count);
+    for (size_t n = 0; n < count; n++)
+        moves[n] = fem_from_quad(solid->rest[n]);
+    fem_groups graph = fem_graph_of_groups((const uint32_t *)solid->elements.corners, 4,
+                                           solid->elements.tet_count, count);
+    fem_cholesky matrix;
+    fem_cholesky_plan(&matrix, &graph, moves, count, 3, &fix.pool);
+    fem_groups_free(&graph);
+    FEM_DISPATCH(fem_hessian_add)(&matrix, fem_tets_list(fix.piece, &fix.pool), solid, 0);
+    for (size_t n = 0; n < count; n++) {
+        double m = INERTIA * solid->masses[n];
+        fem_cholesky_add(&matrix, n, n, (double[]){m, 0, 0, 0, m, 0, 0, 0, m}, 3, 0, 3);
+        moves[n] = random_vector(&random, 1e-3 * CELL);
+    }
+    FEM_DISPATCH(fem_cholesky_factor)(&matrix, NULL);
+
+    float *vector = FEM_TAKE(&fix.pool, float, 3 * count);
+    for (int side = 0; side < 2; side++) {
+        for (size_t n = 0; n < count; n++)
+            solid->z[n] += fem_quad_from(fem_scale(moves[n], side ? -1 : 0.5));
+        find_gradient(solid, solid->gradient);
+        for (size_t i = 0; i < 3 * count; i++)
+            vector[i] += (side ? -1.0F : 1.0F) * solid->gradient[i / 3][i % 3];
+    }
+    FEM_DISPATCH(fem_cholesky_solve)(&matrix, vector, NULL);
+    for (size_t i = 0; i < 3 * count; i++)
+        EXPECT_NEAR(vector[i], moves[i / 3].at[i % 3], 5e-7 * CELL);
+    release(&fix);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_update_lowers_the_energy_and_those_of_a_group_add_up),
+        cmocka_unit_test(groups_hold_every_node_and_keep_apart_whatever_is_proposed),
+        cmocka_unit_test(newtons_hessian_is_the_derivative_of_the_forces),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -89,7 +89,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
 {
     const fem_cover *cover = view;
     FEM_TRY(fem_check_count("tets with a group", cover->tet_count, body->element_count, err));
-    return fem_check_indices("groups", cover->groups, cover->tet_count, cover->tet_count, true, err);
+    return fem_check_indices("groups", cover->groups, cover->tet_count, cover->tet_count, true,
+                             err);
 }
 
 static const fem_field FIELDS[] = {FEM_ARRAY(fem_cover, "groups", groups, FEM_U32, tet_count)};

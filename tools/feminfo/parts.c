@@ -11,20 +11,13 @@
 #include "body/tears.h"
 #include "body/warp.h"
 
-const fem_part *const KNOWN_PARTS[] = {&fem_surface_part,
-                                       &fem_mesh_part,
-                                       &fem_hull_part,
-                                       &fem_rigid_part,
-                                       &fem_matter_part,
-                                       &fem_stiffness_part,
-                                       &fem_lattice_part,
-&fem_cover_part,
-                                       &fem_cracks_part,
-                                       &fem_skin_part,
-                                       &fem_placement_part,
-                                       &fem_warp_part,
-                                       &fem_tears_part,
-                                       NULL};
+const fem_part *const KNOWN_PARTS[] = {&fem_surface_part,   &fem_mesh_part,
+                                       &fem_hull_part,      &fem_rigid_part,
+                                       &fem_matter_part,    &fem_stiffness_part,
+                                       &fem_lattice_part,   &fem_cover_part,
+                                       &fem_cracks_part,    &fem_skin_part,
+                                       &fem_placement_part, &fem_warp_part,
+                                       &fem_tears_part,     NULL};
 
 fem_status parts_check(const fem_body *body, fem_error *err)
 {

@@ -50,7 +50,11 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 	body that nothing holds up has none, which is an error.
 
 *--solver* _NAME_
-	*lbfgs*, the default: a quasi-Newton search with a two-level preconditioner.
+	One of the SOLVERS below; *lbfgs* by default.
+
+*--iterations* _N_
+	Stops each solve after _N_ iterations, whatever its error, as a game would. Too
+	few make a body slow and stiff under *local*, and soft under *xpbd*.
 
 *--integrator* _NAME_
 	One of the INTEGRATORS below; *sdirk2* by default.
@@ -95,7 +99,7 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *--stats*
 	Prints _key value_ lines on standard error: the time of each stage, counts of
-	the work done, and how many times faster than real time the frames ran.
+	the work done, floating-point operations among them, and how many times faster than real time the frames ran.
 
 *-o*, *--output* _FILE_
 	The recording grows in _FILE_.part, and is renamed when it is whole. After a
@@ -160,6 +164,33 @@ box round each, along its principal axes: pieces start overlapping and are eased
 apart, and they lie on their boxes, a little above the floor. *deformable* keeps the
 elements of all, for a study of the stress in the pieces; a rigid one's is not
 updated. *--stats* counts the turns each way.
+
+# SOLVERS
+
+Each minimises inertia plus strain energy, with the same contact, to the same
+*--tolerance*. The default is much the fastest. The others are for comparison, and
+take only solids whose model is *linear*, *corotated*, *stvk* or *neohookean*.
+
+*lbfgs*
+	A quasi-Newton search with a two-level preconditioner.
+
+*local*, *local-symmetric*
+	Updates one tetrahedron's four nodes at a time, by a 12 x 12 Newton step that
+	lowers the energy. An iteration visits the groups that *femassemble*(1) made
+	from first to last; *local-symmetric* then goes back again.
+
+*newton*
+	Newton's method on all nodes: the true Hessian, a sparse Cholesky factor and a
+	line search.
+
+*xpbd*
+	Extended position-based dynamics, with six constraints in each tetrahedron.
+
+With *--iterations*, these run as they were published, by default under
+*backward-euler*, and the _residual_ is what is left of the first iteration's
+force or move. *xpbd* then ignores a shared pressure, and refuses a material that
+yields. Without it, sweeps are given momentum or made conjugate, and *xpbd* starts
+again from the stress it has reached, since alone it stops short of the answer.
 
 # INTEGRATORS
 

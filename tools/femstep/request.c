@@ -99,7 +99,8 @@ static fem_status combine(fem_request *request, bool exact_steps, fem_error *err
                         integrator->name, settings->solver->name);
     if (marching && (request->given.solver || request->given.iterations))
         return fem_fail(err, FEM_USAGE,
-                        "--integrator %s is explicit and solves nothing, so leave out --solver and --iterations",
+                        "--integrator %s is explicit and solves nothing, so leave out --solver and "
+                        "--iterations",
                         integrator->name);
     return FEM_OK;
 }
@@ -122,7 +123,8 @@ static fem_status complete(fem_request *request, fem_error *err)
     /* A second stage would extrapolate what an unfinished solve has left. */
     bool as_published = given->iterations && settings->solver->needs_tets;
     if (!settings->integrator)
-        FEM_TRY(fem_integrator_find(&settings->integrator, as_published ? "backward-euler" : NULL, err));
+        FEM_TRY(fem_integrator_find(&settings->integrator, as_published ? "backward-euler" : NULL,
+                                    err));
     return request->resume ? FEM_OK : combine(request, given->substeps, err);
 }
 
@@ -149,8 +151,8 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          .target = &settings->wind},
         {"static", NULL, "find the equilibrium, as frame 1", fem_option_flag,
          .target = &given->is_static},
-        {"solver", "NAME", "[lbfgs], local, local-symmetric, newton or xpbd", parse_solver, .target = &settings->solver,
-         .given = &given->solver},
+        {"solver", "NAME", "[lbfgs], local, local-symmetric, newton or xpbd", parse_solver,
+         .target = &settings->solver, .given = &given->solver},
         {"integrator", "NAME", "[sdirk2], backward-euler, baraff-witkin, or explicit",
          parse_integrator, .target = &settings->integrator, .given = &given->integrator},
         {"substeps", "N", "steps in each frame [1, or a stable number]", fem_option_count,

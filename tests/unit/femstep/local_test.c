@@ -125,7 +125,8 @@ static void check_group(const fixture *fix, const fem_local *local, size_t group
     fem_quad *before = FEM_TAKE(&pool, fem_quad, count), *alone = FEM_TAKE(&pool, fem_quad, count);
     memcpy(before, local->z, count * sizeof *before);
     double sum = 0;
-    for (size_t b = local->plan->group_starts[group]; b < local->plan->group_starts[group + 1]; b++) {
+    for (size_t b = local->plan->group_starts[group]; b < local->plan->group_starts[group + 1];
+         b++) {
         const fem_bundle *bundle = &local->plan->bundles[b];
         update(local, bundle);
         for (size_t lane = 0; lane < bundle->count; lane++) {

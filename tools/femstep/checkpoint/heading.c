@@ -62,7 +62,7 @@ fem_status fem_heading_save(const fem_world *world, const fem_control *control, 
                     .tolerance = settings->tolerance,
                     .substeps = settings->substeps,
                     .iterations = settings->iterations,
-.forced_step = settings->forced_step,
+                    .forced_step = settings->forced_step,
                     .no_sleep = settings->no_sleep,
                     .fragments = settings->fragments,
                     .integrator = settings->integrator->name,
@@ -113,8 +113,8 @@ fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_
     FEM_TRY(fem_record_decode(&head, &LAYOUT, chunk, err));
     FEM_TRY(fem_check_count("bodies", head.body_count, scene->bodies.count, err));
     if (!(head.tolerance > 0 && head.fragments < FEM_FRAGMENTS_COUNT && head.floor_friction >= 0 &&
-          head.substeps >= 1 && head.substeps <= UINT32_MAX && head.iterations <= UINT32_MAX && !scene->run.is_static &&
-          balls_fit(head.balls, scene)))
+          head.substeps >= 1 && head.substeps <= UINT32_MAX && head.iterations <= UINT32_MAX &&
+          !scene->run.is_static && balls_fit(head.balls, scene)))
         return fem_fail(err, FEM_BAD_INPUT, "a setting is out of range");
     *settings = (fem_settings){.run = scene->run,
                                .floor_friction = head.floor_friction,
@@ -122,7 +122,7 @@ fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_
                                .tolerance = head.tolerance,
                                .substeps = head.substeps,
                                .iterations = head.iterations,
-.forced_step = head.forced_step != 0,
+                               .forced_step = head.forced_step != 0,
                                .no_sleep = head.no_sleep != 0,
                                .fragments = (fem_fragment_mode)head.fragments};
     *balls = head.balls;

@@ -78,11 +78,13 @@ static fem_status check_solver(const fem_settings *settings, fem_member *member,
                         "'%s' of body '%s' has none: leave that option out",
                         solver->name, actor->matter.model, body->name);
     for (size_t i = 0; i < actor->matter.material_count; i++)
-        if (solver->starts_slack && settings->iterations > 0 && actor->matter.materials[i].yield > 0)
-            return fem_fail(err, FEM_USAGE,
-                            "--solver %s with --iterations leaves strains that body '%s' would keep "
-                            "as dents: leave --iterations out, or give it femassemble --yield 0",
-                            solver->name, body->name);
+        if (solver->starts_slack && settings->iterations > 0 &&
+            actor->matter.materials[i].yield > 0)
+            return fem_fail(
+                err, FEM_USAGE,
+                "--solver %s with --iterations leaves strains that body '%s' would keep "
+                "as dents: leave --iterations out, or give it femassemble --yield 0",
+                solver->name, body->name);
     return solver->needs_groups ? fem_body_get(body, &fem_cover_part, &member->cover, err) : FEM_OK;
 }
 

@@ -6,7 +6,13 @@
 
 #include <string.h>
 
-enum { MOST_TRIES = 14, MOST_ANCHORINGS = 3, MOST_REFINEMENTS = 4, PATIENCES = 3, WARP_INTERVAL = 40 };
+enum {
+    MOST_TRIES = 14,
+    MOST_ANCHORINGS = 3,
+    MOST_REFINEMENTS = 4,
+    PATIENCES = 3,
+    WARP_INTERVAL = 40
+};
 
 /* A step is long enough, and short enough, when the slope at its end is within this share of the
  * fall at its start. A move that is meant to be taken whole has the wider bound. */
@@ -31,9 +37,9 @@ static const double NEARLY_THERE = 0.1; /* a residual */
 typedef struct {
     void *work;
     fem_quad *move, *direction, *change; /* the last: of the gradient along the last direction */
-    fem_quad *before; /* z, during a refinement */
-    fem_quad *ahead; /* how far z is beyond where the moves have led */
-    fem_quad *foot; /* z, before the line search */
+    fem_quad *before;                    /* z, during a refinement */
+    fem_quad *ahead;                     /* how far z is beyond where the moves have led */
+    fem_quad *foot;                      /* z, before the line search */
 } course;
 
 typedef struct {
@@ -41,7 +47,7 @@ typedef struct {
     const fem_proposer *method;
     course *courses; /* by solid */
     double taken;    /* of the last direction; 0 if that is of no more use */
-    double run; /* iterations since Nesterov's rule last started anew */
+    double run;      /* iterations since Nesterov's rule last started anew */
     fem_outcome outcome;
     size_t patience, limit, preconditioner_age;
     double best; /* the residual when it last made progress */
@@ -240,7 +246,8 @@ static bool has_arrived(descent *state, double goal)
 {
     bool negligible = false;
     size_t *age = &state->preconditioner_age;
-    state->outcome.residual = fem_stage_residual(state->island, (*age)++ % WARP_INTERVAL == 0, &negligible);
+    state->outcome.residual =
+        fem_stage_residual(state->island, (*age)++ % WARP_INTERVAL == 0, &negligible);
     if (state->outcome.residual < PROGRESS * state->best) {
         state->best = state->outcome.residual;
         state->best_iteration = state->outcome.iterations;
@@ -293,7 +300,8 @@ static void refine(descent *state, double times, double goal)
         const fem_solid *solid = fem_island_solid(island, s);
         const fem_quad *before = state->courses[s].before;
         for (size_t n = 0; n < solid->node_count; n++) {
-            solid->z[n] = fem_quad_add_scaled(before[n], (float)(1 / times), solid->z[n] - before[n]);
+            solid->z[n] =
+                fem_quad_add_scaled(before[n], (float)(1 / times), solid->z[n] - before[n]);
             solid->pushes[n] = fem_quad_all(0);
         }
     }
@@ -306,7 +314,8 @@ static void descend_fully(descent *state)
 {
     fem_island *island = state->island;
     const fem_settings *settings = island->settings;
-    double goal = settings->tolerance * (island->coupling || settings->run.is_static ? 1 : STRICTNESS);
+    double goal =
+        settings->tolerance * (island->coupling || settings->run.is_static ? 1 : STRICTNESS);
     set_limits(state);
     state->best = HUGE_VAL;
     for (size_t anchorings = 0, refinements = 0;;) {
@@ -338,7 +347,8 @@ fem_outcome fem_descend(fem_island *island, const fem_proposer *method)
         size_t count = mover->piece->solid->node_count;
         course *own = &state.courses[s];
         own->work = method->start(island, mover, &state.pool);
-        fem_quad **vectors[] = {&own->move, &own->direction, &own->change, &own->before, &own->ahead, &own->foot};
+        fem_quad **vectors[] = {&own->move,   &own->direction, &own->change,
+                                &own->before, &own->ahead,     &own->foot};
         for (size_t i = 0; i < FEM_COUNT(vectors); i++)
             *vectors[i] = FEM_TAKE(&state.pool, fem_quad, count);
     }

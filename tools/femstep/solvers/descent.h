@@ -1,8 +1,8 @@
 /* What the solvers beside the default one share: each proposes a move, and this takes it, with the
  * contacts, until the default solver's own measure of the error is small enough.
  *
- * Moves are made conjugate (Hestenes and Stiefel's rule) or given momentum, which turns the thousands
- * of sweeps that a slender body needs into hundreds. Under --iterations they are not. */
+ * Moves are made conjugate (Hestenes and Stiefel's rule) or given momentum, which turns the
+ * thousands of sweeps that a slender body needs into hundreds. Under --iterations they are not. */
 #ifndef FEMSTEP_SOLVERS_DESCENT_H
 #define FEMSTEP_SOLVERS_DESCENT_H
 
@@ -18,7 +18,7 @@ typedef struct {
 
     size_t patience; /* iterations that it may take without progress */
     bool conjugates; /* it treats the nodes symmetrically, so its moves can be combined */
-    bool is_newton;         /* a whole move is likely to be right */
+    bool is_newton;  /* a whole move is likely to be right */
 } fem_proposer;
 
 fem_outcome fem_descend(fem_island *island, const fem_proposer *method);

@@ -138,7 +138,8 @@ static void finish(fem_island *island, fem_outcome *outcome)
     fem_island_charge(island, FEM_TIME_PREDICTION);
 }
 
-/* A solve that was stopped early is kept, unless it has flung nodes past the size of their piece. */
+/* A solve that was stopped early is kept, unless it has flung nodes past the size of their piece.
+ */
 static void judge_unfinished(const fem_island *island, fem_outcome *outcome)
 {
     for (size_t s = 0; s < island->solids.count; s++) {

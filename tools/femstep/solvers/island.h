@@ -108,9 +108,9 @@ fem_outcome fem_island_step(fem_piece *const *pieces, size_t piece_count,
 
 fem_outcome fem_solve_lbfgs(fem_island *island);
 
-/* Its parts that other solvers share. The first sets each solid's gradient at z, keeping the elastic
- * forces unless z has `moved`. The second measures that gradient, as an outcome's residual; it needs
- * `anew` at first, and `negligible` says that only rounding is left. */
+/* Its parts that other solvers share. The first sets each solid's gradient at z, keeping the
+ * elastic forces unless z has `moved`. The second measures that gradient, as an outcome's residual;
+ * it needs `anew` at first, and `negligible` says that only rounding is left. */
 void fem_stage_gradient(fem_island *island, bool moved);
 double fem_stage_residual(fem_island *island, bool anew, bool *negligible);
 

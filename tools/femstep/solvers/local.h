@@ -1,6 +1,7 @@
 /* Iterative updates of local positions: Newton steps on the four nodes of one tet at a time.
  *
- * A sweep lowers   the tets' energy + the sum over nodes of (pull + hold d / 2) . d,   d = z - start
+ * A sweep lowers   the tets' energy + the sum over nodes of (pull + hold d / 2) . d,   d = z -
+ * start
  *
  * where `hold` is a node's inertia and its contacts' stiffness, and `pull` makes the gradient at
  * the start that of the stage. An update's 12 x 12 Hessian holds every tet that touches its nodes,

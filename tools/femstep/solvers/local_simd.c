@@ -106,7 +106,8 @@ static fem_lanes rest_stiffness(const fem_local *local, const fem_bundle *bundle
     const fem_quad_mat3 *diagonal = local->mover->piece->solid->elements.diagonal;
     fem_lanes stiffness;
     for (size_t lane = 0; lane < FEM_LANES; lane++)
-        stiffness[lane] = diagonal[bundle->nodes[unknown / 3][lane]].column[unknown % 3][unknown % 3];
+        stiffness[lane] =
+            diagonal[bundle->nodes[unknown / 3][lane]].column[unknown % 3][unknown % 3];
     return stiffness;
 }
 
@@ -207,4 +208,3 @@ void FEM_VARIANT(fem_local_discount)(const fem_local *local)
         }
     }
 }
-

@@ -78,11 +78,13 @@ static void assemble(const newton *work, const fem_cholesky *matrix)
     for (size_t p = 0; p < solid->pin_count; p++) {
         const fem_pin *pin = &solid->pins[p];
         fem_mat3 block = fem_mat_from_quads(&solid->elements.diagonal[pin->node]);
-        double stiffness = PIN_STIFFNESS * (fem_mat_trace(block) + inertia * solid->masses[pin->node]);
+        double stiffness =
+            PIN_STIFFNESS * (fem_mat_trace(block) + inertia * solid->masses[pin->node]);
         for (int i = 0; i < 3; i++) {
             fem_vec3 axis = piece->motion.rotation.row[i];
             if (pin->axes >> i & 1)
-                add_diagonal(matrix, pin->node, fem_mat_scale(fem_mat_outer(axis, axis), stiffness));
+                add_diagonal(matrix, pin->node,
+                             fem_mat_scale(fem_mat_outer(axis, axis), stiffness));
         }
     }
 }
@@ -114,12 +116,14 @@ static void propose(void *context, fem_quad *move, double taken)
         work->shift = poor ? fem_clamp(SHIFT_FACTOR * work->shift, FIRST_SHIFT, MOST_SHIFT)
                            : work->shift / SHIFT_FACTOR;
         solve(work, move);
-        if (fem_nodal_largest(piece->solid, move) < WILD_MOVE * piece->reach || work->shift == MOST_SHIFT)
+        if (fem_nodal_largest(piece->solid, move) < WILD_MOVE * piece->reach ||
+            work->shift == MOST_SHIFT)
             return;
     }
 }
 
 fem_outcome fem_solve_newton(fem_island *island)
 {
-    return fem_descend(island, &(fem_proposer){start, propose, PATIENCE, .conjugates = true, .is_newton = true});
+    return fem_descend(
+        island, &(fem_proposer){start, propose, PATIENCE, .conjugates = true, .is_newton = true});
 }

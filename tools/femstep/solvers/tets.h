@@ -27,7 +27,8 @@ typedef struct {
 
 enum { FEM_PLAIN_ORDER = 0xe4 };
 
-/* Those from `tets[first]` on, or from tet `first` if that is NULL. `blank` fills lanes past `end`. */
+/* Those from `tets[first]` on, or from tet `first` if that is NULL. `blank` fills lanes past `end`.
+ */
 fem_pick fem_pick_run(const uint32_t *tets, size_t first, size_t end, size_t blank);
 
 typedef struct {
@@ -65,8 +66,8 @@ FEM_INLINE void fem_lanes_add_outer(fem_lanes_mat3 *m, const fem_lanes a[3], con
         m->at[e / 3][e % 3] = fem_mad(a[e / 3], b[e % 3], m->at[e / 3][e % 3]);
 }
 
-/* A mirrored tet is on a ridge of its energy, where the stress jumps. This clears a change of stress
- * that is more than `steepest` times what Hooke's law gives for the change of strain. */
+/* A mirrored tet is on a ridge of its energy, where the stress jumps. This clears a change of
+ * stress that is more than `steepest` times what Hooke's law gives for the change of strain. */
 FEM_INLINE void fem_ignore_jump(fem_lanes_mat3 *change, const fem_picked *tets, float strain,
                                 float steepest)
 {
@@ -74,7 +75,8 @@ FEM_INLINE void fem_ignore_jump(fem_lanes_mat3 *change, const fem_picked *tets, 
                       (2 * tets->moduli.mu + fem_lanes_max(tets->moduli.lambda, fem_lanes_all(0)));
     fem_lane_mask jumps = fem_lanes_mat_dot(change, change) > bound * bound;
     for (int e = 0; e < 9 && fem_lanes_any(jumps); e++)
-        change->at[e / 3][e % 3] = fem_lanes_select(jumps, fem_lanes_all(0), change->at[e / 3][e % 3]);
+        change->at[e / 3][e % 3] =
+            fem_lanes_select(jumps, fem_lanes_all(0), change->at[e / 3][e % 3]);
 }
 
 /* Gathers the picked tets, with their strain at z. */

@@ -1,9 +1,9 @@
 /* XPBD as it is published, under --iterations, and otherwise restarted until it converges.
  *
  * The published method starts from the free flight of the nodes with no stress, and its answer is
- * not the stage's: constraints turn while they push. A restart begins with each tet's present stress
- * and moves the nodes by what is then out of balance, so it comes to rest only at the true answer.
- * Its nodes are made heavier, so that a few sweeps can settle them. */
+ * not the stage's: constraints turn while they push. A restart begins with each tet's present
+ * stress and moves the nodes by what is then out of balance, so it comes to rest only at the true
+ * answer. Its nodes are made heavier, so that a few sweeps can settle them. */
 #include "solvers/xpbd.h"
 
 #include "body/cover.h"
@@ -74,7 +74,8 @@ static void *start(fem_island *island, const fem_mover *mover, fem_pool *pool)
                    {solid->elements.law, fem_tets_list(mover->piece, pool), solid->z,
                     FEM_TAKE(pool, float, solid->node_count), fem_nodal_pins(solid, pool)},
                    FEM_TAKE(pool, fem_multipliers, plan->starts[plan->colour_count]),
-                   .pulled = FEM_TAKE(pool, fem_quad, solid->node_count), .move = FEM_TAKE(pool, fem_quad, solid->node_count)};
+                   .pulled = FEM_TAKE(pool, fem_quad, solid->node_count),
+                   .move = FEM_TAKE(pool, fem_quad, solid->node_count)};
     return work;
 }
 
@@ -97,8 +98,8 @@ static void sweep(xpbd *work, fem_constraint_function *visit, bool backward, dou
         work->first = plan->starts[c];
         work->end = plan->starts[c + 1];
         fem_parallel_for(work->island->team,
-                         (work->end - work->first + PICKS_PER_TASK - 1) / PICKS_PER_TASK, visit_task,
-                         work);
+                         (work->end - work->first + PICKS_PER_TASK - 1) / PICKS_PER_TASK,
+                         visit_task, work);
     }
     work->island->costs->operations += cost * (double)solid->elements.tet_count;
 }

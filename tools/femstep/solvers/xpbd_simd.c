@@ -40,8 +40,8 @@ void FEM_VARIANT(fem_constraints_load)(const fem_constraints *constraints, const
     *multipliers = at.stress;
 }
 
-/* Moduli that are at least as stiff as the law is at the present strain. A visit that took a tet for
- * softer would overshoot. */
+/* Moduli that are at least as stiff as the law is at the present strain. A visit that took a tet
+ * for softer would overshoot. */
 static fem_moduli stiffened(const visit *at)
 {
     fem_lanes_mat3 beyond = at->tets.strain;

@@ -28,9 +28,9 @@ typedef struct {
     fem_run run;
     fem_wind wind;
     double floor_friction;
-    double tolerance; /* of a solve: its error in energy norm, relative to the motion */
-    size_t substeps;  /* steps in a frame, before any that are subdivided */
-    bool forced_step; /* an explicit method takes exactly that many */
+    double tolerance;  /* of a solve: its error in energy norm, relative to the motion */
+    size_t substeps;   /* steps in a frame, before any that are subdivided */
+    bool forced_step;  /* an explicit method takes exactly that many */
     size_t iterations; /* of each solve, whatever its error; 0 to go by the tolerance */
     bool no_sleep;
     fem_fragment_mode fragments;

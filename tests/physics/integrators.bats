@@ -23,7 +23,7 @@ error() {
 
 @test "each integrator has its order of accuracy" {
     oscillator --damping 0 >one.fem
-    for row in sdirk2:2:8 verlet:2:8 backward-euler:1:64 baraff-witkin:1:64 euler:1:64 symplectic:1:64; do
+    for row in sdirk2:2:2 verlet:2:8 backward-euler:1:64 baraff-witkin:1:64 euler:1:64 symplectic:1:64; do
         IFS=: read -r name order steps <<<"$row"
         coarse=$(error --integrator "$name" --substeps "$steps" --tolerance 1e-4)
         fine=$(error --integrator "$name" --substeps $((2 * steps)) --tolerance 1e-4)

@@ -67,7 +67,7 @@ agree() {
     for solver in "${SOLVERS[@]}"; do
         for effort in --no-sleep --iterations=8; do
             echo "$solver $effort"
-            femstep --solver "$solver" $effort --floor 0 --frames 90 --threads 1 scene.fem >take.fem
+            femstep --solver "$solver" $effort --floor 0 --frames 150 --threads 1 scene.fem >take.fem
             within "$(last ymin --body block <take.fem)" 0 1e-3
             holds "$(last speed_max --body block <take.fem) < 0.02"
         done

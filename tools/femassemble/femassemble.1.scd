@@ -12,7 +12,8 @@ femassemble - give solids and shells their material, mass and stiffness
 
 Reads bodies from the files given, or from standard input, and adds to each solid
 its material, its lumped mass, its assembled stiffness matrix, its damping, and
-what *femstep*(1) can know in advance. A tetrahedron that the model fills only in
+what *femstep*(1) can know in advance: its coarse lattice, and the groups of
+tetrahedra for its local solver. A tetrahedron that the model fills only in
 part counts by that share. Rigid bodies pass through unchanged. Running it again
 replaces the earlier material.
 

@@ -24,6 +24,8 @@ static const fem_field SPLIT_FIELDS[] = {
     FEM_ARRAY(fem_split, "parents", parents, FEM_U32, added_count),
     FEM_ARRAY(fem_split, "rewired", rewired, FEM_U32, rewired_count),
     FEM_ARRAY(fem_split, "opened", opened, FEM_U32, opened_count),
+    FEM_ARRAY(fem_split, "slid", slid, FEM_U32, slid_count),
+    FEM_ARRAY(fem_split, "slides", slides, FEM_F64, slid_count),
     FEM_ARRAY(fem_split, "node_pieces", node_pieces, FEM_U32, node_count),
 };
 

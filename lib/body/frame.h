@@ -78,6 +78,12 @@ typedef struct {
     float (*drawn_normals)[3];
 } fem_frame;
 
+/* The new rest shape of a shell at a node. */
+typedef struct {
+    fem_vec3 position, inner; /* the latter only for a thick shell */
+    double thickness;
+} fem_slide;
+
 /* A change in one body's connectivity, which holds from the next frame on. Tets keep their
  * numbers for ever. Before its first split, a body's pieces are those of fem_mesh_pieces. */
 typedef struct {
@@ -91,6 +97,10 @@ typedef struct {
 
     size_t opened_count;
     uint32_t *opened; /* marked faces that have opened */
+
+    size_t slid_count;
+    uint32_t *slid; /* nodes of a shell that move onto a crack's line, before any is copied */
+    fem_slide *slides;
 
     size_t node_count;
     uint32_t *node_pieces; /* the piece of every node afterwards */

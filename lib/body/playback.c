@@ -111,6 +111,11 @@ static fem_status check_split(const fem_split *split, const fem_actor *actor, fe
     FEM_TRY(fem_check_indices("pieces of a split", split->node_pieces, total, total, false, err));
     FEM_TRY(fem_check_indices("opened faces", split->opened, split->opened_count,
                               actor->cracks.face_count, false, err));
+    FEM_TRY(fem_check_indices("slid nodes", split->slid, split->slid_count,
+                              mesh->thickness ? mesh->node_count : 0, false, err));
+    for (size_t i = 0; i < split->slid_count; i++)
+        if (!(split->slides[i].thickness > 0))
+            return fem_fail(err, FEM_BAD_INPUT, "a split leaves a node with no thickness");
     for (size_t i = 0; i < split->added_count; i++)
         FEM_TRY(fem_check_indices("parent of a new node", &split->parents[i], 1,
                                   mesh->node_count + i, false, err));
@@ -158,6 +163,12 @@ static fem_status apply_split(fem_playback *playback, const fem_chunk *chunk, fe
         fem_check_indices("body of a split", &split.body, 1, playback->actor_count, false, err));
     fem_actor *actor = &playback->actors[split.body];
     FEM_TRY(check_split(&split, actor, err));
+    for (size_t i = 0; i < split.slid_count; i++) {
+        actor->mesh.nodes[split.slid[i]] = split.slides[i].position;
+        actor->mesh.thickness[split.slid[i]] = split.slides[i].thickness;
+        if (actor->mesh.inner)
+            actor->mesh.inner[split.slid[i]] = split.slides[i].inner;
+    }
     add_nodes(actor, &split);
     for (size_t i = 0; i < split.rewired_count; i++)
         fem_mesh_element(&actor->mesh, split.rewired[i][0] / 4)[split.rewired[i][0] % 4] =

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+static const double NO_WEIGHT = 1e-5;
+
 double fem_face_thickness(const fem_mesh *mesh, size_t face)
 {
     const uint32_t *nodes = mesh->faces[face];
@@ -62,6 +64,28 @@ void fem_face_coordinates(double weights[4], const fem_vec3 *positions, const ui
         weights[second + 1] = fem_dot(normal, fem_cross(fem_sub(b, a), fem_sub(foot, a)));
         weights[0] = 1 - weights[second] - weights[second + 1];
     }
+}
+
+fem_vec3 fem_face_blend(const fem_vec3 *values, const uint32_t face[4], const float weights[4])
+{
+    fem_vec3 arm = {0};
+    for (int i = 1; i < fem_face_size(face); i++)
+        arm = fem_add_scaled(arm, weights[i], fem_sub(values[face[i]], values[face[0]]));
+    return fem_add(values[face[0]], arm);
+}
+
+fem_footing fem_footing_on(const fem_mesh *mesh, uint32_t face, fem_vec3 point)
+{
+    double weights[4], sum = 0;
+    fem_face_coordinates(weights, mesh->nodes, mesh->faces[face], point);
+    for (int i = 0; i < 4; i++)
+        sum += weights[i] = weights[i] > NO_WEIGHT ? weights[i] : 0;
+    fem_footing footing = {.face = face};
+    for (int i = 0; i < 4; i++)
+        footing.weights[i] = sum > 0 ? (float)(weights[i] / sum) : (float)(i == 0);
+    footing.distance =
+        fem_distance(point, fem_face_blend(mesh->nodes, mesh->faces[face], footing.weights));
+    return footing;
 }
 
 fem_hull fem_shell_hull(const fem_mesh *mesh)

@@ -31,6 +31,18 @@ double fem_face_volume(const fem_mesh *mesh, size_t face);
 void fem_face_coordinates(double weights[4], const fem_vec3 *positions, const uint32_t face[4],
                           fem_vec3 point);
 
+/* A place on a face. */
+typedef struct {
+    uint32_t face;
+    float weights[4]; /* of its corners; exactly 0 for those that play no part */
+    double distance;  /* of the point that was asked for [m] */
+} fem_footing;
+
+fem_footing fem_footing_on(const fem_mesh *mesh, uint32_t face, fem_vec3 point);
+
+/* The sum of `values` at a face's corners, by weight. */
+fem_vec3 fem_face_blend(const fem_vec3 *values, const uint32_t face[4], const float weights[4]);
+
 /* The collision surface of a shell is its own faces. Vertex n is node n, and follows some face at
  * that node; triangles are in the order of the faces, a quad making (0, 1, 2) and (0, 2, 3). The
  * positions are the mesh's own. Release the rest with fem_shell_hull_free. */

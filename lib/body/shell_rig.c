@@ -9,7 +9,6 @@
 #include "body/shell_rig.h"
 
 #include "base/random.h"
-#include "body/shell_skin.h"
 #include "body/sides.h"
 
 #include <string.h>

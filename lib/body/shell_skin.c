@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-static const double NO_WEIGHT = 1e-5;
 static const float SAME_DRESS = 1e-4F;
 
 /* A corner takes its look from this far towards the middle of its face, clear of any seam. */
@@ -16,28 +15,6 @@ static const double INSET = 0.01;
 
 /* A wall under this share of the longest side shows no thickness when it tears. */
 static const double VISIBLE_THICKNESS = 0.004;
-
-fem_vec3 fem_face_blend(const fem_vec3 *values, const uint32_t face[4], const float weights[4])
-{
-    fem_vec3 arm = {0};
-    for (int i = 1; i < fem_face_size(face); i++)
-        arm = fem_add_scaled(arm, weights[i], fem_sub(values[face[i]], values[face[0]]));
-    return fem_add(values[face[0]], arm);
-}
-
-fem_footing fem_footing_on(const fem_mesh *mesh, uint32_t face, fem_vec3 point)
-{
-    double weights[4], sum = 0;
-    fem_face_coordinates(weights, mesh->nodes, mesh->faces[face], point);
-    for (int i = 0; i < 4; i++)
-        sum += weights[i] = weights[i] > NO_WEIGHT ? weights[i] : 0;
-    fem_footing footing = {.face = face};
-    for (int i = 0; i < 4; i++)
-        footing.weights[i] = sum > 0 ? (float)(weights[i] / sum) : (float)(i == 0);
-    footing.distance =
-        fem_distance(point, fem_face_blend(mesh->nodes, mesh->faces[face], footing.weights));
-    return footing;
-}
 
 static double to_face(const void *mesh, uint32_t face, fem_vec3 point)
 {

@@ -3,6 +3,7 @@
 #define FEM_BODY_SHELL_SKIN_H
 
 #include "body/binding.h"
+#include "body/shell.h"
 #include "geometry/tree.h"
 
 fem_status fem_shell_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,
@@ -15,18 +16,7 @@ typedef struct {
     fem_tree tree;
 } fem_face_finder;
 
-/* A place on a face. */
-typedef struct {
-    uint32_t face;
-    float weights[4]; /* of its corners; exactly 0 for those that play no part */
-    double distance;  /* of the point that was asked for [m] */
-} fem_footing;
-
-fem_footing fem_footing_on(const fem_mesh *mesh, uint32_t face, fem_vec3 point);
 fem_footing fem_footing_near(const fem_face_finder *finder, fem_vec3 point);
-
-/* The sum of `values` at a face's corners, by weight. */
-fem_vec3 fem_face_blend(const fem_vec3 *values, const uint32_t face[4], const float weights[4]);
 
 /* Replaces the skin's surface by one that is cut wherever the faces of `torn` have parted, and
  * binds that. A walled one gets a second side, and rims. */

@@ -11,7 +11,7 @@
 typedef enum {
     FEM_TEAR_FINE = 0,   /* any node may split */
     FEM_TEAR_COARSE = 1, /* no crack starts within `spacing` of another */
-    FEM_TEAR_LARGE = 2,  /* `most_cracks` start, and each runs on until it frees a piece */
+    FEM_TEAR_LARGE = 2,  /* `most_splits` in all; each crack runs on to a rim or a crack */
 } fem_tear_style;
 
 typedef struct {
@@ -24,7 +24,8 @@ typedef struct {
     uint32_t (*side_cracks)[4]; /* the crack of each side, or FEM_NONE if it holds */
 
     uint32_t style;
-    uint32_t most_cracks;
+    uint32_t most_splits;
+    uint64_t seed;
     double spacing;   /* [m] */
     double ductility; /* strain that a side takes past its strength; negative for the material's */
     uint32_t remesh;  /* 1 if the nodes of a crack slide onto its line */

@@ -163,12 +163,15 @@ fem_status fem_options_parse(const fem_option *const *tables, int argc, char **a
 void fem_options_print(const fem_option *const *tables, FILE *file)
 {
     enum { HELP_COLUMN = 26 };
-    for (; *tables; tables++)
+    for (int width = 0; *tables; tables++)
         for (const fem_option *option = *tables; option->name; option++) {
-            int width = fprintf(file, "  ");
+            width += fprintf(file, width ? ", " : "  ");
             if (option->letter)
                 width += fprintf(file, "-%c, ", option->letter);
             width += fprintf(file, "--%s %s", option->name, option->value ? option->value : "");
+            if (!option->help)
+                continue;
             fprintf(file, "%*s%s\n", FEM_MAX(HELP_COLUMN - width, 2), "", option->help);
+            width = 0;
         }
 }

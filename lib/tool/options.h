@@ -15,7 +15,7 @@ typedef fem_status fem_option_parser(const fem_option *option, const char *text,
 struct fem_option {
     const char *name;  /* without the dashes; a table ends with a NULL name */
     const char *value; /* how --help shows the value; NULL for a flag */
-    const char *help;  /* one short line, with the default in brackets */
+    const char *help;  /* one short line, with the default in brackets; NULL shares the next's */
     fem_option_parser *parse;
     void *target;
     double low, high; /* the range of a number, both ends included; none if they are equal */

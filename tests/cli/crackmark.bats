@@ -130,3 +130,23 @@ mark() {
     mesh2tet --res 20 three.obj | femassemble | crackmark --voronoi 3 --at 0 | femstep --frames 1 >run.fem
     holds "$(info pieces run.fem) > 3"
 }
+
+@test "a shell takes every pattern, and says what cannot apply to it" {
+    meshgen sheet --res 12 | mesh2shell >sheet.fem
+    [ "$(crackmark sheet.fem | info crack_faces)" = 264 ]
+    [ "$(crackmark --plane 0.01,0,0,1,0,0 sheet.fem | info crack_faces)" = 12 ]
+    [ "$(crackmark --line 0.01,0,-0.2,0.01,0,0.2 sheet.fem | info crack_faces)" = 6 ]
+    [ "$(crackmark --unbreakable box:0,-1,-1,1,1,1 sheet.fem | info crack_faces)" = 126 ]
+    meshgen cylinder --radius 0.3 >cutter.obj
+    for pattern in "--voronoi 5:5" "--cutter cutter.obj:2"; do
+        # shellcheck disable=SC2086
+        femassemble sheet.fem | crackmark ${pattern%:*} --at 0 | femstep --frames 1 >take.fem
+        [ "$(info pieces take.fem)" = "${pattern#*:}" ]
+    done
+    holds "$(crackmark --radial 0,0,0 --spokes 4 sheet.fem | info crack_faces) >= 24"
+    refuses 1 "marks nothing" crackmark --plane 2,0,0,1,0,0 sheet.fem
+    refuses 2 "no cells" crackmark --anywhere --at 0 sheet.fem
+    refuses 2 "--splits is for" crackmark --style fine --splits 2 sheet.fem
+    block 3 3 3 1 >solid.fem
+    refuses 2 "are for shells" crackmark --style large solid.fem
+}

@@ -2,7 +2,7 @@ crackmark(1)
 
 # NAME
 
-crackmark - mark where and when solid bodies break
+crackmark - mark where and when solids and shells break
 
 # SYNOPSIS
 
@@ -10,8 +10,8 @@ crackmark - mark where and when solid bodies break
 
 # DESCRIPTION
 
-Reads bodies from the files given, or from standard input, and gives each solid one
-or more cracks. A crack is a pattern, which says where the body can part, and a
+Reads bodies from the files given, or from standard input, and gives each solid or
+shell one or more cracks. A crack is a pattern, which says where the body can part, and a
 trigger, which says when. *femstep*(1) does the breaking, and *skinbind*(1) cuts the
 visible surface to match. *femview*(1) previews the result with the pieces drawn
 apart.
@@ -25,7 +25,7 @@ All coordinates are the body's own at rest, in metres.
 
 # PATTERNS
 
-Without one, it is *--voronoi 12*.
+Without one, it is *--voronoi 12*, or for a shell *--anywhere*.
 
 *--plane* _px_,_py_,_pz_,_nx_,_ny_,_nz_
 	The plane through the point _p_ with the normal _n_.
@@ -106,6 +106,43 @@ Each of these goes after the pattern that it is for.
 A trigger is for the patterns since the trigger before it. If the first trigger comes
 before any pattern, each is instead for the patterns that follow it.
 
+# SHELLS AND CLOTH
+
+A shell tears by splitting its nodes, whatever its model. With *--anywhere* it has no
+cells: a crack starts where the wall is strained most, by stretching or by bending, and
+runs square to that strain. The tip of a crack, and a sharp notch in the rim, give way
+first. The other patterns mark the edges that they cross, and it parts only there.
+
+A strength is taken as the strain that it gives the material. For *--anywhere*,
+*--threshold* is how much longer an edge of the mean length may get. A stiff wall that
+is hit is strained by the energy of the blow, so a thin one breaks where a thick one
+holds.
+
+*--style* *fine*|*coarse*|*large*
+	Of *--anywhere*. In *fine*, the default, any node may split, which gives small
+	pieces. In *coarse* no crack starts near another. In *large* there are also few
+	splits, and each crack runs on until it meets a rim or a crack.
+
+*--spacing* _METRES_
+	How near that is: by default 0.06 of the diagonal for *coarse*, and 0.12 for
+	*large*. Alone, it chooses *coarse*.
+
+*--splits* _N_
+	How many pieces *large* may add, 5 by default. Alone, it chooses *large*.
+
+*--ductility* _STRAIN_
+	How much further the wall stretches, past its strength or yield, before it tears.
+	With 0 it is brittle, and cracks run far at once. By default it is the material's
+	own. It also lets a material without a strength tear: 0.2 is at 20% of stretch.
+
+*--no-remesh*
+	Leaves cracks to zigzag along the edges. Otherwise the nodes of a crack slide
+	within the wall onto a smooth line, with no change of mass. Nodes on rims and
+	creases, and those that are held or loaded, stay.
+
+Given alone for a shell that has cracks, these options add none. On a shell,
+*--unbreakable* does not hold for a later *crackmark*, and *--roughness* has no effect.
+
 # OTHER OPTIONS
 
 *--unbreakable* _REGION_
@@ -155,6 +192,13 @@ A bar with a notch that is open from the start, and that may break anywhere else
 meshgen box --size 1,0.2,0.2 | mesh2tet --res 20 |
     crackmark --plane 0,0,0,1,0,0 --within box:-1,0.05,-1,1,1,1 --at 0 \\
         --anywhere --strength 1e6 > bar.fem
+```
+
+A vase that breaks into a few large pieces:
+
+```
+meshgen vase | mesh2shell --thickness 0.005 --extrude vertex |
+    femassemble --material glass | crackmark --style large > vase.fem
 ```
 
 # EXIT STATUS

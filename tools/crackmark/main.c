@@ -1,29 +1,41 @@
 #include "import/source.h"
 #include "mark.h"
+#include "sheet.h"
 #include "tool/tool.h"
 
 #include <string.h>
 
 static bool is_chosen(const fem_body *body, const fem_request *request)
 {
-    return body->kind == FEM_SOLID &&
+    return (body->kind == FEM_SOLID || body->kind == FEM_SHELL) &&
            (!request->body_name || strcmp(body->name, request->body_name) == 0);
 }
 
-/* --unbreakable alone amends cracks that are there already. */
+/* --unbreakable alone amends cracks that are there already, and so does the manner of tearing. */
 static fem_status settle_request(fem_request *request, const fem_scene *scene, fem_error *err)
 {
-    bool any = false, need_pattern = request->unbreakable.count == 0;
-    for (size_t b = 0; b < scene->bodies.count; b++)
-        if (is_chosen(&scene->bodies.items[b], request)) {
-            any = true;
-            need_pattern |= !fem_body_has(&scene->bodies.items[b], &fem_cracks_part);
-        }
+    bool any = false, any_shell = false, has_manner = fem_manner_is_given(&request->manner);
+    bool need_pattern = request->unbreakable.count == 0 && !has_manner;
+    for (size_t b = 0; b < scene->bodies.count; b++) {
+        const fem_body *body = &scene->bodies.items[b];
+        if (!is_chosen(body, request))
+            continue;
+        any = true;
+        any_shell |= body->kind == FEM_SHELL;
+        need_pattern |=
+            !fem_body_has(body, &fem_cracks_part) && !fem_body_has(body, &fem_tears_part);
+    }
     if (!any && request->body_name)
-        return fem_fail(err, FEM_BAD_INPUT, "no solid body is named '%s': feminfo lists the bodies",
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "no solid or shell is named '%s': feminfo lists the bodies",
                         request->body_name);
     if (!any)
-        return fem_fail(err, FEM_BAD_INPUT, "only solid bodies can break: make one with mesh2tet");
+        return fem_fail(
+            err, FEM_BAD_INPUT,
+            "only solid bodies and shells can break: make one with mesh2tet or mesh2shell");
+    if (has_manner && !any_shell)
+        return fem_fail(err, FEM_USAGE,
+                        "--style, --spacing, --splits, --ductility and --no-remesh are for shells");
     return fem_request_finish(request, need_pattern, err);
 }
 
@@ -33,7 +45,8 @@ static fem_status mark_scene(fem_tool *tool, fem_scene *scene, const fem_request
     fem_status status = FEM_OK;
     for (size_t b = 0; b < scene->bodies.count && status == FEM_OK; b++)
         if (is_chosen(&scene->bodies.items[b], request))
-            status = fem_mark_body(&scene->bodies.items[b], request, &report, &tool->err);
+            status = (scene->bodies.items[b].kind == FEM_SHELL ? fem_mark_sheet : fem_mark_body)(
+                &scene->bodies.items[b], request, &report, &tool->err);
     if (status == FEM_OK)
         fem_source_tell(tool, &report);
     free(report.items);
@@ -46,7 +59,8 @@ int main(int argc, char **argv)
     fem_option *options = fem_request_options(&request);
     fem_tool tool = {.name = "crackmark",
                      .synopsis = "[FILE...]",
-                     .summary = "Mark where and when solid bodies break. Patterns can be combined.",
+                     .summary =
+                         "Mark where and when solids and shells break. Patterns can be combined.",
                      .example = "meshgen bunny | mesh2tet | crackmark --voronoi 12 > bunny.fem",
                      .options = options,
                      .reads_stream = true};

@@ -112,8 +112,21 @@ static fem_status parse_modifier(const fem_option *option, const char *text, fem
     return MODIFIERS[row].parse(&member, text, err);
 }
 
+static fem_status parse_style(const fem_option *option, const char *text, fem_error *err)
+{
+    static const struct {
+        const char *name;
+    } styles[] = {
+        [FEM_TEAR_FINE] = {"fine"}, [FEM_TEAR_COARSE] = {"coarse"}, [FEM_TEAR_LARGE] = {"large"}};
+    size_t row = 0;
+    FEM_TRY(FEM_CHOOSE(&row, text, styles, err));
+    *(fem_tear_style *)option->target = (fem_tear_style)row;
+    return FEM_OK;
+}
+
 fem_option *fem_request_options(fem_request *request)
 {
+    fem_manner *manner = &request->manner;
     const fem_option options[] = {
         {"plane", "P,N", "a plane through px,py,pz with normal nx,ny,nz", parse_pattern,
          .target = request},
@@ -132,13 +145,13 @@ fem_option *fem_request_options(fem_request *request)
         {"impact", "X,Y,Z", "crowd its cells round this point", parse_modifier, .target = request},
         {"spread", "METRES", "where they are twice as wide [a tenth of the body]", parse_modifier,
          .target = request},
-        {"depth", "METRES", "how deep a line cuts [half way]", parse_modifier, .target = request},
-        {"toward", "X,Y,Z", "which way a line or a radial pattern cuts [inward]", parse_modifier,
+        {"depth", "METRES", NULL, parse_modifier, .target = request},
+        {"toward", "X,Y,Z", "of a line's cut [half way, inward]; --radial's axis", parse_modifier,
          .target = request},
         {"max-cells", "N", "of --anywhere [400]", parse_modifier, request, 2,
          .high = FEM_MOST_SITES},
-        {"spokes", "N", "of --radial [12]", parse_modifier, request, 3, .high = 128},
-        {"rings", "N", "of --radial [4]", parse_modifier, request, 1, .high = 32},
+        {"spokes", "N", NULL, parse_modifier, request, 3, .high = 128},
+        {"rings", "N", "of --radial [12, 4]", parse_modifier, request, 1, .high = 32},
         {"strength", "PASCALS", "faces open singly past this tension [material]", parse_trigger,
          .target = request},
         {"threshold", "METRES", "all open once one point is displaced this far", parse_trigger,
@@ -147,9 +160,18 @@ fem_option *fem_request_options(fem_request *request)
         {"unbreakable", "REGION", "mark nothing here", parse_unbreakable, .target = request},
         {"roughness", "R", "of the broken faces, 0 to 1 [by pattern]", fem_option_real,
          &request->roughness, .high = 1, .given = &request->has_roughness},
+        {"style", "NAME", "of a shell's pieces: fine, coarse or large [fine]", parse_style,
+         &manner->style, .given = &manner->has_style},
+        {"spacing", "METRES", NULL, fem_option_positive, .target = &manner->spacing},
+        {"splits", "N", "between its cracks, and the most that large makes [5]", fem_option_count,
+         &manner->splits, 1, .high = FEM_MOST_SITES, .given = &manner->has_splits},
+        {"ductility", "STRAIN", "a shell stretches this much more first; 0 is brittle",
+         fem_option_real, &manner->ductility, .high = 1e3, .given = &manner->has_ductility},
+        {"no-remesh", NULL, "leave a shell's cracks jagged, along its edges", fem_option_flag,
+         .target = &manner->jagged},
         {"seed", "N", "another pattern and roughness [0]", fem_option_count,
          .target = &request->seed},
-        {"body", "NAME", "mark only this body [every solid]", fem_option_text,
+        {"body", "NAME", "mark only this body [every solid and shell]", fem_option_text,
          .target = &request->body_name},
         {0}};
     return fem_copy(options, FEM_COUNT(options), sizeof options[0]);
@@ -171,8 +193,15 @@ static fem_status check_modifiers(const fem_wish *wish, fem_error *err)
 fem_status fem_request_finish(fem_request *request, bool need_pattern, fem_error *err)
 {
     bool has_settings = request->early.modified || request->leading.given;
-    if (request->wishes.count == 0 && (need_pattern || has_settings))
+    if (request->wishes.count == 0 && (need_pattern || has_settings)) {
         FEM_TRY(add_wish(request, "voronoi", DEFAULT_CELLS, err));
+        request->wishes.items->unasked = !(request->wishes.items->modified & ~(unsigned)FEM_WITHIN);
+    }
+    const fem_manner *manner = &request->manner;
+    if (manner->has_style && ((manner->has_splits && manner->style != FEM_TEAR_LARGE) ||
+                              (manner->spacing > 0 && manner->style == FEM_TEAR_FINE)))
+        return fem_fail(err, FEM_USAGE,
+                        "--splits is for --style large, and --spacing for coarse and large");
     if (request->leading_unused)
         return fem_fail(err, FEM_USAGE,
                         "the last trigger has no pattern: put every trigger before its patterns, "

@@ -2,8 +2,8 @@
 #ifndef CRACKMARK_REQUEST_H
 #define CRACKMARK_REQUEST_H
 
-#include "body/cracks.h"
 #include "body/region.h"
+#include "body/tears.h"
 #include "tool/options.h"
 
 typedef struct fem_pattern_kind fem_pattern_kind;
@@ -19,6 +19,7 @@ typedef struct {
     const fem_pattern_kind *kind;
     const char *text; /* its value; "" for a flag */
     fem_cue cue;
+    bool unasked; /* it is the default */
 
     fem_vec3 point, normal;    /* of a plane; `point` is also the centre of a radial pattern */
     FEM_LIST(fem_vec3) points; /* of --points and --line */
@@ -46,6 +47,20 @@ typedef enum {
 
 enum { FEM_MOST_SITES = 4096 }; /* of one Voronoi pattern */
 
+/* How shells tear. */
+typedef struct {
+    fem_tear_style style;
+    double spacing, ductility;
+    size_t splits;
+    bool has_style, has_splits, has_ductility, jagged;
+} fem_manner;
+
+static inline bool fem_manner_is_given(const fem_manner *manner)
+{
+    return manner->has_style || manner->has_splits || manner->has_ductility || manner->jagged ||
+           manner->spacing > 0;
+}
+
 /* Starts as {0}. */
 typedef struct {
     FEM_LIST(fem_wish) wishes;
@@ -54,6 +69,7 @@ typedef struct {
     size_t seed;
     double roughness;
     bool has_roughness;
+    fem_manner manner;
 
     /* While parsing. */
     fem_wish early;  /* modifiers that came before any pattern */

@@ -8,13 +8,14 @@
 typedef struct {
     const char *name;
     fem_mesh mesh;
+    size_t count; /* of elements */
     fem_hull hull;
     fem_box box;          /* of the hull */
     double size;          /* its diagonal [m] */
     double reach;         /* walls run this far from its centre, to pass any skin [m] */
     double spacing;       /* see fem_mesh_spacing [m] */
-    fem_vec3 *centres;    /* of each tet's material */
-    uint32_t *neighbours; /* see fem_mesh_neighbours */
+    fem_vec3 *centres;    /* of each element's material */
+    uint32_t *neighbours; /* see fem_mesh_neighbours; NULL for a shell */
 } fem_stock;
 
 /* Start from {0}, and free the stock even after a failure. */

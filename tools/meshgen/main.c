@@ -19,6 +19,7 @@ static const shape SHAPES[] = {
     {"airfoil", make_airfoil, {.res = 64, .naca = 2412}, 3, 0},
     {"arch", make_arch, {.radius = 0.5, .thickness = 0.1, .res = 48}, 2, 0.9},
     {"pot", make_pot, {.radius = 0.12, .height = 0.3, .thickness = 0.012, .res = 64}, 3, 0.2},
+    {"vase", make_vase, {.radius = 0.12, .height = 0.3, .res = 62}, 3, 0},
     {"bowl", make_bowl, {.radius = 0.5, .height = 0.35, .thickness = 0.05, .res = 64}, 3, 0.3},
     {"bunny", make_bunny, {.triangles = 20000}, 0, 0},
 };
@@ -140,7 +141,7 @@ int main(int argc, char **argv)
     fem_tool tool = {.name = "meshgen",
                      .synopsis = "SHAPE",
                      .summary = "Writes a sample surface as OBJ: box, sphere, cylinder, sheet, "
-                                "airfoil, arch, pot,\nbowl or bunny.",
+                                "airfoil, arch, pot,\nvase, bowl or bunny.",
                      .example = "meshgen box --size 1,0.2,0.2 | mesh2tet --res 20 > beam.fem",
                      .options = options,
                      .writes = FEM_WRITES_TEXT,

@@ -35,6 +35,9 @@ but the sheet are closed and manifold.
 *pot*
 	A hollow vase, 0.3 high, standing on y = 0.
 
+*vase*
+	The outside of that pot alone, open at the mouth, for *mesh2shell*(1).
+
 *bowl*
 	Of radius 0.5, with a thick wall and a flat foot on y = 0.
 
@@ -51,11 +54,11 @@ An option that the shape does not have is an error.
 	number sets the longest side and keeps the proportions. A sheet ignores _Y_.
 
 *--radius* _R_
-	Of a sphere, cylinder, arch, pot or bowl. Height and thickness grow with it
+	Of a sphere, cylinder, arch, pot, vase or bowl. Height and thickness grow with it
 	unless they are given.
 
 *--height* _H_
-	Of a cylinder, pot or bowl.
+	Of a cylinder, pot, vase or bowl.
 
 *--thickness* _T_
 	Of the wall of an arch, pot or bowl.
@@ -65,7 +68,7 @@ An option that the shape does not have is an error.
 
 *--res* _N_
 	Divisions along a side of a box (1) or a sheet (16), along an arch (48), or all
-	round a sphere (96) or any other shape but the bunny (64). At most 1000.
+	round a sphere (96) or any other shape but the bunny (about 64). At most 1000.
 
 *--triangles* _N_
 	About how many triangles the bunny has, from 500 to 1000000; by default 20000.

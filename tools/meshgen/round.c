@@ -101,6 +101,20 @@ void make_pot(faces *out, const dimensions *d)
     add_vessel(out, pot_wall, d);
 }
 
+/* The outside of a pot alone, in rows about as far apart as its columns. */
+void make_vase(faces *out, const dimensions *d)
+{
+    outline profile = {0};
+    size_t rings = d->res / 20 + 1, steps = 9 * d->res / 16 + 2;
+    for (size_t i = 0; i < rings; i++)
+        add_point(&profile, pot_wall(0, d).x * (double)i / (double)rings, 0, i == 0);
+    for (size_t i = 0; i <= steps; i++) {
+        fem_vec3 p = pot_wall((double)i / (double)steps, d);
+        add_point(&profile, p.x, p.y, i == 0 || i == steps);
+    }
+    revolve(out, &profile, d);
+}
+
 void make_bowl(faces *out, const dimensions *d)
 {
     add_vessel(out, bowl_wall, d);

@@ -1,5 +1,5 @@
 /* Finding the point of a body under the mouse. */
-#include "body/shell_skin.h"
+#include "body/shell.h"
 #include "stage/section.h"
 #include "stage/stage.h"
 

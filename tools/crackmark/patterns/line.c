@@ -46,7 +46,7 @@ static fem_vec3 thinnest_across(const fem_stock *stock, fem_vec3 way)
 {
     fem_mat3 axes;
     fem_vec3 deviations;
-    fem_principal_axes(&axes, &deviations, stock->centres, stock->mesh.tet_count);
+    fem_principal_axes(&axes, &deviations, stock->centres, stock->count);
     fem_vec3 thinnest = fem_across(axes.row[2], way);
     return fem_unit(fem_length(thinnest) > 0.5 ? thinnest : fem_across(axes.row[1], way));
 }
@@ -92,12 +92,13 @@ static bool reaches(const void *extent, fem_vec3 point)
 static double half_way(const furrow *cut, const fem_stock *stock)
 {
     double shallowest = HUGE_VAL, deepest = 0;
-    for (size_t t = 0; t < stock->mesh.tet_count; t++) {
+    for (size_t t = 0; t < stock->count; t++) {
         double depth = depth_under(cut, stock->centres[t]);
         shallowest = fem_min(shallowest, depth);
         deepest = depth < HUGE_VAL ? fem_max(deepest, depth) : deepest;
     }
-    return fem_min(deepest, (shallowest + deepest) / 2);
+    double half = fem_min(deepest, (shallowest + deepest) / 2);
+    return stock->mesh.face_count ? half + stock->spacing : half; /* right through a wall */
 }
 
 /* The line's points as seen along `inward`, without repeats. */

@@ -24,14 +24,14 @@ static fem_vec3 thinnest_axis(const fem_stock *stock)
 {
     fem_mat3 axes;
     fem_vec3 deviations;
-    fem_principal_axes(&axes, &deviations, stock->centres, stock->mesh.tet_count);
+    fem_principal_axes(&axes, &deviations, stock->centres, stock->count);
     return axes.row[2];
 }
 
 static void space_rings(web *plan, const fem_stock *stock)
 {
     double farthest = 0, gap = NARROWEST * stock->spacing;
-    for (size_t t = 0; t < stock->mesh.tet_count; t++)
+    for (size_t t = 0; t < stock->count; t++)
         farthest = fem_max(
             farthest, fem_length(fem_across(fem_sub(stock->centres[t], plan->centre), plan->axis)));
     plan->first_radius = fem_clamp(gap * (double)plan->spokes / (2 * FEM_PI), FIRST_RING * farthest,

@@ -3,6 +3,7 @@
 #include "patterns/sites.h"
 
 #include "base/random.h"
+#include "body/shell.h"
 
 enum { CANDIDATES = 4, LLOYD_STEPS = 1, SAMPLES_PER_SITE = 24, LEAST_SAMPLES = 4000 };
 static const double DEFAULT_SPREAD = 0.1; /* of the body's diagonal */
@@ -33,8 +34,9 @@ static double count_cells(ground *land, double least, double scale)
     for (size_t i = 0; i < land->tets.count; i++) {
         uint32_t tet = land->tets.items[i];
         double width = fem_max(least, scale * land->widths[i]);
-        sum += fem_mesh_fill(mesh, tet) * fem_tet_volume(mesh->nodes, mesh->tets[tet]) /
-               (width * width * width);
+        sum += mesh->face_count
+                   ? fem_length(fem_face_area(mesh->nodes, mesh->faces[tet])) / (width * width)
+                   : fem_mesh_element_volume(mesh, tet) / (width * width * width);
         land->chances[i] = sum;
     }
     return sum;
@@ -135,7 +137,7 @@ fem_sites fem_sites_scatter(const fem_drafting *job, size_t wanted, double least
     const fem_stock *stock = job->stock;
     fem_sites sites = {0};
     ground land = {.stock = stock, .random = {job->seed}};
-    for (uint32_t t = 0; t < stock->mesh.tet_count; t++)
+    for (uint32_t t = 0; t < stock->count; t++)
         if (may_break(job, stock->centres[t]))
             FEM_PUSH(land.tets, t);
     if (land.tets.count == 0)

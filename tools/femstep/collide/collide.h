@@ -25,6 +25,11 @@ typedef struct {
 fem_collider *fem_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
                                     const uint32_t (*triangles)[3], size_t triangle_count,
                                     const fem_wall_spec *wall);
+
+/* Both sides of a thin collider's wall and its rims, for a rigid shape whose middle is at `points`.
+ * At rest its outside lies `rises` from the middle, or with NULL, along the normals. */
+fem_collider *fem_collider_close(const fem_collider *middle, const fem_vec3 *points,
+                                 const fem_vec3 *rises);
 void fem_collider_free(fem_collider *collider);
 
 /* Moves the vertices of a new collider for good, for a shape that is rigid from now on. */

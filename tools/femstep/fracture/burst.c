@@ -1,7 +1,5 @@
 #include "fracture/burst.h"
 
-#include "fracture/fabric.h"
-
 /* The most that is handed back, as a share of the loss. The rest has gone into cracks and heat. */
 static const double RETURNED = 0.1;
 
@@ -39,19 +37,20 @@ void fem_burst_arm(fem_burst *burst, fem_vec3 gravity)
     burst->energy = energy_of(burst, gravity);
 }
 
-/* One for each piece of the member: the mean over its grains. */
+/* One for each piece of the member: the mean over its parts. */
 static kick *gather_kicks(const fem_burst *burst)
 {
     const fem_member *member = burst->member;
     kick *kicks = FEM_NEW(kick, member->pieces.count);
     for (size_t i = 0; i < burst->sprays.count; i++) {
-        const fem_grain *grain = &member->fabric->grains[burst->sprays.items[i].grain];
-        uint32_t number = member->actor->node_pieces[member->actor->mesh.tets[grain->tet][0]];
+        const fem_spray *spray = &burst->sprays.items[i];
+        uint32_t number =
+            member->actor->node_pieces[fem_mesh_element(&member->actor->mesh, spray->element)[0]];
         fem_piece *piece = member->pieces.items[number];
         if (piece->freedom == FEM_FLOATING)
             kicks[number] =
-                (kick){piece, fem_add_scaled(kicks[number].velocity, grain->mass / piece->mass,
-                                             burst->sprays.items[i].velocity)};
+                (kick){piece, fem_add_scaled(kicks[number].velocity, spray->mass / piece->mass,
+                                             spray->velocity)};
     }
     return kicks;
 }

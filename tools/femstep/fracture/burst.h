@@ -6,7 +6,8 @@
 #include "world/piece.h"
 
 typedef struct {
-    uint32_t grain;
+    uint32_t element;  /* any of the part that is flung */
+    double mass;       /* of that part [kg] */
     fem_vec3 velocity; /* in world axes [m/s] */
 } fem_spray;
 

@@ -95,3 +95,13 @@ void fem_cues_displaced(fem_indices *faces, const fem_member *member)
     free(frames);
     free(due);
 }
+
+double *fem_cues_displacements(const fem_member *member)
+{
+    double *values = FEM_NEW(double, member->actor->mesh.node_count);
+    reference *frames = FEM_NEW(reference, member->pieces.count);
+    for (uint32_t n = 0; n < member->actor->mesh.node_count; n++)
+        values[n] = displacement(member, frames, n);
+    free(frames);
+    return values;
+}

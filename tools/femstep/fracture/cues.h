@@ -10,4 +10,7 @@ void fem_cues_timed(fem_indices *faces, const fem_member *member, double time);
 /* The closed faces of cracks in which some node is displaced past the threshold. */
 void fem_cues_displaced(fem_indices *faces, const fem_member *member);
 
+/* How far each node is displaced, as the threshold measures it [m]; free() it. */
+double *fem_cues_displacements(const fem_member *member);
+
 #endif

@@ -6,6 +6,8 @@
 #include "fracture/press.h"
 #include "fracture/run.h"
 #include "fracture/split.h"
+#include "tearing/tearing.h"
+#include "tearing/weave.h"
 
 /* A piece that the step cannot follow is left with a stress that means nothing, unless at least
  * this share of its contact forces lasted to the end of the step. */
@@ -37,12 +39,18 @@ void fem_fracture_prepare(fem_member *member)
 {
     if (member->actor->cracks.face_count > 0)
         member->fabric = fem_fabric_new(member->actor);
+    if (member->actor->tears.face_count > 0)
+        member->weave = fem_weave_new(member->actor);
 }
 
 static bool lacks_strength(const fem_member *member)
 {
     const fem_cracks *cracks = &member->actor->cracks;
-    for (size_t p = 0; p < member->fabric->panes.count; p++) {
+    const fem_tears *tears = &member->actor->tears;
+    for (size_t c = 0; member->weave && c < tears->crack_count; c++)
+        if (tears->triggers[c] == FEM_TRIGGER_STRENGTH && isinf(member->weave->least_limit))
+            return true;
+    for (size_t p = 0; member->fabric && p < member->fabric->panes.count; p++) {
         const fem_pane *pane = &member->fabric->panes.items[p];
         if (pane->mark != FEM_NONE && isinf(pane->strength) && isinf(pane->tear) &&
             cracks->triggers[cracks->face_cracks[pane->mark]] == FEM_TRIGGER_STRENGTH)
@@ -56,10 +64,10 @@ void fem_fracture_note(fem_world *world)
     for (size_t m = 0; m < world->member_count; m++) {
         const fem_member *member = &world->members[m];
         const char *name = member->actor->body->name;
-        if (member->fabric && world->settings.run.is_static)
+        if ((member->fabric || member->weave) && world->settings.run.is_static)
             fem_text_add(&world->notes, "body '%s' has cracks, but nothing breaks with --static\n",
                          name);
-        else if (member->fabric && lacks_strength(member))
+        else if (lacks_strength(member))
             fem_text_add(&world->notes,
                          "body '%s' has cracks that will never open, as its material has no "
                          "strength: give --strength to femassemble or to crackmark\n",
@@ -95,7 +103,7 @@ fem_status fem_fracture_on_cue(fem_world *world, double step, fem_error *err)
             status = open_faces(world, &world->members[m], &faces, err);
         }
     free(faces.items);
-    return status;
+    return status == FEM_OK ? fem_tear_on_cue(world, step, err) : status;
 }
 
 static bool find_breakable(suspect *suspects, const fem_member *member)
@@ -210,7 +218,11 @@ fem_status fem_fracture_by_impact(fem_world *world, const fem_contacts *contacts
     for (size_t s = 0; s < work.suspects.count; s++)
         if (work.suspects.items[s].burst.member)
             FEM_PUSH(*bursts, work.suspects.items[s].burst);
-    FEM_TRY(close_inquiry(&work, err));
+    fem_chunks tears = {0};
+    fem_tear_by_impact(world, contacts, step, &tears, bursts);
+    fem_status status = close_inquiry(&work, err);
+    FEM_TRY(fem_tear_apply(world, &tears, err));
+    FEM_TRY(status);
     for (size_t b = 0; b < bursts->count; b++)
         fem_burst_arm(&bursts->items[b], world->settings.run.gravity);
     return FEM_OK;
@@ -281,5 +293,5 @@ fem_status fem_fracture_by_load(fem_world *world, double step, fem_error *err)
             status = open_faces(world, &world->members[m], &faces, err);
         }
     free(faces.items);
-    return status;
+    return status == FEM_OK ? fem_tear_by_load(world, err) : status;
 }

@@ -8,7 +8,7 @@
 #include "fracture/burst.h"
 #include "world/world.h"
 
-/* Gives a member with marked faces its fabric. */
+/* Gives a member with marked faces its fabric, and a shell that may tear its weave. */
 void fem_fracture_prepare(fem_member *member);
 
 /* Adds a note for each body with cracks that can never open. */

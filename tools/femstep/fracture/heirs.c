@@ -20,13 +20,13 @@ static bool may_be_rigid(const fem_estate *estate, uint32_t number, const fem_so
     const fem_member *member = estate->member;
     span nodes = members_of(&estate->sorting.nodes, number),
          tets = members_of(&estate->sorting.tets, number);
-    bool only_cracked = tets.count == parent->elements.tet_count;
+    bool only_cracked = tets.count == fem_solid_element_count(parent);
     if (only_cracked || member->fragments == FEM_FRAGMENTS_DEFORMABLE)
         return false;
     for (size_t i = 0; i < nodes.count; i++)
         if (fem_holds_node(member, nodes.items[i]))
             return false;
-    for (size_t i = 0; i < tets.count && parent->elements.plasticity.yielded; i++) {
+    for (size_t i = 0; i < tets.count && fem_solid_can_yield(parent); i++) {
         const fem_material *material = fem_matter_of(&member->actor->matter, tets.items[i]);
         if (material->yield > 0 || material->creep > 0)
             return false;
@@ -48,11 +48,14 @@ static void inherit_frame(fem_piece *piece, const fem_piece *parent)
 
 static void inherit_solid(const fem_estate *estate, fem_solid *solid, const fem_solid *parent)
 {
-    for (size_t n = 0; n < solid->node_count; n++) {
-        uint32_t old = estate->node_numbers[solid->nodes[n]];
+    for (size_t n = 0; n < solid->row_count; n++) {
+        size_t old = n / solid->node_count * parent->node_count +
+                     estate->node_numbers[solid->nodes[n % solid->node_count]];
         solid->u[n] = parent->u[old];
         solid->d[n] = parent->d[old];
     }
+    for (size_t f = 0; f < solid->face_count && solid->plastics && parent->plastics; f++)
+        solid->plastics[f] = parent->plastics[estate->tet_numbers[solid->faces[f]]];
     fem_elements *elements = &solid->elements;
     for (size_t t = 0; t < elements->tet_count && elements->plasticity.yielded; t++)
         fem_plasticity_carry(&elements->plasticity, t, &parent->elements.plasticity,

@@ -76,8 +76,9 @@ static void find_sprays(fem_burst *burst, const fem_network *network, fem_blow b
         const fem_particle *particle = &network->particles.items[p];
         fem_vec3 velocity =
             fem_mat_apply(piece->motion.rotation, fem_from_quad(particle->velocity));
+        const fem_grain *grain = &piece->member->fabric->grains[particle->grain];
         FEM_PUSH(burst->sprays,
-                 (fem_spray){particle->grain,
+                 (fem_spray){grain->tet, grain->mass,
                              fem_add_scaled(velocity, -fem_dot(velocity, normal), normal)});
     }
 }

@@ -47,6 +47,8 @@ static void find_fates(rebuilding *work)
     }
     for (size_t i = 0; i < work->split->rewired_count; i++)
         work->fates[work->node_pieces[ancestor(work, work->split->rewired[i][1])]] = REWIRED;
+    for (size_t i = 0; i < work->split->slid_count; i++)
+        work->fates[work->node_pieces[work->split->slid[i]]] = REWIRED;
 }
 
 static void take_stock(rebuilding *work)
@@ -59,12 +61,14 @@ static void take_stock(rebuilding *work)
     for (size_t n = work->node_count; n < mesh->node_count; n++)
         member->node_numbers[n] = member->node_numbers[ancestor(work, (uint32_t)n)];
     estate->node_numbers = fem_copy(member->node_numbers, mesh->node_count, sizeof(uint32_t));
-    estate->tet_numbers = FEM_NEW(uint32_t, mesh->tet_count);
+    estate->tet_numbers = FEM_NEW(uint32_t, fem_mesh_element_count(mesh));
     for (size_t p = 0; p < work->old.count; p++) {
         const fem_solid *solid =
             work->fates[p] == REWIRED ? fem_piece_shape(work->old.items[p]) : NULL;
         for (uint32_t t = 0; solid && t < solid->elements.tet_count; t++)
             estate->tet_numbers[solid->elements.tets[t]] = t;
+        for (uint32_t f = 0; solid && f < solid->face_count; f++)
+            estate->tet_numbers[solid->faces[f]] = f;
     }
 }
 
@@ -125,7 +129,8 @@ fem_status fem_fracture_apply(fem_world *world, fem_chunk *chunk, fem_error *err
 {
     fem_split split;
     FEM_TRY(fem_record_decode(&split, &fem_split_layout, chunk, err));
-    if (split.body >= world->member_count || !world->members[split.body].fabric)
+    if (split.body >= world->member_count ||
+        !(world->members[split.body].fabric || world->members[split.body].weave))
         return fem_fail(err, FEM_BAD_INPUT, "a split is of a body that cannot break");
     fem_member *member = &world->members[split.body];
     const fem_actor *actor = member->actor;

@@ -154,6 +154,10 @@ static void harden_surface(fem_piece *piece)
         piece->casing.half_size = fem_add(piece->casing.half_size, fem_vec(pad, pad, pad));
         fem_collider_free(piece->collider);
         piece->collider = fem_casing_collider(&piece->casing);
+    } else if (piece->member->kind && fem_sheet_is_stout(piece)) {
+        fem_collider *closed = fem_sheet_close(piece, points);
+        fem_collider_free(piece->collider);
+        piece->collider = closed;
     } else if (piece->dormant) {
         fem_collider_reshape(piece->collider, points);
     }

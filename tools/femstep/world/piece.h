@@ -29,6 +29,7 @@ typedef struct {
     fem_vec3 *pulls;  /* applied force per unit mass, or NULL [m/s^2] */
 
     struct fem_fabric *fabric; /* NULL unless it has marked faces */
+    struct fem_weave *weave;   /* NULL unless it is a shell that may tear */
 
     fem_pieces pieces;      /* in the order of the actor's node_pieces */
     uint32_t *node_numbers; /* of each node within its piece */
@@ -93,7 +94,8 @@ typedef struct {
     uint32_t nodes[4];
     float weights[4];
     fem_vec3 rest; /* from the piece's centre */
-    double radius; /* half the thickness of a shell [m] */
+    /* Of a shell: half its thickness, and if it is thick, the way from there to its outside [m]. */
+    float radius, rise[3];
 } fem_binding;
 
 typedef FEM_LIST(uint8_t) fem_snapshot;

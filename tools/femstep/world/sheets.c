@@ -6,6 +6,9 @@
  * single nodes of a stiffer one would do more harm than a crossing. */
 static const double LIMP = 1;
 
+/* Half the thickness of a stout wall is over this [m], and over this share of its piece's reach. */
+static const double STOUT_RADIUS = 3e-4, STOUT_SHARE = 2e-3;
+
 fem_binding fem_sheet_binding(const fem_piece *piece, uint32_t node)
 {
     const fem_mesh *mesh = &piece->member->actor->mesh;
@@ -13,7 +16,8 @@ fem_binding fem_sheet_binding(const fem_piece *piece, uint32_t node)
     fem_binding binding = {
         .weights = {1},
         .rest = fem_add_scaled(fem_sub(mesh->nodes[node], piece->rest_centre), 0.5, depth),
-        .radius = (mesh->inner ? fem_length(depth) : mesh->thickness[node]) / 2};
+        .radius = (float)(mesh->inner ? fem_length(depth) : mesh->thickness[node]) / 2};
+    fem_to_floats(binding.rise, fem_scale(depth, -0.5));
     for (int i = 0; i < 4 && fem_piece_shape(piece); i++)
         binding.nodes[i] = piece->member->node_numbers[node];
     if (fem_piece_shape(piece) && fem_piece_shape(piece)->inner_count) {
@@ -34,6 +38,25 @@ fem_collider *fem_sheet_collider(const fem_piece *piece, const fem_vec3 *rest,
         &(fem_wall_spec){radii, piece->member->index + 1, piece->rest_centre});
     free(radii);
     return collider;
+}
+
+bool fem_sheet_is_stout(const fem_piece *piece)
+{
+    double radius = 0;
+    for (size_t v = 0; v < piece->binding_count; v++)
+        radius += piece->bindings[v].radius / (double)piece->binding_count;
+    return radius > fem_max(STOUT_RADIUS, STOUT_SHARE * piece->reach);
+}
+
+fem_collider *fem_sheet_close(const fem_piece *piece, const fem_vec3 *points)
+{
+    fem_vec3 *rises =
+        piece->member->actor->mesh.inner ? FEM_NEW(fem_vec3, piece->binding_count) : NULL;
+    for (size_t v = 0; rises && v < piece->binding_count; v++)
+        rises[v] = fem_from_floats(piece->bindings[v].rise);
+    fem_collider *closed = fem_collider_close(piece->collider, points, rises);
+    free(rises);
+    return closed;
 }
 
 static bool is_limp(const fem_piece *piece, double step)

@@ -11,6 +11,13 @@ fem_binding fem_sheet_binding(const fem_piece *piece, uint32_t node);
 fem_collider *fem_sheet_collider(const fem_piece *piece, const fem_vec3 *rest,
                                  const fem_indices *corners);
 
+/* Whether its wall is thick enough to have an inside that collision can tell from its outside. */
+bool fem_sheet_is_stout(const fem_piece *piece);
+
+/* For a rigid shard, whose bindings are at `points`: both sides of its wall and its rims, so that
+ * it meets other shards edge to edge. */
+fem_collider *fem_sheet_close(const fem_piece *piece, const fem_vec3 *points);
+
 /* After the step that `survey` was taken for: undoes any crossing that the solver has left in limp
  * sheets. */
 void fem_sheets_keep_apart(const fem_survey *survey);

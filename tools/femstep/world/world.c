@@ -4,6 +4,7 @@
 #include "fracture/fabric.h"
 #include "fracture/fracture.h"
 #include "solvers/advice.h"
+#include "tearing/weave.h"
 #include "world/holds.h"
 #include "world/tangle.h"
 
@@ -130,6 +131,7 @@ void fem_world_free(fem_world *world)
         free(member->pulls);
         fem_groups_free(&member->grips);
         fem_fabric_free(member->fabric);
+        fem_weave_free(member->weave);
     }
     free(world->members);
     free(world->joints.items);

@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# Shells and cloth that tear and shatter.
+load ../cli/common
+
+# pulled MESH2SHELL_OPTIONS FEMASSEMBLE_OPTIONS CRACKMARK_OPTION...: a square is stretched along x.
+# shellcheck disable=SC2086
+pulled() {
+    meshgen sheet --res 16 | mesh2shell --thickness 0.002 $1 | femassemble $2 |
+        crackmark "${@:3}" 2>/dev/null |
+        femplace --pin box:-1,-1,-1,-0.499,1,1 --move 0.25,0,0,0,0.5@box:0.499,-1,-1,1,1,1 |
+        femstep --gravity 0,0,0 --frames 32 --threads 1
+}
+
+# notch X: a cut a fifth of the way across, that is open from the start.
+notch() {
+    echo "--plane $1,0,0,1,0,0 --within box:-1,-1,-1,1,1,-0.3 --at 0"
+}
+
+# first_tear FILE: the mean stretch in the first frame with two pieces.
+first_tear() {
+    femprobe --columns time,pieces "$1" | awk '$2 == 2 { print $1 / 2; exit }'
+}
+
+# dropped THICKNESS SPEED STYLE [FEMASSEMBLE_OPTION...]: a glass vase.
+dropped() {
+    meshgen vase --res 32 | mesh2shell --thickness "$1" --extrude vertex 2>/dev/null |
+        femassemble --material glass "${@:4}" | crackmark --style "$3" 2>/dev/null |
+        femplace --rotate 1,0,-1,50 --translate 0,0.08,0 --velocity "0,-$2,0"
+}
+
+fall() {
+    femstep --floor 0 --frames 8 --threads 1 "$@"
+}
+
+@test "a notched sheet tears from the notch, whatever its model" {
+    for model in corotated springs; do
+        for x in -0.19 0.2; do
+            # shellcheck disable=SC2046
+            pulled "" "--material rubber --model $model" $(notch $x) --anywhere --strength 1e5 >take.fem
+            [ "$(info pieces take.fem)" = 2 ]
+            within "$(info torn_length take.fem)" 1 0.06
+            # The part that stays is as wide as the notch is far from the pins.
+            femexport take.fem --frame last --format obj 2>/dev/null |
+                awk '$1 == "v" && $2 < '$x' + 0.12 && $2 > most { most = $2 } BEGIN { most = -1 }
+                     END { print most }' >edge
+            within "$(cat edge)" $x 0.1
+        done
+    done
+}
+
+@test "a sheet tears at its strength, sooner with a notch, and later if it is ductile" {
+    material="--young 1e6 --poisson 0 --density 1000"
+    pulled "" "$material" --strength 1e5 >plain.fem
+    within "$(first_tear plain.fem)" 0.1 0.015
+    pulled "" "$material" --strength 1e5 --ductility 0.08 >ductile.fem
+    within "$(first_tear ductile.fem)" 0.18 0.025
+    # shellcheck disable=SC2046
+    pulled "" "$material" $(notch 0.01) --anywhere --strength 1e5 >notched.fem
+    holds "$(first_tear notched.fem) < 0.07"
+    [ "$(pulled "" "$material" --strength 4e5 | info pieces)" = 1 ]
+}
+
+@test "a pattern opens by its own trigger, and nothing else does" {
+    for trigger in "--at 0.1" "--threshold 0.03" "--strength 5e4"; do
+        # shellcheck disable=SC2086
+        pulled "" "--material rubber" --plane 0.01,0,0,1,0,0 $trigger >take.fem
+        [ "$(info pieces take.fem) $(info open_faces take.fem)" = "2 16" ]
+        holds "$(first_tear take.fem) > 0.01"
+    done
+}
+
+@test "remeshing shortens a crack, and keeps the mass" {
+    slanted() {
+        pulled --triangles "--material rubber" --plane 0.01,0,0,1,0,-0.5 --at 0 "$@"
+    }
+    slanted >smooth.fem
+    slanted --no-remesh >jagged.fem
+    within "$(info torn_length smooth.fem)" "sqrt(1.25)" 2%
+    holds "$(info torn_length jagged.fem) > 1.06 * sqrt(1.25)"
+    dropped 0.005 5 fine >vase.fem
+    within "$(fall vase.fem | info mass)" "$(info mass vase.fem)" 1e-7%
+}
+
+@test "the styles give fewer and fewer pieces, with shell FEM and with springs" {
+    for model in corotated springs; do
+        for style in fine coarse large; do
+            dropped 0.005 5 $style --model $model | fall | info pieces >$style.txt
+        done
+        holds "$(cat fine.txt) > 1.5 * $(cat coarse.txt) && $(cat coarse.txt) > $(cat large.txt)"
+        holds "$(cat large.txt) >= 3 && $(cat large.txt) <= 6"
+    done
+}
+
+@test "a thin wall breaks where a thick one holds" {
+    holds "$(dropped 0.002 1.7 fine | fall | info pieces) > 1"
+    [ "$(dropped 0.015 1.7 fine | fall | info open_faces)" = 0 ]
+}
+
+@test "a shatter gains no energy, and its skin keeps one topology with closed pieces" {
+    dropped 0.005 5 coarse | fall >take.fem
+    femprobe --columns energy take.fem |
+        awk 'NR == 2 { first = $1 } NR > 2 && $1 > first * 1.0001 { exit 1 }'
+    skinbind take.fem >bound.fem
+    for frame in 0 last; do
+        femexport bound.fem --frame $frame --format obj 2>/dev/null >$frame.obj
+        within "$(mesh2rigid $frame.obj 2>/dev/null | info volume)" "$(info volume take.fem)" 3%
+    done
+    cmp <(grep '^f' 0.obj) <(grep '^f' last.obj)
+    grep -q "usemtl inner" last.obj
+}
+
+@test "tearing gives the same bytes on more threads, and after a checkpoint" {
+    dropped 0.005 5 fine >vase.fem
+    fall vase.fem | femprobe >one
+    fall vase.fem --threads 3 | femprobe | cmp - one
+    fall vase.fem --frames 4 --checkpoint half >/dev/null
+    femstep --resume half --frames 4 </dev/null | femprobe | tail -n 1 | cmp - <(tail -n 1 one)
+}

@@ -1,0 +1,148 @@
+#include "tearing/rent.h"
+
+fem_rent fem_rent_new(fem_member *member)
+{
+    const fem_mesh *mesh = &member->actor->mesh;
+    return (fem_rent){.member = member,
+                      .weave = member->weave,
+                      .open = FEM_NEW(uint8_t, 4 * mesh->face_count),
+                      .cuts = FEM_NEW(uint8_t, mesh->node_count),
+                      .aims = FEM_NEW(fem_vec3, mesh->node_count),
+                      .aimed = FEM_NEW(bool, mesh->node_count)};
+}
+
+void fem_rent_free(fem_rent *rent)
+{
+    free(rent->open);
+    free(rent->cuts);
+    free(rent->aims);
+    free(rent->aimed);
+}
+
+void fem_rent_set(fem_rent *rent, uint32_t side, bool open)
+{
+    const fem_mesh *mesh = &rent->weave->actor->mesh;
+    if (rent->open[side] == open)
+        return;
+    rent->open_count = open ? rent->open_count + 1 : rent->open_count - 1;
+    for (uint32_t other = side; rent->open[other] != open; other = rent->weave->rings[other])
+        rent->open[other] = open;
+    for (int i = 0; i < 2; i++) {
+        uint8_t *cuts = &rent->cuts[fem_corner_node(mesh, i ? fem_side_next(mesh, side) : side)];
+        *cuts = (uint8_t)(open ? FEM_MIN(*cuts + 1, UINT8_MAX) : *cuts - 1);
+    }
+}
+
+/* Rewires `torn`, whose faces are its own. The first fan at a node keeps it. */
+static void split_nodes(const fem_rent *rent, fem_mesh *torn, fem_indices *parents,
+                        fem_indices *rewired)
+{
+    const fem_mesh *mesh = &rent->weave->actor->mesh;
+    uint32_t *fans = fem_shell_fans(mesh, rent->weave->rings, rent->open);
+    bool *kept = FEM_NEW(bool, mesh->node_count);
+    for (uint32_t corner = 0; corner < 4 * mesh->face_count; corner++) {
+        uint32_t node = fem_corner_node(mesh, corner), leader = fem_sets_find(fans, corner);
+        if (node == FEM_NONE)
+            continue;
+        uint32_t chosen = fem_corner_node(torn, leader);
+        if (leader == corner && kept[node]) {
+            FEM_PUSH(*parents, node);
+            chosen = (uint32_t)torn->node_count++;
+        }
+        kept[node] = true;
+        if (chosen == node)
+            continue;
+        torn->faces[corner / 4][corner % 4] = chosen;
+        FEM_PUSH(*rewired, corner);
+        FEM_PUSH(*rewired, chosen);
+    }
+    free(kept);
+    free(fans);
+}
+
+static void add_slides(fem_split *split, const fem_rent *rent, fem_pool *pool)
+{
+    fem_mesh mesh = rent->weave->actor->mesh;
+    mesh.nodes = fem_pool_adopt(pool, fem_copy(mesh.nodes, mesh.node_count, sizeof *mesh.nodes));
+    mesh.thickness =
+        fem_pool_adopt(pool, fem_copy(mesh.thickness, mesh.node_count, sizeof(double)));
+    if (mesh.inner)
+        mesh.inner =
+            fem_pool_adopt(pool, fem_copy(mesh.inner, mesh.node_count, sizeof *mesh.inner));
+    fem_indices slid = {0};
+    fem_rent_remesh(rent, &mesh, &slid);
+    split->slid_count = slid.count;
+    split->slid = fem_pool_adopt(pool, slid.items);
+    split->slides = FEM_TAKE(pool, fem_slide, slid.count);
+    for (size_t i = 0; i < slid.count; i++) {
+        uint32_t n = slid.items[i];
+        split->slides[i] = (fem_slide){mesh.nodes[n], (mesh.inner ? mesh.inner : mesh.nodes)[n],
+                                       mesh.thickness[n]};
+    }
+}
+
+bool fem_rent_encode(const fem_rent *rent, fem_chunk *chunk)
+{
+    const fem_actor *actor = rent->weave->actor;
+    fem_pool pool = {0};
+    fem_mesh torn = actor->mesh;
+    torn.faces = fem_pool_adopt(&pool, fem_copy(torn.faces, torn.face_count, sizeof *torn.faces));
+    fem_indices parents = {0}, rewired = {0};
+    split_nodes(rent, &torn, &parents, &rewired);
+    size_t piece_count = 0;
+    fem_split split = {.body = rent->member->index,
+                       .added_count = parents.count,
+                       .parents = fem_pool_adopt(&pool, parents.items),
+                       .rewired_count = rewired.count / 2,
+                       .rewired = fem_pool_adopt(&pool, rewired.items),
+                       .node_count = torn.node_count};
+    if (parents.count > 0) {
+        split.node_pieces = fem_pool_adopt(&pool, fem_mesh_pieces(&torn, &piece_count));
+        if (actor->tears.remesh)
+            add_slides(&split, rent, &pool);
+        fem_record_encode(chunk, &fem_split_layout, &split);
+    }
+    fem_pool_free(&pool);
+    return parents.count > 0;
+}
+
+typedef struct {
+    uint32_t node;
+    uint32_t count; /* of edges that the crack has run */
+} front;
+
+static double overload(const fem_rent *rent, const fem_pull *pulls, uint32_t node, fem_spoke spoke)
+{
+    const fem_weave *weave = rent->weave;
+    uint32_t crack = fem_weave_crack(weave, spoke.side);
+    if (crack == FEM_NONE || weave->actor->tears.roaming[crack] || rent->open[spoke.side])
+        return 0;
+    const fem_vec3 *rest = weave->actor->mesh.nodes;
+    fem_vec3 across =
+        fem_unit(fem_cross(weave->nodes[node].normal, fem_sub(rest[spoke.end], rest[node])));
+    return (fem_pull_along(&pulls[node], across) + fem_pull_along(&pulls[spoke.end], across)) / 2 /
+           weave->limits[spoke.side];
+}
+
+void fem_rent_spread(fem_rent *rent, const fem_pull *pulls)
+{
+    const fem_weave *weave = rent->weave;
+    FEM_LIST(front) fronts = {0};
+    for (uint32_t n = 0; n < weave->actor->mesh.node_count; n++)
+        if (pulls[n].major > 0)
+            FEM_PUSH(fronts, (front){n, weave->nodes[n].role == FEM_STITCH_TIP});
+    for (size_t next = 0; next < fronts.count; next++) {
+        front at = fronts.items[next];
+        double drive = at.count > 0 ? fem_rent_drive(rent, at.node, at.count - 1) : 1;
+        for (size_t i = 0; i < fem_spoke_count(weave, at.node); i++) {
+            fem_spoke spoke = fem_spoke_at(weave, at.node, i);
+            if (!(drive * overload(rent, pulls, at.node, spoke) > 1))
+                continue;
+            fem_rent_set(rent, spoke.side, true);
+            FEM_PUSH(fronts, (front){spoke.end, at.count + 1});
+            if (at.count == 0)
+                FEM_PUSH(fronts, (front){at.node, 1});
+        }
+    }
+    free(fronts.items);
+}

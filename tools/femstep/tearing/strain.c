@@ -1,0 +1,141 @@
+/* The strain of a wall, from the positions of its nodes alone. A face is stretched by the Green
+ * strain of its diagonals, and bent by the change of the folds at its sides (Grinspun et al.,
+ * 2006):
+ *
+ *   curvature = sum of fold * length / (2 area) * t t^T,    t: unit, across the side */
+#include "tearing/pull.h"
+
+/* A crack under a lasting load unloads this share of its piece's reach. The next step finds out
+ * what is really left. */
+static const double RELIEF_SHARE = 0.7;
+
+/* Sums over the faces at a node, by area. */
+typedef struct {
+    fem_mat3 stretch, bend;
+} tensors;
+
+void fem_pull_set(fem_pull *pull, fem_vec3 normal, fem_vec3 first, double along, double across,
+                  double shear)
+{
+    double half = (along - across) / 2, radius = sqrt(half * half + shear * shear);
+    double x = half >= 0 ? half + radius : shear, y = half >= 0 ? shear : radius - half;
+    pull->major = (along + across) / 2 + radius;
+    pull->minor = (along + across) / 2 - radius;
+    pull->way = radius > 0
+                    ? fem_unit(fem_add_scaled(fem_scale(first, x), y, fem_cross(normal, first)))
+                    : first;
+}
+
+static const fem_piece *moving_piece(const fem_member *member, uint32_t node)
+{
+    const fem_piece *piece = member->pieces.items[member->actor->node_pieces[node]];
+    return fem_piece_deforms(piece) ? piece : NULL;
+}
+
+/* Times the face's area. */
+static fem_mat3 stretch_of(const fem_vec3 *rest, const fem_vec3 *now, const uint32_t face[4],
+                           bool rotates)
+{
+    uint32_t last = face[face[3] == FEM_NONE ? 0 : 3];
+    fem_vec3 a = fem_sub(rest[face[2]], rest[face[0]]), b = fem_sub(rest[last], rest[face[1]]);
+    fem_vec3 p = fem_sub(fem_sub(now[face[2]], now[face[0]]), a);
+    fem_vec3 q = fem_sub(fem_sub(now[last], now[face[1]]), b);
+    fem_vec3 normal = fem_cross(a, b);
+    double square = fem_dot(normal, normal);
+    fem_vec3 g = fem_cross(b, normal), h = fem_cross(normal, a); /* the duals, times `square` */
+    double aa = fem_dot(a, p) + rotates * fem_dot(p, p) / 2;
+    double bb = fem_dot(b, q) + rotates * fem_dot(q, q) / 2;
+    double ab = (fem_dot(a, q) + fem_dot(b, p) + rotates * fem_dot(p, q)) / 2;
+    fem_mat3 sum = fem_mat_add_scaled(fem_mat_outer(g, fem_add_scaled(fem_scale(g, aa), ab, h)), 1,
+                                      fem_mat_outer(h, fem_add_scaled(fem_scale(h, bb), ab, g)));
+    return fem_mat_scale(sum, 0.5 / (square * sqrt(square)));
+}
+
+/* Each side bends the two nodes that it joins. Three or more faces at a side make no hinge. */
+static void add_bends(tensors *sums, const fem_member *member, const fem_vec3 *now)
+{
+    const fem_weave *weave = member->weave;
+    const fem_mesh *mesh = &member->actor->mesh;
+    fem_vec3 *normals = FEM_NEW(fem_vec3, mesh->face_count);
+    for (size_t f = 0; f < mesh->face_count; f++)
+        if (moving_piece(member, mesh->faces[f][0]))
+            normals[f] = fem_unit(fem_face_area(now, mesh->faces[f]));
+    for (uint32_t side = 0; side < 4 * mesh->face_count; side++) {
+        uint32_t other = weave->rings[side], from = fem_corner_node(mesh, side);
+        if (other <= side || weave->rings[other] != side || !moving_piece(member, from))
+            continue;
+        uint32_t ends[2] = {from, fem_corner_node(mesh, fem_side_next(mesh, side))};
+        double fold = fem_weave_fold(weave, side, now, normals) - weave->folds[side];
+        fem_vec3 along = fem_sub(mesh->nodes[ends[1]], mesh->nodes[from]);
+        double size = remainder(fold, 2 * FEM_PI) / fem_length(along) *
+                      fem_face_size(mesh->faces[side / 4]) / 2;
+        for (int i = 0; i < 2; i++) {
+            fem_vec3 across = fem_cross(weave->nodes[ends[i]].normal, along);
+            sums[ends[i]].bend =
+                fem_mat_add_scaled(sums[ends[i]].bend, size, fem_mat_outer(across, across));
+        }
+    }
+    free(normals);
+}
+
+/* From Green's strain to the change of length over length. */
+static double lengthening(double green)
+{
+    return sqrt(fem_max(1 + 2 * green, 0)) - 1;
+}
+
+static fem_pull pull_of(const tensors *sum, const fem_stitch_node *node, double thickness, int side)
+{
+    fem_mat3 strain = fem_mat_scale(
+        fem_mat_add_scaled(sum->stretch, side * thickness / 2, sum->bend), 1 / node->area);
+    fem_vec3 first = fem_perpendicular(node->normal), second = fem_cross(node->normal, first);
+    fem_vec3 image = fem_mat_apply(strain, first);
+    fem_pull pull = {0};
+    fem_pull_set(&pull, node->normal, first, fem_dot(first, image),
+                 fem_dot(second, fem_mat_apply(strain, second)), fem_dot(second, image));
+    pull.major = lengthening(pull.major);
+    pull.minor = lengthening(pull.minor);
+    return pull;
+}
+
+/* Where the nodes are, each in its piece's frame. */
+static fem_vec3 *locate(const fem_member *member)
+{
+    const fem_mesh *mesh = &member->actor->mesh;
+    fem_vec3 *now = FEM_NEW(fem_vec3, mesh->node_count);
+    for (uint32_t n = 0; n < mesh->node_count; n++) {
+        const fem_piece *piece = moving_piece(member, n);
+        if (piece)
+            now[n] =
+                fem_add(mesh->nodes[n], fem_from_quad(piece->solid->u[member->node_numbers[n]]));
+    }
+    return now;
+}
+
+void fem_pulls_of_strain(fem_pull *pulls, const fem_member *member)
+{
+    const fem_weave *weave = member->weave;
+    const fem_mesh *mesh = &member->actor->mesh;
+    fem_vec3 *now = locate(member);
+    tensors *sums = FEM_NEW(tensors, mesh->node_count);
+    for (size_t f = 0; f < mesh->face_count; f++) {
+        const uint32_t *face = mesh->faces[f];
+        if (!moving_piece(member, face[0]))
+            continue;
+        fem_mat3 stretch = stretch_of(mesh->nodes, now, face, member->law->rotates);
+        for (int i = 0; i < fem_face_size(face); i++)
+            sums[face[i]].stretch = fem_mat_add_scaled(sums[face[i]].stretch, 1, stretch);
+    }
+    if (weave->bends)
+        add_bends(sums, member, now);
+    for (uint32_t n = 0; n < mesh->node_count; n++) {
+        const fem_piece *piece = moving_piece(member, n);
+        for (int side = 1; piece && side >= (weave->bends ? -1 : 1); side -= 2) {
+            fem_pull pull = pull_of(&sums[n], &weave->nodes[n], mesh->thickness[n], side);
+            pull.relief = RELIEF_SHARE * piece->reach;
+            pulls[n] = pull.major > pulls[n].major ? pull : pulls[n];
+        }
+    }
+    free(sums);
+    free(now);
+}

@@ -182,3 +182,11 @@ crease() {
     holds "$(last plastic_max <whole.fem) > 0"
     [ "$(last all <whole.fem)" = "$(last all <b.fem)" ]
 }
+
+@test "an iron ball of 33 kg does not sink through a rubber sheet" {
+    meshgen sheet --res 16 | mesh2shell --thickness 0.005 | femassemble --material rubber |
+        femplace --pin box:-1,-1,-1,-0.499,1,1 --pin box:0.499,-1,-1,1,1,1 >sheet.fem
+    mesh2rigid --sphere 0.1 --density 7850 | femplace --translate 0.01,0.15,0 >ball.fem
+    femstep --frames 30 sheet.fem ball.fem | femprobe --columns penetration >table
+    holds "$(sort -g table | tail -n 1) < 0.005"
+}

@@ -16,7 +16,7 @@ static const double SLOP = 2e-5, RECOVERY = 0.4, FASTEST_RECOVERY = 0.5;
  * GENTLE of that depth is pushed out slowly. Under a load that would press it deeper than is kept,
  * the contact is made firmer. */
 static const double SPRING_ROOM = 1.5, KEPT = 0.5, GENTLE = 0.3, GENTLE_RECOVERY = 0.03;
-static const double MOST_FIRMING = 8;
+static const double MOST_FIRMING = 8, MOST_PLATE_FIRMING = 128;
 
 /* Yielding beyond this in a stage is visible [m], or beyond this share of a small piece. */
 static const double VISIBLE = 5e-4, VISIBLE_SHARE = 1e-2;
@@ -231,12 +231,14 @@ static double visible_depth(const fem_contact *contact)
     return depth;
 }
 
-/* A plate rests well without, and its search would take twice as long. */
-static double most_firming(const fem_contact *contact)
+/* A plate under its own weight rests well without, and its search would take twice as long. But
+ * its nodes are so light that anything heavy would sink through them. */
+static double most_firming(const fem_island *island, const fem_contact *contact)
 {
     for (int s = 0; s < 2; s++)
         if (contact->sides[s].node_count > 0 && fem_solid_is_plate(contact->sides[s].piece->solid))
-            return 1;
+            return island->mover_count == 1 && fem_length(contact->drift) == 0 ? 1
+                                                                               : MOST_PLATE_FIRMING;
     return MOST_FIRMING;
 }
 
@@ -249,7 +251,7 @@ static void pose_row(fem_island *island, size_t c)
     double time = island->stage.length * island->stage.extension, visible = visible_depth(contact);
     double room = KEPT * visible,
            per_force = SPRING_ROOM * link->own_yield * island->step * island->stage.length;
-    double firming = fem_clamp(per_force * link->load / room, 1, most_firming(contact));
+    double firming = fem_clamp(per_force * link->load / room, 1, most_firming(island, contact));
     link->own_yield /= (float)firming;
     double kept = fem_min(per_force / firming * island->coupling->recalled[c].x, room);
     link->bias = gap_bias(island, contact, link->gap, time, kept,

@@ -227,3 +227,16 @@ lumps() {
         femstep --floor 0 --frames 20 --threads "$threads" scene.fem | cmp - one.fem
     done
 }
+
+@test "a thin pane of glass bears a tap and is holed by a throw, and shards that wedge do not end the run" {
+    meshgen box --size 0.6,0.6,0.02 | mesh2tet --res 30 | femassemble --material glass | mark --radial 0.05,0,0 |
+        femplace --pin box:-1,-1,-1,1,-0.299,1 --pin box:-1,0.299,-1,1,1,1 >pane.fem
+    for speed in 0.5 9 12 20; do
+        mesh2rigid --sphere 0.06 --density 7800 --name ball |
+            femplace --translate 0.05,0,-0.08 --velocity "0,0,$speed" | cat pane.fem - |
+            weightless --frames 8 >run.fem 2>notes
+        [ ! -s notes ]
+        holds "($(info pieces run.fem) > 2) == ($speed > 1)"
+    done
+    holds "$(last z --body ball <run.fem) > 0.5"
+}

@@ -147,7 +147,9 @@ pieces differs with it.
 
 Breaking keeps mass and momentum, and adds no energy. No piece is smaller than a
 cell of the pattern, or hangs by a node or an edge. The two sides of a crack collide,
-and pieces can break again.
+and pieces can break again. Where shards wedge against a stiff solid so that its
+step fails, it is rigid for that step and they slip; *--stats* counts this as a
+subdivided step.
 
 # FRAGMENTS
 

@@ -54,7 +54,8 @@ void fem_network_shape(const fem_network *network, fem_bond *bond)
         return;
     centre = fem_scale(centre, 1 / area);
     spread = fem_mat_add_scaled(fem_mat_diagonal(own / area), 1 / area, spread);
-    set_section(bond, fem_mat_add_scaled(spread, -1, fem_mat_outer(centre, centre)), fem_unit(normal));
+    set_section(bond, fem_mat_add_scaled(spread, -1, fem_mat_outer(centre, centre)),
+                fem_unit(normal));
     bond->normal = fem_quad_from(fem_unit(normal));
     for (int side = 0; side < 2; side++)
         bond->arms[side] = fem_quad_from(

@@ -31,14 +31,14 @@ typedef struct {
     fem_quad slip;
     fem_quad narrow; /* the direction in the wall along which it is narrowest */
     uint32_t ends[2];
-    uint32_t wall;   /* or FEM_NONE */
-    float area;      /* still closed [m^2] */
-    float modulus;   /* stress per opening [Pa/m] */
-    float stiffness; /* [N/m] */
+    uint32_t wall;    /* or FEM_NONE */
+    float area;       /* still closed [m^2] */
+    float modulus;    /* stress per opening [Pa/m] */
+    float stiffness;  /* [N/m] */
     float spreads[2]; /* its squared radii of gyration: along `narrow`, and across that [m^2] */
-    float limit;     /* the opening at which damage starts, or infinite [m] */
-    float ductility; /* it parts at this many times that opening */
-    float integrity; /* the share of its stiffness that damage has left */
+    float limit;      /* the opening at which damage starts, or infinite [m] */
+    float ductility;  /* it parts at this many times that opening */
+    float integrity;  /* the share of its stiffness that damage has left */
     float friction;
 } fem_bond;
 

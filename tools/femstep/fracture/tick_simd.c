@@ -59,9 +59,11 @@ FEM_INLINE bool pull(fem_bond *bond, fem_particle *particles, float time)
         bond->slip = sliding;
         return false;
     }
-    fem_quad bent = fem_quad_add_scaled(bond->spreads[0] * turn, (bond->spreads[1] - bond->spreads[0]) * dot(turn, bond->narrow), bond->narrow);
-    bool damaged =
-        bond->integrity > 0 && bond->limit < HUGE_VALF && damage(bond, opening, sliding, FEM_MAX(dot(turn, bent), 0));
+    fem_quad bent = fem_quad_add_scaled(
+        bond->spreads[0] * turn, (bond->spreads[1] - bond->spreads[0]) * dot(turn, bond->narrow),
+        bond->narrow);
+    bool damaged = bond->integrity > 0 && bond->limit < HUGE_VALF &&
+                   damage(bond, opening, sliding, FEM_MAX(dot(turn, bent), 0));
     float whole = bond->integrity, closing = FEM_MAX(-opening, 0);
     fem_quad shear = whole * sliding;
     if (whole < 1)

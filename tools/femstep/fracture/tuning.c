@@ -23,8 +23,8 @@ static double *find_rates(const fem_network *network)
         const fem_particle *particle = &network->particles.items[bond->ends[i % 2]];
         fem_quad arm = bond->arms[i % 2];
         float along = fem_quad_sum(arm * bond->normal);
-        float lever = fem_quad_sum(arm * arm) - (1 - FEM_SHEAR_STIFFNESS) * along * along +
-                      bond->spreads[1];
+        float lever =
+            fem_quad_sum(arm * arm) - (1 - FEM_SHEAR_STIFFNESS) * along * along + bond->spreads[1];
         rates[bond->ends[i % 2]] +=
             2.0 * bond->stiffness * (particle->inverse_mass + lever * particle->inverse_moment);
     }

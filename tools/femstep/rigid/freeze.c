@@ -2,7 +2,7 @@
 
 #include "world/holds.h"
 
-void fem_piece_freeze(fem_piece *piece, const fem_sorting *sorting)
+void fem_piece_lull(fem_piece *piece)
 {
     fem_solid *solid = piece->solid;
     fem_piece_reframe(piece);
@@ -10,6 +10,11 @@ void fem_piece_freeze(fem_piece *piece, const fem_sorting *sorting)
         solid->d[n] = solid->trend[n] = fem_quad_all(0);
     piece->dormant = solid;
     piece->solid = NULL;
+}
+
+void fem_piece_freeze(fem_piece *piece, const fem_sorting *sorting)
+{
+    fem_piece_lull(piece);
     fem_piece_expose(piece, sorting, fem_piece_number(piece));
 }
 

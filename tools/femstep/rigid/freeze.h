@@ -7,7 +7,10 @@
 
 #include "world/piece.h"
 
-/* Its nodes lose their velocity relative to its rigid motion. */
+/* Makes its elements dormant. Its nodes lose their velocity relative to its rigid motion. */
+void fem_piece_lull(fem_piece *piece);
+
+/* That, and gives it a rigid surface. */
 void fem_piece_freeze(fem_piece *piece, const fem_sorting *sorting);
 
 /* A piece that was rigid from birth gets its elements now. */

@@ -1,5 +1,6 @@
 #include "world/islands.h"
 
+#include "rigid/stiffen.h"
 #include "solvers/island.h"
 #include "solvers/march.h"
 #include "world/blows.h"
@@ -188,7 +189,15 @@ static void advance_island(fem_group *group, span when)
         fem_snapshot_restore(group->pieces, group->piece_count,
                              when.depth > 0 ? FEM_BEFORE_SUBSTEP : FEM_BEFORE_STEP);
         group->costs.subdivided++;
-        subdivide(group, when, fem_schedule_even(2, when.step));
+        fem_pieces stiffened = fem_island_stiffen(group, 1 / world->settings.run.fps);
+        if (stiffened.count > 0)
+            group->failed = !fem_island_step(group->pieces, group->piece_count, group->contacts,
+                                             group->contact_count, &world->settings, when.time,
+                                             when.step, world->team, &group->costs)
+                                 .converged;
+        else
+            subdivide(group, when, fem_schedule_even(2, when.step));
+        fem_island_unstiffen(&stiffened);
     } else if (!good) {
         group->costs.unconverged++;
         group->costs.worst_residual = fem_max(group->costs.worst_residual, outcome.residual);

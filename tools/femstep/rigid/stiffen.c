@@ -1,0 +1,50 @@
+#include "rigid/stiffen.h"
+
+#include "rigid/freeze.h"
+
+/* Its slowest vibration must turn through more than this in a step [rad]. */
+static const double FIRM = 6;
+
+static bool may_stiffen(const fem_piece *piece, double step)
+{
+    bool unloaded = piece->freedom == FEM_FLOATING && piece->solid->loads.count == 0;
+    return (unloaded || piece->freedom == FEM_ANCHORED) && piece->frequency * step > FIRM;
+}
+
+static void loosen(fem_contact *contact)
+{
+    fem_side *sides = contact->sides;
+    sides[0].node_count = sides[1].node_count = 0;
+    if (sides[0].piece && sides[1].piece && sides[0].piece->member == sides[1].piece->member)
+        contact->friction = 0;
+}
+
+fem_pieces fem_island_stiffen(fem_group *group, double step)
+{
+    fem_pieces stiffened = {0};
+    bool broken = false;
+    for (size_t p = 0; p < group->piece_count; p++) {
+        if (group->pieces[p]->solid && !may_stiffen(group->pieces[p], step))
+            return stiffened;
+        broken |= fem_member_is_broken(group->pieces[p]->member);
+    }
+    if (!broken || group->piece_count < 2)
+        return stiffened;
+    for (size_t p = 0; p < group->piece_count; p++)
+        if (group->pieces[p]->solid) {
+            fem_piece_lull(group->pieces[p]);
+            FEM_PUSH(stiffened, group->pieces[p]);
+        }
+    for (size_t c = 0; c < group->contact_count; c++)
+        loosen(&group->contacts[c]);
+    return stiffened;
+}
+
+void fem_island_unstiffen(fem_pieces *stiffened)
+{
+    for (size_t p = 0; p < stiffened->count; p++) {
+        stiffened->items[p]->solid = stiffened->items[p]->dormant;
+        stiffened->items[p]->dormant = NULL;
+    }
+    free(stiffened->items);
+}

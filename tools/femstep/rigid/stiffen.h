@@ -1,0 +1,16 @@
+/* Shards that are wedged against a stiff solid make its solve too noisy to converge, in a step of
+ * any length. Its bending could not be seen, so for that one step it is taken as rigid. The
+ * shards lose their friction on each other too, as if their edges had crumbled, and so come free. */
+#ifndef FEMSTEP_RIGID_STIFFEN_H
+#define FEMSTEP_RIGID_STIFFEN_H
+
+#include "world/islands.h"
+
+/* If the island holds fragments and nothing softer, puts its solids to rest and takes their nodes
+ * out of its contacts. Returns those solids' pieces, or none. `step` is the world's. */
+fem_pieces fem_island_stiffen(fem_group *group, double step);
+
+/* After the step: gives them their elements back, and frees the list. */
+void fem_island_unstiffen(fem_pieces *stiffened);
+
+#endif

@@ -153,6 +153,8 @@ bench: programs
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
 SANITIZED := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+# The kernels parse nothing, and with coverage and UBSan each would take minutes to compile.
+%_simd.o %_simd.avx2.o: override CFLAGS := $(subst $(SANITIZED),-O1 -g -fsanitize=address,$(CFLAGS))
 fuzz:
 	@$(SETUP) --check build fuzz
 	@$(MAKE) $(AGAIN) -s BUILD=$(BUILD)/sanitized CC='$(FUZZ_CC)' CFLAGS='$(SANITIZED)' \

@@ -213,7 +213,8 @@ fem_status warp_check(const warp_tally *tally, fem_error *err)
 
 void chain_free(chain *c)
 {
-    for (deformer *d = c->deformers.items; d < c->deformers.items + c->deformers.count; d++) {
+    for (size_t i = 0; i < c->deformers.count; i++) {
+        deformer *d = &c->deformers.items[i];
         if (d->kind)
             d->kind->release(d->self);
         fem_region_free(&d->region);

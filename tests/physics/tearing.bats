@@ -116,3 +116,12 @@ fall() {
     fall vase.fem --frames 4 --checkpoint half >/dev/null
     femstep --resume half --frames 4 </dev/null | femprobe | tail -n 1 | cmp - <(tail -n 1 one)
 }
+
+@test "a ductile tear sheds no crumbs" {
+    meshgen sphere --radius 0.1 --res 28 | mesh2shell --thickness 0.005 |
+        femassemble --young 2e7 --poisson 0.4 --yield 4e5 --hardening 2e6 |
+        crackmark --anywhere --ductility 0.25 2>/dev/null |
+        femplace --move -0.07,0,0,0,0.7@box:-1,-1,-1,-0.06,1,1 --move 0.07,0,0,0,0.7@box:0.06,-1,-1,1,1,1 |
+        femstep --gravity 0,0,0 --frames 42 --threads 1 >take.fem
+    holds "$(info pieces take.fem) >= 2 && $(info pieces take.fem) <= 3"
+}

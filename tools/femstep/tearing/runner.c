@@ -28,6 +28,13 @@ static const double WEAKENED = 0.35;
 /* A crack unloads at least this many spacings. */
 static const double LEAST_RELIEF = 2.5;
 
+/* A lasting load frees no piece of fewer faces than this, or than this share of them all. */
+enum { CRUMB_FACES = 12, CRUMB_SHARE = 50 };
+
+/* The lips of a ductile tear stay stretched though they bear nothing. Within LEAST_RELIEF of one, a
+ * new crack needs this many times the plastic part of the strain again. */
+static const double LIP_RESERVE = 2;
+
 typedef struct {
     fem_rent *rent;
     const fem_weave *weave;
@@ -67,20 +74,32 @@ static bool is_free(const runner *r, uint32_t node)
     return r->weave->nodes[node].role != FEM_STITCH_INNER || r->rent->cuts[node] > 0;
 }
 
-/* Whether the face of a side would still hang on by another. */
-static bool face_holds(const runner *r, uint32_t side)
+/* Whether opening a side would leave its face on a piece of fewer than `least` faces. */
+static bool frees_crumb(const runner *r, uint32_t side, size_t least)
 {
-    const fem_mesh *mesh = &r->weave->actor->mesh;
-    for (uint32_t s = fem_side_next(mesh, side); s != side; s = fem_side_next(mesh, s))
-        if (r->weave->rings[s] != s && !r->rent->open[s])
-            return true;
-    return false;
+    const uint32_t *rings = r->weave->rings;
+    uint32_t faces[CRUMB_FACES] = {side / 4};
+    size_t count = 1;
+    for (size_t next = 0; next < count; next++)
+        for (uint32_t s = 4 * faces[next]; s < 4 * faces[next] + 4; s++) {
+            bool known = s == side || r->rent->open[s] || rings[s] == s;
+            for (size_t i = 0; i < count; i++)
+                known |= faces[i] == rings[s] / 4;
+            if (known)
+                continue;
+            if (count + 1 >= least || rings[s] / 4 == rings[side] / 4)
+                return false;
+            faces[count++] = rings[s] / 4;
+        }
+    return true;
 }
 
-static bool may_open(const runner *r, uint32_t side)
+static bool may_open(const runner *r, uint32_t node, uint32_t side)
 {
-    return isfinite(r->weave->limits[side]) && !r->rent->open[side] && face_holds(r, side) &&
-           face_holds(r, r->weave->rings[side]);
+    size_t least = r->pulls[node].sudden > 0 ? 0 : r->weave->actor->mesh.face_count / CRUMB_SHARE;
+    least = FEM_MIN(least, (size_t)CRUMB_FACES);
+    return isfinite(r->weave->limits[side]) && !r->rent->open[side] &&
+           !frees_crumb(r, side, least) && !frees_crumb(r, r->weave->rings[side], least);
 }
 
 static fem_vec3 flatten(fem_vec3 vector, fem_vec3 normal)
@@ -98,7 +117,7 @@ static fem_spoke choose_edge(const runner *r, const tip *t)
         fem_spoke spoke = fem_spoke_at(r->weave, t->node, i);
         fem_vec3 edge = fem_sub(r->rest[spoke.end], r->rest[t->node]);
         double length = fem_length(edge), onward = fem_dot(edge, t->heading) / length;
-        if (onward < ONWARD || !may_open(r, spoke.side))
+        if (onward < ONWARD || !may_open(r, t->node, spoke.side))
             continue;
         double cost = fabs(fem_dot(across, fem_sub(r->rest[spoke.end], t->point))) +
                       length * ((1 - onward) / 4 - JOINING * is_free(r, spoke.end));
@@ -291,6 +310,19 @@ static void run_old_tips(runner *r)
     settle(r, 0);
 }
 
+static void spare_lips(runner *r)
+{
+    for (uint32_t n = 0; n < r->weave->actor->mesh.node_count; n++)
+        if (r->weave->nodes[n].snap < 1 && (r->weave->nodes[n].torn || r->rent->cuts[n] > 0))
+            FEM_PUSH(r->path, n);
+    walk_out(r, LEAST_RELIEF * r->weave->spacing);
+    for (size_t i = 0; i < r->reached.count; i++) {
+        uint32_t node = r->reached.items[i];
+        r->overloads[node] /= 1 + LIP_RESERVE * (1 - r->weave->nodes[node].snap);
+    }
+    r->path.count = 0;
+}
+
 static void start_cracks(runner *r)
 {
     const fem_actor *actor = r->weave->actor;
@@ -331,6 +363,7 @@ void fem_rent_run(fem_rent *rent, fem_pull *pulls)
         r.overloads[n] = pulls[n].major > 0 ? pulls[n].major / limit_at(&r, n) : 0;
     count_splits(&r);
     run_old_tips(&r);
+    spare_lips(&r);
     start_cracks(&r);
     free(r.overloads);
     free(r.path.items);

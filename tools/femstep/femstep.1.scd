@@ -45,6 +45,13 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 	Air that moves at this velocity, for shells and cloth: see SHELLS. There is no
 	air by default, and 0,0,0 is still air.
 
+*--contact* _NAME_
+	How the floor pushes: *impulse*, the default, or *penalty*; see PENALTY FLOOR.
+
+*--penalty* _KEY_=_VALUE_
+	Its *threshold* (0.001 m), *length* (0.0001 m) or *spring* (in N/m). It may be
+	repeated.
+
 *--static*
 	Writes the equilibrium as frame 1, with every grip at the end of its path. A
 	body that nothing holds up has none, which is an error.
@@ -206,7 +213,8 @@ All share the same forces and contact. The implicit ones are stable at any step:
 
 *baraff-witkin*
 	Backward Euler with the forces linearised at the start of the step: one linear
-	solve. It is less exact where things turn fast.
+	solve. It is less exact where things turn fast. A step that has no such answer, as
+	in buckling, or whose answer would add energy, is taken by *backward-euler*.
 
 The explicit ones solve nothing but contacts, and choose a stable step from each
 body's fastest vibration and damping: tens of steps a frame for jelly, and
@@ -227,6 +235,22 @@ thousands for steel. Collisions are still looked for once a frame.
 	Forward Euler, with steps shortened until their estimated error is within
 	*--tolerance* of the motion. Among contacts they are at least half the stable
 	step.
+
+# PENALTY FLOOR
+
+With *--contact penalty*, each vertex of a collision surface nearer to the floor than
+the _threshold_ is pushed out by a spring times its depth below that. Friction is
+0.3 times the push, or *--friction* times, whatever the body's own. A rigid body has
+springs at the few points it stands on. Bodies meet each other as usual.
+
+The spring is 0.1 times the largest force on any of the body's nodes so far,
+contact excluded, over the _length_. A node that bears that largest force sinks 10
+lengths, and since more load would only stiffen the spring, it is stopped there.
+By default things therefore rest between the floor and 1 mm above it: a rigid ball
+at 0, a rigid box at 0.75 mm, and a body that landed hard nearly at 1 mm.
+
+A _spring_ that is given stays the same and has no stop: a weight W on _n_ vertices
+sinks W / (_n_ _spring_).
 
 # ENVIRONMENT
 

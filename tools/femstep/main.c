@@ -86,9 +86,7 @@ int main(int argc, char **argv)
 {
     fem_tool tool = {.name = "femstep",
                      .synopsis = "[FILE...]",
-                     .summary =
-                         "Simulates a scene of bodies, and writes the recording. The explicit\n"
-                         "integrators are euler, symplectic, verlet and adaptive.",
+                     .summary = "Simulates a scene of bodies, and writes the recording.",
                      .example = "femstep --floor 0 --frames 240 scene.fem -o take.fem",
                      .writes = FEM_WRITES_RECORDING,
                      .reads_stream = true};

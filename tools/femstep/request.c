@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+static const double PENALTY_FRICTION = 0.3;
+
 static const double USUAL_GUSTS = 0.2;
 
 static fem_status parse_integrator(const fem_option *option, const char *text, fem_error *err)
@@ -43,6 +45,32 @@ static fem_status parse_wind(const fem_option *option, const char *text, fem_err
     return FEM_OK;
 }
 
+static fem_status parse_contact(const fem_option *option, const char *text, fem_error *err)
+{
+    static const char *const names[] = {"impulse", "penalty"};
+    size_t row = 0;
+    FEM_TRY(FEM_CHOOSE(&row, text, names, err));
+    ((fem_penalty *)option->target)->on = (uint32_t)row;
+    return FEM_OK;
+}
+
+static fem_status parse_penalty(const fem_option *option, const char *text, fem_error *err)
+{
+    fem_penalty *penalty = option->target;
+    const fem_option keys[] = {{"threshold=", .target = &penalty->threshold, .high = 1e3},
+                               {"length=", .target = &penalty->length, .low = 1e-9, .high = 1e3},
+                               {"spring=", .target = &penalty->spring, .low = 1e-9, .high = 1e15}};
+    for (size_t i = 0; i < FEM_COUNT(keys); i++)
+        if (strncmp(text, keys[i].name, strlen(keys[i].name)) == 0)
+            return fem_option_real(&keys[i], text + strlen(keys[i].name), err);
+    return fem_fail(err, FEM_USAGE, "expected threshold=METRES, length=METRES or spring=N/M");
+}
+
+static bool same_penalty(const fem_penalty *a, const fem_penalty *b)
+{
+    return a->threshold == b->threshold && a->length == b->length && a->spring == b->spring;
+}
+
 static bool reads_stdin(const fem_reader *reader)
 {
     for (size_t i = 0; i < reader->path_count; i++)
@@ -72,6 +100,10 @@ static fem_status check(const fem_request *request, fem_tool *tool)
     if (is_path(request->control, "-") && scene_on_stdin)
         return fem_fail(err, FEM_USAGE,
                         "--control - takes standard input, so name the scene's file");
+    if (request->given.penalty && !request->settings.penalty.on && !request->resume)
+        return fem_fail(err, FEM_USAGE, "--penalty needs --contact penalty");
+    if (request->settings.penalty.on && !request->given.floor && !request->resume)
+        return fem_fail(err, FEM_USAGE, "--contact penalty is a kind of floor, so give --floor Y");
     if (request->checkpoint_every && !request->checkpoint)
         return fem_fail(err, FEM_USAGE, "--checkpoint-every needs --checkpoint FILE");
     if (is_path(request->checkpoint, "-") || is_path(request->checkpoint, "") ||
@@ -113,6 +145,8 @@ static fem_status complete(fem_request *request, fem_error *err)
         request->frames = 1;
     else if (request->control && !given->frames)
         request->frames = SIZE_MAX;
+    if (settings->penalty.on && !given->friction)
+        settings->floor_friction = PENALTY_FRICTION;
     settings->run.has_floor = given->floor;
     settings->run.is_static = given->is_static;
     settings->run.planned_frames = request->frames == SIZE_MAX ? 0 : request->frames;
@@ -132,6 +166,7 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
 {
     *request = (fem_request){.settings = {.run = {.fps = 60, .gravity = fem_vec(0, -9.81, 0)},
                                           .floor_friction = FEM_DEFAULT_FRICTION,
+                                          .penalty = {.threshold = 1e-3, .length = 1e-4},
                                           .substeps = 1},
                              .frames = 120};
     fem_settings *settings = &request->settings;
@@ -147,14 +182,19 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          .target = &settings->run.floor, .low = -1e9, .high = 1e9, .given = &given->floor},
         {"friction", "MU", "the floor's friction [0.5]", fem_option_real,
          .target = &settings->floor_friction, .high = 1e3, .given = &given->friction},
+        {"contact", "NAME", "with the floor: [impulse], or penalty springs", parse_contact,
+         .target = &settings->penalty, .given = &given->contact},
+        {"penalty", "KEY=VALUE", "their threshold [0.001], length [0.0001] or spring",
+         parse_penalty, .target = &settings->penalty, .given = &given->penalty},
         {"wind", "x,y,z[,GUSTS]", "air for shells and cloth, in m/s [none]", parse_wind,
          .target = &settings->wind},
         {"static", NULL, "find the equilibrium, as frame 1", fem_option_flag,
          .target = &given->is_static},
-        {"solver", "NAME", "[lbfgs], local, local-symmetric, newton or xpbd", parse_solver,
+        {"solver", "NAME", "[lbfgs] local local-symmetric newton xpbd", parse_solver,
          .target = &settings->solver, .given = &given->solver},
-        {"integrator", "NAME", "[sdirk2], backward-euler, baraff-witkin, or explicit",
-         parse_integrator, .target = &settings->integrator, .given = &given->integrator},
+        {"integrator", "NAME",
+         "[sdirk2] backward-euler baraff-witkin euler symplectic verlet adaptive", parse_integrator,
+         .target = &settings->integrator, .given = &given->integrator},
         {"substeps", "N", "steps in each frame [1, or a stable number]", fem_option_count,
          .target = &settings->substeps, .low = 1, .high = 1e6, .given = &given->substeps},
         {"tolerance", "T", "relative error of a solve [0.025; 1e-5 with --static]", fem_option_real,
@@ -197,6 +237,8 @@ fem_status fem_request_inherit(fem_request *request, const fem_settings *saved, 
         {"fps", given->fps && asked.run.fps != saved->run.fps},
         {"gravity", given->gravity && fem_distance(asked.run.gravity, saved->run.gravity) > 0},
         {"floor", given->floor && (!saved->run.has_floor || asked.run.floor != saved->run.floor)},
+        {"contact", given->contact && asked.penalty.on != saved->penalty.on},
+        {"penalty", given->penalty && !same_penalty(&asked.penalty, &saved->penalty)},
         {"wind", asked.wind.blows && (!saved->wind.blows || asked.wind.gusts != saved->wind.gusts ||
                                       fem_distance(asked.wind.velocity, saved->wind.velocity) > 0)},
         {"friction", given->friction && asked.floor_friction != saved->floor_friction}};

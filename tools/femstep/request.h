@@ -8,7 +8,7 @@
 /* Which options were on the command line. */
 typedef struct {
     bool fragments, frames, fps, gravity, floor, friction, is_static, solver, integrator, substeps,
-        tolerance, iterations;
+        tolerance, iterations, contact, penalty;
 } fem_given;
 
 typedef struct {

@@ -5,6 +5,7 @@
 typedef struct {
     uint64_t frame;
     double floor_friction, tolerance;
+    fem_penalty penalty;
     fem_wind wind;
     uint64_t substeps, iterations;
     uint32_t forced_step, no_sleep, fragments;
@@ -12,7 +13,7 @@ typedef struct {
 
     size_t body_count;
     uint32_t (*stages)[3]; /* present, has stepped, moves released */
-    double *grip_times;
+    double *grip_times, *peak_forces;
     fem_report *reports;
 
     fem_balls balls;
@@ -26,6 +27,10 @@ typedef struct {
 static const fem_field FIELDS[] = {
     FEM_VALUE(heading, "frame", frame, FEM_U64),
     FEM_VALUE(heading, "floor_friction", floor_friction, FEM_F64),
+    FEM_VALUE(heading, "penalty", penalty.on, FEM_U32),
+    FEM_VALUE(heading, "threshold", penalty.threshold, FEM_F64),
+    FEM_VALUE(heading, "length", penalty.length, FEM_F64),
+    FEM_VALUE(heading, "spring", penalty.spring, FEM_F64),
     FEM_VALUE(heading, "wind_blows", wind.blows, FEM_U32),
     FEM_VALUE(heading, "wind", wind.velocity, FEM_F64),
     FEM_VALUE(heading, "gusts", wind.gusts, FEM_F64),
@@ -39,6 +44,7 @@ static const fem_field FIELDS[] = {
     FEM_TEXT(heading, "solver", solver),
     FEM_ARRAY(heading, "stages", stages, FEM_U32, body_count),
     FEM_ARRAY(heading, "grip_times", grip_times, FEM_F64, body_count),
+    FEM_ARRAY(heading, "peak_forces", peak_forces, FEM_F64, body_count),
     FEM_ARRAY(heading, "reports", reports, FEM_F64, body_count),
     FEM_VALUE(heading, "balls", balls, FEM_U32),
     FEM_VALUE(heading, "held_body", held_body, FEM_U32),
@@ -58,6 +64,7 @@ fem_status fem_heading_save(const fem_world *world, const fem_control *control, 
     fem_pool pool = {0};
     heading head = {.frame = world->frame,
                     .floor_friction = settings->floor_friction,
+                    .penalty = settings->penalty,
                     .wind = settings->wind,
                     .tolerance = settings->tolerance,
                     .substeps = settings->substeps,
@@ -70,6 +77,7 @@ fem_status fem_heading_save(const fem_world *world, const fem_control *control, 
                     .body_count = bodies,
                     .stages = fem_pool_alloc(&pool, bodies, sizeof *head.stages),
                     .grip_times = FEM_TAKE(&pool, double, bodies),
+                    .peak_forces = FEM_TAKE(&pool, double, bodies),
                     .reports = FEM_TAKE(&pool, fem_report, bodies),
                     .balls = control->balls,
                     .hand = control->hand,
@@ -82,6 +90,7 @@ fem_status fem_heading_save(const fem_world *world, const fem_control *control, 
         head.stages[m][1] = member->has_stepped;
         head.stages[m][2] = (uint32_t)member->released_count;
         head.grip_times[m] = member->grip_time;
+        head.peak_forces[m] = member->peak_force;
         head.reports[m] = member->report;
     }
     for (size_t f = 0; f < fingers; f++) {
@@ -114,10 +123,12 @@ fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_
     FEM_TRY(fem_check_count("bodies", head.body_count, scene->bodies.count, err));
     if (!(head.tolerance > 0 && head.fragments < FEM_FRAGMENTS_COUNT && head.floor_friction >= 0 &&
           head.substeps >= 1 && head.substeps <= UINT32_MAX && head.iterations <= UINT32_MAX &&
+          head.penalty.threshold >= 0 && head.penalty.length > 0 && head.penalty.spring >= 0 &&
           !scene->run.is_static && balls_fit(head.balls, scene)))
         return fem_fail(err, FEM_BAD_INPUT, "a setting is out of range");
     *settings = (fem_settings){.run = scene->run,
                                .floor_friction = head.floor_friction,
+                               .penalty = head.penalty,
                                .wind = head.wind,
                                .tolerance = head.tolerance,
                                .substeps = head.substeps,
@@ -164,6 +175,7 @@ fem_status fem_heading_restore(fem_world *world, size_t body_count, fem_hand *ha
         member->has_stepped = head.stages[m][1] != 0;
         member->released_count = head.stages[m][2];
         member->grip_time = head.grip_times[m];
+        member->peak_force = head.peak_forces[m];
         member->report = head.reports[m];
     }
     return restore_hand(hand, world, &head, err);

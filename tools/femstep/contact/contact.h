@@ -22,7 +22,8 @@ typedef struct {
     fem_vec3 drift; /* the velocity that is prescribed, of driven sides [m/s] */
     fem_vec3 point; /* in the world */
     double friction, restitution;
-    double strength; /* above 0 for a joint: the largest force it can give [N] */
+    double strength;  /* above 0 for a joint: the largest force it can give [N] */
+    double stiffness; /* above 0 for a spring of the penalty floor [N/m] */
     uint64_t feature;
 } fem_contact;
 

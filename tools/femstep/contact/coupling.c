@@ -2,6 +2,7 @@
 
 #include "contact/direct.h"
 #include "contact/jam.h"
+#include "contact/penalty.h"
 #include "contact/rows.h"
 
 #include <string.h>
@@ -260,6 +261,8 @@ static void pose_row(fem_island *island, size_t c)
                                       LEAST_YIELD * visible, visible) /
                             time);
     row->impulse = row->anchor = expected_impulse(island, link, island->coupling->recalled[c]);
+    if (contact->stiffness > 0)
+        fem_penalty_pose(island, c);
     read_solids(island, c);
     row->limit = (float)fem_min(contact->strength * island->stage.at, 1e30);
 }
@@ -298,7 +301,8 @@ bool fem_coupling_tighten(fem_island *island)
     if (!has_yielded(island, false))
         return false;
     for (size_t c = 0; c < coupling->count; c++)
-        coupling->rows[c].anchor = coupling->rows[c].impulse;
+        if (coupling->contacts[c].stiffness == 0)
+            coupling->rows[c].anchor = coupling->rows[c].impulse;
     fem_coupling_respond(island);
     return true;
 }

@@ -30,7 +30,8 @@ static bool adds_energy(const fem_island *island)
 void fem_jam_check(fem_island *island)
 {
     fem_coupling *coupling = island->coupling;
-    if (island->solids.count > 0 || !adds_energy(island))
+    /* Springs give back the energy that they took. */
+    if (island->solids.count > 0 || island->settings->penalty.on || !adds_energy(island))
         return;
     size_t slots = island->mover_count + 1;
     memset(coupling->responses, 0, slots * sizeof *coupling->responses);

@@ -177,7 +177,8 @@ static void spread_row(fem_coupling *coupling, size_t c, size_t crowd)
     fem_row *row = &coupling->rows[c];
     float mobility = row->slots[0] && row->slots[1] ? FEM_MIN(link->mobility[0], link->mobility[1])
                                                     : link->mobility[0] + link->mobility[1];
-    bool spreads = link->own_yield > 0 && row->slots[0] != row->slots[1];
+    bool spreads = link->own_yield > 0 && row->slots[0] != row->slots[1] &&
+                   coupling->contacts[c].stiffness == 0;
     link->crowd = (uint32_t)crowd;
     row->compliance =
         link->own_yield + (spreads ? SPREADING * (float)crowd * mobility / link->burden : 0);

@@ -1,6 +1,7 @@
 #include "contact/survey.h"
 
 #include "base/rotation.h"
+#include "contact/penalty.h"
 
 /* A shape's margin is this share of its size, within bounds [m], plus what forces can add. */
 static const double MARGIN_SHARE = 0.02, LEAST_MARGIN = 1e-4, MOST_MARGIN = 3e-3;
@@ -82,10 +83,12 @@ void fem_survey_take(fem_survey *survey, fem_piece *const *pieces, size_t count)
     survey->shapes = FEM_TAKE(&survey->pool, fem_shape, count + 1);
     survey->pieces = FEM_TAKE(&survey->pool, fem_piece *, count + 1);
     survey->shape_count = 0;
+    const fem_penalty *penalty = &survey->settings->penalty;
+    double floor = run->floor + (penalty->on ? penalty->threshold : 0);
     if (run->has_floor)
         survey->shapes[survey->shape_count++] = (fem_shape){.kind = FEM_SHAPE_FLOOR,
                                                             .rotation = fem_mat_identity(),
-                                                            .origin = fem_vec(0, run->floor, 0),
+                                                            .origin = fem_vec(0, floor, 0),
                                                             .passive = true};
     for (size_t p = 0; p < count; p++) {
         if (pieces[p]->solid && !pieces[p]->collider)
@@ -226,6 +229,7 @@ void fem_survey_contacts(const fem_survey *survey, fem_contacts *contacts)
     bool joined = false;
     for (size_t t = 0; t < survey->touches.count; t++) {
         const fem_touch *touch = &survey->touches.items[t];
+        FEM_RESERVE(*contacts, contacts->count + 1);
         fem_contact *contact = &contacts->items[contacts->count];
         fill_contact(contact, survey, touch);
         if (t == 0 || fem_touch_pair(touch) != fem_touch_pair(touch - 1))
@@ -233,7 +237,11 @@ void fem_survey_contacts(const fem_survey *survey, fem_contacts *contacts)
         /* Glued bodies may be made to overlap, and pushing them apart would fight the glue. */
         if (joined && contact->gap.x < 0)
             contact->gap.x = 0;
-        contacts->count += fem_side_moves(&contact->sides[0]) || fem_side_moves(&contact->sides[1]);
+        if (!fem_side_moves(&contact->sides[0]) && !fem_side_moves(&contact->sides[1]))
+            continue;
+        contacts->count++;
+        if (survey->settings->penalty.on && !(contact->sides[0].piece && contact->sides[1].piece))
+            fem_penalty_replace(contacts, survey->settings);
     }
     add_joints(survey, contacts);
 }

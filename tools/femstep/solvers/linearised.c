@@ -1,5 +1,6 @@
 #include "solvers/linearised.h"
 
+#include "contact/coupling.h"
 #include "solvers/nodal.h"
 
 #include <string.h>
@@ -7,9 +8,13 @@
 /* A difference moves no node by more than this share of its piece. Less would drown in rounding. */
 static const double PROBE_SHARE = 3e-3;
 
+/* An answer that the true forces resist this many times more than expected has made energy. */
+static const double MOST_SURPRISE = 3;
+
 struct fem_linearised {
     fem_quad *start, *behind; /* by slot: the gradient at the origin, and at the probe behind it */
-    fem_quad *probe;          /* by node */
+    fem_quad *probe, *guess;  /* by node */
+    double expected;          /* the resistance at the last evaluation */
 };
 
 static void evaluate_at(fem_island *island, const fem_solid *solid, fem_quad *probe, float share)
@@ -19,13 +24,34 @@ static void evaluate_at(fem_island *island, const fem_solid *solid, fem_quad *pr
     fem_nodal_evaluate(solid, probe, island->team, island->costs);
 }
 
+/* How much inertia and the forces in the slots have risen along the move, times that move [J]. */
+static double resistance(const fem_solid *solid, const fem_linearised *own)
+{
+    const fem_elements *elements = &solid->elements;
+    double work = 0;
+    for (size_t n = 0; n < solid->row_count; n++) {
+        fem_quad move = solid->z[n] - solid->origin[n];
+        work += solid->inertia * solid->masses[n] * fem_quad_sum(move * move);
+    }
+    for (size_t i = 0; i < elements->slot_count; i++) {
+        size_t n = elements->slot_nodes[i];
+        work += fem_quad_sum((solid->z[n] - solid->origin[n]) *
+                             (elements->slot_gradients[i] - own->start[i]));
+    }
+    return work;
+}
+
 void fem_linearised_evaluate(fem_island *island)
 {
     for (size_t s = 0; s < island->solids.count; s++) {
         const fem_piece *piece = island->movers[island->solids.items[s]].piece;
         const fem_solid *solid = piece->solid;
-        const fem_linearised *own = &island->linearised[s];
+        fem_linearised *own = &island->linearised[s];
         fem_quad *slots = solid->elements.slot_gradients;
+        if (own->expected < 0) { /* it buckles: this ends the search */
+            slots[0] = fem_quad_all(NAN);
+            continue;
+        }
         for (size_t n = 0; n < solid->row_count; n++)
             own->probe[n] = solid->z[n] - solid->origin[n];
         double move = fem_nodal_largest(solid, own->probe), most = PROBE_SHARE * piece->reach;
@@ -35,31 +61,51 @@ void fem_linearised_evaluate(fem_island *island)
         evaluate_at(island, solid, own->probe, share);
         for (size_t i = 0; i < solid->elements.slot_count; i++)
             slots[i] = fem_quad_add_scaled(own->start[i], 0.5F / share, slots[i] - own->behind[i]);
+        own->expected = resistance(solid, own);
     }
+}
+
+static fem_linearised linearise(fem_island *island, const fem_solid *solid, fem_pool *pool)
+{
+    size_t slots = solid->elements.slot_count, rows = solid->row_count;
+    fem_nodal_evaluate(solid, solid->origin, island->team, island->costs);
+    return (fem_linearised){
+        fem_pool_adopt(pool, fem_copy(solid->elements.slot_gradients, slots, sizeof(fem_quad))),
+        FEM_TAKE(pool, fem_quad, slots), FEM_TAKE(pool, fem_quad, rows),
+        .guess = fem_pool_adopt(pool, fem_copy(solid->z, rows, sizeof(fem_quad)))};
+}
+
+/* It takes the true forces at the answer, which also finds where the solids flow. */
+static bool is_tame(fem_island *island)
+{
+    bool tame = true;
+    fem_linearised_evaluate(island);
+    for (size_t s = 0; s < island->solids.count && tame; s++) {
+        const fem_solid *solid = fem_island_solid(island, s);
+        const fem_linearised *own = &island->linearised[s];
+        fem_nodal_evaluate(solid, solid->z, island->team, island->costs);
+        tame = own->expected >= 0 && resistance(solid, own) <= MOST_SURPRISE * own->expected;
+    }
+    return tame;
 }
 
 fem_outcome fem_solve_linearised(fem_island *island)
 {
     fem_pool pool = {0};
     island->linearised = FEM_TAKE(&pool, fem_linearised, island->solids.count);
-    for (size_t s = 0; s < island->solids.count; s++) {
-        const fem_solid *solid = fem_island_solid(island, s);
-        size_t slots = solid->elements.slot_count;
-        fem_linearised *own = &island->linearised[s];
-        *own = (fem_linearised){FEM_TAKE(&pool, fem_quad, slots), FEM_TAKE(&pool, fem_quad, slots),
-                                FEM_TAKE(&pool, fem_quad, solid->row_count)};
-        fem_nodal_evaluate(solid, solid->origin, island->team, island->costs);
-        memcpy(own->start, solid->elements.slot_gradients, slots * sizeof *own->start);
-    }
+    for (size_t s = 0; s < island->solids.count; s++)
+        island->linearised[s] = linearise(island, fem_island_solid(island, s), &pool);
     fem_outcome outcome = fem_solve_lbfgs(island);
+    bool kept = (outcome.converged || island->settings->iterations > 0) && is_tame(island);
+    for (size_t s = 0; s < island->solids.count && !kept; s++) {
+        const fem_solid *solid = fem_island_solid(island, s);
+        memcpy(solid->z, island->linearised[s].guess, solid->row_count * sizeof *solid->z);
+    }
     island->linearised = NULL;
     fem_pool_free(&pool);
-
-    /* Plastic flow is committed where the last evaluation found it. */
-    for (size_t s = 0; s < island->solids.count; s++) {
-        const fem_solid *solid = fem_island_solid(island, s);
-        if (solid->elements.plasticity.yielded)
-            fem_nodal_evaluate(solid, solid->z, island->team, island->costs);
-    }
-    return outcome;
+    if (kept)
+        return outcome;
+    if (island->coupling)
+        fem_coupling_respond(island);
+    return fem_solve_lbfgs(island);
 }

@@ -2,7 +2,8 @@
  * one linear system is solved however far things move.
  *
  * The stiffness matrix is never formed. Its product with the move is a central difference of the
- * common forces, and the default search solves the system, with its contacts. */
+ * common forces, and the default search solves the system, with its contacts. Where the system is
+ * not definite, or its answer would make energy, the step is taken with the true forces instead. */
 #ifndef FEMSTEP_SOLVERS_LINEARISED_H
 #define FEMSTEP_SOLVERS_LINEARISED_H
 

@@ -104,7 +104,7 @@ static size_t choose_contacts(marcher *state, double step)
             continue;
         if (contact->strength > 0)
             gap = fem_scale(gap, shown / OVERLAP_SHOWN);
-        else if (gap.x < -NEAR)
+        else if (gap.x < -NEAR && contact->stiffness == 0)
             gap.x = shown * (gap.x + NEAR) - NEAR;
         state->near[count] = *contact;
         state->near[count++].gap = gap;

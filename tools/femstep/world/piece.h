@@ -36,6 +36,7 @@ typedef struct {
     bool present, has_stepped;
     size_t released_count; /* moves that have let go */
     double grip_time;      /* when that was counted [s] */
+    double peak_force;     /* on any node so far, for a penalty floor [N] */
     fem_report report;
     fem_vec3 momentum; /* at the last frame */
     fem_team *team;    /* the world's, which helps to build its pieces */

@@ -24,10 +24,18 @@ typedef struct {
     double gusts;      /* the root mean square of their speed, over the wind's */
 } fem_wind;
 
+/* See contact/penalty.h. */
+typedef struct {
+    uint32_t on;
+    double threshold, length; /* [m] */
+    double spring;            /* [N/m]; 0 to follow the forces */
+} fem_penalty;
+
 typedef struct {
     fem_run run;
     fem_wind wind;
     double floor_friction;
+    fem_penalty penalty;
     double tolerance;  /* of a solve: its error in energy norm, relative to the motion */
     size_t substeps;   /* steps in a frame, before any that are subdivided */
     bool forced_step;  /* an explicit method takes exactly that many */

@@ -1,4 +1,5 @@
 /* One step of the world. */
+#include "contact/penalty.h"
 #include "fracture/fracture.h"
 #include "rigid/fragments.h"
 #include "rigid/lift.h"
@@ -92,7 +93,7 @@ static void note_overlap(stepper *state)
     fem_world *world = state->world;
     for (size_t c = 0; c < state->contacts.count; c++) {
         const fem_contact *contact = &state->contacts.items[c];
-        for (int s = 0; s < 2 && contact->strength == 0; s++) {
+        for (int s = 0; s < 2 && contact->strength == 0 && contact->stiffness == 0; s++) {
             const fem_piece *piece = contact->sides[s].piece;
             if (fem_side_moves(&contact->sides[s]) && !piece->member->has_stepped &&
                 -contact->gap.x > fem_max(world->overlap, fem_min(1e-3, 0.02 * piece->reach))) {
@@ -216,6 +217,7 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
             FEM_PUSH(state->around.driven, state->all.items[p]);
     for (size_t p = 0; p < state->all.count; p++)
         fem_tangle_watch(state->all.items[p], state->step);
+    fem_penalty_watch(&state->all, &world->settings, world->team, &world->costs);
     drive(state, world->time);
     fem_drag_apply(&state->all, state->step / 2);
     FEM_TRY(look_ahead(state, clock, err));
@@ -228,7 +230,8 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
 
     fem_sheets_keep_apart(&state->survey);
     fem_drag_apply(&state->all, state->step / 2);
-    fem_fragments_lift(&state->awake, &world->settings.run);
+    if (!world->settings.penalty.on)
+        fem_fragments_lift(&state->awake, &world->settings.run);
     for (size_t i = 0; i < state->islands.count && !world->settings.no_sleep; i++)
         watch_for_rest(state, &state->islands.groups[i]);
     drive(state, world->time + state->step);

@@ -16,9 +16,9 @@ notch() {
     echo "--plane $1,0,0,1,0,0 --within box:-1,-1,-1,1,1,-0.3 --at 0"
 }
 
-# first_tear FILE: the mean stretch in the first frame with two pieces.
+# first_tear FILE: the mean stretch in the first frame with several pieces.
 first_tear() {
-    femprobe --columns time,pieces "$1" | awk '$2 == 2 { print $1 / 2; exit }'
+    femprobe --columns time,pieces "$1" | awk 'NR > 1 && $2 > 1 { print $1 / 2; exit }'
 }
 
 # dropped THICKNESS SPEED STYLE [FEMASSEMBLE_OPTION...]: a glass vase.
@@ -124,4 +124,22 @@ fall() {
         femplace --move -0.07,0,0,0,0.7@box:-1,-1,-1,-0.06,1,1 --move 0.07,0,0,0,0.7@box:0.06,-1,-1,1,1,1 |
         femstep --gravity 0,0,0 --frames 42 --threads 1 >take.fem
     holds "$(info pieces take.fem) >= 2 && $(info pieces take.fem) <= 3"
+}
+
+@test "a fabric tears at its strength, though its threads stiffen long before" {
+    # 2e5 Pa in a sheet 2 mm thick and 1 m wide is 400 N, which cotton reaches at a stretch of 0.06.
+    pulled "" "--material cotton" --strength 2e5 >take.fem
+    [ "$(info pieces take.fem)" -ge 2 ]
+    within "$(first_tear take.fem)" 0.062 0.01
+}
+
+@test "a wall of two layers shatters with its momentum, and keeps its thickness" {
+    meshgen vase --res 24 | mesh2shell --thickness 0.008 --extrude vertex 2>/dev/null |
+        femassemble --material rubber --model springs --layers 2 |
+        crackmark --voronoi 5 --at 0.05 --no-remesh 2>/dev/null | femplace --velocity 1,2,3 --spin 0,8,3 |
+        femstep --gravity 0,0,0 --frames 5 --threads 1 >take.fem
+    holds "$(info pieces take.fem) >= 5"
+    for column in px ly volume; do
+        within "$(last $column <take.fem)" "$(femprobe --columns $column take.fem | sed -n 2p)" 0.5%
+    done
 }

@@ -1,5 +1,10 @@
 #include "contact/contact.h"
 
+#include "base/map.h"
+
+/* With more contacts than this, a pair looks its features up in a table. */
+enum { CROWD = 64 };
+
 /* In looking for the nearest contact, a gap counts this many times its length. */
 static const double GAP_WEIGHT = 10;
 
@@ -70,13 +75,28 @@ static size_t memory_bound(const fem_piece *piece, fem_memory key)
     return low;
 }
 
+/* Stands for all features with the same first part. */
+static uint64_t family_of(uint64_t feature)
+{
+    return feature | INT32_MAX;
+}
+
 /* The contact of the same feature, or else the nearest one that could bear the force. */
 static size_t heir_of(const fem_memory *memory, fem_vec3 force, const fem_contact *contacts,
-                      size_t count)
+                      size_t count, const fem_map *features)
 {
-    size_t heir = 0;
+    size_t heir = features->count ? FEM_MIN(fem_map_get(features, memory->feature), count) : 0;
     while (heir < count && contacts[heir].feature != memory->feature)
         heir++;
+    if (heir == count && features->count &&
+        contacts->sides[fem_contact_keeper(contacts)].piece->member->kind) {
+        /* A sheet has too many to search: its force stays with its own vertex or edge, or is lost.
+         */
+        heir = FEM_MIN(fem_map_get(features, family_of(memory->feature)), count);
+        return heir < count && fem_dot(contacts[heir].axes.row[0], force) > fem_length(force) / 2
+                   ? heir
+                   : count;
+    }
     if (heir < count)
         return heir;
     double nearest = HUGE_VAL;
@@ -97,16 +117,22 @@ void fem_contacts_recall(fem_vec3 *forces, const fem_contact *contacts, size_t c
     int keeper = fem_contact_keeper(contacts);
     const fem_piece *piece = contacts->sides[keeper].piece;
     fem_memory key = {.other = key_of(contacts, keeper).other};
+    fem_map features = {0};
+    for (size_t c = count; count > CROWD && piece->memories.count > 0 && c-- > 0;) {
+        *fem_map_at(&features, family_of(contacts[c].feature)) = (uint32_t)c;
+        *fem_map_at(&features, contacts[c].feature) = (uint32_t)c;
+    }
     for (size_t i = memory_bound(piece, key);
          i < piece->memories.count && piece->memories.items[i].other == key.other; i++) {
         const fem_memory *memory = &piece->memories.items[i];
         if ((memory->feature >= FEM_FIRST_JOINT_FEATURE) != (contacts->strength > 0))
             continue;
         fem_vec3 force = fem_scale(memory->force, keeper ? -1 : 1);
-        size_t heir = heir_of(memory, force, contacts, count);
+        size_t heir = heir_of(memory, force, contacts, count, &features);
         if (heir < count)
             forces[heir] = fem_add(forces[heir], fem_mat_apply(contacts[heir].axes, force));
     }
+    fem_map_free(&features);
 }
 
 void fem_contact_remember(const fem_contact *contact, fem_vec3 force, fem_vec3 mean_force)

@@ -69,6 +69,9 @@ void fem_coupling_start(fem_island *island, const fem_contact *contacts, size_t 
         share_load(coupling, first, end);
     }
     fem_rows_for_each(island, fem_row_shape);
+    for (size_t c = 0; c < count; c++)
+        if (coupling->rows[c].slots[0] || coupling->rows[c].slots[1] || contacts[c].strength > 0)
+            coupling->linked_count = c + 1;
     coupling->direct = island->mover_count <= FEM_MOST_DIRECT_PIECES;
 
     fem_island_charge(island, FEM_TIME_CONTACT);
@@ -78,9 +81,9 @@ void fem_coupling_start(fem_island *island, const fem_contact *contacts, size_t 
 static bool sweep_rows(fem_island *island, size_t most)
 {
     fem_coupling *coupling = island->coupling;
-    size_t sweeps =
-        FEM_DISPATCH(fem_impulses_solve)(coupling->rows, coupling->count, coupling->responses,
-                                         island->mover_count + 1, coupling->tolerance, most);
+    size_t sweeps = FEM_DISPATCH(fem_impulses_solve)(coupling->rows, coupling->linked_count,
+                                                     coupling->responses, island->mover_count + 1,
+                                                     coupling->tolerance, most);
     island->costs->sweeps += sweeps;
     return sweeps < most;
 }
@@ -88,10 +91,13 @@ static bool sweep_rows(fem_island *island, size_t most)
 static void solve_rows(fem_island *island, size_t effort_divisor)
 {
     fem_coupling *coupling = island->coupling;
+    FEM_DISPATCH(fem_impulses_solve)
+    (coupling->rows + coupling->linked_count, coupling->count - coupling->linked_count,
+     coupling->responses, 0, 0, 1);
     for (int leap = 0; leap < MOST_LEAPS && coupling->direct; leap++) {
         if (sweep_rows(island, SWEEPS_PER_LEAP))
             return;
-        fem_impulses_leap(coupling->rows, coupling->count, coupling->responses,
+        fem_impulses_leap(coupling->rows, coupling->linked_count, coupling->responses,
                           island->mover_count);
     }
     size_t sweeps = FEM_MAX(ROW_VISITS / coupling->count, FEWEST_SWEEPS);

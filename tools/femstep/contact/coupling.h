@@ -38,6 +38,7 @@ typedef struct {
 
 struct fem_coupling {
     size_t count;
+    size_t linked_count; /* the rows from here on move no frame, so one sweep solves them */
     const fem_contact *contacts;
     fem_link *links;
     fem_row *rows;

@@ -71,7 +71,10 @@ void fem_row_shape(fem_island *island, size_t c)
     const fem_contact *contact = &island->coupling->contacts[c];
     fem_link *link = &island->coupling->links[c];
     fem_row *row = &island->coupling->rows[c];
-    for (int s = 0; s < 2; s++)
+    /* A sheet that touches itself does not push its own frame. */
+    bool folds =
+        contact->sides[0].piece == contact->sides[1].piece && contact->sides[0].piece->member->kind;
+    for (int s = 0; s < 2 && !folds; s++)
         if (fem_side_moves(&contact->sides[s]) && contact->sides[s].piece->freedom == FEM_FLOATING)
             shape_side(island, contact, s, row);
     for (int a = 0; a < 3; a++)

@@ -1,6 +1,7 @@
 #include "fracture/heirs.h"
 
 #include "base/rotation.h"
+#include "material/web.h"
 #include "rigid/fragments.h"
 #include "world/holds.h"
 
@@ -48,9 +49,10 @@ static void inherit_frame(fem_piece *piece, const fem_piece *parent)
 
 static void inherit_solid(const fem_estate *estate, fem_solid *solid, const fem_solid *parent)
 {
+    size_t outer = fem_solid_outer_count(solid); /* then come turns, or the inner wall */
     for (size_t n = 0; n < solid->row_count; n++) {
-        size_t old = n / solid->node_count * parent->node_count +
-                     estate->node_numbers[solid->nodes[n % solid->node_count]];
+        size_t old = n / outer * fem_solid_outer_count(parent) +
+                     estate->node_numbers[solid->nodes[n % outer]];
         solid->u[n] = parent->u[old];
         solid->d[n] = parent->d[old];
     }
@@ -71,10 +73,14 @@ static void set_rigid(const fem_estate *estate, fem_piece *piece, span nodes,
     fem_vec3 spin = fem_mat_apply_transposed(motion->rotation, motion->spin);
     fem_vec3 shift = {0}, velocity = {0}, momentum = {0};
     fem_mat3 fit = {0};
-    for (size_t i = 0; i < nodes.count; i++) {
-        uint32_t node = nodes.items[i], old = estate->node_numbers[node];
-        double mass = actor->node_masses[node];
-        fem_vec3 rest = fem_sub(actor->mesh.nodes[node], piece->rest_centre);
+    size_t layers = parent->inner_count ? 2 : 1;
+    for (size_t i = 0; i < layers * nodes.count; i++) {
+        uint32_t node = nodes.items[i / layers];
+        size_t old = estate->node_numbers[node] + i % layers * parent->inner_count;
+        double mass = actor->node_masses[node] / (double)layers;
+        fem_vec3 rest =
+            fem_sub(i % layers ? fem_web_inner_point(&actor->mesh, node) : actor->mesh.nodes[node],
+                    piece->rest_centre);
         fem_vec3 arm = fem_add(rest, fem_from_quad(parent->u[old]));
         fem_vec3 own = fem_add(fem_cross(spin, arm), fem_from_quad(parent->d[old]));
         shift = fem_add_scaled(shift, mass / piece->mass, arm);

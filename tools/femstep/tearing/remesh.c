@@ -99,7 +99,8 @@ static void carry_motion(const slider *s, uint32_t n, const fem_footing *to)
     const fem_member *member = s->rent->member;
     const fem_solid *solid = fem_piece_shape(member->pieces.items[member->actor->node_pieces[n]]);
     const uint32_t *face = s->mesh->faces[to->face], *numbers = member->node_numbers;
-    for (size_t first = 0; solid && first < solid->row_count; first += solid->node_count) {
+    for (size_t first = 0; solid && first < solid->row_count;
+         first += fem_solid_outer_count(solid)) {
         fem_quad u = {0}, d = {0};
         for (int i = 0; i < fem_face_size(face); i++) {
             u += to->weights[i] * solid->u[first + numbers[face[i]]];

@@ -51,6 +51,21 @@ static fem_mat3 stretch_of(const fem_vec3 *rest, const fem_vec3 *now, const uint
     return fem_mat_scale(sum, 0.5 / (square * sqrt(square)));
 }
 
+/* The same for a woven quad, whose threads run along its sides and do not mind shear. */
+static fem_mat3 stretch_of_threads(const fem_vec3 *rest, const fem_vec3 *now,
+                                   const uint32_t face[4])
+{
+    fem_mat3 sum = {0};
+    double area = fem_length(fem_face_area(rest, face));
+    for (int i = 0; i < 4; i++) {
+        fem_vec3 before = fem_sub(rest[face[(i + 1) % 4]], rest[face[i]]);
+        fem_vec3 after = fem_sub(now[face[(i + 1) % 4]], now[face[i]]);
+        double square = fem_dot(before, before), green = (fem_dot(after, after) / square - 1) / 2;
+        sum = fem_mat_add_scaled(sum, area * green / (2 * square), fem_mat_outer(before, before));
+    }
+    return sum;
+}
+
 /* Each side bends the two nodes that it joins. Three or more faces at a side make no hinge. */
 static void add_bends(tensors *sums, const fem_member *member, const fem_vec3 *now)
 {
@@ -122,7 +137,9 @@ void fem_pulls_of_strain(fem_pull *pulls, const fem_member *member)
         const uint32_t *face = mesh->faces[f];
         if (!moving_piece(member, face[0]))
             continue;
-        fem_mat3 stretch = stretch_of(mesh->nodes, now, face, member->law->rotates);
+        fem_mat3 stretch = member->actor->matter.shear > 0 && face[3] != FEM_NONE
+                               ? stretch_of_threads(mesh->nodes, now, face)
+                               : stretch_of(mesh->nodes, now, face, member->law->rotates);
         for (int i = 0; i < fem_face_size(face); i++)
             sums[face[i]].stretch = fem_mat_add_scaled(sums[face[i]].stretch, 1, stretch);
     }
@@ -132,6 +149,8 @@ void fem_pulls_of_strain(fem_pull *pulls, const fem_member *member)
         const fem_piece *piece = moving_piece(member, n);
         for (int side = 1; piece && side >= (weave->bends ? -1 : 1); side -= 2) {
             fem_pull pull = pull_of(&sums[n], &weave->nodes[n], mesh->thickness[n], side);
+            pull.major = fem_weave_effort(weave, pull.major);
+            pull.minor = fem_weave_effort(weave, pull.minor);
             pull.relief = RELIEF_SHARE * piece->reach;
             pulls[n] = pull.major > pulls[n].major ? pull : pulls[n];
         }

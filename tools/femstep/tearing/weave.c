@@ -1,5 +1,7 @@
 #include "tearing/weave.h"
 
+#include "material/springs.h"
+
 /* A rim whose faces span more than this angle at a node is a notch [rad]. */
 static const double NOTCH_ANGLE = 1.45 * FEM_PI;
 
@@ -11,6 +13,15 @@ double fem_weave_fold(const fem_weave *weave, uint32_t side, const fem_vec3 *pos
                              positions[fem_corner_node(mesh, side)]);
     fem_vec3 own = normals[side / 4], other = normals[weave->rings[side] / 4];
     return atan2(fem_dot(fem_cross(own, other), along), fem_dot(own, other) * fem_length(along));
+}
+
+double fem_weave_effort(const fem_weave *weave, double strain)
+{
+    double limit = weave->actor->matter.stretch_limit;
+    if (!(limit > 0 && strain > FEM_LIMIT_ONSET * limit))
+        return strain;
+    double share = (strain / limit - FEM_LIMIT_ONSET) / (1 - FEM_LIMIT_ONSET);
+    return strain + FEM_LIMIT_FIRMNESS * limit * (share < 1 ? share * share : 2 * share - 1);
 }
 
 /* The strain at which a material tears under a strength; `*elastic` receives its elastic part. */
@@ -45,7 +56,7 @@ static void limit_side(fem_weave *weave, uint32_t side)
         limit = breaking_strain(material, value > 0 ? value : material->strength, tears->ductility,
                                 &elastic);
     if (tears->triggers[crack] == FEM_TRIGGER_THRESHOLD && tears->roaming[crack] && value > 0)
-        limit = elastic = value / weave->spacing;
+        limit = elastic = fem_weave_effort(weave, value / weave->spacing);
     weave->limits[side] = limit;
     weave->least_limit = fem_min(weave->least_limit, limit);
     for (int i = 0; i < 2 && isfinite(limit); i++) {

@@ -79,6 +79,10 @@ static inline fem_spoke fem_spoke_at(const fem_weave *weave, uint32_t node, size
     return (fem_spoke){index % 2 ? other : corner, fem_corner_node(mesh, other)};
 }
 
+/* The strain that a plain spring would need for the tension that the wall has at `strain`: more, in
+ * a fabric that is near its limit of stretch. */
+double fem_weave_effort(const fem_weave *weave, double strain);
+
 /* The signed angle from the normal of a side's face to that of the next in its ring, if the nodes
  * are at `positions` and the faces have the unit `normals`. */
 double fem_weave_fold(const fem_weave *weave, uint32_t side, const fem_vec3 *positions,

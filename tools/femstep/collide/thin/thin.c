@@ -13,6 +13,9 @@ static const double SAME_POINT = 0.05;
  * between edges; and vertices look no further than a share of the spacing. */
 static const double SLACK_SHARE = 0.3, SLACK_SPACING = 0.03, MARGIN_SPACING = 0.15;
 
+/* However long the step, nothing looks further than this many spacings. */
+static const double FARTHEST = 2;
+
 typedef struct {
     const fem_pair *pair;
     int solid;    /* the side of the search that is not thin, or -1 */
@@ -200,7 +203,8 @@ void fem_collide_thin(const fem_pair *pair)
     terms t = {.pair = pair,
                .solid = !a->radii ? 0 : (!b->radii ? 1 : -1),
                .slop = fem_min(pair->slop, thickness / 8)};
-    search.vertex_margin = search.edge_margin = (float)pair->reach;
+    search.vertex_margin = search.edge_margin =
+        (float)fem_min(pair->reach, FARTHEST * fem_max(a->spacing, b->spacing));
     if (t.solid < 0 && a->moves && b->moves) {
         t.slack = fem_min(SLACK_SHARE * thickness, SLACK_SPACING * spacing);
         search.vertex_margin = (float)fem_min(pair->reach, MARGIN_SPACING * spacing);

@@ -4,8 +4,16 @@
 #include "body/shell.h"
 
 /* The drilling spring at a corner, over the plate's bending stiffness. Beside the membrane it is
- * next to nothing; much less would let a curved shell kink at its nodes. */
-static const double DRILLING = 0.5;
+ * next to nothing; much less would let a curved shell kink at its nodes. On a small face
+ * it is bounded by this share of the stiffness in shear. */
+static const double DRILLING = 0.5, MOST_DRILLING = 0.01;
+
+/* The stiffness in transverse shear, over shear modulus times thickness. At ten times a real
+ * wall's, it leaves the answers those of a thin plate. */
+static const double SHEAR_FACTOR = 8;
+
+/* A triangle is weakened if a corner is within this of a straight angle [rad]. */
+static const double FLATTEST = 0.3;
 
 /* Of a quad's corners: the two natural coordinates, and their product. */
 static const double SIGNS[3][4] = {{-1, 1, 1, -1}, {-1, -1, 1, 1}, {1, -1, 1, -1}};
@@ -34,6 +42,7 @@ static outline outline_of(const fem_mesh *mesh, const uint32_t face[4])
 /* The gradients at one point of the corners' functions, and of the bubbles along the sides. */
 typedef struct {
     fem_vec3 corners[4], sides[4];
+    fem_vec3 shears[4];   /* of a quad: the field that goes with a shear along each side */
     fem_vec3 tangents[2]; /* of the natural coordinates */
     double jacobian;
 } slopes;
@@ -51,7 +60,9 @@ static slopes natural_slopes(size_t size, double a, double b)
     slopes at = {.sides = {fem_vec(-a * (1 - b), (a * a - 1) / 2, 0),
                            fem_vec((1 - b * b) / 2, -b * (1 + a), 0),
                            fem_vec(-a * (1 + b), (1 - a * a) / 2, 0),
-                           fem_vec((b * b - 1) / 2, -b * (1 - a), 0)}};
+                           fem_vec((b * b - 1) / 2, -b * (1 - a), 0)},
+                 .shears = {fem_vec((1 - b) / 2, 0, 0), fem_vec(0, (1 + a) / 2, 0),
+                            fem_vec(-(1 + b) / 2, 0, 0), fem_vec(0, (a - 1) / 2, 0)}};
     for (size_t i = 0; i < 4; i++)
         at.corners[i] =
             fem_vec((SIGNS[0][i] + SIGNS[2][i] * b) / 4, (SIGNS[1][i] + SIGNS[2][i] * a) / 4, 0);
@@ -73,15 +84,22 @@ static slopes slopes_at(const outline *flat, double a, double b)
     for (size_t i = 0; i < flat->size; i++) {
         at.corners[i] = fem_mat_apply(map, at.corners[i]);
         at.sides[i] = fem_mat_apply(map, at.sides[i]);
+        at.shears[i] = fem_mat_apply(map, at.shears[i]);
     }
     return at;
 }
 
-/* The curvatures xx, yy and 2 xy from a unit of one bend. Along each side the normal's tilt is
- * quadratic, and on average it cancels the slope of the side. */
-static fem_vec3 curvature_of(const outline *flat, const slopes *at, size_t bend)
+/* What a unit of one bend does at a point. */
+typedef struct {
+    fem_vec3 curvature; /* xx, yy and 2 xy */
+    fem_vec3 shear;     /* of a quad */
+} flexing;
+
+/* Along each side the normal's tilt is quadratic, and on average it cancels the slope of the side
+ * but for the shear there. `give` is the bending stiffness over that of shear [m^2]. */
+static flexing flexing_of(const outline *flat, const slopes *at, size_t bend, double give)
 {
-    fem_vec3 tilts[4] = {0};
+    fem_vec3 tilts[4] = {0}, shear = {0};
     bool warps = bend == 8;
     if (!warps)
         tilts[bend / 2] = bend % 2 ? fem_vec(1, 0, 0) : fem_vec(0, -1, 0);
@@ -92,33 +110,64 @@ static fem_vec3 curvature_of(const outline *flat, const slopes *at, size_t bend)
         side.z = 0;
         double rise = warps ? SIGNS[2][next] - SIGNS[2][i] : 0;
         double bubble = -(1.5 * rise + 0.75 * fem_dot(side, fem_add(tilts[i], tilts[next]))) /
-                        fem_dot(side, side);
+                        (fem_dot(side, side) + 12 * give);
         gradient = fem_mat_add_scaled(gradient, 1, fem_mat_outer(tilts[i], at->corners[i]));
         gradient = fem_mat_add_scaled(gradient, bubble, fem_mat_outer(side, at->sides[i]));
+        shear = fem_add_scaled(shear, 4 * give * bubble, at->shears[i]);
     }
-    return fem_vec(gradient.row[0].x, gradient.row[1].y, gradient.row[0].y + gradient.row[1].x);
+    return (flexing){
+        fem_vec(gradient.row[0].x, gradient.row[1].y, gradient.row[0].y + gradient.row[1].x),
+        shear};
+}
+
+static size_t entry_of(size_t i, size_t j)
+{
+    return i > j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i;
+}
+
+/* A triangle's corner moments add up to its shear force times its area, and that shear tilts all
+ * its corners alike. So its compliance goes in series with the bending. */
+static void add_shear(fem_plate_batch *batch, size_t lane, double stiffness)
+{
+    for (size_t axis = 0; axis < 2; axis++) {
+        double moments[6] = {0}, total = stiffness;
+        for (size_t i = 0; i < 6; i++) {
+            for (size_t j = axis; j < 6; j += 2)
+                moments[i] += batch->bending[entry_of(i, j)][lane];
+            total += i % 2 == axis ? moments[i] : 0;
+        }
+        for (size_t i = 0; i < 6; i++)
+            for (size_t j = 0; j <= i; j++)
+                batch->bending[entry_of(i, j)][lane] -= moments[i] * moments[j] / total;
+    }
 }
 
 static void fill_bending(fem_plate_batch *batch, size_t lane, const outline *flat, double thickness)
 {
     static const double TRIANGLE_POINTS[4][2] = {{0.5, 0}, {0.5, 0.5}, {0, 0.5}};
     double nu = batch->poisson[lane], rigidity = batch->young[lane] * pow(thickness, 3) / 12;
+    double shear = SHEAR_FACTOR * batch->young[lane] * (1 - nu) / 2 * thickness;
     for (size_t p = 0; p < flat->size; p++) {
         slopes at = flat->size == 3 ? slopes_at(flat, TRIANGLE_POINTS[p][0], TRIANGLE_POINTS[p][1])
                                     : slopes_at(flat, SIGNS[0][p] / sqrt(3), SIGNS[1][p] / sqrt(3));
         double area = flat->size == 3 ? at.jacobian / 6 : at.jacobian;
-        fem_vec3 curvatures[FEM_PLATE_BENDS];
+        flexing units[FEM_PLATE_BENDS];
         for (size_t i = 0; i < flat->bend_count; i++) {
-            fem_vec3 k = curvatures[i] = curvature_of(flat, &at, i);
+            units[i] = flexing_of(flat, &at, i, flat->size == 4 ? rigidity / shear : 0);
+            fem_vec3 k = units[i].curvature;
             fem_vec3 moment = fem_vec(k.x + nu * k.y, k.y + nu * k.x, (1 - nu) / 2 * k.z);
             for (size_t j = 0; j <= i; j++)
-                batch->bending[i * (i + 1) / 2 + j][lane] +=
-                    rigidity * area * fem_dot(moment, curvatures[j]);
+                batch->bending[entry_of(i, j)][lane] +=
+                    area * (rigidity * fem_dot(moment, units[j].curvature) +
+                            shear * fem_dot(units[i].shear, units[j].shear));
             for (int c = 0; c < 3; c++)
                 batch->flexure[c][i][lane] += thickness / 4 * area / flat->area * k.at[c];
         }
     }
-    batch->drilling[lane] = DRILLING * rigidity;
+    if (flat->size == 3)
+        add_shear(batch, lane, shear * flat->area);
+    batch->drilling[lane] =
+        1 / (1 / (DRILLING * rigidity) + 1 / (MOST_DRILLING * shear * flat->area));
 }
 
 /* A quad's hourglass bends it in its plane, which stresses it along one of its two directions. */
@@ -145,6 +194,19 @@ static void fill_membrane(fem_plate_batch *batch, size_t lane, const outline *fl
     }
 }
 
+/* The share of its stiffness that a face keeps. A triangle whose corners are nearly in line holds
+ * next to no material, but it would stop that line from bending, and turn over when it did. */
+static double soundness_of(const outline *flat)
+{
+    double cosine = 0;
+    for (size_t i = 0; i < 3 && flat->size == 3; i++) {
+        fem_vec3 corner = flat->corners[i];
+        cosine = fem_min(cosine, fem_dot(fem_unit(fem_sub(flat->corners[(i + 1) % 3], corner)),
+                                         fem_unit(fem_sub(flat->corners[(i + 2) % 3], corner))));
+    }
+    return fem_clamp(pow(2 * (1 + cosine) / (FLATTEST * FLATTEST), 2), 1e-10, 1);
+}
+
 static void fill_lane(fem_plate_batch *batch, size_t lane, const fem_mesh *mesh,
                       const fem_matter *matter, uint32_t face, const uint32_t *numbers)
 {
@@ -160,14 +222,16 @@ static void fill_lane(fem_plate_batch *batch, size_t lane, const fem_mesh *mesh,
         batch->axes[a].z[lane] = flat.axes.row[a].z;
     }
     batch->volume[lane] = flat.area * thickness;
-    batch->young[lane] = material->young / (1 - material->poisson * material->poisson);
+    double soundness = soundness_of(&flat), young = soundness * material->young;
+    batch->young[lane] = young / (1 - material->poisson * material->poisson);
     batch->poisson[lane] = material->poisson;
     batch->yield[lane] = material->yield > 0 ? material->yield : 1e30;
-    batch->hardening[lane] = material->hardening;
+    batch->hardening[lane] = soundness * material->hardening;
     batch->creep[lane] = material->creep;
     batch->ductile |= material->yield > 0 || material->creep > 0;
-    fill_membrane(batch, lane, &flat, material->young);
-    fill_bending(batch, lane, &flat, thickness);
+    fill_membrane(batch, lane, &flat, young);
+    if (thickness > 0)
+        fill_bending(batch, lane, &flat, thickness);
 }
 
 fem_plates fem_plates_build(const fem_mesh *mesh, const fem_matter *matter, const uint32_t *faces,

@@ -190,3 +190,20 @@ crease() {
     femstep --frames 30 sheet.fem ball.fem | femprobe --columns penetration >table
     holds "$(sort -g table | tail -n 1) < 0.005"
 }
+
+@test "a soft wing whose ends are cut into slivers survives a drop" {
+    meshgen airfoil --res 28 --size 1.2 | mesh2shell --thickness 0.005 >wing.fem
+    within "$(info volume wing.fem)" "0.005 * (2.04 * 0.6 * 1.2 + 2 * 0.08 * 0.36)" 1%
+    femassemble --young 8e6 wing.fem | femplace --rotate 1,0,0,-35 --translate 0,0.3,0 |
+        femstep --floor 0 --frames 40 --stats 2>stats >take.fem
+    grep -qx 'steps_subdivided 0' stats
+    holds "$(last energy <take.fem) < $(femprobe --columns energy take.fem | sed -n 2p)"
+}
+
+@test "a sliver that no neighbour can mend does not stop a strip from bending" {
+    # One edge of a strip has a triangle along two of its cells, 10 micrometres wide.
+    { patch 10 1 u 0 '0.1 * v + (i == 4 && j == 0) * 1e-5' && echo f 4 5 6; } |
+        mesh2shell --thickness 0.01 | femassemble --young 1.1772e8 --poisson 0 |
+        femplace --pin $ROOT_END | femstep --static >take.fem
+    within "$(last uy --region $FAR_END <take.fem)" -0.70020 1%
+}

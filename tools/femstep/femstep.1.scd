@@ -119,7 +119,8 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 A shell of *mesh2shell*(1) has three displacements and three rotations at each node.
 Its triangles and quads stretch in their planes and bend as thin plates, each in a
 frame that turns with it, so large rotations are right. Strains should stay below
-some tens of percent. Faces that meet at a node, at any angle, are welded there.
+some tens of percent. Faces that meet at a node, at any angle, are welded there. A
+triangle with a corner above 163° is made weaker, since it would otherwise turn over.
 
 With a *--yield* a shell flows once its whole section is plastic, in tension, in
 bending or in both, and keeps the crease. The stress that is shown is that of the

@@ -1,6 +1,7 @@
 #include "extrude.h"
 #include "faces.h"
 #include "import/source.h"
+#include "slivers.h"
 
 static const double USUAL_THICKNESS = 0.005; /* of the longest side */
 static const double LEAST_THICKNESS = 1e-9;  /* [m] */
@@ -36,6 +37,7 @@ static fem_status build(fem_mesh *mesh, fem_model *model, const request *r, fem_
 {
     FEM_TRY(fem_source_apply(&r->source, model, err));
     FEM_TRY(faces_of_model(mesh, model, !r->triangles, err));
+    slivers_flip(mesh);
     size_t planned = mesh->face_count << 2 * r->refinements;
     if (planned > MOST_FACES)
         return fem_fail(err, FEM_BAD_INPUT, "that makes %zu faces, expected at most %d", planned,

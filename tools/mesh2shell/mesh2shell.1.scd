@@ -19,7 +19,8 @@ the middle of the wall, which reaches half the thickness to each side; or, with
 Vertices at the same place are joined. Repeated faces and faces with no area are
 dropped, and the rest are wound alike: outward on a closed surface, and otherwise
 as most of them are. A quad that is concave, or twisted by more than about 18°,
-becomes two triangles.
+becomes two triangles. A triangle with a corner above 154° swaps diagonals with its
+neighbour, where that makes both better and hardly changes the surface.
 
 A shell bends only at its nodes, so give a coarse model *--refine*.
 

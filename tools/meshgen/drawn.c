@@ -46,3 +46,30 @@ void make_arch(faces *out, const dimensions *d)
     add_extruded(out, &section, -depth / 2, depth / 2, (d->res + 11) / 12);
     free(section.items);
 }
+
+/* Two arcs of 240 degrees, which meet at the origin. */
+void make_ess(faces *out, const dimensions *d)
+{
+    outline curve = {0};
+    for (size_t i = 0; i <= d->res; i++) {
+        double along = 2 * (double)i / (double)d->res - 1, angle = 4 * FEM_PI / 3 * fabs(along);
+        double radius = copysign(d->radius / 2, along);
+        FEM_PUSH(curve,
+                 (outline_point){-radius * sin(angle), radius * (1 - cos(angle)), i % d->res == 0});
+    }
+    add_ribbon(out, &curve, -d->radius / 2, d->radius / 2, (d->res + 3) / 4);
+    free(curve.items);
+}
+
+void make_roof(faces *out, const dimensions *d)
+{
+    const double eaves = 40 * FEM_PI / 180;
+    outline curve = {0};
+    for (size_t i = 0; i <= d->res; i++) {
+        double angle = eaves * (((double)d->res - 2 * (double)i) / (double)d->res);
+        FEM_PUSH(curve, (outline_point){d->radius * sin(angle),
+                                        d->radius * (cos(angle) - cos(eaves)), i % d->res == 0});
+    }
+    add_ribbon(out, &curve, -d->radius, d->radius, d->res);
+    free(curve.items);
+}

@@ -15,6 +15,9 @@ static const shape SHAPES[] = {
     {"box", make_box, {.res = 1}, 1, 0},
     {"sphere", make_sphere, {.radius = 0.5, .res = 96}, 3, 0},
     {"cylinder", make_cylinder, {.radius = 0.5, .height = 1, .res = 64}, 3, 0},
+    {"tube", make_tube, {.radius = 0.5, .height = 1, .res = 64}, 3, 0},
+    {"ess", make_ess, {.radius = 0.5, .res = 48}, 6, 0},
+    {"roof", make_roof, {.radius = 0.5, .res = 32}, 2, 0},
     {"sheet", make_sheet, {.res = 16}, 1, 0},
     {"airfoil", make_airfoil, {.res = 64, .naca = 2412}, 3, 0},
     {"arch", make_arch, {.radius = 0.5, .thickness = 0.1, .res = 48}, 2, 0.9},
@@ -123,7 +126,7 @@ int main(int argc, char **argv)
     const fem_option options[] = {
         {"size", "X,Y,Z", "stretch to these bounds; one number sets the longest side", parse_size,
          .target = &r.size},
-        {"radius", "R", "of a sphere, cylinder, arch, bowl [0.5] or pot [0.12]", fem_option_real,
+        {"radius", "R", "of a round shape [0.5; of a pot or vase, 0.12]", fem_option_real,
          .target = &r.asked.radius, .low = SMALLEST, .high = LARGEST},
         {"height", "H", "of a cylinder [2 R], pot [2.5 R] or bowl [0.7 R]", fem_option_real,
          .target = &r.asked.height, .low = SMALLEST, .high = LARGEST},
@@ -138,14 +141,15 @@ int main(int argc, char **argv)
         {"quads", NULL, "keep quads whole, as the sheet always does", fem_option_flag,
          .target = &r.quads},
         {0}};
-    fem_tool tool = {.name = "meshgen",
-                     .synopsis = "SHAPE",
-                     .summary = "Writes a sample surface as OBJ: box, sphere, cylinder, sheet, "
-                                "airfoil, arch, pot,\nvase, bowl or bunny.",
-                     .example = "meshgen box --size 1,0.2,0.2 | mesh2tet --res 20 > beam.fem",
-                     .options = options,
-                     .writes = FEM_WRITES_TEXT,
-                     .own_operands = 1};
+    fem_tool tool = {
+        .name = "meshgen",
+        .synopsis = "SHAPE",
+        .summary = "Writes a sample surface as OBJ: box, sphere, cylinder, sheet, "
+                   "airfoil, arch, pot,\nbowl or bunny; and, open, a tube, vase, ess or roof.",
+        .example = "meshgen box --size 1,0.2,0.2 | mesh2tet --res 20 > beam.fem",
+        .options = options,
+        .writes = FEM_WRITES_TEXT,
+        .own_operands = 1};
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
         status = generate(&tool, &r);

@@ -11,7 +11,7 @@ meshgen - write a sample surface as OBJ
 # DESCRIPTION
 
 Writes a shape with normals and texture coordinates, in metres, with Y up. All
-but the sheet are closed and manifold.
+are manifold, and all but the sheet, tube, ess, roof and vase are closed.
 
 *box*
 	The unit cube, centred on the origin.
@@ -21,6 +21,16 @@ but the sheet are closed and manifold.
 
 *cylinder*
 	Of radius 0.5 and height 1, along y, centred on the origin.
+
+*tube*
+	That cylinder without its ends.
+
+*ess*
+	A ribbon bent into an S that is 1 high and 0.5 deep, centred on the origin.
+
+*roof*
+	The Scordelis-Lo roof: 80 degrees of a cylinder of radius 0.5 and length 1,
+	along z, with its straight edges on y = 0.
 
 *sheet*
 	A unit square of quads in the plane y = 0, centred on the origin, facing up.
@@ -54,11 +64,11 @@ An option that the shape does not have is an error.
 	number sets the longest side and keeps the proportions. A sheet ignores _Y_.
 
 *--radius* _R_
-	Of a sphere, cylinder, arch, pot, vase or bowl. Height and thickness grow with it
-	unless they are given.
+	Of a sphere, cylinder, tube, roof, arch, pot, vase or bowl; half the height of an
+	ess. Height and thickness grow with it unless they are given.
 
 *--height* _H_
-	Of a cylinder, pot, vase or bowl.
+	Of a cylinder, tube, pot, vase or bowl.
 
 *--thickness* _T_
 	Of the wall of an arch, pot or bowl.

@@ -24,14 +24,26 @@ void make_sphere(faces *out, const dimensions *d)
     revolve(out, &profile, d);
 }
 
+static void add_barrel(outline *profile, const dimensions *d)
+{
+    size_t steps = (d->res + 3) / 4;
+    for (size_t i = 0; i <= steps; i++)
+        add_point(profile, d->radius, d->height * ((double)i / (double)steps - 0.5),
+                  i % steps == 0);
+}
+
+void make_tube(faces *out, const dimensions *d)
+{
+    outline profile = {0};
+    add_barrel(&profile, d);
+    revolve(out, &profile, d);
+}
+
 void make_cylinder(faces *out, const dimensions *d)
 {
     outline profile = {0};
-    size_t steps = (d->res + 3) / 4;
     add_point(&profile, 0, -d->height / 2, true);
-    for (size_t i = 0; i <= steps; i++)
-        add_point(&profile, d->radius, d->height * ((double)i / (double)steps - 0.5),
-                  i % steps == 0);
+    add_barrel(&profile, d);
     add_point(&profile, 0, d->height / 2, true);
     revolve(out, &profile, d);
 }

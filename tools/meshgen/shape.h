@@ -29,7 +29,7 @@ typedef FEM_LIST(face) faces;
 
 typedef void shape_maker(faces *out, const dimensions *d);
 shape_maker make_box, make_sheet, make_sphere, make_cylinder, make_pot, make_vase, make_bowl,
-    make_airfoil, make_arch, make_bunny;
+    make_airfoil, make_arch, make_tube, make_ess, make_roof, make_bunny;
 
 /* Corners at the same place count once, so that a quad at a pole becomes a triangle. */
 void add_quad(faces *out, face_corner a, face_corner b, face_corner c, face_corner d);
@@ -48,8 +48,11 @@ typedef struct {
 } outline_point;
 typedef FEM_LIST(outline_point) outline;
 
-/* Turns an outline about the y axis, on which it starts and ends. */
+/* Turns an outline about the y axis, on which a closed shape's starts and ends. */
 void add_revolved(faces *out, const outline *profile, size_t segments);
+
+/* Draws an open outline, whose ends are sharp, out along z. */
+void add_ribbon(faces *out, const outline *curve, double from, double to, size_t segments);
 
 /* Draws a closed outline out along z, and covers its ends. */
 void add_extruded(faces *out, const outline *section, double from, double to, size_t segments);

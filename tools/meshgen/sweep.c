@@ -90,11 +90,12 @@ static void add_ends(faces *out, const outline *section, double from, double to)
     free(triangles);
 }
 
-void add_extruded(faces *out, const outline *section, double from, double to, size_t segments)
+static void add_sides(faces *out, const outline *section, size_t stretches, double from, double to,
+                      size_t segments)
 {
-    double length = length_of(section, section->count);
+    double length = length_of(section, stretches);
     face_corner ends[2] = {0};
-    for (size_t i = 0; i < section->count; i++) {
+    for (size_t i = 0; i < stretches; i++) {
         stretch_ends(ends, section, i, length);
         for (size_t s = 0; s < segments; s++)
             add_quad(out, drawn(ends[0], from, to, s, segments),
@@ -102,5 +103,15 @@ void add_extruded(faces *out, const outline *section, double from, double to, si
                      drawn(ends[1], from, to, s + 1, segments),
                      drawn(ends[0], from, to, s + 1, segments));
     }
+}
+
+void add_ribbon(faces *out, const outline *curve, double from, double to, size_t segments)
+{
+    add_sides(out, curve, curve->count - 1, from, to, segments);
+}
+
+void add_extruded(faces *out, const outline *section, double from, double to, size_t segments)
+{
+    add_sides(out, section, section->count, from, to, segments);
     add_ends(out, section, from, to);
 }

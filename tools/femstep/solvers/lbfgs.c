@@ -198,7 +198,9 @@ static double measure(const fem_island *island, const fem_mover *mover, bool *ne
         double speed = CONTACT_STRAIN * mover->piece->reach * mover->piece->frequency;
         scale += mover->piece->mass * speed * speed;
     }
-    *negligible &= error <= NEGLIGIBLE * noise;
+    /* The rounding of a plate's stretch hides errors in its bending that a step still mends. */
+    bool hidden = island->settings->run.is_static && fem_solid_is_plate(solid);
+    *negligible &= error <= NEGLIGIBLE * noise && !hidden;
     return sqrt(fabs(error) / scale) * island->settings->tolerance / tolerance;
 }
 

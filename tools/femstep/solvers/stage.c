@@ -94,6 +94,20 @@ static void guess_block(void *context, size_t task)
     store_moments(block, &sums);
 }
 
+/* A plate's stiffness depends much on the direction, and only z itself is rounded, not its forces.
+ * A closer bound matters, as the bending of a thin one has hardly more energy. */
+static double plate_noise(const fem_solid *solid, const fem_block *block)
+{
+    const float share = 0.15F;
+    fem_quad sum = {0};
+    for (size_t n = block->first; n < block->row_end; n++) {
+        const fem_quad *diagonal = solid->elements.diagonal[n].column;
+        float stiffness = (diagonal[0][0] + diagonal[1][1] + diagonal[2][2]) / 3;
+        sum += solid->z[n] * solid->z[n] * (share * stiffness + (float)solid->inertia * solid->masses[n]);
+    }
+    return fem_quad_sum(sum);
+}
+
 static void aim_block(void *context, size_t task)
 {
     const fem_island *island = context;
@@ -125,7 +139,7 @@ static void aim_block(void *context, size_t task)
         solid->target[n] = fem_quad_add_scaled(solid->base[n], coast, solid->d[n]);
         solid->z[n] -= fem_turn_rate(solid->arms[n], angular);
     }
-    block->noise = ROUNDING * ROUNDING * fem_quad_sum(noise);
+    block->noise = ROUNDING * ROUNDING * (fem_solid_is_plate(solid) ? plate_noise(solid, block) : fem_quad_sum(noise));
 }
 
 static void choose_rates(const fem_island *island, fem_mover *mover)

@@ -240,3 +240,26 @@ lumps() {
     done
     holds "$(last z --body ball <run.fem) > 0.5"
 }
+
+@test "a cantilever breaks in bending near the load of beam theory, even if it is one element thick" {
+    # F L = strength b t^2 / 6 gives 73 N, with L = 0.55 m to the crack.
+    for res in 30 60; do for load in 70,1 110,2; do
+        meshgen box --size 0.6,0.02,0.06 | mesh2tet --res $res | femassemble --young 3e10 |
+            mark --plane -0.25,0,0,1,0,0 --strength 1e7 |
+            femplace --pin box:-1,-1,-1,-0.299,1,1 --force "0,-${load%,*},0@box:0.299,-1,-1,1,1,1" |
+            weightless --frames 6 >run.fem
+        [ "$(info pieces run.fem)" = "${load#*,}" ]
+    done; done
+}
+
+@test "a heavy ball snaps a plank, and rebounds with no gain from one that cannot break" {
+    meshgen box --size 1.2,0.02,0.1 | mesh2tet --res 60 | femassemble --material wood >plank.fem
+    {
+        for x in -0.5 0.5; do mesh2rigid --box 0.1,0.3,0.3 --fixed | femplace --translate "$x,-0.16,0"; done
+        mesh2rigid --sphere 0.1 --density 7800 | femplace --translate 0,0.29,0 --velocity 0,-4,0
+    } >rest.fem
+    mark --anywhere --max-cells 30 plank.fem | cat - rest.fem | femstep --frames 6 >run.fem
+    holds "$(info pieces run.fem) > 4"
+    femstep --frames 8 plank.fem rest.fem >run.fem
+    holds "$(last vy <run.fem) > 2 && $(last energy <run.fem) < $(femprobe --columns energy run.fem | sed -n 2p)"
+}

@@ -148,6 +148,10 @@ time or a threshold opens all at once. One with a strength starts where the tens
 passes that, and runs for as long as its tip is overloaded. A ductile material also
 parts at its *--tear-strain*. Nothing breaks with *--static*.
 
+A stiff plank or plate with only one or two elements across it is judged by the
+bending moments between its cells instead, and breaks at 1 to 1.5 times the load
+of beam theory. That is not done while a *--move* holds it: it is then too strong.
+
 An impact on a stiff body is over long before the step is. It is tried out first on
 a coarse model of the body, with the stress waves resolved, and the step then moves
 the fragments that this leaves. So glass breaks at any *--fps*, but the pattern of

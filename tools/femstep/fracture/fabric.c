@@ -75,6 +75,7 @@ static void find_limits(fem_fabric *fabric, const fem_actor *actor)
     double grain = volume / (double)fabric->grain_count;
     fabric->grain_size = cbrt(grain);
     fabric->least_energy = fabric->least_measure = fabric->least_moment = HUGE_VAL;
+    fabric->least_strength = HUGE_VAL;
     for (size_t p = 0; p < fabric->panes.count; p++) {
         const fem_pane *pane = &fabric->panes.items[p];
         const fem_material *material = fem_matter_of(&actor->matter, pane->face / 4);
@@ -85,6 +86,7 @@ static void find_limits(fem_fabric *fabric, const fem_actor *actor)
         fabric->tears |= isfinite(pane->tear);
         if (!fabric->walls.items[pane->wall].brittle)
             continue;
+        fabric->least_strength = fem_min(fabric->least_strength, pane->strength);
         fabric->least_energy =
             fem_min(fabric->least_energy, LEAST_GRAINS * grain * square / (2 * material->young));
         fabric->least_moment =

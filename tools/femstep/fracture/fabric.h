@@ -53,11 +53,12 @@ typedef struct fem_fabric {
     FEM_LIST(fem_wall) walls;
     fem_groups node_panes; /* 3 * pane + corner, by node of the unbroken mesh */
 
-    double grain_size;    /* the side of a cube as large as the mean grain [m] */
-    double node_volume;   /* of material in the tets round a typical node [m^3] */
-    double least_energy;  /* an impact with less cannot break anything off; or infinite [J] */
-    double least_measure; /* nor can a stress of smaller strain_measure open a face [J] */
-    double least_moment;  /* nor can a smaller bending moment [N m] */
+    double grain_size;     /* the side of a cube as large as the mean grain [m] */
+    double node_volume;    /* of material in the tets round a typical node [m^3] */
+    double least_energy;   /* an impact with less cannot break anything off; or infinite [J] */
+    double least_measure;  /* nor can a stress of smaller strain_measure open a face [J] */
+    double least_moment;   /* nor can a smaller bending moment [N m] */
+    double least_strength; /* of the brittle walls, or infinite [Pa] */
     bool tears;
     fem_pool pool;
 } fem_fabric;

@@ -13,6 +13,9 @@
  * this share of its contact forces lasted to the end of the step. */
 static const double STEADY = 0.5;
 
+/* The elements of a thin solid show at least this share of its true stress in bending. */
+static const double LOCKED = 0.25;
+
 /* A piece passes a blow on to another across a gap of up to this share of its size. */
 static const double TOUCHING = 0.01;
 
@@ -21,8 +24,8 @@ typedef struct {
     fem_piece *piece;
     bool breakable; /* it is awake, and has a marked face that is closed */
     fem_blow blow, relayed;
-    double lasting, mean;             /* sums of the sizes of its contact forces [N] */
-    FEM_LIST(fem_pressure) pressures; /* on a rigid fragment */
+    double lasting, mean; /* sums of the sizes of its contact forces [N] */
+    FEM_LIST(fem_pressure) pressures;
     fem_indices faces;
     fem_burst burst;
 } suspect;
@@ -244,7 +247,7 @@ static void feel(suspect *own, const fem_memory *memory, double sign, double ste
     fem_vec3 arm = fem_add_scaled(fem_sub(memory->point, motion->centre), step, motion->velocity);
     own->lasting += fem_length(memory->force);
     own->mean += fem_length(memory->mean_force);
-    if (!own->piece->solid)
+    if (!own->piece->solid || fem_press_suits(own->piece, step))
         FEM_PUSH(own->pressures, (fem_pressure){arm, fem_scale(memory->force, sign)});
 }
 
@@ -261,6 +264,12 @@ static void sum_contact_forces(const inquiry *work)
     }
 }
 
+static void press(const inquiry *work, suspect *own)
+{
+    fem_press_try(&own->faces, own->piece, own->pressures.items, own->pressures.count,
+                  work->world->settings.run.gravity);
+}
+
 static void try_load(const inquiry *work, suspect *own)
 {
     const fem_piece *piece = own->piece;
@@ -269,11 +278,15 @@ static void try_load(const inquiry *work, suspect *own)
                             fem_impact_is_hidden(piece, work->step) && !fabric->tears))
         return;
     if (!piece->solid && own->lasting * piece->reach / 2 > fabric->least_moment)
-        fem_press_try(&own->faces, piece, own->pressures.items, own->pressures.count);
+        press(work, own);
     if (!piece->solid || !fem_tension_matters(piece))
         return;
-    fem_tension *tensions = fem_tension_find(piece, work->world->team);
-    fem_crack_run(&own->faces, piece, tensions, work->step);
+    double peak = 0;
+    fem_tension *tensions = fem_tension_find(&peak, piece, work->world->team);
+    if (peak > LOCKED * fabric->least_strength && fem_press_suits(piece, work->step))
+        press(work, own);
+    if (own->faces.count == 0)
+        fem_crack_run(&own->faces, piece, tensions, work->step);
     free(tensions);
 }
 

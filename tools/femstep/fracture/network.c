@@ -179,6 +179,13 @@ uint32_t *fem_network_parts(const fem_network *network, size_t *count)
     return parts;
 }
 
+bool fem_network_has_parted(const fem_network *network)
+{
+    size_t count = 0;
+    free(fem_network_parts(network, &count));
+    return count > 2; /* the ground is a part of its own */
+}
+
 void fem_network_add_faces(fem_indices *faces, const fem_network *network, const fem_bond *bond)
 {
     const fem_wall *wall = &network->fabric->walls.items[bond->wall];

@@ -15,6 +15,10 @@ static const float FEM_SHEAR_STIFFNESS = 0.4F;
 /* Where a crack is already running, shear opens it at this multiple of the strength. */
 static const float FEM_SHEAR_STRENGTH = 1.5F;
 
+/* Bending opens a wall as at this many radii of gyration from its middle: short of its edge, since
+ * an edge that gives way sheds its load inward. */
+static const float FEM_FIBRE = 1.3F;
+
 typedef struct {
     fem_quad shift, turn, velocity, spin;
     fem_quad force, torque;             /* of this tick */
@@ -78,7 +82,7 @@ void fem_network_shape(const fem_network *network, fem_bond *bond);
  */
 void fem_network_tune(fem_network *network, double shortest);
 
-/* Once tuned: lets the bonds of brittle walls take damage past their strength. */
+/* After any tuning: lets the bonds of brittle walls take damage past their strength. */
 void fem_network_embrittle(fem_network *network);
 
 /* The grain whose centre is nearest to a point of the rest shape, and the arm from that centre. */
@@ -91,6 +95,8 @@ FEM_DECLARE_VARIANTS(fem_tick_function, fem_network_tick);
 /* Equal for particles that unbroken walls join, numbered from the ground's 0; free() it. */
 uint32_t *fem_network_parts(const fem_network *network, size_t *count);
 
+bool fem_network_has_parted(const fem_network *network);
+
 /* Adds the faces of a bond's wall that the actor still has closed. */
 void fem_network_add_faces(fem_indices *faces, const fem_network *network, const fem_bond *bond);
 
@@ -101,6 +107,33 @@ void fem_network_add_partings(fem_indices *faces, const fem_network *network);
 FEM_INLINE fem_quad fem_particle_at(const fem_particle *particle, fem_quad arm)
 {
     return particle->shift + fem_quad_cross(particle->turn, arm);
+}
+
+/* Of a bond's second end from its first. */
+typedef struct {
+    float opening;       /* [m] */
+    fem_quad sliding;    /* [m] */
+    fem_quad turn, bent; /* a [rad], and G a: see tick_simd.c */
+} fem_bond_strain;
+
+FEM_INLINE fem_bond_strain fem_bond_strain_of(const fem_bond *bond, fem_quad apart, fem_quad turn)
+{
+    float opening = fem_quad_sum(apart * bond->normal);
+    float edgewise = (bond->spreads[1] - bond->spreads[0]) * fem_quad_sum(turn * bond->narrow);
+    return (fem_bond_strain){opening, apart - opening * bond->normal, turn,
+                             fem_quad_add_scaled(bond->spreads[0] * turn, edgewise, bond->narrow)};
+}
+
+/* The square of the plain opening that would harm the bond as much [m^2]. */
+FEM_INLINE float fem_bond_severity(const fem_bond *bond, const fem_bond_strain *strain)
+{
+    float bending = fem_quad_sum(strain->turn * strain->bent);
+    float pulled = strain->opening + FEM_FIBRE * sqrtf(FEM_MAX(bending, 0));
+    float sheared = FEM_SHEAR_STIFFNESS * sqrtf(fem_quad_sum(strain->sliding * strain->sliding));
+    sheared = (sheared + bond->friction * FEM_MIN(strain->opening, 0)) / FEM_SHEAR_STRENGTH;
+    pulled = FEM_MAX(pulled, 0);
+    sheared = FEM_MAX(sheared, 0);
+    return pulled * pulled + sheared * sheared;
 }
 
 #endif

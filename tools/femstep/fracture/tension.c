@@ -44,7 +44,21 @@ static fem_tension tension_of(const fem_pane *pane, fem_lanes mean)
                          (float)fem_max(strength, 1e-30)};
 }
 
-fem_tension *fem_tension_find(const fem_piece *piece, fem_team *team)
+static double peak_of(const fem_lanes *records, size_t count)
+{
+    float usual = 0, most = 0;
+    for (size_t t = 0; t < count; t++)
+        usual += records[t][FEM_STRESS_VOLUME] / (float)count;
+    for (size_t t = 0; t < count; t++) {
+        fem_lanes stress = records[t] / FEM_MAX(records[t][FEM_STRESS_VOLUME], usual);
+        stress *= stress;
+        most = FEM_MAX(most,
+                       stress[0] + stress[1] + stress[2] + 2 * (stress[3] + stress[4] + stress[5]));
+    }
+    return sqrtf(most);
+}
+
+fem_tension *fem_tension_find(double *peak, const fem_piece *piece, fem_team *team)
 {
     const fem_member *member = piece->member;
     const fem_actor *actor = member->actor;
@@ -53,6 +67,7 @@ fem_tension *fem_tension_find(const fem_piece *piece, fem_team *team)
     fem_pool pool = {0};
     stressing work = {piece, FEM_TAKE(&pool, fem_lanes, elements->tet_count)};
     fem_parallel_for(team, elements->patch_count, patch_task, &work);
+    *peak = peak_of(work.stresses, elements->tet_count);
     fem_lanes *sums = FEM_TAKE(&pool, fem_lanes, piece->solid->node_count);
     for (size_t i = 0; i < 4 * elements->tet_count; i++)
         sums[elements->corners[i / 4][i % 4]] += work.stresses[i / 4];

@@ -14,8 +14,9 @@ typedef struct {
  */
 bool fem_tension_matters(const fem_piece *piece);
 
-/* One for each pane of the fabric; free() it. */
-fem_tension *fem_tension_find(const fem_piece *piece, fem_team *team);
+/* One for each pane of the fabric; free() it. `peak` is the size of the highest stress in a tet,
+ * counted in proportion for one with less material than usual [Pa]. */
+fem_tension *fem_tension_find(double *peak, const fem_piece *piece, fem_team *team);
 
 /* A tet's Biot stress R^T P times its volume of material: xx, yy, zz, xy, yz, zx [J]. Then that
  * volume, and its product with the plastic strain. */

@@ -10,23 +10,14 @@
  * bends and twists easily, except within its own plane. */
 #include "fracture/network.h"
 
-/* Bending opens a wall as at this many radii of gyration from its middle: short of its edge, since
- * an edge that gives way sheds its load inward. */
-static const float FIBRE = 1.3F;
-
 FEM_INLINE float dot(fem_quad a, fem_quad b)
 {
     return fem_quad_sum(a * b);
 }
 
-FEM_INLINE bool damage(fem_bond *bond, float opening, fem_quad sliding, float bending)
+FEM_INLINE bool damage(fem_bond *bond, const fem_bond_strain *strain)
 {
-    float sheared = FEM_SHEAR_STIFFNESS * sqrtf(dot(sliding, sliding));
-    float pulled = opening + FIBRE * sqrtf(bending);
-    sheared = (sheared + bond->friction * FEM_MIN(opening, 0)) / FEM_SHEAR_STRENGTH;
-    pulled = FEM_MAX(pulled, 0);
-    sheared = FEM_MAX(sheared, 0);
-    float square = pulled * pulled + sheared * sheared;
+    float square = fem_bond_severity(bond, strain);
     if (square <= bond->limit * bond->limit)
         return false;
     float left = (bond->ductility * bond->limit / sqrtf(square) - 1) / (bond->ductility - 1);
@@ -53,24 +44,21 @@ FEM_INLINE bool pull(fem_bond *bond, fem_particle *particles, float time)
     fem_particle *a = &particles[bond->ends[0]], *b = &particles[bond->ends[1]];
     fem_quad apart = fem_particle_at(b, bond->arms[1]) - fem_particle_at(a, bond->arms[0]) +
                      fem_quad_add_scaled(bond->gap, time, bond->drift);
-    float opening = dot(apart, bond->normal);
-    fem_quad sliding = apart - opening * bond->normal, turn = b->turn - a->turn;
+    fem_bond_strain strain = fem_bond_strain_of(bond, apart, b->turn - a->turn);
+    float opening = strain.opening;
+    fem_quad sliding = strain.sliding;
     if (bond->integrity == 0 && opening >= 0) {
         bond->slip = sliding;
         return false;
     }
-    fem_quad bent = fem_quad_add_scaled(
-        bond->spreads[0] * turn, (bond->spreads[1] - bond->spreads[0]) * dot(turn, bond->narrow),
-        bond->narrow);
-    bool damaged = bond->integrity > 0 && bond->limit < HUGE_VALF &&
-                   damage(bond, opening, sliding, FEM_MAX(dot(turn, bent), 0));
+    bool damaged = bond->integrity > 0 && bond->limit < HUGE_VALF && damage(bond, &strain);
     float whole = bond->integrity, closing = FEM_MAX(-opening, 0);
     fem_quad shear = whole * sliding;
     if (whole < 1)
         shear += (1 - whole) * rub(bond, closing, sliding);
     fem_quad force = bond->stiffness * ((opening > 0 ? whole : 1) * opening * bond->normal +
                                         FEM_SHEAR_STIFFNESS * shear);
-    fem_quad torque = whole * bond->stiffness * bent;
+    fem_quad torque = whole * bond->stiffness * strain.bent;
     a->force += force;
     a->torque += torque + fem_quad_cross(bond->arms[0], force);
     b->force -= force;

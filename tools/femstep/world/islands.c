@@ -78,6 +78,21 @@ fem_islands fem_islands_find(const fem_pieces *pieces, const fem_contacts *conta
     return islands;
 }
 
+/* The speed that a rigid piece, heavier than the solid, gets from it in a step [m/s]. Such a blow
+ * lasts many steps, and is no less violent at the moment when the piece stands still. */
+static double recoil(const fem_contact *contact, const fem_piece *solid, double step)
+{
+    const fem_piece *other = contact->sides[contact->sides[0].piece == solid].piece;
+    if (!other || other->solid || other->freedom != FEM_FLOATING || other->mass <= solid->mass)
+        return 0;
+    const fem_piece *keeper = contact->sides[fem_contact_keeper(contact)].piece;
+    fem_vec3 force = {0};
+    for (size_t i = 0; i < keeper->memories.count; i++)
+        if (keeper->memories.items[i].other == (keeper == other ? solid : other)->id)
+            force = fem_add(force, keeper->memories.items[i].force);
+    return fem_length(force) * step / other->mass;
+}
+
 static double steps_for_impact(const fem_contact *contact, double step)
 {
     const fem_piece *softer = NULL;
@@ -95,7 +110,8 @@ static double steps_for_impact(const fem_contact *contact, double step)
     double approach = -fem_contact_velocity(contact).x;
     double speed = approach * sqrt(fem_min(mass / softer->mass, 1));
     if (speed < IMPACT_SPEED || approach * step < contact->gap.x)
-        return 1;
+        return recoil(contact, softer, step) > 2 * IMPACT_SPEED ? softer->frequency * step / RINGING
+                                                                : 1;
     double crushing = fem_min(speed * step, speed / softer->frequency) / (CRUSHING * softer->reach);
     return fem_max(softer->frequency * step / RINGING, crushing);
 }

@@ -143,3 +143,8 @@ fall() {
         within "$(last $column <take.fem)" "$(femprobe --columns $column take.fem | sed -n 2p)" 0.5%
     done
 }
+
+@test "rigid shards come to lie on the floor, not in it" {
+    dropped 0.005 5 coarse | fall --frames 50 >take.fem
+    within "$(last ymin <take.fem)" 0 0.0004
+}

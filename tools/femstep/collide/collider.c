@@ -241,6 +241,7 @@ fem_collider *fem_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
 
 double fem_collider_lowest(const fem_collider *collider, fem_vec3 up)
 {
+    collider = fem_collider_in_full(collider);
     double lowest = HUGE_VAL;
     for (size_t v = 0; v < collider->vertex_count; v++)
         lowest = fem_min(lowest, fem_dot(up, collider->points[v]) -
@@ -263,6 +264,7 @@ void fem_collider_free(fem_collider *collider)
     free(collider->facets);
     free(collider->radii);
     fem_quilt_free(collider->quilt);
+    fem_collider_free(collider->full);
     free(collider->tree.items);
     free(collider);
 }

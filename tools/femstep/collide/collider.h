@@ -68,7 +68,15 @@ struct fem_collider {
     uint32_t family;
     fem_vec3 home;
     fem_quilt *_Atomic quilt;
+
+    fem_collider *full; /* or NULL: the rigid shape that this one is a coarser copy of; owned */
 };
+
+/* A sunken corner shows against the floor, which is cheap enough to meet in full detail. */
+static inline const fem_collider *fem_collider_in_full(const fem_collider *collider)
+{
+    return collider->full ? collider->full : collider;
+}
 
 static inline bool fem_shape_is_thin(const fem_shape *shape)
 {

@@ -34,7 +34,7 @@ static bool faces_down(const fem_collider *collider, uint32_t vertex, fem_vec3 u
 static void collide_vertices(const fem_pair *pair, double height, double rise)
 {
     const fem_shape *shape = pair->shapes[0];
-    const fem_collider *collider = shape->collider;
+    const fem_collider *collider = fem_collider_in_full(shape->collider);
     /* A point p is `height` + up . p above the floor, and the spin lifts it by tilt . p. In the
      * course of a turn it leaves that straight line by at most `stray` times its distance. */
     fem_vec3 up = shape->rotation.row[1], turn = fem_scale(shape->spin, pair->step);

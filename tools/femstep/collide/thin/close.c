@@ -1,7 +1,11 @@
 /* A thin collider as a solid one. */
 #include "collide/collider.h"
 
-#include "geometry/triangles.h"
+#include "solid/remesh.h"
+
+/* How far a rigid shard's surface may stray from its wall, in the root mean square: shares of the
+ * wall's mean thickness, and of its least. */
+static const double STRAY = 0.125, STRAY_AT_THINNEST = 0.25;
 
 static fem_vec3 *normals_of(const fem_collider *middle, const fem_vec3 *points)
 {
@@ -22,6 +26,25 @@ static void add_triangle(fem_indices *corners, uint32_t a, uint32_t b, uint32_t 
     FEM_PUSH(*corners, a);
     FEM_PUSH(*corners, b);
     FEM_PUSH(*corners, c);
+}
+
+/* To meet others, a shard that cannot bend needs only enough triangles for its shape: about a
+ * quarter of them. */
+static void coarsen(fem_triangles *mesh, const fem_collider *middle)
+{
+    double mean = 0, least = HUGE_VAL;
+    for (size_t v = 0; v < middle->vertex_count; v++) {
+        mean += 2 * (double)middle->radii[v] / (double)middle->vertex_count;
+        least = fem_min(least, 2 * middle->radii[v]);
+    }
+    double tolerance = fem_min(STRAY * mean, STRAY_AT_THINNEST * least);
+    fem_simplify(mesh, (fem_detail){tolerance, HUGE_VAL, HUGE_VAL, SIZE_MAX, .loosest = tolerance});
+}
+
+static fem_collider *collider_of(const fem_triangles *mesh)
+{
+    return fem_collider_new(mesh->positions, mesh->vertex_count,
+                            (const uint32_t(*)[3])mesh->triangles, mesh->triangle_count);
 }
 
 fem_collider *fem_collider_close(const fem_collider *middle, const fem_vec3 *points,
@@ -47,16 +70,21 @@ fem_collider *fem_collider_close(const fem_collider *middle, const fem_vec3 *poi
         }
         if (middle->twins[h] != FEM_NONE)
             continue;
-        /* The shard across the crack runs the other way, and must split the rim alike. */
+        /* The shard across the crack runs the other way, and splits the rim alike. */
         bool rising =
             fem_dot(fem_sub(middle->rest[to], middle->rest[from]), fem_vec(0.41, 0.69, 0.6)) > 0;
         add_triangle(&corners, to, from, count + (rising ? from : to));
         add_triangle(&corners, rising ? to : from, count + from, count + to);
     }
-    fem_collider *closed = fem_collider_new(walls, 2 * (size_t)count,
-                                            (const uint32_t(*)[3])corners.items, corners.count / 3);
-    free(corners.items);
-    free(walls);
+    fem_triangles mesh = {2 * (size_t)count, walls, corners.count / 3,
+                          (uint32_t(*)[3])corners.items};
+    fem_collider *full = collider_of(&mesh);
+    coarsen(&mesh, middle);
+    fem_collider *closed = collider_of(&mesh);
+    closed->full = full;
+    closed->box = fem_box_join(closed->box, full->box);
+    closed->radius = fem_max(closed->radius, full->radius);
+    fem_triangles_free(&mesh);
     free(before);
     free(now);
     return closed;

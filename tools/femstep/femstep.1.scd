@@ -61,7 +61,7 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *--iterations* _N_
 	Stops each solve after _N_ iterations, whatever its error, as a game would. Too
-	few make a body slow and stiff under *local*, and soft under *xpbd*.
+	few make a body lag under *local*, and soft under *xpbd*.
 
 *--integrator* _NAME_
 	One of the INTEGRATORS below; *sdirk2* by default.

@@ -66,6 +66,7 @@ typedef struct {
     fem_plastic *plastics;
     bool commits;            /* the flow is made permanent */
     double elapsed, damping; /* since that was last done, and how far ahead the nodes are [s] */
+    double rounding; /* of the shifts [m]: a tension that it could explain does not stiffen */
 } fem_plate_terms;
 
 /* Adds to the gradients; both arrays are by slot. Returns twice the elastic energy [J]. */

@@ -213,10 +213,10 @@ static void find_condition(condition *now, const fem_plate_batch *batch,
         examine(now, batch, terms, nodes, 3);
 }
 
-/* Leaves of a plane stress only its principal tensions. */
-static void keep_tension(fem_doubles s[3])
+/* Leaves of a plane stress only its principal tensions, less some slack. */
+static void keep_tension(fem_doubles s[3], fem_doubles slack)
 {
-    fem_doubles mean = (s[0] + s[1]) / 2, half = (s[0] - s[1]) / 2;
+    fem_doubles mean = (s[0] + s[1]) / 2 - slack, half = (s[0] - s[1]) / 2;
     fem_doubles radius = fem_doubles_sqrt(half * half + s[2] * s[2] + 1e-200);
     fem_doubles high = fem_doubles_at_least(mean + radius, 0);
     fem_doubles low = fem_doubles_at_least(mean - radius, 0), share = (high - low) / (2 * radius);
@@ -282,7 +282,11 @@ void FEM_VARIANT(fem_plates_assemble)(fem_plates plates, const fem_plate_terms *
         find_condition(&now, batch, terms, nodes);
         for (int c = 0; c < 3 && !terms->rotates; c++)
             now.stress.membrane[c] = fem_doubles_all(0);
-        keep_tension(now.stress.membrane);
+        fem_doubles steepness = {0};
+        for (size_t i = 0; i < 2 * (size_t)batch->size; i++)
+            steepness += batch->weights[i % 2][i / 2] * batch->weights[i % 2][i / 2];
+        keep_tension(now.stress.membrane,
+                     terms->rounding * batch->volume * batch->young * fem_doubles_sqrt(steepness));
         if (batch->size == 4)
             assemble(batch, &now, matrix, 4);
         else

@@ -50,15 +50,15 @@ saddle() {
     done
 }
 
-@test "the heavy elastica, down to a thousandth as thick as long" {
+@test "the heavy elastica, down to the thinness of paper" {
     for cut in "" --triangles; do
-        for row in "1 0.01 0.12347 0.99125" "100 0.001 0.93752 0.15922" "10 0.003 0.70020 0.65635"; do
+        for row in "1 0.01 0.12347 0.99125" "100 0.001 0.93752 0.15922" "10 0.0003 0.70020 0.65635"; do
             read -r weight thickness drop reach <<<"$row"
             read -r x y < <(elastica_tip "$weight" "$thickness" 40 $cut)
             within "-($y)" "$drop" 0.5%
             within "1 + $x" "$reach" 1%
         done
-        converges -0.70020 0.5 "$(elastica_tip 10 0.003 5 $cut | cut -f2)" "$y"
+        converges -0.70020 0.5 "$(elastica_tip 10 0.003 3 $cut | cut -f2)" "$y"
     done
 }
 
@@ -206,4 +206,17 @@ crease() {
         mesh2shell --thickness 0.01 | femassemble --young 1.1772e8 --poisson 0 |
         femplace --pin $ROOT_END | femstep --static >take.fem
     within "$(last uy --region $FAR_END <take.fem)" -0.70020 1%
+}
+
+@test "a fin on a plate is welded to it, and a weight can be glued to a shell" {
+    # A T of steel, whose flange and web are each 0.1 wide: I = 5 t b^3 / 24.
+    { patch 20 4 u 0 '0.1 * v - 0.05' &&
+        patch 20 4 u '0.1 * v' 0 | awk '/^f/ { for (i = 2; i <= 5; i++) $i += 105 } 1'; } |
+        mesh2shell --thickness 0.002 --name beam 2>notes | femassemble --young 2e11 --density 1000 |
+        femplace --pin $ROOT_END >beam.fem
+    within "$(femstep --static beam.fem | last uy --region $FAR_END)" \
+        "-9.81 * 0.4 / (8 * 2e11 * 5 * 0.002 * 0.001 / 24)" 4%
+    mesh2rigid --sphere 0.03 --name weight | femplace --translate 0.9,-0.035,0 --glue beam >weight.fem
+    femstep --frames 30 beam.fem weight.fem >take.fem
+    within "$(last y --body weight <take.fem)" -0.035 1e-3
 }

@@ -6,6 +6,9 @@
 /* A pin is exact. In the matrix it is a spring of this many times its row's stiffness. */
 static const double PIN_STIFFNESS = 1e4;
 
+/* Of a displacement in a float, and of the solve that found it. */
+static const double ROUNDING = 2e-6;
+
 /* The factor is kept while the inertia term is within this factor. */
 static const double INERTIA_CHANGE = 2.5;
 
@@ -46,8 +49,10 @@ void fem_shell_assemble(const fem_solid *solid)
 {
     const fem_shell *shell = solid->model;
     fem_plate_terms terms = fem_shell_terms(solid);
-    for (size_t n = 0; n < solid->node_count; n++)
+    for (size_t n = 0; n < solid->node_count; n++) {
         shell->factor.nodes[n] = fem_shell_node(solid, solid->z, n);
+        terms.rounding = fem_max(terms.rounding, ROUNDING * fem_length(fem_from_quad(solid->z[n])));
+    }
     fem_cholesky_clear(&shell->factor.matrix);
     FEM_DISPATCH(fem_plates_assemble)
     (shell->plates, &terms, shell->factor.nodes, &shell->factor.matrix);

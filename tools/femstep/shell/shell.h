@@ -27,9 +27,12 @@ FEM_INLINE fem_plate_node fem_shell_node(const fem_solid *solid, const fem_quad 
 
 static inline fem_plate_terms fem_shell_terms(const fem_solid *solid)
 {
-    return (fem_plate_terms){solid->elements.law->rotates, solid->plastics, false,
+    return (fem_plate_terms){solid->elements.law->rotates,
+                             solid->plastics,
+                             false,
                              solid->elements.plasticity.elapsed,
-                             solid->elements.plasticity.damping};
+                             solid->elements.plasticity.damping,
+                             .rounding = 0};
 }
 
 /* The stress in each of the solid's faces at z, in the piece's axes. */

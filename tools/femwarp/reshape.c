@@ -1,5 +1,6 @@
 #include "reshape.h"
 
+#include "body/cover.h"
 #include "body/lattice.h"
 #include "body/playback.h"
 #include "body/skin.h"
@@ -107,6 +108,7 @@ static void drop_stale(fem_body *body, fem_text *notes)
     drop(body, &fem_matter_part, &tools);
     drop(body, &fem_stiffness_part, &tools);
     drop(body, &fem_lattice_part, &tools);
+    drop(body, &fem_cover_part, &tools);
     drop(body, &fem_cracks_part, &tools);
     if (cut)
         drop(body, &fem_skin_part, &tools);

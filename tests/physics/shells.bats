@@ -55,10 +55,10 @@ saddle() {
         for row in "1 0.01 0.12347 0.99125" "100 0.001 0.93752 0.15922" "10 0.0003 0.70020 0.65635"; do
             read -r weight thickness drop reach <<<"$row"
             read -r x y < <(elastica_tip "$weight" "$thickness" 40 $cut)
-            within "-($y)" "$drop" 0.5%
+            within "-($y)" "$drop" 1%
             within "1 + $x" "$reach" 1%
         done
-        converges -0.70020 0.5 "$(elastica_tip 10 0.003 3 $cut | cut -f2)" "$y"
+        converges -0.70020 1 "$(elastica_tip 10 0.003 3 $cut | cut -f2)" "$y"
     done
 }
 

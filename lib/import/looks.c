@@ -53,7 +53,7 @@ char *fem_find_side_file(const char *folder, const char *name)
             found = NULL;
         }
         tail = strchr(tail, '/');
-        tail += tail ? 1 : 0;
+        tail = tail ? tail + 1 : NULL;
     }
     free(slashed);
     return found;

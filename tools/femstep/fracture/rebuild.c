@@ -102,10 +102,37 @@ static void retire(rebuilding *work)
     }
 }
 
+/* A split may come from a file. Each new piece must be whole elements of one old piece, and only
+ * one that is rewired can be divided or gain nodes. */
+static bool pieces_fit(const rebuilding *work)
+{
+    const fem_actor *actor = work->estate.member->actor;
+    const uint32_t *pieces = actor->node_pieces;
+    uint32_t *sources = FEM_NEW(uint32_t, actor->piece_count); /* plus 1 */
+    uint32_t *heirs = FEM_NEW(uint32_t, work->old.count);
+    bool fit = true;
+    for (size_t e = 0; e < fem_mesh_element_count(&actor->mesh); e++) {
+        const uint32_t *nodes = fem_mesh_element(&actor->mesh, e);
+        for (int c = 1; c < 4; c++)
+            fit &= nodes[c] == FEM_NONE || pieces[nodes[c]] == pieces[nodes[0]];
+        sources[pieces[nodes[0]]] = work->node_pieces[ancestor(work, nodes[0])] + 1;
+    }
+    for (uint32_t n = 0; n < actor->mesh.node_count; n++) {
+        uint32_t source = work->node_pieces[ancestor(work, n)];
+        fit &= sources[pieces[n]] == source + 1 &&
+               (n < work->node_count || work->fates[source] == REWIRED);
+    }
+    for (size_t p = 0; p < actor->piece_count && fit; p++)
+        fit = sources[p] > 0 &&
+              (heirs[sources[p] - 1]++ == 0 || work->fates[sources[p] - 1] == REWIRED);
+    free(heirs);
+    free(sources);
+    return fit;
+}
+
 static void rebuild(fem_world *world, rebuilding *work)
 {
     fem_member *member = work->estate.member;
-    find_fates(work);
     for (size_t p = 0; p < work->old.count; p++)
         if (work->fates[p] != UNTOUCHED)
             fem_world_wake(world, work->old.items[p]);
@@ -120,7 +147,6 @@ static void rebuild(fem_world *world, rebuilding *work)
     free(work->old.items);
     free(work->estate.node_numbers);
     free(work->estate.tet_numbers);
-    free(work->fates);
     free(work->sources);
     free(work->order);
 }
@@ -142,8 +168,14 @@ fem_status fem_fracture_apply(fem_world *world, fem_chunk *chunk, fem_error *err
                        .node_pieces =
                            fem_copy(actor->node_pieces, actor->mesh.node_count, sizeof(uint32_t))};
     fem_status status = fem_playback_apply(&world->playback, chunk, err);
-    if (status == FEM_OK)
-        rebuild(world, &work);
+    if (status == FEM_OK) {
+        find_fates(&work);
+        if (pieces_fit(&work))
+            rebuild(world, &work);
+        else
+            status = fem_fail(err, FEM_BAD_INPUT, "the pieces of a split do not fit its elements");
+    }
+    free(work.fates);
     free(work.node_pieces);
     return status;
 }

@@ -32,6 +32,12 @@ bool fem_matter_is(const fem_matter *matter, const char *model)
     return matter->model && strcmp(matter->model, model) == 0;
 }
 
+bool fem_matter_is_fabric(const fem_matter *matter)
+{
+    return fem_matter_is(matter, "springs") && matter->layers < 2 && matter->shear > 0 &&
+           matter->bending > 0;
+}
+
 bool fem_matter_is_plain(const fem_matter *matter)
 {
     return !matter->pressure_cells && !fem_matter_is(matter, "springs") &&

@@ -53,6 +53,9 @@ fem_status fem_material_check(const fem_material *material, fem_error *err);
 
 bool fem_matter_is(const fem_matter *matter, const char *model);
 
+/* Whether it is one layer of springs that shears and bends as threads do, not as a plain sheet. */
+bool fem_matter_is_fabric(const fem_matter *matter);
+
 /* Whether all its forces come from the law of each tet alone. */
 bool fem_matter_is_plain(const fem_matter *matter);
 

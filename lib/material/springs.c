@@ -6,8 +6,10 @@
 fem_spring *fem_springs_join(fem_springs *springs, uint32_t a, uint32_t b, double stiffness,
                              uint32_t element)
 {
-    FEM_PUSH(*springs,
-             (fem_spring){{FEM_MIN(a, b), FEM_MAX(a, b)}, element, .stiffness = (float)stiffness});
+    FEM_PUSH(*springs, (fem_spring){{FEM_MIN(a, b), FEM_MAX(a, b)},
+                                    element,
+                                    .stiffness = (float)stiffness,
+                                    .squeezed = 1});
     return &springs->items[springs->count - 1];
 }
 
@@ -22,7 +24,7 @@ void fem_springs_merge(fem_springs *springs)
         const fem_spring *spring = &springs->items[order[s]];
         fem_spring *last =
             s > 0 && keys[order[s]] == keys[order[s - 1]] ? &merged.items[merged.count - 1] : NULL;
-        if (last && last->goes_slack == spring->goes_slack && last->slack == spring->slack &&
+        if (last && last->squeezed == spring->squeezed && last->slack == spring->slack &&
             last->limit == spring->limit)
             last->stiffness += spring->stiffness;
         else
@@ -42,8 +44,8 @@ fem_spring_state fem_spring_at(const fem_spring *spring, const fem_vec3 *rest,
              span = moves ? fem_add(before, fem_sub(moves[ends[1]], moves[ends[0]])) : before;
     double length = fem_length(span), natural = fem_length(before), k = spring->stiffness;
     double extension = length - natural - spring->slack;
-    if (spring->goes_slack && extension < 0)
-        k = 0;
+    if (extension < 0)
+        k *= spring->squeezed;
     fem_spring_state state = {fem_scale(span, 1 / (length + 1e-300)), length,
                               k * extension * extension / 2, k * extension, k};
     double most = spring->limit * natural, range = (1 - FEM_LIMIT_ONSET) * most;

@@ -8,17 +8,17 @@
 
 /* Its tension is stiffness times extension, with two exceptions for cloth.
  *
- * One that goes slack only pulls, and only by its extension beyond `slack`. And as the strain goes
- * from FEM_LIMIT_ONSET times `limit` to the limit itself, and s from 0 to 1, it gains the tension
- * FEM_LIMIT_FIRMNESS s^2 times that of the plain spring at the limit. That goes on in a straight
- * line. It is Provot's limit on stretch, as a force, so that contacts and pins feel it. */
+ * Extension counts from `slack` on, and compression only by the share `squeezed`. As the strain
+ * goes from FEM_LIMIT_ONSET times `limit` to the limit itself, and s from 0 to 1, it gains the
+ * tension FEM_LIMIT_FIRMNESS s^2 times that of the plain spring at the limit. That goes on in a
+ * straight line. It is Provot's limit on stretch, as a force, so that contacts and pins feel it. */
 typedef struct {
     uint32_t nodes[2]; /* the lower first */
     uint32_t element;  /* that it stands for */
     float stiffness;   /* [N/m] */
     float limit;       /* 0 for none */
     float slack;       /* [m] */
-    bool goes_slack;
+    float squeezed;
 } fem_spring;
 
 typedef FEM_LIST(fem_spring) fem_springs;

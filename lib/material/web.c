@@ -15,6 +15,10 @@ static const shares PLAIN_QUAD = {3.0 / 8, 3.0 / 4};
 /* Threads lock when they have sheared so far that a diagonal has this many times their limit. */
 static const float SHEAR_LIMIT = 2.5F;
 
+/* A thread gives way to compression, by wrinkles too fine for the mesh (Choi and Ko, 2002). It
+ * keeps this share of its stiffness, and a diagonal keeps none. */
+static const float SQUEEZED = 0.15F;
+
 /* Of a wall's springs, each of two layers has this share, and the two diagonals that cross between
  * them have the rest. By Simpson's rule, that is right for both stretching and bending. */
 static const double LAYER_SHARE = 1.0 / 6;
@@ -45,7 +49,8 @@ static void join(const weaver *work, uint32_t a, uint32_t b, double share, bool 
             fem_springs_join(&work->web->springs, a + i / 2 * work->inner, b + i % 2 * work->inner,
                              part * stiffness, work->element);
         spring->limit = (float)work->matter->stretch_limit * (shears ? SHEAR_LIMIT : 1);
-        spring->goes_slack = shears && work->matter->shear > 0;
+        if (work->matter->shear > 0)
+            spring->squeezed = shears ? 0 : SQUEEZED;
     }
 }
 

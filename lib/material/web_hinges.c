@@ -1,5 +1,5 @@
-/* The springs that reach two edges away. A bend by an angle a, along an edge of length e that stands
- * for the area A of a sheet of rigidity D, stores D a^2 e^2 / (2 A). */
+/* The springs that reach two edges away. A bend by an angle a, along an edge of length e that
+ * stands for the area A of a sheet of rigidity D, stores D a^2 e^2 / (2 A). */
 #include "base/map.h"
 #include "body/shell.h"
 #include "material/web.h"
@@ -10,9 +10,9 @@ static const double STRAIGHT = 1e-4;
 /* One face as it is seen from a side. */
 typedef struct {
     uint32_t element;
-    uint32_t ends[2];  /* of the side, the lower first */
-    uint32_t nexts[2]; /* the corner beyond each; in a triangle, the same */
-    uint32_t apex;     /* of the triangle that has this side */
+    uint32_t ends[2];        /* of the side, the lower first */
+    uint32_t nexts[2];       /* the corner beyond each; in a triangle, the same */
+    uint32_t apex;           /* of the triangle that has this side */
     double area, compliance; /* of that triangle [m^2]; that over D [m/N] */
 } flank;
 
@@ -131,9 +131,10 @@ static void add_shear(const hinger *work, const flank pair[2], double flat_lengt
     fem_spring *spring = fem_springs_join(
         &work->web->springs, pair[0].apex, pair[1].apex,
         source->matter->shear * firmness / (flat_length * flat_length), pair[0].element);
-    spring->goes_slack = true;
+    spring->squeezed = 0;
     spring->slack = (float)fem_max(
-        flat_length - fem_distance(work->web->rest[pair[0].apex], work->web->rest[pair[1].apex]), 0);
+        flat_length - fem_distance(work->web->rest[pair[0].apex], work->web->rest[pair[1].apex]),
+        0);
 }
 
 /* Returns whether it took a hinge over two triangles. */

@@ -12,12 +12,7 @@ bool wants_cloth(const settings *wanted);
 fem_status cloth_apply(fem_matter *matter, double *damping, const settings *wanted,
                        const fem_mesh *mesh, fem_pool *pool, fem_error *err);
 
-static inline bool is_fabric(const fem_matter *matter)
-{
-    return matter->bending > 0 && matter->shear > 0;
-}
-
-/* Sets the frequency, the damping and the drag of one. */
+/* Sets the frequency, the damping and the drag of a fabric. */
 void damp_fabric(fem_matter *matter, double ratio, const fem_mesh *mesh, const settings *wanted);
 
 #endif

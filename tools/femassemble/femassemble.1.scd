@@ -168,35 +168,35 @@ touches. *--density* and *--young* are by volume, as ever.
 :  50
 :  100
 :  0.03
-:  1e-6
+:  2e-6
 :  0.08
 :  3000
 |  cotton
 :  150
 :  300
 :  0.05
-:  8e-6
+:  2.5e-5
 :  0.08
 :  8000
 |  wool
 :  250
 :  250
 :  0.05
-:  2e-5
+:  4e-5
 :  0.12
 :  6000
 |  jersey
 :  180
 :  40
 :  0.1
-:  3e-6
+:  6e-6
 :  0.6
 :  4000
 |  denim
 :  400
 :  1200
 :  0.06
-:  1e-4
+:  2e-4
 :  0.05
 :  16000
 |  leather
@@ -211,6 +211,7 @@ A grid of quads has structural springs along its edges, shear springs on its dia
 which only pull, and bending springs along each three nodes of a row. On any other mesh the
 edges are structural, and shear and bending springs join the far corners of each two
 triangles. Triangles cannot shear as freely as woven threads, so quads drape better.
+Threads resist compression by 0.15 of their stiffness, which stands for wrinkles finer than the mesh.
 
 The limit on stretch is Provot's, made a force so that pins and contacts feel it. A thread
 stiffens from 0.6 of the limit on, and reaches the limit at 100 times the force that would

@@ -64,7 +64,7 @@ fem_status prepare_solid(fem_body *body, const settings *wanted, fem_error *err)
 static fem_status tune_shell(fem_matter *matter, double ratio, const fem_mesh *mesh,
                              const settings *wanted, fem_error *err)
 {
-    if (is_fabric(matter))
+    if (fem_matter_is_fabric(matter))
         damp_fabric(matter, ratio, mesh, wanted);
     else
         matter->frequency = shell_vibration(matter, mesh);
@@ -72,7 +72,7 @@ static fem_status tune_shell(fem_matter *matter, double ratio, const fem_mesh *m
         return fem_fail(err, FEM_NUMERICAL,
                         "its mass or stiffness is out of range: check that its size and thickness "
                         "are in metres");
-    if (is_fabric(matter))
+    if (fem_matter_is_fabric(matter))
         return FEM_OK;
     set_damping(matter, ratio, wanted);
     if (!wanted->has_rayleigh && matter->frequency < SLOWEST_SHELL) {

@@ -4,9 +4,9 @@
 
 const preset SOFT = {"soft", {.young = 3e5, .poisson = 0.3, .density = 1000}, 0.1, NULL};
 
-static const fabric SILK = {0.03, 1e-6, 0.08}, COTTON = {0.05, 8e-6, 0.08},
-                    WOOL = {0.05, 2e-5, 0.12}, JERSEY = {0.1, 3e-6, 0.6},
-                    DENIM = {0.06, 1e-4, 0.05}, LEATHER = {0.25, 1e-3, 0.2};
+static const fabric SILK = {0.03, 2e-6, 0.08}, COTTON = {0.05, 2.5e-5, 0.08},
+                    WOOL = {0.05, 4e-5, 0.12}, JERSEY = {0.1, 6e-6, 0.6},
+                    DENIM = {0.06, 2e-4, 0.05}, LEATHER = {0.25, 1e-3, 0.2};
 
 const preset CLOTH = {"cloth", {.young = 300, .poisson = 0.3, .density = 0.15}, 0.1, &COTTON};
 

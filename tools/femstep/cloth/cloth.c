@@ -1,11 +1,19 @@
 #include "cloth/cloth.h"
 
+#include "cloth/limp.h"
 #include "cloth/tangent.h"
 #include "cloth/terms.h"
 
+/* Contacts take a node of fabric to be this share as stiff as its springs, which lie across them.
+ */
+static const double FABRIC_INDENT = 0.1;
+
+enum { FRESH_SOLVES = 15 }; /* after which fabric has turned too far for its preconditioner */
+
 typedef struct {
     fem_web web;
-    fem_tangent tangent;
+    fem_tangent tangent; /* of a wall */
+    fem_limp limp;       /* of fabric */
 } cloth;
 
 static void add_diagonal(void *context, uint32_t row, uint32_t column, fem_mat3 block)
@@ -15,7 +23,8 @@ static void add_diagonal(void *context, uint32_t row, uint32_t column, fem_mat3 
         diagonal[row].column[i] += fem_quad_from(block.row[i]);
 }
 
-static void build(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers, fem_pool *pool)
+static cloth *build(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
+                    double indent, fem_pool *pool)
 {
     cloth *own = solid->model = FEM_TAKE(pool, cloth, 1);
     fem_web *web = &own->web;
@@ -33,8 +42,8 @@ static void build(fem_solid *solid, const fem_actor *actor, const uint32_t *numb
     solid->indents = FEM_TAKE(pool, float, solid->node_count);
     for (size_t n = 0; n < solid->node_count; n++)
         solid->indents[n] =
-            (float)(fem_mat_trace(fem_mat_from_quads(&solid->elements.diagonal[n])) / 3);
-    fem_tangent_init(&own->tangent, solid, web, pool);
+            (float)(indent * fem_mat_trace(fem_mat_from_quads(&solid->elements.diagonal[n])) / 3);
+    return own;
 }
 
 static void evaluate(const fem_solid *solid, size_t patch, const fem_quad *z)
@@ -42,30 +51,65 @@ static void evaluate(const fem_solid *solid, size_t patch, const fem_quad *z)
     FEM_DISPATCH(fem_patch_evaluate)(&solid->elements, patch, z);
 }
 
-static void warp(fem_solid *solid)
+static void build_wall(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
+                       fem_pool *pool)
 {
-    (void)solid;
+    cloth *own = build(solid, actor, numbers, 1, pool);
+    fem_tangent_init(&own->tangent, solid, &own->web, pool);
 }
 
-static bool update(fem_solid *solid, double inertia, const fem_ties *ties, fem_team *team)
+static bool update_wall(fem_solid *solid, double inertia, const fem_ties *ties, fem_team *team)
 {
     cloth *own = solid->model;
     return fem_tangent_update(&own->tangent, solid, &own->web, inertia, ties, team);
 }
 
-static void precondition(fem_solid *solid, fem_team *team)
+static void precondition_wall(fem_solid *solid, fem_team *team)
 {
     fem_tangent_apply(&((cloth *)solid->model)->tangent, solid, team);
 }
 
-static bool overdue(const fem_solid *solid)
+static bool wall_overdue(const fem_solid *solid)
 {
     return fem_tangent_overdue(&((const cloth *)solid->model)->tangent);
 }
 
-const fem_element_kind fem_cloth_kind = {.build = build,
-                                         .evaluate = evaluate,
-                                         .warp = warp,
-                                         .update = update,
-                                         .precondition = precondition,
-                                         .overdue = overdue};
+const fem_element_kind fem_wall_kind = {.build = build_wall,
+                                        .evaluate = evaluate,
+                                        .update = update_wall,
+                                        .precondition = precondition_wall,
+                                        .overdue = wall_overdue};
+
+static void build_fabric(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
+                         fem_pool *pool)
+{
+    cloth *own = build(solid, actor, numbers, FABRIC_INDENT, pool);
+    fem_limp_init(&own->limp, solid, &own->web, pool);
+}
+
+static bool update_fabric(fem_solid *solid, double inertia, const fem_ties *ties, fem_team *team)
+{
+    (void)team;
+    cloth *own = solid->model;
+    FEM_DISPATCH(fem_limp_update)(&own->limp, solid, &own->web, inertia, ties);
+    return true;
+}
+
+static void precondition_fabric(fem_solid *solid, fem_team *team)
+{
+    (void)team;
+    FEM_DISPATCH(fem_limp_apply)(&((cloth *)solid->model)->limp, solid);
+}
+
+static bool fabric_overdue(const fem_solid *solid)
+{
+    return ((const cloth *)solid->model)->limp.solves > FRESH_SOLVES;
+}
+
+const fem_element_kind fem_fabric_kind = {.still = true,
+                                          .limp = true,
+                                          .build = build_fabric,
+                                          .evaluate = evaluate,
+                                          .update = update_fabric,
+                                          .precondition = precondition_fabric,
+                                          .overdue = fabric_overdue};

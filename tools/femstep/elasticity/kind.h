@@ -13,6 +13,7 @@ typedef void fem_kind_kernel(const fem_solid *solid, size_t patch, const fem_qua
 struct fem_element_kind {
     bool turns; /* each node has a second row, its rotation: see elasticity/turns.h */
     bool still; /* its frame never moves, pinned or not */
+    bool limp;  /* it buckles under any load: see fem_integrator_for */
 
     /* Gets a solid with its nodes, their masses, its `faces` and a zero diagonal. Sets `model`, the
      * patches and slots, the diagonal and the masses of turns; `plastics` and `indents` if it has
@@ -26,14 +27,15 @@ struct fem_element_kind {
 
     /* The preconditioner, as in solvers/precondition.h. `update` follows each `warp`, and comes
      * alone too; it must start anew if inverse.factored_inertia is 0. */
-    void (*warp)(fem_solid *solid);
+    void (*warp)(fem_solid *solid); /* may be NULL */
     bool (*update)(fem_solid *solid, double inertia, const fem_ties *ties, fem_team *team);
     void (*precondition)(fem_solid *solid, fem_team *team); /* from `gradient` to `scaled` */
     bool (*overdue)(const fem_solid *solid); /* it wants those in mid-search; may be NULL */
 };
 
-/* The kind that a shell of this model is made of. */
-fem_status fem_element_kind_find(const fem_element_kind **kind, const char *model, fem_error *err);
+/* The kind that a shell of this matter is made of. */
+fem_status fem_element_kind_find(const fem_element_kind **kind, const fem_matter *matter,
+                                 fem_error *err);
 
 /* As fem_solid_new, for faces. The nodes keep the order that they are listed in. */
 fem_solid *fem_solid_of_kind(const fem_actor *actor, const fem_element_kind *kind,

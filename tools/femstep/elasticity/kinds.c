@@ -10,15 +10,17 @@ static const struct {
 } KINDS[] = {
     {"corotated", &fem_shell_kind},
     {"linear", &fem_shell_kind},
-    {"springs", &fem_cloth_kind},
+    {"springs", &fem_wall_kind},
     {0},
 };
 
-fem_status fem_element_kind_find(const fem_element_kind **kind, const char *model, fem_error *err)
+fem_status fem_element_kind_find(const fem_element_kind **kind, const fem_matter *matter,
+                                 fem_error *err)
 {
+    const char *model = matter->model;
     for (size_t row = 0; KINDS[row].model; row++)
         if (strcmp(KINDS[row].model, model) == 0) {
-            *kind = KINDS[row].kind;
+            *kind = fem_matter_is_fabric(matter) ? &fem_fabric_kind : KINDS[row].kind;
             return FEM_OK;
         }
     return fem_fail(err, FEM_BAD_INPUT,

@@ -1,12 +1,10 @@
 #include "models/springs.h"
 
-static const float ENDLESS = 1e30F;
-
 static void fill_thread(fem_thread_batch *batch, size_t lane, const fem_spring *spring)
 {
     float most = spring->limit * batch->plain.length[lane], range = (1 - FEM_LIMIT_ONSET) * most;
     batch->slack[lane] = spring->slack;
-    batch->least[lane] = spring->goes_slack ? 0 : -ENDLESS;
+    batch->squeezed[lane] = spring->squeezed;
     batch->onset[lane] = most - range;
     batch->range[lane] = range;
     batch->firming[lane] =
@@ -17,7 +15,7 @@ void fem_springs_add(fem_patching *work, const fem_springs *springs, const fem_v
 {
     bool threads = false;
     for (size_t s = 0; s < springs->count; s++)
-        threads |= springs->items[s].goes_slack || springs->items[s].limit > 0;
+        threads |= springs->items[s].squeezed < 1 || springs->items[s].limit > 0;
     size_t size = threads ? sizeof(fem_thread_batch) : sizeof(fem_spring_batch);
     fem_term_function *evaluate =
         threads ? FEM_DISPATCH(fem_threads_evaluate) : FEM_DISPATCH(fem_springs_evaluate);

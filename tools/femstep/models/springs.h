@@ -12,10 +12,11 @@ typedef struct {
     fem_term_node nodes[2];
 } fem_spring_batch;
 
-/* Springs of which some go slack, or have a limit. */
+/* Springs of which some give way to compression, or have a limit. */
 typedef struct {
     fem_spring_batch plain;
-    fem_lanes slack, least; /* the extension is less `slack`, and then at least `least` [m] */
+    fem_lanes slack;        /* taken from the extension [m] */
+    fem_lanes squeezed;     /* the share of its stiffness that it has when that is negative */
     fem_lanes onset, range; /* of the extension, in which the limit takes hold [m] */
     fem_lanes firming;      /* the tension that this adds, over the square of that part [N/m^2] */
 } fem_thread_batch;

@@ -13,8 +13,10 @@ FEM_INLINE fem_lanes pull(const fem_spring_batch *batch, const fem_thread_batch 
     fem_lanes extension =
         fem_lanes_dot(move, fem_lanes_add(span, batch->rest)) * (inverse * length);
     if (thread)
-        extension = fem_lanes_max(extension - thread->slack, thread->least);
-    fem_lanes tension = batch->stiffness * extension;
+        extension -= thread->slack;
+    fem_lanes tension =
+        batch->stiffness *
+        (thread ? fem_lanes_max(extension, thread->squeezed * extension) : extension);
     if (thread) {
         fem_lanes over = fem_lanes_max(extension - thread->onset, fem_lanes_all(0));
         fem_lanes within = fem_lanes_min(over, thread->range);

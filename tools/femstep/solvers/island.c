@@ -167,7 +167,7 @@ fem_outcome fem_island_step(fem_piece *const *pieces, size_t piece_count,
         fem_coupling_start(&island, contacts, contact_count);
 
     fem_outcome outcome = {.converged = true};
-    const fem_integrator *integrator = settings->integrator;
+    const fem_integrator *integrator = fem_integrator_for(&island);
     for (size_t s = 0; s < integrator->stage_count && isfinite(outcome.residual); s++) {
         const fem_stage *stage = &integrator->stages[s];
         island.elapsed = stage->at * step - island.stage.at;

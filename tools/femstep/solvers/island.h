@@ -100,6 +100,11 @@ struct fem_solver {
 fem_status fem_integrator_find(const fem_integrator **integrator, const char *name, fem_error *err);
 fem_status fem_solver_find(const fem_solver **solver, const char *name, fem_error *err);
 
+/* The one whose stages an island takes. A method of two stages extrapolates the first, and with it
+ * each buckle of a limp piece, which then gains energy. So an island with one takes backward Euler
+ * steps, unless it is undamped and touches nothing. */
+const fem_integrator *fem_integrator_for(const fem_island *island);
+
 /* Takes one step. If it does not converge, the pieces are left at the best that was found. */
 fem_outcome fem_island_step(fem_piece *const *pieces, size_t piece_count,
                             const fem_contact *contacts, size_t contact_count,

@@ -258,7 +258,8 @@ static void warp_task(void *context, size_t index)
 {
     fem_solid *solid = solid_mover(context, index)->piece->solid;
     if (solid->kind) {
-        solid->kind->warp(solid);
+        if (solid->kind->warp)
+            solid->kind->warp(solid);
         return;
     }
     FEM_DISPATCH(fem_preconditioner_warp)

@@ -1,6 +1,7 @@
 #include "solvers/stage.h"
 
 #include "base/rotation.h"
+#include "elasticity/kind.h"
 #include "elasticity/turns.h"
 #include "solvers/steer.h"
 
@@ -12,6 +13,9 @@ static const double SETTLES = 1.5;
  * Falling short makes a solve's error a slight damping, where it would otherwise feed the next
  * guess. */
 static const double TREND_SHARE = 0.85, OWN_SHARE = 0.6;
+
+/* The folds of a limp piece among contacts are found less exactly, and need more of that. */
+static const double LIMP_TREND_SHARE = 0.6;
 
 /* The rounding of a float, relative to its size, with room for a few operations. */
 static const double ROUNDING = 2e-7;
@@ -59,6 +63,11 @@ static fem_mat3 total_moment(const fem_solid *solid)
     return fem_moment_of(spread);
 }
 
+static double trend_share(const fem_island *island, const fem_solid *solid)
+{
+    return island->coupling && solid->kind && solid->kind->limp ? LIMP_TREND_SHARE : TREND_SHARE;
+}
+
 /* The guess, and for a floating solid the rigid motion in it. It goes on at most of the last step's
  * mean rate, and a later stage repeats some of what the first one found beyond that. Extrapolating
  * velocities and accelerations would be more exact, but multiplies the last solve's error tenfold.
@@ -73,7 +82,7 @@ static void guess_block(void *context, size_t task)
     float length = (float)island->stage.length, ahead = (float)(1 / solid->rate);
     bool lossless = mover->damping == 0 && !island->coupling;
     float by_own = island->first ? 0 : lossless ? 1 : (float)OWN_SHARE;
-    float by_trend = (float)((lossless ? 1 : TREND_SHARE) *
+    float by_trend = (float)((lossless ? 1 : trend_share(island, solid)) *
                              (island->elapsed - by_own * (island->stage.at - island->elapsed)));
     moments sums = {0};
     for (size_t n = block->first; n < block->row_end; n++) {

@@ -21,8 +21,7 @@ static fem_status check_member(fem_member *member, fem_error *err)
     if (body->kind == FEM_SOLID)
         FEM_TRY(fem_body_get(body, &fem_lattice_part, &member->lattice, err));
     if (fem_law_find(&member->law, matter.model, err) != FEM_OK ||
-        (body->kind == FEM_SHELL &&
-         fem_element_kind_find(&member->kind, matter.model, err) != FEM_OK))
+        (body->kind == FEM_SHELL && fem_element_kind_find(&member->kind, &matter, err) != FEM_OK))
         return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", body->name);
     if (fem_matter_is(&matter, "influence") && fem_body_has(body, &fem_cracks_part))
         return fem_fail(err, FEM_BAD_INPUT,

@@ -1,0 +1,140 @@
+/* The force kernels of a shell of springs, against its energy in plain double precision. */
+#include "common/sheet.h"
+#include "common/testing.h"
+
+#include "base/random.h"
+#include "base/rotation.h"
+#include "elasticity/kind.h"
+#include "material/web.h"
+#include "world/world.h"
+
+#include <string.h>
+
+typedef struct {
+    fem_pool pool;
+    fem_scene scene;
+    fem_world world;
+    fem_solid *solid;
+    fem_web web;
+    fem_vec3 *moves;
+} fixture;
+
+static fem_vec3 random_vector(fem_random *random, double size)
+{
+    fem_vec3 v;
+    for (int i = 0; i < 3; i++)
+        v.at[i] = fem_random_between(random, -size, size);
+    return v;
+}
+
+/* A flat grid at one side and crumpled at the other, with a triangle for every fifth quad. */
+static fem_mesh mixed_mesh(bool walled, fem_random *random, fem_pool *pool)
+{
+    fem_mesh mesh = test_sheet_mesh(8, 0.02, pool);
+    mesh.inner = walled ? FEM_TAKE(pool, fem_vec3, mesh.node_count) : NULL;
+    for (size_t n = 0; n < mesh.node_count; n++) {
+        if (mesh.nodes[n].x > 0.55)
+            mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.025));
+        mesh.thickness[n] *= 1 + mesh.nodes[n].z;
+        if (walled)
+            mesh.inner[n] = fem_sub(mesh.nodes[n], fem_vec(0, mesh.thickness[n], 0));
+    }
+    uint32_t(*faces)[4] = fem_pool_alloc(pool, 2 * mesh.face_count, sizeof *faces);
+    memcpy(faces, mesh.faces, mesh.face_count * sizeof *faces);
+    for (size_t f = 0, quads = mesh.face_count; f < quads; f += 5) {
+        memcpy(faces[mesh.face_count++],
+               (uint32_t[]){faces[f][0], faces[f][2], faces[f][3], FEM_NONE}, sizeof *faces);
+        faces[f][3] = FEM_NONE;
+    }
+    mesh.faces = faces;
+    return mesh;
+}
+
+static void build(fixture *fix, fem_matter matter, fem_random *random)
+{
+    fem_error err;
+    fem_mesh mesh = mixed_mesh(matter.layers == 2, random, &fix->pool);
+    matter.model = "springs";
+    matter.material_count = 1;
+    matter.materials = &(fem_material){.young = 1e4, .poisson = 0.3, .density = 100};
+    fem_body body = test_shell_body(&mesh);
+    fem_body_put(&body, &fem_matter_part, &matter);
+    FEM_PUSH(fix->scene.bodies, body);
+    fix->world.settings.run.fps = 60;
+    EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
+    fix->solid = fix->world.members[0].pieces.items[0]->solid;
+    fix->web = fem_web_new(
+        &(fem_web_source){&mesh, &matter, NULL, mesh.face_count, NULL, mesh.node_count});
+    fix->moves = FEM_TAKE(&fix->pool, fem_vec3, fix->web.node_count);
+}
+
+static void release(fixture *fix)
+{
+    fem_web_free(&fix->web);
+    fem_world_free(&fix->world);
+    fem_scene_free(&fix->scene);
+    fem_pool_free(&fix->pool);
+}
+
+static double energy(const fixture *fix)
+{
+    double energies[128] = {0}, sum = 0;
+    fem_web_energies(energies, &fix->web, fix->moves);
+    for (size_t f = 0; f < FEM_COUNT(energies); f++)
+        sum += energies[f];
+    return sum;
+}
+
+static const fem_matter MATTERS[] = {
+    {.layers = 1}, {.layers = 2}, {.shear = 0.1, .bending = 0.01, .stretch_limit = 0.15}};
+
+static void forces_are_the_gradient_of_the_energy(void **state)
+{
+    (void)state;
+    for (size_t m = 0; m < FEM_COUNT(MATTERS); m++) {
+        fem_random random = {6};
+        fixture fix = {0};
+        build(&fix, MATTERS[m], &random);
+        const fem_elements *elements = &fix.solid->elements;
+        for (size_t n = 0; n < fix.web.node_count; n++) {
+            fix.solid->z[n] = fem_quad_from(random_vector(&random, 0.015));
+            fix.moves[n] = fem_from_quad(fix.solid->z[n]);
+        }
+        for (size_t p = 0; p < elements->patch_count; p++)
+            fem_solid_evaluate(fix.solid, p, fix.solid->z);
+        for (size_t node = 0; node < fix.web.node_count; node++) {
+            double *moved = &fix.moves[node].at[node % 3], middle = *moved, gradient = 0;
+            for (size_t slot = 0; slot < elements->slot_count; slot++)
+                if (elements->slot_nodes[slot] == node)
+                    gradient += elements->slot_gradients[slot][node % 3];
+            *moved = middle + 1e-7;
+            double ahead = energy(&fix);
+            *moved = middle - 1e-7;
+            EXPECT_NEAR(gradient, (ahead - energy(&fix)) / 2e-7, 1e-4 * (1 + fabs(gradient)));
+            *moved = middle;
+        }
+        release(&fix);
+    }
+}
+
+static void turning_it_stores_no_energy(void **state)
+{
+    (void)state;
+    for (size_t m = 0; m < FEM_COUNT(MATTERS); m++) {
+        fem_random random = {7};
+        fixture fix = {0};
+        build(&fix, MATTERS[m], &random);
+        fem_mat3 turn = fem_rotation_from_turn(random_vector(&random, 2));
+        for (size_t n = 0; n < fix.web.node_count; n++)
+            fix.moves[n] = fem_sub(fem_mat_apply(turn, fix.web.rest[n]), fix.web.rest[n]);
+        EXPECT_NEAR(energy(&fix), 0, 1e-12);
+        release(&fix);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(forces_are_the_gradient_of_the_energy),
+                                       cmocka_unit_test(turning_it_stores_no_energy)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -24,7 +24,7 @@ static const float SQUEEZED = 0.15F;
 static const double LAYER_SHARE = 1.0 / 6;
 
 /* Of E t for the area of each layer, and of E for the volume. */
-static const double AREA_SHARE = 1.0 / 16, VOLUME_SHARE = 1.0 / 4;
+static const double AREA_SHARE = 1.0 / 48, VOLUME_SHARE = 1.0 / 4;
 
 /* Across a wall, a spring is at most this many times as stiff as one along it. More would show in
  * nothing but the cost of a step. */

@@ -230,7 +230,8 @@ proportion to the local thickness, so thin places give, and break, first.
 does. The inner wall is only drawn. *--layers 2* gives the inner wall nodes and springs of its own,
 with springs straight across the wall and crossed along each edge, and forces that keep the area
 of each triangle and the volume behind it. It costs two to three times as much, and the wall can
-shear and be squeezed. A plain pin holds both walls, and *--pin xyz@* only the outer.
+shear and be squeezed. It is about a fifth stiffer in bending, and softer in stretch where
+it is thicker than its faces are wide. A plain pin holds both walls, and *--pin xyz@* only the outer.
 
 # JIGGLE
 

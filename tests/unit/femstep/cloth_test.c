@@ -6,6 +6,7 @@
 #include "base/rotation.h"
 #include "elasticity/kind.h"
 #include "material/web.h"
+#include "solvers/island.h"
 #include "world/world.h"
 
 #include <string.h>
@@ -61,6 +62,8 @@ static void build(fixture *fix, fem_matter matter, fem_random *random)
     fem_body_put(&body, &fem_matter_part, &matter);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
+    EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
+    EXPECT_OK(fem_solver_find(&fix->world.settings.solver, NULL, &err));
     EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
     fix->solid = fix->world.members[0].pieces.items[0]->solid;
     fix->web = fem_web_new(

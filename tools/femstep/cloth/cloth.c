@@ -1,5 +1,6 @@
 #include "cloth/cloth.h"
 
+#include "base/rotation.h"
 #include "cloth/limp.h"
 #include "cloth/tangent.h"
 #include "cloth/terms.h"
@@ -40,9 +41,13 @@ static cloth *build(fem_solid *solid, const fem_actor *actor, const uint32_t *nu
     fem_patching_end(&work);
     fem_web_stiffness(web, NULL, add_diagonal, solid->elements.diagonal);
     solid->indents = FEM_TAKE(pool, float, solid->node_count);
-    for (size_t n = 0; n < solid->node_count; n++)
-        solid->indents[n] =
-            (float)(indent * fem_mat_trace(fem_mat_from_quads(&solid->elements.diagonal[n])) / 3);
+    for (size_t n = 0; n < solid->node_count; n++) {
+        fem_mat3 block = fem_mat_from_quads(&solid->elements.diagonal[n]), axes;
+        solid->indents[n] = (float)(indent * fem_mat_trace(block) / 3);
+        /* The node may turn any way, so its stiffest direction stands for all. */
+        solid->elements.diagonal[n] =
+            fem_quad_mat_from(fem_mat_diagonal(fem_mat_eigen(block, &axes).x));
+    }
     return own;
 }
 

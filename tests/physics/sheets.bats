@@ -41,3 +41,14 @@ plate() {
         holds "$(last y --body ball <take.fem) * $side > 0.01"
     done
 }
+
+@test "a thick wall that bends against a box is stopped by its drawn surface" {
+    meshgen sheet --res 10 --size 0.6,0,0.12 | mesh2shell --thickness 0.02 --extrude vertex 2>/dev/null |
+        femassemble --material jelly --damping 0.5 |
+        femplace --rotate 0,0,1,-90 --translate 0,0.4,0 --pin box:-1,-1,-1,-0.29,1,1 >strip.fem
+    { cat strip.fem && mesh2rigid --box 0.2,1,1 --fixed | femplace --translate -0.2,0,0; } |
+        femstep --gravity -9,-4,0 --frames 50 --threads 1 >take.fem
+    femexport take.fem --frame last --body sheet --format obj 2>/dev/null |
+        awk '$1 == "v" && $2 < least { least = $2 } END { print least }' >least
+    within "$(cat least)" -0.1 0.003
+}

@@ -26,6 +26,10 @@ fem_collider *fem_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
                                     const uint32_t (*triangles)[3], size_t triangle_count,
                                     const fem_wall_spec *wall);
 
+/* For a wall that hangs on its outside, at `points` that have only been carried along with that:
+ * swings them round to where the middle is. */
+void fem_collider_follow_wall(const fem_collider *middle, fem_vec3 *points);
+
 /* Both sides of a thin collider's wall and its rims, for a rigid shape whose middle is at `points`.
  * At rest its outside lies `rises` from the middle, or with NULL, along the normals. */
 fem_collider *fem_collider_close(const fem_collider *middle, const fem_vec3 *points,

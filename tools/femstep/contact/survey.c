@@ -20,14 +20,13 @@ static void pose_vertices(void *context, size_t index)
     const fem_piece *piece = survey->pieces[index];
     fem_vec3 *vertices = (fem_vec3 *)survey->shapes[index].vertices;
     fem_vec3 *velocities = (fem_vec3 *)survey->shapes[index].vertex_velocities;
+    if (vertices)
+        fem_piece_vertices(piece, vertices);
     for (size_t v = 0; vertices && v < piece->binding_count; v++) {
         const fem_binding *binding = &piece->bindings[v];
-        fem_quad u = {0}, d = {0};
-        for (int i = 0; i < 4; i++) {
-            u += binding->weights[i] * piece->solid->u[binding->nodes[i]];
+        fem_quad d = {0};
+        for (int i = 0; i < 4; i++)
             d += binding->weights[i] * piece->solid->d[binding->nodes[i]];
-        }
-        vertices[v] = fem_add(binding->rest, fem_from_quad(u));
         velocities[v] = fem_from_quad(d);
     }
 }

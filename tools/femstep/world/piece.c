@@ -137,17 +137,25 @@ static fem_binding bind_vertex(const fem_piece *piece, uint32_t vertex)
     return binding;
 }
 
+void fem_piece_vertices(const fem_piece *piece, fem_vec3 *vertices)
+{
+    const fem_solid *shape = fem_piece_shape(piece);
+    for (size_t v = 0; v < piece->binding_count; v++) {
+        const fem_binding *binding = &piece->bindings[v];
+        fem_quad u = {0};
+        for (int i = 0; i < 4 && shape; i++)
+            u += binding->weights[i] * shape->u[binding->nodes[i]];
+        vertices[v] = fem_add(binding->rest, fem_from_quad(u));
+    }
+    if (shape && piece->member->actor->mesh.inner && shape->inner_count == 0)
+        fem_collider_follow_wall(piece->collider, vertices);
+}
+
 /* Gives a rigid fragment's collider the shape that it was frozen in, or that of a box round it. */
 static void harden_surface(fem_piece *piece)
 {
     fem_vec3 *points = FEM_NEW(fem_vec3, piece->binding_count);
-    for (size_t v = 0; v < piece->binding_count; v++) {
-        const fem_binding *binding = &piece->bindings[v];
-        fem_quad u = {0};
-        for (int i = 0; i < 4 && piece->dormant; i++)
-            u += binding->weights[i] * piece->dormant->u[binding->nodes[i]];
-        points[v] = fem_add(binding->rest, fem_from_quad(u));
-    }
+    fem_piece_vertices(piece, points);
     if (piece->member->fragments == FEM_FRAGMENTS_BOX) {
         piece->casing = fem_casing_fit(points, piece->binding_count, piece->motion.moment);
         double pad = piece->bindings->radius;

@@ -152,6 +152,9 @@ void fem_piece_fill(fem_piece *piece, const fem_sorting *sorting, uint32_t numbe
 /* Makes the collision surface from the triangles that are exposed now. */
 void fem_piece_expose(fem_piece *piece, const fem_sorting *sorting, uint32_t number);
 
+/* Where the bindings are in the piece's frame, by its nodes or by those that it was frozen with. */
+void fem_piece_vertices(const fem_piece *piece, fem_vec3 *vertices);
+
 /* Chooses the frame that suits the piece's freedom, and changes no node's position or velocity.
  * Call it after setting the motion, u and d freely. */
 void fem_piece_reframe(fem_piece *piece);

@@ -86,12 +86,9 @@ static void retrace(fem_shape *shape, const fem_piece *piece, double step, fem_p
     }
     fem_vec3 *starts = FEM_TAKE(pool, fem_vec3, piece->binding_count);
     fem_vec3 *ways = FEM_TAKE(pool, fem_vec3, piece->binding_count);
+    fem_piece_vertices(piece, ways);
     for (size_t v = 0; v < piece->binding_count; v++) {
-        const fem_binding *binding = &piece->bindings[v];
-        fem_quad u = {0};
-        for (int i = 0; i < 4; i++)
-            u += binding->weights[i] * piece->solid->u[binding->nodes[i]];
-        fem_vec3 arm = fem_mat_apply(motion->rotation, fem_add(binding->rest, fem_from_quad(u)));
+        fem_vec3 arm = fem_mat_apply(motion->rotation, ways[v]);
         starts[v] = fem_mat_apply(shape->rotation, shape->vertices[v]);
         ways[v] = fem_add(shape->velocity, fem_sub(arm, starts[v]));
     }

@@ -1,6 +1,6 @@
 /* A sphere against a thin shape: the centre is a vertex with a large radius. A sheet may wrap round
- * it within the step, so every vertex in reach has a contact, and so has every triangle that is wide
- * enough for the sphere to bulge through it. */
+ * it within the step, so every vertex in reach has a contact, and so has every triangle that is
+ * wide enough for the sphere to bulge through it. */
 #include "base/map.h"
 #include "collide/thin/thin.h"
 
@@ -57,7 +57,8 @@ static void collide_feature(const fem_pair *pair, const fem_path *const paths[2]
         *met = triangle;
     }
     fem_site centre = fem_site_at(fem_vec(0, 0, 0));
-    fem_site site = triangle == FEM_NONE ? fem_site_on_vertex(c, v[0]) : fem_site_on_face(c, triangle, m.weights[1]);
+    fem_site site = triangle == FEM_NONE ? fem_site_on_vertex(c, v[0])
+                                         : fem_site_on_face(c, triangle, m.weights[1]);
     fem_candidate *candidate = fem_pair_propose(
         pair, 0, &centre, &site, fem_mat_apply(pair->shapes[1]->rotation, m.normal), 0, feature);
     candidate->time = m.time;

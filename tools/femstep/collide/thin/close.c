@@ -1,4 +1,4 @@
-/* A thin collider as a solid one. */
+/* The two sides of a thin collider. */
 #include "collide/collider.h"
 
 #include "solid/remesh.h"
@@ -19,6 +19,15 @@ static fem_vec3 *normals_of(const fem_collider *middle, const fem_vec3 *points)
     for (size_t v = 0; v < mesh.vertex_count; v++)
         normals[v] = fem_unit(normals[v]);
     return normals;
+}
+
+void fem_collider_follow_wall(const fem_collider *middle, fem_vec3 *points)
+{
+    fem_vec3 *before = normals_of(middle, middle->rest), *now = normals_of(middle, points);
+    for (size_t v = 0; v < middle->vertex_count; v++)
+        points[v] = fem_add_scaled(points[v], middle->radii[v], fem_sub(before[v], now[v]));
+    free(before);
+    free(now);
 }
 
 static void add_triangle(fem_indices *corners, uint32_t a, uint32_t b, uint32_t c)

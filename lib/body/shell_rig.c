@@ -114,16 +114,8 @@ static bool is_shut(const fem_shell_rig *rig, const fem_mesh *mesh, size_t trian
     return shut;
 }
 
-static void reconnect(fem_shell_rig *rig, fem_drawing *drawing, const fem_actor *actor)
+static void measure_faces(fem_shell_rig *rig, const fem_mesh *mesh)
 {
-    const fem_mesh *mesh = &actor->mesh;
-    for (size_t v = 0; v < rig->skin.surface.vertex_count; v++) {
-        rig->ties[v] = tie_vertex(rig, actor, v);
-        drawing->vertex_tets[v] = rig->skin.vertex_tets[v];
-        drawing->vertex_pieces[v] = actor->node_pieces[mesh->faces[rig->ties[v].face][0]];
-    }
-    for (size_t t = 0; rig->skin.triangle_twins && t < rig->skin.surface.triangle_count; t++)
-        drawing->triangle_hidden[t] = is_shut(rig, mesh, t);
     free(rig->node_areas);
     rig->node_areas = FEM_NEW(double, mesh->node_count);
     rig->node_deformations = fem_resize(rig->node_deformations, mesh->node_count, sizeof(fem_mat3));
@@ -134,6 +126,19 @@ static void reconnect(fem_shell_rig *rig, fem_drawing *drawing, const fem_actor 
         for (int i = 0; i < fem_face_size(mesh->faces[f]); i++)
             rig->node_areas[mesh->faces[f][i]] += fem_mat_det(axes);
     }
+}
+
+static void reconnect(fem_shell_rig *rig, fem_drawing *drawing, const fem_actor *actor)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    for (size_t v = 0; v < rig->skin.surface.vertex_count; v++) {
+        rig->ties[v] = tie_vertex(rig, actor, v);
+        drawing->vertex_tets[v] = rig->skin.vertex_tets[v];
+        drawing->vertex_pieces[v] = actor->node_pieces[mesh->faces[rig->ties[v].face][0]];
+    }
+    for (size_t t = 0; rig->skin.triangle_twins && t < rig->skin.surface.triangle_count; t++)
+        drawing->triangle_hidden[t] = is_shut(rig, mesh, t);
+    measure_faces(rig, mesh);
     rig->split_count = actor->split_count;
     drawing->revision++;
 }
@@ -159,6 +164,16 @@ static void follow_nodes(fem_shell_rig *rig, const fem_actor *actor)
                 fem_add(actor->positions[n],
                         fem_mat_apply(sums[n], fem_sub(mesh->inner[n], mesh->nodes[n])));
     }
+}
+
+void fem_shell_inner_wall(fem_vec3 *points, const fem_actor *actor)
+{
+    fem_shell_rig *rig = FEM_NEW(fem_shell_rig, 1);
+    rig->duals = FEM_NEW(fem_mat3, actor->mesh.face_count);
+    measure_faces(rig, &actor->mesh);
+    follow_nodes(rig, actor);
+    memcpy(points, rig->inner, actor->mesh.node_count * sizeof *points);
+    fem_shell_rig_free(rig);
 }
 
 static void pose_vertex(const fem_shell_rig *rig, fem_drawing *drawing, const fem_actor *actor,

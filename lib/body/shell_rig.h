@@ -13,4 +13,7 @@ void fem_shell_rig_free(fem_shell_rig *rig);
 /* Sets everything in the drawing that changes. */
 void fem_shell_rig_pose(fem_shell_rig *rig, fem_drawing *drawing, const fem_actor *actor);
 
+/* Where each node's copy on the inner wall of a thick shell is drawn. */
+void fem_shell_inner_wall(fem_vec3 *points, const fem_actor *actor);
+
 #endif

@@ -19,6 +19,19 @@ falling() {
     [ "$(femprobe run.fem | head -n 1 | tr '\t' ,)" = '# time,x,y,z,vx,vy,vz,kinetic,elastic,potential' ]
 }
 
+@test "ymin is the underside of a thick shell, whichever wall is down" {
+    meshgen sheet --size 0.3 --res 3 | mesh2shell --thickness 0.02 --extrude vertex >slab.fem
+    for model in '--model corotated' '--model springs' '--model springs --layers 2'; do
+        for pair in 0:0.08 180:0.1 60:'0.1-0.15*sqrt(0.75)-0.01'; do
+            # shellcheck disable=SC2086
+            femassemble --material wood $model slab.fem |
+                femplace --rotate "1,0,0,${pair%:*}" --translate 0,0.1,0 |
+                femstep --gravity 0,0,0 --frames 1 >run.fem
+            within "$(last ymin <run.fem)" "${pair#*:}" 1e-6
+        done
+    done
+}
+
 @test "a free fall has its closed forms" {
     falling >run.fem
     for pair in y:2.5-0.04905 z:0.8 vy:-0.981 uy:-0.04905 uz:0.3 ymin:2-0.04905 pz:3*7850 volume:1 pieces:1 \

@@ -1,6 +1,7 @@
 #include "measure.h"
 
 #include "body/shell.h"
+#include "body/shell_rig.h"
 #include "material/stress.h"
 
 /* A reading while the subjects are being added up. */
@@ -140,14 +141,26 @@ static void finish_displacement(tally *total)
     total->sum.displacement = fem_scale(total->sum.displacement, 1 / (double)total->node_count);
 }
 
-/* The lowest point of the wall at a node. */
-static double node_bottom(const fem_actor *actor, size_t node)
+/* The lowest point of the chosen nodes, with the wall of a shell round them. */
+static double lowest_node(const subject *part)
 {
+    const fem_actor *actor = part->actor;
     const fem_mesh *mesh = &actor->mesh;
-    double y = actor->positions[node].y;
-    if (actor->extra_kind == FEM_EXTRA_INNER)
-        return fem_min(y, fem_actor_inner_point(actor, node).y);
-    return mesh->thickness && !mesh->inner ? y - mesh->thickness[node] / 2 : y;
+    fem_vec3 *inner = mesh->inner ? FEM_NEW(fem_vec3, mesh->node_count) : NULL;
+    if (inner)
+        fem_shell_inner_wall(inner, actor);
+    double lowest = HUGE_VAL;
+    for (size_t n = 0; n < mesh->node_count; n++) {
+        double y = actor->positions[n].y;
+        if (inner)
+            y = fem_min(y, inner[n].y);
+        else if (mesh->thickness)
+            y -= mesh->thickness[n] / 2;
+        if (subject_has(part, n))
+            lowest = fem_min(lowest, y);
+    }
+    free(inner);
+    return lowest;
 }
 
 static void add_ymin(tally *total, const subject *part)
@@ -163,9 +176,8 @@ static void add_ymin(tally *total, const subject *part)
         uint32_t v = part->vertices.items[i], tet = hull->vertex_tets ? hull->vertex_tets[v] : 0;
         *lowest = fem_min(*lowest, fem_actor_point(actor, tet, hull->positions[v]).y);
     }
-    for (size_t n = 0; part->vertices.count == 0 && n < actor->mesh.node_count; n++)
-        if (subject_has(part, n))
-            *lowest = fem_min(*lowest, node_bottom(actor, n));
+    if (part->vertices.count == 0)
+        *lowest = fem_min(*lowest, lowest_node(part));
 }
 
 /* An element counts as much as its chosen corners weigh, so that regions add up like their mass. */

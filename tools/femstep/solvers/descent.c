@@ -19,8 +19,10 @@ enum {
 static const double LEVEL = 0.25, OVERSHOOT = 0.9, LONGEST = 8;
 
 /* These methods leave their error in the smoothest motion, where it adds up from step to step, so
- * they go on to this share of the tolerance. */
+ * they go on to this share of the tolerance; among contacts, which may never allow that, only for a
+ * few iterations. */
 static const double STRICTNESS = 0.1;
+enum { STRICT_ITERATIONS = 16 };
 
 /* A method's patience is for this many nodes. News takes longer to cross more. */
 static const double USUAL_NODES = 500;
@@ -314,11 +316,12 @@ static void descend_fully(descent *state)
 {
     fem_island *island = state->island;
     const fem_settings *settings = island->settings;
-    double goal =
-        settings->tolerance * (island->coupling || settings->run.is_static ? 1 : STRICTNESS);
     set_limits(state);
     state->best = HUGE_VAL;
     for (size_t anchorings = 0, refinements = 0;;) {
+        bool lenient = island->coupling &&
+                       (state->method->is_newton || state->outcome.iterations >= STRICT_ITERATIONS);
+        double goal = settings->tolerance * (lenient || settings->run.is_static ? 1 : STRICTNESS);
         if (has_arrived(state, goal)) {
             if (!island->coupling || anchorings++ >= MOST_ANCHORINGS ||
                 !fem_coupling_tighten(island))

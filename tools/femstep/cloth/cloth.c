@@ -9,12 +9,17 @@
  */
 static const double FABRIC_INDENT = 0.1;
 
+/* Fabric that is so stiff, or so small, that a pull crosses it more often than this would hardly
+ * turn under the limp preconditioner [1/s]. */
+static const double TAUT_RATE = 200;
+
 enum { FRESH_SOLVES = 15 }; /* after which fabric has turned too far for its preconditioner */
 
 typedef struct {
     fem_web web;
-    fem_tangent tangent; /* of a wall */
-    fem_limp limp;       /* of fabric */
+    bool is_taut; /* it has the first of these preconditioners */
+    fem_tangent tangent;
+    fem_limp limp;
 } cloth;
 
 static void add_diagonal(void *context, uint32_t row, uint32_t column, fem_mat3 block)
@@ -60,61 +65,68 @@ static void build_wall(fem_solid *solid, const fem_actor *actor, const uint32_t 
                        fem_pool *pool)
 {
     cloth *own = build(solid, actor, numbers, 1, pool);
+    own->is_taut = true;
     fem_tangent_init(&own->tangent, solid, &own->web, pool);
 }
 
-static bool update_wall(fem_solid *solid, double inertia, const fem_ties *ties, fem_team *team)
+/* About how often a pull crosses it [1/s]. */
+static double crossing_rate(const fem_solid *solid, const fem_web *web)
 {
-    cloth *own = solid->model;
-    return fem_tangent_update(&own->tangent, solid, &own->web, inertia, ties, team);
+    double firmness = 0, spread = 0;
+    for (size_t s = 0; s < web->springs.count; s++) {
+        fem_spring_state state = fem_spring_at(&web->springs.items[s], web->rest, NULL);
+        firmness += web->springs.items[s].stiffness * state.length * state.length;
+    }
+    for (size_t n = 0; n < solid->node_count; n++)
+        spread += solid->masses[n] * fem_quad_sum(solid->rest[n] * solid->rest[n]);
+    return sqrt(firmness / (14 * spread));
 }
-
-static void precondition_wall(fem_solid *solid, fem_team *team)
-{
-    fem_tangent_apply(&((cloth *)solid->model)->tangent, solid, team);
-}
-
-static bool wall_overdue(const fem_solid *solid)
-{
-    return fem_tangent_overdue(&((const cloth *)solid->model)->tangent);
-}
-
-const fem_element_kind fem_wall_kind = {.build = build_wall,
-                                        .evaluate = evaluate,
-                                        .update = update_wall,
-                                        .precondition = precondition_wall,
-                                        .overdue = wall_overdue};
 
 static void build_fabric(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
                          fem_pool *pool)
 {
     cloth *own = build(solid, actor, numbers, FABRIC_INDENT, pool);
-    fem_limp_init(&own->limp, solid, &own->web, pool);
+    own->is_taut = crossing_rate(solid, &own->web) > TAUT_RATE;
+    if (own->is_taut)
+        fem_tangent_init(&own->tangent, solid, &own->web, pool);
+    else
+        fem_limp_init(&own->limp, solid, &own->web, pool);
 }
 
-static bool update_fabric(fem_solid *solid, double inertia, const fem_ties *ties, fem_team *team)
+static bool update(fem_solid *solid, double inertia, const fem_ties *ties, fem_team *team)
 {
-    (void)team;
     cloth *own = solid->model;
+    if (own->is_taut)
+        return fem_tangent_update(&own->tangent, solid, &own->web, inertia, ties, team);
     FEM_DISPATCH(fem_limp_update)(&own->limp, solid, &own->web, inertia, ties);
     return true;
 }
 
-static void precondition_fabric(fem_solid *solid, fem_team *team)
+static void precondition(fem_solid *solid, fem_team *team)
 {
-    (void)team;
-    FEM_DISPATCH(fem_limp_apply)(&((cloth *)solid->model)->limp, solid);
+    cloth *own = solid->model;
+    if (own->is_taut)
+        fem_tangent_apply(&own->tangent, solid, team);
+    else
+        FEM_DISPATCH(fem_limp_apply)(&own->limp, solid);
 }
 
-static bool fabric_overdue(const fem_solid *solid)
+static bool overdue(const fem_solid *solid)
 {
-    return ((const cloth *)solid->model)->limp.solves > FRESH_SOLVES;
+    const cloth *own = solid->model;
+    return own->is_taut ? fem_tangent_overdue(&own->tangent) : own->limp.solves > FRESH_SOLVES;
 }
+
+const fem_element_kind fem_wall_kind = {.build = build_wall,
+                                        .evaluate = evaluate,
+                                        .update = update,
+                                        .precondition = precondition,
+                                        .overdue = overdue};
 
 const fem_element_kind fem_fabric_kind = {.still = true,
                                           .limp = true,
                                           .build = build_fabric,
                                           .evaluate = evaluate,
-                                          .update = update_fabric,
-                                          .precondition = precondition_fabric,
-                                          .overdue = fabric_overdue};
+                                          .update = update,
+                                          .precondition = precondition,
+                                          .overdue = overdue};

@@ -339,11 +339,13 @@ static size_t iteration_limit(const fem_settings *settings)
 }
 
 /* A hard blow crushes and buckles the tets under it, and the search then wanders near its goal for
- * dozens of iterations that change nothing visible. So the goal widens with the time spent. */
+ * dozens of iterations that change nothing visible. So the goal widens with the time spent. It is
+ * the same with the folds of a limp piece. */
 static double goal_after(const fem_island *island, size_t iterations)
 {
     const double patience = 9, widest = 3;
-    bool struck = island->coupling && !island->settings->run.is_static;
+    bool struck = island->coupling || fem_integrator_for(island) != island->settings->integrator;
+    struck &= !island->settings->run.is_static;
     return island->settings->tolerance *
            (struck ? fem_clamp((double)iterations / patience, 1, widest) : 1);
 }

@@ -1,6 +1,7 @@
 #include "solvers/stage.h"
 
 #include "base/rotation.h"
+#include "cloth/drift.h"
 #include "elasticity/kind.h"
 #include "elasticity/turns.h"
 #include "solvers/steer.h"
@@ -287,6 +288,7 @@ void fem_stage_begin(fem_island *island)
     fem_parallel_for(island->team, island->blocks.count, aim_block, island);
     for (size_t s = 0; s < island->solids.count; s++) {
         add_loads(island, &island->movers[island->solids.items[s]]);
+        fem_drift_guess(island, island->movers[island->solids.items[s]].piece);
         meet_pins(island, &island->movers[island->solids.items[s]]);
         meet_clamps(island, &island->movers[island->solids.items[s]]);
     }

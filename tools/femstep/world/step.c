@@ -1,4 +1,5 @@
 /* One step of the world. */
+#include "cloth/drift.h"
 #include "contact/penalty.h"
 #include "fracture/fracture.h"
 #include "rigid/fragments.h"
@@ -215,8 +216,10 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
     for (size_t p = 0; p < state->all.count; p++)
         if (state->all.items[p]->freedom == FEM_DRIVEN)
             FEM_PUSH(state->around.driven, state->all.items[p]);
-    for (size_t p = 0; p < state->all.count; p++)
+    for (size_t p = 0; p < state->all.count; p++) {
         fem_tangle_watch(state->all.items[p], state->step);
+        fem_drift_follow(state->all.items[p]);
+    }
     fem_penalty_watch(&state->all, &world->settings, world->team, &world->costs);
     drive(state, world->time);
     fem_drag_apply(&state->all, state->step / 2);

@@ -220,3 +220,19 @@ crease() {
     femstep --frames 30 beam.fem weight.fem >take.fem
     within "$(last y --body weight <take.fem)" -0.035 1e-3
 }
+
+@test "a hinged sheet hangs straight down, or at the angle that the wind holds it" {
+    meshgen sheet --res 6 | mesh2shell --thickness 0.001 | femassemble --material steel |
+        femplace --pin xyz@box:-1,-1,-1,-0.499,1,1 >flap.fem
+    within "$(femstep --static flap.fem | last x)" -0.5 1e-4
+    # 0.72 v^2 cos a = m g sin a, which is 45 degrees.
+    within "$(femstep --static --wind 10.342,0,0 flap.fem | last y)" "-sqrt(0.125)" 2%
+}
+
+@test "a soft tube that is dropped does not drive itself along, and has an equilibrium" {
+    meshgen tube --radius 0.25 --height 0.5 --res 32 --quads | mesh2shell --thickness 0.01 |
+        femassemble --young 5e7 --damping 0.05 | femplace --rotate 1,0,0,90 --translate 0,0.6,0 >tube.fem
+    femstep --floor 0 --frames 600 tube.fem >take.fem
+    holds "$(last speed_max <take.fem) < 0.1" # it only rocks a little
+    within "$(femstep --floor 0 --static tube.fem | last y)" "$(last y <take.fem)" 1e-3
+}

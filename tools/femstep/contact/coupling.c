@@ -18,6 +18,7 @@ static const double SLOP = 2e-5, RECOVERY = 0.4, FASTEST_RECOVERY = 0.5;
  * the contact is made firmer. */
 static const double SPRING_ROOM = 1.5, KEPT = 0.5, GENTLE = 0.3, GENTLE_RECOVERY = 0.03;
 static const double MOST_FIRMING = 8, MOST_PLATE_FIRMING = 128;
+static const double RESTING_FIRMING = 16, RESTING_SPEED = 0.3; /* of a plate; [m/s] */
 
 /* Yielding beyond this in a stage is visible [m], or beyond this share of a small piece. */
 static const double VISIBLE = 5e-4, VISIBLE_SHARE = 1e-2;
@@ -238,14 +239,20 @@ static double visible_depth(const fem_contact *contact)
     return depth;
 }
 
-/* A plate under its own weight rests well without, and its search would take twice as long. But
- * its nodes are so light that anything heavy would sink through them. */
+/* A plate's nodes are so light that anything heavy would sink through them. Under its own weight it
+ * needs less, and only to come to rest: while it is fast, firming just doubles its search. */
 static double most_firming(const fem_island *island, const fem_contact *contact)
 {
-    for (int s = 0; s < 2; s++)
-        if (contact->sides[s].node_count > 0 && fem_solid_is_plate(contact->sides[s].piece->solid))
-            return island->mover_count == 1 && fem_length(contact->drift) == 0 ? 1
-                                                                               : MOST_PLATE_FIRMING;
+    for (int s = 0; s < 2; s++) {
+        const fem_piece *piece = contact->sides[s].piece;
+        if (contact->sides[s].node_count == 0 || !fem_solid_is_plate(piece->solid))
+            continue;
+        if (island->mover_count > 1 || fem_length(contact->drift) > 0)
+            return MOST_PLATE_FIRMING;
+        double speed =
+            fem_length(piece->motion.velocity) + piece->radius * fem_length(piece->motion.spin);
+        return fem_max(1, RESTING_FIRMING / (1 + pow(speed / RESTING_SPEED, 4)));
+    }
     return MOST_FIRMING;
 }
 

@@ -149,4 +149,6 @@ void fem_shell_precondition(fem_solid *solid, fem_team *team)
                 fem_quad_apply(&factor->warps[n][part], (fem_quad){found[0], found[1], found[2]});
         }
     factor->account.taken++;
+    if (!isfinite(factor->vector[0])) /* a step that has blown up must not spoil the next */
+        solid->inverse.factored_inertia = 0;
 }

@@ -5,7 +5,8 @@
 
 /* In the fit, the pins together weigh this many times the piece, and so do the clamps. */
 static const double PIN_WEIGHT = 1e9, CLAMP_WEIGHT = 1e5;
-enum { FIT_ROUNDS = 4 }; /* of Gauss-Newton, from no rotation */
+static const double FARTHEST_FALL = 0.5; /* in radii of gyration */
+enum { FIT_ROUNDS = 4 };                 /* of Gauss-Newton, from no rotation */
 
 /* Sums over the nodes at arms r that are predicted to move by w. */
 typedef struct {
@@ -24,13 +25,24 @@ static fem_vec3 last_arm(const fem_solid *solid, size_t n)
     return fem_add(fem_from_quad(solid->rest[n]), fem_from_quad(solid->z[n]));
 }
 
+/* The square of the time for which the loads are taken to act. The fit would not settle if they
+ * could carry the piece much of its size, as they can in the long steps of a static solve. */
+static double acting_square(const fem_island *island, const fem_piece *piece)
+{
+    double acceleration = fem_length(island->settings->run.gravity);
+    for (size_t i = 0; i < piece->solid->loads.count; i++)
+        acceleration += fem_length(piece->solid->loads.items[i].force) / piece->mass;
+    return fem_min(island->stage.length * island->stage.length,
+                   FARTHEST_FALL * piece->radius / (acceleration + 1e-300));
+}
+
 static predicted predict(const fem_island *island, const fem_mover *mover)
 {
     const fem_solid *solid = mover->piece->solid;
-    double length = island->stage.length;
+    double length = island->stage.length, square = acting_square(island, mover->piece);
     fem_vec3 gravity =
         fem_mat_apply_transposed(mover->piece->motion.rotation, island->settings->run.gravity);
-    fem_quad fall = fem_quad_from(fem_scale(gravity, length * length));
+    fem_quad fall = fem_quad_from(fem_scale(gravity, square));
     predicted sums = {0};
     for (size_t b = 0; b < solid->block_count; b++) {
         fem_quad arms = {0}, moves = {0};
@@ -50,6 +62,14 @@ static predicted predict(const fem_island *island, const fem_mover *mover)
         sums.move = fem_add(sums.move, fem_from_quad(moves));
         sums.spread = fem_mat_add_scaled(sums.spread, 1, fem_mat_from_quads(&spread));
         sums.cross = fem_mat_add_scaled(sums.cross, 1, fem_mat_from_quads(&cross));
+    }
+    for (size_t i = 0; i < solid->loads.count && island->settings->run.is_static; i++) {
+        const fem_load *load = &solid->loads.items[i];
+        fem_vec3 move =
+            fem_scale(fem_mat_apply_transposed(mover->piece->motion.rotation, load->force), square);
+        sums.move = fem_add(sums.move, move);
+        sums.cross =
+            fem_mat_add_scaled(sums.cross, 1, fem_mat_outer(move, last_arm(solid, load->node)));
     }
     return sums;
 }

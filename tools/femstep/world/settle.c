@@ -10,6 +10,8 @@ enum { MOST_ROUNDS = 4000, CALM_ROUNDS = 3 };
 
 static const double FIRST_STEP = 1.0 / 30, LONGEST_STEP = 1e3, GROWTH = 3; /* [s], [s], factor */
 
+static const double LONGEST_SWING = 3, SETTLED_SWING = 1e-4; /* see any_swings */
+
 /* The step grows only while no point moves by more than this share of its piece in a round. */
 static const double GENTLE = 0.2;
 
@@ -20,6 +22,9 @@ static const double SETTLED = 1e-5, RESTING_SPEED = 2e-5;
 /* Or the force that is out of balance is this share of the elastic ones, and so is their rounding.
  * Longer steps would only let that push a piece along a direction that nothing holds. */
 static const double BALANCED = 1e-7;
+
+/* Of its rigid motion among contacts, in each round: or a round thing would roll on for ever. */
+static const double KEPT_SPEED = 0.98;
 
 /* A piece that has gone this many times its size without touching anything has no support. */
 static const double LOST = 1e4;
@@ -33,8 +38,10 @@ typedef struct {
 static void stop(fem_piece *piece, bool keep_moving)
 {
     fem_motion *motion = &piece->motion;
-    if (!keep_moving)
-        motion->velocity = motion->spin = motion->momentum = fem_vec(0, 0, 0);
+    double kept = keep_moving ? KEPT_SPEED : 0;
+    motion->velocity = fem_scale(motion->velocity, kept);
+    motion->spin = fem_scale(motion->spin, kept);
+    motion->momentum = fem_scale(motion->momentum, kept);
     for (size_t n = 0; piece->solid && n < piece->solid->row_count; n++) {
         piece->solid->trend[n] = fem_quad_all(0);
         if (!keep_moving)
@@ -79,6 +86,18 @@ static double last_arrival(const fem_world *world)
     return time;
 }
 
+/* A plate that can swing is held there by its tension alone, which is lost in the rounding of its
+ * stiffness unless some inertia is left. It also trembles more. */
+static bool any_swings(const fem_pieces *pieces)
+{
+    for (size_t p = 0; p < pieces->count; p++) {
+        const fem_piece *piece = pieces->items[p];
+        if (piece->solid && fem_solid_is_plate(piece->solid) && !piece->footed)
+            return true;
+    }
+    return false;
+}
+
 static fem_status no_equilibrium(const char *name, fem_error *err)
 {
     return fem_fail(err, FEM_NUMERICAL,
@@ -91,6 +110,7 @@ static fem_status relax(fem_world *world, const fem_pieces *pieces, double *leng
 {
     double step = FIRST_STEP, travelled = 0, tolerance = world->settings.tolerance, alone = 0;
     bool may_touch = world->settings.run.has_floor || pieces->count > 1;
+    bool swings = any_swings(pieces);
     round_summary last = {0};
     for (int round = 0, calm = 0; calm < CALM_ROUNDS; round++) {
         if (round == MOST_ROUNDS || alone > LOST)
@@ -106,12 +126,13 @@ static fem_status relax(fem_world *world, const fem_pieces *pieces, double *leng
         alone = last.touching ? 0 : alone + last.share;
         bool still = last.touching
                          ? last.distance <= RESTING_SPEED * step * fem_min(1, 1e3 * travelled)
-                         : last.distance <= SETTLED * travelled || !last.unbalanced;
+                         : last.distance <= (swings ? SETTLED_SWING : SETTLED) * travelled ||
+                               !last.unbalanced;
         calm = still ? calm + 1 : 0;
         if (last.touching)
             step = FIRST_STEP;
         else if (last.share < GENTLE / (may_touch ? 10 : 1))
-            step = fem_min(GROWTH * step, LONGEST_STEP);
+            step = fem_min(GROWTH * step, swings ? LONGEST_SWING : LONGEST_STEP);
     }
     return FEM_OK;
 }

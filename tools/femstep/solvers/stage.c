@@ -113,7 +113,8 @@ static double plate_noise(const fem_solid *solid, const fem_block *block)
     for (size_t n = block->first; n < block->row_end; n++) {
         const fem_quad *diagonal = solid->elements.diagonal[n].column;
         float stiffness = (diagonal[0][0] + diagonal[1][1] + diagonal[2][2]) / 3;
-        sum += solid->z[n] * solid->z[n] * (share * stiffness + (float)solid->inertia * solid->masses[n]);
+        sum += solid->z[n] * solid->z[n] *
+               (share * stiffness + (float)solid->inertia * solid->masses[n]);
     }
     return fem_quad_sum(sum);
 }
@@ -149,7 +150,8 @@ static void aim_block(void *context, size_t task)
         solid->target[n] = fem_quad_add_scaled(solid->base[n], coast, solid->d[n]);
         solid->z[n] -= fem_turn_rate(solid->arms[n], angular);
     }
-    block->noise = ROUNDING * ROUNDING * (fem_solid_is_plate(solid) ? plate_noise(solid, block) : fem_quad_sum(noise));
+    block->noise = ROUNDING * ROUNDING *
+                   (fem_solid_is_plate(solid) ? plate_noise(solid, block) : fem_quad_sum(noise));
 }
 
 static void choose_rates(const fem_island *island, fem_mover *mover)

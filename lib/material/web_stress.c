@@ -18,11 +18,10 @@ void fem_web_stresses(const fem_actor *actor, fem_stress *stresses)
     fem_web web = fem_web_new(
         &(fem_web_source){mesh, &actor->matter, NULL, mesh->face_count, NULL, mesh->node_count});
     fem_vec3 *moves = FEM_NEW(fem_vec3, web.node_count);
-    for (size_t n = 0; n < web.node_count; n++) {
-        bool own = n >= mesh->node_count && actor->extra_kind == FEM_EXTRA_INNER;
-        moves[n] =
-            fem_from_floats((own ? actor->extras : actor->displacements)[n % mesh->node_count]);
-    }
+    float(*inner)[3] = actor->extra_kind == FEM_EXTRA_INNER ? actor->extras : actor->displacements;
+    for (size_t n = 0; n < web.node_count; n++)
+        moves[n] = fem_from_floats(n < mesh->node_count ? actor->displacements[n]
+                                                        : inner[n - mesh->node_count]);
     double *energies = FEM_NEW(double, mesh->face_count);
     fem_mat3 *virials = FEM_NEW(fem_mat3, mesh->face_count);
     fem_web_energies(energies, &web, moves);

@@ -42,6 +42,30 @@ hangs() {
     done
 }
 
+@test "and drape it over a ball alike" {
+    {
+        sheet 12 | femplace --translate 0.02,0.6,0.01
+        mesh2rigid --sphere 0.25 --fixed | femplace --translate 0,0.25,0
+    } >start.fem
+    for integrator in verlet baraff-witkin sdirk2; do
+        femstep --integrator $integrator --floor 0 --frames 60 start.fem >run.fem
+        within "$(last y <run.fem)" 0.275 0.02
+        holds "$(last kinetic <run.fem) < 0.01"
+    done
+}
+
+@test "undamped cloth falls freely for half a kilometre, and stays flat" {
+    sheet 10 | femassemble --model springs --damping 0 | femstep --frames 600 >run.fem
+    within "$(last y <run.fem)" "-9.81 * 10 ^ 2 / 2" 0.1%
+    holds "$(last elastic <run.fem) < 1e-6"
+}
+
+@test "a sheet whose threads hardly stretch swings as fast as a soft one" {
+    sheet 10 | femassemble --model springs --density 100 --young 1e9 | femplace "${CORNERS[@]}" |
+        femstep --frames 20 >run.fem
+    within "$(last y <run.fem)" -0.34 0.02
+}
+
 # strip CELLS [OPTION...]: 0.1 m long, with one more cell at each end of its clamp at x = 0.
 strip() {
     awk -v n="$1" 'BEGIN {

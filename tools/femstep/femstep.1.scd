@@ -126,6 +126,12 @@ With a *--yield* a shell flows once its whole section is plastic, in tension, in
 bending or in both, and keeps the crease. The stress that is shown is that of the
 more stressed side.
 
+Cloth, from *femassemble --model springs*, has no rotations. The default integrator takes
+backward Euler steps on it, and on what touches it, unless it is undamped and touches nothing:
+its folds would feed on a method of second order. Fast crumpling is therefore damped more than
+it should be, and gives wrinkles that are too fine at first; *--substeps 4* mends both. It also
+runs under *baraff-witkin* and *verlet*, which looks for contacts 240 times a second.
+
 *--wind* presses on each part with 0.72 v w pascals, where v is the speed of the
 air past it and w the part of that along its normal. Along the surface the drag is a
 sixtieth as strong. No part shelters another, so a closed shape feels about twice

@@ -4,6 +4,7 @@
 #include "fracture/fabric.h"
 #include "fracture/fracture.h"
 #include "solvers/advice.h"
+#include "solvers/island.h"
 #include "tearing/weave.h"
 #include "world/holds.h"
 #include "world/tangle.h"
@@ -259,9 +260,23 @@ static void admit_members(fem_world *world)
     }
 }
 
+/* An explicit method lets a limp piece whip about, and contacts that are found once a frame would
+ * be out of date long before its end. */
+static size_t steps_in_frame(const fem_world *world)
+{
+    const double least_rate = 240; /* [1/s] */
+    const fem_settings *settings = &world->settings;
+    size_t steps = fem_world_steps(settings);
+    for (size_t m = 0; m < world->member_count; m++)
+        if (settings->integrator->marching && !settings->forced_step && world->members[m].kind &&
+            world->members[m].kind->limp)
+            return FEM_MAX(steps, (size_t)ceil(least_rate / settings->run.fps));
+    return steps;
+}
+
 fem_status fem_world_advance(fem_world *world, fem_error *err)
 {
-    size_t steps = fem_world_steps(&world->settings);
+    size_t steps = steps_in_frame(world);
     double length = 1 / world->settings.run.fps, step = length / (double)steps;
     fem_world_open_frame(world);
     for (size_t s = 0; s < steps; s++) {

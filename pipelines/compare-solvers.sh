@@ -136,7 +136,7 @@ done
 
 make_body "${bodies%% *}"
 printf '# solver\tload\tlargest\troughness\n' >response.tsv
-printf '# solver\ttime\tuniform\tmoment\n' >motion.tsv
+printf '# solver\ttime\tunder_gravity\tunder_a_moment\n' >motion.tsv
 for solver in newton local local-symmetric xpbd lbfgs; do
     effort=--iterations=10
     [ $solver != newton ] || effort=--tolerance=1e-3
@@ -160,6 +160,6 @@ charted=$(awk 'NR == 2 { print $4 }' table.tsv)
 awk -v body="$body" -v load="$charted" 'NR == 1 || ($2 == body && $4 == load && $6 <= 0.01)' table.tsv |
     femplot --group solver --x nodes --columns operations --log xy \
         --title "Operations to reach 1% in one step, load: $charted" -o operations.png
-femplot --group solver --x time --ylabel 'displacement [m]' \
-    --title 'Ten iterations a step, and converged Newton' motion.tsv -o response.png
+femplot --group solver --x time \
+    --title 'Displacement [m] at ten iterations a step, and by converged Newton' motion.tsv -o response.png
 cat table.tsv threads.tsv response.tsv

@@ -122,6 +122,12 @@ error() {
     done
 }
 
+@test "the floor holds a body so soft that Verlet takes one step a frame" {
+    meshgen sphere --res 12 | mesh2tet --method tetgen --tets 200 | femassemble --model influence |
+        femstep --integrator verlet --floor -0.5 --frames 18 >take.fem
+    within "$(last ymin <take.fem)" -0.5 1e-3
+}
+
 @test "an explicit run resumes from a checkpoint with the same step" {
     oscillator --damping 0.05 >one.fem
     femstep --integrator verlet --substeps 3 --frames 20 one.fem >whole.fem

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MOST_ROUNDS = 24 };
+enum { MOST_ROUNDS = 24, MOST_ANCHORINGS = 3 };
 
 /* Nodes and contacts agree when they differ by this share of the nodes' speed, in the mean. */
 static const double AGREEMENT = 1e-3, LEAST_SPEED = 1e-5; /* [m/s] */
@@ -128,10 +128,10 @@ static void relax(fem_island *island, double share)
 
 /* The first round takes the nodes where the guessed pushes would. The later ones relax, each by a
  * share that the last two misses suggest (Aitken). */
-fem_outcome fem_solve_kick(fem_island *island)
+static void agree(fem_island *island)
 {
     double share = 1, last = 0;
-    for (int round = 0; island->coupling && round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
         agreement sums = {0};
         for (size_t s = 0; s < island->solids.count; s++)
             find_miss(island->movers[island->solids.items[s]].piece, &sums);
@@ -144,6 +144,15 @@ fem_outcome fem_solve_kick(fem_island *island)
             share = fem_clamp(share * (last - sums.along) / change, 0.01, 1);
         last = sums.miss;
         relax(island, share);
+    }
+}
+
+fem_outcome fem_solve_kick(fem_island *island)
+{
+    for (int anchorings = 0; island->coupling; anchorings++) {
+        agree(island);
+        if (anchorings == MOST_ANCHORINGS || !fem_coupling_tighten(island))
+            break;
     }
     fem_island_charge(island, FEM_TIME_CONTACT);
     return (fem_outcome){.converged = true, .iterations = 1};

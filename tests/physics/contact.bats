@@ -123,6 +123,21 @@ drop() {
     done
 }
 
+@test "a solid that is crushed faster than its own sound does not fold through a plate" {
+    mesh2rigid --box 4,0.01,4 --fixed >plate.fem
+    soft 0.1,0.1,0.1 4 --material jelly >jelly.fem
+    soft 0.2,0.2,0.2 3 --young 1e4 >mush.fem
+    for shot in {jelly,mush}/{0,35}; do
+        femplace --rotate "1,0,2,${shot#*/}" --translate 0,1.3,0 --velocity 0,-50,0 "${shot%/*}.fem" |
+            cat - plate.fem | simulate --gravity 0,0,0 --frames 5 >run.fem
+        holds "$(last vy <run.fem) > 0"
+        [[ $shot == mush* ]] || holds "$(least ymin <run.fem) > -0.005"
+    done
+    femplace --translate 0,-1,0 --move 0,50,0,0,1 plate.fem | cat - jelly.fem |
+        simulate --gravity 0,0,0 --frames 4 >run.fem
+    holds "$(last vy <run.fem) > 50"
+}
+
 @test "a 1 kg ball rests on a 10 g pad, and does not wander off" {
     {
         soft 0.05,0.01,0.05 10 --young 1e6 --density 400 | femplace --translate 0,0.005,0

@@ -65,6 +65,7 @@ typedef struct {
     bool unchanged;    /* passive, and its vertices are as at the last call */
     bool self_collide; /* test it against itself too */
     double margin;     /* how much further than its velocity says it might move in the step [m] */
+    double sound;      /* the speed of waves in a soft solid, or else 0 [m/s] */
 } fem_shape;
 
 /* One side of a contact. */

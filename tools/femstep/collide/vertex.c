@@ -253,6 +253,15 @@ static bool is_own(const search *s, uint32_t triangle)
            c->sources[corners[2]] == source;
 }
 
+/* A solid that is crushed faster than its own sound folds flat. Its foremost vertices then shield
+ * no others, and its faces may look any way. */
+static bool is_unshielded(const search *s, const passage *p)
+{
+    const fem_approach *a = s->approach;
+    double wave = a->pair->shapes[a->side]->sound * a->pair->step / a->pair->slice_count;
+    return wave > 0 && fem_max(p->closing, a->own->longest_move) > wave && p->gap > -a->pair->reach;
+}
+
 static void test_triangle(search *s, uint32_t triangle)
 {
     const fem_approach *a = s->approach;
@@ -262,14 +271,16 @@ static void test_triangle(search *s, uint32_t triangle)
         return;
     fem_vec3 up = fem_approach_into_own(a, p.facet->normal, p.time);
     fem_lie lie = fem_vertex_lie(a->own, s->vertex, up, fem_max(p.gap, 0), a->pair->slop, p.time);
-    if (!lie.opposing)
+    bool bare = !self && is_unshielded(s, &p);
+    if (!lie.opposing && !bare)
         return;
     /* On a saddle that fits its mate no plane parts them, yet faces that lie flat must hold. */
     bool exact = lie.dip <= FEM_FLUSH ||
                  (lie.flush && fabs(p.gap) <= a->pair->reach && covers(s, &p, up, true));
     bool wrapped = lie.dip <= FEM_WRAPPED && (a->own->moves || a->entangled);
-    if (!(exact || lie.clear || wrapped) || grazes(s, &p, up) ||
-        (lie.dip > 0.1 * FEM_FLUSH && slides_under(s, &p)))
+    bool leads = exact || lie.clear || wrapped;
+    if (!bare &&
+        (!leads || grazes(s, &p, up) || (lie.dip > 0.1 * FEM_FLUSH && slides_under(s, &p))))
         return;
     fem_vec3 weights =
         fem_collider_nearest(a->other, triangle, fem_add_scaled(s->start, p.time, p.travel));

@@ -71,6 +71,7 @@ static fem_shape shape_of(fem_survey *survey, const fem_piece *piece)
         shape.vertices = FEM_TAKE(&survey->pool, fem_vec3, piece->binding_count);
         shape.vertex_velocities = FEM_TAKE(&survey->pool, fem_vec3, piece->binding_count);
         shape.self_collide = motion->untangling == 0;
+        shape.sound = fem_piece_sound(piece);
     }
     return shape;
 }

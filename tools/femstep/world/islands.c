@@ -8,6 +8,7 @@
 enum {
     MOST_HALVINGS = 5,
     MOST_IMPACT_STEPS = 6,
+    MOST_SHOCK_STEPS = 128,
     /* An island with fewer tets or contacts than this is one task; a larger one gets the team. */
     LARGE_ISLAND = 4 * FEM_PATCH_TETS,
 };
@@ -25,6 +26,10 @@ static const double IMPACT_SPEED = 0.5, RINGING = 1.5, STIFFEST = 16;
 
 /* Nor may an impact crush it by more than this share of its size in a step. */
 static const double CRUSHING = 0.12;
+
+/* A solid that arrives faster than its own sound is not stopped from the front: each layer must
+ * meet the obstacle for itself. So it may travel only this share of its depth in a step. */
+static const double SHOCK_TRAVEL = 0.25;
 
 /* The forces of a turning frame are explicit, so a soft piece may turn this much in a step [rad].
  */
@@ -116,20 +121,54 @@ static double steps_for_impact(const fem_contact *contact, double step)
     return fem_max(softer->frequency * step / RINGING, crushing);
 }
 
+/* The thickness of the slab whose mass is spread as the piece's is along a direction [m]. */
+static double depth_along(const fem_piece *piece, fem_vec3 direction)
+{
+    const fem_motion *motion = &piece->motion;
+    fem_vec3 own = fem_mat_apply_transposed(motion->rotation, direction);
+    double spread =
+        fem_mat_trace(motion->moment) / 2 - fem_dot(own, fem_mat_apply(motion->moment, own));
+    return sqrt(12 * fem_max(spread, 0) / piece->mass);
+}
+
+/* The floor holds every vertex back, and a shell has no layers. */
+static double steps_for_shock(const fem_contact *contact, double step)
+{
+    const fem_piece *pieces[2] = {contact->sides[0].piece, contact->sides[1].piece};
+    if (!pieces[0] || !pieces[1] || contact->strength > 0)
+        return 1;
+    fem_vec3 normal = contact->axes.row[0];
+    double approach =
+        fem_dot(normal, fem_sub(pieces[1]->motion.velocity, pieces[0]->motion.velocity));
+    double needed = 1;
+    for (int s = 0; s < 2 && approach * step > contact->gap.x; s++) {
+        const fem_piece *piece = pieces[s], *other = pieces[1 - s];
+        if (!piece->solid || piece->solid->kind)
+            continue;
+        double share =
+            other->freedom == FEM_FLOATING ? other->mass / (other->mass + piece->mass) : 1;
+        if (approach * share > fem_piece_sound(piece))
+            needed = fem_max(needed, approach * step / (SHOCK_TRAVEL * depth_along(piece, normal)));
+    }
+    return needed;
+}
+
 /* How many steps the island needs for its impacts and its spin. */
 static size_t steps_needed(const fem_group *group, double step)
 {
-    double needed = 1;
+    double needed = 1, shock = 1;
     for (size_t c = 0; c < group->contact_count; c++) {
         const fem_contact *contact = &group->contacts[c];
         needed = fem_max(needed, steps_for_impact(contact, step));
+        shock = fem_max(shock, steps_for_shock(contact, step));
     }
     for (size_t p = 0; p < group->piece_count; p++) {
         double spin = fem_length(group->pieces[p]->motion.spin);
         if (spin > 0.1 * group->pieces[p]->frequency)
             needed = fem_max(needed, spin * step / MOST_TURN);
     }
-    return (size_t)fem_min(ceil(needed), MOST_IMPACT_STEPS);
+    return (size_t)ceil(
+        fem_max(fem_min(needed, MOST_IMPACT_STEPS), fem_min(shock, MOST_SHOCK_STEPS)));
 }
 
 typedef struct {

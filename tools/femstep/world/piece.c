@@ -336,3 +336,12 @@ double fem_piece_top_speed(const fem_piece *piece)
     return fem_piece_own_speed(piece) + fem_length(piece->motion.velocity) +
            piece->reach * fem_length(piece->motion.spin);
 }
+
+double fem_piece_sound(const fem_piece *piece)
+{
+    const fem_matter *matter = &piece->member->actor->matter;
+    double least = HUGE_VAL;
+    for (size_t i = 0; i < matter->material_count; i++)
+        least = fem_min(least, matter->materials[i].young / matter->materials[i].density);
+    return sqrt(least);
+}

@@ -182,6 +182,9 @@ fem_vec3 fem_piece_momentum(const fem_piece *piece);
 /* No point moves faster than this [m/s]. */
 double fem_piece_top_speed(const fem_piece *piece);
 
+/* The speed of sound along a bar of its softest material [m/s]. */
+double fem_piece_sound(const fem_piece *piece);
+
 /* Of the fastest node, relative to the frame [m/s]. */
 double fem_piece_own_speed(const fem_piece *piece);
 

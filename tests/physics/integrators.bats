@@ -143,3 +143,11 @@ error() {
     block 1 1 1 1e-5 | femassemble --material steel >speck.fem
     refuses 2 "too stiff" femstep --integrator verlet speck.fem
 }
+
+@test "the default solver neither feeds nor drains a swing that its step resolves" {
+    oscillator --damping 0 | femplace --stretch 1,1.01,1 >one.fem
+    for tolerance in 0.025 0.01; do
+        femstep --gravity 0,0,0 --fps 40 --frames 200 --tolerance $tolerance one.fem >run.fem
+        within "$(last energy <run.fem)" "$(femprobe --columns energy run.fem | sed -n 2p)" 0.5%
+    done
+}

@@ -43,6 +43,9 @@ static const double RIGID_SHARE = 0.5;
 /* The bound on rounding is generous, so an error is worth a last step down to this share of it. */
 static const double NEGLIGIBLE = 0.1;
 
+/* A guess is accepted with no trial step only within this share of the tolerance. */
+static const double UNTRIED_SHARE = 0.1;
+
 /* A strain as small as this is the rounding of a placement. */
 static const double LEAST_STRAIN = 1e-13;
 
@@ -346,6 +349,10 @@ static double goal_after(const fem_island *island, size_t iterations)
     const double patience = 9, widest = 3;
     bool struck = island->coupling || fem_integrator_for(island) != island->settings->integrator;
     struck &= !island->settings->run.is_static;
+    /* Before any curvature is known the closing step can be nearly twice too long, which would
+     * feed or drain an undamped swing. */
+    if (iterations == 1 && !struck)
+        return UNTRIED_SHARE * island->settings->tolerance;
     return island->settings->tolerance *
            (struck ? fem_clamp((double)iterations / patience, 1, widest) : 1);
 }
@@ -362,7 +369,8 @@ fem_outcome fem_solve_lbfgs(fem_island *island)
     for (;;) {
         precondition(&state);
         outcome.residual = state.residual;
-        outcome.converged = state.residual <= goal_after(island, outcome.iterations);
+        outcome.converged = state.residual <= goal_after(island, outcome.iterations) ||
+                            (state.negligible && state.residual <= island->settings->tolerance);
         if (!isfinite(state.residual) || (!outcome.converged && outcome.iterations >= limit))
             return outcome;
         if (outcome.converged && island->coupling && anchorings++ < MOST_ANCHORINGS &&

@@ -174,6 +174,32 @@ drop() {
     done
 }
 
+@test "glued bodies that spin together keep their angular momentum and their energy" {
+    mesh2rigid --box 0.1,0.1,0.1 >rigid.fem
+    for material in jelly rubber steel; do
+        soft 0.1,0.1,0.1 2 --material $material >$material.fem
+    done
+    for pair in rigid/rigid rubber/rigid jelly/jelly rigid/steel; do
+        {
+            femplace --name left --spin 1,0,6 --velocity 0,-0.3,0 "${pair%/*}.fem"
+            femplace --translate 0.1,0,0 --spin 1,0,6 --velocity 0,0.3,0 \
+                --glue left@box:-1,-1,-1,-0.049,1,1 "${pair#*/}.fem"
+        } | simulate --gravity 0,0,0 --frames 90 >run.fem
+        for column in lz energy; do
+            within "$(last $column <run.fem)" "$(femprobe --columns $column run.fem | sed -n 2p)" 1%
+        done
+    done
+}
+
+@test "glue carries the weight that hangs from it" {
+    {
+        soft 0.1,0.1,0.1 2 --material rubber | femplace --name top --pin box:-1,0.049,-1,1,1,1
+        mesh2rigid --box 0.1,0.1,0.1 --name weight | femplace --translate 0,-0.1,0 --glue top
+    } | simulate --frames 60 >run.fem
+    within "$(last y --body weight <run.fem)" -0.1 2e-4
+    within "$(last pin_y --body weight <run.fem)" 9.81 1%
+}
+
 @test "ten stacked boxes stand for 20 s" {
     mesh2rigid --box 0.2,0.2,0.2 >box.fem
     meshgen box --size 0.2 --res 2 | mesh2rigid >mesh.fem

@@ -24,6 +24,7 @@ typedef struct {
     double friction, restitution;
     double strength;  /* above 0 for a joint: the largest force it can give [N] */
     double stiffness; /* above 0 for a spring of the penalty floor [N/m] */
+    bool glued;       /* it is a joint, or a touch between two bodies that have one */
     uint64_t feature;
 } fem_contact;
 

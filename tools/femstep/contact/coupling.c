@@ -334,8 +334,8 @@ static void hand_over(const fem_island *island)
                 continue;
             fem_screw *sum = &island->movers[coupling->rows[c].slots[s] - 1].impulse;
             sum->linear = fem_add_scaled(sum->linear, s ? -1 : 1, impulse);
-            sum->angular =
-                fem_add_scaled(sum->angular, s ? -1 : 1, fem_cross(contact->sides[s].arm, impulse));
+            sum->angular = fem_add_scaled(sum->angular, s ? -1 : 1,
+                                          fem_cross(fem_row_arm(island, contact, s), impulse));
         }
     }
 }

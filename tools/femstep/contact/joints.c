@@ -60,8 +60,10 @@ static fem_vec3 locate_end(fem_side *side, const fem_end *end, double elapsed, f
 fem_contact fem_joint_contact(const fem_joint *joint, size_t number, double elapsed)
 {
     /* Counted down from the top, away from the features of touches. */
-    fem_contact contact = {
-        .axes = fem_mat_identity(), .strength = joint->strength, .feature = UINT64_MAX - number};
+    fem_contact contact = {.axes = fem_mat_identity(),
+                           .strength = joint->strength,
+                           .glued = true,
+                           .feature = UINT64_MAX - number};
     fem_vec3 drifts[2] = {0};
     contact.point = locate_end(&contact.sides[0], &joint->ends[0], elapsed, &drifts[0]);
     contact.gap =

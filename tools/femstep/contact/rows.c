@@ -1,5 +1,7 @@
 #include "contact/rows.h"
 
+#include "base/rotation.h"
+
 /* A contact on a solid is this many times as stiff as the nodes under it. More would sink less
  * before its anchor moves, and slow the search down. */
 static const double FIRMNESS = 2;
@@ -37,14 +39,39 @@ void fem_rows_for_each(fem_island *island, fem_row_function *work)
     fem_parallel_for(island->team, tasks, row_task, &(row_loop){island, work});
 }
 
+/* Whether the contact goes round with two free pieces that are glued. Their touches must do as
+ * their joints do, or the two would fight; but not those of fragments that roll on each other. */
+static bool tumbles(const fem_contact *contact)
+{
+    const fem_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    if (!contact->glued || !a || !b || a->freedom != FEM_FLOATING || b->freedom != FEM_FLOATING)
+        return false;
+    return contact->strength > 0 ||
+           fem_distance(a->motion.spin, b->motion.spin) < fem_length(a->motion.spin) / 2;
+}
+
+static fem_vec3 arm_at(const fem_contact *contact, int s, double time)
+{
+    const fem_side *side = &contact->sides[s];
+    if (!tumbles(contact))
+        return side->arm;
+    fem_vec3 turn = fem_scale(side->piece->motion.spin, time);
+    return fem_mat_apply(fem_rotation_from_turn(turn), side->arm);
+}
+
+fem_vec3 fem_row_arm(const fem_island *island, const fem_contact *contact, int s)
+{
+    return arm_at(contact, s, island->step / 2);
+}
+
 static void shape_side(const fem_island *island, const fem_contact *contact, int s, fem_row *row)
 {
     const fem_side *side = &contact->sides[s];
     const fem_mover *mover = &island->movers[side->piece->slot];
     row->slots[s] = side->piece->slot + 1;
+    fem_vec3 arm = fem_row_arm(island, contact, s);
     for (int a = 0; a < 3; a++) {
-        fem_vec3 axis = fem_scale(contact->axes.row[a], s ? -1 : 1),
-                 lever = fem_cross(side->arm, axis);
+        fem_vec3 axis = fem_scale(contact->axes.row[a], s ? -1 : 1), lever = fem_cross(arm, axis);
         fem_vec3 linear = fem_piece_yield(side->piece, axis),
                  angular = fem_mat_apply(mover->inverse_moment, lever);
         for (int i = 0; i < 3; i++) {
@@ -145,8 +172,8 @@ void fem_row_soften(fem_island *island, size_t c)
             const fem_mover *mover = &island->movers[side->piece->slot];
             fem_screw now = fem_mover_now(mover);
             fem_vec3 spin = fem_mat_apply(mover->inverse_moment, now.angular);
-            velocity = fem_add_scaled(velocity, s ? -1 : 1,
-                                      fem_add(now.linear, fem_cross(spin, side->arm)));
+            fem_vec3 swing = fem_cross(spin, arm_at(contact, s, island->stage.at));
+            velocity = fem_add_scaled(velocity, s ? -1 : 1, fem_add(now.linear, swing));
         }
         if (side->node_count == 0)
             continue;

@@ -9,6 +9,10 @@ typedef void fem_row_function(fem_island *island, size_t contact);
 /* Calls `work` for every contact, on several threads if there are many. */
 void fem_rows_for_each(fem_island *island, fem_row_function *work);
 
+/* Where a side's impulse acts, from its piece's centre. A joint between free pieces is carried to
+ * the middle of the step: from its start it would brake their common spin. */
+fem_vec3 fem_row_arm(const fem_island *island, const fem_contact *contact, int side);
+
 /* What stays through the step: how the row reads and moves the two pieces. */
 fem_row_function fem_row_shape;
 

@@ -234,6 +234,7 @@ void fem_survey_contacts(const fem_survey *survey, fem_contacts *contacts)
         fill_contact(contact, survey, touch);
         if (t == 0 || fem_touch_pair(touch) != fem_touch_pair(touch - 1))
             joined = glued(survey->joints, contact);
+        contact->glued = joined;
         /* Glued bodies may be made to overlap, and pushing them apart would fight the glue. */
         if (joined && contact->gap.x < 0)
             contact->gap.x = 0;

@@ -121,11 +121,19 @@ FEM_INLINE fem_lanes fem_lanes_select(fem_lane_mask mask, fem_lanes yes, fem_lan
 }
 FEM_INLINE fem_lanes fem_lanes_max(fem_lanes a, fem_lanes b)
 {
+#ifdef FEM_LANES_AVX2
+    return _mm256_max_ps(a, b);
+#else
     return fem_lanes_select(a > b, a, b);
+#endif
 }
 FEM_INLINE fem_lanes fem_lanes_min(fem_lanes a, fem_lanes b)
 {
+#ifdef FEM_LANES_AVX2
+    return _mm256_min_ps(a, b);
+#else
     return fem_lanes_select(a < b, a, b);
+#endif
 }
 FEM_INLINE fem_lanes fem_lanes_join(fem_quad low, fem_quad high)
 {

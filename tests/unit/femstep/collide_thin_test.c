@@ -87,6 +87,39 @@ static void test_a_sheet_lies_on_the_floor_by_its_thickness_and_does_not_touch_i
     scene_free(&scene);
 }
 
+/* Every vertex of that row of the only shape has a contact. */
+static void holds_row(test_scene *scene, int row, int width)
+{
+    scene_find(scene);
+    for (uint32_t v = (uint32_t)(row * width); v < (uint32_t)((row + 1) * width); v++) {
+        bool held = false;
+        for (size_t i = 0; i < 2 * scene->touches.count; i++) {
+            const fem_touch_side *side = &scene->touches.items[i / 2].sides[i % 2];
+            held |= side->vertices[0] == v && side->weights[0] == 1;
+        }
+        FAIL_UNLESS(held, "vertex %u of row %d has no contact", v, row);
+    }
+}
+
+static void test_a_sharp_fold_touches_itself_wherever_it_lies(void **state)
+{
+    (void)state;
+    enum { CELLS = 12 };
+    for (int row = 2; row < CELLS - 1; row++) {
+        test_scene scene = {0};
+        fem_triangles sheet;
+        add_sheet(&scene, &sheet, CELLS, fem_vec(0, 0, 0));
+        double crease = (double)row / CELLS - 0.5, rise = 1.9 * RADIUS * CELLS;
+        for (size_t v = 0; v < sheet.vertex_count; v++) {
+            double past = fem_max(sheet.positions[v].z - crease, 0);
+            sheet.positions[v] = fem_add(sheet.positions[v], fem_vec(0, rise * past, -2 * past));
+        }
+        holds_row(&scene, row + 1, CELLS + 1);
+        free(sheet.triangles);
+        scene_free(&scene);
+    }
+}
+
 static double side_of(fem_vec3 a, fem_vec3 b, fem_vec3 c, fem_vec3 point)
 {
     return fem_dot(fem_cross(fem_sub(b, a), fem_sub(c, a)), fem_sub(point, a));
@@ -178,6 +211,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_everything_is_stopped_at_the_thickness_from_either_side),
         cmocka_unit_test(test_a_sheet_lies_on_the_floor_by_its_thickness_and_does_not_touch_itself),
+        cmocka_unit_test(test_a_sharp_fold_touches_itself_wherever_it_lies),
         cmocka_unit_test(test_the_guard_lets_nothing_cross),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -233,6 +233,7 @@ fem_collider *fem_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
     for (size_t v = 0; v < vertex_count; v++) {
         c->radii[v] = (float)fem_max(wall->radii[v], LEAST_RADIUS * c->radius);
         c->most_radius = fem_max(c->most_radius, c->radii[v]);
+        c->least_radius = v ? fem_min(c->least_radius, c->radii[v]) : c->radii[v];
     }
     measure(c);
     c->fitted = true;

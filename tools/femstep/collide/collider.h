@@ -64,7 +64,7 @@ struct fem_collider {
     /* A thin collider has the caller's own vertices, and a quilt in place of facets and a tree. Any
      * other gets a quilt when it first meets a thin one. */
     float *radii; /* by vertex, or NULL unless it is thin [m] */
-    double most_radius;
+    double least_radius, most_radius;
     uint32_t family;
     fem_vec3 home;
     fem_quilt *_Atomic quilt;

@@ -92,7 +92,7 @@ void fem_collide_sphere_thin(const fem_pair *pair)
     fem_path centre = fem_transfer_path(&transfer, fem_vec(0, 0, 0), fem_vec(0, 0, 0), radius);
     const fem_path *paths[2] = {&centre, quilt->paths};
     fem_indices *found = &pair->work->found;
-    FEM_DISPATCH(fem_quilt_find)(quilt, &(fem_moving_box){centre, centre}, reach, found);
+    FEM_DISPATCH(fem_quilt_find)(quilt, &(fem_moving_box){centre, centre}, reach, 0, found);
     fem_map known = {0};
     for (size_t i = 0; i < found->count; i++) {
         const fem_swatch *swatch = &quilt->swatches[found->items[i]];

@@ -87,6 +87,17 @@ static uint32_t best_neighbour(const cutter *cut, const fem_swatch *swatch, uint
     return best;
 }
 
+static bool is_part(const fem_swatch *swatch, int block, int lane, int face)
+{
+    const fem_lane_mask *faces = swatch->corners[FEM_BLOCK_FACES];
+    bool all = true;
+    for (int k = 0; k < 3; k++) {
+        int32_t corner = swatch->corners[block][k][lane];
+        all &= corner == faces[0][face] || corner == faces[1][face] || corner == faces[2][face];
+    }
+    return all;
+}
+
 static void finish_swatch(fem_swatch *swatch, const fem_collider *c)
 {
     const fem_lane_mask *faces = swatch->corners[FEM_BLOCK_FACES];
@@ -94,6 +105,9 @@ static void finish_swatch(fem_swatch *swatch, const fem_collider *c)
         for (int lane = swatch->counts[block]; lane < FEM_LANES; lane++)
             for (int k = 0; k < 3; k++)
                 swatch->corners[block][k][lane] = faces[block == FEM_BLOCK_FACES ? k : 0][0];
+    for (int i = 0; i < FEM_SWATCH_BLOCKS * FEM_LANES; i++)
+        for (int face = 0; face < swatch->counts[FEM_BLOCK_FACES]; face++)
+            swatch->faces[i / FEM_LANES][i % FEM_LANES] |= is_part(swatch, i / FEM_LANES, i % FEM_LANES, face) << face;
     fem_box box = fem_box_empty();
     for (int i = 0; i < 3 * FEM_LANES; i++)
         fem_box_widen(&box, c->rest[faces[i % 3][i / 3]]);
@@ -208,6 +222,9 @@ static void fit_child(fem_quilt *quilt, size_t index, int slot)
 {
     uint32_t child = quilt->tree.items[index].children[slot];
     fem_quilt_node *node = &quilt->nodes[index];
+    node->lasts[slot] = child == FEM_NONE ? 0 : child & ~FEM_BOXTREE_LEAF;
+    for (int i = 0; i < 4 && !(child & FEM_BOXTREE_LEAF); i++)
+        node->lasts[slot] = FEM_MAX(i ? node->lasts[slot] : 0, quilt->nodes[child].lasts[i]);
     for (int i = 0; i < 6; i++) {
         int axis = i % 3, time = i / 3;
         float low = INFINITY, high = -INFINITY;

@@ -30,10 +30,10 @@ FEM_INLINE void bound(fem_block_boxes *boxes, fem_lanes corners[3][2][4], int co
     }
 }
 
-/* The least lane of each of three vectors. */
-FEM_INLINE fem_quad least_lanes(fem_lanes x, fem_lanes y, fem_lanes z)
+/* The least lane of each of four vectors. */
+FEM_INLINE fem_quad least_lanes(fem_lanes x, fem_lanes y, fem_lanes z, fem_lanes w)
 {
-    fem_lanes v[4] = {x, y, z, z};
+    fem_lanes v[4] = {x, y, z, w};
     fem_lanes_transpose(v);
     fem_lanes least = fem_lanes_min(fem_lanes_min(v[0], v[1]), fem_lanes_min(v[2], v[3]));
     fem_lanes swapped = fem_lanes_join(fem_lanes_high(least), fem_lanes_low(least));
@@ -69,7 +69,7 @@ FEM_INLINE fem_quad cone_of(fem_lanes corners[3][2][4])
         cosines[time] =
             normals[time][0] * cone[0] + normals[time][1] * cone[1] + normals[time][2] * cone[2];
     fem_lanes least = fem_lanes_min(cosines[0], cosines[1]);
-    cone[3] = sqrtf(fabsf(2 - 2 * least_lanes(least, least, least)[0]));
+    cone[3] = sqrtf(fabsf(2 - 2 * least_lanes(least, least, least, least)[0]));
     return cone;
 }
 
@@ -90,13 +90,20 @@ void FEM_VARIANT(fem_swatch_take_pose)(fem_swatch_pose *pose, const fem_swatch *
     bound(faces, corners, 3);
     for (int time = 0; time < 2; time++) {
         const fem_lanes *low = faces->low[time], *high = faces->high[time];
-        pose->box.low.at[time] = least_lanes(low[0], low[1], low[2]);
-        pose->box.high.at[time] = -least_lanes(-high[0], -high[1], -high[2]);
+        pose->box.low.at[time] = least_lanes(low[0], low[1], low[2], low[2]);
+        pose->box.high.at[time] = -least_lanes(-high[0], -high[1], -high[2], -high[2]);
     }
     pose->cone = cone_of(corners);
+    FEM_UNROLL
+    for (int i = 0; i < 18; i++)
+        pose->corners[i / 9][i / 3 % 3][i % 3] = corners[i / 3 % 3][i / 9][i % 3];
+    fem_lanes low[2], high[2];
+    for (int time = 0; time < 2; time++)
+        fem_swatch_heights(&low[time], &high[time], pose, pose->cone, time);
+    pose->slab = least_lanes(low[0], -high[0], low[1], -high[1]) * (fem_quad){1, -1, 1, -1};
 }
 
-void FEM_VARIANT(fem_quilt_find)(const fem_quilt *quilt, const fem_moving_box *box, float range,
+void FEM_VARIANT(fem_quilt_find)(const fem_quilt *quilt, const fem_moving_box *box, float range, uint32_t first,
                                  fem_indices *found)
 {
     fem_lanes low[3], high[3];
@@ -123,7 +130,7 @@ void FEM_VARIANT(fem_quilt_find)(const fem_quilt *quilt, const fem_moving_box *b
         FEM_UNROLL
         for (int slot = 0; slot < 4; slot++) {
             uint32_t child = quilt->tree.items[index].children[slot], leaf = child >> 31;
-            uint32_t hit = ~apart >> slot & (child != FEM_NONE);
+            uint32_t hit = ~apart >> slot & (child != FEM_NONE) & (node->lasts[slot] >= first);
             stack[waiting] = child;
             waiting += hit & ~leaf;
             found->items[count] = child & ~FEM_BOXTREE_LEAF;

@@ -4,8 +4,12 @@
 #include "collide/thin/search.h"
 
 /* Two swatches side by side cannot fold onto each other while their normals stay this close, as a
- * sum of chords of the unit sphere: about 100 degrees (Volino and Magnenat-Thalmann, 1994). */
-static const float FLAT_ENOUGH = 1.7F;
+ * sum of chords of the unit sphere: about 145 degrees (Volino and Magnenat-Thalmann, 1994). The two
+ * sides of a thick wall meet in a gentler fold, from about 100 degrees. */
+static const float FLAT_ENOUGH = 2.3F, THICK_FLAT_ENOUGH = 1.7F;
+
+/* Chords stand for angles only while they are short: that of a cone, and that between two. */
+static const float WIDEST_CONE = 1.2F, WIDEST_TURN = 1.6F;
 
 enum { ADVANCES = 5 };
 
@@ -26,6 +30,8 @@ typedef struct {
     const fem_search *search;
     fem_meetings *found;
     bool self;
+    float margins[2]; /* for the boxes of those, which hold the whole radii [m] */
+    float range; /* the most at which any couple is near [m] */
     queue queues[2]; /* of vertices with faces, and of edges */
 } sieve;
 
@@ -176,68 +182,108 @@ FEM_INLINE void find_near(party *own, const fem_moving_box *other, float margin)
             lanes_meeting(&own->pose->blocks[b], &box) & ((1U << own->swatch->counts[b]) - 1);
 }
 
-/* Queues each feature of a block of one side with those of a block of the other that it is near. */
-FEM_INLINE void pair_blocks(sieve *s, const party parties[2], int side, int block, int other_block)
+/* Queues a feature of one side with some lanes of a block of the other. */
+FEM_INLINE void enqueue(sieve *s, const party parties[2], int side, const int blocks[2], int lane, uint32_t hits)
+{
+    const fem_swatch *own = parties[side].swatch, *other = parties[!side].swatch;
+    bool edges = blocks[0] != FEM_BLOCK_VERTICES;
+    int own_count = 1 + edges, other_count = 3 - edges;
+    const fem_lane_mask *corners = other->corners[blocks[1]];
+    if (s->self) {
+        fem_lane_mask joined = {0};
+        FEM_UNROLL
+        for (int i = 0; i < own_count * other_count; i++)
+            joined |= corners[i / own_count] == own->corners[blocks[0]][i % own_count][lane];
+        hits &= ~fem_lanes_bits(joined);
+        if (own == other && blocks[0] >= blocks[1] && edges)
+            hits &= blocks[0] == blocks[1] ? ~0U << lane : 0;
+    }
+    queue *q = &s->queues[edges];
+    for (; hits; hits &= hits - 1) {
+        int hit = __builtin_ctz(hits);
+        size_t at = q->count++;
+        FEM_UNROLL
+        for (int k = 0; k < 4; k++)
+            q->paths[k][at] = k < own_count
+                                  ? &s->search->paths[side][own->corners[blocks[0]][k][lane]]
+                                  : &s->search->paths[!side][corners[k - own_count][hit]];
+        q->sources[at].swatches[side] = own;
+        q->sources[at].swatches[!side] = other;
+        q->sources[at].blocks[side] = (uint8_t)blocks[0];
+        q->sources[at].blocks[!side] = (uint8_t)blocks[1];
+        q->sources[at].lanes[side] = (uint8_t)lane;
+        q->sources[at].lanes[!side] = (uint8_t)hit;
+        if (q->count == FEM_LANES)
+            flush(s, edges);
+    }
+}
+
+/* Pairs a block of one side's vertices with the other's faces, or one of its edges with the other's. */
+FEM_INLINE void pair_block(sieve *s, const party parties[2], int side, int block)
 {
     const party *own = &parties[side], *other = &parties[!side];
-    if (!other->near[other_block])
-        return;
     bool edges = block != FEM_BLOCK_VERTICES;
-    int own_count = 1 + edges, other_count = 3 - edges;
-    float margin = edges ? s->search->edge_margin : s->search->vertex_margin;
+    int first = edges ? FEM_BLOCK_EDGES : FEM_BLOCK_FACES;
+    if (!own->near[block] || !(other->near[first] | other->near[first + edges]))
+        return;
     const fem_block_boxes *boxes = &own->pose->blocks[block];
-    const fem_lane_mask *corners = other->swatch->corners[other_block];
+    fem_block_boxes wide;
+    FEM_UNROLL
+    for (int i = 0; i < 6; i++) {
+        wide.low[i / 3][i % 3] = boxes->low[i / 3][i % 3] - s->margins[edges];
+        wide.high[i / 3][i % 3] = boxes->high[i / 3][i % 3] + s->margins[edges];
+    }
     for (uint32_t lanes = own->near[block]; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         fem_block_boxes box;
         FEM_UNROLL
         for (int i = 0; i < 6; i++) {
-            box.low[i / 3][i % 3] = fem_lanes_all(boxes->low[i / 3][i % 3][lane] - margin);
-            box.high[i / 3][i % 3] = fem_lanes_all(boxes->high[i / 3][i % 3][lane] + margin);
+            box.low[i / 3][i % 3] = fem_lanes_all(wide.low[i / 3][i % 3][lane]);
+            box.high[i / 3][i % 3] = fem_lanes_all(wide.high[i / 3][i % 3][lane]);
         }
-        uint32_t hits =
-            other->near[other_block] & lanes_meeting(&other->pose->blocks[other_block], &box);
-        if (s->self) {
-            fem_lane_mask joined = {0};
-            FEM_UNROLL
-            for (int i = 0; i < own_count * other_count; i++)
-                joined |=
-                    corners[i / own_count] == own->swatch->corners[block][i % own_count][lane];
-            hits &= ~fem_lanes_bits(joined);
-            if (own->swatch == other->swatch && block == other_block)
-                hits &= ~0U << lane;
-        }
-        queue *q = &s->queues[edges];
-        for (; hits; hits &= hits - 1) {
-            int hit = __builtin_ctz(hits);
-            size_t at = q->count++;
-            FEM_UNROLL
-            for (int k = 0; k < 4; k++)
-                q->paths[k][at] =
-                    k < own_count ? &s->search->paths[side][own->swatch->corners[block][k][lane]]
-                                  : &s->search->paths[!side][corners[k - own_count][hit]];
-            q->sources[at].swatches[side] = own->swatch;
-            q->sources[at].swatches[!side] = other->swatch;
-            q->sources[at].blocks[side] = (uint8_t)block;
-            q->sources[at].blocks[!side] = (uint8_t)other_block;
-            q->sources[at].lanes[side] = (uint8_t)lane;
-            q->sources[at].lanes[!side] = (uint8_t)hit;
-            if (q->count == FEM_LANES)
-                flush(s, edges);
-        }
+        FEM_UNROLL
+        for (int b = first; b <= first + edges; b++)
+            enqueue(s, parties, side, (int[]){block, b}, lane,
+                    other->near[b] & lanes_meeting(&other->pose->blocks[b], &box));
     }
+}
+
+/* The faces of a swatch that do not stay above or below the other's slab. */
+FEM_INLINE uint32_t faces_in_slab(const party *own, const fem_swatch_pose *other, float range)
+{
+    fem_lanes low[2], high[2];
+    FEM_UNROLL
+    for (int time = 0; time < 2; time++)
+        fem_swatch_heights(&low[time], &high[time], own->pose, other->cone, time);
+    fem_quad slab = other->slab + (fem_quad){-range, range, -range, range};
+    fem_lane_mask apart = ((low[0] > slab[1]) & (low[1] > slab[3])) | ((high[0] < slab[0]) & (high[1] < slab[2]));
+    return ~fem_lanes_bits(apart) & ((1U << own->swatch->counts[FEM_BLOCK_FACES]) - 1);
 }
 
 static void pair_swatches(sieve *s, party parties[2], float margin)
 {
     bool same = parties[0].swatch == parties[1].swatch;
+    uint32_t faces[2];
     for (int side = 0; side < 2; side++)
-        find_near(&parties[side], &parties[!side].pose->box, margin);
+        if (!(faces[side] = faces_in_slab(&parties[side], parties[!side].pose, s->range)))
+            return;
+    for (int side = 0; side < 2; side++) {
+        party *own = &parties[side];
+        find_near(own, &parties[!side].pose->box, margin);
+        faces[side] &= own->near[FEM_BLOCK_FACES];
+        if (!faces[side])
+            return;
+        /* A feature is no nearer than any face that it is part of. */
+        fem_lane_mask far = (fem_lane_mask){0} + (int32_t)~faces[side];
+        FEM_UNROLL
+        for (int b = 0; b < FEM_SWATCH_BLOCKS; b++)
+            own->near[b] &= fem_lanes_bits((own->swatch->faces[b] & far) == 0);
+    }
     for (int side = 0; side < 2 - same; side++)
-        pair_blocks(s, parties, side, FEM_BLOCK_VERTICES, FEM_BLOCK_FACES);
-    for (int a = FEM_BLOCK_EDGES; a < FEM_SWATCH_BLOCKS; a++)
-        for (int b = same ? a : FEM_BLOCK_EDGES; b < FEM_SWATCH_BLOCKS; b++)
-            pair_blocks(s, parties, 0, a, b);
+        pair_block(s, parties, side, FEM_BLOCK_VERTICES);
+    FEM_UNROLL
+    for (int block = FEM_BLOCK_EDGES; block < FEM_SWATCH_BLOCKS; block++)
+        pair_block(s, parties, 0, block);
 }
 
 static float quad_distance(fem_quad a, fem_quad b)
@@ -251,14 +297,16 @@ static float quad_distance(fem_quad a, fem_quad b)
 static bool lie_flat(const fem_collider *c, const party parties[2], uint32_t second)
 {
     fem_quad a = parties[0].pose->cone, b = parties[1].pose->cone;
-    if (!(quad_distance(a, b) + a[3] + b[3] < FLAT_ENOUGH))
+    bool thick = 4 * c->most_radius > c->spacing;
+    float turn = quad_distance(a, b);
+    if (!(turn < WIDEST_TURN && turn + a[3] + b[3] < (thick ? THICK_FLAT_ENOUGH : FLAT_ENOUGH) && FEM_MAX(a[3], b[3]) < WIDEST_CONE))
         return false;
     bool beside = false;
     for (int i = 0; i < FEM_SWATCH_NEIGHBOURS; i++)
         beside |= parties[0].swatch->neighbours[i] == second;
     a = parties[0].swatch->ball;
     b = parties[1].swatch->ball;
-    return beside || (4 * c->most_radius > c->spacing &&
+    return beside || (thick &&
                       quad_distance(a, b) < a[3] + b[3] + 2 * c->most_radius);
 }
 
@@ -268,7 +316,12 @@ void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t
     sieve s = {.search = search, .found = found, .self = search->shapes[0] == search->shapes[1]};
     const fem_quilt *host = search->quilts[1];
     const bool *const *changed = search->changed;
-    float margin = FEM_MAX(search->vertex_margin, search->edge_margin);
+    const fem_collider *const *both = search->colliders;
+    float spare = (1 - search->share) * (float)(both[0]->least_radius + both[1]->least_radius);
+    s.margins[0] = search->vertex_margin - spare;
+    s.margins[1] = search->edge_margin - spare;
+    float margin = FEM_MAX(s.margins[0], s.margins[1]);
+    s.range = (1 + ROUNDING) * (margin + (float)(both[0]->most_radius + both[1]->most_radius));
     fem_indices near = {0};
     fem_swatch_pose pose = {0};
     for (size_t a = first; a < end; a++) {
@@ -279,7 +332,7 @@ void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t
             {&search->quilts[0]->swatches[a], s.self ? &host->poses[a] : &pose, {0}}};
         if (!s.self)
             FEM_VARIANT(fem_swatch_take_pose)(&pose, parties[0].swatch, search->paths[0]);
-        FEM_VARIANT(fem_quilt_find)(host, &parties[0].pose->box, margin, &near);
+        FEM_VARIANT(fem_quilt_find)(host, &parties[0].pose->box, margin, s.self && !changed[0] ? (uint32_t)a : 0, &near);
         for (size_t i = 0; i < near.count; i++) {
             uint32_t b = near.items[i];
             bool other_fresh = !changed[1] || changed[1][b];

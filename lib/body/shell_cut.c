@@ -12,6 +12,8 @@
 
 /* At a sharp fold the wall is at most this many times as deep as elsewhere. */
 static const double MOST_MITRE = 2;
+/* A rim is shaded smoothly where it turns by less than twice the angle of this cosine. */
+static const double SMOOTH_RIM = 0.85;
 static const double SAME_DISTANCE = 1e-7; /* of the body's diagonal */
 
 /* A point of the model, in all knots. */
@@ -29,11 +31,12 @@ typedef struct {
 
     fem_triangles welded; /* its vertices are the sites */
     site *sites;
-    uint32_t *owners;     /* the face of each triangle */
-    bool *turned;         /* it is wound against that face */
-    uint32_t *rings;      /* by side */
-    uint32_t *knots;      /* by corner: the lowest of its knot */
-    fem_footing *leaders; /* by that corner: on the nearest face of the knot */
+    uint32_t *owners;      /* the face of each triangle */
+    bool *turned;          /* it is wound against that face */
+    uint32_t *rings;       /* by side */
+    uint32_t *knots;       /* by corner: the lowest of its knot */
+    fem_footing *leaders;  /* by that corner: on the nearest face of the knot */
+    fem_vec3 *rim_normals; /* likewise: the sum over its rims */
 
     fem_skin *skin;
     double tile;
@@ -186,24 +189,34 @@ static bool is_bare(const cutter *c, uint32_t side)
     return site_of(c, side) != site_of(c, next_corner(side));
 }
 
+/* The directions along a side, out of the wall, and out of the rim. */
+static fem_mat3 rim_axes(const cutter *c, uint32_t side)
+{
+    double sign = c->turned[side / 3] ? -1 : 1;
+    fem_vec3 along = fem_sub(wall_point(c, next_corner(side), 1), wall_point(c, side, 1));
+    fem_vec3 up = fem_triangle_area(&c->welded, side / 3);
+    return fem_mat_rows(fem_scale(fem_unit(along), sign), fem_scale(fem_unit(up), sign),
+                        fem_unit(fem_cross(along, up)));
+}
+
 static void add_rim(cutter *c, uint32_t side)
 {
     bool turned = c->turned[side / 3], broken = c->rings[side] != side;
     uint32_t ends[2] = {turned ? next_corner(side) : side, turned ? side : next_corner(side)};
-    fem_vec3 along = fem_sub(wall_point(c, ends[1], 1), wall_point(c, ends[0], 1));
-    fem_vec3 up = fem_scale(fem_unit(fem_triangle_area(&c->welded, side / 3)), turned ? -1 : 1);
-    fem_vec3 normal = fem_unit(fem_cross(along, up));
+    fem_mat3 axes = rim_axes(c, side);
     uint32_t v[4];
     for (int i = 0; i < 4; i++) {
         uint32_t corner = ends[i / 2];
         int level = i == 0 || i == 3 ? 1 : -1;
         fem_dress dress = dress_of(c, corner, false);
+        fem_vec3 normal = fem_unit(c->rim_normals[c->knots[corner]]);
+        normal = fem_dot(normal, axes.row[2]) > SMOOTH_RIM ? normal : axes.row[2];
         if (fem_length(normal) > 0)
             fem_to_floats(dress.normal, normal);
         if (broken) {
             fem_vec3 arm = fem_sub(wall_point(c, corner, level), c->model.positions[0]);
-            dress.uv[0] = (float)(fem_dot(arm, fem_unit(along)) / c->tile);
-            dress.uv[1] = (float)(fem_dot(arm, up) / c->tile);
+            dress.uv[0] = (float)(fem_dot(arm, axes.row[0]) / c->tile);
+            dress.uv[1] = (float)(fem_dot(arm, axes.row[1]) / c->tile);
         }
         v[i] = add_vertex(c, corner, level, dress);
     }
@@ -239,6 +252,12 @@ static void make_room(cutter *c, fem_pool *pool, bool walled, bool has_uvs)
 static void add_rims(cutter *c, fem_pool *pool, const fem_binding *binding)
 {
     fem_surface *made = &c->skin->surface;
+    c->rim_normals = FEM_TAKE(&c->pool, fem_vec3, 3 * c->model.triangle_count);
+    for (uint32_t side = 0; side < 3 * c->model.triangle_count; side++)
+        for (int i = 0; i < 2 && is_bare(c, side); i++) {
+            fem_vec3 *sum = &c->rim_normals[c->knots[i ? next_corner(side) : side]];
+            *sum = fem_add(*sum, rim_axes(c, side).row[2]);
+        }
     for (int broken = 0; broken < 2; broken++) {
         size_t before = made->triangle_count;
         for (uint32_t side = 0; side < 3 * c->model.triangle_count; side++)

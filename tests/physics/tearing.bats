@@ -148,3 +148,14 @@ fall() {
     dropped 0.005 5 coarse | fall --frames 50 >take.fem
     within "$(last ymin <take.fem)" 0 0.0004
 }
+
+@test "a heavy ball rips a cloth in a few long tears, and falls through" {
+    {
+        meshgen sheet --res 24 | mesh2shell --thickness 0.003 | femassemble --material cotton |
+            crackmark --strength 1e5 2>/dev/null |
+            femplace --pin box:-1,-1,-1,-0.49,1,1 --pin box:0.49,-1,-1,1,1,1
+        mesh2rigid --sphere 0.12 --density 2000 --name ball | femplace --translate 0.02,0.3,0.05
+    } | femstep --frames 50 --threads 1 >take.fem
+    holds "$(last y --body ball <take.fem) < -1.2"
+    holds "$(info torn_length take.fem) > 0.3 && $(info torn_length take.fem) < 3"
+}

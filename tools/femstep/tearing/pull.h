@@ -8,7 +8,8 @@
 typedef struct {
     fem_vec3 way; /* of the major strain: unit, and in the wall */
     double major, minor;
-    double relief; /* how far a crack here unloads the wall, at a strain that just opens it [m] */
+    double
+        relief; /* how far a crack here unloads the wall; less under a blow that overloads it [m] */
     double
         sudden; /* for a blow: the major strain before any crack, which drives them all; else 0 */
 } fem_pull;

@@ -241,10 +241,10 @@ static void unload(runner *r, uint32_t node, uint32_t source, double range)
     fem_vec3 across = fem_cross(normal, along);
     double shear =
         (pull->major - pull->minor) * fem_dot(pull->way, along) * fem_dot(pull->way, across);
-    /* What pulls along the crack is left, but for a lasting load, whose path has changed. */
-    double left = pull->sudden > 0 ? 1 : share;
+    /* What a blow pulls along the crack is left. A lasting load has to find a new path first. */
+    double left = pull->sudden > 0;
     fem_pull_set(pull, normal, along, left * fem_pull_along(pull, along),
-                 share * share * fem_pull_along(pull, across), share * shear);
+                 left * share * share * fem_pull_along(pull, across), left * share * shear);
     if (r->overloads[node] > 0)
         r->overloads[node] = fem_max(pull->major / limit_at(r, node), 0);
 }
@@ -266,7 +266,8 @@ static void settle(runner *r, double range)
 
 static double relief_of(const runner *r, uint32_t node)
 {
-    double overload = r->pulls[node].major / r->weave->nodes[node].limit;
+    double overload =
+        r->pulls[node].sudden > 0 ? r->pulls[node].major / r->weave->nodes[node].limit : 1;
     return fem_max(r->pulls[node].relief / fem_max(overload, WEAKENED),
                    LEAST_RELIEF * r->weave->spacing);
 }

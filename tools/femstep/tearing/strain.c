@@ -51,17 +51,22 @@ static fem_mat3 stretch_of(const fem_vec3 *rest, const fem_vec3 *now, const uint
     return fem_mat_scale(sum, 0.5 / (square * sqrt(square)));
 }
 
-/* The same for a woven quad, whose threads run along its sides and do not mind shear. */
-static fem_mat3 stretch_of_threads(const fem_vec3 *rest, const fem_vec3 *now,
-                                   const uint32_t face[4])
+/* For fabric, whose threads run along the sides, only pull, and do not mind shear: their effort. */
+static fem_mat3 effort_of_threads(const fem_weave *weave, const fem_vec3 *now,
+                                  const uint32_t face[4])
 {
+    const fem_vec3 *rest = weave->actor->mesh.nodes;
+    int size = fem_face_size(face);
+    double share = 2 * fem_length(fem_face_area(rest, face)) / size;
     fem_mat3 sum = {0};
-    double area = fem_length(fem_face_area(rest, face));
-    for (int i = 0; i < 4; i++) {
-        fem_vec3 before = fem_sub(rest[face[(i + 1) % 4]], rest[face[i]]);
-        fem_vec3 after = fem_sub(now[face[(i + 1) % 4]], now[face[i]]);
-        double square = fem_dot(before, before), green = (fem_dot(after, after) / square - 1) / 2;
-        sum = fem_mat_add_scaled(sum, area * green / (2 * square), fem_mat_outer(before, before));
+    for (int i = 0; i < size; i++) {
+        fem_vec3 before = fem_sub(rest[face[(i + 1) % size]], rest[face[i]]);
+        double length = fem_length(before);
+        double strain = fem_distance(now[face[(i + 1) % size]], now[face[i]]) / length - 1;
+        if (strain > 0)
+            sum =
+                fem_mat_add_scaled(sum, share * fem_weave_effort(weave, strain) / (length * length),
+                                   fem_mat_outer(before, before));
     }
     return sum;
 }
@@ -108,8 +113,6 @@ static fem_pull pull_of(const tensors *sum, const fem_stitch_node *node, double 
     fem_pull pull = {0};
     fem_pull_set(&pull, node->normal, first, fem_dot(first, image),
                  fem_dot(second, fem_mat_apply(strain, second)), fem_dot(second, image));
-    pull.major = lengthening(pull.major);
-    pull.minor = lengthening(pull.minor);
     return pull;
 }
 
@@ -132,14 +135,14 @@ void fem_pulls_of_strain(fem_pull *pulls, const fem_member *member)
     const fem_weave *weave = member->weave;
     const fem_mesh *mesh = &member->actor->mesh;
     fem_vec3 *now = locate(member);
+    bool woven = fem_matter_is_fabric(&member->actor->matter) && !weave->bends;
     tensors *sums = FEM_NEW(tensors, mesh->node_count);
     for (size_t f = 0; f < mesh->face_count; f++) {
         const uint32_t *face = mesh->faces[f];
         if (!moving_piece(member, face[0]))
             continue;
-        fem_mat3 stretch = member->actor->matter.shear > 0 && face[3] != FEM_NONE
-                               ? stretch_of_threads(mesh->nodes, now, face)
-                               : stretch_of(mesh->nodes, now, face, member->law->rotates);
+        fem_mat3 stretch = woven ? effort_of_threads(weave, now, face)
+                                 : stretch_of(mesh->nodes, now, face, member->law->rotates);
         for (int i = 0; i < fem_face_size(face); i++)
             sums[face[i]].stretch = fem_mat_add_scaled(sums[face[i]].stretch, 1, stretch);
     }
@@ -149,8 +152,8 @@ void fem_pulls_of_strain(fem_pull *pulls, const fem_member *member)
         const fem_piece *piece = moving_piece(member, n);
         for (int side = 1; piece && side >= (weave->bends ? -1 : 1); side -= 2) {
             fem_pull pull = pull_of(&sums[n], &weave->nodes[n], mesh->thickness[n], side);
-            pull.major = fem_weave_effort(weave, pull.major);
-            pull.minor = fem_weave_effort(weave, pull.minor);
+            pull.major = woven ? pull.major : fem_weave_effort(weave, lengthening(pull.major));
+            pull.minor = woven ? pull.minor : fem_weave_effort(weave, lengthening(pull.minor));
             pull.relief = RELIEF_SHARE * piece->reach;
             pulls[n] = pull.major > pulls[n].major ? pull : pulls[n];
         }

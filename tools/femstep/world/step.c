@@ -1,6 +1,7 @@
 /* One step of the world. */
 #include "cloth/drift.h"
 #include "contact/penalty.h"
+#include "elasticity/kind.h"
 #include "fracture/fracture.h"
 #include "rigid/fragments.h"
 #include "rigid/lift.h"
@@ -14,6 +15,9 @@
 /* An island whose every point has been slower than this [m/s] for this long [s], while something
  * holds it up, falls asleep. A piece under 10 cm must be slower in proportion. */
 static const double SLEEP_SPEED = 5e-4, SLEEP_TIME = 0.5, FULL_SIZE = 0.1;
+
+/* Fabric may be this many times faster: in a heap, some one of its nodes is always creeping. */
+static const double LIMP_LENIENCE = 4;
 
 /* How often a step is taken again for contacts that were missed. */
 enum { MOST_RETAKES = 2 };
@@ -173,9 +177,11 @@ static void watch_for_rest(const stepper *state, const fem_group *group)
         still = fem_length(group->contacts[c].drift) == 0;
     for (size_t p = 0; p < group->piece_count && still; p++) {
         const fem_piece *piece = group->pieces[p];
+        double speed =
+            SLEEP_SPEED * (piece->member->kind && piece->member->kind->limp ? LIMP_LENIENCE : 1);
         still = !(piece->solid && piece->solid->elements.plasticity.creeps) &&
                 !fem_holds_pending(piece, state->world->time) &&
-                fem_piece_top_speed(piece) < SLEEP_SPEED * fem_min(piece->reach / FULL_SIZE, 1);
+                fem_piece_top_speed(piece) < speed * fem_min(piece->reach / FULL_SIZE, 1);
     }
     for (size_t p = 0; p < group->piece_count; p++) {
         double *time = &group->pieces[p]->motion.still_time;

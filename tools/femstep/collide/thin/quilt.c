@@ -107,7 +107,8 @@ static void finish_swatch(fem_swatch *swatch, const fem_collider *c)
                 swatch->corners[block][k][lane] = faces[block == FEM_BLOCK_FACES ? k : 0][0];
     for (int i = 0; i < FEM_SWATCH_BLOCKS * FEM_LANES; i++)
         for (int face = 0; face < swatch->counts[FEM_BLOCK_FACES]; face++)
-            swatch->faces[i / FEM_LANES][i % FEM_LANES] |= is_part(swatch, i / FEM_LANES, i % FEM_LANES, face) << face;
+            swatch->faces[i / FEM_LANES][i % FEM_LANES] |=
+                is_part(swatch, i / FEM_LANES, i % FEM_LANES, face) << face;
     fem_box box = fem_box_empty();
     for (int i = 0; i < 3 * FEM_LANES; i++)
         fem_box_widen(&box, c->rest[faces[i % 3][i / 3]]);

@@ -13,7 +13,8 @@ enum { FEM_SWATCH_NEIGHBOURS = 16 };
 typedef struct {
     /* By block and corner. A feature's last corner is repeated; so is a vertex in a spare lane. */
     fem_lane_mask corners[FEM_SWATCH_BLOCKS][3];
-    fem_lane_mask faces[FEM_SWATCH_BLOCKS]; /* a bit for each of its faces that a feature is part of */
+    fem_lane_mask
+        faces[FEM_SWATCH_BLOCKS]; /* a bit for each of its faces that a feature is part of */
     uint32_t names[FEM_SWATCH_BLOCKS][FEM_LANES]; /* a vertex, a triangle or a half-edge */
     uint8_t counts[FEM_SWATCH_BLOCKS];
     uint32_t neighbours[FEM_SWATCH_NEIGHBOURS]; /* that share a vertex; then FEM_NONE */
@@ -39,7 +40,8 @@ typedef struct {
     fem_block_boxes blocks[FEM_SWATCH_BLOCKS];
     fem_lanes corners[2][3][3]; /* of the faces, by time, corner and axis */
     fem_moving_box box;
-    fem_quad slab; /* its least and greatest height along the cone's axis, at the start and the end */
+    fem_quad
+        slab; /* its least and greatest height along the cone's axis, at the start and the end */
     fem_quad cone; /* the mean unit normal, and how far any normal is from it at either time */
 } fem_swatch_pose;
 
@@ -74,17 +76,19 @@ typedef void fem_swatch_poser(fem_swatch_pose *pose, const fem_swatch *swatch,
 FEM_DECLARE_VARIANTS(fem_swatch_poser, fem_swatch_take_pose);
 
 /* Replaces `found` by the swatches from `first` on that come within `range` of a box. */
-typedef void fem_quilt_finder(const fem_quilt *quilt, const fem_moving_box *box, float range, uint32_t first,
-                              fem_indices *found);
+typedef void fem_quilt_finder(const fem_quilt *quilt, const fem_moving_box *box, float range,
+                              uint32_t first, fem_indices *found);
 FEM_DECLARE_VARIANTS(fem_quilt_finder, fem_quilt_find);
 
 /* The least and the greatest height of each face along an axis, at one time. */
-FEM_INLINE void fem_swatch_heights(fem_lanes *low, fem_lanes *high, const fem_swatch_pose *pose, fem_quad axis, int time)
+FEM_INLINE void fem_swatch_heights(fem_lanes *low, fem_lanes *high, const fem_swatch_pose *pose,
+                                   fem_quad axis, int time)
 {
     FEM_UNROLL
     for (int k = 0; k < 3; k++) {
         const fem_lanes *at = pose->corners[time][k];
-        fem_lanes height = fem_mad(at[0], fem_lanes_all(axis[0]), fem_mad(at[1], fem_lanes_all(axis[1]), at[2] * axis[2]));
+        fem_lanes height = fem_mad(at[0], fem_lanes_all(axis[0]),
+                                   fem_mad(at[1], fem_lanes_all(axis[1]), at[2] * axis[2]));
         *low = k ? fem_lanes_min(*low, height) : height;
         *high = k ? fem_lanes_max(*high, height) : height;
     }

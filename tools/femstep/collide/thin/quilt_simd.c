@@ -103,8 +103,8 @@ void FEM_VARIANT(fem_swatch_take_pose)(fem_swatch_pose *pose, const fem_swatch *
     pose->slab = least_lanes(low[0], -high[0], low[1], -high[1]) * (fem_quad){1, -1, 1, -1};
 }
 
-void FEM_VARIANT(fem_quilt_find)(const fem_quilt *quilt, const fem_moving_box *box, float range, uint32_t first,
-                                 fem_indices *found)
+void FEM_VARIANT(fem_quilt_find)(const fem_quilt *quilt, const fem_moving_box *box, float range,
+                                 uint32_t first, fem_indices *found)
 {
     fem_lanes low[3], high[3];
     for (int i = 0; i < 3; i++) {

@@ -31,8 +31,8 @@ typedef struct {
     fem_meetings *found;
     bool self;
     float margins[2]; /* for the boxes of those, which hold the whole radii [m] */
-    float range; /* the most at which any couple is near [m] */
-    queue queues[2]; /* of vertices with faces, and of edges */
+    float range;      /* the most at which any couple is near [m] */
+    queue queues[2];  /* of vertices with faces, and of edges */
 } sieve;
 
 typedef struct {
@@ -183,7 +183,8 @@ FEM_INLINE void find_near(party *own, const fem_moving_box *other, float margin)
 }
 
 /* Queues a feature of one side with some lanes of a block of the other. */
-FEM_INLINE void enqueue(sieve *s, const party parties[2], int side, const int blocks[2], int lane, uint32_t hits)
+FEM_INLINE void enqueue(sieve *s, const party parties[2], int side, const int blocks[2], int lane,
+                        uint32_t hits)
 {
     const fem_swatch *own = parties[side].swatch, *other = parties[!side].swatch;
     bool edges = blocks[0] != FEM_BLOCK_VERTICES;
@@ -218,7 +219,8 @@ FEM_INLINE void enqueue(sieve *s, const party parties[2], int side, const int bl
     }
 }
 
-/* Pairs a block of one side's vertices with the other's faces, or one of its edges with the other's. */
+/* Pairs a block of one side's vertices with the other's faces, or one of its edges with the
+ * other's. */
 FEM_INLINE void pair_block(sieve *s, const party parties[2], int side, int block)
 {
     const party *own = &parties[side], *other = &parties[!side];
@@ -256,7 +258,8 @@ FEM_INLINE uint32_t faces_in_slab(const party *own, const fem_swatch_pose *other
     for (int time = 0; time < 2; time++)
         fem_swatch_heights(&low[time], &high[time], own->pose, other->cone, time);
     fem_quad slab = other->slab + (fem_quad){-range, range, -range, range};
-    fem_lane_mask apart = ((low[0] > slab[1]) & (low[1] > slab[3])) | ((high[0] < slab[0]) & (high[1] < slab[2]));
+    fem_lane_mask apart =
+        ((low[0] > slab[1]) & (low[1] > slab[3])) | ((high[0] < slab[0]) & (high[1] < slab[2]));
     return ~fem_lanes_bits(apart) & ((1U << own->swatch->counts[FEM_BLOCK_FACES]) - 1);
 }
 
@@ -299,15 +302,15 @@ static bool lie_flat(const fem_collider *c, const party parties[2], uint32_t sec
     fem_quad a = parties[0].pose->cone, b = parties[1].pose->cone;
     bool thick = 4 * c->most_radius > c->spacing;
     float turn = quad_distance(a, b);
-    if (!(turn < WIDEST_TURN && turn + a[3] + b[3] < (thick ? THICK_FLAT_ENOUGH : FLAT_ENOUGH) && FEM_MAX(a[3], b[3]) < WIDEST_CONE))
+    if (!(turn < WIDEST_TURN && turn + a[3] + b[3] < (thick ? THICK_FLAT_ENOUGH : FLAT_ENOUGH) &&
+          FEM_MAX(a[3], b[3]) < WIDEST_CONE))
         return false;
     bool beside = false;
     for (int i = 0; i < FEM_SWATCH_NEIGHBOURS; i++)
         beside |= parties[0].swatch->neighbours[i] == second;
     a = parties[0].swatch->ball;
     b = parties[1].swatch->ball;
-    return beside || (thick &&
-                      quad_distance(a, b) < a[3] + b[3] + 2 * c->most_radius);
+    return beside || (thick && quad_distance(a, b) < a[3] + b[3] + 2 * c->most_radius);
 }
 
 void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t end,
@@ -332,7 +335,8 @@ void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t
             {&search->quilts[0]->swatches[a], s.self ? &host->poses[a] : &pose, {0}}};
         if (!s.self)
             FEM_VARIANT(fem_swatch_take_pose)(&pose, parties[0].swatch, search->paths[0]);
-        FEM_VARIANT(fem_quilt_find)(host, &parties[0].pose->box, margin, s.self && !changed[0] ? (uint32_t)a : 0, &near);
+        FEM_VARIANT(fem_quilt_find)
+        (host, &parties[0].pose->box, margin, s.self && !changed[0] ? (uint32_t)a : 0, &near);
         for (size_t i = 0; i < near.count; i++) {
             uint32_t b = near.items[i];
             bool other_fresh = !changed[1] || changed[1][b];

@@ -42,7 +42,7 @@ static outline outline_of(const fem_mesh *mesh, const uint32_t face[4])
 /* The gradients at one point of the corners' functions, and of the bubbles along the sides. */
 typedef struct {
     fem_vec3 corners[4], sides[4];
-    fem_vec3 shears[4];   /* of a quad: the field that goes with a shear along each side */
+    fem_vec3 shears[4];   /* the field that goes with a shear along each side */
     fem_vec3 tangents[2]; /* of the natural coordinates */
     double jacobian;
 } slopes;
@@ -52,9 +52,12 @@ static slopes natural_slopes(size_t size, double a, double b)
     if (size == 3) {
         slopes at = {.corners = {fem_vec(-1, -1, 0), fem_vec(1, 0, 0), fem_vec(0, 1, 0)}};
         const double share[3] = {1 - a - b, a, b};
-        for (size_t i = 0; i < 3; i++)
-            at.sides[i] = fem_add_scaled(fem_scale(at.corners[i], 4 * share[(i + 1) % 3]),
-                                         4 * share[i], at.corners[(i + 1) % 3]);
+        for (size_t i = 0; i < 3; i++) {
+            fem_vec3 back = fem_scale(at.corners[i], 2 * share[(i + 1) % 3]);
+            fem_vec3 forth = fem_scale(at.corners[(i + 1) % 3], 2 * share[i]);
+            at.sides[i] = fem_scale(fem_add(forth, back), 2);
+            at.shears[i] = fem_sub(forth, back);
+        }
         return at;
     }
     slopes at = {.sides = {fem_vec(-a * (1 - b), (a * a - 1) / 2, 0),
@@ -92,7 +95,7 @@ static slopes slopes_at(const outline *flat, double a, double b)
 /* What a unit of one bend does at a point. */
 typedef struct {
     fem_vec3 curvature; /* xx, yy and 2 xy */
-    fem_vec3 shear;     /* of a quad */
+    fem_vec3 shear;
 } flexing;
 
 /* Along each side the normal's tilt is quadratic, and on average it cancels the slope of the side
@@ -120,28 +123,6 @@ static flexing flexing_of(const outline *flat, const slopes *at, size_t bend, do
         shear};
 }
 
-static size_t entry_of(size_t i, size_t j)
-{
-    return i > j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i;
-}
-
-/* A triangle's corner moments add up to its shear force times its area, and that shear tilts all
- * its corners alike. So its compliance goes in series with the bending. */
-static void add_shear(fem_plate_batch *batch, size_t lane, double stiffness)
-{
-    for (size_t axis = 0; axis < 2; axis++) {
-        double moments[6] = {0}, total = stiffness;
-        for (size_t i = 0; i < 6; i++) {
-            for (size_t j = axis; j < 6; j += 2)
-                moments[i] += batch->bending[entry_of(i, j)][lane];
-            total += i % 2 == axis ? moments[i] : 0;
-        }
-        for (size_t i = 0; i < 6; i++)
-            for (size_t j = 0; j <= i; j++)
-                batch->bending[entry_of(i, j)][lane] -= moments[i] * moments[j] / total;
-    }
-}
-
 static void fill_bending(fem_plate_batch *batch, size_t lane, const outline *flat, double thickness)
 {
     static const double TRIANGLE_POINTS[4][2] = {{0.5, 0}, {0.5, 0.5}, {0, 0.5}};
@@ -153,19 +134,17 @@ static void fill_bending(fem_plate_batch *batch, size_t lane, const outline *fla
         double area = flat->size == 3 ? at.jacobian / 6 : at.jacobian;
         flexing units[FEM_PLATE_BENDS];
         for (size_t i = 0; i < flat->bend_count; i++) {
-            units[i] = flexing_of(flat, &at, i, flat->size == 4 ? rigidity / shear : 0);
+            units[i] = flexing_of(flat, &at, i, rigidity / shear);
             fem_vec3 k = units[i].curvature;
             fem_vec3 moment = fem_vec(k.x + nu * k.y, k.y + nu * k.x, (1 - nu) / 2 * k.z);
             for (size_t j = 0; j <= i; j++)
-                batch->bending[entry_of(i, j)][lane] +=
+                batch->bending[i * (i + 1) / 2 + j][lane] +=
                     area * (rigidity * fem_dot(moment, units[j].curvature) +
                             shear * fem_dot(units[i].shear, units[j].shear));
             for (int c = 0; c < 3; c++)
                 batch->flexure[c][i][lane] += thickness / 4 * area / flat->area * k.at[c];
         }
     }
-    if (flat->size == 3)
-        add_shear(batch, lane, shear * flat->area);
     batch->drilling[lane] =
         1 / (1 / (DRILLING * rigidity) + 1 / (MOST_DRILLING * shear * flat->area));
 }

@@ -24,6 +24,7 @@ saddle() {
     for cut in "" --triangles; do
         converges -1.70808e-4 1 "$(plate_drop xyz@ 4 $cut)" "$(plate_drop xyz@ 20 $cut)"
         converges -5.32024e-5 1 "$(plate_drop "" 10 $cut)" "$(plate_drop "" 20 $cut)"
+        converges -5.32024e-5 0.3 "$(plate_drop "" 20 $cut)" "$(plate_drop "" 40 $cut)"
     done
 }
 
@@ -52,7 +53,8 @@ saddle() {
 
 @test "the heavy elastica, down to the thinness of paper" {
     for cut in "" --triangles; do
-        for row in "1 0.01 0.12347 0.99125" "100 0.001 0.93752 0.15922" "10 0.0003 0.70020 0.65635"; do
+        for row in "1 0.01 0.12347 0.99125" "100 0.001 0.93752 0.15922" \
+            "10 0.0003 0.70020 0.65635"; do
             read -r weight thickness drop reach <<<"$row"
             read -r x y < <(elastica_tip "$weight" "$thickness" 40 $cut)
             within "-($y)" "$drop" 1%
@@ -113,7 +115,8 @@ crease() {
     mapfile -t path < <(awk -v grip=$grip 'BEGIN {
         for (x = 0.02; i++ < 10; y = to_y) {
             a = atan2(1, 0) * i / 10; to_x = 0.02 * sin(a) / a; to_y = 0.02 * (1 - cos(a)) / a
-            printf "--move=%.9f,%.9f,0,%g,%g,0.5@%s\n", to_x - x, to_y - y, (i - 1) / 30, i / 30, grip
+            printf "--move=%.9f,%.9f,0,%g,%g,0.5@%s\n", to_x - x, to_y - y,
+                (i - 1) / 30, i / 30, grip
             x = to_x
         }
     }')
@@ -122,7 +125,7 @@ crease() {
         femassemble --young 2e10 --poisson 0 --density 7850 --yield 2.5e8 --damping 0.2 |
         femplace --pin box:-1,-1,-1,0.04,1,1 "${path[@]}" --turn "0,0,1,90,0,0.333333,0.5@$grip" |
         femstep --gravity 0,0,0 --frames 40 "${@:2}" >crease.fem
-    { last x,y --region near:0.07,0,0.01 <crease.fem && last x,y --region near:0.1,0,0.01 <crease.fem; } |
+    for x in 0.07 0.1; do last x,y --region near:$x,0,0.01 <crease.fem; done |
         awk 'NR == 2 { print atan2($2 - y, $1 - x) * 45 / atan2(1, 1) } { x = $1; y = $2 }'
 }
 
@@ -216,7 +219,8 @@ crease() {
         femplace --pin $ROOT_END >beam.fem
     within "$(femstep --static beam.fem | last uy --region $FAR_END)" \
         "-9.81 * 0.4 / (8 * 2e11 * 5 * 0.002 * 0.001 / 24)" 4%
-    mesh2rigid --sphere 0.03 --name weight | femplace --translate 0.9,-0.035,0 --glue beam >weight.fem
+    mesh2rigid --sphere 0.03 --name weight |
+        femplace --translate 0.9,-0.035,0 --glue beam >weight.fem
     femstep --frames 30 beam.fem weight.fem >take.fem
     within "$(last y --body weight <take.fem)" -0.035 1e-3
 }
@@ -231,7 +235,8 @@ crease() {
 
 @test "a soft tube that is dropped does not drive itself along, and has an equilibrium" {
     meshgen tube --radius 0.25 --height 0.5 --res 32 --quads | mesh2shell --thickness 0.01 |
-        femassemble --young 5e7 --damping 0.05 | femplace --rotate 1,0,0,90 --translate 0,0.6,0 >tube.fem
+        femassemble --young 5e7 --damping 0.05 |
+        femplace --rotate 1,0,0,90 --translate 0,0.6,0 >tube.fem
     femstep --floor 0 --frames 600 tube.fem >take.fem
     holds "$(last speed_max <take.fem) < 0.1" # it only rocks a little
     within "$(femstep --floor 0 --static tube.fem | last y)" "$(last y <take.fem)" 1e-3

@@ -1,6 +1,7 @@
 /* The shell's elements, on seeded random faces. */
 #include "base/random.h"
 #include "base/rotation.h"
+#include "body/shell.h"
 #include "common/testing.h"
 #include "material/plate.h"
 
@@ -149,6 +150,13 @@ static void impose(fixture *fix, fem_vec3 strain, fem_vec3 curvature, fem_plate_
     }
 }
 
+/* Of the energy, at the strains xx, yy and xy. */
+static double density_of(fem_vec3 e)
+{
+    return YOUNG / (1 - POISSON * POISSON) / 2 *
+           (e.x * e.x + e.y * e.y + 2 * POISSON * e.x * e.y + 2 * (1 - POISSON) * e.z * e.z);
+}
+
 static void test_distorted_faces_pass_the_patch_test(void **state)
 {
     (void)state;
@@ -168,6 +176,10 @@ static void test_distorted_faces_pass_the_patch_test(void **state)
             EXPECT_NEAR(rows[1].y, modulus * (e.y + POISSON * e.x), 1e-6);
             EXPECT_NEAR(rows[0].y, YOUNG / (1 + POISSON) * e.z, 1e-6);
         }
+        for (size_t f = 0; f < 2; f++)
+            EXPECT_NEAR(found[f].energy / fem_face_volume(&fix.mesh, f),
+                        density_of(strain) + THICKNESS * THICKNESS / 12 * density_of(curvature),
+                        1e-9);
         fem_pool_free(&fix.pool);
     }
 }

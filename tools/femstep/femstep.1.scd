@@ -122,6 +122,9 @@ frame that turns with it, so large rotations are right. Strains should stay belo
 some tens of percent. Faces that meet at a node, at any angle, are welded there. A
 triangle with a corner above 163° is made weaker, since it would otherwise turn over.
 
+A shell that is loaded past buckling may be left by *--static* in a symmetric
+equilibrium that it would fall out of. A run in time shows that.
+
 With a *--yield* a shell flows once its whole section is plastic, in tension, in
 bending or in both, and keeps the crease. The stress that is shown is that of the
 more stressed side.

@@ -135,6 +135,10 @@ its folds would feed on a method of second order. Fast crumpling is therefore da
 it should be, and gives wrinkles that are too fine at first; *--substeps 4* mends both. It also
 runs under *baraff-witkin* and *verlet*, which looks for contacts 240 times a second.
 
+Shells and cloth collide on both sides, by their thickness, with all bodies and with
+themselves. Cloth that starts clear does not pass through itself or other cloth, except
+at the lips of a tear. It is slow to settle if it is thicker than a quarter of its edges.
+
 *--wind* presses on each part with 0.72 v w pascals, where v is the speed of the
 air past it and w the part of that along its normal. Along the surface the drag is a
 sixtieth as strong. No part shelters another, so a closed shape feels about twice
@@ -171,6 +175,11 @@ cell of the pattern, or hangs by a node or an edge. The two sides of a crack col
 and pieces can break again. Where shards wedge against a stiff solid so that its
 step fails, it is rigid for that step and they slip; *--stats* counts this as a
 subdivided step.
+
+A shell or a cloth tears along its edges, where its stretching and bending strain it too
+far: see *crackmark*(1). A blow on a stiff wall is judged by its energy before the step,
+so the speed at which it breaks is an estimate. The two lips of a tear in one piece do not
+press on each other edge to edge.
 
 # FRAGMENTS
 

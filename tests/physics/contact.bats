@@ -107,6 +107,18 @@ drop() {
     done
 }
 
+@test "a resting solid falls asleep, and wakes when it is hit" {
+    for cube in '4 --material jelly' '3 --material foam' '5 --material rubber'; do
+        echo "$cube"
+        {
+            # shellcheck disable=SC2086
+            soft 0.2,0.2,0.2 $cube | femplace --name cube --rotate 1,2,3,2 --translate 0,0.11,0
+            mesh2rigid --sphere 0.05 | femplace --start 7 --translate -0.2,0.15,0 --velocity 3,0,0
+        } | simulate --floor 0 --frames 426 | femprobe --body cube --columns speed_max >speeds
+        holds "$(sed -n 420p speeds) == 0 && $(tail -n 1 speeds) > 0.05"
+    done
+}
+
 @test "a cube and a ball at 50 m/s do not pass a 1 cm plate" {
     mesh2rigid --box 4,0.01,4 --fixed >box-plate.fem
     meshgen box --size 4,0.01,4 --res 9 | mesh2rigid --fixed >mesh-plate.fem

@@ -31,7 +31,7 @@ static const double STRAIN_SHARE = 2e-6, SETTLED_STRAIN_SHARE = 0.05;
 /* Contacts are placed, opened and closed only to first order in the step, so the tolerance is this
  * many times wider for a solid that they push. Nor is it resolved below CONTACT_SPEED times that
  * tolerance [m/s]. */
-static const double CONTACT_LENIENCE = 3, CONTACT_SPEED = 1e-3;
+static const double CONTACT_LENIENCE = 3, CONTACT_SPEED = 3e-4;
 
 /* Nor below this strain times the tolerance: contact surfaces do not fit better than that. */
 static const double CONTACT_STRAIN = 4e-5;

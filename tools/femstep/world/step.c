@@ -19,6 +19,10 @@ static const double SLEEP_SPEED = 5e-4, SLEEP_TIME = 0.5, FULL_SIZE = 0.1;
 /* Fabric may be this many times faster: in a heap, some one of its nodes is always creeping. */
 static const double LIMP_LENIENCE = 4;
 
+/* The error that a solve may leave lives on in a loaded solid, as a tremor of its nodes about its
+ * frame. Their speed therefore counts only by this share. */
+static const double TREMOR_SHARE = 0.25;
+
 /* How often a step is taken again for contacts that were missed. */
 enum { MOST_RETAKES = 2 };
 
@@ -170,6 +174,16 @@ static void put_to_sleep(const fem_group *group)
     }
 }
 
+static bool is_slow(const fem_piece *piece)
+{
+    double speed = fem_piece_top_speed(piece);
+    if (piece->member->kind && piece->member->kind->limp)
+        speed /= LIMP_LENIENCE;
+    else if (piece->solid && !piece->member->kind && piece->freedom == FEM_FLOATING)
+        speed -= (1 - TREMOR_SHARE) * fem_piece_own_speed(piece);
+    return speed < SLEEP_SPEED * fem_min(piece->reach / FULL_SIZE, 1);
+}
+
 static void watch_for_rest(const stepper *state, const fem_group *group)
 {
     bool still = is_supported(group), tired = true;
@@ -177,11 +191,8 @@ static void watch_for_rest(const stepper *state, const fem_group *group)
         still = fem_length(group->contacts[c].drift) == 0;
     for (size_t p = 0; p < group->piece_count && still; p++) {
         const fem_piece *piece = group->pieces[p];
-        double speed =
-            SLEEP_SPEED * (piece->member->kind && piece->member->kind->limp ? LIMP_LENIENCE : 1);
         still = !(piece->solid && piece->solid->elements.plasticity.creeps) &&
-                !fem_holds_pending(piece, state->world->time) &&
-                fem_piece_top_speed(piece) < speed * fem_min(piece->reach / FULL_SIZE, 1);
+                !fem_holds_pending(piece, state->world->time) && is_slow(piece);
     }
     for (size_t p = 0; p < group->piece_count; p++) {
         double *time = &group->pieces[p]->motion.still_time;

@@ -48,6 +48,21 @@ fall() {
     done
 }
 
+@test "one crack leaves a square notch, though the step loads the sheet far past its strength" {
+    awk 'BEGIN {
+        for (i = 0; i < 169; i++) print "v", int(i / 13) / 12, 0, i % 13 / 12
+        for (a = 1; a < 156; a++) if (a % 13 && (a < 92 || a > 94)) print "f", a, a + 1, a + 14, a + 13
+    }' | mesh2shell --thickness 0.002 >notched.fem
+    for material in "--young 1e7 --strength 2e5" "--material silk" "--material concrete"; do
+        # shellcheck disable=SC2086
+        femassemble $material notched.fem | crackmark 2>/dev/null |
+            femplace --pin box:-1,-1,-1,0.001,1,2 --move 0.4,0,0,0,1@box:0.999,-1,-1,2,1,2 |
+            femstep --gravity 0,0,0 --frames 20 --threads 1 >take.fem
+        [ "$(info pieces take.fem)" = 2 ]
+        within "$(info torn_length take.fem)" 0.75 0.1
+    done
+}
+
 @test "a sheet tears at its strength, sooner with a notch, and later if it is ductile" {
     material="--young 1e6 --poisson 0 --density 1000"
     pulled "" "$material" --strength 1e5 >plain.fem
@@ -88,6 +103,18 @@ fall() {
         done
         holds "$(cat fine.txt) > 1.5 * $(cat coarse.txt) && $(cat coarse.txt) > $(cat large.txt)"
         holds "$(cat large.txt) >= 3 && $(cat large.txt) <= 6"
+    done
+}
+
+@test "the styles keep their order on a coarse mesh, and in a light fall" {
+    meshgen sphere --radius 0.12 --res 28 | mesh2shell --thickness 0.003 |
+        femassemble --material glass >ball.fem
+    for speed in 2 5; do
+        for style in fine coarse large; do
+            crackmark --style $style ball.fem 2>/dev/null |
+                femplace --translate 0,0.16,0 --velocity 0,-$speed,0 | fall | info pieces >$style.txt
+        done
+        holds "$(cat fine.txt) > 1.2 * $(cat coarse.txt) && $(cat coarse.txt) > $(cat large.txt)"
     done
 }
 

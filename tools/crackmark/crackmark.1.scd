@@ -125,7 +125,7 @@ holds.
 
 *--spacing* _METRES_
 	How near that is: by default 0.06 of the diagonal for *coarse*, and 0.12 for
-	*large*. Alone, it chooses *coarse*.
+	*large*, but at least 1.7 mean edges. Alone, it chooses *coarse*.
 
 *--splits* _N_
 	How many pieces *large* may add, 5 by default. Alone, it chooses *large*.

@@ -13,6 +13,9 @@ enum { MOST_CRACKS = 4096, USUAL_SPLITS = 5 };
 /* By style, as a share of the body's diagonal. */
 static const double USUAL_SPACINGS[] = {[FEM_TEAR_COARSE] = 0.06, [FEM_TEAR_LARGE] = 0.12};
 
+/* On a coarse mesh they are at least this many mean sides, or they would hold back no node. */
+static const double LEAST_SPACING = 1.7;
+
 /* Of the diagonal: users put planes through the middles of faces. */
 static const fem_vec3 NUDGE = {{4.137e-7, 6.871e-7, 5.973e-7}};
 
@@ -173,7 +176,19 @@ static fem_status open_tears(sheet *s, const fem_body *body, fem_error *err)
     return FEM_OK;
 }
 
-static void set_manner(fem_tears *tears, const fem_request *request, double size)
+static double usual_spacing(const fem_stock *stock, uint32_t style)
+{
+    const fem_mesh *mesh = &stock->mesh;
+    double total = 0, count = 0;
+    for (uint32_t side = 0; side < 4 * mesh->face_count; side++)
+        if (fem_corner_node(mesh, side) != FEM_NONE) {
+            total += 2 * fem_distance(mesh->nodes[fem_corner_node(mesh, side)], side_middle(mesh, side));
+            count++;
+        }
+    return style == FEM_TEAR_FINE ? 0 : fem_max(USUAL_SPACINGS[style] * stock->size, LEAST_SPACING * total / count);
+}
+
+static void set_manner(fem_tears *tears, const fem_request *request, const fem_stock *stock)
 {
     const fem_manner *manner = &request->manner;
     if (manner->has_style || manner->has_splits || manner->spacing > 0) {
@@ -181,7 +196,7 @@ static void set_manner(fem_tears *tears, const fem_request *request, double size
                        : manner->has_splits ? FEM_TEAR_LARGE
                                             : FEM_TEAR_COARSE;
         tears->spacing =
-            manner->spacing > 0 ? manner->spacing : USUAL_SPACINGS[tears->style] * size;
+            manner->spacing > 0 ? manner->spacing : usual_spacing(stock, tears->style);
     }
     tears->most_splits = manner->has_splits ? (uint32_t)manner->splits : tears->most_splits;
     tears->ductility = manner->has_ductility ? manner->ductility : tears->ductility;
@@ -199,7 +214,7 @@ static fem_status mark(sheet *s, fem_body *body, fem_text *report, fem_error *er
         FEM_TRY(add_wish(s, &request->wishes.items[w], err));
     for (size_t i = 0; i < request->unbreakable.count; i++)
         FEM_TRY(guard(s, &request->unbreakable.items[i], err));
-    set_manner(&s->tears, request, s->stock.size);
+    set_manner(&s->tears, request, &s->stock);
     fem_report_tears(report, body, &s->tears, s->rings);
     fem_body_put(body, &fem_tears_part, &s->tears);
     return FEM_OK;

@@ -28,6 +28,9 @@ static const double WEAKENED = 0.35;
 /* A crack unloads at least this many spacings. */
 static const double LEAST_RELIEF = 2.5;
 
+/* Two tips run side by side if the cosine between their headings is above this. */
+static const double ABREAST = 0.5;
+
 /* A lasting load frees no piece of fewer faces than this, or than this share of them all. */
 enum { CRUMB_FACES = 12, CRUMB_SHARE = 50 };
 
@@ -42,6 +45,7 @@ typedef struct {
     const fem_vec3 *rest;
     fem_pull *pulls;
     double *overloads; /* by node: its major strain over its limit, or 0 if no crack may start */
+    double *bars;      /* by piece: the overload that starts a crack */
     size_t splits_left;
 
     fem_indices path; /* the nodes of the cracks that have yet to unload the wall */
@@ -288,6 +292,18 @@ static void count_splits(runner *r)
     free(sets);
 }
 
+/* Whether a crack that has just run, the same way and beside the tip, has taken its lasting load. */
+static bool is_shielded(const runner *r, const tip *t)
+{
+    for (size_t i = 0; i < r->path.count && !(r->pulls[t->node].sudden > 0); i++) {
+        uint32_t node = r->path.items[i];
+        if (fem_distance(r->rest[node], r->rest[t->node]) < relief_of(r, t->node) &&
+            fem_dot(r->headings[node], t->heading) > ABREAST)
+            return true;
+    }
+    return false;
+}
+
 /* Cracks that are there already go first, and keep new ones away. */
 static void run_old_tips(runner *r)
 {
@@ -298,8 +314,12 @@ static void run_old_tips(runner *r)
         if (node->role < FEM_STITCH_NOTCH || r->rent->cuts[n] > 0)
             continue;
         tip t = {n, steer(r, n, steer(r, n, fem_scale(node->behind, -1))), r->rest[n]};
-        if (!is_driven(r, &t, 0))
+        if (!is_driven(r, &t, 0) || is_shielded(r, &t))
             continue;
+        /* However far a lasting load rose in the step, it reached this tip's limit first. */
+        double *bar = &r->bars[r->weave->actor->node_pieces[n]];
+        if (!(r->pulls[n].sudden > 0))
+            *bar = fem_max(*bar, r->overloads[n] * fem_rent_drive(r->rent, n, 0));
         range = fem_max(range, relief_of(r, n));
         run_tip(r, t, 0);
         count_splits(r);
@@ -327,11 +347,10 @@ static void spare_lips(runner *r)
 static void start_cracks(runner *r)
 {
     const fem_actor *actor = r->weave->actor;
-    bool *weakened = FEM_NEW(bool, actor->piece_count);
     while (r->splits_left > 0) {
         uint32_t worst = FEM_NONE;
         for (uint32_t n = 0; n < actor->mesh.node_count; n++)
-            if (r->overloads[n] > (weakened[actor->node_pieces[n]] ? WEAKENED : 1) &&
+            if (r->overloads[n] > r->bars[actor->node_pieces[n]] &&
                 (worst == FEM_NONE || r->overloads[n] > r->overloads[worst]))
                 worst = n;
         if (worst == FEM_NONE)
@@ -340,11 +359,13 @@ static void start_cracks(runner *r)
         double range = relief_of(r, worst);
         if (!start_crack(r, worst))
             continue;
-        weakened[actor->node_pieces[worst]] = r->pulls[worst].sudden > 0;
         settle(r, range);
+        size_t left = r->splits_left;
         count_splits(r);
+        bool spent = r->splits_left < left; /* the large style has freed a piece */
+        if (r->pulls[worst].sudden > 0)
+            r->bars[actor->node_pieces[worst]] = spent ? 1 : WEAKENED;
     }
-    free(weakened);
 }
 
 void fem_rent_run(fem_rent *rent, fem_pull *pulls)
@@ -356,17 +377,19 @@ void fem_rent_run(fem_rent *rent, fem_pull *pulls)
                 &actor->tears,
                 actor->mesh.nodes,
                 pulls,
-                FEM_NEW(double, count),
-                SIZE_MAX,
+                FEM_NEW(double, count), FEM_NEW(double, actor->piece_count), SIZE_MAX,
                 .headings = FEM_NEW(fem_vec3, count),
                 .sources = FEM_NEW(uint32_t, count)};
     for (uint32_t n = 0; n < count; n++)
         r.overloads[n] = pulls[n].major > 0 ? pulls[n].major / limit_at(&r, n) : 0;
+    for (size_t p = 0; p < actor->piece_count; p++)
+        r.bars[p] = 1;
     count_splits(&r);
     run_old_tips(&r);
     spare_lips(&r);
     start_cracks(&r);
     free(r.overloads);
+    free(r.bars);
     free(r.path.items);
     free(r.headings);
     free(r.reached.items);

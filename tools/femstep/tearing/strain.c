@@ -116,25 +116,26 @@ static fem_pull pull_of(const tensors *sum, const fem_stitch_node *node, double 
     return pull;
 }
 
-/* Where the nodes are, each in its piece's frame. */
-static fem_vec3 *locate(const fem_member *member)
+/* Where the nodes will be after the time `lead`, each in its piece's frame. */
+static fem_vec3 *locate(const fem_member *member, double lead)
 {
     const fem_mesh *mesh = &member->actor->mesh;
     fem_vec3 *now = FEM_NEW(fem_vec3, mesh->node_count);
     for (uint32_t n = 0; n < mesh->node_count; n++) {
         const fem_piece *piece = moving_piece(member, n);
-        if (piece)
-            now[n] =
-                fem_add(mesh->nodes[n], fem_from_quad(piece->solid->u[member->node_numbers[n]]));
+        if (!piece)
+            continue;
+        uint32_t row = member->node_numbers[n];
+        now[n] = fem_add_scaled(fem_add(mesh->nodes[n], fem_from_quad(piece->solid->u[row])), lead, fem_from_quad(piece->solid->d[row]));
     }
     return now;
 }
 
-void fem_pulls_of_strain(fem_pull *pulls, const fem_member *member)
+static void measure(fem_pull *pulls, const fem_member *member, double lead)
 {
     const fem_weave *weave = member->weave;
     const fem_mesh *mesh = &member->actor->mesh;
-    fem_vec3 *now = locate(member);
+    fem_vec3 *now = locate(member, lead);
     bool woven = fem_matter_is_fabric(&member->actor->matter) && !weave->bends;
     tensors *sums = FEM_NEW(tensors, mesh->node_count);
     for (size_t f = 0; f < mesh->face_count; f++) {
@@ -160,4 +161,20 @@ void fem_pulls_of_strain(fem_pull *pulls, const fem_member *member)
     }
     free(sums);
     free(now);
+}
+
+/* Damping of B K makes the stress that of the strain plus B times its rate. A stiff wall that a
+ * crack has unloaded creeps back over several steps, and bears nothing meanwhile. */
+void fem_pulls_of_strain(fem_pull *pulls, const fem_member *member)
+{
+    const fem_actor *actor = member->actor;
+    measure(pulls, member, 0);
+    if (actor->split_count == 0 || actor->matter.stiffness_damping == 0)
+        return;
+    fem_pull *borne = FEM_NEW(fem_pull, actor->mesh.node_count);
+    measure(borne, member, actor->matter.stiffness_damping);
+    for (size_t n = 0; n < actor->mesh.node_count; n++)
+        if (borne[n].major < pulls[n].major)
+            pulls[n] = borne[n];
+    free(borne);
 }

@@ -87,7 +87,9 @@ await() {
         printf '%s\n' 'grab 0 0 0 0 0' 'drag -1e6 1e6 0' 'step 20' 'drag 1e6 0 0' 'step 20' |
             steer bar.fem >take.fem 2>notes
         [ ! -s notes ]
-        within "$(last x --body bar <take.fem)" 0.2 0.3
+        # It may fold over its pinned end, and then lies beyond that.
+        within "$(last x --body bar <take.fem)" 0.4 0.25
+        within "$(last ux --body bar --region box:0.39,-1,-1,1,1,1 <take.fem)" 0 1e-6
         within "$(last volume --body bar <take.fem)" 0.016 20%
     done
 }
@@ -124,7 +126,7 @@ await() {
 @test "a bad line is an error with its number, after the frames before it" {
     bar jelly >bar.fem
     for line in jump 'step -1' 'step 1.5' 'step 1 2' 'drag 1 2' 'drag 1 2 nan' 'drag 1e99 0 0' \
-        'release now' 'grab 9 0 0 0 0' 'grab 0 45 0 0 0' 'throw 0 0 0 1e9 0 0' ';'; do
+        'release now' 'grab 9 0 0 0 0' 'grab 0 45 0 0 0' 'throw 0 0 0 1e9 0 0' ':'; do
         printf '# first\nstep\n%s\n' "$line" | refuses 1 'stdin, line 3: ' steer bar.fem
         has_frames 2 refused.out
     done

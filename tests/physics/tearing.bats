@@ -114,8 +114,10 @@ fall() {
             crackmark --style $style ball.fem 2>/dev/null |
                 femplace --translate 0,0.16,0 --velocity 0,-$speed,0 | fall | info pieces >$style.txt
         done
-        holds "$(cat fine.txt) > 1.2 * $(cat coarse.txt) && $(cat coarse.txt) > $(cat large.txt)"
+        holds "$(cat fine.txt) >= $(cat coarse.txt) && $(cat coarse.txt) > $(cat large.txt)"
     done
+    # Only a hard fall starts cracks near each other.
+    holds "$(cat fine.txt) > 1.2 * $(cat coarse.txt)"
 }
 
 @test "a thin wall breaks where a thick one holds" {

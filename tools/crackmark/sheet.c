@@ -182,10 +182,13 @@ static double usual_spacing(const fem_stock *stock, uint32_t style)
     double total = 0, count = 0;
     for (uint32_t side = 0; side < 4 * mesh->face_count; side++)
         if (fem_corner_node(mesh, side) != FEM_NONE) {
-            total += 2 * fem_distance(mesh->nodes[fem_corner_node(mesh, side)], side_middle(mesh, side));
+            total +=
+                2 * fem_distance(mesh->nodes[fem_corner_node(mesh, side)], side_middle(mesh, side));
             count++;
         }
-    return style == FEM_TEAR_FINE ? 0 : fem_max(USUAL_SPACINGS[style] * stock->size, LEAST_SPACING * total / count);
+    return style == FEM_TEAR_FINE
+               ? 0
+               : fem_max(USUAL_SPACINGS[style] * stock->size, LEAST_SPACING * total / count);
 }
 
 static void set_manner(fem_tears *tears, const fem_request *request, const fem_stock *stock)
@@ -195,8 +198,7 @@ static void set_manner(fem_tears *tears, const fem_request *request, const fem_s
         tears->style = manner->has_style    ? manner->style
                        : manner->has_splits ? FEM_TEAR_LARGE
                                             : FEM_TEAR_COARSE;
-        tears->spacing =
-            manner->spacing > 0 ? manner->spacing : usual_spacing(stock, tears->style);
+        tears->spacing = manner->spacing > 0 ? manner->spacing : usual_spacing(stock, tears->style);
     }
     tears->most_splits = manner->has_splits ? (uint32_t)manner->splits : tears->most_splits;
     tears->ductility = manner->has_ductility ? manner->ductility : tears->ductility;

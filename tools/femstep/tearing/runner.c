@@ -292,7 +292,8 @@ static void count_splits(runner *r)
     free(sets);
 }
 
-/* Whether a crack that has just run, the same way and beside the tip, has taken its lasting load. */
+/* Whether a crack that has just run, the same way and beside the tip, has taken its lasting load.
+ */
 static bool is_shielded(const runner *r, const tip *t)
 {
     for (size_t i = 0; i < r->path.count && !(r->pulls[t->node].sudden > 0); i++) {
@@ -377,7 +378,9 @@ void fem_rent_run(fem_rent *rent, fem_pull *pulls)
                 &actor->tears,
                 actor->mesh.nodes,
                 pulls,
-                FEM_NEW(double, count), FEM_NEW(double, actor->piece_count), SIZE_MAX,
+                FEM_NEW(double, count),
+                FEM_NEW(double, actor->piece_count),
+                SIZE_MAX,
                 .headings = FEM_NEW(fem_vec3, count),
                 .sources = FEM_NEW(uint32_t, count)};
     for (uint32_t n = 0; n < count; n++)

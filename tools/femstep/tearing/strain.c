@@ -126,7 +126,8 @@ static fem_vec3 *locate(const fem_member *member, double lead)
         if (!piece)
             continue;
         uint32_t row = member->node_numbers[n];
-        now[n] = fem_add_scaled(fem_add(mesh->nodes[n], fem_from_quad(piece->solid->u[row])), lead, fem_from_quad(piece->solid->d[row]));
+        now[n] = fem_add_scaled(fem_add(mesh->nodes[n], fem_from_quad(piece->solid->u[row])), lead,
+                                fem_from_quad(piece->solid->d[row]));
     }
     return now;
 }

@@ -30,6 +30,14 @@ static fem_cleaner *cleaner_for(const char *format)
     return NULL;
 }
 
+static bool is_known(const char *extension)
+{
+    char *dotted = fem_format(".%s", extension);
+    bool known = cleaner_for(extension) || (extension[0] && aiIsExtensionSupported(dotted));
+    free(dotted);
+    return known;
+}
+
 static bool is_regular_file(const char *path)
 {
     struct stat about;
@@ -80,10 +88,8 @@ static fem_status import(fem_model *model, fem_cleaned *cleaned, const char *byt
     if (size == 0)
         return fem_fail(err, FEM_BAD_INPUT, "%s is empty: expected a model", cleaned->name);
     const char *format = fem_path_extension(path);
-    char *dotted = fem_format(".%s", format);
-    if (!cleaner_for(format) && !(format[0] && aiIsExtensionSupported(dotted)))
+    if (!is_known(format))
         format = fem_sniff_format(bytes, size);
-    free(dotted);
     if (cleaner_for(format)) {
         FEM_TRY(fem_clean(cleaned, cleaner_for(format), bytes, size, err));
         if (cleaned->face_count == 0)
@@ -124,6 +130,10 @@ fem_status fem_model_parse(fem_model *model, const char *bytes, size_t size, con
     char *folder = slash ? fem_format("%.*s", (int)(slash + 1 - path), path) : fem_format("./");
     fem_cleaned cleaned = {.name = path ? path : "stdin", .folder = folder, .notes = &model->notes};
     fem_status status = import(model, &cleaned, bytes, size, path, err);
+    const char *extension = fem_path_extension(path);
+    if (status != FEM_OK && extension[0] && !is_known(extension))
+        fem_error_prefix(err, "there is no reader for .%.40s files, and guessing failed",
+                         extension);
     memcpy(model->name, cleaned.object, sizeof model->name);
     free(cleaned.bytes.items);
     free(folder);

@@ -90,7 +90,7 @@ sized() {
     exec 8<>pipe
     open_window pipe
     await titled waiting
-    half=$(($(wc -c <"$SAG") * 2 / 3))
+    half=$((($(wc -c <"$BAR") + $(wc -c <"$SAG")) / 2))
     head -c "$half" "$SAG" >&8
     await titled 'frame (1[0-9]|2[0-9]) of [12][0-9], playing'
     xdotool key Home

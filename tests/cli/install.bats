@@ -70,7 +70,7 @@ offered() {
 }
 
 @test "Tab completes options, their choices and shapes" {
-    [ "$(offered femstep --fr)" = '--frames --friction' ]
+    [ "$(offered femstep --checkp)" = '--checkpoint --checkpoint-every' ]
     [ "$(offered mesh2tet --method '')" = 'voxel tetgen' ]
     [ "$(offered mesh2tet --method = t)" = tetgen ]
     [ "$(offered femassemble --material ste)" = steel ]

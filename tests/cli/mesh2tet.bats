@@ -98,6 +98,8 @@ fake_tetgen() {
     refuses 2 "limit" mesh2tet --res 1000 --method tetgen box.obj
     refuses 2 "not both" mesh2tet --res 4 --tets 100 box.obj
     refuses 2 "tetgen" mesh2tet --method magic box.obj
+    printf '#VRML V2.0 utf8\nv 0 0 0\n' >scene.wrl
+    refuses 1 "no reader for .wrl files" mesh2tet scene.wrl
     refuses 1 "encloses no volume" mesh2tet < <(meshgen sheet --res 2)
 }
 

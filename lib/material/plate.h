@@ -3,8 +3,8 @@
  * A face stretches as a constant-strain triangle, or as a quad that bends exactly in its plane
  * (Pian and Sumihara 1984). It bends as a discrete Kirchhoff plate (Batoz, Bathe and Ho 1980; Batoz
  * and Ben Tahar 1982) that also gives a little in transverse shear (Katili 1993),
- * which keeps a narrow face from being far stiffer in bending than in stretch. A weak spring holds each
- * corner's drilling rotation to the face's.
+ * which keeps a narrow face from being far stiffer in bending than in stretch. A weak spring holds
+ * each corner's drilling rotation to the face's.
  *
  * Strains are taken in a frame that turns with the face, and the forces are the exact gradient of
  * the energy. All is in double precision, four faces at a time: a thin sheet bends under forces far

@@ -105,10 +105,10 @@ static void reach_from(fem_springs *springs, const graph *near, uint32_t node)
         FEM_PUSH(reached, far_end(near, i));
     total *= FAR_SHARE / (1 - FAR_SHARE) / 2;
     for (size_t i = 0; i < reached.count; i++)
-        fem_springs_join(
-            springs, node, reached.items[i],
-            total / (double)reached.count / square_distance(near->mesh, node, reached.items[i]),
-            near->edges->items[near->ends.members[start[node]] / 2].element);
+        fem_springs_join(springs, node, reached.items[i],
+                         total / (double)reached.count /
+                             square_distance(near->mesh, node, reached.items[i]),
+                         near->edges->items[near->ends.members[start[node]] / 2].element);
     free(reached.items);
 }
 

@@ -100,10 +100,10 @@ bar() {
 @test "averaged pressure leaves a uniform strain, its energy and its stress as they are" {
     for kind in plain averaged; do
         cube --poisson 0.48 --pressure $kind | femplace --stretch 1.2,0.9,1 --pin all |
-            femstep --frames 1 | last elastic,stress_max >$kind
+            femstep --frames 1 | last elastic,stress_max >$kind.tsv
     done
-    within "$(cut -f1 averaged)" "$(cut -f1 plain)" 0.001%
-    within "$(cut -f2 averaged)" "$(cut -f2 plain)" 0.001%
+    within "$(cut -f1 averaged.tsv)" "$(cut -f1 plain.tsv)" 0.001%
+    within "$(cut -f2 averaged.tsv)" "$(cut -f2 plain.tsv)" 0.001%
 }
 
 # pulled OPTION...: the stiffness of the bar on stdin under a small pull, over that of its material.

@@ -116,15 +116,17 @@ int main(int argc, char **argv)
          .target = &wanted.options.stretch_limit, .high = 10, .given = &wanted.options.has_limit},
         {"ratio", "R", "of the influence model, from 0 to below 1 [0.5]", option_ratio,
          .target = &wanted.options.ratio, .given = &wanted.options.has_ratio},
-        {"body", "NAME", "change only this body [all that deform]", fem_option_text, .target = &only},
+        {"body", "NAME", "change only this body [all that deform]", fem_option_text,
+         .target = &only},
         {0}};
     fem_tool tool = {
         .name = "femassemble",
         .synopsis = "[FILE...]",
-        .summary = "Gives solids and shells their material, mass and stiffness. Numbers override a\n"
-                   "preset, and both take @REGION. Presets: jelly foam flesh rubber clay plastic\n"
-                   "wood concrete glass aluminium steel; for cloth, silk cotton wool jersey denim\n"
-                   "leather.",
+        .summary =
+            "Gives solids and shells their material, mass and stiffness. Numbers override a\n"
+            "preset, and both take @REGION. Presets: jelly foam flesh rubber clay plastic\n"
+            "wood concrete glass aluminium steel; for cloth, silk cotton wool jersey denim\n"
+            "leather.",
         .example = "femassemble --material jelly --young 1e5 tets.fem > body.fem",
         .options = options,
         .reads_stream = true};

@@ -141,7 +141,8 @@ static void check_gradient(fem_matter matter, double (*energy)(const fixture *),
     }
 
     for (size_t trial = 0; trial < 30; trial++) {
-        size_t node = fem_random_bits(&random) % solid->node_count, axis = trial % 3;
+        size_t node = (size_t)fem_random_between(&random, 0, (double)solid->node_count);
+        size_t axis = trial % 3;
         double *moved = &fix.u[solid->nodes[node]].at[axis], middle = *moved, step = 1e-6;
         *moved = middle + step;
         double ahead = energy(&fix);

@@ -5,7 +5,8 @@
 #include "solvers/island.h"
 
 /* Once a stage has its guess and its target: a guess falls short of the last motion, to calm the
- * folds, and this gives it back its mean. If nothing holds the piece, that mean is known exactly. */
+ * folds, and this gives it back its mean. If nothing holds the piece, that mean is known exactly.
+ */
 void fem_drift_guess(const fem_island *island, const fem_piece *piece);
 
 /* Between steps: moves the frame after a piece that has left it, so that floats still resolve its

@@ -1,6 +1,7 @@
 /* Shards that are wedged against a stiff solid make its solve too noisy to converge, in a step of
  * any length. Its bending could not be seen, so for that one step it is taken as rigid. The
- * shards lose their friction on each other too, as if their edges had crumbled, and so come free. */
+ * shards lose their friction on each other too, as if their edges had crumbled, and so come free.
+ */
 #ifndef FEMSTEP_RIGID_STIFFEN_H
 #define FEMSTEP_RIGID_STIFFEN_H
 

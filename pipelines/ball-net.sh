@@ -5,7 +5,7 @@ set -eu
 
 # Every fourth row and column of a sheet's quads.
 tapes() {
-    awk '/^f / { row = int(faces / 41); column = faces++ % 41; if (row % 4 && column % 4) next } 1'
+    LC_ALL=C awk '/^f / { row = int(faces / 41); column = faces++ % 41; if (row % 4 && column % 4) next } 1'
 }
 
 {

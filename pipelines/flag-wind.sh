@@ -5,7 +5,7 @@ set -eu
 
 # Three stripes along the flag. A material's name may carry its colour.
 stripes() {
-    awk '/^f / { split("teal-1f8a8a yellow-f2c230 plum-7a3b78", looks)
+    LC_ALL=C awk '/^f / { split("teal-1f8a8a yellow-f2c230 plum-7a3b78", looks)
                  print "usemtl", looks[1 + int(faces++ * 3 / (36 * 36))] } 1'
 }
 

@@ -248,6 +248,40 @@ FEM_INLINE void find_column(fem_triple column[4][2], const fem_plate_batch *batc
                                       now->pose.axes[2]);
 }
 
+FEM_INLINE fem_doubles entry_of(fem_triple columns[6][4][2], int corner, int felt, int moved)
+{
+    const fem_triple *part = &columns[moved][corner][felt / 3];
+    return felt % 3 == 0 ? part->x : felt % 3 == 1 ? part->y : part->z;
+}
+
+/* `columns` are corner a's. */
+static void add_blocks(const fem_cholesky *matrix, const fem_plate_batch *batch, int a, int b,
+                       fem_triple columns[6][4][2])
+{
+    fem_doubles_mask flipped = {0};
+    fem_doubles *blocks[FEM_PLATE_LANES];
+    for (size_t lane = 0; lane < FEM_PLATE_LANES; lane++) {
+        uint32_t own = batch->nodes[a][lane], other = batch->nodes[b][lane];
+        flipped[lane] = matrix->ranks[own] > matrix->ranks[other] ? -1 : 0;
+        blocks[lane] = (fem_doubles *)fem_cholesky_block(matrix, own, other);
+    }
+    FEM_UNROLL
+    for (int part = 0; part < 9; part++) {
+        fem_doubles four[4];
+        FEM_UNROLL
+        for (int i = 0; i < 4; i++) {
+            int row = (4 * part + i) % 6, column = (4 * part + i) / 6;
+            four[i] = fem_doubles_select(flipped, entry_of(columns, b, column, row),
+                                         entry_of(columns, b, row, column));
+        }
+        fem_doubles_transpose(four);
+        FEM_UNROLL
+        for (size_t lane = 0; lane < FEM_PLATE_LANES; lane++)
+            if (lane < batch->count)
+                blocks[lane][part] += four[lane];
+    }
+}
+
 FEM_INLINE void assemble(const fem_plate_batch *batch, const condition *now,
                          const fem_cholesky *matrix, int size)
 {
@@ -259,17 +293,7 @@ FEM_INLINE void assemble(const fem_plate_batch *batch, const condition *now,
         for (int k = 0; k < 6; k++)
             find_column(columns[k], batch, now, a, k >= 3, directions[k % 3], size);
         for (int b = 0; b <= a; b++)
-            for (size_t lane = 0; lane < batch->count; lane++) {
-                double block[12][3];
-                FEM_UNROLL
-                for (int k = 0; k < 12; k++) {
-                    block[k][0] = columns[k / 2][b][k % 2].x[lane];
-                    block[k][1] = columns[k / 2][b][k % 2].y[lane];
-                    block[k][2] = columns[k / 2][b][k % 2].z[lane];
-                }
-                fem_cholesky_add(matrix, batch->nodes[a][lane], batch->nodes[b][lane],
-                                 (const double *)block, 6, 0, 6);
-            }
+            add_blocks(matrix, batch, a, b, columns);
     }
 }
 

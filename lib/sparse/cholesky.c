@@ -1,8 +1,9 @@
-#include "sparse/cholesky.h"
-
-#include <string.h>
+#include "sparse/fronts.h"
 
 enum { SHARED_WORK = 4000000 }; /* a smaller factoring is one task */
+
+/* A rough factor is off by about 1e-4 times the root of the condition number. */
+static const double ROUGH_CONDITION = 1e6;
 
 static void list_blocks(fem_cholesky *matrix, const fem_groups *graph, fem_pool *pool)
 {
@@ -68,7 +69,10 @@ static void find_border(fem_cholesky *matrix, uint32_t index, uint32_t *places, 
 
 static size_t dense_size(const fem_cholesky *matrix, const fem_front *front)
 {
-    return fem_tile_start((front->size * matrix->width + FEM_TILE - 1) / FEM_TILE);
+    size_t rows = front->size * matrix->width;
+    size_t exact = fem_tile_start((rows + FEM_TILE - 1) / FEM_TILE);
+    size_t rough = rows * fem_rough_stride(front) * sizeof(fem_lanes) / sizeof(double);
+    return matrix->width == 6 ? FEM_MAX(exact, rough) : exact;
 }
 
 /* A front's matrix lives until its parent's is made, and fronts of one round at the same time.
@@ -98,8 +102,11 @@ static void lay_out(fem_cholesky *matrix, fem_pool *pool)
     size_t vector_count = 0;
     for (size_t f = 0; f < matrix->front_count; f++) {
         fem_front *front = &matrix->fronts[f];
-        size_t rows = front->size * matrix->width, chunks = (rows + FEM_LANES - 1) / FEM_LANES;
+        size_t rows = front->size * matrix->width, chunks = fem_front_chunks(front, matrix->width);
         front->factor = matrix->factor_count;
+        front->rough = matrix->rough_count;
+        for (size_t p = 0; p < front->pivots.count && matrix->width == 6; p++)
+            matrix->rough_count += FEM_LANES * fem_rough_panel_size(p, chunks);
         front->own = vector_count;
         vector_count += FEM_LANES * chunks;
         for (size_t column = 0; column < front->pivots.count * matrix->width; column += 3) {
@@ -108,7 +115,11 @@ static void lay_out(fem_cholesky *matrix, fem_pool *pool)
         }
     }
     matrix->round_count = matrix->work > SHARED_WORK ? FEM_MOST_ROUNDS - 1 : 1;
-    matrix->factor = FEM_TAKE(pool, float, matrix->factor_count);
+    size_t padded = matrix->width == 6 ? FEM_LANES * matrix->node_count : 0;
+    matrix->kept_count = FEM_MAX(matrix->factor_count, matrix->rough_count + padded);
+    matrix->factor = FEM_TAKE(pool, float, matrix->kept_count);
+    matrix->scales = matrix->factor + matrix->rough_count;
+    matrix->halfway = FEM_TAKE(pool, float, padded);
     matrix->vectors = FEM_TAKE(pool, float, vector_count);
     matrix->scratch =
         FEM_TAKE(pool, double, schedule(matrix, (uint32_t)matrix->front_count - 1, 0, 0));
@@ -149,13 +160,62 @@ void fem_cholesky_clear(const fem_cholesky *matrix)
 void fem_cholesky_add(const fem_cholesky *matrix, size_t a, size_t b, const double *block,
                       size_t stride, size_t offset, size_t size)
 {
-    uint32_t row = matrix->ranks[a], column = matrix->ranks[b];
-    size_t at = matrix->starts[FEM_MIN(row, column)], width = matrix->width;
-    while (matrix->rows[at] != FEM_MAX(row, column))
-        at++;
-    double *into = matrix->blocks + at * width * width + offset * (width + 1);
-    size_t down = row > column ? stride : 1, across = row > column ? 1 : stride;
+    size_t width = matrix->width;
+    double *into = fem_cholesky_block(matrix, a, b) + offset * (width + 1);
+    bool later = matrix->ranks[a] > matrix->ranks[b];
+    size_t down = later ? stride : 1, across = later ? 1 : stride;
     for (size_t j = 0; j < size; j++)
         for (size_t i = 0; i < size; i++)
             into[j * width + i] += block[i * down + j * across];
+}
+
+/* The rounding of a row is in proportion to its diagonal. What it spoils are the softest motions,
+ * which are smooth, so it is weighed against the bound over runs of neighbours. */
+static bool is_mild(const fem_cholesky *matrix, const float *least, double scale)
+{
+    enum { RUN = 64 };
+    for (size_t first = 0; first < matrix->node_count; first += RUN) {
+        double spare[2] = {0, 0};
+        for (size_t rank = first; rank < FEM_MIN(first + RUN, matrix->node_count); rank++) {
+            const double *block = matrix->blocks + 36 * (size_t)matrix->starts[rank];
+            for (size_t i = 0; i < 6; i++)
+                spare[i / 3] += ROUGH_CONDITION * scale *
+                                    least[i / 3 * matrix->node_count + matrix->order[rank]] -
+                                block[7 * i];
+        }
+        if (!(spare[0] > 0 && spare[1] > 0))
+            return false;
+    }
+    return true;
+}
+
+void fem_cholesky_choose(fem_cholesky *matrix, const float *least, double scale)
+{
+    bool rough = matrix->width == 6 && is_mild(matrix, least, scale);
+    if (matrix->rough && !rough) /* the exact factor never writes its padding */
+        memset(matrix->factor, 0, matrix->factor_count * sizeof(float));
+    matrix->rough = rough;
+    for (size_t rank = 0; rank < matrix->node_count && matrix->rough; rank++) {
+        const double *block = matrix->blocks + 36 * (size_t)matrix->starts[rank];
+        for (size_t i = 0; i < 6; i++)
+            matrix->scales[6 * rank + i] = 1 / sqrtf((float)fem_max(block[7 * i], 1e-30));
+    }
+}
+
+static void round_task(void *context, size_t index)
+{
+    const fem_front_walk *walk = context;
+    const fem_cholesky *matrix = walk->matrix;
+    size_t top = matrix->rounds[walk->round][index];
+    size_t first = walk->round + 1 == matrix->round_count ? matrix->fronts[top].subtree : top;
+    for (size_t f = first; f <= top; f++)
+        walk->visit(walk, &matrix->fronts[walk->downward ? top + first - f : f]);
+}
+
+void fem_fronts_walk(fem_front_walk walk, fem_team *team)
+{
+    for (size_t r = 0; r < walk.matrix->round_count; r++) {
+        walk.round = walk.downward ? r : walk.matrix->round_count - 1 - r;
+        fem_parallel_for(team, walk.matrix->round_sizes[walk.round], round_task, &walk);
+    }
 }

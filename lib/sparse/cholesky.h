@@ -2,7 +2,9 @@
  *
  * The method is multifrontal (Duff and Reid 1983) on a nested dissection: each separator is one
  * dense front. It factors in double precision and keeps the factor in single, which costs a solve
- * only the square root of the condition number in accuracy. Results do not depend on the team. */
+ * only the square root of the condition number in accuracy. A matrix that is well enough
+ * conditioned can have a rough factor instead, which is twice as fast and good for a
+ * preconditioner. Results do not depend on the team. */
 #ifndef FEM_SPARSE_CHOLESKY_H
 #define FEM_SPARSE_CHOLESKY_H
 
@@ -10,7 +12,7 @@
 #include "base/parallel.h"
 #include "sparse/dissect.h"
 
-enum { FEM_TILE = 12, FEM_MOST_ROUNDS = 4 };
+enum { FEM_MOST_ROUNDS = 4 };
 
 /* Its nodes are the separator's, and then the later ones that its subtree touches. */
 typedef struct {
@@ -21,6 +23,7 @@ typedef struct {
     uint32_t *onward;   /* for each node after the pivots, its place in the parent */
     size_t dense;       /* where its matrix is in `scratch` */
     size_t factor, own; /* where its columns are in `factor`, and its vector in `vectors` */
+    size_t rough;       /* where its columns are in a rough factor */
 } fem_front;
 
 typedef struct {
@@ -39,9 +42,12 @@ typedef struct {
     size_t round_count;
     uint32_t rounds[FEM_MOST_ROUNDS][1 << FEM_MOST_ROUNDS], round_sizes[FEM_MOST_ROUNDS];
 
-    size_t factor_count;
+    bool rough;
+    size_t factor_count, rough_count; /* the floats that each kind of factor takes */
+    size_t kept_count; /* the floats from `factor` on that a solve needs, with `rough` */
     float *factor;
-    float *vectors;
+    float *scales; /* of a rough factor's rows, by rank */
+    float *vectors, *halfway;
     double *scratch;
     double work; /* multiplications in a factoring; a solve takes 2 * factor_count */
 } fem_cholesky;
@@ -56,6 +62,23 @@ void fem_cholesky_clear(const fem_cholesky *matrix);
 void fem_cholesky_add(const fem_cholesky *matrix, size_t a, size_t b, const double *block,
                       size_t stride, size_t offset, size_t size);
 
+/* The block of two such nodes. Its columns are those of the one with the lower rank. */
+FEM_INLINE double *fem_cholesky_block(const fem_cholesky *matrix, size_t a, size_t b)
+{
+    uint32_t first = matrix->ranks[a], second = matrix->ranks[b];
+    size_t at = matrix->starts[FEM_MIN(first, second)];
+    while (matrix->rows[at] != FEM_MAX(first, second))
+        at++;
+    return matrix->blocks + at * matrix->width * matrix->width;
+}
+
+/* Chooses the kind of the next factor. `least` times `scale` is a bound from below on the matrix,
+ * by a diagonal one with a number for the first three unknowns of each node and, after all those,
+ * one for the other three: a body's inertia, say. The factor will be rough if the matrix has width
+ * 6 and is not too far above that. Stiff springs to the ground do no harm, and are best added
+ * afterwards. */
+void fem_cholesky_choose(fem_cholesky *matrix, const float *least, double scale);
+
 /* A pivot that is not positive is replaced, so the factor is always of a definite matrix. */
 typedef void fem_cholesky_function(const fem_cholesky *matrix, fem_team *team);
 FEM_DECLARE_VARIANTS(fem_cholesky_function, fem_cholesky_factor);
@@ -63,18 +86,5 @@ FEM_DECLARE_VARIANTS(fem_cholesky_function, fem_cholesky_factor);
 /* Solves in place, for `width` numbers at each node. */
 typedef void fem_cholesky_solver(const fem_cholesky *matrix, float *vector, fem_team *team);
 FEM_DECLARE_VARIANTS(fem_cholesky_solver, fem_cholesky_solve);
-
-/* A front's lower triangle is stored in tiles of FEM_TILE rows, each by columns. */
-static inline size_t fem_tile_start(size_t tile)
-{
-    return (size_t)FEM_TILE * FEM_TILE * (tile * (tile + 1) / 2);
-}
-
-/* Three columns of the factor are stored together: the six numbers of their own triangle in one
- * vector, and then three vectors for each eight rows below it. */
-static inline size_t fem_first_chunk(size_t column)
-{
-    return (column + 3) / FEM_LANES;
-}
 
 #endif

@@ -1,37 +1,8 @@
-/* The dense work of a sparse Cholesky factor and of its solves. */
-#include "sparse/cholesky.h"
-
-#include <string.h>
+/* The dense work of the exact sparse Cholesky factor and of its solves. */
+#include "sparse/fronts.h"
 
 /* No pivot is below this share of the matrix's own diagonal there, which is rounding. */
 static const double LEAST_PIVOT = 1e-14;
-
-typedef struct job job;
-struct job {
-    const fem_cholesky *matrix;
-    void (*visit)(const job *work, const fem_front *front);
-    float *vector;
-    bool downward;
-    size_t round;
-};
-
-static void round_task(void *context, size_t index)
-{
-    const job *work = context;
-    const fem_cholesky *matrix = work->matrix;
-    size_t top = matrix->rounds[work->round][index];
-    size_t first = work->round + 1 == matrix->round_count ? matrix->fronts[top].subtree : top;
-    for (size_t f = first; f <= top; f++)
-        work->visit(work, &matrix->fronts[work->downward ? top + first - f : f]);
-}
-
-static void walk_tree(job work, fem_team *team)
-{
-    for (size_t r = 0; r < work.matrix->round_count; r++) {
-        work.round = work.downward ? r : work.matrix->round_count - 1 - r;
-        fem_parallel_for(team, work.matrix->round_sizes[work.round], round_task, &work);
-    }
-}
 
 FEM_INLINE double *entry(double *dense, size_t row, size_t column)
 {
@@ -134,7 +105,7 @@ static float *keep_columns(float *out, double *dense, size_t column, size_t rows
     return out + (row - first + FEM_LANES - 1) / FEM_LANES * 3 * FEM_LANES;
 }
 
-static void factor_front(const job *work, const fem_front *front)
+static void factor_front(const fem_front_walk *work, const fem_front *front)
 {
     const fem_cholesky *matrix = work->matrix;
     size_t width = matrix->width, rows = front->size * width, pivots = front->pivots.count * width;
@@ -169,30 +140,20 @@ static void factor_front(const job *work, const fem_front *front)
 
 void FEM_VARIANT(fem_cholesky_factor)(const fem_cholesky *matrix, fem_team *team)
 {
-    walk_tree((job){matrix, .visit = factor_front}, team);
+    if (matrix->rough)
+        FEM_VARIANT(fem_rough_factor)(matrix, team);
+    else
+        fem_fronts_walk((fem_front_walk){matrix, .visit = factor_front}, team);
 }
 
-FEM_INLINE void forward(const job *work, const fem_front *front, size_t width)
+FEM_INLINE void forward(const fem_front_walk *work, const fem_front *front, size_t width)
 {
     const fem_cholesky *matrix = work->matrix;
-    size_t chunks = (front->size * width + FEM_LANES - 1) / FEM_LANES;
-    float *own = matrix->vectors + front->own;
-    memset(own, 0, chunks * sizeof(fem_lanes));
+    size_t chunks = fem_front_chunks(front, width);
+    float *own = fem_front_collect(matrix, front, width);
     for (size_t p = 0; p < front->pivots.count; p++)
-        memcpy(own + p * width, work->vector + matrix->order[front->pivots.first + p] * width,
-               width * sizeof *own);
-    for (int c = 0; c < 2; c++) {
-        if (front->pivots.children[c] == FEM_NONE)
-            continue;
-        const fem_front *child = &matrix->fronts[front->pivots.children[c]];
-        for (size_t i = child->pivots.count; i < child->size; i++) {
-            float *restrict into = own + child->onward[i - child->pivots.count] * width;
-            const float *restrict from = matrix->vectors + child->own + i * width;
-            FEM_UNROLL
-            for (size_t k = 0; k < width; k++)
-                into[k] += from[k];
-        }
-    }
+        fem_add_floats(own + p * width,
+                       work->vector + matrix->order[front->pivots.first + p] * width, width);
     const fem_lanes *at = (const fem_lanes *)(matrix->factor + front->factor);
     for (size_t column = 0; column < front->pivots.count * width; column += 3) {
         const float *l = (const float *)at++;
@@ -207,16 +168,11 @@ FEM_INLINE void forward(const job *work, const fem_front *front, size_t width)
     }
 }
 
-FEM_INLINE void backward(const job *work, const fem_front *front, size_t width)
+FEM_INLINE void backward(const fem_front_walk *work, const fem_front *front, size_t width)
 {
     const fem_cholesky *matrix = work->matrix;
-    size_t chunks = (front->size * width + FEM_LANES - 1) / FEM_LANES;
-    float *own = matrix->vectors + front->own;
-    for (size_t i = front->pivots.count; i < front->size; i++)
-        memcpy(own + i * width,
-               matrix->vectors + matrix->fronts[front->parent].own +
-                   front->onward[i - front->pivots.count] * width,
-               width * sizeof *own);
+    size_t chunks = fem_front_chunks(front, width);
+    float *own = fem_front_inherit(matrix, front, width);
     size_t end = front->parent == FEM_NONE ? matrix->factor_count : front[1].factor;
     const fem_lanes *at = (const fem_lanes *)(matrix->factor + end);
     for (size_t column = front->pivots.count * width; column > 0;) {
@@ -239,7 +195,7 @@ FEM_INLINE void backward(const job *work, const fem_front *front, size_t width)
                width * sizeof *own);
 }
 
-static void solve_front(const job *work, const fem_front *front)
+static void solve_front(const fem_front_walk *work, const fem_front *front)
 {
     if (work->downward && work->matrix->width == 6)
         backward(work, front, 6);
@@ -251,9 +207,13 @@ static void solve_front(const job *work, const fem_front *front)
         forward(work, front, 3);
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the job
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the walk
 void FEM_VARIANT(fem_cholesky_solve)(const fem_cholesky *matrix, float *vector, fem_team *team)
 {
-    walk_tree((job){matrix, solve_front, vector, .downward = false}, team);
-    walk_tree((job){matrix, solve_front, vector, .downward = true}, team);
+    if (matrix->rough) {
+        FEM_VARIANT(fem_rough_solve)(matrix, vector, team);
+        return;
+    }
+    fem_fronts_walk((fem_front_walk){matrix, solve_front, vector, .downward = false}, team);
+    fem_fronts_walk((fem_front_walk){matrix, solve_front, vector, .downward = true}, team);
 }

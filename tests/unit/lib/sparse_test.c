@@ -111,12 +111,47 @@ static void test_a_sheet_fills_far_less_than_its_band(void **state)
     fem_pool_free(&fix.pool);
 }
 
+/* The fixture's matrix is at least the identity. */
+static void choose(fixture *fix, double bound)
+{
+    float *ones = FEM_TAKE(&fix->pool, float, 2 * fix->matrix.node_count);
+    for (size_t i = 0; i < 2 * fix->matrix.node_count; i++)
+        ones[i] = 1;
+    fem_cholesky_choose(&fix->matrix, ones, bound);
+}
+
+static void test_a_rough_factor_is_near_and_gives_way_to_an_exact_one(void **state)
+{
+    (void)state;
+    fem_team *team = fem_team_start(3);
+    for (size_t trial = 0; trial < 40; trial++) {
+        const double kept[] = {1, 0.5, 0.1, 0};
+        fixture fix = make(trial ? trial * trial / 4 + trial : 900, 2 + (uint32_t)(trial + 28) % 31,
+                           6, kept[trial % 4], trial % 5 < 4);
+        choose(&fix, 1);
+        EXPECT(fix.matrix.rough);
+        const float *alone = solve(&fix, trial % 3 == 1, NULL),
+                    *shared = solve(&fix, trial % 3 == 1, team);
+        choose(&fix, 1e-7);
+        EXPECT(!fix.matrix.rough);
+        const float *exact = solve(&fix, false, NULL);
+        for (size_t i = 0; i < fix.size; i++) {
+            EXPECT_NEAR(alone[i], fix.solution[i], 1e-3);
+            EXPECT(alone[i] == shared[i]);
+            EXPECT_NEAR(exact[i], fix.solution[i], 1e-5);
+        }
+        fem_pool_free(&fix.pool);
+    }
+    fem_team_stop(team);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_graph_is_solved),
         cmocka_unit_test(test_threads_do_not_change_the_answer),
         cmocka_unit_test(test_a_sheet_fills_far_less_than_its_band),
+        cmocka_unit_test(test_a_rough_factor_is_near_and_gives_way_to_an_exact_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

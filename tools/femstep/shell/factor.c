@@ -41,11 +41,52 @@ void fem_shell_factor_plan(fem_solid *solid, const fem_mesh *mesh, const uint32_
         (SOLVING * (double)matrix->factor_count + EVALUATING * (double)solid->face_count);
     FEM_PUSH(solid->keepsakes, (fem_keepsake){&factor->account, sizeof factor->account});
     FEM_PUSH(solid->keepsakes, (fem_keepsake){factor->turned, count * sizeof(fem_quad)});
-    FEM_PUSH(solid->keepsakes,
-             (fem_keepsake){matrix->factor, matrix->factor_count * sizeof(float)});
+    FEM_PUSH(solid->keepsakes, (fem_keepsake){&matrix->rough, sizeof matrix->rough});
+    FEM_PUSH(solid->keepsakes, (fem_keepsake){matrix->factor, matrix->kept_count * sizeof(float)});
 }
 
-void fem_shell_assemble(const fem_solid *solid)
+/* Each patch takes the first wave that has none of its nodes, or failing that one of its own. */
+void fem_shell_plan_waves(fem_solid *solid, fem_pool *pool)
+{
+    const fem_elements *elements = &solid->elements;
+    fem_shell_factor *factor = factor_of(solid);
+    uint32_t *waves = FEM_NEW(uint32_t, elements->patch_count);
+    uint64_t *taken = FEM_NEW(uint64_t, solid->node_count);
+    for (size_t p = 0; p < elements->patch_count; p++) {
+        const fem_patch *patch = &elements->patches[p];
+        const uint32_t *nodes = elements->slot_nodes + patch->first_slot;
+        uint64_t barred = 0;
+        for (size_t i = 0; i < patch->slot_count / 2; i++)
+            barred |= taken[nodes[i]];
+        for (size_t i = 0; i < patch->slot_count / 2; i++)
+            taken[nodes[i]] |= ~barred & (barred + 1);
+        waves[p] = (uint32_t)(~barred ? (size_t)__builtin_ctzll(~barred) : factor->wave_count);
+        factor->wave_count = FEM_MAX(factor->wave_count, waves[p] + 1);
+    }
+    fem_groups groups = fem_groups_by_label(waves, elements->patch_count, factor->wave_count);
+    factor->waves =
+        (fem_groups){fem_pool_adopt(pool, groups.start), fem_pool_adopt(pool, groups.members)};
+    free(taken);
+    free(waves);
+}
+
+typedef struct {
+    const fem_solid *solid;
+    fem_plate_terms terms;
+    const uint32_t *patches;
+} wave;
+
+static void assemble_patch(void *context, size_t index)
+{
+    const wave *work = context;
+    const fem_shell *shell = work->solid->model;
+    const fem_patch *patch = &work->solid->elements.patches[work->patches[index]];
+    fem_plates plates = {patch->batch_count, shell->plates.batches + patch->first_batch};
+    FEM_DISPATCH(fem_plates_assemble)
+    (plates, &work->terms, shell->factor.nodes, &shell->factor.matrix);
+}
+
+void fem_shell_assemble(const fem_solid *solid, fem_team *team)
 {
     const fem_shell *shell = solid->model;
     fem_plate_terms terms = fem_shell_terms(solid);
@@ -54,8 +95,10 @@ void fem_shell_assemble(const fem_solid *solid)
         terms.rounding = fem_max(terms.rounding, ROUNDING * fem_length(fem_from_quad(solid->z[n])));
     }
     fem_cholesky_clear(&shell->factor.matrix);
-    FEM_DISPATCH(fem_plates_assemble)
-    (shell->plates, &terms, shell->factor.nodes, &shell->factor.matrix);
+    const fem_groups *waves = &shell->factor.waves;
+    for (size_t w = 0; w < shell->factor.wave_count; w++)
+        fem_parallel_for(team, waves->start[w + 1] - waves->start[w], assemble_patch,
+                         &(wave){solid, terms, waves->members + waves->start[w]});
 }
 
 static void find_warps(const fem_solid *solid)
@@ -118,9 +161,10 @@ bool fem_shell_update(fem_solid *solid, double inertia, const fem_ties *ties, fe
     if (inertia < INERTIA_CHANGE * before && before < INERTIA_CHANGE * inertia &&
         !fem_shell_overdue(solid))
         return false;
-    fem_shell_assemble(solid);
+    fem_shell_assemble(solid, team);
     for (size_t row = 0; row < solid->row_count; row++)
         add_block(solid, row, fem_mat_diagonal(inertia * solid->masses[row]));
+    fem_cholesky_choose(&factor->matrix, solid->masses, inertia);
     add_pins(solid, inertia);
     for (size_t i = 0; i < ties->count; i++)
         add_block(solid, ties->items[i].node, ties->items[i].smooth);
@@ -132,22 +176,52 @@ bool fem_shell_update(fem_solid *solid, double inertia, const fem_ties *ties, fe
     return true;
 }
 
-void fem_shell_precondition(fem_solid *solid, fem_team *team)
+/* The products of a vector with the columns of a matrix. */
+FEM_INLINE fem_quad apply_transposed(const fem_quad_mat3 *m, fem_quad a)
 {
-    fem_shell_factor *factor = factor_of(solid);
-    size_t count = solid->node_count;
-    for (size_t n = 0; n < count; n++)
-        for (size_t part = 0; part < 2; part++)
-            for (size_t k = 0; k < 3; k++)
-                factor->vector[6 * n + 3 * part + k] = fem_quad_sum(
-                    factor->warps[n][part].column[k] * solid->gradient[part * count + n]);
-    FEM_DISPATCH(fem_cholesky_solve)(&factor->matrix, factor->vector, team);
-    for (size_t n = 0; n < count; n++)
+    fem_quad x = m->column[0] * a, y = m->column[1] * a, z = m->column[2] * a;
+    fem_quad low = __builtin_shufflevector(x, y, 0, 4, 1, 5);
+    fem_quad high = __builtin_shufflevector(x, y, 2, 6, 3, 7);
+    return __builtin_shufflevector(low, z, 0, 1, 4, 4) +
+           __builtin_shufflevector(low, z, 2, 3, 5, 5) +
+           __builtin_shufflevector(high, z, 0, 1, 6, 6);
+}
+
+static void warp_in(void *context, size_t index)
+{
+    const fem_solid *solid = context;
+    const fem_shell_factor *factor = factor_of(solid);
+    size_t count = solid->node_count, end = FEM_MIN((index + 1) * FEM_BLOCK_NODES, count);
+    for (size_t n = index * FEM_BLOCK_NODES; n < end; n++) {
+        fem_quad force = apply_transposed(&factor->warps[n][0], solid->gradient[n]);
+        fem_quad moment = apply_transposed(&factor->warps[n][1], solid->gradient[count + n]);
+        memcpy(factor->vector + 6 * n, &force, sizeof force);
+        memcpy(factor->vector + 6 * n + 3, &moment, 3 * sizeof(float));
+    }
+}
+
+static void warp_out(void *context, size_t index)
+{
+    const fem_solid *solid = context;
+    const fem_shell_factor *factor = factor_of(solid);
+    size_t count = solid->node_count, end = FEM_MIN((index + 1) * FEM_BLOCK_NODES, count);
+    for (size_t n = index * FEM_BLOCK_NODES; n < end; n++) {
+        FEM_UNROLL
         for (size_t part = 0; part < 2; part++) {
             const float *found = factor->vector + 6 * n + 3 * part;
             solid->scaled[part * count + n] =
                 fem_quad_apply(&factor->warps[n][part], (fem_quad){found[0], found[1], found[2]});
         }
+    }
+}
+
+void fem_shell_precondition(fem_solid *solid, fem_team *team)
+{
+    fem_shell_factor *factor = factor_of(solid);
+    size_t runs = (solid->node_count + FEM_BLOCK_NODES - 1) / FEM_BLOCK_NODES;
+    fem_parallel_for(team, runs, warp_in, solid);
+    FEM_DISPATCH(fem_cholesky_solve)(&factor->matrix, factor->vector, team);
+    fem_parallel_for(team, runs, warp_out, solid);
     factor->account.taken++;
     if (!isfinite(factor->vector[0])) /* a step that has blown up must not spoil the next */
         solid->inverse.factored_inertia = 0;

@@ -22,7 +22,9 @@ typedef struct {
     fem_quad *turned;          /* each node's turn when it was factored */
     fem_quad_mat3 (*warps)[2]; /* from the factor's shifts and spins to the rows' */
     fem_factor_account account;
-    double price; /* of a factoring, in solves */
+    double price;     /* of a factoring, in solves */
+    fem_groups waves; /* of patches that share no node, and so are assembled side by side */
+    size_t wave_count;
     fem_plate_node *nodes;
     float *vector;
 } fem_shell_factor;
@@ -30,8 +32,11 @@ typedef struct {
 void fem_shell_factor_plan(fem_solid *solid, const fem_mesh *mesh, const uint32_t *numbers,
                            fem_pool *pool);
 
+/* Once the solid has its patches. */
+void fem_shell_plan_waves(fem_solid *solid, fem_pool *pool);
+
 /* Sets the matrix to the stiffness at z. */
-void fem_shell_assemble(const fem_solid *solid);
+void fem_shell_assemble(const fem_solid *solid, fem_team *team);
 
 /* The hooks of fem_element_kind. */
 void fem_shell_warp(fem_solid *solid);

@@ -99,7 +99,8 @@ static void build(fem_solid *solid, const fem_actor *actor, const uint32_t *numb
     for (size_t n = 0; n < solid->node_count; n++)
         solid->masses[solid->node_count + n] =
             (float)(ROTARY_SHARE * solid->masses[n] * pow(mesh->thickness[solid->nodes[n]], 2));
-    fem_shell_assemble(solid);
+    fem_shell_plan_waves(solid, pool);
+    fem_shell_assemble(solid, NULL);
     read_diagonal(solid, &shell->factor.matrix, pool);
     for (size_t f = 0; f < solid->face_count; f++) {
         const fem_material *material = fem_matter_of(&actor->matter, solid->faces[f]);

@@ -1,0 +1,106 @@
+/* What the exact and the rough factor share: the walk over the fronts, and their layouts. */
+#ifndef FEM_SPARSE_FRONTS_H
+#define FEM_SPARSE_FRONTS_H
+
+#include "sparse/cholesky.h"
+
+#include <string.h>
+
+typedef struct fem_front_walk fem_front_walk;
+struct fem_front_walk {
+    const fem_cholesky *matrix;
+    void (*visit)(const fem_front_walk *walk, const fem_front *front);
+    float *vector;
+    bool downward; /* parents before their children */
+    size_t round;
+};
+
+void fem_fronts_walk(fem_front_walk walk, fem_team *team);
+
+FEM_DECLARE_VARIANTS(fem_cholesky_function, fem_rough_factor);
+FEM_DECLARE_VARIANTS(fem_cholesky_solver, fem_rough_solve);
+
+/* The vectors that a front's rows fill. */
+static inline size_t fem_front_chunks(const fem_front *front, size_t width)
+{
+    return (front->size * width + FEM_LANES - 1) / FEM_LANES;
+}
+
+/* Exact: a front's lower triangle is stored in tiles of FEM_TILE rows, each by columns. */
+enum { FEM_TILE = 12 };
+
+static inline size_t fem_tile_start(size_t tile)
+{
+    return (size_t)FEM_TILE * FEM_TILE * (tile * (tile + 1) / 2);
+}
+
+/* Three columns of the factor are stored together: the six numbers of their own triangle in one
+ * vector, and then three vectors for each eight rows below it. */
+static inline size_t fem_first_chunk(size_t column)
+{
+    return (column + 3) / FEM_LANES;
+}
+
+/* Rough: a front is stored by columns, this many vectors apart. An odd number of cache lines
+ * spreads a row over the cache. */
+static inline size_t fem_rough_stride(const fem_front *front)
+{
+    return ((fem_front_chunks(front, 6) + 1) / 2 | 1) * 2;
+}
+
+/* A node's six columns of the factor are stored together: six vectors for its own triangle, and
+ * then three for each eight rows below it. */
+static inline size_t fem_rough_first_chunk(size_t pivot)
+{
+    return 6 * (pivot + 1) / FEM_LANES;
+}
+
+static inline size_t fem_rough_panel_size(size_t pivot, size_t chunks)
+{
+    return 6 + 3 * (chunks - fem_rough_first_chunk(pivot));
+}
+
+/* For the 3 or 6 numbers of a node. */
+FEM_INLINE void fem_add_floats(float *into, const float *from, size_t width)
+{
+    typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
+    typedef float two __attribute__((vector_size(8), aligned(4), may_alias));
+    if (width == 6)
+        *(four *)into += *(const four *)from;
+    else
+        into[0] += from[0];
+    *(two *)(into + width - 2) += *(const two *)(from + width - 2);
+}
+
+/* Starts a front's vector as what its children's pivots left on their borders. */
+FEM_INLINE float *fem_front_collect(const fem_cholesky *matrix, const fem_front *front,
+                                    size_t width)
+{
+    float *own = matrix->vectors + front->own;
+    memset(own, 0, fem_front_chunks(front, width) * sizeof(fem_lanes));
+    for (int c = 0; c < 2; c++) {
+        if (front->pivots.children[c] == FEM_NONE)
+            continue;
+        const fem_front *child = &matrix->fronts[front->pivots.children[c]];
+        const float *from = matrix->vectors + child->own + child->pivots.count * width;
+        const uint32_t *onward = child->onward;
+        for (size_t i = 0, border = child->size - child->pivots.count; i < border; i++)
+            fem_add_floats(own + onward[i] * width, from + i * width, width);
+    }
+    return own;
+}
+
+/* Copies the solution on a front's border from its parent's vector to its own. */
+FEM_INLINE float *fem_front_inherit(const fem_cholesky *matrix, const fem_front *front,
+                                    size_t width)
+{
+    float *own = matrix->vectors + front->own;
+    size_t pivots = front->pivots.count, border = front->size - pivots;
+    const float *from = border ? matrix->vectors + matrix->fronts[front->parent].own : NULL;
+    const uint32_t *onward = front->onward;
+    for (size_t i = 0; i < border; i++)
+        memcpy(own + (pivots + i) * width, from + onward[i] * width, width * sizeof *own);
+    return own;
+}
+
+#endif

@@ -146,3 +146,14 @@ drift() {
             awk 'NR > 2 && ($1 > energy + 0.05 || $2 < -1.5e-3) { print; bad = 1 } { energy = $1 } END { exit bad }'
     done
 }
+
+@test "fragments that are wedged in each other keep their angular momentum" {
+    meshgen sphere --radius 0.1 --res 10 >plug.obj
+    meshgen box --size 0.4 | mesh2tet --res 8 | femassemble --material wood |
+        crackmark --cutter plug.obj --at 0.02 2>/dev/null | femplace --spin 3,5,4 |
+        femstep --gravity 0,0,0 --frames 30 --threads 1 >take.fem
+    [ "$(info pieces take.fem)" = 2 ]
+    for column in lx ly lz; do
+        within "$(last $column <take.fem)" "$(femprobe --columns $column take.fem | sed -n 2p)" 0.01%
+    done
+}

@@ -9,6 +9,9 @@ static const double MARGIN_SHARE = 0.02, LEAST_MARGIN = 1e-4, MOST_MARGIN = 3e-3
 /* A touch that was missed matters if it ends deeper than this many of the two shapes' margins. */
 static const double MISSED_DEPTH = 1;
 
+/* A contact may act this far from a rigid piece's surface, as a share of its reach. */
+static const double MOST_BRIDGED = 0.1;
+
 static bool is_awake(const fem_piece *piece)
 {
     return piece && piece->freedom != FEM_DRIVEN && !piece->motion.sleep_group;
@@ -184,6 +187,20 @@ static bool glued(const fem_joints *joints, const fem_contact *contact)
     return false;
 }
 
+/* Friction across a gap would turn two free pieces with nothing outside to answer for it, and
+ * strongly if they are wedged. So the larger, if it is rigid, reaches over to the other's point. */
+static void bridge_gap(fem_contact *contact, const fem_touch *touch)
+{
+    const fem_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    if (!a || !b || a->freedom != FEM_FLOATING || b->freedom != FEM_FLOATING)
+        return;
+    int s = a->solid || (!b->solid && b->reach > a->reach);
+    fem_side *side = &contact->sides[s];
+    fem_vec3 across = fem_sub(touch->sides[!s].point, touch->sides[s].point);
+    if (!side->piece->solid && fem_length(across) < MOST_BRIDGED * side->piece->reach)
+        side->arm = fem_add(side->arm, across);
+}
+
 static void fill_contact(fem_contact *contact, const fem_survey *survey, const fem_touch *touch)
 {
     fem_vec3 tangent = fem_perpendicular(touch->normal);
@@ -202,6 +219,7 @@ static void fill_contact(fem_contact *contact, const fem_survey *survey, const f
         contact->friction *= place ? place->friction : survey->settings->floor_friction;
         contact->restitution = fem_max(contact->restitution, place ? place->restitution : 0);
     }
+    bridge_gap(contact, touch);
     contact->friction = sqrt(contact->friction);
     contact->drift = fem_mat_apply(contact->axes, drift);
 }

@@ -98,11 +98,11 @@ drop() {
 }
 
 @test "a dropped cube of a preset material comes to rest without sleeping" {
-    for material in jelly rubber steel; do
+    for material in jelly foam rubber steel; do
         echo $material
         soft 0.2,0.2,0.2 4 --material $material | femplace --translate 0,1.1,0 |
             simulate --floor 0 --no-sleep --frames 600 >run.fem
-        holds "$(last speed_max <run.fem) < 1e-3"
+        holds "$(femprobe --columns speed_max run.fem | tail -n 120 | sort -g | tail -n 1) < 5e-4"
         within "$(last ymin <run.fem)" 0 1e-3
     done
 }

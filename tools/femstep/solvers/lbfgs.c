@@ -350,8 +350,8 @@ static double goal_after(const fem_island *island, size_t iterations)
     bool struck = island->coupling || fem_integrator_for(island) != island->settings->integrator;
     struck &= !island->settings->run.is_static;
     /* Before any curvature is known the closing step can be nearly twice too long, which would
-     * feed or drain an undamped swing. */
-    if (iterations == 1 && !struck)
+     * feed or drain an undamped swing, and keep a resting body trembling. */
+    if (iterations == 1)
         return UNTRIED_SHARE * island->settings->tolerance;
     return island->settings->tolerance *
            (struck ? fem_clamp((double)iterations / patience, 1, widest) : 1);

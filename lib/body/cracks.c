@@ -70,3 +70,11 @@ fem_pattern fem_cracks_pattern(const fem_cracks *cracks, uint32_t crack)
     fem_complex_drop_unused(&pattern.walls);
     return pattern;
 }
+
+bool *fem_cracks_cellular(const fem_cracks *cracks)
+{
+    bool *cellular = FEM_NEW(bool, cracks->crack_count);
+    for (size_t w = 0; w < cracks->wall_count && cracks->shapes; w++)
+        cellular[cracks->wall_cracks[w]] |= cracks->wall_sides[w][0] + cracks->wall_sides[w][1] > 1;
+    return cellular;
+}

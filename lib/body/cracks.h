@@ -61,4 +61,7 @@ extern const fem_part fem_cracks_part;
 /* A copy of one crack's pattern; free its walls. Each wall's source is its index in `walls`. */
 fem_pattern fem_cracks_pattern(const fem_cracks *cracks, uint32_t crack);
 
+/* For each crack: whether its pattern has more than two regions; free() it. */
+bool *fem_cracks_cellular(const fem_cracks *cracks);
+
 #endif

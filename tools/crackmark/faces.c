@@ -25,15 +25,6 @@ static bool opens_sooner(const fem_cracks *cracks, size_t a, size_t b)
     return cracks->trigger_values[a] < cracks->trigger_values[b];
 }
 
-/* For each crack: whether its pattern has more than two regions. */
-static bool *find_cellular(const fem_cracks *cracks)
-{
-    bool *cellular = FEM_NEW(bool, cracks->crack_count);
-    for (size_t w = 0; w < cracks->wall_count; w++)
-        cellular[cracks->wall_cracks[w]] |= cracks->wall_sides[w][0] + cracks->wall_sides[w][1] > 1;
-    return cellular;
-}
-
 /* The surface, of a crack on cue that has only one, which lies between two cells; or FEM_NONE. */
 static uint32_t notch_between(const fem_cracks *cracks, const bool *cellular,
                               const fem_cells *cells, uint32_t own, uint32_t other)
@@ -165,7 +156,7 @@ static wall_search start_search(const fem_cracks *cracks)
 void fem_faces_mark(fem_cracks *cracks, size_t *claims, fem_pool *pool, const fem_stock *stock,
                     const fem_cells *cells)
 {
-    bool *cellular = find_cellular(cracks);
+    bool *cellular = fem_cracks_cellular(cracks);
     uint32_t *chosen = choose_cracks(cracks, claims, stock, cells, cellular);
     size_t most = 0;
     for (size_t face = 0; face < 4 * cracks->tet_count; face++)
@@ -185,9 +176,10 @@ void fem_faces_mark(fem_cracks *cracks, size_t *claims, fem_pool *pool, const fe
         size_t f = cracks->face_count++;
         search.crack = cracks->face_cracks[f] = chosen[face];
         uint32_t ends[2] = {cells->tet_cells[pair[0] / 4], cells->tet_cells[pair[1] / 4]};
-        if (fem_cell_side(cells, ends[0], search.crack) ==
-            fem_cell_side(cells, ends[1], search.crack))
-            search.crack = notch_between(cracks, cellular, cells, ends[0], ends[1]);
+        /* Cells that absorbed slivers meet along a notch's surface whatever their own sides. */
+        uint32_t notch = notch_between(cracks, cellular, cells, ends[0], ends[1]);
+        if (cellular[search.crack] && notch != FEM_NONE)
+            search.crack = notch;
         for (int i = 0; i < 2; i++) {
             cracks->faces[f][i] = pair[i];
             search.sides[i] = fem_cell_side(cells, ends[i], search.crack);

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t mark;   /* its place among the marked faces, or FEM_NONE */
     uint32_t wall;
     uint32_t nodes[3]; /* of the unbroken mesh */
+    bool cellular; /* its crack is a pattern of many cells, not one surface */
 } fem_pane;
 
 typedef struct {

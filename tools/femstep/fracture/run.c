@@ -133,10 +133,9 @@ static uint32_t find_start(const crack *state)
         const fem_tension *tension = &state->tensions[p];
         if (!(tension->strength > 0))
             continue;
-        float overload =
-            state->listed[p]
-                ? tip_overload(pane, tension->traction, tension->strength)
-                : fem_quad_sum(tension->traction * fem_quad_from(pane->normal)) / tension->strength;
+        float overload = tension->pull / tension->strength;
+        if (state->listed[p])
+            overload = fmaxf(overload, tip_overload(pane, tension->traction, tension->strength));
         if (overload > worst) {
             worst = overload;
             start = p;

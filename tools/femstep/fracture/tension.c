@@ -6,6 +6,9 @@
  * tets, whose stress means little, stays closed until the crack comes to it. */
 static const double LEAST_SUPPORT = 0.15;
 
+/* A wall between cells stands for the directions within this cosine of its normal. */
+static const double FACING = 0.7;
+
 typedef struct {
     const fem_piece *piece;
     fem_lanes *stresses;
@@ -30,6 +33,16 @@ static void patch_task(void *context, size_t patch)
     FEM_DISPATCH(fem_patch_biot)(work->stresses, work->piece, patch);
 }
 
+/* The walls of a pattern of cells stand for cracks in every direction, so a face is tested along
+ * its own traction too. That is exactly the greatest tension if the stress is a simple pull. */
+static double pull_on(const fem_pane *pane, fem_mat3 stress, fem_vec3 traction)
+{
+    double across = fem_dot(traction, pane->normal), size = fem_length(traction);
+    if (!pane->cellular || across <= FACING * size)
+        return across;
+    return fem_max(across, fem_dot(traction, fem_mat_apply(stress, traction)) / (size * size));
+}
+
 static fem_tension tension_of(const fem_pane *pane, fem_lanes mean)
 {
     fem_mat3 stress =
@@ -40,7 +53,8 @@ static fem_tension tension_of(const fem_pane *pane, fem_lanes mean)
     if (isfinite(pane->tear) && mean[FEM_STRESS_PLASTIC] > 0)
         strength = fem_min(strength, sqrt(fem_mat_dot(stress, stress)) * pane->tear /
                                          mean[FEM_STRESS_PLASTIC]);
-    return (fem_tension){fem_quad_from(fem_mat_apply(stress, pane->normal)),
+    fem_vec3 traction = fem_mat_apply(stress, pane->normal);
+    return (fem_tension){fem_quad_from(traction), (float)pull_on(pane, stress, traction),
                          (float)fem_max(strength, 1e-30)};
 }
 

@@ -7,6 +7,7 @@
 
 typedef struct {
     fem_quad traction; /* per rest area, in rest axes, on the wall's first grain [Pa] */
+    float pull;        /* the tension that would start a crack there [Pa] */
     float strength;    /* lowered where plastic strain nears tearing; 0 outside the piece [Pa] */
 } fem_tension;
 

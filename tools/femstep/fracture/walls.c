@@ -97,6 +97,16 @@ static void index_nodes(fem_fabric *fabric, size_t node_count)
     free(nodes);
 }
 
+static void find_cellular(fem_fabric *fabric, const fem_cracks *cracks)
+{
+    bool *cellular = fem_cracks_cellular(cracks);
+    for (size_t p = 0; p < fabric->panes.count; p++) {
+        fem_pane *pane = &fabric->panes.items[p];
+        pane->cellular = pane->mark != FEM_NONE && cellular[cracks->face_cracks[pane->mark]];
+    }
+    free(cellular);
+}
+
 void fem_walls_find(fem_fabric *fabric, const fem_actor *actor)
 {
     fem_indices faces = {0};
@@ -121,6 +131,7 @@ void fem_walls_find(fem_fabric *fabric, const fem_actor *actor)
         add_wall(fabric, actor, sorted + first, end - first);
     }
     index_nodes(fabric, actor->mesh.node_count);
+    find_cellular(fabric, &actor->cracks);
     free(sorted);
     free(order);
     free(keys.items);

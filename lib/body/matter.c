@@ -44,12 +44,28 @@ bool fem_matter_is_plain(const fem_matter *matter)
            !fem_matter_is(matter, "influence");
 }
 
+static double tet_mass(const fem_matter *matter, const fem_mesh *mesh, size_t tet)
+{
+    return fem_matter_of(matter, tet)->density * fem_mesh_fill(mesh, tet) *
+           fem_tet_volume(mesh->nodes, mesh->tets[tet]);
+}
+
+double *fem_matter_corner_masses(const fem_matter *matter, const fem_mesh *mesh)
+{
+    double *masses = FEM_NEW(double, 4 * mesh->tet_count);
+    for (size_t t = 0; t < mesh->tet_count; t++) {
+        double mass = tet_mass(matter, mesh, t);
+        for (int corner = 0; corner < 4; corner++)
+            masses[4 * t + (size_t)corner] = mass * fem_mesh_mass_share(mesh, t, corner);
+    }
+    return masses;
+}
+
 double *fem_matter_node_masses(const fem_matter *matter, const fem_mesh *mesh)
 {
     double *masses = FEM_NEW(double, mesh->node_count);
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        double mass = fem_matter_of(matter, t)->density * fem_mesh_fill(mesh, t) *
-                      fem_tet_volume(mesh->nodes, mesh->tets[t]);
+        double mass = tet_mass(matter, mesh, t);
         for (int corner = 0; corner < 4; corner++)
             masses[mesh->tets[t][corner]] += mass * fem_mesh_mass_share(mesh, t, corner);
     }

@@ -78,4 +78,7 @@ static inline const fem_material *fem_matter_of(const fem_matter *matter, size_t
 /* The lumped mass of each node [kg]; free() it. The mesh may be one whose nodes have been split. */
 double *fem_matter_node_masses(const fem_matter *matter, const fem_mesh *mesh);
 
+/* What each corner, 4 * tet + corner, gives to the mass of its node; free() it. */
+double *fem_matter_corner_masses(const fem_matter *matter, const fem_mesh *mesh);
+
 #endif

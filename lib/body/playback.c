@@ -14,6 +14,18 @@ static void pose_nodes(fem_actor *actor)
     }
 }
 
+static double *weigh_nodes(const fem_actor *actor)
+{
+    const fem_mesh *mesh = &actor->mesh;
+    if (!actor->corner_masses)
+        return fem_matter_node_masses(&actor->matter, mesh);
+    double *masses = FEM_NEW(double, mesh->node_count);
+    const uint32_t *nodes = (const uint32_t *)mesh->tets;
+    for (size_t i = 0; i < 4 * mesh->tet_count; i++)
+        masses[nodes[i]] += actor->corner_masses[i];
+    return masses;
+}
+
 /* Renews what is derived from the connectivity. */
 static void follow_mesh(fem_actor *actor)
 {
@@ -22,8 +34,7 @@ static void follow_mesh(fem_actor *actor)
         actor->hull = fem_shell_hull(&actor->mesh);
     }
     free(actor->node_masses);
-    actor->node_masses =
-        actor->matter.materials ? fem_matter_node_masses(&actor->matter, &actor->mesh) : NULL;
+    actor->node_masses = actor->matter.materials ? weigh_nodes(actor) : NULL;
 }
 
 static fem_status load_parts(fem_actor *actor, fem_mesh *mesh, fem_error *err)
@@ -69,6 +80,9 @@ static fem_status start_actor(fem_actor *actor, fem_error *err)
     actor->piece_count = FEM_MAX(actor->piece_count, 1);
     actor->positions = FEM_NEW(fem_vec3, mesh.node_count);
     actor->faces_open = FEM_TAKE(&actor->pool, uint8_t, actor->cracks.face_count);
+    if (actor->matter.materials && actor->cracks.face_count > 0)
+        actor->corner_masses =
+            fem_pool_adopt(&actor->pool, fem_matter_corner_masses(&actor->matter, &mesh));
     follow_mesh(actor);
 
     fem_pose *poses = FEM_TAKE(&actor->pool, fem_pose, actor->piece_count);

@@ -27,9 +27,10 @@ typedef struct {
     fem_mesh mesh;          /* the current connectivity, with a rest position for every node */
     uint32_t *node_origins; /* the node of the unbroken mesh that each is a copy of */
     uint32_t *node_pieces;
-    double *node_masses;  /* [kg]; NULL before femassemble */
-    uint8_t *faces_open;  /* for each marked face */
-    uint64_t split_count; /* splits applied so far, for those who cache by connectivity */
+    double *node_masses;   /* [kg]; NULL before femassemble */
+    double *corner_masses; /* 4 * tet + corner; NULL unless it is assembled and can crack */
+    uint8_t *faces_open;   /* for each marked face */
+    uint64_t split_count;  /* splits applied so far, for those who cache by connectivity */
 
     /* Changed by frames; see fem_pose. A rigid body has one piece and no nodes. */
     bool present;

@@ -90,7 +90,7 @@ static fem_status next_piece(fem_resumption *from, fem_world *world, bool first,
             continue;
         if (!first)
             return fem_fail(err, FEM_BAD_INPUT, "a split comes after the state of a piece");
-        FEM_TRY(fem_fracture_apply(world, &from->chunk, err));
+        FEM_TRY(fem_fracture_apply(world, &from->chunk, FEM_SPLIT_READ, err));
         FEM_PUSH(world->splits, from->chunk);
         from->chunk = (fem_chunk){0};
     }

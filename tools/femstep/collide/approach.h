@@ -17,9 +17,6 @@
  * bend by 10 degrees; the other may then be flat, or even hollow by as much. */
 #define FEM_BEND_SOFT 0.015F
 
-/* Up to this many vertices, going through them all is quicker than asking the trees. */
-enum { FEM_SMALL_MESH = 400 };
-
 /* Everything is worked out in the frame of `other`. */
 typedef struct {
     const fem_pair *pair;

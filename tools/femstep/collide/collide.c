@@ -187,6 +187,16 @@ static void drop_known(fem_broad *broad, const fem_touches *known)
     fem_map_free(&pairs);
 }
 
+static void drop_examined(fem_broad *broad, const fem_shape *shapes)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < broad->pairs.count; i++) {
+        uint64_t key = broad->pairs.items[kept] = broad->pairs.items[i];
+        kept += !(shapes[key >> 32].examined && shapes[(uint32_t)key].examined);
+    }
+    broad->pairs.count = kept;
+}
+
 void fem_collision_find(fem_collision *collision, fem_touches *touches, const fem_shape *shapes,
                         size_t shape_count, double step, fem_team *team)
 {
@@ -204,6 +214,7 @@ void fem_collision_find_new(fem_collision *collision, fem_touches *touches,
     fem_broad_find(&collision->broad, shapes, shape_count, step);
     drop_known(&collision->broad, known);
     fit_paired_shapes(collision, shape_count, team);
+    drop_examined(&collision->broad, shapes);
     test_small_pairs(collision, touches, team);
     for (size_t i = 0; i < collision->broad.pairs.count; i++)
         if (is_large(collision, collision->broad.pairs.items[i]))

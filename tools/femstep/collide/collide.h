@@ -14,6 +14,12 @@ typedef struct fem_collider fem_collider;
 fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
                                const uint32_t (*triangles)[3], size_t triangle_count);
 
+/* The same in two steps. A draft knows how its triangles are joined and grouped, and is of no use
+ * until it is placed: given the same vertices again, all shifted by any one amount. */
+fem_collider *fem_collider_draft(const fem_vec3 *rest, size_t vertex_count,
+                                 const uint32_t (*triangles)[3], size_t triangle_count);
+void fem_collider_place(fem_collider *draft, const fem_vec3 *rest);
+
 /* The middle of a wall that reaches `radii` to either side, and so has no inside. Any number of
  * triangles may meet at an edge, wound either way. The pieces of one body share a `family` above 0,
  * and `home` + rest is a vertex's place in that body. */
@@ -63,6 +69,7 @@ typedef struct {
 
     bool passive;      /* fixed or asleep: two passive shapes are not tested */
     bool unchanged;    /* passive, and its vertices are as at the last call */
+    bool examined;     /* two such shapes are not tested: their touches are known */
     bool self_collide; /* test it against itself too */
     double margin;     /* how much further than its velocity says it might move in the step [m] */
     double sound;      /* the speed of waves in a soft solid, or else 0 [m/s] */

@@ -95,12 +95,21 @@ static void fit_facets(fem_collider *c, const fem_vec3 *points)
     c->convex = c->whole && least > -FEM_BEND_FLAT;
 }
 
+static void pack(fem_collider *c)
+{
+    for (size_t v = 0; v < (c->vertex_count + 3) / 4 * 4; v++)
+        for (int i = 0; i < 3; i++)
+            c->packed[v / 4][i][v % 4] = (float)c->points[FEM_MIN(v, c->vertex_count - 1)].at[i];
+}
+
 void fem_collider_fit(fem_collider *collider)
 {
     if (collider->fitted)
         return;
     if (collider->quilt)
         fem_quilt_drape(collider->quilt, collider, NULL, NULL);
+    if (collider->packed)
+        pack(collider);
     if (!collider->radii) {
         fit_facets(collider, collider->points);
         fem_boxtree_fit(&collider->tree, collider->points, collider->moves,
@@ -163,8 +172,8 @@ void fem_collider_load(fem_collider *collider, const fem_shape *shape, double st
         (collider->radii ? has_strayed(collider) : fem_collider_may_fold(collider, shape->margin));
 }
 
-fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
-                               const uint32_t (*triangles)[3], size_t triangle_count)
+fem_collider *fem_collider_draft(const fem_vec3 *rest, size_t vertex_count,
+                                 const uint32_t (*triangles)[3], size_t triangle_count)
 {
     fem_collider *c = FEM_NEW(fem_collider, 1);
     fem_stitching stitching = fem_stitch(rest, vertex_count, triangles, triangle_count);
@@ -172,14 +181,28 @@ fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
     free(stitching.corners);
     c->points = fem_copy(c->rest, c->vertex_count, sizeof *c->points);
     c->facets = FEM_NEW(fem_facet, c->triangle_count);
+    if (c->vertex_count <= FEM_SMALL_MESH)
+        c->packed = fem_alloc((c->vertex_count + 3) / 4, sizeof *c->packed);
     fem_boxtree_build(&c->tree, c->points, (const uint32_t(*)[3])c->triangles, c->triangle_count);
-    measure(c);
-    fem_collider_fit(c);
-    c->convex_at_rest = c->convex;
     c->clearance = -1;
-    for (size_t t = 0; t < c->triangle_count; t++)
+    return c;
+}
+
+void fem_collider_place(fem_collider *draft, const fem_vec3 *rest)
+{
+    fem_collider_reshape(draft, rest);
+    double sum = 0;
+    for (size_t t = 0; t < draft->triangle_count; t++)
         for (int k = 0; k < 3; k++)
-            c->spacing += c->facets[t].lengths[k] / (3 * (double)c->triangle_count);
+            sum += draft->facets[t].lengths[k];
+    draft->spacing = sum / fem_max(3 * (double)draft->triangle_count, 1);
+}
+
+fem_collider *fem_collider_new(const fem_vec3 *rest, size_t vertex_count,
+                               const uint32_t (*triangles)[3], size_t triangle_count)
+{
+    fem_collider *c = fem_collider_draft(rest, vertex_count, triangles, triangle_count);
+    fem_collider_place(c, rest);
     return c;
 }
 
@@ -263,6 +286,7 @@ void fem_collider_free(fem_collider *collider)
     free(collider->points);
     free(collider->moves);
     free(collider->facets);
+    free(collider->packed);
     free(collider->radii);
     fem_quilt_free(collider->quilt);
     fem_collider_free(collider->full);

@@ -30,6 +30,9 @@ typedef struct {
     float lengths[3], bends[3];
 } fem_facet;
 
+/* Up to this many vertices, going through them all is quicker than asking the trees. */
+enum { FEM_SMALL_MESH = 400 };
+
 typedef struct fem_quilt fem_quilt;
 
 struct fem_collider {
@@ -54,6 +57,9 @@ struct fem_collider {
     double radius;    /* likewise, about the origin */
     double longest_move;
     fem_vec3 middle; /* the mean of the points */
+    /* The points of a small mesh again, by fours and by axis; the last is repeated to fill its
+     * four. Fitted with the facets. */
+    fem_floats4 (*packed)[3];
 
     bool may_fold; /* it is deformed enough to need testing against itself */
     bool fitted;   /* the facets and the tree are those of the points and moves */

@@ -92,6 +92,7 @@ void fem_pair_start(fem_pair *pair, const fem_shape *shapes, uint32_t first, uin
         first != second && shapes[second].kind != FEM_SHAPE_FLOOR && !fem_pair_is_thin(pair);
     pair->turn = turn;
     pair->slice = 0;
+    pair->work->parting = fem_vec(0, 0, 0);
     pair->slice_count = sliced ? 1 + (int)fem_min(turn / SLICE_TURN, MOST_SLICES - 1) : 1;
     place_slice_end(pair);
 }

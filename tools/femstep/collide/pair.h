@@ -100,6 +100,7 @@ typedef struct {
     fem_indices triangles[2], vertices[2], edges[2]; /* of each side, near the other */
     fem_indices marks, order, suspects[2];
     FEM_LIST(float) heights[2];
+    fem_vec3 parting; /* of the last slab that this pair was laid along, or 0 */
     FEM_LIST(uint64_t) keys;
 } fem_workspace;
 

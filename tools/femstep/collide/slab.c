@@ -3,34 +3,21 @@
  * at any point and has no degenerate case to fear. */
 #include "collide/approach.h"
 
-enum { MOST_PROBES = 20 };
+#include <string.h>
 
-/* A small mesh's points, by fours and by axis. The last is repeated to fill its four. */
-typedef fem_floats4 packed_points[FEM_SMALL_MESH / 4][3];
+enum { MOST_PROBES = 20 };
 
 typedef struct {
     const fem_approach *approach;
-    fem_floats4 (*own)[3], (*other)[3];
     int probes;
     fem_vec3 best;  /* unit, from `own` towards `other` */
     double overlap; /* along it */
     double enough;  /* an overlap so negative that no motion in the slice makes up for it */
 } search;
 
-static void pack(fem_floats4 (*packed)[3], const fem_collider *c)
+static fem_vec3 furthest(const fem_collider *c, fem_vec3 direction)
 {
-    for (size_t first = 0; first < c->vertex_count; first += 4) {
-        const fem_vec3 *p[4];
-        for (size_t k = 0; k < 4; k++)
-            p[k] = &c->points[FEM_MIN(first + k, c->vertex_count - 1)];
-        for (int i = 0; i < 3; i++)
-            packed[first / 4][i] = (fem_floats4){(float)p[0]->at[i], (float)p[1]->at[i],
-                                                 (float)p[2]->at[i], (float)p[3]->at[i]};
-    }
-}
-
-static fem_vec3 furthest(const fem_collider *c, fem_floats4 (*packed)[3], fem_vec3 direction)
-{
+    fem_floats4(*packed)[3] = c->packed;
     float x = (float)direction.x, y = (float)direction.y, z = (float)direction.z;
     fem_floats4 most = {-HUGE_VALF, -HUGE_VALF, -HUGE_VALF, -HUGE_VALF};
     fem_flags4 best = {0}, vertices = {0, 1, 2, 3};
@@ -53,9 +40,9 @@ static bool probe(search *s, fem_vec3 *direction, fem_vec3 *point)
     *direction = fem_unit(*direction);
     if (!(fem_dot(*direction, *direction) > 0.5))
         return false;
-    fem_vec3 own = furthest(a->own, s->own, fem_approach_into_own(a, *direction, 0));
+    fem_vec3 own = furthest(a->own, fem_approach_into_own(a, *direction, 0));
     *point = fem_sub(fem_placing_apply(&a->placings[0], own),
-                     furthest(a->other, s->other, fem_scale(*direction, -1)));
+                     furthest(a->other, fem_scale(*direction, -1)));
     if (fem_dot(*point, *direction) < s->overlap) {
         s->overlap = fem_dot(*point, *direction);
         s->best = *direction;
@@ -100,59 +87,89 @@ static void refine(search *s, fem_vec3 inner)
     }
 }
 
-/* How far each vertex gets along a plane's normal at either end of the slice; returns the most. */
+static fem_floats4 higher_of(fem_floats4 a, fem_floats4 b)
+{
+    fem_flags4 first = a > b;
+    return (fem_floats4)((first & (fem_flags4)a) | (~first & (fem_flags4)b));
+}
+
+/* How far each vertex gets along a plane's normal at either end of the slice; returns the most.
+ * `heights` has room for whole fours. */
 static float measure(const fem_collider *c, const fem_vec3 directions[2], const double offsets[2],
                      float *heights)
 {
-    double most = -HUGE_VAL;
-    for (uint32_t v = 0; v < c->vertex_count; v++) {
-        double height = fem_max(fem_dot(c->points[v], directions[0]) + offsets[0],
-                                fem_dot(fem_collider_point(c, v, 1), directions[1]) + offsets[1]);
-        heights[v] = (float)height;
-        most = fem_max(most, height);
+    float planes[2][4];
+    for (int end = 0; end < 2; end++) {
+        fem_to_floats(planes[end], directions[end]);
+        planes[end][3] = (float)offsets[end];
     }
-    return (float)most;
+    fem_floats4 most = {-HUGE_VALF, -HUGE_VALF, -HUGE_VALF, -HUGE_VALF};
+    for (size_t first = 0; first < c->vertex_count; first += 4) {
+        const fem_floats4 *p = c->packed[first / 4];
+        fem_floats4 start = p[0] * planes[0][0] + p[1] * planes[0][1] + p[2] * planes[0][2];
+        fem_floats4 end = p[0] * planes[1][0] + p[1] * planes[1][1] + p[2] * planes[1][2];
+        for (size_t k = 0; c->moves && k < 4; k++)
+            end[k] +=
+                (float)fem_dot(c->moves[FEM_MIN(first + k, c->vertex_count - 1)], directions[1]);
+        fem_floats4 height = higher_of(start + planes[0][3], end + planes[1][3]);
+        memcpy(heights + first, &height, sizeof height);
+        most = higher_of(most, height);
+    }
+    return FEM_MAX(FEM_MAX(most[0], most[1]), FEM_MAX(most[2], most[3]));
 }
 
-bool fem_find_slab(const fem_approach *a, fem_slab *slab)
+/* Lays the meshes along a direction, and returns whether they come within reach. */
+static bool lay_along(const fem_approach *a, fem_vec3 direction, fem_slab *slab, float most[2])
+{
+    fem_workspace *work = a->pair->work;
+    const fem_collider *colliders[2] = {a->own, a->other};
+    fem_vec3 directions[2][2];
+    double offsets[2][2] = {{0}};
+    for (int end = 0; end < 2; end++) {
+        directions[0][end] = fem_mat_apply_transposed(a->placings[end].rotation, direction);
+        offsets[0][end] = fem_dot(a->placings[end].origin, direction);
+        directions[1][end] = fem_scale(direction, -1);
+    }
+    for (int side = 0; side < 2; side++) {
+        FEM_RESERVE(work->heights[side], colliders[side]->vertex_count + 3);
+        most[side] =
+            measure(colliders[side], directions[side], offsets[side], work->heights[side].items);
+        slab->towards[side] = directions[side][0];
+    }
+    slab->most_overlap = most[0] + most[1];
+    return slab->most_overlap >= -a->pair->reach;
+}
+
+static search search_from_middles(const fem_approach *a)
 {
     fem_vec3 middle = fem_placing_apply(&a->placings[0], a->own->middle);
     double motion = fem_distance(fem_placing_apply(&a->placings[1], a->own->middle), middle);
     fem_mat3 turn = fem_mat_add_scaled(a->placings[1].rotation, -1, a->placings[0].rotation);
     motion += sqrt(fem_mat_dot(turn, turn) / 2) * fem_length(fem_box_size(a->own->box));
     motion += a->own->longest_move + a->other->longest_move;
-    packed_points own, other;
-    pack(own, a->own);
-    pack(other, a->other);
-    search s = {a, own, other, .overlap = HUGE_VAL, .enough = -a->pair->reach - motion};
+    search s = {a, .overlap = HUGE_VAL, .enough = -a->pair->reach - motion};
     fem_vec3 inner = fem_sub(middle, a->other->middle);
     if (fem_length(inner) < a->pair->slop)
         inner = fem_vec(0, -a->pair->slop, 0); /* any way out will do */
     refine(&s, inner);
-    if (s.overlap <= s.enough)
-        return false;
+    return s;
+}
 
+bool fem_find_slab(const fem_approach *a, fem_slab *slab)
+{
     fem_workspace *work = a->pair->work;
-    const fem_collider *colliders[2] = {a->own, a->other};
-    fem_vec3 directions[2][2];
-    double offsets[2][2] = {{0}};
-    for (int end = 0; end < 2; end++) {
-        directions[0][end] = fem_mat_apply_transposed(a->placings[end].rotation, s.best);
-        offsets[0][end] = fem_dot(a->placings[end].origin, s.best);
-        directions[1][end] = fem_scale(s.best, -1);
-    }
     float most[2];
-    for (int side = 0; side < 2; side++) {
-        FEM_RESERVE(work->heights[side], colliders[side]->vertex_count);
-        most[side] =
-            measure(colliders[side], directions[side], offsets[side], work->heights[side].items);
-    }
-    if (most[0] + most[1] < -a->pair->reach)
+    /* What parted the meshes in one slice mostly does so in the next. */
+    if (fem_dot(work->parting, work->parting) > 0 && !lay_along(a, work->parting, slab, most))
+        return false;
+    search s = search_from_middles(a);
+    work->parting = s.best;
+    if (s.overlap <= s.enough || !lay_along(a, s.best, slab, most))
         return false;
     for (int side = 0; side < 2; side++)
-        for (size_t v = 0; v < colliders[side]->vertex_count; v++)
+        for (size_t v = 0; v < (side ? a->other : a->own)->vertex_count; v++)
             work->heights[side].items[v] += most[!side];
-    *slab = (fem_slab){
-        {directions[0][0], directions[1][0]}, s.overlap, most[0] + most[1], s.probes < MOST_PROBES};
+    slab->overlap = s.overlap;
+    slab->settled = s.probes < MOST_PROBES;
     return true;
 }

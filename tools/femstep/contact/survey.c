@@ -1,6 +1,8 @@
 #include "contact/survey.h"
 
+#include "base/map.h"
 #include "base/rotation.h"
+#include "base/sets.h"
 #include "contact/penalty.h"
 
 /* A shape's margin is this share of its size, within bounds [m], plus what forces can add. */
@@ -79,10 +81,10 @@ static fem_shape shape_of(fem_survey *survey, const fem_piece *piece)
     return shape;
 }
 
-void fem_survey_take(fem_survey *survey, fem_piece *const *pieces, size_t count)
+static void take_shapes(fem_survey *survey, fem_piece *const *pieces, size_t count)
 {
     const fem_run *run = &survey->settings->run;
-    fem_pool_free(&survey->pool);
+    survey->stamps = FEM_TAKE(&survey->pool, fem_stamp, count + 1);
     survey->shapes = FEM_TAKE(&survey->pool, fem_shape, count + 1);
     survey->pieces = FEM_TAKE(&survey->pool, fem_piece *, count + 1);
     survey->shape_count = 0;
@@ -97,11 +99,77 @@ void fem_survey_take(fem_survey *survey, fem_piece *const *pieces, size_t count)
         if (pieces[p]->solid && !pieces[p]->collider)
             continue;
         survey->pieces[survey->shape_count] = pieces[p];
+        survey->stamps[survey->shape_count] = (fem_stamp){
+            pieces[p]->id, pieces[p]->exposed_at, pieces[p]->solid != NULL, is_awake(pieces[p])};
         survey->shapes[survey->shape_count++] = shape_of(survey, pieces[p]);
     }
     fem_parallel_for(survey->team, survey->shape_count, pose_vertices, survey);
+}
+
+void fem_survey_take(fem_survey *survey, fem_piece *const *pieces, size_t count)
+{
+    fem_pool_free(&survey->pool);
+    take_shapes(survey, pieces, count);
     fem_collision_find(survey->collision, &survey->touches, survey->shapes, survey->shape_count,
                        survey->step, survey->team);
+}
+
+/* Marks the shapes that are as they were. Returns the new index of each old one, or FEM_NONE. */
+static uint32_t *match_shapes(fem_survey *survey, const fem_survey *old)
+{
+    fem_map places = {0};
+    for (uint32_t s = 0; s < survey->shape_count; s++)
+        *fem_map_at(&places, survey->stamps[s].id) = s;
+    uint32_t *matches = FEM_NEW(uint32_t, old->shape_count);
+    for (size_t s = 0; s < old->shape_count; s++) {
+        const fem_stamp *was = &old->stamps[s];
+        uint32_t place = fem_map_get(&places, was->id);
+        const fem_stamp *now = place == FEM_NONE ? NULL : &survey->stamps[place];
+        bool same = now && now->exposed_at == was->exposed_at && now->solid == was->solid &&
+                    now->awake == was->awake;
+        matches[s] = same ? place : FEM_NONE;
+        if (same)
+            survey->shapes[place].examined = true;
+    }
+    fem_map_free(&places);
+    return matches;
+}
+
+static void sort_by_pair(fem_touches *touches)
+{
+    uint64_t *keys = FEM_NEW(uint64_t, touches->count);
+    for (size_t t = 0; t < touches->count; t++)
+        keys[t] = fem_touch_pair(&touches->items[t]);
+    uint32_t *order = fem_order_by_key(keys, touches->count);
+    fem_touch *unsorted = fem_copy(touches->items, touches->count, sizeof *unsorted);
+    for (size_t t = 0; t < touches->count; t++)
+        touches->items[t] = unsorted[order[t]];
+    free(unsorted);
+    free(order);
+    free(keys);
+}
+
+void fem_survey_update(fem_survey *survey, fem_piece *const *pieces, size_t count)
+{
+    fem_survey old = *survey;
+    survey->pool = (fem_pool){0};
+    survey->touches = (fem_touches){0};
+    take_shapes(survey, pieces, count);
+    uint32_t *matches = match_shapes(survey, &old);
+    fem_collision_find(survey->collision, &survey->touches, survey->shapes, survey->shape_count,
+                       survey->step, survey->team);
+    for (size_t s = 0; s < survey->shape_count; s++)
+        survey->shapes[s].examined = false;
+    for (size_t t = 0; t < old.touches.count; t++) {
+        fem_touch_side *sides = old.touches.items[t].sides;
+        for (int s = 0; s < 2; s++)
+            sides[s].shape = matches[sides[s].shape];
+        if (sides[0].shape != FEM_NONE && sides[1].shape != FEM_NONE)
+            FEM_PUSH(survey->touches, old.touches.items[t]);
+    }
+    sort_by_pair(&survey->touches);
+    free(matches);
+    fem_survey_free(&old);
 }
 
 /* From a piece's centre to the origin of its shape. */

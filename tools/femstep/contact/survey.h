@@ -6,6 +6,12 @@
 #include "contact/joints.h"
 #include "world/settings.h"
 
+/* Tells a piece from any that has replaced it. All 0 for the floor. */
+typedef struct {
+    uint64_t id, exposed_at;
+    bool solid, awake;
+} fem_stamp;
+
 typedef struct {
     /* Set by the caller. */
     const fem_settings *settings;
@@ -18,12 +24,17 @@ typedef struct {
     size_t shape_count;
     fem_shape *shapes;
     fem_piece **pieces; /* of each shape; NULL for the floor */
+    fem_stamp *stamps;
     fem_touches touches;
     fem_pool pool;
 } fem_survey;
 
 /* Takes the pieces' shapes as they are now, and finds their touches. */
 void fem_survey_take(fem_survey *survey, fem_piece *const *pieces, size_t count);
+
+/* The same again, when pieces have broken, thawed or woken but none has moved. Only the pairs that
+ * have changed are tested. */
+void fem_survey_update(fem_survey *survey, fem_piece *const *pieces, size_t count);
 
 /* After the step: looks again along the paths that the pieces really took. If one ran into
  * something that it was not expected to come near, adds those touches and returns true. */

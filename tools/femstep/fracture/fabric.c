@@ -13,18 +13,36 @@ static const double LEAST_SECTION = 0.25;
 static const double MEASURE_SHARE = 0.05;
 
 void fem_fabric_join_corners(const fem_fabric *fabric, uint32_t node, const uint8_t *open,
-                             uint32_t *sets, uint32_t *places)
+                             uint32_t *sets)
+{
+    const uint32_t *range = fabric->corners.start + node;
+    memcpy(sets, fabric->wedges + range[0], (range[1] - range[0]) * sizeof *sets);
+    for (uint32_t s = fabric->seam_starts[node]; s < fabric->seam_starts[node + 1]; s++) {
+        const fem_seam *seam = &fabric->seams.items[s];
+        if (!open[seam->mark])
+            fem_sets_join(sets, seam->corners[0], seam->corners[1]);
+    }
+}
+
+/* And the node's seams. `places` is scratch, with room for each tet. */
+static void find_wedges(fem_fabric *fabric, uint32_t node, uint32_t *places)
 {
     const uint32_t *corners = fabric->corners.members + fabric->corners.start[node];
+    uint32_t *sets = fabric->wedges + fabric->corners.start[node];
     uint32_t count = fabric->corners.start[node + 1] - fabric->corners.start[node];
     for (uint32_t i = 0; i < count; i++)
         sets[i] = places[corners[i] / 4] = i;
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t other = 1; other < 4; other++) {
             uint32_t face = corners[i] ^ other, beyond = fabric->neighbours[face];
-            if (beyond < face && (fabric->marks[face] == FEM_NONE || !open[fabric->marks[face]]))
+            if (beyond < face && fabric->marks[face] == FEM_NONE)
                 fem_sets_join(sets, i, places[beyond / 4]);
+            else if (beyond < face)
+                FEM_PUSH(fabric->seams, (fem_seam){{i, places[beyond / 4]}, fabric->marks[face]});
         }
+    for (uint32_t i = 0; i < count; i++)
+        sets[i] = sets[sets[i]];
+    fabric->seam_starts[node + 1] = (uint32_t)fabric->seams.count;
 }
 
 static void find_fans(fem_fabric *fabric, const fem_actor *actor)
@@ -32,13 +50,16 @@ static void find_fans(fem_fabric *fabric, const fem_actor *actor)
     const fem_mesh *mesh = &actor->mesh;
     fabric->corners = fem_groups_by_label(&mesh->tets[0][0], 4 * mesh->tet_count, mesh->node_count);
     fabric->fans = FEM_TAKE(&fabric->pool, uint32_t, 4 * mesh->tet_count);
+    fabric->wedges = FEM_TAKE(&fabric->pool, uint32_t, 4 * mesh->tet_count);
+    fabric->seam_starts = FEM_TAKE(&fabric->pool, uint32_t, mesh->node_count + 1);
     fem_indices sets = {0};
     uint32_t *places = FEM_NEW(uint32_t, mesh->tet_count);
     for (uint32_t node = 0; node < mesh->node_count; node++) {
         const uint32_t *corners = fabric->corners.members + fabric->corners.start[node];
         uint32_t count = fabric->corners.start[node + 1] - fabric->corners.start[node];
-        FEM_RESERVE(sets, count);
-        fem_fabric_join_corners(fabric, node, actor->faces_open, sets.items, places);
+        FEM_RESERVE(sets, count + 1);
+        find_wedges(fabric, node, places);
+        fem_fabric_join_corners(fabric, node, actor->faces_open, sets.items);
         bool pinched = false;
         for (uint32_t i = 0; i < count; i++) {
             fabric->fans[corners[i]] = corners[fem_sets_find(sets.items, i)];
@@ -122,6 +143,7 @@ void fem_fabric_free(fem_fabric *fabric)
     fem_groups_free(&fabric->corners);
     fem_groups_free(&fabric->node_panes);
     free(fabric->pinches.items);
+    free(fabric->seams.items);
     free(fabric->panes.items);
     free(fabric->walls.items);
     fem_pool_free(&fabric->pool);

@@ -26,7 +26,7 @@ typedef struct {
     uint32_t mark;   /* its place among the marked faces, or FEM_NONE */
     uint32_t wall;
     uint32_t nodes[3]; /* of the unbroken mesh */
-    bool cellular; /* its crack is a pattern of many cells, not one surface */
+    bool cellular;     /* its crack is a pattern of many cells, not one surface */
 } fem_pane;
 
 typedef struct {
@@ -34,6 +34,12 @@ typedef struct {
     uint32_t first_pane, end_pane;
     bool brittle; /* every pane has a strength, and would reach it before yielding */
 } fem_wall;
+
+/* A marked face between two corners of one node, which are named by their places in its group. */
+typedef struct {
+    uint32_t corners[2];
+    uint32_t mark;
+} fem_seam;
 
 typedef struct fem_fabric {
     uint32_t *neighbours; /* for each face of the unbroken mesh, or FEM_NONE */
@@ -44,6 +50,12 @@ typedef struct fem_fabric {
     fem_groups corners;
     uint32_t *fans;
     fem_indices pinches;
+
+    /* A wedge is the corners of a node that unmarked faces join, and that no crack can part. */
+    uint32_t
+        *wedges; /* for each member of `corners`: the place of its wedge's first in the group */
+    FEM_LIST(fem_seam) seams; /* between wedges, by node */
+    uint32_t *seam_starts;
 
     float *tet_volumes; /* of material [m^3] */
     uint32_t *tet_grains;
@@ -76,9 +88,9 @@ void fem_walls_find(fem_fabric *fabric, const fem_actor *actor);
 uint32_t *fem_fabric_parts(const fem_fabric *fabric, const uint8_t *open);
 
 /* Joins, in `sets`, the corners of a node whose tets share a closed face. Set i stands for corner i
- * of the node's group. `places` is scratch, with room for each tet. */
+ * of the node's group. */
 void fem_fabric_join_corners(const fem_fabric *fabric, uint32_t node, const uint8_t *open,
-                             uint32_t *sets, uint32_t *places);
+                             uint32_t *sets);
 
 static inline bool fem_pane_closed(const fem_pane *pane, const uint8_t *open)
 {

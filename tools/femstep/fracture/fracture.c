@@ -8,6 +8,7 @@
 #include "fracture/split.h"
 #include "tearing/tearing.h"
 #include "tearing/weave.h"
+#include "world/cutouts.h"
 
 /* A piece that the step cannot follow is left with a stress that means nothing, unless at least
  * this share of its contact forces lasted to the end of the step. */
@@ -40,8 +41,10 @@ typedef struct {
 
 void fem_fracture_prepare(fem_member *member)
 {
-    if (member->actor->cracks.face_count > 0)
+    if (member->actor->cracks.face_count > 0) {
         member->fabric = fem_fabric_new(member->actor);
+        member->spares = fem_spares_new(member);
+    }
     if (member->actor->tears.face_count > 0)
         member->weave = fem_weave_new(member->actor);
 }
@@ -88,7 +91,7 @@ static fem_status open_faces(fem_world *world, fem_member *member, fem_indices *
     fem_chunk *chunk = &world->splits.items[world->splits.count - 1];
     fem_split_encode(chunk, member->fabric, member->actor, member->index, faces);
     faces->count = 0;
-    return fem_fracture_apply(world, chunk, err);
+    return fem_fracture_apply(world, chunk, FEM_SPLIT_MADE, err);
 }
 
 static bool can_break(const fem_world *world, const fem_member *member)

@@ -8,7 +8,7 @@
 #include "fracture/burst.h"
 #include "world/world.h"
 
-/* Gives a member with marked faces its fabric, and a shell that may tear its weave. */
+/* Gives a member with marked faces its fabric and spares, and a shell that may tear its weave. */
 void fem_fracture_prepare(fem_member *member);
 
 /* Adds a note for each body with cracks that can never open. */
@@ -28,8 +28,11 @@ void fem_fracture_spray(const fem_world *world, fem_bursts *bursts);
 /* After a step: opens what is displaced, stressed or stretched too far. */
 fem_status fem_fracture_by_load(fem_world *world, double step, fem_error *err);
 
+typedef enum { FEM_SPLIT_MADE, FEM_SPLIT_READ } fem_split_source;
+
 /* Applies a SPLT chunk to its actor, and rebuilds the pieces that it changes. No node moves, and
  * none changes its velocity. */
-fem_status fem_fracture_apply(fem_world *world, fem_chunk *chunk, fem_error *err);
+fem_status fem_fracture_apply(fem_world *world, fem_chunk *chunk, fem_split_source source,
+                              fem_error *err);
 
 #endif

@@ -102,7 +102,7 @@ static void retire(rebuilding *work)
     }
 }
 
-/* A split may come from a file. Each new piece must be whole elements of one old piece, and only
+/* In a split from a file, each new piece must be whole elements of one old piece, and only
  * one that is rewired can be divided or gain nodes. */
 static bool pieces_fit(const rebuilding *work)
 {
@@ -151,7 +151,8 @@ static void rebuild(fem_world *world, rebuilding *work)
     free(work->order);
 }
 
-fem_status fem_fracture_apply(fem_world *world, fem_chunk *chunk, fem_error *err)
+fem_status fem_fracture_apply(fem_world *world, fem_chunk *chunk, fem_split_source source,
+                              fem_error *err)
 {
     fem_split split;
     FEM_TRY(fem_record_decode(&split, &fem_split_layout, chunk, err));
@@ -170,7 +171,7 @@ fem_status fem_fracture_apply(fem_world *world, fem_chunk *chunk, fem_error *err
     fem_status status = fem_playback_apply(&world->playback, chunk, err);
     if (status == FEM_OK) {
         find_fates(&work);
-        if (pieces_fit(&work))
+        if (source == FEM_SPLIT_MADE || pieces_fit(&work))
             rebuild(world, &work);
         else
             status = fem_fail(err, FEM_BAD_INPUT, "the pieces of a split do not fit its elements");

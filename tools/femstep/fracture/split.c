@@ -5,10 +5,11 @@ typedef struct {
     const fem_actor *actor;
     uint8_t *open;
     uint32_t *parts; /* of the grains, once the faces are open */
-    fem_mesh mesh;   /* a copy of the tets, rewired as the work goes on */
     fem_indices parents, rewired;
-    uint32_t *places;
+    fem_indices
+        homes; /* pairs, for the nodes that were looked at: a node, and a part that has it */
     fem_indices sets, nodes; /* for the corners of one node */
+    fem_indices leaders;     /* the first corner of each of its sets so far */
 } splitter;
 
 /* Two fans that only touched in the unbroken mesh go on doing so, unless that would hold together
@@ -30,25 +31,28 @@ static uint32_t node_at(const fem_mesh *mesh, uint32_t corner)
  * if no earlier set has taken it, or else a copy. */
 static uint32_t choose_node(splitter *work, const uint32_t *corners, uint32_t i)
 {
-    const uint32_t *sets = work->sets.items, *nodes = work->nodes.items, *fans = work->fabric->fans;
+    const uint32_t *nodes = work->nodes.items, *fans = work->fabric->fans;
+    const fem_indices *leaders = &work->leaders;
     uint32_t old = node_at(&work->actor->mesh, corners[i]);
     bool taken = false;
-    for (uint32_t j = 0; j < i; j++) {
-        if (sets[j] != j || node_at(&work->actor->mesh, corners[j]) != old)
+    for (size_t a = 0; a < leaders->count; a++) {
+        uint32_t j = leaders->items[a];
+        if (node_at(&work->actor->mesh, corners[j]) != old)
             continue;
         taken = true;
         bool welcome = true;
-        for (uint32_t k = 0; k < i && welcome; k++)
-            welcome = sets[k] != k || nodes[k] != nodes[j] ||
-                      (fans[corners[k]] != fans[corners[i]] &&
-                       stay_pinched(work, corners[k], corners[i]));
+        for (size_t b = 0; b < leaders->count && welcome; b++) {
+            uint32_t k = leaders->items[b];
+            welcome = nodes[k] != nodes[j] || (fans[corners[k]] != fans[corners[i]] &&
+                                               stay_pinched(work, corners[k], corners[i]));
+        }
         if (welcome)
             return nodes[j];
     }
     if (!taken)
         return old;
     FEM_PUSH(work->parents, old);
-    return (uint32_t)work->mesh.node_count++;
+    return (uint32_t)(work->actor->mesh.node_count + work->parents.count - 1);
 }
 
 static void split_node(splitter *work, uint32_t node)
@@ -58,16 +62,21 @@ static void split_node(splitter *work, uint32_t node)
     uint32_t count = groups->start[node + 1] - groups->start[node];
     FEM_RESERVE(work->sets, count);
     FEM_RESERVE(work->nodes, count);
-    fem_fabric_join_corners(work->fabric, node, work->open, work->sets.items, work->places);
+    FEM_RESERVE(work->rewired, work->rewired.count + 2 * (size_t)count);
+    uint32_t *sets = work->sets.items, *nodes = work->nodes.items;
+    fem_fabric_join_corners(work->fabric, node, work->open, sets);
+    work->leaders.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t leader = fem_sets_find(work->sets.items, i);
-        uint32_t chosen = leader == i ? choose_node(work, corners, i) : work->nodes.items[leader];
-        work->nodes.items[i] = chosen;
-        if (chosen == node_at(&work->mesh, corners[i]))
-            continue;
-        work->mesh.tets[corners[i] / 4][corners[i] % 4] = chosen;
-        FEM_PUSH(work->rewired, corners[i]);
-        FEM_PUSH(work->rewired, chosen);
+        nodes[i] = sets[i] == i ? choose_node(work, corners, i) : nodes[sets[i]];
+        if (sets[i] == i) {
+            FEM_PUSH(work->leaders, i);
+            FEM_PUSH(work->homes, nodes[i]);
+            FEM_PUSH(work->homes, work->parts[work->fabric->tet_grains[corners[i] / 4]]);
+        }
+        uint32_t *pair = work->rewired.items + work->rewired.count;
+        pair[0] = corners[i];
+        pair[1] = nodes[i];
+        work->rewired.count += nodes[i] == node_at(&work->actor->mesh, corners[i]) ? 0 : 2;
     }
 }
 
@@ -89,25 +98,23 @@ static void split_nodes(splitter *work, const fem_indices *faces)
 }
 
 /* As fem_mesh_pieces numbers them, but sooner: a piece is a part, or parts that pinches join. */
-static uint32_t *find_pieces(const splitter *work)
+static uint32_t *find_pieces(const splitter *work, size_t node_count)
 {
     const fem_fabric *fabric = work->fabric;
-    const fem_mesh *mesh = &work->mesh;
-    uint32_t *pieces = FEM_NEW(uint32_t, mesh->node_count),
-             *sets = fem_sets_new(fabric->grain_count);
-    for (size_t t = 0; t < mesh->tet_count; t++)
-        for (int i = 0; i < 4; i++)
-            pieces[mesh->tets[t][i]] = work->parts[fabric->tet_grains[t]];
-    for (size_t p = 0; p < fabric->pinches.count; p++) {
-        const uint32_t *range = fabric->corners.start + fabric->pinches.items[p];
-        for (uint32_t i = range[0]; i < range[1]; i++) {
-            uint32_t corner = fabric->corners.members[i];
-            fem_sets_join(sets, pieces[node_at(mesh, corner)],
-                          work->parts[fabric->tet_grains[corner / 4]]);
-        }
+    const fem_mesh *mesh = &work->actor->mesh;
+    const uint32_t *homes = work->homes.items;
+    uint32_t *pieces = FEM_NEW(uint32_t, node_count), *sets = fem_sets_new(fabric->grain_count);
+    for (size_t t = 0; t < mesh->tet_count; t++) {
+        const uint32_t *tet = mesh->tets[t];
+        pieces[tet[0]] = pieces[tet[1]] = pieces[tet[2]] = pieces[tet[3]] =
+            work->parts[fabric->tet_grains[t]];
     }
+    for (size_t i = 0; i < work->homes.count; i += 2)
+        pieces[homes[i]] = homes[i + 1];
+    for (size_t i = 0; i < work->homes.count; i += 2)
+        fem_sets_join(sets, pieces[homes[i]], homes[i + 1]);
     uint32_t *numbers = FEM_NEW(uint32_t, fabric->grain_count), count = 0; /* 1 + each set's */
-    for (size_t n = 0; n < mesh->node_count; n++) {
+    for (size_t n = 0; n < node_count; n++) {
         uint32_t *number = &numbers[fem_sets_find(sets, pieces[n])];
         *number = *number ? *number : ++count;
         pieces[n] = *number - 1;
@@ -121,12 +128,12 @@ void fem_split_encode(fem_chunk *chunk, const fem_fabric *fabric, const fem_acto
                       uint32_t body, const fem_indices *faces)
 {
     splitter work = {fabric, actor, fem_copy(actor->faces_open, actor->cracks.face_count, 1),
-                     .mesh = actor->mesh, .places = FEM_NEW(uint32_t, actor->mesh.tet_count)};
-    work.mesh.tets = fem_copy(actor->mesh.tets, actor->mesh.tet_count, sizeof *actor->mesh.tets);
+                     .parts = NULL};
     for (size_t i = 0; i < faces->count; i++)
         work.open[faces->items[i]] = 1;
     work.parts = fem_fabric_parts(fabric, work.open);
     split_nodes(&work, faces);
+    size_t node_count = actor->mesh.node_count + work.parents.count;
     fem_split split = {.body = body,
                        .added_count = work.parents.count,
                        .parents = work.parents.items,
@@ -134,14 +141,14 @@ void fem_split_encode(fem_chunk *chunk, const fem_fabric *fabric, const fem_acto
                        .rewired = (uint32_t(*)[2])work.rewired.items,
                        .opened_count = faces->count,
                        .opened = faces->items,
-                       .node_count = work.mesh.node_count,
-                       .node_pieces = find_pieces(&work)};
+                       .node_count = node_count,
+                       .node_pieces = find_pieces(&work, node_count)};
     fem_record_encode(chunk, &fem_split_layout, &split);
     free(split.node_pieces);
     free(work.open);
-    free(work.places);
+    free(work.homes.items);
     free(work.parts);
-    free(work.mesh.tets);
+    free(work.leaders.items);
     free(work.parents.items);
     free(work.rewired.items);
     free(work.sets.items);

@@ -32,7 +32,8 @@ fem_status fem_tear_apply(fem_world *world, fem_chunks *splits, fem_error *err)
     for (size_t i = 0; i < splits->count; i++) {
         FEM_PUSH(world->splits, splits->items[i]);
         if (status == FEM_OK)
-            status = fem_fracture_apply(world, &world->splits.items[world->splits.count - 1], err);
+            status = fem_fracture_apply(world, &world->splits.items[world->splits.count - 1],
+                                        FEM_SPLIT_MADE, err);
     }
     free(splits->items);
     *splits = (fem_chunks){0};

@@ -4,6 +4,7 @@
 #include "elasticity/kind.h"
 #include "elasticity/turns.h"
 #include "material/web.h"
+#include "world/cutouts.h"
 #include "world/sheets.h"
 
 /* Entry i of the nodes, followed by their copies if there are two layers. Returns its mass. */
@@ -177,41 +178,30 @@ void fem_piece_expose(fem_piece *piece, const fem_sorting *sorting, uint32_t num
     const fem_actor *actor = piece->member->actor;
     if (!piece->solid && actor->rigid.shape == FEM_RIGID_SPHERE)
         return;
-    FEM_LIST(fem_binding) bindings = {0};
-    fem_indices corners = {0};
-    uint32_t *numbers = FEM_NEW(uint32_t, actor->hull.vertex_count); /* 1 + each one's binding */
-    const fem_groups *shown = &sorting->triangles;
-    for (size_t t = shown->start[number]; t < shown->start[number + 1]; t++) {
-        for (int i = 0; i < 3; i++) {
-            uint32_t vertex = actor->hull.triangles[shown->members[t]][i];
-            if (!numbers[vertex]) {
-                FEM_PUSH(bindings, bind_vertex(piece, vertex));
-                numbers[vertex] = (uint32_t)bindings.count;
-            }
-            FEM_PUSH(corners, numbers[vertex] - 1);
-        }
-    }
-    fem_vec3 *rest = FEM_NEW(fem_vec3, bindings.count);
-    for (size_t v = 0; v < bindings.count; v++)
-        rest[v] = bindings.items[v].rest;
-    if (piece->collider)
-        fem_collider_free(piece->collider);
+    const uint32_t *range = sorting->triangles.start + number;
+    fem_cutout cutout =
+        fem_cutout_take(piece->member, sorting->triangles.members + range[0], range[1] - range[0]);
+    fem_collider_free(piece->collider);
     free(piece->bindings);
-    piece->bindings = bindings.items;
-    piece->binding_count = bindings.count;
-    piece->collider = NULL;
-    if (corners.count > 0)
-        piece->collider =
-            piece->member->kind
-                ? fem_sheet_collider(piece, rest, &corners)
-                : fem_collider_new(rest, bindings.count, (const uint32_t(*)[3])corners.items,
-                                   corners.count / 3);
+    piece->binding_count = cutout.vertices.count;
+    piece->bindings = FEM_NEW(fem_binding, piece->binding_count);
+    fem_vec3 *rest = FEM_NEW(fem_vec3, piece->binding_count);
+    for (size_t v = 0; v < piece->binding_count; v++) {
+        piece->bindings[v] = bind_vertex(piece, cutout.vertices.items[v]);
+        rest[v] = piece->bindings[v].rest;
+    }
+    piece->exposed_at = actor->split_count;
+    piece->collider = cutout.draft;
+    if (cutout.draft)
+        fem_collider_place(cutout.draft, rest);
+    else if (cutout.corners.count > 0)
+        piece->collider = fem_sheet_collider(piece, rest, &cutout.corners);
     piece->casing = (fem_casing){0};
     if (!piece->solid && piece->collider && actor->body->kind != FEM_RIGID)
         harden_surface(piece);
     free(rest);
-    free(numbers);
-    free(corners.items);
+    free(cutout.vertices.items);
+    free(cutout.corners.items);
 }
 
 static fem_vec3 node_arm(const fem_solid *solid, size_t n)

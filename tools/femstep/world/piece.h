@@ -29,6 +29,7 @@ typedef struct {
     fem_vec3 *pulls;  /* applied force per unit mass, or NULL [m/s^2] */
 
     struct fem_fabric *fabric; /* NULL unless it has marked faces */
+    struct fem_spares *spares; /* likewise */
     struct fem_weave *weave;   /* NULL unless it is a shell that may tear */
 
     fem_pieces pieces;      /* in the order of the actor's node_pieces */
@@ -123,6 +124,7 @@ struct fem_piece {
     fem_snapshot snapshots[FEM_SNAPSHOT_KINDS];
 
     fem_collider *collider;
+    uint64_t exposed_at; /* the actor's split_count when that was made */
     fem_casing casing;
     size_t binding_count;
     fem_binding *bindings;

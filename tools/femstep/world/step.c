@@ -89,12 +89,20 @@ static bool wake_touched(stepper *state)
 }
 
 /* Sleepers are not tested against each other, so each that wakes calls for another look. */
-static void find_contacts(stepper *state)
+static void update_contacts(stepper *state)
 {
     do {
-        fem_survey_take(&state->survey, state->all.items, state->all.count);
+        fem_survey_update(&state->survey, state->all.items, state->all.count);
         fem_survey_contacts(&state->survey, &state->contacts);
     } while (wake_touched(state));
+}
+
+static void find_contacts(stepper *state)
+{
+    fem_survey_take(&state->survey, state->all.items, state->all.count);
+    fem_survey_contacts(&state->survey, &state->contacts);
+    if (wake_touched(state))
+        update_contacts(state);
 }
 
 static void note_overlap(stepper *state)
@@ -217,13 +225,13 @@ static fem_status look_ahead(stepper *state, double *clock, fem_error *err)
     if (state->bursts.count > 0) {
         free(state->all.items);
         state->all = fem_world_pieces(world);
-        find_contacts(state);
+        update_contacts(state);
         fem_costs_charge(&world->costs, FEM_TIME_DETECTION, clock);
     }
     bool thawed = fem_fragments_thaw(world, &state->contacts, state->step);
     fem_costs_charge(&world->costs, FEM_TIME_FRACTURE, clock);
     if (thawed)
-        find_contacts(state);
+        update_contacts(state);
     return FEM_OK;
 }
 

@@ -6,6 +6,7 @@
 #include "solvers/advice.h"
 #include "solvers/island.h"
 #include "tearing/weave.h"
+#include "world/cutouts.h"
 #include "world/holds.h"
 #include "world/tangle.h"
 
@@ -131,6 +132,7 @@ void fem_world_free(fem_world *world)
         free(member->pulls);
         fem_groups_free(&member->grips);
         fem_fabric_free(member->fabric);
+        fem_spares_free(member->spares);
         fem_weave_free(member->weave);
     }
     free(world->members);

@@ -24,8 +24,17 @@ void fem_truncation_note(fem_truncation *truncation, size_t step_number)
         const fem_piece *piece = truncation->group->pieces[p];
         *next++ = fem_quad_from(fem_scale(piece->motion.velocity, sqrt(piece->mass)));
         *next++ = fem_quad_from(fem_scale(piece->motion.spin, sqrt(piece->mass) * piece->radius));
-        for (size_t n = 0; piece->solid && n < piece->solid->row_count; n++)
-            *next++ = sqrtf(piece->solid->masses[n]) * piece->solid->d[n];
+        const fem_solid *solid = piece->solid;
+        if (!solid)
+            continue;
+        for (size_t n = 0; n < solid->row_count; n++)
+            next[n] = sqrtf(solid->masses[n]) * solid->d[n];
+        /* A grip's velocity has no error but rounding, and shorter steps only make that worse. */
+        for (size_t i = 0; i < solid->pin_count + solid->clamp_count; i++) {
+            const fem_pin *pin = &solid->pins[i];
+            next[pin->node] = fem_quad_apply(&pin->free, next[pin->node]);
+        }
+        next += solid->row_count;
     }
 }
 

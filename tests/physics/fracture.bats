@@ -100,14 +100,37 @@ lumps() {
     holds "$(last stress_max <run.fem) > 5e6 && $(info pieces run.fem) == 1"
 }
 
+# parts_at X: the marked bar on stdin, when pulled, parts in two within an element of that place.
+parts_at() {
+    pulled 2e-5 40 >run.fem
+    [ "$(info pieces run.fem)" = 2 ]
+    # What lies beyond the crack has followed the grip, and the rest has gone back.
+    within "0.4 * (1 - ($(last x <run.fem) - $(femprobe --columns x run.fem | sed -n 2p)) / 2e-5)" "$1" 0.025
+}
+
 @test "with --anywhere, a notched bar breaks at the notch" {
-    for notch in 0.125 0.275; do for seed in 1 2 3; do
-        bar --material concrete | mark --plane "$notch,0,0,1,0,0" --within box:-1,0.06,-1,1,1,1 --at 0 \
-            --anywhere --strength 1e6 --seed "$seed" | pulled 2e-5 40 >run.fem
-        [ "$(info pieces run.fem)" = 2 ]
-        # What lies beyond the crack has followed the grip, and the rest has gone back.
-        within "0.4 * (1 - $(last x <run.fem) / 2e-5 + 0.2 / 2e-5)" "$notch" 0.025
+    bar --material concrete >cubes.fem
+    box_obj 0 0 0 0.4 0.1 0.1 | mesh2tet --method tetgen --tets 2000 | femassemble --material concrete >tetgen.fem
+    for case in cubes,0.125,0.06 cubes,0.21,0.075 tetgen,0.15,0.06; do for seed in 1 2 3 4 5 6; do
+        IFS=, read -r mesh x root <<<"$case"
+        mark --plane "$x,0,0,1,0,0" --within "box:-1,$root,-1,1,1,1" --at 0 \
+            --anywhere --strength 1e6 --seed "$seed" "$mesh.fem" | parts_at "$x"
     done; done
+}
+
+@test "so does one whose model has a groove" {
+    {
+        for z in 0 0.1; do printf "v %s %s $z\n" 0 0 0.14 0 0.4 0 0.4 0.1 0.16 0.1 0.14 0.06 0.12 0.1 0 0.1; done
+        printf 'f %s\n' '9 10 14' '9 14 15' '9 15 16' '10 11 12' '10 12 13' '10 13 14' \
+            '1 6 2' '1 7 6' '1 8 7' '2 4 3' '2 5 4' '2 6 5'
+        for i in 1 2 3 4 5 6 7 8; do echo "f $i $((i % 8 + 1)) $((i % 8 + 9)) $((i + 8))"; done
+    } >groove.obj
+    for method in voxel tetgen; do
+        mesh2tet --method $method --tets 2000 groove.obj | femassemble --material concrete >groove.fem
+        for seed in 4 5 6; do
+            mark --anywhere --strength 1e6 --seed $seed groove.fem | parts_at 0.14
+        done
+    done
 }
 
 @test "--at opens a crack at its time" {

@@ -95,6 +95,8 @@ Each of these goes after the pattern that it is for.
 	Faces open one by one where the tension across them passes this, crack tips
 	first. The default trigger is *--strength material*: the strength that
 	*femassemble* gave the body. A material without one never breaks that way.
+	A wall between many cells stands for any crack within 45 degrees of it, so a
+	crack starts where the tension is greatest, however the cells lie there.
 
 *--threshold* _METRES_
 	The whole crack opens once one of its points is displaced this far, measured in

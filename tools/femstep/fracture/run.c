@@ -57,6 +57,11 @@ static float tip_overload(const fem_pane *pane, fem_quad traction, float strengt
 {
     fem_quad normal = fem_quad_from(pane->normal);
     float pull = fem_quad_sum(traction * normal);
+    if (pane->cellular && pull > 0) {
+        /* A simple pull s gives a face at cosine c the traction s c. */
+        float size = sqrtf(fem_quad_sum(traction * traction));
+        return TIP * size / FEM_MAX(pull / size, FEM_FACING) / strength;
+    }
     fem_quad shear = traction - pull * normal;
     float sheared = (sqrtf(fem_quad_sum(shear * shear)) + FEM_MIN(pull, 0)) / FEM_SHEAR_STRENGTH;
     return TIP * hypotf(FEM_MAX(pull, 0), FEM_MAX(sheared, 0)) / strength;

@@ -6,9 +6,6 @@
  * tets, whose stress means little, stays closed until the crack comes to it. */
 static const double LEAST_SUPPORT = 0.15;
 
-/* A wall between cells stands for the directions within this cosine of its normal. */
-static const double FACING = 0.7;
-
 typedef struct {
     const fem_piece *piece;
     fem_lanes *stresses;
@@ -38,7 +35,7 @@ static void patch_task(void *context, size_t patch)
 static double pull_on(const fem_pane *pane, fem_mat3 stress, fem_vec3 traction)
 {
     double across = fem_dot(traction, pane->normal), size = fem_length(traction);
-    if (!pane->cellular || across <= FACING * size)
+    if (!pane->cellular || across <= FEM_FACING * size)
         return across;
     return fem_max(across, fem_dot(traction, fem_mat_apply(stress, traction)) / (size * size));
 }

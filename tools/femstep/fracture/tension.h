@@ -5,6 +5,9 @@
 #include "fracture/fabric.h"
 #include "world/piece.h"
 
+/* A wall between cells stands for the directions within this cosine of its normal. */
+static const float FEM_FACING = 0.7F;
+
 typedef struct {
     fem_quad traction; /* per rest area, in rest axes, on the wall's first grain [Pa] */
     float pull;        /* the tension that would start a crack there [Pa] */

@@ -157,3 +157,12 @@ drift() {
         within "$(last $column <take.fem)" "$(femprobe --columns $column take.fem | sed -n 2p)" 0.01%
     done
 }
+
+@test "a heap of fragments falls asleep, even if a shard rattles" {
+    for seed in 2 3 5; do
+        meshgen bunny --triangles 3000 | mesh2tet --tets 2500 | femassemble --material concrete |
+            crackmark --seed $seed --voronoi 30 2>/dev/null | femplace --translate 0,0.1,0 --velocity 0,-6,0 >scene.fem
+        step --floor 0 --frames 240
+        holds "$(info pieces run.fem) > 10 && $(last speed_max <run.fem) == 0"
+    done
+}

@@ -84,7 +84,8 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *--no-sleep*
 	Bodies that have lain still for half a second are no longer stepped until
-	something comes near. This keeps stepping them.
+	something comes near. A rigid fragment counts as still once it has rattled
+	within 2 mm of one place for as long. This keeps stepping them.
 
 *--control* _FILE_
 	Advances only as the lines of _FILE_ say: *step*, *grab*, *drag*, *release*,

@@ -8,6 +8,8 @@
 typedef struct {
     fem_motion motion;
     uint32_t frozen;
+    size_t haunt_count;
+    fem_haunt *haunts;
 
     size_t memory_count;
     uint64_t (*memory_keys)[2];
@@ -48,6 +50,7 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(saved, "iterations", motion.tallies.iterations, FEM_F64),
     FEM_VALUE(saved, "residual", motion.tallies.residual, FEM_F64),
     FEM_VALUE(saved, "still_time", motion.still_time, FEM_F64),
+    FEM_OPTIONAL(saved, "haunt", haunts, FEM_F64, haunt_count),
     FEM_VALUE(saved, "untangling", motion.untangling, FEM_F64),
     FEM_VALUE(saved, "calm_time", motion.calm_time, FEM_F64),
     FEM_VALUE(saved, "calm_burden", motion.calm_burden, FEM_F64),
@@ -73,7 +76,7 @@ static const fem_field FIELDS[] = {
 };
 static const fem_layout LAYOUT = FEM_LAYOUT(FEM_PIECE_TAG, 1, saved, FIELDS);
 
-_Static_assert(sizeof(fem_motion) == 50 * sizeof(double) && FEM_STATE_VECTORS == 4 &&
+_Static_assert(sizeof(fem_motion) == 63 * sizeof(double) && FEM_STATE_VECTORS == 4 &&
                    sizeof(fem_memory) == 11 * sizeof(double),
                "new state needs a row in FIELDS and in formats/checkpoint.md");
 
@@ -153,6 +156,8 @@ fem_status fem_piece_save(const fem_piece *piece, fem_writer *writer, fem_error 
     fem_pool pool = {0};
     fem_chunk chunk = {0};
     saved record = {.motion = piece->motion, .frozen = piece->dormant != NULL};
+    record.haunts = &record.motion.haunt;
+    record.haunt_count = 1;
     pack_contacts(&record, piece, &pool);
     if (fem_piece_shape(piece))
         pack_solid(&record, fem_piece_shape(piece), &pool);
@@ -260,6 +265,8 @@ static fem_status unpack(fem_piece *piece, const fem_world *world, const saved *
                               record->reaction_count, world->member_count, false, err));
     fem_holds_attach(piece, piece->member->grip_time);
     piece->motion = record->motion;
+    piece->motion.haunt =
+        record->haunts && record->haunt_count > 0 ? *record->haunts : (fem_haunt){0};
     unpack_contacts(piece, record);
     if (!piece->solid)
         return FEM_OK;

@@ -102,8 +102,8 @@ static void retire(rebuilding *work)
     }
 }
 
-/* In a split from a file, each new piece must be whole elements of one old piece, and only
- * one that is rewired can be divided or gain nodes. */
+/* A split from a file may be wrong, and so may any that is made on top of it. Each new piece must
+ * be whole elements of one old piece, and only one that is rewired can be divided or gain nodes. */
 static bool pieces_fit(const rebuilding *work)
 {
     const fem_actor *actor = work->estate.member->actor;
@@ -171,7 +171,8 @@ fem_status fem_fracture_apply(fem_world *world, fem_chunk *chunk, fem_split_sour
     fem_status status = fem_playback_apply(&world->playback, chunk, err);
     if (status == FEM_OK) {
         find_fates(&work);
-        if (source == FEM_SPLIT_MADE || pieces_fit(&work))
+        member->has_read_split |= source == FEM_SPLIT_READ;
+        if (!member->has_read_split || pieces_fit(&work))
             rebuild(world, &work);
         else
             status = fem_fail(err, FEM_BAD_INPUT, "the pieces of a split do not fit its elements");

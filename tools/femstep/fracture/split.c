@@ -8,8 +8,8 @@ typedef struct {
     fem_indices parents, rewired;
     fem_indices
         homes; /* pairs, for the nodes that were looked at: a node, and a part that has it */
-    fem_indices sets, nodes; /* for the corners of one node */
-    fem_indices leaders;     /* the first corner of each of its sets so far */
+    fem_indices sets, olds, nodes; /* for the corners of one node */
+    fem_indices leaders;           /* the first corner of each of its sets so far */
 } splitter;
 
 /* Two fans that only touched in the unbroken mesh go on doing so, unless that would hold together
@@ -33,11 +33,11 @@ static uint32_t choose_node(splitter *work, const uint32_t *corners, uint32_t i)
 {
     const uint32_t *nodes = work->nodes.items, *fans = work->fabric->fans;
     const fem_indices *leaders = &work->leaders;
-    uint32_t old = node_at(&work->actor->mesh, corners[i]);
+    uint32_t old = work->olds.items[i];
     bool taken = false;
     for (size_t a = 0; a < leaders->count; a++) {
         uint32_t j = leaders->items[a];
-        if (node_at(&work->actor->mesh, corners[j]) != old)
+        if (work->olds.items[j] != old)
             continue;
         taken = true;
         bool welcome = true;
@@ -62,13 +62,18 @@ static void split_node(splitter *work, uint32_t node)
     uint32_t count = groups->start[node + 1] - groups->start[node];
     FEM_RESERVE(work->sets, count);
     FEM_RESERVE(work->nodes, count);
+    FEM_RESERVE(work->olds, count);
     FEM_RESERVE(work->rewired, work->rewired.count + 2 * (size_t)count);
-    uint32_t *sets = work->sets.items, *nodes = work->nodes.items;
+    uint32_t *sets = work->sets.items, *nodes = work->nodes.items, *olds = work->olds.items;
     fem_fabric_join_corners(work->fabric, node, work->open, sets);
     work->leaders.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        nodes[i] = sets[i] == i ? choose_node(work, corners, i) : nodes[sets[i]];
-        if (sets[i] == i) {
+        if (sets[i] != i) {
+            nodes[i] = nodes[sets[i]];
+            olds[i] = olds[sets[i]];
+        } else {
+            olds[i] = node_at(&work->actor->mesh, corners[i]);
+            nodes[i] = choose_node(work, corners, i);
             FEM_PUSH(work->leaders, i);
             FEM_PUSH(work->homes, nodes[i]);
             FEM_PUSH(work->homes, work->parts[work->fabric->tet_grains[corners[i] / 4]]);
@@ -76,7 +81,7 @@ static void split_node(splitter *work, uint32_t node)
         uint32_t *pair = work->rewired.items + work->rewired.count;
         pair[0] = corners[i];
         pair[1] = nodes[i];
-        work->rewired.count += nodes[i] == node_at(&work->actor->mesh, corners[i]) ? 0 : 2;
+        work->rewired.count += nodes[i] == olds[i] ? 0 : 2;
     }
 }
 
@@ -152,5 +157,6 @@ void fem_split_encode(fem_chunk *chunk, const fem_fabric *fabric, const fem_acto
     free(work.parents.items);
     free(work.rewired.items);
     free(work.sets.items);
+    free(work.olds.items);
     free(work.nodes.items);
 }

@@ -34,7 +34,7 @@ typedef struct {
 
     fem_pieces pieces;      /* in the order of the actor's node_pieces */
     uint32_t *node_numbers; /* of each node within its piece */
-    bool present, has_stepped;
+    bool present, has_stepped, has_read_split;
     size_t released_count; /* moves that have let go */
     double grip_time;      /* when that was counted [s] */
     double peak_force;     /* on any node so far, for a penalty floor [N] */
@@ -62,6 +62,13 @@ typedef struct {
     double sum;   /* of their sizes */
 } fem_burden;
 
+/* A pose that a rigid fragment has stayed near. */
+typedef struct {
+    fem_mat3 rotation;
+    fem_vec3 centre;
+    double time; /* for how long [s] */
+} fem_haunt;
+
 /* All of a piece's state that is not in an array. */
 typedef struct {
     fem_mat3 rotation;
@@ -71,7 +78,8 @@ typedef struct {
     fem_vec3 spin;     /* of the frame [rad/s] */
     fem_mat3 moment;   /* of inertia about the centre, in the piece's axes [kg m^2] */
     fem_tallies tallies;
-    double still_time;      /* how long it has been at rest [s] */
+    double still_time; /* how long it has been at rest [s] */
+    fem_haunt haunt;
     double untangling;      /* how much longer, at least: see world/tangle.h [s] */
     double calm_time;       /* how long a fragment has kept its shape [s] */
     fem_burden calm_burden; /* when that began */

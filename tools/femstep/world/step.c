@@ -5,6 +5,7 @@
 #include "fracture/fracture.h"
 #include "rigid/fragments.h"
 #include "rigid/lift.h"
+#include "rigid/linger.h"
 #include "solvers/advice.h"
 #include "world/drag.h"
 #include "world/holds.h"
@@ -197,10 +198,11 @@ static void watch_for_rest(const stepper *state, const fem_group *group)
     bool still = is_supported(group), tired = true;
     for (size_t c = 0; c < group->contact_count && still; c++)
         still = fem_length(group->contacts[c].drift) == 0;
-    for (size_t p = 0; p < group->piece_count && still; p++) {
-        const fem_piece *piece = group->pieces[p];
-        still = !(piece->solid && piece->solid->elements.plasticity.creeps) &&
-                !fem_holds_pending(piece, state->world->time) && is_slow(piece);
+    for (size_t p = 0; p < group->piece_count; p++) {
+        fem_piece *piece = group->pieces[p];
+        bool lingers = fem_fragment_lingers(piece, state->step);
+        still = still && !(piece->solid && piece->solid->elements.plasticity.creeps) &&
+                !fem_holds_pending(piece, state->world->time) && (lingers || is_slow(piece));
     }
     for (size_t p = 0; p < group->piece_count; p++) {
         double *time = &group->pieces[p]->motion.still_time;

@@ -166,3 +166,15 @@ drift() {
         holds "$(info pieces run.fem) > 10 && $(last speed_max <run.fem) == 0"
     done
 }
+
+@test "a slow press does not shoot fragments out" {
+    {
+        meshgen bunny --triangles 3000 | mesh2tet --tets 3000 | femassemble --material concrete |
+            crackmark --voronoi 30 --seed 2 2>/dev/null
+        mesh2rigid --box 1,0.1,1 | femplace --translate 0,0.36,0 --move 0,-0.29,0,0,1
+    } >scene.fem
+    step --floor 0 --frames 60
+    holds "$(info pieces run.fem) > 10"
+    # A centre may reach 3.6 m/s, and a spinning corner a few times that.
+    holds "$(femprobe --body bunny --columns speed_max run.fem | sort -g | tail -n 1) < 12"
+}

@@ -72,3 +72,10 @@ void fem_snapshot_restore(fem_piece *const *pieces, size_t count, fem_snapshot_k
             fem_pins_orient(pieces[p]);
     }
 }
+
+fem_motion fem_snapshot_motion(const fem_piece *piece, fem_snapshot_kind kind)
+{
+    fem_motion motion;
+    memcpy(&motion, piece->snapshots[kind].items, sizeof motion);
+    return motion;
+}

@@ -6,6 +6,7 @@
 #include "rigid/fragments.h"
 #include "rigid/lift.h"
 #include "rigid/linger.h"
+#include "rigid/restrain.h"
 #include "solvers/advice.h"
 #include "world/drag.h"
 #include "world/holds.h"
@@ -258,6 +259,8 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
     if (failed)
         return fem_advice_fail(world, failed, err);
 
+    for (size_t i = 0; i < state->islands.count; i++)
+        fem_fragments_restrain(&state->islands.groups[i], &world->settings.run, state->step);
     fem_sheets_keep_apart(&state->survey);
     fem_drag_apply(&state->all, state->step / 2);
     if (!world->settings.penalty.on)

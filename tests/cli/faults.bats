@@ -63,7 +63,8 @@ capped() {
             env time -f %M -o "read.$frames" feminfo >summary
     done
     grep -qx 'frames 100001' summary
-    holds "$(<step.100000) < $(<step.1000) + 1000 && $(<read.100000) < $(<read.1000) + 1000"
+    # femstep asks for huge pages of 2 MB, and may or may not get one at each end of its heap.
+    holds "$(<step.100000) < $(<step.1000) + 4500 && $(<read.100000) < $(<read.1000) + 1000"
 }
 
 # cut_off_as_whole: take.fem.part has the first frames of an unbroken run, and c resumes.

@@ -310,3 +310,13 @@ lift() {
     femstep --floor 0 --frames 25 --threads 1 <pile.fem >one.fem
     femstep --floor 0 --frames 25 --threads 3 <pile.fem | cmp - one.fem
 }
+
+@test "a jelly bunny survives a ball that is faster than its sound" {
+    meshgen bunny --triangles 4000 | mesh2tet --res 24 | femassemble --material jelly >bunny.fem
+    for speed in 9 25; do
+        mesh2rigid --sphere 0.05 | femplace --translate -0.25,0.12,0 --velocity $speed,0,0 |
+            cat bunny.fem - | simulate --gravity 0,0,0 --frames 6 >run.fem
+        holds "$(most energy <run.fem) <= $(at 0 energy <run.fem) * (1 + 1e-4)"
+        within "$(last px <run.fem)" "$(at 0 px <run.fem)" 0.1%
+    done
+}

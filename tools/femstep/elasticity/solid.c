@@ -187,3 +187,11 @@ fem_screw fem_solid_screw(const fem_solid *solid)
     }
     return sum;
 }
+
+double fem_solid_strain(const fem_solid *solid)
+{
+    double strain = 0;
+    for (size_t p = 0; p < solid->elements.patch_count; p++)
+        strain += solid->elements.patches[p].strain_measure;
+    return strain;
+}

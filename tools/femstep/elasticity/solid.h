@@ -158,6 +158,9 @@ static inline bool fem_solid_can_yield(const fem_solid *solid)
 /* Lists the elements that have yielded, by the body's numbers, and returns how many there are. */
 size_t fem_solid_list_yielded(const fem_solid *solid, uint32_t *elements, fem_plastic *states);
 
+/* The sum of the patches' measures of strain [J]. */
+double fem_solid_strain(const fem_solid *solid);
+
 /* The sum of the blocks' screws. */
 fem_screw fem_solid_screw(const fem_solid *solid);
 

@@ -19,17 +19,22 @@ static void loosen(fem_contact *contact)
         contact->friction = 0;
 }
 
-fem_pieces fem_island_stiffen(fem_group *group, double step)
+bool fem_island_may_stiffen(const fem_group *group, double step, bool desperate)
+{
+    bool broken = false, solid = false;
+    for (size_t p = 0; p < group->piece_count; p++) {
+        const fem_piece *piece = group->pieces[p];
+        if (piece->solid && !may_stiffen(piece, desperate ? HUGE_VAL : step))
+            return false;
+        broken |= fem_member_is_broken(piece->member);
+        solid |= piece->solid != NULL;
+    }
+    return solid && (desperate ? group->contact_count > 0 : broken && group->piece_count > 1);
+}
+
+fem_pieces fem_island_stiffen(fem_group *group)
 {
     fem_pieces stiffened = {0};
-    bool broken = false;
-    for (size_t p = 0; p < group->piece_count; p++) {
-        if (group->pieces[p]->solid && !may_stiffen(group->pieces[p], step))
-            return stiffened;
-        broken |= fem_member_is_broken(group->pieces[p]->member);
-    }
-    if (!broken || group->piece_count < 2)
-        return stiffened;
     for (size_t p = 0; p < group->piece_count; p++)
         if (group->pieces[p]->solid) {
             fem_piece_lull(group->pieces[p]);

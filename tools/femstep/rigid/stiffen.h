@@ -7,9 +7,14 @@
 
 #include "world/islands.h"
 
-/* If the island holds fragments and nothing softer, puts its solids to rest and takes their nodes
- * out of its contacts. Returns those solids' pieces, or none. `step` is the world's. */
-fem_pieces fem_island_stiffen(fem_group *group, double step);
+/* Whether the island holds fragments and nothing softer. `step` is the world's.
+ *
+ * When `desperate`, soft and whole solids will do: a blow that crushes them beyond solving then
+ * ends as an inelastic collision, which keeps momentum. */
+bool fem_island_may_stiffen(const fem_group *group, double step, bool desperate);
+
+/* Puts its solids to rest and takes their nodes out of its contacts. Returns their pieces. */
+fem_pieces fem_island_stiffen(fem_group *group);
 
 /* After the step: gives them their elements back, and frees the list. */
 void fem_island_unstiffen(fem_pieces *stiffened);

@@ -23,6 +23,11 @@ static const double USUAL_RATE = 60; /* steps a second, for which the tolerance 
  */
 static const double OVERSHOOT = 1.2;
 
+/* A step that flings a light node through its tets may end on a gentle slope all the same. So it is
+ * also too long if the measure of strain grows beyond this multiple of itself, plus this multiple
+ * of the work that the step promised. */
+static const double STRAIN_GROWTH = 4, STRAIN_PER_WORK = 50;
+
 /* In the measure of a solid's motion, its elastic energy counts for this much beside its kinetic
  * energy. An error is carried into the next guess, so it lives on as a tremor of about the size
  * that is tolerated: a load alone may excuse an error only where nothing is extrapolated. */
@@ -173,15 +178,13 @@ static double step_tolerance(const fem_settings *settings)
 static double measure(const fem_island *island, const fem_mover *mover, bool *negligible)
 {
     const fem_solid *solid = mover->piece->solid;
-    double error = 0, motion = 0, noise = 0, strain = 0,
+    double error = 0, motion = 0, noise = 0, strain = fem_solid_strain(solid),
            tolerance = step_tolerance(island->settings);
     for (size_t b = 0; b < solid->block_count; b++) {
         error += solid->blocks[b].dots.scaled;
         motion += solid->blocks[b].motion;
         noise += solid->blocks[b].noise;
     }
-    for (size_t p = 0; p < solid->elements.patch_count; p++)
-        strain += solid->elements.patches[p].strain_measure;
     double least = LEAST_STRAIN * mover->piece->reach * mover->piece->frequency;
     noise += 1e-12 * (motion + strain) + mover->piece->mass * least * least + 1e-300;
     if (mover->steered)
@@ -300,21 +303,36 @@ static void refresh(minimiser *state, bool warp)
     fem_island_charge(island, FEM_TIME_FACTORING);
 }
 
+/* Weighed as the slopes are. */
+static double island_strain(const fem_island *island)
+{
+    double strain = 0;
+    for (size_t s = 0; s < island->solids.count; s++) {
+        const fem_solid *solid = solid_mover(island, s)->piece->solid;
+        strain += solid->rate * fem_solid_strain(solid);
+    }
+    return strain;
+}
+
 /* Evaluates the step that has just been taken, and shortens it until it is not too long. Returns
  * the evaluations that this took. */
 static size_t search_line(minimiser *state)
 {
-    double length = 1, fall = -state->curvature.slope;
+    double length = 1, fall = -state->curvature.slope, before = island_strain(state->island);
     for (size_t tries = 1;; tries++) {
         if (state->island->coupling)
             fem_coupling_respond(state->island);
         evaluate(state, true);
         double rise = state->dots.direction;
         state->search.step_length = (float)length;
-        if (rise <= OVERSHOOT * fall || tries > MOST_RETREATS)
+        double excess = island_strain(state->island) /
+                        (STRAIN_GROWTH * before + STRAIN_PER_WORK * fall * length + 1e-300);
+        if ((rise <= OVERSHOOT * fall && excess <= 1) || tries > MOST_RETREATS)
             return tries;
-        double shorter =
-            length * (isfinite(rise) ? fem_clamp(fall / (fall + rise), 0.15, 0.7) : 0.01);
+        double share = rise > 0 ? fem_clamp(fall / (fall + rise), 0.15, 0.7) : 0.7;
+        if (excess > 1)
+            share = fem_min(share, fem_max(0.7 * pow(excess, -0.2), 0.03));
+        double shorter = length * (isfinite(rise) && isfinite(excess) ? share : 0.01);
         state->search.step_length = (float)(shorter - length);
         run_pass(state, FEM_DISPATCH(fem_pass_retreat), false);
         length = shorter;

@@ -16,8 +16,8 @@ enum {
 /* A solve that ran out of iterations within this factor of its tolerance is not worth repeating. */
 static const double NEAR_ENOUGH = 3;
 
-/* An error as large as the motion itself is no answer. */
-static const double USELESS_RESIDUAL = 1;
+/* An error as large as the motion itself is no answer, and a fifth of that would wreck the next. */
+static const double USELESS_RESIDUAL = 1, WILD_RESIDUAL = 0.2;
 
 /* A solid that is hit faster than this [m/s] rings, and bounces, only if steps are short enough to
  * turn its slowest vibration through at most RINGING [rad]. One that would need more than STIFFEST
@@ -218,6 +218,17 @@ static void subdivide(fem_group *group, span when, fem_schedule schedule)
     free(all.items);
 }
 
+static void step_stiffly(fem_group *group, span when)
+{
+    const fem_world *world = when.around->world;
+    fem_pieces stiffened = fem_island_stiffen(group);
+    group->failed =
+        !fem_island_step(group->pieces, group->piece_count, group->contacts, group->contact_count,
+                         &world->settings, when.time, when.step, world->team, &group->costs)
+             .converged;
+    fem_island_unstiffen(&stiffened);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion)
 static void advance_island(fem_group *group, span when)
 {
@@ -240,24 +251,27 @@ static void advance_island(fem_group *group, span when)
         fem_island_step(group->pieces, group->piece_count, group->contacts, group->contact_count,
                         &world->settings, when.time, when.step, world->team, &group->costs);
     bool good = outcome.converged || outcome.residual <= NEAR_ENOUGH * world->settings.tolerance;
-    if (!good && when.depth < MOST_HALVINGS) {
-        fem_snapshot_restore(group->pieces, group->piece_count,
-                             when.depth > 0 ? FEM_BEFORE_SUBSTEP : FEM_BEFORE_STEP);
-        group->costs.subdivided++;
-        fem_pieces stiffened = fem_island_stiffen(group, 1 / world->settings.run.fps);
-        if (stiffened.count > 0)
-            group->failed = !fem_island_step(group->pieces, group->piece_count, group->contacts,
-                                             group->contact_count, &world->settings, when.time,
-                                             when.step, world->team, &group->costs)
-                                 .converged;
-        else
-            subdivide(group, when, fem_schedule_even(2, when.step));
-        fem_island_unstiffen(&stiffened);
-    } else if (!good) {
+    if (good)
+        return;
+    bool shortest = when.depth >= MOST_HALVINGS;
+    bool desperate =
+        shortest && !(outcome.residual < WILD_RESIDUAL) && !world->settings.run.is_static;
+    bool stiffen = (desperate || !shortest) &&
+                   fem_island_may_stiffen(group, 1 / world->settings.run.fps, desperate);
+    if (shortest) {
         group->costs.unconverged++;
         group->costs.worst_residual = fem_max(group->costs.worst_residual, outcome.residual);
         group->failed = !(outcome.residual < USELESS_RESIDUAL);
+        if (!stiffen)
+            return;
     }
+    fem_snapshot_restore(group->pieces, group->piece_count,
+                         when.depth > 0 ? FEM_BEFORE_SUBSTEP : FEM_BEFORE_STEP);
+    group->costs.subdivided += !shortest;
+    if (stiffen)
+        step_stiffly(group, when);
+    else
+        subdivide(group, when, fem_schedule_even(2, when.step));
 }
 
 typedef struct {

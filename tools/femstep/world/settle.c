@@ -52,9 +52,7 @@ static void stop(fem_piece *piece, bool keep_moving)
 /* The acceleration that its elastic forces would give it, roughly. */
 static double elastic_acceleration(const fem_piece *piece)
 {
-    double strain = 0;
-    for (size_t p = 0; piece->solid && p < piece->solid->elements.patch_count; p++)
-        strain += piece->solid->elements.patches[p].strain_measure;
+    double strain = piece->solid ? fem_solid_strain(piece->solid) : 0;
     return strain > 0 ? sqrt(strain / piece->mass) * piece->frequency : 0;
 }
 

@@ -145,7 +145,7 @@ FEM_INLINE void prefetch(const void *from, const void *to)
 
 /* Each part of the work goes over several batches before the next starts, so that the CPU has
  * something to do while it waits for a square root, or for memory. */
-enum { GROUP = 4 };
+enum { GROUP = 8 };
 
 FEM_INLINE fem_doubles respond(fem_plates group, size_t ahead, const fem_plate_terms *terms,
                                const fem_plate_node *nodes, fem_plate_node *gradients,
@@ -163,14 +163,13 @@ FEM_INLINE fem_doubles respond(fem_plates group, size_t ahead, const fem_plate_t
     for (size_t b = 0; b < group.count && terms->rotates; b++)
         fem_plate_relate(&now[b].pose, &now[b].motion, size);
     for (size_t b = 0; b < group.count; b++) {
+        if (b < ahead)
+            prefetch(&batches[group.count + b], &batches[group.count + b].volume);
         load(&now[b], &batches[b], terms, flowing, size);
         work += now[b].work;
     }
-    for (size_t b = 0; b < group.count; b++) {
-        if (b < ahead)
-            prefetch(&batches[group.count + b], &batches[group.count + b].volume);
+    for (size_t b = 0; b < group.count; b++)
         scatter(&now[b], &batches[b], terms->rotates, gradients, size);
-    }
     return work;
 }
 

@@ -60,16 +60,17 @@ static inline size_t fem_rough_panel_size(size_t pivot, size_t chunks)
     return 6 + 3 * (chunks - fem_rough_first_chunk(pivot));
 }
 
+typedef float fem_four_floats __attribute__((vector_size(16), aligned(4), may_alias));
+typedef float fem_two_floats __attribute__((vector_size(8), aligned(4), may_alias));
+
 /* For the 3 or 6 numbers of a node. */
 FEM_INLINE void fem_add_floats(float *into, const float *from, size_t width)
 {
-    typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
-    typedef float two __attribute__((vector_size(8), aligned(4), may_alias));
     if (width == 6)
-        *(four *)into += *(const four *)from;
+        *(fem_four_floats *)into += *(const fem_four_floats *)from;
     else
         into[0] += from[0];
-    *(two *)(into + width - 2) += *(const two *)(from + width - 2);
+    *(fem_two_floats *)(into + width - 2) += *(const fem_two_floats *)(from + width - 2);
 }
 
 /* Starts a front's vector as what its children's pivots left on their borders. */

@@ -21,6 +21,12 @@ FEM_INLINE fem_lanes only(fem_lane_mask mask, fem_lanes a)
     return (fem_lanes)((fem_lane_mask)a & mask);
 }
 
+FEM_INLINE void store(float *into, fem_lanes node)
+{
+    *(fem_four_floats *)into = fem_lanes_low(node);
+    *(fem_two_floats *)(into + 4) = __builtin_shufflevector(node, node, 4, 5);
+}
+
 /* A word holds two numbers. The second is the whole word, to which the first is only rounding. */
 FEM_INLINE fem_lanes unpack(const words *chunk, int column)
 {
@@ -41,72 +47,51 @@ FEM_INLINE words pack(fem_lanes first, fem_lanes second)
     return (nearest(second - excess) << 16) + low;
 }
 
-static void add_blocks(const fem_cholesky *matrix, const fem_front *front, float *dense,
-                       size_t stride)
+/* The matrix's own blocks in a pivot's columns. */
+static void add_blocks(const fem_cholesky *matrix, size_t rank, float *columns, size_t stride)
 {
-    for (size_t p = 0, rank = front->pivots.first; p < front->pivots.count; p++, rank++)
-        for (size_t b = matrix->starts[rank]; b < matrix->starts[rank + 1]; b++) {
-            const float *down = matrix->scales + (size_t)WIDTH * matrix->rows[b];
-            for (size_t j = 0; j < WIDTH; j++) {
-                const double *from = matrix->blocks + (b * WIDTH + j) * WIDTH;
-                double across = matrix->scales[WIDTH * rank + j];
-                float scaled[WIDTH];
-                FEM_UNROLL
-                for (size_t i = 0; i < WIDTH; i++)
-                    scaled[i] = (float)(from[i] * across * down[i]);
-                memcpy(dense + (p * WIDTH + j) * stride + (size_t)WIDTH * matrix->places[b], scaled,
-                       sizeof scaled);
-            }
+    for (size_t b = matrix->starts[rank]; b < matrix->starts[rank + 1]; b++) {
+        const float *down = matrix->scales + (size_t)WIDTH * matrix->rows[b];
+        for (size_t j = 0; j < WIDTH; j++) {
+            const double *from = matrix->blocks + (b * WIDTH + j) * WIDTH;
+            double across = matrix->scales[WIDTH * rank + j];
+            float scaled[WIDTH];
+            FEM_UNROLL
+            for (size_t i = 0; i < WIDTH; i++)
+                scaled[i] = (float)(from[i] * across * down[i]);
+            fem_add_floats(columns + j * stride + (size_t)WIDTH * matrix->places[b], scaled, WIDTH);
         }
+    }
 }
 
-/* What a child's pivots left on its border. Four nodes in a row are three vectors. */
-static void add_border(const fem_cholesky *matrix, const fem_front *child, float *dense,
+/* What a child's pivots left in the columns of node j of its border. Four nodes in a row are three
+ * vectors. */
+static void add_border(const fem_cholesky *matrix, const fem_front *child, size_t j, float *columns,
                        size_t stride)
 {
     size_t border = child->size - child->pivots.count, step = FEM_LANES * fem_rough_stride(child);
-    const float *corner =
-        (const float *)(matrix->scratch + child->dense) + (step + 1) * WIDTH * child->pivots.count;
+    const float *left = (const float *)(matrix->scratch + child->dense) +
+                        WIDTH * ((child->pivots.count + j) * step + child->pivots.count);
     const uint32_t *onward = child->onward;
-    for (size_t j = 0; j < border; j++)
-        for (size_t i = j; i < border;) {
-            float *into = dense + WIDTH * (onward[j] * stride + onward[i]);
-            const float *from = corner + WIDTH * (j * step + i);
-            if (i + 3 < border && onward[i + 3] == onward[i] + 3) {
-                FEM_UNROLL
-                for (size_t k = 0; k < WIDTH; k++) {
-                    FEM_UNROLL
-                    for (size_t v = 0; v < 3; v++)
-                        ((loose_lanes *)(into + k * stride))[v] +=
-                            ((const loose_lanes *)(from + k * step))[v];
-                }
-                i += 4;
-            } else {
-                FEM_UNROLL
-                for (size_t k = 0; k < WIDTH; k++)
-                    fem_add_floats(into + k * stride, from + k * step, WIDTH);
-                i++;
-            }
-        }
-}
-
-static void assemble(const fem_cholesky *matrix, const fem_front *front, fem_lanes *dense)
-{
-    size_t stride = fem_rough_stride(front), chunks = fem_front_chunks(front, WIDTH);
-    for (size_t node = 0; node < front->size; node++)
-        for (size_t chunk = WIDTH * node / FEM_LANES; chunk < chunks; chunk++) {
+    for (size_t i = j; i < border;) {
+        float *into = columns + (size_t)WIDTH * onward[i];
+        const float *from = left + WIDTH * i;
+        if (i + 3 < border && onward[i + 3] == onward[i] + 3) {
             FEM_UNROLL
-            for (size_t j = 0; j < WIDTH; j++)
-                dense[(WIDTH * node + j) * stride + chunk] = fem_lanes_all(0);
+            for (size_t e = 0; e < 3 * (size_t)WIDTH; e++)
+                ((loose_lanes *)(into + e / 3 * stride))[e % 3] +=
+                    ((const loose_lanes *)(from + e / 3 * step))[e % 3];
+            i += 4;
+        } else {
+            FEM_UNROLL
+            for (size_t k = 0; k < WIDTH; k++)
+                fem_add_floats(into + k * stride, from + k * step, WIDTH);
+            i++;
         }
-    add_blocks(matrix, front, (float *)dense, FEM_LANES * stride);
-    for (int c = 0; c < 2; c++)
-        if (front->pivots.children[c] != FEM_NONE)
-            add_border(matrix, &matrix->fronts[front->pivots.children[c]], (float *)dense,
-                       FEM_LANES * stride);
+    }
 }
 
-/* Takes from `height` vectors of a node's columns the products of the front's first `depth`.
+/* Sets `height` vectors of a node's columns to minus the products of the front's first `depth`.
  * `rows` is those vectors in the first column, and `own` the node's rows there. */
 FEM_INLINE void update(fem_lanes *into, const fem_lanes *rows, const float *own, size_t stride,
                        size_t depth, size_t height)
@@ -122,7 +107,7 @@ FEM_INLINE void update(fem_lanes *into, const fem_lanes *rows, const float *own,
     }
     FEM_UNROLL
     for (size_t e = 0; e < height * WIDTH; e++)
-        into[e / height * stride + e % height] -= sums[e];
+        into[e / height * stride + e % height] = -sums[e];
 }
 
 /* Sets `l` to the factor of a node's own block, with its diagonal inverted, and `kept` to the
@@ -190,22 +175,31 @@ static void eliminate(fem_lanes *panel, fem_lanes *columns, size_t stride, size_
     }
 }
 
+/* A node's columns are made whole while they are in the cache. */
 static void factor_front(const fem_front_walk *walk, const fem_front *front)
 {
     const fem_cholesky *matrix = walk->matrix;
     size_t stride = fem_rough_stride(front), chunks = fem_front_chunks(front, WIDTH);
     fem_lanes *dense = (fem_lanes *)(matrix->scratch + front->dense);
     fem_lanes *panel = (fem_lanes *)(matrix->factor + front->rough);
-    assemble(matrix, front, dense);
+    size_t added[2] = {0, 0}; /* of the nodes on each child's border */
     for (size_t node = 0; node < front->size; node++) {
         fem_lanes *columns = dense + WIDTH * node * stride;
         const float *own = (const float *)dense + WIDTH * node;
         size_t depth = WIDTH * FEM_MIN(node, front->pivots.count), chunk = WIDTH * node / FEM_LANES;
-        for (; chunk + 2 <= chunks && depth > 0; chunk += 2)
+        for (; chunk + 2 <= chunks; chunk += 2)
             update(columns + chunk, dense + chunk, own, stride, depth, 2);
-        if (chunk < chunks && depth > 0)
+        if (chunk < chunks)
             update(columns + chunk, dense + chunk, own, stride, depth, 1);
+        for (int c = 0; c < 2; c++) {
+            if (front->pivots.children[c] == FEM_NONE)
+                continue;
+            const fem_front *child = &matrix->fronts[front->pivots.children[c]];
+            if (child->pivots.count + added[c] < child->size && child->onward[added[c]] == node)
+                add_border(matrix, child, added[c]++, (float *)columns, FEM_LANES * stride);
+        }
         if (node < front->pivots.count) {
+            add_blocks(matrix, front->pivots.first + node, (float *)columns, FEM_LANES * stride);
             eliminate(panel, columns, stride, node, chunks);
             panel += fem_rough_panel_size(node, chunks);
         }
@@ -249,7 +243,7 @@ static void forward(const fem_front_walk *walk, const fem_front *front)
             x[j] = fem_mad(fem_lanes_all(given[j]), fem_lanes_all(matrix->scales[WIDTH * rank + j]),
                            fem_lanes_all(own[WIDTH * p + j]));
         fem_lanes found = divide(panel, x, false);
-        memcpy(matrix->halfway + FEM_LANES * rank, &found, sizeof found);
+        ((fem_lanes *)matrix->halfway)[rank] = found;
         spread(x, found * panel[0][UNIT_LANE]);
         const words *at = (const words *)panel + WIDTH;
         for (size_t chunk = fem_rough_first_chunk(p); chunk < chunks; chunk++, at += 3) {
@@ -313,9 +307,9 @@ static void backward(const fem_front_walk *walk, const fem_front *front)
         spread(x, fem_mad(sums, fem_lanes_all(panel[0][UNIT_LANE]),
                           ((const fem_lanes *)matrix->halfway)[rank]));
         fem_lanes found = divide(panel, x, true);
-        memcpy(own + WIDTH * p, &found, WIDTH * sizeof *own);
+        store(own + WIDTH * p, found);
         found *= *(const loose_lanes *)(matrix->scales + WIDTH * rank);
-        memcpy(walk->vector + (size_t)WIDTH * matrix->order[rank], &found, WIDTH * sizeof *own);
+        store(walk->vector + (size_t)WIDTH * matrix->order[rank], found);
     }
 }
 

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-/* A pin is exact. In the matrix it is a spring of this many times its row's stiffness. */
-static const double PIN_STIFFNESS = 1e4;
+/* A pin is exact. In the matrix it is a spring of this many times its row's stiffness. A rough
+ * factor has too few digits to see a node's free axes beside the first. */
+static const double PIN_STIFFNESS = 1e4, ROUGH_PIN_STIFFNESS = 30;
 
 /* Of a displacement in a float, and of the solve that found it. */
 static const double ROUNDING = 2e-6;
@@ -101,15 +102,29 @@ void fem_shell_assemble(const fem_solid *solid, fem_team *team)
                          &(wave){solid, terms, waves->members + waves->start[w]});
 }
 
+/* The turn from `before` to c. Each is a quaternion (8 c, 16 - |c|^2) of length 16 + |c|^2. */
+static fem_quad_mat3 turn_between(fem_quad before, fem_quad c)
+{
+    float first = fem_quad_sum(before * before), second = fem_quad_sum(c * c);
+    float scale = 8 / ((16 + first) * (16 + second));
+    fem_quad v =
+        scale * ((16 - first) * c - (16 - second) * before + 8 * fem_quad_cross(before, c));
+    float w = scale * ((16 - first) * (16 - second) / 8 + 8 * fem_quad_sum(before * c));
+    fem_quad twice = 2 * v, swept = w * twice;
+    float rest = 1 - fem_quad_sum(v * twice);
+    return (fem_quad_mat3){{v[0] * twice + (fem_quad){rest, swept[2], -swept[1], 0},
+                            v[1] * twice + (fem_quad){-swept[2], rest, swept[0], 0},
+                            v[2] * twice + (fem_quad){swept[1], -swept[0], rest, 0}}};
+}
+
 static void find_warps(const fem_solid *solid)
 {
     const fem_shell_factor *factor = factor_of(solid);
     bool rotates = solid->elements.law->rotates;
     for (size_t n = 0; n < solid->node_count; n++) {
         fem_quad c = rotates ? solid->z[solid->node_count + n] : fem_quad_all(0);
-        fem_quad before = rotates ? factor->turned[n] : c;
         fem_quad_mat3 *warps = factor->warps[n];
-        warps[0] = fem_quad_mat_from(fem_mat_mul(fem_turn_matrix(c), fem_turn_matrix(-before)));
+        warps[0] = turn_between(rotates ? factor->turned[n] : c, c);
         for (int k = 0; k < 3; k++)
             warps[1].column[k] = fem_turn_rate(c, warps[0].column[k]);
     }
@@ -144,13 +159,14 @@ static void add_block(const fem_solid *solid, size_t row, fem_mat3 block)
 
 static void add_pins(const fem_solid *solid, double inertia)
 {
+    double stiffness = factor_of(solid)->matrix.rough ? ROUGH_PIN_STIFFNESS : PIN_STIFFNESS;
     for (const fem_pin *pin = solid->pins;
          pin < solid->pins + solid->pin_count + solid->clamp_count; pin++) {
         fem_mat3 held = fem_mat_add_scaled(fem_mat_identity(), -1, fem_mat_from_quads(&pin->free));
         double own = fem_mat_trace(fem_mat_from_quads(&solid->elements.diagonal[pin->node])) +
                      inertia * solid->masses[pin->node];
         /* Squared, so that its rounding does not reach the free axes. */
-        add_block(solid, pin->node, fem_mat_scale(fem_mat_mul(held, held), PIN_STIFFNESS * own));
+        add_block(solid, pin->node, fem_mat_scale(fem_mat_mul(held, held), stiffness * own));
     }
 }
 

@@ -1,11 +1,6 @@
 #include "shell/shell.h"
 
 #include "base/rotation.h"
-#include "elasticity/turns.h"
-
-#include <string.h>
-
-enum { PATCH_BATCHES = 64, MOST_PATCH_NODES = 4 * FEM_PLATE_LANES * PATCH_BATCHES };
 
 /* A node's rotary inertia over its mass and its thickness squared. A wall's own is 1/12; with this,
  * turns do not shorten an explicit step. */
@@ -53,14 +48,15 @@ static void assign_slots(fem_patch *patch, fem_plate_batch *batches, uint32_t no
 static void cut_into_patches(fem_solid *solid, fem_plates plates, fem_pool *pool)
 {
     fem_elements *elements = &solid->elements;
-    elements->patch_count = (plates.count + PATCH_BATCHES - 1) / PATCH_BATCHES;
+    elements->patch_count = (plates.count + FEM_SHELL_PATCH_BATCHES - 1) / FEM_SHELL_PATCH_BATCHES;
     elements->patches = FEM_TAKE(pool, fem_patch, elements->patch_count);
     uint32_t *latest = FEM_NEW(uint32_t, solid->node_count);
     fem_indices slots = {0};
     for (uint32_t p = 0; p < elements->patch_count; p++) {
         fem_patch *patch = &elements->patches[p];
-        patch->first_batch = p * PATCH_BATCHES;
-        patch->batch_count = FEM_MIN((uint32_t)plates.count - patch->first_batch, PATCH_BATCHES);
+        patch->first_batch = p * FEM_SHELL_PATCH_BATCHES;
+        patch->batch_count =
+            FEM_MIN((uint32_t)plates.count - patch->first_batch, FEM_SHELL_PATCH_BATCHES);
         assign_slots(patch, plates.batches + patch->first_batch, (uint32_t)solid->node_count,
                      latest, &slots);
     }
@@ -110,43 +106,14 @@ static void build(fem_solid *solid, const fem_actor *actor, const uint32_t *numb
     }
 }
 
-static void respond(const fem_solid *solid, size_t index, const fem_quad *z, bool commits)
-{
-    const fem_shell *shell = solid->model;
-    fem_patch *patch = &solid->elements.patches[index];
-    const uint32_t *rows = solid->elements.slot_nodes + patch->first_slot;
-    size_t count = patch->slot_count / 2;
-    fem_plate_node nodes[MOST_PATCH_NODES], gradients[MOST_PATCH_NODES];
-    for (size_t slot = 0; slot < count; slot++)
-        nodes[slot] = fem_shell_node(solid, z, rows[slot]);
-    memset(gradients, 0, count * sizeof *gradients);
-
-    fem_plate_terms terms = fem_shell_terms(solid);
-    terms.commits = commits;
-    patch->flowing = false;
-    patch->strain_measure = FEM_DISPATCH(fem_plates_respond)(
-        (fem_plates){patch->batch_count, shell->plates.batches + patch->first_batch}, &terms, nodes,
-        gradients, &patch->flowing);
-
-    fem_quad *slots = solid->elements.slot_gradients + patch->first_slot;
-    for (size_t slot = 0; slot < count; slot++) {
-        fem_quad moment = __builtin_convertvector(gradients[slot].turn, fem_quad);
-        float shrink = (float)(1 + nodes[slot].turn[3]) / 2;
-        slots[slot] = __builtin_convertvector(gradients[slot].shift, fem_quad);
-        if (terms.rotates)
-            moment = shrink * shrink * fem_turn_rate(z[rows[count + slot]], moment);
-        slots[count + slot] = moment;
-    }
-}
-
 static void evaluate(const fem_solid *solid, size_t patch, const fem_quad *z)
 {
-    respond(solid, patch, z, false);
+    FEM_DISPATCH(fem_shell_respond)(solid, patch, z, false);
 }
 
 static void commit(const fem_solid *solid, size_t patch, const fem_quad *z)
 {
-    respond(solid, patch, z, true);
+    FEM_DISPATCH(fem_shell_respond)(solid, patch, z, true);
 }
 
 const fem_element_kind fem_shell_kind = {.turns = true,

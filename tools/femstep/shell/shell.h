@@ -5,6 +5,8 @@
 #include "elasticity/kind.h"
 #include "shell/factor.h"
 
+enum { FEM_SHELL_PATCH_BATCHES = 64 };
+
 typedef struct {
     fem_plates plates;
     fem_shell_factor factor;
@@ -34,6 +36,11 @@ static inline fem_plate_terms fem_shell_terms(const fem_solid *solid)
                              solid->elements.plasticity.damping,
                              .rounding = 0};
 }
+
+/* As the kind's `evaluate`, or its `commit`. */
+typedef void fem_shell_response(const fem_solid *solid, size_t index, const fem_quad *z,
+                                bool commits);
+FEM_DECLARE_VARIANTS(fem_shell_response, fem_shell_respond);
 
 /* The stress in each of the solid's faces at z, in the piece's axes. */
 void fem_shell_measure(const fem_solid *solid, fem_plate_stress *stresses);

@@ -23,6 +23,10 @@ static const double SETTLED = 1e-5, RESTING_SPEED = 2e-5;
  * Longer steps would only let that push a piece along a direction that nothing holds. */
 static const double BALANCED = 1e-7;
 
+/* The rounding of a thin plate's stretch hides an error in its bending, which each round mends a
+ * little. So one that is balanced but still moves gets this many more, with no longer a step. */
+enum { CREEPING_ROUNDS = 30 };
+
 /* Of its rigid motion among contacts, in each round: or a round thing would roll on for ever. */
 static const double KEPT_SPEED = 0.98;
 
@@ -31,7 +35,7 @@ static const double LOST = 1e4;
 
 typedef struct {
     double distance, share; /* the largest move of a round [m], and relative to its piece's size */
-    bool touching, unbalanced;
+    bool touching, unbalanced, has_plate;
     const char *fastest; /* the name of its body */
 } round_summary;
 
@@ -67,6 +71,7 @@ static round_summary summarise(const fem_pieces *pieces, double step)
         summary.distance = fem_max(summary.distance, distance);
         summary.share = fem_max(summary.share, distance / piece->reach);
         summary.unbalanced |= distance > BALANCED * elastic_acceleration(piece) * step * step;
+        summary.has_plate |= piece->solid && fem_solid_is_plate(piece->solid);
         summary.touching |= piece->memories.count > 0;
     }
     return summary;
@@ -110,7 +115,7 @@ static fem_status relax(fem_world *world, const fem_pieces *pieces, double *leng
     bool may_touch = world->settings.run.has_floor || pieces->count > 1;
     bool swings = any_swings(pieces);
     round_summary last = {0};
-    for (int round = 0, calm = 0; calm < CALM_ROUNDS; round++) {
+    for (int round = 0, calm = 0, crept = 0; calm < CALM_ROUNDS; round++) {
         if (round == MOST_ROUNDS || alone > LOST)
             return no_equilibrium(last.fastest, err);
         for (size_t p = 0; p < pieces->count; p++)
@@ -122,10 +127,15 @@ static fem_status relax(fem_world *world, const fem_pieces *pieces, double *leng
         last = summarise(pieces, step);
         travelled += last.distance;
         alone = last.touching ? 0 : alone + last.share;
+        bool moves = last.distance > (swings ? SETTLED_SWING : SETTLED) * travelled;
+        if (moves && last.has_plate && !last.unbalanced && !last.touching &&
+            crept++ < CREEPING_ROUNDS) {
+            calm = 0;
+            continue;
+        }
         bool still = last.touching
                          ? last.distance <= RESTING_SPEED * step * fem_min(1, 1e3 * travelled)
-                         : last.distance <= (swings ? SETTLED_SWING : SETTLED) * travelled ||
-                               !last.unbalanced;
+                         : !moves || !last.unbalanced;
         calm = still ? calm + 1 : 0;
         if (last.touching)
             step = FIRST_STEP;

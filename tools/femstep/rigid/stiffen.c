@@ -40,8 +40,13 @@ fem_pieces fem_island_stiffen(fem_group *group)
             fem_piece_lull(group->pieces[p]);
             FEM_PUSH(stiffened, group->pieces[p]);
         }
+    size_t kept = 0; /* a rigid piece cannot touch itself */
     for (size_t c = 0; c < group->contact_count; c++)
-        loosen(&group->contacts[c]);
+        if (group->contacts[c].sides[0].piece != group->contacts[c].sides[1].piece) {
+            group->contacts[kept] = group->contacts[c];
+            loosen(&group->contacts[kept++]);
+        }
+    group->contact_count = kept;
     return stiffened;
 }
 

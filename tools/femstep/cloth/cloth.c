@@ -98,7 +98,7 @@ static bool update(fem_solid *solid, double inertia, const fem_ties *ties, fem_t
     cloth *own = solid->model;
     if (own->is_taut)
         return fem_tangent_update(&own->tangent, solid, &own->web, inertia, ties, team);
-    FEM_DISPATCH(fem_limp_update)(&own->limp, solid, &own->web, inertia, ties);
+    FEM_DISPATCH(fem_limp_update)(&own->limp, solid, inertia, ties, team);
     return true;
 }
 
@@ -108,7 +108,7 @@ static void precondition(fem_solid *solid, fem_team *team)
     if (own->is_taut)
         fem_tangent_apply(&own->tangent, solid, team);
     else
-        FEM_DISPATCH(fem_limp_apply)(&own->limp, solid);
+        FEM_DISPATCH(fem_limp_apply)(&own->limp, solid, team);
 }
 
 static bool overdue(const fem_solid *solid)

@@ -14,34 +14,90 @@ static const double TIE_SHARE = 0.5;
 
 static const fem_quad UNIT[3] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
 
-/* Adds the springs' blocks to the smoother, and what the limit adds to them to `values`. */
-static void add_springs(const fem_limp *limp, const fem_solid *solid, const fem_web *web,
-                        double *values)
+typedef struct {
+    fem_limp *limp;
+    const fem_solid *solid;
+    double inertia;
+    const fem_ties *ties;
+} job;
+
+FEM_INLINE void gather(fem_lanes out[4], const fem_quad *values, const uint32_t nodes[FEM_LANES])
 {
-    for (size_t s = 0; s < web->springs.count; s++) {
-        const fem_spring *spring = &web->springs.items[s];
-        const uint32_t *ends = spring->nodes;
-        fem_quad span = limp->spans[s] + (solid->z[ends[1]] - solid->z[ends[0]]);
-        float natural = limp->spans[s][3], along = spring->stiffness;
-        span[3] = 0;
-        float length = sqrtf(fem_quad_sum(span * span)) + 1e-9F * natural, per_length = 1 / length;
-        float extension = length - natural - spring->slack, most = spring->limit * natural;
-        float tension = along * FEM_MAX(extension, 0);
-        if (most > 0 && extension > (FEM_LIMIT_ONSET - AHEAD) * most) {
-            float range = (1 - FEM_LIMIT_ONSET) * most;
-            float part = FEM_MIN(1 + (extension + AHEAD * most - most) / range, 1);
-            float added = 2 * FEM_LIMIT_FIRMNESS * along * part / (1 - FEM_LIMIT_ONSET);
-            fem_patchwork_add(&limp->patchwork, values, ends[0], ends[1], added);
-            tension += added * part * range / 2;
-            along += added;
+    FEM_UNROLL
+    for (int i = 0; i < 4; i++)
+        out[i] = fem_lanes_join(values[nodes[i]], values[nodes[i + 4]]);
+}
+
+/* Eight nodes, at rest and displaced, two to a vector. */
+typedef struct {
+    fem_lanes places[4], moves[4];
+} hub;
+
+/* Adds the springs to their nodes' blocks, and returns what their limits add to their stiffness. */
+FEM_INLINE fem_lanes add_spokes(fem_lanes blocks[3][4], const job *j, const hub *own,
+                                const fem_limp_spokes *spokes)
+{
+    const fem_lanes zero = {0}, one = fem_lanes_all(1);
+    fem_lanes span[4], moves[4];
+    gather(span, j->limp->places, spokes->others);
+    gather(moves, j->solid->z, spokes->others);
+    FEM_UNROLL
+    for (int i = 0; i < 4; i++)
+        span[i] = (span[i] - own->places[i]) + (moves[i] - own->moves[i]);
+    fem_lanes_transpose(span);
+    fem_lanes length = fem_lanes_sqrt(span[0] * span[0] + span[1] * span[1] + span[2] * span[2]) +
+                       (1e-9F * spokes->natural + 1e-30F);
+    fem_lanes per_length = 1 / length, extension = length - spokes->natural - spokes->slack;
+    fem_lanes most = spokes->limit * spokes->natural, range = (1 - FEM_LIMIT_ONSET) * most;
+    fem_lanes part = fem_lanes_min(1 + (extension + AHEAD * most - most) / range, one);
+    part = fem_lanes_select(most > 0, fem_lanes_max(part, zero), zero);
+    fem_lanes added = 2 * FEM_LIMIT_FIRMNESS / (1 - FEM_LIMIT_ONSET) * spokes->stiffness * part;
+    fem_lanes tension = spokes->stiffness * fem_lanes_max(extension, zero) + added * part * range / 2;
+    fem_lanes across = ACROSS * spokes->stiffness + tension * per_length;
+    fem_lanes along = (spokes->stiffness + added) * per_length * per_length;
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++) {
+        blocks[i][i] += across;
+        FEM_UNROLL
+        for (int k = 0; k <= i; k++)
+            blocks[i][k] = fem_mad(along * span[i], span[k], blocks[i][k]);
+    }
+    return added;
+}
+
+/* Sets the smoother of up to eight nodes to their own blocks, and lists their struts. */
+static void sum_blocks(const job *j, fem_limp_part *part, size_t first)
+{
+    const fem_limp *limp = j->limp;
+    uint32_t nodes[FEM_LANES];
+    for (size_t lane = 0; lane < FEM_LANES; lane++)
+        nodes[lane] = (uint32_t)FEM_MIN(first + lane, part->end - 1);
+    hub own;
+    gather(own.places, limp->places, nodes);
+    gather(own.moves, j->solid->z, nodes);
+    fem_lanes blocks[3][4] = {{{0}}};
+    const uint32_t *start = limp->spoke_starts + first / FEM_LANES;
+    for (size_t s = start[0]; s < start[1]; s++) {
+        const fem_limp_spokes *spokes = &limp->spokes[s];
+        fem_lanes added = add_spokes(blocks, j, &own, spokes);
+        for (uint32_t lanes = fem_lanes_bits(added > 0); lanes; lanes &= lanes - 1) {
+            int lane = __builtin_ctz(lanes);
+            if (nodes[lane] < spokes->others[lane])
+                part->struts[part->strut_count++] =
+                    (fem_limp_strut){{nodes[lane], spokes->others[lane]}, added[lane]};
         }
-        float across = ACROSS * spring->stiffness + tension * per_length;
-        fem_quad pull = (along * per_length * per_length) * span;
+    }
+    blocks[0][1] = blocks[1][0];
+    blocks[0][2] = blocks[2][0];
+    blocks[1][2] = blocks[2][1];
+    for (int i = 0; i < 3; i++)
+        fem_lanes_transpose(blocks[i]);
+    for (size_t n = first; n < FEM_MIN(first + FEM_LANES, part->end); n++) {
+        float alone = (float)j->inertia * j->solid->masses[n] + limp->bending[n];
         FEM_UNROLL
         for (int i = 0; i < 3; i++) {
-            fem_quad column = fem_quad_add_scaled(across * UNIT[i], span[i], pull);
-            limp->smoother[ends[0]].column[i] += column;
-            limp->smoother[ends[1]].column[i] += column;
+            const fem_quad *halves = (const fem_quad *)&blocks[i][n % 4];
+            limp->smoother[n].column[i] = halves[n / 4 % 2] + alone * UNIT[i];
         }
     }
 }
@@ -63,56 +119,108 @@ FEM_INLINE void invert(fem_quad_mat3 *block)
         block->column[i] *= scale;
 }
 
-void FEM_VARIANT(fem_limp_update)(fem_limp *limp, const fem_solid *solid, const fem_web *web,
-                                  double inertia, const fem_ties *ties)
+static void smoother_task(void *context, size_t index)
 {
+    const job *j = context;
+    fem_limp_part *part = &j->limp->parts[index];
+    part->strut_count = 0;
+    for (size_t n = part->first; n < part->end; n += FEM_LANES)
+        sum_blocks(j, part, n);
+}
+
+static void finish_smoother(const job *j)
+{
+    fem_quad_mat3 *smoother = j->limp->smoother;
+    for (size_t t = 0; t < j->ties->count; t++)
+        for (int i = 0; i < 3; i++)
+            smoother[j->ties->items[t].node].column[i] +=
+                fem_quad_from(j->ties->items[t].fine.row[i]);
+    for (size_t n = 0; n < j->solid->node_count; n++)
+        invert(&smoother[n]);
+}
+
+static void factor_patches(const job *j)
+{
+    const fem_limp *limp = j->limp;
     const fem_patchwork *patchwork = &limp->patchwork;
-    double *values = fem_resize(NULL, patchwork->value_count, sizeof *values);
-    for (size_t i = 0; i < patchwork->value_count; i++)
-        values[i] = limp->springs[i] + inertia * limp->masses[i];
-    for (size_t n = 0; n < solid->node_count; n++) {
-        float own = (float)inertia * solid->masses[n] + limp->bending[n];
-        FEM_UNROLL
-        for (int i = 0; i < 3; i++)
-            limp->smoother[n].column[i] = own * UNIT[i];
-    }
-    add_springs(limp, solid, web, values);
-    for (size_t t = 0; t < ties->count; t++) {
-        const fem_tie *tie = &ties->items[t];
-        fem_patchwork_add(patchwork, values, tie->node, FEM_NONE,
-                          TIE_SHARE * fem_mat_trace(tie->smooth));
-        for (int i = 0; i < 3; i++)
-            limp->smoother[tie->node].column[i] += fem_quad_from(tie->fine.row[i]);
-    }
-    for (size_t n = 0; n < solid->node_count; n++)
-        invert(&limp->smoother[n]);
-    FEM_VARIANT(fem_patchwork_factor)(patchwork, values);
-    free(values);
+    const fem_doubles *springs = (const fem_doubles *)limp->springs,
+                      *masses = (const fem_doubles *)limp->masses;
+    for (size_t i = 0; i < patchwork->value_count / 4; i++)
+        ((fem_doubles *)limp->values)[i] = springs[i] + j->inertia * masses[i];
+    for (size_t p = 0; p < limp->part_count; p++)
+        for (size_t s = 0; s < limp->parts[p].strut_count; s++) {
+            const fem_limp_strut *strut = &limp->parts[p].struts[s];
+            fem_patchwork_add(patchwork, limp->values, strut->nodes[0], strut->nodes[1],
+                              strut->stiffness);
+        }
+    for (size_t t = 0; t < j->ties->count; t++)
+        fem_patchwork_add(patchwork, limp->values, j->ties->items[t].node, FEM_NONE,
+                          TIE_SHARE * fem_mat_trace(j->ties->items[t].smooth));
+    FEM_VARIANT(fem_patchwork_factor)(patchwork, limp->values);
+}
+
+static void level_task(void *context, size_t index)
+{
+    if (index == 0)
+        factor_patches(context);
+    else
+        finish_smoother(context);
+}
+
+void FEM_VARIANT(fem_limp_update)(fem_limp *limp, const fem_solid *solid, double inertia,
+                                  const fem_ties *ties, fem_team *team)
+{
+    job j = {limp, solid, inertia, ties};
+    fem_parallel_for(team, limp->part_count, smoother_task, &j);
+    fem_parallel_for(limp->part_count > 1 ? team : NULL, 2, level_task, &j);
     limp->solves = 0;
 }
 
-void FEM_VARIANT(fem_limp_apply)(fem_limp *limp, const fem_solid *solid)
+static void restrict_task(void *context, size_t index)
 {
-    const fem_patchwork *patchwork = &limp->patchwork;
-    const fem_quad *gradient = solid->gradient;
-    fem_quad *coarse = patchwork->vector, *scaled = solid->scaled;
-    size_t count = solid->node_count;
-    memset(coarse, 0, patchwork->size * sizeof *coarse);
-    for (size_t n = 0; n < count; n++) {
-        const fem_stitching *node = &patchwork->nodes[n];
-        FEM_UNROLL
-        for (int k = 0; k < 4; k++)
-            coarse[node->patches[k]] =
-                fem_quad_add_scaled(coarse[node->patches[k]], node->weights[k], gradient[n]);
+    const job *j = context;
+    const fem_limp_part *part = &j->limp->parts[index];
+    const fem_quad *gradient = j->solid->gradient;
+    const fem_limp_share *shares = part->shares;
+    for (size_t p = 0; p < part->patch_count; p++) {
+        fem_quad sums[4] = {{0}};
+        for (size_t i = part->starts[p]; i < part->starts[p + 1]; i += 4) {
+            FEM_UNROLL
+            for (size_t k = 0; k < 4; k++)
+                sums[k] = fem_quad_add_scaled(sums[k], shares[i + k].weight,
+                                              gradient[shares[i + k].node]);
+        }
+        part->sums[p] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
     }
-    FEM_VARIANT(fem_patchwork_solve)(patchwork);
-    for (size_t n = 0; n < count; n++) {
-        const fem_stitching *node = &patchwork->nodes[n];
-        fem_quad sum = fem_quad_apply(&limp->smoother[n], gradient[n]);
+}
+
+static void prolong_task(void *context, size_t index)
+{
+    const job *j = context;
+    const fem_limp_part *part = &j->limp->parts[index];
+    const fem_quad *gradient = j->solid->gradient, *coarse = j->limp->patchwork.vector;
+    const fem_stitching *nodes = j->limp->patchwork.nodes;
+    const fem_quad_mat3 *smoother = j->limp->smoother;
+    fem_quad *scaled = j->solid->scaled;
+    for (size_t n = part->first, end = part->end; n < end; n++) {
+        fem_quad sum = fem_quad_apply(&smoother[n], gradient[n]);
         FEM_UNROLL
         for (int k = 0; k < 4; k++)
-            sum = fem_quad_add_scaled(sum, node->weights[k], coarse[node->patches[k]]);
+            sum = fem_quad_add_scaled(sum, nodes[n].weights[k], coarse[nodes[n].patches[k]]);
         scaled[n] = sum;
     }
+}
+
+void FEM_VARIANT(fem_limp_apply)(fem_limp *limp, const fem_solid *solid, fem_team *team)
+{
+    job j = {.limp = limp, .solid = solid};
+    fem_parallel_for(team, limp->part_count, restrict_task, &j);
+    fem_quad *coarse = limp->patchwork.vector;
+    memset(coarse, 0, limp->patchwork.size * sizeof *coarse);
+    for (const fem_limp_part *part = limp->parts; part < limp->parts + limp->part_count; part++)
+        for (size_t p = 0; p < part->patch_count; p++)
+            coarse[part->patches[p]] += part->sums[p];
+    FEM_VARIANT(fem_patchwork_solve)(&limp->patchwork);
+    fem_parallel_for(team, limp->part_count, prolong_task, &j);
     limp->solves++;
 }

@@ -69,22 +69,28 @@ static fem_stitching stitch(const fem_groups *graph, const uint32_t *labels, uin
 
 static void shape_rows(fem_patchwork *patchwork, const fem_web *web, fem_pool *pool)
 {
-    patchwork->firsts = fem_pool_adopt(pool, fem_sets_new(patchwork->size));
+    patchwork->panel_count = (patchwork->size + FEM_LANES - 1) / FEM_LANES;
+    fem_panel *panels = patchwork->panels = FEM_TAKE(pool, fem_panel, patchwork->panel_count);
+    for (size_t p = 0; p < patchwork->panel_count; p++)
+        panels[p].first = FEM_LANES * p;
     for (size_t s = 0; s < web->springs.count; s++) {
         const uint32_t *ends = web->springs.items[s].nodes;
         uint32_t low = FEM_NONE;
         for (int i = 0; i < 8; i++)
             low = FEM_MIN(low, patchwork->nodes[ends[i / 4]].patches[i % 4]);
         for (int i = 0; i < 8; i++) {
-            uint32_t *first = &patchwork->firsts[patchwork->nodes[ends[i / 4]].patches[i % 4]];
-            *first = FEM_MIN(*first, low);
+            fem_panel *panel = &panels[patchwork->nodes[ends[i / 4]].patches[i % 4] / FEM_LANES];
+            panel->first = FEM_MIN(panel->first, low - low % FEM_LANES);
         }
     }
-    patchwork->origins = FEM_TAKE(pool, size_t, patchwork->size);
-    for (size_t a = 0; a < patchwork->size; a++) {
-        patchwork->origins[a] = patchwork->value_count - patchwork->firsts[a];
-        patchwork->value_count += a + 1 - patchwork->firsts[a];
+    size_t columns = 0;
+    for (size_t p = 0; p < patchwork->panel_count; p++) {
+        panels[p].origin = columns - panels[p].first;
+        columns += FEM_LANES * (p + 1) - panels[p].first;
     }
+    patchwork->value_count = FEM_LANES * columns;
+    patchwork->factor = FEM_TAKE(pool, fem_lanes, columns);
+    patchwork->transposed = FEM_TAKE(pool, fem_lanes, columns);
 }
 
 void fem_patchwork_init(fem_patchwork *patchwork, const fem_web *web, fem_pool *pool)
@@ -102,8 +108,8 @@ void fem_patchwork_init(fem_patchwork *patchwork, const fem_web *web, fem_pool *
     free(labels);
     fem_groups_free(&graph);
     shape_rows(patchwork, web, pool);
-    patchwork->factor = FEM_TAKE(pool, float, patchwork->value_count);
-    patchwork->vector = FEM_TAKE(pool, fem_quad, patchwork->size);
+    patchwork->vector = FEM_TAKE(pool, fem_quad, FEM_LANES * patchwork->panel_count);
+    patchwork->lanes = FEM_TAKE(pool, fem_patch_lanes, patchwork->panel_count);
 }
 
 void fem_patchwork_add(const fem_patchwork *patchwork, double *values, uint32_t a, uint32_t b,
@@ -123,7 +129,9 @@ void fem_patchwork_add(const fem_patchwork *patchwork, double *values, uint32_t 
         weights[at] += i < 4 ? node->weights[i] : -node->weights[i - 4];
     }
     for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j <= i; j++)
-            values[patchwork->origins[FEM_MAX(patches[i], patches[j])] +
-                   FEM_MIN(patches[i], patches[j])] += stiffness * weights[i] * weights[j];
+        for (size_t j = 0; j <= i; j++) {
+            size_t row = FEM_MAX(patches[i], patches[j]), column = FEM_MIN(patches[i], patches[j]);
+            values[FEM_LANES * (patchwork->panels[row / FEM_LANES].origin + column) +
+                   row % FEM_LANES] += stiffness * weights[i] * weights[j];
+        }
 }

@@ -52,7 +52,8 @@ FEM_INLINE fem_lanes add_spokes(fem_lanes blocks[3][4], const job *j, const hub 
     fem_lanes part = fem_lanes_min(1 + (extension + AHEAD * most - most) / range, one);
     part = fem_lanes_select(most > 0, fem_lanes_max(part, zero), zero);
     fem_lanes added = 2 * FEM_LIMIT_FIRMNESS / (1 - FEM_LIMIT_ONSET) * spokes->stiffness * part;
-    fem_lanes tension = spokes->stiffness * fem_lanes_max(extension, zero) + added * part * range / 2;
+    fem_lanes tension =
+        spokes->stiffness * fem_lanes_max(extension, zero) + added * part * range / 2;
     fem_lanes across = ACROSS * spokes->stiffness + tension * per_length;
     fem_lanes along = (spokes->stiffness + added) * per_length * per_length;
     FEM_UNROLL

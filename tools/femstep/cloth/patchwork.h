@@ -1,6 +1,7 @@
 /* A coarse space on a web: each node follows up to four patches, smoothly. On a grid that is
- * bilinear interpolation between every third node. Its matrices are scalar, and are stored in panels
- * of eight rows, column by column, from the first block of 8 x 8 that is not zero to the diagonal. */
+ * bilinear interpolation between every third node. Its matrices are scalar, and are stored in
+ * panels of eight rows, column by column, from the first block of 8 x 8 that is not zero to the
+ * diagonal. */
 #ifndef FEMSTEP_CLOTH_PATCHWORK_H
 #define FEMSTEP_CLOTH_PATCHWORK_H
 

@@ -73,6 +73,7 @@ void fem_coupling_start(fem_island *island, const fem_contact *contacts, size_t 
     for (size_t c = 0; c < count; c++)
         if (coupling->rows[c].slots[0] || coupling->rows[c].slots[1] || contacts[c].strength > 0)
             coupling->linked_count = c + 1;
+    fem_lone_start(island);
     coupling->direct = island->mover_count <= FEM_MOST_DIRECT_PIECES;
 
     fem_island_charge(island, FEM_TIME_CONTACT);
@@ -89,12 +90,13 @@ static bool sweep_rows(fem_island *island, size_t most)
     return sweeps < most;
 }
 
-static void solve_rows(fem_island *island, size_t effort_divisor)
+/* Those before `end`. */
+static void solve_first_rows(fem_island *island, size_t end, size_t effort_divisor)
 {
     fem_coupling *coupling = island->coupling;
     FEM_DISPATCH(fem_impulses_solve)
-    (coupling->rows + coupling->linked_count, coupling->count - coupling->linked_count,
-     coupling->responses, 0, 0, 1);
+    (coupling->rows + coupling->linked_count, end - coupling->linked_count, coupling->responses, 0,
+     0, 1);
     for (int leap = 0; leap < MOST_LEAPS && coupling->direct; leap++) {
         if (sweep_rows(island, SWEEPS_PER_LEAP))
             return;
@@ -104,6 +106,11 @@ static void solve_rows(fem_island *island, size_t effort_divisor)
     size_t sweeps = FEM_MAX(ROW_VISITS / coupling->count, FEWEST_SWEEPS);
     sweeps = FEM_MIN(sweeps, MOST_SWEEPS) / effort_divisor;
     sweep_rows(island, FEM_MAX(sweeps, SWEEPS_PER_LEAP));
+}
+
+static void solve_rows(fem_island *island, size_t effort_divisor)
+{
+    solve_first_rows(island, island->coupling->count, effort_divisor);
 }
 
 /* The velocity of the solids' own deformation at a contact. */
@@ -143,7 +150,7 @@ static void push_solids(fem_island *island)
     const fem_coupling *coupling = island->coupling;
     float per_time = (float)(1 / island->stage.length);
     clear_pushes(island);
-    for (size_t c = 0; c < coupling->count && island->solids.count > 0; c++) {
+    for (size_t c = 0; c < coupling->lone.first && island->solids.count > 0; c++) {
         const fem_side *sides = coupling->contacts[c].sides;
         fem_quad force = per_time * (coupling->rows[c].impulse - coupling->links[c].spent);
         if (fem_quad_sum(force * force) == 0)
@@ -157,13 +164,14 @@ static void push_solids(fem_island *island)
                 side->piece->solid->pushes[side->nodes[i]] += side->weights[i] * push;
         }
     }
+    FEM_DISPATCH(fem_lone_respond)(&coupling->lone, coupling->rows, per_time);
     fem_island_charge(island, FEM_TIME_CONTACT);
 }
 
 void fem_coupling_respond(fem_island *island)
 {
-    fem_rows_for_each(island, read_solids);
-    solve_rows(island, 4);
+    fem_rows_for_range(island, 0, island->coupling->lone.first, read_solids);
+    solve_first_rows(island, island->coupling->lone.first, 4);
     push_solids(island);
 }
 
@@ -305,6 +313,7 @@ void fem_coupling_begin_stage(fem_island *island)
     }
     solve_firmly(island);
     fem_jam_check(island);
+    fem_lone_pose(island);
     push_solids(island);
 }
 
@@ -316,6 +325,7 @@ bool fem_coupling_tighten(fem_island *island)
     for (size_t c = 0; c < coupling->count; c++)
         if (coupling->contacts[c].stiffness == 0)
             coupling->rows[c].anchor = coupling->rows[c].impulse;
+    fem_lone_pose(island);
     fem_coupling_respond(island);
     return true;
 }
@@ -325,7 +335,7 @@ static void hand_over(const fem_island *island)
     const fem_coupling *coupling = island->coupling;
     for (size_t m = 0; m < island->mover_count; m++)
         island->movers[m].impulse = (fem_screw){0};
-    for (size_t c = 0; c < coupling->count; c++) {
+    for (size_t c = 0; c < coupling->linked_count; c++) {
         const fem_contact *contact = &coupling->contacts[c];
         fem_vec3 impulse =
             fem_mat_apply_transposed(contact->axes, fem_from_quad(coupling->rows[c].impulse));

@@ -9,8 +9,7 @@
 #ifndef FEMSTEP_CONTACT_COUPLING_H
 #define FEMSTEP_CONTACT_COUPLING_H
 
-#include "contact/impulses.h"
-#include "solvers/island.h"
+#include "contact/lone.h"
 
 /* A lasting force counts as the mass that it would give this acceleration [m/s^2]. */
 #define FEM_USUAL_ACCELERATION 20.0
@@ -39,6 +38,7 @@ typedef struct {
 struct fem_coupling {
     size_t count;
     size_t linked_count; /* the rows from here on move no frame, so one sweep solves them */
+    fem_lone_rows lone;  /* the last of those */
     const fem_contact *contacts;
     fem_link *links;
     fem_row *rows;

@@ -34,9 +34,16 @@ typedef size_t fem_impulse_function(fem_row *rows, size_t row_count, fem_respons
                                     size_t slot_count, float tolerance, size_t most_sweeps);
 FEM_DECLARE_VARIANTS(fem_impulse_function, fem_impulses_solve);
 
+FEM_INLINE bool fem_row_is_linked(const fem_row *row)
+{
+    return (row->slots[0] | row->slots[1]) != 0;
+}
+
 /* What the responses add to a row's velocity. */
 FEM_INLINE fem_quad fem_row_response(const fem_row *row, const fem_response *responses)
 {
+    if (!fem_row_is_linked(row))
+        return fem_quad_all(0);
     fem_quad sums[4];
     FEM_UNROLL
     for (int part = 0; part < 4; part++) {
@@ -75,6 +82,8 @@ static inline fem_grip fem_row_grip(const fem_row *row)
 
 FEM_INLINE void fem_row_push(const fem_row *row, fem_response *responses, fem_quad impulse)
 {
+    if (!fem_row_is_linked(row))
+        return;
     FEM_UNROLL
     for (int side = 0; side < 2; side++) {
         fem_lanes *response = &responses[row->slots[side]].now;

@@ -22,21 +22,27 @@ enum { ROWS_PER_TASK = 128 };
 
 typedef struct {
     fem_island *island;
+    size_t first, end;
     fem_row_function *work;
 } row_loop;
 
 static void row_task(void *context, size_t task)
 {
     const row_loop *loop = context;
-    size_t end = FEM_MIN((task + 1) * ROWS_PER_TASK, loop->island->coupling->count);
-    for (size_t c = task * ROWS_PER_TASK; c < end; c++)
+    size_t first = loop->first + task * ROWS_PER_TASK;
+    for (size_t c = first; c < FEM_MIN(first + ROWS_PER_TASK, loop->end); c++)
         loop->work(loop->island, c);
+}
+
+void fem_rows_for_range(fem_island *island, size_t first, size_t end, fem_row_function *work)
+{
+    size_t tasks = (end - first + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
+    fem_parallel_for(island->team, tasks, row_task, &(row_loop){island, first, end, work});
 }
 
 void fem_rows_for_each(fem_island *island, fem_row_function *work)
 {
-    size_t tasks = (island->coupling->count + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
-    fem_parallel_for(island->team, tasks, row_task, &(row_loop){island, work});
+    fem_rows_for_range(island, 0, island->coupling->count, work);
 }
 
 /* Whether the contact goes round with two free pieces that are glued. Their touches must do as
@@ -104,7 +110,7 @@ void fem_row_shape(fem_island *island, size_t c)
     for (int s = 0; s < 2 && !folds; s++)
         if (fem_side_moves(&contact->sides[s]) && contact->sides[s].piece->freedom == FEM_FLOATING)
             shape_side(island, contact, s, row);
-    for (int a = 0; a < 3; a++)
+    for (int a = 0; a < 3 && fem_row_is_linked(row); a++)
         for (int s = 0; s < 2; s++) {
             fem_quad own = mobility(row, s, s, a);
             link->mobility[s] = FEM_MAX(link->mobility[s], own[a]);

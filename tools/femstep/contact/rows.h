@@ -8,6 +8,7 @@ typedef void fem_row_function(fem_island *island, size_t contact);
 
 /* Calls `work` for every contact, on several threads if there are many. */
 void fem_rows_for_each(fem_island *island, fem_row_function *work);
+void fem_rows_for_range(fem_island *island, size_t first, size_t end, fem_row_function *work);
 
 /* Where a side's impulse acts, from its piece's centre. A joint between free pieces is carried to
  * the middle of the step: from its start it would brake their common spin. */

@@ -60,6 +60,7 @@ typedef struct {
     fem_curvature curvature;
     fem_pass *pass;
     bool floating_only;
+    bool responding; /* the contacts have yet to see the present z */
     fem_dots dots;
     double residual;
     bool negligible; /* the error is at the level of rounding, so a step would only add noise */
@@ -76,6 +77,14 @@ static void patch_task(void *context, size_t index)
     fem_task task = island->patches.items[index];
     const fem_solid *solid = island->movers[task.mover].piece->solid;
     fem_solid_evaluate(solid, task.index, solid->z);
+}
+
+static void response_task(void *context, size_t index)
+{
+    if (index == 0)
+        fem_coupling_respond(context);
+    else
+        patch_task(context, index - 1);
 }
 
 static void block_task(void *context, size_t index)
@@ -138,9 +147,16 @@ static void sum_dots(minimiser *state)
 static void evaluate(minimiser *state, bool moved)
 {
     fem_island *island = state->island;
+    /* Batched contacts are one task, for which the forces need not wait. */
+    bool beside = state->responding && island->coupling->lone.count > 0 && !island->linearised;
+    if (state->responding && !beside)
+        fem_coupling_respond(island);
+    state->responding = false;
     if (moved) {
         if (island->linearised)
             fem_linearised_evaluate(island);
+        else if (beside)
+            fem_parallel_for(island->team, 1 + island->patches.count, response_task, island);
         else
             fem_parallel_for(island->team, island->patches.count, patch_task, island);
         island->costs->evaluations++;
@@ -320,8 +336,7 @@ static size_t search_line(minimiser *state)
 {
     double length = 1, fall = -state->curvature.slope, before = island_strain(state->island);
     for (size_t tries = 1;; tries++) {
-        if (state->island->coupling)
-            fem_coupling_respond(state->island);
+        state->responding = state->island->coupling != NULL;
         evaluate(state, true);
         double rise = state->dots.direction;
         state->search.step_length = (float)length;

@@ -1,0 +1,42 @@
+/* A sheet's contacts with itself and with what is fixed move no frame, so each has a closed answer
+ * for a given shape. There are thousands, and every iteration needs them: here they are packed
+ * eight to a batch, with only what that answer needs. */
+#ifndef FEMSTEP_CONTACT_LONE_H
+#define FEMSTEP_CONTACT_LONE_H
+
+#include "contact/impulses.h"
+#include "solvers/island.h"
+
+enum { FEM_LONE_NODES = 4 };
+
+/* Consecutive rows of one pair. Vectors are in the contacts' axes, and spare lanes are 0. */
+typedef struct {
+    fem_lanes_mat3 axes;  /* from the solid's */
+    fem_lanes unmoved[3]; /* the impulse before its projection, if the solid does not deform */
+    fem_lanes spent[3];
+    fem_lanes mass, friction;
+    fem_quad weights[FEM_LANES];
+    uint32_t nodes[FEM_LANES][FEM_LONE_NODES];
+    fem_mover *mover;
+    uint32_t first, count;
+    uint32_t pressing; /* a bit for each row whose impulse may not be 0 */
+    bool folds;        /* both sides are the solid */
+} fem_lone_batch;
+
+typedef struct {
+    size_t first; /* the coupling's rows from here on are in the batches */
+    size_t count;
+    fem_lone_batch *batches;
+} fem_lone_rows;
+
+/* Chooses the rows, once they are shaped. */
+void fem_lone_start(fem_island *island);
+
+/* Takes in the stage's rows, and their present anchors. */
+void fem_lone_pose(fem_island *island);
+
+/* Sets the rows' impulses for the solids' z, and adds to the solids' pushes. */
+typedef void fem_lone_function(const fem_lone_rows *lone, fem_row *rows, float per_time);
+FEM_DECLARE_VARIANTS(fem_lone_function, fem_lone_respond);
+
+#endif

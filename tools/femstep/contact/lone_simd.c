@@ -1,0 +1,95 @@
+#include "contact/lone.h"
+
+/* How far each contact's nodes have moved, in the solid's axes. */
+FEM_INLINE void read_nodes(fem_lanes moved[4], const fem_lone_batch *batch, const fem_solid *solid)
+{
+    const fem_quad *z = solid->z, *base = solid->base;
+    fem_quad sums[FEM_LANES] = {{0}};
+    FEM_UNROLL
+    for (int lane = 0; lane < FEM_LANES; lane++) {
+        const float *weights = (const float *)&batch->weights[lane];
+        FEM_UNROLL
+        for (int k = 0; k < FEM_LONE_NODES; k++) {
+            uint32_t node = batch->nodes[lane][k];
+            sums[lane] = fem_quad_add_scaled(sums[lane], weights[k], z[node] - base[node]);
+        }
+    }
+    FEM_UNROLL
+    for (int i = 0; i < 4; i++)
+        moved[i] = fem_lanes_join(sums[i], sums[i + 4]);
+    fem_lanes_transpose(moved);
+}
+
+/* The normal impulse pushes, and the tangential one stays inside the cone that it allows. */
+FEM_INLINE void find_impulses(fem_lanes impulse[4], const fem_lone_batch *batch,
+                              const fem_solid *solid)
+{
+    fem_lanes moved[4], give = batch->mass * (float)-solid->rate;
+    read_nodes(moved, batch, solid);
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++) {
+        const fem_lanes *axis = batch->axes.at[i];
+        fem_lanes along =
+            fem_mad(axis[0], moved[0], fem_mad(axis[1], moved[1], axis[2] * moved[2]));
+        impulse[i] = fem_mad(give, along, batch->unmoved[i]);
+    }
+    impulse[3] = fem_lanes_all(0);
+    fem_lane_mask pushes = impulse[0] > 0;
+    fem_lanes bound = batch->friction * impulse[0];
+    fem_lanes size = fem_lanes_sqrt(impulse[1] * impulse[1] + impulse[2] * impulse[2]);
+    fem_lanes share = fem_lanes_select(size > bound, bound / size, fem_lanes_all(1));
+    impulse[1] *= share;
+    impulse[2] *= share;
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++)
+        impulse[i] = fem_lanes_select(pushes, impulse[i], impulse[3]);
+}
+
+FEM_INLINE void split_lanes(fem_quad quads[FEM_LANES], fem_lanes vector[4])
+{
+    fem_lanes_transpose(vector);
+    FEM_UNROLL
+    for (int i = 0; i < 4; i++) {
+        quads[i] = fem_lanes_low(vector[i]);
+        quads[i + 4] = fem_lanes_high(vector[i]);
+    }
+}
+
+FEM_INLINE void respond(fem_lone_batch *batch, fem_row *rows, float per_time)
+{
+    const fem_solid *solid = batch->mover->piece->solid;
+    fem_lanes impulse[4], push[4] = {{0}};
+    find_impulses(impulse, batch, solid);
+    uint32_t pressing = fem_lanes_bits(impulse[0] > 0), loaded = 0;
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++) {
+        fem_lanes force = per_time * (impulse[i] - batch->spent[i]);
+        loaded |= fem_lanes_bits(force != 0);
+        FEM_UNROLL
+        for (int j = 0; j < 3; j++)
+            push[j] = fem_mad(batch->axes.at[i][j], force, push[j]);
+    }
+    fem_quad impulses[FEM_LANES], pushes[FEM_LANES], *sums = solid->pushes;
+    split_lanes(impulses, impulse);
+    split_lanes(pushes, push);
+    for (uint32_t lanes = pressing | batch->pressing | loaded; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        const float *weights = (const float *)&batch->weights[lane];
+        rows[lane].impulse = impulses[lane];
+        FEM_UNROLL
+        for (int k = 0; k < FEM_LONE_NODES; k++) {
+            fem_quad *sum = &sums[batch->nodes[lane][k]];
+            *sum = fem_quad_add_scaled(*sum, weights[k], pushes[lane]);
+        }
+    }
+    if (batch->pressing != pressing)
+        batch->pressing = pressing;
+    if (loaded && !batch->folds && !batch->mover->pushed)
+        batch->mover->pushed = true;
+}
+
+void FEM_VARIANT(fem_lone_respond)(const fem_lone_rows *lone, fem_row *rows, float per_time)
+{
+    for (size_t b = 0; b < lone->count; b++)
+        respond(&lone->batches[b], rows + lone->batches[b].first, per_time);
+}

@@ -26,6 +26,7 @@ struct fem_collision {
 
     const fem_shape *shapes; /* of the call in progress */
     double step;
+    fem_team *team;
 };
 
 fem_collision *fem_collision_new(void)
@@ -71,7 +72,7 @@ static void fit_shape(void *context, size_t index)
     const fem_collision *collision = context;
     uint32_t shape = collision->listed.items[index];
     if (collision->paired.items[shape])
-        fem_collider_fit(collision->shapes[shape].collider);
+        fem_collider_fit(collision->shapes[shape].collider, collision->team);
 }
 
 static void fit_paired_shapes(fem_collision *collision, size_t shape_count, fem_team *team)
@@ -209,6 +210,7 @@ void fem_collision_find_new(fem_collision *collision, fem_touches *touches,
 {
     collision->shapes = shapes;
     collision->step = step;
+    collision->team = team;
     touches->count = 0;
     load_shapes(collision, shape_count, team);
     fem_broad_find(&collision->broad, shapes, shape_count, step);

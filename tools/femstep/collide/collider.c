@@ -102,12 +102,12 @@ static void pack(fem_collider *c)
             c->packed[v / 4][i][v % 4] = (float)c->points[FEM_MIN(v, c->vertex_count - 1)].at[i];
 }
 
-void fem_collider_fit(fem_collider *collider)
+void fem_collider_fit(fem_collider *collider, fem_team *team)
 {
     if (collider->fitted)
         return;
     if (collider->quilt)
-        fem_quilt_drape(collider->quilt, collider, NULL, NULL);
+        fem_quilt_drape(collider->quilt, collider, NULL, NULL, team);
     if (collider->packed)
         pack(collider);
     if (!collider->radii) {
@@ -215,7 +215,7 @@ void fem_collider_reshape(fem_collider *collider, const fem_vec3 *vertices)
     }
     measure(collider);
     collider->fitted = false;
-    fem_collider_fit(collider);
+    fem_collider_fit(collider, NULL);
     collider->convex_at_rest = collider->convex;
 }
 

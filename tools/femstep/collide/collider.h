@@ -100,7 +100,7 @@ void fem_collider_measure_clearance(fem_collider *collider);
 bool fem_collider_may_fold(const fem_collider *collider, double reach);
 
 /* Brings the facets, the tree and the quilt up to date, unless they are. */
-void fem_collider_fit(fem_collider *collider);
+void fem_collider_fit(fem_collider *collider, fem_team *team);
 
 static inline uint32_t fem_collider_start(const fem_collider *collider, uint32_t half_edge)
 {

@@ -63,6 +63,9 @@ FEM_INLINE fem_quad fem_row_residual(const fem_row *row, const fem_response *res
            fem_row_response(row, responses);
 }
 
+/* A contact is stuck within this share of its friction cone. */
+#define FEM_STUCK_SHARE 0.999F
+
 /* A joint that pulls with all its strength is a constant force, like a contact that is apart. */
 typedef enum { FEM_APART, FEM_SLIDING, FEM_STUCK } fem_grip;
 
@@ -74,7 +77,7 @@ static inline fem_grip fem_row_grip(const fem_row *row)
                    : FEM_APART;
     if (!(row->impulse[0] > 0))
         return FEM_APART;
-    float bound = 0.999F * row->friction * row->impulse[0];
+    float bound = FEM_STUCK_SHARE * row->friction * row->impulse[0];
     return row->impulse[1] * row->impulse[1] + row->impulse[2] * row->impulse[2] < bound * bound
                ? FEM_STUCK
                : FEM_SLIDING;

@@ -11,8 +11,9 @@ static bool fits(const fem_contact *contact)
 {
     const fem_side *sides = contact->sides;
     size_t nodes = sides[0].node_count + sides[1].node_count;
-    return nodes > 0 && nodes <= FEM_LONE_NODES && contact->stiffness == 0 &&
-           sides[deforming_side(contact)].piece->member->kind &&
+    const fem_piece *piece = sides[deforming_side(contact)].piece;
+    return nodes > 0 && nodes <= FEM_LONE_NODES && contact->stiffness == 0 && piece->member->kind &&
+           piece->freedom != FEM_FLOATING &&
            (!sides[0].node_count || !sides[1].node_count || sides[0].piece == sides[1].piece);
 }
 

@@ -19,8 +19,9 @@ typedef struct {
     uint32_t nodes[FEM_LANES][FEM_LONE_NODES];
     fem_mover *mover;
     uint32_t first, count;
-    uint32_t pressing; /* a bit for each row whose impulse may not be 0 */
-    bool folds;        /* both sides are the solid */
+    uint32_t pressing, stuck; /* a bit for each row; at first, all may be pressing */
+    uint32_t tied[2];         /* those two, as the preconditioners know them */
+    bool folds;               /* both sides are the solid */
 } fem_lone_batch;
 
 typedef struct {

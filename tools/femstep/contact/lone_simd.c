@@ -61,6 +61,9 @@ FEM_INLINE void respond(fem_lone_batch *batch, fem_row *rows, float per_time)
     fem_lanes impulse[4], push[4] = {{0}};
     find_impulses(impulse, batch, solid);
     uint32_t pressing = fem_lanes_bits(impulse[0] > 0), loaded = 0;
+    fem_lanes bound = FEM_STUCK_SHARE * batch->friction * impulse[0];
+    uint32_t stuck =
+        fem_lanes_bits(impulse[1] * impulse[1] + impulse[2] * impulse[2] < bound * bound);
     FEM_UNROLL
     for (int i = 0; i < 3; i++) {
         fem_lanes force = per_time * (impulse[i] - batch->spent[i]);
@@ -82,8 +85,8 @@ FEM_INLINE void respond(fem_lone_batch *batch, fem_row *rows, float per_time)
             *sum = fem_quad_add_scaled(*sum, weights[k], pushes[lane]);
         }
     }
-    if (batch->pressing != pressing)
-        batch->pressing = pressing;
+    batch->pressing = pressing;
+    batch->stuck = pressing & stuck;
     if (loaded && !batch->folds && !batch->mover->pushed)
         batch->mover->pushed = true;
 }

@@ -14,6 +14,8 @@ static const double MISSED_DEPTH = 1;
 /* A contact may act this far from a rigid piece's surface, as a share of its reach. */
 static const double MOST_BRIDGED = 0.1;
 
+enum { TOUCHES_PER_TASK = 128 };
+
 static bool is_awake(const fem_piece *piece)
 {
     return piece && piece->freedom != FEM_DRIVEN && !piece->motion.sleep_group;
@@ -308,19 +310,41 @@ static void add_joints(const fem_survey *survey, fem_contacts *contacts)
     }
 }
 
+typedef struct {
+    const fem_survey *survey;
+    fem_contact *contacts; /* by touch */
+} filling;
+
+static void fill_task(void *context, size_t index)
+{
+    const filling *job = context;
+    size_t end = FEM_MIN((index + 1) * TOUCHES_PER_TASK, job->survey->touches.count);
+    for (size_t t = index * TOUCHES_PER_TASK; t < end; t++)
+        fill_contact(&job->contacts[t], job->survey, &job->survey->touches.items[t]);
+}
+
 void fem_survey_contacts(const fem_survey *survey, fem_contacts *contacts)
 {
+    size_t count = survey->touches.count;
     contacts->count = 0;
-    FEM_RESERVE(*contacts, survey->touches.count);
-    bool joined = false;
-    for (size_t t = 0; t < survey->touches.count; t++) {
+    FEM_RESERVE(*contacts, count);
+    /* The penalty floor may make two contacts of one, so then each is filled in its turn. */
+    bool ahead = !survey->settings->penalty.on, joined = false;
+    if (ahead)
+        fem_parallel_for(survey->team, (count + TOUCHES_PER_TASK - 1) / TOUCHES_PER_TASK, fill_task,
+                         &(filling){survey, contacts->items});
+    for (size_t t = 0; t < count; t++) {
         const fem_touch *touch = &survey->touches.items[t];
         FEM_RESERVE(*contacts, contacts->count + 1);
         fem_contact *contact = &contacts->items[contacts->count];
-        fill_contact(contact, survey, touch);
+        if (!ahead)
+            fill_contact(contact, survey, touch);
+        else if (contacts->count < t)
+            *contact = contacts->items[t];
         if (t == 0 || fem_touch_pair(touch) != fem_touch_pair(touch - 1))
             joined = glued(survey->joints, contact);
-        contact->glued = joined;
+        if (joined)
+            contact->glued = true;
         /* Glued bodies may be made to overlap, and pushing them apart would fight the glue. */
         if (joined && contact->gap.x < 0)
             contact->gap.x = 0;

@@ -44,6 +44,21 @@ static uint32_t place_of(const fem_side *side, const fem_pieces *pieces)
                : FEM_NONE;
 }
 
+/* They are copied only if they are out of order. */
+static fem_contact *sort_contacts(const fem_contacts *contacts, const fem_groups *groups,
+                                  fem_islands *islands)
+{
+    size_t count = groups->start[islands->count], ordered = 0;
+    while (ordered < count && groups->members[ordered] == ordered)
+        ordered++;
+    if (count > 0 && ordered == count)
+        return contacts->items;
+    fem_contact *sorted = fem_pool_adopt(&islands->pool, fem_resize(NULL, count, sizeof *sorted));
+    for (size_t c = 0; c < count; c++)
+        sorted[c] = contacts->items[groups->members[c]];
+    return sorted;
+}
+
 fem_islands fem_islands_find(const fem_pieces *pieces, const fem_contacts *contacts)
 {
     uint32_t *sets = fem_sets_new(pieces->count), *labels = FEM_NEW(uint32_t, contacts->count);
@@ -63,12 +78,9 @@ fem_islands fem_islands_find(const fem_pieces *pieces, const fem_contacts *conta
     fem_groups by_piece = fem_groups_by_label(sets, pieces->count, islands.count);
     fem_groups by_contact = fem_groups_by_label(labels, contacts->count, islands.count);
     fem_piece **sorted_pieces = FEM_TAKE(&islands.pool, fem_piece *, pieces->count);
-    fem_contact *sorted_contacts =
-        fem_pool_adopt(&islands.pool, fem_resize(NULL, contacts->count, sizeof(fem_contact)));
+    fem_contact *sorted_contacts = sort_contacts(contacts, &by_contact, &islands);
     for (size_t p = 0; p < pieces->count; p++)
         sorted_pieces[p] = pieces->items[by_piece.members[p]];
-    for (size_t c = 0; c < by_contact.start[islands.count]; c++)
-        sorted_contacts[c] = contacts->items[by_contact.members[c]];
     islands.groups = FEM_TAKE(&islands.pool, fem_group, islands.count);
     for (size_t i = 0; i < islands.count; i++)
         islands.groups[i] =

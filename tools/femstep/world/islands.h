@@ -21,7 +21,8 @@ typedef struct {
     fem_pool pool;
 } fem_islands;
 
-/* `pieces` are all awake. Contacts of other pieces are left out. */
+/* `pieces` are all awake. Contacts of other pieces are left out. The groups may point into
+ * `contacts`. */
 fem_islands fem_islands_find(const fem_pieces *pieces, const fem_contacts *contacts);
 
 /* What all the steps within one step of the world share. */

@@ -129,7 +129,7 @@ static void prepare(guard *g, uint32_t shape)
     if (g->changed[shape])
         return;
     fem_collider *collider = g->shapes[shape].collider;
-    fem_collider_fit(collider);
+    fem_collider_fit(collider, g->team);
     g->changed[shape] = FEM_TAKE(&g->pool, bool, fem_quilt_of(collider)->swatch_count + 1);
 }
 
@@ -220,7 +220,7 @@ static void apply_shifts(guard *g)
                 c->radius = fem_max(c->radius, fem_length(fem_collider_point(c, v, 1)));
                 c->may_fold = true;
             }
-        fem_quilt_drape(fem_quilt_of(c), c, g->moved + g->firsts[s], g->changed[s]);
+        fem_quilt_drape(fem_quilt_of(c), c, g->moved + g->firsts[s], g->changed[s], g->team);
     }
     memset(g->moved, 0, g->vertex_count * sizeof *g->moved);
 }

@@ -3,6 +3,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
+enum { VERTICES_PER_TASK = 1024, SWATCHES_PER_TASK = 128 };
+
 typedef struct {
     const fem_collider *collider;
     bool *taken;                 /* by triangle */
@@ -169,6 +171,18 @@ static void list_neighbours(fem_swatch *swatch, const fem_collider *c, const uin
         swatch->neighbours[count++] = FEM_NONE;
 }
 
+static void find_lasts(fem_quilt *quilt)
+{
+    for (size_t index = quilt->tree.count; index-- > 0;)
+        for (int slot = 0; slot < 4; slot++) {
+            uint32_t child = quilt->tree.items[index].children[slot];
+            uint32_t *last = &quilt->nodes[index].lasts[slot];
+            *last = child != FEM_NONE && child & FEM_BOXTREE_LEAF ? child & ~FEM_BOXTREE_LEAF : 0;
+            for (int i = 0; i < 4 && !(child & FEM_BOXTREE_LEAF); i++)
+                *last = FEM_MAX(*last, quilt->nodes[child].lasts[i]);
+        }
+}
+
 static fem_quilt *new_quilt(const fem_collider *c)
 {
     fem_quilt *quilt = FEM_NEW(fem_quilt, 1);
@@ -188,7 +202,8 @@ static fem_quilt *new_quilt(const fem_collider *c)
     quilt->paths = FEM_TAKE(&quilt->pool, fem_path, c->vertex_count);
     quilt->poses = FEM_TAKE(&quilt->pool, fem_swatch_pose, quilt->swatch_count);
     quilt->nodes = FEM_TAKE(&quilt->pool, fem_quilt_node, quilt->tree.count);
-    fem_quilt_drape(quilt, c, NULL, NULL);
+    find_lasts(quilt);
+    fem_quilt_drape(quilt, c, NULL, NULL, NULL);
     return quilt;
 }
 
@@ -213,35 +228,6 @@ void fem_quilt_free(fem_quilt *quilt)
     free(quilt);
 }
 
-static float least_of(fem_lanes values, int first)
-{
-    return FEM_MIN(FEM_MIN(values[first], values[first + 1]),
-                   FEM_MIN(values[first + 2], values[first + 3]));
-}
-
-static void fit_child(fem_quilt *quilt, size_t index, int slot)
-{
-    uint32_t child = quilt->tree.items[index].children[slot];
-    fem_quilt_node *node = &quilt->nodes[index];
-    node->lasts[slot] = child == FEM_NONE ? 0 : child & ~FEM_BOXTREE_LEAF;
-    for (int i = 0; i < 4 && !(child & FEM_BOXTREE_LEAF); i++)
-        node->lasts[slot] = FEM_MAX(i ? node->lasts[slot] : 0, quilt->nodes[child].lasts[i]);
-    for (int i = 0; i < 6; i++) {
-        int axis = i % 3, time = i / 3;
-        float low = INFINITY, high = -INFINITY;
-        if (child != FEM_NONE && child & FEM_BOXTREE_LEAF) {
-            const fem_moving_box *box = &quilt->poses[child & ~FEM_BOXTREE_LEAF].box;
-            low = box->low.at[time][axis];
-            high = box->high.at[time][axis];
-        } else if (child != FEM_NONE) {
-            low = least_of(quilt->nodes[child].low[axis], 4 * time);
-            high = -least_of(-quilt->nodes[child].high[axis], 4 * time);
-        }
-        node->low[axis][4 * time + slot] = low;
-        node->high[axis][4 * time + slot] = high;
-    }
-}
-
 static bool has_moved(const fem_swatch *swatch, const bool *moved)
 {
     bool any = false;
@@ -251,23 +237,49 @@ static bool has_moved(const fem_swatch *swatch, const bool *moved)
     return any;
 }
 
-void fem_quilt_drape(fem_quilt *quilt, const fem_collider *collider, const bool *moved,
-                     bool *changed)
+typedef struct {
+    fem_quilt *quilt;
+    const fem_collider *collider;
+    const bool *moved;
+    bool *changed;
+} draping;
+
+static void path_task(void *context, size_t index)
 {
-    for (uint32_t v = 0; v < collider->vertex_count; v++)
-        for (int time = 0; time < 2 && (!moved || moved[v]); time++) {
-            fem_vec3 point = fem_collider_point(collider, v, time);
-            quilt->paths[v].at[time] = (fem_quad){(float)point.x, (float)point.y, (float)point.z,
-                                                  collider->radii ? collider->radii[v] : 0};
+    const draping *job = context;
+    const fem_collider *collider = job->collider;
+    size_t end = FEM_MIN((index + 1) * VERTICES_PER_TASK, collider->vertex_count);
+    for (size_t v = index * VERTICES_PER_TASK; v < end; v++)
+        for (int time = 0; time < 2 && (!job->moved || job->moved[v]); time++) {
+            fem_vec3 point = fem_collider_point(collider, (uint32_t)v, time);
+            job->quilt->paths[v].at[time] =
+                (fem_quad){(float)point.x, (float)point.y, (float)point.z,
+                           collider->radii ? collider->radii[v] : 0};
         }
+}
+
+static void pose_task(void *context, size_t index)
+{
+    const draping *job = context;
+    fem_quilt *quilt = job->quilt;
     fem_swatch_poser *pose = FEM_DISPATCH(fem_swatch_take_pose);
-    for (size_t s = 0; s < quilt->swatch_count; s++) {
-        if (moved)
-            changed[s] = has_moved(&quilt->swatches[s], moved);
-        if (!moved || changed[s])
+    size_t end = FEM_MIN((index + 1) * SWATCHES_PER_TASK, quilt->swatch_count);
+    for (size_t s = index * SWATCHES_PER_TASK; s < end; s++) {
+        if (job->moved)
+            job->changed[s] = has_moved(&quilt->swatches[s], job->moved);
+        if (!job->moved || job->changed[s])
             pose(&quilt->poses[s], &quilt->swatches[s], quilt->paths);
     }
-    for (size_t i = quilt->tree.count; i-- > 0;)
-        for (int slot = 0; slot < 4; slot++)
-            fit_child(quilt, i, slot);
+}
+
+void fem_quilt_drape(fem_quilt *quilt, const fem_collider *collider, const bool *moved,
+                     bool *changed, fem_team *team)
+{
+    draping job = {.quilt = quilt, .collider = collider, .moved = moved};
+    job.changed = changed;
+    fem_parallel_for(team, (collider->vertex_count + VERTICES_PER_TASK - 1) / VERTICES_PER_TASK,
+                     path_task, &job);
+    fem_parallel_for(team, (quilt->swatch_count + SWATCHES_PER_TASK - 1) / SWATCHES_PER_TASK,
+                     pose_task, &job);
+    FEM_DISPATCH(fem_quilt_fit)(quilt);
 }

@@ -37,13 +37,17 @@ typedef struct {
 } fem_moving_box;
 
 typedef struct {
-    fem_block_boxes blocks[FEM_SWATCH_BLOCKS];
-    fem_lanes corners[2][3][3]; /* of the faces, by time, corner and axis */
     fem_moving_box box;
     fem_quad
         slab; /* its least and greatest height along the cone's axis, at the start and the end */
     fem_quad cone; /* the mean unit normal, and how far any normal is from it at either time */
 } fem_swatch_pose;
+
+/* Few swatches come near another, so this much is worked out only when one does. */
+typedef struct {
+    fem_block_boxes blocks[FEM_SWATCH_BLOCKS];
+    fem_lanes corners[2][3][3]; /* of the faces, by time, corner and axis */
+} fem_swatch_detail;
 
 typedef struct {
     fem_lanes low[3], high[3]; /* four children at the start, then at the end */
@@ -69,11 +73,21 @@ void fem_quilt_free(fem_quilt *quilt);
 /* Drapes it over the collider's points and moves. With `moved`, by vertex, only the swatches round
  * those are posed again, and `changed` says by swatch which they were. */
 void fem_quilt_drape(fem_quilt *quilt, const fem_collider *collider, const bool *moved,
-                     bool *changed);
+                     bool *changed, fem_team *team);
 
 typedef void fem_swatch_poser(fem_swatch_pose *pose, const fem_swatch *swatch,
                               const fem_path *paths);
 FEM_DECLARE_VARIANTS(fem_swatch_poser, fem_swatch_take_pose);
+
+/* The first sets the corners and the block of faces, and the second the other blocks. */
+typedef void fem_swatch_detailer(fem_swatch_detail *detail, const fem_swatch *swatch,
+                                 const fem_path *paths);
+FEM_DECLARE_VARIANTS(fem_swatch_detailer, fem_swatch_detail_faces);
+FEM_DECLARE_VARIANTS(fem_swatch_detailer, fem_swatch_detail_rest);
+
+/* Fits the nodes round the poses. */
+typedef void fem_quilt_fitter(fem_quilt *quilt);
+FEM_DECLARE_VARIANTS(fem_quilt_fitter, fem_quilt_fit);
 
 /* Replaces `found` by the swatches from `first` on that come within `range` of a box. */
 typedef void fem_quilt_finder(const fem_quilt *quilt, const fem_moving_box *box, float range,
@@ -81,12 +95,12 @@ typedef void fem_quilt_finder(const fem_quilt *quilt, const fem_moving_box *box,
 FEM_DECLARE_VARIANTS(fem_quilt_finder, fem_quilt_find);
 
 /* The least and the greatest height of each face along an axis, at one time. */
-FEM_INLINE void fem_swatch_heights(fem_lanes *low, fem_lanes *high, const fem_swatch_pose *pose,
+FEM_INLINE void fem_swatch_heights(fem_lanes *low, fem_lanes *high, const fem_swatch_detail *detail,
                                    fem_quad axis, int time)
 {
     FEM_UNROLL
     for (int k = 0; k < 3; k++) {
-        const fem_lanes *at = pose->corners[time][k];
+        const fem_lanes *at = detail->corners[time][k];
         fem_lanes height = fem_mad(at[0], fem_lanes_all(axis[0]),
                                    fem_mad(at[1], fem_lanes_all(axis[1]), at[2] * axis[2]));
         *low = k ? fem_lanes_min(*low, height) : height;

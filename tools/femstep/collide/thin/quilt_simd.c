@@ -3,12 +3,12 @@
 /* A boxtree has at most 16 levels, and each leaves three children waiting. */
 enum { STACK_SIZE = 64 };
 
-FEM_INLINE void gather(fem_lanes out[2][4], const fem_path *paths, fem_lane_mask vertices)
+FEM_INLINE void gather(fem_lanes out[2][4], const fem_path *paths, const fem_lane_mask *vertices)
 {
     const fem_path *chosen[FEM_LANES];
     FEM_UNROLL
     for (int lane = 0; lane < FEM_LANES; lane++)
-        chosen[lane] = &paths[vertices[lane]];
+        chosen[lane] = &paths[(uint32_t)(*vertices)[lane]];
     fem_paths_gather(out[0], chosen, 0);
     fem_paths_gather(out[1], chosen, 1);
 }
@@ -73,34 +73,92 @@ FEM_INLINE fem_quad cone_of(fem_lanes corners[3][2][4])
     return cone;
 }
 
+void FEM_VARIANT(fem_swatch_detail_rest)(fem_swatch_detail *detail, const fem_swatch *swatch,
+                                         const fem_path *paths)
+{
+    fem_lanes corners[3][2][4];
+    gather(corners[0], paths, &swatch->corners[FEM_BLOCK_VERTICES][0]);
+    bound(&detail->blocks[FEM_BLOCK_VERTICES], corners, 1);
+    for (int block = FEM_BLOCK_EDGES; block < FEM_SWATCH_BLOCKS; block++) {
+        FEM_UNROLL
+        for (int k = 0; k < 2; k++)
+            gather(corners[k], paths, &swatch->corners[block][k]);
+        bound(&detail->blocks[block], corners, 2);
+    }
+}
+
+FEM_INLINE void place_faces(fem_swatch_detail *detail, fem_lanes corners[3][2][4],
+                            const fem_swatch *swatch, const fem_path *paths)
+{
+    FEM_UNROLL
+    for (int k = 0; k < 3; k++)
+        gather(corners[k], paths, &swatch->corners[FEM_BLOCK_FACES][k]);
+    bound(&detail->blocks[FEM_BLOCK_FACES], corners, 3);
+    FEM_UNROLL
+    for (int i = 0; i < 18; i++)
+        detail->corners[i / 9][i / 3 % 3][i % 3] = corners[i / 3 % 3][i / 9][i % 3];
+}
+
+void FEM_VARIANT(fem_swatch_detail_faces)(fem_swatch_detail *detail, const fem_swatch *swatch,
+                                          const fem_path *paths)
+{
+    fem_lanes corners[3][2][4];
+    place_faces(detail, corners, swatch, paths);
+}
+
 void FEM_VARIANT(fem_swatch_take_pose)(fem_swatch_pose *pose, const fem_swatch *swatch,
                                        const fem_path *paths)
 {
     fem_lanes corners[3][2][4];
-    gather(corners[0], paths, swatch->corners[FEM_BLOCK_VERTICES][0]);
-    bound(&pose->blocks[FEM_BLOCK_VERTICES], corners, 1);
-    for (int block = FEM_BLOCK_EDGES; block < FEM_SWATCH_BLOCKS && swatch->counts[block]; block++) {
-        for (int k = 0; k < 2; k++)
-            gather(corners[k], paths, swatch->corners[block][k]);
-        bound(&pose->blocks[block], corners, 2);
-    }
-    for (int k = 0; k < 3; k++)
-        gather(corners[k], paths, swatch->corners[FEM_BLOCK_FACES][k]);
-    fem_block_boxes *faces = &pose->blocks[FEM_BLOCK_FACES];
-    bound(faces, corners, 3);
+    fem_swatch_detail detail;
+    place_faces(&detail, corners, swatch, paths);
+    const fem_block_boxes *faces = &detail.blocks[FEM_BLOCK_FACES];
     for (int time = 0; time < 2; time++) {
         const fem_lanes *low = faces->low[time], *high = faces->high[time];
         pose->box.low.at[time] = least_lanes(low[0], low[1], low[2], low[2]);
         pose->box.high.at[time] = -least_lanes(-high[0], -high[1], -high[2], -high[2]);
     }
     pose->cone = cone_of(corners);
-    FEM_UNROLL
-    for (int i = 0; i < 18; i++)
-        pose->corners[i / 9][i / 3 % 3][i % 3] = corners[i / 3 % 3][i / 9][i % 3];
     fem_lanes low[2], high[2];
     for (int time = 0; time < 2; time++)
-        fem_swatch_heights(&low[time], &high[time], pose, pose->cone, time);
+        fem_swatch_heights(&low[time], &high[time], &detail, pose->cone, time);
     pose->slab = least_lanes(low[0], -high[0], low[1], -high[1]) * (fem_quad){1, -1, 1, -1};
+}
+
+/* A child's low wall, or its high wall negated: x, y and z at the start, and then at the end. */
+FEM_INLINE fem_lanes wall_of(const fem_quilt *quilt, uint32_t child, bool high)
+{
+    if (child == FEM_NONE)
+        return fem_lanes_all(INFINITY);
+    float sign = high ? -1 : 1;
+    if (child & FEM_BOXTREE_LEAF) {
+        const fem_moving_box *box = &quilt->poses[child & ~FEM_BOXTREE_LEAF].box;
+        const fem_quad *at = high ? box->high.at : box->low.at;
+        return sign * fem_lanes_join(at[0], at[1]);
+    }
+    const fem_lanes *walls = high ? quilt->nodes[child].high : quilt->nodes[child].low;
+    fem_lanes v[4] = {sign * walls[0], sign * walls[1], sign * walls[2]};
+    fem_lanes_transpose(v);
+    return fem_lanes_min(fem_lanes_min(v[0], v[1]), fem_lanes_min(v[2], v[3]));
+}
+
+void FEM_VARIANT(fem_quilt_fit)(fem_quilt *quilt)
+{
+    for (size_t index = quilt->tree.count; index-- > 0;) {
+        fem_lanes low[4], high[4];
+        FEM_UNROLL
+        for (int slot = 0; slot < 4; slot++) {
+            low[slot] = wall_of(quilt, quilt->tree.items[index].children[slot], false);
+            high[slot] = -wall_of(quilt, quilt->tree.items[index].children[slot], true);
+        }
+        fem_lanes_transpose(low);
+        fem_lanes_transpose(high);
+        FEM_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            quilt->nodes[index].low[axis] = low[axis];
+            quilt->nodes[index].high[axis] = high[axis];
+        }
+    }
 }
 
 void FEM_VARIANT(fem_quilt_find)(const fem_quilt *quilt, const fem_moving_box *box, float range,

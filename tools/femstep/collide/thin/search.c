@@ -71,9 +71,13 @@ void fem_search_run(const fem_search *search, fem_meetings *found, fem_team *tea
     }
     job j = {search, FEM_NEW(fem_meetings, count)};
     fem_parallel_for(team, count, sift_task, &j);
+    size_t total = found->count;
+    for (size_t i = 0; i < count; i++)
+        total += j.parts[i].count;
+    FEM_RESERVE(*found, total);
     for (size_t i = 0; i < count; i++) {
         for (size_t m = 0; m < j.parts[i].count; m++)
-            FEM_PUSH(*found, j.parts[i].items[m]);
+            found->items[found->count++] = j.parts[i].items[m];
         free(j.parts[i].items);
     }
     free(j.parts);

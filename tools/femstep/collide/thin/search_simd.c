@@ -11,7 +11,7 @@ static const float FLAT_ENOUGH = 2.3F, THICK_FLAT_ENOUGH = 1.7F;
 /* Chords stand for angles only while they are short: that of a cone, and that between two. */
 static const float WIDEST_CONE = 1.2F, WIDEST_TURN = 1.6F;
 
-enum { ADVANCES = 5 };
+enum { ADVANCES = 5, KEPT_DETAILS = 64 };
 
 /* Allows for the rounding of coordinates, as a share of the features' size. */
 static const float ROUNDING = 1e-5F;
@@ -27,12 +27,19 @@ typedef struct {
 } queue;
 
 typedef struct {
+    const fem_swatch *swatch; /* whose faces the detail has, or NULL */
+    bool whole;               /* it has the other blocks too */
+    fem_swatch_detail *detail;
+} shelf;
+
+typedef struct {
     const fem_search *search;
     fem_meetings *found;
     bool self;
-    float margins[2]; /* for the boxes of those, which hold the whole radii [m] */
-    float range;      /* the most at which any couple is near [m] */
-    queue queues[2];  /* of vertices with faces, and of edges */
+    float margins[2];                /* for the boxes of those, which hold the whole radii [m] */
+    float range;                     /* the most at which any couple is near [m] */
+    queue queues[2];                 /* of vertices with faces, and of edges */
+    shelf shelves[KEPT_DETAILS + 1]; /* for side 1 by its number, and then for side 0 */
 } sieve;
 
 typedef struct {
@@ -165,21 +172,19 @@ FEM_INLINE uint32_t lanes_meeting(const fem_block_boxes *boxes, const fem_block_
 typedef struct {
     const fem_swatch *swatch;
     const fem_swatch_pose *pose;
+    shelf *shelf;
     uint32_t near[FEM_SWATCH_BLOCKS];
 } party;
 
-FEM_INLINE void find_near(party *own, const fem_moving_box *other, float margin)
+FEM_INLINE fem_block_boxes spread_box(const fem_moving_box *box, float margin)
 {
-    fem_block_boxes box;
+    fem_block_boxes spread;
     FEM_UNROLL
     for (int i = 0; i < 6; i++) {
-        box.low[i / 3][i % 3] = fem_lanes_all(other->low.at[i / 3][i % 3] - margin);
-        box.high[i / 3][i % 3] = fem_lanes_all(other->high.at[i / 3][i % 3] + margin);
+        spread.low[i / 3][i % 3] = fem_lanes_all(box->low.at[i / 3][i % 3] - margin);
+        spread.high[i / 3][i % 3] = fem_lanes_all(box->high.at[i / 3][i % 3] + margin);
     }
-    FEM_UNROLL
-    for (int b = 0; b < FEM_SWATCH_BLOCKS; b++)
-        own->near[b] =
-            lanes_meeting(&own->pose->blocks[b], &box) & ((1U << own->swatch->counts[b]) - 1);
+    return spread;
 }
 
 /* Queues a feature of one side with some lanes of a block of the other. */
@@ -228,7 +233,7 @@ FEM_INLINE void pair_block(sieve *s, const party parties[2], int side, int block
     int first = edges ? FEM_BLOCK_EDGES : FEM_BLOCK_FACES;
     if (!own->near[block] || !(other->near[first] | other->near[first + edges]))
         return;
-    const fem_block_boxes *boxes = &own->pose->blocks[block];
+    const fem_block_boxes *boxes = &own->shelf->detail->blocks[block];
     fem_block_boxes wide;
     FEM_UNROLL
     for (int i = 0; i < 6; i++) {
@@ -246,7 +251,7 @@ FEM_INLINE void pair_block(sieve *s, const party parties[2], int side, int block
         FEM_UNROLL
         for (int b = first; b <= first + edges; b++)
             enqueue(s, parties, side, (int[]){block, b}, lane,
-                    other->near[b] & lanes_meeting(&other->pose->blocks[b], &box));
+                    other->near[b] & lanes_meeting(&other->shelf->detail->blocks[b], &box));
     }
 }
 
@@ -256,11 +261,44 @@ FEM_INLINE uint32_t faces_in_slab(const party *own, const fem_swatch_pose *other
     fem_lanes low[2], high[2];
     FEM_UNROLL
     for (int time = 0; time < 2; time++)
-        fem_swatch_heights(&low[time], &high[time], own->pose, other->cone, time);
+        fem_swatch_heights(&low[time], &high[time], own->shelf->detail, other->cone, time);
     fem_quad slab = other->slab + (fem_quad){-range, range, -range, range};
     fem_lane_mask apart =
         ((low[0] > slab[1]) & (low[1] > slab[3])) | ((high[0] < slab[0]) & (high[1] < slab[2]));
     return ~fem_lanes_bits(apart) & ((1U << own->swatch->counts[FEM_BLOCK_FACES]) - 1);
+}
+
+/* The faces of one side that come near the other's slab and box. */
+FEM_INLINE uint32_t near_faces(const sieve *s, const party parties[2], int side, float margin)
+{
+    const party *own = &parties[side];
+    fem_swatch_detail *detail = own->shelf->detail;
+    if (own->shelf->swatch != own->swatch) {
+        *own->shelf = (shelf){own->swatch, false, detail};
+        FEM_VARIANT(fem_swatch_detail_faces)(detail, own->swatch, s->search->paths[side]);
+    }
+    fem_block_boxes box = spread_box(&parties[!side].pose->box, margin);
+    return faces_in_slab(own, parties[!side].pose, s->range) &
+           lanes_meeting(&detail->blocks[FEM_BLOCK_FACES], &box);
+}
+
+FEM_INLINE void find_near(const sieve *s, party parties[2], int side, uint32_t faces, float margin)
+{
+    party *own = &parties[side];
+    fem_swatch_detail *detail = own->shelf->detail;
+    if (!own->shelf->whole)
+        FEM_VARIANT(fem_swatch_detail_rest)(detail, own->swatch, s->search->paths[side]);
+    own->shelf->whole = true;
+    fem_block_boxes box = spread_box(&parties[!side].pose->box, margin);
+    /* A feature is no nearer than any face that it is part of. */
+    fem_lane_mask far = (fem_lane_mask){0} + (int32_t)~faces;
+    FEM_UNROLL
+    for (int b = 0; b < FEM_SWATCH_BLOCKS; b++)
+        own->near[b] = b == FEM_BLOCK_FACES
+                           ? faces
+                           : lanes_meeting(&detail->blocks[b], &box) &
+                                 fem_lanes_bits((own->swatch->faces[b] & far) == 0) &
+                                 ((1U << own->swatch->counts[b]) - 1);
 }
 
 static void pair_swatches(sieve *s, party parties[2], float margin)
@@ -268,20 +306,10 @@ static void pair_swatches(sieve *s, party parties[2], float margin)
     bool same = parties[0].swatch == parties[1].swatch;
     uint32_t faces[2];
     for (int side = 0; side < 2; side++)
-        if (!(faces[side] = faces_in_slab(&parties[side], parties[!side].pose, s->range)))
+        if (!(faces[side] = near_faces(s, parties, side, margin)))
             return;
-    for (int side = 0; side < 2; side++) {
-        party *own = &parties[side];
-        find_near(own, &parties[!side].pose->box, margin);
-        faces[side] &= own->near[FEM_BLOCK_FACES];
-        if (!faces[side])
-            return;
-        /* A feature is no nearer than any face that it is part of. */
-        fem_lane_mask far = (fem_lane_mask){0} + (int32_t)~faces[side];
-        FEM_UNROLL
-        for (int b = 0; b < FEM_SWATCH_BLOCKS; b++)
-            own->near[b] &= fem_lanes_bits((own->swatch->faces[b] & far) == 0);
-    }
+    for (int side = 0; side < 2; side++)
+        find_near(s, parties, side, faces[side], margin);
     for (int side = 0; side < 2 - same; side++)
         pair_block(s, parties, side, FEM_BLOCK_VERTICES);
     FEM_UNROLL
@@ -327,12 +355,17 @@ void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t
     s.range = (1 + ROUNDING) * (margin + (float)(both[0]->most_radius + both[1]->most_radius));
     fem_indices near = {0};
     fem_swatch_pose pose = {0};
+    fem_swatch_detail details[KEPT_DETAILS + 1];
+    for (size_t i = 0; i <= KEPT_DETAILS; i++)
+        s.shelves[i].detail = &details[i];
     for (size_t a = first; a < end; a++) {
         bool fresh = !changed[0] || changed[0][a];
         if (s.self && !fresh)
             continue;
-        party parties[2] = {
-            {&search->quilts[0]->swatches[a], s.self ? &host->poses[a] : &pose, {0}}};
+        party parties[2] = {{&search->quilts[0]->swatches[a],
+                             s.self ? &host->poses[a] : &pose,
+                             &s.shelves[KEPT_DETAILS],
+                             {0}}};
         if (!s.self)
             FEM_VARIANT(fem_swatch_take_pose)(&pose, parties[0].swatch, search->paths[0]);
         FEM_VARIANT(fem_quilt_find)
@@ -340,7 +373,8 @@ void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t
         for (size_t i = 0; i < near.count; i++) {
             uint32_t b = near.items[i];
             bool other_fresh = !changed[1] || changed[1][b];
-            parties[1] = (party){&host->swatches[b], &host->poses[b], {0}};
+            parties[1] =
+                (party){&host->swatches[b], &host->poses[b], &s.shelves[b % KEPT_DETAILS], {0}};
             if (s.self ? !(b < a && other_fresh) && !lie_flat(search->colliders[1], parties, b)
                        : fresh || other_fresh)
                 pair_swatches(&s, parties, margin);

@@ -218,10 +218,11 @@ void fem_collide_thin(const fem_pair *pair)
     fem_search_run(&search, &found, pair->team);
     if (t.solid >= 0 && any_sunk(&found, pair->reach / 4))
         add_buried(&search, &t, &found);
-    fem_meetings_reduce(&found, &search, lead_side(&search), t.slack);
-    for (size_t i = 0; i < found.count; i++)
-        if (t.solid >= 0 || untangle(&search, &found.items[i]))
-            propose(pair, &search, guest, &found.items[i]);
+    fem_indices needed = fem_meetings_reduce(&found, &search, lead_side(&search), t.slack,
+                                             t.solid < 0 ? untangle : NULL, pair->team);
+    for (size_t i = 0; i < needed.count; i++)
+        propose(pair, &search, guest, &found.items[needed.items[i]]);
+    free(needed.items);
     free(found.items);
     fem_search_free(&search);
 }

@@ -18,8 +18,12 @@ bool fem_meeting_foresee(fem_meeting *meeting, const fem_corners *corners, doubl
 /* The direction out of a solid at its feature of a couple, in its frame; not a unit vector. */
 fem_vec3 fem_couple_outward(const fem_couple *couple, int side, const fem_collider *solid);
 
-/* Drops the meetings that others make needless, and orders the rest by vertex. `lead` is the side
- * by whose vertices those of edges are grouped, and `slack` is what edges have been let off. */
-void fem_meetings_reduce(fem_meetings *meetings, const fem_search *search, int lead, double slack);
+/* Has the last word on a meeting that is needed, and may change it. It may run on any thread. */
+typedef bool fem_meeting_judge(const fem_search *search, fem_meeting *meeting);
+
+/* Lists by vertex the meetings that no other makes needless. `lead` is the side by whose vertices
+ * those of edges are grouped, and `slack` is what edges have been let off. `judge` may be NULL. */
+fem_indices fem_meetings_reduce(fem_meetings *meetings, const fem_search *search, int lead,
+                                double slack, fem_meeting_judge *judge, fem_team *team);
 
 #endif

@@ -1,7 +1,7 @@
 /* A vertex near a sheet meets many faces, and a crossing of two sheets many edges. Few matter. */
 #include "collide/thin/thin.h"
 
-enum { MOST_PER_VERTEX = 6 };
+enum { MOST_PER_VERTEX = 6, VERTICES_PER_TASK = 256 };
 
 /* Cosines between normals: of one plane, and of about one direction. */
 static const double SAME_PLANE = 0.995, SAME_WAY = 0.9;
@@ -92,31 +92,62 @@ static fem_groups group_by_vertex(const fem_meetings *meetings, const fem_search
     return groups;
 }
 
-void fem_meetings_reduce(fem_meetings *meetings, const fem_search *search, int lead, double slack)
+typedef struct {
+    fem_meetings *meetings;
+    const fem_search *search;
+    int lead;
+    double slack, spacing;
+    fem_meeting_judge *judge;
+    size_t group_count;
+    fem_groups groups;
+} thinning;
+
+/* Sorts a vertex's members, and puts FEM_NONE for those that are dropped. */
+static void thin_group(const thinning *job, uint32_t *members, size_t count)
 {
-    if (meetings->count < 2)
-        return;
-    size_t group_count = 0;
-    fem_groups groups = group_by_vertex(meetings, search, lead, &group_count);
-    double spacing = fem_min(search->colliders[0]->spacing, search->colliders[1]->spacing);
-    fem_meetings needed = {0};
-    for (size_t g = 0; g < group_count; g++) {
-        uint32_t *members = groups.members + groups.start[g];
-        size_t count = groups.start[g + 1] - groups.start[g], kept_count = 0;
-        sort_members(members, count, meetings->items);
-        sight kept[MOST_PER_VERTEX];
-        for (size_t i = 0; i < count && kept_count < MOST_PER_VERTEX; i++) {
-            sight s = sight_of(&meetings->items[members[i]], search, lead);
-            bool covered = false;
-            for (size_t k = 0; k < kept_count && !covered; k++)
-                covered = covers(&kept[k], &s, spacing, slack);
-            if (covered)
-                continue;
-            kept[kept_count++] = s;
-            FEM_PUSH(needed, *s.meeting);
-        }
+    fem_meeting *meetings = job->meetings->items;
+    sort_members(members, count, meetings);
+    sight kept[MOST_PER_VERTEX];
+    for (size_t i = 0, kept_count = 0; i < count; i++) {
+        bool covered = kept_count == MOST_PER_VERTEX;
+        if (!covered)
+            kept[kept_count] = sight_of(&meetings[members[i]], job->search, job->lead);
+        for (size_t k = 0; k < kept_count && !covered; k++)
+            covered = covers(&kept[k], &kept[kept_count], job->spacing, job->slack);
+        if (covered)
+            members[i] = FEM_NONE;
+        else
+            kept_count++;
     }
-    fem_groups_free(&groups);
-    free(meetings->items);
-    *meetings = needed;
+    for (size_t i = 0; i < count && job->judge; i++)
+        if (members[i] != FEM_NONE && !job->judge(job->search, &meetings[members[i]]))
+            members[i] = FEM_NONE;
+}
+
+static void thin_task(void *context, size_t index)
+{
+    const thinning *job = context;
+    const uint32_t *start = job->groups.start;
+    size_t end = FEM_MIN((index + 1) * VERTICES_PER_TASK, job->group_count);
+    for (size_t g = index * VERTICES_PER_TASK; g < end; g++)
+        if (start[g + 1] > start[g])
+            thin_group(job, job->groups.members + start[g], start[g + 1] - start[g]);
+}
+
+fem_indices fem_meetings_reduce(fem_meetings *meetings, const fem_search *search, int lead,
+                                double slack, fem_meeting_judge *judge, fem_team *team)
+{
+    fem_indices needed = {0};
+    if (meetings->count == 0)
+        return needed;
+    double spacing = fem_min(search->colliders[0]->spacing, search->colliders[1]->spacing);
+    thinning job = {meetings, search, lead, slack, spacing, .judge = judge};
+    job.groups = group_by_vertex(meetings, search, lead, &job.group_count);
+    fem_parallel_for(team, (job.group_count + VERTICES_PER_TASK - 1) / VERTICES_PER_TASK, thin_task,
+                     &job);
+    for (size_t i = 0; i < meetings->count; i++)
+        if (job.groups.members[i] != FEM_NONE)
+            FEM_PUSH(needed, job.groups.members[i]);
+    fem_groups_free(&job.groups);
+    return needed;
 }

@@ -164,7 +164,7 @@ static void push_solids(fem_island *island)
                 side->piece->solid->pushes[side->nodes[i]] += side->weights[i] * push;
         }
     }
-    FEM_DISPATCH(fem_lone_respond)(&coupling->lone, coupling->rows, per_time);
+    FEM_DISPATCH(fem_lone_respond)(&coupling->lone, per_time);
     fem_island_charge(island, FEM_TIME_CONTACT);
 }
 
@@ -320,6 +320,7 @@ void fem_coupling_begin_stage(fem_island *island)
 bool fem_coupling_tighten(fem_island *island)
 {
     fem_coupling *coupling = island->coupling;
+    fem_lone_report(island);
     if (!has_yielded(island, false))
         return false;
     for (size_t c = 0; c < coupling->count; c++)

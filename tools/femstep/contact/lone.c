@@ -58,6 +58,8 @@ static void pose_lane(fem_lone_batch *batch, size_t lane, const fem_coupling *co
             batch->nodes[lane][at] = contact->sides[s].nodes[i];
             batch->weights[lane][at] = contact->sides[s].weights[i] * (s == own ? 1.0F : -1.0F);
         }
+    batch->width =
+        FEM_MAX(batch->width, contact->sides[0].node_count + contact->sides[1].node_count);
     /* Spare places add nothing to a node; if all named the same, each would wait for the last. */
     for (size_t at = contact->sides[0].node_count + contact->sides[1].node_count;
          at < FEM_LONE_NODES; at++)
@@ -74,14 +76,34 @@ static void pose_task(void *context, size_t task)
         const fem_contact *contact = &island->coupling->contacts[batch->first];
         batch->mover = &island->movers[contact->sides[deforming_side(contact)].piece->slot];
         batch->folds = contact->sides[0].piece == contact->sides[1].piece;
-        batch->pressing = (1U << batch->count) - 1;
         for (size_t lane = 0; lane < batch->count; lane++)
             pose_lane(batch, lane, island->coupling);
     }
 }
 
+static void report_task(void *context, size_t task)
+{
+    const fem_coupling *coupling = ((const fem_island *)context)->coupling;
+    size_t end = FEM_MIN((task + 1) * BATCHES_PER_TASK, coupling->lone.count);
+    for (size_t b = task * BATCHES_PER_TASK; b < end; b++) {
+        const fem_lone_batch *batch = &coupling->lone.batches[b];
+        for (size_t lane = 0; lane < batch->count; lane++)
+            coupling->rows[batch->first + lane].impulse = (fem_quad){
+                batch->impulse[0][lane], batch->impulse[1][lane], batch->impulse[2][lane], 0};
+    }
+}
+
+static size_t task_count(const fem_island *island)
+{
+    return (island->coupling->lone.count + BATCHES_PER_TASK - 1) / BATCHES_PER_TASK;
+}
+
 void fem_lone_pose(fem_island *island)
 {
-    size_t tasks = (island->coupling->lone.count + BATCHES_PER_TASK - 1) / BATCHES_PER_TASK;
-    fem_parallel_for(island->team, tasks, pose_task, island);
+    fem_parallel_for(island->team, task_count(island), pose_task, island);
+}
+
+void fem_lone_report(fem_island *island)
+{
+    fem_parallel_for(island->team, task_count(island), report_task, island);
 }

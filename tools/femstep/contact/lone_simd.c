@@ -1,7 +1,8 @@
 #include "contact/lone.h"
 
 /* How far each contact's nodes have moved, in the solid's axes. */
-FEM_INLINE void read_nodes(fem_lanes moved[4], const fem_lone_batch *batch, const fem_solid *solid)
+FEM_INLINE void read_nodes(fem_lanes moved[4], const fem_lone_batch *batch, const fem_solid *solid,
+                           int width)
 {
     const fem_quad *z = solid->z, *base = solid->base;
     fem_quad sums[FEM_LANES] = {{0}};
@@ -9,7 +10,7 @@ FEM_INLINE void read_nodes(fem_lanes moved[4], const fem_lone_batch *batch, cons
     for (int lane = 0; lane < FEM_LANES; lane++) {
         const float *weights = (const float *)&batch->weights[lane];
         FEM_UNROLL
-        for (int k = 0; k < FEM_LONE_NODES; k++) {
+        for (int k = 0; k < width; k++) {
             uint32_t node = batch->nodes[lane][k];
             sums[lane] = fem_quad_add_scaled(sums[lane], weights[k], z[node] - base[node]);
         }
@@ -22,10 +23,10 @@ FEM_INLINE void read_nodes(fem_lanes moved[4], const fem_lone_batch *batch, cons
 
 /* The normal impulse pushes, and the tangential one stays inside the cone that it allows. */
 FEM_INLINE void find_impulses(fem_lanes impulse[4], const fem_lone_batch *batch,
-                              const fem_solid *solid)
+                              const fem_solid *solid, int width)
 {
     fem_lanes moved[4], give = batch->mass * (float)-solid->rate;
-    read_nodes(moved, batch, solid);
+    read_nodes(moved, batch, solid, width);
     FEM_UNROLL
     for (int i = 0; i < 3; i++) {
         const fem_lanes *axis = batch->axes.at[i];
@@ -55,11 +56,11 @@ FEM_INLINE void split_lanes(fem_quad quads[FEM_LANES], fem_lanes vector[4])
     }
 }
 
-FEM_INLINE void respond(fem_lone_batch *batch, fem_row *rows, float per_time)
+FEM_INLINE void respond(fem_lone_batch *batch, float per_time, int width)
 {
     const fem_solid *solid = batch->mover->piece->solid;
     fem_lanes impulse[4], push[4] = {{0}};
-    find_impulses(impulse, batch, solid);
+    find_impulses(impulse, batch, solid, width);
     uint32_t pressing = fem_lanes_bits(impulse[0] > 0), loaded = 0;
     fem_lanes bound = FEM_STUCK_SHARE * batch->friction * impulse[0];
     uint32_t stuck =
@@ -67,20 +68,19 @@ FEM_INLINE void respond(fem_lone_batch *batch, fem_row *rows, float per_time)
     FEM_UNROLL
     for (int i = 0; i < 3; i++) {
         fem_lanes force = per_time * (impulse[i] - batch->spent[i]);
+        batch->impulse[i] = impulse[i];
         loaded |= fem_lanes_bits(force != 0);
         FEM_UNROLL
         for (int j = 0; j < 3; j++)
             push[j] = fem_mad(batch->axes.at[i][j], force, push[j]);
     }
-    fem_quad impulses[FEM_LANES], pushes[FEM_LANES], *sums = solid->pushes;
-    split_lanes(impulses, impulse);
+    fem_quad pushes[FEM_LANES], *sums = solid->pushes;
     split_lanes(pushes, push);
-    for (uint32_t lanes = pressing | batch->pressing | loaded; lanes; lanes &= lanes - 1) {
+    for (uint32_t lanes = loaded; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         const float *weights = (const float *)&batch->weights[lane];
-        rows[lane].impulse = impulses[lane];
         FEM_UNROLL
-        for (int k = 0; k < FEM_LONE_NODES; k++) {
+        for (int k = 0; k < width; k++) {
             fem_quad *sum = &sums[batch->nodes[lane][k]];
             *sum = fem_quad_add_scaled(*sum, weights[k], pushes[lane]);
         }
@@ -91,8 +91,11 @@ FEM_INLINE void respond(fem_lone_batch *batch, fem_row *rows, float per_time)
         batch->mover->pushed = true;
 }
 
-void FEM_VARIANT(fem_lone_respond)(const fem_lone_rows *lone, fem_row *rows, float per_time)
+void FEM_VARIANT(fem_lone_respond)(const fem_lone_rows *lone, float per_time)
 {
     for (size_t b = 0; b < lone->count; b++)
-        respond(&lone->batches[b], rows + lone->batches[b].first, per_time);
+        if (lone->batches[b].width == 1)
+            respond(&lone->batches[b], per_time, 1);
+        else
+            respond(&lone->batches[b], per_time, FEM_LONE_NODES);
 }

@@ -12,17 +12,18 @@ static const double PARALLEL = 1e-12;
 fem_corners fem_corners_of(const fem_couple *couple, const fem_path *const paths[2])
 {
     fem_corners corners;
-    for (int side = 0; side < 2; side++)
-        for (int k = 0; k < 3; k++) {
-            const fem_quad *at = paths[side][couple->corners[side][k]].at;
-            corners.starts[side][k] = fem_from_quad(at[0]);
-            corners.moves[side][k] = fem_sub(fem_from_quad(at[1]), fem_from_quad(at[0]));
-            corners.radii[side].at[k] = at[0][3];
-        }
+    FEM_UNROLL
+    for (int i = 0; i < 6; i++) {
+        int side = i / 3, k = i % 3;
+        const fem_quad *at = paths[side][couple->corners[side][k]].at;
+        corners.starts[side][k] = fem_from_quad(at[0]);
+        corners.moves[side][k] = fem_sub(fem_from_quad(at[1]), fem_from_quad(at[0]));
+        corners.radii[side].at[k] = at[0][3];
+    }
     return corners;
 }
 
-static double share_of(double part, double whole)
+FEM_INLINE double share_of(double part, double whole)
 {
     return whole > 0 ? fem_clamp(part / whole, 0, 1) : 0;
 }
@@ -32,13 +33,13 @@ typedef struct {
     double a, b, c, d, e;
 } quadric;
 
-static quadric quadric_of(fem_vec3 o, fem_vec3 u, fem_vec3 v)
+FEM_INLINE quadric quadric_of(fem_vec3 o, fem_vec3 u, fem_vec3 v)
 {
     return (quadric){fem_dot(u, u), fem_dot(u, v), fem_dot(v, v), fem_dot(o, u), fem_dot(o, v)};
 }
 
 /* The weights 1 - s - t, s and t at the least value over the triangle. */
-static fem_vec3 least_on_triangle(quadric q)
+FEM_INLINE fem_vec3 least_on_triangle(quadric q)
 {
     double det = q.a * q.c - q.b * q.b, s = q.b * q.e - q.c * q.d, t = q.b * q.d - q.a * q.e;
     if (det > PARALLEL * q.a * q.c && s > 0 && t > 0 && s + t < det)
@@ -46,32 +47,37 @@ static fem_vec3 least_on_triangle(quadric q)
     s = share_of(-q.d, q.a);
     t = share_of(-q.e, q.c);
     double r = share_of(q.a - q.b + q.d - q.e, q.a - 2 * q.b + q.c), least = HUGE_VAL;
-    fem_vec3 borders[3] = {fem_vec(1 - s, s, 0), fem_vec(1 - t, 0, t), fem_vec(0, 1 - r, r)};
+    const double along[3][2] = {{s, 0}, {0, t}, {1 - r, r}};
     int best = 0;
+    FEM_UNROLL
     for (int k = 0; k < 3; k++) {
-        s = borders[k].y;
-        t = borders[k].z;
-        double value = s * (q.a * s + 2 * (q.b * t + q.d)) + t * (q.c * t + 2 * q.e);
+        double u = along[k][0], v = along[k][1];
+        double value = u * (q.a * u + 2 * (q.b * v + q.d)) + v * (q.c * v + 2 * q.e);
         best = value < least ? k : best;
         least = fem_min(value, least);
     }
-    return borders[best];
+    const double firsts[3] = {1 - s, 1 - t, 0};
+    return fem_vec(firsts[best], along[best][0], along[best][1]);
 }
 
-static fem_vec3 blend(const fem_vec3 values[3], fem_vec3 weights)
+FEM_INLINE fem_vec3 blend(const fem_vec3 values[3], fem_vec3 weights)
 {
     return fem_blend(values, (const uint32_t[]){0, 1, 2}, weights);
 }
 
+FEM_INLINE fem_vec3 corner_at(const fem_corners *corners, int side, int k, double time)
+{
+    return fem_add_scaled(corners->starts[side][k], time, corners->moves[side][k]);
+}
+
 void fem_meeting_at(fem_meeting *meeting, const fem_corners *corners, double time)
 {
-    fem_vec3 p[2][3];
-    for (int side = 0; side < 2; side++)
-        for (int k = 0; k < 3; k++)
-            p[side][k] = fem_add_scaled(corners->starts[side][k], time, corners->moves[side][k]);
+    fem_vec3 apart;
     if (meeting->couple.kind == FEM_EDGE_EDGE) {
-        quadric q = quadric_of(fem_sub(p[0][0], p[1][0]), fem_sub(p[0][1], p[0][0]),
-                               fem_sub(p[1][0], p[1][1]));
+        fem_vec3 a = corner_at(corners, 0, 0, time), b = corner_at(corners, 1, 0, time);
+        fem_vec3 u = fem_sub(corner_at(corners, 0, 1, time), a);
+        fem_vec3 v = fem_sub(b, corner_at(corners, 1, 1, time));
+        quadric q = quadric_of(fem_sub(a, b), u, v);
         double det = q.a * q.c - q.b * q.b;
         double s = det > PARALLEL * q.a * q.c ? share_of(q.b * q.e - q.c * q.d, det) : 0;
         double t = share_of(-q.e - q.b * s, q.c);
@@ -79,37 +85,44 @@ void fem_meeting_at(fem_meeting *meeting, const fem_corners *corners, double tim
         s = share_of(-q.d - q.b * t, q.a);
         meeting->weights[0] = fem_vec(1 - s, s, 0);
         meeting->weights[1] = fem_vec(1 - t, t, 0);
+        apart = fem_add_scaled(fem_add_scaled(fem_sub(a, b), s, u), t, v);
     } else {
         int face = meeting->couple.kind == FEM_VERTEX_FACE;
-        fem_vec3 w = least_on_triangle(quadric_of(fem_sub(p[face][0], p[!face][0]),
-                                                  fem_sub(p[face][1], p[face][0]),
-                                                  fem_sub(p[face][2], p[face][0])));
-        meeting->inner = w.x > 0 && w.y > 0 && w.z > 0;
+        fem_vec3 a = corner_at(corners, face, 0, time);
+        fem_vec3 o = fem_sub(a, corner_at(corners, !face, 0, time));
+        fem_vec3 u = fem_sub(corner_at(corners, face, 1, time), a);
+        fem_vec3 v = fem_sub(corner_at(corners, face, 2, time), a);
+        fem_vec3 w = least_on_triangle(quadric_of(o, u, v));
+        meeting->inner = fem_min(w.x, fem_min(w.y, w.z)) > 0;
         meeting->weights[face] = w;
         meeting->weights[!face] = fem_vec(1, 0, 0);
+        apart = fem_scale(fem_add_scaled(fem_add_scaled(o, w.y, u), w.z, v), 1 - 2 * face);
     }
-    fem_vec3 apart = fem_sub(blend(p[0], meeting->weights[0]), blend(p[1], meeting->weights[1]));
+    double distance = fem_length(apart);
     meeting->time = time;
-    meeting->distance = fem_length(apart);
-    meeting->normal = fem_scale(apart, meeting->distance > 0 ? 1 / meeting->distance : 0);
+    meeting->distance = distance;
+    meeting->normal = fem_scale(apart, distance > 0 ? 1 / distance : 0);
 }
 
 /* The plane square to the normal parts the two features, and goes on doing so until some corner of
  * one comes too near some corner of the other along it. Sliding thus costs no advances. */
 bool fem_meeting_advance(fem_meeting *meeting, const fem_corners *corners, double distance)
 {
-    static const int COUNTS[][2] = {{1, 3}, {3, 1}, {2, 2}};
-    const int *counts = COUNTS[meeting->couple.kind];
+    static const int PAIRS[][4][2] = {{{0, 0}, {0, 1}, {0, 2}, {0, 2}},
+                                      {{0, 0}, {1, 0}, {2, 0}, {2, 0}},
+                                      {{0, 0}, {0, 1}, {1, 0}, {1, 1}}};
     for (int i = 0; i < MOST_ADVANCES && meeting->distance > NEAR_ENOUGH * distance; i++) {
         double next = HUGE_VAL;
-        for (int a = 0; a < counts[0]; a++)
-            for (int b = 0; b < counts[1]; b++) {
-                fem_vec3 start = fem_sub(corners->starts[0][a], corners->starts[1][b]);
-                fem_vec3 move = fem_sub(corners->moves[0][a], corners->moves[1][b]);
-                double closing = -fem_dot(meeting->normal, move);
-                if (closing > 0)
-                    next = fem_min(next, (fem_dot(meeting->normal, start) - distance) / closing);
-            }
+        FEM_UNROLL
+        for (int k = 0; k < 4; k++) {
+            const int *pair = PAIRS[meeting->couple.kind][k];
+            fem_vec3 start = fem_sub(corners->starts[0][pair[0]], corners->starts[1][pair[1]]);
+            fem_vec3 move = fem_sub(corners->moves[0][pair[0]], corners->moves[1][pair[1]]);
+            double closing = -fem_dot(meeting->normal, move);
+            double room = fem_dot(meeting->normal, start) - distance;
+            if (closing > fem_max(room, 0))
+                next = fem_min(next, room / closing);
+        }
         if (next >= 1)
             return false;
         fem_meeting_at(meeting, corners, fem_max(next, meeting->time));
@@ -129,6 +142,7 @@ double fem_meeting_rest_distance(const fem_meeting *meeting, const fem_collider 
         (colliders[0]->family == 0 || colliders[0]->family != colliders[1]->family))
         return HUGE_VAL;
     fem_vec3 places[2];
+    FEM_UNROLL
     for (int side = 0; side < 2; side++)
         places[side] = fem_add(colliders[side]->home,
                                fem_blend(colliders[side]->rest, meeting->couple.corners[side],
@@ -142,18 +156,20 @@ typedef struct {
     bool own; /* the edges that are tried belong to the same surface */
 } target;
 
-static target target_of(const fem_collider *const colliders[2], const fem_path *const paths[2],
-                        int side, uint32_t triangle)
+FEM_INLINE target target_of(const fem_collider *const colliders[2], const fem_path *const paths[2],
+                            int side, uint32_t triangle)
 {
-    target t = {.vertices = colliders[side]->triangles[triangle],
-                .own = colliders[0] == colliders[1]};
+    target t;
+    t.vertices = colliders[side]->triangles[triangle];
+    t.own = colliders[0] == colliders[1];
+    FEM_UNROLL
     for (int k = 0; k < 3; k++)
         t.corners[k] = fem_from_quad(paths[side][t.vertices[k]].at[0]);
     t.normal = fem_cross(fem_sub(t.corners[1], t.corners[0]), fem_sub(t.corners[2], t.corners[0]));
     return t;
 }
 
-static bool straddles(const target *t, const fem_path *paths, uint32_t from, uint32_t to)
+FEM_INLINE bool straddles(const target *t, const fem_path *paths, uint32_t from, uint32_t to)
 {
     return fem_dot(t->normal, fem_sub(fem_from_quad(paths[from].at[0]), t->corners[0])) *
                fem_dot(t->normal, fem_sub(fem_from_quad(paths[to].at[0]), t->corners[0])) <

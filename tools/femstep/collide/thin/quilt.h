@@ -41,6 +41,7 @@ typedef struct {
     fem_quad
         slab; /* its least and greatest height along the cone's axis, at the start and the end */
     fem_quad cone; /* the mean unit normal, and how far any normal is from it at either time */
+    fem_lanes normals[2][3]; /* of the faces, by time and axis */
 } fem_swatch_pose;
 
 /* Few swatches come near another, so this much is worked out only when one does. */

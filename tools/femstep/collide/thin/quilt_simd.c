@@ -40,10 +40,9 @@ FEM_INLINE fem_quad least_lanes(fem_lanes x, fem_lanes y, fem_lanes z, fem_lanes
     return fem_lanes_low(fem_lanes_min(least, swapped));
 }
 
-FEM_INLINE fem_quad cone_of(fem_lanes corners[3][2][4])
+FEM_INLINE fem_quad cone_of(fem_lanes normals[2][3], fem_lanes corners[3][2][4])
 {
     const float tiny = 1e-36F; /* leaves a triangle of no area with no normal, and a wide cone */
-    fem_lanes normals[2][3];
     FEM_UNROLL
     for (int time = 0; time < 2; time++) {
         fem_lanes a[3], b[3], *n = normals[time];
@@ -118,7 +117,7 @@ void FEM_VARIANT(fem_swatch_take_pose)(fem_swatch_pose *pose, const fem_swatch *
         pose->box.low.at[time] = least_lanes(low[0], low[1], low[2], low[2]);
         pose->box.high.at[time] = -least_lanes(-high[0], -high[1], -high[2], -high[2]);
     }
-    pose->cone = cone_of(corners);
+    pose->cone = cone_of(pose->normals, corners);
     fem_lanes low[2], high[2];
     for (int time = 0; time < 2; time++)
         fem_swatch_heights(&low[time], &high[time], &detail, pose->cone, time);

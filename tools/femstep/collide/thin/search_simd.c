@@ -1,7 +1,7 @@
-/* Three sieves: the boxes of swatches, the boxes of their features, and a few advances of eight
- * couples at a time, as in meeting.c. Any plane that parts a couple will do for those, so single
- * precision can only let too much through. */
-#include "collide/thin/search.h"
+/* Three sieves: the boxes of swatches, the boxes of their features, and that of backlog.h. */
+#include "collide/thin/backlog.h"
+
+#include <string.h>
 
 /* Two swatches side by side cannot fold onto each other while their normals stay this close, as a
  * sum of chords of the unit sphere: about 145 degrees (Volino and Magnenat-Thalmann, 1994). The two
@@ -11,20 +11,12 @@ static const float FLAT_ENOUGH = 2.3F, THICK_FLAT_ENOUGH = 1.7F;
 /* Chords stand for angles only while they are short: that of a cone, and that between two. */
 static const float WIDEST_CONE = 1.2F, WIDEST_TURN = 1.6F;
 
-enum { ADVANCES = 5, KEPT_DETAILS = 64 };
+/* The same two limits, as the cosine between each normal and an axis. */
+static const float FLAT_COSINE = 0.3F, THICK_FLAT_COSINE = 0.64F;
 
-/* Allows for the rounding of coordinates, as a share of the features' size. */
-static const float ROUNDING = 1e-5F;
+static const float AXIS_STEP = 0.4F; /* the first turn in the search for one [rad] */
 
-/* The first one or two paths of a couple here are its vertex or its first edge. */
-typedef struct {
-    size_t count;
-    const fem_path *paths[4][FEM_LANES];
-    struct {
-        const fem_swatch *swatches[2];
-        uint8_t blocks[2], lanes[2];
-    } sources[FEM_LANES];
-} queue;
+enum { KEPT_DETAILS = 64, AXIS_TRIALS = 3 };
 
 typedef struct {
     const fem_swatch *swatch; /* whose faces the detail has, or NULL */
@@ -38,124 +30,9 @@ typedef struct {
     bool self;
     float margins[2];                /* for the boxes of those, which hold the whole radii [m] */
     float range;                     /* the most at which any couple is near [m] */
-    queue queues[2];                 /* of vertices with faces, and of edges */
+    fem_backlog *backlogs;           /* by kind of couple */
     shelf shelves[KEPT_DETAILS + 1]; /* for side 1 by its number, and then for side 0 */
 } sieve;
-
-typedef struct {
-    fem_lanes at[3];
-} vectors;
-
-FEM_INLINE fem_lanes dot(const vectors *a, const vectors *b)
-{
-    return fem_mad(a->at[0], b->at[0], fem_mad(a->at[1], b->at[1], a->at[2] * b->at[2]));
-}
-
-/* a + s b */
-FEM_INLINE vectors add_scaled(const vectors *a, fem_lanes s, const vectors *b)
-{
-    return (vectors){{fem_mad(s, b->at[0], a->at[0]), fem_mad(s, b->at[1], a->at[1]),
-                      fem_mad(s, b->at[2], a->at[2])}};
-}
-
-FEM_INLINE vectors difference(const fem_lanes *a, const fem_lanes *b)
-{
-    return (vectors){{a[0] - b[0], a[1] - b[1], a[2] - b[2]}};
-}
-
-/* Also 0 for 0 / 0. */
-FEM_INLINE fem_lanes share_of(fem_lanes part, fem_lanes whole)
-{
-    return fem_lanes_min(fem_lanes_max(part / whole, fem_lanes_all(0)), fem_lanes_all(1));
-}
-
-/* The point nearest the origin of o + s u + t v, over the unit square or its lower triangle. */
-FEM_INLINE vectors nearest(const vectors *o, const vectors *u, const vectors *v, bool square)
-{
-    fem_lanes a = dot(u, u), b = dot(u, v), c = dot(v, v), d = dot(o, u), e = dot(o, v);
-    fem_lanes det = a * c - b * b, s = share_of(b * e - c * d, det);
-    fem_lanes t = share_of(-e - b * s, c);
-    s = share_of(-d - b * t, a);
-    if (!square) {
-        fem_lanes r = share_of(a - b + d - e, a - 2 * b + c);
-        fem_lane_mask beyond = s + t > 1;
-        s = fem_lanes_select(beyond, 1 - r, s);
-        t = fem_lanes_select(beyond, r, t);
-    }
-    vectors partial = add_scaled(o, s, u);
-    return add_scaled(&partial, t, v);
-}
-
-/* The lanes whose couples may come within range. Each corner of one feature less each corner of
- * the other spans a triangle or a parallelogram, which must come that near the origin. */
-FEM_INLINE uint32_t may_meet(const fem_search *search, const queue *q, bool edges)
-{
-    static const int PAIRS[2][4][2] = {{{0, 1}, {0, 2}, {0, 3}}, {{0, 2}, {1, 2}, {0, 3}, {1, 3}}};
-    fem_lanes p[2][4][4];
-    FEM_UNROLL
-    for (int i = 0; i < 8; i++)
-        fem_paths_gather(p[i / 4][i % 4], q->paths[i % 4], i / 4);
-    fem_lanes radii = fem_lanes_max(p[0][2][3], p[0][3][3]);
-    radii = edges ? radii + fem_lanes_max(p[0][0][3], p[0][1][3])
-                  : p[0][0][3] + fem_lanes_max(radii, p[0][1][3]);
-    fem_lanes range = radii * search->share + (edges ? search->edge_margin : search->vertex_margin);
-    vectors starts[4], moves[4];
-    FEM_UNROLL
-    for (int k = 0; k < 3 + edges; k++) {
-        const int *pair = PAIRS[edges][k];
-        starts[k] = difference(p[0][pair[0]], p[0][pair[1]]);
-        vectors end = difference(p[1][pair[0]], p[1][pair[1]]);
-        moves[k] = difference(end.at, starts[k].at);
-    }
-    fem_lanes time = fem_lanes_all(0);
-    uint32_t open = (1U << q->count) - 1, met = 0;
-    for (int i = 0; i < ADVANCES && open; i++) {
-        vectors now[3];
-        FEM_UNROLL
-        for (int k = 0; k < 3; k++)
-            now[k] = add_scaled(&starts[k], time, &moves[k]);
-        vectors u = difference(now[1].at, now[0].at), v = difference(now[2].at, now[0].at);
-        vectors n = nearest(&now[0], &u, &v, edges);
-        fem_lanes length = fem_lanes_sqrt(dot(&n, &n)), next = fem_lanes_all(1);
-        fem_lanes limit = (1 + ROUNDING) * range * length;
-        fem_lane_mask near = length <= range;
-        FEM_UNROLL
-        for (int k = 0; k < 3 + edges; k++) {
-            fem_lanes room = dot(&n, &starts[k]) - limit, closing = -dot(&n, &moves[k]);
-            near |= room <= closing * time;
-            next = fem_lanes_select(room < closing, fem_lanes_min(next, room / closing), next);
-        }
-        met |= open & fem_lanes_bits(near);
-        open &= ~met & fem_lanes_bits(next < 1);
-        time = next;
-    }
-    return met | open;
-}
-
-static void flush(sieve *s, bool edges)
-{
-    queue *q = &s->queues[edges];
-    for (size_t lane = q->count; lane < FEM_LANES; lane++)
-        for (int k = 0; k < 4; k++)
-            q->paths[k][lane] = s->search->paths[1];
-    uint32_t lanes = edges ? may_meet(s->search, q, true) : may_meet(s->search, q, false);
-    for (; lanes; lanes &= lanes - 1) {
-        int at = __builtin_ctz(lanes);
-        fem_couple couple = {.kind = edges ? FEM_EDGE_EDGE
-                                     : q->sources[at].blocks[0] == FEM_BLOCK_VERTICES
-                                         ? FEM_VERTEX_FACE
-                                         : FEM_FACE_VERTEX};
-        for (int side = 0; side < 2; side++) {
-            const fem_swatch *swatch = q->sources[at].swatches[side];
-            int block = q->sources[at].blocks[side], lane = q->sources[at].lanes[side];
-            couple.names[side] = swatch->names[block][lane];
-            for (int k = 0; k < 3; k++)
-                couple.corners[side][k] = (uint32_t)swatch->corners[block][k][lane];
-        }
-        s->search->examine(s->search, &couple, s->found);
-    }
-    q->count = 0;
-}
 
 /* The lanes of a block that meet a box, whose walls are given by time and axis. */
 FEM_INLINE uint32_t lanes_meeting(const fem_block_boxes *boxes, const fem_block_boxes *box)
@@ -173,6 +50,7 @@ typedef struct {
     const fem_swatch *swatch;
     const fem_swatch_pose *pose;
     shelf *shelf;
+    uint32_t number;
     uint32_t near[FEM_SWATCH_BLOCKS];
 } party;
 
@@ -187,59 +65,60 @@ FEM_INLINE fem_block_boxes spread_box(const fem_moving_box *box, float margin)
     return spread;
 }
 
-/* Queues a feature of one side with some lanes of a block of the other. */
-FEM_INLINE void enqueue(sieve *s, const party parties[2], int side, const int blocks[2], int lane,
-                        uint32_t hits)
+/* `hits` has a byte for each lane of one side's block, and in it a bit for each of the other's. */
+FEM_INLINE void enqueue(sieve *s, const party parties[2], int side, const int blocks[2],
+                        uint64_t hits)
 {
-    const fem_swatch *own = parties[side].swatch, *other = parties[!side].swatch;
-    bool edges = blocks[0] != FEM_BLOCK_VERTICES;
-    int own_count = 1 + edges, other_count = 3 - edges;
-    const fem_lane_mask *corners = other->corners[blocks[1]];
-    if (s->self) {
-        fem_lane_mask joined = {0};
-        FEM_UNROLL
-        for (int i = 0; i < own_count * other_count; i++)
-            joined |= corners[i / own_count] == own->corners[blocks[0]][i % own_count][lane];
-        hits &= ~fem_lanes_bits(joined);
-        if (own == other && blocks[0] >= blocks[1] && edges)
-            hits &= blocks[0] == blocks[1] ? ~0U << lane : 0;
+    fem_couple_kind kind = side ? FEM_FACE_VERTEX : FEM_VERTEX_FACE;
+    if (blocks[0] != FEM_BLOCK_VERTICES)
+        kind = FEM_EDGE_EDGE;
+    fem_backlog *backlog = &s->backlogs[kind];
+    uint32_t own = FEM_SWATCH_FEATURES * parties[side].number + FEM_LANES * (uint32_t)blocks[0];
+    uint32_t other = FEM_SWATCH_FEATURES * parties[!side].number + FEM_LANES * (uint32_t)blocks[1];
+    size_t count = backlog->count;
+    for (; hits; hits &= hits - 1, count++) {
+        uint32_t bit = (uint32_t)__builtin_ctzll(hits);
+        backlog->items[count].features[side] = own + bit / FEM_LANES;
+        backlog->items[count].features[!side] = other + bit % FEM_LANES;
     }
-    queue *q = &s->queues[edges];
-    for (; hits; hits &= hits - 1) {
-        int hit = __builtin_ctz(hits);
-        size_t at = q->count++;
-        FEM_UNROLL
-        for (int k = 0; k < 4; k++)
-            q->paths[k][at] = k < own_count
-                                  ? &s->search->paths[side][own->corners[blocks[0]][k][lane]]
-                                  : &s->search->paths[!side][corners[k - own_count][hit]];
-        q->sources[at].swatches[side] = own;
-        q->sources[at].swatches[!side] = other;
-        q->sources[at].blocks[side] = (uint8_t)blocks[0];
-        q->sources[at].blocks[!side] = (uint8_t)blocks[1];
-        q->sources[at].lanes[side] = (uint8_t)lane;
-        q->sources[at].lanes[!side] = (uint8_t)hit;
-        if (q->count == FEM_LANES)
-            flush(s, edges);
-    }
+    backlog->count = count;
+    if (count > FEM_BACKLOG_SIZE - FEM_LANES * FEM_LANES)
+        FEM_VARIANT(fem_backlog_clear)(backlog, kind, s->search, s->found);
+}
+
+/* The lanes of the other's block that share a vertex with one feature. */
+FEM_INLINE uint32_t lanes_joined(const fem_swatch *own, const fem_swatch *other,
+                                 const int blocks[2], int lane)
+{
+    int own_count = 1 + (blocks[0] != FEM_BLOCK_VERTICES);
+    fem_lane_mask joined = {0};
+    FEM_UNROLL
+    for (int i = 0; i < own_count * (4 - own_count); i++)
+        joined |= other->corners[blocks[1]][i / own_count] ==
+                  own->corners[blocks[0]][i % own_count][lane];
+    return fem_lanes_bits(joined);
 }
 
 /* Pairs a block of one side's vertices with the other's faces, or one of its edges with the
  * other's. */
 FEM_INLINE void pair_block(sieve *s, const party parties[2], int side, int block)
 {
+    const uint64_t each_byte = UINT64_MAX / UINT8_MAX, above_diagonal = 0x0080c0e0f0f8fcfe;
     const party *own = &parties[side], *other = &parties[!side];
     bool edges = block != FEM_BLOCK_VERTICES;
     int first = edges ? FEM_BLOCK_EDGES : FEM_BLOCK_FACES;
     if (!own->near[block] || !(other->near[first] | other->near[first + edges]))
         return;
     const fem_block_boxes *boxes = &own->shelf->detail->blocks[block];
+    const fem_block_boxes *others = &other->shelf->detail->blocks[first];
     fem_block_boxes wide;
     FEM_UNROLL
     for (int i = 0; i < 6; i++) {
         wide.low[i / 3][i % 3] = boxes->low[i / 3][i % 3] - s->margins[edges];
         wide.high[i / 3][i % 3] = boxes->high[i / 3][i % 3] + s->margins[edges];
     }
+    uint64_t hits[2] = {0};
+    uint32_t self = s->self ? UINT8_MAX : 0;
     for (uint32_t lanes = own->near[block]; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         fem_block_boxes box;
@@ -249,9 +128,19 @@ FEM_INLINE void pair_block(sieve *s, const party parties[2], int side, int block
             box.high[i / 3][i % 3] = fem_lanes_all(wide.high[i / 3][i % 3][lane]);
         }
         FEM_UNROLL
-        for (int b = first; b <= first + edges; b++)
-            enqueue(s, parties, side, (int[]){block, b}, lane,
-                    other->near[b] & lanes_meeting(&other->shelf->detail->blocks[b], &box));
+        for (int b = 0; b <= edges; b++) {
+            uint32_t joined =
+                lanes_joined(own->swatch, other->swatch, (int[]){block, first + b}, lane);
+            hits[b] |= (uint64_t)(uint8_t)(lanes_meeting(&others[b], &box) & ~(joined & self))
+                       << FEM_LANES * lane;
+        }
+    }
+    FEM_UNROLL
+    for (int b = 0; b <= edges; b++) {
+        if (edges && s->self && own->swatch == other->swatch && block >= first + b)
+            hits[b] &= block == first + b ? above_diagonal : 0;
+        enqueue(s, parties, side, (int[]){block, first + b},
+                hits[b] & each_byte * other->near[first + b]);
     }
 }
 
@@ -310,8 +199,9 @@ static void pair_swatches(sieve *s, party parties[2], float margin)
             return;
     for (int side = 0; side < 2; side++)
         find_near(s, parties, side, faces[side], margin);
-    for (int side = 0; side < 2 - same; side++)
-        pair_block(s, parties, side, FEM_BLOCK_VERTICES);
+    pair_block(s, parties, 0, FEM_BLOCK_VERTICES);
+    if (!same)
+        pair_block(s, parties, 1, FEM_BLOCK_VERTICES);
     FEM_UNROLL
     for (int block = FEM_BLOCK_EDGES; block < FEM_SWATCH_BLOCKS; block++)
         pair_block(s, parties, 0, block);
@@ -324,21 +214,54 @@ static float quad_distance(fem_quad a, fem_quad b)
     return sqrtf(fem_quad_sum(apart * apart));
 }
 
-/* In a wall that is thicker than its triangles are wide, more swatches count as side by side. */
-static bool lie_flat(const fem_collider *c, const party parties[2], uint32_t second)
+/* Whether some axis is within that cosine of all their normals. It is sought by turning towards
+ * the normals that are too far off. */
+static bool share_axis(const party parties[2], float cosine)
 {
-    fem_quad a = parties[0].pose->cone, b = parties[1].pose->cone;
-    bool thick = 4 * c->most_radius > c->spacing;
-    float turn = quad_distance(a, b);
-    if (!(turn < WIDEST_TURN && turn + a[3] + b[3] < (thick ? THICK_FLAT_ENOUGH : FLAT_ENOUGH) &&
-          FEM_MAX(a[3], b[3]) < WIDEST_CONE))
+    fem_quad axis = parties[0].pose->cone + parties[1].pose->cone;
+    for (int trial = 0; trial < AXIS_TRIALS; trial++) {
+        axis[3] = 0;
+        axis /= sqrtf(fem_quad_sum(axis * axis));
+        fem_lanes pulls[4] = {{0}};
+        fem_lane_mask outside = {0};
+        FEM_UNROLL
+        for (int i = 0; i < 4; i++) {
+            const fem_lanes *n = parties[i / 2].pose->normals[i % 2];
+            fem_lanes along = n[0] * axis[0] + n[1] * axis[1] + n[2] * axis[2];
+            fem_lanes lack = fem_lanes_max(cosine - along, fem_lanes_all(0));
+            outside |= ~(along > cosine);
+            pulls[3] += lack;
+            FEM_UNROLL
+            for (int k = 0; k < 3; k++)
+                pulls[k] = fem_mad(lack, n[k], pulls[k]);
+        }
+        if (!fem_lanes_any(outside))
+            return true;
+        fem_lanes_transpose(pulls);
+        fem_lanes halves = (pulls[0] + pulls[1]) + (pulls[2] + pulls[3]);
+        fem_quad pull = fem_lanes_low(halves) + fem_lanes_high(halves);
+        axis += pull * (AXIS_STEP / (float)(trial + 1) / pull[3]);
+    }
+    return false;
+}
+
+/* In a wall that is thicker than its triangles are wide, more swatches count as side by side. */
+static bool lie_flat(const fem_collider *c, const party parties[2])
+{
+    bool thick = 4 * c->most_radius > c->spacing, beside = false;
+    fem_lane_mask neighbours[FEM_SWATCH_NEIGHBOURS / FEM_LANES];
+    memcpy(neighbours, parties[0].swatch->neighbours, sizeof neighbours);
+    for (size_t i = 0; i < FEM_COUNT(neighbours); i++)
+        beside |= fem_lanes_any(neighbours[i] == (int32_t)parties[1].number);
+    const fem_quad *own = &parties[0].swatch->ball, *other = &parties[1].swatch->ball;
+    if (!beside &&
+        !(thick && quad_distance(*own, *other) < (*own)[3] + (*other)[3] + 2 * c->most_radius))
         return false;
-    bool beside = false;
-    for (int i = 0; i < FEM_SWATCH_NEIGHBOURS; i++)
-        beside |= parties[0].swatch->neighbours[i] == second;
-    a = parties[0].swatch->ball;
-    b = parties[1].swatch->ball;
-    return beside || (thick && quad_distance(a, b) < a[3] + b[3] + 2 * c->most_radius);
+    fem_quad a = parties[0].pose->cone, b = parties[1].pose->cone;
+    float turn = quad_distance(a, b);
+    return (turn < WIDEST_TURN && turn + a[3] + b[3] < (thick ? THICK_FLAT_ENOUGH : FLAT_ENOUGH) &&
+            FEM_MAX(a[3], b[3]) < WIDEST_CONE) ||
+           share_axis(parties, thick ? THICK_FLAT_COSINE : FLAT_COSINE);
 }
 
 void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t end,
@@ -352,7 +275,12 @@ void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t
     s.margins[0] = search->vertex_margin - spare;
     s.margins[1] = search->edge_margin - spare;
     float margin = FEM_MAX(s.margins[0], s.margins[1]);
-    s.range = (1 + ROUNDING) * (margin + (float)(both[0]->most_radius + both[1]->most_radius));
+    s.range =
+        (1 + FEM_SIEVE_ROUNDING) * (margin + (float)(both[0]->most_radius + both[1]->most_radius));
+    fem_backlog backlogs[FEM_EDGE_EDGE + 1];
+    for (size_t i = 0; i < FEM_COUNT(backlogs); i++)
+        backlogs[i].count = 0;
+    s.backlogs = backlogs;
     fem_indices near = {0};
     fem_swatch_pose pose = {0};
     fem_swatch_detail details[KEPT_DETAILS + 1];
@@ -365,6 +293,7 @@ void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t
         party parties[2] = {{&search->quilts[0]->swatches[a],
                              s.self ? &host->poses[a] : &pose,
                              &s.shelves[KEPT_DETAILS],
+                             (uint32_t)a,
                              {0}}};
         if (!s.self)
             FEM_VARIANT(fem_swatch_take_pose)(&pose, parties[0].swatch, search->paths[0]);
@@ -374,13 +303,13 @@ void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t
             uint32_t b = near.items[i];
             bool other_fresh = !changed[1] || changed[1][b];
             parties[1] =
-                (party){&host->swatches[b], &host->poses[b], &s.shelves[b % KEPT_DETAILS], {0}};
-            if (s.self ? !(b < a && other_fresh) && !lie_flat(search->colliders[1], parties, b)
+                (party){&host->swatches[b], &host->poses[b], &s.shelves[b % KEPT_DETAILS], b, {0}};
+            if (s.self ? !(b < a && other_fresh) && !lie_flat(search->colliders[1], parties)
                        : fresh || other_fresh)
                 pair_swatches(&s, parties, margin);
         }
     }
-    flush(&s, false);
-    flush(&s, true);
+    for (fem_couple_kind kind = 0; kind < FEM_COUNT(backlogs); kind++)
+        FEM_VARIANT(fem_backlog_clear)(&backlogs[kind], kind, search, found);
     free(near.items);
 }

@@ -130,18 +130,17 @@ static bool untangle(const fem_search *search, fem_meeting *m)
     return true;
 }
 
+FEM_INLINE fem_site site_of(const fem_search *search, const fem_meeting *m, int side)
+{
+    const uint32_t *corners = m->couple.corners[side];
+    fem_vec3 point = fem_blend(search->colliders[side]->points, corners, m->weights[side]);
+    return (fem_site){point, point, {corners[0], corners[1], corners[2]}, m->weights[side]};
+}
+
 static void propose(const fem_pair *pair, const fem_search *search, int guest, const fem_meeting *m)
 {
     const fem_couple *couple = &m->couple;
-    fem_site sites[2];
-    for (int side = 0; side < 2; side++) {
-        const uint32_t *corners = couple->corners[side];
-        sites[side] =
-            fem_site_at(fem_blend(search->colliders[side]->points, corners, m->weights[side]));
-        sites[side].weights = m->weights[side];
-        for (int k = 0; k < 3; k++)
-            sites[side].vertices[k] = corners[k];
-    }
+    fem_site sites[2] = {site_of(search, m, 0), site_of(search, m, 1)};
     int first = couple->kind == FEM_FACE_VERTEX;
     int kind = couple->kind == FEM_EDGE_EDGE ? FEM_FEATURE_EDGES : FEM_FEATURE_VERTEX + first;
     fem_vec3 normal = fem_mat_apply(search->shapes[1]->rotation, m->normal);

@@ -25,13 +25,14 @@ static int side_of(const fem_meeting *m, int lead)
     return m->couple.kind == FEM_EDGE_EDGE ? lead : m->couple.kind == FEM_FACE_VERTEX;
 }
 
-static sight sight_of(const fem_meeting *m, const fem_search *search, int lead)
+FEM_INLINE sight sight_of(const fem_meeting *m, const fem_search *search, int lead)
 {
     int side = side_of(m, lead);
     sight s = {.meeting = m,
                .normal = fem_scale(m->normal, side ? -1 : 1),
                .edges = m->couple.kind == FEM_EDGE_EDGE,
                .sunk = m->gap < -m->distance && m->time == 0};
+    FEM_UNROLL
     for (int k = 0; k < 3; k++)
         s.point =
             fem_add_scaled(s.point, m->weights[!side].at[k],

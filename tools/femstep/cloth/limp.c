@@ -101,7 +101,7 @@ void fem_limp_init(fem_limp *limp, const fem_solid *solid, const fem_web *web, f
     }
     for (uint32_t n = 0; n < web->node_count; n++) {
         limp->places[n] = fem_quad_from(fem_sub(web->rest[n], web->rest[0]));
-        fem_patchwork_add(patchwork, limp->masses, n, FEM_NONE, solid->masses[n]);
+        fem_patchwork_ground(patchwork, limp->masses, n, solid->masses[n]);
     }
     cut_parts(limp, web, pool);
     fem_web_stiffness(&(fem_web){.rest = web->rest, .hinges = web->hinges}, NULL, add_bending,

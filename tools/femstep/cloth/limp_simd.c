@@ -155,8 +155,8 @@ static void factor_patches(const job *j)
                               strut->stiffness);
         }
     for (size_t t = 0; t < j->ties->count; t++)
-        fem_patchwork_add(patchwork, limp->values, j->ties->items[t].node, FEM_NONE,
-                          TIE_SHARE * fem_mat_trace(j->ties->items[t].smooth));
+        fem_patchwork_ground(patchwork, limp->values, j->ties->items[t].node,
+                             TIE_SHARE * fem_mat_trace(j->ties->items[t].smooth));
     FEM_VARIANT(fem_patchwork_factor)(patchwork, limp->values);
 }
 

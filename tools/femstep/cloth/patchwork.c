@@ -112,13 +112,32 @@ void fem_patchwork_init(fem_patchwork *patchwork, const fem_web *web, fem_pool *
     patchwork->lanes = FEM_TAKE(pool, fem_patch_lanes, patchwork->panel_count);
 }
 
+static double *entry_of(const fem_patchwork *patchwork, double *values, size_t a, size_t b)
+{
+    size_t row = FEM_MAX(a, b), origin = patchwork->panels[row / FEM_LANES].origin;
+    return &values[FEM_LANES * (origin + FEM_MIN(a, b)) + row % FEM_LANES];
+}
+
+void fem_patchwork_ground(const fem_patchwork *patchwork, double *values, uint32_t node,
+                          double stiffness)
+{
+    const fem_stitching *own = &patchwork->nodes[node];
+    FEM_UNROLL
+    for (int i = 0; i < 4; i++) {
+        FEM_UNROLL
+        for (int j = 0; j <= i; j++)
+            *entry_of(patchwork, values, own->patches[i], own->patches[j]) +=
+                stiffness * own->weights[i] * own->weights[j];
+    }
+}
+
 void fem_patchwork_add(const fem_patchwork *patchwork, double *values, uint32_t a, uint32_t b,
                        double stiffness)
 {
     uint32_t patches[8];
     double weights[8];
     size_t count = 0;
-    for (int i = 0; i < (b == FEM_NONE ? 4 : 8); i++) {
+    for (int i = 0; i < 8; i++) {
         const fem_stitching *node = &patchwork->nodes[i < 4 ? a : b];
         size_t at = 0;
         while (at < count && patches[at] != node->patches[i % 4])
@@ -129,9 +148,7 @@ void fem_patchwork_add(const fem_patchwork *patchwork, double *values, uint32_t 
         weights[at] += i < 4 ? node->weights[i] : -node->weights[i - 4];
     }
     for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j <= i; j++) {
-            size_t row = FEM_MAX(patches[i], patches[j]), column = FEM_MIN(patches[i], patches[j]);
-            values[FEM_LANES * (patchwork->panels[row / FEM_LANES].origin + column) +
-                   row % FEM_LANES] += stiffness * weights[i] * weights[j];
-        }
+        for (size_t j = 0; j <= i; j++)
+            *entry_of(patchwork, values, patches[i], patches[j]) +=
+                stiffness * weights[i] * weights[j];
 }

@@ -35,7 +35,9 @@ typedef struct {
 
 void fem_patchwork_init(fem_patchwork *patchwork, const fem_web *web, fem_pool *pool);
 
-/* Adds a spring between two nodes, or from `a` to the ground if `b` is FEM_NONE. */
+/* Each adds a spring: from a node to the ground, or between two nodes. */
+void fem_patchwork_ground(const fem_patchwork *patchwork, double *values, uint32_t node,
+                          double stiffness);
 void fem_patchwork_add(const fem_patchwork *patchwork, double *values, uint32_t a, uint32_t b,
                        double stiffness);
 

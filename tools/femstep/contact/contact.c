@@ -81,18 +81,26 @@ static uint64_t family_of(uint64_t feature)
     return feature | INT32_MAX;
 }
 
+/* The contacts of each family, as a chain that ends with their count. */
+typedef struct {
+    fem_map firsts;
+    uint32_t *nexts; /* NULL if there is no table */
+} families;
+
 /* The contact of the same feature, or else the nearest one that could bear the force. */
 static size_t heir_of(const fem_memory *memory, fem_vec3 force, const fem_contact *contacts,
-                      size_t count, const fem_map *features)
+                      size_t count, const families *table)
 {
-    size_t heir = features->count ? FEM_MIN(fem_map_get(features, memory->feature), count) : 0;
+    size_t first =
+        table->nexts ? FEM_MIN(fem_map_get(&table->firsts, family_of(memory->feature)), count) : 0;
+    size_t heir = first;
     while (heir < count && contacts[heir].feature != memory->feature)
-        heir++;
-    if (heir == count && features->count &&
+        heir = table->nexts ? table->nexts[heir] : heir + 1;
+    if (heir == count && table->nexts &&
         contacts->sides[fem_contact_keeper(contacts)].piece->member->kind) {
         /* A sheet has too many to search: its force stays with its own vertex or edge, or is lost.
          */
-        heir = FEM_MIN(fem_map_get(features, family_of(memory->feature)), count);
+        heir = first;
         return heir < count && fem_dot(contacts[heir].axes.row[0], force) > fem_length(force) / 2
                    ? heir
                    : count;
@@ -117,10 +125,13 @@ void fem_contacts_recall(fem_vec3 *forces, const fem_contact *contacts, size_t c
     int keeper = fem_contact_keeper(contacts);
     const fem_piece *piece = contacts->sides[keeper].piece;
     fem_memory key = {.other = key_of(contacts, keeper).other};
-    fem_map features = {0};
-    for (size_t c = count; count > CROWD && piece->memories.count > 0 && c-- > 0;) {
-        *fem_map_at(&features, family_of(contacts[c].feature)) = (uint32_t)c;
-        *fem_map_at(&features, contacts[c].feature) = (uint32_t)c;
+    families table = {0};
+    if (count > CROWD && piece->memories.count > 0)
+        table.nexts = FEM_NEW(uint32_t, count);
+    for (size_t c = count; table.nexts && c-- > 0;) {
+        uint32_t *first = fem_map_at(&table.firsts, family_of(contacts[c].feature));
+        table.nexts[c] = (uint32_t)FEM_MIN(*first, count);
+        *first = (uint32_t)c;
     }
     for (size_t i = memory_bound(piece, key);
          i < piece->memories.count && piece->memories.items[i].other == key.other; i++) {
@@ -128,11 +139,12 @@ void fem_contacts_recall(fem_vec3 *forces, const fem_contact *contacts, size_t c
         if ((memory->feature >= FEM_FIRST_JOINT_FEATURE) != (contacts->strength > 0))
             continue;
         fem_vec3 force = fem_scale(memory->force, keeper ? -1 : 1);
-        size_t heir = heir_of(memory, force, contacts, count, &features);
+        size_t heir = heir_of(memory, force, contacts, count, &table);
         if (heir < count)
             forces[heir] = fem_add(forces[heir], fem_mat_apply(contacts[heir].axes, force));
     }
-    fem_map_free(&features);
+    fem_map_free(&table.firsts);
+    free(table.nexts);
 }
 
 void fem_contact_remember(const fem_contact *contact, fem_vec3 force, fem_vec3 mean_force)

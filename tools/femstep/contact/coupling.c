@@ -52,24 +52,39 @@ static void share_load(fem_coupling *coupling, size_t first, size_t end)
         coupling->links[c].load = (float)(square / sum * lasting / sum);
 }
 
+/* Aligned as a pool's, but left for the threads that will use it to clear. */
+static void *take_uncleared(fem_pool *pool, size_t count, size_t size)
+{
+    const size_t line = 64;
+    char *block = fem_pool_adopt(pool, fem_resize(NULL, count + 1, FEM_MAX(size, line)));
+    return block + (line - (uintptr_t)block % line) % line;
+}
+
+static void start_row(fem_island *island, size_t c)
+{
+    memset(&island->coupling->links[c], 0, sizeof(fem_link));
+    memset(&island->coupling->rows[c], 0, sizeof(fem_row));
+    fem_row_shape(island, c);
+}
+
 void fem_coupling_start(fem_island *island, const fem_contact *contacts, size_t count)
 {
     fem_coupling *coupling = island->coupling = FEM_NEW(fem_coupling, 1);
     coupling->count = count;
     coupling->contacts = contacts;
-    coupling->links = FEM_TAKE(&coupling->pool, fem_link, count);
-    coupling->rows = FEM_TAKE(&coupling->pool, fem_row, count);
+    coupling->links = take_uncleared(&coupling->pool, count, sizeof(fem_link));
+    coupling->rows = take_uncleared(&coupling->pool, count, sizeof(fem_row));
     coupling->responses = FEM_TAKE(&coupling->pool, fem_response, island->mover_count + 1);
     coupling->recalled = FEM_TAKE(&coupling->pool, fem_vec3, count);
     for (size_t m = 0; m < island->mover_count; m++)
         coupling->heaviest = fem_max(coupling->heaviest, island->movers[m].piece->mass);
+    fem_rows_for_each(island, start_row);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && fem_same_pair(&contacts[first], &contacts[end]))
             end++;
         fem_contacts_recall(coupling->recalled + first, contacts + first, end - first);
         share_load(coupling, first, end);
     }
-    fem_rows_for_each(island, fem_row_shape);
     for (size_t c = 0; c < count; c++)
         if (coupling->rows[c].slots[0] || coupling->rows[c].slots[1] || contacts[c].strength > 0)
             coupling->linked_count = c + 1;
@@ -90,13 +105,12 @@ static bool sweep_rows(fem_island *island, size_t most)
     return sweeps < most;
 }
 
-/* Those before `end`. */
-static void solve_first_rows(fem_island *island, size_t end, size_t effort_divisor)
+static void solve_unbatched(fem_island *island, size_t effort_divisor)
 {
     fem_coupling *coupling = island->coupling;
     FEM_DISPATCH(fem_impulses_solve)
-    (coupling->rows + coupling->linked_count, end - coupling->linked_count, coupling->responses, 0,
-     0, 1);
+    (coupling->rows + coupling->linked_count, coupling->lone.first - coupling->linked_count,
+     coupling->responses, 0, 0, 1);
     for (int leap = 0; leap < MOST_LEAPS && coupling->direct; leap++) {
         if (sweep_rows(island, SWEEPS_PER_LEAP))
             return;
@@ -108,9 +122,16 @@ static void solve_first_rows(fem_island *island, size_t end, size_t effort_divis
     sweep_rows(island, FEM_MAX(sweeps, SWEEPS_PER_LEAP));
 }
 
+static void solve_lone_row(fem_island *island, size_t c)
+{
+    FEM_DISPATCH(fem_impulses_solve)(island->coupling->rows + c, 1, NULL, 0, 0, 1);
+}
+
 static void solve_rows(fem_island *island, size_t effort_divisor)
 {
-    solve_first_rows(island, island->coupling->count, effort_divisor);
+    fem_rows_for_range(island, island->coupling->lone.first, island->coupling->count,
+                       solve_lone_row);
+    solve_unbatched(island, effort_divisor);
 }
 
 /* The velocity of the solids' own deformation at a contact. */
@@ -171,7 +192,7 @@ static void push_solids(fem_island *island)
 void fem_coupling_respond(fem_island *island)
 {
     fem_rows_for_range(island, 0, island->coupling->lone.first, read_solids);
-    solve_first_rows(island, island->coupling->lone.first, 4);
+    solve_unbatched(island, 4);
     push_solids(island);
 }
 
@@ -351,25 +372,28 @@ static void hand_over(const fem_island *island)
     }
 }
 
+static void end_row(fem_island *island, size_t c)
+{
+    const fem_coupling *coupling = island->coupling;
+    fem_link *link = &coupling->links[c];
+    const fem_row *row = &coupling->rows[c];
+    fem_quad velocity = row->free - link->bias + fem_row_response(row, coupling->responses);
+    link->gap = fem_add_scaled(link->gap, island->stage.length * island->stage.extension,
+                               fem_from_quad(velocity));
+    if (island->last)
+        return;
+    link->last = row->impulse;
+    link->spent = (float)island->stage.extension * row->impulse;
+}
+
 void fem_coupling_end_stage(fem_island *island)
 {
-    fem_coupling *coupling = island->coupling;
     if (island->solids.count > 0) {
         fem_rows_for_each(island, read_solids);
         solve_rows(island, 2);
     }
     hand_over(island);
-    for (size_t c = 0; c < coupling->count; c++) {
-        fem_link *link = &coupling->links[c];
-        const fem_row *row = &coupling->rows[c];
-        fem_quad velocity = row->free - link->bias + fem_row_response(row, coupling->responses);
-        link->gap = fem_add_scaled(link->gap, island->stage.length * island->stage.extension,
-                                   fem_from_quad(velocity));
-        if (island->last)
-            continue;
-        link->last = row->impulse;
-        link->spent = (float)island->stage.extension * row->impulse;
-    }
+    fem_rows_for_each(island, end_row);
     fem_island_charge(island, FEM_TIME_CONTACT);
 }
 

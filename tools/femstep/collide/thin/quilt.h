@@ -17,8 +17,9 @@ typedef struct {
         faces[FEM_SWATCH_BLOCKS]; /* a bit for each of its faces that a feature is part of */
     uint32_t names[FEM_SWATCH_BLOCKS][FEM_LANES]; /* a vertex, a triangle or a half-edge */
     uint8_t counts[FEM_SWATCH_BLOCKS];
-    uint32_t neighbours[FEM_SWATCH_NEIGHBOURS]; /* that share a vertex; then FEM_NONE */
-    fem_quad ball;                              /* round it at rest: centre and radius */
+    _Alignas(32) uint32_t
+        neighbours[FEM_SWATCH_NEIGHBOURS]; /* that share a vertex; then FEM_NONE */
+    fem_quad ball;                         /* round it at rest: centre and radius */
 } fem_swatch;
 
 /* A vertex at the start and at the end of the step. The fourth number is its radius. */

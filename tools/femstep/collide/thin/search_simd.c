@@ -1,8 +1,6 @@
 /* Three sieves: the boxes of swatches, the boxes of their features, and that of backlog.h. */
 #include "collide/thin/backlog.h"
 
-#include <string.h>
-
 /* Two swatches side by side cannot fold onto each other while their normals stay this close, as a
  * sum of chords of the unit sphere: about 145 degrees (Volino and Magnenat-Thalmann, 1994). The two
  * sides of a thick wall meet in a gentler fold, from about 100 degrees. */
@@ -11,8 +9,9 @@ static const float FLAT_ENOUGH = 2.3F, THICK_FLAT_ENOUGH = 1.7F;
 /* Chords stand for angles only while they are short: that of a cone, and that between two. */
 static const float WIDEST_CONE = 1.2F, WIDEST_TURN = 1.6F;
 
-/* The same two limits, as the cosine between each normal and an axis. */
-static const float FLAT_COSINE = 0.3F, THICK_FLAT_COSINE = 0.64F;
+/* The same two limits, as the cosine between each normal and an axis. A search for a
+ * share of the thickness needs only that share of it, but no less than the third. */
+static const float FLAT_COSINE = 0.3F, THICK_FLAT_COSINE = 0.64F, LEAST_COSINE = 0.1F;
 
 static const float AXIS_STEP = 0.4F; /* the first turn in the search for one [rad] */
 
@@ -246,12 +245,13 @@ static bool share_axis(const party parties[2], float cosine)
 }
 
 /* In a wall that is thicker than its triangles are wide, more swatches count as side by side. */
-static bool lie_flat(const fem_collider *c, const party parties[2])
+static bool lie_flat(const fem_search *search, const party parties[2])
 {
+    const fem_collider *c = search->colliders[1];
     bool thick = 4 * c->most_radius > c->spacing, beside = false;
-    fem_lane_mask neighbours[FEM_SWATCH_NEIGHBOURS / FEM_LANES];
-    memcpy(neighbours, parties[0].swatch->neighbours, sizeof neighbours);
-    for (size_t i = 0; i < FEM_COUNT(neighbours); i++)
+    const fem_lane_mask *neighbours = (const fem_lane_mask *)parties[0].swatch->neighbours;
+    FEM_UNROLL
+    for (size_t i = 0; i < FEM_SWATCH_NEIGHBOURS / FEM_LANES; i++)
         beside |= fem_lanes_any(neighbours[i] == (int32_t)parties[1].number);
     const fem_quad *own = &parties[0].swatch->ball, *other = &parties[1].swatch->ball;
     if (!beside &&
@@ -259,9 +259,10 @@ static bool lie_flat(const fem_collider *c, const party parties[2])
         return false;
     fem_quad a = parties[0].pose->cone, b = parties[1].pose->cone;
     float turn = quad_distance(a, b);
+    float cosine = search->share * (thick ? THICK_FLAT_COSINE : FLAT_COSINE);
     return (turn < WIDEST_TURN && turn + a[3] + b[3] < (thick ? THICK_FLAT_ENOUGH : FLAT_ENOUGH) &&
             FEM_MAX(a[3], b[3]) < WIDEST_CONE) ||
-           share_axis(parties, thick ? THICK_FLAT_COSINE : FLAT_COSINE);
+           share_axis(parties, FEM_MAX(cosine, LEAST_COSINE));
 }
 
 void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t end,
@@ -304,7 +305,7 @@ void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t
             bool other_fresh = !changed[1] || changed[1][b];
             parties[1] =
                 (party){&host->swatches[b], &host->poses[b], &s.shelves[b % KEPT_DETAILS], b, {0}};
-            if (s.self ? !(b < a && other_fresh) && !lie_flat(search->colliders[1], parties)
+            if (s.self ? !(b < a && other_fresh) && !lie_flat(search, parties)
                        : fresh || other_fresh)
                 pair_swatches(&s, parties, margin);
         }

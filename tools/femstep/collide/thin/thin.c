@@ -10,8 +10,10 @@ static const double SAME_POINT = 0.05;
 
 /* Where two sheets deform, their vertices carry the load. Edges may then come nearer by this share
  * of the thickness, or of the spacing if that is less, so that layers lying flat need no contacts
- * between edges; and vertices look no further than a share of the spacing. */
+ * between edges; and vertices look no further than a share of the spacing. The thickness is a
+ * cushion too, so a share of it counts for up to half of that margin. */
 static const double SLACK_SHARE = 0.3, SLACK_SPACING = 0.03, MARGIN_SPACING = 0.15;
+static const double CUSHION = 0.5;
 
 /* However long the step, nothing looks further than this many spacings. */
 static const double FARTHEST = 2;
@@ -206,7 +208,9 @@ void fem_collide_thin(const fem_pair *pair)
         (float)fem_min(pair->reach, FARTHEST * fem_max(a->spacing, b->spacing));
     if (t.solid < 0 && a->moves && b->moves) {
         t.slack = fem_min(SLACK_SHARE * thickness, SLACK_SPACING * spacing);
-        search.vertex_margin = (float)fem_min(pair->reach, MARGIN_SPACING * spacing);
+        double margin = MARGIN_SPACING * spacing;
+        margin -= fem_min(CUSHION * (a->least_radius + b->least_radius), margin / 2);
+        search.vertex_margin = (float)fem_min(pair->reach, margin);
         search.share = (float)(1 - t.slack / thickness / 2);
         search.edge_margin = 0;
     }

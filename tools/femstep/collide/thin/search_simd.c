@@ -9,9 +9,8 @@ static const float FLAT_ENOUGH = 2.3F, THICK_FLAT_ENOUGH = 1.7F;
 /* Chords stand for angles only while they are short: that of a cone, and that between two. */
 static const float WIDEST_CONE = 1.2F, WIDEST_TURN = 1.6F;
 
-/* The same two limits, as the cosine between each normal and an axis. A search for a
- * share of the thickness needs only that share of it, but no less than the third. */
-static const float FLAT_COSINE = 0.3F, THICK_FLAT_COSINE = 0.64F, LEAST_COSINE = 0.1F;
+/* The same two limits, as the cosine between each normal and an axis. */
+static const float FLAT_COSINE = 0.3F, THICK_FLAT_COSINE = 0.64F;
 
 static const float AXIS_STEP = 0.4F; /* the first turn in the search for one [rad] */
 
@@ -259,10 +258,9 @@ static bool lie_flat(const fem_search *search, const party parties[2])
         return false;
     fem_quad a = parties[0].pose->cone, b = parties[1].pose->cone;
     float turn = quad_distance(a, b);
-    float cosine = search->share * (thick ? THICK_FLAT_COSINE : FLAT_COSINE);
     return (turn < WIDEST_TURN && turn + a[3] + b[3] < (thick ? THICK_FLAT_ENOUGH : FLAT_ENOUGH) &&
             FEM_MAX(a[3], b[3]) < WIDEST_CONE) ||
-           share_axis(parties, FEM_MAX(cosine, LEAST_COSINE));
+           share_axis(parties, thick ? THICK_FLAT_COSINE : FLAT_COSINE);
 }
 
 void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t end,

@@ -113,6 +113,7 @@ static void search_pair(guard *g, uint32_t first, uint32_t second, bool again)
     uint32_t sides[2] = {swap ? second : first, swap ? first : second};
     fem_search search = fem_search_start(&g->shapes[sides[0]], &g->shapes[sides[1]], 1);
     search.share = CORE;
+    search.wary = true;
     search.examine = examine;
     for (int side = 0; side < 2 && again; side++)
         search.changed[side] = g->changed[sides[side]];

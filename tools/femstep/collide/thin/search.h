@@ -20,6 +20,7 @@ struct fem_search {
 
     /* Set by the caller. Features are near within `share` of their radii plus a margin [m]. */
     float share, vertex_margin, edge_margin;
+    bool wary;              /* it skips only the folds that are plainly gentle */
     const bool *changed[2]; /* by swatch, or NULL for all: pairs with none changed are left out */
     fem_examiner *examine;
     const void *context;

@@ -260,7 +260,7 @@ static bool lie_flat(const fem_search *search, const party parties[2])
     float turn = quad_distance(a, b);
     return (turn < WIDEST_TURN && turn + a[3] + b[3] < (thick ? THICK_FLAT_ENOUGH : FLAT_ENOUGH) &&
             FEM_MAX(a[3], b[3]) < WIDEST_CONE) ||
-           share_axis(parties, thick ? THICK_FLAT_COSINE : FLAT_COSINE);
+           (!search->wary && share_axis(parties, thick ? THICK_FLAT_COSINE : FLAT_COSINE));
 }
 
 void FEM_VARIANT(fem_search_sift)(const fem_search *search, size_t first, size_t end,

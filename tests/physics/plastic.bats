@@ -168,7 +168,7 @@ follows_curve() {
 
 @test "clay that is thrown on its ears crumples, with no failure and no node flung out" {
     meshgen bunny --triangles 2000 | mesh2tet --tets 1500 | femassemble --material clay >bunny.fem
-    for throw in 888,5 918,8; do
+    for throw in 888,5 918,8 176,8 184,8; do
         femplace --rotate "1,0,-1,${throw%,*}" --translate 0,0.35,0 --velocity "0,-${throw#*,},0" bunny.fem |
             femstep --floor 0 --frames 6 >run.fem
         holds "$(last plastic_max <run.fem) > 1"

@@ -1,12 +1,15 @@
 #include "world/blows.h"
 
-enum { MOST_PARTS = 20 };
+enum { MOST_PARTS = 20, MOST_CRUSHING_PARTS = 8 };
 
 /* The first part turns the solid's slowest vibration through FIRST_TURN [rad]. */
 static const double FIRST_TURN = 1, GROWTH = 1.35;
 
 /* Equal steps that turn it through no more than this [rad] follow a blow well enough. */
 static const double FOLLOWED = 1.6;
+
+/* One part crushes a solid by no more than this share of its radius of gyration. */
+static const double CRUSHED = 0.3;
 
 /* A slower touch is no blow [m/s], however heavy. */
 static const double LEAST_SPEED = 0.3;
@@ -69,22 +72,29 @@ fem_schedule fem_blow_plan(const fem_contact *contacts, size_t count, double ste
                            size_t even_parts)
 {
     double earliest = step, frequency = 0, followed = FOLLOWED * (double)even_parts / step;
+    double crushing_parts = 1;
     for (size_t c = 0; c < count; c++)
         for (int s = 0; s < 2; s++) {
             const fem_contact *contact = &contacts[c];
             const fem_piece *piece = contact->sides[s].piece;
             if (!piece || !piece->solid || !fem_solid_can_yield(piece->solid) ||
-                piece->frequency < followed || contact->strength > 0)
+                contact->strength > 0)
                 continue;
             double approach = 0, energy = closing_energy(contact, &approach);
-            if (approach < LEAST_SPEED || contact->gap.x >= approach * earliest ||
+            bool soft = piece->frequency < followed;
+            if (approach < LEAST_SPEED || contact->gap.x >= approach * (soft ? step : earliest) ||
                 energy < fem_denting_energy(piece))
                 continue;
+            if (soft) {
+                double parts = ceil(approach * step / (CRUSHED * piece->radius));
+                crushing_parts = fem_clamp(parts, crushing_parts, MOST_CRUSHING_PARTS);
+                continue;
+            }
             earliest = fem_max(contact->gap.x, 0) / approach;
             frequency = piece->frequency;
         }
     if (frequency == 0)
-        return fem_schedule_even(even_parts, step);
+        return fem_schedule_even((size_t)fem_max((double)even_parts, crushing_parts), step);
     /* No part is much shorter than the vibration: its rounding would become speed. */
     double shortest = fem_min(FIRST_TURN / frequency, step / 2);
     return graded(earliest < shortest ? 0 : fem_min(earliest, step - shortest), frequency, step);

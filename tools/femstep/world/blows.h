@@ -2,7 +2,10 @@
  *
  * A stiff solid stops a ball in far less than a frame. One long step spreads that impulse over its
  * whole length, and the force then never reaches yield. So the step is cut where the blow lands,
- * and goes on in parts that start as short as the solid's vibration and grow. */
+ * and goes on in parts that start as short as the solid's vibration and grow.
+ *
+ * A soft solid flows only so far in a step. Crushed further, it buckles like a spring and flings
+ * its nodes, so a fast blow on it is taken in a few equal parts. */
 #ifndef FEMSTEP_WORLD_BLOWS_H
 #define FEMSTEP_WORLD_BLOWS_H
 
@@ -26,7 +29,8 @@ double fem_schedule_part(const fem_schedule *schedule, size_t part);
 /* The least energy that leaves a mark on a piece with elements, or infinity [J]. */
 double fem_denting_energy(const fem_piece *piece);
 
-/* A schedule for the earliest blow among the contacts, or else `even_parts` equal parts. */
+/* A schedule for the earliest blow among the contacts, or else at least `even_parts` equal parts.
+ */
 fem_schedule fem_blow_plan(const fem_contact *contacts, size_t count, double step,
                            size_t even_parts);
 

@@ -19,7 +19,7 @@ for n in 6 10 16 24 34; do
     beam $n
     stepping "beam $n" beam$n.fem --frames 60
 done
-stepping "beam 10, within 1%" beam10.fem --frames 60 --substeps 2
+stepping "beam 10, within 1%" beam10.fem --frames 60 --substeps 3
 stepping "beam 16, one thread" beam16.fem --frames 60 --threads 1
 timing "beam 16, twice in turn" two_in_turn
 timing "beam 16, twice at once" two_at_once

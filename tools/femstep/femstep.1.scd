@@ -67,7 +67,7 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 	One of the INTEGRATORS below; *sdirk2* by default.
 
 *--substeps* _N_
-	Steps in each frame. The error falls with the square of the step: 2 brings a
+	Steps in each frame. The error falls with the square of the step: 3 brings a
 	swinging rubber beam within 1%. Steps are also divided as needed, at a hard
 	impact on a soft body and when a solve does not converge. *euler*,
 	*symplectic* and *verlet* take exactly _N_, stable or not.

@@ -107,7 +107,8 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *--stats*
 	Prints _key value_ lines on standard error: the time of each stage, counts of
-	the work done, floating-point operations among them, and how many times faster than real time the frames ran.
+	the work done, floating-point operations among them, and how many times faster
+	than real time the frames ran.
 
 *-o*, *--output* _FILE_
 	The recording grows in _FILE_.part, and is renamed when it is whole. After a
@@ -138,7 +139,8 @@ runs under *baraff-witkin* and *verlet*, which looks for contacts 240 times a se
 
 Shells and cloth collide on both sides, by their thickness, with all bodies and with
 themselves. Cloth that starts clear does not pass through itself or other cloth, except
-at the lips of a tear. It is slow to settle if it is thicker than a quarter of its edges.
+at the lips of a tear, and rarely when it folds by a whole edge in one step. It is slow
+to settle if it is thicker than a quarter of its edges.
 
 *--wind* presses on each part with 0.72 v w pascals, where v is the speed of the
 air past it and w the part of that along its normal. Along the surface the drag is a

@@ -47,7 +47,10 @@ bool fem_approach_is_thin_part(const fem_approach *approach, const fem_site *own
         return true; /* with no thickness, an overlap cannot be told from a near miss */
     fem_vec3 apart = fem_sub(fem_blend(c->rest, own->vertices, own->weights),
                              fem_blend(c->rest, other->vertices, other->weights));
-    double distance = fem_length(apart), slant = distance < c->spacing ? 0 : 0.3;
+    double now = fem_distance(fem_blend(c->points, own->vertices, own->weights),
+                              fem_blend(c->points, other->vertices, other->weights));
+    /* Points that a fold brought together lay about level at rest, so they must be well behind. */
+    double distance = fem_length(apart), slant = distance < fem_max(c->spacing, 2 * now) ? 0 : 0.3;
     return distance < THIN_PART_REACHES * approach->pair->reach &&
            fem_dot(apart, fem_unit(across)) < -slant * distance - 0.01 * approach->pair->slop;
 }

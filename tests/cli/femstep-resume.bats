@@ -130,6 +130,25 @@ resumes_exactly() {
     resumes_exactly
 }
 
+@test "resuming never replaces the frames that led to the checkpoint" {
+    femstep --frames 5 --checkpoint c -o a.fem "$SMALL"
+    cp a.fem before
+    refuses 2 'a.fem has frames from before' femstep --resume c -o a.fem </dev/null
+    mv a.fem a.fem.part
+    refuses 2 'a.fem.part has frames from before' femstep --resume c -o a.fem </dev/null
+    cmp a.fem.part before
+    femstep --resume c --frames 1 -o b.fem </dev/null
+    femstep --resume c --frames 2 -o b.fem </dev/null
+    [ "$(info frames b.fem)" = 3 ]
+}
+
+@test "the checkpoint is not the recording under another name" {
+    ln -s . here
+    for name in a.fem ./a.fem "$PWD/a.fem" here/a.fem; do
+        refuses 2 'apart from the recording' femstep --checkpoint "$name" -o a.fem "$SMALL"
+    done
+}
+
 @test "a checkpoint that cannot be written is reported, and spares the last one" {
     refuses 3 'cannot write nowhere/c' femstep --checkpoint nowhere/c -o a.fem "$SMALL"
     [ ! -e a.fem.part ]

@@ -34,12 +34,12 @@ drift() {
     halves --material rubber | femplace --velocity 1,2,3 --spin 0,1,6 >scene.fem
     step --gravity 0,0,0 --frames 2 --checkpoint parted.fem
     femstep --resume parted.fem --frames 20 --fragments deformable -o soft.fem </dev/null
-    femstep --resume parted.fem --frames 15 --checkpoint rigid.fem --stats -o run.fem </dev/null 2>stats
+    femstep --resume parted.fem --frames 15 --checkpoint rigid.fem --stats >run.fem </dev/null 2>stats
     [ "$(stat turned_rigid)" = 2 ]
     for turn in rigid back; do
         holds "$(drift mass) < 1e-9 && $(drift px,py,pz) < 1e-6 && $(drift lx,ly,lz) < 1e-6"
         [ "$turn" = back ] || femstep --resume rigid.fem --frames 5 --fragments deformable --stats \
-            -o run.fem </dev/null 2>stats
+            >run.fem </dev/null 2>stats
     done
     [ "$(stat turned_deformable)" = 2 ]
     for column in x y z; do
@@ -115,7 +115,7 @@ drift() {
         crackmark --voronoi 12 2>/dev/null | femplace --translate 0,0.1,0 --velocity 0,-8,0 >scene.fem
     for how in rigid box; do
         step --floor 0 --frames 3 --fragments $how --checkpoint broken.fem
-        femstep --resume broken.fem --frames 60 --stats -o run.fem </dev/null 2>stats
+        femstep --resume broken.fem --frames 60 --stats >run.fem </dev/null 2>stats
         holds "$(info pieces run.fem) > 5 && $(stat evaluations_per_frame) == 0"
         holds "$(last ymin <run.fem) > -1e-3"
     done

@@ -100,7 +100,8 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *--resume* _FILE_
 	Goes on from a checkpoint for *--frames* more frames, which are those of an
-	unbroken run. See _formats/checkpoint.md_ for the options that may change.
+	unbroken run. They make a new recording, so *-o* is refused if it would replace
+	earlier frames. See _formats/checkpoint.md_ for the options that may change.
 
 *--threads* _N_
 	One for each core by default.

@@ -1,6 +1,7 @@
 /* femstep: the simulator. README.md in this folder walks through a step. */
 #include "checkpoint/resume.h"
 #include "checkpoint/save.h"
+#include "checkpoint/spare.h"
 #include "interrupt.h"
 #include "report.h"
 #include "request.h"
@@ -43,8 +44,10 @@ static fem_status start(job *run, fem_tool *tool)
     run->world.settings = request->settings;
     run->world.team = fem_team_start(request->threads);
     FEM_TRY(fem_world_start(&run->world, &run->scene, &tool->err));
-    if (request->resume)
+    if (request->resume) {
         FEM_TRY(fem_resume_restore(&run->origin, &run->world, &run->control.hand, &tool->err));
+        FEM_TRY(fem_spare_earlier_frames(tool->output_path, run->world.time, &tool->err));
+    }
     run->recorder.keeps_splits = request->checkpoint != NULL;
     run->saver =
         (fem_saver){request->checkpoint, request->checkpoint_every, &run->scene, &run->world,

@@ -1,6 +1,7 @@
 #include "request.h"
 
 #include "base/text.h"
+#include "checkpoint/spare.h"
 #include "solvers/island.h"
 
 #include <string.h>
@@ -107,7 +108,7 @@ static fem_status check(const fem_request *request, fem_tool *tool)
     if (request->checkpoint_every && !request->checkpoint)
         return fem_fail(err, FEM_USAGE, "--checkpoint-every needs --checkpoint FILE");
     if (is_path(request->checkpoint, "-") || is_path(request->checkpoint, "") ||
-        is_path(request->checkpoint, tool->output_path))
+        fem_same_file(request->checkpoint, tool->output_path))
         return fem_fail(err, FEM_USAGE, "--checkpoint needs a file apart from the recording");
     return FEM_OK;
 }

@@ -232,6 +232,7 @@ void fem_patches_align(fem_triangles *mesh, fem_text *notes)
 fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes)
 {
     fem_triangles mesh = fem_patches_weld(model);
+    fem_stitch_gaps(&mesh, notes);
     bool *doubled = FEM_NEW(bool, mesh.triangle_count);
     drop_repeats(&mesh, doubled, notes);
     drop_inner_walls(&mesh, doubled);

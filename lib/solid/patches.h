@@ -33,6 +33,10 @@ static inline fem_triangles fem_patch(const fem_patches *patches, size_t patch)
 /* A copy of a view, with only the vertices that it uses. */
 fem_triangles fem_triangles_extract(const fem_triangles *view);
 
+/* Joins border vertices that lie a hair apart, if that closes most of the border. Without it,
+ * nothing tells which of such triangles are flipped. The mesh must own its arrays. */
+void fem_stitch_gaps(fem_triangles *mesh, fem_text *notes);
+
 /* Covers each hole of a mesh that owns its arrays, and returns how many there were. */
 size_t fem_cap_holes(fem_triangles *mesh);
 

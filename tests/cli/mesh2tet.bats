@@ -83,6 +83,32 @@ fake_tetgen() {
     grep -q "simplified, repaired" notes
 }
 
+@test "flipped triangles that lie a hair apart are stitched and turned" {
+    meshgen sphere --res 16 >clean.obj
+    for gap in 0.000005 0.00002 0.0005; do
+        awk -v gap=$gap 'BEGIN { srand(1) } $1 == "v" { n++; x[n] = $2; y[n] = $3; z[n] = $4 }
+            $1 == "f" {
+                for (k = 2; k < 5; k++)
+                    printf "v %.9f %.9f %.9f\n", x[$k + 0] + gap * rand(), y[$k + 0] + gap * rand(),
+                        z[$k + 0] + gap * rand()
+                print rand() < 0.3 ? "f -1 -2 -3" : "f -3 -2 -1"
+            }' clean.obj >soup.obj
+        mesh2tet --res 8 soup.obj >body.fem 2>notes
+        within "$(info volume body.fem)" "$(mesh2rigid clean.obj | info volume)" 0.2%
+        grep -q stitched notes
+    done
+}
+
+@test "a tet that folds over its neighbour is named" {
+    printf '2 4 0\n1 1 2 3 4\n2 1 3 2 5\n' >pair.ele
+    for z in 0.3 -0.3; do
+        printf '5 3 0 0\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n5 0.3 0.3 %s\n' $z >pair.node
+        mesh2tet pair.node >body.fem 2>"notes$z"
+    done
+    grep -q '1 tet folded over a neighbour.*(number 2)' notes0.3
+    [ ! -s notes-0.3 ]
+}
+
 @test "units, scale and the up axis apply, and an odd size gets a note" {
     box_obj 0 0 0 100 200 300 >part.obj
     [[ $(mesh2tet --res 3 --units mm --scale 2 --up z part.obj 2>notes | info bounds) == 0,0,-0.4,0.2,0.6,* ]]

@@ -23,6 +23,7 @@ A TetGen _.node_ file with its _.ele_ beside it, a Gmsh _.msh_ file (version 2 o
 4) or a legacy _.vtk_ file is taken as the tetrahedra themselves. Nodes keep their
 order. Tets that are inside out are turned; flat or repeated tets and unused nodes
 are dropped; second-order tets keep their corners. Other solid elements are refused.
+Tets that fold over a neighbour are kept, with a note.
 
 # OPTIONS
 
@@ -80,8 +81,8 @@ are dropped; second-order tets keep their corners. Other solid elements are refu
 
 # REPAIRS
 
-Vertices are welded, repeated triangles dropped, flipped ones turned and holes
-closed. Shells that overlap or touch are joined. A shell wholly inside another is
+Vertices are welded, gaps up to a thousandth of the model's size stitched, repeated
+triangles dropped, flipped ones turned and holes closed. Shells that overlap or touch are joined. A shell wholly inside another is
 a cavity, whichever way it faces. A model in loose patches is taken to be what they
 enclose. Fins and sheets are drawn and move with the body, but have no mass and no
 contact; a model that is only sheets is refused.

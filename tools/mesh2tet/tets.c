@@ -98,10 +98,44 @@ static bool *find_repeats(const fem_mesh *mesh)
     return repeats;
 }
 
+static bool same_side(const fem_mesh *mesh, uint32_t face, uint32_t other)
+{
+    uint32_t joined[4];
+    memcpy(joined, mesh->tets[face / 4], sizeof joined);
+    const uint32_t *beyond = mesh->tets[other / 4];
+    uint32_t apex = 0, far = 0; /* the corner of the one and the node of the other, off the face */
+    for (uint32_t corner = 0; corner < 4; corner++) {
+        apex ^= corner;
+        far ^= beyond[corner];
+    }
+    for (int c = 0; c < 3; c++) {
+        apex ^= (uint32_t)FEM_TET_FACES[face % 4][c];
+        far ^= beyond[FEM_TET_FACES[other % 4][c]];
+    }
+    joined[apex] = far;
+    return fem_tet_volume(mesh->nodes, joined) > 0;
+}
+
+/* The tets that lie on the same side of a face as the earlier one that shares it. */
+static tally find_folds(const fem_mesh *mesh, const uint64_t *labels)
+{
+    uint32_t *neighbours = fem_mesh_neighbours(mesh);
+    tally folded = {0};
+    for (uint32_t t = 0; t < mesh->tet_count; t++)
+        for (uint32_t face = 4 * t; face < 4 * t + 4; face++)
+            if (neighbours[face] < face && same_side(mesh, face, neighbours[face])) {
+                count_in(&folded, labels[t]);
+                break;
+            }
+    free(neighbours);
+    return folded;
+}
+
 static void mend_tets(fem_mesh *mesh, const raw_tets *raw, fem_text *notes)
 {
     tally turned = {0}, flat = {0}, repeated = {0};
     bool *repeats = find_repeats(mesh);
+    uint64_t *labels = FEM_NEW(uint64_t, mesh->tet_count); /* of those that are kept */
     size_t kept = 0;
     for (size_t t = 0; t < mesh->tet_count; t++) {
         uint32_t *tet = mesh->tets[t];
@@ -115,6 +149,7 @@ static void mend_tets(fem_mesh *mesh, const raw_tets *raw, fem_text *notes)
             tet[3] = tet[2];
             tet[2] = last;
         }
+        labels[kept] = raw->tet_labels.items[t];
         memmove(mesh->tets[kept++], tet, sizeof *mesh->tets);
     }
     free(repeats);
@@ -122,6 +157,9 @@ static void mend_tets(fem_mesh *mesh, const raw_tets *raw, fem_text *notes)
     report(notes, turned, "turned", "tet", "from inside out");
     report(notes, flat, "dropped", "flat tet", "with no volume");
     report(notes, repeated, "dropped", "repeated tet", "with the nodes of another");
+    report(notes, find_folds(mesh, labels), "kept", "tet",
+           "folded over a neighbour, where the material counts twice");
+    free(labels);
 }
 
 static void drop_unused_nodes(fem_mesh *mesh, const raw_tets *raw, fem_text *notes)

@@ -42,12 +42,20 @@ frame_of() {
     feminfo "$1" | LC_ALL=C awk '{ at[$1] = $2 } END { printf "%.0f\n", at["duration"] * at["fps"] }'
 }
 
+# make_scene JOB: only the scene's script sees the row's variables, so any name will do.
+make_scene() {
+    variables=$1/variables scene=$(cat "$1/../../scene")
+    set --
+    while IFS= read -r setting; do
+        set -- "$@" "$setting"
+    done <"$variables"
+    # shellcheck disable=SC2016 # the inner shell expands it
+    env "$@" /bin/sh -c 'if [ -x "$0" ]; then exec "$0"; else exec /bin/sh -e "$0"; fi' "$scene"
+}
+
 # simulate JOB: each attempt records into from-N.fem, where N is the frame at which it starts.
 simulate() {
     job=$1 frames=120 static=false previous=''
-    while IFS= read -r setting; do
-        export "${setting?}"
-    done <"$job/variables"
     set --
     while IFS= read -r word; do
         set -- "$@" "$word"
@@ -63,8 +71,7 @@ simulate() {
             --checkpoint "$job/checkpoint.fem" -o "$job/from-$from.fem"
         return
     fi
-    scene=$(cat "$job/../../scene")
-    if [ -x "$scene" ]; then "$scene"; else sh -e "$scene"; fi >"$job/scene.fem"
+    make_scene "$job" >"$job/scene.fem"
     $static || set -- "$@" --checkpoint "$job/checkpoint.fem"
     femstep "$@" -o "$job/from-0.fem" "$job/scene.fem"
 }
@@ -83,7 +90,8 @@ work() {
 
 # The table with tabs between its cells, as a spreadsheet or an editor may have saved it.
 read_table() {
-    tr '\r' '\n' <"$1" | LC_ALL=C awk '
+    tr '\r' '\n' <"$1" | LC_ALL=C awk -v written="job,time,$columns" '
+        BEGIN { for (i = split(written, cells, ","); i > 0; i--) taken[cells[i]] = 1 }
         function refuse(why) { print "sweep.sh: " why >"/dev/stderr"; rows = 2; exit 1 }
         function cut(line,    i, c, quoted, cell) {
             count = 0
@@ -94,6 +102,8 @@ read_table() {
                 else if (c != "" && (quoted || index(apart, c) == 0)) cell = cell c
                 else if (cell != "" || apart != " ") {
                     gsub(/\t/, " ", cell); gsub(/^ +| +$/, "", cell)
+                    if (apart == "\t" && cell ~ /^-?[1-9][0-9]?[0-9]?,[0-9][0-9][0-9]$/)
+                        refuse("\047" cell "\047 may be thousands or a fraction: write it without a comma")
                     if (apart ~ /[;\t]/ && cell ~ /^-?[0-9]+,[0-9]+$/) sub(/,/, ".", cell)
                     cells[++count] = cell; cell = ""
                 }
@@ -105,9 +115,13 @@ read_table() {
         !width { apart = /\t/ ? "\t" : /;/ ? ";" : /,/ ? "," : " " }
         {
             cut($0)
-            for (i = 1; !width && i <= count; i++)
+            for (i = 1; !width && i <= count; i++) {
                 if (cells[i] !~ /^([A-Za-z_][A-Za-z0-9_]*|--[a-z-]+)$/)
                     refuse("the column \047" cells[i] "\047 needs a name like YOUNG or --substeps")
+                name = cells[i]; sub(/^--/, "", name)
+                if (taken[name]++)
+                    refuse("the results would have two columns \047" name "\047: rename one in the table")
+            }
             if (width && count != width)
                 refuse("the row \047" $0 "\047 has " count " cells, expected " width)
             width = count

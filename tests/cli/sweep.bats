@@ -93,5 +93,19 @@ END
     refuses 1 'has 1 cells, expected 2' sweep short drop.sh out
     printf '0.1\n0.2\n' >nameless
     refuses 1 "'0.1' needs a name" sweep nameless drop.sh out
+    for names in 'A y' 'job A' 'A A'; do
+        printf '%s\n' "$names" '1 2' >clash
+        refuses 1 'two columns' sweep clash drop.sh out
+    done
+    printf 'A\tB\n100,000\t1\n' >grouped
+    refuses 1 "'100,000' may be thousands" sweep grouped drop.sh out
     [ ! -e out ]
+}
+
+@test "a column may have any name that the script itself uses" {
+    printf '%s\n' 'HEIGHT static frames scene setting' '0.1 a b c d' >names
+    echo 'echo "$static$frames$scene$setting" >seen' >>drop.sh
+    sweep names drop.sh out -- --floor 0 --frames 3
+    [ "$(cat seen)" = abcd ]
+    alone 0.1 3 | cmp - <(tail -n +2 out/table.tsv | cut -f 7-)
 }

@@ -64,7 +64,8 @@ comma, a byte-order mark and any line ends.
 # LIMITS
 
 A size past a limit is refused before the work starts. Below the limits, time and
-memory grow in proportion to the number of elements. A recording is written and read
+memory grow about in proportion to the number of elements; femstep's time grows
+faster once a body outgrows the cache. A recording is written and read
 in constant memory, however long it is.
 
 [[ Triangles in a model

@@ -8,6 +8,10 @@ static const double ON_PLANE = 1e-5;
 /* The coarse matrix is factored during a run, at a cost that grows faster than its size. */
 enum { MOST_OCCUPIED_CELLS = 700 };
 
+/* The flat tets of a thin wall are far wider than their volume suggests. Without these bounds, its
+ * coarse level would have more unknowns than the mesh. */
+enum { CHEAP_CELLS = 160, TETS_TO_A_CELL = 64 };
+
 fem_vec3 fem_lattice_locate(const fem_lattice *lattice, fem_vec3 point, uint32_t cell[3])
 {
     fem_vec3 across;
@@ -98,7 +102,10 @@ void fem_lattice_put(fem_body *body, const fem_mesh *mesh)
     double fine = fine_spacing(mesh, box.low);
     double ratio = mesh->tet_count < 3000 ? 2 : mesh->tet_count < 15000 ? 3 : 4;
     ratio = fem_max(ratio, ceil(fem_length(size) / fine / (FEM_MOST_LATTICE_CELLS - 1)));
-    while (try_spacing(&lattice, mesh, size, ratio * fine, keys) > MOST_OCCUPIED_CELLS)
+    size_t most = MOST_OCCUPIED_CELLS;
+    if (mesh->cell_size == 0)
+        most = FEM_MIN(most, FEM_MAX(CHEAP_CELLS, mesh->tet_count / TETS_TO_A_CELL));
+    while (try_spacing(&lattice, mesh, size, ratio * fine, keys) > most)
         ratio = ceil(1.1 * ratio);
 
     for (size_t n = 0; n < mesh->node_count; n++)

@@ -99,6 +99,15 @@ agree() {
     done
 }
 
+@test "a thin wall of flat tets costs about what its size suggests" {
+    {
+        box_obj 0 0 0 1 1 1
+        box_obj 0.01 0.01 0.01 0.99 0.99 0.99 | awk '$1 == "f" { for (i = 2; i <= NF; i++) $i += 8 } 1'
+    } | mesh2tet --method tetgen --tets 2000 | femassemble --material rubber >wall.fem
+    femstep --floor -0.1 --frames 20 --stats wall.fem 2>stats >take.fem
+    holds "$(awk '/^operations_per_frame/ { print $2 }' stats) < 2e5 * $(info tets wall.fem)"
+}
+
 @test "each solver gives the same bytes at any thread count" {
     block 12 10 8 0.05 | femassemble | femplace --pin box:-1,-1,-1,0,1,1 >big.fem
     for solver in "${SOLVERS[@]}"; do

@@ -53,6 +53,22 @@ static void test_shells_that_cross_touch_or_nest(void **state)
     expect_solid(&shape, 2, 1e-12, 2, "2 separate parts");
 }
 
+/* A unit cube whose triangles each have corners of their own, up to `jitter` out of place. */
+static void add_loose_cube(fem_builder *shape, double jitter)
+{
+    fem_builder box = {0};
+    fem_random random = {1};
+    add_cube(&box, 0, 0, 0, 1);
+    for (uint32_t c = 0; c < box.corners.count; c++) {
+        fem_vec3 p = box.positions.items[box.corners.items[c]];
+        for (int axis = 0; axis < 3; axis++)
+            p.at[axis] += fem_random_between(&random, -jitter, jitter);
+        FEM_PUSH(shape->positions, p);
+        FEM_PUSH(shape->corners, c);
+    }
+    fem_builder_free(&box);
+}
+
 static void test_a_fin_adds_nothing_and_a_soup_is_wrapped(void **state)
 {
     (void)state;
@@ -62,18 +78,10 @@ static void test_a_fin_adds_nothing_and_a_soup_is_wrapped(void **state)
     fem_builder_add(&shape, 3, 7, 8);
     expect_solid(&shape, 1, 1e-12, 1, "1 triangle in fins");
 
-    fem_builder box = {0};
-    fem_random random = {1};
-    add_cube(&box, 0, 0, 0, 1);
-    for (uint32_t c = 0; c < box.corners.count; c++) {
-        fem_vec3 p = box.positions.items[box.corners.items[c]];
-        for (int axis = 0; axis < 3; axis++)
-            p.at[axis] += fem_random_between(&random, -1e-3, 1e-3);
-        FEM_PUSH(shape.positions, p);
-        FEM_PUSH(shape.corners, c);
-    }
-    fem_builder_free(&box);
-    expect_solid(&shape, 1, 0.005, 1, "loose patches");
+    add_loose_cube(&shape, 1e-3);
+    expect_solid(&shape, 1, 0.005, 1, "stitched");
+    add_loose_cube(&shape, 4e-3);
+    expect_solid(&shape, 1, 0.02, 1, "loose patches"); /* in both, five times the jitter */
 }
 
 static void test_random_damage_is_mended(void **state)

@@ -82,11 +82,12 @@ Tets that fold over a neighbour are kept, with a note.
 # REPAIRS
 
 Vertices are welded, gaps up to a thousandth of the model's size stitched, repeated
-triangles dropped, flipped ones turned and holes closed. Shells that overlap or touch are joined. A shell wholly inside another is
-a cavity, whichever way it faces. A model in loose patches is taken to be what they
-enclose; if their gaps are too wide to stitch, nearly all must face the same way.
-Fins and sheets are drawn and move with the body, but have no mass and no
-contact; a model that is only sheets is refused.
+triangles dropped, flipped ones turned and holes closed. Shells that overlap or
+touch are joined. A shell wholly inside another is a cavity, whichever way it faces.
+A model in loose patches is taken to be what they enclose; if their gaps are too
+wide to stitch, nearly all must face the same way. Fins and sheets are drawn and
+move with the body, but have no mass and no contact; a model that is only sheets is
+refused.
 
 The collision surface is always closed. It lies on the model, its edges are about
 1.8 cells long, and it keeps sharp edges. It has more triangles where that saves the

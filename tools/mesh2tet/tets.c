@@ -102,17 +102,7 @@ static bool same_side(const fem_mesh *mesh, uint32_t face, uint32_t other)
 {
     uint32_t joined[4];
     memcpy(joined, mesh->tets[face / 4], sizeof joined);
-    const uint32_t *beyond = mesh->tets[other / 4];
-    uint32_t apex = 0, far = 0; /* the corner of the one and the node of the other, off the face */
-    for (uint32_t corner = 0; corner < 4; corner++) {
-        apex ^= corner;
-        far ^= beyond[corner];
-    }
-    for (int c = 0; c < 3; c++) {
-        apex ^= (uint32_t)FEM_TET_FACES[face % 4][c];
-        far ^= beyond[FEM_TET_FACES[other % 4][c]];
-    }
-    joined[apex] = far;
+    joined[face % 4] = mesh->tets[other / 4][other % 4];
     return fem_tet_volume(mesh->nodes, joined) > 0;
 }
 

@@ -28,7 +28,7 @@ LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -ffp-contract=off -fn
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 # pkg-config names. A program keeps only the libraries that it calls.
-PACKAGES := libxxhash assimp libpng libcjson stb
+PACKAGES := libxxhash assimp libpng libcjson stb expat zlib
 VIEWER_PACKAGES := glfw3 epoxy
 LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 VIEWER_LIBS = $(shell $(PKG_CONFIG) --libs $(VIEWER_PACKAGES))

@@ -5,6 +5,7 @@
 #include "import/gather.h"
 #include "import/looks.h"
 #include "import/stream.h"
+#include "import/volume/volume.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
@@ -126,6 +127,8 @@ fem_status fem_model_parse(fem_model *model, const char *bytes, size_t size, con
         path = NULL;
     if (fem_bytes_are_stream(bytes, size))
         return fem_model_from_stream(model, bytes, size, path ? path : "the input", err);
+    if (fem_is_volume_file(path, bytes, size))
+        return fem_volume_file_surface(model, bytes, size, path, err);
     const char *slash = path ? strrchr(path, '/') : NULL;
     char *folder = slash ? fem_format("%.*s", (int)(slash + 1 - path), path) : fem_format("./");
     fem_cleaned cleaned = {.name = path ? path : "stdin", .folder = folder, .notes = &model->notes};

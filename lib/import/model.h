@@ -7,6 +7,9 @@
 #include "solid/solid.h"
 
 typedef struct {
+    /* Set by the caller: a further folder that the model may take files from, or NULL. */
+    const char *assets;
+
     /* Every mesh of the file, in its place in the file's scene. It has at least one triangle, and
      * always normals. Vertices are shared where position, normal and UV agree. */
     fem_surface surface;

@@ -6,7 +6,7 @@
 #include "tool/tool.h"
 
 typedef struct {
-    const char *name;
+    const char *name, *assets;
     double scale, unit; /* each multiplies the file's numbers */
     bool z_up;
     bool sized; /* the user has said how big the model is */
@@ -19,6 +19,8 @@ fem_option_parser fem_option_body_name, fem_option_unit, fem_option_up;
 #define FEM_SOURCE_OPTIONS(source)                                                                 \
     {"name", "NAME", "the body's name [the file's]", fem_option_body_name,                         \
      .target = &(source).name},                                                                    \
+        {"assets", "DIR", "a further folder that the model may take files from", fem_option_text,  \
+         .target = &(source).assets},                                                              \
         {"scale",                                                                                  \
          "S",                                                                                      \
          "multiply the model's size [1]",                                                          \

@@ -2,9 +2,9 @@
 
 #include "base/sets.h"
 #include "body/embed.h"
+#include "import/volume/tets.h"
 #include "solid/patches.h"
 #include "solid/resurface.h"
-#include "tets.h"
 
 /* Edges, in cells. Elements cannot follow finer detail, and contact pays for every triangle. */
 static const double USUAL_EDGE = 1.8, LONGEST_EDGE = 2.5;

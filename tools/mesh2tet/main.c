@@ -1,6 +1,6 @@
-#include "formats/formats.h"
 #include "hull.h"
 #include "import/source.h"
+#include "import/volume/volume.h"
 #include "method.h"
 
 static const struct {
@@ -77,6 +77,7 @@ static fem_status build(result *out, const request *r, const char *path, fem_err
 {
     if (r->res && r->tets)
         return fem_fail(err, FEM_USAGE, "give --res or --tets, not both");
+    out->model.assets = r->source.assets;
     fem_text bytes = {0};
     fem_status status = fem_model_load(&bytes, path, err);
     tet_reader *read = status == FEM_OK ? find_tet_reader(path, &bytes) : NULL;

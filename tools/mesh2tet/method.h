@@ -3,8 +3,8 @@
 #define MESH2TET_METHOD_H
 
 #include "body/hull.h"
+#include "import/volume/tets.h"
 #include "solid/solid.h"
-#include "tets.h"
 
 typedef struct {
     const fem_solid *solid;

@@ -1,5 +1,5 @@
 #include "common/testing.h"
-#include "formats/formats.h"
+#include "import/volume/volume.h"
 
 /* Each file holds one tet, with corners at the origin and at 1, 2 and 3 on the axes. */
 #define POINTS "0 0 0\n1 0 0\n0 2 0\n0 0 3\n"

@@ -1,6 +1,6 @@
 #include "tetgen/child.h"
 
-#include "formats/formats.h"
+#include "import/volume/volume.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef MESH2TET_CHILD_H
 #define MESH2TET_CHILD_H
 
-#include "tets.h"
+#include "import/volume/tets.h"
 
 typedef struct {
     double largest_volume; /* of a tet [m^3] */

@@ -1,4 +1,4 @@
-#include "tets.h"
+#include "import/volume/tets.h"
 
 #include "base/sets.h"
 

@@ -1,5 +1,5 @@
 /* Gmsh's .msh, versions 2, 4.0 and 4.1, as text or binary. */
-#include "formats/formats.h"
+#include "import/volume/volume.h"
 
 #include <inttypes.h>
 #include <strings.h>

@@ -1,5 +1,5 @@
 /* An unstructured grid in VTK's legacy format, versions 2 to 5.1, as text or binary. */
-#include "formats/formats.h"
+#include "import/volume/volume.h"
 
 #include <inttypes.h>
 #include <string.h>

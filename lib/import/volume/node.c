@@ -1,5 +1,5 @@
 /* TetGen's pair of files: NAME.node lists the nodes, and NAME.ele the tets. */
-#include "formats/formats.h"
+#include "import/volume/volume.h"
 
 #include "import/format.h"
 

@@ -2,11 +2,12 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-static const char BLANKS[] = " \t\f\v\x1a"; /* the last ends a DOS file */
+static const char END_OF_DOS_FILE = '\x1a';
 
 static bool is_stdin(const char *path)
 {
@@ -34,28 +35,34 @@ fem_status fem_read_file(fem_text *bytes, const char *path, fem_error *err)
     return FEM_OK;
 }
 
-/* To UTF-8, one 16-bit unit at a time. `high` is the place of a unit's high byte. */
-static void add_utf16(fem_text *text, const unsigned char *bytes, size_t size, size_t high)
+/* Converts UTF-16 with a byte-order mark to UTF-8; false for any other bytes. */
+static bool convert_utf16(fem_text *text, const char *bytes, size_t size)
 {
-    for (size_t i = 2; i + 1 < size; i += 2) {
-        unsigned unit = (unsigned)bytes[i + high] << 8 | bytes[i + 1 - high];
-        if (unit >= 0x800) {
-            FEM_PUSH(*text, (char)(0xe0 | unit >> 12));
-            FEM_PUSH(*text, (char)(0x80 | (unit >> 6 & 0x3f)));
-        } else if (unit >= 0x80) {
-            FEM_PUSH(*text, (char)(0xc0 | unit >> 6));
-        }
-        FEM_PUSH(*text, (char)(unit < 0x80 ? unit : 0x80 | (unit & 0x3f)));
+    if (size < 2 || (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0))
+        return false;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return false;
+    size_t room = size / 2 * 3;
+    FEM_RESERVE(*text, room);
+    char *from = (char *)bytes, *to = text->items;
+    /* Half a surrogate pair, as in a name that was cut short, becomes '?'. */
+    while (iconv(converter, &from, &size, &to, &room) == (size_t)-1 && errno == EILSEQ) {
+        *to++ = '?';
+        room--;
+        from += 2;
+        size -= 2;
     }
+    iconv_close(converter);
+    text->count = (size_t)(to - text->items);
+    return true;
 }
 
 void fem_lines_from(fem_lines *lines, const char *bytes, size_t size, const char *name)
 {
     *lines = (fem_lines){.name = name};
     FEM_RESERVE(lines->text, size + 1);
-    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
-        add_utf16(&lines->text, (const unsigned char *)bytes, size, bytes[0] == '\xff');
-    } else if (size > 0) {
+    if (!convert_utf16(&lines->text, bytes, size) && size > 0) {
         memcpy(lines->text.items, bytes, size);
         lines->text.count = size;
     }
@@ -95,12 +102,12 @@ static bool has_decimal_commas(const char *line)
     return true;
 }
 
-/* Copies up to the comment. No-break spaces and stray byte-order marks become spaces. */
+/* No-break spaces and byte-order marks become spaces. Files that were joined have several marks. */
 static void take_line(fem_text *line, const char *from, const char *end)
 {
     FEM_RESERVE(*line, (size_t)(end - from) + 1);
-    line->count = 0;
-    for (const char *c = from; c < end && *c != '#'; c++) {
+    char *to = line->items;
+    for (const char *c = from; c < end; c++) {
         char byte = *c;
         if (byte == '\xc2' && c[1] == '\xa0') {
             c += 1;
@@ -108,34 +115,58 @@ static void take_line(fem_text *line, const char *from, const char *end)
         } else if (byte == '\xef' && c[1] == '\xbb' && c[2] == '\xbf') {
             c += 2;
             byte = ' ';
-        } else if ((unsigned char)byte < ' ' && strchr(BLANKS, byte)) {
+        } else if (byte == '\f' || byte == '\v' || byte == END_OF_DOS_FILE) {
             byte = ' ';
         }
-        if (byte != ' ' || line->count > 0)
-            line->items[line->count++] = byte;
+        *to++ = byte;
     }
-    while (line->count > 0 && line->items[line->count - 1] == ' ')
-        line->count--;
-    line->items[line->count] = '\0';
-    if (strspn(line->items, " ,;") == line->count) /* a spreadsheet's empty row */
-        line->count = 0;
+    *to = '\0';
+    line->count = (size_t)(to - line->items);
+}
+
+bool fem_lines_next_raw(fem_lines *lines)
+{
+    const char *text = lines->text.items;
+    lines->column = lines->line.count = 0;
+    lines->decimal_comma = false;
+    if (lines->next >= lines->text.count)
+        return false;
+    size_t end = lines->next;
+    while (end < lines->text.count && text[end] != '\n' && text[end] != '\r')
+        end++;
+    take_line(&lines->line, text + lines->next, text + end);
+    lines->next = end + (text[end] == '\r' && text[end + 1] == '\n' ? 2 : 1);
+    lines->next = FEM_MIN(lines->next, lines->text.count);
+    lines->number++;
+    return true;
+}
+
+bool fem_lines_trim(fem_lines *lines)
+{
+    char *line = lines->line.items;
+    size_t count = 0;
+    for (const char *c = line, *end = line + lines->line.count; c < end && *c != '#'; c++) {
+        if (*c != ' ' && *c != '\t' && *c != '\0')
+            line[count++] = *c;
+        else if (count > 0)
+            line[count++] = ' ';
+    }
+    while (count > 0 && line[count - 1] == ' ')
+        count--;
+    line[count] = '\0';
+    if (strspn(line, " ,;") == count) /* a spreadsheet's empty row */
+        count = 0;
+    lines->line.count = count;
+    lines->decimal_comma = count > 0 && has_decimal_commas(line);
+    return count > 0;
 }
 
 bool fem_lines_next(fem_lines *lines)
 {
-    const char *text = lines->text.items;
-    lines->column = lines->line.count = 0;
-    while (lines->line.count == 0 && lines->next < lines->text.count) {
-        size_t end = lines->next;
-        while (end < lines->text.count && text[end] != '\n' && text[end] != '\r')
-            end++;
-        take_line(&lines->line, text + lines->next, text + end);
-        lines->next = end + (text[end] == '\r' && text[end + 1] == '\n' ? 2 : 1);
-        lines->next = FEM_MIN(lines->next, lines->text.count);
-        lines->number++;
-    }
-    lines->decimal_comma = lines->line.count > 0 && has_decimal_commas(lines->line.items);
-    return lines->line.count > 0;
+    while (fem_lines_next_raw(lines))
+        if (fem_lines_trim(lines))
+            return true;
+    return false;
 }
 
 static bool separates(const fem_lines *lines, char c)

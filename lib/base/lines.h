@@ -31,6 +31,12 @@ void fem_lines_close(fem_lines *lines);
 /* Moves to the next line that is not blank or a comment; false at the end. */
 bool fem_lines_next(fem_lines *lines);
 
+/* The two halves of fem_lines_next, for a reader to which tabs or comments matter. The first moves
+ * to the next line, whatever it holds; false at the end. The second trims that line and removes its
+ * comment; false if nothing is left. */
+bool fem_lines_next_raw(fem_lines *lines);
+bool fem_lines_trim(fem_lines *lines);
+
 /* The next word of the current line, or NULL. It lasts until the next line; `line` is cut at it. */
 const char *fem_lines_word(fem_lines *lines);
 

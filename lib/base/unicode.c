@@ -2,36 +2,34 @@
 
 #include "base/text.h"
 
-/* The bytes in the printable character at `text`, or 0 if there is none. */
-static size_t printable_size(const unsigned char *text)
+#include <iconv.h>
+#include <string.h>
+
+static bool is_printable(wchar_t code)
 {
-    if (text[0] < 0x80)
-        return text[0] >= ' ' && text[0] != 0x7f;
-    if (text[0] < 0xc2 || text[0] > 0xf4)
-        return 0;
-    size_t size = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
-    uint32_t code = text[0] & (0x7fU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    /* Below these a sequence is overlong or, at two bytes, a control character. */
-    static const uint32_t least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
-    bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    bool control = code < ' ' || (code >= 0x7f && code < 0xa0);
     bool breaks_line = code == 0x2028 || code == 0x2029;
     bool no_character = code == 0xfffe || code == 0xffff || code > 0x10ffff;
-    return code < least[size] || surrogate || breaks_line || no_character ? 0 : size;
+    return !control && !breaks_line && !no_character;
 }
 
 char *fem_printable(const char *text)
 {
     char *copy = fem_format("%s", text);
-    for (char *at = copy; *at;) {
-        size_t size = printable_size((const unsigned char *)at);
-        if (size == 0)
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    bool opened = (intptr_t)decoder != -1;
+    for (char *at = copy, *end = copy + strlen(copy); at < end;) {
+        wchar_t code = 0; /* stays so at a malformed sequence */
+        char *next = at, *to = (char *)&code;
+        size_t left = FEM_MIN((size_t)(end - at), 4), room = sizeof code;
+        if (opened)
+            (void)iconv(decoder, &next, &left, &to, &room);
+        if (is_printable(code))
+            at = next;
+        else
             *at++ = '?';
-        at += size;
     }
+    if (opened)
+        iconv_close(decoder);
     return copy;
 }

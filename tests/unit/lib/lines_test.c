@@ -1,4 +1,5 @@
 #include "base/lines.h"
+#include "base/unicode.h"
 #include "common/testing.h"
 
 #define TEXT(literal)                                                                              \
@@ -33,6 +34,32 @@ static void test_every_spelling_gives_the_same_numbers(void **state)
     }
 }
 
+static void test_utf16_becomes_utf8(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *bytes;
+        size_t size;
+    } texts[] = {TEXT("\xff\xfe\xe9\0\x3d\xd8\x30\xdc\x3d\xd8z\0"),
+                 TEXT("\xfe\xff\0\xe9\xd8\x3d\xdc\x30\xdc\x30\0z\n")};
+    for (size_t i = 0; i < FEM_COUNT(texts); i++) {
+        fem_lines lines;
+        fem_lines_from(&lines, texts[i].bytes, texts[i].size, "text");
+        assert_string_equal(lines.text.items, "\xc3\xa9\xf0\x9f\x90\xb0?z");
+        fem_lines_close(&lines);
+    }
+}
+
+static void test_only_printable_utf8_is_kept(void **state)
+{
+    (void)state;
+    /* A tab, an overlong slash, a surrogate, a C1 control, U+110000 and a sequence cut short. */
+    char *clean = fem_printable("\xc3\xa9\xf0\x9f\x90\xb0\t|\xc0\xaf|\xed\xa0\x80|\xc2\x85|"
+                                "\xf4\x90\x80\x80|\xe2\x82");
+    assert_string_equal(clean, "\xc3\xa9\xf0\x9f\x90\xb0?|??|???|??|????|??");
+    free(clean);
+}
+
 static void test_errors_name_the_line(void **state)
 {
     (void)state;
@@ -57,6 +84,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_spelling_gives_the_same_numbers),
+        cmocka_unit_test(test_utf16_becomes_utf8),
+        cmocka_unit_test(test_only_printable_utf8_is_kept),
         cmocka_unit_test(test_errors_name_the_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

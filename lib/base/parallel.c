@@ -4,6 +4,7 @@
 #define _GNU_SOURCE /* NOLINT: the C library's switch for sched_getaffinity */
 #include "base/parallel.h"
 
+#include "base/cgroup.h"
 #include "base/memory.h"
 
 #include <pthread.h>
@@ -116,7 +117,7 @@ static void announce_round(fem_team *team)
     }
 }
 
-static size_t usable_cores(void)
+static size_t allowed_cores(void)
 {
 #ifdef CPU_COUNT
     cpu_set_t cores;
@@ -125,6 +126,13 @@ static size_t usable_cores(void)
 #endif
     long online = sysconf(_SC_NPROCESSORS_ONLN);
     return online > 0 ? (size_t)online : 1;
+}
+
+/* Threads beyond a container's quota would use it up early, and then all be stopped together. */
+static size_t usable_cores(void)
+{
+    size_t cores = allowed_cores(), quota = fem_cgroup_cores("");
+    return FEM_MIN(cores, quota);
 }
 
 fem_team *fem_team_start(size_t thread_count)

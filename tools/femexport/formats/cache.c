@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-typedef void header_writer(sink *out, size_t point_count, size_t frame_count, double fps);
+typedef void header_writer(sink *out, size_t point_count, size_t frame_count, const take *t);
 
 static void put_word(sink *out, const void *word, bool big_endian)
 {
@@ -13,10 +13,9 @@ static void put_word(sink *out, const void *word, bool big_endian)
     sink_u32(out, big_endian ? __builtin_bswap32(bits) : bits);
 }
 
-static void write_pc2_header(sink *out, size_t point_count, size_t frame_count, double fps)
+static void write_pc2_header(sink *out, size_t point_count, size_t frame_count, const take *t)
 {
-    (void)fps;
-    const float start = 0, frames_per_sample = 1;
+    const float start = 0, frames_per_sample = (float)t->request.every;
     sink_write(out, "POINTCACHE2", sizeof "POINTCACHE2");
     sink_u32(out, 1);
     sink_u32(out, point_count);
@@ -25,12 +24,12 @@ static void write_pc2_header(sink *out, size_t point_count, size_t frame_count, 
     sink_u32(out, frame_count);
 }
 
-static void write_mdd_header(sink *out, size_t point_count, size_t frame_count, double fps)
+static void write_mdd_header(sink *out, size_t point_count, size_t frame_count, const take *t)
 {
     put_word(out, &(uint32_t){(uint32_t)frame_count}, true);
     put_word(out, &(uint32_t){(uint32_t)point_count}, true);
     for (size_t f = 0; f < frame_count; f++)
-        put_word(out, &(float){(float)((double)f / fps)}, true);
+        put_word(out, &(float){(float)((double)f / t->fps)}, true);
 }
 
 static void write_points(job *j, const reel_track *track, size_t frame, bool big_endian, sink *out)
@@ -60,7 +59,7 @@ static fem_status write_files(job *j, reel *r, header_writer *write_header, bool
     size_t point_count = 0;
     for (size_t i = 0; i < j->take.subjects.count; i++)
         point_count += j->take.subjects.items[i].place_count;
-    write_header(&out, point_count, r->frame_count, j->take.fps);
+    write_header(&out, point_count, r->frame_count, &j->take);
     for (size_t f = 0; f < r->frame_count && !out.failure; f++)
         for (size_t i = 0; i < j->take.subjects.count; i++)
             write_points(j, &r->tracks[i], f, big_endian, &out);

@@ -51,8 +51,19 @@ In the order in which a pipeline uses them:
 
 A program reads the files that it is given, or else standard input. It writes to
 standard output, or with *-o* _FILE_ to a file that appears whole or not at all. A
-recording grows in _FILE_.part, whose whole frames can be read after any failure. A
-file name that starts with a dash goes after *--*.
+recording grows in _FILE_.part, where it stays after a failure or an interrupt, and
+its whole frames can be read. A file name that starts with a dash goes after *--*.
+
+*-o /dev/stdout*, */dev/fd/*_N_ and links to them write to that descriptor. Other
+symbolic links are followed, even to a file that is not there yet. A file that is
+replaced keeps its owner, group, permissions and hard links. Where renaming would
+lose one of these, the finished output is copied into the old file, which only a
+crash or SIGKILL at that moment can leave incomplete.
+
+A stream may be updated in place, as in *femplace a.fem -o a.fem*. Output of
+another kind never replaces a file that the program reads, by whatever name or
+redirection. It cannot know of a file that reaches it through a pipe. A read-only
+file is never replaced, not even by root.
 
 A program that fails says so in its output too, so the rest of the pipeline fails
 with it and a scene never loses a body in silence.

@@ -170,7 +170,8 @@ gives, writes the same bytes.
 	Are passed to *femstep*. There is no floor unless one is given.
 
 *-o* _NAME_.fem
-	Saves takes as _NAME_.fem and _NAME_.txt, replacing them.
+	Saves takes as _NAME_.fem and _NAME_.txt, replacing them. A _NAME_.txt that
+	is not a take's stays, and nothing is saved until it is moved.
 
 # EXIT STATUS
 

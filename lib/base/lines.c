@@ -14,12 +14,21 @@ static bool is_stdin(const char *path)
     return !path || strcmp(path, "-") == 0;
 }
 
+static void (*read_observer)(const char *path);
+
+void fem_on_read(void (*observer)(const char *path))
+{
+    read_observer = observer;
+}
+
 fem_status fem_read_file(fem_text *bytes, const char *path, fem_error *err)
 {
     enum { BLOCK = 1 << 16 };
     FILE *file = is_stdin(path) ? stdin : fopen(path, "rb");
     if (!file)
         return fem_fail(err, FEM_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
+    if (read_observer)
+        read_observer(path);
     bytes->count = 0;
     for (size_t got = BLOCK; got == BLOCK; bytes->count += got) {
         FEM_RESERVE(*bytes, bytes->count + BLOCK + 1);

@@ -21,6 +21,9 @@ typedef struct {
 /* All the bytes of a file, and a NUL after them. A NULL path, or "-", is stdin. */
 fem_status fem_read_file(fem_text *bytes, const char *path, fem_error *err);
 
+/* From now on fem_read_file tells `observer`, unless that is NULL, each path that it is given. */
+void fem_on_read(void (*observer)(const char *path));
+
 /* Reads a file, or stdin for a NULL path or "-". Close it even after a failure. */
 fem_status fem_lines_open(fem_lines *lines, const char *path, fem_error *err);
 

@@ -1,4 +1,4 @@
-/* Files that appear whole or not at all. */
+/* Files that appear whole or not at all, and never in the place of an input of another kind. */
 #ifndef FEM_TOOL_OUTPUT_H
 #define FEM_TOOL_OUTPUT_H
 
@@ -9,19 +9,25 @@
 
 typedef enum {
     FEM_OUTPUT_TEXT,
-    FEM_OUTPUT_BINARY,    /* refused on a terminal */
-    FEM_OUTPUT_RECORDING, /* binary; grows in PATH.part, which is kept after a failure */
+    FEM_OUTPUT_BINARY,     /* refused on a terminal, as are all below */
+    FEM_OUTPUT_CHECKPOINT, /* on the disk before it is renamed, so whole even after a power cut */
+    FEM_OUTPUT_STREAM,     /* may replace an input that is a stream */
+    FEM_OUTPUT_RECORDING,  /* a stream that grows in PATH.part, which is kept after a failure */
 } fem_output_kind;
 
 typedef struct {
     FILE *file;
     char *name;      /* for messages */
-    char *target;    /* what `temporary` is renamed to */
+    char *target;    /* what `temporary` replaces */
     char *temporary; /* NULL when writing directly, as to stdout or a device */
     fem_output_kind kind;
+    bool renames;    /* or else it is copied into the old file, to keep that one's links or owner */
+    int lock;        /* of a recording's `temporary` */
+    bool unfinished; /* set by the caller: the recording is sound, but stays in PATH.part */
 } fem_output;
 
-/* A NULL path, or "-", is stdout. The old file stays until fem_output_close succeeds. */
+/* A NULL path, or "-", is stdout, and /dev/fd/N and its like are that descriptor. A symbolic link
+ * is followed. The old file stays until fem_output_close succeeds. */
 fem_status fem_output_open(fem_output *output, const char *path, fem_output_kind kind,
                            fem_error *err);
 
@@ -33,10 +39,15 @@ fem_status fem_output_finish(fem_output *output, fem_error *err);
  * an output that is still {0}. */
 fem_status fem_output_close(fem_output *output, fem_status status, fem_error *err);
 
-/* A file in $TMPDIR to write and read back, which is gone once it is closed. */
-fem_status fem_scratch_open(FILE **file, fem_error *err);
+/* Whether output to `path` makes or replaces a file, and is not for a descriptor, pipe or device.
+ */
+bool fem_output_is_file(const char *path);
 
-/* Removes the temporary files of all open outputs. Safe in a signal handler. */
-void fem_output_discard_all(void);
+/* Where a recording to `path` grows, or NULL if it is written directly. free() it. */
+char *fem_output_part_path(const char *path);
+
+/* Whether output to `path`, a recording's included, would touch the file `other`, if there is one.
+ */
+bool fem_output_touches(const char *path, const char *other);
 
 #endif

@@ -1,6 +1,10 @@
 #include "tool/tool.h"
 
 #include "base/heap.h"
+#include "base/lines.h"
+#include "tool/inputs.h"
+#include "tool/path.h"
+#include "tool/temporary.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -49,14 +53,14 @@ static void on_exhaustion(size_t bytes)
                   bytes);
     fem_tool_note(running, "%s", running->err.message);
     tell_downstream(running);
-    fem_output_discard_all();
+    fem_temporary_remove_all();
     _exit(FEM_SYSTEM);
 }
 
 static void on_signal(int number)
 {
     /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it only calls unlink */
-    fem_output_discard_all();
+    fem_temporary_remove_all();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -66,6 +70,7 @@ static void install_handlers(fem_tool *tool)
     running = tool;
     fem_heap_tune();
     fem_on_exhaustion(on_exhaustion);
+    fem_on_read(fem_input_note);
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an ordinary write error */
     signal(SIGPIPE, on_signal);
     const int endings[] = {SIGINT, SIGTERM, SIGHUP};
@@ -100,12 +105,12 @@ static fem_status parse(fem_tool *tool, int argc, char **argv)
     return FEM_OK;
 }
 
-static fem_status open_output(fem_tool *tool)
+static fem_status open_output(fem_tool *tool, fem_error *err)
 {
-    static const fem_output_kind kinds[] = {[FEM_WRITES_STREAM] = FEM_OUTPUT_BINARY,
+    static const fem_output_kind kinds[] = {[FEM_WRITES_STREAM] = FEM_OUTPUT_STREAM,
                                             [FEM_WRITES_RECORDING] = FEM_OUTPUT_RECORDING,
                                             [FEM_WRITES_TEXT] = FEM_OUTPUT_TEXT};
-    FEM_TRY(fem_output_open(&tool->output, tool->output_path, kinds[tool->writes], &tool->err));
+    FEM_TRY(fem_output_open(&tool->output, tool->output_path, kinds[tool->writes], err));
     tool->out = (fem_writer){.file = tool->output.file, .name = tool->output.name};
     return FEM_OK;
 }
@@ -123,6 +128,15 @@ static size_t own_operand_count(const fem_tool *tool)
            !(tool->reads_stream && names_stream(tool->operands.items[count])))
         count++;
     return count;
+}
+
+static void note_inputs(const fem_tool *tool)
+{
+    if (tool->reads_nothing)
+        return;
+    fem_input_note(NULL);
+    for (size_t i = 0; i < tool->operands.count; i++)
+        fem_input_note(tool->operands.items[i]);
 }
 
 fem_status fem_tool_start(fem_tool *tool, int argc, char **argv)
@@ -144,11 +158,13 @@ fem_status fem_tool_start(fem_tool *tool, int argc, char **argv)
         tool->in.path_count = tool->operands.count - own;
     }
 
+    note_inputs(tool);
+
     /* A recording is opened late, so that a run that cannot start spares an earlier FILE.part. */
     if (tool->writes == FEM_WRITES_OWN ||
         (tool->writes == FEM_WRITES_RECORDING && tool->output_path))
         return FEM_OK;
-    return open_output(tool);
+    return open_output(tool, &tool->err);
 }
 
 const char *fem_tool_operand(const fem_tool *tool, size_t index)
@@ -169,7 +185,7 @@ fem_status fem_tool_read_asset(fem_tool *tool, fem_scene *scene)
 fem_status fem_tool_write_scene(fem_tool *tool, fem_scene *scene)
 {
     if (!tool->out.file)
-        FEM_TRY(open_output(tool));
+        FEM_TRY(open_output(tool, &tool->err));
     fem_scene_add_history(scene, tool->history.items);
     return fem_scene_write(scene, &tool->out, &tool->err);
 }
@@ -178,12 +194,18 @@ int fem_tool_finish(fem_tool *tool, fem_status status)
 {
     if (status == FEM_OK && writes_stream(tool))
         status = fem_writer_end(&tool->out, &tool->err);
+    /* Whoever reads from a descriptor must hear of a failure, however early. */
+    if (status != FEM_OK && writes_stream(tool) && !tool->out.file && tool->output_path &&
+        fem_path_descriptor(tool->output_path) >= 0)
+        (void)open_output(tool, &(fem_error){0});
     if (status != FEM_OK)
         tell_downstream(tool);
     status = fem_output_close(&tool->output, status, &tool->err);
     if (status != FEM_OK)
         fem_tool_note(tool, "%s", tool->err.message);
     fem_reader_close(&tool->in);
+    fem_on_read(NULL);
+    fem_input_forget_all();
     free(tool->operands.items);
     free(tool->history.items);
     return (int)status;

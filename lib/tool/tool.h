@@ -26,6 +26,7 @@ typedef struct {
     fem_writes writes;
     size_t own_operands; /* how many operands it takes that are not streams, such as a model */
     bool reads_stream;   /* from the operands after those (which end at - or a .fem), or stdin */
+    bool reads_nothing;  /* its operands are not files, and it leaves stdin alone */
 
     /* Set by fem_tool_start. */
     fem_operands operands;

@@ -117,11 +117,12 @@ resumes_exactly() {
     ends_as whole.fem b.fem
 }
 
-@test "SIGINT leaves a whole recording, and a checkpoint of its last frame" {
+@test "SIGINT leaves a well-ended FILE.part, and a checkpoint of its last frame" {
     stop_with INT
     [ "$ending" = 130 ]
-    feminfo --check a.fem
-    [ "$(last time <a.fem)" = "$(last time <c)" ]
+    [ ! -e a.fem ]
+    feminfo --check a.fem.part
+    [ "$(last time <a.fem.part)" = "$(last time <c)" ]
     resumes_exactly
 }
 

@@ -183,6 +183,17 @@ png_size() {
     done
 }
 
+@test "a picture never replaces the input, and a video can follow other bytes on a descriptor" {
+    cp "$SAG" a.png
+    refuses 2 'is an input' femview --size 32x32 a.png -o a.png
+    cmp a.png "$SAG"
+    ln -s /dev/stdout link.gif
+    { printf old && femview --size 32x32 --quality 1 -o link.gif "$SAG"; } >both
+    [ "$(head -c 6 both)" = oldGIF ]
+    femview --size 32x32 --quality 1 -o /dev/stdout "$SAG" >a.y4m
+    [ "$(head -c 9 a.y4m)" = YUV4MPEG2 ]
+}
+
 @test "a cut recording gives its whole frames, and status 1" {
     head -c -100 "$SAG" >cut.fem
     run -1 draw cut.y4m cut.fem

@@ -1,6 +1,7 @@
 #include "sink.h"
 
-#include "base/text.h"
+#include "base/memory.h"
+#include "tool/temporary.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -40,23 +41,10 @@ void sink_u32(sink *out, size_t value)
     sink_write(out, &word, sizeof word);
 }
 
-static const char *scratch_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
 fem_status spool_open(sink *spool, fem_error *err)
 {
-    char *path = fem_format("%s/femexport.XXXXXX", scratch_folder());
-    int descriptor = mkstemp(path);
-    *spool = (sink){.file = descriptor < 0 ? NULL : fdopen(descriptor, "w+b")};
-    if (!spool->file)
-        remember_failure(spool);
-    if (descriptor >= 0)
-        unlink(path);
-    free(path);
-    return spool_check(spool, err);
+    *spool = (sink){0};
+    return fem_scratch_open(&spool->file, err);
 }
 
 void spool_read(sink *spool, void *bytes, size_t size, uint64_t offset)
@@ -93,7 +81,7 @@ fem_status spool_check(const sink *spool, fem_error *err)
         return FEM_OK;
     return fem_fail(err, FEM_SYSTEM,
                     "cannot write a scratch file in %s: %s; set TMPDIR to a folder with room",
-                    scratch_folder(), strerror(spool->failure));
+                    fem_scratch_root(), strerror(spool->failure));
 }
 
 void spool_close(sink *spool)

@@ -1,46 +1,41 @@
 #include "gnuplot.h"
 
+#include "tool/child.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-extern char **environ;
 
 enum { STREAMS = 3, BLOCK = 1 << 16 };
 
-/* Leaves our ends of the child's stdin, stdout and stderr in `ends`. Returns an error number. */
-static int start(pid_t *child, struct pollfd ends[STREAMS])
+/* Leaves our ends of the child's stdin, stdout and stderr in `ends`. */
+static fem_status start(pid_t *child, struct pollfd ends[STREAMS], fem_error *err)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    int theirs[STREAMS] = {-1, -1, -1}, failure = 0;
-    for (int s = 0; s < STREAMS && !failure; s++) {
+    int theirs[FEM_CHILD_FILES] = {-1, -1, -1, -1};
+    fem_status status = FEM_OK;
+    for (int s = 0; s < STREAMS; s++) {
         int pair[2];
-        if (pipe(pair) != 0) {
-            failure = errno;
+        status = fem_child_pipe(pair, err);
+        if (status != FEM_OK)
             break;
-        }
         theirs[s] = pair[s != STDIN_FILENO];
         ends[s] = (struct pollfd){pair[s == STDIN_FILENO], s == STDIN_FILENO ? POLLOUT : POLLIN, 0};
-        fcntl(pair[0], F_SETFD, FD_CLOEXEC);
-        fcntl(pair[1], F_SETFD, FD_CLOEXEC);
         fcntl(ends[s].fd, F_SETFL, O_NONBLOCK);
-        posix_spawn_file_actions_adddup2(&actions, theirs[s], s);
     }
     /* -d skips the user's settings, and a named script stops at its first error. */
-    char *const argv[] = {"gnuplot", "-d", "/dev/stdin", NULL};
-    if (!failure)
-        failure = posix_spawnp(child, argv[0], &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    const char *const words[] = {"gnuplot", "-d", "/dev/stdin", NULL};
+    int cause = status == FEM_OK ? fem_child_start(child, words, theirs, 0) : 0;
     for (int s = 0; s < STREAMS; s++)
         if (theirs[s] >= 0)
             close(theirs[s]);
-    return failure;
+    if (cause != 0)
+        return fem_fail(err, FEM_SYSTEM,
+                        "cannot run gnuplot (%s): install it, on Debian as gnuplot-nox",
+                        strerror(cause));
+    return status;
 }
 
 static void hang_up(struct pollfd *end)
@@ -100,21 +95,14 @@ fem_status gnuplot_run(fem_text *picture, const fem_text *script, fem_error *err
     struct pollfd ends[STREAMS] = {{.fd = -1}, {.fd = -1}, {.fd = -1}};
     fem_text complaints = {0};
     pid_t child = 0;
-    int failure = start(&child, ends), outcome = 0;
+    fem_status status = start(&child, ends, err);
     void (*on_pipe)(int) = signal(SIGPIPE, SIG_IGN);
-    if (!failure)
+    if (status == FEM_OK)
         exchange(ends, script, picture, &complaints);
     signal(SIGPIPE, on_pipe);
     for (int s = 0; s < STREAMS; s++)
         hang_up(&ends[s]);
-    if (failure)
-        return fem_fail(err, FEM_SYSTEM,
-                        "cannot run gnuplot (%s): install it, on Debian as gnuplot-nox",
-                        strerror(failure));
-    while (waitpid(child, &outcome, 0) < 0 && errno == EINTR)
-        continue;
-    fem_status status = FEM_OK;
-    if (outcome != 0 || picture->count == 0)
+    if (status == FEM_OK && (fem_child_wait(child) != 0 || picture->count == 0))
         status = fem_fail(err, FEM_SYSTEM, "gnuplot failed: %s", last_line(&complaints));
     free(complaints.items);
     return status;

@@ -113,7 +113,10 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *-o*, *--output* _FILE_
 	The recording grows in _FILE_.part, and is renamed when it is whole. After a
-	failure _FILE_.part is kept, and its whole frames can be read.
+	failure _FILE_.part is kept, and its whole frames can be read. SIGINT or
+	SIGTERM ends it properly at the current frame, and leaves an earlier _FILE_ as
+	it is. The next run replaces _FILE_.part, but is refused while another is
+	still writing it.
 
 *-h*, *--help*; *--version*
 

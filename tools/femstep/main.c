@@ -85,6 +85,14 @@ static fem_status simulate(job *run, fem_tool *tool)
     return fem_saver_save(&run->saver, &tool->err);
 }
 
+/* A run that was stopped early must not replace a whole one. */
+static void hold_back_if_interrupted(const job *run, fem_tool *tool)
+{
+    tool->output.unfinished = fem_interrupted() && run->progress.frames < run->request.frames;
+    if (tool->output.unfinished && tool->output.temporary)
+        fem_tool_note(tool, "interrupted: the frames so far are in %s", tool->output.temporary);
+}
+
 int main(int argc, char **argv)
 {
     fem_tool tool = {.name = "femstep",
@@ -100,6 +108,7 @@ int main(int argc, char **argv)
     if (status == FEM_OK) {
         status = simulate(&run, &tool);
         fem_report_run(&run.progress, &tool, &run.world, run.request.stats);
+        hold_back_if_interrupted(&run, &tool);
     }
     fem_team_stop(run.world.team);
     fem_resume_close(&run.origin);

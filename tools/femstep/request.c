@@ -1,7 +1,6 @@
 #include "request.h"
 
 #include "base/text.h"
-#include "checkpoint/spare.h"
 #include "solvers/island.h"
 
 #include <string.h>
@@ -108,8 +107,12 @@ static fem_status check(const fem_request *request, fem_tool *tool)
     if (request->checkpoint_every && !request->checkpoint)
         return fem_fail(err, FEM_USAGE, "--checkpoint-every needs --checkpoint FILE");
     if (is_path(request->checkpoint, "-") || is_path(request->checkpoint, "") ||
-        fem_same_file(request->checkpoint, tool->output_path))
+        fem_output_touches(tool->output_path, request->checkpoint))
         return fem_fail(err, FEM_USAGE, "--checkpoint needs a file apart from the recording");
+    if (fem_output_touches(tool->output_path, request->resume))
+        return fem_fail(err, FEM_USAGE,
+                        "the recording would replace the checkpoint %s: write to another name",
+                        request->resume);
     return FEM_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "lattice/file.h"
 #include "lattice/shapes.h"
 #include "reshape.h"
+#include "tool/inputs.h"
 
 enum { USUAL_FPS = 60, MOST_FRAMES = 1000000, MOST_FPS = 100000 };
 
@@ -148,6 +149,21 @@ static fem_status work(program *p, fem_scene *scene, cloud *points, fem_text *no
     return FEM_OK;
 }
 
+/* The lattice may be saved over one that was read, but over no other input. */
+static fem_status open_saved_lattice(fem_output *saved, program *p)
+{
+    fem_error *err = &p->tool.err;
+    if (fem_output_touches(p->tool.output_path, p->save_path))
+        return fem_fail(err, FEM_USAGE, "--save-lattice needs a file apart from the output");
+    struct stat about;
+    lattice old = {0};
+    if (stat(p->save_path, &about) == 0 && fem_is_input(&about) &&
+        lattice_read(&old, p->save_path, err) == FEM_OK)
+        fem_input_forget(p->save_path);
+    lattice_free(&old);
+    return fem_output_open(saved, p->save_path, FEM_OUTPUT_TEXT, err);
+}
+
 static fem_status run(program *p)
 {
     fem_scene scene = {0};
@@ -156,7 +172,7 @@ static fem_status run(program *p)
     fem_output saved = {0};
     fem_status status = work(p, &scene, &points, &notes);
     if (status == FEM_OK && p->save_path)
-        status = fem_output_open(&saved, p->save_path, FEM_OUTPUT_TEXT, &p->tool.err);
+        status = open_saved_lattice(&saved, p);
     if (status == FEM_OK && p->save_path)
         lattice_write(freeform_lattice(last_lattice(&p->request.chain)), saved.file);
     status = fem_output_close(&saved, status, &p->tool.err);

@@ -149,7 +149,8 @@ int main(int argc, char **argv)
         .example = "meshgen box --size 1,0.2,0.2 | mesh2tet --res 20 > beam.fem",
         .options = options,
         .writes = FEM_WRITES_TEXT,
-        .own_operands = 1};
+        .own_operands = 1,
+        .reads_nothing = true};
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
         status = generate(&tool, &r);

@@ -1,6 +1,6 @@
 #include "spool.h"
 
-#include "tool/output.h"
+#include "tool/temporary.h"
 
 static const char NAME[] = "the copy of the recording";
 

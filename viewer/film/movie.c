@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "base/vec.h"
-#include "child.h"
+#include "tool/child.h"
+#include "tool/path.h"
+#include "tool/temporary.h"
 
 #include <errno.h>
 #include <string.h>
@@ -29,14 +31,17 @@ static const movie_format FORMATS[] = {{".y4m", NULL, 60, 1280, 720},
 
 const movie_format *movie_format_of(const char *path)
 {
-    const char *extension = strcmp(path, "-") == 0 ? ".y4m" : strrchr(path, '.');
+    const char *extension = strrchr(path, '.');
+    if (!extension && (strcmp(path, "-") == 0 || fem_path_descriptor(path) >= 0))
+        extension = ".y4m";
     for (size_t i = 0; extension && i < FEM_COUNT(FORMATS); i++)
         if (strcasecmp(extension, FORMATS[i].extension) == 0)
             return &FORMATS[i];
     return NULL;
 }
 
-/* ffmpeg gets the open temporary file, so no name of the user's passes through its parser. */
+/* ffmpeg gets the open temporary file, so no name of the user's passes through its parser. It
+ * truncates that and seeks in it, so any other output waits in a scratch file. */
 static fem_status start_encoder(movie *clip, const char *rate, fem_error *err)
 {
     char size[32];
@@ -49,16 +54,17 @@ static fem_status start_encoder(movie *clip, const char *rate, fem_error *err)
         count++;
     for (const char *const *word = clip->format->encoding; *word; word++)
         words[count++] = *word;
-    words[count] = CHILD_EXTRA_PATH;
+    words[count] = FEM_CHILD_EXTRA_PATH;
 
     int feed[2];
-    clip->complaints = tmpfile();
-    if (!clip->complaints)
-        return fem_fail(err, FEM_SYSTEM, "cannot make a temporary file: %s", strerror(errno));
-    FEM_TRY(child_pipe(feed, err));
+    FEM_TRY(fem_scratch_open(&clip->complaints, err));
+    if (!clip->output.temporary)
+        FEM_TRY(fem_scratch_open(&clip->encoded, err));
+    FEM_TRY(fem_child_pipe(feed, err));
     int log = fileno(clip->complaints);
-    int cause =
-        child_start(&clip->encoder, words, (int[]){feed[0], log, log, fileno(clip->output.file)});
+    int video = fileno(clip->encoded ? clip->encoded : clip->output.file);
+    signal(SIGPIPE, SIG_IGN); /* ffmpeg can end before its pictures do */
+    int cause = fem_child_start(&clip->encoder, words, (int[]){feed[0], log, log, video}, 0);
     close(feed[0]);
     clip->pictures = fdopen(feed[1], "wb");
     if (cause != 0 || !clip->pictures)
@@ -129,7 +135,7 @@ fem_status movie_add(movie *clip, const uint8_t *pixels, fem_error *err)
 /* ffmpeg can lose the end of a file and still exit with 0, but not without a word. */
 static fem_status finish_encoder(movie *clip, fem_status status, fem_error *err)
 {
-    int ending = child_wait(clip->encoder);
+    int ending = fem_child_wait(clip->encoder);
     char line[400] = "";
     rewind(clip->complaints);
     bool complained = fgets(line, sizeof line, clip->complaints) != NULL;
@@ -147,6 +153,12 @@ fem_status movie_close(movie *clip, fem_status status, fem_error *err)
         fclose(clip->pictures);
     if (clip->encoder)
         status = finish_encoder(clip, status, err);
+    if (status == FEM_OK && clip->encoded &&
+        !fem_scratch_copy(fileno(clip->encoded), fileno(clip->output.file)))
+        status =
+            fem_fail(err, FEM_SYSTEM, "cannot write %s: %s", clip->output.name, strerror(errno));
+    if (clip->encoded)
+        fclose(clip->encoded);
     if (clip->complaints)
         fclose(clip->complaints);
     free(clip->planes);

@@ -14,7 +14,7 @@ typedef struct {
     int width, height;           /* the default [pixels] */
 } movie_format;
 
-/* By the file's extension; "-" is YUV4MPEG. NULL if it is no video. */
+/* By the file's extension; "-", /dev/stdout and the like are YUV4MPEG. NULL if it is no video. */
 const movie_format *movie_format_of(const char *path);
 
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
     FILE *pictures; /* the output's file, or the pipe to ffmpeg */
     pid_t encoder;
     FILE *complaints; /* ffmpeg's stderr */
+    FILE *encoded;    /* what it writes, if the output is not a file */
     uint8_t *planes;
 } movie;
 

@@ -1,6 +1,6 @@
 #include "live/session.h"
 
-#include "child.h"
+#include "tool/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,7 +27,7 @@ static void compose(session *live, const settings *wanted)
                                       {"--floor", wanted->floor_text},
                                       {"--friction", wanted->friction_text},
                                       {"--fps", wanted->fps_text},
-                                      {"--control", CHILD_EXTRA_PATH}};
+                                      {"--control", FEM_CHILD_EXTRA_PATH}};
     const char **next = live->words;
     *next++ = live->program = find_femstep();
     for (size_t i = 0; i < FEM_COUNT(options); i++)
@@ -46,7 +46,7 @@ static int end_child(session *live, bool at_once)
     live->control = -1;
     if (at_once)
         kill(live->child, SIGKILL);
-    int ending = child_wait(live->child);
+    int ending = fem_child_wait(live->child);
     live->child = 0;
     return ending;
 }
@@ -64,15 +64,15 @@ fem_status session_restart(session *live, fem_error *err)
 {
     end_run(live);
     int control[2], output[2], scene = fileno(live->scene.reader.file);
-    FEM_TRY(child_pipe(control, err));
-    if (child_pipe(output, err) != FEM_OK) {
+    FEM_TRY(fem_child_pipe(control, err));
+    if (fem_child_pipe(output, err) != FEM_OK) {
         close(control[0]);
         close(control[1]);
         return FEM_SYSTEM;
     }
     lseek(scene, 0, SEEK_SET);
-    int cause = child_start(&live->child, live->words,
-                            (int[]){scene, output[1], STDERR_FILENO, control[0]});
+    int cause = fem_child_start(&live->child, live->words,
+                                (int[]){scene, output[1], STDERR_FILENO, control[0]}, 0);
     close(control[0]);
     close(output[1]);
     if (cause != 0) {
@@ -95,6 +95,7 @@ fem_status session_open(session *live, const settings *wanted, fem_tool *tool)
 {
     *live = (session){.control = -1};
     compose(live, wanted);
+    signal(SIGPIPE, SIG_IGN); /* femstep can end before its commands do */
     fem_scene scene = {0};
     fem_status status = fem_tool_read_asset(tool, &scene);
     if (status == FEM_OK)

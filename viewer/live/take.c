@@ -5,6 +5,8 @@
 
 enum { RECORDING, COMMANDS, FILE_COUNT };
 static const char *const EXTENSIONS[FILE_COUNT] = {".fem", ".txt"};
+static const fem_output_kind KINDS[FILE_COUNT] = {FEM_OUTPUT_STREAM, FEM_OUTPUT_TEXT};
+static const char HEADING[] = "# Replay with: femstep";
 
 static bool is_taken(const char *stem)
 {
@@ -35,7 +37,7 @@ char *take_stem(const char *path)
 /* The options are numbers that have been checked, but a number may begin with white space. */
 static void write_commands(FILE *file, const session *live, size_t steps)
 {
-    fputs("# Replay with: femstep", file);
+    fputs(HEADING, file);
     for (const char *const *word = live->words + 1; strcmp(*word, "--control") != 0; word++) {
         fputc(' ', file);
         for (const char *c = *word; *c; c++)
@@ -48,6 +50,21 @@ static void write_commands(FILE *file, const session *live, size_t steps)
     fputs("quit\n", file);
 }
 
+/* The user has not chosen the name of the commands, and may be using it for something else. */
+static fem_status check_commands_name(const fem_output *output, fem_error *err)
+{
+    char start[sizeof HEADING] = "";
+    FILE *file = output->temporary ? fopen(output->name, "rbe") : NULL;
+    if (!file)
+        return FEM_OK;
+    bool foreign = fread(start, 1, sizeof start - 1, file) > 0 && strcmp(start, HEADING) != 0;
+    fclose(file);
+    if (foreign)
+        return fem_fail(err, FEM_USAGE, "will not replace %s, which is not a take's: move it",
+                        output->name);
+    return FEM_OK;
+}
+
 fem_status take_save(const session *live, const char *stem, fem_error *err)
 {
     size_t steps = FEM_MIN(reel_poll(live->film).frame_count - 1, live->step_ends.count);
@@ -55,9 +72,11 @@ fem_status take_save(const session *live, const char *stem, fem_error *err)
     fem_status status = FEM_OK;
     for (int i = 0; i < FILE_COUNT && status == FEM_OK; i++) {
         char *path = fem_format("%s%s", stem, EXTENSIONS[i]);
-        status = fem_output_open(&outputs[i], path, FEM_OUTPUT_BINARY, err);
+        status = fem_output_open(&outputs[i], path, KINDS[i], err);
         free(path);
     }
+    if (status == FEM_OK)
+        status = check_commands_name(&outputs[COMMANDS], err);
     if (status == FEM_OK) {
         fem_writer writer = {.file = outputs[RECORDING].file, .name = outputs[RECORDING].name};
         write_commands(outputs[COMMANDS].file, live, steps);

@@ -1,6 +1,6 @@
 #include "reel/store.h"
 
-#include "base/text.h"
+#include "tool/temporary.h"
 
 #include <errno.h>
 #include <string.h>
@@ -27,24 +27,14 @@ bool store_reopen(store *disk, const fem_reader *input)
 fem_status store_make_spool(store *disk, fem_error *err)
 {
     static const char name[] = "the copy of the input in $TMPDIR";
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/tmp";
-    char *path = fem_format("%s/femview-XXXXXX", folder);
-    int descriptor = mkstemp(path);
-    FILE *writing = descriptor >= 0 ? fopen(path, "wbe") : NULL;
-    FILE *reading = writing ? fopen(path, "rbe") : NULL;
-    int cause = errno;
-    if (descriptor >= 0) {
-        unlink(path);
-        close(descriptor);
-    }
-    free(path);
-    disk->spool = (fem_writer){.file = writing, .name = name};
+    disk->spool = (fem_writer){.name = name};
+    FEM_TRY(fem_scratch_open(&disk->spool.file, err));
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(disk->spool.file));
+    FILE *reading = fopen(path, "rbe");
     disk->reader = (fem_reader){.file = reading, .name = name, .owns_file = reading != NULL};
     if (!reading)
-        return fem_fail(err, FEM_SYSTEM,
-                        "cannot keep a copy of the input in %s (%s): set TMPDIR to another folder",
-                        folder, strerror(cause));
+        return fem_fail(err, FEM_SYSTEM, "cannot read %s: %s", name, strerror(errno));
     return FEM_OK;
 }
 

@@ -1,6 +1,7 @@
 /* Files appear whole or not at all. */
 #include "common/testing.h"
 #include "tool/output.h"
+#include "tool/temporary.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -104,7 +105,7 @@ static void test_a_signal_can_remove_every_temporary_file(void **state)
     enter_new_folder();
     EXPECT_OK(fem_output_open(&first, "a", FEM_OUTPUT_TEXT, &err));
     EXPECT_OK(fem_output_open(&second, "b", FEM_OUTPUT_BINARY, &err));
-    fem_output_discard_all();
+    fem_temporary_remove_all();
     leave_folder(0);
     fem_output_close(&first, FEM_SYSTEM, &err);
     fem_output_close(&second, FEM_SYSTEM, &err);

@@ -4,10 +4,7 @@
 #include "checkpoint/pieces.h"
 #include "tool/output.h"
 
-#include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* By the clock, checkpoints are at least this far apart [s], and take this share of the run. */
 static const double LEAST_INTERVAL = 2, COST_SHARE = 0.01;
@@ -18,11 +15,12 @@ fem_status fem_saver_start(fem_saver *saver, fem_error *err)
     saver->due = fem_clock() + LEAST_INTERVAL;
     if (!saver->path)
         return FEM_OK;
-    if (stat(saver->path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISCHR(about.st_mode))
+    if (!fem_output_is_file(saver->path) &&
+        !(stat(saver->path, &about) == 0 && S_ISCHR(about.st_mode)))
         return fem_fail(err, FEM_USAGE, "--checkpoint %s: name a plain file, which can be replaced",
                         saver->path);
     fem_output trial = {0};
-    FEM_TRY(fem_output_open(&trial, saver->path, FEM_OUTPUT_BINARY, err));
+    FEM_TRY(fem_output_open(&trial, saver->path, FEM_OUTPUT_CHECKPOINT, err));
     (void)fem_output_close(&trial, FEM_SYSTEM, err); /* which discards it */
     return FEM_OK;
 }
@@ -54,13 +52,9 @@ fem_status fem_saver_save(fem_saver *saver, fem_error *err)
         return FEM_OK;
     double began = fem_clock();
     fem_output output = {0};
-    FEM_TRY(fem_output_open(&output, saver->path, FEM_OUTPUT_BINARY, err));
+    FEM_TRY(fem_output_open(&output, saver->path, FEM_OUTPUT_CHECKPOINT, err));
     fem_status status =
         write_state(saver, &(fem_writer){.file = output.file, .name = output.name}, err);
-    /* Or a power cut could leave the new name on no data. */
-    if (status == FEM_OK &&
-        (fflush(output.file) != 0 || (fsync(fileno(output.file)) != 0 && errno != EINVAL)))
-        status = fem_fail(err, FEM_SYSTEM, "cannot write %s: %s", output.name, strerror(errno));
     status = fem_output_close(&output, status, err);
     double now = fem_clock();
     saver->due = now + fem_max(LEAST_INTERVAL, (now - began) / COST_SHARE);

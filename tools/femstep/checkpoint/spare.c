@@ -2,34 +2,9 @@
 
 #include "base/text.h"
 #include "body/playback.h"
+#include "tool/output.h"
 
-#include <string.h>
 #include <sys/stat.h>
-
-/* The path with its links and dots resolved, as far as it exists; free() it. */
-static char *resolve(const char *path)
-{
-    char *whole = realpath(path, NULL);
-    if (whole)
-        return whole;
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    char *folder = fem_format("%.*s.", (int)(name - path), path), *real = realpath(folder, NULL);
-    whole = fem_format("%s/%s", real ? real : folder, name);
-    free(real);
-    free(folder);
-    return whole;
-}
-
-bool fem_same_file(const char *a, const char *b)
-{
-    if (!a || !b)
-        return false;
-    char *first = resolve(a), *second = resolve(b);
-    bool same = strcmp(first, second) == 0;
-    free(second);
-    free(first);
-    return same;
-}
 
 static bool starts_before(char *path, double time)
 {
@@ -53,14 +28,15 @@ static bool starts_before(char *path, double time)
 
 fem_status fem_spare_earlier_frames(const char *path, double time, fem_error *err)
 {
-    if (!path || strcmp(path, "-") == 0)
+    char *part = fem_output_part_path(path);
+    if (!part)
         return FEM_OK;
-    char *target = resolve(path), *part = fem_format("%s.part", target);
-    const char *ending = starts_before(target, time) ? ""
+    char *whole = fem_format("%s", path);
+    const char *ending = starts_before(whole, time)  ? ""
                          : starts_before(part, time) ? ".part"
                                                      : NULL;
+    free(whole);
     free(part);
-    free(target);
     if (ending)
         return fem_fail(err, FEM_USAGE,
                         "%s%s has frames from before the checkpoint, which would be lost: give -o "

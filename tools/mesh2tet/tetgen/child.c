@@ -1,18 +1,13 @@
 #include "tetgen/child.h"
 
 #include "import/volume/volume.h"
+#include "tool/child.h"
+#include "tool/temporary.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-enum { CANNOT_RUN = 127 };
 
 static fem_status write_surface(const char *path, const fem_triangles *surface, fem_vec3 origin,
                                 fem_error *err)
@@ -35,41 +30,28 @@ static fem_status write_surface(const char *path, const fem_triangles *surface, 
 }
 
 /* TetGen reports errors by aborting, and what it prints is then lost, so none of it is kept. */
-static _Noreturn void become_tetgen(const char *switches, const char *path, unsigned seconds)
-{
-    int nowhere = open("/dev/null", O_RDWR);
-    for (int descriptor = 0; nowhere >= 0 && descriptor <= STDERR_FILENO; descriptor++)
-        dup2(nowhere, descriptor);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    signal(SIGALRM, SIG_DFL);
-    alarm(seconds);
-    execlp("tetgen", "tetgen", switches, path, (char *)NULL);
-    _exit(CANNOT_RUN);
-}
-
 static fem_status run_child(const char *path, tetgen_limits limits, fem_error *err)
 {
     char switches[128];
     snprintf(switches, sizeof switches, "-pq1.6/14YQFO4a%.6eS%zu", limits.largest_volume,
              limits.most_points);
-    pid_t child = fork();
-    if (child == 0)
-        become_tetgen(switches, path, limits.seconds);
-    int how = 0;
-    while (child < 0 || waitpid(child, &how, 0) < 0)
-        if (child < 0 || errno != EINTR)
-            return fem_fail(err, FEM_SYSTEM, "cannot run TetGen: %s", strerror(errno));
-    if (WIFEXITED(how) && WEXITSTATUS(how) == CANNOT_RUN)
+    const char *const words[] = {"tetgen", switches, path, NULL};
+    pid_t child = 0;
+    int cause = fem_child_start(&child, words, (int[]){-1, -1, -1, -1}, limits.seconds);
+    if (cause == ENOENT)
         return fem_fail(err, FEM_SYSTEM, "the program tetgen is missing: install it");
-    if (WIFSIGNALED(how) && WTERMSIG(how) == SIGALRM)
+    if (cause != 0)
+        return fem_fail(err, FEM_SYSTEM, "cannot run TetGen: %s", strerror(cause));
+    int ending = fem_child_wait(child);
+    if (ending == FEM_CHILD_SIGNALLED + SIGALRM)
         return fem_fail(err, FEM_SYSTEM, "TetGen ran away, and was stopped after %u s",
                         limits.seconds);
-    if (WIFSIGNALED(how))
+    if (ending > FEM_CHILD_SIGNALLED && ending < FEM_CHILD_SIGNALLED + SIGRTMIN)
         return fem_fail(err, FEM_BAD_INPUT,
                         "TetGen aborted (%s), as it does where a surface touches or crosses itself",
-                        strsignal(WTERMSIG(how)));
-    if (WEXITSTATUS(how) != 0)
-        return fem_fail(err, FEM_BAD_INPUT, "TetGen failed with status %d", WEXITSTATUS(how));
+                        strsignal(ending - FEM_CHILD_SIGNALLED));
+    if (ending != 0)
+        return fem_fail(err, FEM_BAD_INPUT, "TetGen failed with status %d", ending);
     return FEM_OK;
 }
 
@@ -87,42 +69,25 @@ static fem_status read_result(raw_tets *raw, const char *folder, fem_error *err)
     return FEM_OK;
 }
 
-static void remove_folder(const char *folder)
-{
-    DIR *entries = opendir(folder);
-    if (!entries)
-        return;
-    for (const struct dirent *entry; (entry = readdir(entries));)
-        unlinkat(dirfd(entries), entry->d_name, 0);
-    closedir(entries);
-    rmdir(folder);
-}
-
 fem_status run_tetgen(raw_tets *raw, const fem_triangles *surface, tetgen_limits limits,
                       fem_error *err)
 {
-    const char *base = getenv("TMPDIR");
-    char *folder = fem_format("%s/mesh2tet-XXXXXX", base && base[0] ? base : "/tmp");
-    if (!mkdtemp(folder)) {
-        fem_error_set(err, "cannot make %s (%s): set TMPDIR", folder, strerror(errno));
-        free(folder);
-        return FEM_SYSTEM;
-    }
+    fem_scratch_folder folder = {0};
+    FEM_TRY(fem_scratch_folder_open(&folder, err));
     /* A model far away is brought near, where the points that TetGen adds have all their digits. */
     fem_box bounds = fem_box_of(surface->positions, surface->vertex_count);
     fem_vec3 origin = fem_length(bounds.low) > 16 * fem_length(fem_box_size(bounds))
                           ? bounds.low
                           : fem_vec(0, 0, 0);
-    char *path = fem_format("%s/solid.off", folder);
+    char *path = fem_format("%s/solid.off", folder.path);
     fem_status status = write_surface(path, surface, origin, err);
     if (status == FEM_OK)
         status = run_child(path, limits, err);
     if (status == FEM_OK)
-        status = read_result(raw, folder, err);
+        status = read_result(raw, folder.path, err);
     for (size_t n = 0; n < raw->nodes.count; n++)
         raw->nodes.items[n] = fem_add(raw->nodes.items[n], origin);
-    remove_folder(folder);
+    fem_scratch_folder_close(&folder);
     free(path);
-    free(folder);
     return status;
 }

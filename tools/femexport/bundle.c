@@ -1,18 +1,16 @@
 #include "bundle.h"
 
+#include "publish.h"
+
 #include "base/text.h"
 #include "base/unicode.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 void bundle_start(bundle *files, const char *path)
 {
-    struct stat old;
     *files = (bundle){.path = path && strcmp(path, "-") != 0 ? path : NULL};
-    files->lone = !path || !files->path || strncmp(path, "/dev/fd/", 8) == 0 ||
-                  strcmp(path, "/dev/stdout") == 0 ||
-                  (stat(path, &old) == 0 && !S_ISREG(old.st_mode));
+    files->lone = !fem_output_is_file(path);
     files->stem = fem_format("%s", files->path ? files->path : "");
     char *slash = strrchr(files->stem, '/'), *name = slash ? slash + 1 : files->stem;
     char *dot = strrchr(name, '.');
@@ -44,7 +42,7 @@ static fem_status check_beside(const bundle *files, const char *path, fem_error 
                         "%s is needed for another file of this export: give -o the format's own "
                         "extension",
                         path);
-    return FEM_OK;
+    return fem_output_is_file(path) ? FEM_OK : publish_refuse(path, err);
 }
 
 fem_status bundle_open(bundle *files, const char *suffix, fem_output_kind kind, sink *out,
@@ -57,34 +55,10 @@ fem_status bundle_open(bundle *files, const char *suffix, fem_output_kind kind, 
         status = fem_output_open(&output, beside ? beside : files->path, kind, err);
     if (status == FEM_OK)
         FEM_PUSH(files->outputs, output);
+    files->has_side_files |= suffix != NULL;
     *out = (sink){.file = output.file};
     free(beside);
     return status;
-}
-
-static bool is_foreign(const char *path)
-{
-    struct stat old;
-    FILE *file = stat(path, &old) == 0 && S_ISREG(old.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return false;
-    char start[sizeof BUNDLE_MARK] = "";
-    bool foreign = fread(start, 1, sizeof start - 1, file) > 0 && strcmp(start, BUNDLE_MARK) != 0;
-    fclose(file);
-    return foreign;
-}
-
-fem_status bundle_open_guarded(bundle *files, const char *suffix, sink *out, fem_error *err)
-{
-    char *path = fem_format("%s%s", files->stem, suffix);
-    fem_status status = FEM_OK;
-    if (!files->lone && is_foreign(path))
-        status = fem_fail(err, FEM_USAGE,
-                          "this export would replace %s, which femexport did not write: move it, "
-                          "or give -o another name",
-                          path);
-    free(path);
-    return status == FEM_OK ? bundle_open(files, suffix, FEM_OUTPUT_TEXT, out, err) : status;
 }
 
 fem_status bundle_finish(bundle *files, sink *out, fem_error *err)
@@ -101,6 +75,8 @@ fem_status bundle_finish(bundle *files, sink *out, fem_error *err)
 
 fem_status bundle_close(bundle *files, fem_status status, fem_error *err)
 {
+    if (status == FEM_OK && files->has_side_files)
+        status = publish_files(files, err);
     for (size_t i = files->outputs.count; i-- > 0;)
         status = fem_output_close(&files->outputs.items[i], status, err);
     free(files->outputs.items);

@@ -7,16 +7,15 @@
 #include "base/memory.h"
 #include "tool/output.h"
 
-/* Starts the OBJ and MTL files that we write, so that they can be told from a user's own. */
-#define BUNDLE_MARK "# written by femexport\n"
-
 typedef struct {
     const char *path;      /* as given to -o; NULL for stdout */
     char *stem;            /* the path without its extension */
     const char *base_name; /* the stem without its folder: how the files name one another */
     bool lone;             /* a pipe or a device, which can have no files beside it */
     FEM_LIST(fem_output) outputs;
-    uint64_t size; /* of the finished files */
+    bool has_side_files;  /* whose names the user did not choose */
+    const char *sequence; /* the extension of its numbered frames, if it has any */
+    uint64_t size;        /* of the finished files */
 } bundle;
 
 void bundle_start(bundle *files, const char *path);
@@ -27,10 +26,6 @@ fem_status bundle_need_folder(const bundle *files, fem_error *err);
 /* Opens the stem with `suffix` added, or the path itself if `suffix` is NULL. */
 fem_status bundle_open(bundle *files, const char *suffix, fem_output_kind kind, sink *out,
                        fem_error *err);
-
-/* The same for a text file whose name the user did not choose, and might be using for the model
- * that the body was made from. It replaces only a file that starts with BUNDLE_MARK. */
-fem_status bundle_open_guarded(bundle *files, const char *suffix, sink *out, fem_error *err);
 
 /* Closes one file, and reports any failure to write it. */
 fem_status bundle_finish(bundle *files, sink *out, fem_error *err);

@@ -37,6 +37,7 @@ material of their own and stay hidden inside until a crack opens.
 	A point cache, and in _OUT_.obj the mesh that it moves: all bodies as one
 	object, at the first frame. Import that without splitting it or merging
 	vertices. A body that starts late is drawn together into a point until then.
+	With *--every* _N_, a PC2 states _N_ frames to the sample.
 
 *obj*
 	With _OUT_.mtl and the textures. Each body is an object, and each piece a
@@ -80,8 +81,16 @@ material of their own and stay hidden inside until a crack opens.
 	_OUT_\_mass.mtx, of the unbroken solids at rest, with no pins applied. Rows
 	3n-2, 3n-1 and 3n are x, y and z of node n in the node and msh files.
 
-An export never replaces an OBJ or MTL beside _OUT_ that femexport did not write.
-It does not remove the later frames of an earlier, longer sequence.
+# FILES BESIDE THE OUTPUT
+
+An export of several files lists them, with their hashes, in the hidden file
+._OUT_.femexport. Apart from the file that *-o* names, an export replaces only files
+that are listed there and unchanged, or that already hold the same bytes. If any
+other is in its way, it names that file and writes nothing.
+
+A sequence replaces the whole of an earlier one with the same name and format: the
+listed frames that it does not write are removed, unless they have been changed or
+made read-only. To export a recording in parts, give each part its own name.
 
 # GLB MODES
 

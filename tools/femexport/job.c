@@ -26,6 +26,8 @@ char *job_frame_suffix(const job *j, const char *extension)
 fem_status job_write_frames(job *j, const char *extension, bool to_path, fem_output_kind kind,
                             frame_writer *write, void *context, fem_error *err)
 {
+    if (!to_path)
+        j->files.sequence = extension;
     for (bool done = false;;) {
         FEM_TRY(take_next(&j->take, &done, err));
         if (done)

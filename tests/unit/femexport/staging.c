@@ -141,8 +141,8 @@ FILE *test_record(const test_script *script)
 static void remove_folder(const char *folder)
 {
     glob_t found;
-    char *pattern = fem_format("%s/*", folder);
-    EXPECT(glob(pattern, 0, NULL, &found) == 0);
+    char *pattern = fem_format("%s/{*,.out.*}", folder);
+    EXPECT(glob(pattern, GLOB_BRACE, NULL, &found) == 0);
     for (size_t i = 0; i < found.gl_pathc; i++)
         unlink(found.gl_pathv[i]);
     globfree(&found);

@@ -6,6 +6,8 @@
 #include "names.h"
 #include "palette.h"
 
+#define HEADING "# written by femexport\n"
+
 typedef struct {
     palette palette;
     name_book material_names, body_names; /* in the order of the palette and of the subjects */
@@ -41,8 +43,8 @@ static fem_status start(obj_writer *w, job *j, fem_error *err)
     if (j->files.lone)
         return FEM_OK;
     sink out;
-    FEM_TRY(bundle_open_guarded(&j->files, ".mtl", &out, err));
-    sink_print(&out, BUNDLE_MARK);
+    FEM_TRY(bundle_open(&j->files, ".mtl", FEM_OUTPUT_TEXT, &out, err));
+    sink_print(&out, HEADING);
     for (size_t m = 0; m < w->palette.materials.count; m++)
         write_material(j, w, m, &out);
     FEM_TRY(bundle_finish(&j->files, &out, err));
@@ -59,7 +61,7 @@ static void stop(obj_writer *w)
 static void write_header(const job *j, obj_writer *w, sink *out)
 {
     w->places = w->vertices = w->uvs = 0;
-    sink_print(out, BUNDLE_MARK);
+    sink_print(out, HEADING);
     if (!j->files.lone)
         sink_print(out, "mtllib %s.mtl\n", j->files.base_name);
 }
@@ -138,7 +140,7 @@ fem_status obj_write(job *j, fem_error *err)
 static fem_status write_base(job *j, obj_writer *w, const reel *r, fem_error *err)
 {
     sink out;
-    FEM_TRY(bundle_open_guarded(&j->files, ".obj", &out, err));
+    FEM_TRY(bundle_open(&j->files, ".obj", FEM_OUTPUT_TEXT, &out, err));
     write_header(j, w, &out);
     size_t count = j->take.subjects.count;
     sink_print(&out, "o %s\n", count == 1 ? name_at(&w->body_names, 0) : "scene");

@@ -101,7 +101,7 @@ These hold for the window and for files alike.
 
 *--render* _FILE_, *-o* _FILE_
 	The extension chooses: *.png* for one frame, frame 0 by default; *.y4m*, or
-	*-* for standard output, for a YUV4MPEG video; *.mp4*, *.webm* or *.gif* for
+	*-* or */dev/stdout*, for a YUV4MPEG video; *.mp4*, *.webm* or *.gif* for
 	a video through *ffmpeg*(1). A file appears whole or not at all.
 
 *--sheet* _N_

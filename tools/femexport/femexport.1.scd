@@ -83,10 +83,10 @@ material of their own and stay hidden inside until a crack opens.
 
 # FILES BESIDE THE OUTPUT
 
-An export of several files lists them, with their hashes, in the hidden file
-._OUT_.femexport. Apart from the file that *-o* names, an export replaces only files
-that are listed there and unchanged, or that already hold the same bytes. If any
-other is in its way, it names that file and writes nothing.
+An export of several files lists them, with their hashes, in a hidden file beside
+them: _.drop.femexport_ for _drop.obj_. Apart from the file that *-o* names, an export
+replaces only files that are listed there and unchanged, or that already hold the
+same bytes. If any other is in its way, it names that file and writes nothing.
 
 A sequence replaces the whole of an earlier one with the same name and format: the
 listed frames that it does not write are removed, unless they have been changed or

@@ -95,6 +95,22 @@ body() {
     [ "$(wc -l <refused.out)" -ge 2 ]
 }
 
+@test "a blow-up is never a success, and none of its frames is written" {
+    { mesh2rigid --box 0.1,0.02,0.1 --name a | femplace --translate 0,0.02,0 --velocity 0,-2.6,0
+      meshgen box --size 0.22,0.02,0.22 | mesh2tet --tets 1000 | femassemble --material steel |
+          femplace --translate 0,0.04,0 --velocity 0,-2.6,0 --glue a@box:-9,-9,-9,9,-0.0099,9
+    } >glued.fem
+    femstep --floor 0 --frames 6 glued.fem >take.fem || (($? == 4))
+    femprobe --columns energy take.fem >energy.tsv || true
+    holds "$(sort -g energy.tsv | tail -n 1) < 100 * $(sed -n 2p energy.tsv)"
+
+    body --young 1e6 --damping 0 | femplace --pin box:-1,-1,-1,0,1,1 >bar.fem
+    refuses 4 "blew up" femstep --integrator euler --substeps 200 --frames 600 bar.fem -o bar-take.fem
+    femprobe --columns kinetic bar-take.fem.part >kinetic.tsv || true
+    holds "$(wc -l <kinetic.tsv) > 2"
+    holds "$(sort -g kinetic.tsv | tail -n 1) < 100 * $(info mass bar.fem)"
+}
+
 @test "a run that cannot start leaves an earlier partial recording alone" {
     echo precious >take.fem.part
     refuses 1 "empty" femstep -o take.fem </dev/null

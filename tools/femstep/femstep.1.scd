@@ -295,7 +295,8 @@ A step that does not converge is halved, up to five times. If the shortest still
 does not, femstep warns, goes on, and records the _residual_ for *femprobe*(1). If a
 blow crushes a solid beyond solving, as a bullet does jelly, the solid is rigid for
 that instant, and the blow ends as an inelastic collision. If there is no usable
-answer at all, or an explicit integrator blows up, the run ends.
+answer at all, the run ends. So it does after a blow-up: a step that leaves a hundred
+times the energy that the scene was given. The frames before that step are kept.
 
 The exit status is 0 when done, 1 for bad input, 2 for bad usage, 3 for a failure of
 the system and 4 for a numerical one.

@@ -24,6 +24,17 @@ bool fem_joints_hold(const fem_joints *joints, const fem_member *member)
     return false;
 }
 
+double fem_joints_target_speed(const fem_joints *joints)
+{
+    double speed = 0;
+    for (size_t j = 0; j < joints->count; j++) {
+        const fem_piece *piece = fem_end_piece(&joints->items[j].ends[1]);
+        if (piece && piece->freedom == FEM_DRIVEN)
+            speed = fem_max(speed, fem_piece_top_speed(piece));
+    }
+    return speed;
+}
+
 /* Returns where the end is, and adds its velocity to `drift` if that is prescribed. */
 static fem_vec3 locate_end(fem_side *side, const fem_end *end, double elapsed, fem_vec3 *drift)
 {

@@ -25,6 +25,9 @@ fem_status fem_joints_glue(fem_joints *joints, fem_member *members, size_t membe
 
 bool fem_joints_hold(const fem_joints *joints, const fem_member *member);
 
+/* Of the fastest driven piece at the end of a joint [m/s]. */
+double fem_joints_target_speed(const fem_joints *joints);
+
 /* NULL for a point of the world. */
 fem_piece *fem_end_piece(const fem_end *end);
 

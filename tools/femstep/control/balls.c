@@ -122,4 +122,5 @@ void fem_balls_throw(fem_balls *balls, fem_world *world, fem_vec3 from, fem_vec3
     piece->motion.velocity = velocity;
     piece->motion.spin = fem_vec(0, 0, 0);
     fem_piece_reframe(piece);
+    world->energy.supplied += piece->mass * fem_dot(velocity, velocity) / 2;
 }

@@ -115,3 +115,13 @@ fem_status fem_advice_fail(const fem_world *world, const fem_piece *piece, fem_e
     return fem_fail(err, FEM_NUMERICAL, "body '%s' blew up at %g s under --integrator %s: %s", name,
                     world->time, settings->integrator->name, remedy);
 }
+
+fem_status fem_advice_blow_up(const fem_world *world, const fem_piece *piece, fem_error *err)
+{
+    if (world->settings.integrator->marching)
+        return fem_advice_fail(world, piece, err);
+    return fem_fail(err, FEM_NUMERICAL,
+                    "body '%s' blew up at %g s, with far more energy than the scene was given: "
+                    "raise --substeps",
+                    piece->member->actor->body->name, world->time);
+}

@@ -10,4 +10,7 @@ fem_status fem_advice_check(fem_world *world, fem_error *err);
 /* The error for a step in which this piece's island had no usable answer. */
 fem_status fem_advice_fail(const fem_world *world, const fem_piece *piece, fem_error *err);
 
+/* And for one that left it with energy from nowhere. */
+fem_status fem_advice_blow_up(const fem_world *world, const fem_piece *piece, fem_error *err);
+
 #endif

@@ -272,7 +272,8 @@ static void advance_island(fem_group *group, span when)
                    fem_island_may_stiffen(group, 1 / world->settings.run.fps, desperate);
     if (shortest) {
         group->costs.unconverged++;
-        group->costs.worst_residual = fem_max(group->costs.worst_residual, outcome.residual);
+        if (isfinite(outcome.residual))
+            group->costs.worst_residual = fem_max(group->costs.worst_residual, outcome.residual);
         group->failed = !(outcome.residual < USELESS_RESIDUAL);
         if (!stiffen)
             return;

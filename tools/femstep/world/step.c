@@ -250,6 +250,9 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
     }
     fem_penalty_watch(&state->all, &world->settings, world->team, &world->costs);
     drive(state, world->time);
+    fem_energy_supply(&world->energy, &state->all, world->settings.run.gravity,
+                      fem_joints_target_speed(&world->joints), state->step);
+    size_t unconverged = world->costs.unconverged;
     fem_drag_apply(&state->all, state->step / 2);
     FEM_TRY(look_ahead(state, clock, err));
 
@@ -258,6 +261,11 @@ static fem_status move_pieces(stepper *state, double *clock, fem_error *err)
         failed = advance_awake(state, clock);
     if (failed)
         return fem_advice_fail(world, failed, err);
+    if (!world->settings.run.is_static)
+        failed = fem_energy_check(&world->energy, &state->all,
+                                  world->costs.unconverged == unconverged, world->time > 0);
+    if (failed)
+        return fem_advice_blow_up(world, failed, err);
 
     for (size_t i = 0; i < state->islands.count; i++)
         fem_fragments_restrain(&state->islands.groups[i], &world->settings.run, state->step);

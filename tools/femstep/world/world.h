@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "contact/joints.h"
+#include "world/energy.h"
 #include "world/settings.h"
 #include "world/snapshot.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     size_t frame;
     double time; /* [s] */
     fem_costs costs;
+    fem_energy_budget energy;
 
     /* The deepest overlap that a body was found in when it appeared, and which body. */
     double overlap;

@@ -1,0 +1,102 @@
+#include "world/energy.h"
+
+/* A sound run stays below its budget; one that has blown up passes any multiple within a few
+ * steps. */
+static const double BLOW_UP_FACTOR = 100;
+/* Every body is allowed this speed: contacts push out an overlap at up to half of it [m/s]. */
+static const double FREE_SPEED = 1;
+
+static double kinetic_energy(const fem_piece *piece)
+{
+    const fem_motion *motion = &piece->motion;
+    const fem_solid *solid = piece->solid;
+    fem_quad nodal = {0};
+    for (size_t n = 0; solid && n < solid->node_count; n++)
+        nodal += solid->masses[n] * solid->d[n] * solid->d[n];
+    return (piece->mass * fem_dot(motion->velocity, motion->velocity) +
+            fem_dot(motion->spin, motion->momentum) + fem_quad_sum(nodal)) /
+           2;
+}
+
+/* At a strain of 1 in its stiffest material [J]. */
+static double most_elastic_energy(const fem_piece *piece)
+{
+    const fem_matter *matter = &piece->member->actor->matter;
+    double most = 0;
+    for (size_t i = 0; i < matter->material_count; i++)
+        most = fem_max(most, matter->materials[i].young / matter->materials[i].density);
+    return piece->mass * most / 2;
+}
+
+/* The sum of the sizes of its weight, applied forces, pressure and wind [N]. */
+static double total_load(const fem_piece *piece, fem_vec3 gravity)
+{
+    const fem_placement *place = &piece->member->actor->placement;
+    double load = piece->mass * fem_length(gravity);
+    for (size_t i = 0; piece->solid && i < piece->solid->loads.count; i++)
+        load += fem_length(piece->solid->loads.items[i].force);
+    for (size_t i = 0; !piece->solid && i < place->force_count; i++)
+        load += fem_length(place->forces[i]);
+    return load;
+}
+
+/* Of its fastest grip, roughly [m/s]. */
+static double grip_speed(const fem_piece *piece)
+{
+    const fem_placement *place = &piece->member->actor->placement;
+    double speed = 0;
+    for (const fem_move *move = place->moves; move < place->moves + place->move_count; move++)
+        speed += (fem_length(move->shift) + 2 * piece->reach * fem_length(move->turn)) /
+                 (move->end - move->start);
+    return speed;
+}
+
+void fem_energy_supply(fem_energy_budget *budget, const fem_pieces *pieces, fem_vec3 gravity,
+                       double target_speed, double step)
+{
+    double mass = 0, capacity = 0, prescribed = target_speed;
+    bool strained = false;
+    for (size_t p = 0; p < pieces->count; p++) {
+        const fem_piece *piece = pieces->items[p];
+        const fem_placement *place = &piece->member->actor->placement;
+        prescribed = fem_max(prescribed, grip_speed(piece));
+        if (piece->freedom == FEM_DRIVEN) {
+            prescribed = fem_max(prescribed, fem_piece_top_speed(piece));
+            continue;
+        }
+        strained |= place->offsets || place->pressures;
+        mass += piece->mass;
+        capacity += most_elastic_energy(piece);
+        double load = total_load(piece, gravity), energy = kinetic_energy(piece);
+        double speed = sqrt(2 * energy / piece->mass) + load * step / piece->mass;
+        budget->supplied += load * speed * step + (piece->member->has_stepped ? 0 : energy);
+    }
+    /* Prescribed motion has no limit to its force, but a material has one to its strain. */
+    double speed = prescribed + FREE_SPEED;
+    budget->supplied = fem_max(budget->supplied, mass * speed * speed / 2 +
+                                                     (strained || prescribed > 0 ? capacity : 0));
+}
+
+const fem_piece *fem_energy_check(fem_energy_budget *budget, const fem_pieces *pieces,
+                                  bool converged, bool resumed)
+{
+    const fem_piece *worst = NULL;
+    double kinetic = 0, elastic = 0, most = 0;
+    for (size_t p = 0; p < pieces->count; p++) {
+        const fem_piece *piece = pieces->items[p];
+        if (piece->freedom == FEM_DRIVEN)
+            continue;
+        double own = kinetic_energy(piece);
+        double stored = piece->solid ? fem_solid_strain(piece->solid) / 2 : 0;
+        kinetic += own;
+        elastic += stored;
+        if (!(own + stored <= most)) {
+            most = own + stored;
+            worst = piece;
+        }
+    }
+    if (resumed && !budget->known)
+        budget->supplied += kinetic + elastic;
+    budget->known = true;
+    return kinetic + (converged ? 0 : elastic) <= BLOW_UP_FACTOR * budget->supplied ? NULL : worst;
+}

@@ -138,13 +138,13 @@ void hull_embed(fem_hull *hull, const fem_mesh *mesh, fem_pool *pool)
 
 double mean_cell(const fem_mesh *mesh)
 {
-    return cbrt(5 * tets_volume(mesh) / (double)mesh->tet_count);
+    return cbrt(5 * fem_tets_volume(mesh) / (double)mesh->tet_count);
 }
 
 fem_status hull_of_tets(fem_hull *hull, const fem_mesh *mesh, fem_pool *pool, fem_error *err)
 {
     uint32_t *face_tets;
-    fem_triangles outer = tets_boundary(mesh, &face_tets), closed = {0};
+    fem_triangles outer = fem_tets_boundary(mesh, &face_tets), closed = {0};
     fem_status status = FEM_OK;
     if (outer.triangle_count > 0 && fem_triangles_closed(&outer) &&
         fem_triangles_volume(&outer) > 0) {
@@ -157,7 +157,7 @@ fem_status hull_of_tets(fem_hull *hull, const fem_mesh *mesh, fem_pool *pool, fe
         if (status == FEM_OK)
             closed = fem_solid_boundary(&solid);
         else
-            fem_error_set(err, "the tets overlap so that they have no outside: mesh it again");
+            fem_error_set(err, FEM_NO_OUTSIDE);
         fem_solid_free(&solid);
         free(ignored.items);
     }

@@ -28,38 +28,21 @@ static fem_status parse_method(const fem_option *option, const char *text, fem_e
     return FEM_CHOOSE(option->target, text, METHODS, err);
 }
 
-static fem_status from_tets(result *out, const request *r, tet_reader *read, fem_lines *lines,
-                            fem_error *err)
+static fem_status from_tets(result *out, const request *r, fem_error *err)
 {
     fem_mesh *mesh = &out->mesh;
-    raw_tets raw = {0};
-    fem_status status = read(&raw, lines, err);
-    if (status == FEM_OK &&
-        tets_tidy(mesh, &out->model.pool, &raw, &out->model.notes, err) != FEM_OK)
-        status = fem_fail_within(err, FEM_BAD_INPUT, "%s", lines->name);
-    raw_tets_free(&raw);
-    FEM_TRY(status);
     if (r->meshing_asked)
         fem_text_add(&out->model.notes,
                      "took the file's own tets: --method, --res and --tets do not apply\n");
     for (size_t n = 0; n < mesh->node_count; n++)
         mesh->nodes[n] =
             fem_convert_point(mesh->nodes[n], r->source.scale * r->source.unit, r->source.z_up);
-    FEM_TRY(fem_source_check_size(&r->source, fem_box_of(mesh->nodes, mesh->node_count),
-                                  &out->model.notes, err));
-    FEM_TRY(hull_of_tets(&out->hull, mesh, &out->model.pool, err));
-    uint32_t *face_tets;
-    fem_triangles outer = tets_boundary(mesh, &face_tets);
-    fem_model_from_triangles(&out->model, &outer);
-    fem_triangles_free(&outer);
-    free(face_tets);
-    return FEM_OK;
+    return hull_of_tets(&out->hull, mesh, &out->model.pool, err);
 }
 
 static fem_status from_surface(result *out, const request *r, fem_error *err)
 {
     fem_model *model = &out->model;
-    FEM_TRY(fem_source_apply(&r->source, model, err));
     fem_solid solid;
     mesh_job job = {&solid,      r->res,        r->tets ? r->tets : USUAL_TETS,
                     r->tets > 0, &model->notes, &model->pool};
@@ -80,17 +63,15 @@ static fem_status build(result *out, const request *r, const char *path, fem_err
     out->model.assets = r->source.assets;
     fem_text bytes = {0};
     fem_status status = fem_model_load(&bytes, path, err);
-    tet_reader *read = status == FEM_OK ? find_tet_reader(path, &bytes) : NULL;
-    if (read) {
-        fem_lines lines;
-        fem_lines_from(&lines, bytes.items, bytes.count, path ? path : "stdin");
-        status = from_tets(out, r, read, &lines, err);
-        fem_lines_close(&lines);
-    } else if (status == FEM_OK) {
-        status = fem_model_parse(&out->model, bytes.items, bytes.count, path, err);
-    }
+    if (status == FEM_OK)
+        status =
+            fem_is_volume_file(path, bytes.items, bytes.count)
+                ? fem_volume_file_read(&out->model, &out->mesh, bytes.items, bytes.count, path, err)
+                : fem_model_parse(&out->model, bytes.items, bytes.count, path, err);
     free(bytes.items);
-    return status == FEM_OK && !read ? from_surface(out, r, err) : status;
+    FEM_TRY(status);
+    FEM_TRY(fem_source_apply(&r->source, &out->model, err));
+    return out->mesh.tet_count > 0 ? from_tets(out, r, err) : from_surface(out, r, err);
 }
 
 static fem_status write_body(fem_tool *tool, const result *made, const request *r)
@@ -118,14 +99,14 @@ int main(int argc, char **argv)
         {"res", "N", "cells along the longest side", fem_option_count, .target = &r.res, .low = 1,
          .high = MOST_RES, .given = &r.meshing_asked},
         {"tets", "N", "about this many tetrahedra, in place of --res [10000]", fem_option_count,
-         .target = &r.tets, .low = 1, .high = MOST_TETS, .given = &r.meshing_asked},
+         .target = &r.tets, .low = 1, .high = FEM_MOST_TETS, .given = &r.meshing_asked},
         FEM_SOURCE_OPTIONS(r.source),
         {0}};
     fem_tool tool = {
         .name = "mesh2tet",
         .synopsis = "[FILE]",
         .summary = "Fills a model (OBJ, STL, PLY, glTF, FBX and more) with tetrahedra, or takes\n"
-                   "them from a .node, .msh or .vtk file.",
+                   "them from a TetGen, Gmsh, VTK, Medit, Vega or Abaqus file.",
         .example = "meshgen bunny | mesh2tet --res 24 | femassemble > bunny.fem",
         .options = options,
         .own_operands = 1};

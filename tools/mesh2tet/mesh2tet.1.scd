@@ -19,11 +19,8 @@ STL, PLY, OFF, glTF, FBX or Collada. Every mesh of the file goes into the one bo
 A material that is named but not defined, and whose name ends in -_RRGGBB_, gets
 that colour.
 
-A TetGen _.node_ file with its _.ele_ beside it, a Gmsh _.msh_ file (version 2 or
-4) or a legacy _.vtk_ file is taken as the tetrahedra themselves. Nodes keep their
-order. Tets that are inside out are turned; flat or repeated tets and unused nodes
-are dropped; second-order tets keep their corners. Other solid elements are refused.
-Tets that fold over a neighbour are kept, with a note.
+A file of tetrahedra is taken as the tetrahedra themselves: see *FILES OF
+TETRAHEDRA*.
 
 # OPTIONS
 
@@ -59,6 +56,41 @@ Tets that fold over a neighbour are kept, with a note.
 
 *-h*, *--help*, *--version*
 	Show a summary, or the version.
+
+# FILES OF TETRAHEDRA
+
+TetGen _.node_
+	With its _.ele_ beside it. The only kind that cannot come on standard input.
+
+Gmsh _.msh_
+	Versions 1, 2 and 4, as text or binary, parametric or not.
+
+VTK _.vtk_, _.vtu_, _.vtp_
+	An unstructured grid or polygons, as text or binary, compressed with zlib or
+	not. The pieces of a _.vtu_ are joined at the points that they share.
+
+Medit _.mesh_
+	As text.
+
+Vega _.veg_
+	Of type TET, with *\*INCLUDE*.
+
+Abaqus or CalculiX _.inp_
+	C3D4, C3D10 and their variants, with *\*INCLUDE*. Each instance places a copy
+	of its part. Keywords that generate or move nodes, such as *\*NGEN* and
+	*\*SYSTEM*, are refused.
+
+Nodes keep their order. Tets that are inside out are turned; flat or repeated tets
+and unused nodes are dropped; tets of a higher order keep their corners. Tets that
+fold over a neighbour are kept, with a note. Other solid elements are refused. Sets,
+materials and loads are not read, but the *fill* that *femexport*(1) writes is.
+
+Separate nodes at one place stay separate, as on the two sides of a crack. A note
+says if the body is in pieces: volumes that should hold together must share nodes.
+
+A file that holds only faces is a model like any other. The other tools that take a
+model take all these files too, by their surface. An _.ele_ or included file must lie
+under the model's folder, or under *--assets* _DIR_.
 
 # METHODS
 

@@ -1,7 +1,9 @@
 #include "import/volume/tets.h"
 
+#include "base/map.h"
 #include "base/sets.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -26,38 +28,6 @@ static void report(fem_text *notes, tally t, const char *verb, const char *noun,
         fem_text_add(notes, "%s %zu %s%s %s (%s %" PRIu64 ")\n", verb, t.count, noun,
                      t.count == 1 ? "" : "s", why, t.count == 1 ? "number" : "the first is",
                      t.first);
-}
-
-static uint32_t find_node(const raw_tets *raw, const uint32_t *order, uint64_t label)
-{
-    size_t low = 0, high = raw->nodes.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (raw->node_labels.items[order[middle]] < label)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < raw->nodes.count && raw->node_labels.items[order[low]] == label ? order[low]
-                                                                                 : FEM_NONE;
-}
-
-static fem_status resolve_labels(uint32_t (*tets)[4], const raw_tets *raw, const uint32_t *order,
-                                 fem_error *err)
-{
-    const uint64_t *labels = raw->node_labels.items;
-    for (size_t i = 1; i < raw->nodes.count; i++)
-        if (labels[order[i]] == labels[order[i - 1]])
-            return fem_fail(err, FEM_BAD_INPUT, "two nodes have the number %" PRIu64,
-                            labels[order[i]]);
-    for (size_t i = 0; i < raw->corners.count; i++) {
-        tets[i / 4][i % 4] = find_node(raw, order, raw->corners.items[i]);
-        if (tets[i / 4][i % 4] == FEM_NONE)
-            return fem_fail(err, FEM_BAD_INPUT,
-                            "tet %" PRIu64 " uses node %" PRIu64 ", which is not in the file",
-                            raw->tet_labels.items[i / 4], raw->corners.items[i]);
-    }
-    return FEM_OK;
 }
 
 static bool is_flat(const fem_vec3 *nodes, const uint32_t tet[4])
@@ -107,9 +77,8 @@ static bool same_side(const fem_mesh *mesh, uint32_t face, uint32_t other)
 }
 
 /* The tets that lie on the same side of a face as the earlier one that shares it. */
-static tally find_folds(const fem_mesh *mesh, const uint64_t *labels)
+static tally find_folds(const fem_mesh *mesh, const uint32_t *neighbours, const uint64_t *labels)
 {
-    uint32_t *neighbours = fem_mesh_neighbours(mesh);
     tally folded = {0};
     for (uint32_t t = 0; t < mesh->tet_count; t++)
         for (uint32_t face = 4 * t; face < 4 * t + 4; face++)
@@ -117,11 +86,54 @@ static tally find_folds(const fem_mesh *mesh, const uint64_t *labels)
                 count_in(&folded, labels[t]);
                 break;
             }
-    free(neighbours);
     return folded;
 }
 
-static void mend_tets(fem_mesh *mesh, const raw_tets *raw, fem_text *notes)
+/* Nodes at one place are never merged: a crack, or two parts in contact, looks the same. */
+static void report_pieces(const fem_mesh *mesh, const uint32_t *neighbours, fem_text *notes)
+{
+    uint32_t *sets = fem_sets_new(mesh->tet_count);
+    for (uint32_t face = 0; face < 4 * mesh->tet_count; face++)
+        if (neighbours[face] != FEM_NONE)
+            fem_sets_join(sets, face / 4, neighbours[face] / 4);
+    uint32_t count = fem_sets_number(sets, mesh->tet_count);
+    free(sets);
+    if (count > 1)
+        fem_text_add(notes,
+                     "the body is in %" PRIu32 " pieces that share no face: if they should hold "
+                     "together, mesh them with shared nodes (in Gmsh, BooleanFragments or "
+                     "Coherence)\n",
+                     count);
+}
+
+/* An array of that name with other values comes from another program, and means something else. */
+static float *find_fill(const fem_elements *elements, const uint64_t *labels, size_t count,
+                        fem_pool *pool, fem_text *notes)
+{
+    fem_map rows = {0};
+    for (size_t i = 0; i < elements->fills.count; i++)
+        *fem_map_at(&rows, elements->fills.items[i].label) = (uint32_t)i;
+    float *fill = FEM_NEW(float, count);
+    bool partly = false;
+    tally wrong = {0};
+    for (size_t t = 0; t < count; t++) {
+        uint32_t row = fem_map_get(&rows, labels[t]);
+        double share = row == FEM_NONE ? 1 : elements->fills.items[row].share;
+        if (share >= FLT_MIN && share <= 1)
+            fill[t] = (float)share;
+        else
+            count_in(&wrong, labels[t]);
+        partly |= fill[t] < 1;
+    }
+    fem_map_free(&rows);
+    report(notes, wrong, "ignored the file's fill, because of", "tet", "where it is not in (0, 1]");
+    if (partly && wrong.count == 0)
+        return fem_pool_adopt(pool, fill);
+    free(fill);
+    return NULL;
+}
+
+static void mend_tets(fem_mesh *mesh, fem_pool *pool, const fem_elements *elements, fem_text *notes)
 {
     tally turned = {0}, flat = {0}, repeated = {0};
     bool *repeats = find_repeats(mesh);
@@ -130,16 +142,16 @@ static void mend_tets(fem_mesh *mesh, const raw_tets *raw, fem_text *notes)
     for (size_t t = 0; t < mesh->tet_count; t++) {
         uint32_t *tet = mesh->tets[t];
         if (repeats[t] || is_flat(mesh->nodes, tet)) {
-            count_in(repeats[t] ? &repeated : &flat, raw->tet_labels.items[t]);
+            count_in(repeats[t] ? &repeated : &flat, elements->tet_labels.items[t]);
             continue;
         }
         if (fem_tet_volume(mesh->nodes, tet) < 0) {
-            count_in(&turned, raw->tet_labels.items[t]);
+            count_in(&turned, elements->tet_labels.items[t]);
             uint32_t last = tet[3];
             tet[3] = tet[2];
             tet[2] = last;
         }
-        labels[kept] = raw->tet_labels.items[t];
+        labels[kept] = elements->tet_labels.items[t];
         memmove(mesh->tets[kept++], tet, sizeof *mesh->tets);
     }
     free(repeats);
@@ -147,69 +159,78 @@ static void mend_tets(fem_mesh *mesh, const raw_tets *raw, fem_text *notes)
     report(notes, turned, "turned", "tet", "from inside out");
     report(notes, flat, "dropped", "flat tet", "with no volume");
     report(notes, repeated, "dropped", "repeated tet", "with the nodes of another");
-    report(notes, find_folds(mesh, labels), "kept", "tet",
+    uint32_t *neighbours = fem_mesh_neighbours(mesh);
+    report(notes, find_folds(mesh, neighbours, labels), "kept", "tet",
            "folded over a neighbour, where the material counts twice");
+    report_pieces(mesh, neighbours, notes);
+    mesh->fill = find_fill(elements, labels, kept, pool, notes);
+    free(neighbours);
     free(labels);
 }
 
-static void drop_unused_nodes(fem_mesh *mesh, const raw_tets *raw, fem_text *notes)
+/* Faces on the tets only mark a boundary. The others are a shell, which a solid cannot hold. */
+static tally find_loose_faces(const fem_elements *elements, const uint32_t *used)
+{
+    tally loose = {0};
+    const uint64_t *node = elements->face_corners.items;
+    for (size_t f = 0; f < elements->face_sizes.count; f++) {
+        bool on_tets = true;
+        for (size_t c = 0; c < elements->face_sizes.items[f]; c++)
+            on_tets &= used[*node++] != 0;
+        if (!on_tets)
+            count_in(&loose, elements->face_labels.items[f]);
+    }
+    return loose;
+}
+
+static void drop_unused_nodes(fem_mesh *mesh, const fem_elements *elements, fem_text *notes)
 {
     uint32_t *numbers = FEM_NEW(uint32_t, mesh->node_count), kept = 0;
     tally unused = {0};
     for (size_t i = 0; i < 4 * mesh->tet_count; i++)
         numbers[mesh->tets[i / 4][i % 4]] = 1;
+    report(notes, find_loose_faces(elements, numbers), "dropped", "face", "on no tet");
     for (size_t n = 0; n < mesh->node_count; n++)
         if (numbers[n]) {
             mesh->nodes[kept] = mesh->nodes[n];
             numbers[n] = kept++;
         } else {
-            count_in(&unused, raw->node_labels.items[n]);
+            count_in(&unused, elements->node_labels.items[n]);
         }
     for (size_t i = 0; i < 4 * mesh->tet_count; i++)
         mesh->tets[i / 4][i % 4] = numbers[mesh->tets[i / 4][i % 4]];
     mesh->node_count = kept;
     free(numbers);
-    if (raw->curved)
+    if (elements->curved)
         fem_text_add(notes, "kept only the corners of the second-order tets\n");
     else
         report(notes, unused, "dropped", "unused node", "in no tet");
 }
 
-fem_status tets_tidy(fem_mesh *mesh, fem_pool *pool, const raw_tets *raw, fem_text *notes,
-                     fem_error *err)
+fem_status fem_tets_tidy(fem_mesh *mesh, fem_pool *pool, const fem_elements *elements,
+                         fem_text *notes, fem_error *err)
 {
-    if (raw->tet_labels.count == 0 || raw->nodes.count == 0)
-        return fem_fail(err, FEM_BAD_INPUT,
-                        "there are no tetrahedra: mesh the volume, or give the surface as STL");
-    if (raw->tet_labels.count > MOST_TETS)
+    if (elements->tet_labels.count == 0)
+        return fem_fail(err, FEM_BAD_INPUT, "there are no tetrahedra");
+    if (elements->tet_labels.count > FEM_MOST_TETS)
         return fem_fail(err, FEM_BAD_INPUT, "there are %zu tets, and the limit is %d",
-                        raw->tet_labels.count, MOST_TETS);
-    *mesh = (fem_mesh){.node_count = raw->nodes.count, .tet_count = raw->tet_labels.count};
+                        elements->tet_labels.count, FEM_MOST_TETS);
+    *mesh =
+        (fem_mesh){.node_count = elements->nodes.count, .tet_count = elements->tet_labels.count};
     mesh->nodes =
-        fem_pool_adopt(pool, fem_copy(raw->nodes.items, mesh->node_count, sizeof(fem_vec3)));
+        fem_pool_adopt(pool, fem_copy(elements->nodes.items, mesh->node_count, sizeof(fem_vec3)));
     mesh->tets = fem_pool_alloc(pool, mesh->tet_count, sizeof *mesh->tets);
-    uint32_t *order = fem_order_by_key(raw->node_labels.items, raw->nodes.count);
-    fem_status status = resolve_labels(mesh->tets, raw, order, err);
-    free(order);
-    FEM_TRY(status);
-    mend_tets(mesh, raw, notes);
+    for (size_t i = 0; i < elements->corners.count; i++)
+        mesh->tets[i / 4][i % 4] = (uint32_t)elements->corners.items[i];
+    mend_tets(mesh, pool, elements, notes);
     if (mesh->tet_count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "every tet is flat, from tet %" PRIu64 " on",
-                        raw->tet_labels.items[0]);
-    drop_unused_nodes(mesh, raw, notes);
+                        elements->tet_labels.items[0]);
+    drop_unused_nodes(mesh, elements, notes);
     return FEM_OK;
 }
 
-void raw_tets_free(raw_tets *raw)
-{
-    free(raw->nodes.items);
-    free(raw->node_labels.items);
-    free(raw->corners.items);
-    free(raw->tet_labels.items);
-    *raw = (raw_tets){0};
-}
-
-fem_triangles tets_boundary(const fem_mesh *mesh, uint32_t **face_tets)
+fem_triangles fem_tets_boundary(const fem_mesh *mesh, uint32_t **face_tets)
 {
     uint32_t *neighbours = fem_mesh_neighbours(mesh);
     size_t count = 0;
@@ -218,24 +239,27 @@ fem_triangles tets_boundary(const fem_mesh *mesh, uint32_t **face_tets)
     fem_triangles boundary = {mesh->node_count,
                               fem_copy(mesh->nodes, mesh->node_count, sizeof(fem_vec3)), 0,
                               fem_alloc(count, sizeof *boundary.triangles)};
-    *face_tets = FEM_NEW(uint32_t, count);
+    if (face_tets)
+        *face_tets = FEM_NEW(uint32_t, count);
     for (uint32_t face = 0; face < 4 * mesh->tet_count; face++) {
         if (neighbours[face] != FEM_NONE)
             continue;
         for (int c = 0; c < 3; c++)
             boundary.triangles[boundary.triangle_count][c] =
                 mesh->tets[face / 4][FEM_TET_FACES[face % 4][c]];
-        (*face_tets)[boundary.triangle_count++] = face / 4;
+        if (face_tets)
+            (*face_tets)[boundary.triangle_count] = face / 4;
+        boundary.triangle_count++;
     }
     free(neighbours);
     fem_triangles_drop_unused(&boundary);
     return boundary;
 }
 
-double tets_volume(const fem_mesh *mesh)
+double fem_tets_volume(const fem_mesh *mesh)
 {
     double volume = 0;
     for (size_t t = 0; t < mesh->tet_count; t++)
-        volume += fem_mesh_fill(mesh, t) * fem_tet_volume(mesh->nodes, mesh->tets[t]);
+        volume += fem_mesh_element_volume(mesh, t);
     return volume;
 }

@@ -1,30 +1,23 @@
-/* Tetrahedra as a file or TetGen gives them, before they are checked. */
-#ifndef MESH2TET_TETS_H
-#define MESH2TET_TETS_H
+/* From a list of tets to a sound mesh, and what is true of that. */
+#ifndef FEM_IMPORT_VOLUME_TETS_H
+#define FEM_IMPORT_VOLUME_TETS_H
 
-#include "base/text.h"
 #include "body/mesh.h"
 #include "geometry/triangles.h"
+#include "import/volume/elements.h"
 
-enum { MOST_TETS = 20000000 };
+#define FEM_NO_OUTSIDE "the tets overlap so that they have no outside: mesh it again"
 
-typedef struct {
-    FEM_LIST(fem_vec3) nodes;
-    FEM_LIST(uint64_t) node_labels; /* each node's number in the file */
-    FEM_LIST(uint64_t) corners;     /* four labels to a tet */
-    FEM_LIST(uint64_t) tet_labels;
-    bool curved; /* nodes on the edges were left out */
-} raw_tets;
+/* Makes a mesh of resolved elements; its arrays go to `pool`. Nodes keep their order. Tets that are
+ * inside out are turned; flat and repeated ones and unused nodes are dropped. Each of these gets a
+ * line in `notes`, and so does a mesh in several pieces. */
+fem_status fem_tets_tidy(fem_mesh *mesh, fem_pool *pool, const fem_elements *elements,
+                         fem_text *notes, fem_error *err);
 
-/* Makes a sound mesh, whose arrays go to `pool`. Nodes keep their order. Tets that are inside out
- * are turned; flat and repeated ones and unused nodes are dropped; each gets a line in `notes`. */
-fem_status tets_tidy(fem_mesh *mesh, fem_pool *pool, const raw_tets *raw, fem_text *notes,
-                     fem_error *err);
-void raw_tets_free(raw_tets *raw);
+/* The outer faces of a mesh and, unless `face_tets` is NULL, the tet of each; free() that too. */
+fem_triangles fem_tets_boundary(const fem_mesh *mesh, uint32_t **face_tets);
 
-/* The outer faces of a mesh, and for each its tet; free() that too. */
-fem_triangles tets_boundary(const fem_mesh *mesh, uint32_t **face_tets);
-
-double tets_volume(const fem_mesh *mesh);
+/* Of material [m^3]. */
+double fem_tets_volume(const fem_mesh *mesh);
 
 #endif

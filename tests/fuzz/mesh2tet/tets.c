@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         name = "f.node";
     }
     char *path = fuzz_write(name, data, size);
-    fuzz_program(2, (char *[]){"mesh2tet", path, NULL});
+    fuzz_program(4, (char *[]){"mesh2tet", "--res", "2", path, NULL});
     free(path);
     return 0;
 }

@@ -42,7 +42,7 @@ static fem_vec3 centre_of_mass(const fem_mesh *mesh)
                                  fem_mesh_fill(mesh, t) * fem_mesh_mass_share(mesh, t, c) *
                                      fem_tet_volume(mesh->nodes, mesh->tets[t]),
                                  mesh->nodes[mesh->tets[t][c]]);
-    return fem_scale(sum, 1 / tets_volume(mesh));
+    return fem_scale(sum, 1 / fem_tets_volume(mesh));
 }
 
 /* The tets round each node reach each other through faces, so none hangs by a node or an edge. */
@@ -76,7 +76,7 @@ static void test_voxels_have_the_models_volume_and_centre(void **state)
         fem_triangles model = fem_builder_mesh(&t.shape);
         fem_moments exact = fem_triangles_moments(&model);
         run(&t, mesh_by_voxels, res);
-        EXPECT_NEAR(tets_volume(&t.mesh), exact.volume, 1e-6 * exact.volume);
+        EXPECT_NEAR(fem_tets_volume(&t.mesh), exact.volume, 1e-6 * exact.volume);
         EXPECT_NEAR_VEC(centre_of_mass(&t.mesh), exact.centre, 1e-5 * t.mesh.cell_size);
         expect_joined_by_faces(&t.mesh);
         for (size_t i = 0; i < t.mesh.tet_count; i++)
@@ -180,7 +180,7 @@ static void test_tetgen_fills_a_dense_model_with_few_tets(void **state)
     fem_triangles model = fem_builder_mesh(&t.shape);
     run(&t, mesh_by_tetgen, 12);
     EXPECT(t.mesh.tet_count < 4000);
-    EXPECT_NEAR(tets_volume(&t.mesh), fem_triangles_volume(&model), 0.005);
+    EXPECT_NEAR(fem_tets_volume(&t.mesh), fem_triangles_volume(&model), 0.005);
     finish(&t);
 }
 

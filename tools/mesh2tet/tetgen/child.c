@@ -1,6 +1,6 @@
 #include "tetgen/child.h"
 
-#include "import/volume/volume.h"
+#include "import/volume/input.h"
 #include "tool/child.h"
 #include "tool/temporary.h"
 
@@ -55,21 +55,21 @@ static fem_status run_child(const char *path, tetgen_limits limits, fem_error *e
     return FEM_OK;
 }
 
-static fem_status read_result(raw_tets *raw, const char *folder, fem_error *err)
+static fem_status read_result(fem_elements *raw, const char *folder, fem_error *err)
 {
     char *path = fem_format("%s/solid.1.node", folder);
-    fem_lines lines;
-    fem_status status = fem_lines_open(&lines, path, err);
+    fem_input in = {.path = path, .err = err};
+    fem_status status = fem_lines_open(&in.lines, path, err);
     if (status == FEM_OK)
-        status = read_node_file(raw, &lines, err);
-    fem_lines_close(&lines);
+        status = fem_read_tetgen(raw, &in);
+    fem_input_close(&in);
     free(path);
     if (status != FEM_OK)
         return fem_fail(err, FEM_BAD_INPUT, "TetGen ended without writing its tetrahedra");
     return FEM_OK;
 }
 
-fem_status run_tetgen(raw_tets *raw, const fem_triangles *surface, tetgen_limits limits,
+fem_status run_tetgen(fem_elements *raw, const fem_triangles *surface, tetgen_limits limits,
                       fem_error *err)
 {
     fem_scratch_folder folder = {0};

@@ -12,7 +12,7 @@ typedef struct {
 
 /* Fills every region that the surface encloses, and keeps its triangles. A surface that TetGen
  * rejects is bad input; a TetGen that is missing or runs too long is a failure of the system. */
-fem_status run_tetgen(raw_tets *raw, const fem_triangles *surface, tetgen_limits limits,
+fem_status run_tetgen(fem_elements *raw, const fem_triangles *surface, tetgen_limits limits,
                       fem_error *err);
 
 #endif

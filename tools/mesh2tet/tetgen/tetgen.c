@@ -83,15 +83,14 @@ static void prepare_surface(attempt *a, double cell)
 }
 
 /* TetGen fills cavities too. */
-static void empty_cavities(raw_tets *raw, const fem_triangles *surface)
+static void empty_cavities(fem_elements *raw, const fem_triangles *surface)
 {
     fem_hierarchy hierarchy = fem_hierarchy_build(*surface);
     size_t kept = 0;
     for (size_t t = 0; t < raw->tet_labels.count; t++) {
         fem_vec3 centre = {0};
         for (size_t c = 4 * t; c < 4 * t + 4; c++)
-            if (raw->corners.items[c] < raw->nodes.count)
-                centre = fem_add_scaled(centre, 0.25, raw->nodes.items[raw->corners.items[c]]);
+            centre = fem_add_scaled(centre, 0.25, raw->nodes.items[raw->corners.items[c]]);
         if (fem_hierarchy_crossings(&hierarchy, centre) > 0) {
             memmove(raw->corners.items + 4 * kept, raw->corners.items + 4 * t,
                     4 * sizeof(uint64_t));
@@ -108,17 +107,17 @@ static fem_status fill_surface(fem_mesh *mesh, const attempt *a, double cell, fe
     double tets = expected_tets(a, cell) + (double)a->surface.triangle_count;
     tetgen_limits limits = {a->tet_share * LARGEST_TET * pow(cell, 3), (size_t)(2 * tets),
                             PATIENCE + (unsigned)(tets / TETS_A_SECOND)};
-    raw_tets raw = {0};
+    fem_elements raw = {0};
     fem_text ignored = {0};
     fem_status status = run_tetgen(&raw, &a->surface, limits, err);
     if (status == FEM_OK) {
         empty_cavities(&raw, &a->surface);
-        status = tets_tidy(mesh, a->job->pool, &raw, &ignored, err);
+        status = fem_tets_tidy(mesh, a->job->pool, &raw, &ignored, err);
     }
     free(ignored.items);
-    raw_tets_free(&raw);
+    fem_elements_free(&raw);
     FEM_TRY(status);
-    double share = tets_volume(mesh) / fem_triangles_volume(&a->surface);
+    double share = fem_tets_volume(mesh) / fem_triangles_volume(&a->surface);
     if (!(fabs(share - 1) <= VOLUME_SLACK))
         return fem_fail(err, FEM_BAD_INPUT, "TetGen filled %.4g%% of the volume", 100 * share);
     return FEM_OK;
@@ -176,16 +175,16 @@ static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
     if (job->res) {
         double cell = longest_side(fem_box_of(a->boundary.positions, a->boundary.vertex_count)) /
                       (double)job->res;
-        if (expected_tets(a, cell) > MOST_TETS)
+        if (expected_tets(a, cell) > FEM_MOST_TETS)
             return fem_fail(err, FEM_USAGE,
                             "--res %zu would make about %.2g tets, over the limit of %d", job->res,
-                            expected_tets(a, cell), MOST_TETS);
+                            expected_tets(a, cell), FEM_MOST_TETS);
         FEM_TRY(mesh_at(mesh, a, cell, err));
         triangle_count = a->surface.triangle_count;
     } else {
         FEM_TRY(search_cell(mesh, &triangle_count, a, err));
     }
-    double change = tets_volume(mesh) / a->volume - 1;
+    double change = fem_tets_volume(mesh) / a->volume - 1;
     if (fabs(change) > 1e-9 || triangle_count < a->boundary.triangle_count)
         fem_text_add(job->notes,
                      "gave TetGen a simplified%s surface of %zu triangles, with %+.2f%% volume\n",
@@ -201,7 +200,7 @@ static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
 static void keep_mass(fem_mesh *mesh, const mesh_job *job, double boundary_volume)
 {
     double fill =
-        fem_min(boundary_volume, fem_triangles_volume(&job->solid->shells)) / tets_volume(mesh);
+        fem_min(boundary_volume, fem_triangles_volume(&job->solid->shells)) / fem_tets_volume(mesh);
     if (!(fill > 0 && fill < 0.99))
         return;
     mesh->fill = FEM_TAKE(job->pool, float, mesh->tet_count);

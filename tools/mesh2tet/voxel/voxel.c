@@ -192,12 +192,12 @@ fem_status mesh_by_voxels(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, f
 {
     model m = measure_model(job->solid);
     double res = choose_res(&m, job);
-    if (job->res && expected_tets(&m, res) > MOST_TETS)
+    if (job->res && expected_tets(&m, res) > FEM_MOST_TETS)
         return fem_fail(err, FEM_USAGE,
                         "--res %zu would make about %.2g tets, over the limit of %d: "
                         "this model takes up to --res %.0f",
-                        job->res, expected_tets(&m, res), MOST_TETS,
-                        floor(res_for_expected(&m, MOST_TETS)));
+                        job->res, expected_tets(&m, res), FEM_MOST_TETS,
+                        floor(res_for_expected(&m, FEM_MOST_TETS)));
     grid g = grid_for(&m, res);
     cube_list cubes = rasterise(job->solid, &g);
     connect_cubes(mesh, &cubes, &g, job->pool);

@@ -74,7 +74,8 @@ material of their own and stay hidden inside until a crack opens.
 *node*, *msh*
 	The tets of all solids at one frame, by default the first: TetGen's
 	_OUT_.node with _OUT_.ele, or Gmsh's text format 2.2. Numbers start at 1, and
-	a tet's region is its body. Only msh keeps *fill*.
+	a tet's region is its body. Both keep *fill*: msh as element data, and _OUT_.ele
+	as comments at its end, *# fill* _TET_ _SHARE_, for the tets that are not full.
 
 *mtx*
 	Matrix Market: the stiffness K in _OUT_.mtx and the lumped mass M in

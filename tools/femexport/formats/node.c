@@ -2,6 +2,17 @@
 #include "formats/formats.h"
 #include "formats/solids.h"
 
+/* As comments, because some readers take only whole numbers for attributes. */
+static void write_fill(const solids *all, sink *out)
+{
+    for (size_t b = 0, number = 1; b < all->bodies.count; b++) {
+        const fem_mesh *mesh = &all->bodies.items[b].actor->mesh;
+        for (size_t t = 0; t < mesh->tet_count; t++, number++)
+            if (fem_mesh_fill(mesh, t) < 1)
+                sink_print(out, "# fill %zu %.9g\n", number, fem_mesh_fill(mesh, t));
+    }
+}
+
 static fem_status write_pair(job *j, const solids *all, fem_error *err)
 {
     sink nodes, tets;
@@ -24,6 +35,7 @@ static fem_status write_pair(job *j, const solids *all, fem_error *err)
         }
         first += mesh->node_count;
     }
+    write_fill(all, &tets);
     FEM_TRY(bundle_finish(&j->files, &nodes, err));
     return bundle_finish(&j->files, &tets, err);
 }

@@ -96,6 +96,7 @@ vtu() {
     refuses 1 "part 'other'" mesh2tet b.inp
     { inp_mesh && lines '*NGEN' '1, 4'; } >c.inp
     refuses 1 'cannot apply *NGEN' mesh2tet c.inp
+    lines '*NODE' '1, 0,5, 0,25, 1,75' | refuses 1 'found 7 numbers' mesh2tet
 }
 
 @test "included files and the .ele are read only under the model's folder or --assets" {
@@ -128,6 +129,8 @@ vtu() {
         within "$(info volume b.fem)" "$(info volume a.fem)" 1e-4%
         [ "$(info nodes b.fem)" = "$(info nodes a.fem)" ]
     done
+    sed -i 's/$/ \r/' a.ele
+    within "$(mesh2tet a.node | info volume)" "$(info volume a.fem)" 1e-4%
 }
 
 @test "a legacy VTK file has a fill too, unless that is something else" {

@@ -111,11 +111,13 @@ static fem_status read_fields(abaqus_reader *r, double fields[MOST_FIELDS], size
     return FEM_OK;
 }
 
-/* Three more numbers may give a normal. A node of a plane model has two coordinates. */
+/* Three more numbers may be the cosines of a normal. A node of a plane model has two coordinates.
+ */
 static fem_status read_node(abaqus_reader *r, const double *fields, size_t count, bool open_ended)
 {
     uint64_t label;
-    if (count != 4 && count != 7 && (count != 3 || open_ended))
+    bool has_normal = count == 7 && fem_length(fem_vec(fields[4], fields[5], fields[6])) < 2;
+    if (count != 4 && !has_normal && (count != 3 || open_ended))
         return fem_input_fail(r->in, "expected a node's number and coordinates, found %zu numbers",
                               count);
     FEM_TRY(fem_input_to_whole(r->in, &label, fields[0]));

@@ -6,29 +6,32 @@
 #include <string.h>
 #include <unistd.h>
 
-/* femexport ends a .ele file with "# fill TET SHARE" for each tet that is not full. */
-static void read_fill(fem_elements *elements, const fem_text *text)
+static bool next_number(fem_lines *lines, double *number)
 {
-    static const char mark[] = "# fill ";
-    const char *end = text->items + text->count;
-    for (const char *at = text->items; (at = memchr(at, '#', (size_t)(end - at))); at++) {
-        if (strncmp(at, mark, strlen(mark)) != 0)
-            continue;
-        char *after_label, *after_share;
-        uint64_t label = strtoull(at + strlen(mark), &after_label, 10);
-        double share = strtod(after_label, &after_share);
-        if (after_share != after_label && (*after_share == '\n' || *after_share == '\r'))
-            FEM_PUSH(elements->fills, (fem_tet_fill){label, share});
-    }
+    const char *word = fem_lines_word(lines);
+    return word && fem_word_number(word, number);
+}
+
+/* femexport ends a .ele file with "# fill TET SHARE" for each tet that is not full. */
+static void read_comment(fem_elements *elements, fem_lines *lines)
+{
+    lines->line.items[strcspn(lines->line.items, "#")] = ' ';
+    double label, share;
+    if (fem_lines_trim(lines) && fem_word_is(fem_lines_word(lines), "fill") &&
+        next_number(lines, &label) && next_number(lines, &share) && label >= 0 && label <= 0x1p53)
+        FEM_PUSH(elements->fills, (fem_tet_fill){(uint64_t)label, share});
 }
 
 static fem_status read_list(fem_elements *elements, fem_input *in, bool of_tets)
 {
     fem_rows rows = {.of_tets = of_tets};
-    while (fem_input_next(in))
-        FEM_TRY(fem_rows_read(&rows, elements, in));
-    if (of_tets)
-        read_fill(elements, &in->lines.text);
+    while (fem_input_next_raw(in)) {
+        const char *line = in->lines.line.items;
+        if (of_tets && line[strspn(line, " \t")] == '#')
+            read_comment(elements, &in->lines);
+        else if (fem_lines_trim(&in->lines))
+            FEM_TRY(fem_rows_read(&rows, elements, in));
+    }
     return fem_rows_finish(&rows, in);
 }
 

@@ -23,6 +23,7 @@ each() {
         feminfo | femprobe) groups='writer reader decoder' input=run.fem command=() ;;
         femexport) groups='writer reader decoder' input=run.fem command=(--format obj --frame last) ;;
         femplot) groups='reader' input=table.tsv command=(--format svg) ;;
+        femtable) groups='writer' input=table.tsv command=() ;;
         femview) groups='reader decoder' input=run.fem command=(--size 32x32 --frame last --render out.png) ;;
         femstep) groups='writer reader decoder maker filter' input=body.fem command=(--frames 2) ;;
         *) groups='writer reader decoder maker filter' input=body.fem command=() ;;

@@ -40,6 +40,10 @@ mark() {
     mark --points top.txt --depth 0.1 | grep ': 8 faces'
     printf 'Z;X;Y\n0,4;0,5;0,4\n0;0,5;0,4\n;;\n0,2;0,5;0,4\n' >top.csv
     mark --points top.csv | grep ': 16 faces'
+    printf '"name","x","y","z"\n"a, b","0.5","0.4","0.4"\n,0.5,0.4,0\nc,0.5,0.4,0.2\n' >named.csv
+    mark --points named.csv | grep ': 16 faces'
+    echo 'd,#DIV/0!,0,0' >>named.csv
+    refuses 1 "line 5: column 'x': '#DIV/0!'" crackmark --points named.csv
     printf '0.5 %s\n' '0 0' '0.4 0' '0 0.4' '0.4 0.4' >ring.txt
     mark --points ring.txt | grep ': 32 faces'
     echo 0.5 0.4 0.2 >one.txt

@@ -136,6 +136,22 @@ words() {
     [ -s balls.png ]
 }
 
+@test "an error value is a gap and a note, and empty cells and notes are ordinary" {
+    printf '# a b\n0 1\n1 2\nnan 30\n3 4\n4 5\n' | femplot >plain
+    for cell in '#N/A' '#DIV/0!' '#NV' '#¡VALOR!' '#Н/Д' '####'; do
+        printf 'a,b\n0,1\n1,2\n%s,30\n3,4\n4,5\n' "$cell" | femplot 2>notes | cmp - plain
+        grep -F "line 4: column 'a': '$cell'" notes
+    done
+    printf 'a\tb\tnote\n0\t1\tup\n1\t2\t\n\t30\t"two\nlines"\n3\t4\n4\t5\tno. # 2\n' |
+        femplot | cmp - plain
+}
+
+@test "numbers with marks for thousands are neither misread nor dropped in silence" {
+    refuses 1 "'1,200' may be thousands" femplot <<<$'a\tb\n1\t1,200\n2\t5'
+    femplot <<<$'a;b;c\n1;1 200;1\n2;3 400;2' 2>notes >chart
+    grep -F "line 2: column 'b': '1 200' is not a number" notes
+}
+
 @test "a spreadsheet's table draws as the plain one does" {
     printf '# load sag\n0.5 1\n1.5 4\n' | femplot >plain
     printf 'Beams\r\n;\r\n"load";"sag"\r\n"0,5";1\r\n1,5;4\r\n;\r\n' | femplot | cmp - plain

@@ -191,3 +191,14 @@ edit() {
     refuses 2 "--show needs" femwarp --show box.obj
     refuses 1 "no body is named" femwarp --body other box.obj
 }
+
+@test "drags are a table, and a spreadsheet's error value never drops a point" {
+    meshgen box >box.obj
+    femwarp box.obj --drag 0,0.5,0,0.1,0.5,0 | femexport --format obj --frame 0 >plain.obj
+    printf '%s\n' note,X,Y,Z,x,y,z '"a, b",0.1,0.5,0,0,0.5,0' >drags.csv
+    femwarp box.obj --drags drags.csv | femexport --format obj --frame 0 | diff - plain.obj
+    printf '%s\n' 0,0.5,0,0.1,0.5,0 '#REF!,0,0,0,0,0' >drags.csv
+    refuses 1 "line 2: column 1: '#REF!'" femwarp box.obj --drags drags.csv
+    printf '%s\n' 'radius 1' rest '0 0 0' '#N/A 1 0' '0 2 0' >wire.txt
+    refuses 1 "line 4: '#N/A 1 0'" femwarp box.obj --wire wire.txt
+}

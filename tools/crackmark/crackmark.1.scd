@@ -40,6 +40,8 @@ Without one, it is *--voronoi 12*, or for a shell *--anywhere*.
 	Points in a row, or along one side of the body, are taken as a *--line*. Others,
 	such as a ring round the body or points all over a section, outline the crack
 	itself: a surface through them that ends about an element beyond.
+	The file is a table as in *femtable*(1). Notes may follow the numbers, and a
+	header may name the columns *x*, *y* and *z*, in any order and among others.
 
 *--voronoi* _N_
 	_N_ irregular cells of similar size, from 2 to 4096. A concave body may get a

@@ -30,24 +30,31 @@ static const char *with_unit(chart *c, const char *name, const char *unit)
 }
 
 /* Columns that give their own unit share a panel by that unit. */
-static column_meaning meaning_in(const table_column *column)
+static column_meaning meaning_in(const fem_table_column *column)
 {
     column_meaning known = meaning_of(column->name);
     return column->unit && !same(column->unit, known.unit) ? (column_meaning){NULL, column->unit}
                                                            : known;
 }
 
-static const table_column *first_column(const table_set *set, const char *name)
+static const fem_table_column *first_column(const fem_tables *set, const char *name)
 {
     for (size_t i = 0; i < set->tables.count; i++) {
-        const table *t = &set->tables.items[i];
-        if (table_find(t, name) != FEM_NONE)
-            return &t->columns.items[table_find(t, name)];
+        const fem_table *t = &set->tables.items[i];
+        if (fem_table_find(t, name) != FEM_NONE)
+            return &t->columns.items[fem_table_find(t, name)];
     }
     return NULL;
 }
 
-static name_list choose_columns(chart *c, const table_set *set, const char *x)
+static bool is_notes(const fem_table *t, size_t column)
+{
+    column_contents contents = runs_contents(t, column);
+    return contents.first_word != SIZE_MAX &&
+           (contents.numbers == 0 || contents.notes > contents.numbers);
+}
+
+static name_list choose_columns(chart *c, const fem_tables *set, const char *x)
 {
     name_list names = {0};
     if (c->request.columns) {
@@ -58,10 +65,10 @@ static name_list choose_columns(chart *c, const table_set *set, const char *x)
         return names;
     }
     for (size_t i = 0; i < set->tables.count && names.count <= MOST_CURVES; i++) {
-        const table *t = &set->tables.items[i];
+        const fem_table *t = &set->tables.items[i];
         for (size_t k = 0; k < t->columns.count && names.count <= MOST_CURVES; k++) {
-            const table_column *column = &t->columns.items[k];
-            if (!same(column->name, x) && (column->has_number || !column->word_line) &&
+            const fem_table_column *column = &t->columns.items[k];
+            if (!same(column->name, x) && !is_notes(t, k) &&
                 index_of(names.items, names.count, column->name) == names.count)
                 FEM_PUSH(names, column->name);
         }
@@ -69,7 +76,7 @@ static name_list choose_columns(chart *c, const table_set *set, const char *x)
     return names;
 }
 
-static void assign_panel(chart *c, const table_column *column)
+static void assign_panel(chart *c, const fem_table_column *column)
 {
     column_meaning meaning = meaning_in(column);
     size_t p = 0;
@@ -98,11 +105,11 @@ static void label_panel(chart *c, chart_panel *panel)
         panel->label = panel->unit ? panel->unit : "";
 }
 
-static double x_at(chart *c, const table *t, size_t row, size_t x, bool categorical)
+static double x_at(chart *c, const fem_table *t, size_t row, size_t x, bool categorical)
 {
     if (!categorical)
-        return table_number(t, row, x);
-    const char *word = table_cell(t, row, x);
+        return fem_table_at(t, row, x)->number;
+    const char *word = fem_table_at(t, row, x)->text;
     size_t at = index_of(c->categories.items, c->categories.count, word);
     if (at == c->categories.count && at <= MOST_CATEGORIES)
         FEM_PUSH(c->categories, word);
@@ -115,12 +122,12 @@ static void include(chart_range *range, double value)
 }
 
 /* Returns whether any point can be drawn. */
-static bool trace(chart *c, chart_panel *panel, chart_curve *curve, const table *t, size_t x,
+static bool trace(chart *c, chart_panel *panel, chart_curve *curve, const fem_table *t, size_t x,
                   size_t y, bool categorical)
 {
     bool any = false;
-    for (size_t row = 0; row < table_row_count(t); row++) {
-        chart_point point = {x_at(c, t, row, x, categorical), table_number(t, row, y)};
+    for (size_t row = 0; row < t->rows.count; row++) {
+        chart_point point = {x_at(c, t, row, x, categorical), fem_table_at(t, row, y)->number};
         if (isnan(point.x) || isnan(point.y)) {
             point.y = NAN;
         } else if ((c->request.log_x && point.x <= 0) || (c->request.log_y && point.y <= 0)) {
@@ -136,28 +143,29 @@ static bool trace(chart *c, chart_panel *panel, chart_curve *curve, const table 
     return any;
 }
 
-static fem_status refuse_word(const table *t, const table_column *column, fem_error *err)
+static fem_status refuse_word(const fem_table *t, size_t row, size_t column, fem_error *err)
 {
-    return fem_fail(err, FEM_BAD_INPUT,
-                    "%s, line %zu: column '%s' holds something that is not a number: mend it, or "
-                    "choose others with --columns",
-                    t->source, column->word_line, column->name);
+    fem_error cause;
+    fem_table_refuse(t, row, column, &cause);
+    return fem_fail(err, FEM_BAD_INPUT, "%s; mend it, or choose others with --columns or --x",
+                    cause.message);
 }
 
 /* Runs differ by colour and columns by dashes; with a single run, columns take the colours. */
-static fem_status fill_panel(chart *c, chart_panel *panel, const table_set *set, const char *x,
+static fem_status fill_panel(chart *c, chart_panel *panel, const fem_tables *set, const char *x,
                              bool categorical, fem_error *err)
 {
     bool several = set->tables.count > 1;
     for (size_t i = 0; i < set->tables.count; i++)
         for (size_t k = 0; k < panel->columns.count; k++) {
-            const table *t = &set->tables.items[i];
-            uint32_t y = table_find(t, panel->columns.items[k]);
+            const fem_table *t = &set->tables.items[i];
+            uint32_t y = fem_table_find(t, panel->columns.items[k]);
             if (y == FEM_NONE)
                 continue;
-            const table_column *column = &t->columns.items[y];
-            if (column->word_line)
-                return refuse_word(t, column, err);
+            const fem_table_column *column = &t->columns.items[y];
+            size_t word = runs_contents(t, y).first_word;
+            if (word != SIZE_MAX)
+                return refuse_word(t, word, y, err);
             const char *name =
                 with_unit(c, column->name, panel->unit ? NULL : meaning_in(column).unit);
             chart_curve curve = {name, .colour = several ? i : k, .dash = several ? k : 0};
@@ -165,7 +173,7 @@ static fem_status fill_panel(chart *c, chart_panel *panel, const table_set *set,
                 curve.label = fem_pool_adopt(&c->strings, fem_format("%s: %s", t->label, name));
             else if (panel->columns.count == 1)
                 curve.label = t->label;
-            if (trace(c, panel, &curve, t, table_find(t, x), y, categorical))
+            if (trace(c, panel, &curve, t, fem_table_find(t, x), y, categorical))
                 FEM_PUSH(panel->curves, curve);
             else
                 free(curve.points.items);
@@ -192,22 +200,23 @@ static void drop_empty_panels(chart *c)
     c->panels.count = kept;
 }
 
-static fem_status check_x(const chart *c, const table_set *set, const char *x, bool *categorical,
+static fem_status check_x(const chart *c, const fem_tables *set, const char *x, bool *categorical,
                           fem_error *err)
 {
     for (size_t i = 0; i < set->tables.count; i++) {
-        const table *t = &set->tables.items[i];
-        if (table_find(t, x) == FEM_NONE)
-            return table_lacks(t, x, err);
-        const table_column *column = &t->columns.items[table_find(t, x)];
-        if (column->word_line && (column->has_number || c->request.log_x))
-            return refuse_word(t, column, err);
-        *categorical |= column->word_line != 0;
+        const fem_table *t = &set->tables.items[i];
+        if (fem_table_find(t, x) == FEM_NONE)
+            return runs_lack_column(t, x, err);
+        column_contents contents = runs_contents(t, fem_table_find(t, x));
+        bool words = contents.first_word != SIZE_MAX;
+        if (words && (contents.numbers > 0 || c->request.log_x))
+            return refuse_word(t, contents.first_word, fem_table_find(t, x), err);
+        *categorical |= words;
     }
     return FEM_OK;
 }
 
-static fem_status plan_panels(chart *c, const table_set *set, const name_list *names,
+static fem_status plan_panels(chart *c, const fem_tables *set, const name_list *names,
                               fem_error *err)
 {
     if (names->count == 0)
@@ -216,9 +225,9 @@ static fem_status plan_panels(chart *c, const table_set *set, const name_list *n
                         "for time too",
                         set->tables.items[0].source);
     for (size_t k = 0; k < names->count; k++) {
-        const table_column *column = first_column(set, names->items[k]);
+        const fem_table_column *column = first_column(set, names->items[k]);
         if (!column)
-            return table_lacks(&set->tables.items[0], names->items[k], err);
+            return runs_lack_column(&set->tables.items[0], names->items[k], err);
         assign_panel(c, column);
     }
     if (c->panels.count > MOST_PANELS || names->count * set->tables.count > MOST_CURVES)
@@ -228,7 +237,8 @@ static fem_status plan_panels(chart *c, const table_set *set, const name_list *n
     return FEM_OK;
 }
 
-fem_status chart_build(chart *c, const table_set *set, const chart_request *request, fem_error *err)
+fem_status chart_build(chart *c, const fem_tables *set, const chart_request *request,
+                       fem_error *err)
 {
     *c = (chart){.request = *request, .x_range = NO_RANGE};
     const char *x = request->x ? request->x : set->tables.items[0].columns.items[0].name;

@@ -2,7 +2,7 @@
 #ifndef FEMPLOT_CHART_H
 #define FEMPLOT_CHART_H
 
-#include "table.h"
+#include "runs.h"
 
 typedef struct {
     const char *x;       /* a column; NULL for the first */
@@ -45,7 +45,7 @@ typedef struct {
 } chart;
 
 /* The chart points into `set`. */
-fem_status chart_build(chart *c, const table_set *set, const chart_request *request,
+fem_status chart_build(chart *c, const fem_tables *set, const chart_request *request,
                        fem_error *err);
 void chart_free(chart *c);
 

@@ -22,14 +22,13 @@ one file or pipe.
 
 # TABLES
 
-A line that starts with *#*, or a spreadsheet's header, names the columns, and each
-line after it is a row.
-Values are separated by tabs, semicolons, commas or spaces; with tabs or
-semicolons a decimal comma is understood. A name may carry a unit, as in
-*sag [mm]* or *sag (mm)*, and columns of the same unit then share a panel. Blank
-lines and other comments are skipped.
+The last comment or line of words before the numbers names the columns, and each
+line after it is a row. *femtable*(1) has the rules for cells. A name may carry a
+unit, as in *sag [mm]* or *sag (mm)*, and columns of the same unit then share a
+panel.
 
-*nan*, *inf*, *NA* and *-* leave a gap in a curve. A column of words is not
+An empty cell, *nan*, *inf*, *NA* and *-* leave a gap in a curve. So does a
+spreadsheet's error value, with a note. A column of words is not
 drawn, but can serve for *--group*, or for *--x*, which gives each word a place
 on the axis.
 
@@ -88,4 +87,4 @@ femplot --title 'Two balls' jelly rubber -o balls.png
 
 # SEE ALSO
 
-*femprobe*(1), *gnuplot*(1)
+*femprobe*(1), *femtable*(1), *gnuplot*(1)

@@ -3,7 +3,6 @@
 
 #include "tool/tool.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -85,37 +84,71 @@ static fem_status choose_medium(settings *s, const char *path, fem_error *err)
                     path);
 }
 
-static fem_status read_file(table_set *set, const char *path, fem_error *err)
+/* Error values leave gaps. The first in each table is named. */
+static void note_errors(const fem_table *t, const fem_tool *tool)
 {
-    if (strcmp(path, "-") == 0)
-        return table_set_read(set, stdin, "the input", err);
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return fem_fail(err, FEM_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
-    fem_status status = table_set_read(set, file, path, err);
-    fclose(file);
-    return status;
+    fem_error first;
+    size_t count = 0;
+    for (size_t row = 0; row < t->rows.count; row++)
+        for (size_t c = 0; c < t->columns.count; c++)
+            if (fem_table_at(t, row, c)->kind == FEM_CELL_ERROR && count++ == 0)
+                fem_table_refuse(t, row, c, &first);
+    if (count == 1)
+        fem_tool_note(tool, "%s, and is left out", first.message);
+    else if (count > 1)
+        fem_tool_note(tool, "%s, and is left out with %zu more", first.message, count - 1);
 }
 
-/* A run goes by its file's name, or by its number when runs share a file. */
-static void name_runs(table_set *set)
+/* A column such as "1 200" or "5%" was probably meant to be drawn. */
+static void note_unread_numbers(const fem_table *t, const settings *s, const fem_tool *tool)
 {
-    for (size_t i = 0; i < set->tables.count && set->tables.count > 1; i++) {
-        table *t = &set->tables.items[i];
-        bool shared = strncmp(t->source, "/dev/", 5) == 0 || strcmp(t->source, "the input") == 0;
-        for (size_t other = 0; other < set->tables.count && !shared; other++)
-            shared = other != i && strcmp(set->tables.items[other].source, t->source) == 0;
-        t->label = shared ? fem_pool_adopt(&set->strings, fem_format("run %zu", i + 1)) : t->source;
+    for (size_t c = 0; c < t->columns.count; c++) {
+        const char *name = t->columns.items[c].name;
+        bool is_x = s->request.x ? strcmp(name, s->request.x) == 0 : c == 0 && !s->group;
+        if ((s->request.columns && !is_x) || (s->group && strcmp(name, s->group) == 0))
+            continue;
+        column_contents contents = runs_contents(t, c);
+        if (contents.first_word != SIZE_MAX && contents.numbers + contents.notes == 0) {
+            fem_error cause;
+            fem_table_refuse(t, contents.first_word, c, &cause);
+            fem_tool_note(tool, "%s, so the column is taken for words", cause.message);
+        }
     }
 }
 
-static fem_status read_tables(table_set *set, const settings *s, fem_tool *tool)
+static fem_status read_file(fem_tables *set, const char *path, const settings *s, fem_tool *tool)
+{
+    size_t first = set->tables.count;
+    FEM_TRY(fem_tables_read(set, path, FEM_TABLE_OF_NUMBERS, &tool->err));
+    if (set->tables.count == first)
+        return fem_fail(&tool->err, FEM_BAD_INPUT, "%s has no rows: femprobe writes a table",
+                        strcmp(path, "-") == 0 ? "stdin" : path);
+    for (size_t i = first; i < set->tables.count; i++) {
+        note_errors(&set->tables.items[i], tool);
+        note_unread_numbers(&set->tables.items[i], s, tool);
+    }
+    return FEM_OK;
+}
+
+/* A run goes by its file's name, or by its number when runs share a file. */
+static void name_runs(fem_tables *set)
+{
+    for (size_t i = 0; i < set->tables.count && set->tables.count > 1; i++) {
+        fem_table *t = &set->tables.items[i];
+        bool shared = strncmp(t->source, "/dev/", 5) == 0 || strcmp(t->source, "stdin") == 0;
+        for (size_t other = 0; other < set->tables.count && !shared; other++)
+            shared = other != i && strcmp(set->tables.items[other].source, t->source) == 0;
+        t->label = shared ? fem_pool_adopt(&set->pool, fem_format("run %zu", i + 1)) : t->source;
+    }
+}
+
+static fem_status read_tables(fem_tables *set, const settings *s, fem_tool *tool)
 {
     for (size_t i = 0; i < FEM_MAX(tool->operands.count, 1); i++)
-        FEM_TRY(read_file(set, tool->operands.count ? tool->operands.items[i] : "-", &tool->err));
+        FEM_TRY(read_file(set, tool->operands.count ? tool->operands.items[i] : "-", s, tool));
     name_runs(set);
     if (s->group)
-        FEM_TRY(table_set_group(set, s->group, &tool->err));
+        FEM_TRY(runs_group(set, s->group, &tool->err));
     if (s->labels.count > set->tables.count)
         return fem_fail(&tool->err, FEM_USAGE, "%zu labels for %zu runs: give one --label for each",
                         s->labels.count, set->tables.count);
@@ -185,11 +218,11 @@ int main(int argc, char **argv)
         .name = "femplot",
         .synopsis = "[TABLE...]",
         .summary = "Draws tables, such as femprobe's, with gnuplot. Each table is one run.",
-        .example = "femprobe --columns time,kinetic,elastic < hit.fem | femplot -o energy.png",
+        .example = "femprobe --columns time,kinetic,elastic hit.fem | femplot -o energy.png",
         .options = options,
         .writes = FEM_WRITES_OWN,
         .own_operands = SIZE_MAX};
-    table_set set = {0};
+    fem_tables set = {0};
     chart c = {0};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
@@ -203,7 +236,7 @@ int main(int argc, char **argv)
         status = draw(&c, s.canvas, &tool);
 
     chart_free(&c);
-    table_set_free(&set);
+    fem_tables_free(&set);
     free(s.labels.items);
     return fem_tool_finish(&tool, status);
 }

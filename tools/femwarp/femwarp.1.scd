@@ -59,7 +59,8 @@ in full inside the region, and fades out smoothly round it.
 	that cannot all be reached are met in the least-squares sense, with a note.
 
 *--drags* _FILE_
-	The same for each line of six numbers in _FILE_.
+	The same for each line of six numbers in _FILE_, a table as in *femtable*(1).
+	A header may name the columns *x y z X Y Z*, in any order and among others.
 
 *--wire* _FILE_
 	Curves that pull what is near them; see WIRES. Files that follow each other

@@ -1,14 +1,15 @@
 #include "keywords.h"
 
+#include "table/csv.h"
+
 #include <string.h>
 #include <strings.h>
 
-fem_status keywords_open(fem_lines *lines, const char *path, fem_error *err)
+fem_status keywords_check_path(const char *path, fem_error *err)
 {
-    *lines = (fem_lines){0};
     if (!path[0] || strcmp(path, "-") == 0)
         return fem_fail(err, FEM_USAGE, "expected the name of a file, not standard input");
-    return fem_lines_open(lines, path, err);
+    return FEM_OK;
 }
 
 fem_status keywords_numbers(fem_lines *lines, double *numbers, size_t count, fem_error *err)
@@ -39,6 +40,11 @@ fem_status keywords_choice(fem_lines *lines, size_t *choice, const char *const *
 static fem_status read_line(const grammar *rules, const char *const *names, void *state,
                             fem_lines *lines, fem_error *err)
 {
+    const char *text = lines->line.items + strspn(lines->line.items, " \t");
+    if (fem_csv_starts_with_error(text, 0))
+        return fem_lines_fail(lines, err, "'%.40s' starts with a spreadsheet's error value", text);
+    if (!fem_lines_trim(lines))
+        return FEM_OK;
     if (strchr("+-.0123456789", lines->line.items[0])) {
         fem_vec3 point;
         FEM_TRY(keywords_numbers(lines, point.at, 3, err));
@@ -55,12 +61,13 @@ static fem_status read_line(const grammar *rules, const char *const *names, void
 
 fem_status keywords_read(const grammar *rules, void *state, const char *path, fem_error *err)
 {
+    FEM_TRY(keywords_check_path(path, err));
     const char **names = FEM_NEW(const char *, rules->keyword_count);
     for (size_t i = 0; i < rules->keyword_count; i++)
         names[i] = rules->keywords[i].name;
     fem_lines lines;
-    fem_status status = keywords_open(&lines, path, err);
-    while (status == FEM_OK && fem_lines_next(&lines))
+    fem_status status = fem_lines_open(&lines, path, err);
+    while (status == FEM_OK && fem_lines_next_raw(&lines))
         status = read_line(rules, names, state, &lines, err);
     if (status == FEM_OK)
         status = rules->end(state, &lines, err);

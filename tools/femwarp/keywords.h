@@ -19,8 +19,8 @@ typedef struct {
     fem_status (*end)(void *state, fem_lines *lines, fem_error *err);
 } grammar;
 
-/* Opens a file that an option names. Close it even after a failure. */
-fem_status keywords_open(fem_lines *lines, const char *path, fem_error *err);
+/* An option names a file, since standard input has the model. */
+fem_status keywords_check_path(const char *path, fem_error *err);
 
 fem_status keywords_read(const grammar *rules, void *state, const char *path, fem_error *err);
 

@@ -1,10 +1,8 @@
 /* Crack points in any order. Points in a row, or along one side of the body, are a line. Others
  * outline the crack itself, which is then a height field over the plane that fits them best. */
-#include "base/lines.h"
+#include "table/points.h"
 #include "base/sets.h"
 #include "patterns/line.h"
-
-#include <ctype.h>
 
 static const double IN_A_ROW = 0.15; /* spacings of the mesh, root mean square */
 static const double ONE_SIDE = 0.7;  /* length of the mean unit normal: an arc of 160 degrees */
@@ -24,36 +22,13 @@ typedef struct {
     fem_mat3 axes;
 } cloud;
 
-/* A spreadsheet's header says in which order the axes come. */
-static fem_status read_header(int axes[3], fem_lines *lines, fem_error *err)
-{
-    unsigned seen = 0;
-    for (int i = 0; i < 3; i++) {
-        const char *word = fem_lines_word(lines);
-        axes[i] = word && !word[1] ? tolower((unsigned char)word[0]) - 'x' : -1;
-        seen |= axes[i] >= 0 && axes[i] < 3 ? 1U << axes[i] : 0;
-    }
-    return seen == 7 ? FEM_OK
-                     : fem_lines_fail(lines, err, "expected three numbers, or the header x y z");
-}
-
 static fem_status parse(fem_wish *wish, fem_error *err)
 {
-    fem_lines lines = {0};
-    fem_status status = fem_lines_open(&lines, wish->text, err);
-    int axes[3] = {0, 1, 2};
-    while (status == FEM_OK && fem_lines_next(&lines)) {
-        if (wish->points.count == 0 && isalpha((unsigned char)lines.line.items[0])) {
-            status = read_header(axes, &lines, err);
-            continue;
-        }
-        fem_vec3 row = fem_vec(0, 0, 0), point = row;
-        status = fem_lines_numbers(&lines, row.at, 3, 3, NULL, err);
-        for (int i = 0; i < 3; i++)
-            point.at[axes[i]] = row.at[i];
-        FEM_PUSH(wish->points, point);
-    }
-    fem_lines_close(&lines);
+    fem_coordinates xyz = {0};
+    fem_status status = fem_coordinates_read(&xyz, wish->text, "xyz", HUGE_VAL, err);
+    for (size_t i = 0; i + 3 <= xyz.count; i += 3)
+        FEM_PUSH(wish->points, fem_vec(xyz.items[i], xyz.items[i + 1], xyz.items[i + 2]));
+    free(xyz.items);
     if (status == FEM_OK && (wish->points.count == 0 || wish->points.count > MOST_POINTS))
         return fem_fail(err, FEM_BAD_INPUT, "it lists %zu points: give 1 to %d, as x y z a line",
                         wish->points.count, MOST_POINTS);

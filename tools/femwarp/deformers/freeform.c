@@ -4,6 +4,7 @@
 #include "lattice/drag.h"
 #include "lattice/file.h"
 #include "lattice/shapes.h"
+#include "table/points.h"
 
 #include <string.h>
 
@@ -144,17 +145,13 @@ fem_status freeform_parse_drag(deformer *d, const char *text, fem_error *err)
 fem_status freeform_parse_drags(deformer *d, const char *path, fem_error *err)
 {
     freeform *f = start(d);
-    size_t before = f->drags.count;
-    fem_lines lines;
-    fem_status status = keywords_open(&lines, path, err);
-    while (status == FEM_OK && fem_lines_next(&lines)) {
-        double numbers[6];
-        status = keywords_numbers(&lines, numbers, 6, err);
-        if (status == FEM_OK)
-            add_drag(f, numbers);
-    }
-    fem_lines_close(&lines);
-    if (status == FEM_OK && f->drags.count == before)
+    FEM_TRY(keywords_check_path(path, err));
+    fem_coordinates numbers = {0};
+    fem_status status = fem_coordinates_read(&numbers, path, "xyzXYZ", LARGEST_NUMBER, err);
+    for (size_t i = 0; status == FEM_OK && i < numbers.count; i += 6)
+        add_drag(f, numbers.items + i);
+    free(numbers.items);
+    if (status == FEM_OK && numbers.count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "%s has no drags: expected lines of x y z X Y Z", path);
     return status;
 }

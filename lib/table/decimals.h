@@ -1,0 +1,11 @@
+/* Telling a decimal mark from a mark for thousands. */
+#ifndef FEM_TABLE_DECIMALS_H
+#define FEM_TABLE_DECIMALS_H
+
+#include "table/table.h"
+
+/* Makes each cell such as 1,234 or 1.234 ambiguous, unless the table shows that it is a fraction.
+ */
+void fem_table_check_decimals(fem_table *table);
+
+#endif

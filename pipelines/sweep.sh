@@ -2,11 +2,13 @@
 # usage: sweep.sh [OPTION...] TABLE SCENE FOLDER [-- FEMSTEP_OPTION...]
 # Simulates every row of a table, and gathers FOLDER/table.tsv and FOLDER/chart.png. Run it again
 # after a failure or with more rows: finished jobs are skipped, and broken ones go on from their
-# checkpoints. A job is new if its row, SCENE or the femstep options have changed.
+# checkpoints. SCENE runs again for every row, and a job starts afresh if the scene that it writes
+# is not the same bytes, or if its row, SCENE, the femstep options or a file they name has changed.
 #
-# TABLE has a line of names and a row for each job, apart by tabs, semicolons, commas or spaces.
+# TABLE has a line of names and a row for each job, as femtable(1) reads them.
 # SCENE is a script that writes a scene, and finds each column in the variable of that name. A
 # column named like --substeps goes to femstep instead. FOLDER/jobs/ keeps the recordings and logs.
+# The jobs' messages are shown at the end, each once.
 #
 #   --columns A,B   what femprobe measures [y,kinetic,elastic]; also --body NAME, --region REGION
 #   --last          only each job's last frame, drawn against the table's first column
@@ -53,6 +55,41 @@ make_scene() {
     env "$@" /bin/sh -c 'if [ -x "$0" ]; then exec "$0"; else exec /bin/sh -e "$0"; fi' "$scene"
 }
 
+# option_files JOB: checksums of the files that femstep's options name.
+option_files() {
+    while IFS= read -r word; do
+        case $word in --*=*) word=${word#*=} ;; esac
+        [ ! -f "$word" ] || sha256sum <"$word"
+    done <"$1/options"
+}
+
+# refresh JOB: discards results that came from other inputs. Only running the scene's script can
+# tell what it reads.
+refresh() {
+    make_scene "$1" >"$1/scene.new"
+    option_files "$1" >"$1/checksums.new"
+    touch "$1/checksums"
+    if ! cmp -s "$1/scene.new" "$1/scene.fem" || ! cmp -s "$1/checksums.new" "$1/checksums"; then
+        rm -f "$1/done" "$1/checkpoint.fem" "$1"/from-* "$1/warnings"
+    fi
+    mv "$1/scene.new" "$1/scene.fem"
+    mv "$1/checksums.new" "$1/checksums"
+}
+
+# step JOB OPTION...: femstep's warnings last as long as its frames. Its failure goes to the log.
+step() {
+    job=$1
+    shift
+    if femstep "$@" 2>"$job/said"; then
+        cat "$job/said" >>"$job/warnings"
+        rm "$job/said"
+    else
+        sed '$d' "$job/said" >>"$job/warnings"
+        tail -n 1 "$job/said" >&2
+        exit 1
+    fi
+}
+
 # simulate JOB: each attempt records into from-N.fem, where N is the frame at which it starts.
 simulate() {
     job=$1 frames=120 static=false previous=''
@@ -67,93 +104,62 @@ simulate() {
     if [ -e "$job/checkpoint.fem" ]; then
         from=$(frame_of "$job/checkpoint.fem")
         left=$(LC_ALL=C awk -v all="$frames" -v from="$from" 'BEGIN { printf "%.0f", all - from }')
-        femstep "$@" --frames "$left" --resume "$job/checkpoint.fem" \
+        step "$job" "$@" --frames "$left" --resume "$job/checkpoint.fem" \
             --checkpoint "$job/checkpoint.fem" -o "$job/from-$from.fem"
         return
     fi
-    make_scene "$job" >"$job/scene.fem"
     $static || set -- "$@" --checkpoint "$job/checkpoint.fem"
-    femstep "$@" -o "$job/from-0.fem" "$job/scene.fem"
+    step "$job" "$@" -o "$job/from-0.fem" "$job/scene.fem"
 }
 
-# work FOLDER FIRST STRIDE: runs those lines of FOLDER/pending.
+# work FOLDER FIRST STRIDE: runs those lines of FOLDER/index.
 work() {
     cd -- "$(cat "$1/home")"
     PATH=$(cat "$1/path")
-    awk -v first="$2" -v stride="$3" 'NR >= first && (NR - first) % stride == 0' "$1/pending" |
+    awk -v first="$2" -v stride="$3" 'NR >= first && (NR - first) % stride == 0 { print $1 }' "$1/index" |
         while read -r key; do
             # The lock makes a job wait for one that an earlier sweep has left running.
-            flock "$1/jobs/$key/lock" "$self" --job "$1/jobs/$key" </dev/null \
-                >>"$1/jobs/$key/log" 2>&1 || true
+            flock "$1/jobs/$key/lock" "$self" --job "$1/jobs/$key" </dev/null || true
         done
 }
 
-# The table with tabs between its cells, as a spreadsheet or an editor may have saved it.
-read_table() {
-    tr '\r' '\n' <"$1" | LC_ALL=C awk -v written="job,time,$columns" '
-        BEGIN { for (i = split(written, cells, ","); i > 0; i--) taken[cells[i]] = 1 }
-        function refuse(why) { print "sweep.sh: " why >"/dev/stderr"; rows = 2; exit 1 }
-        function cut(line,    i, c, quoted, cell) {
-            count = 0
-            for (i = 1; i <= length(line) + 1; i++) {
-                c = substr(line, i, 1)
-                if (c == "\"" && quoted && substr(line, i + 1, 1) == c) { cell = cell c; i++ }
-                else if (c == "\"") quoted = !quoted
-                else if (c != "" && (quoted || index(apart, c) == 0)) cell = cell c
-                else if (cell != "" || apart != " ") {
-                    gsub(/\t/, " ", cell); gsub(/^ +| +$/, "", cell)
-                    if (apart == "\t" && cell ~ /^-?[1-9][0-9]?[0-9]?,[0-9][0-9][0-9]$/)
-                        refuse("\047" cell "\047 may be thousands or a fraction: write it without a comma")
-                    if (apart ~ /[;\t]/ && cell ~ /^-?[0-9]+,[0-9]+$/) sub(/,/, ".", cell)
-                    cells[++count] = cell; cell = ""
-                }
-            }
-            while (count > width && cells[count] == "") count--
-        }
-        NR == 1 { sub(/^\357\273\277/, "") }
-        /^[ \t,;]*$/ || /^ *#/ || /^sep=.$/ { next }
-        !width { apart = /\t/ ? "\t" : /;/ ? ";" : /,/ ? "," : " " }
+check_names() {
+    printf '%s\n' "$1" | LC_ALL=C written="job,time,$columns" awk -F '\t' '
+        function refuse(why) { print "sweep.sh: " why >"/dev/stderr"; exit 1 }
         {
-            cut($0)
-            for (i = 1; !width && i <= count; i++) {
-                if (cells[i] !~ /^([A-Za-z_][A-Za-z0-9_]*|--[a-z-]+)$/)
-                    refuse("the column \047" cells[i] "\047 needs a name like YOUNG or --substeps")
-                name = cells[i]; sub(/^--/, "", name)
+            for (i = split(ENVIRON["written"], names, ","); i > 0; i--) taken[names[i]] = 1
+            for (i = 1; i <= NF; i++) {
+                if ($i !~ /^([A-Za-z_][A-Za-z0-9_]*|--[a-z-]+)$/)
+                    refuse("the column \047" $i "\047 needs a name like YOUNG or --substeps")
+                name = $i; sub(/^--/, "", name)
                 if (taken[name]++)
                     refuse("the results would have two columns \047" name "\047: rename one in the table")
             }
-            if (width && count != width)
-                refuse("the row \047" $0 "\047 has " count " cells, expected " width)
-            width = count
-            row = cells[1]
-            for (i = 2; i <= count; i++) row = row "\t" cells[i]
-            if (!seen[row]++) print row
-            rows++
-        }
-        END { if (rows < 2) refuse("the table needs a line of names, and a row for each job") }'
+        }'
 }
 
-# plan OPTION...: makes a folder for each row, and lists all in `index` and some in `pending`.
+# plan OPTION...: makes a folder for each row, and lists them in `index`. A job's results count
+# only once it has marked them `current` again.
 plan() {
-    rows=$(read_table "$table")
-    mkdir -p "$folder/jobs"
+    rows=$(femtable "$table")
     names=$(printf '%s\n' "$rows" | sed -n 1p)
+    check_names "$names"
+    mkdir -p "$folder/jobs"
     recipe=$({ cat "$scene" && printf '%s\n' "$names" "$@"; } | sha256sum)
     printf '%s\n' "$scene" >"$folder/scene"
     printf '%s\n' "$PWD" >"$folder/home"
     printf '%s\n' "$PATH" >"$folder/path"
-    printf '%s\n' "$rows" | sed 1d | while IFS= read -r row; do
+    printf '%s\n' "$rows" | awk 'NR > 1 && !seen[$0]++' | while IFS= read -r row; do
         key=$(printf '%s\n' "$recipe" "$row" | sha256sum | cut -c 1-12)
         printf '%s\t%s\n' "$key" "$row"
-        [ ! -e "$folder/jobs/$key/done" ] || continue
-        echo "$key" >&3
         mkdir -p "$folder/jobs/$key"
+        rm -f "$folder/jobs/$key/current" "$folder/jobs/$key/log"
         printf '%s\n' "$names" "$row" | awk -F '\t' 'NR == 1 { split($0, names); next }
             { for (i = 1; i <= NF; i++) print names[i] "=" $i }' >"$folder/row"
         sed '/^--/d' "$folder/row" >"$folder/jobs/$key/variables"
         { printf '%s\n' --threads=1 "$@" && sed '/^--/!d' "$folder/row"; } >"$folder/jobs/$key/options"
         rm "$folder/row"
-    done >"$folder/index" 3>"$folder/pending"
+    done >"$folder/index"
 }
 
 quoted() {
@@ -161,9 +167,8 @@ quoted() {
 }
 
 launch() {
-    count=$(wc -l <"$folder/pending")
-    echo "sweep.sh: $count of $(wc -l <"$folder/index") jobs to run" >&2
-    [ "$count" -gt 0 ] || return 0
+    count=$(wc -l <"$folder/index")
+    echo "sweep.sh: $count jobs to run or to check" >&2
     if $slurm; then
         tasks=$((count < 1000 ? count : 1000)) # the usual MaxArraySize
         sbatch --quiet --wait --job-name sweep --array "1-$tasks${jobs:+%$jobs}" --chdir "$folder" \
@@ -171,8 +176,11 @@ launch() {
             "exec $(quoted "$self") --work $(quoted "$folder") \$SLURM_ARRAY_TASK_ID $tasks" ||
             echo "sweep.sh: Slurm reports a failure; see $folder/slurm.log" >&2
     else
-        seq "$count" | parallel --quote ${jobs:+--jobs "$jobs"} ${hosts:+--sshlogin "$hosts"} \
-            -I '{job}' "$self" --work "$folder" '{job}' "$count" ||
+        # Paths go in as arguments: in the command, GNU parallel would expand {#} and its like.
+        for first in $(seq "$count"); do
+            printf '%s\0' "$self" --work "$folder" "$first" "$count"
+        done | parallel --null --max-args 5 ${jobs:+--jobs "$jobs"} ${hosts:+--sshlogin "$hosts"} \
+            /bin/sh ||
             echo "sweep.sh: GNU parallel reports a failure" >&2
     fi
 }
@@ -187,21 +195,40 @@ measure() {
         femprobe --columns "time,$columns" ${body:+--body "$body"} ${region:+--region "$region"} \
             "$take" >"$1/rows" 2>"$1/notes" || [ -n "$next" ] || { cat "$1/notes" >&2 && exit 1; }
         sed -n "2,$(if [ -n "$next" ]; then echo $((next - from + 1)); else echo \$; fi)p" "$1/rows"
+        [ -n "$next" ] || cat "$1/notes" >>"$1/log"
         rm "$1/rows" "$1/notes"
     done
 }
 
+# report: each message of the finished jobs once, after the first job that gave it.
+report() {
+    awk -F '\t' '!seen[$0]++ {
+            text = substr($0, length($1) + 2)
+            if (!jobs[text]++) { order[++count] = text; first[text] = $1 }
+        }
+        END {
+            for (i = 1; i <= count; i++) {
+                text = order[i]
+                others = jobs[text] > 1 ? " and " (jobs[text] - 1) " more" : ""
+                print "sweep.sh: " first[text] others ": " text
+            }
+        }' "$folder/messages" >&2
+}
+
 gather() {
     failed=0
+    : >"$folder/messages"
     printf '# job\t%s\t%s\n' "$(printf %s "$names" | sed "s/^--//; s/$tab--/$tab/g")" \
         "$(echo "time,$columns" | tr , '\t')" >"$folder/table.part"
     while IFS= read -r row; do
         key=${row%%"$tab"*} row=${row#*"$tab"}
         label=$(printf %s "$row" | tr '\t' ' ')
-        if [ -e "$folder/jobs/$key/done" ]; then
+        if [ -e "$folder/jobs/$key/current" ]; then
             measure "$folder/jobs/$key" >"$folder/frames"
             if $last; then tail -n 1 "$folder/frames"; else cat "$folder/frames"; fi |
                 start=$label$tab$row awk '{ print ENVIRON["start"] "\t" $0 }'
+            cat "$folder/jobs/$key/log" "$folder/jobs/$key/warnings" |
+                label=$label awk 'NF { print ENVIRON["label"] "\t" $0 }' >>"$folder/messages"
         else
             failed=$((failed + 1))
             log=$folder/jobs/$key/log
@@ -209,7 +236,8 @@ gather() {
             printf 'sweep.sh: %s is not finished: %s (%s)\n' "$label" "${cause:-it was stopped}" "$log" >&2
         fi
     done <"$folder/index" >>"$folder/table.part"
-    rm -f "$folder/frames" "$folder/chart.png"
+    report
+    rm -f "$folder/frames" "$folder/messages" "$folder/chart.png"
     mv "$folder/table.part" "$folder/table.tsv"
     [ "$failed" -lt "$(wc -l <"$folder/index")" ] || exit 1
     set -- --x time --group job
@@ -224,8 +252,11 @@ case ${1-} in
     exit
     ;;
 --job)
+    exec >"$2/log" 2>&1
+    rm -f "$2/current"
+    refresh "$2"
     [ -e "$2/done" ] || simulate "$2"
-    : >"$2/done"
+    touch "$2/done" "$2/warnings" "$2/current"
     exit
     ;;
 esac

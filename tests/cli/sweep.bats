@@ -11,7 +11,7 @@ setup() {
     set -o pipefail
     cd "$BATS_TEST_TMPDIR" || return
     block 2 2 2 0.1 | femassemble --material jelly >cube.fem
-    echo 'echo "$HEIGHT" >>made; femplace --translate "0,$HEIGHT,0" cube.fem' >drop.sh
+    echo 'femplace --translate "0,$HEIGHT,0" cube.fem' >drop.sh
     printf '%s\n' HEIGHT 0.1 0.2 >heights
 }
 
@@ -23,9 +23,10 @@ alone() {
 
 @test "each row is a job, and only new rows run again" {
     sweep heights drop.sh "-it's \$(out) {}" -- --floor 0 --frames 20
+    find . -name 'from-*' -exec touch -d 2000-01-01 {} +
     echo 0.3 >>heights
     sweep heights drop.sh "-it's \$(out) {}" -- --floor 0 --frames 20
-    [ "$(sort made | xargs)" = '0.1 0.2 0.3' ]
+    [ "$(find . -name 'from-*' -mtime -1 | wc -l)" = 1 ]
     mv "./-it's \$(out) {}" out
     [ "$(head -n 1 out/table.tsv)" = $'# job\tHEIGHT\ttime\ty\tkinetic\telastic' ]
     grep -q PNG out/chart.png
@@ -40,7 +41,7 @@ alone() {
     PATH=$PWD/small-disk:$PATH refuses 1 '0.2 is not finished: femstep: cannot write' sweep "${options[@]}"
     PATH=$PWD/small-disk:$PATH refuses 1 'not finished' sweep "${options[@]}"
     sweep "${options[@]}"
-    [ "$(wc -l <made) $(find out -name 'from-*' | wc -l)" = '2 6' ]
+    [ "$(find out -name 'from-*' | wc -l)" = 6 ]
     { alone 0.1 120 && alone 0.2 120; } | cmp - <(tail -n +2 out/table.tsv | cut -f 3-)
 }
 
@@ -79,7 +80,8 @@ echo "\$*" >>"$PWD/called"
 cd / && exec env -i PATH=/usr/bin:/bin SHELL=/bin/sh sh -c "\${*:2}"
 END
     chmod +x network/ssh
-    PATH=$PWD/network:$PATH sweep --hosts 2/far heights drop.sh "it's out" -- --floor 0 --frames 3
+    PATH=$PWD/network:$PATH sweep --hosts 2/far heights drop.sh "it's {#}" -- --floor 0 --frames 3
+    mv "it's {#}" "it's out"
     [ "$(wc -l <called)" -ge 2 ]
     { alone 0.1 3 && alone 0.2 3; } | cmp - <(tail -n +2 "it's out/table.tsv" | cut -f 3-)
 }
@@ -90,7 +92,7 @@ END
     refuses 2 'sag' sweep --columns sag heights drop.sh out
     refuses 1 'absent.sh' sweep heights absent.sh out
     printf 'A B\n1\n' >short
-    refuses 1 'has 1 cells, expected 2' sweep short drop.sh out
+    refuses 1 'line 2: 1 values, but the header names 2' sweep short drop.sh out
     printf '0.1\n0.2\n' >nameless
     refuses 1 "'0.1' needs a name" sweep nameless drop.sh out
     for names in 'A y' 'job A' 'A A'; do
@@ -99,6 +101,8 @@ END
     done
     printf 'A\tB\n100,000\t1\n' >grouped
     refuses 1 "'100,000' may be thousands" sweep grouped drop.sh out
+    printf 'A,B\n#DIV/0!,1\n2,1\n' >broken
+    refuses 1 "line 2: column 'A': '#DIV/0!'" sweep broken drop.sh out
     [ ! -e out ]
 }
 
@@ -108,4 +112,41 @@ END
     sweep names drop.sh out -- --floor 0 --frames 3
     [ "$(cat seen)" = abcd ]
     alone 0.1 3 | cmp - <(tail -n +2 out/table.tsv | cut -f 7-)
+}
+
+@test "a change to any file that a job reads makes it run again" {
+    echo 'sh inner.sh' >outer.sh
+    cp drop.sh inner.sh
+    echo 'step 2' >commands
+    options=(heights outer.sh out -- --floor 0 --control commands)
+    sweep "${options[@]}"
+    block 2 2 2 0.2 | femassemble --material jelly >cube.fem
+    sweep "${options[@]}"
+    { alone 0.1 2 && alone 0.2 2; } | cmp - <(tail -n +2 out/table.tsv | cut -f 3-)
+    echo 'step 3' >commands
+    sweep "${options[@]}"
+    { alone 0.1 3 && alone 0.2 3; } | cmp - <(tail -n +2 out/table.tsv | cut -f 3-)
+    rm cube.fem
+    refuses 1 'not finished: femplace: cannot open cube.fem' sweep "${options[@]}"
+    [ "$(wc -l <out/table.tsv)" = 1 ]
+}
+
+@test "the jobs' warnings are shown, also when their results are reused" {
+    mkdir noisy
+    printf '#!/bin/sh\necho "femstep: beware" >&2\nexec "%s" "$@"\n' "$(command -v femstep)" >noisy/femstep
+    chmod +x noisy/femstep
+    echo 'echo "only at $HEIGHT" >&2' >>drop.sh
+    for path in "$PWD/noisy:$PATH" "$PATH"; do
+        PATH=$path sweep heights drop.sh out -- --frames 1 2>notes
+        grep -Fx 'sweep.sh: 0.1 and 1 more: femstep: beware' notes
+        grep -Fx 'sweep.sh: 0.2: only at 0.2' notes
+    done
+}
+
+@test "no path is a pattern to GNU parallel" {
+    odd='{#} {%} {1} {.} {job} {= die =} ::: naïve'
+    mkdir "$odd"
+    cp "$ROOT/pipelines/sweep.sh" "$odd"
+    PARALLEL_HOME=$PWD "$odd/sweep.sh" heights drop.sh "$odd/$odd" -- --floor 0 --frames 1
+    { alone 0.1 1 && alone 0.2 1; } | cmp - <(tail -n +2 "$odd/$odd/table.tsv" | cut -f 3-)
 }

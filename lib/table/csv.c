@@ -56,13 +56,19 @@ static const char *closing_quote(const char *text)
 }
 
 /* The first of `wanted`, from `at` on, that is outside quoted cells; or the end of the line. NULL
- * if the line ends inside one. A quote within a cell, as in 5" nail, is text. */
+ * if the line ends inside one. A quote within a cell, as in 5" nail, is text, and so is one after a
+ * space that the line does not close. */
 static const char *find_unquoted(const char *line, const char *at, const char *wanted)
 {
-    for (; *at && !strchr(wanted, *at); at++)
-        if (*at == '"' && (at == line || strchr(SEPARATORS, at[-1])) &&
-            !*(at = closing_quote(at + 1)))
+    for (; *at && !strchr(wanted, *at); at++) {
+        if (*at != '"' || (at > line && !strchr(SEPARATORS, at[-1])))
+            continue;
+        const char *end = closing_quote(at + 1);
+        if (*end)
+            at = end;
+        else if (at == line || at[-1] != ' ')
             return NULL;
+    }
     return at;
 }
 
@@ -92,7 +98,9 @@ static char *copy_cell(char *to, const char **from, const char *separators)
 static void split_into_words(fem_csv_line *split, const char *line)
 {
     fem_lines lines;
-    fem_lines_from(&lines, line, strlen(line), "");
+    char *padded = fem_format(" %s", line); /* so that no bytes pass for a byte-order mark */
+    fem_lines_from(&lines, padded, strlen(padded), "");
+    free(padded);
     char *to = split->store.items;
     if (fem_lines_next(&lines))
         for (const char *word; (word = fem_lines_word(&lines));) {

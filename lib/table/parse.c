@@ -250,7 +250,10 @@ static fem_status start_without_header(reader *r, const char *line, size_t numbe
 
 static bool holds_value(const fem_csv_line *split)
 {
-    return fem_csv_count(split, FEM_CELL_NUMBER) || fem_csv_count(split, FEM_CELL_ERROR);
+    for (size_t c = 0; c < split->cells.count; c++)
+        if (split->cells.items[c].kind != FEM_CELL_WORD && split->cells.items[c].text[0])
+            return true;
+    return false;
 }
 
 /* A note may hold another separator, so that of the line before, as a header, is tried too. */

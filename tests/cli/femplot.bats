@@ -77,7 +77,7 @@ words() {
 }
 
 @test "constant columns, single rows, gaps and tiny numbers are drawn without complaint" {
-    for rows in '0 5\n1 5' '0 0' '0 1\n1 nan\n2 3\n3 inf' '0 1e-30\n1 3e-30' '0 1e12\n1 3e15'; do
+    for rows in '0 5\n1 5' '0 0' 'nan NA\n0 1' '0 1\n1 nan\n2 3\n3 inf' '0 1e-30\n1 3e-30' '0 1e12\n1 3e15'; do
         printf '# a b\n%b\n' "$rows" | femplot -o a.svg 2>notes
         [ ! -s notes ]
     done

@@ -16,6 +16,7 @@ gives() {
 
 @test "lists, quotes and a # within a row stay as they are" {
     gives 'g c\n0,-2,0 #ff0000\n1,5 5" # remark\n' 'g\tc\n0,-2,0\t#ff0000\n1,5\t5"\n'
+    gives 'a,b\n1,an "open\n2,x\n' 'a\tb\n1\tan "open\n2\tx\n'
     gives 'a,b\n"say ""x""",no # 2\n#PLA,3\n' 'a\tb\nsay "x"\tno # 2\n'
 }
 

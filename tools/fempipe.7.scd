@@ -47,6 +47,9 @@ In the order in which a pipeline uses them:
 *feminfo*(1), *femprobe*(1), *femplot*(1)
 	What a stream holds, a table of its frames, and a chart of a table.
 
+*femtable*(1)
+	A spreadsheet's table as plain text, for scripts.
+
 # CONVENTIONS
 
 A program reads the files that it is given, or else standard input. It writes to
@@ -66,7 +69,9 @@ redirection. It cannot know of a file that reaches it through a pipe. A read-onl
 file is never replaced, not even by root.
 
 A program that fails says so in its output too, so the rest of the pipeline fails
-with it and a scene never loses a body in silence.
+with it. A program that never starts cannot: in a group of bodies write
+*femplace* _FILE_, not *femplace <* _FILE_ or *cat* _FILE_, which leave the body out if the
+file is missing.
 
 The same input gives the same bytes, at any number of threads and in any locale.
 Numbers in options and in output have a decimal point. Text files may have a decimal

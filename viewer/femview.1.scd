@@ -198,7 +198,7 @@ femview beam.fem --colour stress --sheet 4 --size 640x360 --render beam.png
 ```
 
 To play it, *femview beam.fem*; for a video, *femview beam.fem -o beam.mp4*; and
-to pull a body about, *femview --live --floor 0 < scene.fem*.
+to pull a body about, *femview --live --floor 0 scene.fem*.
 
 # SEE ALSO
 

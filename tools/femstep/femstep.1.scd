@@ -104,7 +104,7 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 	earlier frames. See _formats/checkpoint.md_ for the options that may change.
 
 *--threads* _N_
-	One for each core by default.
+	One for each core by default, within a container's CPU quota.
 
 *--stats*
 	Prints _key value_ lines on standard error: the time of each stage, counts of

@@ -93,7 +93,8 @@ in full inside the region, and fades out smoothly round it.
 	Warps only the bodies of this name.
 
 *--threads* _N_
-	By default one for each core. The result does not depend on it.
+	By default one for each core, within a container's CPU quota. The result does
+	not depend on it.
 
 *--name* _NAME_, *--scale* _S_, *--units* _UNIT_, *--up* *y*|*z*
 	For a model, as in *mesh2tet*(1). They apply before the deformers.

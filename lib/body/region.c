@@ -38,17 +38,14 @@ static fem_status set_shape(fem_region *region, const double numbers[6], fem_err
     return FEM_OK;
 }
 
-fem_status fem_region_parse(fem_region *region, const char *text, fem_region_loader *load,
-                            fem_error *err)
+fem_status fem_region_parse(fem_region *region, const char *text, fem_error *err)
 {
     static const char mesh[] = "mesh:";
     *region = (fem_region){.text = text};
     if (strcmp(text, "all") == 0)
         return FEM_OK;
     if (strncmp(text, mesh, strlen(mesh)) == 0 && text[strlen(mesh)] != '\0') {
-        FEM_TRY(load(region, text + strlen(mesh), err));
         region->kind = FEM_REGION_MESH;
-        region->centre = fem_box_centre(region->box);
         return FEM_OK;
     }
     for (size_t i = 0; i < FEM_COUNT(SHAPES); i++) {

@@ -23,19 +23,16 @@ typedef struct {
     fem_vec3 centre;  /* [m] */
     double radius;    /* of a sphere [m] */
 
-    /* Of a mesh, and set by its loader. `slack` [m] widens the solid. */
+    /* Of a mesh; fem_region_load sets them, with `box` and `centre`.
+     * `slack` [m] widens the solid. */
     void *solid;
     bool (*encloses)(const void *solid, fem_vec3 point, double slack);
     fem_vec3 (*nearest)(const void *solid, fem_vec3 point); /* on its surface */
     void (*release)(void *solid);
 } fem_region;
 
-/* Sets `box` and the members of a mesh from a model file. */
-typedef fem_status fem_region_loader(fem_region *region, const char *path, fem_error *err);
-
 /* Text that is not a region is a usage error. After a failure there is nothing to free. */
-fem_status fem_region_parse(fem_region *region, const char *text, fem_region_loader *load,
-                            fem_error *err);
+fem_status fem_region_parse(fem_region *region, const char *text, fem_error *err);
 void fem_region_free(fem_region *region);
 
 /* The border counts as inside, within the rounding of a body whose diagonal is `size` [m].

@@ -1,6 +1,6 @@
 #include "import/format.h"
 
-#include "import/clean.h"
+#include "import/reader.h"
 
 #include <string.h>
 #include <strings.h>

@@ -2,20 +2,26 @@
 #ifndef FEM_IMPORT_LOOKS_H
 #define FEM_IMPORT_LOOKS_H
 
-#include "import/model.h"
+#include "import/reader.h"
 
-struct aiScene;
+extern const fem_look FEM_PLAIN_LOOK;
 
 /* Gives the surface one plain look, named "default". */
 void fem_looks_plain(fem_model *model);
 
-/* Imports the materials that the surface's triangles name, and renumbers them. Textures are sought
- * in `folder`, which is empty or ends with a slash. `defined` is false where the file only names
- * its materials. */
-void fem_looks_import(fem_model *model, const struct aiScene *scene, const char *folder,
-                      bool defined);
+/* Imports the materials that the model's triangles name, and renumbers them. */
+void fem_looks_import(const fem_import *in);
 
-/* The regular file that a model means by `name`, or NULL; free() it. */
-char *fem_find_side_file(const char *folder, const char *name);
+/* The roughness that is as sharp as a Phong exponent. */
+float fem_roughness_of_exponent(float exponent);
+
+/* Exporters of the older formats disagree on which end is clear, so 0 is opaque too. */
+static inline float fem_alpha_of_opacity(float opacity)
+{
+    return opacity > 0 ? opacity : 1;
+}
+
+/* Appends 8-bit pixels as a PNG file. */
+bool fem_add_png(fem_text *bytes, const void *pixels, int width, int height, int channels);
 
 #endif

@@ -1,123 +1,53 @@
 #include "import/model.h"
 
-#include "import/clean.h"
 #include "import/format.h"
-#include "import/gather.h"
 #include "import/looks.h"
 #include "import/stream.h"
 #include "import/volume/volume.h"
 
 #include <assimp/cimport.h>
-#include <assimp/config.h>
-#include <assimp/postprocess.h>
-#include <assimp/scene.h>
-#include <limits.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct {
     const char *format;
-    fem_cleaner *clean;
-} CLEANERS[] = {
-    {"obj", fem_clean_obj}, {"off", fem_clean_off}, {"ply", fem_clean_ply}, {"stl", fem_clean_stl}};
+    fem_model_reader *read;
+} READERS[] = {{"obj", fem_read_obj}, {"off", fem_read_off},   {"ply", fem_read_ply},
+               {"stl", fem_read_stl}, {"gltf", fem_read_gltf}, {"glb", fem_read_gltf},
+               {"vrm", fem_read_gltf}};
 
-static fem_cleaner *cleaner_for(const char *format)
+static fem_model_reader *reader_for(const char *format)
 {
-    for (size_t i = 0; i < FEM_COUNT(CLEANERS); i++)
-        if (strcasecmp(format, CLEANERS[i].format) == 0)
-            return CLEANERS[i].clean;
-    return NULL;
+    for (size_t i = 0; i < FEM_COUNT(READERS); i++)
+        if (strcasecmp(format, READERS[i].format) == 0)
+            return READERS[i].read;
+    return fem_read_with_assimp;
 }
 
 static bool is_known(const char *extension)
 {
     char *dotted = fem_format(".%s", extension);
-    bool known = cleaner_for(extension) || (extension[0] && aiIsExtensionSupported(dotted));
+    bool known = reader_for(extension) != fem_read_with_assimp ||
+                 (extension[0] && aiIsExtensionSupported(dotted));
     free(dotted);
     return known;
 }
 
-static bool is_regular_file(const char *path)
-{
-    struct stat about;
-    return path && stat(path, &about) == 0 && S_ISREG(about.st_mode);
-}
-
-/* By path if there is one, so that side files are found. */
-static const struct aiScene *load(const char *path, const char *bytes, size_t size,
-                                  const char *format)
-{
-    const unsigned steps = aiProcess_ValidateDataStructure | aiProcess_GlobalScale;
-    struct aiPropertyStore *properties = aiCreatePropertyStore();
-    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
-    const struct aiScene *scene = path ? aiImportFileExWithProperties(path, steps, NULL, properties)
-                                       : aiImportFileFromMemoryWithProperties(
-                                             bytes, (unsigned)size, steps, format, properties);
-    aiReleasePropertyStore(properties);
-    return scene;
-}
-
-static fem_status convert(fem_model *model, const struct aiScene *scene, const fem_cleaned *cleaned,
-                          fem_error *err)
-{
-    fem_gathering g = {.origin = cleaned->origin, .ignore_normals = cleaned->flat_normals};
-    fem_status status = fem_gather(&g, scene, err);
-    if (status != FEM_OK) {
-        fem_error_prefix(err, "%s", cleaned->name);
-    } else if (g.face_count == 0) {
-        status = fem_fail(err, FEM_BAD_INPUT,
-                          "Assimp finds no faces in %s: export it as a polygon mesh in OBJ or glTF",
-                          cleaned->name);
-    } else if (g.face_count < cleaned->face_count) {
-        status =
-            fem_fail(err, FEM_BAD_INPUT,
-                     "%s: only %zu of its %zu faces could be read: export it in another format",
-                     cleaned->name, g.face_count, cleaned->face_count);
-    } else {
-        fem_soup_to_model(model, &g.soup);
-        fem_looks_import(model, scene, cleaned->folder, !cleaned->format || cleaned->has_materials);
-    }
-    fem_soup_free(&g.soup);
-    return status;
-}
-
-static fem_status import(fem_model *model, fem_cleaned *cleaned, const char *bytes, size_t size,
-                         const char *path, fem_error *err)
+static fem_status import(fem_import *in, const char *bytes, size_t size, fem_error *err)
 {
     if (size == 0)
-        return fem_fail(err, FEM_BAD_INPUT, "%s is empty: expected a model", cleaned->name);
-    const char *format = fem_path_extension(path);
-    if (!is_known(format))
-        format = fem_sniff_format(bytes, size);
-    if (cleaner_for(format)) {
-        FEM_TRY(fem_clean(cleaned, cleaner_for(format), bytes, size, err));
-        if (cleaned->face_count == 0)
-            return fem_fail(err, FEM_BAD_INPUT,
-                            "%s has no faces: export the model as a polygon mesh", cleaned->name);
-        bytes = cleaned->bytes.items;
-        size = cleaned->bytes.count;
-        format = cleaned->format;
-        path = NULL;
-    }
-    if (!is_regular_file(path))
-        path = NULL;
-    /* Left to guess from memory, Assimp takes one format for another, or hangs. */
-    if (!path && !format[0])
-        return fem_fail(err, FEM_BAD_INPUT,
-                        "%s is not OBJ, STL, PLY, OFF, glTF, FBX or Collada: give a model in "
-                        "another format as a file with its extension",
-                        cleaned->name);
-    if (size > UINT_MAX)
-        return fem_fail(err, FEM_BAD_INPUT, "%s is over 4 GB: decimate it first", cleaned->name);
-    const struct aiScene *scene = load(path, bytes, size, format);
-    if (!scene)
-        return fem_fail(err, FEM_BAD_INPUT, "cannot read %s as a model (%.500s): try OBJ or glTF",
-                        cleaned->name, aiGetErrorString());
-    fem_status status = convert(model, scene, cleaned, err);
-    aiReleaseImport(scene);
-    return status;
+        return fem_fail(err, FEM_BAD_INPUT, "%s is empty: expected a model", in->name);
+    in->format = fem_path_extension(in->path);
+    if (!is_known(in->format))
+        in->format = fem_sniff_format(bytes, size);
+    FEM_TRY(reader_for(in->format)(in, bytes, size, err));
+    if (in->soup.looks.count == 0)
+        return fem_fail(err, FEM_BAD_INPUT, "%s has no faces: export the model as a polygon mesh",
+                        in->name);
+    fem_soup_to_model(in->model, &in->soup);
+    fem_looks_import(in);
+    return FEM_OK;
 }
 
 fem_status fem_model_parse(fem_model *model, const char *bytes, size_t size, const char *path,
@@ -129,17 +59,13 @@ fem_status fem_model_parse(fem_model *model, const char *bytes, size_t size, con
         return fem_model_from_stream(model, bytes, size, path ? path : "the input", err);
     if (fem_is_volume_file(path, bytes, size))
         return fem_volume_file_surface(model, bytes, size, path, err);
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    char *folder = slash ? fem_format("%.*s", (int)(slash + 1 - path), path) : fem_format("./");
-    fem_cleaned cleaned = {.name = path ? path : "stdin", .folder = folder, .notes = &model->notes};
-    fem_status status = import(model, &cleaned, bytes, size, path, err);
+    fem_import in = {.model = model, .path = path, .name = path ? path : "stdin"};
+    fem_status status = import(&in, bytes, size, err);
     const char *extension = fem_path_extension(path);
     if (status != FEM_OK && extension[0] && !is_known(extension))
         fem_error_prefix(err, "there is no reader for .%.40s files, and guessing failed",
                          extension);
-    memcpy(model->name, cleaned.object, sizeof model->name);
-    free(cleaned.bytes.items);
-    free(folder);
+    fem_import_free(&in);
     return status;
 }
 

@@ -15,6 +15,9 @@ typedef struct {
     fem_surface surface;
     char name[FEM_NAME_SIZE]; /* of the first object of an OBJ file, or empty */
     bool made_normals;        /* the file had none */
+    /* The file stated another unit than the metre, or another up axis than Y, and that is applied.
+     */
+    bool unit_applied, up_applied;
     fem_text notes; /* lines that the user should see, such as a missing texture; may be empty */
     fem_chunks history; /* the loose chunks, if the file was a stream */
     fem_pool pool;      /* owns the surface's arrays */

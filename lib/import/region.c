@@ -30,19 +30,22 @@ static void release(void *context)
     free(shape);
 }
 
-static fem_status load(fem_region *region, const char *path, fem_error *err)
+fem_status fem_region_load(fem_region *region, const char *assets, fem_error *err)
 {
-    if (strcmp(path, "-") == 0)
-        return fem_fail(err, FEM_USAGE, "a region's mesh cannot be standard input: name a file");
+    if (region->kind != FEM_REGION_MESH || region->solid)
+        return FEM_OK;
+    const char *path = strchr(region->text, ':') + 1;
     solid *shape = FEM_NEW(solid, 1);
+    shape->model.assets = assets;
     fem_status status = fem_model_read(&shape->model, path, err);
     if (status != FEM_OK) {
         release(shape);
-        return status;
+        return fem_fail_within(err, status, "the region %.200s", region->text);
     }
     const fem_surface *surface = &shape->model.surface;
     shape->hierarchy = fem_hierarchy_build(FEM_TRIANGLES_OF(*surface));
     region->box = fem_box_of(surface->positions, surface->vertex_count);
+    region->centre = fem_box_centre(region->box);
     region->solid = shape;
     region->encloses = encloses;
     region->nearest = nearest;
@@ -52,7 +55,10 @@ static fem_status load(fem_region *region, const char *path, fem_error *err)
 
 fem_status fem_region_read(fem_region *region, const char *text, fem_error *err)
 {
-    return fem_region_parse(region, text, load, err);
+    FEM_TRY(fem_region_parse(region, text, err));
+    if (strcmp(text, "mesh:-") == 0)
+        return fem_fail(err, FEM_USAGE, "a region's mesh cannot be standard input: name a file");
+    return FEM_OK;
 }
 
 fem_status fem_region_read_suffix(fem_region *region, size_t *length, const char *text,

@@ -5,12 +5,16 @@
 
 #include "body/region.h"
 
-/* Parses a region of any kind. Release it with fem_region_free. */
+/* Parses a region of any kind. Load it before use, and release it with fem_region_free. */
 fem_status fem_region_read(fem_region *region, const char *text, fem_error *err);
 
 /* Parses VALUE or VALUE@REGION; without one the region is `all`, and its `text` is NULL.
  * `*length` is that of VALUE. */
 fem_status fem_region_read_suffix(fem_region *region, size_t *length, const char *text,
                                   fem_error *err);
+
+/* Reads the model of a mesh region. It is a step of its own since --assets may come after the
+ * region among the options; `assets` may be NULL. */
+fem_status fem_region_load(fem_region *region, const char *assets, fem_error *err);
 
 #endif

@@ -64,9 +64,20 @@ fem_status fem_source_check_size(const fem_source *source, fem_box bounds, fem_t
     return FEM_OK;
 }
 
+void fem_source_convert(const fem_source *source, fem_model *model)
+{
+    if (model->unit_applied && source->unit != 1)
+        fem_text_add(&model->notes, "the file states its own unit, so --units does not apply: "
+                                    "--scale changes its size\n");
+    if (model->up_applied && source->z_up)
+        fem_text_add(&model->notes, "the file states its own up axis, so --up does not apply\n");
+    fem_model_convert(model, source->scale * (model->unit_applied ? 1 : source->unit),
+                      source->z_up && !model->up_applied);
+}
+
 fem_status fem_source_apply(const fem_source *source, fem_model *model, fem_error *err)
 {
-    fem_model_convert(model, source->scale * source->unit, source->z_up);
+    fem_source_convert(source, model);
     fem_box bounds = fem_box_of(model->surface.positions, model->surface.vertex_count);
     return fem_source_check_size(source, bounds, &model->notes, err);
 }

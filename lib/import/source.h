@@ -16,11 +16,16 @@ typedef struct {
 
 fem_option_parser fem_option_body_name, fem_option_unit, fem_option_up;
 
+#define FEM_ASSETS_OPTION(folder)                                                                  \
+    {                                                                                              \
+        "assets", "DIR", "a further folder that a model may take files from", fem_option_text,     \
+            .target = &(folder)                                                                    \
+    }
+
 #define FEM_SOURCE_OPTIONS(source)                                                                 \
     {"name", "NAME", "the body's name [the file's]", fem_option_body_name,                         \
      .target = &(source).name},                                                                    \
-        {"assets", "DIR", "a further folder that the model may take files from", fem_option_text,  \
-         .target = &(source).assets},                                                              \
+        FEM_ASSETS_OPTION((source).assets),                                                        \
         {"scale",                                                                                  \
          "S",                                                                                      \
          "multiply the model's size [1]",                                                          \
@@ -45,7 +50,10 @@ char *fem_source_name(const fem_source *source, const char *path, const char *ot
 fem_status fem_source_check_size(const fem_source *source, fem_box bounds, fem_text *notes,
                                  fem_error *err);
 
-/* Scales and turns the model as asked, and checks its size. */
+/* Scales and turns the model as asked, but for what its file has already settled. */
+void fem_source_convert(const fem_source *source, fem_model *model);
+
+/* The same, and checks its size. */
 fem_status fem_source_apply(const fem_source *source, fem_model *model, fem_error *err);
 
 /* Prints each line of `notes`, and empties it. */

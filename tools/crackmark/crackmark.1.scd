@@ -165,6 +165,10 @@ Given alone for a shell that has cracks, these options add none. On a shell,
 *--body* _NAME_
 	Marks only the bodies of this name.
 
+*--assets* _DIR_
+	Lets a cutter or a *mesh:* region take files from _DIR_,
+	as well as from its own folder. See *mesh2tet*(1).
+
 *-o*, *--output* _FILE_
 	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
 

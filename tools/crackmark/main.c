@@ -70,6 +70,8 @@ int main(int argc, char **argv)
     if (status == FEM_OK)
         status = fem_request_finish(&request, false, &tool.err);
     if (status == FEM_OK)
+        status = fem_request_load(&request, &tool.err);
+    if (status == FEM_OK)
         status = fem_tool_read_asset(&tool, &scene);
     if (status == FEM_OK)
         status = settle_request(&request, &scene, &tool.err);

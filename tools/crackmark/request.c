@@ -1,6 +1,7 @@
 #include "request.h"
 
 #include "import/region.h"
+#include "import/source.h"
 #include "patterns/pattern.h"
 
 #include <string.h>
@@ -173,6 +174,7 @@ fem_option *fem_request_options(fem_request *request)
          .target = &request->seed},
         {"body", "NAME", "mark only this body [every solid and shell]", fem_option_text,
          .target = &request->body_name},
+        FEM_ASSETS_OPTION(request->assets),
         {0}};
     return fem_copy(options, FEM_COUNT(options), sizeof options[0]);
 }
@@ -187,6 +189,21 @@ static fem_status check_modifiers(const fem_wish *wish, fem_error *err)
                             MODIFIERS[row].name, wish->kind->name);
     if ((wish->modified & FEM_SPREAD) && !(wish->modified & FEM_IMPACT))
         return fem_fail(err, FEM_USAGE, "--spread is measured from --impact: give that too");
+    return FEM_OK;
+}
+
+fem_status fem_request_load(fem_request *request, fem_error *err)
+{
+    for (size_t i = 0; i < request->wishes.count; i++) {
+        fem_wish *wish = &request->wishes.items[i];
+        FEM_TRY(fem_region_load(&wish->within, request->assets, err));
+        fem_status status =
+            wish->kind == &fem_cutter_kind ? fem_cutter_load(wish, request->assets, err) : FEM_OK;
+        if (status != FEM_OK)
+            return fem_fail_within(err, status, "--%s %.200s", wish->kind->name, wish->text);
+    }
+    for (size_t i = 0; i < request->unbreakable.count; i++)
+        FEM_TRY(fem_region_load(&request->unbreakable.items[i], request->assets, err));
     return FEM_OK;
 }
 

@@ -65,7 +65,7 @@ static inline bool fem_manner_is_given(const fem_manner *manner)
 typedef struct {
     FEM_LIST(fem_wish) wishes;
     FEM_LIST(fem_region) unbreakable;
-    const char *body_name;
+    const char *body_name, *assets;
     size_t seed;
     double roughness;
     bool has_roughness;
@@ -83,6 +83,9 @@ fem_option *fem_request_options(fem_request *request);
 /* Checks that the options fit together. Without a pattern, adds the default one if `need_pattern`.
  */
 fem_status fem_request_finish(fem_request *request, bool need_pattern, fem_error *err);
+
+/* Reads the models that the options name, once --assets is known. */
+fem_status fem_request_load(fem_request *request, fem_error *err);
 void fem_request_free(fem_request *request);
 
 #endif

@@ -98,6 +98,10 @@ change that material, and lower its damping to 0.01.
 *--body* _NAME_
 	Changes only the bodies of this name.
 
+*--assets* _DIR_
+	Lets a *mesh:* region take files from _DIR_,
+	as well as from its own folder. See *mesh2tet*(1).
+
 *-o*, *--output* _FILE_
 	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
 

@@ -1,4 +1,6 @@
 /* femassemble: material, mass, stiffness, and all that a solver can know in advance. */
+#include "import/region.h"
+#include "import/source.h"
 #include "material/law.h"
 #include "prepare.h"
 #include "tool/tool.h"
@@ -77,6 +79,7 @@ int main(int argc, char **argv)
 {
     settings wanted = {.model = FEM_DEFAULT_LAW};
     const char *only = NULL;
+    const char *assets = NULL;
     const fem_option options[] = {
         {"material", "NAME", "a preset [a soft, squashy solid]", option_material,
          .target = &wanted.materials},
@@ -118,6 +121,7 @@ int main(int argc, char **argv)
          .target = &wanted.options.ratio, .given = &wanted.options.has_ratio},
         {"body", "NAME", "change only this body [all that deform]", fem_option_text,
          .target = &only},
+        FEM_ASSETS_OPTION(assets),
         {0}};
     fem_tool tool = {
         .name = "femassemble",
@@ -133,6 +137,8 @@ int main(int argc, char **argv)
     fem_scene scene = {0};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
+    for (size_t i = 0; i < wanted.materials.count && status == FEM_OK; i++)
+        status = fem_region_load(&wanted.materials.items[i].region, assets, &tool.err);
     if (status == FEM_OK && wanted.has_damping && wanted.has_rayleigh)
         status = fem_fail(&tool.err, FEM_USAGE, "give --damping or --rayleigh, not both");
     if (status == FEM_OK)

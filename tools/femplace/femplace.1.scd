@@ -90,6 +90,10 @@ are in the body's own rest coordinates, so they do not change with its placement
 *--body* _NAME_
 	Changes only the bodies of this name. By default all in the stream change.
 
+*--assets* _DIR_
+	Lets a *mesh:* region take files from _DIR_,
+	as well as from its own folder. See *mesh2tet*(1).
+
 *-o*, *--output* _FILE_
 	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
 

@@ -1,4 +1,6 @@
 /* femplace: puts a body in the scene. */
+#include "import/region.h"
+#include "import/source.h"
 #include "place.h"
 #include "tool/tool.h"
 
@@ -19,6 +21,7 @@ static fem_status place_bodies(fem_scene *scene, const request *asked, fem_error
 int main(int argc, char **argv)
 {
     request asked = {.rotation = fem_mat_identity(), .stretch = fem_vec(1, 1, 1), .seed = 1};
+    const char *assets = NULL;
     const fem_option options[] = {
         {"translate", "x,y,z", "shift it [m]", option_sum, .target = &asked.translation},
         {"rotate", "ax,ay,az,DEG", "turn it about its origin, before the shift", option_rotate,
@@ -51,6 +54,7 @@ int main(int argc, char **argv)
         {"name", "NAME", "rename it", option_name, .target = &asked.name},
         {"body", "NAME", "change only this body [all of them]", fem_option_text,
          .target = &asked.only},
+        FEM_ASSETS_OPTION(assets),
         {0}};
     fem_tool tool = {.name = "femplace",
                      .synopsis = "[FILE...]",
@@ -62,6 +66,8 @@ int main(int argc, char **argv)
     fem_scene scene = {0};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
+    for (size_t i = 0; i < asked.actions.count && status == FEM_OK; i++)
+        status = fem_region_load(&asked.actions.items[i].region, assets, &tool.err);
     if (status == FEM_OK)
         status = fem_tool_read_asset(&tool, &scene);
     if (status == FEM_OK)

@@ -36,6 +36,10 @@ A recording that is cut short yields every whole row, and then exit status 1.
 	misses are left out, and it is an error if it misses all. A rigid body counts
 	whole, except that its displacement is that of the region's centre.
 
+*--assets* _DIR_
+	Lets a *mesh:* region take files from _DIR_,
+	as well as from its own folder. See *mesh2tet*(1).
+
 *-o*, *--output* _FILE_
 	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
 

@@ -1,5 +1,6 @@
 /* femprobe: the frames of a recording as a table. */
 #include "import/region.h"
+#include "import/source.h"
 #include "table.h"
 #include "tool/tool.h"
 
@@ -59,11 +60,13 @@ int main(int argc, char **argv)
     table sheet = {0};
     fem_region region = {0};
     const char *name = NULL;
+    const char *assets = NULL;
     const fem_option options[] = {
         {"columns", "A,B,...", "[" USUAL_COLUMNS "]", option_columns, .target = &sheet},
         {"body", "NAME", "only this body [all that can move]", fem_option_text, .target = &name},
         {"region", "REGION", "only these nodes, chosen at rest [all]", option_region,
          .target = &region},
+        FEM_ASSETS_OPTION(assets),
         {0}};
     fem_tool tool = {
         .name = "femprobe",
@@ -79,6 +82,8 @@ int main(int argc, char **argv)
         .reads_stream = true};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
+    if (status == FEM_OK)
+        status = fem_region_load(&region, assets, &tool.err);
     if (status == FEM_OK && sheet.columns.count == 0)
         status = table_add_columns(&sheet, USUAL_COLUMNS, &tool.err);
     if (status == FEM_OK)

@@ -99,6 +99,10 @@ in full inside the region, and fades out smoothly round it.
 *--name* _NAME_, *--scale* _S_, *--units* _UNIT_, *--up* *y*|*z*
 	For a model, as in *mesh2tet*(1). They apply before the deformers.
 
+*--assets* _DIR_
+	Lets the model or a *mesh:* region take files from _DIR_,
+	as well as from its own folder. See *mesh2tet*(1).
+
 *-o*, *--output* _FILE_
 	Writes _FILE_, and not standard output.
 

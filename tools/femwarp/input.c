@@ -25,7 +25,7 @@ static fem_status read_model(fem_tool *tool, fem_scene *scene, const fem_source 
         return fem_fail(&tool->err, FEM_USAGE, "unexpected argument '%s': a model comes alone",
                         tool->operands.items[1]);
     fem_text bytes = {0};
-    fem_model model = {0};
+    fem_model model = {.assets = source->assets};
     fem_status status = read_rest(&bytes, file, path ? path : "the input", &tool->err);
     if (status == FEM_OK)
         status = fem_model_parse(&model, bytes.items, bytes.count, path, &tool->err);

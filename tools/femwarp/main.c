@@ -1,6 +1,7 @@
 #include "deformers/freeform.h"
 #include "film.h"
 #include "guide.h"
+#include "import/region.h"
 #include "input.h"
 #include "lattice/file.h"
 #include "lattice/shapes.h"
@@ -29,10 +30,6 @@ static fem_status parse_starter(const fem_option *option, const char *text, fem_
     if (status == FEM_OK)
         status = lattice_parse_plan(&p->starter, plan, err);
     free(plan);
-    fem_vec3 size = fem_box_size(p->starter_region.box);
-    if (status == FEM_OK && p->starter_region.kind != FEM_REGION_ALL &&
-        !(size.x > 0 && size.y > 0 && size.z > 0))
-        return fem_fail(err, FEM_USAGE, "a lattice needs a region that has some volume");
     return status;
 }
 
@@ -184,6 +181,19 @@ static fem_status run(program *p)
     return status;
 }
 
+static fem_status load_regions(program *p)
+{
+    request *r = &p->request;
+    fem_error *err = &p->tool.err;
+    for (size_t i = 0; i < r->chain.deformers.count; i++)
+        FEM_TRY(fem_region_load(&r->chain.deformers.items[i].region, r->source.assets, err));
+    FEM_TRY(fem_region_load(&p->starter_region, r->source.assets, err));
+    fem_vec3 size = fem_box_size(p->starter_region.box);
+    if (p->starter_region.kind != FEM_REGION_ALL && !(size.x > 0 && size.y > 0 && size.z > 0))
+        return fem_fail(err, FEM_USAGE, "a lattice needs a region that has some volume");
+    return FEM_OK;
+}
+
 int main(int argc, char **argv)
 {
     program p = {.request = {.source = FEM_DEFAULT_SOURCE, .fps = USUAL_FPS}};
@@ -228,6 +238,8 @@ int main(int argc, char **argv)
         .own_operands = 1,
         .reads_stream = true};
     fem_status status = fem_tool_start(&p.tool, argc, argv);
+    if (status == FEM_OK)
+        status = load_regions(&p);
     if (status == FEM_OK)
         status = run(&p);
     fem_team_stop(r->chain.team);

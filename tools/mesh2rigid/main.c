@@ -30,6 +30,7 @@ static fem_status make_shape(rigid_parts *parts, const request *r, const char *p
         make_box(parts,
                  fem_scale(r->source.z_up ? fem_vec(r->box.x, r->box.z, r->box.y) : r->box, scale));
     } else {
+        parts->model.assets = r->source.assets;
         FEM_TRY(fem_model_read(&parts->model, path, err));
         FEM_TRY(fem_source_apply(&r->source, &parts->model, err));
         return make_mesh(parts, r->fixed, err);

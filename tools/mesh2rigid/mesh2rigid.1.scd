@@ -44,10 +44,14 @@ shape.
 	Multiplies the size.
 
 *--units* *m*|*cm*|*mm*|*um*|*km*|*in*|*ft*
-	What the lengths mean.
+	What the lengths mean, unless the file states another unit than the metre.
 
 *--up* *y*|*z*
-	The model's up axis.
+	The model's up axis, unless the file states another than Y.
+
+*--assets* _DIR_
+	Lets the model take files from _DIR_,
+	as well as from its own folder. See *mesh2tet*(1).
 
 *-o*, *--output* _FILE_
 	Writes _FILE_, and not standard output.

@@ -88,6 +88,7 @@ int main(int argc, char **argv)
     fem_model model = {0};
     fem_mesh mesh = {0};
     fem_status status = fem_tool_start(&tool, argc, argv);
+    model.assets = r.source.assets;
     if (status == FEM_OK)
         status = fem_model_read(&model, fem_tool_operand(&tool, 0), &tool.err);
     if (status == FEM_OK)

@@ -69,10 +69,14 @@ next to them. Every node counts as at least 1/100 of the thickness asked for.
 	Multiplies the size.
 
 *--units* *m*|*cm*|*mm*|*um*|*km*|*in*|*ft*
-	What the model's lengths mean.
+	What the model's lengths mean, unless the file states another unit than the metre.
 
 *--up* *y*|*z*
-	The model's up axis.
+	The model's up axis, unless the file states another than Y.
+
+*--assets* _DIR_
+	Lets the model take files from _DIR_,
+	as well as from its own folder. See *mesh2tet*(1).
 
 *-o*, *--output* _FILE_
 	Writes _FILE_, and not standard output.

@@ -61,10 +61,11 @@ static fem_status read_model(fem_tool *tool, fem_model *model, const settings *w
                         "--scale, --units and --up are for a model: name one, or leave them out");
     if (!path)
         return FEM_OK;
+    model->assets = wanted->source.assets;
     FEM_TRY(fem_model_read(model, path, &tool->err));
+    fem_source_convert(&wanted->source, model);
     fem_source_tell(tool, &model->notes);
     turn_outward(model);
-    fem_model_convert(model, wanted->source.scale * wanted->source.unit, wanted->source.z_up);
     return FEM_OK;
 }
 
@@ -141,6 +142,7 @@ int main(int argc, char **argv)
         {"units", "UNIT", "of MODEL: m, cm, mm, um, km, in or ft [m]", fem_option_unit,
          .target = &wanted.source.unit, .given = &wanted.source.sized},
         {"up", "AXIS", "MODEL's up axis: y or z [y]", fem_option_up, .target = &wanted.source.z_up},
+        FEM_ASSETS_OPTION(wanted.source.assets),
         {"inner-colour", "R,G,B", "of the faces that cracks expose, 0 to 1 [from the model]",
          fem_option_vector, .target = &wanted.inner.colour, .high = 1,
          .given = &wanted.inner.has_colour},

@@ -92,6 +92,10 @@ through the recording. To find the tears, the recording is copied to *$TMPDIR*.
 *--inner-tile* _METRES_
 	The width of one repeat of that image; by default the model's longest side.
 
+*--assets* _DIR_
+	Lets the model take files from _DIR_,
+	as well as from its own folder. See *mesh2tet*(1).
+
 *-o*, *--output* _FILE_
 	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
 

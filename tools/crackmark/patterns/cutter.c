@@ -9,9 +9,9 @@ static const double SHEET_SHARE = 0.4;
 /* Of the body's diagonal. Cutting is exact to 2^-39 of the largest extent in play. */
 static const double LARGEST_CUTTER = 1e4;
 
-static fem_status parse(fem_wish *wish, fem_error *err)
+fem_status fem_cutter_load(fem_wish *wish, const char *assets, fem_error *err)
 {
-    fem_model model = {0};
+    fem_model model = {.assets = assets};
     fem_status status = fem_model_read(&model, wish->text, err);
     if (status == FEM_OK) {
         fem_solid solid = {0};
@@ -113,4 +113,4 @@ static void draw(fem_drafting *job)
     free(parts);
 }
 
-const fem_pattern_kind fem_cutter_kind = {"cutter", 0, 0, parse, draw};
+const fem_pattern_kind fem_cutter_kind = {"cutter", 0, 0, NULL, draw};

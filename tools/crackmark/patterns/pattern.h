@@ -32,9 +32,12 @@ struct fem_pattern_kind {
     const char *name;
     unsigned modifiers;                                  /* those it takes, besides --within */
     double roughness;                                    /* its default */
-    fem_status (*parse)(fem_wish *wish, fem_error *err); /* wish->text; NULL for a flag */
+    fem_status (*parse)(fem_wish *wish, fem_error *err); /* wish->text; may be NULL */
     void (*draw)(fem_drafting *job);
 };
+
+/* Reads the model that a cutter names. `assets` may be NULL. */
+fem_status fem_cutter_load(fem_wish *wish, const char *assets, fem_error *err);
 
 extern const fem_pattern_kind fem_plane_kind, fem_points_kind, fem_line_kind, fem_voronoi_kind,
     fem_anywhere_kind, fem_radial_kind, fem_cutter_kind;

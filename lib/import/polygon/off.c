@@ -1,5 +1,5 @@
-/* OFF is written again as OBJ, because Assimp drops its faces of more than nine corners. */
-#include "import/clean.h"
+/* Geomview OFF. */
+#include "import/reader.h"
 
 #include <string.h>
 #include <strings.h>
@@ -37,24 +37,22 @@ static fem_status skip_keyword(fem_lines *lines, fem_error *err)
     return FEM_OK;
 }
 
-static fem_status copy_face(fem_cleaned *out, fem_lines *lines, size_t vertex_count, fem_error *err)
+typedef FEM_LIST(fem_vec3) position_list;
+
+static fem_status read_face(fem_import *in, fem_lines *lines, const position_list *positions,
+                            fem_error *err)
 {
-    size_t count, vertex, start = out->bytes.count;
+    size_t count, vertex;
     FEM_TRY(read_whole(&count, lines, lines->text.count, "the number of corners", err));
-    fem_clean_add_text(out, "f");
     for (size_t i = 0; i < count; i++) {
-        FEM_TRY(read_whole(&vertex, lines, vertex_count, "a vertex of a face", err));
-        fem_clean_add_whole(out, vertex + 1);
+        FEM_TRY(read_whole(&vertex, lines, positions->count, "a vertex of a face", err));
+        FEM_PUSH(in->polygon, (fem_corner){.position = positions->items[vertex]});
     }
-    fem_clean_add_text(out, "\n");
-    if (count < 3)
-        out->bytes.count = start;
-    else
-        out->face_count++;
-    return FEM_OK;
+    return fem_import_end_polygon(in, FEM_NONE, err);
 }
 
-static fem_status copy(fem_cleaned *out, fem_lines *lines, fem_error *err)
+static fem_status read_mesh(fem_import *in, fem_lines *lines, position_list *positions,
+                            fem_error *err)
 {
     size_t vertex_count, face_count;
     FEM_TRY(skip_keyword(lines, err));
@@ -63,22 +61,23 @@ static fem_status copy(fem_cleaned *out, fem_lines *lines, fem_error *err)
     for (size_t v = 0; v < vertex_count; v++) {
         fem_vec3 position;
         FEM_TRY(next_row(lines, "vertices", v, vertex_count, err));
-        FEM_TRY(fem_clean_read_vector(&position, lines, err));
-        fem_clean_add_vector(out, "v", fem_clean_vertex(out, position));
+        FEM_TRY(fem_read_position(&position, lines, err));
+        FEM_PUSH(*positions, position);
     }
     for (size_t f = 0; f < face_count; f++) {
         FEM_TRY(next_row(lines, "faces", f, face_count, err));
-        FEM_TRY(copy_face(out, lines, vertex_count, err));
+        FEM_TRY(read_face(in, lines, positions, err));
     }
     return FEM_OK;
 }
 
-fem_status fem_clean_off(fem_cleaned *out, const char *bytes, size_t size, fem_error *err)
+fem_status fem_read_off(fem_import *in, const char *bytes, size_t size, fem_error *err)
 {
     fem_lines lines;
-    fem_lines_from(&lines, bytes, size, out->name);
-    out->format = "obj";
-    fem_status status = copy(out, &lines, err);
+    position_list positions = {0};
+    fem_lines_from(&lines, bytes, size, in->name);
+    fem_status status = read_mesh(in, &lines, &positions, err);
     fem_lines_close(&lines);
+    free(positions.items);
     return status;
 }

@@ -1,6 +1,5 @@
-/* PLY is written again as OBJ. Assimp can lose the first byte of binary data, and trusts counts and
- * indices that only a walk through every value can check. */
-#include "import/clean.h"
+/* Stanford PLY, text or binary. */
+#include "import/reader.h"
 
 #include <string.h>
 #include <strings.h>
@@ -50,12 +49,12 @@ typedef struct {
 typedef FEM_LIST(double) number_list;
 
 typedef struct {
-    fem_cleaned *out;
+    fem_import *in;
     fem_lines lines;
     bool binary, big_endian, has[OTHER + 1];
     FEM_LIST(element) elements;
     FEM_LIST(property) properties;
-    size_t vertex_count, uv_count;
+    FEM_LIST(fem_corner) vertices;
     number_list values[OTHER + 1]; /* of the current row, by role */
 } ply_reader;
 
@@ -110,7 +109,6 @@ static fem_status read_element(ply_reader *r, fem_error *err)
     if (count < 0 || count > (double)r->lines.text.count)
         return fem_lines_fail(&r->lines, err, "the file is too short for %.0f rows", count);
     e.row_count = (size_t)count;
-    r->vertex_count += e.kind == VERTICES ? e.row_count : 0;
     FEM_PUSH(r->elements, e);
     return FEM_OK;
 }
@@ -141,6 +139,8 @@ static fem_status read_value(double *value, ply_reader *r, const value_type *typ
     if (r->binary) {
         if (!fem_lines_binary(lines, value, type->kind, type->size, r->big_endian))
             return fem_fail(err, FEM_BAD_INPUT, "%s ends before all its rows", lines->name);
+        if (type->kind == 'f' && type->size == sizeof(float) && role < NX)
+            *value = fem_widen((float)*value);
     } else if (role < NX || role == CORNERS) {
         return fem_lines_number(lines, value, err);
     } else if (!fem_word_number(word_of(r), value)) {
@@ -181,66 +181,71 @@ static fem_vec3 vector_at(const ply_reader *r, int role, int count)
     return v;
 }
 
-static fem_status write_vertex(ply_reader *r, fem_error *err)
+static void add_vertex(ply_reader *r)
 {
-    if (!isfinite(fem_length(vector_at(r, X, 3))))
-        return fem_fail(err, FEM_BAD_INPUT, "%s: a vertex is not at a finite place", r->lines.name);
-    fem_clean_add_vector(r->out, "v", fem_clean_vertex(r->out, vector_at(r, X, 3)));
-    if (r->has[NX])
-        fem_clean_add_vector(r->out, "vn", vector_at(r, NX, 3));
-    if (r->has[U] && !r->has[CORNER_UVS])
-        fem_clean_add_vector(r->out, "vt", vector_at(r, U, 2));
-    return FEM_OK;
+    FEM_PUSH(r->vertices,
+             fem_corner_make(vector_at(r, X, 3), vector_at(r, NX, 3), vector_at(r, U, 2)));
 }
 
-static fem_status write_face(ply_reader *r, fem_error *err)
+static fem_status add_face(ply_reader *r, fem_error *err)
 {
     const number_list *corners = &r->values[CORNERS], *uvs = &r->values[CORNER_UVS];
     if (corners->count < 3)
         return FEM_OK;
-    bool own_uvs = uvs->count == 2 * corners->count, vertex_uvs = r->has[U] && !r->has[CORNER_UVS];
-    for (size_t i = 0; own_uvs && i < uvs->count; i += 2)
-        fem_clean_add_vector(r->out, "vt", fem_vec(uvs->items[i], uvs->items[i + 1], 0));
-    fem_clean_add_text(r->out, "f");
+    bool own_uvs = uvs->count == 2 * corners->count;
+    r->in->soup.has_uvs |= own_uvs || r->has[U];
     for (size_t i = 0; i < corners->count; i++) {
-        if (!(corners->items[i] >= 0 && corners->items[i] < (double)r->vertex_count))
+        if (!(corners->items[i] >= 0 && corners->items[i] < (double)r->vertices.count))
             return fem_fail(err, FEM_BAD_INPUT, "%s: a face uses vertex %g of %zu", r->lines.name,
-                            corners->items[i], r->vertex_count);
-        size_t vertex = (size_t)corners->items[i] + 1;
-        fem_clean_add_whole(r->out, vertex);
-        if (own_uvs || vertex_uvs)
-            fem_text_add(&r->out->bytes, "/%zu", own_uvs ? ++r->uv_count : vertex);
-        if (r->has[NX])
-            fem_text_add(&r->out->bytes, "%s/%zu", own_uvs || vertex_uvs ? "" : "/", vertex);
+                            corners->items[i], r->vertices.count);
+        fem_corner corner = r->vertices.items[(size_t)corners->items[i]];
+        if (own_uvs)
+            corner = fem_corner_make(corner.position, fem_from_floats(corner.normal),
+                                     fem_vec(uvs->items[2 * i], uvs->items[2 * i + 1], 0));
+        FEM_PUSH(r->in->polygon, corner);
     }
-    fem_clean_add_text(r->out, "\n");
-    r->out->face_count++;
-    return FEM_OK;
+    return fem_import_end_polygon(r->in, FEM_NONE, err);
 }
 
-static fem_status copy(ply_reader *r, fem_error *err)
+static fem_status read_rows(ply_reader *r, bool take_vertices, bool take_faces, fem_error *err)
 {
-    FEM_TRY(read_header(r, err));
     for (size_t i = 0; i < r->elements.count; i++) {
         const element *e = &r->elements.items[i];
         for (size_t row = 0; row < e->row_count && e->end_property > e->first_property; row++) {
             FEM_TRY(read_row(r, e, err));
-            if (e->kind != SKIPPED)
-                FEM_TRY(e->kind == VERTICES ? write_vertex(r, err) : write_face(r, err));
+            if (e->kind == VERTICES && take_vertices)
+                add_vertex(r);
+            else if (e->kind == FACES && take_faces)
+                FEM_TRY(add_face(r, err));
         }
     }
     return FEM_OK;
 }
 
-fem_status fem_clean_ply(fem_cleaned *out, const char *bytes, size_t size, fem_error *err)
+static fem_status read_mesh(ply_reader *r, fem_error *err)
 {
-    ply_reader r = {.out = out};
-    fem_lines_from(&r.lines, bytes, size, out->name);
-    out->format = "obj";
-    fem_status status = copy(&r, err);
+    FEM_TRY(read_header(r, err));
+    bool faces_first = false;
+    for (size_t i = 0, faces = 0; i < r->elements.count; i++) {
+        faces += r->elements.items[i].kind == FACES;
+        faces_first |= faces > 0 && r->elements.items[i].kind == VERTICES;
+    }
+    size_t next = r->lines.next, number = r->lines.number;
+    FEM_TRY(read_rows(r, true, !faces_first, err));
+    r->lines.next = next;
+    r->lines.number = number;
+    return faces_first ? read_rows(r, false, true, err) : FEM_OK;
+}
+
+fem_status fem_read_ply(fem_import *in, const char *bytes, size_t size, fem_error *err)
+{
+    ply_reader r = {.in = in};
+    fem_lines_from(&r.lines, bytes, size, in->name);
+    fem_status status = read_mesh(&r, err);
     fem_lines_close(&r.lines);
     free(r.elements.items);
     free(r.properties.items);
+    free(r.vertices.items);
     for (size_t role = 0; role < FEM_COUNT(r.values); role++)
         free(r.values[role].items);
     return status;

@@ -1,0 +1,85 @@
+#include "import/gltf/parts.h"
+
+#include <float.h>
+
+static const cJSON *glossy_part(const cJSON *material)
+{
+    return fem_gltf_extension(material, "KHR_materials_pbrSpecularGlossiness");
+}
+
+static const cJSON *colour_texture(const cJSON *material)
+{
+    const cJSON *diffuse = fem_json_get(glossy_part(material), "diffuseTexture");
+    return diffuse
+               ? diffuse
+               : fem_json_get(fem_json_get(material, "pbrMetallicRoughness"), "baseColorTexture");
+}
+
+fem_affine fem_gltf_uv_mapping(int *set, const cJSON *material)
+{
+    const cJSON *texture = colour_texture(material);
+    const cJSON *transform = fem_gltf_extension(texture, "KHR_texture_transform");
+    double chosen = fem_json_number(transform, "texCoord", fem_json_number(texture, "texCoord", 0));
+    *set = (int)fem_clamp(chosen, 0, UINT8_MAX);
+    double offset[2] = {0, 0}, scale[2] = {1, 1}, angle = fem_json_number(transform, "rotation", 0);
+    fem_json_numbers(offset, 2, transform, "offset");
+    fem_json_numbers(scale, 2, transform, "scale");
+    return (fem_affine){fem_mat_rows(fem_vec(cos(angle) * scale[0], sin(angle) * scale[1], 0),
+                                     fem_vec(sin(angle) * scale[0], -cos(angle) * scale[1], 0),
+                                     fem_vec(0, 0, 0)),
+                        fem_vec(offset[0], 1 - offset[1], 0)};
+}
+
+static fem_status find_image(fem_import_material *out, fem_gltf *g, const cJSON *use,
+                             fem_error *err)
+{
+    const cJSON *texture;
+    uint32_t index;
+    FEM_TRY(fem_gltf_find(&texture, g, FEM_GLTF_TEXTURES, fem_json_get(use, "index"), err));
+    FEM_TRY(fem_gltf_index(&index, g, FEM_GLTF_IMAGES, fem_json_get(texture, "source"), err));
+    const cJSON *image = g->tables[FEM_GLTF_IMAGES].items[index];
+    const char *uri = fem_json_string(image, "uri");
+    fem_gltf_span data;
+    FEM_TRY(uri ? fem_gltf_uri(&data, &out->texture, g, uri, err)
+                : fem_gltf_view(&data, g, fem_json_get(image, "bufferView"), err));
+    out->image = data.bytes;
+    out->image_size = data.size;
+    if (!out->texture)
+        out->texture = fem_pool_adopt(&g->in->pool, fem_format("in image %u", index));
+    return FEM_OK;
+}
+
+static float narrow(double number)
+{
+    return (float)fem_clamp(number, -FLT_MAX, FLT_MAX);
+}
+
+static fem_look look_of(const cJSON *material)
+{
+    const cJSON *pbr = fem_json_get(material, "pbrMetallicRoughness");
+    const cJSON *glossy = glossy_part(material);
+    double c[4] = {1, 1, 1, 1};
+    fem_json_numbers(c, 4, glossy ? glossy : pbr, glossy ? "diffuseFactor" : "baseColorFactor");
+    return (fem_look){{narrow(c[0]), narrow(c[1]), narrow(c[2]), narrow(c[3])},
+                      narrow(glossy ? 0 : fem_json_number(pbr, "metallicFactor", 1)),
+                      narrow(glossy ? 1 - fem_json_number(glossy, "glossinessFactor", 1)
+                                    : fem_json_number(pbr, "roughnessFactor", 1))};
+}
+
+void fem_gltf_add_materials(fem_gltf *g)
+{
+    for (size_t i = 0; i < g->tables[FEM_GLTF_MATERIALS].count; i++) {
+        const cJSON *material = g->tables[FEM_GLTF_MATERIALS].items[i];
+        const char *name = fem_json_string(material, "name");
+        fem_import_material out = {
+            .name = fem_pool_adopt(&g->in->pool, fem_format("%s", name ? name : "")),
+            .look = look_of(material),
+            .tinted = true};
+        fem_error err;
+        if (colour_texture(material) &&
+            find_image(&out, g, colour_texture(material), &err) != FEM_OK)
+            fem_text_add(&g->in->model->notes,
+                         "the texture of material %zu: %s: going on without it\n", i, err.message);
+        FEM_PUSH(g->in->materials, out);
+    }
+}

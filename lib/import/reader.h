@@ -1,0 +1,80 @@
+/* What the readers of model files share. Each adds polygons and materials to a fem_import. */
+#ifndef FEM_IMPORT_READER_H
+#define FEM_IMPORT_READER_H
+
+#include "base/lines.h"
+#include "import/corners.h"
+
+enum { FEM_MOST_TRIANGLES = 20000000 };
+
+typedef struct {
+    const char *name; /* may be NULL */
+    fem_look look;
+    const char *texture; /* a side file, or the name of `image`; NULL for none */
+    const void *image;   /* an image file that the model holds, or NULL */
+    size_t image_size;
+    bool tinted; /* the colour multiplies the texture; in older formats the texture replaces it */
+} fem_import_material;
+
+typedef struct {
+    fem_model *model;   /* for its `assets`, and to take its name, notes and conversions */
+    const char *path;   /* NULL for stdin */
+    const char *name;   /* for messages */
+    const char *format; /* as an extension; empty if unknown */
+
+    fem_soup soup; /* a look is an index into `materials`, or FEM_NONE for the plain one */
+    FEM_LIST(fem_import_material) materials;
+    FEM_LIST(fem_corner) polygon; /* the one being read */
+    fem_pool pool;                /* owns what the materials point to */
+} fem_import;
+
+typedef fem_status fem_model_reader(fem_import *in, const char *bytes, size_t size, fem_error *err);
+fem_model_reader fem_read_obj, fem_read_off, fem_read_ply, fem_read_stl, fem_read_gltf,
+    fem_read_with_assimp;
+
+/* Whether the size is just what the triangle count of a binary STL file asks for. */
+bool fem_fits_binary_stl(const char *bytes, size_t size);
+
+/* Fails if that many more triangles are too many. */
+fem_status fem_import_check_room(const fem_import *in, size_t triangles, fem_error *err);
+
+/* Moves `polygon` into the soup. Points and lines are dropped. */
+fem_status fem_import_end_polygon(fem_import *in, uint32_t material, fem_error *err);
+
+/* A normal or UV that is not finite becomes zero; a zero normal is later made anew. */
+fem_corner fem_corner_make(fem_vec3 position, fem_vec3 normal, fem_vec3 uv);
+
+/* Reads three numbers from the current line, and ignores the rest of it. */
+fem_status fem_read_position(fem_vec3 *position, fem_lines *lines, fem_error *err);
+
+/* A value that is a decimal of six digits but for its rounding to single precision gets the
+ * decimal back, so that a box of 0.1 m is not one of 0.100000001 m. */
+double fem_widen(float value);
+
+/* The point X goes to shift + linear X. */
+typedef struct {
+    fem_mat3 linear;
+    fem_vec3 shift;
+} fem_affine;
+
+static inline fem_vec3 fem_affine_point(fem_affine a, fem_vec3 point)
+{
+    return fem_add(a.shift, fem_mat_apply(a.linear, point));
+}
+
+/* Not of unit length. */
+static inline fem_vec3 fem_affine_normal(fem_affine a, fem_vec3 normal)
+{
+    return fem_scale(fem_mat_apply(fem_mat_cofactor(a.linear), normal),
+                     fem_mat_det(a.linear) < 0 ? -1 : 1);
+}
+
+/* First b, then a. */
+static inline fem_affine fem_affine_mul(fem_affine a, fem_affine b)
+{
+    return (fem_affine){fem_mat_mul(a.linear, b.linear), fem_affine_point(a, b.shift)};
+}
+
+void fem_import_free(fem_import *in);
+
+#endif

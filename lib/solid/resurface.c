@@ -18,6 +18,7 @@ typedef struct {
     fem_hierarchy all, thin;
     double coat; /* [m] */
     bool closed;
+    fem_box bounds;
 } region;
 
 static bool is_near(const fem_hierarchy *hierarchy, fem_vec3 point, double reach)
@@ -25,10 +26,13 @@ static bool is_near(const fem_hierarchy *hierarchy, fem_vec3 point, double reach
     return fem_hierarchy_closest(hierarchy, point, reach).triangle != FEM_NONE;
 }
 
+/* Many open patches can wind more than a half round points that lie beyond them all. */
 static bool is_enclosed(const region *r, fem_vec3 point)
 {
-    return r->closed ? fem_hierarchy_crossings(&r->all, point) > 0
-                     : fabs(fem_hierarchy_winding(&r->all, point)) > ENCLOSED;
+    if (r->closed)
+        return fem_hierarchy_crossings(&r->all, point) > 0;
+    return fem_box_overlap(r->bounds, (fem_box){point, point}) &&
+           fabs(fem_hierarchy_winding(&r->all, point)) > ENCLOSED;
 }
 
 static fem_side_of classify(const void *context, fem_vec3 centre, double radius)
@@ -42,7 +46,13 @@ static fem_side_of classify(const void *context, fem_vec3 centre, double radius)
     if (r->closed)
         return is_enclosed(r, centre) ? FEM_ALL_IN : FEM_ALL_OUT;
     double winding = fabs(fem_hierarchy_winding(&r->all, centre));
-    return winding > 0.5 + SETTLED ? FEM_ALL_IN : winding < 0.5 - SETTLED ? FEM_ALL_OUT : FEM_MIXED;
+    if (winding < 0.5 - SETTLED)
+        return FEM_ALL_OUT;
+    for (int i = 0; i < 3; i++)
+        if (centre.at[i] - radius < r->bounds.low.at[i] ||
+            centre.at[i] + radius > r->bounds.high.at[i])
+            return FEM_MIXED;
+    return winding > 0.5 + SETTLED ? FEM_ALL_IN : FEM_MIXED;
 }
 
 static fem_vec3 crossing(const void *context, fem_vec3 in, fem_vec3 out)
@@ -60,7 +70,10 @@ static fem_vec3 crossing(const void *context, fem_vec3 in, fem_vec3 out)
         *((coated ? is_near(&r->thin, middle, r->coat) : is_enclosed(r, middle)) ? &in : &out) =
             middle;
     }
-    return fem_scale(fem_add(in, out), 0.5);
+    fem_vec3 point = fem_scale(fem_add(in, out), 0.5);
+    for (int i = 0; i < 3 && !coated; i++)
+        point.at[i] = fem_clamp(point.at[i], r->bounds.low.at[i], r->bounds.high.at[i]);
+    return point;
 }
 
 /* The triangles with nothing enclosed a little way off on either side. */
@@ -98,13 +111,15 @@ double fem_resurface_step(const fem_triangles *mesh)
 
 static fem_triangles resurface(const fem_triangles *mesh, double step, bool closed)
 {
-    region r = {.all = fem_hierarchy_build(*mesh), .coat = COAT * step, .closed = closed};
+    region r = {.all = fem_hierarchy_build(*mesh),
+                .coat = COAT * step,
+                .closed = closed,
+                .bounds = used_bounds(mesh)};
     fem_builder thin = closed ? thin_triangles(&r, step) : (fem_builder){0};
     fem_triangles thin_mesh = fem_builder_mesh(&thin);
     thin_mesh.positions = mesh->positions;
     r.thin = fem_hierarchy_build(thin_mesh);
-    fem_triangles made =
-        fem_contour(&(fem_field_of){classify, crossing, &r}, used_bounds(mesh), step);
+    fem_triangles made = fem_contour(&(fem_field_of){classify, crossing, &r}, r.bounds, step);
     fem_hierarchy_free(&r.thin);
     fem_hierarchy_free(&r.all);
     fem_builder_free(&thin);

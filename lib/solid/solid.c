@@ -174,6 +174,12 @@ bool fem_solid_is_tangled(const fem_solid *solid)
     return memchr(solid->tangled, true, solid->part_count) != NULL;
 }
 
+double fem_solid_most_volume(const fem_solid *solid)
+{
+    fem_vec3 size = fem_box_size(fem_box_of(solid->shells.positions, solid->shells.vertex_count));
+    return fem_min(fem_triangles_volume(&solid->shells), size.x * size.y * size.z);
+}
+
 bool *fem_solid_find_inward(const fem_solid *solid, const fem_triangles *model)
 {
     bool *inward = FEM_NEW(bool, model->triangle_count);

@@ -27,6 +27,10 @@ void fem_solid_free(fem_solid *solid);
 
 bool fem_solid_is_tangled(const fem_solid *solid);
 
+/* What the volume cannot exceed [m^3]: that of the shells, which count an overlap twice, or that of
+ * their bounds. */
+double fem_solid_most_volume(const fem_solid *solid);
+
 /* For each triangle of the model, whether it faces into the solid; free() it. */
 bool *fem_solid_find_inward(const fem_solid *solid, const fem_triangles *model);
 

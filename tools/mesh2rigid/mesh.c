@@ -82,6 +82,11 @@ static void make_closed(rigid_parts *parts, const fem_solid *solid)
     /* The shells count an overlap twice, and a new boundary thickens thin walls: both err high. */
     if (summed.volume > 0 && summed.volume < moments.volume)
         moments = summed;
+    double most = fem_solid_most_volume(solid);
+    if (fem_solid_is_tangled(solid) && most > 0 && most < moments.volume) {
+        moments.inertia = fem_mat_scale(moments.inertia, most / moments.volume);
+        moments.volume = most;
+    }
     parts->rigid = (fem_rigid){.volume = moments.volume,
                                .mass = moments.volume,
                                .centre = moments.centre,

@@ -200,7 +200,7 @@ static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
 static void keep_mass(fem_mesh *mesh, const mesh_job *job, double boundary_volume)
 {
     double fill =
-        fem_min(boundary_volume, fem_triangles_volume(&job->solid->shells)) / fem_tets_volume(mesh);
+        fem_min(boundary_volume, fem_solid_most_volume(job->solid)) / fem_tets_volume(mesh);
     if (!(fill > 0 && fill < 0.99))
         return;
     mesh->fill = FEM_TAKE(job->pool, float, mesh->tet_count);

@@ -27,6 +27,8 @@ typedef struct {
     const grid *grid;
     fem_triangles shells, loose; /* in grains */
     fem_groups loose_by_part;
+    const bool *tangled;
+    fem_box bounds; /* of the part being drawn */
     column column;
     const grain_table *table;
     cube_list cubes;
@@ -126,6 +128,22 @@ static void draw(column *c, polygon *p, uint32_t depth)
     }
 }
 
+/* Where shells overlap, a grain that they fill in part gets that part once from each. It can at
+ * least hold no more than lies within their bounds. */
+static void limit_to_bounds(double shares[CELL_GRAINS], const uint32_t cell[3], fem_box bounds)
+{
+    double room[3][GRAINS];
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < GRAINS; i++) {
+            double low = (double)cell[axis] * GRAINS + i;
+            room[axis][i] = fem_max(0, fem_min(low + 1, bounds.high.at[axis]) -
+                                           fem_max(low, bounds.low.at[axis]));
+        }
+    for (int g = 0; g < CELL_GRAINS; g++)
+        shares[g] = fem_min(shares[g], room[0][g % GRAINS] * room[1][g / GRAINS % GRAINS] *
+                                           room[2][g / LAYER_GRAINS]);
+}
+
 /* Goes down the column, making its cubes and leaving it blank. */
 static void sweep(rasteriser *r, uint32_t part)
 {
@@ -145,6 +163,8 @@ static void sweep(rasteriser *r, uint32_t part)
             winding[g % LAYER_GRAINS] += c->shadows[z][g];
             c->volumes[z][g] = c->shadows[z][g] = 0;
         }
+        if (r->tangled[part])
+            limit_to_bounds(shares, place.cell, r->bounds);
         add_lumps(&r->cubes, &place, shares, &c->sheets[z], r->table);
         c->sheets[z] = (grain_set){0};
         c->touched[z] = false;
@@ -200,8 +220,11 @@ static void rasterise_part(rasteriser *r, uint32_t part, size_t first, size_t en
     const uint32_t *size = r->grid->size;
     column *c = &r->column;
     bins b = {0};
-    for (size_t t = first; t < end; t++)
+    r->bounds = fem_box_empty();
+    for (size_t t = first; t < end; t++) {
         bin_triangle(&b, r, (uint32_t)t);
+        r->bounds = fem_box_join(r->bounds, fem_triangle_box(&r->shells, t));
+    }
     for (uint32_t i = r->loose_by_part.start[part]; i < r->loose_by_part.start[part + 1]; i++)
         bin_triangle(&b, r, (uint32_t)r->shells.triangle_count + r->loose_by_part.members[i]);
     uint32_t *order = fem_order_by_key(b.columns.items, b.columns.count);
@@ -262,6 +285,7 @@ cube_list rasterise(const fem_solid *solid, const grid *g)
         .shells = in_grains(solid->shells, g),
         .loose = in_grains(solid->loose, g),
         .loose_by_part = group_loose(solid),
+        .tangled = solid->tangled,
         .column = {.volumes = fem_pool_alloc(&scratch, g->size[2], sizeof *r.column.volumes),
                    .shadows = fem_pool_alloc(&scratch, g->size[2], sizeof *r.column.shadows),
                    .sheets = FEM_TAKE(&scratch, grain_set, g->size[2]),

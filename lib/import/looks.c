@@ -92,7 +92,7 @@ static uint32_t image_of(image_set *images, const fem_import *in,
     uint32_t first = (uint32_t)images->bytes.count;
     fem_error err;
     if (add_texture(images, in, material, &err) != FEM_OK) {
-        fem_text_add(&in->model->notes, "the texture %s: going on without it\n", err.message);
+        fem_text_add(&in->model->notes, "the texture %s; going on without it\n", err.message);
         return FEM_NONE;
     }
     FEM_PUSH(images->names, material->texture);

@@ -62,6 +62,7 @@ void fem_import_free(fem_import *in)
 {
     fem_soup_free(&in->soup);
     free(in->materials.items);
+    fem_map_free(&in->materials_by_name);
     free(in->polygon.items);
     fem_pool_free(&in->pool);
 }

@@ -3,6 +3,7 @@
 #define FEM_IMPORT_READER_H
 
 #include "base/lines.h"
+#include "base/map.h"
 #include "import/corners.h"
 
 enum { FEM_MOST_TRIANGLES = 20000000 };
@@ -24,6 +25,7 @@ typedef struct {
 
     fem_soup soup; /* a look is an index into `materials`, or FEM_NONE for the plain one */
     FEM_LIST(fem_import_material) materials;
+    fem_map materials_by_name;    /* keyed by a hash, for formats that refer to them so */
     FEM_LIST(fem_corner) polygon; /* the one being read */
     fem_pool pool;                /* owns what the materials point to */
 } fem_import;

@@ -120,7 +120,7 @@ static fem_status convert(fem_import *in, const struct aiScene *scene, const fil
     }
     if (in->soup.looks.count > 0) {
         if (fs->refused)
-            fem_text_add(&in->model->notes, "%s: going on without it\n", fs->refusal.message);
+            fem_text_add(&in->model->notes, "%s; going on without it\n", fs->refusal.message);
         return FEM_OK;
     }
     if (fs->refused)

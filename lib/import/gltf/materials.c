@@ -30,22 +30,34 @@ fem_affine fem_gltf_uv_mapping(int *set, const cJSON *material)
                         fem_vec(offset[0], 1 - offset[1], 0)};
 }
 
-static fem_status find_image(fem_import_material *out, fem_gltf *g, const cJSON *use,
+typedef struct {
+    const char *name; /* NULL until it is first used */
+    fem_gltf_span data;
+} image;
+
+static fem_status read_image(image *out, fem_gltf *g, uint32_t index, fem_error *err)
+{
+    const cJSON *json = g->tables[FEM_GLTF_IMAGES].items[index];
+    const char *uri = fem_json_string(json, "uri");
+    FEM_TRY(uri ? fem_gltf_uri(&out->data, &out->name, g, uri, err)
+                : fem_gltf_view(&out->data, g, fem_json_get(json, "bufferView"), err));
+    if (!out->name)
+        out->name = fem_pool_adopt(&g->in->pool, fem_format("in image %u", index));
+    return FEM_OK;
+}
+
+static fem_status find_image(fem_import_material *out, image *images, fem_gltf *g, const cJSON *use,
                              fem_error *err)
 {
     const cJSON *texture;
     uint32_t index;
     FEM_TRY(fem_gltf_find(&texture, g, FEM_GLTF_TEXTURES, fem_json_get(use, "index"), err));
     FEM_TRY(fem_gltf_index(&index, g, FEM_GLTF_IMAGES, fem_json_get(texture, "source"), err));
-    const cJSON *image = g->tables[FEM_GLTF_IMAGES].items[index];
-    const char *uri = fem_json_string(image, "uri");
-    fem_gltf_span data;
-    FEM_TRY(uri ? fem_gltf_uri(&data, &out->texture, g, uri, err)
-                : fem_gltf_view(&data, g, fem_json_get(image, "bufferView"), err));
-    out->image = data.bytes;
-    out->image_size = data.size;
-    if (!out->texture)
-        out->texture = fem_pool_adopt(&g->in->pool, fem_format("in image %u", index));
+    if (!images[index].name)
+        FEM_TRY(read_image(&images[index], g, index, err));
+    out->texture = images[index].name;
+    out->image = images[index].data.bytes;
+    out->image_size = images[index].data.size;
     return FEM_OK;
 }
 
@@ -68,6 +80,7 @@ static fem_look look_of(const cJSON *material)
 
 void fem_gltf_add_materials(fem_gltf *g)
 {
+    image *images = FEM_TAKE(&g->in->pool, image, g->tables[FEM_GLTF_IMAGES].count);
     for (size_t i = 0; i < g->tables[FEM_GLTF_MATERIALS].count; i++) {
         const cJSON *material = g->tables[FEM_GLTF_MATERIALS].items[i];
         const char *name = fem_json_string(material, "name");
@@ -77,9 +90,9 @@ void fem_gltf_add_materials(fem_gltf *g)
             .tinted = true};
         fem_error err;
         if (colour_texture(material) &&
-            find_image(&out, g, colour_texture(material), &err) != FEM_OK)
+            find_image(&out, images, g, colour_texture(material), &err) != FEM_OK)
             fem_text_add(&g->in->model->notes,
-                         "the texture of material %zu: %s: going on without it\n", i, err.message);
+                         "the texture of material %zu: %s; going on without it\n", i, err.message);
         FEM_PUSH(g->in->materials, out);
     }
 }

@@ -6,6 +6,7 @@
 #include <float.h>
 #include <string.h>
 #include <strings.h>
+#include <xxhash.h>
 
 static const char BLANKS[] = " \t";
 static const fem_look UNSTATED = {{0.6F, 0.6F, 0.6F, 1}, 0, 0.6F};
@@ -50,12 +51,15 @@ static fem_look look_by_name(const char *name)
 
 uint32_t fem_mtl_named(fem_import *in, const char *name)
 {
-    for (uint32_t i = 0; i < in->materials.count; i++)
-        if (strcmp(in->materials.items[i].name, name) == 0)
-            return i;
+    uint64_t key = XXH64(name, strlen(name), 0) / 2; /* with room to step past collisions */
+    uint32_t *index = fem_map_at(&in->materials_by_name, key);
+    for (; *index != FEM_NONE; index = fem_map_at(&in->materials_by_name, ++key))
+        if (strcmp(in->materials.items[*index].name, name) == 0)
+            return *index;
+    *index = (uint32_t)in->materials.count;
     const char *kept = fem_pool_adopt(&in->pool, fem_format("%s", name));
     FEM_PUSH(in->materials, (fem_import_material){.name = kept, .look = look_by_name(name)});
-    return (uint32_t)in->materials.count - 1;
+    return *index;
 }
 
 /* Passes options such as "-s 1 1 1" and "-clamp on", which come before a texture's name. */
@@ -133,8 +137,11 @@ void fem_mtl_read(fem_import *in, const char *name)
 {
     fem_text bytes = {0};
     fem_error err;
-    if (fem_side_file_read(&bytes, name, in->path, in->model->assets, &err) != FEM_OK)
-        fem_text_add(&in->model->notes, "the material file %s: going on without it\n", err.message);
+    fem_status status = fem_side_file_read(&bytes, name, in->path, in->model->assets, &err);
+    if (status == FEM_OK && bytes.count == 0)
+        status = fem_fail(&err, FEM_BAD_INPUT, "%.300s is empty", name);
+    if (status != FEM_OK)
+        fem_text_add(&in->model->notes, "the material file %s; going on without it\n", err.message);
     mtl_reader r = {.in = in, .material = FEM_NONE};
     fem_lines_from(&r.lines, bytes.items, bytes.count, name);
     free(bytes.items);

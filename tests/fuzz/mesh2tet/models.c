@@ -1,5 +1,4 @@
-/* OBJ, OFF, PLY and STL, and the repair and meshing of what they hold. The other formats are
- * Assimp's alone. */
+/* OBJ, OFF, PLY and STL, and the repair and meshing of what they hold. */
 #include "common/fuzz.h"
 #include "import/format.h"
 #include "import/model.h"

@@ -58,6 +58,7 @@ static fem_status read_mesh(fem_import *in, fem_lines *lines, position_list *pos
     FEM_TRY(skip_keyword(lines, err));
     FEM_TRY(read_whole(&vertex_count, lines, FEM_NONE, "the number of vertices", err));
     FEM_TRY(read_whole(&face_count, lines, FEM_NONE, "the number of faces", err));
+    FEM_RESERVE(*positions, FEM_MIN(vertex_count, lines->text.count));
     for (size_t v = 0; v < vertex_count; v++) {
         fem_vec3 position;
         FEM_TRY(next_row(lines, "vertices", v, vertex_count, err));

@@ -11,14 +11,16 @@ typedef struct {
     const char *mark, *format;
 } sign;
 
-static const sign MAGICS[] = {{"glTF", "glb"},      {"Kaydara FBX", "fbx"}, {"; FBX", "fbx"},
-                              {"BLENDER", "blend"}, {"PK\3\4", "3mf"},      {"# vtk", "vtk"}};
+static const sign MAGICS[] = {{"glTF", "glb"},
+                              {"Kaydara FBX", "fbx"},
+                              {"; FBX", "fbx"},
+                              {"BLENDER", "blend"},
+                              {"PK\3\4", "3mf"}};
 
 /* The first word of a line. */
-static const sign KEYWORDS[] = {{"ply", "ply"},    {"off", "off"},         {"coff", "off"},
-                                {"noff", "off"},   {"cnoff", "off"},       {"stoff", "off"},
-                                {"solid", "stl"},  {"facet", "stl"},       {"v", "obj"},
-                                {"mtllib", "obj"}, {"$MeshFormat", "msh"}, {"dataset", "vtk"}};
+static const sign KEYWORDS[] = {
+    {"ply", "ply"},   {"off", "off"},   {"coff", "off"},  {"noff", "off"}, {"cnoff", "off"},
+    {"stoff", "off"}, {"solid", "stl"}, {"facet", "stl"}, {"v", "obj"},    {"mtllib", "obj"}};
 
 const char *fem_path_extension(const char *path)
 {

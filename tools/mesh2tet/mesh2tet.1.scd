@@ -15,7 +15,7 @@ tetrahedra, the model's own surface with materials and textures, and a simplifie
 surface for collisions. What it finds and mends is noted on standard error.
 
 A file may be in any format that Assimp reads. On standard input it may be OBJ,
-STL, PLY, OFF, glTF, FBX or Collada. Every mesh of the file goes into the one body.
+STL, PLY, OFF, glTF, FBX, Collada or 3MF. Every mesh of the file goes into the one body.
 A material that is named but not defined, and whose name ends in -_RRGGBB_, gets
 that colour.
 
@@ -45,17 +45,37 @@ TETRAHEDRA*.
 	Multiplies the model's size.
 
 *--units* *m*|*cm*|*mm*|*um*|*km*|*in*|*ft*
-	What the file's numbers mean. FBX and Collada state their own unit. Without
-	this or *--scale*, a model over 20 m or under 1 mm gets a note.
+	What the file's numbers mean, unless it says so itself: see *MODEL FILES*.
+	Without this or *--scale*, a model over 20 m or under 1 mm gets a note.
 
 *--up* *y*|*z*
 	The file's up axis. With *z*, the point (x, y, z) goes to (x, z, -y).
+
+*--assets* _DIR_
+	A further folder that the model may take files from.
 
 *-o*, *--output* _FILE_
 	Writes _FILE_, and not standard output.
 
 *-h*, *--help*, *--version*
 	Show a summary, or the version.
+
+# MODEL FILES
+
+A model reads textures, material files and buffers only under its own folder (the
+working folder, for standard input) and under *--assets*, with links resolved. A
+texture or material file elsewhere is left out with a note; a buffer elsewhere is an
+error. A path from the author's machine is sought by ever shorter tails in those
+folders.
+
+A glTF comes in as its default scene stands with no animation playing: skinned, with
+its default morph weights and its GPU instances. With Draco compression those three
+are ignored, with a note. A file that requires an unsupported extension is refused,
+unless that extension only changes materials or lighting.
+
+FBX, Collada and 3MF state their unit and up axis (3MF is always Z up), and come in
+as metres with Y up. *--units* then applies only if the file says metres, and *--up*
+only if it says Y; otherwise a note says so. *--scale* always applies.
 
 # FILES OF TETRAHEDRA
 

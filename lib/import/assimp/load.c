@@ -140,8 +140,8 @@ fem_status fem_read_with_assimp(fem_import *in, const char *bytes, size_t size, 
     /* Left to guess with no name, Assimp takes one format for another, or hangs. */
     if (!is_file && !in->format[0])
         return fem_fail(err, FEM_BAD_INPUT,
-                        "%s is not OBJ, STL, PLY, OFF, glTF, FBX or Collada: give a model in "
-                        "another format as a file with its extension",
+                        "%s is not OBJ, STL, PLY, OFF, glTF, FBX, Collada, 3MF or a file of tets: "
+                        "give a model in another format as a file with its extension",
                         in->name);
     char *path = is_file ? fem_format("%s", in->path) : fem_format("stdin.%s", in->format);
     file_system fs = {.in = in, .path = path, .bytes = bytes, .size = size};

@@ -1,14 +1,14 @@
 #include "fempipe.h"
 
 #include "base/text.h"
-#include "body/drawing.h"
+#include "skin/render_mesh.h"
 
 struct fempipe_stream {
     char *name;
     fem_reader reader;
     fem_scene scene;
     fem_playback playback;
-    fem_drawing *drawings; /* of each body; started when it is first asked for */
+    fem_render_mesh *render_meshes; /* of each body; started when it is first asked for */
     bool ended;
     fem_status status;
     fem_error err;
@@ -20,7 +20,7 @@ static fempipe_stream *begin(fempipe_stream *stream)
     if (stream->status == FEM_OK)
         stream->status = fem_playback_start(&stream->playback, &stream->scene, &stream->err);
     if (stream->status == FEM_OK)
-        stream->drawings = FEM_NEW(fem_drawing, stream->playback.actor_count);
+        stream->render_meshes = FEM_NEW(fem_render_mesh, stream->playback.body_count);
     return stream;
 }
 
@@ -45,8 +45,8 @@ void fempipe_close(fempipe_stream *stream)
     if (!stream)
         return;
     for (size_t b = 0; b < fempipe_body_count(stream); b++)
-        fem_drawing_free(&stream->drawings[b]);
-    free(stream->drawings);
+        fem_render_mesh_free(&stream->render_meshes[b]);
+    free(stream->render_meshes);
     fem_playback_free(&stream->playback);
     fem_scene_free(&stream->scene);
     fem_reader_close(&stream->reader);
@@ -80,55 +80,55 @@ double fempipe_fps(const fempipe_stream *stream)
 
 size_t fempipe_body_count(const fempipe_stream *stream)
 {
-    return stream->drawings ? stream->playback.actor_count : 0;
+    return stream->render_meshes ? stream->playback.body_count : 0;
 }
 
-static const fem_actor *actor_at(const fempipe_stream *stream, size_t index)
+static const fem_body_state *actor_at(const fempipe_stream *stream, size_t index)
 {
     bool sound = stream->status == FEM_OK && index < fempipe_body_count(stream);
-    return sound ? &stream->playback.actors[index] : NULL;
+    return sound ? &stream->playback.states[index] : NULL;
 }
 
 bool fempipe_get_body(const fempipe_stream *stream, size_t index, fempipe_body *body)
 {
-    const fem_actor *actor = actor_at(stream, index);
+    const fem_body_state *state = actor_at(stream, index);
     *body = (fempipe_body){0};
-    if (!actor)
+    if (!state)
         return false;
-    *body = (fempipe_body){.name = actor->body->name,
-                           .present = actor->present,
-                           .piece_count = actor->piece_count,
-                           .node_count = actor->mesh.node_count,
-                           .positions = (const double(*)[3])actor->positions,
-                           .rest_positions = (const double(*)[3])actor->mesh.nodes,
-                           .node_pieces = actor->node_pieces,
-                           .tet_count = actor->mesh.tet_count,
-                           .tets = (const uint32_t(*)[4])actor->mesh.tets,
-                           .face_count = actor->mesh.face_count,
-                           .faces = (const uint32_t(*)[4])actor->mesh.faces};
+    *body = (fempipe_body){.name = state->body->name,
+                           .present = state->present,
+                           .piece_count = state->piece_count,
+                           .node_count = state->mesh.node_count,
+                           .positions = (const double(*)[3])state->positions,
+                           .rest_positions = (const double(*)[3])state->mesh.nodes,
+                           .node_pieces = state->node_pieces,
+                           .tet_count = state->mesh.tet_count,
+                           .tets = (const uint32_t(*)[4])state->mesh.tets,
+                           .face_count = state->mesh.face_count,
+                           .faces = (const uint32_t(*)[4])state->mesh.faces};
     return true;
 }
 
 bool fempipe_get_surface(fempipe_stream *stream, size_t index, fempipe_surface *surface)
 {
-    const fem_actor *actor = actor_at(stream, index);
+    const fem_body_state *state = actor_at(stream, index);
     *surface = (fempipe_surface){0};
-    if (!actor)
+    if (!state)
         return false;
-    fem_drawing *drawing = &stream->drawings[index];
-    if (drawing->positions)
-        fem_drawing_pose(drawing, actor);
+    fem_render_mesh *render_mesh = &stream->render_meshes[index];
+    if (render_mesh->positions)
+        fem_render_mesh_pose(render_mesh, state);
     else
-        stream->status = fem_drawing_start(drawing, actor, &stream->err);
+        stream->status = fem_render_mesh_start(render_mesh, state, &stream->err);
     if (stream->status != FEM_OK)
         return false;
-    *surface = (fempipe_surface){.vertex_count = drawing->surface.vertex_count,
-                                 .positions = (const double(*)[3])drawing->positions,
-                                 .normals = (const float(*)[3])drawing->normals,
-                                 .uvs = (const float(*)[2])drawing->surface.uvs,
-                                 .vertex_pieces = drawing->vertex_pieces,
-                                 .triangle_count = drawing->surface.triangle_count,
-                                 .triangles = (const uint32_t(*)[3])drawing->surface.triangles,
-                                 .triangle_hidden = drawing->triangle_hidden};
+    *surface = (fempipe_surface){.vertex_count = render_mesh->surface.vertex_count,
+                                 .positions = (const double(*)[3])render_mesh->positions,
+                                 .normals = (const float(*)[3])render_mesh->normals,
+                                 .uvs = (const float(*)[2])render_mesh->surface.uvs,
+                                 .vertex_pieces = render_mesh->vertex_pieces,
+                                 .triangle_count = render_mesh->surface.triangle_count,
+                                 .triangles = (const uint32_t(*)[3])render_mesh->surface.triangles,
+                                 .triangle_hidden = render_mesh->triangle_hidden};
     return true;
 }

@@ -226,24 +226,24 @@ void settings_adapt(settings *wanted, const fem_scene *scene)
     if (wanted->explode_given || scene->recorded)
         return;
     for (size_t b = 0; b < scene->bodies.count; b++)
-        if (fem_body_has(&scene->bodies.items[b], &fem_cracks_part))
+        if (fem_body_has(&scene->bodies.items[b], &fem_cracks_chunk))
             wanted->style.explode = USUAL_EXPLODE;
 }
 
-fem_box settings_subject(const settings *wanted, reel *film, size_t frame)
+fem_aabb settings_subject(const settings *wanted, reel *film, size_t frame)
 {
     reel_progress progress = reel_poll(film);
-    fem_box box = wanted->live && wanted->fit == FIT_AUTO ? reel_recent(film, frame, LIVE_MEMORY)
-                                                          : progress.action;
+    fem_aabb box = wanted->live && wanted->fit == FIT_AUTO ? reel_recent(film, frame, LIVE_MEMORY)
+                                                           : progress.action;
     if (box.low.x > box.high.x)
-        return (fem_box){fem_vec(-1, -1, -1), fem_vec(1, 1, 1)};
-    bool roams = progress.widest < LEAST_SUBJECT_SHARE * fem_length(fem_box_size(box));
+        return (fem_aabb){fem_vec(-1, -1, -1), fem_vec(1, 1, 1)};
+    bool roams = progress.widest < LEAST_SUBJECT_SHARE * fem_length(fem_aabb_size(box));
     if (wanted->fit == FIT_FRAME || (wanted->fit == FIT_AUTO && roams)) {
-        fem_box now = reel_subject(film, frame);
+        fem_aabb now = reel_subject(film, frame);
         box = now.low.x <= now.high.x ? now : box;
     }
     /* Pieces that are drawn apart move sideways, and up so as to clear the ground. */
-    fem_vec3 growth = fem_scale(fem_box_size(box), 0.7 * wanted->style.explode);
+    fem_vec3 growth = fem_scale(fem_aabb_size(box), 0.7 * wanted->style.explode);
     box.low = fem_sub(box.low, fem_vec(growth.x / 2, 0, growth.z / 2));
     box.high = fem_add(box.high, fem_vec(growth.x / 2, growth.y, growth.z / 2));
     return box;

@@ -37,7 +37,7 @@ fem_status settings_parse(settings *wanted, fem_tool *tool, int argc, char **arg
 void settings_adapt(settings *wanted, const fem_scene *scene);
 
 /* What the camera should frame at this frame. Never empty. */
-fem_box settings_subject(const settings *wanted, reel *film, size_t frame);
+fem_aabb settings_subject(const settings *wanted, reel *film, size_t frame);
 
 /* The height of the floor, or else of a ground just beneath the action [m]. */
 double settings_ground(reel *film);

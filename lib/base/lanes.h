@@ -40,16 +40,16 @@ enum { FEM_LANES = 8 };
 typedef float fem_lanes __attribute__((vector_size(32), aligned(32), may_alias));
 typedef int32_t fem_lane_mask __attribute__((vector_size(32), aligned(32)));
 /* One node's x, y, z and a fourth number. */
-typedef float fem_quad __attribute__((vector_size(16), aligned(16), may_alias));
-typedef double fem_doubles __attribute__((vector_size(32), aligned(32), may_alias));
+typedef float fem_float4 __attribute__((vector_size(16), aligned(16), may_alias));
+typedef double fem_double4 __attribute__((vector_size(32), aligned(32), may_alias));
 
 FEM_INLINE fem_lanes fem_lanes_all(float a)
 {
     return (fem_lanes){a, a, a, a, a, a, a, a};
 }
-FEM_INLINE fem_quad fem_quad_all(float a)
+FEM_INLINE fem_float4 fem_float4_all(float a)
 {
-    return (fem_quad){a, a, a, a};
+    return (fem_float4){a, a, a, a};
 }
 
 #ifdef FEM_LANES_AVX2
@@ -58,11 +58,11 @@ FEM_INLINE fem_lanes fem_mad(fem_lanes a, fem_lanes b, fem_lanes c)
 {
     return _mm256_fmadd_ps(a, b, c);
 }
-FEM_INLINE fem_quad fem_quad_mad(fem_quad a, fem_quad b, fem_quad c)
+FEM_INLINE fem_float4 fem_float4_mad(fem_float4 a, fem_float4 b, fem_float4 c)
 {
     return _mm_fmadd_ps(a, b, c);
 }
-FEM_INLINE fem_doubles fem_doubles_mad(fem_doubles a, fem_doubles b, fem_doubles c)
+FEM_INLINE fem_double4 fem_double4_mad(fem_double4 a, fem_double4 b, fem_double4 c)
 {
     return _mm256_fmadd_pd(a, b, c);
 }
@@ -79,11 +79,11 @@ FEM_INLINE fem_lanes fem_mad(fem_lanes a, fem_lanes b, fem_lanes c)
 {
     return a * b + c;
 }
-FEM_INLINE fem_quad fem_quad_mad(fem_quad a, fem_quad b, fem_quad c)
+FEM_INLINE fem_float4 fem_float4_mad(fem_float4 a, fem_float4 b, fem_float4 c)
 {
     return a * b + c;
 }
-FEM_INLINE fem_doubles fem_doubles_mad(fem_doubles a, fem_doubles b, fem_doubles c)
+FEM_INLINE fem_double4 fem_double4_mad(fem_double4 a, fem_double4 b, fem_double4 c)
 {
     return a * b + c;
 }
@@ -135,26 +135,26 @@ FEM_INLINE fem_lanes fem_lanes_min(fem_lanes a, fem_lanes b)
     return fem_lanes_select(a < b, a, b);
 #endif
 }
-FEM_INLINE fem_lanes fem_lanes_join(fem_quad low, fem_quad high)
+FEM_INLINE fem_lanes fem_lanes_join(fem_float4 low, fem_float4 high)
 {
     return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
 }
-FEM_INLINE fem_quad fem_lanes_low(fem_lanes a)
+FEM_INLINE fem_float4 fem_lanes_low(fem_lanes a)
 {
     return __builtin_shufflevector(a, a, 0, 1, 2, 3);
 }
-FEM_INLINE fem_quad fem_lanes_high(fem_lanes a)
+FEM_INLINE fem_float4 fem_lanes_high(fem_lanes a)
 {
     return __builtin_shufflevector(a, a, 4, 5, 6, 7);
 }
-FEM_INLINE float fem_quad_sum(fem_quad a)
+FEM_INLINE float fem_float4_sum(fem_float4 a)
 {
     a += __builtin_shufflevector(a, a, 2, 3, 0, 1);
     return a[0] + a[1];
 }
 FEM_INLINE float fem_lanes_sum(fem_lanes a)
 {
-    return fem_quad_sum(fem_lanes_low(a) + fem_lanes_high(a));
+    return fem_float4_sum(fem_lanes_low(a) + fem_lanes_high(a));
 }
 
 /* Transposes the 4 x 4 blocks in the low and the high halves: between a vector of two nodes each
@@ -238,49 +238,50 @@ static inline fem_mat3 fem_lanes_mat_get(const fem_lanes_mat3 *lanes, size_t lan
     return m;
 }
 
-FEM_INLINE fem_quad fem_quad_from(fem_vec3 a)
+FEM_INLINE fem_float4 fem_float4_from(fem_vec3 a)
 {
-    return (fem_quad){(float)a.x, (float)a.y, (float)a.z, 0};
+    return (fem_float4){(float)a.x, (float)a.y, (float)a.z, 0};
 }
-FEM_INLINE fem_vec3 fem_from_quad(fem_quad a)
+FEM_INLINE fem_vec3 fem_from_float4(fem_float4 a)
 {
     return fem_vec(a[0], a[1], a[2]);
 }
 
 /* a + s b */
-FEM_INLINE fem_quad fem_quad_add_scaled(fem_quad a, float s, fem_quad b)
+FEM_INLINE fem_float4 fem_float4_add_scaled(fem_float4 a, float s, fem_float4 b)
 {
-    return fem_quad_mad(fem_quad_all(s), b, a);
+    return fem_float4_mad(fem_float4_all(s), b, a);
 }
 
 /* The fourth number of the result is 0. */
-FEM_INLINE fem_quad fem_quad_cross(fem_quad a, fem_quad b)
+FEM_INLINE fem_float4 fem_float4_cross(fem_float4 a, fem_float4 b)
 {
-    fem_quad c = a * __builtin_shufflevector(b, b, 1, 2, 0, 3) -
-                 __builtin_shufflevector(a, a, 1, 2, 0, 3) * b;
+    fem_float4 c = a * __builtin_shufflevector(b, b, 1, 2, 0, 3) -
+                   __builtin_shufflevector(a, a, 1, 2, 0, 3) * b;
     return __builtin_shufflevector(c, c, 1, 2, 0, 3);
 }
 
 /* A 3 x 3 matrix for quads. */
 typedef struct {
-    fem_quad column[3];
-} fem_quad_mat3;
+    fem_float4 column[3];
+} fem_float4_mat3;
 
-FEM_INLINE fem_quad_mat3 fem_quad_mat_from(fem_mat3 m)
+FEM_INLINE fem_float4_mat3 fem_float4_mat_from(fem_mat3 m)
 {
-    return (fem_quad_mat3){{fem_quad_from(fem_mat_column(m, 0)),
-                            fem_quad_from(fem_mat_column(m, 1)),
-                            fem_quad_from(fem_mat_column(m, 2))}};
+    return (fem_float4_mat3){{fem_float4_from(fem_mat_column(m, 0)),
+                              fem_float4_from(fem_mat_column(m, 1)),
+                              fem_float4_from(fem_mat_column(m, 2))}};
 }
-FEM_INLINE fem_mat3 fem_mat_from_quads(const fem_quad_mat3 *m)
+FEM_INLINE fem_mat3 fem_mat_from_float4(const fem_float4_mat3 *m)
 {
-    return fem_mat_transpose(fem_mat_rows(fem_from_quad(m->column[0]), fem_from_quad(m->column[1]),
-                                          fem_from_quad(m->column[2])));
+    return fem_mat_transpose(fem_mat_rows(fem_from_float4(m->column[0]),
+                                          fem_from_float4(m->column[1]),
+                                          fem_from_float4(m->column[2])));
 }
-FEM_INLINE fem_quad fem_quad_apply(const fem_quad_mat3 *m, fem_quad a)
+FEM_INLINE fem_float4 fem_float4_apply(const fem_float4_mat3 *m, fem_float4 a)
 {
-    return fem_quad_add_scaled(fem_quad_add_scaled(m->column[0] * a[0], a[1], m->column[1]), a[2],
-                               m->column[2]);
+    return fem_float4_add_scaled(fem_float4_add_scaled(m->column[0] * a[0], a[1], m->column[1]),
+                                 a[2], m->column[2]);
 }
 
 #endif

@@ -138,7 +138,7 @@ static size_t usable_cores(void)
 fem_team *fem_team_start(size_t thread_count)
 {
     size_t wanted = thread_count ? thread_count : usable_cores();
-    wanted = FEM_MIN(wanted, FEM_MOST_THREADS);
+    wanted = FEM_MIN(wanted, FEM_MAX_THREADS);
     fem_team *team = FEM_NEW(fem_team, 1);
     team->shares = FEM_TAKE(&team->pool, share, wanted);
     pthread_mutex_init(&team->lock, NULL);

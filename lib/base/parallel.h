@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { FEM_MOST_THREADS = 256 };
+enum { FEM_MAX_THREADS = 256 };
 
 typedef struct fem_team fem_team;
 

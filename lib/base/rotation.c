@@ -1,6 +1,6 @@
 #include "base/rotation.h"
 
-fem_mat3 fem_rotation_from_turn(fem_vec3 turn)
+fem_mat3 fem_rotation_from_vector(fem_vec3 turn)
 {
     double angle = fem_length(turn);
     double s = angle > 0 ? sin(angle / 2) / angle : 0;

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     fem_vec3 low, high;
-} fem_box;
+} fem_aabb;
 
 /* Unlike fmin and fmax these are one instruction; they do not skip NaN. */
 static inline double fem_min(double a, double b)
@@ -196,12 +196,12 @@ static inline fem_mat3 fem_mat_inverse(fem_mat3 m)
     return fem_mat_scale(fem_mat_transpose(fem_mat_cofactor(m)), det != 0 ? 1 / det : 0);
 }
 
-static inline fem_box fem_box_empty(void)
+static inline fem_aabb fem_aabb_empty(void)
 {
-    return (fem_box){fem_vec(HUGE_VAL, HUGE_VAL, HUGE_VAL),
-                     fem_vec(-HUGE_VAL, -HUGE_VAL, -HUGE_VAL)};
+    return (fem_aabb){fem_vec(HUGE_VAL, HUGE_VAL, HUGE_VAL),
+                      fem_vec(-HUGE_VAL, -HUGE_VAL, -HUGE_VAL)};
 }
-static inline fem_box fem_box_join(fem_box a, fem_box b)
+static inline fem_aabb fem_aabb_union(fem_aabb a, fem_aabb b)
 {
     for (int i = 0; i < 3; i++) {
         a.low.at[i] = fem_min(a.low.at[i], b.low.at[i]);
@@ -209,26 +209,26 @@ static inline fem_box fem_box_join(fem_box a, fem_box b)
     }
     return a;
 }
-static inline fem_box fem_box_include(fem_box box, fem_vec3 point)
+static inline fem_aabb fem_aabb_include(fem_aabb box, fem_vec3 point)
 {
-    return fem_box_join(box, (fem_box){point, point});
+    return fem_aabb_union(box, (fem_aabb){point, point});
 }
-static inline fem_box fem_box_of(const fem_vec3 *points, size_t count)
+static inline fem_aabb fem_aabb_of(const fem_vec3 *points, size_t count)
 {
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
-        box = fem_box_include(box, points[i]);
+        box = fem_aabb_include(box, points[i]);
     return box;
 }
-static inline fem_vec3 fem_box_size(fem_box box)
+static inline fem_vec3 fem_aabb_size(fem_aabb box)
 {
     return fem_sub(box.high, box.low);
 }
-static inline fem_vec3 fem_box_centre(fem_box box)
+static inline fem_vec3 fem_aabb_centre(fem_aabb box)
 {
     return fem_scale(fem_add(box.low, box.high), 0.5);
 }
-static inline bool fem_box_overlap(fem_box a, fem_box b)
+static inline bool fem_aabb_overlap(fem_aabb a, fem_aabb b)
 {
     return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y &&
            b.low.y <= a.high.y && a.low.z <= b.high.z && b.low.z <= a.high.z;

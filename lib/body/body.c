@@ -48,7 +48,8 @@ void fem_body_rename(fem_body *body, const char *name)
     fem_record_encode(&body->chunks.items[0], &HEADING, &head);
 }
 
-fem_body fem_body_make(const char *name, fem_kind kind, size_t node_count, size_t element_count)
+fem_body fem_body_make(const char *name, fem_body_kind kind, size_t node_count,
+                       size_t element_count)
 {
     fem_body body = {.kind = kind, .node_count = node_count, .element_count = element_count};
     FEM_PUSH(body.chunks, (fem_chunk){0});
@@ -65,8 +66,11 @@ fem_status fem_body_open(fem_body *body, fem_chunk *chunk, fem_error *err)
                         head.name, head.kind);
     if (head.kind == FEM_RIGID && (head.node_count > 0 || head.element_count > 0))
         return fem_fail(err, FEM_BAD_INPUT, "body '%s' is rigid, yet claims nodes", head.name);
-    *body = (fem_body){
-        fem_format("%s", head.name), (fem_kind)head.kind, head.node_count, head.element_count, {0}};
+    *body = (fem_body){fem_format("%s", head.name),
+                       (fem_body_kind)head.kind,
+                       head.node_count,
+                       head.element_count,
+                       {0}};
     FEM_PUSH(body->chunks, *chunk);
     *chunk = (fem_chunk){0};
     return FEM_OK;
@@ -81,13 +85,13 @@ void fem_body_free(fem_body *body)
     *body = (fem_body){0};
 }
 
-bool fem_body_has(const fem_body *body, const fem_part *part)
+bool fem_body_has(const fem_body *body, const fem_chunk_type *part)
 {
     return find_chunk(body, part->layout.tag) != NULL;
 }
 
-static fem_status check_sources(const fem_body *body, const fem_part *part, const fem_chunk *chunk,
-                                fem_error *err)
+static fem_status check_sources(const fem_body *body, const fem_chunk_type *part,
+                                const fem_chunk *chunk, fem_error *err)
 {
     lineage line;
     fem_layout layout = FEM_LAYOUT("", part->layout.version, lineage, LINEAGE_FIELDS);
@@ -99,17 +103,18 @@ static fem_status check_sources(const fem_body *body, const fem_part *part, cons
         if (checksum_of(body, tag) != line.sources[i][1])
             return fem_fail(err, FEM_BAD_INPUT,
                             "stale %s, made before the %s chunk changed: pipe it through %s again",
-                            part->noun, tag, part->maker);
+                            part->noun, tag, part->producer);
     }
     return FEM_OK;
 }
 
-fem_status fem_body_get(const fem_body *body, const fem_part *part, void *view, fem_error *err)
+fem_status fem_body_get(const fem_body *body, const fem_chunk_type *part, void *view,
+                        fem_error *err)
 {
     const fem_chunk *chunk = find_chunk(body, part->layout.tag);
     if (!chunk)
         return fem_fail(err, FEM_BAD_INPUT, "no %s in this stream: pipe it through %s (body '%s')",
-                        part->noun, part->maker, body->name);
+                        part->noun, part->producer, body->name);
     fem_status status = fem_record_decode(view, &part->layout, chunk, err);
     if (status == FEM_OK)
         status = check_sources(body, part, chunk, err);
@@ -118,13 +123,13 @@ fem_status fem_body_get(const fem_body *body, const fem_part *part, void *view, 
     return status == FEM_OK ? status : fem_fail_within(err, status, "body '%s'", body->name);
 }
 
-void fem_body_put(fem_body *body, const fem_part *part, const void *record)
+void fem_body_put(fem_body *body, const fem_chunk_type *part, const void *record)
 {
     fem_chunk chunk = {0};
     fem_record_encode(&chunk, &part->layout, record);
-    uint64_t sources[FEM_MOST_SOURCES][2] = {{0}};
+    uint64_t sources[FEM_MAX_SOURCES][2] = {{0}};
     size_t count = 0;
-    for (; count < FEM_MOST_SOURCES && part->sources[count]; count++) {
+    for (; count < FEM_MAX_SOURCES && part->sources[count]; count++) {
         memcpy(&sources[count][0], part->sources[count], 4);
         sources[count][1] = checksum_of(body, part->sources[count]);
     }
@@ -136,7 +141,7 @@ void fem_body_put(fem_body *body, const fem_part *part, const void *record)
     FEM_PUSH(body->chunks, chunk);
 }
 
-void fem_body_drop(fem_body *body, const fem_part *part)
+void fem_body_drop(fem_body *body, const fem_chunk_type *part)
 {
     size_t kept = 0;
     for (size_t i = 0; i < body->chunks.count; i++)

@@ -1,7 +1,7 @@
 /* A body is a name, a kind, and the chunks that tools have added to it: its parts.
  *
  * A tool decodes the parts it needs and leaves the rest as bytes, so it forwards what it does not
- * know. A new part is a struct, a table of fields and a fem_part. */
+ * know. A new part is a struct, a table of fields and a fem_chunk_type. */
 #ifndef FEM_BODY_BODY_H
 #define FEM_BODY_BODY_H
 
@@ -13,46 +13,48 @@ typedef enum {
     FEM_SOLID = 1,   /* tetrahedra, 3 unknowns a node */
     FEM_SHELL = 2,   /* triangles and quads */
     FEM_RIGID = 3,   /* no nodes, 6 unknowns in all */
-} fem_kind;
+} fem_body_kind;
 
 typedef FEM_LIST(fem_chunk) fem_chunks;
 
 typedef struct {
     char *name; /* owned */
-    fem_kind kind;
+    fem_body_kind kind;
     size_t node_count, element_count; /* before any fracture; parts are checked against these */
     fem_chunks chunks;                /* the BODY chunk first */
 } fem_body;
 
-enum { FEM_MOST_SOURCES = 4 };
+enum { FEM_MAX_SOURCES = 4 };
 
 typedef struct {
     fem_layout layout;
-    const char *noun;  /* for "no NOUN in this stream: pipe it through MAKER" */
-    const char *maker; /* the tool that writes it */
+    const char *noun;     /* for "no NOUN in this stream: pipe it through MAKER" */
+    const char *producer; /* the tool that writes it */
     /* Tags of the parts it is derived from. If one of them changes or appears later, it is stale.
      */
-    const char *sources[FEM_MOST_SOURCES];
+    const char *sources[FEM_MAX_SOURCES];
     /* Checks indices and ranges, so that users of the view need not. */
     fem_status (*check)(const void *view, const fem_body *body, fem_error *err);
-} fem_part;
+} fem_chunk_type;
 
-fem_body fem_body_make(const char *name, fem_kind kind, size_t node_count, size_t element_count);
+fem_body fem_body_make(const char *name, fem_body_kind kind, size_t node_count,
+                       size_t element_count);
 
 /* Takes over `chunk`, a BODY chunk, on success. */
 fem_status fem_body_open(fem_body *body, fem_chunk *chunk, fem_error *err);
 void fem_body_rename(fem_body *body, const char *name);
 void fem_body_free(fem_body *body);
 
-bool fem_body_has(const fem_body *body, const fem_part *part);
+bool fem_body_has(const fem_body *body, const fem_chunk_type *part);
 
 /* Fills `view`, the part's struct, with pointers into the body, which last until that part is
  * replaced or dropped. A part that is missing, stale or malformed is an error. */
-fem_status fem_body_get(const fem_body *body, const fem_part *part, void *view, fem_error *err);
+fem_status fem_body_get(const fem_body *body, const fem_chunk_type *part, void *view,
+                        fem_error *err);
 
 /* Stores a copy of `record`, the part's struct, in place of any earlier one. Put its sources first.
  */
-void fem_body_put(fem_body *body, const fem_part *part, const void *record);
-void fem_body_drop(fem_body *body, const fem_part *part);
+void fem_body_put(fem_body *body, const fem_chunk_type *part, const void *record);
+void fem_body_drop(fem_body *body, const fem_chunk_type *part);
 
 #endif

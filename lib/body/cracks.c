@@ -30,7 +30,7 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
     FEM_TRY(fem_check_indices("cracks of faces", cracks->face_cracks, cracks->face_count,
                               cracks->crack_count, false, err));
     FEM_TRY(check_patterns(cracks, err));
-    return fem_hull_check(&cracks->hull, body, cracks->face_count, err);
+    return fem_collision_mesh_check(&cracks->collision_mesh, body, cracks->face_count, err);
 }
 
 static const fem_field FIELDS[] = {
@@ -41,7 +41,7 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_cracks, "face_normals", face_normals, FEM_F32, face_count),
     FEM_ARRAY(fem_cracks, "tet_cells", tet_cells, FEM_U32, tet_count),
     FEM_VALUE(fem_cracks, "cell_count", cell_count, FEM_U32),
-    FEM_HULL_FIELDS(fem_cracks, hull),
+    FEM_COLLISION_MESH_FIELDS(fem_cracks, collision_mesh),
     FEM_OPTIONAL(fem_cracks, "shapes", shapes, FEM_F64, crack_count),
     FEM_OPTIONAL(fem_cracks, "anchor_sides", anchor_sides, FEM_U32, crack_count),
     FEM_OPTIONAL(fem_cracks, "seeds", seeds, FEM_U64, crack_count),
@@ -52,7 +52,7 @@ static const fem_field FIELDS[] = {
     FEM_OPTIONAL(fem_cracks, "guards", guards, FEM_U8, guard_count),
 };
 
-const fem_part fem_cracks_part = {
+const fem_chunk_type fem_cracks_chunk = {
     FEM_LAYOUT("CRCK", 1, fem_cracks, FIELDS), "cracks", "crackmark", {"MESH", "HULL"}, check};
 
 fem_pattern fem_cracks_pattern(const fem_cracks *cracks, uint32_t crack)

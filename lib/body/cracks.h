@@ -6,8 +6,8 @@
 #ifndef FEM_BODY_CRACKS_H
 #define FEM_BODY_CRACKS_H
 
-#include "body/hull.h"
-#include "cut/complex.h"
+#include "body/collision_mesh.h"
+#include "skin/cut/complex.h"
 
 typedef enum {
     FEM_TRIGGER_STRENGTH = 0,  /* faces open singly past a tension [Pa]; 0 is the material's own */
@@ -37,7 +37,7 @@ typedef struct {
 
     /* Replaces the body's own hull. It is cut along the pattern: each cell has a closed surface
      * with vertices of its own, tied to its own tets. */
-    fem_hull hull;
+    fem_collision_mesh collision_mesh;
 
     /* The pattern of each crack: smooth walls that reach well past the body. They are for cutting
      * skins and for marking again. Without them (NULL), a skin is left uncut. */
@@ -56,7 +56,7 @@ typedef struct {
     uint8_t *guards;
 } fem_cracks;
 
-extern const fem_part fem_cracks_part;
+extern const fem_chunk_type fem_cracks_chunk;
 
 /* A copy of one crack's pattern; free its walls. Each wall's source is its index in `walls`. */
 fem_pattern fem_cracks_pattern(const fem_cracks *cracks, uint32_t crack);

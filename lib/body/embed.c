@@ -4,20 +4,20 @@
 
 fem_embedder fem_embedder_build(const fem_mesh *mesh)
 {
-    fem_box *boxes = FEM_NEW(fem_box, mesh->tet_count);
+    fem_aabb *boxes = FEM_NEW(fem_aabb, mesh->tet_count);
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        boxes[t] = fem_box_empty();
+        boxes[t] = fem_aabb_empty();
         for (int corner = 0; corner < 4; corner++)
-            boxes[t] = fem_box_include(boxes[t], mesh->nodes[mesh->tets[t][corner]]);
+            boxes[t] = fem_aabb_include(boxes[t], mesh->nodes[mesh->tets[t][corner]]);
     }
-    fem_embedder embedder = {*mesh, fem_tree_build(boxes, mesh->tet_count)};
+    fem_embedder embedder = {*mesh, fem_bvh_build(boxes, mesh->tet_count)};
     free(boxes);
     return embedder;
 }
 
 void fem_embedder_free(fem_embedder *embedder)
 {
-    fem_tree_free(&embedder->tree);
+    fem_bvh_free(&embedder->tree);
 }
 
 static double gap_squared(const fem_vec3 *positions, const uint32_t tet[4], fem_vec3 point)
@@ -58,5 +58,5 @@ uint32_t fem_embed(const fem_embedder *embedder, fem_vec3 point, fem_tet_filter 
                    const void *context)
 {
     search s = {&embedder->mesh, accept, context};
-    return fem_tree_nearest(&embedder->tree, point, HUGE_VAL, measure, &s);
+    return fem_bvh_nearest(&embedder->tree, point, HUGE_VAL, measure, &s);
 }

@@ -3,11 +3,11 @@
 #define FEM_BODY_EMBED_H
 
 #include "body/mesh.h"
-#include "geometry/tree.h"
+#include "geometry/bvh.h"
 
 typedef struct {
     fem_mesh mesh; /* a view: its arrays must outlive the embedder */
-    fem_tree tree; /* of the tets */
+    fem_bvh tree;  /* of the tets */
 } fem_embedder;
 
 typedef bool fem_tet_filter(const void *context, uint32_t tet);

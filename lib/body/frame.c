@@ -2,7 +2,7 @@
 
 static const fem_field FRAME_FIELDS[] = {
     FEM_VALUE(fem_frame, "time", time, FEM_F64),
-    FEM_ARRAY(fem_frame, "tallies", tallies, FEM_U32, body_count),
+    FEM_ARRAY(fem_frame, "tallies", row_counts, FEM_U32, body_count),
     FEM_ARRAY(fem_frame, "reports", reports, FEM_F64, body_count),
     FEM_ARRAY(fem_frame, "poses", poses, FEM_F64, piece_count),
     FEM_ARRAY(fem_frame, "displacements", displacements, FEM_F32, node_count),

@@ -19,14 +19,14 @@ typedef struct {
 typedef struct {
     uint32_t present; /* 0 until the body's start time */
     uint32_t piece_count, node_count, plastic_count;
-} fem_tally;
+} fem_row_counts;
 
 /* What a body's nodes have beside their displacement, in the frame of their piece. */
 typedef enum {
     FEM_EXTRA_NONE = 0,
-    FEM_EXTRA_TURNS = 1, /* their rotation from rest, as axis times angle [rad] */
-    FEM_EXTRA_INNER = 2, /* the displacement of their copy on the inner wall [m] */
-} fem_extra;
+    FEM_EXTRA_ROTATIONS = 1, /* their rotation from rest, as axis times angle [rad] */
+    FEM_EXTRA_INNER = 2,     /* the displacement of their copy on the inner wall [m] */
+} fem_extra_dofs;
 
 /* What the solver found for one body, over the time since the last frame. */
 typedef struct {
@@ -49,7 +49,7 @@ typedef struct {
     double time; /* [s] */
 
     size_t body_count;
-    fem_tally *tallies;
+    fem_row_counts *row_counts;
     fem_report *reports;
 
     size_t piece_count;
@@ -82,7 +82,7 @@ typedef struct {
 typedef struct {
     fem_vec3 position, inner; /* the latter only for a thick shell */
     double thickness;
-} fem_slide;
+} fem_node_relocation;
 
 /* A change in one body's connectivity, which holds from the next frame on. Tets keep their
  * numbers for ever. Before its first split, a body's pieces are those of fem_mesh_pieces. */
@@ -100,7 +100,7 @@ typedef struct {
 
     size_t slid_count;
     uint32_t *slid; /* nodes of a shell that move onto a crack's line, before any is copied */
-    fem_slide *slides;
+    fem_node_relocation *slides;
 
     size_t node_count;
     uint32_t *node_pieces; /* the piece of every node afterwards */

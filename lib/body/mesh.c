@@ -163,5 +163,5 @@ static const fem_field FIELDS[] = {
     FEM_OPTIONAL(fem_mesh, "inner", inner, FEM_F64, node_count),
 };
 
-const fem_part fem_mesh_part = {
+const fem_chunk_type fem_mesh_chunk = {
     FEM_LAYOUT("MESH", 1, fem_mesh, FIELDS), "tetrahedra", "mesh2tet", {NULL}, check};

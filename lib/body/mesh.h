@@ -28,7 +28,7 @@ typedef struct {
     fem_vec3 *inner;      /* or NULL: each node's copy on the inner wall of a thick shell [m] */
 } fem_mesh;
 
-extern const fem_part fem_mesh_part;
+extern const fem_chunk_type fem_mesh_chunk;
 
 /* The tets or the faces, whichever it has. Corner i of element e is numbered 4 * e + i. */
 static inline size_t fem_mesh_element_count(const fem_mesh *mesh)

@@ -30,12 +30,12 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
         FEM_TRY(fem_check_count("offsets", place->offset_count, body->node_count, err));
     if (place->pressures)
         FEM_TRY(fem_check_count("pressures", place->pressure_count, body->node_count, err));
-    size_t most_held = FEM_ALL_AXES | (body->kind == FEM_SOLID ? 0 : FEM_HOLDS_ROTATION);
+    size_t most_held = FEM_ALL_AXES | (body->kind == FEM_SOLID ? 0 : FEM_FIXED_ROTATION);
     FEM_TRY(check_pairs("pins", place->pins, place->pin_count, body, most_held + 1, err));
     FEM_TRY(
         check_pairs("forces", place->forced, place->forced_count, body, place->force_count, err));
-    FEM_TRY(
-        check_pairs("moves", place->gripped, place->gripped_count, body, place->move_count, err));
+    FEM_TRY(check_pairs("moves", place->prescribed, place->prescribed_count, body,
+                        place->move_count, err));
     return check_pairs("glue", place->glued, place->glued_count, body, place->glue_count, err);
 }
 
@@ -54,18 +54,18 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_placement, "forced", forced, FEM_U32, forced_count),
     FEM_OPTIONAL(fem_placement, "pressures", pressures, FEM_F64, pressure_count),
     FEM_ARRAY(fem_placement, "moves", moves, FEM_F64, move_count),
-    FEM_ARRAY(fem_placement, "gripped", gripped, FEM_U32, gripped_count),
+    FEM_ARRAY(fem_placement, "gripped", prescribed, FEM_U32, prescribed_count),
     FEM_ARRAY(fem_placement, "glue_bodies", glue_bodies, FEM_U8, glue_count),
     FEM_ARRAY(fem_placement, "glued", glued, FEM_U32, glued_count),
 };
 
-const fem_part fem_placement_part = {
+const fem_chunk_type fem_placement_chunk = {
     FEM_LAYOUT("PLAC", 1, fem_placement, FIELDS), "placement", "femplace", {"MESH"}, check};
 
 fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem_error *err)
 {
-    if (fem_body_has(body, &fem_placement_part))
-        return fem_body_get(body, &fem_placement_part, placement, err);
+    if (fem_body_has(body, &fem_placement_chunk))
+        return fem_body_get(body, &fem_placement_chunk, placement, err);
     *placement = (fem_placement){.rotation = fem_mat_identity(), .friction = FEM_DEFAULT_FRICTION};
     return FEM_OK;
 }

@@ -9,18 +9,18 @@
 
 enum { FEM_AXIS_X = 1, FEM_AXIS_Y = 2, FEM_AXIS_Z = 4, FEM_ALL_AXES = 7 };
 /* Beside the axes, on a body whose nodes can turn. A solid's pins never have it. */
-enum { FEM_HOLDS_ROTATION = 8 };
+enum { FEM_FIXED_ROTATION = 8 };
 
 /* A grip. It holds its nodes from time 0, carries them at a steady rate from `start` to `end`,
  * and lets go at `release`. Moves of the same node add up, which makes a path; the node is free
  * once the last of them has let go. On a rigid body every move carries the whole body. */
 typedef struct {
-    fem_vec3 shift;    /* [m] */
-    fem_vec3 turn;     /* axis times angle [rad], about `pivot` */
-    fem_vec3 pivot;    /* in rest coordinates [m] */
-    double start, end; /* [s] */
-    double release;    /* [s]; negative for never */
-} fem_move;
+    fem_vec3 translation; /* [m] */
+    fem_vec3 rotation;    /* axis times angle [rad], about `pivot` */
+    fem_vec3 pivot;       /* in rest coordinates [m] */
+    double start, end;    /* [s] */
+    double release;       /* [s]; negative for never */
+} fem_prescribed_motion;
 
 typedef struct {
     /* The point X of the rest shape starts at translation + rotation X. */
@@ -49,9 +49,9 @@ typedef struct {
     double *pressures;
 
     size_t move_count;
-    fem_move *moves;
-    size_t gripped_count;
-    uint32_t (*gripped)[2]; /* a node and a move */
+    fem_prescribed_motion *moves;
+    size_t prescribed_count;
+    uint32_t (*prescribed)[2]; /* a node and a move */
 
     size_t glue_count;
     char (*glue_bodies)[256]; /* the name of the other body */
@@ -59,13 +59,13 @@ typedef struct {
     uint32_t (*glued)[2]; /* a node and a glue; node 0 on a rigid body */
 } fem_placement;
 
-extern const fem_part fem_placement_part;
+extern const fem_chunk_type fem_placement_chunk;
 
 /* The body's placement, or the default one if it has none. */
 fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem_error *err);
 
 /* Where a node of the unbroken mesh starts, in rest coordinates. */
-static inline fem_vec3 fem_placement_shape(const fem_placement *place, size_t node, fem_vec3 rest)
+static inline fem_vec3 fem_initial_position(const fem_placement *place, size_t node, fem_vec3 rest)
 {
     return place->offsets ? fem_add(rest, place->offsets[node]) : rest;
 }

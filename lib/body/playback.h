@@ -4,7 +4,7 @@
 
 #include "body/cracks.h"
 #include "body/frame.h"
-#include "body/matter.h"
+#include "body/materials.h"
 #include "body/placement.h"
 #include "body/rigid.h"
 #include "body/scene.h"
@@ -16,11 +16,12 @@ typedef struct {
     /* Its parts; one that it does not have is zero. */
     const fem_body *body;
     fem_placement placement;
-    fem_matter matter;
+    fem_materials materials;
     fem_rigid rigid;
     fem_cracks cracks;
     fem_tears tears;
-    fem_hull hull; /* the cut one, if there are cracks; of a shell, its faces as they are now */
+    fem_collision_mesh collision_mesh; /* the cut one, if there are cracks; of a shell, its faces as
+                                          they are now */
     fem_warp warp;
 
     /* Changed by splits. */
@@ -38,7 +39,7 @@ typedef struct {
     const fem_pose *poses;
     float (*displacements)[3];
     float (*velocities)[3];
-    fem_extra extra_kind;
+    fem_extra_dofs extra_kind;
     float (*extras)[3], (*extra_rates)[3]; /* by node, or NULL */
     size_t plastic_count;
     const uint32_t *plastic_tets;
@@ -50,12 +51,12 @@ typedef struct {
     float (*drawn_normals)[3];
 
     fem_pool pool;
-} fem_actor;
+} fem_body_state;
 
 typedef struct {
     const fem_scene *scene;
-    size_t actor_count;
-    fem_actor *actors;
+    size_t body_count;
+    fem_body_state *states;
     size_t frame_count; /* frames applied so far */
     fem_frame frame;    /* the current one */
     fem_chunk held;     /* what `frame` points into */
@@ -77,14 +78,14 @@ fem_status fem_playback_next(fem_playback *playback, fem_reader *reader, bool *d
 fem_status fem_playback_apply(fem_playback *playback, fem_chunk *chunk, fem_error *err);
 void fem_playback_free(fem_playback *playback);
 
-fem_vec3 fem_actor_node_velocity(const fem_actor *actor, size_t node);
+fem_vec3 fem_node_velocity(const fem_body_state *state, size_t node);
 
 /* Where a node's copy on the inner wall is, and its velocity, if the extras are FEM_EXTRA_INNER. */
-fem_vec3 fem_actor_inner_point(const fem_actor *actor, size_t node);
-fem_vec3 fem_actor_inner_velocity(const fem_actor *actor, size_t node);
+fem_vec3 fem_inner_node_position(const fem_body_state *state, size_t node);
+fem_vec3 fem_inner_node_velocity(const fem_body_state *state, size_t node);
 
 /* Where the point with rest position `rest` is now, if it follows `element` (ignored when the body
  * has none). On a shell it is taken to lie on that face. */
-fem_vec3 fem_actor_point(const fem_actor *actor, uint32_t element, fem_vec3 rest);
+fem_vec3 fem_material_point(const fem_body_state *state, uint32_t element, fem_vec3 rest);
 
 #endif

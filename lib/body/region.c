@@ -25,14 +25,14 @@ static fem_status set_shape(fem_region *region, const double numbers[6], fem_err
     fem_vec3 first = fem_vec(numbers[0], numbers[1], numbers[2]);
     if (region->kind == FEM_REGION_BOX) {
         fem_vec3 corners[] = {first, fem_vec(numbers[3], numbers[4], numbers[5])};
-        region->box = fem_box_of(corners, 2);
-        region->centre = fem_box_centre(region->box);
+        region->box = fem_aabb_of(corners, 2);
+        region->centre = fem_aabb_centre(region->box);
         return FEM_OK;
     }
     if (numbers[3] < 0)
         return fem_fail(err, FEM_USAGE, "a sphere's radius cannot be negative");
     fem_vec3 reach = fem_vec(numbers[3], numbers[3], numbers[3]);
-    region->box = (fem_box){fem_sub(first, reach), fem_add(first, reach)};
+    region->box = (fem_aabb){fem_sub(first, reach), fem_add(first, reach)};
     region->centre = first;
     region->radius = numbers[3];
     return FEM_OK;
@@ -73,7 +73,7 @@ void fem_region_free(fem_region *region)
     *region = (fem_region){0};
 }
 
-static fem_vec3 clamp_to(fem_box box, fem_vec3 point)
+static fem_vec3 clamp_to(fem_aabb box, fem_vec3 point)
 {
     for (int i = 0; i < 3; i++)
         point.at[i] = fem_clamp(point.at[i], box.low.at[i], box.high.at[i]);
@@ -102,7 +102,7 @@ fem_vec3 fem_region_nearest(const fem_region *region, fem_vec3 point)
     return fem_add_scaled(region->centre, region->radius, fem_unit(fem_sub(point, region->centre)));
 }
 
-static fem_status empty(const fem_region *region, const char *item, fem_box bounds, fem_error *err)
+static fem_status empty(const fem_region *region, const char *item, fem_aabb bounds, fem_error *err)
 {
     return fem_fail(err, FEM_BAD_INPUT,
                     "the region %.300s is empty: it holds no %s. In its own rest coordinates, the "
@@ -123,8 +123,8 @@ static uint32_t nearest_node(fem_vec3 point, const fem_vec3 *nodes, size_t node_
 fem_status fem_region_nodes(fem_indices *chosen, const fem_region *region, const fem_vec3 *nodes,
                             size_t node_count, fem_error *err)
 {
-    fem_box bounds = fem_box_of(nodes, node_count);
-    double size = fem_length(fem_box_size(bounds));
+    fem_aabb bounds = fem_aabb_of(nodes, node_count);
+    double size = fem_length(fem_aabb_size(bounds));
     size_t before = chosen->count;
     if (region->kind == FEM_REGION_NEAR && node_count > 0)
         FEM_PUSH(*chosen, nearest_node(region->centre, nodes, node_count));
@@ -137,8 +137,8 @@ fem_status fem_region_nodes(fem_indices *chosen, const fem_region *region, const
 fem_status fem_region_tets(fem_indices *chosen, const fem_region *region, const fem_mesh *mesh,
                            fem_error *err)
 {
-    fem_box bounds = fem_box_of(mesh->nodes, mesh->node_count);
-    double size = fem_length(fem_box_size(bounds));
+    fem_aabb bounds = fem_aabb_of(mesh->nodes, mesh->node_count);
+    double size = fem_length(fem_aabb_size(bounds));
     size_t before = chosen->count;
     uint32_t near = region->kind == FEM_REGION_NEAR
                         ? nearest_node(region->centre, mesh->nodes, mesh->node_count)
@@ -158,20 +158,20 @@ fem_status fem_region_tets(fem_indices *chosen, const fem_region *region, const 
     return chosen->count > before ? FEM_OK : empty(region, "tetrahedron's centre", bounds, err);
 }
 
-fem_status fem_region_point(fem_vec3 *point, const fem_region *region, fem_box bounds,
+fem_status fem_region_point(fem_vec3 *point, const fem_region *region, fem_aabb bounds,
                             fem_error *err)
 {
-    *point = region->kind == FEM_REGION_ALL ? fem_box_centre(bounds) : region->centre;
+    *point = region->kind == FEM_REGION_ALL ? fem_aabb_centre(bounds) : region->centre;
     if (region->kind == FEM_REGION_ALL || region->kind == FEM_REGION_NEAR)
         return FEM_OK;
-    fem_box shared = {clamp_to(bounds, region->box.low), clamp_to(bounds, region->box.high)};
+    fem_aabb shared = {clamp_to(bounds, region->box.low), clamp_to(bounds, region->box.high)};
     if (region->kind == FEM_REGION_BOX)
-        *point = fem_box_centre(shared);
+        *point = fem_aabb_centre(shared);
 
     /* A mesh is judged by its box, since its centre need not be inside it. */
     fem_region outline = *region;
     outline.kind = region->kind == FEM_REGION_SPHERE ? FEM_REGION_SPHERE : FEM_REGION_BOX;
-    if (!fem_region_contains(&outline, clamp_to(bounds, *point), fem_length(fem_box_size(bounds))))
+    if (!fem_region_contains(&outline, clamp_to(bounds, *point), fem_length(fem_aabb_size(bounds))))
         return empty(region, "part of the body", bounds, err);
     return FEM_OK;
 }

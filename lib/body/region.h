@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     fem_region_kind kind;
     const char *text; /* as it was given; borrowed */
-    fem_box box;      /* the bounds of any kind but `all` [m] */
+    fem_aabb box;     /* the bounds of any kind but `all` [m] */
     fem_vec3 centre;  /* [m] */
     double radius;    /* of a sphere [m] */
 
@@ -52,7 +52,7 @@ fem_status fem_region_tets(fem_indices *chosen, const fem_region *region, const 
 
 /* For a body with no nodes: the point that the region stands for. That is its centre, a box being
  * cut to the body's `bounds` first. A region that misses the bounds is empty. */
-fem_status fem_region_point(fem_vec3 *point, const fem_region *region, fem_box bounds,
+fem_status fem_region_point(fem_vec3 *point, const fem_region *region, fem_aabb bounds,
                             fem_error *err);
 
 #endif

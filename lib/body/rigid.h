@@ -3,7 +3,7 @@
 #ifndef FEM_BODY_RIGID_H
 #define FEM_BODY_RIGID_H
 
-#include "body/hull.h"
+#include "body/collision_mesh.h"
 
 typedef enum {
     FEM_RIGID_MESH = 0,   /* collides by its hull */
@@ -21,9 +21,9 @@ typedef struct {
     fem_mat3 inertia;   /* about the centre, in rest axes [kg m^2] */
 } fem_rigid;
 
-extern const fem_part fem_rigid_part;
+extern const fem_chunk_type fem_rigid_chunk;
 
 /* In rest coordinates; exact for a sphere, whose hull is not. */
-fem_box fem_rigid_bounds(const fem_rigid *rigid, const fem_hull *hull);
+fem_aabb fem_rigid_bounds(const fem_rigid *rigid, const fem_collision_mesh *collision_mesh);
 
 #endif

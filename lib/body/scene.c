@@ -42,7 +42,7 @@ static fem_status file_chunk(fem_scene *scene, fem_chunk *chunk, const fem_reade
     bool in_body = scene->bodies.count > 0 && *body_stream == reader->stream_count &&
                    !fem_chunk_is(chunk, "HIST");
     fem_chunks *owner =
-        in_body ? &scene->bodies.items[scene->bodies.count - 1].chunks : &scene->loose;
+        in_body ? &scene->bodies.items[scene->bodies.count - 1].chunks : &scene->global_chunks;
     FEM_PUSH(*owner, *chunk);
     *chunk = (fem_chunk){0};
     return FEM_OK;
@@ -73,7 +73,7 @@ static fem_status write_chunks(const fem_chunks *chunks, fem_writer *writer, fem
 
 fem_status fem_scene_write(const fem_scene *scene, fem_writer *writer, fem_error *err)
 {
-    FEM_TRY(write_chunks(&scene->loose, writer, err));
+    FEM_TRY(write_chunks(&scene->global_chunks, writer, err));
     for (size_t i = 0; i < scene->bodies.count; i++)
         FEM_TRY(write_chunks(&scene->bodies.items[i].chunks, writer, err));
     return scene->recorded ? fem_writer_put(writer, &scene->run_chunk, err) : FEM_OK;
@@ -100,7 +100,7 @@ void fem_scene_add_history(fem_scene *scene, const char *command)
     size_t size = strlen(command);
     fem_chunk chunk = {"HIST", 1, 0, fem_copy(command, size, 1), size, size};
     fem_chunk_seal(&chunk);
-    FEM_PUSH(scene->loose, chunk);
+    FEM_PUSH(scene->global_chunks, chunk);
 }
 
 void fem_scene_set_run(fem_scene *scene, const fem_run *run)
@@ -114,10 +114,10 @@ void fem_scene_free(fem_scene *scene)
 {
     for (size_t i = 0; i < scene->bodies.count; i++)
         fem_body_free(&scene->bodies.items[i]);
-    for (size_t i = 0; i < scene->loose.count; i++)
-        fem_chunk_free(&scene->loose.items[i]);
+    for (size_t i = 0; i < scene->global_chunks.count; i++)
+        fem_chunk_free(&scene->global_chunks.items[i]);
     free(scene->bodies.items);
-    free(scene->loose.items);
+    free(scene->global_chunks.items);
     fem_chunk_free(&scene->run_chunk);
     *scene = (fem_scene){0};
 }

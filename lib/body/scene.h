@@ -17,8 +17,9 @@ typedef struct {
 
 typedef struct {
     FEM_LIST(fem_body) bodies;
-    fem_chunks loose; /* of no body: the history (HIST, a command line each) and unknown chunks */
-    bool recorded;    /* `run` is set, and frames follow in the stream */
+    fem_chunks
+        global_chunks; /* of no body: the history (HIST, a command line each) and unknown chunks */
+    bool recorded;     /* `run` is set, and frames follow in the stream */
     fem_run run;
     fem_chunk run_chunk;
 } fem_scene;

@@ -66,7 +66,8 @@ void fem_face_coordinates(double weights[4], const fem_vec3 *positions, const ui
     }
 }
 
-fem_vec3 fem_face_blend(const fem_vec3 *values, const uint32_t face[4], const float weights[4])
+fem_vec3 fem_face_interpolate(const fem_vec3 *values, const uint32_t face[4],
+                              const float weights[4])
 {
     fem_vec3 arm = {0};
     for (int i = 1; i < fem_face_size(face); i++)
@@ -74,41 +75,42 @@ fem_vec3 fem_face_blend(const fem_vec3 *values, const uint32_t face[4], const fl
     return fem_add(values[face[0]], arm);
 }
 
-fem_footing fem_footing_on(const fem_mesh *mesh, uint32_t face, fem_vec3 point)
+fem_face_point fem_face_project(const fem_mesh *mesh, uint32_t face, fem_vec3 point)
 {
     double weights[4], sum = 0;
     fem_face_coordinates(weights, mesh->nodes, mesh->faces[face], point);
     for (int i = 0; i < 4; i++)
         sum += weights[i] = weights[i] > NO_WEIGHT ? weights[i] : 0;
-    fem_footing footing = {.face = face};
+    fem_face_point footing = {.face = face};
     for (int i = 0; i < 4; i++)
         footing.weights[i] = sum > 0 ? (float)(weights[i] / sum) : (float)(i == 0);
     footing.distance =
-        fem_distance(point, fem_face_blend(mesh->nodes, mesh->faces[face], footing.weights));
+        fem_distance(point, fem_face_interpolate(mesh->nodes, mesh->faces[face], footing.weights));
     return footing;
 }
 
-fem_hull fem_shell_hull(const fem_mesh *mesh)
+fem_collision_mesh fem_shell_collision_mesh(const fem_mesh *mesh)
 {
-    fem_hull hull = {.vertex_count = mesh->node_count, .positions = mesh->nodes};
-    hull.vertex_tets = FEM_NEW(uint32_t, mesh->node_count);
-    hull.triangles = fem_alloc(2 * mesh->face_count, sizeof *hull.triangles);
+    fem_collision_mesh collision_mesh = {.vertex_count = mesh->node_count,
+                                         .positions = mesh->nodes};
+    collision_mesh.vertex_tets = FEM_NEW(uint32_t, mesh->node_count);
+    collision_mesh.triangles = fem_alloc(2 * mesh->face_count, sizeof *collision_mesh.triangles);
     for (uint32_t f = 0; f < mesh->face_count; f++) {
         const uint32_t *face = mesh->faces[f];
         for (int i = 0; i < fem_face_size(face); i++)
-            hull.vertex_tets[face[i]] = f;
+            collision_mesh.vertex_tets[face[i]] = f;
         for (int i = 2; i < fem_face_size(face); i++)
-            memcpy(hull.triangles[hull.triangle_count++],
-                   (uint32_t[3]){face[0], face[i - 1], face[i]}, sizeof *hull.triangles);
+            memcpy(collision_mesh.triangles[collision_mesh.triangle_count++],
+                   (uint32_t[3]){face[0], face[i - 1], face[i]}, sizeof *collision_mesh.triangles);
     }
-    return hull;
+    return collision_mesh;
 }
 
-void fem_shell_hull_free(fem_hull *hull)
+void fem_shell_collision_mesh_free(fem_collision_mesh *collision_mesh)
 {
-    free(hull->vertex_tets);
-    free(hull->triangles);
-    *hull = (fem_hull){0};
+    free(collision_mesh->vertex_tets);
+    free(collision_mesh->triangles);
+    *collision_mesh = (fem_collision_mesh){0};
 }
 
 static fem_status check_face(const fem_mesh *mesh, size_t f, fem_error *err)

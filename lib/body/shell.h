@@ -3,7 +3,7 @@
 #ifndef FEM_BODY_SHELL_H
 #define FEM_BODY_SHELL_H
 
-#include "body/hull.h"
+#include "body/collision_mesh.h"
 #include "body/mesh.h"
 
 static inline int fem_face_size(const uint32_t face[4])
@@ -36,18 +36,19 @@ typedef struct {
     uint32_t face;
     float weights[4]; /* of its corners; exactly 0 for those that play no part */
     double distance;  /* of the point that was asked for [m] */
-} fem_footing;
+} fem_face_point;
 
-fem_footing fem_footing_on(const fem_mesh *mesh, uint32_t face, fem_vec3 point);
+fem_face_point fem_face_project(const fem_mesh *mesh, uint32_t face, fem_vec3 point);
 
 /* The sum of `values` at a face's corners, by weight. */
-fem_vec3 fem_face_blend(const fem_vec3 *values, const uint32_t face[4], const float weights[4]);
+fem_vec3 fem_face_interpolate(const fem_vec3 *values, const uint32_t face[4],
+                              const float weights[4]);
 
 /* The collision surface of a shell is its own faces. Vertex n is node n, and follows some face at
  * that node; triangles are in the order of the faces, a quad making (0, 1, 2) and (0, 2, 3). The
- * positions are the mesh's own. Release the rest with fem_shell_hull_free. */
-fem_hull fem_shell_hull(const fem_mesh *mesh);
-void fem_shell_hull_free(fem_hull *hull);
+ * positions are the mesh's own. Release the rest with fem_shell_collision_mesh_free. */
+fem_collision_mesh fem_shell_collision_mesh(const fem_mesh *mesh);
+void fem_shell_collision_mesh_free(fem_collision_mesh *collision_mesh);
 
 /* The MESH part's checks of faces and thickness. */
 fem_status fem_shell_check(const fem_mesh *mesh, fem_error *err);

@@ -33,8 +33,8 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_stiffness, "blocks", blocks, FEM_F64, block_count),
 };
 
-const fem_part fem_stiffness_part = {FEM_LAYOUT("STIF", 1, fem_stiffness, FIELDS),
-                                     "stiffness matrix",
-                                     "femassemble",
-                                     {"MESH", "MATL"},
-                                     check};
+const fem_chunk_type fem_stiffness_chunk = {FEM_LAYOUT("STIF", 1, fem_stiffness, FIELDS),
+                                            "stiffness matrix",
+                                            "femassemble",
+                                            {"MESH", "MATL"},
+                                            check};

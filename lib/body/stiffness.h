@@ -20,6 +20,6 @@ typedef struct {
     fem_mat3 *blocks; /* [N/m] */
 } fem_stiffness;
 
-extern const fem_part fem_stiffness_part;
+extern const fem_chunk_type fem_stiffness_chunk;
 
 #endif

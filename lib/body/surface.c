@@ -12,14 +12,14 @@ fem_status fem_surface_check(const fem_surface *surface, fem_error *err)
         return fem_fail(err, FEM_BAD_INPUT, "the surface has no triangles");
     FEM_TRY(fem_check_indices("surface triangles", surface->triangles, 3 * surface->triangle_count,
                               surface->vertex_count, false, err));
-    FEM_TRY(fem_check_indices("surface materials", surface->triangle_looks, surface->triangle_count,
-                              surface->look_count, false, err));
-    FEM_TRY(fem_check_indices("surface textures", surface->look_images, surface->look_count,
+    FEM_TRY(fem_check_indices("surface materials", surface->triangle_materials,
+                              surface->triangle_count, surface->material_count, false, err));
+    FEM_TRY(fem_check_indices("surface textures", surface->material_images, surface->material_count,
                               surface->image_count, true, err));
     if (surface->starts_quad && surface->starts_quad[surface->triangle_count - 1])
         return fem_fail(err, FEM_BAD_INPUT, "the surface ends with half a quad");
-    for (size_t i = 0; i < surface->look_count; i++)
-        if (surface->look_names[i][FEM_NAME_SIZE - 1] != '\0')
+    for (size_t i = 0; i < surface->material_count; i++)
+        if (surface->material_names[i][FEM_NAME_SIZE - 1] != '\0')
             return fem_fail(err, FEM_BAD_INPUT, "surface material %zu: its name has no end", i);
     for (size_t i = 0; i < surface->image_count; i++)
         if ((size_t)surface->images[i][0] + surface->images[i][1] > surface->image_byte_count)
@@ -33,5 +33,5 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
     return fem_surface_check(view, err);
 }
 
-const fem_part fem_surface_part = {
+const fem_chunk_type fem_surface_chunk = {
     FEM_LAYOUT("SURF", 1, wrapped, FIELDS), "surface", "mesh2tet", {NULL}, check};

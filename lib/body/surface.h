@@ -9,7 +9,7 @@
 typedef struct {
     float colour[4]; /* linear RGB and opacity; multiplies the texture */
     float metallic, roughness;
-} fem_look;
+} fem_render_material;
 
 enum { FEM_NAME_SIZE = 64 };
 
@@ -22,13 +22,13 @@ typedef struct {
 
     size_t triangle_count;
     uint32_t (*triangles)[3]; /* counter-clockwise from outside */
-    uint32_t *triangle_looks;
+    uint32_t *triangle_materials;
     uint8_t *starts_quad; /* or NULL; 1 where this (a, b, c) and the next (a, c, d) are a quad */
 
-    size_t look_count; /* at least 1 */
-    fem_look *looks;
-    char (*look_names)[FEM_NAME_SIZE];
-    uint32_t *look_images; /* the colour texture, or FEM_NONE */
+    size_t material_count; /* at least 1 */
+    fem_render_material *materials;
+    char (*material_names)[FEM_NAME_SIZE];
+    uint32_t *material_images; /* the colour texture, or FEM_NONE */
 
     size_t image_count;
     uint32_t (*images)[2]; /* first byte and size of a PNG or JPEG file in `image_bytes` */
@@ -42,15 +42,15 @@ typedef struct {
         FEM_ARRAY(record, "normals", s.normals, FEM_F32, s.vertex_count),                          \
         FEM_OPTIONAL(record, "uvs", s.uvs, FEM_F32, s.vertex_count),                               \
         FEM_ARRAY(record, "triangles", s.triangles, FEM_U32, s.triangle_count),                    \
-        FEM_ARRAY(record, "triangle_looks", s.triangle_looks, FEM_U32, s.triangle_count),          \
+        FEM_ARRAY(record, "triangle_looks", s.triangle_materials, FEM_U32, s.triangle_count),      \
         FEM_OPTIONAL(record, "starts_quad", s.starts_quad, FEM_U8, s.triangle_count),              \
-        FEM_ARRAY(record, "looks", s.looks, FEM_F32, s.look_count),                                \
-        FEM_ARRAY(record, "look_names", s.look_names, FEM_U8, s.look_count),                       \
-        FEM_ARRAY(record, "look_images", s.look_images, FEM_U32, s.look_count),                    \
+        FEM_ARRAY(record, "looks", s.materials, FEM_F32, s.material_count),                        \
+        FEM_ARRAY(record, "look_names", s.material_names, FEM_U8, s.material_count),               \
+        FEM_ARRAY(record, "look_images", s.material_images, FEM_U32, s.material_count),            \
         FEM_ARRAY(record, "images", s.images, FEM_U32, s.image_count),                             \
         FEM_ARRAY(record, "image_bytes", s.image_bytes, FEM_U8, s.image_byte_count)
 
-extern const fem_part fem_surface_part;
+extern const fem_chunk_type fem_surface_chunk;
 
 fem_status fem_surface_check(const fem_surface *surface, fem_error *err);
 

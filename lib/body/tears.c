@@ -33,5 +33,5 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(fem_tears, "remesh", remesh, FEM_U32),
 };
 
-const fem_part fem_tears_part = {
+const fem_chunk_type fem_tears_chunk = {
     FEM_LAYOUT("TEAR", 1, fem_tears, FIELDS), "tears", "crackmark", {"MESH"}, check};

@@ -31,6 +31,6 @@ typedef struct {
     uint32_t remesh;  /* 1 if the nodes of a crack slide onto its line */
 } fem_tears;
 
-extern const fem_part fem_tears_part;
+extern const fem_chunk_type fem_tears_chunk;
 
 #endif

@@ -8,6 +8,6 @@ typedef struct {
     uint64_t vertex_count; /* of the drawing */
 } fem_warp;
 
-extern const fem_part fem_warp_part;
+extern const fem_chunk_type fem_warp_chunk;
 
 #endif

@@ -74,7 +74,7 @@ static void clip_ears(uint32_t (*triangles)[3], const fem_vec3 *corners, uint32_
     free(o.reflex.items);
 }
 
-void fem_polygon_split(uint32_t (*triangles)[3], const fem_vec3 *corners, size_t count)
+void fem_polygon_triangulate(uint32_t (*triangles)[3], const fem_vec3 *corners, size_t count)
 {
     if (count > 4) {
         clip_ears(triangles, corners, (uint32_t)count);

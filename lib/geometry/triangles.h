@@ -12,7 +12,7 @@ typedef struct {
     uint32_t (*triangles)[3];
 } fem_triangles;
 
-/* A view of anything with the same four members, such as a fem_surface or a fem_hull. */
+/* A view of anything with the same four members, such as a fem_surface or a fem_collision_mesh. */
 #define FEM_TRIANGLES_OF(s)                                                                        \
     ((fem_triangles){(s).vertex_count, (s).positions, (s).triangle_count, (s).triangles})
 
@@ -35,11 +35,11 @@ static inline fem_vec3 fem_triangle_area(const fem_triangles *mesh, size_t trian
                      0.5);
 }
 
-static inline fem_box fem_triangle_box(const fem_triangles *mesh, size_t triangle)
+static inline fem_aabb fem_triangle_aabb(const fem_triangles *mesh, size_t triangle)
 {
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (int corner = 0; corner < 3; corner++)
-        box = fem_box_include(box, fem_triangle_corner(mesh, triangle, corner));
+        box = fem_aabb_include(box, fem_triangle_corner(mesh, triangle, corner));
     return box;
 }
 
@@ -54,6 +54,14 @@ uint32_t *fem_triangles_edge_rings(const fem_triangles *mesh);
 
 /* Whether every edge has exactly two sides, which run opposite ways. */
 bool fem_triangles_closed(const fem_triangles *mesh);
+
+/* 4 sqrt(3) area / (sum of squared edges): 1 if it is equilateral, and 0 if it is degenerate. */
+static inline double fem_triangle_quality(fem_vec3 a, fem_vec3 b, fem_vec3 c)
+{
+    fem_vec3 ab = fem_sub(b, a), bc = fem_sub(c, b), ca = fem_sub(a, c);
+    double squares = fem_dot(ab, ab) + fem_dot(bc, bc) + fem_dot(ca, ca);
+    return squares > 0 ? sqrt(12) * fem_length(fem_cross(ab, bc)) / squares : 0;
+}
 
 /* The point of the triangle a, b, c that is nearest to `point`. The triangle may be degenerate. */
 fem_vec3 fem_triangle_closest(fem_vec3 a, fem_vec3 b, fem_vec3 c, fem_vec3 point);

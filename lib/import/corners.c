@@ -9,7 +9,8 @@
 /* Faces that meet at more than 40 degrees are shaded with a hard edge between them. */
 static const double CREASE_COSINE = 0.766;
 
-void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t count, uint32_t look)
+void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t count,
+                          uint32_t render_material)
 {
     if (count < 3)
         return;
@@ -17,11 +18,11 @@ void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t coun
     uint32_t(*triangles)[3] = fem_alloc(count - 2, sizeof *triangles);
     for (size_t i = 0; i < count; i++)
         points[i] = corners[i].position;
-    fem_polygon_split(triangles, points, count);
+    fem_polygon_triangulate(triangles, points, count);
     for (size_t t = 0; t < count - 2; t++) {
         for (int c = 0; c < 3; c++)
             FEM_PUSH(soup->corners, corners[triangles[t][c]]);
-        FEM_PUSH(soup->looks, look);
+        FEM_PUSH(soup->materials, render_material);
         FEM_PUSH(soup->starts_quad, count == 4 && t == 0);
     }
     soup->has_quads |= count == 4;
@@ -103,8 +104,9 @@ static size_t share_corners(uint32_t (*triangles)[3], const fem_soup *soup,
         keys[c] = fem_from_floats(soup->corners.items[c].normal);
     uint32_t *normals = fem_weld(keys, count, 0, &normal_count);
     for (size_t c = 0; c < count; c++) {
-        uint32_t look = soup->looks.items[c / 3];
-        keys[c] = fem_vec(soup->corners.items[c].uv[0], soup->corners.items[c].uv[1], look);
+        uint32_t render_material = soup->materials.items[c / 3];
+        keys[c] =
+            fem_vec(soup->corners.items[c].uv[0], soup->corners.items[c].uv[1], render_material);
     }
     uint32_t *uvs = fem_weld(keys, count, 0, &uv_count);
     for (size_t c = 0; c < count; c++) {
@@ -141,7 +143,7 @@ void fem_soup_to_model(fem_model *model, fem_soup *soup)
     if (missing > 0)
         make_normals(soup->corners.items, &welded);
 
-    s->triangle_count = soup->looks.count;
+    s->triangle_count = soup->materials.count;
     s->triangles = fem_pool_alloc(pool, s->triangle_count, sizeof *s->triangles);
     s->vertex_count = share_corners(s->triangles, soup, &welded);
     fem_triangles_free(&welded);
@@ -156,8 +158,8 @@ void fem_soup_to_model(fem_model *model, fem_soup *soup)
         if (s->uvs)
             memcpy(s->uvs[v], corner->uv, sizeof corner->uv);
     }
-    s->triangle_looks =
-        fem_pool_adopt(pool, fem_copy(soup->looks.items, s->triangle_count, sizeof(uint32_t)));
+    s->triangle_materials =
+        fem_pool_adopt(pool, fem_copy(soup->materials.items, s->triangle_count, sizeof(uint32_t)));
     s->starts_quad = NULL;
     if (soup->has_quads) {
         s->starts_quad =
@@ -169,7 +171,7 @@ void fem_soup_to_model(fem_model *model, fem_soup *soup)
 void fem_soup_free(fem_soup *soup)
 {
     free(soup->corners.items);
-    free(soup->looks.items);
+    free(soup->materials.items);
     free(soup->starts_quad.items);
     *soup = (fem_soup){0};
 }
@@ -186,7 +188,7 @@ static fem_corner corner_again(const fem_model *model, uint32_t vertex, fem_vec3
     return corner;
 }
 
-void fem_model_turn(fem_model *model, const bool *turned)
+void fem_model_flip(fem_model *model, const bool *turned)
 {
     const fem_surface *s = &model->surface;
     const fem_triangles mesh = FEM_TRIANGLES_OF(*s);
@@ -202,7 +204,7 @@ void fem_model_turn(fem_model *model, const bool *turned)
         fem_corner corners[4];
         for (size_t i = 0; i < count; i++)
             corners[i] = corner_again(model, ring[turned[t] ? (count - i) % count : i], facing);
-        fem_soup_add_polygon(&soup, corners, count, s->triangle_looks[t]);
+        fem_soup_add_polygon(&soup, corners, count, s->triangle_materials[t]);
     }
     fem_soup_to_model(model, &soup);
     fem_soup_free(&soup);

@@ -12,12 +12,13 @@ typedef struct {
 
 typedef struct {
     FEM_LIST(fem_corner) corners; /* three to a triangle */
-    fem_indices looks;            /* for each triangle */
+    fem_indices materials;        /* for each triangle */
     FEM_LIST(uint8_t) starts_quad;
     bool has_uvs, has_quads;
 } fem_soup;
 
-void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t count, uint32_t look);
+void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t count,
+                          uint32_t render_material);
 
 /* Sets the vertices and triangles of the model, with a normal wherever one is missing. */
 void fem_soup_to_model(fem_model *model, fem_soup *soup);

@@ -1,7 +1,7 @@
 #include "import/model.h"
 
 #include "import/format.h"
-#include "import/looks.h"
+#include "import/materials.h"
 #include "import/stream.h"
 #include "import/volume/volume.h"
 
@@ -42,11 +42,11 @@ static fem_status import(fem_import *in, const char *bytes, size_t size, fem_err
     if (!is_known(in->format))
         in->format = fem_sniff_format(bytes, size);
     FEM_TRY(reader_for(in->format)(in, bytes, size, err));
-    if (in->soup.looks.count == 0)
+    if (in->soup.materials.count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "%s has no faces: export the model as a polygon mesh",
                         in->name);
     fem_soup_to_model(in->model, &in->soup);
-    fem_looks_import(in);
+    fem_import_materials(in);
     return FEM_OK;
 }
 
@@ -97,7 +97,7 @@ void fem_model_from_triangles(fem_model *model, const fem_triangles *mesh)
     }
     fem_soup_to_model(model, &soup);
     fem_soup_free(&soup);
-    fem_looks_plain(model);
+    fem_model_default_material(model);
 }
 
 void fem_model_convert(fem_model *model, double scale, bool z_up)
@@ -109,12 +109,12 @@ void fem_model_convert(fem_model *model, double scale, bool z_up)
     }
 }
 
-fem_status fem_model_solid(fem_solid *solid, fem_model *model, fem_error *err)
+fem_status fem_model_repair(fem_repaired_surface *solid, fem_model *model, fem_error *err)
 {
     const fem_triangles mesh = FEM_TRIANGLES_OF(model->surface);
-    FEM_TRY(fem_solid_repair(solid, &mesh, &model->notes, err));
-    bool *inward = fem_solid_find_inward(solid, &mesh);
-    fem_model_turn(model, inward);
+    FEM_TRY(fem_repair_surface(solid, &mesh, &model->notes, err));
+    bool *inward = fem_repaired_find_inward(solid, &mesh);
+    fem_model_flip(model, inward);
     free(inward);
     return FEM_OK;
 }

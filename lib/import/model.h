@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "body/surface.h"
-#include "solid/solid.h"
+#include "import/repair/repair.h"
 
 typedef struct {
     /* Set by the caller: a further folder that the model may take files from, or NULL. */
@@ -48,11 +48,11 @@ static inline fem_vec3 fem_convert_point(fem_vec3 point, double scale, bool z_up
 void fem_model_convert(fem_model *model, double scale, bool z_up);
 
 /* Reverses the marked triangles, and mends the normals that then face backwards. */
-void fem_model_turn(fem_model *model, const bool *turned);
+void fem_model_flip(fem_model *model, const bool *turned);
 
 /* Finds the solid that the model means, and turns its triangles to face out of that. Free the solid
  * even after a failure, which leaves the model as it was but for its notes. */
-fem_status fem_model_solid(fem_solid *solid, fem_model *model, fem_error *err);
+fem_status fem_model_repair(fem_repaired_surface *solid, fem_model *model, fem_error *err);
 
 void fem_model_free(fem_model *model);
 

@@ -4,9 +4,9 @@
 
 fem_status fem_import_check_room(const fem_import *in, size_t triangles, fem_error *err)
 {
-    if (triangles > FEM_MOST_TRIANGLES - in->soup.looks.count)
+    if (triangles > FEM_MAX_TRIANGLES - in->soup.materials.count)
         return fem_fail(err, FEM_BAD_INPUT, "%s has over %d triangles: decimate it first", in->name,
-                        FEM_MOST_TRIANGLES);
+                        FEM_MAX_TRIANGLES);
     return FEM_OK;
 }
 
@@ -47,7 +47,7 @@ fem_status fem_read_position(fem_vec3 *position, fem_lines *lines, fem_error *er
     return FEM_OK;
 }
 
-double fem_widen(float value)
+double fem_float_to_decimal(float value)
 {
     static const double scales[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};

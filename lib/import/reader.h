@@ -6,11 +6,11 @@
 #include "base/map.h"
 #include "import/corners.h"
 
-enum { FEM_MOST_TRIANGLES = 20000000 };
+enum { FEM_MAX_TRIANGLES = 20000000 };
 
 typedef struct {
     const char *name; /* may be NULL */
-    fem_look look;
+    fem_render_material render_material;
     const char *texture; /* a side file, or the name of `image`; NULL for none */
     const void *image;   /* an image file that the model holds, or NULL */
     size_t image_size;
@@ -51,17 +51,17 @@ fem_status fem_read_position(fem_vec3 *position, fem_lines *lines, fem_error *er
 
 /* A value that is a decimal of six digits but for its rounding to single precision gets the
  * decimal back, so that a box of 0.1 m is not one of 0.100000001 m. */
-double fem_widen(float value);
+double fem_float_to_decimal(float value);
 
 /* The point X goes to shift + linear X. */
 typedef struct {
     fem_mat3 linear;
-    fem_vec3 shift;
+    fem_vec3 translation;
 } fem_affine;
 
 static inline fem_vec3 fem_affine_point(fem_affine a, fem_vec3 point)
 {
-    return fem_add(a.shift, fem_mat_apply(a.linear, point));
+    return fem_add(a.translation, fem_mat_apply(a.linear, point));
 }
 
 /* Not of unit length. */
@@ -74,7 +74,7 @@ static inline fem_vec3 fem_affine_normal(fem_affine a, fem_vec3 normal)
 /* First b, then a. */
 static inline fem_affine fem_affine_mul(fem_affine a, fem_affine b)
 {
-    return (fem_affine){fem_mat_mul(a.linear, b.linear), fem_affine_point(a, b.shift)};
+    return (fem_affine){fem_mat_mul(a.linear, b.linear), fem_affine_point(a, b.translation)};
 }
 
 void fem_import_free(fem_import *in);

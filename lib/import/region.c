@@ -1,31 +1,30 @@
 #include "import/region.h"
 
-#include "geometry/hierarchy.h"
+#include "geometry/triangle_bvh.h"
 #include "import/model.h"
 
 #include <string.h>
 
 typedef struct {
     fem_model model;
-    fem_hierarchy hierarchy;
+    fem_triangle_bvh bvh;
 } solid;
 
 static bool encloses(const void *context, fem_vec3 point, double slack)
 {
-    const fem_hierarchy *hierarchy = &((const solid *)context)->hierarchy;
-    return fem_hierarchy_inside(hierarchy, point) ||
-           fem_hierarchy_closest(hierarchy, point, slack).triangle != FEM_NONE;
+    const fem_triangle_bvh *bvh = &((const solid *)context)->bvh;
+    return fem_is_inside(bvh, point) || fem_closest_point(bvh, point, slack).triangle != FEM_NONE;
 }
 
 static fem_vec3 nearest(const void *context, fem_vec3 point)
 {
-    return fem_hierarchy_closest(&((const solid *)context)->hierarchy, point, HUGE_VAL).point;
+    return fem_closest_point(&((const solid *)context)->bvh, point, HUGE_VAL).point;
 }
 
 static void release(void *context)
 {
     solid *shape = context;
-    fem_hierarchy_free(&shape->hierarchy);
+    fem_triangle_bvh_free(&shape->bvh);
     fem_model_free(&shape->model);
     free(shape);
 }
@@ -43,9 +42,9 @@ fem_status fem_region_load(fem_region *region, const char *assets, fem_error *er
         return fem_fail_within(err, status, "the region %.200s", region->text);
     }
     const fem_surface *surface = &shape->model.surface;
-    shape->hierarchy = fem_hierarchy_build(FEM_TRIANGLES_OF(*surface));
-    region->box = fem_box_of(surface->positions, surface->vertex_count);
-    region->centre = fem_box_centre(region->box);
+    shape->bvh = fem_triangle_bvh_build(FEM_TRIANGLES_OF(*surface));
+    region->box = fem_aabb_of(surface->positions, surface->vertex_count);
+    region->centre = fem_aabb_centre(region->box);
     region->solid = shape;
     region->encloses = encloses;
     region->nearest = nearest;

@@ -49,10 +49,10 @@ char *fem_source_name(const fem_source *source, const char *path, const char *ot
     return length > 0 ? fem_format("%.*s", length, stem) : fem_format("%s", otherwise);
 }
 
-fem_status fem_source_check_size(const fem_source *source, fem_box bounds, fem_text *notes,
+fem_status fem_source_check_size(const fem_source *source, fem_aabb bounds, fem_text *notes,
                                  fem_error *err)
 {
-    fem_vec3 size = fem_box_size(bounds);
+    fem_vec3 size = fem_aabb_size(bounds);
     double longest = fem_max(size.x, fem_max(size.y, size.z));
     if (!(longest >= LEAST_SIZE && longest <= MOST_SIZE))
         return fem_fail(err, FEM_BAD_INPUT,
@@ -78,11 +78,11 @@ void fem_source_convert(const fem_source *source, fem_model *model)
 fem_status fem_source_apply(const fem_source *source, fem_model *model, fem_error *err)
 {
     fem_source_convert(source, model);
-    fem_box bounds = fem_box_of(model->surface.positions, model->surface.vertex_count);
+    fem_aabb bounds = fem_aabb_of(model->surface.positions, model->surface.vertex_count);
     return fem_source_check_size(source, bounds, &model->notes, err);
 }
 
-void fem_source_tell(const fem_tool *tool, fem_text *notes)
+void fem_source_print_notes(const fem_tool *tool, fem_text *notes)
 {
     for (size_t at = 0, length; at < notes->count; at += length + 1) {
         length = strcspn(notes->items + at, "\n");

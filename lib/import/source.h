@@ -47,7 +47,7 @@ char *fem_source_name(const fem_source *source, const char *path, const char *ot
 
 /* Takes the bounds after scaling. Refuses a size that cannot be simulated, and notes one that
  * suggests the wrong unit. */
-fem_status fem_source_check_size(const fem_source *source, fem_box bounds, fem_text *notes,
+fem_status fem_source_check_size(const fem_source *source, fem_aabb bounds, fem_text *notes,
                                  fem_error *err);
 
 /* Scales and turns the model as asked, but for what its file has already settled. */
@@ -57,6 +57,6 @@ void fem_source_convert(const fem_source *source, fem_model *model);
 fem_status fem_source_apply(const fem_source *source, fem_model *model, fem_error *err);
 
 /* Prints each line of `notes`, and empties it. */
-void fem_source_tell(const fem_tool *tool, fem_text *notes);
+void fem_source_print_notes(const fem_tool *tool, fem_text *notes);
 
 #endif

@@ -22,15 +22,15 @@ static fem_status take_surface(fem_model *model, fem_scene *scene, const char *n
                         "%s has %zu bodies, and a model is one: give them one at a time", name,
                         scene->bodies.count);
     fem_body *body = &scene->bodies.items[0];
-    FEM_TRY(fem_body_get(body, &fem_surface_part, &model->surface, err));
+    FEM_TRY(fem_body_get(body, &fem_surface_chunk, &model->surface, err));
     snprintf(model->name, sizeof model->name, "%s", body->name);
     for (size_t i = 0; i < body->chunks.count; i++)
-        if (fem_chunk_is(&body->chunks.items[i], fem_surface_part.layout.tag)) {
+        if (fem_chunk_is(&body->chunks.items[i], fem_surface_chunk.layout.tag)) {
             fem_pool_adopt(&model->pool, body->chunks.items[i].data);
             body->chunks.items[i].data = NULL;
         }
-    model->history = scene->loose;
-    scene->loose = (fem_chunks){0};
+    model->history = scene->global_chunks;
+    scene->global_chunks = (fem_chunks){0};
     return FEM_OK;
 }
 

@@ -48,7 +48,7 @@ static fem_status find_by_place(uint32_t *columns, size_t wanted, const fem_tabl
         else if (cell->kind == FEM_CELL_NUMBER)
             columns[found++] = c;
         else if (*cell->text)
-            return fem_table_refuse(table, row, c, err);
+            return fem_table_cell_error(table, row, c, err);
     }
     if (found != wanted)
         return fem_fail(err, FEM_BAD_INPUT, "%s, line %zu: expected %zu numbers, found %zu",
@@ -67,7 +67,7 @@ static fem_status add_rows(fem_coordinates *numbers, uint32_t *columns, const fe
         for (size_t i = 0; names[i]; i++) {
             const fem_table_cell *cell = fem_table_at(table, row, columns[i]);
             if (cell->kind != FEM_CELL_NUMBER)
-                return fem_table_refuse(table, row, columns[i], err);
+                return fem_table_cell_error(table, row, columns[i], err);
             if (fabs(cell->number) > limit)
                 return fem_fail(err, FEM_BAD_INPUT, "%s, line %zu: %g is too large", table->source,
                                 table->rows.items[row].line, cell->number);

@@ -39,7 +39,7 @@ const fem_table_cell *fem_table_at(const fem_table *table, size_t row, size_t co
     return place < r->count ? &r->cells[place] : &EMPTY;
 }
 
-fem_status fem_table_refuse(const fem_table *table, size_t row, size_t column, fem_error *err)
+fem_status fem_table_cell_error(const fem_table *table, size_t row, size_t column, fem_error *err)
 {
     const fem_table_cell *cell = fem_table_at(table, row, column);
     const fem_table_column *c = &table->columns.items[column];

@@ -53,6 +53,6 @@ uint32_t fem_table_find(const fem_table *table, const char *name);
 const fem_table_cell *fem_table_at(const fem_table *table, size_t row, size_t column);
 
 /* Fails as bad input: says where the cell is, and why it is not a number. */
-fem_status fem_table_refuse(const fem_table *table, size_t row, size_t column, fem_error *err);
+fem_status fem_table_cell_error(const fem_table *table, size_t row, size_t column, fem_error *err);
 
 #endif

@@ -36,28 +36,30 @@ void fem_cells_free(fem_cells *cells)
     *cells = (fem_cells){0};
 }
 
-static fem_cells first_cells(const fem_stock *stock, const fem_carving *hull, size_t crack_count)
+static fem_cells first_cells(const fem_stock *stock, const fem_prefracture *collision_mesh,
+                             size_t crack_count)
 {
     size_t tet_count = stock->mesh.tet_count;
     fem_cells cells = {.crack_count = crack_count, .tet_cells = fem_sets_new(tet_count)};
     for (uint32_t face = 0; face < 4 * tet_count; face++)
         if (fem_stock_face_leads(stock, face) &&
-            hull->tet_labels[face / 4] == hull->tet_labels[stock->neighbours[face] / 4])
+            collision_mesh->tet_labels[face / 4] ==
+                collision_mesh->tet_labels[stock->neighbours[face] / 4])
             fem_sets_join(cells.tet_cells, face / 4, stock->neighbours[face] / 4);
     cells.count = fem_sets_number(cells.tet_cells, tet_count);
     cells.sides = FEM_NEW(uint32_t, cells.count * crack_count);
     for (size_t t = 0; t < tet_count; t++) {
-        uint32_t label = hull->tet_labels[t];
+        uint32_t label = collision_mesh->tet_labels[t];
         for (size_t crack = crack_count; crack-- > 0 && label != FEM_NONE;) {
             cells.sides[cells.tet_cells[t] * crack_count + crack] =
-                hull->labels.sides.items[label - 1];
-            label = hull->labels.parents.items[label - 1];
+                collision_mesh->labels.sides.items[label - 1];
+            label = collision_mesh->labels.parents.items[label - 1];
         }
     }
     return cells;
 }
 
-static void judge_cells(grouping *work, const fem_carving *hull)
+static void judge_cells(grouping *work, const fem_prefracture *collision_mesh)
 {
     const fem_mesh *mesh = &work->stock->mesh;
     standing *all = work->standings;
@@ -72,7 +74,7 @@ static void judge_cells(grouping *work, const fem_carving *hull)
     for (size_t c = 0; c < work->cells.count; c++)
         all[c].fit =
             all[c].tets >= FEM_LEAST_CELL_TETS && all[c].material >= LEAST_MATERIAL * mean_fill;
-    fem_votes votes = fem_carving_votes(hull, work->cells.tet_cells);
+    fem_votes votes = fem_prefracture_votes(collision_mesh, work->cells.tet_cells);
     for (size_t i = 0, first = 0; i < votes.count; i++) {
         const fem_vote *vote = &votes.items[i];
         first = vote->shard == votes.items[first].shard ? first : i;
@@ -168,10 +170,11 @@ static void renumber(fem_cells *cells, const uint32_t *homes, size_t tet_count)
     free(numbers);
 }
 
-fem_cells fem_cells_find(const fem_stock *stock, const fem_carving *hull, const fem_cracks *cracks)
+fem_cells fem_cells_find(const fem_stock *stock, const fem_prefracture *collision_mesh,
+                         const fem_cracks *cracks)
 {
     grouping work = {.stock = stock,
-                     .cells = first_cells(stock, hull, cracks->crack_count),
+                     .cells = first_cells(stock, collision_mesh, cracks->crack_count),
                      .fineness = FEM_NEW(double, cracks->crack_count)};
     work.standings = FEM_NEW(standing, work.cells.count);
     for (size_t i = 0; i < 2 * cracks->wall_count; i++) {
@@ -181,7 +184,7 @@ fem_cells fem_cells_find(const fem_stock *stock, const fem_carving *hull, const 
     }
     for (bool changed = true; changed;) {
         uint32_t *homes = fem_sets_new(work.cells.count);
-        judge_cells(&work, hull);
+        judge_cells(&work, collision_mesh);
         count_contacts(&work);
         choose_targets(&work);
         changed = absorb(&work, homes);

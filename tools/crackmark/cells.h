@@ -3,7 +3,7 @@
 #ifndef CRACKMARK_CELLS_H
 #define CRACKMARK_CELLS_H
 
-#include "body/carving.h"
+#include "skin/prefracture.h"
 #include "stock.h"
 
 enum { FEM_LEAST_CELL_TETS = 5 };
@@ -14,7 +14,8 @@ typedef struct {
     uint32_t *sides; /* [count][crack_count]: the region of each pattern that a cell stands for */
 } fem_cells;
 
-fem_cells fem_cells_find(const fem_stock *stock, const fem_carving *hull, const fem_cracks *cracks);
+fem_cells fem_cells_find(const fem_stock *stock, const fem_prefracture *collision_mesh,
+                         const fem_cracks *cracks);
 void fem_cells_free(fem_cells *cells);
 
 static inline uint32_t fem_cell_side(const fem_cells *cells, uint32_t cell, size_t crack)

@@ -1,6 +1,6 @@
 #include "cut_hull.h"
 
-#include "cut/tidy.h"
+#include "skin/cut/cleanup.h"
 
 /* In spacings of the mesh. Walls are flat until they bend, so they can be coarse. */
 static const double WALL_EDGE = 4;
@@ -18,41 +18,45 @@ typedef struct {
 
 typedef struct {
     FEM_LIST(border) borders;
-    fem_tree tree;
+    fem_bvh tree;
     fem_map pairs;      /* of cells that share a face */
     uint32_t wanted[2]; /* the cells of the wall being gated */
     bool exact;         /* whether both must match */
 } gating;
 
-fem_carving fem_hull_carve(const fem_stock *stock, const fem_cracks *cracks, fem_hosts *hosts)
+fem_prefracture fem_hull_carve(const fem_stock *stock, const fem_cracks *cracks,
+                               fem_point_locator *locator)
 {
-    fem_detail detail = {HUGE_VAL, WALL_EDGE * stock->spacing, WALL_TOLERANCE * stock->spacing,
-                         false};
-    return fem_carve(&FEM_TRIANGLES_OF(stock->hull), cracks, hosts, detail);
+    fem_cut_detail detail = {HUGE_VAL, WALL_EDGE * stock->spacing, WALL_TOLERANCE * stock->spacing,
+                             false};
+    return fem_prefracture_build(&FEM_TRIANGLES_OF(stock->collision_mesh), cracks, locator, detail);
 }
 
 /* Changes that cost nothing go first, so that the edges of a box survive. */
-static void simplify(fem_carving *carving, const fem_stock *stock)
+static void simplify(fem_prefracture *prefracture, const fem_stock *stock)
 {
-    fem_triangles own = FEM_TRIANGLES_OF(stock->hull);
+    fem_triangles own = FEM_TRIANGLES_OF(stock->collision_mesh);
     double edge = sqrt(2 * fem_triangles_area(&own) / (double)own.triangle_count);
     double longest = fem_max(1.5 * WALL_EDGE * stock->spacing, 2 * edge);
     double size =
         fem_min(stock->spacing, 3 * fabs(fem_triangles_volume(&own)) / fem_triangles_area(&own));
     double minute = MINUTE * size;
-    fem_complex_tidy(&carving->complex, (fem_tidying){minute, longest, minute, minute, 0});
+    fem_complex_clean_up(&prefracture->complex,
+                         (fem_cleanup_limits){minute, longest, minute, minute, 0});
     for (int pass = 0; pass < 2; pass++) {
         double tolerance = pass == 0 ? minute : TOLERANCE * size;
-        fem_complex_tidy(&carving->complex,
-                         (fem_tidying){longest, longest, tolerance, 0, carving->outer_point_count});
-        fem_complex_tidy(&carving->complex, (fem_tidying){SLIVER * edge, longest, tolerance, 0, 0});
+        fem_complex_clean_up(
+            &prefracture->complex,
+            (fem_cleanup_limits){longest, longest, tolerance, 0, prefracture->outer_point_count});
+        fem_complex_clean_up(&prefracture->complex,
+                             (fem_cleanup_limits){SLIVER * edge, longest, tolerance, 0, 0});
     }
 }
 
 static gating list_borders(const fem_cracks *cracks, const fem_stock *stock)
 {
     gating gates = {0};
-    FEM_LIST(fem_box) boxes = {0};
+    FEM_LIST(fem_aabb) boxes = {0};
     uint32_t next = 0;
     for (size_t face = 0; face < 4 * cracks->tet_count; face++) {
         if (!fem_stock_face_leads(stock, face))
@@ -64,10 +68,10 @@ static gating list_borders(const fem_cracks *cracks, const fem_stock *stock)
         if (found.cells[0] == found.cells[1])
             continue;
         FEM_PUSH(gates.borders, found);
-        FEM_PUSH(boxes, (fem_box){found.point, found.point});
+        FEM_PUSH(boxes, (fem_aabb){found.point, found.point});
         *fem_map_at(&gates.pairs, fem_edge_key(found.cells[0], found.cells[1])) = 1;
     }
-    gates.tree = fem_tree_build(boxes.items, boxes.count);
+    gates.tree = fem_bvh_build(boxes.items, boxes.count);
     free(boxes.items);
     return gates;
 }
@@ -93,7 +97,7 @@ static uint32_t gate_of(gating *gates, const fem_complex *complex, const fem_fac
     for (int i = -1; i < 3 && gates->borders.count > 0; i++) {
         fem_vec3 point =
             i < 0 ? fem_facet_centre(complex, wall) : fem_facet_corner(complex, wall, i);
-        uint32_t nearest = fem_tree_nearest(&gates->tree, point, HUGE_VAL, to_border, gates);
+        uint32_t nearest = fem_bvh_nearest(&gates->tree, point, HUGE_VAL, to_border, gates);
         if (nearest != FEM_NONE && gates->borders.items[nearest].marked != FEM_NONE)
             return gates->borders.items[nearest].marked;
     }
@@ -102,42 +106,43 @@ static uint32_t gate_of(gating *gates, const fem_complex *complex, const fem_fac
 
 typedef struct {
     fem_cracks *cracks;
-    const fem_carving *carving;
-    const fem_hosts *hosts;
+    const fem_prefracture *prefracture;
+    const fem_point_locator *hosts;
     fem_map vertices; /* by point and cell */
 } assembly;
 
 static void add_triangle(assembly *work, const fem_facet *facet, int side, uint32_t gate)
 {
-    fem_hull *hull = &work->cracks->hull;
+    fem_collision_mesh *collision_mesh = &work->cracks->collision_mesh;
     for (int i = 0; i < 3; i++) {
         uint32_t point = facet->corners[i], cell = facet->sides[side];
         uint32_t *vertex = fem_map_at(&work->vertices, fem_pair_key(point, cell));
         if (*vertex == FEM_NONE) {
-            *vertex = (uint32_t)hull->vertex_count++;
-            hull->positions[*vertex] = work->carving->complex.points.items[point];
-            hull->vertex_tets[*vertex] =
-                fem_hosts_in_cell(work->hosts, hull->positions[*vertex],
-                                  work->carving->point_hosts[point], work->cracks->tet_cells, cell);
+            *vertex = (uint32_t)collision_mesh->vertex_count++;
+            collision_mesh->positions[*vertex] = work->prefracture->complex.points.items[point];
+            collision_mesh->vertex_tets[*vertex] = fem_host_tet_in_cell(
+                work->hosts, collision_mesh->positions[*vertex],
+                work->prefracture->point_hosts[point], work->cracks->tet_cells, cell);
         }
-        hull->triangles[hull->triangle_count][side ? (3 - i) % 3 : i] = *vertex;
+        collision_mesh->triangles[collision_mesh->triangle_count][side ? (3 - i) % 3 : i] = *vertex;
     }
-    hull->triangle_gates[hull->triangle_count++] = gate;
+    collision_mesh->triangle_crack_faces[collision_mesh->triangle_count++] = gate;
 }
 
-void fem_hull_finish(fem_cracks *cracks, fem_pool *pool, fem_carving *carving,
-                     const fem_stock *stock, const fem_hosts *hosts)
+void fem_hull_finish(fem_cracks *cracks, fem_pool *pool, fem_prefracture *prefracture,
+                     const fem_stock *stock, const fem_point_locator *locator)
 {
-    const fem_complex *complex = &carving->complex;
-    fem_carving_assign(carving, &stock->mesh, cracks->tet_cells);
-    simplify(carving, stock);
+    const fem_complex *complex = &prefracture->complex;
+    fem_prefracture_assign(prefracture, &stock->mesh, cracks->tet_cells);
+    simplify(prefracture, stock);
     size_t most = 2 * complex->facets.count;
-    cracks->hull = (fem_hull){.positions = FEM_TAKE(pool, fem_vec3, 3 * most),
-                              .vertex_tets = FEM_TAKE(pool, uint32_t, 3 * most),
-                              .triangles = fem_pool_alloc(pool, most, sizeof(uint32_t[3])),
-                              .triangle_gates = FEM_TAKE(pool, uint32_t, most)};
+    cracks->collision_mesh =
+        (fem_collision_mesh){.positions = FEM_TAKE(pool, fem_vec3, 3 * most),
+                             .vertex_tets = FEM_TAKE(pool, uint32_t, 3 * most),
+                             .triangles = fem_pool_alloc(pool, most, sizeof(uint32_t[3])),
+                             .triangle_crack_faces = FEM_TAKE(pool, uint32_t, most)};
     gating gates = list_borders(cracks, stock);
-    assembly work = {cracks, carving, hosts, {0}};
+    assembly work = {cracks, prefracture, locator, {0}};
     for (size_t f = 0; f < complex->facets.count; f++) {
         const fem_facet *facet = &complex->facets.items[f];
         bool wall = facet->sides[1] != FEM_NONE;
@@ -149,6 +154,6 @@ void fem_hull_finish(fem_cracks *cracks, fem_pool *pool, fem_carving *carving,
     }
     fem_map_free(&work.vertices);
     fem_map_free(&gates.pairs);
-    fem_tree_free(&gates.tree);
+    fem_bvh_free(&gates.tree);
     free(gates.borders.items);
 }

@@ -9,7 +9,7 @@ enum { LONGEST_CHAIN = 40 };
 typedef struct {
     const fem_cracks *cracks;
     fem_triangles walls;
-    fem_tree tree;
+    fem_bvh tree;
     fem_map firsts; /* by pair of sides, the first of a chain of walls, of any crack */
     uint32_t *nexts;
 
@@ -109,7 +109,7 @@ static uint32_t nearest_wall(const wall_search *search, fem_vec3 point)
     double least = HUGE_VAL;
     for (int tried = 0; wall != FEM_NONE; wall = search->nexts[wall], tried++) {
         if (tried == LONGEST_CHAIN)
-            return fem_tree_nearest(&search->tree, point, HUGE_VAL, to_wall, search);
+            return fem_bvh_nearest(&search->tree, point, HUGE_VAL, to_wall, search);
         double square = to_wall(search, wall, point);
         nearest = square < least ? wall : nearest;
         least = fem_min(least, square);
@@ -127,7 +127,7 @@ static fem_vec3 normal_at(wall_search *search, const fem_stock *stock, size_t fa
         return fem_scale(fem_unit(fem_triangle_area(&search->walls, wall)),
                          search->cracks->wall_sides[wall][0] == search->sides[0] ? 1 : -1);
     search->sides[0] = FEM_NONE;
-    wall = fem_tree_nearest(&search->tree, point, HUGE_VAL, to_wall, search);
+    wall = fem_bvh_nearest(&search->tree, point, HUGE_VAL, to_wall, search);
     fem_vec3 across =
         fem_sub(stock->centres[stock->neighbours[face] / 4], stock->centres[face / 4]);
     fem_vec3 normal = wall == FEM_NONE ? across : fem_triangle_area(&search->walls, wall);
@@ -139,16 +139,16 @@ static wall_search start_search(const fem_cracks *cracks)
     wall_search search = {.cracks = cracks,
                           .walls = {cracks->wall_point_count, cracks->wall_points,
                                     cracks->wall_count, cracks->walls}};
-    fem_box *boxes = FEM_NEW(fem_box, cracks->wall_count);
+    fem_aabb *boxes = FEM_NEW(fem_aabb, cracks->wall_count);
     search.nexts = FEM_NEW(uint32_t, cracks->wall_count);
     for (uint32_t w = 0; w < cracks->wall_count; w++) {
         uint32_t *first = fem_map_at(
             &search.firsts, fem_edge_key(cracks->wall_sides[w][0], cracks->wall_sides[w][1]));
         search.nexts[w] = *first;
         *first = w;
-        boxes[w] = fem_triangle_box(&search.walls, w);
+        boxes[w] = fem_triangle_aabb(&search.walls, w);
     }
-    search.tree = fem_tree_build(boxes, cracks->wall_count);
+    search.tree = fem_bvh_build(boxes, cracks->wall_count);
     free(boxes);
     return search;
 }
@@ -186,7 +186,7 @@ void fem_faces_mark(fem_cracks *cracks, size_t *claims, fem_pool *pool, const fe
         }
         fem_to_floats(cracks->face_normals[f], normal_at(&search, stock, face));
     }
-    fem_tree_free(&search.tree);
+    fem_bvh_free(&search.tree);
     fem_map_free(&search.firsts);
     free(search.nexts);
     free(chosen);

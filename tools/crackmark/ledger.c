@@ -18,11 +18,11 @@ fem_status fem_ledger_open(fem_ledger *ledger, const fem_body *body, const fem_s
 {
     fem_cracks *own = &ledger->cracks, old;
     own->tet_count = own->guard_count = stock->mesh.tet_count;
-    if (!fem_body_has(body, &fem_cracks_part)) {
+    if (!fem_body_has(body, &fem_cracks_chunk)) {
         own->guards = FEM_NEW(uint8_t, own->guard_count);
         return FEM_OK;
     }
-    FEM_TRY(fem_body_get(body, &fem_cracks_part, &old, err));
+    FEM_TRY(fem_body_get(body, &fem_cracks_chunk, &old, err));
     if (!old.shapes)
         return fem_fail(
             err, FEM_BAD_INPUT,

@@ -23,7 +23,7 @@ static fem_status settle_request(fem_request *request, const fem_scene *scene, f
         any = true;
         any_shell |= body->kind == FEM_SHELL;
         need_pattern |=
-            !fem_body_has(body, &fem_cracks_part) && !fem_body_has(body, &fem_tears_part);
+            !fem_body_has(body, &fem_cracks_chunk) && !fem_body_has(body, &fem_tears_chunk);
     }
     if (!any && request->body_name)
         return fem_fail(err, FEM_BAD_INPUT,
@@ -48,7 +48,7 @@ static fem_status mark_scene(fem_tool *tool, fem_scene *scene, const fem_request
             status = (scene->bodies.items[b].kind == FEM_SHELL ? fem_mark_sheet : fem_mark_body)(
                 &scene->bodies.items[b], request, &report, &tool->err);
     if (status == FEM_OK)
-        fem_source_tell(tool, &report);
+        fem_source_print_notes(tool, &report);
     free(report.items);
     return status;
 }

@@ -38,16 +38,16 @@ static fem_status mark_ledger(fem_ledger *ledger, fem_pool *pool, const fem_requ
     size_t *claims = FEM_TAKE(pool, size_t, cracks->crack_count);
     if (cracks->crack_count == 0)
         return check_claims(ledger, claims, request, stock, err);
-    fem_hosts hosts = fem_hosts_start(&stock->mesh, &stock->hull);
-    fem_carving hull = fem_hull_carve(stock, cracks, &hosts);
-    fem_cells cells = fem_cells_find(stock, &hull, cracks);
+    fem_point_locator locator = fem_point_locator_start(&stock->mesh, &stock->collision_mesh);
+    fem_prefracture collision_mesh = fem_hull_carve(stock, cracks, &locator);
+    fem_cells cells = fem_cells_find(stock, &collision_mesh, cracks);
     fem_faces_mark(cracks, claims, pool, stock, &cells);
     fem_status status = check_claims(ledger, claims, request, stock, err);
     if (status == FEM_OK)
-        fem_hull_finish(cracks, pool, &hull, stock, &hosts);
+        fem_hull_finish(cracks, pool, &collision_mesh, stock, &locator);
     fem_cells_free(&cells);
-    fem_carving_free(&hull);
-    fem_hosts_free(&hosts);
+    fem_prefracture_free(&collision_mesh);
+    fem_point_locator_free(&locator);
     return status;
 }
 
@@ -66,7 +66,7 @@ fem_status fem_mark_body(fem_body *body, const fem_request *request, fem_text *r
         status = mark_ledger(&ledger, &pool, request, &stock, err);
     if (status == FEM_OK) {
         fem_report_marks(report, body, &ledger, request);
-        fem_body_put(body, &fem_cracks_part, &ledger.cracks);
+        fem_body_put(body, &fem_cracks_chunk, &ledger.cracks);
     }
     fem_pool_free(&pool);
     fem_ledger_free(&ledger);

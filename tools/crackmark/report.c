@@ -1,7 +1,7 @@
 #include "report.h"
 
-#include "body/matter.h"
-#include "body/skin.h"
+#include "body/materials.h"
+#include "skin/skin.h"
 
 static void report_cells(fem_text *report, const fem_body *body, const fem_cracks *cracks)
 {
@@ -13,7 +13,8 @@ static void report_cells(fem_text *report, const fem_body *body, const fem_crack
         most = FEM_MAX(most, sizes[c]);
     }
     fem_text_add(report, "body '%s': %u cells of %zu to %zu tets, %zu collision triangles\n",
-                 body->name, cracks->cell_count, least, most, cracks->hull.triangle_count);
+                 body->name, cracks->cell_count, least, most,
+                 cracks->collision_mesh.triangle_count);
     free(sizes);
 }
 
@@ -40,12 +41,12 @@ static void report_crack(fem_text *report, const fem_cracks *cracks, size_t crac
 
 static bool never_breaks(const fem_body *body)
 {
-    fem_matter matter;
+    fem_materials materials;
     fem_error ignored;
-    if (fem_body_get(body, &fem_matter_part, &matter, &ignored) != FEM_OK)
+    if (fem_body_get(body, &fem_materials_chunk, &materials, &ignored) != FEM_OK)
         return false;
-    for (size_t m = 0; m < matter.material_count; m++)
-        if (matter.materials[m].strength > 0 || matter.materials[m].tear_strain > 0)
+    for (size_t m = 0; m < materials.count; m++)
+        if (materials.table[m].strength > 0 || materials.table[m].tear_strain > 0)
             return false;
     return true;
 }
@@ -55,7 +56,7 @@ static void report_doubts(fem_text *report, const fem_body *body, bool needs_str
     if (needs_strength && never_breaks(body))
         fem_text_add(report, "  its material has no strength, so it will not break there: give "
                              "--strength, --threshold or --at\n");
-    if (fem_body_has(body, &fem_skin_part))
+    if (fem_body_has(body, &fem_skin_chunk))
         fem_text_add(report, "  its skin is now stale: pipe it through skinbind again\n");
 }
 

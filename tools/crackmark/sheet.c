@@ -2,9 +2,9 @@
 #include "sheet.h"
 
 #include "base/random.h"
-#include "body/sides.h"
+#include "body/shell_adjacency.h"
 #include "body/tears.h"
-#include "geometry/hierarchy.h"
+#include "geometry/triangle_bvh.h"
 #include "patterns/pattern.h"
 #include "report.h"
 
@@ -29,9 +29,10 @@ typedef struct {
 
 static fem_vec3 side_middle(const fem_mesh *mesh, uint32_t side)
 {
-    return fem_scale(fem_add(mesh->nodes[fem_corner_node(mesh, side)],
-                             mesh->nodes[fem_corner_node(mesh, fem_side_next(mesh, side))]),
-                     0.5);
+    return fem_scale(
+        fem_add(mesh->nodes[fem_corner_node(mesh, side)],
+                mesh->nodes[fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side))]),
+        0.5);
 }
 
 /* Of two cracks at a side the lower rank has it. */
@@ -55,13 +56,13 @@ static void claim(sheet *s, uint32_t side, uint32_t crack)
     while ((other = s->rings[other]) != side);
 }
 
-static bool crosses(const sheet *s, const fem_hierarchy *walls, const fem_draft *draft,
+static bool crosses(const sheet *s, const fem_triangle_bvh *walls, const fem_draft *draft,
                     uint32_t side)
 {
     fem_vec3 from = s->stock.centres[side / 4];
     fem_vec3 way = fem_sub(s->stock.centres[s->rings[side] / 4], from);
-    fem_hit hit = fem_hierarchy_ray(walls, fem_add_scaled(from, s->stock.size, NUDGE),
-                                    fem_unit(way), fem_length(way));
+    fem_hit hit = fem_ray_cast(walls, fem_add_scaled(from, s->stock.size, NUDGE), fem_unit(way),
+                               fem_length(way));
     return hit.triangle != FEM_NONE &&
            (!draft->reaches || draft->reaches(draft->extent, hit.point));
 }
@@ -76,11 +77,11 @@ static size_t mark_sides(sheet *s, const fem_draft *draft, const fem_region *wit
             FEM_PUSH(corners, draft->walls.facets.items[i / 3].corners[i % 3]);
     if (draft && corners.count == 0)
         return 0;
-    fem_hierarchy walls = {0};
+    fem_triangle_bvh walls = {0};
     if (draft)
-        walls = fem_hierarchy_build((fem_triangles){draft->walls.points.count,
-                                                    draft->walls.points.items, corners.count / 3,
-                                                    (uint32_t(*)[3])corners.items});
+        walls = fem_triangle_bvh_build((fem_triangles){draft->walls.points.count,
+                                                       draft->walls.points.items, corners.count / 3,
+                                                       (uint32_t(*)[3])corners.items});
     size_t count = 0;
     for (uint32_t side = 0; side < 4 * mesh->face_count; side++)
         if (s->rings[side] != side &&
@@ -89,7 +90,7 @@ static size_t mark_sides(sheet *s, const fem_draft *draft, const fem_region *wit
             claim(s, side, crack);
             count++;
         }
-    fem_hierarchy_free(&walls);
+    fem_triangle_bvh_free(&walls);
     free(corners.items);
     return count;
 }
@@ -154,8 +155,8 @@ static fem_status guard(sheet *s, const fem_region *region, fem_error *err)
 static fem_status open_tears(sheet *s, const fem_body *body, fem_error *err)
 {
     fem_tears old = {.most_splits = USUAL_SPLITS, .ductility = -1, .remesh = 1}, *own = &s->tears;
-    if (fem_body_has(body, &fem_tears_part))
-        FEM_TRY(fem_body_get(body, &fem_tears_part, &old, err));
+    if (fem_body_has(body, &fem_tears_chunk))
+        FEM_TRY(fem_body_get(body, &fem_tears_chunk, &old, err));
     size_t room = old.crack_count + s->request->wishes.count, faces = s->stock.mesh.face_count;
     if (room > MOST_CRACKS)
         return fem_fail(err, FEM_BAD_INPUT, "body '%s' would have over %d cracks", body->name,
@@ -211,14 +212,14 @@ static fem_status mark(sheet *s, fem_body *body, fem_text *report, fem_error *er
     const fem_request *request = s->request;
     FEM_TRY(fem_stock_open(&s->stock, body, err));
     FEM_TRY(open_tears(s, body, err));
-    s->rings = fem_pool_adopt(&s->pool, fem_shell_rings(&s->stock.mesh));
+    s->rings = fem_pool_adopt(&s->pool, fem_shell_edge_rings(&s->stock.mesh));
     for (size_t w = 0; w < request->wishes.count; w++)
         FEM_TRY(add_wish(s, &request->wishes.items[w], err));
     for (size_t i = 0; i < request->unbreakable.count; i++)
         FEM_TRY(guard(s, &request->unbreakable.items[i], err));
     set_manner(&s->tears, request, &s->stock);
     fem_report_tears(report, body, &s->tears, s->rings);
-    fem_body_put(body, &fem_tears_part, &s->tears);
+    fem_body_put(body, &fem_tears_chunk, &s->tears);
     return FEM_OK;
 }
 

@@ -1,13 +1,13 @@
 #include "stock.h"
 
-#include "body/carving.h"
 #include "body/shell.h"
+#include "skin/prefracture.h"
 
 static void measure_faces(fem_stock *stock)
 {
     const fem_mesh *mesh = &stock->mesh;
     double area = 0;
-    stock->hull = fem_shell_hull(mesh);
+    stock->collision_mesh = fem_shell_collision_mesh(mesh);
     stock->centres = FEM_NEW(fem_vec3, mesh->face_count);
     for (size_t f = 0; f < mesh->face_count; f++) {
         area += fem_length(fem_face_area(mesh->nodes, mesh->faces[f]));
@@ -15,7 +15,7 @@ static void measure_faces(fem_stock *stock)
             stock->centres[f] =
                 fem_add_scaled(stock->centres[f], 1.0 / size, mesh->nodes[mesh->faces[f][i]]);
     }
-    stock->spacing = sqrt(2 * area / (double)stock->hull.triangle_count);
+    stock->spacing = sqrt(2 * area / (double)stock->collision_mesh.triangle_count);
 }
 
 static fem_status measure_tets(fem_stock *stock, const fem_body *body, fem_error *err)
@@ -23,20 +23,20 @@ static fem_status measure_tets(fem_stock *stock, const fem_body *body, fem_error
     stock->spacing = fem_mesh_spacing(&stock->mesh);
     stock->centres = fem_mesh_centres(&stock->mesh);
     stock->neighbours = fem_mesh_neighbours(&stock->mesh);
-    return fem_body_get(body, &fem_hull_part, &stock->hull, err);
+    return fem_body_get(body, &fem_collision_mesh_chunk, &stock->collision_mesh, err);
 }
 
 fem_status fem_stock_open(fem_stock *stock, const fem_body *body, fem_error *err)
 {
-    FEM_TRY(fem_body_get(body, &fem_mesh_part, &stock->mesh, err));
+    FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &stock->mesh, err));
     if (body->kind == FEM_SHELL)
         measure_faces(stock);
     else
         FEM_TRY(measure_tets(stock, body, err));
     stock->count = fem_mesh_element_count(&stock->mesh);
     stock->name = body->name;
-    stock->box = fem_box_of(stock->hull.positions, stock->hull.vertex_count);
-    stock->size = fem_length(fem_box_size(stock->box));
+    stock->box = fem_aabb_of(stock->collision_mesh.positions, stock->collision_mesh.vertex_count);
+    stock->size = fem_length(fem_aabb_size(stock->box));
     stock->reach = 1.618 * (stock->size + stock->spacing);
     return FEM_OK;
 }
@@ -44,7 +44,7 @@ fem_status fem_stock_open(fem_stock *stock, const fem_body *body, fem_error *err
 void fem_stock_free(fem_stock *stock)
 {
     if (stock->mesh.face_count > 0)
-        fem_shell_hull_free(&stock->hull);
+        fem_shell_collision_mesh_free(&stock->collision_mesh);
     free(stock->centres);
     free(stock->neighbours);
     *stock = (fem_stock){0};

@@ -2,15 +2,15 @@
 #ifndef CRACKMARK_STOCK_H
 #define CRACKMARK_STOCK_H
 
-#include "body/hull.h"
+#include "body/collision_mesh.h"
 #include "body/mesh.h"
 
 typedef struct {
     const char *name;
     fem_mesh mesh;
     size_t count; /* of elements */
-    fem_hull hull;
-    fem_box box;          /* of the hull */
+    fem_collision_mesh collision_mesh;
+    fem_aabb box;         /* of the hull */
     double size;          /* its diagonal [m] */
     double reach;         /* walls run this far from its centre, to pass any skin [m] */
     double spacing;       /* see fem_mesh_spacing [m] */

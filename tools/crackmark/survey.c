@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "base/random.h"
-#include "cut/crossing.h"
-#include "geometry/hierarchy.h"
+#include "geometry/triangle_bvh.h"
+#include "skin/cut/predicates.h"
 
 enum { ANCHOR_TRIES = 256 };
 static const double AREA_PER_FACE = 0.3; /* of wall, in square spacings of the mesh */
@@ -13,7 +13,7 @@ static const double WALL_REACH = 3; /* spacings: a face farther off stands for n
 
 /* The anchor is as far from every wall as can be found, so roughening leaves it in its region. Its
  * label is on the near side of the first wall that a ray from it meets. */
-static bool find_anchor(fem_pattern *pattern, const fem_hierarchy *walls, const fem_stock *stock)
+static bool find_anchor(fem_pattern *pattern, const fem_triangle_bvh *walls, const fem_stock *stock)
 {
     fem_random random = {0};
     fem_hit best = {.triangle = FEM_NONE};
@@ -21,7 +21,7 @@ static bool find_anchor(fem_pattern *pattern, const fem_hierarchy *walls, const 
         fem_vec3 point;
         for (int k = 0; k < 3; k++)
             point.at[k] = fem_random_between(&random, stock->box.low.at[k], stock->box.high.at[k]);
-        fem_hit hit = fem_hierarchy_closest(walls, point, HUGE_VAL);
+        fem_hit hit = fem_closest_point(walls, point, HUGE_VAL);
         if (hit.distance > best.distance) {
             best = hit;
             pattern->anchor = point;
@@ -34,7 +34,7 @@ static bool find_anchor(fem_pattern *pattern, const fem_hierarchy *walls, const 
     double inset = fem_min(0.5, best.distance / (fem_distance(centre, best.point) + best.distance));
     fem_vec3 aim = fem_add_scaled(best.point, inset / 2, fem_sub(centre, best.point));
     fem_vec3 way = fem_unit(fem_sub(aim, pattern->anchor));
-    uint32_t first = fem_hierarchy_ray(walls, pattern->anchor, way, HUGE_VAL).triangle;
+    uint32_t first = fem_ray_cast(walls, pattern->anchor, way, HUGE_VAL).triangle;
     first = first == FEM_NONE ? best.triangle : first;
     bool in_front = fem_dot(way, fem_triangle_area(&walls->mesh, first)) < 0;
     pattern->anchor_label = pattern->walls.facets.items[first].sides[in_front];
@@ -64,11 +64,11 @@ static double faces_per_wall(const fem_pattern *pattern, const fem_stock *stock)
 }
 
 /* A face is judged by the point of the wall that it stands for, so a region may hug the wall. */
-static bool may_mark(const fem_draft *draft, const fem_hierarchy *walls, const fem_region *within,
-                     const fem_stock *stock, size_t face)
+static bool may_mark(const fem_draft *draft, const fem_triangle_bvh *walls,
+                     const fem_region *within, const fem_stock *stock, size_t face)
 {
     fem_vec3 point = fem_stock_face_point(stock, face);
-    fem_hit hit = fem_hierarchy_closest(walls, point, WALL_REACH * stock->spacing);
+    fem_hit hit = fem_closest_point(walls, point, WALL_REACH * stock->spacing);
     if (hit.triangle != FEM_NONE && draft->walls.facets.items[hit.triangle].source == FEM_NONE)
         return false;
     for (int i = 0; i < 3 && hit.triangle != FEM_NONE; i++)
@@ -77,7 +77,7 @@ static bool may_mark(const fem_draft *draft, const fem_hierarchy *walls, const f
            (!draft->reaches || draft->reaches(draft->extent, point));
 }
 
-static uint8_t *find_guards(const fem_draft *draft, const fem_hierarchy *walls,
+static uint8_t *find_guards(const fem_draft *draft, const fem_triangle_bvh *walls,
                             const fem_region *within, const fem_stock *stock)
 {
     uint8_t *guards = FEM_NEW(uint8_t, stock->mesh.tet_count);
@@ -102,14 +102,14 @@ bool fem_survey_draft(fem_survey *survey, const fem_draft *draft, const fem_regi
                           fem_alloc(drawn->facets.count, sizeof *mesh.triangles)};
     for (size_t i = 0; i < 3 * drawn->facets.count; i++)
         mesh.triangles[i / 3][i % 3] = drawn->facets.items[i / 3].corners[i % 3];
-    fem_hierarchy walls = fem_hierarchy_build(mesh);
+    fem_triangle_bvh walls = fem_triangle_bvh_build(mesh);
     survey->pattern.walls = *drawn;
     double faces =
         find_anchor(&survey->pattern, &walls, stock) ? faces_per_wall(&survey->pattern, stock) : 0;
     survey->grain =
         stock->spacing * fem_min(GRAIN_PER_WIDTH * sqrt(AREA_PER_FACE * faces), LARGEST_GRAIN);
     survey->guards = faces > 0 ? find_guards(draft, &walls, within, stock) : NULL;
-    fem_hierarchy_free(&walls);
+    fem_triangle_bvh_free(&walls);
     free(mesh.triangles);
     return faces > 0;
 }

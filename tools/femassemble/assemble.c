@@ -1,15 +1,15 @@
 #include "assemble.h"
 
-#include "material/influence.h"
-#include "material/pressure.h"
-#include "material/springs.h"
+#include "mechanics/influence.h"
+#include "mechanics/pressure.h"
+#include "mechanics/springs.h"
 
 /* The terms of K are gone through twice: first for the places of its blocks, then for their sums.
  */
 typedef struct {
     fem_stiffness matrix;
     const fem_mesh *mesh;
-    const fem_matter *matter;
+    const fem_materials *materials;
     fem_indices rows, columns; /* of the blocks that no tet's corners account for */
     fem_springs springs;
     size_t cell_count;
@@ -82,8 +82,8 @@ static void add_tet(assembly *work, size_t t)
     const uint32_t *tet = mesh->tets[t];
     fem_vec3 g[4];
     double volume = fem_tet_gradients(g, mesh->nodes, tet) * fem_mesh_fill(mesh, t);
-    double mu = volume * fem_material_mu(fem_matter_of(work->matter, t)),
-           lambda = volume * fem_own_lambda(work->matter, t);
+    double mu = volume * fem_material_mu(fem_element_material(work->materials, t)),
+           lambda = volume * fem_element_lambda(work->materials, t);
     for (int a = 0; a < 4; a++)
         for (int b = 0; b < 4; b++) {
             if (tet[a] > tet[b])
@@ -99,12 +99,12 @@ static void add_tet(assembly *work, size_t t)
 static void add_tether(assembly *work, size_t t, double reach)
 {
     const uint32_t *tet = work->mesh->tets[t];
-    fem_influence tether = fem_influence_of(work->mesh, work->matter, t, reach);
+    fem_influence tether = fem_influence_of(work->mesh, work->materials, t, reach);
     for (int a = 0; a < 4; a++)
         for (int b = 0; b < 4; b++)
             if (tet[a] <= tet[b])
                 add_block(work, tet[a], tet[b],
-                          fem_mat_diagonal((a == b ? tether.own : 0) - tether.shared));
+                          fem_mat_diagonal((a == b ? tether.diagonal : 0) - tether.coupling));
 }
 
 /* Adds stiffness g g^T, where g has these vectors at these nodes. */
@@ -127,8 +127,8 @@ static void add_spring(assembly *work, const fem_spring *spring)
 static void add_cell(assembly *work, const uint32_t *tets, size_t tet_count)
 {
     const fem_mesh *mesh = work->mesh;
-    uint32_t nodes[4 * FEM_MOST_CELL_TETS];
-    fem_vec3 sums[4 * FEM_MOST_CELL_TETS];
+    uint32_t nodes[4 * FEM_MAX_CELL_TETS];
+    fem_vec3 sums[4 * FEM_MAX_CELL_TETS];
     size_t count = 0;
     double total = 0;
     for (size_t t = 0; t < tet_count; t++) {
@@ -146,7 +146,7 @@ static void add_cell(assembly *work, const uint32_t *tets, size_t tet_count)
             sums[at] = fem_add_scaled(sums[at], volume, g[corner]);
         }
     }
-    add_outer(work, fem_pressure_modulus(work->matter, tets[0]) / total, nodes, sums, count);
+    add_outer(work, fem_pressure_modulus(work->materials, tets[0]) / total, nodes, sums, count);
 }
 
 static void add_springs_and_cells(assembly *work)
@@ -158,28 +158,27 @@ static void add_springs_and_cells(assembly *work)
                  work->cells.start[c + 1] - work->cells.start[c]);
 }
 
-fem_stiffness assemble(const fem_matter *matter, const fem_mesh *mesh, fem_pool *pool)
+fem_stiffness assemble(const fem_materials *materials, const fem_mesh *mesh, fem_pool *pool)
 {
-    assembly work = {
-        .matrix = {.node_count = mesh->node_count,
-                   .masses = fem_pool_adopt(pool, fem_matter_node_masses(matter, mesh)),
-                   .start_count = mesh->node_count + 1,
-                   .row_starts = FEM_TAKE(pool, uint32_t, mesh->node_count + 1)},
-        .mesh = mesh,
-        .matter = matter};
-    bool has_springs = fem_matter_is(matter, "springs"),
-         tethers = fem_matter_is(matter, "influence");
+    assembly work = {.matrix = {.node_count = mesh->node_count,
+                                .masses = fem_pool_adopt(pool, fem_node_masses(materials, mesh)),
+                                .start_count = mesh->node_count + 1,
+                                .row_starts = FEM_TAKE(pool, uint32_t, mesh->node_count + 1)},
+                     .mesh = mesh,
+                     .materials = materials};
+    bool has_springs = fem_has_model(materials, "springs"),
+         tethers = fem_has_model(materials, "influence");
     if (has_springs) {
-        work.springs = fem_springs_of_tets(mesh, matter, NULL, mesh->tet_count);
+        work.springs = fem_springs_of_tets(mesh, materials, NULL, mesh->tet_count);
         fem_springs_merge(&work.springs);
     }
-    work.cells = fem_pressure_groups(&work.cell_count, mesh, matter, NULL, mesh->tet_count);
+    work.cells = fem_pressure_groups(&work.cell_count, mesh, materials, NULL, mesh->tet_count);
     add_springs_and_cells(&work);
     find_columns(&work, pool);
 
     work.matrix.blocks = FEM_TAKE(pool, fem_mat3, work.matrix.block_count);
     add_springs_and_cells(&work);
-    double reach = fem_influence_reach(mesh);
+    double reach = fem_influence_length(mesh);
     for (size_t t = 0; t < mesh->tet_count && !has_springs; t++)
         if (tethers)
             add_tether(&work, t, reach);

@@ -2,7 +2,7 @@
 #ifndef FEMASSEMBLE_ASSEMBLE_H
 #define FEMASSEMBLE_ASSEMBLE_H
 
-#include "body/matter.h"
+#include "body/materials.h"
 #include "body/stiffness.h"
 
 /* A tet of volume V, whose barycentric coordinates have the gradients g, adds
@@ -11,6 +11,6 @@
  *
  * between its corners a and b. Every law has this stiffness at rest; springs, tethers and
  * shared pressure have their own. The memory is the pool's. */
-fem_stiffness assemble(const fem_matter *matter, const fem_mesh *mesh, fem_pool *pool);
+fem_stiffness assemble(const fem_materials *materials, const fem_mesh *mesh, fem_pool *pool);
 
 #endif

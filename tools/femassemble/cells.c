@@ -8,7 +8,7 @@
 static const double HARMLESS_POISSON = 1.0 / 3;
 
 typedef struct {
-    const fem_matter *matter;
+    const fem_materials *materials;
     uint32_t *neighbours, *cells;
     uint8_t *sizes; /* of each cell, at its first tet */
 } grouping;
@@ -17,8 +17,8 @@ typedef struct {
 static uint32_t fellow(const grouping *work, uint32_t tet, uint32_t face)
 {
     uint32_t other = work->neighbours[4 * tet + face];
-    return other != FEM_NONE &&
-                   fem_matter_of(work->matter, other / 4) == fem_matter_of(work->matter, tet)
+    return other != FEM_NONE && fem_element_material(work->materials, other / 4) ==
+                                    fem_element_material(work->materials, tet)
                ? other / 4
                : FEM_NONE;
 }
@@ -54,7 +54,7 @@ static void join_smallest(grouping *work, uint32_t tet)
 }
 
 /* The tets that would lock, largest first; free(items). */
-static fem_indices rank_tets(const fem_matter *matter, const fem_mesh *mesh)
+static fem_indices rank_tets(const fem_materials *materials, const fem_mesh *mesh)
 {
     uint64_t *keys = FEM_NEW(uint64_t, mesh->tet_count);
     for (size_t t = 0; t < mesh->tet_count; t++) {
@@ -64,17 +64,17 @@ static fem_indices rank_tets(const fem_matter *matter, const fem_mesh *mesh)
     }
     fem_indices tets = {fem_order_by_key(keys, mesh->tet_count), 0, mesh->tet_count};
     for (size_t i = 0; i < mesh->tet_count; i++)
-        if (fem_matter_of(matter, tets.items[i])->poisson > HARMLESS_POISSON)
+        if (fem_element_material(materials, tets.items[i])->poisson > HARMLESS_POISSON)
             tets.items[tets.count++] = tets.items[i];
     free(keys);
     return tets;
 }
 
-void share_pressure(fem_matter *matter, const fem_mesh *mesh, fem_pool *pool)
+void share_pressure(fem_materials *materials, const fem_mesh *mesh, fem_pool *pool)
 {
-    fem_indices tets = rank_tets(matter, mesh);
+    fem_indices tets = rank_tets(materials, mesh);
     if (tets.count > 0) {
-        grouping work = {matter, fem_mesh_neighbours(mesh),
+        grouping work = {materials, fem_mesh_neighbours(mesh),
                          FEM_TAKE(pool, uint32_t, mesh->tet_count),
                          FEM_NEW(uint8_t, mesh->tet_count)};
         memset(work.cells, 0xff, mesh->tet_count * sizeof *work.cells);
@@ -85,8 +85,8 @@ void share_pressure(fem_matter *matter, const fem_mesh *mesh, fem_pool *pool)
         for (size_t i = 0; i < tets.count; i++)
             if (work.cells[tets.items[i]] == FEM_NONE)
                 join_smallest(&work, tets.items[i]);
-        matter->pressure_cells = work.cells;
-        matter->celled_count = mesh->tet_count;
+        materials->pressure_cells = work.cells;
+        materials->celled_count = mesh->tet_count;
         free(work.neighbours);
         free(work.sizes);
     }

@@ -34,47 +34,48 @@ static fem_status check_options(const model_options *given, const fem_mesh *mesh
     return FEM_OK;
 }
 
-static void weave(fem_matter *matter, const fabric *threads, const model_options *given)
+static void weave(fem_materials *materials, const fabric *threads, const model_options *given)
 {
     fabric usual = threads ? *threads : (fabric){0};
-    matter->layers = (uint32_t)FEM_MAX(given->layers, 1);
-    matter->shear = given->has_shear ? given->shear : usual.shear;
-    matter->bending = given->bending > 0 ? given->bending : usual.bending;
-    matter->stretch_limit = given->has_limit ? given->stretch_limit : usual.stretch_limit;
-    for (size_t m = 0; m < matter->material_count; m++)
-        matter->materials[m].poisson = POISSON;
+    materials->layers = (uint32_t)FEM_MAX(given->layers, 1);
+    materials->shear = given->has_shear ? given->shear : usual.shear;
+    materials->bending = given->bending > 0 ? given->bending : usual.bending;
+    materials->stretch_limit = given->has_limit ? given->stretch_limit : usual.stretch_limit;
+    for (size_t m = 0; m < materials->count; m++)
+        materials->table[m].poisson = POISSON;
 }
 
 /* Rayleigh damping of its bending, which is very slow, would make it move as if in treacle. */
-void damp_fabric(fem_matter *matter, double ratio, const fem_mesh *mesh, const settings *wanted)
+void damp_fabric(fem_materials *materials, double ratio, const fem_mesh *mesh,
+                 const settings *wanted)
 {
     double area = 0, mass = 0, firmness = 0;
     for (size_t f = 0; f < mesh->face_count; f++) {
         area += fem_length(fem_face_area(mesh->nodes, mesh->faces[f]));
-        mass += fem_face_volume(mesh, f) * fem_matter_of(matter, f)->density;
-        firmness += fem_face_volume(mesh, f) * fem_matter_of(matter, f)->young;
+        mass += fem_face_volume(mesh, f) * fem_element_material(materials, f)->density;
+        firmness += fem_face_volume(mesh, f) * fem_element_material(materials, f)->young;
     }
-    matter->frequency = PLATE_FREQUENCY * sqrt(matter->bending / (mass * area));
+    materials->frequency = PLATE_FREQUENCY * sqrt(materials->bending / (mass * area));
     if (wanted->has_rayleigh) {
-        matter->mass_damping = wanted->rayleigh[0];
-        matter->stiffness_damping = wanted->rayleigh[1];
+        materials->mass_damping = wanted->rayleigh[0];
+        materials->stiffness_damping = wanted->rayleigh[1];
         return;
     }
-    matter->stiffness_damping = THREAD_SHARE * ratio / (FEM_PI * sqrt(firmness / (mass * area)));
+    materials->stiffness_damping = THREAD_SHARE * ratio / (FEM_PI * sqrt(firmness / (mass * area)));
     if (!wanted->options.has_drag)
-        matter->drag = fem_min(DRAG_PER_RATIO * ratio, FEM_MOST_DRAG);
+        materials->drag = fem_min(DRAG_PER_RATIO * ratio, FEM_MAX_DRAG);
 }
 
-fem_status cloth_apply(fem_matter *matter, double *damping, const settings *wanted,
+fem_status cloth_apply(fem_materials *materials, double *damping, const settings *wanted,
                        const fem_mesh *mesh, fem_pool *pool, fem_error *err)
 {
     const recipe *list = &wanted->materials;
     const preset *base = mesh->inner ? &SOFT : &CLOTH;
-    matter->model = "springs";
+    materials->model = "springs";
     FEM_TRY(check_options(&wanted->options, mesh, err));
-    FEM_TRY(recipe_apply_on(matter, damping, list, base, mesh, pool, err));
-    FEM_TRY(model_apply(matter, &wanted->options, list, mesh, pool, err));
+    FEM_TRY(recipe_apply_on(materials, damping, list, base, mesh, pool, err));
+    FEM_TRY(model_apply(materials, &wanted->options, list, mesh, pool, err));
     const fabric *threads = recipe_fabric(list);
-    weave(matter, threads || recipe_has_base(list) ? threads : base->threads, &wanted->options);
+    weave(materials, threads || recipe_has_base(list) ? threads : base->threads, &wanted->options);
     return FEM_OK;
 }

@@ -1,7 +1,7 @@
 /* femassemble: material, mass, stiffness, and all that a solver can know in advance. */
 #include "import/region.h"
 #include "import/source.h"
-#include "material/law.h"
+#include "mechanics/law.h"
 #include "prepare.h"
 #include "tool/tool.h"
 
@@ -104,7 +104,7 @@ int main(int argc, char **argv)
         {"rayleigh", "A,B", "of critical at the slowest vibration, or as A M + B K",
          option_rayleigh, .target = wanted.rayleigh, .high = 1e9, .given = &wanted.has_rayleigh},
         {"drag", "RATE", "at which all motion dies away, per second [0]", fem_option_real,
-         .target = &wanted.options.drag, .high = FEM_MOST_DRAG, .given = &wanted.options.has_drag},
+         .target = &wanted.options.drag, .high = FEM_MAX_DRAG, .given = &wanted.options.has_drag},
         {"pressure", "KIND", "averaged (the cure for locking) or plain [by preset]",
          option_pressure, .target = &wanted.options.pressure},
         {"neighbours", "N", "springs reach [1] or 2 edges away", fem_option_count,
@@ -145,7 +145,7 @@ int main(int argc, char **argv)
         status = fem_tool_read_asset(&tool, &scene);
     if (status == FEM_OK)
         status = prepare_bodies(&scene, &wanted, only, &tool.err);
-    if (status == FEM_OK && !fem_matter_is_plain(&(fem_matter){.model = wanted.model}) &&
+    if (status == FEM_OK && !fem_is_per_element(&(fem_materials){.model = wanted.model}) &&
         recipe_sets(&wanted.materials, offsetof(fem_material, poisson)))
         fem_tool_note(&tool, "--poisson has no effect on the model '%s'", wanted.model);
     if (status == FEM_OK)

@@ -1,14 +1,15 @@
 #include "model.h"
 
 #include "cells.h"
-#include "material/springs.h"
+#include "mechanics/springs.h"
 
 static const double USUAL_RATIO = 0.5;
 
-static fem_status check_options(const fem_matter *matter, const model_options *given,
+static fem_status check_options(const fem_materials *materials, const model_options *given,
                                 const recipe *list, bool shell, fem_error *err)
 {
-    bool springs = fem_matter_is(matter, "springs"), tethers = fem_matter_is(matter, "influence");
+    bool springs = fem_has_model(materials, "springs"),
+         tethers = fem_has_model(materials, "influence");
     bool flows = recipe_sets(list, offsetof(fem_material, yield)) ||
                  recipe_sets(list, offsetof(fem_material, creep));
     const struct {
@@ -32,24 +33,24 @@ static fem_status check_options(const fem_matter *matter, const model_options *g
     return FEM_OK;
 }
 
-fem_status model_apply(fem_matter *matter, const model_options *given, const recipe *list,
+fem_status model_apply(fem_materials *materials, const model_options *given, const recipe *list,
                        const fem_mesh *mesh, fem_pool *pool, fem_error *err)
 {
-    FEM_TRY(check_options(matter, given, list, mesh->face_count > 0, err));
-    matter->drag = given->drag;
-    matter->neighbours = (uint32_t)given->neighbours;
-    if (fem_matter_is(matter, "influence"))
-        matter->ratio = given->has_ratio ? given->ratio : USUAL_RATIO;
-    if (!fem_matter_is_plain(matter)) {
-        for (size_t m = 0; m < matter->material_count; m++) {
-            fem_material *material = &matter->materials[m];
+    FEM_TRY(check_options(materials, given, list, mesh->face_count > 0, err));
+    materials->drag = given->drag;
+    materials->neighbours = (uint32_t)given->neighbours;
+    if (fem_has_model(materials, "influence"))
+        materials->ratio = given->has_ratio ? given->ratio : USUAL_RATIO;
+    if (!fem_is_per_element(materials)) {
+        for (size_t m = 0; m < materials->count; m++) {
+            fem_material *material = &materials->table[m];
             material->poisson = FEM_SPRINGS_POISSON;
             material->yield = material->hardening = material->tear_strain = 0;
         }
     } else if (mesh->tet_count > 0 &&
                (given->pressure == PRESSURE_AVERAGED ||
                 (given->pressure == PRESSURE_BY_PRESET && recipe_is_incompressible(list)))) {
-        share_pressure(matter, mesh, pool);
+        share_pressure(materials, mesh, pool);
     }
     return FEM_OK;
 }

@@ -17,7 +17,7 @@ typedef struct {
 
 /* Completes a matter that has its model and materials. An option that makes no sense with that
  * model, or on this mesh, is a usage error. */
-fem_status model_apply(fem_matter *matter, const model_options *given, const recipe *list,
+fem_status model_apply(fem_materials *materials, const model_options *given, const recipe *list,
                        const fem_mesh *mesh, fem_pool *pool, fem_error *err);
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef FEMASSEMBLE_PRESETS_H
 #define FEMASSEMBLE_PRESETS_H
 
-#include "body/matter.h"
+#include "body/materials.h"
 
-/* See fem_matter. */
+/* See fem_materials. */
 typedef struct {
     double shear, bending, stretch_limit;
 } fabric;

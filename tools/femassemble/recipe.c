@@ -153,27 +153,28 @@ static bool same_material(const fem_material *a, const fem_material *b)
 }
 
 /* Keeps each material that is in use once. */
-static void collect(fem_matter *matter, const palette *paints, size_t tet_count, fem_pool *pool)
+static void collect(fem_materials *materials, const palette *paints, size_t tet_count,
+                    fem_pool *pool)
 {
-    matter->materials = FEM_TAKE(pool, fem_material, paints->kinds.count);
-    matter->material_count = 0;
+    materials->table = FEM_TAKE(pool, fem_material, paints->kinds.count);
+    materials->count = 0;
     uint32_t *numbers = FEM_NEW(uint32_t, paints->kinds.count); /* from 1; 0 until it is seen */
     for (size_t t = 0; t < tet_count; t++) {
         uint32_t kind = paints->tet_kinds[t];
         if (numbers[kind] == 0) {
             const fem_material *material = &paints->kinds.items[kind].material;
             uint32_t m = 0;
-            while (m < matter->material_count && !same_material(&matter->materials[m], material))
+            while (m < materials->count && !same_material(&materials->table[m], material))
                 m++;
-            if (m == matter->material_count)
-                matter->materials[matter->material_count++] = *material;
+            if (m == materials->count)
+                materials->table[materials->count++] = *material;
             numbers[kind] = m + 1;
         }
         paints->tet_kinds[t] = numbers[kind] - 1;
     }
     free(numbers);
-    matter->element_count = matter->material_count > 1 ? tet_count : 0;
-    matter->element_materials = matter->material_count > 1 ? paints->tet_kinds : NULL;
+    materials->element_count = materials->count > 1 ? tet_count : 0;
+    materials->element_materials = materials->count > 1 ? paints->tet_kinds : NULL;
 }
 
 enum { ROUND_COUNT = 4 };
@@ -183,16 +184,16 @@ static int round_of(const ingredient *added)
     return 2 * (added->region.text != NULL) + (added->preset == NULL);
 }
 
-fem_status recipe_apply(fem_matter *matter, double *damping, const recipe *list,
+fem_status recipe_apply(fem_materials *materials, double *damping, const recipe *list,
                         const fem_mesh *mesh, fem_pool *pool, fem_error *err)
 {
     if (recipe_fabric(list))
         return fem_fail(err, FEM_USAGE,
                         "a fabric is for a body from mesh2shell, with --model springs");
-    return recipe_apply_on(matter, damping, list, &SOFT, mesh, pool, err);
+    return recipe_apply_on(materials, damping, list, &SOFT, mesh, pool, err);
 }
 
-fem_status recipe_apply_on(fem_matter *matter, double *damping, const recipe *list,
+fem_status recipe_apply_on(fem_materials *materials, double *damping, const recipe *list,
                            const preset *base, const fem_mesh *mesh, fem_pool *pool, fem_error *err)
 {
     palette paints = {.tet_kinds = FEM_TAKE(pool, uint32_t, fem_mesh_element_count(mesh))};
@@ -204,7 +205,7 @@ fem_status recipe_apply_on(fem_matter *matter, double *damping, const recipe *li
                 status = paint(&paints, &list->items[i], mesh, err);
     if (status == FEM_OK) {
         *damping = mean_damping(&paints, mesh);
-        collect(matter, &paints, fem_mesh_element_count(mesh), pool);
+        collect(materials, &paints, fem_mesh_element_count(mesh), pool);
     }
     free(paints.kinds.items);
     return status;

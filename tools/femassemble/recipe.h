@@ -32,11 +32,11 @@ const fabric *recipe_fabric(const recipe *list);
 /* Sets the materials of `matter`, in memory from `pool`, and the damping ratio that goes with them.
  * Options without a region come first, then those with one; within each, presets come before
  * numbers, and otherwise the later option wins. */
-fem_status recipe_apply(fem_matter *matter, double *damping, const recipe *list,
+fem_status recipe_apply(fem_materials *materials, double *damping, const recipe *list,
                         const fem_mesh *mesh, fem_pool *pool, fem_error *err);
 
 /* The same, starting from another preset than SOFT. */
-fem_status recipe_apply_on(fem_matter *matter, double *damping, const recipe *list,
+fem_status recipe_apply_on(fem_materials *materials, double *damping, const recipe *list,
                            const preset *base, const fem_mesh *mesh, fem_pool *pool,
                            fem_error *err);
 

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "body/shell.h"
-#include "material/plate.h"
+#include "mechanics/plate.h"
 
 enum { ROUNDS = 16 };
 
@@ -17,13 +17,13 @@ typedef struct {
     fem_pool pool;
 } piece;
 
-static piece heaviest_piece(const fem_matter *matter, const fem_mesh *mesh)
+static piece heaviest_piece(const fem_materials *materials, const fem_mesh *mesh)
 {
     piece found = {0};
     size_t piece_count = 0, heaviest = 0;
     uint32_t *labels = fem_pool_adopt(&found.pool, fem_mesh_pieces(mesh, &piece_count));
     double *totals = FEM_TAKE(&found.pool, double, piece_count);
-    found.masses = fem_pool_adopt(&found.pool, fem_matter_node_masses(matter, mesh));
+    found.masses = fem_pool_adopt(&found.pool, fem_node_masses(materials, mesh));
     for (size_t n = 0; n < mesh->node_count; n++) {
         totals[labels[n]] += found.masses[n];
         heaviest = totals[labels[n]] > totals[heaviest] ? labels[n] : heaviest;
@@ -71,27 +71,28 @@ static double normalise(fem_vec3 *shape, const piece *part)
 }
 
 /* A squared frequency a little below a plate's of this size, which makes the matrix definite. */
-static double choose_shift(const fem_matter *matter, const fem_mesh *mesh, const piece *part)
+static double choose_shift(const fem_materials *materials, const fem_mesh *mesh, const piece *part)
 {
     double sum = 0, square = fem_mat_trace(part->moment) / part->mass;
     for (size_t i = 0; i < part->faces.count; i++) {
         uint32_t f = part->faces.items[i];
-        sum += fem_face_volume(mesh, f) * fem_matter_of(matter, f)->young *
+        sum += fem_face_volume(mesh, f) * fem_element_material(materials, f)->young *
                pow(fem_face_thickness(mesh, f), 2);
     }
     return 0.1 * sum / (part->mass * square * square);
 }
 
-double shell_vibration(const fem_matter *matter, const fem_mesh *mesh)
+double shell_vibration(const fem_materials *materials, const fem_mesh *mesh)
 {
-    piece part = heaviest_piece(matter, mesh);
+    piece part = heaviest_piece(materials, mesh);
     size_t count = part.node_count;
     fem_cholesky matrix;
-    fem_plates_plan(&matrix, mesh, part.faces, part.numbers, count, &part.pool);
+    fem_plates_analyse(&matrix, mesh, part.faces, part.numbers, count, &part.pool);
     FEM_DISPATCH(fem_plates_assemble)
-    (fem_plates_build(mesh, matter, part.faces.items, part.faces.count, part.numbers, &part.pool),
-     &(fem_plate_terms){0}, FEM_TAKE(&part.pool, fem_plate_node, count), &matrix);
-    double shift = choose_shift(matter, mesh, &part), growth = 0;
+    (fem_plates_build(mesh, materials, part.faces.items, part.faces.count, part.numbers,
+                      &part.pool),
+     &(fem_plate_options){0}, FEM_TAKE(&part.pool, fem_plate_node, count), &matrix);
+    double shift = choose_shift(materials, mesh, &part), growth = 0;
     fem_vec3 *shape = FEM_TAKE(&part.pool, fem_vec3, count);
     fem_random random = {1};
     for (size_t i = 0; i < 3 * count; i++) {

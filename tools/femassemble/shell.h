@@ -2,9 +2,9 @@
 #ifndef FEMASSEMBLE_SHELL_H
 #define FEMASSEMBLE_SHELL_H
 
-#include "body/matter.h"
+#include "body/materials.h"
 
 /* Its angular frequency [rad/s], for the heaviest connected piece, by inverse iteration. */
-double shell_vibration(const fem_matter *matter, const fem_mesh *mesh);
+double shell_vibration(const fem_materials *materials, const fem_mesh *mesh);
 
 #endif

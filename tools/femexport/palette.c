@@ -33,11 +33,11 @@ static uint32_t add_material(palette *p, const subject *s, uint32_t look)
 {
     const fem_surface *surface = &s->surface;
     palette_material wanted = {
-        .name =
-            fem_pool_adopt(&p->pool, fem_format("%.*s", FEM_NAME_SIZE, surface->look_names[look])),
-        .look = surface->looks[look],
-        .image = add_image(p, surface, surface->look_images[look]),
-        .two_sided = s->drawing.shell_rig && !s->drawing.walled};
+        .name = fem_pool_adopt(&p->pool,
+                               fem_format("%.*s", FEM_NAME_SIZE, surface->material_names[look])),
+        .look = surface->materials[look],
+        .image = add_image(p, surface, surface->material_images[look]),
+        .two_sided = s->render_mesh.shell_skinning && !s->render_mesh.walled};
     for (int i = 0; i < 4; i++)
         wanted.look.colour[i] = (float)fem_clamp(wanted.look.colour[i], 0, 1);
     wanted.look.metallic = (float)fem_clamp(wanted.look.metallic, 0, 1);
@@ -55,12 +55,12 @@ palette palette_gather(const take *t)
     p.look_materials = FEM_TAKE(&p.pool, uint32_t *, t->subjects.count);
     for (size_t s = 0; s < t->subjects.count; s++) {
         const fem_surface *surface = &t->subjects.items[s].surface;
-        uint32_t *materials = FEM_TAKE(&p.pool, uint32_t, surface->look_count);
-        memset(materials, 0xff, surface->look_count * sizeof *materials);
+        uint32_t *materials = FEM_TAKE(&p.pool, uint32_t, surface->material_count);
+        memset(materials, 0xff, surface->material_count * sizeof *materials);
         for (size_t i = 0; i < surface->triangle_count; i++)
-            if (materials[surface->triangle_looks[i]] == FEM_NONE)
-                materials[surface->triangle_looks[i]] =
-                    add_material(&p, &t->subjects.items[s], surface->triangle_looks[i]);
+            if (materials[surface->triangle_materials[i]] == FEM_NONE)
+                materials[surface->triangle_materials[i]] =
+                    add_material(&p, &t->subjects.items[s], surface->triangle_materials[i]);
         p.look_materials[s] = materials;
     }
     return p;

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *name;
-    fem_look look;
+    fem_render_material look;
     uint32_t image; /* or FEM_NONE */
     bool two_sided; /* of a shell that is drawn as one sheet */
 } palette_material;

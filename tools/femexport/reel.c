@@ -38,19 +38,19 @@ static void store_shape(reel_track *track, fem_vec3 middle, void *buffer)
 static void store(reel_track *track, void *buffer)
 {
     const subject *s = track->subject;
-    stored_pose pose = {fem_mat_identity(), fem_box_centre(fem_box_of(s->points, s->place_count)),
-                        s->actor->present};
+    stored_pose pose = {fem_mat_identity(), fem_aabb_centre(fem_aabb_of(s->points, s->place_count)),
+                        s->state->present};
     if (s->rigid) {
-        pose.rotation = s->actor->poses->rotation;
-        pose.translation = fem_sub(s->actor->poses->translation, s->origin);
+        pose.rotation = s->state->poses->rotation;
+        pose.translation = fem_sub(s->state->poses->translation, s->origin);
     }
     sink_write(track->spool, &pose, sizeof pose);
     if (!s->rigid)
         store_shape(track, pose.translation, buffer);
     for (size_t p = 0; p < s->place_count; p++)
         track->reach = fem_max(track->reach, fem_length(s->points[p]));
-    track->ever_present |= s->actor->present;
-    track->ever_absent |= !s->actor->present;
+    track->ever_present |= s->state->present;
+    track->ever_absent |= !s->state->present;
     track->frame_count++;
 }
 
@@ -145,7 +145,7 @@ void snapshot_collapse_if_absent(snapshot *shot, const subject *s)
 {
     if (shot->present)
         return;
-    fem_vec3 middle = fem_box_centre(fem_box_of(shot->points, s->place_count));
+    fem_vec3 middle = fem_aabb_centre(fem_aabb_of(shot->points, s->place_count));
     for (size_t p = 0; p < s->place_count; p++)
         shot->points[p] = middle;
 }

@@ -6,11 +6,11 @@
 #ifndef FEMEXPORT_SUBJECT_H
 #define FEMEXPORT_SUBJECT_H
 
-#include "body/drawing.h"
+#include "skin/render_mesh.h"
 
 typedef struct {
     /* Set by the caller. */
-    const fem_actor *actor;
+    const fem_body_state *state;
     size_t number;   /* in the scene */
     fem_vec3 origin; /* is taken from every position */
 
@@ -29,7 +29,7 @@ typedef struct {
     float (*normals)[3]; /* of each vertex */
     double seam_gap;     /* the farthest that a vertex has been from its place so far [m] */
 
-    fem_drawing drawing;
+    fem_render_mesh render_mesh;
     fem_pool pool;
 } subject;
 

@@ -34,11 +34,11 @@ fem_status take_open(take *t, fem_reader *reader, const take_request *request, b
     FEM_TRY(fem_playback_start(&t->playback, &t->scene, err));
     t->single = !t->scene.recorded || request->first == request->last;
     t->fps = (t->scene.run.fps > 0 ? t->scene.run.fps : DEFAULT_FPS) / (double)request->every;
-    for (size_t b = 0; b < t->playback.actor_count; b++) {
-        const fem_actor *actor = &t->playback.actors[b];
-        if (!is_chosen(request, actor->body->name))
+    for (size_t b = 0; b < t->playback.body_count; b++) {
+        const fem_body_state *state = &t->playback.states[b];
+        if (!is_chosen(request, state->body->name))
             continue;
-        FEM_PUSH(t->subjects, (subject){.actor = actor, .number = b, .origin = request->origin});
+        FEM_PUSH(t->subjects, (subject){.state = state, .number = b, .origin = request->origin});
         if (drawn)
             FEM_TRY(subject_start(&t->subjects.items[t->subjects.count - 1], err));
     }
@@ -62,7 +62,7 @@ static uint64_t count_splits(const take *t)
 {
     uint64_t count = 0;
     for (size_t i = 0; i < t->subjects.count; i++)
-        count += t->subjects.items[i].actor->split_count;
+        count += t->subjects.items[i].state->split_count;
     return count;
 }
 

@@ -1,28 +1,28 @@
 #include "parts.h"
 
-#include "body/cover.h"
 #include "body/cracks.h"
-#include "body/lattice.h"
-#include "body/matter.h"
+#include "body/materials.h"
 #include "body/placement.h"
 #include "body/rigid.h"
-#include "body/skin.h"
 #include "body/stiffness.h"
 #include "body/tears.h"
 #include "body/warp.h"
+#include "mechanics/coarse_grid.h"
+#include "mechanics/colouring.h"
+#include "skin/skin.h"
 
-const fem_part *const KNOWN_PARTS[] = {&fem_surface_part,   &fem_mesh_part,
-                                       &fem_hull_part,      &fem_rigid_part,
-                                       &fem_matter_part,    &fem_stiffness_part,
-                                       &fem_lattice_part,   &fem_cover_part,
-                                       &fem_cracks_part,    &fem_skin_part,
-                                       &fem_placement_part, &fem_warp_part,
-                                       &fem_tears_part,     NULL};
+const fem_chunk_type *const KNOWN_PARTS[] = {&fem_surface_chunk,        &fem_mesh_chunk,
+                                             &fem_collision_mesh_chunk, &fem_rigid_chunk,
+                                             &fem_materials_chunk,      &fem_stiffness_chunk,
+                                             &fem_coarse_grid_chunk,    &fem_colouring_chunk,
+                                             &fem_cracks_chunk,         &fem_skin_chunk,
+                                             &fem_placement_chunk,      &fem_warp_chunk,
+                                             &fem_tears_chunk,          NULL};
 
 fem_status parts_check(const fem_body *body, fem_error *err)
 {
     fem_status status = FEM_OK;
-    for (const fem_part *const *part = KNOWN_PARTS; *part && status == FEM_OK; part++)
+    for (const fem_chunk_type *const *part = KNOWN_PARTS; *part && status == FEM_OK; part++)
         if (fem_body_has(body, *part)) {
             void *view = fem_alloc(1, (*part)->layout.size);
             status = fem_body_get(body, *part, view, err);

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
-#include "body/sides.h"
-#include "body/skin.h"
+#include "body/shell_adjacency.h"
+#include "skin/skin.h"
 
 #include <string.h>
 
@@ -38,7 +38,7 @@ static const struct {
 
 typedef struct {
     amounts sums;
-    fem_box rest_bounds, bounds;
+    fem_aabb rest_bounds, bounds;
 } facts;
 
 static double *amount(facts *known, size_t row)
@@ -46,98 +46,99 @@ static double *amount(facts *known, size_t row)
     return (double *)((char *)&known->sums + AMOUNTS[row].offset);
 }
 
-static amounts count_up(const fem_actor *actor, const fem_surface *surface, const fem_skin *skin)
+static amounts count_up(const fem_body_state *state, const fem_surface *surface,
+                        const fem_skin *skin)
 {
-    const fem_mesh *mesh = &actor->mesh;
+    const fem_mesh *mesh = &state->mesh;
     amounts sums = {
         .nodes = (double)mesh->node_count,
         .tets = (double)mesh->tet_count,
         .faces = (double)mesh->face_count,
-        .volume = actor->rigid.volume,
-        .mass = actor->rigid.mass,
-        .pieces = (double)actor->piece_count,
-        .rigid_bodies = actor->body->kind == FEM_RIGID,
-        .materials = (double)actor->matter.material_count,
+        .volume = state->rigid.volume,
+        .mass = state->rigid.mass,
+        .pieces = (double)state->piece_count,
+        .rigid_bodies = state->body->kind == FEM_RIGID,
+        .materials = (double)state->materials.count,
         .surface_triangles = (double)surface->triangle_count,
-        .hull_triangles = (double)actor->hull.triangle_count,
+        .hull_triangles = (double)state->collision_mesh.triangle_count,
         .skin_vertices = (double)skin->surface.vertex_count,
         .skin_triangles = (double)skin->surface.triangle_count,
-        .cracks = (double)(actor->cracks.crack_count + actor->tears.crack_count),
-        .crack_faces = (double)actor->cracks.face_count,
-        .crack_cells = actor->cracks.cell_count,
-        .pins = (double)actor->placement.pin_count,
-        .forces = (double)actor->placement.force_count,
-        .moves = (double)actor->placement.move_count,
+        .cracks = (double)(state->cracks.crack_count + state->tears.crack_count),
+        .crack_faces = (double)state->cracks.face_count,
+        .crack_cells = state->cracks.cell_count,
+        .pins = (double)state->placement.pin_count,
+        .forces = (double)state->placement.force_count,
+        .moves = (double)state->placement.move_count,
     };
     for (size_t e = 0; e < fem_mesh_element_count(mesh); e++)
         sums.volume += fem_mesh_element_volume(mesh, e);
     for (size_t f = 0; f < mesh->face_count; f++)
         sums.area += fem_length(fem_face_area(mesh->nodes, mesh->faces[f]));
-    for (size_t n = 0; actor->node_masses && n < mesh->node_count; n++)
-        sums.mass += actor->node_masses[n];
-    for (size_t f = 0; f < actor->cracks.face_count; f++)
-        sums.open_faces += actor->faces_open[f];
+    for (size_t n = 0; state->node_masses && n < mesh->node_count; n++)
+        sums.mass += state->node_masses[n];
+    for (size_t f = 0; f < state->cracks.face_count; f++)
+        sums.open_faces += state->faces_open[f];
     return sums;
 }
 
 /* Adds the sides of a shell that are marked, and those that have parted. */
-static void count_tears(amounts *sums, const fem_actor *actor, const fem_mesh *whole)
+static void count_tears(amounts *sums, const fem_body_state *state, const fem_mesh *whole)
 {
-    const fem_mesh *mesh = &actor->mesh;
-    uint32_t *rings = fem_shell_rings(whole);
+    const fem_mesh *mesh = &state->mesh;
+    uint32_t *rings = fem_shell_edge_rings(whole);
     for (uint32_t side = 0; side < 4 * mesh->face_count; side++) {
-        if (rings[side] <= side || actor->tears.side_cracks[side / 4][side % 4] == FEM_NONE)
+        if (rings[side] <= side || state->tears.side_cracks[side / 4][side % 4] == FEM_NONE)
             continue;
         sums->crack_faces++;
-        if (fem_faces_hold(whole, mesh, side / 4, rings[side] / 4))
+        if (fem_faces_still_joined(whole, mesh, side / 4, rings[side] / 4))
             continue;
         sums->open_faces++;
         sums->torn_length +=
             fem_distance(mesh->nodes[fem_corner_node(mesh, side)],
-                         mesh->nodes[fem_corner_node(mesh, fem_side_next(mesh, side))]);
+                         mesh->nodes[fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side))]);
     }
     free(rings);
 }
 
 /* Of the nodes, or of the surface if there are none. */
-static void find_bounds(facts *known, const fem_actor *actor, const fem_surface *surface)
+static void find_bounds(facts *known, const fem_body_state *state, const fem_surface *surface)
 {
-    const fem_placement *place = &actor->placement;
-    if (actor->rigid.shape == FEM_RIGID_SPHERE) {
-        known->rest_bounds = fem_rigid_bounds(&actor->rigid, &actor->hull);
-        known->bounds = (fem_box){fem_add(place->translation, known->rest_bounds.low),
-                                  fem_add(place->translation, known->rest_bounds.high)};
+    const fem_placement *place = &state->placement;
+    if (state->rigid.shape == FEM_RIGID_SPHERE) {
+        known->rest_bounds = fem_rigid_bounds(&state->rigid, &state->collision_mesh);
+        known->bounds = (fem_aabb){fem_add(place->translation, known->rest_bounds.low),
+                                   fem_add(place->translation, known->rest_bounds.high)};
         return;
     }
-    const fem_vec3 *points = actor->mesh.node_count ? actor->mesh.nodes : surface->positions;
-    size_t count = actor->mesh.node_count ? actor->mesh.node_count : surface->vertex_count;
-    known->rest_bounds = fem_box_of(points, count);
-    known->bounds = fem_box_empty();
+    const fem_vec3 *points = state->mesh.node_count ? state->mesh.nodes : surface->positions;
+    size_t count = state->mesh.node_count ? state->mesh.node_count : surface->vertex_count;
+    known->rest_bounds = fem_aabb_of(points, count);
+    known->bounds = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
-        known->bounds = fem_box_include(
+        known->bounds = fem_aabb_include(
             known->bounds, fem_add(place->translation, fem_mat_apply(place->rotation, points[i])));
 }
 
-static fem_status study(facts *known, const fem_actor *actor, fem_error *err)
+static fem_status study(facts *known, const fem_body_state *state, fem_error *err)
 {
-    const fem_body *body = actor->body;
+    const fem_body *body = state->body;
     fem_surface surface = {0};
     fem_skin skin = {0};
-    if (body->kind != FEM_SOLID || fem_body_has(body, &fem_surface_part))
-        FEM_TRY(fem_body_get(body, &fem_surface_part, &surface, err));
-    if (fem_body_has(body, &fem_skin_part))
-        FEM_TRY(fem_body_get(body, &fem_skin_part, &skin, err));
-    known->sums = count_up(actor, &surface, &skin);
-    find_bounds(known, actor, &surface);
-    if (actor->tears.face_count > 0) {
+    if (body->kind != FEM_SOLID || fem_body_has(body, &fem_surface_chunk))
+        FEM_TRY(fem_body_get(body, &fem_surface_chunk, &surface, err));
+    if (fem_body_has(body, &fem_skin_chunk))
+        FEM_TRY(fem_body_get(body, &fem_skin_chunk, &skin, err));
+    known->sums = count_up(state, &surface, &skin);
+    find_bounds(known, state, &surface);
+    if (state->tears.face_count > 0) {
         fem_mesh whole;
-        FEM_TRY(fem_body_get(body, &fem_mesh_part, &whole, err));
-        count_tears(&known->sums, actor, &whole);
+        FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &whole, err));
+        count_tears(&known->sums, state, &whole);
     }
     return FEM_OK;
 }
 
-static void add_box(cJSON *object, const char *key, fem_box box)
+static void add_box(cJSON *object, const char *key, fem_aabb box)
 {
     const double numbers[] = {box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z};
     cJSON_AddItemToObject(object, key, cJSON_CreateDoubleArray(numbers, FEM_COUNT(numbers)));
@@ -162,23 +163,24 @@ static cJSON *clean_string(const void *bytes, size_t size)
     return string;
 }
 
-static cJSON *describe(const fem_actor *actor, facts *known)
+static cJSON *describe(const fem_body_state *state, facts *known)
 {
     static const char *const kinds[] = {[FEM_SURFACE] = "surface",
                                         [FEM_SOLID] = "solid",
                                         [FEM_SHELL] = "shell",
                                         [FEM_RIGID] = "rigid"};
-    const fem_body *body = actor->body;
-    const fem_matter *matter = &actor->matter;
+    const fem_body *body = state->body;
+    const fem_materials *materials = &state->materials;
     cJSON *object = cJSON_CreateObject();
     cJSON_AddItemToObject(object, "name", clean_string(body->name, strlen(body->name)));
-    cJSON_AddStringToObject(object, "kind", actor->rigid.fixed ? "fixed" : kinds[body->kind]);
+    cJSON_AddStringToObject(object, "kind", state->rigid.fixed ? "fixed" : kinds[body->kind]);
     add_facts(object, known);
-    if (matter->materials) {
-        cJSON_AddItemToObject(object, "model", clean_string(matter->model, strlen(matter->model)));
-        cJSON_AddNumberToObject(object, "frequency", matter->frequency / (2 * FEM_PI));
-        cJSON_AddNumberToObject(object, "mass_damping", matter->mass_damping);
-        cJSON_AddNumberToObject(object, "stiffness_damping", matter->stiffness_damping);
+    if (materials->table) {
+        cJSON_AddItemToObject(object, "model",
+                              clean_string(materials->model, strlen(materials->model)));
+        cJSON_AddNumberToObject(object, "frequency", materials->frequency / (2 * FEM_PI));
+        cJSON_AddNumberToObject(object, "mass_damping", materials->mass_damping);
+        cJSON_AddNumberToObject(object, "stiffness_damping", materials->stiffness_damping);
     }
     cJSON *tags = cJSON_AddArrayToObject(object, "parts");
     for (size_t i = 1; i < body->chunks.count; i++)
@@ -189,8 +191,8 @@ static cJSON *describe(const fem_actor *actor, facts *known)
 static cJSON *list_history(const fem_scene *scene)
 {
     cJSON *lines = cJSON_CreateArray();
-    for (size_t i = 0; i < scene->loose.count; i++) {
-        const fem_chunk *chunk = &scene->loose.items[i];
+    for (size_t i = 0; i < scene->global_chunks.count; i++) {
+        const fem_chunk *chunk = &scene->global_chunks.items[i];
         if (fem_chunk_is(chunk, "HIST"))
             cJSON_AddItemToArray(lines, clean_string(chunk->data, chunk->size));
     }
@@ -200,17 +202,17 @@ static cJSON *list_history(const fem_scene *scene)
 static fem_status add_bodies(facts *total, cJSON *list, const fem_playback *playback,
                              const char *name, fem_error *err)
 {
-    for (size_t b = 0; b < playback->actor_count; b++) {
-        const fem_actor *actor = &playback->actors[b];
-        if (name && strcmp(actor->body->name, name) != 0)
+    for (size_t b = 0; b < playback->body_count; b++) {
+        const fem_body_state *state = &playback->states[b];
+        if (name && strcmp(state->body->name, name) != 0)
             continue;
         facts known;
-        FEM_TRY(study(&known, actor, err));
-        cJSON_AddItemToArray(list, describe(actor, &known));
+        FEM_TRY(study(&known, state, err));
+        cJSON_AddItemToArray(list, describe(state, &known));
         for (size_t row = 0; row < FEM_COUNT(AMOUNTS); row++)
             *amount(total, row) += *amount(&known, row);
-        total->bounds = fem_box_join(total->bounds, known.bounds);
-        total->rest_bounds = fem_box_join(total->rest_bounds, known.rest_bounds);
+        total->bounds = fem_aabb_union(total->bounds, known.bounds);
+        total->rest_bounds = fem_aabb_union(total->rest_bounds, known.rest_bounds);
     }
     return FEM_OK;
 }
@@ -218,7 +220,7 @@ static fem_status add_bodies(facts *total, cJSON *list, const fem_playback *play
 fem_status summary_make(cJSON *summary, const fem_playback *playback, const char *name,
                         fem_error *err)
 {
-    facts total = {.rest_bounds = fem_box_empty(), .bounds = fem_box_empty()};
+    facts total = {.rest_bounds = fem_aabb_empty(), .bounds = fem_aabb_empty()};
     cJSON *list = cJSON_CreateArray();
     fem_status status = add_bodies(&total, list, playback, name, err);
     cJSON_AddNumberToObject(summary, "bodies", cJSON_GetArraySize(list));

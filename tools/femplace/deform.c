@@ -33,13 +33,13 @@ fem_status deform_body(fem_placement *place, const fem_body *body, const request
                         "--body",
                         body->name);
     fem_mesh mesh;
-    FEM_TRY(fem_body_get(body, &fem_mesh_part, &mesh, err));
-    fem_box box = fem_box_of(mesh.nodes, mesh.node_count);
+    FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &mesh, err));
+    fem_aabb box = fem_aabb_of(mesh.nodes, mesh.node_count);
     fem_vec3 factors = keep_an_area(asked->stretch);
     fem_vec3 *offsets = FEM_TAKE(pool, fem_vec3, mesh.node_count);
     fem_random random = {asked->seed};
     for (size_t n = 0; n < mesh.node_count; n++) {
-        fem_vec3 start = fem_placement_shape(place, n, mesh.nodes[n]);
+        fem_vec3 start = fem_initial_position(place, n, mesh.nodes[n]);
         for (int i = 0; i < 3; i++) {
             if (asked->scramble)
                 start.at[i] = fem_random_between(&random, box.low.at[i], box.high.at[i]);

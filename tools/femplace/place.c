@@ -11,7 +11,7 @@ typedef struct {
     const fem_body *body;
     fem_mesh mesh;   /* of a solid or a shell */
     fem_rigid rigid; /* of a rigid body, like `bounds` */
-    fem_box bounds;
+    fem_aabb bounds;
     uint32_t *held; /* for each node, what its pins hold */
     fem_pool pool;
 } draft;
@@ -28,16 +28,16 @@ static void *extend(fem_pool *pool, const void *rows, size_t count, size_t extra
 static fem_status load_shape(draft *work, fem_error *err)
 {
     if (work->body->kind == FEM_SOLID || work->body->kind == FEM_SHELL)
-        return fem_body_get(work->body, &fem_mesh_part, &work->mesh, err);
+        return fem_body_get(work->body, &fem_mesh_chunk, &work->mesh, err);
     if (work->body->kind != FEM_RIGID)
         return fem_fail(err, FEM_BAD_INPUT,
                         "body '%s' has nothing to hold or push: make it with mesh2tet, mesh2shell "
                         "or mesh2rigid",
                         work->body->name);
-    fem_hull hull;
-    FEM_TRY(fem_body_get(work->body, &fem_hull_part, &hull, err));
-    FEM_TRY(fem_body_get(work->body, &fem_rigid_part, &work->rigid, err));
-    work->bounds = fem_rigid_bounds(&work->rigid, &hull);
+    fem_collision_mesh collision_mesh;
+    FEM_TRY(fem_body_get(work->body, &fem_collision_mesh_chunk, &collision_mesh, err));
+    FEM_TRY(fem_body_get(work->body, &fem_rigid_chunk, &work->rigid, err));
+    work->bounds = fem_rigid_bounds(&work->rigid, &collision_mesh);
     return FEM_OK;
 }
 
@@ -52,10 +52,10 @@ static fem_status resolve(fem_indices *nodes, fem_vec3 *centre, const draft *wor
                                               : fem_region_point(centre, region, work->bounds, err);
     }
     FEM_TRY(fem_region_nodes(nodes, region, work->mesh.nodes, work->mesh.node_count, err));
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < nodes->count; i++)
-        box = fem_box_include(box, work->mesh.nodes[nodes->items[i]]);
-    *centre = fem_box_centre(box);
+        box = fem_aabb_include(box, work->mesh.nodes[nodes->items[i]]);
+    *centre = fem_aabb_centre(box);
     return FEM_OK;
 }
 
@@ -94,7 +94,7 @@ static void add_action(draft *work, const action *act, const fem_indices *nodes,
     case ACTION_MOVE:
         place->moves[place->move_count] = act->move;
         place->moves[place->move_count].pivot = centre;
-        add_pairs(work, &place->gripped, &place->gripped_count, nodes, place->move_count++);
+        add_pairs(work, &place->prescribed, &place->prescribed_count, nodes, place->move_count++);
         break;
     case ACTION_GLUE:
         memcpy(place->glue_bodies[place->glue_count], act->other, NAME_SIZE);
@@ -171,7 +171,7 @@ fem_status place_body(fem_body *body, const request *asked, fem_error *err)
     if (status == FEM_OK && (asked->has_stretch || asked->scramble))
         status = deform_body(&work.place, body, asked, &work.pool, err);
     if (status == FEM_OK) {
-        fem_body_put(body, &fem_placement_part, &work.place);
+        fem_body_put(body, &fem_placement_chunk, &work.place);
         if (asked->name)
             fem_body_rename(body, asked->name);
     }

@@ -62,7 +62,7 @@ fem_status option_rotate(const fem_option *option, const char *text, fem_error *
     if (!parse_numbers(numbers, 4, text, strlen(text)))
         return wrong_form(option, err);
     FEM_TRY(read_turn(&turn, numbers, err));
-    *rotation = fem_mat_mul(fem_rotation_from_turn(turn), *rotation);
+    *rotation = fem_mat_mul(fem_rotation_from_vector(turn), *rotation);
     return FEM_OK;
 }
 
@@ -89,7 +89,7 @@ static action *add_action(const fem_option *option, action_kind kind, const char
 fem_status option_pin(const fem_option *option, const char *text, fem_error *err)
 {
     action *pin = add_action(option, ACTION_PIN, text);
-    pin->held = FEM_ALL_AXES | FEM_HOLDS_ROTATION;
+    pin->held = FEM_ALL_AXES | FEM_FIXED_ROTATION;
     size_t length = strcspn(text, "@:");
     bool has_axes = text[length] == '@' || (length > 0 && text[strspn(text, "xyz")] == '\0');
     if (!has_axes)
@@ -128,7 +128,7 @@ static fem_status read_move(action *grip, double *numbers, size_t count, const f
     if (!releases && !parse_numbers(numbers, count + 2, grip->text, length))
         return wrong_form(option, err);
     const double *times = numbers + count;
-    grip->move = (fem_move){.start = times[0], .end = times[1], .release = -1};
+    grip->move = (fem_prescribed_motion){.start = times[0], .end = times[1], .release = -1};
     if (!(times[0] >= 0 && times[1] > times[0]))
         return fem_fail(err, FEM_USAGE, "expected 0 <= t0 < t1, in seconds");
     if (releases && times[2] < times[0])
@@ -144,7 +144,7 @@ fem_status option_move(const fem_option *option, const char *text, fem_error *er
     action *grip = add_action(option, ACTION_MOVE, text);
     double numbers[6];
     FEM_TRY(read_move(grip, numbers, 3, option, err));
-    grip->move.shift = fem_vec(numbers[0], numbers[1], numbers[2]);
+    grip->move.translation = fem_vec(numbers[0], numbers[1], numbers[2]);
     return FEM_OK;
 }
 
@@ -153,7 +153,7 @@ fem_status option_turn(const fem_option *option, const char *text, fem_error *er
     action *grip = add_action(option, ACTION_MOVE, text);
     double numbers[7];
     FEM_TRY(read_move(grip, numbers, 4, option, err));
-    return read_turn(&grip->move.turn, numbers, err);
+    return read_turn(&grip->move.rotation, numbers, err);
 }
 
 fem_status option_glue(const fem_option *option, const char *text, fem_error *err)

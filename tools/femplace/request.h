@@ -16,10 +16,10 @@ typedef struct {
     const char *option, *text; /* its name and value */
     fem_region region;
     union {
-        uint32_t held; /* axes, and FEM_HOLDS_ROTATION */
+        uint32_t held; /* axes, and FEM_FIXED_ROTATION */
         fem_vec3 force;
         double pressure;
-        fem_move move; /* with no pivot yet */
+        fem_prescribed_motion move; /* with no pivot yet */
         char other[NAME_SIZE];
     };
 } action;

@@ -146,7 +146,7 @@ static bool trace(chart *c, chart_panel *panel, chart_curve *curve, const fem_ta
 static fem_status refuse_word(const fem_table *t, size_t row, size_t column, fem_error *err)
 {
     fem_error cause;
-    fem_table_refuse(t, row, column, &cause);
+    fem_table_cell_error(t, row, column, &cause);
     return fem_fail(err, FEM_BAD_INPUT, "%s; mend it, or choose others with --columns or --x",
                     cause.message);
 }

@@ -92,7 +92,7 @@ static void note_errors(const fem_table *t, const fem_tool *tool)
     for (size_t row = 0; row < t->rows.count; row++)
         for (size_t c = 0; c < t->columns.count; c++)
             if (fem_table_at(t, row, c)->kind == FEM_CELL_ERROR && count++ == 0)
-                fem_table_refuse(t, row, c, &first);
+                fem_table_cell_error(t, row, c, &first);
     if (count == 1)
         fem_tool_note(tool, "%s, and is left out", first.message);
     else if (count > 1)
@@ -110,7 +110,7 @@ static void note_unread_numbers(const fem_table *t, const settings *s, const fem
         column_contents contents = runs_contents(t, c);
         if (contents.first_word != SIZE_MAX && contents.numbers + contents.notes == 0) {
             fem_error cause;
-            fem_table_refuse(t, contents.first_word, c, &cause);
+            fem_table_cell_error(t, contents.first_word, c, &cause);
             fem_tool_note(tool, "%s, so the column is taken for words", cause.message);
         }
     }

@@ -1,8 +1,8 @@
 #include "measure.h"
 
 #include "body/shell.h"
-#include "body/shell_rig.h"
-#include "material/stress.h"
+#include "mechanics/stress.h"
+#include "skin/shell_skinning.h"
 
 /* A reading while the subjects are being added up. */
 typedef struct {
@@ -14,34 +14,34 @@ typedef struct {
 
 static bool is_rigid(const subject *part)
 {
-    return part->actor->body->kind == FEM_RIGID;
+    return part->state->body->kind == FEM_RIGID;
 }
 
-static fem_vec3 rigid_velocity(const fem_actor *actor, fem_vec3 rest)
+static fem_vec3 rigid_velocity(const fem_body_state *state, fem_vec3 rest)
 {
-    const fem_pose *pose = actor->poses;
+    const fem_pose *pose = state->poses;
     return fem_add(pose->velocity, fem_cross(pose->spin, fem_mat_apply(pose->rotation, rest)));
 }
 
 /* About its own centre of mass. */
-static fem_vec3 rigid_angular_momentum(const fem_actor *actor)
+static fem_vec3 rigid_angular_momentum(const fem_body_state *state)
 {
-    return fem_mat_apply(fem_mat_rotate(actor->poses->rotation, actor->rigid.inertia),
-                         actor->poses->spin);
+    return fem_mat_apply(fem_mat_rotate(state->poses->rotation, state->rigid.inertia),
+                         state->poses->spin);
 }
 
-static double rigid_speed_max(const fem_actor *actor)
+static double rigid_speed_max(const fem_body_state *state)
 {
-    const fem_pose *pose = actor->poses;
-    if (actor->rigid.shape == FEM_RIGID_SPHERE) {
+    const fem_pose *pose = state->poses;
+    if (state->rigid.shape == FEM_RIGID_SPHERE) {
         fem_vec3 axis = fem_unit(pose->spin);
         double along = fem_dot(pose->velocity, axis);
         double across = fem_length(fem_add_scaled(pose->velocity, -along, axis));
-        return hypot(along, across + fem_length(pose->spin) * actor->rigid.half_size.x);
+        return hypot(along, across + fem_length(pose->spin) * state->rigid.half_size.x);
     }
     double most = 0;
-    for (size_t v = 0; v < actor->hull.vertex_count; v++)
-        most = fem_max(most, fem_length(rigid_velocity(actor, actor->hull.positions[v])));
+    for (size_t v = 0; v < state->collision_mesh.vertex_count; v++)
+        most = fem_max(most, fem_length(rigid_velocity(state, state->collision_mesh.positions[v])));
     return most;
 }
 
@@ -65,18 +65,18 @@ typedef void particle_adder(tally *total, double mass, fem_vec3 position, fem_ve
 
 static void add_particles(tally *total, const subject *part, particle_adder *add)
 {
-    const fem_actor *actor = part->actor;
+    const fem_body_state *state = part->state;
     if (is_rigid(part))
-        add(total, actor->rigid.mass, fem_actor_point(actor, 0, actor->rigid.centre),
-            rigid_velocity(actor, actor->rigid.centre));
-    bool two_layers = actor->extra_kind == FEM_EXTRA_INNER;
-    for (size_t n = 0; n < actor->mesh.node_count; n++) {
+        add(total, state->rigid.mass, fem_material_point(state, 0, state->rigid.centre),
+            rigid_velocity(state, state->rigid.centre));
+    bool two_layers = state->extra_kind == FEM_EXTRA_INNER;
+    for (size_t n = 0; n < state->mesh.node_count; n++) {
         if (!subject_has(part, n))
             continue;
-        double mass = actor->node_masses[n] / (1 + two_layers);
-        add(total, mass, actor->positions[n], fem_actor_node_velocity(actor, n));
+        double mass = state->node_masses[n] / (1 + two_layers);
+        add(total, mass, state->positions[n], fem_node_velocity(state, n));
         if (two_layers)
-            add(total, mass, fem_actor_inner_point(actor, n), fem_actor_inner_velocity(actor, n));
+            add(total, mass, fem_inner_node_position(state, n), fem_inner_node_velocity(state, n));
     }
 }
 
@@ -85,9 +85,9 @@ static void add_motion(tally *total, const subject *part)
     add_particles(total, part, add_particle);
     if (!is_rigid(part))
         return;
-    const fem_actor *actor = part->actor;
-    total->sum.kinetic += 0.5 * fem_dot(actor->poses->spin, rigid_angular_momentum(actor));
-    total->sum.speed_max = fem_max(total->sum.speed_max, rigid_speed_max(actor));
+    const fem_body_state *state = part->state;
+    total->sum.kinetic += 0.5 * fem_dot(state->poses->spin, rigid_angular_momentum(state));
+    total->sum.speed_max = fem_max(total->sum.speed_max, rigid_speed_max(state));
 }
 
 static void finish_motion(tally *total)
@@ -110,7 +110,7 @@ static void add_angular(tally *total, const subject *part)
     add_particles(total, part, add_orbit);
     if (is_rigid(part))
         total->sum.angular_momentum =
-            fem_add(total->sum.angular_momentum, rigid_angular_momentum(part->actor));
+            fem_add(total->sum.angular_momentum, rigid_angular_momentum(part->state));
 }
 
 /* (t - t0) + (R - R0) X + R u, which never forms a position in the world. */
@@ -127,13 +127,13 @@ static void add_shift(tally *total, const fem_placement *placed, const fem_pose 
 
 static void add_displacement(tally *total, const subject *part)
 {
-    const fem_actor *actor = part->actor;
+    const fem_body_state *state = part->state;
     if (is_rigid(part))
-        add_shift(total, &actor->placement, actor->poses, part->point, fem_vec(0, 0, 0));
-    for (size_t n = 0; n < actor->mesh.node_count; n++)
+        add_shift(total, &state->placement, state->poses, part->point, fem_vec(0, 0, 0));
+    for (size_t n = 0; n < state->mesh.node_count; n++)
         if (subject_has(part, n))
-            add_shift(total, &actor->placement, &actor->poses[actor->node_pieces[n]],
-                      actor->mesh.nodes[n], fem_from_floats(actor->displacements[n]));
+            add_shift(total, &state->placement, &state->poses[state->node_pieces[n]],
+                      state->mesh.nodes[n], fem_from_floats(state->displacements[n]));
 }
 
 static void finish_displacement(tally *total)
@@ -144,14 +144,14 @@ static void finish_displacement(tally *total)
 /* The lowest point of the chosen nodes, with the wall of a shell round them. */
 static double lowest_node(const subject *part)
 {
-    const fem_actor *actor = part->actor;
-    const fem_mesh *mesh = &actor->mesh;
+    const fem_body_state *state = part->state;
+    const fem_mesh *mesh = &state->mesh;
     fem_vec3 *inner = mesh->inner ? FEM_NEW(fem_vec3, mesh->node_count) : NULL;
     if (inner)
-        fem_shell_inner_wall(inner, actor);
+        fem_shell_inner_wall(inner, state);
     double lowest = HUGE_VAL;
     for (size_t n = 0; n < mesh->node_count; n++) {
-        double y = actor->positions[n].y;
+        double y = state->positions[n].y;
         if (inner)
             y = fem_min(y, inner[n].y);
         else if (mesh->thickness)
@@ -165,16 +165,17 @@ static double lowest_node(const subject *part)
 
 static void add_ymin(tally *total, const subject *part)
 {
-    const fem_actor *actor = part->actor;
-    const fem_hull *hull = &actor->hull;
+    const fem_body_state *state = part->state;
+    const fem_collision_mesh *collision_mesh = &state->collision_mesh;
     double *lowest = &total->sum.ymin;
-    if (is_rigid(part) && actor->rigid.shape == FEM_RIGID_SPHERE) {
-        *lowest = fem_min(*lowest, actor->poses->translation.y - actor->rigid.half_size.x);
+    if (is_rigid(part) && state->rigid.shape == FEM_RIGID_SPHERE) {
+        *lowest = fem_min(*lowest, state->poses->translation.y - state->rigid.half_size.x);
         return;
     }
     for (size_t i = 0; i < part->vertices.count; i++) {
-        uint32_t v = part->vertices.items[i], tet = hull->vertex_tets ? hull->vertex_tets[v] : 0;
-        *lowest = fem_min(*lowest, fem_actor_point(actor, tet, hull->positions[v]).y);
+        uint32_t v = part->vertices.items[i],
+                 tet = collision_mesh->vertex_tets ? collision_mesh->vertex_tets[v] : 0;
+        *lowest = fem_min(*lowest, fem_material_point(state, tet, collision_mesh->positions[v]).y);
     }
     if (part->vertices.count == 0)
         *lowest = fem_min(*lowest, lowest_node(part));
@@ -183,7 +184,7 @@ static void add_ymin(tally *total, const subject *part)
 /* An element counts as much as its chosen corners weigh, so that regions add up like their mass. */
 static double share_of(const subject *part, size_t element)
 {
-    const fem_mesh *mesh = &part->actor->mesh;
+    const fem_mesh *mesh = &part->state->mesh;
     double share = 0;
     const uint32_t *nodes = fem_mesh_element(mesh, element);
     for (int corner = 0, size = fem_face_size(nodes); corner < size; corner++)
@@ -195,18 +196,18 @@ static double share_of(const subject *part, size_t element)
 /* A wall whose inside does not move by itself keeps its thickness. */
 static double shell_volume(const subject *part)
 {
-    const fem_actor *actor = part->actor;
-    fem_mesh now = actor->mesh;
-    now.nodes = actor->positions;
-    now.inner = actor->extra_kind == FEM_EXTRA_INNER ? FEM_NEW(fem_vec3, now.node_count) : NULL;
+    const fem_body_state *state = part->state;
+    fem_mesh now = state->mesh;
+    now.nodes = state->positions;
+    now.inner = state->extra_kind == FEM_EXTRA_INNER ? FEM_NEW(fem_vec3, now.node_count) : NULL;
     for (size_t n = 0; now.inner && n < now.node_count; n++)
-        now.inner[n] = fem_actor_inner_point(actor, n);
+        now.inner[n] = fem_inner_node_position(state, n);
     double volume = 0;
     for (size_t f = 0; f < now.face_count; f++) {
         double stretch = fem_length(fem_face_area(now.nodes, now.faces[f])) /
-                         fem_length(fem_face_area(actor->mesh.nodes, now.faces[f]));
+                         fem_length(fem_face_area(state->mesh.nodes, now.faces[f]));
         volume += share_of(part, f) * (now.inner ? fem_face_volume(&now, f)
-                                                 : stretch * fem_face_volume(&actor->mesh, f));
+                                                 : stretch * fem_face_volume(&state->mesh, f));
     }
     free(now.inner);
     return volume;
@@ -214,22 +215,22 @@ static double shell_volume(const subject *part)
 
 static void add_volume(tally *total, const subject *part)
 {
-    const fem_actor *actor = part->actor;
-    total->sum.volume += actor->rigid.volume + shell_volume(part);
-    for (size_t t = 0; t < actor->mesh.tet_count; t++)
-        total->sum.volume += share_of(part, t) * fem_mesh_fill(&actor->mesh, t) *
-                             fem_tet_volume(actor->positions, actor->mesh.tets[t]);
+    const fem_body_state *state = part->state;
+    total->sum.volume += state->rigid.volume + shell_volume(part);
+    for (size_t t = 0; t < state->mesh.tet_count; t++)
+        total->sum.volume += share_of(part, t) * fem_mesh_fill(&state->mesh, t) *
+                             fem_tet_volume(state->positions, state->mesh.tets[t]);
 }
 
 static void add_stress(tally *total, const subject *part)
 {
-    const fem_actor *actor = part->actor;
+    const fem_body_state *state = part->state;
     if (is_rigid(part))
         return;
     fem_error unused; /* subjects_choose has found the law */
-    size_t count = fem_mesh_element_count(&actor->mesh);
+    size_t count = fem_mesh_element_count(&state->mesh);
     fem_stress *stresses = FEM_NEW(fem_stress, count);
-    fem_actor_stresses(actor, stresses, &unused);
+    fem_body_stresses(state, stresses, &unused);
     for (size_t t = 0; t < count; t++) {
         double share = share_of(part, t);
         total->sum.elastic += share * stresses[t].energy;
@@ -241,20 +242,20 @@ static void add_stress(tally *total, const subject *part)
 
 static void add_plastic(tally *total, const subject *part)
 {
-    const fem_actor *actor = part->actor;
-    for (size_t i = 0; i < actor->plastic_count; i++)
-        if (share_of(part, actor->plastic_tets[i]) > 0)
-            total->sum.plastic_max = fem_max(total->sum.plastic_max, actor->plastics[i].strain);
+    const fem_body_state *state = part->state;
+    for (size_t i = 0; i < state->plastic_count; i++)
+        if (share_of(part, state->plastic_tets[i]) > 0)
+            total->sum.plastic_max = fem_max(total->sum.plastic_max, state->plastics[i].strain);
 }
 
 static void add_pieces(tally *total, const subject *part)
 {
-    const fem_actor *actor = part->actor;
-    bool *seen = FEM_NEW(bool, actor->piece_count);
+    const fem_body_state *state = part->state;
+    bool *seen = FEM_NEW(bool, state->piece_count);
     total->sum.pieces += is_rigid(part);
-    for (size_t n = 0; n < actor->mesh.node_count; n++)
-        if (subject_has(part, n) && !seen[actor->node_pieces[n]]) {
-            seen[actor->node_pieces[n]] = true;
+    for (size_t n = 0; n < state->mesh.node_count; n++)
+        if (subject_has(part, n) && !seen[state->node_pieces[n]]) {
+            seen[state->node_pieces[n]] = true;
             total->sum.pieces++;
         }
     free(seen);
@@ -262,7 +263,7 @@ static void add_pieces(tally *total, const subject *part)
 
 static void add_report(tally *total, const subject *part)
 {
-    const fem_report *own = &part->actor->report;
+    const fem_report *own = &part->state->report;
     fem_report *sum = &total->sum.report;
     sum->contact_force = fem_add(sum->contact_force, own->contact_force);
     sum->floor_force = fem_add(sum->floor_force, own->floor_force);
@@ -293,7 +294,7 @@ reading measure(const subjects *list, const fem_playback *playback, unsigned gro
     tally total = {.sum.time = playback->frame.time};
     bool any = false;
     for (size_t i = 0; i < list->count; i++)
-        any = any || list->items[i].actor->present;
+        any = any || list->items[i].state->present;
     if (!any)
         return total.sum;
 
@@ -302,7 +303,7 @@ reading measure(const subjects *list, const fem_playback *playback, unsigned gro
         if (!(groups & PASSES[p].group))
             continue;
         for (size_t i = 0; i < list->count; i++)
-            if (list->items[i].actor->present)
+            if (list->items[i].state->present)
                 PASSES[p].add(&total, &list->items[i]);
         if (PASSES[p].finish)
             PASSES[p].finish(&total);

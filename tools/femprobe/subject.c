@@ -1,53 +1,53 @@
 #include "subject.h"
 
-#include "material/law.h"
+#include "mechanics/law.h"
 
 #include <string.h>
 
 static fem_status check_material(const fem_body *body, fem_error *err)
 {
-    fem_matter matter;
+    fem_materials materials;
     const fem_law *law = NULL;
-    FEM_TRY(fem_body_get(body, &fem_matter_part, &matter, err));
-    if (body->kind == FEM_SOLID && fem_law_find(&law, matter.model, err) != FEM_OK)
+    FEM_TRY(fem_body_get(body, &fem_materials_chunk, &materials, err));
+    if (body->kind == FEM_SOLID && fem_law_find(&law, materials.model, err) != FEM_OK)
         return fem_fail_within(err, FEM_BAD_INPUT, "the model of body '%s'", body->name);
     return FEM_OK;
 }
 
 static fem_status choose_nodes(subject *part, const fem_region *region, fem_error *err)
 {
-    const fem_mesh *mesh = &part->actor->mesh;
-    const fem_hull *hull = &part->actor->hull;
+    const fem_mesh *mesh = &part->state->mesh;
+    const fem_collision_mesh *collision_mesh = &part->state->collision_mesh;
     fem_indices nodes = {0};
     FEM_TRY(fem_region_nodes(&nodes, region, mesh->nodes, mesh->node_count, err));
     part->chosen = FEM_NEW(bool, mesh->node_count);
     for (size_t i = 0; i < nodes.count; i++)
         part->chosen[nodes.items[i]] = true;
     free(nodes.items);
-    double size = fem_length(fem_box_size(fem_box_of(mesh->nodes, mesh->node_count)));
-    for (uint32_t v = 0; v < hull->vertex_count && mesh->tet_count > 0; v++)
-        if (fem_region_contains(region, hull->positions[v], size))
+    double size = fem_length(fem_aabb_size(fem_aabb_of(mesh->nodes, mesh->node_count)));
+    for (uint32_t v = 0; v < collision_mesh->vertex_count && mesh->tet_count > 0; v++)
+        if (fem_region_contains(region, collision_mesh->positions[v], size))
             FEM_PUSH(part->vertices, v);
     return FEM_OK;
 }
 
 static fem_status choose_rigid(subject *part, const fem_region *region, fem_error *err)
 {
-    const fem_actor *actor = part->actor;
-    part->point = actor->rigid.centre;
+    const fem_body_state *state = part->state;
+    part->point = state->rigid.centre;
     if (region->kind != FEM_REGION_ALL)
         FEM_TRY(fem_region_point(&part->point, region,
-                                 fem_rigid_bounds(&actor->rigid, &actor->hull), err));
-    for (uint32_t v = 0; v < actor->hull.vertex_count; v++)
+                                 fem_rigid_bounds(&state->rigid, &state->collision_mesh), err));
+    for (uint32_t v = 0; v < state->collision_mesh.vertex_count; v++)
         FEM_PUSH(part->vertices, v);
     return FEM_OK;
 }
 
-static bool is_wanted(const fem_actor *actor, const char *name)
+static bool is_wanted(const fem_body_state *state, const char *name)
 {
-    if (actor->body->kind == FEM_SURFACE)
+    if (state->body->kind == FEM_SURFACE)
         return false;
-    return name ? strcmp(actor->body->name, name) == 0 : !actor->rigid.fixed;
+    return name ? strcmp(state->body->name, name) == 0 : !state->rigid.fixed;
 }
 
 fem_status subjects_choose(subjects *list, const fem_playback *playback, const char *name,
@@ -57,10 +57,10 @@ fem_status subjects_choose(subjects *list, const fem_playback *playback, const c
         FEM_TRY(fem_scene_check_name(playback->scene, name, err));
     fem_error_set(err, name ? "that body is a bare surface, with no mass to measure"
                             : "no body in this recording can move: name one with --body");
-    for (size_t b = 0; b < playback->actor_count; b++) {
-        subject part = {.actor = &playback->actors[b]};
-        const fem_body *body = part.actor->body;
-        if (!is_wanted(part.actor, name))
+    for (size_t b = 0; b < playback->body_count; b++) {
+        subject part = {.state = &playback->states[b]};
+        const fem_body *body = part.state->body;
+        if (!is_wanted(part.state, name))
             continue;
         if (body->kind != FEM_RIGID)
             FEM_TRY(check_material(body, err));

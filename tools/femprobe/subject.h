@@ -7,7 +7,7 @@
 
 /* The part of one body that is measured. It is chosen at rest, so it survives fracture. */
 typedef struct {
-    const fem_actor *actor;
+    const fem_body_state *state;
     bool *chosen;         /* for each node of the unbroken mesh */
     fem_indices vertices; /* of the hull; none of a shell, or if the region misses it */
     fem_vec3 point;       /* on a rigid body, the rest point that stands in for its nodes [m] */
@@ -23,7 +23,7 @@ void subjects_free(subjects *list);
 
 static inline bool subject_has(const subject *part, size_t node)
 {
-    return part->chosen[part->actor->node_origins[node]];
+    return part->chosen[part->state->node_origins[node]];
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "elasticity/kind.h"
 #include "elasticity/turns.h"
-#include "material/web.h"
+#include "mechanics/spring_network.h"
 
 #include <string.h>
 
@@ -28,8 +28,8 @@ static void add_nodes(fem_recorder *recorder, const fem_member *member)
 static void add_extras(fem_recorder *recorder, const fem_member *member)
 {
     bool turns = member->kind && member->kind->turns;
-    bool walled = fem_web_is_walled(&member->actor->mesh, &member->actor->matter);
-    FEM_PUSH(recorder->extra_kinds, turns    ? FEM_EXTRA_TURNS
+    bool walled = fem_has_two_layers(&member->actor->mesh, &member->actor->materials);
+    FEM_PUSH(recorder->extra_kinds, turns    ? FEM_EXTRA_ROTATIONS
                                     : walled ? FEM_EXTRA_INNER
                                              : FEM_EXTRA_NONE);
     if (!turns && !walled)
@@ -84,10 +84,10 @@ static uint32_t add_plastics(fem_recorder *recorder, const fem_member *member)
 
 static void add_member(fem_recorder *recorder, const fem_member *member)
 {
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     FEM_PUSH(recorder->tallies,
-             (fem_tally){member->present, (uint32_t)actor->piece_count,
-                         (uint32_t)actor->mesh.node_count, add_plastics(recorder, member)});
+             (fem_row_counts){member->present, (uint32_t)actor->piece_count,
+                              (uint32_t)actor->mesh.node_count, add_plastics(recorder, member)});
     FEM_PUSH(recorder->reports, member->report);
     if (member->pieces.count == 0) /* a bare surface stays where it was placed */
         FEM_PUSH(recorder->poses, (fem_pose){.rotation = actor->placement.rotation,
@@ -114,7 +114,7 @@ fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writ
     fem_frame frame = {
         .time = world->time,
         .body_count = world->member_count,
-        .tallies = recorder->tallies.items,
+        .row_counts = recorder->tallies.items,
         .reports = recorder->reports.items,
         .piece_count = recorder->poses.count,
         .poses = recorder->poses.items,

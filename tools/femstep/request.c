@@ -218,7 +218,7 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
         {"resume", "FILE", "go on from a checkpoint, for --frames more", fem_option_text,
          .target = &request->resume, .unrecorded = true},
         {"threads", "N", "the result does not depend on it [one per core]", fem_option_count,
-         .target = &request->threads, .low = 1, .high = FEM_MOST_THREADS, .unrecorded = true},
+         .target = &request->threads, .low = 1, .high = FEM_MAX_THREADS, .unrecorded = true},
         {"stats", NULL, "print the time of each stage on stderr", fem_option_flag,
          .target = &request->stats, .unrecorded = true},
         {0}};

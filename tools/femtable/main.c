@@ -15,7 +15,7 @@ static fem_status check_cells(const fem_table *table, fem_error *err)
         for (size_t c = 0; c < table->columns.count; c++) {
             fem_cell_kind kind = fem_table_at(table, row, c)->kind;
             if (kind == FEM_CELL_ERROR || (kind == FEM_CELL_AMBIGUOUS && has_decimal_commas(table)))
-                return fem_table_refuse(table, row, c, err);
+                return fem_table_cell_error(table, row, c, err);
         }
     return FEM_OK;
 }

@@ -73,7 +73,7 @@ fem_status chain_option_falloff(const fem_option *option, const char *text, fem_
     return fem_option_real(&(fem_option){.target = &last->falloff, .high = FARTHEST}, text, err);
 }
 
-static fem_status check_reach(const deformer *d, const cloud *points, fem_box bounds,
+static fem_status check_reach(const deformer *d, const cloud *points, fem_aabb bounds,
                               fem_error *err)
 {
     for (size_t p = 0; p < points->count; p++)
@@ -96,8 +96,8 @@ fem_status chain_prepare(chain *c, cloud *points, bool fixed, fem_text *notes, f
             warp_points(&(warp){&before, .amount = 1}, points->items, NULL, points->count, &tally);
             FEM_TRY(warp_check(&tally, err));
         }
-        fem_box bounds = fem_box_of(points->items, points->count);
-        fem_vec3 size = fem_box_size(bounds);
+        fem_aabb bounds = fem_aabb_of(points->items, points->count);
+        fem_vec3 size = fem_aabb_size(bounds);
         if (d->falloff < 0)
             d->falloff = USUAL_FALLOFF * fem_max(size.x, fem_max(size.y, size.z));
         if (fixed && d->region.text)

@@ -8,16 +8,16 @@ typedef struct {
     bool simulated; /* the frames are read, and the deformers stand in the world */
     double fps;
     fem_playback playback;
-    fem_drawing *drawings;
-    const fem_actor *leader; /* the first that is warped: the guide goes with it */
+    fem_render_mesh *render_meshes;
+    const fem_body_state *leader; /* the first that is warped: the guide goes with it */
     guide guide;
     frame_rows rows;
     warp_tally worst;
 } film;
 
-static warp warp_of(const film *f, const fem_actor *actor, size_t index)
+static warp warp_of(const film *f, const fem_body_state *state, size_t index)
 {
-    warp w = request_placed(f->request, &actor->placement);
+    warp w = request_placed(f->request, &state->placement);
     w.placed = !f->simulated;
     if (index < f->request->frames)
         w.amount = (double)index / (double)f->request->frames;
@@ -28,20 +28,20 @@ static fem_status add_bodies(film *f, size_t index)
 {
     const request *r = f->request;
     warp_tally tally = {0};
-    for (size_t b = 0; b < f->playback.actor_count; b++) {
-        const fem_actor *actor = &f->playback.actors[b];
-        if (!request_takes(r, actor->body)) {
-            frame_add(&f->rows, actor);
+    for (size_t b = 0; b < f->playback.body_count; b++) {
+        const fem_body_state *state = &f->playback.states[b];
+        if (!request_takes(r, state->body)) {
+            frame_add(&f->rows, state);
             continue;
         }
         if (f->simulated)
-            fem_drawing_pose(&f->drawings[b], actor);
-        warp w = warp_of(f, actor, index);
+            fem_render_mesh_pose(&f->render_meshes[b], state);
+        warp w = warp_of(f, state, index);
         double growth = index < r->frames ? f->fps / (double)r->frames : 0;
-        fem_status status =
-            frame_add_warped(&f->rows, actor, &f->drawings[b], &w, growth, &tally, &f->tool->err);
+        fem_status status = frame_add_warped(&f->rows, state, &f->render_meshes[b], &w, growth,
+                                             &tally, &f->tool->err);
         if (status != FEM_OK)
-            return fem_fail_within(&f->tool->err, status, "body '%s', frame %zu", actor->body->name,
+            return fem_fail_within(&f->tool->err, status, "body '%s', frame %zu", state->body->name,
                                    index);
     }
     f->worst.moved = FEM_MAX(f->worst.moved, tally.moved);
@@ -90,14 +90,14 @@ static fem_status follow_input(film *f)
 
 static fem_status start_drawings(film *f, fem_scene *scene)
 {
-    f->leader = f->playback.actors;
-    for (size_t b = f->playback.actor_count; b-- > 0;) {
+    f->leader = f->playback.states;
+    for (size_t b = f->playback.body_count; b-- > 0;) {
         if (!request_takes(f->request, &scene->bodies.items[b]))
             continue;
-        f->leader = &f->playback.actors[b];
-        FEM_TRY(fem_drawing_start(&f->drawings[b], f->leader, &f->tool->err));
-        fem_body_put(&scene->bodies.items[b], &fem_warp_part,
-                     &(fem_warp){f->drawings[b].surface.vertex_count});
+        f->leader = &f->playback.states[b];
+        FEM_TRY(fem_render_mesh_start(&f->render_meshes[b], f->leader, &f->tool->err));
+        fem_body_put(&scene->bodies.items[b], &fem_warp_chunk,
+                     &(fem_warp){f->render_meshes[b].surface.vertex_count});
     }
     return FEM_OK;
 }
@@ -112,7 +112,7 @@ static fem_status shoot(film *f, fem_scene *scene)
         warp w = warp_of(f, f->leader, 0);
         guide_shape(&f->guide, &w, r->size);
         fem_body body = guide_body(&f->guide);
-        fem_body_put(&body, &fem_warp_part, &(fem_warp){f->guide.positions.count});
+        fem_body_put(&body, &fem_warp_chunk, &(fem_warp){f->guide.positions.count});
         FEM_PUSH(scene->bodies, body);
     }
     if (!f->simulated)
@@ -129,12 +129,12 @@ fem_status film_write(fem_tool *tool, fem_scene *scene, const request *r, warp_t
 {
     size_t body_count = scene->bodies.count;
     film f = {tool, r, scene->recorded, scene->recorded ? scene->run.fps : r->fps,
-              .drawings = FEM_NEW(fem_drawing, body_count)};
+              .render_meshes = FEM_NEW(fem_render_mesh, body_count)};
     fem_status status = shoot(&f, scene);
     *worst = f.worst;
     for (size_t b = 0; b < body_count; b++)
-        fem_drawing_free(&f.drawings[b]);
-    free(f.drawings);
+        fem_render_mesh_free(&f.render_meshes[b]);
+    free(f.render_meshes);
     guide_free(&f.guide);
     frame_rows_free(&f.rows);
     fem_playback_free(&f.playback);

@@ -29,26 +29,26 @@ static void add_drawn(frame_rows *rows, const fem_vec3 *points, const void *norm
         rows->drawn_points.items[rows->drawn_points.count++] = points[v];
 }
 
-static void add_state(frame_rows *rows, const fem_actor *actor)
+static void add_state(frame_rows *rows, const fem_body_state *state)
 {
-    size_t count = actor->mesh.node_count;
-    FEM_PUSH(rows->tallies, (fem_tally){actor->present, (uint32_t)actor->piece_count,
-                                        (uint32_t)count, (uint32_t)actor->plastic_count});
-    FEM_PUSH(rows->reports, actor->report);
-    FEM_PUSH(rows->extra_kinds, actor->extra_kind);
-    for (size_t p = 0; p < actor->piece_count; p++)
-        FEM_PUSH(rows->poses, actor->poses[p]);
-    add_triples(&rows->displacements, actor->displacements, count);
-    add_triples(&rows->velocities, actor->velocities, count);
-    add_triples(&rows->extras, actor->extras, actor->extra_kind ? count : 0);
-    add_triples(&rows->extra_rates, actor->extra_rates, actor->extra_kind ? count : 0);
+    size_t count = state->mesh.node_count;
+    FEM_PUSH(rows->tallies, (fem_row_counts){state->present, (uint32_t)state->piece_count,
+                                             (uint32_t)count, (uint32_t)state->plastic_count});
+    FEM_PUSH(rows->reports, state->report);
+    FEM_PUSH(rows->extra_kinds, state->extra_kind);
+    for (size_t p = 0; p < state->piece_count; p++)
+        FEM_PUSH(rows->poses, state->poses[p]);
+    add_triples(&rows->displacements, state->displacements, count);
+    add_triples(&rows->velocities, state->velocities, count);
+    add_triples(&rows->extras, state->extras, state->extra_kind ? count : 0);
+    add_triples(&rows->extra_rates, state->extra_rates, state->extra_kind ? count : 0);
 }
 
-void frame_add(frame_rows *rows, const fem_actor *actor)
+void frame_add(frame_rows *rows, const fem_body_state *state)
 {
-    add_state(rows, actor);
-    add_drawn(rows, actor->drawn_points, actor->drawn_normals,
-              actor->drawn_points ? actor->warp.vertex_count : 0);
+    add_state(rows, state);
+    add_drawn(rows, state->drawn_points, state->drawn_normals,
+              state->drawn_points ? state->warp.vertex_count : 0);
 }
 
 typedef struct {
@@ -86,60 +86,61 @@ static void turn_node(float turn[3], const carrier *c)
         fem_mat_rotate(fem_mat_transpose(c->pose->rotation), fem_rotation_nearest(c->jacobian));
     double q[4];
     fem_rotation_to_quaternion(q,
-                               fem_mat_mul(added, fem_rotation_from_turn(fem_from_floats(turn))));
+                               fem_mat_mul(added, fem_rotation_from_vector(fem_from_floats(turn))));
     fem_vec3 axis = fem_vec(q[0], q[1], q[2]);
     fem_to_floats(turn, fem_scale(fem_unit(axis), 2 * atan2(fem_length(axis), q[3])));
 }
 
-static fem_status warp_nodes(frame_rows *rows, const fem_actor *actor, carrier *c,
+static fem_status warp_nodes(frame_rows *rows, const fem_body_state *state, carrier *c,
                              warp_tally *tally, fem_error *err)
 {
-    size_t count = actor->mesh.node_count, extra_count = actor->extra_kind ? count : 0;
+    size_t count = state->mesh.node_count, extra_count = state->extra_kind ? count : 0;
     float(*u)[3] = last_triples(&rows->displacements, count);
     float(*d)[3] = last_triples(&rows->velocities, count);
     float(*extras)[3] = last_triples(&rows->extras, extra_count);
     float(*rates)[3] = last_triples(&rows->extra_rates, extra_count);
     fem_vec3 *moved = FEM_NEW(fem_vec3, count);
     for (size_t n = 0; n < count; n++) {
-        c->pose = &actor->poses[actor->node_pieces[n]];
-        moved[n] = carry(c, actor->positions[n], fem_actor_node_velocity(actor, n), u[n], d[n]);
+        c->pose = &state->poses[state->node_pieces[n]];
+        moved[n] = carry(c, state->positions[n], fem_node_velocity(state, n), u[n], d[n]);
         if (!isfinite(fem_length(fem_from_floats(u[n])) + fem_length(fem_from_floats(d[n]))))
             tally->lost++;
-        if (actor->extra_kind == FEM_EXTRA_TURNS)
+        if (state->extra_kind == FEM_EXTRA_ROTATIONS)
             turn_node(extras[n], c);
-        if (actor->extra_kind == FEM_EXTRA_INNER)
-            carry(c, fem_actor_inner_point(actor, n), fem_actor_inner_velocity(actor, n), extras[n],
-                  rates[n]);
+        if (state->extra_kind == FEM_EXTRA_INNER)
+            carry(c, fem_inner_node_position(state, n), fem_inner_node_velocity(state, n),
+                  extras[n], rates[n]);
     }
     fem_status status = warp_check(tally, err);
-    if (status == FEM_OK && actor->present)
-        status = inversion_check_tets(&actor->mesh, actor->positions, moved, err);
+    if (status == FEM_OK && state->present)
+        status = inversion_check_tets(&state->mesh, state->positions, moved, err);
     free(moved);
     return status;
 }
 
-fem_status frame_add_warped(frame_rows *rows, const fem_actor *actor, const fem_drawing *drawing,
-                            const warp *w, double growth, warp_tally *tally, fem_error *err)
+fem_status frame_add_warped(frame_rows *rows, const fem_body_state *state,
+                            const fem_render_mesh *render_mesh, const warp *w, double growth,
+                            warp_tally *tally, fem_error *err)
 {
-    size_t count = drawing->surface.vertex_count;
-    add_state(rows, actor);
-    add_drawn(rows, drawing->positions, drawing->normals, count);
+    size_t count = render_mesh->surface.vertex_count;
+    add_state(rows, state);
+    add_drawn(rows, render_mesh->positions, render_mesh->normals, count);
     warp_points(w, rows->drawn_points.items + rows->drawn_points.count - count,
                 last_triples(&rows->drawn_normals, count), count, tally);
-    return warp_nodes(rows, actor, &(carrier){w, .growth = growth}, tally, err);
+    return warp_nodes(rows, state, &(carrier){w, .growth = growth}, tally, err);
 }
 
 void frame_add_guide(frame_rows *rows, const guide *g)
 {
     const fem_pose still = {.rotation = fem_mat_identity()};
-    add_state(rows, &(fem_actor){.present = true, .piece_count = 1, .poses = &still});
+    add_state(rows, &(fem_body_state){.present = true, .piece_count = 1, .poses = &still});
     add_drawn(rows, g->positions.items, g->normals.items, g->positions.count);
 }
 
 fem_status frame_write(frame_rows *rows, fem_frame frame, fem_writer *out, fem_error *err)
 {
     frame.body_count = frame.counted_bodies = rows->tallies.count;
-    frame.tallies = rows->tallies.items;
+    frame.row_counts = rows->tallies.items;
     frame.reports = rows->reports.items;
     frame.piece_count = rows->poses.count;
     frame.poses = rows->poses.items;

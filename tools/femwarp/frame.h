@@ -2,15 +2,15 @@
 #ifndef FEMWARP_FRAME_H
 #define FEMWARP_FRAME_H
 
-#include "body/drawing.h"
 #include "chain.h"
 #include "guide.h"
+#include "skin/render_mesh.h"
 
 typedef FEM_LIST(float) triples;
 
 /* Starts as {0}. */
 typedef struct {
-    FEM_LIST(fem_tally) tallies;
+    FEM_LIST(fem_row_counts) tallies;
     FEM_LIST(fem_report) reports;
     FEM_LIST(fem_pose) poses;
     triples displacements, velocities, extras, extra_rates, drawn_normals;
@@ -19,11 +19,12 @@ typedef struct {
 } frame_rows;
 
 /* Adds a body as it is. */
-void frame_add(frame_rows *rows, const fem_actor *actor);
+void frame_add(frame_rows *rows, const fem_body_state *state);
 
 /* Adds a body with its nodes and its posed drawing warped. `growth` is the amount's rate [1/s]. */
-fem_status frame_add_warped(frame_rows *rows, const fem_actor *actor, const fem_drawing *drawing,
-                            const warp *w, double growth, warp_tally *tally, fem_error *err);
+fem_status frame_add_warped(frame_rows *rows, const fem_body_state *state,
+                            const fem_render_mesh *render_mesh, const warp *w, double growth,
+                            warp_tally *tally, fem_error *err);
 
 void frame_add_guide(frame_rows *rows, const guide *g);
 

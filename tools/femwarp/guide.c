@@ -1,6 +1,6 @@
 #include "guide.h"
 
-#include "solid/primitives.h"
+#include "geometry/primitives.h"
 
 static const double ROD = 0.0022, KNOB = 0.0085; /* radii, as shares of the size */
 /* Of a rod's radius. Rods that met exactly would be welded by an exporter, and could not part. */
@@ -73,21 +73,21 @@ void guide_shape(guide *g, const warp *w, double size)
 
 fem_body guide_body(const guide *g)
 {
-    fem_look looks[] = {[ROD_LOOK] = {{0.03F, 0.05F, 0.09F, 1}, 0, 0.6F},
-                        [KNOB_LOOK] = {{0.9F, 0.2F, 0.02F, 1}, 0, 0.4F}};
+    fem_render_material looks[] = {[ROD_LOOK] = {{0.03F, 0.05F, 0.09F, 1}, 0, 0.6F},
+                                   [KNOB_LOOK] = {{0.9F, 0.2F, 0.02F, 1}, 0, 0.4F}};
     char names[][FEM_NAME_SIZE] = {[ROD_LOOK] = "rod", [KNOB_LOOK] = "knob"};
     fem_surface surface = {.vertex_count = g->positions.count,
                            .positions = g->positions.items,
                            .normals = (float(*)[3])g->normals.items,
                            .triangle_count = g->looks.count,
                            .triangles = (uint32_t(*)[3])g->corners.items,
-                           .triangle_looks = g->looks.items,
-                           .look_count = FEM_COUNT(looks),
-                           .looks = looks,
-                           .look_names = names,
-                           .look_images = (uint32_t[]){FEM_NONE, FEM_NONE}};
+                           .triangle_materials = g->looks.items,
+                           .material_count = FEM_COUNT(looks),
+                           .materials = looks,
+                           .material_names = names,
+                           .material_images = (uint32_t[]){FEM_NONE, FEM_NONE}};
     fem_body body = fem_body_make("guide", FEM_SURFACE, 0, 0);
-    fem_body_put(&body, &fem_surface_part, &surface);
+    fem_body_put(&body, &fem_surface_chunk, &surface);
     return body;
 }
 

@@ -32,11 +32,11 @@ static fem_status read_model(fem_tool *tool, fem_scene *scene, const fem_source 
     free(bytes.items);
     if (status == FEM_OK)
         status = fem_source_apply(source, &model, &tool->err);
-    fem_source_tell(tool, &model.notes);
+    fem_source_print_notes(tool, &model.notes);
     if (status == FEM_OK) {
         char *name = fem_source_name(source, path, model.name[0] ? model.name : "body");
         FEM_PUSH(scene->bodies, fem_body_make(name, FEM_SURFACE, 0, 0));
-        fem_body_put(scene->bodies.items, &fem_surface_part, &model.surface);
+        fem_body_put(scene->bodies.items, &fem_surface_chunk, &model.surface);
         free(name);
     }
     fem_model_free(&model);

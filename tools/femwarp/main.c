@@ -69,9 +69,9 @@ static fem_status gather(cloud *points, const fem_scene *scene, const request *r
         if (!request_takes(r, body))
             continue;
         if (body->node_count > 0)
-            FEM_TRY(fem_body_get(body, &fem_mesh_part, &mesh, err));
-        if (body->node_count == 0 || fem_body_has(body, &fem_surface_part))
-            FEM_TRY(fem_body_get(body, &fem_surface_part, &surface, err));
+            FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &mesh, err));
+        if (body->node_count == 0 || fem_body_has(body, &fem_surface_chunk))
+            FEM_TRY(fem_body_get(body, &fem_surface_chunk, &surface, err));
         FEM_TRY(fem_placement_get(body, &place, err));
         FEM_RESERVE(*points, points->count + surface.vertex_count + mesh.node_count);
         for (size_t i = 0; i < surface.vertex_count + mesh.node_count; i++) {
@@ -131,7 +131,7 @@ static fem_status work(program *p, fem_scene *scene, cloud *points, fem_text *no
         FEM_TRY(fem_scene_check_name(scene, r->body_name, &tool->err));
     r->chain.team = fem_team_start(p->threads);
     FEM_TRY(gather(points, scene, r, &tool->err));
-    r->size = fem_length(fem_box_size(fem_box_of(points->items, points->count)));
+    r->size = fem_length(fem_aabb_size(fem_aabb_of(points->items, points->count)));
     FEM_TRY(chain_prepare(&r->chain, points, !scene->recorded, notes, &tool->err));
     if (p->starts_lattice)
         return write_starter(p, scene, points);
@@ -174,7 +174,7 @@ static fem_status run(program *p)
         lattice_write(freeform_lattice(last_lattice(&p->request.chain)), saved.file);
     status = fem_output_close(&saved, status, &p->tool.err);
     if (status == FEM_OK)
-        fem_source_tell(&p->tool, &notes);
+        fem_source_print_notes(&p->tool, &notes);
     free(notes.items);
     free(points.items);
     fem_scene_free(&scene);
@@ -188,7 +188,7 @@ static fem_status load_regions(program *p)
     for (size_t i = 0; i < r->chain.deformers.count; i++)
         FEM_TRY(fem_region_load(&r->chain.deformers.items[i].region, r->source.assets, err));
     FEM_TRY(fem_region_load(&p->starter_region, r->source.assets, err));
-    fem_vec3 size = fem_box_size(p->starter_region.box);
+    fem_vec3 size = fem_aabb_size(p->starter_region.box);
     if (p->starter_region.kind != FEM_REGION_ALL && !(size.x > 0 && size.y > 0 && size.z > 0))
         return fem_fail(err, FEM_USAGE, "a lattice needs a region that has some volume");
     return FEM_OK;
@@ -225,7 +225,7 @@ int main(int argc, char **argv)
          .low = 1.0 / MOST_FPS, .high = MOST_FPS},
         {"body", "NAME", "warp only this body [all]", fem_option_text, .target = &r->body_name},
         {"threads", "N", "the result does not depend on it [one per core]", fem_option_count,
-         .target = &p.threads, .low = 1, .high = FEM_MOST_THREADS, .unrecorded = true},
+         .target = &p.threads, .low = 1, .high = FEM_MAX_THREADS, .unrecorded = true},
         FEM_SOURCE_OPTIONS(r->source),
         {0}};
     p.tool = (fem_tool){

@@ -1,11 +1,11 @@
 #include "reshape.h"
 
-#include "body/cover.h"
-#include "body/lattice.h"
 #include "body/playback.h"
-#include "body/skin.h"
 #include "body/stiffness.h"
 #include "inversion.h"
+#include "mechanics/coarse_grid.h"
+#include "mechanics/colouring.h"
+#include "skin/skin.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@
 typedef struct {
     fem_surface surface;
     fem_mesh mesh;
-    fem_hull hull;
+    fem_collision_mesh collision_mesh;
     fem_skin skin;
     fem_tears tears;
     fem_placement placement;
@@ -21,15 +21,15 @@ typedef struct {
 } parts;
 
 static const struct {
-    const fem_part *part;
+    const fem_chunk_type *part;
     size_t offset;
 } FOLLOWERS[] = {/* each after its sources */
-                 {&fem_surface_part, offsetof(parts, surface)},
-                 {&fem_mesh_part, offsetof(parts, mesh)},
-                 {&fem_hull_part, offsetof(parts, hull)},
-                 {&fem_tears_part, offsetof(parts, tears)},
-                 {&fem_skin_part, offsetof(parts, skin)},
-                 {&fem_placement_part, offsetof(parts, placement)}};
+                 {&fem_surface_chunk, offsetof(parts, surface)},
+                 {&fem_mesh_chunk, offsetof(parts, mesh)},
+                 {&fem_collision_mesh_chunk, offsetof(parts, collision_mesh)},
+                 {&fem_tears_chunk, offsetof(parts, tears)},
+                 {&fem_skin_chunk, offsetof(parts, skin)},
+                 {&fem_placement_chunk, offsetof(parts, placement)}};
 
 static void *own_copy(parts *p, const void *items, size_t count, size_t size)
 {
@@ -79,7 +79,8 @@ static fem_status warp_parts(parts *p, const warp *w, warp_tally *tally, fem_err
     const fem_mesh before = p->mesh;
     warp_surface(p, &p->surface, w, tally);
     warp_surface(p, &p->skin.surface, w, tally);
-    p->hull.positions = warped(p, w, p->hull.positions, p->hull.vertex_count, tally);
+    p->collision_mesh.positions =
+        warped(p, w, p->collision_mesh.positions, p->collision_mesh.vertex_count, tally);
     p->mesh.nodes = warped(p, w, before.nodes, before.node_count, tally);
     p->mesh.inner = warped(p, w, before.inner, before.node_count, tally);
     FEM_TRY(warp_check(tally, err));
@@ -94,27 +95,27 @@ static fem_status warp_parts(parts *p, const warp *w, warp_tally *tally, fem_err
     return inversion_check_faces(&before, &p->mesh, err);
 }
 
-static void drop(fem_body *body, const fem_part *part, fem_text *tools)
+static void drop(fem_body *body, const fem_chunk_type *part, fem_text *tools)
 {
-    if (fem_body_has(body, part) && !(tools->items && strstr(tools->items, part->maker)))
-        fem_text_add(tools, "%s%s", tools->count ? " | " : "", part->maker);
+    if (fem_body_has(body, part) && !(tools->items && strstr(tools->items, part->producer)))
+        fem_text_add(tools, "%s%s", tools->count ? " | " : "", part->producer);
     fem_body_drop(body, part);
 }
 
 static void drop_stale(fem_body *body, fem_text *notes)
 {
     fem_text tools = {0};
-    bool cut = fem_body_has(body, &fem_cracks_part);
-    drop(body, &fem_matter_part, &tools);
-    drop(body, &fem_stiffness_part, &tools);
-    drop(body, &fem_lattice_part, &tools);
-    drop(body, &fem_cover_part, &tools);
-    drop(body, &fem_cracks_part, &tools);
+    bool cut = fem_body_has(body, &fem_cracks_chunk);
+    drop(body, &fem_materials_chunk, &tools);
+    drop(body, &fem_stiffness_chunk, &tools);
+    drop(body, &fem_coarse_grid_chunk, &tools);
+    drop(body, &fem_colouring_chunk, &tools);
+    drop(body, &fem_cracks_chunk, &tools);
     if (cut)
-        drop(body, &fem_skin_part, &tools);
+        drop(body, &fem_skin_chunk, &tools);
     if (body->kind == FEM_RIGID) {
-        drop(body, &fem_rigid_part, &tools);
-        fem_body_drop(body, &fem_hull_part);
+        drop(body, &fem_rigid_chunk, &tools);
+        fem_body_drop(body, &fem_collision_mesh_chunk);
         body->kind = FEM_SURFACE;
         fem_body_rename(body, body->name);
     }

@@ -1,4 +1,4 @@
-#include "body/hull.h"
+#include "body/collision_mesh.h"
 #include "import/source.h"
 #include "rigid.h"
 
@@ -35,9 +35,10 @@ static fem_status make_shape(rigid_parts *parts, const request *r, const char *p
         FEM_TRY(fem_source_apply(&r->source, &parts->model, err));
         return make_mesh(parts, r->fixed, err);
     }
-    return fem_source_check_size(&(fem_source){.sized = true},
-                                 fem_box_of(parts->hull.positions, parts->hull.vertex_count),
-                                 &parts->model.notes, err);
+    return fem_source_check_size(
+        &(fem_source){.sized = true},
+        fem_aabb_of(parts->collision_mesh.positions, parts->collision_mesh.vertex_count),
+        &parts->model.notes, err);
 }
 
 static void set_mass(fem_rigid *rigid, const request *r)
@@ -56,13 +57,14 @@ static fem_status write_body(fem_tool *tool, const rigid_parts *parts, const req
     char *name = fem_source_name(&r->source, fem_tool_operand(tool, 0), usual[0] ? usual : "body");
     fem_body body = fem_body_make(name, FEM_RIGID, 0, 0);
     free(name);
-    const fem_triangles *hull = &parts->hull;
-    fem_body_put(&body, &fem_surface_part, &parts->model.surface);
-    fem_body_put(&body, &fem_rigid_part, &parts->rigid);
-    fem_body_put(&body, &fem_hull_part,
-                 &(fem_hull){hull->vertex_count, hull->positions, NULL, hull->triangle_count,
-                             hull->triangles, NULL});
-    fem_scene scene = {.loose = fem_model_history(&parts->model)};
+    const fem_triangles *collision_mesh = &parts->collision_mesh;
+    fem_body_put(&body, &fem_surface_chunk, &parts->model.surface);
+    fem_body_put(&body, &fem_rigid_chunk, &parts->rigid);
+    fem_body_put(&body, &fem_collision_mesh_chunk,
+                 &(fem_collision_mesh){collision_mesh->vertex_count, collision_mesh->positions,
+                                       NULL, collision_mesh->triangle_count,
+                                       collision_mesh->triangles, NULL});
+    fem_scene scene = {.global_chunks = fem_model_history(&parts->model)};
     FEM_PUSH(scene.bodies, body);
     fem_status status = fem_tool_write_scene(tool, &scene);
     fem_scene_free(&scene);
@@ -98,12 +100,12 @@ int main(int argc, char **argv)
         status = check_request(&r, fem_tool_operand(&tool, 0), &tool.err);
     if (status == FEM_OK)
         status = make_shape(&parts, &r, fem_tool_operand(&tool, 0), &tool.err);
-    fem_source_tell(&tool, &parts.model.notes);
+    fem_source_print_notes(&tool, &parts.model.notes);
     if (status == FEM_OK) {
         set_mass(&parts.rigid, &r);
         status = write_body(&tool, &parts, &r);
     }
-    fem_triangles_free(&parts.hull);
+    fem_triangles_free(&parts.collision_mesh);
     fem_model_free(&parts.model);
     return fem_tool_finish(&tool, status);
 }

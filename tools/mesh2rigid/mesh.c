@@ -1,9 +1,9 @@
+#include "geometry/half_edge.h"
+#include "geometry/mass.h"
 #include "geometry/weld.h"
+#include "import/repair/patches.h"
+#include "import/repair/remesh.h"
 #include "rigid.h"
-#include "solid/mass.h"
-#include "solid/patches.h"
-#include "solid/remesh.h"
-#include "solid/sides.h"
 
 static const double STRAY_OF_THICKNESS = 0.1; /* of 2 V / A, so that a thin wall stays one */
 enum { MOST_TRIES = 12 };
@@ -14,18 +14,18 @@ static void anchor_triangle(bool *anchored, const fem_triangles *mesh, size_t t)
         anchored[mesh->triangles[t][c]] = true;
 }
 
-static bool is_far(const fem_hierarchy *from, fem_vec3 point, double error)
+static bool is_far(const fem_triangle_bvh *from, fem_vec3 point, double error)
 {
-    return fem_hierarchy_closest(from, point, error).triangle == FEM_NONE;
+    return fem_closest_point(from, point, error).triangle == FEM_NONE;
 }
 
 /* Measures both ways, at corners and centres. Anchors the model wherever the hull is too far from
  * it, and returns whether it was so anywhere. */
-static bool anchor_strays(bool *anchored, const fem_triangles *hull, const fem_hierarchy *model,
-                          double error)
+static bool anchor_strays(bool *anchored, const fem_triangles *collision_mesh,
+                          const fem_triangle_bvh *model, double error)
 {
     const fem_triangles *exact = &model->mesh;
-    fem_hierarchy simplified = fem_hierarchy_build(*hull);
+    fem_triangle_bvh simplified = fem_triangle_bvh_build(*collision_mesh);
     bool strayed = false;
     for (size_t v = 0; v < exact->vertex_count; v++)
         if (is_far(&simplified, exact->positions[v], error))
@@ -35,55 +35,57 @@ static bool anchor_strays(bool *anchored, const fem_triangles *hull, const fem_h
             anchor_triangle(anchored, exact, t);
             strayed = true;
         }
-    for (size_t i = 0; i < hull->vertex_count + hull->triangle_count; i++) {
-        fem_vec3 point = i < hull->vertex_count ? hull->positions[i]
-                                                : fem_triangle_centre(hull, i - hull->vertex_count);
-        fem_hit hit = fem_hierarchy_closest(model, point, HUGE_VAL);
+    for (size_t i = 0; i < collision_mesh->vertex_count + collision_mesh->triangle_count; i++) {
+        fem_vec3 point =
+            i < collision_mesh->vertex_count
+                ? collision_mesh->positions[i]
+                : fem_triangle_centre(collision_mesh, i - collision_mesh->vertex_count);
+        fem_hit hit = fem_closest_point(model, point, HUGE_VAL);
         if (hit.distance > error) {
             anchor_triangle(anchored, exact, hit.triangle);
             strayed = true;
         }
     }
-    fem_hierarchy_free(&simplified);
+    fem_triangle_bvh_free(&simplified);
     return strayed;
 }
 
 /* A quadric bounds only a mean, so the greatest distance is measured and mended. */
 static fem_triangles simplify_within(const fem_triangles *exact, double error)
 {
-    fem_hierarchy model = fem_hierarchy_build(*exact);
-    fem_triangles hull = fem_triangles_copy(exact);
+    fem_triangle_bvh model = fem_triangle_bvh_build(*exact);
+    fem_triangles collision_mesh = fem_triangles_copy(exact);
     bool *anchored = FEM_NEW(bool, exact->vertex_count);
-    fem_detail detail = {.tolerance = error / 3, .longest = HUGE_VAL, .anchored = anchored};
+    fem_simplify_options detail = {.tolerance = error / 3, .longest = HUGE_VAL, .locked = anchored};
     for (int attempt = 0; attempt < MOST_TRIES; attempt++) {
-        fem_simplify(&hull, detail);
-        if (!anchor_strays(anchored, &hull, &model, error))
+        fem_simplify(&collision_mesh, detail);
+        if (!anchor_strays(anchored, &collision_mesh, &model, error))
             break;
         detail.tolerance /= 1.2;
-        fem_triangles_free(&hull);
-        hull = fem_triangles_copy(exact);
+        fem_triangles_free(&collision_mesh);
+        collision_mesh = fem_triangles_copy(exact);
     }
     free(anchored);
-    fem_hierarchy_free(&model);
-    return hull;
+    fem_triangle_bvh_free(&model);
+    return collision_mesh;
 }
 
 static double allowed_error(const fem_triangles *mesh)
 {
-    return HULL_ERROR * fem_length(fem_box_size(fem_box_of(mesh->positions, mesh->vertex_count)));
+    return HULL_ERROR * fem_length(fem_aabb_size(fem_aabb_of(mesh->positions, mesh->vertex_count)));
 }
 
-static void make_closed(rigid_parts *parts, const fem_solid *solid)
+static void make_closed(rigid_parts *parts, const fem_repaired_surface *solid)
 {
-    fem_triangles boundary = fem_solid_boundary(solid);
+    fem_triangles boundary = fem_repaired_boundary(solid);
     fem_moments moments = fem_triangles_moments(&boundary),
-                summed = fem_triangles_moments(&solid->shells);
+                summed = fem_triangles_moments(&solid->surfaces);
     double thickness = 2 * moments.volume / fem_triangles_area(&boundary);
     /* The shells count an overlap twice, and a new boundary thickens thin walls: both err high. */
     if (summed.volume > 0 && summed.volume < moments.volume)
         moments = summed;
-    double most = fem_solid_most_volume(solid);
-    if (fem_solid_is_tangled(solid) && most > 0 && most < moments.volume) {
+    double most = fem_repaired_max_volume(solid);
+    if (fem_repaired_self_intersects(solid) && most > 0 && most < moments.volume) {
         moments.inertia = fem_mat_scale(moments.inertia, most / moments.volume);
         moments.volume = most;
     }
@@ -91,7 +93,7 @@ static void make_closed(rigid_parts *parts, const fem_solid *solid)
                                .mass = moments.volume,
                                .centre = moments.centre,
                                .inertia = moments.inertia};
-    parts->hull = simplify_within(
+    parts->collision_mesh = simplify_within(
         &boundary, fem_min(allowed_error(&boundary), STRAY_OF_THICKNESS * thickness));
     fem_triangles_free(&boundary);
 }
@@ -102,7 +104,7 @@ static fem_status make_open(rigid_parts *parts, const fem_patches *patches, fem_
     if (!(fem_triangles_area(&patches->mesh) > 0))
         return fem_fail(err, FEM_BAD_INPUT, "the surface has no area: export it again");
     fem_triangles joined = fem_triangles_weld(&patches->mesh, 0);
-    parts->hull = simplify_within(&joined, allowed_error(&joined));
+    parts->collision_mesh = simplify_within(&joined, allowed_error(&joined));
     fem_triangles_free(&joined);
     return FEM_OK;
 }
@@ -130,13 +132,13 @@ fem_status make_mesh(rigid_parts *parts, bool obstacle, fem_error *err)
         fem_text_add(&parts->model.notes, "%s", notes.count ? notes.items : "");
         status = make_open(parts, &patches, err);
     } else {
-        fem_solid solid;
-        status = fem_model_solid(&solid, &parts->model, err);
+        fem_repaired_surface solid;
+        status = fem_model_repair(&solid, &parts->model, err);
         if (status == FEM_OK)
             make_closed(parts, &solid);
         else if (obstacle)
             status = make_open(parts, &patches, err);
-        fem_solid_free(&solid);
+        fem_repaired_surface_free(&solid);
     }
     fem_patches_free(&patches);
     free(notes.items);

@@ -1,4 +1,4 @@
-#include "solid/primitives.h"
+#include "geometry/primitives.h"
 #include "rigid.h"
 
 enum { SURFACE_STEPS = 16, HULL_STEPS = 8 }; /* along a quarter of the sphere's equator */
@@ -11,7 +11,7 @@ void make_sphere(rigid_parts *parts, double radius)
     fem_surface *s = &parts->model.surface;
     for (size_t v = 0; v < s->vertex_count; v++)
         fem_to_floats(s->normals[v], fem_unit(s->positions[v]));
-    parts->hull = fem_sphere_mesh(radius, HULL_STEPS);
+    parts->collision_mesh = fem_sphere_mesh(radius, HULL_STEPS);
     double volume = 4 * FEM_PI / 3 * radius * radius * radius;
     parts->rigid = (fem_rigid){.shape = FEM_RIGID_SPHERE,
                                .half_size = fem_vec(radius, radius, radius),
@@ -22,8 +22,8 @@ void make_sphere(rigid_parts *parts, double radius)
 
 void make_box(rigid_parts *parts, fem_vec3 size)
 {
-    parts->hull = fem_box_mesh(size);
-    fem_model_from_triangles(&parts->model, &parts->hull);
+    parts->collision_mesh = fem_box_mesh(size);
+    fem_model_from_triangles(&parts->model, &parts->collision_mesh);
     double volume = size.x * size.y * size.z;
     parts->rigid = (fem_rigid){.shape = FEM_RIGID_BOX,
                                .half_size = fem_scale(size, 0.5),

@@ -10,7 +10,7 @@
 
 typedef struct {
     fem_model model;
-    fem_triangles hull;
+    fem_triangles collision_mesh;
     fem_rigid rigid; /* `mass` and `inertia` are for a density of 1 */
 } rigid_parts;
 

@@ -1,7 +1,7 @@
 #include "extrude.h"
 
 #include "body/shell.h"
-#include "solid/patches.h"
+#include "import/repair/patches.h"
 #include "walls.h"
 
 static const double TINY_STEP = 0.05;       /* of a node's depth: it stops below this */
@@ -169,7 +169,7 @@ static void store(fem_mesh *mesh, const advance *a, double asked, fem_pool *pool
 fem_status extrude(fem_mesh *mesh, const extrusion *how, double thickness, fem_pool *pool,
                    fem_text *notes, fem_error *err)
 {
-    fem_hull outer = fem_shell_hull(mesh);
+    fem_collision_mesh outer = fem_shell_collision_mesh(mesh);
     path *paths = paths_plan(&FEM_TRIANGLES_OF(outer), thickness);
     advance a = {walls_start(&FEM_TRIANGLES_OF(outer), paths), how->step_count,
                  FEM_NEW(double, mesh->node_count), FEM_NEW(double, mesh->node_count)};
@@ -189,7 +189,7 @@ fem_status extrude(fem_mesh *mesh, const extrusion *how, double thickness, fem_p
     free(a.depths);
     free(a.steps);
     free(paths);
-    fem_shell_hull_free(&outer);
+    fem_shell_collision_mesh_free(&outer);
     if (collisions > 0)
         return fem_fail(err, FEM_NUMERICAL,
                         "%zu pairs of triangles cross in the finished wall: try more --steps, or "

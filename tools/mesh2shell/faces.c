@@ -3,8 +3,8 @@
 #include "base/map.h"
 #include "base/sets.h"
 #include "body/shell.h"
-#include "solid/patches.h"
-#include "solid/sides.h"
+#include "geometry/half_edge.h"
+#include "import/repair/patches.h"
 
 /* A quad is one flat element only while its corners' normals stay within about 18 degrees of its
  * own, and each corner spans this share of its area. */
@@ -56,15 +56,15 @@ static void turn_model(fem_model *model, const fem_triangles *welded, const fem_
 {
     fem_map thirds = {0};
     for (uint32_t side = 0; side < 3 * mended->triangle_count; side++)
-        *fem_map_at(&thirds,
-                    fem_pair_key(fem_side_start(mended, side), fem_side_end(mended, side))) =
-            fem_side_end(mended, fem_side_after(side));
+        *fem_map_at(&thirds, fem_pair_key(fem_half_edge_start(mended, side),
+                                          fem_half_edge_end(mended, side))) =
+            fem_half_edge_end(mended, fem_half_edge_next(side));
     bool *turned = FEM_NEW(bool, welded->triangle_count);
     for (uint32_t side = 0; side < 3 * welded->triangle_count; side++)
-        turned[side / 3] |= fem_map_get(&thirds, fem_pair_key(fem_side_end(welded, side),
-                                                              fem_side_start(welded, side))) ==
-                            fem_side_end(welded, fem_side_after(side));
-    fem_model_turn(model, turned);
+        turned[side / 3] |= fem_map_get(&thirds, fem_pair_key(fem_half_edge_end(welded, side),
+                                                              fem_half_edge_start(welded, side))) ==
+                            fem_half_edge_end(welded, fem_half_edge_next(side));
+    fem_model_flip(model, turned);
     free(turned);
     fem_map_free(&thirds);
 }
@@ -135,7 +135,7 @@ fem_status faces_of_model(fem_mesh *mesh, fem_model *model, bool keep_quads, fem
     fem_triangles mended = fem_triangles_copy(&welded);
     drop_flat(&mended, &model->notes);
     if (mended.triangle_count > 0) {
-        fem_patches_align(&mended, &model->notes);
+        fem_patches_orient(&mended, &model->notes);
         turn_outward(&mended);
         turn_model(model, &welded, &mended);
         gather_faces(mesh, &mended, &diagonals, &model->pool);

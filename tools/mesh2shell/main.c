@@ -17,7 +17,7 @@ typedef struct {
 
 static fem_status set_thickness(fem_mesh *mesh, const request *r, fem_model *model, fem_error *err)
 {
-    fem_vec3 size = fem_box_size(fem_box_of(mesh->nodes, mesh->node_count));
+    fem_vec3 size = fem_aabb_size(fem_aabb_of(mesh->nodes, mesh->node_count));
     double longest = fem_max(size.x, fem_max(size.y, size.z));
     double thickness = r->thickness > 0 ? r->thickness : USUAL_THICKNESS * longest;
     if (thickness > longest)
@@ -52,11 +52,11 @@ static fem_status write_body(fem_tool *tool, const fem_mesh *mesh, const fem_mod
 {
     char *name = fem_source_name(&r->source, fem_tool_operand(tool, 0),
                                  model->name[0] ? model->name : "body");
-    fem_scene scene = {.loose = fem_model_history(model)};
+    fem_scene scene = {.global_chunks = fem_model_history(model)};
     FEM_PUSH(scene.bodies, fem_body_make(name, FEM_SHELL, mesh->node_count, mesh->face_count));
     free(name);
-    fem_body_put(scene.bodies.items, &fem_surface_part, &model->surface);
-    fem_body_put(scene.bodies.items, &fem_mesh_part, mesh);
+    fem_body_put(scene.bodies.items, &fem_surface_chunk, &model->surface);
+    fem_body_put(scene.bodies.items, &fem_mesh_chunk, mesh);
     fem_status status = fem_tool_write_scene(tool, &scene);
     fem_scene_free(&scene);
     return status;
@@ -93,7 +93,7 @@ int main(int argc, char **argv)
         status = fem_model_read(&model, fem_tool_operand(&tool, 0), &tool.err);
     if (status == FEM_OK)
         status = build(&mesh, &model, &r, &tool.err);
-    fem_source_tell(&tool, &model.notes);
+    fem_source_print_notes(&tool, &model.notes);
     if (status == FEM_OK)
         status = write_body(&tool, &mesh, &model, &r);
     fem_model_free(&model);

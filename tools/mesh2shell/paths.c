@@ -1,7 +1,7 @@
 #include "paths.h"
 
-#include "geometry/hierarchy.h"
-#include "solid/sides.h"
+#include "geometry/half_edge.h"
+#include "geometry/triangle_bvh.h"
 
 /* The cosine between a path and the inward normal of each face round it: one that is enough, and
  * one that is not worth looking for. */
@@ -25,7 +25,7 @@ static surround survey(const fem_triangles *outer)
 {
     size_t side_count = 3 * outer->triangle_count;
     surround s = {outer,
-                  fem_sides_by_vertex(outer),
+                  fem_half_edges_by_vertex(outer),
                   FEM_NEW(fem_vec3, outer->triangle_count),
                   FEM_NEW(double, side_count),
                   FEM_NEW(double, side_count),
@@ -33,9 +33,11 @@ static surround survey(const fem_triangles *outer)
     uint32_t *rings = fem_triangles_edge_rings(outer);
     double *totals = FEM_NEW(double, outer->vertex_count);
     for (uint32_t side = 0; side < side_count; side++) {
-        uint32_t v = fem_side_start(outer, side);
-        fem_vec3 along = fem_sub(outer->positions[fem_side_end(outer, side)], outer->positions[v]);
-        fem_vec3 back = fem_sub(outer->positions[fem_side_apex(outer, side)], outer->positions[v]);
+        uint32_t v = fem_half_edge_start(outer, side);
+        fem_vec3 along =
+            fem_sub(outer->positions[fem_half_edge_end(outer, side)], outer->positions[v]);
+        fem_vec3 back =
+            fem_sub(outer->positions[fem_half_edge_apex(outer, side)], outer->positions[v]);
         fem_vec3 inward = fem_cross(back, along);
         s.inward[side / 3] = fem_unit(inward);
         s.angles[side] = atan2(fem_length(inward), fem_dot(along, back));
@@ -44,7 +46,7 @@ static surround survey(const fem_triangles *outer)
         totals[v] += s.angles[side];
     }
     for (uint32_t side = 0; side < side_count; side++)
-        s.angles[side] /= totals[fem_side_start(outer, side)];
+        s.angles[side] /= totals[fem_half_edge_start(outer, side)];
     free(totals);
     free(rings);
     return s;
@@ -124,7 +126,7 @@ static void fan_out(path *paths, const surround *s, double thickness)
                 double ratio =
                     paths[v].goal * paths[v].goal / (s->lengths[side] * s->lengths[side]);
                 sum = fem_add_scaled(sum, 2 * ratio * ratio / (ratio + 1),
-                                     offsets[fem_side_end(s->outer, side)]);
+                                     offsets[fem_half_edge_end(s->outer, side)]);
             }
             fem_vec3 direction = fem_unit(sum);
             agreement found = agree(s, v, direction);
@@ -138,7 +140,7 @@ static void fan_out(path *paths, const surround *s, double thickness)
     free(own);
 }
 
-static void measure(path *way, const surround *s, const fem_hierarchy *hierarchy, size_t v,
+static void measure(path *way, const surround *s, const fem_triangle_bvh *bvh, size_t v,
                     double thickness)
 {
     double lowest = thickness;
@@ -151,8 +153,7 @@ static void measure(path *way, const surround *s, const fem_hierarchy *hierarchy
     way->slant = fem_max(agree(s, v, way->direction).mean, LEAST_SLANT);
     way->start = START * lowest;
     fem_vec3 origin = fem_add_scaled(s->outer->positions[v], way->start, way->direction);
-    fem_hit hit =
-        fem_hierarchy_ray(hierarchy, origin, way->direction, thickness / way->slant / HALFWAY);
+    fem_hit hit = fem_ray_cast(bvh, origin, way->direction, thickness / way->slant / HALFWAY);
     way->goal = fem_max(HALFWAY * hit.distance, way->start);
 }
 
@@ -163,8 +164,8 @@ static void level_goals(path *paths, const surround *s)
     for (int pass = 0; lowered && pass < MOST_PASSES; pass++) {
         lowered = false;
         for (uint32_t side = 0; side < 3 * s->outer->triangle_count; side++) {
-            path *own = &paths[fem_side_start(s->outer, side)];
-            const path *next = &paths[fem_side_end(s->outer, side)];
+            path *own = &paths[fem_half_edge_start(s->outer, side)];
+            const path *next = &paths[fem_half_edge_end(s->outer, side)];
             double most = next->goal + STEEPEST * s->lengths[side];
             lowered |= most < own->goal;
             own->goal = fem_min(own->goal, most);
@@ -172,11 +173,10 @@ static void level_goals(path *paths, const surround *s)
     }
 }
 
-static void set_goals(path *paths, const surround *s, const fem_hierarchy *hierarchy,
-                      double thickness)
+static void set_goals(path *paths, const surround *s, const fem_triangle_bvh *bvh, double thickness)
 {
     for (size_t v = 0; v < s->outer->vertex_count; v++)
-        measure(&paths[v], s, hierarchy, v, thickness);
+        measure(&paths[v], s, bvh, v, thickness);
     level_goals(paths, s);
 }
 
@@ -184,13 +184,13 @@ path *paths_plan(const fem_triangles *outer, double thickness)
 {
     path *paths = FEM_NEW(path, outer->vertex_count);
     surround s = survey(outer);
-    fem_hierarchy hierarchy = fem_hierarchy_build(*outer);
+    fem_triangle_bvh bvh = fem_triangle_bvh_build(*outer);
     for (size_t v = 0; v < outer->vertex_count; v++)
         paths[v].direction = inward_normal(&s, v);
-    set_goals(paths, &s, &hierarchy, thickness);
+    set_goals(paths, &s, &bvh, thickness);
     fan_out(paths, &s, thickness);
-    set_goals(paths, &s, &hierarchy, thickness);
-    fem_hierarchy_free(&hierarchy);
+    set_goals(paths, &s, &bvh, thickness);
+    fem_triangle_bvh_free(&bvh);
     fem_groups_free(&s.fans);
     free(s.inward);
     free(s.angles);

@@ -1,6 +1,6 @@
 #include "walls.h"
 
-#include "solid/sides.h"
+#include "geometry/half_edge.h"
 
 static const double LEAST_SECTION = 0.02; /* of an inner triangle over its outer one's */
 
@@ -14,17 +14,17 @@ void walls_place(walls *w, size_t node, double depth)
 
 typedef struct {
     walls *w;
-    fem_box *boxes;             /* of the triangles */
+    fem_aabb *boxes;            /* of the triangles */
     bool *moves, *branch_moves; /* of the triangles, and of the tree's nodes */
 } search;
 
-static void pair_leaves(search *s, const fem_tree_node *a, const fem_tree_node *b)
+static void pair_leaves(search *s, const fem_bvh_node *a, const fem_bvh_node *b)
 {
     const uint32_t *items = s->w->tree.items;
     for (uint32_t i = a->first; i < a->first + a->count; i++)
         for (uint32_t j = a == b ? i + 1 : b->first; j < b->first + b->count; j++)
             if ((s->moves[items[i]] || s->moves[items[j]]) &&
-                fem_box_overlap(s->boxes[items[i]], s->boxes[items[j]])) {
+                fem_aabb_overlap(s->boxes[items[i]], s->boxes[items[j]])) {
                 FEM_PUSH(s->w->pairs, items[i]);
                 FEM_PUSH(s->w->pairs, items[j]);
             }
@@ -32,13 +32,13 @@ static void pair_leaves(search *s, const fem_tree_node *a, const fem_tree_node *
 
 static void pair_branches(search *s)
 {
-    const fem_tree_node *nodes = s->w->tree.nodes;
-    uint64_t stack[4 * FEM_TREE_DEPTH];
+    const fem_bvh_node *nodes = s->w->tree.nodes;
+    uint64_t stack[4 * FEM_BVH_DEPTH];
     stack[0] = 0;
     for (size_t top = 1; top > 0;) {
         uint32_t i = (uint32_t)(stack[--top] >> 32), j = (uint32_t)stack[top];
-        const fem_tree_node *a = nodes + i, *b = nodes + j;
-        if (!(s->branch_moves[i] || s->branch_moves[j]) || !fem_box_overlap(a->box, b->box))
+        const fem_bvh_node *a = nodes + i, *b = nodes + j;
+        if (!(s->branch_moves[i] || s->branch_moves[j]) || !fem_aabb_overlap(a->box, b->box))
             continue;
         if (a->count && b->count) {
             pair_leaves(s, a, b);
@@ -56,13 +56,13 @@ static void pair_branches(search *s)
 
 static void refit(search *s)
 {
-    fem_tree *tree = &s->w->tree;
+    fem_bvh *tree = &s->w->tree;
     for (size_t n = tree->node_count; n-- > 0;) {
-        fem_tree_node *node = &tree->nodes[n];
-        node->box = fem_box_empty();
+        fem_bvh_node *node = &tree->nodes[n];
+        node->box = fem_aabb_empty();
         for (uint32_t i = node->first; i < node->first + (node->count ? node->count : 2); i++) {
-            node->box = fem_box_join(node->box,
-                                     node->count ? s->boxes[tree->items[i]] : tree->nodes[i].box);
+            node->box = fem_aabb_union(node->box,
+                                       node->count ? s->boxes[tree->items[i]] : tree->nodes[i].box);
             s->branch_moves[n] |= node->count ? s->moves[tree->items[i]] : s->branch_moves[i];
         }
     }
@@ -72,10 +72,10 @@ static void refit(search *s)
 static void find_pairs(walls *w, const double *steps)
 {
     size_t count = w->mesh.triangle_count;
-    search s = {w, FEM_NEW(fem_box, count), FEM_NEW(bool, count),
+    search s = {w, FEM_NEW(fem_aabb, count), FEM_NEW(bool, count),
                 FEM_NEW(bool, w->tree.node_count)};
     for (size_t t = 0; t < count; t++) {
-        s.boxes[t] = fem_triangle_box(&w->mesh, t);
+        s.boxes[t] = fem_triangle_aabb(&w->mesh, t);
         s.moves[t] = !steps;
         for (int i = 0; steps && i < 3; i++) {
             size_t v = w->mesh.triangles[t][i], node = v - w->node_count;
@@ -83,8 +83,8 @@ static void find_pairs(walls *w, const double *steps)
                 continue;
             s.moves[t] = true;
             s.boxes[t] =
-                fem_box_include(s.boxes[t], fem_add_scaled(w->mesh.positions[v], steps[node],
-                                                           w->paths[node].direction));
+                fem_aabb_include(s.boxes[t], fem_add_scaled(w->mesh.positions[v], steps[node],
+                                                            w->paths[node].direction));
         }
     }
     refit(&s);
@@ -150,7 +150,7 @@ static void add_triangles(walls *w, const fem_triangles *outer)
     for (uint32_t side = 0; side < 3 * w->outer_count; side++) {
         if (rings[side] != side)
             continue;
-        uint32_t a = fem_side_start(outer, side), b = fem_side_end(outer, side);
+        uint32_t a = fem_half_edge_start(outer, side), b = fem_half_edge_end(outer, side);
         fem_builder_add(&built, b, a, a + copy);
         fem_builder_add(&built, b, a + copy, b + copy);
         FEM_PUSH(owners, side / 3);
@@ -159,7 +159,7 @@ static void add_triangles(walls *w, const fem_triangles *outer)
     free(rings);
     w->mesh = fem_builder_mesh(&built);
     w->owners = owners.items;
-    w->corners = fem_sides_by_vertex(&w->mesh);
+    w->corners = fem_half_edges_by_vertex(&w->mesh);
     w->planes = FEM_NEW(plane, w->mesh.triangle_count);
     for (uint32_t t = 0; t < w->outer_count; t++)
         w->planes[t] = plane_of(outer, t);
@@ -170,10 +170,10 @@ static void plant_tree(walls *w)
 {
     for (size_t n = 0; n < w->node_count; n++)
         walls_place(w, n, w->paths[n].goal / 2);
-    fem_box *boxes = FEM_NEW(fem_box, w->mesh.triangle_count);
+    fem_aabb *boxes = FEM_NEW(fem_aabb, w->mesh.triangle_count);
     for (size_t t = 0; t < w->mesh.triangle_count; t++)
-        boxes[t] = fem_triangle_box(&w->mesh, t);
-    w->tree = fem_tree_build(boxes, w->mesh.triangle_count);
+        boxes[t] = fem_triangle_aabb(&w->mesh, t);
+    w->tree = fem_bvh_build(boxes, w->mesh.triangle_count);
     free(boxes);
 }
 
@@ -198,7 +198,7 @@ void walls_free(walls *w)
     fem_groups_free(&w->corners);
     fem_groups_free(&w->near);
     fem_map_free(&w->excused);
-    fem_tree_free(&w->tree);
+    fem_bvh_free(&w->tree);
     free(w->planes);
     free(w->owners);
     free(w->pairs.items);

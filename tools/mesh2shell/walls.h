@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "base/sets.h"
 #include "crossing.h"
-#include "geometry/tree.h"
+#include "geometry/bvh.h"
 #include "paths.h"
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     fem_map excused;
 
     /* Set by walls_prepare. */
-    fem_tree tree;
+    fem_bvh tree;
     fem_indices pairs; /* triangles that may meet: 2 i and 2 i + 1 */
     fem_groups near;   /* indices into `pairs`, by triangle */
 } walls;

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     fem_model model;
     fem_mesh mesh;
-    fem_hull hull;
+    fem_collision_mesh collision_mesh;
 } result;
 
 static fem_status parse_method(const fem_option *option, const char *text, fem_error *err)
@@ -37,22 +37,22 @@ static fem_status from_tets(result *out, const request *r, fem_error *err)
     for (size_t n = 0; n < mesh->node_count; n++)
         mesh->nodes[n] =
             fem_convert_point(mesh->nodes[n], r->source.scale * r->source.unit, r->source.z_up);
-    return hull_of_tets(&out->hull, mesh, &out->model.pool, err);
+    return hull_of_tets(&out->collision_mesh, mesh, &out->model.pool, err);
 }
 
 static fem_status from_surface(result *out, const request *r, fem_error *err)
 {
     fem_model *model = &out->model;
-    fem_solid solid;
+    fem_repaired_surface solid;
     mesh_job job = {&solid,      r->res,        r->tets ? r->tets : USUAL_TETS,
                     r->tets > 0, &model->notes, &model->pool};
-    fem_status status = fem_model_solid(&solid, model, err);
+    fem_status status = fem_model_repair(&solid, model, err);
     if (status == FEM_OK)
-        status = METHODS[r->method].run(&out->mesh, &out->hull, &job, err);
+        status = METHODS[r->method].run(&out->mesh, &out->collision_mesh, &job, err);
     if (status == FEM_OK && r->tets && tets_miss(out->mesh.tet_count, r->tets) > TETS_SLACK)
         fem_text_add(&model->notes, "made %zu tets, the nearest to %zu that this shape allows\n",
                      out->mesh.tet_count, r->tets);
-    fem_solid_free(&solid);
+    fem_repaired_surface_free(&solid);
     return status;
 }
 
@@ -80,10 +80,10 @@ static fem_status write_body(fem_tool *tool, const result *made, const request *
                                  made->model.name[0] ? made->model.name : "body");
     fem_body body = fem_body_make(name, FEM_SOLID, made->mesh.node_count, made->mesh.tet_count);
     free(name);
-    fem_body_put(&body, &fem_surface_part, &made->model.surface);
-    fem_body_put(&body, &fem_mesh_part, &made->mesh);
-    fem_body_put(&body, &fem_hull_part, &made->hull);
-    fem_scene scene = {.loose = fem_model_history(&made->model)};
+    fem_body_put(&body, &fem_surface_chunk, &made->model.surface);
+    fem_body_put(&body, &fem_mesh_chunk, &made->mesh);
+    fem_body_put(&body, &fem_collision_mesh_chunk, &made->collision_mesh);
+    fem_scene scene = {.global_chunks = fem_model_history(&made->model)};
     FEM_PUSH(scene.bodies, body);
     fem_status status = fem_tool_write_scene(tool, &scene);
     fem_scene_free(&scene);
@@ -99,7 +99,7 @@ int main(int argc, char **argv)
         {"res", "N", "cells along the longest side", fem_option_count, .target = &r.res, .low = 1,
          .high = MOST_RES, .given = &r.meshing_asked},
         {"tets", "N", "about this many tetrahedra, in place of --res [10000]", fem_option_count,
-         .target = &r.tets, .low = 1, .high = FEM_MOST_TETS, .given = &r.meshing_asked},
+         .target = &r.tets, .low = 1, .high = FEM_MAX_TETS, .given = &r.meshing_asked},
         FEM_SOURCE_OPTIONS(r.source),
         {0}};
     fem_tool tool = {
@@ -114,7 +114,7 @@ int main(int argc, char **argv)
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
         status = build(&made, &r, fem_tool_operand(&tool, 0), &tool.err);
-    fem_source_tell(&tool, &made.model.notes);
+    fem_source_print_notes(&tool, &made.model.notes);
     if (status == FEM_OK)
         status = write_body(&tool, &made, &r);
     fem_model_free(&made.model);

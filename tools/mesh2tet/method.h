@@ -2,12 +2,12 @@
 #ifndef MESH2TET_METHOD_H
 #define MESH2TET_METHOD_H
 
-#include "body/hull.h"
+#include "body/collision_mesh.h"
+#include "import/repair/repair.h"
 #include "import/volume/tets.h"
-#include "solid/solid.h"
 
 typedef struct {
-    const fem_solid *solid;
+    const fem_repaired_surface *solid;
     size_t res;      /* cells along the longest side, or 0 to aim at `tets` */
     size_t tets;     /* wanted */
     bool insistent;  /* the user chose `tets`, so come as near as possible */
@@ -15,14 +15,15 @@ typedef struct {
     fem_pool *pool;  /* takes the arrays of the result */
 } mesh_job;
 
-typedef fem_status mesh_method(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, fem_error *err);
+typedef fem_status mesh_method(fem_mesh *mesh, fem_collision_mesh *collision_mesh,
+                               const mesh_job *job, fem_error *err);
 mesh_method mesh_by_voxels, mesh_by_tetgen;
 
 #define TETS_SLACK 0.15 /* the share by which a count may miss `tets` without a note */
 
-static inline double longest_side(fem_box box)
+static inline double longest_side(fem_aabb box)
 {
-    fem_vec3 size = fem_box_size(box);
+    fem_vec3 size = fem_aabb_size(box);
     return fem_max(size.x, fem_max(size.y, size.z));
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-const fem_box BUNNY_BOUNDS = {{{-17, -0.5, -10}}, {{16, 30, 10}}};
+const fem_aabb BUNNY_BOUNDS = {{{-17, -0.5, -10}}, {{16, 30, 10}}};
 
 /* An ellipsoid, raised at its front by `pitch` [rad], and melted over `blend` into what is there.
  */

@@ -9,7 +9,7 @@ typedef double
 distance_field(fem_vec3 point); /* negative inside; at most about 1.5 times too far */
 
 distance_field bunny_distance;
-extern const fem_box BUNNY_BOUNDS;
+extern const fem_aabb BUNNY_BOUNDS;
 
 /* A patch of colour on the skin. Later ones cover earlier ones, and the first is everywhere. */
 typedef struct {

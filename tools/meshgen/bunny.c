@@ -1,16 +1,16 @@
 #include "anatomy.h"
 #include "base/map.h"
+#include "geometry/half_edge.h"
+#include "import/repair/contour.h"
+#include "import/repair/remesh.h"
 #include "shape.h"
-#include "solid/contour.h"
-#include "solid/remesh.h"
-#include "solid/sides.h"
 
 static const double LENGTH = 0.3;                          /* [m] */
 static const double AREA = 1700;                           /* [cm^2], roughly */
 static const double COARSEST_STEP = 0.3, OVERSAMPLING = 3; /* the ears need the first [cm] */
 static const double SNAP = 0.15; /* of an edge: a border this near a vertex goes through it */
 
-static fem_side_of classify(const void *context, fem_vec3 centre, double radius)
+static fem_containment classify(const void *context, fem_vec3 centre, double radius)
 {
     (void)context;
     double distance = bunny_distance(centre);
@@ -110,7 +110,7 @@ static void paint(fem_triangles *mesh, fem_indices *markings, uint32_t colour)
         FEM_PUSH(p.out.positions, mesh->positions[v]);
     }
     for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
-        uint32_t a = fem_side_start(mesh, side), b = fem_side_end(mesh, side);
+        uint32_t a = fem_half_edge_start(mesh, side), b = fem_half_edge_end(mesh, side);
         if (p.signs[a] * p.signs[b] < 0 &&
             border_along(p.region, mesh->positions[a], mesh->positions[b]) < SNAP)
             p.signs[a] = 0;
@@ -130,8 +130,8 @@ static void paint(fem_triangles *mesh, fem_indices *markings, uint32_t colour)
 /* The texture is wrapped round the y axis, with its seam down the back. */
 static face_corner *make_corners(const fem_triangles *mesh)
 {
-    fem_box box = fem_box_of(mesh->positions, mesh->vertex_count);
-    fem_vec3 origin = fem_vec(fem_box_centre(box).x, box.low.y, 0), size = fem_box_size(box);
+    fem_aabb box = fem_aabb_of(mesh->positions, mesh->vertex_count);
+    fem_vec3 origin = fem_vec(fem_aabb_centre(box).x, box.low.y, 0), size = fem_aabb_size(box);
     face_corner *corners = FEM_NEW(face_corner, mesh->vertex_count);
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         fem_vec3 p = fem_sub(mesh->positions[v], origin);
@@ -168,14 +168,15 @@ void make_bunny(faces *out, const dimensions *d)
 {
     double count = (double)d->triangles, edge = sqrt(AREA / (0.433 * count));
     double step = fem_min(COARSEST_STEP, sqrt(3 * AREA / (OVERSAMPLING * count)));
-    fem_triangles mesh = fem_contour(&(fem_field_of){classify, crossing, NULL}, BUNNY_BOUNDS, step);
+    fem_triangles mesh =
+        fem_contour(&(fem_implicit_surface){classify, crossing, NULL}, BUNNY_BOUNDS, step);
     /* Cutting along the markings adds the rest. */
     size_t budget = (size_t)(count - 7 * sqrt(count));
-    fem_simplify(&mesh, (fem_detail){.tolerance = edge * edge / 20,
-                                     .longest = 2.2 * edge,
-                                     .budget = budget,
-                                     .loosest = HUGE_VAL,
-                                     .shapely = true});
+    fem_simplify(&mesh, (fem_simplify_options){.tolerance = edge * edge / 20,
+                                               .longest = 2.2 * edge,
+                                               .budget = budget,
+                                               .max_tolerance = HUGE_VAL,
+                                               .avoid_slivers = true});
     settle(&mesh);
     fem_indices markings = {0};
     for (uint32_t colour = 1; colour < MARKING_COUNT; colour++)

@@ -11,12 +11,12 @@ void add_quad(faces *out, face_corner a, face_corner b, face_corner c, face_corn
         FEM_PUSH(*out, f);
 }
 
-fem_box faces_bounds(const faces *shape)
+fem_aabb faces_bounds(const faces *shape)
 {
-    fem_box bounds = fem_box_empty();
+    fem_aabb bounds = fem_aabb_empty();
     for (size_t f = 0; f < shape->count; f++)
         for (size_t i = 0; i < shape->items[f].count; i++)
-            bounds = fem_box_include(bounds, shape->items[f].corners[i].position);
+            bounds = fem_aabb_include(bounds, shape->items[f].corners[i].position);
     return bounds;
 }
 

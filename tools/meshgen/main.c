@@ -91,7 +91,7 @@ static fem_status settle(dimensions *d, const shape *s, const dimensions *asked,
 
 static fem_status resize(faces *made, fem_vec3 size, fem_error *err)
 {
-    fem_vec3 now = fem_box_size(faces_bounds(made)), factors;
+    fem_vec3 now = fem_aabb_size(faces_bounds(made)), factors;
     if (size.z > 0 && size.y == 0 && now.y > 0)
         return fem_fail(err, FEM_USAGE, "--size: only a sheet can have a height of 0");
     for (int i = 0; i < 3; i++)

@@ -33,7 +33,7 @@ shape_maker make_box, make_sheet, make_sphere, make_cylinder, make_pot, make_vas
 
 /* Corners at the same place count once, so that a quad at a pole becomes a triangle. */
 void add_quad(faces *out, face_corner a, face_corner b, face_corner c, face_corner d);
-fem_box faces_bounds(const faces *shape);
+fem_aabb faces_bounds(const faces *shape);
 
 /* Scales about the origin, by a positive factor on each axis. */
 void faces_stretch(faces *shape, fem_vec3 factors);

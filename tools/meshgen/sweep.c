@@ -72,9 +72,9 @@ static void add_ends(faces *out, const outline *section, double from, double to)
     uint32_t(*triangles)[3] = fem_alloc(section->count, sizeof *triangles);
     for (size_t i = 0; i < section->count; i++)
         points[i] = point_of(section, i);
-    fem_polygon_split(triangles, points, section->count);
-    fem_box box = fem_box_of(points, section->count);
-    double width = fem_max(fem_box_size(box).x, fem_box_size(box).y);
+    fem_polygon_triangulate(triangles, points, section->count);
+    fem_aabb box = fem_aabb_of(points, section->count);
+    double width = fem_max(fem_aabb_size(box).x, fem_aabb_size(box).y);
     for (int far = 0; far < 2; far++)
         for (size_t t = 0; t + 2 < section->count; t++) {
             face f = {.count = 3};

@@ -6,7 +6,7 @@
 static const double MOST_SIZE_RATIO = 8;
 static const double FAR_OUT = 0.2; /* of the body's diagonal */
 
-static double overhang(fem_box model, fem_box body)
+static double overhang(fem_aabb model, fem_aabb body)
 {
     double most = 0;
     for (int i = 0; i < 3; i++)
@@ -18,11 +18,11 @@ static double overhang(fem_box model, fem_box body)
 fem_status fem_fit_check(fem_tool *tool, const fem_body *body, const fem_surface *model)
 {
     fem_mesh mesh;
-    FEM_TRY(fem_body_get(body, &fem_mesh_part, &mesh, &tool->err));
-    fem_box cage = fem_box_of(mesh.nodes, mesh.node_count);
-    fem_box skin = fem_box_of(model->positions, model->vertex_count);
-    double cage_size = fem_length(fem_box_size(cage)), skin_size = fem_length(fem_box_size(skin));
-    if (!(skin_size < MOST_SIZE_RATIO * cage_size) || !fem_box_overlap(cage, skin))
+    FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &mesh, &tool->err));
+    fem_aabb cage = fem_aabb_of(mesh.nodes, mesh.node_count);
+    fem_aabb skin = fem_aabb_of(model->positions, model->vertex_count);
+    double cage_size = fem_length(fem_aabb_size(cage)), skin_size = fem_length(fem_aabb_size(skin));
+    if (!(skin_size < MOST_SIZE_RATIO * cage_size) || !fem_aabb_overlap(cage, skin))
         return fem_fail(&tool->err, FEM_BAD_INPUT,
                         "the model spans %g,%g,%g to %g,%g,%g, but body '%s' spans %g,%g,%g to "
                         "%g,%g,%g: give skinbind the --scale, --units and --up that mesh2tet had",

@@ -3,19 +3,19 @@
 #define SKINBIND_INNER_H
 
 #include "base/text.h"
-#include "body/binding.h"
+#include "skin/binding.h"
 
 typedef struct {
     bool has_colour;
     fem_vec3 colour;        /* sRGB, as a colour picker shows it */
     const char *image_path; /* or NULL */
 
-    fem_look look;
+    fem_render_material look;
     fem_text image;
 } fem_inner;
 
 /* Makes `binding` point at the look and the image. */
-fem_status fem_inner_load(fem_inner *inner, fem_binding *binding, fem_error *err);
+fem_status fem_inner_load(fem_inner *inner, fem_skin_options *binding, fem_error *err);
 void fem_inner_free(fem_inner *inner);
 
 #endif

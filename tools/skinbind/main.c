@@ -1,9 +1,9 @@
-#include "body/binding.h"
-#include "body/matter.h"
+#include "body/materials.h"
 #include "body/warp.h"
 #include "fit.h"
 #include "import/source.h"
 #include "inner.h"
+#include "skin/binding.h"
 #include "spool.h"
 #include "tool/tool.h"
 
@@ -17,7 +17,7 @@ static const struct {
                {"nearest", FEM_SKIN_NEAREST}};
 
 typedef struct {
-    fem_binding binding;
+    fem_skin_options binding;
     fem_inner inner;
     const char *body_name;
     fem_source source;
@@ -39,17 +39,17 @@ static fem_status parse_wall(const fem_option *option, const char *text, fem_err
     } walls[] = {[FEM_WALL_AUTO] = {"auto"}, [FEM_WALL_DRAWN] = {"on"}, [FEM_WALL_NONE] = {"off"}};
     size_t row = 0;
     FEM_TRY(FEM_CHOOSE(&row, text, walls, err));
-    *(fem_wall *)option->target = (fem_wall)row;
+    *(fem_wall_mode *)option->target = (fem_wall_mode)row;
     return FEM_OK;
 }
 
 /* A skin need not enclose anything, so a model that is no solid stays as it is. */
 static void turn_outward(fem_model *model)
 {
-    fem_solid solid = {0};
+    fem_repaired_surface solid = {0};
     fem_error ignored;
-    fem_model_solid(&solid, model, &ignored);
-    fem_solid_free(&solid);
+    fem_model_repair(&solid, model, &ignored);
+    fem_repaired_surface_free(&solid);
 }
 
 /* Leaves the model empty if none is named. */
@@ -64,7 +64,7 @@ static fem_status read_model(fem_tool *tool, fem_model *model, const settings *w
     model->assets = wanted->source.assets;
     FEM_TRY(fem_model_read(model, path, &tool->err));
     fem_source_convert(&wanted->source, model);
-    fem_source_tell(tool, &model->notes);
+    fem_source_print_notes(tool, &model->notes);
     turn_outward(model);
     return FEM_OK;
 }
@@ -72,30 +72,30 @@ static fem_status read_model(fem_tool *tool, fem_model *model, const settings *w
 static bool is_of_sprung_voxels(const fem_body *body)
 {
     fem_mesh mesh;
-    fem_matter matter;
+    fem_materials materials;
     fem_error ignored;
-    return fem_body_get(body, &fem_matter_part, &matter, &ignored) == FEM_OK &&
-           fem_matter_is(&matter, "springs") &&
-           fem_body_get(body, &fem_mesh_part, &mesh, &ignored) == FEM_OK && mesh.cell_size > 0;
+    return fem_body_get(body, &fem_materials_chunk, &materials, &ignored) == FEM_OK &&
+           fem_has_model(&materials, "springs") &&
+           fem_body_get(body, &fem_mesh_chunk, &mesh, &ignored) == FEM_OK && mesh.cell_size > 0;
 }
 
 static fem_status bind_body(fem_tool *tool, fem_body *body, const fem_model *model,
                             const settings *wanted)
 {
-    fem_binding binding = wanted->binding;
+    fem_skin_options binding = wanted->binding;
     if (!wanted->has_method && is_of_sprung_voxels(body))
         binding.method = FEM_SKIN_TRILINEAR;
     fem_surface surface = model->surface;
     if (surface.triangle_count == 0)
-        FEM_TRY(fem_body_get(body, &fem_surface_part, &surface, &tool->err));
+        FEM_TRY(fem_body_get(body, &fem_surface_chunk, &surface, &tool->err));
     else
         FEM_TRY(fem_fit_check(tool, body, &surface));
     fem_skin skin;
     fem_pool pool = {0};
     fem_status status = fem_skin_bind(&skin, &pool, body, &surface, &binding, &tool->err);
     if (status == FEM_OK) {
-        fem_body_put(body, &fem_skin_part, &skin);
-        fem_body_drop(body, &fem_warp_part); /* the new skin follows the warped nodes */
+        fem_body_put(body, &fem_skin_chunk, &skin);
+        fem_body_drop(body, &fem_warp_chunk); /* the new skin follows the warped nodes */
     }
     fem_pool_free(&pool);
     return status;
@@ -112,7 +112,7 @@ static fem_status bind_scene(fem_tool *tool, fem_scene *scene, const fem_model *
             continue;
         settings own = *wanted;
         own.binding.foreign = model->surface.triangle_count > 0;
-        own.binding.torn = spool->file ? &spool->playback.actors[b].mesh : NULL;
+        own.binding.torn = spool->file ? &spool->playback.states[b].mesh : NULL;
         FEM_TRY(bind_body(tool, body, model, &own));
         bound++;
     }

@@ -8,7 +8,7 @@ static bool may_tear(const fem_scene *scene)
 {
     bool any = false;
     for (size_t b = 0; b < scene->bodies.count; b++)
-        any |= fem_body_has(&scene->bodies.items[b], &fem_tears_part);
+        any |= fem_body_has(&scene->bodies.items[b], &fem_tears_chunk);
     return any;
 }
 

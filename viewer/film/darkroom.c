@@ -28,10 +28,10 @@ void darkroom_close(darkroom *room)
 static fem_status set_stage(darkroom *room, size_t frame, camera *view,
                             const fem_playback **playback, fem_error *err)
 {
-    fem_box subject = settings_subject(room->wanted, room->film, frame);
+    fem_aabb subject = settings_subject(room->wanted, room->film, frame);
     *view = camera_frame(&room->wanted->aim, subject, room->width, room->height);
     FEM_TRY(reel_seek(room->film, frame, playback, err));
-    stage_place place = {*view, fem_box_centre(subject), settings_ground(room->film)};
+    stage_place place = {*view, fem_aabb_centre(subject), settings_ground(room->film)};
     return stage_set(&room->shown, *playback, &room->wanted->style, &place, err);
 }
 

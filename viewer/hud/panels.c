@@ -21,9 +21,9 @@ double panels_scale(int width, int height)
 static size_t count_pieces(const fem_playback *playback)
 {
     size_t count = 0;
-    for (size_t b = 0; b < playback->actor_count; b++) {
-        const fem_actor *actor = &playback->actors[b];
-        count += actor->present && !actor->rigid.fixed ? actor->piece_count : 0;
+    for (size_t b = 0; b < playback->body_count; b++) {
+        const fem_body_state *state = &playback->states[b];
+        count += state->present && !state->rigid.fixed ? state->piece_count : 0;
     }
     return count;
 }
@@ -31,15 +31,15 @@ static size_t count_pieces(const fem_playback *playback)
 static double top_speed(const fem_playback *playback)
 {
     double speed = 0;
-    for (size_t b = 0; b < playback->actor_count; b++) {
-        const fem_actor *actor = &playback->actors[b];
-        if (!actor->present)
+    for (size_t b = 0; b < playback->body_count; b++) {
+        const fem_body_state *state = &playback->states[b];
+        if (!state->present)
             continue;
-        if (actor->mesh.node_count == 0)
+        if (state->mesh.node_count == 0)
             speed = fem_max(speed, fem_length(field_velocity(
-                                       actor, fem_actor_point(actor, 0, actor->rigid.centre))));
-        for (size_t n = 0; n < actor->mesh.node_count; n++)
-            speed = fem_max(speed, fem_length(fem_actor_node_velocity(actor, n)));
+                                       state, fem_material_point(state, 0, state->rigid.centre))));
+        for (size_t n = 0; n < state->mesh.node_count; n++)
+            speed = fem_max(speed, fem_length(fem_node_velocity(state, n)));
     }
     return speed;
 }

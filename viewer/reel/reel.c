@@ -14,7 +14,7 @@ enum { MOST_STEADYING_FRAMES = 30 };
 typedef struct {
     uint64_t offset;    /* of its chunk in the store */
     size_t split_count; /* splits that come before it */
-    fem_box subject;
+    fem_aabb subject;
 } entry;
 
 struct reel {
@@ -47,16 +47,16 @@ struct reel {
 static void note_frame(reel *film, uint64_t offset)
 {
     double lowest = 0;
-    fem_box subject = subject_of_frame(&film->scout, &lowest);
+    fem_aabb subject = subject_of_frame(&film->scout, &lowest);
     pthread_mutex_lock(&film->lock);
     reel_progress *progress = &film->progress;
     if (film->entries.count == 0)
         film->first_lowest = lowest;
     FEM_PUSH(film->entries, (entry){offset, film->splits.count, subject});
     progress->frame_count++;
-    progress->action = fem_box_join(progress->action, subject);
+    progress->action = fem_aabb_union(progress->action, subject);
     if (subject.low.x <= subject.high.x)
-        progress->widest = fem_max(progress->widest, fem_length(fem_box_size(subject)));
+        progress->widest = fem_max(progress->widest, fem_length(fem_aabb_size(subject)));
     pthread_cond_broadcast(&film->news);
     pthread_mutex_unlock(&film->lock);
 }
@@ -123,7 +123,7 @@ fem_status reel_open(reel **opened, fem_reader *input, fem_error *err)
     reel *film = FEM_NEW(reel, 1);
     film->input = input;
     film->spooled = !store_reopen(&film->disk, input);
-    film->progress.action = fem_box_empty();
+    film->progress.action = fem_aabb_empty();
     film->current = SIZE_MAX;
     pthread_mutex_init(&film->lock, NULL);
     pthread_cond_init(&film->news, NULL);
@@ -249,16 +249,16 @@ fem_status reel_seek(reel *film, size_t frame, const fem_playback **playback, fe
     return FEM_OK;
 }
 
-fem_box reel_subject(reel *film, size_t frame)
+fem_aabb reel_subject(reel *film, size_t frame)
 {
     pthread_mutex_lock(&film->lock);
     /* As many frames after as before, so that the mean does not trail a moving body. */
     size_t span = (size_t)fem_min(film->scene.run.fps / 4, MOST_STEADYING_FRAMES);
     span = FEM_MIN(span, FEM_MIN(frame, film->entries.count - 1 - frame));
-    fem_box mean = {0};
+    fem_aabb mean = {0};
     double total = 0;
     for (size_t i = frame - span; i <= frame + span; i++) {
-        fem_box box = film->entries.items[i].subject;
+        fem_aabb box = film->entries.items[i].subject;
         double weight = (double)span + 1 - fabs((double)i - (double)frame);
         if (box.low.x > box.high.x)
             continue;
@@ -268,17 +268,17 @@ fem_box reel_subject(reel *film, size_t frame)
     }
     pthread_mutex_unlock(&film->lock);
     if (total == 0)
-        return fem_box_empty();
-    return (fem_box){fem_scale(mean.low, 1 / total), fem_scale(mean.high, 1 / total)};
+        return fem_aabb_empty();
+    return (fem_aabb){fem_scale(mean.low, 1 / total), fem_scale(mean.high, 1 / total)};
 }
 
-fem_box reel_recent(reel *film, size_t frame, double seconds)
+fem_aabb reel_recent(reel *film, size_t frame, double seconds)
 {
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     size_t span = (size_t)fem_min(seconds * film->scene.run.fps, (double)frame);
     pthread_mutex_lock(&film->lock);
     for (size_t i = frame - span; i <= frame; i++)
-        box = fem_box_join(box, film->entries.items[i].subject);
+        box = fem_aabb_union(box, film->entries.items[i].subject);
     pthread_mutex_unlock(&film->lock);
     return box;
 }

@@ -14,7 +14,7 @@ typedef struct {
     size_t frame_count; /* whole frames so far */
     bool ended;         /* no more will come */
     fem_status status;  /* why, with the message in reel_failure */
-    fem_box action;     /* around the subjects of all those frames */
+    fem_aabb action;    /* around the subjects of all those frames */
     double widest;      /* the longest diagonal of any one subject [m] */
 } reel_progress;
 
@@ -39,10 +39,10 @@ const fem_scene *reel_scene(const reel *film);
 fem_status reel_seek(reel *film, size_t frame, const fem_playback **playback, fem_error *err);
 
 /* The subject of one frame, steadied over the frames around it. */
-fem_box reel_subject(reel *film, size_t frame);
+fem_aabb reel_subject(reel *film, size_t frame);
 
 /* Around the subjects of that frame and of those in the `seconds` before it. */
-fem_box reel_recent(reel *film, size_t frame, double seconds);
+fem_aabb reel_recent(reel *film, size_t frame, double seconds);
 
 /* The height of the lowest point in the first frame [m]. */
 double reel_first_lowest(reel *film);

@@ -34,21 +34,21 @@ static double quantile(sample *samples, size_t count, double share)
 }
 
 /* The volume of the box, with a sheet or a rod counted as having some thickness. */
-static double presence(fem_box box)
+static double presence(fem_aabb box)
 {
-    fem_vec3 size = fem_box_size(box);
+    fem_vec3 size = fem_aabb_size(box);
     double least = 0.15 * fem_length(size);
     return fem_max(size.x, least) * fem_max(size.y, least) * fem_max(size.z, least);
 }
 
-static double reach(fem_box box, fem_vec3 centre)
+static double reach(fem_aabb box, fem_vec3 centre)
 {
-    return fem_distance(fem_box_centre(box), centre) + fem_length(fem_box_size(box)) / 2;
+    return fem_distance(fem_aabb_centre(box), centre) + fem_length(fem_aabb_size(box)) / 2;
 }
 
-fem_box subject_of_pieces(const subject_piece *pieces, size_t count, double slack)
+fem_aabb subject_of_pieces(const subject_piece *pieces, size_t count, double slack)
 {
-    fem_box subject = fem_box_empty();
+    fem_aabb subject = fem_aabb_empty();
     if (count == 0)
         return subject;
     bool any_free = false;
@@ -59,8 +59,8 @@ fem_box subject_of_pieces(const subject_piece *pieces, size_t count, double slac
     fem_vec3 centre = {0};
     for (int axis = 0; axis <= 3; axis++) { /* the fourth round measures the reach */
         for (size_t i = 0; i < count; i++) {
-            fem_box box = pieces[i].box;
-            samples[i].key = axis < 3 ? fem_box_centre(box).at[axis] : reach(box, centre);
+            fem_aabb box = pieces[i].box;
+            samples[i].key = axis < 3 ? fem_aabb_centre(box).at[axis] : reach(box, centre);
             samples[i].weight = pieces[i].fixed && any_free ? 0 : presence(box);
         }
         if (axis < 3)
@@ -78,55 +78,55 @@ fem_box subject_of_pieces(const subject_piece *pieces, size_t count, double slac
         if (!piece->fixed && piece->speed * RESTING_TIME < radius)
             allowed += RESTING_SLACK * cbrt(presence(piece->box) / total);
         if (reach(piece->box, centre) <= allowed * radius)
-            subject = fem_box_join(subject, piece->box);
+            subject = fem_aabb_union(subject, piece->box);
     }
     return subject;
 }
 
 /* The hull lies on the visible surface and is small; the cage stands well outside it. */
-static void measure(subject_piece *pieces, const fem_actor *actor)
+static void measure(subject_piece *pieces, const fem_body_state *state)
 {
-    if (actor->drawn_points && actor->piece_count == 1) {
-        pieces->box = fem_box_of(actor->drawn_points, actor->warp.vertex_count);
+    if (state->drawn_points && state->piece_count == 1) {
+        pieces->box = fem_aabb_of(state->drawn_points, state->warp.vertex_count);
         return;
     }
-    fem_surface surface = {.vertex_count = actor->hull.vertex_count,
-                           .positions = actor->hull.positions};
+    fem_surface surface = {.vertex_count = state->collision_mesh.vertex_count,
+                           .positions = state->collision_mesh.positions};
     fem_error ignored; /* the stage reports a bad surface */
-    if (actor->body->kind == FEM_SURFACE &&
-        fem_body_get(actor->body, &fem_surface_part, &surface, &ignored) != FEM_OK)
+    if (state->body->kind == FEM_SURFACE &&
+        fem_body_get(state->body, &fem_surface_chunk, &surface, &ignored) != FEM_OK)
         return;
     for (size_t v = 0; v < surface.vertex_count; v++) {
-        uint32_t tet = actor->hull.vertex_tets ? actor->hull.vertex_tets[v] : 0;
+        uint32_t tet = state->collision_mesh.vertex_tets ? state->collision_mesh.vertex_tets[v] : 0;
         uint32_t piece =
-            actor->mesh.node_count ? actor->node_pieces[fem_mesh_element(&actor->mesh, tet)[0]] : 0;
-        pieces[piece].box =
-            fem_box_include(pieces[piece].box, fem_actor_point(actor, tet, surface.positions[v]));
+            state->mesh.node_count ? state->node_pieces[fem_mesh_element(&state->mesh, tet)[0]] : 0;
+        pieces[piece].box = fem_aabb_include(pieces[piece].box,
+                                             fem_material_point(state, tet, surface.positions[v]));
     }
 }
 
-fem_box subject_of_frame(const fem_playback *playback, double *lowest)
+fem_aabb subject_of_frame(const fem_playback *playback, double *lowest)
 {
     FEM_LIST(subject_piece) pieces = {0};
-    FEM_RESERVE(pieces, playback->actor_count);
-    for (size_t b = 0; b < playback->actor_count; b++) {
-        const fem_actor *actor = &playback->actors[b];
-        if (!actor->present)
+    FEM_RESERVE(pieces, playback->body_count);
+    for (size_t b = 0; b < playback->body_count; b++) {
+        const fem_body_state *state = &playback->states[b];
+        if (!state->present)
             continue;
-        for (size_t p = 0; p < actor->piece_count; p++)
-            FEM_PUSH(pieces, (subject_piece){fem_box_empty(), actor->rigid.fixed != 0,
-                                             fem_length(actor->poses[p].velocity)});
-        measure(pieces.items + pieces.count - actor->piece_count, actor);
+        for (size_t p = 0; p < state->piece_count; p++)
+            FEM_PUSH(pieces, (subject_piece){fem_aabb_empty(), state->rigid.fixed != 0,
+                                             fem_length(state->poses[p].velocity)});
+        measure(pieces.items + pieces.count - state->piece_count, state);
     }
     size_t kept = 0;
     *lowest = HUGE_VAL;
     for (size_t i = 0; i < pieces.count; i++)
-        if (isfinite(fem_length(fem_box_size(pieces.items[i].box)))) {
+        if (isfinite(fem_length(fem_aabb_size(pieces.items[i].box)))) {
             *lowest = fem_min(*lowest, pieces.items[i].box.low.y);
             pieces.items[kept++] = pieces.items[i];
         }
     double slack = playback->scene->recorded ? MOVING_SLACK : STANDING_SLACK;
-    fem_box subject = subject_of_pieces(pieces.items, kept, slack);
+    fem_aabb subject = subject_of_pieces(pieces.items, kept, slack);
     free(pieces.items);
     return subject;
 }

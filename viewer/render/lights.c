@@ -85,18 +85,18 @@ void lights_cast(lights *rig, const camera *view, int pass, size_t index_count)
     glDisable(GL_DEPTH_CLAMP);
 }
 
-fem_box lights_shade(const lights *rig, fem_box casters, double ground)
+fem_aabb lights_shade(const lights *rig, fem_aabb casters, double ground)
 {
-    fem_box shade = casters;
+    fem_aabb shade = casters;
     double height = fem_max(casters.high.y - ground, 0), blur = 0.2 * camera_reach(&rig->view);
     for (int i = 0; i <= SKY_LIGHTS; i++) {
         fem_vec3 lamp = i < SKY_LIGHTS ? rig->sky[i] : rig->key;
         fem_vec3 shift = fem_scale(lamp, -height / lamp.y);
-        shade = fem_box_join(shade,
-                             (fem_box){fem_add(casters.low, shift), fem_add(casters.high, shift)});
+        shade = fem_aabb_union(
+            shade, (fem_aabb){fem_add(casters.low, shift), fem_add(casters.high, shift)});
     }
-    return (fem_box){fem_sub(shade.low, fem_vec(blur, 0, blur)),
-                     fem_add(shade.high, fem_vec(blur, 0, blur))};
+    return (fem_aabb){fem_sub(shade.low, fem_vec(blur, 0, blur)),
+                      fem_add(shade.high, fem_vec(blur, 0, blur))};
 }
 
 static void bind_map(const char *name, GLuint unit, GLenum target, GLuint map, GLuint sampler)

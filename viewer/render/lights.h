@@ -24,7 +24,7 @@ void lights_start(lights *rig, int picture_height);
 void lights_cast(lights *rig, const camera *view, int pass, size_t index_count);
 
 /* A box around all the shadows that things in `casters` throw on the ground at that height. */
-fem_box lights_shade(const lights *rig, fem_box casters, double ground);
+fem_aabb lights_shade(const lights *rig, fem_aabb casters, double ground);
 
 /* Hands the lamps and maps to the program in use, on texture units 1 to 3. */
 void lights_apply(const lights *rig);

@@ -55,10 +55,10 @@ void renderer_load(renderer *studio, const scenery *set)
 {
     while (studio->textures.count < set->images.count)
         FEM_PUSH(studio->textures, texture_load(&set->images.items[studio->textures.count]));
-    studio->casters = fem_box_empty();
+    studio->casters = fem_aabb_empty();
     for (size_t v = 0; v < set->vertices.count; v++)
         studio->casters =
-            fem_box_include(studio->casters, fem_from_floats(set->vertices.items[v].position));
+            fem_aabb_include(studio->casters, fem_from_floats(set->vertices.items[v].position));
     gl_vertices_fill(&studio->strokes, set->strokes.items,
                      set->strokes.count * sizeof(scenery_stroke));
     gl_vertices_fill(&studio->marks, set->marks.items, set->marks.count * sizeof(scenery_stroke));
@@ -206,8 +206,8 @@ static void draw_ground(const shot *take)
 {
     const camera *view = &take->view;
     double ground = (take->set->ground - take->set->origin.y) / take->set->unit;
-    fem_box shade = lights_shade(&take->studio->rig, take->studio->casters, ground);
-    fem_box part = fem_box_empty(), whole = {.high = fem_vec(view->width, view->height, 0)};
+    fem_aabb shade = lights_shade(&take->studio->rig, take->studio->casters, ground);
+    fem_aabb part = fem_aabb_empty(), whole = {.high = fem_vec(view->width, view->height, 0)};
     for (int i = 0; i < 4; i++) {
         fem_vec3 corner =
             fem_vec((i & 1 ? shade.high : shade.low).x, ground, (i & 2 ? shade.high : shade.low).z);
@@ -215,7 +215,7 @@ static void draw_ground(const shot *take)
         bool ahead = pixel.z > 0;
         pixel = fem_vec(fem_clamp(pixel.x, 0, view->width),
                         fem_clamp(view->height - pixel.y, 0, view->height), 0);
-        part = ahead ? fem_box_include(part, pixel) : whole;
+        part = ahead ? fem_aabb_include(part, pixel) : whole;
     }
     draw_sweep(take, take->studio->sweep);
     glEnable(GL_SCISSOR_TEST);

@@ -17,7 +17,7 @@ typedef struct {
     gl_vertices mesh, strokes, marks;
     GLuint indices, no_vertices;
     FEM_LIST(GLuint) textures;
-    fem_box casters; /* around all the vertices */
+    fem_aabb casters; /* around all the vertices */
     lights rig;
     target drawn, resolved, mean;
     int width, height;

@@ -2,7 +2,7 @@
 
 #define MARGIN 1.08 /* room around the subject */
 
-camera camera_frame(const camera_aim *aim, fem_box subject, int width, int height)
+camera camera_frame(const camera_aim *aim, fem_aabb subject, int width, int height)
 {
     double yaw = aim->yaw * FEM_PI / 180, pitch = aim->pitch * FEM_PI / 180;
     camera view = {.width = width, .height = height};
@@ -10,7 +10,7 @@ camera camera_frame(const camera_aim *aim, fem_box subject, int width, int heigh
     view.right = fem_vec(cos(yaw), 0, -sin(yaw));
     view.up = fem_cross(view.back, view.right);
 
-    fem_vec3 half = fem_scale(fem_box_size(subject), 0.5);
+    fem_vec3 half = fem_scale(fem_aabb_size(subject), 0.5);
     double slope = CAMERA_SLOPE / MARGIN, aspect = (double)width / height;
     for (int i = 0; i < 8; i++) {
         fem_vec3 corner =
@@ -22,7 +22,7 @@ camera camera_frame(const camera_aim *aim, fem_box subject, int width, int heigh
     /* A rod seen end on would otherwise touch the lens, and a lone point has no size at all. */
     view.distance = fem_max(view.distance, 2 * fem_length(half));
     view.distance = (view.distance > 0 ? view.distance : 1) / aim->zoom;
-    view.target = fem_add(aim->aimed ? aim->target : fem_box_centre(subject), aim->pan);
+    view.target = fem_add(aim->aimed ? aim->target : fem_aabb_centre(subject), aim->pan);
     return view;
 }
 

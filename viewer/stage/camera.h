@@ -23,7 +23,7 @@ typedef struct {
 } camera;
 
 /* At zoom 1 the whole of `subject` is in view. */
-camera camera_frame(const camera_aim *aim, fem_box subject, int width, int height);
+camera camera_frame(const camera_aim *aim, fem_aabb subject, int width, int height);
 
 fem_vec3 camera_eye(const camera *view);
 

@@ -12,19 +12,20 @@ static double plastic_strain(const fem_stress *stress)
     return stress->plastic_strain;
 }
 
-static double displacement(const fem_actor *actor, fem_vec3 rest, fem_vec3 now, fem_vec3 velocity)
+static double displacement(const fem_body_state *state, fem_vec3 rest, fem_vec3 now,
+                           fem_vec3 velocity)
 {
     (void)velocity;
-    const fem_placement *place = &actor->placement;
+    const fem_placement *place = &state->placement;
     double moved =
         fem_distance(now, fem_add(place->translation, fem_mat_apply(place->rotation, rest)));
     /* Rounding alone would otherwise fill the legend of a body at rest. */
     return moved > 1e-13 * (fem_length(now) + fem_length(rest)) ? moved : 0;
 }
 
-static double speed(const fem_actor *actor, fem_vec3 rest, fem_vec3 now, fem_vec3 velocity)
+static double speed(const fem_body_state *state, fem_vec3 rest, fem_vec3 now, fem_vec3 velocity)
 {
-    (void)actor;
+    (void)state;
     (void)rest;
     (void)now;
     return fem_length(velocity);
@@ -59,27 +60,27 @@ static void average(double *values, double *peak, const field *quantity, const f
 }
 
 fem_status field_at_nodes(double *values, double *peak, const field *quantity,
-                          const fem_actor *actor, fem_error *err)
+                          const fem_body_state *state, fem_error *err)
 {
-    const fem_mesh *mesh = &actor->mesh;
+    const fem_mesh *mesh = &state->mesh;
     for (size_t n = 0; n < mesh->node_count; n++)
         values[n] = quantity->of_point
-                        ? quantity->of_point(actor, mesh->nodes[n], actor->positions[n],
-                                             fem_actor_node_velocity(actor, n))
+                        ? quantity->of_point(state, mesh->nodes[n], state->positions[n],
+                                             fem_node_velocity(state, n))
                         : 0;
     if (!quantity->of_tet)
         return FEM_OK;
     fem_stress *stresses = FEM_NEW(fem_stress, fem_mesh_element_count(mesh));
-    fem_status status = fem_actor_stresses(actor, stresses, err);
+    fem_status status = fem_body_stresses(state, stresses, err);
     if (status == FEM_OK)
         average(values, peak, quantity, mesh, stresses);
     free(stresses);
     return status;
 }
 
-fem_vec3 field_velocity(const fem_actor *actor, fem_vec3 point)
+fem_vec3 field_velocity(const fem_body_state *state, fem_vec3 point)
 {
-    const fem_pose *pose = actor->poses;
+    const fem_pose *pose = state->poses;
     return fem_add(pose->velocity, fem_cross(pose->spin, fem_sub(point, pose->translation)));
 }
 

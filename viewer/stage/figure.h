@@ -3,7 +3,7 @@
 #define FEMVIEW_STAGE_FIGURE_H
 
 #include "base/sets.h"
-#include "body/drawing.h"
+#include "skin/render_mesh.h"
 #include "stage/camera.h"
 #include "stage/field.h"
 #include "stage/scenery.h"
@@ -16,11 +16,11 @@ typedef FEM_LIST(figure_edge) figure_edges;
 
 typedef struct {
     /* The same for the whole recording. */
-    fem_drawing drawing;
-    fem_groups by_look;    /* triangles */
-    fem_look *looks;       /* the surface's, with a colour of the palette for a plain one */
-    uint32_t *images;      /* of each look, in the scenery; or FEM_NONE */
-    uint32_t *cell_shards; /* cells that no marked crack parts make one shard */
+    fem_render_mesh render_mesh;
+    fem_groups by_look;         /* triangles */
+    fem_render_material *looks; /* the surface's, with a colour of the palette for a plain one */
+    uint32_t *images;           /* of each look, in the scenery; or FEM_NONE */
+    uint32_t *cell_shards;      /* cells that no marked crack parts make one shard */
     size_t shard_count;
 
     /* For a plain rigid ball: its own surface, and its hull, which stands in while it looks small.
@@ -33,7 +33,7 @@ typedef struct {
     bool cracks_found;
 
     /* At the current frame. */
-    const fem_actor *actor;
+    const fem_body_state *state;
     bool apart;          /* its shards are drawn apart */
     fem_vec3 *offsets;   /* of each shard [m] */
     double *node_values; /* of the quantity shown */
@@ -43,12 +43,12 @@ typedef struct {
 } figure;
 
 /* `*plain_count` is how many colours of the palette are taken. Free it even after a failure. */
-fem_status figure_start(figure *body, const fem_actor *actor, size_t *plain_count, scenery *set,
-                        fem_error *err);
+fem_status figure_start(figure *body, const fem_body_state *state, size_t *plain_count,
+                        scenery *set, fem_error *err);
 void figure_free(figure *body);
 
 /* Moves the shards apart by `explode` times their distance from the body's middle. */
-void figure_pose(figure *body, const fem_actor *actor, const camera *view, double explode);
+void figure_pose(figure *body, const fem_body_state *state, const camera *view, double explode);
 
 /* Adds the skin's vertices and batches. A quantity needs `node_values`. */
 void figure_draw(figure *body, const field *quantity, scenery *set);

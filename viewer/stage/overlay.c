@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "base/sets.h"
-#include "body/sides.h"
+#include "body/shell_adjacency.h"
 #include "stage/section.h"
 
 #include <string.h>
@@ -52,13 +52,13 @@ const float *overlay_cage_colour(const scenery *set)
 static figure_edge edge_of_side(const fem_mesh *mesh, uint32_t side)
 {
     return (figure_edge){fem_corner_node(mesh, side),
-                         fem_corner_node(mesh, fem_side_next(mesh, side)), side / 4};
+                         fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side)), side / 4};
 }
 
 static void find_shell_cage(figure *body)
 {
-    const fem_mesh *mesh = &body->actor->mesh;
-    uint32_t *rings = fem_shell_rings(mesh);
+    const fem_mesh *mesh = &body->state->mesh;
+    uint32_t *rings = fem_shell_edge_rings(mesh);
     for (uint32_t side = 0; side < 4 * mesh->face_count; side++)
         if (fem_corner_node(mesh, side) != FEM_NONE && rings[side] >= side)
             FEM_PUSH(body->cage, edge_of_side(mesh, side));
@@ -67,7 +67,7 @@ static void find_shell_cage(figure *body)
 
 static void find_cage(figure *body)
 {
-    const fem_mesh *mesh = &body->actor->mesh;
+    const fem_mesh *mesh = &body->state->mesh;
     uint32_t *neighbours = fem_mesh_neighbours(mesh);
     body->cage.count = 0;
     find_shell_cage(body);
@@ -80,38 +80,39 @@ static void find_cage(figure *body)
                 FEM_PUSH(body->cage, edge);
         }
     free(neighbours);
-    body->cage_revision = body->actor->split_count + 1;
+    body->cage_revision = body->state->split_count + 1;
 }
 
 void overlay_cage(scenery *set, figure *body)
 {
-    const fem_actor *actor = body->actor;
-    if (body->cage_revision != actor->split_count + 1)
+    const fem_body_state *state = body->state;
+    if (body->cage_revision != state->split_count + 1)
         find_cage(body);
     for (size_t i = 0; i < body->cage.count; i++) {
         figure_edge edge = body->cage.items[i];
         fem_vec3 offset = figure_tet_offset(body, edge.owner);
-        add_line(&set->strokes, set, fem_add(actor->positions[edge.from], offset),
-                 fem_add(actor->positions[edge.to], offset), overlay_cage_colour(set), CAGE_WIDTH);
+        add_line(&set->strokes, set, fem_add(state->positions[edge.from], offset),
+                 fem_add(state->positions[edge.to], offset), overlay_cage_colour(set), CAGE_WIDTH);
     }
 }
 
 /* The same for all vertices of one cell that lie at one point. */
-static uint64_t site_key(const fem_drawing *drawing, uint32_t vertex)
+static uint64_t site_key(const fem_render_mesh *render_mesh, uint32_t vertex)
 {
     uint64_t bits[3];
-    memcpy(bits, drawing->surface.positions[vertex].at, sizeof bits);
-    return fem_mix(bits[0] + fem_mix(bits[1] + fem_mix(bits[2] + drawing->vertex_cells[vertex])));
+    memcpy(bits, render_mesh->surface.positions[vertex].at, sizeof bits);
+    return fem_mix(bits[0] +
+                   fem_mix(bits[1] + fem_mix(bits[2] + render_mesh->vertex_cells[vertex])));
 }
 
 /* For each node of the unbroken mesh, whether it is a corner of a marked face; free() it. */
-static bool *marked_nodes(const fem_actor *actor)
+static bool *marked_nodes(const fem_body_state *state)
 {
-    bool *marked = FEM_NEW(bool, actor->mesh.node_count);
-    for (size_t i = 0; i < actor->cracks.face_count; i++) {
-        uint32_t face = actor->cracks.faces[i][0];
+    bool *marked = FEM_NEW(bool, state->mesh.node_count);
+    for (size_t i = 0; i < state->cracks.face_count; i++) {
+        uint32_t face = state->cracks.faces[i][0];
         for (int c = 0; c < 3; c++)
-            marked[actor->node_origins[actor->mesh.tets[face / 4][FEM_TET_FACES[face % 4][c]]]] =
+            marked[state->node_origins[state->mesh.tets[face / 4][FEM_TET_FACES[face % 4][c]]]] =
                 true;
     }
     return marked;
@@ -121,26 +122,27 @@ static bool *marked_nodes(const fem_actor *actor)
  * beyond the tip of a notch. */
 static void find_cracks(figure *body)
 {
-    const fem_drawing *drawing = &body->drawing;
-    const fem_actor *actor = body->actor;
-    size_t count = 3 * drawing->surface.triangle_count;
+    const fem_render_mesh *render_mesh = &body->render_mesh;
+    const fem_body_state *state = body->state;
+    size_t count = 3 * render_mesh->surface.triangle_count;
     uint64_t *keys = FEM_NEW(uint64_t, count);
     for (size_t s = 0; s < count; s++)
-        keys[s] = site_key(drawing, drawing->surface.triangles[s / 3][s % 3]) +
-                  site_key(drawing, drawing->surface.triangles[s / 3][(s + 1) % 3]);
+        keys[s] = site_key(render_mesh, render_mesh->surface.triangles[s / 3][s % 3]) +
+                  site_key(render_mesh, render_mesh->surface.triangles[s / 3][(s + 1) % 3]);
     uint32_t *order = fem_order_by_key(keys, count);
-    bool *marked = marked_nodes(actor);
+    bool *marked = marked_nodes(state);
     for (size_t i = 1; i < count; i++) {
         uint32_t a = order[i - 1], b = order[i];
-        if (keys[a] != keys[b] || drawing->triangle_inner[a / 3] == drawing->triangle_inner[b / 3])
+        if (keys[a] != keys[b] ||
+            render_mesh->triangle_inner[a / 3] == render_mesh->triangle_inner[b / 3])
             continue;
-        uint32_t side = drawing->triangle_inner[a / 3] ? a : b;
-        const uint32_t *triangle = drawing->surface.triangles[side / 3];
+        uint32_t side = render_mesh->triangle_inner[a / 3] ? a : b;
+        const uint32_t *triangle = render_mesh->surface.triangles[side / 3];
         figure_edge edge = {triangle[side % 3], triangle[(side + 1) % 3], side / 3};
         bool near = false;
         for (int c = 0; c < 4; c++)
-            near |=
-                marked[actor->node_origins[actor->mesh.tets[drawing->vertex_tets[edge.from]][c]]];
+            near |= marked
+                [state->node_origins[state->mesh.tets[render_mesh->vertex_tets[edge.from]][c]]];
         if (near)
             FEM_PUSH(body->cracks, edge);
     }
@@ -151,21 +153,21 @@ static void find_cracks(figure *body)
 }
 
 /* The sides that have parted, and those of a pattern that have not. */
-static void show_tears(scenery *set, const fem_actor *actor)
+static void show_tears(scenery *set, const fem_body_state *state)
 {
     fem_mesh whole;
     fem_error ignored; /* the actor was made from it */
-    if (fem_body_get(actor->body, &fem_mesh_part, &whole, &ignored) != FEM_OK)
+    if (fem_body_get(state->body, &fem_mesh_chunk, &whole, &ignored) != FEM_OK)
         return;
-    uint32_t *rings = fem_shell_rings(&whole);
+    uint32_t *rings = fem_shell_edge_rings(&whole);
     for (uint32_t side = 0; side < 4 * whole.face_count; side++) {
-        uint32_t crack = actor->tears.side_cracks[side / 4][side % 4];
+        uint32_t crack = state->tears.side_cracks[side / 4][side % 4];
         if (crack == FEM_NONE || rings[side] == side)
             continue;
-        bool shut = fem_faces_hold(&whole, &actor->mesh, side / 4, rings[side] / 4);
-        figure_edge edge = edge_of_side(&actor->mesh, side);
-        if (!shut || !actor->tears.roaming[crack])
-            add_line(&set->strokes, set, actor->positions[edge.from], actor->positions[edge.to],
+        bool shut = fem_faces_still_joined(&whole, &state->mesh, side / 4, rings[side] / 4);
+        figure_edge edge = edge_of_side(&state->mesh, side);
+        if (!shut || !state->tears.roaming[crack])
+            add_line(&set->strokes, set, state->positions[edge.from], state->positions[edge.to],
                      shut ? SHUT : OPEN, 2.4F);
     }
     free(rings);
@@ -173,38 +175,38 @@ static void show_tears(scenery *set, const fem_actor *actor)
 
 void overlay_cracks(scenery *set, figure *body)
 {
-    if (body->actor->tears.face_count > 0)
-        show_tears(set, body->actor);
-    if (!body->cracks_found && body->actor->cracks.face_count > 0)
+    if (body->state->tears.face_count > 0)
+        show_tears(set, body->state);
+    if (!body->cracks_found && body->state->cracks.face_count > 0)
         find_cracks(body);
     for (size_t i = 0; i < body->cracks.count; i++) {
         figure_edge edge = body->cracks.items[i];
         add_line(&set->strokes, set, figure_vertex(body, edge.from), figure_vertex(body, edge.to),
-                 body->drawing.triangle_hidden[edge.owner] ? SHUT : OPEN, 2.4F);
+                 body->render_mesh.triangle_hidden[edge.owner] ? SHUT : OPEN, 2.4F);
     }
 }
 
 /* On a rigid body node 0 stands for all of it. */
-static fem_vec3 node_point(const fem_actor *actor, uint32_t node)
+static fem_vec3 node_point(const fem_body_state *state, uint32_t node)
 {
-    return actor->mesh.node_count ? actor->positions[node]
-                                  : fem_actor_point(actor, 0, actor->rigid.centre);
+    return state->mesh.node_count ? state->positions[node]
+                                  : fem_material_point(state, 0, state->rigid.centre);
 }
 
-static void show_forces(scenery *set, const fem_actor *actor)
+static void show_forces(scenery *set, const fem_body_state *state)
 {
-    const fem_placement *place = &actor->placement;
+    const fem_placement *place = &state->placement;
     for (uint32_t f = 0; f < place->force_count; f++) {
         fem_vec3 middle = {0};
         double count = 0;
         for (size_t i = 0; i < place->forced_count; i++)
-            if (place->forced[i][1] == f && actor->mesh.node_count) {
-                fem_vec3 at = node_point(actor, place->forced[i][0]);
+            if (place->forced[i][1] == f && state->mesh.node_count) {
+                fem_vec3 at = node_point(state, place->forced[i][0]);
                 middle = fem_add_scaled(middle, 1 / ++count, fem_sub(at, middle));
                 add_dot(set, at, FORCE, 4.5F);
             }
-        if (actor->mesh.node_count == 0)
-            middle = fem_actor_point(actor, 0, place->force_points[f]);
+        if (state->mesh.node_count == 0)
+            middle = fem_material_point(state, 0, place->force_points[f]);
         if (fem_length(place->forces[f]) > 0)
             add_arrow(set, middle, fem_scale(fem_unit(place->forces[f]), ARROW_LENGTH * set->unit),
                       FORCE);
@@ -213,18 +215,18 @@ static void show_forces(scenery *set, const fem_actor *actor)
 
 void overlay_pins(scenery *set, const figure *body, double time)
 {
-    const fem_actor *actor = body->actor;
-    const fem_placement *place = &actor->placement;
+    const fem_body_state *state = body->state;
+    const fem_placement *place = &state->placement;
     for (size_t i = 0; i < place->pin_count; i++)
-        add_dot(set, node_point(actor, place->pins[i][0]), PIN, 6);
+        add_dot(set, node_point(state, place->pins[i][0]), PIN, 6);
     for (size_t i = 0; i < place->glued_count; i++)
-        add_dot(set, node_point(actor, place->glued[i][0]), PIN, 4);
-    for (size_t i = 0; i < place->gripped_count; i++) {
-        double release = place->moves[place->gripped[i][1]].release;
+        add_dot(set, node_point(state, place->glued[i][0]), PIN, 4);
+    for (size_t i = 0; i < place->prescribed_count; i++) {
+        double release = place->moves[place->prescribed[i][1]].release;
         if (release < 0 || time < release)
-            add_dot(set, node_point(actor, place->gripped[i][0]), GRIP, 6);
+            add_dot(set, node_point(state, place->prescribed[i][0]), GRIP, 6);
     }
-    show_forces(set, actor);
+    show_forces(set, state);
 }
 
 void overlay_contacts(scenery *set, const fem_frame *frame)

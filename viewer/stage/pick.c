@@ -16,17 +16,17 @@ static stage_spot spot_on(const figure *body, const uint32_t vertices[3], const 
     int nearest = 0;
     for (int i = 0; i < 3; i++) {
         spot.rest =
-            fem_add_scaled(spot.rest, shares[i], body->drawing.surface.positions[vertices[i]]);
+            fem_add_scaled(spot.rest, shares[i], body->render_mesh.surface.positions[vertices[i]]);
         nearest = shares[i] > shares[nearest] ? i : nearest;
     }
-    const fem_mesh *mesh = &body->actor->mesh;
+    const fem_mesh *mesh = &body->state->mesh;
     if (mesh->node_count == 0)
         return spot;
 
     /* A triangle can span many elements. Of those in its piece, the point is deepest in one tet,
      * or nearest to one face. */
-    const uint32_t *pieces = body->actor->node_pieces;
-    uint32_t piece = body->drawing.vertex_pieces[vertices[nearest]];
+    const uint32_t *pieces = body->state->node_pieces;
+    uint32_t piece = body->render_mesh.vertex_pieces[vertices[nearest]];
     double deepest = -HUGE_VAL;
     for (uint32_t t = 0; t < fem_mesh_element_count(mesh); t++) {
         const uint32_t *nodes = fem_mesh_element(mesh, t);
@@ -38,7 +38,7 @@ static stage_spot spot_on(const figure *body, const uint32_t vertices[3], const 
             most = weights[i] > weights[most] ? i : most;
         }
         double depth =
-            mesh->face_count ? -fem_footing_on(mesh, t, spot.rest).distance : weights[least];
+            mesh->face_count ? -fem_face_project(mesh, t, spot.rest).distance : weights[least];
         if (pieces[nodes[0]] == piece && depth > deepest) {
             deepest = depth;
             spot.tet = t;
@@ -57,7 +57,7 @@ bool stage_pick(const stage *shown, fem_vec3 from, fem_vec3 direction, stage_spo
     uint32_t best_vertices[3] = {0};
     for (size_t b = 0; b < shown->figure_count; b++) {
         const figure *body = &shown->figures[b];
-        for (size_t i = 0; body->actor && i < body->span.count; i += 3) {
+        for (size_t i = 0; body->state && i < body->span.count; i += 3) {
             uint32_t v[3];
             for (size_t c = 0; c < 3; c++)
                 v[c] = set->indices.items[body->span.first + i + c] - (uint32_t)body->first_vertex;

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     scenery_span span;
     paint_kind paint;
-    fem_look look;
+    fem_render_material look;
     uint32_t image; /* or FEM_NONE */
 } scenery_batch;
 

@@ -13,7 +13,7 @@ typedef struct {
     const figure *body;
     const field *quantity;
     uint32_t number;
-    fem_box box;
+    fem_aabb box;
     bool reaches[2]; /* the side that is cut away, and the side that is kept */
 } part;
 
@@ -44,13 +44,13 @@ static void add_polygon(scenery *set, const part *cut, uint32_t tet, const corne
 /* Returns 0, 3 or 4 corners, in order around the slice. */
 static uint32_t slice(corner corners[4], const scenery *set, const figure *body, uint32_t tet)
 {
-    const fem_actor *actor = body->actor;
+    const fem_body_state *state = body->state;
     corner ends[4];
     double sides[4];
     for (int i = 0; i < 4; i++) {
-        uint32_t n = actor->mesh.tets[tet][i];
-        ends[i] = (corner){fem_add(actor->positions[n], figure_tet_offset(body, tet)),
-                           actor->mesh.nodes[n]};
+        uint32_t n = state->mesh.tets[tet][i];
+        ends[i] = (corner){fem_add(state->positions[n], figure_tet_offset(body, tet)),
+                           state->mesh.nodes[n]};
         sides[i] = section_side(set, ends[i].now);
     }
     uint32_t count = 0;
@@ -72,7 +72,7 @@ static uint32_t slice(corner corners[4], const scenery *set, const figure *body,
 
 static void slice_tets(scenery *set, const part *cut, bool outlined)
 {
-    for (uint32_t t = 0; t < cut->body->actor->mesh.tet_count; t++) {
+    for (uint32_t t = 0; t < cut->body->state->mesh.tet_count; t++) {
         if (figure_tet_part(cut->body, t) != cut->number)
             continue;
         corner corners[4];
@@ -107,9 +107,9 @@ static void borrow_paint(scenery *set, size_t first, scenery_span samples)
 static void tile_plane(scenery *set, const part *cut)
 {
     enum { TILES = 6 };
-    const fem_pose *pose = cut->body->actor->poses;
-    fem_vec3 normal = fem_from_floats(set->section), centre = fem_box_centre(cut->box);
-    double width = fem_length(fem_box_size(cut->box));
+    const fem_pose *pose = cut->body->state->poses;
+    fem_vec3 normal = fem_from_floats(set->section), centre = fem_aabb_centre(cut->box);
+    double width = fem_length(fem_aabb_size(cut->box));
     centre = fem_add_scaled(centre, -section_side(set, centre) * set->unit, normal);
     fem_vec3 u = fem_perpendicular(normal), v = fem_cross(normal, u);
     for (int row = 0; row < TILES; row++)
@@ -129,12 +129,12 @@ static void tile_plane(scenery *set, const part *cut)
 /* The cut looks like the inner faces, if the body has any. */
 static scenery_batch cap_batch(const figure *body, const field *quantity)
 {
-    static const fem_look textured_inside = {{0.62F, 0.57F, 0.50F, 1}, 0, 1};
-    const fem_surface *surface = &body->drawing.surface;
+    static const fem_render_material textured_inside = {{0.62F, 0.57F, 0.50F, 1}, 0, 1};
+    const fem_surface *surface = &body->render_mesh.surface;
     size_t t = 0;
-    while (t + 1 < surface->triangle_count && !body->drawing.triangle_inner[t])
+    while (t + 1 < surface->triangle_count && !body->render_mesh.triangle_inner[t])
         t++;
-    scenery_batch batch = figure_batch(body, quantity, surface->triangle_looks[t]);
+    scenery_batch batch = figure_batch(body, quantity, surface->triangle_materials[t]);
     if (batch.image != FEM_NONE)
         batch.look = textured_inside;
     batch.image = FEM_NONE;
@@ -161,25 +161,25 @@ static void add_cap(scenery *set, const part *cut, bool outlined)
     cap.backing.first = set->indices.count;
     tile_plane(set, cut);
     cap.backing.count = set->indices.count - cap.backing.first;
-    if (body->actor->mesh.node_count && cap.face.paint != PAINT_LOOK)
+    if (body->state->mesh.node_count && cap.face.paint != PAINT_LOOK)
         borrow_paint(set, first_tile, cap.face.span.count ? cap.face.span : cap.skin);
     FEM_PUSH(set->caps, cap);
 }
 
 void section_cap(scenery *set, const figure *body, const field *quantity, bool outlined)
 {
-    const fem_actor *actor = body->actor;
+    const fem_body_state *state = body->state;
     /* An open surface has no inside. */
     if (body->span.count == 0 ||
-        !(actor->mesh.tet_count || body->drawing.walled || actor->rigid.volume > 0))
+        !(state->mesh.tet_count || body->render_mesh.walled || state->rigid.volume > 0))
         return;
-    size_t count = body->apart ? body->shard_count : actor->piece_count;
+    size_t count = body->apart ? body->shard_count : state->piece_count;
     part *parts = FEM_NEW(part, count);
     for (uint32_t p = 0; p < count; p++)
-        parts[p] = (part){.body = body, .quantity = quantity, .number = p, .box = fem_box_empty()};
-    for (uint32_t v = 0; v < body->drawing.surface.vertex_count; v++) {
+        parts[p] = (part){.body = body, .quantity = quantity, .number = p, .box = fem_aabb_empty()};
+    for (uint32_t v = 0; v < body->render_mesh.surface.vertex_count; v++) {
         part *own = &parts[figure_vertex_part(body, v)];
-        own->box = fem_box_include(own->box, figure_vertex(body, v));
+        own->box = fem_aabb_include(own->box, figure_vertex(body, v));
         own->reaches[section_side(set, figure_vertex(body, v)) > 0] = true;
     }
     for (size_t p = 0; p < count; p++)

@@ -8,7 +8,7 @@ static fem_status cast_figures(stage *shown, const fem_playback *playback, fem_e
     size_t plain_count = 0;
     for (size_t b = 0; b < shown->figure_count; b++)
         FEM_TRY(
-            figure_start(&shown->figures[b], &playback->actors[b], &plain_count, &shown->set, err));
+            figure_start(&shown->figures[b], &playback->states[b], &plain_count, &shown->set, err));
     return FEM_OK;
 }
 
@@ -38,16 +38,16 @@ static fem_status draw_skins(stage *shown, const fem_playback *playback, const c
 {
     for (size_t b = 0; b < shown->figure_count; b++) {
         figure *body = &shown->figures[b];
-        const fem_actor *actor = &playback->actors[b];
-        body->actor = NULL;
-        if (!actor->present)
+        const fem_body_state *state = &playback->states[b];
+        body->state = NULL;
+        if (!state->present)
             continue;
-        figure_pose(body, actor, view, style->explode);
+        figure_pose(body, state, view, style->explode);
         body->first_colour = 5 * b; /* shares no factor with the palette's size */
         if (shown->quantity->unit) {
             body->node_values =
-                fem_resize(body->node_values, actor->mesh.node_count, sizeof(double));
-            FEM_TRY(field_at_nodes(body->node_values, &shown->peak, shown->quantity, actor, err));
+                fem_resize(body->node_values, state->mesh.node_count, sizeof(double));
+            FEM_TRY(field_at_nodes(body->node_values, &shown->peak, shown->quantity, state, err));
         }
         figure_draw(body, shown->quantity, &shown->set);
     }
@@ -63,7 +63,8 @@ static void draw_details(stage *shown, figure *body, const stage_style *style, d
     if (style->shown[SHOW_CAGE])
         overlay_cage(set, body);
     /* A crack that parts nothing by itself would not show in the exploded view. */
-    if (style->shown[SHOW_CRACKS] || (body->apart && body->shard_count < body->drawing.cell_count))
+    if (style->shown[SHOW_CRACKS] ||
+        (body->apart && body->shard_count < body->render_mesh.cell_count))
         overlay_cracks(set, body);
     if (style->shown[SHOW_PINS])
         overlay_pins(set, body, time);
@@ -106,7 +107,7 @@ fem_status stage_set(stage *shown, const fem_playback *playback, const stage_sty
     clear(&shown->set, style, place);
     shown->set.solid_ground = playback->scene->run.has_floor != 0;
     if (!shown->figures) {
-        shown->figure_count = playback->actor_count;
+        shown->figure_count = playback->body_count;
         shown->figures = FEM_NEW(figure, shown->figure_count);
         FEM_TRY(cast_figures(shown, playback, err));
     }
@@ -117,7 +118,7 @@ fem_status stage_set(stage *shown, const fem_playback *playback, const stage_sty
 
     FEM_TRY(draw_skins(shown, playback, &place->view, style, err));
     for (size_t b = 0; b < shown->figure_count; b++)
-        if (shown->figures[b].actor)
+        if (shown->figures[b].state)
             draw_details(shown, &shown->figures[b], style, playback->frame.time);
     if (style->shown[SHOW_CONTACTS])
         overlay_contacts(&shown->set, &playback->frame);

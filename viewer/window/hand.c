@@ -17,7 +17,7 @@ static bool pick(const player *show, double x, double y, stage_spot *spot, fem_v
 {
     if (!stage_pick(&show->shown, camera_eye(&show->view), camera_ray(&show->view, x, y), spot))
         return false;
-    *point = fem_actor_point(&show->playback->actors[spot->body], spot->tet, spot->rest);
+    *point = fem_material_point(&show->playback->states[spot->body], spot->tet, spot->rest);
     return true;
 }
 
@@ -27,8 +27,8 @@ bool hand_grab(player *show, double x, double y)
     fem_vec3 point;
     if (!is_present(show) || !pick(show, x, y, &spot, &point))
         return false;
-    const fem_actor *actor = &show->playback->actors[spot.body];
-    if (actor->rigid.fixed || actor->body->kind == FEM_SURFACE)
+    const fem_body_state *state = &show->playback->states[spot.body];
+    if (state->rigid.fixed || state->body->kind == FEM_SURFACE)
         return false;
     double depth = fem_dot(fem_sub(camera_eye(&show->view), point), show->view.back);
     show->hand = (player_hand){.holding = true, .spot = spot, .depth = depth, .goal = point};

@@ -132,7 +132,7 @@ static void print_view(player *show, key_press press)
     const camera *view = &show->view;
     camera_aim aim = show->wanted->aim;
     aim.zoom = 1;
-    fem_box subject = settings_subject(show->wanted, show->film, show->frame);
+    fem_aabb subject = settings_subject(show->wanted, show->film, show->frame);
     double zoom = camera_frame(&aim, subject, view->width, view->height).distance / view->distance;
     static const char *const fits[] = {
         [FIT_AUTO] = "", [FIT_ACTION] = " --fit action", [FIT_FRAME] = " --fit frame"};

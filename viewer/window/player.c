@@ -120,8 +120,8 @@ static void measure(player *show, double seconds, size_t before)
 
 static void move_camera(player *show, double seconds)
 {
-    fem_box goal = settings_subject(show->wanted, show->film, show->frame), *now = &show->subject;
-    double size = fem_length(fem_box_size(goal));
+    fem_aabb goal = settings_subject(show->wanted, show->film, show->frame), *now = &show->subject;
+    double size = fem_length(fem_aabb_size(goal));
     double gap = fem_distance(goal.low, now->low) + fem_distance(goal.high, now->high);
     double share = 1 - exp(-seconds / EASING);
     /* However fast the subject is, it stays in the picture. */
@@ -130,8 +130,8 @@ static void move_camera(player *show, double seconds)
     if (!show->hand.holding && gap > 0)
         *now = share == 1
                    ? goal
-                   : (fem_box){fem_add_scaled(now->low, share, fem_sub(goal.low, now->low)),
-                               fem_add_scaled(now->high, share, fem_sub(goal.high, now->high))};
+                   : (fem_aabb){fem_add_scaled(now->low, share, fem_sub(goal.low, now->low)),
+                                fem_add_scaled(now->high, share, fem_sub(goal.high, now->high))};
 
     /* The distance is that of the first view, so that it does not change during an orbit. */
     camera_aim level = show->home;
@@ -185,8 +185,8 @@ bool player_stage(player *show)
     if (!show->begun ||
         (!show->restyled && show->staged_frame == show->frame && !has_strayed(show)))
         return false;
-    fem_box subject = settings_subject(show->wanted, show->film, show->frame);
-    stage_place place = {show->view, fem_box_centre(subject), settings_ground(show->film)};
+    fem_aabb subject = settings_subject(show->wanted, show->film, show->frame);
+    stage_place place = {show->view, fem_aabb_centre(subject), settings_ground(show->film)};
     fem_error err;
     fem_status status = reel_seek(show->film, show->frame, &show->playback, &err);
     if (status == FEM_OK)
@@ -201,7 +201,7 @@ bool player_stage(player *show)
     if (show->hand.holding) {
         const stage_spot *spot = &show->hand.spot;
         overlay_grab(&show->shown.set,
-                     fem_actor_point(&show->playback->actors[spot->body], spot->tet, spot->rest),
+                     fem_material_point(&show->playback->states[spot->body], spot->tet, spot->rest),
                      show->hand.goal);
     }
     show->staged_frame = show->frame;

@@ -30,7 +30,7 @@ typedef struct {
     } meter;
 
     camera_aim home;
-    fem_box subject;   /* eased toward what should be framed */
+    fem_aabb subject;  /* eased toward what should be framed */
     int width, height; /* [pixels] */
     camera view;
 

@@ -21,7 +21,7 @@ static double stated_number(const struct aiScene *scene, const char *key, double
     if (entry && entry->mType == AI_INT32)
         return *(const int32_t *)entry->mData;
     if (entry && entry->mType == AI_FLOAT)
-        return fem_widen(*(const float *)entry->mData);
+        return fem_float_to_decimal(*(const float *)entry->mData);
     return entry && entry->mType == AI_DOUBLE ? *(const double *)entry->mData : otherwise;
 }
 

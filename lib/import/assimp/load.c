@@ -118,7 +118,7 @@ static fem_status convert(fem_import *in, const struct aiScene *scene, const fil
         FEM_TRY(fem_assimp_meshes(in, scene, root, err));
         fem_assimp_materials(in, scene);
     }
-    if (in->soup.looks.count > 0) {
+    if (in->soup.materials.count > 0) {
         if (fs->refused)
             fem_text_add(&in->model->notes, "%s; going on without it\n", fs->refusal.message);
         return FEM_OK;

@@ -1,5 +1,5 @@
+#include "import/materials.h"
 #include "import/assimp/assimp.h"
-#include "import/looks.h"
 
 #include <string.h>
 
@@ -53,7 +53,7 @@ static float number_of(const struct aiMaterial *material, const char *key, unsig
 
 static void find_look(fem_import_material *out, const struct aiMaterial *material)
 {
-    const float *plain = FEM_PLAIN_LOOK.colour;
+    const float *plain = FEM_DEFAULT_MATERIAL.colour;
     struct aiColor4D c = {plain[0], plain[1], plain[2], 1};
     out->tinted = aiGetMaterialColor(material, AI_MATKEY_BASE_COLOR, &c) == aiReturn_SUCCESS;
     if (!out->tinted) {
@@ -61,15 +61,16 @@ static void find_look(fem_import_material *out, const struct aiMaterial *materia
         c.a = fem_alpha_of_opacity(number_of(material, AI_MATKEY_OPACITY, 1));
     }
     float roughness = fem_roughness_of_exponent(number_of(material, AI_MATKEY_SHININESS, 0));
-    out->look = (fem_look){{c.r, c.g, c.b, c.a},
-                           number_of(material, AI_MATKEY_METALLIC_FACTOR, 0),
-                           number_of(material, AI_MATKEY_ROUGHNESS_FACTOR, roughness)};
+    out->render_material =
+        (fem_render_material){{c.r, c.g, c.b, c.a},
+                              number_of(material, AI_MATKEY_METALLIC_FACTOR, 0),
+                              number_of(material, AI_MATKEY_ROUGHNESS_FACTOR, roughness)};
 }
 
 void fem_assimp_materials(fem_import *in, const struct aiScene *scene)
 {
     for (unsigned i = 0; i < scene->mNumMaterials; i++) {
-        fem_import_material out = {.look = FEM_PLAIN_LOOK};
+        fem_import_material out = {.render_material = FEM_DEFAULT_MATERIAL};
         struct aiString name;
         if (aiGetMaterialString(scene->mMaterials[i], AI_MATKEY_NAME, &name))
             name.data[0] = '\0';

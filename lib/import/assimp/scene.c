@@ -8,7 +8,7 @@ typedef struct {
 
 static fem_vec3 wide_vec(float x, float y, float z)
 {
-    return fem_vec(fem_widen(x), fem_widen(y), fem_widen(z));
+    return fem_vec(fem_float_to_decimal(x), fem_float_to_decimal(y), fem_float_to_decimal(z));
 }
 
 fem_affine fem_assimp_affine(const struct aiMatrix4x4 *m)

@@ -19,7 +19,7 @@ static double decode(const char *bytes, const component *type, bool normalised)
     if (type->kind == 'f') {
         float number;
         memcpy(&number, bytes, sizeof number);
-        return fem_widen(number);
+        return fem_float_to_decimal(number);
     }
     uint32_t bits = 0;
     memcpy(&bits, bytes, type->size);

@@ -66,16 +66,16 @@ static float narrow(double number)
     return (float)fem_clamp(number, -FLT_MAX, FLT_MAX);
 }
 
-static fem_look look_of(const cJSON *material)
+static fem_render_material look_of(const cJSON *material)
 {
     const cJSON *pbr = fem_json_get(material, "pbrMetallicRoughness");
     const cJSON *glossy = glossy_part(material);
     double c[4] = {1, 1, 1, 1};
     fem_json_numbers(c, 4, glossy ? glossy : pbr, glossy ? "diffuseFactor" : "baseColorFactor");
-    return (fem_look){{narrow(c[0]), narrow(c[1]), narrow(c[2]), narrow(c[3])},
-                      narrow(glossy ? 0 : fem_json_number(pbr, "metallicFactor", 1)),
-                      narrow(glossy ? 1 - fem_json_number(glossy, "glossinessFactor", 1)
-                                    : fem_json_number(pbr, "roughnessFactor", 1))};
+    return (fem_render_material){{narrow(c[0]), narrow(c[1]), narrow(c[2]), narrow(c[3])},
+                                 narrow(glossy ? 0 : fem_json_number(pbr, "metallicFactor", 1)),
+                                 narrow(glossy ? 1 - fem_json_number(glossy, "glossinessFactor", 1)
+                                               : fem_json_number(pbr, "roughnessFactor", 1))};
 }
 
 void fem_gltf_add_materials(fem_gltf *g)
@@ -86,7 +86,7 @@ void fem_gltf_add_materials(fem_gltf *g)
         const char *name = fem_json_string(material, "name");
         fem_import_material out = {
             .name = fem_pool_adopt(&g->in->pool, fem_format("%s", name ? name : "")),
-            .look = look_of(material),
+            .render_material = look_of(material),
             .tinted = true};
         fem_error err;
         if (colour_texture(material) &&

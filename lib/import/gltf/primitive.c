@@ -52,7 +52,7 @@ static fem_status morph(primitive_data *p, fem_gltf *g, const cJSON *targets, co
 static void blend(fem_affine *sum, double weight, fem_affine a)
 {
     sum->linear = fem_mat_add_scaled(sum->linear, weight, a.linear);
-    sum->shift = fem_add_scaled(sum->shift, weight, a.shift);
+    sum->translation = fem_add_scaled(sum->translation, weight, a.translation);
 }
 
 /* Adds one set of four joints to each vertex. */

@@ -1,6 +1,6 @@
 #include "import/polygon/mtl.h"
 
-#include "import/looks.h"
+#include "import/materials.h"
 #include "import/side_file.h"
 
 #include <float.h>
@@ -9,7 +9,7 @@
 #include <xxhash.h>
 
 static const char BLANKS[] = " \t";
-static const fem_look UNSTATED = {{0.6F, 0.6F, 0.6F, 1}, 0, 0.6F};
+static const fem_render_material UNSTATED = {{0.6F, 0.6F, 0.6F, 1}, 0, 0.6F};
 
 typedef struct {
     fem_import *in;
@@ -35,18 +35,18 @@ char *fem_mtl_argument(const fem_lines *lines)
     return fem_format("%.*s", start < end ? (int)(end - start) : 0, start);
 }
 
-static fem_look look_by_name(const char *name)
+static fem_render_material look_by_name(const char *name)
 {
-    fem_look look = FEM_PLAIN_LOOK;
+    fem_render_material render_material = FEM_DEFAULT_MATERIAL;
     const char *dash = strrchr(name, '-');
     if (!dash || strlen(dash + 1) != 6 || strspn(dash + 1, "0123456789abcdefABCDEF") != 6)
-        return look;
+        return render_material;
     unsigned long rgb = strtoul(dash + 1, NULL, 16);
     for (int i = 0; i < 3; i++) {
         float v = (float)(rgb >> (16 - 8 * i) & 255) / 255;
-        look.colour[i] = v <= 0.04045F ? v / 12.92F : powf((v + 0.055F) / 1.055F, 2.4F);
+        render_material.colour[i] = v <= 0.04045F ? v / 12.92F : powf((v + 0.055F) / 1.055F, 2.4F);
     }
-    return look;
+    return render_material;
 }
 
 uint32_t fem_mtl_named(fem_import *in, const char *name)
@@ -58,7 +58,8 @@ uint32_t fem_mtl_named(fem_import *in, const char *name)
             return *index;
     *index = (uint32_t)in->materials.count;
     const char *kept = fem_pool_adopt(&in->pool, fem_format("%s", name));
-    FEM_PUSH(in->materials, (fem_import_material){.name = kept, .look = look_by_name(name)});
+    FEM_PUSH(in->materials,
+             (fem_import_material){.name = kept, .render_material = look_by_name(name)});
     return *index;
 }
 
@@ -113,21 +114,21 @@ static int read_numbers(mtl_reader *r, float *numbers, int most)
 static void read_property(mtl_reader *r, const char *keyword)
 {
     fem_import_material *material = &r->in->materials.items[r->material];
-    fem_look *look = &material->look;
+    fem_render_material *render_material = &material->render_material;
     float value;
     if (strcasecmp(keyword, "Kd") == 0) {
-        if (read_numbers(r, look->colour, 3) == 1)
-            look->colour[1] = look->colour[2] = look->colour[0];
+        if (read_numbers(r, render_material->colour, 3) == 1)
+            render_material->colour[1] = render_material->colour[2] = render_material->colour[0];
     } else if (strcasecmp(keyword, "d") == 0 && read_numbers(r, &value, 1)) {
-        look->colour[3] = fem_alpha_of_opacity(value);
+        render_material->colour[3] = fem_alpha_of_opacity(value);
     } else if (strcasecmp(keyword, "Tr") == 0 && read_numbers(r, &value, 1)) {
-        look->colour[3] = fem_alpha_of_opacity(1 - value);
+        render_material->colour[3] = fem_alpha_of_opacity(1 - value);
     } else if (strcasecmp(keyword, "Ns") == 0 && !r->has_roughness && read_numbers(r, &value, 1)) {
-        look->roughness = fem_roughness_of_exponent(value);
+        render_material->roughness = fem_roughness_of_exponent(value);
     } else if (strcasecmp(keyword, "Pr") == 0) {
-        r->has_roughness = read_numbers(r, &look->roughness, 1);
+        r->has_roughness = read_numbers(r, &render_material->roughness, 1);
     } else if (strcasecmp(keyword, "Pm") == 0) {
-        read_numbers(r, &look->metallic, 1);
+        read_numbers(r, &render_material->metallic, 1);
     } else if (strcasecmp(keyword, "map_Kd") == 0) {
         material->texture = read_texture(r);
     }
@@ -151,7 +152,7 @@ void fem_mtl_read(fem_import *in, const char *name)
             char *material = fem_mtl_argument(&r.lines);
             r.material = fem_mtl_named(in, material);
             r.has_roughness = false;
-            in->materials.items[r.material].look = UNSTATED;
+            in->materials.items[r.material].render_material = UNSTATED;
             free(material);
         } else if (keyword && r.material != FEM_NONE) {
             read_property(&r, keyword);

@@ -140,7 +140,7 @@ static fem_status read_value(double *value, ply_reader *r, const value_type *typ
         if (!fem_lines_binary(lines, value, type->kind, type->size, r->big_endian))
             return fem_fail(err, FEM_BAD_INPUT, "%s ends before all its rows", lines->name);
         if (type->kind == 'f' && type->size == sizeof(float) && role < NX)
-            *value = fem_widen((float)*value);
+            *value = fem_float_to_decimal((float)*value);
     } else if (role < NX || role == CORNERS) {
         return fem_lines_number(lines, value, err);
     } else if (!fem_word_number(word_of(r), value)) {

@@ -58,7 +58,7 @@ static fem_status read_binary(fem_import *in, const char *bytes, size_t size, fe
         memcpy(facet, bytes + HEADER_SIZE + FACET_SIZE * t, sizeof facet);
         fem_vec3 corners[3];
         for (int i = 0; i < 9; i++)
-            corners[i / 3].at[i % 3] = fem_widen(facet[1 + i / 3][i % 3]);
+            corners[i / 3].at[i % 3] = fem_float_to_decimal(facet[1 + i / 3][i % 3]);
         FEM_TRY(add_facet(in, corners, err));
     }
     return FEM_OK;

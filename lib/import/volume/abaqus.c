@@ -151,7 +151,7 @@ static fem_status read_placement(abaqus_reader *r, const double *fields, size_t 
     if (line > 1 || count != 7 || (fields[6] != 0 && !(fem_length(axis) > 0)))
         return fem_input_fail(r->in, "expected a translation, and then an axis and an angle");
     r->placement_lines = 2;
-    r->rotation = fem_rotation_from_turn(fem_scale(fem_unit(axis), fields[6] * M_PI / 180));
+    r->rotation = fem_rotation_from_vector(fem_scale(fem_unit(axis), fields[6] * M_PI / 180));
     r->shift = fem_add(a, fem_mat_apply(r->rotation, fem_sub(r->shift, a)));
     return FEM_OK;
 }

@@ -84,11 +84,11 @@ fem_status fem_elements_append(fem_elements *elements, const fem_elements *part,
                                fem_vec3 shift, fem_error *err)
 {
     size_t first = elements->nodes.count;
-    if (first + part->nodes.count > FEM_MOST_ITEMS ||
-        elements->tet_labels.count + part->tet_labels.count > FEM_MOST_TETS ||
-        elements->face_sizes.count + part->face_sizes.count > FEM_MOST_TETS)
+    if (first + part->nodes.count > FEM_MAX_ITEMS ||
+        elements->tet_labels.count + part->tet_labels.count > FEM_MAX_TETS ||
+        elements->face_sizes.count + part->face_sizes.count > FEM_MAX_TETS)
         return fem_fail(err, FEM_BAD_INPUT, "the mesh passes the limit of %d elements or %d nodes",
-                        FEM_MOST_TETS, FEM_MOST_ITEMS);
+                        FEM_MAX_TETS, FEM_MAX_ITEMS);
     for (size_t n = 0; n < part->nodes.count; n++)
         fem_elements_add_node(elements, part->node_labels.items[n],
                               fem_add(fem_mat_apply(rotation, part->nodes.items[n]), shift));

@@ -6,7 +6,7 @@
 #include "base/vec.h"
 
 /* The second limit is for nodes and for elements of any shape. */
-enum { FEM_MOST_TETS = 20000000, FEM_MOST_ITEMS = 2 * FEM_MOST_TETS };
+enum { FEM_MAX_TETS = 20000000, FEM_MAX_ITEMS = 2 * FEM_MAX_TETS };
 
 typedef enum {
     FEM_SHAPE_OTHER, /* a hexahedron, wedge or pyramid, or unknown */

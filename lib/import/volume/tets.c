@@ -212,9 +212,9 @@ fem_status fem_tets_tidy(fem_mesh *mesh, fem_pool *pool, const fem_elements *ele
 {
     if (elements->tet_labels.count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "there are no tetrahedra");
-    if (elements->tet_labels.count > FEM_MOST_TETS)
+    if (elements->tet_labels.count > FEM_MAX_TETS)
         return fem_fail(err, FEM_BAD_INPUT, "there are %zu tets, and the limit is %d",
-                        elements->tet_labels.count, FEM_MOST_TETS);
+                        elements->tet_labels.count, FEM_MAX_TETS);
     *mesh =
         (fem_mesh){.node_count = elements->nodes.count, .tet_count = elements->tet_labels.count};
     mesh->nodes =

@@ -2,7 +2,7 @@
 
 #include "import/corners.h"
 #include "import/format.h"
-#include "import/looks.h"
+#include "import/materials.h"
 #include "import/volume/input.h"
 #include "import/volume/tets.h"
 
@@ -102,7 +102,7 @@ static fem_status take_faces(fem_model *model, const fem_elements *elements, fem
         fem_soup_add_polygon(&soup, polygon.items, polygon.count, 0);
     }
     fem_soup_to_model(model, &soup);
-    fem_looks_plain(model);
+    fem_model_default_material(model);
     fem_soup_free(&soup);
     free(polygon.items);
     if (elements->curved)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 20, MOST_CORNERS = 10 * FEM_MOST_TETS };
+enum { CHUNK = 1 << 20, MOST_CORNERS = 10 * FEM_MAX_TETS };
 
 /* The arrays that are read. The offsets of a list of cells follow its connectivity. */
 enum { POINTS, CELLS, CELL_ENDS, POLYS, POLY_ENDS, STRIPS, STRIP_ENDS, TYPES, FILL, ARRAY_COUNT };
@@ -96,8 +96,8 @@ static fem_status start_piece(xml_reader *r, const char **attributes)
     r->item_count +=
         FEM_MAX(p.arrays[POINTS].count,
                 p.arrays[CELL_ENDS].count + p.arrays[POLY_ENDS].count + p.arrays[STRIP_ENDS].count);
-    if (r->item_count > FEM_MOST_ITEMS)
-        return fem_input_fail(r->in, "there are over %d points or cells", FEM_MOST_ITEMS);
+    if (r->item_count > FEM_MAX_ITEMS)
+        return fem_input_fail(r->in, "there are over %d points or cells", FEM_MAX_ITEMS);
     p.arrays[POINTS].count *= 3;
     FEM_PUSH(r->pieces, p);
     return FEM_OK;

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             if (table->rows.count == 0 || table->columns.count == 0)
                 abort();
             for (size_t c = 0; c < table->columns.count; c++)
-                fem_table_refuse(table, table->rows.count - 1, c, &err);
+                fem_table_cell_error(table, table->rows.count - 1, c, &err);
         }
         fem_tables_free(&set);
         fem_lines_close(&lines);

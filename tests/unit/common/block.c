@@ -40,21 +40,23 @@ fem_body test_solid_body(const char *name, const fem_mesh *mesh)
 {
     fem_pool pool = {0};
     uint32_t *neighbours = fem_pool_adopt(&pool, fem_mesh_neighbours(mesh));
-    fem_hull hull = {.vertex_count = mesh->node_count,
-                     .positions = mesh->nodes,
-                     .vertex_tets = FEM_TAKE(&pool, uint32_t, mesh->node_count),
-                     .triangles = fem_pool_alloc(&pool, 4 * mesh->tet_count, sizeof(uint32_t[3]))};
+    fem_collision_mesh collision_mesh = {
+        .vertex_count = mesh->node_count,
+        .positions = mesh->nodes,
+        .vertex_tets = FEM_TAKE(&pool, uint32_t, mesh->node_count),
+        .triangles = fem_pool_alloc(&pool, 4 * mesh->tet_count, sizeof(uint32_t[3]))};
     for (uint32_t f = 0; f < 4 * mesh->tet_count; f++) {
-        hull.vertex_tets[mesh->tets[f / 4][f % 4]] = f / 4;
+        collision_mesh.vertex_tets[mesh->tets[f / 4][f % 4]] = f / 4;
         if (neighbours[f] != FEM_NONE)
             continue;
         for (int i = 0; i < 3; i++)
-            hull.triangles[hull.triangle_count][i] = mesh->tets[f / 4][FEM_TET_FACES[f % 4][i]];
-        hull.triangle_count++;
+            collision_mesh.triangles[collision_mesh.triangle_count][i] =
+                mesh->tets[f / 4][FEM_TET_FACES[f % 4][i]];
+        collision_mesh.triangle_count++;
     }
     fem_body body = fem_body_make(name, FEM_SOLID, mesh->node_count, mesh->tet_count);
-    fem_body_put(&body, &fem_mesh_part, mesh);
-    fem_body_put(&body, &fem_hull_part, &hull);
+    fem_body_put(&body, &fem_mesh_chunk, mesh);
+    fem_body_put(&body, &fem_collision_mesh_chunk, &collision_mesh);
     fem_pool_free(&pool);
     return body;
 }
@@ -66,7 +68,7 @@ fem_body test_ball_body(const char *name, double radius, double mass)
         corners[i].at[i / 2] = i % 2 ? -radius : radius;
     uint32_t faces[8][3] = {{0, 2, 4}, {2, 1, 4}, {1, 3, 4}, {3, 0, 4},
                             {2, 0, 5}, {1, 2, 5}, {3, 1, 5}, {0, 3, 5}};
-    fem_hull hull = {
+    fem_collision_mesh collision_mesh = {
         .vertex_count = 6, .positions = corners, .triangle_count = 8, .triangles = faces};
     fem_rigid rigid = {.shape = FEM_RIGID_SPHERE,
                        .half_size = fem_vec(radius, radius, radius),
@@ -74,7 +76,7 @@ fem_body test_ball_body(const char *name, double radius, double mass)
                        .mass = mass,
                        .inertia = fem_mat_diagonal(0.4 * mass * radius * radius)};
     fem_body body = fem_body_make(name, FEM_RIGID, 0, 0);
-    fem_body_put(&body, &fem_rigid_part, &rigid);
-    fem_body_put(&body, &fem_hull_part, &hull);
+    fem_body_put(&body, &fem_rigid_chunk, &rigid);
+    fem_body_put(&body, &fem_collision_mesh_chunk, &collision_mesh);
     return body;
 }

@@ -2,24 +2,24 @@
 
 void test_give_matter(fem_body *body, const char *model, fem_material material)
 {
-    fem_matter matter = {.model = model, .material_count = 1, .materials = &material};
-    fem_body_put(body, &fem_matter_part, &matter);
+    fem_materials materials = {.model = model, .count = 1, .table = &material};
+    fem_body_put(body, &fem_materials_chunk, &materials);
 }
 
 fem_frame test_still_frame(const fem_playback *playback, fem_pool *pool)
 {
-    fem_frame frame = {.body_count = playback->actor_count,
-                       .tallies = FEM_TAKE(pool, fem_tally, playback->actor_count),
-                       .reports = FEM_TAKE(pool, fem_report, playback->actor_count)};
+    fem_frame frame = {.body_count = playback->body_count,
+                       .row_counts = FEM_TAKE(pool, fem_row_counts, playback->body_count),
+                       .reports = FEM_TAKE(pool, fem_report, playback->body_count)};
     FEM_LIST(fem_pose) poses = {0};
-    for (size_t b = 0; b < playback->actor_count; b++) {
-        const fem_actor *actor = &playback->actors[b];
-        frame.tallies[b] =
-            (fem_tally){1, (uint32_t)actor->piece_count, (uint32_t)actor->mesh.node_count, 0};
-        frame.node_count += actor->mesh.node_count;
-        for (size_t p = 0; p < actor->piece_count; p++)
-            FEM_PUSH(poses, (fem_pose){.rotation = actor->placement.rotation,
-                                       .translation = actor->placement.translation});
+    for (size_t b = 0; b < playback->body_count; b++) {
+        const fem_body_state *body_state = &playback->states[b];
+        frame.row_counts[b] = (fem_row_counts){1, (uint32_t)body_state->piece_count,
+                                               (uint32_t)body_state->mesh.node_count, 0};
+        frame.node_count += body_state->mesh.node_count;
+        for (size_t p = 0; p < body_state->piece_count; p++)
+            FEM_PUSH(poses, (fem_pose){.rotation = body_state->placement.rotation,
+                                       .translation = body_state->placement.translation});
     }
     frame.piece_count = poses.count;
     frame.poses = fem_pool_adopt(pool, poses.items);
@@ -38,7 +38,7 @@ static bool lies_past(const fem_mesh *mesh, size_t tet, double x)
 
 fem_split test_split_at(const fem_playback *playback, double x, fem_pool *pool)
 {
-    const fem_mesh *mesh = &playback->actors[0].mesh;
+    const fem_mesh *mesh = &playback->states[0].mesh;
     fem_split split = {.parents = FEM_TAKE(pool, uint32_t, mesh->node_count),
                        .rewired = fem_pool_alloc(pool, 4 * mesh->tet_count, sizeof(uint32_t[2])),
                        .node_count = mesh->node_count,

@@ -33,7 +33,7 @@ void test_add_torus(fem_builder *out, double ring_radius, double tube_radius, ui
 
 void test_move(fem_builder *shape, fem_vec3 turn, fem_vec3 shift)
 {
-    fem_mat3 rotation = fem_rotation_from_turn(turn);
+    fem_mat3 rotation = fem_rotation_from_vector(turn);
     for (size_t v = 0; v < shape->positions.count; v++)
         shape->positions.items[v] =
             fem_add(shift, fem_mat_apply(rotation, shape->positions.items[v]));

@@ -2,7 +2,7 @@
 #ifndef TESTS_COMMON_SHAPES_H
 #define TESTS_COMMON_SHAPES_H
 
-#include "solid/sides.h"
+#include "geometry/half_edge.h"
 
 void test_add_box(fem_builder *out, fem_vec3 low, fem_vec3 high);
 

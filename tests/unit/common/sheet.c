@@ -25,27 +25,28 @@ fem_mesh test_sheet_mesh(uint32_t n, double thickness, fem_pool *pool)
 fem_body test_shell_body(const fem_mesh *mesh)
 {
     fem_pool pool = {0};
-    fem_hull hull = fem_shell_hull(mesh);
+    fem_collision_mesh collision_mesh = fem_shell_collision_mesh(mesh);
     fem_surface surface = {.vertex_count = mesh->node_count,
                            .positions = mesh->nodes,
                            .normals = fem_pool_alloc(&pool, mesh->node_count, sizeof(float[3])),
                            .uvs = fem_pool_alloc(&pool, mesh->node_count, sizeof(float[2])),
-                           .triangle_count = hull.triangle_count,
-                           .triangles = hull.triangles,
-                           .triangle_looks = FEM_TAKE(&pool, uint32_t, hull.triangle_count),
-                           .look_count = 1,
-                           .looks = &(fem_look){{1, 1, 1, 1}, 0, 1},
-                           .look_names = fem_pool_alloc(&pool, 1, FEM_NAME_SIZE),
-                           .look_images = &(uint32_t){FEM_NONE}};
+                           .triangle_count = collision_mesh.triangle_count,
+                           .triangles = collision_mesh.triangles,
+                           .triangle_materials =
+                               FEM_TAKE(&pool, uint32_t, collision_mesh.triangle_count),
+                           .material_count = 1,
+                           .materials = &(fem_render_material){{1, 1, 1, 1}, 0, 1},
+                           .material_names = fem_pool_alloc(&pool, 1, FEM_NAME_SIZE),
+                           .material_images = &(uint32_t){FEM_NONE}};
     for (size_t n = 0; n < mesh->node_count; n++) {
         surface.normals[n][1] = 1;
         surface.uvs[n][0] = (float)mesh->nodes[n].x;
         surface.uvs[n][1] = (float)mesh->nodes[n].z;
     }
     fem_body body = fem_body_make("sheet", FEM_SHELL, mesh->node_count, mesh->face_count);
-    fem_body_put(&body, &fem_surface_part, &surface);
-    fem_body_put(&body, &fem_mesh_part, mesh);
-    fem_shell_hull_free(&hull);
+    fem_body_put(&body, &fem_surface_chunk, &surface);
+    fem_body_put(&body, &fem_mesh_chunk, mesh);
+    fem_shell_collision_mesh_free(&collision_mesh);
     fem_pool_free(&pool);
     return body;
 }

@@ -23,11 +23,11 @@ void bench_set_surface(bench *b, const fem_triangles *mesh)
                            .uvs = fem_pool_alloc(&b->pool, count, sizeof(float[2])),
                            .triangle_count = count / 3,
                            .triangles = fem_pool_alloc(&b->pool, count, sizeof(uint32_t)),
-                           .triangle_looks = FEM_TAKE(&b->pool, uint32_t, count / 3),
-                           .look_count = 1,
-                           .looks = &(fem_look){{1, 0, 0, 1}, 0, 1},
-                           .look_names = &(char[FEM_NAME_SIZE]){"inner"},
-                           .look_images = &(uint32_t){FEM_NONE}};
+                           .triangle_materials = FEM_TAKE(&b->pool, uint32_t, count / 3),
+                           .material_count = 1,
+                           .materials = &(fem_render_material){{1, 0, 0, 1}, 0, 1},
+                           .material_names = &(char[FEM_NAME_SIZE]){"inner"},
+                           .material_images = &(uint32_t){FEM_NONE}};
     for (uint32_t v = 0; v < count; v++) {
         fem_vec3 normal = fem_unit(fem_triangle_area(mesh, v / 3));
         surface.triangles[v / 3][v % 3] = v;
@@ -35,7 +35,7 @@ void bench_set_surface(bench *b, const fem_triangles *mesh)
         fem_to_floats(surface.normals[v], normal);
         bench_uv(surface.uvs[v], surface.positions[v], normal);
     }
-    fem_body_put(b->body, &fem_surface_part, &surface);
+    fem_body_put(b->body, &fem_surface_chunk, &surface);
 }
 
 void bench_block(bench *b, uint32_t nx, uint32_t ny, uint32_t nz, double cell)
@@ -92,18 +92,18 @@ void bench_bind(bench *b, fem_skin_method method)
     fem_surface surface;
     fem_skin skin;
     fem_error err;
-    EXPECT_OK(fem_body_get(b->body, &fem_surface_part, &surface, &err));
-    EXPECT_OK(
-        fem_skin_bind(&skin, &b->pool, b->body, &surface, &(fem_binding){.method = method}, &err));
-    fem_body_put(b->body, &fem_skin_part, &skin);
+    EXPECT_OK(fem_body_get(b->body, &fem_surface_chunk, &surface, &err));
+    EXPECT_OK(fem_skin_bind(&skin, &b->pool, b->body, &surface,
+                            &(fem_skin_options){.method = method}, &err));
+    fem_body_put(b->body, &fem_skin_chunk, &skin);
 }
 
 void bench_play(bench *b)
 {
     fem_error err;
     EXPECT_OK(fem_playback_start(&b->playback, &b->scene, &err));
-    b->actor = b->playback.actors;
-    EXPECT_OK(fem_drawing_start(&b->drawing, b->actor, &err));
+    b->state = b->playback.states;
+    EXPECT_OK(fem_render_mesh_start(&b->render_mesh, b->state, &err));
 }
 
 static void apply(bench *b, const fem_layout *layout, const void *record)
@@ -136,8 +136,8 @@ static uint32_t *join_corners(const fem_mesh *mesh, const uint32_t *neighbours)
 
 void bench_open(bench *b, bool (*opens)(fem_vec3 centre))
 {
-    const fem_cracks *cracks = &b->actor->cracks;
-    fem_mesh mesh = b->actor->mesh;
+    const fem_cracks *cracks = &b->state->cracks;
+    fem_mesh mesh = b->state->mesh;
     size_t corner_count = 4 * mesh.tet_count;
     uint32_t *neighbours = fem_pool_adopt(&b->pool, fem_mesh_neighbours(&mesh));
     fem_split split = {.parents = FEM_TAKE(&b->pool, uint32_t, corner_count),
@@ -174,11 +174,11 @@ void bench_open(bench *b, bool (*opens)(fem_vec3 centre))
 
 void bench_move(bench *b, bench_motion *motion)
 {
-    const fem_mesh *mesh = &b->actor->mesh;
-    size_t piece_count = b->actor->piece_count;
-    fem_tally tally = {1, (uint32_t)piece_count, (uint32_t)mesh->node_count, 0};
+    const fem_mesh *mesh = &b->state->mesh;
+    size_t piece_count = b->state->piece_count;
+    fem_row_counts tally = {1, (uint32_t)piece_count, (uint32_t)mesh->node_count, 0};
     fem_frame frame = {.body_count = 1,
-                       .tallies = &tally,
+                       .row_counts = &tally,
                        .reports = FEM_TAKE(&b->pool, fem_report, 1),
                        .piece_count = piece_count,
                        .poses = FEM_TAKE(&b->pool, fem_pose, piece_count),
@@ -191,16 +191,16 @@ void bench_move(bench *b, bench_motion *motion)
     for (size_t corner = 0; corner < 4 * mesh->tet_count; corner++) {
         uint32_t node = mesh->tets[corner / 4][corner % 4];
         fem_vec3 moved =
-            motion(mesh->nodes[node], centre_of(mesh, corner / 4, 4), b->actor->node_pieces[node]);
+            motion(mesh->nodes[node], centre_of(mesh, corner / 4, 4), b->state->node_pieces[node]);
         fem_to_floats(frame.displacements[node], fem_sub(moved, mesh->nodes[node]));
     }
     apply(b, &fem_frame_layout, &frame);
-    fem_drawing_pose(&b->drawing, b->actor);
+    fem_render_mesh_pose(&b->render_mesh, b->state);
 }
 
 void bench_free(bench *b)
 {
-    fem_drawing_free(&b->drawing);
+    fem_render_mesh_free(&b->render_mesh);
     fem_playback_free(&b->playback);
     fem_scene_free(&b->scene);
     fem_pool_free(&b->pool);

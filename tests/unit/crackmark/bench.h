@@ -2,10 +2,10 @@
 #ifndef TESTS_CRACKMARK_BENCH_H
 #define TESTS_CRACKMARK_BENCH_H
 
-#include "body/binding.h"
-#include "body/drawing.h"
 #include "common/testing.h"
 #include "geometry/triangles.h"
+#include "skin/binding.h"
+#include "skin/render_mesh.h"
 
 /* One body, played back. Starts as {0}. */
 typedef struct {
@@ -13,8 +13,8 @@ typedef struct {
     fem_scene scene;
     fem_body *body;
     fem_playback playback;
-    fem_actor *actor;
-    fem_drawing drawing;
+    fem_body_state *state;
+    fem_render_mesh render_mesh;
 } bench;
 
 /* A block of cubes whose surface is a box of 12 triangles. Its UVs are bench_uv. */

@@ -4,37 +4,38 @@
 
 static void check_pieces(const bench *b, double volume, double tolerance)
 {
-    fem_triangles skin = FEM_TRIANGLES_OF(b->drawing.surface);
-    EXPECT(bench_check_edges(&skin, b->drawing.vertex_cells, NULL).open == 0);
+    fem_triangles skin = FEM_TRIANGLES_OF(b->render_mesh.surface);
+    EXPECT(bench_check_edges(&skin, b->render_mesh.vertex_cells, NULL).open == 0);
     EXPECT_NEAR(fem_triangles_volume(&skin), volume, tolerance * volume);
-    for (uint32_t c = 0; c < b->drawing.cell_count; c++)
-        EXPECT(bench_volume(&skin, b->drawing.vertex_cells, c) >= 0);
+    for (uint32_t c = 0; c < b->render_mesh.cell_count; c++)
+        EXPECT(bench_volume(&skin, b->render_mesh.vertex_cells, c) >= 0);
 }
 
 /* Overlapping or turned triangles would keep the volume, but add to the area. */
 static double area_of(const bench *b, bool inner)
 {
     double area = 0;
-    for (size_t t = 0; t < b->drawing.surface.triangle_count; t++)
-        if (b->drawing.triangle_inner[t] == inner)
-            area += fem_length(fem_triangle_area(&FEM_TRIANGLES_OF(b->drawing.surface), t));
+    for (size_t t = 0; t < b->render_mesh.surface.triangle_count; t++)
+        if (b->render_mesh.triangle_inner[t] == inner)
+            area += fem_length(fem_triangle_area(&FEM_TRIANGLES_OF(b->render_mesh.surface), t));
     return area;
 }
 
 static void check_looks(const bench *b)
 {
-    const fem_surface *skin = &b->drawing.surface;
-    EXPECT(skin->look_count == 2 && strcmp(skin->look_names[0], skin->look_names[1]) != 0);
+    const fem_surface *skin = &b->render_mesh.surface;
+    EXPECT(skin->material_count == 2 &&
+           strcmp(skin->material_names[0], skin->material_names[1]) != 0);
     for (size_t t = 0; t < skin->triangle_count; t++) {
         fem_vec3 normal = fem_unit(fem_triangle_area(&FEM_TRIANGLES_OF(*skin), t));
-        EXPECT(skin->triangle_looks[t] == b->drawing.triangle_inner[t]);
+        EXPECT(skin->triangle_materials[t] == b->render_mesh.triangle_inner[t]);
         for (int i = 0; i < 3; i++) {
             uint32_t v = skin->triangles[t][i];
             fem_vec3 own = fem_from_floats(skin->normals[v]);
             float uv[2];
             bench_uv(uv, skin->positions[v], own);
             EXPECT(fem_dot(own, normal) > 0.85);
-            if (!b->drawing.triangle_inner[t])
+            if (!b->render_mesh.triangle_inner[t])
                 EXPECT_NEAR(hypotf(uv[0] - skin->uvs[v][0], uv[1] - skin->uvs[v][1]), 0, 1e-4);
         }
     }
@@ -56,11 +57,11 @@ static void test_planes_through_corners_edges_and_faces_of_a_box(void **state)
         bench_block(&b, 4, 4, 4, 0.25);
         bench_mark(&b, "%s", CASES[i].options);
         bench_play(&b);
-        fem_triangles skin = FEM_TRIANGLES_OF(b.drawing.surface);
+        fem_triangles skin = FEM_TRIANGLES_OF(b.render_mesh.surface);
         check_pieces(&b, 1, 1e-6);
         check_looks(&b);
-        EXPECT(bench_check_edges(&skin, b.drawing.vertex_cells, NULL).crowded == 0);
-        EXPECT_NEAR(bench_volume(&skin, b.drawing.vertex_cells, b.actor->cracks.tet_cells[0]),
+        EXPECT(bench_check_edges(&skin, b.render_mesh.vertex_cells, NULL).crowded == 0);
+        EXPECT_NEAR(bench_volume(&skin, b.render_mesh.vertex_cells, b.state->cracks.tet_cells[0]),
                     CASES[i].volume, 1e-5);
         EXPECT_NEAR(area_of(&b, false), 6, 1e-5);
         EXPECT_NEAR(area_of(&b, true), 2 * CASES[i].section, 1e-5);
@@ -79,7 +80,7 @@ static void test_the_same_plane_twice_is_one_cut(void **state)
     bench_mark(&b, "--plane 0.5,0,0,1,0,0 --plane 0.5,0,0,-1,0,0");
     bench_play(&b);
     check_pieces(&b, 1, 1e-6);
-    EXPECT(b.drawing.cell_count == 2);
+    EXPECT(b.render_mesh.cell_count == 2);
     EXPECT_NEAR(area_of(&b, true), 2, 1e-5);
     bench_free(&b);
 }
@@ -166,8 +167,8 @@ static void test_overlapping_parts_holes_and_flipped_faces_still_give_closed_pie
         bench b = {0};
         cut_model(&b, &model, "--voronoi 10", seed);
         check_pieces(&b, volume, 1e-3); /* where two holes adjoin, a lid is not the lost surface */
-        for (size_t t = 0; t < b.drawing.surface.triangle_count; t++)
-            EXPECT(b.drawing.triangle_hidden[t] == b.drawing.triangle_inner[t]);
+        for (size_t t = 0; t < b.render_mesh.surface.triangle_count; t++)
+            EXPECT(b.render_mesh.triangle_hidden[t] == b.render_mesh.triangle_inner[t]);
         EXPECT_NEAR(area_of(&b, false), fem_triangles_area(&model), 1e-5);
         bench_free(&b);
     }
@@ -183,9 +184,9 @@ static void test_a_loose_sheet_is_cut_but_gets_no_inner_faces(void **state)
     cut_model(&b, &model, "--voronoi 6", 0);
     EXPECT_NEAR(area_of(&b, false), fem_triangles_area(&model), 1e-5);
     EXPECT(area_of(&b, true) == 0);
-    for (size_t v = 0; v < b.drawing.surface.vertex_count; v++) {
-        const uint32_t *tet = b.actor->mesh.tets[b.drawing.vertex_tets[v]];
-        EXPECT(fem_tet_distance(b.actor->mesh.nodes, tet, b.drawing.positions[v]) < 1e-9);
+    for (size_t v = 0; v < b.render_mesh.surface.vertex_count; v++) {
+        const uint32_t *tet = b.state->mesh.tets[b.render_mesh.vertex_tets[v]];
+        EXPECT(fem_tet_distance(b.state->mesh.nodes, tet, b.render_mesh.positions[v]) < 1e-9);
     }
     bench_free(&b);
 }
@@ -199,7 +200,7 @@ static void test_a_skin_from_before_the_cracks_is_stale(void **state)
     bench_block(&b, 4, 2, 2, 0.25);
     bench_bind(&b, FEM_SKIN_BARYCENTRIC);
     bench_mark(&b, "--voronoi 2");
-    EXPECT_FAILURE(fem_body_get(b.body, &fem_skin_part, &skin, &err), FEM_BAD_INPUT,
+    EXPECT_FAILURE(fem_body_get(b.body, &fem_skin_chunk, &skin, &err), FEM_BAD_INPUT,
                    "skinbind again");
     bench_free(&b);
 }

@@ -10,8 +10,8 @@ static fem_cracks cracks_of(const bench *b, fem_mesh *mesh)
 {
     fem_cracks cracks;
     fem_error err;
-    EXPECT_OK(fem_body_get(b->body, &fem_cracks_part, &cracks, &err));
-    EXPECT_OK(fem_body_get(b->body, &fem_mesh_part, mesh, &err));
+    EXPECT_OK(fem_body_get(b->body, &fem_cracks_chunk, &cracks, &err));
+    EXPECT_OK(fem_body_get(b->body, &fem_mesh_chunk, mesh, &err));
     return cracks;
 }
 
@@ -53,23 +53,23 @@ static void check_cells(const fem_cracks *cracks, const fem_mesh *mesh)
 
 static void check_hull(const fem_cracks *cracks, const fem_mesh *mesh, double volume)
 {
-    fem_triangles hull = FEM_TRIANGLES_OF(cracks->hull);
-    uint32_t *cells = FEM_NEW(uint32_t, hull.vertex_count);
-    for (size_t v = 0; v < hull.vertex_count; v++) {
-        uint32_t tet = cracks->hull.vertex_tets[v];
+    fem_triangles collision_mesh = FEM_TRIANGLES_OF(cracks->collision_mesh);
+    uint32_t *cells = FEM_NEW(uint32_t, collision_mesh.vertex_count);
+    for (size_t v = 0; v < collision_mesh.vertex_count; v++) {
+        uint32_t tet = cracks->collision_mesh.vertex_tets[v];
         cells[v] = cracks->tet_cells[tet];
-        EXPECT(fem_tet_distance(mesh->nodes, mesh->tets[tet], hull.positions[v]) <
+        EXPECT(fem_tet_distance(mesh->nodes, mesh->tets[tet], collision_mesh.positions[v]) <
                3 * mesh->cell_size);
     }
-    EXPECT(bench_check_edges(&hull, cells, NULL).open == 0);
+    EXPECT(bench_check_edges(&collision_mesh, cells, NULL).open == 0);
     for (uint32_t c = 0; c < cracks->cell_count; c++)
-        EXPECT(bench_volume(&hull, cells, c) > 0);
-    EXPECT_NEAR(fem_triangles_volume(&hull), volume, 2e-3 * volume);
+        EXPECT(bench_volume(&collision_mesh, cells, c) > 0);
+    EXPECT_NEAR(fem_triangles_volume(&collision_mesh), volume, 2e-3 * volume);
     fem_vec3 walls = fem_vec(0, 0, 0);
-    for (size_t t = 0; t < hull.triangle_count; t++) {
-        uint32_t gate = cracks->hull.triangle_gates[t];
+    for (size_t t = 0; t < collision_mesh.triangle_count; t++) {
+        uint32_t gate = cracks->collision_mesh.triangle_crack_faces[t];
         if (gate != FEM_NONE)
-            walls = fem_add(walls, fem_triangle_area(&hull, t));
+            walls = fem_add(walls, fem_triangle_area(&collision_mesh, t));
     }
     EXPECT_NEAR(fem_length(walls), 0, 1e-12);
     free(cells);
@@ -115,10 +115,10 @@ static void test_faces_along_a_plane_have_its_normal_and_its_area(void **state)
         area += fem_dot(face_area(&mesh, cracks.faces[f][0], &centre), own);
     }
     EXPECT_NEAR(area, 0.36 / fabs(normal.x), 0.01);
-    for (size_t t = 0; t < cracks.hull.triangle_count; t++) {
-        uint32_t gate = cracks.hull.triangle_gates[t];
+    for (size_t t = 0; t < cracks.collision_mesh.triangle_count; t++) {
+        uint32_t gate = cracks.collision_mesh.triangle_crack_faces[t];
         for (int i = 0; i < 3 && gate != FEM_NONE; i++) {
-            fem_vec3 point = cracks.hull.positions[cracks.hull.triangles[t][i]];
+            fem_vec3 point = cracks.collision_mesh.positions[cracks.collision_mesh.triangles[t][i]];
             EXPECT_NEAR(fem_dot(fem_sub(point, fem_vec(1.03, 0.3, 0.3)), normal), 0, 3e-3);
             face_area(&mesh, cracks.faces[gate][0], &centre);
             EXPECT(fem_distance(centre, point) < 0.6);
@@ -127,18 +127,18 @@ static void test_faces_along_a_plane_have_its_normal_and_its_area(void **state)
     bench_free(&b);
 }
 
-static fem_box marked_bounds(const char *options, size_t *cell_count)
+static fem_aabb marked_bounds(const char *options, size_t *cell_count)
 {
     bench b = {0};
     fem_mesh mesh;
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     bench_block(&b, 10, 8, 4, 0.1);
     bench_mark(&b, "%s", options);
     fem_cracks cracks = cracks_of(&b, &mesh);
     for (size_t f = 0; f < cracks.face_count; f++) {
         fem_vec3 centre;
         face_area(&mesh, cracks.faces[f][0], &centre);
-        box = fem_box_include(box, centre);
+        box = fem_aabb_include(box, centre);
     }
     *cell_count = cracks.cell_count;
     bench_free(&b);
@@ -154,7 +154,7 @@ static void test_regions_and_lines_limit_the_marks(void **state)
     (void)state;
     for (size_t i = 0; i < FEM_COUNT(TOP_HALF); i++) {
         size_t cells = 0;
-        fem_box box = marked_bounds(TOP_HALF[i], &cells);
+        fem_aabb box = marked_bounds(TOP_HALF[i], &cells);
         EXPECT(cells == 2);
         EXPECT_NEAR_VEC(box.low, fem_vec(0.5, 0.4 + 0.1 / 3, 0.1 / 3), 1e-9);
         EXPECT_NEAR_VEC(box.high, fem_vec(0.5, 0.8 - 0.1 / 3, 0.4 - 0.1 / 3), 1e-9);

@@ -23,7 +23,7 @@ static fem_vec3 saddle(fem_vec3 rest, fem_vec3 centre, uint32_t piece)
 static fem_vec3 curl(fem_vec3 rest, fem_vec3 centre, uint32_t piece)
 {
     (void)centre, (void)piece;
-    fem_vec3 turned = fem_mat_apply(fem_rotation_from_turn(fem_vec(rest.x, 0, 0)), rest);
+    fem_vec3 turned = fem_mat_apply(fem_rotation_from_vector(fem_vec(rest.x, 0, 0)), rest);
     double radius = 0.8 + turned.y, angle = FEM_PI * rest.x / 1.6;
     return fem_vec(radius * sin(angle), radius * cos(angle), turned.z);
 }
@@ -31,7 +31,7 @@ static fem_vec3 curl(fem_vec3 rest, fem_vec3 centre, uint32_t piece)
 static fem_vec3 scatter(fem_vec3 rest, fem_vec3 centre, uint32_t piece)
 {
     (void)centre;
-    fem_mat3 turn = fem_rotation_from_turn(fem_vec(piece, 2 * piece, 1));
+    fem_mat3 turn = fem_rotation_from_vector(fem_vec(piece, 2 * piece, 1));
     return fem_add(fem_mat_apply(turn, rest), fem_vec(0.1 * piece, 0, 0));
 }
 
@@ -78,12 +78,12 @@ static void test_an_affine_motion_is_followed_exactly_with_its_normals(void **st
         bench_bind(&b, method);
         bench_play(&b);
         bench_move(&b, shear);
-        fem_triangles moved = FEM_TRIANGLES_OF(b.drawing.surface);
-        moved.positions = b.drawing.positions;
+        fem_triangles moved = FEM_TRIANGLES_OF(b.render_mesh.surface);
+        moved.positions = b.render_mesh.positions;
         for (size_t v = 0; v < moved.vertex_count; v++) {
-            fem_vec3 rest = b.drawing.surface.positions[v];
+            fem_vec3 rest = b.render_mesh.surface.positions[v];
             EXPECT_NEAR_VEC(moved.positions[v], shear(rest, rest, 0), ROUNDING);
-            EXPECT_NEAR_VEC(fem_from_floats(b.drawing.normals[v]),
+            EXPECT_NEAR_VEC(fem_from_floats(b.render_mesh.normals[v]),
                             fem_unit(fem_triangle_area(&moved, v / 3)), 1e-4);
         }
         bench_free(&b);
@@ -98,9 +98,9 @@ static void test_trilinear_follows_products_of_coordinates(void **state)
     bench_bind(&b, FEM_SKIN_TRILINEAR);
     bench_play(&b);
     bench_move(&b, saddle);
-    for (size_t v = 0; v < b.drawing.surface.vertex_count; v++) {
-        fem_vec3 rest = b.drawing.surface.positions[v];
-        EXPECT_NEAR_VEC(b.drawing.positions[v], saddle(rest, rest, 0), ROUNDING);
+    for (size_t v = 0; v < b.render_mesh.surface.vertex_count; v++) {
+        fem_vec3 rest = b.render_mesh.surface.positions[v];
+        EXPECT_NEAR_VEC(b.render_mesh.positions[v], saddle(rest, rest, 0), ROUNDING);
     }
     bench_free(&b);
 }
@@ -118,14 +118,14 @@ static void test_nearest_scales_a_nodes_displacement_by_least_distance_over_dist
     bench_bind(&b, FEM_SKIN_NEAREST);
     bench_play(&b);
     bench_move(&b, saddle);
-    const fem_vec3 *rest = b.drawing.surface.positions;
-    for (size_t v = 0; v < b.drawing.surface.vertex_count; v++) {
+    const fem_vec3 *rest = b.render_mesh.surface.positions;
+    for (size_t v = 0; v < b.render_mesh.surface.vertex_count; v++) {
         fem_vec3 node = grid_node(rest[v]), moved = fem_sub(saddle(node, node, 0), node);
         double least = HUGE_VAL;
-        for (size_t w = 0; w < b.drawing.surface.vertex_count; w++)
+        for (size_t w = 0; w < b.render_mesh.surface.vertex_count; w++)
             if (fem_distance(grid_node(rest[w]), node) == 0)
                 least = fem_min(least, fem_distance(rest[w], node));
-        EXPECT_NEAR_VEC(b.drawing.positions[v],
+        EXPECT_NEAR_VEC(b.render_mesh.positions[v],
                         fem_add_scaled(rest[v], least / fem_distance(rest[v], node), moved),
                         ROUNDING);
     }
@@ -142,21 +142,22 @@ static void start_bar(bench *b, const char *options, fem_skin_method method)
 
 static void check_watertight(const bench *b)
 {
-    fem_triangles moved = FEM_TRIANGLES_OF(b->drawing.surface);
-    moved.positions = b->drawing.positions;
-    EXPECT(bench_check_edges(&moved, b->drawing.vertex_pieces, b->drawing.triangle_hidden).open ==
-           0);
+    fem_triangles moved = FEM_TRIANGLES_OF(b->render_mesh.surface);
+    moved.positions = b->render_mesh.positions;
+    EXPECT(bench_check_edges(&moved, b->render_mesh.vertex_pieces, b->render_mesh.triangle_hidden)
+               .open == 0);
 }
 
 /* The largest growth of any edge, beyond `factor` times its rest length [m]. */
 static double most_stretch(const bench *b, double factor)
 {
-    const fem_surface *skin = &b->drawing.surface;
+    const fem_surface *skin = &b->render_mesh.surface;
     double most = 0;
     for (size_t i = 0; i < 3 * skin->triangle_count; i++) {
         uint32_t from = skin->triangles[i / 3][i % 3], to = skin->triangles[i / 3][(i + 1) % 3];
-        most = fem_max(most, fem_distance(b->drawing.positions[from], b->drawing.positions[to]) -
-                                 factor * fem_distance(skin->positions[from], skin->positions[to]));
+        most = fem_max(most,
+                       fem_distance(b->render_mesh.positions[from], b->render_mesh.positions[to]) -
+                           factor * fem_distance(skin->positions[from], skin->positions[to]));
     }
     return most;
 }
@@ -169,13 +170,14 @@ static void test_nothing_shows_before_the_break_however_it_bends(void **state)
         start_bar(&b, "--voronoi 12", method);
         bench_move(&b, curl);
         check_watertight(&b);
-        for (size_t t = 0; t < b.drawing.surface.triangle_count; t++)
-            EXPECT(b.drawing.triangle_hidden[t] == b.drawing.triangle_inner[t]);
-        fem_embedder embedder = fem_embedder_build(&b.actor->mesh);
-        for (size_t v = 0; v < b.drawing.surface.vertex_count && method == 0; v++) {
-            fem_vec3 rest = b.drawing.surface.positions[v];
+        for (size_t t = 0; t < b.render_mesh.surface.triangle_count; t++)
+            EXPECT(b.render_mesh.triangle_hidden[t] == b.render_mesh.triangle_inner[t]);
+        fem_embedder embedder = fem_embedder_build(&b.state->mesh);
+        for (size_t v = 0; v < b.render_mesh.surface.vertex_count && method == 0; v++) {
+            fem_vec3 rest = b.render_mesh.surface.positions[v];
             uint32_t tet = fem_embed(&embedder, rest, NULL, NULL);
-            EXPECT_NEAR_VEC(b.drawing.positions[v], fem_actor_point(b.actor, tet, rest), 1e-9);
+            EXPECT_NEAR_VEC(b.render_mesh.positions[v], fem_material_point(b.state, tet, rest),
+                            1e-9);
         }
         fem_embedder_free(&embedder);
         bench_free(&b);
@@ -190,15 +192,15 @@ static void test_loose_pieces_keep_their_shape(void **state)
         start_bar(&b, "--voronoi 12 --seed 3", method);
         bench_open(&b, everywhere);
         bench_move(&b, scatter);
-        EXPECT(b.actor->piece_count == 12);
+        EXPECT(b.state->piece_count == 12);
         check_watertight(&b);
-        for (size_t v = 0; v < b.drawing.surface.vertex_count; v++) {
-            fem_vec3 rest = b.drawing.surface.positions[v];
-            EXPECT_NEAR_VEC(b.drawing.positions[v], scatter(rest, rest, b.drawing.vertex_pieces[v]),
-                            5 * ROUNDING);
+        for (size_t v = 0; v < b.render_mesh.surface.vertex_count; v++) {
+            fem_vec3 rest = b.render_mesh.surface.positions[v];
+            EXPECT_NEAR_VEC(b.render_mesh.positions[v],
+                            scatter(rest, rest, b.render_mesh.vertex_pieces[v]), 5 * ROUNDING);
         }
-        for (size_t t = 0; t < b.drawing.surface.triangle_count; t++)
-            EXPECT(!b.drawing.triangle_hidden[t]);
+        for (size_t t = 0; t < b.render_mesh.surface.triangle_count; t++)
+            EXPECT(!b.render_mesh.triangle_hidden[t]);
         bench_free(&b);
     }
 }
@@ -210,17 +212,17 @@ static void test_a_notch_gapes_above_its_tip_and_stays_shut_below(void **state)
     start_bar(&b, "--plane 0.82,0,0,1,0,0 --roughness 0.3", FEM_SKIN_BARYCENTRIC);
     bench_open(&b, upper_half);
     bench_move(&b, gape);
-    EXPECT(b.actor->piece_count == 1);
+    EXPECT(b.state->piece_count == 1);
     check_watertight(&b);
     EXPECT(most_stretch(&b, 1.7) < 0.1);
-    const fem_surface *skin = &b.drawing.surface;
+    const fem_surface *skin = &b.render_mesh.surface;
     for (size_t t = 0; t < skin->triangle_count; t++) {
         uint32_t v = skin->triangles[t][0];
-        fem_vec3 rest = skin->positions[v], side = fem_vec(b.drawing.vertex_cells[v], 0, 0);
+        fem_vec3 rest = skin->positions[v], side = fem_vec(b.render_mesh.vertex_cells[v], 0, 0);
         if (rest.y > 0.32)
-            EXPECT_NEAR_VEC(b.drawing.positions[v], gape(rest, side, 0), 0.01);
-        if (b.drawing.triangle_inner[t] && fabs(rest.y - 0.2) > 0.15)
-            EXPECT(b.drawing.triangle_hidden[t] == (rest.y < 0.2));
+            EXPECT_NEAR_VEC(b.render_mesh.positions[v], gape(rest, side, 0), 0.01);
+        if (b.render_mesh.triangle_inner[t] && fabs(rest.y - 0.2) > 0.15)
+            EXPECT(b.render_mesh.triangle_hidden[t] == (rest.y < 0.2));
     }
     bench_free(&b);
 }

@@ -7,7 +7,7 @@
 #include "vibration.h"
 
 static fem_material rubber = {.young = 5e6, .poisson = 0.3, .density = 1000};
-static const fem_matter MATTER = {.material_count = 1, .materials = &rubber};
+static const fem_materials MATTER = {.count = 1, .table = &rubber};
 
 /* K u for the displacement u = gradient X + (1, 2, 3). */
 static fem_vec3 *forces_of(const fem_stiffness *k, const fem_mesh *mesh, fem_mat3 gradient,
@@ -148,7 +148,7 @@ static void test_place_and_bystanders_leave_the_estimate_alone(void **state)
     fem_pool pool = {0};
     fem_mesh mesh = test_block_mesh(12, 1, 2, 0.1, &pool);
     double alone = frequency_of(&mesh);
-    fem_mat3 rotation = fem_rotation_from_turn(fem_vec(0.4, 1, -0.7));
+    fem_mat3 rotation = fem_rotation_from_vector(fem_vec(0.4, 1, -0.7));
     for (size_t n = 0; n < mesh.node_count; n++)
         mesh.nodes[n] = fem_add(fem_mat_apply(rotation, mesh.nodes[n]), fem_vec(5000, 0, -3000));
     EXPECT_NEAR(frequency_of(&mesh) / alone, 1, 1e-6);

@@ -24,17 +24,18 @@ static float next_float(cache_reader *r)
     return value;
 }
 
-static void compare(void *context, size_t frame, size_t body, const fem_actor *actor,
-                    const fem_drawing *drawing)
+static void compare(void *context, size_t frame, size_t body, const fem_body_state *body_state,
+                    const fem_render_mesh *render_mesh)
 {
     (void)frame, (void)body;
     cache_reader *r = context;
-    for (size_t v = 0; v < drawing->surface.vertex_count; v++) {
+    for (size_t v = 0; v < render_mesh->surface.vertex_count; v++) {
         fem_vec3 point;
         for (int i = 0; i < 3; i++)
             point.at[i] = next_float(r);
         /* The ball is symmetric, so it waits at its own position. */
-        fem_vec3 expected = actor->present ? drawing->positions[v] : actor->poses->translation;
+        fem_vec3 expected =
+            body_state->present ? render_mesh->positions[v] : body_state->poses->translation;
         r->error = fem_max(r->error, fem_distance(point, expected));
     }
 }

@@ -12,23 +12,23 @@ typedef struct {
     size_t bones, targets, hidden_frames;
 } verdict;
 
-static void compare(void *context, size_t frame, size_t body, const fem_actor *actor,
-                    const fem_drawing *drawing)
+static void compare(void *context, size_t frame, size_t body, const fem_body_state *body_state,
+                    const fem_render_mesh *render_mesh)
 {
     verdict *v = context;
-    test_pose pose = test_player_pose(&v->player, actor->body->name, frame);
-    EXPECT(pose.vertex_count == drawing->surface.vertex_count);
+    test_pose pose = test_player_pose(&v->player, body_state->body->name, frame);
+    EXPECT(pose.vertex_count == render_mesh->surface.vertex_count);
     double sum = 0;
     for (size_t i = 0; i < pose.vertex_count; i++) {
-        if (!actor->present) {
+        if (!body_state->present) {
             EXPECT_NEAR_VEC(pose.positions[i], pose.positions[0], 0);
             continue;
         }
-        v->error = fem_max(v->error, fem_distance(pose.positions[i], drawing->positions[i]));
-        sum += pow(fem_distance(pose.normals[i], fem_from_floats(drawing->normals[i])), 2);
+        v->error = fem_max(v->error, fem_distance(pose.positions[i], render_mesh->positions[i]));
+        sum += pow(fem_distance(pose.normals[i], fem_from_floats(render_mesh->normals[i])), 2);
     }
     v->normal_error = fem_max(v->normal_error, sqrt(sum / (double)pose.vertex_count));
-    v->hidden_frames += !actor->present;
+    v->hidden_frames += !body_state->present;
     if (body == 0) {
         v->bones = pose.bone_count;
         v->targets = pose.target_count;

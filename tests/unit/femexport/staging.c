@@ -13,57 +13,59 @@
 static const double FPS = 30, CUT = 0.6;
 
 /* The body's hull without the vertices that no triangle has. */
-static fem_hull compact_hull(const fem_body *body, fem_pool *pool)
+static fem_collision_mesh compact_hull(const fem_body *body, fem_pool *pool)
 {
     fem_error err;
-    fem_hull all;
-    EXPECT_OK(fem_body_get(body, &fem_hull_part, &all, &err));
-    fem_hull hull = {.positions = FEM_TAKE(pool, fem_vec3, all.vertex_count),
-                     .triangle_count = all.triangle_count,
-                     .triangles = fem_pool_alloc(pool, all.triangle_count, sizeof *all.triangles)};
+    fem_collision_mesh all;
+    EXPECT_OK(fem_body_get(body, &fem_collision_mesh_chunk, &all, &err));
+    fem_collision_mesh collision_mesh = {
+        .positions = FEM_TAKE(pool, fem_vec3, all.vertex_count),
+        .triangle_count = all.triangle_count,
+        .triangles = fem_pool_alloc(pool, all.triangle_count, sizeof *all.triangles)};
     uint32_t *numbers = FEM_TAKE(pool, uint32_t, all.vertex_count); /* from 1 */
     for (size_t i = 0; i < 3 * all.triangle_count; i++) {
         uint32_t v = all.triangles[i / 3][i % 3];
         if (!numbers[v]) {
-            hull.positions[hull.vertex_count] = all.positions[v];
-            numbers[v] = (uint32_t)++hull.vertex_count;
+            collision_mesh.positions[collision_mesh.vertex_count] = all.positions[v];
+            numbers[v] = (uint32_t)++collision_mesh.vertex_count;
         }
-        hull.triangles[i / 3][i % 3] = numbers[v] - 1;
+        collision_mesh.triangles[i / 3][i % 3] = numbers[v] - 1;
     }
-    return hull;
+    return collision_mesh;
 }
 
 /* The surface is `copies` of a hull, side by side. Each is a little smaller than the hull, so that
  * it lies in tets of its own. */
 static void give_surface(fem_body *body, const fem_body *shape, uint32_t copies, fem_pool *pool)
 {
-    fem_hull hull = compact_hull(shape, pool);
-    fem_look look = {{1, 0.5F, 0, 1}, 0, 1};
+    fem_collision_mesh collision_mesh = compact_hull(shape, pool);
+    fem_render_material look = {{1, 0.5F, 0, 1}, 0, 1};
     char name[1][FEM_NAME_SIZE] = {"plain"};
-    fem_surface s = {.vertex_count = copies * hull.vertex_count,
-                     .triangle_count = copies * hull.triangle_count,
-                     .look_count = 1,
-                     .looks = &look,
-                     .look_names = name,
-                     .look_images = &(uint32_t){FEM_NONE}};
+    fem_surface s = {.vertex_count = copies * collision_mesh.vertex_count,
+                     .triangle_count = copies * collision_mesh.triangle_count,
+                     .material_count = 1,
+                     .materials = &look,
+                     .material_names = name,
+                     .material_images = &(uint32_t){FEM_NONE}};
     s.positions = FEM_TAKE(pool, fem_vec3, s.vertex_count);
     s.normals = fem_pool_alloc(pool, s.vertex_count, sizeof *s.normals);
     s.triangles = fem_pool_alloc(pool, s.triangle_count, sizeof *s.triangles);
-    s.triangle_looks = FEM_TAKE(pool, uint32_t, s.triangle_count);
-    fem_vec3 middle = fem_box_centre(fem_box_of(hull.positions, hull.vertex_count));
+    s.triangle_materials = FEM_TAKE(pool, uint32_t, s.triangle_count);
+    fem_vec3 middle =
+        fem_aabb_centre(fem_aabb_of(collision_mesh.positions, collision_mesh.vertex_count));
     for (uint32_t copy = 0; copy < copies; copy++) {
-        uint32_t first = copy * (uint32_t)hull.vertex_count;
-        for (size_t v = 0; v < hull.vertex_count; v++) {
-            fem_vec3 arm = fem_sub(hull.positions[v], middle);
+        uint32_t first = copy * (uint32_t)collision_mesh.vertex_count;
+        for (size_t v = 0; v < collision_mesh.vertex_count; v++) {
+            fem_vec3 arm = fem_sub(collision_mesh.positions[v], middle);
             s.positions[first + v] =
                 fem_add(fem_add_scaled(middle, 0.99, arm), fem_vec(copy * CUT, 0, 0));
             fem_to_floats(s.normals[first + v], fem_unit(arm));
         }
-        for (size_t i = 0; i < 3 * hull.triangle_count; i++)
-            s.triangles[copy * hull.triangle_count + i / 3][i % 3] =
-                first + hull.triangles[i / 3][i % 3];
+        for (size_t i = 0; i < 3 * collision_mesh.triangle_count; i++)
+            s.triangles[copy * collision_mesh.triangle_count + i / 3][i % 3] =
+                first + collision_mesh.triangles[i / 3][i % 3];
     }
-    fem_body_put(body, &fem_surface_part, &s);
+    fem_body_put(body, &fem_surface_chunk, &s);
 }
 
 static fem_scene make_scene(fem_pool *pool)
@@ -105,10 +107,10 @@ static void move(fem_frame *frame, const fem_mesh *mesh, const test_script *scri
         bool ball = p + 1 == frame->piece_count;
         double apart = p == 1 && !ball ? t - (double)script->split_frame / FPS : 0;
         frame->poses[p].rotation =
-            fem_rotation_from_turn(fem_vec(4 * t + 9 * apart, ball ? 7 * t : t, -3 * apart));
+            fem_rotation_from_vector(fem_vec(4 * t + 9 * apart, ball ? 7 * t : t, -3 * apart));
         frame->poses[p].translation = fem_vec(script->distance + 2 * apart, t, ball ? 1 - t : 0);
     }
-    frame->tallies[1].present = number >= script->ball_frame;
+    frame->row_counts[1].present = number >= script->ball_frame;
 }
 
 FILE *test_record(const test_script *script)
@@ -128,7 +130,7 @@ FILE *test_record(const test_script *script)
             EXPECT_OK(fem_record_write(&writer, &fem_split_layout, &split, &err));
         }
         fem_frame frame = test_still_frame(&playback, &pool);
-        move(&frame, &playback.actors[0].mesh, script, f);
+        move(&frame, &playback.states[0].mesh, script, f);
         EXPECT_OK(fem_record_write(&writer, &fem_frame_layout, &frame, &err));
     }
     EXPECT_OK(fem_writer_end(&writer, &err));
@@ -179,22 +181,22 @@ void test_replay(FILE *recording, test_visitor *visit, void *context)
     fem_error err;
     fem_scene scene = {0};
     fem_playback playback;
-    fem_drawing drawings[2];
+    fem_render_mesh render_meshes[2];
     EXPECT(fseek(recording, 0, SEEK_SET) == 0);
     fem_reader reader = {.file = recording, .name = "the recording"};
     EXPECT_OK(fem_scene_read(&scene, &reader, &err));
     EXPECT_OK(fem_playback_start(&playback, &scene, &err));
-    for (size_t b = 0; b < FEM_COUNT(drawings); b++)
-        EXPECT_OK(fem_drawing_start(&drawings[b], &playback.actors[b], &err));
+    for (size_t b = 0; b < FEM_COUNT(render_meshes); b++)
+        EXPECT_OK(fem_render_mesh_start(&render_meshes[b], &playback.states[b], &err));
     for (bool done = false; !done;) {
         EXPECT_OK(fem_playback_next(&playback, &reader, &done, &err));
-        for (size_t b = 0; b < FEM_COUNT(drawings) && !done; b++) {
-            fem_drawing_pose(&drawings[b], &playback.actors[b]);
-            visit(context, playback.frame_count - 1, b, &playback.actors[b], &drawings[b]);
+        for (size_t b = 0; b < FEM_COUNT(render_meshes) && !done; b++) {
+            fem_render_mesh_pose(&render_meshes[b], &playback.states[b]);
+            visit(context, playback.frame_count - 1, b, &playback.states[b], &render_meshes[b]);
         }
     }
-    for (size_t b = 0; b < FEM_COUNT(drawings); b++)
-        fem_drawing_free(&drawings[b]);
+    for (size_t b = 0; b < FEM_COUNT(render_meshes); b++)
+        fem_render_mesh_free(&render_meshes[b]);
     fem_playback_free(&playback);
     fem_scene_free(&scene);
 }

@@ -26,8 +26,8 @@ typedef struct {
 test_export test_run_export(FILE *recording, const char *format, job_settings settings);
 
 /* Calls `visit` for each body at each frame, with the drawing that is the truth. */
-typedef void test_visitor(void *context, size_t frame, size_t body, const fem_actor *actor,
-                          const fem_drawing *drawing);
+typedef void test_visitor(void *context, size_t frame, size_t body,
+                          const fem_body_state *body_state, const fem_render_mesh *render_mesh);
 void test_replay(FILE *recording, test_visitor *visit, void *context);
 
 #endif

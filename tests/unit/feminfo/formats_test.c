@@ -60,24 +60,24 @@ static char *section_of(const char *pages, const char *tag)
 static void expect_documented(const char *pages, const fem_layout *layout)
 {
     char *own = section_of(pages, layout->tag), *surface = section_of(pages, "SURF"),
-         *hull = section_of(pages, "HULL");
+         *collision_mesh = section_of(pages, "HULL");
     for (size_t f = 0; f < layout->field_count; f++) {
         const fem_field *field = &layout->fields[f];
         FAIL_UNLESS(has_row(own, field) || (strstr(own, "SURF") && has_row(surface, field)) ||
-                        (strstr(own, "HULL") && has_row(hull, field)),
+                        (strstr(own, "HULL") && has_row(collision_mesh, field)),
                     "%s: the field '%s' is missing from its page, or has another type there",
                     layout->tag, field->name);
     }
     free(own);
     free(surface);
-    free(hull);
+    free(collision_mesh);
 }
 
 static void test_every_field_is_on_its_page(void **state)
 {
     (void)state;
     char *pages = read_pages();
-    for (const fem_part *const *part = KNOWN_PARTS; *part; part++)
+    for (const fem_chunk_type *const *part = KNOWN_PARTS; *part; part++)
         expect_documented(pages, &(*part)->layout);
     expect_documented(pages, &fem_frame_layout);
     expect_documented(pages, &fem_split_layout);

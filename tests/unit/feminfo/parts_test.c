@@ -13,7 +13,7 @@ static void test_the_check_finds_a_fault_in_a_part_that_playing_never_reads(void
     double masses[8] = {1, 1, 1, 1, 1, 1, 1, 1};
     uint32_t starts[9] = {0, 1, 2, 3, 4, 5, 6, 7, 8}, columns[8] = {0, 1, 2, 3, 4, 5, 6, 7};
     fem_stiffness stiffness = {8, masses, 9, starts, 8, columns, FEM_TAKE(&pool, fem_mat3, 8)};
-    fem_body_put(&body, &fem_stiffness_part, &stiffness);
+    fem_body_put(&body, &fem_stiffness_chunk, &stiffness);
     EXPECT_OK(parts_check(&body, &err));
 
     uint32_t *const targets[] = {&starts[0], &starts[4], &starts[4], &starts[8], &columns[7]};
@@ -21,7 +21,7 @@ static void test_the_check_finds_a_fault_in_a_part_that_playing_never_reads(void
     for (size_t i = 0; i < FEM_COUNT(targets); i++) {
         uint32_t kept = *targets[i];
         *targets[i] = values[i];
-        fem_body_put(&body, &fem_stiffness_part, &stiffness);
+        fem_body_put(&body, &fem_stiffness_chunk, &stiffness);
         EXPECT_FAILURE(parts_check(&body, &err), FEM_BAD_INPUT, "body 'block'");
         *targets[i] = kept;
     }

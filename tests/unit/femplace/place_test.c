@@ -80,12 +80,12 @@ static void test_loads_are_added_to_the_earlier_ones(void **state)
                                  {option_turn, "2,0,0,180,1,2,3@box:2,-9,-9,9,9,99"});
     EXPECT(placed.force_count == 2 && placed.forces[0].y == -5 && placed.forces[1].x == 7);
     EXPECT(placed.forced_count == 13 && placed.forced[12][0] == 2 && placed.forced[12][1] == 1);
-    EXPECT(placed.move_count == 2 && placed.gripped_count == 5 && placed.gripped[4][1] == 1);
-    const fem_move *moves = placed.moves;
-    EXPECT(moves[0].shift.z == 3 && moves[0].start == 0.5 && moves[0].end == 1 &&
+    EXPECT(placed.move_count == 2 && placed.prescribed_count == 5 && placed.prescribed[4][1] == 1);
+    const fem_prescribed_motion *moves = placed.moves;
+    EXPECT(moves[0].translation.z == 3 && moves[0].start == 0.5 && moves[0].end == 1 &&
            moves[0].release < 0);
-    EXPECT(moves[1].release == 3 && fem_length(moves[1].shift) == 0);
-    EXPECT_NEAR_VEC(moves[1].turn, fem_vec(FEM_PI, 0, 0), 1e-15);
+    EXPECT(moves[1].release == 3 && fem_length(moves[1].translation) == 0);
+    EXPECT_NEAR_VEC(moves[1].rotation, fem_vec(FEM_PI, 0, 0), 1e-15);
     EXPECT_NEAR_VEC(moves[1].pivot, fem_vec(2, 0.5, 0.5), 0);
     EXPECT(placed.glued_count == 1 && placed.glued[0][0] == 1 &&
            strcmp(placed.glue_bodies[0], "wall") == 0);
@@ -102,7 +102,7 @@ static void test_a_rigid_body_is_one_node(void **state)
     EXPECT(placed.force_points[0].x == 0 && placed.force_points[1].x == 2 &&
            placed.forced_count == 2);
     placed = PLACE(&body, {option_pin, "all"});
-    EXPECT(placed.pin_count == 1 && placed.pins[0][1] == (FEM_ALL_AXES | FEM_HOLDS_ROTATION));
+    EXPECT(placed.pin_count == 1 && placed.pins[0][1] == (FEM_ALL_AXES | FEM_FIXED_ROTATION));
     fem_body_free(&body);
 }
 

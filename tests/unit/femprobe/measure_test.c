@@ -23,7 +23,7 @@ static void open_stage(stage *set, const char *name, const char *region_text)
     fem_body bar = test_solid_body("bar", &mesh);
     test_give_matter(&bar, "linear", (fem_material){.young = 1e6, .density = 1000});
     fem_body_put(
-        &bar, &fem_placement_part,
+        &bar, &fem_placement_chunk,
         &(fem_placement){.rotation = fem_mat_identity(), .translation = fem_vec(5000, 0, 0)});
     FEM_PUSH(set->scene.bodies, bar);
     FEM_PUSH(set->scene.bodies, test_ball_body("ball", 0.5, 10));
@@ -90,7 +90,7 @@ static reading stretch(const char *region, double strain)
     stage set;
     open_stage(&set, "bar", region);
     for (size_t n = 0; n < set.frame.node_count; n++)
-        set.frame.displacements[n][0] = (float)(strain * set.playback.actors[0].mesh.nodes[n].x);
+        set.frame.displacements[n][0] = (float)(strain * set.playback.states[0].mesh.nodes[n].x);
     return shoot(&set);
 }
 
@@ -119,10 +119,10 @@ static void test_a_body_that_has_not_come_yet_is_left_out(void **state)
     (void)state;
     stage set;
     open_stage(&set, NULL, "all");
-    set.frame.tallies[0].present = 0;
+    set.frame.row_counts[0].present = 0;
     EXPECT(shoot(&set).mass == 10);
     open_stage(&set, "bar", "all");
-    set.frame.tallies[0].present = 0;
+    set.frame.row_counts[0].present = 0;
     set.frame.time = 2;
     reading got = shoot(&set);
     EXPECT(got.time == 2 && got.mass == 0 && got.ymin == 0 && got.centre.x == 0);
@@ -139,7 +139,7 @@ static void test_a_region_keeps_both_sides_of_a_crack(void **state)
     set.frame = test_still_frame(&set.playback, &set.pool);
     set.frame.poses[1].translation.y = -4;
     uint32_t tets[] = {0, 5};
-    set.frame.plastic_count = set.frame.tallies[0].plastic_count = 2;
+    set.frame.plastic_count = set.frame.row_counts[0].plastic_count = 2;
     set.frame.plastic_tets = tets;
     set.frame.plastics = (fem_plastic[]){{.strain = 0.5F}, {.strain = 0.25F}};
     reading got = shoot(&set);

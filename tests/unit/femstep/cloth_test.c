@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "base/rotation.h"
 #include "elasticity/kind.h"
-#include "material/web.h"
+#include "mechanics/spring_network.h"
 #include "solvers/island.h"
 #include "world/world.h"
 
@@ -16,7 +16,7 @@ typedef struct {
     fem_scene scene;
     fem_world world;
     fem_solid *solid;
-    fem_web web;
+    fem_spring_network web;
     fem_vec3 *moves;
 } fixture;
 
@@ -51,29 +51,29 @@ static fem_mesh mixed_mesh(bool walled, fem_random *random, fem_pool *pool)
     return mesh;
 }
 
-static void build(fixture *fix, fem_matter matter, fem_random *random)
+static void build(fixture *fix, fem_materials materials, fem_random *random)
 {
     fem_error err;
-    fem_mesh mesh = mixed_mesh(matter.layers == 2, random, &fix->pool);
-    matter.model = "springs";
-    matter.material_count = 1;
-    matter.materials = &(fem_material){.young = 1e4, .poisson = 0.3, .density = 100};
+    fem_mesh mesh = mixed_mesh(materials.layers == 2, random, &fix->pool);
+    materials.model = "springs";
+    materials.count = 1;
+    materials.table = &(fem_material){.young = 1e4, .poisson = 0.3, .density = 100};
     fem_body body = test_shell_body(&mesh);
-    fem_body_put(&body, &fem_matter_part, &matter);
+    fem_body_put(&body, &fem_materials_chunk, &materials);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
     EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
     EXPECT_OK(fem_solver_find(&fix->world.settings.solver, NULL, &err));
     EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
     fix->solid = fix->world.members[0].pieces.items[0]->solid;
-    fix->web = fem_web_new(
-        &(fem_web_source){&mesh, &matter, NULL, mesh.face_count, NULL, mesh.node_count});
+    fix->web = fem_spring_network_new(
+        &(fem_spring_source){&mesh, &materials, NULL, mesh.face_count, NULL, mesh.node_count});
     fix->moves = FEM_TAKE(&fix->pool, fem_vec3, fix->web.node_count);
 }
 
 static void release(fixture *fix)
 {
-    fem_web_free(&fix->web);
+    fem_spring_network_free(&fix->web);
     fem_world_free(&fix->world);
     fem_scene_free(&fix->scene);
     fem_pool_free(&fix->pool);
@@ -82,13 +82,13 @@ static void release(fixture *fix)
 static double energy(const fixture *fix)
 {
     double energies[128] = {0}, sum = 0;
-    fem_web_energies(energies, &fix->web, fix->moves);
+    fem_spring_network_energies(energies, &fix->web, fix->moves);
     for (size_t f = 0; f < FEM_COUNT(energies); f++)
         sum += energies[f];
     return sum;
 }
 
-static const fem_matter MATTERS[] = {
+static const fem_materials MATTERS[] = {
     {.layers = 1}, {.layers = 2}, {.shear = 0.1, .bending = 0.01, .stretch_limit = 0.15}};
 
 static void forces_are_the_gradient_of_the_energy(void **state)
@@ -100,8 +100,8 @@ static void forces_are_the_gradient_of_the_energy(void **state)
         build(&fix, MATTERS[m], &random);
         const fem_elements *elements = &fix.solid->elements;
         for (size_t n = 0; n < fix.web.node_count; n++) {
-            fix.solid->z[n] = fem_quad_from(random_vector(&random, 0.015));
-            fix.moves[n] = fem_from_quad(fix.solid->z[n]);
+            fix.solid->z[n] = fem_float4_from(random_vector(&random, 0.015));
+            fix.moves[n] = fem_from_float4(fix.solid->z[n]);
         }
         for (size_t p = 0; p < elements->patch_count; p++)
             fem_solid_evaluate(fix.solid, p, fix.solid->z);
@@ -127,7 +127,7 @@ static void turning_it_stores_no_energy(void **state)
         fem_random random = {7};
         fixture fix = {0};
         build(&fix, MATTERS[m], &random);
-        fem_mat3 turn = fem_rotation_from_turn(random_vector(&random, 2));
+        fem_mat3 turn = fem_rotation_from_vector(random_vector(&random, 2));
         for (size_t n = 0; n < fix.web.node_count; n++)
             fix.moves[n] = fem_sub(fem_mat_apply(turn, fix.web.rest[n]), fix.web.rest[n]);
         EXPECT_NEAR(energy(&fix), 0, 1e-12);

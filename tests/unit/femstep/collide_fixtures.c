@@ -43,7 +43,7 @@ fem_shape *scene_mesh(test_scene *scene, test_soup soup, fem_vec3 origin, bool d
     *surface = (test_surface){soup.items, FEM_NEW(fem_vec3, soup.count), soup.count};
     shape->vertices = deforming ? surface->vertices : NULL;
     shape->vertex_velocities = deforming ? surface->velocities : NULL;
-    shape->half_size = fem_scale(fem_box_size(fem_box_of(soup.items, soup.count)), 0.5);
+    shape->half_size = fem_scale(fem_aabb_size(fem_aabb_of(soup.items, soup.count)), 0.5);
     return shape;
 }
 
@@ -201,7 +201,7 @@ void scene_simulate(test_scene *scene, int steps, double gravity)
             fem_shape *shape = &scene->shapes[i];
             shape->origin = fem_add_scaled(shape->origin, SCENE_STEP, shape->velocity);
             shape->rotation = fem_mat_mul(
-                fem_rotation_from_turn(fem_scale(shape->spin, SCENE_STEP)), shape->rotation);
+                fem_rotation_from_vector(fem_scale(shape->spin, SCENE_STEP)), shape->rotation);
         }
     }
 }
@@ -247,7 +247,8 @@ static double depth_in(const test_scene *scene, size_t own, size_t other)
     const fem_shape *shape = &scene->shapes[own], *holder = &scene->shapes[other];
     if (shape->kind == FEM_SHAPE_SPHERE)
         return shape->half_size.x - scene_distance(scene, other, shape->origin);
-    fem_box box = fem_box_of(scene->surfaces[other].vertices, scene->surfaces[other].vertex_count);
+    fem_aabb box =
+        fem_aabb_of(scene->surfaces[other].vertices, scene->surfaces[other].vertex_count);
     const test_surface *surface = &scene->surfaces[own];
     int samples = surface->vertex_count < 100 ? 16 : 2; /* along each edge */
     double deepest = 0;
@@ -257,7 +258,7 @@ static double depth_in(const test_scene *scene, size_t own, size_t other)
             fem_vec3 point = fem_add_scaled(from, (double)k / samples, fem_sub(to, from));
             point = fem_add(shape->origin, fem_mat_apply(shape->rotation, point));
             fem_vec3 p = fem_mat_apply_transposed(holder->rotation, fem_sub(point, holder->origin));
-            if (!holder->collider || fem_box_overlap(box, (fem_box){p, p}))
+            if (!holder->collider || fem_aabb_overlap(box, (fem_aabb){p, p}))
                 deepest = fem_max(deepest, -scene_distance(scene, other, point));
         }
     return deepest;
@@ -283,5 +284,5 @@ fem_vec3 random_vector(fem_random *random, double size)
 
 fem_mat3 random_rotation(fem_random *random)
 {
-    return fem_rotation_from_turn(random_vector(random, FEM_PI));
+    return fem_rotation_from_vector(random_vector(random, FEM_PI));
 }

@@ -211,7 +211,7 @@ static void test_a_thin_plate_pushes_one_way_only(void **state)
         int form = trial / BLOCK_FORMS % (BLOCK_FORMS + 1);
         fem_vec3 origin = fem_vec(0.02, half - sunk + (form < BLOCK_FORMS ? 5e-4 : 0), 0.03);
         scene_block(&scene, trial % BLOCK_FORMS, fem_vec(0.1, half, 0.1), origin)->rotation =
-            fem_rotation_from_turn(
+            fem_rotation_from_vector(
                 fem_vec(0, round > 3 ? fem_random_between(&random, 0, 1) : 0, 0));
         if (form < BLOCK_FORMS)
             scene_block(&scene, form, fem_vec(0.5, 5e-4, 0.5), NOWHERE);

@@ -33,7 +33,7 @@ static void test_equal_blocks_stack_on_upright_contacts(void **state)
         test_scene scene = {0};
         scene_block(&scene, lower, CUBE, NOWHERE);
         scene_block(&scene, upper, CUBE, fem_add_scaled(offset, 0.2, UP))->rotation =
-            fem_rotation_from_turn(random_vector(&random, 2 * noise));
+            fem_rotation_from_vector(random_vector(&random, 2 * noise));
         fem_mat3 frame = round > 0 ? random_rotation(&random) : fem_mat_identity();
         scene_transform(&scene, frame, NOWHERE);
 
@@ -64,7 +64,7 @@ static void test_names_survive_a_tremor(void **state)
         fem_touch *first = fem_copy(scene.touches.items, count, sizeof *first);
         for (int trial = 0; trial < 20; trial++) {
             top->origin = fem_add_scaled(random_vector(&random, 2e-5), 0.2, UP);
-            top->rotation = fem_rotation_from_turn(random_vector(&random, 5e-5));
+            top->rotation = fem_rotation_from_vector(random_vector(&random, 5e-5));
             assert_int_equal(scene_find(&scene), count);
             for (size_t i = 0; i < count; i++)
                 FAIL_UNLESS(scene.touches.items[i].feature == first[i].feature, "form %d", form);

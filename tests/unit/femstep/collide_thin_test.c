@@ -15,8 +15,8 @@ static fem_shape *add_sheet(test_scene *scene, fem_triangles *mesh, uint32_t cel
     fem_mesh quads = test_sheet_mesh(cells, RADIUS, &pool);
     for (size_t n = 0; n < quads.node_count; n++)
         quads.nodes[n] = fem_sub(quads.nodes[n], fem_vec(0.5, 0, 0.5));
-    fem_hull hull = fem_shell_hull(&quads);
-    *mesh = fem_triangles_copy(&FEM_TRIANGLES_OF(hull));
+    fem_collision_mesh collision_mesh = fem_shell_collision_mesh(&quads);
+    *mesh = fem_triangles_copy(&FEM_TRIANGLES_OF(collision_mesh));
     fem_shape *shape = scene_sphere(scene, 0, origin);
     shape->kind = FEM_SHAPE_MESH;
     shape->collider = fem_collider_new_thin(
@@ -28,7 +28,7 @@ static fem_shape *add_sheet(test_scene *scene, fem_triangles *mesh, uint32_t cel
     shape->vertices = surface->vertices;
     shape->vertex_velocities = surface->velocities;
     shape->self_collide = true;
-    fem_shell_hull_free(&hull);
+    fem_shell_collision_mesh_free(&collision_mesh);
     fem_pool_free(&pool);
     return shape;
 }

@@ -39,8 +39,8 @@ static void build(fixture *fix, double disorder, fem_random *random)
         mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.15 * CELL));
     fem_body body = test_solid_body("block", &mesh);
     test_give_matter(&body, "stvk", RUBBER);
-    fem_lattice_put(&body, &mesh);
-    fem_cover_put(&body, &mesh);
+    fem_coarse_grid_put(&body, &mesh);
+    fem_colouring_put(&body, &mesh);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
     EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
@@ -51,7 +51,7 @@ static void build(fixture *fix, double disorder, fem_random *random)
     fem_solid *solid = fix->piece->solid;
     solid->inertia = INERTIA;
     for (size_t n = 0; n < solid->node_count; n++)
-        solid->z[n] = fem_quad_from(random_vector(random, disorder * CELL));
+        solid->z[n] = fem_float4_from(random_vector(random, disorder * CELL));
 }
 
 static void release(fixture *fix)
@@ -78,7 +78,7 @@ static double energy_density(fem_mat3 f)
 }
 
 /* Of a backward Euler step from rest. */
-static double energy_change(const fixture *fix, const fem_quad *from, const fem_quad *to)
+static double energy_change(const fixture *fix, const fem_float4 *from, const fem_float4 *to)
 {
     const fem_solid *solid = fix->piece->solid;
     double change = 0;
@@ -88,27 +88,28 @@ static double energy_change(const fixture *fix, const fem_quad *from, const fem_
         bool moved = false;
         for (int c = 0; c < 4; c++) {
             corners[c] = solid->nodes[nodes[c]];
-            moved |= fem_distance(fem_from_quad(from[nodes[c]]), fem_from_quad(to[nodes[c]])) > 0;
+            moved |=
+                fem_distance(fem_from_float4(from[nodes[c]]), fem_from_float4(to[nodes[c]])) > 0;
         }
         for (int after = 0; after < 2 && moved; after++) {
             fem_vec3 gradients[4];
             double volume = fabs(fem_tet_gradients(gradients, fix->mesh->nodes, corners));
             fem_mat3 f = fem_mat_identity();
             for (int c = 0; c < 4; c++) {
-                fem_vec3 u = fem_from_quad((after ? to : from)[nodes[c]]);
+                fem_vec3 u = fem_from_float4((after ? to : from)[nodes[c]]);
                 f = fem_mat_add_scaled(f, 1, fem_mat_outer(u, gradients[c]));
             }
             change += (after ? volume : -volume) * energy_density(f);
         }
     }
     for (size_t n = 0; n < solid->node_count; n++) {
-        fem_vec3 a = fem_from_quad(from[n]), b = fem_from_quad(to[n]);
+        fem_vec3 a = fem_from_float4(from[n]), b = fem_from_float4(to[n]);
         change += INERTIA * solid->masses[n] * (fem_dot(b, b) - fem_dot(a, a)) / 2;
     }
     return change;
 }
 
-static void find_gradient(const fem_solid *solid, fem_quad *gradient)
+static void find_gradient(const fem_solid *solid, fem_float4 *gradient)
 {
     fem_nodal_evaluate(solid, solid->z, NULL, &(fem_costs){0});
     fem_nodal_gather(solid, gradient);
@@ -122,7 +123,8 @@ static void check_group(const fixture *fix, const fem_local *local, size_t group
 {
     size_t count = fix->piece->solid->node_count;
     fem_pool pool = {0};
-    fem_quad *before = FEM_TAKE(&pool, fem_quad, count), *alone = FEM_TAKE(&pool, fem_quad, count);
+    fem_float4 *before = FEM_TAKE(&pool, fem_float4, count),
+               *alone = FEM_TAKE(&pool, fem_float4, count);
     memcpy(before, local->z, count * sizeof *before);
     double sum = 0;
     for (size_t b = local->plan->group_starts[group]; b < local->plan->group_starts[group + 1];
@@ -166,14 +168,14 @@ static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **st
     }
 }
 
-static void check_cover(const fem_cover *cover, const fem_mesh *mesh, size_t group_count)
+static void check_cover(const fem_colouring *colouring, const fem_mesh *mesh, size_t group_count)
 {
     bool *held = FEM_NEW(bool, mesh->node_count);
     for (size_t g = 0; g < group_count; g++) {
         size_t *owners = FEM_NEW(size_t, mesh->node_count);
         for (size_t i = 0; i < 4 * mesh->tet_count; i++) {
             uint32_t node = mesh->tets[i / 4][i % 4];
-            if (cover->groups[i / 4] != g)
+            if (colouring->colours[i / 4] != g)
                 continue;
             EXPECT(owners[node] == 0);
             owners[node] = i / 4 + 1;
@@ -196,20 +198,21 @@ static void groups_hold_every_node_and_keep_apart_whatever_is_proposed(void **st
     fem_random random = {9};
     fixture fix = {0};
     build(&fix, 0, &random);
-    const fem_cover *stored = &fix.world.members[0].cover;
+    const fem_colouring *stored = &fix.world.members[0].cover;
     size_t count = stored->tet_count;
-    fem_cover cover = {count, fem_copy(stored->groups, count, sizeof *stored->groups)};
+    fem_colouring colouring = {count, fem_copy(stored->colours, count, sizeof *stored->colours)};
     for (int trial = 0; trial < 8; trial++) {
-        size_t groups =
-            fem_cover_complete(&cover, (const uint32_t *)fix.mesh->tets, fix.mesh->node_count);
-        check_cover(&cover, fix.mesh, groups);
-        EXPECT(trial > 0 || memcmp(cover.groups, stored->groups, count * sizeof(uint32_t)) == 0);
+        size_t groups = fem_colouring_complete(&colouring, (const uint32_t *)fix.mesh->tets,
+                                               fix.mesh->node_count);
+        check_cover(&colouring, fix.mesh, groups);
+        EXPECT(trial > 0 ||
+               memcmp(colouring.colours, stored->colours, count * sizeof(uint32_t)) == 0);
         for (size_t t = 0; t < count; t++) {
             double draw = fem_random_between(&random, 0, 40);
-            cover.groups[t] = draw < trial ? (uint32_t)draw : FEM_NONE;
+            colouring.colours[t] = draw < trial ? (uint32_t)draw : FEM_NONE;
         }
     }
-    free(cover.groups);
+    free(colouring.colours);
     release(&fix);
 }
 
@@ -224,11 +227,11 @@ static void newtons_hessian_is_the_derivative_of_the_forces(void **state)
     size_t count = solid->node_count;
     fem_vec3 *moves = FEM_TAKE(&fix.pool, fem_vec3, count);
     for (size_t n = 0; n < count; n++)
-        moves[n] = fem_from_quad(solid->rest[n]);
+        moves[n] = fem_from_float4(solid->rest[n]);
     fem_groups graph = fem_graph_of_groups((const uint32_t *)solid->elements.corners, 4,
                                            solid->elements.tet_count, count);
     fem_cholesky matrix;
-    fem_cholesky_plan(&matrix, &graph, moves, count, 3, &fix.pool);
+    fem_cholesky_analyse(&matrix, &graph, moves, count, 3, &fix.pool);
     fem_groups_free(&graph);
     FEM_DISPATCH(fem_hessian_add)(&matrix, fem_tets_list(fix.piece, &fix.pool), solid, 0);
     for (size_t n = 0; n < count; n++) {
@@ -241,7 +244,7 @@ static void newtons_hessian_is_the_derivative_of_the_forces(void **state)
     float *vector = FEM_TAKE(&fix.pool, float, 3 * count);
     for (int side = 0; side < 2; side++) {
         for (size_t n = 0; n < count; n++)
-            solid->z[n] += fem_quad_from(fem_scale(moves[n], side ? -1 : 0.5));
+            solid->z[n] += fem_float4_from(fem_scale(moves[n], side ? -1 : 0.5));
         find_gradient(solid, solid->gradient);
         for (size_t i = 0; i < 3 * count; i++)
             vector[i] += (side ? -1.0F : 1.0F) * solid->gradient[i / 3][i % 3];

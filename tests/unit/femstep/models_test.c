@@ -3,9 +3,9 @@
 #include "common/testing.h"
 
 #include "base/random.h"
-#include "material/influence.h"
-#include "material/pressure.h"
-#include "material/springs.h"
+#include "mechanics/influence.h"
+#include "mechanics/pressure.h"
+#include "mechanics/springs.h"
 #include "solvers/island.h"
 #include "world/world.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     fem_pool pool;
     fem_scene scene;
     fem_world world;
-    const fem_actor *actor;
+    const fem_body_state *actor;
     fem_solid *solid;
     fem_vec3 *u; /* by the body's node */
 } fixture;
@@ -28,22 +28,23 @@ static fem_vec3 random_vector(fem_random *random, double size)
 
 /* A jittered block, with cells of seven tets that need several stars each. */
 /* With `cubic`, the tets stay cubes, and most cells are one of those. */
-static void build(fixture *fix, fem_matter matter, bool celled, bool cubic, fem_random *random)
+static void build(fixture *fix, fem_materials materials, bool celled, bool cubic,
+                  fem_random *random)
 {
     fem_error err;
     fem_mesh mesh = test_block_mesh(5, 3, 3, 0.1, &fix->pool);
     mesh.cell_size = 0;
     for (size_t n = 0; n < mesh.node_count; n++)
         mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, cubic ? 0 : 0.015));
-    matter.material_count = 1;
-    matter.materials = &(fem_material){.young = 1e6, .poisson = 0.47, .density = 1000};
-    matter.celled_count = celled ? mesh.tet_count : 0;
-    matter.pressure_cells = celled ? FEM_TAKE(&fix->pool, uint32_t, mesh.tet_count) : NULL;
-    for (uint32_t t = 0; t < matter.celled_count; t++)
-        matter.pressure_cells[t] = t % 23 ? t / (cubic ? 5 : 7) : FEM_NONE;
+    materials.count = 1;
+    materials.table = &(fem_material){.young = 1e6, .poisson = 0.47, .density = 1000};
+    materials.celled_count = celled ? mesh.tet_count : 0;
+    materials.pressure_cells = celled ? FEM_TAKE(&fix->pool, uint32_t, mesh.tet_count) : NULL;
+    for (uint32_t t = 0; t < materials.celled_count; t++)
+        materials.pressure_cells[t] = t % 23 ? t / (cubic ? 5 : 7) : FEM_NONE;
     fem_body body = test_solid_body("block", &mesh);
-    fem_body_put(&body, &fem_matter_part, &matter);
-    fem_lattice_put(&body, &mesh);
+    fem_body_put(&body, &fem_materials_chunk, &materials);
+    fem_coarse_grid_put(&body, &mesh);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
     EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
@@ -57,7 +58,7 @@ static void build(fixture *fix, fem_matter matter, bool celled, bool cubic, fem_
 static double spring_energy(const fixture *fix)
 {
     const fem_mesh *mesh = &fix->actor->mesh;
-    fem_springs springs = fem_springs_of_tets(mesh, &fix->actor->matter, NULL, mesh->tet_count);
+    fem_springs springs = fem_springs_of_tets(mesh, &fix->actor->materials, NULL, mesh->tet_count);
     double energy = 0;
     for (size_t s = 0; s < springs.count; s++) {
         const uint32_t *ends = springs.items[s].nodes;
@@ -74,7 +75,7 @@ static double cell_energy(const fixture *fix)
     const fem_mesh *mesh = &fix->actor->mesh;
     size_t count = 0;
     fem_groups cells =
-        fem_pressure_groups(&count, mesh, &fix->actor->matter, NULL, mesh->tet_count);
+        fem_pressure_groups(&count, mesh, &fix->actor->materials, NULL, mesh->tet_count);
     double energy = 0;
     for (size_t c = 0; c < count; c++) {
         double before = 0, after = 0;
@@ -86,7 +87,7 @@ static double cell_energy(const fixture *fix)
             before += fem_tet_volume(mesh->nodes, tet);
             after += fem_tet_volume(moved, (uint32_t[4]){0, 1, 2, 3});
         }
-        energy += fem_pressure_modulus(&fix->actor->matter, cells.members[cells.start[c]]) *
+        energy += fem_pressure_modulus(&fix->actor->materials, cells.members[cells.start[c]]) *
                   pow(after - before, 2) / (2 * before);
     }
     fem_groups_free(&cells);
@@ -96,18 +97,18 @@ static double cell_energy(const fixture *fix)
 static double tether_energy(const fixture *fix)
 {
     const fem_mesh *mesh = &fix->actor->mesh;
-    double energy = 0, reach = fem_influence_reach(mesh);
+    double energy = 0, reach = fem_influence_length(mesh);
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        fem_influence tether = fem_influence_of(mesh, &fix->actor->matter, t, reach);
+        fem_influence tether = fem_influence_of(mesh, &fix->actor->materials, t, reach);
         for (int i = 0; i < 16; i++)
-            energy += ((i / 4 == i % 4) * tether.own - tether.shared) / 2 *
+            energy += ((i / 4 == i % 4) * tether.diagonal - tether.coupling) / 2 *
                       fem_dot(fix->u[mesh->tets[t][i / 4]], fix->u[mesh->tets[t][i % 4]]);
     }
     return energy;
 }
 
-static double gradient_of(const fem_elements *elements, const fem_quad *z, size_t node, size_t axis,
-                          bool with_terms)
+static double gradient_of(const fem_elements *elements, const fem_float4 *z, size_t node,
+                          size_t axis, bool with_terms)
 {
     double sum = 0;
     for (size_t p = 0; p < elements->patch_count; p++) {
@@ -129,15 +130,15 @@ static double term_gradient(const fem_solid *solid, size_t node, size_t axis)
            gradient_of(&plain, solid->z, node, axis, false);
 }
 
-static void check_gradient(fem_matter matter, double (*energy)(const fixture *), bool cubic)
+static void check_gradient(fem_materials materials, double (*energy)(const fixture *), bool cubic)
 {
     fem_random random = {5};
     fixture fix = {0};
-    build(&fix, matter, energy == cell_energy, cubic, &random);
+    build(&fix, materials, energy == cell_energy, cubic, &random);
     fem_solid *solid = fix.solid;
     for (size_t n = 0; n < solid->node_count; n++) {
-        solid->z[n] = fem_quad_from(random_vector(&random, 0.02));
-        fix.u[solid->nodes[n]] = fem_from_quad(solid->z[n]);
+        solid->z[n] = fem_float4_from(random_vector(&random, 0.02));
+        fix.u[solid->nodes[n]] = fem_from_float4(solid->z[n]);
     }
 
     for (size_t trial = 0; trial < 30; trial++) {
@@ -158,10 +159,10 @@ static void check_gradient(fem_matter matter, double (*energy)(const fixture *),
 static void forces_are_the_gradient_of_the_energy(void **state)
 {
     (void)state;
-    check_gradient((fem_matter){.model = "springs", .neighbours = 2}, spring_energy, false);
-    check_gradient((fem_matter){.model = "stvk"}, cell_energy, false);
-    check_gradient((fem_matter){.model = "stvk"}, cell_energy, true);
-    check_gradient((fem_matter){.model = "influence", .ratio = 0.6}, tether_energy, false);
+    check_gradient((fem_materials){.model = "springs", .neighbours = 2}, spring_energy, false);
+    check_gradient((fem_materials){.model = "stvk"}, cell_energy, false);
+    check_gradient((fem_materials){.model = "stvk"}, cell_energy, true);
+    check_gradient((fem_materials){.model = "influence", .ratio = 0.6}, tether_energy, false);
 }
 
 int main(void)

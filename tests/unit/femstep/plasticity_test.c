@@ -27,7 +27,7 @@ static sample sample_of(fem_material material, const char *law, bool portable)
     cube.elements.tets = fem_pool_adopt(&cube.pool, fem_sets_new(cube.mesh.tet_count));
     EXPECT_OK(fem_law_find(&cube.elements.law, law, &err));
     fem_elements_build(&cube.elements, cube.mesh.node_count, &cube.mesh,
-                       &(fem_matter){.material_count = 1, .materials = &material}, &cube.pool);
+                       &(fem_materials){.count = 1, .table = &material}, &cube.pool);
     return cube;
 }
 
@@ -49,9 +49,9 @@ static fem_mat3 deviator(fem_mat3 m)
 /* Takes a step to the deformation gradient f. Returns the Kirchhoff stress within that step. */
 static fem_mat3 deform(sample *cube, fem_mat3 f)
 {
-    fem_quad u[8];
+    fem_float4 u[8];
     for (size_t n = 0; n < 8; n++)
-        u[n] = fem_quad_from(fem_mat_apply(plus_identity(f, -1), cube->mesh.nodes[n]));
+        u[n] = fem_float4_from(fem_mat_apply(plus_identity(f, -1), cube->mesh.nodes[n]));
     fem_elements *elements = &cube->elements;
     (cube->portable ? fem_patch_evaluate_portable : FEM_DISPATCH(fem_patch_evaluate))(elements, 0,
                                                                                       u);
@@ -59,9 +59,9 @@ static fem_mat3 deform(sample *cube, fem_mat3 f)
     fem_mat3 piola = {0}; /* the sum of force times position, over a volume of 1 */
     for (size_t slot = 0; slot < elements->slot_count; slot++)
         piola = fem_mat_add_scaled(piola, 1,
-                                   fem_mat_outer(fem_from_quad(elements->slot_gradients[slot]),
+                                   fem_mat_outer(fem_from_float4(elements->slot_gradients[slot]),
                                                  cube->mesh.nodes[elements->slot_nodes[slot]]));
-    return elements->law->rotates ? fem_mat_mul(piola, fem_mat_transpose(f)) : piola;
+    return elements->law->objective ? fem_mat_mul(piola, fem_mat_transpose(f)) : piola;
 }
 
 /* Fp^-1 and the plastic strain. */
@@ -149,7 +149,7 @@ static void test_random_paths_match_the_reference(void **state)
         for (int step = 0; step < 20; step++) {
             f = fem_mat_mul(
                 random_stretch(&random, pow(10, fem_random_between(&random, -3.5, -0.8))), f);
-            f = fem_mat_mul(fem_rotation_from_turn(random_vector(&random, 2)), f);
+            f = fem_mat_mul(fem_rotation_from_vector(random_vector(&random, 2)), f);
             fem_mat3 stress = deform(&cube, f), expected = reference(&past, &STEEL, f);
             /* The laws differ from Hencky's in proportion to the elastic strain. */
             EXPECT_NEAR(norm(fem_mat_add_scaled(stress, -1, expected)), 0,
@@ -166,10 +166,10 @@ static void test_random_paths_match_the_reference(void **state)
 static void test_one_step_is_as_good_as_a_thousand(void **state)
 {
     (void)state;
-    const fem_material materials[] = {STEEL, CLAY};
+    const fem_material table[] = {STEEL, CLAY};
     for (size_t i = 0; i < 6; i++)
         for (int steps = 1; steps <= 1000; steps *= 10) {
-            const fem_material *material = &materials[i / 3];
+            const fem_material *material = &table[i / 3];
             sample cube = sample_of(*material, TURNING_LAWS[i % 3], false);
             fem_mat3 stress = {0};
             for (int step = 1; step <= steps; step++)
@@ -191,7 +191,7 @@ static void test_nothing_is_kept_below_yield_or_from_rotation(void **state)
     for (size_t law = 0; law < 3; law++) {
         sample cube = sample_of(STEEL, TURNING_LAWS[law], false);
         for (int i = 0; i < 100; i++)
-            deform(&cube, fem_mat_mul(fem_rotation_from_turn(random_vector(&random, 3)),
+            deform(&cube, fem_mat_mul(fem_rotation_from_vector(random_vector(&random, 3)),
                                       drawn_out(0.99 * yield_strain)));
         deform(&cube, fem_mat_diagonal(0.98)); /* pressure alone, of forty times the yield stress */
         EXPECT(!cube.elements.plasticity.yielded[0]);

@@ -38,7 +38,7 @@ static void build(fixture *fix, const char *model, size_t first_jittered, fem_ra
         mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.015));
     fem_body body = test_solid_body("block", &mesh);
     test_give_matter(&body, model, RUBBER);
-    fem_lattice_put(&body, &mesh);
+    fem_coarse_grid_put(&body, &mesh);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
     EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
@@ -85,8 +85,8 @@ static void forces_are_the_gradient_of_the_energy(void **state)
     fem_solid *solid = fix.solid;
     fem_vec3 *u = FEM_TAKE(&fix.pool, fem_vec3, solid->node_count);
     for (size_t n = 0; n < solid->node_count; n++) {
-        solid->z[n] = fem_quad_from(random_vector(&random, 0.002));
-        u[n] = fem_from_quad(solid->z[n]);
+        solid->z[n] = fem_float4_from(random_vector(&random, 0.002));
+        u[n] = fem_from_float4(solid->z[n]);
     }
     fem_patch_function *kernels[] = {fem_patch_evaluate_portable, FEM_DISPATCH(fem_patch_evaluate)};
     for (size_t trial = 0; trial < 40; trial++) {
@@ -194,7 +194,7 @@ static void a_symmetric_top_precesses_at_the_known_rate(void **state)
     for (int step = 0; step < 120; step++)
         rotation = fem_tumble(rotation, momentum, inverse_moment(2, 2, 1), 1.0 / 60);
     EXPECT_NEAR_VEC(fem_mat_apply(rotation, axis),
-                    fem_mat_apply(fem_rotation_from_turn(fem_scale(momentum, 2.0 / 2)), axis),
+                    fem_mat_apply(fem_rotation_from_vector(fem_scale(momentum, 2.0 / 2)), axis),
                     2e-3);
 }
 

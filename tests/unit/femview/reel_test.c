@@ -53,8 +53,8 @@ static void expect_frame(reel *film, size_t frame)
     fem_error err;
     const fem_playback *playback = NULL;
     EXPECT_OK(reel_seek(film, frame, &playback, &err));
-    EXPECT(playback->actors->piece_count == (frame < BREAK ? 1U : 2U));
-    EXPECT(playback->actors->positions[0].y == (double)frame);
+    EXPECT(playback->states->piece_count == (frame < BREAK ? 1U : 2U));
+    EXPECT(playback->states->positions[0].y == (double)frame);
 }
 
 static void test_any_frame_can_follow_any_other(void **state)
@@ -151,7 +151,7 @@ static void test_the_subject_is_the_bulk(void **state)
                  {cube(-50, 100, true), 0, 1},                /* a landscape */
                  {cube(-0.5, 2, true), -0.5, 1.5}};           /* a bowl */
     for (size_t i = 0; i < FEM_COUNT(cases); i++) {
-        fem_box box =
+        fem_aabb box =
             subject_of_pieces((subject_piece[]){cube(0, 1, false), cases[i].other}, 2, 1.3);
         EXPECT_NEAR(box.low.x, cases[i].low, 1e-12);
         EXPECT_NEAR(box.high.x, cases[i].high, 1e-12);

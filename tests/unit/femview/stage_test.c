@@ -24,11 +24,11 @@ static void open_theatre(theatre *show, const stage_style *style, double strain)
     EXPECT_OK(fem_playback_start(&show->playback, &show->scene, &err));
     fem_frame frame = test_still_frame(&show->playback, &pool);
     for (size_t n = 0; n < frame.node_count; n++)
-        frame.displacements[n][0] = (float)(strain * show->playback.actors->mesh.nodes[n].x);
+        frame.displacements[n][0] = (float)(strain * show->playback.states->mesh.nodes[n].x);
     EXPECT_OK(test_apply(&show->playback, &fem_frame_layout, &frame, &err));
-    fem_box box = {FAR_OUT, fem_add(FAR_OUT, fem_vec(2, 1, 1))};
+    fem_aabb box = {FAR_OUT, fem_add(FAR_OUT, fem_vec(2, 1, 1))};
     camera_aim aim = {.yaw = 28, .pitch = 20, .zoom = 1};
-    show->place = (stage_place){camera_frame(&aim, box, 640, 480), fem_box_centre(box), 0};
+    show->place = (stage_place){camera_frame(&aim, box, 640, 480), fem_aabb_centre(box), 0};
     EXPECT_OK(stage_set(&show->shown, &show->playback, style, &show->place, &err));
     fem_pool_free(&pool);
 }
@@ -74,10 +74,10 @@ static void test_micrometres_show_far_from_the_origin(void **state)
     theatre show;
     open_theatre(&show, &(stage_style){.colouring = field_called("displacement")}, 5e-6);
     EXPECT_NEAR(show.shown.peak, 1e-5, 2e-9);
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < show.shown.set.indices.count; i++)
-        box = fem_box_include(box, vertex_of(&show.shown.set, i));
-    EXPECT_NEAR_VEC(fem_box_size(box), fem_vec(2.00001, 1, 1), 3e-7);
+        box = fem_aabb_include(box, vertex_of(&show.shown.set, i));
+    EXPECT_NEAR_VEC(fem_aabb_size(box), fem_vec(2.00001, 1, 1), 3e-7);
     close_theatre(&show);
 }
 
@@ -121,7 +121,7 @@ static void test_the_mouse_finds_the_point_under_it(void **state)
     stage_spot spot;
     open_theatre(&show, &(stage_style){0}, 0.25);
     const camera *view = &show.place.view;
-    const fem_actor *bar = show.playback.actors;
+    const fem_body_state *bar = show.playback.states;
     for (int i = 0; i < 100; i++) {
         fem_vec3 rest = {{fem_random_between(&random, 0, 2), fem_random_between(&random, 0, 1), 1}};
         fem_vec3 point = fem_add(FAR_OUT, fem_vec(1.25 * rest.x, rest.y, rest.z));
@@ -129,7 +129,7 @@ static void test_the_mouse_finds_the_point_under_it(void **state)
         EXPECT(
             stage_pick(&show.shown, camera_eye(view), camera_ray(view, pixel.x, pixel.y), &spot));
         EXPECT_NEAR_VEC(spot.rest, rest, 1e-6);
-        EXPECT_NEAR_VEC(fem_actor_point(bar, spot.tet, spot.rest), point, 1e-6);
+        EXPECT_NEAR_VEC(fem_material_point(bar, spot.tet, spot.rest), point, 1e-6);
         EXPECT(fem_distance(bar->mesh.nodes[spot.node], rest) < 0.36); /* half a cube's face */
     }
     EXPECT(!stage_pick(&show.shown, camera_eye(view), camera_ray(view, 0, 0), &spot));
@@ -142,7 +142,7 @@ static void test_any_subject_is_wholly_in_view(void **state)
     fem_random random = {1};
     for (int i = 0; i < 500; i++) {
         double scale = pow(10, fem_random_between(&random, -4, 4));
-        fem_box box = {0};
+        fem_aabb box = {0};
         for (int axis = 0; axis < 3; axis++)
             box.high.at[axis] = scale * pow(10, fem_random_between(&random, -2, 0));
         camera_aim aim = {.yaw = fem_random_between(&random, -180, 180),

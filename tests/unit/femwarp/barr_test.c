@@ -22,7 +22,7 @@ static void test_twist_and_taper_match_their_formulas(void **state)
         fem_vec3 p = random_point(&random, 2), turn = {0};
         turn.at[axis] = 70 * FEM_PI / 180 * p.at[axis];
         EXPECT_NEAR_VEC(after("twist", twists[axis], p),
-                        fem_mat_apply(fem_rotation_from_turn(turn), p), 1e-13);
+                        fem_mat_apply(fem_rotation_from_vector(turn), p), 1e-13);
         fem_vec3 tapered = fem_scale(p, 1 - 0.4 * p.at[axis]);
         tapered.at[axis] = p.at[axis];
         EXPECT_NEAR_VEC(after("taper", tapers[axis], p), tapered, 1e-13);
@@ -99,7 +99,7 @@ static void test_normals_stay_square_to_the_surface(void **state)
     add_option(&c, "twist", "y,100");
     add_option(&c, "taper", "x,0.5");
     prepare(&c);
-    warp w = {&c, 1, true, fem_rotation_from_turn(fem_vec(1, 2, 3)), fem_vec(0.1, 0, 0.2)};
+    warp w = {&c, 1, true, fem_rotation_from_vector(fem_vec(1, 2, 3)), fem_vec(0.1, 0, 0.2)};
     fem_random random = {4};
     for (int trial = 0; trial < 100; trial++) {
         fem_vec3 p = random_point(&random, 0.8), n = fem_unit(random_point(&random, 1));

@@ -14,7 +14,7 @@ static lattice make(const char *plan, basis kind, bool local)
     EXPECT_OK(lattice_parse_plan(&l, plan, &err));
     l.basis = kind;
     if (local)
-        lattice_fit_within(&l, (fem_box){fem_vec(-0.8, -0.7, -0.8), fem_vec(0.8, 0.7, 0.8)});
+        lattice_fit_within(&l, (fem_aabb){fem_vec(-0.8, -0.7, -0.8), fem_vec(0.8, 0.7, 0.8)});
     else
         lattice_fit(&l, (fem_vec3[]){fem_vec(-1, -1, -1), fem_vec(1, 1, 1)}, 2);
     for (size_t p = 0; l.shape == SHAPE_FREE && p < lattice_point_count(&l); p++) {
@@ -104,14 +104,14 @@ static void test_one_point_pulls_by_its_basis_function(void **state)
     fem_random random = {3};
     for (int i = 0; i < 4; i++) {
         lattice l = make("box,5,7,6", (basis)(i % 2), i > 1);
-        fem_box box = l.box;
+        fem_aabb box = l.box;
         l.shifts[2 + 5 * (3 + 7 * 2)].z = 1;
         chain c = chain_of(&l);
         for (int trial = 0; trial < 200; trial++) {
             fem_vec3 p = random_point(&random, 0.7), q = p;
             double weight = 1;
             for (int a = 0; a < 3; a++) {
-                double t = (p.at[a] - box.low.at[a]) / fem_box_size(box).at[a];
+                double t = (p.at[a] - box.low.at[a]) / fem_aabb_size(box).at[a];
                 weight *= i % 2 ? cubic_bspline(t * degrees[a] - ranks[a])
                                 : bernstein(degrees[a], ranks[a], t);
             }
@@ -129,7 +129,7 @@ static void test_jacobians_are_true_and_a_local_lattice_stays_local(void **state
     for (size_t i = 0; i < 4 * FEM_COUNT(PLANS); i++) {
         bool local = i % 4 > 1;
         lattice l = make(PLANS[i / 4], (basis)(i % 2), local);
-        fem_box bounds = fem_box_of(l.rest, lattice_point_count(&l));
+        fem_aabb bounds = fem_aabb_of(l.rest, lattice_point_count(&l));
         shake(&l, &random);
         chain c = chain_of(&l);
         expect_true_jacobians(&c, 0.7, 1e-5);
@@ -142,7 +142,7 @@ static void test_jacobians_are_true_and_a_local_lattice_stays_local(void **state
                 fem_vec3 p = fem_add_scaled(start, 0.002 * step, way);
                 fem_vec3 shift = fem_sub(chain_move(&c, p, 1, NULL), p);
                 EXPECT_NEAR_VEC(shift, before, 0.005);
-                EXPECT(fem_box_overlap(bounds, (fem_box){p, p}) || fem_length(shift) == 0);
+                EXPECT(fem_aabb_overlap(bounds, (fem_aabb){p, p}) || fem_length(shift) == 0);
                 before = shift;
             }
         }
@@ -192,7 +192,7 @@ static void test_a_drag_is_the_least_change_and_conflicts_are_averaged(void **st
     lattice l = make("box", BERNSTEIN, false);
     fem_vec3 from = fem_vec(0.3, -0.5, 0.8), u;
     for (int a = 0; a < 3; a++)
-        u.at[a] = (from.at[a] - l.box.low.at[a]) / fem_box_size(l.box).at[a];
+        u.at[a] = (from.at[a] - l.box.low.at[a]) / fem_aabb_size(l.box).at[a];
     chain c = chain_of(&l);
     add_drag(&c, from, fem_add(from, fem_vec(0.1, 0, 0)));
     add_drag(&c, from, fem_add(from, fem_vec(0.3, 0, 0)));

@@ -35,7 +35,7 @@ static void test_a_straight_wire_matches_the_formula(void **state)
         p.x *= 3;
         fem_vec3 foot = fem_vec(fem_clamp(p.x, -1, 1), 0, 0), arm = fem_sub(p, foot);
         double d = fem_length(arm) / 0.5, f = d < 1 ? pow(d * d - 1, 2) : 0;
-        arm = fem_mat_apply(fem_rotation_from_turn(fem_vec(0, 0, f * FEM_PI / 2)),
+        arm = fem_mat_apply(fem_rotation_from_vector(fem_vec(0, 0, f * FEM_PI / 2)),
                             fem_scale(arm, 1 + 0.5 * f));
         fem_vec3 q = fem_add_scaled(fem_add(foot, arm), f, fem_vec(-foot.x, foot.x, 0.2));
         EXPECT_NEAR_VEC(chain_move(&c, p, 1, NULL), d < 1 ? q : p, d < 1 ? 1e-10 : 0);

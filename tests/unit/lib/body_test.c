@@ -1,8 +1,8 @@
 /* Bodies, their parts, and scenes. */
-#include "body/lattice.h"
 #include "common/block.h"
 #include "common/film.h"
 #include "common/testing.h"
+#include "mechanics/coarse_grid.h"
 
 static const fem_material PUTTY = {.young = 1e5, .poisson = 0.3, .density = 1000};
 
@@ -23,8 +23,7 @@ static void test_a_block_has_its_volume_faces_and_mass(void **state)
     EXPECT(pieces == 1);
 
     fem_material material = PUTTY;
-    double *masses = fem_matter_node_masses(&(fem_matter){.materials = &material}, &mesh),
-           total = 0;
+    double *masses = fem_node_masses(&(fem_materials){.table = &material}, &mesh), total = 0;
     for (size_t n = 0; n < mesh.node_count; n++)
         total += masses[n];
     EXPECT_NEAR(total, 1500, 1e-9);
@@ -54,27 +53,28 @@ static void test_a_missing_or_stale_part_names_the_tool_to_run(void **state)
     fem_pool pool = {0};
     fem_mesh mesh = test_block_mesh(2, 1, 1, 1, &pool);
     fem_body body = test_solid_body("block", &mesh);
-    fem_matter matter;
-    EXPECT_FAILURE(fem_body_get(&body, &fem_matter_part, &matter, &err), FEM_BAD_INPUT,
+    fem_materials materials;
+    EXPECT_FAILURE(fem_body_get(&body, &fem_materials_chunk, &materials, &err), FEM_BAD_INPUT,
                    "no stiffness in this stream: pipe it through femassemble");
     test_give_matter(&body, "linear", PUTTY);
     fem_body_rename(&body, "renamed");
-    fem_body_put(&body, &fem_mesh_part, &mesh);
-    EXPECT_OK(fem_body_get(&body, &fem_matter_part, &matter, &err));
+    fem_body_put(&body, &fem_mesh_chunk, &mesh);
+    EXPECT_OK(fem_body_get(&body, &fem_materials_chunk, &materials, &err));
 
     mesh.nodes[0].x -= 1e-9;
-    fem_body_put(&body, &fem_mesh_part, &mesh);
-    EXPECT_FAILURE(fem_body_get(&body, &fem_matter_part, &matter, &err), FEM_BAD_INPUT,
+    fem_body_put(&body, &fem_mesh_chunk, &mesh);
+    EXPECT_FAILURE(fem_body_get(&body, &fem_materials_chunk, &materials, &err), FEM_BAD_INPUT,
                    "MESH chunk changed: pipe it through femassemble again");
     test_give_matter(&body, "linear", PUTTY);
-    EXPECT_OK(fem_body_get(&body, &fem_matter_part, &matter, &err));
-    fem_body_drop(&body, &fem_mesh_part);
-    EXPECT_FAILURE(fem_body_get(&body, &fem_matter_part, &matter, &err), FEM_BAD_INPUT, "stale");
+    EXPECT_OK(fem_body_get(&body, &fem_materials_chunk, &materials, &err));
+    fem_body_drop(&body, &fem_mesh_chunk);
+    EXPECT_FAILURE(fem_body_get(&body, &fem_materials_chunk, &materials, &err), FEM_BAD_INPUT,
+                   "stale");
     fem_body_free(&body);
     fem_pool_free(&pool);
 }
 
-static void expect_refusal(fem_body *body, const fem_part *part, const void *record,
+static void expect_refusal(fem_body *body, const fem_chunk_type *part, const void *record,
                            const char *words)
 {
     fem_error err;
@@ -93,20 +93,20 @@ static void test_parts_that_cannot_be_used_are_refused(void **state)
     fem_body body = test_solid_body("block", &mesh);
     uint32_t pin[1][2] = {{8, FEM_ALL_AXES}};
     fem_placement place = {.rotation = fem_mat_diagonal(-1)};
-    expect_refusal(&body, &fem_placement_part, &place, "not a rotation");
+    expect_refusal(&body, &fem_placement_chunk, &place, "not a rotation");
     place = (fem_placement){.rotation = fem_mat_identity(), .pin_count = 1, .pins = pin};
-    expect_refusal(&body, &fem_placement_part, &place, "pins: row 0");
+    expect_refusal(&body, &fem_placement_chunk, &place, "pins: row 0");
 
     fem_material impossible = {.young = 1e5, .poisson = 0.5, .density = 1};
-    expect_refusal(&body, &fem_matter_part,
-                   &(fem_matter){.material_count = 1, .materials = &impossible}, "Poisson");
-    expect_refusal(&body, &fem_rigid_part, &(fem_rigid){.mass = 1}, "inertia");
-    expect_refusal(&body, &fem_lattice_part, &(fem_lattice){.spacing = 1}, "0 cells");
+    expect_refusal(&body, &fem_materials_chunk, &(fem_materials){.count = 1, .table = &impossible},
+                   "Poisson");
+    expect_refusal(&body, &fem_rigid_chunk, &(fem_rigid){.mass = 1}, "inertia");
+    expect_refusal(&body, &fem_coarse_grid_chunk, &(fem_coarse_grid){.spacing = 1}, "0 cells");
 
     mesh.tets[2][0] = mesh.tets[2][1];
-    expect_refusal(&body, &fem_mesh_part, &mesh, "tet 2: rest volume is 0");
+    expect_refusal(&body, &fem_mesh_chunk, &mesh, "tet 2: rest volume is 0");
     mesh.tets[2][0] = 8;
-    expect_refusal(&body, &fem_mesh_part, &mesh, "expected below 8");
+    expect_refusal(&body, &fem_mesh_chunk, &mesh, "expected below 8");
     fem_body_free(&body);
     fem_pool_free(&pool);
 }
@@ -147,7 +147,7 @@ static void test_unknown_chunks_and_fields_stay_with_their_owner(void **state)
     fem_chunk_seal(&ball.chunks.items[1]);
     FEM_PUSH(ball.chunks, foreign_chunk("OWND"));
     FEM_PUSH(scene.bodies, ball);
-    FEM_PUSH(scene.loose, foreign_chunk("FREE"));
+    FEM_PUSH(scene.global_chunks, foreign_chunk("FREE"));
     fem_scene_add_history(&scene, "maker --flag");
 
     FILE *file = tmpfile();
@@ -157,9 +157,9 @@ static void test_unknown_chunks_and_fields_stay_with_their_owner(void **state)
     write_scene(file = tmpfile(), &joined);
     EXPECT_OK(read_scene(&again, file, &err));
 
-    EXPECT(again.bodies.count == 2 && again.loose.count == 4 && !again.recorded);
-    for (size_t i = 0; i < again.loose.count; i++)
-        EXPECT(again.loose.items[i].checksum == scene.loose.items[i % 2].checksum);
+    EXPECT(again.bodies.count == 2 && again.global_chunks.count == 4 && !again.recorded);
+    for (size_t i = 0; i < again.global_chunks.count; i++)
+        EXPECT(again.global_chunks.items[i].checksum == scene.global_chunks.items[i % 2].checksum);
     for (size_t b = 0; b < 2; b++) {
         const fem_body *body = &again.bodies.items[b];
         fem_rigid rigid;
@@ -167,7 +167,7 @@ static void test_unknown_chunks_and_fields_stay_with_their_owner(void **state)
         for (size_t i = 0; i < ball.chunks.count; i++)
             EXPECT(body->chunks.items[i].checksum == ball.chunks.items[i].checksum &&
                    body->chunks.items[i].version == ball.chunks.items[i].version);
-        EXPECT_OK(fem_body_get(body, &fem_rigid_part, &rigid, &err));
+        EXPECT_OK(fem_body_get(body, &fem_rigid_chunk, &rigid, &err));
     }
     EXPECT_OK(fem_scene_check_name(&again, "ball", &err));
     EXPECT_FAILURE(fem_scene_check_name(&again, "bat", &err), FEM_BAD_INPUT, "has 'ball'");

@@ -3,8 +3,8 @@
 #include "common/block.h"
 #include "common/shapes.h"
 #include "common/testing.h"
-#include "geometry/hierarchy.h"
 #include "geometry/polygon.h"
+#include "geometry/triangle_bvh.h"
 #include "geometry/weld.h"
 
 static fem_vec3 any_point(fem_random *random, double reach)
@@ -42,22 +42,22 @@ static void test_queries_agree_with_a_true_torus(void **state)
     const double faceting = 0.004;
     fem_builder torus = {0};
     test_add_torus(&torus, 1, 0.4, 96);
-    fem_hierarchy hierarchy = fem_hierarchy_build(fem_builder_mesh(&torus));
+    fem_triangle_bvh bvh = fem_triangle_bvh_build(fem_builder_mesh(&torus));
     fem_random random = {2};
     for (int i = 0; i < 1000; i++) {
         fem_vec3 p = any_point(&random, 1.5);
         double height = hypot(hypot(p.x, p.z) - 1, p.y) - 0.4;
-        fem_hit hit = fem_hierarchy_closest(&hierarchy, p, HUGE_VAL);
+        fem_hit hit = fem_closest_point(&bvh, p, HUGE_VAL);
         EXPECT_NEAR(hit.distance, fabs(height), faceting);
-        EXPECT(fem_hierarchy_closest(&hierarchy, p, 0.99 * hit.distance).triangle == FEM_NONE);
-        fem_hit ray = fem_hierarchy_ray(&hierarchy, p, fem_unit(fem_sub(hit.point, p)), HUGE_VAL);
+        EXPECT(fem_closest_point(&bvh, p, 0.99 * hit.distance).triangle == FEM_NONE);
+        fem_hit ray = fem_ray_cast(&bvh, p, fem_unit(fem_sub(hit.point, p)), HUGE_VAL);
         EXPECT_NEAR(ray.distance, hit.distance, 1e-9);
         if (fabs(height) > faceting) {
-            EXPECT_NEAR(fem_hierarchy_winding(&hierarchy, p), height < 0, 0.05);
-            EXPECT(fem_hierarchy_crossings(&hierarchy, p) == (height < 0));
+            EXPECT_NEAR(fem_winding_number(&bvh, p), height < 0, 0.05);
+            EXPECT(fem_winding_number_exact(&bvh, p) == (height < 0));
         }
     }
-    fem_hierarchy_free(&hierarchy);
+    fem_triangle_bvh_free(&bvh);
     fem_builder_free(&torus);
 }
 
@@ -81,7 +81,7 @@ static void test_concave_polygons_split_without_folds(void **state)
             corners[i] =
                 fem_scale(fem_vec(cos(angle), sin(angle), 0), fem_random_between(&random, 0.1, 1));
         }
-        fem_polygon_split(triangles, corners, count);
+        fem_polygon_triangulate(triangles, corners, count);
         EXPECT_NEAR(fem_triangles_area(&(fem_triangles){count, corners, count - 2, triangles}),
                     fem_polygon_area(corners, count).z, 1e-12);
     }
@@ -99,7 +99,7 @@ static void test_embedding_finds_the_nearest_accepted_tet(void **state)
     fem_pool pool = {0};
     fem_mesh mesh = test_block_mesh(3, 2, 2, 0.5, &pool);
     fem_embedder embedder = fem_embedder_build(&mesh);
-    fem_box box = fem_box_of(mesh.nodes, mesh.node_count);
+    fem_aabb box = fem_aabb_of(mesh.nodes, mesh.node_count);
     fem_random random = {4};
     for (int i = 0; i < 200; i++) {
         fem_vec3 p = any_point(&random, 2), held = p;

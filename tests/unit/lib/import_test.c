@@ -181,11 +181,12 @@ static void test_quads_uvs_materials_and_textures_survive(void **state)
     EXPECT(s->triangle_count == 3 && s->vertex_count == 7 && s->starts_quad[0] &&
            !s->starts_quad[1]);
     EXPECT(s->uvs[s->triangles[0][1]][1] == 0.25F && s->normals[s->triangles[0][0]][2] == 1);
-    EXPECT(s->look_count == 2 && strcmp(s->look_names[s->triangle_looks[2]], "red #2") == 0);
-    EXPECT(s->image_count == 1 && s->look_images[0] == 0 &&
+    EXPECT(s->material_count == 2 &&
+           strcmp(s->material_names[s->triangle_materials[2]], "red #2") == 0);
+    EXPECT(s->image_count == 1 && s->material_images[0] == 0 &&
            memcmp(s->image_bytes, "\x89PNG", 4) == 0);
-    EXPECT(s->look_images[1] == FEM_NONE && s->looks[1].colour[0] == 1 &&
-           s->looks[1].colour[1] == 0);
+    EXPECT(s->material_images[1] == FEM_NONE && s->materials[1].colour[0] == 1 &&
+           s->materials[1].colour[1] == 0);
     EXPECT(strstr(model.notes.items, "gone.png"));
     fem_model_free(&model);
 }

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/rotation.h"
-#include "material/law.h"
+#include "mechanics/law.h"
 
 static const double MU = 3, LAMBDA = 5;
 
@@ -61,8 +61,8 @@ static fem_mat3 respond(const fem_law *law, fem_mat3 *h, size_t lane, double *en
     fem_lanes energies;
     fem_lanes_mat_set(&gradient, lane, *h);
     *h = fem_lanes_mat_get(&gradient, lane);
-    law->respond(&stress, &energies, &gradient,
-                 &(fem_moduli){fem_lanes_all((float)MU), fem_lanes_all((float)LAMBDA)});
+    law->evaluate(&stress, &energies, &gradient,
+                  &(fem_moduli){fem_lanes_all((float)MU), fem_lanes_all((float)LAMBDA)});
     *energy = energies[lane];
     return fem_lanes_mat_get(&stress, lane);
 }
@@ -105,7 +105,8 @@ static void stress_is_the_gradient_of_the_energy(void **state)
         fem_mat3 stretch = fem_mat_add_scaled(random_matrix(&random, 0.1), 1, fem_mat_identity());
         if (crushed)
             stretch.row[2].z = fem_random_between(&random, -0.5, 0.5);
-        fem_mat3 f = fem_mat_mul(fem_rotation_from_turn(random_matrix(&random, 2).row[0]), stretch);
+        fem_mat3 f =
+            fem_mat_mul(fem_rotation_from_vector(random_matrix(&random, 2).row[0]), stretch);
         check_against_reference(law_named(tables[trial % 2], REFERENCES[row].name),
                                 REFERENCES[row].energy, f, trial / 8 % FEM_LANES);
     }

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "body/mesh.h"
 #include "common/testing.h"
-#include "cut/overlay.h"
+#include "skin/cut/overlay.h"
 
 /* Returns its volume. */
 static double random_tet(fem_complex *complex, fem_random *random, uint32_t outside)

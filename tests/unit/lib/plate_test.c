@@ -3,7 +3,7 @@
 #include "base/rotation.h"
 #include "body/shell.h"
 #include "common/testing.h"
-#include "material/plate.h"
+#include "mechanics/plate.h"
 
 enum { NODES = 5 };
 static const double THICKNESS = 0.05, YOUNG = 1e6, POISSON = 0.3;
@@ -15,7 +15,7 @@ typedef struct {
     fem_mesh mesh;
     fem_plates plates;
     fem_plastic plastics[2];
-    fem_plate_terms terms;
+    fem_plate_options terms;
     fem_random random;
     fem_pool pool;
 } fixture;
@@ -42,19 +42,19 @@ static void start(fixture *fix, uint64_t seed, double warp, double yield)
     }
     fix->mesh = (fem_mesh){NODES, fix->rest, .face_count = 2, faces, thickness};
     fem_material material = {YOUNG, POISSON, 1000, .yield = yield};
-    fem_matter matter = {.material_count = 1, .materials = &material};
-    fix->plates = fem_plates_build(&fix->mesh, &matter, (uint32_t[]){0, 1}, 2, NULL, &fix->pool);
-    fix->terms = (fem_plate_terms){.rotates = true, .plastics = fix->plastics};
+    fem_materials materials = {.count = 1, .table = &material};
+    fix->plates = fem_plates_build(&fix->mesh, &materials, (uint32_t[]){0, 1}, 2, NULL, &fix->pool);
+    fix->terms = (fem_plate_options){.objective = true, .plastics = fix->plastics};
 }
 
 /* A large rigid rotation, and a distortion of this size. */
 static void toss(fixture *fix, double size)
 {
-    fem_mat3 rigid = fem_rotation_from_turn(any_vector(fix, 3));
+    fem_mat3 rigid = fem_rotation_from_vector(any_vector(fix, 3));
     for (int n = 0; n < NODES; n++) {
         fem_vec3 moved = fem_mat_apply(rigid, fem_add(fix->rest[n], any_vector(fix, size / 10)));
         fix->shifts[n] = fem_sub(moved, fix->rest[n]);
-        fix->turns[n] = fem_mat_mul(rigid, fem_rotation_from_turn(any_vector(fix, size)));
+        fix->turns[n] = fem_mat_mul(rigid, fem_rotation_from_vector(any_vector(fix, size)));
     }
 }
 
@@ -75,14 +75,15 @@ static double respond(double gradient[6 * NODES], fixture fix, int nudged, doubl
     if (nudged % 6 < 3)
         fix.shifts[nudged / 6] = fem_add(fix.shifts[nudged / 6], change);
     else
-        fix.turns[nudged / 6] = fem_mat_mul(fem_rotation_from_turn(change), fix.turns[nudged / 6]);
+        fix.turns[nudged / 6] =
+            fem_mat_mul(fem_rotation_from_vector(change), fix.turns[nudged / 6]);
     fem_plate_node nodes[NODES], sums[NODES] = {0};
     pose(nodes, &fix);
     bool flowing = false;
-    double twice = (portable ? fem_plates_respond_portable : FEM_DISPATCH(fem_plates_respond))(
+    double twice = (portable ? fem_plates_gradient_portable : FEM_DISPATCH(fem_plates_gradient))(
         fix.plates, &fix.terms, nodes, sums, &flowing);
     for (int i = 0; i < 6 * NODES; i++)
-        gradient[i] = i % 6 < 3 ? sums[i / 6].shift[i % 3] : sums[i / 6].turn[i % 3];
+        gradient[i] = i % 6 < 3 ? sums[i / 6].displacement[i % 3] : sums[i / 6].rotation[i % 3];
     return twice / 2;
 }
 
@@ -118,8 +119,8 @@ static void test_the_matrix_is_the_derivative_of_the_forces_at_any_attitude(void
         fem_cholesky matrix;
         fem_plate_node nodes[NODES];
         pose(nodes, &fix);
-        fem_plates_plan(&matrix, &fix.mesh, (fem_indices){(uint32_t[]){0, 1}, 2, 0},
-                        (uint32_t[]){0, 1, 2, 3, 4}, NODES, &fix.pool);
+        fem_plates_analyse(&matrix, &fix.mesh, (fem_indices){(uint32_t[]){0, 1}, 2, 0},
+                           (uint32_t[]){0, 1, 2, 3, 4}, NODES, &fix.pool);
         FEM_DISPATCH(fem_plates_assemble)(fix.plates, &fix.terms, nodes, &matrix);
         for (int column = 0; column < 6 * NODES; column++) {
             respond(less, fix, column, -1e-6, false);
@@ -139,7 +140,7 @@ static void test_the_matrix_is_the_derivative_of_the_forces_at_any_attitude(void
 /* Stretches by xx, yy and xy, and bends to w = -(xx x^2 + yy y^2) / 2 - xy x y. */
 static void impose(fixture *fix, fem_vec3 strain, fem_vec3 curvature, fem_plate_node nodes[NODES])
 {
-    fix->terms.rotates = false;
+    fix->terms.objective = false;
     for (int n = 0; n < NODES; n++) {
         double x = fix->rest[n].x, y = fix->rest[n].y;
         double along = curvature.x * x + curvature.z * y,
@@ -201,7 +202,7 @@ static void test_flow_ends_on_the_yield_surface(void **state)
         impose(&fix, strain, any_vector(&fix, 3), nodes);
         bool flowing = false;
         fix.terms.commits = true;
-        FEM_DISPATCH(fem_plates_respond)(fix.plates, &fix.terms, nodes, sums, &flowing);
+        FEM_DISPATCH(fem_plates_gradient)(fix.plates, &fix.terms, nodes, sums, &flowing);
         FEM_DISPATCH(fem_plates_measure)(fix.plates, &fix.terms, nodes, found);
         for (int f = 0; f < 2; f++) {
             double middle =

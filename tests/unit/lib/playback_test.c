@@ -8,7 +8,7 @@ typedef struct {
     fem_pool pool;
     fem_scene scene;
     fem_playback playback;
-    const fem_actor *bar;
+    const fem_body_state *bar;
 } stage;
 
 static void open_stage(stage *set)
@@ -21,7 +21,7 @@ static void open_stage(stage *set)
     FEM_PUSH(set->scene.bodies, body);
     fem_scene_set_run(&set->scene, &(fem_run){.fps = 60});
     EXPECT_OK(fem_playback_start(&set->playback, &set->scene, &err));
-    set->bar = &set->playback.actors[0];
+    set->bar = &set->playback.states[0];
 }
 
 static void close_stage(stage *set)
@@ -38,14 +38,14 @@ static void test_a_node_follows_its_pose(void **state)
     stage set;
     open_stage(&set);
     fem_frame frame = test_still_frame(&set.playback, &set.pool);
-    frame.poses[0] = (fem_pose){fem_rotation_from_turn(fem_vec(0, 0, FEM_PI / 2)),
+    frame.poses[0] = (fem_pose){fem_rotation_from_vector(fem_vec(0, 0, FEM_PI / 2)),
                                 fem_vec(5000, 0, 0), fem_vec(0, 0, 7), fem_vec(0, 0, 2)};
     frame.displacements[1][0] = 0.5F;
     frame.velocities[1][0] = 1;
     EXPECT_OK(test_apply(&set.playback, &fem_frame_layout, &frame, &err));
     EXPECT_NEAR_VEC(set.bar->positions[1], fem_vec(5000, 1.5, 0), 1e-11);
-    EXPECT_NEAR_VEC(fem_actor_node_velocity(set.bar, 1), fem_vec(-3, 1, 7), 1e-11);
-    EXPECT_NEAR_VEC(fem_actor_point(set.bar, 0, fem_vec(0, 1, 1)), fem_vec(4999, 0, 1), 1e-11);
+    EXPECT_NEAR_VEC(fem_node_velocity(set.bar, 1), fem_vec(-3, 1, 7), 1e-11);
+    EXPECT_NEAR_VEC(fem_material_point(set.bar, 0, fem_vec(0, 1, 1)), fem_vec(4999, 0, 1), 1e-11);
     close_stage(&set);
 }
 

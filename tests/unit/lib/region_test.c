@@ -86,7 +86,7 @@ static void test_the_border_stays_thin_far_from_the_origin(void **state)
 static void test_a_region_stands_for_a_point_of_a_rigid_body(void **state)
 {
     (void)state;
-    const fem_box bounds = {{{-1, -1, -1}}, {{1, 1, 1}}};
+    const fem_aabb bounds = {{{-1, -1, -1}}, {{1, 1, 1}}};
     fem_error err;
     fem_region region;
     fem_vec3 point;

@@ -32,9 +32,9 @@ static void expect_rotation(fem_mat3 m)
 static void test_turns_are_right_handed(void **state)
 {
     (void)state;
-    fem_mat3 quarter = fem_rotation_from_turn(fem_vec(0, 0, FEM_PI / 2));
+    fem_mat3 quarter = fem_rotation_from_vector(fem_vec(0, 0, FEM_PI / 2));
     EXPECT_NEAR_VEC(fem_mat_apply(quarter, fem_vec(1, 0, 0)), fem_vec(0, 1, 0), 1e-15);
-    EXPECT(difference(fem_rotation_from_turn(fem_vec(0, 0, 0)), fem_mat_identity()) == 0);
+    EXPECT(difference(fem_rotation_from_vector(fem_vec(0, 0, 0)), fem_mat_identity()) == 0);
 }
 
 static void test_quaternions_give_back_their_rotation(void **state)
@@ -44,7 +44,7 @@ static void test_quaternions_give_back_their_rotation(void **state)
     for (int trial = 0; trial < TRIALS; trial++) {
         fem_vec3 turn = random_vector(&random, 4);
         fem_mat3 rotation =
-            fem_rotation_from_turn(trial % 2 ? turn : fem_scale(fem_unit(turn), FEM_PI));
+            fem_rotation_from_vector(trial % 2 ? turn : fem_scale(fem_unit(turn), FEM_PI));
         double q[4];
         fem_rotation_to_quaternion(q, rotation);
         EXPECT(q[3] >= 0);
@@ -59,8 +59,8 @@ static void test_eigenvectors_rebuild_the_matrix(void **state)
     for (int trial = 0; trial < TRIALS; trial++) {
         fem_vec3 wanted = random_vector(&random, 5);
         wanted.y = trial % 3 ? wanted.y : wanted.x;
-        fem_mat3 axes,
-            m = fem_mat_rotate(fem_rotation_from_turn(random_vector(&random, 3)), diagonal(wanted));
+        fem_mat3 axes, m = fem_mat_rotate(fem_rotation_from_vector(random_vector(&random, 3)),
+                                          diagonal(wanted));
         fem_vec3 values = fem_mat_eigen(m, &axes);
         EXPECT(values.x >= values.y && values.y >= values.z);
         expect_rotation(axes);
@@ -74,8 +74,8 @@ static void test_the_nearest_rotation_survives_flat_and_mirrored_matrices(void *
     const double least[] = {0.7, 0, -0.3};
     fem_random random = {5};
     for (int trial = 0; trial < TRIALS; trial++) {
-        fem_mat3 rotation = fem_rotation_from_turn(random_vector(&random, 3));
-        fem_mat3 stretch = fem_mat_rotate(fem_rotation_from_turn(random_vector(&random, 3)),
+        fem_mat3 rotation = fem_rotation_from_vector(random_vector(&random, 3));
+        fem_mat3 stretch = fem_mat_rotate(fem_rotation_from_vector(random_vector(&random, 3)),
                                           diagonal(fem_vec(2, 1, least[trial % 3])));
         EXPECT_NEAR(difference(fem_rotation_nearest(fem_mat_mul(rotation, stretch)), rotation), 0,
                     1e-12);

@@ -1,11 +1,11 @@
 #include "base/rotation.h"
-#include "body/binding.h"
-#include "body/drawing.h"
 #include "body/shell.h"
 #include "common/film.h"
 #include "common/sheet.h"
 #include "common/testing.h"
 #include "geometry/weld.h"
+#include "skin/binding.h"
+#include "skin/render_mesh.h"
 
 enum { CELLS = 6 };
 static const double THICKNESS = 0.05;
@@ -14,7 +14,7 @@ static fem_error err;
 typedef struct {
     fem_scene scene;
     fem_playback playback;
-    fem_drawing drawing;
+    fem_render_mesh render_mesh;
     fem_pool pool;
 } stage;
 
@@ -33,14 +33,14 @@ static void open_stage(stage *s, bool thick, bool tears)
                           mesh.face_count,
                           .side_cracks = fem_pool_alloc(&s->pool, mesh.face_count, 16)};
     if (tears)
-        fem_body_put(s->scene.bodies.items, &fem_tears_part, &anywhere);
+        fem_body_put(s->scene.bodies.items, &fem_tears_chunk, &anywhere);
     EXPECT_OK(fem_playback_start(&s->playback, &s->scene, &err));
-    EXPECT_OK(fem_drawing_start(&s->drawing, s->playback.actors, &err));
+    EXPECT_OK(fem_render_mesh_start(&s->render_mesh, s->playback.states, &err));
 }
 
 static void close_stage(stage *s)
 {
-    fem_drawing_free(&s->drawing);
+    fem_render_mesh_free(&s->render_mesh);
     fem_playback_free(&s->playback);
     fem_scene_free(&s->scene);
     fem_pool_free(&s->pool);
@@ -49,18 +49,18 @@ static void close_stage(stage *s)
 static void show(stage *s, const fem_frame *frame)
 {
     EXPECT_OK(test_apply(&s->playback, &fem_frame_layout, frame, &err));
-    fem_drawing_pose(&s->drawing, s->playback.actors);
+    fem_render_mesh_pose(&s->render_mesh, s->playback.states);
 }
 
 /* Of the triangles that show, which must be closed. */
-static double shown_volume(const fem_drawing *drawing)
+static double shown_volume(const fem_render_mesh *render_mesh)
 {
-    fem_triangles shown = fem_triangles_copy(&FEM_TRIANGLES_OF(drawing->surface));
-    memcpy(shown.positions, drawing->positions, shown.vertex_count * sizeof(fem_vec3));
+    fem_triangles shown = fem_triangles_copy(&FEM_TRIANGLES_OF(render_mesh->surface));
+    memcpy(shown.positions, render_mesh->positions, shown.vertex_count * sizeof(fem_vec3));
     shown.triangle_count = 0;
-    for (size_t t = 0; t < drawing->surface.triangle_count; t++)
-        if (!drawing->triangle_hidden[t])
-            memcpy(shown.triangles[shown.triangle_count++], drawing->surface.triangles[t], 12);
+    for (size_t t = 0; t < render_mesh->surface.triangle_count; t++)
+        if (!render_mesh->triangle_hidden[t])
+            memcpy(shown.triangles[shown.triangle_count++], render_mesh->surface.triangles[t], 12);
     fem_triangles welded = fem_triangles_weld(&shown, 1e-9);
     EXPECT(fem_triangles_closed(&welded));
     double volume = fem_triangles_volume(&welded);
@@ -75,18 +75,19 @@ static void test_a_skin_turns_with_its_nodes(void **state)
     for (int thick = 0; thick < 2; thick++) {
         stage s;
         open_stage(&s, thick, false);
-        const fem_mesh *mesh = &s.playback.actors->mesh;
-        EXPECT(thick || s.drawing.surface.vertex_count == mesh->node_count);
-        fem_mat3 turn = fem_rotation_from_turn(fem_vec(2, -1, 0.5));
+        const fem_mesh *mesh = &s.playback.states->mesh;
+        EXPECT(thick || s.render_mesh.surface.vertex_count == mesh->node_count);
+        fem_mat3 turn = fem_rotation_from_vector(fem_vec(2, -1, 0.5));
         fem_frame frame = test_still_frame(&s.playback, &s.pool);
         for (size_t n = 0; n < mesh->node_count; n++)
             fem_to_floats(frame.displacements[n],
                           fem_sub(fem_mat_apply(turn, mesh->nodes[n]), mesh->nodes[n]));
         show(&s, &frame);
-        const fem_surface *rest = &s.drawing.surface;
+        const fem_surface *rest = &s.render_mesh.surface;
         for (size_t v = 0; v < rest->vertex_count; v++) {
-            EXPECT_NEAR_VEC(s.drawing.positions[v], fem_mat_apply(turn, rest->positions[v]), 1e-6);
-            EXPECT_NEAR_VEC(fem_from_floats(s.drawing.normals[v]),
+            EXPECT_NEAR_VEC(s.render_mesh.positions[v], fem_mat_apply(turn, rest->positions[v]),
+                            1e-6);
+            EXPECT_NEAR_VEC(fem_from_floats(s.render_mesh.normals[v]),
                             fem_mat_apply(turn, fem_from_floats(rest->normals[v])), 1e-5);
         }
         close_stage(&s);
@@ -98,7 +99,7 @@ static void test_an_inner_wall_follows_its_own_nodes(void **state)
     (void)state;
     stage s;
     open_stage(&s, true, false);
-    EXPECT_NEAR(shown_volume(&s.drawing), THICKNESS, 1e-9);
+    EXPECT_NEAR(shown_volume(&s.render_mesh), THICKNESS, 1e-9);
     fem_frame frame = test_still_frame(&s.playback, &s.pool);
     frame.extra_kinds = &(uint32_t){FEM_EXTRA_INNER};
     frame.extra_count = frame.node_count;
@@ -106,14 +107,14 @@ static void test_an_inner_wall_follows_its_own_nodes(void **state)
     for (size_t n = 0; n < frame.node_count; n++)
         frame.extras[n][1] = -0.25F;
     show(&s, &frame);
-    EXPECT_NEAR(shown_volume(&s.drawing), THICKNESS + 0.25, 1e-9);
+    EXPECT_NEAR(shown_volume(&s.render_mesh), THICKNESS + 0.25, 1e-9);
     close_stage(&s);
 }
 
 /* Parts the faces past the middle, and moves them away. */
 static void tear_in_two(stage *s)
 {
-    const fem_mesh *mesh = &s->playback.actors->mesh;
+    const fem_mesh *mesh = &s->playback.states->mesh;
     size_t count = mesh->node_count;
     fem_split split = {.added_count = CELLS + 1,
                        .parents = FEM_TAKE(&s->pool, uint32_t, CELLS + 1),
@@ -134,11 +135,11 @@ static void tear_in_two(stage *s)
     show(s, &frame);
 }
 
-static size_t broken_edges_shown(const fem_drawing *drawing)
+static size_t broken_edges_shown(const fem_render_mesh *render_mesh)
 {
     size_t count = 0;
-    for (size_t t = 0; t < drawing->surface.triangle_count; t++)
-        count += drawing->triangle_inner[t] && !drawing->triangle_hidden[t];
+    for (size_t t = 0; t < render_mesh->surface.triangle_count; t++)
+        count += render_mesh->triangle_inner[t] && !render_mesh->triangle_hidden[t];
     return count / 2;
 }
 
@@ -148,22 +149,22 @@ static void test_broken_edges_close_the_pieces_whenever_the_skin_is_bound(void *
     for (int thick = 0; thick < 2; thick++) {
         stage s;
         open_stage(&s, thick, true);
-        EXPECT(broken_edges_shown(&s.drawing) == 0);
-        EXPECT_NEAR(shown_volume(&s.drawing), THICKNESS, 1e-9);
+        EXPECT(broken_edges_shown(&s.render_mesh) == 0);
+        EXPECT_NEAR(shown_volume(&s.render_mesh), THICKNESS, 1e-9);
         tear_in_two(&s);
         for (int late = 0; late < 2; late++) {
-            EXPECT(broken_edges_shown(&s.drawing) == 2 * (size_t)CELLS);
-            EXPECT_NEAR(shown_volume(&s.drawing), THICKNESS, 1e-9);
+            EXPECT(broken_edges_shown(&s.render_mesh) == 2 * (size_t)CELLS);
+            EXPECT_NEAR(shown_volume(&s.render_mesh), THICKNESS, 1e-9);
             fem_surface model;
             fem_skin skin;
             fem_body *body = s.scene.bodies.items;
-            EXPECT_OK(fem_body_get(body, &fem_surface_part, &model, &err));
+            EXPECT_OK(fem_body_get(body, &fem_surface_chunk, &model, &err));
             EXPECT_OK(fem_skin_bind(&skin, &s.pool, body, &model,
-                                    &(fem_binding){.torn = &s.playback.actors->mesh}, &err));
+                                    &(fem_skin_options){.torn = &s.playback.states->mesh}, &err));
             EXPECT(skin.surface.triangle_count == (size_t)CELLS * (4 * CELLS + 12));
-            fem_drawing_free(&s.drawing);
-            fem_body_put(body, &fem_skin_part, &skin);
-            EXPECT_OK(fem_drawing_start(&s.drawing, s.playback.actors, &err));
+            fem_render_mesh_free(&s.render_mesh);
+            fem_body_put(body, &fem_skin_chunk, &skin);
+            EXPECT_OK(fem_render_mesh_start(&s.render_mesh, s.playback.states, &err));
         }
         close_stage(&s);
     }

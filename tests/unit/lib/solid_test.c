@@ -1,26 +1,26 @@
 #include "base/random.h"
 #include "common/shapes.h"
 #include "common/testing.h"
-#include "solid/contour.h"
-#include "solid/mass.h"
-#include "solid/remesh.h"
-#include "solid/solid.h"
+#include "geometry/mass.h"
+#include "import/repair/contour.h"
+#include "import/repair/remesh.h"
+#include "import/repair/repair.h"
 
 /* Repairs and frees the shape. */
 static void expect_solid(fem_builder *shape, double volume, double tolerance, size_t parts,
                          const char *note)
 {
     fem_triangles model = fem_builder_mesh(shape);
-    fem_solid solid;
+    fem_repaired_surface solid;
     fem_text notes = {0};
     fem_error err;
-    EXPECT_OK(fem_solid_repair(&solid, &model, &notes, &err));
-    fem_triangles boundary = fem_solid_boundary(&solid);
+    EXPECT_OK(fem_repair_surface(&solid, &model, &notes, &err));
+    fem_triangles boundary = fem_repaired_boundary(&solid);
     EXPECT(fem_triangles_closed(&boundary) && solid.part_count == parts);
     EXPECT_NEAR(fem_triangles_volume(&boundary), volume, tolerance * volume);
     FAIL_UNLESS(notes.items && strstr(notes.items, note), "no '%s' in: %s", note, notes.items);
     fem_triangles_free(&boundary);
-    fem_solid_free(&solid);
+    fem_repaired_surface_free(&solid);
     free(notes.items);
     fem_builder_free(shape);
 }
@@ -133,13 +133,13 @@ static void test_simplifying_a_fine_box_leaves_its_corners(void **state)
     fem_triangles mesh = fem_builder_mesh(&box);
     fem_split_edges(&mesh, 0.1);
     EXPECT(mesh.triangle_count > 1300 && fem_triangles_closed(&mesh));
-    fem_simplify(&mesh, (fem_detail){.tolerance = 1e-4, .longest = HUGE_VAL});
+    fem_simplify(&mesh, (fem_simplify_options){.tolerance = 1e-4, .longest = HUGE_VAL});
     EXPECT(mesh.triangle_count == 12 && fem_triangles_closed(&mesh));
     EXPECT_NEAR(fem_triangles_volume(&mesh), 0.6, 1e-9);
     fem_triangles_free(&mesh);
 }
 
-static fem_side_of noise(const void *context, fem_vec3 centre, double radius)
+static fem_containment noise(const void *context, fem_vec3 centre, double radius)
 {
     (void)context;
     if (radius > 0)
@@ -158,11 +158,12 @@ static fem_vec3 halfway(const void *context, fem_vec3 in, fem_vec3 out)
 static void test_the_contour_of_noise_is_closed_and_stays_so(void **state)
 {
     (void)state;
-    fem_box bounds = {fem_vec(0, 0, 0), fem_vec(1, 1, 1)};
-    fem_triangles mesh = fem_contour(&(fem_field_of){noise, halfway, NULL}, bounds, 0.07);
+    fem_aabb bounds = {fem_vec(0, 0, 0), fem_vec(1, 1, 1)};
+    fem_triangles mesh = fem_contour(&(fem_implicit_surface){noise, halfway, NULL}, bounds, 0.07);
     EXPECT(fem_triangles_closed(&mesh) && fem_triangles_volume(&mesh) > 0.5);
     size_t before = mesh.triangle_count;
-    fem_simplify(&mesh, (fem_detail){.tolerance = 1, .longest = HUGE_VAL, .shapely = true});
+    fem_simplify(
+        &mesh, (fem_simplify_options){.tolerance = 1, .longest = HUGE_VAL, .avoid_slivers = true});
     EXPECT(fem_triangles_closed(&mesh) && mesh.triangle_count < before);
     fem_triangles_free(&mesh);
 }

@@ -1,7 +1,7 @@
 /* The sparse Cholesky factor, on seeded random matrices whose solutions are known. */
 #include "base/random.h"
 #include "common/testing.h"
-#include "sparse/cholesky.h"
+#include "mechanics/sparse/cholesky.h"
 
 typedef struct {
     fem_pool pool;
@@ -49,7 +49,7 @@ static fixture make(size_t node_count, uint32_t side, size_t width, double kept,
             }
     }
     fem_groups graph = fem_graph_of_groups(edges, 2, count / 2, node_count);
-    fem_cholesky_plan(&fix.matrix, &graph, places, node_count, width, &fix.pool);
+    fem_cholesky_analyse(&fix.matrix, &graph, places, node_count, width, &fix.pool);
     fem_groups_free(&graph);
     fix.solution = FEM_TAKE(&fix.pool, double, fix.size);
     fix.product = FEM_TAKE(&fix.pool, double, fix.size);
@@ -94,7 +94,7 @@ static void test_threads_do_not_change_the_answer(void **state)
     fixture fix = make(1600, 40, 6, 1, true);
     fem_team *team = fem_team_start(3);
     const float *alone = solve(&fix, false, NULL), *shared = solve(&fix, false, team);
-    EXPECT(fix.matrix.round_count > 1);
+    EXPECT(fix.matrix.level_count > 1);
     for (size_t i = 0; i < fix.size; i++) {
         EXPECT_NEAR(alone[i], fix.solution[i], 1e-5);
         EXPECT(alone[i] == shared[i]);
@@ -117,7 +117,7 @@ static void choose(fixture *fix, double bound)
     float *ones = FEM_TAKE(&fix->pool, float, 2 * fix->matrix.node_count);
     for (size_t i = 0; i < 2 * fix->matrix.node_count; i++)
         ones[i] = 1;
-    fem_cholesky_choose(&fix->matrix, ones, bound);
+    fem_cholesky_choose_precision(&fix->matrix, ones, bound);
 }
 
 static void test_a_rough_factor_is_near_and_gives_way_to_an_exact_one(void **state)
@@ -129,11 +129,11 @@ static void test_a_rough_factor_is_near_and_gives_way_to_an_exact_one(void **sta
         fixture fix = make(trial ? trial * trial / 4 + trial : 900, 2 + (uint32_t)(trial + 28) % 31,
                            6, kept[trial % 4], trial % 5 < 4);
         choose(&fix, 1);
-        EXPECT(fix.matrix.rough);
+        EXPECT(fix.matrix.half_precision);
         const float *alone = solve(&fix, trial % 3 == 1, NULL),
                     *shared = solve(&fix, trial % 3 == 1, team);
         choose(&fix, 1e-7);
-        EXPECT(!fix.matrix.rough);
+        EXPECT(!fix.matrix.half_precision);
         const float *exact = solve(&fix, false, NULL);
         for (size_t i = 0; i < fix.size; i++) {
             EXPECT_NEAR(alone[i], fix.solution[i], 1e-3);

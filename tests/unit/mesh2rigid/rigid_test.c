@@ -1,13 +1,14 @@
 #include "common/shapes.h"
 #include "common/testing.h"
-#include "geometry/hierarchy.h"
+#include "geometry/mass.h"
+#include "geometry/triangle_bvh.h"
 #include "rigid.h"
-#include "solid/mass.h"
 
 static void finish(rigid_parts *parts)
 {
-    EXPECT(fem_triangles_closed(&parts->hull) && fem_triangles_volume(&parts->hull) > 0);
-    fem_triangles_free(&parts->hull);
+    EXPECT(fem_triangles_closed(&parts->collision_mesh) &&
+           fem_triangles_volume(&parts->collision_mesh) > 0);
+    fem_triangles_free(&parts->collision_mesh);
     fem_model_free(&parts->model);
 }
 
@@ -63,13 +64,13 @@ static void test_the_hull_keeps_its_stated_error(void **state)
     rigid_parts parts = {0};
     make_from(&parts, &shape);
     const fem_surface *s = &parts.model.surface;
-    EXPECT(parts.hull.triangle_count < s->triangle_count / 4);
-    fem_hierarchy hull = fem_hierarchy_build(parts.hull);
-    double diagonal = fem_length(fem_box_size(fem_box_of(s->positions, s->vertex_count)));
+    EXPECT(parts.collision_mesh.triangle_count < s->triangle_count / 4);
+    fem_triangle_bvh collision_mesh = fem_triangle_bvh_build(parts.collision_mesh);
+    double diagonal = fem_length(fem_aabb_size(fem_aabb_of(s->positions, s->vertex_count)));
     for (size_t v = 0; v < s->vertex_count; v++)
-        EXPECT(fem_hierarchy_closest(&hull, s->positions[v], HUGE_VAL).distance <=
+        EXPECT(fem_closest_point(&collision_mesh, s->positions[v], HUGE_VAL).distance <=
                HULL_ERROR * diagonal);
-    fem_hierarchy_free(&hull);
+    fem_triangle_bvh_free(&collision_mesh);
     finish(&parts);
 }
 

@@ -16,23 +16,23 @@ typedef struct {
 
 static void gather_walls(shell *s)
 {
-    fem_hull hull = fem_shell_hull(&s->mesh);
-    fem_triangles wall = FEM_TRIANGLES_OF(hull);
+    fem_collision_mesh collision_mesh = fem_shell_collision_mesh(&s->mesh);
+    fem_triangles wall = FEM_TRIANGLES_OF(collision_mesh);
     fem_builder_append(&s->walls, &wall);
     uint32_t copy = (uint32_t)wall.vertex_count, *rings = fem_triangles_edge_rings(&wall);
     for (size_t n = 0; n < copy; n++)
         FEM_PUSH(s->walls.positions, s->mesh.inner[n]);
     for (uint32_t side = 0; side < 3 * wall.triangle_count; side++) {
-        uint32_t a = fem_side_start(&wall, side), b = fem_side_end(&wall, side);
+        uint32_t a = fem_half_edge_start(&wall, side), b = fem_half_edge_end(&wall, side);
         if (side % 3 == 0)
-            fem_builder_add(&s->walls, b + copy, a + copy, fem_side_apex(&wall, side) + copy);
+            fem_builder_add(&s->walls, b + copy, a + copy, fem_half_edge_apex(&wall, side) + copy);
         if (rings[side] == side) {
             fem_builder_add(&s->walls, b, a, a + copy);
             fem_builder_add(&s->walls, b, a + copy, b + copy);
         }
     }
     free(rings);
-    fem_shell_hull_free(&hull);
+    fem_shell_collision_mesh_free(&collision_mesh);
 }
 
 static void thicken(shell *s, const char *method, double thickness)
@@ -78,11 +78,11 @@ static double orient(fem_vec3 a, fem_vec3 b, fem_vec3 c, fem_vec3 d)
 static bool side_passes_through(const fem_triangles *mesh, uint32_t side, size_t t)
 {
     const double noise = 1e-22; /* [m^3] */
-    fem_vec3 p = mesh->positions[fem_side_start(mesh, side)];
-    fem_vec3 q = mesh->positions[fem_side_end(mesh, side)], at[3];
+    fem_vec3 p = mesh->positions[fem_half_edge_start(mesh, side)];
+    fem_vec3 q = mesh->positions[fem_half_edge_end(mesh, side)], at[3];
     for (int i = 0; i < 3; i++) {
         uint32_t v = mesh->triangles[t][i];
-        if (v == fem_side_start(mesh, side) || v == fem_side_end(mesh, side))
+        if (v == fem_half_edge_start(mesh, side) || v == fem_half_edge_end(mesh, side))
             return false;
         at[i] = mesh->positions[v];
     }
@@ -95,17 +95,17 @@ static bool side_passes_through(const fem_triangles *mesh, uint32_t side, size_t
 }
 
 /* Tries every pair, and returns the bounds of the triangles that cross. */
-static fem_box find_crossings(const fem_builder *walls)
+static fem_aabb find_crossings(const fem_builder *walls)
 {
     fem_triangles mesh = fem_builder_mesh(walls);
-    fem_box *boxes = FEM_NEW(fem_box, mesh.triangle_count), found = fem_box_empty();
+    fem_aabb *boxes = FEM_NEW(fem_aabb, mesh.triangle_count), found = fem_aabb_empty();
     for (uint32_t a = 0; a < mesh.triangle_count; a++) {
-        boxes[a] = fem_triangle_box(&mesh, a);
+        boxes[a] = fem_triangle_aabb(&mesh, a);
         for (uint32_t b = 0; b < a; b++)
-            for (uint32_t i = 0; i < 3 && fem_box_overlap(boxes[a], boxes[b]); i++)
+            for (uint32_t i = 0; i < 3 && fem_aabb_overlap(boxes[a], boxes[b]); i++)
                 if (side_passes_through(&mesh, 3 * a + i, b) ||
                     side_passes_through(&mesh, 3 * b + i, a))
-                    found = fem_box_join(found, fem_box_join(boxes[a], boxes[b]));
+                    found = fem_aabb_union(found, fem_aabb_union(boxes[a], boxes[b]));
     }
     free(boxes);
     return found;
@@ -113,7 +113,7 @@ static fem_box find_crossings(const fem_builder *walls)
 
 static bool is_clear(const fem_builder *walls)
 {
-    return fem_box_size(find_crossings(walls)).x < 0;
+    return fem_aabb_size(find_crossings(walls)).x < 0;
 }
 
 static void read_bunny(fem_model *model)
@@ -217,7 +217,7 @@ static void test_trouble_stays_at_a_junction_or_a_crossing(void **state)
                  fem_vec(0, 0, 1), fem_vec(0, 1, 0), 16);
         shell s = thicken_shape(&shape, METHODS[trial % 2], 0.03);
         EXPECT(strstr(s.model.notes.items, "warning"));
-        fem_vec3 trouble = fem_box_size(find_crossings(&s.walls));
+        fem_vec3 trouble = fem_aabb_size(find_crossings(&s.walls));
         EXPECT(trouble.x < 0.16 && trouble.y < 0.16);
         EXPECT(s.mean > 0.9 * 0.03 && (trial >= 2 || s.least > 0.5 * 0.03));
         release(&s);

@@ -2,28 +2,28 @@
 #include "body/embed.h"
 #include "common/shapes.h"
 #include "common/testing.h"
+#include "geometry/mass.h"
 #include "hull.h"
 #include "method.h"
-#include "solid/mass.h"
 
 typedef struct {
     fem_builder shape;
     fem_mesh mesh;
-    fem_hull hull;
+    fem_collision_mesh collision_mesh;
     fem_pool pool;
 } trial;
 
 static void run(trial *t, mesh_method *method, size_t res)
 {
     fem_triangles model = fem_builder_mesh(&t->shape);
-    fem_solid solid;
+    fem_repaired_surface solid;
     fem_text notes = {0};
     fem_error err;
-    EXPECT_OK(fem_solid_repair(&solid, &model, &notes, &err));
-    EXPECT_OK(
-        method(&t->mesh, &t->hull, &(mesh_job){&solid, res, 0, false, &notes, &t->pool}, &err));
-    EXPECT(fem_triangles_closed(&FEM_TRIANGLES_OF(t->hull)));
-    fem_solid_free(&solid);
+    EXPECT_OK(fem_repair_surface(&solid, &model, &notes, &err));
+    EXPECT_OK(method(&t->mesh, &t->collision_mesh,
+                     &(mesh_job){&solid, res, 0, false, &notes, &t->pool}, &err));
+    EXPECT(fem_triangles_closed(&FEM_TRIANGLES_OF(t->collision_mesh)));
+    fem_repaired_surface_free(&solid);
     free(notes.items);
 }
 
@@ -81,9 +81,9 @@ static void test_voxels_have_the_models_volume_and_centre(void **state)
         expect_joined_by_faces(&t.mesh);
         for (size_t i = 0; i < t.mesh.tet_count; i++)
             EXPECT(fem_tet_volume(t.mesh.nodes, t.mesh.tets[i]) > 0 && t.mesh.fill[i] > 0);
-        for (size_t v = 0; v < t.hull.vertex_count; v++)
-            EXPECT_NEAR(fem_tet_distance(t.mesh.nodes, t.mesh.tets[t.hull.vertex_tets[v]],
-                                         t.hull.positions[v]),
+        for (size_t v = 0; v < t.collision_mesh.vertex_count; v++)
+            EXPECT_NEAR(fem_tet_distance(t.mesh.nodes, t.mesh.tets[t.collision_mesh.vertex_tets[v]],
+                                         t.collision_mesh.positions[v]),
                         0, 0.01 * t.mesh.cell_size);
         finish(&t);
     }
@@ -112,8 +112,9 @@ static void test_close_parts_keep_their_own_cubes_and_hulls(void **state)
     size_t count;
     uint32_t *pieces = fem_mesh_pieces(&t.mesh, &count);
     EXPECT(count == 2 && t.mesh.tet_count == 5 * 6 * 25);
-    for (size_t v = 0; v < t.hull.vertex_count; v++)
-        EXPECT(pieces[t.mesh.tets[t.hull.vertex_tets[v]][0]] == (t.hull.positions[v].x > 0.43005));
+    for (size_t v = 0; v < t.collision_mesh.vertex_count; v++)
+        EXPECT(pieces[t.mesh.tets[t.collision_mesh.vertex_tets[v]][0]] ==
+               (t.collision_mesh.positions[v].x > 0.43005));
     free(pieces);
     finish(&t);
 }
@@ -142,22 +143,24 @@ static void test_the_hull_lies_on_the_model_and_suits_the_cells(void **state)
         else
             test_add_box(&t.shape, fem_vec(0, 0, 0), fem_vec(3, 2, 1));
         run(&t, mesh_by_voxels, 30);
-        fem_hierarchy model = fem_hierarchy_build(fem_builder_mesh(&t.shape));
-        fem_triangles hull = FEM_TRIANGLES_OF(t.hull);
+        fem_triangle_bvh model = fem_triangle_bvh_build(fem_builder_mesh(&t.shape));
+        fem_triangles collision_mesh = FEM_TRIANGLES_OF(t.collision_mesh);
         double cell = t.mesh.cell_size, edges = 0;
-        for (uint32_t side = 0; side < 3 * hull.triangle_count; side++) {
-            fem_vec3 a = hull.positions[fem_side_start(&hull, side)],
-                     b = hull.positions[fem_side_end(&hull, side)];
-            EXPECT_NEAR(fem_hierarchy_closest(&model, a, HUGE_VAL).distance, 0, 1e-12);
+        for (uint32_t side = 0; side < 3 * collision_mesh.triangle_count; side++) {
+            fem_vec3 a = collision_mesh.positions[fem_half_edge_start(&collision_mesh, side)],
+                     b = collision_mesh.positions[fem_half_edge_end(&collision_mesh, side)];
+            EXPECT_NEAR(fem_closest_point(&model, a, HUGE_VAL).distance, 0, 1e-12);
             EXPECT_NEAR(
-                fem_hierarchy_closest(&model, fem_triangle_centre(&hull, side / 3), HUGE_VAL)
+                fem_closest_point(&model, fem_triangle_centre(&collision_mesh, side / 3), HUGE_VAL)
                     .distance,
                 0, curved ? 0.2 * cell : 1e-9);
-            EXPECT(fem_triangle_quality(a, b, hull.positions[fem_side_apex(&hull, side)]) > 0.25);
+            EXPECT(fem_triangle_quality(
+                       a, b, collision_mesh.positions[fem_half_edge_apex(&collision_mesh, side)]) >
+                   0.25);
             edges += fem_distance(a, b) / cell;
         }
-        EXPECT_NEAR(edges / 3 / (double)hull.triangle_count, 1.75, 0.25);
-        fem_hierarchy_free(&model);
+        EXPECT_NEAR(edges / 3 / (double)collision_mesh.triangle_count, 1.75, 0.25);
+        fem_triangle_bvh_free(&model);
         finish(&t);
     }
 }
@@ -168,7 +171,7 @@ static void test_a_fine_body_has_a_bounded_hull(void **state)
     trial t = {0};
     test_add_box(&t.shape, fem_vec(0, 0, 0), fem_vec(1, 0.01, 1));
     run(&t, mesh_by_voxels, 100);
-    EXPECT(t.mesh.tet_count == 50000 && !t.mesh.fill && t.hull.triangle_count <= 6000);
+    EXPECT(t.mesh.tet_count == 50000 && !t.mesh.fill && t.collision_mesh.triangle_count <= 6000);
     finish(&t);
 }
 

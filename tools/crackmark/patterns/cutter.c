@@ -1,8 +1,8 @@
 /* A model as a knife. Each connected part is a crack of its own, so parts may cross each other. */
 #include "base/sets.h"
-#include "cut/enclose.h"
 #include "import/model.h"
 #include "patterns/pattern.h"
+#include "skin/cut/holes.h"
 
 /* An open part is a sheet, not a solid with holes, if this much of its area faces one way. */
 static const double SHEET_SHARE = 0.4;
@@ -14,9 +14,9 @@ fem_status fem_cutter_load(fem_wish *wish, const char *assets, fem_error *err)
     fem_model model = {.assets = assets};
     fem_status status = fem_model_read(&model, wish->text, err);
     if (status == FEM_OK) {
-        fem_solid solid = {0};
-        fem_model_solid(&solid, &model, err); /* turns flipped faces; a sheet fails, and stays */
-        fem_solid_free(&solid);
+        fem_repaired_surface solid = {0};
+        fem_model_repair(&solid, &model, err); /* turns flipped faces; a sheet fails, and stays */
+        fem_repaired_surface_free(&solid);
         wish->cutter = fem_complex_of_surface(&FEM_TRIANGLES_OF(model.surface));
     }
     fem_model_free(&model);
@@ -66,14 +66,14 @@ static void close_part(fem_complex *walls, double reach)
         facing = fem_add(facing, fem_facet_area(walls, &walls->facets.items[f]));
         area += fem_length(fem_facet_area(walls, &walls->facets.items[f]));
     }
-    fem_complex_find_rims(&rims, walls);
+    fem_complex_boundary_loops(&rims, walls);
     for (size_t r = 1; r < rims.count; r++)
         longest = rim_length(walls, &rims, r) > rim_length(walls, &rims, longest) ? r : longest;
     if (rims.count > 0 && fem_length(facing) > SHEET_SHARE * area)
         add_skirt(walls, rims.points.items + rims.starts.items[longest],
                   rims.starts.items[longest + 1] - rims.starts.items[longest], fem_unit(facing),
                   reach);
-    fem_complex_close(walls);
+    fem_complex_cap_holes(walls);
     for (size_t f = 0; f < walls->facets.count; f++)
         walls->facets.items[f].sides[1] = 1;
     fem_loops_free(&rims);
@@ -82,11 +82,11 @@ static void close_part(fem_complex *walls, double reach)
 static void draw_part(fem_drafting *job, const uint32_t *facets, size_t count)
 {
     const fem_complex *cutter = &job->wish->cutter;
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
-        box = fem_box_join(box, fem_facet_box(cutter, &cutter->facets.items[facets[i]]));
-    double size = fem_length(fem_box_size(box));
-    if (!fem_box_overlap(box, job->stock->box) || !(size < LARGEST_CUTTER * job->stock->size))
+        box = fem_aabb_union(box, fem_facet_box(cutter, &cutter->facets.items[facets[i]]));
+    double size = fem_length(fem_aabb_size(box));
+    if (!fem_aabb_overlap(box, job->stock->box) || !(size < LARGEST_CUTTER * job->stock->size))
         return;
     fem_complex *walls = &fem_draft_add(job)->walls;
     for (size_t p = 0; p < cutter->points.count; p++)

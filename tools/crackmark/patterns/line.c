@@ -1,6 +1,6 @@
 #include "patterns/line.h"
 
-#include "geometry/hierarchy.h"
+#include "geometry/triangle_bvh.h"
 
 #include <string.h>
 
@@ -20,23 +20,24 @@ typedef struct {
 
 fem_vec3 fem_mean_inward(const fem_stock *stock, const fem_vec3 *points, size_t count)
 {
-    fem_hierarchy hull = fem_hierarchy_build(FEM_TRIANGLES_OF(stock->hull));
+    fem_triangle_bvh collision_mesh =
+        fem_triangle_bvh_build(FEM_TRIANGLES_OF(stock->collision_mesh));
     fem_vec3 mean = fem_vec(0, 0, 0);
     for (size_t i = 0; i < count; i++) {
-        fem_hit hit = fem_hierarchy_closest(&hull, points[i], HUGE_VAL);
-        if (hit.triangle != FEM_NONE &&
-            (hit.distance < ON_SURFACE * stock->spacing || !fem_hierarchy_inside(&hull, points[i])))
+        fem_hit hit = fem_closest_point(&collision_mesh, points[i], HUGE_VAL);
+        if (hit.triangle != FEM_NONE && (hit.distance < ON_SURFACE * stock->spacing ||
+                                         !fem_is_inside(&collision_mesh, points[i])))
             mean = fem_add_scaled(mean, -1 / (double)count,
-                                  fem_unit(fem_triangle_area(&hull.mesh, hit.triangle)));
+                                  fem_unit(fem_triangle_area(&collision_mesh.mesh, hit.triangle)));
     }
-    fem_hierarchy_free(&hull);
+    fem_triangle_bvh_free(&collision_mesh);
     return mean;
 }
 
 bool fem_points_near(const fem_stock *stock, const fem_vec3 *points, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!(fem_distance(points[i], fem_box_centre(stock->box)) < FARTHEST * stock->size))
+        if (!(fem_distance(points[i], fem_aabb_centre(stock->box)) < FARTHEST * stock->size))
             return false;
     return true;
 }

@@ -44,7 +44,7 @@ void fem_walls_add_quad(fem_complex *walls, const uint32_t corners[4], uint32_t 
 uint32_t fem_walls_add_post(fem_complex *walls, const fem_stock *stock, fem_vec3 point,
                             fem_vec3 axis)
 {
-    fem_vec3 centre = fem_box_centre(stock->box);
+    fem_vec3 centre = fem_aabb_centre(stock->box);
     fem_vec3 level = fem_add(centre, fem_across(fem_sub(point, centre), axis));
     uint32_t foot = fem_complex_add_point(walls, fem_add_scaled(level, -stock->reach, axis));
     fem_complex_add_point(walls, fem_add_scaled(level, LOPSIDED * stock->reach, axis));

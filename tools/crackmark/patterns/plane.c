@@ -16,7 +16,7 @@ static fem_status parse(fem_wish *wish, fem_error *err)
 static void draw(fem_drafting *job)
 {
     const fem_stock *stock = job->stock;
-    fem_vec3 normal = job->wish->normal, centre = fem_box_centre(stock->box);
+    fem_vec3 normal = job->wish->normal, centre = fem_aabb_centre(stock->box);
     double height = fem_dot(fem_sub(job->wish->point, centre), normal);
     if (!(fabs(height) < stock->size))
         return;

@@ -102,7 +102,7 @@ static size_t place_knots(double *knots, const cloud *given, int axis, const fem
     size_t inner = (size_t)fem_clamp(ceil((high - low) / stock->spacing) + 1, 2, MOST_KNOTS);
     if (given->deviations.z < FLAT * stock->spacing)
         inner = 0;
-    double far = stock->reach + fem_distance(given->mean, fem_box_centre(stock->box));
+    double far = stock->reach + fem_distance(given->mean, fem_aabb_centre(stock->box));
     knots[0] = low - far;
     for (size_t i = 0; i < inner; i++)
         knots[i + 1] = low + (high - low) * (double)i / (double)(inner - 1);

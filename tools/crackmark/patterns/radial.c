@@ -93,7 +93,7 @@ static void draw(fem_drafting *job)
                 .centre = wish->point,
                 .axis = wish->modified & FEM_TOWARD ? wish->toward : thinnest_axis(stock),
                 .random = {job->seed}};
-    if (!(fem_distance(plan.centre, fem_box_centre(stock->box)) < stock->size))
+    if (!(fem_distance(plan.centre, fem_aabb_centre(stock->box)) < stock->size))
         return;
     space_rings(&plan, stock);
     fem_complex *walls = &fem_draft_add(job)->walls;

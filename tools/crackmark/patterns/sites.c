@@ -77,7 +77,7 @@ static size_t pick_tet(ground *land)
 
 static fem_vec3 jittered(ground *land, fem_vec3 point)
 {
-    fem_vec3 size = fem_box_size(land->stock->box);
+    fem_vec3 size = fem_aabb_size(land->stock->box);
     for (int i = 0; i < 3; i++)
         point.at[i] += JITTER * fem_min(land->stock->spacing, size.at[i]) *
                        fem_random_between(&land->random, -1, 1);

@@ -2,8 +2,8 @@
  * is named by the four sites or box faces that make it, so the walls that meet there share it. */
 #include "base/map.h"
 #include "base/sets.h"
-#include "cut/fill.h"
 #include "patterns/sites.h"
+#include "skin/cut/triangulate.h"
 
 #include <string.h>
 
@@ -97,8 +97,8 @@ static void add_wall(diagram *work, fem_complex *walls, uint32_t own, uint32_t o
     loop->count = 1;
     FEM_PUSH(loop->starts, 0);
     FEM_PUSH(loop->starts, (uint32_t)wall->count);
-    fem_loops_fill(walls, loop, fem_sub(work->sites.items[other], work->sites.items[own]),
-                   (fem_facet){.sides = {own, other}});
+    fem_loops_triangulate(walls, loop, fem_sub(work->sites.items[other], work->sites.items[own]),
+                          (fem_facet){.sides = {own, other}});
 }
 
 static uint32_t *order_by_distance(const fem_sites *sites, uint32_t own)
@@ -116,7 +116,7 @@ static uint32_t *order_by_distance(const fem_sites *sites, uint32_t own)
 static void draw_cells(fem_drafting *job, size_t wanted, double least_tets)
 {
     diagram work = {.sites = fem_sites_scatter(job, wanted, least_tets),
-                    .centre = fem_box_centre(job->stock->box),
+                    .centre = fem_aabb_centre(job->stock->box),
                     .reach = job->stock->reach};
     fem_complex *walls = &fem_draft_add(job)->walls;
     for (size_t s = 0; s < work.sites.count; s++)

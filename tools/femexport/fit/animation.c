@@ -8,7 +8,7 @@ static const double DEFAULT_TOLERANCE = 1e-3;
 static fem_vec3 set_mesh(animation *a, const subject *s, const fem_vec3 *points,
                          float (*normals)[3])
 {
-    fem_vec3 middle = fem_box_centre(fem_box_of(points, s->place_count));
+    fem_vec3 middle = fem_aabb_centre(fem_aabb_of(points, s->place_count));
     a->points = FEM_NEW(fem_vec3, s->place_count);
     a->normals = fem_copy(normals, s->surface.vertex_count, sizeof *normals);
     for (size_t p = 0; p < s->place_count; p++) {
@@ -54,7 +54,7 @@ static fem_status fit(animation *a, const reel_track *track, const job_settings 
                       fem_error *err)
 {
     const subject *s = track->subject;
-    double size = fem_length(fem_box_size(fem_box_of(s->rest, s->place_count)));
+    double size = fem_length(fem_aabb_size(fem_aabb_of(s->rest, s->place_count)));
     double tolerance = settings->tolerance > 0 ? settings->tolerance : DEFAULT_TOLERANCE * size;
     *a = (animation){.tolerance = tolerance};
     if (s->rigid || track->frame_count == 1)

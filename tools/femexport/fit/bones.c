@@ -334,7 +334,7 @@ fem_status bones_fit(animation *a, const reel_track *track, size_t most_bones, b
     } else if (!may_give_up) {
         status = fem_fail(err, FEM_BAD_INPUT,
                           "body '%s' has %zu pieces, and glTF at most %d bones: use --mode morph",
-                          s->actor->body->name, b.k.piece_count, MOST_JOINTS);
+                          s->state->body->name, b.k.piece_count, MOST_JOINTS);
     }
     for (size_t i = 0; i < b.k.samples.count; i++) {
         free(b.k.samples.items[i].points);

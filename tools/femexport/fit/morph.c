@@ -216,7 +216,7 @@ fem_status morph_fit(animation *a, const reel_track *track, fem_error *err)
     morph_fitter m = {
         a, track, snapshot_new(track), largest_piece(s), length, .vector = FEM_NEW(float, length)};
     /* A tolerance below rounding cannot be met, and would only starve the normals. */
-    double least = ROUNDING * fem_length(fem_box_size(fem_box_of(a->points, s->place_count)));
+    double least = ROUNDING * fem_length(fem_aabb_size(fem_aabb_of(a->points, s->place_count)));
     double looseness = 1;
     fem_status status = FEM_OK;
     while ((status = start_over(&m, err)) == FEM_OK) {

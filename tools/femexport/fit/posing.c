@@ -183,7 +183,7 @@ static void take_step(motion *m, fem_vec3 pivot, twist step)
     double angle = fem_length(step.turn);
     fem_vec3 turn = angle > LARGEST_TURN ? fem_scale(step.turn, LARGEST_TURN / angle) : step.turn;
     fem_vec3 moved = fem_add(motion_apply(m, pivot), step.shift);
-    m->rotation = fem_mat_mul(fem_rotation_from_turn(turn), m->rotation);
+    m->rotation = fem_mat_mul(fem_rotation_from_vector(turn), m->rotation);
     m->translation = fem_sub(moved, fem_mat_apply(m->rotation, pivot));
 }
 

@@ -157,7 +157,7 @@ static size_t add_skin(glb_writer *w, animation *a, const char *name, cJSON *mes
 
 static void report(job *j, const reel_track *track, const animation *a, const char *name)
 {
-    double size = fem_length(fem_box_size(fem_box_of(a->points, track->subject->place_count)));
+    double size = fem_length(fem_aabb_size(fem_aabb_of(a->points, track->subject->place_count)));
     double rounding = track->rounding + ROUNDING_AFAR * track->reach + ROUNDING_WITHIN * size +
                       ROUNDING_OF_TARGETS * a->swing;
     j->error = fem_max(j->error, a->error + rounding);
@@ -176,7 +176,7 @@ static void report(job *j, const reel_track *track, const animation *a, const ch
 static void add_body(glb_writer *w, size_t index, animation *a)
 {
     const reel_track *track = &w->reel.tracks[index];
-    const char *name = name_claim(&w->names, track->subject->actor->body->name);
+    const char *name = name_claim(&w->names, track->subject->state->body->name);
     gltf_mesh source = {track->subject, a, w->palette.look_materials[index],
                         .trim = w->job->settings.trim};
     size_t mesh_number, node;

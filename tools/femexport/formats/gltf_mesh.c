@@ -109,7 +109,8 @@ static void add_primitive(gltf *g, const gltf_mesh *mesh, cJSON *parent, uint32_
     const subject *s = mesh->subject;
     fem_indices corners = {0};
     for (size_t t = 0; t < s->surface.triangle_count; t++)
-        if (s->surface.triangle_looks[t] == look && !(mesh->trim && s->drawing.triangle_hidden[t]))
+        if (s->surface.triangle_materials[t] == look &&
+            !(mesh->trim && s->render_mesh.triangle_hidden[t]))
             for (int c = 0; c < 3; c++)
                 FEM_PUSH(corners, s->surface.triangles[t][c]);
     if (corners.count == 0)
@@ -133,7 +134,7 @@ static void add_primitive(gltf *g, const gltf_mesh *mesh, cJSON *parent, uint32_
 cJSON *gltf_add_mesh(gltf *g, const gltf_mesh *mesh, const char *name, size_t *number)
 {
     cJSON *item = gltf_add(g, "meshes", name, number);
-    for (uint32_t look = 0; look < mesh->subject->surface.look_count; look++)
+    for (uint32_t look = 0; look < mesh->subject->surface.material_count; look++)
         add_primitive(g, mesh, item, look);
     return item;
 }

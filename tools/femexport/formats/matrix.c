@@ -31,7 +31,7 @@ static fem_status write_matrices(job *j, const solids *all, const fem_stiffness 
     FEM_TRY(bundle_open(&j->files, NULL, FEM_OUTPUT_TEXT, &out, err));
     sink_print(&out, MATRIX_HEADER, "stiffness [N/m]", size, size, entries);
     for (size_t b = 0, first = 1; b < all->bodies.count; first += 3 * ks[b++].node_count)
-        write_stiffness(&ks[b], all->bodies.items[b].actor->placement.rotation, first, &out);
+        write_stiffness(&ks[b], all->bodies.items[b].state->placement.rotation, first, &out);
     FEM_TRY(bundle_finish(&j->files, &out, err));
     if (j->files.lone) {
         fem_text_add(&j->notes, "this is the stiffness; -o FILE writes the mass too\n");
@@ -50,7 +50,7 @@ static fem_status gather_and_write(job *j, const solids *all, fem_error *err)
     fem_stiffness *ks = FEM_NEW(fem_stiffness, all->bodies.count);
     fem_status status = FEM_OK;
     for (size_t b = 0; b < all->bodies.count && status == FEM_OK; b++)
-        status = fem_body_get(all->bodies.items[b].actor->body, &fem_stiffness_part, &ks[b], err);
+        status = fem_body_get(all->bodies.items[b].state->body, &fem_stiffness_chunk, &ks[b], err);
     if (status == FEM_OK)
         status = write_matrices(j, all, ks, err);
     if (j->take.frame > 0)

@@ -17,7 +17,7 @@ typedef struct {
 static void write_material(job *j, const obj_writer *w, size_t m, sink *out)
 {
     const palette_material *material = &w->palette.materials.items[m];
-    const fem_look *look = &material->look;
+    const fem_render_material *look = &material->look;
     /* Ns is the inverse of how Blender turns it into roughness. */
     double gloss = 1 - (double)look->roughness;
     sink_print(out,
@@ -39,7 +39,7 @@ static fem_status start(obj_writer *w, job *j, fem_error *err)
     for (size_t m = 0; m < w->palette.materials.count; m++)
         name_claim(&w->material_names, w->palette.materials.items[m].name);
     for (size_t s = 0; s < j->take.subjects.count; s++)
-        name_claim(&w->body_names, j->take.subjects.items[s].actor->body->name);
+        name_claim(&w->body_names, j->take.subjects.items[s].state->body->name);
     if (j->files.lone)
         return FEM_OK;
     sink out;
@@ -118,7 +118,7 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
     write_header(j, w, out);
     for (size_t i = 0; i < j->take.subjects.count; i++) {
         const subject *s = &j->take.subjects.items[i];
-        if (!s->actor->present)
+        if (!s->state->present)
             continue;
         sink_print(out, "o %s\n", name_at(&w->body_names, i));
         write_vertices(j, s, s->points, s->normals, out);

@@ -7,8 +7,8 @@ static void write_header(const job *j, const palette *p, bool with_uvs, sink *ou
     size_t vertices = 0, triangles = 0;
     for (size_t i = 0; i < j->take.subjects.count; i++) {
         const subject *s = &j->take.subjects.items[i];
-        vertices += s->actor->present ? s->surface.vertex_count : 0;
-        triangles += s->actor->present ? s->surface.triangle_count : 0;
+        vertices += s->state->present ? s->surface.vertex_count : 0;
+        triangles += s->state->present ? s->surface.triangle_count : 0;
     }
     sink_print(out, "ply\nformat binary_little_endian 1.0\ncomment written by femexport\n");
     for (size_t i = 0; i < p->images.count && !j->files.lone; i++) {
@@ -44,7 +44,7 @@ static void write_faces(const subject *s, const uint32_t *materials, size_t firs
             sink_u32(out, first + corners[c]);
         sink_u32(out, s->number);
         sink_u32(out, s->pieces[s->vertex_places[corners[0]]]);
-        sink_u32(out, materials[s->surface.triangle_looks[t]]);
+        sink_u32(out, materials[s->surface.triangle_materials[t]]);
     }
 }
 
@@ -59,10 +59,10 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
         with_uvs |= subjects[i].surface.uvs != NULL;
     write_header(j, p, with_uvs, out);
     for (size_t i = 0; i < count; i++)
-        if (subjects[i].actor->present)
+        if (subjects[i].state->present)
             write_vertices(&subjects[i], with_uvs, out);
     for (size_t i = 0, first = 0; i < count; i++)
-        if (subjects[i].actor->present) {
+        if (subjects[i].state->present) {
             write_faces(&subjects[i], p->look_materials[i], first, out);
             first += subjects[i].surface.vertex_count;
         }

@@ -62,7 +62,7 @@ static void write_texture(usd_writer *w, const palette_material *material, const
 static void write_material(usd_writer *w, const palette_material *material)
 {
     const char *name = name_claim(&w->material_names, material->name);
-    const fem_look *look = &material->look;
+    const fem_render_material *look = &material->look;
     bool textured = material->image != FEM_NONE && !w->job->files.lone;
     sink_print(&w->out,
                "  def Material \"%s\" {\n"
@@ -105,7 +105,7 @@ static void write_corners(usd_writer *w, const subject *s, const char *declarati
 static void write_topology(usd_writer *w, const subject *s)
 {
     sink_print(&w->out, "  uniform token subdivisionScheme = \"none\"\n");
-    if (s->drawing.shell_rig && !s->drawing.walled)
+    if (s->render_mesh.shell_skinning && !s->render_mesh.walled)
         sink_print(&w->out, "  uniform bool doubleSided = 1\n");
     write_corners(w, s, "faceVertexCounts", CORNER_COUNTS);
     write_corners(w, s, "faceVertexIndices", CORNER_PLACES);
@@ -123,14 +123,14 @@ static void write_topology(usd_writer *w, const subject *s)
 static void write_bindings(usd_writer *w, const subject *s, const uint32_t *materials)
 {
     size_t used = 0;
-    for (size_t look = 0; look < s->surface.look_count; look++)
+    for (size_t look = 0; look < s->surface.material_count; look++)
         used += materials[look] != FEM_NONE;
     sink_print(&w->out, "  rel material:binding = </scene/materials/%s>\n",
-               name_at(&w->material_names, materials[s->surface.triangle_looks[0]]));
+               name_at(&w->material_names, materials[s->surface.triangle_materials[0]]));
     if (used == 1)
         return;
     sink_print(&w->out, "  uniform token subsetFamily:materialBind:familyType = \"partition\"\n");
-    for (size_t look = 0; look < s->surface.look_count; look++) {
+    for (size_t look = 0; look < s->surface.material_count; look++) {
         if (materials[look] == FEM_NONE)
             continue;
         sink_print(&w->out,
@@ -168,7 +168,7 @@ static void write_normals(usd_writer *w, const reel_track *track, const snapshot
 
 static void write_extent(usd_writer *w, const reel_track *track, const snapshot *shot)
 {
-    fem_box box = fem_box_of(shot->points, track->subject->place_count);
+    fem_aabb box = fem_aabb_of(shot->points, track->subject->place_count);
     sink_print(&w->out, "[(%.9g, %.9g, %.9g), (%.9g, %.9g, %.9g)]", (float)box.low.x,
                (float)box.low.y, (float)box.low.z, (float)box.high.x, (float)box.high.y,
                (float)box.high.z);
@@ -224,8 +224,8 @@ static void write_body(usd_writer *w, const reel_track *track, const uint32_t *m
     sink_print(&w->out,
                "\ndef Mesh \"%s\" (\n  prepend apiSchemas = [\"MaterialBindingAPI\"]\n"
                "  customData = { string name = ",
-               name_claim(&w->body_names, s->actor->body->name));
-    write_string(&w->out, s->actor->body->name);
+               name_claim(&w->body_names, s->state->body->name));
+    write_string(&w->out, s->state->body->name);
     sink_print(&w->out, " }\n) {\n");
     write_topology(w, s);
 

@@ -54,7 +54,7 @@ typedef struct {
     palette palette;
     gltf g;
     size_t vertex_count, width, rows, height; /* `rows` of one frame */
-    fem_box bounds;
+    fem_aabb bounds;
 } vat_writer;
 
 static fem_status lay_out(vat_writer *w, fem_error *err)
@@ -83,7 +83,7 @@ static void fill_frame(vat_writer *w, size_t frame, float (*positions)[3], float
         snapshot shot = snapshot_new(track);
         reel_read(track, frame, &shot);
         snapshot_collapse_if_absent(&shot, s);
-        w->bounds = fem_box_join(w->bounds, fem_box_of(shot.points, s->place_count));
+        w->bounds = fem_aabb_union(w->bounds, fem_aabb_of(shot.points, s->place_count));
         for (size_t v = 0; v < s->surface.vertex_count; v++)
             job_round_point(w->job, *positions++, shot.points[s->vertex_places[v]],
                             track->rounding);
@@ -144,7 +144,7 @@ static fem_status write_mesh(vat_writer *w, fem_error *err)
     name_book names = {.style = NAME_TEXT};
     for (size_t i = 0, first = 0; i < w->job->take.subjects.count; i++) {
         const subject *s = &w->job->take.subjects.items[i];
-        add_body(w, i, first, name_claim(&names, s->actor->body->name));
+        add_body(w, i, first, name_claim(&names, s->state->body->name));
         first += s->surface.vertex_count;
     }
     name_book_free(&names);
@@ -194,7 +194,7 @@ static fem_status write_files(vat_writer *w, fem_error *err)
 
 fem_status vat_write(job *j, fem_error *err)
 {
-    vat_writer w = {.job = j, .palette = palette_gather(&j->take), .bounds = fem_box_empty()};
+    vat_writer w = {.job = j, .palette = palette_gather(&j->take), .bounds = fem_aabb_empty()};
     fem_status status = write_files(&w, err);
     gltf_free(&w.g);
     reel_close(&w.reel);

@@ -2,7 +2,7 @@
  * shell its faces, and a rigid body the triangles of its collision surface. */
 #include "formats/formats.h"
 
-#include "material/stress.h"
+#include "mechanics/stress.h"
 
 #include <string.h>
 
@@ -30,7 +30,7 @@ typedef struct {
 static void add_point(grid *g, const subject *s, fem_vec3 rest, fem_vec3 now, fem_vec3 velocity,
                       uint32_t piece)
 {
-    const fem_placement *placement = &s->actor->placement;
+    const fem_placement *placement = &s->state->placement;
     fem_vec3 start = fem_add(placement->translation, fem_mat_apply(placement->rotation, rest));
     FEM_PUSH(g->points, (grid_point){fem_sub(now, s->origin), fem_sub(now, start), velocity,
                                      g->piece_count + piece});
@@ -47,14 +47,14 @@ static void add_cell(grid *g, grid_cell cell, const uint32_t *corners, size_t fi
 
 static fem_status add_mesh(grid *g, const subject *s, fem_error *err)
 {
-    const fem_actor *actor = s->actor;
-    const fem_mesh *mesh = &actor->mesh;
+    const fem_body_state *state = s->state;
+    const fem_mesh *mesh = &state->mesh;
     size_t first = g->points.count;
     for (size_t n = 0; n < mesh->node_count; n++)
-        add_point(g, s, mesh->nodes[n], actor->positions[n], fem_actor_node_velocity(actor, n),
-                  actor->node_pieces[n]);
+        add_point(g, s, mesh->nodes[n], state->positions[n], fem_node_velocity(state, n),
+                  state->node_pieces[n]);
     fem_stress *stresses = FEM_NEW(fem_stress, fem_mesh_element_count(mesh));
-    fem_status status = fem_actor_stresses(actor, stresses, err);
+    fem_status status = fem_body_stresses(state, stresses, err);
     for (size_t f = 0; f < mesh->face_count; f++)
         add_cell(g,
                  (grid_cell){stresses[f], 1, .body = (uint32_t)s->number,
@@ -71,17 +71,17 @@ static fem_status add_mesh(grid *g, const subject *s, fem_error *err)
 
 static void add_rigid(grid *g, const subject *s)
 {
-    const fem_hull *hull = &s->actor->hull;
-    const fem_pose *pose = s->actor->poses;
+    const fem_collision_mesh *collision_mesh = &s->state->collision_mesh;
+    const fem_pose *pose = s->state->poses;
     size_t first = g->points.count;
-    for (size_t v = 0; v < hull->vertex_count; v++) {
-        fem_vec3 arm = fem_mat_apply(pose->rotation, hull->positions[v]);
-        add_point(g, s, hull->positions[v], fem_add(pose->translation, arm),
+    for (size_t v = 0; v < collision_mesh->vertex_count; v++) {
+        fem_vec3 arm = fem_mat_apply(pose->rotation, collision_mesh->positions[v]);
+        add_point(g, s, collision_mesh->positions[v], fem_add(pose->translation, arm),
                   fem_add(pose->velocity, fem_cross(pose->spin, arm)), 0);
     }
-    for (size_t t = 0; t < hull->triangle_count; t++)
+    for (size_t t = 0; t < collision_mesh->triangle_count; t++)
         add_cell(g, (grid_cell){.fill = 1, .body = (uint32_t)s->number, .type = VTK_TRIANGLE},
-                 hull->triangles[t], first);
+                 collision_mesh->triangles[t], first);
 }
 
 static void write_base64(sink *out, const uint8_t *bytes, size_t size)
@@ -193,16 +193,16 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
     fem_status status = FEM_OK;
     for (size_t i = 0; i < j->take.subjects.count && status == FEM_OK; i++) {
         const subject *s = &j->take.subjects.items[i];
-        if (s->actor->body->kind == FEM_SURFACE)
+        if (s->state->body->kind == FEM_SURFACE)
             status = fem_fail(err, FEM_BAD_INPUT,
                               "body '%s' is only a surface: pipe it through mesh2tet, or leave it "
                               "out with --body",
-                              s->actor->body->name);
-        else if (s->actor->present && s->actor->body->kind == FEM_RIGID)
+                              s->state->body->name);
+        else if (s->state->present && s->state->body->kind == FEM_RIGID)
             add_rigid(&g, s);
-        else if (s->actor->present)
+        else if (s->state->present)
             status = add_mesh(&g, s, err);
-        g.piece_count += (uint32_t)s->actor->piece_count;
+        g.piece_count += (uint32_t)s->state->piece_count;
     }
     if (status == FEM_OK)
         write_grid(&g, out);

@@ -16,7 +16,7 @@ static const double TAUT_RATE = 200;
 enum { FRESH_SOLVES = 15 }; /* after which fabric has turned too far for its preconditioner */
 
 typedef struct {
-    fem_web web;
+    fem_spring_network web;
     bool is_taut; /* it has the first of these preconditioners */
     fem_tangent tangent;
     fem_limp limp;
@@ -24,18 +24,19 @@ typedef struct {
 
 static void add_diagonal(void *context, uint32_t row, uint32_t column, fem_mat3 block)
 {
-    fem_quad_mat3 *diagonal = context;
+    fem_float4_mat3 *diagonal = context;
     for (int i = 0; i < 3 && row == column; i++)
-        diagonal[row].column[i] += fem_quad_from(block.row[i]);
+        diagonal[row].column[i] += fem_float4_from(block.row[i]);
 }
 
-static cloth *build(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
+static cloth *build(fem_solid *solid, const fem_body_state *actor, const uint32_t *numbers,
                     double indent, fem_pool *pool)
 {
     cloth *own = solid->model = FEM_TAKE(pool, cloth, 1);
-    fem_web *web = &own->web;
-    *web = fem_web_new(&(fem_web_source){&actor->mesh, &actor->matter, solid->faces,
-                                         solid->face_count, numbers, fem_solid_outer_count(solid)});
+    fem_spring_network *web = &own->web;
+    *web = fem_spring_network_new(&(fem_spring_source){&actor->mesh, &actor->materials,
+                                                       solid->faces, solid->face_count, numbers,
+                                                       fem_solid_outer_count(solid)});
     fem_springs_merge(&web->springs);
     void *blocks[] = {web->rest, web->springs.items, web->hinges.items, web->prisms.items};
     for (size_t i = 0; i < FEM_COUNT(blocks); i++)
@@ -44,24 +45,24 @@ static cloth *build(fem_solid *solid, const fem_actor *actor, const uint32_t *nu
     fem_patching work = fem_patching_begin(&solid->elements, solid->node_count, pool);
     fem_web_lay_out(&work, web);
     fem_patching_end(&work);
-    fem_web_stiffness(web, NULL, add_diagonal, solid->elements.diagonal);
+    fem_spring_network_stiffness(web, NULL, add_diagonal, solid->elements.diagonal);
     solid->indents = FEM_TAKE(pool, float, solid->node_count);
     for (size_t n = 0; n < solid->node_count; n++) {
-        fem_mat3 block = fem_mat_from_quads(&solid->elements.diagonal[n]), axes;
+        fem_mat3 block = fem_mat_from_float4(&solid->elements.diagonal[n]), axes;
         solid->indents[n] = (float)(indent * fem_mat_trace(block) / 3);
         /* The node may turn any way, so its stiffest direction stands for all. */
         solid->elements.diagonal[n] =
-            fem_quad_mat_from(fem_mat_diagonal(fem_mat_eigen(block, &axes).x));
+            fem_float4_mat_from(fem_mat_diagonal(fem_mat_eigen(block, &axes).x));
     }
     return own;
 }
 
-static void evaluate(const fem_solid *solid, size_t patch, const fem_quad *z)
+static void evaluate(const fem_solid *solid, size_t patch, const fem_float4 *z)
 {
     FEM_DISPATCH(fem_patch_evaluate)(&solid->elements, patch, z);
 }
 
-static void build_wall(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
+static void build_wall(fem_solid *solid, const fem_body_state *actor, const uint32_t *numbers,
                        fem_pool *pool)
 {
     cloth *own = build(solid, actor, numbers, 1, pool);
@@ -70,7 +71,7 @@ static void build_wall(fem_solid *solid, const fem_actor *actor, const uint32_t 
 }
 
 /* About how often a pull crosses it [1/s]. */
-static double crossing_rate(const fem_solid *solid, const fem_web *web)
+static double crossing_rate(const fem_solid *solid, const fem_spring_network *web)
 {
     double firmness = 0, spread = 0;
     for (size_t s = 0; s < web->springs.count; s++) {
@@ -78,11 +79,11 @@ static double crossing_rate(const fem_solid *solid, const fem_web *web)
         firmness += web->springs.items[s].stiffness * state.length * state.length;
     }
     for (size_t n = 0; n < solid->node_count; n++)
-        spread += solid->masses[n] * fem_quad_sum(solid->rest[n] * solid->rest[n]);
+        spread += solid->masses[n] * fem_float4_sum(solid->rest[n] * solid->rest[n]);
     return sqrt(firmness / (14 * spread));
 }
 
-static void build_fabric(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
+static void build_fabric(fem_solid *solid, const fem_body_state *actor, const uint32_t *numbers,
                          fem_pool *pool)
 {
     cloth *own = build(solid, actor, numbers, FABRIC_INDENT, pool);

@@ -20,12 +20,12 @@ void fem_drift_guess(const fem_island *island, const fem_piece *piece)
         return;
     fem_vec3 sum = {0};
     for (size_t n = 0; n < solid->node_count; n++) {
-        fem_quad wanted =
-            loose ? solid->target[n]
-                  : fem_quad_add_scaled(solid->origin[n], (float)island->elapsed, solid->trend[n]);
-        sum = fem_add_scaled(sum, solid->masses[n], fem_from_quad(wanted - solid->z[n]));
+        fem_float4 wanted = loose ? solid->target[n]
+                                  : fem_float4_add_scaled(solid->origin[n], (float)island->elapsed,
+                                                          solid->trend[n]);
+        sum = fem_add_scaled(sum, solid->masses[n], fem_from_float4(wanted - solid->z[n]));
     }
-    fem_quad shift = fem_quad_from(fem_scale(sum, 1 / piece->mass));
+    fem_float4 shift = fem_float4_from(fem_scale(sum, 1 / piece->mass));
     for (size_t n = 0; n < solid->node_count; n++)
         solid->z[n] += shift;
 }
@@ -35,13 +35,14 @@ void fem_drift_follow(fem_piece *piece)
     if (!is_limp(piece))
         return;
     const fem_solid *solid = piece->solid;
-    fem_quad shift = solid->u[0];
-    if (fem_length(fem_from_quad(shift)) < NEAR * piece->reach)
+    fem_float4 shift = solid->u[0];
+    if (fem_length(fem_from_float4(shift)) < NEAR * piece->reach)
         return;
     for (size_t n = 0; n < solid->node_count; n++) {
         solid->u[n] -= shift;
         solid->z[n] -= shift;
     }
     fem_motion *motion = &piece->motion;
-    motion->centre = fem_add(motion->centre, fem_mat_apply(motion->rotation, fem_from_quad(shift)));
+    motion->centre =
+        fem_add(motion->centre, fem_mat_apply(motion->rotation, fem_from_float4(shift)));
 }

@@ -9,7 +9,8 @@ static void add_bending(void *context, uint32_t row, uint32_t column, fem_mat3 b
 }
 
 /* `ends` groups the springs' ends, numbered 2 s and 2 s + 1, by node. */
-static void lay_spokes(fem_limp *limp, const fem_web *web, const fem_groups *ends, fem_pool *pool)
+static void lay_spokes(fem_limp *limp, const fem_spring_network *web, const fem_groups *ends,
+                       fem_pool *pool)
 {
     size_t count = (web->node_count + FEM_LANES - 1) / FEM_LANES;
     uint32_t *starts = limp->spoke_starts = FEM_TAKE(pool, uint32_t, count + 1);
@@ -44,7 +45,7 @@ static void list_shares(fem_limp_part *part, const fem_patchwork *patchwork, fem
         most += groups.start[p + 1] > groups.start[p];
     part->patches = FEM_TAKE(pool, uint32_t, most);
     part->starts = FEM_TAKE(pool, uint32_t, most + 1);
-    part->sums = FEM_TAKE(pool, fem_quad, most);
+    part->sums = FEM_TAKE(pool, fem_float4, most);
     part->shares = FEM_TAKE(pool, fem_limp_share, groups.start[patchwork->size] + 3 * most);
     for (uint32_t p = 0, at = 0; p < patchwork->size; p++) {
         if (groups.start[p + 1] == groups.start[p])
@@ -63,7 +64,7 @@ static void list_shares(fem_limp_part *part, const fem_patchwork *patchwork, fem
     free(labels);
 }
 
-static void cut_parts(fem_limp *limp, const fem_web *web, fem_pool *pool)
+static void cut_parts(fem_limp *limp, const fem_spring_network *web, fem_pool *pool)
 {
     uint32_t *labels = FEM_NEW(uint32_t, 2 * web->springs.count);
     for (size_t i = 0; i < 2 * web->springs.count; i++)
@@ -84,7 +85,8 @@ static void cut_parts(fem_limp *limp, const fem_web *web, fem_pool *pool)
     free(labels);
 }
 
-void fem_limp_init(fem_limp *limp, const fem_solid *solid, const fem_web *web, fem_pool *pool)
+void fem_limp_init(fem_limp *limp, const fem_solid *solid, const fem_spring_network *web,
+                   fem_pool *pool)
 {
     fem_patchwork *patchwork = &limp->patchwork;
     fem_patchwork_init(patchwork, web, pool);
@@ -92,18 +94,18 @@ void fem_limp_init(fem_limp *limp, const fem_solid *solid, const fem_web *web, f
     limp->masses = FEM_TAKE(pool, double, patchwork->value_count);
     limp->bending = FEM_TAKE(pool, float, web->node_count);
     limp->values = FEM_TAKE(pool, double, patchwork->value_count);
-    limp->places = FEM_TAKE(pool, fem_quad, web->node_count);
-    limp->smoother = FEM_TAKE(pool, fem_quad_mat3, web->node_count);
+    limp->places = FEM_TAKE(pool, fem_float4, web->node_count);
+    limp->smoother = FEM_TAKE(pool, fem_float4_mat3, web->node_count);
     for (size_t s = 0; s < web->springs.count; s++) {
         const fem_spring *spring = &web->springs.items[s];
         fem_patchwork_add(patchwork, limp->springs, spring->nodes[0], spring->nodes[1],
                           spring->stiffness);
     }
     for (uint32_t n = 0; n < web->node_count; n++) {
-        limp->places[n] = fem_quad_from(fem_sub(web->rest[n], web->rest[0]));
+        limp->places[n] = fem_float4_from(fem_sub(web->rest[n], web->rest[0]));
         fem_patchwork_ground(patchwork, limp->masses, n, solid->masses[n]);
     }
     cut_parts(limp, web, pool);
-    fem_web_stiffness(&(fem_web){.rest = web->rest, .hinges = web->hinges}, NULL, add_bending,
-                      limp->bending);
+    fem_spring_network_stiffness(&(fem_spring_network){.rest = web->rest, .hinges = web->hinges},
+                                 NULL, add_bending, limp->bending);
 }

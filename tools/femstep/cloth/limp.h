@@ -33,27 +33,28 @@ typedef struct {
     uint32_t *patches;
     uint32_t *starts; /* of each of those patches' shares, which come in fours */
     fem_limp_share *shares;
-    fem_quad *sums;
+    fem_float4 *sums;
     fem_limp_strut *struts; /* there is room for every spring that starts here */
     size_t strut_count;
 } fem_limp_part;
 
 typedef struct {
     fem_patchwork patchwork;
-    double *springs;  /* the patchwork's matrix for the springs at rest [N/m] */
-    double *masses;   /* and for the masses [kg] */
-    double *values;   /* and as it is factored */
-    float *bending;   /* each node's stiffness from the hinges [N/m] */
-    fem_quad *places; /* of the nodes at rest [m] */
+    double *springs;    /* the patchwork's matrix for the springs at rest [N/m] */
+    double *masses;     /* and for the masses [kg] */
+    double *values;     /* and as it is factored */
+    float *bending;     /* each node's stiffness from the hinges [N/m] */
+    fem_float4 *places; /* of the nodes at rest [m] */
     fem_limp_spokes *spokes;
     uint32_t *spoke_starts; /* for every eight nodes */
     size_t part_count;
     fem_limp_part *parts;
-    fem_quad_mat3 *smoother; /* by node [m/N] */
-    uint32_t solves;         /* since the last update */
+    fem_float4_mat3 *smoother; /* by node [m/N] */
+    uint32_t solves;           /* since the last update */
 } fem_limp;
 
-void fem_limp_init(fem_limp *limp, const fem_solid *solid, const fem_web *web, fem_pool *pool);
+void fem_limp_init(fem_limp *limp, const fem_solid *solid, const fem_spring_network *web,
+                   fem_pool *pool);
 
 typedef void fem_limp_updater(fem_limp *limp, const fem_solid *solid, double inertia,
                               const fem_ties *ties, fem_team *team);

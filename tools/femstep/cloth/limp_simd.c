@@ -12,7 +12,7 @@ static const float SMOOTHER_SHARE = 0.6F;
 /* Of a tie's stiffness, summed over the axes, this acts on the patches in every direction. */
 static const double TIE_SHARE = 0.5;
 
-static const fem_quad UNIT[3] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+static const fem_float4 UNIT[3] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
 
 typedef struct {
     fem_limp *limp;
@@ -21,7 +21,7 @@ typedef struct {
     const fem_ties *ties;
 } job;
 
-FEM_INLINE void gather(fem_lanes out[4], const fem_quad *values, const uint32_t nodes[FEM_LANES])
+FEM_INLINE void gather(fem_lanes out[4], const fem_float4 *values, const uint32_t nodes[FEM_LANES])
 {
     FEM_UNROLL
     for (int i = 0; i < 4; i++)
@@ -51,7 +51,7 @@ FEM_INLINE fem_lanes add_spokes(fem_lanes blocks[3][4], const job *j, const hub 
     fem_lanes most = spokes->limit * spokes->natural, range = (1 - FEM_LIMIT_ONSET) * most;
     fem_lanes part = fem_lanes_min(1 + (extension + AHEAD * most - most) / range, one);
     part = fem_lanes_select(most > 0, fem_lanes_max(part, zero), zero);
-    fem_lanes added = 2 * FEM_LIMIT_FIRMNESS / (1 - FEM_LIMIT_ONSET) * spokes->stiffness * part;
+    fem_lanes added = 2 * FEM_LIMIT_STIFFENING / (1 - FEM_LIMIT_ONSET) * spokes->stiffness * part;
     fem_lanes tension =
         spokes->stiffness * fem_lanes_max(extension, zero) + added * part * range / 2;
     fem_lanes across = ACROSS * spokes->stiffness + tension * per_length;
@@ -97,24 +97,24 @@ static void sum_blocks(const job *j, fem_limp_part *part, size_t first)
         float alone = (float)j->inertia * j->solid->masses[n] + limp->bending[n];
         FEM_UNROLL
         for (int i = 0; i < 3; i++) {
-            const fem_quad *halves = (const fem_quad *)&blocks[i][n % 4];
+            const fem_float4 *halves = (const fem_float4 *)&blocks[i][n % 4];
             limp->smoother[n].column[i] = halves[n / 4 % 2] + alone * UNIT[i];
         }
     }
 }
 
 /* Of a symmetric block, scaled so that no product leaves the range of a float. */
-FEM_INLINE void invert(fem_quad_mat3 *block)
+FEM_INLINE void invert(fem_float4_mat3 *block)
 {
     float scale = 1 / (block->column[0][0] + block->column[1][1] + block->column[2][2]);
-    fem_quad own[3];
+    fem_float4 own[3];
     FEM_UNROLL
     for (int i = 0; i < 3; i++)
-        own[i] = fem_quad_add_scaled(1e-4F * UNIT[i], scale, block->column[i]);
+        own[i] = fem_float4_add_scaled(1e-4F * UNIT[i], scale, block->column[i]);
     FEM_UNROLL
     for (int i = 0; i < 3; i++)
-        block->column[i] = fem_quad_cross(own[(i + 1) % 3], own[(i + 2) % 3]);
-    scale *= SMOOTHER_SHARE / fem_quad_sum(own[0] * block->column[0]);
+        block->column[i] = fem_float4_cross(own[(i + 1) % 3], own[(i + 2) % 3]);
+    scale *= SMOOTHER_SHARE / fem_float4_sum(own[0] * block->column[0]);
     FEM_UNROLL
     for (int i = 0; i < 3; i++)
         block->column[i] *= scale;
@@ -131,11 +131,11 @@ static void smoother_task(void *context, size_t index)
 
 static void finish_smoother(const job *j)
 {
-    fem_quad_mat3 *smoother = j->limp->smoother;
+    fem_float4_mat3 *smoother = j->limp->smoother;
     for (size_t t = 0; t < j->ties->count; t++)
         for (int i = 0; i < 3; i++)
             smoother[j->ties->items[t].node].column[i] +=
-                fem_quad_from(j->ties->items[t].fine.row[i]);
+                fem_float4_from(j->ties->items[t].fine.row[i]);
     for (size_t n = 0; n < j->solid->node_count; n++)
         invert(&smoother[n]);
 }
@@ -144,10 +144,10 @@ static void factor_patches(const job *j)
 {
     const fem_limp *limp = j->limp;
     const fem_patchwork *patchwork = &limp->patchwork;
-    const fem_doubles *springs = (const fem_doubles *)limp->springs,
-                      *masses = (const fem_doubles *)limp->masses;
+    const fem_double4 *springs = (const fem_double4 *)limp->springs,
+                      *masses = (const fem_double4 *)limp->masses;
     for (size_t i = 0; i < patchwork->value_count / 4; i++)
-        ((fem_doubles *)limp->values)[i] = springs[i] + j->inertia * masses[i];
+        ((fem_double4 *)limp->values)[i] = springs[i] + j->inertia * masses[i];
     for (size_t p = 0; p < limp->part_count; p++)
         for (size_t s = 0; s < limp->parts[p].strut_count; s++) {
             const fem_limp_strut *strut = &limp->parts[p].struts[s];
@@ -181,15 +181,15 @@ static void restrict_task(void *context, size_t index)
 {
     const job *j = context;
     const fem_limp_part *part = &j->limp->parts[index];
-    const fem_quad *gradient = j->solid->gradient;
+    const fem_float4 *gradient = j->solid->gradient;
     const fem_limp_share *shares = part->shares;
     for (size_t p = 0; p < part->patch_count; p++) {
-        fem_quad sums[4] = {{0}};
+        fem_float4 sums[4] = {{0}};
         for (size_t i = part->starts[p]; i < part->starts[p + 1]; i += 4) {
             FEM_UNROLL
             for (size_t k = 0; k < 4; k++)
-                sums[k] = fem_quad_add_scaled(sums[k], shares[i + k].weight,
-                                              gradient[shares[i + k].node]);
+                sums[k] = fem_float4_add_scaled(sums[k], shares[i + k].weight,
+                                                gradient[shares[i + k].node]);
         }
         part->sums[p] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
     }
@@ -199,15 +199,15 @@ static void prolong_task(void *context, size_t index)
 {
     const job *j = context;
     const fem_limp_part *part = &j->limp->parts[index];
-    const fem_quad *gradient = j->solid->gradient, *coarse = j->limp->patchwork.vector;
+    const fem_float4 *gradient = j->solid->gradient, *coarse = j->limp->patchwork.vector;
     const fem_stitching *nodes = j->limp->patchwork.nodes;
-    const fem_quad_mat3 *smoother = j->limp->smoother;
-    fem_quad *scaled = j->solid->scaled;
+    const fem_float4_mat3 *smoother = j->limp->smoother;
+    fem_float4 *scaled = j->solid->scaled;
     for (size_t n = part->first, end = part->end; n < end; n++) {
-        fem_quad sum = fem_quad_apply(&smoother[n], gradient[n]);
+        fem_float4 sum = fem_float4_apply(&smoother[n], gradient[n]);
         FEM_UNROLL
         for (int k = 0; k < 4; k++)
-            sum = fem_quad_add_scaled(sum, nodes[n].weights[k], coarse[nodes[n].patches[k]]);
+            sum = fem_float4_add_scaled(sum, nodes[n].weights[k], coarse[nodes[n].patches[k]]);
         scaled[n] = sum;
     }
 }
@@ -216,7 +216,7 @@ void FEM_VARIANT(fem_limp_apply)(fem_limp *limp, const fem_solid *solid, fem_tea
 {
     job j = {.limp = limp, .solid = solid};
     fem_parallel_for(team, limp->part_count, restrict_task, &j);
-    fem_quad *coarse = limp->patchwork.vector;
+    fem_float4 *coarse = limp->patchwork.vector;
     memset(coarse, 0, limp->patchwork.size * sizeof *coarse);
     for (const fem_limp_part *part = limp->parts; part < limp->parts + limp->part_count; part++)
         for (size_t p = 0; p < part->patch_count; p++)

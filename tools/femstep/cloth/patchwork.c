@@ -1,6 +1,6 @@
 #include "cloth/patchwork.h"
 
-#include "sparse/dissect.h"
+#include "mechanics/sparse/dissect.h"
 
 #include <string.h>
 
@@ -67,7 +67,7 @@ static fem_stitching stitch(const fem_groups *graph, const uint32_t *labels, uin
     return made;
 }
 
-static void shape_rows(fem_patchwork *patchwork, const fem_web *web, fem_pool *pool)
+static void shape_rows(fem_patchwork *patchwork, const fem_spring_network *web, fem_pool *pool)
 {
     patchwork->panel_count = (patchwork->size + FEM_LANES - 1) / FEM_LANES;
     fem_panel *panels = patchwork->panels = FEM_TAKE(pool, fem_panel, patchwork->panel_count);
@@ -93,7 +93,7 @@ static void shape_rows(fem_patchwork *patchwork, const fem_web *web, fem_pool *p
     patchwork->transposed = FEM_TAKE(pool, fem_lanes, columns);
 }
 
-void fem_patchwork_init(fem_patchwork *patchwork, const fem_web *web, fem_pool *pool)
+void fem_patchwork_init(fem_patchwork *patchwork, const fem_spring_network *web, fem_pool *pool)
 {
     uint32_t(*pairs)[2] = fem_alloc(web->springs.count, sizeof *pairs);
     for (size_t s = 0; s < web->springs.count; s++)
@@ -108,7 +108,7 @@ void fem_patchwork_init(fem_patchwork *patchwork, const fem_web *web, fem_pool *
     free(labels);
     fem_groups_free(&graph);
     shape_rows(patchwork, web, pool);
-    patchwork->vector = FEM_TAKE(pool, fem_quad, FEM_LANES * patchwork->panel_count);
+    patchwork->vector = FEM_TAKE(pool, fem_float4, FEM_LANES * patchwork->panel_count);
     patchwork->lanes = FEM_TAKE(pool, fem_patch_lanes, patchwork->panel_count);
 }
 

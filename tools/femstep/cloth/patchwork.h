@@ -6,7 +6,7 @@
 #define FEMSTEP_CLOTH_PATCHWORK_H
 
 #include "base/lanes.h"
-#include "material/web.h"
+#include "mechanics/spring_network.h"
 
 typedef struct {
     float weights[4]; /* they add up to 1; one that is not used is 0 */
@@ -29,11 +29,11 @@ typedef struct {
     size_t value_count;
     fem_lanes *factor;      /* Cholesky's, with the blocks on the diagonal inverted */
     fem_lanes *transposed;  /* the same, with each block transposed */
-    fem_quad *vector;       /* by patch, and 0 from there to the end of the last panel */
+    fem_float4 *vector;     /* by patch, and 0 from there to the end of the last panel */
     fem_patch_lanes *lanes; /* by panel, for the solve */
 } fem_patchwork;
 
-void fem_patchwork_init(fem_patchwork *patchwork, const fem_web *web, fem_pool *pool);
+void fem_patchwork_init(fem_patchwork *patchwork, const fem_spring_network *web, fem_pool *pool);
 
 /* Each adds a spring: from a node to the ground, or between two nodes. */
 void fem_patchwork_ground(const fem_patchwork *patchwork, double *values, uint32_t node,

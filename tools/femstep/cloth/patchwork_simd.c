@@ -6,15 +6,15 @@ static const double LEAST_PIVOT = 1e-7;
 enum { GROUP = 4 }; /* columns that are eliminated together */
 
 typedef struct {
-    fem_doubles halves[2];
+    fem_double4 halves[2];
 } column;
 
 /* Takes `scale` times another from it. */
 FEM_INLINE void subtract(column *from, const column *other, double scale)
 {
-    fem_doubles times = {-scale, -scale, -scale, -scale};
-    from->halves[0] = fem_doubles_mad(times, other->halves[0], from->halves[0]);
-    from->halves[1] = fem_doubles_mad(times, other->halves[1], from->halves[1]);
+    fem_double4 times = {-scale, -scale, -scale, -scale};
+    from->halves[0] = fem_double4_mad(times, other->halves[0], from->halves[0]);
+    from->halves[1] = fem_double4_mad(times, other->halves[1], from->halves[1]);
 }
 
 /* Finishes panel p's columns from b on, given those before. The diagonal gets its inverse. */
@@ -85,8 +85,8 @@ void FEM_VARIANT(fem_patchwork_factor)(const fem_patchwork *patchwork, double *v
         const column *columns = (const column *)values + origin;
         fem_lanes *factor = patchwork->factor + origin;
         for (size_t b = first; b < corner; b++)
-            factor[b] = fem_lanes_join(__builtin_convertvector(columns[b].halves[0], fem_quad),
-                                       __builtin_convertvector(columns[b].halves[1], fem_quad));
+            factor[b] = fem_lanes_join(__builtin_convertvector(columns[b].halves[0], fem_float4),
+                                       __builtin_convertvector(columns[b].halves[1], fem_float4));
         invert_corner(factor + corner, (const double *)&columns[corner]);
         for (size_t b = first; b <= corner; b += FEM_LANES)
             transpose_block(patchwork->transposed + origin + b, factor + b);
@@ -122,7 +122,7 @@ void FEM_VARIANT(fem_patchwork_solve)(const fem_patchwork *patchwork)
     fem_patch_lanes *x = patchwork->lanes;
     for (size_t p = 0; p < patchwork->panel_count; p++) {
         const fem_lanes *factor = patchwork->factor + patchwork->panels[p].origin;
-        const fem_quad *given = patchwork->vector + FEM_LANES * p;
+        const fem_float4 *given = patchwork->vector + FEM_LANES * p;
         fem_patch_lanes left;
         FEM_UNROLL
         for (size_t i = 0; i < 4; i++)

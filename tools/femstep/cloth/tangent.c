@@ -14,7 +14,7 @@ static const double INERTIA_CHANGE = 1.2, TIE_CHANGE = 30;
 /* A pin is exact, so the factor holds it by this many times its node's stiffness. */
 static const double PIN_STIFFNESS = 1e3;
 
-static fem_groups graph_of(const fem_web *web)
+static fem_groups graph_of(const fem_spring_network *web)
 {
     size_t count = web->springs.count + web->hinges.count + web->prisms.count, at = 0;
     uint32_t(*groups)[6] = fem_alloc(count, sizeof *groups);
@@ -30,11 +30,12 @@ static fem_groups graph_of(const fem_web *web)
     return graph;
 }
 
-void fem_tangent_init(fem_tangent *tangent, fem_solid *solid, const fem_web *web, fem_pool *pool)
+void fem_tangent_init(fem_tangent *tangent, fem_solid *solid, const fem_spring_network *web,
+                      fem_pool *pool)
 {
     size_t count = web->node_count;
     fem_groups graph = graph_of(web);
-    fem_cholesky_plan(&tangent->matrix, &graph, web->rest, count, 3, pool);
+    fem_cholesky_analyse(&tangent->matrix, &graph, web->rest, count, 3, pool);
     fem_groups_free(&graph);
     tangent->ties = FEM_TAKE(pool, float, count);
     tangent->vector = FEM_TAKE(pool, float, 3 * count);
@@ -49,17 +50,17 @@ static void add_block(void *context, uint32_t row, uint32_t column, fem_mat3 blo
     fem_cholesky_add(context, row, column, (const double *)&block, 3, 0, 3);
 }
 
-static void factor(fem_tangent *tangent, const fem_solid *solid, const fem_web *web, double inertia,
-                   const fem_ties *ties, fem_team *team)
+static void factor(fem_tangent *tangent, const fem_solid *solid, const fem_spring_network *web,
+                   double inertia, const fem_ties *ties, fem_team *team)
 {
     fem_cholesky *matrix = &tangent->matrix;
     fem_vec3 *moves = FEM_NEW(fem_vec3, web->node_count);
     fem_cholesky_clear(matrix);
     for (uint32_t n = 0; n < web->node_count; n++) {
-        moves[n] = fem_from_quad(solid->z[n]);
+        moves[n] = fem_from_float4(solid->z[n]);
         add_block(matrix, n, n, fem_mat_diagonal(inertia * solid->masses[n]));
     }
-    fem_web_stiffness(web, moves, add_block, matrix);
+    fem_spring_network_stiffness(web, moves, add_block, matrix);
     free(moves);
     memset(tangent->ties, 0, web->node_count * sizeof *tangent->ties);
     for (size_t i = 0; i < ties->count; i++) {
@@ -69,7 +70,7 @@ static void factor(fem_tangent *tangent, const fem_solid *solid, const fem_web *
     }
     for (size_t p = 0; p < solid->pin_count; p++) {
         const fem_pin *pin = &solid->pins[p];
-        fem_mat3 held = fem_mat_add_scaled(fem_mat_identity(), -1, fem_mat_from_quads(&pin->free));
+        fem_mat3 held = fem_mat_add_scaled(fem_mat_identity(), -1, fem_mat_from_float4(&pin->free));
         add_block(matrix, pin->node, pin->node,
                   fem_mat_scale(held, PIN_STIFFNESS * tangent->ties[pin->node]));
     }
@@ -99,8 +100,8 @@ bool fem_tangent_overdue(const fem_tangent *tangent)
            LEAST_PATIENCE + FACTORING_SHARE * matrix->work / (2 * (double)matrix->factor_count);
 }
 
-bool fem_tangent_update(fem_tangent *tangent, fem_solid *solid, const fem_web *web, double inertia,
-                        const fem_ties *ties, fem_team *team)
+bool fem_tangent_update(fem_tangent *tangent, fem_solid *solid, const fem_spring_network *web,
+                        double inertia, const fem_ties *ties, fem_team *team)
 {
     double factored = solid->inverse.factored_inertia;
     tangent->solves.recent = 0;
@@ -121,6 +122,6 @@ void fem_tangent_apply(fem_tangent *tangent, const fem_solid *solid, fem_team *t
     FEM_DISPATCH(fem_cholesky_solve)(&tangent->matrix, tangent->vector, team);
     for (size_t n = 0; n < solid->node_count; n++) {
         const float *found = tangent->vector + 3 * n;
-        solid->scaled[n] = (fem_quad){found[0], found[1], found[2], 0};
+        solid->scaled[n] = (fem_float4){found[0], found[1], found[2], 0};
     }
 }

@@ -3,8 +3,8 @@
 #define FEMSTEP_CLOTH_TANGENT_H
 
 #include "elasticity/kind.h"
-#include "material/web.h"
-#include "sparse/cholesky.h"
+#include "mechanics/sparse/cholesky.h"
+#include "mechanics/spring_network.h"
 
 typedef struct {
     fem_cholesky matrix;
@@ -17,11 +17,12 @@ typedef struct {
     } solves;
 } fem_tangent;
 
-void fem_tangent_init(fem_tangent *tangent, fem_solid *solid, const fem_web *web, fem_pool *pool);
+void fem_tangent_init(fem_tangent *tangent, fem_solid *solid, const fem_spring_network *web,
+                      fem_pool *pool);
 
 /* As the hooks of a fem_element_kind. */
-bool fem_tangent_update(fem_tangent *tangent, fem_solid *solid, const fem_web *web, double inertia,
-                        const fem_ties *ties, fem_team *team);
+bool fem_tangent_update(fem_tangent *tangent, fem_solid *solid, const fem_spring_network *web,
+                        double inertia, const fem_ties *ties, fem_team *team);
 void fem_tangent_apply(fem_tangent *tangent, const fem_solid *solid, fem_team *team);
 bool fem_tangent_overdue(const fem_tangent *tangent);
 

@@ -21,7 +21,7 @@ static void fill_curl(fem_curled_batch *batch, size_t lane, const fem_hinge *hin
     fem_lanes_vec_set(&batch->curled, lane, curled);
 }
 
-static void add_hinges(fem_patching *work, const fem_web *web, hinge_shape shape)
+static void add_hinges(fem_patching *work, const fem_spring_network *web, hinge_shape shape)
 {
     fem_term_function *const kernels[SHAPE_COUNT] = {FEM_DISPATCH(fem_rows_evaluate),
                                                      FEM_DISPATCH(fem_flats_evaluate),
@@ -49,7 +49,7 @@ static void add_hinges(fem_patching *work, const fem_web *web, hinge_shape shape
     }
 }
 
-static void add_prisms(fem_patching *work, const fem_web *web)
+static void add_prisms(fem_patching *work, const fem_spring_network *web)
 {
     size_t count = web->prisms.count, room = (count + FEM_LANES - 1) / FEM_LANES;
     fem_prism_batch *batches = FEM_TAKE(work->pool, fem_prism_batch, room);
@@ -69,7 +69,7 @@ static void add_prisms(fem_patching *work, const fem_web *web)
     }
 }
 
-void fem_web_lay_out(fem_patching *work, const fem_web *web)
+void fem_web_lay_out(fem_patching *work, const fem_spring_network *web)
 {
     fem_springs_add(work, &web->springs, web->rest);
     for (hinge_shape shape = ROW; shape < SHAPE_COUNT; shape++)

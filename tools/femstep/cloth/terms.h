@@ -1,8 +1,9 @@
-/* A web's springs, hinges and prisms, laid out for the force kernels: see material/web.h. */
+/* A web's springs, hinges and prisms, laid out for the force kernels: see
+ * mechanics/spring_network.h. */
 #ifndef FEMSTEP_CLOTH_TERMS_H
 #define FEMSTEP_CLOTH_TERMS_H
 
-#include "material/web.h"
+#include "mechanics/spring_network.h"
 #include "models/patching.h"
 
 /* Hinges that are flat at rest. */
@@ -29,6 +30,6 @@ FEM_DECLARE_VARIANTS(fem_term_function, fem_flats_evaluate);
 FEM_DECLARE_VARIANTS(fem_term_function, fem_curls_evaluate);
 FEM_DECLARE_VARIANTS(fem_term_function, fem_prisms_evaluate);
 
-void fem_web_lay_out(fem_patching *work, const fem_web *web);
+void fem_web_lay_out(fem_patching *work, const fem_spring_network *web);
 
 #endif

@@ -2,7 +2,7 @@
 #include "cloth/terms.h"
 
 FEM_INLINE fem_lanes bend(const fem_flat_batch *batch, const fem_curled_batch *curls, int count,
-                          const fem_quad *displacements, fem_quad *slots)
+                          const fem_float4 *displacements, fem_float4 *slots)
 {
     fem_lanes_vec3 moves[3], r = {0}, gained = {0}, edge = {0}, pulls[3];
     FEM_UNROLL
@@ -32,8 +32,8 @@ FEM_INLINE fem_lanes bend(const fem_flat_batch *batch, const fem_curled_batch *c
     return fem_lanes_dot(moment, r);
 }
 
-float FEM_VARIANT(fem_rows_evaluate)(void *batches, size_t count, const fem_quad *displacements,
-                                     fem_quad *gradients)
+float FEM_VARIANT(fem_rows_evaluate)(void *batches, size_t count, const fem_float4 *displacements,
+                                     fem_float4 *gradients)
 {
     fem_lanes measure = {0};
     for (const fem_flat_batch *batch = batches; count-- > 0; batch++)
@@ -41,8 +41,8 @@ float FEM_VARIANT(fem_rows_evaluate)(void *batches, size_t count, const fem_quad
     return fem_lanes_sum(measure);
 }
 
-float FEM_VARIANT(fem_flats_evaluate)(void *batches, size_t count, const fem_quad *displacements,
-                                      fem_quad *gradients)
+float FEM_VARIANT(fem_flats_evaluate)(void *batches, size_t count, const fem_float4 *displacements,
+                                      fem_float4 *gradients)
 {
     fem_lanes measure = {0};
     for (const fem_flat_batch *batch = batches; count-- > 0; batch++)
@@ -50,8 +50,8 @@ float FEM_VARIANT(fem_flats_evaluate)(void *batches, size_t count, const fem_qua
     return fem_lanes_sum(measure);
 }
 
-float FEM_VARIANT(fem_curls_evaluate)(void *batches, size_t count, const fem_quad *displacements,
-                                      fem_quad *gradients)
+float FEM_VARIANT(fem_curls_evaluate)(void *batches, size_t count, const fem_float4 *displacements,
+                                      fem_float4 *gradients)
 {
     fem_lanes measure = {0};
     for (const fem_curled_batch *batch = batches; count-- > 0; batch++)
@@ -109,8 +109,8 @@ FEM_INLINE fem_lanes_vec3 split_prism(fem_lanes_vec3 sides[3][2], const fem_lane
     return rise;
 }
 
-static fem_lanes keep_prism(const fem_prism_batch *batch, const fem_quad *displacements,
-                            fem_quad *slots)
+static fem_lanes keep_prism(const fem_prism_batch *batch, const fem_float4 *displacements,
+                            fem_float4 *slots)
 {
     fem_lanes_vec3 moves[5], rest_sides[3][2], moved_sides[3][2], pulls[6] = {0};
     FEM_UNROLL
@@ -140,8 +140,8 @@ static fem_lanes keep_prism(const fem_prism_batch *batch, const fem_quad *displa
     return measure;
 }
 
-float FEM_VARIANT(fem_prisms_evaluate)(void *batches, size_t count, const fem_quad *displacements,
-                                       fem_quad *gradients)
+float FEM_VARIANT(fem_prisms_evaluate)(void *batches, size_t count, const fem_float4 *displacements,
+                                       fem_float4 *gradients)
 {
     fem_lanes measure = {0};
     for (const fem_prism_batch *batch = batches; count-- > 0; batch++)

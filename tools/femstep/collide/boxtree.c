@@ -15,10 +15,10 @@ typedef struct {
 
 static int longest_axis(const item *items, size_t count)
 {
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
         fem_box_widen(&box, fem_from_floats(items[i].centre));
-    fem_vec3 size = fem_box_size(box);
+    fem_vec3 size = fem_aabb_size(box);
     return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
 }
 
@@ -84,10 +84,10 @@ void fem_boxtree_build(fem_boxtree *tree, const fem_vec3 *points, const uint32_t
 {
     item *items = FEM_NEW(item, triangle_count);
     for (uint32_t t = 0; t < triangle_count; t++) {
-        fem_box box = fem_box_empty();
+        fem_aabb box = fem_aabb_empty();
         for (int k = 0; k < 3; k++)
             fem_box_widen(&box, points[triangles[t][k]]);
-        fem_to_floats(items[t].centre, fem_box_centre(box));
+        fem_to_floats(items[t].centre, fem_aabb_centre(box));
         items[t].triangle = t;
     }
     tree->count = 0;

@@ -31,7 +31,7 @@ static inline fem_vec3 fem_absolute(fem_vec3 a)
 {
     return fem_vec(fabs(a.x), fabs(a.y), fabs(a.z));
 }
-static inline void fem_box_widen(fem_box *box, fem_vec3 point)
+static inline void fem_box_widen(fem_aabb *box, fem_vec3 point)
 {
     box->low = fem_lowest(box->low, point);
     box->high = fem_highest(box->high, point);
@@ -43,11 +43,11 @@ typedef struct {
 } fem_sweep;
 
 /* The box round its whole way. */
-static inline fem_box fem_sweep_box(const fem_sweep *sweep)
+static inline fem_aabb fem_sweep_box(const fem_sweep *sweep)
 {
     fem_vec3 end = fem_add(sweep->centre, sweep->travel);
-    return (fem_box){fem_sub(fem_lowest(sweep->centre, end), sweep->half_size),
-                     fem_add(fem_highest(sweep->centre, end), sweep->half_size)};
+    return (fem_aabb){fem_sub(fem_lowest(sweep->centre, end), sweep->half_size),
+                      fem_add(fem_highest(sweep->centre, end), sweep->half_size)};
 }
 
 /* Arranges the nodes; their boxes are left to fem_boxtree_fit. */

@@ -9,12 +9,12 @@ enum { DEEPEST_SPATIAL_SPLIT = 40 };
 
 static fem_broad_node leaf_of(const fem_shape *shape, uint32_t index, double step)
 {
-    fem_box local = fem_shape_box(shape);
+    fem_aabb local = fem_shape_box(shape);
     fem_vec3 centre = shape->origin, half = local.high;
     if (shape->kind != FEM_SHAPE_SPHERE) {
         double radius = fem_shape_radius(shape), swing = fem_length(shape->spin) * step * radius;
-        fem_vec3 offset = fem_mat_apply(shape->rotation, fem_box_centre(local));
-        fem_vec3 extent = fem_turned_extent(&shape->rotation, fem_scale(fem_box_size(local), 0.5));
+        fem_vec3 offset = fem_mat_apply(shape->rotation, fem_aabb_centre(local));
+        fem_vec3 extent = fem_turned_extent(&shape->rotation, fem_scale(fem_aabb_size(local), 0.5));
         for (int k = 0; k < 3; k++) {
             double low = fem_max(offset.at[k] - extent.at[k] - swing, -radius);
             double high = fem_min(offset.at[k] + extent.at[k] + swing, radius);
@@ -34,10 +34,10 @@ static fem_broad_node leaf_of(const fem_shape *shape, uint32_t index, double ste
 /* Puts the leaves on the low side of the middle first, and returns how many they are. */
 static size_t partition(const fem_broad_node *nodes, uint64_t *leaves, size_t count)
 {
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
-        fem_box_widen(&box, fem_box_centre(nodes[leaves[i]].start));
-    fem_vec3 size = fem_box_size(box);
+        fem_box_widen(&box, fem_aabb_centre(nodes[leaves[i]].start));
+    fem_vec3 size = fem_aabb_size(box);
     int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
     double twice_middle = box.low.at[axis] + box.high.at[axis];
     size_t low = 0;
@@ -60,8 +60,8 @@ static uint32_t build(fem_broad *broad, uint64_t *leaves, size_t count, int dept
     uint32_t first = build(broad, leaves, low, depth + 1);
     uint32_t second = build(broad, leaves + low, count - low, depth + 1);
     const fem_broad_node *a = &broad->nodes.items[first], *b = &broad->nodes.items[second];
-    fem_broad_node node = {fem_box_join(a->start, b->start),
-                           fem_box_join(a->end, b->end),
+    fem_broad_node node = {fem_aabb_union(a->start, b->start),
+                           fem_aabb_union(a->end, b->end),
                            {first, second},
                            a->passive && b->passive};
     FEM_PUSH(broad->nodes, node);
@@ -99,7 +99,7 @@ static void add_pair(fem_broad *broad, uint32_t a, uint32_t b)
 
 static double girth(const fem_broad_node *node)
 {
-    fem_vec3 size = fem_box_size(node->start);
+    fem_vec3 size = fem_aabb_size(node->start);
     return node->children[1] == FEM_NONE ? -1 : size.x + size.y + size.z;
 }
 

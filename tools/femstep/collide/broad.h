@@ -7,7 +7,7 @@
 /* A box whose walls move steadily from `start` to `end`. Two are apart if one wall parts them at
  * both times, so only their relative motion counts. */
 typedef struct {
-    fem_box start, end;
+    fem_aabb start, end;
     uint32_t children[2]; /* of a leaf: its shape, and FEM_NONE */
     bool passive;         /* every shape in it is */
 } fem_broad_node;

@@ -22,7 +22,7 @@ static void weld(fem_collider *c, const fem_stitching *stitching, const fem_vec3
     uint32_t *fans = fem_sets_new(count);
     for (uint32_t h = 0; h < count; h++)
         if (stitching->twins[h] != FEM_NONE)
-            fem_sets_join(fans, h, fem_half_edge_next(stitching->twins[h]));
+            fem_sets_join(fans, h, sim_half_edge_next(stitching->twins[h]));
     c->vertex_count = fem_sets_number(fans, count);
     c->triangle_count = stitching->triangle_count;
     c->triangles = (uint32_t(*)[3])fans;
@@ -120,7 +120,7 @@ void fem_collider_fit(fem_collider *collider, fem_team *team)
 
 static void measure(fem_collider *c)
 {
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     fem_vec3 sum = fem_vec(0, 0, 0);
     double radius = 0, move = 0;
     for (uint32_t v = 0; v < c->vertex_count; v++) {
@@ -133,8 +133,8 @@ static void measure(fem_collider *c)
             move = fem_max(move, fem_dot(c->moves[v], c->moves[v]));
     }
     fem_vec3 pad = fem_vec(c->most_radius, c->most_radius, c->most_radius);
-    c->box = c->vertex_count > 0 ? (fem_box){fem_sub(box.low, pad), fem_add(box.high, pad)}
-                                 : (fem_box){0};
+    c->box = c->vertex_count > 0 ? (fem_aabb){fem_sub(box.low, pad), fem_add(box.high, pad)}
+                                 : (fem_aabb){0};
     c->middle = fem_scale(sum, 1 / fem_max((double)c->vertex_count, 1));
     c->longest_move = sqrt(move);
     c->radius = sqrt(radius) + c->longest_move + c->most_radius;

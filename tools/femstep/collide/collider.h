@@ -53,7 +53,7 @@ struct fem_collider {
 
     fem_vec3 *points; /* now */
     fem_vec3 *moves;  /* each vertex's own travel in the step; NULL while the shape is rigid */
-    fem_box box;      /* round the points, on their whole way */
+    fem_aabb box;     /* round the points, on their whole way */
     double radius;    /* likewise, about the origin */
     double longest_move;
     fem_vec3 middle; /* the mean of the points */
@@ -108,7 +108,7 @@ static inline uint32_t fem_collider_start(const fem_collider *collider, uint32_t
 }
 static inline uint32_t fem_collider_end(const fem_collider *collider, uint32_t half_edge)
 {
-    return fem_collider_start(collider, fem_half_edge_next(half_edge));
+    return fem_collider_start(collider, sim_half_edge_next(half_edge));
 }
 static inline float fem_collider_bend(const fem_collider *collider, uint32_t half_edge)
 {

@@ -262,7 +262,7 @@ static bool passes_over(const fem_edge_query *query, const fem_collider *c, uint
 
 static bool is_far(const fem_approach *ap, const fem_vec3 points[2], const fem_vec3 travels[2])
 {
-    fem_box box = {fem_lowest(points[0], points[1]), fem_highest(points[0], points[1])};
+    fem_aabb box = {fem_lowest(points[0], points[1]), fem_highest(points[0], points[1])};
     fem_box_widen(&box, fem_add(points[0], travels[0]));
     fem_box_widen(&box, fem_add(points[1], travels[1]));
     fem_vec3 apart = fem_highest(fem_sub(box.low, ap->edges->edge_box.high),

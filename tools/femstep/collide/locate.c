@@ -71,7 +71,7 @@ static int crossing(const fem_collider *c, uint32_t triangle, fem_vec3 point, in
 
 bool fem_collider_holds(const fem_collider *collider, fem_vec3 point, fem_indices *scratch)
 {
-    if (collider->sheet || !fem_box_overlap(collider->box, (fem_box){point, point}))
+    if (collider->sheet || !fem_aabb_overlap(collider->box, (fem_aabb){point, point}))
         return false;
     point = fem_add_scaled(point, collider->radius, RAY_OFFSET);
     int axis = 0;

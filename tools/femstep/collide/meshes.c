@@ -71,9 +71,9 @@ void fem_approach_all(const fem_approach *approach, const fem_indices *features,
 }
 
 /* Lists the triangles of `other` near the way of a box of `own`. */
-static void find_near(const fem_approach *a, fem_box box, fem_indices *triangles)
+static void find_near(const fem_approach *a, fem_aabb box, fem_indices *triangles)
 {
-    fem_vec3 centre = fem_box_centre(box), half = fem_scale(fem_box_size(box), 0.5);
+    fem_vec3 centre = fem_aabb_centre(box), half = fem_scale(fem_aabb_size(box), 0.5);
     fem_sweep sweep = {.centre = fem_placing_apply(&a->placings[0], centre)};
     sweep.travel = fem_sub(fem_placing_apply(&a->placings[1], centre), sweep.centre);
     fem_vec3 start = fem_turned_extent(&a->placings[0].rotation, half);
@@ -99,9 +99,9 @@ static void find_near(const fem_approach *a, fem_box box, fem_indices *triangles
     triangles->count = kept;
 }
 
-static fem_box box_of_triangles(const fem_collider *c, const fem_indices *triangles)
+static fem_aabb box_of_triangles(const fem_collider *c, const fem_indices *triangles)
 {
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < triangles->count; i++)
         for (int k = 0; k < 3; k++) {
             uint32_t v = c->triangles[triangles->items[i]][k];
@@ -133,7 +133,7 @@ static void gather_by_trees(const fem_approach approaches[2])
     for (int side = 0; side < 2; side++)
         work->vertices[side].count = work->edges[side].count = 0;
     int side = approaches[0].own->radius > approaches[1].own->radius;
-    fem_box box = approaches[side].own->box;
+    fem_aabb box = approaches[side].own->box;
     for (int round = 0; round < 3; round++, side = !side) {
         find_near(&approaches[side], box, &work->triangles[!side]);
 

@@ -147,8 +147,8 @@ static bool find_suspects(const fem_approach *a, piercing *least)
     fem_vec3 point = fem_approach_point(a, 0, 0);
     double width = SUNK * a->pair->slop;
     fem_vec3 around = fem_vec(width, width, width);
-    return fem_box_overlap(a->other->box,
-                           (fem_box){fem_sub(point, around), fem_add(point, around)}) &&
+    return fem_aabb_overlap(a->other->box,
+                            (fem_aabb){fem_sub(point, around), fem_add(point, around)}) &&
            fem_collider_holds(a->other, sunk_point(a, 0), &work->found);
 }
 

@@ -33,7 +33,7 @@ static fem_mat3 rotation_by(fem_vec3 turn)
 {
     double square = fem_dot(turn, turn);
     if (square > SMALL_TURN * SMALL_TURN)
-        return fem_rotation_from_turn(turn);
+        return fem_rotation_from_vector(turn);
     double sine = 1 - square * (1. / 6 - square / 120), versine = 0.5 - square / 24;
     fem_mat3 rotation =
         fem_mat_add_scaled(fem_mat_diagonal(1 - versine * square), sine, fem_mat_skew(turn));
@@ -82,7 +82,7 @@ void fem_pair_start(fem_pair *pair, const fem_shape *shapes, uint32_t first, uin
         const fem_shape *shape = pair->shapes[side] = &shapes[pair->indices[side]];
         pair->placings[side][0] = (fem_placing){shape->rotation, shape->origin};
         if (shape->kind != FEM_SHAPE_FLOOR)
-            pair->size = fem_min(pair->size, fem_length(fem_box_size(fem_shape_box(shape))));
+            pair->size = fem_min(pair->size, fem_length(fem_aabb_size(fem_shape_box(shape))));
         turn += turn_rate(shape) * step;
     }
     pair->slop = fem_min(FEM_SLOP, SLOP_SHARE * pair->size);

@@ -27,13 +27,13 @@ static inline fem_vec3 fem_turned_extent(const fem_mat3 *rotation, fem_vec3 half
 }
 
 /* Bounds in the shape's own frame; not for the floor. */
-static inline fem_box fem_shape_box(const fem_shape *shape)
+static inline fem_aabb fem_shape_box(const fem_shape *shape)
 {
     if (shape->kind == FEM_SHAPE_MESH)
         return shape->collider->box;
     double r = shape->half_size.x;
     fem_vec3 half = shape->kind == FEM_SHAPE_BOX ? shape->half_size : fem_vec(r, r, r);
-    return (fem_box){fem_scale(half, -1), half};
+    return (fem_aabb){fem_scale(half, -1), half};
 }
 static inline double fem_shape_radius(const fem_shape *shape)
 {

@@ -198,10 +198,10 @@ bool fem_collider_may_fold(const fem_collider *c, double reach)
 {
     double limit = c->convex_at_rest ? CONVEX_TWIST : HOLLOW_TWIST, excess = -1;
     if (!c->convex_at_rest) {
-        fem_box shifts = fem_box_empty();
+        fem_aabb shifts = fem_aabb_empty();
         for (size_t v = 0; v < c->vertex_count && c->clearance >= 0; v++)
             fem_box_widen(&shifts, fem_sub(c->points[v], c->rest[v]));
-        double shift = fem_length(fem_box_size(shifts)) + 2 * c->longest_move;
+        double shift = fem_length(fem_aabb_size(shifts)) + 2 * c->longest_move;
         /* With no crack, what is as good as rigid can come no nearer to itself than it was made. */
         if (c->clearance >= 0 && shift < FEM_SLOP)
             return false;

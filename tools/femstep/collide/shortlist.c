@@ -129,7 +129,7 @@ void fem_shortlist_find_pierced(const fem_shortlist *list, const fem_vec3 ends[2
 void fem_shortlist_edges(fem_shortlist *list, const fem_collider *c, const fem_indices *half_edges)
 {
     list->edge_count = half_edges->count;
-    list->edge_box = fem_box_empty();
+    list->edge_box = fem_aabb_empty();
     double slack = c->longest_move + ROUNDING * c->radius;
     for (size_t i = 0; i < half_edges->count; i++) {
         uint32_t h = list->half_edges[i] = half_edges->items[i];
@@ -164,7 +164,7 @@ void fem_shortlist_find_edges(const fem_shortlist *list, const fem_edge_query *q
                               fem_indices *found)
 {
     fem_floats4 low[3], high[3], normals[2][3], direction[3], outward[3];
-    fem_box box = fem_sweep_box(&query->sweep);
+    fem_aabb box = fem_sweep_box(&query->sweep);
     spread(low, box.low);
     spread(high, box.high);
     spread(normals[0], query->normals[0]);

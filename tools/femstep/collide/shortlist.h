@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     size_t face_count, edge_count;
-    fem_box edge_box; /* round all the edges */
+    fem_aabb edge_box; /* round all the edges */
     uint32_t triangles[FEM_SHORTLIST_MOST + 4], half_edges[FEM_SHORTLIST_MOST + 4];
     fem_face_block faces[FEM_SHORTLIST_MOST / 4];
     fem_edge_block edges[FEM_SHORTLIST_MOST / 4];

@@ -145,7 +145,7 @@ static search search_from_middles(const fem_approach *a)
     fem_vec3 middle = fem_placing_apply(&a->placings[0], a->own->middle);
     double motion = fem_distance(fem_placing_apply(&a->placings[1], a->own->middle), middle);
     fem_mat3 turn = fem_mat_add_scaled(a->placings[1].rotation, -1, a->placings[0].rotation);
-    motion += sqrt(fem_mat_dot(turn, turn) / 2) * fem_length(fem_box_size(a->own->box));
+    motion += sqrt(fem_mat_dot(turn, turn) / 2) * fem_length(fem_aabb_size(a->own->box));
     motion += a->own->longest_move + a->other->longest_move;
     search s = {a, .overlap = HUGE_VAL, .enough = -a->pair->reach - motion};
     fem_vec3 inner = fem_sub(middle, a->other->middle);

@@ -26,10 +26,10 @@ static uint64_t cell_key(fem_vec3 point, fem_vec3 low, double cell)
 static uint32_t *find_places(const fem_vec3 *points, size_t vertex_count, const uint32_t *corners,
                              size_t corner_count)
 {
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < corner_count; i++)
-        box = fem_box_include(box, points[corners[i]]);
-    double cell = fem_max(SAME_PLACE * fem_length(fem_box_size(box)), 1e-300);
+        box = fem_aabb_include(box, points[corners[i]]);
+    double cell = fem_max(SAME_PLACE * fem_length(fem_aabb_size(box)), 1e-300);
 
     size_t size = 16;
     while (size < 2 * FEM_MIN(vertex_count, corner_count))
@@ -68,12 +68,12 @@ typedef struct {
 /* The angle through the solid from the triangle of `from` to that of `to`, in (0, 2 pi]. */
 static double inner_angle(const seams *s, uint32_t from, uint32_t to)
 {
-    uint32_t next = fem_half_edge_next(from);
+    uint32_t next = sim_half_edge_next(from);
     fem_vec3 start = s->points[s->corners[from]];
     fem_vec3 along = fem_unit(fem_sub(s->points[s->corners[next]], start));
-    fem_vec3 own = fem_sub(s->points[s->corners[fem_half_edge_next(next)]], start);
+    fem_vec3 own = fem_sub(s->points[s->corners[sim_half_edge_next(next)]], start);
     fem_vec3 other =
-        fem_sub(s->points[s->corners[fem_half_edge_next(fem_half_edge_next(to))]], start);
+        fem_sub(s->points[s->corners[sim_half_edge_next(sim_half_edge_next(to))]], start);
     fem_vec3 normal = fem_cross(along, own), wing = fem_cross(normal, along);
     double angle = atan2(-fem_dot(other, normal), fem_dot(other, wing));
     return angle < CLOSED_ANGLE ? angle + 2 * FEM_PI : angle;
@@ -81,11 +81,11 @@ static double inner_angle(const seams *s, uint32_t from, uint32_t to)
 
 static uint32_t find_twin(const seams *s, uint32_t half_edge)
 {
-    uint32_t from = s->starts[half_edge], to = s->starts[fem_half_edge_next(half_edge)];
+    uint32_t from = s->starts[half_edge], to = s->starts[sim_half_edge_next(half_edge)];
     uint32_t best = FEM_NONE;
     for (uint32_t i = s->leaving.start[to]; i < s->leaving.start[to + 1]; i++) {
         uint32_t back = s->leaving.members[i];
-        if (s->starts[fem_half_edge_next(back)] != from || s->twins[back] != FEM_NONE)
+        if (s->starts[sim_half_edge_next(back)] != from || s->twins[back] != FEM_NONE)
             continue;
         if (best == FEM_NONE || inner_angle(s, half_edge, back) < inner_angle(s, half_edge, best))
             best = back;
@@ -100,7 +100,7 @@ static bool is_open(const seams *s, size_t half_edge_count, size_t vertex_count)
     for (uint32_t h = 0; h < half_edge_count; h++)
         if (s->twins[h] == FEM_NONE) {
             rims = rims ? rims : fem_sets_new(vertex_count);
-            fem_sets_join(rims, s->starts[h], s->starts[fem_half_edge_next(h)]);
+            fem_sets_join(rims, s->starts[h], s->starts[sim_half_edge_next(h)]);
         }
     if (!rims)
         return false;
@@ -108,7 +108,7 @@ static bool is_open(const seams *s, size_t half_edge_count, size_t vertex_count)
     double area = 0, holes = 0;
     for (uint32_t h = 0; h < half_edge_count; h++) {
         uint32_t rim = s->twins[h] == FEM_NONE ? fem_sets_find(rims, s->starts[h]) : FEM_NONE;
-        fem_vec3 a = s->points[s->starts[h]], b = s->points[s->starts[fem_half_edge_next(h)]];
+        fem_vec3 a = s->points[s->starts[h]], b = s->points[s->starts[sim_half_edge_next(h)]];
         if (rim != FEM_NONE)
             spans[rim] = fem_add(spans[rim], fem_cross(fem_sub(a, s->points[rim]), fem_sub(b, a)));
         if (h % 3 == 0)
@@ -135,7 +135,7 @@ static void add_backs(fem_stitching *s)
     s->twins = fem_resize(s->twins, 2 * (size_t)count, sizeof *s->twins);
     for (uint32_t h = 0; h < count; h++) {
         uint32_t back = behind(h, count);
-        s->corners[back] = s->corners[fem_half_edge_next(h)];
+        s->corners[back] = s->corners[sim_half_edge_next(h)];
         s->twins[back] = s->twins[h] == FEM_NONE ? h : behind(s->twins[h], count);
         if (s->twins[h] == FEM_NONE)
             s->twins[h] = back;

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/vec.h"
 
-static inline uint32_t fem_half_edge_next(uint32_t half_edge)
+static inline uint32_t sim_half_edge_next(uint32_t half_edge)
 {
     return half_edge % 3 == 2 ? half_edge - 2 : half_edge + 1;
 }

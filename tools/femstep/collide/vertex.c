@@ -130,7 +130,7 @@ static bool covers(const search *s, const passage *p, fem_vec3 up, bool flush)
     if (!flush && wall_count <= flat)
         return true;
     for (uint32_t i = c->rings.start[s->vertex]; i < c->rings.start[s->vertex + 1]; i++) {
-        uint32_t h = c->rings.members[i], next = fem_half_edge_next(h);
+        uint32_t h = c->rings.members[i], next = sim_half_edge_next(h);
         const fem_facet *facet = &c->facets[h / 3];
         if (flush && fem_dot(facet->normal, up) > FEM_FLUSH * FEM_FLUSH - 1)
             continue;

@@ -31,11 +31,11 @@ static fem_vec3 side_velocity(const fem_side *side)
     if (!fem_side_moves(side))
         return fem_vec(0, 0, 0);
     const fem_motion *motion = &side->piece->motion;
-    fem_quad own = {0};
+    fem_float4 own = {0};
     for (size_t i = 0; i < side->node_count; i++)
         own += side->weights[i] * side->piece->solid->d[side->nodes[i]];
     return fem_add(fem_add(motion->velocity, fem_cross(motion->spin, side->arm)),
-                   fem_mat_apply(motion->rotation, fem_from_quad(own)));
+                   fem_mat_apply(motion->rotation, fem_from_float4(own)));
 }
 
 fem_vec3 fem_contact_velocity(const fem_contact *contact)

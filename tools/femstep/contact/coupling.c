@@ -135,18 +135,18 @@ static void solve_rows(fem_island *island, size_t effort_divisor)
 }
 
 /* The velocity of the solids' own deformation at a contact. */
-static fem_quad deformation(const fem_contact *contact, const fem_link *link)
+static fem_float4 deformation(const fem_contact *contact, const fem_link *link)
 {
-    fem_quad velocity = {0};
+    fem_float4 velocity = {0};
     for (int s = 0; s < 2; s++) {
         const fem_side *side = &contact->sides[s];
         if (side->node_count == 0)
             continue;
         const fem_solid *solid = side->piece->solid;
-        fem_quad moved = {0};
+        fem_float4 moved = {0};
         for (size_t i = 0; i < side->node_count; i++)
             moved += side->weights[i] * (solid->z[side->nodes[i]] - solid->base[side->nodes[i]]);
-        velocity += fem_quad_apply(&link->to_contact[s], (float)solid->rate * moved);
+        velocity += fem_float4_apply(&link->to_contact[s], (float)solid->rate * moved);
     }
     return velocity;
 }
@@ -173,14 +173,14 @@ static void push_solids(fem_island *island)
     clear_pushes(island);
     for (size_t c = 0; c < coupling->lone.first && island->solids.count > 0; c++) {
         const fem_side *sides = coupling->contacts[c].sides;
-        fem_quad force = per_time * (coupling->rows[c].impulse - coupling->links[c].spent);
-        if (fem_quad_sum(force * force) == 0)
+        fem_float4 force = per_time * (coupling->rows[c].impulse - coupling->links[c].spent);
+        if (fem_float4_sum(force * force) == 0)
             continue;
         for (int s = 0; s < 2; s++) {
             const fem_side *side = &sides[s];
             if (side->node_count > 0 && sides[0].piece != sides[1].piece)
                 island->movers[side->piece->slot].pushed = true;
-            fem_quad push = fem_quad_apply(&coupling->links[c].to_piece[s], force);
+            fem_float4 push = fem_float4_apply(&coupling->links[c].to_piece[s], force);
             for (size_t i = 0; i < side->node_count; i++)
                 side->piece->solid->pushes[side->nodes[i]] += side->weights[i] * push;
         }
@@ -204,10 +204,10 @@ static bool has_yielded(const fem_island *island, bool added_only)
     for (size_t c = 0; c < coupling->count; c++) {
         const fem_row *row = &coupling->rows[c];
         const fem_link *link = &coupling->links[c];
-        fem_quad slack =
+        fem_float4 slack =
             (row->compliance - (added_only ? link->own_yield : 0)) * (row->impulse - row->anchor);
         if ((row->limit > 0 || row->impulse[0] > 0) &&
-            fem_quad_sum(slack * slack) > link->visible * link->visible)
+            fem_float4_sum(slack * slack) > link->visible * link->visible)
             return true;
     }
     return false;
@@ -230,13 +230,13 @@ static void solve_firmly(fem_island *island)
 }
 
 /* What the gap adds to the velocity in a stage that moves things for `time`. */
-static fem_quad gap_bias(const fem_island *island, const fem_contact *contact, fem_vec3 gap,
-                         double time, double kept, double sprung)
+static fem_float4 gap_bias(const fem_island *island, const fem_contact *contact, fem_vec3 gap,
+                           double time, double kept, double sprung)
 {
     /* Overlap is pushed out only in the first stage. The last one then takes that speed back, so
      * that pushing out adds no kinetic energy. */
     if (contact->strength > 0)
-        return fem_quad_from(fem_scale(gap, island->first ? RECOVERY / time : 0));
+        return fem_float4_from(fem_scale(gap, island->first ? RECOVERY / time : 0));
     double speed = gap.x / time;
     if (gap.x < 0) {
         double depth = fem_max(-gap.x - SLOP - kept, 0), gentle = fem_min(depth, sprung);
@@ -245,16 +245,17 @@ static fem_quad gap_bias(const fem_island *island, const fem_contact *contact, f
                                FASTEST_RECOVERY)
                     : 0;
     }
-    return (fem_quad){(float)speed, 0, 0, 0};
+    return (fem_float4){(float)speed, 0, 0, 0};
 }
 
 /* A later stage expects the first one's force to go on, except for what was an impact. */
-static fem_quad expected_impulse(const fem_island *island, const fem_link *link, fem_vec3 recalled)
+static fem_float4 expected_impulse(const fem_island *island, const fem_link *link,
+                                   fem_vec3 recalled)
 {
     if (island->first)
-        return fem_quad_from(fem_scale(recalled, island->stage.at));
+        return fem_float4_from(fem_scale(recalled, island->stage.at));
     double before = island->stage.at - island->elapsed;
-    double now = fem_length(fem_from_quad(link->last)), earlier = fem_length(recalled) * before;
+    double now = fem_length(fem_from_float4(link->last)), earlier = fem_length(recalled) * before;
     double lasting = now > earlier ? (earlier + link->resolved * (now - earlier)) / now : 1;
     return link->last * (float)(1 + lasting * island->elapsed / before);
 }
@@ -360,7 +361,7 @@ static void hand_over(const fem_island *island)
     for (size_t c = 0; c < coupling->linked_count; c++) {
         const fem_contact *contact = &coupling->contacts[c];
         fem_vec3 impulse =
-            fem_mat_apply_transposed(contact->axes, fem_from_quad(coupling->rows[c].impulse));
+            fem_mat_apply_transposed(contact->axes, fem_from_float4(coupling->rows[c].impulse));
         for (int s = 0; s < 2; s++) {
             if (!coupling->rows[c].slots[s])
                 continue;
@@ -377,9 +378,9 @@ static void end_row(fem_island *island, size_t c)
     const fem_coupling *coupling = island->coupling;
     fem_link *link = &coupling->links[c];
     const fem_row *row = &coupling->rows[c];
-    fem_quad velocity = row->free - link->bias + fem_row_response(row, coupling->responses);
+    fem_float4 velocity = row->free - link->bias + fem_row_response(row, coupling->responses);
     link->gap = fem_add_scaled(link->gap, island->stage.length * island->stage.extension,
-                               fem_from_quad(velocity));
+                               fem_from_float4(velocity));
     if (island->last)
         return;
     link->last = row->impulse;
@@ -403,11 +404,11 @@ static fem_vec3 lasting_force(const fem_island *island, size_t c)
     const fem_link *link = &island->coupling->links[c];
     const fem_row *row = &island->coupling->rows[c];
     fem_vec3 recalled = island->coupling->recalled[c];
-    fem_vec3 later = fem_scale(fem_from_quad(row->impulse - link->last), 1 / island->elapsed);
+    fem_vec3 later = fem_scale(fem_from_float4(row->impulse - link->last), 1 / island->elapsed);
     if (row->limit == 0 && !(later.x > 0))
         return fem_vec(0, 0, 0);
     double size = fem_length(later), before = island->step - island->elapsed;
-    double bound = 2 * (before > 0 ? fem_length(fem_from_quad(link->last)) / before
+    double bound = 2 * (before > 0 ? fem_length(fem_from_float4(link->last)) / before
                                    : fem_max(fem_length(recalled), size / 4));
     return size > bound ? fem_scale(later, (bound + link->resolved * (size - bound)) / size)
                         : later;
@@ -467,7 +468,7 @@ void fem_coupling_finish(fem_island *island)
         const fem_row *row = &coupling->rows[c];
         if (row->limit > 0 || row->impulse[0] > 0)
             fem_contact_remember(&coupling->contacts[c], lasting_force(island, c),
-                                 fem_scale(fem_from_quad(row->impulse), 1 / island->step));
+                                 fem_scale(fem_from_float4(row->impulse), 1 / island->step));
     }
     for (size_t m = 0; m < island->mover_count; m++)
         fem_memories_sort(island->movers[m].piece);
@@ -475,7 +476,7 @@ void fem_coupling_finish(fem_island *island)
     for (size_t c = 0; c < coupling->count; c++)
         book(&coupling->contacts[c], &coupling->links[c],
              fem_mat_apply_transposed(coupling->contacts[c].axes,
-                                      fem_from_quad(coupling->rows[c].impulse)));
+                                      fem_from_float4(coupling->rows[c].impulse)));
     clear_pushes(island);
     fem_pool_free(&coupling->pool);
     free(coupling);

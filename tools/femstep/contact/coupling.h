@@ -16,23 +16,23 @@
 
 /* What changes in a contact during a step. Vectors are in the contact's axes. */
 typedef struct {
-    fem_quad_mat3 to_contact[2],
-        to_piece[2]; /* between those axes and each side's, with its sign */
-    fem_quad rigid;  /* the velocity if there were no impulses and no deformation */
-    fem_quad bias;   /* what the gap adds to that */
-    fem_quad last;   /* the impulse that the last stage found */
-    fem_quad spent;  /* the part of it that the solids' explicit velocities already hold */
+    fem_float4_mat3 to_contact[2],
+        to_piece[2];  /* between those axes and each side's, with its sign */
+    fem_float4 rigid; /* the velocity if there were no impulses and no deformation */
+    fem_float4 bias;  /* what the gap adds to that */
+    fem_float4 last;  /* the impulse that the last stage found */
+    fem_float4 spent; /* the part of it that the solids' explicit velocities already hold */
     fem_vec3 gap;
-    fem_quad_mat3 rigid_mobility; /* the velocity from a unit impulse, through rigid motion */
-    float mobility[2];            /* of each side as a rigid body, at most [1/kg] */
-    float own_yield;              /* the part of the row's compliance that comes from the solids */
-    float resolved; /* 1 if the step follows the softer side's vibration, 0 if it cannot */
-    float visible;  /* the speed of yielding that would show [m/s] */
-    float load;     /* the lasting force on a contact of its pair [N] */
-    float burden;   /* the mass that its pair carries, in units of the heavier of the two */
-    uint32_t crowd; /* how many contacts of its pair were taken to push */
-    float approach; /* the normal velocity at the start of the step */
-    fem_grip tied;  /* as the preconditioners know it */
+    fem_float4_mat3 rigid_mobility; /* the velocity from a unit impulse, through rigid motion */
+    float mobility[2];              /* of each side as a rigid body, at most [1/kg] */
+    float own_yield; /* the part of the row's compliance that comes from the solids */
+    float resolved;  /* 1 if the step follows the softer side's vibration, 0 if it cannot */
+    float visible;   /* the speed of yielding that would show [m/s] */
+    float load;      /* the lasting force on a contact of its pair [N] */
+    float burden;    /* the mass that its pair carries, in units of the heavier of the two */
+    uint32_t crowd;  /* how many contacts of its pair were taken to push */
+    float approach;  /* the normal velocity at the start of the step */
+    fem_grip tied;   /* as the preconditioners know it */
 } fem_link;
 
 struct fem_coupling {

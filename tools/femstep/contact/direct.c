@@ -14,7 +14,7 @@ static fem_mat3 gain_of(const fem_row *row)
     if (row->normal_mass == 0)
         return fem_mat_diagonal(0);
     double stiffness = 1 / fem_max(row->compliance, LEAST_COMPLIANCE / row->normal_mass);
-    fem_vec3 impulse = fem_from_quad(row->impulse);
+    fem_vec3 impulse = fem_from_float4(row->impulse);
     switch (fem_row_grip(row)) {
     case FEM_STUCK:
         return fem_mat_diagonal(stiffness);
@@ -38,7 +38,7 @@ static void add_row(double system[][MOST_UNKNOWNS + 1], size_t size, const fem_r
             for (int other = 0; other < 2; other++)
                 for (size_t j = 0; j < 6 && row->slots[other]; j++)
                     equation[6 * (size_t)(row->slots[other] - 1) + j] +=
-                        fem_dot(weights, fem_from_quad(row->reads[other][j]));
+                        fem_dot(weights, fem_from_float4(row->reads[other][j]));
         }
 }
 
@@ -81,7 +81,7 @@ void fem_impulses_leap(fem_row *rows, size_t row_count, fem_response *responses,
     for (size_t r = 0; r < row_count; r++) {
         rows[r].change = fem_row_residual(&rows[r], responses); /* the sweeps do not need it now */
         if (fem_row_grip(&rows[r]) != FEM_APART)
-            add_row(system, size, &rows[r], gain_of(&rows[r]), fem_from_quad(rows[r].change));
+            add_row(system, size, &rows[r], gain_of(&rows[r]), fem_from_float4(rows[r].change));
     }
     if (!eliminate(system, size))
         return;
@@ -89,13 +89,13 @@ void fem_impulses_leap(fem_row *rows, size_t row_count, fem_response *responses,
         fem_row *row = &rows[r];
         if (fem_row_grip(row) == FEM_APART)
             continue;
-        fem_vec3 residual = fem_from_quad(row->change);
+        fem_vec3 residual = fem_from_float4(row->change);
         for (int side = 0; side < 2; side++)
             for (size_t j = 0; j < 6 && row->slots[side]; j++)
                 residual =
                     fem_add_scaled(residual, system[6 * (size_t)(row->slots[side] - 1) + j][size],
-                                   fem_from_quad(row->reads[side][j]));
-        fem_quad change = -fem_quad_from(fem_mat_apply(gain_of(row), residual));
+                                   fem_from_float4(row->reads[side][j]));
+        fem_float4 change = -fem_float4_from(fem_mat_apply(gain_of(row), residual));
         row->impulse += change;
         fem_row_push(row, responses, change);
     }

@@ -14,10 +14,10 @@
  * that lies on the friction cone. */
 typedef struct {
     fem_lanes writes[2][3]; /* each side's response to a unit impulse along each axis */
-    fem_quad reads[2][6];   /* the velocity here from each number of a side's response */
-    fem_quad coupling;      /* the residual's change with the normal impulse */
-    fem_quad free, anchor, impulse;
-    fem_quad change, trend; /* of the impulse, in the last sweep and in the search */
+    fem_float4 reads[2][6]; /* the velocity here from each number of a side's response */
+    fem_float4 coupling;    /* the residual's change with the normal impulse */
+    fem_float4 free, anchor, impulse;
+    fem_float4 change, trend; /* of the impulse, in the last sweep and in the search */
     float compliance, friction;
     float normal_mass, tangent_mass; /* 1 / how fast the residual changes, at most [kg] */
     float limit;                     /* above 0 for a joint, which pulls too: its largest impulse */
@@ -40,26 +40,26 @@ FEM_INLINE bool fem_row_is_linked(const fem_row *row)
 }
 
 /* What the responses add to a row's velocity. */
-FEM_INLINE fem_quad fem_row_response(const fem_row *row, const fem_response *responses)
+FEM_INLINE fem_float4 fem_row_response(const fem_row *row, const fem_response *responses)
 {
     if (!fem_row_is_linked(row))
-        return fem_quad_all(0);
-    fem_quad sums[4];
+        return fem_float4_all(0);
+    fem_float4 sums[4];
     FEM_UNROLL
     for (int part = 0; part < 4; part++) {
         const float *response =
             (const float *)&responses[row->slots[part / 2]].now + 3 * (ptrdiff_t)(part % 2);
-        const fem_quad *reads = row->reads[part / 2] + 3 * (ptrdiff_t)(part % 2);
-        sums[part] =
-            fem_quad_add_scaled(fem_quad_add_scaled(reads[0] * response[0], response[1], reads[1]),
-                                response[2], reads[2]);
+        const fem_float4 *reads = row->reads[part / 2] + 3 * (ptrdiff_t)(part % 2);
+        sums[part] = fem_float4_add_scaled(
+            fem_float4_add_scaled(reads[0] * response[0], response[1], reads[1]), response[2],
+            reads[2]);
     }
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-FEM_INLINE fem_quad fem_row_residual(const fem_row *row, const fem_response *responses)
+FEM_INLINE fem_float4 fem_row_residual(const fem_row *row, const fem_response *responses)
 {
-    return fem_quad_add_scaled(row->free, row->compliance, row->impulse - row->anchor) +
+    return fem_float4_add_scaled(row->free, row->compliance, row->impulse - row->anchor) +
            fem_row_response(row, responses);
 }
 
@@ -72,7 +72,7 @@ typedef enum { FEM_APART, FEM_SLIDING, FEM_STUCK } fem_grip;
 static inline fem_grip fem_row_grip(const fem_row *row)
 {
     if (row->limit > 0)
-        return fem_quad_sum(row->impulse * row->impulse) < 0.998F * row->limit * row->limit
+        return fem_float4_sum(row->impulse * row->impulse) < 0.998F * row->limit * row->limit
                    ? FEM_STUCK
                    : FEM_APART;
     if (!(row->impulse[0] > 0))
@@ -83,7 +83,7 @@ static inline fem_grip fem_row_grip(const fem_row *row)
                : FEM_SLIDING;
 }
 
-FEM_INLINE void fem_row_push(const fem_row *row, fem_response *responses, fem_quad impulse)
+FEM_INLINE void fem_row_push(const fem_row *row, fem_response *responses, fem_float4 impulse)
 {
     if (!fem_row_is_linked(row))
         return;

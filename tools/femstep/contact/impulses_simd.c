@@ -4,13 +4,13 @@
 
 /* The normal impulse first, then the tangential one inside the cone that it allows. The same step
  * along both tangents keeps friction opposite to the slip. */
-FEM_INLINE fem_quad project_contact(const fem_row *row, fem_quad residual)
+FEM_INLINE fem_float4 project_contact(const fem_row *row, fem_float4 residual)
 {
     float normal = row->impulse[0] - row->normal_mass * residual[0];
     if (!(normal > 0))
-        return fem_quad_all(0);
-    residual = fem_quad_add_scaled(residual, normal - row->impulse[0], row->coupling);
-    fem_quad impulse = fem_quad_add_scaled(row->impulse, -row->tangent_mass, residual);
+        return fem_float4_all(0);
+    residual = fem_float4_add_scaled(residual, normal - row->impulse[0], row->coupling);
+    fem_float4 impulse = fem_float4_add_scaled(row->impulse, -row->tangent_mass, residual);
     float square = impulse[1] * impulse[1] + impulse[2] * impulse[2],
           bound = row->friction * normal;
     if (square > bound * bound)
@@ -19,10 +19,10 @@ FEM_INLINE fem_quad project_contact(const fem_row *row, fem_quad residual)
     return impulse;
 }
 
-FEM_INLINE fem_quad project_joint(const fem_row *row, fem_quad residual)
+FEM_INLINE fem_float4 project_joint(const fem_row *row, fem_float4 residual)
 {
-    fem_quad impulse = fem_quad_add_scaled(row->impulse, -row->normal_mass, residual);
-    float size = sqrtf(fem_quad_sum(impulse * impulse));
+    fem_float4 impulse = fem_float4_add_scaled(row->impulse, -row->normal_mass, residual);
+    float size = sqrtf(fem_float4_sum(impulse * impulse));
     if (size > row->limit)
         impulse *= row->limit / size;
     return impulse;
@@ -34,14 +34,14 @@ static float sweep(fem_row *rows, size_t row_count, fem_response *responses, flo
     float energy = 0, worst = 0;
     for (size_t r = 0; r < row_count; r++) {
         fem_row *row = &rows[r];
-        fem_quad residual = fem_row_residual(row, responses);
-        fem_quad impulse;
+        fem_float4 residual = fem_row_residual(row, responses);
+        fem_float4 impulse;
         if (row->limit > 0)
             impulse = project_joint(row, residual);
         else
             impulse = project_contact(row, residual);
         row->change = impulse - row->impulse;
-        float square = fem_quad_sum(row->change * row->change);
+        float square = fem_float4_sum(row->change * row->change);
         if (square == 0)
             continue;
         row->impulse = impulse;
@@ -58,7 +58,7 @@ static void extrapolate(fem_row *rows, size_t row_count, fem_response *responses
                         float share)
 {
     for (size_t r = 0; r < row_count; r++) {
-        fem_quad further = share * rows[r].trend;
+        fem_float4 further = share * rows[r].trend;
         rows[r].impulse += further;
         rows[r].trend = further + rows[r].change;
     }

@@ -17,9 +17,9 @@ static bool adds_energy(const fem_island *island)
     for (size_t c = 0; c < coupling->count; c++) {
         const fem_row *row = &coupling->rows[c];
         const fem_link *link = &coupling->links[c];
-        fem_quad mean = link->rigid + 0.5F * fem_row_response(row, coupling->responses);
-        work += fem_quad_sum(row->impulse * mean);
-        speed = fem_max(speed, LEVERAGE * (row->limit > 0 ? fem_length(fem_from_quad(link->bias))
+        fem_float4 mean = link->rigid + 0.5F * fem_row_response(row, coupling->responses);
+        work += fem_float4_sum(row->impulse * mean);
+        speed = fem_max(speed, LEVERAGE * (row->limit > 0 ? fem_length(fem_from_float4(link->bias))
                                                           : -link->bias[0]));
     }
     for (size_t m = 0; m < island->mover_count; m++)
@@ -36,7 +36,7 @@ void fem_jam_check(fem_island *island)
     size_t slots = island->mover_count + 1;
     memset(coupling->responses, 0, slots * sizeof *coupling->responses);
     for (size_t c = 0; c < coupling->count; c++)
-        coupling->rows[c].impulse = coupling->rows[c].anchor = fem_quad_all(0);
+        coupling->rows[c].impulse = coupling->rows[c].anchor = fem_float4_all(0);
     for (int round = 0; round < ROUNDS; round++)
         island->costs->sweeps += FEM_DISPATCH(fem_impulses_solve)(
             coupling->rows, coupling->count, coupling->responses, slots, 0, PLAIN_SWEEPS);

@@ -10,7 +10,7 @@ fem_piece *fem_end_piece(const fem_end *end)
 {
     if (!end->member)
         return NULL;
-    const fem_actor *actor = end->member->actor;
+    const fem_body_state *actor = end->member->actor;
     const fem_mesh *mesh = &actor->mesh;
     return end->member->pieces
         .items[mesh->node_count ? actor->node_pieces[fem_mesh_element(mesh, end->tet)[0]] : 0];
@@ -55,7 +55,7 @@ static fem_vec3 locate_end(fem_side *side, const fem_end *end, double elapsed, f
         for (int i = 0; i < fem_face_size(element); i++) {
             nodes[i] = end->member->node_numbers[element[i]];
             weights[i] = (float)exact[i];
-            local = fem_add_scaled(local, exact[i], fem_from_quad(solid->u[nodes[i]]));
+            local = fem_add_scaled(local, exact[i], fem_from_float4(solid->u[nodes[i]]));
         }
         if (piece->solid)
             fem_side_add(side, nodes, weights, 1);
@@ -63,7 +63,8 @@ static fem_vec3 locate_end(fem_side *side, const fem_end *end, double elapsed, f
     side->arm = fem_mat_apply(motion->rotation, local);
     if (piece->freedom != FEM_DRIVEN)
         return fem_add(motion->centre, side->arm);
-    side->arm = fem_mat_apply(fem_rotation_from_turn(fem_scale(motion->spin, elapsed)), side->arm);
+    side->arm =
+        fem_mat_apply(fem_rotation_from_vector(fem_scale(motion->spin, elapsed)), side->arm);
     *drift = fem_add(motion->velocity, fem_cross(motion->spin, side->arm));
     return fem_add(fem_add_scaled(motion->centre, elapsed, motion->velocity), side->arm);
 }

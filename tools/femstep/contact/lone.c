@@ -44,7 +44,7 @@ static void pose_lane(fem_lone_batch *batch, size_t lane, const fem_coupling *co
     const fem_link *link = &coupling->links[batch->first + lane];
     const fem_row *row = &coupling->rows[batch->first + lane];
     int own = deforming_side(contact);
-    fem_quad unmoved = row->anchor - row->normal_mass * (link->rigid + link->bias);
+    fem_float4 unmoved = row->anchor - row->normal_mass * (link->rigid + link->bias);
     for (int i = 0; i < 3; i++) {
         batch->unmoved[i][lane] = unmoved[i];
         batch->spent[i][lane] = link->spent[i];
@@ -88,7 +88,7 @@ static void report_task(void *context, size_t task)
     for (size_t b = task * BATCHES_PER_TASK; b < end; b++) {
         const fem_lone_batch *batch = &coupling->lone.batches[b];
         for (size_t lane = 0; lane < batch->count; lane++)
-            coupling->rows[batch->first + lane].impulse = (fem_quad){
+            coupling->rows[batch->first + lane].impulse = (fem_float4){
                 batch->impulse[0][lane], batch->impulse[1][lane], batch->impulse[2][lane], 0};
     }
 }

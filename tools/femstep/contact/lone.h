@@ -15,7 +15,7 @@ typedef struct {
     fem_lanes unmoved[3]; /* the impulse before its projection, if the solid does not deform */
     fem_lanes spent[3], impulse[3];
     fem_lanes mass, friction;
-    fem_quad weights[FEM_LANES];
+    fem_float4 weights[FEM_LANES];
     uint32_t nodes[FEM_LANES][FEM_LONE_NODES];
     fem_mover *mover;
     uint32_t first, count;

@@ -4,15 +4,15 @@
 FEM_INLINE void read_nodes(fem_lanes moved[4], const fem_lone_batch *batch, const fem_solid *solid,
                            int width)
 {
-    const fem_quad *z = solid->z, *base = solid->base;
-    fem_quad sums[FEM_LANES] = {{0}};
+    const fem_float4 *z = solid->z, *base = solid->base;
+    fem_float4 sums[FEM_LANES] = {{0}};
     FEM_UNROLL
     for (int lane = 0; lane < FEM_LANES; lane++) {
         const float *weights = (const float *)&batch->weights[lane];
         FEM_UNROLL
         for (int k = 0; k < width; k++) {
             uint32_t node = batch->nodes[lane][k];
-            sums[lane] = fem_quad_add_scaled(sums[lane], weights[k], z[node] - base[node]);
+            sums[lane] = fem_float4_add_scaled(sums[lane], weights[k], z[node] - base[node]);
         }
     }
     FEM_UNROLL
@@ -46,7 +46,7 @@ FEM_INLINE void find_impulses(fem_lanes impulse[4], const fem_lone_batch *batch,
         impulse[i] = fem_lanes_select(pushes, impulse[i], impulse[3]);
 }
 
-FEM_INLINE void split_lanes(fem_quad quads[FEM_LANES], fem_lanes vector[4])
+FEM_INLINE void split_lanes(fem_float4 quads[FEM_LANES], fem_lanes vector[4])
 {
     fem_lanes_transpose(vector);
     FEM_UNROLL
@@ -74,15 +74,15 @@ FEM_INLINE void respond(fem_lone_batch *batch, float per_time, int width)
         for (int j = 0; j < 3; j++)
             push[j] = fem_mad(batch->axes.at[i][j], force, push[j]);
     }
-    fem_quad pushes[FEM_LANES], *sums = solid->pushes;
+    fem_float4 pushes[FEM_LANES], *sums = solid->pushes;
     split_lanes(pushes, push);
     for (uint32_t lanes = loaded; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         const float *weights = (const float *)&batch->weights[lane];
         FEM_UNROLL
         for (int k = 0; k < width; k++) {
-            fem_quad *sum = &sums[batch->nodes[lane][k]];
-            *sum = fem_quad_add_scaled(*sum, weights[k], pushes[lane]);
+            fem_float4 *sum = &sums[batch->nodes[lane][k]];
+            *sum = fem_float4_add_scaled(*sum, weights[k], pushes[lane]);
         }
     }
     batch->pressing = pressing;

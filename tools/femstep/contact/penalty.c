@@ -19,12 +19,12 @@ static double largest_force(const fem_piece *piece, fem_vec3 gravity, fem_team *
     fem_nodal_gather(solid, solid->gradient);
     for (size_t i = 0; i < solid->loads.count; i++)
         solid->gradient[solid->loads.items[i].node] -=
-            fem_quad_from(fem_mat_apply_transposed(rotation, solid->loads.items[i].force));
+            fem_float4_from(fem_mat_apply_transposed(rotation, solid->loads.items[i].force));
     gravity = fem_mat_apply_transposed(rotation, gravity);
     double largest = 0;
     for (size_t n = 0; n < solid->node_count; n++)
         largest = fem_max(largest, fem_distance(fem_scale(gravity, solid->masses[n]),
-                                                fem_from_quad(solid->gradient[n])));
+                                                fem_from_float4(solid->gradient[n])));
     return largest;
 }
 
@@ -65,7 +65,7 @@ void fem_penalty_pose(const fem_island *island, size_t c)
     double length = island->stage.length;
     link->own_yield =
         (float)fem_min(1 / (island->coupling->contacts[c].stiffness * length * length), 1e18);
-    link->bias = (fem_quad){(float)(link->gap.x / length), 0, 0, 0};
+    link->bias = (fem_float4){(float)(link->gap.x / length), 0, 0, 0};
     link->visible = HUGE_VALF;
     row->anchor[0] = link->spent[0];
 }

@@ -62,7 +62,7 @@ static fem_vec3 arm_at(const fem_contact *contact, int s, double time)
     if (!tumbles(contact))
         return side->arm;
     fem_vec3 turn = fem_scale(side->piece->motion.spin, time);
-    return fem_mat_apply(fem_rotation_from_turn(turn), side->arm);
+    return fem_mat_apply(fem_rotation_from_vector(turn), side->arm);
 }
 
 fem_vec3 fem_row_arm(const fem_island *island, const fem_contact *contact, int s)
@@ -91,9 +91,9 @@ static void shape_side(const fem_island *island, const fem_contact *contact, int
 
 /* The velocity at the contact, from a unit impulse along one axis on side `by`, through side `of`.
  */
-static fem_quad mobility(const fem_row *row, int of, int by, int axis)
+static fem_float4 mobility(const fem_row *row, int of, int by, int axis)
 {
-    fem_quad velocity = {0};
+    fem_float4 velocity = {0};
     for (int i = 0; i < 6; i++)
         velocity += row->reads[of][i] * row->writes[by][axis][i];
     return velocity;
@@ -112,7 +112,7 @@ void fem_row_shape(fem_island *island, size_t c)
             shape_side(island, contact, s, row);
     for (int a = 0; a < 3 && fem_row_is_linked(row); a++)
         for (int s = 0; s < 2; s++) {
-            fem_quad own = mobility(row, s, s, a);
+            fem_float4 own = mobility(row, s, s, a);
             link->mobility[s] = FEM_MAX(link->mobility[s], own[a]);
             link->rigid_mobility.column[a] += own;
             if (row->slots[0] == row->slots[1])
@@ -128,7 +128,7 @@ void fem_row_shape(fem_island *island, size_t c)
 static double node_stiffness(const fem_piece *piece, uint32_t node)
 {
     const fem_solid *solid = piece->solid;
-    const fem_quad *diagonal = solid->elements.diagonal[node].column;
+    const fem_float4 *diagonal = solid->elements.diagonal[node].column;
     if (!fem_solid_is_plate(solid))
         return solid->indents ? solid->indents[node]
                               : (diagonal[0][0] + diagonal[1][1] + diagonal[2][2]) / 3;
@@ -151,7 +151,7 @@ static double node_mobility(const fem_island *island, const fem_side *side)
 
 static void set_masses(fem_row *row, const fem_link *link, bool joint)
 {
-    const fem_quad *w = link->rigid_mobility.column;
+    const fem_float4 *w = link->rigid_mobility.column;
     float along = w[0][0] + row->compliance;
     float across =
         (w[1][1] + w[2][2]) / 2 + hypotf((w[1][1] - w[2][2]) / 2, w[1][2]) + row->compliance;
@@ -185,13 +185,13 @@ void fem_row_soften(fem_island *island, size_t c)
             continue;
         fem_mat3 turn =
             fem_mat_scale(fem_mat_mul(contact->axes, side->piece->motion.rotation), s ? -1 : 1);
-        link->to_contact[s] = fem_quad_mat_from(turn);
-        link->to_piece[s] = fem_quad_mat_from(fem_mat_transpose(turn));
+        link->to_contact[s] = fem_float4_mat_from(turn);
+        link->to_piece[s] = fem_float4_mat_from(fem_mat_transpose(turn));
         own += node_mobility(island, side) / FIRMNESS;
         frequency = fem_min(frequency, side->piece->frequency);
     }
     double turns = frequency * island->stage.length;
-    link->rigid = fem_quad_from(fem_add(contact->drift, fem_mat_apply(contact->axes, velocity)));
+    link->rigid = fem_float4_from(fem_add(contact->drift, fem_mat_apply(contact->axes, velocity)));
     link->resolved = (float)(1 / (1 + turns * turns));
     link->own_yield = (float)own;
 }

@@ -31,10 +31,10 @@ static void pose_vertices(void *context, size_t index)
         fem_piece_vertices(piece, vertices);
     for (size_t v = 0; vertices && v < piece->binding_count; v++) {
         const fem_binding *binding = &piece->bindings[v];
-        fem_quad d = {0};
+        fem_float4 d = {0};
         for (int i = 0; i < 4; i++)
             d += binding->weights[i] * piece->solid->d[binding->nodes[i]];
-        velocities[v] = fem_from_quad(d);
+        velocities[v] = fem_from_float4(d);
     }
 }
 
@@ -69,7 +69,7 @@ static fem_shape shape_of(fem_survey *survey, const fem_piece *piece)
     if (piece->freedom == FEM_DRIVEN) {
         shape.origin = fem_add_scaled(shape.origin, survey->elapsed, motion->velocity);
         shape.rotation = fem_mat_mul(
-            fem_rotation_from_turn(fem_scale(motion->spin, survey->elapsed)), motion->rotation);
+            fem_rotation_from_vector(fem_scale(motion->spin, survey->elapsed)), motion->rotation);
         shape.passive = fem_length(motion->velocity) + fem_length(motion->spin) == 0;
     }
     if (piece->casing.half_size.x > 0)

@@ -48,9 +48,9 @@ static void tie_pins(fem_mover *mover)
     const fem_solid *solid = mover->piece->solid;
     for (size_t p = 0; p < solid->pin_count; p++) {
         const fem_pin *pin = &solid->pins[p];
-        fem_mat3 held = fem_mat_add_scaled(fem_mat_identity(), -1, fem_mat_from_quads(&pin->free));
+        fem_mat3 held = fem_mat_add_scaled(fem_mat_identity(), -1, fem_mat_from_float4(&pin->free));
         double stiffness =
-            fem_mat_trace(fem_mat_from_quads(&solid->elements.diagonal[pin->node])) / 3 +
+            fem_mat_trace(fem_mat_from_float4(&solid->elements.diagonal[pin->node])) / 3 +
             solid->inertia * solid->masses[pin->node];
         add_tie(mover, pin->node, &held, PIN_FINE * stiffness, PIN_SMOOTH * stiffness);
     }
@@ -76,8 +76,8 @@ static void tie_side(const fem_island *island, size_t c, int s)
     const fem_contact *contact = &island->coupling->contacts[c];
     const fem_link *link = &island->coupling->links[c];
     const fem_side *side = &contact->sides[s], *other = &contact->sides[1 - s];
-    fem_mat3 shape = grip_shape(fem_from_quad(link->to_piece[s].column[0]), link->tied == FEM_STUCK,
-                                contact->friction);
+    fem_mat3 shape = grip_shape(fem_from_float4(link->to_piece[s].column[0]),
+                                link->tied == FEM_STUCK, contact->friction);
     /* A rigid partner gives way too. */
     double compliance =
         island->coupling->rows[c].compliance + (other->node_count ? 0 : link->mobility[1 - s]);

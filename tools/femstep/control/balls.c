@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "body/surface.h"
-#include "solid/primitives.h"
+#include "geometry/primitives.h"
 
 enum { BALL_COUNT = 8, SURFACE_STEPS = 6, HULL_STEPS = 3 };
 
@@ -18,14 +18,14 @@ typedef struct {
     fem_vec3 centre;
 } target;
 
-static target size_up(const fem_actor *actor)
+static target size_up(const fem_body_state *actor)
 {
-    fem_box box = fem_box_of(actor->hull.positions, actor->hull.vertex_count);
-    if (actor->hull.vertex_count == 0)
+    fem_aabb box = fem_aabb_of(actor->collision_mesh.positions, actor->collision_mesh.vertex_count);
+    if (actor->collision_mesh.vertex_count == 0)
         return (target){0};
-    target found = {fem_length(fem_box_size(box)), actor->rigid.fixed ? 0 : actor->rigid.mass,
+    target found = {fem_length(fem_aabb_size(box)), actor->rigid.fixed ? 0 : actor->rigid.mass,
                     fem_add(actor->placement.translation,
-                            fem_mat_apply(actor->placement.rotation, fem_box_centre(box)))};
+                            fem_mat_apply(actor->placement.rotation, fem_aabb_centre(box)))};
     for (size_t n = 0; actor->node_masses && n < actor->mesh.node_count; n++)
         found.mass += actor->node_masses[n];
     return found;
@@ -36,8 +36,8 @@ static fem_status find_target(target *best, const fem_scene *scene, fem_error *e
 {
     fem_playback playback = {0};
     fem_status status = fem_playback_start(&playback, scene, err);
-    for (size_t b = 0; status == FEM_OK && b < playback.actor_count; b++) {
-        target other = size_up(&playback.actors[b]);
+    for (size_t b = 0; status == FEM_OK && b < playback.body_count; b++) {
+        target other = size_up(&playback.states[b]);
         if ((other.mass > 0) == (best->mass > 0) ? other.diagonal > best->diagonal : other.mass > 0)
             *best = other;
     }
@@ -50,7 +50,7 @@ static fem_status find_target(target *best, const fem_scene *scene, fem_error *e
 static void put_surface(fem_body *body, double radius)
 {
     fem_triangles mesh = fem_sphere_mesh(radius, SURFACE_STEPS);
-    fem_look look = {{0.75F, 0.16F, 0.06F, 1}, .roughness = 0.4F};
+    fem_render_material look = {{0.75F, 0.16F, 0.06F, 1}, .roughness = 0.4F};
     char name[FEM_NAME_SIZE] = "ball";
     uint32_t image = FEM_NONE;
     fem_surface surface = {.vertex_count = mesh.vertex_count,
@@ -58,16 +58,16 @@ static void put_surface(fem_body *body, double radius)
                            .normals = fem_alloc(mesh.vertex_count, sizeof *surface.normals),
                            .triangle_count = mesh.triangle_count,
                            .triangles = mesh.triangles,
-                           .triangle_looks = FEM_NEW(uint32_t, mesh.triangle_count),
-                           .look_count = 1,
-                           .looks = &look,
-                           .look_names = &name,
-                           .look_images = &image};
+                           .triangle_materials = FEM_NEW(uint32_t, mesh.triangle_count),
+                           .material_count = 1,
+                           .materials = &look,
+                           .material_names = &name,
+                           .material_images = &image};
     for (size_t v = 0; v < mesh.vertex_count; v++)
         fem_to_floats(surface.normals[v], fem_unit(mesh.positions[v]));
-    fem_body_put(body, &fem_surface_part, &surface);
+    fem_body_put(body, &fem_surface_chunk, &surface);
     free(surface.normals);
-    free(surface.triangle_looks);
+    free(surface.triangle_materials);
     fem_triangles_free(&mesh);
 }
 
@@ -79,18 +79,19 @@ static fem_body make_ball(unsigned number, const target *aim)
     fem_body body = fem_body_make(name, FEM_RIGID, 0, 0);
     free(name);
     put_surface(&body, radius);
-    fem_body_put(&body, &fem_rigid_part,
+    fem_body_put(&body, &fem_rigid_chunk,
                  &(fem_rigid){.shape = FEM_RIGID_SPHERE,
                               .half_size = fem_vec(radius, radius, radius),
                               .volume = volume,
                               .mass = mass,
                               .inertia = fem_mat_diagonal(0.4 * mass * radius * radius)});
-    fem_triangles hull = fem_sphere_mesh(radius, HULL_STEPS);
-    fem_body_put(&body, &fem_hull_part,
-                 &(fem_hull){hull.vertex_count, hull.positions, NULL, hull.triangle_count,
-                             hull.triangles, NULL});
-    fem_triangles_free(&hull);
-    fem_body_put(&body, &fem_placement_part,
+    fem_triangles collision_mesh = fem_sphere_mesh(radius, HULL_STEPS);
+    fem_body_put(&body, &fem_collision_mesh_chunk,
+                 &(fem_collision_mesh){collision_mesh.vertex_count, collision_mesh.positions, NULL,
+                                       collision_mesh.triangle_count, collision_mesh.triangles,
+                                       NULL});
+    fem_triangles_free(&collision_mesh);
+    fem_body_put(&body, &fem_placement_chunk,
                  &(fem_placement){.rotation = fem_mat_identity(),
                                   .translation = aim->centre,
                                   .friction = FEM_DEFAULT_FRICTION,

@@ -124,7 +124,7 @@ static double bearable_stress(const fem_material *material)
 void fem_hand_grab(fem_hand *hand, fem_world *world, fem_member *member, uint32_t node,
                    fem_vec3 point)
 {
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     fem_hand_release(hand, world);
     if (!member->present || member->pieces.count == 0 || actor->rigid.fixed)
         return;
@@ -141,7 +141,7 @@ void fem_hand_grab(fem_hand *hand, fem_world *world, fem_member *member, uint32_
     hand->strength = AGILITY * piece->mass + 2 * weight;
     if (!fem_piece_shape(piece) || member->kind)
         return;
-    double stress = bearable_stress(fem_matter_of(&actor->matter, end.tet));
+    double stress = bearable_stress(fem_element_material(&actor->materials, end.tet));
     double needed = WEIGHTS_BORNE * fem_max(weight, 9.81 * piece->mass) / stress;
     double radius =
         fem_clamp(sqrt(needed / FEM_PI), LEAST_PATCH * piece->radius, MOST_PATCH * piece->radius);
@@ -177,7 +177,7 @@ fem_status fem_hand_advance(const fem_hand *hand, fem_world *world, fem_error *e
         return fem_world_advance(world, err);
     fem_piece *piece = fem_end_piece(&hand->fingers.items[0]);
     /* To the joints, the hand is a driven body whose own coordinates are the world's. */
-    fem_actor actor = {0};
+    fem_body_state actor = {0};
     fem_piece palm = {
         .id = UINT64_MAX,
         .reach = piece->reach,

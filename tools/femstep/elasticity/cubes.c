@@ -26,9 +26,9 @@ static bool find_corners(unsigned shapes[FEM_CUBE_TETS], fem_cube *cube, const u
                          uint32_t (*corners)[4], const fem_mesh *mesh)
 {
     /* Any tet of a cube spans the whole of it. */
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (int i = 0; i < 4; i++)
-        box = fem_box_include(box, mesh->nodes[mesh->tets[tets[0]][i]]);
+        box = fem_aabb_include(box, mesh->nodes[mesh->tets[tets[0]][i]]);
     cube->side = box.high.x - box.low.x;
     unsigned seen = 0;
     for (int t = 0; t < FEM_CUBE_TETS; t++)

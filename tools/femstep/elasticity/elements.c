@@ -1,16 +1,16 @@
 #include "elasticity/elements.h"
 
-#include "material/pressure.h"
+#include "mechanics/pressure.h"
 
 #include <string.h>
 
 enum { CUBE_BATCH_TETS = FEM_CUBE_TETS * FEM_LANES };
 
 /* K_ii = V ((lambda + mu) g g^T + mu |g|^2 I) */
-static void add_diagonal(fem_quad_mat3 *block, fem_vec3 gradient, float mu, float lambda)
+static void add_diagonal(fem_float4_mat3 *block, fem_vec3 gradient, float mu, float lambda)
 {
-    static const fem_quad unit[3] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
-    fem_quad g = fem_quad_from(gradient);
+    static const fem_float4 unit[3] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    fem_float4 g = fem_float4_from(gradient);
     float shear = mu * (float)fem_dot(gradient, gradient);
     FEM_UNROLL
     for (int i = 0; i < 3; i++)
@@ -18,15 +18,15 @@ static void add_diagonal(fem_quad_mat3 *block, fem_vec3 gradient, float mu, floa
 }
 
 static void fill_lane(fem_elements *elements, size_t index, const fem_mesh *mesh,
-                      const fem_matter *matter)
+                      const fem_materials *materials)
 {
     fem_batch *batch = &elements->batches[index / FEM_LANES];
     size_t lane = index % FEM_LANES, tet = elements->tets[index];
-    const fem_material *material = fem_matter_of(matter, tet);
+    const fem_material *material = fem_element_material(materials, tet);
     fem_vec3 g[4];
     double volume = fem_tet_gradients(g, mesh->nodes, mesh->tets[tet]) * fem_mesh_fill(mesh, tet);
     float mu = (float)(volume * fem_material_mu(material));
-    float lambda = (float)(volume * fem_own_lambda(matter, tet));
+    float lambda = (float)(volume * fem_element_lambda(materials, tet));
     fem_lanes_mat_set(&batch->gradients, lane, fem_mat_rows(g[1], g[2], g[3]));
     batch->moduli.mu[lane] = mu;
     batch->moduli.lambda[lane] = lambda;
@@ -116,16 +116,16 @@ static size_t patch_length(size_t tet_count)
 }
 
 void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mesh *mesh,
-                        const fem_matter *matter, fem_pool *pool)
+                        const fem_materials *materials, fem_pool *pool)
 {
     size_t count = elements->tet_count;
     fem_cube *cubes = put_cubes_first(elements, mesh);
     elements->cube_batches = FEM_TAKE(pool, fem_cube_batch, elements->cube_batch_count);
     elements->batches = FEM_TAKE(pool, fem_batch, (count + FEM_LANES - 1) / FEM_LANES);
-    elements->diagonal = FEM_TAKE(pool, fem_quad_mat3, node_count);
+    elements->diagonal = FEM_TAKE(pool, fem_float4_mat3, node_count);
     for (size_t t = 0; t < count; t++)
-        fill_lane(elements, t, mesh, matter);
-    fem_plasticity_build(&elements->plasticity, elements->tets, count, matter, pool);
+        fill_lane(elements, t, mesh, materials);
+    fem_plasticity_build(&elements->plasticity, elements->tets, count, materials, pool);
 
     size_t length = patch_length(count);
     elements->patch_count = (count + length - 1) / length;
@@ -141,7 +141,7 @@ void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mes
     free(latest);
     elements->slot_count = slots.count;
     elements->slot_nodes = fem_pool_adopt(pool, slots.items);
-    elements->slot_gradients = FEM_TAKE(pool, fem_quad, slots.count);
+    elements->slot_gradients = FEM_TAKE(pool, fem_float4, slots.count);
 }
 
 size_t fem_elements_list_yielded(const fem_elements *elements, uint32_t *tets, fem_plastic *states)

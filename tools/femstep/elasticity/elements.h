@@ -10,7 +10,7 @@
 #include "base/sets.h"
 #include "elasticity/cubes.h"
 #include "elasticity/plasticity.h"
-#include "material/law.h"
+#include "mechanics/law.h"
 #include "models/term.h"
 
 enum { FEM_PATCH_TETS = 32 * FEM_CUBE_TETS * FEM_LANES };
@@ -63,8 +63,8 @@ typedef struct {
     fem_patch *patches;
     size_t slot_count;
     uint32_t *slot_nodes;
-    fem_quad *slot_gradients; /* of the elastic energy: minus the force [N] */
-    fem_quad_mat3 *diagonal;  /* each node's block of the stiffness at rest [N/m] */
+    fem_float4 *slot_gradients; /* of the elastic energy: minus the force [N] */
+    fem_float4_mat3 *diagonal;  /* each node's block of the stiffness at rest [N/m] */
     fem_plasticity plasticity;
     fem_cell_share *shares;     /* for each lane of the batches, or NULL: see models/cells.h */
     fem_cube_cells *cube_cells; /* for each batch of cubes, if there are shares */
@@ -73,7 +73,7 @@ typedef struct {
 
 /* Expects `law`, `tet_count`, `tets` and `corners`, and fills in the rest. It reorders the tets. */
 void fem_elements_build(fem_elements *elements, size_t node_count, const fem_mesh *mesh,
-                        const fem_matter *matter, fem_pool *pool);
+                        const fem_materials *materials, fem_pool *pool);
 
 /* Lists the tets that have yielded, by the body's numbers, and returns how many there are. */
 size_t fem_elements_list_yielded(const fem_elements *elements, uint32_t *tets, fem_plastic *states);
@@ -83,7 +83,7 @@ size_t fem_elements_list_yielded(const fem_elements *elements, uint32_t *tets, f
  *   H = [u1 - u0, u2 - u0, u3 - u0] G      G: `gradients`
  *   [g1 g2 g3] = V P(H) G^T,   g0 = -(g1 + g2 + g3) */
 typedef void fem_patch_function(const fem_elements *elements, size_t patch,
-                                const fem_quad *displacements);
+                                const fem_float4 *displacements);
 FEM_DECLARE_VARIANTS(fem_patch_function, fem_patch_evaluate);
 
 /* Makes the plastic flow at these displacements permanent. */
@@ -91,7 +91,7 @@ FEM_DECLARE_VARIANTS(fem_patch_function, fem_patch_commit);
 
 /* For each batch of the patch, H and V P as the force kernel has them. */
 typedef void fem_stress_function(const fem_elements *elements, size_t patch,
-                                 const fem_quad *displacements, fem_lanes_mat3 *gradients,
+                                 const fem_float4 *displacements, fem_lanes_mat3 *gradients,
                                  fem_lanes_mat3 *stresses);
 FEM_DECLARE_VARIANTS(fem_stress_function, fem_patch_stresses);
 

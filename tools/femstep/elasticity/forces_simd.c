@@ -4,24 +4,24 @@
 
 #include <string.h>
 
-FEM_INLINE fem_quad *slot_at(fem_quad *slots, uint16_t corner)
+FEM_INLINE fem_float4 *slot_at(fem_float4 *slots, uint16_t corner)
 {
-    return (fem_quad *)((float *)slots + corner);
+    return (fem_float4 *)((float *)slots + corner);
 }
 
 /* Lanes i and i + 4 of one corner. */
-FEM_INLINE fem_lanes load_pair(fem_quad *slots, const uint16_t corner[FEM_LANES], int i)
+FEM_INLINE fem_lanes load_pair(fem_float4 *slots, const uint16_t corner[FEM_LANES], int i)
 {
     return fem_lanes_join(*slot_at(slots, corner[i]), *slot_at(slots, corner[i + 4]));
 }
 
-FEM_INLINE void add_pair(fem_quad *slots, const uint16_t corner[FEM_LANES], int i, fem_lanes pair)
+FEM_INLINE void add_pair(fem_float4 *slots, const uint16_t corner[FEM_LANES], int i, fem_lanes pair)
 {
     *slot_at(slots, corner[i]) += fem_lanes_low(pair);
     *slot_at(slots, corner[i + 4]) += fem_lanes_high(pair);
 }
 
-FEM_INLINE fem_lanes_mat3 displacement_gradient(const fem_batch *batch, fem_quad *slots)
+FEM_INLINE fem_lanes_mat3 displacement_gradient(const fem_batch *batch, fem_float4 *slots)
 {
     fem_lanes origin[4];
     fem_lanes_mat3 edges;
@@ -42,7 +42,7 @@ FEM_INLINE fem_lanes_mat3 displacement_gradient(const fem_batch *batch, fem_quad
     return fem_lanes_mat_mul(&edges, false, &batch->gradients, false);
 }
 
-FEM_INLINE void scatter(const fem_batch *batch, const fem_lanes_mat3 *stress, fem_quad *slots)
+FEM_INLINE void scatter(const fem_batch *batch, const fem_lanes_mat3 *stress, fem_float4 *slots)
 {
     fem_lanes_mat3 pull = fem_lanes_mat_mul(stress, false, &batch->gradients, true);
     fem_lanes origin[4] = {{0}};
@@ -66,7 +66,7 @@ FEM_INLINE void scatter(const fem_batch *batch, const fem_lanes_mat3 *stress, fe
 static const int APEXES[4] = {0, 3, 5, 6};
 
 FEM_INLINE void cube_gradients(fem_lanes_mat3 strain[FEM_CUBE_TETS], const fem_cube_batch *cubes,
-                               fem_quad *slots)
+                               fem_float4 *slots)
 {
     fem_lanes at[8][4];
     FEM_UNROLL
@@ -92,7 +92,7 @@ FEM_INLINE void cube_gradients(fem_lanes_mat3 strain[FEM_CUBE_TETS], const fem_c
 }
 
 FEM_INLINE void cube_scatter(const fem_cube_batch *cubes,
-                             const fem_lanes_mat3 stress[FEM_CUBE_TETS], fem_quad *slots)
+                             const fem_lanes_mat3 stress[FEM_CUBE_TETS], fem_float4 *slots)
 {
     FEM_UNROLL
     for (int c = 0; c < 8; c++) {
@@ -119,8 +119,8 @@ FEM_INLINE void cube_scatter(const fem_cube_batch *cubes,
     }
 }
 
-FEM_INLINE void gather(fem_quad *local, const fem_elements *elements, const fem_patch *patch,
-                       const fem_quad *displacements)
+FEM_INLINE void gather(fem_float4 *local, const fem_elements *elements, const fem_patch *patch,
+                       const fem_float4 *displacements)
 {
     for (size_t slot = 0; slot < patch->slot_count; slot++)
         local[slot] = displacements[elements->slot_nodes[patch->first_slot + slot]];
@@ -136,7 +136,7 @@ FEM_INLINE void take_out_set(fem_lanes_mat3 *strain, const fem_elements *element
 {
     if (has_set(elements, batch))
         *strain = fem_offsets_compose(strain, &elements->plasticity.sets[batch].offset,
-                                      elements->law->rotates);
+                                      elements->law->objective);
 }
 
 /* From the law's stress for the elastic strain to P. Returns the square of the stress. */
@@ -149,7 +149,7 @@ FEM_INLINE fem_lanes finish_stress(fem_lanes_mat3 *stress, const fem_lanes_mat3 
         square = fem_lanes_mat_dot(stress, stress);
         *flowing = true;
     }
-    if (has_set(elements, batch) && elements->law->rotates)
+    if (has_set(elements, batch) && elements->law->objective)
         *stress = fem_stress_pull_back(stress, &elements->plasticity.sets[batch].offset);
     return square;
 }
@@ -157,7 +157,7 @@ FEM_INLINE fem_lanes finish_stress(fem_lanes_mat3 *stress, const fem_lanes_mat3 
 /* What the evaluation of a patch works on and sums. */
 typedef struct {
     const fem_elements *elements;
-    fem_quad *displacements, *gradients; /* by slot */
+    fem_float4 *displacements, *gradients; /* by slot */
     fem_lanes measure;
     bool flowing;
 } evaluation;
@@ -171,8 +171,8 @@ FEM_INLINE void respond(evaluation *work, fem_lanes_mat3 *stress, fem_lanes_mat3
     const fem_batch *batches = elements->batches + first;
     for (size_t b = 0; b < count; b++) {
         take_out_set(&strain[b], elements, first + b);
-        elements->law->respond(&stress[b], NULL, &strain[b],
-                               cubes ? &cubes->moduli[b] : &batches[b].moduli);
+        elements->law->evaluate(&stress[b], NULL, &strain[b],
+                                cubes ? &cubes->moduli[b] : &batches[b].moduli);
     }
     for (size_t b = 0; b < count; b++)
         work->measure =
@@ -229,7 +229,7 @@ static void evaluate_cubes(evaluation *work, size_t first)
     fem_lanes_mat3 cofactors[FEM_CUBE_TETS];
     if (cells) {
         cells += first / FEM_CUBE_TETS;
-        if (work->elements->law->rotates)
+        if (work->elements->law->objective)
             work->measure += swell_cubes(cells, cofactors, strain, true);
         else
             work->measure += swell_cubes(cells, cofactors, strain, false);
@@ -246,10 +246,10 @@ static void evaluate_cubes(evaluation *work, size_t first)
 }
 
 void FEM_VARIANT(fem_patch_evaluate)(const fem_elements *elements, size_t index,
-                                     const fem_quad *displacements)
+                                     const fem_float4 *displacements)
 {
     fem_patch *patch = &elements->patches[index];
-    fem_quad local[4 * FEM_PATCH_TETS];
+    fem_float4 local[4 * FEM_PATCH_TETS];
     evaluation work = {.elements = elements,
                        .displacements = local,
                        .gradients = elements->slot_gradients + patch->first_slot};
@@ -273,17 +273,17 @@ void FEM_VARIANT(fem_patch_evaluate)(const fem_elements *elements, size_t index,
 }
 
 void FEM_VARIANT(fem_patch_commit)(const fem_elements *elements, size_t index,
-                                   const fem_quad *displacements)
+                                   const fem_float4 *displacements)
 {
     const fem_plasticity *plasticity = &elements->plasticity;
     const fem_patch *patch = &elements->patches[index];
-    fem_quad local[4 * FEM_PATCH_TETS];
+    fem_float4 local[4 * FEM_PATCH_TETS];
     gather(local, elements, patch, displacements);
     for (size_t i = 0; i < patch->batch_count && plasticity->yielded; i++) {
         size_t b = patch->first_batch + i;
         fem_lanes_mat3 strain = displacement_gradient(&elements->batches[b], local), stress;
         take_out_set(&strain, elements, b);
-        elements->law->respond(&stress, NULL, &strain, &elements->batches[b].moduli);
+        elements->law->evaluate(&stress, NULL, &strain, &elements->batches[b].moduli);
         if (fem_may_flow(elements, b, fem_lanes_mat_dot(&stress, &stress)) &&
             FEM_VARIANT(fem_yield_return)(elements, b, &strain, &stress, &plasticity->sets[b]))
             plasticity->yielded[b] = true;
@@ -291,18 +291,18 @@ void FEM_VARIANT(fem_patch_commit)(const fem_elements *elements, size_t index,
 }
 
 void FEM_VARIANT(fem_patch_stresses)(const fem_elements *elements, size_t index,
-                                     const fem_quad *displacements, fem_lanes_mat3 *gradients,
+                                     const fem_float4 *displacements, fem_lanes_mat3 *gradients,
                                      fem_lanes_mat3 *stresses)
 {
     const fem_patch *patch = &elements->patches[index];
-    fem_quad local[4 * FEM_PATCH_TETS];
+    fem_float4 local[4 * FEM_PATCH_TETS];
     gather(local, elements, patch, displacements);
     for (size_t i = 0; i < patch->batch_count; i++) {
         size_t b = patch->first_batch + i;
         fem_lanes_mat3 strain = gradients[i] = displacement_gradient(&elements->batches[b], local);
         bool flowing = false;
         take_out_set(&strain, elements, b);
-        elements->law->respond(&stresses[i], NULL, &strain, &elements->batches[b].moduli);
+        elements->law->evaluate(&stresses[i], NULL, &strain, &elements->batches[b].moduli);
         finish_stress(&stresses[i], &strain, elements, b, &flowing);
         if (elements->shares && !elements->loose)
             FEM_VARIANT(fem_cells_stress)(&stresses[i], elements, b, &gradients[i]);

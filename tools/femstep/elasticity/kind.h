@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 #include "elasticity/solid.h"
 
-typedef void fem_kind_kernel(const fem_solid *solid, size_t patch, const fem_quad *z);
+typedef void fem_kind_kernel(const fem_solid *solid, size_t patch, const fem_float4 *z);
 
 struct fem_element_kind {
     bool turns; /* each node has a second row, its rotation: see elasticity/turns.h */
@@ -18,7 +18,7 @@ struct fem_element_kind {
     /* Gets a solid with its nodes, their masses, its `faces` and a zero diagonal. Sets `model`, the
      * patches and slots, the diagonal and the masses of turns; `plastics` and `indents` if it has
      * any. `numbers` holds the solid's number for each of the body's nodes. */
-    void (*build)(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
+    void (*build)(fem_solid *solid, const fem_body_state *actor, const uint32_t *numbers,
                   fem_pool *pool);
 
     /* Sets a patch's slots, `strain_measure` (twice the energy) and `flowing`. */
@@ -34,15 +34,15 @@ struct fem_element_kind {
 };
 
 /* The kind that a shell of this matter is made of. */
-fem_status fem_element_kind_find(const fem_element_kind **kind, const fem_matter *matter,
+fem_status fem_element_kind_find(const fem_element_kind **kind, const fem_materials *materials,
                                  fem_error *err);
 
 /* As fem_solid_new, for faces. The nodes keep the order that they are listed in. */
-fem_solid *fem_solid_of_kind(const fem_actor *actor, const fem_element_kind *kind,
+fem_solid *fem_solid_of_kind(const fem_body_state *actor, const fem_element_kind *kind,
                              const fem_law *law, fem_indices nodes, fem_indices faces,
                              fem_vec3 rest_centre, uint32_t *numbers, fem_pool *pool);
 
-static inline void fem_solid_evaluate(const fem_solid *solid, size_t patch, const fem_quad *z)
+static inline void fem_solid_evaluate(const fem_solid *solid, size_t patch, const fem_float4 *z)
 {
     if (solid->kind)
         solid->kind->evaluate(solid, patch, z);
@@ -50,7 +50,7 @@ static inline void fem_solid_evaluate(const fem_solid *solid, size_t patch, cons
         FEM_DISPATCH(fem_patch_evaluate)(&solid->elements, patch, z);
 }
 
-static inline void fem_solid_commit(const fem_solid *solid, size_t patch, const fem_quad *z)
+static inline void fem_solid_commit(const fem_solid *solid, size_t patch, const fem_float4 *z)
 {
     if (solid->kind)
         solid->kind->commit(solid, patch, z);

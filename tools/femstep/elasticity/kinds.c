@@ -14,13 +14,13 @@ static const struct {
     {0},
 };
 
-fem_status fem_element_kind_find(const fem_element_kind **kind, const fem_matter *matter,
+fem_status fem_element_kind_find(const fem_element_kind **kind, const fem_materials *materials,
                                  fem_error *err)
 {
-    const char *model = matter->model;
+    const char *model = materials->model;
     for (size_t row = 0; KINDS[row].model; row++)
         if (strcmp(KINDS[row].model, model) == 0) {
-            *kind = fem_matter_is_fabric(matter) ? &fem_fabric_kind : KINDS[row].kind;
+            *kind = fem_is_woven(materials) ? &fem_fabric_kind : KINDS[row].kind;
             return FEM_OK;
         }
     return fem_fail(err, FEM_BAD_INPUT,

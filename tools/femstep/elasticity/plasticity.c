@@ -3,13 +3,13 @@
 static const double UNREACHABLE = 1e6; /* the yield strain of a tet that has none */
 
 void fem_plasticity_build(fem_plasticity *plasticity, const uint32_t *tets, size_t tet_count,
-                          const fem_matter *matter, fem_pool *pool)
+                          const fem_materials *materials, fem_pool *pool)
 {
     bool yields = false;
     *plasticity = (fem_plasticity){0};
-    for (size_t i = 0; i < (matter->element_materials ? tet_count : 1); i++) {
-        yields |= fem_matter_of(matter, tets[i])->yield > 0;
-        plasticity->creeps |= fem_matter_of(matter, tets[i])->creep > 0;
+    for (size_t i = 0; i < (materials->element_materials ? tet_count : 1); i++) {
+        yields |= fem_element_material(materials, tets[i])->yield > 0;
+        plasticity->creeps |= fem_element_material(materials, tets[i])->creep > 0;
     }
     if (!yields && !plasticity->creeps)
         return;
@@ -19,7 +19,7 @@ void fem_plasticity_build(fem_plasticity *plasticity, const uint32_t *tets, size
     plasticity->sets = FEM_TAKE(pool, fem_set, count);
     plasticity->ductility[count - 1].yield = fem_lanes_all((float)UNREACHABLE);
     for (size_t i = 0; i < tet_count; i++) {
-        const fem_material *material = fem_matter_of(matter, tets[i]);
+        const fem_material *material = fem_element_material(materials, tets[i]);
         fem_ductility *ductility = &plasticity->ductility[i / FEM_LANES];
         double per_stress = 1 / (3 * fem_material_mu(material));
         double yield = material->yield > 0 ? material->yield * per_stress : UNREACHABLE;

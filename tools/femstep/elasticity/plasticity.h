@@ -7,7 +7,7 @@
 
 #include "base/lanes.h"
 #include "body/frame.h"
-#include "body/matter.h"
+#include "body/materials.h"
 
 /* Of one batch. Stresses are divided by 3 mu, which makes them equivalent strains. */
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
 } fem_plasticity;
 
 void fem_plasticity_build(fem_plasticity *plasticity, const uint32_t *tets, size_t tet_count,
-                          const fem_matter *matter, fem_pool *pool);
+                          const fem_materials *materials, fem_pool *pool);
 
 /* Below, `index` is a tet's place in its elements. */
 static inline float fem_plasticity_strain(const fem_plasticity *plasticity, size_t index)

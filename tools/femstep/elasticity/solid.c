@@ -1,6 +1,6 @@
 #include "elasticity/kind.h"
 
-#include "material/web.h"
+#include "mechanics/spring_network.h"
 #include "models/models.h"
 
 static void cut_into_blocks(fem_solid *solid, fem_pool *pool)
@@ -37,16 +37,16 @@ static void cut_into_blocks(fem_solid *solid, fem_pool *pool)
 
 static void allocate_vectors(fem_solid *solid, fem_pool *pool)
 {
-    fem_quad **vectors[] = {&solid->rest,   &solid->u,          &solid->d,        &solid->z,
-                            &solid->trend,  &solid->origin,     &solid->target,   &solid->base,
-                            &solid->arms,   &solid->pushes,     &solid->gradient, &solid->direction,
-                            &solid->scaled, &solid->last_scaled};
+    fem_float4 **vectors[] = {
+        &solid->rest,     &solid->u,         &solid->d,      &solid->z,          &solid->trend,
+        &solid->origin,   &solid->target,    &solid->base,   &solid->arms,       &solid->pushes,
+        &solid->gradient, &solid->direction, &solid->scaled, &solid->last_scaled};
     size_t room = solid->row_count + solid->row_count % 2;
     for (size_t i = 0; i < FEM_COUNT(vectors); i++)
-        *vectors[i] = FEM_TAKE(pool, fem_quad, room);
+        *vectors[i] = FEM_TAKE(pool, fem_float4, room);
     for (size_t i = 0; i < FEM_HISTORY; i++) {
-        solid->steps[i] = FEM_TAKE(pool, fem_quad, room);
-        solid->changes[i] = FEM_TAKE(pool, fem_quad, room);
+        solid->steps[i] = FEM_TAKE(pool, fem_float4, room);
+        solid->changes[i] = FEM_TAKE(pool, fem_float4, room);
     }
     solid->masses = FEM_TAKE(pool, float, room);
 }
@@ -54,16 +54,16 @@ static void allocate_vectors(fem_solid *solid, fem_pool *pool)
 fem_vec3 fem_solid_rest_point(const fem_solid *solid, const fem_mesh *mesh, size_t n)
 {
     return n < fem_solid_outer_count(solid) ? mesh->nodes[solid->nodes[n]]
-                                            : fem_web_inner_point(mesh, solid->nodes[n]);
+                                            : fem_inner_layer_position(mesh, solid->nodes[n]);
 }
 
-static void fill_nodes(fem_solid *solid, const fem_actor *actor, fem_vec3 rest_centre,
+static void fill_nodes(fem_solid *solid, const fem_body_state *actor, fem_vec3 rest_centre,
                        uint32_t *numbers)
 {
     for (uint32_t n = 0; n < solid->node_count; n++) {
         numbers[solid->nodes[n]] = n % (uint32_t)fem_solid_outer_count(solid);
         solid->rest[n] =
-            fem_quad_from(fem_sub(fem_solid_rest_point(solid, &actor->mesh, n), rest_centre));
+            fem_float4_from(fem_sub(fem_solid_rest_point(solid, &actor->mesh, n), rest_centre));
         solid->masses[n] =
             (float)actor->node_masses[solid->nodes[n]] / (solid->inner_count ? 2 : 1);
     }
@@ -72,7 +72,7 @@ static void fill_nodes(fem_solid *solid, const fem_actor *actor, fem_vec3 rest_c
 typedef struct {
     fem_solid *solid;
     fem_elements by_cell; /* its tets as they came, while the kernel's layout reorders them */
-    const fem_actor *actor;
+    const fem_body_state *actor;
     fem_pool *pool;
 } level_building;
 
@@ -80,16 +80,17 @@ static void build_level(void *context, size_t level)
 {
     const level_building *work = context;
     fem_solid *solid = work->solid;
-    const fem_actor *actor = work->actor;
+    const fem_body_state *actor = work->actor;
     if (level == 0)
-        fem_elements_build(&solid->elements, solid->node_count, &actor->mesh, &actor->matter,
+        fem_elements_build(&solid->elements, solid->node_count, &actor->mesh, &actor->materials,
                            work->pool);
     else
         FEM_DISPATCH(fem_coarse_assemble)
-    (&solid->coarse, &work->by_cell, solid->masses, &actor->mesh, &actor->matter);
+    (&solid->coarse, &work->by_cell, solid->masses, &actor->mesh, &actor->materials);
 }
 
-static void build_levels(fem_solid *solid, const fem_actor *actor, fem_team *team, fem_pool *pool)
+static void build_levels(fem_solid *solid, const fem_body_state *actor, fem_team *team,
+                         fem_pool *pool)
 {
     level_building work = {solid, solid->elements, actor, pool};
     fem_elements *copy = &work.by_cell;
@@ -100,10 +101,10 @@ static void build_levels(fem_solid *solid, const fem_actor *actor, fem_team *tea
     free(copy->tets);
 }
 
-fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, const fem_law *law,
-                         const uint32_t *nodes, size_t node_count, const uint32_t *tets,
-                         size_t tet_count, fem_vec3 rest_centre, uint32_t *numbers, fem_team *team,
-                         fem_pool *pool)
+fem_solid *fem_solid_new(const fem_body_state *actor, const fem_coarse_grid *coarse_grid,
+                         const fem_law *law, const uint32_t *nodes, size_t node_count,
+                         const uint32_t *tets, size_t tet_count, fem_vec3 rest_centre,
+                         uint32_t *numbers, fem_team *team, fem_pool *pool)
 {
     const fem_mesh *mesh = &actor->mesh;
     fem_solid *solid = FEM_TAKE(pool, fem_solid, 1);
@@ -117,7 +118,7 @@ fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, con
         numbers[nodes[n]] = n;
     for (size_t i = 0; i < 4 * tet_count; i++)
         elements->corners[i / 4][i % 4] = numbers[mesh->tets[tets[i / 4]][i % 4]];
-    fem_coarse_arrange(&solid->coarse, solid->nodes, node_count, elements, mesh, lattice, pool);
+    fem_coarse_arrange(&solid->coarse, solid->nodes, node_count, elements, mesh, coarse_grid, pool);
 
     allocate_vectors(solid, pool);
     fill_nodes(solid, actor, rest_centre, numbers);
@@ -130,13 +131,13 @@ fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, con
     return solid;
 }
 
-fem_solid *fem_solid_of_kind(const fem_actor *actor, const fem_element_kind *kind,
+fem_solid *fem_solid_of_kind(const fem_body_state *actor, const fem_element_kind *kind,
                              const fem_law *law, fem_indices nodes, fem_indices faces,
                              fem_vec3 rest_centre, uint32_t *numbers, fem_pool *pool)
 {
     fem_solid *solid = FEM_TAKE(pool, fem_solid, 1);
     solid->kind = kind;
-    solid->inner_count = fem_web_is_walled(&actor->mesh, &actor->matter) ? nodes.count : 0;
+    solid->inner_count = fem_has_two_layers(&actor->mesh, &actor->materials) ? nodes.count : 0;
     solid->node_count = nodes.count + solid->inner_count;
     solid->row_count = kind->turns ? 2 * nodes.count : solid->node_count;
     solid->nodes = FEM_TAKE(pool, uint32_t, solid->node_count);
@@ -145,12 +146,13 @@ fem_solid *fem_solid_of_kind(const fem_actor *actor, const fem_element_kind *kin
     solid->face_count = faces.count;
     solid->faces = fem_pool_adopt(pool, fem_copy(faces.items, faces.count, sizeof(uint32_t)));
     solid->elements.law = law;
-    solid->elements.diagonal = FEM_TAKE(pool, fem_quad_mat3, solid->row_count);
+    solid->elements.diagonal = FEM_TAKE(pool, fem_float4_mat3, solid->row_count);
     solid->inverse.tie_numbers = FEM_TAKE(pool, uint32_t, solid->node_count);
     allocate_vectors(solid, pool);
     fill_nodes(solid, actor, rest_centre, numbers);
-    solid->breeze = FEM_TAKE(pool, fem_quad, solid->node_count);
-    FEM_PUSH(solid->keepsakes, (fem_keepsake){solid->breeze, solid->node_count * sizeof(fem_quad)});
+    solid->breeze = FEM_TAKE(pool, fem_float4, solid->node_count);
+    FEM_PUSH(solid->keepsakes,
+             (fem_keepsake){solid->breeze, solid->node_count * sizeof(fem_float4)});
     kind->build(solid, actor, numbers, pool);
     cut_into_blocks(solid, pool);
     return solid;

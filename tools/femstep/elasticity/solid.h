@@ -44,7 +44,7 @@ typedef struct {
 
 /* A node whose motion along some world axes is prescribed. */
 typedef struct {
-    fem_quad_mat3 free; /* projects on the other axes, in the piece's frame */
+    fem_float4_mat3 free; /* projects on the other axes, in the piece's frame */
     uint32_t node, axes;
 } fem_pin;
 
@@ -66,7 +66,7 @@ typedef struct {
     size_t node_count, row_count;
     size_t inner_count; /* 0, or half of them: the later half are copies on an inner wall */
     uint32_t *nodes;    /* the body's number for each */
-    fem_quad *rest;     /* from the centre of mass at rest [m] */
+    fem_float4 *rest;   /* from the centre of mass at rest [m] */
     float *masses;      /* [kg] */
     fem_elements elements;
     fem_coarse coarse;
@@ -91,43 +91,43 @@ typedef struct {
     fem_pin *pins; /* by row: those of nodes, and then the clamps, which hold turns */
     FEM_LIST(fem_load) loads;
     size_t steady_count; /* of those: the rest are the air's */
-    fem_quad *breeze;    /* of a kind: the wind's force on each node, in world axes [N] */
+    fem_float4 *breeze;  /* of a kind: the wind's force on each node, in world axes [N] */
 
     /* The state. Within a step, u and d are the next stage's explicit parts. */
-    fem_quad *u;     /* displacement [m] */
-    fem_quad *d;     /* velocity relative to the frame [m/s] */
-    fem_quad *z;     /* the last stage's unknown: see solvers/stage.h [m] */
-    fem_quad *trend; /* the mean rate of z over the last step, from which the next is guessed */
+    fem_float4 *u;     /* displacement [m] */
+    fem_float4 *d;     /* velocity relative to the frame [m/s] */
+    fem_float4 *z;     /* the last stage's unknown: see solvers/stage.h [m] */
+    fem_float4 *trend; /* the mean rate of z over the last step, from which the next is guessed */
 
     /* One stage: the gradient is that of the elastic energy, plus inertia * mass * (z - target),
      * minus `pushes`. The velocity is rate * (z - base). */
     double inertia, rate;
-    fem_quad *target, *base;
-    fem_quad *origin;        /* z at the start of the step */
-    fem_quad *arms;          /* rest + the predicted u */
-    fem_quad *pushes;        /* contact forces [N] */
+    fem_float4 *target, *base;
+    fem_float4 *origin;      /* z at the start of the step */
+    fem_float4 *arms;        /* rest + the predicted u */
+    fem_float4 *pushes;      /* contact forces [N] */
     fem_mat3 inverse_moment; /* of inertia, at `arms` */
 
     /* The search. */
-    fem_quad *gradient, *direction, *scaled, *last_scaled;
-    fem_quad *steps[FEM_HISTORY], *changes[FEM_HISTORY]; /* of z, and of H g */
+    fem_float4 *gradient, *direction, *scaled, *last_scaled;
+    fem_float4 *steps[FEM_HISTORY], *changes[FEM_HISTORY]; /* of z, and of H g */
     const void *plan; /* what another solver has laid out for it, in the piece's pool; or NULL */
 } fem_solid;
 
 /* The arrays by node that outlast a step: what snapshots and checkpoints keep. */
 enum { FEM_STATE_VECTORS = 4 };
-static inline fem_quad *fem_state_vector(const fem_solid *solid, size_t index)
+static inline fem_float4 *fem_state_vector(const fem_solid *solid, size_t index)
 {
-    fem_quad *const vectors[FEM_STATE_VECTORS] = {solid->u, solid->d, solid->z, solid->trend};
+    fem_float4 *const vectors[FEM_STATE_VECTORS] = {solid->u, solid->d, solid->z, solid->trend};
     return vectors[index];
 }
 
 /* Builds the solid for some of an actor's nodes and tets, both listed in the lattice's order. It is
  * undeformed and still. `numbers` receives the solid's number for each of those nodes. */
-fem_solid *fem_solid_new(const fem_actor *actor, const fem_lattice *lattice, const fem_law *law,
-                         const uint32_t *nodes, size_t node_count, const uint32_t *tets,
-                         size_t tet_count, fem_vec3 rest_centre, uint32_t *numbers, fem_team *team,
-                         fem_pool *pool);
+fem_solid *fem_solid_new(const fem_body_state *actor, const fem_coarse_grid *coarse_grid,
+                         const fem_law *law, const uint32_t *nodes, size_t node_count,
+                         const uint32_t *tets, size_t tet_count, fem_vec3 rest_centre,
+                         uint32_t *numbers, fem_team *team, fem_pool *pool);
 
 /* Releases what the solid holds outside its pool. */
 void fem_solid_free(fem_solid *solid);

@@ -13,30 +13,30 @@
 #include "elasticity/solid.h"
 
 /* The moment that a gradient by c stands for: B(c) g. */
-FEM_INLINE fem_quad fem_turn_moment(fem_quad c, fem_quad g)
+FEM_INLINE fem_float4 fem_turn_moment(fem_float4 c, fem_float4 g)
 {
-    return (1 - fem_quad_sum(c * c) / 16) * g + 0.5F * fem_quad_cross(c, g) +
-           fem_quad_sum(c * g) / 8 * c;
+    return (1 - fem_float4_sum(c * c) / 16) * g + 0.5F * fem_float4_cross(c, g) +
+           fem_float4_sum(c * g) / 8 * c;
 }
 
-FEM_INLINE fem_quad fem_turn_rate(fem_quad c, fem_quad spin)
+FEM_INLINE fem_float4 fem_turn_rate(fem_float4 c, fem_float4 spin)
 {
     return fem_turn_moment(-c, spin);
 }
 
-fem_mat3 fem_turn_matrix(fem_quad c);
+fem_mat3 fem_turn_matrix(fem_float4 c);
 
 /* Of the two vectors for a rotation, the one that is nearer to `near`. */
-fem_quad fem_turn_of(fem_mat3 rotation, fem_quad near);
+fem_float4 fem_turn_of(fem_mat3 rotation, fem_float4 near);
 
 /* As a recording has them: axis times angle, and the rate of that. */
 void fem_turn_record(float turn[3], float rate[3], const fem_solid *solid, size_t node);
 
 /* The moments in a block of a vector of gradients, added up. */
-fem_vec3 fem_turns_torque(const fem_solid *solid, const fem_block *block, const fem_quad *vector);
+fem_vec3 fem_turns_torque(const fem_solid *solid, const fem_block *block, const fem_float4 *vector);
 
 /* Takes a small rigid rotation out of a block of a vector of displacements. */
-void fem_turns_remove(const fem_solid *solid, const fem_block *block, fem_quad *vector,
+void fem_turns_remove(const fem_solid *solid, const fem_block *block, fem_float4 *vector,
                       fem_vec3 turn);
 
 /* Changes u and d for a frame that has been turned, or has been given this much more spin. */

@@ -34,7 +34,7 @@ FEM_INLINE bool fem_may_flow(const fem_elements *elements, size_t batch, fem_lan
 FEM_INLINE fem_lanes_mat3 fem_offsets_compose(const fem_lanes_mat3 *a, const fem_lanes_mat3 *b,
                                               bool finite)
 {
-    fem_lanes_mat3 sum = finite ? fem_lanes_mat_push(a, b) : *b;
+    fem_lanes_mat3 sum = finite ? fem_lanes_push_forward(a, b) : *b;
     FEM_UNROLL
     for (int e = 0; e < 9; e++)
         sum.at[e / 3][e % 3] += a->at[e / 3][e % 3];

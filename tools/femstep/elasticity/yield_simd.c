@@ -205,7 +205,7 @@ FEM_INLINE bool map_back(const fem_elements *elements, size_t batch, const fem_l
         if (fem_lanes_any(flow > 0)) {
             change = relief(&strain, flow);
             elastic = fem_offsets_compose(trial, &change, true);
-            elements->law->respond(&relieved, NULL, &elastic, moduli);
+            elements->law->evaluate(&relieved, NULL, &elastic, moduli);
             mises = von_mises(&elastic, &relieved, moduli->mu, true);
         }
         fem_lanes stiffness = secant(mises, strain.size - flow);
@@ -215,7 +215,7 @@ FEM_INLINE bool map_back(const fem_elements *elements, size_t batch, const fem_l
         return false;
     change = relief(&strain, flow);
     elastic = fem_offsets_compose(trial, &change, finite);
-    elements->law->respond(&relieved, NULL, &elastic, moduli);
+    elements->law->evaluate(&relieved, NULL, &elastic, moduli);
     *stress = finite ? fem_stress_pull_back(&relieved, &change) : relieved;
     if (after)
         commit(after, plasticity->yielded[batch] ? &plasticity->sets[batch] : &virgin, &strain,
@@ -227,7 +227,7 @@ bool FEM_VARIANT(fem_yield_return)(const fem_elements *elements, size_t batch,
                                    const fem_lanes_mat3 *trial, fem_lanes_mat3 *stress,
                                    fem_set *after)
 {
-    if (elements->law->rotates)
+    if (elements->law->objective)
         return map_back(elements, batch, trial, stress, after, true);
     return map_back(elements, batch, trial, stress, after, false);
 }

@@ -1,6 +1,6 @@
 /* The Biot stress is force per rest area, as a strength is, and does not turn with the material. */
 #include "fracture/tension.h"
-#include "material/polar.h"
+#include "mechanics/polar.h"
 
 void FEM_VARIANT(fem_patch_biot)(fem_lanes *records, const fem_piece *piece, size_t index)
 {
@@ -11,8 +11,8 @@ void FEM_VARIANT(fem_patch_biot)(fem_lanes *records, const fem_piece *piece, siz
     for (size_t b = 0; b < patch->batch_count; b++) {
         const fem_lanes_mat3 *piola = &stresses[b];
         fem_lanes_mat3 turned = {0};
-        if (elements->law->rotates) {
-            fem_lanes_mat3 turn = fem_lanes_nearest_turn(&gradients[b]);
+        if (elements->law->objective) {
+            fem_lanes_mat3 turn = fem_lanes_polar_rotation(&gradients[b]);
             turned = fem_lanes_mat_mul(&turn, true, piola, false);
         }
         fem_lanes entries[6];

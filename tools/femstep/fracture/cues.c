@@ -9,7 +9,7 @@ typedef struct {
     bool known;
 } reference;
 
-static void add_faces(fem_indices *faces, const fem_actor *actor, const bool *due)
+static void add_faces(fem_indices *faces, const fem_body_state *actor, const bool *due)
 {
     for (uint32_t f = 0; f < actor->cracks.face_count; f++)
         if (due[actor->cracks.face_cracks[f]] && !actor->faces_open[f])
@@ -36,7 +36,7 @@ static reference best_fit(const fem_piece *piece)
     fem_vec3 shift = {0};
     fem_mat3 fit = {0};
     for (size_t n = 0; n < solid->node_count; n++) {
-        fem_vec3 rest = fem_from_quad(solid->rest[n]), u = fem_from_quad(solid->u[n]);
+        fem_vec3 rest = fem_from_float4(solid->rest[n]), u = fem_from_float4(solid->u[n]);
         shift = fem_add_scaled(shift, solid->masses[n] / piece->mass, u);
         fit = fem_mat_add_scaled(fit, solid->masses[n], fem_mat_outer(fem_add(rest, u), rest));
     }
@@ -64,14 +64,14 @@ static double displacement(const fem_member *member, reference *frames, uint32_t
     reference *frame = &frames[member->actor->node_pieces[node]];
     if (!frame->known)
         *frame = own_frame(piece);
-    fem_vec3 rest = fem_from_quad(piece->solid->rest[member->node_numbers[node]]);
-    return fem_distance(fem_add(rest, fem_from_quad(piece->solid->u[member->node_numbers[node]])),
+    fem_vec3 rest = fem_from_float4(piece->solid->rest[member->node_numbers[node]]);
+    return fem_distance(fem_add(rest, fem_from_float4(piece->solid->u[member->node_numbers[node]])),
                         fem_add(frame->shift, fem_mat_apply(frame->turn, rest)));
 }
 
 void fem_cues_displaced(fem_indices *faces, const fem_member *member)
 {
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     const fem_cracks *cracks = &actor->cracks;
     bool wanted = false, any = false;
     for (size_t c = 0; c < cracks->crack_count; c++)

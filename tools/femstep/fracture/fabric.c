@@ -45,7 +45,7 @@ static void find_wedges(fem_fabric *fabric, uint32_t node, uint32_t *places)
     fabric->seam_starts[node + 1] = (uint32_t)fabric->seams.count;
 }
 
-static void find_fans(fem_fabric *fabric, const fem_actor *actor)
+static void find_fans(fem_fabric *fabric, const fem_body_state *actor)
 {
     const fem_mesh *mesh = &actor->mesh;
     fabric->corners = fem_groups_by_label(&mesh->tets[0][0], 4 * mesh->tet_count, mesh->node_count);
@@ -87,7 +87,7 @@ uint32_t *fem_fabric_parts(const fem_fabric *fabric, const uint8_t *open)
     return parts;
 }
 
-static void find_limits(fem_fabric *fabric, const fem_actor *actor)
+static void find_limits(fem_fabric *fabric, const fem_body_state *actor)
 {
     double volume = 0;
     for (size_t g = 0; g < fabric->grain_count; g++)
@@ -99,7 +99,7 @@ static void find_limits(fem_fabric *fabric, const fem_actor *actor)
     fabric->least_strength = HUGE_VAL;
     for (size_t p = 0; p < fabric->panes.count; p++) {
         const fem_pane *pane = &fabric->panes.items[p];
-        const fem_material *material = fem_matter_of(&actor->matter, pane->face / 4);
+        const fem_material *material = fem_element_material(&actor->materials, pane->face / 4);
         double square = pane->strength * pane->strength;
         double modulus = 2 * fem_material_mu(material) + fabs(fem_material_lambda(material));
         fabric->least_measure =
@@ -115,7 +115,7 @@ static void find_limits(fem_fabric *fabric, const fem_actor *actor)
     }
 }
 
-fem_fabric *fem_fabric_new(const fem_actor *actor)
+fem_fabric *fem_fabric_new(const fem_body_state *actor)
 {
     const fem_mesh *mesh = &actor->mesh;
     fem_fabric *fabric = FEM_NEW(fem_fabric, 1);

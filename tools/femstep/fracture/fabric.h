@@ -77,12 +77,12 @@ typedef struct fem_fabric {
 } fem_fabric;
 
 /* The actor must be unbroken. */
-fem_fabric *fem_fabric_new(const fem_actor *actor);
+fem_fabric *fem_fabric_new(const fem_body_state *actor);
 void fem_fabric_free(fem_fabric *fabric);
 
 /* Two parts of fem_fabric_new. */
-void fem_grains_find(fem_fabric *fabric, const fem_actor *actor);
-void fem_walls_find(fem_fabric *fabric, const fem_actor *actor);
+void fem_grains_find(fem_fabric *fabric, const fem_body_state *actor);
+void fem_walls_find(fem_fabric *fabric, const fem_body_state *actor);
 
 /* Equal for grains that closed faces join, if `open` says which marked faces are not; free() it. */
 uint32_t *fem_fabric_parts(const fem_fabric *fabric, const uint8_t *open);

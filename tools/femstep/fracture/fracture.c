@@ -114,7 +114,7 @@ fem_status fem_fracture_on_cue(fem_world *world, double step, fem_error *err)
 
 static bool find_breakable(suspect *suspects, const fem_member *member)
 {
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     const fem_fabric *fabric = member->fabric;
     bool any = false;
     for (size_t w = 0; w < fabric->walls.count; w++) {

@@ -97,12 +97,12 @@ static void absorb_scraps(graining *work)
     free(volumes);
 }
 
-static void weigh_grains(fem_fabric *fabric, const graining *work, const fem_actor *actor)
+static void weigh_grains(fem_fabric *fabric, const graining *work, const fem_body_state *actor)
 {
     const fem_mesh *mesh = &actor->mesh;
     for (uint32_t t = 0; t < mesh->tet_count; t++) {
         fem_grain *grain = &fabric->grains[fabric->tet_grains[t]];
-        const fem_material *material = fem_matter_of(&actor->matter, t);
+        const fem_material *material = fem_element_material(&actor->materials, t);
         double mass = work->volumes[t] * material->density;
         grain->tet = t;
         grain->volume += work->volumes[t];
@@ -113,7 +113,7 @@ static void weigh_grains(fem_fabric *fabric, const graining *work, const fem_act
     }
     for (size_t t = 0; t < mesh->tet_count; t++) {
         fem_grain *grain = &fabric->grains[fabric->tet_grains[t]];
-        double mass = work->volumes[t] * fem_matter_of(&actor->matter, t)->density;
+        double mass = work->volumes[t] * fem_element_material(&actor->materials, t)->density;
         for (int i = 0; i < 4; i++) {
             fem_vec3 arm = fem_sub(mesh->nodes[mesh->tets[t][i]], grain->centre);
             grain->moment += 2 * mass * fem_mesh_mass_share(mesh, t, i) * fem_dot(arm, arm) / 3;
@@ -121,7 +121,7 @@ static void weigh_grains(fem_fabric *fabric, const graining *work, const fem_act
     }
 }
 
-void fem_grains_find(fem_fabric *fabric, const fem_actor *actor)
+void fem_grains_find(fem_fabric *fabric, const fem_body_state *actor)
 {
     const fem_mesh *mesh = &actor->mesh;
     fabric->tet_volumes = FEM_TAKE(&fabric->pool, float, mesh->tet_count);

@@ -1,7 +1,7 @@
 #include "fracture/heirs.h"
 
 #include "base/rotation.h"
-#include "material/web.h"
+#include "mechanics/spring_network.h"
 #include "rigid/fragments.h"
 #include "world/holds.h"
 
@@ -28,7 +28,8 @@ static bool may_be_rigid(const fem_estate *estate, uint32_t number, const fem_so
         if (fem_holds_node(member, nodes.items[i]))
             return false;
     for (size_t i = 0; i < tets.count && fem_solid_can_yield(parent); i++) {
-        const fem_material *material = fem_matter_of(&member->actor->matter, tets.items[i]);
+        const fem_material *material =
+            fem_element_material(&member->actor->materials, tets.items[i]);
         if (material->yield > 0 || material->creep > 0)
             return false;
     }
@@ -68,7 +69,7 @@ static void inherit_solid(const fem_estate *estate, fem_solid *solid, const fem_
 static void set_rigid(const fem_estate *estate, fem_piece *piece, span nodes,
                       const fem_solid *parent)
 {
-    const fem_actor *actor = estate->member->actor;
+    const fem_body_state *actor = estate->member->actor;
     fem_motion *motion = &piece->motion;
     fem_vec3 spin = fem_mat_apply_transposed(motion->rotation, motion->spin);
     fem_vec3 shift = {0}, velocity = {0}, momentum = {0};
@@ -78,11 +79,11 @@ static void set_rigid(const fem_estate *estate, fem_piece *piece, span nodes,
         uint32_t node = nodes.items[i / layers];
         size_t old = estate->node_numbers[node] + i % layers * parent->inner_count;
         double mass = actor->node_masses[node] / (double)layers;
-        fem_vec3 rest =
-            fem_sub(i % layers ? fem_web_inner_point(&actor->mesh, node) : actor->mesh.nodes[node],
-                    piece->rest_centre);
-        fem_vec3 arm = fem_add(rest, fem_from_quad(parent->u[old]));
-        fem_vec3 own = fem_add(fem_cross(spin, arm), fem_from_quad(parent->d[old]));
+        fem_vec3 rest = fem_sub(i % layers ? fem_inner_layer_position(&actor->mesh, node)
+                                           : actor->mesh.nodes[node],
+                                piece->rest_centre);
+        fem_vec3 arm = fem_add(rest, fem_from_float4(parent->u[old]));
+        fem_vec3 own = fem_add(fem_cross(spin, arm), fem_from_float4(parent->d[old]));
         shift = fem_add_scaled(shift, mass / piece->mass, arm);
         velocity = fem_add_scaled(velocity, mass / piece->mass, own);
         momentum = fem_add_scaled(momentum, mass, fem_cross(arm, own));

@@ -25,14 +25,14 @@ static double ringing(const fem_side *side, fem_vec3 normal, double step)
 {
     if (side->node_count == 0 || !fem_impact_is_hidden(side->piece, step))
         return 0;
-    fem_quad now = {0}, mean = {0};
+    fem_float4 now = {0}, mean = {0};
     for (size_t i = 0; i < side->node_count; i++) {
         now += side->weights[i] * side->piece->solid->d[side->nodes[i]];
         mean += side->weights[i] * side->piece->solid->trend[side->nodes[i]];
     }
-    if (fem_quad_sum(now * mean) >= 0)
+    if (fem_float4_sum(now * mean) >= 0)
         return 0;
-    return fem_dot(normal, fem_mat_apply(side->piece->motion.rotation, fem_from_quad(now)));
+    return fem_dot(normal, fem_mat_apply(side->piece->motion.rotation, fem_from_float4(now)));
 }
 
 fem_blow fem_blow_of(const fem_contact *contact, double step)
@@ -75,7 +75,7 @@ static void find_sprays(fem_burst *burst, const fem_network *network, fem_blow b
     for (size_t p = FEM_GROUND + 1; p < network->own_count; p++) {
         const fem_particle *particle = &network->particles.items[p];
         fem_vec3 velocity =
-            fem_mat_apply(piece->motion.rotation, fem_from_quad(particle->velocity));
+            fem_mat_apply(piece->motion.rotation, fem_from_float4(particle->velocity));
         const fem_grain *grain = &piece->member->fabric->grains[particle->grain];
         FEM_PUSH(burst->sprays,
                  (fem_spray){grain->tet, grain->mass,

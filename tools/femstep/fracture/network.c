@@ -2,7 +2,7 @@
 
 static void add_particles(fem_network *network)
 {
-    const fem_actor *actor = network->piece->member->actor;
+    const fem_body_state *actor = network->piece->member->actor;
     const fem_fabric *fabric = network->fabric;
     FEM_PUSH(network->particles, (fem_particle){.grain = FEM_NONE});
     for (uint32_t g = 0; g < fabric->grain_count; g++) {
@@ -24,7 +24,7 @@ static void set_section(fem_bond *bond, fem_mat3 spread, fem_vec3 normal)
     double uu = fem_dot(u, fem_mat_apply(spread, u)), uv = fem_dot(u, fem_mat_apply(spread, v)),
            vv = fem_dot(v, fem_mat_apply(spread, v));
     double swing = hypot((uu - vv) / 2, uv), wide = atan2(2 * uv, uu - vv) / 2;
-    bond->narrow = fem_quad_from(fem_add_scaled(fem_scale(u, -sin(wide)), cos(wide), v));
+    bond->narrow = fem_float4_from(fem_add_scaled(fem_scale(u, -sin(wide)), cos(wide), v));
     bond->spreads[0] = (float)fem_max((uu + vv) / 2 - swing, 0);
     bond->spreads[1] = (float)fem_max((uu + vv) / 2 + swing, 0);
 }
@@ -56,9 +56,9 @@ void fem_network_shape(const fem_network *network, fem_bond *bond)
     spread = fem_mat_add_scaled(fem_mat_diagonal(own / area), 1 / area, spread);
     set_section(bond, fem_mat_add_scaled(spread, -1, fem_mat_outer(centre, centre)),
                 fem_unit(normal));
-    bond->normal = fem_quad_from(fem_unit(normal));
+    bond->normal = fem_float4_from(fem_unit(normal));
     for (int side = 0; side < 2; side++)
-        bond->arms[side] = fem_quad_from(
+        bond->arms[side] = fem_float4_from(
             fem_add(centre, fem_sub(origin, fabric->grains[wall->grains[side]].centre)));
 }
 
@@ -79,7 +79,7 @@ static void add_bond(fem_network *network, uint32_t w)
     double compliance = 0;
     for (int side = 0; side < 2; side++) {
         const fem_grain *grain = &network->fabric->grains[grains[side]];
-        double depth = fabsf(fem_quad_sum(bond.arms[side] * bond.normal));
+        double depth = fabsf(fem_float4_sum(bond.arms[side] * bond.normal));
         compliance += fem_max(depth, cbrt(grain->volume) / 4) / grain->young;
     }
     bond.modulus = (float)(1 / compliance);
@@ -104,8 +104,8 @@ static void add_anchor(fem_network *network, uint32_t particle, const pinning *s
     double spread = fem_max(sums->square / sums->count - fem_dot(arm, arm), 0) / 2;
     network->particles.items[particle].held = true;
     FEM_PUSH(network->anchors,
-             (fem_anchor){fem_quad_mat_from(held), fem_quad_from(arm), particle, (float)stiffness,
-                          (float)(stiffness * spread * fem_mat_trace(held) / 3)});
+             (fem_anchor){fem_float4_mat_from(held), fem_float4_from(arm), particle,
+                          (float)stiffness, (float)(stiffness * spread * fem_mat_trace(held) / 3)});
 }
 
 static void add_anchors(fem_network *network)
@@ -124,7 +124,7 @@ static void add_anchors(fem_network *network)
             fem_sub(piece->member->actor->mesh.nodes[solid->nodes[pin->node]],
                     network->fabric->grains[network->particles.items[particle].grain].centre);
         pinning *sum = &sums[particle];
-        sum->free = fem_mat_add_scaled(sum->free, 1, fem_mat_from_quads(&pin->free));
+        sum->free = fem_mat_add_scaled(sum->free, 1, fem_mat_from_float4(&pin->free));
         sum->arm = fem_add(sum->arm, arm);
         sum->square += fem_dot(arm, arm);
         sum->count++;
@@ -140,7 +140,7 @@ static void add_anchors(fem_network *network)
 
 fem_network fem_network_new(const fem_piece *piece)
 {
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     const fem_fabric *fabric = piece->member->fabric;
     fem_network network = {piece,
                            fabric,
@@ -208,7 +208,7 @@ void fem_network_add_partings(fem_indices *faces, const fem_network *network)
     free(parts);
 }
 
-uint32_t fem_network_nearest(const fem_network *network, fem_vec3 point, fem_quad *arm)
+uint32_t fem_network_nearest(const fem_network *network, fem_vec3 point, fem_float4 *arm)
 {
     uint32_t best = FEM_GROUND;
     double nearest = HUGE_VAL;
@@ -218,7 +218,7 @@ uint32_t fem_network_nearest(const fem_network *network, fem_vec3 point, fem_qua
         if (fem_dot(offset, offset) < nearest) {
             nearest = fem_dot(offset, offset);
             best = p;
-            *arm = fem_quad_from(offset);
+            *arm = fem_float4_from(offset);
         }
     }
     return best;

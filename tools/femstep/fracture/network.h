@@ -20,9 +20,9 @@ static const float FEM_SHEAR_STRENGTH = 1.5F;
 static const float FEM_FIBRE = 1.3F;
 
 typedef struct {
-    fem_quad shift, turn, velocity, spin;
-    fem_quad force, torque;             /* of this tick */
-    fem_quad load, twist;               /* lasting */
+    fem_float4 shift, turn, velocity, spin;
+    fem_float4 force, torque;           /* of this tick */
+    fem_float4 load, twist;             /* lasting */
     float inverse_mass, inverse_moment; /* 0 for the ground */
     uint32_t grain;                     /* or FEM_NONE for the ground and for other bodies */
     bool held;                          /* by a pin, a grip or an applied force */
@@ -30,10 +30,10 @@ typedef struct {
 
 /* A wall, or with no `integrity` a contact. */
 typedef struct {
-    fem_quad arms[2], normal; /* from the first particle to the second */
-    fem_quad gap, drift;      /* added to the second's displacement from the first [m], [m/s] */
-    fem_quad slip;
-    fem_quad narrow; /* the direction in the wall along which it is narrowest */
+    fem_float4 arms[2], normal; /* from the first particle to the second */
+    fem_float4 gap, drift;      /* added to the second's displacement from the first [m], [m/s] */
+    fem_float4 slip;
+    fem_float4 narrow; /* the direction in the wall along which it is narrowest */
     uint32_t ends[2];
     uint32_t wall;    /* or FEM_NONE */
     float area;       /* still closed [m^2] */
@@ -48,8 +48,8 @@ typedef struct {
 
 /* The pinned nodes of one grain. */
 typedef struct {
-    fem_quad_mat3 held; /* projects on the axes that they hold */
-    fem_quad arm;
+    fem_float4_mat3 held; /* projects on the axes that they hold */
+    fem_float4 arm;
     uint32_t particle;
     float stiffness, torsion; /* [N/m], [N m] */
 } fem_anchor;
@@ -86,7 +86,7 @@ void fem_network_tune(fem_network *network, double shortest);
 void fem_network_embrittle(fem_network *network);
 
 /* The grain whose centre is nearest to a point of the rest shape, and the arm from that centre. */
-uint32_t fem_network_nearest(const fem_network *network, fem_vec3 point, fem_quad *arm);
+uint32_t fem_network_nearest(const fem_network *network, fem_vec3 point, fem_float4 *arm);
 
 /* Advances by one tick. Returns whether a bond took damage. */
 typedef bool fem_tick_function(fem_network *network);
@@ -104,32 +104,34 @@ void fem_network_add_faces(fem_indices *faces, const fem_network *network, const
  * it would not show. */
 void fem_network_add_partings(fem_indices *faces, const fem_network *network);
 
-FEM_INLINE fem_quad fem_particle_at(const fem_particle *particle, fem_quad arm)
+FEM_INLINE fem_float4 fem_particle_at(const fem_particle *particle, fem_float4 arm)
 {
-    return particle->shift + fem_quad_cross(particle->turn, arm);
+    return particle->shift + fem_float4_cross(particle->turn, arm);
 }
 
 /* Of a bond's second end from its first. */
 typedef struct {
-    float opening;       /* [m] */
-    fem_quad sliding;    /* [m] */
-    fem_quad turn, bent; /* a [rad], and G a: see tick_simd.c */
+    float opening;         /* [m] */
+    fem_float4 sliding;    /* [m] */
+    fem_float4 turn, bent; /* a [rad], and G a: see tick_simd.c */
 } fem_bond_strain;
 
-FEM_INLINE fem_bond_strain fem_bond_strain_of(const fem_bond *bond, fem_quad apart, fem_quad turn)
+FEM_INLINE fem_bond_strain fem_bond_strain_of(const fem_bond *bond, fem_float4 apart,
+                                              fem_float4 turn)
 {
-    float opening = fem_quad_sum(apart * bond->normal);
-    float edgewise = (bond->spreads[1] - bond->spreads[0]) * fem_quad_sum(turn * bond->narrow);
-    return (fem_bond_strain){opening, apart - opening * bond->normal, turn,
-                             fem_quad_add_scaled(bond->spreads[0] * turn, edgewise, bond->narrow)};
+    float opening = fem_float4_sum(apart * bond->normal);
+    float edgewise = (bond->spreads[1] - bond->spreads[0]) * fem_float4_sum(turn * bond->narrow);
+    return (fem_bond_strain){
+        opening, apart - opening * bond->normal, turn,
+        fem_float4_add_scaled(bond->spreads[0] * turn, edgewise, bond->narrow)};
 }
 
 /* The square of the plain opening that would harm the bond as much [m^2]. */
 FEM_INLINE float fem_bond_severity(const fem_bond *bond, const fem_bond_strain *strain)
 {
-    float bending = fem_quad_sum(strain->turn * strain->bent);
+    float bending = fem_float4_sum(strain->turn * strain->bent);
     float pulled = strain->opening + FEM_FIBRE * sqrtf(FEM_MAX(bending, 0));
-    float sheared = FEM_SHEAR_STIFFNESS * sqrtf(fem_quad_sum(strain->sliding * strain->sliding));
+    float sheared = FEM_SHEAR_STIFFNESS * sqrtf(fem_float4_sum(strain->sliding * strain->sliding));
     sheared = (sheared + bond->friction * FEM_MIN(strain->opening, 0)) / FEM_SHEAR_STRENGTH;
     pulled = FEM_MAX(pulled, 0);
     sheared = FEM_MAX(sheared, 0);

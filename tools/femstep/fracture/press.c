@@ -23,10 +23,10 @@ static void push(fem_network *network, fem_screw *total, fem_pressure pressure)
     const fem_piece *piece = network->piece;
     fem_vec3 arm = fem_mat_apply_transposed(piece->motion.rotation, pressure.arm);
     fem_vec3 force = fem_mat_apply_transposed(piece->motion.rotation, pressure.force);
-    fem_quad lever = {0};
+    fem_float4 lever = {0};
     uint32_t nearest = fem_network_nearest(network, fem_add(piece->rest_centre, arm), &lever);
-    network->particles.items[nearest].load += fem_quad_from(force);
-    network->particles.items[nearest].twist += fem_quad_cross(lever, fem_quad_from(force));
+    network->particles.items[nearest].load += fem_float4_from(force);
+    network->particles.items[nearest].twist += fem_float4_cross(lever, fem_float4_from(force));
     *total =
         (fem_screw){fem_add(total->linear, force), fem_add(total->angular, fem_cross(arm, force))};
 }
@@ -41,7 +41,7 @@ static void load(fem_network *network, const fem_pressure *pressures, size_t cou
     for (size_t i = 0; i < count; i++)
         push(network, &total, pressures[i]);
     for (size_t i = 0; solid && i < solid->loads.count; i++) {
-        fem_vec3 arm = fem_from_quad(solid->rest[solid->loads.items[i].node]);
+        fem_vec3 arm = fem_from_float4(solid->rest[solid->loads.items[i].node]);
         push(network, &total,
              (fem_pressure){fem_mat_apply(piece->motion.rotation, arm),
                             solid->loads.items[i].force});
@@ -56,8 +56,8 @@ static void load(fem_network *network, const fem_pressure *pressures, size_t cou
         fem_vec3 acceleration =
             fem_add_scaled(fem_cross(turning, fem_sub(grain->centre, piece->rest_centre)),
                            1 / piece->mass, total.linear);
-        particle->load -= fem_quad_from(fem_scale(acceleration, grain->mass));
-        particle->twist -= fem_quad_from(fem_scale(turning, grain->moment));
+        particle->load -= fem_float4_from(fem_scale(acceleration, grain->mass));
+        particle->twist -= fem_float4_from(fem_scale(turning, grain->moment));
     }
 }
 

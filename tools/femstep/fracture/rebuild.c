@@ -39,7 +39,7 @@ static void renew_piece(void *context, size_t task)
 
 static void find_fates(rebuilding *work)
 {
-    const fem_actor *actor = work->estate.member->actor;
+    const fem_body_state *actor = work->estate.member->actor;
     work->fates = FEM_NEW(fate, work->old.count);
     for (size_t i = 0; i < work->split->opened_count; i++) {
         uint32_t tet = actor->cracks.faces[work->split->opened[i]][0] / 4;
@@ -106,7 +106,7 @@ static void retire(rebuilding *work)
  * be whole elements of one old piece, and only one that is rewired can be divided or gain nodes. */
 static bool pieces_fit(const rebuilding *work)
 {
-    const fem_actor *actor = work->estate.member->actor;
+    const fem_body_state *actor = work->estate.member->actor;
     const uint32_t *pieces = actor->node_pieces;
     uint32_t *sources = FEM_NEW(uint32_t, actor->piece_count); /* plus 1 */
     uint32_t *heirs = FEM_NEW(uint32_t, work->old.count);
@@ -160,7 +160,7 @@ fem_status fem_fracture_apply(fem_world *world, fem_chunk *chunk, fem_split_sour
         !(world->members[split.body].fabric || world->members[split.body].weave))
         return fem_fail(err, FEM_BAD_INPUT, "a split is of a body that cannot break");
     fem_member *member = &world->members[split.body];
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     double step = 1 / (world->settings.run.fps * (double)fem_world_steps(&world->settings));
     rebuilding work = {{.member = member, .step = step},
                        &split,

@@ -53,24 +53,24 @@ static void extend_front(crack *state, const fem_pane *pane)
     }
 }
 
-static float tip_overload(const fem_pane *pane, fem_quad traction, float strength)
+static float tip_overload(const fem_pane *pane, fem_float4 traction, float strength)
 {
-    fem_quad normal = fem_quad_from(pane->normal);
-    float pull = fem_quad_sum(traction * normal);
+    fem_float4 normal = fem_float4_from(pane->normal);
+    float pull = fem_float4_sum(traction * normal);
     if (pane->cellular && pull > 0) {
         /* A simple pull s gives a face at cosine c the traction s c. */
-        float size = sqrtf(fem_quad_sum(traction * traction));
+        float size = sqrtf(fem_float4_sum(traction * traction));
         return TIP * size / FEM_MAX(pull / size, FEM_FACING) / strength;
     }
-    fem_quad shear = traction - pull * normal;
-    float sheared = (sqrtf(fem_quad_sum(shear * shear)) + FEM_MIN(pull, 0)) / FEM_SHEAR_STRENGTH;
+    fem_float4 shear = traction - pull * normal;
+    float sheared = (sqrtf(fem_float4_sum(shear * shear)) + FEM_MIN(pull, 0)) / FEM_SHEAR_STRENGTH;
     return TIP * hypotf(FEM_MAX(pull, 0), FEM_MAX(sheared, 0)) / strength;
 }
 
-static fem_quad arm_to(const crack *state, const fem_pane *pane, int side)
+static fem_float4 arm_to(const crack *state, const fem_pane *pane, int side)
 {
     uint32_t grain = state->fabric->walls.items[pane->wall].grains[side];
-    return fem_quad_from(fem_sub(pane->centre, state->fabric->grains[grain].centre));
+    return fem_float4_from(fem_sub(pane->centre, state->fabric->grains[grain].centre));
 }
 
 static fem_bond *bond_of(const crack *state, const fem_pane *pane)
@@ -83,10 +83,10 @@ static float overload_now(const crack *state, uint32_t p)
     const fem_pane *pane = &state->fabric->panes.items[p];
     const fem_bond *bond = bond_of(state, pane);
     const fem_particle *particles = state->network.particles.items;
-    fem_quad apart = fem_particle_at(&particles[bond->ends[1]], arm_to(state, pane, 1)) -
-                     fem_particle_at(&particles[bond->ends[0]], arm_to(state, pane, 0));
-    fem_quad across = fem_quad_sum(apart * bond->normal) * bond->normal;
-    fem_quad added = bond->modulus * (across + FEM_SHEAR_STIFFNESS * (apart - across));
+    fem_float4 apart = fem_particle_at(&particles[bond->ends[1]], arm_to(state, pane, 1)) -
+                       fem_particle_at(&particles[bond->ends[0]], arm_to(state, pane, 0));
+    fem_float4 across = fem_float4_sum(apart * bond->normal) * bond->normal;
+    fem_float4 added = bond->modulus * (across + FEM_SHEAR_STIFFNESS * (apart - across));
     return tip_overload(pane, state->tensions[p].traction + added, state->tensions[p].strength);
 }
 
@@ -99,9 +99,9 @@ static void open_pane(crack *state, uint32_t p)
     fem_network_shape(&state->network, bond);
     for (int side = 0; side < 2; side++) {
         fem_particle *particle = &state->network.particles.items[bond->ends[side]];
-        fem_quad lost = (float)(side ? pane->area : -pane->area) * state->tensions[p].traction;
+        fem_float4 lost = (float)(side ? pane->area : -pane->area) * state->tensions[p].traction;
         particle->load += lost;
-        particle->twist += fem_quad_cross(arm_to(state, pane, side), lost);
+        particle->twist += fem_float4_cross(arm_to(state, pane, side), lost);
     }
     FEM_PUSH(state->opened, pane->mark);
     extend_front(state, pane);
@@ -152,7 +152,7 @@ static uint32_t find_start(const crack *state)
 /* The cracks that are open within the piece. One that has parted it from another has no tips. */
 static void find_front(crack *state, const fem_piece *piece)
 {
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     uint32_t number = fem_piece_number(piece);
     for (size_t p = 0; p < state->fabric->panes.count; p++) {
         const fem_pane *pane = &state->fabric->panes.items[p];

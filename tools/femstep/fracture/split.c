@@ -2,7 +2,7 @@
 
 typedef struct {
     const fem_fabric *fabric;
-    const fem_actor *actor;
+    const fem_body_state *actor;
     uint8_t *open;
     uint32_t *parts; /* of the grains, once the faces are open */
     fem_indices parents, rewired;
@@ -87,7 +87,7 @@ static void split_node(splitter *work, uint32_t node)
 
 static void split_nodes(splitter *work, const fem_indices *faces)
 {
-    const fem_actor *actor = work->actor;
+    const fem_body_state *actor = work->actor;
     bool *affected = FEM_NEW(bool, actor->body->node_count);
     for (size_t i = 0; i < faces->count; i++) {
         uint32_t face = actor->cracks.faces[faces->items[i]][0];
@@ -129,7 +129,7 @@ static uint32_t *find_pieces(const splitter *work, size_t node_count)
     return pieces;
 }
 
-void fem_split_encode(fem_chunk *chunk, const fem_fabric *fabric, const fem_actor *actor,
+void fem_split_encode(fem_chunk *chunk, const fem_fabric *fabric, const fem_body_state *actor,
                       uint32_t body, const fem_indices *faces)
 {
     splitter work = {fabric, actor, fem_copy(actor->faces_open, actor->cracks.face_count, 1),

@@ -6,7 +6,7 @@
 
 /* Encodes the SPLT chunk that opens these marked faces of body number `body`. Each set of tets that
  * is no longer joined through faces round a node gets a copy of that node. */
-void fem_split_encode(fem_chunk *chunk, const fem_fabric *fabric, const fem_actor *actor,
+void fem_split_encode(fem_chunk *chunk, const fem_fabric *fabric, const fem_body_state *actor,
                       uint32_t body, const fem_indices *faces);
 
 #endif

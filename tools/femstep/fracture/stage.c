@@ -43,12 +43,12 @@ static double young_at(const fem_piece *piece)
 {
     const fem_member *member = piece->member;
     if (member->actor->mesh.tet_count == 0)
-        return member->actor->matter.materials[0].young;
+        return member->actor->materials.table[0].young;
     uint32_t origin = member->actor->node_origins[(uint32_t)piece->id];
     uint32_t tet = piece->solid
                        ? piece->solid->elements.tets[0]
                        : member->fabric->corners.members[member->fabric->corners.start[origin]] / 4;
-    return fem_matter_of(&member->actor->matter, tet)->young;
+    return fem_element_material(&member->actor->materials, tet)->young;
 }
 
 /* Hertz's impact, F = 4/3 E sqrt(R) d^(3/2), and the linear spring that has the same peak force.
@@ -58,8 +58,8 @@ static dent dent_of(const fem_contact *contact, double mass, double speed, doubl
     double compliance = 0, curvature = 0;
     for (int s = 0; s < 2; s++) {
         const fem_piece *piece = contact->sides[s].piece;
-        const fem_actor *actor = piece ? piece->member->actor : NULL;
-        compliance += 1 / (actor && actor->matter.materials ? young_at(piece) : young);
+        const fem_body_state *actor = piece ? piece->member->actor : NULL;
+        compliance += 1 / (actor && actor->materials.table ? young_at(piece) : young);
         if (actor)
             curvature += 1 / (actor->rigid.shape == FEM_RIGID_SPHERE ? actor->rigid.half_size.x
                                                                      : ROUNDNESS * piece->radius);
@@ -120,18 +120,18 @@ static fem_vec3 rest_point(const fem_side *side)
         return fem_add(point, fem_mat_apply_transposed(piece->motion.rotation, side->arm));
     for (size_t i = 0; i < side->node_count; i++)
         point = fem_add_scaled(point, side->weights[i],
-                               fem_from_quad(piece->solid->rest[side->nodes[i]]));
+                               fem_from_float4(piece->solid->rest[side->nodes[i]]));
     return point;
 }
 
-static uint32_t end_of(const staging *work, const fem_side *side, fem_quad *arm)
+static uint32_t end_of(const staging *work, const fem_side *side, fem_float4 *arm)
 {
     const fem_piece *own = work->network->piece;
     if (side->piece == own)
         return fem_network_nearest(work->network, rest_point(side), arm);
     if (!is_known(work, side->piece, FEM_NONE))
         return FEM_GROUND;
-    *arm = fem_quad_from(fem_mat_apply_transposed(own->motion.rotation, side->arm));
+    *arm = fem_float4_from(fem_mat_apply_transposed(own->motion.rotation, side->arm));
     return fem_map_get(&work->particles, side->piece->id);
 }
 
@@ -145,9 +145,9 @@ static fem_bond bond_of(const staging *work, const fem_contact *contact)
         dent_of(contact, fem_min(mass, 4 * work->blow.mass), work->blow.speed, own_young(work));
     bool joint = contact->strength > 0;
     double gap = joint ? 0 : fem_max(contact->gap.x + work->start * velocity.x, 0);
-    fem_bond bond = {.normal = fem_quad_from(axes.row[0]),
-                     .gap = fem_quad_from(fem_scale(axes.row[0], work->narrowing * gap)),
-                     .drift = fem_quad_from(fem_mat_apply_transposed(axes, velocity)),
+    fem_bond bond = {.normal = fem_float4_from(axes.row[0]),
+                     .gap = fem_float4_from(fem_scale(axes.row[0], work->narrowing * gap)),
+                     .drift = fem_float4_from(fem_mat_apply_transposed(axes, velocity)),
                      .wall = FEM_NONE,
                      .area = 1,
                      .stiffness = (float)hit.stiffness,
@@ -170,7 +170,7 @@ static uint64_t key_of(const fem_bond *bond)
 
 static float gap_of(const fem_bond *bond)
 {
-    return fem_quad_sum(bond->gap * bond->normal);
+    return fem_float4_sum(bond->gap * bond->normal);
 }
 
 static void blend(fem_bond *merged, const fem_bond *bond)

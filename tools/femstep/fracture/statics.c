@@ -17,24 +17,24 @@ typedef struct {
     fem_screw *moves, *residual, *direction, *response; /* for each particle */
 } statics;
 
-static fem_vec3 move_at(const fem_screw *move, fem_quad arm)
+static fem_vec3 move_at(const fem_screw *move, fem_float4 arm)
 {
-    return fem_add(move->linear, fem_cross(move->angular, fem_from_quad(arm)));
+    return fem_add(move->linear, fem_cross(move->angular, fem_from_float4(arm)));
 }
 
-static void exert(fem_screw *sum, double sign, fem_quad arm, fem_vec3 force, fem_vec3 torque)
+static void exert(fem_screw *sum, double sign, fem_float4 arm, fem_vec3 force, fem_vec3 torque)
 {
     sum->linear = fem_add_scaled(sum->linear, sign, force);
     sum->angular =
-        fem_add_scaled(sum->angular, sign, fem_add(torque, fem_cross(fem_from_quad(arm), force)));
+        fem_add_scaled(sum->angular, sign, fem_add(torque, fem_cross(fem_from_float4(arm), force)));
 }
 
 static fem_bond_strain strain_of(const fem_bond *bond, const fem_screw *moves)
 {
     const fem_screw *a = &moves[bond->ends[0]], *b = &moves[bond->ends[1]];
     return fem_bond_strain_of(
-        bond, fem_quad_from(fem_sub(move_at(b, bond->arms[1]), move_at(a, bond->arms[0]))),
-        fem_quad_from(fem_sub(b->angular, a->angular)));
+        bond, fem_float4_from(fem_sub(move_at(b, bond->arms[1]), move_at(a, bond->arms[0]))),
+        fem_float4_from(fem_sub(b->angular, a->angular)));
 }
 
 /* The loads that would hold the particles at `moves`. */
@@ -50,17 +50,18 @@ static void respond(const fem_network *network, const fem_screw *moves, fem_scre
         const fem_bond *bond = &network->bonds.items[b];
         fem_bond_strain strain = strain_of(bond, moves);
         fem_vec3 force =
-            fem_from_quad(strain.opening * bond->normal + FEM_SHEAR_STIFFNESS * strain.sliding);
+            fem_from_float4(strain.opening * bond->normal + FEM_SHEAR_STIFFNESS * strain.sliding);
         double stiffness = bond->integrity * bond->stiffness;
         for (int end = 0; end < 2; end++)
             exert(&loads[bond->ends[end]], end ? stiffness : -stiffness, bond->arms[end], force,
-                  fem_from_quad(strain.bent));
+                  fem_from_float4(strain.bent));
     }
     for (size_t i = 0; i < network->anchors.count; i++) {
         const fem_anchor *anchor = &network->anchors.items[i];
         const fem_screw *move = &moves[anchor->particle];
-        fem_quad held = fem_quad_apply(&anchor->held, fem_quad_from(move_at(move, anchor->arm)));
-        exert(&loads[anchor->particle], 1, anchor->arm, fem_from_quad(anchor->stiffness * held),
+        fem_float4 held =
+            fem_float4_apply(&anchor->held, fem_float4_from(move_at(move, anchor->arm)));
+        exert(&loads[anchor->particle], 1, anchor->arm, fem_from_float4(anchor->stiffness * held),
               fem_scale(move->angular, anchor->torsion));
     }
 }
@@ -91,7 +92,7 @@ static void solve(const statics *work)
     double whole = 0, left = 0;
     respond(network, work->moves, work->response);
     for (size_t p = FEM_GROUND + 1; p < count; p++) {
-        fem_screw load = {fem_from_quad(particles[p].load), fem_from_quad(particles[p].twist)};
+        fem_screw load = {fem_from_float4(particles[p].load), fem_from_float4(particles[p].twist)};
         work->residual[p] = screw_add(load, -1, work->response[p]);
         work->direction[p] = acceleration(&particles[p], work->residual[p]);
         whole += screw_dot(load, acceleration(&particles[p], load));

@@ -51,7 +51,7 @@ static fem_tension tension_of(const fem_pane *pane, fem_lanes mean)
         strength = fem_min(strength, sqrt(fem_mat_dot(stress, stress)) * pane->tear /
                                          mean[FEM_STRESS_PLASTIC]);
     fem_vec3 traction = fem_mat_apply(stress, pane->normal);
-    return (fem_tension){fem_quad_from(traction), (float)pull_on(pane, stress, traction),
+    return (fem_tension){fem_float4_from(traction), (float)pull_on(pane, stress, traction),
                          (float)fem_max(strength, 1e-30)};
 }
 
@@ -72,7 +72,7 @@ static double peak_of(const fem_lanes *records, size_t count)
 fem_tension *fem_tension_find(double *peak, const fem_piece *piece, fem_team *team)
 {
     const fem_member *member = piece->member;
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     const fem_fabric *fabric = member->fabric;
     const fem_elements *elements = &piece->solid->elements;
     fem_pool pool = {0};

@@ -9,9 +9,9 @@
 static const float FEM_FACING = 0.7F;
 
 typedef struct {
-    fem_quad traction; /* per rest area, in rest axes, on the wall's first grain [Pa] */
-    float pull;        /* the tension that would start a crack there [Pa] */
-    float strength;    /* lowered where plastic strain nears tearing; 0 outside the piece [Pa] */
+    fem_float4 traction; /* per rest area, in rest axes, on the wall's first grain [Pa] */
+    float pull;          /* the tension that would start a crack there [Pa] */
+    float strength;      /* lowered where plastic strain nears tearing; 0 outside the piece [Pa] */
 } fem_tension;
 
 /* False if the piece is surely too lightly loaded for any face to open. This costs next to nothing.

@@ -10,9 +10,9 @@
  * bends and twists easily, except within its own plane. */
 #include "fracture/network.h"
 
-FEM_INLINE float dot(fem_quad a, fem_quad b)
+FEM_INLINE float dot(fem_float4 a, fem_float4 b)
 {
-    return fem_quad_sum(a * b);
+    return fem_float4_sum(a * b);
 }
 
 FEM_INLINE bool damage(fem_bond *bond, const fem_bond_strain *strain)
@@ -28,9 +28,9 @@ FEM_INLINE bool damage(fem_bond *bond, const fem_bond_strain *strain)
 }
 
 /* The elastic part of the sliding, once Coulomb's law has let the rest slip. */
-FEM_INLINE fem_quad rub(fem_bond *bond, float closing, fem_quad sliding)
+FEM_INLINE fem_float4 rub(fem_bond *bond, float closing, fem_float4 sliding)
 {
-    fem_quad stuck = sliding - bond->slip;
+    fem_float4 stuck = sliding - bond->slip;
     float most = bond->friction * closing / FEM_SHEAR_STIFFNESS, square = dot(stuck, stuck);
     if (square > most * most) {
         stuck *= most / sqrtf(square);
@@ -42,36 +42,36 @@ FEM_INLINE fem_quad rub(fem_bond *bond, float closing, fem_quad sliding)
 FEM_INLINE bool pull(fem_bond *bond, fem_particle *particles, float time)
 {
     fem_particle *a = &particles[bond->ends[0]], *b = &particles[bond->ends[1]];
-    fem_quad apart = fem_particle_at(b, bond->arms[1]) - fem_particle_at(a, bond->arms[0]) +
-                     fem_quad_add_scaled(bond->gap, time, bond->drift);
+    fem_float4 apart = fem_particle_at(b, bond->arms[1]) - fem_particle_at(a, bond->arms[0]) +
+                       fem_float4_add_scaled(bond->gap, time, bond->drift);
     fem_bond_strain strain = fem_bond_strain_of(bond, apart, b->turn - a->turn);
     float opening = strain.opening;
-    fem_quad sliding = strain.sliding;
+    fem_float4 sliding = strain.sliding;
     if (bond->integrity == 0 && opening >= 0) {
         bond->slip = sliding;
         return false;
     }
     bool damaged = bond->integrity > 0 && bond->limit < HUGE_VALF && damage(bond, &strain);
     float whole = bond->integrity, closing = FEM_MAX(-opening, 0);
-    fem_quad shear = whole * sliding;
+    fem_float4 shear = whole * sliding;
     if (whole < 1)
         shear += (1 - whole) * rub(bond, closing, sliding);
-    fem_quad force = bond->stiffness * ((opening > 0 ? whole : 1) * opening * bond->normal +
-                                        FEM_SHEAR_STIFFNESS * shear);
-    fem_quad torque = whole * bond->stiffness * strain.bent;
+    fem_float4 force = bond->stiffness * ((opening > 0 ? whole : 1) * opening * bond->normal +
+                                          FEM_SHEAR_STIFFNESS * shear);
+    fem_float4 torque = whole * bond->stiffness * strain.bent;
     a->force += force;
-    a->torque += torque + fem_quad_cross(bond->arms[0], force);
+    a->torque += torque + fem_float4_cross(bond->arms[0], force);
     b->force -= force;
-    b->torque -= torque + fem_quad_cross(bond->arms[1], force);
+    b->torque -= torque + fem_float4_cross(bond->arms[1], force);
     return damaged;
 }
 
 /* The force, less a share of its size against the motion. */
-FEM_INLINE fem_quad calm(fem_quad force, fem_quad velocity, float share)
+FEM_INLINE fem_float4 calm(fem_float4 force, fem_float4 velocity, float share)
 {
     float speed = sqrtf(dot(velocity, velocity));
-    return fem_quad_add_scaled(force, speed > 0 ? -share * sqrtf(dot(force, force)) : 0,
-                               velocity / FEM_MAX(speed, 1e-30F));
+    return fem_float4_add_scaled(force, speed > 0 ? -share * sqrtf(dot(force, force)) : 0,
+                                 velocity / FEM_MAX(speed, 1e-30F));
 }
 
 bool FEM_VARIANT(fem_network_tick)(fem_network *network)
@@ -84,10 +84,10 @@ bool FEM_VARIANT(fem_network_tick)(fem_network *network)
     for (size_t i = 0; i < network->anchors.count; i++) {
         const fem_anchor *anchor = &network->anchors.items[i];
         fem_particle *particle = &particles[anchor->particle];
-        fem_quad force = anchor->stiffness *
-                         fem_quad_apply(&anchor->held, fem_particle_at(particle, anchor->arm));
+        fem_float4 force = anchor->stiffness *
+                           fem_float4_apply(&anchor->held, fem_particle_at(particle, anchor->arm));
         particle->force -= force;
-        particle->torque -= anchor->torsion * particle->turn + fem_quad_cross(anchor->arm, force);
+        particle->torque -= anchor->torsion * particle->turn + fem_float4_cross(anchor->arm, force);
     }
     for (size_t p = FEM_GROUND + 1; p < network->particles.count; p++) {
         fem_particle *particle = &particles[p];

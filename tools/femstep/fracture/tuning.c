@@ -21,10 +21,10 @@ static double *find_rates(const fem_network *network)
     for (size_t i = 0; i < 2 * network->bonds.count; i++) {
         const fem_bond *bond = &network->bonds.items[i / 2];
         const fem_particle *particle = &network->particles.items[bond->ends[i % 2]];
-        fem_quad arm = bond->arms[i % 2];
-        float along = fem_quad_sum(arm * bond->normal);
-        float lever =
-            fem_quad_sum(arm * arm) - (1 - FEM_SHEAR_STIFFNESS) * along * along + bond->spreads[1];
+        fem_float4 arm = bond->arms[i % 2];
+        float along = fem_float4_sum(arm * bond->normal);
+        float lever = fem_float4_sum(arm * arm) - (1 - FEM_SHEAR_STIFFNESS) * along * along +
+                      bond->spreads[1];
         rates[bond->ends[i % 2]] +=
             2.0 * bond->stiffness * (particle->inverse_mass + lever * particle->inverse_moment);
     }
@@ -32,7 +32,7 @@ static double *find_rates(const fem_network *network)
         const fem_anchor *anchor = &network->anchors.items[a];
         const fem_particle *particle = &network->particles.items[anchor->particle];
         float turning =
-            anchor->stiffness * fem_quad_sum(anchor->arm * anchor->arm) + anchor->torsion;
+            anchor->stiffness * fem_float4_sum(anchor->arm * anchor->arm) + anchor->torsion;
         rates[anchor->particle] += (double)anchor->stiffness * particle->inverse_mass +
                                    (double)turning * particle->inverse_moment;
     }

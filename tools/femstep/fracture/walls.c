@@ -14,7 +14,7 @@ static bool can_flow(const fem_material *material)
     return material->yield > 0 || material->creep > 0;
 }
 
-static void set_limits(fem_pane *pane, const fem_actor *actor, uint32_t beyond)
+static void set_limits(fem_pane *pane, const fem_body_state *actor, uint32_t beyond)
 {
     pane->strength = pane->tear = HUGE_VAL;
     if (pane->mark == FEM_NONE)
@@ -23,7 +23,7 @@ static void set_limits(fem_pane *pane, const fem_actor *actor, uint32_t beyond)
     double value = actor->cracks.trigger_values[crack];
     for (int side = 0; side < 2; side++) {
         const fem_material *material =
-            fem_matter_of(&actor->matter, (side ? beyond : pane->face) / 4);
+            fem_element_material(&actor->materials, (side ? beyond : pane->face) / 4);
         if (actor->cracks.triggers[crack] == FEM_TRIGGER_STRENGTH)
             pane->strength =
                 fem_min(pane->strength, value > 0 ? value : or_infinite(material->strength));
@@ -33,7 +33,7 @@ static void set_limits(fem_pane *pane, const fem_actor *actor, uint32_t beyond)
 }
 
 /* Also gives the face's area of material, as a vector out of its tet. */
-static fem_pane make_pane(const fem_fabric *fabric, const fem_actor *actor, uint32_t face,
+static fem_pane make_pane(const fem_fabric *fabric, const fem_body_state *actor, uint32_t face,
                           fem_vec3 *area)
 {
     const fem_mesh *mesh = &actor->mesh;
@@ -55,7 +55,7 @@ static fem_pane make_pane(const fem_fabric *fabric, const fem_actor *actor, uint
     return pane;
 }
 
-static void add_wall(fem_fabric *fabric, const fem_actor *actor, const uint32_t *faces,
+static void add_wall(fem_fabric *fabric, const fem_body_state *actor, const uint32_t *faces,
                      size_t count)
 {
     fem_wall wall = {
@@ -72,8 +72,8 @@ static void add_wall(fem_fabric *fabric, const fem_actor *actor, const uint32_t 
         sum = fem_add(sum, area);
         jagged += pane.area;
         smooth += fem_dot(area, pane.normal);
-        wall.brittle &=
-            pane.strength < or_infinite(fem_matter_of(&actor->matter, faces[i] / 4)->yield);
+        wall.brittle &= pane.strength <
+                        or_infinite(fem_element_material(&actor->materials, faces[i] / 4)->yield);
         FEM_PUSH(fabric->panes, pane);
     }
     double projection = fem_max(fem_max(smooth, fem_length(sum)) / jagged, LEAST_PROJECTION);
@@ -107,7 +107,7 @@ static void find_cellular(fem_fabric *fabric, const fem_cracks *cracks)
     free(cellular);
 }
 
-void fem_walls_find(fem_fabric *fabric, const fem_actor *actor)
+void fem_walls_find(fem_fabric *fabric, const fem_body_state *actor)
 {
     fem_indices faces = {0};
     FEM_LIST(uint64_t) keys = {0};

@@ -1,6 +1,6 @@
 #include "models/cells.h"
 
-#include "material/pressure.h"
+#include "mechanics/pressure.h"
 
 /* Tets by their place among the piece's: the middle one, then its neighbours or FEM_NONE. */
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
     fem_patching *patching;
     const fem_mesh *mesh;
-    const fem_matter *matter;
+    const fem_materials *materials;
     FEM_LIST(star) stars;
     uint32_t *first_stars; /* of each cell, and the end of the last */
 } layout;
@@ -96,7 +96,7 @@ static float weigh_cell(const layout *work, uint32_t cell, const float *tension,
 {
     fem_elements *elements = work->patching->elements;
     const fem_mesh *mesh = work->mesh;
-    uint32_t tets[FEM_MOST_CELL_TETS] = {0};
+    uint32_t tets[FEM_MAX_CELL_TETS] = {0};
     size_t count = 0;
     for (size_t i = 5 * (size_t)work->first_stars[cell]; i / 5 < work->first_stars[cell + 1]; i++)
         if (work->stars.items[i / 5].tets[i % 5] != FEM_NONE)
@@ -114,11 +114,11 @@ static float weigh_cell(const layout *work, uint32_t cell, const float *tension,
             *sum = fem_add_scaled(*sum, volume, g[i]);
         }
     }
-    float modulus = (float)(fem_pressure_modulus(work->matter, elements->tets[tets[0]]) / total);
+    float modulus = (float)(fem_pressure_modulus(work->materials, elements->tets[tets[0]]) / total);
 
     for (size_t i = 0; i < 4 * count; i++) {
         uint32_t node = elements->corners[tets[i / 4]][i % 4];
-        fem_quad g = fem_quad_from(sums[node]);
+        fem_float4 g = fem_float4_from(sums[node]);
         for (int axis = 0; axis < 3; axis++)
             elements->diagonal[node].column[axis] += modulus * g[axis] * g;
         sums[node] = fem_vec(0, 0, 0);
@@ -155,16 +155,16 @@ static void lay_out(const layout *work, size_t cell_count, size_t node_count)
         runs[c] = give_to_cube(work, (uint32_t)c, sums)
                       ? 0
                       : work->first_stars[c + 1] - work->first_stars[c];
-    fem_groups alike = fem_groups_by_label(runs, cell_count, FEM_MOST_CELL_TETS + 1);
+    fem_groups alike = fem_groups_by_label(runs, cell_count, FEM_MAX_CELL_TETS + 1);
     size_t room = 0;
-    for (size_t run = 1; run <= FEM_MOST_CELL_TETS; run++)
+    for (size_t run = 1; run <= FEM_MAX_CELL_TETS; run++)
         room += run * ((alike.start[run + 1] - alike.start[run] + FEM_LANES - 1) / FEM_LANES);
     fem_star_batch *batch = FEM_TAKE(work->patching->pool, fem_star_batch, room);
 
-    fem_term_function *evaluate = work->patching->elements->law->rotates
+    fem_term_function *evaluate = work->patching->elements->law->objective
                                       ? FEM_DISPATCH(fem_cells_evaluate)
                                       : FEM_DISPATCH(fem_cells_evaluate_linear);
-    for (size_t run = 1; run <= FEM_MOST_CELL_TETS; run++)
+    for (size_t run = 1; run <= FEM_MAX_CELL_TETS; run++)
         for (size_t i = alike.start[run]; i < alike.start[run + 1]; i += FEM_LANES, batch += run) {
             batch->run = run;
             fem_patching_add(work->patching, evaluate, batch, run);
@@ -182,13 +182,13 @@ static void lay_out(const layout *work, size_t cell_count, size_t node_count)
     free(runs);
 }
 
-void fem_cells_add(fem_patching *patching, const fem_mesh *mesh, const fem_matter *matter)
+void fem_cells_add(fem_patching *patching, const fem_mesh *mesh, const fem_materials *materials)
 {
     fem_elements *elements = patching->elements;
     size_t count = 0;
     fem_groups cells =
-        fem_pressure_groups(&count, mesh, matter, elements->tets, elements->tet_count);
-    layout work = {patching, mesh, matter, .first_stars = FEM_NEW(uint32_t, count + 1)};
+        fem_pressure_groups(&count, mesh, materials, elements->tets, elements->tet_count);
+    layout work = {patching, mesh, materials, .first_stars = FEM_NEW(uint32_t, count + 1)};
     for (size_t c = 0; c < count; c++) {
         cover_cell(&work, cells.members + cells.start[c], cells.start[c + 1] - cells.start[c]);
         work.first_stars[c + 1] = (uint32_t)work.stars.count;

@@ -1,4 +1,4 @@
-/* Pressure that a cell of tets shares: see material/pressure.h.
+/* Pressure that a cell of tets shares: see mechanics/pressure.h.
  *
  * A cell is laid out as stars: a tet, nodes 0 to 3, and up to four neighbours, of which the one
  * opposite node i adds node 4 + i. A voxel is one star, which the force kernel takes with its cube
@@ -23,7 +23,7 @@ FEM_DECLARE_VARIANTS(fem_term_function, fem_cells_evaluate);
 FEM_DECLARE_VARIANTS(fem_term_function, fem_cells_evaluate_linear);
 
 /* Adds the cells of a piece's tets, to its patches and to its diagonal. */
-void fem_cells_add(fem_patching *patching, const fem_mesh *mesh, const fem_matter *matter);
+void fem_cells_add(fem_patching *patching, const fem_mesh *mesh, const fem_materials *materials);
 
 /* Adds to V P, of one batch of tets with these displacement gradients, what their cells bore in
  * the last evaluation. */

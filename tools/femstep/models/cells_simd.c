@@ -1,6 +1,6 @@
 #include "models/cells.h"
 
-#include "material/pressure.h"
+#include "mechanics/pressure.h"
 
 /* The nodes of each tet of a star: the middle one's, with one replaced. */
 static const int STAR_TETS[5][4] = {
@@ -16,7 +16,7 @@ FEM_INLINE fem_lanes_vec3 edge(const fem_lanes_vec3 arms[7], int to, int from)
  *
  *   det a - det r = d0 . (a1 x a2) + d1 . (a2 x r0) + d2 . (r0 x r1) */
 FEM_INLINE fem_lanes swell(fem_lanes_vec3 gradients[7], const fem_star_batch *batch,
-                           const fem_quad *displacements, bool rotates)
+                           const fem_float4 *displacements, bool rotates)
 {
     fem_lanes_vec3 moves[7];
     FEM_UNROLL
@@ -53,12 +53,12 @@ FEM_INLINE fem_lanes swell(fem_lanes_vec3 gradients[7], const fem_star_batch *ba
     return gain;
 }
 
-FEM_INLINE float evaluate(fem_star_batch *batches, size_t count, const fem_quad *displacements,
-                          fem_quad *slots, bool rotates)
+FEM_INLINE float evaluate(fem_star_batch *batches, size_t count, const fem_float4 *displacements,
+                          fem_float4 *slots, bool rotates)
 {
     fem_lanes measure = {0};
     for (fem_star_batch *first = batches; first < batches + count; first += first->run) {
-        fem_lanes_vec3 gradients[FEM_MOST_CELL_TETS][7];
+        fem_lanes_vec3 gradients[FEM_MAX_CELL_TETS][7];
         fem_lanes gain = {0};
         for (size_t s = 0; s < first->run; s++)
             gain += swell(gradients[s], first + s, displacements, rotates);
@@ -74,14 +74,14 @@ FEM_INLINE float evaluate(fem_star_batch *batches, size_t count, const fem_quad 
     return fem_lanes_sum(measure);
 }
 
-float FEM_VARIANT(fem_cells_evaluate)(void *batches, size_t count, const fem_quad *displacements,
-                                      fem_quad *gradients)
+float FEM_VARIANT(fem_cells_evaluate)(void *batches, size_t count, const fem_float4 *displacements,
+                                      fem_float4 *gradients)
 {
     return evaluate(batches, count, displacements, gradients, true);
 }
 
 float FEM_VARIANT(fem_cells_evaluate_linear)(void *batches, size_t count,
-                                             const fem_quad *displacements, fem_quad *gradients)
+                                             const fem_float4 *displacements, fem_float4 *gradients)
 {
     return evaluate(batches, count, displacements, gradients, false);
 }
@@ -95,7 +95,7 @@ void FEM_VARIANT(fem_cells_stress)(fem_lanes_mat3 *stress, const fem_elements *e
         if (share->tension)
             load[lane] = share->volume * *share->tension;
     }
-    fem_lanes_mat3 f = elements->law->rotates ? *gradient : (fem_lanes_mat3){0};
+    fem_lanes_mat3 f = elements->law->objective ? *gradient : (fem_lanes_mat3){0};
     for (int i = 0; i < 3; i++)
         f.at[i][i] += 1;
     fem_lanes_mat3 cofactor = fem_lanes_mat_cofactor(&f);

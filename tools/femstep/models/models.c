@@ -14,10 +14,10 @@ static void silence_tets(fem_elements *elements, size_t node_count)
     memset(elements->diagonal, 0, node_count * sizeof *elements->diagonal);
 }
 
-static void add_springs(fem_patching *work, const fem_solid *solid, const fem_actor *actor,
+static void add_springs(fem_patching *work, const fem_solid *solid, const fem_body_state *actor,
                         const uint32_t *numbers)
 {
-    fem_springs springs = fem_springs_of_tets(&actor->mesh, &actor->matter, solid->elements.tets,
+    fem_springs springs = fem_springs_of_tets(&actor->mesh, &actor->materials, solid->elements.tets,
                                               solid->elements.tet_count);
     for (size_t i = 0; i < 2 * springs.count; i++)
         springs.items[i / 2].nodes[i % 2] = numbers[springs.items[i / 2].nodes[i % 2]];
@@ -28,7 +28,7 @@ static void add_springs(fem_patching *work, const fem_solid *solid, const fem_ac
     fem_springs_add(work, &springs, rest);
     for (size_t s = 0; s < springs.count; s++) {
         const fem_spring *spring = &springs.items[s];
-        fem_quad axis = fem_quad_from(fem_spring_at(spring, rest, NULL).axis);
+        fem_float4 axis = fem_float4_from(fem_spring_at(spring, rest, NULL).axis);
         for (int i = 0; i < 6; i++)
             solid->elements.diagonal[spring->nodes[i / 3]].column[i % 3] +=
                 spring->stiffness * axis[i % 3] * axis;
@@ -37,21 +37,22 @@ static void add_springs(fem_patching *work, const fem_solid *solid, const fem_ac
     free(springs.items);
 }
 
-void fem_models_add(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
+void fem_models_add(fem_solid *solid, const fem_body_state *actor, const uint32_t *numbers,
                     fem_pool *pool)
 {
-    const fem_matter *matter = &actor->matter;
-    if (fem_matter_is_plain(matter))
+    const fem_materials *materials = &actor->materials;
+    if (fem_is_per_element(materials))
         return;
-    bool springs = fem_matter_is(matter, "springs"), tethers = fem_matter_is(matter, "influence");
+    bool springs = fem_has_model(materials, "springs"),
+         tethers = fem_has_model(materials, "influence");
     if (springs || tethers)
         silence_tets(&solid->elements, solid->node_count);
     fem_patching work = fem_patching_begin(&solid->elements, solid->node_count, pool);
     if (springs)
         add_springs(&work, solid, actor, numbers);
     else if (tethers)
-        fem_tethers_add(&work, &solid->coarse, &actor->mesh, matter);
+        fem_tethers_add(&work, &solid->coarse, &actor->mesh, materials);
     else
-        fem_cells_add(&work, &actor->mesh, matter);
+        fem_cells_add(&work, &actor->mesh, materials);
     fem_patching_end(&work);
 }

@@ -6,7 +6,7 @@
 
 /* Adds them to a solid that has its tets and its coarse matrices. Springs and tethers take the
  * place of the tets' law. `numbers` holds the solid's number for each of the body's nodes. */
-void fem_models_add(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers,
+void fem_models_add(fem_solid *solid, const fem_body_state *actor, const uint32_t *numbers,
                     fem_pool *pool);
 
 #endif

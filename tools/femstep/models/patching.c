@@ -44,6 +44,6 @@ void fem_patching_end(fem_patching *work)
     elements->patches = fem_pool_adopt(work->pool, work->patches.items);
     elements->slot_count = work->slots.count;
     elements->slot_nodes = fem_pool_adopt(work->pool, work->slots.items);
-    elements->slot_gradients = FEM_TAKE(work->pool, fem_quad, work->slots.count);
+    elements->slot_gradients = FEM_TAKE(work->pool, fem_float4, work->slots.count);
     free(work->latest);
 }

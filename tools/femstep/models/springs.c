@@ -4,18 +4,18 @@ static void fill_thread(fem_thread_batch *batch, size_t lane, const fem_spring *
 {
     float most = spring->limit * batch->plain.length[lane], range = (1 - FEM_LIMIT_ONSET) * most;
     batch->slack[lane] = spring->slack;
-    batch->squeezed[lane] = spring->squeezed;
+    batch->squeezed[lane] = spring->compression_ratio;
     batch->onset[lane] = most - range;
     batch->range[lane] = range;
     batch->firming[lane] =
-        most > 0 ? FEM_LIMIT_FIRMNESS * spring->stiffness * most / (range * range) : 0;
+        most > 0 ? FEM_LIMIT_STIFFENING * spring->stiffness * most / (range * range) : 0;
 }
 
 void fem_springs_add(fem_patching *work, const fem_springs *springs, const fem_vec3 *rest)
 {
     bool threads = false;
     for (size_t s = 0; s < springs->count; s++)
-        threads |= springs->items[s].squeezed < 1 || springs->items[s].limit > 0;
+        threads |= springs->items[s].compression_ratio < 1 || springs->items[s].limit > 0;
     size_t size = threads ? sizeof(fem_thread_batch) : sizeof(fem_spring_batch);
     fem_term_function *evaluate =
         threads ? FEM_DISPATCH(fem_threads_evaluate) : FEM_DISPATCH(fem_springs_evaluate);

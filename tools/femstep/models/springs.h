@@ -1,8 +1,8 @@
-/* Springs between two nodes: see material/springs.h. */
+/* Springs between two nodes: see mechanics/springs.h. */
 #ifndef FEMSTEP_MODELS_SPRINGS_H
 #define FEMSTEP_MODELS_SPRINGS_H
 
-#include "material/springs.h"
+#include "mechanics/springs.h"
 #include "models/patching.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 /* Returns twice the energy, or about that near a limit. With the span r at rest and r + d now, the
  * extension is d . (2 r + d) / (|r + d| + |r|), which keeps the strains of steel. */
 FEM_INLINE fem_lanes pull(const fem_spring_batch *batch, const fem_thread_batch *thread,
-                          const fem_quad *displacements, fem_quad *gradients)
+                          const fem_float4 *displacements, fem_float4 *gradients)
 {
     fem_lanes_vec3 move = fem_term_read(displacements, batch->nodes[1], batch->nodes[0]);
     fem_lanes_vec3 span = fem_lanes_add(batch->rest, move);
@@ -27,8 +27,8 @@ FEM_INLINE fem_lanes pull(const fem_spring_batch *batch, const fem_thread_batch 
     return tension * extension;
 }
 
-float FEM_VARIANT(fem_springs_evaluate)(void *batches, size_t count, const fem_quad *displacements,
-                                        fem_quad *gradients)
+float FEM_VARIANT(fem_springs_evaluate)(void *batches, size_t count,
+                                        const fem_float4 *displacements, fem_float4 *gradients)
 {
     fem_lanes measure = {0};
     for (size_t b = 0; b < count; b++)
@@ -36,8 +36,8 @@ float FEM_VARIANT(fem_springs_evaluate)(void *batches, size_t count, const fem_q
     return fem_lanes_sum(measure);
 }
 
-float FEM_VARIANT(fem_threads_evaluate)(void *batches, size_t count, const fem_quad *displacements,
-                                        fem_quad *gradients)
+float FEM_VARIANT(fem_threads_evaluate)(void *batches, size_t count,
+                                        const fem_float4 *displacements, fem_float4 *gradients)
 {
     fem_lanes measure = {0};
     for (const fem_thread_batch *batch = batches; count-- > 0; batch++)

@@ -7,8 +7,8 @@
 #include "base/lanes.h"
 
 /* Adds to `gradients` and returns twice the energy [J]. Both arrays are by the patch's slots. */
-typedef float fem_term_function(void *batches, size_t count, const fem_quad *displacements,
-                                fem_quad *gradients);
+typedef float fem_term_function(void *batches, size_t count, const fem_float4 *displacements,
+                                fem_float4 *gradients);
 
 typedef struct {
     fem_term_function *evaluate;
@@ -60,21 +60,22 @@ FEM_INLINE fem_lanes_vec3 fem_lanes_cross(fem_lanes_vec3 a, fem_lanes_vec3 b)
 }
 
 /* Lanes i and i + 4. */
-FEM_INLINE fem_lanes fem_term_pair(const fem_quad *slots, const fem_term_node node, int i)
+FEM_INLINE fem_lanes fem_term_pair(const fem_float4 *slots, const fem_term_node node, int i)
 {
     const float *numbers = (const float *)slots;
-    return fem_lanes_join(*(const fem_quad *)(numbers + node[i]),
-                          *(const fem_quad *)(numbers + node[i + 4]));
+    return fem_lanes_join(*(const fem_float4 *)(numbers + node[i]),
+                          *(const fem_float4 *)(numbers + node[i + 4]));
 }
 
-FEM_INLINE void fem_term_add_pair(fem_quad *slots, const fem_term_node node, int i, fem_lanes pair)
+FEM_INLINE void fem_term_add_pair(fem_float4 *slots, const fem_term_node node, int i,
+                                  fem_lanes pair)
 {
-    *(fem_quad *)((float *)slots + node[i]) += fem_lanes_low(pair);
-    *(fem_quad *)((float *)slots + node[i + 4]) += fem_lanes_high(pair);
+    *(fem_float4 *)((float *)slots + node[i]) += fem_lanes_low(pair);
+    *(fem_float4 *)((float *)slots + node[i + 4]) += fem_lanes_high(pair);
 }
 
 /* The value at one node less that at another. */
-FEM_INLINE fem_lanes_vec3 fem_term_read(const fem_quad *slots, const fem_term_node node,
+FEM_INLINE fem_lanes_vec3 fem_term_read(const fem_float4 *slots, const fem_term_node node,
                                         const fem_term_node origin)
 {
     fem_lanes pairs[4];
@@ -86,7 +87,7 @@ FEM_INLINE fem_lanes_vec3 fem_term_read(const fem_quad *slots, const fem_term_no
 }
 
 /* Adds these values to nodes 1 to `count`, and takes their sum from node 0. */
-FEM_INLINE void fem_term_scatter(fem_quad *slots, const fem_term_node *nodes,
+FEM_INLINE void fem_term_scatter(fem_float4 *slots, const fem_term_node *nodes,
                                  const fem_lanes_vec3 *values, int count)
 {
     fem_lanes origin[4] = {{0}};

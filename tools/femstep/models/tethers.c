@@ -1,6 +1,6 @@
 #include "models/tethers.h"
 
-#include "material/influence.h"
+#include "mechanics/influence.h"
 
 #include <string.h>
 
@@ -9,24 +9,24 @@ typedef struct {
     fem_term_node nodes[4];
 } tether_batch;
 
-static float evaluate(void *batches, size_t count, const fem_quad *displacements,
-                      fem_quad *gradients)
+static float evaluate(void *batches, size_t count, const fem_float4 *displacements,
+                      fem_float4 *gradients)
 {
-    fem_quad measure = {0};
+    fem_float4 measure = {0};
     for (size_t t = 0; t < count * FEM_LANES; t++) {
         const tether_batch *batch = (const tether_batch *)batches + t / FEM_LANES;
         size_t lane = t % FEM_LANES;
-        fem_quad sum = {0};
+        fem_float4 sum = {0};
         for (int i = 0; i < 4; i++)
             sum += displacements[batch->nodes[i][lane] / 4];
         for (int i = 0; i < 4; i++) {
             size_t slot = batch->nodes[i][lane] / 4;
-            fem_quad pull = batch->own[lane] * displacements[slot] - batch->shared[lane] * sum;
+            fem_float4 pull = batch->own[lane] * displacements[slot] - batch->shared[lane] * sum;
             gradients[slot] += pull;
             measure += pull * displacements[slot];
         }
     }
-    return fem_quad_sum(measure);
+    return fem_float4_sum(measure);
 }
 
 /* Tethers resist a smooth motion in proportion to its mass. */
@@ -42,26 +42,27 @@ static void set_coarse(fem_coarse *coarse, double frequency)
 }
 
 void fem_tethers_add(fem_patching *work, fem_coarse *coarse, const fem_mesh *mesh,
-                     const fem_matter *matter)
+                     const fem_materials *materials)
 {
     fem_elements *elements = work->elements;
     tether_batch *batches =
         FEM_TAKE(work->pool, tether_batch, (elements->tet_count + FEM_LANES - 1) / FEM_LANES);
-    double reach = fem_influence_reach(mesh);
+    double reach = fem_influence_length(mesh);
     for (size_t t = 0; t < elements->tet_count; t++) {
         tether_batch *batch = &batches[t / FEM_LANES];
         size_t lane = t % FEM_LANES;
         if (lane == 0)
             fem_patching_add(work, evaluate, batch, 1);
-        fem_influence tether = fem_influence_of(mesh, matter, elements->tets[t], reach);
-        batch->own[lane] = (float)tether.own;
-        batch->shared[lane] = (float)tether.shared;
+        fem_influence tether = fem_influence_of(mesh, materials, elements->tets[t], reach);
+        batch->own[lane] = (float)tether.diagonal;
+        batch->shared[lane] = (float)tether.coupling;
         for (int i = 0; i < 4; i++) {
             uint32_t node = elements->corners[t][i];
             batch->nodes[i][lane] = fem_patching_slot(work, node);
             for (int axis = 0; axis < 3; axis++)
-                elements->diagonal[node].column[axis][axis] += (float)(tether.own - tether.shared);
+                elements->diagonal[node].column[axis][axis] +=
+                    (float)(tether.diagonal - tether.coupling);
         }
     }
-    set_coarse(coarse, matter->frequency);
+    set_coarse(coarse, materials->frequency);
 }

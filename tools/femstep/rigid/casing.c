@@ -8,9 +8,9 @@ static const double THINNEST = 0.02;
 /* The rows of `axes` are the box's. */
 static fem_casing fit_along(const fem_vec3 *points, size_t count, fem_mat3 axes)
 {
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
-        box = fem_box_include(box, fem_mat_apply(axes, points[i]));
+        box = fem_aabb_include(box, fem_mat_apply(axes, points[i]));
     fem_vec3 half = fem_scale(fem_sub(box.high, box.low), 0.5);
     fem_casing casing = {fem_mat_transpose(axes),
                          .centre = fem_mat_apply_transposed(axes, fem_add(box.low, half))};

@@ -71,13 +71,13 @@ static void add_burdens(const census *work, const fem_piece *keeper)
 /* The deflection that matters to a piece, or infinity if none does [m]. */
 static double tolerance(const fem_piece *piece, double step)
 {
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     double least = fem_fragment_is_stiff(piece, step) ? HUGE_VAL : VISIBLE * piece->member->radius;
     for (size_t c = 0; c < actor->cracks.crack_count; c++)
         if (actor->cracks.triggers[c] == FEM_TRIGGER_THRESHOLD)
             least = fem_min(least, CAUTION * actor->cracks.trigger_values[c]);
-    for (size_t m = 0; m < actor->matter.material_count; m++) {
-        const fem_material *material = &actor->matter.materials[m];
+    for (size_t m = 0; m < actor->materials.count; m++) {
+        const fem_material *material = &actor->materials.table[m];
         if (material->yield > 0)
             least = fem_min(least, CAUTION * piece->radius * material->yield / material->young);
     }

@@ -7,7 +7,7 @@ void fem_piece_lull(fem_piece *piece)
     fem_solid *solid = piece->solid;
     fem_piece_reframe(piece);
     for (size_t n = 0; n < solid->row_count; n++)
-        solid->d[n] = solid->trend[n] = fem_quad_all(0);
+        solid->d[n] = solid->trend[n] = fem_float4_all(0);
     piece->dormant = solid;
     piece->solid = NULL;
 }

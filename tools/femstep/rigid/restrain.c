@@ -43,7 +43,7 @@ static void slow_down(fem_piece *piece, const fem_motion *before, double share, 
     motion->spin = fem_scale(motion->spin, share);
     motion->centre = fem_add_scaled(before->centre, share, fem_sub(motion->centre, before->centre));
     motion->rotation =
-        fem_mat_mul(fem_rotation_from_turn(fem_scale(motion->spin, step)), before->rotation);
+        fem_mat_mul(fem_rotation_from_vector(fem_scale(motion->spin, step)), before->rotation);
     fem_piece_reframe(piece);
 }
 

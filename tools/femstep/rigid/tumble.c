@@ -22,7 +22,7 @@ fem_mat3 fem_tumble(fem_mat3 rotation, fem_vec3 momentum, fem_mat3 inverse_momen
         fem_mat3 turn = fem_mat_identity();
         for (int round = 0; round < MOST_ROUNDS; round++) {
             fem_vec3 guess = after;
-            turn = fem_rotation_from_turn(fem_mat_apply(half, fem_add(local, guess)));
+            turn = fem_rotation_from_vector(fem_mat_apply(half, fem_add(local, guess)));
             after = fem_mat_apply_transposed(turn, local);
             if (fem_distance(after, guess) <= 1e-9 * fem_length(local))
                 break;

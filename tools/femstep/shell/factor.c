@@ -31,9 +31,9 @@ void fem_shell_factor_plan(fem_solid *solid, const fem_mesh *mesh, const uint32_
     fem_shell_factor *factor = factor_of(solid);
     fem_cholesky *matrix = &factor->matrix;
     size_t count = solid->node_count;
-    fem_plates_plan(matrix, mesh, (fem_indices){solid->faces, solid->face_count, 0}, numbers, count,
-                    pool);
-    factor->turned = FEM_TAKE(pool, fem_quad, count);
+    fem_plates_analyse(matrix, mesh, (fem_indices){solid->faces, solid->face_count, 0}, numbers,
+                       count, pool);
+    factor->turned = FEM_TAKE(pool, fem_float4, count);
     factor->warps = fem_pool_alloc(pool, count, sizeof *factor->warps);
     factor->nodes = FEM_TAKE(pool, fem_plate_node, count);
     factor->vector = FEM_TAKE(pool, float, 6 * count);
@@ -41,8 +41,9 @@ void fem_shell_factor_plan(fem_solid *solid, const fem_mesh *mesh, const uint32_
         (matrix->work + ASSEMBLING * (double)solid->face_count) /
         (SOLVING * (double)matrix->factor_count + EVALUATING * (double)solid->face_count);
     FEM_PUSH(solid->keepsakes, (fem_keepsake){&factor->account, sizeof factor->account});
-    FEM_PUSH(solid->keepsakes, (fem_keepsake){factor->turned, count * sizeof(fem_quad)});
-    FEM_PUSH(solid->keepsakes, (fem_keepsake){&matrix->rough, sizeof matrix->rough});
+    FEM_PUSH(solid->keepsakes, (fem_keepsake){factor->turned, count * sizeof(fem_float4)});
+    FEM_PUSH(solid->keepsakes,
+             (fem_keepsake){&matrix->half_precision, sizeof matrix->half_precision});
     FEM_PUSH(solid->keepsakes, (fem_keepsake){matrix->factor, matrix->kept_count * sizeof(float)});
 }
 
@@ -73,7 +74,7 @@ void fem_shell_plan_waves(fem_solid *solid, fem_pool *pool)
 
 typedef struct {
     const fem_solid *solid;
-    fem_plate_terms terms;
+    fem_plate_options terms;
     const uint32_t *patches;
 } wave;
 
@@ -90,10 +91,11 @@ static void assemble_patch(void *context, size_t index)
 void fem_shell_assemble(const fem_solid *solid, fem_team *team)
 {
     const fem_shell *shell = solid->model;
-    fem_plate_terms terms = fem_shell_terms(solid);
+    fem_plate_options terms = fem_shell_terms(solid);
     for (size_t n = 0; n < solid->node_count; n++) {
         shell->factor.nodes[n] = fem_shell_node(solid, solid->z, n);
-        terms.rounding = fem_max(terms.rounding, ROUNDING * fem_length(fem_from_quad(solid->z[n])));
+        terms.rounding =
+            fem_max(terms.rounding, ROUNDING * fem_length(fem_from_float4(solid->z[n])));
     }
     fem_cholesky_clear(&shell->factor.matrix);
     const fem_groups *waves = &shell->factor.waves;
@@ -103,27 +105,27 @@ void fem_shell_assemble(const fem_solid *solid, fem_team *team)
 }
 
 /* The turn from `before` to c. Each is a quaternion (8 c, 16 - |c|^2) of length 16 + |c|^2. */
-static fem_quad_mat3 turn_between(fem_quad before, fem_quad c)
+static fem_float4_mat3 turn_between(fem_float4 before, fem_float4 c)
 {
-    float first = fem_quad_sum(before * before), second = fem_quad_sum(c * c);
+    float first = fem_float4_sum(before * before), second = fem_float4_sum(c * c);
     float scale = 8 / ((16 + first) * (16 + second));
-    fem_quad v =
-        scale * ((16 - first) * c - (16 - second) * before + 8 * fem_quad_cross(before, c));
-    float w = scale * ((16 - first) * (16 - second) / 8 + 8 * fem_quad_sum(before * c));
-    fem_quad twice = 2 * v, swept = w * twice;
-    float rest = 1 - fem_quad_sum(v * twice);
-    return (fem_quad_mat3){{v[0] * twice + (fem_quad){rest, swept[2], -swept[1], 0},
-                            v[1] * twice + (fem_quad){-swept[2], rest, swept[0], 0},
-                            v[2] * twice + (fem_quad){swept[1], -swept[0], rest, 0}}};
+    fem_float4 v =
+        scale * ((16 - first) * c - (16 - second) * before + 8 * fem_float4_cross(before, c));
+    float w = scale * ((16 - first) * (16 - second) / 8 + 8 * fem_float4_sum(before * c));
+    fem_float4 twice = 2 * v, swept = w * twice;
+    float rest = 1 - fem_float4_sum(v * twice);
+    return (fem_float4_mat3){{v[0] * twice + (fem_float4){rest, swept[2], -swept[1], 0},
+                              v[1] * twice + (fem_float4){-swept[2], rest, swept[0], 0},
+                              v[2] * twice + (fem_float4){swept[1], -swept[0], rest, 0}}};
 }
 
 static void find_warps(const fem_solid *solid)
 {
     const fem_shell_factor *factor = factor_of(solid);
-    bool rotates = solid->elements.law->rotates;
+    bool rotates = solid->elements.law->objective;
     for (size_t n = 0; n < solid->node_count; n++) {
-        fem_quad c = rotates ? solid->z[solid->node_count + n] : fem_quad_all(0);
-        fem_quad_mat3 *warps = factor->warps[n];
+        fem_float4 c = rotates ? solid->z[solid->node_count + n] : fem_float4_all(0);
+        fem_float4_mat3 *warps = factor->warps[n];
         warps[0] = turn_between(rotates ? factor->turned[n] : c, c);
         for (int k = 0; k < 3; k++)
             warps[1].column[k] = fem_turn_rate(c, warps[0].column[k]);
@@ -159,11 +161,12 @@ static void add_block(const fem_solid *solid, size_t row, fem_mat3 block)
 
 static void add_pins(const fem_solid *solid, double inertia)
 {
-    double stiffness = factor_of(solid)->matrix.rough ? ROUGH_PIN_STIFFNESS : PIN_STIFFNESS;
+    double stiffness =
+        factor_of(solid)->matrix.half_precision ? ROUGH_PIN_STIFFNESS : PIN_STIFFNESS;
     for (const fem_pin *pin = solid->pins;
          pin < solid->pins + solid->pin_count + solid->clamp_count; pin++) {
-        fem_mat3 held = fem_mat_add_scaled(fem_mat_identity(), -1, fem_mat_from_quads(&pin->free));
-        double own = fem_mat_trace(fem_mat_from_quads(&solid->elements.diagonal[pin->node])) +
+        fem_mat3 held = fem_mat_add_scaled(fem_mat_identity(), -1, fem_mat_from_float4(&pin->free));
+        double own = fem_mat_trace(fem_mat_from_float4(&solid->elements.diagonal[pin->node])) +
                      inertia * solid->masses[pin->node];
         /* Squared, so that its rounding does not reach the free axes. */
         add_block(solid, pin->node, fem_mat_scale(fem_mat_mul(held, held), stiffness * own));
@@ -180,12 +183,12 @@ bool fem_shell_update(fem_solid *solid, double inertia, const fem_ties *ties, fe
     fem_shell_assemble(solid, team);
     for (size_t row = 0; row < solid->row_count; row++)
         add_block(solid, row, fem_mat_diagonal(inertia * solid->masses[row]));
-    fem_cholesky_choose(&factor->matrix, solid->masses, inertia);
+    fem_cholesky_choose_precision(&factor->matrix, solid->masses, inertia);
     add_pins(solid, inertia);
     for (size_t i = 0; i < ties->count; i++)
         add_block(solid, ties->items[i].node, ties->items[i].smooth);
     FEM_DISPATCH(fem_cholesky_factor)(&factor->matrix, team);
-    memcpy(factor->turned, solid->z + solid->node_count, solid->node_count * sizeof(fem_quad));
+    memcpy(factor->turned, solid->z + solid->node_count, solid->node_count * sizeof(fem_float4));
     factor->account = (fem_factor_account){0};
     solid->inverse.factored_inertia = inertia;
     find_warps(solid);
@@ -193,11 +196,11 @@ bool fem_shell_update(fem_solid *solid, double inertia, const fem_ties *ties, fe
 }
 
 /* The products of a vector with the columns of a matrix. */
-FEM_INLINE fem_quad apply_transposed(const fem_quad_mat3 *m, fem_quad a)
+FEM_INLINE fem_float4 apply_transposed(const fem_float4_mat3 *m, fem_float4 a)
 {
-    fem_quad x = m->column[0] * a, y = m->column[1] * a, z = m->column[2] * a;
-    fem_quad low = __builtin_shufflevector(x, y, 0, 4, 1, 5);
-    fem_quad high = __builtin_shufflevector(x, y, 2, 6, 3, 7);
+    fem_float4 x = m->column[0] * a, y = m->column[1] * a, z = m->column[2] * a;
+    fem_float4 low = __builtin_shufflevector(x, y, 0, 4, 1, 5);
+    fem_float4 high = __builtin_shufflevector(x, y, 2, 6, 3, 7);
     return __builtin_shufflevector(low, z, 0, 1, 4, 4) +
            __builtin_shufflevector(low, z, 2, 3, 5, 5) +
            __builtin_shufflevector(high, z, 0, 1, 6, 6);
@@ -209,8 +212,8 @@ static void warp_in(void *context, size_t index)
     const fem_shell_factor *factor = factor_of(solid);
     size_t count = solid->node_count, end = FEM_MIN((index + 1) * FEM_BLOCK_NODES, count);
     for (size_t n = index * FEM_BLOCK_NODES; n < end; n++) {
-        fem_quad force = apply_transposed(&factor->warps[n][0], solid->gradient[n]);
-        fem_quad moment = apply_transposed(&factor->warps[n][1], solid->gradient[count + n]);
+        fem_float4 force = apply_transposed(&factor->warps[n][0], solid->gradient[n]);
+        fem_float4 moment = apply_transposed(&factor->warps[n][1], solid->gradient[count + n]);
         memcpy(factor->vector + 6 * n, &force, sizeof force);
         memcpy(factor->vector + 6 * n + 3, &moment, 3 * sizeof(float));
     }
@@ -225,8 +228,8 @@ static void warp_out(void *context, size_t index)
         FEM_UNROLL
         for (size_t part = 0; part < 2; part++) {
             const float *found = factor->vector + 6 * n + 3 * part;
-            solid->scaled[part * count + n] =
-                fem_quad_apply(&factor->warps[n][part], (fem_quad){found[0], found[1], found[2]});
+            solid->scaled[part * count + n] = fem_float4_apply(
+                &factor->warps[n][part], (fem_float4){found[0], found[1], found[2]});
         }
     }
 }

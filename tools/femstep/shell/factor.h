@@ -8,7 +8,7 @@
 #define FEMSTEP_SHELL_FACTOR_H
 
 #include "elasticity/solid.h"
-#include "material/plate.h"
+#include "mechanics/plate.h"
 
 /* All in solves. */
 typedef struct {
@@ -19,8 +19,8 @@ typedef struct {
 
 typedef struct {
     fem_cholesky matrix;
-    fem_quad *turned;          /* each node's turn when it was factored */
-    fem_quad_mat3 (*warps)[2]; /* from the factor's shifts and spins to the rows' */
+    fem_float4 *turned;          /* each node's turn when it was factored */
+    fem_float4_mat3 (*warps)[2]; /* from the factor's shifts and spins to the rows' */
     fem_factor_account account;
     double price;     /* of a factoring, in solves */
     fem_groups waves; /* of patches that share no node, and so are assembled side by side */

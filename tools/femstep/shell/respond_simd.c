@@ -6,7 +6,7 @@
 
 enum { MOST_PATCH_NODES = 4 * FEM_PLATE_LANES * FEM_SHELL_PATCH_BATCHES };
 
-void FEM_VARIANT(fem_shell_respond)(const fem_solid *solid, size_t index, const fem_quad *z,
+void FEM_VARIANT(fem_shell_respond)(const fem_solid *solid, size_t index, const fem_float4 *z,
                                     bool commits)
 {
     const fem_shell *shell = solid->model;
@@ -18,19 +18,19 @@ void FEM_VARIANT(fem_shell_respond)(const fem_solid *solid, size_t index, const 
         nodes[slot] = fem_shell_node(solid, z, rows[slot]);
     memset(gradients, 0, count * sizeof *gradients);
 
-    fem_plate_terms terms = fem_shell_terms(solid);
+    fem_plate_options terms = fem_shell_terms(solid);
     terms.commits = commits;
     patch->flowing = false;
-    patch->strain_measure = FEM_VARIANT(fem_plates_respond)(
+    patch->strain_measure = FEM_VARIANT(fem_plates_gradient)(
         (fem_plates){patch->batch_count, shell->plates.batches + patch->first_batch}, &terms, nodes,
         gradients, &patch->flowing);
 
-    fem_quad *slots = solid->elements.slot_gradients + patch->first_slot;
+    fem_float4 *slots = solid->elements.slot_gradients + patch->first_slot;
     for (size_t slot = 0; slot < count; slot++) {
-        fem_quad moment = __builtin_convertvector(gradients[slot].turn, fem_quad);
-        float shrink = (float)(1 + nodes[slot].turn[3]) / 2;
-        slots[slot] = __builtin_convertvector(gradients[slot].shift, fem_quad);
-        if (terms.rotates)
+        fem_float4 moment = __builtin_convertvector(gradients[slot].rotation, fem_float4);
+        float shrink = (float)(1 + nodes[slot].rotation[3]) / 2;
+        slots[slot] = __builtin_convertvector(gradients[slot].displacement, fem_float4);
+        if (terms.objective)
             moment = shrink * shrink * fem_turn_rate(z[rows[count + slot]], moment);
         slots[count + slot] = moment;
     }

@@ -63,7 +63,7 @@ static void cut_into_patches(fem_solid *solid, fem_plates plates, fem_pool *pool
     free(latest);
     elements->slot_count = slots.count;
     elements->slot_nodes = fem_pool_adopt(pool, slots.items);
-    elements->slot_gradients = FEM_TAKE(pool, fem_quad, slots.count);
+    elements->slot_gradients = FEM_TAKE(pool, fem_float4, slots.count);
 }
 
 /* A contact is scaled to the way in which its node yields most easily, which is by bending. */
@@ -77,20 +77,21 @@ static void read_diagonal(fem_solid *solid, const fem_cholesky *matrix, fem_pool
             shifts.row[e / 3].at[e % 3] = block[e / 3 * 6 + e % 3];
             turns.row[e / 3].at[e % 3] = block[21 + e / 3 * 6 + e % 3];
         }
-        solid->elements.diagonal[n] = fem_quad_mat_from(shifts);
-        solid->elements.diagonal[solid->node_count + n] = fem_quad_mat_from(turns);
+        solid->elements.diagonal[n] = fem_float4_mat_from(shifts);
+        solid->elements.diagonal[solid->node_count + n] = fem_float4_mat_from(turns);
         solid->indents[n] = (float)fem_max(fem_mat_eigen(shifts, &axes).z, 0);
     }
 }
 
-static void build(fem_solid *solid, const fem_actor *actor, const uint32_t *numbers, fem_pool *pool)
+static void build(fem_solid *solid, const fem_body_state *actor, const uint32_t *numbers,
+                  fem_pool *pool)
 {
     const fem_mesh *mesh = &actor->mesh;
     fem_shell *shell = solid->model = FEM_TAKE(pool, fem_shell, 1);
     fem_shell_factor_plan(solid, mesh, numbers, pool);
     sort_faces(solid, mesh, numbers, shell->factor.matrix.ranks, pool);
     shell->plates =
-        fem_plates_build(mesh, &actor->matter, solid->faces, solid->face_count, numbers, pool);
+        fem_plates_build(mesh, &actor->materials, solid->faces, solid->face_count, numbers, pool);
     cut_into_patches(solid, shell->plates, pool);
     for (size_t n = 0; n < solid->node_count; n++)
         solid->masses[solid->node_count + n] =
@@ -99,19 +100,19 @@ static void build(fem_solid *solid, const fem_actor *actor, const uint32_t *numb
     fem_shell_assemble(solid, NULL);
     read_diagonal(solid, &shell->factor.matrix, pool);
     for (size_t f = 0; f < solid->face_count; f++) {
-        const fem_material *material = fem_matter_of(&actor->matter, solid->faces[f]);
+        const fem_material *material = fem_element_material(&actor->materials, solid->faces[f]);
         solid->elements.plasticity.creeps |= material->creep > 0;
         if (!solid->plastics && (material->yield > 0 || material->creep > 0))
             solid->plastics = FEM_TAKE(pool, fem_plastic, solid->face_count);
     }
 }
 
-static void evaluate(const fem_solid *solid, size_t patch, const fem_quad *z)
+static void evaluate(const fem_solid *solid, size_t patch, const fem_float4 *z)
 {
     FEM_DISPATCH(fem_shell_respond)(solid, patch, z, false);
 }
 
-static void commit(const fem_solid *solid, size_t patch, const fem_quad *z)
+static void commit(const fem_solid *solid, size_t patch, const fem_float4 *z)
 {
     FEM_DISPATCH(fem_shell_respond)(solid, patch, z, true);
 }
@@ -128,7 +129,7 @@ const fem_element_kind fem_shell_kind = {.turns = true,
 void fem_shell_measure(const fem_solid *solid, fem_plate_stress *stresses)
 {
     const fem_shell *shell = solid->model;
-    fem_plate_terms terms = fem_shell_terms(solid);
+    fem_plate_options terms = fem_shell_terms(solid);
     for (size_t n = 0; n < solid->node_count; n++)
         shell->factor.nodes[n] = fem_shell_node(solid, solid->z, n);
     FEM_DISPATCH(fem_plates_measure)(shell->plates, &terms, shell->factor.nodes, stresses);

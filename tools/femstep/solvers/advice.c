@@ -20,14 +20,14 @@ static double stable_steps(const fem_settings *settings, const fem_member *membe
     if (frequency == 0)
         return 0;
     double step =
-        fem_stable_step(settings->integrator->marching, &member->actor->matter, frequency);
+        fem_stable_step(settings->integrator->marching, &member->actor->materials, frequency);
     return ceil(1 / (settings->run.fps * step));
 }
 
 static bool gains_energy(const fem_settings *settings, const fem_member *member)
 {
     return settings->integrator->marching->lag > 0 && member->actor->body->kind != FEM_RIGID &&
-           member->actor->matter.stiffness_damping == 0;
+           member->actor->materials.stiffness_damping == 0;
 }
 
 static fem_status check_explicit(fem_world *world, const fem_member *member, fem_error *err)
@@ -63,7 +63,7 @@ static fem_status check_explicit(fem_world *world, const fem_member *member, fem
 static fem_status check_solver(const fem_settings *settings, fem_member *member, fem_error *err)
 {
     const fem_solver *solver = settings->solver;
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     const fem_body *body = actor->body;
     if (!solver->needs_tets || !member->law)
         return FEM_OK;
@@ -72,20 +72,21 @@ static fem_status check_solver(const fem_settings *settings, fem_member *member,
                         "--solver %s works on tetrahedra, and body '%s' is a shell: leave that "
                         "option out",
                         solver->name, body->name);
-    if (fem_matter_is(&actor->matter, "springs") || fem_matter_is(&actor->matter, "influence"))
+    if (fem_has_model(&actor->materials, "springs") ||
+        fem_has_model(&actor->materials, "influence"))
         return fem_fail(err, FEM_USAGE,
                         "--solver %s needs the strain energy of each tetrahedron, and the model "
                         "'%s' of body '%s' has none: leave that option out",
-                        solver->name, actor->matter.model, body->name);
-    for (size_t i = 0; i < actor->matter.material_count; i++)
-        if (solver->starts_slack && settings->iterations > 0 &&
-            actor->matter.materials[i].yield > 0)
+                        solver->name, actor->materials.model, body->name);
+    for (size_t i = 0; i < actor->materials.count; i++)
+        if (solver->starts_slack && settings->iterations > 0 && actor->materials.table[i].yield > 0)
             return fem_fail(
                 err, FEM_USAGE,
                 "--solver %s with --iterations leaves strains that body '%s' would keep "
                 "as dents: leave --iterations out, or give it femassemble --yield 0",
                 solver->name, body->name);
-    return solver->needs_groups ? fem_body_get(body, &fem_cover_part, &member->cover, err) : FEM_OK;
+    return solver->needs_groups ? fem_body_get(body, &fem_colouring_chunk, &member->cover, err)
+                                : FEM_OK;
 }
 
 fem_status fem_advice_check(fem_world *world, fem_error *err)

@@ -13,7 +13,7 @@ static uint32_t *find_clusters(fem_coarse *coarse, const cell *cells, size_t nod
     uint32_t *clusters = fem_sets_new(node_count);
     uint64_t *keys = FEM_NEW(uint64_t, node_count);
     for (size_t n = 0; n < node_count; n++)
-        keys[n] = fem_lattice_key(cells[n].at);
+        keys[n] = fem_morton_code(cells[n].at);
     for (size_t t = 0; t < elements->tet_count; t++) {
         const uint32_t *tet = elements->corners[t];
         for (int i = 1; i < 4; i++) {
@@ -31,12 +31,13 @@ static uint32_t *find_clusters(fem_coarse *coarse, const cell *cells, size_t nod
 
 /* Returns the cell of each cluster. */
 static cell *renumber(fem_coarse *coarse, uint32_t *nodes, size_t node_count,
-                      fem_elements *elements, const fem_mesh *mesh, const fem_lattice *lattice)
+                      fem_elements *elements, const fem_mesh *mesh,
+                      const fem_coarse_grid *coarse_grid)
 {
     cell *cells = FEM_NEW(cell, node_count);
     fem_vec3 *across = FEM_NEW(fem_vec3, node_count);
     for (size_t n = 0; n < node_count; n++)
-        across[n] = fem_lattice_locate(lattice, mesh->nodes[nodes[n]], cells[n].at);
+        across[n] = fem_coarse_grid_locate(coarse_grid, mesh->nodes[nodes[n]], cells[n].at);
     uint32_t *clusters = find_clusters(coarse, cells, node_count, elements);
     fem_groups groups = fem_groups_by_label(clusters, node_count, coarse->cluster_count);
     uint32_t *before = fem_copy(nodes, node_count, sizeof *nodes),
@@ -46,7 +47,7 @@ static cell *renumber(fem_coarse *coarse, uint32_t *nodes, size_t node_count,
         uint32_t old = groups.members[n];
         after[old] = n;
         nodes[n] = before[old];
-        coarse->across[n] = fem_quad_from(across[old]);
+        coarse->across[n] = fem_float4_from(across[old]);
         coarse->node_clusters[n] = clusters[old];
         cluster_cells[clusters[old]] = cells[old];
     }
@@ -107,10 +108,10 @@ static uint64_t corner_key(const cell *of, uint32_t corner, const int axes[3])
 
 static void rank_axes(int axes[3], const cell *cells, size_t count)
 {
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (size_t c = 0; c < count; c++)
-        box = fem_box_include(box, fem_vec(cells[c].at[0], cells[c].at[1], cells[c].at[2]));
-    fem_vec3 size = fem_box_size(box);
+        box = fem_aabb_include(box, fem_vec(cells[c].at[0], cells[c].at[1], cells[c].at[2]));
+    fem_vec3 size = fem_aabb_size(box);
     for (int i = 0; i < 3; i++) {
         int rank = 0;
         for (int j = 0; j < 3; j++)
@@ -212,12 +213,12 @@ void fem_coarse_choose_samples(fem_coarse *coarse, size_t node_count, const fem_
 }
 
 void fem_coarse_arrange(fem_coarse *coarse, uint32_t *nodes, size_t node_count,
-                        fem_elements *elements, const fem_mesh *mesh, const fem_lattice *lattice,
-                        fem_pool *pool)
+                        fem_elements *elements, const fem_mesh *mesh,
+                        const fem_coarse_grid *coarse_grid, fem_pool *pool)
 {
-    *coarse = (fem_coarse){.across = FEM_TAKE(pool, fem_quad, node_count),
+    *coarse = (fem_coarse){.across = FEM_TAKE(pool, fem_float4, node_count),
                            .node_clusters = FEM_TAKE(pool, uint32_t, node_count)};
-    cell *cells = renumber(coarse, nodes, node_count, elements, mesh, lattice);
+    cell *cells = renumber(coarse, nodes, node_count, elements, mesh, coarse_grid);
     coarse->clusters = FEM_TAKE(pool, fem_cluster, coarse->cluster_count);
     for (size_t n = node_count; n-- > 0;) {
         coarse->clusters[coarse->node_clusters[n]].first_node = (uint32_t)n;

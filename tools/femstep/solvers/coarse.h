@@ -6,8 +6,8 @@
 #ifndef FEMSTEP_SOLVERS_COARSE_H
 #define FEMSTEP_SOLVERS_COARSE_H
 
-#include "body/lattice.h"
 #include "elasticity/elements.h"
+#include "mechanics/coarse_grid.h"
 #include "solvers/skyline.h"
 
 enum { FEM_CLUSTER_SAMPLES = 4 };
@@ -23,7 +23,7 @@ typedef struct {
     size_t cluster_count;
     fem_cluster *clusters;
     uint32_t *node_clusters;
-    fem_quad *across; /* where each node is in its cell, from 0 to 1 */
+    fem_float4 *across; /* where each node is in its cell, from 0 to 1 */
 
     size_t size; /* coarse nodes */
     fem_skyline skyline;
@@ -34,8 +34,8 @@ typedef struct {
 /* Finds the clusters and coarse nodes of a piece whose nodes come in the lattice's order, then
  * renumbers `nodes` and the elements' corners so that each cluster is a run of nodes. */
 void fem_coarse_arrange(fem_coarse *coarse, uint32_t *nodes, size_t node_count,
-                        fem_elements *elements, const fem_mesh *mesh, const fem_lattice *lattice,
-                        fem_pool *pool);
+                        fem_elements *elements, const fem_mesh *mesh,
+                        const fem_coarse_grid *coarse_grid, fem_pool *pool);
 
 /* Takes the fullest tet at each of a few nodes spread through each cluster. The elements must be
  * in their final order. */
@@ -45,7 +45,7 @@ void fem_coarse_choose_samples(fem_coarse *coarse, size_t node_count, const fem_
 /* Assembles both matrices. */
 typedef void fem_coarse_function(fem_coarse *coarse, const fem_elements *elements,
                                  const float *node_masses, const fem_mesh *mesh,
-                                 const fem_matter *matter);
+                                 const fem_materials *materials);
 FEM_DECLARE_VARIANTS(fem_coarse_function, fem_coarse_assemble);
 
 static inline size_t fem_coarse_mass_at(const fem_coarse *coarse, size_t a, size_t b)
@@ -56,7 +56,7 @@ static inline size_t fem_coarse_mass_at(const fem_coarse *coarse, size_t a, size
 
 /* A node's weight for each corner of its cluster. In double precision they add up to 1 closely
  * enough that the coarse stiffness does not resist rigid motion. */
-static inline void fem_coarse_weights(double weights[8], fem_quad across)
+static inline void fem_coarse_weights(double weights[8], fem_float4 across)
 {
     const double x[2] = {1.0 - across[0], across[0]}, y[2] = {1.0 - across[1], across[1]},
                  z[2] = {1.0 - across[2], across[2]};

@@ -38,10 +38,10 @@ static const double NEARLY_THERE = 0.1; /* a residual */
 
 typedef struct {
     void *work;
-    fem_quad *move, *direction, *change; /* the last: of the gradient along the last direction */
-    fem_quad *before;                    /* z, during a refinement */
-    fem_quad *ahead;                     /* how far z is beyond where the moves have led */
-    fem_quad *foot;                      /* z, before the line search */
+    fem_float4 *move, *direction, *change; /* the last: of the gradient along the last direction */
+    fem_float4 *before;                    /* z, during a refinement */
+    fem_float4 *ahead;                     /* how far z is beyond where the moves have led */
+    fem_float4 *foot;                      /* z, before the line search */
 } course;
 
 typedef struct {
@@ -107,8 +107,8 @@ static double aim(descent *state, float of_last)
         const course *own = &state->courses[s];
         for (size_t n = 0; n < solid->node_count; n++) {
             if (of_last == 0) /* the last may not be a number */
-                own->direction[n] = fem_quad_all(0);
-            own->direction[n] = fem_quad_add_scaled(own->move[n], of_last, own->direction[n]);
+                own->direction[n] = fem_float4_all(0);
+            own->direction[n] = fem_float4_add_scaled(own->move[n], of_last, own->direction[n]);
             own->change[n] = -solid->gradient[n];
         }
     }
@@ -122,7 +122,7 @@ static void step(const descent *state, double length)
         const fem_solid *solid = fem_island_solid(island, s);
         const course *own = &state->courses[s];
         for (size_t n = 0; n < solid->node_count; n++)
-            solid->z[n] = fem_quad_add_scaled(own->foot[n], (float)length, own->direction[n]);
+            solid->z[n] = fem_float4_add_scaled(own->foot[n], (float)length, own->direction[n]);
     }
     if (island->coupling)
         fem_coupling_respond(island);
@@ -180,7 +180,7 @@ static double aim_downhill(descent *state)
         const fem_piece *piece = state->island->movers[state->island->solids.items[s]].piece;
         const fem_solid *solid = piece->solid;
         for (size_t n = 0; n < solid->node_count; n++) {
-            double stiffness = fem_mat_trace(fem_mat_from_quads(&solid->elements.diagonal[n]));
+            double stiffness = fem_mat_trace(fem_mat_from_float4(&solid->elements.diagonal[n]));
             state->courses[s].move[n] =
                 solid->gradient[n] / -(float)(stiffness + solid->inertia * solid->masses[n]);
         }
@@ -300,11 +300,11 @@ static void refine(descent *state, double times, double goal)
         continue;
     for (size_t s = 0; s < island->solids.count; s++) {
         const fem_solid *solid = fem_island_solid(island, s);
-        const fem_quad *before = state->courses[s].before;
+        const fem_float4 *before = state->courses[s].before;
         for (size_t n = 0; n < solid->node_count; n++) {
             solid->z[n] =
-                fem_quad_add_scaled(before[n], (float)(1 / times), solid->z[n] - before[n]);
-            solid->pushes[n] = fem_quad_all(0);
+                fem_float4_add_scaled(before[n], (float)(1 / times), solid->z[n] - before[n]);
+            solid->pushes[n] = fem_float4_all(0);
         }
     }
     fem_stage_gradient(island, true);
@@ -350,10 +350,10 @@ fem_outcome fem_descend(fem_island *island, const fem_proposer *method)
         size_t count = mover->piece->solid->node_count;
         course *own = &state.courses[s];
         own->work = method->start(island, mover, &state.pool);
-        fem_quad **vectors[] = {&own->move,   &own->direction, &own->change,
-                                &own->before, &own->ahead,     &own->foot};
+        fem_float4 **vectors[] = {&own->move,   &own->direction, &own->change,
+                                  &own->before, &own->ahead,     &own->foot};
         for (size_t i = 0; i < FEM_COUNT(vectors); i++)
-            *vectors[i] = FEM_TAKE(&state.pool, fem_quad, count);
+            *vectors[i] = FEM_TAKE(&state.pool, fem_float4, count);
     }
     fem_island_charge(island, FEM_TIME_SEARCH);
     fem_stage_gradient(island, true);

@@ -14,7 +14,7 @@ typedef struct {
 
     /* From the solid's gradient and the mover's ties. It leaves z as it is. `taken` is the share of
      * the last move that was used. */
-    void (*propose)(void *work, fem_quad *move, double taken);
+    void (*propose)(void *work, fem_float4 *move, double taken);
 
     size_t patience; /* iterations that it may take without progress */
     bool conjugates; /* it treats the nodes symmetrically, so its moves can be combined */

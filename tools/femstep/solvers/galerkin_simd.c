@@ -15,7 +15,7 @@
 enum { COMFORTABLE = 18, MOST_SLOTS = COMFORTABLE + 32, STRIDE = (3 * MOST_SLOTS + 3) / 4 };
 
 typedef struct {
-    fem_doubles products[3 * MOST_SLOTS][STRIDE]; /* the blocks on and below the diagonal */
+    fem_double4 products[3 * MOST_SLOTS][STRIDE]; /* the blocks on and below the diagonal */
     const fem_material *material;
     uint32_t slot_count;
     uint32_t slot_nodes[MOST_SLOTS];
@@ -40,7 +40,7 @@ static void empty(accumulator *sums, fem_coarse *coarse)
                             sums->slot_nodes[b], &block);
         }
         for (size_t i = 0; i < 3; i++)
-            memset(sums->products[3 * a + i], 0, (3 * a + 6) / 4 * sizeof(fem_doubles));
+            memset(sums->products[3 * a + i], 0, (3 * a + 6) / 4 * sizeof(fem_double4));
         sums->node_slots[sums->slot_nodes[a]] = 0;
     }
     sums->slot_count = 0;
@@ -49,11 +49,11 @@ static void empty(accumulator *sums, fem_coarse *coarse)
 static void add_tet(accumulator *sums, const fem_coarse *coarse, const uint32_t corners[4],
                     const fem_vec3 gradients[4], double volume)
 {
-    fem_doubles by_slot[MOST_SLOTS];
+    fem_double4 by_slot[MOST_SLOTS];
     uint64_t met = 0;
     for (int i = 0; i < 4; i++) {
         const uint32_t *nodes = coarse->clusters[coarse->node_clusters[corners[i]]].corners;
-        fem_doubles gradient = {gradients[i].x, gradients[i].y, gradients[i].z, 0};
+        fem_double4 gradient = {gradients[i].x, gradients[i].y, gradients[i].z, 0};
         double weights[8];
         fem_coarse_weights(weights, coarse->across[corners[i]]);
         for (int c = 0; c < 8; c++) {
@@ -71,15 +71,15 @@ static void add_tet(accumulator *sums, const fem_coarse *coarse, const uint32_t 
             met |= UINT64_C(1) << slot;
         }
     }
-    fem_doubles packed[STRIDE + 1];
-    memset(packed, 0, (3 * (size_t)sums->slot_count + 7) / 4 * sizeof(fem_doubles));
+    fem_double4 packed[STRIDE + 1];
+    memset(packed, 0, (3 * (size_t)sums->slot_count + 7) / 4 * sizeof(fem_double4));
     for (uint64_t left = met; left; left &= left - 1) {
         size_t slot = (size_t)__builtin_ctzll(left);
-        memcpy((double *)packed + 3 * slot, &by_slot[slot], sizeof(fem_doubles));
+        memcpy((double *)packed + 3 * slot, &by_slot[slot], sizeof(fem_double4));
     }
     for (uint64_t left = met; left; left &= left - 1) {
         size_t a = (size_t)__builtin_ctzll(left);
-        fem_doubles scaled = by_slot[a] * volume;
+        fem_double4 scaled = by_slot[a] * volume;
         for (size_t k = 0; 4 * k < 3 * a + 3; k++) {
             FEM_UNROLL
             for (size_t i = 0; i < 3; i++)
@@ -90,9 +90,9 @@ static void add_tet(accumulator *sums, const fem_coarse *coarse, const uint32_t 
 
 static void add_masses(fem_coarse *coarse, const fem_cluster *cluster, const float *node_masses)
 {
-    fem_doubles sums[8][2] = {{{0}}};
+    fem_double4 sums[8][2] = {{{0}}};
     for (size_t n = cluster->first_node; n < cluster->first_node + cluster->node_count; n++) {
-        fem_doubles weights[2];
+        fem_double4 weights[2];
         fem_coarse_weights((double *)weights, coarse->across[n]);
         for (size_t e = 0; e < 16; e++)
             sums[e / 2][e % 2] += node_masses[n] * weights[e / 8][e / 2 % 4] * weights[e % 2];
@@ -106,16 +106,17 @@ static void add_masses(fem_coarse *coarse, const fem_cluster *cluster, const flo
 
 void FEM_VARIANT(fem_coarse_assemble)(fem_coarse *coarse, const fem_elements *elements,
                                       const float *node_masses, const fem_mesh *mesh,
-                                      const fem_matter *matter)
+                                      const fem_materials *materials)
 {
     fem_pool pool = {0};
     accumulator *sums = FEM_TAKE(&pool, accumulator, 1);
     sums->node_slots = FEM_TAKE(&pool, uint8_t, coarse->size);
     for (size_t t = 0; t < elements->tet_count; t++) {
         uint32_t tet = elements->tets[t];
-        if (sums->slot_count > COMFORTABLE || sums->material != fem_matter_of(matter, tet))
+        if (sums->slot_count > COMFORTABLE ||
+            sums->material != fem_element_material(materials, tet))
             empty(sums, coarse);
-        sums->material = fem_matter_of(matter, tet);
+        sums->material = fem_element_material(materials, tet);
         fem_vec3 gradients[4];
         double volume = fem_tet_gradients(gradients, mesh->nodes, mesh->tets[tet]);
         add_tet(sums, coarse, elements->corners[t], gradients, volume * fem_mesh_fill(mesh, tet));

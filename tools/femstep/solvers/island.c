@@ -40,7 +40,7 @@ static void apply_loads(const fem_island *island, fem_mover *mover, double time)
         load = fem_holds_load(piece, fem_stage_rotation(island, mover));
     load.linear = fem_add_scaled(load.linear, piece->mass, island->settings->run.gravity);
     mover->applied.linear = fem_add_scaled(mover->applied.linear, time, load.linear);
-    if (!(piece->held_axes & FEM_HOLDS_ROTATION))
+    if (!(piece->held_axes & FEM_FIXED_ROTATION))
         mover->applied.angular = fem_add_scaled(mover->applied.angular, time, load.angular);
 }
 
@@ -99,7 +99,7 @@ static void move_frame(const fem_island *island, const fem_mover *mover)
     fem_screw now = fem_mover_now(mover);
     motion->centre = fem_add(motion->centre, mover->travel.linear);
     motion->velocity = now.linear;
-    if (piece->held_axes & FEM_HOLDS_ROTATION)
+    if (piece->held_axes & FEM_FIXED_ROTATION)
         return;
     motion->rotation =
         fem_tumble(motion->rotation, fem_scale(mover->travel.angular, 1 / island->step),

@@ -36,8 +36,8 @@ typedef struct {
     bool factored; /* at the last update of its preconditioner */
 
     /* The affine fields of the current pass: see solvers/stage.c. */
-    fem_quad_mat3 target_slope, base_slope, coriolis;
-    fem_quad target_offset, base_offset;
+    fem_float4_mat3 target_slope, base_slope, coriolis;
+    fem_float4 target_offset, base_offset;
     fem_screw rigid;
 } fem_mover;
 

@@ -26,15 +26,15 @@ static void find_forces(fem_island *island, const fem_mover *mover)
     double lag = island->settings->integrator->marching->lag * island->step;
     float ahead = (float)(mover->damping - lag);
     for (size_t n = 0; n < solid->row_count; n++)
-        solid->z[n] = solid->u[n] + fem_quad_add_scaled(solid->base[n], ahead, solid->d[n]);
+        solid->z[n] = solid->u[n] + fem_float4_add_scaled(solid->base[n], ahead, solid->d[n]);
     fem_nodal_evaluate(solid, solid->z, island->team, island->costs);
 }
 
-static void meet_pins(const fem_solid *solid, fem_quad *z)
+static void meet_pins(const fem_solid *solid, fem_float4 *z)
 {
     for (size_t p = 0; p < solid->pin_count + solid->clamp_count; p++) {
         size_t n = solid->pins[p].node;
-        z[n] = solid->origin[n] + fem_quad_apply(&solid->pins[p].free, z[n] - solid->origin[n]);
+        z[n] = solid->origin[n] + fem_float4_apply(&solid->pins[p].free, z[n] - solid->origin[n]);
     }
 }
 
@@ -44,12 +44,13 @@ static void turn_change(const fem_island *island, const fem_piece *piece)
 {
     const fem_solid *solid = piece->solid;
     fem_vec3 spin = fem_mat_apply_transposed(piece->motion.rotation, piece->motion.spin);
-    fem_quad_mat3 turn = fem_quad_mat_from(fem_rotation_from_turn(fem_scale(spin, -island->step)));
+    fem_float4_mat3 turn =
+        fem_float4_mat_from(fem_rotation_from_vector(fem_scale(spin, -island->step)));
     float coast = (float)(1 / solid->rate);
     fem_nodal_confine(piece, solid->target);
     for (size_t n = 0; n < solid->node_count; n++) {
-        fem_quad coasted = coast * solid->d[n];
-        solid->target[n] = coasted + fem_quad_apply(&turn, solid->target[n] - coasted);
+        fem_float4 coasted = coast * solid->d[n];
+        solid->target[n] = coasted + fem_float4_apply(&turn, solid->target[n] - coasted);
     }
     fem_nodal_confine(piece, solid->target);
 }
@@ -70,7 +71,7 @@ static void accelerate(const fem_island *island, const fem_piece *piece)
     }
     /* Under lasting contact the velocity hardly changes, so that is the contacts' first guess. */
     for (size_t n = 0; n < solid->row_count; n++)
-        solid->z[n] = fem_quad_add_scaled(solid->base[n], coast, solid->d[n]);
+        solid->z[n] = fem_float4_add_scaled(solid->base[n], coast, solid->d[n]);
     if (piece->freedom == FEM_FLOATING)
         fem_nodal_confine(piece, solid->z);
     meet_pins(solid, solid->z);
@@ -97,23 +98,23 @@ typedef struct {
 static void find_miss(const fem_piece *piece, agreement *sums)
 {
     fem_solid *solid = piece->solid;
-    fem_quad *miss = solid->origin, *before = solid->gradient;
+    fem_float4 *miss = solid->origin, *before = solid->gradient;
     float yield = (float)(1 / solid->inertia);
     for (size_t n = 0; n < solid->row_count; n++)
         miss[n] = solid->target[n] - solid->z[n] + yield / solid->masses[n] * solid->pushes[n];
     fem_nodal_confine(piece, miss);
-    fem_quad square = {0}, along = {0}, motion = {0};
+    fem_float4 square = {0}, along = {0}, motion = {0};
     float rate = (float)solid->rate;
     for (size_t n = 0; n < solid->row_count; n++) {
-        fem_quad velocity = rate * (solid->z[n] - solid->base[n]), off = rate * miss[n];
+        fem_float4 velocity = rate * (solid->z[n] - solid->base[n]), off = rate * miss[n];
         square += solid->masses[n] * off * off;
         along += solid->masses[n] * off * (rate * before[n]);
         motion += solid->masses[n] * velocity * velocity;
         before[n] = miss[n];
     }
-    sums->miss += fem_quad_sum(square);
-    sums->along += fem_quad_sum(along);
-    sums->motion += fem_quad_sum(motion) + piece->mass * pow(LEAST_SPEED / AGREEMENT, 2);
+    sums->miss += fem_float4_sum(square);
+    sums->along += fem_float4_sum(along);
+    sums->motion += fem_float4_sum(motion) + piece->mass * pow(LEAST_SPEED / AGREEMENT, 2);
 }
 
 static void relax(fem_island *island, double share)
@@ -121,7 +122,7 @@ static void relax(fem_island *island, double share)
     for (size_t s = 0; s < island->solids.count; s++) {
         const fem_solid *solid = fem_island_solid(island, s);
         for (size_t n = 0; n < solid->row_count; n++)
-            solid->z[n] = fem_quad_add_scaled(solid->z[n], (float)share, solid->gradient[n]);
+            solid->z[n] = fem_float4_add_scaled(solid->z[n], (float)share, solid->gradient[n]);
     }
     fem_coupling_respond(island);
 }

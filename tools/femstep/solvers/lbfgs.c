@@ -173,13 +173,13 @@ static void evaluate(minimiser *state, bool moved)
 /* In a steered frame the velocity is mostly rigid, which says nothing of the strain. */
 static double deformation_measure(const fem_island *island, const fem_solid *solid)
 {
-    fem_quad sum = {0};
+    fem_float4 sum = {0};
     for (size_t n = 0; n < solid->node_count; n++) {
-        fem_quad moved = solid->z[n] - solid->origin[n];
+        fem_float4 moved = solid->z[n] - solid->origin[n];
         sum += solid->masses[n] * moved * moved;
     }
     double share = 1 / (solid->rate * island->stage.at);
-    return solid->inertia * share * share * fem_quad_sum(sum);
+    return solid->inertia * share * share * fem_float4_sum(sum);
 }
 
 /* Each solve may be off by the same share of the velocity, so shorter steps, which are asked for to

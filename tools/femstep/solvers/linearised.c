@@ -12,15 +12,16 @@ static const double PROBE_SHARE = 3e-3;
 static const double MOST_SURPRISE = 3;
 
 struct fem_linearised {
-    fem_quad *start, *behind; /* by slot: the gradient at the origin, and at the probe behind it */
-    fem_quad *probe, *guess;  /* by node */
-    double expected;          /* the resistance at the last evaluation */
+    fem_float4 *start,
+        *behind;               /* by slot: the gradient at the origin, and at the probe behind it */
+    fem_float4 *probe, *guess; /* by node */
+    double expected;           /* the resistance at the last evaluation */
 };
 
-static void evaluate_at(fem_island *island, const fem_solid *solid, fem_quad *probe, float share)
+static void evaluate_at(fem_island *island, const fem_solid *solid, fem_float4 *probe, float share)
 {
     for (size_t n = 0; n < solid->row_count; n++)
-        probe[n] = fem_quad_add_scaled(solid->origin[n], share, solid->z[n] - solid->origin[n]);
+        probe[n] = fem_float4_add_scaled(solid->origin[n], share, solid->z[n] - solid->origin[n]);
     fem_nodal_evaluate(solid, probe, island->team, island->costs);
 }
 
@@ -30,13 +31,13 @@ static double resistance(const fem_solid *solid, const fem_linearised *own)
     const fem_elements *elements = &solid->elements;
     double work = 0;
     for (size_t n = 0; n < solid->row_count; n++) {
-        fem_quad move = solid->z[n] - solid->origin[n];
-        work += solid->inertia * solid->masses[n] * fem_quad_sum(move * move);
+        fem_float4 move = solid->z[n] - solid->origin[n];
+        work += solid->inertia * solid->masses[n] * fem_float4_sum(move * move);
     }
     for (size_t i = 0; i < elements->slot_count; i++) {
         size_t n = elements->slot_nodes[i];
-        work += fem_quad_sum((solid->z[n] - solid->origin[n]) *
-                             (elements->slot_gradients[i] - own->start[i]));
+        work += fem_float4_sum((solid->z[n] - solid->origin[n]) *
+                               (elements->slot_gradients[i] - own->start[i]));
     }
     return work;
 }
@@ -47,9 +48,9 @@ void fem_linearised_evaluate(fem_island *island)
         const fem_piece *piece = island->movers[island->solids.items[s]].piece;
         const fem_solid *solid = piece->solid;
         fem_linearised *own = &island->linearised[s];
-        fem_quad *slots = solid->elements.slot_gradients;
+        fem_float4 *slots = solid->elements.slot_gradients;
         if (own->expected < 0) { /* it buckles: this ends the search */
-            slots[0] = fem_quad_all(NAN);
+            slots[0] = fem_float4_all(NAN);
             continue;
         }
         for (size_t n = 0; n < solid->row_count; n++)
@@ -60,7 +61,8 @@ void fem_linearised_evaluate(fem_island *island)
         memcpy(own->behind, slots, solid->elements.slot_count * sizeof *slots);
         evaluate_at(island, solid, own->probe, share);
         for (size_t i = 0; i < solid->elements.slot_count; i++)
-            slots[i] = fem_quad_add_scaled(own->start[i], 0.5F / share, slots[i] - own->behind[i]);
+            slots[i] =
+                fem_float4_add_scaled(own->start[i], 0.5F / share, slots[i] - own->behind[i]);
         own->expected = resistance(solid, own);
     }
 }
@@ -70,9 +72,9 @@ static fem_linearised linearise(fem_island *island, const fem_solid *solid, fem_
     size_t slots = solid->elements.slot_count, rows = solid->row_count;
     fem_nodal_evaluate(solid, solid->origin, island->team, island->costs);
     return (fem_linearised){
-        fem_pool_adopt(pool, fem_copy(solid->elements.slot_gradients, slots, sizeof(fem_quad))),
-        FEM_TAKE(pool, fem_quad, slots), FEM_TAKE(pool, fem_quad, rows),
-        .guess = fem_pool_adopt(pool, fem_copy(solid->z, rows, sizeof(fem_quad)))};
+        fem_pool_adopt(pool, fem_copy(solid->elements.slot_gradients, slots, sizeof(fem_float4))),
+        FEM_TAKE(pool, fem_float4, slots), FEM_TAKE(pool, fem_float4, rows),
+        .guess = fem_pool_adopt(pool, fem_copy(solid->z, rows, sizeof(fem_float4)))};
 }
 
 /* It takes the true forces at the answer, which also finds where the solids flow. */

@@ -19,9 +19,9 @@ fem_local *fem_local_start(fem_island *island, const fem_mover *mover, fem_pool 
                          solid->plan,
                          fem_tets_list(mover->piece, pool),
                          .start = solid->z,
-                         .z = FEM_TAKE(pool, fem_quad, solid->node_count),
-                         .pull = FEM_TAKE(pool, fem_quad, solid->node_count),
-                         .hold = FEM_TAKE(pool, fem_quad_mat3, solid->node_count),
+                         .z = FEM_TAKE(pool, fem_float4, solid->node_count),
+                         .pull = FEM_TAKE(pool, fem_float4, solid->node_count),
+                         .hold = FEM_TAKE(pool, fem_float4_mat3, solid->node_count),
                          .free = fem_nodal_pins(solid, pool)};
     return local;
 }
@@ -33,10 +33,10 @@ void fem_local_pose(fem_local *local)
     memcpy(local->pull, solid->gradient, solid->node_count * sizeof *local->pull);
     FEM_DISPATCH(fem_local_discount)(local);
     for (size_t n = 0; n < solid->node_count; n++)
-        local->hold[n] = fem_quad_mat_from(fem_mat_diagonal(solid->inertia * solid->masses[n]));
+        local->hold[n] = fem_float4_mat_from(fem_mat_diagonal(solid->inertia * solid->masses[n]));
     for (size_t i = 0; i < local->mover->ties.count; i++) {
         const fem_tie *tie = &local->mover->ties.items[i];
-        local->hold[tie->node] = fem_quad_mat_from(fem_mat_add_scaled(
+        local->hold[tie->node] = fem_float4_mat_from(fem_mat_add_scaled(
             tie->fine, solid->inertia * solid->masses[tie->node], fem_mat_identity()));
     }
     local->island->costs->operations += (double)solid->elements.tet_count * FEM_COST_FORCES;
@@ -69,13 +69,13 @@ static void *start(fem_island *island, const fem_mover *mover, fem_pool *pool)
     return fem_local_start(island, mover, pool);
 }
 
-static void read_move(const fem_local *local, fem_quad *move)
+static void read_move(const fem_local *local, fem_float4 *move)
 {
     for (size_t n = 0; n < local->mover->piece->solid->node_count; n++)
         move[n] = local->z[n] - local->start[n];
 }
 
-static void go_forward(void *work, fem_quad *move, double taken)
+static void go_forward(void *work, fem_float4 *move, double taken)
 {
     (void)taken;
     fem_local_pose(work);
@@ -83,7 +83,7 @@ static void go_forward(void *work, fem_quad *move, double taken)
     read_move(work, move);
 }
 
-static void go_both_ways(void *work, fem_quad *move, double taken)
+static void go_both_ways(void *work, fem_float4 *move, double taken)
 {
     (void)taken;
     fem_local_pose(work);

@@ -5,7 +5,7 @@
  *
  * where `hold` is a node's inertia and its contacts' stiffness, and `pull` makes the gradient at
  * the start that of the stage. An update's 12 x 12 Hessian holds every tet that touches its nodes,
- * and its step is halved until that energy falls. The groups are those of body/cover.h. */
+ * and its step is halved until that energy falls. The groups are those of mechanics/colouring.h. */
 #ifndef FEMSTEP_SOLVERS_LOCAL_H
 #define FEMSTEP_SOLVERS_LOCAL_H
 
@@ -38,10 +38,10 @@ typedef struct {
     const fem_mover *mover;
     const fem_local_plan *plan;
     const fem_tet *tets;
-    const fem_quad *start;
-    fem_quad *z, *pull;
-    fem_quad_mat3 *hold;
-    const fem_quad_mat3 **free; /* a pinned node's projection, or NULL */
+    const fem_float4 *start;
+    fem_float4 *z, *pull;
+    fem_float4_mat3 *hold;
+    const fem_float4_mat3 **free; /* a pinned node's projection, or NULL */
 } fem_local;
 
 fem_local *fem_local_start(fem_island *island, const fem_mover *mover, fem_pool *pool);

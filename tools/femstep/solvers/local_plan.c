@@ -1,5 +1,5 @@
 /* Lays the groups of a piece out for the update kernel. */
-#include "body/cover.h"
+#include "mechanics/colouring.h"
 #include "solvers/local.h"
 #include "solvers/operations.h"
 
@@ -116,11 +116,11 @@ const fem_local_plan *fem_local_plan_new(fem_piece *piece)
     const uint32_t *corners = (const uint32_t *)elements->corners;
     size_t count = elements->tet_count, node_count = piece->solid->node_count;
     fem_local_plan *plan = FEM_TAKE(&piece->pool, fem_local_plan, 1);
-    fem_cover cover = {count, FEM_NEW(uint32_t, count)};
+    fem_colouring colouring = {count, FEM_NEW(uint32_t, count)};
     for (size_t t = 0; t < count; t++)
-        cover.groups[t] = piece->member->cover.groups[elements->tets[t]];
-    plan->group_count = fem_cover_complete(&cover, corners, node_count);
-    fem_groups groups = fem_groups_by_label(cover.groups, count, plan->group_count);
+        colouring.colours[t] = piece->member->cover.colours[elements->tets[t]];
+    plan->group_count = fem_colouring_complete(&colouring, corners, node_count);
+    fem_groups groups = fem_groups_by_label(colouring.colours, count, plan->group_count);
 
     planner work = {elements, .touching = fem_groups_by_label(corners, 4 * count, node_count)};
     plan->group_starts = FEM_TAKE(&piece->pool, uint32_t, plan->group_count + 1);
@@ -135,6 +135,6 @@ const fem_local_plan *fem_local_plan_new(fem_piece *piece)
         free(work.found[i / FEM_LANES][i % FEM_LANES].items);
     fem_groups_free(&work.touching);
     fem_groups_free(&groups);
-    free(cover.groups);
+    free(colouring.colours);
     return plan;
 }

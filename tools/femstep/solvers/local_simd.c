@@ -34,11 +34,11 @@ FEM_INLINE size_t roles_of(size_t sharing, size_t roles[4])
 static void add_nodes(model *sums, const fem_local *local, const fem_bundle *bundle)
 {
     for (size_t role = 0; role < 4; role++) {
-        fem_quad gradients[FEM_LANES], columns[3][FEM_LANES];
+        fem_float4 gradients[FEM_LANES], columns[3][FEM_LANES];
         for (size_t lane = 0; lane < FEM_LANES; lane++) {
             size_t n = bundle->nodes[role][lane];
             gradients[lane] =
-                local->pull[n] + fem_quad_apply(&local->hold[n], local->z[n] - local->start[n]);
+                local->pull[n] + fem_float4_apply(&local->hold[n], local->z[n] - local->start[n]);
             for (int j = 0; j < 3; j++)
                 columns[j][lane] = local->hold[n].column[j];
         }
@@ -66,7 +66,7 @@ FEM_INLINE void add_columns(model *sums, const fem_law *law, const fem_picked *t
         FEM_UNROLL
         for (int k = 0; k < 3; k++)
             strain.at[j][k] = fem_mad(move, along[k], strain.at[j][k]);
-        law->respond(&probed, NULL, &strain, &tets->moduli);
+        law->evaluate(&probed, NULL, &strain, &tets->moduli);
         FEM_UNROLL
         for (int e = 0; e < 9; e++)
             probed.at[e / 3][e % 3] -= stress->at[e / 3][e % 3];
@@ -89,7 +89,7 @@ static void add_tets(model *sums, const fem_local *local, const fem_pick *pick, 
     fem_lanes_mat3 stress;
     fem_lanes energy;
     FEM_VARIANT(fem_pick_gather)(&tets, pick, local->tets, local->z);
-    law->respond(&stress, &energy, &tets.strain, &tets.moduli);
+    law->evaluate(&stress, &energy, &tets.strain, &tets.moduli);
     fem_lanes square = fem_lanes_mat_dot(&tets.strain, &tets.strain);
     sums->energy += energy;
     sums->noise += energy + tets.moduli.mu * square +
@@ -103,7 +103,7 @@ static void add_tets(model *sums, const fem_local *local, const fem_pick *pick, 
 
 static fem_lanes rest_stiffness(const fem_local *local, const fem_bundle *bundle, size_t unknown)
 {
-    const fem_quad_mat3 *diagonal = local->mover->piece->solid->elements.diagonal;
+    const fem_float4_mat3 *diagonal = local->mover->piece->solid->elements.diagonal;
     fem_lanes stiffness;
     for (size_t lane = 0; lane < FEM_LANES; lane++)
         stiffness[lane] =
@@ -130,10 +130,10 @@ static void find_step(fem_lanes step[SIZE], const model *sums, const fem_local *
     }
     for (size_t role = 0; role < 4; role++)
         for (size_t lane = 0; lane < FEM_LANES; lane++) {
-            const fem_quad_mat3 *free = local->free[bundle->nodes[role][lane]];
-            fem_quad move = fem_lane_quad(step + 3 * role, lane);
+            const fem_float4_mat3 *free = local->free[bundle->nodes[role][lane]];
+            fem_float4 move = fem_lane_quad(step + 3 * role, lane);
             if (free)
-                move = fem_quad_apply(free, move);
+                move = fem_float4_apply(free, move);
             for (size_t i = 0; i < 3; i++)
                 step[3 * role + i][lane] = lane < bundle->count ? move[i] : 0;
         }
@@ -154,7 +154,7 @@ static fem_lanes energy_change(const fem_lanes step[SIZE], const model *sums,
             FEM_VARIANT(fem_pick_gather)(&tets, &local->plan->picks[p], local->tets, local->z);
             for (size_t a = 0; a < count; a++)
                 fem_lanes_add_outer(&tets.strain, step + 3 * roles[a], tets.gradients[a].at);
-            law->respond(&stress, &energy, &tets.strain, &tets.moduli);
+            law->evaluate(&stress, &energy, &tets.strain, &tets.moduli);
             total += energy;
         }
     }
@@ -197,7 +197,7 @@ void FEM_VARIANT(fem_local_discount)(const fem_local *local)
         fem_picked picked;
         fem_lanes_mat3 stress;
         FEM_VARIANT(fem_pick_gather)(&picked, &pick, local->tets, local->z);
-        solid->elements.law->respond(&stress, NULL, &picked.strain, &picked.moduli);
+        solid->elements.law->evaluate(&stress, NULL, &picked.strain, &picked.moduli);
         for (int c = 0; c < 4; c++) {
             fem_lanes pull[3];
             FEM_UNROLL

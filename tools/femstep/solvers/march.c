@@ -49,12 +49,12 @@ static void coast_piece(fem_piece *piece, double time)
 {
     const fem_solid *solid = piece->solid;
     for (size_t n = 0; solid && n < solid->row_count; n++)
-        solid->z[n] = solid->u[n] = fem_quad_add_scaled(solid->u[n], (float)time, solid->d[n]);
+        solid->z[n] = solid->u[n] = fem_float4_add_scaled(solid->u[n], (float)time, solid->d[n]);
     if (piece->freedom != FEM_FLOATING || time == 0)
         return;
     fem_motion *motion = &piece->motion;
     motion->centre = fem_add_scaled(motion->centre, time, motion->velocity);
-    if (piece->held_axes & FEM_HOLDS_ROTATION)
+    if (piece->held_axes & FEM_FIXED_ROTATION)
         return;
     fem_mat3 before = fem_piece_inverse_moment(piece);
     if (solid)
@@ -117,10 +117,10 @@ static void forget_guess(const fem_piece *piece, bool steering)
 {
     const fem_solid *solid = piece->solid;
     bool ahead = steering && piece->freedom == FEM_HELD;
-    float damping = ahead ? (float)piece->member->actor->matter.stiffness_damping : 0;
+    float damping = ahead ? (float)piece->member->actor->materials.stiffness_damping : 0;
     for (size_t n = 0; solid && n < solid->row_count; n++) {
-        solid->z[n] = fem_quad_add_scaled(solid->u[n], damping, solid->d[n]);
-        solid->trend[n] = fem_quad_all(0);
+        solid->z[n] = fem_float4_add_scaled(solid->u[n], damping, solid->d[n]);
+        solid->trend[n] = fem_float4_all(0);
     }
 }
 
@@ -181,7 +181,7 @@ static double stable_step(marcher *state, int rounds)
         if (rounds > 0)
             fem_fastest_update(&state->fastest[p], piece, rounds, state->team,
                                &state->group->costs);
-        step = fem_min(step, fem_stable_step(state->method, &piece->member->actor->matter,
+        step = fem_min(step, fem_stable_step(state->method, &piece->member->actor->materials,
                                              state->fastest[p].now));
     }
     fem_costs_charge(&state->group->costs, FEM_TIME_PREDICTION, &clock);

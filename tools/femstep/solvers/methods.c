@@ -45,7 +45,7 @@ const fem_integrator *fem_integrator_for(const fem_island *island)
     for (size_t s = 0; s < island->solids.count && chosen->stage_count > 1; s++) {
         const fem_member *member = island->movers[island->solids.items[s]].piece->member;
         if (member->kind && member->kind->limp &&
-            (island->coupling || member->actor->matter.stiffness_damping > 0))
+            (island->coupling || member->actor->materials.stiffness_damping > 0))
             return &INTEGRATORS[BACKWARD_EULER];
     }
     return chosen;

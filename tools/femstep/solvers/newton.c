@@ -33,11 +33,11 @@ static const fem_cholesky *plan_matrix(fem_piece *piece)
     const fem_solid *solid = piece->solid;
     fem_vec3 *places = FEM_NEW(fem_vec3, solid->node_count);
     for (size_t n = 0; n < solid->node_count; n++)
-        places[n] = fem_from_quad(solid->rest[n]);
+        places[n] = fem_from_float4(solid->rest[n]);
     fem_groups graph = fem_graph_of_groups((const uint32_t *)solid->elements.corners, 4,
                                            solid->elements.tet_count, solid->node_count);
     fem_cholesky *matrix = FEM_TAKE(&piece->pool, fem_cholesky, 1);
-    fem_cholesky_plan(matrix, &graph, places, solid->node_count, 3, &piece->pool);
+    fem_cholesky_analyse(matrix, &graph, places, solid->node_count, 3, &piece->pool);
     fem_groups_free(&graph);
     free(places);
     return matrix;
@@ -77,7 +77,7 @@ static void assemble(const newton *work, const fem_cholesky *matrix)
         add_diagonal(matrix, work->mover->ties.items[i].node, work->mover->ties.items[i].fine);
     for (size_t p = 0; p < solid->pin_count; p++) {
         const fem_pin *pin = &solid->pins[p];
-        fem_mat3 block = fem_mat_from_quads(&solid->elements.diagonal[pin->node]);
+        fem_mat3 block = fem_mat_from_float4(&solid->elements.diagonal[pin->node]);
         double stiffness =
             PIN_STIFFNESS * (fem_mat_trace(block) + inertia * solid->masses[pin->node]);
         for (int i = 0; i < 3; i++) {
@@ -89,7 +89,7 @@ static void assemble(const newton *work, const fem_cholesky *matrix)
     }
 }
 
-static void solve(const newton *work, fem_quad *move)
+static void solve(const newton *work, fem_float4 *move)
 {
     const fem_solid *solid = work->mover->piece->solid;
     const fem_cholesky *matrix = solid->plan;
@@ -108,7 +108,7 @@ static void solve(const newton *work, fem_quad *move)
                          4 * (double)matrix->factor_count;
 }
 
-static void propose(void *context, fem_quad *move, double taken)
+static void propose(void *context, fem_float4 *move, double taken)
 {
     newton *work = context;
     const fem_piece *piece = work->mover->piece;

@@ -3,8 +3,8 @@
 #ifndef FEMSTEP_SOLVERS_NEWTON_H
 #define FEMSTEP_SOLVERS_NEWTON_H
 
+#include "mechanics/sparse/cholesky.h"
 #include "solvers/tets.h"
-#include "sparse/cholesky.h"
 
 /* Adds each tet's Hessian at z, and `shift` times its shear modulus against any gradient. */
 typedef void fem_hessian_function(const fem_cholesky *matrix, const fem_tet *tets,

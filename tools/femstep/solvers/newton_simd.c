@@ -12,8 +12,8 @@ static void differentiate(fem_lanes_mat3 slopes[3][3], const fem_law *law, const
         fem_lanes_mat3 ahead = tets->strain, behind = tets->strain, more, less;
         ahead.at[j][k] += PROBE;
         behind.at[j][k] -= PROBE;
-        law->respond(&more, NULL, &ahead, &tets->moduli);
-        law->respond(&less, NULL, &behind, &tets->moduli);
+        law->evaluate(&more, NULL, &ahead, &tets->moduli);
+        law->evaluate(&less, NULL, &behind, &tets->moduli);
         fem_lanes scale = 1 / (ahead.at[j][k] - behind.at[j][k]);
         FEM_UNROLL
         for (int e = 0; e < 9; e++)

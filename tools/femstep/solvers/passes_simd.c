@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A block's part of a vector, two nodes at a time. */
-FEM_INLINE fem_lanes *pairs_of(fem_quad *vector, const fem_block *block)
+FEM_INLINE fem_lanes *pairs_of(fem_float4 *vector, const fem_block *block)
 {
     return (fem_lanes *)(vector + block->first);
 }
@@ -15,7 +15,7 @@ FEM_INLINE size_t pair_count(const fem_block *block)
     return (block->row_end - block->first + 1) / 2;
 }
 
-static double dot(fem_quad *a, fem_quad *b, const fem_block *block)
+static double dot(fem_float4 *a, fem_float4 *b, const fem_block *block)
 {
     const fem_lanes *left = pairs_of(a, block), *right = pairs_of(b, block);
     fem_lanes sums[4] = {{0}};
@@ -30,38 +30,38 @@ static double dot(fem_quad *a, fem_quad *b, const fem_block *block)
     return fem_lanes_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
-static void project_pins(const fem_solid *solid, const fem_block *block, fem_quad *vector)
+static void project_pins(const fem_solid *solid, const fem_block *block, fem_float4 *vector)
 {
     for (size_t p = block->first_pin; p < block->end_pin; p++)
         vector[solid->pins[p].node] =
-            fem_quad_apply(&solid->pins[p].free, vector[solid->pins[p].node]);
+            fem_float4_apply(&solid->pins[p].free, vector[solid->pins[p].node]);
 }
 
 /* `masses` is NULL for a vector of forces. */
-FEM_INLINE void sum_screw(const fem_solid *solid, fem_block *block, const fem_quad *vector,
+FEM_INLINE void sum_screw(const fem_solid *solid, fem_block *block, const fem_float4 *vector,
                           const float *masses)
 {
-    fem_quad linear = {0}, angular = {0};
+    fem_float4 linear = {0}, angular = {0};
     for (size_t n = block->first; n < block->end; n++) {
-        fem_quad value = vector[n];
+        fem_float4 value = vector[n];
         if (masses)
             value *= masses[n];
         linear += value;
-        angular += fem_quad_cross(solid->arms[n], value);
+        angular += fem_float4_cross(solid->arms[n], value);
     }
-    block->screw = (fem_screw){fem_from_quad(linear), fem_from_quad(angular)};
+    block->screw = (fem_screw){fem_from_float4(linear), fem_from_float4(angular)};
     if (!masses && block->end < block->row_end)
         block->screw.angular =
             fem_add(block->screw.angular, fem_turns_torque(solid, block, vector));
 }
 
-FEM_INLINE void remove_screw(const fem_solid *solid, const fem_block *block, fem_quad *vector,
+FEM_INLINE void remove_screw(const fem_solid *solid, const fem_block *block, fem_float4 *vector,
                              const float *masses, const fem_screw *rigid)
 {
-    fem_quad linear = fem_quad_from(rigid->linear), angular = fem_quad_from(rigid->angular);
+    fem_float4 linear = fem_float4_from(rigid->linear), angular = fem_float4_from(rigid->angular);
     for (size_t n = block->first; n < block->end; n++)
-        vector[n] = fem_quad_add_scaled(vector[n], masses ? -masses[n] : -1,
-                                        linear + fem_quad_cross(angular, solid->arms[n]));
+        vector[n] = fem_float4_add_scaled(vector[n], masses ? -masses[n] : -1,
+                                          linear + fem_float4_cross(angular, solid->arms[n]));
     if (!masses && block->end < block->row_end)
         fem_turns_remove(solid, block, vector, rigid->angular);
 }
@@ -69,21 +69,21 @@ FEM_INLINE void remove_screw(const fem_solid *solid, const fem_block *block, fem
 void FEM_VARIANT(fem_pass_gather)(fem_solid *solid, fem_block *block, const fem_search *search,
                                   const fem_screw *rigid)
 {
-    const fem_quad *z = solid->z, *target = solid->target, *base = solid->base,
-                   *pushes = solid->pushes;
+    const fem_float4 *z = solid->z, *target = solid->target, *base = solid->base,
+                     *pushes = solid->pushes;
     const float *masses = solid->masses;
-    fem_quad *gradient = solid->gradient, motion = {0};
+    fem_float4 *gradient = solid->gradient, motion = {0};
     float inertia = (float)solid->inertia;
     for (size_t n = block->first, end = block->row_end; n < end; n++) {
-        fem_quad weight = fem_quad_all(inertia * masses[n]), moved = z[n] - base[n];
-        gradient[n] = fem_quad_mad(weight, z[n] - target[n], -pushes[n]);
+        fem_float4 weight = fem_float4_all(inertia * masses[n]), moved = z[n] - base[n];
+        gradient[n] = fem_float4_mad(weight, z[n] - target[n], -pushes[n]);
         motion += weight * moved * moved;
     }
-    block->motion = fem_quad_sum(motion);
+    block->motion = fem_float4_sum(motion);
 
     const uint32_t *start = solid->block_slots.start + block->first / FEM_BLOCK_NODES;
     const uint32_t *slots = solid->block_slots.members, *slot_nodes = solid->elements.slot_nodes;
-    const fem_quad *slot_gradients = solid->elements.slot_gradients;
+    const fem_float4 *slot_gradients = solid->elements.slot_gradients;
     for (size_t i = start[0], end = start[1]; i < end; i++)
         gradient[slot_nodes[slots[i]]] += slot_gradients[slots[i]];
     project_pins(solid, block, gradient);
@@ -110,7 +110,7 @@ static void restrict_run(const fem_solid *solid, fem_run_of_nodes *run)
         for (int i = 0; i < 3; i++)
             sums[i] = fem_mad(weights, fem_lanes_all(gradient[i]), sums[i]);
     }
-    const fem_quad *axes = solid->inverse.rotations[run->cluster].column;
+    const fem_float4 *axes = solid->inverse.rotations[run->cluster].column;
     for (int i = 0; i < 3; i++)
         run->restricted[i] = axes[i][0] * sums[0] + axes[i][1] * sums[1] + axes[i][2] * sums[2];
 }
@@ -159,7 +159,7 @@ FEM_INLINE fem_lanes pair_axis(fem_lanes a, int axis)
                        : __builtin_shufflevector(a, a, 2, 2, 2, 2, 6, 6, 6, 6);
 }
 
-FEM_INLINE pair_mat3 pair_of(const fem_quad_mat3 *a, const fem_quad_mat3 *b)
+FEM_INLINE pair_mat3 pair_of(const fem_float4_mat3 *a, const fem_float4_mat3 *b)
 {
     return (pair_mat3){{fem_lanes_join(a->column[0], b->column[0]),
                         fem_lanes_join(a->column[1], b->column[1]),
@@ -174,13 +174,13 @@ FEM_INLINE fem_lanes pair_apply(const pair_mat3 *m, fem_lanes a)
 
 static void smooth_run(const fem_solid *solid, const fem_run_of_nodes *run)
 {
-    fem_quad_mat3 turn = solid->inverse.rotations[run->cluster], unturn;
+    fem_float4_mat3 turn = solid->inverse.rotations[run->cluster], unturn;
     for (int i = 0; i < 3; i++)
-        unturn.column[i] = (fem_quad){turn.column[0][i], turn.column[1][i], turn.column[2][i], 0};
+        unturn.column[i] = (fem_float4){turn.column[0][i], turn.column[1][i], turn.column[2][i], 0};
     pair_mat3 forward = pair_of(&turn, &turn), back = pair_of(&unturn, &unturn);
-    const fem_quad *gradient = solid->gradient;
-    const fem_quad_mat3 *smoother = solid->inverse.smoother;
-    fem_quad *scaled = solid->scaled;
+    const fem_float4 *gradient = solid->gradient;
+    const fem_float4_mat3 *smoother = solid->inverse.smoother;
+    fem_float4 *scaled = solid->scaled;
     for (size_t n = run->first, end = run->end; n < end; n += 2) {
         size_t m = FEM_MIN(n + 1, end - 1);
         pair_mat3 own = pair_of(&smoother[n], &smoother[m]);
@@ -206,8 +206,8 @@ static void prolong_run(const fem_solid *solid, const fem_run_of_nodes *run)
     FEM_UNROLL
     for (size_t c = 0; c < 8; c++) {
         const float *value = solid->inverse.vector + 3 * (size_t)corners[c];
-        fem_quad turned = fem_quad_apply(&solid->inverse.rotations[run->cluster],
-                                         (fem_quad){value[0], value[1], value[2], 0});
+        fem_float4 turned = fem_float4_apply(&solid->inverse.rotations[run->cluster],
+                                             (fem_float4){value[0], value[1], value[2], 0});
         terms[c] = fem_lanes_join(turned, turned);
     }
     FEM_UNROLL
@@ -218,8 +218,8 @@ static void prolong_run(const fem_solid *solid, const fem_run_of_nodes *run)
                 terms[c] -= terms[c ^ bit];
     }
 
-    const fem_quad *places = solid->coarse.across;
-    fem_quad *scaled = solid->scaled;
+    const fem_float4 *places = solid->coarse.across;
+    fem_float4 *scaled = solid->scaled;
     for (size_t n = run->first, end = run->end; n < end; n += 2) {
         size_t m = FEM_MIN(n + 1, end - 1);
         fem_lanes across = fem_lanes_join(places[n], places[m]), along[4];
@@ -297,5 +297,5 @@ void FEM_VARIANT(fem_pass_retreat)(fem_solid *solid, fem_block *block, const fem
 {
     (void)rigid;
     for (size_t n = block->first; n < block->row_end; n++)
-        solid->z[n] = fem_quad_add_scaled(solid->z[n], search->step_length, solid->direction[n]);
+        solid->z[n] = fem_float4_add_scaled(solid->z[n], search->step_length, solid->direction[n]);
 }

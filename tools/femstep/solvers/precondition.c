@@ -19,28 +19,28 @@ void fem_preconditioner_init(fem_preconditioner *inverse, const fem_coarse *coar
                              size_t node_count, fem_pool *pool)
 {
     *inverse =
-        (fem_preconditioner){.smoother = FEM_TAKE(pool, fem_quad_mat3, node_count),
+        (fem_preconditioner){.smoother = FEM_TAKE(pool, fem_float4_mat3, node_count),
                              .tie_numbers = FEM_TAKE(pool, uint32_t, node_count),
-                             .rotations = FEM_TAKE(pool, fem_quad_mat3, coarse->cluster_count),
+                             .rotations = FEM_TAKE(pool, fem_float4_mat3, coarse->cluster_count),
                              .factored_ties = FEM_TAKE(pool, fem_mat3, coarse->size + 1),
                              .vector = FEM_TAKE(pool, float, coarse->skyline.vector_length)};
 }
 
-static fem_quad_mat3 smooth_node(const fem_elements *elements, const float *masses, size_t node,
-                                 double inertia, fem_mat3 tie)
+static fem_float4_mat3 smooth_node(const fem_elements *elements, const float *masses, size_t node,
+                                   double inertia, fem_mat3 tie)
 {
     fem_mat3 block =
-        fem_mat_add_scaled(tie, SMOOTHER_STIFFNESS, fem_mat_from_quads(&elements->diagonal[node]));
+        fem_mat_add_scaled(tie, SMOOTHER_STIFFNESS, fem_mat_from_float4(&elements->diagonal[node]));
     for (int i = 0; i < 3; i++) /* the last term keeps a sliver's block definite despite rounding */
         block.row[i].at[i] +=
             SMOOTHER_INERTIA * inertia * masses[node] + 1e-6 * fem_mat_trace(block);
-    return fem_quad_mat_from(fem_mat_inverse(block));
+    return fem_float4_mat_from(fem_mat_inverse(block));
 }
 
 static fem_mat3 to_rest_axes(const fem_preconditioner *inverse, const fem_coarse *coarse,
                              uint32_t node, fem_mat3 stiffness)
 {
-    fem_mat3 rotation = fem_mat_from_quads(&inverse->rotations[coarse->node_clusters[node]]);
+    fem_mat3 rotation = fem_mat_from_float4(&inverse->rotations[coarse->node_clusters[node]]);
     return fem_mat_rotate(fem_mat_transpose(rotation), stiffness);
 }
 

@@ -18,15 +18,15 @@ typedef struct {
 typedef FEM_LIST(fem_tie) fem_ties;
 
 typedef struct {
-    fem_quad_mat3 *smoother; /* for each node, in rest axes [m/N] */
-    double smoother_inertia; /* the c that it was made for */
-    fem_indices tied;        /* nodes whose smoother holds a tie */
-    uint32_t *tie_numbers;   /* for each node: scratch for whoever collects the ties */
+    fem_float4_mat3 *smoother; /* for each node, in rest axes [m/N] */
+    double smoother_inertia;   /* the c that it was made for */
+    fem_indices tied;          /* nodes whose smoother holds a tie */
+    uint32_t *tie_numbers;     /* for each node: scratch for whoever collects the ties */
 
-    fem_quad_mat3 *rotations; /* for each cluster */
-    double factored_inertia;  /* the c in the coarse factor; 0 before there is one */
-    fem_mat3 *factored_ties;  /* the ties in it, summed at each coarse node */
-    float *vector;            /* of the coarse space */
+    fem_float4_mat3 *rotations; /* for each cluster */
+    double factored_inertia;    /* the c in the coarse factor; 0 before there is one */
+    fem_mat3 *factored_ties;    /* the ties in it, summed at each coarse node */
+    float *vector;              /* of the coarse space */
 } fem_preconditioner;
 
 void fem_preconditioner_init(fem_preconditioner *inverse, const fem_coarse *coarse,
@@ -34,7 +34,7 @@ void fem_preconditioner_init(fem_preconditioner *inverse, const fem_coarse *coar
 
 /* Finds the clusters' rotations at these displacements. */
 typedef void fem_warp_function(fem_preconditioner *inverse, const fem_coarse *coarse,
-                               const fem_elements *elements, const fem_quad *displacements);
+                               const fem_elements *elements, const fem_float4 *displacements);
 FEM_DECLARE_VARIANTS(fem_warp_function, fem_preconditioner_warp);
 
 /* Brings it up to date with `inertia` (c) and the ties, of which a node has at most one. The

@@ -16,17 +16,17 @@ FEM_INLINE void subtract_products(double block[3][3], const fem_skyline *skyline
     size_t begin = 3 * (size_t)FEM_MAX(row_a->first, row_b->first) / 4 * 4;
     const double *left = values + fem_skyline_at(skyline, a, 0, begin);
     const double *right = values + fem_skyline_at(skyline, b, 0, begin);
-    fem_doubles sums[3][3] = {{{0}}};
+    fem_double4 sums[3][3] = {{{0}}};
     for (size_t k = 0; begin + k < 3 * b; k += 4) {
         FEM_UNROLL
         for (size_t e = 0; e < 9; e++)
-            sums[e / 3][e % 3] = fem_doubles_mad(
-                *(const fem_doubles *)(left + e / 3 * row_a->length + k),
-                *(const fem_doubles *)(right + e % 3 * row_b->length + k), sums[e / 3][e % 3]);
+            sums[e / 3][e % 3] = fem_double4_mad(
+                *(const fem_double4 *)(left + e / 3 * row_a->length + k),
+                *(const fem_double4 *)(right + e % 3 * row_b->length + k), sums[e / 3][e % 3]);
     }
     FEM_UNROLL
     for (size_t e = 0; e < 9; e++) {
-        fem_doubles sum = sums[e / 3][e % 3];
+        fem_double4 sum = sums[e / 3][e % 3];
         sum += __builtin_shufflevector(sum, sum, 2, 3, 0, 1);
         block[e / 3][e % 3] -= sum[0] + sum[1];
     }
@@ -86,8 +86,8 @@ void FEM_VARIANT(fem_skyline_factor)(fem_skyline *skyline, double *values)
             skyline->pivots[a][i] = (float)pivots[a].at[i];
     }
     for (size_t i = 0; i < skyline->value_count; i += 4)
-        *(fem_quad *)(skyline->factor + i) =
-            __builtin_convertvector(*(const fem_doubles *)(values + i), fem_quad);
+        *(fem_float4 *)(skyline->factor + i) =
+            __builtin_convertvector(*(const fem_double4 *)(values + i), fem_float4);
     free(pivots);
 }
 
@@ -106,7 +106,7 @@ static void solve_forward(const fem_skyline *skyline, float *vector)
         }
         fem_lanes_transpose(sums);
         fem_lanes halves = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-        fem_quad sum = fem_lanes_low(halves) + fem_lanes_high(halves);
+        fem_float4 sum = fem_lanes_low(halves) + fem_lanes_high(halves);
         float *x = vector + 3 * a;
         const float *inverse = skyline->pivots[a];
         float r0 = x[0] - sum[0], r1 = x[1] - sum[1], r2 = x[2] - sum[2];

@@ -19,12 +19,12 @@ static const double GROWTH_TIME = 0.5, LEAST_SHARE = 1.0 / 256;
 
 fem_fastest fem_fastest_start(const fem_solid *solid, fem_pool *pool)
 {
-    fem_fastest fastest = {.shape = FEM_TAKE(pool, fem_quad, solid->row_count),
-                           .probe = FEM_TAKE(pool, fem_quad, solid->row_count),
-                           .gradient = FEM_TAKE(pool, fem_quad, solid->row_count)};
+    fem_fastest fastest = {.shape = FEM_TAKE(pool, fem_float4, solid->row_count),
+                           .probe = FEM_TAKE(pool, fem_float4, solid->row_count),
+                           .gradient = FEM_TAKE(pool, fem_float4, solid->row_count)};
     fem_random random = {1};
     for (size_t n = 0; n < solid->row_count; n++) {
-        fem_mat3 block = fem_mat_from_quads(&solid->elements.diagonal[n]);
+        fem_mat3 block = fem_mat_from_float4(&solid->elements.diagonal[n]);
         fem_mat3 square = fem_mat_mul(block, block);
         double alone = sqrt(sqrt(fem_mat_dot(square, square))) / solid->masses[n];
         fastest.at_rest = fem_max(fastest.at_rest, ALONE * alone);
@@ -44,15 +44,15 @@ static double iterate(fem_fastest *fastest, const fem_solid *solid, double size,
         return 0;
     float scale = (float)(size / largest);
     for (size_t n = 0; n < solid->row_count; n++) {
-        fem_quad move = scale * fastest->shape[n];
+        fem_float4 move = scale * fastest->shape[n];
         fastest->probe[n] = solid->u[n] + move;
-        before += (double)solid->masses[n] * fem_quad_sum(move * move);
+        before += (double)solid->masses[n] * fem_float4_sum(move * move);
     }
     fem_nodal_evaluate(solid, fastest->probe, team, costs);
     fem_nodal_gather(solid, fastest->shape);
     for (size_t n = 0; n < solid->row_count; n++) {
         fastest->shape[n] = (fastest->shape[n] - fastest->gradient[n]) / solid->masses[n];
-        fem_vec3 acceleration = fem_from_quad(fastest->shape[n]);
+        fem_vec3 acceleration = fem_from_float4(fastest->shape[n]);
         after += solid->masses[n] * fem_dot(acceleration, acceleration);
     }
     return sqrt(after / before);
@@ -74,13 +74,13 @@ void fem_fastest_update(fem_fastest *fastest, const fem_piece *piece, int rounds
 
 /* With damping b K taken at the old velocity, a step h of the symplectic methods is stable while
  * (h w)^2 + 2 h b w^2 < 4. Forward Euler needs h w^2 < a + b w^2, and h b w^2 < 2 as well. */
-double fem_stable_step(const fem_marching *method, const fem_matter *matter, double frequency)
+double fem_stable_step(const fem_marching *method, const fem_materials *materials, double frequency)
 {
-    double beta = matter->stiffness_damping, square = frequency * frequency;
+    double beta = materials->stiffness_damping, square = frequency * frequency;
     double step = SAFETY * 4 / (sqrt(beta * beta * square * square + 4 * square) + beta * square);
     if (method->lag == 0)
         return step;
-    double damped = SAFETY * (beta + matter->mass_damping / square);
+    double damped = SAFETY * (beta + materials->mass_damping / square);
     double growing = fem_max(2 / (GROWTH_TIME * square), LEAST_SHARE * step);
     return fem_min(step, fem_max(damped, growing));
 }

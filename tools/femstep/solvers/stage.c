@@ -24,7 +24,7 @@ static const double ROUNDING = 2e-7;
 fem_mat3 fem_stage_rotation(const fem_island *island, const fem_mover *mover)
 {
     const fem_motion *motion = &mover->piece->motion;
-    return fem_mat_mul(fem_rotation_from_turn(fem_scale(motion->spin, island->stage.at)),
+    return fem_mat_mul(fem_rotation_from_vector(fem_scale(motion->spin, island->stage.at)),
                        motion->rotation);
 }
 
@@ -36,24 +36,24 @@ static fem_block *block_of(const fem_island *island, size_t task, fem_mover **mo
 
 /* Sums of m r r^T, and of the momentum about the origin. */
 typedef struct {
-    fem_quad_mat3 spread;
-    fem_quad linear, angular;
+    fem_float4_mat3 spread;
+    fem_float4 linear, angular;
 } moments;
 
-FEM_INLINE void add_moments(moments *sums, float mass, fem_quad arm, fem_quad velocity)
+FEM_INLINE void add_moments(moments *sums, float mass, fem_float4 arm, fem_float4 velocity)
 {
-    fem_quad weighted = mass * arm;
+    fem_float4 weighted = mass * arm;
     FEM_UNROLL
     for (int i = 0; i < 3; i++)
         sums->spread.column[i] += arm[i] * weighted;
     sums->linear += mass * velocity;
-    sums->angular += fem_quad_cross(weighted, velocity);
+    sums->angular += fem_float4_cross(weighted, velocity);
 }
 
 static void store_moments(fem_block *block, const moments *sums)
 {
-    block->moment = fem_mat_from_quads(&sums->spread);
-    block->screw = (fem_screw){fem_from_quad(sums->linear), fem_from_quad(sums->angular)};
+    block->moment = fem_mat_from_float4(&sums->spread);
+    block->screw = (fem_screw){fem_from_float4(sums->linear), fem_from_float4(sums->angular)};
 }
 
 static fem_mat3 total_moment(const fem_solid *solid)
@@ -89,15 +89,15 @@ static void guess_block(void *context, size_t task)
     for (size_t n = block->first; n < block->row_end; n++) {
         floating &= n < block->end;
         if (floating && island->first)
-            solid->d[n] = fem_quad_apply(&mover->coriolis, solid->d[n]);
+            solid->d[n] = fem_float4_apply(&mover->coriolis, solid->d[n]);
         if (island->first)
             solid->origin[n] = solid->z[n];
         if (!mover->stiff)
             solid->z[n] += by_trend * solid->trend[n] + by_own * (solid->z[n] - solid->origin[n]);
         if (mover->piece->freedom == FEM_ANCHORED)
             continue;
-        fem_quad moved = solid->z[n] - solid->u[n];
-        solid->arms[n] = solid->rest[n] + fem_quad_add_scaled(solid->u[n], length / ahead, moved);
+        fem_float4 moved = solid->z[n] - solid->u[n];
+        solid->arms[n] = solid->rest[n] + fem_float4_add_scaled(solid->u[n], length / ahead, moved);
         if (floating)
             add_moments(&sums, solid->masses[n], solid->arms[n], moved);
     }
@@ -109,14 +109,14 @@ static void guess_block(void *context, size_t task)
 static double plate_noise(const fem_solid *solid, const fem_block *block)
 {
     const float share = 0.15F;
-    fem_quad sum = {0};
+    fem_float4 sum = {0};
     for (size_t n = block->first; n < block->row_end; n++) {
-        const fem_quad *diagonal = solid->elements.diagonal[n].column;
+        const fem_float4 *diagonal = solid->elements.diagonal[n].column;
         float stiffness = (diagonal[0][0] + diagonal[1][1] + diagonal[2][2]) / 3;
         sum += solid->z[n] * solid->z[n] *
                (share * stiffness + (float)solid->inertia * solid->masses[n]);
     }
-    return fem_quad_sum(sum);
+    return fem_float4_sum(sum);
 }
 
 static void aim_block(void *context, size_t task)
@@ -126,17 +126,17 @@ static void aim_block(void *context, size_t task)
     fem_block *block = block_of(island, task, &mover);
     const fem_solid *solid = mover->piece->solid;
     float coast = (float)(1 / (island->stage.length * solid->inertia));
-    fem_quad linear = fem_quad_from(mover->rigid.linear),
-             angular = fem_quad_from(mover->rigid.angular), noise = {0};
+    fem_float4 linear = fem_float4_from(mover->rigid.linear),
+               angular = fem_float4_from(mover->rigid.angular), noise = {0};
     float absolute = island->settings->integrator->marching ? 0 : 1; /* see solvers/kick.h */
     for (size_t n = block->first; n < block->end; n++) {
-        fem_quad base = absolute * solid->u[n],
-                 target = fem_quad_add_scaled(mover->target_offset, coast, solid->d[n]);
+        fem_float4 base = absolute * solid->u[n],
+                   target = fem_float4_add_scaled(mover->target_offset, coast, solid->d[n]);
         if (mover->piece->freedom != FEM_ANCHORED) {
-            fem_quad arm = solid->arms[n];
-            base += mover->base_offset + fem_quad_apply(&mover->base_slope, arm);
-            target += fem_quad_apply(&mover->target_slope, arm);
-            solid->z[n] -= linear + fem_quad_cross(angular, arm);
+            fem_float4 arm = solid->arms[n];
+            base += mover->base_offset + fem_float4_apply(&mover->base_slope, arm);
+            target += fem_float4_apply(&mover->target_slope, arm);
+            solid->z[n] -= linear + fem_float4_cross(angular, arm);
         }
         solid->base[n] = base;
         solid->target[n] = base + target;
@@ -144,27 +144,27 @@ static void aim_block(void *context, size_t task)
             solid->z[n] * solid->z[n] *
             (solid->elements.diagonal[n].column[0][0] + (float)solid->inertia * solid->masses[n]);
     }
-    fem_quad spared = fem_quad_from(fem_scale(mover->spared.angular, mover->damping));
+    fem_float4 spared = fem_float4_from(fem_scale(mover->spared.angular, mover->damping));
     for (size_t n = block->end; n < block->row_end; n++) {
         solid->base[n] = absolute * solid->u[n] - fem_turn_rate(solid->arms[n], spared);
-        solid->target[n] = fem_quad_add_scaled(solid->base[n], coast, solid->d[n]);
+        solid->target[n] = fem_float4_add_scaled(solid->base[n], coast, solid->d[n]);
         solid->z[n] -= fem_turn_rate(solid->arms[n], angular);
     }
     block->noise = ROUNDING * ROUNDING *
-                   (fem_solid_is_plate(solid) ? plate_noise(solid, block) : fem_quad_sum(noise));
+                   (fem_solid_is_plate(solid) ? plate_noise(solid, block) : fem_float4_sum(noise));
 }
 
 static void choose_rates(const fem_island *island, fem_mover *mover)
 {
     const fem_piece *piece = mover->piece;
-    const fem_matter *matter = &piece->member->actor->matter;
-    double length = island->stage.length, alpha = matter->mass_damping;
+    const fem_materials *materials = &piece->member->actor->materials;
+    double length = island->stage.length, alpha = materials->mass_damping;
     bool settles = piece->frequency * length > SETTLES;
     bool is_static = island->settings->run.is_static;
     mover->stiff = settles && piece->freedom == FEM_FLOATING;
     mover->settled = is_static || (settles && piece->freedom != FEM_ANCHORED);
-    mover->steered = piece->freedom == FEM_HELD && piece->member->law->rotates;
-    mover->damping = is_static ? 0 : matter->stiffness_damping;
+    mover->steered = piece->freedom == FEM_HELD && piece->member->law->objective;
+    mover->damping = is_static ? 0 : materials->stiffness_damping;
     mover->rigid = (fem_screw){0};
     if (piece->freedom == FEM_HELD && !fem_steer_prepare(island, mover))
         alpha = 0; /* it would brake the swing of the whole piece */
@@ -177,7 +177,7 @@ static void choose_rates(const fem_island *island, fem_mover *mover)
     if (piece->freedom == FEM_FLOATING && island->first) {
         fem_vec3 spin = fem_mat_apply_transposed(piece->motion.rotation, piece->motion.spin);
         mover->coriolis =
-            fem_quad_mat_from(fem_rotation_from_turn(fem_scale(spin, -2 * island->step)));
+            fem_float4_mat_from(fem_rotation_from_vector(fem_scale(spin, -2 * island->step)));
     }
 }
 
@@ -187,7 +187,7 @@ static fem_vec3 pin_centre(const fem_solid *solid)
     for (size_t p = 0; p < solid->pin_count; p++)
         sum = fem_add_scaled(
             sum, 1 / (double)solid->pin_count,
-            fem_from_quad(solid->rest[solid->pins[p].node] + solid->u[solid->pins[p].node]));
+            fem_from_float4(solid->rest[solid->pins[p].node] + solid->u[solid->pins[p].node]));
     return sum;
 }
 
@@ -221,12 +221,12 @@ static void choose_fields(const fem_island *island, fem_mover *mover)
         offset = fem_add_scaled(offset, mover->drag, mover->spared.linear);
         slope = fem_mat_scale(spared, mover->drag);
     }
-    mover->target_offset = fem_quad_from(fem_scale(offset, 1 / solid->inertia));
-    mover->target_slope = fem_quad_mat_from(fem_mat_scale(slope, 1 / solid->inertia));
+    mover->target_offset = fem_float4_from(fem_scale(offset, 1 / solid->inertia));
+    mover->target_slope = fem_float4_mat_from(fem_mat_scale(slope, 1 / solid->inertia));
     fem_mat3 curve =
         island->first && !island->last ? swing_curve(island, mover) : fem_mat_diagonal(0);
-    mover->base_slope = fem_quad_mat_from(fem_mat_add_scaled(curve, -mover->damping, spared));
-    mover->base_offset = fem_quad_from(fem_mat_apply(curve, fem_scale(pin_centre(solid), -1)));
+    mover->base_slope = fem_float4_mat_from(fem_mat_add_scaled(curve, -mover->damping, spared));
+    mover->base_offset = fem_float4_from(fem_mat_apply(curve, fem_scale(pin_centre(solid), -1)));
 }
 
 static void add_loads(const fem_island *island, const fem_mover *mover)
@@ -239,7 +239,7 @@ static void add_loads(const fem_island *island, const fem_mover *mover)
         const fem_load *load = &solid->loads.items[i];
         fem_vec3 force = fem_mat_apply_transposed(rotation, load->force);
         fem_vec3 move = fem_scale(force, 1 / (solid->inertia * solid->masses[load->node]));
-        solid->target[load->node] += fem_quad_from(move);
+        solid->target[load->node] += fem_float4_from(move);
         /* An even load on a floating piece is all taken out again, but for its rounding. */
         if (mover->piece->freedom == FEM_FLOATING)
             solid->blocks->noise += ROUNDING * ROUNDING * fem_dot(force, move);
@@ -249,7 +249,7 @@ static void add_loads(const fem_island *island, const fem_mover *mover)
 static void meet_pins(const fem_island *island, const fem_mover *mover)
 {
     const fem_piece *piece = mover->piece;
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     fem_solid *solid = piece->solid;
     for (size_t p = 0; p < solid->pin_count; p++) {
         const fem_pin *pin = &solid->pins[p];
@@ -258,11 +258,11 @@ static void meet_pins(const fem_island *island, const fem_mover *mover)
             piece->motion.rotation,
             fem_sub(fem_pin_target(piece, pin, fem_island_moment(island)), piece->motion.centre));
         fem_vec3 rest = fem_sub(fem_solid_rest_point(solid, &actor->mesh, n), piece->rest_centre);
-        fem_quad u = fem_quad_from(fem_sub(arm, rest));
-        fem_quad z = u + (float)(mover->damping / island->stage.length) * (u - solid->u[n]) -
-                     (float)mover->damping *
-                         fem_quad_cross(fem_quad_from(mover->spared.angular), solid->arms[n]);
-        solid->z[n] = z + fem_quad_apply(&pin->free, solid->z[n] - z);
+        fem_float4 u = fem_float4_from(fem_sub(arm, rest));
+        fem_float4 z = u + (float)(mover->damping / island->stage.length) * (u - solid->u[n]) -
+                       (float)mover->damping *
+                           fem_float4_cross(fem_float4_from(mover->spared.angular), solid->arms[n]);
+        solid->z[n] = z + fem_float4_apply(&pin->free, solid->z[n] - z);
     }
 }
 
@@ -272,11 +272,11 @@ static void meet_clamps(const fem_island *island, const fem_mover *mover)
     fem_solid *solid = piece->solid;
     for (size_t p = solid->pin_count; p < solid->pin_count + solid->clamp_count; p++) {
         size_t n = solid->pins[p].node;
-        fem_quad u = fem_turn_of(
+        fem_float4 u = fem_turn_of(
             fem_clamp_target(piece, &solid->pins[p], fem_island_moment(island)), solid->u[n]);
         solid->z[n] = u + (float)(mover->damping / island->stage.length) * (u - solid->u[n]) -
                       (float)mover->damping *
-                          fem_turn_rate(solid->arms[n], fem_quad_from(mover->spared.angular));
+                          fem_turn_rate(solid->arms[n], fem_float4_from(mover->spared.angular));
     }
 }
 
@@ -308,13 +308,14 @@ static void end_block(void *context, size_t task)
     bool weighs = island->last && mover->piece->freedom == FEM_FLOATING;
     moments sums = {0};
     for (size_t n = block->first; n < block->row_end; n++) {
-        fem_quad velocity = rate * (solid->z[n] - solid->base[n]), gained = velocity - solid->d[n];
+        fem_float4 velocity = rate * (solid->z[n] - solid->base[n]),
+                   gained = velocity - solid->d[n];
         /* From z and not from the explicit part, which can be far larger than either. */
-        fem_quad u = solid->z[n] - (damping * velocity + (solid->base[n] - solid->u[n]));
+        fem_float4 u = solid->z[n] - (damping * velocity + (solid->base[n] - solid->u[n]));
         if (island->last)
             solid->trend[n] = per_step * (solid->z[n] - solid->origin[n]);
-        solid->u[n] = fem_quad_add_scaled(u, further * length, velocity);
-        solid->d[n] = fem_quad_add_scaled(velocity, further, gained);
+        solid->u[n] = fem_float4_add_scaled(u, further * length, velocity);
+        solid->d[n] = fem_float4_add_scaled(velocity, further, gained);
         if (weighs && n < block->end)
             add_moments(&sums, solid->masses[n], solid->rest[n] + u, velocity);
     }

@@ -22,7 +22,7 @@ typedef struct {
 
 static fem_vec3 last_arm(const fem_solid *solid, size_t n)
 {
-    return fem_add(fem_from_quad(solid->rest[n]), fem_from_quad(solid->z[n]));
+    return fem_add(fem_from_float4(solid->rest[n]), fem_from_float4(solid->z[n]));
 }
 
 /* The square of the time for which the loads are taken to act. The fit would not settle if they
@@ -42,14 +42,14 @@ static predicted predict(const fem_island *island, const fem_mover *mover)
     double length = island->stage.length, square = acting_square(island, mover->piece);
     fem_vec3 gravity =
         fem_mat_apply_transposed(mover->piece->motion.rotation, island->settings->run.gravity);
-    fem_quad fall = fem_quad_from(fem_scale(gravity, square));
+    fem_float4 fall = fem_float4_from(fem_scale(gravity, square));
     predicted sums = {0};
     for (size_t b = 0; b < solid->block_count; b++) {
-        fem_quad arms = {0}, moves = {0};
-        fem_quad_mat3 spread = {0}, cross = {0};
+        fem_float4 arms = {0}, moves = {0};
+        fem_float4_mat3 spread = {0}, cross = {0};
         for (size_t n = solid->blocks[b].first; n < solid->blocks[b].end; n++) {
-            fem_quad arm = solid->rest[n] + solid->z[n], weighted = solid->masses[n] * arm;
-            fem_quad move =
+            fem_float4 arm = solid->rest[n] + solid->z[n], weighted = solid->masses[n] * arm;
+            fem_float4 move =
                 solid->u[n] - solid->z[n] + (float)(length + mover->damping) * solid->d[n] + fall;
             arms += weighted;
             moves += solid->masses[n] * move;
@@ -58,10 +58,10 @@ static predicted predict(const fem_island *island, const fem_mover *mover)
                 cross.column[i] += weighted[i] * move;
             }
         }
-        sums.arm = fem_add(sums.arm, fem_from_quad(arms));
-        sums.move = fem_add(sums.move, fem_from_quad(moves));
-        sums.spread = fem_mat_add_scaled(sums.spread, 1, fem_mat_from_quads(&spread));
-        sums.cross = fem_mat_add_scaled(sums.cross, 1, fem_mat_from_quads(&cross));
+        sums.arm = fem_add(sums.arm, fem_from_float4(arms));
+        sums.move = fem_add(sums.move, fem_from_float4(moves));
+        sums.spread = fem_mat_add_scaled(sums.spread, 1, fem_mat_from_float4(&spread));
+        sums.cross = fem_mat_add_scaled(sums.cross, 1, fem_mat_from_float4(&cross));
     }
     for (size_t i = 0; i < solid->loads.count && island->settings->run.is_static; i++) {
         const fem_load *load = &solid->loads.items[i];
@@ -116,7 +116,7 @@ static fem_vec3 clamps_turn(const fem_piece *piece, fem_moment before, fem_momen
         fem_mat3 change = fem_mat_mul(fem_clamp_target(piece, clamp, now),
                                       fem_mat_transpose(fem_clamp_target(piece, clamp, before)));
         mean = fem_add_scaled(mean, 1 / (double)solid->clamp_count,
-                              fem_from_quad(fem_turn_of(change, fem_quad_all(0))));
+                              fem_from_float4(fem_turn_of(change, fem_float4_all(0))));
     }
     return mean;
 }
@@ -151,13 +151,13 @@ static void carry_frame(fem_piece *piece, fem_mat3 turn, fem_vec3 shift)
 {
     fem_solid *solid = piece->solid;
     fem_mat3 back = fem_mat_transpose(turn);
-    fem_quad_mat3 turned = fem_quad_mat_from(back),
-                  change = fem_quad_mat_from(fem_mat_add_scaled(back, -1, fem_mat_identity()));
-    fem_quad offset = fem_quad_from(shift);
+    fem_float4_mat3 turned = fem_float4_mat_from(back),
+                    change = fem_float4_mat_from(fem_mat_add_scaled(back, -1, fem_mat_identity()));
+    fem_float4 offset = fem_float4_from(shift);
     for (size_t n = 0; n < solid->node_count; n++) {
-        solid->u[n] =
-            fem_quad_apply(&turned, solid->u[n] - offset) + fem_quad_apply(&change, solid->rest[n]);
-        solid->d[n] = fem_quad_apply(&turned, solid->d[n]);
+        solid->u[n] = fem_float4_apply(&turned, solid->u[n] - offset) +
+                      fem_float4_apply(&change, solid->rest[n]);
+        solid->d[n] = fem_float4_apply(&turned, solid->d[n]);
     }
     fem_turns_reframe(solid, turn);
     piece->motion.centre =
@@ -198,7 +198,7 @@ bool fem_steer_prepare(const fem_island *island, fem_mover *mover)
         equations.twist =
             fem_add_scaled(equations.twist, clamping, fem_sub(clamped, total.angular));
         fem_screw change = solve(&equations, piece, &decided);
-        turn = fem_mat_mul(fem_rotation_from_turn(change.angular), turn);
+        turn = fem_mat_mul(fem_rotation_from_vector(change.angular), turn);
         total = (fem_screw){fem_add(total.linear, change.linear),
                             fem_add(total.angular, change.angular)};
     }

@@ -9,8 +9,8 @@
 
 /* Its elastic strain is Fe - I = offset + the sum over corners of u gradient^T. */
 typedef struct {
-    fem_quad gradients[4]; /* [1/m] */
-    fem_quad offset[3];    /* by rows */
+    fem_float4 gradients[4]; /* [1/m] */
+    fem_float4 offset[3];    /* by rows */
     uint32_t nodes[4];
     float mu, lambda; /* times the volume of material [J] */
 } fem_tet;
@@ -38,7 +38,7 @@ typedef struct {
     fem_moduli moduli;
 } fem_picked;
 
-FEM_INLINE fem_lanes_vec3 fem_lanes_from_quads(const fem_quad quads[FEM_LANES])
+FEM_INLINE fem_lanes_vec3 fem_lanes_from_quads(const fem_float4 quads[FEM_LANES])
 {
     fem_lanes rows[4];
     FEM_UNROLL
@@ -48,9 +48,9 @@ FEM_INLINE fem_lanes_vec3 fem_lanes_from_quads(const fem_quad quads[FEM_LANES])
     return (fem_lanes_vec3){{rows[0], rows[1], rows[2]}};
 }
 
-FEM_INLINE fem_quad fem_lane_quad(const fem_lanes vector[3], size_t lane)
+FEM_INLINE fem_float4 fem_lane_quad(const fem_lanes vector[3], size_t lane)
 {
-    return (fem_quad){vector[0][lane], vector[1][lane], vector[2][lane], 0};
+    return (fem_float4){vector[0][lane], vector[1][lane], vector[2][lane], 0};
 }
 
 FEM_INLINE fem_lanes fem_lanes_inner(const fem_lanes a[3], const fem_lanes b[3])
@@ -81,7 +81,7 @@ FEM_INLINE void fem_ignore_jump(fem_lanes_mat3 *change, const fem_picked *tets, 
 
 /* Gathers the picked tets, with their strain at z. */
 typedef void fem_pick_function(fem_picked *restrict picked, const fem_pick *pick,
-                               const fem_tet *tets, const fem_quad *z);
+                               const fem_tet *tets, const fem_float4 *z);
 FEM_DECLARE_VARIANTS(fem_pick_function, fem_pick_gather);
 
 /* Solves `size` equations in each lane, given the lower triangle by rows, which is overwritten.

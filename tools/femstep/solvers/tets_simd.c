@@ -5,9 +5,9 @@ static const float LEAST_PIVOT = 1e-6F;
 
 /* Keep its callers in other files: GCC 12 overlooks what this reads, and drops their stores. */
 void FEM_VARIANT(fem_pick_gather)(fem_picked *restrict picked, const fem_pick *pick,
-                                  const fem_tet *tets, const fem_quad *z)
+                                  const fem_tet *tets, const fem_float4 *z)
 {
-    fem_quad gradients[4][FEM_LANES], edges[4][FEM_LANES], offset[3][FEM_LANES];
+    fem_float4 gradients[4][FEM_LANES], edges[4][FEM_LANES], offset[3][FEM_LANES];
     for (int lane = 0; lane < FEM_LANES; lane++) {
         const fem_tet *tet = &tets[pick->tets[lane]];
         FEM_UNROLL

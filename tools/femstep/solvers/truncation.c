@@ -11,7 +11,7 @@ fem_truncation fem_truncation_start(const fem_group *group, fem_pool *pool)
     for (size_t p = 0; p < group->piece_count; p++)
         truncation.count += 2 + (group->pieces[p]->solid ? group->pieces[p]->solid->row_count : 0);
     for (int i = 0; i < 3; i++)
-        truncation.velocities[i] = FEM_TAKE(pool, fem_quad, truncation.count);
+        truncation.velocities[i] = FEM_TAKE(pool, fem_float4, truncation.count);
     return truncation;
 }
 
@@ -19,11 +19,11 @@ void fem_truncation_note(fem_truncation *truncation, size_t step_number)
 {
     if (!truncation->group)
         return;
-    fem_quad *next = truncation->velocities[step_number];
+    fem_float4 *next = truncation->velocities[step_number];
     for (size_t p = 0; p < truncation->group->piece_count; p++) {
         const fem_piece *piece = truncation->group->pieces[p];
-        *next++ = fem_quad_from(fem_scale(piece->motion.velocity, sqrt(piece->mass)));
-        *next++ = fem_quad_from(fem_scale(piece->motion.spin, sqrt(piece->mass) * piece->radius));
+        *next++ = fem_float4_from(fem_scale(piece->motion.velocity, sqrt(piece->mass)));
+        *next++ = fem_float4_from(fem_scale(piece->motion.spin, sqrt(piece->mass) * piece->radius));
         const fem_solid *solid = piece->solid;
         if (!solid)
             continue;
@@ -32,7 +32,7 @@ void fem_truncation_note(fem_truncation *truncation, size_t step_number)
         /* A grip's velocity has no error but rounding, and shorter steps only make that worse. */
         for (size_t i = 0; i < solid->pin_count + solid->clamp_count; i++) {
             const fem_pin *pin = &solid->pins[i];
-            next[pin->node] = fem_quad_apply(&pin->free, next[pin->node]);
+            next[pin->node] = fem_float4_apply(&pin->free, next[pin->node]);
         }
         next += solid->row_count;
     }
@@ -41,13 +41,14 @@ void fem_truncation_note(fem_truncation *truncation, size_t step_number)
 double fem_truncation_error(fem_truncation *truncation, double step)
 {
     fem_truncation_note(truncation, 2);
-    fem_quad *const *v = truncation->velocities;
+    fem_float4 *const *v = truncation->velocities;
     double energy = 0, first = 0, second = 0;
     for (size_t i = 0; i < truncation->count; i++) {
-        fem_quad change = (v[2][i] - v[0][i]) / 2, bend = (v[2][i] - v[1][i]) - (v[1][i] - v[0][i]);
-        energy += fem_quad_sum(v[1][i] * v[1][i]);
-        first += fem_quad_sum(change * change);
-        second += fem_quad_sum(bend * bend);
+        fem_float4 change = (v[2][i] - v[0][i]) / 2,
+                   bend = (v[2][i] - v[1][i]) - (v[1][i] - v[0][i]);
+        energy += fem_float4_sum(v[1][i] * v[1][i]);
+        first += fem_float4_sum(change * change);
+        second += fem_float4_sum(bend * bend);
     }
     for (size_t p = 0; p < truncation->group->piece_count; p++) {
         const fem_piece *piece = truncation->group->pieces[p];

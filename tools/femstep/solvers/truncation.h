@@ -9,7 +9,7 @@
 typedef struct {
     const fem_group *group; /* NULL where no error is wanted */
     size_t count;
-    fem_quad *velocities[3]; /* of frames and nodes, times the root of their mass */
+    fem_float4 *velocities[3]; /* of frames and nodes, times the root of their mass */
 } fem_truncation;
 
 fem_truncation fem_truncation_start(const fem_group *group, fem_pool *pool);

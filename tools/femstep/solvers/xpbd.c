@@ -6,8 +6,8 @@
  * answer. Its nodes are made heavier, so that a few sweeps can settle them. */
 #include "solvers/xpbd.h"
 
-#include "body/cover.h"
 #include "contact/coupling.h"
+#include "mechanics/colouring.h"
 #include "solvers/descent.h"
 #include "solvers/nodal.h"
 #include "solvers/operations.h"
@@ -32,8 +32,8 @@ typedef struct {
     const fem_mover *mover;
     fem_constraints constraints;
     fem_multipliers *multipliers;
-    fem_quad *pulled; /* how far the constraints have moved each node */
-    fem_quad *move;   /* scratch */
+    fem_float4 *pulled; /* how far the constraints have moved each node */
+    fem_float4 *move;   /* scratch */
 
     fem_constraint_function *visit;
     size_t first, end; /* the picks being visited */
@@ -48,8 +48,8 @@ static const colouring *colour(fem_piece *piece)
     fem_indices waiting = {0};
     for (uint32_t t = 0; t < count; t++)
         FEM_PUSH(waiting, t);
-    plan->colour_count = fem_cover_spread(colours, &waiting, (const uint32_t *)elements->corners,
-                                          piece->solid->node_count, NULL);
+    plan->colour_count = fem_colouring_greedy(
+        colours, &waiting, (const uint32_t *)elements->corners, piece->solid->node_count, NULL);
     fem_groups tets = fem_groups_by_label(colours, count, plan->colour_count);
     plan->starts = FEM_TAKE(&piece->pool, uint32_t, plan->colour_count + 1);
     plan->picks = FEM_TAKE(&piece->pool, fem_pick, count / FEM_LANES + plan->colour_count);
@@ -74,8 +74,8 @@ static void *start(fem_island *island, const fem_mover *mover, fem_pool *pool)
                    {solid->elements.law, fem_tets_list(mover->piece, pool), solid->z,
                     FEM_TAKE(pool, float, solid->node_count), fem_nodal_pins(solid, pool)},
                    FEM_TAKE(pool, fem_multipliers, plan->starts[plan->colour_count]),
-                   .pulled = FEM_TAKE(pool, fem_quad, solid->node_count),
-                   .move = FEM_TAKE(pool, fem_quad, solid->node_count)};
+                   .pulled = FEM_TAKE(pool, fem_float4, solid->node_count),
+                   .move = FEM_TAKE(pool, fem_float4, solid->node_count)};
     return work;
 }
 
@@ -118,7 +118,7 @@ static void weigh(const xpbd *work, double ballast, bool tied)
     const fem_solid *solid = work->mover->piece->solid;
     float *yields = work->constraints.yields;
     for (size_t n = 0; n < solid->node_count; n++) {
-        const fem_quad *block = solid->elements.diagonal[n].column;
+        const fem_float4 *block = solid->elements.diagonal[n].column;
         yields[n] = (float)(1 / (solid->inertia * solid->masses[n] +
                                  ballast * (block[0][0] + block[1][1] + block[2][2]) / 3));
     }
@@ -131,7 +131,7 @@ static void weigh(const xpbd *work, double ballast, bool tied)
     hold_pins(work);
 }
 
-static void restart(void *context, fem_quad *move, double taken)
+static void restart(void *context, fem_float4 *move, double taken)
 {
     (void)taken;
     xpbd *work = context;
@@ -149,7 +149,7 @@ static void restart(void *context, fem_quad *move, double taken)
 }
 
 /* How far a node is from where its contacts and the constraints so far would have it. */
-static fem_quad imbalance(const xpbd *work, size_t n)
+static fem_float4 imbalance(const xpbd *work, size_t n)
 {
     const fem_solid *solid = work->mover->piece->solid;
     return solid->target[n] + work->pulled[n] - solid->z[n] +
@@ -174,7 +174,7 @@ static double move_nodes(fem_island *island, xpbd *const *works, double share)
     for (size_t s = 0; s < island->solids.count; s++) {
         const fem_solid *solid = fem_island_solid(island, s);
         for (size_t n = 0; n < solid->node_count; n++)
-            solid->z[n] = fem_quad_add_scaled(solid->z[n], (float)share, works[s]->move[n]);
+            solid->z[n] = fem_float4_add_scaled(solid->z[n], (float)share, works[s]->move[n]);
     }
     if (island->coupling && share != 0)
         fem_coupling_respond(island);
@@ -183,7 +183,7 @@ static double move_nodes(fem_island *island, xpbd *const *works, double share)
         const fem_solid *solid = fem_island_solid(island, s);
         for (size_t n = 0; n < solid->node_count; n++)
             fall += solid->rate * solid->inertia * solid->masses[n] *
-                    fem_quad_sum(imbalance(works[s], n) * works[s]->move[n]);
+                    fem_float4_sum(imbalance(works[s], n) * works[s]->move[n]);
     }
     return fall;
 }
@@ -211,9 +211,9 @@ static double project(xpbd *work)
     sweep(work, FEM_DISPATCH(fem_constraints_project), false, FEM_COST_CONSTRAINT);
     double sum = 0;
     for (size_t n = 0; n < solid->node_count; n++) {
-        fem_quad moved = solid->z[n] - work->move[n];
+        fem_float4 moved = solid->z[n] - work->move[n];
         work->pulled[n] += moved;
-        sum += solid->masses[n] * fem_quad_sum(moved * moved);
+        sum += solid->masses[n] * fem_float4_sum(moved * moved);
     }
     return sum;
 }

@@ -20,9 +20,9 @@ typedef struct {
 typedef struct {
     const fem_law *law;
     const fem_tet *tets;
-    fem_quad *z;
-    float *yields;              /* w [m/N] */
-    const fem_quad_mat3 **free; /* a pinned node's projection, or NULL */
+    fem_float4 *z;
+    float *yields;                /* w [m/N] */
+    const fem_float4_mat3 **free; /* a pinned node's projection, or NULL */
 } fem_constraints;
 
 /* No two of the picked tets may share a node. */

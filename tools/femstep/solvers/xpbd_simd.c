@@ -1,4 +1,4 @@
-#include "material/polar.h"
+#include "mechanics/polar.h"
 #include "solvers/xpbd.h"
 
 static const size_t PLACES[3][3] = {{0, 5, 4}, {5, 1, 3}, {4, 3, 2}};
@@ -25,10 +25,10 @@ static void look(visit *at, const fem_constraints *constraints, const fem_pick *
 {
     fem_lanes_mat3 stress;
     FEM_VARIANT(fem_pick_gather)(&at->tets, pick, constraints->tets, constraints->z);
-    constraints->law->respond(&stress, NULL, &at->tets.strain, &at->tets.moduli);
+    constraints->law->evaluate(&stress, NULL, &at->tets.strain, &at->tets.moduli);
     at->turn = (fem_lanes_mat3){0};
-    if (constraints->law->rotates)
-        at->turn = fem_lanes_nearest_turn(&at->tets.strain);
+    if (constraints->law->objective)
+        at->turn = fem_lanes_polar_rotation(&at->tets.strain);
     at->stress = turn_back(&at->turn, &stress);
 }
 
@@ -112,16 +112,16 @@ void FEM_VARIANT(fem_constraints_project)(const fem_constraints *constraints, co
         stress.at[e / 3][e % 3] = change[PLACES[e / 3][e % 3]];
     for (int i = 0; i < 6; i++)
         multipliers->at[i] += change[i];
-    stress = fem_lanes_mat_push(&at.turn, &stress);
+    stress = fem_lanes_push_forward(&at.turn, &stress);
     for (int c = 0; c < 4; c++) {
         fem_lanes moves[3];
         for (int i = 0; i < 3; i++)
             moves[i] = -yields[c] * fem_lanes_inner(stress.at[i], at.tets.gradients[c].at);
         for (size_t lane = 0; lane < pick->count; lane++) {
             size_t n = at.tets.nodes[c][lane];
-            fem_quad move = fem_lane_quad(moves, lane);
+            fem_float4 move = fem_lane_quad(moves, lane);
             if (constraints->free[n])
-                move = fem_quad_apply(constraints->free[n], move);
+                move = fem_float4_apply(constraints->free[n], move);
             constraints->z[n] += move;
         }
     }

@@ -36,8 +36,8 @@ typedef struct {
 
 static const fem_material *material_at(const fem_weave *weave, uint32_t node)
 {
-    return fem_matter_of(&weave->actor->matter,
-                         weave->corners.members[weave->corners.start[node]] / 4);
+    return fem_element_material(&weave->actor->materials,
+                                weave->corners.members[weave->corners.start[node]] / 4);
 }
 
 bool fem_blow_is_hidden(const fem_piece *piece, double step)
@@ -53,8 +53,8 @@ static fem_vec3 rest_point(const fem_piece *piece, const fem_contact *contact)
     const fem_side *side = &contact->sides[contact->sides[0].piece != piece];
     fem_vec3 arm = fem_mat_apply_transposed(piece->motion.rotation, side->arm);
     for (size_t i = 0; i < side->node_count; i++)
-        arm =
-            fem_add_scaled(arm, -side->weights[i], fem_from_quad(piece->solid->u[side->nodes[i]]));
+        arm = fem_add_scaled(arm, -side->weights[i],
+                             fem_from_float4(piece->solid->u[side->nodes[i]]));
     return fem_add(piece->rest_centre, arm);
 }
 
@@ -100,7 +100,7 @@ bool fem_pulls_of_blow(fem_pull *pulls, const fem_piece *piece, fem_blow blow,
                        const fem_contacts *contacts, double step)
 {
     const fem_weave *weave = piece->member->weave;
-    const fem_actor *actor = weave->actor;
+    const fem_body_state *actor = weave->actor;
     const fem_mesh *mesh = &actor->mesh;
     uint32_t number = fem_piece_number(piece), first = (uint32_t)piece->id;
     double thickness = 0, thinnest = HUGE_VAL, young = material_at(weave, first)->young;

@@ -41,9 +41,10 @@ static bool may_slide(const slider *s, uint32_t n)
 
 static double corner_area(const fem_mesh *mesh, uint32_t corner, fem_vec3 normal)
 {
-    const uint32_t nodes[4] = {fem_corner_node(mesh, fem_side_previous(mesh, corner)),
+    const uint32_t nodes[4] = {fem_corner_node(mesh, fem_shell_half_edge_previous(mesh, corner)),
                                fem_corner_node(mesh, corner),
-                               fem_corner_node(mesh, fem_side_next(mesh, corner)), FEM_NONE};
+                               fem_corner_node(mesh, fem_shell_half_edge_next(mesh, corner)),
+                               FEM_NONE};
     return fem_dot(fem_face_area(mesh->nodes, nodes), normal);
 }
 
@@ -94,14 +95,14 @@ static void keep_volume(const slider *s, uint32_t n, double wanted)
     }
 }
 
-static void carry_motion(const slider *s, uint32_t n, const fem_footing *to)
+static void carry_motion(const slider *s, uint32_t n, const fem_face_point *to)
 {
     const fem_member *member = s->rent->member;
     const fem_solid *solid = fem_piece_shape(member->pieces.items[member->actor->node_pieces[n]]);
     const uint32_t *face = s->mesh->faces[to->face], *numbers = member->node_numbers;
     for (size_t first = 0; solid && first < solid->row_count;
          first += fem_solid_outer_count(solid)) {
-        fem_quad u = {0}, d = {0};
+        fem_float4 u = {0}, d = {0};
         for (int i = 0; i < fem_face_size(face); i++) {
             u += to->weights[i] * solid->u[first + numbers[face[i]]];
             d += to->weights[i] * solid->d[first + numbers[face[i]]];
@@ -111,11 +112,11 @@ static void carry_motion(const slider *s, uint32_t n, const fem_footing *to)
     }
 }
 
-static fem_footing footing_round(const slider *s, uint32_t n, fem_vec3 point)
+static fem_face_point footing_round(const slider *s, uint32_t n, fem_vec3 point)
 {
-    fem_footing best = {.distance = HUGE_VAL};
+    fem_face_point best = {.distance = HUGE_VAL};
     for (size_t i = 0; i < fem_spoke_count(s->weave, n) / 2; i++) {
-        fem_footing footing = fem_footing_on(s->mesh, face_at(s->weave, n, i), point);
+        fem_face_point footing = fem_face_project(s->mesh, face_at(s->weave, n, i), point);
         best = footing.distance < best.distance ? footing : best;
     }
     return best;
@@ -128,9 +129,9 @@ static void slide(const slider *s, uint32_t n, fem_vec3 goal)
     fem_vec3 start = mesh->nodes[n], way = fem_sub(goal, start);
     double volume = volume_round(s, n);
     for (int i = 0; i < HALVINGS; i++, way = fem_scale(way, 0.5)) {
-        fem_footing to = footing_round(s, n, fem_add(start, way));
+        fem_face_point to = footing_round(s, n, fem_add(start, way));
         const uint32_t *face = mesh->faces[to.face];
-        mesh->nodes[n] = fem_face_blend(mesh->nodes, face, to.weights);
+        mesh->nodes[n] = fem_face_interpolate(mesh->nodes, face, to.weights);
         if (!is_sound(s, n)) {
             mesh->nodes[n] = start;
             continue;
@@ -140,7 +141,7 @@ static void slide(const slider *s, uint32_t n, fem_vec3 goal)
             thickness += to.weights[k] * mesh->thickness[face[k]];
         mesh->thickness[n] = thickness;
         if (mesh->inner)
-            mesh->inner[n] = fem_face_blend(mesh->inner, face, to.weights);
+            mesh->inner[n] = fem_face_interpolate(mesh->inner, face, to.weights);
         keep_volume(s, n, volume);
         carry_motion(s, n, &to);
         return;

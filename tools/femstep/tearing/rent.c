@@ -28,7 +28,8 @@ void fem_rent_set(fem_rent *rent, uint32_t side, bool open)
     for (uint32_t other = side; rent->open[other] != open; other = rent->weave->rings[other])
         rent->open[other] = open;
     for (int i = 0; i < 2; i++) {
-        uint8_t *cuts = &rent->cuts[fem_corner_node(mesh, i ? fem_side_next(mesh, side) : side)];
+        uint8_t *cuts =
+            &rent->cuts[fem_corner_node(mesh, i ? fem_shell_half_edge_next(mesh, side) : side)];
         *cuts = (uint8_t)(open ? FEM_MIN(*cuts + 1, UINT8_MAX) : *cuts - 1);
     }
 }
@@ -73,17 +74,17 @@ static void add_slides(fem_split *split, const fem_rent *rent, fem_pool *pool)
     fem_rent_remesh(rent, &mesh, &slid);
     split->slid_count = slid.count;
     split->slid = fem_pool_adopt(pool, slid.items);
-    split->slides = FEM_TAKE(pool, fem_slide, slid.count);
+    split->slides = FEM_TAKE(pool, fem_node_relocation, slid.count);
     for (size_t i = 0; i < slid.count; i++) {
         uint32_t n = slid.items[i];
-        split->slides[i] = (fem_slide){mesh.nodes[n], (mesh.inner ? mesh.inner : mesh.nodes)[n],
-                                       mesh.thickness[n]};
+        split->slides[i] = (fem_node_relocation){
+            mesh.nodes[n], (mesh.inner ? mesh.inner : mesh.nodes)[n], mesh.thickness[n]};
     }
 }
 
 bool fem_rent_encode(const fem_rent *rent, fem_chunk *chunk)
 {
-    const fem_actor *actor = rent->weave->actor;
+    const fem_body_state *actor = rent->weave->actor;
     fem_pool pool = {0};
     fem_mesh torn = actor->mesh;
     torn.faces = fem_pool_adopt(&pool, fem_copy(torn.faces, torn.face_count, sizeof *torn.faces));

@@ -279,7 +279,7 @@ static double relief_of(const runner *r, uint32_t node)
 /* Counts the pieces that there would be, and sets how many more the style allows. */
 static void count_splits(runner *r)
 {
-    const fem_actor *actor = r->weave->actor;
+    const fem_body_state *actor = r->weave->actor;
     if (r->tears->style != FEM_TEAR_LARGE)
         return;
     uint32_t *sets = fem_sets_new(actor->mesh.face_count);
@@ -347,7 +347,7 @@ static void spare_lips(runner *r)
 
 static void start_cracks(runner *r)
 {
-    const fem_actor *actor = r->weave->actor;
+    const fem_body_state *actor = r->weave->actor;
     while (r->splits_left > 0) {
         uint32_t worst = FEM_NONE;
         for (uint32_t n = 0; n < actor->mesh.node_count; n++)
@@ -371,7 +371,7 @@ static void start_cracks(runner *r)
 
 void fem_rent_run(fem_rent *rent, fem_pull *pulls)
 {
-    const fem_actor *actor = rent->weave->actor;
+    const fem_body_state *actor = rent->weave->actor;
     size_t count = actor->mesh.node_count;
     runner r = {rent,
                 rent->weave,

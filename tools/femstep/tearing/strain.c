@@ -84,7 +84,7 @@ static void add_bends(tensors *sums, const fem_member *member, const fem_vec3 *n
         uint32_t other = weave->rings[side], from = fem_corner_node(mesh, side);
         if (other <= side || weave->rings[other] != side || !moving_piece(member, from))
             continue;
-        uint32_t ends[2] = {from, fem_corner_node(mesh, fem_side_next(mesh, side))};
+        uint32_t ends[2] = {from, fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side))};
         double fold = fem_weave_fold(weave, side, now, normals) - weave->folds[side];
         fem_vec3 along = fem_sub(mesh->nodes[ends[1]], mesh->nodes[from]);
         double size = remainder(fold, 2 * FEM_PI) / fem_length(along) *
@@ -126,8 +126,8 @@ static fem_vec3 *locate(const fem_member *member, double lead)
         if (!piece)
             continue;
         uint32_t row = member->node_numbers[n];
-        now[n] = fem_add_scaled(fem_add(mesh->nodes[n], fem_from_quad(piece->solid->u[row])), lead,
-                                fem_from_quad(piece->solid->d[row]));
+        now[n] = fem_add_scaled(fem_add(mesh->nodes[n], fem_from_float4(piece->solid->u[row])),
+                                lead, fem_from_float4(piece->solid->d[row]));
     }
     return now;
 }
@@ -137,14 +137,14 @@ static void measure(fem_pull *pulls, const fem_member *member, double lead)
     const fem_weave *weave = member->weave;
     const fem_mesh *mesh = &member->actor->mesh;
     fem_vec3 *now = locate(member, lead);
-    bool woven = fem_matter_is_fabric(&member->actor->matter) && !weave->bends;
+    bool woven = fem_is_woven(&member->actor->materials) && !weave->bends;
     tensors *sums = FEM_NEW(tensors, mesh->node_count);
     for (size_t f = 0; f < mesh->face_count; f++) {
         const uint32_t *face = mesh->faces[f];
         if (!moving_piece(member, face[0]))
             continue;
         fem_mat3 stretch = woven ? effort_of_threads(weave, now, face)
-                                 : stretch_of(mesh->nodes, now, face, member->law->rotates);
+                                 : stretch_of(mesh->nodes, now, face, member->law->objective);
         for (int i = 0; i < fem_face_size(face); i++)
             sums[face[i]].stretch = fem_mat_add_scaled(sums[face[i]].stretch, 1, stretch);
     }
@@ -168,12 +168,12 @@ static void measure(fem_pull *pulls, const fem_member *member, double lead)
  * crack has unloaded creeps back over several steps, and bears nothing meanwhile. */
 void fem_pulls_of_strain(fem_pull *pulls, const fem_member *member)
 {
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     measure(pulls, member, 0);
-    if (actor->split_count == 0 || actor->matter.stiffness_damping == 0)
+    if (actor->split_count == 0 || actor->materials.stiffness_damping == 0)
         return;
     fem_pull *borne = FEM_NEW(fem_pull, actor->mesh.node_count);
-    measure(borne, member, actor->matter.stiffness_damping);
+    measure(borne, member, actor->materials.stiffness_damping);
     for (size_t n = 0; n < actor->mesh.node_count; n++)
         if (borne[n].major < pulls[n].major)
             pulls[n] = borne[n];

@@ -73,7 +73,7 @@ fem_status fem_tear_on_cue(fem_world *world, double step, fem_error *err)
 
 static void open_displaced(fem_rent *rent)
 {
-    const fem_actor *actor = rent->weave->actor;
+    const fem_body_state *actor = rent->weave->actor;
     const fem_tears *tears = &actor->tears;
     bool *due = FEM_NEW(bool, tears->crack_count);
     double *displacements = NULL;
@@ -149,7 +149,7 @@ static fem_blow *find_blows(const fem_member *member, const fem_contacts *contac
 /* Away from the blow, and square to it. */
 static void add_sprays(fem_burst *burst, const fem_piece *piece, fem_blow blow)
 {
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     const fem_contact *contact = blow.contact;
     int side = contact->sides[0].piece != piece;
     fem_vec3 normal = contact->axes.row[0];
@@ -164,7 +164,8 @@ static void add_sprays(fem_burst *burst, const fem_piece *piece, fem_blow blow)
                                              fem_sub(actor->mesh.nodes[node], piece->rest_centre)),
                                contact->sides[side].arm);
         fem_vec3 aside = fem_add_scaled(arm, -fem_dot(arm, normal), normal);
-        double mass = fem_matter_of(&actor->matter, f)->density * fem_face_volume(&actor->mesh, f);
+        double mass =
+            fem_element_material(&actor->materials, f)->density * fem_face_volume(&actor->mesh, f);
         double rate = SPRAY * blow.speed / (fem_length(arm) + piece->member->weave->spacing);
         FEM_PUSH(burst->sprays, (fem_spray){f, mass, fem_scale(aside, rate)});
     }
@@ -173,7 +174,7 @@ static void add_sprays(fem_burst *burst, const fem_piece *piece, fem_blow blow)
 static void strike(fem_member *member, const fem_contacts *contacts, double step,
                    fem_chunks *splits, fem_bursts *bursts)
 {
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     fem_blow *blows = find_blows(member, contacts, step);
     fem_pull *pulls = NULL;
     fem_burst burst = {.member = member};

@@ -1,6 +1,6 @@
 #include "tearing/weave.h"
 
-#include "material/springs.h"
+#include "mechanics/springs.h"
 
 /* A rim whose faces span more than this angle at a node is a notch [rad]. */
 static const double NOTCH_ANGLE = 1.45 * FEM_PI;
@@ -9,7 +9,7 @@ double fem_weave_fold(const fem_weave *weave, uint32_t side, const fem_vec3 *pos
                       const fem_vec3 *normals)
 {
     const fem_mesh *mesh = &weave->actor->mesh;
-    fem_vec3 along = fem_sub(positions[fem_corner_node(mesh, fem_side_next(mesh, side))],
+    fem_vec3 along = fem_sub(positions[fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side))],
                              positions[fem_corner_node(mesh, side)]);
     fem_vec3 own = normals[side / 4], other = normals[weave->rings[side] / 4];
     return atan2(fem_dot(fem_cross(own, other), along), fem_dot(own, other) * fem_length(along));
@@ -17,11 +17,11 @@ double fem_weave_fold(const fem_weave *weave, uint32_t side, const fem_vec3 *pos
 
 double fem_weave_effort(const fem_weave *weave, double strain)
 {
-    double limit = weave->actor->matter.stretch_limit;
+    double limit = weave->actor->materials.stretch_limit;
     if (!(limit > 0 && strain > FEM_LIMIT_ONSET * limit))
         return strain;
     double share = (strain / limit - FEM_LIMIT_ONSET) / (1 - FEM_LIMIT_ONSET);
-    return strain + FEM_LIMIT_FIRMNESS * limit * (share < 1 ? share * share : 2 * share - 1);
+    return strain + FEM_LIMIT_STIFFENING * limit * (share < 1 ? share * share : 2 * share - 1);
 }
 
 /* The strain at which a material tears under a strength; `*elastic` receives its elastic part. */
@@ -42,15 +42,16 @@ static double breaking_strain(const fem_material *m, double strength, double duc
 
 static void limit_side(fem_weave *weave, uint32_t side)
 {
-    const fem_actor *actor = weave->actor;
+    const fem_body_state *actor = weave->actor;
     const fem_tears *tears = &actor->tears;
     uint32_t crack = fem_weave_crack(weave, side);
     weave->limits[side] = HUGE_VAL;
     if (crack == FEM_NONE)
         return;
-    uint32_t ends[2] = {fem_corner_node(&actor->mesh, side),
-                        fem_corner_node(&actor->mesh, fem_side_next(&actor->mesh, side))};
-    const fem_material *material = fem_matter_of(&actor->matter, side / 4);
+    uint32_t ends[2] = {
+        fem_corner_node(&actor->mesh, side),
+        fem_corner_node(&actor->mesh, fem_shell_half_edge_next(&actor->mesh, side))};
+    const fem_material *material = fem_element_material(&actor->materials, side / 4);
     double value = tears->trigger_values[crack], elastic = 0, limit = HUGE_VAL;
     if (tears->triggers[crack] == FEM_TRIGGER_STRENGTH)
         limit = breaking_strain(material, value > 0 ? value : material->strength, tears->ductility,
@@ -106,7 +107,7 @@ static void survey(fem_weave *weave)
     const fem_mesh *mesh = &weave->actor->mesh;
     size_t side_count = 4 * mesh->face_count;
     weave->split_count = weave->actor->split_count;
-    weave->rings = fem_shell_rings(mesh);
+    weave->rings = fem_shell_edge_rings(mesh);
     weave->corners = fem_groups_by_label(mesh->faces[0], side_count, mesh->node_count);
     weave->nodes = FEM_NEW(fem_stitch_node, mesh->node_count);
     fem_vec3 *normals = FEM_NEW(fem_vec3, mesh->face_count);
@@ -133,21 +134,21 @@ static void survey(fem_weave *weave)
     free(normals);
 }
 
-fem_weave *fem_weave_new(const fem_actor *actor)
+fem_weave *fem_weave_new(const fem_body_state *actor)
 {
     const fem_mesh *mesh = &actor->mesh;
     fem_weave *weave = FEM_NEW(fem_weave, 1);
     fem_error unused; /* the actor was made from it */
-    fem_body_get(actor->body, &fem_mesh_part, &weave->whole, &unused);
+    fem_body_get(actor->body, &fem_mesh_chunk, &weave->whole, &unused);
     weave->actor = actor;
-    weave->whole_rings = fem_shell_rings(&weave->whole);
-    weave->bends = mesh->inner || !fem_matter_is(&actor->matter, "springs");
+    weave->whole_rings = fem_shell_edge_rings(&weave->whole);
+    weave->bends = mesh->inner || !fem_has_model(&actor->materials, "springs");
     weave->limits = FEM_NEW(double, 4 * mesh->face_count);
     weave->folds = FEM_NEW(double, 4 * mesh->face_count);
     double count = 0;
     for (uint32_t side = 0; side < 4 * mesh->face_count; side++)
         if (fem_corner_node(mesh, side) != FEM_NONE) {
-            uint32_t end = fem_corner_node(mesh, fem_side_next(mesh, side));
+            uint32_t end = fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side));
             double length =
                 fem_distance(mesh->nodes[fem_corner_node(mesh, side)], mesh->nodes[end]);
             weave->spacing += (length - weave->spacing) / ++count;

@@ -7,7 +7,7 @@
 
 #include "base/sets.h"
 #include "body/playback.h"
-#include "body/sides.h"
+#include "body/shell_adjacency.h"
 
 typedef enum {
     FEM_STITCH_INNER,
@@ -27,7 +27,7 @@ typedef struct {
 } fem_stitch_node;
 
 typedef struct fem_weave {
-    const fem_actor *actor;
+    const fem_body_state *actor;
     fem_mesh whole; /* unbroken */
     uint32_t *whole_rings;
     double spacing; /* the mean length of a side [m] */
@@ -42,7 +42,7 @@ typedef struct fem_weave {
     double *folds;      /* by side: the angle between its two faces at rest [rad] */
 } fem_weave;
 
-fem_weave *fem_weave_new(const fem_actor *actor);
+fem_weave *fem_weave_new(const fem_body_state *actor);
 void fem_weave_free(fem_weave *weave);
 
 /* Brings it up to date with the actor's connectivity. */
@@ -75,7 +75,8 @@ static inline fem_spoke fem_spoke_at(const fem_weave *weave, uint32_t node, size
 {
     const fem_mesh *mesh = &weave->actor->mesh;
     uint32_t corner = weave->corners.members[weave->corners.start[node] + index / 2];
-    uint32_t other = (index % 2 ? fem_side_previous : fem_side_next)(mesh, corner);
+    uint32_t other =
+        (index % 2 ? fem_shell_half_edge_previous : fem_shell_half_edge_next)(mesh, corner);
     return (fem_spoke){index % 2 ? other : corner, fem_corner_node(mesh, other)};
 }
 

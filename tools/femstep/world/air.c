@@ -48,7 +48,7 @@ static fem_vec3 *find_areas(const fem_island *island, const fem_piece *piece)
     const fem_member *member = piece->member;
     const fem_solid *solid = piece->solid;
     fem_vec3 *areas = FEM_NEW(fem_vec3, solid->node_count);
-    float moves = member->law->rotates ? 1 : 0, ahead = (float)island->elapsed;
+    float moves = member->law->objective ? 1 : 0, ahead = (float)island->elapsed;
     for (size_t f = 0; f < solid->face_count; f++) {
         const uint32_t *face = member->actor->mesh.faces[solid->faces[f]];
         int size = fem_face_size(face);
@@ -56,7 +56,7 @@ static fem_vec3 *find_areas(const fem_island *island, const fem_piece *piece)
         for (int i = 0; i < size; i++) {
             uint32_t n = member->node_numbers[face[i]];
             corners[i] = fem_add(fem_sub(member->actor->mesh.nodes[face[i]], piece->rest_centre),
-                                 fem_from_quad(moves * (solid->z[n] + ahead * solid->trend[n])));
+                                 fem_from_float4(moves * (solid->z[n] + ahead * solid->trend[n])));
         }
         fem_vec3 area =
             fem_face_area(corners, (const uint32_t[]){0, 1, 2, size == 4 ? 3 : FEM_NONE});
@@ -75,9 +75,10 @@ static void blow(const fem_island *island, const fem_piece *piece, const fem_vec
     const fem_solid *solid = piece->solid;
     const fem_motion *motion = &piece->motion;
     for (size_t n = 0; n < solid->node_count; n++) {
-        fem_vec3 arm = fem_mat_apply(motion->rotation, fem_from_quad(solid->rest[n] + solid->u[n]));
+        fem_vec3 arm =
+            fem_mat_apply(motion->rotation, fem_from_float4(solid->rest[n] + solid->u[n]));
         fem_vec3 velocity = fem_add(fem_add(motion->velocity, fem_cross(motion->spin, arm)),
-                                    fem_mat_apply(motion->rotation, fem_from_quad(solid->d[n])));
+                                    fem_mat_apply(motion->rotation, fem_from_float4(solid->d[n])));
         fem_vec3 flow = fem_sub(
             wind_at(island->settings, fem_add(motion->centre, arm), island->time), velocity);
         fem_vec3 normal = fem_unit(fem_mat_apply(motion->rotation, areas[n]));
@@ -88,14 +89,14 @@ static void blow(const fem_island *island, const fem_piece *piece, const fem_vec
         double share = island->settings->run.is_static
                            ? SETTLING_SHARE
                            : 1 / (1 + 2 * FACING_DRAG * grip * island->step / solid->masses[n]);
-        solid->breeze[n] += (float)share * (fem_quad_from(force) - solid->breeze[n]);
+        solid->breeze[n] += (float)share * (fem_float4_from(force) - solid->breeze[n]);
     }
 }
 
 void fem_air_load(const fem_island *island, fem_piece *piece, fem_mat3 rotation)
 {
     fem_solid *solid = piece->solid;
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     const double *pressures = actor->placement.pressures;
     bool blows = island->settings->wind.blows;
     if (!pressures && !blows)
@@ -105,7 +106,7 @@ void fem_air_load(const fem_island *island, fem_piece *piece, fem_mat3 rotation)
         blow(island, piece, areas);
     solid->loads.count = solid->steady_count;
     for (uint32_t n = 0; n < solid->node_count; n++) {
-        fem_vec3 force = fem_from_quad(solid->breeze[n]);
+        fem_vec3 force = fem_from_float4(solid->breeze[n]);
         if (pressures)
             force = fem_add_scaled(force, pressures[actor->node_origins[solid->nodes[n]]],
                                    fem_mat_apply(rotation, areas[n]));

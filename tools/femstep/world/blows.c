@@ -21,10 +21,10 @@ static const double BENDING_SHARE = 1.0 / 9, HOLLOW_SHARE = 0.2;
 
 double fem_denting_energy(const fem_piece *piece)
 {
-    const fem_matter *matter = &piece->member->actor->matter;
+    const fem_materials *materials = &piece->member->actor->materials;
     double least = HUGE_VAL;
-    for (size_t i = 0; i < matter->material_count; i++) {
-        const fem_material *material = &matter->materials[i];
+    for (size_t i = 0; i < materials->count; i++) {
+        const fem_material *material = &materials->table[i];
         double volume = piece->mass / material->density, yield = material->yield;
         double bending = BENDING_SHARE * volume * yield * yield / (2 * material->young);
         double hollow = HOLLOW_SHARE * volume /

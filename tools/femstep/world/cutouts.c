@@ -9,17 +9,17 @@ struct fem_spares {
     fem_cutout *cutouts;
 };
 
-static void number_vertices(fem_cutout *cutout, const fem_hull *hull, const uint32_t *triangles,
-                            size_t count)
+static void number_vertices(fem_cutout *cutout, const fem_collision_mesh *collision_mesh,
+                            const uint32_t *triangles, size_t count)
 {
     uint32_t low = UINT32_MAX, high = 0;
     for (size_t i = 0; i < 3 * count; i++) {
-        low = FEM_MIN(low, hull->triangles[triangles[i / 3]][i % 3]);
-        high = FEM_MAX(high, hull->triangles[triangles[i / 3]][i % 3]);
+        low = FEM_MIN(low, collision_mesh->triangles[triangles[i / 3]][i % 3]);
+        high = FEM_MAX(high, collision_mesh->triangles[triangles[i / 3]][i % 3]);
     }
     uint32_t *numbers = FEM_NEW(uint32_t, high - low + 1); /* 1 + each one's place */
     for (size_t i = 0; i < 3 * count; i++) {
-        uint32_t vertex = hull->triangles[triangles[i / 3]][i % 3];
+        uint32_t vertex = collision_mesh->triangles[triangles[i / 3]][i % 3];
         if (!numbers[vertex - low]) {
             FEM_PUSH(cutout->vertices, vertex);
             numbers[vertex - low] = (uint32_t)cutout->vertices.count;
@@ -31,25 +31,27 @@ static void number_vertices(fem_cutout *cutout, const fem_hull *hull, const uint
 
 static fem_cutout cut_out(const fem_member *member, const uint32_t *triangles, size_t count)
 {
-    const fem_hull *hull = &member->actor->hull;
+    const fem_collision_mesh *collision_mesh = &member->actor->collision_mesh;
     fem_cutout cutout = {0};
     if (count > 0)
-        number_vertices(&cutout, hull, triangles, count);
+        number_vertices(&cutout, collision_mesh, triangles, count);
     if (count == 0 || member->kind)
         return cutout;
     const uint32_t *vertices = cutout.vertices.items;
     fem_vec3 *points = FEM_NEW(fem_vec3, cutout.vertices.count);
     for (size_t v = 0; v < cutout.vertices.count; v++)
-        points[v] = fem_sub(hull->positions[vertices[v]], hull->positions[vertices[0]]);
+        points[v] =
+            fem_sub(collision_mesh->positions[vertices[v]], collision_mesh->positions[vertices[0]]);
     cutout.draft = fem_collider_draft(points, cutout.vertices.count,
                                       (const uint32_t(*)[3])cutout.corners.items, count);
     free(points);
     return cutout;
 }
 
-static uint32_t cell_of(const fem_actor *actor, uint32_t triangle)
+static uint32_t cell_of(const fem_body_state *actor, uint32_t triangle)
 {
-    return actor->cracks.tet_cells[actor->hull.vertex_tets[actor->hull.triangles[triangle][0]]];
+    return actor->cracks
+        .tet_cells[actor->collision_mesh.vertex_tets[actor->collision_mesh.triangles[triangle][0]]];
 }
 
 static void make_spare(void *context, size_t cell)
@@ -62,15 +64,15 @@ static void make_spare(void *context, size_t cell)
 
 fem_spares *fem_spares_new(const fem_member *member)
 {
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     size_t count = actor->cracks.cell_count;
-    uint32_t *cells = FEM_NEW(uint32_t, actor->hull.triangle_count);
-    for (uint32_t t = 0; t < actor->hull.triangle_count; t++)
+    uint32_t *cells = FEM_NEW(uint32_t, actor->collision_mesh.triangle_count);
+    for (uint32_t t = 0; t < actor->collision_mesh.triangle_count; t++)
         cells[t] = cell_of(actor, t);
     fem_spares *spares = FEM_NEW(fem_spares, 1);
-    *spares =
-        (fem_spares){member, count, fem_groups_by_label(cells, actor->hull.triangle_count, count),
-                     FEM_NEW(fem_cutout, count)};
+    *spares = (fem_spares){member, count,
+                           fem_groups_by_label(cells, actor->collision_mesh.triangle_count, count),
+                           FEM_NEW(fem_cutout, count)};
     fem_parallel_for(member->team, count, make_spare, spares);
     free(cells);
     return spares;

@@ -10,21 +10,21 @@ static double kinetic_energy(const fem_piece *piece)
 {
     const fem_motion *motion = &piece->motion;
     const fem_solid *solid = piece->solid;
-    fem_quad nodal = {0};
+    fem_float4 nodal = {0};
     for (size_t n = 0; solid && n < solid->node_count; n++)
         nodal += solid->masses[n] * solid->d[n] * solid->d[n];
     return (piece->mass * fem_dot(motion->velocity, motion->velocity) +
-            fem_dot(motion->spin, motion->momentum) + fem_quad_sum(nodal)) /
+            fem_dot(motion->spin, motion->momentum) + fem_float4_sum(nodal)) /
            2;
 }
 
 /* At a strain of 1 in its stiffest material [J]. */
 static double most_elastic_energy(const fem_piece *piece)
 {
-    const fem_matter *matter = &piece->member->actor->matter;
+    const fem_materials *materials = &piece->member->actor->materials;
     double most = 0;
-    for (size_t i = 0; i < matter->material_count; i++)
-        most = fem_max(most, matter->materials[i].young / matter->materials[i].density);
+    for (size_t i = 0; i < materials->count; i++)
+        most = fem_max(most, materials->table[i].young / materials->table[i].density);
     return piece->mass * most / 2;
 }
 
@@ -45,8 +45,9 @@ static double grip_speed(const fem_piece *piece)
 {
     const fem_placement *place = &piece->member->actor->placement;
     double speed = 0;
-    for (const fem_move *move = place->moves; move < place->moves + place->move_count; move++)
-        speed += (fem_length(move->shift) + 2 * piece->reach * fem_length(move->turn)) /
+    for (const fem_prescribed_motion *move = place->moves; move < place->moves + place->move_count;
+         move++)
+        speed += (fem_length(move->translation) + 2 * piece->reach * fem_length(move->rotation)) /
                  (move->end - move->start);
     return speed;
 }

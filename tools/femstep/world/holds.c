@@ -5,7 +5,7 @@
 
 static void share_forces(fem_member *member)
 {
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     const fem_placement *place = &actor->placement;
     double *masses = FEM_NEW(double, place->force_count);
     member->pulls = FEM_NEW(fem_vec3, actor->body->node_count);
@@ -26,16 +26,16 @@ void fem_holds_index(fem_member *member)
     member->pinned_axes = FEM_NEW(uint8_t, node_count);
     for (size_t i = 0; i < place->pin_count; i++)
         member->pinned_axes[place->pins[i][0]] |= (uint8_t)place->pins[i][1];
-    uint32_t *nodes = FEM_NEW(uint32_t, place->gripped_count);
-    for (size_t i = 0; i < place->gripped_count; i++)
-        nodes[i] = place->gripped[i][0];
-    member->grips = fem_groups_by_label(nodes, place->gripped_count, node_count);
+    uint32_t *nodes = FEM_NEW(uint32_t, place->prescribed_count);
+    for (size_t i = 0; i < place->prescribed_count; i++)
+        nodes[i] = place->prescribed[i][0];
+    member->grips = fem_groups_by_label(nodes, place->prescribed_count, node_count);
     free(nodes);
     if (place->force_count > 0 && member->actor->node_masses)
         share_forces(member);
 }
 
-static bool has_let_go(const fem_move *move, double time)
+static bool has_let_go(const fem_prescribed_motion *move, double time)
 {
     return move->release >= 0 && time >= move->release;
 }
@@ -48,10 +48,10 @@ size_t fem_holds_released(const fem_member *member, double time)
     return count;
 }
 
-static const fem_move *grip_move(const fem_member *member, size_t entry)
+static const fem_prescribed_motion *grip_move(const fem_member *member, size_t entry)
 {
     const fem_placement *place = &member->actor->placement;
-    return &place->moves[place->gripped[member->grips.members[entry]][1]];
+    return &place->moves[place->prescribed[member->grips.members[entry]][1]];
 }
 
 static bool is_gripped(const fem_member *member, uint32_t origin, double time)
@@ -79,7 +79,7 @@ bool fem_holds_pending(const fem_piece *piece, double time)
     return false;
 }
 
-static double progress(const fem_move *move, double time)
+static double progress(const fem_prescribed_motion *move, double time)
 {
     if (move->release >= 0)
         time = fem_min(time, move->release);
@@ -92,15 +92,15 @@ static fem_pose carried_pose(const fem_member *member, uint32_t origin, fem_mome
     const fem_placement *place = &member->actor->placement;
     fem_pose pose = {.rotation = place->rotation, .translation = place->translation};
     for (size_t i = member->grips.start[origin]; i < member->grips.start[origin + 1]; i++) {
-        const fem_move *move = grip_move(member, i);
+        const fem_prescribed_motion *move = grip_move(member, i);
         double done = (1 - moment.share) * progress(move, moment.start) +
                       moment.share * progress(move, moment.start + moment.step);
-        pose.translation = fem_add_scaled(pose.translation, done, move->shift);
-        if (done == 0 || fem_dot(move->turn, move->turn) == 0)
+        pose.translation = fem_add_scaled(pose.translation, done, move->translation);
+        if (done == 0 || fem_dot(move->rotation, move->rotation) == 0)
             continue;
         fem_vec3 pivot = fem_add(pose.translation, fem_mat_apply(pose.rotation, move->pivot));
         pose.rotation =
-            fem_mat_mul(fem_rotation_from_turn(fem_scale(move->turn, done)), pose.rotation);
+            fem_mat_mul(fem_rotation_from_vector(fem_scale(move->rotation, done)), pose.rotation);
         pose.translation = fem_sub(pivot, fem_mat_apply(pose.rotation, move->pivot));
     }
     return pose;
@@ -120,12 +120,12 @@ static fem_vec3 carried_point(const fem_member *member, uint32_t origin, const f
 
 fem_vec3 fem_pin_target(const fem_piece *piece, const fem_pin *pin, fem_moment moment)
 {
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     uint32_t origin = actor->node_origins[piece->solid->nodes[pin->node]];
     fem_pose pose = carried_pose(piece->member, origin, moment);
     fem_vec3 rest = fem_solid_rest_point(piece->solid, &actor->mesh, pin->node);
     return carried_point(piece->member, origin, &pose,
-                         fem_placement_shape(&actor->placement, origin, rest));
+                         fem_initial_position(&actor->placement, origin, rest));
 }
 
 static uint32_t row_origin(const fem_piece *piece, size_t row)
@@ -137,7 +137,7 @@ static uint32_t row_origin(const fem_piece *piece, size_t row)
 
 static bool clamp_stands(const fem_piece *piece, const fem_pin *clamp)
 {
-    return piece->member->pinned_axes[row_origin(piece, clamp->node)] & FEM_HOLDS_ROTATION;
+    return piece->member->pinned_axes[row_origin(piece, clamp->node)] & FEM_FIXED_ROTATION;
 }
 
 fem_mat3 fem_clamp_target(const fem_piece *piece, const fem_pin *clamp, fem_moment moment)
@@ -151,7 +151,7 @@ fem_mat3 fem_clamp_target(const fem_piece *piece, const fem_pin *clamp, fem_mome
 
 void fem_pins_orient(fem_piece *piece)
 {
-    fem_quad_mat3 by_axes[FEM_ALL_AXES + 1];
+    fem_float4_mat3 by_axes[FEM_ALL_AXES + 1];
     for (uint32_t axes = 0; axes <= FEM_ALL_AXES; axes++) {
         fem_mat3 free = {0};
         for (int i = 0; i < 3; i++)
@@ -159,7 +159,7 @@ void fem_pins_orient(fem_piece *piece)
                 free = fem_mat_add_scaled(
                     free, 1,
                     fem_mat_outer(piece->motion.rotation.row[i], piece->motion.rotation.row[i]));
-        by_axes[axes] = fem_quad_mat_from(free);
+        by_axes[axes] = fem_float4_mat_from(free);
     }
     for (size_t p = 0; p < piece->solid->pin_count; p++)
         piece->solid->pins[p].free = by_axes[piece->solid->pins[p].axes];
@@ -186,7 +186,7 @@ static bool pins_anchor(const fem_piece *piece)
         for (size_t p = 0; p < solid->pin_count; p++)
             if (stands(piece, &solid->pins[p], i)) {
                 fem_vec3 lever = fem_cross(
-                    fem_mat_apply(placed, fem_from_quad(solid->rest[solid->pins[p].node])), axis);
+                    fem_mat_apply(placed, fem_from_float4(solid->rest[solid->pins[p].node])), axis);
                 resistance = fem_mat_add_scaled(resistance, 1, fem_mat_outer(lever, lever));
                 sum = fem_add(sum, lever);
                 count++;
@@ -214,7 +214,7 @@ static void attach_solid(fem_piece *piece, double time)
         uint32_t origin = row_origin(piece, n), pinned = member->pinned_axes[origin];
         bool gripped = is_gripped(member, origin, time), turn = n >= solid->node_count;
         if (n >= fem_solid_outer_count(solid)) /* a hinge holds neither a turn nor an inner wall */
-            pinned = pinned & FEM_HOLDS_ROTATION ? FEM_ALL_AXES : 0;
+            pinned = pinned & FEM_FIXED_ROTATION ? FEM_ALL_AXES : 0;
         uint32_t axes = gripped ? FEM_ALL_AXES : pinned & FEM_ALL_AXES;
         solid->clamp_count += turn && axes;
         piece->gripped |= gripped;
@@ -234,7 +234,7 @@ static void attach_solid(fem_piece *piece, double time)
     solid->pins = pins.items;
     solid->pin_count = pins.count - solid->clamp_count;
     solid->inverse.factored_inertia = 0;
-    piece->footed = pins_anchor(piece) || fem_matter_is(&member->actor->matter, "influence");
+    piece->footed = pins_anchor(piece) || fem_has_model(&member->actor->materials, "influence");
     if (solid->kind && solid->kind->still)
         piece->freedom = FEM_ANCHORED;
     else if (pins.count == 0 && !piece->footed)
@@ -250,13 +250,13 @@ static void attach_rigid(fem_piece *piece, double time)
     fem_motion *motion = &piece->motion;
     piece->held_axes = piece->member->pinned_axes[0];
     piece->gripped = is_gripped(piece->member, 0, time);
-    bool immobile = piece->held_axes == (FEM_ALL_AXES | FEM_HOLDS_ROTATION);
+    bool immobile = piece->held_axes == (FEM_ALL_AXES | FEM_FIXED_ROTATION);
     piece->freedom =
         piece->member->actor->rigid.fixed || piece->gripped || immobile ? FEM_DRIVEN : FEM_FLOATING;
     for (int i = 0; i < 3; i++)
         if (piece->held_axes >> i & 1)
             motion->velocity.at[i] = 0;
-    if (piece->held_axes & FEM_HOLDS_ROTATION)
+    if (piece->held_axes & FEM_FIXED_ROTATION)
         motion->spin = fem_vec(0, 0, 0);
     fem_piece_reframe(piece);
 }
@@ -265,7 +265,7 @@ void fem_holds_attach(fem_piece *piece, double time)
 {
     const fem_member *member = piece->member;
     if (piece->solid) {
-        piece->frequency = member->actor->matter.frequency * member->radius / piece->radius;
+        piece->frequency = member->actor->materials.frequency * member->radius / piece->radius;
         attach_solid(piece, time);
     } else if (member->actor->body->kind == FEM_RIGID) {
         attach_rigid(piece, time);
@@ -277,7 +277,7 @@ void fem_holds_attach(fem_piece *piece, double time)
 /* A fixed body also keeps the velocity and spin that it was placed with. */
 static void drive_to(fem_piece *piece, double time)
 {
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     fem_motion *motion = &piece->motion;
     fem_pose pose = carried_pose(piece->member, 0, (fem_moment){.start = time});
     motion->centre = carried_point(piece->member, 0, &pose, piece->rest_centre);
@@ -287,7 +287,7 @@ static void drive_to(fem_piece *piece, double time)
     double elapsed = fem_max(time - actor->placement.start, 0);
     motion->centre = fem_add_scaled(motion->centre, elapsed, actor->placement.velocity);
     motion->rotation = fem_mat_mul(
-        fem_rotation_from_turn(fem_scale(actor->placement.spin, elapsed)), pose.rotation);
+        fem_rotation_from_vector(fem_scale(actor->placement.spin, elapsed)), pose.rotation);
 }
 
 void fem_holds_drive(fem_piece *piece, double time, double step)
@@ -313,7 +313,7 @@ fem_screw fem_holds_load(const fem_piece *piece, fem_mat3 rotation)
     for (size_t i = 0; i < (solid ? solid->loads.count : count); i++) {
         const fem_load *load = solid ? &solid->loads.items[i] : NULL;
         fem_vec3 force = load ? load->force : place->forces[i];
-        fem_vec3 arm = load ? fem_from_quad(solid->rest[load->node] + solid->z[load->node])
+        fem_vec3 arm = load ? fem_from_float4(solid->rest[load->node] + solid->z[load->node])
                             : fem_sub(place->force_points[i], piece->rest_centre);
         sum.linear = fem_add(sum.linear, force);
         sum.angular = fem_add(sum.angular, fem_cross(fem_mat_apply(rotation, arm), force));

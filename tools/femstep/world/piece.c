@@ -3,23 +3,24 @@
 #include "base/rotation.h"
 #include "elasticity/kind.h"
 #include "elasticity/turns.h"
-#include "material/web.h"
+#include "mechanics/spring_network.h"
 #include "world/cutouts.h"
 #include "world/sheets.h"
 
 /* Entry i of the nodes, followed by their copies if there are two layers. Returns its mass. */
-static double mass_point(fem_vec3 *point, const fem_actor *actor, const fem_indices *nodes,
+static double mass_point(fem_vec3 *point, const fem_body_state *actor, const fem_indices *nodes,
                          size_t i, size_t layers)
 {
     uint32_t node = nodes->items[i < nodes->count ? i : i - nodes->count];
-    *point = i < nodes->count ? actor->mesh.nodes[node] : fem_web_inner_point(&actor->mesh, node);
+    *point =
+        i < nodes->count ? actor->mesh.nodes[node] : fem_inner_layer_position(&actor->mesh, node);
     return actor->node_masses[node] / (double)layers;
 }
 
 static void weigh(fem_piece *piece, const fem_indices *nodes)
 {
-    const fem_actor *actor = piece->member->actor;
-    size_t layers = fem_web_is_walled(&actor->mesh, &actor->matter) ? 2 : 1;
+    const fem_body_state *actor = piece->member->actor;
+    size_t layers = fem_has_two_layers(&actor->mesh, &actor->materials) ? 2 : 1;
     fem_vec3 origin = actor->mesh.nodes[nodes->items[0]], sum = {0}, point;
     for (size_t i = 0; i < layers * nodes->count; i++) {
         double mass = mass_point(&point, actor, nodes, i, layers);
@@ -63,14 +64,14 @@ void fem_piece_fill(fem_piece *piece, const fem_sorting *sorting, uint32_t numbe
 
 static void make_rigid(fem_piece *piece)
 {
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     piece->mass = actor->rigid.mass;
     piece->motion.moment = actor->rigid.inertia;
     piece->rest_centre =
         actor->rigid.shape == FEM_RIGID_MESH ? actor->rigid.centre : fem_vec(0, 0, 0);
-    for (size_t v = 0; v < actor->hull.vertex_count; v++)
-        piece->reach =
-            fem_max(piece->reach, fem_distance(actor->hull.positions[v], piece->rest_centre));
+    for (size_t v = 0; v < actor->collision_mesh.vertex_count; v++)
+        piece->reach = fem_max(
+            piece->reach, fem_distance(actor->collision_mesh.positions[v], piece->rest_centre));
     piece->radius = piece->mass > 0 ? sqrt(fem_mat_trace(actor->rigid.inertia) / (2 * piece->mass))
                                     : piece->reach;
     piece->frequency = HUGE_VAL;
@@ -88,7 +89,8 @@ fem_piece *fem_piece_outline(fem_member *member, const fem_sorting *sorting, uin
         weigh(piece, &nodes);
         piece->id += nodes.items[0];
         double smaller = member->radius / piece->radius; /* a shell's slowest vibration bends it */
-        piece->frequency = member->actor->matter.frequency * smaller * (member->kind ? smaller : 1);
+        piece->frequency =
+            member->actor->materials.frequency * smaller * (member->kind ? smaller : 1);
     }
     piece->motion.rotation = fem_mat_identity();
     piece->motion.centre = piece->rest_centre;
@@ -122,15 +124,16 @@ void fem_piece_free(fem_piece *piece)
 
 static fem_binding bind_vertex(const fem_piece *piece, uint32_t vertex)
 {
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     if (piece->member->kind)
         return fem_sheet_binding(piece, vertex);
-    fem_binding binding = {.rest = fem_sub(actor->hull.positions[vertex], piece->rest_centre)};
+    fem_binding binding = {
+        .rest = fem_sub(actor->collision_mesh.positions[vertex], piece->rest_centre)};
     if (!fem_piece_shape(piece))
         return binding;
-    const uint32_t *tet = actor->mesh.tets[actor->hull.vertex_tets[vertex]];
+    const uint32_t *tet = actor->mesh.tets[actor->collision_mesh.vertex_tets[vertex]];
     double weights[4];
-    fem_tet_coordinates(weights, actor->mesh.nodes, tet, actor->hull.positions[vertex]);
+    fem_tet_coordinates(weights, actor->mesh.nodes, tet, actor->collision_mesh.positions[vertex]);
     for (int i = 0; i < 4; i++) {
         binding.nodes[i] = piece->member->node_numbers[tet[i]];
         binding.weights[i] = (float)weights[i];
@@ -143,10 +146,10 @@ void fem_piece_vertices(const fem_piece *piece, fem_vec3 *vertices)
     const fem_solid *shape = fem_piece_shape(piece);
     for (size_t v = 0; v < piece->binding_count; v++) {
         const fem_binding *binding = &piece->bindings[v];
-        fem_quad u = {0};
+        fem_float4 u = {0};
         for (int i = 0; i < 4 && shape; i++)
             u += binding->weights[i] * shape->u[binding->nodes[i]];
-        vertices[v] = fem_add(binding->rest, fem_from_quad(u));
+        vertices[v] = fem_add(binding->rest, fem_from_float4(u));
     }
     if (shape && piece->member->actor->mesh.inner && shape->inner_count == 0)
         fem_collider_follow_wall(piece->collider, vertices);
@@ -175,7 +178,7 @@ static void harden_surface(fem_piece *piece)
 
 void fem_piece_expose(fem_piece *piece, const fem_sorting *sorting, uint32_t number)
 {
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     if (!piece->solid && actor->rigid.shape == FEM_RIGID_SPHERE)
         return;
     const uint32_t *range = sorting->triangles.start + number;
@@ -206,7 +209,7 @@ void fem_piece_expose(fem_piece *piece, const fem_sorting *sorting, uint32_t num
 
 static fem_vec3 node_arm(const fem_solid *solid, size_t n)
 {
-    return fem_add(fem_from_quad(solid->rest[n]), fem_from_quad(solid->u[n]));
+    return fem_add(fem_from_float4(solid->rest[n]), fem_from_float4(solid->u[n]));
 }
 
 /* Moves the frame to the centre of mass, and turns it to fit the rest shape best. */
@@ -217,15 +220,16 @@ static void fit_frame(fem_piece *piece)
     fem_vec3 shift = {0};
     fem_mat3 fit = {0};
     for (size_t n = 0; n < solid->node_count; n++) {
-        shift = fem_add_scaled(shift, solid->masses[n] / piece->mass, fem_from_quad(solid->u[n]));
-        fit = fem_mat_add_scaled(fit, solid->masses[n],
-                                 fem_mat_outer(node_arm(solid, n), fem_from_quad(solid->rest[n])));
+        shift = fem_add_scaled(shift, solid->masses[n] / piece->mass, fem_from_float4(solid->u[n]));
+        fit =
+            fem_mat_add_scaled(fit, solid->masses[n],
+                               fem_mat_outer(node_arm(solid, n), fem_from_float4(solid->rest[n])));
     }
-    fem_mat3 turn = piece->member->law->rotates ? fem_rotation_nearest(fit) : fem_mat_identity();
+    fem_mat3 turn = piece->member->law->objective ? fem_rotation_nearest(fit) : fem_mat_identity();
     for (size_t n = 0; n < solid->node_count; n++) {
         fem_vec3 arm = fem_mat_apply_transposed(turn, fem_sub(node_arm(solid, n), shift));
-        solid->u[n] = fem_quad_from(fem_sub(arm, fem_from_quad(solid->rest[n])));
-        solid->d[n] = fem_quad_from(fem_mat_apply_transposed(turn, fem_from_quad(solid->d[n])));
+        solid->u[n] = fem_float4_from(fem_sub(arm, fem_from_float4(solid->rest[n])));
+        solid->d[n] = fem_float4_from(fem_mat_apply_transposed(turn, fem_from_float4(solid->d[n])));
     }
     fem_turns_reframe(solid, turn);
     shift = fem_mat_apply(motion->rotation, shift);
@@ -241,7 +245,7 @@ static void hand_over(fem_piece *piece, fem_screw velocity)
     fem_motion *motion = &piece->motion;
     for (size_t n = 0; n < solid->node_count; n++) {
         fem_vec3 rigid = fem_add(velocity.linear, fem_cross(velocity.angular, node_arm(solid, n)));
-        solid->d[n] = fem_quad_from(fem_sub(fem_from_quad(solid->d[n]), rigid));
+        solid->d[n] = fem_float4_from(fem_sub(fem_from_float4(solid->d[n]), rigid));
     }
     fem_turns_hand_over(solid, velocity.angular);
     motion->velocity = fem_add(motion->velocity, fem_mat_apply(motion->rotation, velocity.linear));
@@ -258,7 +262,7 @@ static void reframe_solid(fem_piece *piece)
         fem_screw momentum = {0};
         for (size_t n = 0; n < solid->node_count; n++) {
             fem_vec3 arm = node_arm(solid, n),
-                     push = fem_scale(fem_from_quad(solid->d[n]), solid->masses[n]);
+                     push = fem_scale(fem_from_float4(solid->d[n]), solid->masses[n]);
             spread = fem_mat_add_scaled(spread, solid->masses[n], fem_mat_outer(arm, arm));
             momentum.linear = fem_add(momentum.linear, push);
             momentum.angular = fem_add(momentum.angular, fem_cross(arm, push));
@@ -275,7 +279,7 @@ static void reframe_solid(fem_piece *piece)
     }
     for (size_t n = 0; n < solid->row_count; n++) {
         solid->z[n] = solid->u[n];
-        solid->trend[n] = piece->freedom == FEM_HELD ? fem_quad_all(0) : solid->d[n];
+        solid->trend[n] = piece->freedom == FEM_HELD ? fem_float4_all(0) : solid->d[n];
     }
 }
 
@@ -303,10 +307,10 @@ fem_vec3 fem_piece_momentum(const fem_piece *piece)
         return fem_scale(piece->motion.velocity, piece->mass);
     fem_vec3 sum = {0};
     for (size_t b = 0; b < solid->block_count; b++) {
-        fem_quad part = {0};
+        fem_float4 part = {0};
         for (size_t n = solid->blocks[b].first; n < solid->blocks[b].end; n++)
             part += solid->masses[n] * solid->d[n];
-        sum = fem_add(sum, fem_from_quad(part));
+        sum = fem_add(sum, fem_from_float4(part));
     }
     return fem_mat_apply(piece->motion.rotation, sum);
 }
@@ -315,7 +319,7 @@ double fem_piece_own_speed(const fem_piece *piece)
 {
     float square = 0;
     for (size_t n = 0; piece->solid && n < piece->solid->node_count; n++) {
-        float own = fem_quad_sum(piece->solid->d[n] * piece->solid->d[n]);
+        float own = fem_float4_sum(piece->solid->d[n] * piece->solid->d[n]);
         square = FEM_MAX(square, own);
     }
     return sqrtf(square);
@@ -329,9 +333,9 @@ double fem_piece_top_speed(const fem_piece *piece)
 
 double fem_piece_sound(const fem_piece *piece)
 {
-    const fem_matter *matter = &piece->member->actor->matter;
+    const fem_materials *materials = &piece->member->actor->materials;
     double least = HUGE_VAL;
-    for (size_t i = 0; i < matter->material_count; i++)
-        least = fem_min(least, matter->materials[i].young / matter->materials[i].density);
+    for (size_t i = 0; i < materials->count; i++)
+        least = fem_min(least, materials->table[i].young / materials->table[i].density);
     return sqrt(least);
 }

@@ -2,9 +2,9 @@
 #ifndef FEMSTEP_WORLD_PIECE_H
 #define FEMSTEP_WORLD_PIECE_H
 
-#include "body/cover.h"
 #include "collide/collide.h"
 #include "elasticity/solid.h"
+#include "mechanics/colouring.h"
 #include "rigid/casing.h"
 #include "world/settings.h"
 
@@ -12,10 +12,10 @@ typedef struct fem_piece fem_piece;
 typedef FEM_LIST(fem_piece *) fem_pieces;
 
 typedef struct {
-    fem_actor *actor; /* its parts and its current connectivity; the frame there is not used */
+    fem_body_state *actor; /* its parts and its current connectivity; the frame there is not used */
     uint32_t index;
-    fem_lattice lattice;
-    fem_cover cover; /* only for a solver that needs groups */
+    fem_coarse_grid lattice;
+    fem_colouring cover; /* only for a solver that needs groups */
     const fem_law *law;
     const fem_element_kind *kind; /* of a shell */
     double radius;                /* of gyration of its largest piece before any break [m] */
@@ -200,7 +200,7 @@ double fem_piece_own_speed(const fem_piece *piece);
 
 static inline fem_mat3 fem_piece_inverse_moment(const fem_piece *piece)
 {
-    if (piece->freedom != FEM_FLOATING || piece->held_axes & FEM_HOLDS_ROTATION)
+    if (piece->freedom != FEM_FLOATING || piece->held_axes & FEM_FIXED_ROTATION)
         return fem_mat_diagonal(0);
     return fem_mat_rotate(piece->motion.rotation, fem_mat_inverse(piece->motion.moment));
 }

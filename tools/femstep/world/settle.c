@@ -47,9 +47,9 @@ static void stop(fem_piece *piece, bool keep_moving)
     motion->spin = fem_scale(motion->spin, kept);
     motion->momentum = fem_scale(motion->momentum, kept);
     for (size_t n = 0; piece->solid && n < piece->solid->row_count; n++) {
-        piece->solid->trend[n] = fem_quad_all(0);
+        piece->solid->trend[n] = fem_float4_all(0);
         if (!keep_moving)
-            piece->solid->d[n] = fem_quad_all(0);
+            piece->solid->d[n] = fem_float4_all(0);
     }
 }
 

@@ -63,9 +63,9 @@ static bool is_limp(const fem_piece *piece, double step)
 {
     if (!piece || !piece->solid || !piece->solid->kind || piece->motion.sleep_group)
         return false;
-    const fem_actor *actor = piece->member->actor;
+    const fem_body_state *actor = piece->member->actor;
     return !actor->mesh.inner &&
-           (fem_matter_is(&actor->matter, "springs") || piece->frequency * step < LIMP);
+           (fem_has_model(&actor->materials, "springs") || piece->frequency * step < LIMP);
 }
 
 /* Makes a shape of the survey say where its piece really went, in a step of 1. */
@@ -118,7 +118,8 @@ static void shift_nodes(fem_piece *piece, const fem_vec3 *shifts, double step)
     for (size_t v = 0; v < piece->binding_count; v++) {
         if (fem_dot(shifts[v], shifts[v]) == 0)
             continue;
-        fem_quad shift = fem_quad_from(fem_mat_apply_transposed(piece->motion.rotation, shifts[v]));
+        fem_float4 shift =
+            fem_float4_from(fem_mat_apply_transposed(piece->motion.rotation, shifts[v]));
         piece->solid->u[piece->bindings[v].nodes[0]] += shift;
         piece->solid->d[piece->bindings[v].nodes[0]] += shift / (float)step;
         any = true;

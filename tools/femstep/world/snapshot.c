@@ -48,7 +48,7 @@ static void copy_piece(copier *way, fem_piece *piece)
     if (!solid)
         return;
     for (size_t i = 0; i < FEM_STATE_VECTORS; i++)
-        copy(way, fem_state_vector(solid, i), solid->row_count * sizeof(fem_quad));
+        copy(way, fem_state_vector(solid, i), solid->row_count * sizeof(fem_float4));
     copy_plasticity(way, &solid->elements.plasticity);
     if (solid->kind)
         copy(way, solid->breeze, solid->node_count * sizeof *solid->breeze);

@@ -180,7 +180,7 @@ static void put_to_sleep(const fem_group *group)
         motion->sleep_group = group->pieces[0]->id;
         motion->velocity = motion->spin = motion->momentum = fem_vec(0, 0, 0);
         for (size_t n = 0; solid && n < solid->row_count; n++)
-            solid->d[n] = solid->trend[n] = fem_quad_all(0);
+            solid->d[n] = solid->trend[n] = fem_float4_all(0);
     }
 }
 

@@ -8,7 +8,7 @@
 void fem_tangle_start(fem_piece *piece);
 
 /* How far that moves the centre of mass of a body, in its rest axes. */
-fem_vec3 fem_tangle_shift(const fem_actor *actor);
+fem_vec3 fem_tangle_shift(const fem_body_state *actor);
 
 /* Call before each step. A piece that starts with a flat or inverted tet is untangling, until it
  * has had none for a while. So long it follows the modified St Venant-Kirchhoff law, where the

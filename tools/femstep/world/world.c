@@ -18,14 +18,15 @@ static fem_status check_member(fem_member *member, fem_error *err)
     const fem_body *body = member->actor->body;
     if (body->kind != FEM_SOLID && body->kind != FEM_SHELL)
         return FEM_OK;
-    fem_matter matter;
-    FEM_TRY(fem_body_get(body, &fem_matter_part, &matter, err));
+    fem_materials materials;
+    FEM_TRY(fem_body_get(body, &fem_materials_chunk, &materials, err));
     if (body->kind == FEM_SOLID)
-        FEM_TRY(fem_body_get(body, &fem_lattice_part, &member->lattice, err));
-    if (fem_law_find(&member->law, matter.model, err) != FEM_OK ||
-        (body->kind == FEM_SHELL && fem_element_kind_find(&member->kind, &matter, err) != FEM_OK))
+        FEM_TRY(fem_body_get(body, &fem_coarse_grid_chunk, &member->lattice, err));
+    if (fem_law_find(&member->law, materials.model, err) != FEM_OK ||
+        (body->kind == FEM_SHELL &&
+         fem_element_kind_find(&member->kind, &materials, err) != FEM_OK))
         return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", body->name);
-    if (fem_matter_is(&matter, "influence") && fem_body_has(body, &fem_cracks_part))
+    if (fem_has_model(&materials, "influence") && fem_body_has(body, &fem_cracks_chunk))
         return fem_fail(err, FEM_BAD_INPUT,
                         "body '%s' is tethered by the model 'influence', and cannot break: leave "
                         "crackmark out, or choose another model",
@@ -48,7 +49,7 @@ static void place_piece(fem_piece *piece, fem_vec3 body_centre)
     fem_holds_attach(piece, piece->member->grip_time);
     for (size_t p = 0; piece->solid && p < piece->solid->pin_count; p++) {
         const fem_pin *pin = &piece->solid->pins[p];
-        piece->solid->d[pin->node] = fem_quad_apply(&pin->free, piece->solid->d[pin->node]);
+        piece->solid->d[pin->node] = fem_float4_apply(&pin->free, piece->solid->d[pin->node]);
     }
 }
 
@@ -68,7 +69,7 @@ static void build_member(void *context, size_t index)
 {
     fem_world *world = context;
     fem_member *member = &world->members[index];
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     member->present = actor->placement.start * world->settings.run.fps <= SAME_TIME ||
                       world->settings.run.is_static;
     if (actor->body->kind == FEM_SURFACE)
@@ -104,11 +105,11 @@ fem_status fem_world_start(fem_world *world, const fem_scene *scene, fem_error *
 {
     double clock = fem_clock();
     FEM_TRY(fem_playback_start(&world->playback, scene, err));
-    world->member_count = world->playback.actor_count;
+    world->member_count = world->playback.body_count;
     world->members = FEM_NEW(fem_member, world->member_count);
     for (uint32_t m = 0; m < world->member_count; m++) {
         world->members[m] = (fem_member){
-            .actor = &world->playback.actors[m], .index = m, .grip_time = -1, .team = world->team};
+            .actor = &world->playback.states[m], .index = m, .grip_time = -1, .team = world->team};
         FEM_TRY(check_member(&world->members[m], err));
     }
     fem_parallel_for(world->team, world->member_count, build_member, world);
@@ -218,14 +219,14 @@ static void report_piece(fem_world *world, const fem_piece *piece, double length
 /* What holds a body gives it the momentum that nothing else accounts for. */
 static fem_vec3 holding_force(const fem_world *world, const fem_member *member, double length)
 {
-    const fem_actor *actor = member->actor;
+    const fem_body_state *actor = member->actor;
     fem_vec3 force = fem_scale(member->report.contact_force, -1);
     if (actor->rigid.fixed)
         return force;
     if (!world->settings.run.is_static) {
         fem_vec3 now = member_momentum(member);
         force = fem_add_scaled(force, 1 / length, fem_sub(now, member->momentum));
-        force = fem_add_scaled(force, actor->matter.drag / 2, fem_add(now, member->momentum));
+        force = fem_add_scaled(force, actor->materials.drag / 2, fem_add(now, member->momentum));
     }
     bool held = fem_joints_hold(&world->joints, member);
     for (size_t p = 0; p < member->pieces.count; p++) {

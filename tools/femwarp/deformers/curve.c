@@ -48,10 +48,10 @@ void curve_index(curve *c)
         c->samples[i] = place.point;
         c->sag = fem_max(c->sag, fem_length(place.bend) / (4 * (double)count * (double)count));
     }
-    fem_box *boxes = FEM_NEW(fem_box, count);
+    fem_aabb *boxes = FEM_NEW(fem_aabb, count);
     for (size_t i = 0; i < count; i++)
-        boxes[i] = fem_box_of(c->samples + i, 2);
-    c->tree = fem_tree_build(boxes, count);
+        boxes[i] = fem_aabb_of(c->samples + i, 2);
+    c->tree = fem_bvh_build(boxes, count);
     free(boxes);
 }
 
@@ -67,7 +67,7 @@ static double chord_gap_squared(const void *context, uint32_t chord, fem_vec3 po
 /* Newton's method on the slope of the distance, kept to the nearest chord and its neighbours. */
 bool curve_nearest(const curve *c, fem_vec3 point, double reach, double *t)
 {
-    uint32_t chord = fem_tree_nearest(&c->tree, point, reach + c->sag, chord_gap_squared, c);
+    uint32_t chord = fem_bvh_nearest(&c->tree, point, reach + c->sag, chord_gap_squared, c);
     if (chord == FEM_NONE)
         return false;
     double width = 1 / (double)c->chord_count;
@@ -97,6 +97,6 @@ void curve_free(curve *c)
 {
     free(c->points.items);
     free(c->samples);
-    fem_tree_free(&c->tree);
+    fem_bvh_free(&c->tree);
     *c = (curve){0};
 }

@@ -2,7 +2,7 @@
 #ifndef FEMWARP_DEFORMERS_CURVE_H
 #define FEMWARP_DEFORMERS_CURVE_H
 
-#include "geometry/tree.h"
+#include "geometry/bvh.h"
 
 typedef struct {
     FEM_LIST(fem_vec3) points; /* at least one */
@@ -11,7 +11,7 @@ typedef struct {
     /* Set by curve_index. */
     size_t chord_count;
     fem_vec3 *samples; /* the chords' ends */
-    fem_tree tree;     /* of the chords */
+    fem_bvh tree;      /* of the chords */
     double sag;        /* how far the curve may stray from a chord [m] */
 } curve;
 

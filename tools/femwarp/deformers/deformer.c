@@ -6,7 +6,7 @@ double deformer_weight(const deformer *d, fem_vec3 point, fem_vec3 *gradient)
     if (d->region.kind == FEM_REGION_ALL)
         return 1;
     fem_vec3 reach = fem_vec(d->falloff, d->falloff, d->falloff);
-    if (!fem_box_overlap(d->region.box, (fem_box){fem_sub(point, reach), fem_add(point, reach)}))
+    if (!fem_aabb_overlap(d->region.box, (fem_aabb){fem_sub(point, reach), fem_add(point, reach)}))
         return 0;
     fem_vec3 away = fem_sub(point, fem_region_nearest(&d->region, point));
     double distance = fem_length(away), slope = 0;

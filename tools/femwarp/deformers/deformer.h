@@ -18,7 +18,7 @@ typedef struct {
     /* Where a point goes under `amount` of the effect, from 0 to 1. `jacobian` may be NULL. */
     fem_vec3 (*move)(const void *self, fem_vec3 point, double amount, fem_mat3 *jacobian);
     /* Optional, and called before any move: `bounds` are those of what is to be deformed. */
-    void (*prepare)(deformer *d, fem_box bounds, fem_text *notes);
+    void (*prepare)(deformer *d, fem_aabb bounds, fem_text *notes);
     /* Optional. Its counts do not depend on the amount. */
     void (*sketch)(const void *self, double amount, sketch *out);
     void (*release)(void *self);

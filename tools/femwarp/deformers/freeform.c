@@ -33,11 +33,11 @@ static fem_vec3 move(const void *self, fem_vec3 point, double amount, fem_mat3 *
     return fem_add_scaled(point, amount, shift);
 }
 
-static void fit(freeform *f, fem_box bounds)
+static void fit(freeform *f, fem_aabb bounds)
 {
     for (size_t d = 0; d < f->drags.count; d++)
-        bounds = fem_box_include(bounds, f->drags.items[d].from);
-    fem_vec3 size = fem_box_size(bounds);
+        bounds = fem_aabb_include(bounds, f->drags.items[d].from);
+    fem_vec3 size = fem_aabb_size(bounds);
     double longest = fem_max(fem_max(size.x, size.y), fem_max(size.z, 1e-300));
     f->lattice.basis = BSPLINE;
     for (int a = 0; a < 3; a++)
@@ -69,7 +69,7 @@ static void report(const freeform *f, fem_text *notes)
                      longest);
 }
 
-static void prepare(deformer *d, fem_box bounds, fem_text *notes)
+static void prepare(deformer *d, fem_aabb bounds, fem_text *notes)
 {
     freeform *f = d->self;
     if (f->drags.count == 0)

@@ -43,7 +43,7 @@ static fem_vec3 pull(const wire *w, fem_vec3 point, double amount)
     double share = amount * room * room;
     fem_vec3 turn = fem_scale(turn_between(rest.tangent, moved.tangent), share);
     fem_vec3 turned =
-        fem_mat_apply(fem_rotation_from_turn(turn), fem_scale(arm, 1 + (w->scale - 1) * share));
+        fem_mat_apply(fem_rotation_from_vector(turn), fem_scale(arm, 1 + (w->scale - 1) * share));
     return fem_add_scaled(fem_sub(turned, arm), share, fem_sub(moved.point, rest.point));
 }
 

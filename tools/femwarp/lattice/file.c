@@ -84,7 +84,7 @@ static fem_status read_box(void *state, fem_lines *lines, fem_error *err)
         if (!(n[a + 3] - n[a] > 1e-12))
             return fem_lines_fail(lines, err, "expected the low corner and then the high one");
     ((reading *)state)->lattice->box =
-        (fem_box){fem_vec(n[0], n[1], n[2]), fem_vec(n[3], n[4], n[5])};
+        (fem_aabb){fem_vec(n[0], n[1], n[2]), fem_vec(n[3], n[4], n[5])};
     return FEM_OK;
 }
 
@@ -216,7 +216,7 @@ static void write_points(const lattice *l, FILE *file, double size, bool moved)
 
 void lattice_write(const lattice *l, FILE *file)
 {
-    double size = fem_length(fem_box_size(fem_box_of(l->rest, lattice_point_count(l))));
+    double size = fem_length(fem_aabb_size(fem_aabb_of(l->rest, lattice_point_count(l))));
     fprintf(file, "# A lattice for femwarp --lattice. Edit the moved points.\n");
     fprintf(file, "basis %s  # bernstein or bspline\n", BASIS_NAMES[l->basis]);
     fprintf(file, "scope %s  # global or local\n", SCOPES[l->local]);

@@ -88,7 +88,7 @@ static bool sow_seeds(lattice *l)
     l->seed_count = counts[0] * counts[1] * counts[2];
     l->seeds = FEM_NEW(fem_vec3, l->seed_count);
     l->seed_points = FEM_NEW(fem_vec3, l->seed_count);
-    fem_box *boxes = FEM_NEW(fem_box, l->seed_count);
+    fem_aabb *boxes = FEM_NEW(fem_aabb, l->seed_count);
     for (size_t s = 0; s < l->seed_count; s++) {
         for (size_t a = 0, left = s; a < 3; left /= counts[a++])
             l->seeds[s].at[a] = ((double)(left % counts[a]) + 0.5) / (double)counts[a];
@@ -99,14 +99,14 @@ static bool sow_seeds(lattice *l)
         right_handed += fem_mat_det(slopes) > FLAT * pow(l->size, 3);
         left_handed += fem_mat_det(slopes) < -FLAT * pow(l->size, 3);
     }
-    l->seed_tree = fem_tree_build(boxes, l->seed_count);
+    l->seed_tree = fem_bvh_build(boxes, l->seed_count);
     free(boxes);
     return right_handed == l->seed_count || left_handed == l->seed_count;
 }
 
 bool lattice_index(lattice *l)
 {
-    l->size = fem_length(fem_box_size(fem_box_of(l->rest, lattice_point_count(l))));
+    l->size = fem_length(fem_aabb_size(fem_aabb_of(l->rest, lattice_point_count(l))));
     find_welds(l);
     find_border(l);
     return l->shape == SHAPE_BOX || sow_seeds(l);
@@ -174,7 +174,7 @@ static fem_vec3 limit_step(const lattice *l, fem_vec3 u, fem_vec3 step)
 static bool search(const lattice *l, fem_vec3 point, guess *best)
 {
     uint32_t seed =
-        fem_tree_nearest(&l->seed_tree, point, HUGE_VAL, seed_gap_squared, l->seed_points);
+        fem_bvh_nearest(&l->seed_tree, point, HUGE_VAL, seed_gap_squared, l->seed_points);
     *best = try_at(l, l->seeds[seed == FEM_NONE ? 0 : seed], point);
     double enough = FOUND * (l->size + fem_length(point) / 100);
     for (int iteration = 0; iteration < MOST_ITERATIONS && fem_length(best->miss) > enough;
@@ -258,6 +258,6 @@ void lattice_free(lattice *l)
                       l->seeds, l->seed_points, l->firm,  l->fading};
     for (size_t i = 0; i < FEM_COUNT(arrays); i++)
         free(arrays[i]);
-    fem_tree_free(&l->seed_tree);
+    fem_bvh_free(&l->seed_tree);
     *l = (lattice){0};
 }

@@ -5,7 +5,7 @@
 #ifndef FEMWARP_LATTICE_LATTICE_H
 #define FEMWARP_LATTICE_LATTICE_H
 
-#include "geometry/tree.h"
+#include "geometry/bvh.h"
 #include "lattice/basis.h"
 
 typedef enum { SHAPE_BOX, SHAPE_CYLINDER, SHAPE_SPHERE, SHAPE_FREE } lattice_shape;
@@ -17,7 +17,7 @@ typedef struct {
     bool closed[3];
 
     lattice_shape shape;
-    fem_box box;           /* of a box */
+    fem_aabb box;          /* of a box */
     fem_vec3 centre;       /* of a cylinder or sphere */
     double radius, length; /* [m] */
     int axis;
@@ -31,7 +31,7 @@ typedef struct {
     bool *on_border;    /* on any other side */
     size_t seed_count;  /* places spread through a lattice that is no box */
     fem_vec3 *seeds, *seed_points;
-    fem_tree seed_tree;
+    fem_bvh seed_tree;
 
     /* Set by lattice_settle. The shifts that act in full, and those that fade or NULL. */
     fem_vec3 *firm, *fading;

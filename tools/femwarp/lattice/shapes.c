@@ -98,19 +98,19 @@ static double ring_reach(double point_count)
 
 void lattice_fit(lattice *l, const fem_vec3 *points, size_t count)
 {
-    fem_box bounds = fem_box_of(points, count);
-    fem_vec3 size = fem_box_size(bounds);
+    fem_aabb bounds = fem_aabb_of(points, count);
+    fem_vec3 size = fem_aabb_size(bounds);
     double longest = fem_max(fem_max(size.x, size.y), fem_max(size.z, 1e-9));
     double unit = pow(10, floor(log10(longest)) - 2);
     for (int a = 0; a < 3; a++) {
         double cells = (double)l->counts[is_round(l) ? 2 : a] - 1;
-        l->centre.at[a] = unit * round(fem_box_centre(bounds).at[a] / unit);
+        l->centre.at[a] = unit * round(fem_aabb_centre(bounds).at[a] / unit);
         double half = unit * cells *
                       ceil((fem_max(size.at[a], THINNEST * longest) / 2 + unit) / (unit * cells));
         l->box.low.at[a] = l->centre.at[a] - half;
         l->box.high.at[a] = l->centre.at[a] + half;
     }
-    l->length = fem_box_size(l->box).at[l->axis];
+    l->length = fem_aabb_size(l->box).at[l->axis];
     l->radius = THINNEST * longest;
     for (size_t p = 0; is_round(l) && p < count; p++) {
         fem_vec3 arm = fem_sub(points[p], l->centre);
@@ -124,12 +124,12 @@ void lattice_fit(lattice *l, const fem_vec3 *points, size_t count)
     lattice_lay_out(l);
 }
 
-void lattice_fit_within(lattice *l, fem_box bounds)
+void lattice_fit_within(lattice *l, fem_aabb bounds)
 {
-    fem_vec3 size = fem_box_size(bounds);
+    fem_vec3 size = fem_aabb_size(bounds);
     l->local = true;
     l->box = bounds;
-    l->centre = fem_box_centre(bounds);
+    l->centre = fem_aabb_centre(bounds);
     l->length = size.at[l->axis];
     l->radius = fem_min(size.at[(l->axis + 1) % 3], size.at[(l->axis + 2) % 3]) / 2;
     if (l->shape == SHAPE_SPHERE)

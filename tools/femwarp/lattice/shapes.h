@@ -19,6 +19,6 @@ fem_status lattice_parse_plan(lattice *l, const char *text, fem_error *err);
 void lattice_fit(lattice *l, const fem_vec3 *points, size_t count);
 
 /* The same for a local lattice, which is to lie within these bounds and touch them. */
-void lattice_fit_within(lattice *l, fem_box bounds);
+void lattice_fit_within(lattice *l, fem_aabb bounds);
 
 #endif

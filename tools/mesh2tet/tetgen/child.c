@@ -75,8 +75,8 @@ fem_status run_tetgen(fem_elements *raw, const fem_triangles *surface, tetgen_li
     fem_scratch_folder folder = {0};
     FEM_TRY(fem_scratch_folder_open(&folder, err));
     /* A model far away is brought near, where the points that TetGen adds have all their digits. */
-    fem_box bounds = fem_box_of(surface->positions, surface->vertex_count);
-    fem_vec3 origin = fem_length(bounds.low) > 16 * fem_length(fem_box_size(bounds))
+    fem_aabb bounds = fem_aabb_of(surface->positions, surface->vertex_count);
+    fem_vec3 origin = fem_length(bounds.low) > 16 * fem_length(fem_aabb_size(bounds))
                           ? bounds.low
                           : fem_vec(0, 0, 0);
     char *path = fem_format("%s/solid.off", folder.path);

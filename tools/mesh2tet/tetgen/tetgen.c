@@ -1,10 +1,10 @@
 /* TetGen's count of tets follows the triangles that it is given, and it fails on any flaw. So it
  * gets a sound surface of well-shaped triangles, as fine as the tets should be, to keep as it is.
  */
+#include "geometry/half_edge.h"
 #include "hull.h"
+#include "import/repair/resurface.h"
 #include "method.h"
-#include "solid/resurface.h"
-#include "solid/sides.h"
 #include "tetgen/child.h"
 
 /* In cells, where five tets fill a cubic cell on average. */
@@ -24,7 +24,7 @@ static const remedy REMEDIES[] = {{0, 1},      {0, 1.3}, {1, 1},  {0, 3},
 typedef struct {
     const mesh_job *job;
     fem_triangles boundary, surface; /* the second is what TetGen was given */
-    fem_hierarchy exact;             /* of the boundary */
+    fem_triangle_bvh exact;          /* of the boundary */
     size_t remedy;
     double volume, area;
     double tet_share; /* of LARGEST_TET, that a tet may have */
@@ -43,7 +43,7 @@ static void restore_volume(fem_triangles *surface, const attempt *a, double reac
     double *areas = FEM_NEW(double, surface->vertex_count), gain = 0;
     for (size_t t = 0; t < surface->triangle_count; t++) {
         fem_vec3 centre = fem_triangle_centre(surface, t), area = fem_triangle_area(surface, t);
-        fem_vec3 gap = fem_sub(fem_hierarchy_closest(&a->exact, centre, reach).point, centre);
+        fem_vec3 gap = fem_sub(fem_closest_point(&a->exact, centre, reach).point, centre);
         for (int c = 0; c < 3; c++) {
             uint32_t v = surface->triangles[t][c];
             moves[v] = fem_add_scaled(moves[v], fem_dot(gap, area), fem_unit(area));
@@ -53,8 +53,9 @@ static void restore_volume(fem_triangles *surface, const attempt *a, double reac
     for (size_t v = 0; v < surface->vertex_count; v++)
         moves[v] = fem_scale(moves[v], areas[v] > 0 ? 1 / areas[v] : 0);
     for (uint32_t side = 0; side < 3 * surface->triangle_count; side++)
-        gain +=
-            fem_dot(moves[fem_side_start(surface, side)], fem_triangle_area(surface, side / 3)) / 3;
+        gain += fem_dot(moves[fem_half_edge_start(surface, side)],
+                        fem_triangle_area(surface, side / 3)) /
+                3;
     double lost = a->volume - fem_triangles_volume(surface);
     for (size_t v = 0;
          fabs(lost) > VOLUME_SLACK * a->volume && lost * gain > 0 && v < surface->vertex_count; v++)
@@ -73,7 +74,7 @@ static void prepare_surface(attempt *a, double cell)
     if (a->surface.triangle_count == 0)
         return;
     double budget = fem_max(a->area / (TRIANGLE_AREA * cell * cell), SMALLEST_BUDGET);
-    fem_detail detail =
+    fem_simplify_options detail =
         surface_detail(&a->surface, LONGEST_EDGE * cell, 1.5 * budget * r.exactness);
     detail.tolerance /= r.exactness;
     fem_split_edges(&a->surface, detail.longest);
@@ -85,13 +86,13 @@ static void prepare_surface(attempt *a, double cell)
 /* TetGen fills cavities too. */
 static void empty_cavities(fem_elements *raw, const fem_triangles *surface)
 {
-    fem_hierarchy hierarchy = fem_hierarchy_build(*surface);
+    fem_triangle_bvh bvh = fem_triangle_bvh_build(*surface);
     size_t kept = 0;
     for (size_t t = 0; t < raw->tet_labels.count; t++) {
         fem_vec3 centre = {0};
         for (size_t c = 4 * t; c < 4 * t + 4; c++)
             centre = fem_add_scaled(centre, 0.25, raw->nodes.items[raw->corners.items[c]]);
-        if (fem_hierarchy_crossings(&hierarchy, centre) > 0) {
+        if (fem_winding_number_exact(&bvh, centre) > 0) {
             memmove(raw->corners.items + 4 * kept, raw->corners.items + 4 * t,
                     4 * sizeof(uint64_t));
             raw->tet_labels.items[kept++] = raw->tet_labels.items[t];
@@ -99,7 +100,7 @@ static void empty_cavities(fem_elements *raw, const fem_triangles *surface)
     }
     raw->tet_labels.count = kept;
     raw->corners.count = 4 * kept;
-    fem_hierarchy_free(&hierarchy);
+    fem_triangle_bvh_free(&bvh);
 }
 
 static fem_status fill_surface(fem_mesh *mesh, const attempt *a, double cell, fem_error *err)
@@ -173,12 +174,12 @@ static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
     const mesh_job *job = a->job;
     size_t triangle_count = 0;
     if (job->res) {
-        double cell = longest_side(fem_box_of(a->boundary.positions, a->boundary.vertex_count)) /
+        double cell = longest_side(fem_aabb_of(a->boundary.positions, a->boundary.vertex_count)) /
                       (double)job->res;
-        if (expected_tets(a, cell) > FEM_MOST_TETS)
+        if (expected_tets(a, cell) > FEM_MAX_TETS)
             return fem_fail(err, FEM_USAGE,
                             "--res %zu would make about %.2g tets, over the limit of %d", job->res,
-                            expected_tets(a, cell), FEM_MOST_TETS);
+                            expected_tets(a, cell), FEM_MAX_TETS);
         FEM_TRY(mesh_at(mesh, a, cell, err));
         triangle_count = a->surface.triangle_count;
     } else {
@@ -188,7 +189,7 @@ static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
     if (fabs(change) > 1e-9 || triangle_count < a->boundary.triangle_count)
         fem_text_add(job->notes,
                      "gave TetGen a simplified%s surface of %zu triangles, with %+.2f%% volume\n",
-                     REMEDIES[a->remedy].step > 0 || fem_solid_is_tangled(job->solid) ||
+                     REMEDIES[a->remedy].step > 0 || fem_repaired_self_intersects(job->solid) ||
                              job->solid->has_holes
                          ? ", repaired"
                          : "",
@@ -200,7 +201,7 @@ static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
 static void keep_mass(fem_mesh *mesh, const mesh_job *job, double boundary_volume)
 {
     double fill =
-        fem_min(boundary_volume, fem_solid_most_volume(job->solid)) / fem_tets_volume(mesh);
+        fem_min(boundary_volume, fem_repaired_max_volume(job->solid)) / fem_tets_volume(mesh);
     if (!(fill > 0 && fill < 0.99))
         return;
     mesh->fill = FEM_TAKE(job->pool, float, mesh->tet_count);
@@ -210,14 +211,15 @@ static void keep_mass(fem_mesh *mesh, const mesh_job *job, double boundary_volum
                  100 * fill);
 }
 
-fem_status mesh_by_tetgen(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, fem_error *err)
+fem_status mesh_by_tetgen(fem_mesh *mesh, fem_collision_mesh *collision_mesh, const mesh_job *job,
+                          fem_error *err)
 {
-    attempt a = {.job = job, .boundary = fem_solid_boundary(job->solid), .tet_share = 1};
-    a.exact = fem_hierarchy_build(a.boundary);
+    attempt a = {.job = job, .boundary = fem_repaired_boundary(job->solid), .tet_share = 1};
+    a.exact = fem_triangle_bvh_build(a.boundary);
     a.volume = fem_triangles_volume(&a.boundary);
     a.area = fem_triangles_area(&a.boundary);
     fem_status status = find_mesh(mesh, &a, err);
-    fem_hierarchy_free(&a.exact);
+    fem_triangle_bvh_free(&a.exact);
     fem_triangles_free(&a.boundary);
     fem_triangles_free(&a.surface);
     if (status == FEM_USAGE)
@@ -226,8 +228,8 @@ fem_status mesh_by_tetgen(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, f
         fem_error cause = *err;
         return fem_fail(err, status, "%.900s; --method voxel does without TetGen", cause.message);
     }
-    free(hull_of_solid(hull, job->solid, mean_cell(mesh), job->pool));
-    hull_embed(hull, mesh, job->pool);
+    free(hull_of_solid(collision_mesh, job->solid, mean_cell(mesh), job->pool));
+    hull_embed(collision_mesh, mesh, job->pool);
     keep_mass(mesh, job, a.volume);
     return FEM_OK;
 }

@@ -6,7 +6,7 @@
 #define MESH2TET_CUBES_H
 
 #include "body/mesh.h"
-#include "solid/solid.h"
+#include "import/repair/repair.h"
 
 enum {
     GRAINS = 8,
@@ -72,7 +72,7 @@ void add_lumps(cube_list *cubes, const cube *place, const double shares[CELL_GRA
 bool grains_meet(const grain_set *lower, const grain_set *upper, int axis);
 
 /* The cubes of a solid, in no particular order. */
-cube_list rasterise(const fem_solid *solid, const grid *g);
+cube_list rasterise(const fem_repaired_surface *solid, const grid *g);
 
 /* Sorts the cubes, joins those that must be one and drops those that hang free with no material.
  * Sets the nodes and tets of the mesh, five for each cube that is left. */

@@ -2,8 +2,8 @@
  * surface adds the volume between itself and the floor of its grain, and its shadow to all the
  * grains below. It needs no test of a point, so no face is too thin or lies too exactly on the
  * grid. Lengths here are in grains. */
-#include "geometry/hierarchy.h"
-#include "solid/sides.h"
+#include "geometry/half_edge.h"
+#include "geometry/triangle_bvh.h"
 #include "voxel/cubes.h"
 
 enum { MOST_CORNERS = 16 }; /* a triangle cut to a box has nine */
@@ -28,7 +28,7 @@ typedef struct {
     fem_triangles shells, loose; /* in grains */
     fem_groups loose_by_part;
     const bool *tangled;
-    fem_box bounds; /* of the part being drawn */
+    fem_aabb bounds; /* of the part being drawn */
     column column;
     const grain_table *table;
     cube_list cubes;
@@ -130,7 +130,7 @@ static void draw(column *c, polygon *p, uint32_t depth)
 
 /* Where shells overlap, a grain that they fill in part gets that part once from each. It can at
  * least hold no more than lies within their bounds. */
-static void limit_to_bounds(double shares[CELL_GRAINS], const uint32_t cell[3], fem_box bounds)
+static void limit_to_bounds(double shares[CELL_GRAINS], const uint32_t cell[3], fem_aabb bounds)
 {
     double room[3][GRAINS];
     for (int axis = 0; axis < 3; axis++)
@@ -220,10 +220,10 @@ static void rasterise_part(rasteriser *r, uint32_t part, size_t first, size_t en
     const uint32_t *size = r->grid->size;
     column *c = &r->column;
     bins b = {0};
-    r->bounds = fem_box_empty();
+    r->bounds = fem_aabb_empty();
     for (size_t t = first; t < end; t++) {
         bin_triangle(&b, r, (uint32_t)t);
-        r->bounds = fem_box_join(r->bounds, fem_triangle_box(&r->shells, t));
+        r->bounds = fem_aabb_union(r->bounds, fem_triangle_aabb(&r->shells, t));
     }
     for (uint32_t i = r->loose_by_part.start[part]; i < r->loose_by_part.start[part + 1]; i++)
         bin_triangle(&b, r, (uint32_t)r->shells.triangle_count + r->loose_by_part.members[i]);
@@ -260,32 +260,31 @@ static fem_triangles in_grains(fem_triangles mesh, const grid *g)
 }
 
 /* A loose triangle goes with the nearest part. */
-static fem_groups group_loose(const fem_solid *solid)
+static fem_groups group_loose(const fem_repaired_surface *solid)
 {
-    uint32_t *parts = FEM_NEW(uint32_t, solid->loose.triangle_count);
-    if (solid->part_count > 1 && solid->loose.triangle_count > 0) {
-        fem_hierarchy shells = fem_hierarchy_build(solid->shells);
-        for (size_t t = 0; t < solid->loose.triangle_count; t++) {
-            fem_vec3 centre = fem_triangle_centre(&solid->loose, t);
-            parts[t] =
-                solid->triangle_parts[fem_hierarchy_closest(&shells, centre, HUGE_VAL).triangle];
+    uint32_t *parts = FEM_NEW(uint32_t, solid->sheets.triangle_count);
+    if (solid->part_count > 1 && solid->sheets.triangle_count > 0) {
+        fem_triangle_bvh shells = fem_triangle_bvh_build(solid->surfaces);
+        for (size_t t = 0; t < solid->sheets.triangle_count; t++) {
+            fem_vec3 centre = fem_triangle_centre(&solid->sheets, t);
+            parts[t] = solid->triangle_parts[fem_closest_point(&shells, centre, HUGE_VAL).triangle];
         }
-        fem_hierarchy_free(&shells);
+        fem_triangle_bvh_free(&shells);
     }
-    fem_groups groups = fem_groups_by_label(parts, solid->loose.triangle_count, solid->part_count);
+    fem_groups groups = fem_groups_by_label(parts, solid->sheets.triangle_count, solid->part_count);
     free(parts);
     return groups;
 }
 
-cube_list rasterise(const fem_solid *solid, const grid *g)
+cube_list rasterise(const fem_repaired_surface *solid, const grid *g)
 {
     fem_pool scratch = {0};
     rasteriser r = {
         .grid = g,
-        .shells = in_grains(solid->shells, g),
-        .loose = in_grains(solid->loose, g),
+        .shells = in_grains(solid->surfaces, g),
+        .loose = in_grains(solid->sheets, g),
         .loose_by_part = group_loose(solid),
-        .tangled = solid->tangled,
+        .tangled = solid->self_intersecting,
         .column = {.volumes = fem_pool_alloc(&scratch, g->size[2], sizeof *r.column.volumes),
                    .shadows = fem_pool_alloc(&scratch, g->size[2], sizeof *r.column.shadows),
                    .sheets = FEM_TAKE(&scratch, grain_set, g->size[2]),
@@ -295,7 +294,7 @@ cube_list rasterise(const fem_solid *solid, const grid *g)
     size_t end = 0;
     for (uint32_t part = 0; part < solid->part_count; part++) {
         size_t first = end;
-        fem_solid_next_part(solid, &end);
+        fem_repaired_next_part(solid, &end);
         rasterise_part(&r, part, first, end);
     }
     free(r.shells.positions);

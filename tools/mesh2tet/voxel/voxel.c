@@ -1,7 +1,7 @@
-#include "geometry/tree.h"
+#include "geometry/bvh.h"
+#include "geometry/mass.h"
 #include "hull.h"
 #include "method.h"
-#include "solid/mass.h"
 #include "voxel/cubes.h"
 
 /* Without --res or --tets, a slender model stops here, well short of the tets wanted. */
@@ -10,8 +10,8 @@ static const double FINEST = 1e5;
 enum { MOST_TRIALS = 12 };
 
 typedef struct {
-    const fem_solid *solid;
-    fem_box bounds;
+    const fem_repaired_surface *solid;
+    fem_aabb bounds;
     double volume, area;
     unsigned shifted; /* a bit for each axis on which the grid starts half a cell early */
 } model;
@@ -21,7 +21,7 @@ static grid grid_for(const model *m, double res)
     grid g = {.origin = m->bounds.low, .cell = longest_side(m->bounds) / res};
     for (int i = 0; i < 3; i++) {
         double shift = m->shifted >> i & 1 ? 0.5 : 0;
-        double cells = fem_box_size(m->bounds).at[i] / g.cell + shift;
+        double cells = fem_aabb_size(m->bounds).at[i] / g.cell + shift;
         g.origin.at[i] -= shift * g.cell;
         g.size[i] = (uint32_t)fem_max(1, ceil(cells - OVERHANG));
     }
@@ -156,56 +156,59 @@ static uint32_t tet_in_cube(const fem_mesh *mesh, uint32_t cube_index, fem_vec3 
 }
 
 /* Cubes may overlap, so each vertex goes to the one that has its own material. */
-static void tie_hull(fem_hull *hull, const uint32_t *parts, const fem_mesh *mesh,
-                     const cube_list *cubes, fem_pool *pool)
+static void tie_hull(fem_collision_mesh *collision_mesh, const uint32_t *parts,
+                     const fem_mesh *mesh, const cube_list *cubes, fem_pool *pool)
 {
-    fem_box *boxes = FEM_NEW(fem_box, cubes->count);
+    fem_aabb *boxes = FEM_NEW(fem_aabb, cubes->count);
     for (size_t i = 0; i < cubes->count; i++)
-        boxes[i] = (fem_box){cell_corner(&cubes->items[i]),
-                             fem_add(cell_corner(&cubes->items[i]), fem_vec(1, 1, 1))};
-    fem_tree tree = fem_tree_build(boxes, cubes->count);
+        boxes[i] = (fem_aabb){cell_corner(&cubes->items[i]),
+                              fem_add(cell_corner(&cubes->items[i]), fem_vec(1, 1, 1))};
+    fem_bvh tree = fem_bvh_build(boxes, cubes->count);
     free(boxes);
-    hull->vertex_tets = FEM_TAKE(pool, uint32_t, hull->vertex_count);
-    for (size_t v = 0; v < hull->vertex_count; v++) {
-        fem_vec3 point =
-            fem_scale(fem_sub(hull->positions[v], mesh->grid_origin), 1 / mesh->cell_size);
+    collision_mesh->vertex_tets = FEM_TAKE(pool, uint32_t, collision_mesh->vertex_count);
+    for (size_t v = 0; v < collision_mesh->vertex_count; v++) {
+        fem_vec3 point = fem_scale(fem_sub(collision_mesh->positions[v], mesh->grid_origin),
+                                   1 / mesh->cell_size);
         material_search search = {cubes, parts[v]};
-        uint32_t found = fem_tree_nearest(&tree, point, HUGE_VAL, material_gap, &search);
+        uint32_t found = fem_bvh_nearest(&tree, point, HUGE_VAL, material_gap, &search);
         search.part = FEM_NONE;
         if (found == FEM_NONE) /* a speck, too small to have a cube */
-            found = fem_tree_nearest(&tree, point, HUGE_VAL, material_gap, &search);
-        hull->vertex_tets[v] = tet_in_cube(mesh, found, hull->positions[v]);
+            found = fem_bvh_nearest(&tree, point, HUGE_VAL, material_gap, &search);
+        collision_mesh->vertex_tets[v] = tet_in_cube(mesh, found, collision_mesh->positions[v]);
     }
-    fem_tree_free(&tree);
+    fem_bvh_free(&tree);
 }
 
-static model measure_model(const fem_solid *solid)
+static model measure_model(const fem_repaired_surface *solid)
 {
-    return (model){solid,
-                   fem_box_join(fem_box_of(solid->shells.positions, solid->shells.vertex_count),
-                                fem_box_of(solid->loose.positions, solid->loose.vertex_count)),
-                   fem_triangles_volume(&solid->shells),
-                   fem_triangles_area(&solid->shells) + 2 * fem_triangles_area(&solid->loose), 0};
+    return (model){
+        solid,
+        fem_aabb_union(fem_aabb_of(solid->surfaces.positions, solid->surfaces.vertex_count),
+                       fem_aabb_of(solid->sheets.positions, solid->sheets.vertex_count)),
+        fem_triangles_volume(&solid->surfaces),
+        fem_triangles_area(&solid->surfaces) + 2 * fem_triangles_area(&solid->sheets), 0};
 }
 
-fem_status mesh_by_voxels(fem_mesh *mesh, fem_hull *hull, const mesh_job *job, fem_error *err)
+fem_status mesh_by_voxels(fem_mesh *mesh, fem_collision_mesh *collision_mesh, const mesh_job *job,
+                          fem_error *err)
 {
     model m = measure_model(job->solid);
     double res = choose_res(&m, job);
-    if (job->res && expected_tets(&m, res) > FEM_MOST_TETS)
+    if (job->res && expected_tets(&m, res) > FEM_MAX_TETS)
         return fem_fail(err, FEM_USAGE,
                         "--res %zu would make about %.2g tets, over the limit of %d: "
                         "this model takes up to --res %.0f",
-                        job->res, expected_tets(&m, res), FEM_MOST_TETS,
-                        floor(res_for_expected(&m, FEM_MOST_TETS)));
+                        job->res, expected_tets(&m, res), FEM_MAX_TETS,
+                        floor(res_for_expected(&m, FEM_MAX_TETS)));
     grid g = grid_for(&m, res);
     cube_list cubes = rasterise(job->solid, &g);
     connect_cubes(mesh, &cubes, &g, job->pool);
     if (cubes.count > 0) {
-        fem_vec3 centre = fem_triangles_moments(&job->solid->shells).centre;
-        weigh_tets(mesh, &cubes, fem_solid_is_tangled(job->solid) ? NULL : &centre, job->pool);
-        uint32_t *parts = hull_of_solid(hull, job->solid, g.cell, job->pool);
-        tie_hull(hull, parts, mesh, &cubes, job->pool);
+        fem_vec3 centre = fem_triangles_moments(&job->solid->surfaces).centre;
+        weigh_tets(mesh, &cubes, fem_repaired_self_intersects(job->solid) ? NULL : &centre,
+                   job->pool);
+        uint32_t *parts = hull_of_solid(collision_mesh, job->solid, g.cell, job->pool);
+        tie_hull(collision_mesh, parts, mesh, &cubes, job->pool);
         free(parts);
     }
     free(cubes.items);

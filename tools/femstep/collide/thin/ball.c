@@ -70,8 +70,8 @@ static bool stays_clear(const fem_moving_box *box, const fem_path *centre, doubl
 {
     fem_vec3 normal = {0};
     for (int time = 0; time < 2; time++) {
-        fem_vec3 low = fem_from_quad(box->low.at[time] - centre->at[time]);
-        fem_vec3 high = fem_from_quad(box->high.at[time] - centre->at[time]);
+        fem_vec3 low = fem_from_float4(box->low.at[time] - centre->at[time]);
+        fem_vec3 high = fem_from_float4(box->high.at[time] - centre->at[time]);
         if (time == 0)
             normal = fem_unit(fem_highest(low, fem_lowest(high, fem_vec(0, 0, 0))));
         double distance = 0;

@@ -1,7 +1,7 @@
 /* The two sides of a thin collider. */
 #include "collide/collider.h"
 
-#include "solid/remesh.h"
+#include "import/repair/remesh.h"
 
 /* How far a rigid shard's surface may stray from its wall, in the root mean square: shares of the
  * wall's mean thickness, and of its least. */
@@ -47,7 +47,8 @@ static void coarsen(fem_triangles *mesh, const fem_collider *middle)
         least = fem_min(least, 2 * middle->radii[v]);
     }
     double tolerance = fem_min(STRAY * mean, STRAY_AT_THINNEST * least);
-    fem_simplify(mesh, (fem_detail){tolerance, HUGE_VAL, HUGE_VAL, SIZE_MAX, .loosest = tolerance});
+    fem_simplify(mesh, (fem_simplify_options){tolerance, HUGE_VAL, HUGE_VAL, SIZE_MAX,
+                                              .max_tolerance = tolerance});
 }
 
 static fem_collider *collider_of(const fem_triangles *mesh)
@@ -91,7 +92,7 @@ fem_collider *fem_collider_close(const fem_collider *middle, const fem_vec3 *poi
     coarsen(&mesh, middle);
     fem_collider *closed = collider_of(&mesh);
     closed->full = full;
-    closed->box = fem_box_join(closed->box, full->box);
+    closed->box = fem_aabb_union(closed->box, full->box);
     closed->radius = fem_max(closed->radius, full->radius);
     fem_triangles_free(&mesh);
     free(before);

@@ -15,9 +15,9 @@ fem_corners fem_corners_of(const fem_couple *couple, const fem_path *const paths
     FEM_UNROLL
     for (int i = 0; i < 6; i++) {
         int side = i / 3, k = i % 3;
-        const fem_quad *at = paths[side][couple->corners[side][k]].at;
-        corners.starts[side][k] = fem_from_quad(at[0]);
-        corners.moves[side][k] = fem_sub(fem_from_quad(at[1]), fem_from_quad(at[0]));
+        const fem_float4 *at = paths[side][couple->corners[side][k]].at;
+        corners.starts[side][k] = fem_from_float4(at[0]);
+        corners.moves[side][k] = fem_sub(fem_from_float4(at[1]), fem_from_float4(at[0]));
         corners.radii[side].at[k] = at[0][3];
     }
     return corners;
@@ -164,15 +164,15 @@ FEM_INLINE target target_of(const fem_collider *const colliders[2], const fem_pa
     t.own = colliders[0] == colliders[1];
     FEM_UNROLL
     for (int k = 0; k < 3; k++)
-        t.corners[k] = fem_from_quad(paths[side][t.vertices[k]].at[0]);
+        t.corners[k] = fem_from_float4(paths[side][t.vertices[k]].at[0]);
     t.normal = fem_cross(fem_sub(t.corners[1], t.corners[0]), fem_sub(t.corners[2], t.corners[0]));
     return t;
 }
 
 FEM_INLINE bool straddles(const target *t, const fem_path *paths, uint32_t from, uint32_t to)
 {
-    return fem_dot(t->normal, fem_sub(fem_from_quad(paths[from].at[0]), t->corners[0])) *
-               fem_dot(t->normal, fem_sub(fem_from_quad(paths[to].at[0]), t->corners[0])) <
+    return fem_dot(t->normal, fem_sub(fem_from_float4(paths[from].at[0]), t->corners[0])) *
+               fem_dot(t->normal, fem_sub(fem_from_float4(paths[to].at[0]), t->corners[0])) <
            0;
 }
 
@@ -180,8 +180,8 @@ static bool pierces(const target *t, const fem_path *paths, uint32_t from, uint3
 {
     if (!straddles(t, paths, from, to))
         return false;
-    fem_vec3 start = fem_from_quad(paths[from].at[0]);
-    fem_vec3 along = fem_sub(fem_from_quad(paths[to].at[0]), start);
+    fem_vec3 start = fem_from_float4(paths[from].at[0]);
+    fem_vec3 along = fem_sub(fem_from_float4(paths[to].at[0]), start);
     int left = 0;
     for (int k = 0; k < 3; k++) {
         if (t->own && (t->vertices[k] == from || t->vertices[k] == to))

@@ -78,7 +78,7 @@ static uint32_t best_neighbour(const cutter *cut, const fem_swatch *swatch, uint
         uint32_t twin = c->twins[3 * faces[i / 3] + i % 3];
         if (twin == FEM_NONE || cut->taken[twin / 3] || !has_room(cut, swatch, twin / 3))
             continue;
-        uint32_t apex = fem_collider_end(c, fem_half_edge_next(twin));
+        uint32_t apex = fem_collider_end(c, sim_half_edge_next(twin));
         double distance =
             cut->last_swatch[apex] == number + 1 ? 0 : fem_distance(c->rest[apex], centre);
         if (distance < least) {
@@ -111,11 +111,11 @@ static void finish_swatch(fem_swatch *swatch, const fem_collider *c)
         for (int face = 0; face < swatch->counts[FEM_BLOCK_FACES]; face++)
             swatch->faces[i / FEM_LANES][i % FEM_LANES] |=
                 is_part(swatch, i / FEM_LANES, i % FEM_LANES, face) << face;
-    fem_box box = fem_box_empty();
+    fem_aabb box = fem_aabb_empty();
     for (int i = 0; i < 3 * FEM_LANES; i++)
         fem_box_widen(&box, c->rest[faces[i % 3][i / 3]]);
-    swatch->ball = fem_quad_from(fem_box_centre(box));
-    swatch->ball[3] = (float)fem_length(fem_box_size(box)) / 2;
+    swatch->ball = fem_float4_from(fem_aabb_centre(box));
+    swatch->ball[3] = (float)fem_length(fem_aabb_size(box)) / 2;
 }
 
 /* Fills `labels` with each triangle's swatch. Growing from the oldest frontier leaves few scraps.
@@ -192,7 +192,7 @@ static fem_quilt *new_quilt(const fem_collider *c)
     uint32_t(*dots)[3] = fem_alloc(quilt->swatch_count, sizeof *dots);
     for (uint32_t s = 0; s < quilt->swatch_count; s++) {
         list_neighbours(&quilt->swatches[s], c, labels);
-        centres[s] = fem_from_quad(quilt->swatches[s].ball);
+        centres[s] = fem_from_float4(quilt->swatches[s].ball);
         dots[s][0] = dots[s][1] = dots[s][2] = s;
     }
     fem_boxtree_build(&quilt->tree, centres, (const uint32_t(*)[3])dots, quilt->swatch_count);
@@ -253,8 +253,8 @@ static void path_task(void *context, size_t index)
         for (int time = 0; time < 2 && (!job->moved || job->moved[v]); time++) {
             fem_vec3 point = fem_collider_point(collider, (uint32_t)v, time);
             job->quilt->paths[v].at[time] =
-                (fem_quad){(float)point.x, (float)point.y, (float)point.z,
-                           collider->radii ? collider->radii[v] : 0};
+                (fem_float4){(float)point.x, (float)point.y, (float)point.z,
+                             collider->radii ? collider->radii[v] : 0};
         }
 }
 

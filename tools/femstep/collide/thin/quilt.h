@@ -19,12 +19,12 @@ typedef struct {
     uint8_t counts[FEM_SWATCH_BLOCKS];
     _Alignas(32) uint32_t
         neighbours[FEM_SWATCH_NEIGHBOURS]; /* that share a vertex; then FEM_NONE */
-    fem_quad ball;                         /* round it at rest: centre and radius */
+    fem_float4 ball;                       /* round it at rest: centre and radius */
 } fem_swatch;
 
 /* A vertex at the start and at the end of the step. The fourth number is its radius. */
 typedef struct {
-    _Alignas(32) fem_quad at[2];
+    _Alignas(32) fem_float4 at[2];
 } fem_path;
 
 /* Boxes whose walls move steadily. Two are apart if one wall parts them at both times, so only
@@ -39,9 +39,9 @@ typedef struct {
 
 typedef struct {
     fem_moving_box box;
-    fem_quad
+    fem_float4
         slab; /* its least and greatest height along the cone's axis, at the start and the end */
-    fem_quad cone; /* the mean unit normal, and how far any normal is from it at either time */
+    fem_float4 cone; /* the mean unit normal, and how far any normal is from it at either time */
     fem_lanes normals[2][3]; /* of the faces, by time and axis */
 } fem_swatch_pose;
 
@@ -98,7 +98,7 @@ FEM_DECLARE_VARIANTS(fem_quilt_finder, fem_quilt_find);
 
 /* The least and the greatest height of each face along an axis, at one time. */
 FEM_INLINE void fem_swatch_heights(fem_lanes *low, fem_lanes *high, const fem_swatch_detail *detail,
-                                   fem_quad axis, int time)
+                                   fem_float4 axis, int time)
 {
     FEM_UNROLL
     for (int k = 0; k < 3; k++) {

@@ -31,7 +31,7 @@ FEM_INLINE void bound(fem_block_boxes *boxes, fem_lanes corners[3][2][4], int co
 }
 
 /* The least lane of each of four vectors. */
-FEM_INLINE fem_quad least_lanes(fem_lanes x, fem_lanes y, fem_lanes z, fem_lanes w)
+FEM_INLINE fem_float4 least_lanes(fem_lanes x, fem_lanes y, fem_lanes z, fem_lanes w)
 {
     fem_lanes v[4] = {x, y, z, w};
     fem_lanes_transpose(v);
@@ -40,7 +40,7 @@ FEM_INLINE fem_quad least_lanes(fem_lanes x, fem_lanes y, fem_lanes z, fem_lanes
     return fem_lanes_low(fem_lanes_min(least, swapped));
 }
 
-FEM_INLINE fem_quad cone_of(fem_lanes normals[2][3], fem_lanes corners[3][2][4])
+FEM_INLINE fem_float4 cone_of(fem_lanes normals[2][3], fem_lanes corners[3][2][4])
 {
     const float tiny = 1e-36F; /* leaves a triangle of no area with no normal, and a wide cone */
     FEM_UNROLL
@@ -59,10 +59,10 @@ FEM_INLINE fem_quad cone_of(fem_lanes normals[2][3], fem_lanes corners[3][2][4])
         for (int i = 0; i < 3; i++)
             n[i] *= scale;
     }
-    fem_quad cone = {fem_lanes_sum(normals[0][0] + normals[1][0]),
-                     fem_lanes_sum(normals[0][1] + normals[1][1]),
-                     fem_lanes_sum(normals[0][2] + normals[1][2]), 0};
-    cone /= sqrtf(fem_quad_sum(cone * cone) + tiny);
+    fem_float4 cone = {fem_lanes_sum(normals[0][0] + normals[1][0]),
+                       fem_lanes_sum(normals[0][1] + normals[1][1]),
+                       fem_lanes_sum(normals[0][2] + normals[1][2]), 0};
+    cone /= sqrtf(fem_float4_sum(cone * cone) + tiny);
     fem_lanes cosines[2];
     for (int time = 0; time < 2; time++)
         cosines[time] =
@@ -121,7 +121,7 @@ void FEM_VARIANT(fem_swatch_take_pose)(fem_swatch_pose *pose, const fem_swatch *
     fem_lanes low[2], high[2];
     for (int time = 0; time < 2; time++)
         fem_swatch_heights(&low[time], &high[time], &detail, pose->cone, time);
-    pose->slab = least_lanes(low[0], -high[0], low[1], -high[1]) * (fem_quad){1, -1, 1, -1};
+    pose->slab = least_lanes(low[0], -high[0], low[1], -high[1]) * (fem_float4){1, -1, 1, -1};
 }
 
 /* A child's low wall, or its high wall negated: x, y and z at the start, and then at the end. */
@@ -132,7 +132,7 @@ FEM_INLINE fem_lanes wall_of(const fem_quilt *quilt, uint32_t child, bool high)
     float sign = high ? -1 : 1;
     if (child & FEM_BOXTREE_LEAF) {
         const fem_moving_box *box = &quilt->poses[child & ~FEM_BOXTREE_LEAF].box;
-        const fem_quad *at = high ? box->high.at : box->low.at;
+        const fem_float4 *at = high ? box->high.at : box->low.at;
         return sign * fem_lanes_join(at[0], at[1]);
     }
     const fem_lanes *walls = high ? quilt->nodes[child].high : quilt->nodes[child].low;
@@ -165,9 +165,10 @@ void FEM_VARIANT(fem_quilt_find)(const fem_quilt *quilt, const fem_moving_box *b
 {
     fem_lanes low[3], high[3];
     for (int i = 0; i < 3; i++) {
-        low[i] = fem_lanes_join(fem_quad_all(box->low.at[0][i]), fem_quad_all(box->low.at[1][i]));
+        low[i] =
+            fem_lanes_join(fem_float4_all(box->low.at[0][i]), fem_float4_all(box->low.at[1][i]));
         high[i] =
-            fem_lanes_join(fem_quad_all(box->high.at[0][i]), fem_quad_all(box->high.at[1][i]));
+            fem_lanes_join(fem_float4_all(box->high.at[0][i]), fem_float4_all(box->high.at[1][i]));
         low[i] -= range;
         high[i] += range;
     }

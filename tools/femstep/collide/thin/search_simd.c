@@ -149,7 +149,7 @@ FEM_INLINE uint32_t faces_in_slab(const party *own, const fem_swatch_pose *other
     FEM_UNROLL
     for (int time = 0; time < 2; time++)
         fem_swatch_heights(&low[time], &high[time], own->shelf->detail, other->cone, time);
-    fem_quad slab = other->slab + (fem_quad){-range, range, -range, range};
+    fem_float4 slab = other->slab + (fem_float4){-range, range, -range, range};
     fem_lane_mask apart =
         ((low[0] > slab[1]) & (low[1] > slab[3])) | ((high[0] < slab[0]) & (high[1] < slab[2]));
     return ~fem_lanes_bits(apart) & ((1U << own->swatch->counts[FEM_BLOCK_FACES]) - 1);
@@ -205,21 +205,21 @@ static void pair_swatches(sieve *s, party parties[2], float margin)
         pair_block(s, parties, 0, block);
 }
 
-static float quad_distance(fem_quad a, fem_quad b)
+static float quad_distance(fem_float4 a, fem_float4 b)
 {
-    fem_quad apart = a - b;
+    fem_float4 apart = a - b;
     apart[3] = 0;
-    return sqrtf(fem_quad_sum(apart * apart));
+    return sqrtf(fem_float4_sum(apart * apart));
 }
 
 /* Whether some axis is within that cosine of all their normals. It is sought by turning towards
  * the normals that are too far off. */
 static bool share_axis(const party parties[2], float cosine)
 {
-    fem_quad axis = parties[0].pose->cone + parties[1].pose->cone;
+    fem_float4 axis = parties[0].pose->cone + parties[1].pose->cone;
     for (int trial = 0; trial < AXIS_TRIALS; trial++) {
         axis[3] = 0;
-        axis /= sqrtf(fem_quad_sum(axis * axis));
+        axis /= sqrtf(fem_float4_sum(axis * axis));
         fem_lanes pulls[4] = {{0}};
         fem_lane_mask outside = {0};
         FEM_UNROLL
@@ -237,7 +237,7 @@ static bool share_axis(const party parties[2], float cosine)
             return true;
         fem_lanes_transpose(pulls);
         fem_lanes halves = (pulls[0] + pulls[1]) + (pulls[2] + pulls[3]);
-        fem_quad pull = fem_lanes_low(halves) + fem_lanes_high(halves);
+        fem_float4 pull = fem_lanes_low(halves) + fem_lanes_high(halves);
         axis += pull * (AXIS_STEP / (float)(trial + 1) / pull[3]);
     }
     return false;
@@ -252,11 +252,11 @@ static bool lie_flat(const fem_search *search, const party parties[2])
     FEM_UNROLL
     for (size_t i = 0; i < FEM_SWATCH_NEIGHBOURS / FEM_LANES; i++)
         beside |= fem_lanes_any(neighbours[i] == (int32_t)parties[1].number);
-    const fem_quad *own = &parties[0].swatch->ball, *other = &parties[1].swatch->ball;
+    const fem_float4 *own = &parties[0].swatch->ball, *other = &parties[1].swatch->ball;
     if (!beside &&
         !(thick && quad_distance(*own, *other) < (*own)[3] + (*other)[3] + 2 * c->most_radius))
         return false;
-    fem_quad a = parties[0].pose->cone, b = parties[1].pose->cone;
+    fem_float4 a = parties[0].pose->cone, b = parties[1].pose->cone;
     float turn = quad_distance(a, b);
     return (turn < WIDEST_TURN && turn + a[3] + b[3] < (thick ? THICK_FLAT_ENOUGH : FLAT_ENOUGH) &&
             FEM_MAX(a[3], b[3]) < WIDEST_CONE) ||

@@ -34,9 +34,9 @@ FEM_INLINE sight sight_of(const fem_meeting *m, const fem_search *search, int le
                .sunk = m->gap < -m->distance && m->time == 0};
     FEM_UNROLL
     for (int k = 0; k < 3; k++)
-        s.point =
-            fem_add_scaled(s.point, m->weights[!side].at[k],
-                           fem_from_quad(search->paths[!side][m->couple.corners[!side][k]].at[0]));
+        s.point = fem_add_scaled(
+            s.point, m->weights[!side].at[k],
+            fem_from_float4(search->paths[!side][m->couple.corners[!side][k]].at[0]));
     return s;
 }
 

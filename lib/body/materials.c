@@ -1,0 +1,136 @@
+#include "body/materials.h"
+
+#include "body/shell.h"
+
+#include <string.h>
+
+fem_status fem_material_check(const fem_material *material, fem_error *err)
+{
+    /* The outer limits leave single precision room for the products of the force kernel. */
+    const struct {
+        const char *name;
+        double value, low, high;
+    } ranges[] = {
+        {"Young's modulus", material->young, 1e-3, 1e15},
+        {"Poisson's ratio", material->poisson, -0.999, 0.49999},
+        {"density", material->density, 1e-3, 1e9},
+        {"yield stress", material->yield, 0, 1e15},
+        {"hardening", material->hardening, 0, 1e15},
+        {"creep rate", material->creep, 0, 1e9},
+        {"tear strain", material->tear_strain, 0, 1e3},
+        {"strength", material->strength, 0, 1e15},
+    };
+    for (size_t i = 0; i < FEM_COUNT(ranges); i++)
+        if (!(ranges[i].value >= ranges[i].low && ranges[i].value <= ranges[i].high))
+            return fem_fail(err, FEM_BAD_INPUT, "impossible material: %s is %g, expected %g to %g",
+                            ranges[i].name, ranges[i].value, ranges[i].low, ranges[i].high);
+    return FEM_OK;
+}
+
+bool fem_has_model(const fem_materials *materials, const char *model)
+{
+    return materials->model && strcmp(materials->model, model) == 0;
+}
+
+bool fem_is_woven(const fem_materials *materials)
+{
+    return fem_has_model(materials, "springs") && materials->layers < 2 && materials->shear > 0 &&
+           materials->bending > 0;
+}
+
+bool fem_is_per_element(const fem_materials *materials)
+{
+    return !materials->pressure_cells && !fem_has_model(materials, "springs") &&
+           !fem_has_model(materials, "influence");
+}
+
+static double tet_mass(const fem_materials *materials, const fem_mesh *mesh, size_t tet)
+{
+    return fem_element_material(materials, tet)->density * fem_mesh_fill(mesh, tet) *
+           fem_tet_volume(mesh->nodes, mesh->tets[tet]);
+}
+
+double *fem_corner_masses(const fem_materials *materials, const fem_mesh *mesh)
+{
+    double *masses = FEM_NEW(double, 4 * mesh->tet_count);
+    for (size_t t = 0; t < mesh->tet_count; t++) {
+        double mass = tet_mass(materials, mesh, t);
+        for (int corner = 0; corner < 4; corner++)
+            masses[4 * t + (size_t)corner] = mass * fem_mesh_mass_share(mesh, t, corner);
+    }
+    return masses;
+}
+
+double *fem_node_masses(const fem_materials *materials, const fem_mesh *mesh)
+{
+    double *masses = FEM_NEW(double, mesh->node_count);
+    for (size_t t = 0; t < mesh->tet_count; t++) {
+        double mass = tet_mass(materials, mesh, t);
+        for (int corner = 0; corner < 4; corner++)
+            masses[mesh->tets[t][corner]] += mass * fem_mesh_mass_share(mesh, t, corner);
+    }
+    for (size_t f = 0; f < mesh->face_count; f++) {
+        double mass = fem_element_material(materials, f)->density * fem_face_volume(mesh, f);
+        for (int corner = 0, size = fem_face_size(mesh->faces[f]); corner < size; corner++)
+            masses[mesh->faces[f][corner]] += mass / size;
+    }
+    return masses;
+}
+
+static fem_status check_model(const fem_materials *materials, const fem_body *body, fem_error *err)
+{
+    const struct {
+        const char *name;
+        double value, high;
+    } ranges[] = {{"drag", materials->drag, FEM_MAX_DRAG},
+                  {"ratio", materials->ratio, nextafter(1, 0)},
+                  {"neighbours", materials->neighbours, 2},
+                  {"layers", materials->layers, 2},
+                  {"shear", materials->shear, 0.5},
+                  {"bending", materials->bending, 1e15},
+                  {"stretch limit", materials->stretch_limit, 10}};
+    for (size_t i = 0; i < FEM_COUNT(ranges); i++)
+        if (ranges[i].value < 0 || ranges[i].value > ranges[i].high)
+            return fem_fail(err, FEM_BAD_INPUT, "its %s is %g, expected 0 to %g", ranges[i].name,
+                            ranges[i].value, ranges[i].high);
+    if (materials->pressure_cells)
+        FEM_TRY(
+            fem_check_count("pressure cells", materials->celled_count, body->element_count, err));
+    return FEM_OK;
+}
+
+static fem_status check(const void *view, const fem_body *body, fem_error *err)
+{
+    const fem_materials *materials = view;
+    if (materials->count == 0 || materials->mass_damping < 0 || materials->stiffness_damping < 0 ||
+        materials->frequency < 0)
+        return fem_fail(err, FEM_BAD_INPUT, "there is no material, or its damping is negative");
+    for (size_t i = 0; i < materials->count; i++)
+        FEM_TRY(fem_material_check(&materials->table[i], err));
+    FEM_TRY(check_model(materials, body, err));
+    if (materials->element_materials)
+        FEM_TRY(fem_check_count("element materials", materials->element_count, body->element_count,
+                                err));
+    return fem_check_indices("element materials", materials->element_materials,
+                             materials->element_count, materials->count, false, err);
+}
+
+static const fem_field FIELDS[] = {
+    FEM_TEXT(fem_materials, "model", model),
+    FEM_ARRAY(fem_materials, "materials", table, FEM_F64, count),
+    FEM_OPTIONAL(fem_materials, "element_material", element_materials, FEM_U32, element_count),
+    FEM_VALUE(fem_materials, "mass_damping", mass_damping, FEM_F64),
+    FEM_VALUE(fem_materials, "stiff_damping", stiffness_damping, FEM_F64),
+    FEM_VALUE(fem_materials, "frequency", frequency, FEM_F64),
+    FEM_VALUE(fem_materials, "drag", drag, FEM_F64),
+    FEM_OPTIONAL(fem_materials, "pressure_cells", pressure_cells, FEM_U32, celled_count),
+    FEM_VALUE(fem_materials, "ratio", ratio, FEM_F64),
+    FEM_VALUE(fem_materials, "neighbours", neighbours, FEM_U32),
+    FEM_VALUE(fem_materials, "layers", layers, FEM_U32),
+    FEM_VALUE(fem_materials, "shear", shear, FEM_F64),
+    FEM_VALUE(fem_materials, "bending", bending, FEM_F64),
+    FEM_VALUE(fem_materials, "stretch_limit", stretch_limit, FEM_F64),
+};
+
+const fem_chunk_type fem_materials_chunk = {
+    FEM_LAYOUT("MATL", 1, fem_materials, FIELDS), "stiffness", "femassemble", {"MESH"}, check};

@@ -1,0 +1,86 @@
+/* What a deformable body is made of: the MATL part. */
+#ifndef FEM_BODY_MATERIALS_H
+#define FEM_BODY_MATERIALS_H
+
+#include "body/mesh.h"
+
+/* 0 means none for everything from `yield` on. */
+typedef struct {
+    double young;       /* [Pa] */
+    double poisson;     /* in (-1, 0.5) */
+    double density;     /* [kg/m^3] */
+    double yield;       /* von Mises stress at which it starts to flow [Pa] */
+    double hardening;   /* rise of that stress per unit of plastic strain [Pa] */
+    double creep;       /* rate at which shear stress relaxes, below yield too [1/s] */
+    double tear_strain; /* plastic strain past which it tears */
+    double strength;    /* tension at which a crack opens [Pa] */
+} fem_material;
+
+typedef struct {
+    const char *model; /* the constitutive law, such as "neohookean" */
+    size_t count;
+    fem_material *table;
+    size_t element_count;        /* 0 when there is one material */
+    uint32_t *element_materials; /* or NULL */
+
+    /* Rayleigh damping C = mass_damping M + stiffness_damping K, of deformation only. */
+    double mass_damping;      /* [1/s] */
+    double stiffness_damping; /* [s] */
+    double frequency;         /* about that of the slowest free vibration [rad/s] */
+
+    double drag; /* slows all motion, rigid too [1/s] */
+
+    /* Or NULL: for each tet, a tet that names its cell, or FEM_NONE. See mechanics/pressure.h. */
+    size_t celled_count;
+    uint32_t *pressure_cells;
+
+    double ratio;        /* of the model "influence", in [0, 1) */
+    uint32_t neighbours; /* of springs in a solid: 2 if they also reach two edges away */
+
+    /* Of springs in a shell. 0 gives the value of a plain sheet of the material. */
+    uint32_t layers;      /* 2 if the inner wall has nodes of its own */
+    double shear;         /* the shear modulus over Young's */
+    double bending;       /* the flexural rigidity [N m] */
+    double stretch_limit; /* the strain that no thread is to pass; 0 for none */
+} fem_materials;
+
+#define FEM_MAX_DRAG 1e3
+
+extern const fem_chunk_type fem_materials_chunk;
+
+/* Fails, naming the value, if no real material could have these numbers. */
+fem_status fem_material_check(const fem_material *material, fem_error *err);
+
+bool fem_has_model(const fem_materials *materials, const char *model);
+
+/* Whether it is one layer of springs that shears and bends as threads do, not as a plain sheet. */
+bool fem_is_woven(const fem_materials *materials);
+
+/* Whether all its forces come from the law of each tet alone. */
+bool fem_is_per_element(const fem_materials *materials);
+
+/* The Lame parameters [Pa]. */
+static inline double fem_material_mu(const fem_material *material)
+{
+    return material->young / (2 * (1 + material->poisson));
+}
+
+static inline double fem_material_lambda(const fem_material *material)
+{
+    return 2 * fem_material_mu(material) * material->poisson / (1 - 2 * material->poisson);
+}
+
+static inline const fem_material *fem_element_material(const fem_materials *materials,
+                                                       size_t element)
+{
+    return &materials
+                ->table[materials->element_materials ? materials->element_materials[element] : 0];
+}
+
+/* The lumped mass of each node [kg]; free() it. The mesh may be one whose nodes have been split. */
+double *fem_node_masses(const fem_materials *materials, const fem_mesh *mesh);
+
+/* What each corner, 4 * tet + corner, gives to the mass of its node; free() it. */
+double *fem_corner_masses(const fem_materials *materials, const fem_mesh *mesh);
+
+#endif

@@ -1,0 +1,80 @@
+#include "geometry/half_edge.h"
+#include "geometry/polygon.h"
+#include "import/repair/patches.h"
+
+/* The start of each side that no other side cancels by running back along it, or FEM_NONE. */
+static uint32_t *border_starts(const fem_triangles *mesh)
+{
+    uint32_t count = (uint32_t)(3 * mesh->triangle_count), *rings = fem_triangles_edge_rings(mesh);
+    uint32_t *starts = fem_copy(mesh->triangles, count, sizeof(uint32_t));
+    for (uint32_t side = 0; side < count; side++)
+        for (uint32_t other = rings[side]; other != side && starts[side] != FEM_NONE;
+             other = rings[other])
+            if (starts[other] != FEM_NONE && starts[other] != starts[side])
+                starts[side] = starts[other] = FEM_NONE;
+    free(rings);
+    return starts;
+}
+
+/* A fan from the middle where that can see the whole rim, and else triangles across the hole. */
+static void colouring(fem_builder *out, const uint32_t *loop, size_t count)
+{
+    fem_vec3 *rim = FEM_NEW(fem_vec3, count), centre = {0};
+    for (size_t i = 0; i < count; i++) {
+        rim[i] = out->positions.items[loop[i]];
+        centre = fem_add_scaled(centre, 1 / (double)count, rim[i]);
+    }
+    fem_vec3 area = fem_polygon_area(rim, count);
+    double backwards = 0;
+    for (size_t i = 0; i < count; i++) {
+        fem_vec3 blade = fem_cross(fem_sub(rim[i], centre), fem_sub(rim[(i + 1) % count], centre));
+        backwards -= fem_min(0, fem_dot(blade, area));
+    }
+    if (count > 3 && backwards <= 1e-3 * fem_dot(area, area)) {
+        for (size_t i = 0; i < count; i++)
+            fem_builder_add(out, (uint32_t)out->positions.count, loop[(i + 1) % count], loop[i]);
+        FEM_PUSH(out->positions, centre);
+    } else {
+        uint32_t(*triangles)[3] = fem_alloc(count, sizeof *triangles);
+        fem_polygon_triangulate(triangles, rim, count);
+        for (size_t t = 0; t + 2 < count; t++)
+            fem_builder_add(out, loop[triangles[t][0]], loop[triangles[t][2]],
+                            loop[triangles[t][1]]);
+        free(triangles);
+    }
+    free(rim);
+}
+
+size_t fem_cap_holes(fem_triangles *mesh)
+{
+    uint32_t *starts = border_starts(mesh);
+    fem_groups leaving = fem_groups_by_label(starts, 3 * mesh->triangle_count, mesh->vertex_count);
+    uint32_t *taken = FEM_NEW(uint32_t, mesh->vertex_count);  /* of the sides leaving each vertex */
+    uint32_t *places = FEM_NEW(uint32_t, mesh->vertex_count); /* on the path, plus 1 */
+    fem_indices path = {0};
+    fem_builder out = {0};
+    fem_builder_append(&out, mesh);
+    size_t holes = 0;
+    /* As many border sides enter a vertex as leave it, so a walk can stop only where it began. */
+    for (uint32_t first = 0; first < mesh->vertex_count; first++)
+        for (uint32_t v = first; leaving.start[v] + taken[v] < leaving.start[v + 1];) {
+            FEM_PUSH(path, v);
+            places[v] = (uint32_t)path.count;
+            v = fem_half_edge_end(mesh, leaving.members[leaving.start[v] + taken[v]++]);
+            if (!places[v])
+                continue;
+            size_t from = places[v] - 1;
+            colouring(&out, path.items + from, path.count - from);
+            holes++;
+            while (path.count > from)
+                places[path.items[--path.count]] = 0;
+        }
+    free(path.items);
+    free(places);
+    free(taken);
+    fem_groups_free(&leaving);
+    free(starts);
+    fem_triangles_free(mesh);
+    *mesh = fem_builder_mesh(&out);
+    return holes;
+}

@@ -1,0 +1,75 @@
+/* The constitutive laws: stress from deformation, for eight elements at a time.
+ *
+ * Each is written in the displacement gradient H = F - I and never forms I + H where it would
+ * round small strains away: steel works at strains near the resolution of a float. All agree with
+ * linear elasticity at small strain. A new law is a *_simd.c file and a row in laws_simd.c. */
+#ifndef FEM_MECHANICS_LAW_H
+#define FEM_MECHANICS_LAW_H
+
+#include "base/lanes.h"
+#include "base/status.h"
+
+/* The Lame parameters [Pa]. Scale both by a volume, and stress and energy are scaled alike. */
+typedef struct {
+    fem_lanes mu, lambda;
+} fem_moduli;
+
+/* Sets the first Piola-Kirchhoff stress [Pa], and the energy density [J/m^3] unless that is NULL.
+ */
+typedef void fem_law_function(fem_lanes_mat3 *restrict stress, fem_lanes *restrict energy,
+                              const fem_lanes_mat3 *restrict gradient,
+                              const fem_moduli *restrict moduli);
+
+typedef struct {
+    const char *name;
+    fem_law_function *evaluate;
+    bool objective; /* turning an element turns its stress with it; false for linear elasticity */
+} fem_law;
+
+#define FEM_DEFAULT_LAW "neohookean"
+
+/* The variant for this CPU. The failure is a usage error that lists the names. */
+fem_status fem_law_find(const fem_law **law, const char *name, fem_error *err);
+
+typedef const fem_law *fem_law_table(void); /* ends with a NULL name */
+FEM_DECLARE_VARIANTS(fem_law_table, fem_laws);
+FEM_DECLARE_VARIANTS(fem_law_function, fem_law_linear);
+FEM_DECLARE_VARIANTS(fem_law_function, fem_law_corotated);
+FEM_DECLARE_VARIANTS(fem_law_function, fem_law_stvk);
+FEM_DECLARE_VARIANTS(fem_law_function, fem_law_neohookean);
+
+/* Hooke's law on the strain e = (H + H^T + quadratic) / 2, where `quadratic` may be NULL:
+ *
+ *   S = 2 mu e + lambda tr(e) I,   energy = S : e / 2 */
+FEM_INLINE fem_lanes_mat3 fem_hooke(fem_lanes *energy, const fem_lanes_mat3 *h,
+                                    const fem_lanes_mat3 *quadratic, const fem_moduli *moduli)
+{
+    fem_lanes_mat3 twice, stress;
+    FEM_UNROLL
+    for (int e = 0; e < 9; e++) {
+        int i = e / 3, j = e % 3;
+        twice.at[i][j] = h->at[i][j] + h->at[j][i];
+        if (quadratic)
+            twice.at[i][j] += quadratic->at[i][j];
+        stress.at[i][j] = moduli->mu * twice.at[i][j];
+    }
+    fem_lanes pressure = 0.5F * moduli->lambda * fem_lanes_mat_trace(&twice);
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++)
+        stress.at[i][i] += pressure;
+    if (energy)
+        *energy = 0.25F * fem_lanes_mat_dot(&stress, &twice);
+    return stress;
+}
+
+/* (I + a) b */
+FEM_INLINE fem_lanes_mat3 fem_lanes_push_forward(const fem_lanes_mat3 *a, const fem_lanes_mat3 *b)
+{
+    fem_lanes_mat3 product = fem_lanes_mat_mul(a, false, b, false);
+    FEM_UNROLL
+    for (int e = 0; e < 9; e++)
+        product.at[e / 3][e % 3] += b->at[e / 3][e % 3];
+    return product;
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* Making the skin of a solid or a shell from a surface. */
+#ifndef FEM_SKIN_BINDING_H
+#define FEM_SKIN_BINDING_H
+
+#include "body/mesh.h"
+#include "skin/skin.h"
+
+/* Whether a shell is drawn with both sides of its wall. */
+typedef enum { FEM_WALL_AUTO, FEM_WALL_DRAWN, FEM_WALL_NONE } fem_wall_mode;
+
+/* {0} is the default. */
+typedef struct {
+    fem_skin_method method;
+
+    /* For a shell. */
+    fem_wall_mode wall;
+    bool foreign;         /* the surface is not the one that the body was made from */
+    const fem_mesh *torn; /* its faces at the end of a recording, or NULL to allow for any tear */
+
+    /* The faces that a crack exposes. */
+    const fem_render_material *inner_material; /* or NULL for one that goes with the model */
+    const uint8_t *inner_image;                /* a PNG or JPEG file, or NULL */
+    size_t inner_image_size;
+    double inner_tile; /* the side of one repeat of the texture [m]; 0 for the body's longest */
+} fem_skin_options;
+
+/* Ties `surface` to the body's elements, after cutting it along the body's cracks if it has any.
+ * The skin points into `pool` and `surface`. */
+fem_status fem_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,
+                         const fem_surface *surface, const fem_skin_options *options,
+                         fem_error *err);
+
+#endif

@@ -1,0 +1,29 @@
+/* Finding the tet that holds a point of a body's surface, also where separate parts of a voxel body
+ * overlap in a cube. */
+#ifndef FEM_SKIN_POINT_LOCATION_H
+#define FEM_SKIN_POINT_LOCATION_H
+
+#include "body/collision_mesh.h"
+#include "skin/tet_search.h"
+
+typedef struct {
+    fem_embedder embedder;
+    fem_collision_mesh collision_mesh; /* a view */
+    bool *shared_cubes; /* NULL if no two cubes lie at one place; then the rest is unused */
+    fem_bvh hull_tree;
+    fem_tet_search walk;
+} fem_point_locator;
+
+/* `hull` is the body's own, uncut. The arrays of both must outlive the result. */
+fem_point_locator fem_point_locator_start(const fem_mesh *mesh,
+                                          const fem_collision_mesh *collision_mesh);
+void fem_point_locator_free(fem_point_locator *locator);
+
+/* `normal` is the surface's at the point, of any length, or zero for a point inside the body. */
+uint32_t fem_host_tet(fem_point_locator *locator, fem_vec3 point, fem_vec3 normal);
+
+/* `host` if it lies in `cell`, else the tet of that cell which is nearest to the point. */
+uint32_t fem_host_tet_in_cell(const fem_point_locator *locator, fem_vec3 point, uint32_t host,
+                              const uint32_t *tet_cells, uint32_t cell);
+
+#endif

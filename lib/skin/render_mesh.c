@@ -1,0 +1,93 @@
+#include "skin/render_mesh.h"
+
+#include "skin/binding.h"
+#include "skin/shell_skinning.h"
+#include "skin/skinning.h"
+
+#include <string.h>
+
+static fem_status load_skin(fem_skin *skin, fem_pool *pool, const fem_body *body, fem_error *err)
+{
+    bool deforms = body->kind == FEM_SOLID || body->kind == FEM_SHELL;
+    if (deforms && fem_body_has(body, &fem_skin_chunk))
+        return fem_body_get(body, &fem_skin_chunk, skin, err);
+    FEM_TRY(fem_body_get(body, &fem_surface_chunk, &skin->surface, err));
+    if (!deforms)
+        return FEM_OK;
+    fem_surface own = skin->surface;
+    return fem_skin_bind(skin, pool, body, &own, &(fem_skin_options){0}, err);
+}
+
+static void describe(fem_render_mesh *render_mesh, const fem_skin *skin, const fem_cracks *cracks)
+{
+    fem_pool *pool = &render_mesh->pool;
+    size_t vertex_count = skin->surface.vertex_count, triangle_count = skin->surface.triangle_count;
+    render_mesh->surface = skin->surface;
+    render_mesh->walled = skin->walled;
+    render_mesh->cell_count = FEM_MAX(cracks->cell_count, 1);
+    render_mesh->vertex_cells = FEM_TAKE(pool, uint32_t, vertex_count);
+    render_mesh->triangle_inner = FEM_TAKE(pool, uint8_t, triangle_count);
+    render_mesh->vertex_tets = FEM_TAKE(pool, uint32_t, vertex_count);
+    render_mesh->vertex_pieces = FEM_TAKE(pool, uint32_t, vertex_count);
+    render_mesh->triangle_hidden = FEM_TAKE(pool, uint8_t, triangle_count);
+    render_mesh->positions = FEM_TAKE(pool, fem_vec3, vertex_count);
+    render_mesh->normals = fem_pool_alloc(pool, vertex_count, sizeof *render_mesh->normals);
+    for (size_t v = 0; v < vertex_count; v++) {
+        render_mesh->vertex_tets[v] = FEM_NONE;
+        if (skin->vertex_tets && cracks->tet_count > 0)
+            render_mesh->vertex_cells[v] = cracks->tet_cells[skin->vertex_tets[v]];
+    }
+    for (size_t t = 0; skin->triangle_twins && t < triangle_count; t++)
+        render_mesh->triangle_inner[t] = skin->triangle_twins[t] != FEM_NONE;
+}
+
+fem_status fem_render_mesh_start(fem_render_mesh *render_mesh, const fem_body_state *state,
+                                 fem_error *err)
+{
+    fem_skin skin = {0};
+    *render_mesh = (fem_render_mesh){0};
+    FEM_TRY(load_skin(&skin, &render_mesh->pool, state->body, err));
+    describe(render_mesh, &skin, &state->cracks);
+    if (state->body->kind == FEM_SOLID)
+        FEM_TRY(fem_skinning_new(&render_mesh->skinning, &skin, state, err));
+    if (state->body->kind == FEM_SHELL)
+        FEM_TRY(fem_shell_skinning_new(&render_mesh->shell_skinning, &skin, state, err));
+    fem_render_mesh_pose(render_mesh, state);
+    return FEM_OK;
+}
+
+static void follow_body(fem_render_mesh *render_mesh, const fem_body_state *state)
+{
+    if (render_mesh->skinning) {
+        fem_skinning_pose(render_mesh->skinning, render_mesh, state);
+        return;
+    }
+    if (render_mesh->shell_skinning) {
+        fem_shell_skinning_pose(render_mesh->shell_skinning, render_mesh, state);
+        return;
+    }
+    const fem_surface *surface = &render_mesh->surface;
+    for (size_t v = 0; v < surface->vertex_count; v++) {
+        fem_vec3 normal = fem_from_floats(surface->normals[v]);
+        render_mesh->positions[v] = fem_material_point(state, 0, surface->positions[v]);
+        fem_to_floats(render_mesh->normals[v], fem_mat_apply(state->poses->rotation, normal));
+    }
+}
+
+void fem_render_mesh_pose(fem_render_mesh *render_mesh, const fem_body_state *state)
+{
+    follow_body(render_mesh, state);
+    size_t count = render_mesh->surface.vertex_count;
+    if (state->drawn_points && state->warp.vertex_count == count) {
+        memcpy(render_mesh->positions, state->drawn_points, count * sizeof *render_mesh->positions);
+        memcpy(render_mesh->normals, state->drawn_normals, count * sizeof *render_mesh->normals);
+    }
+}
+
+void fem_render_mesh_free(fem_render_mesh *render_mesh)
+{
+    fem_skinning_free(render_mesh->skinning);
+    fem_shell_skinning_free(render_mesh->shell_skinning);
+    fem_pool_free(&render_mesh->pool);
+    *render_mesh = (fem_render_mesh){0};
+}

@@ -1,0 +1,212 @@
+/* A vertex with rest position X and normal N follows the corners of a face, or their copies on the
+ * inner wall:
+ *
+ *   F = sum w_i F_i               F_i: the mean deformation gradient of the faces at node i
+ *   x = sum w_i x_i + F (X - sum w_i X_i)
+ *   n = cofactor(F) N
+ *
+ * The gradient of a face takes its diagonals and its unit normal from rest to what they are now. */
+#include "skin/shell_skinning.h"
+
+#include "base/random.h"
+#include "body/shell_adjacency.h"
+
+#include <string.h>
+
+typedef struct {
+    uint32_t face;
+    float weights[4];
+    fem_vec3 offset; /* X - sum w_i X_i */
+} tie;
+
+struct fem_shell_skinning {
+    fem_skin skin;
+    fem_mesh whole;
+
+    /* For one connectivity. */
+    uint64_t split_count;
+    tie *ties;
+    fem_mat3 *duals;    /* rows: the duals of a face's diagonals and normal, times its area */
+    double *node_areas; /* of the faces round each node */
+
+    fem_mat3 *node_deformations;
+    fem_vec3 *inner; /* where the nodes' copies on the inner wall are */
+};
+
+fem_status fem_shell_skinning_new(fem_shell_skinning **made, const fem_skin *skin,
+                                  const fem_body_state *state, fem_error *err)
+{
+    fem_mesh mesh;
+    FEM_TRY(fem_body_get(state->body, &fem_mesh_chunk, &mesh, err));
+    if (!skin->vertex_weights || (skin->vertex_depths && !mesh.inner))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "the skin does not fit body '%s': pipe it through skinbind again",
+                        state->body->name);
+    *made = FEM_NEW(fem_shell_skinning, 1);
+    **made = (fem_shell_skinning){.skin = *skin,
+                                  .whole = mesh,
+                                  .ties = FEM_NEW(tie, skin->surface.vertex_count),
+                                  .duals = FEM_NEW(fem_mat3, mesh.face_count)};
+    return FEM_OK;
+}
+
+void fem_shell_skinning_free(fem_shell_skinning *skinning)
+{
+    if (!skinning)
+        return;
+    free(skinning->ties);
+    free(skinning->duals);
+    free(skinning->node_areas);
+    free(skinning->node_deformations);
+    free(skinning->inner);
+    free(skinning);
+}
+
+/* Rows: the two diagonals, which in a triangle are sides, and the unit normal. */
+static fem_mat3 axes_of(const fem_vec3 *positions, const uint32_t face[4])
+{
+    fem_vec3 a = fem_sub(positions[face[2]], positions[face[0]]);
+    fem_vec3 b = fem_sub(positions[face[face[3] == FEM_NONE ? 0 : 3]], positions[face[1]]);
+    return fem_mat_rows(a, b, fem_unit(fem_cross(a, b)));
+}
+
+/* A vertex follows the face under it for as long as its own face holds on to that. */
+static tie tie_vertex(const fem_shell_skinning *skinning, const fem_body_state *state, size_t v)
+{
+    const fem_skin *skin = &skinning->skin;
+    const fem_mesh *whole = &skinning->whole, *now = &state->mesh;
+    uint32_t own = skin->vertex_tets[v];
+    tie t = {.face = skin->vertex_hosts ? skin->vertex_hosts[v] : own};
+    memcpy(t.weights, skin->vertex_weights[v], sizeof t.weights);
+    if (state->node_pieces[now->faces[own][0]] != state->node_pieces[now->faces[t.face][0]] ||
+        !fem_faces_still_joined(whole, now, own, t.face)) {
+        fem_vec3 foot = fem_face_interpolate(whole->nodes, whole->faces[t.face], t.weights);
+        memcpy(t.weights, fem_face_project(whole, own, foot).weights, sizeof t.weights);
+        t.face = own;
+    }
+    const fem_vec3 *wall =
+        skin->vertex_depths && skin->vertex_depths[v] ? whole->inner : whole->nodes;
+    t.offset = fem_sub(skin->surface.positions[v],
+                       fem_face_interpolate(wall, whole->faces[t.face], t.weights));
+    return t;
+}
+
+/* The same for vertices that follow the same nodes. */
+static uint64_t signature(const fem_shell_skinning *skinning, const fem_mesh *mesh, uint32_t vertex)
+{
+    const tie *t = &skinning->ties[vertex];
+    uint64_t sum = 0;
+    for (int i = 0; i < 4; i++)
+        sum += t->weights[i] > 0 ? fem_mix(mesh->faces[t->face][i] + 1ULL) : 0;
+    return sum;
+}
+
+static bool is_shut(const fem_shell_skinning *skinning, const fem_mesh *mesh, size_t triangle)
+{
+    uint32_t twin = skinning->skin.triangle_twins[triangle];
+    bool shut = twin != FEM_NONE;
+    for (int i = 0; i < 3 && shut; i++) {
+        uint64_t own = signature(skinning, mesh, skinning->skin.surface.triangles[triangle][i]);
+        shut = false;
+        for (int k = 0; k < 3; k++)
+            shut |= own == signature(skinning, mesh, skinning->skin.surface.triangles[twin][k]);
+    }
+    return shut;
+}
+
+static void measure_faces(fem_shell_skinning *skinning, const fem_mesh *mesh)
+{
+    free(skinning->node_areas);
+    skinning->node_areas = FEM_NEW(double, mesh->node_count);
+    skinning->node_deformations =
+        fem_resize(skinning->node_deformations, mesh->node_count, sizeof(fem_mat3));
+    skinning->inner = fem_resize(skinning->inner, mesh->node_count, sizeof *skinning->inner);
+    for (size_t f = 0; f < mesh->face_count; f++) {
+        fem_mat3 axes = axes_of(mesh->nodes, mesh->faces[f]);
+        skinning->duals[f] = fem_mat_cofactor(axes);
+        for (int i = 0; i < fem_face_size(mesh->faces[f]); i++)
+            skinning->node_areas[mesh->faces[f][i]] += fem_mat_det(axes);
+    }
+}
+
+static void reconnect(fem_shell_skinning *skinning, fem_render_mesh *render_mesh,
+                      const fem_body_state *state)
+{
+    const fem_mesh *mesh = &state->mesh;
+    for (size_t v = 0; v < skinning->skin.surface.vertex_count; v++) {
+        skinning->ties[v] = tie_vertex(skinning, state, v);
+        render_mesh->vertex_tets[v] = skinning->skin.vertex_tets[v];
+        render_mesh->vertex_pieces[v] = state->node_pieces[mesh->faces[skinning->ties[v].face][0]];
+    }
+    for (size_t t = 0; skinning->skin.triangle_twins && t < skinning->skin.surface.triangle_count;
+         t++)
+        render_mesh->triangle_hidden[t] = is_shut(skinning, mesh, t);
+    measure_faces(skinning, mesh);
+    skinning->split_count = state->split_count;
+    render_mesh->revision++;
+}
+
+static void follow_nodes(fem_shell_skinning *skinning, const fem_body_state *state)
+{
+    const fem_mesh *mesh = &state->mesh;
+    fem_mat3 *sums = skinning->node_deformations;
+    memset(sums, 0, mesh->node_count * sizeof *sums);
+    for (size_t f = 0; f < mesh->face_count; f++) {
+        const uint32_t *face = mesh->faces[f];
+        fem_mat3 own =
+            fem_mat_mul(fem_mat_transpose(axes_of(state->positions, face)), skinning->duals[f]);
+        for (int i = 0; i < fem_face_size(face); i++)
+            sums[face[i]] = fem_mat_add_scaled(sums[face[i]], 1, own);
+    }
+    for (size_t n = 0; n < mesh->node_count; n++) {
+        sums[n] =
+            fem_mat_scale(sums[n], skinning->node_areas[n] > 0 ? 1 / skinning->node_areas[n] : 0);
+        if (state->extra_kind == FEM_EXTRA_INNER)
+            skinning->inner[n] = fem_inner_node_position(state, n);
+        else if (mesh->inner)
+            skinning->inner[n] =
+                fem_add(state->positions[n],
+                        fem_mat_apply(sums[n], fem_sub(mesh->inner[n], mesh->nodes[n])));
+    }
+}
+
+void fem_shell_inner_wall(fem_vec3 *points, const fem_body_state *state)
+{
+    fem_shell_skinning *skinning = FEM_NEW(fem_shell_skinning, 1);
+    skinning->duals = FEM_NEW(fem_mat3, state->mesh.face_count);
+    measure_faces(skinning, &state->mesh);
+    follow_nodes(skinning, state);
+    memcpy(points, skinning->inner, state->mesh.node_count * sizeof *points);
+    fem_shell_skinning_free(skinning);
+}
+
+static void pose_vertex(const fem_shell_skinning *skinning, fem_render_mesh *render_mesh,
+                        const fem_body_state *state, size_t v)
+{
+    const tie *t = &skinning->ties[v];
+    const uint32_t *face = state->mesh.faces[t->face];
+    fem_mat3 deformation = fem_mat_diagonal(0);
+    for (int i = 0; i < fem_face_size(face); i++)
+        if (t->weights[i] > 0)
+            deformation = fem_mat_add_scaled(deformation, t->weights[i],
+                                             skinning->node_deformations[face[i]]);
+    bool deep = skinning->skin.vertex_depths && skinning->skin.vertex_depths[v];
+    render_mesh->positions[v] =
+        fem_add(fem_face_interpolate(deep ? skinning->inner : state->positions, face, t->weights),
+                fem_mat_apply(deformation, t->offset));
+    fem_vec3 rest = fem_from_floats(skinning->skin.surface.normals[v]);
+    fem_vec3 normal = fem_unit(fem_mat_apply(fem_mat_cofactor(deformation), rest));
+    if (!(fem_dot(normal, normal) > 0)) /* crushed to a line */
+        normal = fem_mat_apply(state->poses[render_mesh->vertex_pieces[v]].rotation, rest);
+    fem_to_floats(render_mesh->normals[v], normal);
+}
+
+void fem_shell_skinning_pose(fem_shell_skinning *skinning, fem_render_mesh *render_mesh,
+                             const fem_body_state *state)
+{
+    if (render_mesh->revision == 0 || skinning->split_count != state->split_count)
+        reconnect(skinning, render_mesh, state);
+    follow_nodes(skinning, state);
+    for (size_t v = 0; v < skinning->skin.surface.vertex_count; v++)
+        pose_vertex(skinning, render_mesh, state, v);
+}

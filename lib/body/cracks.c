@@ -55,22 +55,6 @@ static const fem_field FIELDS[] = {
 const fem_chunk_type fem_cracks_chunk = {
     FEM_LAYOUT("CRCK", 1, fem_cracks, FIELDS), "cracks", "crackmark", {"MESH", "HULL"}, check};
 
-fem_pattern fem_cracks_pattern(const fem_cracks *cracks, uint32_t crack)
-{
-    fem_pattern pattern = {.anchor = cracks->shapes[crack].anchor,
-                           .anchor_label = cracks->anchor_sides[crack]};
-    for (size_t p = 0; p < cracks->wall_point_count; p++)
-        fem_complex_add_point(&pattern.walls, cracks->wall_points[p]);
-    for (uint32_t w = 0; w < cracks->wall_count; w++) {
-        const uint32_t *at = cracks->walls[w], *sides = cracks->wall_sides[w];
-        if (cracks->wall_cracks[w] == crack)
-            FEM_PUSH(pattern.walls.facets,
-                     (fem_facet){{at[0], at[1], at[2]}, {sides[0], sides[1]}, crack, w, false});
-    }
-    fem_complex_drop_unused(&pattern.walls);
-    return pattern;
-}
-
 bool *fem_cracks_cellular(const fem_cracks *cracks)
 {
     bool *cellular = FEM_NEW(bool, cracks->crack_count);

@@ -7,7 +7,6 @@
 #define FEM_BODY_CRACKS_H
 
 #include "body/collision_mesh.h"
-#include "skin/cut/complex.h"
 
 typedef enum {
     FEM_TRIGGER_STRENGTH = 0,  /* faces open singly past a tension [Pa]; 0 is the material's own */
@@ -57,9 +56,6 @@ typedef struct {
 } fem_cracks;
 
 extern const fem_chunk_type fem_cracks_chunk;
-
-/* A copy of one crack's pattern; free its walls. Each wall's source is its index in `walls`. */
-fem_pattern fem_cracks_pattern(const fem_cracks *cracks, uint32_t crack);
 
 /* For each crack: whether its pattern has more than two regions; free() it. */
 bool *fem_cracks_cellular(const fem_cracks *cracks);

@@ -3,7 +3,6 @@
 #include "import/format.h"
 #include "import/materials.h"
 #include "import/stream.h"
-#include "import/volume/volume.h"
 
 #include <assimp/cimport.h>
 #include <string.h>

@@ -34,6 +34,11 @@ typedef fem_status fem_model_reader(fem_import *in, const char *bytes, size_t si
 fem_model_reader fem_read_obj, fem_read_off, fem_read_ply, fem_read_stl, fem_read_gltf,
     fem_read_with_assimp;
 
+/* The formats of import/volume/: whether a file has one (the path may be NULL), and its surface. */
+bool fem_is_volume_file(const char *path, const char *bytes, size_t size);
+fem_status fem_volume_file_surface(fem_model *model, const char *bytes, size_t size,
+                                   const char *path, fem_error *err);
+
 /* Whether the size is just what the triangle count of a binary STL file asks for. */
 bool fem_fits_binary_stl(const char *bytes, size_t size);
 

@@ -4,6 +4,7 @@
 
 #include "body/cracks.h"
 #include "skin/binding.h"
+#include "skin/cut/complex.h"
 
 typedef struct {
     float normal[3], uv[2];

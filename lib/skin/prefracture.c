@@ -97,6 +97,23 @@ static void shape_walls(fem_pattern *pattern, const fem_cracks *cracks, uint32_t
     fem_pattern_roughen(pattern, (fem_roughness){height, shape->grain, cracks->seeds[crack]});
 }
 
+/* A copy of one crack's pattern; free its walls. Each wall's source is its index in `walls`. */
+static fem_pattern copy_pattern(const fem_cracks *cracks, uint32_t crack)
+{
+    fem_pattern pattern = {.anchor = cracks->shapes[crack].anchor,
+                           .anchor_label = cracks->anchor_sides[crack]};
+    for (size_t p = 0; p < cracks->wall_point_count; p++)
+        fem_complex_add_point(&pattern.walls, cracks->wall_points[p]);
+    for (uint32_t w = 0; w < cracks->wall_count; w++) {
+        const uint32_t *at = cracks->walls[w], *sides = cracks->wall_sides[w];
+        if (cracks->wall_cracks[w] == crack)
+            FEM_PUSH(pattern.walls.facets,
+                     (fem_facet){{at[0], at[1], at[2]}, {sides[0], sides[1]}, crack, w, false});
+    }
+    fem_complex_drop_unused(&pattern.walls);
+    return pattern;
+}
+
 static void cut_along_patterns(fem_prefracture *prefracture, const fem_cracks *cracks,
                                const fem_mesh *mesh, fem_cut_detail detail)
 {
@@ -108,7 +125,7 @@ static void cut_along_patterns(fem_prefracture *prefracture, const fem_cracks *c
     for (size_t t = 0; t < mesh->tet_count; t++)
         volume += fem_mesh_fill(mesh, t) * fem_tet_volume(mesh->nodes, mesh->tets[t]);
     for (uint32_t crack = 0; crack < cracks->crack_count; crack++) {
-        fem_pattern pattern = fem_cracks_pattern(cracks, crack);
+        fem_pattern pattern = copy_pattern(cracks, crack);
         fem_pattern_locate(&pattern, centres, mesh->tet_count, sides);
         for (size_t t = 0; t < mesh->tet_count; t++)
             prefracture->tet_labels[t] =

@@ -4,6 +4,7 @@
 
 #include "body/region.h"
 #include "body/tears.h"
+#include "skin/cut/complex.h"
 #include "tool/options.h"
 
 typedef struct fem_pattern_kind fem_pattern_kind;

@@ -17,7 +17,7 @@ size_t fem_shape_corners(fem_shape shape)
     return shape == FEM_SHAPE_QUAD || shape == FEM_SHAPE_TET ? 4 : 0;
 }
 
-static void add_labels(fem_labels *list, const uint64_t *labels, size_t count, uint64_t offset)
+static void add_labels(fem_file_labels *list, const uint64_t *labels, size_t count, uint64_t offset)
 {
     for (size_t i = 0; i < count; i++)
         FEM_PUSH(*list, labels[i] + offset);

@@ -22,15 +22,15 @@ typedef struct {
     double share;
 } fem_tet_fill;
 
-typedef FEM_LIST(uint64_t) fem_labels;
+typedef FEM_LIST(uint64_t) fem_file_labels;
 
 /* A label is the number that the file gives an item. Corners are labels of nodes until
  * fem_elements_resolve makes them indices. Starts as {0}. */
 typedef struct {
     FEM_LIST(fem_vec3) nodes;
-    fem_labels node_labels;
-    fem_labels corners, tet_labels; /* four corners to a tet */
-    fem_labels face_corners, face_labels;
+    fem_file_labels node_labels;
+    fem_file_labels corners, tet_labels; /* four corners to a tet */
+    fem_file_labels face_corners, face_labels;
     fem_indices face_sizes;
     FEM_LIST(fem_tet_fill) fills; /* tets that are not listed are full */
     bool curved;                  /* nodes other than corners were left out */

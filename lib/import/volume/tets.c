@@ -207,8 +207,8 @@ static void drop_unused_nodes(fem_mesh *mesh, const fem_elements *elements, fem_
         report(notes, unused, "dropped", "unused node", "in no tet");
 }
 
-fem_status fem_tets_tidy(fem_mesh *mesh, fem_pool *pool, const fem_elements *elements,
-                         fem_text *notes, fem_error *err)
+fem_status fem_tets_clean_up(fem_mesh *mesh, fem_pool *pool, const fem_elements *elements,
+                             fem_text *notes, fem_error *err)
 {
     if (elements->tet_labels.count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "there are no tetrahedra");

@@ -79,7 +79,7 @@ bool fem_is_volume_file(const char *path, const char *bytes, size_t size)
 static fem_status take_tets(fem_model *model, fem_mesh *mesh, const fem_elements *elements,
                             fem_error *err)
 {
-    FEM_TRY(fem_tets_tidy(mesh, &model->pool, elements, &model->notes, err));
+    FEM_TRY(fem_tets_clean_up(mesh, &model->pool, elements, &model->notes, err));
     fem_triangles boundary = fem_tets_boundary(mesh, NULL);
     size_t count = boundary.triangle_count;
     if (count > 0)

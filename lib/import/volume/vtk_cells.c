@@ -46,7 +46,7 @@ void fem_vtk_add_points(fem_elements *elements, const fem_vtk_array *coordinates
 }
 
 static fem_status add_cell(fem_elements *elements, double type, uint64_t label,
-                           const fem_labels *nodes, fem_input *in)
+                           const fem_file_labels *nodes, fem_input *in)
 {
     bool listed = type >= 0 && type < (double)(size_t)FEM_COUNT(SHAPES);
     fem_shape shape = listed ? SHAPES[(size_t)type] : FEM_SHAPE_OTHER;
@@ -69,7 +69,7 @@ static fem_status add_cell(fem_elements *elements, double type, uint64_t label,
     return FEM_OK;
 }
 
-static fem_status gather_nodes(fem_labels *nodes, const fem_vtk_cells *cells, size_t cell,
+static fem_status gather_nodes(fem_file_labels *nodes, const fem_vtk_cells *cells, size_t cell,
                                uint64_t label, fem_input *in)
 {
     double first = cell > 0 ? cells->ends.items[cell - 1] : 0, end = cells->ends.items[cell];
@@ -93,7 +93,7 @@ fem_status fem_vtk_add_cells(fem_elements *elements, const fem_vtk_cells *cells,
     if (!cells->type && cells->types.count != count)
         return fem_input_fail_file(in, "there are %zu cells but %zu cell types", count,
                                    cells->types.count);
-    fem_labels nodes = {0};
+    fem_file_labels nodes = {0};
     fem_status status = FEM_OK;
     for (size_t c = 0; c < count && status == FEM_OK; c++) {
         status = gather_nodes(&nodes, cells, c, first_label + c, in);

@@ -104,7 +104,8 @@ $(BUILD)/obj/%/entry.o: $(BUILD)/obj/%/main.o
 	objcopy --redefine-sym main=fuzz_program $< $@
 
 define program_rules
-$(BUILD)/obj/$(1)/% $(BUILD)/obj/tests/unit/$(2)/% $(BUILD)/obj/tests/fuzz/$(2)/%: INCLUDES := -I$(1)
+$(BUILD)/obj/$(1)/% $(BUILD)/obj/tests/unit/$(2)/% $(BUILD)/obj/tests/fuzz/$(2)/%: INCLUDES := \
+	$(addprefix -I,$(1) $(wildcard $(1)/sim))
 $(BUILD)/lib/$(2).a: $(call objects,$(filter-out $(1)/main.c,$(call sources,$(1))))
 $(BUILD)/bin/$(2): $(BUILD)/obj/$(1)/main.o $(BUILD)/lib/$(2).a $(LIBFEM)
 	@mkdir -p $$(@D)

@@ -20,11 +20,3 @@ bool fem_use_avx2(void)
 {
     return avx2;
 }
-
-void fem_flush_subnormals(void)
-{
-#ifdef __x86_64__
-    const unsigned flush_results = 0x8000, flush_inputs = 0x40;
-    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | flush_results | flush_inputs);
-#endif
-}

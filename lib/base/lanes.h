@@ -19,10 +19,6 @@
 /* False on a CPU without AVX2, or when the environment has FEM_SIMD=portable. */
 bool fem_use_avx2(void);
 
-/* Makes this thread, and those it starts later, treat subnormal numbers as 0. Motion that dies
- * away passes through them, and some CPUs then run a hundred times slower. */
-void fem_flush_subnormals(void);
-
 /* `type` is usually a function type. */
 #define FEM_DECLARE_VARIANTS(type, name) extern type name##_portable, name##_avx2
 #ifdef __x86_64__

@@ -20,7 +20,7 @@ static void grow(fem_map *map)
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].used)
             *find_slot(map, old.slots[i].key) = old.slots[i];
-    free(old.slots);
+    fem_free(old.slots);
 }
 
 uint32_t *fem_map_at(fem_map *map, uint64_t key)
@@ -45,6 +45,6 @@ uint32_t fem_map_get(const fem_map *map, uint64_t key)
 
 void fem_map_free(fem_map *map)
 {
-    free(map->slots);
+    fem_free(map->slots);
     *map = (fem_map){0};
 }

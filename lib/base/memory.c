@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include "base/context.h"
 #include "base/heap.h"
 
 #include <string.h>
@@ -15,10 +16,10 @@ void fem_on_exhaustion(void (*handler)(size_t bytes))
 
 static void *checked(void *block, size_t bytes)
 {
-    if (block) {
+    if (block && !fem_context_arena())
         fem_heap_note(block, bytes);
+    if (block)
         return block;
-    }
     if (exhaustion_handler)
         exhaustion_handler(bytes);
     abort();
@@ -36,13 +37,24 @@ static size_t byte_count(size_t count, size_t size)
 void *fem_alloc(size_t count, size_t size)
 {
     size_t bytes = byte_count(count, size);
-    return checked(calloc(bytes, 1), bytes);
+    fem_arena *arena = fem_context_arena();
+    return checked(arena ? fem_arena_alloc(arena, bytes, true) : calloc(bytes, 1), bytes);
 }
 
 void *fem_resize(void *items, size_t count, size_t size)
 {
     size_t bytes = byte_count(count, size);
-    return checked(realloc(items, bytes), bytes);
+    fem_arena *arena = fem_context_arena();
+    return checked(arena ? fem_arena_resize(arena, items, bytes) : realloc(items, bytes), bytes);
+}
+
+void fem_free(void *items)
+{
+    fem_arena *arena = fem_context_arena();
+    if (arena && items)
+        fem_arena_free(arena, items);
+    else
+        free(items);
 }
 
 void *fem_copy(const void *items, size_t count, size_t size)
@@ -77,7 +89,7 @@ void *fem_pool_alloc(fem_pool *pool, size_t count, size_t size)
 void fem_pool_free(fem_pool *pool)
 {
     for (size_t i = 0; i < pool->count; i++)
-        free(pool->items[i]);
-    free(pool->items);
+        fem_free(pool->items[i]);
+    fem_free(pool->items);
     *pool = (fem_pool){0};
 }

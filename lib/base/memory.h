@@ -17,13 +17,14 @@
 /* The handler must not return. Without one the process aborts. */
 void fem_on_exhaustion(void (*handler)(size_t bytes));
 
-/* All of these are released with free(). */
+/* All of these are released with fem_free(). Outside an arena (base/arena.h) that is free(). */
 void *fem_alloc(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
 void *fem_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 void *fem_copy(const void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+void fem_free(void *items);
 #define FEM_NEW(type, count) ((type *)fem_alloc((count), sizeof(type)))
 
-/* A list starts as {0} and is released with free(list.items). The macros take the list itself
+/* A list starts as {0} and is released with fem_free(list.items). The macros take the list itself
  * and evaluate it more than once. */
 #define FEM_LIST(type)                                                                             \
     struct {                                                                                       \
@@ -49,7 +50,7 @@ typedef FEM_LIST(void *) fem_pool;
 
 /* Zeroed, and aligned to a cache line. */
 void *fem_pool_alloc(fem_pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
-/* Hands a block from malloc() over to the pool, and returns it. */
+/* Hands a block from fem_alloc() over to the pool, and returns it. */
 void *fem_pool_adopt(fem_pool *pool, void *block);
 void fem_pool_free(fem_pool *pool);
 #define FEM_TAKE(pool, type, count) ((type *)fem_pool_alloc((pool), (count), sizeof(type)))

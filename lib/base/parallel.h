@@ -4,21 +4,26 @@
 
 #include <stddef.h>
 
-enum { FEM_MAX_THREADS = 256 };
+typedef void fem_task_function(void *context, size_t index);
 
-typedef struct fem_team fem_team;
+/* Threads that someone supplies: a host's job system, or base/thread_pool.h. */
+typedef struct {
+    /* Calls task(context, i) once for each i below `count`, in any order and on any threads, and
+     * returns when all are done. No task calls it again. */
+    void (*parallel_for)(void *user, size_t count, fem_task_function *task, void *context);
+    void *user;
+    size_t count; /* about how many run at once */
+} fem_threads;
 
-/* A team of `thread_count` threads, the caller included; 0 means one per usable core. If the
- * system refuses a thread, the team is smaller. */
-fem_team *fem_team_start(size_t thread_count);
-size_t fem_team_size(const fem_team *team);
-void fem_team_stop(fem_team *team);
+static inline size_t fem_threads_count(const fem_threads *threads)
+{
+    return threads && threads->parallel_for ? threads->count : 1;
+}
 
-/* Calls task(context, i) once for each i below `count`, in any order, and returns when all are
- * done. For results that do not depend on the team, let no two tasks write the same memory, and
- * cut the work into tasks by its size alone. A NULL team, or a call from inside a task, runs the
- * tasks in the calling thread. */
-void fem_parallel_for(fem_team *team, size_t count, void (*task)(void *context, size_t index),
+/* Runs the tasks under the caller's context (base/context.h). For results that do not depend on the
+ * threads, let no two tasks write the same memory, and cut the work into tasks by its size alone.
+ * With NULL threads, or from inside a task, they run in the calling thread. */
+void fem_parallel_for(const fem_threads *threads, size_t count, fem_task_function *task,
                       void *context);
 
 /* Seconds on a clock that never goes back. */

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
 uint32_t *fem_sets_new(size_t count)
 {
     uint32_t *parents = FEM_NEW(uint32_t, count);
@@ -40,8 +42,30 @@ uint32_t *fem_order_by_key(const uint64_t *keys, size_t count)
         next = order;
         order = sorted;
     }
-    free(next);
+    fem_free(next);
     return order;
+}
+
+/* A bottom-up merge sort. */
+void fem_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    _Alignas(max_align_t) char small[1024];
+    char *all = items;
+    char *spare = count * size <= sizeof small ? small : fem_resize(NULL, count, size);
+    for (size_t run = 1; run < count; run *= 2)
+        for (size_t first = 0; first + run < count; first += 2 * run) {
+            char *to = all + first * size, *right = to + run * size, *left = spare;
+            const char *end = all + FEM_MIN(first + 2 * run, count) * size;
+            if (compare(right - size, right) <= 0)
+                continue;
+            for (memcpy(spare, to, run * size); to < right; to += size) {
+                char **from = right < end && compare(right, left) < 0 ? &right : &left;
+                memcpy(to, *from, size);
+                *from += size;
+            }
+        }
+    if (spare != small)
+        fem_free(spare);
 }
 
 fem_groups fem_groups_by_label(const uint32_t *labels, size_t count, size_t group_count)
@@ -60,7 +84,7 @@ fem_groups fem_groups_by_label(const uint32_t *labels, size_t count, size_t grou
 
 void fem_groups_free(fem_groups *groups)
 {
-    free(groups->start);
-    free(groups->members);
+    fem_free(groups->start);
+    fem_free(groups->members);
     *groups = (fem_groups){0};
 }

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* `count` sets of one member each, as an array of parents; free() it. */
+/* `count` sets of one member each, as an array of parents; fem_free() it. */
 uint32_t *fem_sets_new(size_t count);
 
 /* The lowest member of the set. */
@@ -27,8 +27,11 @@ static inline void fem_sets_join(uint32_t *parents, uint32_t a, uint32_t b)
  * many sets there are. */
 uint32_t fem_sets_number(uint32_t *parents, size_t count);
 
-/* The indices 0..count-1 by rising key, ties by index; free() it. */
+/* The indices 0..count-1 by rising key, ties by index; fem_free() it. */
 uint32_t *fem_order_by_key(const uint64_t *keys, size_t count);
+
+/* As qsort, but equal items keep their order, and its scratch comes from base/memory.h. */
+void fem_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 /* Group g is members[start[g]] up to members[start[g + 1]], in rising order. */
 typedef struct {

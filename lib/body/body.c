@@ -42,7 +42,7 @@ static uint64_t checksum_of(const fem_body *body, const char *tag)
 void fem_body_rename(fem_body *body, const char *name)
 {
     char *copy = fem_format("%s", name);
-    free(body->name);
+    fem_free(body->name);
     body->name = copy;
     heading head = {copy, body->kind, (uint32_t)body->node_count, (uint32_t)body->element_count};
     fem_record_encode(&body->chunks.items[0], &HEADING, &head);
@@ -80,8 +80,8 @@ void fem_body_free(fem_body *body)
 {
     for (size_t i = 0; i < body->chunks.count; i++)
         fem_chunk_free(&body->chunks.items[i]);
-    free(body->chunks.items);
-    free(body->name);
+    fem_free(body->chunks.items);
+    fem_free(body->name);
     *body = (fem_body){0};
 }
 

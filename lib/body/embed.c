@@ -11,7 +11,7 @@ fem_embedder fem_embedder_build(const fem_mesh *mesh)
             boxes[t] = fem_aabb_include(boxes[t], mesh->nodes[mesh->tets[t][corner]]);
     }
     fem_embedder embedder = {*mesh, fem_bvh_build(boxes, mesh->tet_count)};
-    free(boxes);
+    fem_free(boxes);
     return embedder;
 }
 

@@ -82,7 +82,7 @@ uint32_t *fem_mesh_neighbours(const fem_mesh *mesh)
             }
         }
     fem_groups_free(&around);
-    free(keys);
+    fem_free(keys);
     return neighbours;
 }
 
@@ -123,7 +123,7 @@ static fem_status check_nodes_used(const fem_mesh *mesh, fem_error *err)
     size_t node = 0;
     while (node < mesh->node_count && used[node])
         node++;
-    free(used);
+    fem_free(used);
     if (node < mesh->node_count)
         return fem_fail(err, FEM_BAD_INPUT, "node %zu belongs to no element", node);
     return FEM_OK;

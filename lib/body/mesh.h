@@ -76,10 +76,10 @@ static inline double fem_mesh_mass_share(const fem_mesh *mesh, size_t tet, int c
     return shares[corner] / ((double)shares[0] + shares[1] + shares[2] + shares[3]);
 }
 
-/* For each face, the face that meets it or FEM_NONE: [4 * tet_count]; free() it. */
+/* For each face, the face that meets it or FEM_NONE: [4 * tet_count]; fem_free() it. */
 uint32_t *fem_mesh_neighbours(const fem_mesh *mesh);
 
-/* For each node, its connected piece, numbered by lowest node; free() it. */
+/* For each node, its connected piece, numbered by lowest node; fem_free() it. */
 uint32_t *fem_mesh_pieces(const fem_mesh *mesh, size_t *piece_count);
 
 #endif

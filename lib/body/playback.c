@@ -33,7 +33,7 @@ static void follow_mesh(fem_body_state *state)
         fem_shell_collision_mesh_free(&state->collision_mesh);
         state->collision_mesh = fem_shell_collision_mesh(&state->mesh);
     }
-    free(state->node_masses);
+    fem_free(state->node_masses);
     state->node_masses = state->materials.table ? weigh_nodes(state) : NULL;
 }
 
@@ -188,7 +188,7 @@ static fem_status apply_split(fem_playback *playback, const fem_chunk *chunk, fe
             split.rewired[i][1];
     for (size_t i = 0; i < split.opened_count; i++)
         state->faces_open[split.opened[i]] = 1;
-    free(state->node_pieces);
+    fem_free(state->node_pieces);
     state->node_pieces = fem_copy(split.node_pieces, split.node_count, sizeof(uint32_t));
     state->piece_count = 1;
     for (size_t n = 0; n < split.node_count; n++)
@@ -321,18 +321,18 @@ void fem_playback_free(fem_playback *playback)
         fem_body_state *state = &playback->states[b];
         if (state->mesh.face_count > 0)
             fem_shell_collision_mesh_free(&state->collision_mesh);
-        free(state->mesh.faces);
-        free(state->mesh.thickness);
-        free(state->mesh.inner);
-        free(state->mesh.nodes);
-        free(state->mesh.tets);
-        free(state->node_origins);
-        free(state->node_pieces);
-        free(state->node_masses);
-        free(state->positions);
+        fem_free(state->mesh.faces);
+        fem_free(state->mesh.thickness);
+        fem_free(state->mesh.inner);
+        fem_free(state->mesh.nodes);
+        fem_free(state->mesh.tets);
+        fem_free(state->node_origins);
+        fem_free(state->node_pieces);
+        fem_free(state->node_masses);
+        fem_free(state->positions);
         fem_pool_free(&state->pool);
     }
-    free(playback->states);
+    fem_free(playback->states);
     fem_chunk_free(&playback->held);
     fem_chunk_free(&playback->incoming);
     *playback = (fem_playback){0};

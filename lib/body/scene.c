@@ -91,7 +91,7 @@ fem_status fem_scene_check_name(const fem_scene *scene, const char *name, fem_er
             fem_text_add(&names, "%s'%s'", b ? ", " : "", bodies[b].name);
     fem_error_set(err, "no body is named '%.256s': this stream has %s", name,
                   names.items ? names.items : "none");
-    free(names.items);
+    fem_free(names.items);
     return FEM_BAD_INPUT;
 }
 
@@ -116,8 +116,8 @@ void fem_scene_free(fem_scene *scene)
         fem_body_free(&scene->bodies.items[i]);
     for (size_t i = 0; i < scene->global_chunks.count; i++)
         fem_chunk_free(&scene->global_chunks.items[i]);
-    free(scene->bodies.items);
-    free(scene->global_chunks.items);
+    fem_free(scene->bodies.items);
+    fem_free(scene->global_chunks.items);
     fem_chunk_free(&scene->run_chunk);
     *scene = (fem_scene){0};
 }

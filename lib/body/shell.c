@@ -108,8 +108,8 @@ fem_collision_mesh fem_shell_collision_mesh(const fem_mesh *mesh)
 
 void fem_shell_collision_mesh_free(fem_collision_mesh *collision_mesh)
 {
-    free(collision_mesh->vertex_tets);
-    free(collision_mesh->triangles);
+    fem_free(collision_mesh->vertex_tets);
+    fem_free(collision_mesh->triangles);
     *collision_mesh = (fem_collision_mesh){0};
 }
 

@@ -49,8 +49,8 @@ uint32_t *fem_shell_fans(const fem_mesh *mesh, const uint32_t *rings, const uint
         firsts[node] = firsts[node] ? firsts[node] : corner + 1;
         fem_sets_join(fans, corner, firsts[node] - 1);
     }
-    free(cut);
-    free(firsts);
+    fem_free(cut);
+    fem_free(firsts);
     return fans;
 }
 

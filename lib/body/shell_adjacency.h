@@ -22,11 +22,12 @@ static inline uint32_t fem_shell_half_edge_previous(const fem_mesh *mesh, uint32
     return side % 4 ? side - 1 : side + (uint32_t)fem_face_size(mesh->faces[side / 4]) - 1;
 }
 
-/* For each side, the next one between the same two nodes, in a ring: itself on a rim. free() it. */
+/* For each side, the next one between the same two nodes, in a ring: itself on a rim. fem_free()
+ * it. */
 uint32_t *fem_shell_edge_rings(const fem_mesh *mesh);
 
 /* Sets of corners (base/sets.h): those at one node that reach each other across sides that are not
- * `open`. Fans that touch only at a node with no open side stay one. free() it. */
+ * `open`. Fans that touch only at a node with no open side stay one. fem_free() it. */
 uint32_t *fem_shell_fans(const fem_mesh *mesh, const uint32_t *rings, const uint8_t *open);
 
 /* Whether two faces of `whole` still have all the nodes in common that they had, in `torn`. */

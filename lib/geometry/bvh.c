@@ -64,7 +64,7 @@ fem_bvh fem_bvh_build(const fem_aabb *boxes, size_t count)
     }
     tree.nodes[0].count = (uint32_t)count;
     split_nodes(&tree, centres);
-    free(centres);
+    fem_free(centres);
     tree.nodes = fem_resize(tree.nodes, tree.node_count, sizeof *tree.nodes);
     for (size_t n = tree.node_count; n-- > 0;) {
         fem_bvh_node *node = &tree.nodes[n];
@@ -79,8 +79,8 @@ fem_bvh fem_bvh_build(const fem_aabb *boxes, size_t count)
 
 void fem_bvh_free(fem_bvh *tree)
 {
-    free(tree->nodes);
-    free(tree->items);
+    fem_free(tree->nodes);
+    fem_free(tree->items);
     *tree = (fem_bvh){0};
 }
 

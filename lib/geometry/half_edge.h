@@ -104,8 +104,8 @@ static inline void fem_builder_append(fem_builder *builder, const fem_triangles 
 
 static inline void fem_builder_free(fem_builder *builder)
 {
-    free(builder->positions.items);
-    free(builder->corners.items);
+    fem_free(builder->positions.items);
+    fem_free(builder->corners.items);
     *builder = (fem_builder){0};
 }
 

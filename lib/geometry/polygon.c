@@ -69,9 +69,9 @@ static void clip_ears(uint32_t (*triangles)[3], const fem_vec3 *corners, uint32_
         o.next[tip] = FEM_NONE;
         tip = o.next[after]; /* skipping a corner avoids a fan of slivers */
     }
-    free(o.next);
-    free(o.previous);
-    free(o.reflex.items);
+    fem_free(o.next);
+    fem_free(o.previous);
+    fem_free(o.reflex.items);
 }
 
 void fem_polygon_triangulate(uint32_t (*triangles)[3], const fem_vec3 *corners, size_t count)

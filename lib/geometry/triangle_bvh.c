@@ -39,19 +39,19 @@ fem_triangle_bvh fem_triangle_bvh_build(fem_triangles mesh)
     for (size_t t = 0; t < mesh.triangle_count; t++)
         boxes[t] = fem_triangle_aabb(&mesh, t);
     fem_triangle_bvh bvh = {.mesh = mesh, .tree = fem_bvh_build(boxes, mesh.triangle_count)};
-    free(boxes);
+    fem_free(boxes);
     bvh.dipoles = FEM_NEW(fem_dipole, bvh.tree.node_count);
     double *weights = FEM_NEW(double, bvh.tree.node_count);
     for (size_t n = bvh.tree.node_count; n-- > 0;)
         sum_dipole(&bvh, n, weights);
-    free(weights);
+    fem_free(weights);
     return bvh;
 }
 
 void fem_triangle_bvh_free(fem_triangle_bvh *bvh)
 {
     fem_bvh_free(&bvh->tree);
-    free(bvh->dipoles);
+    fem_free(bvh->dipoles);
     *bvh = (fem_triangle_bvh){0};
 }
 

@@ -83,7 +83,7 @@ uint32_t *fem_weld(const fem_vec3 *points, size_t count, double tolerance, size_
         table.slots[slot] = p + 1;
         places[p] = used++;
     }
-    free(table.slots);
+    fem_free(table.slots);
     *place_count = used;
     return places;
 }
@@ -97,6 +97,6 @@ fem_triangles fem_triangles_weld(const fem_triangles *mesh, double tolerance)
         welded.positions[places[v]] = mesh->positions[v];
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++)
         welded.triangles[i / 3][i % 3] = places[mesh->triangles[i / 3][i % 3]];
-    free(places);
+    fem_free(places);
     return welded;
 }

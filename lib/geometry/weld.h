@@ -4,7 +4,7 @@
 
 #include "geometry/triangles.h"
 
-/* For each point, its place, numbered in order of first use; free() it. A point joins an earlier
+/* For each point, its place, numbered in order of first use; fem_free() it. A point joins an earlier
  * place within `tolerance` on every axis; with 0, only equal points join. */
 uint32_t *fem_weld(const fem_vec3 *points, size_t count, double tolerance, size_t *place_count);
 

@@ -12,6 +12,6 @@ fem_status fem_law_find(const fem_law **law, const char *name, fem_error *err)
     fem_status status = FEM_OK;
     if (!(*law)->name)
         status = fem_fail(err, FEM_USAGE, "the model '%s' is not one of %s", name, names.items);
-    free(names.items);
+    fem_free(names.items);
     return status;
 }

@@ -249,6 +249,6 @@ void fem_plates_analyse(fem_cholesky *matrix, const fem_mesh *mesh, fem_indices 
     fem_groups graph = fem_graph_of_groups(corners, 4, faces.count, node_count);
     fem_cholesky_analyse(matrix, &graph, places, node_count, 6, pool);
     fem_groups_free(&graph);
-    free(places);
-    free(corners);
+    fem_free(places);
+    fem_free(corners);
 }

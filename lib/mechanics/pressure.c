@@ -39,9 +39,9 @@ fem_groups fem_pressure_groups(size_t *cell_count, const fem_mesh *mesh,
     fem_groups groups = fem_groups_by_label(cells, celled, *cell_count);
     for (size_t i = 0; i < celled; i++)
         groups.members[i] = listed[groups.members[i]];
-    free(cells);
-    free(order);
-    free(listed);
-    free(keys);
+    fem_free(cells);
+    fem_free(order);
+    fem_free(listed);
+    fem_free(keys);
     return groups;
 }

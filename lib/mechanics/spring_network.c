@@ -136,9 +136,9 @@ fem_spring_network fem_spring_network_new(const fem_spring_source *source)
 
 void fem_spring_network_free(fem_spring_network *network)
 {
-    free(network->rest);
-    free(network->springs.items);
-    free(network->hinges.items);
-    free(network->prisms.items);
+    fem_free(network->rest);
+    fem_free(network->springs.items);
+    fem_free(network->hinges.items);
+    fem_free(network->prisms.items);
     *network = (fem_spring_network){0};
 }

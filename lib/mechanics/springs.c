@@ -30,9 +30,9 @@ void fem_springs_merge(fem_springs *springs)
         else
             FEM_PUSH(merged, *spring);
     }
-    free(order);
-    free(keys);
-    free(springs->items);
+    fem_free(order);
+    fem_free(keys);
+    fem_free(springs->items);
     *springs = merged;
 }
 

@@ -30,7 +30,7 @@ typedef FEM_LIST(fem_spring) fem_springs;
 #define FEM_SPRINGS_POISSON 0.25
 
 /* The springs of some whole pieces, whose elements are listed, or of all if that is NULL. Several
- * elements may each have a spring between the same nodes. free(items). */
+ * elements may each have a spring between the same nodes. fem_free(items). */
 fem_springs fem_springs_of_tets(const fem_mesh *mesh, const fem_materials *materials,
                                 const uint32_t *tets, size_t count);
 

@@ -109,7 +109,7 @@ static void reach_from(fem_springs *springs, const graph *near, uint32_t node)
                            total / (double)reached.count /
                                square_distance(near->mesh, node, reached.items[i]),
                            near->edges->items[near->ends.members[start[node]] / 2].element);
-    free(reached.items);
+    fem_free(reached.items);
 }
 
 static void add_far_springs(fem_springs *springs, const fem_mesh *mesh)
@@ -125,9 +125,9 @@ static void add_far_springs(fem_springs *springs, const fem_mesh *mesh)
     for (uint32_t n = 0; n < mesh->node_count; n++)
         reach_from(springs, &near, n);
     fem_groups_free(&near.ends);
-    free(near.marks);
-    free(labels);
-    free(edges.items);
+    fem_free(near.marks);
+    fem_free(labels);
+    fem_free(edges.items);
 }
 
 fem_springs fem_springs_of_tets(const fem_mesh *mesh, const fem_materials *materials,

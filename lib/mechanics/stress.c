@@ -119,8 +119,8 @@ static void set_spring_energies(const fem_body_state *state, fem_stress *stresse
         const fem_spring *spring = &springs.items[s];
         stresses[spring->element].energy += fem_spring_at(spring, mesh->nodes, moved).energy;
     }
-    free(springs.items);
-    free(moved);
+    fem_free(springs.items);
+    fem_free(moved);
 }
 
 static void set_tether_energies(const fem_body_state *state, fem_stress *stresses)
@@ -163,7 +163,7 @@ fem_status fem_body_stresses(const fem_body_state *state, fem_stress *stresses, 
         plastics[state->plastic_tets[i]] = &state->plastics[i];
     for (size_t first = 0; first < tet_count; first += FEM_LANES)
         stress_batch(state, law, plastics, first, stresses);
-    free(plastics);
+    fem_free(plastics);
     if (state->materials.pressure_cells)
         add_pressures(state, law, stresses);
     if (fem_has_model(&state->materials, "springs"))

@@ -47,15 +47,15 @@ fem_attribute_mapper *fem_attribute_mapper_new(const fem_complex *cut, const fem
             points[3 * f + i] = fem_facet_is_inner(facet) ? facet->corners[i] : FEM_NONE;
     }
     mapper->around = fem_groups_by_label(points, 3 * count, cut->points.count);
-    free(points);
+    fem_free(points);
     return mapper;
 }
 
 void fem_attribute_mapper_free(fem_attribute_mapper *mapper)
 {
     fem_groups_free(&mapper->around);
-    free(mapper->normals);
-    free(mapper);
+    fem_free(mapper->normals);
+    fem_free(mapper);
 }
 
 /* The weights of a triangle's corners at a point in it. In a flat one, the nearest corner has all.
@@ -164,7 +164,7 @@ static fem_render_material matching_look(const fem_surface *model)
             fem_length(fem_triangle_area(&FEM_TRIANGLES_OF(*model), t));
     for (size_t i = 1; i < model->material_count; i++)
         most = areas[i] > areas[most] ? i : most;
-    free(areas);
+    fem_free(areas);
     return fem_inner_material(model->materials[most], model->material_images[most] != FEM_NONE);
 }
 

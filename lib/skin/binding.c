@@ -22,9 +22,9 @@ static void bind_whole(fem_skin *skin, fem_pool *pool, fem_point_locator *locato
             place_tets[found++] = fem_host_tet(locator, surface->positions[v], normals[places[v]]);
         skin->vertex_tets[v] = place_tets[places[v]];
     }
-    free(normals);
-    free(place_tets);
-    free(places);
+    fem_free(normals);
+    fem_free(place_tets);
+    fem_free(places);
 }
 
 static double to_node(const void *context, uint32_t node, fem_vec3 point)
@@ -71,8 +71,8 @@ static void bind_to_nodes(fem_skin *skin, fem_pool *pool, const fem_mesh *mesh)
         skin->vertex_factors[v] = equal ? 1 : (float)(least[node] / distance);
     }
     fem_bvh_free(&tree);
-    free(least);
-    free(boxes);
+    fem_free(least);
+    fem_free(boxes);
 }
 
 fem_status fem_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,

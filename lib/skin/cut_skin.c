@@ -157,9 +157,9 @@ void fem_skin_cut(fem_skin *skin, fem_pool *pool, const fem_cracks *cracks,
     store_triangles(skin, pool, &work);
     fem_surface_add_inner_material(&skin->surface, pool, &model, options);
 
-    free(work.point_vertices);
-    free(work.vertices.items);
-    free(work.triangles.items);
+    fem_free(work.point_vertices);
+    fem_free(work.vertices.items);
+    fem_free(work.triangles.items);
     fem_attribute_mapper_free(mapper);
     fem_prefracture_free(&prefracture);
 }

@@ -26,9 +26,9 @@ static bool *find_shared_cubes(const fem_mesh *mesh)
         uses[places[c]]++;
     for (size_t c = 0; shared && c < count; c++)
         shared[c] = uses[places[c]] > 1;
-    free(uses);
-    free(places);
-    free(corners);
+    fem_free(uses);
+    fem_free(places);
+    fem_free(corners);
     return shared;
 }
 
@@ -45,7 +45,7 @@ fem_point_locator fem_point_locator_start(const fem_mesh *mesh,
         boxes[t] = fem_triangle_aabb(&FEM_TRIANGLES_OF(*collision_mesh), t);
     locator.hull_tree = fem_bvh_build(boxes, collision_mesh->triangle_count);
     locator.walk = fem_tet_search_start(mesh);
-    free(boxes);
+    fem_free(boxes);
     return locator;
 }
 
@@ -54,7 +54,7 @@ void fem_point_locator_free(fem_point_locator *locator)
     fem_embedder_free(&locator->embedder);
     fem_bvh_free(&locator->hull_tree);
     fem_tet_search_free(&locator->walk);
-    free(locator->shared_cubes);
+    fem_free(locator->shared_cubes);
     *locator = (fem_point_locator){0};
 }
 

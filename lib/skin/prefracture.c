@@ -134,8 +134,8 @@ static void cut_along_patterns(fem_prefracture *prefracture, const fem_cracks *c
         fem_overlay(&prefracture->complex, &pattern, &prefracture->labels);
         fem_complex_free(&pattern.walls);
     }
-    free(sides);
-    free(centres);
+    fem_free(sides);
+    fem_free(centres);
 }
 
 static void find_hosts(fem_prefracture *prefracture, fem_point_locator *locator)
@@ -151,7 +151,7 @@ static void find_hosts(fem_prefracture *prefracture, fem_point_locator *locator)
     prefracture->point_hosts = FEM_NEW(uint32_t, complex->points.count);
     for (size_t p = 0; p < complex->points.count; p++)
         prefracture->point_hosts[p] = fem_host_tet(locator, complex->points.items[p], normals[p]);
-    free(normals);
+    fem_free(normals);
 }
 
 /* The members of the sets are the sides of facets, 2 * facet + side. */
@@ -204,8 +204,8 @@ void fem_prefracture_free(fem_prefracture *prefracture)
 {
     fem_complex_free(&prefracture->complex);
     fem_labels_free(&prefracture->labels);
-    free(prefracture->tet_labels);
-    free(prefracture->point_hosts);
-    free(prefracture->facet_shards);
+    fem_free(prefracture->tet_labels);
+    fem_free(prefracture->point_hosts);
+    fem_free(prefracture->facet_shards);
     *prefracture = (fem_prefracture){0};
 }

@@ -93,9 +93,9 @@ static void settle_by_votes(const fem_prefracture *prefracture, const fem_mesh *
     for (size_t s = 0; s < prefracture->shard_count; s++)
         if (wishes[s] != FEM_NONE && fabs(volumes[s]) >= fem_min(chip, largest[wishes[s]]))
             cells[s] = wishes[s];
-    free(largest);
-    free(volumes);
-    free(votes.items);
+    fem_free(largest);
+    fem_free(volumes);
+    fem_free(votes.items);
 }
 
 /* Each chip beside a settled shard joins the cell that it has most wall with. */
@@ -119,7 +119,7 @@ static bool settle_by_walls(const fem_prefracture *prefracture, const uint32_t *
     for (size_t i = 0; i < votes.count; i++)
         if (wins(&votes, i))
             cells[votes.items[i].shard] = votes.items[i].cell;
-    free(votes.items);
+    fem_free(votes.items);
     return votes.count > 0;
 }
 
@@ -161,8 +161,8 @@ void fem_prefracture_assign(fem_prefracture *prefracture, const fem_mesh *mesh,
             prefracture->complex.facets.items[kept++] = facet;
     }
     prefracture->complex.facets.count = kept;
-    free(prefracture->facet_shards);
+    fem_free(prefracture->facet_shards);
     prefracture->facet_shards = NULL;
-    free(cells);
-    free(wishes);
+    fem_free(cells);
+    fem_free(wishes);
 }

@@ -44,7 +44,7 @@ void fem_seams_free(fem_seams *seams)
     fem_tet_search_free(&seams->whole);
     fem_tet_search_free(&seams->broken);
     fem_map_free(&seams->rest_steps);
-    free(seams);
+    fem_free(seams);
 }
 
 static bool is_tet(const void *context, uint32_t tet)
@@ -144,6 +144,6 @@ void fem_seams_resolve(fem_seams *seams, const fem_body_state *state, uint32_t *
     for (size_t t = 0; t < surface->triangle_count; t++)
         triangle_hidden[t] = is_hidden(seams, t, vertex_tets);
     fem_map_free(&seams->joined);
-    free(seams->cracked_cells);
+    fem_free(seams->cracked_cells);
     seams->cracked_cells = NULL;
 }

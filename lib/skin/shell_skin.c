@@ -37,7 +37,7 @@ static fem_face_finder start_finder(const fem_mesh *mesh)
             boxes[f] = fem_aabb_include(boxes[f], mesh->nodes[mesh->faces[f][i]]);
     }
     fem_face_finder finder = {mesh, fem_bvh_build(boxes, mesh->face_count)};
-    free(boxes);
+    fem_free(boxes);
     return finder;
 }
 
@@ -138,9 +138,9 @@ static fem_surface dress_faces(const fem_mesh *mesh, const fem_surface *model, f
     for (size_t f = 0; f < mesh->face_count; f++)
         dress_face(&t, mesh->faces[f]);
     fem_bvh_free(&t.tree);
-    free(t.chain);
-    free(t.last);
-    free(boxes);
+    fem_free(t.chain);
+    fem_free(t.last);
+    fem_free(boxes);
     return t.made;
 }
 

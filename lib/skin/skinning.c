@@ -69,10 +69,10 @@ void fem_skinning_free(fem_skinning *skinning)
         return;
     fem_seams_free(skinning->seams);
     fem_pool_free(&skinning->pool);
-    free(skinning->node_volumes);
-    free(skinning->near_tets.items);
-    free(skinning->node_deformations);
-    free(skinning);
+    fem_free(skinning->node_volumes);
+    fem_free(skinning->near_tets.items);
+    fem_free(skinning->node_deformations);
+    fem_free(skinning);
 }
 
 static void weigh_in_tet(uint32_t *nodes, double *weights, size_t width, const fem_mesh *mesh,
@@ -159,8 +159,8 @@ static void find_near_tets(fem_skinning *skinning, const fem_mesh *mesh)
     bool *used = FEM_NEW(bool, mesh->node_count);
     for (size_t i = 0; i < skinning->width * skinning->skin.surface.vertex_count; i++)
         used[skinning->nodes[i]] = true;
-    free(skinning->node_volumes);
-    free(skinning->node_deformations);
+    fem_free(skinning->node_volumes);
+    fem_free(skinning->node_deformations);
     skinning->node_volumes = FEM_NEW(double, mesh->node_count);
     skinning->node_deformations = FEM_NEW(fem_mat3, mesh->node_count);
     skinning->near_tets.count = 0;
@@ -171,7 +171,7 @@ static void find_near_tets(fem_skinning *skinning, const fem_mesh *mesh)
         for (int i = 0; i < 4; i++)
             skinning->node_volumes[nodes[i]] += used[nodes[i]] ? skinning->volumes[t] : 0;
     }
-    free(used);
+    fem_free(used);
 }
 
 static void reconnect(fem_skinning *skinning, fem_render_mesh *render_mesh,

@@ -7,9 +7,9 @@ fem_tet_search fem_tet_search_start(const fem_mesh *mesh)
 
 void fem_tet_search_free(fem_tet_search *walk)
 {
-    free(walk->neighbours);
-    free(walk->seen);
-    free(walk->queue.items);
+    fem_free(walk->neighbours);
+    fem_free(walk->seen);
+    fem_free(walk->queue.items);
     *walk = (fem_tet_search){0};
 }
 

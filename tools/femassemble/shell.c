@@ -88,6 +88,7 @@ double shell_vibration(const fem_materials *materials, const fem_mesh *mesh)
     size_t count = part.node_count;
     fem_cholesky matrix;
     fem_plates_analyse(&matrix, mesh, part.faces, part.numbers, count, &part.pool);
+    matrix = fem_cholesky_new(&matrix, &part.pool);
     FEM_DISPATCH(fem_plates_assemble)
     (fem_plates_build(mesh, materials, part.faces.items, part.faces.count, part.numbers,
                       &part.pool),

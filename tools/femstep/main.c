@@ -1,4 +1,5 @@
 /* femstep: the simulator. README.md in this folder walks through a step. */
+#include "base/thread_pool.h"
 #include "checkpoint/resume.h"
 #include "checkpoint/save.h"
 #include "checkpoint/spare.h"
@@ -9,7 +10,8 @@
 typedef struct {
     fem_request request;
     fem_scene scene;
-    fem_world world;
+    const fem_threads *threads;
+    fem_simulation simulation;
     fem_control control;
     fem_recorder recorder;
     fem_resumption origin;
@@ -23,7 +25,8 @@ static fem_status read_scene(job *run, fem_tool *tool)
     fem_balls *balls = &run->control.balls;
     if (request->resume) {
         FEM_TRY(fem_resume_open(&run->origin, request->resume, &run->scene, balls, &tool->err));
-        FEM_TRY(fem_request_inherit(request, &run->origin.settings, &tool->err));
+        FEM_TRY(
+            fem_request_inherit(request, &run->origin.settings, run->scene.run.fps, &tool->err));
         FEM_TRY(fem_resume_compare(&run->origin, &run->scene, balls, &tool->in,
                                    !fem_request_takes_stdin(request), &tool->err));
     } else {
@@ -34,42 +37,54 @@ static fem_status read_scene(job *run, fem_tool *tool)
     return FEM_OK;
 }
 
+static fem_status record(job *run, fem_tool *tool)
+{
+    double began = fem_clock();
+    fem_status status =
+        fem_recorder_write(&run->recorder, &run->simulation, &tool->out, &tool->err);
+    run->progress.output += fem_clock() - began;
+    return status;
+}
+
 static fem_status start(job *run, fem_tool *tool)
 {
     const fem_request *request = &run->request;
     if (request->control)
         FEM_TRY(fem_commands_open(&run->control.commands, request->control, &tool->err));
     FEM_TRY(read_scene(run, tool));
-    fem_flush_subnormals();
-    run->world.settings = request->settings;
-    run->world.team = fem_team_start(request->threads);
-    FEM_TRY(fem_world_start(&run->world, &run->scene, &tool->err));
+    double began = fem_clock();
+    fem_simulation *simulation = &run->simulation;
+    run->threads = fem_thread_pool_start(request->threads);
+    *simulation = (fem_simulation){&run->scene, run->control.balls.count, request->settings,
+                                   fem_request_run(request), .host.threads = *run->threads};
+    FEM_TRY(fem_simulation_start(simulation, &tool->err));
+    run->progress.setup = fem_clock() - began;
     if (request->resume) {
-        FEM_TRY(fem_resume_restore(&run->origin, &run->world, &run->control.hand, &tool->err));
-        FEM_TRY(fem_spare_earlier_frames(tool->output_path, run->world.time, &tool->err));
+        FEM_TRY(fem_resume_restore(&run->origin, simulation, &run->control.mouse_joint,
+                                   &run->recorder.splits, &tool->err));
+        FEM_TRY(fem_spare_earlier_frames(tool->output_path, fem_simulation_time(simulation),
+                                         &tool->err));
     }
     run->recorder.keeps_splits = request->checkpoint != NULL;
-    run->saver =
-        (fem_saver){request->checkpoint, request->checkpoint_every, &run->scene, &run->world,
-                    &run->control,       .recorder = &run->recorder};
+    run->saver = (fem_saver){request->checkpoint, request->checkpoint_every, simulation,
+                             &run->control, .recorder = &run->recorder};
     FEM_TRY(fem_saver_start(&run->saver, &tool->err));
-    fem_report_scene(tool, &run->world);
-    fem_scene_set_run(&run->scene, &run->world.settings.run);
+    fem_report_scene(tool, &run->simulation);
+    fem_scene_set_run(&run->scene, &simulation->run);
     fem_interrupt_defer();
     FEM_TRY(fem_tool_write_scene(tool, &run->scene));
-    return fem_recorder_write(&run->recorder, &run->world, &tool->out, &tool->err);
+    return record(run, tool);
 }
 
 static fem_status add_frame(job *run, fem_tool *tool)
 {
-    fem_world *world = &run->world;
     double began = fem_clock();
-    fem_status status = world->settings.run.is_static
-                            ? fem_world_settle(world, &tool->err)
-                            : fem_hand_advance(&run->control.hand, world, &tool->err);
+    fem_mouse_joint_attach(&run->control.mouse_joint, &run->simulation);
+    fem_status status = fem_simulation_advance(&run->simulation, &tool->err);
+    fem_mouse_joint_detach(&run->control.mouse_joint, run->simulation.world);
     if (status == FEM_OK)
-        status = fem_recorder_write(&run->recorder, world, &tool->out, &tool->err);
-    fem_report_frame(&run->progress, tool, world, fem_clock() - began);
+        status = record(run, tool);
+    fem_report_frame(&run->progress, tool, &run->simulation, fem_clock() - began);
     return status == FEM_OK ? fem_saver_tick(&run->saver, &tool->err) : status;
 }
 
@@ -78,7 +93,7 @@ static fem_status simulate(job *run, fem_tool *tool)
     bool done = false;
     while (!done && run->progress.frames < run->request.frames && !fem_interrupted()) {
         if (run->request.control)
-            FEM_TRY(fem_control_await(&run->control, &run->world, &done, &tool->err));
+            FEM_TRY(fem_control_await(&run->control, &run->simulation, &done, &tool->err));
         if (!done)
             FEM_TRY(add_frame(run, tool));
     }
@@ -107,14 +122,14 @@ int main(int argc, char **argv)
         status = start(&run, &tool);
     if (status == FEM_OK) {
         status = simulate(&run, &tool);
-        fem_report_run(&run.progress, &tool, &run.world, run.request.stats);
+        fem_report_run(&run.progress, &tool, &run.simulation, run.request.stats);
         hold_back_if_interrupted(&run, &tool);
     }
-    fem_team_stop(run.world.team);
+    fem_thread_pool_stop(run.threads);
     fem_resume_close(&run.origin);
     fem_recorder_free(&run.recorder);
     fem_control_free(&run.control);
-    fem_world_free(&run.world);
+    fem_simulation_free(&run.simulation);
     fem_scene_free(&run.scene);
     int ending = fem_tool_finish(&tool, status);
     if (ending == FEM_OK)

@@ -1,119 +1,84 @@
 #include "recorder.h"
 
-#include "elasticity/kind.h"
-#include "elasticity/turns.h"
-#include "mechanics/spring_network.h"
+/* Makes room for `added` more items, and gives the first of them. */
+#define APPEND(list, added)                                                                        \
+    (FEM_RESERVE(list, (list).count + (added)), (list).count += (added),                           \
+     (list).items + (list).count - (added))
 
-#include <string.h>
-
-static void add_nodes(fem_recorder *recorder, const fem_member *member)
+static void add_body(fem_recorder *recorder, const sim_world *world, sim_body_id body,
+                     const sim_body_view *view)
 {
-    size_t first = recorder->displacements.count, end = first + 3 * member->actor->mesh.node_count;
-    FEM_RESERVE(recorder->displacements, end);
-    FEM_RESERVE(recorder->velocities, end);
-    recorder->displacements.count = recorder->velocities.count = end;
-    /* As the nodes of a fragment that was born rigid stay. */
-    memset(recorder->displacements.items + first, 0, (end - first) * sizeof(float));
-    memset(recorder->velocities.items + first, 0, (end - first) * sizeof(float));
-    for (size_t p = 0; p < member->pieces.count; p++) {
-        const fem_solid *solid = fem_piece_shape(member->pieces.items[p]);
-        for (size_t n = 0; solid && n < fem_solid_outer_count(solid); n++) {
-            size_t at = first + 3 * (size_t)solid->nodes[n];
-            memcpy(recorder->displacements.items + at, &solid->u[n], 3 * sizeof(float));
-            memcpy(recorder->velocities.items + at, &solid->d[n], 3 * sizeof(float));
-        }
+    const fem_mesh *mesh = &view->topology->mesh;
+    size_t plastic_count = 0, floats = 3 * mesh->node_count,
+           extra_floats = view->extra ? floats : 0;
+    if (view->can_yield) {
+        size_t first = recorder->plastics.count, room = fem_mesh_element_count(mesh);
+        plastic_count = sim_body_read_plastic(world, body, APPEND(recorder->plastic_tets, room),
+                                              APPEND(recorder->plastics, room));
+        recorder->plastic_tets.count = recorder->plastics.count = first + plastic_count;
     }
-}
-
-static void add_extras(fem_recorder *recorder, const fem_member *member)
-{
-    bool turns = member->kind && member->kind->turns;
-    bool walled = fem_has_two_layers(&member->actor->mesh, &member->actor->materials);
-    FEM_PUSH(recorder->extra_kinds, turns    ? FEM_EXTRA_ROTATIONS
-                                    : walled ? FEM_EXTRA_INNER
-                                             : FEM_EXTRA_NONE);
-    if (!turns && !walled)
-        return;
-    size_t first = recorder->extras.count, end = first + 3 * member->actor->mesh.node_count;
-    FEM_RESERVE(recorder->extras, end);
-    FEM_RESERVE(recorder->extra_rates, end);
-    recorder->extras.count = recorder->extra_rates.count = end;
-    memset(recorder->extras.items + first, 0, (end - first) * sizeof(float));
-    memset(recorder->extra_rates.items + first, 0, (end - first) * sizeof(float));
-    for (size_t p = 0; p < member->pieces.count; p++) {
-        const fem_solid *solid = fem_piece_shape(member->pieces.items[p]);
-        for (size_t n = 0; solid && n < fem_solid_outer_count(solid); n++) {
-            size_t at = first + 3 * (size_t)solid->nodes[n];
-            float *extra = recorder->extras.items + at, *rate = recorder->extra_rates.items + at;
-            if (turns) {
-                fem_turn_record(extra, rate, solid, n);
-            } else {
-                memcpy(extra, &solid->u[solid->inner_count + n], 3 * sizeof(float));
-                memcpy(rate, &solid->d[solid->inner_count + n], 3 * sizeof(float));
-            }
-        }
-    }
-}
-
-static void add_contacts(fem_recorder *recorder, const fem_piece *piece)
-{
-    for (size_t i = 0; i < piece->memories.count; i++) {
-        FEM_PUSH(recorder->contact_points, piece->memories.items[i].point);
-        for (int axis = 0; axis < 3; axis++)
-            FEM_PUSH(recorder->contact_forces, (float)piece->memories.items[i].mean_force.at[axis]);
-    }
-}
-
-/* Returns how many of the member's tets have yielded. */
-static uint32_t add_plastics(fem_recorder *recorder, const fem_member *member)
-{
-    size_t before = recorder->plastics.count;
-    for (size_t p = 0; p < member->pieces.count; p++) {
-        const fem_solid *solid = fem_piece_shape(member->pieces.items[p]);
-        if (!solid || !fem_solid_can_yield(solid))
-            continue;
-        size_t count = recorder->plastics.count;
-        FEM_RESERVE(recorder->plastic_tets, count + fem_solid_element_count(solid));
-        FEM_RESERVE(recorder->plastics, count + fem_solid_element_count(solid));
-        count += fem_solid_list_yielded(solid, recorder->plastic_tets.items + count,
-                                        recorder->plastics.items + count);
-        recorder->plastic_tets.count = recorder->plastics.count = count;
-    }
-    return (uint32_t)(recorder->plastics.count - before);
-}
-
-static void add_member(fem_recorder *recorder, const fem_member *member)
-{
-    const fem_body_state *actor = member->actor;
     FEM_PUSH(recorder->tallies,
-             (fem_row_counts){member->present, (uint32_t)actor->piece_count,
-                              (uint32_t)actor->mesh.node_count, add_plastics(recorder, member)});
-    FEM_PUSH(recorder->reports, member->report);
-    if (member->pieces.count == 0) /* a bare surface stays where it was placed */
-        FEM_PUSH(recorder->poses, (fem_pose){.rotation = actor->placement.rotation,
-                                             .translation = actor->placement.translation});
-    for (size_t p = 0; p < member->pieces.count; p++) {
-        FEM_PUSH(recorder->poses, fem_piece_pose(member->pieces.items[p]));
-        add_contacts(recorder, member->pieces.items[p]);
+             (fem_row_counts){view->enabled, (uint32_t)view->topology->piece_count,
+                              (uint32_t)mesh->node_count, (uint32_t)plastic_count});
+    for (size_t p = 0; p < view->piece_count; p++) {
+        sim_piece_view piece = sim_piece_read(world, body, p);
+        FEM_PUSH(recorder->poses, piece.pose);
+        sim_piece_read_contacts(
+            world, body, p, APPEND(recorder->contact_points, piece.contact_count),
+            (float(*)[3])APPEND(recorder->contact_forces, 3 * piece.contact_count));
     }
-    add_nodes(recorder, member);
-    add_extras(recorder, member);
+    sim_body_read_nodes(world, body, (float(*)[3])APPEND(recorder->displacements, floats),
+                        (float(*)[3])APPEND(recorder->velocities, floats),
+                        (float(*)[3])APPEND(recorder->extras, extra_floats),
+                        (float(*)[3])APPEND(recorder->extra_rates, extra_floats));
 }
 
-fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writer *writer,
-                              fem_error *err)
+static void add_bodies(fem_recorder *recorder, const fem_simulation *simulation)
 {
-    double clock = fem_clock();
     recorder->tallies.count = recorder->reports.count = recorder->poses.count = 0;
-    recorder->displacements.count = recorder->contact_points.count =
-        recorder->contact_forces.count = 0;
+    recorder->displacements.count = recorder->velocities.count = 0;
+    recorder->contact_points.count = recorder->contact_forces.count = 0;
     recorder->plastic_tets.count = recorder->plastics.count = 0;
-    recorder->extra_kinds.count = recorder->extras.count = 0;
-    for (size_t m = 0; m < world->member_count; m++)
-        add_member(recorder, &world->members[m]);
+    recorder->extra_kinds.count = recorder->extras.count = recorder->extra_rates.count = 0;
+    for (sim_body_id b = 0; b < simulation->scene->bodies.count; b++) {
+        sim_body_view view = {0};
+        if (b < simulation->body_count) {
+            view = sim_body_read(simulation->world, b);
+            add_body(recorder, simulation->world, b, &view);
+        } else {
+            FEM_PUSH(recorder->tallies, (fem_row_counts){.piece_count = 1});
+        }
+        FEM_PUSH(recorder->reports, view.sensors);
+        FEM_PUSH(recorder->extra_kinds, view.extra);
+        const fem_placement *place = &simulation->defs[b].placement;
+        if (view.piece_count == 0) /* a bare surface or a spare stays where it was placed */
+            FEM_PUSH(recorder->poses,
+                     (fem_pose){.rotation = place->rotation, .translation = place->translation});
+    }
+}
+
+static fem_status write_splits(fem_recorder *recorder, sim_events events, fem_writer *writer,
+                               fem_error *err)
+{
+    fem_chunks *splits = &recorder->splits;
+    for (size_t i = 0; i < events.split_count; i++) {
+        FEM_PUSH(*splits, (fem_chunk){0});
+        fem_record_encode(&splits->items[splits->count - 1], &fem_split_layout, &events.splits[i]);
+    }
+    while (recorder->written_count < splits->count)
+        FEM_TRY(fem_writer_put(writer, &splits->items[recorder->written_count++], err));
+    while (!recorder->keeps_splits && splits->count > 0)
+        fem_chunk_free(&splits->items[recorder->written_count = --splits->count]);
+    return FEM_OK;
+}
+
+fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simulation,
+                              fem_writer *writer, fem_error *err)
+{
+    add_bodies(recorder, simulation);
     fem_frame frame = {
-        .time = world->time,
-        .body_count = world->member_count,
+        .time = fem_simulation_time(simulation),
+        .body_count = recorder->tallies.count,
         .row_counts = recorder->tallies.items,
         .reports = recorder->reports.items,
         .piece_count = recorder->poses.count,
@@ -138,19 +103,10 @@ fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writ
         return fem_fail(
             err, FEM_NUMERICAL,
             "the motion overflowed at %g s: check the sizes of the loads and velocities",
-            world->time);
-    for (size_t i = 0; i < world->splits.count; i++)
-        FEM_TRY(fem_writer_put(writer, &world->splits.items[i], err));
-    for (size_t i = 0; i < world->splits.count; i++)
-        if (recorder->keeps_splits)
-            FEM_PUSH(recorder->splits, world->splits.items[i]);
-        else
-            fem_chunk_free(&world->splits.items[i]);
-    world->splits.count = 0;
+            fem_simulation_time(simulation));
+    FEM_TRY(write_splits(recorder, sim_world_events(simulation->world), writer, err));
     FEM_TRY(fem_writer_put(writer, &recorder->chunk, err));
-    fem_status status = fem_writer_flush(writer, err);
-    fem_costs_charge(&world->costs, FEM_TIME_OUTPUT, &clock);
-    return status;
+    return fem_writer_flush(writer, err);
 }
 
 void fem_recorder_free(fem_recorder *recorder)

@@ -2,7 +2,7 @@
 #ifndef FEMSTEP_RECORDER_H
 #define FEMSTEP_RECORDER_H
 
-#include "world/world.h"
+#include "simulation.h"
 
 /* Buffers that are kept between frames. Starts as {0}. */
 typedef struct {
@@ -17,13 +17,14 @@ typedef struct {
     FEM_LIST(fem_plastic) plastics;
     fem_chunk chunk; /* the last frame */
 
-    bool keeps_splits; /* for checkpoints */
+    bool keeps_splits; /* once they are written, for checkpoints */
     fem_chunks splits;
+    size_t written_count; /* of those */
 } fem_recorder;
 
-/* Writes and flushes the current frame. */
-fem_status fem_recorder_write(fem_recorder *recorder, fem_world *world, fem_writer *writer,
-                              fem_error *err);
+/* Writes and flushes the current frame, after the splits that have led to it. */
+fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simulation,
+                              fem_writer *writer, fem_error *err);
 void fem_recorder_free(fem_recorder *recorder);
 
 #endif

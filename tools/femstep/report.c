@@ -1,5 +1,7 @@
 #include "report.h"
 
+#include "base/lanes.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -11,83 +13,85 @@ static void clear_progress(const fem_progress *progress)
         fputs("\r\033[K", stderr);
 }
 
-void fem_report_scene(const fem_tool *tool, const fem_world *world)
+void fem_report_scene(const fem_tool *tool, const fem_simulation *simulation)
 {
-    for (size_t at = 0, length = 0; at < world->notes.count; at += length + 1) {
-        length = strcspn(world->notes.items + at, "\n");
-        fem_tool_note(tool, "%.*s", (int)length, world->notes.items + at);
+    for (size_t at = 0, length = 0; at < simulation->notes.count; at += length + 1) {
+        length = strcspn(simulation->notes.items + at, "\n");
+        fem_tool_note(tool, "%.*s", (int)length, simulation->notes.items + at);
     }
 }
 
-void fem_report_frame(fem_progress *progress, const fem_tool *tool, fem_world *world,
-                      double seconds)
+void fem_report_frame(fem_progress *progress, const fem_tool *tool,
+                      const fem_simulation *simulation, double seconds)
 {
     progress->frames++;
     progress->total += seconds;
     progress->worst = fem_max(progress->worst, seconds);
-    if (world->overlapping) {
+    sim_events events = sim_world_events(simulation->world);
+    size_t placed = simulation->scene->bodies.count - simulation->spare_count;
+    if (events.overlap > 0 && events.overlapping < placed) {
         clear_progress(progress);
         fem_tool_note(tool,
                       "warning: body '%s' starts with an overlap of %.3g m, and is eased out of it",
-                      world->overlapping->actor->body->name, world->overlap);
-        world->overlapping = NULL;
-        world->overlap = 0;
+                      fem_simulation_name(simulation, events.overlapping), events.overlap);
     }
-    if (world->costs.unconverged > 0 && !progress->warned) {
+    if (sim_world_stats(simulation->world)->steps_unconverged > 0 && !progress->warned) {
         clear_progress(progress);
         fem_tool_note(tool, "warning: frame %zu did not converge, even in much shorter steps",
-                      world->frame);
+                      simulation->frame);
         progress->warned = true;
     }
     if (progress->total - progress->shown > PROGRESS_INTERVAL && isatty(STDERR_FILENO)) {
-        fprintf(stderr, "\r%s: frame %zu", tool->name, world->frame);
+        fprintf(stderr, "\r%s: frame %zu", tool->name, simulation->frame);
         progress->shown = progress->total;
     }
 }
 
-static void print_costs(const fem_progress *progress, const fem_world *world)
+static void print_costs(const fem_progress *progress, const fem_simulation *simulation)
 {
-    static const char *const names[FEM_TIME_COUNT] = {"setup",   "detection", "prediction",
-                                                      "contact", "forces",    "factoring",
-                                                      "search",  "fracture",  "output"};
-    const fem_costs *costs = &world->costs;
+    static const char *const names[SIM_TIME_COUNT] = {
+        "detection", "prediction", "contact", "forces", "factoring", "search", "fracture"};
+    const sim_stats *stats = sim_world_stats(simulation->world);
     double frames = (double)FEM_MAX(progress->frames, 1);
     fprintf(stderr, "frames %zu\nthreads %zu\nsimd %s\n", progress->frames,
-            fem_team_size(world->team), fem_use_avx2() ? "avx2" : "portable");
-    fprintf(stderr, "setup_ms %.3f\n", 1e3 * costs->seconds[FEM_TIME_SETUP]);
-    for (int i = FEM_TIME_SETUP + 1; i < FEM_TIME_COUNT; i++)
-        fprintf(stderr, "%s_ms_per_frame %.3f\n", names[i], 1e3 * costs->seconds[i] / frames);
+            fem_threads_count(&simulation->host.threads), fem_use_avx2() ? "avx2" : "portable");
+    fprintf(stderr, "setup_ms %.3f\n", 1e3 * progress->setup);
+    for (int i = 0; i < SIM_TIME_COUNT; i++)
+        fprintf(stderr, "%s_ms_per_frame %.3f\n", names[i], 1e3 * stats->seconds[i] / frames);
+    fprintf(stderr, "output_ms_per_frame %.3f\n", 1e3 * progress->output / frames);
     fprintf(stderr, "ms_per_frame %.3f\nworst_frame_ms %.3f\n", 1e3 * progress->total / frames,
             1e3 * progress->worst);
     const struct {
         const char *name;
         size_t count;
-    } counts[] = {{"steps", costs->steps},
-                  {"evaluations", costs->evaluations},
-                  {"factorings", costs->factorings},
-                  {"contacts", costs->contacts},
-                  {"sweeps", costs->sweeps}};
+    } counts[] = {{"steps", stats->steps},
+                  {"evaluations", stats->evaluations},
+                  {"factorings", stats->factorings},
+                  {"contacts", stats->contacts},
+                  {"sweeps", stats->sweeps}};
     for (size_t i = 0; i < FEM_COUNT(counts); i++)
         fprintf(stderr, "%s_per_frame %.2f\n", counts[i].name, (double)counts[i].count / frames);
-    fprintf(stderr, "operations_per_frame %.6g\n", costs->operations / frames);
-    fprintf(stderr, "steps_subdivided %zu\nsteps_retaken %zu\nsteps_unconverged %zu\n",
-            costs->subdivided, costs->retaken, costs->unconverged);
-    fprintf(stderr, "turned_rigid %zu\nturned_deformable %zu\n", costs->frozen, costs->thawed);
-    if (progress->total > 0 && !world->settings.run.is_static)
+    fprintf(stderr, "operations_per_frame %.6g\n", stats->operations / frames);
+#define PRINT_COUNT(name) fprintf(stderr, #name " %zu\n", stats->name);
+    SIM_FALLBACKS(PRINT_COUNT)
+
+    fprintf(stderr, "turned_rigid %zu\nturned_deformable %zu\n", stats->frozen, stats->thawed);
+    if (progress->total > 0 && !simulation->run.is_static)
         fprintf(stderr, "speed %.2f times real time\n",
-                frames / world->settings.run.fps / progress->total);
+                frames / simulation->run.fps / progress->total);
 }
 
-void fem_report_run(const fem_progress *progress, const fem_tool *tool, const fem_world *world,
-                    bool stats)
+void fem_report_run(const fem_progress *progress, const fem_tool *tool,
+                    const fem_simulation *simulation, bool stats)
 {
     clear_progress(progress);
-    if (world->costs.unconverged > 0)
+    if (sim_world_stats(simulation->world)->steps_unconverged > 0)
         fem_tool_note(tool,
                       "warning: %zu steps did not converge (residual up to %.3g, tolerance %g): "
                       "raise --substeps or --tolerance",
-                      world->costs.unconverged, world->costs.worst_residual,
-                      world->settings.tolerance);
+                      sim_world_stats(simulation->world)->steps_unconverged,
+                      sim_world_stats(simulation->world)->worst_residual,
+                      simulation->settings.tolerance);
     if (stats)
-        print_costs(progress, world);
+        print_costs(progress, simulation);
 }

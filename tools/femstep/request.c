@@ -1,7 +1,7 @@
 #include "request.h"
 
 #include "base/text.h"
-#include "solvers/island.h"
+#include "base/thread_pool.h"
 
 #include <string.h>
 
@@ -11,20 +11,26 @@ static const double USUAL_GUSTS = 0.2;
 
 static fem_status parse_integrator(const fem_option *option, const char *text, fem_error *err)
 {
-    return fem_integrator_find(option->target, text, err);
+    size_t row = 0;
+    FEM_TRY(FEM_CHOOSE(&row, text, SIM_INTEGRATORS, err));
+    *(const sim_integrator **)option->target = &SIM_INTEGRATORS[row];
+    return FEM_OK;
 }
 
 static fem_status parse_solver(const fem_option *option, const char *text, fem_error *err)
 {
-    return fem_solver_find(option->target, text, err);
+    size_t row = 0;
+    FEM_TRY(FEM_CHOOSE(&row, text, SIM_SOLVERS, err));
+    *(const sim_solver **)option->target = &SIM_SOLVERS[row];
+    return FEM_OK;
 }
 
 static fem_status parse_fragments(const fem_option *option, const char *text, fem_error *err)
 {
-    static const char *const names[FEM_FRAGMENTS_COUNT] = {"rigid", "box", "deformable"};
-    for (fem_fragment_mode mode = 0; mode < FEM_FRAGMENTS_COUNT; mode++)
+    static const char *const names[SIM_FRAGMENTS_COUNT] = {"rigid", "box", "deformable"};
+    for (sim_fragment_mode mode = 0; mode < SIM_FRAGMENTS_COUNT; mode++)
         if (strcmp(text, names[mode]) == 0) {
-            *(fem_fragment_mode *)option->target = mode;
+            *(sim_fragment_mode *)option->target = mode;
             return FEM_OK;
         }
     return fem_fail(err, FEM_USAGE, "expected rigid, box or deformable");
@@ -35,8 +41,8 @@ static fem_status parse_wind(const fem_option *option, const char *text, fem_err
     double numbers[4] = {[3] = USUAL_GUSTS};
     bool valid = fem_parse_numbers(numbers, 3, text, strlen(text)) ||
                  fem_parse_numbers(numbers, 4, text, strlen(text));
-    fem_wind *wind = option->target;
-    *wind = (fem_wind){true, fem_vec(numbers[0], numbers[1], numbers[2]), numbers[3]};
+    sim_wind *wind = option->target;
+    *wind = (sim_wind){true, fem_vec(numbers[0], numbers[1], numbers[2]), numbers[3]};
     if (!valid || fem_length(wind->velocity) > 300 || wind->gusts < 0 || wind->gusts > 2)
         return fem_fail(
             err, FEM_USAGE,
@@ -50,13 +56,13 @@ static fem_status parse_contact(const fem_option *option, const char *text, fem_
     static const char *const names[] = {"impulse", "penalty"};
     size_t row = 0;
     FEM_TRY(FEM_CHOOSE(&row, text, names, err));
-    ((fem_penalty *)option->target)->on = (uint32_t)row;
+    ((sim_penalty *)option->target)->on = (uint32_t)row;
     return FEM_OK;
 }
 
 static fem_status parse_penalty(const fem_option *option, const char *text, fem_error *err)
 {
-    fem_penalty *penalty = option->target;
+    sim_penalty *penalty = option->target;
     const fem_option keys[] = {{"threshold=", .target = &penalty->threshold, .high = 1e3},
                                {"length=", .target = &penalty->length, .low = 1e-9, .high = 1e3},
                                {"spring=", .target = &penalty->spring, .low = 1e-9, .high = 1e15}};
@@ -66,7 +72,7 @@ static fem_status parse_penalty(const fem_option *option, const char *text, fem_
     return fem_fail(err, FEM_USAGE, "expected threshold=METRES, length=METRES or spring=N/M");
 }
 
-static bool same_penalty(const fem_penalty *a, const fem_penalty *b)
+static bool same_penalty(const sim_penalty *a, const sim_penalty *b)
 {
     return a->threshold == b->threshold && a->length == b->length && a->spring == b->spring;
 }
@@ -82,6 +88,17 @@ static bool reads_stdin(const fem_reader *reader)
 static bool is_path(const char *path, const char *other)
 {
     return path && other && strcmp(path, other) == 0;
+}
+
+fem_run fem_request_run(const fem_request *request)
+{
+    const sim_settings *settings = &request->settings;
+    return (fem_run){request->fps,
+                     settings->gravity,
+                     settings->floor,
+                     settings->has_floor,
+                     request->given.is_static,
+                     request->frames == SIZE_MAX ? 0 : request->frames};
 }
 
 bool fem_request_takes_stdin(const fem_request *request)
@@ -119,21 +136,21 @@ static fem_status check(const fem_request *request, fem_tool *tool)
 /* Refuses methods that do not go together. `exact_steps`: --substeps is the user's own. */
 static fem_status combine(fem_request *request, bool exact_steps, fem_error *err)
 {
-    fem_settings *settings = &request->settings;
-    const fem_integrator *integrator = settings->integrator;
-    const fem_marching *marching = integrator->marching;
-    settings->forced_step = exact_steps && marching && !marching->adaptive;
-    if (integrator->solve && settings->run.is_static)
+    sim_settings *settings = &request->settings;
+    const sim_integrator *integrator = settings->integrator;
+    const sim_explicit_method *explicit_method = integrator->explicit_method;
+    settings->forced_step = exact_steps && explicit_method && !explicit_method->adaptive;
+    if (integrator->solve && request->given.is_static)
         return fem_fail(err, FEM_USAGE,
                         "--static takes no steps in time, so leave out --integrator");
-    if (settings->iterations > 0 && settings->run.is_static)
+    if (settings->iterations > 0 && request->given.is_static)
         return fem_fail(err, FEM_USAGE, "--static must converge, so leave out --iterations");
-    if (integrator->solve && !marching && settings->solver->needs_tets)
+    if (integrator->solve && !explicit_method && settings->solver->needs_tets)
         return fem_fail(err, FEM_USAGE,
                         "--integrator %s takes one linear solve, which leaves --solver %s nothing "
                         "to do: use backward-euler",
                         integrator->name, settings->solver->name);
-    if (marching && (request->given.solver || request->given.iterations))
+    if (explicit_method && (request->given.solver || request->given.iterations))
         return fem_fail(err, FEM_USAGE,
                         "--integrator %s is explicit and solves nothing, so leave out --solver and "
                         "--iterations",
@@ -144,46 +161,37 @@ static fem_status combine(fem_request *request, bool exact_steps, fem_error *err
 static fem_status complete(fem_request *request, fem_error *err)
 {
     const fem_given *given = &request->given;
-    fem_settings *settings = &request->settings;
+    sim_settings *settings = &request->settings;
     if (given->is_static)
         request->frames = 1;
     else if (request->control && !given->frames)
         request->frames = SIZE_MAX;
     if (settings->penalty.on && !given->friction)
         settings->floor_friction = PENALTY_FRICTION;
-    settings->run.has_floor = given->floor;
-    settings->run.is_static = given->is_static;
-    settings->run.planned_frames = request->frames == SIZE_MAX ? 0 : request->frames;
+    settings->has_floor = given->floor;
     if (!given->tolerance)
-        settings->tolerance = given->is_static ? FEM_STATIC_TOLERANCE : FEM_DEFAULT_TOLERANCE;
-    if (!settings->solver)
-        FEM_TRY(fem_solver_find(&settings->solver, NULL, err));
+        settings->tolerance = given->is_static ? SIM_STATIC_TOLERANCE : SIM_DEFAULT_TOLERANCE;
+
     /* A second stage would extrapolate what an unfinished solve has left. */
-    bool as_published = given->iterations && settings->solver->needs_tets;
-    if (!settings->integrator)
-        FEM_TRY(fem_integrator_find(&settings->integrator, as_published ? "backward-euler" : NULL,
-                                    err));
+    if (given->iterations && settings->solver->needs_tets && !given->integrator)
+        settings->integrator = &SIM_INTEGRATORS[SIM_BACKWARD_EULER];
     return request->resume ? FEM_OK : combine(request, given->substeps, err);
 }
 
 fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, char **argv)
 {
-    *request = (fem_request){.settings = {.run = {.fps = 60, .gravity = fem_vec(0, -9.81, 0)},
-                                          .floor_friction = FEM_DEFAULT_FRICTION,
-                                          .penalty = {.threshold = 1e-3, .length = 1e-4},
-                                          .substeps = 1},
-                             .frames = 120};
-    fem_settings *settings = &request->settings;
+    *request = (fem_request){sim_default_settings(), .fps = 60, .frames = 120};
+    sim_settings *settings = &request->settings;
     fem_given *given = &request->given;
     const fem_option options[] = {
         {"frames", "N", "frames to simulate after frame 0 [120]", fem_option_count,
          .target = &request->frames, .given = &given->frames},
-        {"fps", "F", "frames a second [60]", fem_option_real, .target = &settings->run.fps,
-         .low = 1e-3, .high = 1e9, .given = &given->fps},
+        {"fps", "F", "frames a second [60]", fem_option_real, .target = &request->fps, .low = 1e-3,
+         .high = 1e9, .given = &given->fps},
         {"gravity", "x,y,z", "in m/s^2 [0,-9.81,0]", fem_option_vector,
-         .target = &settings->run.gravity, .low = -1e9, .high = 1e9, .given = &given->gravity},
-        {"floor", "Y", "a floor at this height [none]", fem_option_real,
-         .target = &settings->run.floor, .low = -1e9, .high = 1e9, .given = &given->floor},
+         .target = &settings->gravity, .low = -1e9, .high = 1e9, .given = &given->gravity},
+        {"floor", "Y", "a floor at this height [none]", fem_option_real, .target = &settings->floor,
+         .low = -1e9, .high = 1e9, .given = &given->floor},
         {"friction", "MU", "the floor's friction [0.5]", fem_option_real,
          .target = &settings->floor_friction, .high = 1e3, .given = &given->friction},
         {"contact", "NAME", "with the floor: [impulse], or penalty springs", parse_contact,
@@ -230,29 +238,30 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
     return complete(request, &tool->err);
 }
 
-fem_status fem_request_inherit(fem_request *request, const fem_settings *saved, fem_error *err)
+fem_status fem_request_inherit(fem_request *request, const sim_settings *saved, double fps,
+                               fem_error *err)
 {
     const fem_given *given = &request->given;
-    const fem_settings asked = request->settings;
+    const sim_settings asked = request->settings;
     const struct {
         const char *name;
         bool differs;
     } world[] = {
-        {"fps", given->fps && asked.run.fps != saved->run.fps},
-        {"gravity", given->gravity && fem_distance(asked.run.gravity, saved->run.gravity) > 0},
-        {"floor", given->floor && (!saved->run.has_floor || asked.run.floor != saved->run.floor)},
+        {"fps", given->fps && request->fps != fps},
+        {"gravity", given->gravity && fem_distance(asked.gravity, saved->gravity) > 0},
+        {"floor", given->floor && (!saved->has_floor || asked.floor != saved->floor)},
         {"contact", given->contact && asked.penalty.on != saved->penalty.on},
         {"penalty", given->penalty && !same_penalty(&asked.penalty, &saved->penalty)},
-        {"wind", asked.wind.blows && (!saved->wind.blows || asked.wind.gusts != saved->wind.gusts ||
-                                      fem_distance(asked.wind.velocity, saved->wind.velocity) > 0)},
+        {"wind", asked.wind.on && (!saved->wind.on || asked.wind.gusts != saved->wind.gusts ||
+                                   fem_distance(asked.wind.velocity, saved->wind.velocity) > 0)},
         {"friction", given->friction && asked.floor_friction != saved->floor_friction}};
     for (size_t i = 0; i < FEM_COUNT(world); i++)
         if (world[i].differs)
             return fem_fail(err, FEM_USAGE, "--%s is not that of the checkpoint: leave it out",
                             world[i].name);
-    fem_settings *settings = &request->settings;
+    sim_settings *settings = &request->settings;
     *settings = *saved;
-    settings->run.planned_frames = asked.run.planned_frames;
+    request->fps = fps;
     settings->no_sleep |= asked.no_sleep;
     settings->fragments = given->fragments ? asked.fragments : saved->fragments;
     settings->solver = given->solver ? asked.solver : saved->solver;

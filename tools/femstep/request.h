@@ -2,8 +2,9 @@
 #ifndef FEMSTEP_REQUEST_H
 #define FEMSTEP_REQUEST_H
 
+#include "body/scene.h"
 #include "tool/tool.h"
-#include "world/settings.h"
+#include "world/api.h"
 
 /* Which options were on the command line. */
 typedef struct {
@@ -12,7 +13,8 @@ typedef struct {
 } fem_given;
 
 typedef struct {
-    fem_settings settings;
+    sim_settings settings;
+    double fps;
     size_t frames; /* to simulate; SIZE_MAX for as many as the commands ask */
     size_t threads;
     bool stats;
@@ -25,7 +27,11 @@ typedef struct {
 fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, char **argv);
 
 /* Takes the settings of a checkpoint. Options may change how it is solved, but not its world. */
-fem_status fem_request_inherit(fem_request *request, const fem_settings *saved, fem_error *err);
+fem_status fem_request_inherit(fem_request *request, const sim_settings *saved, double fps,
+                               fem_error *err);
+
+/* What the recording says of its settings. */
+fem_run fem_request_run(const fem_request *request);
 
 bool fem_request_takes_stdin(const fem_request *request);
 

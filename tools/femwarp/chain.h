@@ -8,7 +8,7 @@
 
 typedef struct {
     FEM_LIST(deformer) deformers;
-    fem_team *team; /* or NULL; not owned */
+    const fem_threads *team; /* or NULL; not owned */
 } chain;
 
 typedef FEM_LIST(fem_vec3) cloud;

@@ -1,3 +1,4 @@
+#include "base/thread_pool.h"
 #include "deformers/freeform.h"
 #include "film.h"
 #include "guide.h"
@@ -129,7 +130,7 @@ static fem_status work(program *p, fem_scene *scene, cloud *points, fem_text *no
     FEM_TRY(input_read(tool, scene, &r->source));
     if (r->body_name)
         FEM_TRY(fem_scene_check_name(scene, r->body_name, &tool->err));
-    r->chain.team = fem_team_start(p->threads);
+    r->chain.team = fem_thread_pool_start(p->threads);
     FEM_TRY(gather(points, scene, r, &tool->err));
     r->size = fem_length(fem_aabb_size(fem_aabb_of(points->items, points->count)));
     FEM_TRY(chain_prepare(&r->chain, points, !scene->recorded, notes, &tool->err));
@@ -242,7 +243,7 @@ int main(int argc, char **argv)
         status = load_regions(&p);
     if (status == FEM_OK)
         status = run(&p);
-    fem_team_stop(r->chain.team);
+    fem_thread_pool_stop(r->chain.team);
     chain_free(&r->chain);
     lattice_free(&p.starter);
     fem_region_free(&p.starter_region);

@@ -67,7 +67,7 @@ static void sample(contourer *c)
                                      b.low[2] + (child >> 2) * w},
                                     w});
     }
-    free(stack.items);
+    fem_free(stack.items);
 }
 
 static size_t corner_node(const contourer *c, size_t cell, unsigned corner)
@@ -160,7 +160,7 @@ fem_triangles fem_contour(const fem_implicit_surface *field, fem_aabb bounds, do
     /* A cell that wraps round the end of a row has only outside corners. */
     for (size_t cell = 0; corner_node(&c, cell, 7) < count; cell++)
         march_cell(&c, cell);
-    free(c.inside);
+    fem_free(c.inside);
     fem_map_free(&c.vertices);
     return fem_builder_mesh(&c.out);
 }

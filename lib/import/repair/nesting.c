@@ -38,7 +38,7 @@ static bool edges_reach(const shell *a, const shell *b, double touch)
                                fem_unit(edge), fem_length(edge) + 2 * touch)
                       .triangle != FEM_NONE;
     }
-    free(near.items);
+    fem_free(near.items);
     return reached;
 }
 
@@ -75,7 +75,7 @@ static bool relate(shell *shells, uint32_t smaller, uint32_t larger, double touc
     return meet;
 }
 
-/* Returns the part of each shell; free() it. */
+/* Returns the part of each shell; fem_free() it. */
 static uint32_t *find_parts(shell *shells, size_t count, double touch, size_t *part_count)
 {
     fem_aabb *boxes = FEM_NEW(fem_aabb, count);
@@ -100,9 +100,9 @@ static uint32_t *find_parts(shell *shells, size_t count, double touch, size_t *p
         if (shells[s].cavity)
             fem_sets_join(parts, s, shells[s].parent);
     }
-    free(near.items);
+    fem_free(near.items);
     fem_bvh_free(&tree);
-    free(boxes);
+    fem_free(boxes);
     *part_count = fem_sets_number(parts, count);
     return parts;
 }
@@ -172,6 +172,6 @@ void fem_nest_surfaces(fem_repaired_surface *solid, fem_closed_surfaces *meshes,
     }
     join_shells(solid, meshes, shells, parts);
     report(notes, solid, shells, meshes->count);
-    free(parts);
-    free(shells);
+    fem_free(parts);
+    fem_free(shells);
 }

@@ -43,9 +43,9 @@ static void split_pass(fem_triangles *mesh, const fem_indices *sides, const uint
         if (!touched[side / 3])
             split_edge(&out, mesh, rings, first, touched);
     }
-    free(touched);
-    free(rings);
-    free(order);
+    fem_free(touched);
+    fem_free(rings);
+    fem_free(order);
     fem_triangles_free(mesh);
     *mesh = fem_builder_mesh(&out);
 }
@@ -68,8 +68,8 @@ void fem_split_edges(fem_triangles *mesh, double longest)
         if (sides.count > 0)
             split_pass(mesh, &sides, ranks.items);
     } while (sides.count > 0);
-    free(sides.items);
-    free(ranks.items);
+    fem_free(sides.items);
+    fem_free(ranks.items);
 }
 
 /* The triangles (a, b, c) and (b, a, d) would become (c, a, d) and (d, b, c). */
@@ -119,9 +119,9 @@ static size_t flip_pass(fem_triangles *mesh, double tolerance)
         touched[a] = touched[b] = touched[c] = touched[d] = true;
         count++;
     }
-    free(touched);
+    fem_free(touched);
     fem_groups_free(&around);
-    free(rings);
+    fem_free(rings);
     return count;
 }
 

@@ -26,7 +26,7 @@ static void free_shells(fem_closed_surfaces *shells)
 {
     for (size_t i = 0; i < shells->count; i++)
         fem_triangles_free(&shells->items[i]);
-    free(shells->items);
+    fem_free(shells->items);
     *shells = (fem_closed_surfaces){0};
 }
 
@@ -99,11 +99,11 @@ static bool wrap_soup(sorting *s)
         s->capped = made.capped;
         for (size_t i = 0; i < made.closed.count; i++)
             FEM_PUSH(s->capped, made.closed.items[i]);
-        free(made.closed.items);
+        fem_free(made.closed.items);
         fem_builder_free(&made.open);
         fem_builder_free(&made.sheets);
         fem_patches_free(&patches);
-        free(ignored.items);
+        fem_free(ignored.items);
     }
     fem_triangles_free(&wrapped);
     return encloses;
@@ -145,7 +145,7 @@ fem_status fem_repair_surface(fem_repaired_surface *solid, const fem_triangles *
         FEM_PUSH(s.closed, s.capped.items[i]);
     if (s.closed.count > 0)
         fem_nest_surfaces(solid, &s.closed, notes);
-    free(s.capped.items);
+    fem_free(s.capped.items);
     free_shells(&s.closed);
     fem_builder_free(&s.open);
     fem_builder_free(&s.sheets);
@@ -164,8 +164,8 @@ void fem_repaired_surface_free(fem_repaired_surface *solid)
 {
     fem_triangles_free(&solid->surfaces);
     fem_triangles_free(&solid->sheets);
-    free(solid->triangle_parts);
-    free(solid->self_intersecting);
+    fem_free(solid->triangle_parts);
+    fem_free(solid->self_intersecting);
     *solid = (fem_repaired_surface){0};
 }
 

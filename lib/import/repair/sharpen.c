@@ -96,6 +96,6 @@ void fem_sharpen(fem_triangles *mesh, const fem_triangles *source, double step)
     fem_triangles_free(mesh);
     *mesh = fem_builder_mesh(&s.out);
     fem_map_free(&s.splits);
-    free(s.normals);
+    fem_free(s.normals);
     fem_triangle_bvh_free(&s.source);
 }

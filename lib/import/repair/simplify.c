@@ -81,7 +81,7 @@ static void hold_vertices(simplifier *s)
         if (fem_half_edge_twin(mesh, rings, side) == FEM_NONE)
             s->freedoms[fem_half_edge_start(mesh, side)] =
                 s->freedoms[fem_half_edge_end(mesh, side)] = LOCKED;
-    free(rings);
+    fem_free(rings);
 }
 
 /* Finds where the joined vertex goes, and returns its error. */
@@ -242,10 +242,10 @@ static bool collapse_pass(simplifier *s)
             memmove(mesh->triangles[mesh->triangle_count++], mesh->triangles[t],
                     sizeof *mesh->triangles);
     fem_groups_free(&s->around);
-    free(touched);
-    free(order);
-    free(list.collapses.items);
-    free(list.ranks.items);
+    fem_free(touched);
+    fem_free(order);
+    fem_free(list.collapses.items);
+    fem_free(list.ranks.items);
     return before - left > before / 1000; /* a trickle is not worth another pass */
 }
 
@@ -283,8 +283,8 @@ void fem_simplify(fem_triangles *mesh, fem_simplify_options detail)
         s.least_quality *= 0.85;
         run_stage(&s);
     }
-    free(s.quadrics);
-    free(s.freedoms);
-    free(s.stamps);
+    fem_free(s.quadrics);
+    fem_free(s.freedoms);
+    fem_free(s.stamps);
     fem_triangles_drop_unused(mesh);
 }

@@ -21,7 +21,7 @@ static size_t count_borders(const fem_triangles *mesh, bool *ends)
                 ends[start] = ends[end] = true;
         }
     }
-    free(rings);
+    fem_free(rings);
     return count;
 }
 
@@ -44,10 +44,10 @@ static fem_triangles join_within(const fem_triangles *mesh, const bool *marked, 
     fem_triangles joined = fem_triangles_copy(mesh);
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++)
         joined.triangles[i / 3][i % 3] = numbers[mesh->triangles[i / 3][i % 3]];
-    free(numbers);
-    free(firsts);
-    free(places);
-    free(points);
+    fem_free(numbers);
+    fem_free(firsts);
+    fem_free(places);
+    fem_free(points);
     return joined;
 }
 
@@ -68,7 +68,7 @@ void fem_stitch_gaps(fem_triangles *mesh, fem_text *notes)
             fem_triangles_free(&joined);
         }
     }
-    free(ends);
+    fem_free(ends);
     if (best.triangle_count == 0)
         return;
     fem_triangles_free(mesh);

@@ -11,7 +11,7 @@ static void list_blocks(fem_cholesky *matrix, const fem_groups *graph, fem_pool 
     matrix->starts = FEM_TAKE(pool, uint32_t, matrix->node_count + 1);
     matrix->rows = FEM_TAKE(pool, uint32_t, count);
     matrix->front_rows = FEM_TAKE(pool, uint32_t, count);
-    matrix->blocks = FEM_TAKE(pool, double, count * matrix->width * matrix->width);
+
     for (uint32_t rank = 0, at = 0; rank < matrix->node_count; rank++) {
         uint32_t node = matrix->order[rank];
         matrix->rows[at++] = rank;
@@ -52,7 +52,7 @@ static void find_border(fem_cholesky *matrix, uint32_t index, uint32_t *places, 
         for (size_t i = 0; i < border_of(children[c]); i++)
             FEM_PUSH(*ranks, children[c]->parent_rows[i]);
     }
-    qsort(ranks->items, ranks->count, sizeof *ranks->items, compare_ranks);
+    fem_sort(ranks->items, ranks->count, sizeof *ranks->items, compare_ranks);
     for (size_t i = 0; i < ranks->count; i++)
         if (i == 0 || ranks->items[i] != ranks->items[i - 1]) {
             places[ranks->items[i]] = front->size;
@@ -97,9 +97,8 @@ static size_t schedule(fem_cholesky *matrix, uint32_t index, size_t depth, size_
     return end;
 }
 
-static void lay_out(fem_cholesky *matrix, fem_pool *pool)
+static void lay_out(fem_cholesky *matrix)
 {
-    size_t vector_count = 0;
     for (size_t f = 0; f < matrix->front_count; f++) {
         fem_front *front = &matrix->fronts[f];
         size_t rows = front->size * matrix->width, chunks = fem_front_chunks(front, matrix->width);
@@ -107,8 +106,8 @@ static void lay_out(fem_cholesky *matrix, fem_pool *pool)
         front->half_factor = matrix->half_count;
         for (size_t p = 0; p < front->pivots.count && matrix->width == 6; p++)
             matrix->half_count += FEM_LANES * fem_half_panel_size(p, chunks);
-        front->vector = vector_count;
-        vector_count += FEM_LANES * chunks;
+        front->vector = matrix->vector_count;
+        matrix->vector_count += FEM_LANES * chunks;
         for (size_t column = 0; column < front->pivots.count * matrix->width; column += 3) {
             matrix->factor_count += FEM_LANES * (1 + 3 * (chunks - fem_first_chunk(column)));
             matrix->work += 1.5 * (double)(rows - column) * (double)(rows - column);
@@ -117,12 +116,27 @@ static void lay_out(fem_cholesky *matrix, fem_pool *pool)
     matrix->level_count = matrix->work > SHARED_WORK ? FEM_MAX_FRONT_LEVELS - 1 : 1;
     size_t padded = matrix->width == 6 ? FEM_LANES * matrix->node_count : 0;
     matrix->kept_count = FEM_MAX(matrix->factor_count, matrix->half_count + padded);
-    matrix->factor = FEM_TAKE(pool, float, matrix->kept_count);
-    matrix->scales = matrix->factor + matrix->half_count;
-    matrix->intermediate = FEM_TAKE(pool, float, padded);
-    matrix->vectors = FEM_TAKE(pool, float, vector_count);
-    matrix->scratch =
-        FEM_TAKE(pool, double, schedule(matrix, (uint32_t)matrix->front_count - 1, 0, 0));
+    matrix->scratch_count = schedule(matrix, (uint32_t)matrix->front_count - 1, 0, 0);
+}
+
+fem_cholesky fem_cholesky_new_matrix(const fem_cholesky *pattern, fem_pool *pool)
+{
+    fem_cholesky matrix = *pattern;
+    matrix.blocks =
+        FEM_TAKE(pool, double, matrix.starts[matrix.node_count] * matrix.width * matrix.width);
+    return matrix;
+}
+
+fem_cholesky fem_cholesky_new(const fem_cholesky *pattern, fem_pool *pool)
+{
+    fem_cholesky matrix = fem_cholesky_new_matrix(pattern, pool);
+    matrix.factor = FEM_TAKE(pool, float, matrix.kept_count);
+    matrix.scales = matrix.factor + matrix.half_count;
+    matrix.intermediate =
+        FEM_TAKE(pool, float, matrix.width == 6 ? FEM_LANES * matrix.node_count : 0);
+    matrix.vectors = FEM_TAKE(pool, float, matrix.vector_count);
+    matrix.scratch = FEM_TAKE(pool, double, matrix.scratch_count);
+    return matrix;
 }
 
 void fem_cholesky_analyse(fem_cholesky *matrix, const fem_groups *graph, const fem_vec3 *places,
@@ -145,10 +159,10 @@ void fem_cholesky_analyse(fem_cholesky *matrix, const fem_groups *graph, const f
         matrix->fronts[f] = (fem_front){parts.tree.items[f], .parent = FEM_NONE};
         find_border(matrix, f, spots, &ranks, pool);
     }
-    free(ranks.items);
-    free(spots);
-    free(parts.tree.items);
-    lay_out(matrix, pool);
+    fem_free(ranks.items);
+    fem_free(spots);
+    fem_free(parts.tree.items);
+    lay_out(matrix);
 }
 
 void fem_cholesky_clear(const fem_cholesky *matrix)
@@ -212,10 +226,10 @@ static void round_task(void *context, size_t index)
         walk->visit(walk, &matrix->fronts[walk->downward ? top + first - f : f]);
 }
 
-void fem_fronts_walk(fem_front_walk walk, fem_team *team)
+void fem_fronts_walk(fem_front_walk walk, const fem_threads *threads)
 {
     for (size_t r = 0; r < walk.matrix->level_count; r++) {
         walk.round = walk.downward ? r : walk.matrix->level_count - 1 - r;
-        fem_parallel_for(team, walk.matrix->level_sizes[walk.round], round_task, &walk);
+        fem_parallel_for(threads, walk.matrix->level_sizes[walk.round], round_task, &walk);
     }
 }

@@ -4,7 +4,7 @@
  * dense front. It factors in double precision and keeps the factor in single, which costs a solve
  * only the square root of the condition number in accuracy. A matrix that is well enough
  * conditioned can have a rough factor instead, which is twice as fast and good for a
- * preconditioner. Results do not depend on the team. */
+ * preconditioner. Results do not depend on the threads. */
 #ifndef FEM_MECHANICS_SPARSE_CHOLESKY_H
 #define FEM_MECHANICS_SPARSE_CHOLESKY_H
 
@@ -50,12 +50,17 @@ typedef struct {
     float *scales; /* of a rough factor's rows, by rank */
     float *vectors, *intermediate;
     double *scratch;
+    size_t vector_count, scratch_count;
     double work; /* multiplications in a factoring; a solve takes 2 * factor_count */
 } fem_cholesky;
 
-/* Lays out a matrix of zeros for a graph of at least one node. */
+/* The symbolic factorisation for a graph of at least one node: a pattern, with no numbers. */
 void fem_cholesky_analyse(fem_cholesky *matrix, const fem_groups *graph, const fem_vec3 *places,
                           size_t node_count, size_t width, fem_pool *pool);
+/* A matrix of zeros that shares a pattern, with room for its factor; the second has none. */
+fem_cholesky fem_cholesky_new(const fem_cholesky *pattern, fem_pool *pool);
+fem_cholesky fem_cholesky_new_matrix(const fem_cholesky *pattern, fem_pool *pool);
+
 void fem_cholesky_clear(const fem_cholesky *matrix);
 
 /* Adds the `size` x `size` numbers block[i * stride + j] at unknowns (offset + i, offset + j) of
@@ -81,11 +86,12 @@ FEM_INLINE double *fem_cholesky_block(const fem_cholesky *matrix, size_t a, size
 void fem_cholesky_choose_precision(fem_cholesky *matrix, const float *least, double scale);
 
 /* A pivot that is not positive is replaced, so the factor is always of a definite matrix. */
-typedef void fem_cholesky_function(const fem_cholesky *matrix, fem_team *team);
+typedef void fem_cholesky_function(const fem_cholesky *matrix, const fem_threads *threads);
 FEM_DECLARE_VARIANTS(fem_cholesky_function, fem_cholesky_factor);
 
 /* Solves in place, for `width` numbers at each node. */
-typedef void fem_cholesky_solver(const fem_cholesky *matrix, float *vector, fem_team *team);
+typedef void fem_cholesky_solver(const fem_cholesky *matrix, float *vector,
+                                 const fem_threads *threads);
 FEM_DECLARE_VARIANTS(fem_cholesky_solver, fem_cholesky_solve);
 
 #endif

@@ -28,7 +28,7 @@ fem_groups fem_graph_of_groups(const uint32_t *groups, size_t size, size_t group
             }
         start[n + 1] = (uint32_t)members.count;
     }
-    free(seen);
+    fem_free(seen);
     fem_groups_free(&uses);
     return (fem_groups){start, members.items};
 }

@@ -22,7 +22,7 @@ typedef struct {
 fem_groups fem_graph_of_groups(const uint32_t *groups, size_t size, size_t group_count,
                                size_t node_count);
 
-/* `places` only guide the cuts. free() both arrays of the result. */
+/* `places` only guide the cuts. fem_free() both arrays of the result. */
 fem_dissection fem_dissect(const fem_groups *graph, const fem_vec3 *places, size_t node_count);
 
 #endif

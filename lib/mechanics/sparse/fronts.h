@@ -15,7 +15,7 @@ struct fem_front_walk {
     size_t round;
 };
 
-void fem_fronts_walk(fem_front_walk walk, fem_team *team);
+void fem_fronts_walk(fem_front_walk walk, const fem_threads *threads);
 
 FEM_DECLARE_VARIANTS(fem_cholesky_function, fem_half_factor);
 FEM_DECLARE_VARIANTS(fem_cholesky_solver, fem_half_solve);

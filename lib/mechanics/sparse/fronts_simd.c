@@ -138,12 +138,12 @@ static void factor_front(const fem_front_walk *work, const fem_front *front)
     }
 }
 
-void FEM_VARIANT(fem_cholesky_factor)(const fem_cholesky *matrix, fem_team *team)
+void FEM_VARIANT(fem_cholesky_factor)(const fem_cholesky *matrix, const fem_threads *threads)
 {
     if (matrix->half_precision)
-        FEM_VARIANT(fem_half_factor)(matrix, team);
+        FEM_VARIANT(fem_half_factor)(matrix, threads);
     else
-        fem_fronts_walk((fem_front_walk){matrix, .visit = factor_front}, team);
+        fem_fronts_walk((fem_front_walk){matrix, .visit = factor_front}, threads);
 }
 
 FEM_INLINE void forward(const fem_front_walk *work, const fem_front *front, size_t width)
@@ -208,12 +208,13 @@ static void solve_front(const fem_front_walk *work, const fem_front *front)
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): it is written through the walk
-void FEM_VARIANT(fem_cholesky_solve)(const fem_cholesky *matrix, float *vector, fem_team *team)
+void FEM_VARIANT(fem_cholesky_solve)(const fem_cholesky *matrix, float *vector,
+                                     const fem_threads *threads)
 {
     if (matrix->half_precision) {
-        FEM_VARIANT(fem_half_solve)(matrix, vector, team);
+        FEM_VARIANT(fem_half_solve)(matrix, vector, threads);
         return;
     }
-    fem_fronts_walk((fem_front_walk){matrix, solve_front, vector, .downward = false}, team);
-    fem_fronts_walk((fem_front_walk){matrix, solve_front, vector, .downward = true}, team);
+    fem_fronts_walk((fem_front_walk){matrix, solve_front, vector, .downward = false}, threads);
+    fem_fronts_walk((fem_front_walk){matrix, solve_front, vector, .downward = true}, threads);
 }

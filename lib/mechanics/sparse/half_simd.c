@@ -208,9 +208,9 @@ static void factor_front(const fem_front_walk *walk, const fem_front *front)
     }
 }
 
-void FEM_VARIANT(fem_half_factor)(const fem_cholesky *matrix, fem_team *team)
+void FEM_VARIANT(fem_half_factor)(const fem_cholesky *matrix, const fem_threads *threads)
 {
-    fem_fronts_walk((fem_front_walk){matrix, .visit = factor_front}, team);
+    fem_fronts_walk((fem_front_walk){matrix, .visit = factor_front}, threads);
 }
 
 /* Multiplies by the inverse of a pivot's triangle, or by its transpose. */
@@ -316,8 +316,9 @@ static void backward(const fem_front_walk *walk, const fem_front *front)
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): it is written through the walk
-void FEM_VARIANT(fem_half_solve)(const fem_cholesky *matrix, float *vector, fem_team *team)
+void FEM_VARIANT(fem_half_solve)(const fem_cholesky *matrix, float *vector,
+                                 const fem_threads *threads)
 {
-    fem_fronts_walk((fem_front_walk){matrix, forward, vector, .downward = false}, team);
-    fem_fronts_walk((fem_front_walk){matrix, backward, vector, .downward = true}, team);
+    fem_fronts_walk((fem_front_walk){matrix, forward, vector, .downward = false}, threads);
+    fem_fronts_walk((fem_front_walk){matrix, backward, vector, .downward = true}, threads);
 }

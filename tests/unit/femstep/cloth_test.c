@@ -4,9 +4,9 @@
 
 #include "base/random.h"
 #include "base/rotation.h"
-#include "elasticity/kind.h"
+#include "elements/flex.h"
 #include "mechanics/spring_network.h"
-#include "solvers/island.h"
+#include "solve/island_solver.h"
 #include "world/world.h"
 
 #include <string.h>
@@ -14,8 +14,8 @@
 typedef struct {
     fem_pool pool;
     fem_scene scene;
-    fem_world world;
-    fem_solid *solid;
+    sim_world world;
+    sim_flex *flex;
     fem_spring_network web;
     fem_vec3 *moves;
 } fixture;
@@ -62,10 +62,10 @@ static void build(fixture *fix, fem_materials materials, fem_random *random)
     fem_body_put(&body, &fem_materials_chunk, &materials);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
-    EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
-    EXPECT_OK(fem_solver_find(&fix->world.settings.solver, NULL, &err));
-    EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
-    fix->solid = fix->world.members[0].pieces.items[0]->solid;
+    EXPECT_OK(sim_integrator_find(&fix->world.settings.integrator, NULL, &err));
+    EXPECT_OK(sim_solver_find(&fix->world.settings.solver, NULL, &err));
+    EXPECT_OK(sim_world_start(&fix->world, &fix->scene, &err));
+    fix->flex = fix->world.bodies[0].pieces.items[0]->flex;
     fix->web = fem_spring_network_new(
         &(fem_spring_source){&mesh, &materials, NULL, mesh.face_count, NULL, mesh.node_count});
     fix->moves = FEM_TAKE(&fix->pool, fem_vec3, fix->web.node_count);
@@ -74,7 +74,7 @@ static void build(fixture *fix, fem_materials materials, fem_random *random)
 static void release(fixture *fix)
 {
     fem_spring_network_free(&fix->web);
-    fem_world_free(&fix->world);
+    sim_world_free(&fix->world);
     fem_scene_free(&fix->scene);
     fem_pool_free(&fix->pool);
 }
@@ -98,18 +98,18 @@ static void forces_are_the_gradient_of_the_energy(void **state)
         fem_random random = {6};
         fixture fix = {0};
         build(&fix, MATTERS[m], &random);
-        const fem_elements *elements = &fix.solid->elements;
+        const sim_flex_model *model = fix.flex->model;
         for (size_t n = 0; n < fix.web.node_count; n++) {
-            fix.solid->z[n] = fem_float4_from(random_vector(&random, 0.015));
-            fix.moves[n] = fem_from_float4(fix.solid->z[n]);
+            fix.flex->state.z[n] = fem_float4_from(random_vector(&random, 0.015));
+            fix.moves[n] = fem_from_float4(fix.flex->state.z[n]);
         }
-        for (size_t p = 0; p < elements->patch_count; p++)
-            fem_solid_evaluate(fix.solid, p, fix.solid->z);
+        for (size_t p = 0; p < model->patch_count; p++)
+            sim_flex_evaluate(fix.flex, p, fix.flex->state.z);
         for (size_t node = 0; node < fix.web.node_count; node++) {
             double *moved = &fix.moves[node].at[node % 3], middle = *moved, gradient = 0;
-            for (size_t slot = 0; slot < elements->slot_count; slot++)
-                if (elements->slot_nodes[slot] == node)
-                    gradient += elements->slot_gradients[slot][node % 3];
+            for (size_t slot = 0; slot < model->slot_count; slot++)
+                if (model->slot_nodes[slot] == node)
+                    gradient += model->slot_gradients[slot][node % 3];
             *moved = middle + 1e-7;
             double ahead = energy(&fix);
             *moved = middle - 1e-7;

@@ -3,41 +3,41 @@
 #include "base/rotation.h"
 #include "common/testing.h"
 
-static fem_shape *add_shape(test_scene *scene, fem_shape_kind kind, fem_vec3 origin)
+static sim_shape *add_shape(test_scene *scene, sim_shape_kind kind, fem_vec3 origin)
 {
     if (!scene->shapes) {
-        scene->shapes = FEM_NEW(fem_shape, SCENE_MOST_SHAPES);
+        scene->shapes = FEM_NEW(sim_shape, SCENE_MOST_SHAPES);
         scene->surfaces = FEM_NEW(test_surface, SCENE_MOST_SHAPES);
-        scene->collision = fem_collision_new();
+        scene->collision = sim_collision_new();
     }
-    fem_shape *shape = &scene->shapes[scene->count++];
-    *shape = (fem_shape){
+    sim_shape *shape = &scene->shapes[scene->count++];
+    *shape = (sim_shape){
         .kind = kind, .rotation = fem_mat_identity(), .origin = origin, .margin = 0.002};
     return shape;
 }
 
-fem_shape *scene_floor(test_scene *scene)
+sim_shape *scene_floor(test_scene *scene)
 {
-    fem_shape *shape = add_shape(scene, FEM_SHAPE_FLOOR, fem_vec(0, 0, 0));
+    sim_shape *shape = add_shape(scene, SIM_SHAPE_FLOOR, fem_vec(0, 0, 0));
     shape->passive = true;
     return shape;
 }
 
-fem_shape *scene_sphere(test_scene *scene, double radius, fem_vec3 origin)
+sim_shape *scene_sphere(test_scene *scene, double radius, fem_vec3 origin)
 {
-    fem_shape *shape = add_shape(scene, FEM_SHAPE_SPHERE, origin);
+    sim_shape *shape = add_shape(scene, SIM_SHAPE_SPHERE, origin);
     shape->half_size = fem_vec(radius, radius, radius);
     return shape;
 }
 
-fem_shape *scene_mesh(test_scene *scene, test_soup soup, fem_vec3 origin, bool deforming)
+sim_shape *scene_mesh(test_scene *scene, test_soup soup, fem_vec3 origin, bool deforming)
 {
-    fem_shape *shape = add_shape(scene, FEM_SHAPE_MESH, origin);
+    sim_shape *shape = add_shape(scene, SIM_SHAPE_MESH, origin);
     uint32_t *corners = FEM_NEW(uint32_t, soup.count);
     for (uint32_t i = 0; i < soup.count; i++)
         corners[i] = i;
     shape->collider =
-        fem_collider_new(soup.items, soup.count, (const uint32_t(*)[3])corners, soup.count / 3);
+        sim_collider_new(soup.items, soup.count, (const uint32_t(*)[3])corners, soup.count / 3);
     free(corners);
     test_surface *surface = &scene->surfaces[scene->count - 1];
     *surface = (test_surface){soup.items, FEM_NEW(fem_vec3, soup.count), soup.count};
@@ -47,14 +47,14 @@ fem_shape *scene_mesh(test_scene *scene, test_soup soup, fem_vec3 origin, bool d
     return shape;
 }
 
-fem_shape *scene_box(test_scene *scene, fem_vec3 half_size, fem_vec3 origin)
+sim_shape *scene_box(test_scene *scene, fem_vec3 half_size, fem_vec3 origin)
 {
-    fem_shape *shape = scene_mesh(scene, soup_block(half_size, 1), origin, false);
-    shape->kind = FEM_SHAPE_BOX;
+    sim_shape *shape = scene_mesh(scene, soup_block(half_size, 1), origin, false);
+    shape->kind = SIM_SHAPE_BOX;
     return shape;
 }
 
-fem_shape *scene_block(test_scene *scene, int form, fem_vec3 half_size, fem_vec3 origin)
+sim_shape *scene_block(test_scene *scene, int form, fem_vec3 half_size, fem_vec3 origin)
 {
     if (form == AS_BOX)
         return scene_box(scene, half_size, origin);
@@ -62,10 +62,10 @@ fem_shape *scene_block(test_scene *scene, int form, fem_vec3 half_size, fem_vec3
                       form == AS_SOFT_MESH);
 }
 
-static void check_side(const test_scene *scene, const fem_touch_side *side)
+static void check_side(const test_scene *scene, const sim_point_side *side)
 {
     EXPECT(side->shape < scene->count && isfinite(fem_length(side->point)));
-    const fem_shape *shape = &scene->shapes[side->shape];
+    const sim_shape *shape = &scene->shapes[side->shape];
     if (!shape->vertices)
         return;
     fem_vec3 sum = fem_vec(0, 0, 0);
@@ -79,15 +79,15 @@ static void check_side(const test_scene *scene, const fem_touch_side *side)
 
 size_t scene_find(test_scene *scene)
 {
-    fem_collision_find(scene->collision, &scene->touches, scene->shapes, scene->count, SCENE_STEP,
+    sim_collision_find(scene->collision, &scene->touches, scene->shapes, scene->count, SCENE_STEP,
                        NULL);
     for (size_t i = 0; i < scene->touches.count; i++) {
-        const fem_touch *touch = &scene->touches.items[i];
+        const sim_contact_point *touch = &scene->touches.items[i];
         EXPECT_NEAR(fem_length(touch->normal), 1, 1e-6);
         EXPECT(isfinite(touch->gap));
         check_side(scene, &touch->sides[0]);
         check_side(scene, &touch->sides[1]);
-        for (const fem_touch *earlier = touch; earlier-- > scene->touches.items;) {
+        for (const sim_contact_point *earlier = touch; earlier-- > scene->touches.items;) {
             if (earlier->sides[0].shape != touch->sides[0].shape ||
                 earlier->sides[1].shape != touch->sides[1].shape)
                 break;
@@ -100,22 +100,22 @@ size_t scene_find(test_scene *scene)
 void scene_free(test_scene *scene)
 {
     for (size_t i = 0; i < scene->count; i++) {
-        fem_collider_free(scene->shapes[i].collider);
+        sim_collider_free(scene->shapes[i].collider);
         free(scene->surfaces[i].vertices);
         free(scene->surfaces[i].velocities);
     }
     free(scene->shapes);
     free(scene->surfaces);
     free(scene->touches.items);
-    fem_collision_free(scene->collision);
+    sim_collision_free(scene->collision);
     *scene = (test_scene){0};
 }
 
 void scene_transform(test_scene *scene, fem_mat3 rotation, fem_vec3 offset)
 {
     for (size_t i = 0; i < scene->count; i++) {
-        fem_shape *shape = &scene->shapes[i];
-        if (shape->kind == FEM_SHAPE_FLOOR)
+        sim_shape *shape = &scene->shapes[i];
+        if (shape->kind == SIM_SHAPE_FLOOR)
             continue;
         shape->rotation = fem_mat_mul(rotation, shape->rotation);
         shape->origin = fem_add(offset, fem_mat_apply(rotation, shape->origin));
@@ -124,12 +124,12 @@ void scene_transform(test_scene *scene, fem_mat3 rotation, fem_vec3 offset)
     }
 }
 
-static double parting_speed(const test_scene *scene, const fem_touch *touch)
+static double parting_speed(const test_scene *scene, const sim_contact_point *touch)
 {
     double speed = 0;
     for (int i = 0; i < 2; i++) {
-        const fem_touch_side *side = &touch->sides[i];
-        const fem_shape *shape = &scene->shapes[side->shape];
+        const sim_point_side *side = &touch->sides[i];
+        const sim_shape *shape = &scene->shapes[side->shape];
         fem_vec3 velocity =
             fem_add(shape->velocity, fem_cross(shape->spin, fem_sub(side->point, shape->origin)));
         for (int k = 0; k < 3 && shape->vertices; k++)
@@ -145,23 +145,23 @@ double scene_least_gap(const test_scene *scene, double step)
 {
     double least = HUGE_VAL;
     for (size_t i = 0; i < scene->touches.count; i++) {
-        const fem_touch *touch = &scene->touches.items[i];
+        const sim_contact_point *touch = &scene->touches.items[i];
         least = fem_min(least, touch->gap + step * parting_speed(scene, touch));
     }
     return least;
 }
 
-fem_vec3 touch_push(const fem_touch *touch, uint32_t shape)
+fem_vec3 touch_push(const sim_contact_point *touch, uint32_t shape)
 {
     return fem_scale(touch->normal, touch->sides[0].shape == shape ? 1 : -1);
 }
 
 /* Applies an impulse along a contact's normal, and returns the speed that a unit one makes. */
-static double push(test_scene *scene, const fem_touch *touch, double impulse)
+static double push(test_scene *scene, const sim_contact_point *touch, double impulse)
 {
     double mobility = 0;
     for (int i = 0; i < 2; i++) {
-        fem_shape *shape = &scene->shapes[touch->sides[i].shape];
+        sim_shape *shape = &scene->shapes[touch->sides[i].shape];
         if (shape->passive)
             continue;
         double inertia = 2 * fem_dot(shape->half_size, shape->half_size) / 9;
@@ -179,7 +179,7 @@ static void solve(test_scene *scene)
     double *impulses = FEM_NEW(double, scene->touches.count);
     for (int sweep = 0; sweep < 60; sweep++)
         for (size_t i = 0; i < scene->touches.count; i++) {
-            const fem_touch *touch = &scene->touches.items[i];
+            const sim_contact_point *touch = &scene->touches.items[i];
             double wanted = touch->gap > 0 ? -touch->gap / SCENE_STEP
                                            : fem_min(-0.3 * touch->gap / SCENE_STEP, 0.3);
             double change = (wanted - parting_speed(scene, touch)) / push(scene, touch, 0);
@@ -198,7 +198,7 @@ void scene_simulate(test_scene *scene, int steps, double gravity)
             scene->shapes[i].velocity.y -= scene->shapes[i].passive ? 0 : gravity * SCENE_STEP;
         solve(scene);
         for (size_t i = 0; i < scene->count; i++) {
-            fem_shape *shape = &scene->shapes[i];
+            sim_shape *shape = &scene->shapes[i];
             shape->origin = fem_add_scaled(shape->origin, SCENE_STEP, shape->velocity);
             shape->rotation = fem_mat_mul(
                 fem_rotation_from_vector(fem_scale(shape->spin, SCENE_STEP)), shape->rotation);
@@ -224,11 +224,11 @@ static double distance_to_triangle(const fem_vec3 corners[3], fem_vec3 point)
 
 double scene_distance(const test_scene *scene, size_t index, fem_vec3 point)
 {
-    const fem_shape *shape = &scene->shapes[index];
+    const sim_shape *shape = &scene->shapes[index];
     point = fem_mat_apply_transposed(shape->rotation, fem_sub(point, shape->origin));
-    if (shape->kind == FEM_SHAPE_FLOOR)
+    if (shape->kind == SIM_SHAPE_FLOOR)
         return point.y;
-    if (shape->kind == FEM_SHAPE_SPHERE)
+    if (shape->kind == SIM_SHAPE_SPHERE)
         return fem_length(point) - shape->half_size.x;
     double least = HUGE_VAL, angle = 0;
     for (size_t i = 0; i < scene->surfaces[index].vertex_count; i += 3) {
@@ -244,8 +244,8 @@ double scene_distance(const test_scene *scene, size_t index, fem_vec3 point)
 
 static double depth_in(const test_scene *scene, size_t own, size_t other)
 {
-    const fem_shape *shape = &scene->shapes[own], *holder = &scene->shapes[other];
-    if (shape->kind == FEM_SHAPE_SPHERE)
+    const sim_shape *shape = &scene->shapes[own], *holder = &scene->shapes[other];
+    if (shape->kind == SIM_SHAPE_SPHERE)
         return shape->half_size.x - scene_distance(scene, other, shape->origin);
     fem_aabb box =
         fem_aabb_of(scene->surfaces[other].vertices, scene->surfaces[other].vertex_count);

@@ -29,22 +29,22 @@ enum { SCENE_MOST_SHAPES = 2000 };
 
 /* Starts as {0}. Pointers to its shapes stay valid. */
 typedef struct {
-    fem_shape *shapes;
+    sim_shape *shapes;
     test_surface *surfaces;
     size_t count;
-    fem_touches touches;
-    fem_collision *collision;
+    sim_contact_points touches;
+    sim_collision *collision;
 } test_scene;
 
-fem_shape *scene_floor(test_scene *scene);
-fem_shape *scene_sphere(test_scene *scene, double radius, fem_vec3 origin);
-fem_shape *scene_box(test_scene *scene, fem_vec3 half_size, fem_vec3 origin);
+sim_shape *scene_floor(test_scene *scene);
+sim_shape *scene_sphere(test_scene *scene, double radius, fem_vec3 origin);
+sim_shape *scene_box(test_scene *scene, fem_vec3 half_size, fem_vec3 origin);
 /* Takes the soup over. */
-fem_shape *scene_mesh(test_scene *scene, test_soup soup, fem_vec3 origin, bool deforming);
+sim_shape *scene_mesh(test_scene *scene, test_soup soup, fem_vec3 origin, bool deforming);
 
 /* The same block in each of the forms that take different paths. */
 typedef enum { AS_BOX, AS_PLAIN_MESH, AS_FINE_MESH, AS_SOFT_MESH, BLOCK_FORMS } test_block_form;
-fem_shape *scene_block(test_scene *scene, int form, fem_vec3 half_size, fem_vec3 origin);
+sim_shape *scene_block(test_scene *scene, int form, fem_vec3 half_size, fem_vec3 origin);
 
 /* Finds the contacts, checks that each is well formed, and returns how many there are. */
 size_t scene_find(test_scene *scene);
@@ -57,7 +57,7 @@ void scene_transform(test_scene *scene, fem_mat3 rotation, fem_vec3 offset);
 double scene_least_gap(const test_scene *scene, double step);
 
 /* A contact's normal as it pushes on this shape. */
-fem_vec3 touch_push(const fem_touch *touch, uint32_t shape);
+fem_vec3 touch_push(const sim_contact_point *touch, uint32_t shape);
 
 /* Steps the shapes that are not passive as frictionless rigid bodies of 1 kg, under `gravity`. */
 void scene_simulate(test_scene *scene, int steps, double gravity);

@@ -7,7 +7,7 @@ static const fem_vec3 NOWHERE = {{0, 0, 0}};
 
 enum { SPHERE = BLOCK_FORMS, MESH_BALL, LUMP, KIND_COUNT };
 
-static fem_shape *add_thing(test_scene *scene, int kind, double size, fem_vec3 origin)
+static sim_shape *add_thing(test_scene *scene, int kind, double size, fem_vec3 origin)
 {
     if (kind == SPHERE)
         return scene_sphere(scene, size, origin);
@@ -19,7 +19,7 @@ static fem_shape *add_thing(test_scene *scene, int kind, double size, fem_vec3 o
 
 static void add_plate(test_scene *scene, int form)
 {
-    fem_shape *plate = form < BLOCK_FORMS ? scene_block(scene, form, fem_vec(3, 0.005, 3), NOWHERE)
+    sim_shape *plate = form < BLOCK_FORMS ? scene_block(scene, form, fem_vec(3, 0.005, 3), NOWHERE)
                                           : scene_mesh(scene, soup_sheet(3, 9), NOWHERE, false);
     plate->passive = true;
 }
@@ -32,7 +32,7 @@ static void test_nothing_passes_a_thin_plate_at_50_m_s(void **state)
         int kind = trial % KIND_COUNT, round = trial / (KIND_COUNT * (BLOCK_FORMS + 1));
         test_scene scene = {0};
         fem_vec3 start = fem_vec(0, fem_random_between(&random, 0.1, 0.8), 0);
-        fem_shape *shape = add_thing(&scene, kind, 0.05, start);
+        sim_shape *shape = add_thing(&scene, kind, 0.05, start);
         shape->velocity = fem_add(fem_vec(0, -50, 0), random_vector(&random, round > 4 ? 15 : 0));
         shape->rotation = round > 0 ? random_rotation(&random) : fem_mat_identity();
         add_plate(&scene, trial / KIND_COUNT % (BLOCK_FORMS + 1));
@@ -53,7 +53,7 @@ static void test_a_near_miss_is_not_deflected(void **state)
         double tops[2] = {0.1, 0.1};
         for (int i = 0; i < 2; i++) {
             int kind = i ? trial % KIND_COUNT : trial / KIND_COUNT % KIND_COUNT;
-            fem_shape *shape = add_thing(&scene, kind, 0.1, NOWHERE);
+            sim_shape *shape = add_thing(&scene, kind, 0.1, NOWHERE);
             if (trial >= KIND_COUNT * KIND_COUNT)
                 shape->rotation = random_rotation(&random);
             tops[i] = kind == SPHERE ? 0.1 : 0;
@@ -81,7 +81,7 @@ static void test_random_meetings_end_without_overlap(void **state)
         fem_vec3 way = fem_unit(random_vector(&random, 1));
         for (int i = 0; i < 2; i++) {
             int kind = i ? trial % KIND_COUNT : trial / KIND_COUNT % KIND_COUNT;
-            fem_shape *shape = add_thing(&scene, kind, 0.1 - 0.03 * i, fem_scale(way, 0.3 * i));
+            sim_shape *shape = add_thing(&scene, kind, 0.1 - 0.03 * i, fem_scale(way, 0.3 * i));
             shape->rotation = random_rotation(&random);
             shape->spin = random_vector(&random, 0.5);
             shape->velocity = fem_add_scaled(random_vector(&random, 0.04), -0.3 * i, way);
@@ -105,7 +105,7 @@ static void test_a_spinning_rod_meets_a_post(void **state)
         int round = trial / (BLOCK_FORMS * (BLOCK_FORMS + 1));
         double turn = 0.25 + 0.5 * round;
         test_scene scene = {0};
-        fem_shape *rod =
+        sim_shape *rod =
             scene_block(&scene, trial % BLOCK_FORMS, fem_vec(0.5, 0.01, 0.01), NOWHERE);
         fem_vec3 place = fem_vec(0.4 * cos(0.7 * turn), 0.4 * sin(0.7 * turn), 0);
         if (post == SPHERE)
@@ -125,7 +125,7 @@ static void test_a_fast_wheel_is_not_thrown_up(void **state)
     (void)state;
     test_scene scene = {0};
     scene_floor(&scene);
-    fem_shape *wheel = scene_mesh(&scene, soup_ball(0.1, 24), fem_vec(0, 0.1, 0), false);
+    sim_shape *wheel = scene_mesh(&scene, soup_ball(0.1, 24), fem_vec(0, 0.1, 0), false);
     wheel->velocity.x = 3;
     wheel->spin.z = -30;
     scene_find(&scene);
@@ -152,7 +152,7 @@ static void test_a_ball_presses_the_soft_vertices_it_will_reach(void **state)
     size_t count = scene_find(&scene);
     EXPECT(count >= 12 && count <= 50);
     for (size_t i = 0; i < count; i++) {
-        const fem_touch *touch = &scene.touches.items[i];
+        const sim_contact_point *touch = &scene.touches.items[i];
         fem_vec3 met = touch->sides[1].point;
         met.y += touch->gap / touch_push(touch, 0).y;
         if (met.y < 0.149) /* it is hit within the step */
@@ -165,7 +165,7 @@ static void test_a_ball_that_skims_a_stiff_surface_meets_no_bump(void **state)
 {
     (void)state;
     test_scene scene = {0};
-    fem_shape *ball = scene_sphere(&scene, 0.05, fem_vec(-0.05, 0.16, 0.004));
+    sim_shape *ball = scene_sphere(&scene, 0.05, fem_vec(-0.05, 0.16, 0.004));
     scene_mesh(&scene, soup_block(fem_vec(0.2, 0.1, 0.2), 20), NOWHERE, true);
     ball->velocity = fem_vec(5, -2, 0);
     EXPECT(scene_find(&scene) > 1);
@@ -184,7 +184,7 @@ static void test_shapes_that_start_inside_each_other_part(void **state)
         test_scene scene = {0};
         fem_vec3 offset = round < 2 ? fem_vec(0, 0.14 * round, 0) : random_vector(&random, 0.1);
         add_thing(&scene, trial / KIND_COUNT % KIND_COUNT, 0.1, NOWHERE);
-        fem_shape *shape = add_thing(&scene, trial % KIND_COUNT, round == 4 ? 0.03 : 0.1, offset);
+        sim_shape *shape = add_thing(&scene, trial % KIND_COUNT, round == 4 ? 0.03 : 0.1, offset);
         shape->rotation = round < 2 ? fem_mat_identity() : random_rotation(&random);
         for (int step = 0; step < 90; step++) {
             scene_simulate(&scene, 1, 0);

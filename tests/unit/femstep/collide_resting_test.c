@@ -41,7 +41,7 @@ static void test_equal_blocks_stack_on_upright_contacts(void **state)
         bool soft = lower == AS_SOFT_MESH || upper == AS_SOFT_MESH;
         FAIL_UNLESS(count >= 4 && count <= (soft ? 45U : 9U), "trial %d: %zu", trial, count);
         for (size_t i = 0; i < count; i++) {
-            const fem_touch *touch = &scene.touches.items[i];
+            const sim_contact_point *touch = &scene.touches.items[i];
             FAIL_UNLESS(fem_dot(touch_push(touch, 1), fem_mat_apply(frame, UP)) > 0.9999,
                         "trial %d: contact %zu leans", trial, i);
             EXPECT_NEAR(touch->gap, offset.y, noise / 2 + 1e-12);
@@ -59,9 +59,9 @@ static void test_names_survive_a_tremor(void **state)
     for (int form = 0; form < BLOCK_FORMS; form++) {
         test_scene scene = {0};
         scene_block(&scene, form, CUBE, NOWHERE);
-        fem_shape *top = scene_block(&scene, form, CUBE, fem_vec(0, 0.2, 0));
+        sim_shape *top = scene_block(&scene, form, CUBE, fem_vec(0, 0.2, 0));
         size_t count = scene_find(&scene);
-        fem_touch *first = fem_copy(scene.touches.items, count, sizeof *first);
+        sim_contact_point *first = fem_copy(scene.touches.items, count, sizeof *first);
         for (int trial = 0; trial < 20; trial++) {
             top->origin = fem_add_scaled(random_vector(&random, 2e-5), 0.2, UP);
             top->rotation = fem_rotation_from_vector(random_vector(&random, 5e-5));
@@ -83,7 +83,7 @@ static void test_things_slide_over_tiles_and_inner_edges(void **state)
         int round = trial / ((BLOCK_FORMS + 1) * (BLOCK_FORMS + 1));
         test_scene scene = {0};
         fem_vec3 start = fem_vec(0, 0.1 - 5e-5, 0), velocity = fem_vec(pow(3, round) / 3, 0, 0);
-        fem_shape *shape = slider == BLOCK_FORMS ? scene_sphere(&scene, 0.1, start)
+        sim_shape *shape = slider == BLOCK_FORMS ? scene_sphere(&scene, 0.1, start)
                                                  : scene_block(&scene, slider, CUBE, start);
         shape->velocity = velocity;
         for (int i = 0; i < 10 && ground < BLOCK_FORMS; i++)
@@ -142,7 +142,7 @@ static void test_fresh_fragments_neither_lock_nor_burst(void **state)
 
         size_t leaning = 0;
         for (size_t i = 0; i < scene.touches.count; i++) {
-            const fem_touch *t = &scene.touches.items[i];
+            const sim_contact_point *t = &scene.touches.items[i];
             fem_vec3 wall = fem_unit(fem_sub(seeds[t->sides[0].shape], seeds[t->sides[1].shape]));
             leaning += t->gap < 1e-4 && fem_dot(wall, t->normal) < 0.995;
         }
@@ -187,7 +187,7 @@ static void test_a_crack_opens_freely_and_closes_on_its_sides(void **state)
         FAIL_UNLESS(opening > 0.1 ? count == 0 : count >= 10 && count <= 20, "%g: %zu", opening,
                     count);
         for (size_t i = 0; i < count; i++) {
-            const fem_touch *touch = &scene.touches.items[i];
+            const sim_contact_point *touch = &scene.touches.items[i];
             EXPECT_NEAR(touch->normal.x, sides[touch->sides[0].vertices[0]], 1e-3);
             EXPECT_NEAR(touch->gap, 2 * opening * touch->sides[0].point.y, 1e-5);
         }

@@ -1,4 +1,5 @@
-/* Nothing is missed or made up: the searches against brute force, and on any team. */
+/* Nothing is missed or made up: the searches against brute force, and on any threads. */
+#include "base/thread_pool.h"
 #include "collide/collider.h"
 #include "collide_fixtures.h"
 #include "common/testing.h"
@@ -14,14 +15,14 @@ static void test_the_broad_phase_misses_no_pair_of_any_sizes(void **state)
     test_scene scene = {0};
     for (int i = 0; i < 1500; i++) {
         double radius = 0.003 / fem_random_between(&random, 0.003, 1);
-        fem_shape *shape = scene_sphere(&scene, radius, random_vector(&random, 1));
+        sim_shape *shape = scene_sphere(&scene, radius, random_vector(&random, 1));
         shape->velocity = fem_add(fem_vec(200, 0, 0), random_vector(&random, i % 5 ? 1 : 30));
         shape->passive = i % 3 == 0;
     }
     size_t expected = 0;
     for (size_t i = 0; i < scene.count; i++)
         for (size_t j = 0; j < i; j++) {
-            const fem_shape *a = &scene.shapes[i], *b = &scene.shapes[j];
+            const sim_shape *a = &scene.shapes[i], *b = &scene.shapes[j];
             fem_vec3 apart = fem_sub(a->origin, b->origin),
                      speed = fem_sub(a->velocity, b->velocity);
             double time = fem_clamp(-fem_dot(apart, speed) / fem_dot(speed, speed), 0, SCENE_STEP);
@@ -43,14 +44,14 @@ static void test_points_are_located_as_by_brute_force(void **state)
     scene_mesh(&scene, soup_lumpy_ball(0.1, 7), NOWHERE, false);
     scene_mesh(&scene, soup_block(fem_vec(0.1, 0.1, 0.1), 4), NOWHERE, false);
     for (size_t trial = 0; trial < 1000; trial++) {
-        const fem_collider *collider = scene.shapes[trial % 2].collider;
+        const sim_collider *collider = scene.shapes[trial % 2].collider;
         fem_vec3 point = random_vector(&random, 0.12);
         if (trial % 4 == 1) /* in line with the block's vertices */
             point = fem_vec(point.x, 0.05 * round(point.y / 0.1), 0);
         double expected = scene_distance(&scene, trial % 2, point), distance = 0;
-        fem_collider_closest(collider, point, 1e-3, &distance, &scratch);
+        sim_collider_closest(collider, point, 1e-3, &distance, &scratch);
         EXPECT_NEAR(distance, fabs(expected), 1e-12);
-        EXPECT(fem_collider_holds(collider, point, &scratch) == (expected < 0));
+        EXPECT(sim_collider_holds(collider, point, &scratch) == (expected < 0));
     }
     free(scratch.items);
     scene_free(&scene);
@@ -86,7 +87,7 @@ static void test_hits_and_overlaps_agree_with_brute_force(void **state)
         test_scene scene = {0};
         add_random_shape(&scene, &random, false);
         add_random_shape(&scene, &random, true);
-        fem_shape *shot = &scene.shapes[1];
+        sim_shape *shot = &scene.shapes[1];
         fem_vec3 way = fem_unit(random_vector(&random, 1));
         shot->origin = fem_scale(way, -0.5);
         shot->velocity = fem_scale(way, 0.5 / SCENE_STEP);
@@ -126,7 +127,7 @@ static void test_the_floor_meets_every_low_vertex_of_a_soft_body(void **state)
     scene_free(&scene);
 }
 
-static bool same_touch(const fem_touch *a, const fem_touch *b)
+static bool same_touch(const sim_contact_point *a, const sim_contact_point *b)
 {
     return a->feature == b->feature && a->gap == b->gap &&
            fem_distance(a->normal, b->normal) == 0 && a->sides[0].shape == b->sides[0].shape &&
@@ -142,7 +143,7 @@ static void test_any_team_finds_the_same_contacts(void **state)
     scene_floor(&scene);
     for (int i = 0; i < 60; i++) {
         add_random_shape(&scene, &random, true);
-        fem_shape *shape = &scene.shapes[scene.count - 1];
+        sim_shape *shape = &scene.shapes[scene.count - 1];
         shape->origin = random_vector(&random, 0.5);
         shape->velocity = random_vector(&random, 2);
         shape->spin = random_vector(&random, 20);
@@ -152,16 +153,16 @@ static void test_any_team_finds_the_same_contacts(void **state)
         scene_mesh(&scene, soup_block(fem_vec(0.1, 0.1, 0.1), 18), fem_vec(2, 0.199 * i, 0), true);
     EXPECT(scene_find(&scene) > 600);
     for (size_t threads = 2; threads <= 5; threads += 3) {
-        fem_team *team = fem_team_start(threads);
-        fem_collision *collision = fem_collision_new();
-        fem_touches touches = {0};
-        fem_collision_find(collision, &touches, scene.shapes, scene.count, SCENE_STEP, team);
+        const fem_threads *threads = fem_thread_pool_start(threads);
+        sim_collision *collision = sim_collision_new();
+        sim_contact_points touches = {0};
+        sim_collision_find(collision, &touches, scene.shapes, scene.count, SCENE_STEP, threads);
         EXPECT(touches.count == scene.touches.count);
         for (size_t i = 0; i < touches.count; i++)
             EXPECT(same_touch(&touches.items[i], &scene.touches.items[i]));
         free(touches.items);
-        fem_collision_free(collision);
-        fem_team_stop(team);
+        sim_collision_free(collision);
+        fem_thread_pool_stop(threads);
     }
     scene_free(&scene);
 }
@@ -182,7 +183,7 @@ static void test_broken_surfaces_and_states_do_no_harm(void **state)
                 fem_vec3 p = random_vector(&random, 1.4);
                 FEM_PUSH(soup, fem_scale(fem_vec(round(p.x), round(p.y), round(p.z)), 0.05));
             }
-            fem_shape *shape = scene_mesh(&scene, soup, NOWHERE, i > 0);
+            sim_shape *shape = scene_mesh(&scene, soup, NOWHERE, i > 0);
             shape->self_collide = true;
             shape->velocity = random_vector(&random, trial % 2);
         }

@@ -1,6 +1,6 @@
 /* Walls with a thickness and no inside, and the guard that keeps them from crossing. */
 #include "body/shell.h"
-#include "collide/guard.h"
+#include "collide/ccd_failsafe.h"
 #include "collide_fixtures.h"
 #include "common/sheet.h"
 #include "common/testing.h"
@@ -9,7 +9,7 @@
 static const double RADIUS = 0.004;
 
 /* A unit square about its origin. `mesh` receives its vertices, which may be moved. */
-static fem_shape *add_sheet(test_scene *scene, fem_triangles *mesh, uint32_t cells, fem_vec3 origin)
+static sim_shape *add_sheet(test_scene *scene, fem_triangles *mesh, uint32_t cells, fem_vec3 origin)
 {
     fem_pool pool = {0};
     fem_mesh quads = test_sheet_mesh(cells, RADIUS, &pool);
@@ -17,11 +17,11 @@ static fem_shape *add_sheet(test_scene *scene, fem_triangles *mesh, uint32_t cel
         quads.nodes[n] = fem_sub(quads.nodes[n], fem_vec(0.5, 0, 0.5));
     fem_collision_mesh collision_mesh = fem_shell_collision_mesh(&quads);
     *mesh = fem_triangles_copy(&FEM_TRIANGLES_OF(collision_mesh));
-    fem_shape *shape = scene_sphere(scene, 0, origin);
-    shape->kind = FEM_SHAPE_MESH;
-    shape->collider = fem_collider_new_thin(
+    sim_shape *shape = scene_sphere(scene, 0, origin);
+    shape->kind = SIM_SHAPE_MESH;
+    shape->collider = sim_collider_new_thin(
         mesh->positions, mesh->vertex_count, (const uint32_t(*)[3])mesh->triangles,
-        mesh->triangle_count, &(fem_wall_spec){.radii = quads.thickness});
+        mesh->triangle_count, &(sim_wall_spec){.radii = quads.thickness});
     test_surface *surface = &scene->surfaces[scene->count - 1];
     *surface =
         (test_surface){mesh->positions, FEM_NEW(fem_vec3, mesh->vertex_count), mesh->vertex_count};
@@ -36,7 +36,7 @@ static fem_shape *add_sheet(test_scene *scene, fem_triangles *mesh, uint32_t cel
 enum { AS_SPHERE = BLOCK_FORMS, AS_SHEET, FORMS };
 
 /* Something that reaches `*extent` above and below its origin. */
-static fem_shape *add_visitor(test_scene *scene, int form, fem_triangles *mesh, double *extent)
+static sim_shape *add_visitor(test_scene *scene, int form, fem_triangles *mesh, double *extent)
 {
     fem_vec3 origin = fem_vec(0.013, 0, 0.021);
     *extent = form == AS_SHEET ? RADIUS : 0.03;
@@ -54,7 +54,7 @@ static void test_everything_is_stopped_at_the_thickness_from_either_side(void **
         test_scene scene = {0};
         fem_triangles sheet, other = {0};
         add_sheet(&scene, &sheet, 8, fem_vec(0, 0, 0));
-        fem_shape *visitor = add_visitor(&scene, i / 4, &other, &extent);
+        sim_shape *visitor = add_visitor(&scene, i / 4, &other, &extent);
         visitor->origin.y = side * (RADIUS + extent + gap);
         visitor->velocity.y = -side * speed;
         scene_transform(&scene, random_rotation(&(fem_random){(uint64_t)i}), fem_vec(300, 2, -1));
@@ -94,7 +94,7 @@ static void holds_row(test_scene *scene, int row, int width)
     for (uint32_t v = (uint32_t)(row * width); v < (uint32_t)((row + 1) * width); v++) {
         bool held = false;
         for (size_t i = 0; i < 2 * scene->touches.count; i++) {
-            const fem_touch_side *side = &scene->touches.items[i / 2].sides[i % 2];
+            const sim_point_side *side = &scene->touches.items[i / 2].sides[i % 2];
             held |= side->vertices[0] == v && side->weights[0] == 1;
         }
         FAIL_UNLESS(held, "vertex %u of row %d has no contact", v, row);
@@ -158,7 +158,7 @@ static size_t knead(uint64_t seed, bool guarded)
     test_scene scene = {0};
     fem_triangles sheets[2];
     fem_pool pool = {0};
-    fem_ward wards[2];
+    sim_failsafe_nodes wards[2];
     for (int s = 0; s < 2; s++) {
         add_sheet(&scene, &sheets[s], 9, fem_vec(0, 0, 0));
         double *mobilities = FEM_TAKE(&pool, double, sheets[s].vertex_count);
@@ -166,7 +166,8 @@ static size_t knead(uint64_t seed, bool guarded)
             mobilities[v] = 1 + s;
             sheets[s].positions[v].y = 0.05 * s;
         }
-        wards[s] = (fem_ward){mobilities, FEM_TAKE(&pool, fem_vec3, sheets[s].vertex_count)};
+        wards[s] =
+            (sim_failsafe_nodes){mobilities, FEM_TAKE(&pool, fem_vec3, sheets[s].vertex_count)};
     }
     for (int step = 0; step < 12; step++) {
         for (int s = 0; s < 2; s++) {
@@ -180,7 +181,7 @@ static size_t knead(uint64_t seed, bool guarded)
             }
         }
         if (guarded)
-            fem_guard_sheets(scene.shapes, wards, 2, NULL);
+            sim_ccd_failsafe(scene.shapes, wards, 2, NULL);
         for (int s = 0; s < 2; s++)
             for (size_t v = 0; v < sheets[s].vertex_count; v++)
                 sheets[s].positions[v] =

@@ -5,9 +5,9 @@
 
 #include "base/random.h"
 #include "base/rotation.h"
-#include "solvers/local.h"
-#include "solvers/newton.h"
-#include "solvers/nodal.h"
+#include "model/nodal.h"
+#include "solve/study/local.h"
+#include "solve/study/newton.h"
 #include "world/world.h"
 
 static const fem_material RUBBER = {.young = 1e6, .poisson = 0.35, .density = 1000};
@@ -16,9 +16,9 @@ static const double CELL = 0.1, INERTIA = 3600;
 typedef struct {
     fem_pool pool;
     fem_scene scene;
-    fem_world world;
+    sim_world world;
     const fem_mesh *mesh;
-    fem_piece *piece;
+    sim_piece *piece;
 } fixture;
 
 static fem_vec3 random_vector(fem_random *random, double size)
@@ -43,20 +43,20 @@ static void build(fixture *fix, double disorder, fem_random *random)
     fem_colouring_put(&body, &mesh);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
-    EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
-    EXPECT_OK(fem_solver_find(&fix->world.settings.solver, "local", &err));
-    EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
-    fix->mesh = &fix->world.members[0].actor->mesh;
-    fix->piece = fix->world.members[0].pieces.items[0];
-    fem_solid *solid = fix->piece->solid;
-    solid->inertia = INERTIA;
-    for (size_t n = 0; n < solid->node_count; n++)
-        solid->z[n] = fem_float4_from(random_vector(random, disorder * CELL));
+    EXPECT_OK(sim_integrator_find(&fix->world.settings.integrator, NULL, &err));
+    EXPECT_OK(sim_solver_find(&fix->world.settings.solver, "local", &err));
+    EXPECT_OK(sim_world_start(&fix->world, &fix->scene, &err));
+    fix->mesh = &fix->world.bodies[0].actor->mesh;
+    fix->piece = fix->world.bodies[0].pieces.items[0];
+    sim_flex *flex = fix->piece->flex;
+    flex->work.inertia = INERTIA;
+    for (size_t n = 0; n < flex->model->node_count; n++)
+        flex->state.z[n] = fem_float4_from(random_vector(random, disorder * CELL));
 }
 
 static void release(fixture *fix)
 {
-    fem_world_free(&fix->world);
+    sim_world_free(&fix->world);
     fem_scene_free(&fix->scene);
     fem_pool_free(&fix->pool);
 }
@@ -80,14 +80,14 @@ static double energy_density(fem_mat3 f)
 /* Of a backward Euler step from rest. */
 static double energy_change(const fixture *fix, const fem_float4 *from, const fem_float4 *to)
 {
-    const fem_solid *solid = fix->piece->solid;
+    const sim_flex *flex = fix->piece->flex;
     double change = 0;
-    for (size_t t = 0; t < solid->elements.tet_count; t++) {
-        const uint32_t *nodes = solid->elements.corners[t];
+    for (size_t t = 0; t < flex->model->tet_count; t++) {
+        const uint32_t *nodes = flex->model->corners[t];
         uint32_t corners[4];
         bool moved = false;
         for (int c = 0; c < 4; c++) {
-            corners[c] = solid->nodes[nodes[c]];
+            corners[c] = flex->model->nodes[nodes[c]];
             moved |=
                 fem_distance(fem_from_float4(from[nodes[c]]), fem_from_float4(to[nodes[c]])) > 0;
         }
@@ -102,26 +102,26 @@ static double energy_change(const fixture *fix, const fem_float4 *from, const fe
             change += (after ? volume : -volume) * energy_density(f);
         }
     }
-    for (size_t n = 0; n < solid->node_count; n++) {
+    for (size_t n = 0; n < flex->model->node_count; n++) {
         fem_vec3 a = fem_from_float4(from[n]), b = fem_from_float4(to[n]);
-        change += INERTIA * solid->masses[n] * (fem_dot(b, b) - fem_dot(a, a)) / 2;
+        change += INERTIA * flex->model->masses[n] * (fem_dot(b, b) - fem_dot(a, a)) / 2;
     }
     return change;
 }
 
-static void find_gradient(const fem_solid *solid, fem_float4 *gradient)
+static void find_gradient(const sim_flex *flex, fem_float4 *gradient)
 {
-    fem_nodal_evaluate(solid, solid->z, NULL, &(fem_costs){0});
-    fem_nodal_gather(solid, gradient);
-    for (size_t n = 0; n < solid->node_count; n++)
-        gradient[n] += (float)INERTIA * solid->masses[n] * solid->z[n];
+    sim_nodal_evaluate(flex, flex->state.z, NULL, &(sim_stats){0});
+    sim_nodal_gather(flex, gradient);
+    for (size_t n = 0; n < flex->model->node_count; n++)
+        gradient[n] += (float)INERTIA * flex->model->masses[n] * flex->state.z[n];
 }
 
 /* Each tet's update is judged alone, from the state before its group. */
-static void check_group(const fixture *fix, const fem_local *local, size_t group,
-                        fem_update_function *update)
+static void check_group(const fixture *fix, const sim_local *local, size_t group,
+                        sim_update_function *update)
 {
-    size_t count = fix->piece->solid->node_count;
+    size_t count = fix->piece->flex->model->node_count;
     fem_pool pool = {0};
     fem_float4 *before = FEM_TAKE(&pool, fem_float4, count),
                *alone = FEM_TAKE(&pool, fem_float4, count);
@@ -129,7 +129,7 @@ static void check_group(const fixture *fix, const fem_local *local, size_t group
     double sum = 0;
     for (size_t b = local->plan->group_starts[group]; b < local->plan->group_starts[group + 1];
          b++) {
-        const fem_bundle *bundle = &local->plan->bundles[b];
+        const sim_bundle *bundle = &local->plan->bundles[b];
         update(local, bundle);
         for (size_t lane = 0; lane < bundle->count; lane++) {
             memcpy(alone, before, count * sizeof *alone);
@@ -149,20 +149,20 @@ static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **st
     (void)state;
     fem_random random = {5};
     const double disorders[] = {0.02, 0.3, 3};
-    fem_update_function *kernels[] = {fem_local_update_portable, FEM_DISPATCH(fem_local_update)};
+    sim_update_function *kernels[] = {sim_local_update_portable, FEM_DISPATCH(sim_local_update)};
     for (size_t trial = 0; trial < 2 * FEM_COUNT(disorders); trial++) {
         fixture fix = {0};
         build(&fix, disorders[trial / 2], &random);
-        fem_solid *solid = fix.piece->solid;
-        fem_island island = {.costs = &fix.world.costs};
-        fem_mover mover = {.piece = fix.piece};
-        fem_local *local = fem_local_start(&island, &mover, &fix.pool);
+        sim_flex *flex = fix.piece->flex;
+        sim_island_solver solver = {.stats = &fix.world.stats};
+        sim_solver_body solver_body = {.piece = fix.piece};
+        sim_local *local = sim_local_start(&solver, &solver_body, &fix.pool);
         for (int sweep = 0; sweep < 4; sweep++) {
-            find_gradient(solid, solid->gradient);
-            fem_local_pose(local);
+            find_gradient(flex, flex->work.gradient);
+            sim_local_pose(local);
             for (size_t g = 0; g < local->plan->group_count; g++)
                 check_group(&fix, local, g, kernels[trial % 2]);
-            memcpy(solid->z, local->z, solid->node_count * sizeof *solid->z);
+            memcpy(flex->state.z, local->z, flex->model->node_count * sizeof *flex->state.z);
         }
         release(&fix);
     }
@@ -198,7 +198,7 @@ static void groups_hold_every_node_and_keep_apart_whatever_is_proposed(void **st
     fem_random random = {9};
     fixture fix = {0};
     build(&fix, 0, &random);
-    const fem_colouring *stored = &fix.world.members[0].cover;
+    const fem_colouring *stored = &fix.world.bodies[0].cover;
     size_t count = stored->tet_count;
     fem_colouring colouring = {count, fem_copy(stored->colours, count, sizeof *stored->colours)};
     for (int trial = 0; trial < 8; trial++) {
@@ -223,19 +223,20 @@ static void newtons_hessian_is_the_derivative_of_the_forces(void **state)
     fem_random random = {11};
     fixture fix = {0};
     build(&fix, 0.03, &random);
-    fem_solid *solid = fix.piece->solid;
-    size_t count = solid->node_count;
+    sim_flex *flex = fix.piece->flex;
+    size_t count = flex->model->node_count;
     fem_vec3 *moves = FEM_TAKE(&fix.pool, fem_vec3, count);
     for (size_t n = 0; n < count; n++)
-        moves[n] = fem_from_float4(solid->rest[n]);
-    fem_groups graph = fem_graph_of_groups((const uint32_t *)solid->elements.corners, 4,
-                                           solid->elements.tet_count, count);
+        moves[n] = fem_from_float4(flex->model->rest[n]);
+    fem_groups graph = fem_graph_of_groups((const uint32_t *)flex->model->corners, 4,
+                                           flex->model->tet_count, count);
     fem_cholesky matrix;
     fem_cholesky_analyse(&matrix, &graph, moves, count, 3, &fix.pool);
+    matrix = fem_cholesky_new(&matrix, &fix.pool);
     fem_groups_free(&graph);
-    FEM_DISPATCH(fem_hessian_add)(&matrix, fem_tets_list(fix.piece, &fix.pool), solid, 0);
+    FEM_DISPATCH(sim_hessian_add)(&matrix, sim_tets_list(fix.piece, &fix.pool), flex, 0);
     for (size_t n = 0; n < count; n++) {
-        double m = INERTIA * solid->masses[n];
+        double m = INERTIA * flex->model->masses[n];
         fem_cholesky_add(&matrix, n, n, (double[]){m, 0, 0, 0, m, 0, 0, 0, m}, 3, 0, 3);
         moves[n] = random_vector(&random, 1e-3 * CELL);
     }
@@ -244,10 +245,10 @@ static void newtons_hessian_is_the_derivative_of_the_forces(void **state)
     float *vector = FEM_TAKE(&fix.pool, float, 3 * count);
     for (int side = 0; side < 2; side++) {
         for (size_t n = 0; n < count; n++)
-            solid->z[n] += fem_float4_from(fem_scale(moves[n], side ? -1 : 0.5));
-        find_gradient(solid, solid->gradient);
+            flex->state.z[n] += fem_float4_from(fem_scale(moves[n], side ? -1 : 0.5));
+        find_gradient(flex, flex->work.gradient);
         for (size_t i = 0; i < 3 * count; i++)
-            vector[i] += (side ? -1.0F : 1.0F) * solid->gradient[i / 3][i % 3];
+            vector[i] += (side ? -1.0F : 1.0F) * flex->work.gradient[i / 3][i % 3];
     }
     FEM_DISPATCH(fem_cholesky_solve)(&matrix, vector, NULL);
     for (size_t i = 0; i < 3 * count; i++)

@@ -6,15 +6,15 @@
 #include "mechanics/influence.h"
 #include "mechanics/pressure.h"
 #include "mechanics/springs.h"
-#include "solvers/island.h"
+#include "solve/island_solver.h"
 #include "world/world.h"
 
 typedef struct {
     fem_pool pool;
     fem_scene scene;
-    fem_world world;
+    sim_world world;
     const fem_body_state *actor;
-    fem_solid *solid;
+    sim_flex *flex;
     fem_vec3 *u; /* by the body's node */
 } fixture;
 
@@ -47,11 +47,11 @@ static void build(fixture *fix, fem_materials materials, bool celled, bool cubic
     fem_coarse_grid_put(&body, &mesh);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
-    EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
-    EXPECT_OK(fem_solver_find(&fix->world.settings.solver, NULL, &err));
-    EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
-    fix->actor = fix->world.members[0].actor;
-    fix->solid = fix->world.members[0].pieces.items[0]->solid;
+    EXPECT_OK(sim_integrator_find(&fix->world.settings.integrator, NULL, &err));
+    EXPECT_OK(sim_solver_find(&fix->world.settings.solver, NULL, &err));
+    EXPECT_OK(sim_world_start(&fix->world, &fix->scene, &err));
+    fix->actor = fix->world.bodies[0].actor;
+    fix->flex = fix->world.bodies[0].pieces.items[0]->flex;
     fix->u = FEM_TAKE(&fix->pool, fem_vec3, mesh.node_count);
 }
 
@@ -107,27 +107,27 @@ static double tether_energy(const fixture *fix)
     return energy;
 }
 
-static double gradient_of(const fem_elements *elements, const fem_float4 *z, size_t node,
+static double gradient_of(const sim_flex_model *model, const fem_float4 *z, size_t node,
                           size_t axis, bool with_terms)
 {
     double sum = 0;
-    for (size_t p = 0; p < elements->patch_count; p++) {
-        const fem_patch *patch = &elements->patches[p];
-        FEM_DISPATCH(fem_patch_evaluate)(elements, p, z);
+    for (size_t p = 0; p < model->patch_count; p++) {
+        const sim_patch *patch = &model->patches[p];
+        FEM_DISPATCH(sim_patch_evaluate)(model, p, z);
         for (size_t i = 0; i < patch->slot_count && (with_terms || !patch->term.evaluate); i++)
-            if (elements->slot_nodes[patch->first_slot + i] == node)
-                sum += elements->slot_gradients[patch->first_slot + i][axis];
+            if (model->slot_nodes[patch->first_slot + i] == node)
+                sum += model->slot_gradients[patch->first_slot + i][axis];
     }
     return sum;
 }
 
 /* All but that of the tets' own law. */
-static double term_gradient(const fem_solid *solid, size_t node, size_t axis)
+static double term_gradient(const sim_flex *flex, size_t node, size_t axis)
 {
-    fem_elements plain = solid->elements;
+    sim_flex_model plain = flex->model;
     plain.cube_cells = NULL;
-    return gradient_of(&solid->elements, solid->z, node, axis, true) -
-           gradient_of(&plain, solid->z, node, axis, false);
+    return gradient_of(flex->model, flex->state.z, node, axis, true) -
+           gradient_of(&plain, flex->state.z, node, axis, false);
 }
 
 static void check_gradient(fem_materials materials, double (*energy)(const fixture *), bool cubic)
@@ -135,23 +135,23 @@ static void check_gradient(fem_materials materials, double (*energy)(const fixtu
     fem_random random = {5};
     fixture fix = {0};
     build(&fix, materials, energy == cell_energy, cubic, &random);
-    fem_solid *solid = fix.solid;
-    for (size_t n = 0; n < solid->node_count; n++) {
-        solid->z[n] = fem_float4_from(random_vector(&random, 0.02));
-        fix.u[solid->nodes[n]] = fem_from_float4(solid->z[n]);
+    sim_flex *flex = fix.flex;
+    for (size_t n = 0; n < flex->model->node_count; n++) {
+        flex->state.z[n] = fem_float4_from(random_vector(&random, 0.02));
+        fix.u[flex->model->nodes[n]] = fem_from_float4(flex->state.z[n]);
     }
 
     for (size_t trial = 0; trial < 30; trial++) {
-        size_t node = (size_t)fem_random_between(&random, 0, (double)solid->node_count);
+        size_t node = (size_t)fem_random_between(&random, 0, (double)flex->model->node_count);
         size_t axis = trial % 3;
-        double *moved = &fix.u[solid->nodes[node]].at[axis], middle = *moved, step = 1e-6;
+        double *moved = &fix.u[flex->model->nodes[node]].at[axis], middle = *moved, step = 1e-6;
         *moved = middle + step;
         double ahead = energy(&fix);
         *moved = middle - step;
-        EXPECT_NEAR(term_gradient(solid, node, axis), (ahead - energy(&fix)) / (2 * step), 2e-2);
+        EXPECT_NEAR(term_gradient(flex, node, axis), (ahead - energy(&fix)) / (2 * step), 2e-2);
         *moved = middle;
     }
-    fem_world_free(&fix.world);
+    sim_world_free(&fix.world);
     fem_scene_free(&fix.scene);
     fem_pool_free(&fix.pool);
 }

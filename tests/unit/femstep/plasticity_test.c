@@ -3,7 +3,7 @@
 #include "base/rotation.h"
 #include "common/block.h"
 #include "common/testing.h"
-#include "elasticity/elements.h"
+#include "elements/tets.h"
 
 static const fem_material STEEL = {2e11, 0.3, 7850, .yield = 2.5e8, .hardening = 2e9};
 static const fem_material CLAY = {2e6, 0.4, 1800, .yield = 2e4, .hardening = 4e4};
@@ -14,7 +14,7 @@ typedef struct {
     fem_pool pool;
     fem_mesh mesh;
     fem_material material;
-    fem_elements elements;
+    sim_flex_model elements;
     bool portable;
 } sample;
 
@@ -23,10 +23,10 @@ static sample sample_of(fem_material material, const char *law, bool portable)
     fem_error err;
     sample cube = {.material = material, .portable = portable};
     cube.mesh = test_block_mesh(1, 1, 1, 1, &cube.pool);
-    cube.elements = (fem_elements){.tet_count = cube.mesh.tet_count, .corners = cube.mesh.tets};
+    cube.elements = (sim_flex_model){.tet_count = cube.mesh.tet_count, .corners = cube.mesh.tets};
     cube.elements.tets = fem_pool_adopt(&cube.pool, fem_sets_new(cube.mesh.tet_count));
     EXPECT_OK(fem_law_find(&cube.elements.law, law, &err));
-    fem_elements_build(&cube.elements, cube.mesh.node_count, &cube.mesh,
+    sim_elements_build(&cube.elements, cube.mesh.node_count, &cube.mesh,
                        &(fem_materials){.count = 1, .table = &material}, &cube.pool);
     return cube;
 }
@@ -52,16 +52,15 @@ static fem_mat3 deform(sample *cube, fem_mat3 f)
     fem_float4 u[8];
     for (size_t n = 0; n < 8; n++)
         u[n] = fem_float4_from(fem_mat_apply(plus_identity(f, -1), cube->mesh.nodes[n]));
-    fem_elements *elements = &cube->elements;
-    (cube->portable ? fem_patch_evaluate_portable : FEM_DISPATCH(fem_patch_evaluate))(elements, 0,
-                                                                                      u);
-    (cube->portable ? fem_patch_commit_portable : FEM_DISPATCH(fem_patch_commit))(elements, 0, u);
+    sim_flex_model *model = &cube->model;
+    (cube->portable ? sim_patch_evaluate_portable : FEM_DISPATCH(sim_patch_evaluate))(model, 0, u);
+    (cube->portable ? sim_patch_commit_portable : FEM_DISPATCH(sim_patch_commit))(model, 0, u);
     fem_mat3 piola = {0}; /* the sum of force times position, over a volume of 1 */
-    for (size_t slot = 0; slot < elements->slot_count; slot++)
+    for (size_t slot = 0; slot < model->slot_count; slot++)
         piola = fem_mat_add_scaled(piola, 1,
-                                   fem_mat_outer(fem_from_float4(elements->slot_gradients[slot]),
-                                                 cube->mesh.nodes[elements->slot_nodes[slot]]));
-    return elements->law->objective ? fem_mat_mul(piola, fem_mat_transpose(f)) : piola;
+                                   fem_mat_outer(fem_from_float4(model->slot_gradients[slot]),
+                                                 cube->mesh.nodes[model->slot_nodes[slot]]));
+    return model->law->rotates ? fem_mat_mul(piola, fem_mat_transpose(f)) : piola;
 }
 
 /* Fp^-1 and the plastic strain. */
@@ -73,7 +72,7 @@ typedef struct {
 static history history_of(const sample *cube)
 {
     fem_plastic state = {0};
-    fem_plasticity_get(&cube->elements.plasticity, 0, &state);
+    sim_plasticity_get(&cube->elements.plasticity, 0, &state);
     return (history){
         plus_identity(fem_mat_rows(fem_from_floats(state.offset), fem_from_floats(state.offset + 3),
                                    fem_from_floats(state.offset + 6)),
@@ -267,7 +266,7 @@ static void test_carried_state_gives_the_same_stress(void **state)
     sample old = sample_of(STEEL, "neohookean", false), new = sample_of(STEEL, "neohookean", false);
     deform(&old, drawn_out(0.1));
     for (size_t t = 0; t < 5; t++)
-        fem_plasticity_carry(&new.elements.plasticity, t, &old.elements.plasticity, t);
+        sim_plasticity_carry(&new.elements.plasticity, t, &old.elements.plasticity, t);
     EXPECT(norm(fem_mat_add_scaled(deform(&new, drawn_out(0.099)), -1,
                                    deform(&old, drawn_out(0.099)))) == 0);
     fem_pool_free(&old.pool);

@@ -5,8 +5,8 @@
 
 #include "base/random.h"
 #include "base/rotation.h"
-#include "rigid/tumble.h"
-#include "solvers/island.h"
+#include "model/free_rotation.h"
+#include "solve/island_solver.h"
 #include "world/world.h"
 
 static const fem_material RUBBER = {.young = 1e6, .poisson = 0.35, .density = 1000};
@@ -14,9 +14,9 @@ static const fem_material RUBBER = {.young = 1e6, .poisson = 0.35, .density = 10
 typedef struct {
     fem_pool pool;
     fem_scene scene;
-    fem_world world;
+    sim_world world;
     const fem_mesh *mesh;
-    fem_solid *solid;
+    sim_flex *flex;
 } fixture;
 
 static fem_vec3 random_vector(fem_random *random, double size)
@@ -41,16 +41,16 @@ static void build(fixture *fix, const char *model, size_t first_jittered, fem_ra
     fem_coarse_grid_put(&body, &mesh);
     FEM_PUSH(fix->scene.bodies, body);
     fix->world.settings.run.fps = 60;
-    EXPECT_OK(fem_integrator_find(&fix->world.settings.integrator, NULL, &err));
-    EXPECT_OK(fem_solver_find(&fix->world.settings.solver, NULL, &err));
-    EXPECT_OK(fem_world_start(&fix->world, &fix->scene, &err));
-    fix->mesh = &fix->world.members[0].actor->mesh;
-    fix->solid = fix->world.members[0].pieces.items[0]->solid;
+    EXPECT_OK(sim_integrator_find(&fix->world.settings.integrator, NULL, &err));
+    EXPECT_OK(sim_solver_find(&fix->world.settings.solver, NULL, &err));
+    EXPECT_OK(sim_world_start(&fix->world, &fix->scene, &err));
+    fix->mesh = &fix->world.bodies[0].actor->mesh;
+    fix->flex = fix->world.bodies[0].pieces.items[0]->flex;
 }
 
 static void release(fixture *fix)
 {
-    fem_world_free(&fix->world);
+    sim_world_free(&fix->world);
     fem_scene_free(&fix->scene);
     fem_pool_free(&fix->pool);
 }
@@ -58,15 +58,15 @@ static void release(fixture *fix)
 /* In plain double precision: St Venant-Kirchhoff, or linear elasticity. */
 static double elastic_energy(const fixture *fix, const fem_vec3 *u, bool linear)
 {
-    const fem_elements *elements = &fix->solid->elements;
+    const sim_flex_model *model = fix->flex->model;
     double energy = 0;
-    for (size_t t = 0; t < elements->tet_count; t++) {
+    for (size_t t = 0; t < model->tet_count; t++) {
         fem_vec3 gradients[4];
         double volume =
-            fem_tet_gradients(gradients, fix->mesh->nodes, fix->mesh->tets[elements->tets[t]]);
+            fem_tet_gradients(gradients, fix->mesh->nodes, fix->mesh->tets[model->elements[t]]);
         fem_mat3 h = {0};
         for (int i = 0; i < 4; i++)
-            h = fem_mat_add_scaled(h, 1, fem_mat_outer(u[elements->corners[t][i]], gradients[i]));
+            h = fem_mat_add_scaled(h, 1, fem_mat_outer(u[model->corners[t][i]], gradients[i]));
         fem_mat3 twice = fem_mat_add_scaled(fem_mat_add_scaled(h, 1, fem_mat_transpose(h)), !linear,
                                             fem_mat_mul(fem_mat_transpose(h), h));
         energy += volume * (fem_material_mu(&RUBBER) * fem_mat_dot(twice, twice) / 4 +
@@ -81,23 +81,23 @@ static void forces_are_the_gradient_of_the_energy(void **state)
     fem_random random = {3};
     fixture fix = {0};
     build(&fix, "stvk", 250, &random);
-    EXPECT(fix.solid->elements.cube_batch_count > 10);
-    fem_solid *solid = fix.solid;
-    fem_vec3 *u = FEM_TAKE(&fix.pool, fem_vec3, solid->node_count);
-    for (size_t n = 0; n < solid->node_count; n++) {
-        solid->z[n] = fem_float4_from(random_vector(&random, 0.002));
-        u[n] = fem_from_float4(solid->z[n]);
+    EXPECT(fix.flex->model->cube_batch_count > 10);
+    sim_flex *flex = fix.flex;
+    fem_vec3 *u = FEM_TAKE(&fix.pool, fem_vec3, flex->model->node_count);
+    for (size_t n = 0; n < flex->model->node_count; n++) {
+        flex->state.z[n] = fem_float4_from(random_vector(&random, 0.002));
+        u[n] = fem_from_float4(flex->state.z[n]);
     }
-    fem_patch_function *kernels[] = {fem_patch_evaluate_portable, FEM_DISPATCH(fem_patch_evaluate)};
+    sim_patch_function *kernels[] = {sim_patch_evaluate_portable, FEM_DISPATCH(sim_patch_evaluate)};
     for (size_t trial = 0; trial < 40; trial++) {
-        for (size_t p = 0; p < solid->elements.patch_count; p++)
-            kernels[trial % 2](&solid->elements, p, solid->z);
-        size_t node = (size_t)fem_random_between(&random, 0, (double)solid->node_count);
+        for (size_t p = 0; p < flex->model->patch_count; p++)
+            kernels[trial % 2](flex->model, p, flex->state.z);
+        size_t node = (size_t)fem_random_between(&random, 0, (double)flex->model->node_count);
         size_t axis = trial % 3;
         double gradient = 0, step = 1e-6, middle = u[node].at[axis];
-        for (size_t slot = 0; slot < solid->elements.slot_count; slot++)
-            if (solid->elements.slot_nodes[slot] == node)
-                gradient += solid->elements.slot_gradients[slot][axis];
+        for (size_t slot = 0; slot < flex->model->slot_count; slot++)
+            if (flex->model->slot_nodes[slot] == node)
+                gradient += flex->work.slot_gradients[slot][axis];
         u[node].at[axis] = middle + step;
         double ahead = elastic_energy(&fix, u, false);
         u[node].at[axis] = middle - step;
@@ -107,12 +107,12 @@ static void forces_are_the_gradient_of_the_energy(void **state)
     release(&fix);
 }
 
-static void multiply(const fem_skyline *skyline, const double *values, const double *x,
+static void multiply(const sim_skyline *skyline, const double *values, const double *x,
                      double *product)
 {
     for (size_t row = 0; row < 3 * skyline->size; row++)
         for (size_t column = 3 * (size_t)skyline->rows[row / 3].first; column <= row; column++) {
-            double entry = values[fem_skyline_at(skyline, row / 3, row % 3, column)];
+            double entry = values[sim_skyline_at(skyline, row / 3, row % 3, column)];
             product[row] += entry * x[column];
             if (column < row)
                 product[column] += entry * x[row];
@@ -125,14 +125,14 @@ static void the_coarse_matrix_holds_the_energy_of_coarse_motion(void **state)
     fem_random random = {4};
     fixture fix = {0};
     build(&fix, "linear", 0, &random);
-    const fem_coarse *coarse = &fix.solid->coarse;
+    const sim_coarse_space *coarse = &fix.flex->model->coarse;
     fem_vec3 *corners = FEM_TAKE(&fix.pool, fem_vec3, coarse->size + 1),
-             *u = FEM_TAKE(&fix.pool, fem_vec3, fix.solid->node_count);
+             *u = FEM_TAKE(&fix.pool, fem_vec3, fix.flex->model->node_count);
     for (size_t a = 0; a < coarse->size; a++)
         corners[a] = random_vector(&random, 1);
-    for (size_t n = 0; n < fix.solid->node_count; n++) {
+    for (size_t n = 0; n < fix.flex->model->node_count; n++) {
         double weights[8];
-        fem_coarse_weights(weights, coarse->across[n]);
+        sim_coarse_weights(weights, coarse->across[n]);
         for (int c = 0; c < 8; c++)
             u[n] = fem_add_scaled(u[n], weights[c],
                                   corners[coarse->clusters[coarse->node_clusters[n]].corners[c]]);
@@ -153,26 +153,26 @@ static void a_skyline_solve_undoes_the_product(void **state)
     fem_random random = {5};
     for (int trial = 0; trial < 10; trial++) {
         fem_pool pool = {0};
-        fem_skyline skyline;
+        sim_skyline skyline;
         uint32_t first[SIZE];
         for (uint32_t a = 0; a < SIZE; a++)
             first[a] = (uint32_t)(fem_random_bits(&random) % (a + 1));
-        fem_skyline_shape(&skyline, first, SIZE, &pool);
+        sim_skyline_shape(&skyline, first, SIZE, &pool);
         double *values = FEM_TAKE(&pool, double, skyline.value_count), x[3 * SIZE],
                product[3 * SIZE] = {0};
         for (size_t row = 0; row < FEM_COUNT(x); row++) {
             x[row] = fem_random_between(&random, -1, 1);
             for (size_t column = 3 * (size_t)first[row / 3]; column <= row; column++)
-                values[fem_skyline_at(&skyline, row / 3, row % 3, column)] =
+                values[sim_skyline_at(&skyline, row / 3, row % 3, column)] =
                     column == row ? 20 : fem_random_between(&random, -1, 1);
         }
         multiply(&skyline, values, x, product);
         float *vector = FEM_TAKE(&pool, float, skyline.vector_length);
         for (size_t row = 0; row < FEM_COUNT(x); row++)
             vector[row] = (float)product[row];
-        (trial % 2 ? fem_skyline_factor_portable : FEM_DISPATCH(fem_skyline_factor))(&skyline,
+        (trial % 2 ? sim_skyline_factor_portable : FEM_DISPATCH(sim_skyline_factor))(&skyline,
                                                                                      values);
-        (trial % 2 ? fem_skyline_solve_portable : FEM_DISPATCH(fem_skyline_solve))(&skyline,
+        (trial % 2 ? sim_skyline_solve_portable : FEM_DISPATCH(sim_skyline_solve))(&skyline,
                                                                                    vector);
         for (size_t row = 0; row < FEM_COUNT(x); row++)
             EXPECT_NEAR(vector[row], x[row], 1e-5);
@@ -192,7 +192,7 @@ static void a_symmetric_top_precesses_at_the_known_rate(void **state)
     fem_vec3 momentum = fem_vec(3, 0, 8), axis = fem_vec(0, 0, 1);
     fem_mat3 rotation = fem_mat_identity();
     for (int step = 0; step < 120; step++)
-        rotation = fem_tumble(rotation, momentum, inverse_moment(2, 2, 1), 1.0 / 60);
+        rotation = sim_free_rotation(rotation, momentum, inverse_moment(2, 2, 1), 1.0 / 60);
     EXPECT_NEAR_VEC(fem_mat_apply(rotation, axis),
                     fem_mat_apply(fem_rotation_from_vector(fem_scale(momentum, 2.0 / 2)), axis),
                     2e-3);
@@ -205,7 +205,7 @@ static void a_spin_about_the_middle_axis_flips_and_keeps_its_energy(void **state
     fem_mat3 rotation = fem_mat_identity(), inverse = inverse_moment(1, 2, 2.8);
     double energy = fem_dot(momentum, fem_mat_apply(inverse, momentum)), lowest = 1;
     for (int step = 0; step < 600; step++) {
-        rotation = fem_tumble(rotation, momentum, inverse, 1.0 / 60);
+        rotation = sim_free_rotation(rotation, momentum, inverse, 1.0 / 60);
         fem_vec3 local = fem_mat_apply_transposed(rotation, momentum);
         EXPECT_NEAR(fem_dot(local, fem_mat_apply(inverse, local)), energy, 1e-6 * energy);
         lowest = fem_min(lowest, rotation.row[1].y);

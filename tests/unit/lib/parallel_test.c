@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/thread_pool.h"
 #include "common/testing.h"
 
 #include <stdatomic.h>
@@ -8,7 +9,7 @@
 enum { MOST_TASKS = 67 };
 
 typedef struct {
-    fem_team *team;
+    const fem_threads *team;
     unsigned visits[MOST_TASKS][MOST_TASKS];
     atomic_uint arrived;
 } ledger;
@@ -28,14 +29,14 @@ static void test_each_task_runs_once_in_any_team(void **state)
     (void)state;
     const size_t sizes[] = {1, 2, 5, 0};
     for (size_t s = 0; s <= FEM_COUNT(sizes); s++) {
-        fem_team *team = s < FEM_COUNT(sizes) ? fem_team_start(sizes[s]) : NULL;
+        const fem_threads *team = s < FEM_COUNT(sizes) ? fem_thread_pool_start(sizes[s]) : NULL;
         for (size_t round = 0; round < 3 * MOST_TASKS; round++) {
             unsigned visits[MOST_TASKS] = {0};
             fem_parallel_for(team, round % MOST_TASKS, visit, visits);
             for (size_t i = 0; i < MOST_TASKS; i++)
                 EXPECT(visits[i] == (i < round % MOST_TASKS));
         }
-        fem_team_stop(team);
+        fem_thread_pool_stop(team);
     }
 }
 
@@ -48,9 +49,9 @@ static void visit_row(void *context, size_t index)
 static void test_a_task_may_start_a_loop_of_its_own(void **state)
 {
     (void)state;
-    ledger book = {.team = fem_team_start(3)};
+    ledger book = {.team = fem_thread_pool_start(3)};
     fem_parallel_for(book.team, MOST_TASKS, visit_row, &book);
-    fem_team_stop(book.team);
+    fem_thread_pool_stop(book.team);
     for (size_t i = 0; i < MOST_TASKS * MOST_TASKS; i++)
         EXPECT(book.visits[i / MOST_TASKS][i % MOST_TASKS] == 1);
 }
@@ -60,7 +61,7 @@ static void meet(void *context, size_t index)
 {
     ledger *book = context;
     book->arrived++;
-    while (book->arrived < fem_team_size(book->team))
+    while (book->arrived < fem_threads_count(book->team))
         pause_for(100000);
     book->visits[0][index]++;
 }
@@ -68,15 +69,15 @@ static void meet(void *context, size_t index)
 static void test_a_team_that_has_gone_to_sleep_wakes(void **state)
 {
     (void)state;
-    ledger book = {.team = fem_team_start(4)};
+    ledger book = {.team = fem_thread_pool_start(4)};
     for (unsigned round = 1; round <= 3; round++) {
         pause_for(20000000);
         book.arrived = 0;
-        fem_parallel_for(book.team, fem_team_size(book.team), meet, &book);
-        for (size_t i = 0; i < fem_team_size(book.team); i++)
+        fem_parallel_for(book.team, fem_threads_count(book.team), meet, &book);
+        for (size_t i = 0; i < fem_threads_count(book.team); i++)
             EXPECT(book.visits[0][i] == round);
     }
-    fem_team_stop(book.team);
+    fem_thread_pool_stop(book.team);
 }
 
 int main(void)

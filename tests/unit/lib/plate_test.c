@@ -121,6 +121,7 @@ static void test_the_matrix_is_the_derivative_of_the_forces_at_any_attitude(void
         pose(nodes, &fix);
         fem_plates_analyse(&matrix, &fix.mesh, (fem_indices){(uint32_t[]){0, 1}, 2, 0},
                            (uint32_t[]){0, 1, 2, 3, 4}, NODES, &fix.pool);
+        matrix = fem_cholesky_new(&matrix, &fix.pool);
         FEM_DISPATCH(fem_plates_assemble)(fix.plates, &fix.terms, nodes, &matrix);
         for (int column = 0; column < 6 * NODES; column++) {
             respond(less, fix, column, -1e-6, false);

@@ -1,5 +1,6 @@
 /* The sparse Cholesky factor, on seeded random matrices whose solutions are known. */
 #include "base/random.h"
+#include "base/thread_pool.h"
 #include "common/testing.h"
 #include "mechanics/sparse/cholesky.h"
 
@@ -50,6 +51,7 @@ static fixture make(size_t node_count, uint32_t side, size_t width, double kept,
     }
     fem_groups graph = fem_graph_of_groups(edges, 2, count / 2, node_count);
     fem_cholesky_analyse(&fix.matrix, &graph, places, node_count, width, &fix.pool);
+    fix.matrix = fem_cholesky_new(&fix.matrix, &fix.pool);
     fem_groups_free(&graph);
     fix.solution = FEM_TAKE(&fix.pool, double, fix.size);
     fix.product = FEM_TAKE(&fix.pool, double, fix.size);
@@ -62,7 +64,7 @@ static fixture make(size_t node_count, uint32_t side, size_t width, double kept,
     return fix;
 }
 
-static float *solve(fixture *fix, bool portable, fem_team *team)
+static float *solve(fixture *fix, bool portable, const fem_threads *team)
 {
     float *vector = FEM_TAKE(&fix->pool, float, fix->size);
     for (size_t i = 0; i < fix->size; i++)
@@ -92,14 +94,14 @@ static void test_threads_do_not_change_the_answer(void **state)
 {
     (void)state;
     fixture fix = make(1600, 40, 6, 1, true);
-    fem_team *team = fem_team_start(3);
+    const fem_threads *team = fem_thread_pool_start(3);
     const float *alone = solve(&fix, false, NULL), *shared = solve(&fix, false, team);
     EXPECT(fix.matrix.level_count > 1);
     for (size_t i = 0; i < fix.size; i++) {
         EXPECT_NEAR(alone[i], fix.solution[i], 1e-5);
         EXPECT(alone[i] == shared[i]);
     }
-    fem_team_stop(team);
+    fem_thread_pool_stop(team);
     fem_pool_free(&fix.pool);
 }
 
@@ -123,7 +125,7 @@ static void choose(fixture *fix, double bound)
 static void test_a_rough_factor_is_near_and_gives_way_to_an_exact_one(void **state)
 {
     (void)state;
-    fem_team *team = fem_team_start(3);
+    const fem_threads *team = fem_thread_pool_start(3);
     for (size_t trial = 0; trial < 40; trial++) {
         const double kept[] = {1, 0.5, 0.1, 0};
         fixture fix = make(trial ? trial * trial / 4 + trial : 900, 2 + (uint32_t)(trial + 28) % 31,
@@ -142,7 +144,7 @@ static void test_a_rough_factor_is_near_and_gives_way_to_an_exact_one(void **sta
         }
         fem_pool_free(&fix.pool);
     }
-    fem_team_stop(team);
+    fem_thread_pool_stop(team);
 }
 
 int main(void)

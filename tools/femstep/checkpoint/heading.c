@@ -1,12 +1,13 @@
 #include "checkpoint/heading.h"
 
-#include "solvers/island.h"
+#include "tool/options.h"
+#include "world/world.h"
 
 typedef struct {
     uint64_t frame;
     double floor_friction, tolerance;
-    fem_penalty penalty;
-    fem_wind wind;
+    sim_penalty penalty;
+    sim_wind wind;
     uint64_t substeps, iterations;
     uint32_t forced_step, no_sleep, fragments;
     const char *integrator, *solver;
@@ -18,7 +19,7 @@ typedef struct {
 
     fem_balls balls;
     uint32_t held_body;
-    fem_hand hand; /* without its fingers */
+    fem_mouse_joint hand; /* without its anchors */
     size_t finger_count;
     uint32_t *finger_tets;
     fem_vec3 *finger_points;
@@ -31,7 +32,7 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(heading, "threshold", penalty.threshold, FEM_F64),
     FEM_VALUE(heading, "length", penalty.length, FEM_F64),
     FEM_VALUE(heading, "spring", penalty.spring, FEM_F64),
-    FEM_VALUE(heading, "wind_blows", wind.blows, FEM_U32),
+    FEM_VALUE(heading, "wind_blows", wind.on, FEM_U32),
     FEM_VALUE(heading, "wind", wind.velocity, FEM_F64),
     FEM_VALUE(heading, "gusts", wind.gusts, FEM_F64),
     FEM_VALUE(heading, "tolerance", tolerance, FEM_F64),
@@ -56,13 +57,13 @@ static const fem_field FIELDS[] = {
 };
 static const fem_layout LAYOUT = FEM_LAYOUT(FEM_HEADING_TAG, 1, heading, FIELDS);
 
-fem_status fem_heading_save(const fem_world *world, const fem_control *control, fem_writer *writer,
-                            fem_error *err)
+fem_status fem_heading_save(const fem_simulation *simulation, const fem_control *control,
+                            fem_writer *writer, fem_error *err)
 {
-    const fem_settings *settings = &world->settings;
-    size_t bodies = world->member_count, fingers = control->hand.fingers.count;
+    const sim_settings *settings = &simulation->settings;
+    size_t bodies = simulation->scene->bodies.count, fingers = control->mouse_joint.fingers.count;
     fem_pool pool = {0};
-    heading head = {.frame = world->frame,
+    heading head = {.frame = simulation->frame,
                     .floor_friction = settings->floor_friction,
                     .penalty = settings->penalty,
                     .wind = settings->wind,
@@ -80,23 +81,23 @@ fem_status fem_heading_save(const fem_world *world, const fem_control *control, 
                     .peak_forces = FEM_TAKE(&pool, double, bodies),
                     .reports = FEM_TAKE(&pool, fem_report, bodies),
                     .balls = control->balls,
-                    .hand = control->hand,
+                    .hand = control->mouse_joint,
                     .finger_count = fingers,
                     .finger_tets = FEM_TAKE(&pool, uint32_t, fingers),
                     .finger_points = FEM_TAKE(&pool, fem_vec3, fingers)};
-    for (size_t m = 0; m < bodies; m++) {
-        const fem_member *member = &world->members[m];
-        head.stages[m][0] = member->present;
-        head.stages[m][1] = member->has_stepped;
-        head.stages[m][2] = (uint32_t)member->released_count;
-        head.grip_times[m] = member->grip_time;
-        head.peak_forces[m] = member->peak_force;
-        head.reports[m] = member->report;
+    for (size_t m = 0; m < simulation->body_count; m++) {
+        const sim_body_state *body = &simulation->world->bodies.items[m]->state;
+        head.stages[m][0] = body->enabled;
+        head.stages[m][1] = body->has_stepped;
+        head.stages[m][2] = (uint32_t)body->released_count;
+        head.grip_times[m] = body->grip_time;
+        head.peak_forces[m] = body->peak_force;
+        head.reports[m] = body->sensors;
     }
     for (size_t f = 0; f < fingers; f++) {
-        const fem_end *finger = &control->hand.fingers.items[f];
-        head.held_body = finger->member->index;
-        head.finger_tets[f] = finger->tet;
+        const sim_point *finger = &control->mouse_joint.fingers.items[f];
+        head.held_body = finger->body;
+        head.finger_tets[f] = finger->element;
         head.finger_points[f] = finger->point;
     }
     fem_status status = fem_record_write(writer, &LAYOUT, &head, err);
@@ -115,18 +116,20 @@ static bool balls_fit(fem_balls balls, const fem_scene *scene)
     return true;
 }
 
-fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_scene *scene,
+fem_status fem_heading_read(sim_settings *settings, fem_balls *balls, const fem_scene *scene,
                             const fem_chunk *chunk, fem_error *err)
 {
     heading head;
     FEM_TRY(fem_record_decode(&head, &LAYOUT, chunk, err));
     FEM_TRY(fem_check_count("bodies", head.body_count, scene->bodies.count, err));
-    if (!(head.tolerance > 0 && head.fragments < FEM_FRAGMENTS_COUNT && head.floor_friction >= 0 &&
+    if (!(head.tolerance > 0 && head.fragments < SIM_FRAGMENTS_COUNT && head.floor_friction >= 0 &&
           head.substeps >= 1 && head.substeps <= UINT32_MAX && head.iterations <= UINT32_MAX &&
           head.penalty.threshold >= 0 && head.penalty.length > 0 && head.penalty.spring >= 0 &&
           !scene->run.is_static && balls_fit(head.balls, scene)))
         return fem_fail(err, FEM_BAD_INPUT, "a setting is out of range");
-    *settings = (fem_settings){.run = scene->run,
+    *settings = (sim_settings){.gravity = scene->run.gravity,
+                               .has_floor = scene->run.has_floor != 0,
+                               .floor = scene->run.floor,
                                .floor_friction = head.floor_friction,
                                .penalty = head.penalty,
                                .wind = head.wind,
@@ -135,48 +138,54 @@ fem_status fem_heading_read(fem_settings *settings, fem_balls *balls, const fem_
                                .iterations = head.iterations,
                                .forced_step = head.forced_step != 0,
                                .no_sleep = head.no_sleep != 0,
-                               .fragments = (fem_fragment_mode)head.fragments};
+                               .fragments = (sim_fragment_mode)head.fragments};
     *balls = head.balls;
-    if (fem_integrator_find(&settings->integrator, head.integrator, err) != FEM_OK ||
-        fem_solver_find(&settings->solver, head.solver, err) != FEM_OK)
+    size_t integrator = 0, solver = 0;
+    if (FEM_CHOOSE(&integrator, head.integrator, SIM_INTEGRATORS, err) != FEM_OK ||
+        FEM_CHOOSE(&solver, head.solver, SIM_SOLVERS, err) != FEM_OK)
         return fem_fail_within(err, FEM_BAD_INPUT, "its method needs a later fempipe");
+    settings->integrator = &SIM_INTEGRATORS[integrator];
+    settings->solver = &SIM_SOLVERS[solver];
     return FEM_OK;
 }
 
-static fem_status restore_hand(fem_hand *hand, fem_world *world, const heading *head,
-                               fem_error *err)
+static fem_status restore_hand(fem_mouse_joint *hand, const fem_simulation *simulation,
+                               const heading *head, fem_error *err)
 {
     *hand = head->hand;
     if (head->finger_count == 0)
         return FEM_OK;
-    if (head->held_body >= head->body_count || world->members[head->held_body].pieces.count == 0 ||
-        !(hand->strength > 0))
+    if (head->held_body >= simulation->body_count ||
+        sim_body_read(simulation->world, head->held_body).piece_count == 0 ||
+        !(hand->strength > 0) || head->finger_count > FEM_MOST_ANCHORS)
         return fem_fail(err, FEM_BAD_INPUT, "body %u cannot be held", head->held_body);
-    fem_member *member = &world->members[head->held_body];
+    const fem_mesh *mesh = &sim_body_read(simulation->world, head->held_body).topology->mesh;
     FEM_TRY(fem_check_indices("held tets", head->finger_tets, head->finger_count,
-                              FEM_MAX(member->actor->mesh.tet_count, 1), false, err));
+                              FEM_MAX(fem_mesh_element_count(mesh), 1), false, err));
     for (size_t f = 0; f < head->finger_count; f++)
-        FEM_PUSH(hand->fingers, (fem_end){.member = member,
-                                          .tet = head->finger_tets[f],
-                                          .point = head->finger_points[f]});
+        FEM_PUSH(hand->fingers, (sim_point){.body = head->held_body,
+                                            .element = head->finger_tets[f],
+                                            .point = head->finger_points[f]});
     return FEM_OK;
 }
 
-fem_status fem_heading_restore(fem_world *world, size_t body_count, fem_hand *hand,
+fem_status fem_heading_restore(fem_simulation *simulation, fem_mouse_joint *hand,
                                const fem_chunk *chunk, fem_error *err)
 {
     heading head;
     FEM_TRY(fem_record_decode(&head, &LAYOUT, chunk, err));
-    world->frame = head.frame;
-    world->time = (double)head.frame / world->settings.run.fps;
-    for (size_t m = 0; m < body_count; m++) {
-        fem_member *member = &world->members[m];
-        member->present = head.stages[m][0] != 0;
-        member->has_stepped = head.stages[m][1] != 0;
-        member->released_count = head.stages[m][2];
-        member->grip_time = head.grip_times[m];
-        member->peak_force = head.peak_forces[m];
-        member->report = head.reports[m];
+    simulation->frame = head.frame;
+    /* The balls that have been thrown come first among the spares. */
+    while (simulation->body_count < head.body_count && head.stages[simulation->body_count][0])
+        sim_bodies_create(simulation->world, &simulation->defs[simulation->body_count++], 1, NULL);
+    for (size_t m = 0; m < simulation->body_count; m++) {
+        sim_body_state *body = &simulation->world->bodies.items[m]->state;
+        body->enabled = head.stages[m][0] != 0;
+        body->has_stepped = head.stages[m][1] != 0;
+        body->released_count = head.stages[m][2];
+        body->grip_time = head.grip_times[m];
+        body->peak_force = head.peak_forces[m];
+        body->sensors = head.reports[m];
     }
-    return restore_hand(hand, world, &head, err);
+    return restore_hand(hand, simulation, &head, err);
 }

@@ -6,10 +6,10 @@
 
 #define FEM_PIECE_TAG "PIEC"
 
-fem_status fem_piece_save(const fem_piece *piece, fem_writer *writer, fem_error *err);
+fem_status fem_piece_save(const sim_piece *piece, fem_writer *writer, fem_error *err);
 
 /* The piece has been built anew from the same connectivity. */
-fem_status fem_piece_restore(fem_piece *piece, const fem_world *world, const fem_sorting *sorting,
+fem_status fem_piece_restore(sim_piece *piece, sim_world *world, const sim_partition *partition,
                              const fem_chunk *chunk, fem_error *err);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "checkpoint/heading.h"
 #include "checkpoint/pieces.h"
-#include "fracture/fracture.h"
 
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -76,9 +75,10 @@ fem_status fem_resume_compare(const fem_resumption *from, const fem_scene *scene
     return status;
 }
 
-/* Skips chunks that it does not know, and applies splits, until the state of a piece or the end. */
-static fem_status next_piece(fem_resumption *from, fem_world *world, bool first, bool *done,
-                             fem_error *err)
+/* Reads on to the state of a piece, or the end. It skips chunks that it does not know, and replays
+ * splits if there is a list for them. */
+static fem_status next_piece(fem_resumption *from, const fem_simulation *simulation,
+                             fem_chunks *splits, bool *done, fem_error *err)
 {
     for (;;) {
         FEM_TRY(fem_reader_next(&from->reader, &from->chunk, done, err));
@@ -88,46 +88,55 @@ static fem_status next_piece(fem_resumption *from, fem_world *world, bool first,
             return fem_fail(err, FEM_BAD_INPUT, "another checkpoint follows it");
         if (!fem_chunk_is(&from->chunk, fem_split_layout.tag))
             continue;
-        if (!first)
+        if (!splits)
             return fem_fail(err, FEM_BAD_INPUT, "a split comes after the state of a piece");
-        FEM_TRY(fem_fracture_apply(world, &from->chunk, FEM_SPLIT_READ, err));
-        FEM_PUSH(world->splits, from->chunk);
+        fem_split split;
+        FEM_TRY(fem_record_decode(&split, &fem_split_layout, &from->chunk, err));
+        FEM_TRY(sim_world_replay_split(simulation->world, &split, 1 / simulation->run.fps, err));
+        FEM_PUSH(*splits, from->chunk);
         from->chunk = (fem_chunk){0};
     }
 }
 
-static fem_status read_pieces(fem_resumption *from, fem_world *world, const fem_member *member,
-                              const fem_sorting *sorting, bool *done, fem_error *err)
+/* `body` is NULL for a spare, whose one state is skipped. */
+static fem_status read_pieces(fem_resumption *from, const fem_simulation *simulation,
+                              const sim_body *body, const sim_partition *partition, bool *done,
+                              fem_error *err)
 {
-    for (size_t p = 0; p < member->pieces.count; p++) {
+    for (size_t p = 0; p < (body ? body->pieces.count : 1); p++) {
         if (*done)
             return fem_fail(err, FEM_BAD_INPUT, "the state of a piece is missing");
-        FEM_TRY(fem_piece_restore(member->pieces.items[p], world, sorting, &from->chunk, err));
-        FEM_TRY(next_piece(from, world, false, done, err));
+        if (body)
+            FEM_TRY(fem_piece_restore(body->pieces.items[p], simulation->world, partition,
+                                      &from->chunk, err));
+        FEM_TRY(next_piece(from, simulation, NULL, done, err));
     }
     return FEM_OK;
 }
 
-static fem_status read_state(fem_resumption *from, fem_world *world, fem_hand *hand, fem_error *err)
+static fem_status read_state(fem_resumption *from, fem_simulation *simulation,
+                             fem_mouse_joint *hand, fem_chunks *splits, fem_error *err)
 {
     bool done = false;
-    FEM_TRY(fem_heading_restore(world, from->body_count, hand, &from->chunk, err));
-    FEM_TRY(next_piece(from, world, true, &done, err));
-    for (size_t m = 0; m < from->body_count; m++) {
-        const fem_member *member = &world->members[m];
-        fem_sorting sorting =
-            fem_member_is_broken(member) ? fem_sorting_new(member) : (fem_sorting){0};
-        fem_status status = read_pieces(from, world, member, &sorting, &done, err);
-        fem_sorting_free(&sorting);
+    FEM_TRY(fem_heading_restore(simulation, hand, &from->chunk, err));
+    FEM_TRY(next_piece(from, simulation, splits, &done, err));
+    for (size_t b = 0; b < from->body_count; b++) {
+        const sim_body *body =
+            b < simulation->body_count ? simulation->world->bodies.items[b] : NULL;
+        sim_partition partition = body && sim_body_is_broken(body)
+                                      ? sim_partition_new(body->model, &body->topology)
+                                      : (sim_partition){0};
+        fem_status status = read_pieces(from, simulation, body, &partition, &done, err);
+        sim_partition_free(&partition);
         FEM_TRY(status);
     }
     return done ? FEM_OK : fem_fail(err, FEM_BAD_INPUT, "it has more states than pieces");
 }
 
-fem_status fem_resume_restore(fem_resumption *from, fem_world *world, fem_hand *hand,
-                              fem_error *err)
+fem_status fem_resume_restore(fem_resumption *from, fem_simulation *simulation,
+                              fem_mouse_joint *hand, fem_chunks *splits, fem_error *err)
 {
-    return blame(from, read_state(from, world, hand, err), err);
+    return blame(from, read_state(from, simulation, hand, splits, err), err);
 }
 
 void fem_resume_close(fem_resumption *from)

@@ -10,7 +10,7 @@ typedef struct {
     fem_reader reader;
     fem_chunk chunk;
     size_t body_count;
-    fem_settings settings; /* of the run that was saved */
+    sim_settings settings; /* of the run that was saved */
 } fem_resumption;
 
 fem_status fem_resume_open(fem_resumption *from, const char *path, fem_scene *scene,
@@ -22,9 +22,10 @@ fem_status fem_resume_compare(const fem_resumption *from, const fem_scene *scene
                               const fem_balls *balls, fem_reader *input, bool stdin_free,
                               fem_error *err);
 
-/* The world has just started from that scene. The splits are left in it for the recorder. */
-fem_status fem_resume_restore(fem_resumption *from, fem_world *world, fem_hand *hand,
-                              fem_error *err);
+/* The world has just started from that scene. `splits` receives the chunks of those that it
+ * replays. */
+fem_status fem_resume_restore(fem_resumption *from, fem_simulation *simulation,
+                              fem_mouse_joint *hand, fem_chunks *splits, fem_error *err);
 void fem_resume_close(fem_resumption *from);
 
 #endif

@@ -27,22 +27,26 @@ fem_status fem_saver_start(fem_saver *saver, fem_error *err)
 
 static fem_status write_state(const fem_saver *saver, fem_writer *writer, fem_error *err)
 {
-    const fem_world *world = saver->world;
+    const fem_simulation *simulation = saver->simulation;
     const fem_recorder *recorder = saver->recorder;
-    fem_scene scene = *saver->scene; /* a view, with a RUN chunk that plans no more frames */
+    fem_scene scene = *simulation->scene; /* a view, with a RUN chunk that plans no more frames */
     scene.run.planned_frames = 0;
     scene.run_chunk = (fem_chunk){0};
     fem_scene_set_run(&scene, &scene.run);
     fem_status status = fem_scene_write(&scene, writer, err);
     fem_chunk_free(&scene.run_chunk);
     FEM_TRY(status);
-    FEM_TRY(fem_heading_save(world, saver->control, writer, err));
+    FEM_TRY(fem_heading_save(simulation, saver->control, writer, err));
     for (size_t i = 0; i < recorder->splits.count; i++)
         FEM_TRY(fem_writer_put(writer, &recorder->splits.items[i], err));
     FEM_TRY(fem_writer_put(writer, &recorder->chunk, err));
-    for (size_t m = 0; m < world->member_count; m++)
-        for (size_t p = 0; p < world->members[m].pieces.count; p++)
-            FEM_TRY(fem_piece_save(world->members[m].pieces.items[p], writer, err));
+    for (size_t b = 0; b < simulation->body_count; b++) {
+        const sim_pieces *pieces = &simulation->world->bodies.items[b]->pieces;
+        for (size_t p = 0; p < pieces->count; p++)
+            FEM_TRY(fem_piece_save(pieces->items[p], writer, err));
+    }
+    for (size_t b = simulation->body_count; b < scene.bodies.count; b++) /* a spare has no state */
+        FEM_TRY(fem_piece_save(&(sim_piece){0}, writer, err));
     return fem_writer_end(writer, err);
 }
 
@@ -63,6 +67,7 @@ fem_status fem_saver_save(fem_saver *saver, fem_error *err)
 
 fem_status fem_saver_tick(fem_saver *saver, fem_error *err)
 {
-    bool due = saver->every ? saver->world->frame % saver->every == 0 : fem_clock() >= saver->due;
+    bool due =
+        saver->every ? saver->simulation->frame % saver->every == 0 : fem_clock() >= saver->due;
     return due ? fem_saver_save(saver, err) : FEM_OK;
 }

@@ -9,8 +9,7 @@ typedef struct {
     /* Set by the caller. The recorder keeps its splits, and has written the current frame. */
     const char *path; /* NULL to save nothing */
     size_t every;     /* frames; 0 to go by the clock */
-    const fem_scene *scene;
-    const fem_world *world;
+    const fem_simulation *simulation;
     const fem_control *control;
     const fem_recorder *recorder;
 

@@ -1,6 +1,7 @@
 #include "control/balls.h"
 
 #include "base/text.h"
+#include "body/playback.h"
 #include "body/surface.h"
 #include "geometry/primitives.h"
 
@@ -10,8 +11,6 @@ enum { BALL_COUNT = 8, SURFACE_STEPS = 6, HULL_STEPS = 3 };
  * view. */
 static const double RADIUS_SHARE = 0.07, MASS_SHARE = 0.15;
 static const double LEAST_DENSITY = 50, MOST_DENSITY = 20000; /* [kg/m^3] */
-
-static const double NEVER = 1e30; /* [s] */
 
 typedef struct {
     double diagonal, mass;
@@ -95,8 +94,7 @@ static fem_body make_ball(unsigned number, const target *aim)
                  &(fem_placement){.rotation = fem_mat_identity(),
                                   .translation = aim->centre,
                                   .friction = FEM_DEFAULT_FRICTION,
-                                  .restitution = 0.3,
-                                  .start = NEVER});
+                                  .restitution = 0.3});
     return body;
 }
 
@@ -110,18 +108,16 @@ fem_status fem_balls_add(fem_balls *balls, fem_scene *scene, fem_error *err)
     return FEM_OK;
 }
 
-void fem_balls_throw(fem_balls *balls, fem_world *world, fem_vec3 from, fem_vec3 velocity)
+void fem_balls_throw(fem_balls *balls, fem_simulation *simulation, fem_vec3 from, fem_vec3 velocity)
 {
-    fem_member *member = &world->members[balls->first + balls->next];
-    fem_piece *piece = member->pieces.items[0];
+    sim_body_id ball = balls->first + balls->next;
     balls->next = (balls->next + 1) % balls->count;
-    fem_world_wake(world, piece); /* and whatever rests on it */
-    member->present = member->has_stepped = true;
-    piece->memories.count = 0;
-    piece->motion.rotation = fem_mat_identity();
-    piece->motion.centre = from;
-    piece->motion.velocity = velocity;
-    piece->motion.spin = fem_vec(0, 0, 0);
-    fem_piece_reframe(piece);
-    world->energy.supplied += piece->mass * fem_dot(velocity, velocity) / 2;
+    if (ball < simulation->body_count)
+        sim_body_destroy(simulation->world, ball);
+    else
+        simulation->body_count++;
+    sim_body_def def = simulation->defs[ball];
+    def.placement.translation = from;
+    def.placement.velocity = velocity;
+    sim_bodies_create(simulation->world, &def, 1, NULL);
 }

@@ -1,8 +1,9 @@
-/* Spare rigid balls, which are in the scene from the start and absent until they are thrown. */
+/* Spare rigid balls, which a recording lists from the start. Each enters the world when it is
+ * thrown. */
 #ifndef FEMSTEP_CONTROL_BALLS_H
 #define FEMSTEP_CONTROL_BALLS_H
 
-#include "world/world.h"
+#include "simulation.h"
 
 typedef struct {
     uint32_t first, count; /* their bodies in the scene */
@@ -13,6 +14,7 @@ typedef struct {
 fem_status fem_balls_add(fem_balls *balls, fem_scene *scene, fem_error *err);
 
 /* When none is spare, the one that was thrown longest ago leaves its place. */
-void fem_balls_throw(fem_balls *balls, fem_world *world, fem_vec3 from, fem_vec3 velocity);
+void fem_balls_throw(fem_balls *balls, fem_simulation *simulation, fem_vec3 from,
+                     fem_vec3 velocity);
 
 #endif

@@ -1,22 +1,28 @@
 #include "control/control.h"
 
-static fem_status grab(fem_control *control, fem_world *world, const fem_command *command,
+static fem_status grab(fem_control *control, fem_simulation *simulation, const fem_command *command,
                        fem_error *err)
 {
+    size_t count = simulation->scene->bodies.count;
     const fem_lines *lines = &control->commands.lines;
-    if (command->body >= world->member_count)
+    if (command->body >= count)
         return fem_lines_fail(lines, err, "there is no body %u: they are numbered from 0 to %zu",
-                              command->body, world->member_count - 1);
-    fem_member *member = &world->members[command->body];
-    size_t node_count = member->actor->mesh.node_count;
+                              command->body, count - 1);
+    if (command->body >= simulation->body_count) { /* a ball that has not been thrown */
+        fem_mouse_joint_release(&control->mouse_joint, simulation->world);
+        return FEM_OK;
+    }
+    size_t node_count = sim_body_read(simulation->world, command->body).topology->mesh.node_count;
     if (node_count > 0 && command->node >= node_count)
         return fem_lines_fail(lines, err, "body %u has no node %u: they are numbered from 0 to %zu",
                               command->body, command->node, node_count - 1);
-    fem_hand_grab(&control->hand, world, member, command->node, command->point);
+    fem_mouse_joint_grab(&control->mouse_joint, simulation, command->body, command->node,
+                         command->point);
     return FEM_OK;
 }
 
-fem_status fem_control_await(fem_control *control, fem_world *world, bool *done, fem_error *err)
+fem_status fem_control_await(fem_control *control, fem_simulation *simulation, bool *done,
+                             fem_error *err)
 {
     while (control->frames_due == 0) {
         fem_command command;
@@ -26,16 +32,16 @@ fem_status fem_control_await(fem_control *control, fem_world *world, bool *done,
             control->frames_due = command.frames;
             break;
         case FEM_GRAB:
-            FEM_TRY(grab(control, world, &command, err));
+            FEM_TRY(grab(control, simulation, &command, err));
             break;
         case FEM_DRAG:
-            fem_hand_drag(&control->hand, command.point);
+            fem_mouse_joint_drag(&control->mouse_joint, command.point);
             break;
         case FEM_RELEASE:
-            fem_hand_release(&control->hand, world);
+            fem_mouse_joint_release(&control->mouse_joint, simulation->world);
             break;
         case FEM_THROW:
-            fem_balls_throw(&control->balls, world, command.point, command.velocity);
+            fem_balls_throw(&control->balls, simulation, command.point, command.velocity);
             break;
         case FEM_QUIT:
             *done = true;
@@ -49,5 +55,5 @@ fem_status fem_control_await(fem_control *control, fem_world *world, bool *done,
 void fem_control_free(fem_control *control)
 {
     fem_commands_close(&control->commands);
-    free(control->hand.fingers.items);
+    free(control->mouse_joint.fingers.items);
 }

@@ -4,18 +4,19 @@
 
 #include "control/balls.h"
 #include "control/commands.h"
-#include "control/hand.h"
+#include "control/mouse_joint.h"
 
 /* Starts as {0}. */
 typedef struct {
     fem_commands commands;
     size_t frames_due; /* of the last `step` */
-    fem_hand hand;
+    fem_mouse_joint mouse_joint;
     fem_balls balls;
 } fem_control;
 
 /* Obeys commands until one calls for a frame, or sets `*done`. */
-fem_status fem_control_await(fem_control *control, fem_world *world, bool *done, fem_error *err);
+fem_status fem_control_await(fem_control *control, fem_simulation *simulation, bool *done,
+                             fem_error *err);
 void fem_control_free(fem_control *control);
 
 #endif

@@ -1,0 +1,38 @@
+#include "base/context.h"
+
+#ifdef __x86_64__
+enum { OWN_MODE = 0x9fc0 }; /* flush to zero, all exceptions masked, denormals are zero */
+#define get_mode __builtin_ia32_stmxcsr
+#define set_mode __builtin_ia32_ldmxcsr
+#else
+#include <fenv.h>
+enum { OWN_MODE = FE_TONEAREST };
+#define get_mode() ((unsigned)fegetround())
+#define set_mode(mode) fesetround((int)(mode))
+#endif
+
+static _Thread_local fem_context current;
+
+fem_context fem_context_get(void)
+{
+    return (fem_context){current.arena, get_mode(), current.in_task};
+}
+
+void fem_context_set(const fem_context *context)
+{
+    current = *context;
+    if (get_mode() != context->float_mode)
+        set_mode(context->float_mode);
+}
+
+fem_context fem_context_enter(fem_arena *arena)
+{
+    fem_context outer = fem_context_get();
+    fem_context_set(&(fem_context){arena, OWN_MODE, outer.in_task});
+    return outer;
+}
+
+fem_arena *fem_context_arena(void)
+{
+    return current.arena;
+}

@@ -1,0 +1,192 @@
+/* A binary tree over the shapes, built afresh at each call by halving space, then tested against
+ * itself. Shapes of any mix of sizes cost n log n. */
+#include "collide/broad_phase.h"
+
+#include "collide/narrow_phase.h"
+
+/* Past this depth the shapes are halved by count, which bounds the recursion. */
+enum { DEEPEST_SPATIAL_SPLIT = 40 };
+
+static sim_broad_phase_node leaf_of(const sim_shape *shape, uint32_t index, double step)
+{
+    fem_aabb local = sim_shape_box(shape);
+    fem_vec3 centre = shape->origin, half = local.high;
+    if (shape->kind != SIM_SHAPE_SPHERE) {
+        double radius = sim_shape_radius(shape), swing = fem_length(shape->spin) * step * radius;
+        fem_vec3 offset = fem_mat_apply(shape->rotation, fem_aabb_centre(local));
+        fem_vec3 extent = sim_turned_extent(&shape->rotation, fem_scale(fem_aabb_size(local), 0.5));
+        for (int k = 0; k < 3; k++) {
+            double low = fem_max(offset.at[k] - extent.at[k] - swing, -radius);
+            double high = fem_min(offset.at[k] + extent.at[k] + swing, radius);
+            centre.at[k] += (low + high) / 2;
+            half.at[k] = (high - low) / 2;
+        }
+    }
+    double margin = shape->margin + SIM_SLOP;
+    half = fem_add(half, fem_vec(margin, margin, margin));
+    fem_vec3 later = fem_add_scaled(centre, step, shape->velocity);
+    return (sim_broad_phase_node){.start = {fem_sub(centre, half), fem_add(centre, half)},
+                                  .end = {fem_sub(later, half), fem_add(later, half)},
+                                  .children = {index, FEM_NONE},
+                                  .passive = shape->passive};
+}
+
+/* Puts the leaves on the low side of the middle first, and returns how many they are. */
+static size_t partition(const sim_broad_phase_node *nodes, uint64_t *leaves, size_t count)
+{
+    fem_aabb box = fem_aabb_empty();
+    for (size_t i = 0; i < count; i++)
+        sim_box_widen(&box, fem_aabb_centre(nodes[leaves[i]].start));
+    fem_vec3 size = fem_aabb_size(box);
+    int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    double twice_middle = box.low.at[axis] + box.high.at[axis];
+    size_t low = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t leaf = leaves[i];
+        leaves[i] = leaves[low];
+        leaves[low] = leaf;
+        low += nodes[leaf].start.low.at[axis] + nodes[leaf].start.high.at[axis] < twice_middle;
+    }
+    return low;
+}
+
+static uint32_t build(sim_broad_phase *broad, uint64_t *leaves, size_t count, int depth)
+{
+    if (count == 1)
+        return (uint32_t)leaves[0];
+    size_t low = depth < DEEPEST_SPATIAL_SPLIT ? partition(broad->nodes.items, leaves, count) : 0;
+    if (low == 0 || low == count)
+        low = count / 2;
+    uint32_t first = build(broad, leaves, low, depth + 1);
+    uint32_t second = build(broad, leaves + low, count - low, depth + 1);
+    const sim_broad_phase_node *a = &broad->nodes.items[first], *b = &broad->nodes.items[second];
+    sim_broad_phase_node node = {fem_aabb_union(a->start, b->start),
+                                 fem_aabb_union(a->end, b->end),
+                                 {first, second},
+                                 a->passive && b->passive};
+    FEM_PUSH(broad->nodes, node);
+    return (uint32_t)broad->nodes.count - 1;
+}
+
+static bool meet(const sim_broad_phase_node *a, const sim_broad_phase_node *b)
+{
+    double apart = -1;
+    for (int k = 0; k < 3; k++) {
+        apart = fem_max(apart, fem_min(a->start.low.at[k] - b->start.high.at[k],
+                                       a->end.low.at[k] - b->end.high.at[k]));
+        apart = fem_max(apart, fem_min(b->start.low.at[k] - a->start.high.at[k],
+                                       b->end.low.at[k] - a->end.high.at[k]));
+    }
+    return apart <= 0 && !(a->passive && b->passive);
+}
+
+/* Whether the balls round two shapes stay apart: boxes are loose round what is round or turned. */
+static bool balls_miss(const sim_shape *a, const sim_shape *b, double step)
+{
+    fem_vec3 apart = fem_sub(a->origin, b->origin);
+    fem_vec3 travel = fem_scale(fem_sub(a->velocity, b->velocity), step);
+    double approach = -fem_dot(apart, travel);
+    if (approach > 0)
+        apart = fem_add_scaled(apart, fem_min(approach / fem_dot(travel, travel), 1), travel);
+    double reach = sim_shape_radius(a) + sim_shape_radius(b) + a->margin + b->margin + 2 * SIM_SLOP;
+    return fem_dot(apart, apart) > reach * reach;
+}
+
+static void add_pair(sim_broad_phase *broad, uint32_t a, uint32_t b)
+{
+    FEM_PUSH(broad->keys, (uint64_t)FEM_MIN(a, b) << 32 | FEM_MAX(a, b));
+}
+
+static double girth(const sim_broad_phase_node *node)
+{
+    fem_vec3 size = fem_aabb_size(node->start);
+    return node->children[1] == FEM_NONE ? -1 : size.x + size.y + size.z;
+}
+
+static void pair_across(sim_broad_phase *broad, const sim_broad_phase_node *a,
+                        const sim_broad_phase_node *b)
+{
+    if (a->children[1] == FEM_NONE && b->children[1] == FEM_NONE) {
+        add_pair(broad, a->children[0], b->children[0]);
+        return;
+    }
+    bool open_a = b->children[1] == FEM_NONE || girth(a) > girth(b);
+    for (int k = 0; k < 2; k++) {
+        const sim_broad_phase_node *child = &broad->nodes.items[(open_a ? a : b)->children[k]];
+        if (meet(child, open_a ? b : a))
+            pair_across(broad, child, open_a ? b : a);
+    }
+}
+
+static void pair_with_floor(sim_broad_phase *broad, const sim_shape *floor, uint32_t index,
+                            size_t leaf_count, double step)
+{
+    double top = floor->origin.y + floor->margin + fem_max(floor->velocity.y * step, 0);
+    for (size_t i = 0; i < leaf_count; i++) {
+        const sim_broad_phase_node *leaf = &broad->nodes.items[i];
+        if (fem_min(leaf->start.low.y, leaf->end.low.y) <= top &&
+            !(leaf->passive && floor->passive))
+            add_pair(broad, index, leaf->children[0]);
+    }
+}
+
+/* Leaves out what has no surface, and what a failed step has left with no finite place. */
+static void make_leaves(sim_broad_phase *broad, const sim_shape *shapes, size_t shape_count,
+                        double step)
+{
+    broad->nodes.count = broad->keys.count = broad->pairs.count = 0;
+    for (uint32_t i = 0; i < shape_count; i++) {
+        const sim_shape *shape = &shapes[i];
+        if (shape->kind == SIM_SHAPE_FLOOR ||
+            (shape->kind == SIM_SHAPE_MESH && shape->collider->triangle_count == 0))
+            continue;
+        sim_broad_phase_node leaf = leaf_of(shape, i, step);
+        fem_vec3 sum = fem_add(fem_add(leaf.end.low, leaf.end.high), shape->spin);
+        if (shape->kind == SIM_SHAPE_MESH)
+            sum = fem_add(sum, shape->collider->middle);
+        if (!isfinite(sum.x + sum.y + sum.z))
+            continue;
+        FEM_PUSH(broad->pairs, broad->nodes.count);
+        FEM_PUSH(broad->nodes, leaf);
+        if (shape->vertices && shape->collider->may_fold && !shape->passive)
+            add_pair(broad, i, i);
+    }
+}
+
+void sim_broad_phase_find(sim_broad_phase *broad, const sim_shape *shapes, size_t shape_count,
+                          double step)
+{
+    make_leaves(broad, shapes, shape_count, step);
+    size_t leaf_count = broad->nodes.count;
+    if (leaf_count > 0)
+        build(broad, broad->pairs.items, leaf_count, 0);
+    for (size_t i = leaf_count; i < broad->nodes.count; i++) {
+        const uint32_t *children = broad->nodes.items[i].children;
+        if (meet(&broad->nodes.items[children[0]], &broad->nodes.items[children[1]]))
+            pair_across(broad, &broad->nodes.items[children[0]], &broad->nodes.items[children[1]]);
+    }
+
+    size_t kept = 0;
+    for (size_t i = 0; i < broad->keys.count; i++) {
+        uint64_t key = broad->keys.items[kept] = broad->keys.items[i];
+        const sim_shape *a = &shapes[key >> 32], *b = &shapes[(uint32_t)key];
+        kept += !balls_miss(a, b, step);
+    }
+    broad->keys.count = kept;
+    for (uint32_t i = 0; i < shape_count; i++)
+        if (shapes[i].kind == SIM_SHAPE_FLOOR)
+            pair_with_floor(broad, &shapes[i], i, leaf_count, step);
+
+    uint32_t *order = fem_order_by_key(broad->keys.items, broad->keys.count);
+    broad->pairs.count = 0;
+    for (size_t i = 0; i < broad->keys.count; i++)
+        FEM_PUSH(broad->pairs, broad->keys.items[order[i]]);
+    fem_free(order);
+}
+
+void sim_broad_phase_free(sim_broad_phase *broad)
+{
+    fem_free(broad->nodes.items);
+    fem_free(broad->keys.items);
+    fem_free(broad->pairs.items);
+}

@@ -1,0 +1,27 @@
+/* The broad phase: which shapes come near each other within a step. */
+#ifndef SIM_COLLIDE_BROAD_PHASE_H
+#define SIM_COLLIDE_BROAD_PHASE_H
+
+#include "collide/collide.h"
+
+/* A box whose walls move steadily from `start` to `end`. Two are apart if one wall parts them at
+ * both times, so only their relative motion counts. */
+typedef struct {
+    fem_aabb start, end;
+    uint32_t children[2]; /* of a leaf: its shape, and FEM_NONE */
+    bool passive;         /* every shape in it is */
+} sim_broad_phase_node;
+
+/* Starts as {0}. */
+typedef struct {
+    FEM_LIST(sim_broad_phase_node) nodes;
+    FEM_LIST(uint64_t) keys;  /* scratch */
+    FEM_LIST(uint64_t) pairs; /* lower shape << 32 | higher shape, in rising order */
+} sim_broad_phase;
+
+/* The colliders must be loaded. A shape that collides with itself is paired with itself. */
+void sim_broad_phase_find(sim_broad_phase *broad, const sim_shape *shapes, size_t shape_count,
+                          double step);
+void sim_broad_phase_free(sim_broad_phase *broad);
+
+#endif

@@ -1,0 +1,229 @@
+/* One call: load the deforming shapes, pair the near ones, fit what is paired, test each pair. */
+#include "base/map.h"
+#include "collide/broad_phase.h"
+#include "collide/thin.h"
+
+#include <string.h>
+
+/* The pairs are dealt in runs to this many tasks at most. */
+enum { MOST_TASKS = 64 };
+
+/* Two surfaces with this many triangles each are worth the whole threads. */
+enum { LARGE_SURFACE = 2000 };
+
+typedef struct {
+    _Alignas(64) sim_pair_workspace work;
+    sim_contact_points touches;
+    size_t first, end; /* its run of pairs */
+} task;
+
+struct sim_collision {
+    fem_pool pool;
+    task *tasks;
+    sim_broad_phase broad;
+    fem_indices listed; /* the shapes to load, then those to fit */
+    FEM_LIST(bool) paired;
+
+    const sim_shape *shapes; /* of the call in progress */
+    double step;
+    const fem_threads *threads;
+};
+
+sim_collision *sim_collision_new(void)
+{
+    sim_collision *collision = FEM_NEW(sim_collision, 1);
+    collision->tasks = FEM_TAKE(&collision->pool, task, MOST_TASKS);
+    return collision;
+}
+
+void sim_collision_free(sim_collision *collision)
+{
+    if (!collision)
+        return;
+    for (size_t i = 0; i < MOST_TASKS; i++) {
+        sim_pair_workspace_free(&collision->tasks[i].work);
+        fem_free(collision->tasks[i].touches.items);
+    }
+    fem_pool_free(&collision->pool);
+    sim_broad_phase_free(&collision->broad);
+    fem_free(collision->listed.items);
+    fem_free(collision->paired.items);
+    fem_free(collision);
+}
+
+static void load_shape(void *context, size_t index)
+{
+    const sim_collision *collision = context;
+    const sim_shape *shape = &collision->shapes[collision->listed.items[index]];
+    sim_collider_load(shape->collider, shape, collision->step);
+}
+
+static void load_shapes(sim_collision *collision, size_t shape_count, const fem_threads *threads)
+{
+    collision->listed.count = 0;
+    for (uint32_t i = 0; i < shape_count; i++)
+        if (collision->shapes[i].vertices)
+            FEM_PUSH(collision->listed, i);
+    fem_parallel_for(threads, collision->listed.count, load_shape, collision);
+}
+
+static void fit_shape(void *context, size_t index)
+{
+    const sim_collision *collision = context;
+    uint32_t shape = collision->listed.items[index];
+    if (collision->paired.items[shape])
+        sim_collider_fit(collision->shapes[shape].collider, collision->threads);
+}
+
+static void fit_paired_shapes(sim_collision *collision, size_t shape_count,
+                              const fem_threads *threads)
+{
+    FEM_RESERVE(collision->paired, shape_count + 1);
+    memset(collision->paired.items, 0, shape_count * sizeof(bool));
+    for (size_t i = 0; i < collision->broad.pairs.count; i++) {
+        uint64_t key = collision->broad.pairs.items[i];
+        uint32_t low = (uint32_t)(key >> 32), high = (uint32_t)key;
+        if (collision->shapes[low].kind != SIM_SHAPE_FLOOR &&
+            collision->shapes[high].kind != SIM_SHAPE_FLOOR)
+            collision->paired.items[low] = collision->paired.items[high] = true;
+    }
+    fem_parallel_for(threads, collision->listed.count, fit_shape, collision);
+}
+
+typedef void pair_test(const sim_pair *pair);
+
+/* By the kinds of side 0 and side 1; NULL where the sides go the other way round. */
+static pair_test *const TESTS[SIM_SHAPE_MESH + 1][SIM_SHAPE_MESH + 1] = {
+    [SIM_SHAPE_SPHERE] = {sim_collide_floor, sim_collide_spheres, sim_collide_sphere_box,
+                          sim_collide_sphere_mesh},
+    [SIM_SHAPE_BOX] = {sim_collide_floor, NULL, sim_collide_boxes, sim_collide_meshes},
+    [SIM_SHAPE_MESH] = {sim_collide_floor, NULL, NULL, sim_collide_meshes},
+};
+
+/* Slice by slice, until something is hit. */
+static void test_solids(sim_pair *pair)
+{
+    pair_test *test = pair->shapes[0] == pair->shapes[1]
+                          ? sim_collide_self
+                          : TESTS[pair->shapes[0]->kind][pair->shapes[1]->kind];
+    test(pair);
+    while (sim_pair_advance(pair)) {
+        size_t first = pair->work->candidates.count;
+        test(pair);
+        if (sim_pair_keep_arrivals(pair, first))
+            break;
+    }
+}
+
+static void test_pair(const sim_collision *collision, uint64_t key, sim_pair_workspace *work,
+                      sim_contact_points *touches, const fem_threads *threads)
+{
+    const sim_shape *shapes = collision->shapes;
+    uint32_t low = (uint32_t)(key >> 32), high = (uint32_t)key;
+    bool in_order = TESTS[shapes[low].kind][shapes[high].kind] != NULL;
+    sim_pair pair;
+    pair.work = work;
+    pair.threads = threads;
+    sim_pair_start(&pair, shapes, in_order ? low : high, in_order ? high : low, collision->step);
+    work->candidates.count = 0;
+    if (!sim_pair_is_thin(&pair))
+        test_solids(&pair);
+    else if (pair.shapes[0]->kind == SIM_SHAPE_SPHERE)
+        sim_collide_sphere_thin(&pair);
+    else
+        sim_collide_thin(&pair);
+    if (work->candidates.count == 0)
+        return;
+    sim_pair_allow_for_arcs(&pair);
+    sim_manifold_reduce(&pair, touches);
+}
+
+static bool is_large(const sim_collision *collision, uint64_t key)
+{
+    const sim_shape *a = &collision->shapes[key >> 32], *b = &collision->shapes[(uint32_t)key];
+    return a->kind == SIM_SHAPE_MESH && b->kind == SIM_SHAPE_MESH &&
+           FEM_MIN(a->collider->triangle_count, b->collider->triangle_count) >= LARGE_SURFACE;
+}
+
+static void run_task(void *context, size_t index)
+{
+    const sim_collision *collision = context;
+    task *own = &collision->tasks[index];
+    own->touches.count = 0;
+    for (size_t i = own->first; i < own->end; i++)
+        if (!is_large(collision, collision->broad.pairs.items[i]))
+            test_pair(collision, collision->broad.pairs.items[i], &own->work, &own->touches, NULL);
+}
+
+/* A pair's contacts do not depend on the task that finds them, so the runs may suit the threads. */
+static void test_small_pairs(sim_collision *collision, sim_contact_points *touches,
+                             const fem_threads *threads)
+{
+    size_t pair_count = collision->broad.pairs.count;
+    size_t count = fem_threads_count(threads) > 1 ? FEM_MIN(pair_count, MOST_TASKS) : 1;
+    for (size_t i = 0; i < count; i++) {
+        collision->tasks[i].first = pair_count * i / count;
+        collision->tasks[i].end = pair_count * (i + 1) / count;
+    }
+    fem_parallel_for(threads, count, run_task, collision);
+    for (size_t i = 0; i < count; i++) {
+        const sim_contact_points *part = &collision->tasks[i].touches;
+        if (part->count == 0)
+            continue;
+        FEM_RESERVE(*touches, touches->count + part->count);
+        memcpy(touches->items + touches->count, part->items, part->count * sizeof *part->items);
+        touches->count += part->count;
+    }
+}
+
+static void drop_known(sim_broad_phase *broad, const sim_contact_points *known)
+{
+    fem_map pairs = {0};
+    for (size_t t = 0; t < known->count; t++)
+        *fem_map_at(&pairs, sim_point_pair(&known->items[t])) = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < broad->pairs.count; i++) {
+        uint64_t key = broad->pairs.items[kept] = broad->pairs.items[i];
+        kept += fem_map_get(&pairs, key) == FEM_NONE;
+    }
+    broad->pairs.count = kept;
+    fem_map_free(&pairs);
+}
+
+static void drop_examined(sim_broad_phase *broad, const sim_shape *shapes)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < broad->pairs.count; i++) {
+        uint64_t key = broad->pairs.items[kept] = broad->pairs.items[i];
+        kept += !(shapes[key >> 32].examined && shapes[(uint32_t)key].examined);
+    }
+    broad->pairs.count = kept;
+}
+
+void sim_collision_find(sim_collision *collision, sim_contact_points *touches,
+                        const sim_shape *shapes, size_t shape_count, double step,
+                        const fem_threads *threads)
+{
+    sim_collision_find_new(collision, touches, &(sim_contact_points){0}, shapes, shape_count, step,
+                           threads);
+}
+
+void sim_collision_find_new(sim_collision *collision, sim_contact_points *touches,
+                            const sim_contact_points *known, const sim_shape *shapes,
+                            size_t shape_count, double step, const fem_threads *threads)
+{
+    collision->shapes = shapes;
+    collision->step = step;
+    collision->threads = threads;
+    touches->count = 0;
+    load_shapes(collision, shape_count, threads);
+    sim_broad_phase_find(&collision->broad, shapes, shape_count, step);
+    drop_known(&collision->broad, known);
+    fit_paired_shapes(collision, shape_count, threads);
+    drop_examined(&collision->broad, shapes);
+    test_small_pairs(collision, touches, threads);
+    for (size_t i = 0; i < collision->broad.pairs.count; i++)
+        if (is_large(collision, collision->broad.pairs.items[i]))
+            test_pair(collision, collision->broad.pairs.items[i], &collision->tasks[0].work,
+                      touches, threads);
+}

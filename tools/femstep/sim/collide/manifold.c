@@ -1,0 +1,335 @@
+/* From a pair's candidates to its contacts: first those that contradict a shallower way out are
+ * dropped, then those that add nothing. */
+#include "collide/narrow_phase.h"
+
+/* Cosines between normals: of one patch; of one way out of an overlap; of opposite sides. */
+static const double SAME_PATCH = 0.97, SAME_WAY = 0.7, OPPOSITE = -0.5;
+
+/* A shallower contact overrules one that is within this many times its depth. */
+static const double OVERRULED_DEPTHS = 3;
+
+/* Round one vertex of a soft surface: how many contacts stay, and how far apart those that are not
+ * its own must be, as a share of the mesh's spacing or of the smaller shape's size. A
+ * shape that is small beside the spacing has all its contacts round one vertex. */
+enum { MOST_PER_VERTEX = 4, MOST_PER_COARSE_VERTEX = 12 };
+static const double APART_SPACING = 0.35, APART_SIZE = 0.1;
+
+static int compare_keys(const void *a, const void *b)
+{
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+/* The lists are mostly short or nearly in order. */
+static void sort_keys(uint64_t *keys, size_t count)
+{
+    if (count > 64) {
+        fem_sort(keys, count, sizeof *keys, compare_keys);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        uint64_t key = keys[i];
+        size_t at = i;
+        for (; at > 0 && keys[at - 1] > key; at--)
+            keys[at] = keys[at - 1];
+        keys[at] = key;
+    }
+}
+
+/* Whether the two lie in a hollow of either shape, where both must hold. */
+static bool share_a_hollow(const sim_candidate *a, const sim_candidate *b, double slop)
+{
+    for (int side = 0; side < 2; side++) {
+        fem_vec3 apart = fem_scale(fem_sub(b->anchors[side], a->anchors[side]), side ? 1 : -1);
+        if (fem_dot(a->touch.normal, apart) > slop && fem_dot(b->touch.normal, apart) < -slop)
+            return true;
+    }
+    return false;
+}
+
+static bool overrules(const sim_pair *pair, const sim_candidate *shallow, const sim_candidate *deep)
+{
+    double cosine = fem_dot(shallow->touch.normal, deep->touch.normal);
+    if (cosine > SAME_WAY || (cosine > OPPOSITE && shallow->touch.gap > pair->slop))
+        return false;
+    double range = pair->slop - OVERRULED_DEPTHS * deep->touch.gap;
+    /* Opposed pushes far apart on one shape, whose sides have no order, say nothing. */
+    bool anywhere = cosine <= OPPOSITE && pair->indices[0] != pair->indices[1];
+    return (anywhere ||
+            fem_distance(shallow->touch.sides[0].point, deep->touch.sides[0].point) < range) &&
+           (deep->doubtful || !share_a_hollow(shallow, deep, pair->slop));
+}
+
+static bool has_one_way_out(const sim_pair *pair)
+{
+    const sim_candidates *list = &pair->work->candidates;
+    bool overlaps = false, differ = false;
+    for (size_t i = 0; i < list->count; i++) {
+        overlaps |= list->items[i].touch.gap < -pair->slop;
+        differ |= fem_dot(list->items[i].touch.normal, list->items[0].touch.normal) < 0.93;
+    }
+    return !overlaps || !differ;
+}
+
+static void drop_contradictions(const sim_pair *pair)
+{
+    sim_pair_workspace *work = pair->work;
+    sim_candidate *items = work->candidates.items;
+    work->keys.count = work->order.count = 0;
+    for (uint32_t i = 0; i < work->candidates.count; i++)
+        if (items[i].touch.gap <= pair->reach) {
+            double steps = fem_min((pair->reach - items[i].touch.gap) / (0.1 * pair->slop), 4e9);
+            FEM_PUSH(work->keys, (uint64_t)steps << 32 | i);
+        }
+    sort_keys(work->keys.items, work->keys.count);
+    for (size_t i = 0; i < work->keys.count; i++) {
+        sim_candidate *c = &items[(uint32_t)work->keys.items[i]];
+        for (size_t j = 0; j < work->order.count && c->touch.gap < -pair->slop && !c->dropped; j++)
+            c->dropped = overrules(pair, &items[work->order.items[j]], c);
+        if (!c->dropped && c->exact)
+            FEM_PUSH(work->order, (uint32_t)work->keys.items[i]);
+    }
+}
+
+/* The candidates with about one normal, by index. */
+typedef struct {
+    sim_candidate *items;
+    const uint32_t *members;
+    size_t count;
+    double slop;
+} patch;
+
+/* The member with at most `gap` that is furthest along `direction` from `from`, or just furthest
+ * from it if the direction is zero. Near ties go to the earlier, so that noise changes nothing. */
+static sim_candidate *outermost(const patch *p, double gap, fem_vec3 from, fem_vec3 direction,
+                                double least)
+{
+    sim_candidate *best = NULL;
+    bool any = fem_dot(direction, direction) == 0;
+    for (size_t i = 0; i < p->count; i++) {
+        sim_candidate *c = &p->items[p->members[i]];
+        if (c->distance > gap)
+            continue;
+        fem_vec3 apart = fem_sub(c->touch.sides[0].point, from);
+        double score = any ? fem_length(apart) : fem_dot(apart, direction);
+        if (score > least + 2 * p->slop) {
+            least = score;
+            best = c;
+        }
+    }
+    return best;
+}
+
+/* Keeps up to four members with at most `gap` that span about the largest area. */
+static void keep_corners(const patch *p, double gap)
+{
+    const sim_contact_point *start = &p->items[p->members[0]].touch;
+    fem_vec3 none = fem_vec(0, 0, 0);
+    sim_candidate *first = outermost(p, gap, start->sides[0].point, none, -HUGE_VAL);
+    if (!first)
+        return;
+    first->dropped = false;
+    fem_vec3 from = first->touch.sides[0].point;
+    sim_candidate *second = outermost(p, gap, from, none, 0);
+    if (!second)
+        return;
+    second->dropped = false;
+    fem_vec3 across =
+        fem_unit(fem_cross(start->normal, fem_sub(second->touch.sides[0].point, from)));
+    for (int sign = -1; sign <= 1 && fem_dot(across, across) > 0; sign += 2) {
+        sim_candidate *third = outermost(p, gap, from, fem_scale(across, sign), 0);
+        if (third)
+            third->dropped = false;
+    }
+}
+
+/* Keeps the member that has least gap after `time` of its travel, if none kept is about as low. */
+static void keep_lowest(const sim_pair *pair, const patch *p, double time)
+{
+    sim_candidate *lowest = NULL;
+    double least = HUGE_VAL, least_kept = HUGE_VAL;
+    for (size_t i = 0; i < p->count; i++) {
+        sim_candidate *c = &p->items[p->members[i]];
+        double gap = c->distance;
+        if (time > 0)
+            gap = c->touch.gap +
+                  fem_dot(c->touch.normal, fem_sub(sim_pair_travel(pair, &c->touch, 0),
+                                                   sim_pair_travel(pair, &c->touch, 1)));
+        if (gap < least) {
+            least = gap;
+            lowest = c;
+        }
+        if (!c->dropped)
+            least_kept = fem_min(least_kept, gap);
+    }
+    if (lowest && least < least_kept - pair->slop / 4)
+        lowest->dropped = false;
+}
+
+/* The corners of what touches carry the load; those of all within reach stop a tilt. */
+static void reduce_patch(const sim_pair *pair, const patch *p)
+{
+    double least = HUGE_VAL, most = -HUGE_VAL;
+    for (size_t i = 0; i < p->count; i++) {
+        least = fem_min(least, p->items[p->members[i]].distance);
+        most = fem_max(most, p->items[p->members[i]].distance);
+    }
+    double touching = fem_max(least, 0) + p->slop;
+    keep_corners(p, touching);
+    if (most > touching)
+        keep_corners(p, HUGE_VAL);
+    keep_lowest(pair, p, 0);
+    keep_lowest(pair, p, 1);
+}
+
+static void reduce_rigid(const sim_pair *pair)
+{
+    sim_pair_workspace *work = pair->work;
+    sim_candidate *items = work->candidates.items;
+    fem_indices *left = &work->marks;
+    left->count = 0;
+    for (uint32_t i = 0; i < work->candidates.count; i++)
+        if (!items[i].dropped)
+            FEM_PUSH(*left, i);
+    while (left->count > 1) {
+        fem_vec3 normal = items[left->items[0]].touch.normal;
+        size_t waiting = work->order.count = 0;
+        for (size_t i = 0; i < left->count; i++) {
+            uint32_t index = left->items[i];
+            if (i == 0 || fem_dot(items[index].touch.normal, normal) > SAME_PATCH) {
+                items[index].dropped = true;
+                FEM_PUSH(work->order, index);
+            } else {
+                left->items[waiting++] = index;
+            }
+        }
+        left->count = waiting;
+        reduce_patch(pair, &(patch){items, work->order.items, work->order.count, pair->slop});
+    }
+}
+
+static uint32_t nearest_vertex(const sim_point_side *side)
+{
+    int k = side->weights[1] > side->weights[0];
+    return side->vertices[side->weights[2] > side->weights[k] ? 2 : k];
+}
+
+static bool repeats(const sim_pair *pair, const sim_candidate *kept, const sim_candidate *c,
+                    int lead, double apart)
+{
+    return fabs(fem_dot(kept->touch.normal, c->touch.normal)) > SAME_PATCH &&
+           c->distance > kept->distance - pair->slop &&
+           fem_distance(kept->touch.sides[lead].point, c->touch.sides[lead].point) < apart;
+}
+
+/* The candidates are grouped by the nearest vertex of the finer soft side. That vertex's own come
+ * first, then the others by gap. In a mesh against itself, of two vertices that face each other
+ * the lower takes both. */
+static void sort_by_vertex(const sim_pair *pair, int lead)
+{
+    sim_pair_workspace *work = pair->work;
+    work->keys.count = 0;
+    for (uint32_t i = 0; i < work->candidates.count; i++) {
+        const sim_contact_point *touch = &work->candidates.items[i].touch;
+        uint32_t vertex = nearest_vertex(&touch->sides[lead]);
+        if (pair->indices[0] == pair->indices[1])
+            vertex = FEM_MIN(vertex, nearest_vertex(&touch->sides[!lead]));
+        if (!work->candidates.items[i].dropped)
+            FEM_PUSH(work->keys, (uint64_t)vertex << 32 | i);
+    }
+    sort_keys(work->keys.items, work->keys.count);
+}
+
+static double urgency(const sim_pair *pair, const sim_candidate *c, int lead)
+{
+    const sim_contact_point *touch = &c->touch;
+    bool own = touch->sides[lead].weights[0] == 1 && touch->feature >> 62 != SIM_FEATURE_EDGES;
+    /* Gaps within a slop are alike, and then the earlier candidate goes first. */
+    return own ? HUGE_VAL : -round(c->distance / (2 * pair->slop));
+}
+
+static void reduce_round_vertex(const sim_pair *pair, const uint64_t *keys, size_t count, int lead,
+                                double apart)
+{
+    sim_candidate *items = pair->work->candidates.items;
+    const sim_candidate *kept[MOST_PER_COARSE_VERTEX];
+    int limit = apart < APART_SIZE * pair->size ? MOST_PER_VERTEX : MOST_PER_COARSE_VERTEX;
+    for (size_t i = 0; i < count; i++)
+        items[(uint32_t)keys[i]].dropped = true;
+    for (int kept_count = 0; kept_count < limit; kept_count++) {
+        sim_candidate *best = NULL;
+        double most = -HUGE_VAL;
+        for (size_t i = 0; i < count; i++) {
+            sim_candidate *c = &items[(uint32_t)keys[i]];
+            bool needed = c->dropped;
+            for (int k = 0; k < kept_count && needed; k++)
+                needed = !repeats(pair, kept[k], c, lead, apart);
+            if (needed && urgency(pair, c, lead) > most) {
+                most = urgency(pair, c, lead);
+                best = c;
+            }
+        }
+        if (!best)
+            return;
+        best->dropped = false;
+        kept[kept_count] = best;
+    }
+}
+
+static void reduce_soft(const sim_pair *pair)
+{
+    const sim_shape *a = pair->shapes[0], *b = pair->shapes[1];
+    int lead = !a->vertices || (b->vertices && b->collider->spacing < a->collider->spacing);
+    double apart =
+        fem_min(APART_SPACING * pair->shapes[lead]->collider->spacing, APART_SIZE * pair->size);
+    sort_by_vertex(pair, lead);
+    const uint64_t *keys = pair->work->keys.items;
+    for (size_t first = 0, end = 0; first < pair->work->keys.count; first = end) {
+        while (end < pair->work->keys.count && keys[end] >> 32 == keys[first] >> 32)
+            end++;
+        if (end - first > 1)
+            reduce_round_vertex(pair, keys + first, end - first, lead, apart);
+    }
+}
+
+/* Far ahead, gaps along different normals do not tell which is hit first. */
+static void measure_distances(const sim_pair *pair)
+{
+    for (size_t i = 0; i < pair->work->candidates.count; i++) {
+        sim_candidate *c = &pair->work->candidates.items[i];
+        c->distance = c->touch.gap;
+        if (c->touch.gap <= pair->reach || c->time == 0)
+            continue;
+        fem_vec3 travel =
+            fem_sub(sim_pair_travel(pair, &c->touch, 0), sim_pair_travel(pair, &c->touch, 1));
+        c->distance += c->time * (fem_length(travel) + fem_dot(travel, c->touch.normal));
+    }
+}
+
+void sim_manifold_reduce(const sim_pair *pair, sim_contact_points *touches)
+{
+    const sim_shape *a = pair->shapes[0], *b = pair->shapes[1];
+    const sim_candidates *list = &pair->work->candidates;
+    bool meshes = a->kind != SIM_SHAPE_SPHERE && b->kind == SIM_SHAPE_MESH;
+    if (meshes && !sim_pair_is_thin(pair) && !has_one_way_out(pair))
+        drop_contradictions(pair);
+    measure_distances(pair);
+    if (a->vertices || b->vertices) {
+        if (b->kind != SIM_SHAPE_FLOOR && !sim_pair_is_thin(pair))
+            reduce_soft(pair);
+    } else if (list->count > (b->kind == SIM_SHAPE_MESH ? 1U : 4U)) {
+        reduce_rigid(pair);
+    }
+
+    FEM_RESERVE(*touches, touches->count + list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].dropped)
+            continue;
+        sim_contact_point *touch = &touches->items[touches->count++];
+        *touch = list->items[i].touch;
+        for (int side = 0; side < 2; side++)
+            for (int k = 0; k < 3 && pair->shapes[side]->vertices; k++)
+                touch->sides[side].vertices[k] =
+                    pair->shapes[side]->collider->sources[touch->sides[side].vertices[k]];
+    }
+}

@@ -1,0 +1,171 @@
+#include "collide/narrow_phase.h"
+
+#include "base/rotation.h"
+
+/* The most that the shapes turn in one slice [rad]. A chord then strays by 1% of the radius. */
+static const double SLICE_TURN = 0.3;
+enum { MOST_SLICES = 8 };
+
+/* The slop is at most this share of the smaller shape's size. */
+static const double SLOP_SHARE = 0.01;
+
+/* Up to this angle [rad] the series for a rotation is good to 1e-9. */
+static const double SMALL_TURN = 0.05;
+
+void sim_pair_workspace_free(sim_pair_workspace *work)
+{
+    fem_free(work->candidates.items);
+    fem_free(work->found.items);
+    for (int side = 0; side < 2; side++) {
+        fem_free(work->triangles[side].items);
+        fem_free(work->vertices[side].items);
+        fem_free(work->edges[side].items);
+        fem_free(work->suspects[side].items);
+        fem_free(work->heights[side].items);
+    }
+    fem_free(work->marks.items);
+    fem_free(work->order.items);
+    fem_free(work->keys.items);
+}
+
+/* Rodrigues: I + sin(a)/a [t]x + (1 - cos(a))/a^2 (t t^T - a^2 I), with a = |t|. */
+static fem_mat3 rotation_by(fem_vec3 turn)
+{
+    double square = fem_dot(turn, turn);
+    if (square > SMALL_TURN * SMALL_TURN)
+        return fem_rotation_from_vector(turn);
+    double sine = 1 - square * (1. / 6 - square / 120), versine = 0.5 - square / 24;
+    fem_mat3 rotation =
+        fem_mat_add_scaled(fem_mat_diagonal(1 - versine * square), sine, fem_mat_skew(turn));
+    return fem_mat_add_scaled(rotation, versine, fem_mat_outer(turn, turn));
+}
+
+static double turn_rate(const sim_shape *shape)
+{
+    return shape->kind == SIM_SHAPE_BOX || shape->kind == SIM_SHAPE_MESH ? fem_length(shape->spin)
+                                                                         : 0;
+}
+
+sim_placing sim_shape_placing(const sim_shape *shape, double seconds)
+{
+    sim_placing placing = {shape->rotation,
+                           fem_add_scaled(shape->origin, seconds, shape->velocity)};
+    if (seconds > 0 && turn_rate(shape) > 0)
+        placing.rotation =
+            fem_mat_mul(rotation_by(fem_scale(shape->spin, seconds)), shape->rotation);
+    return placing;
+}
+
+sim_placing sim_placing_within(const sim_placing *placing, const sim_placing *frame)
+{
+    return (sim_placing){
+        fem_mat_mul(fem_mat_transpose(frame->rotation), placing->rotation),
+        fem_mat_apply_transposed(frame->rotation, fem_sub(placing->origin, frame->origin))};
+}
+
+static void place_slice_end(sim_pair *pair)
+{
+    double seconds = pair->step * (pair->slice + 1) / pair->slice_count;
+    for (int side = 0; side < 2; side++)
+        pair->placings[side][1] = sim_shape_placing(pair->shapes[side], seconds);
+}
+
+void sim_pair_start(sim_pair *pair, const sim_shape *shapes, uint32_t first, uint32_t second,
+                    double step)
+{
+    pair->indices[0] = first;
+    pair->indices[1] = second;
+    pair->step = step;
+    pair->size = HUGE_VAL;
+    double turn = 0;
+    for (int side = 0; side < 2; side++) {
+        const sim_shape *shape = pair->shapes[side] = &shapes[pair->indices[side]];
+        pair->placings[side][0] = (sim_placing){shape->rotation, shape->origin};
+        if (shape->kind != SIM_SHAPE_FLOOR)
+            pair->size = fem_min(pair->size, fem_length(fem_aabb_size(sim_shape_box(shape))));
+        turn += turn_rate(shape) * step;
+    }
+    pair->slop = fem_min(SIM_SLOP, SLOP_SHARE * pair->size);
+    pair->reach = shapes[first].margin + (first == second ? 0 : shapes[second].margin);
+    pair->reach = fem_max(pair->reach, 2 * pair->slop);
+    bool sliced =
+        first != second && shapes[second].kind != SIM_SHAPE_FLOOR && !sim_pair_is_thin(pair);
+    pair->turn = turn;
+    pair->slice = 0;
+    pair->work->parting = fem_vec(0, 0, 0);
+    pair->slice_count = sliced ? 1 + (int)fem_min(turn / SLICE_TURN, MOST_SLICES - 1) : 1;
+    place_slice_end(pair);
+}
+
+bool sim_pair_advance(sim_pair *pair)
+{
+    if (pair->slice + 1 == pair->slice_count)
+        return false;
+    pair->slice++;
+    for (int side = 0; side < 2; side++)
+        pair->placings[side][0] = pair->placings[side][1];
+    place_slice_end(pair);
+    return true;
+}
+
+fem_vec3 sim_pair_direction(const sim_pair *pair, int side, fem_vec3 direction, double time)
+{
+    fem_vec3 start = fem_mat_apply(pair->placings[side][0].rotation, direction);
+    if (time == 0 || pair->indices[0] == pair->indices[1])
+        return start;
+    fem_vec3 end = fem_mat_apply(pair->placings[side][1].rotation, direction);
+    return fem_unit(fem_add_scaled(start, time, fem_sub(end, start)));
+}
+
+fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *touch, int side)
+{
+    const sim_shape *shape = pair->shapes[side];
+    const sim_point_side *at = &touch->sides[side];
+    fem_vec3 swing = fem_cross(shape->spin, fem_sub(at->point, shape->origin));
+    fem_vec3 travel = fem_scale(fem_add(shape->velocity, swing), pair->step);
+    if (!shape->vertices)
+        return travel;
+    fem_vec3 own = sim_blend(shape->collider->moves, at->vertices, fem_from_floats(at->weights));
+    return fem_add(travel, fem_mat_apply(shape->rotation, own));
+}
+
+static void place_side(const sim_pair *pair, sim_candidate *candidate, int side,
+                       const sim_site *site, fem_vec3 outward)
+{
+    const sim_shape *shape = pair->shapes[side];
+    sim_point_side *at = &candidate->touch.sides[side];
+    at->shape = pair->indices[side];
+    for (int k = 0; k < 3; k++)
+        at->vertices[k] = shape->vertices ? site->vertices[k] : 0;
+    fem_to_floats(at->weights, shape->vertices ? site->weights : fem_vec(1, 0, 0));
+    if (shape->kind == SIM_SHAPE_SPHERE) {
+        at->point = fem_add_scaled(shape->origin, shape->half_size.x, outward);
+        candidate->anchors[side] = at->point;
+    } else if (shape->kind == SIM_SHAPE_FLOOR) {
+        candidate->anchors[side] = at->point = site->point;
+    } else {
+        at->point = fem_add(shape->origin, fem_mat_apply(shape->rotation, site->point));
+        candidate->anchors[side] =
+            fem_add(shape->origin, fem_mat_apply(shape->rotation, site->anchor));
+    }
+}
+
+sim_candidate *sim_pair_propose(const sim_pair *pair, int side, const sim_site *own,
+                                const sim_site *other, fem_vec3 normal, double time,
+                                uint64_t feature)
+{
+    sim_candidates *list = &pair->work->candidates;
+    FEM_RESERVE(*list, list->count + 1);
+    sim_candidate *candidate = &list->items[list->count++];
+    sim_contact_point *touch = &candidate->touch;
+    place_side(pair, candidate, side, own, fem_scale(normal, -1));
+    place_side(pair, candidate, !side, other, normal);
+    touch->normal = side == 0 ? normal : fem_scale(normal, -1);
+    touch->gap = fem_dot(touch->normal, fem_sub(touch->sides[0].point, touch->sides[1].point));
+    touch->feature = feature;
+    candidate->time = (pair->slice + time) / pair->slice_count;
+    candidate->doubtful = false;
+    candidate->exact = true;
+    candidate->dropped = false;
+    return candidate;
+}

@@ -1,0 +1,10 @@
+/* The CCD fail-safe of collide/ccd_failsafe.h, applied to the nodes of cloth and soft shells. */
+#ifndef SIM_CONSTRAINT_CLOTH_FAILSAFE_H
+#define SIM_CONSTRAINT_CLOTH_FAILSAFE_H
+
+#include "constraint/contact_generation.h"
+
+/* After the substep of these contacts: undoes the crossings that it has left, and counts them. */
+size_t sim_cloth_failsafe(const sim_contact_generator *generator);
+
+#endif

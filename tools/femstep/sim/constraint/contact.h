@@ -1,0 +1,70 @@
+/* A contact or a joint between two pieces, as it stays through one step. */
+#ifndef SIM_CONSTRAINT_CONTACT_H
+#define SIM_CONSTRAINT_CONTACT_H
+
+#include "model/piece.h"
+
+enum { SIM_SIDE_NODES = 12 }; /* three vertices, each in a tet */
+
+typedef struct {
+    sim_piece *piece; /* NULL for the floor, or a point of the world */
+    fem_vec3 arm;     /* from the piece's centre, in world axes [m] */
+    uint32_t node_count;
+    uint32_t nodes[SIM_SIDE_NODES];
+    float weights[SIM_SIDE_NODES];
+} sim_side;
+
+/* Side 0 gets the impulse and side 1 its opposite. Vectors are in the contact's own axes. */
+typedef struct {
+    sim_side sides[2];
+    fem_mat3 axes;               /* rows: the normal, and two tangents */
+    fem_vec3 gap;                /* of side 0 from side 1 [m] */
+    fem_vec3 kinematic_velocity; /* the velocity that is prescribed, of driven sides [m/s] */
+    fem_vec3 point;              /* in the world */
+    double friction, restitution;
+    double max_force; /* above 0 for a joint: the largest force it can give [N] */
+    double stiffness; /* above 0 for a spring of the penalty floor [N/m] */
+    bool glued;       /* it is a joint, or a touch between two bodies that have one */
+    bool bridged;     /* one arm reaches across the gap */
+    uint64_t feature;
+} sim_contact;
+
+typedef FEM_LIST(sim_contact) sim_contacts;
+
+/* Joints are numbered down from the highest feature. */
+#define SIM_FIRST_JOINT_FEATURE (UINT64_MAX - UINT32_MAX)
+
+/* Adds `share` of a point that follows four nodes. */
+void sim_side_add(sim_side *side, const uint32_t nodes[4], const float weights[4], float share);
+
+static inline bool sim_side_moves(const sim_side *side)
+{
+    return side->piece && side->piece->motion_type != SIM_KINEMATIC;
+}
+
+/* The velocity of side 0's point from side 1's between steps, in the contact's axes. */
+fem_vec3 sim_contact_velocity(const sim_contact *contact);
+
+/* The side whose piece remembers the contact, and the key under which it does. */
+static inline int sim_contact_owner(const sim_contact *contact)
+{
+    return sim_side_moves(&contact->sides[0]) ? 0 : 1;
+}
+
+/* Whether two contacts are of the same kind, between the same pieces in the same order. */
+static inline bool sim_same_pair(const sim_contact *a, const sim_contact *b)
+{
+    return a->sides[0].piece == b->sides[0].piece && a->sides[1].piece == b->sides[1].piece &&
+           (a->max_force > 0) == (b->max_force > 0);
+}
+
+/* Adds the forces on side 0 in the last step, for all the contacts of one pair. That of a contact
+ * which is gone passes to the nearest, as when a ball rolls on to the next triangle. Returns how
+ * many did. */
+size_t sim_contacts_warm_start(fem_vec3 *forces, const sim_contact *contacts, size_t count);
+
+/* Adds a memory; sort the piece's memories after the last. */
+void sim_contact_cache_add(const sim_contact *contact, fem_vec3 force, fem_vec3 mean_force);
+void sim_contact_cache_sort(sim_piece *piece);
+
+#endif

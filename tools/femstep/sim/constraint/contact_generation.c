@@ -1,0 +1,376 @@
+#include "constraint/contact_generation.h"
+
+#include "base/map.h"
+#include "base/rotation.h"
+#include "base/sets.h"
+#include "constraint/penalty.h"
+
+/* A shape's margin is this share of its size, within bounds [m], plus what forces can add. */
+static const double MARGIN_SHARE = 0.02, LEAST_MARGIN = 1e-4, MOST_MARGIN = 3e-3;
+
+/* A touch that was missed matters if it ends deeper than this many of the two shapes' margins. */
+static const double MISSED_DEPTH = 1;
+
+/* A contact may act this far from a rigid piece's surface, as a share of its reach. */
+static const double MOST_BRIDGED = 0.1;
+
+enum { TOUCHES_PER_TASK = 128 };
+
+static bool is_awake(const sim_piece *piece)
+{
+    return piece && piece->motion_type != SIM_KINEMATIC && !piece->state.sleep_group;
+}
+
+static void pose_vertices(void *context, size_t index)
+{
+    const sim_contact_generator *generator = context;
+    const sim_piece *piece = generator->pieces[index];
+    fem_vec3 *vertices = (fem_vec3 *)generator->shapes[index].vertices;
+    fem_vec3 *velocities = (fem_vec3 *)generator->shapes[index].vertex_velocities;
+    if (vertices)
+        sim_piece_vertices(piece, vertices);
+    for (size_t v = 0; vertices && v < piece->binding_count; v++) {
+        const sim_vertex_binding *binding = &piece->bindings[v];
+        fem_float4 d = {0};
+        for (int i = 0; i < 4; i++)
+            d += binding->weights[i] * piece->flex->state.d[binding->nodes[i]];
+        velocities[v] = fem_from_float4(d);
+    }
+}
+
+static double margin_of(const sim_contact_generator *generator, const sim_piece *piece)
+{
+    double margin = fem_clamp(MARGIN_SHARE * piece->bounding_radius, LEAST_MARGIN, MOST_MARGIN);
+    if (piece->motion_type == SIM_KINEMATIC)
+        return margin / 2;
+    const fem_placement *place = &piece->body->placement;
+    double acceleration = fem_length(generator->settings->gravity);
+    for (size_t f = 0; f < place->force_count; f++)
+        acceleration += fem_length(place->forces[f]) / piece->mass;
+    for (size_t f = 0; f < piece->body->forces.count; f++)
+        acceleration += fem_length(piece->body->forces.items[f].force) / piece->mass;
+    return margin +
+           fem_min(acceleration * generator->step * generator->step / 2, piece->bounding_radius);
+}
+
+static sim_shape shape_of(sim_contact_generator *generator, const sim_piece *piece)
+{
+    static const sim_shape_kind kinds[] = {[FEM_RIGID_MESH] = SIM_SHAPE_MESH,
+                                           [FEM_RIGID_SPHERE] = SIM_SHAPE_SPHERE,
+                                           [FEM_RIGID_BOX] = SIM_SHAPE_BOX};
+    const sim_piece_state *state = &piece->state;
+    const fem_rigid *rigid = &piece->body->asset->rigid;
+    sim_shape shape = {.kind = kinds[rigid->shape],
+                       .rotation = state->rotation,
+                       .origin = state->centre,
+                       .velocity = state->velocity,
+                       .spin = state->spin,
+                       .half_size = rigid->half_size,
+                       .collider = piece->collider,
+                       .passive = !is_awake(piece),
+                       .margin = margin_of(generator, piece)};
+    if (piece->motion_type == SIM_KINEMATIC) {
+        shape.origin = fem_add_scaled(shape.origin, generator->elapsed, state->velocity);
+        shape.rotation = fem_mat_mul(
+            fem_rotation_from_vector(fem_scale(state->spin, generator->elapsed)), state->rotation);
+        shape.passive = fem_length(state->velocity) + fem_length(state->spin) == 0;
+    }
+    if (piece->obb.half_size.x > 0)
+        sim_obb_wrap(&piece->obb, &shape);
+    if (piece->flex) {
+        shape.vertices = FEM_TAKE(&generator->pool, fem_vec3, piece->binding_count);
+        shape.vertex_velocities = FEM_TAKE(&generator->pool, fem_vec3, piece->binding_count);
+        shape.self_collide = state->recovery_time == 0;
+        shape.wave_speed = sim_piece_wave_speed(piece);
+    }
+    return shape;
+}
+
+static void take_shapes(sim_contact_generator *generator, sim_piece *const *pieces, size_t count)
+{
+    const sim_settings *settings = generator->settings;
+    generator->stamps = FEM_TAKE(&generator->pool, sim_shape_version, count + 1);
+    generator->shapes = FEM_TAKE(&generator->pool, sim_shape, count + 1);
+    generator->pieces = FEM_TAKE(&generator->pool, sim_piece *, count + 1);
+    generator->shape_count = 0;
+    const sim_penalty *penalty = &settings->penalty;
+    double floor = settings->floor + (penalty->on ? penalty->threshold : 0);
+    if (settings->has_floor)
+        generator->shapes[generator->shape_count++] = (sim_shape){.kind = SIM_SHAPE_FLOOR,
+                                                                  .rotation = fem_mat_identity(),
+                                                                  .origin = fem_vec(0, floor, 0),
+                                                                  .passive = true};
+    for (size_t p = 0; p < count; p++) {
+        if (pieces[p]->flex && !pieces[p]->collider)
+            continue;
+        generator->pieces[generator->shape_count] = pieces[p];
+        generator->stamps[generator->shape_count] =
+            (sim_shape_version){pieces[p]->id, pieces[p]->collider_version, pieces[p]->flex != NULL,
+                                is_awake(pieces[p])};
+        generator->shapes[generator->shape_count++] = shape_of(generator, pieces[p]);
+    }
+    fem_parallel_for(generator->threads, generator->shape_count, pose_vertices, generator);
+}
+
+void sim_generator_detect(sim_contact_generator *generator, sim_piece *const *pieces, size_t count)
+{
+    fem_pool_free(&generator->pool);
+    take_shapes(generator, pieces, count);
+    sim_collision_find(generator->collision, &generator->points, generator->shapes,
+                       generator->shape_count, generator->step, generator->threads);
+}
+
+/* Marks the shapes that are as they were. Returns the new index of each old one, or FEM_NONE. */
+static uint32_t *match_shapes(sim_contact_generator *generator, const sim_contact_generator *old)
+{
+    fem_map places = {0};
+    for (uint32_t s = 0; s < generator->shape_count; s++)
+        *fem_map_at(&places, generator->stamps[s].id) = s;
+    uint32_t *matches = FEM_NEW(uint32_t, old->shape_count);
+    for (size_t s = 0; s < old->shape_count; s++) {
+        const sim_shape_version *was = &old->stamps[s];
+        uint32_t place = fem_map_get(&places, was->id);
+        const sim_shape_version *now = place == FEM_NONE ? NULL : &generator->stamps[place];
+        bool same = now && now->collider_version == was->collider_version &&
+                    now->flexible == was->flexible && now->awake == was->awake;
+        matches[s] = same ? place : FEM_NONE;
+        if (same)
+            generator->shapes[place].examined = true;
+    }
+    fem_map_free(&places);
+    return matches;
+}
+
+static void sort_by_pair(sim_contact_points *touches)
+{
+    uint64_t *keys = FEM_NEW(uint64_t, touches->count);
+    for (size_t t = 0; t < touches->count; t++)
+        keys[t] = sim_point_pair(&touches->items[t]);
+    uint32_t *order = fem_order_by_key(keys, touches->count);
+    sim_contact_point *unsorted = fem_copy(touches->items, touches->count, sizeof *unsorted);
+    for (size_t t = 0; t < touches->count; t++)
+        touches->items[t] = unsorted[order[t]];
+    fem_free(unsorted);
+    fem_free(order);
+    fem_free(keys);
+}
+
+void sim_generator_update(sim_contact_generator *generator, sim_piece *const *pieces, size_t count)
+{
+    sim_contact_generator old = *generator;
+    generator->pool = (fem_pool){0};
+    generator->points = (sim_contact_points){0};
+    take_shapes(generator, pieces, count);
+    uint32_t *matches = match_shapes(generator, &old);
+    sim_collision_find(generator->collision, &generator->points, generator->shapes,
+                       generator->shape_count, generator->step, generator->threads);
+    for (size_t s = 0; s < generator->shape_count; s++)
+        generator->shapes[s].examined = false;
+    for (size_t t = 0; t < old.points.count; t++) {
+        sim_point_side *sides = old.points.items[t].sides;
+        for (int s = 0; s < 2; s++)
+            sides[s].shape = matches[sides[s].shape];
+        if (sides[0].shape != FEM_NONE && sides[1].shape != FEM_NONE)
+            FEM_PUSH(generator->points, old.points.items[t]);
+    }
+    sort_by_pair(&generator->points);
+    fem_free(matches);
+    sim_generator_free(&old);
+}
+
+/* From a piece's centre to the origin of its shape. */
+static fem_vec3 offset_of(const sim_piece *piece)
+{
+    return piece ? fem_mat_apply(piece->state.rotation, piece->obb.centre) : fem_vec(0, 0, 0);
+}
+
+/* Gives each shape the velocity that it really had, and leaves active only those that strayed from
+ * their expected path by more than their margin. */
+static bool retrace(const sim_contact_generator *generator, sim_shape *shapes)
+{
+    bool any = false;
+    for (size_t s = 0; s < generator->shape_count; s++) {
+        const sim_piece *piece = generator->pieces[s];
+        shapes[s].passive = true;
+        shapes[s].self_collide = false;
+        if (!is_awake(piece) || piece->motion_type != SIM_DYNAMIC)
+            continue;
+        fem_vec3 origin = fem_add(piece->state.centre, offset_of(piece));
+        fem_vec3 velocity = fem_scale(fem_sub(origin, shapes[s].origin), 1 / generator->step);
+        shapes[s].passive =
+            fem_distance(velocity, shapes[s].velocity) * generator->step < 2 * shapes[s].margin;
+        shapes[s].velocity = velocity;
+        any |= !shapes[s].passive;
+    }
+    return any;
+}
+
+static bool was_crossed(const sim_contact_point *touch, const sim_shape *shapes, double step)
+{
+    const sim_shape *a = &shapes[touch->sides[0].shape], *b = &shapes[touch->sides[1].shape];
+    double gap = touch->gap + step * fem_dot(touch->normal, fem_sub(a->velocity, b->velocity));
+    return gap < -MISSED_DEPTH * (a->margin + b->margin);
+}
+
+bool sim_generator_find_missed(sim_contact_generator *generator)
+{
+    sim_shape *shapes = fem_copy(generator->shapes, generator->shape_count, sizeof *shapes);
+    sim_contact_points found = {0};
+    size_t known_count = generator->points.count;
+    if (generator->shape_count > 1 && retrace(generator, shapes))
+        sim_collision_find_new(generator->collision, &found, &generator->points, shapes,
+                               generator->shape_count, generator->step, generator->threads);
+    for (size_t first = 0, end = 0; first < found.count; first = end) {
+        uint64_t pair = sim_point_pair(&found.items[first]);
+        bool crossed = false;
+        for (; end < found.count && sim_point_pair(&found.items[end]) == pair; end++)
+            crossed |= was_crossed(&found.items[end], shapes, generator->step);
+        if (crossed)
+            for (size_t t = first; t < end; t++)
+                FEM_PUSH(generator->points, found.items[t]);
+    }
+    fem_free(found.items);
+    fem_free(shapes);
+    return generator->points.count > known_count;
+}
+
+/* Returns the side's velocity if that is prescribed. */
+static fem_vec3 fill_side(sim_side *side, const sim_contact_generator *generator,
+                          const sim_point_side *touched)
+{
+    const sim_shape *shape = &generator->shapes[touched->shape];
+    const sim_piece *piece = side->piece = generator->pieces[touched->shape];
+    side->arm = fem_add(fem_sub(touched->point, shape->origin), offset_of(piece));
+    side->node_count = 0;
+    for (int i = 0; i < 3 && shape->vertices; i++) {
+        const sim_vertex_binding *binding = &piece->bindings[touched->vertices[i]];
+        sim_side_add(side, binding->nodes, binding->weights, touched->weights[i]);
+    }
+    return sim_side_moves(side) ? fem_vec(0, 0, 0)
+                                : fem_add(shape->velocity, fem_cross(shape->spin, side->arm));
+}
+
+static bool glued(const sim_joints *joints, const sim_contact *contact)
+{
+    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    for (size_t j = 0; j < joints->count && a && b; j++) {
+        const sim_anchor *ends = joints->items[j].ends;
+        if ((ends[0].body == a->body && ends[1].body == b->body) ||
+            (ends[0].body == b->body && ends[1].body == a->body))
+            return true;
+    }
+    return false;
+}
+
+/* Friction across a gap would turn two free pieces with nothing outside to answer for it, and
+ * strongly if they are wedged. So the larger, if it is rigid, reaches over to the other's point. */
+static bool bridge_gap(sim_contact *contact, const sim_contact_point *touch)
+{
+    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    if (!a || !b || a->motion_type != SIM_DYNAMIC || b->motion_type != SIM_DYNAMIC)
+        return false;
+    int s = a->flex || (!b->flex && b->bounding_radius > a->bounding_radius);
+    sim_side *side = &contact->sides[s];
+    fem_vec3 across = fem_sub(touch->sides[!s].point, touch->sides[s].point);
+    bool bridges =
+        !side->piece->flex && fem_length(across) < MOST_BRIDGED * side->piece->bounding_radius;
+    if (bridges)
+        side->arm = fem_add(side->arm, across);
+    return bridges && touch->gap != 0;
+}
+
+static void fill_contact(sim_contact *contact, const sim_contact_generator *generator,
+                         const sim_contact_point *touch)
+{
+    fem_vec3 tangent = fem_perpendicular(touch->normal);
+    *contact = (sim_contact){
+        .axes = fem_mat_rows(touch->normal, tangent, fem_cross(touch->normal, tangent)),
+        .gap = fem_vec(touch->gap, 0, 0),
+        .point = touch->sides[0].point,
+        .friction = 1,
+        .feature = touch->feature};
+    fem_vec3 drift = {0};
+    for (int s = 0; s < 2; s++) {
+        drift = fem_add_scaled(drift, s ? -1 : 1,
+                               fill_side(&contact->sides[s], generator, &touch->sides[s]));
+        const sim_piece *piece = contact->sides[s].piece;
+        const fem_placement *place = piece ? &piece->body->placement : NULL;
+        contact->friction *= place ? place->friction : generator->settings->floor_friction;
+        contact->restitution = fem_max(contact->restitution, place ? place->restitution : 0);
+    }
+    contact->bridged = bridge_gap(contact, touch);
+    contact->friction = sqrt(contact->friction);
+    contact->kinematic_velocity = fem_mat_apply(contact->axes, drift);
+}
+
+static void add_joints(const sim_contact_generator *generator, sim_contacts *contacts)
+{
+    for (size_t j = 0; j < generator->joints->count; j++) {
+        const sim_joint *joint = &generator->joints->items[j];
+        bool here = false, present = joint->max_force > 0;
+        for (int e = 0; e < 2; e++) {
+            const sim_piece *piece = sim_anchor_piece(&joint->ends[e]);
+            present &= !piece || piece->body->state.enabled;
+            for (size_t s = 0; s < generator->shape_count && piece && !here; s++)
+                here = generator->pieces[s] == piece && piece->motion_type != SIM_KINEMATIC;
+        }
+        if (here && present)
+            FEM_PUSH(*contacts, sim_joint_contact(joint, j, generator->elapsed));
+    }
+}
+
+typedef struct {
+    const sim_contact_generator *survey;
+    sim_contact *contacts; /* by touch */
+} filling;
+
+static void fill_task(void *context, size_t index)
+{
+    const filling *job = context;
+    size_t end = FEM_MIN((index + 1) * TOUCHES_PER_TASK, job->survey->points.count);
+    for (size_t t = index * TOUCHES_PER_TASK; t < end; t++)
+        fill_contact(&job->contacts[t], job->survey, &job->survey->points.items[t]);
+}
+
+void sim_generator_contacts(const sim_contact_generator *generator, sim_contacts *contacts)
+{
+    size_t count = generator->points.count;
+    contacts->count = 0;
+    FEM_RESERVE(*contacts, count);
+    /* The penalty floor may make two contacts of one, so then each is filled in its turn. */
+    bool ahead = !generator->settings->penalty.on, joined = false;
+    if (ahead)
+        fem_parallel_for(generator->threads, (count + TOUCHES_PER_TASK - 1) / TOUCHES_PER_TASK,
+                         fill_task, &(filling){generator, contacts->items});
+    for (size_t t = 0; t < count; t++) {
+        const sim_contact_point *touch = &generator->points.items[t];
+        FEM_RESERVE(*contacts, contacts->count + 1);
+        sim_contact *contact = &contacts->items[contacts->count];
+        if (!ahead)
+            fill_contact(contact, generator, touch);
+        else if (contacts->count < t)
+            *contact = contacts->items[t];
+        if (t == 0 || sim_point_pair(touch) != sim_point_pair(touch - 1))
+            joined = glued(generator->joints, contact);
+        if (joined)
+            contact->glued = true;
+        /* Glued bodies may be made to overlap, and pushing them apart would fight the glue. */
+        if (joined && contact->gap.x < 0)
+            contact->gap.x = 0;
+        if (!sim_side_moves(&contact->sides[0]) && !sim_side_moves(&contact->sides[1]))
+            continue;
+        contacts->count++;
+        generator->stats->contacts_bridged += contact->bridged;
+        generator->stats->gaps_adjusted += touch->adjusted;
+        if (generator->settings->penalty.on &&
+            !(contact->sides[0].piece && contact->sides[1].piece))
+            sim_penalty_replace(contacts, generator->settings);
+    }
+    add_joints(generator, contacts);
+}
+
+void sim_generator_free(sim_contact_generator *generator)
+{
+    fem_free(generator->points.items);
+    fem_pool_free(&generator->pool);
+}

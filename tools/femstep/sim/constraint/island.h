@@ -1,0 +1,102 @@
+/* An island: pieces that touch, solved together and apart from all others. */
+#ifndef SIM_CONSTRAINT_ISLAND_H
+#define SIM_CONSTRAINT_ISLAND_H
+
+#include "constraint/contact.h"
+#include "model/boundary.h"
+#include "model/stats.h"
+
+typedef struct {
+    sim_piece **pieces;
+    size_t piece_count;
+    sim_contact *contacts;
+    size_t contact_count;
+    sim_stats stats;
+    bool failed; /* even its shortest step gave no usable answer */
+} sim_island;
+
+/* The stiffness with which pins and contacts hold one node, in the piece's axes [N/m]. */
+typedef struct {
+    uint32_t node;
+    fem_mat3 fine;   /* against the node moving alone */
+    fem_mat3 smooth; /* against its whole neighbourhood moving */
+} sim_hessian_block;
+typedef FEM_LIST(sim_hessian_block) sim_hessian_blocks;
+
+/* What the stages of one step know of a piece. */
+typedef struct {
+    sim_piece *piece;
+    sim_spatial start;          /* velocity and angular momentum at the start of the step */
+    sim_spatial applied;        /* what gravity and forces have added to those */
+    sim_spatial impulse;        /* from contacts, since the start of the step */
+    sim_spatial travel;         /* the time integrals of velocity and angular momentum */
+    fem_mat3 inverse_inertia;   /* in world axes, at the start of the step */
+    fem_mat3 mean_inverse;      /* in its own axes, over the step */
+    bool frame_follows;         /* its frame follows it from stage to stage */
+    bool stiff;                 /* it floats, and settles within a stage */
+    double damping;             /* beta [s] */
+    double drag;                /* alpha [1/s] */
+    sim_spatial rigid_velocity; /* the rigid velocity that damping leaves alone, in its own axes */
+    sim_hessian_blocks hessian;
+    bool quasi_static; /* its strain follows its loads, with no motion of its own to speak of */
+    bool pushed;       /* by a contact with something else, in this stage */
+    bool factored;     /* at the last update of its preconditioner */
+
+    /* The affine fields of the current pass: see solve/stage.c. */
+    fem_float4_mat3 target_slope, base_slope, coriolis;
+    fem_float4 target_offset, base_offset;
+    sim_spatial rigid;
+} sim_solver_body;
+
+typedef struct {
+    uint32_t body, index; /* a block or a patch of that mover's solid */
+} sim_task;
+
+typedef struct sim_contact_solver sim_contact_solver;
+typedef struct sim_linearised sim_linearised;
+
+struct sim_island_solver {
+    const sim_settings *settings;
+    const sim_integrator *integrator; /* whose stages it takes: not always that of the settings */
+    const fem_threads *threads;
+    sim_stats *stats;
+    double clock; /* when the activity now being timed began */
+
+    size_t body_count;
+    sim_solver_body *bodies;
+    FEM_LIST(sim_task) blocks, patches;
+    fem_indices flexes;              /* the movers that have one */
+    sim_contact_solver *constraints; /* NULL when there are no contacts */
+    /* Or NULL: fills the slots in place of the force kernels, from `linearised`, which is by flex.
+     */
+    void (*evaluate)(sim_island_solver *solver);
+    sim_linearised *linearised;
+
+    double time, step; /* [s] */
+    sim_stage stage;
+    double elapsed; /* since the last stage, or the start of the step [s] */
+    bool first, last;
+};
+
+static inline void sim_solver_charge(sim_island_solver *solver, sim_activity activity)
+{
+    sim_stats_charge(solver->stats, activity, &solver->clock);
+}
+
+static inline sim_step_time sim_stage_time(const sim_island_solver *solver)
+{
+    return (sim_step_time){solver->time, solver->step, solver->stage.at / solver->step};
+}
+
+/* The velocity and angular momentum that a floating mover has reached. */
+static inline sim_spatial sim_solver_body_velocity(const sim_solver_body *solver_body)
+{
+    fem_vec3 pushed = sim_piece_velocity_change(
+        solver_body->piece, fem_add(solver_body->applied.linear, solver_body->impulse.linear));
+    return (sim_spatial){
+        fem_add(solver_body->start.linear, pushed),
+        fem_add(solver_body->start.angular,
+                fem_add(solver_body->applied.angular, solver_body->impulse.angular))};
+}
+
+#endif

@@ -1,0 +1,150 @@
+#include "constraint/joints.h"
+
+#include "base/rotation.h"
+#include "body/embed.h"
+#include "body/shell.h"
+
+bool sim_joints_hold(const sim_joints *joints, const sim_body *body)
+{
+    for (size_t j = 0; j < joints->count; j++)
+        if (joints->items[j].ends[0].body == body || joints->items[j].ends[1].body == body)
+            return true;
+    return false;
+}
+
+double sim_joints_target_speed(const sim_joints *joints)
+{
+    double speed = 0;
+    for (size_t j = 0; j < joints->count; j++)
+        speed = fem_max(speed, fem_length(joints->items[j].target_velocity));
+    return speed;
+}
+
+/* Returns where the end is, and sets `drift` to its velocity if that is a kinematic piece's. */
+static fem_vec3 locate_end(sim_side *side, const sim_anchor *end, double elapsed, fem_vec3 *drift)
+{
+    const sim_piece *piece = side->piece = sim_anchor_piece(end);
+    if (!piece)
+        return fem_add_scaled(end->point, elapsed, *drift);
+    const sim_piece_state *state = &piece->state;
+    float weights[4] = {0};
+    uint32_t nodes[4] = {0};
+    side->arm = fem_mat_apply(state->rotation, sim_anchor_arm(end, nodes, weights));
+    if (piece->flex)
+        sim_side_add(side, nodes, weights, 1);
+    if (piece->motion_type != SIM_KINEMATIC)
+        return fem_add(state->centre, side->arm);
+    side->arm = fem_mat_apply(fem_rotation_from_vector(fem_scale(state->spin, elapsed)), side->arm);
+    *drift = fem_add(state->velocity, fem_cross(state->spin, side->arm));
+    return fem_add(fem_add_scaled(state->centre, elapsed, state->velocity), side->arm);
+}
+
+sim_contact sim_joint_contact(const sim_joint *joint, size_t number, double elapsed)
+{
+    /* Counted down from the top, away from the features of touches. */
+    sim_contact contact = {.axes = fem_mat_identity(),
+                           .max_force = joint->max_force,
+                           .glued = true,
+                           .feature = UINT64_MAX - number};
+    fem_vec3 drifts[2] = {[1] = joint->target_velocity};
+    contact.point = locate_end(&contact.sides[0], &joint->ends[0], elapsed, &drifts[0]);
+    contact.gap =
+        fem_sub(contact.point, locate_end(&contact.sides[1], &joint->ends[1], elapsed, &drifts[1]));
+    contact.kinematic_velocity = fem_sub(drifts[0], drifts[1]);
+    return contact;
+}
+
+/* A point of one body's rest shape in the other's, with both as they were placed. */
+static fem_vec3 carry_over(const sim_body *from, const sim_body *to, fem_vec3 point)
+{
+    const fem_placement *a = &from->placement, *b = &to->placement;
+    fem_vec3 placed =
+        fem_add(fem_sub(a->translation, b->translation), fem_mat_apply(a->rotation, point));
+    return fem_mat_apply_transposed(b->rotation, placed);
+}
+
+/* The element of a solid or a shell that holds a point of its rest shape, or is nearest. */
+static uint32_t element_at(const fem_mesh *mesh, const fem_embedder *embedder, fem_vec3 point)
+{
+    if (mesh->tet_count > 0)
+        return fem_embed(embedder, point, NULL, NULL);
+    uint32_t nearest = 0;
+    double least = HUGE_VAL, weights[4];
+    for (uint32_t f = 0; f < mesh->face_count; f++) {
+        fem_vec3 foot = {0};
+        fem_face_coordinates(weights, mesh->nodes, mesh->faces[f], point);
+        for (int i = 0; i < fem_face_size(mesh->faces[f]); i++)
+            foot = fem_add_scaled(foot, weights[i], mesh->nodes[mesh->faces[f][i]]);
+        if (fem_distance(foot, point) < least) {
+            least = fem_distance(foot, point);
+            nearest = f;
+        }
+    }
+    return nearest;
+}
+
+static void glue_point(sim_joints *joints, sim_anchor own, sim_body *other,
+                       const fem_embedder *embedder)
+{
+    sim_anchor end = {other, 0, carry_over(own.body, other, own.point)};
+    end.element = element_at(&other->topology.mesh, embedder, end.point);
+    FEM_PUSH(*joints, (sim_joint){{own, end}, .max_force = HUGE_VAL});
+}
+
+/* A rigid body is welded by the corners of a tetrahedron. It lies where the two bodies are nearest,
+ * and is about as large as the smaller of them allows. */
+static void glue_rigid(sim_joints *joints, sim_body *body, sim_body *other,
+                       const fem_embedder *embedder)
+{
+    static const double corners[4][3] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
+    const sim_piece *piece = body->pieces.items[0];
+    const fem_mesh *mesh = &other->topology.mesh;
+    fem_vec3 centre = piece->rest_centre;
+    double size = piece->gyration_radius / 2;
+    if (mesh->node_count > 0) {
+        const uint32_t *element =
+            fem_mesh_element(mesh, element_at(mesh, embedder, carry_over(body, other, centre)));
+        fem_vec3 sum = {0};
+        for (int i = 0; i < fem_face_size(element); i++)
+            sum = fem_add(sum, mesh->nodes[element[i]]);
+        centre = carry_over(other, body, fem_scale(sum, 1.0 / fem_face_size(element)));
+        size = fem_min(size, other->model->gyration_radius / 2);
+    }
+    for (int i = 0; i < 4; i++)
+        glue_point(
+            joints,
+            (sim_anchor){
+                body, 0,
+                fem_add_scaled(centre, size, fem_vec(corners[i][0], corners[i][1], corners[i][2]))},
+            other, embedder);
+}
+
+static void glue_solid(sim_joints *joints, sim_body *body, uint32_t glue, sim_body *other,
+                       const fem_embedder *embedder)
+{
+    const fem_mesh *mesh = &body->topology.mesh;
+    const fem_placement *place = &body->placement;
+    uint32_t *node_tets = FEM_NEW(uint32_t, mesh->node_count);
+    for (uint32_t e = 0; e < fem_mesh_element_count(mesh); e++)
+        for (int i = 0; i < fem_face_size(fem_mesh_element(mesh, e)); i++)
+            node_tets[fem_mesh_element(mesh, e)[i]] = e;
+    for (size_t i = 0; i < place->glued_count; i++) {
+        uint32_t node = place->glued[i][0];
+        if (place->glued[i][1] == glue)
+            glue_point(joints, (sim_anchor){body, node_tets[node], mesh->nodes[node]}, other,
+                       embedder);
+    }
+    fem_free(node_tets);
+}
+
+void sim_joints_glue(sim_joints *joints, sim_body *body, uint32_t glue, sim_body *other)
+{
+    fem_embedder embedder = {0};
+    if (other->topology.mesh.tet_count > 0)
+        embedder = fem_embedder_build(&other->topology.mesh);
+    if (body->topology.mesh.node_count > 0)
+        glue_solid(joints, body, glue, other, &embedder);
+    else
+        glue_rigid(joints, body, other, &embedder);
+    fem_embedder_free(&embedder);
+}

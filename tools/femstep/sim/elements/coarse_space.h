@@ -1,0 +1,65 @@
+/* A piece's coarse space: trilinear functions on the body's lattice, and their matrices P^T K P
+ * and P^T M P.
+ *
+ * The nodes that are connected within one lattice cell form a cluster. Clusters share a coarse
+ * node only where a tet joins them, so two ears, or the two sides of a crack, move separately. */
+#ifndef SIM_ELEMENTS_COARSE_SPACE_H
+#define SIM_ELEMENTS_COARSE_SPACE_H
+
+#include "elements/tets.h"
+#include "linalg/skyline.h"
+#include "mechanics/coarse_grid.h"
+
+enum { SIM_CLUSTER_SAMPLES = 4 };
+
+typedef struct {
+    uint32_t first_node, node_count;
+    /* Corner c is at x + 2 y + 4 z. One on which no node depends is the spare, number `size`. */
+    uint32_t corners[8];
+    uint32_t samples[SIM_CLUSTER_SAMPLES]; /* tets whose mean rotation stands for the cluster's */
+} sim_cluster;
+
+typedef struct {
+    size_t cluster_count;
+    sim_cluster *clusters;
+    uint32_t *node_clusters;
+    fem_float4 *across; /* where each node is in its cell, from 0 to 1 */
+
+    size_t size; /* coarse nodes */
+    sim_skyline skyline;
+    double *stiffness; /* the skyline's values [N/m] */
+    double *masses;    /* one for each three of those: see sim_coarse_mass_at [kg] */
+} sim_coarse_space;
+
+/* Finds the clusters and coarse nodes of a piece whose nodes come in the lattice's order, then
+ * renumbers `nodes` and the elements' corners so that each cluster is a run of nodes. */
+void sim_coarse_arrange(sim_flex_model *model, const fem_mesh *mesh,
+                        const fem_coarse_grid *coarse_grid);
+
+/* Takes the fullest tet at each of a few nodes spread through each cluster. The elements must be
+ * in their final order. */
+void sim_coarse_choose_samples(sim_flex_model *model, const fem_mesh *mesh);
+
+/* Assembles both matrices. */
+typedef void sim_coarse_function(sim_flex_model *model, const fem_mesh *mesh,
+                                 const fem_materials *materials);
+FEM_DECLARE_VARIANTS(sim_coarse_function, sim_coarse_assemble);
+
+static inline size_t sim_coarse_mass_at(const sim_coarse_space *coarse, size_t a, size_t b)
+{
+    const sim_skyline_row *row = &coarse->skyline.rows[a];
+    return row->start / 3 + b - row->first;
+}
+
+/* A node's weight for each corner of its cluster. In double precision they add up to 1 closely
+ * enough that the coarse stiffness does not resist rigid motion. */
+static inline void sim_coarse_weights(double weights[8], fem_float4 across)
+{
+    const double x[2] = {1.0 - across[0], across[0]}, y[2] = {1.0 - across[1], across[1]},
+                 z[2] = {1.0 - across[2], across[2]};
+    FEM_UNROLL
+    for (int c = 0; c < 8; c++)
+        weights[c] = x[c & 1] * y[c >> 1 & 1] * z[c >> 2];
+}
+
+#endif

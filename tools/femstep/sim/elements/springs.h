@@ -1,0 +1,31 @@
+/* Springs between two nodes: see mechanics/springs.h. */
+#ifndef SIM_ELEMENTS_SPRINGS_H
+#define SIM_ELEMENTS_SPRINGS_H
+
+#include "elements/patch_builder.h"
+#include "mechanics/springs.h"
+
+typedef struct {
+    sim_lanes_vec3 rest; /* from the first node to the second [m] */
+    fem_lanes length;    /* of that */
+    fem_lanes stiffness; /* [N/m]; 0 in a lane with no spring */
+    sim_term_node nodes[2];
+} sim_spring_batch;
+
+/* Springs of which some give way to compression, or have a limit. */
+typedef struct {
+    sim_spring_batch plain;
+    fem_lanes slack;        /* taken from the extension [m] */
+    fem_lanes squeezed;     /* the share of its stiffness that it has when that is negative */
+    fem_lanes onset, range; /* of the extension, in which the limit takes hold [m] */
+    fem_lanes firming;      /* the tension that this adds, over the square of that part [N/m^2] */
+} sim_thread_batch;
+
+FEM_DECLARE_VARIANTS(sim_term_function, sim_springs_evaluate);
+FEM_DECLARE_VARIANTS(sim_term_function, sim_threads_evaluate);
+
+/* Adds springs to a piece's patches. Their nodes are the piece's, with these rest
+ * positions. */
+void sim_springs_add(sim_patch_builder *work, const fem_springs *springs, const fem_vec3 *rest);
+
+#endif

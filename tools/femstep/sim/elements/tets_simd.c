@@ -1,0 +1,313 @@
+/* The force kernel. */
+#include "elements/pressure_cells.h"
+#include "elements/return_map.h"
+
+#include <string.h>
+
+FEM_INLINE fem_float4 *slot_at(fem_float4 *slots, uint16_t corner)
+{
+    return (fem_float4 *)((float *)slots + corner);
+}
+
+/* Lanes i and i + 4 of one corner. */
+FEM_INLINE fem_lanes load_pair(fem_float4 *slots, const uint16_t corner[FEM_LANES], int i)
+{
+    return fem_lanes_join(*slot_at(slots, corner[i]), *slot_at(slots, corner[i + 4]));
+}
+
+FEM_INLINE void add_pair(fem_float4 *slots, const uint16_t corner[FEM_LANES], int i, fem_lanes pair)
+{
+    *slot_at(slots, corner[i]) += fem_lanes_low(pair);
+    *slot_at(slots, corner[i + 4]) += fem_lanes_high(pair);
+}
+
+FEM_INLINE fem_lanes_mat3 displacement_gradient(const sim_batch *batch, fem_float4 *slots)
+{
+    fem_lanes origin[4];
+    fem_lanes_mat3 edges;
+    FEM_UNROLL
+    for (int i = 0; i < 4; i++)
+        origin[i] = load_pair(slots, batch->corners[0], i);
+    FEM_UNROLL
+    for (int k = 0; k < 3; k++) {
+        fem_lanes edge[4];
+        FEM_UNROLL
+        for (int i = 0; i < 4; i++)
+            edge[i] = load_pair(slots, batch->corners[k + 1], i) - origin[i];
+        fem_lanes_transpose(edge);
+        FEM_UNROLL
+        for (int axis = 0; axis < 3; axis++)
+            edges.at[axis][k] = edge[axis];
+    }
+    return fem_lanes_mat_mul(&edges, false, &batch->gradients, false);
+}
+
+FEM_INLINE void scatter(const sim_batch *batch, const fem_lanes_mat3 *stress, fem_float4 *slots)
+{
+    fem_lanes_mat3 pull = fem_lanes_mat_mul(stress, false, &batch->gradients, true);
+    fem_lanes origin[4] = {{0}};
+    FEM_UNROLL
+    for (int k = 0; k < 3; k++) {
+        fem_lanes corner[4] = {pull.at[0][k], pull.at[1][k], pull.at[2][k], {0}};
+        fem_lanes_transpose(corner);
+        FEM_UNROLL
+        for (int i = 0; i < 4; i++) {
+            add_pair(slots, batch->corners[k + 1], i, corner[i]);
+            origin[i] -= corner[i];
+        }
+    }
+    FEM_UNROLL
+    for (int i = 0; i < 4; i++)
+        add_pair(slots, batch->corners[0], i, origin[i]);
+}
+
+/* The corner that each of a cube's first four tets has to itself. Its edges from there give the
+ * columns of its H. */
+static const int APEXES[4] = {0, 3, 5, 6};
+
+FEM_INLINE void cube_gradients(fem_lanes_mat3 strain[SIM_CUBE_TETS], const sim_cube_batch *cubes,
+                               fem_float4 *slots)
+{
+    fem_lanes at[8][4];
+    FEM_UNROLL
+    for (int c = 0; c < 8; c++) {
+        FEM_UNROLL
+        for (int i = 0; i < 4; i++)
+            at[c][i] = load_pair(slots, cubes->corners[c], i);
+        fem_lanes_transpose(at[c]);
+    }
+    fem_lanes scale = cubes->per_side, half = 0.5F * scale;
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++) {
+        FEM_UNROLL
+        for (int e = 0; e < 12; e++) {
+            int apex = APEXES[e / 3], bit = 1 << e % 3;
+            strain[e / 3].at[i][e % 3] = scale * (at[apex | bit][i] - at[apex & ~bit][i]);
+        }
+        fem_lanes along[3] = {at[1][i] - at[7][i], at[2][i] - at[7][i], at[4][i] - at[7][i]};
+        FEM_UNROLL
+        for (int j = 0; j < 3; j++)
+            strain[4].at[i][j] = half * (along[j] - (along[(j + 1) % 3] + along[(j + 2) % 3]));
+    }
+}
+
+FEM_INLINE void cube_scatter(const sim_cube_batch *cubes,
+                             const fem_lanes_mat3 stress[SIM_CUBE_TETS], fem_float4 *slots)
+{
+    FEM_UNROLL
+    for (int c = 0; c < 8; c++) {
+        bool middle = __builtin_parity((unsigned)c);
+        fem_lanes pull[4] = {{0}};
+        FEM_UNROLL
+        for (int i = 0; i < 3; i++) {
+            fem_lanes terms[3];
+            FEM_UNROLL
+            for (int j = 0; j < 3; j++) {
+                int apex = middle ? c ^ 1 << j : c;
+                terms[j] = stress[apex / 2].at[i][j];
+                if (middle)
+                    terms[j] = fem_mad(fem_lanes_all(0.5F), stress[4].at[i][j], terms[j]);
+                if (!(c >> j & 1))
+                    terms[j] = -terms[j];
+            }
+            pull[i] = cubes->per_side * (terms[0] + terms[1] + terms[2]);
+        }
+        fem_lanes_transpose(pull);
+        FEM_UNROLL
+        for (int i = 0; i < 4; i++)
+            add_pair(slots, cubes->corners[c], i, pull[i]);
+    }
+}
+
+FEM_INLINE void gather(fem_float4 *local, const sim_flex *flex, const sim_patch *patch,
+                       const fem_float4 *displacements)
+{
+    for (size_t slot = 0; slot < patch->slot_count; slot++)
+        local[slot] = displacements[flex->model->slot_nodes[patch->first_slot + slot]];
+}
+
+FEM_INLINE bool has_set(const sim_flex *flex, size_t batch)
+{
+    return flex->state.yielded && flex->state.yielded[batch];
+}
+
+/* From H to Fe - I. */
+FEM_INLINE void take_out_set(fem_lanes_mat3 *strain, const sim_flex *flex, size_t batch)
+{
+    if (has_set(flex, batch))
+        *strain = sim_offsets_compose(strain, &flex->state.sets[batch].offset,
+                                      flex->model->law->objective);
+}
+
+/* From the law's stress for the elastic strain to P. Returns the square of the stress. */
+FEM_INLINE fem_lanes finish_stress(fem_lanes_mat3 *stress, const fem_lanes_mat3 *strain,
+                                   const sim_flex *flex, size_t batch, bool *flowing)
+{
+    fem_lanes square = fem_lanes_mat_dot(stress, stress);
+    if (flex->state.yielded && sim_may_flow(flex, batch, square) &&
+        FEM_VARIANT(sim_return_map)(flex, batch, strain, stress, NULL)) {
+        square = fem_lanes_mat_dot(stress, stress);
+        *flowing = true;
+    }
+    if (has_set(flex, batch) && flex->model->law->objective)
+        *stress = sim_stress_pull_back(stress, &flex->state.sets[batch].offset);
+    return square;
+}
+
+/* What the evaluation of a patch works on and sums. */
+typedef struct {
+    sim_flex *flex;
+    fem_float4 *displacements, *gradients; /* by slot */
+    fem_lanes measure;
+    bool flowing;
+} evaluation;
+
+/* From H to V P, for `count` batches. Each part of the work goes over all of them before the next
+ * starts, so that the CPU finds independent instructions close together. */
+FEM_INLINE void respond(evaluation *work, fem_lanes_mat3 *stress, fem_lanes_mat3 *strain,
+                        size_t first, size_t count, const sim_cube_batch *cubes)
+{
+    const sim_flex *flex = work->flex;
+    const sim_batch *batches = flex->model->batches + first;
+    for (size_t b = 0; b < count; b++) {
+        take_out_set(&strain[b], flex, first + b);
+        flex->work.law->evaluate(&stress[b], NULL, &strain[b],
+                                 cubes ? &cubes->moduli[b] : &batches[b].moduli);
+    }
+    for (size_t b = 0; b < count; b++)
+        work->measure =
+            fem_mad(finish_stress(&stress[b], &strain[b], flex, first + b, &work->flowing),
+                    cubes ? cubes->compliances[b] : batches[b].compliance, work->measure);
+}
+
+static void evaluate_tets(evaluation *work, size_t first, size_t count)
+{
+    const sim_batch *batches = work->flex->model->batches + first;
+    fem_lanes_mat3 strain[SIM_CUBE_TETS], stress[SIM_CUBE_TETS];
+    for (size_t b = 0; b < count; b++)
+        strain[b] = displacement_gradient(&batches[b], work->displacements);
+    respond(work, stress, strain, first, count, NULL);
+    for (size_t b = 0; b < count; b++)
+        scatter(&batches[b], &stress[b], work->gradients);
+}
+
+/* Sets the cells' tension, and cof F for each tet. Returns twice their energy. */
+FEM_INLINE fem_lanes swell_cubes(fem_lanes *tension, const sim_cube_cells *cells,
+                                 fem_lanes_mat3 cofactors[SIM_CUBE_TETS],
+                                 const fem_lanes_mat3 strain[SIM_CUBE_TETS], bool rotates)
+{
+    fem_lanes gain = {0};
+    for (int t = 0; t < SIM_CUBE_TETS; t++) {
+        const fem_lanes_mat3 *h = &strain[t];
+        fem_lanes trace = fem_lanes_mat_trace(h), higher = {0};
+        fem_lanes_mat3 of_f = {0};
+        if (rotates) { /* cof F = I + tr(H) I - H^T + cof H */
+            of_f = fem_lanes_mat_cofactor(h);
+            higher = fem_lanes_mat_trace(&of_f);
+            FEM_UNROLL
+            for (int e = 0; e < 9; e++) {
+                if (e < 3)
+                    higher = fem_mad(h->at[0][e], of_f.at[0][e], higher);
+                of_f.at[e / 3][e % 3] -= h->at[e % 3][e / 3];
+            }
+        }
+        FEM_UNROLL
+        for (int i = 0; i < 3; i++)
+            of_f.at[i][i] += 1 + (float)rotates * trace;
+        cofactors[t] = of_f;
+        gain = fem_mad(cells->volumes[t], trace + higher, gain);
+    }
+    *tension = cells->modulus * gain;
+    return *tension * gain;
+}
+
+static void evaluate_cubes(evaluation *work, size_t first)
+{
+    const sim_cube_batch *cubes = &work->flex->model->cube_batches[first / SIM_CUBE_TETS];
+    fem_lanes_mat3 strain[SIM_CUBE_TETS], stress[SIM_CUBE_TETS];
+    cube_gradients(strain, cubes, work->displacements);
+    sim_flex *flex = work->flex;
+    const sim_cube_cells *cells = flex->work.ignores_cells ? NULL : flex->model->cube_cells;
+    fem_lanes *tension = cells ? &flex->work.cell_tensions[first / SIM_CUBE_TETS] : NULL;
+    fem_lanes_mat3 cofactors[SIM_CUBE_TETS];
+    if (cells) {
+        cells += first / SIM_CUBE_TETS;
+        if (work->flex->model->law->objective)
+            work->measure += swell_cubes(tension, cells, cofactors, strain, true);
+        else
+            work->measure += swell_cubes(tension, cells, cofactors, strain, false);
+    }
+    respond(work, stress, strain, first, SIM_CUBE_TETS, cubes);
+    for (int t = 0; cells && t < SIM_CUBE_TETS; t++) {
+        fem_lanes load = cells->volumes[t] * *tension;
+        FEM_UNROLL
+        for (int e = 0; e < 9; e++)
+            stress[t].at[e / 3][e % 3] =
+                fem_mad(load, cofactors[t].at[e / 3][e % 3], stress[t].at[e / 3][e % 3]);
+    }
+    cube_scatter(cubes, stress, work->gradients);
+}
+
+void FEM_VARIANT(sim_patch_evaluate)(sim_flex *flex, size_t index, const fem_float4 *displacements)
+{
+    const sim_patch *patch = &flex->model->patches[index];
+    sim_patch_result *result = &flex->work.patches[index];
+    fem_float4 local[4 * SIM_PATCH_TETS];
+    evaluation work = {.flex = flex,
+                       .displacements = local,
+                       .gradients = flex->work.slot_gradients + patch->first_slot};
+    gather(local, flex, patch, displacements);
+    memset(work.gradients, 0, patch->slot_count * sizeof *work.gradients);
+    if (patch->has_term) {
+        const sim_term *term = &patch->term;
+        result->strain_measure =
+            term->evaluate ? term->evaluate(term->batches, term->count, local, work.gradients)
+                           : FEM_VARIANT(sim_cells_evaluate)(flex, term, local, work.gradients);
+        return;
+    }
+    size_t end = patch->first_batch + patch->batch_count;
+    for (size_t first = patch->first_batch; first < end; first += SIM_CUBE_TETS) {
+        if (first < SIM_CUBE_TETS * flex->model->cube_batch_count)
+            evaluate_cubes(&work, first);
+        else
+            evaluate_tets(&work, first, FEM_MIN(end - first, SIM_CUBE_TETS));
+    }
+    result->strain_measure = fem_lanes_sum(work.measure);
+    result->flowing = work.flowing;
+}
+
+void FEM_VARIANT(sim_patch_commit)(sim_flex *flex, size_t index, const fem_float4 *displacements)
+{
+    const sim_patch *patch = &flex->model->patches[index];
+    fem_float4 local[4 * SIM_PATCH_TETS];
+    gather(local, flex, patch, displacements);
+    for (size_t i = 0; i < patch->batch_count && flex->state.yielded; i++) {
+        size_t b = patch->first_batch + i;
+        fem_lanes_mat3 strain = displacement_gradient(&flex->model->batches[b], local), stress;
+        take_out_set(&strain, flex, b);
+        flex->work.law->evaluate(&stress, NULL, &strain, &flex->model->batches[b].moduli);
+        if (sim_may_flow(flex, b, fem_lanes_mat_dot(&stress, &stress)) &&
+            FEM_VARIANT(sim_return_map)(flex, b, &strain, &stress, &flex->state.sets[b]))
+            flex->state.yielded[b] = true;
+    }
+}
+
+void FEM_VARIANT(sim_patch_stresses)(const sim_flex *flex, size_t index,
+                                     const fem_float4 *displacements, fem_lanes_mat3 *gradients,
+                                     fem_lanes_mat3 *stresses)
+{
+    const sim_patch *patch = &flex->model->patches[index];
+    fem_float4 local[4 * SIM_PATCH_TETS];
+    gather(local, flex, patch, displacements);
+    for (size_t i = 0; i < patch->batch_count; i++) {
+        size_t b = patch->first_batch + i;
+        fem_lanes_mat3 strain = gradients[i] =
+            displacement_gradient(&flex->model->batches[b], local);
+        bool flowing = false;
+        take_out_set(&strain, flex, b);
+        flex->work.law->evaluate(&stresses[i], NULL, &strain, &flex->model->batches[b].moduli);
+        finish_stress(&stresses[i], &strain, flex, b, &flowing);
+        if (flex->model->shares && !flex->work.ignores_cells)
+            FEM_VARIANT(sim_cells_stress)(&stresses[i], flex, b, &gradients[i]);
+    }
+}

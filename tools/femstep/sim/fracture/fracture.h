@@ -1,0 +1,37 @@
+/* The triggers of fracture, for solids and shells. Each looks at the bodies and adds the splits
+ * that are due. None changes a topology or a piece: sim_split_apply does that. */
+#ifndef SIM_FRACTURE_FRACTURE_H
+#define SIM_FRACTURE_FRACTURE_H
+
+#include "constraint/contact.h"
+#include "fracture/ejection.h"
+#include "fracture/split.h"
+
+typedef struct {
+    const sim_bodies *bodies;
+    const sim_contacts *contacts; /* of the coming substep, for impacts */
+    fem_vec3 gravity;
+    double time, step; /* the start and the length of the substep [s] */
+    const fem_threads *threads;
+    sim_splits *splits;       /* receives at most one for each body */
+    sim_ejections *ejections; /* receives one for each piece that an impact breaks */
+} sim_fracture_query;
+
+/* Before a substep: the cracks whose time comes before its middle. */
+void sim_fracture_timed(const sim_fracture_query *query);
+/* Before it, once its contacts are known: what its impacts will break. */
+void sim_fracture_by_impact(const sim_fracture_query *query);
+/* After it: the faces of solids that are overstressed. */
+void sim_fracture_by_stress(const sim_fracture_query *query);
+/* And then: cracks that are displaced past their threshold, and shells strained past their limit.
+ */
+void sim_fracture_by_deformation(const sim_fracture_query *query);
+
+/* The shells' parts of those. */
+void sim_tear_timed(const sim_fracture_query *query);
+void sim_tear_by_impact(const sim_fracture_query *query);
+void sim_tear_by_deformation(const sim_fracture_query *query);
+
+bool sim_fracture_lacks_strength(const sim_body *body);
+
+#endif

@@ -1,0 +1,21 @@
+/* When the fragments of a broken body are rigid.
+ *
+ * One turns rigid when it has been calm for a moment, and deformable again when a blow or a change
+ * of load would deform it enough to matter. Only the nodes' motion is looked at, so this serves
+ * every kind of element. */
+#ifndef SIM_FRACTURE_FRAGMENTS_H
+#define SIM_FRACTURE_FRAGMENTS_H
+
+#include "constraint/contact.h"
+
+/* Whether steps of this length could never show the piece bend elastically. */
+bool sim_fragment_is_stiff(const sim_piece *piece, double step);
+
+/* Before a step, once its contacts are known: thaws what they will deform. Returns how many
+ * pieces changed; if any did, the contacts must be found again. */
+size_t sim_fragments_thaw(const sim_bodies *bodies, const sim_contacts *contacts, double step);
+
+/* After a step: freezes what has become calm, and returns how many pieces that is. */
+size_t sim_fragments_freeze(const sim_bodies *bodies, double step);
+
+#endif

@@ -1,0 +1,240 @@
+/* Setting the stage for an impact: other bodies become single particles, and contacts become bonds
+ * that only push.
+ *
+ * A step holds many times the length of an impact, most of it idle. So the gaps are narrowed until
+ * all that would touch within the step does so, in the same order, within a few contact times. */
+#include "base/map.h"
+#include "fracture/impact.h"
+
+/* The time that stands for the step, in lengths of the contact plus half a vibration. */
+static const double WINDOW = 1.5;
+
+/* A piece's surface is taken to be curved with this share of its radius of gyration. */
+static const double ROUNDNESS = 0.5;
+
+/* Contacts of two particles that face the same way are merged, with weights that fall to nothing
+ * over this share of the depth of the dent. */
+static const double MERGED_DEPTH = 0.5;
+
+/* A contact that closes with under this share of the blow's energy does not start the clock. */
+static const double FAINT = 0.01;
+
+typedef struct {
+    double stiffness, depth, time; /* [N/m], [m], [s] */
+} dent;
+
+typedef struct {
+    sim_rbsm *network;
+    sim_impact blow;
+    double step;
+    fem_map particles; /* of other pieces, by id */
+    fem_indices near;  /* the contacts that take part */
+    double start;      /* when the first of them lands [s] */
+    double narrowing;
+} staging;
+
+static double mass_of(const sim_piece *piece)
+{
+    return piece && piece->motion_type == SIM_DYNAMIC ? piece->mass : HUGE_VAL;
+}
+
+/* Of the material at one of the piece's tets. */
+static double young_at(const sim_piece *piece)
+{
+    const sim_body *body = piece->body;
+    if (body->topology.mesh.tet_count == 0)
+        return body->asset->materials.table[0].young;
+    uint32_t origin = body->topology.node_origins[(uint32_t)piece->id];
+    uint32_t tet =
+        piece->flex
+            ? piece->flex->model->elements[0]
+            : body->model->graph->corners.members[body->model->graph->corners.start[origin]] / 4;
+    return fem_element_material(&body->asset->materials, tet)->young;
+}
+
+/* Hertz's impact, F = 4/3 E sqrt(R) d^(3/2), and the linear spring that has the same peak force.
+ * Nothing is truly rigid: a side with no material is given the modulus `young`. */
+static dent dent_of(const sim_contact *contact, double mass, double speed, double young)
+{
+    double compliance = 0, curvature = 0;
+    for (int s = 0; s < 2; s++) {
+        const sim_piece *piece = contact->sides[s].piece;
+        const sim_body *body = piece ? piece->body : NULL;
+        compliance += 1 / (body && body->asset->materials.table ? young_at(piece) : young);
+        if (body)
+            curvature += 1 / (body->asset->rigid.shape == FEM_RIGID_SPHERE
+                                  ? body->asset->rigid.half_size.x
+                                  : ROUNDNESS * piece->gyration_radius);
+    }
+    double factor = 4 / (3 * compliance * sqrt(curvature));
+    double depth = pow(1.25 * mass * speed * speed / factor, 0.4);
+    return (dent){1.25 * factor * sqrt(depth), depth, 2.94 * depth / speed};
+}
+
+static double own_young(const staging *work)
+{
+    return work->network->graph->grains[work->network->particles.items[1].grain].young;
+}
+
+static bool is_known(const staging *work, const sim_piece *piece, size_t below)
+{
+    return piece == work->network->piece ||
+           (piece && fem_map_get(&work->particles, piece->id) < below);
+}
+
+static void enlist(staging *work, const sim_piece *piece)
+{
+    sim_rbsm *network = work->network;
+    if (!isfinite(mass_of(piece)) || is_known(work, piece, FEM_NONE))
+        return;
+    *fem_map_at(&work->particles, piece->id) = (uint32_t)network->particles.count;
+    FEM_PUSH(network->others, piece);
+    FEM_PUSH(network->particles,
+             (sim_particle){
+                 .inverse_mass = piece->held_axes & FEM_ALL_AXES ? 0 : (float)(1 / piece->mass),
+                 .inverse_moment = (float)(fem_mat_trace(sim_piece_inverse_inertia(piece)) / 3),
+                 .grain = FEM_NONE});
+}
+
+/* First the piece's own contacts, then those of what it touches. */
+static void gather(staging *work, const sim_contacts *contacts)
+{
+    for (int ring = 0; ring < 2; ring++) {
+        size_t known = work->network->particles.count;
+        work->near.count = 0;
+        for (uint32_t c = 0; c < contacts->count; c++) {
+            const sim_piece *a = contacts->items[c].sides[0].piece,
+                            *b = contacts->items[c].sides[1].piece;
+            if (a == b || !(is_known(work, a, known) || is_known(work, b, known)))
+                continue;
+            enlist(work, a);
+            enlist(work, b);
+            FEM_PUSH(work->near, c);
+        }
+    }
+}
+
+static fem_vec3 rest_point(const sim_side *side)
+{
+    const sim_piece *piece = side->piece;
+    fem_vec3 point = piece->rest_centre;
+    if (!piece->flex)
+        return fem_add(point, fem_mat_apply_transposed(piece->state.rotation, side->arm));
+    for (size_t i = 0; i < side->node_count; i++)
+        point = fem_add_scaled(point, side->weights[i],
+                               fem_from_float4(piece->flex->model->rest[side->nodes[i]]));
+    return point;
+}
+
+static uint32_t end_of(const staging *work, const sim_side *side, fem_float4 *arm)
+{
+    const sim_piece *own = work->network->piece;
+    if (side->piece == own)
+        return sim_rbsm_nearest(work->network, rest_point(side), arm);
+    if (!is_known(work, side->piece, FEM_NONE))
+        return SIM_GROUND;
+    *arm = fem_float4_from(fem_mat_apply_transposed(own->state.rotation, side->arm));
+    return fem_map_get(&work->particles, side->piece->id);
+}
+
+/* Its `area` is 1, a weight for merging, and its `limit` the depth over which that fades. */
+static sim_bond bond_of(const staging *work, const sim_contact *contact)
+{
+    fem_mat3 axes = fem_mat_mul(contact->axes, work->network->piece->state.rotation);
+    fem_vec3 velocity = sim_contact_velocity(contact);
+    double mass = 1 / (1 / mass_of(contact->sides[0].piece) + 1 / mass_of(contact->sides[1].piece));
+    dent hit =
+        dent_of(contact, fem_min(mass, 4 * work->blow.mass), work->blow.speed, own_young(work));
+    bool joint = contact->max_force > 0;
+    double gap = joint ? 0 : fem_max(contact->gap.x + work->start * velocity.x, 0);
+    sim_bond bond = {.normal = fem_float4_from(axes.row[0]),
+                     .gap = fem_float4_from(fem_scale(axes.row[0], work->narrowing * gap)),
+                     .drift = fem_float4_from(fem_mat_apply_transposed(axes, velocity)),
+                     .wall = FEM_NONE,
+                     .area = 1,
+                     .stiffness = (float)hit.stiffness,
+                     .limit = (float)(MERGED_DEPTH * hit.depth),
+                     .integrity = joint ? 1 : 0,
+                     .friction = (float)contact->friction};
+    for (int end = 0; end < 2; end++)
+        bond.ends[end] = end_of(work, &contact->sides[1 - end], &bond.arms[end]);
+    return bond;
+}
+
+static uint64_t key_of(const sim_bond *bond)
+{
+    int axis = 0;
+    for (int i = 1; i < 3; i++)
+        axis = fabsf(bond->normal[i]) > fabsf(bond->normal[axis]) ? i : axis;
+    uint64_t facing = bond->integrity > 0 ? 6 : (uint64_t)(2 * axis + (bond->normal[axis] > 0));
+    return (uint64_t)bond->ends[0] << 34 | (uint64_t)bond->ends[1] << 4 | facing;
+}
+
+static float gap_of(const sim_bond *bond)
+{
+    return fem_float4_sum(bond->gap * bond->normal);
+}
+
+static void blend(sim_bond *merged, const sim_bond *bond)
+{
+    float weight = 1 - (gap_of(bond) - gap_of(merged)) / merged->limit;
+    if (!(weight > 0))
+        return;
+    merged->area += weight;
+    float share = weight / merged->area;
+    for (int end = 0; end < 2; end++)
+        merged->arms[end] += share * (bond->arms[end] - merged->arms[end]);
+    merged->drift += share * (bond->drift - merged->drift);
+}
+
+/* One bond for each pair of particles and way of facing: the nearest contact, moved to the middle
+ * of those about as near. How finely the surfaces were divided then changes nothing. */
+static void add_contacts(const staging *work, const sim_contacts *contacts)
+{
+    size_t count = work->near.count;
+    sim_bond *bonds = FEM_NEW(sim_bond, count);
+    uint64_t *keys = FEM_NEW(uint64_t, count);
+    for (size_t i = 0; i < count; i++) {
+        bonds[i] = bond_of(work, &contacts->items[work->near.items[i]]);
+        keys[i] = key_of(&bonds[i]);
+    }
+    uint32_t *order = fem_order_by_key(keys, count);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const sim_bond *nearest = &bonds[order[first]];
+        for (; end < count && keys[order[end]] == keys[order[first]]; end++)
+            if (gap_of(&bonds[order[end]]) < gap_of(nearest))
+                nearest = &bonds[order[end]];
+        sim_bond merged = *nearest;
+        merged.area = 0;
+        for (size_t i = first; i < end; i++)
+            blend(&merged, &bonds[order[i]]);
+        merged.limit = HUGE_VALF;
+        if (merged.ends[0] != merged.ends[1])
+            FEM_PUSH(work->network->bonds, merged);
+    }
+    fem_free(order);
+    fem_free(keys);
+    fem_free(bonds);
+}
+
+double sim_rbsm_add_contacts(sim_rbsm *network, const sim_contacts *contacts, sim_impact impact,
+                             double step)
+{
+    staging work = {network, impact, step, .start = step};
+    gather(&work, contacts);
+    for (size_t i = 0; i < work.near.count; i++) {
+        sim_impact other = sim_impact_of(&contacts->items[work.near.items[i]], step);
+        if (other.energy > FAINT * impact.energy)
+            work.start = fem_min(work.start, fem_max(other.contact->gap.x, 0) / other.speed);
+    }
+    /* A heavy striker rides on the piece, and slows its vibration down. */
+    const sim_piece *piece = network->piece;
+    double swing = M_PI / piece->frequency * sqrt(1 + impact.mass / piece->mass);
+    double touch = dent_of(impact.contact, impact.mass, impact.speed, own_young(&work)).time;
+    double window = fem_min(WINDOW * (touch + swing), step);
+    work.narrowing = fem_max(window - touch, window / 2) / step;
+    add_contacts(&work, contacts);
+    fem_map_free(&work.particles);
+    fem_free(work.near.items);
+    return window;
+}

@@ -1,0 +1,141 @@
+/* A blow on a stiff wall is over within a step, so its strain is estimated from its energy W. That
+ * is first held by a dimple of radius L = 2.5 sqrt(R t), as in a shallow shell of radius R and
+ * thickness t (Reissner, 1946), and thins out as it spreads. At a distance r,
+ *
+ *   strain = sqrt(2 W / (E t A)),    A = pi (L + r)^2, but no more than the piece's area
+ *
+ * It is greatest round the point of impact, which opens spokes, and less along them: rings. */
+#include "fracture/shell_strain.h"
+
+static const double DIMPLE = 2.5;
+
+/* The share of a blow's energy that strains the wall; the rest crushes the two surfaces. */
+static const double SHARE = 0.25;
+
+/* A spot that is thinner than this share of the mean is held by the wall round it. */
+static const double THINNEST = 0.25;
+
+static const double RING_SHARE = 0.85;
+
+/* In the time of the blow, a crack unloads the wall for this share of the dimple. */
+static const double RELIEF = 0.6;
+
+/* A dimple swings through about c / (6 R) radians a second, where c is the speed of sound. It is
+ * hidden past this many in a step. */
+static const double HIDDEN = 3, DIMPLE_PACE = 1.0 / 6;
+
+/* Contacts land together if their gaps differ by less than this share of the thickness. They make
+ * dimples of their own if they are this many dimples apart. */
+static const double TOGETHER = 0.2, APART = 3;
+enum { MOST_SITES = 8 };
+
+typedef struct {
+    size_t count;
+    fem_vec3 points[MOST_SITES]; /* at rest */
+} sites;
+
+static const fem_material *material_at(const sim_tear_topology *weave, uint32_t node)
+{
+    return fem_element_material(&weave->body->asset->materials,
+                                weave->corners.members[weave->corners.start[node]] / 4);
+}
+
+bool sim_shell_impact_is_hidden(const sim_piece *piece, double step)
+{
+    const sim_tear_topology *weave = piece->body->tear_topology;
+    const fem_material *material = material_at(weave, (uint32_t)piece->id);
+    return weave->bends &&
+           DIMPLE_PACE * sqrt(material->young / material->density) / piece->gyration_radius * step >
+               HIDDEN;
+}
+
+static fem_vec3 rest_point(const sim_piece *piece, const sim_contact *contact)
+{
+    const sim_side *side = &contact->sides[contact->sides[0].piece != piece];
+    fem_vec3 arm = fem_mat_apply_transposed(piece->state.rotation, side->arm);
+    for (size_t i = 0; i < side->node_count; i++)
+        arm = fem_add_scaled(arm, -side->weights[i],
+                             fem_from_float4(piece->flex->state.u[side->nodes[i]]));
+    return fem_add(piece->rest_centre, arm);
+}
+
+static double to_nearest(const sites *found, fem_vec3 point, fem_vec3 *arm)
+{
+    double least = HUGE_VAL;
+    for (size_t s = 0; s < found->count; s++)
+        if (fem_distance(point, found->points[s]) < least) {
+            *arm = fem_sub(point, found->points[s]);
+            least = fem_length(*arm);
+        }
+    return least;
+}
+
+static sites find_sites(const sim_piece *piece, sim_impact impact, const sim_contacts *contacts,
+                        double thickness, double step)
+{
+    sites found = {1, {rest_point(piece, impact.contact)}};
+    double apart = APART * DIMPLE * sqrt(piece->gyration_radius * thickness);
+    for (size_t c = 0; c < contacts->count && found.count < MOST_SITES; c++) {
+        const sim_contact *contact = &contacts->items[c];
+        fem_vec3 arm;
+        if (sim_same_pair(contact, impact.contact) &&
+            fabs(contact->gap.x - impact.contact->gap.x) < TOGETHER * thickness &&
+            sim_impact_of(contact, step).energy > 0 &&
+            to_nearest(&found, rest_point(piece, contact), &arm) > apart)
+            found.points[found.count++] = rest_point(piece, contact);
+    }
+    return found;
+}
+
+/* A soft striker takes most of the energy itself, as the weaker of two springs in a row. */
+static double share_taken(const sim_piece *piece, const sim_contact *contact, double stiffness)
+{
+    const sim_piece *other = contact->sides[contact->sides[0].piece == piece].piece;
+    if (!other || !other->flex || other->body == piece->body)
+        return 1;
+    double its = other->mass * other->frequency * other->frequency;
+    return its / (its + stiffness);
+}
+
+bool sim_shell_impact_strains(sim_principal_strain *pulls, const sim_piece *piece,
+                              sim_impact impact, const sim_contacts *contacts, double step)
+{
+    const sim_tear_topology *weave = piece->body->tear_topology;
+    const sim_body *body = weave->body;
+    const fem_mesh *mesh = &body->topology.mesh;
+    uint32_t number = sim_piece_number(piece), first = (uint32_t)piece->id;
+    double thickness = 0, thinnest = HUGE_VAL, young = material_at(weave, first)->young;
+    for (size_t v = 0; v < piece->binding_count; v++) {
+        thickness += 2 * piece->bindings[v].radius / (double)piece->binding_count;
+        thinnest = fem_min(thinnest, 2 * piece->bindings[v].radius);
+    }
+    thinnest = fem_max(thinnest, THINNEST * thickness);
+    double area = piece->mass / (material_at(weave, first)->density * thickness);
+    double dimple = DIMPLE * sqrt(piece->gyration_radius * thickness);
+    double energy =
+        SHARE * impact.energy *
+        share_taken(piece, impact.contact, young * thickness * thickness / piece->gyration_radius);
+    if (2 * energy / (young * thinnest * fem_min(FEM_PI * dimple * dimple, area)) <
+        weave->least_limit * weave->least_limit)
+        return false;
+    sites found = find_sites(piece, impact, contacts, thickness, step);
+    bool any = false;
+    for (uint32_t n = 0; n < mesh->node_count; n++) {
+        if (body->topology.node_pieces[n] != number)
+            continue;
+        const sim_tear_node *node = &weave->nodes[n];
+        fem_vec3 arm = {0};
+        double reach = dimple + to_nearest(&found, mesh->nodes[n], &arm);
+        double held = fem_min((double)found.count * FEM_PI * reach * reach, area);
+        double strain =
+            sqrt(2 * energy /
+                 (material_at(weave, n)->young * fem_max(mesh->thickness[n], thinnest) * held));
+        fem_vec3 round = fem_unit(fem_cross(node->normal, arm));
+        pulls[n] =
+            (sim_principal_strain){fem_length(round) > 0 ? round : fem_perpendicular(node->normal),
+                                   strain, RING_SHARE * strain, RELIEF * dimple, strain};
+        for (size_t i = 0; i < sim_spoke_count(weave, n) && !any; i++)
+            any = strain > weave->limits[sim_spoke_at(weave, n, i).side];
+    }
+    return any;
+}

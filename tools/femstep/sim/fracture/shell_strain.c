@@ -1,0 +1,185 @@
+/* The strain of a wall, from the positions of its nodes alone. A face is stretched by the Green
+ * strain of its diagonals, and bent by the change of the folds at its sides (Grinspun et al.,
+ * 2006):
+ *
+ *   curvature = sum of fold * length / (2 area) * t t^T,    t: unit, across the side */
+#include "fracture/shell_strain.h"
+
+/* A crack under a lasting load unloads this share of its piece's reach. The next step finds out
+ * what is really left. */
+static const double RELIEF_SHARE = 0.7;
+
+/* Sums over the faces at a node, by area. */
+typedef struct {
+    fem_mat3 stretch, bend;
+} tensors;
+
+void sim_principal_strain_set(sim_principal_strain *pull, fem_vec3 normal, fem_vec3 first,
+                              double along, double across, double shear)
+{
+    double half = (along - across) / 2, radius = sqrt(half * half + shear * shear);
+    double x = half >= 0 ? half + radius : shear, y = half >= 0 ? shear : radius - half;
+    pull->major = (along + across) / 2 + radius;
+    pull->minor = (along + across) / 2 - radius;
+    pull->way = radius > 0
+                    ? fem_unit(fem_add_scaled(fem_scale(first, x), y, fem_cross(normal, first)))
+                    : first;
+}
+
+static const sim_piece *moving_piece(const sim_body *body, uint32_t node)
+{
+    const sim_piece *piece = body->pieces.items[body->topology.node_pieces[node]];
+    return sim_piece_deforms(piece) ? piece : NULL;
+}
+
+/* Times the face's area. */
+static fem_mat3 stretch_of(const fem_vec3 *rest, const fem_vec3 *now, const uint32_t face[4],
+                           bool rotates)
+{
+    uint32_t last = face[face[3] == FEM_NONE ? 0 : 3];
+    fem_vec3 a = fem_sub(rest[face[2]], rest[face[0]]), b = fem_sub(rest[last], rest[face[1]]);
+    fem_vec3 p = fem_sub(fem_sub(now[face[2]], now[face[0]]), a);
+    fem_vec3 q = fem_sub(fem_sub(now[last], now[face[1]]), b);
+    fem_vec3 normal = fem_cross(a, b);
+    double square = fem_dot(normal, normal);
+    fem_vec3 g = fem_cross(b, normal), h = fem_cross(normal, a); /* the duals, times `square` */
+    double aa = fem_dot(a, p) + rotates * fem_dot(p, p) / 2;
+    double bb = fem_dot(b, q) + rotates * fem_dot(q, q) / 2;
+    double ab = (fem_dot(a, q) + fem_dot(b, p) + rotates * fem_dot(p, q)) / 2;
+    fem_mat3 sum = fem_mat_add_scaled(fem_mat_outer(g, fem_add_scaled(fem_scale(g, aa), ab, h)), 1,
+                                      fem_mat_outer(h, fem_add_scaled(fem_scale(h, bb), ab, g)));
+    return fem_mat_scale(sum, 0.5 / (square * sqrt(square)));
+}
+
+/* For fabric, whose threads run along the sides, only pull, and do not mind shear: their effort. */
+static fem_mat3 effort_of_threads(const sim_tear_topology *weave, const fem_vec3 *now,
+                                  const uint32_t face[4])
+{
+    const fem_vec3 *rest = weave->body->topology.mesh.nodes;
+    int size = fem_face_size(face);
+    double share = 2 * fem_length(fem_face_area(rest, face)) / size;
+    fem_mat3 sum = {0};
+    for (int i = 0; i < size; i++) {
+        fem_vec3 before = fem_sub(rest[face[(i + 1) % size]], rest[face[i]]);
+        double length = fem_length(before);
+        double strain = fem_distance(now[face[(i + 1) % size]], now[face[i]]) / length - 1;
+        if (strain > 0)
+            sum = fem_mat_add_scaled(
+                sum, share * sim_tear_topology_effort(weave, strain) / (length * length),
+                fem_mat_outer(before, before));
+    }
+    return sum;
+}
+
+/* Each side bends the two nodes that it joins. Three or more faces at a side make no hinge. */
+static void add_bends(tensors *sums, const sim_body *body, const fem_vec3 *now)
+{
+    const sim_tear_topology *weave = body->tear_topology;
+    const fem_mesh *mesh = &body->topology.mesh;
+    fem_vec3 *normals = FEM_NEW(fem_vec3, mesh->face_count);
+    for (size_t f = 0; f < mesh->face_count; f++)
+        if (moving_piece(body, mesh->faces[f][0]))
+            normals[f] = fem_unit(fem_face_area(now, mesh->faces[f]));
+    for (uint32_t side = 0; side < 4 * mesh->face_count; side++) {
+        uint32_t other = weave->rings[side], from = fem_corner_node(mesh, side);
+        if (other <= side || weave->rings[other] != side || !moving_piece(body, from))
+            continue;
+        uint32_t ends[2] = {from, fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side))};
+        double fold = sim_tear_topology_fold(weave, side, now, normals) - weave->folds[side];
+        fem_vec3 along = fem_sub(mesh->nodes[ends[1]], mesh->nodes[from]);
+        double size = remainder(fold, 2 * FEM_PI) / fem_length(along) *
+                      fem_face_size(mesh->faces[side / 4]) / 2;
+        for (int i = 0; i < 2; i++) {
+            fem_vec3 across = fem_cross(weave->nodes[ends[i]].normal, along);
+            sums[ends[i]].bend =
+                fem_mat_add_scaled(sums[ends[i]].bend, size, fem_mat_outer(across, across));
+        }
+    }
+    fem_free(normals);
+}
+
+/* From Green's strain to the change of length over length. */
+static double lengthening(double green)
+{
+    return sqrt(fem_max(1 + 2 * green, 0)) - 1;
+}
+
+static sim_principal_strain pull_of(const tensors *sum, const sim_tear_node *node, double thickness,
+                                    int side)
+{
+    fem_mat3 strain = fem_mat_scale(
+        fem_mat_add_scaled(sum->stretch, side * thickness / 2, sum->bend), 1 / node->area);
+    fem_vec3 first = fem_perpendicular(node->normal), second = fem_cross(node->normal, first);
+    fem_vec3 image = fem_mat_apply(strain, first);
+    sim_principal_strain pull = {0};
+    sim_principal_strain_set(&pull, node->normal, first, fem_dot(first, image),
+                             fem_dot(second, fem_mat_apply(strain, second)),
+                             fem_dot(second, image));
+    return pull;
+}
+
+/* Where the nodes will be after the time `lead`, each in its piece's frame. */
+static fem_vec3 *locate(const sim_body *body, double lead)
+{
+    const fem_mesh *mesh = &body->topology.mesh;
+    fem_vec3 *now = FEM_NEW(fem_vec3, mesh->node_count);
+    for (uint32_t n = 0; n < mesh->node_count; n++) {
+        const sim_piece *piece = moving_piece(body, n);
+        if (!piece)
+            continue;
+        uint32_t row = body->node_numbers[n];
+        now[n] = fem_add_scaled(fem_add(mesh->nodes[n], fem_from_float4(piece->flex->state.u[row])),
+                                lead, fem_from_float4(piece->flex->state.d[row]));
+    }
+    return now;
+}
+
+static void measure(sim_principal_strain *pulls, const sim_body *body, double lead)
+{
+    const sim_tear_topology *weave = body->tear_topology;
+    const fem_mesh *mesh = &body->topology.mesh;
+    fem_vec3 *now = locate(body, lead);
+    bool woven = fem_is_woven(&body->asset->materials) && !weave->bends;
+    tensors *sums = FEM_NEW(tensors, mesh->node_count);
+    for (size_t f = 0; f < mesh->face_count; f++) {
+        const uint32_t *face = mesh->faces[f];
+        if (!moving_piece(body, face[0]))
+            continue;
+        fem_mat3 stretch = woven ? effort_of_threads(weave, now, face)
+                                 : stretch_of(mesh->nodes, now, face, body->model->law->objective);
+        for (int i = 0; i < fem_face_size(face); i++)
+            sums[face[i]].stretch = fem_mat_add_scaled(sums[face[i]].stretch, 1, stretch);
+    }
+    if (weave->bends)
+        add_bends(sums, body, now);
+    for (uint32_t n = 0; n < mesh->node_count; n++) {
+        const sim_piece *piece = moving_piece(body, n);
+        for (int side = 1; piece && side >= (weave->bends ? -1 : 1); side -= 2) {
+            sim_principal_strain pull =
+                pull_of(&sums[n], &weave->nodes[n], mesh->thickness[n], side);
+            pull.major =
+                woven ? pull.major : sim_tear_topology_effort(weave, lengthening(pull.major));
+            pull.minor =
+                woven ? pull.minor : sim_tear_topology_effort(weave, lengthening(pull.minor));
+            pull.relief = RELIEF_SHARE * piece->bounding_radius;
+            pulls[n] = pull.major > pulls[n].major ? pull : pulls[n];
+        }
+    }
+    fem_free(sums);
+    fem_free(now);
+}
+
+/* Damping of B K makes the stress that of the strain plus B times its rate. A stiff wall that a
+ * crack has unloaded creeps back over several steps, and bears nothing meanwhile. */
+void sim_shell_strains(sim_principal_strain *pulls, const sim_body *body)
+{
+    measure(pulls, body, 0);
+    if (body->topology.split_count == 0 || body->asset->materials.stiffness_damping == 0)
+        return;
+    sim_principal_strain *borne = FEM_NEW(sim_principal_strain, body->topology.mesh.node_count);
+    measure(borne, body, body->asset->materials.stiffness_damping);
+    for (size_t n = 0; n < body->topology.mesh.node_count; n++)
+        if (borne[n].major < pulls[n].major)
+            pulls[n] = borne[n];
+    fem_free(borne);
+}

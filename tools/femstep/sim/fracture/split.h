@@ -1,0 +1,33 @@
+/* Splits: changes of a body's connectivity, as plain data. */
+#ifndef SIM_FRACTURE_SPLIT_H
+#define SIM_FRACTURE_SPLIT_H
+
+#include "model/piece.h"
+
+/* Starts as {0}. */
+typedef struct {
+    FEM_LIST(fem_split) list;
+    fem_pool pool; /* owns their arrays */
+} sim_splits;
+
+static inline void sim_splits_free(sim_splits *splits)
+{
+    fem_free(splits->list.items);
+    fem_pool_free(&splits->pool);
+    *splits = (sim_splits){0};
+}
+
+/* Adds the split that opens these marked faces of a solid, if there are any, and takes over the
+ * list. Each set of tets that is no longer joined through faces round a node gets a copy of that
+ * node. */
+void sim_split_open_faces(sim_splits *splits, const sim_body *body, fem_indices faces);
+
+/* Gives the body its new topology, and replaces the pieces that this changes, so lists of pieces
+ * and contacts do not outlive it. No node moves, and none changes its velocity. Fragments that
+ * substeps of length `step` could never show bend are made rigid. A commit or a rollback must
+ * follow.
+ *
+ * False, with nothing changed, if the body has had a foreign split and this one does not fit. */
+bool sim_split_apply(const sim_bodies *bodies, const fem_split *split, double step);
+
+#endif

@@ -1,0 +1,103 @@
+#include "fracture/state_transfer.h"
+
+#include "base/rotation.h"
+#include "fracture/fragments.h"
+#include "mechanics/spring_network.h"
+#include "model/boundary.h"
+
+static bool may_be_rigid(const sim_state_transfer *estate, uint32_t number, const sim_flex *parent)
+{
+    const sim_body *body = estate->body;
+    fem_indices nodes = sim_group(&estate->partition.nodes, number),
+                tets = sim_group(&estate->partition.elements, number);
+    bool only_cracked = tets.count == sim_flex_element_count(parent);
+    if (only_cracked || body->fragments == SIM_FRAGMENTS_DEFORMABLE)
+        return false;
+    for (size_t i = 0; i < nodes.count; i++)
+        if (sim_boundary_has_node(body, nodes.items[i]))
+            return false;
+    for (size_t i = 0; i < tets.count && parent->model->plastic; i++) {
+        const fem_material *material = fem_element_material(&body->asset->materials, tets.items[i]);
+        if (material->yield > 0 || material->creep > 0)
+            return false;
+    }
+    return true;
+}
+
+/* The old frame, moved to the new centre. */
+static void inherit_frame(sim_piece *piece, const sim_piece *parent)
+{
+    const sim_piece_state *from = &parent->state;
+    sim_piece_state *state = &piece->state;
+    fem_vec3 arm = fem_mat_apply(from->rotation, fem_sub(piece->rest_centre, parent->rest_centre));
+    state->rotation = from->rotation;
+    state->centre = fem_add(from->centre, arm);
+    state->velocity = fem_add(from->velocity, fem_cross(from->spin, arm));
+    state->spin = from->spin;
+}
+
+static void inherit_solid(const sim_state_transfer *estate, sim_flex *flex, const sim_flex *parent)
+{
+    size_t outer = sim_flex_outer_count(flex); /* then come turns, or the inner wall */
+    for (size_t n = 0; n < flex->model->row_count; n++) {
+        size_t old = n / outer * sim_flex_outer_count(parent) +
+                     estate->node_numbers[flex->model->nodes[n % outer]];
+        flex->state.u[n] = parent->state.u[old];
+        flex->state.d[n] = parent->state.d[old];
+    }
+    for (size_t e = 0; e < sim_flex_element_count(flex) && flex->model->plastic; e++) {
+        fem_plastic plastic;
+        if (sim_plasticity_get(parent, estate->tet_numbers[flex->model->elements[e]], &plastic))
+            sim_plasticity_put(flex, e, &plastic);
+    }
+}
+
+/* Gives a rigid piece the pose that fits its nodes best, and their momentum. */
+static void set_rigid(const sim_state_transfer *estate, sim_piece *piece, fem_indices nodes,
+                      const sim_flex *parent)
+{
+    const sim_body *body = estate->body;
+    sim_piece_state *state = &piece->state;
+    fem_vec3 spin = fem_mat_apply_transposed(state->rotation, state->spin);
+    fem_vec3 shift = {0}, velocity = {0}, momentum = {0};
+    fem_mat3 fit = {0};
+    size_t layers = parent->model->inner_count ? 2 : 1;
+    for (size_t i = 0; i < layers * nodes.count; i++) {
+        uint32_t node = nodes.items[i / layers];
+        size_t old = estate->node_numbers[node] + i % layers * parent->model->inner_count;
+        double mass = body->topology.node_masses[node] / (double)layers;
+        fem_vec3 rest = fem_sub(i % layers ? fem_inner_layer_position(&body->topology.mesh, node)
+                                           : body->topology.mesh.nodes[node],
+                                piece->rest_centre);
+        fem_vec3 arm = fem_add(rest, fem_from_float4(parent->state.u[old]));
+        fem_vec3 own = fem_add(fem_cross(spin, arm), fem_from_float4(parent->state.d[old]));
+        shift = fem_add_scaled(shift, mass / piece->mass, arm);
+        velocity = fem_add_scaled(velocity, mass / piece->mass, own);
+        momentum = fem_add_scaled(momentum, mass, fem_cross(arm, own));
+        fit = fem_mat_add_scaled(fit, mass, fem_mat_outer(arm, rest));
+    }
+    momentum = fem_add_scaled(momentum, -piece->mass, fem_cross(shift, velocity));
+    momentum = fem_mat_apply(state->rotation, momentum);
+    state->centre = fem_add(state->centre, fem_mat_apply(state->rotation, shift));
+    state->velocity = fem_add(state->velocity, fem_mat_apply(state->rotation, velocity));
+    state->rotation = fem_mat_mul(state->rotation, fem_rotation_nearest(fit));
+    state->spin = fem_mat_apply(sim_piece_inverse_inertia(piece), momentum);
+}
+
+sim_piece *sim_fragment_new(const sim_state_transfer *estate, uint32_t number,
+                            const sim_piece *parent)
+{
+    sim_piece *piece = sim_piece_new(estate->body, &estate->partition, number);
+    inherit_frame(piece, parent);
+    const sim_flex *shape = sim_piece_flex(parent);
+    if (shape && sim_fragment_is_stiff(piece, estate->step) &&
+        may_be_rigid(estate, number, shape)) {
+        set_rigid(estate, piece, sim_group(&estate->partition.nodes, number), shape);
+    } else if (shape) {
+        sim_piece_add_flex(piece, &estate->partition, number);
+        inherit_solid(estate, piece->flex, shape);
+    }
+    sim_piece_update_collider(piece, &estate->partition, number);
+    sim_boundary_apply(piece, estate->body->state.grip_time);
+    return piece;
+}

@@ -1,0 +1,127 @@
+#include "body/shell.h"
+#include "model/boundary.h"
+#include "model/collider_cache.h"
+#include "model/inversion.h"
+
+static void make_piece(void *context, size_t number)
+{
+    sim_body *body = context;
+    const sim_partition *partition = &body->model->partition;
+    sim_piece *piece = body->pieces.items[number] =
+        sim_piece_new(body, partition, (uint32_t)number);
+    if (body->model->element_type)
+        sim_piece_add_flex(piece, partition, (uint32_t)number);
+    sim_piece_update_collider(piece, partition, (uint32_t)number);
+}
+
+/* Gives the piece the placement's pose, and its rigid motion about the body's centre of mass. */
+static void place_piece(sim_piece *piece, fem_vec3 body_centre)
+{
+    const fem_placement *place = &piece->body->placement;
+    sim_piece_state *state = &piece->state;
+    fem_vec3 arm = fem_mat_apply(place->rotation, fem_sub(piece->rest_centre, body_centre));
+    state->rotation = place->rotation;
+    state->centre = fem_add(place->translation, fem_mat_apply(place->rotation, piece->rest_centre));
+    state->velocity = fem_add(place->velocity, fem_cross(place->spin, arm));
+    state->spin = place->spin;
+    sim_inversion_start(piece);
+    sim_boundary_apply(piece, piece->body->state.grip_time);
+    for (size_t p = 0; piece->flex && p < piece->flex->pin_count; p++) {
+        const sim_pin *pin = &piece->flex->pins[p];
+        fem_float4 *velocity = &piece->flex->state.d[pin->node];
+        *velocity = fem_float4_apply(&pin->free, *velocity);
+    }
+}
+
+void sim_body_build(sim_body *body)
+{
+    const sim_model *model = body->model;
+    body->state.grip_time = -1;
+    body->topology = model->unbroken;
+    if (model->piece_count == 0)
+        return;
+    sim_boundary_index(body);
+    body->node_numbers =
+        fem_copy(model->node_numbers, model->asset.mesh.node_count, sizeof(uint32_t));
+    FEM_RESERVE(body->pieces, model->piece_count);
+    body->pieces.count = model->piece_count;
+    fem_parallel_for(body->threads, model->piece_count, make_piece, body);
+    if (model->graph)
+        body->collider_cache = sim_collider_cache_new(body);
+    fem_vec3 sum = {0}, origin = model->properties[0].rest_centre;
+    for (size_t p = 0; p < model->piece_count; p++)
+        sum = fem_add_scaled(sum, model->properties[p].mass,
+                             fem_sub(model->properties[p].rest_centre, origin));
+    origin = fem_add(origin, sim_inversion_centre_shift(body));
+    for (size_t p = 0; p < model->piece_count; p++)
+        place_piece(body->pieces.items[p],
+                    fem_add_scaled(origin, model->mass > 0 ? 1 / model->mass : 0, sum));
+}
+
+void sim_body_release(sim_body *body)
+{
+    for (size_t p = 0; p < body->pieces.count; p++)
+        sim_piece_free(body->pieces.items[p]);
+    fem_free(body->pieces.items);
+    fem_free(body->node_numbers);
+    fem_free(body->pinned_axes);
+    fem_free(body->accelerations);
+    fem_free(body->forces.items);
+    fem_groups_free(&body->grips);
+    fem_pool_free(&body->topology.pool);
+    sim_collider_cache_free(body->collider_cache);
+}
+
+void sim_bodies_list_pieces(const sim_bodies *bodies, sim_pieces *pieces)
+{
+    pieces->count = 0;
+    for (size_t b = 0; b < bodies->count; b++)
+        for (size_t p = 0; p < bodies->items[b]->pieces.count && bodies->items[b]->state.enabled;
+             p++)
+            FEM_PUSH(*pieces, bodies->items[b]->pieces.items[p]);
+}
+
+void sim_bodies_wake(const sim_bodies *bodies, sim_piece *piece)
+{
+    uint64_t group = piece->state.sleep_group;
+    piece->state.still_time = 0;
+    for (size_t b = 0; b < bodies->count && group; b++)
+        for (size_t p = 0; p < bodies->items[b]->pieces.count; p++) {
+            sim_piece *other = bodies->items[b]->pieces.items[p];
+            if (other->state.sleep_group != group)
+                continue;
+            other->state.sleep_group = 0;
+            other->state.still_time = 0;
+            sim_piece_reset_sensors(other);
+        }
+}
+
+sim_piece *sim_anchor_piece(const sim_anchor *anchor)
+{
+    if (!anchor->body)
+        return NULL;
+    const fem_topology *topology = &anchor->body->topology;
+    const fem_mesh *mesh = &topology->mesh;
+    return anchor->body->pieces
+        .items[mesh->node_count ? topology->node_pieces[fem_mesh_element(mesh, anchor->element)[0]]
+                                : 0];
+}
+
+fem_vec3 sim_anchor_arm(const sim_anchor *anchor, uint32_t nodes[4], float weights[4])
+{
+    const sim_piece *piece = sim_anchor_piece(anchor);
+    const sim_flex *flex = sim_piece_flex(piece);
+    fem_vec3 arm = fem_sub(anchor->point, piece->rest_centre);
+    if (!flex)
+        return arm;
+    const fem_mesh *mesh = &anchor->body->topology.mesh;
+    const uint32_t *element = fem_mesh_element(mesh, anchor->element);
+    double exact[4];
+    fem_mesh_coordinates(exact, mesh, anchor->element, anchor->point);
+    for (int i = 0; i < fem_face_size(element); i++) {
+        nodes[i] = anchor->body->node_numbers[element[i]];
+        weights[i] = (float)exact[i];
+        arm = fem_add_scaled(arm, exact[i], fem_from_float4(flex->state.u[nodes[i]]));
+    }
+    return arm;
+}

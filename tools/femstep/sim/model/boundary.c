@@ -1,0 +1,369 @@
+#include "model/boundary.h"
+
+#include "base/rotation.h"
+#include "elements/flex.h"
+
+static void share_forces(sim_body *body)
+{
+    const fem_placement *place = &body->placement;
+    double *masses = FEM_NEW(double, place->force_count);
+    body->accelerations = FEM_NEW(fem_vec3, body->asset->mesh.node_count);
+    for (size_t i = 0; i < place->forced_count; i++)
+        masses[place->forced[i][1]] += body->topology.node_masses[place->forced[i][0]];
+    for (size_t i = 0; i < place->forced_count; i++) {
+        uint32_t node = place->forced[i][0], force = place->forced[i][1];
+        body->accelerations[node] =
+            fem_add_scaled(body->accelerations[node], 1 / masses[force], place->forces[force]);
+    }
+    fem_free(masses);
+}
+
+void sim_boundary_index(sim_body *body)
+{
+    const fem_placement *place = &body->placement;
+    size_t node_count = FEM_MAX(body->asset->mesh.node_count, 1);
+    body->pinned_axes = FEM_NEW(uint8_t, node_count);
+    for (size_t i = 0; i < place->pin_count; i++)
+        body->pinned_axes[place->pins[i][0]] |= (uint8_t)place->pins[i][1];
+    uint32_t *nodes = FEM_NEW(uint32_t, place->prescribed_count);
+    for (size_t i = 0; i < place->prescribed_count; i++)
+        nodes[i] = place->prescribed[i][0];
+    body->grips = fem_groups_by_label(nodes, place->prescribed_count, node_count);
+    fem_free(nodes);
+    if (place->force_count > 0 && body->topology.node_masses)
+        share_forces(body);
+}
+
+static bool has_let_go(const fem_prescribed_motion *move, double time)
+{
+    return move->release >= 0 && time >= move->release;
+}
+
+size_t sim_boundary_released(const sim_body *body, double time)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < body->placement.move_count; i++)
+        count += has_let_go(&body->placement.moves[i], time);
+    return count;
+}
+
+static const fem_prescribed_motion *grip_move(const sim_body *body, size_t entry)
+{
+    const fem_placement *place = &body->placement;
+    return &place->moves[place->prescribed[body->grips.members[entry]][1]];
+}
+
+static bool is_gripped(const sim_body *body, uint32_t origin, double time)
+{
+    for (size_t i = body->grips.start[origin]; i < body->grips.start[origin + 1]; i++)
+        if (!has_let_go(grip_move(body, i), time))
+            return true;
+    return false;
+}
+
+bool sim_boundary_has_node(const sim_body *body, uint32_t node)
+{
+    uint32_t origin = body->topology.node_origins[node];
+    return body->pinned_axes[origin] || body->grips.start[origin] < body->grips.start[origin + 1] ||
+           (body->accelerations && fem_length(body->accelerations[origin]) > 0);
+}
+
+bool sim_boundary_pending(const sim_piece *piece, double time)
+{
+    const fem_placement *place = &piece->body->placement;
+    for (size_t i = 0; piece->gripped && i < place->move_count; i++)
+        if (time < fem_max(place->moves[i].end, place->moves[i].release))
+            return true;
+    return false;
+}
+
+static double progress(const fem_prescribed_motion *move, double time)
+{
+    if (move->release >= 0)
+        time = fem_min(time, move->release);
+    return fem_clamp((time - move->start) / (move->end - move->start), 0, 1);
+}
+
+/* The placement, followed by all the moves of one node. */
+static fem_pose carried_pose(const sim_body *body, uint32_t origin, sim_step_time moment)
+{
+    const fem_placement *place = &body->placement;
+    fem_pose pose = {.rotation = place->rotation, .translation = place->translation};
+    for (size_t i = body->grips.start[origin]; i < body->grips.start[origin + 1]; i++) {
+        const fem_prescribed_motion *move = grip_move(body, i);
+        double done = (1 - moment.share) * progress(move, moment.start) +
+                      moment.share * progress(move, moment.start + moment.step);
+        pose.translation = fem_add_scaled(pose.translation, done, move->translation);
+        if (done == 0 || fem_dot(move->rotation, move->rotation) == 0)
+            continue;
+        fem_vec3 pivot = fem_add(pose.translation, fem_mat_apply(pose.rotation, move->pivot));
+        pose.rotation =
+            fem_mat_mul(fem_rotation_from_vector(fem_scale(move->rotation, done)), pose.rotation);
+        pose.translation = fem_sub(pivot, fem_mat_apply(pose.rotation, move->pivot));
+    }
+    return pose;
+}
+
+/* Where the rest position of a node is carried. A pin wins over a grip on its axes. */
+static fem_vec3 carried_point(const sim_body *body, uint32_t origin, const fem_pose *pose,
+                              fem_vec3 rest)
+{
+    const fem_placement *place = &body->placement;
+    fem_vec3 point = fem_add(pose->translation, fem_mat_apply(pose->rotation, rest));
+    for (int i = 0; i < 3; i++)
+        if (body->pinned_axes[origin] >> i & 1)
+            point.at[i] = place->translation.at[i] + fem_dot(place->rotation.row[i], rest);
+    return point;
+}
+
+fem_vec3 sim_pin_target(const sim_piece *piece, const sim_pin *pin, sim_step_time moment)
+{
+    const sim_body *body = piece->body;
+    uint32_t origin = body->topology.node_origins[piece->flex->model->nodes[pin->node]];
+    fem_pose pose = carried_pose(piece->body, origin, moment);
+    fem_vec3 rest = sim_flex_rest_point(piece->flex->model, &body->topology.mesh, pin->node);
+    return carried_point(piece->body, origin, &pose,
+                         fem_initial_position(&body->placement, origin, rest));
+}
+
+static uint32_t row_origin(const sim_piece *piece, size_t row)
+{
+    const sim_flex *flex = piece->flex;
+    size_t node = row < flex->model->node_count ? row : row - flex->model->node_count;
+    return piece->body->topology.node_origins[flex->model->nodes[node]];
+}
+
+static bool clamp_stands(const sim_piece *piece, const sim_pin *clamp)
+{
+    return piece->body->pinned_axes[row_origin(piece, clamp->node)] & FEM_FIXED_ROTATION;
+}
+
+fem_mat3 sim_clamp_target(const sim_piece *piece, const sim_pin *clamp, sim_step_time moment)
+{
+    fem_mat3 carried =
+        clamp_stands(piece, clamp)
+            ? piece->body->placement.rotation
+            : carried_pose(piece->body, row_origin(piece, clamp->node), moment).rotation;
+    return fem_mat_mul(fem_mat_transpose(piece->state.rotation), carried);
+}
+
+void sim_pins_orient(sim_piece *piece)
+{
+    fem_float4_mat3 by_axes[FEM_ALL_AXES + 1];
+    for (uint32_t axes = 0; axes <= FEM_ALL_AXES; axes++) {
+        fem_mat3 free = {0};
+        for (int i = 0; i < 3; i++)
+            if (!(axes >> i & 1))
+                free = fem_mat_add_scaled(
+                    free, 1,
+                    fem_mat_outer(piece->state.rotation.row[i], piece->state.rotation.row[i]));
+        by_axes[axes] = fem_float4_mat_from(free);
+    }
+    for (size_t p = 0; p < piece->flex->pin_count; p++)
+        piece->flex->pins[p].free = by_axes[piece->flex->pins[p].axes];
+}
+
+static bool stands(const sim_piece *piece, const sim_pin *pin, int axis)
+{
+    const sim_body *body = piece->body;
+    return body->pinned_axes[body->topology.node_origins[piece->flex->model->nodes[pin->node]]] >>
+               axis &
+           1;
+}
+
+/* Whether the pins that stand still resist every translation and rotation. A rotation that they
+ * leave free, once the best translation is added to it, is a null vector of this sum. */
+static bool pins_anchor(const sim_piece *piece)
+{
+    const sim_flex *flex = piece->flex;
+    const fem_mat3 placed = piece->body->placement.rotation;
+    fem_mat3 resistance = {0}, axes;
+    for (int i = 0; i < 3; i++) {
+        fem_vec3 axis = fem_mat_identity().row[i], sum = {0};
+        double count = 0;
+        for (size_t p = 0; p < flex->pin_count; p++)
+            if (stands(piece, &flex->pins[p], i)) {
+                fem_vec3 lever = fem_cross(
+                    fem_mat_apply(placed, fem_from_float4(flex->model->rest[flex->pins[p].node])),
+                    axis);
+                resistance = fem_mat_add_scaled(resistance, 1, fem_mat_outer(lever, lever));
+                sum = fem_add(sum, lever);
+                count++;
+            }
+        if (count == 0)
+            return false;
+        resistance = fem_mat_add_scaled(resistance, -1 / count, fem_mat_outer(sum, sum));
+    }
+    for (size_t c = 0; c < flex->clamp_count; c++)
+        if (clamp_stands(piece, &flex->pins[flex->pin_count + c]))
+            return true;
+    return fem_mat_eigen(resistance, &axes).z >
+           1e-8 * piece->bounding_radius * piece->bounding_radius;
+}
+
+static void attach_solid(sim_piece *piece, double time)
+{
+    const sim_body *body = piece->body;
+    sim_flex *flex = piece->flex;
+    FEM_LIST(sim_pin) pins = {0};
+    flex->clamp_count = 0;
+    piece->gripped = false;
+    for (uint32_t n = 0; n < flex->model->row_count; n++) {
+        sim_block *block = &flex->work.blocks[n / SIM_BLOCK_NODES];
+        uint32_t origin = row_origin(piece, n), pinned = body->pinned_axes[origin];
+        bool gripped = is_gripped(body, origin, time), turn = n >= flex->model->node_count;
+        if (n >= sim_flex_outer_count(flex)) /* a hinge holds neither a turn nor an inner wall */
+            pinned = pinned & FEM_FIXED_ROTATION ? FEM_ALL_AXES : 0;
+        uint32_t axes = gripped ? FEM_ALL_AXES : pinned & FEM_ALL_AXES;
+        flex->clamp_count += turn && axes;
+        piece->gripped |= gripped;
+        if (n == block->first)
+            block->first_pin = (uint32_t)pins.count;
+        if (axes) {
+            FEM_RESERVE(pins, pins.count + 1);
+            pins.items[pins.count++] = (sim_pin){.node = n, .axes = axes};
+        }
+        block->end_pin = (uint32_t)pins.count;
+        if (!turn && body->accelerations && fem_length(body->accelerations[origin]) > 0)
+            FEM_PUSH(piece->loads, (sim_load){n, .force = fem_scale(body->accelerations[origin],
+                                                                    flex->model->masses[n])});
+    }
+
+    fem_free(flex->pins);
+    flex->pins = pins.items;
+    flex->pin_count = pins.count - flex->clamp_count;
+    flex->work.factored_inertia = 0;
+    piece->fully_pinned = pins_anchor(piece) || fem_has_model(&body->asset->materials, "influence");
+    if (flex->model->type->is_fabric)
+        piece->motion_type = SIM_FIXED_FRAME;
+    else if (pins.count == 0 && !piece->fully_pinned)
+        piece->motion_type = SIM_DYNAMIC;
+    else
+        piece->motion_type =
+            !piece->gripped && piece->fully_pinned ? SIM_FIXED_FRAME : SIM_CONSTRAINED;
+    sim_piece_reframe(piece);
+    sim_pins_orient(piece);
+}
+
+static void attach_rigid(sim_piece *piece, double time)
+{
+    sim_piece_state *state = &piece->state;
+    const fem_placement *place = &piece->body->placement;
+    for (size_t i = 0; i < place->force_count; i++)
+        FEM_PUSH(piece->loads, (sim_load){FEM_NONE, place->forces[i],
+                                          fem_sub(place->force_points[i], piece->rest_centre)});
+    piece->held_axes = piece->body->pinned_axes[0];
+    piece->gripped = is_gripped(piece->body, 0, time);
+    bool immobile = piece->held_axes == (FEM_ALL_AXES | FEM_FIXED_ROTATION);
+    piece->motion_type =
+        piece->body->asset->rigid.fixed || piece->gripped || immobile ? SIM_KINEMATIC : SIM_DYNAMIC;
+    for (int i = 0; i < 3; i++)
+        if (piece->held_axes >> i & 1)
+            state->velocity.at[i] = 0;
+    if (piece->held_axes & FEM_FIXED_ROTATION)
+        state->spin = fem_vec(0, 0, 0);
+    sim_piece_reframe(piece);
+}
+
+void sim_boundary_apply(sim_piece *piece, double time)
+{
+    const sim_body *body = piece->body;
+    piece->loads.count = 0;
+    if (piece->flex) {
+        piece->frequency = body->asset->materials.frequency * body->model->gyration_radius /
+                           piece->gyration_radius;
+        attach_solid(piece, time);
+    } else if (body->asset->kind == FEM_RIGID) {
+        attach_rigid(piece, time);
+    } else { /* nothing holds a rigid fragment */
+        sim_piece_reframe(piece);
+    }
+    piece->placed_load_count = piece->steady_load_count = piece->loads.count;
+}
+
+void sim_boundary_set_forces(sim_body *body, bool on)
+{
+    for (size_t f = 0; f < body->forces.count; f++) {
+        sim_piece *piece = sim_anchor_piece(&body->forces.items[f].at);
+        piece->loads.count = piece->steady_load_count = piece->placed_load_count;
+    }
+    for (size_t f = 0; f < body->forces.count && on; f++) {
+        const sim_applied_force *applied = &body->forces.items[f];
+        sim_piece *piece = sim_anchor_piece(&applied->at);
+        uint32_t nodes[4] = {0};
+        float weights[4] = {0};
+        fem_vec3 arm = sim_anchor_arm(&applied->at, nodes, weights);
+        if (!piece->flex)
+            FEM_PUSH(piece->loads, (sim_load){FEM_NONE, applied->force, arm});
+        for (int i = 0; i < 4 && piece->flex; i++)
+            FEM_PUSH(piece->loads,
+                     (sim_load){nodes[i], .force = fem_scale(applied->force, weights[i])});
+        piece->steady_load_count = piece->loads.count;
+    }
+}
+
+/* A fixed body also keeps the velocity and spin that it was placed with. */
+static void drive_to(sim_piece *piece, double time)
+{
+    const sim_body *body = piece->body;
+    sim_piece_state *state = &piece->state;
+    fem_pose pose = carried_pose(piece->body, 0, (sim_step_time){.start = time});
+    state->centre = carried_point(piece->body, 0, &pose, piece->rest_centre);
+    state->rotation = pose.rotation;
+    if (!body->asset->rigid.fixed || piece->held_axes)
+        return;
+    double elapsed = fem_max(time - body->placement.start, 0);
+    state->centre = fem_add_scaled(state->centre, elapsed, body->placement.velocity);
+    state->rotation = fem_mat_mul(
+        fem_rotation_from_vector(fem_scale(body->placement.spin, elapsed)), pose.rotation);
+}
+
+/* The steady spin that turns one rotation into another in `duration`. */
+static fem_vec3 spin_between(fem_mat3 from, fem_mat3 to, double duration)
+{
+    double q[4];
+    fem_rotation_to_quaternion(q, fem_mat_mul(to, fem_mat_transpose(from)));
+    fem_vec3 axis = fem_vec(q[0], q[1], q[2]);
+    double angle = fem_length(axis) > 1e-14 ? 2 * atan2(fem_length(axis), q[3]) : 0;
+    return fem_scale(fem_unit(axis), angle / duration);
+}
+
+void sim_kinematic_advance(sim_piece *piece, double time, double step)
+{
+    sim_piece_state *state = &piece->state;
+    drive_to(piece, time + step);
+    sim_piece_state later = *state;
+    drive_to(piece, time);
+    state->velocity = fem_scale(fem_sub(later.centre, state->centre), 1 / step);
+    state->spin = spin_between(state->rotation, later.rotation, step);
+}
+
+void sim_kinematic_aim(sim_piece *piece, fem_mat3 rotation, fem_vec3 translation, double time,
+                       double duration)
+{
+    fem_placement *place = &piece->body->placement;
+    fem_pose now = sim_piece_pose(piece);
+    fem_vec3 goal = fem_add(translation, fem_mat_apply(rotation, piece->rest_centre));
+    place->rotation = now.rotation;
+    place->translation = now.translation;
+    place->start = time;
+    place->velocity = fem_scale(fem_sub(goal, piece->state.centre), 1 / duration);
+    place->spin = spin_between(now.rotation, rotation, duration);
+}
+
+sim_spatial sim_piece_load(const sim_piece *piece, fem_mat3 rotation)
+{
+    const sim_flex *flex = piece->flex;
+    sim_spatial sum = {0};
+    for (size_t i = 0; i < piece->loads.count; i++) {
+        const sim_load *load = &piece->loads.items[i];
+        if (!flex && load->node != FEM_NONE)
+            continue;
+        fem_vec3 arm =
+            flex ? fem_from_float4(flex->model->rest[load->node] + flex->state.z[load->node])
+                 : load->arm;
+        sum.linear = fem_add(sum.linear, load->force);
+        sum.angular = fem_add(sum.angular, fem_cross(fem_mat_apply(rotation, arm), load->force));
+    }
+    return sum;
+}

@@ -1,0 +1,217 @@
+/* A piece: a connected component of a body, with a frame of its own. */
+#ifndef SIM_MODEL_PIECE_H
+#define SIM_MODEL_PIECE_H
+
+#include "model/body.h"
+#include "model/obb.h"
+
+typedef enum {
+    SIM_DYNAMIC,     /* its frame is at its centre of mass, and carries all its momentum */
+    SIM_FIXED_FRAME, /* fabric, or a flex whose pins stand still and leave it no rigid motion */
+    SIM_CONSTRAINED, /* any other pinned or gripped flex: the frame has no velocity of its own */
+    SIM_KINEMATIC,   /* a rigid body that follows a path, whatever pushes it */
+} sim_motion_type;
+
+/* The contact forces on a piece [N]. */
+typedef struct {
+    fem_vec3 net; /* in its own axes */
+    double sum;   /* of their magnitudes */
+} sim_contact_load;
+
+/* A pose that a rigid fragment has stayed near. */
+typedef struct {
+    fem_mat3 rotation;
+    fem_vec3 centre;
+    double time; /* for how long [s] */
+} sim_sleep_anchor;
+
+/* The state of a piece is listed here and in SIM_STATE_VECTORS, and nowhere else: the structs that
+ * snapshots copy and the fields of a checkpoint are both made from these rows. Each has a type, a
+ * name, and its name in a checkpoint. Beside them a piece has only its two lists of contacts, and
+ * the arrays of sim_flex_state. */
+#define SIM_PIECE_STATE(X)                                                                         \
+    X(fem_mat3, rotation, "rotation")                                                              \
+    X(fem_vec3, centre, "centre")                                                                  \
+    X(fem_vec3, velocity, "velocity")                                                              \
+    X(fem_vec3, angular_momentum, "momentum") /* in world axes [kg m^2/s] */                       \
+    X(fem_vec3, spin, "spin")                 /* of the frame [rad/s] */                           \
+    X(fem_mat3, inertia, "moment")            /* in the piece's axes [kg m^2] */                   \
+    X(double, still_time, "still_time")       /* how long it has been at rest [s] */               \
+    X(sim_sleep_anchor, sleep_anchor, "haunt")                                                     \
+    X(double, recovery_time, "untangling")        /* see model/inversion.h [s] */                  \
+    X(double, calm_time, "calm_time")             /* for which it has kept its shape [s] */        \
+    X(sim_contact_load, calm_load, "calm_burden") /* when that began */                            \
+    X(uint64_t, sleep_group, "sleep_group")       /* 0 when awake; a group wakes together */
+
+/* Sums and maxima over the host's step. */
+#define SIM_PIECE_SENSORS(X)                                                                       \
+    X(fem_vec3, contact_impulse, "contact_impulse")                                                \
+    X(fem_vec3, floor_impulse, "floor_impulse")                                                    \
+    X(fem_vec3, air_impulse, "air_impulse")                                                        \
+    X(double, penetration, "penetration")                                                          \
+    X(double, iterations, "iterations")                                                            \
+    X(double, residual, "residual")
+
+#define SIM_DECLARE_FIELD(type, name, label) type name;
+typedef struct {
+    SIM_PIECE_SENSORS(SIM_DECLARE_FIELD)
+} sim_piece_sensors;
+
+typedef struct {
+    SIM_PIECE_STATE(SIM_DECLARE_FIELD)
+    sim_piece_sensors sensors;
+} sim_piece_state;
+
+/* The force of a contact in the last step, for the warm start of the next. */
+typedef struct {
+    uint64_t other, feature;
+    fem_vec3 force, point; /* on this piece, in the world */
+    fem_vec3 mean_force;
+} sim_cached_contact;
+
+/* An impulse given to a kinematic body, which belongs to no island. */
+typedef struct {
+    uint32_t body;
+    fem_vec3 impulse;
+} sim_reaction;
+
+typedef struct {
+    uint32_t node;  /* FEM_NONE on a rigid piece */
+    fem_vec3 force; /* in world axes [N] */
+    fem_vec3 arm;   /* on a rigid piece, in its axes [m] */
+} sim_load;
+
+/* How a vertex of the collider follows the nodes. */
+typedef struct {
+    uint32_t nodes[4];
+    float weights[4];
+    fem_vec3 rest; /* from the piece's centre */
+    /* Of a shell: half its thickness, and if it is thick, the way from there to its outside [m]. */
+    float radius, rise[3];
+} sim_vertex_binding;
+
+typedef enum {
+    SIM_BEFORE_STEP,
+    SIM_BEFORE_SOLVE,
+    SIM_BEFORE_SUBSTEP,
+    SIM_SNAPSHOT_LEVELS
+} sim_snapshot_level;
+typedef FEM_LIST(uint8_t) sim_bytes;
+
+/* See model/snapshot.h. */
+typedef struct {
+    sim_piece_state state;
+    sim_bytes contacts, nodes;
+    bool shares_nodes; /* with the snapshot from before the step */
+    sim_flex *flex, *frozen_flex;
+} sim_snapshot;
+
+struct sim_piece {
+    sim_body *body;
+    uint64_t id;            /* never 0; its low half is one of its nodes */
+    sim_flex *flex;         /* NULL for a rigid body or a rigid fragment */
+    sim_flex *frozen_flex;  /* that of a rigid fragment, if it has had one */
+    double mass;            /* [kg] */
+    double gyration_radius; /* [m] */
+    double bounding_radius; /* [m] */
+    double frequency;       /* about that of its lowest free mode, or infinite [rad/s] */
+    fem_vec3 rest_centre;   /* the point of the rest shape that is the frame's origin */
+
+    /* From the boundary conditions. */
+    sim_motion_type motion_type;
+    bool gripped;       /* a move still holds it */
+    bool fully_pinned;  /* pins that stand still leave it no rigid motion */
+    uint32_t held_axes; /* of a rigid body */
+    /* The placement's, then up to `steady_load_count` the host's, and then the air's. */
+    FEM_LIST(sim_load) loads;
+    size_t placed_load_count, steady_load_count;
+
+    sim_piece_state state;
+    FEM_LIST(sim_cached_contact) contact_cache; /* by `other`, then `feature` */
+    FEM_LIST(sim_reaction) reactions;
+
+    sim_snapshot snapshots[SIM_SNAPSHOT_LEVELS];
+    bool nodes_saved; /* they are as in the snapshot from before the step; writers clear it */
+    bool is_old;      /* it has that snapshot, so undo may need it */
+    bool is_replaced; /* by a split in this step */
+    sim_collider *collider;
+    uint64_t collider_version; /* the topology's split_count when that was made */
+    sim_obb obb;
+    size_t binding_count;
+    sim_vertex_binding *bindings;
+    uint32_t solver_index; /* its place in the island that is being solved */
+};
+
+/* Makes piece `number` of the body's topology: rigid, still, with no collider, and in the pose that
+ * leaves the rest shape where it is. */
+sim_piece *sim_piece_new(sim_body *body, const sim_partition *partition, uint32_t number);
+void sim_piece_add_flex(sim_piece *piece, const sim_partition *partition, uint32_t number);
+/* Makes its collider from the triangles that are exposed now. */
+void sim_piece_update_collider(sim_piece *piece, const sim_partition *partition, uint32_t number);
+void sim_piece_free(sim_piece *piece);
+
+/* Where the collider's vertices are in the piece's frame, by its nodes, frozen or not. */
+void sim_piece_vertices(const sim_piece *piece, fem_vec3 *vertices);
+
+/* Chooses the frame that suits the piece's motion type, and changes no node's position or velocity.
+ * Call it after setting the frame, u and d freely. */
+void sim_piece_reframe(sim_piece *piece);
+
+/* Its place among the pieces of a body that has nodes. */
+static inline uint32_t sim_piece_number(const sim_piece *piece)
+{
+    return piece->body->topology.node_pieces[(uint32_t)piece->id];
+}
+
+/* The flex that gives a piece its shape, frozen or not; NULL if it has always been rigid. */
+static inline sim_flex *sim_piece_flex(const sim_piece *piece)
+{
+    return piece->flex ? piece->flex : piece->frozen_flex;
+}
+
+static inline bool sim_body_is_shell(const sim_body *body)
+{
+    return body->asset->kind == FEM_SHELL;
+}
+
+static inline bool sim_body_is_fabric(const sim_body *body)
+{
+    return body->model->element_type && body->model->element_type->is_fabric;
+}
+
+static inline void sim_piece_reset_sensors(sim_piece *piece)
+{
+    piece->state.sensors = (sim_piece_sensors){0};
+    piece->reactions.count = 0;
+}
+
+fem_pose sim_piece_pose(const sim_piece *piece);
+fem_vec3 sim_piece_momentum(const sim_piece *piece);
+/* No point moves faster than this [m/s]. */
+double sim_piece_top_speed(const sim_piece *piece);
+/* Of the fastest node, relative to the frame [m/s]. */
+double sim_piece_nodal_speed(const sim_piece *piece);
+/* sqrt(E / density) of its softest material [m/s]. */
+double sim_piece_wave_speed(const sim_piece *piece);
+/* The least energy of an impact that dents a piece with a flex, or infinity [J]. */
+double sim_denting_energy(const sim_piece *piece);
+
+/* In world axes. */
+static inline fem_mat3 sim_piece_inverse_inertia(const sim_piece *piece)
+{
+    if (piece->motion_type != SIM_DYNAMIC || piece->held_axes & FEM_FIXED_ROTATION)
+        return fem_mat_diagonal(0);
+    return fem_mat_rotate(piece->state.rotation, fem_mat_inverse(piece->state.inertia));
+}
+
+/* The change in the centre's velocity from an impulse. */
+static inline fem_vec3 sim_piece_velocity_change(const sim_piece *piece, fem_vec3 impulse)
+{
+    for (int i = 0; i < 3; i++)
+        impulse.at[i] = piece->motion_type == SIM_DYNAMIC && !(piece->held_axes >> i & 1)
+                            ? impulse.at[i] / piece->mass
+                            : 0;
+    return impulse;
+}
+
+#endif

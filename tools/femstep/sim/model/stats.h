@@ -1,0 +1,42 @@
+/* The profile of a world: where its time went, and how often it fell back on a remedy. */
+#ifndef SIM_MODEL_STATS_H
+#define SIM_MODEL_STATS_H
+
+#include <stddef.h>
+
+typedef enum {
+    SIM_TIME_DETECTION,
+    SIM_TIME_PREDICTION,
+    SIM_TIME_CONTACT,
+    SIM_TIME_FORCES,
+    SIM_TIME_FACTORING,
+    SIM_TIME_SEARCH,
+    SIM_TIME_FRACTURE,
+    SIM_TIME_COUNT
+} sim_activity;
+
+/* Every way in which a step departs from its method. femstep(1) says what each one means. */
+#define SIM_FALLBACKS(X)                                                                           \
+    X(steps_subdivided)                                                                            \
+    X(steps_retaken) X(steps_unconverged) X(steps_near_tolerance) X(steps_stiffened)               \
+        X(steps_backward_euler) X(steps_recovering) X(solves_widened) X(solves_not_linearised)     \
+            X(line_searches_abandoned) X(pgs_unconverged) X(pgs_restarts) X(active_set_steps)      \
+                X(contacts_bridged) X(gaps_adjusted) X(warm_starts_moved) X(crossings_undone)      \
+                    X(fragments_lifted) X(fragments_restrained) X(fragments_lingering)
+
+#define SIM_DECLARE_COUNT(name) size_t name;
+typedef struct {
+    double seconds[SIM_TIME_COUNT]; /* summed over islands that ran in parallel */
+    size_t steps, evaluations, factorings, contacts, sweeps;
+    size_t frozen, thawed; /* fragments that turned rigid after their birth, and flexible */
+    double worst_residual; /* of the steps that did not converge */
+    double operations;     /* see solve/flops.h */
+    SIM_FALLBACKS(SIM_DECLARE_COUNT)
+} sim_stats;
+
+/* Adds the time since `*since` to an activity, and starts the next. */
+void sim_stats_charge(sim_stats *stats, sim_activity activity, double *since);
+/* Adds an island's to the total. */
+void sim_stats_add(sim_stats *total, const sim_stats *part);
+
+#endif

@@ -1,0 +1,218 @@
+#include "solve/frame_predictor.h"
+
+#include "base/rotation.h"
+#include "elements/node_rotation.h"
+
+/* In the fit, the pins together weigh this many times the piece, and so do the clamps. */
+static const double PIN_WEIGHT = 1e9, CLAMP_WEIGHT = 1e5;
+static const double FARTHEST_FALL = 0.5; /* in radii of gyration */
+enum { FIT_ROUNDS = 4 };                 /* of Gauss-Newton, from no rotation */
+
+/* Sums over the nodes at arms r that are predicted to move by w. */
+typedef struct {
+    fem_vec3 arm, move;     /* of m r and m w */
+    fem_mat3 spread, cross; /* of m r r^T and m w r^T */
+} predicted;
+
+/* The normal equations for a shift t and a turn a: [tt ta; ta^T aa] [t; a] = [pull; twist]. */
+typedef struct {
+    fem_mat3 tt, ta, aa;
+    fem_vec3 pull, twist;
+} normal_equations;
+
+static fem_vec3 last_arm(const sim_flex *flex, size_t n)
+{
+    return fem_add(fem_from_float4(flex->model->rest[n]), fem_from_float4(flex->state.z[n]));
+}
+
+/* The square of the time for which the loads are taken to act. The fit would not settle if they
+ * could carry the piece much of its size, as they can in the long steps of a static solve. */
+static double acting_square(const sim_island_solver *solver, const sim_piece *piece)
+{
+    double acceleration = fem_length(solver->settings->gravity);
+    for (size_t i = 0; i < piece->loads.count; i++)
+        acceleration += fem_length(piece->loads.items[i].force) / piece->mass;
+    return fem_min(solver->stage.length * solver->stage.length,
+                   FARTHEST_FALL * piece->gyration_radius / (acceleration + 1e-300));
+}
+
+static predicted predict(const sim_island_solver *solver, const sim_solver_body *solver_body)
+{
+    const sim_piece *piece = solver_body->piece;
+    const sim_flex *flex = piece->flex;
+    double length = solver->stage.length, square = acting_square(solver, solver_body->piece);
+    fem_vec3 gravity =
+        fem_mat_apply_transposed(solver_body->piece->state.rotation, solver->settings->gravity);
+    fem_float4 fall = fem_float4_from(fem_scale(gravity, square));
+    predicted sums = {0};
+    for (size_t b = 0; b < flex->model->block_count; b++) {
+        fem_float4 arms = {0}, moves = {0};
+        fem_float4_mat3 spread = {0}, cross = {0};
+        for (size_t n = flex->work.blocks[b].first; n < flex->work.blocks[b].end; n++) {
+            fem_float4 arm = flex->model->rest[n] + flex->state.z[n],
+                       weighted = flex->model->masses[n] * arm;
+            fem_float4 move = flex->state.u[n] - flex->state.z[n] +
+                              (float)(length + solver_body->damping) * flex->state.d[n] + fall;
+            arms += weighted;
+            moves += flex->model->masses[n] * move;
+            for (int i = 0; i < 3; i++) {
+                spread.column[i] += weighted[i] * arm;
+                cross.column[i] += weighted[i] * move;
+            }
+        }
+        sums.arm = fem_add(sums.arm, fem_from_float4(arms));
+        sums.move = fem_add(sums.move, fem_from_float4(moves));
+        sums.spread = fem_mat_add_scaled(sums.spread, 1, fem_mat_from_float4(&spread));
+        sums.cross = fem_mat_add_scaled(sums.cross, 1, fem_mat_from_float4(&cross));
+    }
+    for (size_t i = 0; i < piece->loads.count && solver->settings->is_static; i++) {
+        const sim_load *load = &piece->loads.items[i];
+        fem_vec3 move = fem_scale(
+            fem_mat_apply_transposed(solver_body->piece->state.rotation, load->force), square);
+        sums.move = fem_add(sums.move, move);
+        sums.cross =
+            fem_mat_add_scaled(sums.cross, 1, fem_mat_outer(move, last_arm(flex, load->node)));
+    }
+    return sums;
+}
+
+static normal_equations mass_equations(const predicted *sums, double mass, fem_mat3 turn,
+                                       fem_vec3 shift)
+{
+    fem_vec3 arm = fem_mat_apply(turn, sums->arm);
+    fem_mat3 reached =
+        fem_mat_mul(fem_mat_add_scaled(sums->spread, 1, sums->cross), fem_mat_transpose(turn));
+    const fem_vec3 *r = reached.row; /* the sum of m (r + w) (turn r)^T */
+    return (normal_equations){
+        .tt = fem_mat_diagonal(mass),
+        .ta = fem_mat_scale(fem_mat_skew(arm), -1),
+        .aa = sim_inertia_of(fem_mat_rotate(turn, sums->spread)),
+        .pull = fem_add_scaled(fem_sub(fem_add(sums->arm, sums->move), arm), -mass, shift),
+        .twist = fem_sub(fem_vec(r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y),
+                         fem_cross(arm, shift))};
+}
+
+static void add_pin(normal_equations *sums, const sim_piece *piece, uint32_t axes, fem_vec3 arm,
+                    fem_vec3 miss)
+{
+    double weight = PIN_WEIGHT * piece->mass / (double)piece->flex->pin_count;
+    for (int i = 0; i < 3; i++) {
+        if (!(axes >> i & 1))
+            continue;
+        fem_vec3 axis = piece->state.rotation.row[i], lever = fem_cross(arm, axis);
+        sums->tt = fem_mat_add_scaled(sums->tt, weight, fem_mat_outer(axis, axis));
+        sums->ta = fem_mat_add_scaled(sums->ta, weight, fem_mat_outer(axis, lever));
+        sums->aa = fem_mat_add_scaled(sums->aa, weight, fem_mat_outer(lever, lever));
+        sums->pull = fem_add_scaled(sums->pull, weight * fem_dot(axis, miss), axis);
+        sums->twist = fem_add_scaled(sums->twist, weight * fem_dot(axis, miss), lever);
+    }
+}
+
+/* The mean rotation of the clamps between two moments, in the piece's axes. */
+static fem_vec3 clamps_turn(const sim_piece *piece, sim_step_time before, sim_step_time now)
+{
+    const sim_flex *flex = piece->flex;
+    fem_vec3 mean = {0};
+    for (size_t c = 0; c < flex->clamp_count; c++) {
+        const sim_pin *clamp = &flex->pins[flex->pin_count + c];
+        fem_mat3 change = fem_mat_mul(sim_clamp_target(piece, clamp, now),
+                                      fem_mat_transpose(sim_clamp_target(piece, clamp, before)));
+        mean = fem_add_scaled(mean, 1 / (double)flex->clamp_count,
+                              fem_from_float4(sim_turn_of(change, fem_float4_all(0))));
+    }
+    return mean;
+}
+
+/* Through the eigenvectors, since pins make these matrices very ill conditioned. */
+static fem_mat3 invert(fem_mat3 symmetric, double *least)
+{
+    fem_mat3 axes, inverse = {0};
+    fem_vec3 values = fem_mat_eigen(symmetric, &axes);
+    for (int i = 0; i < 3; i++)
+        if (values.at[i] > 0)
+            inverse = fem_mat_add_scaled(inverse, 1 / values.at[i],
+                                         fem_mat_outer(axes.row[i], axes.row[i]));
+    *least = values.z;
+    return inverse;
+}
+
+static sim_spatial solve(const normal_equations *sums, const sim_piece *piece, bool *decided)
+{
+    double mass = 0, moment = 0;
+    fem_mat3 yield = invert(sums->tt, &mass), lever = fem_mat_mul(yield, sums->ta);
+    fem_mat3 turning = invert(
+        fem_mat_add_scaled(sums->aa, -1, fem_mat_mul(fem_mat_transpose(sums->ta), lever)), &moment);
+    fem_vec3 turn =
+        fem_mat_apply(turning, fem_sub(sums->twist, fem_mat_apply_transposed(lever, sums->pull)));
+    *decided = mass > 100 * piece->mass &&
+               moment > 100 * piece->mass * piece->bounding_radius * piece->bounding_radius;
+    return (sim_spatial){fem_sub(fem_mat_apply(yield, sums->pull), fem_mat_apply(lever, turn)),
+                         turn};
+}
+
+/* Leaves z alone: the guess is the last deformation, carried along. */
+static void carry_frame(sim_piece *piece, fem_mat3 turn, fem_vec3 shift)
+{
+    sim_flex *flex = piece->flex;
+    fem_mat3 back = fem_mat_transpose(turn);
+    fem_float4_mat3 turned = fem_float4_mat_from(back),
+                    change = fem_float4_mat_from(fem_mat_add_scaled(back, -1, fem_mat_identity()));
+    fem_float4 offset = fem_float4_from(shift);
+    for (size_t n = 0; n < flex->model->node_count; n++) {
+        flex->state.u[n] = fem_float4_apply(&turned, flex->state.u[n] - offset) +
+                           fem_float4_apply(&change, flex->model->rest[n]);
+        flex->state.d[n] = fem_float4_apply(&turned, flex->state.d[n]);
+    }
+    sim_turns_reframe(flex, turn);
+    piece->state.centre = fem_add(piece->state.centre, fem_mat_apply(piece->state.rotation, shift));
+    piece->state.rotation = fem_mat_mul(piece->state.rotation, turn);
+    sim_pins_orient(piece);
+}
+
+bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_body)
+{
+    sim_piece *piece = solver_body->piece;
+    const sim_flex *flex = piece->flex;
+    predicted sums = predict(solver, solver_body);
+    sim_step_time now = sim_stage_time(solver), before = now;
+    before.share -= solver->elapsed / solver->step;
+    fem_vec3 *targets = FEM_NEW(fem_vec3, flex->pin_count);
+    for (size_t p = 0; p < flex->pin_count; p++) {
+        fem_vec3 move = fem_sub(sim_pin_target(piece, &flex->pins[p], now),
+                                sim_pin_target(piece, &flex->pins[p], before));
+        targets[p] = fem_add(last_arm(flex, flex->pins[p].node),
+                             fem_mat_apply_transposed(piece->state.rotation, move));
+    }
+
+    fem_mat3 turn = fem_mat_identity();
+    sim_spatial total = {0};
+    fem_vec3 clamped = clamps_turn(piece, before, now);
+    double clamping = flex->clamp_count ? CLAMP_WEIGHT * piece->mass * piece->bounding_radius *
+                                              piece->bounding_radius
+                                        : 0;
+    bool decided = false;
+    for (int round = 0; round < (solver_body->frame_follows ? FIT_ROUNDS : 1); round++) {
+        normal_equations equations = mass_equations(&sums, piece->mass, turn, total.linear);
+        for (size_t p = 0; p < flex->pin_count; p++) {
+            fem_vec3 arm = fem_mat_apply(turn, last_arm(flex, flex->pins[p].node));
+            add_pin(&equations, piece, flex->pins[p].axes, arm,
+                    fem_sub(fem_sub(targets[p], arm), total.linear));
+        }
+        equations.aa = fem_mat_add_scaled(equations.aa, clamping, fem_mat_identity());
+        equations.twist =
+            fem_add_scaled(equations.twist, clamping, fem_sub(clamped, total.angular));
+        sim_spatial change = solve(&equations, piece, &decided);
+        turn = fem_mat_mul(fem_rotation_from_vector(change.angular), turn);
+        total = (sim_spatial){fem_add(total.linear, change.linear),
+                              fem_add(total.angular, change.angular)};
+    }
+    fem_free(targets);
+    solver_body->rigid_velocity = (sim_spatial){fem_scale(total.linear, 1 / solver->elapsed),
+                                                fem_scale(total.angular, 1 / solver->elapsed)};
+    if (solver_body->frame_follows) {
+        carry_frame(piece, turn, total.linear);
+        solver_body->rigid_velocity.linear =
+            fem_mat_apply_transposed(turn, solver_body->rigid_velocity.linear);
+    }
+    return decided;
+}

@@ -1,0 +1,209 @@
+#include "solve/island_solver.h"
+
+#include "base/rotation.h"
+#include "constraint/contact_solver.h"
+#include "elements/node_rotation.h"
+#include "model/boundary.h"
+#include "model/free_rotation.h"
+#include "model/nodal.h"
+#include "solve/air.h"
+#include "solve/plastic_commit.h"
+#include "solve/stage.h"
+
+static void enlist(sim_island_solver *solver, sim_piece *const *pieces)
+{
+    solver->bodies = FEM_NEW(sim_solver_body, solver->body_count);
+    for (uint32_t m = 0; m < solver->body_count; m++) {
+        sim_piece *piece = pieces[m];
+        piece->solver_index = m;
+        solver->bodies[m] =
+            (sim_solver_body){.piece = piece,
+                              .start = {piece->state.velocity, piece->state.angular_momentum},
+                              .inverse_inertia = sim_piece_inverse_inertia(piece)};
+        if (!piece->flex)
+            continue;
+        FEM_PUSH(solver->flexes, m);
+        sim_turns_wrap(piece->flex);
+        for (uint32_t b = 0; b < piece->flex->model->block_count; b++)
+            FEM_PUSH(solver->blocks, (sim_task){m, b});
+        for (uint32_t p = 0; p < piece->flex->model->patch_count; p++)
+            FEM_PUSH(solver->patches, (sim_task){m, p});
+    }
+}
+
+/* Adds `time` of gravity and applied forces, as they are at this stage. */
+static void apply_loads(const sim_island_solver *solver, sim_solver_body *solver_body, double time)
+{
+    const sim_piece *piece = solver_body->piece;
+    sim_spatial load = {0};
+    if (piece->loads.count > 0)
+        load = sim_piece_load(piece, sim_stage_rotation(solver, solver_body));
+    load.linear = fem_add_scaled(load.linear, piece->mass, solver->settings->gravity);
+    solver_body->applied.linear = fem_add_scaled(solver_body->applied.linear, time, load.linear);
+    if (!(piece->held_axes & FEM_FIXED_ROTATION))
+        solver_body->applied.angular =
+            fem_add_scaled(solver_body->applied.angular, time, load.angular);
+}
+
+static sim_outcome run_stage(sim_island_solver *solver)
+{
+    const sim_stage *stage = &solver->stage;
+    for (size_t s = 0; s < solver->flexes.count; s++) {
+        const sim_solver_body *solver_body = &solver->bodies[solver->flexes.items[s]];
+        if (solver_body->piece->flex->model->face_count > 0)
+            sim_air_load(solver, solver_body->piece, sim_stage_rotation(solver, solver_body));
+    }
+    for (size_t m = 0; m < solver->body_count; m++)
+        if (solver->bodies[m].piece->motion_type == SIM_DYNAMIC)
+            apply_loads(solver, &solver->bodies[m], stage->length);
+    sim_stage_begin(solver);
+    sim_plastic_begin(solver);
+    sim_solver_charge(solver, SIM_TIME_PREDICTION);
+    const sim_integrator *integrator = solver->settings->integrator;
+    if (integrator->explicit_method)
+        integrator->explicit_method->begin_stage(solver);
+    if (solver->constraints)
+        sim_contacts_begin_stage(solver);
+
+    sim_outcome outcome = {.converged = true};
+    if (solver->flexes.count > 0)
+        outcome = (integrator->solve ? integrator->solve : solver->settings->solver->solve)(solver);
+    if (!integrator->explicit_method)
+        sim_plastic_commit(solver);
+    if (solver->constraints)
+        sim_contacts_end_stage(solver);
+
+    double weight = stage->extension * stage->length;
+    for (size_t m = 0; m < solver->body_count; m++) {
+        sim_solver_body *solver_body = &solver->bodies[m];
+        if (solver_body->piece->motion_type != SIM_DYNAMIC)
+            continue;
+        sim_spatial now = sim_solver_body_velocity(solver_body);
+        solver_body->travel.linear = fem_add_scaled(solver_body->travel.linear, weight, now.linear);
+        solver_body->travel.angular =
+            fem_add_scaled(solver_body->travel.angular, weight, now.angular);
+        const sim_flex *flex = solver_body->piece->flex;
+        solver_body->mean_inverse = fem_mat_add_scaled(
+            solver_body->mean_inverse, weight / solver->step,
+            flex ? flex->work.inverse_inertia : fem_mat_inverse(solver_body->piece->state.inertia));
+        apply_loads(solver, solver_body, weight - stage->length);
+    }
+    sim_stage_end(solver);
+    sim_solver_charge(solver, SIM_TIME_PREDICTION);
+
+    return outcome;
+}
+
+static void move_frame(const sim_island_solver *solver, const sim_solver_body *solver_body)
+{
+    sim_piece *piece = solver_body->piece;
+    sim_piece_state *state = &piece->state;
+    sim_spatial now = sim_solver_body_velocity(solver_body);
+    state->centre = fem_add(state->centre, solver_body->travel.linear);
+    state->velocity = now.linear;
+    if (piece->held_axes & FEM_FIXED_ROTATION)
+        return;
+    state->rotation =
+        sim_free_rotation(state->rotation, fem_scale(solver_body->travel.angular, 1 / solver->step),
+                          solver_body->mean_inverse, solver->step);
+    state->angular_momentum = now.angular;
+    /* What the nodes carry relative to the frame is not the frame's to carry. */
+    fem_vec3 carried = fem_mat_apply_transposed(state->rotation, now.angular);
+    if (piece->flex)
+        carried = fem_sub(carried, sim_flex_block_sum(piece->flex).angular);
+    state->spin =
+        fem_mat_apply(state->rotation, fem_mat_apply(fem_mat_inverse(state->inertia), carried));
+}
+
+static void finish(sim_island_solver *solver, sim_outcome *outcome)
+{
+    if (solver->constraints)
+        sim_contacts_finish(solver);
+    for (size_t m = 0; m < solver->body_count; m++) {
+        sim_solver_body *solver_body = &solver->bodies[m];
+        sim_piece_state *state = &solver_body->piece->state;
+        if (!solver->constraints)
+            solver_body->piece->contact_cache.count = 0;
+        if (solver_body->piece->motion_type == SIM_DYNAMIC)
+            move_frame(solver, solver_body);
+        if (!isfinite(fem_length(state->centre) + fem_length(state->velocity) +
+                      fem_length(state->spin)))
+            *outcome = (sim_outcome){.residual = NAN};
+        state->sensors.iterations += (double)outcome->iterations;
+        state->sensors.residual = fem_max(state->sensors.residual, outcome->residual);
+        fem_free(solver_body->hessian.items);
+    }
+    fem_free(solver->bodies);
+    fem_free(solver->blocks.items);
+    fem_free(solver->patches.items);
+    fem_free(solver->flexes.items);
+    sim_solver_charge(solver, SIM_TIME_PREDICTION);
+}
+
+/* A solve that was stopped early is kept, unless it has flung nodes past the size of their piece.
+ */
+static void judge_unfinished(const sim_island_solver *solver, sim_outcome *outcome)
+{
+    for (size_t s = 0; s < solver->flexes.count; s++) {
+        const sim_piece *piece = solver->bodies[solver->flexes.items[s]].piece;
+        if (!(sim_nodal_largest(piece->flex, piece->flex->state.d) * solver->step <
+              2 * piece->bounding_radius))
+            outcome->residual = HUGE_VAL;
+    }
+    outcome->converged = isfinite(outcome->residual);
+}
+
+/* A method of two stages extrapolates the first, and with it each buckle of fabric, which then
+ * gains energy. So an island with fabric takes backward Euler steps, unless it is undamped and
+ * touches nothing. */
+static const sim_integrator *integrator_for(const sim_island_solver *solver)
+{
+    static const sim_integrator backward_euler = {.stage_count = 1, .stages = {{1, 1, 1}}};
+    const sim_integrator *chosen = solver->settings->integrator;
+    for (size_t s = 0; s < solver->flexes.count && chosen->stage_count > 1; s++) {
+        const sim_body *body = solver->bodies[solver->flexes.items[s]].piece->body;
+        if (sim_body_is_fabric(body) &&
+            (solver->constraints || body->asset->materials.stiffness_damping > 0)) {
+            solver->stats->steps_backward_euler++;
+            return &backward_euler;
+        }
+    }
+    return chosen;
+}
+
+sim_outcome sim_island_solve(sim_piece *const *pieces, size_t piece_count,
+                             const sim_contact *contacts, size_t contact_count,
+                             const sim_settings *settings, double time, double step,
+                             const fem_threads *threads, sim_stats *stats)
+{
+    sim_island_solver solver = {.settings = settings,
+                                .threads = threads,
+                                .stats = stats,
+                                .clock = fem_clock(),
+                                .body_count = piece_count,
+                                .time = time,
+                                .step = step};
+    enlist(&solver, pieces);
+    if (contact_count > 0)
+        sim_contacts_begin(&solver, contacts, contact_count);
+
+    sim_outcome outcome = {.converged = true};
+    const sim_integrator *integrator = solver.integrator = integrator_for(&solver);
+    for (size_t s = 0; s < integrator->stage_count && isfinite(outcome.residual); s++) {
+        const sim_stage *stage = &integrator->stages[s];
+        solver.elapsed = stage->at * step - solver.stage.at;
+        solver.stage = (sim_stage){stage->length * step, stage->at * step, stage->extension};
+        solver.first = s == 0;
+        solver.last = s + 1 == integrator->stage_count;
+        sim_outcome found = run_stage(&solver);
+        if (settings->iterations > 0)
+            judge_unfinished(&solver, &found);
+        outcome.converged &= found.converged;
+        outcome.iterations += found.iterations;
+        outcome.residual = fem_max(outcome.residual, found.residual); /* keeps a NaN in `found` */
+    }
+    finish(&solver, &outcome);
+    stats->steps++;
+    stats->contacts += contact_count;
+    return outcome;
+}

@@ -1,0 +1,103 @@
+#include "world/energy.h"
+
+/* A sound run stays below its budget; one that has blown up passes any multiple within a few
+ * steps. */
+static const double BLOW_UP_FACTOR = 100;
+/* Every body is allowed this speed: contacts push out an overlap at up to half of it [m/s]. */
+static const double FREE_SPEED = 1;
+
+static double kinetic_energy(const sim_piece *piece)
+{
+    const sim_piece_state *state = &piece->state;
+    const sim_flex *flex = piece->flex;
+    fem_float4 nodal = {0};
+    for (size_t n = 0; flex && n < flex->model->node_count; n++)
+        nodal += flex->model->masses[n] * flex->state.d[n] * flex->state.d[n];
+    return (piece->mass * fem_dot(state->velocity, state->velocity) +
+            fem_dot(state->spin, state->angular_momentum) + fem_float4_sum(nodal)) /
+           2;
+}
+
+/* At a strain of 1 in its stiffest material [J]. */
+static double most_elastic_energy(const sim_piece *piece)
+{
+    const fem_materials *materials = &piece->body->asset->materials;
+    double most = 0;
+    for (size_t i = 0; i < materials->count; i++)
+        most = fem_max(most, materials->table[i].young / materials->table[i].density);
+    return piece->mass * most / 2;
+}
+
+/* The sum of the sizes of its weight, applied forces, pressure and wind [N]. */
+static double total_load(const sim_piece *piece, fem_vec3 gravity)
+{
+    double load = piece->mass * fem_length(gravity);
+    for (size_t i = 0; i < piece->loads.count; i++)
+        load += fem_length(piece->loads.items[i].force);
+    for (size_t i = 0; i < piece->body->forces.count; i++)
+        load += fem_length(piece->body->forces.items[i].force);
+    return load;
+}
+
+/* Of its fastest grip, roughly [m/s]. */
+static double grip_speed(const sim_piece *piece)
+{
+    const fem_placement *place = &piece->body->placement;
+    double speed = 0;
+    for (const fem_prescribed_motion *move = place->moves; move < place->moves + place->move_count;
+         move++)
+        speed += (fem_length(move->translation) +
+                  2 * piece->bounding_radius * fem_length(move->rotation)) /
+                 (move->end - move->start);
+    return speed;
+}
+
+void sim_energy_supply(sim_energy_budget *budget, const sim_pieces *pieces, fem_vec3 gravity,
+                       double target_speed, double step)
+{
+    double mass = 0, capacity = 0, prescribed = target_speed;
+    bool strained = false;
+    for (size_t p = 0; p < pieces->count; p++) {
+        const sim_piece *piece = pieces->items[p];
+        const fem_placement *place = &piece->body->placement;
+        prescribed = fem_max(prescribed, grip_speed(piece));
+        if (piece->motion_type == SIM_KINEMATIC) {
+            prescribed = fem_max(prescribed, sim_piece_top_speed(piece));
+            continue;
+        }
+        strained |= place->offsets || place->pressures;
+        mass += piece->mass;
+        capacity += most_elastic_energy(piece);
+        double load = total_load(piece, gravity), energy = kinetic_energy(piece);
+        double speed = sqrt(2 * energy / piece->mass) + load * step / piece->mass;
+        budget->supplied += load * speed * step + (piece->body->state.has_stepped ? 0 : energy);
+    }
+    /* Prescribed motion has no limit to its force, but a material has one to its strain. */
+    double speed = prescribed + FREE_SPEED;
+    budget->supplied = fem_max(budget->supplied, mass * speed * speed / 2 +
+                                                     (strained || prescribed > 0 ? capacity : 0));
+}
+
+const sim_piece *sim_energy_check(sim_energy_budget *budget, const sim_pieces *pieces,
+                                  bool converged, bool resumed)
+{
+    const sim_piece *worst = NULL;
+    double kinetic = 0, elastic = 0, most = 0;
+    for (size_t p = 0; p < pieces->count; p++) {
+        const sim_piece *piece = pieces->items[p];
+        if (piece->motion_type == SIM_KINEMATIC)
+            continue;
+        double own = kinetic_energy(piece);
+        double stored = piece->flex ? sim_flex_strain(piece->flex) / 2 : 0;
+        kinetic += own;
+        elastic += stored;
+        if (!(own + stored <= most)) {
+            most = own + stored;
+            worst = piece;
+        }
+    }
+    if (resumed && !budget->known)
+        budget->supplied += kinetic + elastic;
+    budget->known = true;
+    return kinetic + (converged ? 0 : elastic) <= BLOW_UP_FACTOR * budget->supplied ? NULL : worst;
+}

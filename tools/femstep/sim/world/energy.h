@@ -1,0 +1,24 @@
+/* Detects a blow-up: a step that leaves far more energy than has been put into the scene. */
+#ifndef SIM_WORLD_ENERGY_H
+#define SIM_WORLD_ENERGY_H
+
+#include "model/piece.h"
+
+/* Starts as {0}. */
+typedef struct {
+    double supplied; /* an upper bound on the initial energy plus the work done since [J] */
+    bool known;      /* false until the first step, which after a resume sets `supplied` */
+} sim_energy_budget;
+
+/* Before a step: adds the energy of new bodies, and the most work that loads can do in the step.
+ * `target_speed` is that of the fastest joint target [m/s]. */
+void sim_energy_supply(sim_energy_budget *budget, const sim_pieces *pieces, fem_vec3 gravity,
+                       double target_speed, double step);
+
+/* After it: returns the piece with the most energy if the total is beyond the budget, or NULL.
+ * Bodies that are placed with an overlap may store any elastic energy, so that counts only if some
+ * solve has not `converged`. */
+const sim_piece *sim_energy_check(sim_energy_budget *budget, const sim_pieces *pieces,
+                                  bool converged, bool resumed);
+
+#endif

@@ -1,0 +1,119 @@
+/* Looking at a world: the second half of world/api.h. */
+#include "elements/node_rotation.h"
+#include "fracture/fracture.h"
+#include "mechanics/spring_network.h"
+#include "solve/study/critical_step.h"
+#include "world/world.h"
+
+#include <string.h>
+
+sim_events sim_world_events(const sim_world *world)
+{
+    return (sim_events){world->splits.list.count, world->splits.list.items, world->overlap,
+                        world->overlapping};
+}
+
+const sim_stats *sim_world_stats(const sim_world *world)
+{
+    return &world->stats;
+}
+
+sim_body_view sim_body_read(const sim_world *world, sim_body_id body)
+{
+    const sim_body *own = world->bodies.items[body];
+    const sim_element_type *type = own->model->element_type;
+    sim_body_view view = {own->state.enabled, own->asset, &own->topology, own->pieces.count,
+                          .sensors = own->state.sensors};
+    if (type && type->has_rotations)
+        view.extra = FEM_EXTRA_ROTATIONS;
+    else if (fem_has_two_layers(&own->topology.mesh, &own->asset->materials))
+        view.extra = FEM_EXTRA_INNER;
+    for (size_t p = 0; type && p < own->model->piece_count; p++)
+        view.can_yield |= own->model->flexes[p]->plastic;
+    return view;
+}
+
+sim_piece_view sim_piece_read(const sim_world *world, sim_body_id body, size_t piece)
+{
+    FEM_ENTER(NULL);
+    const sim_piece *own = world->bodies.items[body]->pieces.items[piece];
+    return (sim_piece_view){sim_piece_pose(own),
+                            own->state.centre,
+                            own->rest_centre,
+                            own->mass,
+                            own->gyration_radius,
+                            own->bounding_radius,
+                            sim_piece_flex(own) != NULL,
+                            own->contact_cache.count};
+}
+
+void sim_piece_read_contacts(const sim_world *world, sim_body_id body, size_t piece,
+                             fem_vec3 *points, float (*forces)[3])
+{
+    FEM_ENTER(NULL);
+    const sim_piece *own = world->bodies.items[body]->pieces.items[piece];
+    for (size_t i = 0; i < own->contact_cache.count; i++) {
+        points[i] = own->contact_cache.items[i].point;
+        fem_to_floats(forces[i], own->contact_cache.items[i].mean_force);
+    }
+}
+
+void sim_body_read_nodes(const sim_world *world, sim_body_id body, float (*displacements)[3],
+                         float (*velocities)[3], float (*extras)[3], float (*extra_rates)[3])
+{
+    FEM_ENTER(NULL);
+    const sim_body *own = world->bodies.items[body];
+    float(*arrays[])[3] = {displacements, velocities, extras, extra_rates};
+    /* As the nodes of a fragment that was born rigid stay. */
+    for (size_t i = 0; i < (sim_body_read(world, body).extra ? 4 : 2) && sim_body_is_broken(own);
+         i++)
+        memset(arrays[i], 0, own->topology.mesh.node_count * sizeof *arrays[i]);
+    for (size_t p = 0; p < own->pieces.count; p++) {
+        const sim_flex *flex = sim_piece_flex(own->pieces.items[p]);
+        for (size_t n = 0, count = flex ? sim_flex_outer_count(flex) : 0; n < count; n++) {
+            uint32_t node = flex->model->nodes[n];
+            memcpy(displacements[node], &flex->state.u[n], sizeof *displacements);
+            memcpy(velocities[node], &flex->state.d[n], sizeof *velocities);
+            if (sim_flex_is_plate(flex)) {
+                sim_turn_record(extras[node], extra_rates[node], flex, n);
+            } else if (flex->model->inner_count > 0) {
+                memcpy(extras[node], &flex->state.u[count + n], sizeof *extras);
+                memcpy(extra_rates[node], &flex->state.d[count + n], sizeof *extra_rates);
+            }
+        }
+    }
+}
+
+size_t sim_body_read_plastic(const sim_world *world, sim_body_id body, uint32_t *elements,
+                             fem_plastic *states)
+{
+    FEM_ENTER(NULL);
+    const sim_pieces *pieces = &world->bodies.items[body]->pieces;
+    size_t count = 0;
+    for (size_t p = 0; p < pieces->count; p++)
+        if (sim_piece_flex(pieces->items[p]))
+            count += sim_flex_list_yielded(sim_piece_flex(pieces->items[p]), elements + count,
+                                           states + count);
+    return count;
+}
+
+double sim_body_critical_step(sim_world *world, sim_body_id body)
+{
+    FEM_ENTER(&world->arena);
+    const sim_body *own = world->bodies.items[body];
+    double frequency = 0;
+    for (size_t p = 0; p < own->pieces.count; p++) {
+        fem_pool pool = {0};
+        sim_flex *flex = own->pieces.items[p]->flex;
+        if (flex)
+            frequency = fem_max(frequency, sim_fastest_mode_start(flex, &pool).at_rest);
+        fem_pool_free(&pool);
+    }
+    const sim_explicit_method *method = world->settings.integrator->explicit_method;
+    return frequency > 0 ? sim_critical_step(method, &own->asset->materials, frequency) : HUGE_VAL;
+}
+
+bool sim_body_lacks_strength(const sim_world *world, sim_body_id body)
+{
+    return sim_fracture_lacks_strength(world->bodies.items[body]);
+}

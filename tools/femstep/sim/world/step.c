@@ -1,0 +1,384 @@
+/* A step of the world. sim_world_substep lists its stages, and README.md explains them. */
+#include "constraint/cloth_failsafe.h"
+#include "constraint/penalty.h"
+#include "fracture/fracture.h"
+#include "fracture/fragments.h"
+#include "model/inversion.h"
+#include "model/snapshot.h"
+#include "solve/cloth_frame.h"
+#include "world/fallbacks.h"
+#include "world/islands.h"
+#include "world/sleep.h"
+
+enum { MOST_RETAKES = 2 }; /* of a substep, for contacts that were missed */
+/* An explicit method lets fabric whip about, and its contacts last no longer than this [s]. */
+static const double LONGEST_EXPLICIT_FABRIC_STEP = 1.0 / 240;
+
+typedef struct {
+    sim_world *world;
+    const sim_settings *settings;
+    double time, step; /* [s] */
+    sim_pieces all, awake, kinematic;
+    sim_contact_generator generator;
+    sim_contacts contacts;
+    sim_islands islands;
+    sim_ejections ejections;
+    size_t applied;     /* of the world's splits */
+    size_t unconverged; /* the world's count of such steps, before this one */
+    double clock;
+    sim_result result;
+} substep;
+
+static void charge(substep *s, sim_activity activity)
+{
+    sim_stats_charge(&s->world->stats, activity, &s->clock);
+}
+
+static void fail(substep *s, sim_status status, const sim_body *body)
+{
+    if (s->result.status == SIM_OK)
+        s->result = (sim_result){status, body->index, s->time};
+}
+
+/* Lets go of what is due before the middle of the substep. */
+static void release_grips(substep *s)
+{
+    double time = s->time + s->step / 2;
+    for (size_t b = 0; b < s->world->bodies.count; b++) {
+        sim_body *body = s->world->bodies.items[b];
+        size_t released = sim_boundary_released(body, time);
+        for (size_t p = 0; p < body->pieces.count && released != body->state.released_count; p++) {
+            sim_bodies_wake(&s->world->bodies, body->pieces.items[p]);
+            sim_boundary_apply(body->pieces.items[p], time);
+        }
+        body->state.released_count = released;
+        body->state.grip_time = time;
+    }
+}
+
+/* Applies the splits that a trigger finds. Returns whether there were any. */
+static bool fracture(substep *s, void (*trigger)(const sim_fracture_query *query))
+{
+    sim_world *world = s->world;
+    if (s->settings->is_static)
+        return false;
+    trigger(&(sim_fracture_query){&world->bodies, &s->contacts, s->settings->gravity, s->time,
+                                  s->step, &world->threads, &world->splits, &s->ejections});
+    bool any = s->applied < world->splits.list.count;
+    double step = s->settings->step_length / (double)sim_world_substeps(s->settings);
+    world->arena.recycles = false; /* pieces are no scratch */
+    for (; s->applied < world->splits.list.count; s->applied++) {
+        const fem_split *split = &world->splits.list.items[s->applied];
+        if (!sim_split_apply(&world->bodies, split, step))
+            fail(s, SIM_BAD_SPLIT, world->bodies.items[split->body]);
+    }
+    world->arena.recycles = true;
+    if (any)
+        sim_bodies_list_pieces(&world->bodies, &s->all);
+    charge(s, SIM_TIME_FRACTURE);
+    return any;
+}
+
+static void prepare_pieces(substep *s)
+{
+    for (size_t p = 0; p < s->all.count; p++) {
+        sim_piece *piece = s->all.items[p];
+        s->world->stats.steps_recovering += sim_inversion_update(piece, s->step);
+        sim_cloth_recentre(piece);
+        if (piece->motion_type == SIM_KINEMATIC) {
+            FEM_PUSH(s->kinematic, piece);
+            sim_kinematic_advance(piece, s->time, s->step);
+        }
+    }
+    sim_penalty_watch(&s->all, s->settings, &s->world->threads, &s->world->stats);
+    sim_energy_supply(&s->world->energy, &s->all, s->settings->gravity,
+                      sim_joints_target_speed(&s->world->joints), s->step);
+}
+
+/* Viscous drag is an exact decay. Half a step of it comes before the solve and half after (Strang
+ * splitting), which is of second order with any integrator. */
+static void apply_half_drag(substep *s)
+{
+    for (size_t p = 0; p < s->all.count; p++) {
+        sim_piece *piece = s->all.items[p];
+        if (piece->body->asset->materials.drag == 0)
+            continue;
+        double left = exp(-piece->body->asset->materials.drag * (s->step / 2));
+        sim_piece_state *state = &piece->state;
+        state->velocity = fem_scale(state->velocity, left);
+        state->spin = fem_scale(state->spin, left);
+        state->angular_momentum = fem_scale(state->angular_momentum, left);
+        for (size_t n = 0; piece->flex && n < piece->flex->model->row_count; n++)
+            piece->flex->state.d[n] *= (float)left;
+        piece->nodes_saved = false;
+    }
+}
+
+/* Sleepers are not tested against each other, so each that wakes calls for another look. */
+static void update_contacts(substep *s)
+{
+    do {
+        sim_generator_update(&s->generator, s->all.items, s->all.count);
+        sim_generator_contacts(&s->generator, &s->contacts);
+    } while (sim_wake_touched(&s->world->bodies, &s->contacts));
+    charge(s, SIM_TIME_DETECTION);
+}
+
+static void detect_contacts(substep *s)
+{
+    sim_generator_detect(&s->generator, s->all.items, s->all.count);
+    sim_generator_contacts(&s->generator, &s->contacts);
+    if (sim_wake_touched(&s->world->bodies, &s->contacts))
+        update_contacts(s);
+    charge(s, SIM_TIME_DETECTION);
+}
+
+static void note_initial_overlap(substep *s)
+{
+    sim_world *world = s->world;
+    for (size_t c = 0; c < s->contacts.count; c++) {
+        const sim_contact *contact = &s->contacts.items[c];
+        for (int side = 0; side < 2 && contact->max_force == 0 && contact->stiffness == 0; side++) {
+            const sim_piece *piece = contact->sides[side].piece;
+            if (sim_side_moves(&contact->sides[side]) && !piece->body->state.has_stepped &&
+                -contact->gap.x >
+                    fem_max(world->overlap, fem_min(1e-3, 0.02 * piece->bounding_radius))) {
+                world->overlap = -contact->gap.x;
+                world->overlapping = piece->body->index;
+            }
+        }
+    }
+    for (size_t p = 0; p < s->all.count; p++)
+        s->all.items[p]->body->state.has_stepped = true;
+}
+
+/* The fragments then meet the impact with all their momentum. */
+static void fracture_by_impact(substep *s)
+{
+    if (fracture(s, sim_fracture_by_impact))
+        update_contacts(s);
+    for (size_t e = 0; e < s->ejections.count; e++)
+        sim_ejection_arm(&s->ejections.items[e], s->settings->gravity);
+}
+
+static void thaw_fragments(substep *s)
+{
+    size_t count = sim_fragments_thaw(&s->world->bodies, &s->contacts, s->step);
+    s->world->stats.thawed += count;
+    charge(s, SIM_TIME_FRACTURE);
+    if (count > 0)
+        update_contacts(s);
+}
+
+static void apply_forces(substep *s, bool on)
+{
+    for (size_t b = 0; b < s->world->bodies.count; b++)
+        sim_boundary_set_forces(s->world->bodies.items[b], on);
+}
+
+static void solve_islands(substep *s)
+{
+    s->awake.count = 0;
+    for (size_t p = 0; p < s->all.count; p++)
+        if (s->all.items[p]->motion_type != SIM_KINEMATIC && !s->all.items[p]->state.sleep_group)
+            FEM_PUSH(s->awake, s->all.items[p]);
+    fem_pool_free(&s->islands.pool);
+    s->islands = sim_islands_find(&s->awake, &s->contacts);
+    charge(s, SIM_TIME_DETECTION);
+    sim_snapshot_take(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
+    charge(s, SIM_TIME_PREDICTION);
+    const sim_piece *failed =
+        sim_islands_advance(&(sim_surroundings){s->world, s->settings, s->kinematic}, &s->islands,
+                            s->step, &s->world->stats);
+    if (failed)
+        fail(s, SIM_NO_SOLUTION, failed->body);
+    s->clock = fem_clock();
+}
+
+/* If a piece ran into something that no contact foresaw, solves again with those contacts too. */
+static void retake_for_missed_contacts(substep *s)
+{
+    sim_contact_points *points = &s->generator.points;
+    for (int retakes = 0; retakes < MOST_RETAKES && s->result.status == SIM_OK; retakes++) {
+        size_t known = points->count;
+        if (!sim_generator_find_missed(&s->generator))
+            return;
+        sim_snapshot_restore(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
+        sim_generator_contacts(&s->generator, &s->contacts);
+        if (sim_wake_touched(&s->world->bodies, &s->contacts)) {
+            size_t count = points->count - known;
+            sim_contact_point *missed = fem_copy(points->items + known, count, sizeof *missed);
+            detect_contacts(s);
+            for (size_t i = 0; i < count; i++)
+                FEM_PUSH(*points, missed[i]);
+            sim_generator_contacts(&s->generator, &s->contacts);
+            fem_free(missed);
+        }
+        s->world->stats.steps_retaken++;
+        solve_islands(s);
+    }
+}
+
+static void check_energy(substep *s)
+{
+    if (s->settings->is_static || s->result.status != SIM_OK)
+        return;
+    bool converged = s->world->stats.steps_unconverged == s->unconverged;
+    const sim_piece *failed = sim_energy_check(&s->world->energy, &s->all, converged, s->time > 0);
+    if (failed)
+        fail(s, SIM_BLOW_UP, failed->body);
+}
+
+static void correct_solution(substep *s)
+{
+    sim_stats *stats = &s->world->stats;
+    for (size_t i = 0; i < s->islands.count; i++)
+        stats->fragments_restrained +=
+            sim_fragments_restrain(&s->islands.items[i], s->settings, s->step);
+    stats->crossings_undone += sim_cloth_failsafe(&s->generator);
+    stats->fragments_lifted += sim_fragments_lift(&s->awake, s->settings);
+}
+
+static void update_sleep(substep *s, bool may_sleep)
+{
+    for (size_t i = 0; i < s->islands.count && !s->settings->no_sleep; i++)
+        sim_sleep_update(&s->islands.items[i], s->time, s->step, may_sleep, &s->world->stats);
+}
+
+/* A kinematic piece arrives with the velocity that took it there. */
+static void finish_motion(substep *s)
+{
+    for (size_t p = 0; p < s->kinematic.count; p++) {
+        sim_piece_state *state = &s->kinematic.items[p]->state, before = *state;
+        sim_kinematic_advance(s->kinematic.items[p], s->time + s->step, s->step);
+        state->velocity = before.velocity;
+        state->spin = before.spin;
+    }
+    for (size_t p = 0; p < s->awake.count; p++)
+        s->awake.items[p]->nodes_saved = false;
+    charge(s, SIM_TIME_DETECTION);
+}
+
+static void eject_fragments(substep *s)
+{
+    for (size_t e = 0; e < s->ejections.count; e++)
+        sim_ejection_release(&s->ejections.items[e], s->settings->gravity);
+}
+
+static void freeze_fragments(substep *s)
+{
+    s->world->stats.frozen += sim_fragments_freeze(&s->world->bodies, s->step);
+    charge(s, SIM_TIME_FRACTURE);
+}
+
+static sim_result close_substep(substep *s)
+{
+    for (size_t e = 0; e < s->ejections.count; e++)
+        sim_ejection_free(&s->ejections.items[e]);
+    fem_free(s->ejections.items);
+    fem_pool_free(&s->islands.pool);
+    sim_generator_free(&s->generator);
+    fem_free(s->contacts.items);
+    fem_free(s->kinematic.items);
+    fem_free(s->awake.items);
+    fem_free(s->all.items);
+    return s->result;
+}
+
+sim_result sim_world_substep(sim_world *world, const sim_settings *settings, double length,
+                             bool may_sleep)
+{
+    substep s = {world,
+                 settings,
+                 world->time,
+                 length,
+                 .generator = {settings, &world->joints, world->collision, &world->threads,
+                               &world->stats, .step = length},
+                 .applied = world->splits.list.count,
+                 .unconverged = world->stats.steps_unconverged,
+                 .clock = fem_clock()};
+    sim_bodies_list_pieces(&world->bodies, &s.all);
+    release_grips(&s);
+    fracture(&s, sim_fracture_timed);
+    prepare_pieces(&s);
+    apply_half_drag(&s);
+    detect_contacts(&s);
+    note_initial_overlap(&s);
+    fracture_by_impact(&s);
+    thaw_fragments(&s);
+    apply_forces(&s, true);
+    solve_islands(&s);
+    retake_for_missed_contacts(&s);
+    apply_forces(&s, false);
+    check_energy(&s);
+    if (s.result.status != SIM_OK)
+        return close_substep(&s);
+    correct_solution(&s);
+    apply_half_drag(&s);
+    update_sleep(&s, may_sleep);
+    finish_motion(&s);
+    eject_fragments(&s);
+    fracture(&s, sim_fracture_by_stress);
+    fracture(&s, sim_fracture_by_deformation);
+    freeze_fragments(&s);
+    return close_substep(&s);
+}
+
+sim_result sim_world_transact(sim_world *world, double length,
+                              sim_result (*advance)(sim_world *world, sim_settings *settings))
+{
+    FEM_ENTER(&world->arena);
+    sim_settings settings = world->settings;
+    sim_energy_budget energy = world->energy;
+    double time = world->time;
+    settings.step_length = length;
+    if (world->splits.list.count > 0) /* the scratch of a break is of no use afterwards */
+        fem_arena_trim(&world->arena);
+    sim_splits_free(&world->splits);
+    world->overlap = 0;
+    world->arena.recycles = true;
+    for (size_t b = 0; b < world->bodies.count; b++)
+        sim_body_begin(world->bodies.items[b]);
+    sim_result result = advance(world, &settings);
+    world->arena.recycles = false;
+    for (size_t b = 0; b < world->bodies.count; b++) {
+        (result.status == SIM_OK ? sim_body_commit : sim_body_roll_back)(world->bodies.items[b]);
+        world->bodies.items[b]->forces.count = 0;
+    }
+    world->time = result.status == SIM_OK ? time + length : time;
+    if (result.status != SIM_OK) {
+        world->energy = energy;
+        sim_splits_free(&world->splits);
+    }
+    return result;
+}
+
+static size_t substep_count(const sim_world *world, const sim_settings *settings)
+{
+    size_t count = sim_world_substeps(settings);
+    for (size_t b = 0; b < world->bodies.count; b++)
+        if (settings->integrator->explicit_method && !settings->forced_step &&
+            sim_body_is_fabric(world->bodies.items[b]))
+            return FEM_MAX(count,
+                           (size_t)ceil(settings->step_length / LONGEST_EXPLICIT_FABRIC_STEP));
+    return count;
+}
+
+static sim_result take_substeps(sim_world *world, sim_settings *settings)
+{
+    size_t count = substep_count(world, settings);
+    double start = world->time, length = settings->step_length / (double)count;
+    sim_result result = {0};
+    sim_sensors_reset(world);
+    for (size_t s = 0; s < count && result.status == SIM_OK; s++) {
+        world->time = start + (double)s * length;
+        result = sim_world_substep(world, settings, length, s + 1 == count);
+    }
+    sim_sensors_collect(world, settings, settings->step_length);
+    return result;
+}
+
+sim_result sim_world_step(sim_world *world, double length)
+{
+    return sim_world_transact(world, length, take_substeps);
+}

@@ -1,0 +1,246 @@
+/* Making and changing worlds: the first half of world/api.h. */
+#include "world/world.h"
+
+#include "base/rotation.h"
+#include "fracture/graph.h"
+#include "fracture/tear_topology.h"
+#include "model/boundary.h"
+#include "model/snapshot.h"
+#include "solve/preconditioner.h"
+
+static const sim_model NO_MODEL = {.asset = {.kind = FEM_SURFACE}};
+
+sim_model *sim_model_create(const sim_model_def *def, const sim_host *host, fem_error *err)
+{
+    fem_arena arena = {.host = host->allocator};
+    FEM_ENTER(&arena);
+    sim_model *model = FEM_NEW(sim_model, 1);
+    *model =
+        (sim_model){def->asset, def->lattice, def->cover,
+                    .add_preconditioner = sim_preconditioner_choose, .allocator = host->allocator};
+    if (sim_model_build(model, &host->threads, err) != FEM_OK) {
+        fem_free(model);
+        return NULL;
+    }
+    if (def->asset.cracks.face_count > 0)
+        model->graph = sim_fracture_graph_new(model);
+    return model;
+}
+
+void sim_model_destroy(sim_model *model)
+{
+    if (!model)
+        return;
+    fem_arena arena = {.host = model->allocator};
+    FEM_ENTER(&arena);
+    sim_fracture_graph_free(model->graph);
+    sim_model_release(model);
+    fem_free(model);
+}
+
+sim_settings sim_default_settings(void)
+{
+    return (sim_settings){.gravity = fem_vec(0, -9.81, 0),
+                          .floor_friction = FEM_DEFAULT_FRICTION,
+                          .penalty = {.threshold = 1e-3, .length = 1e-4},
+                          .tolerance = SIM_DEFAULT_TOLERANCE,
+                          .substeps = 1,
+                          .integrator = SIM_INTEGRATORS,
+                          .solver = SIM_SOLVERS};
+}
+
+sim_world *sim_world_create(const sim_settings *settings, const sim_host *host)
+{
+    fem_arena arena = {.host = host->allocator};
+    FEM_ENTER(&arena);
+    sim_world *world = FEM_NEW(sim_world, 1);
+    world->settings = *settings;
+    world->threads = host->threads;
+    world->arena.host = host->allocator;
+    world->collision = sim_collision_new();
+    return world;
+}
+
+static void clear_body(sim_body *body)
+{
+    sim_tear_topology_free(body->tear_topology);
+    sim_body_release(body);
+    *body = (sim_body){&NO_MODEL, &NO_MODEL.asset, .index = body->index};
+}
+
+void sim_world_destroy(sim_world *world)
+{
+    if (!world)
+        return;
+    fem_arena arena = {.host = world->arena.host};
+    FEM_ENTER(&arena);
+    for (size_t b = 0; b < world->bodies.count; b++) {
+        clear_body(world->bodies.items[b]);
+        fem_free(world->bodies.items[b]);
+    }
+    fem_free(world->bodies.items);
+    fem_free(world->joints.items);
+    sim_splits_free(&world->splits);
+    sim_collision_free(world->collision);
+    fem_arena_trim(&world->arena);
+    fem_free(world);
+}
+
+static void build_body(void *context, size_t index)
+{
+    sim_body *body = ((sim_body **)context)[index];
+    sim_body_build(body);
+    if (body->asset->tears.face_count > 0)
+        body->tear_topology = sim_tear_topology_new(body);
+}
+
+void sim_bodies_create(sim_world *world, const sim_body_def *defs, size_t count, sim_body_id *ids)
+{
+    FEM_ENTER(&world->arena);
+    sim_body **made = FEM_NEW(sim_body *, count);
+    for (uint32_t i = 0, id = 0; i < count; i++, id++) {
+        while (id < world->bodies.count && world->bodies.items[id]->model != &NO_MODEL)
+            id++;
+        if (id == world->bodies.count)
+            FEM_PUSH(world->bodies, FEM_NEW(sim_body, 1));
+        if (ids)
+            ids[i] = id;
+        made[i] = world->bodies.items[id];
+        *made[i] = (sim_body){defs[i].model,
+                              &defs[i].model->asset,
+                              id,
+                              world->settings.fragments,
+                              &world->threads,
+                              defs[i].placement,
+                              .state.enabled = !defs[i].disabled};
+    }
+    fem_parallel_for(&world->threads, count, build_body, made);
+    fem_free(made);
+}
+
+void sim_body_enable(sim_world *world, sim_body_id body)
+{
+    world->bodies.items[body]->state.enabled = true;
+}
+
+/* A sleeping piece may lie on a kinematic one, which is in no sleep group. */
+static void wake_neighbours(sim_world *world, const sim_body *body)
+{
+    for (size_t b = 0; b < world->bodies.count; b++)
+        for (size_t p = 0; p < world->bodies.items[b]->pieces.count; p++) {
+            sim_piece *piece = world->bodies.items[b]->pieces.items[p];
+            bool touches = piece->body == body;
+            for (size_t c = 0; c < piece->contact_cache.count && piece->state.sleep_group; c++)
+                touches |= piece->contact_cache.items[c].other >> 32 == body->index + 1;
+            if (touches)
+                sim_bodies_wake(&world->bodies, piece);
+        }
+}
+
+void sim_body_destroy(sim_world *world, sim_body_id body)
+{
+    FEM_ENTER(&world->arena);
+    sim_body *gone = world->bodies.items[body];
+    wake_neighbours(world, gone);
+    for (uint32_t j = 0; j < world->joints.count; j++)
+        if (world->joints.items[j].ends[0].body == gone ||
+            world->joints.items[j].ends[1].body == gone)
+            sim_joint_destroy(world, j);
+    clear_body(gone);
+}
+
+static sim_anchor anchor_of(const sim_world *world, sim_point at)
+{
+    return (sim_anchor){at.body == FEM_NONE ? NULL : world->bodies.items[at.body], at.element,
+                        at.point};
+}
+
+static void wake_anchor(sim_world *world, sim_anchor at)
+{
+    if (at.body)
+        sim_bodies_wake(&world->bodies, sim_anchor_piece(&at));
+}
+
+void sim_point_wake(sim_world *world, sim_point at)
+{
+    wake_anchor(world, anchor_of(world, at));
+}
+
+void sim_point_apply_force(sim_world *world, sim_point at, fem_vec3 force)
+{
+    FEM_ENTER(&world->arena);
+    sim_point_wake(world, at);
+    FEM_PUSH(world->bodies.items[at.body]->forces,
+             (sim_applied_force){anchor_of(world, at), force});
+}
+
+fem_vec3 sim_point_position(const sim_world *world, sim_point at)
+{
+    FEM_ENTER(NULL);
+    return sim_joint_contact(&(sim_joint){.ends = {anchor_of(world, at)}}, 0, 0).point;
+}
+
+void sim_body_set_target(sim_world *world, sim_body_id body, fem_mat3 rotation,
+                         fem_vec3 translation, double duration)
+{
+    FEM_ENTER(&world->arena);
+    sim_kinematic_aim(world->bodies.items[body]->pieces.items[0], rotation, translation,
+                      world->time, duration);
+}
+
+sim_joint_id sim_joint_create(sim_world *world, sim_point a, sim_point b, double max_force)
+{
+    FEM_ENTER(&world->arena);
+    sim_joint_id id = 0;
+    while (id < world->joints.count && world->joints.items[id].max_force > 0)
+        id++;
+    if (id == world->joints.count)
+        FEM_PUSH(world->joints, (sim_joint){0});
+    world->joints.items[id] =
+        (sim_joint){{anchor_of(world, a), anchor_of(world, b)}, .max_force = max_force};
+    sim_point_wake(world, a);
+    sim_point_wake(world, b);
+    return id;
+}
+
+void sim_joint_set_target(sim_world *world, sim_joint_id joint, fem_vec3 point, fem_vec3 velocity)
+{
+    sim_joint *own = &world->joints.items[joint];
+    own->ends[1].point = point;
+    own->target_velocity = velocity;
+    wake_anchor(world, own->ends[0]);
+}
+
+void sim_joint_destroy(sim_world *world, sim_joint_id joint)
+{
+    for (int e = 0; e < 2; e++)
+        wake_anchor(world, world->joints.items[joint].ends[e]);
+    world->joints.items[joint] = (sim_joint){0};
+}
+
+void sim_bodies_glue(sim_world *world, sim_body_id body, uint32_t glue, sim_body_id other)
+{
+    FEM_ENTER(&world->arena);
+    sim_joints_glue(&world->joints, world->bodies.items[body], glue, world->bodies.items[other]);
+}
+
+fem_status sim_world_replay_split(sim_world *world, const fem_split *split, double length,
+                                  fem_error *err)
+{
+    FEM_ENTER(&world->arena);
+    sim_body *body = split->body < world->bodies.count ? world->bodies.items[split->body] : NULL;
+    if (!body || !(body->model->graph || body->tear_topology))
+        return fem_fail(err, FEM_BAD_INPUT, "a split is of a body that cannot break");
+    FEM_TRY(fem_split_check(split, &body->topology, body->asset, err));
+    body->has_foreign_split = true;
+    if (!sim_split_apply(&world->bodies, split,
+                         length / (double)sim_world_substeps(&world->settings)))
+        return fem_fail(err, FEM_BAD_INPUT, "the pieces of a split do not fit its elements");
+    sim_body_commit(body);
+    return FEM_OK;
+}
+
+void sim_world_set_time(sim_world *world, double time)
+{
+    world->time = time;
+}

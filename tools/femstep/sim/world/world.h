@@ -1,0 +1,43 @@
+/* The inside of a world, for the files of this folder and for checkpoints. */
+#ifndef SIM_WORLD_WORLD_H
+#define SIM_WORLD_WORLD_H
+
+#include "base/context.h"
+#include "constraint/joints.h"
+#include "fracture/split.h"
+#include "world/api.h"
+#include "world/energy.h"
+
+struct sim_world {
+    sim_settings settings;
+    fem_threads threads;
+    fem_arena arena;
+    sim_bodies bodies; /* by id; one that has been destroyed is a disabled surface */
+    sim_joints joints;
+    double time; /* [s] */
+    sim_energy_budget energy;
+    sim_stats stats;
+    sim_splits splits; /* the events of the last step */
+    double overlap;
+    sim_body_id overlapping;
+    sim_collision *collision;
+};
+
+/* One substep of the whole world from its present time, within a transaction. Only with `may_sleep`
+ * do islands fall asleep, so that the sensors which they keep are those of a whole step. */
+sim_result sim_world_substep(sim_world *world, const sim_settings *settings, double length,
+                             bool may_sleep);
+
+/* Runs `advance` as a transaction: if it fails, the world is rolled back. */
+sim_result sim_world_transact(sim_world *world, double length,
+                              sim_result (*advance)(sim_world *world, sim_settings *settings));
+
+/* Applies a split from a file, as one of a step of that length. */
+fem_status sim_world_replay_split(sim_world *world, const fem_split *split, double length,
+                                  fem_error *err);
+
+/* Around the substeps of one step, of that length. */
+void sim_sensors_reset(sim_world *world);
+void sim_sensors_collect(sim_world *world, const sim_settings *settings, double length);
+
+#endif

@@ -1,0 +1,168 @@
+#include "simulation.h"
+
+#include "advice.h"
+#include "base/map.h"
+
+#include <string.h>
+
+/* Times closer than this share of a frame are the same: they come from decimal text. */
+static const double SAME_TIME = 1e-6;
+
+typedef struct {
+    const fem_body *body; /* the first that has it */
+    sim_model_def def;
+    sim_model *model;
+    fem_error err;
+} model_job;
+
+typedef struct {
+    const sim_host *host;
+    FEM_LIST(model_job) jobs;
+    uint32_t *body_jobs;
+} model_builder;
+
+static fem_status define_model(sim_model_def *def, const fem_body *body,
+                               const sim_settings *settings, fem_error *err)
+{
+    FEM_TRY(fem_asset_get(&def->asset, body, err));
+    if (body->kind != FEM_SOLID && body->kind != FEM_SHELL)
+        return FEM_OK;
+    FEM_TRY(fem_body_get(body, &fem_materials_chunk, &def->asset.materials, err));
+    if (body->kind == FEM_SOLID)
+        FEM_TRY(fem_body_get(body, &fem_coarse_grid_chunk, &def->lattice, err));
+    FEM_TRY(fem_advice_check_asset(&def->asset, body->name, settings, err));
+    bool groups = settings->solver->needs_groups && !settings->integrator->explicit_method;
+    return groups ? fem_body_get(body, &fem_colouring_chunk, &def->cover, err) : FEM_OK;
+}
+
+/* A hash of the checksums of all its parts but its name and its placement. */
+static uint64_t model_key(const fem_body *body)
+{
+    uint64_t key = body->kind;
+    for (size_t i = 1; i < body->chunks.count; i++)
+        if (!fem_chunk_is(&body->chunks.items[i], fem_placement_chunk.layout.tag))
+            key = key * 0x9e3779b97f4a7c15U + body->chunks.items[i].checksum;
+    return key >> 1;
+}
+
+static fem_status define_bodies(fem_simulation *simulation, model_builder *builder, fem_map *known,
+                                fem_error *err)
+{
+    for (size_t b = 0; b < simulation->scene->bodies.count; b++) {
+        const fem_body *body = &simulation->scene->bodies.items[b];
+        FEM_TRY(fem_placement_get(body, &simulation->defs[b].placement, err));
+        model_job job = {.body = body};
+        FEM_TRY(define_model(&job.def, body, &simulation->settings, err));
+        uint32_t *place = fem_map_at(known, model_key(body));
+        if (*place == FEM_NONE) {
+            *place = (uint32_t)builder->jobs.count;
+            FEM_PUSH(builder->jobs, job);
+        }
+        builder->body_jobs[b] = *place;
+    }
+    return FEM_OK;
+}
+
+static void build_model(void *context, size_t index)
+{
+    const model_builder *builder = context;
+    model_job *job = &builder->jobs.items[index];
+    job->model = sim_model_create(&job->def, builder->host, &job->err);
+}
+
+/* Copies of one asset share a model. */
+static fem_status build_models(fem_simulation *simulation, fem_error *err)
+{
+    size_t count = simulation->scene->bodies.count;
+    model_builder builder = {&simulation->host, .body_jobs = FEM_NEW(uint32_t, count)};
+    fem_map known = {0};
+    fem_status status = define_bodies(simulation, &builder, &known, err);
+    if (status == FEM_OK)
+        fem_parallel_for(&simulation->host.threads, builder.jobs.count, build_model, &builder);
+    for (size_t j = 0; j < builder.jobs.count; j++) {
+        const model_job *job = &builder.jobs.items[j];
+        FEM_PUSH(simulation->models, job->model);
+        if (status == FEM_OK && !job->model)
+            status =
+                fem_fail(err, FEM_BAD_INPUT, "body '%s': %s", job->body->name, job->err.message);
+    }
+    for (size_t b = 0; b < count && status == FEM_OK; b++)
+        simulation->defs[b].model = simulation->models.items[builder.body_jobs[b]];
+    fem_map_free(&known);
+    free(builder.jobs.items);
+    free(builder.body_jobs);
+    return status;
+}
+
+static fem_status glue(fem_simulation *simulation, sim_body_id body, uint32_t number,
+                       fem_error *err)
+{
+    const char *name = simulation->defs[body].placement.glue_bodies[number];
+    sim_body_id partner = 0;
+    size_t count = 0;
+    for (sim_body_id b = 0; b < simulation->body_count; b++)
+        if (b != body && strcmp(fem_simulation_name(simulation, b), name) == 0 &&
+            sim_body_read(simulation->world, b).piece_count > 0) {
+            partner = b;
+            count++;
+        }
+    if (count != 1)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "body '%s' is glued to '%s', and %zu other bodies have that name: give it "
+                        "to exactly one, with --name",
+                        fem_simulation_name(simulation, body), name, count);
+    sim_bodies_glue(simulation->world, body, number, partner);
+    return FEM_OK;
+}
+
+/* A body appears, as it was placed, at the first frame that is not before its start time. */
+static bool has_started(const fem_simulation *simulation, size_t body)
+{
+    return simulation->run.is_static ||
+           simulation->defs[body].placement.start * simulation->run.fps <=
+               (double)simulation->frame + SAME_TIME;
+}
+
+fem_status fem_simulation_start(fem_simulation *simulation, fem_error *err)
+{
+    simulation->defs = FEM_NEW(sim_body_def, simulation->scene->bodies.count);
+    FEM_TRY(build_models(simulation, err));
+    size_t count = simulation->body_count =
+        simulation->scene->bodies.count - simulation->spare_count;
+    for (size_t b = 0; b < count; b++)
+        simulation->defs[b].disabled = !has_started(simulation, b);
+    simulation->world = sim_world_create(&simulation->settings, &simulation->host);
+    sim_bodies_create(simulation->world, simulation->defs, count, NULL);
+    FEM_TRY(fem_advice_check_world(simulation, err));
+    for (sim_body_id b = 0; b < count; b++)
+        for (uint32_t g = 0; g < simulation->defs[b].placement.glue_count &&
+                             sim_body_read(simulation->world, b).piece_count > 0;
+             g++)
+            FEM_TRY(glue(simulation, b, g, err));
+    return FEM_OK;
+}
+
+fem_status fem_simulation_advance(fem_simulation *simulation, fem_error *err)
+{
+    double length = 1 / simulation->run.fps;
+    sim_world_set_time(simulation->world, (double)simulation->frame * length);
+    sim_result result = (simulation->run.is_static ? sim_world_solve_static
+                                                   : sim_world_step)(simulation->world, length);
+    if (result.status != SIM_OK)
+        return fem_advice_explain(simulation, result, err);
+    simulation->frame++;
+    for (sim_body_id b = 0; b < simulation->body_count; b++)
+        if (has_started(simulation, b))
+            sim_body_enable(simulation->world, b);
+    return FEM_OK;
+}
+
+void fem_simulation_free(fem_simulation *simulation)
+{
+    sim_world_destroy(simulation->world);
+    for (size_t m = 0; m < simulation->models.count; m++)
+        sim_model_destroy(simulation->models.items[m]);
+    free(simulation->models.items);
+    free(simulation->defs);
+    free(simulation->notes.items);
+}

@@ -1,32 +1,22 @@
 /* The force kernels of a shell of springs, against its energy in plain double precision. */
 #include "common/sheet.h"
 #include "common/testing.h"
+#include "world_fixture.h"
 
-#include "base/random.h"
 #include "base/rotation.h"
 #include "elements/flex.h"
 #include "mechanics/spring_network.h"
-#include "solve/island_solver.h"
-#include "world/world.h"
 
 #include <string.h>
 
 typedef struct {
     fem_pool pool;
-    fem_scene scene;
-    sim_world world;
+    test_models models;
+    sim_world *world;
     sim_flex *flex;
     fem_spring_network web;
     fem_vec3 *moves;
 } fixture;
-
-static fem_vec3 random_vector(fem_random *random, double size)
-{
-    fem_vec3 v;
-    for (int i = 0; i < 3; i++)
-        v.at[i] = fem_random_between(random, -size, size);
-    return v;
-}
 
 /* A flat grid at one side and crumpled at the other, with a triangle for every fifth quad. */
 static fem_mesh mixed_mesh(bool walled, fem_random *random, fem_pool *pool)
@@ -53,19 +43,14 @@ static fem_mesh mixed_mesh(bool walled, fem_random *random, fem_pool *pool)
 
 static void build(fixture *fix, fem_materials materials, fem_random *random)
 {
-    fem_error err;
     fem_mesh mesh = mixed_mesh(materials.layers == 2, random, &fix->pool);
     materials.model = "springs";
     materials.count = 1;
     materials.table = &(fem_material){.young = 1e4, .poisson = 0.3, .density = 100};
     fem_body body = test_shell_body(&mesh);
     fem_body_put(&body, &fem_materials_chunk, &materials);
-    FEM_PUSH(fix->scene.bodies, body);
-    fix->world.settings.run.fps = 60;
-    EXPECT_OK(sim_integrator_find(&fix->world.settings.integrator, NULL, &err));
-    EXPECT_OK(sim_solver_find(&fix->world.settings.solver, NULL, &err));
-    EXPECT_OK(sim_world_start(&fix->world, &fix->scene, &err));
-    fix->flex = fix->world.bodies[0].pieces.items[0]->flex;
+    sim_piece *piece = test_lone_piece(&fix->world, &fix->models, body);
+    fix->flex = piece->flex;
     fix->web = fem_spring_network_new(
         &(fem_spring_source){&mesh, &materials, NULL, mesh.face_count, NULL, mesh.node_count});
     fix->moves = FEM_TAKE(&fix->pool, fem_vec3, fix->web.node_count);
@@ -74,8 +59,8 @@ static void build(fixture *fix, fem_materials materials, fem_random *random)
 static void release(fixture *fix)
 {
     fem_spring_network_free(&fix->web);
-    sim_world_free(&fix->world);
-    fem_scene_free(&fix->scene);
+    sim_world_destroy(fix->world);
+    test_models_free(&fix->models);
     fem_pool_free(&fix->pool);
 }
 

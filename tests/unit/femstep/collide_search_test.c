@@ -152,8 +152,8 @@ static void test_any_team_finds_the_same_contacts(void **state)
     for (int i = 0; i < 2; i++)
         scene_mesh(&scene, soup_block(fem_vec(0.1, 0.1, 0.1), 18), fem_vec(2, 0.199 * i, 0), true);
     EXPECT(scene_find(&scene) > 600);
-    for (size_t threads = 2; threads <= 5; threads += 3) {
-        const fem_threads *threads = fem_thread_pool_start(threads);
+    for (size_t count = 2; count <= 5; count += 3) {
+        const fem_threads *threads = fem_thread_pool_start(count);
         sim_collision *collision = sim_collision_new();
         sim_contact_points touches = {0};
         sim_collision_find(collision, &touches, scene.shapes, scene.count, SCENE_STEP, threads);

@@ -2,37 +2,27 @@
 #include "common/block.h"
 #include "common/film.h"
 #include "common/testing.h"
+#include "world_fixture.h"
 
-#include "base/random.h"
 #include "base/rotation.h"
 #include "model/nodal.h"
 #include "solve/study/local.h"
 #include "solve/study/newton.h"
-#include "world/world.h"
 
 static const fem_material RUBBER = {.young = 1e6, .poisson = 0.35, .density = 1000};
 static const double CELL = 0.1, INERTIA = 3600;
 
 typedef struct {
     fem_pool pool;
-    fem_scene scene;
-    sim_world world;
+    test_models models;
+    sim_world *world;
     const fem_mesh *mesh;
     sim_piece *piece;
 } fixture;
 
-static fem_vec3 random_vector(fem_random *random, double size)
-{
-    fem_vec3 v;
-    for (int i = 0; i < 3; i++)
-        v.at[i] = fem_random_between(random, -size, size);
-    return v;
-}
-
 /* An uneven block, with each node displaced by up to `disorder` cells. */
 static void build(fixture *fix, double disorder, fem_random *random)
 {
-    fem_error err;
     fem_mesh mesh = test_block_mesh(8, 4, 3, CELL, &fix->pool);
     mesh.cell_size = 0;
     for (size_t n = 0; n < mesh.node_count; n++)
@@ -41,13 +31,9 @@ static void build(fixture *fix, double disorder, fem_random *random)
     test_give_matter(&body, "stvk", RUBBER);
     fem_coarse_grid_put(&body, &mesh);
     fem_colouring_put(&body, &mesh);
-    FEM_PUSH(fix->scene.bodies, body);
-    fix->world.settings.run.fps = 60;
-    EXPECT_OK(sim_integrator_find(&fix->world.settings.integrator, NULL, &err));
-    EXPECT_OK(sim_solver_find(&fix->world.settings.solver, "local", &err));
-    EXPECT_OK(sim_world_start(&fix->world, &fix->scene, &err));
-    fix->mesh = &fix->world.bodies[0].actor->mesh;
-    fix->piece = fix->world.bodies[0].pieces.items[0];
+    sim_piece *piece = test_lone_piece(&fix->world, &fix->models, body);
+    fix->mesh = &piece->body->topology.mesh;
+    fix->piece = piece;
     sim_flex *flex = fix->piece->flex;
     flex->work.inertia = INERTIA;
     for (size_t n = 0; n < flex->model->node_count; n++)
@@ -56,8 +42,8 @@ static void build(fixture *fix, double disorder, fem_random *random)
 
 static void release(fixture *fix)
 {
-    sim_world_free(&fix->world);
-    fem_scene_free(&fix->scene);
+    sim_world_destroy(fix->world);
+    test_models_free(&fix->models);
     fem_pool_free(&fix->pool);
 }
 
@@ -109,7 +95,7 @@ static double energy_change(const fixture *fix, const fem_float4 *from, const fe
     return change;
 }
 
-static void find_gradient(const sim_flex *flex, fem_float4 *gradient)
+static void find_gradient(sim_flex *flex, fem_float4 *gradient)
 {
     sim_nodal_evaluate(flex, flex->state.z, NULL, &(sim_stats){0});
     sim_nodal_gather(flex, gradient);
@@ -198,7 +184,7 @@ static void groups_hold_every_node_and_keep_apart_whatever_is_proposed(void **st
     fem_random random = {9};
     fixture fix = {0};
     build(&fix, 0, &random);
-    const fem_colouring *stored = &fix.world.bodies[0].cover;
+    const fem_colouring *stored = &fix.piece->body->model->cover;
     size_t count = stored->tet_count;
     fem_colouring colouring = {count, fem_copy(stored->colours, count, sizeof *stored->colours)};
     for (int trial = 0; trial < 8; trial++) {

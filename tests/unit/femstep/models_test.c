@@ -1,37 +1,26 @@
 /* The forces of springs, shared pressure and tethers, against plain double-precision energies. */
 #include "common/block.h"
 #include "common/testing.h"
+#include "world_fixture.h"
 
-#include "base/random.h"
 #include "mechanics/influence.h"
 #include "mechanics/pressure.h"
 #include "mechanics/springs.h"
-#include "solve/island_solver.h"
-#include "world/world.h"
 
 typedef struct {
     fem_pool pool;
-    fem_scene scene;
-    sim_world world;
-    const fem_body_state *actor;
+    test_models models;
+    sim_world *world;
+    const fem_asset *asset;
     sim_flex *flex;
     fem_vec3 *u; /* by the body's node */
 } fixture;
-
-static fem_vec3 random_vector(fem_random *random, double size)
-{
-    fem_vec3 v;
-    for (int i = 0; i < 3; i++)
-        v.at[i] = fem_random_between(random, -size, size);
-    return v;
-}
 
 /* A jittered block, with cells of seven tets that need several stars each. */
 /* With `cubic`, the tets stay cubes, and most cells are one of those. */
 static void build(fixture *fix, fem_materials materials, bool celled, bool cubic,
                   fem_random *random)
 {
-    fem_error err;
     fem_mesh mesh = test_block_mesh(5, 3, 3, 0.1, &fix->pool);
     mesh.cell_size = 0;
     for (size_t n = 0; n < mesh.node_count; n++)
@@ -45,20 +34,16 @@ static void build(fixture *fix, fem_materials materials, bool celled, bool cubic
     fem_body body = test_solid_body("block", &mesh);
     fem_body_put(&body, &fem_materials_chunk, &materials);
     fem_coarse_grid_put(&body, &mesh);
-    FEM_PUSH(fix->scene.bodies, body);
-    fix->world.settings.run.fps = 60;
-    EXPECT_OK(sim_integrator_find(&fix->world.settings.integrator, NULL, &err));
-    EXPECT_OK(sim_solver_find(&fix->world.settings.solver, NULL, &err));
-    EXPECT_OK(sim_world_start(&fix->world, &fix->scene, &err));
-    fix->actor = fix->world.bodies[0].actor;
-    fix->flex = fix->world.bodies[0].pieces.items[0]->flex;
+    sim_piece *piece = test_lone_piece(&fix->world, &fix->models, body);
+    fix->asset = piece->body->asset;
+    fix->flex = piece->flex;
     fix->u = FEM_TAKE(&fix->pool, fem_vec3, mesh.node_count);
 }
 
 static double spring_energy(const fixture *fix)
 {
-    const fem_mesh *mesh = &fix->actor->mesh;
-    fem_springs springs = fem_springs_of_tets(mesh, &fix->actor->materials, NULL, mesh->tet_count);
+    const fem_mesh *mesh = &fix->asset->mesh;
+    fem_springs springs = fem_springs_of_tets(mesh, &fix->asset->materials, NULL, mesh->tet_count);
     double energy = 0;
     for (size_t s = 0; s < springs.count; s++) {
         const uint32_t *ends = springs.items[s].nodes;
@@ -72,10 +57,10 @@ static double spring_energy(const fixture *fix)
 
 static double cell_energy(const fixture *fix)
 {
-    const fem_mesh *mesh = &fix->actor->mesh;
+    const fem_mesh *mesh = &fix->asset->mesh;
     size_t count = 0;
     fem_groups cells =
-        fem_pressure_groups(&count, mesh, &fix->actor->materials, NULL, mesh->tet_count);
+        fem_pressure_groups(&count, mesh, &fix->asset->materials, NULL, mesh->tet_count);
     double energy = 0;
     for (size_t c = 0; c < count; c++) {
         double before = 0, after = 0;
@@ -87,7 +72,7 @@ static double cell_energy(const fixture *fix)
             before += fem_tet_volume(mesh->nodes, tet);
             after += fem_tet_volume(moved, (uint32_t[4]){0, 1, 2, 3});
         }
-        energy += fem_pressure_modulus(&fix->actor->materials, cells.members[cells.start[c]]) *
+        energy += fem_pressure_modulus(&fix->asset->materials, cells.members[cells.start[c]]) *
                   pow(after - before, 2) / (2 * before);
     }
     fem_groups_free(&cells);
@@ -96,10 +81,10 @@ static double cell_energy(const fixture *fix)
 
 static double tether_energy(const fixture *fix)
 {
-    const fem_mesh *mesh = &fix->actor->mesh;
+    const fem_mesh *mesh = &fix->asset->mesh;
     double energy = 0, reach = fem_influence_length(mesh);
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        fem_influence tether = fem_influence_of(mesh, &fix->actor->materials, t, reach);
+        fem_influence tether = fem_influence_of(mesh, &fix->asset->materials, t, reach);
         for (int i = 0; i < 16; i++)
             energy += ((i / 4 == i % 4) * tether.diagonal - tether.coupling) / 2 *
                       fem_dot(fix->u[mesh->tets[t][i / 4]], fix->u[mesh->tets[t][i % 4]]);
@@ -107,27 +92,28 @@ static double tether_energy(const fixture *fix)
     return energy;
 }
 
-static double gradient_of(const sim_flex_model *model, const fem_float4 *z, size_t node,
-                          size_t axis, bool with_terms)
+static double gradient_of(sim_flex *flex, size_t node, size_t axis, bool with_terms)
 {
+    const sim_flex_model *model = flex->model;
     double sum = 0;
     for (size_t p = 0; p < model->patch_count; p++) {
         const sim_patch *patch = &model->patches[p];
-        FEM_DISPATCH(sim_patch_evaluate)(model, p, z);
+        FEM_DISPATCH(sim_patch_evaluate)(flex, p, flex->state.z);
         for (size_t i = 0; i < patch->slot_count && (with_terms || !patch->term.evaluate); i++)
             if (model->slot_nodes[patch->first_slot + i] == node)
-                sum += model->slot_gradients[patch->first_slot + i][axis];
+                sum += flex->work.slot_gradients[patch->first_slot + i][axis];
     }
     return sum;
 }
 
 /* All but that of the tets' own law. */
-static double term_gradient(const sim_flex *flex, size_t node, size_t axis)
+static double term_gradient(sim_flex *flex, size_t node, size_t axis)
 {
-    sim_flex_model plain = flex->model;
-    plain.cube_cells = NULL;
-    return gradient_of(flex->model, flex->state.z, node, axis, true) -
-           gradient_of(&plain, flex->state.z, node, axis, false);
+    sim_flex_model model = *flex->model;
+    model.cube_cells = NULL;
+    sim_flex plain = *flex;
+    plain.model = &model;
+    return gradient_of(flex, node, axis, true) - gradient_of(&plain, node, axis, false);
 }
 
 static void check_gradient(fem_materials materials, double (*energy)(const fixture *), bool cubic)
@@ -151,8 +137,8 @@ static void check_gradient(fem_materials materials, double (*energy)(const fixtu
         EXPECT_NEAR(term_gradient(flex, node, axis), (ahead - energy(&fix)) / (2 * step), 2e-2);
         *moved = middle;
     }
-    sim_world_free(&fix.world);
-    fem_scene_free(&fix.scene);
+    sim_world_destroy(fix.world);
+    test_models_free(&fix.models);
     fem_pool_free(&fix.pool);
 }
 

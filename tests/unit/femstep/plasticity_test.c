@@ -2,8 +2,9 @@
 #include "base/random.h"
 #include "base/rotation.h"
 #include "common/block.h"
+#include "common/film.h"
 #include "common/testing.h"
-#include "elements/tets.h"
+#include "world_fixture.h"
 
 static const fem_material STEEL = {2e11, 0.3, 7850, .yield = 2.5e8, .hardening = 2e9};
 static const fem_material CLAY = {2e6, 0.4, 1800, .yield = 2e4, .hardening = 4e4};
@@ -11,24 +12,29 @@ static const char *const TURNING_LAWS[] = {"corotated", "stvk", "neohookean"};
 
 /* A cube of five tets, all of which are given the same deformation. */
 typedef struct {
-    fem_pool pool;
+    test_models models;
+    sim_world *world;
     fem_mesh mesh;
     fem_material material;
-    sim_flex_model elements;
+    sim_flex *flex;
     bool portable;
 } sample;
 
 static sample sample_of(fem_material material, const char *law, bool portable)
 {
-    fem_error err;
     sample cube = {.material = material, .portable = portable};
-    cube.mesh = test_block_mesh(1, 1, 1, 1, &cube.pool);
-    cube.elements = (sim_flex_model){.tet_count = cube.mesh.tet_count, .corners = cube.mesh.tets};
-    cube.elements.tets = fem_pool_adopt(&cube.pool, fem_sets_new(cube.mesh.tet_count));
-    EXPECT_OK(fem_law_find(&cube.elements.law, law, &err));
-    sim_elements_build(&cube.elements, cube.mesh.node_count, &cube.mesh,
-                       &(fem_materials){.count = 1, .table = &material}, &cube.pool);
+    cube.mesh = test_block_mesh(1, 1, 1, 1, &cube.models.pool);
+    fem_body body = test_solid_body("cube", &cube.mesh);
+    test_give_matter(&body, law, material);
+    fem_coarse_grid_put(&body, &cube.mesh);
+    cube.flex = test_lone_piece(&cube.world, &cube.models, body)->flex;
     return cube;
+}
+
+static void release(sample *cube)
+{
+    sim_world_destroy(cube->world);
+    test_models_free(&cube->models);
 }
 
 static fem_mat3 plus_identity(fem_mat3 m, double share)
@@ -49,17 +55,21 @@ static fem_mat3 deviator(fem_mat3 m)
 /* Takes a step to the deformation gradient f. Returns the Kirchhoff stress within that step. */
 static fem_mat3 deform(sample *cube, fem_mat3 f)
 {
+    sim_flex *flex = cube->flex;
+    const sim_flex_model *model = flex->model;
     fem_float4 u[8];
     for (size_t n = 0; n < 8; n++)
-        u[n] = fem_float4_from(fem_mat_apply(plus_identity(f, -1), cube->mesh.nodes[n]));
-    sim_flex_model *model = &cube->model;
-    (cube->portable ? sim_patch_evaluate_portable : FEM_DISPATCH(sim_patch_evaluate))(model, 0, u);
-    (cube->portable ? sim_patch_commit_portable : FEM_DISPATCH(sim_patch_commit))(model, 0, u);
+        u[n] =
+            fem_float4_from(fem_mat_apply(plus_identity(f, -1), cube->mesh.nodes[model->nodes[n]]));
+
+    (cube->portable ? sim_patch_evaluate_portable : FEM_DISPATCH(sim_patch_evaluate))(flex, 0, u);
+    (cube->portable ? sim_patch_commit_portable : FEM_DISPATCH(sim_patch_commit))(flex, 0, u);
     fem_mat3 piola = {0}; /* the sum of force times position, over a volume of 1 */
     for (size_t slot = 0; slot < model->slot_count; slot++)
-        piola = fem_mat_add_scaled(piola, 1,
-                                   fem_mat_outer(fem_from_float4(model->slot_gradients[slot]),
-                                                 cube->mesh.nodes[model->slot_nodes[slot]]));
+        piola = fem_mat_add_scaled(
+            piola, 1,
+            fem_mat_outer(fem_from_float4(flex->work.slot_gradients[slot]),
+                          cube->mesh.nodes[model->nodes[model->slot_nodes[slot]]]));
     return model->law->rotates ? fem_mat_mul(piola, fem_mat_transpose(f)) : piola;
 }
 
@@ -72,7 +82,7 @@ typedef struct {
 static history history_of(const sample *cube)
 {
     fem_plastic state = {0};
-    sim_plasticity_get(&cube->elements.plasticity, 0, &state);
+    sim_plasticity_get(cube->flex, 0, &state);
     return (history){
         plus_identity(fem_mat_rows(fem_from_floats(state.offset), fem_from_floats(state.offset + 3),
                                    fem_from_floats(state.offset + 6)),
@@ -158,7 +168,7 @@ static void test_random_paths_match_the_reference(void **state)
             EXPECT_NEAR(history_of(&cube).strain, past.strain, 2e-4);
             EXPECT_NEAR(fem_mat_det(history_of(&cube).inverse), 1, 1e-6);
         }
-        fem_pool_free(&cube.pool);
+        release(&cube);
     }
 }
 
@@ -178,7 +188,7 @@ static void test_one_step_is_as_good_as_a_thousand(void **state)
                         5e-4);
             EXPECT_NEAR(von_mises(stress) / (material->yield + material->hardening * strain), 1,
                         5e-3);
-            fem_pool_free(&cube.pool);
+            release(&cube);
         }
 }
 
@@ -193,10 +203,10 @@ static void test_nothing_is_kept_below_yield_or_from_rotation(void **state)
             deform(&cube, fem_mat_mul(fem_rotation_from_vector(random_vector(&random, 3)),
                                       drawn_out(0.99 * yield_strain)));
         deform(&cube, fem_mat_diagonal(0.98)); /* pressure alone, of forty times the yield stress */
-        EXPECT(!cube.elements.plasticity.yielded[0]);
+        EXPECT(!cube.flex->state.yielded[0]);
         deform(&cube, drawn_out(1.01 * yield_strain));
         EXPECT(history_of(&cube).strain > 0);
-        fem_pool_free(&cube.pool);
+        release(&cube);
     }
 }
 
@@ -214,7 +224,7 @@ static void test_linear_elasticity_flows_additively(void **state)
                fabs(von_mises(stress) / (STEEL.yield + STEEL.hardening * flow) - 1) < 1e-4);
     }
     EXPECT_NEAR(history_of(&cube).strain, flow, 1e-7);
-    fem_pool_free(&cube.pool);
+    release(&cube);
 }
 
 static void test_creep_relaxes_at_its_rate(void **state)
@@ -222,11 +232,11 @@ static void test_creep_relaxes_at_its_rate(void **state)
     (void)state;
     sample cube = sample_of((fem_material){1e9, 0.3, 1000, .creep = 2}, "neohookean", false);
     double before = von_mises(deform(&cube, drawn_out(1e-3))), after = 0;
-    cube.elements.plasticity.elapsed = 1e-3;
+    cube.flex->work.elapsed = 1e-3;
     for (int step = 0; step < 1000; step++)
         after = von_mises(deform(&cube, drawn_out(1e-3)));
     EXPECT_NEAR(after / before, exp(-2), 0.005 * exp(-2));
-    fem_pool_free(&cube.pool);
+    release(&cube);
 }
 
 /* The kernel is shown the strain `damping` ahead of the time. */
@@ -236,12 +246,12 @@ static void test_damping_does_not_put_the_flow_ahead(void **state)
     fem_material material = STEEL;
     material.hardening = 0;
     sample cube = sample_of(material, "neohookean", false);
-    cube.elements.plasticity.elapsed = 0.01;
-    cube.elements.plasticity.damping = 0.03;
+    cube.flex->work.elapsed = 0.01;
+    cube.flex->work.damping = 0.03;
     for (int step = 1; step <= 50; step++)
         EXPECT_NEAR(von_mises(deform(&cube, drawn_out(0.002 * (step + 3)))) / STEEL.yield, 1, 5e-3);
     EXPECT_NEAR(history_of(&cube).strain, 0.1 - STEEL.yield / (3 * fem_material_mu(&STEEL)), 1e-5);
-    fem_pool_free(&cube.pool);
+    release(&cube);
 }
 
 static void test_crushing_leaves_a_sound_state(void **state)
@@ -257,7 +267,7 @@ static void test_crushing_leaves_a_sound_state(void **state)
     for (int step = 1; step <= 500; step++)
         EXPECT(isfinite(norm(deform(&cube, drawn_out(-0.006 * step)))));
     EXPECT(norm(history_of(&cube).inverse) < 10);
-    fem_pool_free(&cube.pool);
+    release(&cube);
 }
 
 static void test_carried_state_gives_the_same_stress(void **state)
@@ -265,12 +275,15 @@ static void test_carried_state_gives_the_same_stress(void **state)
     (void)state;
     sample old = sample_of(STEEL, "neohookean", false), new = sample_of(STEEL, "neohookean", false);
     deform(&old, drawn_out(0.1));
-    for (size_t t = 0; t < 5; t++)
-        sim_plasticity_carry(&new.elements.plasticity, t, &old.elements.plasticity, t);
+    for (size_t t = 0; t < 5; t++) {
+        fem_plastic plastic;
+        EXPECT(sim_plasticity_get(old.flex, t, &plastic));
+        sim_plasticity_put(new.flex, t, &plastic);
+    }
     EXPECT(norm(fem_mat_add_scaled(deform(&new, drawn_out(0.099)), -1,
                                    deform(&old, drawn_out(0.099)))) == 0);
-    fem_pool_free(&old.pool);
-    fem_pool_free(&new.pool);
+    release(&old);
+    release(&new);
 }
 
 int main(void)

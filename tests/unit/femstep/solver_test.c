@@ -2,36 +2,25 @@
 #include "common/block.h"
 #include "common/film.h"
 #include "common/testing.h"
+#include "world_fixture.h"
 
-#include "base/random.h"
 #include "base/rotation.h"
 #include "model/free_rotation.h"
-#include "solve/island_solver.h"
-#include "world/world.h"
 
 static const fem_material RUBBER = {.young = 1e6, .poisson = 0.35, .density = 1000};
 
 typedef struct {
     fem_pool pool;
-    fem_scene scene;
-    sim_world world;
+    test_models models;
+    sim_world *world;
     const fem_mesh *mesh;
     sim_flex *flex;
 } fixture;
-
-static fem_vec3 random_vector(fem_random *random, double size)
-{
-    fem_vec3 v;
-    for (int i = 0; i < 3; i++)
-        v.at[i] = fem_random_between(random, -size, size);
-    return v;
-}
 
 /* A block large enough for two patches. Its nodes from `first_jittered` on are moved, so that their
  * tets make no cubes and straddle the coarse cells. */
 static void build(fixture *fix, const char *model, size_t first_jittered, fem_random *random)
 {
-    fem_error err;
     fem_mesh mesh = test_block_mesh(11, 5, 5, 0.1, &fix->pool);
     mesh.cell_size = 0;
     for (size_t n = first_jittered; n < mesh.node_count; n++)
@@ -39,19 +28,15 @@ static void build(fixture *fix, const char *model, size_t first_jittered, fem_ra
     fem_body body = test_solid_body("block", &mesh);
     test_give_matter(&body, model, RUBBER);
     fem_coarse_grid_put(&body, &mesh);
-    FEM_PUSH(fix->scene.bodies, body);
-    fix->world.settings.run.fps = 60;
-    EXPECT_OK(sim_integrator_find(&fix->world.settings.integrator, NULL, &err));
-    EXPECT_OK(sim_solver_find(&fix->world.settings.solver, NULL, &err));
-    EXPECT_OK(sim_world_start(&fix->world, &fix->scene, &err));
-    fix->mesh = &fix->world.bodies[0].actor->mesh;
-    fix->flex = fix->world.bodies[0].pieces.items[0]->flex;
+    sim_piece *piece = test_lone_piece(&fix->world, &fix->models, body);
+    fix->mesh = &piece->body->topology.mesh;
+    fix->flex = piece->flex;
 }
 
 static void release(fixture *fix)
 {
-    sim_world_free(&fix->world);
-    fem_scene_free(&fix->scene);
+    sim_world_destroy(fix->world);
+    test_models_free(&fix->models);
     fem_pool_free(&fix->pool);
 }
 
@@ -91,7 +76,7 @@ static void forces_are_the_gradient_of_the_energy(void **state)
     sim_patch_function *kernels[] = {sim_patch_evaluate_portable, FEM_DISPATCH(sim_patch_evaluate)};
     for (size_t trial = 0; trial < 40; trial++) {
         for (size_t p = 0; p < flex->model->patch_count; p++)
-            kernels[trial % 2](flex->model, p, flex->state.z);
+            kernels[trial % 2](flex, p, flex->state.z);
         size_t node = (size_t)fem_random_between(&random, 0, (double)flex->model->node_count);
         size_t axis = trial % 3;
         double gradient = 0, step = 1e-6, middle = u[node].at[axis];
@@ -167,6 +152,8 @@ static void a_skyline_solve_undoes_the_product(void **state)
                     column == row ? 20 : fem_random_between(&random, -1, 1);
         }
         multiply(&skyline, values, x, product);
+        skyline.factor = FEM_TAKE(&pool, float, skyline.value_count);
+        skyline.pivots = fem_pool_alloc(&pool, SIZE, sizeof *skyline.pivots);
         float *vector = FEM_TAKE(&pool, float, skyline.vector_length);
         for (size_t row = 0; row < FEM_COUNT(x); row++)
             vector[row] = (float)product[row];

@@ -25,7 +25,7 @@ static fem_mesh mixed_mesh(bool walled, fem_random *random, fem_pool *pool)
     mesh.inner = walled ? FEM_TAKE(pool, fem_vec3, mesh.node_count) : NULL;
     for (size_t n = 0; n < mesh.node_count; n++) {
         if (mesh.nodes[n].x > 0.55)
-            mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.025));
+            mesh.nodes[n] = fem_add(mesh.nodes[n], test_random_vector(random, 0.025));
         mesh.thickness[n] *= 1 + mesh.nodes[n].z;
         if (walled)
             mesh.inner[n] = fem_sub(mesh.nodes[n], fem_vec(0, mesh.thickness[n], 0));
@@ -85,7 +85,7 @@ static void forces_are_the_gradient_of_the_energy(void **state)
         build(&fix, MATTERS[m], &random);
         const sim_flex_model *model = fix.flex->model;
         for (size_t n = 0; n < fix.web.node_count; n++) {
-            fix.flex->state.z[n] = fem_float4_from(random_vector(&random, 0.015));
+            fix.flex->state.z[n] = fem_float4_from(test_random_vector(&random, 0.015));
             fix.moves[n] = fem_from_float4(fix.flex->state.z[n]);
         }
         for (size_t p = 0; p < model->patch_count; p++)
@@ -94,7 +94,7 @@ static void forces_are_the_gradient_of_the_energy(void **state)
             double *moved = &fix.moves[node].at[node % 3], middle = *moved, gradient = 0;
             for (size_t slot = 0; slot < model->slot_count; slot++)
                 if (model->slot_nodes[slot] == node)
-                    gradient += model->slot_gradients[slot][node % 3];
+                    gradient += fix.flex->work.slot_gradients[slot][node % 3];
             *moved = middle + 1e-7;
             double ahead = energy(&fix);
             *moved = middle - 1e-7;
@@ -112,7 +112,7 @@ static void turning_it_stores_no_energy(void **state)
         fem_random random = {7};
         fixture fix = {0};
         build(&fix, MATTERS[m], &random);
-        fem_mat3 turn = fem_rotation_from_vector(random_vector(&random, 2));
+        fem_mat3 turn = fem_rotation_from_vector(test_random_vector(&random, 2));
         for (size_t n = 0; n < fix.web.node_count; n++)
             fix.moves[n] = fem_sub(fem_mat_apply(turn, fix.web.rest[n]), fix.web.rest[n]);
         EXPECT_NEAR(energy(&fix), 0, 1e-12);

@@ -122,10 +122,10 @@ static void a_split_keeps_mass_momentum_and_kinetic_energy(void **state)
         bar b = {0};
         build(&b, FEM_TRIGGER_TIME, 1);
         sim_piece *whole = b.body->pieces.items[0];
-        whole->state.spin = random_vector(&random, 10);
+        whole->state.spin = test_random_vector(&random, 10);
         for (size_t n = 0; n < whole->flex->model->node_count; n++) {
-            whole->flex->state.u[n] = fem_float4_from(random_vector(&random, 0.005));
-            whole->flex->state.d[n] = fem_float4_from(random_vector(&random, 1));
+            whole->flex->state.u[n] = fem_float4_from(test_random_vector(&random, 0.005));
+            whole->flex->state.d[n] = fem_float4_from(test_random_vector(&random, 1));
         }
         totals before = add_up(b.body);
         EXPECT(ask(&b, sim_fracture_timed, 1) == 1 && apply(&b) && b.body->pieces.count == 2);

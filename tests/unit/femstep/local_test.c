@@ -26,7 +26,7 @@ static void build(fixture *fix, double disorder, fem_random *random)
     fem_mesh mesh = test_block_mesh(8, 4, 3, CELL, &fix->pool);
     mesh.cell_size = 0;
     for (size_t n = 0; n < mesh.node_count; n++)
-        mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.15 * CELL));
+        mesh.nodes[n] = fem_add(mesh.nodes[n], test_random_vector(random, 0.15 * CELL));
     fem_body body = test_solid_body("block", &mesh);
     test_give_matter(&body, "stvk", RUBBER);
     fem_coarse_grid_put(&body, &mesh);
@@ -37,7 +37,7 @@ static void build(fixture *fix, double disorder, fem_random *random)
     sim_flex *flex = fix->piece->flex;
     flex->work.inertia = INERTIA;
     for (size_t n = 0; n < flex->model->node_count; n++)
-        flex->state.z[n] = fem_float4_from(random_vector(random, disorder * CELL));
+        flex->state.z[n] = fem_float4_from(test_random_vector(random, disorder * CELL));
 }
 
 static void release(fixture *fix)
@@ -224,7 +224,7 @@ static void newtons_hessian_is_the_derivative_of_the_forces(void **state)
     for (size_t n = 0; n < count; n++) {
         double m = INERTIA * flex->model->masses[n];
         fem_cholesky_add(&matrix, n, n, (double[]){m, 0, 0, 0, m, 0, 0, 0, m}, 3, 0, 3);
-        moves[n] = random_vector(&random, 1e-3 * CELL);
+        moves[n] = test_random_vector(&random, 1e-3 * CELL);
     }
     FEM_DISPATCH(fem_cholesky_factor)(&matrix, NULL);
 

@@ -24,7 +24,7 @@ static void build(fixture *fix, fem_materials materials, bool celled, bool cubic
     fem_mesh mesh = test_block_mesh(5, 3, 3, 0.1, &fix->pool);
     mesh.cell_size = 0;
     for (size_t n = 0; n < mesh.node_count; n++)
-        mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, cubic ? 0 : 0.015));
+        mesh.nodes[n] = fem_add(mesh.nodes[n], test_random_vector(random, cubic ? 0 : 0.015));
     materials.count = 1;
     materials.table = &(fem_material){.young = 1e6, .poisson = 0.47, .density = 1000};
     materials.celled_count = celled ? mesh.tet_count : 0;
@@ -123,7 +123,7 @@ static void check_gradient(fem_materials materials, double (*energy)(const fixtu
     build(&fix, materials, energy == cell_energy, cubic, &random);
     sim_flex *flex = fix.flex;
     for (size_t n = 0; n < flex->model->node_count; n++) {
-        flex->state.z[n] = fem_float4_from(random_vector(&random, 0.02));
+        flex->state.z[n] = fem_float4_from(test_random_vector(&random, 0.02));
         fix.u[flex->model->nodes[n]] = fem_from_float4(flex->state.z[n]);
     }
 

@@ -70,7 +70,7 @@ static fem_mat3 deform(sample *cube, fem_mat3 f)
             piola, 1,
             fem_mat_outer(fem_from_float4(flex->work.slot_gradients[slot]),
                           cube->mesh.nodes[model->nodes[model->slot_nodes[slot]]]));
-    return model->law->rotates ? fem_mat_mul(piola, fem_mat_transpose(f)) : piola;
+    return model->law->objective ? fem_mat_mul(piola, fem_mat_transpose(f)) : piola;
 }
 
 /* Fp^-1 and the plastic strain. */

@@ -24,7 +24,7 @@ static void build(fixture *fix, const char *model, size_t first_jittered, fem_ra
     fem_mesh mesh = test_block_mesh(11, 5, 5, 0.1, &fix->pool);
     mesh.cell_size = 0;
     for (size_t n = first_jittered; n < mesh.node_count; n++)
-        mesh.nodes[n] = fem_add(mesh.nodes[n], random_vector(random, 0.015));
+        mesh.nodes[n] = fem_add(mesh.nodes[n], test_random_vector(random, 0.015));
     fem_body body = test_solid_body("block", &mesh);
     test_give_matter(&body, model, RUBBER);
     fem_coarse_grid_put(&body, &mesh);
@@ -70,7 +70,7 @@ static void forces_are_the_gradient_of_the_energy(void **state)
     sim_flex *flex = fix.flex;
     fem_vec3 *u = FEM_TAKE(&fix.pool, fem_vec3, flex->model->node_count);
     for (size_t n = 0; n < flex->model->node_count; n++) {
-        flex->state.z[n] = fem_float4_from(random_vector(&random, 0.002));
+        flex->state.z[n] = fem_float4_from(test_random_vector(&random, 0.002));
         u[n] = fem_from_float4(flex->state.z[n]);
     }
     sim_patch_function *kernels[] = {sim_patch_evaluate_portable, FEM_DISPATCH(sim_patch_evaluate)};
@@ -114,7 +114,7 @@ static void the_coarse_matrix_holds_the_energy_of_coarse_motion(void **state)
     fem_vec3 *corners = FEM_TAKE(&fix.pool, fem_vec3, coarse->size + 1),
              *u = FEM_TAKE(&fix.pool, fem_vec3, fix.flex->model->node_count);
     for (size_t a = 0; a < coarse->size; a++)
-        corners[a] = random_vector(&random, 1);
+        corners[a] = test_random_vector(&random, 1);
     for (size_t n = 0; n < fix.flex->model->node_count; n++) {
         double weights[8];
         sim_coarse_weights(weights, coarse->across[n]);

@@ -158,7 +158,7 @@ uint64_t test_world_hash(const sim_world *world, size_t count)
     return hash;
 }
 
-fem_vec3 random_vector(fem_random *random, double size)
+fem_vec3 test_random_vector(fem_random *random, double size)
 {
     fem_vec3 v;
     for (int i = 0; i < 3; i++)

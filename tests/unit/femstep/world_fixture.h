@@ -35,6 +35,6 @@ sim_piece *test_lone_piece(sim_world **world, test_models *models, fem_body body
 /* Of all that the interface shows of the first `count` bodies. */
 uint64_t test_world_hash(const sim_world *world, size_t count);
 
-fem_vec3 random_vector(fem_random *random, double size);
+fem_vec3 test_random_vector(fem_random *random, double size);
 
 #endif

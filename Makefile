@@ -1,9 +1,10 @@
 #   make               builds the programs into build/bin, and installs nothing
 #   make demo          installs missing packages, builds, and stretches a bunny (or MODEL=FILE)
 #   make test          installs missing packages, builds, and runs the tests (or TESTS='FILE...')
-#   make lint          format, static analysis, warnings, shell scripts and man pages
+#   make lint          format, layers, static analysis, warnings, shell scripts and man pages
 #   make bench         times the benchmark scenes (or SCENES='NAME...')
 #   make fuzz          runs each fuzz target for FUZZ_SECONDS (or FUZZ='PROGRAM/NAME...')
+#   make test-sanitized  runs some of the physics tests under ASan and UBSan
 #   make test-interop  checks exports in other software
 #   make test-models   runs Debian's sample models through the whole pipeline
 #   make test-limits   checks that time and memory grow in proportion to size
@@ -58,8 +59,8 @@ AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 BIN := $(abspath $(BUILD))/bin
 WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
 
-.PHONY: all programs units fuzzers man requirements demo test lint format scripts analyse bench \
-	fuzz test-interop test-models test-shatter test-limits test-install install uninstall dist deb clean
+.PHONY: all programs units fuzzers man requirements demo test lint format layers scripts analyse bench \
+	fuzz test-sanitized test-interop test-models test-shatter test-limits test-install install uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: programs $(if $(shell command -v scdoc),man)
@@ -151,11 +152,16 @@ bench: programs
 	@$(SETUP) --check bench
 	@$(WITH_PROGRAMS) tests/bench/run $(SCENES)
 
+CHECKED := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+CHECKED_BUILD := BUILD=$(BUILD)/checked VIEWER=no CFLAGS='$(CHECKED)'
+CHECKED_UNITS := $(patsubst %,$(BUILD)/checked/tests/femstep/%_test,api contact fracture)
+CHECKED_PHYSICS ?= $(patsubst %,tests/physics/%.bats,fracture penalty)
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
 SANITIZED := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 # The kernels parse nothing, and with coverage and UBSan each would take minutes to compile.
-%_simd.o %_simd.avx2.o: override CFLAGS := $(subst $(SANITIZED),-O1 -g -fsanitize=address,$(CFLAGS))
+%_simd.o %_simd.avx2.o: override CFLAGS := \
+	$(subst $(CHECKED),-O1 -g1 -fsanitize=address,$(subst $(SANITIZED),-O1 -g -fsanitize=address,$(CFLAGS)))
 fuzz:
 	@$(SETUP) --check build fuzz
 	@$(MAKE) $(AGAIN) -s BUILD=$(BUILD)/sanitized CC='$(FUZZ_CC)' CFLAGS='$(SANITIZED)' \
@@ -165,9 +171,15 @@ fuzz:
 test-interop: programs
 	@$(WITH_PROGRAMS) tests/interop/run
 
+# The simulator under the sanitizers, fed by the ordinary build of the other programs.
+test-sanitized: programs
+	@$(SETUP) --check test
+	@$(MAKE) $(AGAIN) -s $(CHECKED_BUILD) $(BUILD)/checked/bin/femstep $(CHECKED_UNITS)
+	@mkdir -p $(BUILD)/checked/femstep && cp $(BUILD)/checked/bin/femstep $(BUILD)/checked/femstep
+	@FEM_BIN="$(abspath $(BUILD))/checked/femstep:$(BIN)" tests/run -j $(JOBS) $(CHECKED_PHYSICS) $(CHECKED_UNITS)
+
 test-shatter:
-	@$(MAKE) $(AGAIN) -s BUILD=$(BUILD)/checked VIEWER=no \
-		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' programs
+	@$(MAKE) $(AGAIN) -s $(CHECKED_BUILD) programs
 	@PATH="$(abspath $(BUILD))/checked/bin:$$PATH" tests/shatter/run
 
 test-models: programs
@@ -190,10 +202,13 @@ SCRIPTS = $(shell find $(TREE) -name '*.bats' -o -name '*.bash') \
 	$(shell grep -rlE '^.!(/bin/|/usr/bin/env )(ba)?sh' $(TREE))
 lint:
 	@$(SETUP) --check build lint $(WITH_VIEWER)
-	@$(MAKE) $(AGAIN) -s -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' format scripts man analyse
+	@$(MAKE) $(AGAIN) -s -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' format layers scripts man analyse
 
 format:
 	clang-format --dry-run --Werror $$(find $(TREE) -name '*.[ch]')
+
+layers:
+	.ci/layers
 
 scripts:
 	shellcheck --external-sources --source-path=SCRIPTDIR $(sort $(SCRIPTS))

@@ -109,7 +109,7 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 *--stats*
 	Prints _key value_ lines on standard error: the time of each stage, counts of
 	the work done, floating-point operations among them, and how many times faster
-	than real time the frames ran.
+	than real time the frames ran. See also *FALLBACKS*.
 
 *-o*, *--output* _FILE_
 	The recording grows in _FILE_.part, and is renamed when it is whole. After a
@@ -180,8 +180,7 @@ pieces differs with it.
 Breaking keeps mass and momentum, and adds no energy. No piece is smaller than a
 cell of the pattern, or hangs by a node or an edge. The two sides of a crack collide,
 and pieces can break again. Where shards wedge against a stiff solid so that its
-step fails, it is rigid for that step and they slip; *--stats* counts this as a
-subdivided step.
+step fails, it is rigid for that step and they slip; see *FALLBACKS*.
 
 A shell or a cloth tears along its edges, where its stretching and bending strain it too
 far: see *crackmark*(1). A blow on a stiff wall is judged by its energy before the step,
@@ -281,6 +280,55 @@ at 0, a rigid box at 0.75 mm, and a body that landed hard nearly at 1 mm.
 
 A _spring_ that is given stays the same and has no stop: a weight W on _n_ vertices
 sinks W / (_n_ _spring_).
+
+# FALLBACKS
+
+Where its method fails, a step falls back on a remedy. *--stats* prints how often,
+over the whole run. A step here is that of one group of touching bodies.
+
+*steps_subdivided*
+	Steps that failed, and were taken again: in two halves, or stiffened.
+
+*steps_retaken*
+	Steps taken again because a body ran into something that it had no contact
+	with.
+
+*steps_near_tolerance*, *steps_unconverged*
+	Steps that ran out of iterations and were kept: within 3 times the tolerance,
+	or beyond that at the shortest step. Only the second kind gets a warning.
+
+*steps_stiffened*
+	Steps in which a deformable body was taken as rigid.
+
+*steps_backward_euler*
+	Steps that fabric, touching or damped, made first-order.
+
+*steps_recovering*
+	Steps in which a solid that started inside out followed another law.
+
+*solves_widened*
+	Solves accepted at up to 3 times the tolerance, after over 9 iterations.
+
+*solves_not_linearised*
+	Steps of *baraff-witkin* that needed the true forces.
+
+*line_searches_abandoned*
+	Line searches that ended with their step still too long.
+
+*pgs_unconverged*, *pgs_restarts*, *active_set_steps*
+	Contact solves that ran out of sweeps; that gained energy and were redone with
+	plain sweeps; and direct steps taken because the sweeps were slow.
+
+*contacts_bridged*, *gaps_adjusted*, *warm_starts_moved*
+	Contacts whose lever arm was moved across the gap; whose gap was changed to
+	allow for a turning body's arc; and whose force passed to a neighbour.
+
+*crossings_undone*
+	Crossings of cloth that were undone after a step.
+
+*fragments_lifted*, *fragments_restrained*, *fragments_lingering*
+	Rigid fragments lifted out of the floor; slowed under a moving obstacle; and
+	put to sleep while they still rattled within 2 mm of one place.
 
 # ENVIRONMENT
 

@@ -140,7 +140,7 @@ static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **st
         fixture fix = {0};
         build(&fix, disorders[trial / 2], &random);
         sim_flex *flex = fix.piece->flex;
-        sim_island_solver solver = {.stats = &fix.world.stats};
+        sim_island_solver solver = {.stats = &fix.world->stats};
         sim_solver_body solver_body = {.piece = fix.piece};
         sim_local *local = sim_local_start(&solver, &solver_body, &fix.pool);
         for (int sweep = 0; sweep < 4; sweep++) {

@@ -21,7 +21,7 @@ static sim_shape *add_sheet(test_scene *scene, fem_triangles *mesh, uint32_t cel
     shape->kind = SIM_SHAPE_MESH;
     shape->collider = sim_collider_new_thin(
         mesh->positions, mesh->vertex_count, (const uint32_t(*)[3])mesh->triangles,
-        mesh->triangle_count, &(sim_wall_spec){.radii = quads.thickness});
+        mesh->triangle_count, &(sim_thin_spec){.radii = quads.thickness});
     test_surface *surface = &scene->surfaces[scene->count - 1];
     *surface =
         (test_surface){mesh->positions, FEM_NEW(fem_vec3, mesh->vertex_count), mesh->vertex_count};

@@ -16,8 +16,8 @@ sim_collider *sim_collider_new(const fem_vec3 *rest, size_t vertex_count,
 
 /* The same in two steps. A draft knows how its triangles are joined and grouped, and is of no use
  * until it is placed: given the same vertices again, all shifted by any one amount. */
-sim_collider *sim_collider_draft(const fem_vec3 *rest, size_t vertex_count,
-                                 const uint32_t (*triangles)[3], size_t triangle_count);
+sim_collider *sim_collider_new_unplaced(const fem_vec3 *rest, size_t vertex_count,
+                                        const uint32_t (*triangles)[3], size_t triangle_count);
 void sim_collider_place(sim_collider *draft, const fem_vec3 *rest);
 
 /* The middle of a wall that reaches `radii` to either side, and so has no inside. Any number of
@@ -27,19 +27,19 @@ typedef struct {
     const double *radii; /* by vertex [m] */
     uint32_t family;
     fem_vec3 home;
-} sim_wall_spec;
+} sim_thin_spec;
 sim_collider *sim_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
                                     const uint32_t (*triangles)[3], size_t triangle_count,
-                                    const sim_wall_spec *wall);
+                                    const sim_thin_spec *wall);
 
 /* For a wall that hangs on its outside, at `points` that have only been carried along with that:
  * swings them round to where the middle is. */
-void sim_collider_follow_wall(const sim_collider *middle, fem_vec3 *points);
+void sim_collider_mid_surface(const sim_collider *middle, fem_vec3 *points);
 
 /* Both sides of a thin collider's wall and its rims, for a rigid shape whose middle is at `points`.
  * At rest its outside lies `rises` from the middle, or with NULL, along the normals. */
-sim_collider *sim_collider_close(const sim_collider *middle, const fem_vec3 *points,
-                                 const fem_vec3 *rises);
+sim_collider *sim_collider_extrude(const sim_collider *middle, const fem_vec3 *points,
+                                   const fem_vec3 *rises);
 void sim_collider_free(sim_collider *collider);
 
 /* Moves the vertices of a new collider for good, for a shape that is rigid from now on. */

@@ -172,8 +172,8 @@ void sim_collider_load(sim_collider *collider, const sim_shape *shape, double st
         (collider->radii ? has_strayed(collider) : sim_collider_may_fold(collider, shape->margin));
 }
 
-sim_collider *sim_collider_draft(const fem_vec3 *rest, size_t vertex_count,
-                                 const uint32_t (*triangles)[3], size_t triangle_count)
+sim_collider *sim_collider_new_unplaced(const fem_vec3 *rest, size_t vertex_count,
+                                        const uint32_t (*triangles)[3], size_t triangle_count)
 {
     sim_collider *c = FEM_NEW(sim_collider, 1);
     sim_adjacency stitching = sim_adjacency_build(rest, vertex_count, triangles, triangle_count);
@@ -201,7 +201,7 @@ void sim_collider_place(sim_collider *draft, const fem_vec3 *rest)
 sim_collider *sim_collider_new(const fem_vec3 *rest, size_t vertex_count,
                                const uint32_t (*triangles)[3], size_t triangle_count)
 {
-    sim_collider *c = sim_collider_draft(rest, vertex_count, triangles, triangle_count);
+    sim_collider *c = sim_collider_new_unplaced(rest, vertex_count, triangles, triangle_count);
     sim_collider_place(c, rest);
     return c;
 }
@@ -238,7 +238,7 @@ static void pair_edges(sim_collider *c)
 
 sim_collider *sim_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
                                     const uint32_t (*triangles)[3], size_t triangle_count,
-                                    const sim_wall_spec *wall)
+                                    const sim_thin_spec *wall)
 {
     sim_collider *c = FEM_NEW(sim_collider, 1);
     c->vertex_count = vertex_count;

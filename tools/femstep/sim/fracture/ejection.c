@@ -32,7 +32,7 @@ static double energy_of(const sim_ejection *burst, fem_vec3 gravity)
     return energy;
 }
 
-void sim_ejection_arm(sim_ejection *burst, fem_vec3 gravity)
+void sim_ejection_begin(sim_ejection *burst, fem_vec3 gravity)
 {
     burst->energy = energy_of(burst, gravity);
 }
@@ -110,7 +110,7 @@ static double affordable(const kick *kicks, size_t count, fem_vec3 spin, double 
     return fem_min((sqrt(b * b + 4 * a * budget) - b) / (2 * a), 1);
 }
 
-void sim_ejection_release(const sim_ejection *burst, fem_vec3 gravity)
+void sim_ejection_apply(const sim_ejection *burst, fem_vec3 gravity)
 {
     size_t count = burst->body->pieces.count;
     kick *kicks = gather_kicks(burst);

@@ -25,11 +25,11 @@ typedef FEM_LIST(sim_ejection) sim_ejections;
 void sim_ejection_involve(sim_ejection *burst, const sim_body *body);
 
 /* After the split and before the step. */
-void sim_ejection_arm(sim_ejection *burst, fem_vec3 gravity);
+void sim_ejection_begin(sim_ejection *burst, fem_vec3 gravity);
 
 /* After the step. It changes neither momentum nor angular momentum, and gives back only a part of
  * the energy that the parties have lost. */
-void sim_ejection_release(const sim_ejection *burst, fem_vec3 gravity);
+void sim_ejection_apply(const sim_ejection *burst, fem_vec3 gravity);
 void sim_ejection_free(sim_ejection *burst);
 
 #endif

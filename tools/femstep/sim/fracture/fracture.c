@@ -5,7 +5,7 @@
 #include "fracture/impact.h"
 #include "fracture/quasi_static.h"
 
-#include "fracture/tear_topology.h"
+#include "fracture/tear_graph.h"
 
 #include "fracture/triggers.h"
 
@@ -40,8 +40,8 @@ bool sim_fracture_lacks_strength(const sim_body *body)
 {
     const fem_cracks *cracks = &body->asset->cracks;
     const fem_tears *tears = &body->asset->tears;
-    for (size_t c = 0; body->tear_topology && c < tears->crack_count; c++)
-        if (tears->triggers[c] == FEM_TRIGGER_STRENGTH && isinf(body->tear_topology->least_limit))
+    for (size_t c = 0; body->tear_graph && c < tears->crack_count; c++)
+        if (tears->triggers[c] == FEM_TRIGGER_STRENGTH && isinf(body->tear_graph->least_limit))
             return true;
     for (size_t p = 0; body->model->graph && p < body->model->graph->panes.count; p++) {
         const sim_crack_face *pane = &body->model->graph->panes.items[p];

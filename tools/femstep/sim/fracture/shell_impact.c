@@ -34,7 +34,7 @@ typedef struct {
     fem_vec3 points[MOST_SITES]; /* at rest */
 } sites;
 
-static const fem_material *material_at(const sim_tear_topology *weave, uint32_t node)
+static const fem_material *material_at(const sim_tear_graph *weave, uint32_t node)
 {
     return fem_element_material(&weave->body->asset->materials,
                                 weave->corners.members[weave->corners.start[node]] / 4);
@@ -42,7 +42,7 @@ static const fem_material *material_at(const sim_tear_topology *weave, uint32_t 
 
 bool sim_shell_impact_is_hidden(const sim_piece *piece, double step)
 {
-    const sim_tear_topology *weave = piece->body->tear_topology;
+    const sim_tear_graph *weave = piece->body->tear_graph;
     const fem_material *material = material_at(weave, (uint32_t)piece->id);
     return weave->bends &&
            DIMPLE_PACE * sqrt(material->young / material->density) / piece->gyration_radius * step >
@@ -100,7 +100,7 @@ static double share_taken(const sim_piece *piece, const sim_contact *contact, do
 bool sim_shell_impact_strains(sim_principal_strain *pulls, const sim_piece *piece,
                               sim_impact impact, const sim_contacts *contacts, double step)
 {
-    const sim_tear_topology *weave = piece->body->tear_topology;
+    const sim_tear_graph *weave = piece->body->tear_graph;
     const sim_body *body = weave->body;
     const fem_mesh *mesh = &body->topology.mesh;
     uint32_t number = sim_piece_number(piece), first = (uint32_t)piece->id;

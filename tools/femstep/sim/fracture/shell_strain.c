@@ -52,7 +52,7 @@ static fem_mat3 stretch_of(const fem_vec3 *rest, const fem_vec3 *now, const uint
 }
 
 /* For fabric, whose threads run along the sides, only pull, and do not mind shear: their effort. */
-static fem_mat3 effort_of_threads(const sim_tear_topology *weave, const fem_vec3 *now,
+static fem_mat3 effort_of_threads(const sim_tear_graph *weave, const fem_vec3 *now,
                                   const uint32_t face[4])
 {
     const fem_vec3 *rest = weave->body->topology.mesh.nodes;
@@ -74,7 +74,7 @@ static fem_mat3 effort_of_threads(const sim_tear_topology *weave, const fem_vec3
 /* Each side bends the two nodes that it joins. Three or more faces at a side make no hinge. */
 static void add_bends(tensors *sums, const sim_body *body, const fem_vec3 *now)
 {
-    const sim_tear_topology *weave = body->tear_topology;
+    const sim_tear_graph *weave = body->tear_graph;
     const fem_mesh *mesh = &body->topology.mesh;
     fem_vec3 *normals = FEM_NEW(fem_vec3, mesh->face_count);
     for (size_t f = 0; f < mesh->face_count; f++)
@@ -136,7 +136,7 @@ static fem_vec3 *locate(const sim_body *body, double lead)
 
 static void measure(sim_principal_strain *pulls, const sim_body *body, double lead)
 {
-    const sim_tear_topology *weave = body->tear_topology;
+    const sim_tear_graph *weave = body->tear_graph;
     const fem_mesh *mesh = &body->topology.mesh;
     fem_vec3 *now = locate(body, lead);
     bool woven = fem_is_woven(&body->asset->materials) && !weave->bends;

@@ -3,7 +3,7 @@
 #define SIM_FRACTURE_SHELL_STRAIN_H
 
 #include "fracture/impact.h"
-#include "fracture/tear_topology.h"
+#include "fracture/tear_graph.h"
 
 typedef struct {
     fem_vec3 way; /* of the major strain: unit, and in the wall */

@@ -4,7 +4,7 @@ sim_tear sim_tear_new(sim_body *body)
 {
     const fem_mesh *mesh = &body->topology.mesh;
     return (sim_tear){.body = body,
-                      .weave = body->tear_topology,
+                      .weave = body->tear_graph,
                       .open = FEM_NEW(uint8_t, 4 * mesh->face_count),
                       .cuts = FEM_NEW(uint8_t, mesh->node_count),
                       .aims = FEM_NEW(fem_vec3, mesh->node_count),
@@ -118,7 +118,7 @@ typedef struct {
 static double overload(const sim_tear *rent, const sim_principal_strain *pulls, uint32_t node,
                        sim_spoke spoke)
 {
-    const sim_tear_topology *weave = rent->weave;
+    const sim_tear_graph *weave = rent->weave;
     uint32_t crack = sim_tear_topology_crack(weave, spoke.side);
     if (crack == FEM_NONE || weave->body->asset->tears.roaming[crack] || rent->open[spoke.side])
         return 0;
@@ -131,7 +131,7 @@ static double overload(const sim_tear *rent, const sim_principal_strain *pulls, 
 
 void sim_tear_grow_pattern(sim_tear *rent, const sim_principal_strain *pulls)
 {
-    const sim_tear_topology *weave = rent->weave;
+    const sim_tear_graph *weave = rent->weave;
     FEM_LIST(front) fronts = {0};
     for (uint32_t n = 0; n < weave->body->topology.mesh.node_count; n++)
         if (pulls[n].major > 0)

@@ -7,7 +7,7 @@
 
 typedef struct {
     sim_body *body;
-    const sim_tear_topology *weave;
+    const sim_tear_graph *weave;
     size_t open_count;
     uint8_t *open; /* by side; all of a ring alike */
     uint8_t *cuts; /* by node: how many of its edges are open */

@@ -40,7 +40,7 @@ static const double LIP_RESERVE = 2;
 
 typedef struct {
     sim_tear *rent;
-    const sim_tear_topology *weave;
+    const sim_tear_graph *weave;
     const fem_tears *tears;
     const fem_vec3 *rest;
     sim_principal_strain *pulls;

@@ -16,11 +16,11 @@ enum { PASSES = 4, HALVINGS = 4, VOLUME_STEPS = 4 };
 
 typedef struct {
     const sim_tear *rent;
-    const sim_tear_topology *weave;
+    const sim_tear_graph *weave;
     fem_mesh *mesh;
 } slider;
 
-static uint32_t face_at(const sim_tear_topology *weave, uint32_t node, size_t index)
+static uint32_t face_at(const sim_tear_graph *weave, uint32_t node, size_t index)
 {
     return sim_spoke_at(weave, node, 2 * index).side / 4;
 }

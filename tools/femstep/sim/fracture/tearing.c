@@ -9,9 +9,9 @@ static const double SPRAY = 0.5;
 
 static bool can_tear(sim_body *body)
 {
-    if (!body->tear_topology || !body->state.enabled)
+    if (!body->tear_graph || !body->state.enabled)
         return false;
-    sim_tear_topology_follow(body->tear_topology);
+    sim_tear_topology_follow(body->tear_graph);
     return true;
 }
 
@@ -96,7 +96,7 @@ void sim_tear_by_deformation(const sim_fracture_query *query)
             continue;
         sim_tear rent = sim_tear_new(body);
         sim_principal_strain *pulls = FEM_NEW(sim_principal_strain, body->topology.mesh.node_count);
-        if (isfinite(body->tear_topology->least_limit)) {
+        if (isfinite(body->tear_graph->least_limit)) {
             sim_shell_strains(pulls, body);
             open_pulled(&rent, pulls);
         }
@@ -147,8 +147,7 @@ static void add_sprays(sim_ejection *burst, const sim_piece *piece, sim_impact i
         fem_vec3 aside = fem_add_scaled(arm, -fem_dot(arm, normal), normal);
         double mass = fem_element_material(&body->asset->materials, f)->density *
                       fem_face_volume(&body->topology.mesh, f);
-        double rate =
-            SPRAY * impact.speed / (fem_length(arm) + piece->body->tear_topology->spacing);
+        double rate = SPRAY * impact.speed / (fem_length(arm) + piece->body->tear_graph->spacing);
         FEM_PUSH(burst->sprays, (sim_ejected_mass){f, mass, fem_scale(aside, rate)});
     }
 }
@@ -184,8 +183,7 @@ void sim_tear_by_impact(const sim_fracture_query *query)
 {
     for (size_t m = 0; m < query->bodies->count; m++) {
         sim_body *body = query->bodies->items[m];
-        if (can_tear(body) && body->tear_topology->bends &&
-            isfinite(body->tear_topology->least_limit))
+        if (can_tear(body) && body->tear_graph->bends && isfinite(body->tear_graph->least_limit))
             strike(body, query->contacts, query->step, query->splits, query->ejections);
     }
 }

@@ -64,7 +64,7 @@ struct sim_body {
     sim_body_state saved_state;
     sim_body_backup backup;
     struct sim_collider_cache *collider_cache; /* NULL unless it has marked faces */
-    struct sim_tear_topology *tear_topology;   /* NULL unless it is a shell that may tear */
+    struct sim_tear_graph *tear_graph;         /* NULL unless it is a shell that may tear */
 };
 
 /* Expects the fields up to the placement. Makes its pieces, as they are placed. */

@@ -42,8 +42,8 @@ static sim_cutout cut_out(const sim_body *body, const uint32_t *triangles, size_
     for (size_t v = 0; v < cutout.vertices.count; v++)
         points[v] =
             fem_sub(collision_mesh->positions[vertices[v]], collision_mesh->positions[vertices[0]]);
-    cutout.draft = sim_collider_draft(points, cutout.vertices.count,
-                                      (const uint32_t(*)[3])cutout.corners.items, count);
+    cutout.draft = sim_collider_new_unplaced(points, cutout.vertices.count,
+                                             (const uint32_t(*)[3])cutout.corners.items, count);
     fem_free(points);
     return cutout;
 }

@@ -101,7 +101,7 @@ void sim_piece_vertices(const sim_piece *piece, fem_vec3 *vertices)
         vertices[v] = fem_add(binding->rest, fem_from_float4(u));
     }
     if (shape && piece->body->topology.mesh.inner && shape->model->inner_count == 0)
-        sim_collider_follow_wall(piece->collider, vertices);
+        sim_collider_mid_surface(piece->collider, vertices);
 }
 
 /* Gives a rigid fragment's collider the shape that it was frozen in, or that of a box round it. */

@@ -29,7 +29,7 @@ sim_collider *sim_sheet_collider(const sim_piece *piece, const fem_vec3 *rest,
         radii[v] = piece->bindings[v].radius;
     sim_collider *collider = sim_collider_new_thin(
         rest, piece->binding_count, (const uint32_t(*)[3])corners->items, corners->count / 3,
-        &(sim_wall_spec){radii, piece->body->index + 1, piece->rest_centre});
+        &(sim_thin_spec){radii, piece->body->index + 1, piece->rest_centre});
     fem_free(radii);
     return collider;
 }
@@ -48,7 +48,7 @@ sim_collider *sim_sheet_close(const sim_piece *piece, const fem_vec3 *points)
         piece->body->topology.mesh.inner ? FEM_NEW(fem_vec3, piece->binding_count) : NULL;
     for (size_t v = 0; rises && v < piece->binding_count; v++)
         rises[v] = fem_from_floats(piece->bindings[v].rise);
-    sim_collider *closed = sim_collider_close(piece->collider, points, rises);
+    sim_collider *closed = sim_collider_extrude(piece->collider, points, rises);
     fem_free(rises);
     return closed;
 }

@@ -158,7 +158,7 @@ static void fracture_by_impact(substep *s)
     if (fracture(s, sim_fracture_by_impact))
         update_contacts(s);
     for (size_t e = 0; e < s->ejections.count; e++)
-        sim_ejection_arm(&s->ejections.items[e], s->settings->gravity);
+        sim_ejection_begin(&s->ejections.items[e], s->settings->gravity);
 }
 
 static void thaw_fragments(substep *s)
@@ -262,7 +262,7 @@ static void finish_motion(substep *s)
 static void eject_fragments(substep *s)
 {
     for (size_t e = 0; e < s->ejections.count; e++)
-        sim_ejection_release(&s->ejections.items[e], s->settings->gravity);
+        sim_ejection_apply(&s->ejections.items[e], s->settings->gravity);
 }
 
 static void freeze_fragments(substep *s)

@@ -3,7 +3,7 @@
 
 #include "base/rotation.h"
 #include "fracture/graph.h"
-#include "fracture/tear_topology.h"
+#include "fracture/tear_graph.h"
 #include "model/boundary.h"
 #include "model/snapshot.h"
 #include "solve/preconditioner.h"
@@ -63,7 +63,7 @@ sim_world *sim_world_create(const sim_settings *settings, const sim_host *host)
 
 static void clear_body(sim_body *body)
 {
-    sim_tear_topology_free(body->tear_topology);
+    sim_tear_graph_free(body->tear_graph);
     sim_body_release(body);
     *body = (sim_body){&NO_MODEL, &NO_MODEL.asset, .index = body->index};
 }
@@ -91,7 +91,7 @@ static void build_body(void *context, size_t index)
     sim_body *body = ((sim_body **)context)[index];
     sim_body_build(body);
     if (body->asset->tears.face_count > 0)
-        body->tear_topology = sim_tear_topology_new(body);
+        body->tear_graph = sim_tear_graph_new(body);
 }
 
 void sim_bodies_create(sim_world *world, const sim_body_def *defs, size_t count, sim_body_id *ids)
@@ -229,7 +229,7 @@ fem_status sim_world_replay_split(sim_world *world, const fem_split *split, doub
 {
     FEM_ENTER(&world->arena);
     sim_body *body = split->body < world->bodies.count ? world->bodies.items[split->body] : NULL;
-    if (!body || !(body->model->graph || body->tear_topology))
+    if (!body || !(body->model->graph || body->tear_graph))
         return fem_fail(err, FEM_BAD_INPUT, "a split is of a body that cannot break");
     FEM_TRY(fem_split_check(split, &body->topology, body->asset, err));
     body->has_foreign_split = true;

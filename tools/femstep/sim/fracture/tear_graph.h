@@ -2,8 +2,8 @@
  *
  * Everything is in the body's rest coordinates, and strength is a strain: so the same rules serve
  * finite elements and springs. */
-#ifndef SIM_FRACTURE_TEAR_TOPOLOGY_H
-#define SIM_FRACTURE_TEAR_TOPOLOGY_H
+#ifndef SIM_FRACTURE_TEAR_GRAPH_H
+#define SIM_FRACTURE_TEAR_GRAPH_H
 
 #include "base/sets.h"
 #include "body/shell.h"
@@ -27,7 +27,7 @@ typedef struct {
     bool torn; /* a side at it has parted */
 } sim_tear_node;
 
-typedef struct sim_tear_topology {
+typedef struct sim_tear_graph {
     const sim_body *body;
     uint32_t *whole_rings; /* of the unbroken mesh */
     double spacing;        /* the mean length of a side [m] */
@@ -40,22 +40,22 @@ typedef struct sim_tear_topology {
     double *limits;     /* by side: the strain across it that opens it, or infinite */
     double least_limit; /* of those */
     double *folds;      /* by side: the angle between its two faces at rest [rad] */
-} sim_tear_topology;
+} sim_tear_graph;
 
-sim_tear_topology *sim_tear_topology_new(const sim_body *body);
-void sim_tear_topology_free(sim_tear_topology *weave);
+sim_tear_graph *sim_tear_graph_new(const sim_body *body);
+void sim_tear_graph_free(sim_tear_graph *weave);
 
 /* Brings it up to date with the actor's connectivity. */
-void sim_tear_topology_follow(sim_tear_topology *weave);
+void sim_tear_topology_follow(sim_tear_graph *weave);
 
-static inline uint32_t sim_tear_topology_crack(const sim_tear_topology *weave, uint32_t side)
+static inline uint32_t sim_tear_topology_crack(const sim_tear_graph *weave, uint32_t side)
 {
     return weave->rings[side] == side ? FEM_NONE
                                       : weave->body->asset->tears.side_cracks[side / 4][side % 4];
 }
 
 /* Whether it had a neighbour, and has none now. */
-static inline bool sim_tear_topology_is_torn(const sim_tear_topology *weave, uint32_t side)
+static inline bool sim_tear_topology_is_torn(const sim_tear_graph *weave, uint32_t side)
 {
     return weave->rings[side] == side && weave->whole_rings[side] != side;
 }
@@ -66,12 +66,12 @@ typedef struct {
 } sim_spoke;
 
 /* Two for each face at the node, so an edge between two faces comes twice. */
-static inline size_t sim_spoke_count(const sim_tear_topology *weave, uint32_t node)
+static inline size_t sim_spoke_count(const sim_tear_graph *weave, uint32_t node)
 {
     return 2 * (size_t)(weave->corners.start[node + 1] - weave->corners.start[node]);
 }
 
-static inline sim_spoke sim_spoke_at(const sim_tear_topology *weave, uint32_t node, size_t index)
+static inline sim_spoke sim_spoke_at(const sim_tear_graph *weave, uint32_t node, size_t index)
 {
     const fem_mesh *mesh = &weave->body->topology.mesh;
     uint32_t corner = weave->corners.members[weave->corners.start[node] + index / 2];
@@ -82,11 +82,11 @@ static inline sim_spoke sim_spoke_at(const sim_tear_topology *weave, uint32_t no
 
 /* The strain that a plain spring would need for the tension that the wall has at `strain`: more, in
  * a fabric that is near its limit of stretch. */
-double sim_tear_topology_effort(const sim_tear_topology *weave, double strain);
+double sim_tear_topology_effort(const sim_tear_graph *weave, double strain);
 
 /* The signed angle from the normal of a side's face to that of the next in its ring, if the nodes
  * are at `positions` and the faces have the unit `normals`. */
-double sim_tear_topology_fold(const sim_tear_topology *weave, uint32_t side,
-                              const fem_vec3 *positions, const fem_vec3 *normals);
+double sim_tear_topology_fold(const sim_tear_graph *weave, uint32_t side, const fem_vec3 *positions,
+                              const fem_vec3 *normals);
 
 #endif

@@ -1,12 +1,12 @@
-#include "fracture/tear_topology.h"
+#include "fracture/tear_graph.h"
 
 #include "mechanics/springs.h"
 
 /* A rim whose faces span more than this angle at a node is a notch [rad]. */
 static const double NOTCH_ANGLE = 1.45 * FEM_PI;
 
-double sim_tear_topology_fold(const sim_tear_topology *weave, uint32_t side,
-                              const fem_vec3 *positions, const fem_vec3 *normals)
+double sim_tear_topology_fold(const sim_tear_graph *weave, uint32_t side, const fem_vec3 *positions,
+                              const fem_vec3 *normals)
 {
     const fem_mesh *mesh = &weave->body->topology.mesh;
     fem_vec3 along = fem_sub(positions[fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side))],
@@ -15,7 +15,7 @@ double sim_tear_topology_fold(const sim_tear_topology *weave, uint32_t side,
     return atan2(fem_dot(fem_cross(own, other), along), fem_dot(own, other) * fem_length(along));
 }
 
-double sim_tear_topology_effort(const sim_tear_topology *weave, double strain)
+double sim_tear_topology_effort(const sim_tear_graph *weave, double strain)
 {
     double limit = weave->body->asset->materials.stretch_limit;
     if (!(limit > 0 && strain > FEM_LIMIT_ONSET * limit))
@@ -40,7 +40,7 @@ static double breaking_strain(const fem_material *m, double strength, double duc
     return *elastic + flow;
 }
 
-static void limit_side(sim_tear_topology *weave, uint32_t side)
+static void limit_side(sim_tear_graph *weave, uint32_t side)
 {
     const sim_body *body = weave->body;
     const fem_tears *tears = &body->asset->tears;
@@ -68,7 +68,7 @@ static void limit_side(sim_tear_topology *weave, uint32_t side)
     }
 }
 
-static void find_role(sim_tear_topology *weave, uint32_t n)
+static void find_role(sim_tear_graph *weave, uint32_t n)
 {
     const fem_mesh *mesh = &weave->body->topology.mesh;
     sim_tear_node *node = &weave->nodes[n];
@@ -95,14 +95,14 @@ static void find_role(sim_tear_topology *weave, uint32_t n)
         node->role = SIM_TEAR_NODE_NOTCH;
 }
 
-static void forget(sim_tear_topology *weave)
+static void forget(sim_tear_graph *weave)
 {
     fem_free(weave->rings);
     fem_free(weave->nodes);
     fem_groups_free(&weave->corners);
 }
 
-static void survey(sim_tear_topology *weave)
+static void survey(sim_tear_graph *weave)
 {
     const fem_mesh *mesh = &weave->body->topology.mesh;
     size_t side_count = 4 * mesh->face_count;
@@ -134,10 +134,10 @@ static void survey(sim_tear_topology *weave)
     fem_free(normals);
 }
 
-sim_tear_topology *sim_tear_topology_new(const sim_body *body)
+sim_tear_graph *sim_tear_graph_new(const sim_body *body)
 {
     const fem_mesh *mesh = &body->topology.mesh;
-    sim_tear_topology *weave = FEM_NEW(sim_tear_topology, 1);
+    sim_tear_graph *weave = FEM_NEW(sim_tear_graph, 1);
 
     weave->body = body;
     weave->whole_rings = fem_shell_edge_rings(&body->asset->mesh);
@@ -156,7 +156,7 @@ sim_tear_topology *sim_tear_topology_new(const sim_body *body)
     return weave;
 }
 
-void sim_tear_topology_follow(sim_tear_topology *weave)
+void sim_tear_topology_follow(sim_tear_graph *weave)
 {
     if (weave->split_count == weave->body->topology.split_count)
         return;
@@ -164,7 +164,7 @@ void sim_tear_topology_follow(sim_tear_topology *weave)
     survey(weave);
 }
 
-void sim_tear_topology_free(sim_tear_topology *weave)
+void sim_tear_graph_free(sim_tear_graph *weave)
 {
     if (!weave)
         return;

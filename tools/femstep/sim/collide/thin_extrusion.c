@@ -21,7 +21,7 @@ static fem_vec3 *normals_of(const sim_collider *middle, const fem_vec3 *points)
     return normals;
 }
 
-void sim_collider_follow_wall(const sim_collider *middle, fem_vec3 *points)
+void sim_collider_mid_surface(const sim_collider *middle, fem_vec3 *points)
 {
     fem_vec3 *before = normals_of(middle, middle->rest), *now = normals_of(middle, points);
     for (size_t v = 0; v < middle->vertex_count; v++)
@@ -57,8 +57,8 @@ static sim_collider *collider_of(const fem_triangles *mesh)
                             (const uint32_t(*)[3])mesh->triangles, mesh->triangle_count);
 }
 
-sim_collider *sim_collider_close(const sim_collider *middle, const fem_vec3 *points,
-                                 const fem_vec3 *rises)
+sim_collider *sim_collider_extrude(const sim_collider *middle, const fem_vec3 *points,
+                                   const fem_vec3 *rises)
 {
     uint32_t count = (uint32_t)middle->vertex_count;
     fem_vec3 *before = normals_of(middle, middle->rest), *now = normals_of(middle, points);

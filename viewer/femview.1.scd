@@ -22,14 +22,14 @@ recording is read from disk as it is needed, so it may be of any length; one
 that comes through a pipe is copied to *$TMPDIR* on the way.
 
 Bodies keep their materials and textures, and those that have none each get a
-colour. A floor is drawn as a ruled ground, whose lines are a power of ten of
+colour. A floor is drawn as a grid, whose lines are a power of ten of
 metres apart. Without one, a plain ground under the bodies catches their shadow.
 
 A body with marked cracks that has not been simulated is shown with its pieces
 drawn apart. A crack that does not part it, such as a notch, is a red line.
 
-The camera frames all of the action, leaving out small strays such as a ball or
-a fragment that flies off. If the bodies go so far that they would look tiny, it
+The camera frames all of the action, leaving out small outliers such as a ball
+or a fragment that flies off. If the bodies go so far that they would look tiny, it
 follows them.
 
 # THE VIEW
@@ -49,7 +49,7 @@ These hold for the window and for files alike.
 	one with fewer pixels on a slow machine, and adds the rest when it is paused.
 
 *--speed* _S_
-	Simulated seconds to the second: 0.1 is slow motion. Frames are repeated or
+	Simulated seconds per second: 0.1 is slow motion. Frames are repeated or
 	skipped, not blended, so record slow motion with a high *femstep --fps*.
 
 *--camera* _YAW_,_PITCH_|front|back|left|right|top|bottom
@@ -81,7 +81,7 @@ These hold for the window and for files alike.
 
 	- *cage*: the edges of the outer tetrahedra, and of those that are cut, or
 	  the edges of a shell.
-	- *pins*: pins and glue in blue, grips in orange, forces in green.
+	- *pins*: pins and glue in blue, prescribed motions in orange, forces in green.
 	- *cracks*: where they meet the surface, red while shut and amber once open.
 	- *contacts*: a dot for each, with a line that grows with its force.
 	- *readout*: time, frame, pieces and the highest speed.
@@ -95,7 +95,7 @@ These hold for the window and for files alike.
 	by _F_ times its distance. The default is 0.4 before *femstep* and 0 after.
 
 *--dark*
-	A dark studio.
+	A dark background.
 
 # FILES WITH NO DISPLAY
 
@@ -138,7 +138,7 @@ These hold for the window and for files alike.
 |  X; *[*, *]*
 :  a section across X, Y, Z or none; move it
 |  E, D
-:  pieces apart; dark studio
+:  pieces apart; dark background
 |  1, 2, 3; F
 :  front, side, top; the first view again
 |  V
@@ -161,8 +161,8 @@ pauses, Right then makes one step, and *R* starts again. The timeline goes back
 over the run so far. The camera frames the last two seconds, and stands still
 while something is held.
 
-*S* saves the take as two files: the recording, _take.fem_, and the commands that
-made it, _take.txt_. Later takes are _take-2_ and so on. *femstep --control
+*S* saves the run as two files: the recording, _take.fem_, and the commands that
+made it, _take.txt_. Later saves are _take-2_ and so on. *femstep --control
 take.txt* with the same scene and options, which the first line of that file
 gives, writes the same bytes.
 
@@ -170,8 +170,8 @@ gives, writes the same bytes.
 	Are passed to *femstep*. There is no floor unless one is given.
 
 *-o* _NAME_.fem
-	Saves takes as _NAME_.fem and _NAME_.txt, replacing them. A _NAME_.txt that
-	is not a take's stays, and nothing is saved until it is moved.
+	Saves the run as _NAME_.fem and _NAME_.txt, replacing them. A _NAME_.txt that
+	femview did not write stays, and nothing is saved until it is moved.
 
 # EXIT STATUS
 

@@ -1,5 +1,5 @@
 /* femview: plays a stream in a window, renders it to a file, or simulates it live. */
-#include "film/film.h"
+#include "output/render_to_file.h"
 #include "window/window.h"
 
 int main(int argc, char **argv)
@@ -11,9 +11,9 @@ int main(int argc, char **argv)
                      .example = "femview hit.fem --colour stress --frame last --render hit.png",
                      .writes = FEM_WRITES_OWN,
                      .reads_stream = true};
-    settings wanted;
+    view_settings wanted;
     fem_status status = settings_parse(&wanted, &tool, argc, argv);
     if (status == FEM_OK)
-        status = wanted.render ? film_write(&wanted, &tool) : window_run(&wanted, &tool);
+        status = wanted.render ? render_to_file(&wanted, &tool) : window_run(&wanted, &tool);
     return fem_tool_finish(&tool, status);
 }

@@ -4,10 +4,10 @@
 
 enum { SMALLEST_SIDE = 16, LARGEST_SIDE = 8192 };
 
-/* With a fixed camera the subject would be smaller than this share of the picture. */
-#define LEAST_SUBJECT_SHARE 0.2
+/* The camera follows the bodies if a fixed one would show them smaller than this share. */
+#define MIN_FOCUS_SHARE 0.2
 
-/* A live run has no end, so its camera forgets where things were after this long [s]. */
+/* A live run has no end, so its camera frames only this much of the past [s]. */
 #define LIVE_MEMORY 2.0
 
 static bool parse_index(size_t *frame, const char *text, size_t length)
@@ -25,7 +25,7 @@ static bool parse_index(size_t *frame, const char *text, size_t length)
 
 static fem_status parse_frame(const fem_option *option, const char *text, fem_error *err)
 {
-    settings *wanted = option->target;
+    view_settings *wanted = option->target;
     size_t length = strcspn(text, ",");
     wanted->frame_range = text[length] != '\0';
     const char *second = wanted->frame_range ? text + length + 1 : text;
@@ -38,7 +38,7 @@ static fem_status parse_frame(const fem_option *option, const char *text, fem_er
 
 static fem_status parse_size(const fem_option *option, const char *text, fem_error *err)
 {
-    settings *wanted = option->target;
+    view_settings *wanted = option->target;
     size_t length = strcspn(text, "x,"), width = 0, height = 0;
     if (!text[length] || !parse_index(&width, text, length) ||
         !parse_index(&height, text + length + 1, strlen(text + length + 1)) ||
@@ -78,7 +78,7 @@ static fem_status parse_fit(const fem_option *option, const char *text, fem_erro
 
 static fem_status parse_colour(const fem_option *option, const char *text, fem_error *err)
 {
-    stage_style *style = option->target;
+    view_style *style = option->target;
     size_t length = strcspn(text, ":");
     char *name = fem_format("%.*s", (int)length, text);
     fem_status status = FEM_CHOOSE(&style->colouring, name, FIELDS, err);
@@ -118,7 +118,7 @@ static fem_status parse_show(const fem_option *option, const char *text, fem_err
 
 static fem_status parse_section(const fem_option *option, const char *text, fem_error *err)
 {
-    stage_style *style = option->target;
+    view_style *style = option->target;
     const char *axis = text + (text[0] == '-');
     double n[6] = {0};
     style->section_placed = !(axis[0] >= 'x' && axis[0] <= 'z' && axis[1] == '\0');
@@ -133,34 +133,25 @@ static fem_status parse_section(const fem_option *option, const char *text, fem_
     return FEM_OK;
 }
 
-/* These check a value for femstep, and keep its very digits. */
-static fem_status pass_number(const fem_option *option, const char *text, fem_error *err)
+/* Checks a number or a vector for femstep, and keeps its text unchanged. */
+static fem_status pass_value(const fem_option *option, const char *text, fem_error *err)
 {
-    double number = 0;
+    fem_vec3 value;
     fem_option check = *option;
-    check.target = &number;
+    check.target = &value;
     *(const char **)option->target = text;
-    return fem_option_real(&check, text, err);
+    return (strchr(option->value, ',') ? fem_option_vector : fem_option_real)(&check, text, err);
 }
 
-static fem_status pass_vector(const fem_option *option, const char *text, fem_error *err)
-{
-    fem_vec3 vector;
-    fem_option check = *option;
-    check.target = &vector;
-    *(const char **)option->target = text;
-    return fem_option_vector(&check, text, err);
-}
-
-static fem_status check_together(settings *wanted, const fem_tool *tool, fem_error *err)
+static fem_status check_together(view_settings *wanted, const fem_tool *tool, fem_error *err)
 {
     if (!wanted->live && (wanted->gravity_text || wanted->floor_text || wanted->friction_text))
         return fem_fail(err, FEM_USAGE,
                         "--gravity, --floor and --friction need --live; or give them to femstep");
     if (wanted->live && (wanted->render || wanted->sheet || wanted->frame_given))
         return fem_fail(err, FEM_USAGE,
-                        "--live needs a window and takes no --render, --sheet or --frame: save a "
-                        "take, and render that");
+                        "--live needs a window and takes no --render, --sheet or --frame: save the "
+                        "run, and render that");
     if (wanted->render && tool->output_path)
         return fem_fail(err, FEM_USAGE, "--render and -o mean the same: give one of them");
     if (!wanted->live && !wanted->render)
@@ -172,11 +163,11 @@ static fem_status check_together(settings *wanted, const fem_tool *tool, fem_err
     return FEM_OK;
 }
 
-fem_status settings_parse(settings *wanted, fem_tool *tool, int argc, char **argv)
+fem_status settings_parse(view_settings *wanted, fem_tool *tool, int argc, char **argv)
 {
     *wanted =
-        (settings){.last = LAST_FRAME, .speed = 1, .aim = {.yaw = 28, .pitch = 20, .zoom = 1}};
-    stage_style *style = &wanted->style;
+        (view_settings){.last = LAST_FRAME, .speed = 1, .aim = {.yaw = 28, .pitch = 20, .zoom = 1}};
+    view_style *style = &wanted->style;
     const fem_option options[] = {
         {"render", "FILE", "no window: .png .mp4 .gif .webm .y4m, or - (y4m)", fem_option_text,
          .target = &wanted->render},
@@ -193,7 +184,7 @@ fem_status settings_parse(settings *wanted, fem_tool *tool, int argc, char **arg
          .target = &wanted->aim},
         {"zoom", "Z", "2 is twice as close [1]", fem_option_positive, .target = &wanted->aim.zoom,
          .low = 1e-3, .high = 1e4},
-        {"target", "x,y,z", "the point to look at [the subject's middle]", fem_option_vector,
+        {"target", "x,y,z", "the point to look at [the bodies' middle]", fem_option_vector,
          .target = &wanted->aim.target, .low = -1e12, .high = 1e12, .given = &wanted->aim.aimed},
         {"fit", "WHAT", "all the action, or each frame [auto]", parse_fit, .target = &wanted->fit},
         {"colour", "BY[:LO,HI]", "stress, displacement, plastic, speed, piece", parse_colour,
@@ -204,15 +195,15 @@ fem_status settings_parse(settings *wanted, fem_tool *tool, int argc, char **arg
          .target = style},
         {"explode", "F", "draw pieces apart [0.4 before femstep, else 0]", fem_option_real,
          .target = &style->explode, .high = 100, .given = &wanted->explode_given},
-        {"dark", NULL, "a dark studio", fem_option_flag, .target = &wanted->style.dark},
-        {"live", NULL, "simulate now: grab, throw, save a take (-o)", fem_option_flag,
+        {"dark", NULL, "a dark background", fem_option_flag, .target = &wanted->style.dark},
+        {"live", NULL, "simulate now: grab, throw, save the run (-o)", fem_option_flag,
          .target = &wanted->live},
-        {"gravity", "x,y,z", "for --live, as in femstep", pass_vector,
+        {"gravity", "x,y,z", "for --live, as in femstep", pass_value,
          .target = &wanted->gravity_text},
-        {"floor", "Y", "for --live, as in femstep", pass_number, .target = &wanted->floor_text},
-        {"friction", "MU", "for --live, as in femstep", pass_number,
+        {"floor", "Y", "for --live, as in femstep", pass_value, .target = &wanted->floor_text},
+        {"friction", "MU", "for --live, as in femstep", pass_value,
          .target = &wanted->friction_text},
-        {"fps", "N", "frames a second of --live, or of a video", pass_number,
+        {"fps", "N", "frames a second of --live, or of a video", pass_value,
          .target = &wanted->fps_text, .low = 1e-3, .high = 1e6},
         {0}};
     tool->options = options;
@@ -221,25 +212,26 @@ fem_status settings_parse(settings *wanted, fem_tool *tool, int argc, char **arg
     return status == FEM_OK ? check_together(wanted, tool, &tool->err) : status;
 }
 
-void settings_adapt(settings *wanted, const fem_scene *scene)
+void settings_adapt(view_settings *wanted, const fem_scene *scene)
 {
     if (wanted->explode_given || scene->recorded)
         return;
     for (size_t b = 0; b < scene->bodies.count; b++)
         if (fem_body_has(&scene->bodies.items[b], &fem_cracks_chunk))
-            wanted->style.explode = USUAL_EXPLODE;
+            wanted->style.explode = DEFAULT_EXPLODE;
 }
 
-fem_aabb settings_subject(const settings *wanted, reel *film, size_t frame)
+fem_aabb settings_focus(const view_settings *wanted, frame_index *frames, size_t frame)
 {
-    reel_progress progress = reel_poll(film);
-    fem_aabb box = wanted->live && wanted->fit == FIT_AUTO ? reel_recent(film, frame, LIVE_MEMORY)
-                                                           : progress.action;
+    index_progress progress = frame_index_poll(frames);
+    fem_aabb box = wanted->live && wanted->fit == FIT_AUTO
+                       ? frame_index_recent(frames, frame, LIVE_MEMORY)
+                       : progress.all_focus;
     if (box.low.x > box.high.x)
         return (fem_aabb){fem_vec(-1, -1, -1), fem_vec(1, 1, 1)};
-    bool roams = progress.widest < LEAST_SUBJECT_SHARE * fem_length(fem_aabb_size(box));
+    bool roams = progress.widest < MIN_FOCUS_SHARE * fem_length(fem_aabb_size(box));
     if (wanted->fit == FIT_FRAME || (wanted->fit == FIT_AUTO && roams)) {
-        fem_aabb now = reel_subject(film, frame);
+        fem_aabb now = frame_index_focus(frames, frame);
         box = now.low.x <= now.high.x ? now : box;
     }
     /* Pieces that are drawn apart move sideways, and up so as to clear the ground. */
@@ -249,11 +241,12 @@ fem_aabb settings_subject(const settings *wanted, reel *film, size_t frame)
     return box;
 }
 
-double settings_ground(reel *film)
+double settings_ground(frame_index *frames)
 {
-    const fem_run *run = &reel_scene(film)->run;
+    const fem_run *run = &frame_index_scene(frames)->run;
     if (run->has_floor)
         return run->floor;
-    double lowest = fem_min(reel_first_lowest(film), reel_poll(film).action.low.y);
+    index_progress progress = frame_index_poll(frames);
+    double lowest = fem_min(progress.first_lowest, progress.all_focus.low.y);
     return isfinite(lowest) ? lowest : 0;
 }

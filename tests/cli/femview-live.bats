@@ -22,7 +22,7 @@ run_on() {
     await has_reached $(($(frame_now) + $1))
 }
 
-@test "a body is pulled and hit, and the take replays to the same bytes" {
+@test "a body is pulled and hit, and the saved run replays to the same bytes" {
     open_window --live --floor -0.1 --camera front "$BAR"
     await has_reached 2
     xdotool mousemove 200 150 mousedown 1
@@ -92,7 +92,7 @@ has_asked() {
     [ "$(xargs <asked)" = "$1" ]
 }
 
-@test "a take that cannot be saved leaves no file, and the run goes on" {
+@test "a save that fails leaves no file, and the run goes on" {
     mkdir take.txt
     open_window --live -o take.fem "$BAR"
     await has_reached 1

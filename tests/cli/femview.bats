@@ -69,7 +69,7 @@ png_size() {
     holds "$(difference near.y4m tiny.y4m) < 0.2"
 }
 
-@test "a stray ball does not shrink the subject, and a long fall is followed" {
+@test "a stray ball does not shrink the bodies, and a long fall is followed" {
     { cat "$BAR" && mesh2rigid --sphere 0.03 | femplace --translate 0.6,0,0 --velocity 90,0,0; } |
         femstep --gravity 0,0,0 --frames 5 | draw stray.y4m --frame last
     holds "$(count stray.y4m "$COLOURED") > 250"

@@ -43,47 +43,47 @@ static const char FRAGMENT[] = GLSL(
 );
 /* clang-format on */
 
-fem_status canvas_begin(canvas *sheet, int pixel_width, int pixel_height, double scale,
+fem_status canvas_begin(canvas *hud, int pixel_width, int pixel_height, double scale,
                         fem_error *err)
 {
-    sheet->scale = scale;
-    sheet->width = pixel_width / scale;
-    sheet->height = pixel_height / scale;
-    sheet->vertices.count = 0;
-    if (sheet->program)
+    hud->scale = scale;
+    hud->width = pixel_width / scale;
+    hud->height = pixel_height / scale;
+    hud->vertices.count = 0;
+    if (hud->program)
         return FEM_OK;
-    sheet->letters = font_make();
-    sheet->atlas = gl_texture_make(GL_TEXTURE_2D);
+    hud->letters = font_make();
+    hud->atlas = gl_texture_make(GL_TEXTURE_2D);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, FONT_COLUMNS * FONT_CELL_TEXELS,
-                 FONT_ROWS * FONT_CELL_TEXELS, 0, GL_RED, GL_UNSIGNED_BYTE, sheet->letters.texels);
-    sheet->buffer = gl_vertices_make((const int[]){2, 2, 3, 4, 0});
-    return gl_program(&sheet->program, &(gl_source){VERTEX, NULL, {FRAGMENT}}, err);
+                 FONT_ROWS * FONT_CELL_TEXELS, 0, GL_RED, GL_UNSIGNED_BYTE, hud->letters.texels);
+    hud->buffer = gl_vertices_make((const int[]){2, 2, 3, 4, 0});
+    return gl_program(&hud->program, &(gl_source){VERTEX, NULL, {FRAGMENT}}, err);
 }
 
-void canvas_finish(canvas *sheet)
+void canvas_finish(canvas *hud)
 {
-    glUseProgram(sheet->program);
-    glUniform2f(gl_uniform("size"), (float)(sheet->width * sheet->scale),
-                (float)(sheet->height * sheet->scale));
-    glBindTexture(GL_TEXTURE_2D, sheet->atlas);
-    gl_vertices_fill(&sheet->buffer, sheet->vertices.items,
-                     sheet->vertices.count * sizeof(canvas_vertex));
+    glUseProgram(hud->program);
+    glUniform2f(gl_uniform("size"), (float)(hud->width * hud->scale),
+                (float)(hud->height * hud->scale));
+    glBindTexture(GL_TEXTURE_2D, hud->atlas);
+    gl_vertices_fill(&hud->buffer, hud->vertices.items,
+                     hud->vertices.count * sizeof(canvas_vertex));
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-    glDrawArrays(GL_TRIANGLES, 0, (GLsizei)sheet->vertices.count);
+    glDrawArrays(GL_TRIANGLES, 0, (GLsizei)hud->vertices.count);
     glDisable(GL_BLEND);
 }
 
-void canvas_free(canvas *sheet)
+void canvas_free(canvas *hud)
 {
-    free(sheet->letters.texels);
-    free(sheet->vertices.items);
-    *sheet = (canvas){0};
+    free(hud->letters.texels);
+    free(hud->vertices.items);
+    *hud = (canvas){0};
 }
 
 /* `place` [pixels] and `local` are left, top, right and bottom. */
-static void add_quad(canvas *sheet, const double place[4], const double local[4], fem_vec3 shape,
-                     ink top, ink bottom)
+static void add_quad(canvas *hud, const double place[4], const double local[4], fem_vec3 shape,
+                     rgba top, rgba bottom)
 {
     static const int corners[6][2] = {{0, 1}, {2, 1}, {0, 3}, {0, 3}, {2, 1}, {2, 3}};
     for (int i = 0; i < 6; i++) {
@@ -92,69 +92,68 @@ static void add_quad(canvas *sheet, const double place[4], const double local[4]
                                 .local = {(float)local[x], (float)local[y]},
                                 .colour = y == 1 ? top : bottom};
         fem_to_floats(vertex.shape, shape);
-        FEM_PUSH(sheet->vertices, vertex);
+        FEM_PUSH(hud->vertices, vertex);
     }
 }
 
 /* Edges fall between pixels, where they are sharp. */
-static void add_box(canvas *sheet, const double edges[4], double radius, ink top, ink bottom)
+static void add_box(canvas *hud, const double edges[4], double radius, rgba top, rgba bottom)
 {
     double place[4];
     for (int i = 0; i < 4; i++)
-        place[i] = round(edges[i] * sheet->scale);
+        place[i] = round(edges[i] * hud->scale);
     double x = (place[2] - place[0]) / 2, y = (place[3] - place[1]) / 2;
-    radius = radius < 0 ? radius : fem_min(radius * sheet->scale, fem_min(x, y));
+    radius = radius < 0 ? radius : fem_min(radius * hud->scale, fem_min(x, y));
     if (x > 0 && y > 0)
-        add_quad(sheet, place, (double[]){-x, -y, x, y}, fem_vec(x, y, radius), top, bottom);
+        add_quad(hud, place, (double[]){-x, -y, x, y}, fem_vec(x, y, radius), top, bottom);
 }
 
-void canvas_box(canvas *sheet, double x, double y, double width, double height, double radius,
-                ink colour)
+void canvas_box(canvas *hud, double x, double y, double width, double height, double radius,
+                rgba colour)
 {
-    add_box(sheet, (double[]){x, y, x + width, y + height}, radius, colour, colour);
+    add_box(hud, (double[]){x, y, x + width, y + height}, radius, colour, colour);
 }
 
-void canvas_gradient(canvas *sheet, double x, double y, double width, double height, ink top,
-                     ink bottom)
+void canvas_gradient(canvas *hud, double x, double y, double width, double height, rgba top,
+                     rgba bottom)
 {
-    add_box(sheet, (double[]){x, y, x + width, y + height}, 0, top, bottom);
+    add_box(hud, (double[]){x, y, x + width, y + height}, 0, top, bottom);
 }
 
-void canvas_arrow(canvas *sheet, double x, double y, double size, ink colour)
+void canvas_arrow(canvas *hud, double x, double y, double size, rgba colour)
 {
-    canvas_box(sheet, x - size / 2, y - size / 2, size, size, ARROW, colour);
+    canvas_box(hud, x - size / 2, y - size / 2, size, size, ARROW, colour);
 }
 
-/* Pixels to the glyph unit, such that a capital is a whole number of pixels high. */
-static double glyph_scale(const canvas *sheet, double size)
+/* Pixels per glyph unit, such that a capital is a whole number of pixels high. */
+static double glyph_scale(const canvas *hud, double size)
 {
-    return round(size * sheet->scale) / FONT_CAPITAL;
+    return round(size * hud->scale) / FONT_CAPITAL;
 }
 
-double canvas_text_width(const canvas *sheet, double size, const char *text)
+double canvas_text_width(const canvas *hud, double size, const char *text)
 {
     double units = 0;
     while (*text)
-        units += sheet->letters.advances[font_next_glyph(&text)];
-    return units * glyph_scale(sheet, size) / sheet->scale;
+        units += hud->letters.advances[font_next_glyph(&text)];
+    return units * glyph_scale(hud, size) / hud->scale;
 }
 
-void canvas_text(canvas *sheet, double x, double y, double size, double align, ink colour,
+void canvas_text(canvas *hud, double x, double y, double size, double align, rgba colour,
                  const char *text)
 {
-    double unit = glyph_scale(sheet, size), pen = fem_max(0.86 * unit, 0.6);
-    x = (x - align * canvas_text_width(sheet, size, text)) * sheet->scale + 1.75 * unit;
+    double unit = glyph_scale(hud, size), pen = fem_max(0.86 * unit, 0.6);
+    x = (x - align * canvas_text_width(hud, size, text)) * hud->scale + 1.75 * unit;
     /* The pen's centre runs through the middle of a row of pixels. */
-    double baseline = floor((y + size / 2) * sheet->scale) + 0.5;
+    double baseline = floor((y + size / 2) * hud->scale) + 0.5;
     double bottom = baseline - FONT_BOTTOM * unit;
     while (*text) {
         int glyph = font_next_glyph(&text), row = glyph / FONT_COLUMNS;
         double u = glyph % FONT_COLUMNS, v = row, left = x + FONT_LEFT * unit;
-        add_quad(sheet,
-                 (double[]){left, bottom - FONT_CELL * unit, left + FONT_CELL * unit, bottom},
+        add_quad(hud, (double[]){left, bottom - FONT_CELL * unit, left + FONT_CELL * unit, bottom},
                  (double[]){u / FONT_COLUMNS, v / FONT_ROWS, (u + 1) / FONT_COLUMNS,
                             (v + 1) / FONT_ROWS},
                  fem_vec(FONT_FAR * unit, pen, GLYPH), colour, colour);
-        x += sheet->letters.advances[glyph] * unit;
+        x += hud->letters.advances[glyph] * unit;
     }
 }

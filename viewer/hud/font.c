@@ -15,18 +15,18 @@ typedef struct {
     fem_vec3 at;
     bool down;
     double widest;
-} pen;
+} pen_state;
 
 static int texel_of(double units)
 {
     return (int)fem_clamp(units * TEXELS_PER_UNIT, 0, FONT_CELL_TEXELS - 1);
 }
 
-static void draw_to(pen *nib, double x, double y)
+static void draw_to(pen_state *pen, double x, double y)
 {
     /* Measured from the cell's upper left corner, downward. */
     fem_vec3 to = fem_vec(x - FONT_LEFT, FONT_CELL + FONT_BOTTOM - y, 0);
-    fem_vec3 from = nib->down ? nib->at : to, along = fem_sub(to, from);
+    fem_vec3 from = pen->down ? pen->at : to, along = fem_sub(to, from);
     double inverse = 1 / fem_max(fem_dot(along, along), 1e-9);
     int last_row = texel_of(fem_max(from.y, to.y) + FONT_FAR);
     int last_column = texel_of(fem_max(from.x, to.x) + FONT_FAR);
@@ -36,10 +36,10 @@ static void draw_to(pen *nib, double x, double y)
                                           fem_vec(i + 0.5, row + 0.5, 0));
             double share = fem_clamp(fem_dot(arm, along) * inverse, 0, 1);
             double level = 255 * fem_length(fem_add_scaled(arm, -share, along)) / FONT_FAR;
-            uint8_t *texel = &nib->cell[row * ROW_TEXELS + i];
+            uint8_t *texel = &pen->cell[row * ROW_TEXELS + i];
             *texel = (uint8_t)fem_min(*texel, level + 0.5);
         }
-    *nib = (pen){nib->cell, to, true, fem_max(nib->widest, x)};
+    *pen = (pen_state){pen->cell, to, true, fem_max(pen->widest, x)};
 }
 
 /* Reads numbers with one character after each. */
@@ -51,7 +51,7 @@ static const char *read_numbers(double *numbers, int count, const char *path)
     return end;
 }
 
-static void trace(pen *nib, const char *path)
+static void trace(pen_state *pen, const char *path)
 {
     double n[6];
     while (*path)
@@ -60,13 +60,13 @@ static void trace(pen *nib, const char *path)
             int chords = (int)ceil(fabs(n[5] - n[4]) / DEGREES_PER_CHORD);
             for (int i = 0; i <= chords; i++) {
                 double angle = (n[4] + (n[5] - n[4]) * i / chords) * FEM_PI / 180;
-                draw_to(nib, n[0] + n[2] * cos(angle), n[1] + n[3] * sin(angle));
+                draw_to(pen, n[0] + n[2] * cos(angle), n[1] + n[3] * sin(angle));
             }
         } else if (*path == ' ' || *path == ';') {
-            nib->down &= *path++ == ' ';
+            pen->down &= *path++ == ' ';
         } else {
             path = read_numbers(n, 2, path);
-            draw_to(nib, n[0], n[1]);
+            draw_to(pen, n[0], n[1]);
         }
 }
 
@@ -76,10 +76,10 @@ font font_make(void)
     font made = {.texels = memset(FEM_NEW(uint8_t, size), 255, size)};
     for (int g = 0; g < GLYPH_COUNT; g++) {
         int corner = FONT_CELL_TEXELS * (g / FONT_COLUMNS * ROW_TEXELS + g % FONT_COLUMNS);
-        pen nib = {.cell = made.texels + corner, .widest = g == 0 ? SPACE_WIDTH : 0};
-        trace(&nib, GLYPHS[g]);
+        pen_state pen = {.cell = made.texels + corner, .widest = g == 0 ? SPACE_WIDTH : 0};
+        trace(&pen, GLYPHS[g]);
         bool digit = g + FIRST_GLYPH >= '0' && g + FIRST_GLYPH <= '9';
-        made.advances[g] = (float)((digit ? DIGIT_WIDTH : nib.widest) + LETTER_GAP);
+        made.advances[g] = (float)((digit ? DIGIT_WIDTH : pen.widest) + LETTER_GAP);
     }
     return made;
 }

@@ -1,4 +1,4 @@
-#include "hud/glyphs.h"
+#include "hud/font.h"
 
 const char *const GLYPHS[GLYPH_COUNT] = {
     /* space */ "",

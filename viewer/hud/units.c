@@ -1,4 +1,4 @@
-#include "hud/units.h"
+#include "hud/panels.h"
 
 #include "base/vec.h"
 

@@ -21,7 +21,7 @@ static char *find_femstep(void)
     return fem_format("femstep");
 }
 
-static void compose(session *live, const settings *wanted)
+static void compose(session *live, const view_settings *wanted)
 {
     const char *const options[][2] = {{"--gravity", wanted->gravity_text},
                                       {"--floor", wanted->floor_text},
@@ -37,7 +37,7 @@ static void compose(session *live, const settings *wanted)
         }
 }
 
-/* Returns its exit status. A step can take long, and nobody wants it now. */
+/* Returns its exit status. `at_once` kills it without waiting for the current step. */
 static int end_child(session *live, bool at_once)
 {
     if (!live->child)
@@ -54,9 +54,9 @@ static int end_child(session *live, bool at_once)
 static void end_run(session *live)
 {
     end_child(live, true);
-    reel_close(live->film);
+    frame_index_close(live->frames);
     fem_reader_close(&live->output);
-    live->film = NULL;
+    live->frames = NULL;
     live->script.count = live->sent = live->step_ends.count = 0;
 }
 
@@ -84,14 +84,14 @@ fem_status session_restart(session *live, fem_error *err)
     }
     live->control = control[1];
     fcntl(live->control, F_SETFL, O_NONBLOCK);
-    FILE *frames = fdopen(output[0], "rb");
-    if (!frames)
+    FILE *stream = fdopen(output[0], "rb");
+    if (!stream)
         return fem_fail(err, FEM_SYSTEM, "cannot read from femstep: %s", strerror(errno));
-    live->output = (fem_reader){.file = frames, .name = "femstep's output", .owns_file = true};
-    return reel_open(&live->film, &live->output, err);
+    live->output = (fem_reader){.file = stream, .name = "femstep's output", .owns_file = true};
+    return frame_index_open(&live->frames, &live->output, err);
 }
 
-fem_status session_open(session *live, const settings *wanted, fem_tool *tool)
+fem_status session_open(session *live, const view_settings *wanted, fem_tool *tool)
 {
     *live = (session){.control = -1};
     compose(live, wanted);
@@ -99,7 +99,7 @@ fem_status session_open(session *live, const settings *wanted, fem_tool *tool)
     fem_scene scene = {0};
     fem_status status = fem_tool_read_asset(tool, &scene);
     if (status == FEM_OK)
-        status = store_make_spool(&live->scene, &tool->err);
+        status = seekable_make_spool(&live->scene, &tool->err);
     if (status == FEM_OK)
         status = fem_scene_write(&scene, &live->scene.spool, &tool->err);
     fem_scene_free(&scene);
@@ -111,7 +111,7 @@ fem_status session_open(session *live, const settings *wanted, fem_tool *tool)
 void session_close(session *live)
 {
     end_run(live);
-    store_close(&live->scene);
+    seekable_close(&live->scene);
     free(live->program);
     free(live->script.items);
     free(live->step_ends.items);
@@ -128,62 +128,30 @@ void session_flush(session *live)
     live->sent += taken > 0 ? (size_t)taken : 0;
 }
 
-/* Seventeen digits keep every bit. */
-static void add_vector(session *live, fem_vec3 v)
+void session_send(session *live, const char *command, const fem_vec3 *vectors, size_t count)
 {
-    fem_text_add(&live->script, " %.17g %.17g %.17g", v.x, v.y, v.z);
-}
-
-static void end_line(session *live)
-{
+    fem_text_add(&live->script, "%s", command);
+    for (size_t i = 0; i < 3 * count; i++) /* 17 digits keep every bit */
+        fem_text_add(&live->script, " %.17g", vectors[i / 3].at[i % 3]);
     fem_text_add(&live->script, "\n");
     session_flush(live);
 }
 
 void session_step(session *live)
 {
-    fem_text_add(&live->script, "step");
-    end_line(live);
+    session_send(live, "step", NULL, 0);
     FEM_PUSH(live->step_ends, live->script.count);
-}
-
-void session_grab(session *live, size_t body, uint32_t node, fem_vec3 point)
-{
-    fem_text_add(&live->script, "grab %zu %u", body, node);
-    add_vector(live, point);
-    end_line(live);
-}
-
-void session_drag(session *live, fem_vec3 goal)
-{
-    fem_text_add(&live->script, "drag");
-    add_vector(live, goal);
-    end_line(live);
-}
-
-void session_release(session *live)
-{
-    fem_text_add(&live->script, "release");
-    end_line(live);
-}
-
-void session_throw(session *live, fem_vec3 from, fem_vec3 velocity)
-{
-    fem_text_add(&live->script, "throw");
-    add_vector(live, from);
-    add_vector(live, velocity);
-    end_line(live);
 }
 
 size_t session_outstanding(const session *live)
 {
-    size_t asked = live->step_ends.count + 1, arrived = reel_poll(live->film).frame_count;
+    size_t asked = live->step_ends.count + 1, arrived = frame_index_poll(live->frames).frame_count;
     return asked - FEM_MIN(arrived, asked);
 }
 
 fem_status session_failure(session *live, fem_error *err)
 {
-    fem_status status = reel_failure(live->film, err);
+    fem_status status = frame_index_failure(live->frames, err);
     if (status == FEM_OK)
         return FEM_OK;
     fem_reader_close(&live->output); /* so that it cannot wait to write */

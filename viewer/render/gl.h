@@ -1,4 +1,4 @@
-/* Small steps that every user of OpenGL 3.3 repeats. All need a current context. */
+/* Helpers for OpenGL 3.3. All need a current context. */
 #ifndef FEMVIEW_RENDER_GL_H
 #define FEMVIEW_RENDER_GL_H
 
@@ -33,5 +33,16 @@ GLuint gl_texture_make(GLenum target);
 
 /* Fails if OpenGL has reported an error since the last call. */
 fem_status gl_check(fem_error *err);
+
+/* An offscreen framebuffer. */
+typedef struct {
+    GLuint framebuffer;
+    GLuint texture; /* 0 if it is multisampled */
+    GLuint colour, depth;
+} render_target;
+
+/* Replaces what `made` held, and leaves it bound. With 0 samples there is no depth or stencil. */
+fem_status render_target_make(render_target *made, int width, int height, GLenum format,
+                              int samples, fem_error *err);
 
 #endif

@@ -3,29 +3,29 @@
 enum { SKY_SIZE = 384 };
 #define DEPTH 4.0 /* half the depth of a map, in extents; nearer casters are clamped to it */
 
-void lights_start(lights *rig, int picture_height)
+void lights_start(light_set *lighting, int picture_height)
 {
-    rig->key_size = picture_height > 900 ? 4096 : picture_height > 300 ? 2048 : 1024;
-    rig->key_map = gl_texture_make(GL_TEXTURE_2D);
+    lighting->key_size = picture_height > 900 ? 4096 : picture_height > 300 ? 2048 : 1024;
+    lighting->key_map = gl_texture_make(GL_TEXTURE_2D);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT32F, rig->key_size, rig->key_size, 0,
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT32F, lighting->key_size, lighting->key_size, 0,
                  GL_DEPTH_COMPONENT, GL_FLOAT, NULL);
-    rig->sky_maps = gl_texture_make(GL_TEXTURE_2D_ARRAY);
+    lighting->sky_maps = gl_texture_make(GL_TEXTURE_2D_ARRAY);
     glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_DEPTH_COMPONENT32F, SKY_SIZE, SKY_SIZE, SKY_LIGHTS, 0,
                  GL_DEPTH_COMPONENT, GL_FLOAT, NULL);
-    glGenSamplers(1, &rig->comparing);
-    glSamplerParameteri(rig->comparing, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-    glSamplerParameteri(rig->comparing, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-    glSamplerParameteri(rig->comparing, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-    glSamplerParameteri(rig->comparing, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
-    glGenFramebuffers(1, &rig->framebuffer);
-    glBindFramebuffer(GL_FRAMEBUFFER, rig->framebuffer);
+    glGenSamplers(1, &lighting->comparing);
+    glSamplerParameteri(lighting->comparing, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glSamplerParameteri(lighting->comparing, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glSamplerParameteri(lighting->comparing, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    glSamplerParameteri(lighting->comparing, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
+    glGenFramebuffers(1, &lighting->framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, lighting->framebuffer);
     glDrawBuffer(GL_NONE);
     glReadBuffer(GL_NONE);
 }
 
-/* Toward a lamp that is `turn` to the camera's right and `rise` above the horizon [degrees]. */
+/* The direction to a light, `turn` to the camera's right and `rise` above the horizon [degrees]. */
 static fem_vec3 toward(const camera *view, double turn, double rise)
 {
     turn *= FEM_PI / 180;
@@ -35,63 +35,65 @@ static fem_vec3 toward(const camera *view, double turn, double rise)
     return fem_add_scaled(fem_vec(0, sin(rise), 0), cos(rise), level);
 }
 
-/* The lamp's parallel projection by rows, onto low..1 on each axis. */
-static void project(float matrix[4][4], const lights *rig, fem_vec3 lamp, double low)
+/* The light's orthographic projection by rows, onto low..1 on each axis. */
+static void project(float matrix[4][4], const light_set *lighting, fem_vec3 light, double low)
 {
-    fem_vec3 across = fem_unit(fem_cross(fem_vec(0, 1, 0), lamp));
-    fem_vec3 axes[3] = {across, fem_cross(lamp, across), fem_scale(lamp, -1 / DEPTH)};
+    fem_vec3 across = fem_unit(fem_cross(fem_vec(0, 1, 0), light));
+    fem_vec3 axes[3] = {across, fem_cross(light, across), fem_scale(light, -1 / DEPTH)};
     for (int i = 0; i < 3; i++) {
-        fem_vec3 row = fem_scale(axes[i], (1 - low) / 2 / rig->extent);
+        fem_vec3 row = fem_scale(axes[i], (1 - low) / 2 / lighting->extent);
         fem_to_floats(matrix[i], row);
-        matrix[i][3] = (float)((1 + low) / 2 - fem_dot(row, rig->view.target));
+        matrix[i][3] = (float)((1 + low) / 2 - fem_dot(row, lighting->view.target));
         matrix[3][i] = 0;
     }
     matrix[3][3] = 1;
 }
 
-static void cast(const lights *rig, fem_vec3 lamp, int size, size_t index_count)
+static void cast(const light_set *lighting, fem_vec3 light, int size, size_t index_count)
 {
     float matrix[4][4];
-    project(matrix, rig, lamp, -1);
+    project(matrix, lighting, light, -1);
     glUniformMatrix4fv(gl_uniform("to_clip"), 1, GL_TRUE, &matrix[0][0]);
     glViewport(0, 0, size, size);
     glClear(GL_DEPTH_BUFFER_BIT);
     glDrawElements(GL_TRIANGLES, (GLsizei)index_count, GL_UNSIGNED_INT, NULL);
 }
 
-void lights_cast(lights *rig, const camera *view, int pass, size_t index_count)
+void lights_cast(light_set *lighting, const camera *view, int pass, size_t index_count)
 {
-    rig->view = *view;
-    rig->pass = pass;
-    rig->extent = 2 * camera_reach(view) * fem_clamp((double)view->width / view->height, 1.2, 4);
-    rig->key = toward(view, -62, 48);
-    glBindFramebuffer(GL_FRAMEBUFFER, rig->framebuffer);
+    lighting->view = *view;
+    lighting->pass = pass;
+    lighting->extent =
+        2 * camera_half_height(view) * fem_clamp((double)view->width / view->height, 1.2, 4);
+    lighting->key = toward(view, -62, 48);
+    glBindFramebuffer(GL_FRAMEBUFFER, lighting->framebuffer);
     glEnable(GL_DEPTH_CLAMP);
     glEnable(GL_POLYGON_OFFSET_FILL);
     glPolygonOffset(1, 4);
     if (pass == 0) {
-        glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, rig->key_map, 0);
-        cast(rig, rig->key, rig->key_size, index_count);
+        glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, lighting->key_map, 0);
+        cast(lighting, lighting->key, lighting->key_size, index_count);
     }
-    /* Each pass is a ring of lamps. Their heights and turns step by irrational fractions, so any
-     * number of passes covers the sky evenly. The first is high, which looks best alone. */
+    /* Each pass is a ring of lights. Elevation and azimuth follow low-discrepancy sequences, so any
+     * number of passes covers the sky evenly. The first ring is high, which looks best alone. */
     double rise = asin(sqrt(0.15 + 0.84 * fmod(0.78 + 0.618034 * pass, 1))) * 180 / FEM_PI;
     for (int i = 0; i < SKY_LIGHTS; i++) {
-        rig->sky[i] = toward(view, 360.0 / SKY_LIGHTS * (i + 0.754878 * pass), rise);
-        glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, rig->sky_maps, 0, i);
-        cast(rig, rig->sky[i], SKY_SIZE, index_count);
+        lighting->sky[i] = toward(view, 360.0 / SKY_LIGHTS * (i + 0.754878 * pass), rise);
+        glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, lighting->sky_maps, 0, i);
+        cast(lighting, lighting->sky[i], SKY_SIZE, index_count);
     }
     glDisable(GL_POLYGON_OFFSET_FILL);
     glDisable(GL_DEPTH_CLAMP);
 }
 
-fem_aabb lights_shade(const lights *rig, fem_aabb casters, double ground)
+fem_aabb lights_shade(const light_set *lighting, fem_aabb casters, double ground)
 {
     fem_aabb shade = casters;
-    double height = fem_max(casters.high.y - ground, 0), blur = 0.2 * camera_reach(&rig->view);
+    double height = fem_max(casters.high.y - ground, 0),
+           blur = 0.2 * camera_half_height(&lighting->view);
     for (int i = 0; i <= SKY_LIGHTS; i++) {
-        fem_vec3 lamp = i < SKY_LIGHTS ? rig->sky[i] : rig->key;
-        fem_vec3 shift = fem_scale(lamp, -height / lamp.y);
+        fem_vec3 light = i < SKY_LIGHTS ? lighting->sky[i] : lighting->key;
+        fem_vec3 shift = fem_scale(light, -height / light.y);
         shade = fem_aabb_union(
             shade, (fem_aabb){fem_add(casters.low, shift), fem_add(casters.high, shift)});
     }
@@ -108,28 +110,28 @@ static void bind_map(const char *name, GLuint unit, GLenum target, GLuint map, G
     glActiveTexture(GL_TEXTURE0);
 }
 
-void lights_apply(const lights *rig)
+void lights_apply(const light_set *lighting)
 {
     float to_key[4][4], to_sky[SKY_LIGHTS][4][4], sky[SKY_LIGHTS][3];
-    project(to_key, rig, rig->key, 0);
+    project(to_key, lighting, lighting->key, 0);
     for (int i = 0; i < SKY_LIGHTS; i++) {
-        project(to_sky[i], rig, rig->sky[i], 0);
-        fem_to_floats(sky[i], rig->sky[i]);
+        project(to_sky[i], lighting, lighting->sky[i], 0);
+        fem_to_floats(sky[i], lighting->sky[i]);
     }
     glUniformMatrix4fv(gl_uniform("to_key"), 1, GL_TRUE, &to_key[0][0]);
     glUniformMatrix4fv(gl_uniform("to_sky"), SKY_LIGHTS, GL_TRUE, &to_sky[0][0][0]);
     glUniform3fv(gl_uniform("sky"), SKY_LIGHTS, &sky[0][0]);
-    gl_set_vec3("key", rig->key);
-    gl_set_vec3("fill", toward(&rig->view, 55, 10));
-    gl_set_vec3("rim", toward(&rig->view, 140, 28));
-    gl_set_vec3("eye", camera_eye(&rig->view));
-    gl_set_vec3("target", rig->view.target);
-    gl_set_float("reach", camera_reach(&rig->view));
-    gl_set_float("key_texel", 2 * rig->extent / rig->key_size);
-    gl_set_float("sky_texel", 2 * rig->extent / SKY_SIZE);
-    gl_set_float("depth_range", 2 * DEPTH * rig->extent);
-    gl_set_float("pass", rig->pass);
-    bind_map("key_depths", 1, GL_TEXTURE_2D, rig->key_map, 0);
-    bind_map("key_map", 2, GL_TEXTURE_2D, rig->key_map, rig->comparing);
-    bind_map("sky_maps", 3, GL_TEXTURE_2D_ARRAY, rig->sky_maps, rig->comparing);
+    gl_set_vec3("key", lighting->key);
+    gl_set_vec3("fill", toward(&lighting->view, 55, 10));
+    gl_set_vec3("rim", toward(&lighting->view, 140, 28));
+    gl_set_vec3("eye", camera_eye(&lighting->view));
+    gl_set_vec3("target", lighting->view.target);
+    gl_set_float("reach", camera_half_height(&lighting->view));
+    gl_set_float("key_texel", 2 * lighting->extent / lighting->key_size);
+    gl_set_float("sky_texel", 2 * lighting->extent / SKY_SIZE);
+    gl_set_float("depth_range", 2 * DEPTH * lighting->extent);
+    gl_set_float("pass", lighting->pass);
+    bind_map("key_depths", 1, GL_TEXTURE_2D, lighting->key_map, 0);
+    bind_map("key_map", 2, GL_TEXTURE_2D, lighting->key_map, lighting->comparing);
+    bind_map("sky_maps", 3, GL_TEXTURE_2D_ARRAY, lighting->sky_maps, lighting->comparing);
 }

@@ -1,43 +1,44 @@
-/* Draws scenery in a studio.
- *
- * A picture is the mean of passes. The first is complete, and each further one sees through another
- * part of the pixel and is lit from another part of the sky, which smooths edges and shadows. */
+/* Renders a draw list by accumulation: a picture is the mean of passes. Each pass is a complete
+ * picture with its own subpixel jitter and sky lights, which smooths edges and shadows. */
 #ifndef FEMVIEW_RENDER_RENDERER_H
 #define FEMVIEW_RENDER_RENDERER_H
 
+#include "render/gl.h"
 #include "render/lights.h"
-#include "render/target.h"
-#include "stage/scenery.h"
+#include "scene/draw_list.h"
 
-/* What it has made in OpenGL goes with the context. */
+/* Its OpenGL objects are freed with the context. */
 typedef struct {
     bool multisampled; /* set by the caller: worth its cost only if there are few passes */
 
-    GLuint depth, body, sweep, ground, stroke, copy, develop; /* programs */
-    gl_vertices mesh, strokes, marks;
+    GLuint depth, body, backdrop, ground, stroke, copy, tone_map; /* programs */
+    gl_vertices mesh, lines, marks;
     GLuint indices, no_vertices;
     FEM_LIST(GLuint) textures;
     fem_aabb casters; /* around all the vertices */
-    lights rig;
-    target drawn, resolved, mean;
+    light_set lighting;
+    render_target drawn, resolved, mean;
     int width, height;
-} renderer;
+} scene_renderer;
 
-fem_status renderer_start(renderer *studio, int picture_height, fem_error *err);
-void renderer_free(renderer *studio);
+fem_status renderer_start(scene_renderer *renderer, int picture_height, fem_error *err);
+void renderer_free(scene_renderer *renderer);
 
-/* Call before the scenery of another scene. */
-void renderer_forget(renderer *studio);
+/* Drops the textures. Call before the draw list of another scene. */
+void renderer_drop_textures(scene_renderer *renderer);
 
-/* Call whenever the scenery has changed. */
-void renderer_load(renderer *studio, const scenery *set);
+/* Uploads the draw list. Call whenever it has changed. */
+void renderer_load(scene_renderer *renderer, const draw_list *list);
 
 /* Pass 0 starts a new picture, of the camera's size. */
-fem_status renderer_pass(renderer *studio, const scenery *set, const camera *view, int pass,
-                         fem_error *err);
+fem_status renderer_pass(scene_renderer *renderer, const draw_list *list, const camera *view,
+                         int pass, fem_error *err);
 
-/* Stretches the picture so far over `framebuffer`, which is left bound. */
-void renderer_develop(const renderer *studio, GLuint framebuffer, int width, int height,
-                      bool dithered);
+/* Tone-maps the mean so far, scaled to fill `framebuffer`, which is left bound. */
+void renderer_tone_map(const scene_renderer *renderer, GLuint framebuffer, int width, int height,
+                       bool dithered);
+
+/* Returns 0 if the image cannot be decoded. One too large for the driver is scaled down. */
+GLuint texture_load(const draw_image *image);
 
 #endif

@@ -113,7 +113,7 @@ static const char BODY_FRAGMENT[] = GLSL(
         int stop = min(int(along), 5);
         return mix(ramp[stop], ramp[stop + 1], along - float(stop));
     }
-    vec3 lamp(vec3 l, vec3 n, vec3 v, vec3 diffuse, vec3 mirror, float roughness) {
+    vec3 shade(vec3 l, vec3 n, vec3 v, vec3 diffuse, vec3 mirror, float roughness) {
         vec3 h = normalize(l + v);
         float a = roughness * roughness + 0.04, nl = max(dot(n, l), 0.0), nh = dot(n, h);
         float nv = max(dot(n, v), 0.02), d = nh * nh * (a * a - 1.0) + 1.0;
@@ -141,15 +141,15 @@ static const char BODY_FRAGMENT[] = GLSL(
                  mix(below, 1.7 * above, smoothstep(-blur, blur, r.y));
 
         light += vec3(0.86, 0.80, 0.70) * key_light(position, n) *
-                 lamp(key, n, v, diffuse, mirror, finish.y);
+                 shade(key, n, v, diffuse, mirror, finish.y);
         light += mix(0.3, 1.0, open) *
-                 (vec3(0.07, 0.08, 0.10) * lamp(fill, n, v, diffuse, mirror, finish.y) +
-                  vec3(0.26, 0.28, 0.32) * open * lamp(rim, n, v, diffuse, mirror, finish.y));
+                 (vec3(0.07, 0.08, 0.10) * shade(fill, n, v, diffuse, mirror, finish.y) +
+                  vec3(0.26, 0.28, 0.32) * open * shade(rim, n, v, diffuse, mirror, finish.y));
         pixel = vec4(light, base.a);
     }
 );
 
-/* A seamless sweep, brightest around the subject. A real floor is ruled. */
+/* The backdrop, brightest near the camera's target. A real floor has grid lines. */
 static const char GROUND_FRAGMENT[] = GLSL(
     in vec2 screen;
     out vec4 pixel;
@@ -194,7 +194,7 @@ static const char STROKE_VERTEX[] = GLSL(
     }
 );
 
-/* Strokes are lifted toward the eye, so that those that lie on a surface are not lost in it. */
+/* Lines are biased toward the eye, so that those on a surface pass the depth test. */
 static const char STROKE_GEOMETRY[] = GLSL(
     layout(points) in;
     layout(triangle_strip, max_vertices = 4) out;
@@ -251,7 +251,7 @@ static const char COPY_FRAGMENT[] = GLSL(
 
 /* Colours are left alone up to a knee, so that they match a legend or a texture; brighter ones
  * roll off toward white. A little dither hides the bands in the backdrop. */
-static const char DEVELOP_FRAGMENT[] = GLSL(
+static const char TONE_MAP_FRAGMENT[] = GLSL(
     uniform sampler2D image;
     uniform float dither;
     in vec2 screen;
@@ -274,10 +274,10 @@ static const char DEVELOP_FRAGMENT[] = GLSL(
 
 const gl_source SHADER_DEPTH = {MESH_VERTEX, NULL, {"void main() {}"}};
 const gl_source SHADER_BODY = {MESH_VERTEX, NULL, {SHADOWS, BODY_FRAGMENT}};
-const gl_source SHADER_SWEEP = {
+const gl_source SHADER_BACKDROP = {
     SCREEN_VERTEX, NULL, {"const bool shadowed = false;", SHADOWS, GROUND_FRAGMENT}};
 const gl_source SHADER_GROUND = {
     SCREEN_VERTEX, NULL, {"const bool shadowed = true;", SHADOWS, GROUND_FRAGMENT}};
 const gl_source SHADER_STROKE = {STROKE_VERTEX, STROKE_GEOMETRY, {STROKE_FRAGMENT}};
 const gl_source SHADER_COPY = {SCREEN_VERTEX, NULL, {COPY_FRAGMENT}};
-const gl_source SHADER_DEVELOP = {SCREEN_VERTEX, NULL, {DEVELOP_FRAGMENT}};
+const gl_source SHADER_TONE_MAP = {SCREEN_VERTEX, NULL, {TONE_MAP_FRAGMENT}};

@@ -1,4 +1,4 @@
-/* The programs that draw a scene. Lengths are in the scenery's units, and light is linear. */
+/* The shader programs. Lengths are in the draw list's units, and light is linear. */
 #ifndef FEMVIEW_RENDER_SHADERS_H
 #define FEMVIEW_RENDER_SHADERS_H
 
@@ -7,12 +7,12 @@
 /* The source of a shader, written as code and not as a string. */
 #define GLSL(...) #__VA_ARGS__
 
-extern const gl_source SHADER_DEPTH;   /* triangles with no colour, for shadows and stencils */
-extern const gl_source SHADER_BODY;    /* lit triangles */
-extern const gl_source SHADER_SWEEP;   /* the ground and the backdrop, behind everything */
-extern const gl_source SHADER_GROUND;  /* the same with shadows, which cost most of a picture */
-extern const gl_source SHADER_STROKE;  /* lines and dots, from one point each */
-extern const gl_source SHADER_COPY;    /* one pass, to be blended into the mean */
-extern const gl_source SHADER_DEVELOP; /* the mean, tone mapped to sRGB */
+extern const gl_source SHADER_DEPTH;    /* triangles with no colour, for shadows and stencils */
+extern const gl_source SHADER_BODY;     /* lit triangles */
+extern const gl_source SHADER_BACKDROP; /* the ground and the backdrop, behind everything */
+extern const gl_source SHADER_GROUND;   /* the same with shadows, which cost most of a picture */
+extern const gl_source SHADER_STROKE;   /* lines and dots, from one point each */
+extern const gl_source SHADER_COPY;     /* one pass, to be blended into the mean */
+extern const gl_source SHADER_TONE_MAP; /* the mean, tone mapped to sRGB */
 
 #endif

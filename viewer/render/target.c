@@ -1,4 +1,4 @@
-#include "render/target.h"
+#include "render/gl.h"
 
 #include "base/memory.h"
 
@@ -13,14 +13,14 @@ static GLuint attach_buffer(GLenum place, GLenum format, int width, int height, 
     return buffer;
 }
 
-fem_status target_make(target *made, int width, int height, GLenum format, int samples,
-                       fem_error *err)
+fem_status render_target_make(render_target *made, int width, int height, GLenum format,
+                              int samples, fem_error *err)
 {
     glDeleteFramebuffers(1, &made->framebuffer);
     glDeleteTextures(1, &made->texture);
     glDeleteRenderbuffers(1, &made->colour);
     glDeleteRenderbuffers(1, &made->depth);
-    *made = (target){0};
+    *made = (render_target){0};
 
     GLint most = 0;
     glGetIntegerv(GL_MAX_SAMPLES, &most);

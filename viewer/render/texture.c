@@ -1,4 +1,4 @@
-#include "render/texture.h"
+#include "render/renderer.h"
 
 #include <limits.h>
 #include <stb/stb_image.h>
@@ -16,7 +16,7 @@ static void halve(uint8_t *pixels, int *width, int *height)
                 *next++ = pixels[8 * (y * old_width + x) + i];
 }
 
-GLuint texture_load(const scenery_image *image)
+GLuint texture_load(const draw_image *image)
 {
     int width = 0, height = 0, channels = 0;
     if (image->size > INT_MAX)

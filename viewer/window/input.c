@@ -1,7 +1,7 @@
 #include "window/input.h"
 
-#include "window/hand.h"
 #include "window/keys.h"
+#include "window/player.h"
 
 #define DEGREES_PER_HEIGHT 200.0 /* of orbit, for a drag as long as the window is high */
 #define ZOOM_PER_NOTCH 1.15
@@ -9,8 +9,8 @@
 
 static void press(input *state, char key)
 {
-    keys_press(state->show, key, state->x, state->y);
-    state->stirred = true;
+    keys_press(state->player, key, state->x, state->y);
+    state->needs_redraw = true;
 }
 
 /* Letters come as text, so that they are the same on any keyboard layout. */
@@ -20,7 +20,7 @@ static void on_character(GLFWwindow *window, unsigned code)
         press(glfwGetWindowUserPointer(window), (char)code);
 }
 
-static void on_key(GLFWwindow *window, int key, int scancode, int action, int modifiers)
+static void on_key(GLFWwindow *window, int key, int scancode, int all_focus, int modifiers)
 {
     static const struct {
         int key;
@@ -32,44 +32,44 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
     (void)scancode;
     (void)modifiers;
     for (size_t i = 0; i < FEM_COUNT(keys); i++)
-        if (keys[i].key == key && action != GLFW_RELEASE)
+        if (keys[i].key == key && all_focus != GLFW_RELEASE)
             press(glfwGetWindowUserPointer(window), keys[i].name[0]);
 }
 
 static void scrub(input *state)
 {
-    player *show = state->show;
-    double frame = chrome_frame_at(state->sheet, show, state->x);
-    player_go(show, fem_min(frame, (double)show->progress.frame_count - 1));
+    player_state *player = state->player;
+    double frame = ui_frame_at(state->hud, player, state->x);
+    player_go(player, fem_min(frame, (double)player->progress.frame_count - 1));
 }
 
 static void on_move(GLFWwindow *window, double x, double y)
 {
     input *state = glfwGetWindowUserPointer(window);
-    player *show = state->show;
+    player_state *player = state->player;
     int width = 0, height = 0;
     glfwGetWindowSize(window, &width, &height);
-    double density = (double)show->height / FEM_MAX(height, 1);
+    double density = (double)player->height / FEM_MAX(height, 1);
     double right = x * density - state->x, down = y * density - state->y;
     state->x = x * density;
     state->y = y * density;
     state->travel += hypot(right, down);
-    if (state->drag == DRAG_NONE || !show->playback)
+    if (state->drag == DRAG_NONE || !player->playback)
         return;
-    state->stirred = true;
+    state->needs_redraw = true;
 
-    camera_aim *aim = &show->wanted->aim;
+    camera_aim *aim = &player->wanted->aim;
     if (state->drag == DRAG_ORBIT) {
-        aim->yaw = remainder(aim->yaw - DEGREES_PER_HEIGHT * right / show->height, 360);
-        aim->pitch = fem_clamp(aim->pitch + DEGREES_PER_HEIGHT * down / show->height, -90, 90);
+        aim->yaw = remainder(aim->yaw - DEGREES_PER_HEIGHT * right / player->height, 360);
+        aim->pitch = fem_clamp(aim->pitch + DEGREES_PER_HEIGHT * down / player->height, -90, 90);
     } else if (state->drag == DRAG_PAN) {
-        double per_pixel = 2 * camera_reach(&show->view) / show->height;
-        aim->pan = fem_add_scaled(aim->pan, -right * per_pixel, show->view.right);
-        aim->pan = fem_add_scaled(aim->pan, down * per_pixel, show->view.up);
+        double per_pixel = 2 * camera_half_height(&player->view) / player->height;
+        aim->pan = fem_add_scaled(aim->pan, -right * per_pixel, player->view.right);
+        aim->pan = fem_add_scaled(aim->pan, down * per_pixel, player->view.up);
     } else if (state->drag == DRAG_SCRUB) {
         scrub(state);
-    } else if (show->hand.holding) {
-        hand_drag(show, state->x, state->y);
+    } else if (player->grab.holding) {
+        mouse_drag(player, state->x, state->y);
     }
 }
 
@@ -77,30 +77,30 @@ static drag_kind begin_drag(input *state, int button, int modifiers)
 {
     if (button != GLFW_MOUSE_BUTTON_LEFT || (modifiers & GLFW_MOD_SHIFT))
         return DRAG_PAN;
-    chrome_part part = chrome_part_at(state->sheet, state->show, state->x, state->y);
-    if (part == CHROME_BUTTON) {
+    ui_part part = ui_part_at(state->hud, state->player, state->x, state->y);
+    if (part == UI_BUTTON) {
         press(state, ' ');
         return DRAG_NONE;
     }
-    if (part == CHROME_TRACK) {
+    if (part == UI_TRACK) {
         scrub(state);
         return DRAG_SCRUB;
     }
-    return hand_grab(state->show, state->x, state->y) ? DRAG_HOLD : DRAG_ORBIT;
+    return mouse_grab(state->player, state->x, state->y) ? DRAG_HOLD : DRAG_ORBIT;
 }
 
-static void on_button(GLFWwindow *window, int button, int action, int modifiers)
+static void on_button(GLFWwindow *window, int button, int all_focus, int modifiers)
 {
     input *state = glfwGetWindowUserPointer(window);
-    state->show->touched = state->stirred = true;
-    if (action == GLFW_PRESS && state->drag == DRAG_NONE && state->show->playback) {
+    state->player->touched = state->needs_redraw = true;
+    if (all_focus == GLFW_PRESS && state->drag == DRAG_NONE && state->player->playback) {
         state->button = button;
         state->travel = 0;
         state->drag = begin_drag(state, button, modifiers);
-    } else if (action == GLFW_RELEASE && state->drag != DRAG_NONE && button == state->button) {
+    } else if (all_focus == GLFW_RELEASE && state->drag != DRAG_NONE && button == state->button) {
         if (button == GLFW_MOUSE_BUTTON_RIGHT && state->travel < CLICK_TRAVEL)
             press(state, 't');
-        hand_release(state->show);
+        mouse_release(state->player);
         state->drag = DRAG_NONE;
     }
 }
@@ -109,15 +109,15 @@ static void on_wheel(GLFWwindow *window, double sideways, double notches)
 {
     (void)sideways;
     input *state = glfwGetWindowUserPointer(window);
-    double *zoom = &state->show->wanted->aim.zoom;
+    double *zoom = &state->player->wanted->aim.zoom;
     *zoom = fem_clamp(*zoom * pow(ZOOM_PER_NOTCH, notches), 1e-3, 1e4);
-    state->show->touched = state->stirred = true;
+    state->player->touched = state->needs_redraw = true;
 }
 
 static void on_damage(GLFWwindow *window)
 {
     input *state = glfwGetWindowUserPointer(window);
-    state->stirred = true;
+    state->needs_redraw = true;
 }
 
 void input_attach(input *state, GLFWwindow *window)

@@ -2,16 +2,16 @@
 #ifndef FEMVIEW_WINDOW_INPUT_H
 #define FEMVIEW_WINDOW_INPUT_H
 
-#include "window/chrome.h"
+#include "window/ui.h"
 
 #include <GLFW/glfw3.h>
 
 typedef enum { DRAG_NONE, DRAG_ORBIT, DRAG_PAN, DRAG_SCRUB, DRAG_HOLD } drag_kind;
 
 typedef struct {
-    player *show;
-    const canvas *sheet;
-    bool stirred; /* something has happened that needs drawing */
+    player_state *player;
+    const canvas *hud;
+    bool needs_redraw; /* something has happened that needs drawing */
 
     double x, y; /* of the mouse [pixels] */
     drag_kind drag;

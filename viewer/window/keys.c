@@ -1,79 +1,80 @@
 #include "window/keys.h"
 
-#include "live/take.h"
-#include "window/hand.h"
+#include "live/session.h"
+#include "window/player.h"
 
 #include <ctype.h>
 #include <string.h>
 
-static void pause_or_play(player *show, key_press press)
+static void pause_or_play(player_state *player, key_press press)
 {
     (void)press;
-    show->playing = !show->playing;
-    show->owed = 0;
-    if (!show->live)
-        show->awaited = 0;
-    if (show->playing && show->progress.ended && show->frame + 1 == show->progress.frame_count)
-        show->frame = 0;
+    player->playing = !player->playing;
+    player->frames_due = 0;
+    if (!player->live)
+        player->awaited = 0;
+    if (player->playing && player->progress.ended &&
+        player->frame + 1 == player->progress.frame_count)
+        player->frame = 0;
 }
 
-static void step(player *show, key_press press)
+static void step(player_state *player, key_press press)
 {
     static const double leaps[] = {-1, 1, -10, 10};
-    player_go(show, (double)show->frame + leaps[press.which]);
+    player_go(player, (double)player->frame + leaps[press.which]);
 }
 
-static void go_to_end(player *show, key_press press)
+static void go_to_end(player_state *player, key_press press)
 {
-    player_go(show, press.which ? HUGE_VAL : 0);
+    player_go(player, press.which ? HUGE_VAL : 0);
 }
 
-static void change_speed(player *show, key_press press)
+static void change_speed(player_state *player, key_press press)
 {
-    double *speed = &show->wanted->speed;
+    double *speed = &player->wanted->speed;
     *speed = fem_clamp(press.which ? *speed * 2 : *speed / 2, 1e-6, 1e6);
-    player_notify(show, "Speed %gx", *speed);
+    player_notify(player, "Speed %gx", *speed);
 }
 
-static void toggle(player *show, bool *state, const char *name)
+static void toggle(player_state *player, bool *state, const char *name)
 {
     *state = !*state;
-    player_notify(show, "%s %s", name, *state ? "on" : "off");
+    player_notify(player, "%s %s", name, *state ? "on" : "off");
 }
 
-static void toggle_loop(player *show, key_press press)
+static void toggle_loop(player_state *player, key_press press)
 {
     (void)press;
-    toggle(show, &show->looping, "Loop");
+    toggle(player, &player->looping, "Loop");
 }
 
-static void reset(player *show, key_press press)
+static void reset(player_state *player, key_press press)
 {
     (void)press;
-    player_reset(show);
+    player_reset(player);
 }
 
-static void next_colouring(player *show, key_press press)
+static void next_colouring(player_state *player, key_press press)
 {
     (void)press;
-    stage_style *style = &show->wanted->style;
+    view_style *style = &player->wanted->style;
     style->colouring = (style->colouring + 1) % FIELD_COUNT;
     style->ranged = false;
-    player_notify(show, "%s", FIELDS[style->colouring].title);
+    player_notify(player, "%s", FIELDS[style->colouring].title);
 }
 
 /* The keys are in the order of the overlays. */
-static void toggle_overlay(player *show, key_press press)
+static void toggle_overlay(player_state *player, key_press press)
 {
     static const char *const names[SHOW_COUNT] = {"Cage", "Pins", "Cracks", "Contacts", "Readout"};
-    toggle(show, &show->wanted->style.shown[press.which], names[press.which]);
+    toggle(player, &player->wanted->style.shown[press.which], names[press.which]);
 }
 
 /* Across X, Y and Z in turn, each open toward the camera, and then none. */
-static void next_section(player *show, key_press press)
+static void next_section(player_state *player, key_press press)
 {
     (void)press;
-    stage_style *style = &show->wanted->style;
+    view_style *style = &player->wanted->style;
     int axis = 3;
     while (axis > 0 && style->section_normal.at[axis - 1] == 0)
         axis--;
@@ -81,108 +82,109 @@ static void next_section(player *show, key_press press)
     style->section_placed = false;
     style->section_shift = 0;
     if (axis < 3)
-        style->section_normal.at[axis] = show->view.back.at[axis] < 0 ? -1 : 1;
-    player_notify(show, axis < 3 ? "Section across %c" : "Section off", 'X' + axis);
+        style->section_normal.at[axis] = player->view.back.at[axis] < 0 ? -1 : 1;
+    player_notify(player, axis < 3 ? "Section across %c" : "Section off", 'X' + axis);
 }
 
-static void move_section(player *show, key_press press)
+static void move_section(player_state *player, key_press press)
 {
-    show->wanted->style.section_shift += camera_reach(&show->view) * (press.which ? 0.03 : -0.03);
+    player->wanted->style.section_shift +=
+        camera_half_height(&player->view) * (press.which ? 0.03 : -0.03);
 }
 
-static void toggle_explode(player *show, key_press press)
-{
-    (void)press;
-    bool apart = show->wanted->style.explode > 0;
-    toggle(show, &apart, "Pieces apart");
-    show->wanted->style.explode = apart ? USUAL_EXPLODE : 0;
-    show->wanted->explode_given = true;
-}
-
-static void toggle_dark(player *show, key_press press)
+static void toggle_explode(player_state *player, key_press press)
 {
     (void)press;
-    show->wanted->style.dark = !show->wanted->style.dark;
+    bool apart = player->wanted->style.explode > 0;
+    toggle(player, &apart, "Pieces apart");
+    player->wanted->style.explode = apart ? DEFAULT_EXPLODE : 0;
+    player->wanted->explode_given = true;
 }
 
-static void turn_camera(player *show, key_press press)
+static void toggle_dark(player_state *player, key_press press)
+{
+    (void)press;
+    player->wanted->style.dark = !player->wanted->style.dark;
+}
+
+static void turn_camera(player_state *player, key_press press)
 {
     static const double angles[][2] = {{0, 0}, {90, 0}, {0, 90}};
-    show->wanted->aim.yaw = angles[press.which][0];
-    show->wanted->aim.pitch = angles[press.which][1];
+    player->wanted->aim.yaw = angles[press.which][0];
+    player->wanted->aim.pitch = angles[press.which][1];
 }
 
-static void reframe(player *show, key_press press)
+static void reframe(player_state *player, key_press press)
 {
     (void)press;
-    show->wanted->aim = show->home;
+    player->wanted->aim = player->home;
 }
 
-static void toggle_follow(player *show, key_press press)
+static void toggle_follow(player_state *player, key_press press)
 {
     (void)press;
-    bool following = show->wanted->fit == FIT_FRAME;
-    toggle(show, &following, "Follow");
-    show->wanted->fit = following ? FIT_FRAME : FIT_ACTION;
+    bool following = player->wanted->fit == FIT_FRAME;
+    toggle(player, &following, "Follow");
+    player->wanted->fit = following ? FIT_FRAME : FIT_ACTION;
 }
 
-static void print_view(player *show, key_press press)
+static void print_view(player_state *player, key_press press)
 {
     (void)press;
-    const camera *view = &show->view;
-    camera_aim aim = show->wanted->aim;
+    const camera *view = &player->view;
+    camera_aim aim = player->wanted->aim;
     aim.zoom = 1;
-    fem_aabb subject = settings_subject(show->wanted, show->film, show->frame);
-    double zoom = camera_frame(&aim, subject, view->width, view->height).distance / view->distance;
+    fem_aabb focus = settings_focus(player->wanted, player->frames, player->frame);
+    double zoom = camera_frame(&aim, focus, view->width, view->height).distance / view->distance;
     static const char *const fits[] = {
         [FIT_AUTO] = "", [FIT_ACTION] = " --fit action", [FIT_FRAME] = " --fit frame"};
-    fem_tool_note(show->tool,
+    fem_tool_note(player->tool,
                   "--frame %zu --size %dx%d --camera %g,%g --zoom %g --target %.12g,%.12g,%.12g%s",
-                  show->frame, view->width, view->height, aim.yaw, aim.pitch, zoom, view->target.x,
-                  view->target.y, view->target.z, fits[show->wanted->fit]);
-    player_notify(show, "The options for this view are in the terminal");
+                  player->frame, view->width, view->height, aim.yaw, aim.pitch, zoom,
+                  view->target.x, view->target.y, view->target.z, fits[player->wanted->fit]);
+    player_notify(player, "The options for this view are in the terminal");
 }
 
-static void throw_ball(player *show, key_press press)
+static void throw_ball(player_state *player, key_press press)
 {
-    hand_throw(show, press.x, press.y);
+    mouse_throw(player, press.x, press.y);
 }
 
-/* A take that cannot be saved does not end the run: it may be saved once there is room. */
-static void save_take(player *show, key_press press)
+/* A failure to save does not end the run, so that the user can try again. */
+static void save(player_state *player, key_press press)
 {
     (void)press;
     fem_error err;
-    char *stem = take_stem(show->tool->output_path);
-    fem_status status = take_save(show->live, stem, &err);
+    char *stem = save_stem(player->tool->output_path);
+    fem_status status = save_run(player->live, stem, &err);
     if (status == FEM_OK)
-        player_notify(show, "saved %s.fem and %s.txt", stem, stem);
+        player_notify(player, "saved %s.fem and %s.txt", stem, stem);
     else
-        player_notify(show, "%s", err.message);
-    fem_tool_note(show->tool, "%s", show->notice);
+        player_notify(player, "%s", err.message);
+    fem_tool_note(player->tool, "%s", player->notice);
     free(stem);
-    if (show->progress.status == FEM_OK) {
-        show->status = status;
-        fem_error_set(&show->failure, "the last take was not saved");
+    if (player->progress.status == FEM_OK) {
+        player->status = status;
+        fem_error_set(&player->failure, "the run was not saved");
     }
 }
 
-static void toggle_guide(player *show, key_press press)
+static void toggle_guide(player_state *player, key_press press)
 {
     (void)press;
-    show->guide = !show->guide;
+    player->guide = !player->guide;
 }
 
-static void quit(player *show, key_press press)
+static void quit(player_state *player, key_press press)
 {
-    show->quitting = press.which == 0 || !show->guide;
-    show->guide = false;
+    player->quitting = press.which == 0 || !player->guide;
+    player->guide = false;
 }
 
 const key_row KEY_ROWS[] = {
     {"drag a body", "grab and pull it", "", NULL, true},
     {"T, right click", "throw a ball", "t", throw_ball, true},
-    {"S", "save the take", "s", save_take, true},
+    {"S", "save the run", "s", save, true},
     {"drag", "orbit", "", NULL, false},
     {"right drag", "pan", "", NULL, false},
     {"wheel", "zoom", "", NULL, false},
@@ -200,7 +202,7 @@ const key_row KEY_ROWS[] = {
     {"X", "section plane", "x", next_section, false},
     {"[  ]", "move the plane", "[]", move_section, false},
     {"E", "pieces apart", "e", toggle_explode, false},
-    {"D", "dark studio", "d", toggle_dark, false},
+    {"D", "dark background", "d", toggle_dark, false},
     {"1  2  3", "front, side, top", "123", turn_camera, false},
     {"F", "the first view again", "f", reframe, false},
     {"V", "follow the bodies", "v", toggle_follow, false},
@@ -210,14 +212,14 @@ const key_row KEY_ROWS[] = {
 };
 const size_t KEY_ROW_COUNT = FEM_COUNT(KEY_ROWS);
 
-void keys_press(player *show, char key, double x, double y)
+void keys_press(player_state *player, char key, double x, double y)
 {
-    show->touched = true;
+    player->touched = true;
     for (const key_row *row = KEY_ROWS; key && row < KEY_ROWS + KEY_ROW_COUNT; row++) {
         const char *found = strchr(row->keys, tolower((unsigned char)key));
-        if (found && (show->live || !row->live_only) && (show->playback || row->act == quit)) {
-            row->act(show, (key_press){(int)(found - row->keys), x, y});
-            show->restyled = true;
+        if (found && (player->live || !row->live_only) && (player->playback || row->act == quit)) {
+            row->act(player, (key_press){(int)(found - row->keys), x, y});
+            player->dirty = true;
         }
     }
 }

@@ -21,13 +21,13 @@ typedef struct {
 typedef struct {
     const char *label, *help;
     const char *keys; /* empty for a row about the mouse */
-    void (*act)(player *show, key_press press);
+    void (*act)(player_state *player, key_press press);
     bool live_only;
 } key_row;
 
 extern const key_row KEY_ROWS[];
 extern const size_t KEY_ROW_COUNT;
 
-void keys_press(player *show, char key, double x, double y);
+void keys_press(player_state *player, char key, double x, double y);
 
 #endif

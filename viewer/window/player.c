@@ -1,210 +1,218 @@
 #include "window/player.h"
 
-#include "stage/overlay.h"
+#include "scene/overlay.h"
 
 #include <stdarg.h>
 
-#define EASING 0.3      /* the time that the camera takes to come most of the way [s] */
+#define EASING 0.3      /* time constant of the camera [s] */
 #define REST_AT_END 0.6 /* before a loop starts again [s] */
 #define NOTICE_TIME 3.0 /* [s] */
 #define METER_TIME 0.5  /* [s] */
 #define LONGEST_LEAD                                                                               \
     0.034 /* how far a live run may be asked ahead, if that is over two frames [s] */
 
-void player_notify(player *show, const char *format, ...)
+void player_notify(player_state *player, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    vsnprintf(show->notice, sizeof show->notice, format, args);
+    vsnprintf(player->notice, sizeof player->notice, format, args);
     va_end(args);
-    show->notice_left = NOTICE_TIME;
+    player->notice_left = NOTICE_TIME;
 }
 
-size_t player_extent(const player *show)
+size_t player_extent(const player_state *player)
 {
-    size_t last = show->progress.frame_count - 1;
-    return show->progress.ended ? last : FEM_MAX(last, reel_scene(show->film)->run.planned_frames);
+    size_t last = player->progress.frame_count - 1;
+    return player->progress.ended
+               ? last
+               : FEM_MAX(last, frame_index_scene(player->frames)->run.planned_frames);
 }
 
-static void begin(player *show)
+static void begin(player_state *player)
 {
-    const fem_scene *scene = reel_scene(show->film);
-    settings *wanted = show->wanted;
+    const fem_scene *scene = frame_index_scene(player->frames);
+    view_settings *wanted = player->wanted;
     settings_adapt(wanted, scene);
-    show->begun = show->restyled = true;
-    show->subject = settings_subject(wanted, show->film, 0);
-    show->playing &= scene->recorded && !scene->run.is_static;
+    player->begun = player->dirty = true;
+    player->focus = settings_focus(wanted, player->frames, 0);
+    player->playing &= scene->recorded && !scene->run.is_static;
     if (wanted->frame_given || scene->run.is_static)
-        show->awaited = wanted->frame_given ? wanted->first : 1;
+        player->awaited = wanted->frame_given ? wanted->first : 1;
 }
 
-static void step_live(player *show)
+static void step_live(player_state *player)
 {
-    if (show->hand.holding && show->hand.moved)
-        session_drag(show->live, show->hand.goal);
-    show->hand.moved = false;
-    session_step(show->live);
+    if (player->grab.holding && player->grab.moved)
+        session_send(player->live, "drag", &player->grab.goal, 1);
+    player->grab.moved = false;
+    session_step(player->live);
 }
 
-void player_go(player *show, double frame)
+void player_go(player_state *player, double frame)
 {
-    size_t last = show->progress.frame_count - 1;
-    show->playing = false;
-    show->awaited = 0;
-    if (show->live && !show->progress.ended && show->frame == last && frame == (double)last + 1) {
-        step_live(show);
-        show->awaited = show->live->step_ends.count;
+    size_t last = player->progress.frame_count - 1;
+    player->playing = false;
+    player->awaited = 0;
+    if (player->live && !player->progress.ended && player->frame == last &&
+        frame == (double)last + 1) {
+        step_live(player);
+        player->awaited = player->live->step_ends.count;
     }
-    show->frame = (size_t)fem_clamp(frame, 0, (double)last);
+    player->frame = (size_t)fem_clamp(frame, 0, (double)last);
 }
 
-void player_reset(player *show)
+void player_reset(player_state *player)
 {
-    show->frame = show->awaited = 0;
-    show->owed = 0;
-    if (!show->live)
+    player->frame = player->awaited = 0;
+    player->frames_due = 0;
+    if (!player->live)
         return;
-    stage_free(&show->shown);
-    show->playback = NULL;
-    show->begun = false;
-    show->hand = (player_hand){0};
-    show->progress = (reel_progress){0};
-    show->status = session_restart(show->live, &show->failure);
-    show->film = show->live->film;
-    show->quitting = show->status != FEM_OK;
+    builder_free(&player->builder);
+    player->playback = NULL;
+    player->begun = false;
+    player->grab = (grab_state){0};
+    player->progress = (index_progress){0};
+    player->status = session_restart(player->live, &player->failure);
+    player->frames = player->live->frames;
+    player->quitting = player->status != FEM_OK;
 }
 
 /* The newest frame is shown as soon as it comes. Time that femstep cannot keep up with is dropped,
  * so a slow run plays slowly, and answers the mouse within a couple of frames. */
-static void run_live(player *show, double rate)
+static void run_live(player_state *player, double rate)
 {
     double lead = fem_max(2, floor(LONGEST_LEAD * rate));
-    show->owed = fem_min(show->owed, lead);
-    while (show->owed >= 1 && (double)session_outstanding(show->live) < lead) {
-        step_live(show);
-        show->owed -= 1;
+    player->frames_due = fem_min(player->frames_due, lead);
+    while (player->frames_due >= 1 && (double)session_outstanding(player->live) < lead) {
+        step_live(player);
+        player->frames_due -= 1;
     }
-    show->awaited = show->live->step_ends.count;
+    player->awaited = player->live->step_ends.count;
 }
 
-static void play(player *show, double seconds)
+static void play(player_state *player, double seconds)
 {
-    size_t last = show->progress.frame_count - 1;
-    double rate = reel_scene(show->film)->run.fps * show->wanted->speed;
-    show->owed += seconds * rate;
-    if (show->frame < last) {
-        double leap = fem_min(floor(show->owed), (double)(last - show->frame));
-        show->frame += (size_t)leap;
-        show->owed = show->frame < last ? show->owed - leap : 0;
-    } else if (!show->progress.ended) {
-        if (show->live)
-            run_live(show, rate);
+    size_t last = player->progress.frame_count - 1;
+    double rate = frame_index_scene(player->frames)->run.fps * player->wanted->speed;
+    player->frames_due += seconds * rate;
+    if (player->frame < last) {
+        double leap = fem_min(floor(player->frames_due), (double)(last - player->frame));
+        player->frame += (size_t)leap;
+        player->frames_due = player->frame < last ? player->frames_due - leap : 0;
+    } else if (!player->progress.ended) {
+        if (player->live)
+            run_live(player, rate);
         else
-            show->owed = fem_min(show->owed, 1);
-    } else if (show->owed > REST_AT_END * rate && show->staged_frame == last) {
-        show->owed = 0;
-        show->playing = show->looping && show->status == FEM_OK && !show->live;
-        show->frame = show->playing ? 0 : last;
+            player->frames_due = fem_min(player->frames_due, 1);
+    } else if (player->frames_due > REST_AT_END * rate && player->built_frame == last) {
+        player->frames_due = 0;
+        player->playing = player->looping && player->status == FEM_OK && !player->live;
+        player->frame = player->playing ? 0 : last;
     }
 }
 
-static void measure(player *show, double seconds, size_t before)
+static void measure(player_state *player, double seconds, size_t before)
 {
-    show->meter.seconds += seconds;
-    show->meter.frames += show->frame > before ? (double)(show->frame - before) : 0;
-    if (show->meter.seconds < METER_TIME || (show->playing && show->meter.frames == 0))
+    player->meter.seconds += seconds;
+    player->meter.frames += player->frame > before ? (double)(player->frame - before) : 0;
+    if (player->meter.seconds < METER_TIME || (player->playing && player->meter.frames == 0))
         return;
-    show->meter.rate = show->meter.frames / reel_scene(show->film)->run.fps / show->meter.seconds;
-    show->meter.seconds = show->meter.frames = 0;
+    player->meter.rate =
+        player->meter.frames / frame_index_scene(player->frames)->run.fps / player->meter.seconds;
+    player->meter.seconds = player->meter.frames = 0;
 }
 
-static void move_camera(player *show, double seconds)
+static void move_camera(player_state *player, double seconds)
 {
-    fem_aabb goal = settings_subject(show->wanted, show->film, show->frame), *now = &show->subject;
+    fem_aabb goal = settings_focus(player->wanted, player->frames, player->frame),
+             *now = &player->focus;
     double size = fem_length(fem_aabb_size(goal));
     double gap = fem_distance(goal.low, now->low) + fem_distance(goal.high, now->high);
     double share = 1 - exp(-seconds / EASING);
-    /* However fast the subject is, it stays in the picture. */
+    /* The lag is at most the box's size, so a fast body stays in the picture. */
     share = gap < 1e-3 * size ? 1 : fem_max(share, 1 - size / gap);
-    /* Under a camera that moved, the point being pulled would run away. */
-    if (!show->hand.holding && gap > 0)
+    /* The camera stays still during a grab, or the goal under the mouse would move. */
+    if (!player->grab.holding && gap > 0)
         *now = share == 1
                    ? goal
                    : (fem_aabb){fem_add_scaled(now->low, share, fem_sub(goal.low, now->low)),
                                 fem_add_scaled(now->high, share, fem_sub(goal.high, now->high))};
 
     /* The distance is that of the first view, so that it does not change during an orbit. */
-    camera_aim level = show->home;
-    level.zoom = show->wanted->aim.zoom;
-    show->view = camera_frame(&show->wanted->aim, *now, show->width, show->height);
-    show->view.distance = camera_frame(&level, *now, show->width, show->height).distance;
+    camera_aim level = player->home;
+    level.zoom = player->wanted->aim.zoom;
+    player->view = camera_frame(&player->wanted->aim, *now, player->width, player->height);
+    player->view.distance = camera_frame(&level, *now, player->width, player->height).distance;
 }
 
-void player_advance(player *show, double seconds)
+void player_advance(player_state *player, double seconds)
 {
-    bool had_ended = show->progress.ended;
-    show->progress = reel_poll(show->film);
-    show->notice_left -= seconds;
-    if (show->progress.ended && !had_ended)
-        show->status = show->live ? session_failure(show->live, &show->failure)
-                                  : reel_failure(show->film, &show->failure);
-    if (show->progress.frame_count == 0) {
-        show->quitting |= show->progress.ended;
+    bool had_ended = player->progress.ended;
+    player->progress = frame_index_poll(player->frames);
+    player->notice_left -= seconds;
+    if (player->progress.ended && !had_ended)
+        player->status = player->live ? session_failure(player->live, &player->failure)
+                                      : frame_index_failure(player->frames, &player->failure);
+    if (player->progress.frame_count == 0) {
+        player->quitting |= player->progress.ended;
         return;
     }
-    if (!show->begun)
-        begin(show);
-    if (show->live)
-        session_flush(show->live);
+    if (!player->begun)
+        begin(player);
+    if (player->live)
+        session_flush(player->live);
 
-    size_t before = show->frame, last = show->progress.frame_count - 1;
-    if (show->awaited > show->frame)
-        show->frame = FEM_MIN(show->awaited, last);
-    if (show->awaited <= show->frame || show->progress.ended)
-        show->awaited = 0;
-    if (show->playing)
-        play(show, seconds);
-    measure(show, seconds, before);
-    move_camera(show, seconds);
+    size_t before = player->frame, last = player->progress.frame_count - 1;
+    if (player->awaited > player->frame)
+        player->frame = FEM_MIN(player->awaited, last);
+    if (player->awaited <= player->frame || player->progress.ended)
+        player->awaited = 0;
+    if (player->playing)
+        play(player, seconds);
+    measure(player, seconds, before);
+    move_camera(player, seconds);
 
-    /* Whoever has stopped to look at a broken recording keeps it. */
-    show->quitting |= show->progress.status != FEM_OK && !show->touched && !show->playing &&
-                      !show->wanted->frame_given && show->playback;
+    /* A damaged recording closes the window, unless the user is looking at it. */
+    player->quitting |= player->progress.status != FEM_OK && !player->touched && !player->playing &&
+                        !player->wanted->frame_given && player->playback;
 }
 
-/* Far from where the stage was set, its single precision would show. */
-static bool has_strayed(const player *show)
+/* Whether the view has moved so far from the draw list's origin that float error would show. */
+static bool is_far_from_origin(const player_state *player)
 {
-    const scenery *set = &show->shown.set;
-    double zoom = set->unit / camera_reach(&show->view);
-    return zoom < 0.5 || zoom > 2 || fem_distance(set->origin, show->view.target) > 8 * set->unit;
+    const draw_list *list = &player->builder.list;
+    double zoom = list->unit / camera_half_height(&player->view);
+    return zoom < 0.5 || zoom > 2 ||
+           fem_distance(list->origin, player->view.target) > 8 * list->unit;
 }
 
-bool player_stage(player *show)
+bool player_rebuild(player_state *player)
 {
-    if (!show->begun ||
-        (!show->restyled && show->staged_frame == show->frame && !has_strayed(show)))
+    if (!player->begun ||
+        (!player->dirty && player->built_frame == player->frame && !is_far_from_origin(player)))
         return false;
-    fem_aabb subject = settings_subject(show->wanted, show->film, show->frame);
-    stage_place place = {show->view, fem_aabb_centre(subject), settings_ground(show->film)};
+    fem_aabb focus = settings_focus(player->wanted, player->frames, player->frame);
+    view_setup place = {player->view, fem_aabb_centre(focus), settings_ground(player->frames)};
     fem_error err;
-    fem_status status = reel_seek(show->film, show->frame, &show->playback, &err);
+    fem_status status = frame_index_seek(player->frames, player->frame, &player->playback, &err);
     if (status == FEM_OK)
-        status = stage_set(&show->shown, show->playback, &show->wanted->style, &place, &err);
+        status =
+            builder_build(&player->builder, player->playback, &player->wanted->style, &place, &err);
     if (status != FEM_OK) {
-        show->status = status;
-        show->failure = err;
-        show->playback = NULL;
-        show->quitting = true;
+        player->status = status;
+        player->failure = err;
+        player->playback = NULL;
+        player->quitting = true;
         return false;
     }
-    if (show->hand.holding) {
-        const stage_spot *spot = &show->hand.spot;
-        overlay_grab(&show->shown.set,
-                     fem_material_point(&show->playback->states[spot->body], spot->tet, spot->rest),
-                     show->hand.goal);
+    if (player->grab.holding) {
+        const pick_hit *picked = &player->grab.picked;
+        overlay_grab(
+            &player->builder.list,
+            fem_material_point(&player->playback->states[picked->body], picked->tet, picked->rest),
+            player->grab.goal);
     }
-    show->staged_frame = show->frame;
-    show->restyled = false;
+    player->built_frame = player->frame;
+    player->dirty = false;
     return true;
 }

@@ -5,6 +5,6 @@
 #include "settings.h"
 
 /* Returns when it is closed. */
-fem_status window_run(settings *wanted, fem_tool *tool);
+fem_status window_run(view_settings *wanted, fem_tool *tool);
 
 #endif

@@ -1,0 +1,85 @@
+/* One frame as triangles and lines: the renderer's whole input. Positions are (world - origin) /
+ * unit. The origin is near what the camera sees and the unit is about its size, so single precision
+ * holds at any scale and any distance from the world's zero. */
+#ifndef FEMVIEW_SCENE_DRAW_LIST_H
+#define FEMVIEW_SCENE_DRAW_LIST_H
+
+#include "base/memory.h"
+#include "body/surface.h"
+
+/* What a vertex's `paint` holds. The shaders know these numbers. */
+typedef enum {
+    PAINT_MATERIAL = 0, /* u and v in the batch's image, if it has one */
+    PAINT_RAMP = 1,     /* a value, for the colour ramp */
+    PAINT_COLOUR = 2,   /* linear RGB */
+} paint_kind;
+
+typedef struct {
+    float position[3], normal[3], paint[3];
+} draw_vertex;
+
+typedef struct {
+    size_t first, count; /* of indices */
+} index_span;
+
+typedef struct {
+    index_span span;
+    paint_kind paint;
+    fem_render_material material;
+    uint32_t image; /* or FEM_NONE */
+} render_batch;
+
+/* A section cap: the part of `face` inside the closed `skin`, with `backing` in any gaps. */
+typedef struct {
+    index_span skin, backing;
+    render_batch face;
+} section_cap_spans;
+
+/* A line with round ends; a dot if they are the same. */
+typedef struct {
+    float from[3], to[3];
+    float colour[4]; /* linear RGB and opacity */
+    float width;     /* [pixels of a picture 720 high] */
+} line_segment;
+typedef FEM_LIST(line_segment) line_list;
+
+typedef struct {
+    const uint8_t *bytes; /* a PNG or JPEG file */
+    size_t size;
+} draw_image;
+
+typedef struct {
+    fem_vec3 origin;
+    double unit; /* [m] */
+
+    FEM_LIST(draw_vertex) vertices;
+    fem_indices indices;
+    size_t skin_index_count; /* the batches come first, and then the caps */
+    FEM_LIST(render_batch) batches;
+    FEM_LIST(section_cap_spans) caps;
+    line_list lines;             /* depth-tested */
+    line_list marks;             /* drawn over everything */
+    FEM_LIST(draw_image) images; /* the same for every frame */
+
+    float low, high;   /* the values at the ends of the ramp */
+    float section[4];  /* what is kept has section . (x, y, z, 1) >= 0 */
+    double ground;     /* height in the world [m] */
+    bool solid_ground; /* a floor, not just a shadow catcher */
+    bool dark;         /* the theme */
+} draw_list;
+
+static inline fem_vec3 draw_list_local(const draw_list *list, fem_vec3 world)
+{
+    return fem_scale(fem_sub(world, list->origin), 1 / list->unit);
+}
+
+static inline line_segment draw_list_line(const draw_list *list, fem_vec3 from, fem_vec3 to,
+                                          const float colour[4], float width)
+{
+    line_segment stroke = {.colour = {colour[0], colour[1], colour[2], colour[3]}, .width = width};
+    fem_to_floats(stroke.from, draw_list_local(list, from));
+    fem_to_floats(stroke.to, draw_list_local(list, to));
+    return stroke;
+}
+
+#endif

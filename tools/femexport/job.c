@@ -1,5 +1,21 @@
 #include "job.h"
 
+fem_status job_open(job *j, fem_reader *reader, const selection_request *request, bool drawn,
+                    fem_error *err)
+{
+    FEM_TRY(selection_open(&j->selection, reader, request, drawn, err));
+    j->table = material_table_gather(&j->selection);
+    return FEM_OK;
+}
+
+void job_close(job *j)
+{
+    cache_close(&j->cache);
+    material_table_free(&j->table);
+    selection_close(&j->selection);
+    free(j->notes.items);
+}
+
 void job_round_point(job *j, float rounded[3], fem_vec3 point, double earlier_error)
 {
     fem_to_floats(rounded, point);
@@ -20,7 +36,7 @@ void job_print_point(job *j, sink *out, fem_vec3 point)
 
 char *job_frame_suffix(const job *j, const char *extension)
 {
-    return fem_format("_%04zu.%s", j->take.frame, extension);
+    return fem_format("_%04zu.%s", j->selection.frame, extension);
 }
 
 fem_status job_write_frames(job *j, const char *extension, bool to_path, fem_output_kind kind,
@@ -29,15 +45,15 @@ fem_status job_write_frames(job *j, const char *extension, bool to_path, fem_out
     if (!to_path)
         j->files.sequence = extension;
     for (bool done = false;;) {
-        FEM_TRY(take_next(&j->take, &done, err));
+        FEM_TRY(selection_next(&j->selection, &done, err));
         if (done)
             return FEM_OK;
         sink out;
         char *suffix = to_path ? NULL : job_frame_suffix(j, extension);
-        fem_status status = bundle_open(&j->files, suffix, kind, &out, err);
+        fem_status status = outputs_open(&j->files, suffix, kind, &out, err);
         free(suffix);
         FEM_TRY(status);
         FEM_TRY(write(j, &out, context, err));
-        FEM_TRY(bundle_finish(&j->files, &out, err));
+        FEM_TRY(outputs_finish(&j->files, &out, err));
     }
 }

@@ -2,8 +2,8 @@
 #ifndef FEMEXPORT_JOB_H
 #define FEMEXPORT_JOB_H
 
-#include "bundle.h"
-#include "take.h"
+#include "frame_cache.h"
+#include "material_table.h"
 
 #include "base/text.h"
 
@@ -11,24 +11,31 @@ typedef enum { MODE_AUTO, MODE_BONES, MODE_MORPH } animation_mode;
 
 typedef struct {
     animation_mode mode;
-    double tolerance;  /* [m]; 0 for a share of each body's size */
-    size_t most_bones; /* in a body, unless it has more pieces than that */
+    double tolerance; /* [m]; 0 for a share of each body's size */
+    size_t max_bones; /* in a body, unless it has more pieces than that */
     bool trim, quads;
 } job_settings;
 
 typedef struct {
     job_settings settings;
-    take take;
-    bundle files;
-    double error;   /* the farthest that an exported point is from the recorded one [m] */
+    frame_selection selection;
+    material_table table; /* of the selection, if it is drawn */
+    frame_cache cache;    /* empty until a format records it */
+    output_set files;
+    double error;   /* largest distance of an exported point from the recorded one [m] */
     fem_text notes; /* lines for stderr */
 } job;
 
-/* Each notes the error that its rounding makes. Text has 12 digits. */
+/* Opens the selection. Close the job even after a failure. */
+fem_status job_open(job *j, fem_reader *reader, const selection_request *request, bool drawn,
+                    fem_error *err);
+void job_close(job *j);
+
+/* Each adds its rounding to the job's error. Text has 12 digits. */
 void job_round_point(job *j, float rounded[3], fem_vec3 point, double earlier_error);
 void job_print_point(job *j, sink *out, fem_vec3 point);
 
-/* Writes the current frame of the take. */
+/* Writes the selection's current frame. */
 typedef fem_status frame_writer(job *j, sink *out, void *context, fem_error *err);
 
 /* Writes each frame to STEM_0000.EXTENSION and so on, or with `to_path` the only frame to the

@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-enum { DEFAULT_BONES = 256, MOST_BONES = 4096 };
+enum { DEFAULT_BONES = 256, MAX_BONES = 4096 };
 
 static fem_status parse_frame_number(size_t *frame, const char *text, size_t length, fem_error *err)
 {
     double number = 0;
     if (length == strlen("last") && strncmp(text, "last", length) == 0)
-        *frame = LAST_FRAME;
+        *frame = FINAL_FRAME;
     else if (fem_parse_numbers(&number, 1, text, length) && number >= 0 && number <= UINT32_MAX &&
              number == floor(number))
         *frame = (size_t)number;
@@ -21,7 +21,7 @@ static fem_status parse_frame_number(size_t *frame, const char *text, size_t len
 
 static fem_status parse_frame(const fem_option *option, const char *text, fem_error *err)
 {
-    take_request *request = option->target;
+    selection_request *request = option->target;
     FEM_TRY(parse_frame_number(&request->first, text, strlen(text), err));
     request->last = request->first;
     return FEM_OK;
@@ -29,7 +29,7 @@ static fem_status parse_frame(const fem_option *option, const char *text, fem_er
 
 static fem_status parse_frames(const fem_option *option, const char *text, fem_error *err)
 {
-    take_request *request = option->target;
+    selection_request *request = option->target;
     const char *comma = strchr(text, ',');
     if (!comma)
         return fem_fail(err, FEM_USAGE,
@@ -44,7 +44,7 @@ static fem_status parse_frames(const fem_option *option, const char *text, fem_e
 static fem_status parse_body(const fem_option *option, const char *text, fem_error *err)
 {
     (void)err;
-    take_request *request = option->target;
+    selection_request *request = option->target;
     FEM_PUSH(request->bodies, text);
     return FEM_OK;
 }
@@ -69,32 +69,34 @@ static double round_up(double value)
 static void add_summary(job *j)
 {
     double gap = 0;
-    for (size_t i = 0; i < j->take.subjects.count; i++)
-        gap = fem_max(gap, j->take.subjects.items[i].seam_gap);
-    size_t files = j->files.outputs.count, frames = j->take.count;
-    if (j->take.damage.message[0])
-        fem_text_add(&j->notes, "salvaged what came before this: %s\n", j->take.damage.message);
+    for (size_t i = 0; i < j->selection.meshes.count; i++)
+        gap = fem_max(gap, j->selection.meshes.items[i].seam_gap);
+    size_t files = j->files.outputs.count, frames = j->selection.count;
+    if (j->selection.truncation.message[0])
+        fem_text_add(&j->notes, "salvaged what came before this: %s\n",
+                     j->selection.truncation.message);
     fem_text_add(&j->notes,
                  "wrote %zu frame%s in %zu file%s, %llu bytes; largest position error %.3g m",
                  frames, frames == 1 ? "" : "s", files, files == 1 ? "" : "s",
                  (unsigned long long)j->files.size, round_up(j->error + gap));
 }
 
-static fem_status run(job *j, const take_request *request, const char *format_name, fem_tool *tool)
+static fem_status run(job *j, const selection_request *request, const char *format_name,
+                      fem_tool *tool)
 {
     const export_format *format = NULL;
     FEM_TRY(format_choose(&format, format_name, &j->files, &tool->err));
-    FEM_TRY(take_open(&j->take, &tool->in, request, format->drawn, &tool->err));
+    FEM_TRY(job_open(j, &tool->in, request, format->drawn, &tool->err));
     FEM_TRY(format->write(j, &tool->err));
-    FEM_TRY(take_drain(&j->take, &tool->err));
+    FEM_TRY(selection_drain(&j->selection, &tool->err));
     add_summary(j);
     return FEM_OK;
 }
 
 int main(int argc, char **argv)
 {
-    job j = {.settings.most_bones = DEFAULT_BONES};
-    take_request request = {.last = LAST_FRAME, .every = 1};
+    job j = {.settings.max_bones = DEFAULT_BONES};
+    selection_request request = {.last = FINAL_FRAME, .every = 1};
     const char *format = NULL;
     const fem_option options[] = {
         {"format", "NAME", "one of the extensions above [that of -o, else glb]", fem_option_text,
@@ -111,7 +113,7 @@ int main(int argc, char **argv)
         {"tolerance", "METRES", "GLB: largest position error [0.1% of each body's size]",
          fem_option_positive, &j.settings.tolerance, .high = 1e9},
         {"bones", "N", "GLB: most bones in a body, though a piece needs one [256]",
-         fem_option_count, &j.settings.most_bones, 1, .high = MOST_BONES},
+         fem_option_count, &j.settings.max_bones, 1, .high = MAX_BONES},
         {"trim", NULL, "GLB, VAT: leave out the faces of cracks that never open", fem_option_flag,
          .target = &j.settings.trim},
         {"quads", NULL, "OBJ, USD: keep the model's quads", fem_option_flag,
@@ -130,15 +132,14 @@ int main(int argc, char **argv)
                      .reads_stream = true};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
-    bundle_start(&j.files, tool.output_path);
+    outputs_start(&j.files, tool.output_path);
     if (status == FEM_OK)
         status = run(&j, &request, format, &tool);
-    status = bundle_close(&j.files, status, &tool.err);
+    status = outputs_close(&j.files, status, &tool.err);
     for (char *line, *rest = j.notes.items; status == FEM_OK && (line = strsep(&rest, "\n"));)
         fem_tool_note(&tool, "%s", line);
 
-    take_close(&j.take);
-    free(j.notes.items);
+    job_close(&j);
     free(request.bodies.items);
     return fem_tool_finish(&tool, status);
 }

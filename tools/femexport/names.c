@@ -19,33 +19,33 @@ static char *restyle(const char *wanted, name_style style)
     return name;
 }
 
-static size_t find(const name_book *book, const char *name)
+static size_t find(const name_table *table, const char *name)
 {
     size_t i = 0;
-    while (i < book->taken.count && strcmp(book->taken.items[i], name) != 0)
+    while (i < table->taken.count && strcmp(table->taken.items[i], name) != 0)
         i++;
     return i;
 }
 
-const char *name_claim(name_book *book, const char *wanted)
+const char *name_claim(name_table *table, const char *wanted)
 {
-    char *name = restyle(wanted, book->style);
-    for (size_t first = find(book, name); find(book, name) < book->taken.count;) {
+    char *name = restyle(wanted, table->style);
+    for (size_t first = find(table, name); find(table, name) < table->taken.count;) {
         free(name);
-        name = fem_format("%s_%u", (const char *)book->taken.items[first],
-                          1 + ++book->repeats.items[first]);
+        name = fem_format("%s_%u", (const char *)table->taken.items[first],
+                          1 + ++table->repeats.items[first]);
     }
-    FEM_PUSH(book->repeats, 0);
-    return fem_pool_adopt(&book->taken, name);
+    FEM_PUSH(table->repeats, 0);
+    return fem_pool_adopt(&table->taken, name);
 }
 
-const char *name_at(const name_book *book, size_t index)
+const char *name_at(const name_table *table, size_t index)
 {
-    return book->taken.items[index];
+    return table->taken.items[index];
 }
 
-void name_book_free(name_book *book)
+void name_table_free(name_table *table)
 {
-    fem_pool_free(&book->taken);
-    free(book->repeats.items);
+    fem_pool_free(&table->taken);
+    free(table->repeats.items);
 }

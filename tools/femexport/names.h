@@ -10,18 +10,18 @@ typedef enum {
     NAME_IDENTIFIER, /* ASCII letters, digits and '_', and no digit first */
 } name_style;
 
-/* The names that have been given out. Starts as {style}. */
+/* A set of unique names. Starts as {style}. */
 typedef struct {
     name_style style;
     fem_pool taken;
     fem_indices repeats; /* how often each has been asked for again */
-} name_book;
+} name_table;
 
-/* The name nearest to `wanted`, with a number added if it is taken. The book owns it. */
-const char *name_claim(name_book *book, const char *wanted);
+/* `wanted` made valid, with a number added if it is taken. The table owns it. */
+const char *name_claim(name_table *table, const char *wanted);
 
 /* The name that was claimed as number `index`. */
-const char *name_at(const name_book *book, size_t index);
-void name_book_free(name_book *book);
+const char *name_at(const name_table *table, size_t index);
+void name_table_free(name_table *table);
 
 #endif

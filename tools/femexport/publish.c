@@ -1,4 +1,4 @@
-#include "publish.h"
+#include "output_set.h"
 
 #include "manifest.h"
 
@@ -26,7 +26,7 @@ fem_status publish_refuse(const char *path, fem_error *err)
                     path);
 }
 
-static fem_status plan_output(plan *p, const bundle *files, const fem_output *output,
+static fem_status plan_output(plan *p, const output_set *files, const fem_output *output,
                               fem_error *err)
 {
     const char *suffix = output->name + strlen(files->stem);
@@ -43,15 +43,15 @@ static fem_status plan_output(plan *p, const bundle *files, const fem_output *ou
     return publish_refuse(output->name, err);
 }
 
-static bool is_frame(const bundle *files, const char *suffix)
+static bool is_frame(const output_set *files, const char *suffix)
 {
     size_t digits = suffix[0] == '_' ? strspn(suffix + 1, "0123456789") : 0;
     return files->sequence && digits > 0 && suffix[1 + digits] == '.' &&
            strcmp(suffix + 2 + digits, files->sequence) == 0;
 }
 
-/* A frame that the user has changed or protected since is the user's. */
-static void plan_leftovers(plan *p, const bundle *files)
+/* Removes earlier frames, except those that the user has since changed or protected. */
+static void plan_leftovers(plan *p, const output_set *files)
 {
     manifest_sort(&p->next);
     size_t written = p->next.count;
@@ -73,7 +73,8 @@ static void plan_leftovers(plan *p, const bundle *files)
     manifest_sort(&p->next);
 }
 
-static fem_status make_plan(plan *p, const bundle *files, const char *manifest_path, fem_error *err)
+static fem_status make_plan(plan *p, const output_set *files, const char *manifest_path,
+                            fem_error *err)
 {
     FEM_TRY(manifest_read(&p->earlier, manifest_path, err));
     for (size_t i = 0; i < files->outputs.count; i++)
@@ -82,7 +83,8 @@ static fem_status make_plan(plan *p, const bundle *files, const char *manifest_p
     return FEM_OK;
 }
 
-static fem_status carry_out(const plan *p, bundle *files, const char *manifest_path, fem_error *err)
+static fem_status commit(const plan *p, output_set *files, const char *manifest_path,
+                         fem_error *err)
 {
     fem_output list = {0};
     FEM_TRY(fem_output_open(&list, manifest_path, FEM_OUTPUT_TEXT, err));
@@ -100,14 +102,13 @@ static fem_status carry_out(const plan *p, bundle *files, const char *manifest_p
     return status;
 }
 
-/* Two exports to one name take turns, so that the files are all of one or all of the other. The
- * wait is bounded, since the lock may be that of a script which runs this program under flock(1).
- */
+/* Serialises exports to one folder, so that the files are all of one export. The wait is bounded,
+ * since a script may hold the lock and run this program under flock(1). */
 static int lock_folder(const char *folder)
 {
-    enum { PAUSE_MICROSECONDS = 10000, MOST_PAUSES = 1000 };
+    enum { PAUSE_MICROSECONDS = 10000, MAX_PAUSES = 1000 };
     int lock = open(*folder ? folder : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    for (int i = 0; lock >= 0 && i < MOST_PAUSES; i++) {
+    for (int i = 0; lock >= 0 && i < MAX_PAUSES; i++) {
         if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
             break;
         usleep(PAUSE_MICROSECONDS);
@@ -115,7 +116,7 @@ static int lock_folder(const char *folder)
     return lock;
 }
 
-fem_status publish_files(bundle *files, fem_error *err)
+fem_status publish_files(output_set *files, fem_error *err)
 {
     char *folder = fem_format("%.*s", (int)(files->base_name - files->stem), files->stem);
     char *manifest_path = fem_format("%s.%s.femexport", folder, files->base_name);
@@ -123,7 +124,7 @@ fem_status publish_files(bundle *files, fem_error *err)
     plan p = {0};
     fem_status status = make_plan(&p, files, manifest_path, err);
     if (status == FEM_OK)
-        status = carry_out(&p, files, manifest_path, err);
+        status = commit(&p, files, manifest_path, err);
     if (lock >= 0)
         close(lock);
     fem_pool_free(&p.stale);

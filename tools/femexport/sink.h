@@ -1,6 +1,5 @@
-/* A file that is being written, and scratch files that can also be read back.
- *
- * A failure is remembered, so that a writer need only ask once a frame. */
+/* An output file, or a scratch file that can also be read back. The first error is kept, so that a
+ * writer need only check once a frame. */
 #ifndef FEMEXPORT_SINK_H
 #define FEMEXPORT_SINK_H
 
@@ -21,7 +20,7 @@ void sink_print(sink *out, const char *format, ...) FEM_PRINTF(2, 3);
 /* Little-endian, as the host is. */
 void sink_u32(sink *out, size_t value);
 
-/* A spool is a nameless file in $TMPDIR, which vanishes however the program ends. */
+/* A spool is an unlinked file in $TMPDIR, which vanishes however the program ends. */
 fem_status spool_open(sink *spool, fem_error *err);
 
 /* Gives zeros after a failure. */

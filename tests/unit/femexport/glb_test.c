@@ -1,5 +1,5 @@
+#include "fixture.h"
 #include "player.h"
-#include "staging.h"
 
 #include "common/testing.h"
 
@@ -44,7 +44,7 @@ static verdict judge(test_script script, animation_mode mode, double tolerance, 
 {
     FILE *recording = test_record(&script);
     test_export glb = test_run_export(
-        recording, "glb", (job_settings){mode, .tolerance = tolerance, .most_bones = bones});
+        recording, "glb", (job_settings){mode, .tolerance = tolerance, .max_bones = bones});
     verdict v = {test_player_open(&glb.bytes), .reported = glb.error};
     test_replay(recording, compare, &v);
     EXPECT(v.error <= v.reported);

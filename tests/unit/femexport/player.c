@@ -63,7 +63,7 @@ static affine compose(affine a, affine b)
                     fem_add(a.shift, fem_mat_apply(a.linear, b.shift))};
 }
 
-static affine place(const test_player *p, const cJSON *node, size_t key)
+static affine point(const test_player *p, const cJSON *node, size_t key)
 {
     double q[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
     affine own = {0};
@@ -77,7 +77,7 @@ static affine place(const test_player *p, const cJSON *node, size_t key)
         cJSON_ArrayForEach(child, get(parent, "children"))
         {
             if (row(p, "nodes", child) == node)
-                return compose(place(p, parent, key), own);
+                return compose(point(p, parent, key), own);
         }
     }
     return own;
@@ -96,7 +96,7 @@ static void accumulate(const test_player *p, const cJSON *attributes, double wei
     }
 }
 
-static void transform(test_pose *pose, size_t v, affine a)
+static void apply_affine(test_pose *pose, size_t v, affine a)
 {
     pose->positions[v] = fem_add(a.shift, fem_mat_apply(a.linear, pose->positions[v]));
     pose->normals[v] = fem_unit(fem_mat_apply(a.linear, pose->normals[v]));
@@ -112,7 +112,7 @@ static void apply_skin(const test_player *p, const cJSON *skin, const cJSON *att
         fem_mat3 columns =
             fem_mat_rows(fem_from_floats(m), fem_from_floats(m + 4), fem_from_floats(m + 8));
         const cJSON *joint = row(p, "nodes", cJSON_GetArrayItem(get(skin, "joints"), (int)b));
-        bones[b] = compose(place(p, joint, key),
+        bones[b] = compose(point(p, joint, key),
                            (affine){fem_mat_transpose(columns), fem_from_floats(m + 12)});
     }
     EXPECT(!get(attributes, "JOINTS_1"));
@@ -128,7 +128,7 @@ static void apply_skin(const test_player *p, const cJSON *skin, const cJSON *att
             total += weights[i];
         }
         EXPECT(total == 1);
-        transform(pose, v, sum);
+        apply_affine(pose, v, sum);
     }
     free(bones);
 }
@@ -156,8 +156,8 @@ test_pose test_player_pose(const test_player *p, const char *name, size_t key)
         apply_skin(p, row(p, "skins", get(node, "skin")), attributes, key, &pose);
         return pose;
     }
-    affine whole = place(p, node, key);
+    affine whole = point(p, node, key);
     for (size_t v = 0; v < count; v++)
-        transform(&pose, v, whole);
+        apply_affine(&pose, v, whole);
     return pose;
 }

@@ -1,19 +1,19 @@
 #include "fit/blend.h"
 
-/* A step must gain this share, so that neighbouring points are not parted by a trifle. */
-static const double LEAST_GAIN = 0.01;
+/* Least relative gain of a step, so that neighbouring points keep the same bones. */
+static const double MIN_GAIN = 0.01;
 
 typedef struct {
     size_t count;
-    size_t members[MOST_INFLUENCES];
-    double weights[MOST_INFLUENCES];
+    size_t members[MAX_INFLUENCES];
+    double weights[MAX_INFLUENCES];
     double cost; /* infinite if a weight would be negative */
 } blend;
 
 /* The minimum is at w = y / sum y, where G y = 1, and its value is 1 / sum y. */
 static void weigh(blend *b, const blend_problem *problem)
 {
-    double rows[MOST_INFLUENCES][MOST_INFLUENCES], y[MOST_INFLUENCES], sum = 0;
+    double rows[MAX_INFLUENCES][MAX_INFLUENCES], y[MAX_INFLUENCES], sum = 0;
     b->cost = HUGE_VAL;
     for (size_t i = 0; i < b->count; i++) {
         y[i] = 1;
@@ -69,7 +69,7 @@ static blend best_neighbour(const blend *from, const blend_problem *problem)
         bool member = false;
         for (size_t i = 0; i < from->count; i++)
             member |= from->members[i] == candidate;
-        for (size_t slot = 0; !member && slot <= from->count && slot < MOST_INFLUENCES; slot++) {
+        for (size_t slot = 0; !member && slot <= from->count && slot < MAX_INFLUENCES; slot++) {
             blend trial = *from;
             trial.members[slot] = candidate;
             trial.count += slot == from->count;
@@ -84,7 +84,7 @@ influence blend_solve(const blend_problem *problem, size_t start_count)
     blend best = best_subset(problem, start_count);
     for (;;) {
         blend next = best_neighbour(&best, problem);
-        if (!(next.cost < (1 - LEAST_GAIN) * best.cost))
+        if (!(next.cost < (1 - MIN_GAIN) * best.cost))
             break;
         best = next;
     }

@@ -1,10 +1,8 @@
-/* Morph targets. The node carries the rigid motion of the largest piece, and what is left of a
- * frame is one long vector: the offsets of all points and normals.
- *
- * The targets are an orthogonal basis for those vectors, built by Gram-Schmidt in the order of
- * time: a frame that the targets so far cannot reach within the tolerance adds what it lacks.
- * Unlike principal components this bounds the largest error, needs one pass, and never uses a
- * later shape at an earlier frame, so a crack stays shut until it opens. */
+/* Morph targets. The node follows the rigid motion of the largest piece, and the rest of a frame is
+ * one vector: the offsets of all points and normals. The targets are an orthogonal basis, built by
+ * Gram-Schmidt in time order: a frame whose residual exceeds the tolerance adds it. Unlike PCA this
+ * bounds the largest error, needs one pass, and never uses a later shape at an earlier frame, so a
+ * crack stays shut until it opens. */
 #include "fit/animation.h"
 
 #include <string.h>
@@ -15,23 +13,23 @@ static const double NORMAL_TOLERANCE = 0.03;
 /* When the targets run out, the fit starts again with tolerances looser by this factor. */
 static const double LOOSENING = 1.5;
 
-/* A remainder below this share of the vector is the rounding of floats, and no shape. */
+/* A residual below this share of the vector is float rounding, and gets no target. */
 static const double ROUNDING = 1e-6;
 
 enum { LANES = 8, BLOCK = 512 };
 
 typedef struct {
     animation *a;
-    const reel_track *track;
-    snapshot shot;
-    uint32_t carrier;     /* the piece that the node follows */
+    const cache_track *track;
+    cached_frame cached;
+    uint32_t node_piece;  /* the piece that the node follows */
     size_t length;        /* of a vector, padded to whole blocks */
     double normal_weight; /* the length [m] that a unit normal counts as */
     float *vector;
-    float greatest[MOST_TARGETS]; /* weight so far */
+    float greatest[MAX_TARGETS]; /* largest weight so far */
 } morph_fitter;
 
-/* Short sums in lanes of floats are fast, and adding those up in double keeps them accurate. */
+/* Sums each block in float lanes for speed, and the blocks in double for accuracy. */
 static double dot(const float *a, const float *b, size_t length)
 {
     double total = 0;
@@ -53,46 +51,46 @@ static void subtract(float *restrict a, float scale, const float *restrict b, si
             a[start + i] -= scale * b[start + i];
 }
 
-static uint32_t largest_piece(const subject *s)
+static uint32_t largest_piece(const export_mesh *mesh)
 {
-    uint32_t last = 0, largest = s->pieces[0];
-    for (size_t p = 0; p < s->place_count; p++)
-        last = FEM_MAX(last, s->pieces[p]);
+    uint32_t last = 0, largest = mesh->pieces[0];
+    for (size_t p = 0; p < mesh->point_count; p++)
+        last = FEM_MAX(last, mesh->pieces[p]);
     size_t *counts = FEM_NEW(size_t, (size_t)last + 1);
-    for (size_t p = 0; p < s->place_count; p++)
-        if (++counts[s->pieces[p]] > counts[largest])
-            largest = s->pieces[p];
+    for (size_t p = 0; p < mesh->point_count; p++)
+        if (++counts[mesh->pieces[p]] > counts[largest])
+            largest = mesh->pieces[p];
     free(counts);
     return largest;
 }
 
-static motion carry(const morph_fitter *m, const motion *before)
+static transform fit_node(const morph_fitter *m, const transform *before)
 {
-    const subject *s = m->track->subject;
-    motion_sums sums = {0};
-    for (size_t p = 0; p < s->place_count; p++)
-        if (s->pieces[p] == m->carrier)
-            motion_add_point(&sums, 1, m->a->points[p], m->shot.points[p]);
-    return motion_solve(&sums, before);
+    const export_mesh *mesh = m->track->mesh;
+    transform_sums sums = {0};
+    for (size_t p = 0; p < mesh->point_count; p++)
+        if (mesh->pieces[p] == m->node_piece)
+            transform_add_point(&sums, 1, m->a->points[p], m->cached.points[p]);
+    return transform_solve(&sums, before);
 }
 
-static void load_vector(morph_fitter *m, const motion *node)
+static void load_vector(morph_fitter *m, const transform *node)
 {
-    const subject *s = m->track->subject;
+    const export_mesh *mesh = m->track->mesh;
     float *at = m->vector;
-    for (size_t p = 0; p < s->place_count; p++, at += 3) {
-        fem_vec3 arm = fem_sub(m->shot.points[p], node->translation);
+    for (size_t p = 0; p < mesh->point_count; p++, at += 3) {
+        fem_vec3 arm = fem_sub(m->cached.points[p], node->translation);
         fem_to_floats(at, fem_sub(fem_mat_apply_transposed(node->rotation, arm), m->a->points[p]));
     }
-    for (size_t v = 0; v < s->surface.vertex_count; v++, at += 3) {
+    for (size_t v = 0; v < mesh->surface.vertex_count; v++, at += 3) {
         fem_vec3 normal =
-            fem_mat_apply_transposed(node->rotation, fem_from_floats(m->shot.normals[v]));
+            fem_mat_apply_transposed(node->rotation, fem_from_floats(m->cached.normals[v]));
         fem_to_floats(
             at, fem_scale(fem_sub(normal, fem_from_floats(m->a->normals[v])), m->normal_weight));
     }
 }
 
-/* Moves what the targets can express from the vector into `weights`. */
+/* Subtracts the vector's projection on the targets, and adds the coefficients to `weights`. */
 static void project(morph_fitter *m, float *weights)
 {
     for (size_t k = 0; k < m->a->target_count; k++) {
@@ -104,30 +102,30 @@ static void project(morph_fitter *m, float *weights)
 
 static void measure(const morph_fitter *m, double *point_error, double *normal_error)
 {
-    const subject *s = m->track->subject;
+    const export_mesh *mesh = m->track->mesh;
     const float *at = m->vector;
     double largest = 0, sum = 0;
-    for (size_t p = 0; p < s->place_count; p++, at += 3)
+    for (size_t p = 0; p < mesh->point_count; p++, at += 3)
         largest = fem_max(largest, fem_dot(fem_from_floats(at), fem_from_floats(at)));
-    for (size_t v = 0; v < s->surface.vertex_count; v++, at += 3)
+    for (size_t v = 0; v < mesh->surface.vertex_count; v++, at += 3)
         sum += fem_dot(fem_from_floats(at), fem_from_floats(at));
     *point_error = sqrt(largest);
-    *normal_error = sqrt(sum / (double)s->surface.vertex_count) / m->normal_weight;
+    *normal_error = sqrt(sum / (double)mesh->surface.vertex_count) / m->normal_weight;
 }
 
 /* Returns false if the frame needs a target and there is none left. */
-static bool express(morph_fitter *m, double looseness, float *weights)
+static bool encode_frame(morph_fitter *m, double looseness, float *weights)
 {
     animation *a = m->a;
     double whole = sqrt(dot(m->vector, m->vector, m->length)), error, normal_error;
     project(m, weights);
     measure(m, &error, &normal_error);
     if (error > looseness * a->tolerance || normal_error > looseness * NORMAL_TOLERANCE) {
-        project(m, weights); /* a small remainder is orthogonal only after a second pass */
+        project(m, weights); /* a small residual needs a second pass to be orthogonal */
         measure(m, &error, &normal_error);
         double left = sqrt(dot(m->vector, m->vector, m->length));
         if (left > ROUNDING * whole) {
-            if (a->target_count == MOST_TARGETS - 1) /* one is kept for the offset */
+            if (a->target_count == MAX_TARGETS - 1) /* one is kept for the offset */
                 return false;
             float *target = FEM_NEW(float, m->length);
             for (size_t i = 0; i < m->length; i++)
@@ -141,19 +139,19 @@ static bool express(morph_fitter *m, double looseness, float *weights)
     return true;
 }
 
-static bool run_through(morph_fitter *m, double looseness)
+static bool encode_frames(morph_fitter *m, double looseness)
 {
     animation *a = m->a;
-    motion node = {.rotation = fem_mat_identity()};
-    motion_key key = {0};
+    transform node = {.rotation = fem_mat_identity()};
+    transform_key key = {0};
     for (size_t f = 0; f < m->track->frame_count; f++) {
-        float weights[MOST_TARGETS] = {0};
-        reel_read(m->track, f, &m->shot);
-        node = carry(m, &node);
-        key = motion_to_key(&node, fem_vec(0, 0, 0), &key);
-        motion played = motion_from_key(&key, fem_vec(0, 0, 0));
+        float weights[MAX_TARGETS] = {0};
+        cache_read(m->track, f, &m->cached);
+        node = fit_node(m, &node);
+        key = transform_to_key(&node, fem_vec(0, 0, 0), &key);
+        transform played = transform_from_key(&key, fem_vec(0, 0, 0));
         load_vector(m, &played);
-        if (m->shot.present && !express(m, looseness, weights))
+        if (m->cached.present && !encode_frame(m, looseness, weights))
             return false;
         for (size_t k = 0; k < a->target_count; k++) {
             a->least[k] = fminf(a->least[k], weights[k]);
@@ -182,7 +180,7 @@ static void fit_weights_to_unit_range(morph_fitter *m)
         }
         subtract(a->targets[count], -a->least[k], a->targets[k], m->length);
     }
-    size_t normals_start = 3 * m->track->subject->place_count;
+    size_t normals_start = 3 * m->track->mesh->point_count;
     for (size_t k = 0; k < a->target_count; k++) {
         float *target = a->targets[k], largest = 0;
         for (size_t i = 0; i < normals_start; i++) {
@@ -191,11 +189,11 @@ static void fit_weights_to_unit_range(morph_fitter *m)
         }
         for (size_t i = normals_start; i < m->length; i++)
             target[i] *= (float)(a->spans[k] / m->normal_weight);
-        a->swing += largest;
+        a->offset_bound += largest;
     }
 }
 
-static fem_status start_over(morph_fitter *m, fem_error *err)
+static fem_status reset(morph_fitter *m, fem_error *err)
 {
     animation *a = m->a;
     memset(a->least, 0, sizeof a->least);
@@ -209,26 +207,27 @@ static fem_status start_over(morph_fitter *m, fem_error *err)
     return spool_open(&a->weights, err);
 }
 
-fem_status morph_fit(animation *a, const reel_track *track, fem_error *err)
+fem_status morph_fit(animation *a, const cache_track *track, fem_error *err)
 {
-    const subject *s = track->subject;
-    size_t length = (3 * (s->place_count + s->surface.vertex_count) + BLOCK - 1) / BLOCK * BLOCK;
-    morph_fitter m = {
-        a, track, snapshot_new(track), largest_piece(s), length, .vector = FEM_NEW(float, length)};
-    /* A tolerance below rounding cannot be met, and would only starve the normals. */
-    double least = ROUNDING * fem_length(fem_aabb_size(fem_aabb_of(a->points, s->place_count)));
+    const export_mesh *mesh = track->mesh;
+    size_t length =
+        (3 * (mesh->point_count + mesh->surface.vertex_count) + BLOCK - 1) / BLOCK * BLOCK;
+    morph_fitter m = {a, track, cache_load(track, 0), largest_piece(mesh), .length = length};
+    m.vector = FEM_NEW(float, length);
+    /* A tolerance below rounding cannot be met, and would only underweight the normals. */
+    double least = ROUNDING * fem_length(fem_aabb_size(fem_aabb_of(a->points, mesh->point_count)));
     double looseness = 1;
     fem_status status = FEM_OK;
-    while ((status = start_over(&m, err)) == FEM_OK) {
+    while ((status = reset(&m, err)) == FEM_OK) {
         /* The largest error of the points is several times their mean, hence the quarter. */
         m.normal_weight = fem_max(fem_max(a->tolerance, least), 1e-30) / NORMAL_TOLERANCE / 4;
-        if (run_through(&m, looseness)) {
+        if (encode_frames(&m, looseness)) {
             fit_weights_to_unit_range(&m);
             break;
         }
         looseness = fem_max(looseness * LOOSENING, least / a->tolerance);
     }
-    snapshot_free(&m.shot);
+    cached_frame_free(&m.cached);
     free(m.vector);
     return status;
 }

@@ -2,24 +2,24 @@
 
 #include "fit/blend.h"
 
-/* Every bone is taken to add noise of this share of the tolerance. That favours smooth blends, and
- * keeps the weights defined where bones agree. */
+/* Tikhonov regularisation: noise per bone, as a share of the tolerance. It favours smooth blends,
+ * and keeps the weights defined where bones agree. */
 static const double NOISE = 0.05;
 
-enum { SEED_BONES = 3 }; /* how many of the nearest bones are searched for a nearby probe */
+enum { SEED_BONES = 3 }; /* nearest bones that are searched for a landmark */
 
 void skeleton_index(skeleton *k)
 {
     animation *a = k->a;
-    size_t slot_count = MOST_INFLUENCES * k->probes.count;
+    size_t slot_count = MAX_INFLUENCES * k->landmarks.count;
     uint32_t *labels = FEM_NEW(uint32_t, slot_count);
-    motion_sums *sums = FEM_NEW(motion_sums, a->bone_count);
+    transform_sums *sums = FEM_NEW(transform_sums, a->bone_count);
     for (size_t i = 0; i < slot_count; i++) {
-        uint32_t place = k->probes.items[i / MOST_INFLUENCES];
-        double weight = a->influences[place].weights[i % MOST_INFLUENCES];
-        labels[i] = weight > 0 ? a->influences[place].bones[i % MOST_INFLUENCES] : FEM_NONE;
+        uint32_t point = k->landmarks.items[i / MAX_INFLUENCES];
+        double weight = a->influences[point].weights[i % MAX_INFLUENCES];
+        labels[i] = weight > 0 ? a->influences[point].bones[i % MAX_INFLUENCES] : FEM_NONE;
         if (weight > 0)
-            motion_add_point(&sums[labels[i]], weight, a->points[place], a->points[place]);
+            transform_add_point(&sums[labels[i]], weight, a->points[point], a->points[point]);
     }
     for (size_t b = 0; b < a->bone_count; b++)
         if (sums[b].weight > 0) {
@@ -35,45 +35,45 @@ void skeleton_index(skeleton *k)
     free(labels);
 }
 
-fem_vec3 skeleton_skin(const skeleton *k, const motion *motions, size_t place)
+fem_vec3 skeleton_skin(const skeleton *k, const transform *transforms, size_t point)
 {
-    const influence *blend = &k->a->influences[place];
+    const influence *blend = &k->a->influences[point];
     fem_vec3 sum = fem_vec(0, 0, 0);
-    for (size_t i = 0; i < MOST_INFLUENCES && blend->weights[i] > 0; i++)
+    for (size_t i = 0; i < MAX_INFLUENCES && blend->weights[i] > 0; i++)
         sum = fem_add_scaled(sum, blend->weights[i],
-                             motion_apply(&motions[blend->bones[i]], k->a->points[place]));
+                             transform_apply(&transforms[blend->bones[i]], k->a->points[point]));
     return sum;
 }
 
 void skeleton_fit_samples(skeleton *k)
 {
-    probe_goals goals = probe_goals_new(k);
+    landmark_goals goals = landmark_goals_new(k);
     for (size_t f = 0; f < k->samples.count; f++) {
         const sample *s = &k->samples.items[f];
-        for (size_t i = 0; i < k->probes.count; i++) {
-            goals.points[i] = fem_add(s->middle, fem_from_floats(s->points[k->probes.items[i]]));
-            goals.normals[i] = fem_from_floats(s->normals[k->probes.items[i]]);
+        for (size_t i = 0; i < k->landmarks.count; i++) {
+            goals.points[i] = fem_add(s->middle, fem_from_floats(s->points[k->landmarks.items[i]]));
+            goals.normals[i] = fem_from_floats(s->normals[k->landmarks.items[i]]);
         }
-        skeleton_fit_motions(k, s->motions, &goals, 1);
+        skeleton_fit_pose(k, s->transforms, &goals, 1);
     }
-    probe_goals_free(&goals);
+    landmark_goals_free(&goals);
 }
 
-/* The bones of the place's piece, nearest pivot first. Returns how many. */
-static size_t find_near_bones(const skeleton *k, size_t place, uint32_t near[MOST_CANDIDATES])
+/* The bones of the point's piece, nearest pivot first. Returns how many. */
+static size_t find_near_bones(const skeleton *k, size_t point, uint32_t near[MAX_CANDIDATES])
 {
-    const uint32_t *start = &k->piece_bones.start[k->place_pieces[place]];
-    double distances[MOST_CANDIDATES];
+    const uint32_t *start = &k->piece_bones.start[k->point_pieces[point]];
+    double distances[MAX_CANDIDATES];
     size_t count = 0;
     for (size_t i = start[0]; i < start[1]; i++) {
         uint32_t bone = k->piece_bones.members[i];
         if (k->bone_slots.start[bone] == k->bone_slots.start[bone + 1])
             continue;
-        fem_vec3 arm = fem_sub(k->a->pivots[bone], k->a->points[place]);
+        fem_vec3 arm = fem_sub(k->a->pivots[bone], k->a->points[point]);
         double distance = fem_dot(arm, arm);
-        if (count == MOST_CANDIDATES && distance >= distances[count - 1])
+        if (count == MAX_CANDIDATES && distance >= distances[count - 1])
             continue;
-        count += count < MOST_CANDIDATES;
+        count += count < MAX_CANDIDATES;
         size_t at = count - 1;
         for (; at > 0 && distances[at - 1] > distance; at--) {
             distances[at] = distances[at - 1];
@@ -85,15 +85,15 @@ static size_t find_near_bones(const skeleton *k, size_t place, uint32_t near[MOS
     return count;
 }
 
-static void fill_gram(const skeleton *k, size_t place, blend_problem *problem)
+static void fill_gram(const skeleton *k, size_t point, blend_problem *problem)
 {
     for (size_t f = 0; f < k->samples.count; f++) {
         const sample *s = &k->samples.items[f];
-        fem_vec3 goal = fem_add(s->middle, fem_from_floats(s->points[place]));
-        fem_vec3 misses[MOST_CANDIDATES];
+        fem_vec3 goal = fem_add(s->middle, fem_from_floats(s->points[point]));
+        fem_vec3 misses[MAX_CANDIDATES];
         for (size_t i = 0; i < problem->count; i++) {
-            misses[i] =
-                fem_sub(motion_apply(&s->motions[problem->bones[i]], k->a->points[place]), goal);
+            misses[i] = fem_sub(
+                transform_apply(&s->transforms[problem->bones[i]], k->a->points[point]), goal);
             for (size_t j = 0; j <= i; j++)
                 problem->gram[i][j] += fem_dot(misses[i], misses[j]);
         }
@@ -106,72 +106,74 @@ static void fill_gram(const skeleton *k, size_t place, blend_problem *problem)
     }
 }
 
-static influence weigh(const skeleton *k, size_t place, const influence *start,
+static influence weigh(const skeleton *k, size_t point, const influence *start,
                        const uint32_t *near, size_t near_count)
 {
     if (near_count == 1)
         return (influence){{near[0]}, {1}};
     blend_problem problem = {0};
-    for (size_t i = 0; i < MOST_INFLUENCES && start->weights[i] > 0; i++)
+    for (size_t i = 0; i < MAX_INFLUENCES && start->weights[i] > 0; i++)
         problem.bones[problem.count++] = start->bones[i];
     size_t start_count = problem.count;
-    for (size_t i = 0; i < near_count && problem.count < MOST_CANDIDATES; i++) {
+    for (size_t i = 0; i < near_count && problem.count < MAX_CANDIDATES; i++) {
         bool known = false;
         for (size_t j = 0; j < start_count; j++)
             known |= problem.bones[j] == near[i];
         if (!known)
             problem.bones[problem.count++] = near[i];
     }
-    fill_gram(k, place, &problem);
+    fill_gram(k, point, &problem);
     return blend_solve(&problem, start_count);
 }
 
-void skeleton_weigh_probes(skeleton *k)
+void skeleton_weigh_landmarks(skeleton *k)
 {
-    for (size_t i = 0; i < k->probes.count; i++) {
-        uint32_t place = k->probes.items[i], near[MOST_CANDIDATES];
-        size_t count = find_near_bones(k, place, near);
-        k->a->influences[place] = weigh(k, place, &k->a->influences[place], near, count);
+    for (size_t i = 0; i < k->landmarks.count; i++) {
+        uint32_t point = k->landmarks.items[i], near[MAX_CANDIDATES];
+        size_t count = find_near_bones(k, point, near);
+        k->a->influences[point] = weigh(k, point, &k->a->influences[point], near, count);
     }
     skeleton_index(k);
 }
 
-static uint32_t nearest_probe(const skeleton *k, size_t place, const uint32_t *bones, size_t count)
+static uint32_t nearest_landmark(const skeleton *k, size_t point, const uint32_t *bones,
+                                 size_t count)
 {
     uint32_t nearest = 0;
     double least = HUGE_VAL;
     for (size_t b = 0; b < count; b++)
         for (size_t i = k->bone_slots.start[bones[b]]; i < k->bone_slots.start[bones[b] + 1]; i++) {
-            uint32_t probe = k->probes.items[k->bone_slots.members[i] / MOST_INFLUENCES];
-            fem_vec3 arm = fem_sub(k->a->points[probe], k->a->points[place]);
+            uint32_t landmark = k->landmarks.items[k->bone_slots.members[i] / MAX_INFLUENCES];
+            fem_vec3 arm = fem_sub(k->a->points[landmark], k->a->points[point]);
             if (fem_dot(arm, arm) < least) {
                 least = fem_dot(arm, arm);
-                nearest = probe;
+                nearest = landmark;
             }
         }
     return nearest;
 }
 
-void skeleton_weigh_rest(skeleton *k, const bool *is_probe)
+void skeleton_weigh_rest(skeleton *k, const bool *is_landmark)
 {
     influence *influences = k->a->influences;
-    for (size_t place = 0; place < k->subject->place_count; place++) {
-        if (is_probe[place])
+    for (size_t point = 0; point < k->mesh->point_count; point++) {
+        if (is_landmark[point])
             continue;
-        uint32_t near[MOST_CANDIDATES];
-        size_t count = find_near_bones(k, place, near);
-        size_t seed = count > 1 ? nearest_probe(k, place, near, FEM_MIN(count, SEED_BONES)) : place;
-        influences[place] = weigh(k, place, &influences[seed], near, count);
+        uint32_t near[MAX_CANDIDATES];
+        size_t count = find_near_bones(k, point, near);
+        size_t seed =
+            count > 1 ? nearest_landmark(k, point, near, FEM_MIN(count, SEED_BONES)) : point;
+        influences[point] = weigh(k, point, &influences[seed], near, count);
     }
 }
 
-probe_goals probe_goals_new(const skeleton *k)
+landmark_goals landmark_goals_new(const skeleton *k)
 {
-    size_t count = k->probes.count;
-    return (probe_goals){FEM_NEW(fem_vec3, count), FEM_NEW(fem_vec3, count)};
+    size_t count = k->landmarks.count;
+    return (landmark_goals){FEM_NEW(fem_vec3, count), FEM_NEW(fem_vec3, count)};
 }
 
-void probe_goals_free(probe_goals *goals)
+void landmark_goals_free(landmark_goals *goals)
 {
     free(goals->points);
     free(goals->normals);

@@ -1,8 +1,6 @@
-/* Bones and weights while they are being fitted, and the two steps that improve them in turn: the
- * motions for given weights, and the weights for given motions (Le and Deng, 2012).
- *
- * The steps see only some of the places, the *probes*, at some of the frames, the *samples*. A
- * bone belongs to one piece of the broken body and moves nothing else. */
+/* Bones and weights during the fit, which alternates between the transforms for given weights and
+ * the weights for given transforms (Le and Deng, 2012). It uses only some points, the landmarks, at
+ * some frames, the samples. Each bone belongs to one piece. */
 #ifndef FEMEXPORT_SKELETON_H
 #define FEMEXPORT_SKELETON_H
 
@@ -13,50 +11,51 @@
 typedef struct {
     size_t frame;
     fem_vec3 middle;
-    float (*points)[3];  /* of all places, less `middle` */
-    float (*normals)[3]; /* of all places */
-    motion *motions;     /* [bone_capacity] */
+    float (*points)[3];    /* all points, relative to `middle` */
+    float (*normals)[3];   /* one for each point */
+    transform *transforms; /* [bone_capacity] */
 } sample;
 
 typedef struct {
     animation *a; /* holds the bones' count, pivots and influences */
-    const subject *subject;
+    const export_mesh *mesh;
     size_t piece_count, bone_capacity;
-    uint32_t *place_pieces, *bone_pieces; /* numbered without gaps */
-    fem_indices probes;
+    uint32_t *point_pieces, *bone_pieces; /* numbered without gaps */
+    fem_indices landmarks;
     FEM_LIST(sample) samples;
 
     /* Set by skeleton_index. */
     fem_groups piece_bones;
-    fem_groups bone_slots; /* MOST_INFLUENCES * probe + slot, wherever a bone has weight */
+    fem_groups bone_slots; /* MAX_INFLUENCES * landmark + slot, where a bone has weight */
 } skeleton;
 
-/* Where the probes should be at one frame. */
+/* The recorded positions and normals of the landmarks at one frame. */
 typedef struct {
     fem_vec3 *points, *normals;
-} probe_goals;
+} landmark_goals;
 
-/* Call it after changing probes, bones or weights. It also moves each pivot amid its probes. */
+/* Call it after changing landmarks, bones or weights. It also centres each pivot on its
+ * landmarks. */
 void skeleton_index(skeleton *k);
 
-fem_vec3 skeleton_skin(const skeleton *k, const motion *motions, size_t place);
+fem_vec3 skeleton_skin(const skeleton *k, const transform *transforms, size_t point);
 
-/* For each bone, the motion that would suit its probes best if it moved them alone. */
-void skeleton_guess_motions(const skeleton *k, motion *motions, const probe_goals *goals);
+/* Fits each bone's transform to its landmarks, ignoring the other bones. */
+void skeleton_guess_pose(const skeleton *k, transform *transforms, const landmark_goals *goals);
 
-/* Improves the motions of all bones together. */
-void skeleton_fit_motions(const skeleton *k, motion *motions, const probe_goals *goals,
-                          size_t most_steps);
+/* Refines the transforms of all bones together. */
+void skeleton_fit_pose(const skeleton *k, transform *transforms, const landmark_goals *goals,
+                       size_t max_steps);
 
 /* One step of that at every sample. */
 void skeleton_fit_samples(skeleton *k);
 
-void skeleton_weigh_probes(skeleton *k);
+void skeleton_weigh_landmarks(skeleton *k);
 
-/* Weighs the other places, each starting from the bones of a probe near it. */
-void skeleton_weigh_rest(skeleton *k, const bool *is_probe);
+/* Fits the weights of the other points, each starting from the bones of a nearby landmark. */
+void skeleton_weigh_rest(skeleton *k, const bool *is_landmark);
 
-probe_goals probe_goals_new(const skeleton *k);
-void probe_goals_free(probe_goals *goals);
+landmark_goals landmark_goals_new(const skeleton *k);
+void landmark_goals_free(landmark_goals *goals);
 
 #endif

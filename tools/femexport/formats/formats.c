@@ -12,7 +12,7 @@ static const export_format FORMATS[] = {
     {"node", node_write, false}, {"msh", msh_write, false}, {"mtx", matrix_write, false},
 };
 
-fem_status format_choose(const export_format **format, const char *name, const bundle *files,
+fem_status format_choose(const export_format **format, const char *name, const output_set *files,
                          fem_error *err)
 {
     const char *path = files->path;
@@ -28,7 +28,7 @@ fem_status format_choose(const export_format **format, const char *name, const b
     free(wanted);
     if (status != FEM_OK && name)
         return fem_fail_within(err, status, "--format %s", name);
-    if (status != FEM_OK && files->lone)
+    if (status != FEM_OK && files->is_stream)
         return FEM_OK;
     if (status != FEM_OK)
         return fem_fail_within(err, status, "the extension of '%s' names no format", path);

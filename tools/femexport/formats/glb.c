@@ -7,8 +7,8 @@
 #include <float.h>
 #include <string.h>
 
-/* What a player's single-precision arithmetic may add to the error: a few roundings at the distance
- * from the origin, more at the body's own size to turn it, and those of summing its targets. */
+/* Bounds on a player's single-precision error: relative to the distance from the origin, to the
+ * body's size, and to the sum of its targets' offsets. */
 static const double ROUNDING_AFAR = 3 * FLT_EPSILON, ROUNDING_WITHIN = 12 * FLT_EPSILON;
 static const double ROUNDING_OF_TARGETS = 2 * FLT_EPSILON;
 
@@ -17,9 +17,7 @@ enum { KEY_BATCH_BYTES = 1 << 24 };
 typedef struct {
     job *job;
     gltf g;
-    reel reel;
-    palette palette;
-    name_book names;
+    name_table names;
     cJSON *clip;          /* NULL until something moves */
     size_t times;         /* its accessor */
     size_t channel_count; /* and samplers */
@@ -27,10 +25,10 @@ typedef struct {
 
 static void start_clip(glb_writer *w)
 {
-    size_t number, count = w->reel.frame_count;
+    size_t number, count = w->job->cache.frame_count;
     float *times = FEM_NEW(float, count);
     for (size_t f = 0; f < count; f++)
-        times[f] = (float)((double)f / w->job->take.fps);
+        times[f] = (float)((double)f / w->job->selection.fps);
     w->times = gltf_accessor(&w->g, times, count, (gltf_layout){GLTF_FLOAT, 1, .bounded = true});
     w->clip = gltf_add(&w->g, "animations", "simulation", &number);
     free(times);
@@ -56,7 +54,7 @@ static void animate(glb_writer *w, cJSON *item, size_t node, const char *path, c
                     size_t width, size_t stride)
 {
     const char *bytes = values;
-    size_t size = width * sizeof(float), count = w->reel.frame_count, same = 1;
+    size_t size = width * sizeof(float), count = w->job->cache.frame_count, same = 1;
     gltf_set_floats(item, path, values, (int)width);
     while (same < count && memcmp(bytes, bytes + same * stride, size) == 0)
         same++;
@@ -68,18 +66,18 @@ static void animate(glb_writer *w, cJSON *item, size_t node, const char *path, c
     add_channel(w, node, path, gltf_accessor_written(&w->g, count, layout));
 }
 
-/* Animates the nodes first, first + 1, ... by the animation's keys. Those lie frame by frame and
- * are wanted node by node, so they are read for a batch of nodes at a time. */
-static void add_motions(glb_writer *w, animation *a, cJSON *item, size_t first)
+/* Animates the nodes first, first + 1, ... The keys are stored by frame and written by node, so
+ * they are transposed a batch of nodes at a time. */
+static void add_transforms(glb_writer *w, animation *a, cJSON *item, size_t first)
 {
-    size_t count = FEM_MAX(a->bone_count, 1), frames = w->reel.frame_count;
-    size_t batch = FEM_MIN(count, 1 + KEY_BATCH_BYTES / (frames * sizeof(motion_key)));
-    motion_key *keys = FEM_NEW(motion_key, frames * batch);
+    size_t count = FEM_MAX(a->bone_count, 1), frames = w->job->cache.frame_count;
+    size_t batch = FEM_MIN(count, 1 + KEY_BATCH_BYTES / (frames * sizeof(transform_key)));
+    transform_key *keys = FEM_NEW(transform_key, frames * batch);
     for (size_t i = 0; i < count; i++, item = item->next) {
         for (size_t f = 0; i % batch == 0 && f < frames; f++)
             spool_read(&a->keys, keys + f * batch, FEM_MIN(batch, count - i) * sizeof *keys,
                        (f * count + i) * sizeof *keys);
-        const motion_key *key = &keys[i % batch];
+        const transform_key *key = &keys[i % batch];
         animate(w, item, first + i, "translation", key->translation, 3, batch * sizeof *key);
         animate(w, item, first + i, "rotation", key->rotation, 4, batch * sizeof *key);
     }
@@ -94,8 +92,8 @@ static void add_weights(glb_writer *w, animation *a, cJSON *mesh, size_t node)
         snprintf(name, sizeof name, "shape%03zu", k);
         cJSON_AddItemToArray(names, cJSON_CreateString(name));
     }
-    for (size_t f = 0; f < w->reel.frame_count; f++) {
-        float weights[MOST_TARGETS];
+    for (size_t f = 0; f < w->job->cache.frame_count; f++) {
+        float weights[MAX_TARGETS];
         spool_read(&a->weights, weights, sizeof weights, f * sizeof weights);
         for (size_t k = 0; k < a->target_count; k++)
             weights[k] = (weights[k] - a->least[k]) / a->spans[k];
@@ -105,16 +103,16 @@ static void add_weights(glb_writer *w, animation *a, cJSON *mesh, size_t node)
     }
     gltf_layout layout = {GLTF_FLOAT, .width = 1};
     add_channel(w, node, "weights",
-                gltf_accessor_written(&w->g, w->reel.frame_count * a->target_count, layout));
+                gltf_accessor_written(&w->g, w->job->cache.frame_count * a->target_count, layout));
 }
 
 /* The node's own scale stays 1, since importers take a bind pose from it. */
-static void add_presence(glb_writer *w, const reel_track *track, size_t node)
+static void add_presence(glb_writer *w, const cache_track *track, size_t node)
 {
     for (size_t f = 0; f < track->frame_count; f++) {
-        snapshot shot;
-        reel_read_pose(track, f, &shot);
-        const float scale[3] = {shot.present, shot.present, shot.present};
+        cached_frame cached;
+        cache_read_pose(track, f, &cached);
+        const float scale[3] = {cached.present, cached.present, cached.present};
         sink_write(&w->g.buffer, scale, sizeof scale);
     }
     gltf_layout layout = {GLTF_FLOAT, .width = 3};
@@ -151,15 +149,15 @@ static size_t add_skin(glb_writer *w, animation *a, const char *name, cJSON *mes
     }
     gltf_layout layout = {GLTF_FLOAT, .width = 16};
     gltf_set(skin, "inverseBindMatrices", gltf_accessor_written(&w->g, a->bone_count, layout));
-    add_motions(w, a, holder->next, root + 1);
+    add_transforms(w, a, holder->next, root + 1);
     return root;
 }
 
-static void report(job *j, const reel_track *track, const animation *a, const char *name)
+static void report(job *j, const cache_track *track, const animation *a, const char *name)
 {
-    double size = fem_length(fem_aabb_size(fem_aabb_of(a->points, track->subject->place_count)));
-    double rounding = track->rounding + ROUNDING_AFAR * track->reach + ROUNDING_WITHIN * size +
-                      ROUNDING_OF_TARGETS * a->swing;
+    double size = fem_length(fem_aabb_size(fem_aabb_of(a->points, track->mesh->point_count)));
+    double rounding = track->rounding + ROUNDING_AFAR * track->max_distance +
+                      ROUNDING_WITHIN * size + ROUNDING_OF_TARGETS * a->offset_bound;
     j->error = fem_max(j->error, a->error + rounding);
     size_t count = a->bone_count + a->target_count;
     if (count == 0)
@@ -175,9 +173,9 @@ static void report(job *j, const reel_track *track, const animation *a, const ch
 
 static void add_body(glb_writer *w, size_t index, animation *a)
 {
-    const reel_track *track = &w->reel.tracks[index];
-    const char *name = name_claim(&w->names, track->subject->state->body->name);
-    gltf_mesh source = {track->subject, a, w->palette.look_materials[index],
+    const cache_track *track = &w->job->cache.tracks[index];
+    const char *name = name_claim(&w->names, track->mesh->state->body->name);
+    gltf_mesh source = {track->mesh, a, w->job->table.indices[index],
                         .trim = w->job->settings.trim};
     size_t mesh_number, node;
     cJSON *mesh = gltf_add_mesh(&w->g, &source, name, &mesh_number);
@@ -189,7 +187,7 @@ static void add_body(glb_writer *w, size_t index, animation *a)
     if (a->bone_count > 0)
         node = add_skin(w, a, name, item);
     else
-        add_motions(w, a, item, node);
+        add_transforms(w, a, item, node);
     if (track->ever_absent)
         add_presence(w, track, node);
     report(w->job, track, a, name);
@@ -198,7 +196,7 @@ static void add_body(glb_writer *w, size_t index, animation *a)
 static fem_status fit_and_add(glb_writer *w, size_t index, fem_error *err)
 {
     animation a = {0};
-    fem_status status = animation_fit(&a, &w->reel.tracks[index], &w->job->settings, err);
+    fem_status status = animation_fit(&a, &w->job->cache.tracks[index], &w->job->settings, err);
     if (status == FEM_OK) {
         add_body(w, index, &a);
         status = spool_check(a.keys.failure ? &a.keys : &a.weights, err);
@@ -211,24 +209,22 @@ static fem_status write_document(glb_writer *w, fem_error *err)
 {
     job *j = w->job;
     sink out;
-    FEM_TRY(bundle_open(&j->files, NULL, FEM_OUTPUT_BINARY, &out, err));
-    FEM_TRY(gltf_start(&w->g, &w->palette, err));
-    FEM_TRY(reel_record(&w->reel, &j->take, err));
-    for (size_t i = 0; i < j->take.subjects.count; i++)
-        if (w->reel.tracks[i].ever_present)
+    FEM_TRY(outputs_open(&j->files, NULL, FEM_OUTPUT_BINARY, &out, err));
+    FEM_TRY(gltf_start(&w->g, &j->table, err));
+    FEM_TRY(cache_record(&j->cache, &j->selection, err));
+    for (size_t i = 0; i < j->selection.meshes.count; i++)
+        if (j->cache.tracks[i].ever_present)
             FEM_TRY(fit_and_add(w, i, err));
-    FEM_TRY(spool_check(&w->reel.spool, err));
+    FEM_TRY(spool_check(&j->cache.spool, err));
     FEM_TRY(gltf_write(&w->g, &out, err));
-    return bundle_finish(&j->files, &out, err);
+    return outputs_finish(&j->files, &out, err);
 }
 
 fem_status glb_write(job *j, fem_error *err)
 {
-    glb_writer w = {.job = j, .palette = palette_gather(&j->take), .names.style = NAME_TEXT};
+    glb_writer w = {.job = j, .names.style = NAME_TEXT};
     fem_status status = write_document(&w, err);
     gltf_free(&w.g);
-    reel_close(&w.reel);
-    palette_free(&w.palette);
-    name_book_free(&w.names);
+    name_table_free(&w.names);
     return status;
 }

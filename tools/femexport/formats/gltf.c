@@ -93,19 +93,19 @@ size_t gltf_accessor(gltf *g, const void *rows, size_t count, gltf_layout layout
     return g->accessor_count++;
 }
 
-static void add_material(gltf *g, const palette_material *material, const char *name)
+static void add_material(gltf *g, const table_material *material, const char *name)
 {
     size_t number;
     cJSON *item = gltf_add(g, "materials", name, &number);
     cJSON *pbr = cJSON_AddObjectToObject(item, "pbrMetallicRoughness");
-    gltf_set_floats(pbr, "baseColorFactor", material->look.colour, 4);
-    cJSON_AddNumberToObject(pbr, "metallicFactor", material->look.metallic);
-    cJSON_AddNumberToObject(pbr, "roughnessFactor", material->look.roughness);
+    gltf_set_floats(pbr, "baseColorFactor", material->pbr.colour, 4);
+    cJSON_AddNumberToObject(pbr, "metallicFactor", material->pbr.metallic);
+    cJSON_AddNumberToObject(pbr, "roughnessFactor", material->pbr.roughness);
     if (material->image != FEM_NONE)
         gltf_set(cJSON_AddObjectToObject(pbr, "baseColorTexture"), "index", material->image);
     if (material->two_sided)
         cJSON_AddTrueToObject(item, "doubleSided");
-    if (material->look.colour[3] < 1)
+    if (material->pbr.colour[3] < 1)
         cJSON_AddStringToObject(item, "alphaMode", "BLEND");
 }
 
@@ -114,7 +114,7 @@ static void *allocate(size_t size)
     return fem_alloc(size, 1);
 }
 
-fem_status gltf_start(gltf *g, const palette *p, fem_error *err)
+fem_status gltf_start(gltf *g, const material_table *table, fem_error *err)
 {
     cJSON_InitHooks(&(cJSON_Hooks){allocate, free}); /* so that cJSON never returns NULL */
     *g = (gltf){.root = cJSON_CreateObject()};
@@ -124,18 +124,19 @@ fem_status gltf_start(gltf *g, const palette *p, fem_error *err)
     cJSON_AddStringToObject(asset, "generator", "femexport (fempipe) " FEM_VERSION);
     gltf_set(g->root, "scene", 0);
     g->scene_nodes = cJSON_AddArrayToObject(gltf_append(g->root, "scenes"), "nodes");
-    for (size_t i = 0; i < p->images.count; i++) {
-        const palette_image *image = &p->images.items[i];
+    for (size_t i = 0; i < table->images.count; i++) {
+        const table_image *image = &table->images.items[i];
         cJSON *item = gltf_append(g->root, "images");
         sink_write(&g->buffer, image->bytes, image->size);
         gltf_set(item, "bufferView", add_view(g, image->size, GLTF_OTHER));
         cJSON_AddStringToObject(item, "mimeType", image->is_png ? "image/png" : "image/jpeg");
         gltf_set(gltf_append(g->root, "textures"), "source", i);
     }
-    name_book names = {.style = NAME_TEXT};
-    for (size_t m = 0; m < p->materials.count; m++)
-        add_material(g, &p->materials.items[m], name_claim(&names, p->materials.items[m].name));
-    name_book_free(&names);
+    name_table names = {.style = NAME_TEXT};
+    for (size_t m = 0; m < table->materials.count; m++)
+        add_material(g, &table->materials.items[m],
+                     name_claim(&names, table->materials.items[m].name));
+    name_table_free(&names);
     return FEM_OK;
 }
 

@@ -3,7 +3,6 @@
 #define FEMEXPORT_GLTF_H
 
 #include "fit/animation.h"
-#include "palette.h"
 
 #include <cjson/cJSON.h>
 
@@ -25,8 +24,8 @@ typedef struct {
     bool bounded; /* states its least and greatest values; for floats */
 } gltf_layout;
 
-/* Adds the palette's materials, with the same numbers. Free it even after a failure. */
-fem_status gltf_start(gltf *g, const palette *p, fem_error *err);
+/* Adds the table's materials, with the same indices. Free it even after a failure. */
+fem_status gltf_start(gltf *g, const material_table *table, fem_error *err);
 fem_status gltf_write(gltf *g, sink *out, fem_error *err);
 void gltf_free(gltf *g);
 
@@ -46,14 +45,14 @@ size_t gltf_accessor(gltf *g, const void *rows, size_t count, gltf_layout layout
 size_t gltf_accessor_written(gltf *g, size_t count, gltf_layout layout);
 
 typedef struct {
-    const subject *subject;
+    const export_mesh *mesh;
     const animation *animation; /* for its mesh, influences and targets */
-    const uint32_t *materials;  /* of the subject's looks */
+    const uint32_t *materials;  /* table index of each of the mesh's materials */
     float (*second_uvs)[2];     /* optional, and as glTF has them: v = 0 is the top */
     bool trim;                  /* leaves out the faces that are hidden now */
 } gltf_mesh;
 
-/* Adds a mesh with a primitive for each look, and gives its number. */
-cJSON *gltf_add_mesh(gltf *g, const gltf_mesh *mesh, const char *name, size_t *number);
+/* Adds a mesh with a primitive for each material, and gives its number. */
+cJSON *gltf_add_mesh(gltf *g, const gltf_mesh *source, const char *name, size_t *number);
 
 #endif

@@ -1,4 +1,4 @@
-/* A subject's surface as glTF primitives. Each has only the vertices that it uses, in their order,
+/* An export mesh as glTF primitives. Each has only the vertices that it uses, in their order,
  * because engines copy a primitive's attributes and morph targets whole. */
 #include "formats/gltf.h"
 
@@ -6,8 +6,8 @@
 
 typedef struct {
     gltf *g;
-    const gltf_mesh *mesh;
-    fem_indices vertices; /* of the subject */
+    const gltf_mesh *source;
+    fem_indices vertices; /* indices into the export mesh */
     float *rows;          /* room for four numbers a vertex */
 } primitive;
 
@@ -19,58 +19,58 @@ static void add_attribute(primitive *p, cJSON *attributes, const char *name, siz
 
 static void add_shape(primitive *p, cJSON *attributes)
 {
-    const gltf_mesh *mesh = p->mesh;
-    const subject *s = mesh->subject;
+    const gltf_mesh *source = p->source;
+    const export_mesh *mesh = source->mesh;
     const uint32_t *vertices = p->vertices.items;
     size_t count = p->vertices.count;
     for (size_t i = 0; i < count; i++)
-        fem_to_floats(p->rows + 3 * i, mesh->animation->points[s->vertex_places[vertices[i]]]);
+        fem_to_floats(p->rows + 3 * i, source->animation->points[mesh->vertex_points[vertices[i]]]);
     add_attribute(p, attributes, "POSITION", 3);
     for (size_t i = 0; i < count; i++) {
-        fem_vec3 normal = fem_unit(fem_from_floats(mesh->animation->normals[vertices[i]]));
+        fem_vec3 normal = fem_unit(fem_from_floats(source->animation->normals[vertices[i]]));
         fem_to_floats(p->rows + 3 * i, fem_length(normal) > 0 ? normal : fem_vec(0, 1, 0));
     }
     add_attribute(p, attributes, "NORMAL", 3);
-    if (!s->surface.uvs && !mesh->second_uvs)
+    if (!mesh->surface.uvs && !source->second_uvs)
         return;
     for (size_t i = 0; i < count; i++) {
-        p->rows[2 * i] = s->surface.uvs ? s->surface.uvs[vertices[i]][0] : 0;
-        p->rows[2 * i + 1] = s->surface.uvs ? 1 - s->surface.uvs[vertices[i]][1] : 0;
+        p->rows[2 * i] = mesh->surface.uvs ? mesh->surface.uvs[vertices[i]][0] : 0;
+        p->rows[2 * i + 1] = mesh->surface.uvs ? 1 - mesh->surface.uvs[vertices[i]][1] : 0;
     }
     add_attribute(p, attributes, "TEXCOORD_0", 2);
-    if (!mesh->second_uvs)
+    if (!source->second_uvs)
         return;
     for (size_t i = 0; i < count; i++)
-        memcpy(p->rows + 2 * i, mesh->second_uvs[vertices[i]], sizeof(float[2]));
+        memcpy(p->rows + 2 * i, source->second_uvs[vertices[i]], sizeof(float[2]));
     add_attribute(p, attributes, "TEXCOORD_1", 2);
 }
 
 static void add_influences(primitive *p, cJSON *attributes)
 {
-    uint16_t *joints = FEM_NEW(uint16_t, MOST_INFLUENCES * p->vertices.count);
+    uint16_t *joints = FEM_NEW(uint16_t, MAX_INFLUENCES * p->vertices.count);
     for (size_t i = 0; i < p->vertices.count; i++) {
-        uint32_t place = p->mesh->subject->vertex_places[p->vertices.items[i]];
-        const influence *blend = &p->mesh->animation->influences[place];
-        for (size_t k = 0; k < MOST_INFLUENCES; k++) {
-            joints[MOST_INFLUENCES * i + k] = (uint16_t)blend->bones[k];
-            p->rows[MOST_INFLUENCES * i + k] = blend->weights[k];
+        uint32_t point = p->source->mesh->vertex_points[p->vertices.items[i]];
+        const influence *blend = &p->source->animation->influences[point];
+        for (size_t k = 0; k < MAX_INFLUENCES; k++) {
+            joints[MAX_INFLUENCES * i + k] = (uint16_t)blend->bones[k];
+            p->rows[MAX_INFLUENCES * i + k] = blend->weights[k];
         }
     }
-    gltf_layout layout = {GLTF_U16, MOST_INFLUENCES, .use = GLTF_VERTICES};
+    gltf_layout layout = {GLTF_U16, MAX_INFLUENCES, .use = GLTF_VERTICES};
     gltf_set(attributes, "JOINTS_0", gltf_accessor(p->g, joints, p->vertices.count, layout));
-    add_attribute(p, attributes, "WEIGHTS_0", MOST_INFLUENCES);
+    add_attribute(p, attributes, "WEIGHTS_0", MAX_INFLUENCES);
     free(joints);
 }
 
 static void add_target(primitive *p, cJSON *target, const float *offsets)
 {
-    const subject *s = p->mesh->subject;
+    const export_mesh *mesh = p->source->mesh;
     for (size_t i = 0; i < p->vertices.count; i++)
-        memcpy(p->rows + 3 * i, offsets + 3 * (size_t)s->vertex_places[p->vertices.items[i]],
+        memcpy(p->rows + 3 * i, offsets + 3 * (size_t)mesh->vertex_points[p->vertices.items[i]],
                sizeof(float[3]));
     add_attribute(p, target, "POSITION", 3);
     for (size_t i = 0; i < p->vertices.count; i++)
-        memcpy(p->rows + 3 * i, offsets + 3 * (s->place_count + p->vertices.items[i]),
+        memcpy(p->rows + 3 * i, offsets + 3 * (mesh->point_count + p->vertices.items[i]),
                sizeof(float[3]));
     add_attribute(p, target, "NORMAL", 3);
 }
@@ -104,37 +104,37 @@ static size_t add_indices(gltf *g, const fem_indices *corners, size_t vertex_cou
     return gltf_accessor_written(g, corners->count, layout);
 }
 
-static void add_primitive(gltf *g, const gltf_mesh *mesh, cJSON *parent, uint32_t look)
+static void add_primitive(gltf *g, const gltf_mesh *source, cJSON *parent, uint32_t slot)
 {
-    const subject *s = mesh->subject;
+    const export_mesh *mesh = source->mesh;
     fem_indices corners = {0};
-    for (size_t t = 0; t < s->surface.triangle_count; t++)
-        if (s->surface.triangle_materials[t] == look &&
-            !(mesh->trim && s->render_mesh.triangle_hidden[t]))
+    for (size_t t = 0; t < mesh->surface.triangle_count; t++)
+        if (mesh->surface.triangle_materials[t] == slot &&
+            !(source->trim && mesh->render_mesh.triangle_hidden[t]))
             for (int c = 0; c < 3; c++)
-                FEM_PUSH(corners, s->surface.triangles[t][c]);
+                FEM_PUSH(corners, mesh->surface.triangles[t][c]);
     if (corners.count == 0)
         return;
-    primitive p = {g, mesh, .vertices = gather_vertices(&corners, s->surface.vertex_count)};
+    primitive p = {g, source, .vertices = gather_vertices(&corners, mesh->surface.vertex_count)};
     p.rows = FEM_NEW(float, 4 * p.vertices.count);
     cJSON *item = gltf_append(parent, "primitives");
     cJSON *attributes = cJSON_AddObjectToObject(item, "attributes");
-    gltf_set(item, "material", mesh->materials[look]);
+    gltf_set(item, "material", source->materials[slot]);
     gltf_set(item, "indices", add_indices(g, &corners, p.vertices.count));
     add_shape(&p, attributes);
-    if (mesh->animation->bone_count > 0)
+    if (source->animation->bone_count > 0)
         add_influences(&p, attributes);
-    for (size_t k = 0; k < mesh->animation->target_count; k++)
-        add_target(&p, gltf_append(item, "targets"), mesh->animation->targets[k]);
+    for (size_t k = 0; k < source->animation->target_count; k++)
+        add_target(&p, gltf_append(item, "targets"), source->animation->targets[k]);
     free(p.rows);
     free(p.vertices.items);
     free(corners.items);
 }
 
-cJSON *gltf_add_mesh(gltf *g, const gltf_mesh *mesh, const char *name, size_t *number)
+cJSON *gltf_add_mesh(gltf *g, const gltf_mesh *source, const char *name, size_t *number)
 {
     cJSON *item = gltf_add(g, "meshes", name, number);
-    for (uint32_t look = 0; look < mesh->subject->surface.material_count; look++)
-        add_primitive(g, mesh, item, look);
+    for (uint32_t slot = 0; slot < source->mesh->surface.material_count; slot++)
+        add_primitive(g, source, item, slot);
     return item;
 }

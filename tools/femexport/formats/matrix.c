@@ -20,7 +20,8 @@ static void write_stiffness(const fem_stiffness *k, fem_mat3 rotation, size_t fi
         }
 }
 
-static fem_status write_matrices(job *j, const solids *all, const fem_stiffness *ks, fem_error *err)
+static fem_status write_matrices(job *j, const solid_set *all, const fem_stiffness *ks,
+                                 fem_error *err)
 {
     size_t size = 0, entries = 0;
     for (size_t b = 0; b < all->bodies.count; b++) {
@@ -28,24 +29,24 @@ static fem_status write_matrices(job *j, const solids *all, const fem_stiffness 
         entries += 9 * ks[b].block_count - 3 * ks[b].node_count;
     }
     sink out;
-    FEM_TRY(bundle_open(&j->files, NULL, FEM_OUTPUT_TEXT, &out, err));
+    FEM_TRY(outputs_open(&j->files, NULL, FEM_OUTPUT_TEXT, &out, err));
     sink_print(&out, MATRIX_HEADER, "stiffness [N/m]", size, size, entries);
     for (size_t b = 0, first = 1; b < all->bodies.count; first += 3 * ks[b++].node_count)
         write_stiffness(&ks[b], all->bodies.items[b].state->placement.rotation, first, &out);
-    FEM_TRY(bundle_finish(&j->files, &out, err));
-    if (j->files.lone) {
+    FEM_TRY(outputs_finish(&j->files, &out, err));
+    if (j->files.is_stream) {
         fem_text_add(&j->notes, "this is the stiffness; -o FILE writes the mass too\n");
         return FEM_OK;
     }
-    FEM_TRY(bundle_open(&j->files, "_mass.mtx", FEM_OUTPUT_TEXT, &out, err));
+    FEM_TRY(outputs_open(&j->files, "_mass.mtx", FEM_OUTPUT_TEXT, &out, err));
     sink_print(&out, MATRIX_HEADER, "lumped mass [kg]", size, size, size);
     for (size_t b = 0, row = 1; b < all->bodies.count; b++)
         for (size_t i = 0; i < 3 * ks[b].node_count; i++, row++)
             sink_print(&out, "%zu %zu %.17g\n", row, row, ks[b].masses[i / 3]);
-    return bundle_finish(&j->files, &out, err);
+    return outputs_finish(&j->files, &out, err);
 }
 
-static fem_status gather_and_write(job *j, const solids *all, fem_error *err)
+static fem_status gather_and_write(job *j, const solid_set *all, fem_error *err)
 {
     fem_stiffness *ks = FEM_NEW(fem_stiffness, all->bodies.count);
     fem_status status = FEM_OK;
@@ -53,7 +54,7 @@ static fem_status gather_and_write(job *j, const solids *all, fem_error *err)
         status = fem_body_get(all->bodies.items[b].state->body, &fem_stiffness_chunk, &ks[b], err);
     if (status == FEM_OK)
         status = write_matrices(j, all, ks, err);
-    if (j->take.frame > 0)
+    if (j->selection.frame > 0)
         fem_text_add(&j->notes, "the matrices are those of the rest shape, whatever the frame\n");
     free(ks);
     return status;

@@ -5,7 +5,7 @@
 
 enum { GMSH_TETRAHEDRON = 4 };
 
-static void write_fill(const solids *all, sink *out)
+static void write_fill(const solid_set *all, sink *out)
 {
     sink_print(out, "$ElementData\n1\n\"fill\"\n1\n0\n3\n0\n1\n%zu\n", all->tet_count);
     for (size_t b = 0, number = 1; b < all->bodies.count; b++) {
@@ -16,10 +16,10 @@ static void write_fill(const solids *all, sink *out)
     sink_print(out, "$EndElementData\n");
 }
 
-static fem_status write_mesh(job *j, const solids *all, fem_error *err)
+static fem_status write_mesh(job *j, const solid_set *all, fem_error *err)
 {
     sink out;
-    FEM_TRY(bundle_open(&j->files, NULL, FEM_OUTPUT_TEXT, &out, err));
+    FEM_TRY(outputs_open(&j->files, NULL, FEM_OUTPUT_TEXT, &out, err));
     sink_print(&out, "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n%zu\n", all->node_count);
     solids_print_nodes(j, all, &out);
     sink_print(&out, "$EndNodes\n$Elements\n%zu\n", all->tet_count);
@@ -38,7 +38,7 @@ static fem_status write_mesh(job *j, const solids *all, fem_error *err)
     sink_print(&out, "$EndElements\n");
     if (partly_filled)
         write_fill(all, &out);
-    return bundle_finish(&j->files, &out, err);
+    return outputs_finish(&j->files, &out, err);
 }
 
 fem_status msh_write(job *j, fem_error *err)

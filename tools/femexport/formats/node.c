@@ -3,7 +3,7 @@
 #include "formats/solids.h"
 
 /* As comments, because some readers take only whole numbers for attributes. */
-static void write_fill(const solids *all, sink *out)
+static void write_fill(const solid_set *all, sink *out)
 {
     for (size_t b = 0, number = 1; b < all->bodies.count; b++) {
         const fem_mesh *mesh = &all->bodies.items[b].state->mesh;
@@ -13,11 +13,11 @@ static void write_fill(const solids *all, sink *out)
     }
 }
 
-static fem_status write_pair(job *j, const solids *all, fem_error *err)
+static fem_status write_pair(job *j, const solid_set *all, fem_error *err)
 {
     sink nodes, tets;
-    FEM_TRY(bundle_open(&j->files, ".ele", FEM_OUTPUT_TEXT, &tets, err));
-    FEM_TRY(bundle_open(&j->files, NULL, FEM_OUTPUT_TEXT, &nodes, err));
+    FEM_TRY(outputs_open(&j->files, ".ele", FEM_OUTPUT_TEXT, &tets, err));
+    FEM_TRY(outputs_open(&j->files, NULL, FEM_OUTPUT_TEXT, &nodes, err));
     sink_print(&nodes, "%zu 3 0 0\n", all->node_count);
     solids_print_nodes(j, all, &nodes);
 
@@ -36,8 +36,8 @@ static fem_status write_pair(job *j, const solids *all, fem_error *err)
         first += mesh->node_count;
     }
     write_fill(all, &tets);
-    FEM_TRY(bundle_finish(&j->files, &nodes, err));
-    return bundle_finish(&j->files, &tets, err);
+    FEM_TRY(outputs_finish(&j->files, &nodes, err));
+    return outputs_finish(&j->files, &tets, err);
 }
 
 fem_status node_write(job *j, fem_error *err)

@@ -3,15 +3,15 @@
 fem_status solids_export(job *j, solids_writer *write, fem_error *err)
 {
     bool done = false;
-    FEM_TRY(take_next(&j->take, &done, err));
-    solids all = {0};
-    for (size_t i = 0; i < j->take.subjects.count; i++) {
-        const subject *s = &j->take.subjects.items[i];
-        if (s->state->mesh.tet_count == 0)
+    FEM_TRY(selection_next(&j->selection, &done, err));
+    solid_set all = {0};
+    for (size_t i = 0; i < j->selection.meshes.count; i++) {
+        const export_mesh *mesh = &j->selection.meshes.items[i];
+        if (mesh->state->mesh.tet_count == 0)
             continue;
-        FEM_PUSH(all.bodies, *s);
-        all.node_count += s->state->mesh.node_count;
-        all.tet_count += s->state->mesh.tet_count;
+        FEM_PUSH(all.bodies, *mesh);
+        all.node_count += mesh->state->mesh.node_count;
+        all.tet_count += mesh->state->mesh.tet_count;
     }
     fem_status status =
         all.bodies.count > 0
@@ -21,13 +21,13 @@ fem_status solids_export(job *j, solids_writer *write, fem_error *err)
     return status;
 }
 
-void solids_print_nodes(job *j, const solids *all, sink *out)
+void solids_print_nodes(job *j, const solid_set *all, sink *out)
 {
     for (size_t b = 0, number = 1; b < all->bodies.count; b++) {
-        const subject *s = &all->bodies.items[b];
-        for (size_t n = 0; n < s->state->mesh.node_count; n++) {
+        const export_mesh *mesh = &all->bodies.items[b];
+        for (size_t n = 0; n < mesh->state->mesh.node_count; n++) {
             sink_print(out, "%zu ", number++);
-            job_print_point(j, out, fem_sub(s->state->positions[n], s->origin));
+            job_print_point(j, out, fem_sub(mesh->state->positions[n], mesh->origin));
             sink_print(out, "\n");
         }
     }

@@ -5,16 +5,16 @@
 #include "job.h"
 
 typedef struct {
-    FEM_LIST(subject) bodies; /* views of the take's */
+    FEM_LIST(export_mesh) bodies; /* shallow copies of the selection's */
     size_t node_count, tet_count;
-} solids;
+} solid_set;
 
-typedef fem_status solids_writer(job *j, const solids *all, fem_error *err);
+typedef fem_status solids_writer(job *j, const solid_set *all, fem_error *err);
 
-/* Calls `write` at the first frame of the take. To have no solid is an error. */
+/* Calls `write` at the first selected frame. Fails if there is no solid. */
 fem_status solids_export(job *j, solids_writer *write, fem_error *err);
 
 /* A line for each node: its number, from 1, and its position. */
-void solids_print_nodes(job *j, const solids *all, sink *out);
+void solids_print_nodes(job *j, const solid_set *all, sink *out);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { USUAL_WIDTH = 1024, LARGEST_SIDE = 16384 }; /* what every desktop GPU takes */
+enum { DEFAULT_WIDTH = 1024, LARGEST_SIDE = 16384 }; /* what every desktop GPU takes */
 
 static const char SHADER[] =
     "#version 330 core\n"
@@ -50,8 +50,6 @@ static const struct {
 
 typedef struct {
     job *job;
-    reel reel;
-    palette palette;
     gltf g;
     size_t vertex_count, width, rows, height; /* `rows` of one frame */
     fem_aabb bounds;
@@ -59,70 +57,68 @@ typedef struct {
 
 static fem_status lay_out(vat_writer *w, fem_error *err)
 {
-    for (size_t i = 0; i < w->job->take.subjects.count; i++)
-        w->vertex_count += w->job->take.subjects.items[i].surface.vertex_count;
-    for (size_t widest = USUAL_WIDTH; widest <= LARGEST_SIDE; widest *= 2) {
+    for (size_t i = 0; i < w->job->selection.meshes.count; i++)
+        w->vertex_count += w->job->selection.meshes.items[i].surface.vertex_count;
+    for (size_t widest = DEFAULT_WIDTH; widest <= LARGEST_SIDE; widest *= 2) {
         w->rows = (w->vertex_count + widest - 1) / widest;
         w->width = FEM_MIN(widest, w->vertex_count);
-        w->height = w->rows * w->reel.frame_count;
+        w->height = w->rows * w->job->cache.frame_count;
         if (w->height <= FEM_MIN(2 * widest, (size_t)LARGEST_SIDE))
             return FEM_OK;
     }
     return fem_fail(err, FEM_BAD_INPUT,
                     "%zu vertices at %zu frames do not fit a texture of %d by %d: choose at most "
                     "%zu frames, with --frames or --every",
-                    w->vertex_count, w->reel.frame_count, LARGEST_SIDE, LARGEST_SIDE,
+                    w->vertex_count, w->job->cache.frame_count, LARGEST_SIDE, LARGEST_SIDE,
                     LARGEST_SIDE / w->rows);
 }
 
 static void fill_frame(vat_writer *w, size_t frame, float (*positions)[3], float (*normals)[3])
 {
-    for (size_t i = 0; i < w->job->take.subjects.count; i++) {
-        const reel_track *track = &w->reel.tracks[i];
-        const subject *s = track->subject;
-        snapshot shot = snapshot_new(track);
-        reel_read(track, frame, &shot);
-        snapshot_collapse_if_absent(&shot, s);
-        w->bounds = fem_aabb_union(w->bounds, fem_aabb_of(shot.points, s->place_count));
-        for (size_t v = 0; v < s->surface.vertex_count; v++)
-            job_round_point(w->job, *positions++, shot.points[s->vertex_places[v]],
+    for (size_t i = 0; i < w->job->selection.meshes.count; i++) {
+        const cache_track *track = &w->job->cache.tracks[i];
+        const export_mesh *mesh = track->mesh;
+        cached_frame cached = cache_load(track, frame);
+        collapse_if_absent(&cached, mesh);
+        w->bounds = fem_aabb_union(w->bounds, fem_aabb_of(cached.points, mesh->point_count));
+        for (size_t v = 0; v < mesh->surface.vertex_count; v++)
+            job_round_point(w->job, *positions++, cached.points[mesh->vertex_points[v]],
                             track->rounding);
-        memcpy(normals, shot.normals, s->surface.vertex_count * sizeof *normals);
-        normals += s->surface.vertex_count;
-        snapshot_free(&shot);
+        memcpy(normals, cached.normals, mesh->surface.vertex_count * sizeof *normals);
+        normals += mesh->surface.vertex_count;
+        cached_frame_free(&cached);
     }
 }
 
 static fem_status write_images(vat_writer *w, fem_error *err)
 {
-    bundle *files = &w->job->files;
+    output_set *files = &w->job->files;
     exr_image images[2] = {{.width = w->width, .height = w->height},
                            {.width = w->width, .height = w->height, .half = true}};
     for (size_t i = 0; i < 2; i++) {
-        FEM_TRY(bundle_open(files, PARTS[POSITIONS + i].suffix, FEM_OUTPUT_BINARY, &images[i].out,
-                            err));
+        FEM_TRY(outputs_open(files, PARTS[POSITIONS + i].suffix, FEM_OUTPUT_BINARY, &images[i].out,
+                             err));
         exr_write_header(&images[i]);
     }
     size_t texels = w->rows * w->width;
     float(*pixels)[3] = fem_alloc(2 * texels, sizeof *pixels);
-    for (size_t f = 0; f < w->reel.frame_count; f++) {
+    for (size_t f = 0; f < w->job->cache.frame_count; f++) {
         fill_frame(w, f, pixels, pixels + texels);
         for (size_t row = 0; row < 2 * w->rows; row++)
             exr_write_row(&images[row / w->rows], pixels + row * w->width);
     }
     free(pixels);
-    FEM_TRY(bundle_finish(files, &images[0].out, err));
-    return bundle_finish(files, &images[1].out, err);
+    FEM_TRY(outputs_finish(files, &images[0].out, err));
+    return outputs_finish(files, &images[1].out, err);
 }
 
 static void add_body(vat_writer *w, size_t index, size_t first_texel, const char *name)
 {
-    const reel_track *track = &w->reel.tracks[index];
-    size_t count = track->subject->surface.vertex_count, mesh, node;
-    snapshot shot = snapshot_new(track);
-    reel_read(track, 0, &shot);
-    animation still = {.points = shot.points, .normals = shot.normals};
-    gltf_mesh source = {track->subject, &still, w->palette.look_materials[index],
+    const cache_track *track = &w->job->cache.tracks[index];
+    size_t count = track->mesh->surface.vertex_count, mesh, node;
+    cached_frame cached = cache_load(track, 0);
+    animation still = {.points = cached.points, .normals = cached.normals};
+    gltf_mesh source = {track->mesh, &still, w->job->table.indices[index],
                         fem_alloc(count, sizeof(float[2])), .trim = w->job->settings.trim};
     for (size_t v = 0; v < count; v++) {
         size_t column = (first_texel + v) % w->width, row = (first_texel + v) / w->width;
@@ -133,23 +129,23 @@ static void add_body(vat_writer *w, size_t index, size_t first_texel, const char
     gltf_set(gltf_add(&w->g, "nodes", name, &node), "mesh", mesh);
     gltf_push(w->g.scene_nodes, node);
     free(source.second_uvs);
-    snapshot_free(&shot);
+    cached_frame_free(&cached);
 }
 
 static fem_status write_mesh(vat_writer *w, fem_error *err)
 {
     sink out;
-    FEM_TRY(bundle_open(&w->job->files, PARTS[MESH].suffix, FEM_OUTPUT_BINARY, &out, err));
-    FEM_TRY(gltf_start(&w->g, &w->palette, err));
-    name_book names = {.style = NAME_TEXT};
-    for (size_t i = 0, first = 0; i < w->job->take.subjects.count; i++) {
-        const subject *s = &w->job->take.subjects.items[i];
-        add_body(w, i, first, name_claim(&names, s->state->body->name));
-        first += s->surface.vertex_count;
+    FEM_TRY(outputs_open(&w->job->files, PARTS[MESH].suffix, FEM_OUTPUT_BINARY, &out, err));
+    FEM_TRY(gltf_start(&w->g, &w->job->table, err));
+    name_table names = {.style = NAME_TEXT};
+    for (size_t i = 0, first = 0; i < w->job->selection.meshes.count; i++) {
+        const export_mesh *mesh = &w->job->selection.meshes.items[i];
+        add_body(w, i, first, name_claim(&names, mesh->state->body->name));
+        first += mesh->surface.vertex_count;
     }
-    name_book_free(&names);
+    name_table_free(&names);
     FEM_TRY(gltf_write(&w->g, &out, err));
-    return bundle_finish(&w->job->files, &out, err);
+    return outputs_finish(&w->job->files, &out, err);
 }
 
 static void describe(const vat_writer *w, sink *out)
@@ -161,8 +157,8 @@ static void describe(const vat_writer *w, sink *out)
         free(name);
     }
     gltf_set(root, "vertices", w->vertex_count);
-    gltf_set(root, "frames", w->reel.frame_count);
-    cJSON_AddNumberToObject(root, "fps", w->job->take.fps);
+    gltf_set(root, "frames", w->job->cache.frame_count);
+    cJSON_AddNumberToObject(root, "fps", w->job->selection.fps);
     gltf_set(root, "width", w->width);
     gltf_set(root, "height", w->height);
     gltf_set(root, "rows_per_frame", w->rows);
@@ -176,28 +172,26 @@ static void describe(const vat_writer *w, sink *out)
 
 static fem_status write_files(vat_writer *w, fem_error *err)
 {
-    bundle *files = &w->job->files;
+    output_set *files = &w->job->files;
     sink description, shader;
-    FEM_TRY(bundle_need_folder(files, err));
-    FEM_TRY(bundle_open(files, NULL, FEM_OUTPUT_TEXT, &description, err));
-    FEM_TRY(reel_record(&w->reel, &w->job->take, err));
+    FEM_TRY(outputs_need_folder(files, err));
+    FEM_TRY(outputs_open(files, NULL, FEM_OUTPUT_TEXT, &description, err));
+    FEM_TRY(cache_record(&w->job->cache, &w->job->selection, err));
     FEM_TRY(lay_out(w, err));
     FEM_TRY(write_images(w, err));
     FEM_TRY(write_mesh(w, err));
-    FEM_TRY(spool_check(&w->reel.spool, err));
-    FEM_TRY(bundle_open(files, PARTS[SAMPLE].suffix, FEM_OUTPUT_TEXT, &shader, err));
+    FEM_TRY(spool_check(&w->job->cache.spool, err));
+    FEM_TRY(outputs_open(files, PARTS[SAMPLE].suffix, FEM_OUTPUT_TEXT, &shader, err));
     sink_write(&shader, SHADER, strlen(SHADER));
-    FEM_TRY(bundle_finish(files, &shader, err));
+    FEM_TRY(outputs_finish(files, &shader, err));
     describe(w, &description);
-    return bundle_finish(files, &description, err);
+    return outputs_finish(files, &description, err);
 }
 
 fem_status vat_write(job *j, fem_error *err)
 {
-    vat_writer w = {.job = j, .palette = palette_gather(&j->take), .bounds = fem_aabb_empty()};
+    vat_writer w = {.job = j, .bounds = fem_aabb_empty()};
     fem_status status = write_files(&w, err);
     gltf_free(&w.g);
-    reel_close(&w.reel);
-    palette_free(&w.palette);
     return status;
 }

@@ -27,12 +27,12 @@ typedef struct {
     uint32_t piece_count;
 } grid;
 
-static void add_point(grid *g, const subject *s, fem_vec3 rest, fem_vec3 now, fem_vec3 velocity,
-                      uint32_t piece)
+static void add_point(grid *g, const export_mesh *mesh, fem_vec3 rest, fem_vec3 now,
+                      fem_vec3 velocity, uint32_t piece)
 {
-    const fem_placement *placement = &s->state->placement;
+    const fem_placement *placement = &mesh->state->placement;
     fem_vec3 start = fem_add(placement->translation, fem_mat_apply(placement->rotation, rest));
-    FEM_PUSH(g->points, (grid_point){fem_sub(now, s->origin), fem_sub(now, start), velocity,
+    FEM_PUSH(g->points, (grid_point){fem_sub(now, mesh->origin), fem_sub(now, start), velocity,
                                      g->piece_count + piece});
 }
 
@@ -45,42 +45,42 @@ static void add_cell(grid *g, grid_cell cell, const uint32_t *corners, size_t fi
     FEM_PUSH(g->cells, cell);
 }
 
-static fem_status add_mesh(grid *g, const subject *s, fem_error *err)
+static fem_status add_mesh(grid *g, const export_mesh *mesh, fem_error *err)
 {
-    const fem_body_state *state = s->state;
-    const fem_mesh *mesh = &state->mesh;
+    const fem_body_state *state = mesh->state;
+    const fem_mesh *elements = &state->mesh;
     size_t first = g->points.count;
-    for (size_t n = 0; n < mesh->node_count; n++)
-        add_point(g, s, mesh->nodes[n], state->positions[n], fem_node_velocity(state, n),
+    for (size_t n = 0; n < elements->node_count; n++)
+        add_point(g, mesh, elements->nodes[n], state->positions[n], fem_node_velocity(state, n),
                   state->node_pieces[n]);
-    fem_stress *stresses = FEM_NEW(fem_stress, fem_mesh_element_count(mesh));
+    fem_stress *stresses = FEM_NEW(fem_stress, fem_mesh_element_count(elements));
     fem_status status = fem_body_stresses(state, stresses, err);
-    for (size_t f = 0; f < mesh->face_count; f++)
+    for (size_t f = 0; f < elements->face_count; f++)
         add_cell(g,
-                 (grid_cell){stresses[f], 1, .body = (uint32_t)s->number,
-                             .type = mesh->faces[f][3] == FEM_NONE ? VTK_TRIANGLE : VTK_QUAD},
-                 mesh->faces[f], first);
-    for (size_t t = 0; t < mesh->tet_count; t++)
+                 (grid_cell){stresses[f], 1, .body = (uint32_t)mesh->number,
+                             .type = elements->faces[f][3] == FEM_NONE ? VTK_TRIANGLE : VTK_QUAD},
+                 elements->faces[f], first);
+    for (size_t t = 0; t < elements->tet_count; t++)
         add_cell(g,
-                 (grid_cell){stresses[t], (float)fem_mesh_fill(mesh, t),
-                             .body = (uint32_t)s->number, .type = VTK_TETRA},
-                 mesh->tets[t], first);
+                 (grid_cell){stresses[t], (float)fem_mesh_fill(elements, t),
+                             .body = (uint32_t)mesh->number, .type = VTK_TETRA},
+                 elements->tets[t], first);
     free(stresses);
     return status;
 }
 
-static void add_rigid(grid *g, const subject *s)
+static void add_rigid(grid *g, const export_mesh *mesh)
 {
-    const fem_collision_mesh *collision_mesh = &s->state->collision_mesh;
-    const fem_pose *pose = s->state->poses;
+    const fem_collision_mesh *collision_mesh = &mesh->state->collision_mesh;
+    const fem_pose *pose = mesh->state->poses;
     size_t first = g->points.count;
     for (size_t v = 0; v < collision_mesh->vertex_count; v++) {
         fem_vec3 arm = fem_mat_apply(pose->rotation, collision_mesh->positions[v]);
-        add_point(g, s, collision_mesh->positions[v], fem_add(pose->translation, arm),
+        add_point(g, mesh, collision_mesh->positions[v], fem_add(pose->translation, arm),
                   fem_add(pose->velocity, fem_cross(pose->spin, arm)), 0);
     }
     for (size_t t = 0; t < collision_mesh->triangle_count; t++)
-        add_cell(g, (grid_cell){.fill = 1, .body = (uint32_t)s->number, .type = VTK_TRIANGLE},
+        add_cell(g, (grid_cell){.fill = 1, .body = (uint32_t)mesh->number, .type = VTK_TRIANGLE},
                  collision_mesh->triangles[t], first);
 }
 
@@ -177,10 +177,11 @@ static void write_attribute_text(sink *out, const char *text)
 
 static void list_frame(const job *j, sink *index)
 {
-    const take *t = &j->take;
+    const frame_selection *selection = &j->selection;
     char *suffix = job_frame_suffix(j, "vtu");
     sink_print(index, "<DataSet timestep=\"%.12g\" file=\"",
-               t->scene.run.is_static ? (double)t->frame : t->playback.frame.time);
+               selection->scene.run.is_static ? (double)selection->frame
+                                              : selection->playback.frame.time);
     write_attribute_text(index, j->files.base_name);
     sink_print(index, "%s\"/>\n", suffix);
     free(suffix);
@@ -191,18 +192,18 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
 {
     grid g = {0};
     fem_status status = FEM_OK;
-    for (size_t i = 0; i < j->take.subjects.count && status == FEM_OK; i++) {
-        const subject *s = &j->take.subjects.items[i];
-        if (s->state->body->kind == FEM_SURFACE)
+    for (size_t i = 0; i < j->selection.meshes.count && status == FEM_OK; i++) {
+        const export_mesh *mesh = &j->selection.meshes.items[i];
+        if (mesh->state->body->kind == FEM_SURFACE)
             status = fem_fail(err, FEM_BAD_INPUT,
                               "body '%s' is only a surface: pipe it through mesh2tet, or leave it "
                               "out with --body",
-                              s->state->body->name);
-        else if (s->state->present && s->state->body->kind == FEM_RIGID)
-            add_rigid(&g, s);
-        else if (s->state->present)
-            status = add_mesh(&g, s, err);
-        g.piece_count += (uint32_t)s->state->piece_count;
+                              mesh->state->body->name);
+        else if (mesh->state->present && mesh->state->body->kind == FEM_RIGID)
+            add_rigid(&g, mesh);
+        else if (mesh->state->present)
+            status = add_mesh(&g, mesh, err);
+        g.piece_count += (uint32_t)mesh->state->piece_count;
     }
     if (status == FEM_OK)
         write_grid(&g, out);
@@ -216,17 +217,17 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
 
 fem_status vtu_write(job *j, fem_error *err)
 {
-    return job_write_frames(j, "vtu", j->take.single, FEM_OUTPUT_TEXT, write_frame, NULL, err);
+    return job_write_frames(j, "vtu", j->selection.single, FEM_OUTPUT_TEXT, write_frame, NULL, err);
 }
 
 fem_status pvd_write(job *j, fem_error *err)
 {
     sink index;
-    FEM_TRY(bundle_need_folder(&j->files, err));
-    FEM_TRY(bundle_open(&j->files, NULL, FEM_OUTPUT_TEXT, &index, err));
+    FEM_TRY(outputs_need_folder(&j->files, err));
+    FEM_TRY(outputs_open(&j->files, NULL, FEM_OUTPUT_TEXT, &index, err));
     sink_print(&index, "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n"
                        "<Collection>\n");
     FEM_TRY(job_write_frames(j, "vtu", false, FEM_OUTPUT_TEXT, write_frame, &index, err));
     sink_print(&index, "</Collection>\n</VTKFile>\n");
-    return bundle_finish(&j->files, &index, err);
+    return outputs_finish(&j->files, &index, err);
 }

@@ -1,4 +1,4 @@
-#include "staging.h"
+#include "fixture.h"
 
 #include "common/testing.h"
 

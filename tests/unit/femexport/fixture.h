@@ -1,6 +1,6 @@
 /* Recordings whose motion is a formula, and running an export on one. */
-#ifndef TESTS_FEMEXPORT_STAGING_H
-#define TESTS_FEMEXPORT_STAGING_H
+#ifndef TESTS_FIXTURE_H
+#define TESTS_FIXTURE_H
 
 #include "formats/formats.h"
 
@@ -25,7 +25,7 @@ typedef struct {
 /* Exports to a temporary folder, and reads back the file that -o would name. */
 test_export test_run_export(FILE *recording, const char *format, job_settings settings);
 
-/* Calls `visit` for each body at each frame, with the drawing that is the truth. */
+/* Calls `visit` for each body at each frame, with the reference render mesh. */
 typedef void test_visitor(void *context, size_t frame, size_t body,
                           const fem_body_state *body_state, const fem_render_mesh *render_mesh);
 void test_replay(FILE *recording, test_visitor *visit, void *context);

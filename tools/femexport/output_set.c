@@ -1,16 +1,14 @@
-#include "bundle.h"
-
-#include "publish.h"
+#include "output_set.h"
 
 #include "base/text.h"
 #include "base/unicode.h"
 
 #include <string.h>
 
-void bundle_start(bundle *files, const char *path)
+void outputs_start(output_set *files, const char *path)
 {
-    *files = (bundle){.path = path && strcmp(path, "-") != 0 ? path : NULL};
-    files->lone = !fem_output_is_file(path);
+    *files = (output_set){.path = path && strcmp(path, "-") != 0 ? path : NULL};
+    files->is_stream = !fem_output_is_file(path);
     files->stem = fem_format("%s", files->path ? files->path : "");
     char *slash = strrchr(files->stem, '/'), *name = slash ? slash + 1 : files->stem;
     char *dot = strrchr(name, '.');
@@ -19,9 +17,9 @@ void bundle_start(bundle *files, const char *path)
     files->base_name = name;
 }
 
-fem_status bundle_need_folder(const bundle *files, fem_error *err)
+fem_status outputs_need_folder(const output_set *files, fem_error *err)
 {
-    if (files->lone)
+    if (files->is_stream)
         return fem_fail(err, FEM_USAGE,
                         "this export is several files, which a pipe cannot take: give -o FILE, or "
                         "for a single mesh --frame N");
@@ -34,9 +32,9 @@ fem_status bundle_need_folder(const bundle *files, fem_error *err)
     return FEM_OK;
 }
 
-static fem_status check_beside(const bundle *files, const char *path, fem_error *err)
+static fem_status check_beside(const output_set *files, const char *path, fem_error *err)
 {
-    FEM_TRY(bundle_need_folder(files, err));
+    FEM_TRY(outputs_need_folder(files, err));
     if (strcmp(path, files->path) == 0)
         return fem_fail(err, FEM_USAGE,
                         "%s is needed for another file of this export: give -o the format's own "
@@ -45,8 +43,8 @@ static fem_status check_beside(const bundle *files, const char *path, fem_error 
     return fem_output_is_file(path) ? FEM_OK : publish_refuse(path, err);
 }
 
-fem_status bundle_open(bundle *files, const char *suffix, fem_output_kind kind, sink *out,
-                       fem_error *err)
+fem_status outputs_open(output_set *files, const char *suffix, fem_output_kind kind, sink *out,
+                        fem_error *err)
 {
     char *beside = suffix ? fem_format("%s%s", files->stem, suffix) : NULL;
     fem_output output = {0};
@@ -61,7 +59,7 @@ fem_status bundle_open(bundle *files, const char *suffix, fem_output_kind kind, 
     return status;
 }
 
-fem_status bundle_finish(bundle *files, sink *out, fem_error *err)
+fem_status outputs_finish(output_set *files, sink *out, fem_error *err)
 {
     fem_output *output = &files->outputs.items[files->outputs.count - 1];
     while (output->file != out->file)
@@ -73,7 +71,7 @@ fem_status bundle_finish(bundle *files, sink *out, fem_error *err)
     return fem_output_finish(output, err);
 }
 
-fem_status bundle_close(bundle *files, fem_status status, fem_error *err)
+fem_status outputs_close(output_set *files, fem_status status, fem_error *err)
 {
     if (status == FEM_OK && files->has_side_files)
         status = publish_files(files, err);
@@ -81,6 +79,6 @@ fem_status bundle_close(bundle *files, fem_status status, fem_error *err)
         status = fem_output_close(&files->outputs.items[i], status, err);
     free(files->outputs.items);
     free(files->stem);
-    *files = (bundle){0};
+    *files = (output_set){0};
     return status;
 }

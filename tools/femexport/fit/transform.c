@@ -1,32 +1,32 @@
-#include "fit/motion.h"
+#include "fit/transform.h"
 
 #include "base/rotation.h"
 
-/* The pull towards the earlier rotation, against the size of the covariance. It settles the turn
- * about a line of points, and is lost in a float otherwise. */
-static const double INERTIA = 1e-8;
+/* Regularisation towards the earlier rotation, relative to the covariance. It fixes the rotation
+ * about a line of points, and is below float precision otherwise. */
+static const double REGULARISATION = 1e-8;
 
-motion motion_solve(const motion_sums *sums, const motion *before)
+transform transform_solve(const transform_sums *sums, const transform *before)
 {
     if (!(sums->weight > 0))
         return *before;
     fem_vec3 centre = fem_scale(sums->from, 1 / sums->weight);
     fem_mat3 covariance = fem_mat_add_scaled(sums->product, -1, fem_mat_outer(sums->to, centre));
     double size = sqrt(fem_mat_dot(covariance, covariance));
-    motion m = *before;
+    transform m = *before;
     if (size > 0)
-        m.rotation = fem_rotation_nearest(
-            fem_mat_add_scaled(fem_mat_scale(covariance, 1 / size), INERTIA, before->rotation));
+        m.rotation = fem_rotation_nearest(fem_mat_add_scaled(fem_mat_scale(covariance, 1 / size),
+                                                             REGULARISATION, before->rotation));
     m.translation =
         fem_sub(fem_scale(sums->to, 1 / sums->weight), fem_mat_apply(m.rotation, centre));
     return m;
 }
 
-motion_key motion_to_key(const motion *m, fem_vec3 pivot, const motion_key *previous)
+transform_key transform_to_key(const transform *m, fem_vec3 pivot, const transform_key *previous)
 {
-    motion_key key;
+    transform_key key;
     double q[4], agreement = 0;
-    fem_to_floats(key.translation, motion_apply(m, pivot));
+    fem_to_floats(key.translation, transform_apply(m, pivot));
     fem_rotation_to_quaternion(q, m->rotation);
     for (int i = 0; i < 4; i++)
         agreement += q[i] * previous->rotation[i];
@@ -35,14 +35,14 @@ motion_key motion_to_key(const motion *m, fem_vec3 pivot, const motion_key *prev
     return key;
 }
 
-motion motion_from_key(const motion_key *key, fem_vec3 pivot)
+transform transform_from_key(const transform_key *key, fem_vec3 pivot)
 {
     const float *r = key->rotation;
     double q[4] = {r[0], r[1], r[2], r[3]};
     double length = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
     for (int i = 0; i < 4; i++)
         q[i] = length > 0 ? q[i] / length : 0;
-    motion m = {.rotation = fem_rotation_from_quaternion(q)};
+    transform m = {.rotation = fem_rotation_from_quaternion(q)};
     m.translation = fem_sub(fem_from_floats(key->translation), fem_mat_apply(m.rotation, pivot));
     return m;
 }

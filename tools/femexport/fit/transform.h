@@ -1,15 +1,15 @@
-/* Rigid motions, and the one that fits a set of points best. */
-#ifndef FEMEXPORT_MOTION_H
-#define FEMEXPORT_MOTION_H
+/* Rigid transforms, and their least-squares fit to points. */
+#ifndef FEMEXPORT_FIT_TRANSFORM_H
+#define FEMEXPORT_FIT_TRANSFORM_H
 
 #include "base/vec.h"
 
 typedef struct {
     fem_mat3 rotation;
     fem_vec3 translation;
-} motion;
+} transform;
 
-static inline fem_vec3 motion_apply(const motion *m, fem_vec3 point)
+static inline fem_vec3 transform_apply(const transform *m, fem_vec3 point)
 {
     return fem_add(m->translation, fem_mat_apply(m->rotation, point));
 }
@@ -21,9 +21,9 @@ typedef struct {
     fem_vec3 from;    /* sum w^2 p */
     fem_vec3 to;      /* sum w q */
     fem_mat3 product; /* sum w q p^T */
-} motion_sums;
+} transform_sums;
 
-static inline void motion_add_point(motion_sums *sums, double w, fem_vec3 p, fem_vec3 q)
+static inline void transform_add_point(transform_sums *sums, double w, fem_vec3 p, fem_vec3 q)
 {
     sums->weight += w * w;
     sums->from = fem_add_scaled(sums->from, w * w, p);
@@ -32,23 +32,24 @@ static inline void motion_add_point(motion_sums *sums, double w, fem_vec3 p, fem
 }
 
 /* Adds  weight |R p - q|^2  for two directions. */
-static inline void motion_add_direction(motion_sums *sums, double weight, fem_vec3 p, fem_vec3 q)
+static inline void transform_add_direction(transform_sums *sums, double weight, fem_vec3 p,
+                                           fem_vec3 q)
 {
     sums->product = fem_mat_add_scaled(sums->product, weight, fem_mat_outer(q, p));
 }
 
-/* What the sums leave open stays as in `before`. */
-motion motion_solve(const motion_sums *sums, const motion *before);
+/* Where the sums leave the transform undetermined, it stays as in `before`. */
+transform transform_solve(const transform_sums *sums, const transform *before);
 
-/* A motion as glTF holds it: the point p goes to translation + rotation (p - pivot). */
+/* A transform as glTF stores it: p -> translation + rotation (p - pivot). */
 typedef struct {
     float translation[3];
     float rotation[4];
-} motion_key;
+} transform_key;
 
 /* Of the two quaternions it takes the one nearer to `previous`, so that players turn the short way
  * between keys. */
-motion_key motion_to_key(const motion *m, fem_vec3 pivot, const motion_key *previous);
-motion motion_from_key(const motion_key *key, fem_vec3 pivot);
+transform_key transform_to_key(const transform *m, fem_vec3 pivot, const transform_key *previous);
+transform transform_from_key(const transform_key *key, fem_vec3 pivot);
 
 #endif

@@ -1,4 +1,4 @@
-#include "staging.h"
+#include "fixture.h"
 
 #include "base/lines.h"
 #include "base/random.h"
@@ -12,8 +12,8 @@
 
 static const double FPS = 30, CUT = 0.6;
 
-/* The body's hull without the vertices that no triangle has. */
-static fem_collision_mesh compact_hull(const fem_body *body, fem_pool *pool)
+/* The body's collision mesh without the vertices that no triangle has. */
+static fem_collision_mesh compact_surface(const fem_body *body, fem_pool *pool)
 {
     fem_error err;
     fem_collision_mesh all;
@@ -34,11 +34,11 @@ static fem_collision_mesh compact_hull(const fem_body *body, fem_pool *pool)
     return collision_mesh;
 }
 
-/* The surface is `copies` of a hull, side by side. Each is a little smaller than the hull, so that
+/* The surface is `copies` of a mesh, side by side. Each is shrunk a little, so that
  * it lies in tets of its own. */
 static void give_surface(fem_body *body, const fem_body *shape, uint32_t copies, fem_pool *pool)
 {
-    fem_collision_mesh collision_mesh = compact_hull(shape, pool);
+    fem_collision_mesh collision_mesh = compact_surface(shape, pool);
     fem_render_material look = {{1, 0.5F, 0, 1}, 0, 1};
     char name[1][FEM_NAME_SIZE] = {"plain"};
     fem_surface s = {.vertex_count = copies * collision_mesh.vertex_count,
@@ -162,16 +162,15 @@ test_export test_run_export(FILE *recording, const char *format_name, job_settin
     job j = {.settings = settings};
     EXPECT(fseek(recording, 0, SEEK_SET) == 0);
     fem_reader reader = {.file = recording, .name = "the recording"};
-    bundle_start(&j.files, path);
+    outputs_start(&j.files, path);
     EXPECT_OK(format_choose(&format, NULL, &j.files, &err));
     EXPECT_OK(
-        take_open(&j.take, &reader, &(take_request){.last = LAST_FRAME, .every = 1}, true, &err));
-    EXPECT_OK(bundle_close(&j.files, format->write(&j, &err), &err));
+        job_open(&j, &reader, &(selection_request){.last = FINAL_FRAME, .every = 1}, true, &err));
+    EXPECT_OK(outputs_close(&j.files, format->write(&j, &err), &err));
     test_export result = {.error = j.error};
     EXPECT_OK(fem_read_file(&result.bytes, path, &err));
-    take_close(&j.take);
+    job_close(&j);
     remove_folder(folder);
-    free(j.notes.items);
     free(path);
     return result;
 }

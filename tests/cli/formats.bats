@@ -26,10 +26,10 @@ in_code() {
 }
 
 @test "feminfo --check knows every part" {
-    grep -rhoE 'extern const fem_part \w+' "$ROOT/lib" | cut -d ' ' -f 4 >parts
+    grep -rhoE 'extern const fem_chunk_type \w+' "$ROOT/lib" | cut -d ' ' -f 4 >parts
     [ -s parts ]
     while read -r part; do
         echo "$part"
-        grep -qw "$part" "$ROOT/tools/feminfo/parts.c"
+        grep -qw "$part" "$ROOT/tools/feminfo/chunks.c"
     done <parts
 }

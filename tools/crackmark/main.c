@@ -1,21 +1,20 @@
 #include "import/source.h"
 #include "mark.h"
-#include "sheet.h"
 #include "tool/tool.h"
 
 #include <string.h>
 
-static bool is_chosen(const fem_body *body, const fem_request *request)
+static bool is_chosen(const fem_body *body, const mark_request *request)
 {
     return (body->kind == FEM_SOLID || body->kind == FEM_SHELL) &&
            (!request->body_name || strcmp(body->name, request->body_name) == 0);
 }
 
-/* --unbreakable alone amends cracks that are there already, and so does the manner of tearing. */
-static fem_status settle_request(fem_request *request, const fem_scene *scene, fem_error *err)
+/* --unbreakable and the tear options alone amend existing cracks, and need no default pattern. */
+static fem_status complete_request(mark_request *request, const fem_scene *scene, fem_error *err)
 {
-    bool any = false, any_shell = false, has_manner = fem_manner_is_given(&request->manner);
-    bool need_pattern = request->unbreakable.count == 0 && !has_manner;
+    bool any = false, any_shell = false, has_tearing = has_tear_options(&request->tearing);
+    bool need_pattern = request->unbreakable.count == 0 && !has_tearing;
     for (size_t b = 0; b < scene->bodies.count; b++) {
         const fem_body *body = &scene->bodies.items[b];
         if (!is_chosen(body, request))
@@ -33,19 +32,19 @@ static fem_status settle_request(fem_request *request, const fem_scene *scene, f
         return fem_fail(
             err, FEM_BAD_INPUT,
             "only solid bodies and shells can break: make one with mesh2tet or mesh2shell");
-    if (has_manner && !any_shell)
+    if (has_tearing && !any_shell)
         return fem_fail(err, FEM_USAGE,
                         "--style, --spacing, --splits, --ductility and --no-remesh are for shells");
-    return fem_request_finish(request, need_pattern, err);
+    return mark_request_finish(request, need_pattern, err);
 }
 
-static fem_status mark_scene(fem_tool *tool, fem_scene *scene, const fem_request *request)
+static fem_status mark_scene(fem_tool *tool, fem_scene *scene, const mark_request *request)
 {
     fem_text report = {0};
     fem_status status = FEM_OK;
     for (size_t b = 0; b < scene->bodies.count && status == FEM_OK; b++)
         if (is_chosen(&scene->bodies.items[b], request))
-            status = (scene->bodies.items[b].kind == FEM_SHELL ? fem_mark_sheet : fem_mark_body)(
+            status = (scene->bodies.items[b].kind == FEM_SHELL ? mark_shell : mark_solid)(
                 &scene->bodies.items[b], request, &report, &tool->err);
     if (status == FEM_OK)
         fem_source_print_notes(tool, &report);
@@ -55,8 +54,8 @@ static fem_status mark_scene(fem_tool *tool, fem_scene *scene, const fem_request
 
 int main(int argc, char **argv)
 {
-    fem_request request = {0};
-    fem_option *options = fem_request_options(&request);
+    mark_request request = {0};
+    fem_option *options = mark_request_options(&request);
     fem_tool tool = {.name = "crackmark",
                      .synopsis = "[FILE...]",
                      .summary =
@@ -68,20 +67,20 @@ int main(int argc, char **argv)
 
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
-        status = fem_request_finish(&request, false, &tool.err);
+        status = mark_request_finish(&request, false, &tool.err);
     if (status == FEM_OK)
-        status = fem_request_load(&request, &tool.err);
+        status = mark_request_load(&request, &tool.err);
     if (status == FEM_OK)
         status = fem_tool_read_asset(&tool, &scene);
     if (status == FEM_OK)
-        status = settle_request(&request, &scene, &tool.err);
+        status = complete_request(&request, &scene, &tool.err);
     if (status == FEM_OK)
         status = mark_scene(&tool, &scene, &request);
     if (status == FEM_OK)
         status = fem_tool_write_scene(&tool, &scene);
 
     fem_scene_free(&scene);
-    fem_request_free(&request);
+    mark_request_free(&request);
     free(options);
     return fem_tool_finish(&tool, status);
 }

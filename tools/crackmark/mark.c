@@ -1,75 +1,74 @@
 #include "mark.h"
 
-#include "cut_hull.h"
-#include "faces.h"
-#include "ledger.h"
+#include "cells.h"
+#include "crack_list.h"
 #include "report.h"
 
-static fem_status check_claims(const fem_ledger *ledger, const size_t *claims,
-                               const fem_request *request, const fem_stock *stock, fem_error *err)
+static fem_status check_face_counts(const crack_list *list, const size_t *face_counts,
+                                    const mark_request *request, const mark_target *target,
+                                    fem_error *err)
 {
-    for (size_t w = 0; w < request->wishes.count; w++) {
-        const fem_wish *wish = &request->wishes.items[w];
+    for (size_t w = 0; w < request->specs.count; w++) {
+        const pattern_spec *spec = &request->specs.items[w];
         size_t count = 0;
-        for (size_t i = 0; i < ledger->wishes.count; i++)
-            count += ledger->wishes.items[i] == w ? claims[ledger->earlier_count + i] : 0;
-        if (count > 0 && ledger->cracks.face_count > 0)
+        for (size_t i = 0; i < list->specs.count; i++)
+            count += list->specs.items[i] == w ? face_counts[list->earlier_count + i] : 0;
+        if (count > 0 && list->cracks.face_count > 0)
             continue;
         fem_error_set(err,
                       "--%s%s%.200s marks nothing. It must pass through the body%s, with at least "
                       "%d tets on each side",
-                      wish->kind->name, wish->text[0] ? " " : "", wish->text,
-                      wish->modified & FEM_WITHIN  ? " inside --within"
+                      spec->kind->name, spec->text[0] ? " " : "", spec->text,
+                      spec->modified & HAS_WITHIN  ? " inside --within"
                       : request->unbreakable.count ? " outside --unbreakable"
                                                    : "",
-                      FEM_LEAST_CELL_TETS);
-        return fem_stock_missed(stock, err);
+                      MIN_CELL_TETS);
+        return target_fail_missed(target, err);
     }
-    if (ledger->cracks.face_count > 0)
+    if (list->cracks.face_count > 0)
         return FEM_OK;
     fem_error_set(err, "--unbreakable leaves nothing that can break");
-    return fem_stock_missed(stock, err);
+    return target_fail_missed(target, err);
 }
 
-static fem_status mark_ledger(fem_ledger *ledger, fem_pool *pool, const fem_request *request,
-                              const fem_stock *stock, fem_error *err)
+static fem_status mark_list(crack_list *list, fem_pool *pool, const mark_request *request,
+                            const mark_target *target, fem_error *err)
 {
-    fem_cracks *cracks = &ledger->cracks;
-    size_t *claims = FEM_TAKE(pool, size_t, cracks->crack_count);
+    fem_cracks *cracks = &list->cracks;
+    size_t *face_counts = FEM_TAKE(pool, size_t, cracks->crack_count);
     if (cracks->crack_count == 0)
-        return check_claims(ledger, claims, request, stock, err);
-    fem_point_locator locator = fem_point_locator_start(&stock->mesh, &stock->collision_mesh);
-    fem_prefracture collision_mesh = fem_hull_carve(stock, cracks, &locator);
-    fem_cells cells = fem_cells_find(stock, &collision_mesh, cracks);
-    fem_faces_mark(cracks, claims, pool, stock, &cells);
-    fem_status status = check_claims(ledger, claims, request, stock, err);
+        return check_face_counts(list, face_counts, request, target, err);
+    fem_point_locator locator = fem_point_locator_start(&target->mesh, &target->collision_mesh);
+    fem_prefracture shards = collision_mesh_cut(target, cracks, &locator);
+    cell_set cells = cells_find(target, &shards, cracks);
+    mark_faces(cracks, face_counts, pool, target, &cells);
+    fem_status status = check_face_counts(list, face_counts, request, target, err);
     if (status == FEM_OK)
-        fem_hull_finish(cracks, pool, &collision_mesh, stock, &locator);
-    fem_cells_free(&cells);
-    fem_prefracture_free(&collision_mesh);
+        collision_mesh_finish(cracks, pool, &shards, target, &locator);
+    cells_free(&cells);
+    fem_prefracture_free(&shards);
     fem_point_locator_free(&locator);
     return status;
 }
 
-fem_status fem_mark_body(fem_body *body, const fem_request *request, fem_text *report,
-                         fem_error *err)
+fem_status mark_solid(fem_body *body, const mark_request *request, fem_text *report, fem_error *err)
 {
-    fem_stock stock = {0};
-    fem_ledger ledger = {0};
+    mark_target target = {0};
+    crack_list list = {0};
     fem_pool pool = {0};
-    fem_status status = fem_stock_open(&stock, body, err);
+    fem_status status = target_open(&target, body, err);
     if (status == FEM_OK)
-        status = fem_ledger_open(&ledger, body, &stock, err);
+        status = crack_list_open(&list, body, &target, err);
     if (status == FEM_OK)
-        status = fem_ledger_add(&ledger, request, &stock, err);
+        status = crack_list_add(&list, request, &target, err);
     if (status == FEM_OK)
-        status = mark_ledger(&ledger, &pool, request, &stock, err);
+        status = mark_list(&list, &pool, request, &target, err);
     if (status == FEM_OK) {
-        fem_report_marks(report, body, &ledger, request);
-        fem_body_put(body, &fem_cracks_chunk, &ledger.cracks);
+        report_marks(report, body, &list, request);
+        fem_body_put(body, &fem_cracks_chunk, &list.cracks);
     }
     fem_pool_free(&pool);
-    fem_ledger_free(&ledger);
-    fem_stock_free(&stock);
+    crack_list_free(&list);
+    target_free(&target);
     return status;
 }

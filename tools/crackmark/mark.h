@@ -1,11 +1,14 @@
-/* Marking one body. */
+/* Marks the cracks of one body. */
 #ifndef CRACKMARK_MARK_H
 #define CRACKMARK_MARK_H
 
+#include "base/text.h"
 #include "request.h"
 
-/* Adds the request's cracks to those of the solid body, and lines for the user to `report`. */
-fem_status fem_mark_body(fem_body *body, const fem_request *request, fem_text *report,
-                         fem_error *err);
+/* Each adds the request's cracks to those of the body, and lines for the user to `report`. */
+fem_status mark_solid(fem_body *body, const mark_request *request, fem_text *report,
+                      fem_error *err);
+fem_status mark_shell(fem_body *body, const mark_request *request, fem_text *report,
+                      fem_error *err);
 
 #endif

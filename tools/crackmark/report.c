@@ -51,7 +51,7 @@ static bool never_breaks(const fem_body *body)
     return true;
 }
 
-static void report_doubts(fem_text *report, const fem_body *body, bool needs_strength)
+static void report_warnings(fem_text *report, const fem_body *body, bool needs_strength)
 {
     if (needs_strength && never_breaks(body))
         fem_text_add(report, "  its material has no strength, so it will not break there: give "
@@ -60,26 +60,25 @@ static void report_doubts(fem_text *report, const fem_body *body, bool needs_str
         fem_text_add(report, "  its skin is now stale: pipe it through skinbind again\n");
 }
 
-void fem_report_marks(fem_text *report, const fem_body *body, const fem_ledger *ledger,
-                      const fem_request *request)
+void report_marks(fem_text *report, const fem_body *body, const crack_list *list,
+                  const mark_request *request)
 {
-    const fem_cracks *cracks = &ledger->cracks;
+    const fem_cracks *cracks = &list->cracks;
     bool needs_strength = false;
     report_cells(report, body, cracks);
     for (size_t crack = 0; crack < cracks->crack_count; crack++) {
         const char *kind = "marked earlier";
-        if (crack >= ledger->earlier_count)
-            kind = request->wishes.items[ledger->wishes.items[crack - ledger->earlier_count]]
-                       .kind->name;
+        if (crack >= list->earlier_count)
+            kind = request->specs.items[list->specs.items[crack - list->earlier_count]].kind->name;
         report_crack(report, cracks, crack, kind);
         needs_strength |=
             cracks->triggers[crack] == FEM_TRIGGER_STRENGTH && cracks->trigger_values[crack] == 0;
     }
-    report_doubts(report, body, needs_strength);
+    report_warnings(report, body, needs_strength);
 }
 
-void fem_report_tears(fem_text *report, const fem_body *body, const fem_tears *tears,
-                      const uint32_t *rings)
+void report_tears(fem_text *report, const fem_body *body, const fem_tears *tears,
+                  const uint32_t *rings)
 {
     bool needs_strength = false;
     fem_text_add(report, "body '%s': a shell of %zu faces\n", body->name, tears->face_count);
@@ -96,5 +95,5 @@ void fem_report_tears(fem_text *report, const fem_body *body, const fem_tears *t
             report_trigger(report, tears->triggers[crack], value);
         needs_strength |= tears->triggers[crack] == FEM_TRIGGER_STRENGTH && value == 0;
     }
-    report_doubts(report, body, needs_strength && !(tears->ductility > 0));
+    report_warnings(report, body, needs_strength && !(tears->ductility > 0));
 }

@@ -4,13 +4,12 @@
 #include "mechanics/pressure.h"
 #include "mechanics/springs.h"
 
-/* The terms of K are gone through twice: first for the places of its blocks, then for their sums.
- */
+/* K is assembled in two passes: first its sparsity pattern, then its values. */
 typedef struct {
     fem_stiffness matrix;
     const fem_mesh *mesh;
     const fem_materials *materials;
-    fem_indices rows, columns; /* of the blocks that no tet's corners account for */
+    fem_indices rows, columns; /* blocks outside the tets' own pattern */
     fem_springs springs;
     size_t cell_count;
     fem_groups cells;

@@ -1,20 +1,20 @@
-#include "cells.h"
+#include "model.h"
 
 #include "base/sets.h"
 
 #include <string.h>
 
-/* Up to this Poisson's ratio, plain tets do as well. */
-static const double HARMLESS_POISSON = 1.0 / 3;
+/* Up to this Poisson's ratio, volumetric locking is negligible. */
+static const double LOCKING_POISSON = 1.0 / 3;
 
 typedef struct {
     const fem_materials *materials;
     uint32_t *neighbours, *cells;
-    uint8_t *sizes; /* of each cell, at its first tet */
+    uint8_t *sizes; /* tets in each cell, stored at its seed tet */
 } grouping;
 
 /* The tet across a face, if it is of the same material. */
-static uint32_t fellow(const grouping *work, uint32_t tet, uint32_t face)
+static uint32_t same_material_neighbour(const grouping *work, uint32_t tet, uint32_t face)
 {
     uint32_t other = work->neighbours[4 * tet + face];
     return other != FEM_NONE && fem_element_material(work->materials, other / 4) ==
@@ -23,13 +23,13 @@ static uint32_t fellow(const grouping *work, uint32_t tet, uint32_t face)
                : FEM_NONE;
 }
 
-/* Makes a cell of a tet and its free neighbours, if there are so many. */
+/* Makes a cell of a tet and its unassigned neighbours, if they number at least `least`. */
 static void try_cell(grouping *work, uint32_t tet, size_t least)
 {
     uint32_t members[5] = {tet};
     uint8_t count = 1;
     for (uint32_t face = 0; face < 4; face++) {
-        uint32_t other = fellow(work, tet, face);
+        uint32_t other = same_material_neighbour(work, tet, face);
         if (other != FEM_NONE && work->cells[other] == FEM_NONE)
             members[count++] = other;
     }
@@ -44,7 +44,7 @@ static void join_smallest(grouping *work, uint32_t tet)
 {
     uint32_t best = tet;
     for (uint32_t face = 0; face < 4; face++) {
-        uint32_t other = fellow(work, tet, face);
+        uint32_t other = same_material_neighbour(work, tet, face);
         if (other != FEM_NONE && work->cells[other] != FEM_NONE &&
             (best == tet || work->sizes[work->cells[other]] < work->sizes[best]))
             best = work->cells[other];
@@ -64,7 +64,7 @@ static fem_indices rank_tets(const fem_materials *materials, const fem_mesh *mes
     }
     fem_indices tets = {fem_order_by_key(keys, mesh->tet_count), 0, mesh->tet_count};
     for (size_t i = 0; i < mesh->tet_count; i++)
-        if (fem_element_material(materials, tets.items[i])->poisson > HARMLESS_POISSON)
+        if (fem_element_material(materials, tets.items[i])->poisson > LOCKING_POISSON)
             tets.items[tets.count++] = tets.items[i];
     free(keys);
     return tets;

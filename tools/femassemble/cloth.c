@@ -1,23 +1,23 @@
-#include "cloth.h"
+#include "prepare.h"
 
 #include "body/shell.h"
 
 #include <string.h>
 
-/* That of springs in a plane, whatever their stiffness. */
+/* Poisson's ratio of a plane spring lattice, whatever its stiffness. */
 static const double POISSON = 1.0 / 3;
 
-/* A fabric loses its energy to the air, by a drag of this many times its damping ratio [1/s]. Its
- * threads have this share of the ratio, at their slowest vibration. */
+/* For the damping ratio z, a fabric has the air drag 15 z [1/s], and its lowest in-plane mode has
+ * the ratio 0.2 z. */
 static const double DRAG_PER_RATIO = 15, THREAD_SHARE = 0.2;
 
-/* The slowest vibration of a free square plate, over sqrt(D / mass by area) / area. */
+/* Lowest frequency of a free square plate: w = 13.5 sqrt(D / (mass area)) [rad/s]. */
 static const double PLATE_FREQUENCY = 13.5;
 
-bool wants_cloth(const settings *wanted)
+bool wants_cloth(const assemble_settings *wanted)
 {
     return wanted->has_model ? strcmp(wanted->model, "springs") == 0
-                             : recipe_fabric(&wanted->materials) != NULL;
+                             : spec_fabric(&wanted->materials) != NULL;
 }
 
 static fem_status check_options(const model_options *given, const fem_mesh *mesh, fem_error *err)
@@ -34,9 +34,10 @@ static fem_status check_options(const model_options *given, const fem_mesh *mesh
     return FEM_OK;
 }
 
-static void weave(fem_materials *materials, const fabric *threads, const model_options *given)
+static void set_cloth_terms(fem_materials *materials, const fabric_terms *fabric,
+                            const model_options *given)
 {
-    fabric usual = threads ? *threads : (fabric){0};
+    fabric_terms usual = fabric ? *fabric : (fabric_terms){0};
     materials->layers = (uint32_t)FEM_MAX(given->layers, 1);
     materials->shear = given->has_shear ? given->shear : usual.shear;
     materials->bending = given->bending > 0 ? given->bending : usual.bending;
@@ -45,15 +46,15 @@ static void weave(fem_materials *materials, const fabric *threads, const model_o
         materials->table[m].poisson = POISSON;
 }
 
-/* Rayleigh damping of its bending, which is very slow, would make it move as if in treacle. */
+/* Damping is not tuned to the bending frequency, which is so low that all motion would creep. */
 void damp_fabric(fem_materials *materials, double ratio, const fem_mesh *mesh,
-                 const settings *wanted)
+                 const assemble_settings *wanted)
 {
-    double area = 0, mass = 0, firmness = 0;
+    double area = 0, mass = 0, stiffness = 0;
     for (size_t f = 0; f < mesh->face_count; f++) {
         area += fem_length(fem_face_area(mesh->nodes, mesh->faces[f]));
         mass += fem_face_volume(mesh, f) * fem_element_material(materials, f)->density;
-        firmness += fem_face_volume(mesh, f) * fem_element_material(materials, f)->young;
+        stiffness += fem_face_volume(mesh, f) * fem_element_material(materials, f)->young;
     }
     materials->frequency = PLATE_FREQUENCY * sqrt(materials->bending / (mass * area));
     if (wanted->has_rayleigh) {
@@ -61,21 +62,23 @@ void damp_fabric(fem_materials *materials, double ratio, const fem_mesh *mesh,
         materials->stiffness_damping = wanted->rayleigh[1];
         return;
     }
-    materials->stiffness_damping = THREAD_SHARE * ratio / (FEM_PI * sqrt(firmness / (mass * area)));
+    materials->stiffness_damping =
+        THREAD_SHARE * ratio / (FEM_PI * sqrt(stiffness / (mass * area)));
     if (!wanted->options.has_drag)
         materials->drag = fem_min(DRAG_PER_RATIO * ratio, FEM_MAX_DRAG);
 }
 
-fem_status cloth_apply(fem_materials *materials, double *damping, const settings *wanted,
+fem_status cloth_apply(fem_materials *materials, double *damping, const assemble_settings *wanted,
                        const fem_mesh *mesh, fem_pool *pool, fem_error *err)
 {
-    const recipe *list = &wanted->materials;
+    const material_spec *list = &wanted->materials;
     const preset *base = mesh->inner ? &SOFT : &CLOTH;
     materials->model = "springs";
     FEM_TRY(check_options(&wanted->options, mesh, err));
-    FEM_TRY(recipe_apply_on(materials, damping, list, base, mesh, pool, err));
+    FEM_TRY(spec_apply_on(materials, damping, list, base, mesh, pool, err));
     FEM_TRY(model_apply(materials, &wanted->options, list, mesh, pool, err));
-    const fabric *threads = recipe_fabric(list);
-    weave(materials, threads || recipe_has_base(list) ? threads : base->threads, &wanted->options);
+    const fabric_terms *fabric = spec_fabric(list);
+    set_cloth_terms(materials, fabric || spec_has_base(list) ? fabric : base->fabric,
+                    &wanted->options);
     return FEM_OK;
 }

@@ -1,4 +1,4 @@
-#include "eigen.h"
+#include "frequency.h"
 
 #include "base/memory.h"
 
@@ -36,8 +36,8 @@ static void reflect(double *a, size_t n, size_t k, double *v, double *w)
             a[i * n + j] -= 2 * (v[i] * w[j] + w[i] * v[j]);
 }
 
-/* Sturm's count: a tridiagonal matrix less `shift` has a negative pivot for each eigenvalue below
- * the shift. */
+/* Sturm count: the negative pivots of the tridiagonal A - shift I are the eigenvalues below
+ * shift. */
 static size_t count_below(const double *a, size_t n, double shift)
 {
     size_t count = 0;

@@ -1,4 +1,4 @@
-/* femassemble: material, mass, stiffness, and all that a solver can know in advance. */
+/* femassemble: materials, mass, stiffness, and the solver's precomputed data. */
 #include "import/region.h"
 #include "import/source.h"
 #include "mechanics/law.h"
@@ -7,9 +7,9 @@
 
 #include <string.h>
 
-/* What the option for one number of a material points to. */
+/* The target of an option that sets one material property. */
 typedef struct {
-    recipe *list;
+    material_spec *list;
     size_t offset;
 } property;
 #define PROPERTY(member) (&(property){&wanted.materials, offsetof(fem_material, member)})
@@ -17,12 +17,12 @@ typedef struct {
 static fem_status option_property(const fem_option *option, const char *text, fem_error *err)
 {
     const property *target = option->target;
-    return recipe_add_number(target->list, target->offset, text, err);
+    return spec_add_number(target->list, target->offset, text, err);
 }
 
 static fem_status option_material(const fem_option *option, const char *text, fem_error *err)
 {
-    return recipe_add_preset(option->target, text, err);
+    return spec_add_preset(option->target, text, err);
 }
 
 static fem_status option_model(const fem_option *option, const char *text, fem_error *err)
@@ -34,13 +34,10 @@ static fem_status option_model(const fem_option *option, const char *text, fem_e
 
 static fem_status option_pressure(const fem_option *option, const char *text, fem_error *err)
 {
-    static const struct {
-        const char *name;
-        pressure_choice choice;
-    } kinds[] = {{"averaged", PRESSURE_AVERAGED}, {"plain", PRESSURE_PLAIN}};
+    static const char *const kinds[] = {"averaged", "plain"};
     size_t row = 0;
     FEM_TRY(FEM_CHOOSE(&row, text, kinds, err));
-    *(pressure_choice *)option->target = kinds[row].choice;
+    *(pressure_choice *)option->target = row == 0 ? PRESSURE_AVERAGED : PRESSURE_PLAIN;
     return FEM_OK;
 }
 
@@ -62,22 +59,22 @@ static fem_status option_rayleigh(const fem_option *option, const char *text, fe
     return FEM_OK;
 }
 
-static fem_status prepare_bodies(fem_scene *scene, const settings *wanted, const char *only,
-                                 fem_error *err)
+static fem_status prepare_bodies(fem_scene *scene, const assemble_settings *wanted,
+                                 const char *only, fem_error *err)
 {
     if (only)
         FEM_TRY(fem_scene_check_name(scene, only, err));
     for (size_t b = 0; b < scene->bodies.count; b++) {
         fem_body *body = &scene->bodies.items[b];
         if (body->kind != FEM_RIGID && (!only || strcmp(body->name, only) == 0))
-            FEM_TRY((body->kind == FEM_SHELL ? prepare_shell : prepare_solid)(body, wanted, err));
+            FEM_TRY(prepare_body(body, wanted, err));
     }
     return FEM_OK;
 }
 
 int main(int argc, char **argv)
 {
-    settings wanted = {.model = FEM_DEFAULT_LAW};
+    assemble_settings wanted = {.model = FEM_DEFAULT_LAW};
     const char *only = NULL;
     const char *assets = NULL;
     const fem_option options[] = {
@@ -146,12 +143,12 @@ int main(int argc, char **argv)
     if (status == FEM_OK)
         status = prepare_bodies(&scene, &wanted, only, &tool.err);
     if (status == FEM_OK && !fem_is_per_element(&(fem_materials){.model = wanted.model}) &&
-        recipe_sets(&wanted.materials, offsetof(fem_material, poisson)))
+        spec_sets(&wanted.materials, offsetof(fem_material, poisson)))
         fem_tool_note(&tool, "--poisson has no effect on the model '%s'", wanted.model);
     if (status == FEM_OK)
         status = fem_tool_write_scene(&tool, &scene);
 
     fem_scene_free(&scene);
-    recipe_free(&wanted.materials);
+    spec_free(&wanted.materials);
     return fem_tool_finish(&tool, status);
 }

@@ -1,17 +1,16 @@
 #include "model.h"
 
-#include "cells.h"
 #include "mechanics/springs.h"
 
-static const double USUAL_RATIO = 0.5;
+static const double DEFAULT_RATIO = 0.5;
 
 static fem_status check_options(const fem_materials *materials, const model_options *given,
-                                const recipe *list, bool shell, fem_error *err)
+                                const material_spec *list, bool shell, fem_error *err)
 {
     bool springs = fem_has_model(materials, "springs"),
          tethers = fem_has_model(materials, "influence");
-    bool flows = recipe_sets(list, offsetof(fem_material, yield)) ||
-                 recipe_sets(list, offsetof(fem_material, creep));
+    bool flows = spec_sets(list, offsetof(fem_material, yield)) ||
+                 spec_sets(list, offsetof(fem_material, creep));
     const struct {
         bool applies;
         const char *reason;
@@ -33,14 +32,15 @@ static fem_status check_options(const fem_materials *materials, const model_opti
     return FEM_OK;
 }
 
-fem_status model_apply(fem_materials *materials, const model_options *given, const recipe *list,
-                       const fem_mesh *mesh, fem_pool *pool, fem_error *err)
+fem_status model_apply(fem_materials *materials, const model_options *given,
+                       const material_spec *list, const fem_mesh *mesh, fem_pool *pool,
+                       fem_error *err)
 {
     FEM_TRY(check_options(materials, given, list, mesh->face_count > 0, err));
     materials->drag = given->drag;
     materials->neighbours = (uint32_t)given->neighbours;
     if (fem_has_model(materials, "influence"))
-        materials->ratio = given->has_ratio ? given->ratio : USUAL_RATIO;
+        materials->ratio = given->has_ratio ? given->ratio : DEFAULT_RATIO;
     if (!fem_is_per_element(materials)) {
         for (size_t m = 0; m < materials->count; m++) {
             fem_material *material = &materials->table[m];
@@ -49,7 +49,7 @@ fem_status model_apply(fem_materials *materials, const model_options *given, con
         }
     } else if (mesh->tet_count > 0 &&
                (given->pressure == PRESSURE_AVERAGED ||
-                (given->pressure == PRESSURE_BY_PRESET && recipe_is_incompressible(list)))) {
+                (given->pressure == PRESSURE_BY_PRESET && spec_is_incompressible(list)))) {
         share_pressure(materials, mesh, pool);
     }
     return FEM_OK;

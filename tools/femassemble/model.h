@@ -2,7 +2,8 @@
 #ifndef FEMASSEMBLE_MODEL_H
 #define FEMASSEMBLE_MODEL_H
 
-#include "recipe.h"
+#include "body/materials.h"
+#include "material_spec.h"
 
 typedef enum { PRESSURE_BY_PRESET, PRESSURE_AVERAGED, PRESSURE_PLAIN } pressure_choice;
 
@@ -15,9 +16,15 @@ typedef struct {
     bool has_drag, has_shear, has_limit;
 } model_options;
 
-/* Completes a matter that has its model and materials. An option that makes no sense with that
- * model, or on this mesh, is a usage error. */
-fem_status model_apply(fem_materials *materials, const model_options *given, const recipe *list,
-                       const fem_mesh *mesh, fem_pool *pool, fem_error *err);
+/* Applies the options to materials whose model is set. An option that does not suit the model or
+ * the mesh is a usage error. */
+fem_status model_apply(fem_materials *materials, const model_options *given,
+                       const material_spec *list, const fem_mesh *mesh, fem_pool *pool,
+                       fem_error *err);
+
+/* Sets `pressure_cells`, in memory from the pool, unless no material is near enough to
+ * incompressible to lock. A cell is a tet and its face neighbours of the same material. The largest
+ * tets seed cells first, so that five-tet cubes become cells. */
+void share_pressure(fem_materials *materials, const fem_mesh *mesh, fem_pool *pool);
 
 #endif

@@ -1,4 +1,4 @@
-/* Giving one body its material, and all that follows from it. */
+/* Gives one body its materials, and precomputes what depends on them. */
 #ifndef FEMASSEMBLE_PREPARE_H
 #define FEMASSEMBLE_PREPARE_H
 
@@ -7,16 +7,24 @@
 typedef struct {
     const char *model;
     model_options options;
-    recipe materials;
+    material_spec materials;
     double damping;     /* ratio of critical */
     double rayleigh[2]; /* of mass [1/s] and of stiffness [s] */
     bool has_model, has_damping, has_rayleigh;
-} settings;
+} assemble_settings;
 
-/* Puts the MATL, STIF, LATT and GRUP parts in a solid body, in place of any it has. */
-fem_status prepare_solid(fem_body *body, const settings *wanted, fem_error *err);
+/* Replaces the MATL chunk of a solid or a shell, and a solid's STIF, LATT and GRUP. */
+fem_status prepare_body(fem_body *body, const assemble_settings *wanted, fem_error *err);
 
-/* Likewise for a shell, which has only a MATL part. */
-fem_status prepare_shell(fem_body *body, const settings *wanted, fem_error *err);
+/* Whether the model is springs, or is not given and a fabric is. */
+bool wants_cloth(const assemble_settings *wanted);
+
+/* Sets a shell's materials, in memory from the pool, and their damping ratio. */
+fem_status cloth_apply(fem_materials *materials, double *damping, const assemble_settings *wanted,
+                       const fem_mesh *mesh, fem_pool *pool, fem_error *err);
+
+/* Sets the frequency, the damping and the drag of a fabric. */
+void damp_fabric(fem_materials *materials, double ratio, const fem_mesh *mesh,
+                 const assemble_settings *wanted);
 
 #endif

@@ -4,14 +4,14 @@
 
 const preset SOFT = {"soft", {.young = 3e5, .poisson = 0.3, .density = 1000}, 0.1, NULL};
 
-static const fabric SILK = {0.03, 2e-6, 0.08}, COTTON = {0.05, 2.5e-5, 0.08},
-                    WOOL = {0.05, 4e-5, 0.12}, JERSEY = {0.1, 6e-6, 0.6},
-                    DENIM = {0.06, 2e-4, 0.05}, LEATHER = {0.25, 1e-3, 0.2};
+static const fabric_terms SILK = {0.03, 2e-6, 0.08}, COTTON = {0.05, 2.5e-5, 0.08},
+                          WOOL = {0.05, 4e-5, 0.12}, JERSEY = {0.1, 6e-6, 0.6},
+                          DENIM = {0.06, 2e-4, 0.05}, LEATHER = {0.25, 1e-3, 0.2};
 
 const preset CLOTH = {"cloth", {.young = 300, .poisson = 0.3, .density = 0.15}, 0.1, &COTTON};
 
-/* Typical values, with two exceptions. Poisson's ratio stops at 0.45: more costs iterations.
- * Damping is raised to stand for what a real object also loses to its support and the air. */
+/* Typical values, except that Poisson's ratio stops at 0.45, since more costs iterations, and that
+ * damping is raised to include losses to supports and the air. */
 static const preset PRESETS[] = {
     /* young, poisson, density, yield, hardening, creep, tear strain, strength */
     {"jelly", {5e4, 0.45, 1050, 0, 0, 0, 0, 3e4}, 0.15, NULL},

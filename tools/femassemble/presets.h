@@ -7,14 +7,14 @@
 /* See fem_materials. */
 typedef struct {
     double shear, bending, stretch_limit;
-} fabric;
+} fabric_terms;
 
 typedef struct {
     const char *name;
     fem_material material;
-    double damping; /* ratio of critical, at the slowest free vibration */
-    /* Or NULL. A fabric's modulus, density and strength are given times its thickness. */
-    const fabric *threads;
+    double damping; /* ratio of critical, at the lowest frequency */
+    /* NULL unless it is a fabric, whose modulus, density and strength are times its thickness. */
+    const fabric_terms *fabric;
 } preset;
 
 /* What a body is made of when no preset is named. */

@@ -1,4 +1,4 @@
-#include "shell.h"
+#include "frequency.h"
 
 #include "base/random.h"
 #include "body/shell.h"
@@ -51,7 +51,7 @@ static piece heaviest_piece(const fem_materials *materials, const fem_mesh *mesh
     return found;
 }
 
-/* Takes the rigid motion out of a shape, scales it to 1 in the mean, and returns its size. */
+/* Projects out the rigid modes, scales to a mass-weighted RMS of 1, and returns the old RMS. */
 static double normalise(fem_vec3 *shape, const piece *part)
 {
     fem_vec3 shift = {0}, turn = {0};
@@ -70,7 +70,7 @@ static double normalise(fem_vec3 *shape, const piece *part)
     return sqrt(square);
 }
 
-/* A squared frequency a little below a plate's of this size, which makes the matrix definite. */
+/* The shift s that makes K + s M definite: a little below w^2 of a plate of this size [1/s^2]. */
 static double choose_shift(const fem_materials *materials, const fem_mesh *mesh, const piece *part)
 {
     double sum = 0, square = fem_mat_trace(part->moment) / part->mass;
@@ -82,7 +82,7 @@ static double choose_shift(const fem_materials *materials, const fem_mesh *mesh,
     return 0.1 * sum / (part->mass * square * square);
 }
 
-double shell_vibration(const fem_materials *materials, const fem_mesh *mesh)
+double shell_frequency(const fem_materials *materials, const fem_mesh *mesh)
 {
     piece part = heaviest_piece(materials, mesh);
     size_t count = part.node_count;

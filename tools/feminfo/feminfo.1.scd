@@ -20,12 +20,12 @@ Every checksum is verified, and every frame is checked against its scene.
 # OPTIONS
 
 *--check*
-	Also decodes every part of every body, and fails on one that is malformed or
+	Also decodes every chunk of every body, and fails on one that is malformed or
 	stale. Chunks that this version does not know are checked by checksum alone.
 
 *--list*
 	Prints a tab-separated row for each body instead: its name, kind (solid, rigid,
-	fixed or surface), size, and the tags of its parts.
+	fixed or surface), size, and the tags of its chunks.
 
 *--history*
 	Prints the commands that made the stream instead, without their input and

@@ -1,6 +1,5 @@
 /* feminfo: what a stream holds. */
-#include "parts.h"
-#include "print.h"
+#include "chunks.h"
 #include "summary.h"
 #include "tool/tool.h"
 
@@ -18,7 +17,7 @@ static fem_status read_scene(fem_tool *tool, fem_scene *scene, const settings *w
 {
     FEM_TRY(fem_scene_read(scene, &tool->in, &tool->err));
     for (size_t b = 0; wanted->check && b < scene->bodies.count; b++)
-        FEM_TRY(parts_check(&scene->bodies.items[b], &tool->err));
+        FEM_TRY(chunks_check(&scene->bodies.items[b], &tool->err));
     return wanted->name ? fem_scene_check_name(scene, wanted->name, &tool->err) : FEM_OK;
 }
 
@@ -45,7 +44,7 @@ int main(int argc, char **argv)
 {
     settings wanted = {0};
     const fem_option options[] = {
-        {"check", NULL, "also decode and verify every part", fem_option_flag,
+        {"check", NULL, "also decode and verify every chunk", fem_option_flag,
          .target = &wanted.check},
         {"list", NULL, "a row for each body instead", fem_option_flag, .target = &wanted.list},
         {"history", NULL, "the commands that made the stream instead", fem_option_flag,

@@ -1,4 +1,4 @@
-#include "print.h"
+#include "summary.h"
 
 #include "base/memory.h"
 

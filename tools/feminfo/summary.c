@@ -13,44 +13,44 @@ typedef struct {
     double surface_triangles, hull_triangles, skin_vertices, skin_triangles;
     double cracks, crack_faces, crack_cells, open_faces, torn_length;
     double pins, forces, moves;
-} amounts;
+} totals;
 
-#define AMOUNT(member)                                                                             \
+#define TOTAL(member)                                                                              \
     {                                                                                              \
-#member, offsetof(amounts, member)                                                         \
+#member, offsetof(totals, member)                                                          \
     }
 static const struct {
     const char *key;
     size_t offset;
-} AMOUNTS[] = {
-    AMOUNT(nodes),          AMOUNT(tets),
-    AMOUNT(faces),          AMOUNT(area),
-    AMOUNT(volume),         AMOUNT(mass),
-    AMOUNT(pieces),         AMOUNT(rigid_bodies),
-    AMOUNT(materials),      AMOUNT(surface_triangles),
-    AMOUNT(hull_triangles), AMOUNT(skin_vertices),
-    AMOUNT(skin_triangles), AMOUNT(cracks),
-    AMOUNT(crack_faces),    AMOUNT(crack_cells),
-    AMOUNT(open_faces),     AMOUNT(torn_length),
-    AMOUNT(pins),           AMOUNT(forces),
-    AMOUNT(moves),
+} TOTALS[] = {
+    TOTAL(nodes),          TOTAL(tets),
+    TOTAL(faces),          TOTAL(area),
+    TOTAL(volume),         TOTAL(mass),
+    TOTAL(pieces),         TOTAL(rigid_bodies),
+    TOTAL(materials),      TOTAL(surface_triangles),
+    TOTAL(hull_triangles), TOTAL(skin_vertices),
+    TOTAL(skin_triangles), TOTAL(cracks),
+    TOTAL(crack_faces),    TOTAL(crack_cells),
+    TOTAL(open_faces),     TOTAL(torn_length),
+    TOTAL(pins),           TOTAL(forces),
+    TOTAL(moves),
 };
 
 typedef struct {
-    amounts sums;
+    totals sums;
     fem_aabb rest_bounds, bounds;
-} facts;
+} body_stats;
 
-static double *amount(facts *known, size_t row)
+static double *total_at(body_stats *stats, size_t row)
 {
-    return (double *)((char *)&known->sums + AMOUNTS[row].offset);
+    return (double *)((char *)&stats->sums + TOTALS[row].offset);
 }
 
-static amounts count_up(const fem_body_state *state, const fem_surface *surface,
-                        const fem_skin *skin)
+static totals count_totals(const fem_body_state *state, const fem_surface *surface,
+                           const fem_skin *skin)
 {
     const fem_mesh *mesh = &state->mesh;
-    amounts sums = {
+    totals sums = {
         .nodes = (double)mesh->node_count,
         .tets = (double)mesh->tet_count,
         .faces = (double)mesh->face_count,
@@ -82,7 +82,7 @@ static amounts count_up(const fem_body_state *state, const fem_surface *surface,
 }
 
 /* Adds the sides of a shell that are marked, and those that have parted. */
-static void count_tears(amounts *sums, const fem_body_state *state, const fem_mesh *whole)
+static void count_tears(totals *sums, const fem_body_state *state, const fem_mesh *whole)
 {
     const fem_mesh *mesh = &state->mesh;
     uint32_t *rings = fem_shell_edge_rings(whole);
@@ -101,25 +101,25 @@ static void count_tears(amounts *sums, const fem_body_state *state, const fem_me
 }
 
 /* Of the nodes, or of the surface if there are none. */
-static void find_bounds(facts *known, const fem_body_state *state, const fem_surface *surface)
+static void find_bounds(body_stats *stats, const fem_body_state *state, const fem_surface *surface)
 {
     const fem_placement *place = &state->placement;
     if (state->rigid.shape == FEM_RIGID_SPHERE) {
-        known->rest_bounds = fem_rigid_bounds(&state->rigid, &state->collision_mesh);
-        known->bounds = (fem_aabb){fem_add(place->translation, known->rest_bounds.low),
-                                   fem_add(place->translation, known->rest_bounds.high)};
+        stats->rest_bounds = fem_rigid_bounds(&state->rigid, &state->collision_mesh);
+        stats->bounds = (fem_aabb){fem_add(place->translation, stats->rest_bounds.low),
+                                   fem_add(place->translation, stats->rest_bounds.high)};
         return;
     }
     const fem_vec3 *points = state->mesh.node_count ? state->mesh.nodes : surface->positions;
     size_t count = state->mesh.node_count ? state->mesh.node_count : surface->vertex_count;
-    known->rest_bounds = fem_aabb_of(points, count);
-    known->bounds = fem_aabb_empty();
+    stats->rest_bounds = fem_aabb_of(points, count);
+    stats->bounds = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
-        known->bounds = fem_aabb_include(
-            known->bounds, fem_add(place->translation, fem_mat_apply(place->rotation, points[i])));
+        stats->bounds = fem_aabb_include(
+            stats->bounds, fem_add(place->translation, fem_mat_apply(place->rotation, points[i])));
 }
 
-static fem_status study(facts *known, const fem_body_state *state, fem_error *err)
+static fem_status measure_body(body_stats *stats, const fem_body_state *state, fem_error *err)
 {
     const fem_body *body = state->body;
     fem_surface surface = {0};
@@ -128,12 +128,12 @@ static fem_status study(facts *known, const fem_body_state *state, fem_error *er
         FEM_TRY(fem_body_get(body, &fem_surface_chunk, &surface, err));
     if (fem_body_has(body, &fem_skin_chunk))
         FEM_TRY(fem_body_get(body, &fem_skin_chunk, &skin, err));
-    known->sums = count_up(state, &surface, &skin);
-    find_bounds(known, state, &surface);
+    stats->sums = count_totals(state, &surface, &skin);
+    find_bounds(stats, state, &surface);
     if (state->tears.face_count > 0) {
         fem_mesh whole;
         FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &whole, err));
-        count_tears(&known->sums, state, &whole);
+        count_tears(&stats->sums, state, &whole);
     }
     return FEM_OK;
 }
@@ -144,12 +144,12 @@ static void add_box(cJSON *object, const char *key, fem_aabb box)
     cJSON_AddItemToObject(object, key, cJSON_CreateDoubleArray(numbers, FEM_COUNT(numbers)));
 }
 
-static void add_facts(cJSON *object, facts *known)
+static void add_stats(cJSON *object, body_stats *stats)
 {
-    for (size_t row = 0; row < FEM_COUNT(AMOUNTS); row++)
-        cJSON_AddNumberToObject(object, AMOUNTS[row].key, *amount(known, row));
-    add_box(object, "bounds", known->bounds);
-    add_box(object, "rest_bounds", known->rest_bounds);
+    for (size_t row = 0; row < FEM_COUNT(TOTALS); row++)
+        cJSON_AddNumberToObject(object, TOTALS[row].key, *total_at(stats, row));
+    add_box(object, "bounds", stats->bounds);
+    add_box(object, "rest_bounds", stats->rest_bounds);
 }
 
 /* Text from a stream can be any bytes, and neither JSON nor a terminal takes those. */
@@ -163,7 +163,7 @@ static cJSON *clean_string(const void *bytes, size_t size)
     return string;
 }
 
-static cJSON *describe(const fem_body_state *state, facts *known)
+static cJSON *describe(const fem_body_state *state, body_stats *stats)
 {
     static const char *const kinds[] = {[FEM_SURFACE] = "surface",
                                         [FEM_SOLID] = "solid",
@@ -174,7 +174,7 @@ static cJSON *describe(const fem_body_state *state, facts *known)
     cJSON *object = cJSON_CreateObject();
     cJSON_AddItemToObject(object, "name", clean_string(body->name, strlen(body->name)));
     cJSON_AddStringToObject(object, "kind", state->rigid.fixed ? "fixed" : kinds[body->kind]);
-    add_facts(object, known);
+    add_stats(object, stats);
     if (materials->table) {
         cJSON_AddItemToObject(object, "model",
                               clean_string(materials->model, strlen(materials->model)));
@@ -199,20 +199,20 @@ static cJSON *list_history(const fem_scene *scene)
     return lines;
 }
 
-static fem_status add_bodies(facts *total, cJSON *list, const fem_playback *playback,
+static fem_status add_bodies(body_stats *total, cJSON *list, const fem_playback *playback,
                              const char *name, fem_error *err)
 {
     for (size_t b = 0; b < playback->body_count; b++) {
         const fem_body_state *state = &playback->states[b];
         if (name && strcmp(state->body->name, name) != 0)
             continue;
-        facts known;
-        FEM_TRY(study(&known, state, err));
-        cJSON_AddItemToArray(list, describe(state, &known));
-        for (size_t row = 0; row < FEM_COUNT(AMOUNTS); row++)
-            *amount(total, row) += *amount(&known, row);
-        total->bounds = fem_aabb_union(total->bounds, known.bounds);
-        total->rest_bounds = fem_aabb_union(total->rest_bounds, known.rest_bounds);
+        body_stats stats;
+        FEM_TRY(measure_body(&stats, state, err));
+        cJSON_AddItemToArray(list, describe(state, &stats));
+        for (size_t row = 0; row < FEM_COUNT(TOTALS); row++)
+            *total_at(total, row) += *total_at(&stats, row);
+        total->bounds = fem_aabb_union(total->bounds, stats.bounds);
+        total->rest_bounds = fem_aabb_union(total->rest_bounds, stats.rest_bounds);
     }
     return FEM_OK;
 }
@@ -220,11 +220,11 @@ static fem_status add_bodies(facts *total, cJSON *list, const fem_playback *play
 fem_status summary_make(cJSON *summary, const fem_playback *playback, const char *name,
                         fem_error *err)
 {
-    facts total = {.rest_bounds = fem_aabb_empty(), .bounds = fem_aabb_empty()};
+    body_stats total = {.rest_bounds = fem_aabb_empty(), .bounds = fem_aabb_empty()};
     cJSON *list = cJSON_CreateArray();
     fem_status status = add_bodies(&total, list, playback, name, err);
     cJSON_AddNumberToObject(summary, "bodies", cJSON_GetArraySize(list));
-    add_facts(summary, &total);
+    add_stats(summary, &total);
     cJSON_AddNumberToObject(summary, "frames", (double)playback->frame_count);
     cJSON_AddNumberToObject(summary, "fps", playback->scene->run.fps);
     cJSON_AddNumberToObject(summary, "duration", playback->frame.time);

@@ -1,11 +1,11 @@
-#include "deform.h"
+#include "place.h"
 
 #include "base/random.h"
 
-/* A line or a point has no moment of inertia, so only the smallest factor may be below this. */
+/* Least magnitude of the two larger factors: a line or a point has a singular inertia tensor. */
 static const double THINNEST = 0.01;
 
-static fem_vec3 keep_an_area(fem_vec3 factors)
+static fem_vec3 clamp_factors(fem_vec3 factors)
 {
     int flattest = 0;
     for (int i = 1; i < 3; i++)
@@ -17,12 +17,12 @@ static fem_vec3 keep_an_area(fem_vec3 factors)
     return factors;
 }
 
-fem_status deform_body(fem_placement *place, const fem_body *body, const request *asked,
+fem_status deform_body(fem_placement *place, const fem_body *body, const place_request *request,
                        fem_pool *pool, fem_error *err)
 {
-    const fem_vec3 stretch = asked->stretch;
+    const fem_vec3 stretch = request->stretch;
     if (body->kind == FEM_SHELL &&
-        (asked->scramble || fem_min(stretch.x, fem_min(stretch.y, stretch.z)) <= 0))
+        (request->scramble || fem_min(stretch.x, fem_min(stretch.y, stretch.z)) <= 0))
         return fem_fail(err, FEM_BAD_INPUT,
                         "body '%s' is a shell, which cannot be scrambled, flattened or mirrored: "
                         "stretch it by factors above 0",
@@ -35,13 +35,13 @@ fem_status deform_body(fem_placement *place, const fem_body *body, const request
     fem_mesh mesh;
     FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &mesh, err));
     fem_aabb box = fem_aabb_of(mesh.nodes, mesh.node_count);
-    fem_vec3 factors = keep_an_area(asked->stretch);
+    fem_vec3 factors = clamp_factors(request->stretch);
     fem_vec3 *offsets = FEM_TAKE(pool, fem_vec3, mesh.node_count);
-    fem_random random = {asked->seed};
+    fem_random random = {request->seed};
     for (size_t n = 0; n < mesh.node_count; n++) {
         fem_vec3 start = fem_initial_position(place, n, mesh.nodes[n]);
         for (int i = 0; i < 3; i++) {
-            if (asked->scramble)
+            if (request->scramble)
                 start.at[i] = fem_random_between(&random, box.low.at[i], box.high.at[i]);
             offsets[n].at[i] = factors.at[i] * start.at[i] - mesh.nodes[n].at[i];
         }

@@ -1,7 +1,6 @@
 #include "place.h"
 
 #include "body/rigid.h"
-#include "deform.h"
 
 #include <string.h>
 
@@ -12,9 +11,9 @@ typedef struct {
     fem_mesh mesh;   /* of a solid or a shell */
     fem_rigid rigid; /* of a rigid body, like `bounds` */
     fem_aabb bounds;
-    uint32_t *held; /* for each node, what its pins hold */
+    uint32_t *fixed_axes; /* per node: mask of the pinned axes */
     fem_pool pool;
-} draft;
+} placement_edit;
 
 /* A copy of `count` rows in the pool, with `extra` zeroed ones after them. */
 static void *extend(fem_pool *pool, const void *rows, size_t count, size_t extra, size_t size)
@@ -25,7 +24,7 @@ static void *extend(fem_pool *pool, const void *rows, size_t count, size_t extra
 #define EXTEND(work, rows, count, extra)                                                           \
     ((rows) = extend(&(work)->pool, (rows), (count), (extra), sizeof *(rows)))
 
-static fem_status load_shape(draft *work, fem_error *err)
+static fem_status load_shape(placement_edit *work, fem_error *err)
 {
     if (work->body->kind == FEM_SOLID || work->body->kind == FEM_SHELL)
         return fem_body_get(work->body, &fem_mesh_chunk, &work->mesh, err);
@@ -42,7 +41,7 @@ static fem_status load_shape(draft *work, fem_error *err)
 }
 
 /* The nodes of a region (a rigid body has the one, number 0), and its centre. */
-static fem_status resolve(fem_indices *nodes, fem_vec3 *centre, const draft *work,
+static fem_status resolve(fem_indices *nodes, fem_vec3 *centre, const placement_edit *work,
                           const fem_region *region, fem_error *err)
 {
     if (work->body->kind == FEM_RIGID) {
@@ -60,8 +59,8 @@ static fem_status resolve(fem_indices *nodes, fem_vec3 *centre, const draft *wor
 }
 
 /* Adds a row (node, owner) for each node. */
-static void add_pairs(draft *work, uint32_t (**pairs)[2], size_t *count, const fem_indices *nodes,
-                      size_t owner)
+static void add_pairs(placement_edit *work, uint32_t (**pairs)[2], size_t *count,
+                      const fem_indices *nodes, size_t owner)
 {
     EXTEND(work, *pairs, *count, nodes->count);
     for (size_t i = 0; i < nodes->count; i++, ++*count) {
@@ -70,14 +69,15 @@ static void add_pairs(draft *work, uint32_t (**pairs)[2], size_t *count, const f
     }
 }
 
-static void add_action(draft *work, const action *act, const fem_indices *nodes, fem_vec3 centre)
+static void add_action(placement_edit *work, const action *act, const fem_indices *nodes,
+                       fem_vec3 centre)
 {
     fem_placement *place = &work->place;
     switch (act->kind) {
     case ACTION_PIN:
         for (size_t i = 0; i < nodes->count; i++)
-            work->held[nodes->items[i]] |=
-                work->body->kind == FEM_SOLID ? act->held & FEM_ALL_AXES : act->held;
+            work->fixed_axes[nodes->items[i]] |=
+                work->body->kind == FEM_SOLID ? act->fixed_axes & FEM_ALL_AXES : act->fixed_axes;
         break;
     case ACTION_FORCE:
         place->forces[place->force_count] = act->force;
@@ -103,26 +103,26 @@ static void add_action(draft *work, const action *act, const fem_indices *nodes,
     }
 }
 
-static void list_pins(draft *work, size_t node_count)
+static void list_pins(placement_edit *work, size_t node_count)
 {
     fem_placement *place = &work->place;
     for (size_t i = 0; i < place->pin_count; i++)
-        work->held[place->pins[i][0]] |= place->pins[i][1];
+        work->fixed_axes[place->pins[i][0]] |= place->pins[i][1];
     place->pins = fem_pool_alloc(&work->pool, node_count, sizeof *place->pins);
     place->pin_count = 0;
     for (uint32_t n = 0; n < node_count; n++)
-        if (work->held[n]) {
+        if (work->fixed_axes[n]) {
             place->pins[place->pin_count][0] = n;
-            place->pins[place->pin_count++][1] = work->held[n];
+            place->pins[place->pin_count++][1] = work->fixed_axes[n];
         }
 }
 
-static fem_status add_actions(draft *work, const actions *list, fem_error *err)
+static fem_status add_actions(placement_edit *work, const actions *list, fem_error *err)
 {
     FEM_TRY(load_shape(work, err));
     fem_placement *place = &work->place;
     size_t node_count = FEM_MAX(work->body->node_count, 1);
-    work->held = FEM_TAKE(&work->pool, uint32_t, node_count);
+    work->fixed_axes = FEM_TAKE(&work->pool, uint32_t, node_count);
     EXTEND(work, place->forces, place->force_count, list->count);
     EXTEND(work, place->force_points, place->force_count, list->count);
     EXTEND(work, place->moves, place->move_count, list->count);
@@ -147,33 +147,34 @@ static fem_status add_actions(draft *work, const actions *list, fem_error *err)
     return FEM_OK;
 }
 
-static void compose(fem_placement *place, const request *asked)
+static void compose(fem_placement *place, const place_request *request)
 {
-    place->rotation = fem_mat_mul(asked->rotation, place->rotation);
+    place->rotation = fem_mat_mul(request->rotation, place->rotation);
     place->translation =
-        fem_add(asked->translation, fem_mat_apply(asked->rotation, place->translation));
-    place->velocity = fem_add(place->velocity, asked->velocity);
-    place->spin = fem_add(place->spin, asked->spin);
-    if (asked->has_friction)
-        place->friction = asked->friction;
-    if (asked->has_restitution)
-        place->restitution = asked->restitution;
-    if (asked->has_start)
-        place->start = asked->start;
+        fem_add(request->translation, fem_mat_apply(request->rotation, place->translation));
+    place->velocity = fem_add(place->velocity, request->velocity);
+    place->spin = fem_add(place->spin, request->spin);
+    if (request->has_friction)
+        place->friction = request->friction;
+    if (request->has_restitution)
+        place->restitution = request->restitution;
+    if (request->has_start)
+        place->start = request->start;
 }
 
-fem_status place_body(fem_body *body, const request *asked, fem_error *err)
+fem_status place_body(fem_body *body, const place_request *request, fem_error *err)
 {
-    draft work = {.body = body};
+    placement_edit work = {.body = body};
     FEM_TRY(fem_placement_get(body, &work.place, err));
-    compose(&work.place, asked);
-    fem_status status = asked->actions.count ? add_actions(&work, &asked->actions, err) : FEM_OK;
-    if (status == FEM_OK && (asked->has_stretch || asked->scramble))
-        status = deform_body(&work.place, body, asked, &work.pool, err);
+    compose(&work.place, request);
+    fem_status status =
+        request->actions.count ? add_actions(&work, &request->actions, err) : FEM_OK;
+    if (status == FEM_OK && (request->has_stretch || request->scramble))
+        status = deform_body(&work.place, body, request, &work.pool, err);
     if (status == FEM_OK) {
         fem_body_put(body, &fem_placement_chunk, &work.place);
-        if (asked->name)
-            fem_body_rename(body, asked->name);
+        if (request->name)
+            fem_body_rename(body, request->name);
     }
     fem_pool_free(&work.pool);
     return status;

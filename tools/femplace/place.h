@@ -1,10 +1,14 @@
-/* Carrying out a request on one body. */
+/* Applies a request to one body. */
 #ifndef FEMPLACE_PLACE_H
 #define FEMPLACE_PLACE_H
 
 #include "request.h"
 
 /* Composes the request with the placement that the body has, and renames it. */
-fem_status place_body(fem_body *body, const request *asked, fem_error *err);
+fem_status place_body(fem_body *body, const place_request *request, fem_error *err);
+
+/* Scrambles and then stretches the body's initial shape. The new offsets are in the pool. */
+fem_status deform_body(fem_placement *place, const fem_body *body, const place_request *request,
+                       fem_pool *pool, fem_error *err);
 
 #endif

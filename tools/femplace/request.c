@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Far past any real scene, and far enough below overflow that sums and squares stay finite. */
+/* Largest magnitude of a number, so that sums and squares stay finite. */
 static const double LARGEST = 1e15;
 
 /* Like fem_parse_numbers, within the range above. */
@@ -44,8 +44,8 @@ fem_status option_stretch(const fem_option *option, const char *text, fem_error 
                             option->high, option->high);
 }
 
-/* From ax, ay, az, degrees to the axis times the angle [rad]. */
-static fem_status read_turn(fem_vec3 *turn, const double numbers[4], fem_error *err)
+/* Converts ax, ay, az, degrees to a rotation vector [rad]. */
+static fem_status read_rotation(fem_vec3 *turn, const double numbers[4], fem_error *err)
 {
     fem_vec3 axis = fem_vec(numbers[0], numbers[1], numbers[2]);
     if (!(fem_length(axis) > 0))
@@ -61,7 +61,7 @@ fem_status option_rotate(const fem_option *option, const char *text, fem_error *
     fem_mat3 *rotation = option->target;
     if (!parse_numbers(numbers, 4, text, strlen(text)))
         return wrong_form(option, err);
-    FEM_TRY(read_turn(&turn, numbers, err));
+    FEM_TRY(read_rotation(&turn, numbers, err));
     *rotation = fem_mat_mul(fem_rotation_from_vector(turn), *rotation);
     return FEM_OK;
 }
@@ -89,16 +89,16 @@ static action *add_action(const fem_option *option, action_kind kind, const char
 fem_status option_pin(const fem_option *option, const char *text, fem_error *err)
 {
     action *pin = add_action(option, ACTION_PIN, text);
-    pin->held = FEM_ALL_AXES | FEM_FIXED_ROTATION;
+    pin->fixed_axes = FEM_ALL_AXES | FEM_FIXED_ROTATION;
     size_t length = strcspn(text, "@:");
     bool has_axes = text[length] == '@' || (length > 0 && text[strspn(text, "xyz")] == '\0');
     if (!has_axes)
         return fem_region_read(&pin->region, text, err);
     if (length == 0 || strspn(text, "xyz") != length)
         return fem_fail(err, FEM_USAGE, "expected some of xyz before the @");
-    pin->held = 0;
+    pin->fixed_axes = 0;
     for (size_t i = 0; i < length; i++)
-        pin->held |= 1U << (text[i] - 'x');
+        pin->fixed_axes |= 1U << (text[i] - 'x');
     return fem_region_read_suffix(&pin->region, &length, text, err);
 }
 
@@ -119,41 +119,41 @@ fem_status option_pressure(const fem_option *option, const char *text, fem_error
 }
 
 /* Reads `count` numbers, then t0, t1 and perhaps a release time, which go to the move. */
-static fem_status read_move(action *grip, double *numbers, size_t count, const fem_option *option,
+static fem_status read_move(action *move, double *numbers, size_t count, const fem_option *option,
                             fem_error *err)
 {
     size_t length = 0;
-    FEM_TRY(fem_region_read_suffix(&grip->region, &length, grip->text, err));
-    bool releases = parse_numbers(numbers, count + 3, grip->text, length);
-    if (!releases && !parse_numbers(numbers, count + 2, grip->text, length))
+    FEM_TRY(fem_region_read_suffix(&move->region, &length, move->text, err));
+    bool releases = parse_numbers(numbers, count + 3, move->text, length);
+    if (!releases && !parse_numbers(numbers, count + 2, move->text, length))
         return wrong_form(option, err);
     const double *times = numbers + count;
-    grip->move = (fem_prescribed_motion){.start = times[0], .end = times[1], .release = -1};
+    move->move = (fem_prescribed_motion){.start = times[0], .end = times[1], .release = -1};
     if (!(times[0] >= 0 && times[1] > times[0]))
         return fem_fail(err, FEM_USAGE, "expected 0 <= t0 < t1, in seconds");
     if (releases && times[2] < times[0])
         return fem_fail(err, FEM_USAGE, "it would let go at %g s, before it starts at %g s",
                         times[2], times[0]);
     if (releases)
-        grip->move.release = times[2];
+        move->move.release = times[2];
     return FEM_OK;
 }
 
 fem_status option_move(const fem_option *option, const char *text, fem_error *err)
 {
-    action *grip = add_action(option, ACTION_MOVE, text);
+    action *move = add_action(option, ACTION_MOVE, text);
     double numbers[6];
-    FEM_TRY(read_move(grip, numbers, 3, option, err));
-    grip->move.translation = fem_vec(numbers[0], numbers[1], numbers[2]);
+    FEM_TRY(read_move(move, numbers, 3, option, err));
+    move->move.translation = fem_vec(numbers[0], numbers[1], numbers[2]);
     return FEM_OK;
 }
 
 fem_status option_turn(const fem_option *option, const char *text, fem_error *err)
 {
-    action *grip = add_action(option, ACTION_MOVE, text);
+    action *move = add_action(option, ACTION_MOVE, text);
     double numbers[7];
-    FEM_TRY(read_move(grip, numbers, 4, option, err));
-    return read_turn(&grip->move.rotation, numbers, err);
+    FEM_TRY(read_move(move, numbers, 4, option, err));
+    return read_rotation(&move->move.rotation, numbers, err);
 }
 
 fem_status option_glue(const fem_option *option, const char *text, fem_error *err)
@@ -167,9 +167,9 @@ fem_status option_glue(const fem_option *option, const char *text, fem_error *er
     return FEM_OK;
 }
 
-void request_free(request *asked)
+void place_request_free(place_request *request)
 {
-    for (size_t i = 0; i < asked->actions.count; i++)
-        fem_region_free(&asked->actions.items[i].region);
-    free(asked->actions.items);
+    for (size_t i = 0; i < request->actions.count; i++)
+        fem_region_free(&request->actions.items[i].region);
+    free(request->actions.items);
 }

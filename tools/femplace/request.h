@@ -1,4 +1,4 @@
-/* What the options ask for, before it meets a body. */
+/* The parsed options. */
 #ifndef FEMPLACE_REQUEST_H
 #define FEMPLACE_REQUEST_H
 
@@ -10,13 +10,13 @@ typedef enum { ACTION_PIN, ACTION_FORCE, ACTION_MOVE, ACTION_GLUE, ACTION_PRESSU
 
 enum { NAME_SIZE = sizeof *((fem_placement *)0)->glue_bodies };
 
-/* Something done to a region. */
+/* A boundary condition or a load on a region. */
 typedef struct {
     action_kind kind;
     const char *option, *text; /* its name and value */
     fem_region region;
     union {
-        uint32_t held; /* axes, and FEM_FIXED_ROTATION */
+        uint32_t fixed_axes; /* axes, and FEM_FIXED_ROTATION */
         fem_vec3 force;
         double pressure;
         fem_prescribed_motion move; /* with no pivot yet */
@@ -36,7 +36,7 @@ typedef struct {
     bool has_friction, has_restitution, has_start;
     actions actions;
     const char *name, *only; /* the new name, and the name of the bodies to change; or NULL */
-} request;
+} place_request;
 
 fem_option_parser option_sum;     /* adds to a fem_vec3 */
 fem_option_parser option_rotate;  /* composes with a fem_mat3 */
@@ -46,6 +46,6 @@ fem_option_parser option_name;    /* const char * */
 /* These add to an `actions`. */
 fem_option_parser option_pin, option_force, option_move, option_turn, option_glue, option_pressure;
 
-void request_free(request *asked);
+void place_request_free(place_request *request);
 
 #endif

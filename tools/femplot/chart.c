@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_PANELS = 32, MOST_CURVES = 1000, MOST_CATEGORIES = 1000 };
+enum { MAX_PANELS = 32, MAX_CURVES = 1000, MAX_CATEGORIES = 1000 };
 
 typedef FEM_LIST(const char *) name_list;
 
@@ -64,9 +64,9 @@ static name_list choose_columns(chart *c, const fem_tables *set, const char *x)
                 FEM_PUSH(names, name);
         return names;
     }
-    for (size_t i = 0; i < set->tables.count && names.count <= MOST_CURVES; i++) {
+    for (size_t i = 0; i < set->tables.count && names.count <= MAX_CURVES; i++) {
         const fem_table *t = &set->tables.items[i];
-        for (size_t k = 0; k < t->columns.count && names.count <= MOST_CURVES; k++) {
+        for (size_t k = 0; k < t->columns.count && names.count <= MAX_CURVES; k++) {
             const fem_table_column *column = &t->columns.items[k];
             if (!same(column->name, x) && !is_notes(t, k) &&
                 index_of(names.items, names.count, column->name) == names.count)
@@ -111,7 +111,7 @@ static double x_at(chart *c, const fem_table *t, size_t row, size_t x, bool cate
         return fem_table_at(t, row, x)->number;
     const char *word = fem_table_at(t, row, x)->text;
     size_t at = index_of(c->categories.items, c->categories.count, word);
-    if (at == c->categories.count && at <= MOST_CATEGORIES)
+    if (at == c->categories.count && at <= MAX_CATEGORIES)
         FEM_PUSH(c->categories, word);
     return (double)at;
 }
@@ -230,10 +230,10 @@ static fem_status plan_panels(chart *c, const fem_tables *set, const name_list *
             return runs_lack_column(&set->tables.items[0], names->items[k], err);
         assign_panel(c, column);
     }
-    if (c->panels.count > MOST_PANELS || names->count * set->tables.count > MOST_CURVES)
+    if (c->panels.count > MAX_PANELS || names->count * set->tables.count > MAX_CURVES)
         return fem_fail(err, FEM_BAD_INPUT,
                         "a chart holds at most %d panels and %d curves: choose with --columns",
-                        MOST_PANELS, MOST_CURVES);
+                        MAX_PANELS, MAX_CURVES);
     return FEM_OK;
 }
 
@@ -256,10 +256,10 @@ fem_status chart_build(chart *c, const fem_tables *set, const chart_request *req
         FEM_TRY(fill_panel(c, &c->panels.items[p], set, x, categorical, err));
     }
     drop_empty_panels(c);
-    if (c->categories.count > MOST_CATEGORIES)
+    if (c->categories.count > MAX_CATEGORIES)
         return fem_fail(err, FEM_BAD_INPUT,
                         "column '%s' holds over %d different words: choose another with --x", x,
-                        MOST_CATEGORIES);
+                        MAX_CATEGORIES);
     if (c->panels.count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "nothing to draw: %s",
                         c->unloggable_count ? "a log axis needs values above 0"

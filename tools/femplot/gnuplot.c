@@ -1,4 +1,4 @@
-#include "gnuplot.h"
+#include "script.h"
 
 #include "tool/child.h"
 

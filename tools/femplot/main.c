@@ -1,4 +1,3 @@
-#include "gnuplot.h"
 #include "script.h"
 
 #include "tool/tool.h"
@@ -130,7 +129,7 @@ static fem_status read_file(fem_tables *set, const char *path, const settings *s
     return FEM_OK;
 }
 
-/* A run goes by its file's name, or by its number when runs share a file. */
+/* Labels each run with its file's name, or with its number if runs share a file. */
 static void name_runs(fem_tables *set)
 {
     for (size_t i = 0; i < set->tables.count && set->tables.count > 1; i++) {

@@ -6,7 +6,7 @@
 
 typedef struct {
     size_t numbers;
-    size_t notes;      /* words that do not look like numbers */
+    size_t notes;      /* words that do not resemble numbers */
     size_t first_word; /* the first row with a word or an ambiguous number, or SIZE_MAX */
 } column_contents;
 

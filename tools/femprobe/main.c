@@ -4,7 +4,7 @@
 #include "table.h"
 #include "tool/tool.h"
 
-#define USUAL_COLUMNS "time,x,y,z,vx,vy,vz,kinetic,elastic,potential"
+#define DEFAULT_COLUMNS "time,x,y,z,vx,vy,vz,kinetic,elastic,potential"
 
 static fem_status option_columns(const fem_option *option, const char *text, fem_error *err)
 {
@@ -18,27 +18,27 @@ static fem_status option_region(const fem_option *option, const char *text, fem_
 }
 
 /* Each row is flushed, so that a run can be watched while it lasts. */
-static fem_status print_rows(fem_tool *tool, fem_playback *playback, const subjects *list,
-                             const table *sheet)
+static fem_status print_rows(fem_tool *tool, fem_playback *playback, const selected_bodies *list,
+                             const column_table *table)
 {
-    table_print_header(sheet, tool->output.file);
+    table_print_header(table, tool->output.file);
     for (;;) {
         bool done = false;
         FEM_TRY(fem_writer_flush(&tool->out, &tool->err));
         FEM_TRY(fem_playback_next(playback, &tool->in, &done, &tool->err));
         if (done)
             return FEM_OK;
-        reading values = measure(list, playback, sheet->groups);
-        table_print_row(sheet, &values, tool->output.file);
+        measurement values = measure(list, playback, table->groups);
+        table_print_row(table, &values, tool->output.file);
     }
 }
 
 static fem_status probe(fem_tool *tool, const char *name, const fem_region *region,
-                        const table *sheet)
+                        const column_table *table)
 {
     fem_scene scene = {0};
     fem_playback playback = {0};
-    subjects list = {0};
+    selected_bodies list = {0};
     fem_status status = fem_scene_read(&scene, &tool->in, &tool->err);
     if (status == FEM_OK && !scene.recorded)
         status = fem_fail(&tool->err, FEM_BAD_INPUT,
@@ -46,10 +46,10 @@ static fem_status probe(fem_tool *tool, const char *name, const fem_region *regi
     if (status == FEM_OK)
         status = fem_playback_start(&playback, &scene, &tool->err);
     if (status == FEM_OK)
-        status = subjects_choose(&list, &playback, name, region, &tool->err);
+        status = selected_bodies_find(&list, &playback, name, region, &tool->err);
     if (status == FEM_OK)
-        status = print_rows(tool, &playback, &list, sheet);
-    subjects_free(&list);
+        status = print_rows(tool, &playback, &list, table);
+    selected_bodies_free(&list);
     fem_playback_free(&playback);
     fem_scene_free(&scene);
     return status;
@@ -57,12 +57,12 @@ static fem_status probe(fem_tool *tool, const char *name, const fem_region *regi
 
 int main(int argc, char **argv)
 {
-    table sheet = {0};
+    column_table table = {0};
     fem_region region = {0};
     const char *name = NULL;
     const char *assets = NULL;
     const fem_option options[] = {
-        {"columns", "A,B,...", "[" USUAL_COLUMNS "]", option_columns, .target = &sheet},
+        {"columns", "A,B,...", "[" DEFAULT_COLUMNS "]", option_columns, .target = &table},
         {"body", "NAME", "only this body [all that can move]", fem_option_text, .target = &name},
         {"region", "REGION", "only these nodes, chosen at rest [all]", option_region,
          .target = &region},
@@ -84,12 +84,12 @@ int main(int argc, char **argv)
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
         status = fem_region_load(&region, assets, &tool.err);
-    if (status == FEM_OK && sheet.columns.count == 0)
-        status = table_add_columns(&sheet, USUAL_COLUMNS, &tool.err);
+    if (status == FEM_OK && table.columns.count == 0)
+        status = table_add_columns(&table, DEFAULT_COLUMNS, &tool.err);
     if (status == FEM_OK)
-        status = probe(&tool, name, &region, &sheet);
+        status = probe(&tool, name, &region, &table);
 
     fem_region_free(&region);
-    free(sheet.columns.items);
+    free(table.columns.items);
     return fem_tool_finish(&tool, status);
 }

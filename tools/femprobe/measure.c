@@ -4,17 +4,17 @@
 #include "mechanics/stress.h"
 #include "skin/shell_skinning.h"
 
-/* A reading while the subjects are being added up. */
+/* Running sums over the selected bodies. */
 typedef struct {
-    reading sum;
-    fem_vec3 origin;   /* `sum.centre` is measured from here, so that distance costs no digits */
-    double weight;     /* of `sum.centre` and `sum.velocity` */
+    measurement sum;
+    fem_vec3 origin;   /* reference for `sum.centre`, to avoid cancellation */
+    double weight;     /* total weight in `sum.centre` and `sum.velocity` */
     size_t node_count; /* in `sum.displacement` */
-} tally;
+} accumulator;
 
-static bool is_rigid(const subject *part)
+static bool is_rigid(const selected_body *selected)
 {
-    return part->state->body->kind == FEM_RIGID;
+    return selected->state->body->kind == FEM_RIGID;
 }
 
 static fem_vec3 rigid_velocity(const fem_body_state *state, fem_vec3 rest)
@@ -45,12 +45,12 @@ static double rigid_speed_max(const fem_body_state *state)
     return most;
 }
 
-static void add_particle(tally *total, double mass, fem_vec3 position, fem_vec3 velocity)
+static void add_particle(accumulator *total, double mass, fem_vec3 position, fem_vec3 velocity)
 {
-    /* An obstacle can have no mass, and still has a place and a velocity. */
+    /* An obstacle may have no mass, but still has a position and a velocity. */
     const double massless = 1e-100;
     double weight = mass > 0 ? mass : massless;
-    reading *sum = &total->sum;
+    measurement *sum = &total->sum;
     if (total->weight == 0)
         total->origin = position;
     total->weight += weight;
@@ -61,17 +61,17 @@ static void add_particle(tally *total, double mass, fem_vec3 position, fem_vec3 
     sum->speed_max = fem_max(sum->speed_max, fem_length(velocity));
 }
 
-typedef void particle_adder(tally *total, double mass, fem_vec3 position, fem_vec3 velocity);
+typedef void particle_adder(accumulator *total, double mass, fem_vec3 position, fem_vec3 velocity);
 
-static void add_particles(tally *total, const subject *part, particle_adder *add)
+static void add_particles(accumulator *total, const selected_body *selected, particle_adder *add)
 {
-    const fem_body_state *state = part->state;
-    if (is_rigid(part))
+    const fem_body_state *state = selected->state;
+    if (is_rigid(selected))
         add(total, state->rigid.mass, fem_material_point(state, 0, state->rigid.centre),
             rigid_velocity(state, state->rigid.centre));
     bool two_layers = state->extra_kind == FEM_EXTRA_INNER;
     for (size_t n = 0; n < state->mesh.node_count; n++) {
-        if (!subject_has(part, n))
+        if (!is_selected(selected, n))
             continue;
         double mass = state->node_masses[n] / (1 + two_layers);
         add(total, mass, state->positions[n], fem_node_velocity(state, n));
@@ -80,42 +80,43 @@ static void add_particles(tally *total, const subject *part, particle_adder *add
     }
 }
 
-static void add_motion(tally *total, const subject *part)
+static void add_motion(accumulator *total, const selected_body *selected)
 {
-    add_particles(total, part, add_particle);
-    if (!is_rigid(part))
+    add_particles(total, selected, add_particle);
+    if (!is_rigid(selected))
         return;
-    const fem_body_state *state = part->state;
+    const fem_body_state *state = selected->state;
     total->sum.kinetic += 0.5 * fem_dot(state->poses->spin, rigid_angular_momentum(state));
     total->sum.speed_max = fem_max(total->sum.speed_max, rigid_speed_max(state));
 }
 
-static void finish_motion(tally *total)
+static void finish_motion(accumulator *total)
 {
-    reading *sum = &total->sum;
+    measurement *sum = &total->sum;
     sum->centre = fem_add_scaled(total->origin, 1 / total->weight, sum->centre);
     sum->velocity = fem_scale(sum->velocity, 1 / total->weight);
     sum->momentum = fem_scale(sum->velocity, sum->mass);
 }
 
-static void add_orbit(tally *total, double mass, fem_vec3 position, fem_vec3 velocity)
+static void add_orbital_momentum(accumulator *total, double mass, fem_vec3 position,
+                                 fem_vec3 velocity)
 {
-    reading *sum = &total->sum;
+    measurement *sum = &total->sum;
     fem_vec3 orbit = fem_cross(fem_sub(position, sum->centre), fem_sub(velocity, sum->velocity));
     sum->angular_momentum = fem_add_scaled(sum->angular_momentum, mass, orbit);
 }
 
-static void add_angular(tally *total, const subject *part)
+static void add_angular(accumulator *total, const selected_body *selected)
 {
-    add_particles(total, part, add_orbit);
-    if (is_rigid(part))
+    add_particles(total, selected, add_orbital_momentum);
+    if (is_rigid(selected))
         total->sum.angular_momentum =
-            fem_add(total->sum.angular_momentum, rigid_angular_momentum(part->state));
+            fem_add(total->sum.angular_momentum, rigid_angular_momentum(selected->state));
 }
 
-/* (t - t0) + (R - R0) X + R u, which never forms a position in the world. */
-static void add_shift(tally *total, const fem_placement *placed, const fem_pose *pose,
-                      fem_vec3 rest, fem_vec3 u)
+/* The displacement (t - t0) + (R - R0) X + R u [m], without cancellation of world positions. */
+static void add_node_displacement(accumulator *total, const fem_placement *placed,
+                                  const fem_pose *pose, fem_vec3 rest, fem_vec3 u)
 {
     fem_mat3 turned = fem_mat_add_scaled(pose->rotation, -1, placed->rotation);
     fem_vec3 rigid =
@@ -125,26 +126,27 @@ static void add_shift(tally *total, const fem_placement *placed, const fem_pose 
     total->node_count++;
 }
 
-static void add_displacement(tally *total, const subject *part)
+static void add_displacement(accumulator *total, const selected_body *selected)
 {
-    const fem_body_state *state = part->state;
-    if (is_rigid(part))
-        add_shift(total, &state->placement, state->poses, part->point, fem_vec(0, 0, 0));
+    const fem_body_state *state = selected->state;
+    if (is_rigid(selected))
+        add_node_displacement(total, &state->placement, state->poses, selected->point,
+                              fem_vec(0, 0, 0));
     for (size_t n = 0; n < state->mesh.node_count; n++)
-        if (subject_has(part, n))
-            add_shift(total, &state->placement, &state->poses[state->node_pieces[n]],
-                      state->mesh.nodes[n], fem_from_floats(state->displacements[n]));
+        if (is_selected(selected, n))
+            add_node_displacement(total, &state->placement, &state->poses[state->node_pieces[n]],
+                                  state->mesh.nodes[n], fem_from_floats(state->displacements[n]));
 }
 
-static void finish_displacement(tally *total)
+static void finish_displacement(accumulator *total)
 {
     total->sum.displacement = fem_scale(total->sum.displacement, 1 / (double)total->node_count);
 }
 
-/* The lowest point of the chosen nodes, with the wall of a shell round them. */
-static double lowest_node(const subject *part)
+/* The least y of the selected nodes, including a shell's thickness [m]. */
+static double lowest_node(const selected_body *selected)
 {
-    const fem_body_state *state = part->state;
+    const fem_body_state *state = selected->state;
     const fem_mesh *mesh = &state->mesh;
     fem_vec3 *inner = mesh->inner ? FEM_NEW(fem_vec3, mesh->node_count) : NULL;
     if (inner)
@@ -156,47 +158,47 @@ static double lowest_node(const subject *part)
             y = fem_min(y, inner[n].y);
         else if (mesh->thickness)
             y -= mesh->thickness[n] / 2;
-        if (subject_has(part, n))
+        if (is_selected(selected, n))
             lowest = fem_min(lowest, y);
     }
     free(inner);
     return lowest;
 }
 
-static void add_ymin(tally *total, const subject *part)
+static void add_ymin(accumulator *total, const selected_body *selected)
 {
-    const fem_body_state *state = part->state;
+    const fem_body_state *state = selected->state;
     const fem_collision_mesh *collision_mesh = &state->collision_mesh;
     double *lowest = &total->sum.ymin;
-    if (is_rigid(part) && state->rigid.shape == FEM_RIGID_SPHERE) {
+    if (is_rigid(selected) && state->rigid.shape == FEM_RIGID_SPHERE) {
         *lowest = fem_min(*lowest, state->poses->translation.y - state->rigid.half_size.x);
         return;
     }
-    for (size_t i = 0; i < part->vertices.count; i++) {
-        uint32_t v = part->vertices.items[i],
+    for (size_t i = 0; i < selected->vertices.count; i++) {
+        uint32_t v = selected->vertices.items[i],
                  tet = collision_mesh->vertex_tets ? collision_mesh->vertex_tets[v] : 0;
         *lowest = fem_min(*lowest, fem_material_point(state, tet, collision_mesh->positions[v]).y);
     }
-    if (part->vertices.count == 0)
-        *lowest = fem_min(*lowest, lowest_node(part));
+    if (selected->vertices.count == 0)
+        *lowest = fem_min(*lowest, lowest_node(selected));
 }
 
-/* An element counts as much as its chosen corners weigh, so that regions add up like their mass. */
-static double share_of(const subject *part, size_t element)
+/* The share of an element's mass that lies at selected nodes. */
+static double share_of(const selected_body *selected, size_t element)
 {
-    const fem_mesh *mesh = &part->state->mesh;
+    const fem_mesh *mesh = &selected->state->mesh;
     double share = 0;
     const uint32_t *nodes = fem_mesh_element(mesh, element);
     for (int corner = 0, size = fem_face_size(nodes); corner < size; corner++)
-        if (subject_has(part, nodes[corner]))
+        if (is_selected(selected, nodes[corner]))
             share += mesh->face_count ? 1.0 / size : fem_mesh_mass_share(mesh, element, corner);
     return share;
 }
 
-/* A wall whose inside does not move by itself keeps its thickness. */
-static double shell_volume(const subject *part)
+/* A shell with no simulated inner wall keeps its thickness. */
+static double shell_volume(const selected_body *selected)
 {
-    const fem_body_state *state = part->state;
+    const fem_body_state *state = selected->state;
     fem_mesh now = state->mesh;
     now.nodes = state->positions;
     now.inner = state->extra_kind == FEM_EXTRA_INNER ? FEM_NEW(fem_vec3, now.node_count) : NULL;
@@ -206,33 +208,33 @@ static double shell_volume(const subject *part)
     for (size_t f = 0; f < now.face_count; f++) {
         double stretch = fem_length(fem_face_area(now.nodes, now.faces[f])) /
                          fem_length(fem_face_area(state->mesh.nodes, now.faces[f]));
-        volume += share_of(part, f) * (now.inner ? fem_face_volume(&now, f)
-                                                 : stretch * fem_face_volume(&state->mesh, f));
+        volume += share_of(selected, f) * (now.inner ? fem_face_volume(&now, f)
+                                                     : stretch * fem_face_volume(&state->mesh, f));
     }
     free(now.inner);
     return volume;
 }
 
-static void add_volume(tally *total, const subject *part)
+static void add_volume(accumulator *total, const selected_body *selected)
 {
-    const fem_body_state *state = part->state;
-    total->sum.volume += state->rigid.volume + shell_volume(part);
+    const fem_body_state *state = selected->state;
+    total->sum.volume += state->rigid.volume + shell_volume(selected);
     for (size_t t = 0; t < state->mesh.tet_count; t++)
-        total->sum.volume += share_of(part, t) * fem_mesh_fill(&state->mesh, t) *
+        total->sum.volume += share_of(selected, t) * fem_mesh_fill(&state->mesh, t) *
                              fem_tet_volume(state->positions, state->mesh.tets[t]);
 }
 
-static void add_stress(tally *total, const subject *part)
+static void add_stress(accumulator *total, const selected_body *selected)
 {
-    const fem_body_state *state = part->state;
-    if (is_rigid(part))
+    const fem_body_state *state = selected->state;
+    if (is_rigid(selected))
         return;
-    fem_error unused; /* subjects_choose has found the law */
+    fem_error unused; /* selected_bodies_find has checked the law */
     size_t count = fem_mesh_element_count(&state->mesh);
     fem_stress *stresses = FEM_NEW(fem_stress, count);
     fem_body_stresses(state, stresses, &unused);
     for (size_t t = 0; t < count; t++) {
-        double share = share_of(part, t);
+        double share = share_of(selected, t);
         total->sum.elastic += share * stresses[t].energy;
         if (share > 0)
             total->sum.stress_max = fem_max(total->sum.stress_max, stresses[t].von_mises);
@@ -240,30 +242,30 @@ static void add_stress(tally *total, const subject *part)
     free(stresses);
 }
 
-static void add_plastic(tally *total, const subject *part)
+static void add_plastic(accumulator *total, const selected_body *selected)
 {
-    const fem_body_state *state = part->state;
+    const fem_body_state *state = selected->state;
     for (size_t i = 0; i < state->plastic_count; i++)
-        if (share_of(part, state->plastic_tets[i]) > 0)
+        if (share_of(selected, state->plastic_tets[i]) > 0)
             total->sum.plastic_max = fem_max(total->sum.plastic_max, state->plastics[i].strain);
 }
 
-static void add_pieces(tally *total, const subject *part)
+static void add_pieces(accumulator *total, const selected_body *selected)
 {
-    const fem_body_state *state = part->state;
+    const fem_body_state *state = selected->state;
     bool *seen = FEM_NEW(bool, state->piece_count);
-    total->sum.pieces += is_rigid(part);
+    total->sum.pieces += is_rigid(selected);
     for (size_t n = 0; n < state->mesh.node_count; n++)
-        if (subject_has(part, n) && !seen[state->node_pieces[n]]) {
+        if (is_selected(selected, n) && !seen[state->node_pieces[n]]) {
             seen[state->node_pieces[n]] = true;
             total->sum.pieces++;
         }
     free(seen);
 }
 
-static void add_report(tally *total, const subject *part)
+static void add_report(accumulator *total, const selected_body *selected)
 {
-    const fem_report *own = &part->state->report;
+    const fem_report *own = &selected->state->report;
     fem_report *sum = &total->sum.report;
     sum->contact_force = fem_add(sum->contact_force, own->contact_force);
     sum->floor_force = fem_add(sum->floor_force, own->floor_force);
@@ -275,8 +277,8 @@ static void add_report(tally *total, const subject *part)
 
 static const struct {
     unsigned group;
-    void (*add)(tally *total, const subject *part);
-    void (*finish)(tally *total); /* or NULL */
+    void (*add)(accumulator *total, const selected_body *selected);
+    void (*finish)(accumulator *total); /* or NULL */
 } PASSES[] = {
     {MEASURE_MOTION, add_motion, finish_motion},
     {MEASURE_ANGULAR, add_angular, NULL},
@@ -289,9 +291,9 @@ static const struct {
     {MEASURE_REPORT, add_report, NULL},
 };
 
-reading measure(const subjects *list, const fem_playback *playback, unsigned groups)
+measurement measure(const selected_bodies *list, const fem_playback *playback, unsigned groups)
 {
-    tally total = {.sum.time = playback->frame.time};
+    accumulator total = {.sum.time = playback->frame.time};
     bool any = false;
     for (size_t i = 0; i < list->count; i++)
         any = any || list->items[i].state->present;
@@ -308,7 +310,7 @@ reading measure(const subjects *list, const fem_playback *playback, unsigned gro
         if (PASSES[p].finish)
             PASSES[p].finish(&total);
     }
-    reading *sum = &total.sum;
+    measurement *sum = &total.sum;
     sum->potential = -sum->mass * fem_dot(playback->scene->run.gravity, sum->centre);
     sum->energy = sum->kinetic + sum->elastic + sum->potential;
     return *sum;

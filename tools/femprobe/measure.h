@@ -2,7 +2,7 @@
 #ifndef FEMPROBE_MEASURE_H
 #define FEMPROBE_MEASURE_H
 
-#include "subject.h"
+#include "selected_body.h"
 
 /* Quantities come in groups that share a pass over the data. */
 enum {
@@ -30,10 +30,10 @@ typedef struct {
     double pieces;
     fem_report report;
     double energy; /* needs MEASURE_MOTION and MEASURE_STRESS */
-} reading;
+} measurement;
 
-/* Measures the subjects that are present in the current frame. What is not in `groups` stays 0,
- * as does everything but the time when none is present. */
-reading measure(const subjects *list, const fem_playback *playback, unsigned groups);
+/* Measures the selected bodies that are present in the current frame. What is not in `groups` stays
+ * 0, as does everything but the time when none is present. */
+measurement measure(const selected_bodies *list, const fem_playback *playback, unsigned groups);
 
 #endif

@@ -1,8 +1,6 @@
 #include "table/table.h"
 #include "tool/tool.h"
 
-#include <string.h>
-
 /* Only with tabs or semicolons is 0,5 a number: elsewhere it may be a list, as options take. */
 static bool has_decimal_commas(const fem_table *table)
 {

@@ -1,21 +1,20 @@
 #include "chain.h"
 
-#include "deformers/barr.h"
+#include "deformers/deformer.h"
 #include "deformers/freeform.h"
-#include "deformers/wires.h"
 #include "import/region.h"
 
 #include <string.h>
 
-static const double USUAL_FALLOFF = 0.2; /* of the longest side */
-static const double AMOUNT_STEP = 1e-5;  /* for central differences */
-static const double FARTHEST = 1e15;     /* [m] */
-enum { BLOCK = 4096 };                   /* points to a task */
+static const double DEFAULT_FALLOFF = 0.2; /* of the longest side */
+static const double AMOUNT_STEP = 1e-5;    /* for central differences */
+static const double FARTHEST = 1e15;       /* [m] */
+enum { BLOCK = 4096 };                     /* points to a task */
 
 static const struct {
     const char *name;
     fem_status (*parse)(deformer *d, const char *text, fem_error *err);
-    const deformer_kind *joins; /* with no region of its own, it adds to one of these before it */
+    const deformer_kind *joins; /* without a region, it extends a preceding one of this kind */
 } OPTIONS[] = {{"twist", twist_parse, NULL},
                {"bend", bend_parse, NULL},
                {"taper", taper_parse, NULL},
@@ -73,7 +72,7 @@ fem_status chain_option_falloff(const fem_option *option, const char *text, fem_
     return fem_option_real(&(fem_option){.target = &last->falloff, .high = FARTHEST}, text, err);
 }
 
-static fem_status check_reach(const deformer *d, const cloud *points, fem_aabb bounds,
+static fem_status check_reach(const deformer *d, const point_list *points, fem_aabb bounds,
                               fem_error *err)
 {
     for (size_t p = 0; p < points->count; p++)
@@ -86,20 +85,20 @@ static fem_status check_reach(const deformer *d, const cloud *points, fem_aabb b
                     bounds.high.x, bounds.high.y, bounds.high.z);
 }
 
-fem_status chain_prepare(chain *c, cloud *points, bool fixed, fem_text *notes, fem_error *err)
+fem_status chain_prepare(chain *c, point_list *points, bool fixed, fem_text *notes, fem_error *err)
 {
     for (size_t i = 0; i < c->deformers.count; i++) {
         deformer *d = &c->deformers.items[i];
         if (i > 0) {
-            warp_tally tally = {0};
+            warp_counts counts = {0};
             chain before = {{d - 1, 1, 1}, c->team};
-            warp_points(&(warp){&before, .amount = 1}, points->items, NULL, points->count, &tally);
-            FEM_TRY(warp_check(&tally, err));
+            warp_points(&(warp){&before, .amount = 1}, points->items, NULL, points->count, &counts);
+            FEM_TRY(warp_check(&counts, err));
         }
         fem_aabb bounds = fem_aabb_of(points->items, points->count);
         fem_vec3 size = fem_aabb_size(bounds);
         if (d->falloff < 0)
-            d->falloff = USUAL_FALLOFF * fem_max(size.x, fem_max(size.y, size.z));
+            d->falloff = DEFAULT_FALLOFF * fem_max(size.x, fem_max(size.y, size.z));
         if (fixed && d->region.text)
             FEM_TRY(check_reach(d, points, bounds, err));
         if (d->kind->prepare)
@@ -108,8 +107,8 @@ fem_status chain_prepare(chain *c, cloud *points, bool fixed, fem_text *notes, f
     return FEM_OK;
 }
 
-/* The falloff weakens the deformer itself. Blending its result with the point would make a twisted
- * or bent part shrink. */
+/* The falloff scales the deformer's amount. Blending positions instead would shrink a twisted or
+ * bent part. */
 static fem_vec3 move_by(const deformer *d, fem_vec3 point, double amount, fem_mat3 *jacobian)
 {
     fem_vec3 gradient;
@@ -158,10 +157,10 @@ typedef struct {
     fem_vec3 *points;
     float (*normals)[3];
     size_t count;
-    warp_tally *tallies;
+    warp_counts *block_counts;
 } job;
 
-static void turn_normal(float normal[3], fem_mat3 jacobian)
+static void transform_normal(float normal[3], fem_mat3 jacobian)
 {
     fem_vec3 before = fem_from_floats(normal);
     fem_vec3 turned = fem_mat_apply(fem_mat_cofactor(jacobian), before);
@@ -173,40 +172,40 @@ static void turn_normal(float normal[3], fem_mat3 jacobian)
 static void warp_block(void *context, size_t block)
 {
     const job *j = context;
-    warp_tally tally = {0};
+    warp_counts counts = {0};
     for (size_t p = block * BLOCK; p < FEM_MIN((block + 1) * BLOCK, j->count); p++) {
         fem_mat3 jacobian;
         fem_vec3 moved = warp_move(j->warp, j->points[p], j->normals ? &jacobian : NULL);
-        tally.moved += fem_distance(moved, j->points[p]) > 0;
-        tally.lost += !(fem_dot(moved, moved) < FARTHEST * FARTHEST);
+        counts.moved += fem_distance(moved, j->points[p]) > 0;
+        counts.lost += !(fem_dot(moved, moved) < FARTHEST * FARTHEST);
         j->points[p] = moved;
         if (j->normals) {
-            tally.folded += !(fem_mat_det(jacobian) > 0);
-            turn_normal(j->normals[p], jacobian);
+            counts.folded += !(fem_mat_det(jacobian) > 0);
+            transform_normal(j->normals[p], jacobian);
         }
     }
-    j->tallies[block] = tally;
+    j->block_counts[block] = counts;
 }
 
 void warp_points(const warp *w, fem_vec3 *points, float (*normals)[3], size_t count,
-                 warp_tally *tally)
+                 warp_counts *counts)
 {
     size_t block_count = (count + BLOCK - 1) / BLOCK;
-    job j = {w, points, normals, count, FEM_NEW(warp_tally, block_count)};
+    job j = {w, points, normals, count, FEM_NEW(warp_counts, block_count)};
     fem_parallel_for(w->chain->team, block_count, warp_block, &j);
     for (size_t b = 0; b < block_count; b++) {
-        tally->moved += j.tallies[b].moved;
-        tally->folded += j.tallies[b].folded;
-        tally->lost += j.tallies[b].lost;
+        counts->moved += j.block_counts[b].moved;
+        counts->folded += j.block_counts[b].folded;
+        counts->lost += j.block_counts[b].lost;
     }
-    free(j.tallies);
+    free(j.block_counts);
 }
 
-fem_status warp_check(const warp_tally *tally, fem_error *err)
+fem_status warp_check(const warp_counts *counts, fem_error *err)
 {
-    if (tally->lost > 0)
+    if (counts->lost > 0)
         return fem_fail(err, FEM_BAD_INPUT,
-                        "the warp throws %zu points further than %g m: weaken it", tally->lost,
+                        "the warp throws %zu points further than %g m: weaken it", counts->lost,
                         FARTHEST);
     return FEM_OK;
 }

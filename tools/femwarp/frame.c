@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const double AMOUNT_STEP = 1e-5; /* for the speed that a growing warp adds */
+static const double AMOUNT_STEP = 1e-5; /* finite difference for the velocity of a growing warp */
 
 static void add_triples(triples *list, const void *values, size_t count)
 {
@@ -32,8 +32,8 @@ static void add_drawn(frame_rows *rows, const fem_vec3 *points, const void *norm
 static void add_state(frame_rows *rows, const fem_body_state *state)
 {
     size_t count = state->mesh.node_count;
-    FEM_PUSH(rows->tallies, (fem_row_counts){state->present, (uint32_t)state->piece_count,
-                                             (uint32_t)count, (uint32_t)state->plastic_count});
+    FEM_PUSH(rows->row_counts, (fem_row_counts){state->present, (uint32_t)state->piece_count,
+                                                (uint32_t)count, (uint32_t)state->plastic_count});
     FEM_PUSH(rows->reports, state->report);
     FEM_PUSH(rows->extra_kinds, state->extra_kind);
     for (size_t p = 0; p < state->piece_count; p++)
@@ -56,7 +56,7 @@ typedef struct {
     double growth;
     const fem_pose *pose;
     fem_mat3 jacobian; /* at the last point */
-} carrier;
+} node_warp;
 
 static void add_to(float sum[3], const fem_pose *pose, fem_vec3 change)
 {
@@ -64,8 +64,8 @@ static void add_to(float sum[3], const fem_pose *pose, fem_vec3 change)
                   fem_add(fem_from_floats(sum), fem_mat_apply_transposed(pose->rotation, change)));
 }
 
-/* Warps a point of a piece by changing its u and d; see fem_pose. Returns where it now is. */
-static fem_vec3 carry(carrier *c, fem_vec3 point, fem_vec3 velocity, float u[3], float d[3])
+/* Warps a node by changing its u and d (see fem_pose), and returns its new position. */
+static fem_vec3 warp_node(node_warp *c, fem_vec3 point, fem_vec3 velocity, float u[3], float d[3])
 {
     fem_vec3 moved = warp_move(c->warp, point, &c->jacobian), shift = fem_sub(moved, point);
     fem_vec3 gain = fem_sub(fem_mat_apply(c->jacobian, velocity), velocity);
@@ -80,7 +80,7 @@ static fem_vec3 carry(carrier *c, fem_vec3 point, fem_vec3 velocity, float u[3],
     return moved;
 }
 
-static void turn_node(float turn[3], const carrier *c)
+static void rotate_node(float turn[3], const node_warp *c)
 {
     fem_mat3 added =
         fem_mat_rotate(fem_mat_transpose(c->pose->rotation), fem_rotation_nearest(c->jacobian));
@@ -91,8 +91,8 @@ static void turn_node(float turn[3], const carrier *c)
     fem_to_floats(turn, fem_scale(fem_unit(axis), 2 * atan2(fem_length(axis), q[3])));
 }
 
-static fem_status warp_nodes(frame_rows *rows, const fem_body_state *state, carrier *c,
-                             warp_tally *tally, fem_error *err)
+static fem_status warp_nodes(frame_rows *rows, const fem_body_state *state, node_warp *c,
+                             warp_counts *counts, fem_error *err)
 {
     size_t count = state->mesh.node_count, extra_count = state->extra_kind ? count : 0;
     float(*u)[3] = last_triples(&rows->displacements, count);
@@ -102,16 +102,16 @@ static fem_status warp_nodes(frame_rows *rows, const fem_body_state *state, carr
     fem_vec3 *moved = FEM_NEW(fem_vec3, count);
     for (size_t n = 0; n < count; n++) {
         c->pose = &state->poses[state->node_pieces[n]];
-        moved[n] = carry(c, state->positions[n], fem_node_velocity(state, n), u[n], d[n]);
+        moved[n] = warp_node(c, state->positions[n], fem_node_velocity(state, n), u[n], d[n]);
         if (!isfinite(fem_length(fem_from_floats(u[n])) + fem_length(fem_from_floats(d[n]))))
-            tally->lost++;
+            counts->lost++;
         if (state->extra_kind == FEM_EXTRA_ROTATIONS)
-            turn_node(extras[n], c);
+            rotate_node(extras[n], c);
         if (state->extra_kind == FEM_EXTRA_INNER)
-            carry(c, fem_inner_node_position(state, n), fem_inner_node_velocity(state, n),
-                  extras[n], rates[n]);
+            warp_node(c, fem_inner_node_position(state, n), fem_inner_node_velocity(state, n),
+                      extras[n], rates[n]);
     }
-    fem_status status = warp_check(tally, err);
+    fem_status status = warp_check(counts, err);
     if (status == FEM_OK && state->present)
         status = inversion_check_tets(&state->mesh, state->positions, moved, err);
     free(moved);
@@ -120,14 +120,14 @@ static fem_status warp_nodes(frame_rows *rows, const fem_body_state *state, carr
 
 fem_status frame_add_warped(frame_rows *rows, const fem_body_state *state,
                             const fem_render_mesh *render_mesh, const warp *w, double growth,
-                            warp_tally *tally, fem_error *err)
+                            warp_counts *counts, fem_error *err)
 {
     size_t count = render_mesh->surface.vertex_count;
     add_state(rows, state);
     add_drawn(rows, render_mesh->positions, render_mesh->normals, count);
     warp_points(w, rows->drawn_points.items + rows->drawn_points.count - count,
-                last_triples(&rows->drawn_normals, count), count, tally);
-    return warp_nodes(rows, state, &(carrier){w, .growth = growth}, tally, err);
+                last_triples(&rows->drawn_normals, count), count, counts);
+    return warp_nodes(rows, state, &(node_warp){w, .growth = growth}, counts, err);
 }
 
 void frame_add_guide(frame_rows *rows, const guide *g)
@@ -139,8 +139,8 @@ void frame_add_guide(frame_rows *rows, const guide *g)
 
 fem_status frame_write(frame_rows *rows, fem_frame frame, fem_writer *out, fem_error *err)
 {
-    frame.body_count = frame.counted_bodies = rows->tallies.count;
-    frame.row_counts = rows->tallies.items;
+    frame.body_count = frame.counted_bodies = rows->row_counts.count;
+    frame.row_counts = rows->row_counts.items;
     frame.reports = rows->reports.items;
     frame.piece_count = rows->poses.count;
     frame.poses = rows->poses.items;
@@ -155,7 +155,7 @@ fem_status frame_write(frame_rows *rows, fem_frame frame, fem_writer *out, fem_e
     frame.drawn_count = rows->drawn_points.count;
     frame.drawn_points = rows->drawn_points.items;
     frame.drawn_normals = (float(*)[3])rows->drawn_normals.items;
-    rows->tallies.count = rows->reports.count = rows->poses.count = rows->displacements.count =
+    rows->row_counts.count = rows->reports.count = rows->poses.count = rows->displacements.count =
         rows->velocities.count = rows->extra_kinds.count = rows->extras.count =
             rows->extra_rates.count = rows->drawn_counts.count = rows->drawn_points.count =
                 rows->drawn_normals.count = 0;
@@ -165,7 +165,7 @@ fem_status frame_write(frame_rows *rows, fem_frame frame, fem_writer *out, fem_e
 
 void frame_rows_free(frame_rows *rows)
 {
-    void *lists[] = {rows->tallies.items,       rows->reports.items,       rows->poses.items,
+    void *lists[] = {rows->row_counts.items,    rows->reports.items,       rows->poses.items,
                      rows->displacements.items, rows->velocities.items,    rows->extras.items,
                      rows->extra_rates.items,   rows->drawn_normals.items, rows->extra_kinds.items,
                      rows->drawn_counts.items,  rows->drawn_points.items};

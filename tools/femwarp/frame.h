@@ -10,21 +10,21 @@ typedef FEM_LIST(float) triples;
 
 /* Starts as {0}. */
 typedef struct {
-    FEM_LIST(fem_row_counts) tallies;
+    FEM_LIST(fem_row_counts) row_counts;
     FEM_LIST(fem_report) reports;
     FEM_LIST(fem_pose) poses;
     triples displacements, velocities, extras, extra_rates, drawn_normals;
     fem_indices extra_kinds, drawn_counts;
-    cloud drawn_points;
+    point_list drawn_points;
 } frame_rows;
 
 /* Adds a body as it is. */
 void frame_add(frame_rows *rows, const fem_body_state *state);
 
-/* Adds a body with its nodes and its posed drawing warped. `growth` is the amount's rate [1/s]. */
+/* Adds a body with its nodes and posed render mesh warped. `growth` is d amount / dt [1/s]. */
 fem_status frame_add_warped(frame_rows *rows, const fem_body_state *state,
                             const fem_render_mesh *render_mesh, const warp *w, double growth,
-                            warp_tally *tally, fem_error *err);
+                            warp_counts *counts, fem_error *err);
 
 void frame_add_guide(frame_rows *rows, const guide *g);
 

@@ -3,9 +3,9 @@
 #include "geometry/primitives.h"
 
 static const double ROD = 0.0022, KNOB = 0.0085; /* radii, as shares of the size */
-/* Of a rod's radius. Rods that met exactly would be welded by an exporter, and could not part. */
+/* Extra length of a rod, over its radius. An exporter would weld rods that met exactly. */
 static const double OVERHANG = 0.3;
-enum { ROD_SIDES = 6, KNOB_STEPS = 2, ROD_LOOK = 0, KNOB_LOOK = 1 };
+enum { ROD_SIDES = 6, KNOB_STEPS = 2, ROD_MATERIAL = 0, KNOB_MATERIAL = 1 };
 
 static void add_vertex(guide *g, fem_vec3 centre, double radius, fem_vec3 normal)
 {
@@ -14,11 +14,11 @@ static void add_vertex(guide *g, fem_vec3 centre, double radius, fem_vec3 normal
         FEM_PUSH(g->normals, (float)normal.at[i]);
 }
 
-static void add_triangle(guide *g, uint32_t first, const uint32_t corners[3], uint32_t look)
+static void add_triangle(guide *g, uint32_t first, const uint32_t corners[3], uint32_t material)
 {
     for (int i = 0; i < 3; i++)
         FEM_PUSH(g->corners, first + corners[i]);
-    FEM_PUSH(g->looks, look);
+    FEM_PUSH(g->materials, material);
 }
 
 static void add_rod(guide *g, fem_vec3 from, fem_vec3 to, double radius)
@@ -32,12 +32,12 @@ static void add_rod(guide *g, fem_vec3 from, fem_vec3 to, double radius)
         add_vertex(g, fem_add_scaled(from, -OVERHANG * radius, along), radius, normal);
         add_vertex(g, fem_add_scaled(to, OVERHANG * radius, along), radius, normal);
         uint32_t own = 2 * side, next = 2 * ((side + 1) % ROD_SIDES);
-        add_triangle(g, first, (uint32_t[3]){own, next, next + 1}, ROD_LOOK);
-        add_triangle(g, first, (uint32_t[3]){own, next + 1, own + 1}, ROD_LOOK);
+        add_triangle(g, first, (uint32_t[3]){own, next, next + 1}, ROD_MATERIAL);
+        add_triangle(g, first, (uint32_t[3]){own, next + 1, own + 1}, ROD_MATERIAL);
     }
 }
 
-static void add_sketch(guide *g, const sketch *s, double size)
+static void add_control_net(guide *g, const control_net *s, double size)
 {
     for (size_t i = 0; i < s->links.count; i += 2)
         add_rod(g, s->points.items[s->links.items[i]], s->points.items[s->links.items[i + 1]],
@@ -48,23 +48,23 @@ static void add_sketch(guide *g, const sketch *s, double size)
         for (size_t v = 0; v < ball.vertex_count; v++)
             add_vertex(g, s->points.items[s->handles.items[i]], KNOB * size, ball.positions[v]);
         for (size_t t = 0; t < ball.triangle_count; t++)
-            add_triangle(g, first, ball.triangles[t], KNOB_LOOK);
+            add_triangle(g, first, ball.triangles[t], KNOB_MATERIAL);
     }
     fem_triangles_free(&ball);
 }
 
 void guide_shape(guide *g, const warp *w, double size)
 {
-    g->positions.count = g->normals.count = g->corners.count = g->looks.count = 0;
+    g->positions.count = g->normals.count = g->corners.count = g->materials.count = 0;
     for (size_t i = 0; i < w->chain->deformers.count; i++) {
         const deformer *d = &w->chain->deformers.items[i];
-        if (!d->kind->sketch)
+        if (!d->kind->control_net)
             continue;
-        sketch s = {0};
-        d->kind->sketch(d->self, w->amount, &s);
+        control_net s = {0};
+        d->kind->control_net(d->self, w->amount, &s);
         for (size_t p = 0; w->placed && p < s.points.count; p++)
             s.points.items[p] = fem_add(w->origin, fem_mat_apply(w->axes, s.points.items[p]));
-        add_sketch(g, &s, size);
+        add_control_net(g, &s, size);
         free(s.points.items);
         free(s.links.items);
         free(s.handles.items);
@@ -73,17 +73,17 @@ void guide_shape(guide *g, const warp *w, double size)
 
 fem_body guide_body(const guide *g)
 {
-    fem_render_material looks[] = {[ROD_LOOK] = {{0.03F, 0.05F, 0.09F, 1}, 0, 0.6F},
-                                   [KNOB_LOOK] = {{0.9F, 0.2F, 0.02F, 1}, 0, 0.4F}};
-    char names[][FEM_NAME_SIZE] = {[ROD_LOOK] = "rod", [KNOB_LOOK] = "knob"};
+    fem_render_material materials[] = {[ROD_MATERIAL] = {{0.03F, 0.05F, 0.09F, 1}, 0, 0.6F},
+                                       [KNOB_MATERIAL] = {{0.9F, 0.2F, 0.02F, 1}, 0, 0.4F}};
+    char names[][FEM_NAME_SIZE] = {[ROD_MATERIAL] = "rod", [KNOB_MATERIAL] = "knob"};
     fem_surface surface = {.vertex_count = g->positions.count,
                            .positions = g->positions.items,
                            .normals = (float(*)[3])g->normals.items,
-                           .triangle_count = g->looks.count,
+                           .triangle_count = g->materials.count,
                            .triangles = (uint32_t(*)[3])g->corners.items,
-                           .triangle_materials = g->looks.items,
-                           .material_count = FEM_COUNT(looks),
-                           .materials = looks,
+                           .triangle_materials = g->materials.items,
+                           .material_count = FEM_COUNT(materials),
+                           .materials = materials,
                            .material_names = names,
                            .material_images = (uint32_t[]){FEM_NONE, FEM_NONE}};
     fem_body body = fem_body_make("guide", FEM_SURFACE, 0, 0);
@@ -96,6 +96,6 @@ void guide_free(guide *g)
     free(g->positions.items);
     free(g->normals.items);
     free(g->corners.items);
-    free(g->looks.items);
+    free(g->materials.items);
     *g = (guide){0};
 }

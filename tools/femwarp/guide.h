@@ -1,5 +1,4 @@
-/* The lattices and wires of a chain as a body that can be drawn: rods, with a knob at each point
- * that the user places. */
+/* The lattices and wires of a chain as a visible body: rods, with a knob at each control point. */
 #ifndef FEMWARP_GUIDE_H
 #define FEMWARP_GUIDE_H
 
@@ -9,7 +8,7 @@
 typedef struct {
     FEM_LIST(fem_vec3) positions;
     FEM_LIST(float) normals;
-    fem_indices corners, looks;
+    fem_indices corners, materials;
 } guide;
 
 /* Makes the guide anew. Its counts do not depend on the amount, and are 0 if there is nothing to

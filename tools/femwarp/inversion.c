@@ -35,7 +35,7 @@ static double depth_of(const fem_mesh *mesh, const uint32_t face[4])
     return fem_dot(rise, fem_face_area(mesh->nodes, face));
 }
 
-static bool is_spoilt(const fem_mesh *before, const fem_mesh *after, const uint32_t face[4])
+static bool is_inverted(const fem_mesh *before, const fem_mesh *after, const uint32_t face[4])
 {
     fem_vec3 normal = fem_unit(fem_face_area(after->nodes, face));
     int size = fem_face_size(face);
@@ -52,7 +52,7 @@ fem_status inversion_check_faces(const fem_mesh *before, const fem_mesh *after, 
 {
     size_t count = 0;
     for (size_t f = 0; f < before->face_count; f++)
-        count += is_spoilt(before, after, before->faces[f]);
+        count += is_inverted(before, after, before->faces[f]);
     if (count == 0)
         return FEM_OK;
     return fem_fail(err, FEM_BAD_INPUT,

@@ -1,34 +1,33 @@
 #include "deformers/freeform.h"
-#include "film.h"
 #include "guide.h"
 #include "import/region.h"
 #include "input.h"
-#include "lattice/file.h"
-#include "lattice/shapes.h"
+#include "lattice/lattice.h"
+#include "recording.h"
 #include "reshape.h"
 #include "tool/inputs.h"
 
-enum { USUAL_FPS = 60, MOST_FRAMES = 1000000, MOST_FPS = 100000 };
+enum { DEFAULT_FPS = 60, MAX_FRAMES = 1000000, MAX_FPS = 100000 };
 
 typedef struct {
     fem_tool tool;
-    request request;
+    warp_request request;
     size_t threads;
     const char *save_path;
     bool starts_lattice;
-    lattice starter;
-    fem_region starter_region;
+    lattice new_lattice;
+    fem_region new_lattice_region;
 } program;
 
-static fem_status parse_starter(const fem_option *option, const char *text, fem_error *err)
+static fem_status parse_new_lattice(const fem_option *option, const char *text, fem_error *err)
 {
     program *p = option->target;
     p->tool.writes = FEM_WRITES_TEXT;
-    fem_region_free(&p->starter_region);
+    fem_region_free(&p->new_lattice_region);
     char *plan = NULL;
-    fem_status status = chain_split(&plan, &p->starter_region, text, err);
+    fem_status status = chain_split(&plan, &p->new_lattice_region, text, err);
     if (status == FEM_OK)
-        status = lattice_parse_plan(&p->starter, plan, err);
+        status = lattice_parse_shape(&p->new_lattice, plan, err);
     free(plan);
     return status;
 }
@@ -46,7 +45,7 @@ static fem_status check_options(const program *p, fem_error *err)
     const chain *c = &p->request.chain;
     bool drawable = false;
     for (size_t i = 0; i < c->deformers.count; i++)
-        drawable |= c->deformers.items[i].kind->sketch != NULL;
+        drawable |= c->deformers.items[i].kind->control_net != NULL;
     if (p->request.show && !drawable)
         return fem_fail(err, FEM_USAGE, "--show needs a --lattice, --drag or --wire to show");
     if (p->save_path && (!last_lattice(c) || strcmp(p->save_path, "-") == 0))
@@ -58,7 +57,8 @@ static fem_status check_options(const program *p, fem_error *err)
 }
 
 /* The vertices and nodes of the chosen bodies, as the deformers first see them. */
-static fem_status gather(cloud *points, const fem_scene *scene, const request *r, fem_error *err)
+static fem_status gather(point_list *points, const fem_scene *scene, const warp_request *r,
+                         fem_error *err)
 {
     points->count = 0;
     for (const fem_body *body = scene->bodies.items;
@@ -66,7 +66,7 @@ static fem_status gather(cloud *points, const fem_scene *scene, const request *r
         fem_surface surface = {0};
         fem_mesh mesh = {0};
         fem_placement place;
-        if (!request_takes(r, body))
+        if (!request_selects(r, body))
             continue;
         if (body->node_count > 0)
             FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &mesh, err));
@@ -85,30 +85,30 @@ static fem_status gather(cloud *points, const fem_scene *scene, const request *r
     return FEM_OK;
 }
 
-static fem_status write_starter(program *p, const fem_scene *scene, cloud *points)
+static fem_status write_new_lattice(program *p, const fem_scene *scene, point_list *points)
 {
-    warp_tally tally = {0};
+    warp_counts counts = {0};
     FEM_TRY(gather(points, scene, &p->request, &p->tool.err));
     warp_points(&(warp){&p->request.chain, .amount = 1}, points->items, NULL, points->count,
-                &tally);
-    FEM_TRY(warp_check(&tally, &p->tool.err));
-    if (p->starter_region.kind == FEM_REGION_ALL)
-        lattice_fit(&p->starter, points->items, points->count);
+                &counts);
+    FEM_TRY(warp_check(&counts, &p->tool.err));
+    if (p->new_lattice_region.kind == FEM_REGION_ALL)
+        lattice_fit(&p->new_lattice, points->items, points->count);
     else
-        lattice_fit_within(&p->starter, p->starter_region.box);
-    lattice_write(&p->starter, p->tool.output.file);
+        lattice_fit_within(&p->new_lattice, p->new_lattice_region.box);
+    lattice_write(&p->new_lattice, p->tool.output.file);
     return FEM_OK;
 }
 
-static fem_status write_asset(fem_tool *tool, fem_scene *scene, const request *r, warp_tally *tally,
-                              fem_text *notes)
+static fem_status write_asset(fem_tool *tool, fem_scene *scene, const warp_request *r,
+                              warp_counts *counts, fem_text *notes)
 {
     fem_placement place = {0};
     for (size_t b = scene->bodies.count; b-- > 0;) {
         fem_body *body = &scene->bodies.items[b];
-        if (!request_takes(r, body))
+        if (!request_selects(r, body))
             continue;
-        FEM_TRY(reshape_body(body, &r->chain, tally, notes, &tool->err));
+        FEM_TRY(reshape_body(body, &r->chain, counts, notes, &tool->err));
         FEM_TRY(fem_placement_get(body, &place, &tool->err));
     }
     if (r->show) {
@@ -121,10 +121,10 @@ static fem_status write_asset(fem_tool *tool, fem_scene *scene, const request *r
     return fem_tool_write_scene(tool, scene);
 }
 
-static fem_status work(program *p, fem_scene *scene, cloud *points, fem_text *notes)
+static fem_status work(program *p, fem_scene *scene, point_list *points, fem_text *notes)
 {
     fem_tool *tool = &p->tool;
-    request *r = &p->request;
+    warp_request *r = &p->request;
     FEM_TRY(check_options(p, &tool->err));
     FEM_TRY(input_read(tool, scene, &r->source));
     if (r->body_name)
@@ -134,14 +134,14 @@ static fem_status work(program *p, fem_scene *scene, cloud *points, fem_text *no
     r->size = fem_length(fem_aabb_size(fem_aabb_of(points->items, points->count)));
     FEM_TRY(chain_prepare(&r->chain, points, !scene->recorded, notes, &tool->err));
     if (p->starts_lattice)
-        return write_starter(p, scene, points);
-    warp_tally tally = {0};
-    FEM_TRY(scene->recorded || r->frames > 0 ? film_write(tool, scene, r, &tally)
-                                             : write_asset(tool, scene, r, &tally, notes));
-    if (tally.folded > 0)
+        return write_new_lattice(p, scene, points);
+    warp_counts counts = {0};
+    FEM_TRY(scene->recorded || r->frames > 0 ? write_warped_recording(tool, scene, r, &counts)
+                                             : write_asset(tool, scene, r, &counts, notes));
+    if (counts.folded > 0)
         fem_text_add(notes, "warning: the warp is flat or inside out at %zu vertices\n",
-                     tally.folded);
-    if (tally.moved == 0 && r->chain.deformers.count > 0 && !r->show)
+                     counts.folded);
+    if (counts.moved == 0 && r->chain.deformers.count > 0 && !r->show)
         fem_text_add(notes, "the warp moves nothing\n");
     return FEM_OK;
 }
@@ -164,7 +164,7 @@ static fem_status open_saved_lattice(fem_output *saved, program *p)
 static fem_status run(program *p)
 {
     fem_scene scene = {0};
-    cloud points = {0};
+    point_list points = {0};
     fem_text notes = {0};
     fem_output saved = {0};
     fem_status status = work(p, &scene, &points, &notes);
@@ -183,21 +183,21 @@ static fem_status run(program *p)
 
 static fem_status load_regions(program *p)
 {
-    request *r = &p->request;
+    warp_request *r = &p->request;
     fem_error *err = &p->tool.err;
     for (size_t i = 0; i < r->chain.deformers.count; i++)
         FEM_TRY(fem_region_load(&r->chain.deformers.items[i].region, r->source.assets, err));
-    FEM_TRY(fem_region_load(&p->starter_region, r->source.assets, err));
-    fem_vec3 size = fem_aabb_size(p->starter_region.box);
-    if (p->starter_region.kind != FEM_REGION_ALL && !(size.x > 0 && size.y > 0 && size.z > 0))
+    FEM_TRY(fem_region_load(&p->new_lattice_region, r->source.assets, err));
+    fem_vec3 size = fem_aabb_size(p->new_lattice_region.box);
+    if (p->new_lattice_region.kind != FEM_REGION_ALL && !(size.x > 0 && size.y > 0 && size.z > 0))
         return fem_fail(err, FEM_USAGE, "a lattice needs a region that has some volume");
     return FEM_OK;
 }
 
 int main(int argc, char **argv)
 {
-    program p = {.request = {.source = FEM_DEFAULT_SOURCE, .fps = USUAL_FPS}};
-    request *r = &p.request;
+    program p = {.request = {.source = FEM_DEFAULT_SOURCE, .fps = DEFAULT_FPS}};
+    warp_request *r = &p.request;
     const fem_option options[] = {
         {"twist", "AXIS,RATE", "degrees a metre about x, y or z; then ,FROM,TO to limit it",
          chain_option, .target = &r->chain},
@@ -214,15 +214,15 @@ int main(int argc, char **argv)
         {"falloff", "METRES", "outside the region before it [1/5 of the longest side]",
          chain_option_falloff, .target = &r->chain},
         {"new-lattice", "SHAPE", "write one as text: box, cylinder, sphere or free; then ,I,J,K",
-         parse_starter, .target = &p, .given = &p.starts_lattice},
+         parse_new_lattice, .target = &p, .given = &p.starts_lattice},
         {"save-lattice", "FILE", "write the last lattice, as the drags have left it",
          fem_option_text, .target = &p.save_path, .unrecorded = true},
         {"show", NULL, "add the lattices and wires as a body, for femview", fem_option_flag,
          .target = &r->show},
         {"frames", "N", "animate from nothing to the full effect", fem_option_count,
-         .target = &r->frames, .high = MOST_FRAMES},
+         .target = &r->frames, .high = MAX_FRAMES},
         {"fps", "N", "frames a second of that [60]", fem_option_real, .target = &r->fps,
-         .low = 1.0 / MOST_FPS, .high = MOST_FPS},
+         .low = 1.0 / MAX_FPS, .high = MAX_FPS},
         {"body", "NAME", "warp only this body [all]", fem_option_text, .target = &r->body_name},
         {"threads", "N", "the result does not depend on it [one per core]", fem_option_count,
          .target = &p.threads, .low = 1, .high = FEM_MAX_THREADS, .unrecorded = true},
@@ -244,7 +244,7 @@ int main(int argc, char **argv)
         status = run(&p);
     fem_team_stop(r->chain.team);
     chain_free(&r->chain);
-    lattice_free(&p.starter);
-    fem_region_free(&p.starter_region);
+    lattice_free(&p.new_lattice);
+    fem_region_free(&p.new_lattice_region);
     return fem_tool_finish(&p.tool, status);
 }

@@ -1,4 +1,4 @@
-/* What the user asks of femwarp. */
+/* The parsed options. */
 #ifndef FEMWARP_REQUEST_H
 #define FEMWARP_REQUEST_H
 
@@ -17,15 +17,15 @@ typedef struct {
     bool show;
 
     double size; /* the diagonal of what is deformed [m], once that is read */
-} request;
+} warp_request;
 
-static inline bool request_takes(const request *r, const fem_body *body)
+static inline bool request_selects(const warp_request *r, const fem_body *body)
 {
     return !r->body_name || strcmp(body->name, r->body_name) == 0;
 }
 
 /* The full warp, as it acts in the world on a body that has been placed but not simulated. */
-static inline warp request_placed(const request *r, const fem_placement *place)
+static inline warp request_placed(const warp_request *r, const fem_placement *place)
 {
     return (warp){&r->chain, 1, true, place->rotation, place->translation};
 }

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* The parts that follow the warp. Their arrays lie in the body or, once changed, in the pool. */
+/* The chunks that follow the warp. Their arrays lie in the body or, once changed, in the pool. */
 typedef struct {
     fem_surface surface;
     fem_mesh mesh;
@@ -18,41 +18,41 @@ typedef struct {
     fem_tears tears;
     fem_placement placement;
     fem_pool pool;
-} parts;
+} chunks;
 
 static const struct {
-    const fem_chunk_type *part;
+    const fem_chunk_type *type;
     size_t offset;
 } FOLLOWERS[] = {/* each after its sources */
-                 {&fem_surface_chunk, offsetof(parts, surface)},
-                 {&fem_mesh_chunk, offsetof(parts, mesh)},
-                 {&fem_collision_mesh_chunk, offsetof(parts, collision_mesh)},
-                 {&fem_tears_chunk, offsetof(parts, tears)},
-                 {&fem_skin_chunk, offsetof(parts, skin)},
-                 {&fem_placement_chunk, offsetof(parts, placement)}};
+                 {&fem_surface_chunk, offsetof(chunks, surface)},
+                 {&fem_mesh_chunk, offsetof(chunks, mesh)},
+                 {&fem_collision_mesh_chunk, offsetof(chunks, collision_mesh)},
+                 {&fem_tears_chunk, offsetof(chunks, tears)},
+                 {&fem_skin_chunk, offsetof(chunks, skin)},
+                 {&fem_placement_chunk, offsetof(chunks, placement)}};
 
-static void *own_copy(parts *p, const void *items, size_t count, size_t size)
+static void *own_copy(chunks *p, const void *items, size_t count, size_t size)
 {
     return items ? fem_pool_adopt(&p->pool, fem_copy(items, count, size)) : NULL;
 }
 
-static fem_vec3 *warped(parts *p, const warp *w, const fem_vec3 *points, size_t count,
-                        warp_tally *tally)
+static fem_vec3 *warped(chunks *p, const warp *w, const fem_vec3 *points, size_t count,
+                        warp_counts *counts)
 {
     fem_vec3 *copy = own_copy(p, points, count, sizeof *points);
-    warp_points(w, copy, NULL, copy ? count : 0, tally);
+    warp_points(w, copy, NULL, copy ? count : 0, counts);
     return copy;
 }
 
-static void warp_surface(parts *p, fem_surface *s, const warp *w, warp_tally *tally)
+static void warp_surface(chunks *p, fem_surface *s, const warp *w, warp_counts *counts)
 {
     s->positions = own_copy(p, s->positions, s->vertex_count, sizeof *s->positions);
     s->normals = own_copy(p, s->normals, s->vertex_count, sizeof *s->normals);
-    warp_points(w, s->positions, s->normals, s->vertex_count, tally);
+    warp_points(w, s->positions, s->normals, s->vertex_count, counts);
 }
 
-/* A thin shell keeps its thickness. A thick one's is stretched as space is, across the wall. */
-static void stretch_wall(parts *p, const fem_mesh *before, const warp *w)
+/* Scales a thick shell's thickness by det J / |cof(J) n|. A thin shell keeps its own. */
+static void stretch_wall(chunks *p, const fem_mesh *before, const warp *w)
 {
     p->mesh.thickness = own_copy(p, before->thickness, before->node_count, sizeof(double));
     for (size_t n = 0; n < before->node_count; n++) {
@@ -66,7 +66,7 @@ static void stretch_wall(parts *p, const fem_mesh *before, const warp *w)
     }
 }
 
-static void warp_placement(parts *p, const warp *w)
+static void warp_placement(chunks *p, const warp *w)
 {
     fem_placement *place = &p->placement;
     place->moves = own_copy(p, place->moves, place->move_count, sizeof *place->moves);
@@ -74,20 +74,20 @@ static void warp_placement(parts *p, const warp *w)
         place->moves[m].pivot = warp_move(w, place->moves[m].pivot, NULL);
 }
 
-static fem_status warp_parts(parts *p, const warp *w, warp_tally *tally, fem_error *err)
+static fem_status warp_chunks(chunks *p, const warp *w, warp_counts *counts, fem_error *err)
 {
     const fem_mesh before = p->mesh;
-    warp_surface(p, &p->surface, w, tally);
-    warp_surface(p, &p->skin.surface, w, tally);
+    warp_surface(p, &p->surface, w, counts);
+    warp_surface(p, &p->skin.surface, w, counts);
     p->collision_mesh.positions =
-        warped(p, w, p->collision_mesh.positions, p->collision_mesh.vertex_count, tally);
-    p->mesh.nodes = warped(p, w, before.nodes, before.node_count, tally);
-    p->mesh.inner = warped(p, w, before.inner, before.node_count, tally);
-    FEM_TRY(warp_check(tally, err));
+        warped(p, w, p->collision_mesh.positions, p->collision_mesh.vertex_count, counts);
+    p->mesh.nodes = warped(p, w, before.nodes, before.node_count, counts);
+    p->mesh.inner = warped(p, w, before.inner, before.node_count, counts);
+    FEM_TRY(warp_check(counts, err));
     if (before.inner)
         stretch_wall(p, &before, w);
     warp_placement(p, w);
-    p->mesh.cell_size = 0; /* its cubes are cubes no more */
+    p->mesh.cell_size = 0; /* it is no longer a voxel grid */
     p->mesh.grid_origin = fem_vec(0, 0, 0);
     if (p->skin.method == FEM_SKIN_TRILINEAR)
         p->skin.method = FEM_SKIN_BARYCENTRIC;
@@ -95,11 +95,11 @@ static fem_status warp_parts(parts *p, const warp *w, warp_tally *tally, fem_err
     return inversion_check_faces(&before, &p->mesh, err);
 }
 
-static void drop(fem_body *body, const fem_chunk_type *part, fem_text *tools)
+static void drop(fem_body *body, const fem_chunk_type *type, fem_text *tools)
 {
-    if (fem_body_has(body, part) && !(tools->items && strstr(tools->items, part->producer)))
-        fem_text_add(tools, "%s%s", tools->count ? " | " : "", part->producer);
-    fem_body_drop(body, part);
+    if (fem_body_has(body, type) && !(tools->items && strstr(tools->items, type->producer)))
+        fem_text_add(tools, "%s%s", tools->count ? " | " : "", type->producer);
+    fem_body_drop(body, type);
 }
 
 static void drop_stale(fem_body *body, fem_text *notes)
@@ -127,20 +127,20 @@ static void drop_stale(fem_body *body, fem_text *notes)
     free(tools.items);
 }
 
-fem_status reshape_body(fem_body *body, const chain *c, warp_tally *tally, fem_text *notes,
+fem_status reshape_body(fem_body *body, const chain *c, warp_counts *counts, fem_text *notes,
                         fem_error *err)
 {
-    parts p = {0};
+    chunks p = {0};
     for (size_t i = 0; i < FEM_COUNT(FOLLOWERS); i++)
-        if (fem_body_has(body, FOLLOWERS[i].part))
-            FEM_TRY(fem_body_get(body, FOLLOWERS[i].part, (char *)&p + FOLLOWERS[i].offset, err));
-    size_t moved_before = tally->moved;
-    fem_status status = warp_parts(&p, &(warp){c, .amount = 1}, tally, err);
-    if (status == FEM_OK && tally->moved > moved_before) {
+        if (fem_body_has(body, FOLLOWERS[i].type))
+            FEM_TRY(fem_body_get(body, FOLLOWERS[i].type, (char *)&p + FOLLOWERS[i].offset, err));
+    size_t moved_before = counts->moved;
+    fem_status status = warp_chunks(&p, &(warp){c, .amount = 1}, counts, err);
+    if (status == FEM_OK && counts->moved > moved_before) {
         drop_stale(body, notes);
         for (size_t i = 0; i < FEM_COUNT(FOLLOWERS); i++)
-            if (fem_body_has(body, FOLLOWERS[i].part))
-                fem_body_put(body, FOLLOWERS[i].part, (char *)&p + FOLLOWERS[i].offset);
+            if (fem_body_has(body, FOLLOWERS[i].type))
+                fem_body_put(body, FOLLOWERS[i].type, (char *)&p + FOLLOWERS[i].offset);
     }
     fem_pool_free(&p.pool);
     return status == FEM_OK ? FEM_OK : fem_fail_within(err, status, "body '%s'", body->name);

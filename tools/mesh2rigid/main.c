@@ -2,7 +2,7 @@
 #include "import/source.h"
 #include "rigid.h"
 
-static const double USUAL_DENSITY = 1000;       /* [kg/m^3] */
+static const double DEFAULT_DENSITY = 1000;     /* [kg/m^3] */
 static const double LEAST = 1e-12, MOST = 1e15; /* of a length, a density or a mass */
 
 typedef struct {
@@ -25,15 +25,16 @@ static fem_status make_shape(rigid_parts *parts, const request *r, const char *p
 {
     double scale = r->source.scale * r->source.unit;
     if (r->radius > 0) {
-        make_sphere(parts, scale * r->radius);
+        rigid_make_sphere(parts, scale * r->radius);
     } else if (r->box.x > 0) {
-        make_box(parts,
-                 fem_scale(r->source.z_up ? fem_vec(r->box.x, r->box.z, r->box.y) : r->box, scale));
+        rigid_make_box(
+            parts,
+            fem_scale(r->source.z_up ? fem_vec(r->box.x, r->box.z, r->box.y) : r->box, scale));
     } else {
         parts->model.assets = r->source.assets;
         FEM_TRY(fem_model_read(&parts->model, path, err));
         FEM_TRY(fem_source_apply(&r->source, &parts->model, err));
-        return make_mesh(parts, r->fixed, err);
+        return rigid_make_mesh(parts, r->fixed, err);
     }
     return fem_source_check_size(
         &(fem_source){.sized = true},
@@ -43,7 +44,7 @@ static fem_status make_shape(rigid_parts *parts, const request *r, const char *p
 
 static void set_mass(fem_rigid *rigid, const request *r)
 {
-    double density = r->density > 0 ? r->density : USUAL_DENSITY;
+    double density = r->density > 0 ? r->density : DEFAULT_DENSITY;
     if (r->mass > 0 && rigid->volume > 0)
         density = r->mass / rigid->volume;
     rigid->mass = r->mass > 0 && rigid->volume > 0 ? r->mass : density * rigid->volume;

@@ -5,13 +5,13 @@
 #include "import/repair/remesh.h"
 #include "rigid.h"
 
-static const double STRAY_OF_THICKNESS = 0.1; /* of 2 V / A, so that a thin wall stays one */
-enum { MOST_TRIES = 12 };
+static const double ERROR_OF_THICKNESS = 0.1; /* largest error, over the thickness 2 V / A */
+enum { MAX_TRIES = 12 };
 
-static void anchor_triangle(bool *anchored, const fem_triangles *mesh, size_t t)
+static void lock_triangle(bool *locked, const fem_triangles *mesh, size_t t)
 {
     for (int c = 0; c < 3; c++)
-        anchored[mesh->triangles[t][c]] = true;
+        locked[mesh->triangles[t][c]] = true;
 }
 
 static bool is_far(const fem_triangle_bvh *from, fem_vec3 point, double error)
@@ -19,21 +19,21 @@ static bool is_far(const fem_triangle_bvh *from, fem_vec3 point, double error)
     return fem_closest_point(from, point, error).triangle == FEM_NONE;
 }
 
-/* Measures both ways, at corners and centres. Anchors the model wherever the hull is too far from
- * it, and returns whether it was so anywhere. */
-static bool anchor_strays(bool *anchored, const fem_triangles *collision_mesh,
+/* Checks the two-sided distance at vertices and centroids. Locks the model's vertices wherever it
+ * exceeds `error`, and returns whether it did anywhere. */
+static bool lock_outliers(bool *locked, const fem_triangles *collision_mesh,
                           const fem_triangle_bvh *model, double error)
 {
     const fem_triangles *exact = &model->mesh;
     fem_triangle_bvh simplified = fem_triangle_bvh_build(*collision_mesh);
-    bool strayed = false;
+    bool exceeded = false;
     for (size_t v = 0; v < exact->vertex_count; v++)
         if (is_far(&simplified, exact->positions[v], error))
-            strayed = anchored[v] = true;
+            exceeded = locked[v] = true;
     for (size_t t = 0; t < exact->triangle_count; t++)
         if (is_far(&simplified, fem_triangle_centre(exact, t), error)) {
-            anchor_triangle(anchored, exact, t);
-            strayed = true;
+            lock_triangle(locked, exact, t);
+            exceeded = true;
         }
     for (size_t i = 0; i < collision_mesh->vertex_count + collision_mesh->triangle_count; i++) {
         fem_vec3 point =
@@ -42,37 +42,38 @@ static bool anchor_strays(bool *anchored, const fem_triangles *collision_mesh,
                 : fem_triangle_centre(collision_mesh, i - collision_mesh->vertex_count);
         fem_hit hit = fem_closest_point(model, point, HUGE_VAL);
         if (hit.distance > error) {
-            anchor_triangle(anchored, exact, hit.triangle);
-            strayed = true;
+            lock_triangle(locked, exact, hit.triangle);
+            exceeded = true;
         }
     }
     fem_triangle_bvh_free(&simplified);
-    return strayed;
+    return exceeded;
 }
 
-/* A quadric bounds only a mean, so the greatest distance is measured and mended. */
+/* Quadric error bounds only a mean, so the Hausdorff distance is checked and the pass repeated. */
 static fem_triangles simplify_within(const fem_triangles *exact, double error)
 {
     fem_triangle_bvh model = fem_triangle_bvh_build(*exact);
     fem_triangles collision_mesh = fem_triangles_copy(exact);
-    bool *anchored = FEM_NEW(bool, exact->vertex_count);
-    fem_simplify_options detail = {.tolerance = error / 3, .longest = HUGE_VAL, .locked = anchored};
-    for (int attempt = 0; attempt < MOST_TRIES; attempt++) {
+    bool *locked = FEM_NEW(bool, exact->vertex_count);
+    fem_simplify_options detail = {.tolerance = error / 3, .longest = HUGE_VAL, .locked = locked};
+    for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
         fem_simplify(&collision_mesh, detail);
-        if (!anchor_strays(anchored, &collision_mesh, &model, error))
+        if (!lock_outliers(locked, &collision_mesh, &model, error))
             break;
         detail.tolerance /= 1.2;
         fem_triangles_free(&collision_mesh);
         collision_mesh = fem_triangles_copy(exact);
     }
-    free(anchored);
+    free(locked);
     fem_triangle_bvh_free(&model);
     return collision_mesh;
 }
 
 static double allowed_error(const fem_triangles *mesh)
 {
-    return HULL_ERROR * fem_length(fem_aabb_size(fem_aabb_of(mesh->positions, mesh->vertex_count)));
+    return COLLISION_ERROR *
+           fem_length(fem_aabb_size(fem_aabb_of(mesh->positions, mesh->vertex_count)));
 }
 
 static void make_closed(rigid_parts *parts, const fem_repaired_surface *solid)
@@ -81,7 +82,7 @@ static void make_closed(rigid_parts *parts, const fem_repaired_surface *solid)
     fem_moments moments = fem_triangles_moments(&boundary),
                 summed = fem_triangles_moments(&solid->surfaces);
     double thickness = 2 * moments.volume / fem_triangles_area(&boundary);
-    /* The shells count an overlap twice, and a new boundary thickens thin walls: both err high. */
+    /* Both volumes err high: the shells count overlaps twice, and remeshing thickens walls. */
     if (summed.volume > 0 && summed.volume < moments.volume)
         moments = summed;
     double most = fem_repaired_max_volume(solid);
@@ -94,7 +95,7 @@ static void make_closed(rigid_parts *parts, const fem_repaired_surface *solid)
                                .centre = moments.centre,
                                .inertia = moments.inertia};
     parts->collision_mesh = simplify_within(
-        &boundary, fem_min(allowed_error(&boundary), STRAY_OF_THICKNESS * thickness));
+        &boundary, fem_min(allowed_error(&boundary), ERROR_OF_THICKNESS * thickness));
     fem_triangles_free(&boundary);
 }
 
@@ -121,7 +122,7 @@ static bool has_border(const fem_triangles *mesh)
     return found;
 }
 
-fem_status make_mesh(rigid_parts *parts, bool obstacle, fem_error *err)
+fem_status rigid_make_mesh(rigid_parts *parts, bool obstacle, fem_error *err)
 {
     fem_text notes = {0};
     fem_patches patches = {0};

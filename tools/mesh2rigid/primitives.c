@@ -1,9 +1,9 @@
 #include "geometry/primitives.h"
 #include "rigid.h"
 
-enum { SURFACE_STEPS = 16, HULL_STEPS = 8 }; /* along a quarter of the sphere's equator */
+enum { SURFACE_STEPS = 16, COLLISION_STEPS = 8 }; /* along a quarter of the sphere's equator */
 
-void make_sphere(rigid_parts *parts, double radius)
+void rigid_make_sphere(rigid_parts *parts, double radius)
 {
     fem_triangles drawn = fem_sphere_mesh(radius, SURFACE_STEPS);
     fem_model_from_triangles(&parts->model, &drawn);
@@ -11,7 +11,7 @@ void make_sphere(rigid_parts *parts, double radius)
     fem_surface *s = &parts->model.surface;
     for (size_t v = 0; v < s->vertex_count; v++)
         fem_to_floats(s->normals[v], fem_unit(s->positions[v]));
-    parts->collision_mesh = fem_sphere_mesh(radius, HULL_STEPS);
+    parts->collision_mesh = fem_sphere_mesh(radius, COLLISION_STEPS);
     double volume = 4 * FEM_PI / 3 * radius * radius * radius;
     parts->rigid = (fem_rigid){.shape = FEM_RIGID_SPHERE,
                                .half_size = fem_vec(radius, radius, radius),
@@ -20,7 +20,7 @@ void make_sphere(rigid_parts *parts, double radius)
                                .inertia = fem_mat_diagonal(0.4 * volume * radius * radius)};
 }
 
-void make_box(rigid_parts *parts, fem_vec3 size)
+void rigid_make_box(rigid_parts *parts, fem_vec3 size)
 {
     parts->collision_mesh = fem_box_mesh(size);
     fem_model_from_triangles(&parts->model, &parts->collision_mesh);

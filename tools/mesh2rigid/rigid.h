@@ -1,12 +1,12 @@
-/* The three parts of a rigid body, at a density of 1. */
+/* The render mesh, collision mesh and mass properties of a rigid body, at a density of 1. */
 #ifndef MESH2RIGID_RIGID_H
 #define MESH2RIGID_RIGID_H
 
 #include "body/rigid.h"
 #include "import/model.h"
 
-/* The most that the hull of a mesh lies from the model, as a share of the model's diagonal. */
-#define HULL_ERROR 0.002
+/* Largest distance of the collision mesh from the model, over the model's diagonal. */
+#define COLLISION_ERROR 0.002
 
 typedef struct {
     fem_model model;
@@ -14,10 +14,10 @@ typedef struct {
     fem_rigid rigid; /* `mass` and `inertia` are for a density of 1 */
 } rigid_parts;
 
-void make_sphere(rigid_parts *parts, double radius);
-void make_box(rigid_parts *parts, fem_vec3 size);
+void rigid_make_sphere(rigid_parts *parts, double radius);
+void rigid_make_box(rigid_parts *parts, fem_vec3 size);
 
 /* From the model in `parts`. An obstacle may be an open surface, and then has no mass. */
-fem_status make_mesh(rigid_parts *parts, bool obstacle, fem_error *err);
+fem_status rigid_make_mesh(rigid_parts *parts, bool obstacle, fem_error *err);
 
 #endif

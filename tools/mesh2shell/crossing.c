@@ -1,6 +1,6 @@
 #include "crossing.h"
 
-static const double TOUCH = 1e-12; /* of a triangle's size: so near counts as on it */
+static const double TOUCH = 1e-12; /* contact tolerance, over a triangle's size */
 
 plane plane_of(const fem_triangles *mesh, uint32_t triangle)
 {
@@ -10,8 +10,8 @@ plane plane_of(const fem_triangles *mesh, uint32_t triangle)
     return (plane){origin, normal, TOUCH * sqrt(fem_dot(normal, normal) * fem_dot(side, side))};
 }
 
-/* The sides of a triangle that reach the plane of another, and have no end in common with it. Side
- * i runs from corner i to the next, and is bit i. */
+/* A mask of the edges of `from` that reach the plane of `to` and share no vertex with it. Bit i is
+ * the edge from corner i to the next. */
 static inline unsigned sides_reaching(double heights[3], const fem_triangles *mesh,
                                       const plane *level, uint32_t from, uint32_t to)
 {
@@ -24,7 +24,7 @@ static inline unsigned sides_reaching(double heights[3], const fem_triangles *me
         below |= (unsigned)(heights[i] < -level->slack) << i;
         own |= (unsigned)((v != others[0]) & (v != others[1]) & (v != others[2])) << i;
     }
-    /* Times 9 and over 2 puts each corner's bit at the corner before. */
+    /* x * 9 / 2 rotates the low three bits, so that bit i holds corner i + 1. */
     return ((above ^ above * 9 / 2) | (below ^ below * 9 / 2)) & own & own * 9 / 2;
 }
 

@@ -1,4 +1,4 @@
-/* Whether two triangles of one mesh cross. */
+/* Triangle-triangle intersection within one mesh. */
 #ifndef MESH2SHELL_CROSSING_H
 #define MESH2SHELL_CROSSING_H
 
@@ -6,7 +6,7 @@
 
 typedef struct {
     fem_vec3 origin, normal; /* the normal is twice the area long */
-    double slack;            /* a product with it that is this small counts as 0 */
+    double slack;            /* tolerance on (x - origin) . normal */
 } plane;
 
 plane plane_of(const fem_triangles *mesh, uint32_t triangle);

@@ -4,23 +4,22 @@
 #include "import/repair/patches.h"
 #include "walls.h"
 
-static const double TINY_STEP = 0.05;       /* of a node's depth: it stops below this */
-static const double LEAST_THICKNESS = 0.01; /* of that asked for: no node is given less matter */
-static const double NEARLY = 0.9;           /* of the thickness, for the report */
+static const double TINY_STEP = 0.05;     /* least step, over the node's depth */
+static const double MIN_THICKNESS = 0.01; /* over the requested thickness */
+static const double NEARLY = 0.9;         /* of the thickness, for the report */
 
 typedef struct {
     walls walls;
-    size_t step_count;
     double *depths;
     double *steps; /* 0 once a node has stopped */
-} advance;
+} extruder;
 
 struct extrusion_method {
     const char *name;
-    void (*step)(advance *a);
+    void (*step)(extruder *a);
 };
 
-static void halve_step(advance *a, size_t node)
+static void halve_step(extruder *a, size_t node)
 {
     a->steps[node] /= 2;
     if (a->steps[node] < TINY_STEP * a->depths[node])
@@ -44,7 +43,7 @@ static bool node_is_clear(const walls *w, size_t node)
     return true;
 }
 
-static void step_each_vertex(advance *a)
+static void step_each_vertex(extruder *a)
 {
     for (size_t n = 0; n < a->walls.node_count; n++)
         while (a->steps[n] > 0) {
@@ -58,7 +57,7 @@ static void step_each_vertex(advance *a)
         }
 }
 
-/* Takes the triangle's corners that are still ahead off that list, and adds them to `blocked`. */
+/* Clears `ahead` for the triangle's inner corners that have it, and adds them to `blocked`. */
 static void block(fem_indices *blocked, bool *ahead, const walls *w, uint32_t triangle)
 {
     for (int i = 0; i < 3; i++) {
@@ -85,8 +84,8 @@ static void find_blocked(fem_indices *blocked, bool *ahead, const walls *w, cons
     }
 }
 
-/* A vertex that moves back can meet one that has not, so the test goes on until none moves back. */
-static void step_whole_front(advance *a)
+/* Steps all vertices, then retracts those that collide, until a retraction causes no more. */
+static void step_whole_front(extruder *a)
 {
     walls *w = &a->walls;
     bool *ahead = FEM_NEW(bool, w->node_count);
@@ -128,7 +127,7 @@ fem_status extrusion_option(const fem_option *option, const char *text, fem_erro
 }
 
 /* Keeps each step within the node's path, and returns whether any is left. */
-static bool trim_steps(advance *a)
+static bool trim_steps(extruder *a)
 {
     bool any = false;
     for (size_t n = 0; n < a->walls.node_count; n++) {
@@ -139,7 +138,7 @@ static bool trim_steps(advance *a)
     return any;
 }
 
-static void store(fem_mesh *mesh, const advance *a, double asked, fem_pool *pool, fem_text *notes)
+static void store(fem_mesh *mesh, const extruder *a, double asked, fem_pool *pool, fem_text *notes)
 {
     size_t count = mesh->node_count, reached = 0;
     mesh->inner = FEM_TAKE(pool, fem_vec3, count);
@@ -148,17 +147,17 @@ static void store(fem_mesh *mesh, const advance *a, double asked, fem_pool *pool
     for (size_t n = 0; n < count; n++) {
         double thickness = a->depths[n] * a->walls.paths[n].slant;
         mesh->inner[n] = a->walls.mesh.positions[count + n];
-        mesh->thickness[n] = fem_max(thickness, LEAST_THICKNESS * asked);
+        mesh->thickness[n] = fem_max(thickness, MIN_THICKNESS * asked);
         least = fem_min(least, thickness);
         sum += thickness;
         reached += thickness >= NEARLY * asked;
     }
-    size_t excused = a->walls.excused.count;
-    if (excused > 0)
+    size_t ignored = a->walls.ignored.count;
+    if (ignored > 0)
         fem_text_add(notes,
                      "warning: the surface crosses, touches or branches at %zu pair%s of "
                      "triangles: their walls overlap, and may be thin nearby\n",
-                     excused, fem_plural(excused));
+                     ignored, fem_plural(ignored));
     fem_text_add(
         notes,
         "the wall is %.3g m thick on average and %.3g m at least; %.0f%% of the nodes come "
@@ -171,8 +170,8 @@ fem_status extrude(fem_mesh *mesh, const extrusion *how, double thickness, fem_p
 {
     fem_collision_mesh outer = fem_shell_collision_mesh(mesh);
     path *paths = paths_plan(&FEM_TRIANGLES_OF(outer), thickness);
-    advance a = {walls_start(&FEM_TRIANGLES_OF(outer), paths), how->step_count,
-                 FEM_NEW(double, mesh->node_count), FEM_NEW(double, mesh->node_count)};
+    extruder a = {walls_start(&FEM_TRIANGLES_OF(outer), paths), FEM_NEW(double, mesh->node_count),
+                  FEM_NEW(double, mesh->node_count)};
     for (size_t n = 0; n < mesh->node_count; n++) {
         a.depths[n] = paths[n].start;
         a.steps[n] = paths[n].goal / (double)how->step_count;

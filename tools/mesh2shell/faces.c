@@ -8,7 +8,7 @@
 
 /* A quad is one flat element only while its corners' normals stay within about 18 degrees of its
  * own, and each corner spans this share of its area. */
-static const double LEAST_ALIGNMENT = 0.95, LEAST_CORNER = 0.02;
+static const double MIN_ALIGNMENT = 0.95, MIN_CORNER = 0.02;
 static const double FLAT = 1e-6; /* a triangle's height over its longest side */
 
 static void drop_flat(fem_triangles *mesh, fem_text *notes)
@@ -28,7 +28,7 @@ static void drop_flat(fem_triangles *mesh, fem_text *notes)
     mesh->triangle_count = kept;
 }
 
-static void turn_outward(fem_triangles *mesh)
+static void orient_outward(fem_triangles *mesh)
 {
     size_t count = mesh->triangle_count;
     uint32_t *rings = fem_triangles_edge_rings(mesh), *parts = fem_sets_new(count);
@@ -51,14 +51,14 @@ static void turn_outward(fem_triangles *mesh)
     free(rings);
 }
 
-/* Winds the model's triangles as they are in `mended`. `welded` has the model's own. */
-static void turn_model(fem_model *model, const fem_triangles *welded, const fem_triangles *mended)
+/* Gives the model's triangles the winding of `repaired`. `welded` has the model's own. */
+static void flip_model(fem_model *model, const fem_triangles *welded, const fem_triangles *repaired)
 {
     fem_map thirds = {0};
-    for (uint32_t side = 0; side < 3 * mended->triangle_count; side++)
-        *fem_map_at(&thirds, fem_pair_key(fem_half_edge_start(mended, side),
-                                          fem_half_edge_end(mended, side))) =
-            fem_half_edge_end(mended, fem_half_edge_next(side));
+    for (uint32_t side = 0; side < 3 * repaired->triangle_count; side++)
+        *fem_map_at(&thirds, fem_pair_key(fem_half_edge_start(repaired, side),
+                                          fem_half_edge_end(repaired, side))) =
+            fem_half_edge_end(repaired, fem_half_edge_next(side));
     bool *turned = FEM_NEW(bool, welded->triangle_count);
     for (uint32_t side = 0; side < 3 * welded->triangle_count; side++)
         turned[side / 3] |= fem_map_get(&thirds, fem_pair_key(fem_half_edge_end(welded, side),
@@ -76,7 +76,7 @@ static bool is_good_quad(const fem_vec3 *positions, const uint32_t quad[4])
         const uint32_t corner[4] = {quad[i], quad[(i + 1) % 4], quad[(i + 2) % 4], FEM_NONE};
         fem_vec3 own = fem_face_area(positions, corner);
         if (fem_dot(own, normal) <=
-            fem_max(LEAST_ALIGNMENT * fem_length(own), LEAST_CORNER * fem_length(area)))
+            fem_max(MIN_ALIGNMENT * fem_length(own), MIN_CORNER * fem_length(area)))
             return false;
     }
     return true;
@@ -98,23 +98,23 @@ static bool find_quad(uint32_t quad[4], const fem_triangles *mesh, size_t t,
     return false;
 }
 
-static void gather_faces(fem_mesh *mesh, const fem_triangles *mended, const fem_map *diagonals,
+static void gather_faces(fem_mesh *mesh, const fem_triangles *repaired, const fem_map *diagonals,
                          fem_pool *pool)
 {
-    mesh->nodes = FEM_TAKE(pool, fem_vec3, mended->vertex_count);
-    mesh->faces = fem_pool_alloc(pool, mended->triangle_count, sizeof *mesh->faces);
-    uint32_t *numbers = FEM_NEW(uint32_t, mended->vertex_count); /* 1 + each one's node */
-    for (size_t t = 0; t < mended->triangle_count; t++) {
+    mesh->nodes = FEM_TAKE(pool, fem_vec3, repaired->vertex_count);
+    mesh->faces = fem_pool_alloc(pool, repaired->triangle_count, sizeof *mesh->faces);
+    uint32_t *numbers = FEM_NEW(uint32_t, repaired->vertex_count); /* 1 + each one's node */
+    for (size_t t = 0; t < repaired->triangle_count; t++) {
         uint32_t *face = mesh->faces[mesh->face_count++];
-        if (find_quad(face, mended, t, diagonals)) {
+        if (find_quad(face, repaired, t, diagonals)) {
             t++;
         } else {
-            memcpy(face, mended->triangles[t], sizeof *mended->triangles);
+            memcpy(face, repaired->triangles[t], sizeof *repaired->triangles);
             face[3] = FEM_NONE;
         }
         for (int i = 0; i < fem_face_size(face); i++) {
             if (!numbers[face[i]]) {
-                mesh->nodes[mesh->node_count++] = mended->positions[face[i]];
+                mesh->nodes[mesh->node_count++] = repaired->positions[face[i]];
                 numbers[face[i]] = (uint32_t)mesh->node_count;
             }
             face[i] = numbers[face[i]] - 1;
@@ -132,15 +132,15 @@ fem_status faces_of_model(fem_mesh *mesh, fem_model *model, bool keep_quads, fem
         if (surface->starts_quad[t])
             *fem_map_at(&diagonals, fem_edge_key(welded.triangles[t][0], welded.triangles[t][2])) =
                 1;
-    fem_triangles mended = fem_triangles_copy(&welded);
-    drop_flat(&mended, &model->notes);
-    if (mended.triangle_count > 0) {
-        fem_patches_orient(&mended, &model->notes);
-        turn_outward(&mended);
-        turn_model(model, &welded, &mended);
-        gather_faces(mesh, &mended, &diagonals, &model->pool);
+    fem_triangles repaired = fem_triangles_copy(&welded);
+    drop_flat(&repaired, &model->notes);
+    if (repaired.triangle_count > 0) {
+        fem_patches_orient(&repaired, &model->notes);
+        orient_outward(&repaired);
+        flip_model(model, &welded, &repaired);
+        gather_faces(mesh, &repaired, &diagonals, &model->pool);
     }
-    fem_triangles_free(&mended);
+    fem_triangles_free(&repaired);
     fem_triangles_free(&welded);
     fem_map_free(&diagonals);
     if (mesh->face_count == 0)

@@ -1,4 +1,4 @@
-/* From a model as people save it to the faces of a shell. */
+/* Turns a model into the faces of a shell. */
 #ifndef MESH2SHELL_FACES_H
 #define MESH2SHELL_FACES_H
 
@@ -11,5 +11,9 @@ fem_status faces_of_model(fem_mesh *mesh, fem_model *model, bool keep_quads, fem
 
 /* Cuts every face into four, and keeps the shape. */
 void faces_refine(fem_mesh *mesh, fem_pool *pool);
+
+/* Flips the edge opposite a very obtuse corner, if that lowers the largest angle and hardly changes
+ * the surface. No node moves. */
+void faces_flip_slivers(fem_mesh *mesh);
 
 #endif

@@ -1,11 +1,10 @@
 #include "extrude.h"
 #include "faces.h"
 #include "import/source.h"
-#include "slivers.h"
 
-static const double USUAL_THICKNESS = 0.005; /* of the longest side */
-static const double LEAST_THICKNESS = 1e-9;  /* [m] */
-enum { MOST_FACES = 4000000, MOST_REFINEMENTS = 10, USUAL_STEPS = 5, MOST_STEPS = 100 };
+static const double DEFAULT_THICKNESS = 0.005; /* of the longest side */
+static const double MIN_THICKNESS = 1e-9;      /* [m] */
+enum { MAX_FACES = 4000000, MAX_REFINEMENTS = 10, DEFAULT_STEPS = 5, MAX_STEPS = 100 };
 
 typedef struct {
     fem_source source;
@@ -19,7 +18,7 @@ static fem_status set_thickness(fem_mesh *mesh, const request *r, fem_model *mod
 {
     fem_vec3 size = fem_aabb_size(fem_aabb_of(mesh->nodes, mesh->node_count));
     double longest = fem_max(size.x, fem_max(size.y, size.z));
-    double thickness = r->thickness > 0 ? r->thickness : USUAL_THICKNESS * longest;
+    double thickness = r->thickness > 0 ? r->thickness : DEFAULT_THICKNESS * longest;
     if (thickness > longest)
         return fem_fail(err, FEM_BAD_INPUT,
                         "the model is %g m long, so it cannot be %g m thick: --thickness is in "
@@ -37,11 +36,11 @@ static fem_status build(fem_mesh *mesh, fem_model *model, const request *r, fem_
 {
     FEM_TRY(fem_source_apply(&r->source, model, err));
     FEM_TRY(faces_of_model(mesh, model, !r->triangles, err));
-    slivers_flip(mesh);
+    faces_flip_slivers(mesh);
     size_t planned = mesh->face_count << 2 * r->refinements;
-    if (planned > MOST_FACES)
+    if (planned > MAX_FACES)
         return fem_fail(err, FEM_BAD_INPUT, "that makes %zu faces, expected at most %d", planned,
-                        MOST_FACES);
+                        MAX_FACES);
     for (size_t i = 0; i < r->refinements; i++)
         faces_refine(mesh, &model->pool);
     return set_thickness(mesh, r, model, err);
@@ -64,16 +63,16 @@ static fem_status write_body(fem_tool *tool, const fem_mesh *mesh, const fem_mod
 
 int main(int argc, char **argv)
 {
-    request r = {.source = FEM_DEFAULT_SOURCE, .extrusion.step_count = USUAL_STEPS};
+    request r = {.source = FEM_DEFAULT_SOURCE, .extrusion.step_count = DEFAULT_STEPS};
     const fem_option options[] = {
         {"thickness", "T", "of the wall, in metres [1/200 of the longest side]", fem_option_real,
-         .target = &r.thickness, .low = LEAST_THICKNESS, .high = 1 / LEAST_THICKNESS},
+         .target = &r.thickness, .low = MIN_THICKNESS, .high = 1 / MIN_THICKNESS},
         {"extrude", "METHOD", "a thick shell, built inward: by vertex or front", extrusion_option,
          .target = &r.extrusion.method},
         {"steps", "K", "in which --extrude moves the inner wall [5]", fem_option_count,
-         .target = &r.extrusion.step_count, .low = 1, .high = MOST_STEPS},
+         .target = &r.extrusion.step_count, .low = 1, .high = MAX_STEPS},
         {"refine", "N", "cut every face into four, N times over [0]", fem_option_count,
-         .target = &r.refinements, .high = MOST_REFINEMENTS},
+         .target = &r.refinements, .high = MAX_REFINEMENTS},
         {"triangles", NULL, "cut every quad into two triangles", fem_option_flag,
          .target = &r.triangles},
         FEM_SOURCE_OPTIONS(r.source),

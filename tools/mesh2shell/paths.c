@@ -3,14 +3,14 @@
 #include "geometry/half_edge.h"
 #include "geometry/triangle_bvh.h"
 
-/* The cosine between a path and the inward normal of each face round it: one that is enough, and
- * one that is not worth looking for. */
+/* Cosines between a path and the inward normals of the faces round it: one that is good enough, and
+ * one below which the search stops. */
 static const double GOOD_COSINE = 0.25, HOPELESS_COSINE = 1e-3;
-static const double LEAST_SLANT = 0.5; /* a sharper crease than a cube's corner is left thinner */
-static const double HALFWAY = 0.49;    /* walls that face each other keep a gap */
-static const double START = 1e-4;      /* of the thickness, or of the lowest triangle at the node */
-static const double STEEPEST = 1;      /* change of depth, over the distance along the surface */
-enum { MOST_TURNS = 10000, MOST_PASSES = 40 };
+static const double MIN_SLANT = 0.5; /* a sharper crease than a cube's corner is left thinner */
+static const double HALFWAY = 0.49;  /* walls that face each other keep a gap */
+static const double START = 1e-4;    /* first depth, over the thickness or least triangle height */
+static const double STEEPEST = 1;    /* largest slope of depth along the surface */
+enum { MAX_TURNS = 10000, MAX_PASSES = 40 };
 
 typedef struct {
     const fem_triangles *outer;
@@ -19,17 +19,17 @@ typedef struct {
     double *angles;   /* at the start of each side, as a share of all round that vertex */
     double *lengths;  /* of each side */
     bool *on_rim;
-} surround;
+} surface_info;
 
-static surround survey(const fem_triangles *outer)
+static surface_info analyse_surface(const fem_triangles *outer)
 {
     size_t side_count = 3 * outer->triangle_count;
-    surround s = {outer,
-                  fem_half_edges_by_vertex(outer),
-                  FEM_NEW(fem_vec3, outer->triangle_count),
-                  FEM_NEW(double, side_count),
-                  FEM_NEW(double, side_count),
-                  FEM_NEW(bool, outer->vertex_count)};
+    surface_info s = {outer,
+                      fem_half_edges_by_vertex(outer),
+                      FEM_NEW(fem_vec3, outer->triangle_count),
+                      FEM_NEW(double, side_count),
+                      FEM_NEW(double, side_count),
+                      FEM_NEW(bool, outer->vertex_count)};
     uint32_t *rings = fem_triangles_edge_rings(outer);
     double *totals = FEM_NEW(double, outer->vertex_count);
     for (uint32_t side = 0; side < side_count; side++) {
@@ -55,11 +55,11 @@ static surround survey(const fem_triangles *outer)
 typedef struct {
     double least, mean; /* cosines */
     fem_vec3 worst;     /* the normal that gives the least */
-} agreement;
+} alignment;
 
-static agreement agree(const surround *s, size_t v, fem_vec3 direction)
+static alignment align(const surface_info *s, size_t v, fem_vec3 direction)
 {
-    agreement found = {.least = HUGE_VAL};
+    alignment found = {.least = HUGE_VAL};
     for (uint32_t i = s->fans.start[v]; i < s->fans.start[v + 1]; i++) {
         uint32_t side = s->fans.members[i];
         double cosine = fem_dot(direction, s->inward[side / 3]);
@@ -72,20 +72,20 @@ static agreement agree(const surround *s, size_t v, fem_vec3 direction)
     return found;
 }
 
-/* The mean of the normals, by angle. If that grazes a face it is turned towards the point of their
- * convex hull that is nearest to zero, which has the greatest least cosine (Gilbert, 1966). */
-static fem_vec3 inward_normal(const surround *s, size_t v)
+/* The angle-weighted mean normal. If that grazes a face, it moves towards the minimum-norm point of
+ * the normals' convex hull, which maximises the least cosine (Gilbert, 1966). */
+static fem_vec3 inward_normal(const surface_info *s, size_t v)
 {
     fem_vec3 point = {0}, best = s->inward[s->fans.members[s->fans.start[v]] / 3];
     for (uint32_t i = s->fans.start[v]; i < s->fans.start[v + 1]; i++)
         point =
             fem_add_scaled(point, s->angles[s->fans.members[i]], s->inward[s->fans.members[i] / 3]);
     double most = -HUGE_VAL;
-    for (int turn = 0; turn < MOST_TURNS; turn++) {
+    for (int turn = 0; turn < MAX_TURNS; turn++) {
         double bound = fem_length(point); /* no direction has a greater least cosine */
         if (bound < HOPELESS_COSINE || most >= fem_min(GOOD_COSINE, 0.9 * bound))
             break;
-        agreement found = agree(s, v, fem_unit(point));
+        alignment found = align(s, v, fem_unit(point));
         if (turn == 0 || found.least > fem_max(most, 0)) {
             most = found.least;
             best = fem_unit(point);
@@ -98,26 +98,26 @@ static fem_vec3 inward_normal(const surround *s, size_t v)
 }
 
 /* The offset along a direction that makes a wall of unit thickness. */
-static fem_vec3 mitre(fem_vec3 direction, agreement found)
+static fem_vec3 mitre(fem_vec3 direction, alignment found)
 {
-    return fem_scale(direction, 1 / fem_max(found.mean, LEAST_SLANT));
+    return fem_scale(direction, 1 / fem_max(found.mean, MIN_SLANT));
 }
 
-/* Normals that lie closer together than the wall is thick soon run into each other at a crease or a
- * wrinkle. Diffusing them over about their depth fans them out, and leaves a coarse mesh alone. */
-static void fan_out(path *paths, const surround *s, double thickness)
+/* Smooths the directions over about their depth, so that neighbouring paths do not cross at a
+ * crease. A mesh coarser than the thickness hardly changes. */
+static void smooth_directions(path *paths, const surface_info *s, double thickness)
 {
     size_t count = s->outer->vertex_count;
     fem_vec3 *own = FEM_NEW(fem_vec3, count);
     double *needed = FEM_NEW(double, count);
     for (size_t v = 0; v < count; v++) {
-        agreement found = agree(s, v, paths[v].direction);
+        alignment found = align(s, v, paths[v].direction);
         own[v] = mitre(paths[v].direction, found);
         needed[v] = fem_clamp(found.least, 0, GOOD_COSINE);
     }
     fem_vec3 *offsets = fem_copy(own, count, sizeof *own);
     double cells = thickness * thickness * (double)count / fem_triangles_area(s->outer);
-    int passes = (int)fem_min(2 + 6 * cells, MOST_PASSES);
+    int passes = (int)fem_min(2 + 6 * cells, MAX_PASSES);
     for (int pass = 0; pass < passes; pass++)
         for (size_t v = 0; v < count; v++) {
             fem_vec3 sum = own[v];
@@ -129,7 +129,7 @@ static void fan_out(path *paths, const surround *s, double thickness)
                                      offsets[fem_half_edge_end(s->outer, side)]);
             }
             fem_vec3 direction = fem_unit(sum);
-            agreement found = agree(s, v, direction);
+            alignment found = align(s, v, direction);
             if (found.least > needed[v]) {
                 paths[v].direction = direction;
                 offsets[v] = mitre(direction, found);
@@ -140,7 +140,7 @@ static void fan_out(path *paths, const surround *s, double thickness)
     free(own);
 }
 
-static void measure(path *way, const surround *s, const fem_triangle_bvh *bvh, size_t v,
+static void measure(path *way, const surface_info *s, const fem_triangle_bvh *bvh, size_t v,
                     double thickness)
 {
     double lowest = thickness;
@@ -150,18 +150,18 @@ static void measure(path *way, const surround *s, const fem_triangle_bvh *bvh, s
         lowest = fem_min(lowest, 2 * fem_length(fem_triangle_area(s->outer, t)) /
                                      fem_max(lengths[0], fem_max(lengths[1], lengths[2])));
     }
-    way->slant = fem_max(agree(s, v, way->direction).mean, LEAST_SLANT);
+    way->slant = fem_max(align(s, v, way->direction).mean, MIN_SLANT);
     way->start = START * lowest;
     fem_vec3 origin = fem_add_scaled(s->outer->positions[v], way->start, way->direction);
     fem_hit hit = fem_ray_cast(bvh, origin, way->direction, thickness / way->slant / HALFWAY);
     way->goal = fem_max(HALFWAY * hit.distance, way->start);
 }
 
-/* A ray that runs along a thin limb finds far more room than its neighbours do. */
-static void level_goals(path *paths, const surround *s)
+/* Limits the slope of the goal depths: a ray along a thin limb goes much further than others. */
+static void limit_goal_slopes(path *paths, const surface_info *s)
 {
     bool lowered = true;
-    for (int pass = 0; lowered && pass < MOST_PASSES; pass++) {
+    for (int pass = 0; lowered && pass < MAX_PASSES; pass++) {
         lowered = false;
         for (uint32_t side = 0; side < 3 * s->outer->triangle_count; side++) {
             path *own = &paths[fem_half_edge_start(s->outer, side)];
@@ -173,22 +173,23 @@ static void level_goals(path *paths, const surround *s)
     }
 }
 
-static void set_goals(path *paths, const surround *s, const fem_triangle_bvh *bvh, double thickness)
+static void set_goals(path *paths, const surface_info *s, const fem_triangle_bvh *bvh,
+                      double thickness)
 {
     for (size_t v = 0; v < s->outer->vertex_count; v++)
         measure(&paths[v], s, bvh, v, thickness);
-    level_goals(paths, s);
+    limit_goal_slopes(paths, s);
 }
 
 path *paths_plan(const fem_triangles *outer, double thickness)
 {
     path *paths = FEM_NEW(path, outer->vertex_count);
-    surround s = survey(outer);
+    surface_info s = analyse_surface(outer);
     fem_triangle_bvh bvh = fem_triangle_bvh_build(*outer);
     for (size_t v = 0; v < outer->vertex_count; v++)
         paths[v].direction = inward_normal(&s, v);
     set_goals(paths, &s, &bvh, thickness);
-    fan_out(paths, &s, thickness);
+    smooth_directions(paths, &s, thickness);
     set_goals(paths, &s, &bvh, thickness);
     fem_triangle_bvh_free(&bvh);
     fem_groups_free(&s.fans);

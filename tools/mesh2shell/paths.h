@@ -1,4 +1,4 @@
-/* Where each node of a thick shell would put its inner copy, if nothing were in the way. */
+/* The extrusion path of each node of a thick shell, ignoring collisions. */
 #ifndef MESH2SHELL_PATHS_H
 #define MESH2SHELL_PATHS_H
 
@@ -7,7 +7,7 @@
 typedef struct {
     fem_vec3 direction; /* unit, inward */
     double slant;       /* the thickness gained per depth: below 1 at a crease */
-    double start, goal; /* depths: one that is as good as none, and the greatest [m] */
+    double start, goal; /* depths: a negligible first one, and the greatest [m] */
 } path;
 
 /* One for each vertex of the outer wall; free() them. */

@@ -1,16 +1,16 @@
-#include "slivers.h"
+#include "faces.h"
 
 #include "base/map.h"
 #include "body/shell.h"
 
 #include <string.h>
 
-static const double BLUNT = -0.9; /* the cosine of 154 degrees */
+static const double OBTUSE = -0.9; /* the cosine of 154 degrees */
 
-/* The two diagonals may pass each other at this share of the new one's length. */
-static const double MOST_GAP = 0.02;
+/* Largest distance between the two diagonals, over the new one's length. */
+static const double MAX_GAP = 0.02;
 
-/* In `sides`, for an edge that faces run along more than once in one direction. */
+/* In `sides`, marks a half-edge that several faces have. */
 #define SHARED (FEM_NONE - 1)
 
 static double cosine_at(const fem_vec3 *nodes, uint32_t corner, uint32_t a, uint32_t b)
@@ -20,7 +20,7 @@ static double cosine_at(const fem_vec3 *nodes, uint32_t corner, uint32_t a, uint
 }
 
 /* The cosine of its largest angle. */
-static double bluntest(const fem_vec3 *nodes, const uint32_t face[4])
+static double least_cosine(const fem_vec3 *nodes, const uint32_t face[4])
 {
     double least = 1;
     for (int i = 0; i < 3; i++)
@@ -28,7 +28,7 @@ static double bluntest(const fem_vec3 *nodes, const uint32_t face[4])
     return least;
 }
 
-/* Notes which face each of its sides belongs to. */
+/* Records the face of each of its half-edges. */
 static void enter(fem_map *sides, const fem_mesh *mesh, uint32_t f)
 {
     const uint32_t *face = mesh->faces[f];
@@ -53,12 +53,12 @@ static bool is_better(const fem_vec3 *nodes, const uint32_t *const old[2], uint3
     fem_vec3 side = fem_sub(nodes[made[1][1]], nodes[made[0][1]]);
     double gap =
         fem_dot(fem_unit(fem_cross(diagonal, side)), fem_sub(nodes[made[0][1]], nodes[made[0][0]]));
-    double worst = fem_min(bluntest(nodes, old[0]), bluntest(nodes, old[1]));
+    double worst = fem_min(least_cosine(nodes, old[0]), least_cosine(nodes, old[1]));
     for (int i = 0; i < 2; i++)
-        if (!(bluntest(nodes, made[i]) > worst + 1e-12 &&
+        if (!(least_cosine(nodes, made[i]) > worst + 1e-12 &&
               fem_dot(fem_unit(fem_face_area(nodes, made[i])), fem_unit(area)) > 0.5))
             return false;
-    return fabs(gap) <= MOST_GAP * fem_length(diagonal);
+    return fabs(gap) <= MAX_GAP * fem_length(diagonal);
 }
 
 /* Tries the side opposite one corner. */
@@ -66,7 +66,7 @@ static bool flip(fem_mesh *mesh, fem_map *sides, uint32_t f, int corner)
 {
     uint32_t *face = mesh->faces[f], tip = face[corner];
     uint32_t a = face[(corner + 1) % 3], b = face[(corner + 2) % 3];
-    if (cosine_at(mesh->nodes, tip, a, b) > BLUNT)
+    if (cosine_at(mesh->nodes, tip, a, b) > OBTUSE)
         return false;
     uint32_t g = fem_map_get(sides, fem_pair_key(b, a));
     if (g >= SHARED || fem_map_get(sides, fem_pair_key(a, b)) != f ||
@@ -87,11 +87,12 @@ static bool flip(fem_mesh *mesh, fem_map *sides, uint32_t f, int corner)
     return true;
 }
 
-void slivers_flip(fem_mesh *mesh)
+void faces_flip_slivers(fem_mesh *mesh)
 {
     fem_indices waiting = {0};
     for (uint32_t f = 0; f < mesh->face_count; f++)
-        if (fem_face_size(mesh->faces[f]) == 3 && bluntest(mesh->nodes, mesh->faces[f]) <= BLUNT)
+        if (fem_face_size(mesh->faces[f]) == 3 &&
+            least_cosine(mesh->nodes, mesh->faces[f]) <= OBTUSE)
             FEM_PUSH(waiting, f);
     fem_map sides = {0};
     for (uint32_t f = 0; f < mesh->face_count && waiting.count > 0; f++)

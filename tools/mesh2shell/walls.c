@@ -2,7 +2,7 @@
 
 #include "geometry/half_edge.h"
 
-static const double LEAST_SECTION = 0.02; /* of an inner triangle over its outer one's */
+static const double MIN_SECTION = 0.02; /* least area of an inner triangle over its outer one's */
 
 void walls_place(walls *w, size_t node, double depth)
 {
@@ -15,12 +15,12 @@ void walls_place(walls *w, size_t node, double depth)
 typedef struct {
     walls *w;
     fem_aabb *boxes;            /* of the triangles */
-    bool *moves, *branch_moves; /* of the triangles, and of the tree's nodes */
+    bool *moves, *branch_moves; /* of the triangles, and of the BVH's nodes */
 } search;
 
 static void pair_leaves(search *s, const fem_bvh_node *a, const fem_bvh_node *b)
 {
-    const uint32_t *items = s->w->tree.items;
+    const uint32_t *items = s->w->bvh.items;
     for (uint32_t i = a->first; i < a->first + a->count; i++)
         for (uint32_t j = a == b ? i + 1 : b->first; j < b->first + b->count; j++)
             if ((s->moves[items[i]] || s->moves[items[j]]) &&
@@ -32,7 +32,7 @@ static void pair_leaves(search *s, const fem_bvh_node *a, const fem_bvh_node *b)
 
 static void pair_branches(search *s)
 {
-    const fem_bvh_node *nodes = s->w->tree.nodes;
+    const fem_bvh_node *nodes = s->w->bvh.nodes;
     uint64_t stack[4 * FEM_BVH_DEPTH];
     stack[0] = 0;
     for (size_t top = 1; top > 0;) {
@@ -56,24 +56,24 @@ static void pair_branches(search *s)
 
 static void refit(search *s)
 {
-    fem_bvh *tree = &s->w->tree;
-    for (size_t n = tree->node_count; n-- > 0;) {
-        fem_bvh_node *node = &tree->nodes[n];
+    fem_bvh *bvh = &s->w->bvh;
+    for (size_t n = bvh->node_count; n-- > 0;) {
+        fem_bvh_node *node = &bvh->nodes[n];
         node->box = fem_aabb_empty();
         for (uint32_t i = node->first; i < node->first + (node->count ? node->count : 2); i++) {
             node->box = fem_aabb_union(node->box,
-                                       node->count ? s->boxes[tree->items[i]] : tree->nodes[i].box);
-            s->branch_moves[n] |= node->count ? s->moves[tree->items[i]] : s->branch_moves[i];
+                                       node->count ? s->boxes[bvh->items[i]] : bvh->nodes[i].box);
+            s->branch_moves[n] |= node->count ? s->moves[bvh->items[i]] : s->branch_moves[i];
         }
     }
 }
 
-/* Without steps, it takes every pair as it stands. */
+/* With NULL for `steps`, finds all pairs at their current positions. */
 static void find_pairs(walls *w, const double *steps)
 {
     size_t count = w->mesh.triangle_count;
     search s = {w, FEM_NEW(fem_aabb, count), FEM_NEW(bool, count),
-                FEM_NEW(bool, w->tree.node_count)};
+                FEM_NEW(bool, w->bvh.node_count)};
     for (size_t t = 0; t < count; t++) {
         s.boxes[t] = fem_triangle_aabb(&w->mesh, t);
         s.moves[t] = !steps;
@@ -110,7 +110,7 @@ static uint64_t owners_key(const walls *w, uint32_t one, uint32_t other)
 bool walls_collide(const walls *w, uint32_t one, uint32_t other)
 {
     return triangles_cross(&w->mesh, w->planes, one, other) &&
-           fem_map_get(&w->excused, owners_key(w, one, other)) == FEM_NONE;
+           fem_map_get(&w->ignored, owners_key(w, one, other)) == FEM_NONE;
 }
 
 bool walls_collapsed(const walls *w, uint32_t triangle)
@@ -122,8 +122,8 @@ bool walls_collapsed(const walls *w, uint32_t triangle)
     for (int i = 0; i < 3; i++) {
         fem_vec3 direction = w->paths[w->mesh.triangles[owner][i]].direction;
         double section = -fem_dot(outer, direction);
-        if (section > LEAST_SECTION * fem_length(outer) &&
-            -fem_dot(inner, direction) < LEAST_SECTION * section)
+        if (section > MIN_SECTION * fem_length(outer) &&
+            -fem_dot(inner, direction) < MIN_SECTION * section)
             return true;
     }
     return false;
@@ -165,15 +165,15 @@ static void add_triangles(walls *w, const fem_triangles *outer)
         w->planes[t] = plane_of(outer, t);
 }
 
-/* The tree keeps the shape that suits the inner wall at half its depth. */
-static void plant_tree(walls *w)
+/* The BVH is built once, for the inner wall at half depth, and then only refitted. */
+static void build_bvh(walls *w)
 {
     for (size_t n = 0; n < w->node_count; n++)
         walls_place(w, n, w->paths[n].goal / 2);
     fem_aabb *boxes = FEM_NEW(fem_aabb, w->mesh.triangle_count);
     for (size_t t = 0; t < w->mesh.triangle_count; t++)
         boxes[t] = fem_triangle_aabb(&w->mesh, t);
-    w->tree = fem_bvh_build(boxes, w->mesh.triangle_count);
+    w->bvh = fem_bvh_build(boxes, w->mesh.triangle_count);
     free(boxes);
 }
 
@@ -182,13 +182,13 @@ walls walls_start(const fem_triangles *outer, const path *paths)
     walls w = {
         .node_count = outer->vertex_count, .outer_count = outer->triangle_count, .paths = paths};
     add_triangles(&w, outer);
-    plant_tree(&w);
+    build_bvh(&w);
     for (size_t n = 0; n < w.node_count; n++)
         walls_place(&w, n, paths[n].start);
     find_pairs(&w, NULL);
     for (size_t i = 0; i < w.pairs.count; i += 2)
         if (triangles_cross(&w.mesh, w.planes, w.pairs.items[i], w.pairs.items[i + 1]))
-            *fem_map_at(&w.excused, owners_key(&w, w.pairs.items[i], w.pairs.items[i + 1])) = 1;
+            *fem_map_at(&w.ignored, owners_key(&w, w.pairs.items[i], w.pairs.items[i + 1])) = 1;
     return w;
 }
 
@@ -197,8 +197,8 @@ void walls_free(walls *w)
     fem_triangles_free(&w->mesh);
     fem_groups_free(&w->corners);
     fem_groups_free(&w->near);
-    fem_map_free(&w->excused);
-    fem_bvh_free(&w->tree);
+    fem_map_free(&w->ignored);
+    fem_bvh_free(&w->bvh);
     free(w->planes);
     free(w->owners);
     free(w->pairs.items);

@@ -1,4 +1,4 @@
-/* The triangles of a thick shell while its inner wall moves, and which of them are in trouble. */
+/* The triangles of a thick shell during extrusion, and their self-intersection tests. */
 #ifndef MESH2SHELL_WALLS_H
 #define MESH2SHELL_WALLS_H
 
@@ -17,12 +17,12 @@ typedef struct {
     fem_groups corners; /* 3 * triangle + corner, by vertex */
     plane *planes;      /* of the triangles */
     uint32_t *owners;   /* for each triangle, the outer one that it comes from */
-    /* Pairs of owners that cross even when the wall has no thickness to speak of. */
-    fem_map excused;
+    /* Pairs of owners that intersect even at negligible thickness, and are ignored. */
+    fem_map ignored;
 
     /* Set by walls_prepare. */
-    fem_bvh tree;
-    fem_indices pairs; /* triangles that may meet: 2 i and 2 i + 1 */
+    fem_bvh bvh;
+    fem_indices pairs; /* candidate triangle pairs, at 2 i and 2 i + 1 */
     fem_groups near;   /* indices into `pairs`, by triangle */
 } walls;
 
@@ -32,11 +32,11 @@ void walls_free(walls *w);
 
 void walls_place(walls *w, size_t node, double depth);
 
-/* Finds what may meet while each inner vertex goes at most its step further. A pair whose steps are
- * all 0 is left out. */
+/* Broad phase: finds the pairs whose swept AABBs overlap as each inner vertex takes its step. A
+ * pair whose steps are all 0 is left out. */
 void walls_prepare(walls *w, const double *steps);
 
-/* Whether two triangles cross, and are not excused. */
+/* Whether two triangles intersect, and are not an ignored pair. */
 bool walls_collide(const walls *w, uint32_t one, uint32_t other);
 
 /* Whether an inner triangle has shrunk to nearly nothing, which it does before it turns over. */

@@ -1,4 +1,4 @@
-#include "hull.h"
+#include "collision_mesh.h"
 #include "import/source.h"
 #include "import/volume/volume.h"
 #include "method.h"
@@ -8,7 +8,7 @@ static const struct {
     mesh_method *run;
 } METHODS[] = {{"voxel", mesh_by_voxels}, {"tetgen", mesh_by_tetgen}};
 
-enum { USUAL_TETS = 10000, MOST_RES = 10000 };
+enum { DEFAULT_TETS = 10000, MAX_RES = 10000 };
 
 typedef struct {
     fem_source source;
@@ -37,14 +37,14 @@ static fem_status from_tets(result *out, const request *r, fem_error *err)
     for (size_t n = 0; n < mesh->node_count; n++)
         mesh->nodes[n] =
             fem_convert_point(mesh->nodes[n], r->source.scale * r->source.unit, r->source.z_up);
-    return hull_of_tets(&out->collision_mesh, mesh, &out->model.pool, err);
+    return collision_mesh_of_tets(&out->collision_mesh, mesh, &out->model.pool, err);
 }
 
 static fem_status from_surface(result *out, const request *r, fem_error *err)
 {
     fem_model *model = &out->model;
     fem_repaired_surface solid;
-    mesh_job job = {&solid,      r->res,        r->tets ? r->tets : USUAL_TETS,
+    mesh_job job = {&solid,      r->res,        r->tets ? r->tets : DEFAULT_TETS,
                     r->tets > 0, &model->notes, &model->pool};
     fem_status status = fem_model_repair(&solid, model, err);
     if (status == FEM_OK)
@@ -97,7 +97,7 @@ int main(int argc, char **argv)
         {"method", "NAME", "voxel or tetgen [voxel]", parse_method, .target = &r.method,
          .given = &r.meshing_asked},
         {"res", "N", "cells along the longest side", fem_option_count, .target = &r.res, .low = 1,
-         .high = MOST_RES, .given = &r.meshing_asked},
+         .high = MAX_RES, .given = &r.meshing_asked},
         {"tets", "N", "about this many tetrahedra, in place of --res [10000]", fem_option_count,
          .target = &r.tets, .low = 1, .high = FEM_MAX_TETS, .given = &r.meshing_asked},
         FEM_SOURCE_OPTIONS(r.source),

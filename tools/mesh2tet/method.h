@@ -10,7 +10,7 @@ typedef struct {
     const fem_repaired_surface *solid;
     size_t res;      /* cells along the longest side, or 0 to aim at `tets` */
     size_t tets;     /* wanted */
-    bool insistent;  /* the user chose `tets`, so come as near as possible */
+    bool tets_given; /* the user chose `tets`, so come as near as possible */
     fem_text *notes; /* lines for the user */
     fem_pool *pool;  /* takes the arrays of the result */
 } mesh_job;
@@ -27,7 +27,7 @@ static inline double longest_side(fem_aabb box)
     return fem_max(size.x, fem_max(size.y, size.z));
 }
 
-/* The factor by which a count misses the one wanted, less 1. */
+/* The relative error of a count. */
 static inline double tets_miss(size_t count, size_t wanted)
 {
     return fabs((double)count / (double)wanted - 1);

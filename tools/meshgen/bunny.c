@@ -1,5 +1,5 @@
-#include "anatomy.h"
 #include "base/map.h"
+#include "bunny_sdf.h"
 #include "geometry/half_edge.h"
 #include "import/repair/contour.h"
 #include "import/repair/remesh.h"
@@ -38,7 +38,7 @@ static fem_vec3 slope_at(fem_vec3 point, double reach)
     return slope;
 }
 
-static void settle(fem_triangles *mesh)
+static void project_to_surface(fem_triangles *mesh)
 {
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         fem_vec3 *p = &mesh->positions[v], slope = slope_at(*p, 0.01);
@@ -66,9 +66,9 @@ typedef struct {
     fem_map cuts;         /* by edge */
     distance_field *region;
     int *signs; /* at the vertices: -1 inside the region, and 0 on its border */
-} painter;
+} region_cutter;
 
-static uint32_t cut_edge(painter *p, uint32_t a, uint32_t b)
+static uint32_t cut_edge(region_cutter *p, uint32_t a, uint32_t b)
 {
     uint32_t *vertex = fem_map_at(&p->cuts, fem_edge_key(a, b));
     if (*vertex == FEM_NONE) {
@@ -81,7 +81,7 @@ static uint32_t cut_edge(painter *p, uint32_t a, uint32_t b)
 }
 
 /* Adds what lies on one side of the border. */
-static void add_side(painter *p, const uint32_t triangle[3], int side, uint32_t colour)
+static void add_side(region_cutter *p, const uint32_t triangle[3], int side, uint32_t colour)
 {
     uint32_t ring[4], count = 0;
     bool reached =
@@ -101,10 +101,10 @@ static void add_side(painter *p, const uint32_t triangle[3], int side, uint32_t 
 }
 
 /* Cuts the triangles along the border of a marking, so that its edge is clean. */
-static void paint(fem_triangles *mesh, fem_indices *markings, uint32_t colour)
+static void cut_marking(fem_triangles *mesh, fem_indices *markings, uint32_t colour)
 {
-    painter p = {.region = BUNNY_MARKINGS[colour].region,
-                 .signs = FEM_NEW(int, mesh->vertex_count)};
+    region_cutter p = {.region = BUNNY_MARKINGS[colour].region,
+                       .signs = FEM_NEW(int, mesh->vertex_count)};
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         p.signs[v] = p.region(mesh->positions[v]) < 0 ? -1 : 1;
         FEM_PUSH(p.out.positions, mesh->positions[v]);
@@ -177,10 +177,10 @@ void make_bunny(faces *out, const dimensions *d)
                                                .budget = budget,
                                                .max_tolerance = HUGE_VAL,
                                                .avoid_slivers = true});
-    settle(&mesh);
+    project_to_surface(&mesh);
     fem_indices markings = {0};
     for (uint32_t colour = 1; colour < MARKING_COUNT; colour++)
-        paint(&mesh, &markings, colour);
+        cut_marking(&mesh, &markings, colour);
     add_faces(out, &mesh, &markings);
     free(markings.items);
     fem_triangles_free(&mesh);

@@ -7,7 +7,7 @@ typedef struct {
     const char *name;
     shape_maker *make;
     dimensions usual; /* 0 for what it does not have */
-    size_t least_res;
+    size_t min_res;
     double thickest; /* wall, as a share of the radius and of the height */
 } shape;
 
@@ -67,7 +67,8 @@ static fem_status check_applies(const shape *s, const dimensions *asked, fem_err
 }
 
 /* What is not given keeps its proportion to the radius. */
-static fem_status settle(dimensions *d, const shape *s, const dimensions *asked, fem_error *err)
+static fem_status resolve_dimensions(dimensions *d, const shape *s, const dimensions *asked,
+                                     fem_error *err)
 {
     FEM_TRY(check_applies(s, asked, err));
     *d = s->usual;
@@ -80,8 +81,8 @@ static fem_status settle(dimensions *d, const shape *s, const dimensions *asked,
     d->res = asked->res ? asked->res : d->res;
     d->naca = asked->naca ? asked->naca : d->naca;
     d->triangles = asked->triangles ? asked->triangles : d->triangles;
-    if (d->res < s->least_res)
-        return fem_fail(err, FEM_USAGE, "the %s needs --res %zu or more", s->name, s->least_res);
+    if (d->res < s->min_res)
+        return fem_fail(err, FEM_USAGE, "the %s needs --res %zu or more", s->name, s->min_res);
     if (d->thickness > thickest * (1 + 1e-9))
         return fem_fail(err, FEM_USAGE, "this %s takes a --thickness up to %g", s->name, thickest);
     if (d->naca && d->naca % 100 == 0)
@@ -110,7 +111,7 @@ static fem_status generate(fem_tool *tool, const request *r)
     if (FEM_CHOOSE(&row, name ? name : "", SHAPES, &tool->err) != FEM_OK)
         return fem_fail_within(&tool->err, FEM_USAGE, "%s", name ? name : "no shape");
     const shape *s = &SHAPES[row];
-    FEM_TRY(settle(&d, s, &r->asked, &tool->err));
+    FEM_TRY(resolve_dimensions(&d, s, &r->asked, &tool->err));
     faces made = {0};
     s->make(&made, &d);
     fem_status status = r->size.x > 0 ? resize(&made, r->size, &tool->err) : FEM_OK;

@@ -48,13 +48,13 @@ typedef struct {
 } outline_point;
 typedef FEM_LIST(outline_point) outline;
 
-/* Turns an outline about the y axis, on which a closed shape's starts and ends. */
+/* Revolves an outline about the y axis. That of a closed shape starts and ends on the axis. */
 void add_revolved(faces *out, const outline *profile, size_t segments);
 
-/* Draws an open outline, whose ends are sharp, out along z. */
+/* Extrudes an open outline, whose ends are sharp, along z. */
 void add_ribbon(faces *out, const outline *curve, double from, double to, size_t segments);
 
-/* Draws a closed outline out along z, and covers its ends. */
+/* Extrudes a closed outline along z, and caps its ends. */
 void add_extruded(faces *out, const outline *section, double from, double to, size_t segments);
 
 #endif

@@ -13,8 +13,8 @@ static fem_vec3 normal_after(const outline *curve, size_t i)
     return fem_unit(fem_vec(along.y, -along.x, 0));
 }
 
-/* The two ends of the stretch after point i, with v rising from 0 to 1 along the curve. */
-static void stretch_ends(face_corner ends[2], const outline *curve, size_t i, double length)
+/* The ends of the segment after point i, with v rising from 0 to 1 along the curve. */
+static void segment_ends(face_corner ends[2], const outline *curve, size_t i, double length)
 {
     ends[0].v = ends[1].v;
     ends[1].v += fem_distance(point_of(curve, i), point_of(curve, i + 1)) / length;
@@ -34,7 +34,7 @@ static double length_of(const outline *curve, size_t stretches)
     return length;
 }
 
-static face_corner turned(face_corner c, size_t step, size_t segments)
+static face_corner revolved(face_corner c, size_t step, size_t segments)
 {
     double angle = 2 * FEM_PI * (double)(step % segments) / (double)segments;
     /* Exactly 0 at the quarter turns. */
@@ -52,14 +52,14 @@ void add_revolved(faces *out, const outline *profile, size_t segments)
     double length = length_of(profile, profile->count - 1);
     face_corner ends[2] = {0};
     for (size_t i = 0; i + 1 < profile->count; i++) {
-        stretch_ends(ends, profile, i, length);
+        segment_ends(ends, profile, i, length);
         for (size_t s = 0; s < segments; s++)
-            add_quad(out, turned(ends[0], s, segments), turned(ends[0], s + 1, segments),
-                     turned(ends[1], s + 1, segments), turned(ends[1], s, segments));
+            add_quad(out, revolved(ends[0], s, segments), revolved(ends[0], s + 1, segments),
+                     revolved(ends[1], s + 1, segments), revolved(ends[1], s, segments));
     }
 }
 
-static face_corner drawn(face_corner c, double from, double to, size_t step, size_t segments)
+static face_corner extruded(face_corner c, double from, double to, size_t step, size_t segments)
 {
     c.u = (double)step / (double)segments;
     c.position.z = step == segments ? to : from + c.u * (to - from);
@@ -96,12 +96,12 @@ static void add_sides(faces *out, const outline *section, size_t stretches, doub
     double length = length_of(section, stretches);
     face_corner ends[2] = {0};
     for (size_t i = 0; i < stretches; i++) {
-        stretch_ends(ends, section, i, length);
+        segment_ends(ends, section, i, length);
         for (size_t s = 0; s < segments; s++)
-            add_quad(out, drawn(ends[0], from, to, s, segments),
-                     drawn(ends[1], from, to, s, segments),
-                     drawn(ends[1], from, to, s + 1, segments),
-                     drawn(ends[0], from, to, s + 1, segments));
+            add_quad(out, extruded(ends[0], from, to, s, segments),
+                     extruded(ends[1], from, to, s, segments),
+                     extruded(ends[1], from, to, s + 1, segments),
+                     extruded(ends[0], from, to, s + 1, segments));
     }
 }
 

@@ -17,7 +17,7 @@ static bool starts_with(const fem_text *bytes, const char *signature)
     return bytes->count > length && memcmp(bytes->items, signature, length) == 0;
 }
 
-static fem_status load_image(fem_inner *inner, fem_skin_options *binding, fem_error *err)
+static fem_status load_image(inner_options *inner, fem_skin_options *binding, fem_error *err)
 {
     FEM_TRY(fem_read_file(&inner->image, inner->image_path, err));
     bool known =
@@ -30,18 +30,18 @@ static fem_status load_image(fem_inner *inner, fem_skin_options *binding, fem_er
     return FEM_OK;
 }
 
-fem_status fem_inner_load(fem_inner *inner, fem_skin_options *binding, fem_error *err)
+fem_status inner_load(inner_options *inner, fem_skin_options *binding, fem_error *err)
 {
-    inner->look = (fem_render_material){{1, 1, 1, 1}, 0, 1};
+    inner->material = (fem_render_material){{1, 1, 1, 1}, 0, 1};
     for (int i = 0; i < 3 && inner->has_colour; i++)
-        inner->look.colour[i] = linear_from_srgb(inner->colour.at[i]);
+        inner->material.colour[i] = linear_from_srgb(inner->colour.at[i]);
     if (inner->has_colour || inner->image_path)
-        binding->inner_material = &inner->look;
+        binding->inner_material = &inner->material;
     return inner->image_path ? load_image(inner, binding, err) : FEM_OK;
 }
 
-void fem_inner_free(fem_inner *inner)
+void inner_free(inner_options *inner)
 {
     free(inner->image.items);
-    *inner = (fem_inner){0};
+    *inner = (inner_options){0};
 }

@@ -1,4 +1,4 @@
-/* The look that the user asks for on the faces that cracks expose. */
+/* The material that the user asks for on the faces that cracks expose. */
 #ifndef SKINBIND_INNER_H
 #define SKINBIND_INNER_H
 
@@ -10,12 +10,12 @@ typedef struct {
     fem_vec3 colour;        /* sRGB, as a colour picker shows it */
     const char *image_path; /* or NULL */
 
-    fem_render_material look;
+    fem_render_material material;
     fem_text image;
-} fem_inner;
+} inner_options;
 
-/* Makes `binding` point at the look and the image. */
-fem_status fem_inner_load(fem_inner *inner, fem_skin_options *binding, fem_error *err);
-void fem_inner_free(fem_inner *inner);
+/* Makes `binding` point at the material and the image. */
+fem_status inner_load(inner_options *inner, fem_skin_options *binding, fem_error *err);
+void inner_free(inner_options *inner);
 
 #endif

@@ -1,24 +1,17 @@
 #include "body/materials.h"
 #include "body/warp.h"
+#include "buffer.h"
 #include "fit.h"
 #include "import/source.h"
 #include "inner.h"
 #include "skin/binding.h"
-#include "spool.h"
 #include "tool/tool.h"
 
 #include <string.h>
 
-static const struct {
-    const char *name;
-    fem_skin_method method;
-} METHODS[] = {{"barycentric", FEM_SKIN_BARYCENTRIC},
-               {"trilinear", FEM_SKIN_TRILINEAR},
-               {"nearest", FEM_SKIN_NEAREST}};
-
 typedef struct {
     fem_skin_options binding;
-    fem_inner inner;
+    inner_options inner;
     const char *body_name;
     fem_source source;
     bool has_method;
@@ -26,17 +19,19 @@ typedef struct {
 
 static fem_status parse_method(const fem_option *option, const char *text, fem_error *err)
 {
+    static const char *const names[] = {[FEM_SKIN_BARYCENTRIC] = "barycentric",
+                                        [FEM_SKIN_TRILINEAR] = "trilinear",
+                                        [FEM_SKIN_NEAREST] = "nearest"};
     size_t row = 0;
-    FEM_TRY(FEM_CHOOSE(&row, text, METHODS, err));
-    *(fem_skin_method *)option->target = METHODS[row].method;
+    FEM_TRY(FEM_CHOOSE(&row, text, names, err));
+    *(fem_skin_method *)option->target = (fem_skin_method)row;
     return FEM_OK;
 }
 
 static fem_status parse_wall(const fem_option *option, const char *text, fem_error *err)
 {
-    static const struct {
-        const char *name;
-    } walls[] = {[FEM_WALL_AUTO] = {"auto"}, [FEM_WALL_DRAWN] = {"on"}, [FEM_WALL_NONE] = {"off"}};
+    static const char *const walls[] = {
+        [FEM_WALL_AUTO] = "auto", [FEM_WALL_DRAWN] = "on", [FEM_WALL_NONE] = "off"};
     size_t row = 0;
     FEM_TRY(FEM_CHOOSE(&row, text, walls, err));
     *(fem_wall_mode *)option->target = (fem_wall_mode)row;
@@ -44,7 +39,7 @@ static fem_status parse_wall(const fem_option *option, const char *text, fem_err
 }
 
 /* A skin need not enclose anything, so a model that is no solid stays as it is. */
-static void turn_outward(fem_model *model)
+static void orient_outward(fem_model *model)
 {
     fem_repaired_surface solid = {0};
     fem_error ignored;
@@ -65,11 +60,11 @@ static fem_status read_model(fem_tool *tool, fem_model *model, const settings *w
     FEM_TRY(fem_model_read(model, path, &tool->err));
     fem_source_convert(&wanted->source, model);
     fem_source_print_notes(tool, &model->notes);
-    turn_outward(model);
+    orient_outward(model);
     return FEM_OK;
 }
 
-static bool is_of_sprung_voxels(const fem_body *body)
+static bool is_voxel_spring_body(const fem_body *body)
 {
     fem_mesh mesh;
     fem_materials materials;
@@ -83,13 +78,13 @@ static fem_status bind_body(fem_tool *tool, fem_body *body, const fem_model *mod
                             const settings *wanted)
 {
     fem_skin_options binding = wanted->binding;
-    if (!wanted->has_method && is_of_sprung_voxels(body))
+    if (!wanted->has_method && is_voxel_spring_body(body))
         binding.method = FEM_SKIN_TRILINEAR;
     fem_surface surface = model->surface;
     if (surface.triangle_count == 0)
         FEM_TRY(fem_body_get(body, &fem_surface_chunk, &surface, &tool->err));
     else
-        FEM_TRY(fem_fit_check(tool, body, &surface));
+        FEM_TRY(check_fit(tool, body, &surface));
     fem_skin skin;
     fem_pool pool = {0};
     fem_status status = fem_skin_bind(&skin, &pool, body, &surface, &binding, &tool->err);
@@ -102,7 +97,7 @@ static fem_status bind_body(fem_tool *tool, fem_body *body, const fem_model *mod
 }
 
 static fem_status bind_scene(fem_tool *tool, fem_scene *scene, const fem_model *model,
-                             const settings *wanted, const fem_spool *spool)
+                             const settings *wanted, const recording_buffer *buffer)
 {
     size_t bound = 0;
     for (size_t b = 0; b < scene->bodies.count; b++) {
@@ -112,7 +107,7 @@ static fem_status bind_scene(fem_tool *tool, fem_scene *scene, const fem_model *
             continue;
         settings own = *wanted;
         own.binding.foreign = model->surface.triangle_count > 0;
-        own.binding.torn = spool->file ? &spool->playback.states[b].mesh : NULL;
+        own.binding.torn = buffer->file ? &buffer->playback.states[b].mesh : NULL;
         FEM_TRY(bind_body(tool, body, model, &own));
         bound++;
     }
@@ -162,27 +157,27 @@ int main(int argc, char **argv)
                      .reads_stream = true};
     fem_model model = {0};
     fem_scene scene = {0};
-    fem_spool spool = {0};
+    recording_buffer buffer = {0};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
-        status = fem_inner_load(&wanted.inner, &wanted.binding, &tool.err);
+        status = inner_load(&wanted.inner, &wanted.binding, &tool.err);
     if (status == FEM_OK)
         status = read_model(&tool, &model, &wanted);
     if (status == FEM_OK)
         status = fem_scene_read(&scene, &tool.in, &tool.err);
     if (status == FEM_OK)
-        status = fem_spool_fill(&spool, &scene, &tool.in, &tool.err);
+        status = buffer_fill(&buffer, &scene, &tool.in, &tool.err);
     if (status == FEM_OK)
-        status = bind_scene(&tool, &scene, &model, &wanted, &spool);
+        status = bind_scene(&tool, &scene, &model, &wanted, &buffer);
     if (status == FEM_OK)
         status = fem_tool_write_scene(&tool, &scene);
     if (status == FEM_OK && scene.recorded)
-        status = fem_spool_forward(&spool, &tool.in, &tool.out, &tool.err);
+        status = buffer_forward(&buffer, &tool.in, &tool.out, &tool.err);
 
-    fem_spool_free(&spool);
+    buffer_free(&buffer);
     fem_scene_free(&scene);
     fem_model_free(&model);
-    fem_inner_free(&wanted.inner);
+    inner_free(&wanted.inner);
     return fem_tool_finish(&tool, status);
 }

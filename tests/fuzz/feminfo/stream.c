@@ -1,4 +1,4 @@
-/* The container, every part of a body, playback and drawing. */
+/* The container, every chunk of a body, playback and skinning. */
 #include "common/fuzz.h"
 #include "fempipe.h"
 

@@ -1,18 +1,18 @@
-/* The cut skin at rest: closed pieces that add up to the model and keep its looks. */
-#include "bench.h"
+/* The cut skin at rest: closed pieces that add up to the model and keep its materials. */
 #include "body/embed.h"
+#include "fixture.h"
 
-static void check_pieces(const bench *b, double volume, double tolerance)
+static void check_pieces(const fixture *b, double volume, double tolerance)
 {
     fem_triangles skin = FEM_TRIANGLES_OF(b->render_mesh.surface);
-    EXPECT(bench_check_edges(&skin, b->render_mesh.vertex_cells, NULL).open == 0);
+    EXPECT(fixture_check_edges(&skin, b->render_mesh.vertex_cells, NULL).open == 0);
     EXPECT_NEAR(fem_triangles_volume(&skin), volume, tolerance * volume);
     for (uint32_t c = 0; c < b->render_mesh.cell_count; c++)
-        EXPECT(bench_volume(&skin, b->render_mesh.vertex_cells, c) >= 0);
+        EXPECT(fixture_volume(&skin, b->render_mesh.vertex_cells, c) >= 0);
 }
 
 /* Overlapping or turned triangles would keep the volume, but add to the area. */
-static double area_of(const bench *b, bool inner)
+static double area_of(const fixture *b, bool inner)
 {
     double area = 0;
     for (size_t t = 0; t < b->render_mesh.surface.triangle_count; t++)
@@ -21,7 +21,7 @@ static double area_of(const bench *b, bool inner)
     return area;
 }
 
-static void check_looks(const bench *b)
+static void check_materials(const fixture *b)
 {
     const fem_surface *skin = &b->render_mesh.surface;
     EXPECT(skin->material_count == 2 &&
@@ -33,7 +33,7 @@ static void check_looks(const bench *b)
             uint32_t v = skin->triangles[t][i];
             fem_vec3 own = fem_from_floats(skin->normals[v]);
             float uv[2];
-            bench_uv(uv, skin->positions[v], own);
+            fixture_uv(uv, skin->positions[v], own);
             EXPECT(fem_dot(own, normal) > 0.85);
             if (!b->render_mesh.triangle_inner[t])
                 EXPECT_NEAR(hypotf(uv[0] - skin->uvs[v][0], uv[1] - skin->uvs[v][1]), 0, 1e-4);
@@ -53,36 +53,36 @@ static void test_planes_through_corners_edges_and_faces_of_a_box(void **state)
                  {"--plane 0.5,0,0,1,0,0 --plane 0,0.5,0,0,1,0 --plane 0,0,0.5,0,0,1", 0.125, 3}};
     (void)state;
     for (size_t i = 0; i < FEM_COUNT(CASES); i++) {
-        bench b = {0};
-        bench_block(&b, 4, 4, 4, 0.25);
-        bench_mark(&b, "%s", CASES[i].options);
-        bench_play(&b);
+        fixture b = {0};
+        fixture_block(&b, 4, 4, 4, 0.25);
+        fixture_mark(&b, "%s", CASES[i].options);
+        fixture_play(&b);
         fem_triangles skin = FEM_TRIANGLES_OF(b.render_mesh.surface);
         check_pieces(&b, 1, 1e-6);
-        check_looks(&b);
-        EXPECT(bench_check_edges(&skin, b.render_mesh.vertex_cells, NULL).crowded == 0);
-        EXPECT_NEAR(bench_volume(&skin, b.render_mesh.vertex_cells, b.state->cracks.tet_cells[0]),
+        check_materials(&b);
+        EXPECT(fixture_check_edges(&skin, b.render_mesh.vertex_cells, NULL).crowded == 0);
+        EXPECT_NEAR(fixture_volume(&skin, b.render_mesh.vertex_cells, b.state->cracks.tet_cells[0]),
                     CASES[i].volume, 1e-5);
         EXPECT_NEAR(area_of(&b, false), 6, 1e-5);
         EXPECT_NEAR(area_of(&b, true), 2 * CASES[i].section, 1e-5);
         for (size_t t = 0; t < skin.triangle_count; t++)
             FAIL_UNLESS(fem_length(fem_triangle_area(&skin, t)) > 1e-7, "a speck: %s",
                         CASES[i].options);
-        bench_free(&b);
+        fixture_free(&b);
     }
 }
 
 static void test_the_same_plane_twice_is_one_cut(void **state)
 {
     (void)state;
-    bench b = {0};
-    bench_block(&b, 4, 4, 4, 0.25);
-    bench_mark(&b, "--plane 0.5,0,0,1,0,0 --plane 0.5,0,0,-1,0,0");
-    bench_play(&b);
+    fixture b = {0};
+    fixture_block(&b, 4, 4, 4, 0.25);
+    fixture_mark(&b, "--plane 0.5,0,0,1,0,0 --plane 0.5,0,0,-1,0,0");
+    fixture_play(&b);
     check_pieces(&b, 1, 1e-6);
     EXPECT(b.render_mesh.cell_count == 2);
     EXPECT_NEAR(area_of(&b, true), 2, 1e-5);
-    bench_free(&b);
+    fixture_free(&b);
 }
 
 enum { AROUND = 24, ACROSS = 12, RING_VERTICES = AROUND * ACROSS };
@@ -108,12 +108,12 @@ static void add_ring(fem_triangles *mesh, fem_vec3 centre, double radius, double
     }
 }
 
-static void cut_model(bench *b, const fem_triangles *model, const char *options, size_t seed)
+static void cut_model(fixture *b, const fem_triangles *model, const char *options, size_t seed)
 {
-    bench_block(b, 5, 2, 5, 0.4);
-    bench_set_surface(b, model);
-    bench_mark(b, "%s --seed %zu", options, seed);
-    bench_play(b);
+    fixture_block(b, 5, 2, 5, 0.4);
+    fixture_set_surface(b, model);
+    fixture_mark(b, "%s --seed %zu", options, seed);
+    fixture_play(b);
 }
 
 /* The section of a hollow ring is two rings, each with a hole. */
@@ -121,13 +121,13 @@ static void test_a_cut_face_with_several_loops_and_holes(void **state)
 {
     (void)state;
     fem_triangles model = {0};
-    bench b = {0};
+    fixture b = {0};
     add_ring(&model, fem_vec(1, 0.4, 1), 0.6, 0.1);
     add_ring(&model, fem_vec(1, 0.4, 1), 0.6, -0.04);
     cut_model(&b, &model, "--plane 0,0,1,0,0,1", 0);
     check_pieces(&b, fem_triangles_volume(&model), 1e-6);
     EXPECT_NEAR(area_of(&b, true), 4 * 3 * (0.1 * 0.1 - 0.04 * 0.04), 1e-6);
-    bench_free(&b);
+    fixture_free(&b);
     fem_triangles_free(&model);
 }
 
@@ -140,11 +140,11 @@ static void test_any_seed_cuts_a_hollow_ring_into_closed_pieces(void **state)
     add_ring(&model, fem_vec(1, 0.4, 1), 0.6, 0.35);
     add_ring(&model, fem_vec(1, 0.4, 1), 0.6, -0.15);
     for (size_t seed = 0; seed < 12; seed++) {
-        bench b = {0};
+        fixture b = {0};
         cut_model(&b, &model, PATTERNS[seed % FEM_COUNT(PATTERNS)], seed);
         check_pieces(&b, fem_triangles_volume(&model), 1e-6);
         EXPECT_NEAR(area_of(&b, false), fem_triangles_area(&model), 1e-5);
-        bench_free(&b);
+        fixture_free(&b);
     }
     fem_triangles_free(&model);
 }
@@ -164,13 +164,13 @@ static void test_overlapping_parts_holes_and_flipped_faces_still_give_closed_pie
                sizeof(uint32_t[3]));
     }
     for (size_t seed = 0; seed < 4; seed++) {
-        bench b = {0};
+        fixture b = {0};
         cut_model(&b, &model, "--voronoi 10", seed);
         check_pieces(&b, volume, 1e-3); /* where two holes adjoin, a lid is not the lost surface */
         for (size_t t = 0; t < b.render_mesh.surface.triangle_count; t++)
             EXPECT(b.render_mesh.triangle_hidden[t] == b.render_mesh.triangle_inner[t]);
         EXPECT_NEAR(area_of(&b, false), fem_triangles_area(&model), 1e-5);
-        bench_free(&b);
+        fixture_free(&b);
     }
     fem_triangles_free(&model);
 }
@@ -180,7 +180,7 @@ static void test_a_loose_sheet_is_cut_but_gets_no_inner_faces(void **state)
     (void)state;
     fem_vec3 corners[] = {{{0, 0.1, 0}}, {{0, 0.5, 2}}, {{2, 0.1, 2}}, {{2, 0.5, 0}}};
     fem_triangles model = {4, corners, 2, (uint32_t[][3]){{0, 1, 2}, {0, 2, 3}}};
-    bench b = {0};
+    fixture b = {0};
     cut_model(&b, &model, "--voronoi 6", 0);
     EXPECT_NEAR(area_of(&b, false), fem_triangles_area(&model), 1e-5);
     EXPECT(area_of(&b, true) == 0);
@@ -188,21 +188,21 @@ static void test_a_loose_sheet_is_cut_but_gets_no_inner_faces(void **state)
         const uint32_t *tet = b.state->mesh.tets[b.render_mesh.vertex_tets[v]];
         EXPECT(fem_tet_distance(b.state->mesh.nodes, tet, b.render_mesh.positions[v]) < 1e-9);
     }
-    bench_free(&b);
+    fixture_free(&b);
 }
 
 static void test_a_skin_from_before_the_cracks_is_stale(void **state)
 {
     (void)state;
-    bench b = {0};
+    fixture b = {0};
     fem_skin skin;
     fem_error err;
-    bench_block(&b, 4, 2, 2, 0.25);
-    bench_bind(&b, FEM_SKIN_BARYCENTRIC);
-    bench_mark(&b, "--voronoi 2");
+    fixture_block(&b, 4, 2, 2, 0.25);
+    fixture_bind(&b, FEM_SKIN_BARYCENTRIC);
+    fixture_mark(&b, "--voronoi 2");
     EXPECT_FAILURE(fem_body_get(b.body, &fem_skin_chunk, &skin, &err), FEM_BAD_INPUT,
                    "skinbind again");
-    bench_free(&b);
+    fixture_free(&b);
 }
 
 int main(void)

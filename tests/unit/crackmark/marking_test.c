@@ -1,12 +1,12 @@
-/* What femstep relies on: fit cells, marked faces between them, and a closed, gated hull. */
+/* What femstep relies on: valid cells, marked faces between them, and closed shards. */
 #include "base/map.h"
 #include "base/random.h"
 #include "base/sets.h"
-#include "bench.h"
 #include "body/embed.h"
 #include "cells.h"
+#include "fixture.h"
 
-static fem_cracks cracks_of(const bench *b, fem_mesh *mesh)
+static fem_cracks cracks_of(const fixture *b, fem_mesh *mesh)
 {
     fem_cracks cracks;
     fem_error err;
@@ -45,13 +45,13 @@ static void check_cells(const fem_cracks *cracks, const fem_mesh *mesh)
     for (size_t t = 0; t < mesh->tet_count; t++)
         sizes[cracks->tet_cells[t]]++;
     for (size_t c = 0; c < cracks->cell_count; c++)
-        EXPECT(sizes[c] >= FEM_LEAST_CELL_TETS);
+        EXPECT(sizes[c] >= MIN_CELL_TETS);
     free(sizes);
     free(pieces);
     free(neighbours);
 }
 
-static void check_hull(const fem_cracks *cracks, const fem_mesh *mesh, double volume)
+static void check_collision_mesh(const fem_cracks *cracks, const fem_mesh *mesh, double volume)
 {
     fem_triangles collision_mesh = FEM_TRIANGLES_OF(cracks->collision_mesh);
     uint32_t *cells = FEM_NEW(uint32_t, collision_mesh.vertex_count);
@@ -61,9 +61,9 @@ static void check_hull(const fem_cracks *cracks, const fem_mesh *mesh, double vo
         EXPECT(fem_tet_distance(mesh->nodes, mesh->tets[tet], collision_mesh.positions[v]) <
                3 * mesh->cell_size);
     }
-    EXPECT(bench_check_edges(&collision_mesh, cells, NULL).open == 0);
+    EXPECT(fixture_check_edges(&collision_mesh, cells, NULL).open == 0);
     for (uint32_t c = 0; c < cracks->cell_count; c++)
-        EXPECT(bench_volume(&collision_mesh, cells, c) > 0);
+        EXPECT(fixture_volume(&collision_mesh, cells, c) > 0);
     EXPECT_NEAR(fem_triangles_volume(&collision_mesh), volume, 2e-3 * volume);
     fem_vec3 walls = fem_vec(0, 0, 0);
     for (size_t t = 0; t < collision_mesh.triangle_count; t++) {
@@ -75,7 +75,7 @@ static void check_hull(const fem_cracks *cracks, const fem_mesh *mesh, double vo
     free(cells);
 }
 
-static void test_any_pattern_gives_fit_cells_and_a_closed_hull(void **state)
+static void test_any_pattern_gives_valid_cells_and_closed_shards(void **state)
 {
     static const char *const PATTERNS[] = {
         "--voronoi 2",
@@ -87,14 +87,14 @@ static void test_any_pattern_gives_fit_cells_and_a_closed_hull(void **state)
         "--plane 0.5,0.3,0.2,1,2,3 --at 1 --voronoi 9 --strength 5"};
     (void)state;
     for (size_t seed = 0; seed < 6 * FEM_COUNT(PATTERNS); seed++) {
-        bench b = {0};
+        fixture b = {0};
         fem_mesh mesh;
-        bench_block(&b, 10, 6, 4, 0.1);
-        bench_mark(&b, "%s --seed %zu", PATTERNS[seed % FEM_COUNT(PATTERNS)], seed);
+        fixture_block(&b, 10, 6, 4, 0.1);
+        fixture_mark(&b, "%s --seed %zu", PATTERNS[seed % FEM_COUNT(PATTERNS)], seed);
         fem_cracks cracks = cracks_of(&b, &mesh);
         check_cells(&cracks, &mesh);
-        check_hull(&cracks, &mesh, 0.24);
-        bench_free(&b);
+        check_collision_mesh(&cracks, &mesh, 0.24);
+        fixture_free(&b);
     }
 }
 
@@ -102,11 +102,11 @@ static void test_any_pattern_gives_fit_cells_and_a_closed_hull(void **state)
 static void test_faces_along_a_plane_have_its_normal_and_its_area(void **state)
 {
     (void)state;
-    bench b = {0};
+    fixture b = {0};
     fem_mesh mesh;
     fem_vec3 normal = fem_unit(fem_vec(-4, 1, 1)), centre;
-    bench_block(&b, 20, 6, 6, 0.1);
-    bench_mark(&b, "--plane 1.03,0.3,0.3,-4,1,1");
+    fixture_block(&b, 20, 6, 6, 0.1);
+    fixture_mark(&b, "--plane 1.03,0.3,0.3,-4,1,1");
     fem_cracks cracks = cracks_of(&b, &mesh);
     double area = 0;
     for (size_t f = 0; f < cracks.face_count; f++) {
@@ -124,16 +124,16 @@ static void test_faces_along_a_plane_have_its_normal_and_its_area(void **state)
             EXPECT(fem_distance(centre, point) < 0.6);
         }
     }
-    bench_free(&b);
+    fixture_free(&b);
 }
 
 static fem_aabb marked_bounds(const char *options, size_t *cell_count)
 {
-    bench b = {0};
+    fixture b = {0};
     fem_mesh mesh;
     fem_aabb box = fem_aabb_empty();
-    bench_block(&b, 10, 8, 4, 0.1);
-    bench_mark(&b, "%s", options);
+    fixture_block(&b, 10, 8, 4, 0.1);
+    fixture_mark(&b, "%s", options);
     fem_cracks cracks = cracks_of(&b, &mesh);
     for (size_t f = 0; f < cracks.face_count; f++) {
         fem_vec3 centre;
@@ -141,7 +141,7 @@ static fem_aabb marked_bounds(const char *options, size_t *cell_count)
         box = fem_aabb_include(box, centre);
     }
     *cell_count = cracks.cell_count;
-    bench_free(&b);
+    fixture_free(&b);
     return box;
 }
 
@@ -167,17 +167,17 @@ static void test_regions_and_lines_limit_the_marks(void **state)
 static void test_marking_twice_equals_marking_once(void **state)
 {
     (void)state;
-    bench once = {0}, twice = {0};
-    bench_block(&once, 8, 5, 4, 0.1);
-    bench_block(&twice, 8, 5, 4, 0.1);
-    bench_mark(&once, "--plane 0.4,0,0,1,0.2,0 --within box:0,0.2,0,1,1,1 --at 2 --voronoi 6");
-    bench_mark(&twice, "--plane 0.4,0,0,1,0.2,0 --within box:0,0.2,0,1,1,1 --at 2");
-    bench_mark(&twice, "--voronoi 6");
+    fixture once = {0}, twice = {0};
+    fixture_block(&once, 8, 5, 4, 0.1);
+    fixture_block(&twice, 8, 5, 4, 0.1);
+    fixture_mark(&once, "--plane 0.4,0,0,1,0.2,0 --within box:0,0.2,0,1,1,1 --at 2 --voronoi 6");
+    fixture_mark(&twice, "--plane 0.4,0,0,1,0.2,0 --within box:0,0.2,0,1,1,1 --at 2");
+    fixture_mark(&twice, "--voronoi 6");
     size_t last = once.body->chunks.count - 1;
     EXPECT(fem_chunk_is(&once.body->chunks.items[last], "CRCK"));
     EXPECT(once.body->chunks.items[last].checksum == twice.body->chunks.items[last].checksum);
-    bench_free(&once);
-    bench_free(&twice);
+    fixture_free(&once);
+    fixture_free(&twice);
 }
 
 /* Where two planes cross, a face can lie between cells that differ in both. */
@@ -186,11 +186,12 @@ static void test_the_sooner_of_two_crossing_cracks_parts_the_body_alone(void **s
     (void)state;
     fem_random random = {1};
     for (int i = 0; i < 10; i++) {
-        bench b = {0};
+        fixture b = {0};
         fem_mesh mesh;
-        bench_block(&b, 8, 8, 3, 0.1);
-        bench_mark(&b, "--plane 0.4,0.4,0,1,%g,0.2 --at 2 --plane 0.4,0.42,0,%g,1,0.3 --at 1",
-                   fem_random_between(&random, -0.6, 0.6), fem_random_between(&random, -0.6, 0.6));
+        fixture_block(&b, 8, 8, 3, 0.1);
+        fixture_mark(&b, "--plane 0.4,0.4,0,1,%g,0.2 --at 2 --plane 0.4,0.42,0,%g,1,0.3 --at 1",
+                     fem_random_between(&random, -0.6, 0.6),
+                     fem_random_between(&random, -0.6, 0.6));
         fem_cracks cracks = cracks_of(&b, &mesh);
         uint32_t *pieces = fem_sets_new(cracks.cell_count);
         for (size_t f = 0; f < cracks.face_count; f++)
@@ -199,17 +200,17 @@ static void test_the_sooner_of_two_crossing_cracks_parts_the_body_alone(void **s
                               cracks.tet_cells[cracks.faces[f][1] / 4]);
         EXPECT(cracks.cell_count == 4 && fem_sets_number(pieces, 4) == 2);
         free(pieces);
-        bench_free(&b);
+        fixture_free(&b);
     }
 }
 
 static void test_an_impact_crowds_the_cells(void **state)
 {
     (void)state;
-    bench b = {0};
+    fixture b = {0};
     fem_mesh mesh;
-    bench_block(&b, 24, 12, 8, 0.1);
-    bench_mark(&b, "--voronoi 30 --impact 0,0.6,0.4");
+    fixture_block(&b, 24, 12, 8, 0.1);
+    fixture_mark(&b, "--voronoi 30 --impact 0,0.6,0.4");
     fem_cracks cracks = cracks_of(&b, &mesh);
     fem_map near = {0}, far = {0};
     for (size_t t = 0; t < mesh.tet_count; t++) {
@@ -220,13 +221,13 @@ static void test_an_impact_crowds_the_cells(void **state)
     EXPECT(near.count >= 4 * far.count);
     fem_map_free(&near);
     fem_map_free(&far);
-    bench_free(&b);
+    fixture_free(&b);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_any_pattern_gives_fit_cells_and_a_closed_hull),
+        cmocka_unit_test(test_any_pattern_gives_valid_cells_and_closed_shards),
         cmocka_unit_test(test_faces_along_a_plane_have_its_normal_and_its_area),
         cmocka_unit_test(test_regions_and_lines_limit_the_marks),
         cmocka_unit_test(test_marking_twice_equals_marking_once),

@@ -1,8 +1,8 @@
 /* The skin in motion: before, during and after a break. */
 #include "base/random.h"
 #include "base/rotation.h"
-#include "bench.h"
 #include "body/embed.h"
+#include "fixture.h"
 
 static const double ROUNDING = 2e-6; /* frames hold displacements in single precision [m] */
 static const fem_mat3 SHEAR = {{{{1.2, 0.5, 0}}, {{-0.1, 0.8, 0.3}}, {{0.4, 0, 1.1}}}};
@@ -55,7 +55,7 @@ static bool upper_half(fem_vec3 centre)
 }
 
 /* Loose triangles in and just round the unit cube. */
-static void scatter_surface(bench *b, double overhang)
+static void scatter_surface(fixture *b, double overhang)
 {
     fem_vec3 points[300];
     uint32_t triangles[100][3];
@@ -65,19 +65,19 @@ static void scatter_surface(bench *b, double overhang)
             points[v].at[i] = fem_random_between(&random, -overhang, 1 + overhang);
         triangles[v / 3][v % 3] = v;
     }
-    bench_block(b, 3, 3, 3, 1.0 / 3);
-    bench_set_surface(b, &(fem_triangles){300, points, 100, triangles});
+    fixture_block(b, 3, 3, 3, 1.0 / 3);
+    fixture_set_surface(b, &(fem_triangles){300, points, 100, triangles});
 }
 
 static void test_an_affine_motion_is_followed_exactly_with_its_normals(void **state)
 {
     (void)state;
     for (fem_skin_method method = 0; method <= FEM_SKIN_TRILINEAR; method++) {
-        bench b = {0};
+        fixture b = {0};
         scatter_surface(&b, 0.2);
-        bench_bind(&b, method);
-        bench_play(&b);
-        bench_move(&b, shear);
+        fixture_bind(&b, method);
+        fixture_play(&b);
+        fixture_move(&b, shear);
         fem_triangles moved = FEM_TRIANGLES_OF(b.render_mesh.surface);
         moved.positions = b.render_mesh.positions;
         for (size_t v = 0; v < moved.vertex_count; v++) {
@@ -86,23 +86,23 @@ static void test_an_affine_motion_is_followed_exactly_with_its_normals(void **st
             EXPECT_NEAR_VEC(fem_from_floats(b.render_mesh.normals[v]),
                             fem_unit(fem_triangle_area(&moved, v / 3)), 1e-4);
         }
-        bench_free(&b);
+        fixture_free(&b);
     }
 }
 
 static void test_trilinear_follows_products_of_coordinates(void **state)
 {
     (void)state;
-    bench b = {0};
+    fixture b = {0};
     scatter_surface(&b, 0);
-    bench_bind(&b, FEM_SKIN_TRILINEAR);
-    bench_play(&b);
-    bench_move(&b, saddle);
+    fixture_bind(&b, FEM_SKIN_TRILINEAR);
+    fixture_play(&b);
+    fixture_move(&b, saddle);
     for (size_t v = 0; v < b.render_mesh.surface.vertex_count; v++) {
         fem_vec3 rest = b.render_mesh.surface.positions[v];
         EXPECT_NEAR_VEC(b.render_mesh.positions[v], saddle(rest, rest, 0), ROUNDING);
     }
-    bench_free(&b);
+    fixture_free(&b);
 }
 
 static fem_vec3 grid_node(fem_vec3 point)
@@ -113,11 +113,11 @@ static fem_vec3 grid_node(fem_vec3 point)
 static void test_nearest_scales_a_nodes_displacement_by_least_distance_over_distance(void **state)
 {
     (void)state;
-    bench b = {0};
+    fixture b = {0};
     scatter_surface(&b, 0);
-    bench_bind(&b, FEM_SKIN_NEAREST);
-    bench_play(&b);
-    bench_move(&b, saddle);
+    fixture_bind(&b, FEM_SKIN_NEAREST);
+    fixture_play(&b);
+    fixture_move(&b, saddle);
     const fem_vec3 *rest = b.render_mesh.surface.positions;
     for (size_t v = 0; v < b.render_mesh.surface.vertex_count; v++) {
         fem_vec3 node = grid_node(rest[v]), moved = fem_sub(saddle(node, node, 0), node);
@@ -129,27 +129,27 @@ static void test_nearest_scales_a_nodes_displacement_by_least_distance_over_dist
                         fem_add_scaled(rest[v], least / fem_distance(rest[v], node), moved),
                         ROUNDING);
     }
-    bench_free(&b);
+    fixture_free(&b);
 }
 
-static void start_bar(bench *b, const char *options, fem_skin_method method)
+static void start_bar(fixture *b, const char *options, fem_skin_method method)
 {
-    bench_block(b, 16, 4, 4, 0.1);
-    bench_mark(b, "%s", options);
-    bench_bind(b, method);
-    bench_play(b);
+    fixture_block(b, 16, 4, 4, 0.1);
+    fixture_mark(b, "%s", options);
+    fixture_bind(b, method);
+    fixture_play(b);
 }
 
-static void check_watertight(const bench *b)
+static void check_watertight(const fixture *b)
 {
     fem_triangles moved = FEM_TRIANGLES_OF(b->render_mesh.surface);
     moved.positions = b->render_mesh.positions;
-    EXPECT(bench_check_edges(&moved, b->render_mesh.vertex_pieces, b->render_mesh.triangle_hidden)
+    EXPECT(fixture_check_edges(&moved, b->render_mesh.vertex_pieces, b->render_mesh.triangle_hidden)
                .open == 0);
 }
 
 /* The largest growth of any edge, beyond `factor` times its rest length [m]. */
-static double most_stretch(const bench *b, double factor)
+static double most_stretch(const fixture *b, double factor)
 {
     const fem_surface *skin = &b->render_mesh.surface;
     double most = 0;
@@ -166,9 +166,9 @@ static void test_nothing_shows_before_the_break_however_it_bends(void **state)
 {
     (void)state;
     for (fem_skin_method method = 0; method <= FEM_SKIN_NEAREST; method++) {
-        bench b = {0};
+        fixture b = {0};
         start_bar(&b, "--voronoi 12", method);
-        bench_move(&b, curl);
+        fixture_move(&b, curl);
         check_watertight(&b);
         for (size_t t = 0; t < b.render_mesh.surface.triangle_count; t++)
             EXPECT(b.render_mesh.triangle_hidden[t] == b.render_mesh.triangle_inner[t]);
@@ -180,7 +180,7 @@ static void test_nothing_shows_before_the_break_however_it_bends(void **state)
                             1e-9);
         }
         fem_embedder_free(&embedder);
-        bench_free(&b);
+        fixture_free(&b);
     }
 }
 
@@ -188,10 +188,10 @@ static void test_loose_pieces_keep_their_shape(void **state)
 {
     (void)state;
     for (fem_skin_method method = 0; method <= FEM_SKIN_TRILINEAR; method++) {
-        bench b = {0};
+        fixture b = {0};
         start_bar(&b, "--voronoi 12 --seed 3", method);
-        bench_open(&b, everywhere);
-        bench_move(&b, scatter);
+        fixture_open(&b, everywhere);
+        fixture_move(&b, scatter);
         EXPECT(b.state->piece_count == 12);
         check_watertight(&b);
         for (size_t v = 0; v < b.render_mesh.surface.vertex_count; v++) {
@@ -201,17 +201,17 @@ static void test_loose_pieces_keep_their_shape(void **state)
         }
         for (size_t t = 0; t < b.render_mesh.surface.triangle_count; t++)
             EXPECT(!b.render_mesh.triangle_hidden[t]);
-        bench_free(&b);
+        fixture_free(&b);
     }
 }
 
 static void test_a_notch_gapes_above_its_tip_and_stays_shut_below(void **state)
 {
     (void)state;
-    bench b = {0};
+    fixture b = {0};
     start_bar(&b, "--plane 0.82,0,0,1,0,0 --roughness 0.3", FEM_SKIN_BARYCENTRIC);
-    bench_open(&b, upper_half);
-    bench_move(&b, gape);
+    fixture_open(&b, upper_half);
+    fixture_move(&b, gape);
     EXPECT(b.state->piece_count == 1);
     check_watertight(&b);
     EXPECT(most_stretch(&b, 1.7) < 0.1);
@@ -224,7 +224,7 @@ static void test_a_notch_gapes_above_its_tip_and_stays_shut_below(void **state)
         if (b.render_mesh.triangle_inner[t] && fabs(rest.y - 0.2) > 0.15)
             EXPECT(b.render_mesh.triangle_hidden[t] == (rest.y < 0.2));
     }
-    bench_free(&b);
+    fixture_free(&b);
 }
 
 static bool at_random(fem_vec3 centre)
@@ -235,16 +235,16 @@ static bool at_random(fem_vec3 centre)
 static void test_partly_open_cracks_leave_no_holes(void **state)
 {
     (void)state;
-    bench b = {0};
+    fixture b = {0};
     start_bar(&b, "--anywhere --roughness 0", FEM_SKIN_BARYCENTRIC);
-    bench_open(&b, at_random);
-    bench_move(&b, curl);
+    fixture_open(&b, at_random);
+    fixture_move(&b, curl);
     check_watertight(&b);
-    bench_open(&b, upper_half);
-    bench_move(&b, scatter);
+    fixture_open(&b, upper_half);
+    fixture_move(&b, scatter);
     check_watertight(&b);
     EXPECT(most_stretch(&b, 1) < 10 * ROUNDING);
-    bench_free(&b);
+    fixture_free(&b);
 }
 
 int main(void)

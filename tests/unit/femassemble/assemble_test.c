@@ -3,8 +3,7 @@
 #include "base/rotation.h"
 #include "common/block.h"
 #include "common/testing.h"
-#include "eigen.h"
-#include "vibration.h"
+#include "frequency.h"
 
 static fem_material rubber = {.young = 5e6, .poisson = 0.3, .density = 1000};
 static const fem_materials MATTER = {.count = 1, .table = &rubber};
@@ -97,7 +96,7 @@ static double frequency_of(const fem_mesh *mesh)
 {
     fem_pool pool = {0};
     fem_stiffness k = assemble(&MATTER, mesh, &pool);
-    double frequency = slowest_vibration(&k, mesh);
+    double frequency = solid_frequency(&k, mesh);
     fem_pool_free(&pool);
     return frequency;
 }

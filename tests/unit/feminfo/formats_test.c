@@ -2,8 +2,8 @@
  * top folder. That no chunk is missing from this list is checked by tests/cli/formats.bats. */
 #include "base/text.h"
 #include "body/frame.h"
+#include "chunks.h"
 #include "common/testing.h"
-#include "parts.h"
 
 #include <glob.h>
 
@@ -56,7 +56,7 @@ static char *section_of(const char *pages, const char *tag)
     return fem_format("%.*s", (int)(end ? (size_t)(end - start) : strlen(start)), start);
 }
 
-/* A part that embeds a surface or a hull may refer to their fields. */
+/* A chunk that embeds a surface or a collision mesh may refer to their fields. */
 static void expect_documented(const char *pages, const fem_layout *layout)
 {
     char *own = section_of(pages, layout->tag), *surface = section_of(pages, "SURF"),
@@ -77,7 +77,7 @@ static void test_every_field_is_on_its_page(void **state)
 {
     (void)state;
     char *pages = read_pages();
-    for (const fem_chunk_type *const *part = KNOWN_PARTS; *part; part++)
+    for (const fem_chunk_type *const *part = KNOWN_CHUNKS; *part; part++)
         expect_documented(pages, &(*part)->layout);
     expect_documented(pages, &fem_frame_layout);
     expect_documented(pages, &fem_split_layout);

@@ -11,19 +11,19 @@ typedef struct {
 static fem_placement place(fem_body *body, const word *words)
 {
     fem_error err;
-    request asked = {.rotation = fem_mat_identity()};
+    place_request request = {.rotation = fem_mat_identity()};
     for (; words->parse; words++) {
-        fem_option option = {.name = "option", .value = "VALUE", .target = &asked.actions};
+        fem_option option = {.name = "option", .value = "VALUE", .target = &request.actions};
         if (words->parse == option_sum)
-            option.target = &asked.translation;
+            option.target = &request.translation;
         if (words->parse == option_rotate)
-            option.target = &asked.rotation;
+            option.target = &request.rotation;
         EXPECT_OK(words->parse(&option, words->text, &err));
     }
     fem_placement placed;
-    EXPECT_OK(place_body(body, &asked, &err));
+    EXPECT_OK(place_body(body, &request, &err));
     EXPECT_OK(fem_placement_get(body, &placed, &err));
-    request_free(&asked);
+    place_request_free(&request);
     return placed;
 }
 #define PLACE(body, ...) place((body), (const word[]){__VA_ARGS__, {0}})

@@ -107,7 +107,7 @@ static void test_normals_stay_square_to_the_surface(void **state)
         fem_vec3 at[] = {p, fem_add_scaled(p, 1e-7, u), fem_add_scaled(p, 1e-7, fem_cross(n, u))};
         float normals[3][3] = {{0}};
         fem_to_floats(normals[0], n);
-        warp_points(&w, at, normals, 3, &(warp_tally){0});
+        warp_points(&w, at, normals, 3, &(warp_counts){0});
         EXPECT_NEAR_VEC(fem_from_floats(normals[0]),
                         fem_unit(fem_cross(fem_sub(at[1], at[0]), fem_sub(at[2], at[0]))), 1e-6);
     }

@@ -26,7 +26,7 @@ bool prepare(chain *c)
     fem_error err;
     fem_text notes = {0};
     fem_vec3 corners[] = {fem_vec(-1, -1, -1), fem_vec(1, 1, 1)};
-    EXPECT_OK(chain_prepare(c, &(cloud){corners, 2, 2}, false, &notes, &err));
+    EXPECT_OK(chain_prepare(c, &(point_list){corners, 2, 2}, false, &notes, &err));
     free(notes.items);
     return notes.count == 0;
 }

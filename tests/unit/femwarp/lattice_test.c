@@ -1,17 +1,16 @@
 #include "command.h"
 #include "deformers/freeform.h"
-#include "lattice/file.h"
-#include "lattice/shapes.h"
+#include "lattice/lattice.h"
 
-static const char *const PLANS[] = {"box",    "box,2,3,7", "cylinder", "cylinder,x,2,5,2",
-                                    "sphere", "free,5,3,4"};
+static const char *const SHAPES[] = {"box",    "box,2,3,7", "cylinder", "cylinder,x,2,5,2",
+                                     "sphere", "free,5,3,4"};
 
 /* Round the cube from -1 to 1, or within a smaller one. A free lattice is bent like a horn. */
 static lattice make(const char *plan, basis kind, bool local)
 {
     fem_error err;
     lattice l;
-    EXPECT_OK(lattice_parse_plan(&l, plan, &err));
+    EXPECT_OK(lattice_parse_shape(&l, plan, &err));
     l.basis = kind;
     if (local)
         lattice_fit_within(&l, (fem_aabb){fem_vec(-0.8, -0.7, -0.8), fem_vec(0.8, 0.7, 0.8)});
@@ -49,8 +48,8 @@ static void test_an_unmoved_lattice_changes_nothing(void **state)
 {
     (void)state;
     fem_random random = {1};
-    for (size_t i = 0; i < 4 * FEM_COUNT(PLANS); i++) {
-        lattice l = make(PLANS[i / 4], (basis)(i % 2), i % 4 > 1);
+    for (size_t i = 0; i < 4 * FEM_COUNT(SHAPES); i++) {
+        lattice l = make(SHAPES[i / 4], (basis)(i % 2), i % 4 > 1);
         chain c = chain_of(&l);
         for (int trial = 0; trial < 50; trial++) {
             fem_vec3 p = random_point(&random, 2);
@@ -67,8 +66,8 @@ static void test_an_affine_lattice_gives_that_map(void **state)
         fem_mat_rows(fem_vec(1.2, 0.3, -0.1), fem_vec(-0.4, 0.8, 0.2), fem_vec(0, 0.5, 1.1));
     const fem_vec3 b = fem_vec(0.3, -2, 0.1);
     fem_random random = {2};
-    for (size_t i = 0; i < 2 * FEM_COUNT(PLANS); i++) {
-        lattice l = make(PLANS[i / 2], (basis)(i % 2), false);
+    for (size_t i = 0; i < 2 * FEM_COUNT(SHAPES); i++) {
+        lattice l = make(SHAPES[i / 2], (basis)(i % 2), false);
         for (size_t p = 0; p < lattice_point_count(&l); p++)
             l.shifts[p] = fem_sub(fem_add(fem_mat_apply(a, l.rest[p]), b), l.rest[p]);
         chain c = chain_of(&l);
@@ -126,9 +125,9 @@ static void test_jacobians_are_true_and_a_local_lattice_stays_local(void **state
 {
     (void)state;
     fem_random random = {4};
-    for (size_t i = 0; i < 4 * FEM_COUNT(PLANS); i++) {
+    for (size_t i = 0; i < 4 * FEM_COUNT(SHAPES); i++) {
         bool local = i % 4 > 1;
-        lattice l = make(PLANS[i / 4], (basis)(i % 2), local);
+        lattice l = make(SHAPES[i / 4], (basis)(i % 2), local);
         fem_aabb bounds = fem_aabb_of(l.rest, lattice_point_count(&l));
         shake(&l, &random);
         chain c = chain_of(&l);
@@ -163,15 +162,15 @@ static void test_dragged_points_reach_their_targets(void **state)
     (void)state;
     enum { MOST = 56 }; /* of the 64 that a 4 x 4 x 4 lattice can meet */
     fem_random random = {5};
-    for (size_t i = 0; i <= 4 * FEM_COUNT(PLANS); i++) {
+    for (size_t i = 0; i <= 4 * FEM_COUNT(SHAPES); i++) {
         chain c = {0};
-        if (i < 4 * FEM_COUNT(PLANS)) {
-            lattice l = make(PLANS[i / 4], (basis)(i % 2), i % 4 > 1);
+        if (i < 4 * FEM_COUNT(SHAPES)) {
+            lattice l = make(SHAPES[i / 4], (basis)(i % 2), i % 4 > 1);
             shake(&l, &random);
             c = chain_of(&l);
         }
         fem_vec3 from[MOST], to[MOST];
-        size_t count = i < 2 || i == 4 * FEM_COUNT(PLANS) ? MOST : 8;
+        size_t count = i < 2 || i == 4 * FEM_COUNT(SHAPES) ? MOST : 8;
         for (size_t d = 0; d < count; d++) {
             from[d] = random_point(&random, count == MOST ? 1 : 0.35);
             to[d] = fem_add(from[d], random_point(&random, 0.05));

@@ -71,7 +71,7 @@ static void test_the_nearest_point_is_as_near_as_any_sample(void **state)
             for (int i = 0; i <= 1000; i++)
                 least = fem_min(least, fem_distance(curve_at(&c, i / 1000.0).point, p));
             /* Between two arms of the curve, the chords may pick the slightly further one. */
-            curve_place found = curve_at(&c, t);
+            curve_sample found = curve_at(&c, t);
             EXPECT(fem_distance(found.point, p) <= least + c.sag);
             EXPECT(t == 0 || t == 1 ||
                    fabs(fem_dot(fem_unit(found.tangent), fem_sub(found.point, p))) < 1e-9);

@@ -18,7 +18,7 @@ static void make_from(rigid_parts *parts, fem_builder *shape)
     fem_triangles mesh = fem_builder_mesh(shape);
     fem_model_from_triangles(&parts->model, &mesh);
     fem_builder_free(shape);
-    EXPECT_OK(make_mesh(parts, false, &err));
+    EXPECT_OK(rigid_make_mesh(parts, false, &err));
 }
 
 static void test_primitives_agree_with_their_surfaces(void **state)
@@ -27,9 +27,9 @@ static void test_primitives_agree_with_their_surfaces(void **state)
     for (int ball = 0; ball < 2; ball++) {
         rigid_parts parts = {0};
         if (ball)
-            make_sphere(&parts, 2);
+            rigid_make_sphere(&parts, 2);
         else
-            make_box(&parts, fem_vec(1, 2, 3));
+            rigid_make_box(&parts, fem_vec(1, 2, 3));
         fem_moments drawn = fem_triangles_moments(&FEM_TRIANGLES_OF(parts.model.surface));
         double faceting = ball ? 0.011 : 1e-12;
         EXPECT_NEAR(drawn.volume / parts.rigid.volume, 1, faceting);
@@ -56,7 +56,7 @@ static void test_a_concave_body_has_exact_inertia(void **state)
     finish(&parts);
 }
 
-static void test_the_hull_keeps_its_stated_error(void **state)
+static void test_the_collision_mesh_keeps_its_stated_error(void **state)
 {
     (void)state;
     fem_builder shape = {0};
@@ -69,7 +69,7 @@ static void test_the_hull_keeps_its_stated_error(void **state)
     double diagonal = fem_length(fem_aabb_size(fem_aabb_of(s->positions, s->vertex_count)));
     for (size_t v = 0; v < s->vertex_count; v++)
         EXPECT(fem_closest_point(&collision_mesh, s->positions[v], HUGE_VAL).distance <=
-               HULL_ERROR * diagonal);
+               COLLISION_ERROR * diagonal);
     fem_triangle_bvh_free(&collision_mesh);
     finish(&parts);
 }
@@ -79,7 +79,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_primitives_agree_with_their_surfaces),
         cmocka_unit_test(test_a_concave_body_has_exact_inertia),
-        cmocka_unit_test(test_the_hull_keeps_its_stated_error),
+        cmocka_unit_test(test_the_collision_mesh_keeps_its_stated_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

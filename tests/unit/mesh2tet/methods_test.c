@@ -1,9 +1,9 @@
 #include "base/random.h"
 #include "body/embed.h"
+#include "collision_mesh.h"
 #include "common/shapes.h"
 #include "common/testing.h"
 #include "geometry/mass.h"
-#include "hull.h"
 #include "method.h"
 
 typedef struct {
@@ -102,7 +102,7 @@ static void test_half_a_cell_fills_each_tet_exactly(void **state)
     finish(&t);
 }
 
-static void test_close_parts_keep_their_own_cubes_and_hulls(void **state)
+static void test_close_parts_keep_their_own_cubes_and_surfaces(void **state)
 {
     (void)state;
     trial t = {0};
@@ -133,7 +133,7 @@ static void test_the_jaws_of_one_part_do_not_fuse(void **state)
     finish(&t);
 }
 
-static void test_the_hull_lies_on_the_model_and_suits_the_cells(void **state)
+static void test_the_collision_mesh_fits_the_model_and_the_cells(void **state)
 {
     (void)state;
     for (int curved = 0; curved < 2; curved++) {
@@ -165,7 +165,7 @@ static void test_the_hull_lies_on_the_model_and_suits_the_cells(void **state)
     }
 }
 
-static void test_a_fine_body_has_a_bounded_hull(void **state)
+static void test_a_fine_body_has_a_bounded_collision_mesh(void **state)
 {
     (void)state;
     trial t = {0};
@@ -192,10 +192,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_voxels_have_the_models_volume_and_centre),
         cmocka_unit_test(test_half_a_cell_fills_each_tet_exactly),
-        cmocka_unit_test(test_close_parts_keep_their_own_cubes_and_hulls),
+        cmocka_unit_test(test_close_parts_keep_their_own_cubes_and_surfaces),
         cmocka_unit_test(test_the_jaws_of_one_part_do_not_fuse),
-        cmocka_unit_test(test_the_hull_lies_on_the_model_and_suits_the_cells),
-        cmocka_unit_test(test_a_fine_body_has_a_bounded_hull),
+        cmocka_unit_test(test_the_collision_mesh_fits_the_model_and_the_cells),
+        cmocka_unit_test(test_a_fine_body_has_a_bounded_collision_mesh),
         cmocka_unit_test(test_tetgen_fills_a_dense_model_with_few_tets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,29 +1,30 @@
-/* A model as a knife. Each connected part is a crack of its own, so parts may cross each other. */
+/* A pattern from a model's surface. Each connected part is a separate crack, so parts may cross. */
 #include "base/sets.h"
 #include "import/model.h"
 #include "patterns/pattern.h"
 #include "skin/cut/holes.h"
 
-/* An open part is a sheet, not a solid with holes, if this much of its area faces one way. */
+/* An open part counts as a sheet, not a solid with holes, if |sum of area vectors| / area is
+ * more. */
 static const double SHEET_SHARE = 0.4;
-/* Of the body's diagonal. Cutting is exact to 2^-39 of the largest extent in play. */
+/* Limit on a cutter's size, over the body's diagonal. Cuts are exact to 2^-39 of the extent. */
 static const double LARGEST_CUTTER = 1e4;
 
-fem_status fem_cutter_load(fem_wish *wish, const char *assets, fem_error *err)
+fem_status cutter_load(pattern_spec *spec, const char *assets, fem_error *err)
 {
     fem_model model = {.assets = assets};
-    fem_status status = fem_model_read(&model, wish->text, err);
+    fem_status status = fem_model_read(&model, spec->text, err);
     if (status == FEM_OK) {
         fem_repaired_surface solid = {0};
-        fem_model_repair(&solid, &model, err); /* turns flipped faces; a sheet fails, and stays */
+        fem_model_repair(&solid, &model, err); /* orients the faces; a sheet fails unchanged */
         fem_repaired_surface_free(&solid);
-        wish->cutter = fem_complex_of_surface(&FEM_TRIANGLES_OF(model.surface));
+        spec->cutter = fem_complex_of_surface(&FEM_TRIANGLES_OF(model.surface));
     }
     fem_model_free(&model);
     return status;
 }
 
-/* Carries a rim outward past the body, and leaves the new rim for a lid that is far from it. */
+/* Extends a boundary loop outward past the body, and closes it with a distant cone. */
 static void add_skirt(fem_complex *walls, const uint32_t *rim, size_t size, fem_vec3 normal,
                       double reach)
 {
@@ -34,7 +35,7 @@ static void add_skirt(fem_complex *walls, const uint32_t *rim, size_t size, fem_
     uint32_t apex = fem_complex_add_point(walls, fem_add_scaled(centre, -4 * reach, normal));
     for (size_t i = 0; i < size; i++) {
         fem_vec3 point = walls->points.items[rim[i]];
-        fem_vec3 out = fem_unit(fem_across(fem_sub(point, centre), normal));
+        fem_vec3 out = fem_unit(reject(fem_sub(point, centre), normal));
         fem_complex_add_point(walls, fem_add_scaled(point, 2 * reach, out));
     }
     for (uint32_t i = 0; i < size; i++) {
@@ -79,27 +80,27 @@ static void close_part(fem_complex *walls, double reach)
     fem_loops_free(&rims);
 }
 
-static void draw_part(fem_drafting *job, const uint32_t *facets, size_t count)
+static void generate_part(pattern_job *job, const uint32_t *facets, size_t count)
 {
-    const fem_complex *cutter = &job->wish->cutter;
+    const fem_complex *cutter = &job->spec->cutter;
     fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
         box = fem_aabb_union(box, fem_facet_box(cutter, &cutter->facets.items[facets[i]]));
     double size = fem_length(fem_aabb_size(box));
-    if (!fem_aabb_overlap(box, job->stock->box) || !(size < LARGEST_CUTTER * job->stock->size))
+    if (!fem_aabb_overlap(box, job->target->box) || !(size < LARGEST_CUTTER * job->target->size))
         return;
-    fem_complex *walls = &fem_draft_add(job)->walls;
+    fem_complex *walls = &add_crack_surface(job)->walls;
     for (size_t p = 0; p < cutter->points.count; p++)
         fem_complex_add_point(walls, cutter->points.items[p]);
     for (size_t i = 0; i < count; i++)
         FEM_PUSH(walls->facets, cutter->facets.items[facets[i]]);
     fem_complex_drop_unused(walls);
-    close_part(walls, job->stock->reach + size);
+    close_part(walls, job->target->reach + size);
 }
 
-static void draw(fem_drafting *job)
+static void generate(pattern_job *job)
 {
-    const fem_complex *cutter = &job->wish->cutter;
+    const fem_complex *cutter = &job->spec->cutter;
     size_t part_count = 0;
     uint32_t *parts = fem_complex_parts(cutter, &part_count);
     uint32_t *facet_parts = FEM_NEW(uint32_t, cutter->facets.count);
@@ -107,10 +108,10 @@ static void draw(fem_drafting *job)
         facet_parts[f] = parts[cutter->facets.items[f].corners[0]];
     fem_groups groups = fem_groups_by_label(facet_parts, cutter->facets.count, part_count);
     for (size_t p = 0; p < part_count; p++)
-        draw_part(job, groups.members + groups.start[p], groups.start[p + 1] - groups.start[p]);
+        generate_part(job, groups.members + groups.start[p], groups.start[p + 1] - groups.start[p]);
     fem_groups_free(&groups);
     free(facet_parts);
     free(parts);
 }
 
-const fem_pattern_kind fem_cutter_kind = {"cutter", 0, 0, NULL, draw};
+const pattern_kind CUTTER_PATTERN = {"cutter", 0, 0, NULL, generate};

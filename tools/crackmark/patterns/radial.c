@@ -1,13 +1,12 @@
-/* Glass: cracks that run out from an impact, joined by straight chords that rarely line up.
- *
- * A spoke has a post at each level. Level 0 is the rim of the piece in the middle. Each further
- * ring has two levels, and a chord ends on either. The last level lies beyond the body. */
+/* Radial and concentric cracks, as in glass. A spoke has a vertex at each level. Level 0 bounds the
+ * central piece. Each further ring has two levels, and a chord ends on either at random. The last
+ * level lies beyond the body. */
 #include "base/random.h"
 #include "patterns/pattern.h"
 
 enum { DEFAULT_SPOKES = 12, DEFAULT_RINGS = 4 };
-static const double NARROWEST = 1.5;                    /* piece, in spacings of the mesh */
-static const double FIRST_RING = 0.07, LAST_RING = 0.6; /* of the way to the farthest material */
+static const double NARROWEST = 1.5;                    /* least width of a piece [mesh spacings] */
+static const double FIRST_RING = 0.07, LAST_RING = 0.6; /* radius / body's */
 static const double CHORD_CHANCE = 0.75;
 static const double SPOKE_SCATTER = 0.25, SPOKE_WOBBLE = 0.07; /* of the angle between spokes */
 
@@ -15,110 +14,106 @@ typedef struct {
     size_t spokes, rings, levels;
     fem_vec3 centre, axis;
     double first_radius, ratio; /* ring k lies near first_radius * ratio^k */
-    uint32_t *posts;            /* [spokes][levels] */
-    uint32_t (*sides)[2];       /* left and right of the spoke, outward from each post */
+    uint32_t *edges;            /* [spokes][levels] */
+    uint32_t (*sides)[2];       /* regions left and right of the spoke, outward from each vertex */
     fem_random random;
-} web;
+} radial_layout;
 
-static fem_vec3 thinnest_axis(const fem_stock *stock)
+static void space_rings(radial_layout *layout, const mark_target *target)
 {
-    fem_mat3 axes;
-    fem_vec3 deviations;
-    fem_principal_axes(&axes, &deviations, stock->centres, stock->count);
-    return axes.row[2];
+    double farthest = 0, gap = NARROWEST * target->spacing;
+    for (size_t t = 0; t < target->count; t++)
+        farthest =
+            fem_max(farthest,
+                    fem_length(reject(fem_sub(target->centres[t], layout->centre), layout->axis)));
+    layout->first_radius = fem_clamp(gap * (double)layout->spokes / (2 * FEM_PI),
+                                     FIRST_RING * farthest, LAST_RING * farthest / 2);
+    double span = LAST_RING * farthest / layout->first_radius;
+    while (layout->rings > 2 &&
+           layout->first_radius * (pow(span, 1 / (double)(layout->rings - 1)) - 1) < gap)
+        layout->rings--;
+    layout->ratio = layout->rings > 1 ? fem_min(pow(span, 1 / (double)(layout->rings - 1)), 4) : 1;
+    layout->levels = 2 * layout->rings;
 }
 
-static void space_rings(web *plan, const fem_stock *stock)
+static void place_spoke(radial_layout *layout, fem_complex *walls, const mark_target *target,
+                        size_t spoke, double start)
 {
-    double farthest = 0, gap = NARROWEST * stock->spacing;
-    for (size_t t = 0; t < stock->count; t++)
-        farthest = fem_max(
-            farthest, fem_length(fem_across(fem_sub(stock->centres[t], plan->centre), plan->axis)));
-    plan->first_radius = fem_clamp(gap * (double)plan->spokes / (2 * FEM_PI), FIRST_RING * farthest,
-                                   LAST_RING * farthest / 2);
-    double span = LAST_RING * farthest / plan->first_radius;
-    while (plan->rings > 2 &&
-           plan->first_radius * (pow(span, 1 / (double)(plan->rings - 1)) - 1) < gap)
-        plan->rings--;
-    plan->ratio = plan->rings > 1 ? fem_min(pow(span, 1 / (double)(plan->rings - 1)), 4) : 1;
-    plan->levels = 2 * plan->rings;
-}
-
-static void plant_spoke(web *plan, fem_complex *walls, const fem_stock *stock, size_t spoke,
-                        double start)
-{
-    fem_vec3 right = fem_perpendicular(plan->axis), up = fem_cross(plan->axis, right);
-    double turns = start + (double)spoke + SPOKE_SCATTER * fem_random_between(&plan->random, -1, 1);
-    for (size_t level = 0; level < plan->levels; level++) {
+    fem_vec3 right = fem_perpendicular(layout->axis), up = fem_cross(layout->axis, right);
+    double turns =
+        start + (double)spoke + SPOKE_SCATTER * fem_random_between(&layout->random, -1, 1);
+    for (size_t level = 0; level < layout->levels; level++) {
         size_t ring = (level + 1) / 2;
-        double stagger = fem_random_between(&plan->random, 0.04, 0.3) * (level % 2 ? -1 : 1);
-        double radius = plan->first_radius * pow(plan->ratio, (double)ring + stagger);
-        double wobble = SPOKE_WOBBLE * fem_random_between(&plan->random, -1, 1);
-        double angle = 2 * FEM_PI * (turns + (level % 2 ? wobble : 0)) / (double)plan->spokes;
-        if (level + 1 == plan->levels)
-            radius = 2 * stock->reach;
+        double stagger = fem_random_between(&layout->random, 0.04, 0.3) * (level % 2 ? -1 : 1);
+        double radius = layout->first_radius * pow(layout->ratio, (double)ring + stagger);
+        double wobble = SPOKE_WOBBLE * fem_random_between(&layout->random, -1, 1);
+        double angle = 2 * FEM_PI * (turns + (level % 2 ? wobble : 0)) / (double)layout->spokes;
+        if (level + 1 == layout->levels)
+            radius = 2 * target->reach;
         fem_vec3 way = fem_add_scaled(fem_scale(right, cos(angle)), sin(angle), up);
-        plan->posts[spoke * plan->levels + level] =
-            fem_walls_add_post(walls, stock, fem_add_scaled(plan->centre, radius, way), plan->axis);
+        layout->edges[spoke * layout->levels + level] =
+            add_wall_edge(walls, target, fem_add_scaled(layout->centre, radius, way), layout->axis);
     }
 }
 
 /* Adds the chords between a spoke and the next, and labels the pieces between them. */
-static void fill_sector(web *plan, fem_complex *walls, size_t spoke, uint32_t *last_label)
+static void fill_sector(radial_layout *layout, fem_complex *walls, size_t spoke,
+                        uint32_t *last_label)
 {
-    size_t own = spoke * plan->levels, next = (spoke + 1) % plan->spokes * plan->levels;
+    size_t own = spoke * layout->levels, next = (spoke + 1) % layout->spokes * layout->levels;
     uint32_t inside = 0;
-    for (size_t ring = 0; ring < plan->rings; ring++) {
-        if (ring > 0 && fem_random_between(&plan->random, 0, 1) > CHORD_CHANCE)
+    for (size_t ring = 0; ring < layout->rings; ring++) {
+        if (ring > 0 && fem_random_between(&layout->random, 0, 1) > CHORD_CHANCE)
             continue;
-        uint64_t bits = ring > 0 ? fem_random_bits(&plan->random) : 0;
+        uint64_t bits = ring > 0 ? fem_random_bits(&layout->random) : 0;
         size_t from = 2 * ring - (bits & 1), to = 2 * ring - (bits >> 1 & 1);
         uint32_t outside = ++*last_label;
-        fem_walls_add_fence(walls, plan->posts[own + from], plan->posts[next + to], inside,
-                            outside);
-        for (; from < plan->levels; from++)
-            plan->sides[own + from][0] = outside;
-        for (; to < plan->levels; to++)
-            plan->sides[next + to][1] = outside;
+        add_wall_between(walls, layout->edges[own + from], layout->edges[next + to], inside,
+                         outside);
+        for (; from < layout->levels; from++)
+            layout->sides[own + from][0] = outside;
+        for (; to < layout->levels; to++)
+            layout->sides[next + to][1] = outside;
         inside = outside;
     }
 }
 
-static void draw(fem_drafting *job)
+static void generate(pattern_job *job)
 {
-    const fem_wish *wish = job->wish;
-    const fem_stock *stock = job->stock;
-    web plan = {.spokes = wish->modified & FEM_SPOKES ? wish->spokes : DEFAULT_SPOKES,
-                .rings = wish->modified & FEM_RINGS ? wish->rings : DEFAULT_RINGS,
-                .centre = wish->point,
-                .axis = wish->modified & FEM_TOWARD ? wish->toward : thinnest_axis(stock),
-                .random = {job->seed}};
-    if (!(fem_distance(plan.centre, fem_aabb_centre(stock->box)) < stock->size))
+    const pattern_spec *spec = job->spec;
+    const mark_target *target = job->target;
+    radial_layout layout = {.spokes = spec->modified & HAS_SPOKES ? spec->spokes : DEFAULT_SPOKES,
+                            .rings = spec->modified & HAS_RINGS ? spec->rings : DEFAULT_RINGS,
+                            .centre = spec->point,
+                            .axis =
+                                spec->modified & HAS_TOWARD ? spec->toward : target->axes.row[2],
+                            .random = {job->seed}};
+    if (!(fem_distance(layout.centre, fem_aabb_centre(target->box)) < target->size))
         return;
-    space_rings(&plan, stock);
-    fem_complex *walls = &fem_draft_add(job)->walls;
-    size_t count = plan.spokes * plan.levels;
-    double start = fem_random_between(&plan.random, 0, 1);
+    space_rings(&layout, target);
+    fem_complex *walls = &add_crack_surface(job)->walls;
+    size_t count = layout.spokes * layout.levels;
+    double start = fem_random_between(&layout.random, 0, 1);
     uint32_t last_label = 0;
-    plan.posts = FEM_NEW(uint32_t, count);
-    plan.sides = fem_alloc(count, sizeof *plan.sides);
-    for (size_t spoke = 0; spoke < plan.spokes; spoke++)
-        plant_spoke(&plan, walls, stock, spoke, start);
-    for (size_t spoke = 0; spoke < plan.spokes; spoke++)
-        fill_sector(&plan, walls, spoke, &last_label);
+    layout.edges = FEM_NEW(uint32_t, count);
+    layout.sides = fem_alloc(count, sizeof *layout.sides);
+    for (size_t spoke = 0; spoke < layout.spokes; spoke++)
+        place_spoke(&layout, walls, target, spoke, start);
+    for (size_t spoke = 0; spoke < layout.spokes; spoke++)
+        fill_sector(&layout, walls, spoke, &last_label);
     for (size_t i = 0; i + 1 < count; i++)
-        if ((i + 1) % plan.levels != 0)
-            fem_walls_add_fence(walls, plan.posts[i], plan.posts[i + 1], plan.sides[i][0],
-                                plan.sides[i][1]);
-    free(plan.posts);
-    free(plan.sides);
+        if ((i + 1) % layout.levels != 0)
+            add_wall_between(walls, layout.edges[i], layout.edges[i + 1], layout.sides[i][0],
+                             layout.sides[i][1]);
+    free(layout.edges);
+    free(layout.sides);
 }
 
-static fem_status parse(fem_wish *wish, fem_error *err)
+static fem_status parse(pattern_spec *spec, fem_error *err)
 {
-    return fem_option_vector(&(fem_option){.value = "X,Y,Z", .target = &wish->point}, wish->text,
+    return fem_option_vector(&(fem_option){.value = "X,Y,Z", .target = &spec->point}, spec->text,
                              err);
 }
 
-const fem_pattern_kind fem_radial_kind = {"radial", FEM_TOWARD | FEM_SPOKES | FEM_RINGS, 0.1, parse,
-                                          draw};
+const pattern_kind RADIAL_PATTERN = {"radial", HAS_TOWARD | HAS_SPOKES | HAS_RINGS, 0.1, parse,
+                                     generate};

@@ -1,73 +1,75 @@
-/* Best-candidate sampling (Mitchell, 1991) spaces the sites, and a few steps of Lloyd's method draw
- * them in from the surface. More steps would give a honeycomb, which no real break looks like. */
-#include "patterns/sites.h"
+/* Best-candidate sampling (Mitchell, 1991) spaces the sites, and one Lloyd step draws them in from
+ * the surface. More steps would make the cells too regular. */
+#include "patterns/pattern.h"
 
 #include "base/random.h"
 #include "body/shell.h"
 
-enum { CANDIDATES = 4, LLOYD_STEPS = 1, SAMPLES_PER_SITE = 24, LEAST_SAMPLES = 4000 };
+enum { CANDIDATES = 4, LLOYD_STEPS = 1, SAMPLES_PER_SITE = 24, MIN_SAMPLES = 4000 };
 static const double DEFAULT_SPREAD = 0.1; /* of the body's diagonal */
-static const double NARROWEST = 1.7;      /* cell at an impact, in spacings of the mesh */
-static const double JITTER = 0.2;         /* in spacings: keeps five sites off one sphere */
+static const double NARROWEST = 1.7;      /* least cell width [mesh spacings] */
+static const double JITTER = 0.2;         /* [mesh spacings]; keeps five sites off one sphere */
 
 typedef struct {
-    const fem_stock *stock;
-    fem_indices tets; /* those that may break */
-    double *widths;   /* of a cell at each, up to a common factor */
-    double *chances;  /* running sum */
+    const mark_target *target;
+    fem_indices tets;   /* those that may break */
+    double *widths;     /* wanted cell width at each, up to a factor */
+    double *cumulative; /* cumulative distribution over the tets */
     fem_random random;
-} ground;
+} sampler;
 
-static bool may_break(const fem_drafting *job, fem_vec3 point)
+static bool may_break(const pattern_job *job, fem_vec3 point)
 {
-    for (size_t i = 0; i < job->request->unbreakable.count; i++)
-        if (fem_region_contains(&job->request->unbreakable.items[i], point, job->stock->size))
+    for (size_t i = 0; i < job->unbreakable->count; i++)
+        if (fem_region_contains(&job->unbreakable->items[i], point, job->target->size))
             return false;
-    return fem_region_contains(&job->wish->within, point, job->stock->size);
+    return fem_region_contains(&job->spec->within, point, job->target->size);
 }
 
-/* With cells of width max(least, scale * widths), sums the number that each tet holds. */
-static double count_cells(ground *land, double least, double scale)
+/* Returns the number of cells, sum V / w^3 (sum A / w^2 on a shell), for the widths w = max(least,
+ * scale * widths), and stores the partial sums. */
+static double count_cells(sampler *domain, double least, double scale)
 {
-    const fem_mesh *mesh = &land->stock->mesh;
+    const fem_mesh *mesh = &domain->target->mesh;
     double sum = 0;
-    for (size_t i = 0; i < land->tets.count; i++) {
-        uint32_t tet = land->tets.items[i];
-        double width = fem_max(least, scale * land->widths[i]);
+    for (size_t i = 0; i < domain->tets.count; i++) {
+        uint32_t tet = domain->tets.items[i];
+        double width = fem_max(least, scale * domain->widths[i]);
         sum += mesh->face_count
                    ? fem_length(fem_face_area(mesh->nodes, mesh->faces[tet])) / (width * width)
                    : fem_mesh_element_volume(mesh, tet) / (width * width * width);
-        land->chances[i] = sum;
+        domain->cumulative[i] = sum;
     }
     return sum;
 }
 
-/* Cells widen steadily with distance from the impact, but are never too narrow for the mesh. */
-static void crowd(ground *land, const fem_wish *wish, size_t wanted)
+/* Sets w = max(least, s (1 + distance from the impact / spread)), with s found by bisection to give
+ * `wanted` cells. */
+static void grade_widths(sampler *domain, const pattern_spec *spec, size_t wanted)
 {
-    const fem_stock *stock = land->stock;
-    double spread = wish->modified & FEM_SPREAD ? wish->spread : DEFAULT_SPREAD * stock->size;
-    double least = NARROWEST * stock->spacing, low = 1e-6 * least, high = stock->size;
+    const mark_target *target = domain->target;
+    double spread = spec->modified & HAS_SPREAD ? spec->spread : DEFAULT_SPREAD * target->size;
+    double least = NARROWEST * target->spacing, low = 1e-6 * least, high = target->size;
     spread = fem_max(spread, 1e-3 * least);
-    for (size_t i = 0; i < land->tets.count; i++) {
-        double distance = fem_distance(stock->centres[land->tets.items[i]], wish->impact);
-        land->widths[i] = 1 + fem_min(distance, 100 * stock->size) / spread;
+    for (size_t i = 0; i < domain->tets.count; i++) {
+        double distance = fem_distance(target->centres[domain->tets.items[i]], spec->impact);
+        domain->widths[i] = 1 + fem_min(distance, 100 * target->size) / spread;
     }
     while (high > 1.05 * low) {
         double middle = sqrt(low * high);
-        *(count_cells(land, least, middle) > (double)wanted ? &low : &high) = middle;
+        *(count_cells(domain, least, middle) > (double)wanted ? &low : &high) = middle;
     }
-    for (size_t i = 0; i < land->tets.count; i++)
-        land->widths[i] = fem_max(least, high * land->widths[i]);
+    for (size_t i = 0; i < domain->tets.count; i++)
+        domain->widths[i] = fem_max(least, high * domain->widths[i]);
 }
 
-static size_t pick_tet(ground *land)
+static size_t pick_tet(sampler *domain)
 {
-    size_t low = 0, high = land->tets.count - 1;
-    double chance = fem_random_between(&land->random, 0, land->chances[high]);
+    size_t low = 0, high = domain->tets.count - 1;
+    double chance = fem_random_between(&domain->random, 0, domain->cumulative[high]);
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (land->chances[middle] < chance)
+        if (domain->cumulative[middle] < chance)
             low = middle + 1;
         else
             high = middle;
@@ -75,16 +77,16 @@ static size_t pick_tet(ground *land)
     return low;
 }
 
-static fem_vec3 jittered(ground *land, fem_vec3 point)
+static fem_vec3 jittered(sampler *domain, fem_vec3 point)
 {
-    fem_vec3 size = fem_aabb_size(land->stock->box);
+    fem_vec3 size = fem_aabb_size(domain->target->box);
     for (int i = 0; i < 3; i++)
-        point.at[i] += JITTER * fem_min(land->stock->spacing, size.at[i]) *
-                       fem_random_between(&land->random, -1, 1);
+        point.at[i] += JITTER * fem_min(domain->target->spacing, size.at[i]) *
+                       fem_random_between(&domain->random, -1, 1);
     return point;
 }
 
-static size_t nearest_site(const fem_sites *sites, fem_vec3 point, double *square)
+static size_t nearest_site(const site_list *sites, fem_vec3 point, double *square)
 {
     size_t nearest = 0;
     *square = HUGE_VAL;
@@ -98,68 +100,68 @@ static size_t nearest_site(const fem_sites *sites, fem_vec3 point, double *squar
     return nearest;
 }
 
-static void add_site(fem_sites *sites, ground *land)
+static void add_site(site_list *sites, sampler *domain)
 {
     fem_vec3 best = fem_vec(0, 0, 0);
-    double most_room = -1;
+    double best_clearance = -1;
     for (int k = 0; k < CANDIDATES; k++) {
-        size_t i = pick_tet(land);
-        fem_vec3 point = jittered(land, land->stock->centres[land->tets.items[i]]);
+        size_t i = pick_tet(domain);
+        fem_vec3 point = jittered(domain, domain->target->centres[domain->tets.items[i]]);
         double square = 0;
         nearest_site(sites, point, &square);
-        if (sqrt(square) / land->widths[i] > most_room) {
-            most_room = sqrt(square) / land->widths[i];
+        if (sqrt(square) / domain->widths[i] > best_clearance) {
+            best_clearance = sqrt(square) / domain->widths[i];
             best = point;
         }
     }
     FEM_PUSH(*sites, best);
 }
 
-static void relax(fem_sites *sites, ground *land)
+static void relax(site_list *sites, sampler *domain)
 {
-    fem_vec3 *pulls = FEM_NEW(fem_vec3, sites->count);
+    fem_vec3 *offsets = FEM_NEW(fem_vec3, sites->count);
     double *counts = FEM_NEW(double, sites->count), square = 0;
-    for (size_t k = 0; k < FEM_MAX(LEAST_SAMPLES, SAMPLES_PER_SITE * sites->count); k++) {
-        fem_vec3 point = land->stock->centres[land->tets.items[pick_tet(land)]];
+    for (size_t k = 0; k < FEM_MAX(MIN_SAMPLES, SAMPLES_PER_SITE * sites->count); k++) {
+        fem_vec3 point = domain->target->centres[domain->tets.items[pick_tet(domain)]];
         size_t s = nearest_site(sites, point, &square);
-        pulls[s] = fem_add(pulls[s], fem_sub(point, sites->items[s]));
+        offsets[s] = fem_add(offsets[s], fem_sub(point, sites->items[s]));
         counts[s]++;
     }
     for (size_t s = 0; s < sites->count; s++)
         sites->items[s] =
-            jittered(land, fem_add_scaled(sites->items[s], 1 / (counts[s] + 1), pulls[s]));
+            jittered(domain, fem_add_scaled(sites->items[s], 1 / (counts[s] + 1), offsets[s]));
     free(counts);
-    free(pulls);
+    free(offsets);
 }
 
-fem_sites fem_sites_scatter(const fem_drafting *job, size_t wanted, double least_tets)
+site_list sample_sites(const pattern_job *job, size_t wanted, double min_tets)
 {
-    const fem_stock *stock = job->stock;
-    fem_sites sites = {0};
-    ground land = {.stock = stock, .random = {job->seed}};
-    for (uint32_t t = 0; t < stock->count; t++)
-        if (may_break(job, stock->centres[t]))
-            FEM_PUSH(land.tets, t);
-    if (land.tets.count == 0)
+    const mark_target *target = job->target;
+    site_list sites = {0};
+    sampler domain = {.target = target, .random = {job->seed}};
+    for (uint32_t t = 0; t < target->count; t++)
+        if (may_break(job, target->centres[t]))
+            FEM_PUSH(domain.tets, t);
+    if (domain.tets.count == 0)
         return sites;
     size_t part_count = 0; /* a separate part with only one site would not crack */
-    free(fem_mesh_pieces(&stock->mesh, &part_count));
-    wanted = FEM_MAX(wanted, FEM_MIN(2 * part_count, FEM_MOST_SITES));
-    wanted = FEM_MIN(wanted, (size_t)fem_max(2, (double)land.tets.count / least_tets));
-    land.widths = FEM_NEW(double, land.tets.count);
-    land.chances = FEM_NEW(double, land.tets.count);
-    for (size_t i = 0; i < land.tets.count; i++)
-        land.widths[i] = stock->spacing;
-    if (job->wish->modified & FEM_IMPACT)
-        crowd(&land, job->wish, wanted);
-    count_cells(&land, 0, 1);
+    free(fem_mesh_pieces(&target->mesh, &part_count));
+    wanted = FEM_MAX(wanted, FEM_MIN(2 * part_count, MAX_SITES));
+    wanted = FEM_MIN(wanted, (size_t)fem_max(2, (double)domain.tets.count / min_tets));
+    domain.widths = FEM_NEW(double, domain.tets.count);
+    domain.cumulative = FEM_NEW(double, domain.tets.count);
+    for (size_t i = 0; i < domain.tets.count; i++)
+        domain.widths[i] = target->spacing;
+    if (job->spec->modified & HAS_IMPACT)
+        grade_widths(&domain, job->spec, wanted);
+    count_cells(&domain, 0, 1);
     do
-        add_site(&sites, &land);
+        add_site(&sites, &domain);
     while (sites.count < wanted);
     for (int step = 0; step < LLOYD_STEPS; step++)
-        relax(&sites, &land);
-    free(land.widths);
-    free(land.chances);
-    free(land.tets.items);
+        relax(&sites, &domain);
+    free(domain.widths);
+    free(domain.cumulative);
+    free(domain.tets.items);
     return sites;
 }

@@ -1,25 +1,25 @@
-/* The wall between two sites is their bisector, clipped by every other site and by a box. A corner
- * is named by the four sites or box faces that make it, so the walls that meet there share it. */
+/* The wall between two sites is their bisector, clipped by the other bisectors and by a box. A
+ * corner is keyed by the four sites or box faces that define it, so that walls share corners. */
 #include "base/map.h"
 #include "base/sets.h"
-#include "patterns/sites.h"
+#include "patterns/pattern.h"
 #include "skin/cut/triangulate.h"
 
 #include <string.h>
 
-enum { BOX_FACES = 6, DEFAULT_MOST_CELLS = 400 };
-static const double LEAST_TETS = 10;    /* a cell: fewer would mostly be merged away again */
-static const double ANYWHERE_TETS = 27; /* a cell */
+enum { BOX_FACES = 6, DEFAULT_MAX_CELLS = 400 };
+static const double MIN_TETS = 10;      /* per cell; smaller cells would be merged */
+static const double ANYWHERE_TETS = 27; /* per cell */
 
 typedef struct {
     fem_vec3 point;
-    uint32_t limit; /* what bounds the side from this corner to the next */
+    uint32_t plane; /* the site or box face that bounds the next edge */
 } corner;
 
 typedef FEM_LIST(corner) outline;
 
 typedef struct {
-    fem_sites sites; /* relative to `centre` */
+    site_list sites; /* relative to `centre` */
     fem_vec3 centre;
     double reach;
     outline wall, spare;
@@ -27,8 +27,8 @@ typedef struct {
     fem_loops loop;
 } diagram;
 
-/* Keeps what lies where normal . x <= offset. */
-static void clip(diagram *work, fem_vec3 normal, double offset, uint32_t limit)
+/* Sutherland-Hodgman: keeps the part where normal . x <= offset. */
+static void clip(diagram *work, fem_vec3 normal, double offset, uint32_t plane)
 {
     outline old = work->wall;
     work->wall = work->spare;
@@ -41,7 +41,7 @@ static void clip(diagram *work, fem_vec3 normal, double offset, uint32_t limit)
         if ((a <= 0) != (b <= 0))
             FEM_PUSH(work->wall, (corner){fem_add_scaled(from.point, a / (a - b),
                                                          fem_sub(to.point, from.point)),
-                                          a <= 0 ? limit : from.limit});
+                                          a <= 0 ? plane : from.plane});
     }
     work->spare = old;
 }
@@ -64,19 +64,19 @@ static void find_wall(diagram *work, uint32_t own, uint32_t other, const uint32_
     for (uint32_t face = 0; face < BOX_FACES && work->wall.count > 0; face++) {
         fem_vec3 out = fem_vec(0, 0, 0);
         out.at[face / 2] = face % 2 ? 1 : -1;
-        clip(work, out, work->reach, FEM_MOST_SITES + face);
+        clip(work, out, work->reach, MAX_SITES + face);
     }
 }
 
-static uint64_t corner_key(uint32_t makers[4])
+static uint64_t corner_key(uint32_t planes[4])
 {
     uint64_t key = 0;
     for (int i = 0; i < 4; i++) {
         int least = 0;
         for (int k = 1; k < 4; k++)
-            least = makers[k] < makers[least] ? k : least;
-        key = key << 16 | makers[least];
-        makers[least] = FEM_NONE;
+            least = planes[k] < planes[least] ? k : least;
+        key = key << 16 | planes[least];
+        planes[least] = FEM_NONE;
     }
     return key;
 }
@@ -87,9 +87,9 @@ static void add_wall(diagram *work, fem_complex *walls, uint32_t own, uint32_t o
     fem_loops *loop = &work->loop;
     loop->points.count = loop->starts.count = 0;
     for (size_t i = 0; i < wall->count; i++) {
-        uint32_t makers[4] = {own, other, wall->items[i].limit,
-                              wall->items[(i + wall->count - 1) % wall->count].limit};
-        uint32_t *point = fem_map_at(&work->corners, corner_key(makers));
+        uint32_t planes[4] = {own, other, wall->items[i].plane,
+                              wall->items[(i + wall->count - 1) % wall->count].plane};
+        uint32_t *point = fem_map_at(&work->corners, corner_key(planes));
         if (*point == FEM_NONE)
             *point = fem_complex_add_point(walls, fem_add(work->centre, wall->items[i].point));
         FEM_PUSH(loop->points, *point);
@@ -101,7 +101,7 @@ static void add_wall(diagram *work, fem_complex *walls, uint32_t own, uint32_t o
                           (fem_facet){.sides = {own, other}});
 }
 
-static uint32_t *order_by_distance(const fem_sites *sites, uint32_t own)
+static uint32_t *order_by_distance(const site_list *sites, uint32_t own)
 {
     uint64_t *keys = FEM_NEW(uint64_t, sites->count);
     for (size_t s = 0; s < sites->count; s++) {
@@ -113,12 +113,12 @@ static uint32_t *order_by_distance(const fem_sites *sites, uint32_t own)
     return order;
 }
 
-static void draw_cells(fem_drafting *job, size_t wanted, double least_tets)
+static void generate_cells(pattern_job *job, size_t wanted, double min_tets)
 {
-    diagram work = {.sites = fem_sites_scatter(job, wanted, least_tets),
-                    .centre = fem_aabb_centre(job->stock->box),
-                    .reach = job->stock->reach};
-    fem_complex *walls = &fem_draft_add(job)->walls;
+    diagram work = {.sites = sample_sites(job, wanted, min_tets),
+                    .centre = fem_aabb_centre(job->target->box),
+                    .reach = job->target->reach};
+    fem_complex *walls = &add_crack_surface(job)->walls;
     for (size_t s = 0; s < work.sites.count; s++)
         work.sites.items[s] = fem_sub(work.sites.items[s], work.centre);
     for (uint32_t own = 0; own < work.sites.count; own++) {
@@ -137,24 +137,24 @@ static void draw_cells(fem_drafting *job, size_t wanted, double least_tets)
     fem_loops_free(&work.loop);
 }
 
-static fem_status parse(fem_wish *wish, fem_error *err)
+static fem_status parse(pattern_spec *spec, fem_error *err)
 {
-    fem_option count = {.target = &wish->cell_count, .low = 2, .high = FEM_MOST_SITES};
-    return fem_option_count(&count, wish->text, err);
+    fem_option count = {.target = &spec->cell_count, .low = 2, .high = MAX_SITES};
+    return fem_option_count(&count, spec->text, err);
 }
 
-static void draw_voronoi(fem_drafting *job)
+static void generate_voronoi(pattern_job *job)
 {
-    draw_cells(job, job->wish->cell_count, LEAST_TETS);
+    generate_cells(job, job->spec->cell_count, MIN_TETS);
 }
 
-static void draw_anywhere(fem_drafting *job)
+static void generate_anywhere(pattern_job *job)
 {
-    bool bounded = job->wish->modified & FEM_MOST_CELLS;
-    draw_cells(job, bounded ? job->wish->most_cells : DEFAULT_MOST_CELLS, ANYWHERE_TETS);
+    bool bounded = job->spec->modified & HAS_MAX_CELLS;
+    generate_cells(job, bounded ? job->spec->max_cells : DEFAULT_MAX_CELLS, ANYWHERE_TETS);
 }
 
-const fem_pattern_kind fem_voronoi_kind = {"voronoi", FEM_IMPACT | FEM_SPREAD, 0.6, parse,
-                                           draw_voronoi};
-const fem_pattern_kind fem_anywhere_kind = {"anywhere", FEM_IMPACT | FEM_SPREAD | FEM_MOST_CELLS,
-                                            0.6, NULL, draw_anywhere};
+const pattern_kind VORONOI_PATTERN = {"voronoi", HAS_IMPACT | HAS_SPREAD, 0.6, parse,
+                                      generate_voronoi};
+const pattern_kind ANYWHERE_PATTERN = {"anywhere", HAS_IMPACT | HAS_SPREAD | HAS_MAX_CELLS, 0.6,
+                                       NULL, generate_anywhere};

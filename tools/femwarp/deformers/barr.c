@@ -1,4 +1,6 @@
-#include "deformers/barr.h"
+#include "deformers/deformer.h"
+
+#include "text/keywords.h"
 
 #include <string.h>
 
@@ -8,7 +10,7 @@ typedef struct {
     double from, to;      /* where along the axis it acts; beyond, the shape follows rigidly [m] */
 } barr;
 
-/* How far a point is along the part that deforms, from its end or point nearest to the origin. */
+/* Signed length of the deforming interval between the origin and `at` [m]. */
 static double run_of(const barr *b, double at, bool *within)
 {
     *within = at >= b->from && at <= b->to;

@@ -1,13 +1,13 @@
 #include "deformers/curve.h"
 
-enum { CHORDS_PER_SPAN = 16, MOST_ITERATIONS = 60 };
+enum { CHORDS_PER_SPAN = 16, MAX_ITERATIONS = 60 };
 
 size_t curve_span_count(const curve *c)
 {
     return c->closed || c->points.count == 1 ? c->points.count : c->points.count - 1;
 }
 
-/* Beyond an open end the points go straight on. */
+/* Control point `index`, extrapolated linearly beyond an open end. */
 static fem_vec3 knot(const curve *c, long index)
 {
     const fem_vec3 *points = c->points.items;
@@ -21,7 +21,7 @@ static fem_vec3 knot(const curve *c, long index)
     return points[index];
 }
 
-curve_place curve_at(const curve *c, double t)
+curve_sample curve_at(const curve *c, double t)
 {
     double spans = (double)curve_span_count(c), x = (c->closed ? t - floor(t) : t) * spans;
     long span = (long)fem_clamp(x, 0, spans - 1);
@@ -33,7 +33,7 @@ curve_place curve_at(const curve *c, double t)
     fem_vec3 third = fem_add_scaled(fem_add(first, last), -2, chord);
     fem_vec3 second = fem_sub(fem_sub(chord, first), third);
     fem_vec3 slope = fem_add_scaled(first, x, fem_add_scaled(fem_scale(second, 2), 3 * x, third));
-    return (curve_place){
+    return (curve_sample){
         fem_add_scaled(start, x, fem_add_scaled(first, x, fem_add_scaled(second, x, third))),
         fem_scale(slope, spans),
         fem_scale(fem_add_scaled(second, 3 * x, third), 2 * spans * spans)};
@@ -44,14 +44,14 @@ void curve_index(curve *c)
     size_t count = c->chord_count = CHORDS_PER_SPAN * curve_span_count(c);
     c->samples = FEM_NEW(fem_vec3, count + 1);
     for (size_t i = 0; i <= count; i++) {
-        curve_place place = curve_at(c, (double)i / (double)count);
-        c->samples[i] = place.point;
-        c->sag = fem_max(c->sag, fem_length(place.bend) / (4 * (double)count * (double)count));
+        curve_sample sample = curve_at(c, (double)i / (double)count);
+        c->samples[i] = sample.point;
+        c->sag = fem_max(c->sag, fem_length(sample.bend) / (4 * (double)count * (double)count));
     }
     fem_aabb *boxes = FEM_NEW(fem_aabb, count);
     for (size_t i = 0; i < count; i++)
         boxes[i] = fem_aabb_of(c->samples + i, 2);
-    c->tree = fem_bvh_build(boxes, count);
+    c->bvh = fem_bvh_build(boxes, count);
     free(boxes);
 }
 
@@ -64,10 +64,10 @@ static double chord_gap_squared(const void *context, uint32_t chord, fem_vec3 po
     return fem_dot(gap, gap);
 }
 
-/* Newton's method on the slope of the distance, kept to the nearest chord and its neighbours. */
+/* Newton's method on d|C(t) - point|^2 / dt = 0, bracketed near the nearest chord. */
 bool curve_nearest(const curve *c, fem_vec3 point, double reach, double *t)
 {
-    uint32_t chord = fem_bvh_nearest(&c->tree, point, reach + c->sag, chord_gap_squared, c);
+    uint32_t chord = fem_bvh_nearest(&c->bvh, point, reach + c->sag, chord_gap_squared, c);
     if (chord == FEM_NONE)
         return false;
     double width = 1 / (double)c->chord_count;
@@ -77,11 +77,11 @@ bool curve_nearest(const curve *c, fem_vec3 point, double reach, double *t)
         low = fem_max(low, 0);
         high = fem_min(high, 1);
     }
-    for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
-        curve_place place = curve_at(c, *t);
-        fem_vec3 gap = fem_sub(place.point, point);
-        double slope = fem_dot(gap, place.tangent);
-        double curvature = fem_dot(place.tangent, place.tangent) + fem_dot(gap, place.bend);
+    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+        curve_sample sample = curve_at(c, *t);
+        fem_vec3 gap = fem_sub(sample.point, point);
+        double slope = fem_dot(gap, sample.tangent);
+        double curvature = fem_dot(sample.tangent, sample.tangent) + fem_dot(gap, sample.bend);
         *(slope > 0 ? &high : &low) = *t;
         double next = fem_clamp(*t - slope / fem_max(curvature, 1e-300), low, high);
         if (fabs(next - *t) < 1e-11 * width)
@@ -97,6 +97,6 @@ void curve_free(curve *c)
 {
     free(c->points.items);
     free(c->samples);
-    fem_bvh_free(&c->tree);
+    fem_bvh_free(&c->bvh);
     *c = (curve){0};
 }

@@ -11,16 +11,16 @@ typedef struct {
     /* Set by curve_index. */
     size_t chord_count;
     fem_vec3 *samples; /* the chords' ends */
-    fem_bvh tree;      /* of the chords */
+    fem_bvh bvh;       /* of the chords */
     double sag;        /* how far the curve may stray from a chord [m] */
 } curve;
 
 typedef struct {
-    fem_vec3 point, tangent, bend; /* and its two derivatives */
-} curve_place;
+    fem_vec3 point, tangent, bend; /* position, first and second derivative */
+} curve_sample;
 
 size_t curve_span_count(const curve *c);
-curve_place curve_at(const curve *c, double t);
+curve_sample curve_at(const curve *c, double t);
 
 void curve_index(curve *c);
 

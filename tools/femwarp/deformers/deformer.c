@@ -1,5 +1,7 @@
 #include "deformers/deformer.h"
 
+#include "lattice/basis.h"
+
 double deformer_weight(const deformer *d, fem_vec3 point, fem_vec3 *gradient)
 {
     *gradient = fem_vec(0, 0, 0);
@@ -12,7 +14,7 @@ double deformer_weight(const deformer *d, fem_vec3 point, fem_vec3 *gradient)
     double distance = fem_length(away), slope = 0;
     if (distance == 0 || distance >= d->falloff)
         return distance == 0;
-    double weight = ease(1 - distance / d->falloff, &slope);
+    double weight = smootherstep(1 - distance / d->falloff, &slope);
     *gradient = fem_scale(away, -slope / (distance * d->falloff));
     return weight;
 }

@@ -1,16 +1,15 @@
 #include "deformers/freeform.h"
 
-#include "keywords.h"
-#include "lattice/drag.h"
-#include "lattice/file.h"
-#include "lattice/shapes.h"
+#include "lattice/lattice.h"
 #include "table/points.h"
+#include "text/keywords.h"
 
 #include <string.h>
 
 static const double REACHED = 1e-7, DIFFERENCE = 1e-4; /* of the lattice's size */
-static const double WILD = 5; /* lattice sizes: a shift this long suggests drags that conflict */
-enum { FITTED_CELLS = 6 };    /* along the longest side */
+static const double SUSPECT_SHIFT =
+    5;                     /* a shift of this many lattice sizes suggests conflicting drags */
+enum { FITTED_CELLS = 6 }; /* along the longest side */
 
 typedef struct {
     lattice lattice; /* has no points until it is read or fitted */
@@ -20,14 +19,14 @@ typedef struct {
 static fem_vec3 move(const void *self, fem_vec3 point, double amount, fem_mat3 *jacobian)
 {
     const lattice *l = &((const freeform *)self)->lattice;
-    lattice_place place;
+    lattice_sample sample;
     fem_vec3 shift = {0};
     fem_mat3 slopes = {0};
-    bool inside = lattice_locate(l, point, &place);
+    bool inside = lattice_locate(l, point, &sample);
     if (inside)
-        shift = lattice_shift(l, &place, jacobian ? &slopes : NULL);
+        shift = lattice_shift(l, &sample, jacobian ? &slopes : NULL);
     if (jacobian)
-        *jacobian = inside && place.singular
+        *jacobian = inside && sample.singular
                         ? deformer_differences(&FREEFORM, self, point, amount, DIFFERENCE * l->size)
                         : fem_mat_add_scaled(fem_mat_identity(), amount, slopes);
     return fem_add_scaled(point, amount, shift);
@@ -44,7 +43,7 @@ static void fit(freeform *f, fem_aabb bounds)
         f->lattice.counts[a] = 1 + (size_t)fem_max(round(FITTED_CELLS * size.at[a] / longest), 1);
     lattice_fit(&f->lattice, (fem_vec3[]){bounds.low, bounds.high}, 2);
     lattice_index(&f->lattice);
-    lattice_settle(&f->lattice);
+    lattice_update(&f->lattice);
 }
 
 static void report(const freeform *f, fem_text *notes)
@@ -63,7 +62,7 @@ static void report(const freeform *f, fem_text *notes)
                      "%zu of %zu dragged points cannot reach their targets, and miss by up to %.3g "
                      "m: give them a finer lattice that holds them\n",
                      missed, f->drags.count, worst);
-    else if (longest > WILD * f->lattice.size)
+    else if (longest > SUSPECT_SHIFT * f->lattice.size)
         fem_text_add(notes,
                      "the drags move the lattice by up to %.3g m: a finer one would need less\n",
                      longest);
@@ -82,7 +81,7 @@ static void prepare(deformer *d, fem_aabb bounds, fem_text *notes)
     report(f, notes);
 }
 
-static void draw(const void *self, double amount, sketch *out)
+static void outline(const void *self, double amount, control_net *out)
 {
     const lattice *l = &((const freeform *)self)->lattice;
     for (uint32_t p = 0; p < lattice_point_count(l); p++) {
@@ -90,7 +89,7 @@ static void draw(const void *self, double amount, sketch *out)
         if (l->welds[p] == p)
             FEM_PUSH(out->handles, p);
         for (int a = 0; a < 3; a++) {
-            size_t rank = lattice_rank(l, p, a), next = (rank + 1) % l->counts[a];
+            size_t rank = lattice_coordinate(l, p, a), next = (rank + 1) % l->counts[a];
             size_t q = p + next * lattice_stride(l, a) - rank * lattice_stride(l, a);
             if ((next > 0 || l->closed[a]) && l->welds[p] != l->welds[q] &&
                 (l->welds[p] == p || l->welds[q] == q)) {
@@ -109,7 +108,7 @@ static void release(void *self)
     free(f);
 }
 
-const deformer_kind FREEFORM = {move, prepare, draw, release, "lattice"};
+const deformer_kind FREEFORM = {move, prepare, outline, release, "lattice"};
 
 static freeform *start(deformer *d)
 {

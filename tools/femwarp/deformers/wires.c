@@ -1,10 +1,10 @@
-#include "deformers/wires.h"
+#include "deformers/deformer.h"
 
 #include "base/rotation.h"
 #include "deformers/curve.h"
-#include "keywords.h"
+#include "text/keywords.h"
 
-static const double USUAL_BLEND = 2, MOST_BLEND = 10;
+static const double DEFAULT_BLEND = 2, MAX_BLEND = 10;
 static const double DIFFERENCE = 1e-5; /* of the least radius: the step for the Jacobian */
 enum { LINKS_PER_SPAN = 8 };
 
@@ -16,12 +16,12 @@ typedef struct {
 
 typedef struct {
     FEM_LIST(wire) wires;
-    double blend; /* each wire counts as its displacement to this power */
-    double least_radius;
-} bundle;
+    double blend; /* a wire's weight is |displacement|^blend */
+    double min_radius;
+} wire_set;
 
-/* The shortest turn from one direction to another, as axis times angle. */
-static fem_vec3 turn_between(fem_vec3 from, fem_vec3 to)
+/* The least rotation from one direction to another, as a rotation vector. */
+static fem_vec3 rotation_between(fem_vec3 from, fem_vec3 to)
 {
     fem_vec3 axis = fem_cross(from, to);
     double sine = fem_length(axis), cosine = fem_dot(from, to);
@@ -32,16 +32,16 @@ static fem_vec3 turn_between(fem_vec3 from, fem_vec3 to)
 
 /* The point is scaled and turned about the nearest point of the rest curve, and carried with it,
  * each by the share (1 - d^2)^2, where d is its distance over the radius. */
-static fem_vec3 pull(const wire *w, fem_vec3 point, double amount)
+static fem_vec3 wire_shift(const wire *w, fem_vec3 point, double amount)
 {
     double t = 0;
     if (!curve_nearest(&w->rest, point, w->radius, &t))
         return fem_vec(0, 0, 0);
-    curve_place rest = curve_at(&w->rest, t), moved = curve_at(&w->moved, t);
+    curve_sample rest = curve_at(&w->rest, t), moved = curve_at(&w->moved, t);
     fem_vec3 arm = fem_sub(point, rest.point);
     double room = fem_max(1 - fem_dot(arm, arm) / (w->radius * w->radius), 0);
     double share = amount * room * room;
-    fem_vec3 turn = fem_scale(turn_between(rest.tangent, moved.tangent), share);
+    fem_vec3 turn = fem_scale(rotation_between(rest.tangent, moved.tangent), share);
     fem_vec3 turned =
         fem_mat_apply(fem_rotation_from_vector(turn), fem_scale(arm, 1 + (w->scale - 1) * share));
     return fem_add_scaled(fem_sub(turned, arm), share, fem_sub(moved.point, rest.point));
@@ -49,11 +49,11 @@ static fem_vec3 pull(const wire *w, fem_vec3 point, double amount)
 
 static fem_vec3 move(const void *self, fem_vec3 point, double amount, fem_mat3 *jacobian)
 {
-    const bundle *b = self;
+    const wire_set *b = self;
     fem_vec3 sum = {0};
     double total = 0;
     for (size_t i = 0; i < b->wires.count; i++) {
-        fem_vec3 shift = pull(&b->wires.items[i], point, amount);
+        fem_vec3 shift = wire_shift(&b->wires.items[i], point, amount);
         double length = fem_length(shift), weight = length > 0 ? pow(length, b->blend) : 0;
         sum = fem_add_scaled(sum, weight, shift);
         total += weight;
@@ -61,14 +61,14 @@ static fem_vec3 move(const void *self, fem_vec3 point, double amount, fem_mat3 *
     bool pulled = total > 1e-300;
     if (jacobian)
         *jacobian =
-            pulled ? deformer_differences(&WIRES, self, point, amount, DIFFERENCE * b->least_radius)
+            pulled ? deformer_differences(&WIRES, self, point, amount, DIFFERENCE * b->min_radius)
                    : fem_mat_identity();
     return pulled ? fem_add_scaled(point, 1 / total, sum) : point;
 }
 
-static void draw(const void *self, double amount, sketch *out)
+static void outline(const void *self, double amount, control_net *out)
 {
-    const bundle *b = self;
+    const wire_set *b = self;
     for (const wire *w = b->wires.items; w < b->wires.items + b->wires.count; w++) {
         size_t links = LINKS_PER_SPAN * curve_span_count(&w->moved);
         for (size_t i = 0; i <= links; i++) {
@@ -89,7 +89,7 @@ static void draw(const void *self, double amount, sketch *out)
 
 static void release(void *self)
 {
-    bundle *b = self;
+    wire_set *b = self;
     for (size_t i = 0; i < b->wires.count; i++) {
         curve_free(&b->wires.items[i].rest);
         curve_free(&b->wires.items[i].moved);
@@ -98,17 +98,18 @@ static void release(void *self)
     free(b);
 }
 
-const deformer_kind WIRES = {.move = move, .sketch = draw, .release = release, .name = "wires"};
+const deformer_kind WIRES = {
+    .move = move, .control_net = outline, .release = release, .name = "wires"};
 
 typedef struct {
-    bundle *bundle;
+    wire_set *wire_set;
     wire next; /* the one that is being read */
     bool begun, in_moved;
-} reading;
+} parser;
 
 static fem_status end_wire(void *state, fem_lines *lines, fem_error *err)
 {
-    reading *r = state;
+    parser *r = state;
     wire *w = &r->next;
     if (w->rest.points.count == 0)
         return fem_lines_fail(lines, err, "a wire ends here with no points under 'rest'");
@@ -122,15 +123,15 @@ static fem_status end_wire(void *state, fem_lines *lines, fem_error *err)
         FEM_PUSH(w->moved.points, w->rest.points.items[i]);
     w->moved.closed = w->rest.closed;
     curve_index(&w->rest);
-    r->bundle->least_radius = fem_min(r->bundle->least_radius, w->radius);
-    FEM_PUSH(r->bundle->wires, *w);
-    *r = (reading){r->bundle, .next.scale = 1};
+    r->wire_set->min_radius = fem_min(r->wire_set->min_radius, w->radius);
+    FEM_PUSH(r->wire_set->wires, *w);
+    *r = (parser){r->wire_set, .next.scale = 1};
     return FEM_OK;
 }
 
 static fem_status read_wire(void *state, fem_lines *lines, fem_error *err)
 {
-    reading *r = state;
+    parser *r = state;
     if (r->begun)
         FEM_TRY(end_wire(r, lines, err));
     r->begun = true;
@@ -139,7 +140,7 @@ static fem_status read_wire(void *state, fem_lines *lines, fem_error *err)
 
 static fem_status read_point(void *state, fem_vec3 point, fem_lines *lines, fem_error *err)
 {
-    reading *r = state;
+    parser *r = state;
     curve *c = r->in_moved ? &r->next.moved : &r->next.rest;
     if (!r->in_moved && c->points.count > 0 &&
         fem_distance(c->points.items[c->points.count - 1], point) == 0)
@@ -151,7 +152,7 @@ static fem_status read_point(void *state, fem_vec3 point, fem_lines *lines, fem_
 
 static fem_status read_rest(void *state, fem_lines *lines, fem_error *err)
 {
-    reading *r = state;
+    parser *r = state;
     if (r->next.rest.points.count > 0 || r->in_moved)
         return fem_lines_fail(lines, err,
                               "a wire has one 'rest', first: start another with 'wire'");
@@ -160,7 +161,7 @@ static fem_status read_rest(void *state, fem_lines *lines, fem_error *err)
 
 static fem_status read_moved(void *state, fem_lines *lines, fem_error *err)
 {
-    reading *r = state;
+    parser *r = state;
     if (r->next.rest.points.count == 0 || r->in_moved)
         return fem_lines_fail(lines, err, "a wire has one 'moved', after its points at rest");
     r->in_moved = true;
@@ -169,14 +170,14 @@ static fem_status read_moved(void *state, fem_lines *lines, fem_error *err)
 
 static fem_status read_radius(void *state, fem_lines *lines, fem_error *err)
 {
-    double *radius = &((reading *)state)->next.radius;
+    double *radius = &((parser *)state)->next.radius;
     FEM_TRY(keywords_numbers(lines, radius, 1, err));
     return *radius > 1e-12 ? FEM_OK : fem_lines_fail(lines, err, "expected a radius above 0");
 }
 
 static fem_status read_scale(void *state, fem_lines *lines, fem_error *err)
 {
-    double *scale = &((reading *)state)->next.scale;
+    double *scale = &((parser *)state)->next.scale;
     FEM_TRY(keywords_numbers(lines, scale, 1, err));
     return *scale >= 0 ? FEM_OK : fem_lines_fail(lines, err, "a scale cannot be negative");
 }
@@ -185,16 +186,16 @@ static fem_status read_closed(void *state, fem_lines *lines, fem_error *err)
 {
     (void)lines;
     (void)err;
-    ((reading *)state)->next.rest.closed = true;
+    ((parser *)state)->next.rest.closed = true;
     return FEM_OK;
 }
 
 static fem_status read_blend(void *state, fem_lines *lines, fem_error *err)
 {
-    double *blend = &((reading *)state)->bundle->blend;
+    double *blend = &((parser *)state)->wire_set->blend;
     FEM_TRY(keywords_numbers(lines, blend, 1, err));
-    if (*blend < 1 || *blend > MOST_BLEND)
-        return fem_lines_fail(lines, err, "expected a blend from 1 to %g", MOST_BLEND);
+    if (*blend < 1 || *blend > MAX_BLEND)
+        return fem_lines_fail(lines, err, "expected a blend from 1 to %g", MAX_BLEND);
     return FEM_OK;
 }
 
@@ -206,11 +207,11 @@ fem_status wires_parse(deformer *d, const char *path, fem_error *err)
                                        {"blend", read_blend}};
     static const grammar rules = {keywords, FEM_COUNT(keywords), read_point, end_wire};
     if (!d->kind) {
-        const bundle empty = {.blend = USUAL_BLEND, .least_radius = HUGE_VAL};
+        const wire_set empty = {.blend = DEFAULT_BLEND, .min_radius = HUGE_VAL};
         d->kind = &WIRES;
         d->self = fem_copy(&empty, 1, sizeof empty);
     }
-    reading r = {d->self, .next.scale = 1};
+    parser r = {d->self, .next.scale = 1};
     fem_status status = keywords_read(&rules, &r, path, err);
     curve_free(&r.next.rest);
     curve_free(&r.next.moved);

@@ -4,7 +4,7 @@
 
 const char *const BASIS_NAMES[2] = {"bernstein", "bspline"};
 
-/* Raises the degree one at a time. The slopes are differences of the last degree but one. */
+/* De Casteljau's recurrence, with B'(i, n) = n (B(i - 1, n - 1) - B(i, n - 1)). */
 static void bernstein(row_weights *out, size_t count, double t)
 {
     double *values = out->values;

@@ -1,10 +1,9 @@
-#include "lattice/file.h"
+#include "lattice/lattice.h"
 
-#include "keywords.h"
-#include "lattice/shapes.h"
+#include "text/keywords.h"
 
-/* Points are written to 12 digits, so one that is this near to its rest place has not been moved.
- * It is a share of the lattice's size and distance from the origin. */
+/* Points are written to 12 digits, so a shift below this share of the lattice's size plus its
+ * distance from the origin counts as 0. */
 static const double ROUNDING = 2e-11;
 static const char *const SCOPES[] = {"global", "local"}, *const AXES[] = {"x", "y", "z"},
                          *const RANKS[] = {"i", "j", "k"};
@@ -14,12 +13,12 @@ typedef struct {
     bool shaped;
     enum { HEAD, REST, MOVED } section;
     size_t filled; /* points of this section */
-} reading;
+} parser;
 
-/* Gives the lattice, unless it is too late for a setting that shapes it. */
+/* Gives the lattice, or fails if its points have begun. */
 static fem_status head_of(lattice **l, void *state, fem_lines *lines, fem_error *err)
 {
-    reading *r = state;
+    parser *r = state;
     *l = r->lattice;
     return r->section == HEAD ? FEM_OK
                               : fem_lines_fail(lines, err, "settings go before the points");
@@ -29,7 +28,7 @@ static fem_status read_basis(void *state, fem_lines *lines, fem_error *err)
 {
     size_t choice = 0;
     FEM_TRY(keywords_choice(lines, &choice, BASIS_NAMES, FEM_COUNT(BASIS_NAMES), err));
-    ((reading *)state)->lattice->basis = (basis)choice;
+    ((parser *)state)->lattice->basis = (basis)choice;
     return FEM_OK;
 }
 
@@ -37,7 +36,7 @@ static fem_status read_scope(void *state, fem_lines *lines, fem_error *err)
 {
     size_t choice = 0;
     FEM_TRY(keywords_choice(lines, &choice, SCOPES, FEM_COUNT(SCOPES), err));
-    ((reading *)state)->lattice->local = choice;
+    ((parser *)state)->lattice->local = choice;
     return FEM_OK;
 }
 
@@ -58,15 +57,15 @@ static fem_status read_counts(void *state, fem_lines *lines, fem_error *err)
     FEM_TRY(head_of(&l, state, lines, err));
     FEM_TRY(keywords_numbers(lines, counts, 3, err));
     for (int a = 0; a < 3; a++) {
-        if (counts[a] != floor(counts[a]) || counts[a] < 2 || counts[a] > MOST_ROW_POINTS)
+        if (counts[a] != floor(counts[a]) || counts[a] < 2 || counts[a] > MAX_ROW_POINTS)
             return fem_lines_fail(lines, err, "expected whole numbers from 2 to %d, not %g",
-                                  MOST_ROW_POINTS, counts[a]);
+                                  MAX_ROW_POINTS, counts[a]);
         l->counts[a] = (size_t)counts[a];
     }
     return FEM_OK;
 }
 
-static fem_status take_shape(reading *r, lattice_shape shape, fem_lines *lines, fem_error *err)
+static fem_status take_shape(parser *r, lattice_shape shape, fem_lines *lines, fem_error *err)
 {
     if (r->shaped)
         return fem_lines_fail(lines, err, "a lattice has one of box, cylinder, sphere and rest");
@@ -83,12 +82,12 @@ static fem_status read_box(void *state, fem_lines *lines, fem_error *err)
     for (int a = 0; a < 3; a++)
         if (!(n[a + 3] - n[a] > 1e-12))
             return fem_lines_fail(lines, err, "expected the low corner and then the high one");
-    ((reading *)state)->lattice->box =
+    ((parser *)state)->lattice->box =
         (fem_aabb){fem_vec(n[0], n[1], n[2]), fem_vec(n[3], n[4], n[5])};
     return FEM_OK;
 }
 
-static fem_status read_round(reading *r, lattice_shape shape, fem_lines *lines, fem_error *err)
+static fem_status read_round(parser *r, lattice_shape shape, fem_lines *lines, fem_error *err)
 {
     double n[5] = {[4] = 1};
     size_t axis = 0;
@@ -114,7 +113,7 @@ static fem_status read_sphere(void *state, fem_lines *lines, fem_error *err)
     return read_round(state, SHAPE_SPHERE, lines, err);
 }
 
-static fem_status end_head(reading *r, fem_lines *lines, fem_error *err)
+static fem_status end_head(parser *r, fem_lines *lines, fem_error *err)
 {
     if (r->lattice->counts[0] == 0)
         return fem_lines_fail(lines, err, "the lattice has no counts yet, such as 'points 4 4 4'");
@@ -126,7 +125,7 @@ static fem_status end_head(reading *r, fem_lines *lines, fem_error *err)
     return FEM_OK;
 }
 
-static fem_status check_filled(const reading *r, fem_lines *lines, fem_error *err)
+static fem_status check_filled(const parser *r, fem_lines *lines, fem_error *err)
 {
     const lattice *l = r->lattice;
     if (r->filled == lattice_point_count(l))
@@ -138,7 +137,7 @@ static fem_status check_filled(const reading *r, fem_lines *lines, fem_error *er
 
 static fem_status read_rest(void *state, fem_lines *lines, fem_error *err)
 {
-    reading *r = state;
+    parser *r = state;
     FEM_TRY(take_shape(r, SHAPE_FREE, lines, err));
     r->section = REST;
     return end_head(r, lines, err);
@@ -146,7 +145,7 @@ static fem_status read_rest(void *state, fem_lines *lines, fem_error *err)
 
 static fem_status read_moved(void *state, fem_lines *lines, fem_error *err)
 {
-    reading *r = state;
+    parser *r = state;
     if (r->section == MOVED)
         return fem_lines_fail(lines, err, "the moved points have begun already");
     FEM_TRY(r->section == HEAD ? end_head(r, lines, err) : check_filled(r, lines, err));
@@ -157,7 +156,7 @@ static fem_status read_moved(void *state, fem_lines *lines, fem_error *err)
 
 static fem_status read_point(void *state, fem_vec3 point, fem_lines *lines, fem_error *err)
 {
-    reading *r = state;
+    parser *r = state;
     lattice *l = r->lattice;
     if (r->section == HEAD)
         FEM_TRY(read_moved(r, lines, err));
@@ -173,7 +172,7 @@ static fem_status read_point(void *state, fem_vec3 point, fem_lines *lines, fem_
 
 static fem_status end_file(void *state, fem_lines *lines, fem_error *err)
 {
-    reading *r = state;
+    parser *r = state;
     lattice *l = r->lattice;
     FEM_TRY(r->section == HEAD ? end_head(r, lines, err) : check_filled(r, lines, err));
     if (!lattice_index(l))
@@ -181,7 +180,7 @@ static fem_status end_file(void *state, fem_lines *lines, fem_error *err)
     for (size_t p = 0; p < lattice_point_count(l); p++)
         if (fem_length(l->shifts[p]) <= ROUNDING * (l->size + fem_length(l->rest[p])))
             l->shifts[p] = fem_vec(0, 0, 0);
-    lattice_settle(l);
+    lattice_update(l);
     return FEM_OK;
 }
 
@@ -192,10 +191,10 @@ fem_status lattice_read(lattice *l, const char *path, fem_error *err)
         {"closed", read_closed}, {"box", read_box},     {"cylinder", read_cylinder},
         {"sphere", read_sphere}, {"rest", read_rest},   {"moved", read_moved}};
     static const grammar rules = {keywords, FEM_COUNT(keywords), read_point, end_file};
-    return keywords_read(&rules, &(reading){.lattice = l}, path, err);
+    return keywords_read(&rules, &(parser){.lattice = l}, path, err);
 }
 
-/* Rounding is swept out, so that 0 reads as 0. */
+/* Prints values below 1e-14 of `size` as 0. */
 static void write_vector(FILE *file, fem_vec3 v, double size, int width)
 {
     for (int a = 0; a < 3; a++)
@@ -209,8 +208,8 @@ static void write_points(const lattice *l, FILE *file, double size, bool moved)
         if (p > 0 && p % lattice_stride(l, 2) == 0)
             fputc('\n', file);
         write_vector(file, fem_add_scaled(l->rest[p], moved, l->shifts[p]), size, 15);
-        fprintf(file, "  # %zu %zu %zu\n", lattice_rank(l, p, 0), lattice_rank(l, p, 1),
-                lattice_rank(l, p, 2));
+        fprintf(file, "  # %zu %zu %zu\n", lattice_coordinate(l, p, 0), lattice_coordinate(l, p, 1),
+                lattice_coordinate(l, p, 2));
     }
 }
 

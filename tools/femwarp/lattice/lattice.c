@@ -1,14 +1,13 @@
 #include "lattice/lattice.h"
 
-#include "deformers/deformer.h"
 #include "geometry/weld.h"
 
-static const double FADE = 0.2; /* of a local lattice: where its border points lose their hold */
+static const double FADE = 0.2; /* width in u over which a local lattice's border fades */
 static const double SAME_PLACE = 1e-7, FOUND = 1e-13; /* of its size */
 static const double FLAT = 1e-12;                     /* of its size cubed */
-/* Of one step of the search: in turns of a ring, and as a share of the way to a pinched side. */
+/* Limits on a Newton step: in turns of a ring, and as a share of the way to a degenerate side. */
 static const double WIDEST_TURN = 0.125, APPROACH = 0.75;
-enum { LEAST_SEEDS = 8, MOST_ITERATIONS = 60, MOST_HALVINGS = 12 };
+enum { MIN_SEEDS = 8, MAX_ITERATIONS = 60, MAX_HALVINGS = 12 };
 
 static void weigh(row_weights rows[3], const lattice *l, fem_vec3 u)
 {
@@ -58,10 +57,10 @@ static void find_welds(lattice *l)
 }
 
 /* Whether all rows of a side that run along one axis are single points. */
-static bool is_pinched(const lattice *l, int axis, size_t rank, int along)
+static bool is_degenerate(const lattice *l, int axis, size_t rank, int along)
 {
     for (size_t p = 0; p < lattice_point_count(l); p++)
-        if (lattice_rank(l, p, axis) == rank && lattice_rank(l, p, along) > 0 &&
+        if (lattice_coordinate(l, p, axis) == rank && lattice_coordinate(l, p, along) > 0 &&
             l->welds[p] != l->welds[p - lattice_stride(l, along)])
             return false;
     return true;
@@ -73,18 +72,18 @@ static void find_border(lattice *l)
     for (int a = 0; a < 3; a++)
         for (size_t end = 0; end < 2 && !l->closed[a]; end++) {
             size_t rank = end * (l->counts[a] - 1);
-            l->pinched[a][end] =
-                is_pinched(l, a, rank, (a + 1) % 3) || is_pinched(l, a, rank, (a + 2) % 3);
-            for (size_t p = 0; !l->pinched[a][end] && p < lattice_point_count(l); p++)
-                l->on_border[p] |= lattice_rank(l, p, a) == rank;
+            l->degenerate[a][end] =
+                is_degenerate(l, a, rank, (a + 1) % 3) || is_degenerate(l, a, rank, (a + 2) % 3);
+            for (size_t p = 0; !l->degenerate[a][end] && p < lattice_point_count(l); p++)
+                l->on_border[p] |= lattice_coordinate(l, p, a) == rank;
         }
 }
 
-static bool sow_seeds(lattice *l)
+static bool place_seeds(lattice *l)
 {
     size_t counts[3], right_handed = 0, left_handed = 0;
     for (int a = 0; a < 3; a++)
-        counts[a] = FEM_MAX(2 * l->counts[a], (size_t)LEAST_SEEDS);
+        counts[a] = FEM_MAX(2 * l->counts[a], (size_t)MIN_SEEDS);
     l->seed_count = counts[0] * counts[1] * counts[2];
     l->seeds = FEM_NEW(fem_vec3, l->seed_count);
     l->seed_points = FEM_NEW(fem_vec3, l->seed_count);
@@ -99,7 +98,7 @@ static bool sow_seeds(lattice *l)
         right_handed += fem_mat_det(slopes) > FLAT * pow(l->size, 3);
         left_handed += fem_mat_det(slopes) < -FLAT * pow(l->size, 3);
     }
-    l->seed_tree = fem_bvh_build(boxes, l->seed_count);
+    l->seed_bvh = fem_bvh_build(boxes, l->seed_count);
     free(boxes);
     return right_handed == l->seed_count || left_handed == l->seed_count;
 }
@@ -109,10 +108,10 @@ bool lattice_index(lattice *l)
     l->size = fem_length(fem_aabb_size(fem_aabb_of(l->rest, lattice_point_count(l))));
     find_welds(l);
     find_border(l);
-    return l->shape == SHAPE_BOX || sow_seeds(l);
+    return l->shape == SHAPE_BOX || place_seeds(l);
 }
 
-void lattice_settle(lattice *l)
+void lattice_update(lattice *l)
 {
     size_t count = lattice_point_count(l);
     fem_vec3 *sums = FEM_NEW(fem_vec3, count);
@@ -121,9 +120,9 @@ void lattice_settle(lattice *l)
         sums[l->welds[p]] = fem_add(sums[l->welds[p]], l->shifts[p]);
         movers[l->welds[p]] += fem_length(l->shifts[p]) > 0;
     }
-    free(l->firm);
+    free(l->full);
     free(l->fading);
-    l->firm = FEM_NEW(fem_vec3, count);
+    l->full = FEM_NEW(fem_vec3, count);
     l->fading = NULL;
     for (size_t p = 0; p < count; p++) {
         if (movers[l->welds[p]] == 0)
@@ -132,7 +131,7 @@ void lattice_settle(lattice *l)
         bool fades = l->local && l->on_border[p];
         if (fades && !l->fading)
             l->fading = FEM_NEW(fem_vec3, count);
-        (fades ? l->fading : l->firm)[p] = l->shifts[p];
+        (fades ? l->fading : l->full)[p] = l->shifts[p];
     }
     free(movers);
     free(sums);
@@ -158,31 +157,30 @@ static guess try_at(const lattice *l, fem_vec3 u, fem_vec3 point)
     return g;
 }
 
-/* Near a pinched side, a step round it can be any length. On that side there is no way to turn, and
- * past it lies the lattice again, inside out. */
+/* Near a degenerate side the Jacobian is nearly singular, and beyond it the lattice is inverted. */
 static fem_vec3 limit_step(const lattice *l, fem_vec3 u, fem_vec3 step)
 {
     for (int a = 0; a < 3; a++) {
         double most = l->closed[a] ? WIDEST_TURN : HUGE_VAL;
-        step.at[a] = fem_clamp(step.at[a], l->pinched[a][0] ? -APPROACH * u.at[a] : -most,
-                               l->pinched[a][1] ? APPROACH * (1 - u.at[a]) : most);
+        step.at[a] = fem_clamp(step.at[a], l->degenerate[a][0] ? -APPROACH * u.at[a] : -most,
+                               l->degenerate[a][1] ? APPROACH * (1 - u.at[a]) : most);
     }
     return step;
 }
 
-/* Newton's method from the nearest seed. Returns the best it finds, and whether that is right. */
+/* Finds u by damped Newton from the nearest seed. Returns whether it converged. */
 static bool search(const lattice *l, fem_vec3 point, guess *best)
 {
     uint32_t seed =
-        fem_bvh_nearest(&l->seed_tree, point, HUGE_VAL, seed_gap_squared, l->seed_points);
+        fem_bvh_nearest(&l->seed_bvh, point, HUGE_VAL, seed_gap_squared, l->seed_points);
     *best = try_at(l, l->seeds[seed == FEM_NONE ? 0 : seed], point);
     double enough = FOUND * (l->size + fem_length(point) / 100);
-    for (int iteration = 0; iteration < MOST_ITERATIONS && fem_length(best->miss) > enough;
+    for (int iteration = 0; iteration < MAX_ITERATIONS && fem_length(best->miss) > enough;
          iteration++) {
         fem_vec3 step = limit_step(
             l, best->u, fem_mat_apply_transposed(fem_mat_inverse(best->slopes), best->miss));
         bool better = false;
-        for (int halving = 0; !better && halving < MOST_HALVINGS; halving++) {
+        for (int halving = 0; !better && halving < MAX_HALVINGS; halving++) {
             guess next = try_at(l, fem_add_scaled(best->u, ldexp(1, -halving), step), point);
             better = fem_length(next.miss) < fem_length(best->miss);
             if (better)
@@ -195,69 +193,69 @@ static bool search(const lattice *l, fem_vec3 point, guess *best)
 }
 
 /* Returns whether u is inside. */
-static bool set_window(lattice_place *place, const lattice *l, fem_vec3 u)
+static bool set_window(lattice_sample *sample, const lattice *l, fem_vec3 u)
 {
     double shares[3] = {1, 1, 1}, slopes[3] = {0};
     for (int a = 0; a < 3; a++) {
         bool high = u.at[a] > 0.5;
         double depth = high ? 1 - u.at[a] : u.at[a];
-        if (l->closed[a] || l->pinched[a][high])
+        if (l->closed[a] || l->degenerate[a][high])
             continue;
         if (!(depth > 0))
             return false;
-        shares[a] = ease(depth / FADE, &slopes[a]);
+        shares[a] = smootherstep(depth / FADE, &slopes[a]);
         slopes[a] /= high ? -FADE : FADE;
     }
-    place->window = shares[0] * shares[1] * shares[2];
+    sample->window = shares[0] * shares[1] * shares[2];
     for (int a = 0; a < 3; a++)
-        place->window_slopes.at[a] = slopes[a] * shares[(a + 1) % 3] * shares[(a + 2) % 3];
+        sample->window_slopes.at[a] = slopes[a] * shares[(a + 1) % 3] * shares[(a + 2) % 3];
     return true;
 }
 
-bool lattice_locate(const lattice *l, fem_vec3 point, lattice_place *place)
+bool lattice_locate(const lattice *l, fem_vec3 point, lattice_sample *sample)
 {
     guess g;
-    place->singular = false;
+    sample->singular = false;
     if (l->shape == SHAPE_BOX) {
-        place->gradients = fem_mat_diagonal(0);
+        sample->gradients = fem_mat_diagonal(0);
         for (int a = 0; a < 3; a++) {
-            place->gradients.row[a].at[a] = 1 / (l->box.high.at[a] - l->box.low.at[a]);
-            g.u.at[a] = (point.at[a] - l->box.low.at[a]) * place->gradients.row[a].at[a];
+            sample->gradients.row[a].at[a] = 1 / (l->box.high.at[a] - l->box.low.at[a]);
+            g.u.at[a] = (point.at[a] - l->box.low.at[a]) * sample->gradients.row[a].at[a];
         }
     } else {
         if (!search(l, point, &g) && l->local)
             return false;
-        place->gradients = fem_mat_transpose(fem_mat_inverse(g.slopes));
-        place->singular = fabs(fem_mat_det(g.slopes)) < SAME_PLACE * pow(l->size, 3);
+        sample->gradients = fem_mat_transpose(fem_mat_inverse(g.slopes));
+        sample->singular = fabs(fem_mat_det(g.slopes)) < SAME_PLACE * pow(l->size, 3);
     }
-    place->window = 1;
-    if (l->local && !set_window(place, l, g.u))
+    sample->window = 1;
+    if (l->local && !set_window(sample, l, g.u))
         return false;
-    weigh(place->rows, l, g.u);
+    weigh(sample->rows, l, g.u);
     return true;
 }
 
-fem_vec3 lattice_shift(const lattice *l, const lattice_place *place, fem_mat3 *jacobian)
+fem_vec3 lattice_shift(const lattice *l, const lattice_sample *sample, fem_mat3 *jacobian)
 {
     fem_mat3 slopes, faded_slopes;
-    fem_vec3 shift = blend(l, place->rows, l->firm, &slopes);
+    fem_vec3 shift = blend(l, sample->rows, l->full, &slopes);
     if (l->fading) {
-        fem_vec3 faded = blend(l, place->rows, l->fading, &faded_slopes);
-        shift = fem_add_scaled(shift, place->window, faded);
-        slopes = fem_mat_add_scaled(fem_mat_add_scaled(slopes, place->window, faded_slopes), 1,
-                                    fem_mat_outer(place->window_slopes, faded));
+        fem_vec3 faded = blend(l, sample->rows, l->fading, &faded_slopes);
+        shift = fem_add_scaled(shift, sample->window, faded);
+        slopes = fem_mat_add_scaled(fem_mat_add_scaled(slopes, sample->window, faded_slopes), 1,
+                                    fem_mat_outer(sample->window_slopes, faded));
     }
     if (jacobian)
-        *jacobian = fem_mat_mul(fem_mat_transpose(slopes), place->gradients);
+        *jacobian = fem_mat_mul(fem_mat_transpose(slopes), sample->gradients);
     return shift;
 }
 
 void lattice_free(lattice *l)
 {
     void *arrays[] = {l->rest,  l->shifts,      l->welds, l->on_border,
-                      l->seeds, l->seed_points, l->firm,  l->fading};
+                      l->seeds, l->seed_points, l->full,  l->fading};
     for (size_t i = 0; i < FEM_COUNT(arrays); i++)
         free(arrays[i]);
-    fem_bvh_free(&l->seed_tree);
+    fem_bvh_free(&l->seed_bvh);
     *l = (lattice){0};
 }

@@ -5,8 +5,10 @@
 #ifndef FEMWARP_LATTICE_LATTICE_H
 #define FEMWARP_LATTICE_LATTICE_H
 
+#include "base/status.h"
 #include "geometry/bvh.h"
 #include "lattice/basis.h"
+#include <stdio.h>
 
 typedef enum { SHAPE_BOX, SHAPE_CYLINDER, SHAPE_SPHERE, SHAPE_FREE } lattice_shape;
 
@@ -25,26 +27,26 @@ typedef struct {
     fem_vec3 *rest, *shifts; /* [i + counts[0] (j + counts[1] k)] */
 
     /* Set by lattice_index. */
-    double size;        /* the diagonal [m] */
-    uint32_t *welds;    /* the first point at the same place */
-    bool pinched[3][2]; /* a side that is a line or a point, such as a cylinder's axis */
-    bool *on_border;    /* on any other side */
-    size_t seed_count;  /* places spread through a lattice that is no box */
+    double size;           /* the diagonal [m] */
+    uint32_t *welds;       /* the first point at the same position */
+    bool degenerate[3][2]; /* a side collapsed to a line or a point */
+    bool *on_border;       /* on any other side */
+    size_t seed_count;     /* starting guesses for inverting a non-box lattice */
     fem_vec3 *seeds, *seed_points;
-    fem_bvh seed_tree;
+    fem_bvh seed_bvh;
 
-    /* Set by lattice_settle. The shifts that act in full, and those that fade or NULL. */
-    fem_vec3 *firm, *fading;
+    /* Set by lattice_update. The shifts that act in full, and those that fade (or NULL). */
+    fem_vec3 *full, *fading;
 } lattice;
 
 typedef struct {
     row_weights rows[3];
     fem_mat3 gradients; /* of the three coordinates [1/m] */
-    bool singular;      /* there are none: the point is on a pinched side */
-    /* How much the border of a local lattice counts here, and the slopes of that. */
+    bool singular;      /* the point is on a degenerate side, and has no gradients */
+    /* The weight of a local lattice's border points here, and its derivatives in u. */
     double window;
     fem_vec3 window_slopes;
-} lattice_place;
+} lattice_sample;
 
 static inline size_t lattice_point_count(const lattice *l)
 {
@@ -57,7 +59,7 @@ static inline size_t lattice_stride(const lattice *l, int axis)
 }
 
 /* A point's i, j or k. */
-static inline size_t lattice_rank(const lattice *l, size_t point, int axis)
+static inline size_t lattice_coordinate(const lattice *l, size_t point, int axis)
 {
     return point / lattice_stride(l, axis) % l->counts[axis];
 }
@@ -66,13 +68,41 @@ static inline size_t lattice_rank(const lattice *l, size_t point, int axis)
 bool lattice_index(lattice *l);
 
 /* Call whenever the shifts have changed. Welded points take the mean of those that have moved. */
-void lattice_settle(lattice *l);
+void lattice_update(lattice *l);
 
 /* False if the point is outside a local lattice. */
-bool lattice_locate(const lattice *l, fem_vec3 point, lattice_place *place);
+bool lattice_locate(const lattice *l, fem_vec3 point, lattice_sample *sample);
 
 /* The shift there, and its Jacobian if that is wanted. */
-fem_vec3 lattice_shift(const lattice *l, const lattice_place *place, fem_mat3 *jacobian);
+fem_vec3 lattice_shift(const lattice *l, const lattice_sample *sample, fem_mat3 *jacobian);
 void lattice_free(lattice *l);
+
+/* Closes the axis that goes round a cylinder or sphere, and checks the counts. */
+fem_status lattice_check_counts(lattice *l, fem_error *err);
+
+/* Sets the rest points from the shape and counts, with no shifts. A free one starts as a box. */
+void lattice_lay_out(lattice *l);
+
+/* Reads SHAPE[,AXIS][,I,J,K] into a lattice that has yet to be fitted. */
+fem_status lattice_parse_shape(lattice *l, const char *text, fem_error *err);
+
+/* Sizes the shape in round numbers to hold the points, and lays it out. */
+void lattice_fit(lattice *l, const fem_vec3 *points, size_t count);
+
+/* The same for a local lattice, which is to lie within these bounds and touch them. */
+void lattice_fit_within(lattice *l, fem_aabb bounds);
+
+typedef struct {
+    fem_vec3 from, to;
+    double weight; /* the falloff weight at `from` */
+} drag;
+
+/* Direct manipulation (Hsu, Hughes and Kaufman, 1992). Adds the minimum-norm change of the shifts
+ * that brings the points nearest to their targets, in the least-squares sense. */
+void lattice_drag(lattice *l, const drag *drags, size_t count);
+
+/* The man page gives the text format. Free the lattice even after a failed read. */
+fem_status lattice_read(lattice *l, const char *path, fem_error *err);
+void lattice_write(const lattice *l, FILE *file);
 
 #endif

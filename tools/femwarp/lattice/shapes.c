@@ -1,6 +1,6 @@
-#include "lattice/shapes.h"
+#include "lattice/lattice.h"
 
-#include "deformers/deformer.h"
+#include "text/keywords.h"
 #include "tool/options.h"
 
 #include <string.h>
@@ -11,10 +11,10 @@ static const struct {
     const char *name;
     basis basis;
     size_t counts[3];
-} PLANS[] = {[SHAPE_BOX] = {"box", BERNSTEIN, {4, 4, 4}},
-             [SHAPE_CYLINDER] = {"cylinder", BSPLINE, {3, 8, 5}},
-             [SHAPE_SPHERE] = {"sphere", BSPLINE, {3, 8, 7}},
-             [SHAPE_FREE] = {"free", BSPLINE, {4, 4, 4}}};
+} SHAPES[] = {[SHAPE_BOX] = {"box", BERNSTEIN, {4, 4, 4}},
+              [SHAPE_CYLINDER] = {"cylinder", BSPLINE, {3, 8, 5}},
+              [SHAPE_SPHERE] = {"sphere", BSPLINE, {3, 8, 7}},
+              [SHAPE_FREE] = {"free", BSPLINE, {4, 4, 4}}};
 
 static bool is_round(const lattice *l)
 {
@@ -26,12 +26,12 @@ fem_status lattice_check_counts(lattice *l, fem_error *err)
     for (int a = 0; a < 3; a++) {
         if (l->shape != SHAPE_FREE && l->closed[a] && !(is_round(l) && a == 1))
             return fem_fail(err, FEM_BAD_INPUT, "a %s cannot be closed along %c",
-                            PLANS[l->shape].name, 'i' + a);
+                            SHAPES[l->shape].name, 'i' + a);
         l->closed[a] |= is_round(l) && a == 1;
         size_t least = l->closed[a] || (l->shape == SHAPE_SPHERE && a == 2) ? 3 : 2;
-        if (l->counts[a] < least || l->counts[a] > MOST_ROW_POINTS)
+        if (l->counts[a] < least || l->counts[a] > MAX_ROW_POINTS)
             return fem_fail(err, FEM_BAD_INPUT, "expected %zu to %d points along %c", least,
-                            MOST_ROW_POINTS, 'i' + a);
+                            MAX_ROW_POINTS, 'i' + a);
     }
     return FEM_OK;
 }
@@ -64,19 +64,19 @@ void lattice_lay_out(lattice *l)
     for (size_t p = 0; p < count; p++) {
         fem_vec3 u;
         for (int a = 0; a < 3; a++)
-            u.at[a] = (double)lattice_rank(l, p, a) / (double)(l->counts[a] - !l->closed[a]);
+            u.at[a] = (double)lattice_coordinate(l, p, a) / (double)(l->counts[a] - !l->closed[a]);
         l->rest[p] = rest_point(l, u);
     }
 }
 
-fem_status lattice_parse_plan(lattice *l, const char *text, fem_error *err)
+fem_status lattice_parse_shape(lattice *l, const char *text, fem_error *err)
 {
     size_t row = 0, length = strcspn(text, ",");
     char name[32];
     snprintf(name, sizeof name, "%.*s", (int)length, text);
-    FEM_TRY(FEM_CHOOSE(&row, name, PLANS, err));
-    *l = (lattice){.basis = PLANS[row].basis, .shape = (lattice_shape)row, .axis = 1};
-    memcpy(l->counts, PLANS[row].counts, sizeof l->counts);
+    FEM_TRY(FEM_CHOOSE(&row, name, SHAPES, err));
+    *l = (lattice){.basis = SHAPES[row].basis, .shape = (lattice_shape)row, .axis = 1};
+    memcpy(l->counts, SHAPES[row].counts, sizeof l->counts);
     text += length;
     if (is_round(l) && text[0] && axis_at(text + 1) >= 0) {
         l->axis = axis_at(text + 1);
@@ -90,7 +90,7 @@ fem_status lattice_parse_plan(lattice *l, const char *text, fem_error *err)
     return lattice_check_counts(l, err) == FEM_OK ? FEM_OK : FEM_USAGE;
 }
 
-/* The share of a ring's radius that its spline is sure to reach. */
+/* A lower bound on the radius of a ring's B-spline, over that of its control points. */
 static double ring_reach(double point_count)
 {
     return (2 + cos(2 * FEM_PI / point_count)) / 3 * 0.98;

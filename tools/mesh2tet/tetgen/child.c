@@ -34,7 +34,7 @@ static fem_status run_child(const char *path, tetgen_limits limits, fem_error *e
 {
     char switches[128];
     snprintf(switches, sizeof switches, "-pq1.6/14YQFO4a%.6eS%zu", limits.largest_volume,
-             limits.most_points);
+             limits.max_points);
     const char *const words[] = {"tetgen", switches, path, NULL};
     pid_t child = 0;
     int cause = fem_child_start(&child, words, (int[]){-1, -1, -1, -1}, limits.seconds);

@@ -6,7 +6,7 @@
 
 typedef struct {
     double largest_volume; /* of a tet [m^3] */
-    size_t most_points;    /* that it may add; without a cap it can refine for ever */
+    size_t max_points;     /* that it may add; without a cap it can refine for ever */
     unsigned seconds;
 } tetgen_limits;
 

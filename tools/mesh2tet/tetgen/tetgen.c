@@ -1,8 +1,7 @@
-/* TetGen's count of tets follows the triangles that it is given, and it fails on any flaw. So it
- * gets a sound surface of well-shaped triangles, as fine as the tets should be, to keep as it is.
- */
+/* TetGen's tet count follows its input triangles, and it fails on any defect. So it gets a
+ * repaired, well-shaped surface as fine as the tets should be, which it must preserve. */
+#include "collision_mesh.h"
 #include "geometry/half_edge.h"
-#include "hull.h"
 #include "import/repair/resurface.h"
 #include "method.h"
 #include "tetgen/child.h"
@@ -11,23 +10,23 @@
 static const double LONGEST_EDGE = 1.9, TRIANGLE_AREA = 0.6, LARGEST_TET = 0.42;
 static const double SMALLEST_BUDGET = 100;
 static const double VOLUME_SLACK = 1e-4; /* between the tets and the surface round them */
-enum { MOST_TRIALS = 8, PATIENCE = 20, TETS_A_SECOND = 4000 };
+enum { MAX_TRIALS = 8, BASE_SECONDS = 20, TETS_A_SECOND = 4000 };
 
-/* What to do to the surface, in order, until TetGen takes it. */
+/* The surface preparations to try, in order, until TetGen accepts one. */
 typedef struct {
-    double step;      /* for a new surface, in usual steps; 0 keeps the model's */
-    double exactness; /* a factor on the budget, where simplifying makes walls cross */
-} remedy;
-static const remedy REMEDIES[] = {{0, 1},      {0, 1.3}, {1, 1},  {0, 3},
-                                  {1.37, 1.5}, {2.1, 2}, {3.3, 3}};
+    double step;      /* remeshing step, over the default; 0 for no remeshing */
+    double exactness; /* factor on the budget, against self-intersection */
+} fallback;
+static const fallback FALLBACKS[] = {{0, 1},      {0, 1.3}, {1, 1},  {0, 3},
+                                     {1.37, 1.5}, {2.1, 2}, {3.3, 3}};
 
 typedef struct {
     const mesh_job *job;
     fem_triangles boundary, surface; /* the second is what TetGen was given */
     fem_triangle_bvh exact;          /* of the boundary */
-    size_t remedy;
+    size_t fallback;
     double volume, area;
-    double tet_share; /* of LARGEST_TET, that a tet may have */
+    double tet_share; /* factor on LARGEST_TET */
 } attempt;
 
 static double expected_tets(const attempt *a, double cell)
@@ -35,8 +34,8 @@ static double expected_tets(const attempt *a, double cell)
     return fem_max(5 * a->volume / pow(cell, 3), 1.5 * a->area / (TRIANGLE_AREA * cell * cell));
 }
 
-/* Flat triangles cut inside a convex surface. Each vertex moves out as far as its triangles have
- * sunk, times one factor that gives the volume back; where they lie true, it stays. */
+/* Simplifying shrinks a convex surface. Each vertex moves out by the mean distance of its triangles
+ * from the exact surface, times one factor that restores the volume. */
 static void restore_volume(fem_triangles *surface, const attempt *a, double reach)
 {
     fem_vec3 *moves = FEM_NEW(fem_vec3, surface->vertex_count);
@@ -67,7 +66,7 @@ static void restore_volume(fem_triangles *surface, const attempt *a, double reac
 
 static void prepare_surface(attempt *a, double cell)
 {
-    remedy r = REMEDIES[a->remedy];
+    fallback r = FALLBACKS[a->fallback];
     fem_triangles_free(&a->surface);
     a->surface = r.step > 0 ? fem_resurface(&a->boundary, r.step * fem_resurface_step(&a->boundary))
                             : fem_triangles_copy(&a->boundary);
@@ -79,7 +78,7 @@ static void prepare_surface(attempt *a, double cell)
     detail.tolerance /= r.exactness;
     fem_split_edges(&a->surface, detail.longest);
     fem_simplify(&a->surface, detail);
-    if (a->remedy == 0) /* it can also close a narrow gap */
+    if (a->fallback == 0) /* it can also close a narrow gap */
         restore_volume(&a->surface, a, cell);
 }
 
@@ -107,7 +106,7 @@ static fem_status fill_surface(fem_mesh *mesh, const attempt *a, double cell, fe
 {
     double tets = expected_tets(a, cell) + (double)a->surface.triangle_count;
     tetgen_limits limits = {a->tet_share * LARGEST_TET * pow(cell, 3), (size_t)(2 * tets),
-                            PATIENCE + (unsigned)(tets / TETS_A_SECOND)};
+                            BASE_SECONDS + (unsigned)(tets / TETS_A_SECOND)};
     fem_elements raw = {0};
     fem_text ignored = {0};
     fem_status status = run_tetgen(&raw, &a->surface, limits, err);
@@ -126,10 +125,10 @@ static fem_status fill_surface(fem_mesh *mesh, const attempt *a, double cell, fe
 
 static fem_status mesh_at(fem_mesh *mesh, attempt *a, double cell, fem_error *err)
 {
-    for (;; a->remedy++) {
+    for (;; a->fallback++) {
         prepare_surface(a, cell);
         fem_status status = fill_surface(mesh, a, cell, err);
-        if (status != FEM_BAD_INPUT || a->remedy + 1 == FEM_COUNT(REMEDIES))
+        if (status != FEM_BAD_INPUT || a->fallback + 1 == FEM_COUNT(FALLBACKS))
             return status;
     }
 }
@@ -139,11 +138,11 @@ static fem_status search_cell(fem_mesh *best, size_t *triangle_count, attempt *a
     size_t wanted = a->job->tets;
     double cell = fem_max(cbrt(5 * a->volume / (double)wanted),
                           sqrt(1.5 * a->area / (TRIANGLE_AREA * (double)wanted)));
-    double least_miss = HUGE_VAL, enough = a->job->insistent ? TETS_SLACK / 2 : 0.5;
+    double least_miss = HUGE_VAL, enough = a->job->tets_given ? TETS_SLACK / 2 : 0.5;
     double too_fine = 0, too_coarse = HUGE_VAL;
-    for (int trial = 0; trial < 2 * MOST_TRIALS && least_miss > enough; trial++) {
-        /* A flat surface doubles its triangles at once. Keep the coarser, and refine inside it. */
-        if (trial == MOST_TRIALS) {
+    for (int trial = 0; trial < 2 * MAX_TRIALS && least_miss > enough; trial++) {
+        /* A flat surface's triangle count jumps. Keep the coarser one, and refine the interior. */
+        if (trial == MAX_TRIALS) {
             if (least_miss <= TETS_SLACK || too_coarse == HUGE_VAL)
                 break;
             cell = too_coarse;
@@ -160,9 +159,9 @@ static fem_status search_cell(fem_mesh *best, size_t *triangle_count, attempt *a
             *best = mesh;
             *triangle_count = a->surface.triangle_count;
         }
-        double *size = trial < MOST_TRIALS ? &cell : &a->tet_share;
+        double *size = trial < MAX_TRIALS ? &cell : &a->tet_share;
         *(mesh.tet_count > wanted ? &too_fine : &too_coarse) = *size;
-        *size *= pow((double)mesh.tet_count / (double)wanted, trial < MOST_TRIALS ? 0.4 : 1.5);
+        *size *= pow((double)mesh.tet_count / (double)wanted, trial < MAX_TRIALS ? 0.4 : 1.5);
         if (*size <= too_fine || *size >= too_coarse)
             *size = sqrt(too_fine * too_coarse);
     }
@@ -189,7 +188,7 @@ static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
     if (fabs(change) > 1e-9 || triangle_count < a->boundary.triangle_count)
         fem_text_add(job->notes,
                      "gave TetGen a simplified%s surface of %zu triangles, with %+.2f%% volume\n",
-                     REMEDIES[a->remedy].step > 0 || fem_repaired_self_intersects(job->solid) ||
+                     FALLBACKS[a->fallback].step > 0 || fem_repaired_self_intersects(job->solid) ||
                              job->solid->has_holes
                          ? ", repaired"
                          : "",
@@ -228,8 +227,8 @@ fem_status mesh_by_tetgen(fem_mesh *mesh, fem_collision_mesh *collision_mesh, co
         fem_error cause = *err;
         return fem_fail(err, status, "%.900s; --method voxel does without TetGen", cause.message);
     }
-    free(hull_of_solid(collision_mesh, job->solid, mean_cell(mesh), job->pool));
-    hull_embed(collision_mesh, mesh, job->pool);
+    free(collision_mesh_of_solid(collision_mesh, job->solid, mean_cell(mesh), job->pool));
+    collision_mesh_embed(collision_mesh, mesh, job->pool);
     keep_mass(mesh, job, a.volume);
     return FEM_OK;
 }

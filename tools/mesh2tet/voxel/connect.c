@@ -1,5 +1,5 @@
 /* Each cube starts with eight nodes of its own: slot 8 i + c is corner c of cube i. Slots are
- * joined only across whole faces, so no cube can hang by a node or an edge. */
+ * merged only across whole faces, so no cube is attached by just a node or an edge. */
 #include "base/sets.h"
 #include "voxel/cubes.h"
 
@@ -14,11 +14,11 @@ static int by_place(const void *first, const void *second)
     return (a->part > b->part) - (a->part < b->part);
 }
 
-static int by_place_and_grains(const void *first, const void *second)
+static int by_place_and_subvoxels(const void *first, const void *second)
 {
     const cube *a = first, *b = second;
     int order = by_place(a, b);
-    return order ? order : memcmp(&a->grains, &b->grains, sizeof a->grains);
+    return order ? order : memcmp(&a->subvoxels, &b->subvoxels, sizeof a->subvoxels);
 }
 
 /* Joins neighbours whose material meets or, given `pieces`, those that are in different ones. */
@@ -31,7 +31,7 @@ static void join_faces(uint32_t *slots, const cube_list *cubes, int axis, const 
             ahead++;
         for (uint32_t b = ahead; b < cubes->count && by_place(&cubes->items[b], &next) == 0; b++)
             if (pieces ? pieces[a] != pieces[b]
-                       : grains_meet(&next.grains, &cubes->items[b].grains, axis))
+                       : subvoxels_meet(&next.subvoxels, &cubes->items[b].subvoxels, axis))
                 for (uint32_t c = 0, bit = 1U << axis; c < 8; c++)
                     if (c & bit)
                         fem_sets_join(slots, 8 * a + c, 8 * b + (c ^ bit));
@@ -46,9 +46,9 @@ static int shared_nodes(uint32_t *slots, uint32_t a, uint32_t b)
     return shared;
 }
 
-/* Two cubes in one cell with three nodes in common would put three tets on one face, so they become
- * one. `gone` marks the cube that gave up its material. */
-static bool merge_twins(uint32_t *slots, cube_list *cubes, bool *gone)
+/* Merges two cubes of one cell that share three nodes, which would put three tets on one face.
+ * `gone` marks the cube that was absorbed. */
+static bool merge_coincident(uint32_t *slots, cube_list *cubes, bool *gone)
 {
     bool merged = false;
     for (uint32_t a = 0; a < cubes->count; a++)
@@ -58,8 +58,8 @@ static bool merge_twins(uint32_t *slots, cube_list *cubes, bool *gone)
                 continue;
             for (uint32_t c = 0; c < 8; c++)
                 fem_sets_join(slots, 8 * a + c, 8 * b + c);
-            for (int z = 0; z < GRAINS; z++)
-                cubes->items[a].grains.layers[z] |= cubes->items[b].grains.layers[z];
+            for (int z = 0; z < SUBDIVISIONS; z++)
+                cubes->items[a].subvoxels.layers[z] |= cubes->items[b].subvoxels.layers[z];
             for (int i = 0; i < 4 * CUBE_TETS; i++)
                 cubes->items[a].weights.at[i / 4][i % 4] +=
                     cubes->items[b].weights.at[i / 4][i % 4];
@@ -78,7 +78,7 @@ static uint32_t *find_pieces(uint32_t *slots, size_t count)
     return pieces;
 }
 
-/* A part has one hull, so it must be one piece also where its shells only graze each other. */
+/* A part has one collision mesh, so it must be one piece even where its shells barely touch. */
 static void join_pieces(uint32_t *slots, const cube_list *cubes)
 {
     uint32_t *pieces = find_pieces(slots, cubes->count);
@@ -144,13 +144,13 @@ void connect_cubes(fem_mesh *mesh, cube_list *cubes, const grid *g, fem_pool *po
     *mesh = (fem_mesh){.cell_size = g->cell, .grid_origin = g->origin};
     if (cubes->count == 0)
         return;
-    qsort(cubes->items, cubes->count, sizeof(cube), by_place_and_grains);
+    qsort(cubes->items, cubes->count, sizeof(cube), by_place_and_subvoxels);
     uint32_t *slots = fem_sets_new(8 * cubes->count);
     bool *gone = FEM_NEW(bool, cubes->count);
     for (int axis = 0; axis < 3; axis++)
         join_faces(slots, cubes, axis, NULL);
     join_pieces(slots, cubes);
-    while (merge_twins(slots, cubes, gone))
+    while (merge_coincident(slots, cubes, gone))
         continue;
     drop_weightless(slots, cubes, gone);
     make_tets(mesh, cubes, slots, gone, pool);

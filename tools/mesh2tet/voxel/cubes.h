@@ -1,7 +1,7 @@
-/* The voxel method. A cell of the grid is cut into 8 x 8 x 8 grains, and how much of each grain is
- * material is found exactly. Each connected lump of material in a cell then gets a cube of its own,
- * and cubes share nodes only where their material meets (after Teran et al., Creating and
- * Simulating Skeletal Muscle from the Visible Human Data Set, 2005). */
+/* The voxel method. Each grid cell is cut into 8 x 8 x 8 subvoxels, whose volume fractions are
+ * exact. Each connected component of material in a cell gets a cube of its own, and cubes share
+ * nodes only where their material meets (after Teran et al., Creating and Simulating Skeletal
+ * Muscle from the Visible Human Data Set, 2005). */
 #ifndef MESH2TET_CUBES_H
 #define MESH2TET_CUBES_H
 
@@ -9,9 +9,9 @@
 #include "import/repair/repair.h"
 
 enum {
-    GRAINS = 8,
-    LAYER_GRAINS = GRAINS * GRAINS,
-    CELL_GRAINS = GRAINS * LAYER_GRAINS,
+    SUBDIVISIONS = 8,
+    LAYER_SUBVOXELS = SUBDIVISIONS * SUBDIVISIONS,
+    CELL_SUBVOXELS = SUBDIVISIONS * LAYER_SUBVOXELS,
     CUBE_TETS = 5
 };
 
@@ -24,10 +24,10 @@ typedef struct {
     uint32_t size[3]; /* in cells */
 } grid;
 
-/* Grain x, y, z is bit x + 8 y of layer z. */
+/* Subvoxel x, y, z is bit x + 8 y of layer z. */
 typedef struct {
-    uint64_t layers[GRAINS];
-} grain_set;
+    uint64_t layers[SUBDIVISIONS];
+} subvoxel_set;
 
 /* For each corner of each tet, the integral of its barycentric coordinate over the material, in
  * cubic cells. */
@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     uint32_t cell[3], part;
-    grain_set grains; /* that hold material, or a piece of a loose sheet */
+    subvoxel_set subvoxels; /* that hold material, or a piece of a loose sheet */
     tet_weights weights;
 } cube;
 
@@ -56,20 +56,20 @@ static inline fem_vec3 corner_offset(unsigned corner)
     return fem_vec(corner & 1, corner >> 1 & 1, corner >> 2);
 }
 
-/* The weights of each whole grain, and of a whole cell. */
+/* The weights of each whole subvoxel, and of a whole cell. */
 typedef struct {
-    tet_weights grains[2][CELL_GRAINS], whole;
-} grain_table;
+    tet_weights subvoxels[2][CELL_SUBVOXELS], whole;
+} subvoxel_table;
 
-grain_table *grain_table_new(void); /* free() it */
+subvoxel_table *subvoxel_table_new(void); /* free() it */
 
-/* Adds a cube like `place` for each lump in a cell. `shares` is how much of each grain is material;
- * `sheets` are grains to keep even if they have none. */
-void add_lumps(cube_list *cubes, const cube *place, const double shares[CELL_GRAINS],
-               const grain_set *sheets, const grain_table *table);
+/* Adds a copy of `place` for each component in a cell. `shares` are the subvoxels' volume
+ * fractions; `sheets` are subvoxels to keep even if they are empty. */
+void add_components(cube_list *cubes, const cube *place, const double shares[CELL_SUBVOXELS],
+                    const subvoxel_set *sheets, const subvoxel_table *table);
 
 /* Whether material runs from one cube to the next one along an axis. */
-bool grains_meet(const grain_set *lower, const grain_set *upper, int axis);
+bool subvoxels_meet(const subvoxel_set *lower, const subvoxel_set *upper, int axis);
 
 /* The cubes of a solid, in no particular order. */
 cube_list rasterise(const fem_repaired_surface *solid, const grid *g);

@@ -1,15 +1,15 @@
-/* The integral of the winding number over each grain, found as a font is rasterised: each piece of
- * surface adds the volume between itself and the floor of its grain, and its shadow to all the
- * grains below. It needs no test of a point, so no face is too thin or lies too exactly on the
- * grid. Lengths here are in grains. */
+/* Integrates the winding number over each subvoxel by signed-area accumulation, as font rasterisers
+ * do: each clipped polygon adds the volume under it to its subvoxel, and its projected area to all
+ * those below. There is no point test, so thin or grid-aligned faces are exact. Lengths here are in
+ * subvoxels. */
 #include "geometry/half_edge.h"
 #include "geometry/triangle_bvh.h"
 #include "voxel/cubes.h"
 
-enum { MOST_CORNERS = 16 }; /* a triangle cut to a box has nine */
+enum { MAX_CORNERS = 16 }; /* a triangle cut to a box has nine */
 
 typedef struct {
-    fem_vec3 corners[MOST_CORNERS];
+    fem_vec3 corners[MAX_CORNERS];
     int count;
 } polygon;
 
@@ -17,20 +17,20 @@ typedef struct {
 typedef struct {
     uint32_t x, y;
     bool sheet; /* what is being drawn encloses nothing */
-    double (*volumes)[CELL_GRAINS], (*shadows)[CELL_GRAINS];
-    grain_set *sheets;
+    double (*volumes)[CELL_SUBVOXELS], (*projections)[CELL_SUBVOXELS];
+    subvoxel_set *sheets;
     bool *touched;
     uint32_t lowest, highest; /* of the cells touched */
 } column;
 
 typedef struct {
     const grid *grid;
-    fem_triangles shells, loose; /* in grains */
-    fem_groups loose_by_part;
+    fem_triangles shells, loose; /* in subvoxels */
+    fem_groups sheets_by_part;
     const bool *tangled;
     fem_aabb bounds; /* of the part being drawn */
     column column;
-    const grain_table *table;
+    const subvoxel_table *table;
     cube_list cubes;
 } rasteriser;
 
@@ -42,10 +42,10 @@ static void cut(polygon *whole, polygon *below, int axis, double plane)
     for (int i = 0; i < whole->count; i++) {
         fem_vec3 a = whole->corners[i], b = whole->corners[i + 1 < whole->count ? i + 1 : 0];
         polygon *side = a.at[axis] < plane ? below : &above;
-        if (side->count < MOST_CORNERS)
+        if (side->count < MAX_CORNERS)
             side->corners[side->count++] = a;
-        if ((a.at[axis] < plane) == (b.at[axis] < plane) || below->count == MOST_CORNERS ||
-            above.count == MOST_CORNERS)
+        if ((a.at[axis] < plane) == (b.at[axis] < plane) || below->count == MAX_CORNERS ||
+            above.count == MAX_CORNERS)
             continue;
         fem_vec3 on =
             fem_add_scaled(a, (plane - a.at[axis]) / (b.at[axis] - a.at[axis]), fem_sub(b, a));
@@ -56,7 +56,7 @@ static void cut(polygon *whole, polygon *below, int axis, double plane)
     memcpy(whole->corners, above.corners, (size_t)above.count * sizeof(fem_vec3));
 }
 
-/* Hands out a polygon in slices of one width, the last of them running on for ever. */
+/* Iterates over a polygon's slices of one width. The last slice is unbounded. */
 typedef struct {
     polygon *rest, slice;
     int axis;
@@ -91,23 +91,23 @@ static polygon *next_slice(slicer *s)
 
 static void add_piece(column *c, const polygon *p, uint32_t x, uint32_t y, uint32_t z)
 {
-    uint32_t cell = z / GRAINS, place = x % GRAINS + y % GRAINS * GRAINS;
-    double shadow = 0, volume = 0, extent = 0;
+    uint32_t cell = z / SUBDIVISIONS, place = x % SUBDIVISIONS + y % SUBDIVISIONS * SUBDIVISIONS;
+    double projection = 0, volume = 0, extent = 0;
     for (int i = 1; i + 1 < p->count; i++) {
         fem_vec3 a = p->corners[0], u = fem_sub(p->corners[i], a),
                  v = fem_sub(p->corners[i + 1], a);
         fem_vec3 area = fem_scale(fem_cross(u, v), 0.5);
-        shadow += area.z;
+        projection += area.z;
         volume += area.z * (a.z - z + (u.z + v.z) / 3);
         extent += fem_dot(area, area);
     }
     if (extent == 0)
         return;
     if (c->sheet) {
-        c->sheets[cell].layers[z % GRAINS] |= UINT64_C(1) << place;
+        c->sheets[cell].layers[z % SUBDIVISIONS] |= UINT64_C(1) << place;
     } else {
-        c->volumes[cell][place + z % GRAINS * LAYER_GRAINS] += volume;
-        c->shadows[cell][place + z % GRAINS * LAYER_GRAINS] += shadow;
+        c->volumes[cell][place + z % SUBDIVISIONS * LAYER_SUBVOXELS] += volume;
+        c->projections[cell][place + z % SUBDIVISIONS * LAYER_SUBVOXELS] += projection;
     }
     c->touched[cell] = true;
     c->lowest = FEM_MIN(c->lowest, cell);
@@ -117,56 +117,57 @@ static void add_piece(column *c, const polygon *p, uint32_t x, uint32_t y, uint3
 static void draw(column *c, polygon *p, uint32_t depth)
 {
     slicer xs, ys, zs;
-    slicer_start(&xs, p, 0, 1, c->x * GRAINS, c->x * GRAINS + GRAINS - 1);
+    slicer_start(&xs, p, 0, 1, c->x * SUBDIVISIONS, c->x * SUBDIVISIONS + SUBDIVISIONS - 1);
     for (polygon *strip; (strip = next_slice(&xs));) {
-        slicer_start(&ys, strip, 1, 1, c->y * GRAINS, c->y * GRAINS + GRAINS - 1);
+        slicer_start(&ys, strip, 1, 1, c->y * SUBDIVISIONS, c->y * SUBDIVISIONS + SUBDIVISIONS - 1);
         for (polygon *stack; (stack = next_slice(&ys));) {
-            slicer_start(&zs, stack, 2, 1, 0, depth * GRAINS - 1);
+            slicer_start(&zs, stack, 2, 1, 0, depth * SUBDIVISIONS - 1);
             for (polygon *piece; (piece = next_slice(&zs));)
                 add_piece(c, piece, xs.index, ys.index, zs.index);
         }
     }
 }
 
-/* Where shells overlap, a grain that they fill in part gets that part once from each. It can at
- * least hold no more than lies within their bounds. */
-static void limit_to_bounds(double shares[CELL_GRAINS], const uint32_t cell[3], fem_aabb bounds)
+/* Overlapping shells count a partly filled subvoxel twice, so its fraction is capped by the share
+ * of it within their bounds. */
+static void limit_to_bounds(double shares[CELL_SUBVOXELS], const uint32_t cell[3], fem_aabb bounds)
 {
-    double room[3][GRAINS];
+    double room[3][SUBDIVISIONS];
     for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < GRAINS; i++) {
-            double low = (double)cell[axis] * GRAINS + i;
+        for (int i = 0; i < SUBDIVISIONS; i++) {
+            double low = (double)cell[axis] * SUBDIVISIONS + i;
             room[axis][i] = fem_max(0, fem_min(low + 1, bounds.high.at[axis]) -
                                            fem_max(low, bounds.low.at[axis]));
         }
-    for (int g = 0; g < CELL_GRAINS; g++)
-        shares[g] = fem_min(shares[g], room[0][g % GRAINS] * room[1][g / GRAINS % GRAINS] *
-                                           room[2][g / LAYER_GRAINS]);
+    for (int g = 0; g < CELL_SUBVOXELS; g++)
+        shares[g] = fem_min(shares[g], room[0][g % SUBDIVISIONS] *
+                                           room[1][g / SUBDIVISIONS % SUBDIVISIONS] *
+                                           room[2][g / LAYER_SUBVOXELS]);
 }
 
-/* Goes down the column, making its cubes and leaving it blank. */
+/* Accumulates down the column, emits its cubes, and clears it. */
 static void sweep(rasteriser *r, uint32_t part)
 {
     column *c = &r->column;
-    double winding[LAYER_GRAINS] = {0}, shares[CELL_GRAINS];
+    double winding[LAYER_SUBVOXELS] = {0}, shares[CELL_SUBVOXELS];
     for (uint32_t z = c->highest + 1; z-- > c->lowest;) {
         cube place = {.cell = {c->x, c->y, z}, .part = part};
         if (!c->touched[z]) {
-            memset(&place.grains, 0xff, sizeof place.grains);
+            memset(&place.subvoxels, 0xff, sizeof place.subvoxels);
             place.weights = r->table->whole;
             if (winding[0] > 0.5)
                 FEM_PUSH(r->cubes, place);
             continue;
         }
-        for (int g = CELL_GRAINS; g-- > 0;) {
-            shares[g] = fem_clamp(winding[g % LAYER_GRAINS] + c->volumes[z][g], 0, 1);
-            winding[g % LAYER_GRAINS] += c->shadows[z][g];
-            c->volumes[z][g] = c->shadows[z][g] = 0;
+        for (int g = CELL_SUBVOXELS; g-- > 0;) {
+            shares[g] = fem_clamp(winding[g % LAYER_SUBVOXELS] + c->volumes[z][g], 0, 1);
+            winding[g % LAYER_SUBVOXELS] += c->projections[z][g];
+            c->volumes[z][g] = c->projections[z][g] = 0;
         }
         if (r->tangled[part])
             limit_to_bounds(shares, place.cell, r->bounds);
-        add_lumps(&r->cubes, &place, shares, &c->sheets[z], r->table);
-        c->sheets[z] = (grain_set){0};
+        add_components(&r->cubes, &place, shares, &c->sheets[z], r->table);
+        c->sheets[z] = (subvoxel_set){0};
         c->touched[z] = false;
     }
     c->lowest = FEM_NONE;
@@ -189,9 +190,9 @@ static void trim(polygon *p, int axis, uint32_t index, uint32_t count)
 {
     polygon below;
     if (index > 0)
-        cut(p, &below, axis, (double)index * GRAINS);
+        cut(p, &below, axis, (double)index * SUBDIVISIONS);
     if (index + 1 < count) {
-        cut(p, &below, axis, (double)(index + 1) * GRAINS);
+        cut(p, &below, axis, (double)(index + 1) * SUBDIVISIONS);
         *p = below;
     }
 }
@@ -205,9 +206,9 @@ static void bin_triangle(bins *b, const rasteriser *r, uint32_t t)
 {
     polygon p = triangle_of(r, t);
     slicer xs, ys;
-    slicer_start(&xs, &p, 0, GRAINS, 0, r->grid->size[0] - 1);
+    slicer_start(&xs, &p, 0, SUBDIVISIONS, 0, r->grid->size[0] - 1);
     for (polygon *strip; (strip = next_slice(&xs));) {
-        slicer_start(&ys, strip, 1, GRAINS, 0, r->grid->size[1] - 1);
+        slicer_start(&ys, strip, 1, SUBDIVISIONS, 0, r->grid->size[1] - 1);
         for (uint32_t y = ys.next; y <= ys.last; y++) {
             FEM_PUSH(b->columns, (uint64_t)xs.index * r->grid->size[1] + y);
             FEM_PUSH(b->triangles, t);
@@ -225,8 +226,8 @@ static void rasterise_part(rasteriser *r, uint32_t part, size_t first, size_t en
         bin_triangle(&b, r, (uint32_t)t);
         r->bounds = fem_aabb_union(r->bounds, fem_triangle_aabb(&r->shells, t));
     }
-    for (uint32_t i = r->loose_by_part.start[part]; i < r->loose_by_part.start[part + 1]; i++)
-        bin_triangle(&b, r, (uint32_t)r->shells.triangle_count + r->loose_by_part.members[i]);
+    for (uint32_t i = r->sheets_by_part.start[part]; i < r->sheets_by_part.start[part + 1]; i++)
+        bin_triangle(&b, r, (uint32_t)r->shells.triangle_count + r->sheets_by_part.members[i]);
     uint32_t *order = fem_order_by_key(b.columns.items, b.columns.count);
     for (size_t i = 0; i < b.columns.count; i++) {
         uint64_t key = b.columns.items[order[i]];
@@ -246,21 +247,21 @@ static void rasterise_part(rasteriser *r, uint32_t part, size_t first, size_t en
 }
 
 /* A view of the mesh with new positions; free() those. */
-static fem_triangles in_grains(fem_triangles mesh, const grid *g)
+static fem_triangles in_subvoxels(fem_triangles mesh, const grid *g)
 {
     fem_vec3 *positions = FEM_NEW(fem_vec3, mesh.vertex_count);
     for (size_t v = 0; v < mesh.vertex_count; v++)
         for (int i = 0; i < 3; i++) {
             double cells = (mesh.positions[v].at[i] - g->origin.at[i]) / g->cell;
             positions[v].at[i] =
-                GRAINS * (fabs(cells - rint(cells)) < OVERHANG ? rint(cells) : cells);
+                SUBDIVISIONS * (fabs(cells - rint(cells)) < OVERHANG ? rint(cells) : cells);
         }
     mesh.positions = positions;
     return mesh;
 }
 
 /* A loose triangle goes with the nearest part. */
-static fem_groups group_loose(const fem_repaired_surface *solid)
+static fem_groups group_sheets(const fem_repaired_surface *solid)
 {
     uint32_t *parts = FEM_NEW(uint32_t, solid->sheets.triangle_count);
     if (solid->part_count > 1 && solid->sheets.triangle_count > 0) {
@@ -281,16 +282,17 @@ cube_list rasterise(const fem_repaired_surface *solid, const grid *g)
     fem_pool scratch = {0};
     rasteriser r = {
         .grid = g,
-        .shells = in_grains(solid->surfaces, g),
-        .loose = in_grains(solid->sheets, g),
-        .loose_by_part = group_loose(solid),
+        .shells = in_subvoxels(solid->surfaces, g),
+        .loose = in_subvoxels(solid->sheets, g),
+        .sheets_by_part = group_sheets(solid),
         .tangled = solid->self_intersecting,
         .column = {.volumes = fem_pool_alloc(&scratch, g->size[2], sizeof *r.column.volumes),
-                   .shadows = fem_pool_alloc(&scratch, g->size[2], sizeof *r.column.shadows),
-                   .sheets = FEM_TAKE(&scratch, grain_set, g->size[2]),
+                   .projections =
+                       fem_pool_alloc(&scratch, g->size[2], sizeof *r.column.projections),
+                   .sheets = FEM_TAKE(&scratch, subvoxel_set, g->size[2]),
                    .touched = FEM_TAKE(&scratch, bool, g->size[2]),
                    .lowest = FEM_NONE},
-        .table = fem_pool_adopt(&scratch, grain_table_new())};
+        .table = fem_pool_adopt(&scratch, subvoxel_table_new())};
     size_t end = 0;
     for (uint32_t part = 0; part < solid->part_count; part++) {
         size_t first = end;
@@ -299,7 +301,7 @@ cube_list rasterise(const fem_repaired_surface *solid, const grid *g)
     }
     free(r.shells.positions);
     free(r.loose.positions);
-    fem_groups_free(&r.loose_by_part);
+    fem_groups_free(&r.sheets_by_part);
     fem_pool_free(&scratch);
     return r.cubes;
 }

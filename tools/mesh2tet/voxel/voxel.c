@@ -1,13 +1,13 @@
+#include "collision_mesh.h"
 #include "geometry/bvh.h"
 #include "geometry/mass.h"
-#include "hull.h"
 #include "method.h"
 #include "voxel/cubes.h"
 
-/* Without --res or --tets, a slender model stops here, well short of the tets wanted. */
+/* Largest resolution without --res or --tets. A slender model then gets fewer tets. */
 static const double FINEST_DEFAULT = 96;
 static const double FINEST = 1e5;
-enum { MOST_TRIALS = 12 };
+enum { MAX_TRIALS = 12 };
 
 typedef struct {
     const fem_repaired_surface *solid;
@@ -61,7 +61,7 @@ static double search_res(const model *m, size_t wanted, double *miss)
 {
     double low = 1, high = FINEST, res = rint(res_for_expected(m, (double)wanted));
     double best = res, least_miss = HUGE_VAL;
-    for (int trial = 0; trial < MOST_TRIALS && least_miss > TETS_SLACK / 2; trial++) {
+    for (int trial = 0; trial < MAX_TRIALS && least_miss > TETS_SLACK / 2; trial++) {
         size_t count = count_tets(m, res);
         if (tets_miss(count, wanted) < least_miss) {
             least_miss = tets_miss(count, wanted);
@@ -104,7 +104,7 @@ static double choose_res(model *m, const mesh_job *job)
 {
     if (job->res)
         return (double)job->res;
-    if (job->insistent)
+    if (job->tets_given)
         return search_grid(m, job);
     return fem_min(rint(res_for_expected(m, (double)job->tets)), FINEST_DEFAULT);
 }
@@ -119,24 +119,25 @@ static fem_vec3 cell_corner(const cube *c)
     return fem_vec(c->cell[0], c->cell[1], c->cell[2]);
 }
 
-/* The squared distance, in cells, to the nearest grain of a cube. */
+/* The squared distance, in cells, to the nearest subvoxel of a cube. */
 static double material_gap(const void *context, uint32_t item, fem_vec3 point)
 {
     const material_search *s = context;
     const cube *c = &s->cubes->items[item];
     if (s->part != FEM_NONE && c->part != s->part)
         return HUGE_VAL;
-    double gaps[3][GRAINS], least = HUGE_VAL;
+    double gaps[3][SUBDIVISIONS], least = HUGE_VAL;
     for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < GRAINS; i++) {
-            double from = point.at[axis] - c->cell[axis] - (double)i / GRAINS;
-            double gap = from - fem_clamp(from, 0, 1.0 / GRAINS);
+        for (int i = 0; i < SUBDIVISIONS; i++) {
+            double from = point.at[axis] - c->cell[axis] - (double)i / SUBDIVISIONS;
+            double gap = from - fem_clamp(from, 0, 1.0 / SUBDIVISIONS);
             gaps[axis][i] = gap * gap;
         }
-    for (int g = 0; g < CELL_GRAINS; g++)
-        if (c->grains.layers[g / LAYER_GRAINS] >> g % LAYER_GRAINS & 1)
-            least = fem_min(least, gaps[0][g % GRAINS] + gaps[1][g / GRAINS % GRAINS] +
-                                       gaps[2][g / LAYER_GRAINS]);
+    for (int g = 0; g < CELL_SUBVOXELS; g++)
+        if (c->subvoxels.layers[g / LAYER_SUBVOXELS] >> g % LAYER_SUBVOXELS & 1)
+            least = fem_min(least, gaps[0][g % SUBDIVISIONS] +
+                                       gaps[1][g / SUBDIVISIONS % SUBDIVISIONS] +
+                                       gaps[2][g / LAYER_SUBVOXELS]);
     return least;
 }
 
@@ -155,28 +156,28 @@ static uint32_t tet_in_cube(const fem_mesh *mesh, uint32_t cube_index, fem_vec3 
     return best;
 }
 
-/* Cubes may overlap, so each vertex goes to the one that has its own material. */
-static void tie_hull(fem_collision_mesh *collision_mesh, const uint32_t *parts,
-                     const fem_mesh *mesh, const cube_list *cubes, fem_pool *pool)
+/* Cubes may overlap, so each vertex is embedded in the one that has its own part's material. */
+static void embed_in_cubes(fem_collision_mesh *collision_mesh, const uint32_t *parts,
+                           const fem_mesh *mesh, const cube_list *cubes, fem_pool *pool)
 {
     fem_aabb *boxes = FEM_NEW(fem_aabb, cubes->count);
     for (size_t i = 0; i < cubes->count; i++)
         boxes[i] = (fem_aabb){cell_corner(&cubes->items[i]),
                               fem_add(cell_corner(&cubes->items[i]), fem_vec(1, 1, 1))};
-    fem_bvh tree = fem_bvh_build(boxes, cubes->count);
+    fem_bvh bvh = fem_bvh_build(boxes, cubes->count);
     free(boxes);
     collision_mesh->vertex_tets = FEM_TAKE(pool, uint32_t, collision_mesh->vertex_count);
     for (size_t v = 0; v < collision_mesh->vertex_count; v++) {
         fem_vec3 point = fem_scale(fem_sub(collision_mesh->positions[v], mesh->grid_origin),
                                    1 / mesh->cell_size);
         material_search search = {cubes, parts[v]};
-        uint32_t found = fem_bvh_nearest(&tree, point, HUGE_VAL, material_gap, &search);
+        uint32_t found = fem_bvh_nearest(&bvh, point, HUGE_VAL, material_gap, &search);
         search.part = FEM_NONE;
-        if (found == FEM_NONE) /* a speck, too small to have a cube */
-            found = fem_bvh_nearest(&tree, point, HUGE_VAL, material_gap, &search);
+        if (found == FEM_NONE) /* a part too small to have a cube */
+            found = fem_bvh_nearest(&bvh, point, HUGE_VAL, material_gap, &search);
         collision_mesh->vertex_tets[v] = tet_in_cube(mesh, found, collision_mesh->positions[v]);
     }
-    fem_bvh_free(&tree);
+    fem_bvh_free(&bvh);
 }
 
 static model measure_model(const fem_repaired_surface *solid)
@@ -207,8 +208,8 @@ fem_status mesh_by_voxels(fem_mesh *mesh, fem_collision_mesh *collision_mesh, co
         fem_vec3 centre = fem_triangles_moments(&job->solid->surfaces).centre;
         weigh_tets(mesh, &cubes, fem_repaired_self_intersects(job->solid) ? NULL : &centre,
                    job->pool);
-        uint32_t *parts = hull_of_solid(collision_mesh, job->solid, g.cell, job->pool);
-        tie_hull(collision_mesh, parts, mesh, &cubes, job->pool);
+        uint32_t *parts = collision_mesh_of_solid(collision_mesh, job->solid, g.cell, job->pool);
+        embed_in_cubes(collision_mesh, parts, mesh, &cubes, job->pool);
         free(parts);
     }
     free(cubes.items);

@@ -1,13 +1,13 @@
-/* An almost empty tet would leave its nodes with neither mass nor stiffness, so fills and shares
- * have a floor. What that adds is taken from the rest, and the centre of mass is put back. */
+/* A nearly empty tet would leave its nodes without mass or stiffness, so fills and mass shares have
+ * a lower bound. The added mass is taken from other tets, and the centre of mass is restored. */
 #include "voxel/cubes.h"
 
-static const double LEAST_FILL = 0.01, LEAST_SHARE = 0.04;
+static const double MIN_FILL = 0.01, MIN_SHARE = 0.04;
 static const double WHOLE = 1 - 1e-9;  /* a fill above this is 1 but for rounding */
-static const double STEEPEST_TILT = 3; /* the logarithm of the factor on a share, across a cell */
+static const double STEEPEST_TILT = 3; /* largest |tilt| [1 / cell] */
 enum { HALVINGS = 50, TILT_STEPS = 6 };
 
-static double tet_room(size_t tet)
+static double tet_volume(size_t tet)
 {
     return tet % CUBE_TETS == 0 ? 1.0 / 3 : 1.0 / 6; /* cubic cells */
 }
@@ -26,15 +26,15 @@ static double volume_under(fill_rule rule, const double *fills, size_t count)
 {
     double volume = 0;
     for (size_t t = 0; t < count; t++)
-        volume += tet_room(t) * apply_rule(rule, fills[t]);
+        volume += tet_volume(t) * apply_rule(rule, fills[t]);
     return volume;
 }
 
 static fill_rule find_rule(const double *fills, size_t count)
 {
     double volume = volume_under((fill_rule){0, 1, false}, fills, count);
-    /* A wall far thinner than a cell cannot afford the usual floor. */
-    fill_rule rule = {fem_min(LEAST_FILL, 0.1 * volume * CUBE_TETS / (double)count), 1, false};
+    /* The bound is lowered for a wall far thinner than a cell. */
+    fill_rule rule = {fem_min(MIN_FILL, 0.1 * volume * CUBE_TETS / (double)count), 1, false};
     if (volume_under(rule, fills, count) <= volume)
         return rule;
     rule.scale_whole = volume_under((fill_rule){rule.floor, 0.9, false}, fills, count) > volume;
@@ -46,15 +46,15 @@ static fill_rule find_rule(const double *fills, size_t count)
     return rule;
 }
 
-/* Returns the offset of `centre` from the mesh's centre of mass, in cells, and how that moves with
- * a tilt: the mean covariance of the corners within a tet. */
+/* Returns the offset of `centre` from the mesh's centre of mass [cells]. `spread` is its derivative
+ * by the tilt: the mass-weighted covariance of the corners within a tet. */
 static fem_vec3 measure(fem_mat3 *spread, const fem_mesh *mesh, fem_vec3 centre)
 {
     fem_vec3 moment = {0};
     double total = 0;
     *spread = (fem_mat3){0};
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        double mass = tet_room(t) * mesh->fill[t];
+        double mass = tet_volume(t) * mesh->fill[t];
         fem_vec3 arms[4], mean = {0};
         for (int c = 0; c < 4; c++) {
             arms[c] =
@@ -102,7 +102,7 @@ static void set_shares(float shares[4], const double weights[4], double added)
 {
     double sum = weights[0] + weights[1] + weights[2] + weights[3] + added;
     for (int c = 0; c < 4; c++) /* what the floor added is spread evenly */
-        shares[c] = (float)fem_max((weights[c] + added / 4) / sum, LEAST_SHARE);
+        shares[c] = (float)fem_max((weights[c] + added / 4) / sum, MIN_SHARE);
 }
 
 void weigh_tets(fem_mesh *mesh, const cube_list *cubes, const fem_vec3 *exact, fem_pool *pool)
@@ -113,7 +113,7 @@ void weigh_tets(fem_mesh *mesh, const cube_list *cubes, const fem_vec3 *exact, f
     for (size_t t = 0; t < mesh->tet_count; t++) {
         const double *weights = cubes->items[t / CUBE_TETS].weights.at[t % CUBE_TETS];
         for (int c = 0; c < 4; c++) {
-            fills[t] += weights[c] / tet_room(t);
+            fills[t] += weights[c] / tet_volume(t);
             volume += weights[c];
             moment = fem_add_scaled(moment, weights[c],
                                     fem_sub(mesh->nodes[mesh->tets[t][c]], mesh->grid_origin));
@@ -127,7 +127,7 @@ void weigh_tets(fem_mesh *mesh, const cube_list *cubes, const fem_vec3 *exact, f
         for (size_t t = 0; t < mesh->tet_count; t++) {
             mesh->fill[t] = (float)apply_rule(rule, fills[t]);
             set_shares(mesh->mass_shares[t], cubes->items[t / CUBE_TETS].weights.at[t % CUBE_TETS],
-                       tet_room(t) * fem_max(0, rule.floor - fills[t]));
+                       tet_volume(t) * fem_max(0, rule.floor - fills[t]));
         }
         move_centre(mesh, exact ? *exact : fem_add_scaled(mesh->grid_origin, 1 / volume, moment));
     }

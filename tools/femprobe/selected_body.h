@@ -1,0 +1,29 @@
+/* The bodies, or regions of them, that are measured. */
+#ifndef FEMPROBE_SELECTED_BODY_H
+#define FEMPROBE_SELECTED_BODY_H
+
+#include "body/playback.h"
+#include "body/region.h"
+
+/* The measured region of one body. It is chosen at rest, so it survives fracture. */
+typedef struct {
+    const fem_body_state *state;
+    bool *chosen;         /* for each node of the unbroken mesh */
+    fem_indices vertices; /* of the collision mesh; none for a shell */
+    fem_vec3 point;       /* the rest point that is tracked on a rigid body [m] */
+} selected_body;
+
+typedef FEM_LIST(selected_body) selected_bodies;
+
+/* Takes the bodies called `name`, or with NULL all that can move, and of those the ones that the
+ * region reaches. It is an error if none is left. The playback must be at its start. */
+fem_status selected_bodies_find(selected_bodies *list, const fem_playback *playback,
+                                const char *name, const fem_region *region, fem_error *err);
+void selected_bodies_free(selected_bodies *list);
+
+static inline bool is_selected(const selected_body *selected, size_t node)
+{
+    return selected->chosen[selected->state->node_origins[node]];
+}
+
+#endif

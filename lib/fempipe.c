@@ -83,15 +83,15 @@ size_t fempipe_body_count(const fempipe_stream *stream)
     return stream->render_meshes ? stream->playback.body_count : 0;
 }
 
-static const fem_body_state *actor_at(const fempipe_stream *stream, size_t index)
+static const fem_body_state *state_at(const fempipe_stream *stream, size_t index)
 {
-    bool sound = stream->status == FEM_OK && index < fempipe_body_count(stream);
-    return sound ? &stream->playback.states[index] : NULL;
+    bool valid = stream->status == FEM_OK && index < fempipe_body_count(stream);
+    return valid ? &stream->playback.states[index] : NULL;
 }
 
 bool fempipe_get_body(const fempipe_stream *stream, size_t index, fempipe_body *body)
 {
-    const fem_body_state *state = actor_at(stream, index);
+    const fem_body_state *state = state_at(stream, index);
     *body = (fempipe_body){0};
     if (!state)
         return false;
@@ -111,7 +111,7 @@ bool fempipe_get_body(const fempipe_stream *stream, size_t index, fempipe_body *
 
 bool fempipe_get_surface(fempipe_stream *stream, size_t index, fempipe_surface *surface)
 {
-    const fem_body_state *state = actor_at(stream, index);
+    const fem_body_state *state = state_at(stream, index);
     *surface = (fempipe_surface){0};
     if (!state)
         return false;

@@ -10,7 +10,7 @@
 #include <malloc.h>
 
 /* Larger blocks are mapped singly, and go back to the system when they are freed. */
-enum { PAGE = 4096, GROWTH = 8 << 20, MAPPED = 4 << 20, MOST_SPARE = 64 << 20 };
+enum { PAGE = 4096, GROWTH = 8 << 20, MAPPED = 4 << 20, MAX_SPARE = 64 << 20 };
 
 static _Atomic(char *) advised_end; /* of the heap; NULL until it is tuned */
 
@@ -24,7 +24,7 @@ void fem_heap_tune(void)
 {
     mallopt(M_TOP_PAD, GROWTH);
     mallopt(M_MMAP_THRESHOLD, MAPPED);
-    mallopt(M_TRIM_THRESHOLD, MOST_SPARE);
+    mallopt(M_TRIM_THRESHOLD, MAX_SPARE);
     atomic_store(&advised_end, sbrk(0));
 }
 

@@ -7,10 +7,10 @@
 
 #include <stddef.h>
 
-/* For a program's start, before any thread. A library leaves the heap as its host set it. */
+/* Call it at the start of a program, before any thread. A library must not call it. */
 void fem_heap_tune(void);
 
-/* Tells of a block that has just been allocated. */
+/* Asks for huge pages for a block that has just been allocated, if it is large. */
 void fem_heap_note(void *block, size_t bytes);
 
 #endif

@@ -1,10 +1,10 @@
 #include "base/rotation.h"
 
-fem_mat3 fem_rotation_from_vector(fem_vec3 turn)
+fem_mat3 fem_rotation_from_vector(fem_vec3 vector)
 {
-    double angle = fem_length(turn);
+    double angle = fem_length(vector);
     double s = angle > 0 ? sin(angle / 2) / angle : 0;
-    const double q[4] = {s * turn.x, s * turn.y, s * turn.z, cos(angle / 2)};
+    const double q[4] = {s * vector.x, s * vector.y, s * vector.z, cos(angle / 2)};
     return fem_rotation_from_quaternion(q);
 }
 
@@ -35,7 +35,7 @@ void fem_rotation_to_quaternion(double q[4], fem_mat3 rotation)
 }
 
 /* One Jacobi rotation, which zeroes entry (p, q). */
-static void annul(fem_mat3 *m, fem_mat3 *axes, int p, int q)
+static void jacobi_rotate(fem_mat3 *m, fem_mat3 *axes, int p, int q)
 {
     double off = m->row[p].at[q];
     if (off == 0)
@@ -57,16 +57,16 @@ static void annul(fem_mat3 *m, fem_mat3 *axes, int p, int q)
 
 fem_vec3 fem_mat_eigen(fem_mat3 symmetric, fem_mat3 *axes)
 {
-    enum { MOST_SWEEPS = 12 }; /* convergence is quadratic: four is usual */
+    enum { MAX_SWEEPS = 12 }; /* convergence is quadratic: four is usual */
     fem_mat3 m = symmetric;
     double negligible = 1e-17 * sqrt(fem_mat_dot(m, m));
     *axes = fem_mat_identity();
-    for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+    for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
         if (!(fabs(m.row[0].y) + fabs(m.row[0].z) + fabs(m.row[1].z) > negligible))
             break;
-        annul(&m, axes, 0, 1);
-        annul(&m, axes, 0, 2);
-        annul(&m, axes, 1, 2);
+        jacobi_rotate(&m, axes, 0, 1);
+        jacobi_rotate(&m, axes, 0, 2);
+        jacobi_rotate(&m, axes, 1, 2);
     }
     fem_vec3 values = fem_vec(m.row[0].x, m.row[1].y, m.row[2].z);
     for (int pass = 0; pass < 3; pass++) {

@@ -4,8 +4,8 @@
 
 #include "base/vec.h"
 
-/* The right-handed rotation about `turn` by its length [rad]. */
-fem_mat3 fem_rotation_from_vector(fem_vec3 turn);
+/* The exponential map: the right-handed rotation about `vector` by its length [rad]. */
+fem_mat3 fem_rotation_from_vector(fem_vec3 vector);
 
 /* Unit quaternions are x, y, z, w. The one returned has w >= 0. */
 fem_mat3 fem_rotation_from_quaternion(const double q[4]);

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 void fem_error_set(fem_error *err, const char *format, ...)
 {

@@ -1,4 +1,4 @@
-/* Making users' text fit for a document. */
+/* Sanitising users' text for use in a document. */
 #ifndef FEM_BASE_UNICODE_H
 #define FEM_BASE_UNICODE_H
 

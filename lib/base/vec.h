@@ -1,4 +1,4 @@
-/* Vectors, 3 x 3 matrices and boxes in double precision. */
+/* Vectors, 3 x 3 matrices and axis-aligned bounding boxes (AABBs), in double precision. */
 #ifndef FEM_BASE_VEC_H
 #define FEM_BASE_VEC_H
 
@@ -224,6 +224,23 @@ static inline fem_vec3 fem_aabb_size(fem_aabb box)
 {
     return fem_sub(box.high, box.low);
 }
+static inline double fem_aabb_diagonal(fem_aabb box)
+{
+    return fem_length(fem_aabb_size(box));
+}
+
+static inline double fem_aabb_longest_side(fem_aabb box)
+{
+    fem_vec3 size = fem_aabb_size(box);
+    return fem_max(size.x, fem_max(size.y, size.z));
+}
+
+static inline fem_aabb fem_aabb_padded(fem_aabb box, double margin)
+{
+    fem_vec3 pad = fem_vec(margin, margin, margin);
+    return (fem_aabb){fem_sub(box.low, pad), fem_add(box.high, pad)};
+}
+
 static inline fem_vec3 fem_aabb_centre(fem_aabb box)
 {
     return fem_scale(fem_add(box.low, box.high), 0.5);

@@ -7,23 +7,24 @@
 typedef struct {
     const char *name;
     uint32_t kind, node_count, element_count;
-} heading;
+} body_header;
 
-static const fem_field HEADING_FIELDS[] = {
-    FEM_TEXT(heading, "name", name),
-    FEM_VALUE(heading, "kind", kind, FEM_U32),
-    FEM_VALUE(heading, "node_count", node_count, FEM_U32),
-    FEM_VALUE(heading, "element_count", element_count, FEM_U32),
+static const fem_field HEADER_FIELDS[] = {
+    FEM_TEXT(body_header, "name", name),
+    FEM_VALUE(body_header, "kind", kind, FEM_U32),
+    FEM_VALUE(body_header, "node_count", node_count, FEM_U32),
+    FEM_VALUE(body_header, "element_count", element_count, FEM_U32),
 };
-static const fem_layout HEADING = FEM_LAYOUT("BODY", 1, heading, HEADING_FIELDS);
+static const fem_layout HEADER = FEM_LAYOUT("BODY", 1, body_header, HEADER_FIELDS);
 
-/* The field that every derived part carries. */
+/* The field that every derived chunk carries. */
 typedef struct {
     size_t count;
     uint64_t (*sources)[2]; /* a tag, and that chunk's checksum, or 0 if the body had none */
-} lineage;
+} provenance;
 
-static const fem_field LINEAGE_FIELDS[] = {FEM_ARRAY(lineage, "sources", sources, FEM_U64, count)};
+static const fem_field SOURCE_FIELDS[] = {
+    FEM_ARRAY(provenance, "sources", sources, FEM_U64, count)};
 
 static fem_chunk *find_chunk(const fem_body *body, const char *tag)
 {
@@ -44,8 +45,9 @@ void fem_body_rename(fem_body *body, const char *name)
     char *copy = fem_format("%s", name);
     free(body->name);
     body->name = copy;
-    heading head = {copy, body->kind, (uint32_t)body->node_count, (uint32_t)body->element_count};
-    fem_record_encode(&body->chunks.items[0], &HEADING, &head);
+    body_header head = {copy, body->kind, (uint32_t)body->node_count,
+                        (uint32_t)body->element_count};
+    fem_record_encode(&body->chunks.items[0], &HEADER, &head);
 }
 
 fem_body fem_body_make(const char *name, fem_body_kind kind, size_t node_count,
@@ -59,18 +61,15 @@ fem_body fem_body_make(const char *name, fem_body_kind kind, size_t node_count,
 
 fem_status fem_body_open(fem_body *body, fem_chunk *chunk, fem_error *err)
 {
-    heading head;
-    FEM_TRY(fem_record_decode(&head, &HEADING, chunk, err));
+    body_header head;
+    FEM_TRY(fem_record_decode(&head, &HEADER, chunk, err));
     if (head.kind > FEM_RIGID)
         return fem_fail(err, FEM_BAD_INPUT, "body '%s' is of an unknown kind (%u): upgrade fempipe",
                         head.name, head.kind);
     if (head.kind == FEM_RIGID && (head.node_count > 0 || head.element_count > 0))
         return fem_fail(err, FEM_BAD_INPUT, "body '%s' is rigid, yet claims nodes", head.name);
-    *body = (fem_body){fem_format("%s", head.name),
-                       (fem_body_kind)head.kind,
-                       head.node_count,
-                       head.element_count,
-                       {0}};
+    *body = (fem_body){fem_format("%s", head.name), (fem_body_kind)head.kind,
+                       .node_count = head.node_count, .element_count = head.element_count};
     FEM_PUSH(body->chunks, *chunk);
     *chunk = (fem_chunk){0};
     return FEM_OK;
@@ -85,67 +84,67 @@ void fem_body_free(fem_body *body)
     *body = (fem_body){0};
 }
 
-bool fem_body_has(const fem_body *body, const fem_chunk_type *part)
+bool fem_body_has(const fem_body *body, const fem_chunk_type *type)
 {
-    return find_chunk(body, part->layout.tag) != NULL;
+    return find_chunk(body, type->layout.tag) != NULL;
 }
 
-static fem_status check_sources(const fem_body *body, const fem_chunk_type *part,
+static fem_status check_sources(const fem_body *body, const fem_chunk_type *type,
                                 const fem_chunk *chunk, fem_error *err)
 {
-    lineage line;
-    fem_layout layout = FEM_LAYOUT("", part->layout.version, lineage, LINEAGE_FIELDS);
-    memcpy(layout.tag, part->layout.tag, sizeof layout.tag);
-    FEM_TRY(fem_record_decode(&line, &layout, chunk, err));
-    for (size_t i = 0; i < line.count; i++) {
+    provenance list;
+    fem_layout layout = FEM_LAYOUT("", type->layout.version, provenance, SOURCE_FIELDS);
+    memcpy(layout.tag, type->layout.tag, sizeof layout.tag);
+    FEM_TRY(fem_record_decode(&list, &layout, chunk, err));
+    for (size_t i = 0; i < list.count; i++) {
         char tag[5] = {0};
-        memcpy(tag, &line.sources[i][0], 4);
-        if (checksum_of(body, tag) != line.sources[i][1])
+        memcpy(tag, &list.sources[i][0], 4);
+        if (checksum_of(body, tag) != list.sources[i][1])
             return fem_fail(err, FEM_BAD_INPUT,
                             "stale %s, made before the %s chunk changed: pipe it through %s again",
-                            part->noun, tag, part->producer);
+                            type->noun, tag, type->producer);
     }
     return FEM_OK;
 }
 
-fem_status fem_body_get(const fem_body *body, const fem_chunk_type *part, void *view,
+fem_status fem_body_get(const fem_body *body, const fem_chunk_type *type, void *view,
                         fem_error *err)
 {
-    const fem_chunk *chunk = find_chunk(body, part->layout.tag);
+    const fem_chunk *chunk = find_chunk(body, type->layout.tag);
     if (!chunk)
         return fem_fail(err, FEM_BAD_INPUT, "no %s in this stream: pipe it through %s (body '%s')",
-                        part->noun, part->producer, body->name);
-    fem_status status = fem_record_decode(view, &part->layout, chunk, err);
+                        type->noun, type->producer, body->name);
+    fem_status status = fem_record_decode(view, &type->layout, chunk, err);
     if (status == FEM_OK)
-        status = check_sources(body, part, chunk, err);
+        status = check_sources(body, type, chunk, err);
     if (status == FEM_OK)
-        status = part->check(view, body, err);
+        status = type->check(view, body, err);
     return status == FEM_OK ? status : fem_fail_within(err, status, "body '%s'", body->name);
 }
 
-void fem_body_put(fem_body *body, const fem_chunk_type *part, const void *record)
+void fem_body_put(fem_body *body, const fem_chunk_type *type, const void *record)
 {
     fem_chunk chunk = {0};
-    fem_record_encode(&chunk, &part->layout, record);
+    fem_record_encode(&chunk, &type->layout, record);
     uint64_t sources[FEM_MAX_SOURCES][2] = {{0}};
     size_t count = 0;
-    for (; count < FEM_MAX_SOURCES && part->sources[count]; count++) {
-        memcpy(&sources[count][0], part->sources[count], 4);
-        sources[count][1] = checksum_of(body, part->sources[count]);
+    for (; count < FEM_MAX_SOURCES && type->sources[count]; count++) {
+        memcpy(&sources[count][0], type->sources[count], 4);
+        sources[count][1] = checksum_of(body, type->sources[count]);
     }
     if (count > 0) {
         fem_record_append(&chunk, "sources", FEM_U64, sizeof sources[0], sources, count);
         fem_chunk_seal(&chunk);
     }
-    fem_body_drop(body, part);
+    fem_body_drop(body, type);
     FEM_PUSH(body->chunks, chunk);
 }
 
-void fem_body_drop(fem_body *body, const fem_chunk_type *part)
+void fem_body_drop(fem_body *body, const fem_chunk_type *type)
 {
     size_t kept = 0;
     for (size_t i = 0; i < body->chunks.count; i++)
-        if (fem_chunk_is(&body->chunks.items[i], part->layout.tag))
+        if (fem_chunk_is(&body->chunks.items[i], type->layout.tag))
             fem_chunk_free(&body->chunks.items[i]);
         else
             body->chunks.items[kept++] = body->chunks.items[i];

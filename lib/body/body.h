@@ -1,7 +1,7 @@
-/* A body is a name, a kind, and the chunks that tools have added to it: its parts.
+/* A body is a name, a kind, and the chunks that tools have added to it.
  *
- * A tool decodes the parts it needs and leaves the rest as bytes, so it forwards what it does not
- * know. A new part is a struct, a table of fields and a fem_chunk_type. */
+ * A tool decodes the chunks it needs and leaves the rest as bytes, so it forwards what it does not
+ * know. A new chunk type is a struct, a table of fields and a fem_chunk_type. */
 #ifndef FEM_BODY_BODY_H
 #define FEM_BODY_BODY_H
 
@@ -20,7 +20,7 @@ typedef FEM_LIST(fem_chunk) fem_chunks;
 typedef struct {
     char *name; /* owned */
     fem_body_kind kind;
-    size_t node_count, element_count; /* before any fracture; parts are checked against these */
+    size_t node_count, element_count; /* before any fracture; chunks are checked against these */
     fem_chunks chunks;                /* the BODY chunk first */
 } fem_body;
 
@@ -28,10 +28,9 @@ enum { FEM_MAX_SOURCES = 4 };
 
 typedef struct {
     fem_layout layout;
-    const char *noun;     /* for "no NOUN in this stream: pipe it through MAKER" */
+    const char *noun;     /* for "no NOUN in this stream: pipe it through PRODUCER" */
     const char *producer; /* the tool that writes it */
-    /* Tags of the parts it is derived from. If one of them changes or appears later, it is stale.
-     */
+    /* Tags of the chunks it is derived from. If one changes or appears later, it is stale. */
     const char *sources[FEM_MAX_SOURCES];
     /* Checks indices and ranges, so that users of the view need not. */
     fem_status (*check)(const void *view, const fem_body *body, fem_error *err);
@@ -45,16 +44,15 @@ fem_status fem_body_open(fem_body *body, fem_chunk *chunk, fem_error *err);
 void fem_body_rename(fem_body *body, const char *name);
 void fem_body_free(fem_body *body);
 
-bool fem_body_has(const fem_body *body, const fem_chunk_type *part);
+bool fem_body_has(const fem_body *body, const fem_chunk_type *type);
 
-/* Fills `view`, the part's struct, with pointers into the body, which last until that part is
- * replaced or dropped. A part that is missing, stale or malformed is an error. */
-fem_status fem_body_get(const fem_body *body, const fem_chunk_type *part, void *view,
+/* Fills `view`, the type's struct, with pointers into the body, which last until that chunk is
+ * replaced or dropped. A chunk that is missing, stale or malformed is an error. */
+fem_status fem_body_get(const fem_body *body, const fem_chunk_type *type, void *view,
                         fem_error *err);
 
-/* Stores a copy of `record`, the part's struct, in place of any earlier one. Put its sources first.
- */
-void fem_body_put(fem_body *body, const fem_chunk_type *part, const void *record);
-void fem_body_drop(fem_body *body, const fem_chunk_type *part);
+/* Stores a copy of `record` in place of any earlier chunk of that type. Put its sources first. */
+void fem_body_put(fem_body *body, const fem_chunk_type *type, const void *record);
+void fem_body_drop(fem_body *body, const fem_chunk_type *type);
 
 #endif

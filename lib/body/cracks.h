@@ -1,8 +1,8 @@
-/* Where and when a body may break: the CRCK part, which is all that femstep knows of it.
+/* Where and when a body may break: the CRCK chunk, which is all that femstep knows of it.
  *
- * A pattern cuts space into cells, and each tet belongs to one. A body can part only at marked
- * faces, which lie between cells. A cell is connected through its faces and is never a lone tet,
- * so it is the smallest piece there can be. */
+ * A pattern cuts space into cells, and each tet belongs to one. A body can separate only at marked
+ * faces, which lie between cells. A cell is connected through its faces and is never a lone tet, so
+ * it is the smallest piece there can be. */
 #ifndef FEM_BODY_CRACKS_H
 #define FEM_BODY_CRACKS_H
 
@@ -14,7 +14,7 @@ typedef enum {
     FEM_TRIGGER_TIME = 2,      /* all open at this time [s] */
 } fem_trigger;
 
-/* The numbers that go with the walls of one crack; see fem_pattern and fem_roughness. */
+/* The parameters of one crack's walls; see fem_pattern and fem_roughness. */
 typedef struct {
     fem_vec3 anchor;
     double height, grain; /* [m] */
@@ -34,19 +34,20 @@ typedef struct {
     uint32_t *tet_cells;
     uint32_t cell_count;
 
-    /* Replaces the body's own hull. It is cut along the pattern: each cell has a closed surface
-     * with vertices of its own, tied to its own tets. */
+    /* Replaces the body's own collision mesh. It is cut along the pattern: each cell has a closed
+     * surface with vertices of its own, tied to its own tets. */
     fem_collision_mesh collision_mesh;
 
-    /* The pattern of each crack: smooth walls that reach well past the body. They are for cutting
-     * skins and for marking again. Without them (NULL), a skin is left uncut. */
+    /* The pattern of each crack: smooth cutting surfaces (walls) that reach well past the body.
+     * They are for cutting skins and for marking again. Without them (NULL), a skin is left
+     * uncut. */
     fem_crack_shape *shapes;
     uint32_t *anchor_sides;
     uint64_t *seeds;
     size_t wall_point_count, wall_count;
     fem_vec3 *wall_points;
     uint32_t (*walls)[3];
-    uint32_t (*wall_sides)[2]; /* the regions of its pattern behind the triangle and before it */
+    uint32_t (*wall_sides)[2]; /* the regions of its pattern behind and in front of it */
     uint32_t *wall_cracks;
 
     /* A row of tet_count for all cracks, then one for each. Bit i says that the face opposite
@@ -57,7 +58,7 @@ typedef struct {
 
 extern const fem_chunk_type fem_cracks_chunk;
 
-/* For each crack: whether its pattern has more than two regions; free() it. */
+/* For each crack, whether its pattern has more than two regions; free() it. */
 bool *fem_cracks_cellular(const fem_cracks *cracks);
 
 #endif

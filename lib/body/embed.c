@@ -4,13 +4,11 @@
 
 fem_embedder fem_embedder_build(const fem_mesh *mesh)
 {
-    fem_aabb *boxes = FEM_NEW(fem_aabb, mesh->tet_count);
-    for (size_t t = 0; t < mesh->tet_count; t++) {
-        boxes[t] = fem_aabb_empty();
-        for (int corner = 0; corner < 4; corner++)
-            boxes[t] = fem_aabb_include(boxes[t], mesh->nodes[mesh->tets[t][corner]]);
-    }
-    fem_embedder embedder = {*mesh, fem_bvh_build(boxes, mesh->tet_count)};
+    size_t count = fem_mesh_element_count(mesh);
+    fem_aabb *boxes = FEM_NEW(fem_aabb, count);
+    for (size_t e = 0; e < count; e++)
+        boxes[e] = fem_mesh_element_aabb(mesh, e);
+    fem_embedder embedder = {*mesh, fem_bvh_build(boxes, count)};
     free(boxes);
     return embedder;
 }
@@ -44,12 +42,12 @@ typedef struct {
     const fem_mesh *mesh;
     fem_tet_filter *accept;
     const void *context;
-} search;
+} query;
 
-static double measure(const void *context, uint32_t tet, fem_vec3 point)
+static double filtered_gap(const void *context, uint32_t tet, fem_vec3 point)
 {
-    const search *s = context;
-    if (s->accept && !s->accept(s->context, tet))
+    const query *s = context;
+    if (s->mesh->tet_count == 0 || (s->accept && !s->accept(s->context, tet)))
         return HUGE_VAL;
     return gap_squared(s->mesh->nodes, s->mesh->tets[tet], point);
 }
@@ -57,6 +55,6 @@ static double measure(const void *context, uint32_t tet, fem_vec3 point)
 uint32_t fem_embed(const fem_embedder *embedder, fem_vec3 point, fem_tet_filter *accept,
                    const void *context)
 {
-    search s = {&embedder->mesh, accept, context};
-    return fem_bvh_nearest(&embedder->tree, point, HUGE_VAL, measure, &s);
+    query s = {&embedder->mesh, accept, context};
+    return fem_bvh_nearest(&embedder->tree, point, HUGE_VAL, filtered_gap, &s);
 }

@@ -5,8 +5,8 @@
 #include "base/vec.h"
 #include "stream/record.h"
 
-/* The moving frame of one connected piece. A node of rest position X, displacement u and
- * relative velocity d is at, and moves with,
+/* The floating frame of one connected piece. A node of rest position X, displacement u and relative
+ * velocity d is at, and moves with,
  *
  *   x = translation + rotation (X + u)
  *   v = velocity + spin x (x - translation) + rotation d */
@@ -21,18 +21,18 @@ typedef struct {
     uint32_t piece_count, node_count, plastic_count;
 } fem_row_counts;
 
-/* What a body's nodes have beside their displacement, in the frame of their piece. */
+/* The extra degrees of freedom of a body's nodes, in the frame of their piece. */
 typedef enum {
     FEM_EXTRA_NONE = 0,
     FEM_EXTRA_ROTATIONS = 1, /* their rotation from rest, as axis times angle [rad] */
     FEM_EXTRA_INNER = 2,     /* the displacement of their copy on the inner wall [m] */
 } fem_extra_dofs;
 
-/* What the solver found for one body, over the time since the last frame. */
+/* Solver statistics for one body, over the time since the last frame. */
 typedef struct {
     fem_vec3 contact_force; /* mean force on the body from all that touches it [N] */
     fem_vec3 floor_force;   /* the floor's part of that [N] */
-    fem_vec3 pin_force;     /* mean force on the body from its pins, grips and glue [N] */
+    fem_vec3 pin_force;     /* mean force on the body from its pins, moves and glue [N] */
     double penetration;     /* deepest [m] */
     double iterations;
     double residual; /* the largest that a solve ended with, on the scale of --tolerance */
@@ -67,13 +67,13 @@ typedef struct {
     uint32_t *plastic_tets;
     fem_plastic *plastics;
 
-    size_t contact_count; /* for display: only contacts that push */
+    size_t contact_count; /* for display: only active contacts */
     fem_vec3 *contact_points;
     float (*contact_forces)[3]; /* [N] */
 
     size_t counted_bodies;  /* body_count, or 0 if no body is warped */
     uint32_t *drawn_counts; /* how many of the following are each body's */
-    size_t drawn_count;     /* vertices of the drawings of warped bodies */
+    size_t drawn_count;     /* vertices of the render meshes of warped bodies */
     fem_vec3 *drawn_points; /* in the world [m] */
     float (*drawn_normals)[3];
 } fem_frame;

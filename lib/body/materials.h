@@ -1,4 +1,4 @@
-/* What a deformable body is made of: the MATL part. */
+/* What a deformable body is made of: the MATL chunk. */
 #ifndef FEM_BODY_MATERIALS_H
 #define FEM_BODY_MATERIALS_H
 
@@ -30,7 +30,8 @@ typedef struct {
 
     double drag; /* slows all motion, rigid too [1/s] */
 
-    /* Or NULL: for each tet, a tet that names its cell, or FEM_NONE. See mechanics/pressure.h. */
+    /* Or NULL: for each tet, a tet that identifies its pressure cell, or FEM_NONE. See
+     * mechanics/pressure.h. */
     size_t celled_count;
     uint32_t *pressure_cells;
 
@@ -56,7 +57,7 @@ bool fem_has_model(const fem_materials *materials, const char *model);
 /* Whether it is one layer of springs that shears and bends as threads do, not as a plain sheet. */
 bool fem_is_woven(const fem_materials *materials);
 
-/* Whether all its forces come from the law of each tet alone. */
+/* Whether every force comes from the constitutive law of a single tet. */
 bool fem_is_per_element(const fem_materials *materials);
 
 /* The Lame parameters [Pa]. */
@@ -80,7 +81,7 @@ static inline const fem_material *fem_element_material(const fem_materials *mate
 /* The lumped mass of each node [kg]; free() it. The mesh may be one whose nodes have been split. */
 double *fem_node_masses(const fem_materials *materials, const fem_mesh *mesh);
 
-/* What each corner, 4 * tet + corner, gives to the mass of its node; free() it. */
+/* The mass [kg] that each corner, 4 * tet + corner, lumps at its node; free() it. */
 double *fem_corner_masses(const fem_materials *materials, const fem_mesh *mesh);
 
 #endif

@@ -54,6 +54,14 @@ double fem_mesh_element_volume(const fem_mesh *mesh, size_t element)
                : fem_mesh_fill(mesh, element) * fem_tet_volume(mesh->nodes, mesh->tets[element]);
 }
 
+double fem_tets_volume(const fem_mesh *mesh)
+{
+    double volume = 0;
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        volume += fem_mesh_element_volume(mesh, t);
+    return volume;
+}
+
 void fem_mesh_coordinates(double weights[4], const fem_mesh *mesh, size_t element, fem_vec3 point)
 {
     (mesh->face_count ? fem_face_coordinates : fem_tet_coordinates)(

@@ -1,4 +1,4 @@
-/* The nodes and elements of a body: the MESH part. A solid has tets, and a shell has faces. */
+/* The nodes and elements of a body: the MESH chunk. A solid has tets, and a shell has faces. */
 #ifndef FEM_BODY_MESH_H
 #define FEM_BODY_MESH_H
 
@@ -30,7 +30,7 @@ typedef struct {
 
 extern const fem_chunk_type fem_mesh_chunk;
 
-/* The tets or the faces, whichever it has. Corner i of element e is numbered 4 * e + i. */
+/* The elements are the tets or the faces. Corner i of element e is numbered 4 * e + i. */
 static inline size_t fem_mesh_element_count(const fem_mesh *mesh)
 {
     return mesh->tet_count + mesh->face_count;
@@ -41,8 +41,19 @@ static inline uint32_t *fem_mesh_element(const fem_mesh *mesh, size_t element)
     return mesh->face_count ? mesh->faces[element] : mesh->tets[element];
 }
 
-/* Of material at rest [m^3]. */
+/* At rest. */
+static inline fem_aabb fem_mesh_element_aabb(const fem_mesh *mesh, size_t element)
+{
+    const uint32_t *nodes = fem_mesh_element(mesh, element);
+    fem_aabb box = fem_aabb_empty();
+    for (int i = 0; i < 4 && nodes[i] != FEM_NONE; i++)
+        box = fem_aabb_include(box, mesh->nodes[nodes[i]]);
+    return box;
+}
+
+/* The volume of an element's material at rest [m^3]. */
 double fem_mesh_element_volume(const fem_mesh *mesh, size_t element);
+double fem_tets_volume(const fem_mesh *mesh); /* the sum of that over the tets */
 
 /* The weights of an element's corners at a rest point: see fem_tet_coordinates and
  * fem_face_coordinates. */

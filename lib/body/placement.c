@@ -30,8 +30,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
         FEM_TRY(fem_check_count("offsets", place->offset_count, body->node_count, err));
     if (place->pressures)
         FEM_TRY(fem_check_count("pressures", place->pressure_count, body->node_count, err));
-    size_t most_held = FEM_ALL_AXES | (body->kind == FEM_SOLID ? 0 : FEM_FIXED_ROTATION);
-    FEM_TRY(check_pairs("pins", place->pins, place->pin_count, body, most_held + 1, err));
+    size_t all_fixed = FEM_ALL_AXES | (body->kind == FEM_SOLID ? 0 : FEM_FIXED_ROTATION);
+    FEM_TRY(check_pairs("pins", place->pins, place->pin_count, body, all_fixed + 1, err));
     FEM_TRY(
         check_pairs("forces", place->forced, place->forced_count, body, place->force_count, err));
     FEM_TRY(check_pairs("moves", place->prescribed, place->prescribed_count, body,

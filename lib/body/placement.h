@@ -1,4 +1,5 @@
-/* Where a body starts and what holds or pushes it: the PLAC part. Vectors are in world axes. */
+/* A body's initial state, boundary conditions and loads: the PLAC chunk. Vectors are in world
+ * axes. */
 #ifndef FEM_BODY_PLACEMENT_H
 #define FEM_BODY_PLACEMENT_H
 
@@ -8,12 +9,13 @@
 #define FEM_DEFAULT_FRICTION 0.5
 
 enum { FEM_AXIS_X = 1, FEM_AXIS_Y = 2, FEM_AXIS_Z = 4, FEM_ALL_AXES = 7 };
-/* Beside the axes, on a body whose nodes can turn. A solid's pins never have it. */
+/* Combines with the axes, on a body whose nodes have rotations. A solid's pins never have it. */
 enum { FEM_FIXED_ROTATION = 8 };
 
-/* A grip. It holds its nodes from time 0, carries them at a steady rate from `start` to `end`,
- * and lets go at `release`. Moves of the same node add up, which makes a path; the node is free
- * once the last of them has let go. On a rigid body every move carries the whole body. */
+/* A moving Dirichlet condition (--move). It constrains its nodes from time 0, moves them at a
+ * constant rate from `start` to `end`, and frees them at `release`. Moves of the same node add up,
+ * and the node is free once the last has released it. On a rigid body a move acts on the whole
+ * body. */
 typedef struct {
     fem_vec3 translation; /* [m] */
     fem_vec3 rotation;    /* axis times angle [rad], about `pivot` */
@@ -36,7 +38,7 @@ typedef struct {
     fem_vec3 *offsets;
 
     size_t pin_count;
-    uint32_t (*pins)[2]; /* a node and its held axes, each node once; node 0 on a rigid body */
+    uint32_t (*pins)[2]; /* a node and its fixed axes, each node once; node 0 on a rigid body */
 
     size_t force_count;
     fem_vec3 *forces;       /* each in total [N] */

@@ -31,8 +31,7 @@ static fem_status set_shape(fem_region *region, const double numbers[6], fem_err
     }
     if (numbers[3] < 0)
         return fem_fail(err, FEM_USAGE, "a sphere's radius cannot be negative");
-    fem_vec3 reach = fem_vec(numbers[3], numbers[3], numbers[3]);
-    region->box = (fem_aabb){fem_sub(first, reach), fem_add(first, reach)};
+    region->box = fem_aabb_padded((fem_aabb){first, first}, numbers[3]);
     region->centre = first;
     region->radius = numbers[3];
     return FEM_OK;
@@ -124,7 +123,7 @@ fem_status fem_region_nodes(fem_indices *chosen, const fem_region *region, const
                             size_t node_count, fem_error *err)
 {
     fem_aabb bounds = fem_aabb_of(nodes, node_count);
-    double size = fem_length(fem_aabb_size(bounds));
+    double size = fem_aabb_diagonal(bounds);
     size_t before = chosen->count;
     if (region->kind == FEM_REGION_NEAR && node_count > 0)
         FEM_PUSH(*chosen, nearest_node(region->centre, nodes, node_count));
@@ -138,7 +137,7 @@ fem_status fem_region_tets(fem_indices *chosen, const fem_region *region, const 
                            fem_error *err)
 {
     fem_aabb bounds = fem_aabb_of(mesh->nodes, mesh->node_count);
-    double size = fem_length(fem_aabb_size(bounds));
+    double size = fem_aabb_diagonal(bounds);
     size_t before = chosen->count;
     uint32_t near = region->kind == FEM_REGION_NEAR
                         ? nearest_node(region->centre, mesh->nodes, mesh->node_count)
@@ -171,7 +170,7 @@ fem_status fem_region_point(fem_vec3 *point, const fem_region *region, fem_aabb 
     /* A mesh is judged by its box, since its centre need not be inside it. */
     fem_region outline = *region;
     outline.kind = region->kind == FEM_REGION_SPHERE ? FEM_REGION_SPHERE : FEM_REGION_BOX;
-    if (!fem_region_contains(&outline, clamp_to(bounds, *point), fem_length(fem_aabb_size(bounds))))
+    if (!fem_region_contains(&outline, clamp_to(bounds, *point), fem_aabb_diagonal(bounds)))
         return empty(region, "part of the body", bounds, err);
     return FEM_OK;
 }

@@ -50,8 +50,8 @@ fem_status fem_region_nodes(fem_indices *chosen, const fem_region *region, const
 fem_status fem_region_tets(fem_indices *chosen, const fem_region *region, const fem_mesh *mesh,
                            fem_error *err);
 
-/* For a body with no nodes: the point that the region stands for. That is its centre, a box being
- * cut to the body's `bounds` first. A region that misses the bounds is empty. */
+/* For a body with no nodes: the centre of the region, a box being clipped to the body's `bounds`
+ * first. A region that misses the bounds is empty. */
 fem_status fem_region_point(fem_vec3 *point, const fem_region *region, fem_aabb bounds,
                             fem_error *err);
 

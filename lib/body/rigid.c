@@ -31,9 +31,9 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
 const fem_chunk_type fem_rigid_chunk = {
     FEM_LAYOUT("RIGD", 1, fem_rigid, FIELDS), "rigid mass", "mesh2rigid", {NULL}, check};
 
-fem_aabb fem_rigid_bounds(const fem_rigid *rigid, const fem_collision_mesh *collision_mesh)
+fem_aabb fem_rigid_bounds(const fem_rigid *rigid, const fem_collision_mesh *surface)
 {
     if (rigid->shape == FEM_RIGID_MESH)
-        return fem_aabb_of(collision_mesh->positions, collision_mesh->vertex_count);
+        return fem_aabb_of(surface->positions, surface->vertex_count);
     return (fem_aabb){fem_scale(rigid->half_size, -1), rigid->half_size};
 }

@@ -1,12 +1,11 @@
-/* The mass and shape of a rigid body: the RIGD part. Every rigid body also has a SURF and a HULL.
- */
+/* The RIGD chunk: the mass and shape of a rigid body, which also has a SURF and a HULL. */
 #ifndef FEM_BODY_RIGID_H
 #define FEM_BODY_RIGID_H
 
 #include "body/collision_mesh.h"
 
 typedef enum {
-    FEM_RIGID_MESH = 0,   /* collides by its hull */
+    FEM_RIGID_MESH = 0,   /* collides by its collision mesh */
     FEM_RIGID_SPHERE = 1, /* centred on the origin, of radius half_size.x */
     FEM_RIGID_BOX = 2,    /* centred on the origin */
 } fem_rigid_shape;
@@ -23,7 +22,7 @@ typedef struct {
 
 extern const fem_chunk_type fem_rigid_chunk;
 
-/* In rest coordinates; exact for a sphere, whose hull is not. */
-fem_aabb fem_rigid_bounds(const fem_rigid *rigid, const fem_collision_mesh *collision_mesh);
+/* In rest coordinates; exact for a sphere, whose collision mesh is not. */
+fem_aabb fem_rigid_bounds(const fem_rigid *rigid, const fem_collision_mesh *surface);
 
 #endif

@@ -27,8 +27,8 @@ static fem_status open_run(fem_scene *scene, fem_chunk *chunk, fem_error *err)
 }
 
 /* `body_stream` is the stream in which the last body began: a body ends with its stream. */
-static fem_status file_chunk(fem_scene *scene, fem_chunk *chunk, const fem_reader *reader,
-                             size_t *body_stream, fem_error *err)
+static fem_status store_chunk(fem_scene *scene, fem_chunk *chunk, const fem_reader *reader,
+                              size_t *body_stream, fem_error *err)
 {
     if (fem_chunk_is(chunk, RUN.tag))
         return open_run(scene, chunk, err);
@@ -56,7 +56,7 @@ fem_status fem_scene_read(fem_scene *scene, fem_reader *reader, fem_error *err)
     for (bool done = false; status == FEM_OK && !done && !scene->recorded;) {
         status = fem_reader_next(reader, &chunk, &done, err);
         if (status == FEM_OK && !done)
-            status = file_chunk(scene, &chunk, reader, &body_stream, err);
+            status = store_chunk(scene, &chunk, reader, &body_stream, err);
     }
     fem_chunk_free(&chunk);
     if (status == FEM_OK && scene->bodies.count == 0)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const double NO_WEIGHT = 1e-5;
+static const double MIN_WEIGHT = 1e-5;
 
 double fem_face_thickness(const fem_mesh *mesh, size_t face)
 {
@@ -19,9 +19,10 @@ double fem_face_thickness(const fem_mesh *mesh, size_t face)
  * depth, so Simpson's rule is exact. */
 static double prism_volume(const fem_mesh *mesh, const uint32_t nodes[3])
 {
-    fem_vec3 rise = {0}, area = {0};
+    fem_vec3 offset = {0}, area = {0};
     for (int i = 0; i < 3; i++)
-        rise = fem_add_scaled(rise, 1.0 / 3, fem_sub(mesh->nodes[nodes[i]], mesh->inner[nodes[i]]));
+        offset =
+            fem_add_scaled(offset, 1.0 / 3, fem_sub(mesh->nodes[nodes[i]], mesh->inner[nodes[i]]));
     for (int level = 0; level < 3; level++) {
         fem_vec3 at[3];
         for (int i = 0; i < 3; i++)
@@ -30,13 +31,13 @@ static double prism_volume(const fem_mesh *mesh, const uint32_t nodes[3])
         area = fem_add_scaled(area, (level == 1 ? 4 : 1) / 12.0,
                               fem_cross(fem_sub(at[1], at[0]), fem_sub(at[2], at[0])));
     }
-    return fem_dot(area, rise);
+    return fem_dot(area, offset);
 }
 
 double fem_face_volume(const fem_mesh *mesh, size_t face)
 {
-    /* Where an inner wall could find no room, a face still needs some mass. */
-    static const double LEAST_SHARE = 0.05;
+    /* A face needs some mass even where its inner wall has collapsed onto the outer. */
+    static const double MIN_SHARE = 0.05;
     const uint32_t *nodes = mesh->faces[face];
     double flat = fem_length(fem_face_area(mesh->nodes, nodes)) * fem_face_thickness(mesh, face);
     if (!mesh->inner)
@@ -44,7 +45,7 @@ double fem_face_volume(const fem_mesh *mesh, size_t face)
     double volume = prism_volume(mesh, nodes);
     if (fem_face_size(nodes) == 4)
         volume += prism_volume(mesh, (uint32_t[3]){nodes[0], nodes[2], nodes[3]});
-    return fem_max(volume, LEAST_SHARE * flat);
+    return fem_max(volume, MIN_SHARE * flat);
 }
 
 void fem_face_coordinates(double weights[4], const fem_vec3 *positions, const uint32_t face[4],
@@ -80,37 +81,36 @@ fem_face_point fem_face_project(const fem_mesh *mesh, uint32_t face, fem_vec3 po
     double weights[4], sum = 0;
     fem_face_coordinates(weights, mesh->nodes, mesh->faces[face], point);
     for (int i = 0; i < 4; i++)
-        sum += weights[i] = weights[i] > NO_WEIGHT ? weights[i] : 0;
-    fem_face_point footing = {.face = face};
+        sum += weights[i] = weights[i] > MIN_WEIGHT ? weights[i] : 0;
+    fem_face_point projected = {.face = face};
     for (int i = 0; i < 4; i++)
-        footing.weights[i] = sum > 0 ? (float)(weights[i] / sum) : (float)(i == 0);
-    footing.distance =
-        fem_distance(point, fem_face_interpolate(mesh->nodes, mesh->faces[face], footing.weights));
-    return footing;
+        projected.weights[i] = sum > 0 ? (float)(weights[i] / sum) : (float)(i == 0);
+    projected.distance = fem_distance(
+        point, fem_face_interpolate(mesh->nodes, mesh->faces[face], projected.weights));
+    return projected;
 }
 
 fem_collision_mesh fem_shell_collision_mesh(const fem_mesh *mesh)
 {
-    fem_collision_mesh collision_mesh = {.vertex_count = mesh->node_count,
-                                         .positions = mesh->nodes};
-    collision_mesh.vertex_tets = FEM_NEW(uint32_t, mesh->node_count);
-    collision_mesh.triangles = fem_alloc(2 * mesh->face_count, sizeof *collision_mesh.triangles);
+    fem_collision_mesh surface = {.vertex_count = mesh->node_count, .positions = mesh->nodes};
+    surface.vertex_tets = FEM_NEW(uint32_t, mesh->node_count);
+    surface.triangles = fem_alloc(2 * mesh->face_count, sizeof *surface.triangles);
     for (uint32_t f = 0; f < mesh->face_count; f++) {
         const uint32_t *face = mesh->faces[f];
         for (int i = 0; i < fem_face_size(face); i++)
-            collision_mesh.vertex_tets[face[i]] = f;
+            surface.vertex_tets[face[i]] = f;
         for (int i = 2; i < fem_face_size(face); i++)
-            memcpy(collision_mesh.triangles[collision_mesh.triangle_count++],
-                   (uint32_t[3]){face[0], face[i - 1], face[i]}, sizeof *collision_mesh.triangles);
+            memcpy(surface.triangles[surface.triangle_count++],
+                   (uint32_t[3]){face[0], face[i - 1], face[i]}, sizeof *surface.triangles);
     }
-    return collision_mesh;
+    return surface;
 }
 
-void fem_shell_collision_mesh_free(fem_collision_mesh *collision_mesh)
+void fem_shell_collision_mesh_free(fem_collision_mesh *surface)
 {
-    free(collision_mesh->vertex_tets);
-    free(collision_mesh->triangles);
-    *collision_mesh = (fem_collision_mesh){0};
+    free(surface->vertex_tets);
+    free(surface->triangles);
+    *surface = (fem_collision_mesh){0};
 }
 
 static fem_status check_face(const fem_mesh *mesh, size_t f, fem_error *err)

@@ -31,11 +31,11 @@ double fem_face_volume(const fem_mesh *mesh, size_t face);
 void fem_face_coordinates(double weights[4], const fem_vec3 *positions, const uint32_t face[4],
                           fem_vec3 point);
 
-/* A place on a face. */
+/* A point on a face, in barycentric coordinates. */
 typedef struct {
     uint32_t face;
-    float weights[4]; /* of its corners; exactly 0 for those that play no part */
-    double distance;  /* of the point that was asked for [m] */
+    float weights[4]; /* of its corners; exactly 0 for the unused */
+    double distance;  /* of the query point [m] */
 } fem_face_point;
 
 fem_face_point fem_face_project(const fem_mesh *mesh, uint32_t face, fem_vec3 point);
@@ -44,13 +44,13 @@ fem_face_point fem_face_project(const fem_mesh *mesh, uint32_t face, fem_vec3 po
 fem_vec3 fem_face_interpolate(const fem_vec3 *values, const uint32_t face[4],
                               const float weights[4]);
 
-/* The collision surface of a shell is its own faces. Vertex n is node n, and follows some face at
- * that node; triangles are in the order of the faces, a quad making (0, 1, 2) and (0, 2, 3). The
+/* The collision mesh of a shell is its own faces. Vertex n is node n, and follows some face at that
+ * node; triangles are in the order of the faces, a quad making (0, 1, 2) and (0, 2, 3). The
  * positions are the mesh's own. Release the rest with fem_shell_collision_mesh_free. */
 fem_collision_mesh fem_shell_collision_mesh(const fem_mesh *mesh);
-void fem_shell_collision_mesh_free(fem_collision_mesh *collision_mesh);
+void fem_shell_collision_mesh_free(fem_collision_mesh *surface);
 
-/* The MESH part's checks of faces and thickness. */
+/* The MESH chunk's checks of faces and thickness. */
 fem_status fem_shell_check(const fem_mesh *mesh, fem_error *err);
 
 #endif

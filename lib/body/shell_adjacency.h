@@ -1,4 +1,4 @@
-/* How the faces of a shell hang together. Side 4 f + i runs from corner i of face f to the next. */
+/* Adjacency of a shell's faces. Half-edge 4 f + i runs from corner i of face f to the next. */
 #ifndef FEM_BODY_SHELL_ADJACENCY_H
 #define FEM_BODY_SHELL_ADJACENCY_H
 
@@ -10,26 +10,26 @@ static inline uint32_t fem_corner_node(const fem_mesh *mesh, uint32_t corner)
     return mesh->faces[corner / 4][corner % 4];
 }
 
-/* The corner at which a side ends, which is also the side after it. */
-static inline uint32_t fem_shell_half_edge_next(const fem_mesh *mesh, uint32_t side)
+/* The next half-edge of the face, which is also the corner at which this one ends. */
+static inline uint32_t fem_shell_half_edge_next(const fem_mesh *mesh, uint32_t edge)
 {
-    return side % 4 == 3 || fem_corner_node(mesh, side + 1) == FEM_NONE ? side - side % 4
-                                                                        : side + 1;
+    return edge % 4 == 3 || fem_corner_node(mesh, edge + 1) == FEM_NONE ? edge - edge % 4
+                                                                        : edge + 1;
 }
 
-static inline uint32_t fem_shell_half_edge_previous(const fem_mesh *mesh, uint32_t side)
+static inline uint32_t fem_shell_half_edge_previous(const fem_mesh *mesh, uint32_t edge)
 {
-    return side % 4 ? side - 1 : side + (uint32_t)fem_face_size(mesh->faces[side / 4]) - 1;
+    return edge % 4 ? edge - 1 : edge + (uint32_t)fem_face_size(mesh->faces[edge / 4]) - 1;
 }
 
-/* For each side, the next one between the same two nodes, in a ring: itself on a rim. free() it. */
+/* For each half-edge, the next on the same edge, in a ring: itself on a boundary. free() it. */
 uint32_t *fem_shell_edge_rings(const fem_mesh *mesh);
 
-/* Sets of corners (base/sets.h): those at one node that reach each other across sides that are not
- * `open`. Fans that touch only at a node with no open side stay one. free() it. */
+/* The fans, as disjoint sets of corners (base/sets.h): those at one node that are connected across
+ * edges that are not `open`. Fans that meet at a node with no open edge stay one. free() it. */
 uint32_t *fem_shell_fans(const fem_mesh *mesh, const uint32_t *rings, const uint8_t *open);
 
-/* Whether two faces of `whole` still have all the nodes in common that they had, in `torn`. */
+/* Whether two faces still share, in `torn`, every node that they share in `whole`. */
 bool fem_faces_still_joined(const fem_mesh *whole, const fem_mesh *torn, uint32_t a, uint32_t b);
 
 #endif

@@ -1,6 +1,6 @@
 #include "body/stiffness.h"
 
-static bool row_is_sound(const fem_stiffness *stiffness, size_t node)
+static bool row_is_valid(const fem_stiffness *stiffness, size_t node)
 {
     uint32_t start = stiffness->row_starts[node], end = stiffness->row_starts[node + 1];
     if (start >= end || end > stiffness->block_count || stiffness->columns[start] != node)
@@ -20,7 +20,7 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
     FEM_TRY(fem_check_count("blocks before the first row", stiffness->row_starts[0], 0, err));
     FEM_TRY(fem_check_count("blocks", stiffness->block_count, stiffness->row_starts[count], err));
     for (size_t n = 0; n < count; n++)
-        if (!row_is_sound(stiffness, n))
+        if (!row_is_valid(stiffness, n))
             return fem_fail(err, FEM_BAD_INPUT,
                             "node %zu has no mass, or its row of the stiffness is out of order", n);
     return FEM_OK;
@@ -37,4 +37,4 @@ const fem_chunk_type fem_stiffness_chunk = {FEM_LAYOUT("STIF", 1, fem_stiffness,
                                             "stiffness matrix",
                                             "femassemble",
                                             {"MESH", "MATL"},
-                                            check};
+                                            .check = check};

@@ -1,4 +1,4 @@
-/* The assembled matrices of a solid at rest: the STIF part. */
+/* The assembled matrices of a solid at rest: the STIF chunk. */
 #ifndef FEM_BODY_STIFFNESS_H
 #define FEM_BODY_STIFFNESS_H
 

@@ -1,11 +1,11 @@
-/* A surface as it is drawn: the SURF part, which is the model that a body was made from. */
+/* A surface as it is drawn: the SURF chunk, which is the model that a body was made from. */
 #ifndef FEM_BODY_SURFACE_H
 #define FEM_BODY_SURFACE_H
 
 #include "base/vec.h"
 #include "body/body.h"
 
-/* How a render material looks, in the terms of glTF. */
+/* A render material, in the metallic-roughness model of glTF. */
 typedef struct {
     float colour[4]; /* linear RGB and opacity; multiplies the texture */
     float metallic, roughness;

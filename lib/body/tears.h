@@ -1,7 +1,6 @@
-/* Where and when a shell or a cloth may tear: the TEAR part (formats/cracks.md).
+/* Where and when a shell or a cloth may tear: the TEAR chunk (formats/cracks.md).
  *
- * A shell parts along the sides of its faces. Side 4 f + i runs from corner i of face f to the
- * next. */
+ * A shell tears along edges. Side 4 f + i is the half-edge from corner i of face f to the next. */
 #ifndef FEM_BODY_TEARS_H
 #define FEM_BODY_TEARS_H
 
@@ -11,7 +10,7 @@
 typedef enum {
     FEM_TEAR_FINE = 0,   /* any node may split */
     FEM_TEAR_COARSE = 1, /* no crack starts within `spacing` of another */
-    FEM_TEAR_LARGE = 2,  /* `most_splits` in all; each crack runs on to a rim or a crack */
+    FEM_TEAR_LARGE = 2,  /* `most_splits` in all; each crack runs on to a boundary or a crack */
 } fem_tear_style;
 
 typedef struct {
@@ -21,7 +20,7 @@ typedef struct {
     uint8_t *roaming; /* 1 for a crack with no pattern: the load picks its path */
 
     size_t face_count;
-    uint32_t (*side_cracks)[4]; /* the crack of each side, or FEM_NONE if it holds */
+    uint32_t (*side_cracks)[4]; /* the crack of each side, or FEM_NONE if it cannot tear */
 
     uint32_t style;
     uint32_t most_splits;

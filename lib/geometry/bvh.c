@@ -2,10 +2,10 @@
 
 enum {
     LEAF_SIZE = 4,
-    DEEPEST_SPLIT_BY_PLACE = 64, /* below this, halving by count bounds the depth */
+    MAX_SPATIAL_DEPTH = 64, /* below this, halving by count bounds the depth */
 };
 
-/* Puts first the items whose centres lie in the lower half of the widest axis; returns how many. */
+/* Midpoint split on the widest axis of the centres. Returns the size of the lower half. */
 static uint32_t partition(uint32_t *items, uint32_t count, const fem_vec3 *centres)
 {
     fem_aabb spread = fem_aabb_empty();
@@ -36,7 +36,7 @@ static void split_nodes(fem_bvh *tree, const fem_vec3 *centres)
         uint32_t depth = stack[top].depth, lower = 0;
         if (node->count <= LEAF_SIZE)
             continue;
-        if (depth < DEEPEST_SPLIT_BY_PLACE)
+        if (depth < MAX_SPATIAL_DEPTH)
             lower = partition(tree->items + node->first, node->count, centres);
         if (lower == 0 || lower == node->count)
             lower = node->count / 2;
@@ -112,11 +112,11 @@ static double box_gap_squared(const fem_aabb *box, fem_vec3 point)
     return sum;
 }
 
-uint32_t fem_bvh_nearest(const fem_bvh *tree, fem_vec3 point, double reach, fem_bvh_metric *measure,
-                         const void *context)
+uint32_t fem_bvh_nearest(const fem_bvh *tree, fem_vec3 point, double max_distance,
+                         fem_bvh_metric *metric, const void *context)
 {
     uint32_t stack[FEM_BVH_DEPTH], best = FEM_NONE;
-    double gaps[FEM_BVH_DEPTH], least = reach * reach;
+    double gaps[FEM_BVH_DEPTH], least = max_distance * max_distance;
     stack[0] = 0;
     gaps[0] = 0;
     for (size_t top = tree->node_count > 0; top > 0;) {
@@ -125,7 +125,7 @@ uint32_t fem_bvh_nearest(const fem_bvh *tree, fem_vec3 point, double reach, fem_
             continue;
         for (uint32_t i = 0; i < node->count; i++) {
             uint32_t item = tree->items[node->first + i];
-            double gap = measure(context, item, point);
+            double gap = metric(context, item, point);
             if (gap < least || (gap == least && gap < HUGE_VAL && item < best)) {
                 least = gap;
                 best = item;

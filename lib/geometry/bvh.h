@@ -1,4 +1,4 @@
-/* A fixed hierarchy of boxes round any numbered items. */
+/* A static bounding volume hierarchy (BVH): a binary tree of AABBs over numbered items. */
 #ifndef FEM_GEOMETRY_BVH_H
 #define FEM_GEOMETRY_BVH_H
 
@@ -29,8 +29,9 @@ void fem_bvh_overlaps(const fem_bvh *tree, fem_aabb box, fem_indices *found);
 /* The squared distance from a point to an item; HUGE_VAL rules the item out. */
 typedef double fem_bvh_metric(const void *context, uint32_t item, fem_vec3 point);
 
-/* The nearest item within `reach`, which may be HUGE_VAL, or FEM_NONE. Ties go to the lowest. */
-uint32_t fem_bvh_nearest(const fem_bvh *tree, fem_vec3 point, double reach, fem_bvh_metric *measure,
-                         const void *context);
+/* The nearest item within `max_distance`, which may be HUGE_VAL, or FEM_NONE. Ties go to the
+ * lowest. */
+uint32_t fem_bvh_nearest(const fem_bvh *tree, fem_vec3 point, double max_distance,
+                         fem_bvh_metric *metric, const void *context);
 
 #endif

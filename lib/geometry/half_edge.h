@@ -1,5 +1,5 @@
-/* Small things that the files of this folder share. Side 3 t + i runs from corner i of triangle t
- * to the next. */
+/* Half-edges of a triangle mesh, and a mesh builder. Half-edge 3 t + i runs from corner i of
+ * triangle t to the next. */
 #ifndef FEM_GEOMETRY_HALF_EDGE_H
 #define FEM_GEOMETRY_HALF_EDGE_H
 
@@ -8,38 +8,38 @@
 
 #include <string.h>
 
-static inline uint32_t fem_half_edge_next(uint32_t side)
+static inline uint32_t fem_half_edge_next(uint32_t edge)
 {
-    return side - side % 3 + (side + 1) % 3;
+    return edge - edge % 3 + (edge + 1) % 3;
 }
 
-static inline uint32_t fem_half_edge_start(const fem_triangles *mesh, uint32_t side)
+static inline uint32_t fem_half_edge_start(const fem_triangles *mesh, uint32_t edge)
 {
-    return mesh->triangles[side / 3][side % 3];
+    return mesh->triangles[edge / 3][edge % 3];
 }
 
-static inline uint32_t fem_half_edge_end(const fem_triangles *mesh, uint32_t side)
+static inline uint32_t fem_half_edge_end(const fem_triangles *mesh, uint32_t edge)
 {
-    return mesh->triangles[side / 3][(side + 1) % 3];
+    return mesh->triangles[edge / 3][(edge + 1) % 3];
 }
 
-/* The corner across from the side. */
-static inline uint32_t fem_half_edge_apex(const fem_triangles *mesh, uint32_t side)
+/* The vertex opposite the half-edge. */
+static inline uint32_t fem_half_edge_apex(const fem_triangles *mesh, uint32_t edge)
 {
-    return mesh->triangles[side / 3][(side + 2) % 3];
+    return mesh->triangles[edge / 3][(edge + 2) % 3];
 }
 
-/* The only other side on the same edge, if it runs the other way; or else FEM_NONE. */
+/* The only other half-edge on the same edge, if it runs the other way; or else FEM_NONE. */
 static inline uint32_t fem_half_edge_twin(const fem_triangles *mesh, const uint32_t *rings,
-                                          uint32_t side)
+                                          uint32_t edge)
 {
-    uint32_t twin = rings[side];
-    return rings[twin] == side && fem_half_edge_start(mesh, twin) != fem_half_edge_start(mesh, side)
+    uint32_t twin = rings[edge];
+    return rings[twin] == edge && fem_half_edge_start(mesh, twin) != fem_half_edge_start(mesh, edge)
                ? twin
                : FEM_NONE;
 }
 
-/* The sides that start at each vertex. */
+/* The half-edges that start at each vertex. */
 static inline fem_groups fem_half_edges_by_vertex(const fem_triangles *mesh)
 {
     return fem_groups_by_label((const uint32_t *)mesh->triangles, 3 * mesh->triangle_count,
@@ -73,7 +73,7 @@ static inline uint64_t fem_float_key(double value)
     return bits;
 }
 
-/* A mesh that grows. */
+/* A mesh under construction. Starts as {0}. */
 typedef struct {
     FEM_LIST(fem_vec3) positions;
     fem_indices corners;

@@ -29,8 +29,7 @@ static void sum_dipole(fem_triangle_bvh *bvh, size_t n, double *weights)
         weights[n] += weight;
     }
     dipole->centre = fem_add_scaled(middle, weights[n] > 0 ? 1 / weights[n] : 0, moment);
-    dipole->radius =
-        fem_distance(dipole->centre, middle) + fem_length(fem_aabb_size(node->box)) / 2;
+    dipole->radius = fem_distance(dipole->centre, middle) + fem_aabb_diagonal(node->box) / 2;
 }
 
 fem_triangle_bvh fem_triangle_bvh_build(fem_triangles mesh)
@@ -55,28 +54,23 @@ void fem_triangle_bvh_free(fem_triangle_bvh *bvh)
     *bvh = (fem_triangle_bvh){0};
 }
 
-static fem_vec3 closest_on(const fem_triangles *mesh, uint32_t t, fem_vec3 point)
-{
-    return fem_triangle_closest(fem_triangle_corner(mesh, t, 0), fem_triangle_corner(mesh, t, 1),
-                                fem_triangle_corner(mesh, t, 2), point);
-}
-
 static double gap_squared(const void *mesh, uint32_t t, fem_vec3 point)
 {
-    fem_vec3 gap = fem_sub(closest_on(mesh, t, point), point);
+    fem_vec3 gap = fem_sub(fem_triangles_closest(mesh, t, point), point);
     return fem_dot(gap, gap);
 }
 
-fem_hit fem_closest_point(const fem_triangle_bvh *bvh, fem_vec3 point, double reach)
+fem_hit fem_closest_point(const fem_triangle_bvh *bvh, fem_vec3 point, double max_distance)
 {
-    uint32_t t = fem_bvh_nearest(&bvh->tree, point, reach, gap_squared, &bvh->mesh);
+    uint32_t t = fem_bvh_nearest(&bvh->tree, point, max_distance, gap_squared, &bvh->mesh);
     if (t == FEM_NONE)
-        return (fem_hit){FEM_NONE, point, reach};
-    fem_vec3 closest = closest_on(&bvh->mesh, t, point);
+        return (fem_hit){FEM_NONE, point, max_distance};
+    fem_vec3 closest = fem_triangles_closest(&bvh->mesh, t, point);
     return (fem_hit){t, closest, fem_distance(closest, point)};
 }
 
-static bool ray_meets_box(const fem_aabb *box, fem_vec3 origin, fem_vec3 direction, double reach)
+static bool ray_meets_box(const fem_aabb *box, fem_vec3 origin, fem_vec3 direction,
+                          double max_distance)
 {
     double enter = 0;
     for (int i = 0; i < 3; i++) {
@@ -89,9 +83,9 @@ static bool ray_meets_box(const fem_aabb *box, fem_vec3 origin, fem_vec3 directi
         low /= direction.at[i];
         high /= direction.at[i];
         enter = fem_max(enter, fem_min(low, high));
-        reach = fem_min(reach, fem_max(low, high));
+        max_distance = fem_min(max_distance, fem_max(low, high));
     }
-    return enter <= reach * (1 + EDGE_SLACK);
+    return enter <= max_distance * (1 + EDGE_SLACK);
 }
 
 /* The distance along the ray, or HUGE_VAL (Moller and Trumbore, 1997). */
@@ -110,42 +104,23 @@ static double ray_to_triangle(const fem_triangles *mesh, uint32_t t, fem_vec3 or
     return hits ? along : HUGE_VAL;
 }
 
-fem_hit fem_ray_cast(const fem_triangle_bvh *bvh, fem_vec3 origin, fem_vec3 direction, double reach)
+/* With `nearest`, shortens `hit` to the first hit. Else returns the signed count of all hits. */
+static int trace(const fem_triangle_bvh *bvh, fem_vec3 origin, fem_vec3 direction, fem_hit *hit,
+                 bool nearest)
 {
-    fem_hit hit = {FEM_NONE, origin, reach};
-    uint32_t stack[FEM_BVH_DEPTH];
-    stack[0] = 0;
-    for (size_t top = bvh->tree.node_count > 0; top > 0;) {
-        const fem_bvh_node *node = &bvh->tree.nodes[stack[--top]];
-        if (!ray_meets_box(&node->box, origin, direction, hit.distance))
-            continue;
-        for (uint32_t i = 0; i < node->count; i++) {
-            uint32_t t = bvh->tree.items[node->first + i];
-            double along = ray_to_triangle(&bvh->mesh, t, origin, direction, EDGE_SLACK);
-            if (along < hit.distance)
-                hit = (fem_hit){t, fem_add_scaled(origin, along, direction), along};
-        }
-        if (node->count == 0) {
-            stack[top++] = node->first + 1;
-            stack[top++] = node->first;
-        }
-    }
-    return hit;
-}
-
-int fem_winding_number_exact(const fem_triangle_bvh *bvh, fem_vec3 point)
-{
-    const fem_vec3 direction = {{0.0731415927, 0.9912345678, 0.1098612289}}; /* along no edge */
     int crossings = 0;
     uint32_t stack[FEM_BVH_DEPTH];
     stack[0] = 0;
     for (size_t top = bvh->tree.node_count > 0; top > 0;) {
         const fem_bvh_node *node = &bvh->tree.nodes[stack[--top]];
-        if (!ray_meets_box(&node->box, point, direction, HUGE_VAL))
+        if (!ray_meets_box(&node->box, origin, direction, hit->distance))
             continue;
         for (uint32_t i = 0; i < node->count; i++) {
             uint32_t t = bvh->tree.items[node->first + i];
-            if (ray_to_triangle(&bvh->mesh, t, point, direction, 0) < HUGE_VAL)
+            double along = ray_to_triangle(&bvh->mesh, t, origin, direction, nearest * EDGE_SLACK);
+            if (along < hit->distance && nearest)
+                *hit = (fem_hit){t, fem_add_scaled(origin, along, direction), along};
+            else if (along < hit->distance)
                 crossings += fem_dot(fem_triangle_area(&bvh->mesh, t), direction) > 0 ? 1 : -1;
         }
         if (node->count == 0) {
@@ -154,6 +129,20 @@ int fem_winding_number_exact(const fem_triangle_bvh *bvh, fem_vec3 point)
         }
     }
     return crossings;
+}
+
+fem_hit fem_ray_cast(const fem_triangle_bvh *bvh, fem_vec3 origin, fem_vec3 direction,
+                     double max_distance)
+{
+    fem_hit hit = {FEM_NONE, origin, max_distance};
+    trace(bvh, origin, direction, &hit, true);
+    return hit;
+}
+
+int fem_winding_number_exact(const fem_triangle_bvh *bvh, fem_vec3 point)
+{
+    const fem_vec3 direction = {{0.0731415927, 0.9912345678, 0.1098612289}}; /* along no edge */
+    return trace(bvh, point, direction, &(fem_hit){.distance = HUGE_VAL}, false);
 }
 
 /* Van Oosterom and Strackee, The Solid Angle of a Plane Triangle, 1983. */

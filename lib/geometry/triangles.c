@@ -1,6 +1,6 @@
 #include "geometry/triangles.h"
 
-#include "base/sets.h"
+#include "geometry/half_edge.h"
 
 fem_triangles fem_triangles_copy(const fem_triangles *mesh)
 {
@@ -56,21 +56,21 @@ uint32_t *fem_triangles_edge_rings(const fem_triangles *mesh)
 {
     size_t count = 3 * mesh->triangle_count;
     uint32_t *rings = FEM_NEW(uint32_t, count), *high = FEM_NEW(uint32_t, count);
-    for (size_t side = 0; side < count; side++) {
-        uint32_t a = mesh->triangles[side / 3][side % 3];
-        uint32_t b = mesh->triangles[side / 3][(side + 1) % 3];
-        rings[side] = FEM_MIN(a, b);
-        high[side] = FEM_MAX(a, b);
+    for (uint32_t edge = 0; edge < count; edge++) {
+        uint32_t a = fem_half_edge_start(mesh, edge), b = fem_half_edge_end(mesh, edge);
+        rings[edge] = FEM_MIN(a, b);
+        high[edge] = FEM_MAX(a, b);
     }
     fem_groups from = fem_groups_by_label(rings, count, mesh->vertex_count);
-    uint32_t *latest = FEM_NEW(uint32_t, mesh->vertex_count); /* a side plus 1, by its high end */
+    uint32_t *latest =
+        FEM_NEW(uint32_t, mesh->vertex_count); /* a half-edge plus 1, by its high end */
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         for (uint32_t i = from.start[v]; i < from.start[v + 1]; i++) {
-            uint32_t side = from.members[i], before = latest[high[side]];
-            rings[side] = before ? rings[before - 1] : side;
+            uint32_t edge = from.members[i], before = latest[high[edge]];
+            rings[edge] = before ? rings[before - 1] : edge;
             if (before)
-                rings[before - 1] = side;
-            latest[high[side]] = side + 1;
+                rings[before - 1] = edge;
+            latest[high[edge]] = edge + 1;
         }
         for (uint32_t i = from.start[v]; i < from.start[v + 1]; i++)
             latest[high[from.members[i]]] = 0;
@@ -85,11 +85,8 @@ bool fem_triangles_closed(const fem_triangles *mesh)
 {
     uint32_t *rings = fem_triangles_edge_rings(mesh);
     bool closed = true;
-    for (size_t side = 0; closed && side < 3 * mesh->triangle_count; side++) {
-        uint32_t twin = rings[side];
-        closed = rings[twin] == side &&
-                 mesh->triangles[side / 3][side % 3] != mesh->triangles[twin / 3][twin % 3];
-    }
+    for (uint32_t edge = 0; closed && edge < 3 * mesh->triangle_count; edge++)
+        closed = fem_half_edge_twin(mesh, rings, edge) != FEM_NONE;
     free(rings);
     return closed;
 }
@@ -99,18 +96,18 @@ fem_vec3 fem_triangle_closest(fem_vec3 a, fem_vec3 b, fem_vec3 c, fem_vec3 point
     const fem_vec3 corners[4] = {a, b, c, a};
     fem_vec3 normal = fem_cross(fem_sub(b, a), fem_sub(c, a)), best = a;
     double normal_squared = fem_dot(normal, normal), least = HUGE_VAL;
-    /* The answer lies on a side that the point is beyond, or else in the plane. */
+    /* The answer lies on an edge that the point is outside of, or else in the plane. */
     for (int i = 0; i < 3; i++) {
-        fem_vec3 side = fem_sub(corners[i + 1], corners[i]), arm = fem_sub(point, corners[i]);
-        if (fem_dot(fem_cross(side, arm), normal) > 0)
+        fem_vec3 edge = fem_sub(corners[i + 1], corners[i]), arm = fem_sub(point, corners[i]);
+        if (fem_dot(fem_cross(edge, arm), normal) > 0)
             continue;
-        double length_squared = fem_dot(side, side);
+        double length_squared = fem_dot(edge, edge);
         double along =
-            length_squared > 0 ? fem_clamp(fem_dot(arm, side) / length_squared, 0, 1) : 0;
-        fem_vec3 gap = fem_add_scaled(arm, -along, side);
+            length_squared > 0 ? fem_clamp(fem_dot(arm, edge) / length_squared, 0, 1) : 0;
+        fem_vec3 gap = fem_add_scaled(arm, -along, edge);
         if (fem_dot(gap, gap) < least) {
             least = fem_dot(gap, gap);
-            best = fem_add_scaled(corners[i], along, side);
+            best = fem_add_scaled(corners[i], along, edge);
         }
     }
     if (least < HUGE_VAL)

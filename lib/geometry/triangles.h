@@ -1,4 +1,4 @@
-/* Bare triangle meshes, and what is true of one triangle. */
+/* Indexed triangle meshes, and measures of one triangle. */
 #ifndef FEM_GEOMETRY_TRIANGLES_H
 #define FEM_GEOMETRY_TRIANGLES_H
 
@@ -48,11 +48,11 @@ double fem_triangles_area(const fem_triangles *mesh);
 /* The signed volume of a closed mesh. */
 double fem_triangles_volume(const fem_triangles *mesh);
 
-/* Side 3 t + i runs from corner i of triangle t to the next. For each side, the next side on the
- * same edge, in a ring: itself on a border, its twin on a manifold edge. free() it. */
+/* Half-edge 3 t + i runs from corner i of triangle t to the next. For each, the next one on the
+ * same edge, in a ring: itself on a boundary, its twin on a manifold edge. free() it. */
 uint32_t *fem_triangles_edge_rings(const fem_triangles *mesh);
 
-/* Whether every edge has exactly two sides, which run opposite ways. */
+/* Whether every edge has exactly two half-edges, which run opposite ways. */
 bool fem_triangles_closed(const fem_triangles *mesh);
 
 /* 4 sqrt(3) area / (sum of squared edges): 1 if it is equilateral, and 0 if it is degenerate. */
@@ -65,5 +65,12 @@ static inline double fem_triangle_quality(fem_vec3 a, fem_vec3 b, fem_vec3 c)
 
 /* The point of the triangle a, b, c that is nearest to `point`. The triangle may be degenerate. */
 fem_vec3 fem_triangle_closest(fem_vec3 a, fem_vec3 b, fem_vec3 c, fem_vec3 point);
+
+/* The same for triangle t of a mesh. */
+static inline fem_vec3 fem_triangles_closest(const fem_triangles *mesh, size_t t, fem_vec3 point)
+{
+    return fem_triangle_closest(fem_triangle_corner(mesh, t, 0), fem_triangle_corner(mesh, t, 1),
+                                fem_triangle_corner(mesh, t, 2), point);
+}
 
 #endif

@@ -1,11 +1,11 @@
-/* Joining vertices that lie at the same place. */
+/* Welding coincident vertices, by spatial hashing. */
 #ifndef FEM_GEOMETRY_WELD_H
 #define FEM_GEOMETRY_WELD_H
 
 #include "geometry/triangles.h"
 
-/* For each point, its place, numbered in order of first use; free() it. A point joins an earlier
- * place within `tolerance` on every axis; with 0, only equal points join. */
+/* For each point, the index of its welded vertex (its "place"), in order of first use; free() it. A
+ * point joins an earlier one within `tolerance` on every axis; with 0, only an equal one. */
 uint32_t *fem_weld(const fem_vec3 *points, size_t count, double tolerance, size_t *place_count);
 
 /* A copy with one vertex at each place. Triangles keep their numbers, even those that collapse. */

@@ -10,7 +10,7 @@
 static const double CREASE_COSINE = 0.766;
 
 void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t count,
-                          uint32_t render_material)
+                          uint32_t material)
 {
     if (count < 3)
         return;
@@ -22,7 +22,7 @@ void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t coun
     for (size_t t = 0; t < count - 2; t++) {
         for (int c = 0; c < 3; c++)
             FEM_PUSH(soup->corners, corners[triangles[t][c]]);
-        FEM_PUSH(soup->materials, render_material);
+        FEM_PUSH(soup->materials, material);
         FEM_PUSH(soup->starts_quad, count == 4 && t == 0);
     }
     soup->has_quads |= count == 4;
@@ -104,9 +104,8 @@ static size_t share_corners(uint32_t (*triangles)[3], const fem_soup *soup,
         keys[c] = fem_from_floats(soup->corners.items[c].normal);
     uint32_t *normals = fem_weld(keys, count, 0, &normal_count);
     for (size_t c = 0; c < count; c++) {
-        uint32_t render_material = soup->materials.items[c / 3];
-        keys[c] =
-            fem_vec(soup->corners.items[c].uv[0], soup->corners.items[c].uv[1], render_material);
+        uint32_t material = soup->materials.items[c / 3];
+        keys[c] = fem_vec(soup->corners.items[c].uv[0], soup->corners.items[c].uv[1], material);
     }
     uint32_t *uvs = fem_weld(keys, count, 0, &uv_count);
     for (size_t c = 0; c < count; c++) {
@@ -188,22 +187,22 @@ static fem_corner corner_again(const fem_model *model, uint32_t vertex, fem_vec3
     return corner;
 }
 
-void fem_model_flip(fem_model *model, const bool *turned)
+void fem_model_flip(fem_model *model, const bool *flipped)
 {
     const fem_surface *s = &model->surface;
     const fem_triangles mesh = FEM_TRIANGLES_OF(*s);
-    if (!memchr(turned, true, s->triangle_count))
+    if (!memchr(flipped, true, s->triangle_count))
         return;
     fem_soup soup = {.has_uvs = s->uvs != NULL};
     for (size_t t = 0; t < s->triangle_count; t++) {
-        fem_vec3 facing = fem_scale(fem_triangle_area(&mesh, t), turned[t] ? -1 : 1);
+        fem_vec3 facing = fem_scale(fem_triangle_area(&mesh, t), flipped[t] ? -1 : 1);
         uint32_t ring[4] = {s->triangles[t][0], s->triangles[t][1], s->triangles[t][2], 0};
-        size_t count = s->starts_quad && s->starts_quad[t] && turned[t] == turned[t + 1] ? 4 : 3;
+        size_t count = s->starts_quad && s->starts_quad[t] && flipped[t] == flipped[t + 1] ? 4 : 3;
         if (count == 4)
             ring[3] = s->triangles[++t][2];
         fem_corner corners[4];
         for (size_t i = 0; i < count; i++)
-            corners[i] = corner_again(model, ring[turned[t] ? (count - i) % count : i], facing);
+            corners[i] = corner_again(model, ring[flipped[t] ? (count - i) % count : i], facing);
         fem_soup_add_polygon(&soup, corners, count, s->triangle_materials[t]);
     }
     fem_soup_to_model(model, &soup);

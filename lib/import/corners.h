@@ -18,7 +18,7 @@ typedef struct {
 } fem_soup;
 
 void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t count,
-                          uint32_t render_material);
+                          uint32_t material);
 
 /* Sets the vertices and triangles of the model, with a normal wherever one is missing. */
 void fem_soup_to_model(fem_model *model, fem_soup *soup);

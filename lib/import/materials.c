@@ -106,13 +106,13 @@ float fem_roughness_of_exponent(float exponent)
     return exponent > 0 ? powf(2 / (exponent + 2), 0.25F) : FEM_DEFAULT_MATERIAL.roughness;
 }
 
-static float share(float value, float otherwise)
+static float clamp_unit(float value, float otherwise)
 {
     return isfinite(value) ? fminf(fmaxf(value, 0), 1) : otherwise;
 }
 
-static void import_look(const fem_import *in, image_set *images,
-                        const fem_import_material *material)
+static void import_material(const fem_import *in, image_set *images,
+                            const fem_import_material *material)
 {
     fem_surface *s = &in->model->surface;
     size_t index = s->material_count++;
@@ -124,9 +124,9 @@ static void import_look(const fem_import *in, image_set *images,
     fem_render_material *render_material = &s->materials[index];
     for (int i = 0; i < 4; i++)
         render_material->colour[i] =
-            replaced && i < 3 ? 1 : share(material->render_material.colour[i], 1);
-    render_material->metallic = share(material->render_material.metallic, 0);
-    render_material->roughness = share(material->render_material.roughness, 1);
+            replaced && i < 3 ? 1 : clamp_unit(material->render_material.colour[i], 1);
+    render_material->metallic = clamp_unit(material->render_material.metallic, 0);
+    render_material->roughness = clamp_unit(material->render_material.roughness, 1);
 }
 
 void fem_import_materials(const fem_import *in)
@@ -136,11 +136,12 @@ void fem_import_materials(const fem_import *in)
     size_t count = in->materials.count;
     make_room(in->model, count + 1);
     image_set images = {0};
-    uint32_t *numbers = FEM_NEW(uint32_t, count + 1); /* a look plus 1 */
+    uint32_t *numbers = FEM_NEW(uint32_t, count + 1); /* the new index plus 1 */
     for (size_t t = 0; t < s->triangle_count; t++) {
         size_t material = FEM_MIN(s->triangle_materials[t], count);
         if (!numbers[material]) {
-            import_look(in, &images, material < count ? &in->materials.items[material] : &plain);
+            import_material(in, &images,
+                            material < count ? &in->materials.items[material] : &plain);
             numbers[material] = (uint32_t)s->material_count;
         }
         s->triangle_materials[t] = numbers[material] - 1;

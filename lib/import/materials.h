@@ -6,7 +6,7 @@
 
 extern const fem_render_material FEM_DEFAULT_MATERIAL;
 
-/* Gives the surface one plain look, named "default". */
+/* Gives the surface one default material, named "default". */
 void fem_model_default_material(fem_model *model);
 
 /* Imports the materials that the model's triangles name, and renumbers them. */

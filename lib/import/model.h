@@ -15,11 +15,10 @@ typedef struct {
     fem_surface surface;
     char name[FEM_NAME_SIZE]; /* of the first object of an OBJ file, or empty */
     bool made_normals;        /* the file had none */
-    /* The file stated another unit than the metre, or another up axis than Y, and that is applied.
-     */
+    /* The file stated a unit other than the metre, or an up axis other than Y, now applied. */
     bool unit_applied, up_applied;
     fem_text notes; /* lines that the user should see, such as a missing texture; may be empty */
-    fem_chunks history; /* the loose chunks, if the file was a stream */
+    fem_chunks history; /* the global chunks, if the file was a stream */
     fem_pool pool;      /* owns the surface's arrays */
 } fem_model;
 
@@ -33,10 +32,10 @@ fem_status fem_model_load(fem_text *bytes, const char *path, fem_error *err);
 fem_status fem_model_parse(fem_model *model, const char *bytes, size_t size, const char *path,
                            fem_error *err);
 
-/* A copy of `history`, as the loose chunks of a scene that is made from the model. */
+/* A copy of `history`, as the global chunks of a scene that is made from the model. */
 fem_chunks fem_model_history(const fem_model *model);
 
-/* Makes a model of one plain look from bare triangles, smooth except across sharp edges. */
+/* Makes a model of the default material from bare triangles, smooth except across sharp edges. */
 void fem_model_from_triangles(fem_model *model, const fem_triangles *mesh);
 
 static inline fem_vec3 fem_convert_point(fem_vec3 point, double scale, bool z_up)
@@ -47,11 +46,11 @@ static inline fem_vec3 fem_convert_point(fem_vec3 point, double scale, bool z_up
 /* Scales the model by a positive factor, and turns it from Z up to Y up if asked. */
 void fem_model_convert(fem_model *model, double scale, bool z_up);
 
-/* Reverses the marked triangles, and mends the normals that then face backwards. */
-void fem_model_flip(fem_model *model, const bool *turned);
+/* Reverses the marked triangles, and fixes the normals that then face backwards. */
+void fem_model_flip(fem_model *model, const bool *flipped);
 
-/* Finds the solid that the model means, and turns its triangles to face out of that. Free the solid
- * even after a failure, which leaves the model as it was but for its notes. */
+/* Repairs the model's surface, and flips its triangles to face outward. Free the result even after
+ * a failure, which changes only the model's notes. */
 fem_status fem_model_repair(fem_repaired_surface *solid, fem_model *model, fem_error *err);
 
 void fem_model_free(fem_model *model);

@@ -23,7 +23,7 @@ typedef struct {
     const char *name;   /* for messages */
     const char *format; /* as an extension; empty if unknown */
 
-    fem_soup soup; /* a look is an index into `materials`, or FEM_NONE for the plain one */
+    fem_soup soup; /* its materials index `materials`, or are FEM_NONE for the default */
     FEM_LIST(fem_import_material) materials;
     fem_map materials_by_name;    /* keyed by a hash, for formats that refer to them so */
     FEM_LIST(fem_corner) polygon; /* the one being read */

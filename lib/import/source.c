@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Longest sides [m]. Beyond the first pair volumes and moments leave single precision. */
-static const double LEAST_SIZE = 1e-7, MOST_SIZE = 1e7, SUSPECT_SMALL = 1e-3, SUSPECT_LARGE = 20;
+static const double MIN_SIZE = 1e-7, MAX_SIZE = 1e7, SUSPECT_SMALL = 1e-3, SUSPECT_LARGE = 20;
 enum { LONGEST_NAME = 255 };
 
 fem_status fem_option_body_name(const fem_option *option, const char *text, fem_error *err)
@@ -52,12 +52,11 @@ char *fem_source_name(const fem_source *source, const char *path, const char *ot
 fem_status fem_source_check_size(const fem_source *source, fem_aabb bounds, fem_text *notes,
                                  fem_error *err)
 {
-    fem_vec3 size = fem_aabb_size(bounds);
-    double longest = fem_max(size.x, fem_max(size.y, size.z));
-    if (!(longest >= LEAST_SIZE && longest <= MOST_SIZE))
+    double longest = fem_aabb_longest_side(bounds);
+    if (!(longest >= MIN_SIZE && longest <= MAX_SIZE))
         return fem_fail(err, FEM_BAD_INPUT,
                         "the model is %g m long, expected %g to %g: set --scale or --units",
-                        longest, LEAST_SIZE, MOST_SIZE);
+                        longest, MIN_SIZE, MAX_SIZE);
     if (!source->sized && (longest > SUSPECT_LARGE || longest < SUSPECT_SMALL))
         fem_text_add(notes, "the model is %g m long: if its unit is not the metre, give %s\n",
                      longest, longest > 1 ? "--units mm, cm or in" : "--scale or --units");

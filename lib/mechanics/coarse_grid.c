@@ -2,23 +2,22 @@
 
 #include "base/sets.h"
 
-/* A point this near a lattice plane, in cells, is on it: text files round their coordinates. */
+/* A point this near a grid plane, in cells, is on it: text files round their coordinates. */
 static const double ON_PLANE = 1e-5;
 
 /* The coarse matrix is factored during a run, at a cost that grows faster than its size. */
-enum { MOST_OCCUPIED_CELLS = 700 };
+enum { MAX_OCCUPIED_CELLS = 700 };
 
 /* The flat tets of a thin wall are far wider than their volume suggests. Without these bounds, its
  * coarse level would have more unknowns than the mesh. */
 enum { CHEAP_CELLS = 160, TETS_TO_A_CELL = 64 };
 
-fem_vec3 fem_coarse_grid_locate(const fem_coarse_grid *coarse_grid, fem_vec3 point,
-                                uint32_t cell[3])
+fem_vec3 fem_coarse_grid_locate(const fem_coarse_grid *grid, fem_vec3 point, uint32_t cell[3])
 {
     fem_vec3 across;
     for (int i = 0; i < 3; i++) {
-        double along = (point.at[i] - coarse_grid->origin.at[i]) / coarse_grid->spacing;
-        cell[i] = (uint32_t)fem_clamp(along + ON_PLANE, 0, coarse_grid->cells[i] - 1);
+        double along = (point.at[i] - grid->origin.at[i]) / grid->spacing;
+        cell[i] = (uint32_t)fem_clamp(along + ON_PLANE, 0, grid->cells[i] - 1);
         along -= cell[i];
         across.at[i] = along < ON_PLANE ? 0 : along > 1 - ON_PLANE ? 1 : along;
     }
@@ -63,31 +62,31 @@ static double fine_spacing(const fem_mesh *mesh, fem_vec3 origin)
     return on_grid(mesh, origin, of_six) ? of_six : cbrt(5 * mean);
 }
 
-static uint64_t key_at(const fem_coarse_grid *coarse_grid, fem_vec3 point)
+static uint64_t key_at(const fem_coarse_grid *grid, fem_vec3 point)
 {
     uint32_t cell[3];
-    fem_coarse_grid_locate(coarse_grid, point, cell);
+    fem_coarse_grid_locate(grid, point, cell);
     return fem_morton_code(cell);
 }
 
 /* Sets the spacing and orders the tets by it. Returns how many cells hold a tet's centre. */
-static size_t try_spacing(fem_coarse_grid *coarse_grid, const fem_mesh *mesh, fem_vec3 size,
+static size_t try_spacing(fem_coarse_grid *grid, const fem_mesh *mesh, fem_vec3 size,
                           double spacing, uint64_t *keys)
 {
-    coarse_grid->spacing = spacing;
+    grid->spacing = spacing;
     for (int i = 0; i < 3; i++)
-        coarse_grid->cells[i] = (uint32_t)fem_max(ceil(size.at[i] / spacing - ON_PLANE), 1);
+        grid->cells[i] = (uint32_t)fem_max(ceil(size.at[i] / spacing - ON_PLANE), 1);
     for (size_t t = 0; t < mesh->tet_count; t++) {
         fem_vec3 centre = {0};
         for (int corner = 0; corner < 4; corner++)
             centre = fem_add_scaled(centre, 0.25, mesh->nodes[mesh->tets[t][corner]]);
-        keys[t] = key_at(coarse_grid, centre);
+        keys[t] = key_at(grid, centre);
     }
-    free(coarse_grid->tet_order);
-    coarse_grid->tet_order = fem_order_by_key(keys, mesh->tet_count);
+    free(grid->tet_order);
+    grid->tet_order = fem_order_by_key(keys, mesh->tet_count);
     size_t occupied = 1;
     for (size_t i = 1; i < mesh->tet_count; i++)
-        occupied += keys[coarse_grid->tet_order[i]] != keys[coarse_grid->tet_order[i - 1]];
+        occupied += keys[grid->tet_order[i]] != keys[grid->tet_order[i - 1]];
     return occupied;
 }
 
@@ -95,7 +94,7 @@ void fem_coarse_grid_put(fem_body *body, const fem_mesh *mesh)
 {
     fem_aabb box = fem_aabb_of(mesh->nodes, mesh->node_count);
     fem_vec3 size = fem_aabb_size(box);
-    fem_coarse_grid coarse_grid = {
+    fem_coarse_grid grid = {
         .origin = box.low, .node_count = mesh->node_count, .tet_count = mesh->tet_count};
     uint64_t *keys = FEM_NEW(uint64_t, FEM_MAX(mesh->node_count, mesh->tet_count));
 
@@ -103,18 +102,18 @@ void fem_coarse_grid_put(fem_body *body, const fem_mesh *mesh)
     double fine = fine_spacing(mesh, box.low);
     double ratio = mesh->tet_count < 3000 ? 2 : mesh->tet_count < 15000 ? 3 : 4;
     ratio = fem_max(ratio, ceil(fem_length(size) / fine / (FEM_MAX_COARSE_CELLS - 1)));
-    size_t most = MOST_OCCUPIED_CELLS;
+    size_t most = MAX_OCCUPIED_CELLS;
     if (mesh->cell_size == 0)
         most = FEM_MIN(most, FEM_MAX(CHEAP_CELLS, mesh->tet_count / TETS_TO_A_CELL));
-    while (try_spacing(&coarse_grid, mesh, size, ratio * fine, keys) > most)
+    while (try_spacing(&grid, mesh, size, ratio * fine, keys) > most)
         ratio = ceil(1.1 * ratio);
 
     for (size_t n = 0; n < mesh->node_count; n++)
-        keys[n] = key_at(&coarse_grid, mesh->nodes[n]);
-    coarse_grid.node_order = fem_order_by_key(keys, mesh->node_count);
-    fem_body_put(body, &fem_coarse_grid_chunk, &coarse_grid);
-    free(coarse_grid.node_order);
-    free(coarse_grid.tet_order);
+        keys[n] = key_at(&grid, mesh->nodes[n]);
+    grid.node_order = fem_order_by_key(keys, mesh->node_count);
+    fem_body_put(body, &fem_coarse_grid_chunk, &grid);
+    free(grid.node_order);
+    free(grid.tet_order);
     free(keys);
 }
 
@@ -133,16 +132,13 @@ static fem_status check_order(const char *what, const uint32_t *order, size_t co
 
 static fem_status check(const void *view, const fem_body *body, fem_error *err)
 {
-    const fem_coarse_grid *coarse_grid = view;
+    const fem_coarse_grid *grid = view;
     for (int i = 0; i < 3; i++)
-        if (!(coarse_grid->spacing > 0) || coarse_grid->cells[i] == 0 ||
-            coarse_grid->cells[i] > FEM_MAX_COARSE_CELLS)
+        if (!(grid->spacing > 0) || grid->cells[i] == 0 || grid->cells[i] > FEM_MAX_COARSE_CELLS)
             return fem_fail(err, FEM_BAD_INPUT, "a lattice cannot have %u cells of %g m",
-                            coarse_grid->cells[i], coarse_grid->spacing);
-    FEM_TRY(check_order("node order", coarse_grid->node_order, coarse_grid->node_count,
-                        body->node_count, err));
-    return check_order("tet order", coarse_grid->tet_order, coarse_grid->tet_count,
-                       body->element_count, err);
+                            grid->cells[i], grid->spacing);
+    FEM_TRY(check_order("node order", grid->node_order, grid->node_count, body->node_count, err));
+    return check_order("tet order", grid->tet_order, grid->tet_count, body->element_count, err);
 }
 
 static const fem_field FIELDS[] = {
@@ -157,4 +153,4 @@ const fem_chunk_type fem_coarse_grid_chunk = {FEM_LAYOUT("LATT", 1, fem_coarse_g
                                               "coarse lattice",
                                               "femassemble",
                                               {"MESH"},
-                                              check};
+                                              .check = check};

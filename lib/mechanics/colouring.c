@@ -19,7 +19,7 @@ static int count_marked(const uint32_t *marks, uint32_t stamp, const uint32_t te
     return count;
 }
 
-size_t fem_colouring_greedy(uint32_t *groups, fem_indices *waiting, const uint32_t *corners,
+size_t fem_colouring_greedy(uint32_t *colours, fem_indices *waiting, const uint32_t *corners,
                             size_t node_count, const fem_groups *graph)
 {
     uint32_t *blocked = FEM_NEW(uint32_t, node_count), count = 0;
@@ -32,7 +32,7 @@ size_t fem_colouring_greedy(uint32_t *groups, fem_indices *waiting, const uint32
                 waiting->items[left++] = (uint32_t)t;
                 continue;
             }
-            groups[t] = count - 1;
+            colours[t] = count - 1;
             for (size_t c = 0; c < 4; c++)
                 block(blocked, count, corners[4 * t + c], graph);
         }
@@ -42,39 +42,39 @@ size_t fem_colouring_greedy(uint32_t *groups, fem_indices *waiting, const uint32
     return count;
 }
 
-static void choose(fem_indices *chosen, uint32_t *held, const uint32_t *corners, size_t tet)
+static void choose(fem_indices *chosen, uint32_t *covered, const uint32_t *corners, size_t tet)
 {
     FEM_PUSH(*chosen, (uint32_t)tet);
     for (size_t c = 0; c < 4; c++)
-        held[corners[4 * tet + c]] = 1;
+        covered[corners[4 * tet + c]] = 1;
 }
 
 size_t fem_colouring_complete(const fem_colouring *colouring, const uint32_t *corners,
                               size_t node_count)
 {
     size_t count = colouring->tet_count;
-    uint32_t *held = FEM_NEW(uint32_t, node_count);
+    uint32_t *covered = FEM_NEW(uint32_t, node_count);
     fem_indices chosen = {0};
     uint64_t *keys = FEM_NEW(uint64_t, count);
     for (size_t t = 0; t < count; t++)
         keys[t] = colouring->colours[t];
     uint32_t *order = fem_order_by_key(keys, count);
     for (size_t i = 0; i < count && colouring->colours[order[i]] != FEM_NONE; i++)
-        choose(&chosen, held, corners, order[i]);
+        choose(&chosen, covered, corners, order[i]);
     /* Those that bring the most new nodes come first, so that few are needed. */
     for (int shared = 0; shared < 4; shared++)
         for (size_t t = 0; t < count; t++)
-            if (count_marked(held, 1, corners + 4 * t) <= shared)
-                choose(&chosen, held, corners, t);
+            if (count_marked(covered, 1, corners + 4 * t) <= shared)
+                choose(&chosen, covered, corners, t);
     fem_groups graph = fem_graph_of_groups(corners, 4, count, node_count);
-    size_t group_count =
+    size_t colour_count =
         fem_colouring_greedy(colouring->colours, &chosen, corners, node_count, &graph);
     fem_groups_free(&graph);
     free(chosen.items);
     free(order);
     free(keys);
-    free(held);
-    return group_count;
+    free(covered);
+    return colour_count;
 }
 
 void fem_colouring_put(fem_body *body, const fem_mesh *mesh)

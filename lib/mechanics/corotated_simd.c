@@ -7,11 +7,11 @@ void FEM_VARIANT(fem_law_corotated)(fem_lanes_mat3 *restrict stress, fem_lanes *
                                     const fem_lanes_mat3 *restrict gradient,
                                     const fem_moduli *restrict moduli)
 {
-    fem_lanes_mat3 turn = fem_lanes_polar_rotation(gradient);
-    fem_lanes_mat3 unturned = fem_lanes_mat_mul(&turn, true, gradient, false); /* R^T F - I */
+    fem_lanes_mat3 rotation = fem_lanes_polar_rotation(gradient);
+    fem_lanes_mat3 unrotated = fem_lanes_mat_mul(&rotation, true, gradient, false); /* R^T F - I */
     FEM_UNROLL
     for (int e = 0; e < 9; e++)
-        unturned.at[e / 3][e % 3] += gradient->at[e / 3][e % 3] + turn.at[e % 3][e / 3];
-    fem_lanes_mat3 local = fem_hooke(energy, &unturned, NULL, moduli);
-    *stress = fem_lanes_push_forward(&turn, &local);
+        unrotated.at[e / 3][e % 3] += gradient->at[e / 3][e % 3] + rotation.at[e % 3][e / 3];
+    fem_lanes_mat3 local = fem_hooke(energy, &unrotated, NULL, moduli);
+    *stress = fem_lanes_push_forward(&rotation, &local);
 }

@@ -15,17 +15,16 @@ typedef struct {
 /* L [m] */
 static inline double fem_influence_length(const fem_mesh *mesh)
 {
-    fem_vec3 size = fem_aabb_size(fem_aabb_of(mesh->nodes, mesh->node_count));
-    return fem_max(size.x, fem_max(size.y, size.z));
+    return fem_aabb_longest_side(fem_aabb_of(mesh->nodes, mesh->node_count));
 }
 
 static inline fem_influence fem_influence_of(const fem_mesh *mesh, const fem_materials *materials,
-                                             size_t tet, double reach)
+                                             size_t tet, double length)
 {
     double scale = fem_element_material(materials, tet)->young * fem_mesh_fill(mesh, tet) *
-                   fem_tet_volume(mesh->nodes, mesh->tets[tet]) / (4 * reach * reach);
-    double own = scale / (1 - materials->ratio);
-    return (fem_influence){own, own * materials->ratio / (1 + 3 * materials->ratio)};
+                   fem_tet_volume(mesh->nodes, mesh->tets[tet]) / (4 * length * length);
+    double diagonal = scale / (1 - materials->ratio);
+    return (fem_influence){diagonal, diagonal * materials->ratio / (1 + 3 * materials->ratio)};
 }
 
 #endif

@@ -14,8 +14,7 @@ typedef struct {
     fem_lanes mu, lambda;
 } fem_moduli;
 
-/* Sets the first Piola-Kirchhoff stress [Pa], and the energy density [J/m^3] unless that is NULL.
- */
+/* Sets the first Piola-Kirchhoff stress [Pa] and, unless NULL, the energy density [J/m^3]. */
 typedef void fem_law_function(fem_lanes_mat3 *restrict stress, fem_lanes *restrict energy,
                               const fem_lanes_mat3 *restrict gradient,
                               const fem_moduli *restrict moduli);
@@ -23,7 +22,7 @@ typedef void fem_law_function(fem_lanes_mat3 *restrict stress, fem_lanes *restri
 typedef struct {
     const char *name;
     fem_law_function *evaluate;
-    bool objective; /* turning an element turns its stress with it; false for linear elasticity */
+    bool objective; /* invariant under rotation; false for linear elasticity */
 } fem_law;
 
 #define FEM_DEFAULT_LAW "neohookean"

@@ -5,7 +5,7 @@ static const fem_law LAWS[] = {
     {"corotated", FEM_VARIANT(fem_law_corotated), true},
     {"stvk", FEM_VARIANT(fem_law_stvk), true},
     {"neohookean", FEM_VARIANT(fem_law_neohookean), true},
-    /* These models have forces of their own, and a law only to tell their stress by. */
+    /* These models compute their own forces, and use a law only to report stress. */
     {"springs", FEM_VARIANT(fem_law_corotated), true},
     {"influence", FEM_VARIANT(fem_law_linear), false},
     {0},

@@ -4,15 +4,15 @@
  *   energy = mu (s / 2 - j) + (2 mu / 3) (s / 4 - log(1 + s / 4)) + k j^2 / 2
  *   P = mu (F - cof F) + (mu / 3) s / (4 + s) F + k j cof F
  *
- * It is smooth for flat and inverted elements, but flattens one for less energy than a fall gives
- * to jelly. So below a volume ratio of CRUSHED, with c = 1 - det F / CRUSHED, it adds the pressure
- * RESISTANCE (mu + k) c^2. That goes on in a straight line once the element is flat. */
+ * It is smooth for flat and inverted elements, but a soft body that falls has enough energy to
+ * flatten them. So below a volume ratio of CRUSHED, with c = 1 - det F / CRUSHED, it adds the
+ * pressure RESISTANCE (mu + k) c^2. That continues linearly once the element is inverted. */
 #include "mechanics/law.h"
 
 static const float CRUSHED = 0.6F, RESISTANCE = 8;
 
 /* Returns that pressure, which is negative, and sets its energy. */
-static fem_lanes resist_crushing(fem_lanes *energy, fem_lanes j, fem_lanes modulus)
+static fem_lanes compression_penalty(fem_lanes *energy, fem_lanes j, fem_lanes modulus)
 {
     fem_lanes c = fem_lanes_max(1 - (1 + j) / CRUSHED, fem_lanes_all(0));
     fem_lanes past = fem_lanes_max(c - 1, fem_lanes_all(0)), scale = RESISTANCE * modulus;
@@ -35,18 +35,18 @@ void FEM_VARIANT(fem_law_neohookean)(fem_lanes_mat3 *restrict stress, fem_lanes 
     fem_lanes k = fem_mad(mu, fem_lanes_all(5.0F / 6), moduli->lambda);
     fem_lanes pressure = k * j, crushing = {0};
     if (fem_lanes_any(j < CRUSHED - 1))
-        pressure += resist_crushing(&crushing, j, mu + k);
-    fem_lanes firming = mu * s / fem_mad(s, fem_lanes_all(3), fem_lanes_all(12));
+        pressure += compression_penalty(&crushing, j, mu + k);
+    fem_lanes stiffening = mu * s / fem_mad(s, fem_lanes_all(3), fem_lanes_all(12));
 
     /* cof F = I + tr(H) I - H^T + cof H */
-    fem_lanes of_f = mu + firming, of_cofactor = pressure - mu;
+    fem_lanes of_f = mu + stiffening, of_cofactor = pressure - mu;
     FEM_UNROLL
     for (int e = 0; e < 9; e++) {
         int a = e / 3, b = e % 3;
         stress->at[a][b] =
             fem_mad(of_f, h->at[a][b], of_cofactor * (cofactor.at[a][b] - h->at[b][a]));
         if (a == b)
-            stress->at[a][b] += fem_mad(of_cofactor, trace, firming + pressure);
+            stress->at[a][b] += fem_mad(of_cofactor, trace, stiffening + pressure);
     }
     if (!energy)
         return;

@@ -1,12 +1,12 @@
-/* The matrices of a shell's faces at rest. */
+/* The element matrices of a shell's faces at rest. */
 #include "mechanics/plate.h"
 
 #include "body/shell.h"
 
-/* The drilling spring at a corner, over the plate's bending stiffness. Beside the membrane it is
- * next to nothing; much less would let a curved shell kink at its nodes. On a small face
- * it is bounded by this share of the stiffness in shear. */
-static const double DRILLING = 0.5, MOST_DRILLING = 0.01;
+/* The drilling spring at a corner, over the plate's bending stiffness. It is negligible beside the
+ * membrane's; much less would let a curved shell kink at its nodes. On a small face it is bounded
+ * by this share of the stiffness in shear. */
+static const double DRILLING = 0.5, MAX_DRILLING = 0.01;
 
 /* The stiffness in transverse shear, over shear modulus times thickness. At ten times a real
  * wall's, it leaves the answers those of a thin plate. */
@@ -19,16 +19,16 @@ static const double FLATTEST = 0.3;
 static const double SIGNS[3][4] = {{-1, 1, 1, -1}, {-1, -1, 1, 1}, {1, -1, 1, -1}};
 
 typedef struct {
-    size_t size, bend_count;
+    size_t size, bending_count;
     fem_mat3 axes;
     fem_vec3 corners[4]; /* in those axes */
     double area;
-} outline;
+} flat_element;
 
-static outline outline_of(const fem_mesh *mesh, const uint32_t face[4])
+static flat_element flatten(const fem_mesh *mesh, const uint32_t face[4])
 {
-    outline flat = {.size = (size_t)fem_face_size(face)};
-    flat.bend_count = flat.size == 4 ? 9 : 6;
+    flat_element flat = {.size = (size_t)fem_face_size(face)};
+    flat.bending_count = flat.size == 4 ? 9 : 6;
     fem_vec3 area = fem_face_area(mesh->nodes, face), normal = fem_unit(area);
     fem_vec3 origin = mesh->nodes[face[0]];
     fem_vec3 across = fem_unit(fem_cross(normal, fem_sub(mesh->nodes[face[1]], origin)));
@@ -39,18 +39,18 @@ static outline outline_of(const fem_mesh *mesh, const uint32_t face[4])
     return flat;
 }
 
-/* The gradients at one point of the corners' functions, and of the bubbles along the sides. */
+/* The gradients at one point of the corners' shape functions, and of the edge bubbles. */
 typedef struct {
     fem_vec3 corners[4], sides[4];
     fem_vec3 shears[4];   /* the field that goes with a shear along each side */
     fem_vec3 tangents[2]; /* of the natural coordinates */
     double jacobian;
-} slopes;
+} shape_gradients;
 
-static slopes natural_slopes(size_t size, double a, double b)
+static shape_gradients natural_gradients(size_t size, double a, double b)
 {
     if (size == 3) {
-        slopes at = {.corners = {fem_vec(-1, -1, 0), fem_vec(1, 0, 0), fem_vec(0, 1, 0)}};
+        shape_gradients at = {.corners = {fem_vec(-1, -1, 0), fem_vec(1, 0, 0), fem_vec(0, 1, 0)}};
         const double share[3] = {1 - a - b, a, b};
         for (size_t i = 0; i < 3; i++) {
             fem_vec3 back = fem_scale(at.corners[i], 2 * share[(i + 1) % 3]);
@@ -60,21 +60,21 @@ static slopes natural_slopes(size_t size, double a, double b)
         }
         return at;
     }
-    slopes at = {.sides = {fem_vec(-a * (1 - b), (a * a - 1) / 2, 0),
-                           fem_vec((1 - b * b) / 2, -b * (1 + a), 0),
-                           fem_vec(-a * (1 + b), (1 - a * a) / 2, 0),
-                           fem_vec((b * b - 1) / 2, -b * (1 - a), 0)},
-                 .shears = {fem_vec((1 - b) / 2, 0, 0), fem_vec(0, (1 + a) / 2, 0),
-                            fem_vec(-(1 + b) / 2, 0, 0), fem_vec(0, (a - 1) / 2, 0)}};
+    shape_gradients at = {.sides = {fem_vec(-a * (1 - b), (a * a - 1) / 2, 0),
+                                    fem_vec((1 - b * b) / 2, -b * (1 + a), 0),
+                                    fem_vec(-a * (1 + b), (1 - a * a) / 2, 0),
+                                    fem_vec((b * b - 1) / 2, -b * (1 - a), 0)},
+                          .shears = {fem_vec((1 - b) / 2, 0, 0), fem_vec(0, (1 + a) / 2, 0),
+                                     fem_vec(-(1 + b) / 2, 0, 0), fem_vec(0, (a - 1) / 2, 0)}};
     for (size_t i = 0; i < 4; i++)
         at.corners[i] =
             fem_vec((SIGNS[0][i] + SIGNS[2][i] * b) / 4, (SIGNS[1][i] + SIGNS[2][i] * a) / 4, 0);
     return at;
 }
 
-static slopes slopes_at(const outline *flat, double a, double b)
+static shape_gradients gradients_at(const flat_element *flat, double a, double b)
 {
-    slopes at = natural_slopes(flat->size, a, b);
+    shape_gradients at = natural_gradients(flat->size, a, b);
     fem_mat3 map = {.row[2].z = 1};
     for (size_t i = 0; i < flat->size; i++)
         map = fem_mat_add_scaled(
@@ -92,49 +92,53 @@ static slopes slopes_at(const outline *flat, double a, double b)
     return at;
 }
 
-/* What a unit of one bend does at a point. */
+/* The strains at a point for a unit value of one bending DOF. */
 typedef struct {
     fem_vec3 curvature; /* xx, yy and 2 xy */
     fem_vec3 shear;
-} flexing;
+} bending_strain;
 
-/* Along each side the normal's tilt is quadratic, and on average it cancels the slope of the side
- * but for the shear there. `give` is the bending stiffness over that of shear [m^2]. */
-static flexing flexing_of(const outline *flat, const slopes *at, size_t bend, double give)
+/* The discrete Kirchhoff constraint: along each side the normal's rotation is quadratic, and its
+ * mean cancels the slope of the side, less the shear. `shear_ratio` is the bending stiffness over
+ * the shear stiffness [m^2]. */
+static bending_strain unit_bending(const flat_element *flat, const shape_gradients *at, size_t dof,
+                                   double shear_ratio)
 {
-    fem_vec3 tilts[4] = {0}, shear = {0};
-    bool warps = bend == 8;
+    fem_vec3 slopes[4] = {0}, shear = {0};
+    bool warps = dof == 8;
     if (!warps)
-        tilts[bend / 2] = bend % 2 ? fem_vec(1, 0, 0) : fem_vec(0, -1, 0);
+        slopes[dof / 2] = dof % 2 ? fem_vec(1, 0, 0) : fem_vec(0, -1, 0);
     fem_mat3 gradient = {0};
     for (size_t i = 0; i < flat->size; i++) {
         size_t next = (i + 1) % flat->size;
         fem_vec3 side = fem_sub(flat->corners[next], flat->corners[i]);
         side.z = 0;
         double rise = warps ? SIGNS[2][next] - SIGNS[2][i] : 0;
-        double bubble = -(1.5 * rise + 0.75 * fem_dot(side, fem_add(tilts[i], tilts[next]))) /
-                        (fem_dot(side, side) + 12 * give);
-        gradient = fem_mat_add_scaled(gradient, 1, fem_mat_outer(tilts[i], at->corners[i]));
+        double bubble = -(1.5 * rise + 0.75 * fem_dot(side, fem_add(slopes[i], slopes[next]))) /
+                        (fem_dot(side, side) + 12 * shear_ratio);
+        gradient = fem_mat_add_scaled(gradient, 1, fem_mat_outer(slopes[i], at->corners[i]));
         gradient = fem_mat_add_scaled(gradient, bubble, fem_mat_outer(side, at->sides[i]));
-        shear = fem_add_scaled(shear, 4 * give * bubble, at->shears[i]);
+        shear = fem_add_scaled(shear, 4 * shear_ratio * bubble, at->shears[i]);
     }
-    return (flexing){
+    return (bending_strain){
         fem_vec(gradient.row[0].x, gradient.row[1].y, gradient.row[0].y + gradient.row[1].x),
         shear};
 }
 
-static void fill_bending(fem_plate_batch *batch, size_t lane, const outline *flat, double thickness)
+static void fill_bending(fem_plate_batch *batch, size_t lane, const flat_element *flat,
+                         double thickness)
 {
     static const double TRIANGLE_POINTS[4][2] = {{0.5, 0}, {0.5, 0.5}, {0, 0.5}};
     double nu = batch->poisson[lane], rigidity = batch->young[lane] * pow(thickness, 3) / 12;
     double shear = SHEAR_FACTOR * batch->young[lane] * (1 - nu) / 2 * thickness;
     for (size_t p = 0; p < flat->size; p++) {
-        slopes at = flat->size == 3 ? slopes_at(flat, TRIANGLE_POINTS[p][0], TRIANGLE_POINTS[p][1])
-                                    : slopes_at(flat, SIGNS[0][p] / sqrt(3), SIGNS[1][p] / sqrt(3));
+        shape_gradients at = flat->size == 3
+                                 ? gradients_at(flat, TRIANGLE_POINTS[p][0], TRIANGLE_POINTS[p][1])
+                                 : gradients_at(flat, SIGNS[0][p] / sqrt(3), SIGNS[1][p] / sqrt(3));
         double area = flat->size == 3 ? at.jacobian / 6 : at.jacobian;
-        flexing units[FEM_PLATE_BENDING_DOFS];
-        for (size_t i = 0; i < flat->bend_count; i++) {
-            units[i] = flexing_of(flat, &at, i, rigidity / shear);
+        bending_strain units[FEM_PLATE_BENDING_DOFS];
+        for (size_t i = 0; i < flat->bending_count; i++) {
+            units[i] = unit_bending(flat, &at, i, rigidity / shear);
             fem_vec3 k = units[i].curvature;
             fem_vec3 moment = fem_vec(k.x + nu * k.y, k.y + nu * k.x, (1 - nu) / 2 * k.z);
             for (size_t j = 0; j <= i; j++)
@@ -146,13 +150,14 @@ static void fill_bending(fem_plate_batch *batch, size_t lane, const outline *fla
         }
     }
     batch->drilling[lane] =
-        1 / (1 / (DRILLING * rigidity) + 1 / (MOST_DRILLING * shear * flat->area));
+        1 / (1 / (DRILLING * rigidity) + 1 / (MAX_DRILLING * shear * flat->area));
 }
 
 /* A quad's hourglass bends it in its plane, which stresses it along one of its two directions. */
-static void fill_membrane(fem_plate_batch *batch, size_t lane, const outline *flat, double young)
+static void fill_membrane(fem_plate_batch *batch, size_t lane, const flat_element *flat,
+                          double young)
 {
-    slopes at = slopes_at(flat, 0, 0);
+    shape_gradients at = gradients_at(flat, 0, 0);
     fem_vec3 skew = {0};
     for (size_t i = 0; i < flat->size; i++) {
         batch->weights[0][i][lane] = at.corners[i].x;
@@ -173,9 +178,9 @@ static void fill_membrane(fem_plate_batch *batch, size_t lane, const outline *fl
     }
 }
 
-/* The share of its stiffness that a face keeps. A triangle whose corners are nearly in line holds
- * next to no material, but it would stop that line from bending, and turn over when it did. */
-static double soundness_of(const outline *flat)
+/* The factor on a face's stiffness. A triangle whose corners are nearly collinear has almost no
+ * material, but it would lock that line against bending, and flip when it bent. */
+static double stiffness_scale(const flat_element *flat)
 {
     double cosine = 0;
     for (size_t i = 0; i < 3 && flat->size == 3; i++) {
@@ -191,7 +196,7 @@ static void fill_lane(fem_plate_batch *batch, size_t lane, const fem_mesh *mesh,
 {
     const fem_material *material = fem_element_material(materials, face);
     const uint32_t *nodes = mesh->faces[face];
-    outline flat = outline_of(mesh, nodes);
+    flat_element flat = flatten(mesh, nodes);
     double thickness = lane < batch->count ? fem_face_thickness(mesh, face) : 0;
     for (size_t i = 0; i < flat.size; i++)
         batch->slots[i][lane] = batch->nodes[i][lane] = numbers ? numbers[nodes[i]] : nodes[i];
@@ -201,11 +206,11 @@ static void fill_lane(fem_plate_batch *batch, size_t lane, const fem_mesh *mesh,
         batch->axes[a].z[lane] = flat.axes.row[a].z;
     }
     batch->volume[lane] = flat.area * thickness;
-    double soundness = soundness_of(&flat), young = soundness * material->young;
+    double scale = stiffness_scale(&flat), young = scale * material->young;
     batch->young[lane] = young / (1 - material->poisson * material->poisson);
     batch->poisson[lane] = material->poisson;
     batch->yield[lane] = material->yield > 0 ? material->yield : 1e30;
-    batch->hardening[lane] = soundness * material->hardening;
+    batch->hardening[lane] = scale * material->hardening;
     batch->creep[lane] = material->creep;
     batch->ductile |= material->yield > 0 || material->creep > 0;
     fill_membrane(batch, lane, &flat, young);

@@ -30,9 +30,8 @@ FEM_INLINE fem_section fem_section_stress(const fem_plate_batch *batch, const fe
     return stress;
 }
 
-/* Solves |stress| (1 - hardening g) = limit, in a form that is nearly linear in g. Creep gives
- * the `least` g. It counts for three quarters in bending, which it relaxes no faster than stretch.
- */
+/* Solves |stress| (1 - hardening g) = limit for g by Newton's method. Creep gives the `least` g;
+ * three quarters of it act on bending, so that bending and stretch relax at one rate. */
 static inline fem_double4 fem_section_multiplier(const fem_double4 squares[4],
                                                  const fem_double4 rates[4], fem_double4 limit,
                                                  fem_double4 hardening, fem_double4 least,
@@ -41,26 +40,26 @@ static inline fem_double4 fem_section_multiplier(const fem_double4 squares[4],
     enum { ROUNDS = 4 };
     fem_double4 g = least;
     for (int round = 0;; round++) {
-        fem_double4 square = fem_doubles_all(1e-60), fall = square;
+        fem_double4 square = fem_double4_all(1e-60), fall = square;
         FEM_UNROLL
         for (int k = 0; k < 4; k++) {
             fem_double4 left = 1 / (1 + (g - (k < 2 ? 0 : 0.25) * least) * rates[k]);
             square += squares[k] * left * left;
             fall += squares[k] * left * left * left * rates[k];
         }
-        *size = fem_doubles_sqrt(square);
+        *size = fem_double4_sqrt(square);
         if (round == ROUNDS)
             return g;
         fem_double4 excess = 1 - hardening * g - limit / *size;
-        g += fem_doubles_at_least(excess, 0) / (limit * fall / (square * *size) + hardening);
+        g += fem_double4_max(excess, 0) / (limit * fall / (square * *size) + hardening);
     }
 }
 
-/* Adds to `set` the flow from these elastic strains. `worked` is the plastic strain so far. Returns
- * false if there is none. */
-static inline bool fem_section_flow(fem_section *set, const fem_section *elastic,
-                                    fem_double4 worked, const fem_plate_batch *batch,
-                                    const fem_plate_options *terms)
+/* Return mapping: adds to `plastic` the flow from these elastic strains, or returns false if there
+ * is none. `accumulated` is the equivalent plastic strain so far. */
+static inline bool fem_section_flow(fem_section *plastic, const fem_section *elastic,
+                                    fem_double4 accumulated, const fem_plate_batch *batch,
+                                    const fem_plate_options *options)
 {
     fem_section stress = fem_section_stress(batch, elastic);
     fem_double4 squares[4], rates[4], total = {0};
@@ -73,31 +72,31 @@ static inline bool fem_section_flow(fem_section *set, const fem_section *elastic
         rates[2 * k + 1] = 1.5 * modulus * (1 - batch->poisson);
         total += squares[2 * k] + squares[2 * k + 1];
     }
-    double ahead = terms->elapsed + terms->damping;
-    double lasting = ahead > 0 ? terms->elapsed / ahead : 1;
-    fem_double4 limit = batch->yield + batch->hardening * worked, size;
-    fem_doubles_mask flows = (total > limit * limit) | (batch->creep * ahead * total > 0);
+    double ahead = options->elapsed + options->damping;
+    double kept = ahead > 0 ? options->elapsed / ahead : 1;
+    fem_double4 limit = batch->yield + batch->hardening * accumulated, size;
+    fem_double4_mask flows = (total > limit * limit) | (batch->creep * ahead * total > 0);
     if (!(flows[0] | flows[1] | flows[2] | flows[3]))
         return false;
     fem_double4 least = batch->creep * ahead / rates[1];
     fem_double4 g =
-        fem_section_multiplier(squares, rates, limit, batch->hardening * lasting, least, &size);
+        fem_section_multiplier(squares, rates, limit, batch->hardening * kept, least, &size);
     for (size_t k = 0; k < 2; k++) {
         const fem_double4 *s = stress.at[k];
         fem_double4 own = g - 0.25 * (double)k * least;
-        fem_double4 swell = own / (1 + own * rates[2 * k]) * (s[0] + s[1]) / 4;
+        fem_double4 mean_flow = own / (1 + own * rates[2 * k]) * (s[0] + s[1]) / 4;
         fem_double4 shear = own / (1 + own * rates[2 * k + 1]) * 0.75;
-        const fem_double4 flow[3] = {swell + shear * (s[0] - s[1]), swell - shear * (s[0] - s[1]),
-                                     4 * shear * s[2]};
+        const fem_double4 flow[3] = {mean_flow + shear * (s[0] - s[1]),
+                                     mean_flow - shear * (s[0] - s[1]), 4 * shear * s[2]};
         for (size_t c = 0; c < 3; c++) {
-            for (size_t lane = 0; lane < batch->count && terms->commits; lane++)
-                terms->plastics[batch->faces[lane]].offset[3 * k + c] +=
-                    (float)(lasting * flow[c][lane]);
-            set->at[k][c] += flow[c];
+            for (size_t lane = 0; lane < batch->count && options->commits; lane++)
+                options->plastics[batch->faces[lane]].offset[3 * k + c] +=
+                    (float)(kept * flow[c][lane]);
+            plastic->at[k][c] += flow[c];
         }
     }
-    for (size_t lane = 0; lane < batch->count && terms->commits; lane++)
-        terms->plastics[batch->faces[lane]].strain += (float)(lasting * g[lane] * size[lane]);
+    for (size_t lane = 0; lane < batch->count && options->commits; lane++)
+        options->plastics[batch->faces[lane]].strain += (float)(kept * g[lane] * size[lane]);
     return true;
 }
 

@@ -67,15 +67,15 @@ FEM_INLINE fem_lanes_mat3 fem_lanes_polar_rotation(const fem_lanes_mat3 *h)
             q[j] = fem_lanes_select(better, form[i][j], q[j]);
     }
     fem_lanes scale = 2 / (q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
-    fem_lanes_mat3 turn;
+    fem_lanes_mat3 rotation;
     FEM_UNROLL
     for (int i = 0; i < 3; i++) {
         int j = (i + 1) % 3, k = (i + 2) % 3;
-        turn.at[i][i] = -scale * (q[j] * q[j] + q[k] * q[k]);
-        turn.at[i][j] = scale * (q[i] * q[j] - q[3] * q[k]);
-        turn.at[j][i] = scale * (q[i] * q[j] + q[3] * q[k]);
+        rotation.at[i][i] = -scale * (q[j] * q[j] + q[k] * q[k]);
+        rotation.at[i][j] = scale * (q[i] * q[j] - q[3] * q[k]);
+        rotation.at[j][i] = scale * (q[i] * q[j] + q[3] * q[k]);
     }
-    return turn;
+    return rotation;
 }
 
 #endif

@@ -5,7 +5,7 @@ static const uint32_t *listed_tet(const fem_mesh *mesh, const uint32_t *tets, ui
     return mesh->tets[tets ? tets[place] : place];
 }
 
-static bool adjoin(const uint32_t a[4], const uint32_t b[4])
+static bool share_face(const uint32_t a[4], const uint32_t b[4])
 {
     int shared = 0;
     for (int i = 0; i < 16; i++)
@@ -31,8 +31,8 @@ fem_groups fem_pressure_groups(size_t *cell_count, const fem_mesh *mesh,
         if (keys[order[i]] != keys[order[first]] || i - first == FEM_MAX_CELL_TETS)
             first = i;
         for (size_t j = first; j < i; j++)
-            if (adjoin(listed_tet(mesh, tets, listed[order[i]]),
-                       listed_tet(mesh, tets, listed[order[j]])))
+            if (share_face(listed_tet(mesh, tets, listed[order[i]]),
+                           listed_tet(mesh, tets, listed[order[j]])))
                 fem_sets_join(cells, order[i], order[j]);
     }
     *cell_count = fem_sets_number(cells, celled);

@@ -1,7 +1,7 @@
-/* The cure for locking: pressure averaged over cells of about five tets.
+/* Against volumetric locking: pressure averaged over cells of about five tets.
  *
  * A mesh has more tets than unknowns, so it can hardly move if each must keep its volume. In a
- * cell, a tet's own law keeps only a mild part of Lame's lambda, and the rest, kappa, acts on the
+ * cell, a tet's own law keeps only a small part of Lame's lambda, and the rest, kappa, acts on the
  * volume of the whole cell (mean dilatation: Nagtegaal, Parks and Rice, 1974):
  *
  *   energy = kappa V j^2 / 2,   j: the mean of det F - 1, or of tr H in linear elasticity */
@@ -30,7 +30,7 @@ static inline double fem_element_lambda(const fem_materials *materials, size_t t
 }
 
 /* Groups the listed tets, or all if that is NULL, into cells as the mesh is connected now: a crack
- * divides a cell. Members are places in the list, and cells come in its order. */
+ * divides a cell. Members are indices in the list, and cells come in its order. */
 fem_groups fem_pressure_groups(size_t *cell_count, const fem_mesh *mesh,
                                const fem_materials *materials, const uint32_t *tets, size_t count);
 

@@ -1,5 +1,5 @@
-/* The springs that reach two edges away. A bend by an angle a, along an edge of length e that
- * stands for the area A of a sheet of rigidity D, stores D a^2 e^2 / (2 A). */
+/* Bending springs. A bend by an angle a, along an edge of length e that stands for the area A of a
+ * sheet of rigidity D, stores D a^2 e^2 / (2 A). */
 #include "base/map.h"
 #include "body/shell.h"
 #include "mechanics/spring_network.h"
@@ -7,20 +7,20 @@
 /* A row is straight, and two triangles are flat, if they turn by less than this [rad]. */
 static const double STRAIGHT = 1e-4;
 
-/* One face as it is seen from a side. */
+/* One face at a half-edge. */
 typedef struct {
     uint32_t element;
-    uint32_t ends[2];        /* of the side, the lower first */
+    uint32_t ends[2];        /* of the edge, the lower first */
     uint32_t nexts[2];       /* the corner beyond each; in a triangle, the same */
-    uint32_t apex;           /* of the triangle that has this side */
+    uint32_t apex;           /* of the triangle that has this edge */
     double area, compliance; /* of that triangle [m^2]; that over D [m/N] */
-} flank;
+} hinge_face;
 
 typedef struct {
     fem_spring_network *network;
     const fem_spring_source *source;
     fem_map rows; /* from the ends of a row to its hinge */
-} hinger;
+} hinge_builder;
 
 static double rigidity(const fem_spring_source *source, uint32_t face)
 {
@@ -30,10 +30,10 @@ static double rigidity(const fem_spring_source *source, uint32_t face)
                                         pow(fem_face_thickness(source->mesh, face), 3) / 12;
 }
 
-static flank flank_of(const hinger *work, size_t place, int from, int to, int apex)
+static hinge_face face_at(const hinge_builder *work, size_t place, int from, int to, int apex)
 {
     uint32_t nodes[4];
-    flank made = {.element = fem_spring_source_face(nodes, work->source, place)};
+    hinge_face made = {.element = fem_spring_source_face(nodes, work->source, place)};
     int size = fem_face_size(nodes), high = nodes[from] < nodes[to];
     made.ends[high] = nodes[to];
     made.ends[!high] = nodes[from];
@@ -46,25 +46,25 @@ static flank flank_of(const hinger *work, size_t place, int from, int to, int ap
     return made;
 }
 
-static flank side_of(const hinger *work, uint32_t side)
+static hinge_face face_of_edge(const hinge_builder *work, uint32_t edge)
 {
     static const int QUAD_APEXES[4] = {2, 0, 0, 2};
     uint32_t nodes[4];
-    fem_spring_source_face(nodes, work->source, side / 4);
-    int size = fem_face_size(nodes), from = (int)(side % 4);
-    return flank_of(work, side / 4, from, (from + 1) % size,
-                    size == 3 ? (from + 2) % 3 : QUAD_APEXES[from]);
+    fem_spring_source_face(nodes, work->source, edge / 4);
+    int size = fem_face_size(nodes), from = (int)(edge % 4);
+    return face_at(work, edge / 4, from, (from + 1) % size,
+                   size == 3 ? (from + 2) % 3 : QUAD_APEXES[from]);
 }
 
-static double stiffness_of(const hinger *work, const flank pair[2])
+static double stiffness_of(const hinge_builder *work, const hinge_face pair[2])
 {
-    fem_vec3 edge =
+    fem_vec3 axis =
         fem_sub(work->network->rest[pair[0].ends[1]], work->network->rest[pair[0].ends[0]]);
-    return fem_dot(edge, edge) / (pair[0].compliance + pair[1].compliance);
+    return fem_dot(axis, axis) / (pair[0].compliance + pair[1].compliance);
 }
 
-/* If two quads go on in straight rows at both ends of their side, gives each row half. */
-static bool try_rows(hinger *work, const flank pair[2])
+/* If two quads form straight rows of nodes at both ends of their edge, gives each row half. */
+static bool try_rows(hinge_builder *work, const hinge_face pair[2])
 {
     const fem_vec3 *rest = work->network->rest;
     fem_hinge rows[2];
@@ -75,9 +75,9 @@ static bool try_rows(hinger *work, const flank pair[2])
                                 .stiffness = (float)(stiffness_of(work, pair) / 2)};
         for (int i = 0; i < 2; i++)
             rows[end].flat[i] = 1 / fem_distance(rest[pair[i].nexts[end]], rest[middle]);
-        fem_vec3 turn = fem_add(fem_unit(fem_sub(rest[pair[0].nexts[end]], rest[middle])),
+        fem_vec3 bend = fem_add(fem_unit(fem_sub(rest[pair[0].nexts[end]], rest[middle])),
                                 fem_unit(fem_sub(rest[pair[1].nexts[end]], rest[middle])));
-        if (pair[end].nexts[0] == pair[end].nexts[1] || fem_length(turn) > STRAIGHT)
+        if (pair[end].nexts[0] == pair[end].nexts[1] || fem_length(bend) > STRAIGHT)
             return false;
     }
     fem_hinges *hinges = &work->network->hinges;
@@ -97,18 +97,18 @@ static bool try_rows(hinger *work, const flank pair[2])
 /* With u the unit vector from the edge towards each apex, u0 + u1 is along the normal of the bend
  * and grows as its sine, and the edge's direction times u1 - u0 as its cosine. Returns how far
  * apart the apexes are when the triangles lie flat. */
-static double add_hinge(const hinger *work, const flank pair[2], double share)
+static double add_hinge(const hinge_builder *work, const hinge_face pair[2], double share)
 {
     const fem_vec3 *rest = work->network->rest;
-    fem_vec3 origin = rest[pair[0].ends[0]], edge = fem_sub(rest[pair[0].ends[1]], origin), u[2];
-    double length = fem_length(edge), along[2], heights[2];
+    fem_vec3 origin = rest[pair[0].ends[0]], axis = fem_sub(rest[pair[0].ends[1]], origin), u[2];
+    double length = fem_length(axis), along[2], heights[2];
     for (int i = 0; i < 2; i++) {
         fem_vec3 arm = fem_sub(rest[pair[i].apex], origin);
-        along[i] = fem_dot(arm, edge) / (length * length);
+        along[i] = fem_dot(arm, axis) / (length * length);
         heights[i] = 2 * pair[i].area / length;
-        u[i] = fem_scale(fem_add_scaled(arm, -along[i], edge), 1 / heights[i]);
+        u[i] = fem_scale(fem_add_scaled(arm, -along[i], axis), 1 / heights[i]);
     }
-    double half = atan2(fem_dot(edge, fem_cross(u[1], u[0])) / length, -fem_dot(u[0], u[1])) / 2;
+    double half = atan2(fem_dot(axis, fem_cross(u[1], u[0])) / length, -fem_dot(u[0], u[1])) / 2;
     double c = cos(half), s = fabs(half) > STRAIGHT / 2 ? sin(half) / length : 0;
     FEM_PUSH(work->network->hinges,
              (fem_hinge){{pair[0].ends[0], pair[0].ends[1], pair[0].apex, pair[1].apex},
@@ -121,27 +121,27 @@ static double add_hinge(const hinger *work, const flank pair[2], double share)
     return hypot(heights[0] + heights[1], (along[0] - along[1]) * length);
 }
 
-/* What a quad of fabric has in its diagonals, two triangles have between their apexes. */
-static void add_shear(const hinger *work, const flank pair[2], double flat_length)
+/* Gives two triangles of fabric a shear spring between their apexes, like a quad's diagonal. */
+static void add_shear(const hinge_builder *work, const hinge_face pair[2], double flat_length)
 {
     const fem_spring_source *source = work->source;
-    double firmness = 0;
+    double modulus_volume = 0;
     for (int i = 0; i < 2; i++)
-        firmness += fem_element_material(source->materials, pair[i].element)->young *
-                    fem_face_thickness(source->mesh, pair[i].element) * pair[i].area;
+        modulus_volume += fem_element_material(source->materials, pair[i].element)->young *
+                          fem_face_thickness(source->mesh, pair[i].element) * pair[i].area;
     fem_spring *spring = fem_springs_append(
         &work->network->springs, pair[0].apex, pair[1].apex,
-        source->materials->shear * firmness / (flat_length * flat_length), pair[0].element);
+        source->materials->shear * modulus_volume / (flat_length * flat_length), pair[0].element);
     spring->compression_ratio = 0;
     spring->slack = (float)fem_max(flat_length - fem_distance(work->network->rest[pair[0].apex],
                                                               work->network->rest[pair[1].apex]),
                                    0);
 }
 
-/* Returns whether it took a hinge over two triangles. */
-static bool bridge(hinger *work, uint32_t side, uint32_t other)
+/* Adds the bending springs at an edge. Returns whether they are a hinge over two triangles. */
+static bool add_bending(hinge_builder *work, uint32_t edge, uint32_t other)
 {
-    flank pair[2] = {side_of(work, side), side_of(work, other)};
+    hinge_face pair[2] = {face_of_edge(work, edge), face_of_edge(work, other)};
     if (pair[0].apex == pair[1].apex || try_rows(work, pair))
         return false;
     double flat_length = add_hinge(work, pair, 1);
@@ -154,16 +154,16 @@ static bool bridge(hinger *work, uint32_t side, uint32_t other)
 /* A quad also resists twisting, by a hinge on its diagonal, unless it is part of a woven grid. */
 void fem_spring_network_add_hinges(fem_spring_network *network, const fem_spring_source *source)
 {
-    hinger work = {.network = network, .source = source};
-    fem_map sides = {0};
+    hinge_builder work = {.network = network, .source = source};
+    fem_map edges = {0};
     bool *hinged = FEM_NEW(bool, source->face_count);
     for (uint32_t f = 0; f < source->face_count; f++) {
         uint32_t nodes[4];
         fem_spring_source_face(nodes, source, f);
         uint32_t size = (uint32_t)fem_face_size(nodes);
         for (uint32_t i = 0; i < size; i++) {
-            uint32_t *last = fem_map_at(&sides, fem_edge_key(nodes[i], nodes[(i + 1) % size]));
-            if (*last != FEM_NONE && bridge(&work, *last, 4 * f + i))
+            uint32_t *last = fem_map_at(&edges, fem_edge_key(nodes[i], nodes[(i + 1) % size]));
+            if (*last != FEM_NONE && add_bending(&work, *last, 4 * f + i))
                 hinged[f] = hinged[*last / 4] = true;
             *last = 4 * f + i;
         }
@@ -172,10 +172,10 @@ void fem_spring_network_add_hinges(fem_spring_network *network, const fem_spring
         uint32_t nodes[4];
         fem_spring_source_face(nodes, source, f);
         if (fem_face_size(nodes) == 4 && (hinged[f] || source->materials->shear == 0))
-            add_hinge(&work, (flank[2]){flank_of(&work, f, 0, 2, 1), flank_of(&work, f, 0, 2, 3)},
-                      0.5);
+            add_hinge(&work,
+                      (hinge_face[2]){face_at(&work, f, 0, 2, 1), face_at(&work, f, 0, 2, 3)}, 0.5);
     }
     free(hinged);
-    fem_map_free(&sides);
+    fem_map_free(&edges);
     fem_map_free(&work.rows);
 }

@@ -15,9 +15,9 @@ static const shares PLAIN_QUAD = {3.0 / 8, 3.0 / 4};
 /* Threads lock when they have sheared so far that a diagonal has this many times their limit. */
 static const float SHEAR_LIMIT = 2.5F;
 
-/* A thread gives way to compression, by wrinkles too fine for the mesh (Choi and Ko, 2002). It
- * keeps this share of its stiffness, and a diagonal keeps none. */
-static const float SQUEEZED = 0.15F;
+/* A thread buckles in compression, by wrinkles too fine for the mesh (Choi and Ko, 2002). It keeps
+ * this share of its stiffness, and a diagonal keeps none. */
+static const float COMPRESSION_RATIO = 0.15F;
 
 /* Of a wall's springs, each of two layers has this share, and the two diagonals that cross between
  * them have the rest. By Simpson's rule, that is right for both stretching and bending. */
@@ -26,22 +26,23 @@ static const double LAYER_SHARE = 1.0 / 6;
 /* Of E t for the area of each layer, and of E for the volume. */
 static const double AREA_SHARE = 1.0 / 48, VOLUME_SHARE = 1.0 / 4;
 
-/* Across a wall, a spring is at most this many times as stiff as one along it. More would show in
- * nothing but the cost of a step. */
-static const double MOST_ACROSS = 16;
+/* Across a wall, a spring is at most this many times as stiff as one along it. More would only slow
+ * the solver. */
+static const double MAX_ACROSS = 16;
 
 typedef struct {
     fem_spring_network *network;
     const fem_materials *materials;
     uint32_t inner; /* what to add to a node for its copy, or 0 */
     uint32_t element;
-    double firmness; /* E t A [J] */
-} weaver;
+    double modulus_volume; /* E t A [J] */
+} network_builder;
 
-static void join(const weaver *work, uint32_t a, uint32_t b, double share, bool shears)
+static void add_spring(const network_builder *work, uint32_t a, uint32_t b, double share,
+                       bool shears)
 {
     fem_vec3 span = fem_sub(work->network->rest[a], work->network->rest[b]);
-    double stiffness = share * work->firmness / fem_dot(span, span);
+    double stiffness = share * work->modulus_volume / fem_dot(span, span);
     uint32_t layers = work->inner ? 2 : 1;
     for (uint32_t i = 0; i < layers * layers; i++) {
         double part = layers == 1 ? 1 : i % 3 ? 0.5 - LAYER_SHARE : LAYER_SHARE;
@@ -50,27 +51,28 @@ static void join(const weaver *work, uint32_t a, uint32_t b, double share, bool 
                                b + i % 2 * work->inner, part * stiffness, work->element);
         spring->limit = (float)work->materials->stretch_limit * (shears ? SHEAR_LIMIT : 1);
         if (work->materials->shear > 0)
-            spring->compression_ratio = shears ? 0 : SQUEEZED;
+            spring->compression_ratio = shears ? 0 : COMPRESSION_RATIO;
     }
 }
 
-/* In a fabric whose shear modulus is g E, one diagonal is taut in shear, and both in a pull. */
-static void weave_face(const weaver *work, const uint32_t nodes[4])
+/* In a fabric whose shear modulus is g E, one diagonal is taut in shear, and both in tension. */
+static void add_face_springs(const network_builder *work, const uint32_t nodes[4])
 {
     double g = work->materials->shear;
     int size = fem_face_size(nodes);
     shares of = size == 3 ? (shares){1 - g, 0} : g > 0 ? (shares){0.5 - g / 2, 4 * g} : PLAIN_QUAD;
     for (int i = 0; i < size; i++)
-        join(work, nodes[i], nodes[(i + 1) % size], of.side, false);
+        add_spring(work, nodes[i], nodes[(i + 1) % size], of.side, false);
     for (int i = 0; i < 2 && size == 4; i++)
-        join(work, nodes[i], nodes[i + 2], of.diagonal, true);
+        add_spring(work, nodes[i], nodes[i + 2], of.diagonal, true);
 }
 
-static void fill_wall(const weaver *work, const uint32_t nodes[4], double area, double thickness)
+static void add_through_springs(const network_builder *work, const uint32_t nodes[4], double area,
+                                double thickness)
 {
     fem_spring_network *network = work->network;
     int size = fem_face_size(nodes);
-    double across = work->firmness / fem_max(thickness * thickness, area / MOST_ACROSS);
+    double across = work->modulus_volume / fem_max(thickness * thickness, area / MAX_ACROSS);
     for (int i = 0; i < size; i++)
         fem_springs_append(&network->springs, nodes[i], nodes[i] + work->inner,
                            (1 - VOLUME_SHARE) * across / size, work->element);
@@ -78,7 +80,8 @@ static void fill_wall(const weaver *work, const uint32_t nodes[4], double area, 
         uint32_t corners[4] = {nodes[0], nodes[i - 1], nodes[i], FEM_NONE};
         double per_square = 1 / (area * fem_length(fem_face_area(network->rest, corners)));
         fem_prism prism = {.element = work->element,
-                           .area_stiffness = (float)(AREA_SHARE * work->firmness * per_square),
+                           .area_stiffness =
+                               (float)(AREA_SHARE * work->modulus_volume * per_square),
                            .volume_stiffness = (float)(VOLUME_SHARE * across * per_square)};
         for (uint32_t k = 0; k < 6; k++)
             prism.nodes[k] = corners[k % 3] + k / 3 * work->inner;
@@ -113,23 +116,24 @@ static void place_nodes(fem_spring_network *network, const fem_spring_source *so
 fem_spring_network fem_spring_network_new(const fem_spring_source *source)
 {
     const fem_mesh *mesh = source->mesh;
-    bool walled = fem_has_two_layers(mesh, source->materials);
-    fem_spring_network network = {.node_count = (walled ? 2 : 1) * source->node_count};
+    bool two_layers = fem_has_two_layers(mesh, source->materials);
+    fem_spring_network network = {.node_count = (two_layers ? 2 : 1) * source->node_count};
     network.rest = FEM_NEW(fem_vec3, network.node_count);
     place_nodes(&network, source);
-    weaver work = {&network, source->materials, .inner = walled ? (uint32_t)source->node_count : 0};
+    network_builder work = {&network, source->materials,
+                            .inner = two_layers ? (uint32_t)source->node_count : 0};
     for (size_t f = 0; f < source->face_count; f++) {
         uint32_t nodes[4];
         work.element = fem_spring_source_face(nodes, source, f);
         double area = fem_length(fem_face_area(network.rest, nodes)),
                thickness = fem_face_thickness(mesh, work.element);
-        work.firmness =
+        work.modulus_volume =
             fem_element_material(source->materials, work.element)->young * thickness * area;
-        weave_face(&work, nodes);
-        if (walled)
-            fill_wall(&work, nodes, area, thickness);
+        add_face_springs(&work, nodes);
+        if (two_layers)
+            add_through_springs(&work, nodes, area, thickness);
     }
-    if (!walled)
+    if (!two_layers)
         fem_spring_network_add_hinges(&network, source);
     return network;
 }

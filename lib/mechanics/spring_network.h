@@ -1,7 +1,7 @@
-/* The model "springs" on a shell: cloth, or a wall of one or two layers.
+/* The model "springs" on a shell, as a mass-spring network: cloth, or a wall of one or two layers.
  *
  * Every stiffness comes from the material and the local thickness, so a finer mesh behaves the
- * same, and a thin place gives first. */
+ * same, and a thin place fails first. */
 #ifndef FEM_MECHANICS_SPRING_NETWORK_H
 #define FEM_MECHANICS_SPRING_NETWORK_H
 
@@ -42,13 +42,13 @@ typedef struct {
     FEM_LIST(fem_prism) prisms;
 } fem_spring_network;
 
-/* Some whole pieces of a shell. */
+/* The faces to build a network from: some whole pieces of a shell. */
 typedef struct {
     const fem_mesh *mesh;
     const fem_materials *materials;
     const uint32_t *faces; /* or NULL for all */
     size_t face_count;
-    const uint32_t *numbers; /* the web's for each of the mesh's nodes, or NULL for the same */
+    const uint32_t *numbers; /* the network's for each of the mesh's nodes, or NULL for the same */
     size_t node_count;
 } fem_spring_source;
 
@@ -57,13 +57,13 @@ static inline bool fem_has_two_layers(const fem_mesh *mesh, const fem_materials 
     return materials->layers == 2 && mesh->inner && fem_has_model(materials, "springs");
 }
 
-/* Where a node's copy is at rest. Where the inner wall found no room, it is given some. */
+/* The rest position of a node's copy on the inner layer, at least half the thickness away. */
 fem_vec3 fem_inner_layer_position(const fem_mesh *mesh, size_t node);
 
 fem_spring_network fem_spring_network_new(const fem_spring_source *source);
 void fem_spring_network_free(fem_spring_network *network);
 
-/* The parts of that, which need `rest`. */
+/* For fem_spring_network_new, once `rest` is set. */
 void fem_spring_network_add_hinges(fem_spring_network *network, const fem_spring_source *source);
 
 static inline uint32_t fem_spring_source_face(uint32_t nodes[4], const fem_spring_source *source,
@@ -77,11 +77,11 @@ static inline uint32_t fem_spring_source_face(uint32_t nodes[4], const fem_sprin
     return face;
 }
 
-/* Below, `moves` are the nodes' displacements from `rest`, or NULL. */
+/* Below, `u` are the nodes' displacements from `rest`, or NULL. */
 
-/* Returns r, and sets its derivative by each node unless `rates` is NULL. */
-fem_vec3 fem_hinge_at(fem_mat3 rates[4], const fem_hinge *hinge, const fem_vec3 *rest,
-                      const fem_vec3 *moves);
+/* Returns r, and sets its derivative by each node unless `jacobians` is NULL. */
+fem_vec3 fem_hinge_at(fem_mat3 jacobians[4], const fem_hinge *hinge, const fem_vec3 *rest,
+                      const fem_vec3 *u);
 
 /* The outer area, the inner area and the volume, and the gradient of each by node. */
 typedef struct {
@@ -89,17 +89,17 @@ typedef struct {
     fem_vec3 gradients[3][6];
 } fem_prism_state;
 
-fem_prism_state fem_prism_at(const fem_prism *prism, const fem_vec3 *rest, const fem_vec3 *moves);
+fem_prism_state fem_prism_at(const fem_prism *prism, const fem_vec3 *rest, const fem_vec3 *u);
 
-/* Adds the energy of each part to that of its element [J]. */
+/* Adds the energy of each spring, hinge and prism to that of its element [J]. */
 void fem_spring_network_energies(double *energies, const fem_spring_network *network,
-                                 const fem_vec3 *moves);
+                                 const fem_vec3 *u);
 
-/* Calls `add` with the blocks of its stiffness matrix, each pair of nodes once for each part. The
- * matrix is never negative: it leaves out the effect of compression, and of all that is not a
- * spring's tension. */
+/* Calls `add` with the 3 x 3 blocks of the stiffness matrix, once for each pair of nodes of each
+ * spring, hinge and prism. It is positive semidefinite: the only geometric stiffness kept is that
+ * of a spring's tension. */
 typedef void fem_block_function(void *context, uint32_t row, uint32_t column, fem_mat3 block);
-void fem_spring_network_stiffness(const fem_spring_network *network, const fem_vec3 *moves,
+void fem_spring_network_stiffness(const fem_spring_network *network, const fem_vec3 *u,
                                   fem_block_function *add, void *context);
 
 #endif

@@ -4,42 +4,33 @@
 #include "mechanics/spring_network.h"
 #include "mechanics/stress.h"
 
-static void set_stress(fem_stress *stress, fem_mat3 cauchy)
-{
-    fem_mat3 deviator = fem_mat_add_scaled(cauchy, -fem_mat_trace(cauchy) / 3, fem_mat_identity());
-    for (int e = 0; e < 6; e++)
-        stress->cauchy[e] = (float)cauchy.row[e % 3].at[(e + e / 3) % 3];
-    stress->von_mises = (float)sqrt(1.5 * fem_mat_dot(deviator, deviator));
-}
-
 void fem_spring_network_stresses(const fem_body_state *state, fem_stress *stresses)
 {
     const fem_mesh *mesh = &state->mesh;
     fem_spring_network network = fem_spring_network_new(&(fem_spring_source){
         mesh, &state->materials, NULL, mesh->face_count, NULL, mesh->node_count});
-    fem_vec3 *moves = FEM_NEW(fem_vec3, network.node_count);
+    fem_vec3 *u = FEM_NEW(fem_vec3, network.node_count);
     float(*inner)[3] = state->extra_kind == FEM_EXTRA_INNER ? state->extras : state->displacements;
     for (size_t n = 0; n < network.node_count; n++)
-        moves[n] = fem_from_floats(n < mesh->node_count ? state->displacements[n]
-                                                        : inner[n - mesh->node_count]);
+        u[n] = fem_from_floats(n < mesh->node_count ? state->displacements[n]
+                                                    : inner[n - mesh->node_count]);
     double *energies = FEM_NEW(double, mesh->face_count);
     fem_mat3 *virials = FEM_NEW(fem_mat3, mesh->face_count);
-    fem_spring_network_energies(energies, &network, moves);
+    fem_spring_network_energies(energies, &network, u);
     for (size_t s = 0; s < network.springs.count; s++) {
-        fem_spring_state spring_state =
-            fem_spring_at(&network.springs.items[s], network.rest, moves);
+        fem_spring_state spring = fem_spring_at(&network.springs.items[s], network.rest, u);
         fem_mat3 *sum = &virials[network.springs.items[s].element];
-        *sum = fem_mat_add_scaled(*sum, spring_state.tension * spring_state.length,
-                                  fem_mat_outer(spring_state.axis, spring_state.axis));
+        *sum = fem_mat_add_scaled(*sum, spring.tension * spring.length,
+                                  fem_mat_outer(spring.axis, spring.axis));
     }
     for (size_t f = 0; f < mesh->face_count; f++) {
         fem_mat3 rotation = state->poses[state->node_pieces[mesh->faces[f][0]]].rotation;
         stresses[f] = (fem_stress){.energy = energies[f]};
-        set_stress(&stresses[f], fem_mat_scale(fem_mat_rotate(rotation, virials[f]),
-                                               1 / fem_face_volume(mesh, f)));
+        fem_stress_set(&stresses[f], fem_mat_scale(fem_mat_rotate(rotation, virials[f]),
+                                                   1 / fem_face_volume(mesh, f)));
     }
     free(virials);
     free(energies);
-    free(moves);
+    free(u);
     fem_spring_network_free(&network);
 }

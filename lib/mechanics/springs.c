@@ -36,12 +36,11 @@ void fem_springs_merge(fem_springs *springs)
     *springs = merged;
 }
 
-fem_spring_state fem_spring_at(const fem_spring *spring, const fem_vec3 *rest,
-                               const fem_vec3 *moves)
+fem_spring_state fem_spring_at(const fem_spring *spring, const fem_vec3 *rest, const fem_vec3 *u)
 {
     const uint32_t *ends = spring->nodes;
     fem_vec3 before = fem_sub(rest[ends[1]], rest[ends[0]]),
-             span = moves ? fem_add(before, fem_sub(moves[ends[1]], moves[ends[0]])) : before;
+             span = u ? fem_add(before, fem_sub(u[ends[1]], u[ends[0]])) : before;
     double length = fem_length(span), natural = fem_length(before), k = spring->stiffness;
     double extension = length - natural - spring->slack;
     if (extension < 0)

@@ -8,13 +8,13 @@
 
 /* Its tension is stiffness times extension, with two exceptions for cloth.
  *
- * Extension counts from `slack` on, and compression only by the share `squeezed`. As the strain
- * goes from FEM_LIMIT_ONSET times `limit` to the limit itself, and s from 0 to 1, it gains the
- * tension FEM_LIMIT_STIFFENING s^2 times that of the plain spring at the limit. That goes on in a
- * straight line. It is Provot's limit on stretch, as a force, so that contacts and pins feel it. */
+ * Extension counts from `slack` on, and compression only by the factor `compression_ratio`. As the
+ * strain goes from FEM_LIMIT_ONSET times `limit` to the limit itself, and s from 0 to 1, it gains
+ * the tension FEM_LIMIT_STIFFENING s^2 times that of the plain spring at the limit. Beyond that it
+ * is linear. This is Provot's strain limit, as a force, so that contacts and pins feel it. */
 typedef struct {
     uint32_t nodes[2]; /* the lower first */
-    uint32_t element;  /* that it stands for */
+    uint32_t element;  /* that it belongs to */
     float stiffness;   /* [N/m] */
     float limit;       /* 0 for none */
     float slack;       /* [m] */
@@ -38,7 +38,7 @@ fem_springs fem_springs_of_tets(const fem_mesh *mesh, const fem_materials *mater
 fem_spring *fem_springs_append(fem_springs *springs, uint32_t a, uint32_t b, double stiffness,
                                uint32_t element);
 
-/* Makes one of springs that differ only in stiffness and element, and sorts them by their nodes. */
+/* Merges springs that differ only in stiffness and element, and sorts them by their nodes. */
 void fem_springs_merge(fem_springs *springs);
 
 typedef struct {
@@ -46,11 +46,10 @@ typedef struct {
     double length;    /* [m] */
     double energy;    /* [J] */
     double tension;   /* [N] */
-    double stiffness; /* the rate of that with length [N/m] */
+    double stiffness; /* d tension / d length [N/m] */
 } fem_spring_state;
 
-/* `moves` are the nodes' displacements from `rest`, or NULL. */
-fem_spring_state fem_spring_at(const fem_spring *spring, const fem_vec3 *rest,
-                               const fem_vec3 *moves);
+/* `u` are the nodes' displacements from `rest`, or NULL. */
+fem_spring_state fem_spring_at(const fem_spring *spring, const fem_vec3 *rest, const fem_vec3 *u);
 
 #endif

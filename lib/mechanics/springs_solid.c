@@ -13,7 +13,7 @@ static const double CUBE_SHARES[3] = {2.0 / 15, 2.0 / 15, 0.1};
 static const double FAR_SHARE = 1.0 / 3;
 
 /* E V [J] */
-static double firmness(const fem_mesh *mesh, const fem_materials *materials, size_t tet)
+static double modulus_volume(const fem_mesh *mesh, const fem_materials *materials, size_t tet)
 {
     return fem_element_material(materials, tet)->young * fem_mesh_fill(mesh, tet) *
            fem_tet_volume(mesh->nodes, mesh->tets[tet]);
@@ -47,7 +47,7 @@ static void add_cube(fem_springs *springs, const fem_mesh *mesh, const fem_mater
 {
     double square = mesh->cell_size * mesh->cell_size, total = 0;
     for (size_t t = first_tet; t < first_tet + CUBE_TETS; t++)
-        total += share * firmness(mesh, materials, t) / square;
+        total += share * modulus_volume(mesh, materials, t) / square;
     for (uint32_t i = 1; i < CUBE_CORNERS; i++)
         for (uint32_t j = 0; j < i; j++) {
             double axes = round(square_distance(mesh, corners[i], corners[j]) / square);
@@ -79,9 +79,9 @@ static uint32_t far_end(const graph *near, size_t entry)
     return near->edges->items[end / 2].nodes[1 - end % 2];
 }
 
-/* Joins a node to all that are two edges away. They share FAR_SHARE of what its edges stand for.
- * Where there are none, the edges get that too. */
-static void reach_from(fem_springs *springs, const graph *near, uint32_t node)
+/* Joins a node to its second ring, the nodes two edges away. They share FAR_SHARE of the stiffness
+ * at the node. If there are none, its edges get that too. */
+static void add_second_ring(fem_springs *springs, const graph *near, uint32_t node)
 {
     const uint32_t *start = near->ends.start;
     double total = 0;
@@ -123,7 +123,7 @@ static void add_far_springs(fem_springs *springs, const fem_mesh *mesh)
     graph near = {mesh, &edges, fem_groups_by_label(labels, 2 * edges.count, mesh->node_count),
                   FEM_NEW(uint32_t, mesh->node_count)};
     for (uint32_t n = 0; n < mesh->node_count; n++)
-        reach_from(springs, &near, n);
+        add_second_ring(springs, &near, n);
     fem_groups_free(&near.ends);
     free(near.marks);
     free(labels);
@@ -138,7 +138,7 @@ fem_springs fem_springs_of_tets(const fem_mesh *mesh, const fem_materials *mater
     for (uint32_t i = 0; i < count; i++) {
         uint32_t tet = tets ? tets[i] : i, corners[CUBE_CORNERS];
         if (mesh->cell_size == 0 || !find_corners(corners, mesh, tet / CUBE_TETS))
-            add_edges(&springs, mesh, tet, share * firmness(mesh, materials, tet));
+            add_edges(&springs, mesh, tet, share * modulus_volume(mesh, materials, tet));
         else if (tet % CUBE_TETS == 0)
             add_cube(&springs, mesh, materials, tet, corners, share);
     }

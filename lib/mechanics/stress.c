@@ -8,7 +8,20 @@
 
 /* Cauchy stress grows without bound as an element flattens; it is reported as if the element had
  * kept at least this share of its volume. */
-static const double LEAST_VOLUME_RATIO = 0.05;
+static const double MIN_VOLUME_RATIO = 0.05;
+
+double fem_von_mises(fem_mat3 stress)
+{
+    fem_mat3 deviator = fem_mat_add_scaled(stress, -fem_mat_trace(stress) / 3, fem_mat_identity());
+    return sqrt(1.5 * fem_mat_dot(deviator, deviator));
+}
+
+void fem_stress_set(fem_stress *stress, fem_mat3 cauchy)
+{
+    for (int e = 0; e < 6; e++)
+        stress->cauchy[e] = (float)cauchy.row[e % 3].at[(e + e / 3) % 3];
+    stress->von_mises = (float)fem_von_mises(cauchy);
+}
 
 /* F Fp^-1 - I, to first order in linear elasticity. Also gives the volume of the tet's material at
  * rest. */
@@ -33,22 +46,16 @@ static fem_mat3 elastic_gradient(const fem_body_state *state, size_t t, const fe
                               fem_mat_mul(h, offset));
 }
 
-static void describe(fem_stress *out, fem_mat3 piola, fem_mat3 h, const fem_law *law,
-                     fem_mat3 rotation)
+static void set_cauchy(fem_stress *out, fem_mat3 piola, fem_mat3 h, const fem_law *law,
+                       fem_mat3 rotation)
 {
     fem_mat3 cauchy = piola;
     if (law->objective) {
         fem_mat3 f = fem_mat_add_scaled(h, 1, fem_mat_identity());
         cauchy = fem_mat_scale(fem_mat_mul(piola, fem_mat_transpose(f)),
-                               1 / fem_max(fem_mat_det(f), LEAST_VOLUME_RATIO));
+                               1 / fem_max(fem_mat_det(f), MIN_VOLUME_RATIO));
     }
-    cauchy = fem_mat_rotate(rotation, cauchy);
-    for (int i = 0; i < 3; i++) {
-        out->cauchy[i] = (float)cauchy.row[i].at[i];
-        out->cauchy[3 + i] = (float)cauchy.row[i].at[(i + 1) % 3];
-    }
-    fem_mat3 deviator = fem_mat_add_scaled(cauchy, -fem_mat_trace(cauchy) / 3, fem_mat_identity());
-    out->von_mises = (float)sqrt(1.5 * fem_mat_dot(deviator, deviator));
+    fem_stress_set(out, fem_mat_rotate(rotation, cauchy));
 }
 
 static void stress_batch(const fem_body_state *state, const fem_law *law,
@@ -69,8 +76,9 @@ static void stress_batch(const fem_body_state *state, const fem_law *law,
     law->evaluate(&piola, &energy, &gradient, &moduli);
     for (size_t lane = 0; lane < count; lane++) {
         size_t t = first + lane;
-        describe(&stresses[t], fem_lanes_mat_get(&piola, lane), fem_lanes_mat_get(&gradient, lane),
-                 law, state->poses[state->node_pieces[state->mesh.tets[t][0]]].rotation);
+        set_cauchy(&stresses[t], fem_lanes_mat_get(&piola, lane),
+                   fem_lanes_mat_get(&gradient, lane), law,
+                   state->poses[state->node_pieces[state->mesh.tets[t][0]]].rotation);
         stresses[t].energy = energy[lane] * volumes[lane];
         stresses[t].plastic_strain = plastics[t] ? plastics[t]->strain : 0;
     }
@@ -125,9 +133,9 @@ static void set_spring_energies(const fem_body_state *state, fem_stress *stresse
 
 static void set_tether_energies(const fem_body_state *state, fem_stress *stresses)
 {
-    double reach = fem_influence_length(&state->mesh);
+    double length = fem_influence_length(&state->mesh);
     for (size_t t = 0; t < state->mesh.tet_count; t++) {
-        fem_influence tether = fem_influence_of(&state->mesh, &state->materials, t, reach);
+        fem_influence tether = fem_influence_of(&state->mesh, &state->materials, t, length);
         fem_vec3 sum = {0};
         double squares = 0;
         for (int corner = 0; corner < 4; corner++) {

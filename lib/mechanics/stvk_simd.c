@@ -1,14 +1,14 @@
 /* St Venant-Kirchhoff: Hooke's law on the Green strain (F^T F - I) / 2, and P = F S.
  *
- * That alone gives way below a stretch of 0.58, and takes a mirror image for the rest shape. So
- * with F = R U, where det R = +1 and an inverted element has one negative stretch, each principal
- * stretch s below CRUSHED adds the stress
+ * That alone softens below a stretch of 0.58, and has no energy in a reflection. So with F = R U,
+ * where det R = +1 and an inverted element has one negative stretch, each principal stretch s below
+ * CRUSHED adds the stress
  *
  *   -(2 mu + |lambda|) (CRUSHED - s)^2
  *
- * along its axis. The energy stays twice differentiable, and is unchanged above CRUSHED.
- * The stress is no firmer than it must be to keep rising: a knot in the mesh comes undone only if
- * elements can pass through being flat. */
+ * along its axis. The energy stays twice differentiable, and is unchanged above CRUSHED. The
+ * penalty is just enough to keep the stress monotonic: a tangled mesh recovers only if elements can
+ * pass through zero volume. */
 #include "mechanics/law.h"
 #include "mechanics/polar.h"
 
@@ -42,8 +42,8 @@ FEM_INLINE bool any_crushed(const fem_lanes_mat3 *h, const fem_lanes_mat3 *quadr
                          (determinant(&m) <= 0) | (determinant(&f) <= 0));
 }
 
-/* Turns a symmetric matrix, and the columns of `axes`, so that its entry (p, q) vanishes. */
-FEM_INLINE void jacobi_turn(fem_lanes_mat3 *m, fem_lanes_mat3 *axes, int p, int q)
+/* A Jacobi rotation that zeroes entry (p, q) of a symmetric matrix, accumulated in `axes`. */
+FEM_INLINE void jacobi_rotate(fem_lanes_mat3 *m, fem_lanes_mat3 *axes, int p, int q)
 {
     int r = 3 - p - q;
     fem_lanes off = m->at[p][q], half = 0.5F * (m->at[q][q] - m->at[p][p]);
@@ -64,8 +64,8 @@ FEM_INLINE void jacobi_turn(fem_lanes_mat3 *m, fem_lanes_mat3 *axes, int p, int 
     }
 }
 
-static void resist_crushing(fem_lanes_mat3 *stress, fem_lanes *energy, const fem_lanes_mat3 *h,
-                            const fem_moduli *moduli)
+static void compression_penalty(fem_lanes_mat3 *stress, fem_lanes *energy, const fem_lanes_mat3 *h,
+                                const fem_moduli *moduli)
 {
     fem_lanes_mat3 f = *h, rotation = fem_lanes_polar_rotation(h), axes = {0};
     for (int i = 0; i < 3; i++) {
@@ -75,17 +75,17 @@ static void resist_crushing(fem_lanes_mat3 *stress, fem_lanes *energy, const fem
     }
     fem_lanes_mat3 stretch = fem_lanes_mat_mul(&rotation, true, &f, false);
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
-        jacobi_turn(&stretch, &axes, 0, 1);
-        jacobi_turn(&stretch, &axes, 0, 2);
-        jacobi_turn(&stretch, &axes, 1, 2);
+        jacobi_rotate(&stretch, &axes, 0, 1);
+        jacobi_rotate(&stretch, &axes, 0, 2);
+        jacobi_rotate(&stretch, &axes, 1, 2);
     }
     fem_lanes scale = 2 * moduli->mu + fem_lanes_max(moduli->lambda, -moduli->lambda);
-    fem_lanes_mat3 turned = fem_lanes_mat_mul(&rotation, false, &axes, false);
+    fem_lanes_mat3 rotated = fem_lanes_mat_mul(&rotation, false, &axes, false);
     for (int k = 0; k < 3; k++) {
         fem_lanes lack = fem_lanes_max(CRUSHED - stretch.at[k][k], fem_lanes_all(0));
         fem_lanes push = scale * lack * lack;
         for (int e = 0; e < 9; e++)
-            stress->at[e / 3][e % 3] -= push * turned.at[e / 3][k] * axes.at[e % 3][k];
+            stress->at[e / 3][e % 3] -= push * rotated.at[e / 3][k] * axes.at[e % 3][k];
         if (energy)
             *energy += push * lack / 3;
     }
@@ -99,5 +99,5 @@ void FEM_VARIANT(fem_law_stvk)(fem_lanes_mat3 *restrict stress, fem_lanes *restr
     fem_lanes_mat3 second = fem_hooke(energy, gradient, &quadratic, moduli);
     *stress = fem_lanes_push_forward(gradient, &second);
     if (any_crushed(gradient, &quadratic))
-        resist_crushing(stress, energy, gradient, moduli);
+        compression_penalty(stress, energy, gradient, moduli);
 }

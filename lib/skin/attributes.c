@@ -9,7 +9,7 @@
 
 /* Walls that meet at less than about 25 degrees are shaded as one surface. */
 static const double SMOOTH_COSINE = 0.9;
-static const double CRISPNESS = 8;
+static const double WEIGHT_EXPONENT = 8;
 /* A fresh break is paler and greyer than the outside, and a textured model gets plain plaster. */
 static const float PLASTER[3] = {0.62F, 0.58F, 0.52F};
 static const float PLASTER_SHARE = 0.35F;
@@ -58,9 +58,8 @@ void fem_attribute_mapper_free(fem_attribute_mapper *mapper)
     free(mapper);
 }
 
-/* The weights of a triangle's corners at a point in it. In a flat one, the nearest corner has all.
- */
-static void weigh_corners(double weights[3], const fem_vec3 at[3], fem_vec3 point)
+/* Barycentric coordinates. In a degenerate triangle the nearest corner has weight 1. */
+static void barycentric(double weights[3], const fem_vec3 at[3], fem_vec3 point)
 {
     fem_vec3 normal = fem_cross(fem_sub(at[1], at[0]), fem_sub(at[2], at[0]));
     double sum = 0;
@@ -81,7 +80,7 @@ fem_attributes fem_attributes_outer(const fem_surface *model, uint32_t triangle,
     double weights[3], uv[2] = {0, 0};
     for (int i = 0; i < 3; i++)
         at[i] = model->positions[corners[i]];
-    weigh_corners(weights, at, point);
+    barycentric(weights, at, point);
     for (int i = 0; i < 3; i++) {
         normal = fem_add_scaled(normal, weights[i], fem_from_floats(model->normals[corners[i]]));
         for (int k = 0; k < 2 && model->uvs; k++)
@@ -92,8 +91,8 @@ fem_attributes fem_attributes_outer(const fem_surface *model, uint32_t triangle,
     return attributes;
 }
 
-/* On a rough wall a few facets outweigh the rest at each point. That shades about as crisply as
- * flat facets would, with a sixth of the vertices. */
+/* An area-weighted vertex normal. On a rough wall the weights are also random, so that a few facets
+ * dominate. That looks almost like flat shading, with a sixth of the vertices. */
 static fem_vec3 inner_normal(const fem_attribute_mapper *mapper, size_t own, uint32_t point)
 {
     const fem_facet *facets = mapper->cut->facets.items;
@@ -107,7 +106,7 @@ static fem_vec3 inner_normal(const fem_attribute_mapper *mapper, size_t own, uin
             fem_dot(mapper->normals[other], mapper->normals[own]) < SMOOTH_COSINE)
             continue;
         double weight =
-            rough ? pow(fem_random_between(&(fem_random){corner}, 0.1, 1), CRISPNESS) : 1;
+            rough ? pow(fem_random_between(&(fem_random){corner}, 0.1, 1), WEIGHT_EXPONENT) : 1;
         sum = fem_add_scaled(sum, weight, fem_facet_area(mapper->cut, &facets[other]));
     }
     return fem_length(sum) > 0 ? fem_unit(sum) : fem_vec(0, 1, 0);
@@ -144,6 +143,18 @@ fem_attributes fem_attributes_flipped(fem_attributes attributes)
                             {-attributes.uv[0], attributes.uv[1]}};
 }
 
+void fem_surface_reserve(fem_surface *surface, fem_pool *pool, size_t vertices, size_t triangles,
+                         bool has_uvs)
+{
+    surface->vertex_count = surface->triangle_count = 0;
+    surface->positions = FEM_TAKE(pool, fem_vec3, vertices);
+    surface->normals = fem_pool_alloc(pool, vertices, sizeof *surface->normals);
+    surface->uvs = has_uvs ? fem_pool_alloc(pool, vertices, sizeof *surface->uvs) : NULL;
+    surface->triangles = fem_pool_alloc(pool, triangles, sizeof *surface->triangles);
+    surface->triangle_materials = FEM_TAKE(pool, uint32_t, triangles);
+    surface->starts_quad = NULL;
+}
+
 fem_render_material fem_inner_material(fem_render_material outer, bool textured)
 {
     float share = textured ? 1 : PLASTER_SHARE;
@@ -154,8 +165,8 @@ fem_render_material fem_inner_material(fem_render_material outer, bool textured)
     return outer;
 }
 
-/* Goes with the look that covers most of the model. */
-static fem_render_material matching_look(const fem_surface *model)
+/* Derived from the material that covers the largest area of the model. */
+static fem_render_material default_inner_material(const fem_surface *model)
 {
     double *areas = FEM_NEW(double, model->material_count);
     size_t most = 0;
@@ -168,13 +179,14 @@ static fem_render_material matching_look(const fem_surface *model)
     return fem_inner_material(model->materials[most], model->material_images[most] != FEM_NONE);
 }
 
-static void *lengthened(fem_pool *pool, const void *items, size_t count, size_t more, size_t size)
+static void *copy_extended(fem_pool *pool, const void *items, size_t count, size_t more,
+                           size_t size)
 {
     void *copy = fem_pool_alloc(pool, count + more, size);
     return count > 0 ? memcpy(copy, items, count * size) : copy;
 }
 
-static void name_inner_look(fem_surface *cut)
+static void name_inner_material(fem_surface *cut)
 {
     char *name = cut->material_names[cut->material_count - 1];
     size_t tries = 1;
@@ -189,25 +201,25 @@ static void name_inner_look(fem_surface *cut)
 void fem_surface_add_inner_material(fem_surface *cut, fem_pool *pool, const fem_surface *model,
                                     const fem_skin_options *options)
 {
-    size_t looks = model->material_count, images = model->image_count,
+    size_t count = model->material_count, images = model->image_count,
            bytes = model->image_byte_count;
-    cut->material_count = looks + 1;
-    cut->materials = lengthened(pool, model->materials, looks, 1, sizeof *cut->materials);
+    cut->material_count = count + 1;
+    cut->materials = copy_extended(pool, model->materials, count, 1, sizeof *cut->materials);
     cut->material_names =
-        lengthened(pool, model->material_names, looks, 1, sizeof *cut->material_names);
+        copy_extended(pool, model->material_names, count, 1, sizeof *cut->material_names);
     cut->material_images =
-        lengthened(pool, model->material_images, looks, 1, sizeof *cut->material_images);
-    cut->materials[looks] =
-        options->inner_material ? *options->inner_material : matching_look(model);
-    cut->material_images[looks] = options->inner_image ? (uint32_t)images : FEM_NONE;
-    name_inner_look(cut);
+        copy_extended(pool, model->material_images, count, 1, sizeof *cut->material_images);
+    cut->materials[count] =
+        options->inner_material ? *options->inner_material : default_inner_material(model);
+    cut->material_images[count] = options->inner_image ? (uint32_t)images : FEM_NONE;
+    name_inner_material(cut);
     if (!options->inner_image)
         return;
     cut->image_count = images + 1;
-    cut->images = lengthened(pool, model->images, images, 1, sizeof *cut->images);
+    cut->images = copy_extended(pool, model->images, images, 1, sizeof *cut->images);
     cut->images[images][0] = (uint32_t)bytes;
     cut->images[images][1] = (uint32_t)options->inner_image_size;
     cut->image_byte_count = bytes + options->inner_image_size;
-    cut->image_bytes = lengthened(pool, model->image_bytes, bytes, options->inner_image_size, 1);
+    cut->image_bytes = copy_extended(pool, model->image_bytes, bytes, options->inner_image_size, 1);
     memcpy(cut->image_bytes + bytes, options->inner_image, options->inner_image_size);
 }

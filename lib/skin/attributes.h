@@ -1,4 +1,4 @@
-/* Normals, UVs and a material for the facets of a cut model. */
+/* Vertex attributes (normals and UVs) and a render material for the facets of a cut model. */
 #ifndef FEM_SKIN_ATTRIBUTES_H
 #define FEM_SKIN_ATTRIBUTES_H
 
@@ -12,13 +12,13 @@ typedef struct {
 
 typedef struct fem_attribute_mapper fem_attribute_mapper;
 
-/* A wall or a lid: no part of the model. */
+/* Whether it is a crack wall or a cap, and so no part of the model. */
 static inline bool fem_facet_is_inner(const fem_facet *facet)
 {
     return facet->crack != FEM_NONE || facet->source == FEM_NONE;
 }
 
-/* Inner UVs repeat every `tile` metres. All three arguments must outlive the dresser. */
+/* Inner UVs repeat every `tile` metres. All three arguments must outlive the mapper. */
 fem_attribute_mapper *fem_attribute_mapper_new(const fem_complex *cut, const fem_surface *model,
                                                const fem_cracks *cracks, double tile);
 void fem_attribute_mapper_free(fem_attribute_mapper *mapper);
@@ -27,16 +27,20 @@ void fem_attribute_mapper_free(fem_attribute_mapper *mapper);
 fem_attributes fem_attributes_at_corner(const fem_attribute_mapper *mapper, size_t index,
                                         int corner);
 
-/* Of a point in one of the model's own triangles. */
+/* Interpolated at a point in one of the model's own triangles. */
 fem_attributes fem_attributes_outer(const fem_surface *model, uint32_t triangle, fem_vec3 point);
 
-/* A dress for the back, with the texture not mirrored. */
+/* The attributes for the back of a facet, with the texture not mirrored. */
 fem_attributes fem_attributes_flipped(fem_attributes attributes);
 
-/* The default look of the inner faces of a model that mostly looks like `outer`. */
+/* Empties the surface's geometry, and gives it new arrays with this much room. */
+void fem_surface_reserve(fem_surface *surface, fem_pool *pool, size_t vertices, size_t triangles,
+                         bool has_uvs);
+
+/* The default material for the inner faces of a model whose main material is `outer`. */
 fem_render_material fem_inner_material(fem_render_material outer, bool textured);
 
-/* Gives `cut` the looks and images of `model`, and after them one for the inner faces. */
+/* Gives `cut` the materials and images of `model`, and after them one for the inner faces. */
 void fem_surface_add_inner_material(fem_surface *cut, fem_pool *pool, const fem_surface *model,
                                     const fem_skin_options *options);
 

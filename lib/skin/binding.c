@@ -6,7 +6,7 @@
 
 static const double SAME_DISTANCE = 1e-9; /* relative: rounding */
 
-/* Vertices at one place share a tet, so that UV seams and hard edges stay shut. */
+/* Coincident vertices share a tet, so that UV seams and hard edges do not open. */
 static void bind_whole(fem_skin *skin, fem_pool *pool, fem_point_locator *locator)
 {
     const fem_surface *surface = &skin->surface;

@@ -1,4 +1,4 @@
-/* Making the skin of a solid or a shell from a surface. */
+/* Binding a surface to the elements of a solid or a shell, as its skin. */
 #ifndef FEM_SKIN_BINDING_H
 #define FEM_SKIN_BINDING_H
 
@@ -18,13 +18,13 @@ typedef struct {
     const fem_mesh *torn; /* its faces at the end of a recording, or NULL to allow for any tear */
 
     /* The faces that a crack exposes. */
-    const fem_render_material *inner_material; /* or NULL for one that goes with the model */
+    const fem_render_material *inner_material; /* or NULL for one derived from the model's */
     const uint8_t *inner_image;                /* a PNG or JPEG file, or NULL */
     size_t inner_image_size;
     double inner_tile; /* the side of one repeat of the texture [m]; 0 for the body's longest */
 } fem_skin_options;
 
-/* Ties `surface` to the body's elements, after cutting it along the body's cracks if it has any.
+/* Binds `surface` to the body's elements, after cutting it along the body's cracks if it has any.
  * The skin points into `pool` and `surface`. */
 fem_status fem_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,
                          const fem_surface *surface, const fem_skin_options *options,

@@ -21,19 +21,19 @@ typedef struct {
 } vertex;
 
 typedef struct {
-    uint32_t corners[3], render_material, twin;
+    uint32_t corners[3], material, twin;
 } triangle;
 
 typedef struct {
-    const fem_prefracture *prefracture;
+    const fem_prefracture *cut;
     const fem_cracks *cracks;
-    const fem_point_locator *hosts;
+    const fem_point_locator *locator;
     uint32_t *point_vertices; /* the last of a chain */
     FEM_LIST(vertex) vertices;
     FEM_LIST(triangle) triangles;
 } builder;
 
-static bool same_dress(const fem_attributes *a, const fem_attributes *b)
+static bool same_attributes(const fem_attributes *a, const fem_attributes *b)
 {
     for (int i = 0; i < 3; i++)
         if (fabsf(a->normal[i] - b->normal[i]) > SAME_ATTRIBUTE)
@@ -46,23 +46,24 @@ static uint32_t vertex_at(builder *work, uint32_t point, uint32_t cell, bool inn
                           fem_attributes attributes)
 {
     uint32_t number = (uint32_t)work->vertices.count;
-    vertex made = {.position = work->prefracture->complex.points.items[point],
+    vertex made = {.position = work->cut->complex.points.items[point],
                    .attributes = attributes,
                    .cell = cell,
                    .tet = FEM_NONE,
-                   .host = work->prefracture->point_hosts[point],
+                   .host = work->cut->point_hosts[point],
                    .site = number,
                    .next = work->point_vertices[point],
                    .inner = inner};
     for (uint32_t v = made.next; v < number; v = work->vertices.items[v].next) {
         const vertex *old = &work->vertices.items[v];
-        if (old->cell == cell && old->inner == inner && same_dress(&old->attributes, &attributes))
+        if (old->cell == cell && old->inner == inner &&
+            same_attributes(&old->attributes, &attributes))
             return v;
         made.site = old->site;
         made.tet = old->cell == cell ? old->tet : made.tet;
     }
     if (made.tet == FEM_NONE)
-        made.tet = fem_host_tet_in_cell(work->hosts, made.position, made.host,
+        made.tet = fem_host_tet_in_cell(work->locator, made.position, made.host,
                                         work->cracks->tet_cells, cell);
     FEM_PUSH(work->vertices, made);
     return work->point_vertices[point] = number;
@@ -71,13 +72,13 @@ static uint32_t vertex_at(builder *work, uint32_t point, uint32_t cell, bool inn
 static void add_facet(builder *work, const fem_attribute_mapper *mapper, const fem_surface *model,
                       size_t f)
 {
-    const fem_facet *facet = &work->prefracture->complex.facets.items[f];
+    const fem_facet *facet = &work->cut->complex.facets.items[f];
     bool inner = fem_facet_is_inner(facet), wall = facet->sides[1] != FEM_NONE;
     uint32_t first = (uint32_t)work->triangles.count;
-    triangle front = {.render_material = inner ? (uint32_t)model->material_count
-                                               : model->triangle_materials[facet->source],
+    triangle front = {.material = inner ? (uint32_t)model->material_count
+                                        : model->triangle_materials[facet->source],
                       .twin = inner ? first + wall : FEM_NONE};
-    triangle back = {.render_material = front.render_material, .twin = first};
+    triangle back = {.material = front.material, .twin = first};
     for (int i = 0; i < 3; i++) {
         fem_attributes attributes = fem_attributes_at_corner(mapper, f, i);
         front.corners[i] = vertex_at(work, facet->corners[i], facet->sides[0], inner, attributes);
@@ -90,13 +91,12 @@ static void add_facet(builder *work, const fem_attribute_mapper *mapper, const f
         FEM_PUSH(work->triangles, back);
 }
 
-static void store_vertices(fem_skin *skin, fem_pool *pool, const builder *work)
+static void store(fem_skin *skin, fem_pool *pool, const builder *work)
 {
     fem_surface *surface = &skin->surface;
-    size_t count = surface->vertex_count = work->vertices.count;
-    surface->positions = FEM_TAKE(pool, fem_vec3, count);
-    surface->normals = fem_pool_alloc(pool, count, sizeof *surface->normals);
-    surface->uvs = fem_pool_alloc(pool, count, sizeof *surface->uvs);
+    size_t count = work->vertices.count;
+    fem_surface_reserve(surface, pool, count, work->triangles.count, true);
+    surface->vertex_count = count;
     skin->vertex_tets = FEM_TAKE(pool, uint32_t, count);
     skin->vertex_hosts = FEM_TAKE(pool, uint32_t, count);
     skin->vertex_sites = FEM_TAKE(pool, uint32_t, count);
@@ -109,20 +109,12 @@ static void store_vertices(fem_skin *skin, fem_pool *pool, const builder *work)
         skin->vertex_hosts[v] = from->host;
         skin->vertex_sites[v] = from->site;
     }
-}
-
-static void store_triangles(fem_skin *skin, fem_pool *pool, const builder *work)
-{
-    fem_surface *surface = &skin->surface;
-    size_t count = surface->triangle_count = work->triangles.count;
-    surface->triangles = fem_pool_alloc(pool, count, sizeof *surface->triangles);
-    surface->triangle_materials = FEM_TAKE(pool, uint32_t, count);
-    surface->starts_quad = NULL;
+    count = surface->triangle_count = work->triangles.count;
     skin->triangle_twins = FEM_TAKE(pool, uint32_t, count);
     for (size_t t = 0; t < count; t++) {
         const triangle *from = &work->triangles.items[t];
         memcpy(surface->triangles[t], from->corners, sizeof from->corners);
-        surface->triangle_materials[t] = from->render_material;
+        surface->triangle_materials[t] = from->material;
         skin->triangle_twins[t] = from->twin;
     }
 }
@@ -132,34 +124,32 @@ void fem_skin_cut(fem_skin *skin, fem_pool *pool, const fem_cracks *cracks,
 {
     const fem_surface model = skin->surface;
     const fem_mesh *mesh = &locator->embedder.mesh;
-    fem_vec3 size = fem_aabb_size(fem_aabb_of(model.positions, model.vertex_count));
-    double edge = LONGEST_EDGE * fem_mesh_spacing(mesh),
-           shortest = SHORTEST_EDGE * fem_length(size);
-    fem_prefracture prefracture = fem_prefracture_build(&FEM_TRIANGLES_OF(model), cracks, locator,
-                                                        (fem_cut_detail){edge, edge, 0, true});
-    fem_prefracture_assign(&prefracture, mesh, cracks->tet_cells);
-    fem_complex_clean_up(&prefracture.complex,
+    fem_aabb bounds = fem_aabb_of(model.positions, model.vertex_count);
+    double edge = LONGEST_EDGE * fem_mesh_spacing(mesh);
+    double shortest = SHORTEST_EDGE * fem_aabb_diagonal(bounds);
+    fem_prefracture cut = fem_prefracture_build(&FEM_TRIANGLES_OF(model), cracks, locator,
+                                                (fem_cut_detail){edge, edge, 0, true});
+    fem_prefracture_assign(&cut, mesh, cracks->tet_cells);
+    fem_complex_clean_up(&cut.complex,
                          (fem_cleanup_limits){shortest, 2 * edge, shortest, shortest, 0});
 
-    double longest = fem_max(size.x, fem_max(size.y, size.z));
-    fem_attribute_mapper *mapper =
-        fem_attribute_mapper_new(&prefracture.complex, &model, cracks,
-                                 options->inner_tile > 0 ? options->inner_tile : longest);
-    builder work = {.prefracture = &prefracture, .cracks = cracks, .hosts = locator};
-    work.point_vertices = FEM_NEW(uint32_t, prefracture.complex.points.count);
-    for (size_t p = 0; p < prefracture.complex.points.count; p++)
+    double tile = options->inner_tile > 0 ? options->inner_tile : fem_aabb_longest_side(bounds);
+    fem_attribute_mapper *mapper = fem_attribute_mapper_new(&cut.complex, &model, cracks, tile);
+    builder work = {.cut = &cut, .cracks = cracks, .locator = locator};
+    work.point_vertices = FEM_NEW(uint32_t, cut.complex.points.count);
+    for (size_t p = 0; p < cut.complex.points.count; p++)
         work.point_vertices[p] = FEM_NONE;
     for (int inner = 0; inner < 2; inner++)
-        for (size_t f = 0; f < prefracture.complex.facets.count; f++)
-            if (fem_facet_is_inner(&prefracture.complex.facets.items[f]) == inner)
+        for (size_t f = 0; f < cut.complex.facets.count; f++)
+            if (fem_facet_is_inner(&cut.complex.facets.items[f]) == inner)
                 add_facet(&work, mapper, &model, f);
-    store_vertices(skin, pool, &work);
-    store_triangles(skin, pool, &work);
+    store(skin, pool, &work);
+
     fem_surface_add_inner_material(&skin->surface, pool, &model, options);
 
     free(work.point_vertices);
     free(work.vertices.items);
     free(work.triangles.items);
     fem_attribute_mapper_free(mapper);
-    fem_prefracture_free(&prefracture);
+    fem_prefracture_free(&cut);
 }

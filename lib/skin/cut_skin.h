@@ -8,7 +8,7 @@
 #include "skin/binding.h"
 #include "skin/point_location.h"
 
-/* Replaces skin->surface by its cut, and ties that to the tets. The arrays go into `pool`. */
+/* Replaces skin->surface by its cut, and binds that to the tets. The arrays go into `pool`. */
 void fem_skin_cut(fem_skin *skin, fem_pool *pool, const fem_cracks *cracks,
                   fem_point_locator *locator, const fem_skin_options *options);
 

@@ -3,8 +3,8 @@
 #include "geometry/weld.h"
 
 enum { CUBE_TETS = 5 };
-/* Faces between a hull triangle's tets and a point beside it: about five cubes. */
-enum { HULL_STEPS = 16 };
+/* The most faces to cross from a collision triangle's tets to a point near it: about five cubes. */
+enum { MAX_SEARCH_STEPS = 16 };
 static const double SAME_DISTANCE = 1e-6; /* of a cube's side: rounding */
 
 static bool *find_shared_cubes(const fem_mesh *mesh)
@@ -13,12 +13,8 @@ static bool *find_shared_cubes(const fem_mesh *mesh)
     if (count == 0)
         return NULL;
     fem_vec3 *corners = FEM_NEW(fem_vec3, count);
-    for (size_t c = 0; c < count; c++) {
-        fem_aabb box = fem_aabb_empty();
-        for (size_t i = 0; i < 4; i++)
-            box = fem_aabb_include(box, mesh->nodes[mesh->tets[CUBE_TETS * c][i]]);
-        corners[c] = box.low;
-    }
+    for (size_t c = 0; c < count; c++)
+        corners[c] = fem_mesh_element_aabb(mesh, CUBE_TETS * c).low;
     uint32_t *places = fem_weld(corners, count, mesh->cell_size / 4, &place_count);
     uint32_t *uses = FEM_NEW(uint32_t, place_count);
     bool *shared = place_count < count ? FEM_NEW(bool, count) : NULL;
@@ -36,53 +32,46 @@ fem_point_locator fem_point_locator_start(const fem_mesh *mesh,
                                           const fem_collision_mesh *collision_mesh)
 {
     fem_point_locator locator = {.embedder = fem_embedder_build(mesh),
-                                 .collision_mesh = *collision_mesh,
+                                 .vertex_tets = collision_mesh->vertex_tets,
                                  .shared_cubes = find_shared_cubes(mesh)};
     if (!locator.shared_cubes)
         return locator;
-    fem_aabb *boxes = FEM_NEW(fem_aabb, collision_mesh->triangle_count);
-    for (size_t t = 0; t < collision_mesh->triangle_count; t++)
-        boxes[t] = fem_triangle_aabb(&FEM_TRIANGLES_OF(*collision_mesh), t);
-    locator.hull_tree = fem_bvh_build(boxes, collision_mesh->triangle_count);
-    locator.walk = fem_tet_search_start(mesh);
-    free(boxes);
+    locator.surface = fem_triangle_bvh_build(FEM_TRIANGLES_OF(*collision_mesh));
+    locator.search = fem_tet_search_start(mesh);
     return locator;
 }
 
 void fem_point_locator_free(fem_point_locator *locator)
 {
     fem_embedder_free(&locator->embedder);
-    fem_bvh_free(&locator->hull_tree);
-    fem_tet_search_free(&locator->walk);
+    fem_triangle_bvh_free(&locator->surface);
+    fem_tet_search_free(&locator->search);
     free(locator->shared_cubes);
     *locator = (fem_point_locator){0};
 }
 
 typedef struct {
-    const fem_point_locator *hosts;
+    const fem_point_locator *locator;
     fem_vec3 point, normal;
-    double reach;
-} search;
+    double max_distance;
+} query;
 
-/* Across a narrow gap the other part's hull may be as near, but it faces the other way. */
+/* Skips back-facing triangles: across a narrow gap the other part's surface may be as near. */
 static double to_facing_triangle(const void *context, uint32_t triangle, fem_vec3 point)
 {
-    const search *s = context;
-    fem_triangles collision_mesh = FEM_TRIANGLES_OF(s->hosts->collision_mesh);
-    if (fem_dot(fem_triangle_area(&collision_mesh, triangle), s->normal) < 0)
+    const query *s = context;
+    const fem_triangles *surface = &s->locator->surface.mesh;
+    if (fem_dot(fem_triangle_area(surface, triangle), s->normal) < 0)
         return HUGE_VAL;
-    fem_vec3 closest =
-        fem_triangle_closest(fem_triangle_corner(&collision_mesh, triangle, 0),
-                             fem_triangle_corner(&collision_mesh, triangle, 1),
-                             fem_triangle_corner(&collision_mesh, triangle, 2), point);
-    return fem_dot(fem_sub(closest, point), fem_sub(closest, point));
+    fem_vec3 gap = fem_sub(fem_triangles_closest(surface, triangle, point), point);
+    return fem_dot(gap, gap);
 }
 
-static bool holds_point(const void *context, uint32_t tet)
+static bool contains_point(const void *context, uint32_t tet)
 {
-    const search *s = context;
-    const fem_mesh *mesh = &s->hosts->embedder.mesh;
-    return fem_tet_distance(mesh->nodes, mesh->tets[tet], s->point) <= s->reach;
+    const query *s = context;
+    const fem_mesh *mesh = &s->locator->embedder.mesh;
+    return fem_tet_distance(mesh->nodes, mesh->tets[tet], s->point) <= s->max_distance;
 }
 
 uint32_t fem_host_tet(fem_point_locator *locator, fem_vec3 point, fem_vec3 normal)
@@ -94,17 +83,16 @@ uint32_t fem_host_tet(fem_point_locator *locator, fem_vec3 point, fem_vec3 norma
     if (!locator->shared_cubes || !locator->shared_cubes[tet / CUBE_TETS])
         return tet;
     double distance = fem_tet_distance(mesh->nodes, mesh->tets[tet], point);
-    search s = {locator, point, normal, distance + SAME_DISTANCE * mesh->cell_size};
+    query s = {locator, point, normal, distance + SAME_DISTANCE * mesh->cell_size};
     uint32_t triangle =
-        fem_bvh_nearest(&locator->hull_tree, point, HUGE_VAL, to_facing_triangle, &s);
+        fem_bvh_nearest(&locator->surface.tree, point, HUGE_VAL, to_facing_triangle, &s);
     if (triangle == FEM_NONE)
         return tet;
     uint32_t starts[3];
     for (int i = 0; i < 3; i++)
-        starts[i] =
-            locator->collision_mesh.vertex_tets[locator->collision_mesh.triangles[triangle][i]];
+        starts[i] = locator->vertex_tets[locator->surface.mesh.triangles[triangle][i]];
     uint32_t beside =
-        fem_tet_search_find(&locator->walk, starts, 3, HULL_STEPS, holds_point, &s).tet;
+        fem_tet_search_find(&locator->search, starts, 3, MAX_SEARCH_STEPS, contains_point, &s).tet;
     return beside == FEM_NONE ? tet : beside;
 }
 

@@ -1,20 +1,21 @@
-/* Finding the tet that holds a point of a body's surface, also where separate parts of a voxel body
- * overlap in a cube. */
+/* Point location: the host tet of a point on a body's surface, also where separate parts of a voxel
+ * body overlap in a cube. */
 #ifndef FEM_SKIN_POINT_LOCATION_H
 #define FEM_SKIN_POINT_LOCATION_H
 
 #include "body/collision_mesh.h"
+#include "geometry/triangle_bvh.h"
 #include "skin/tet_search.h"
 
 typedef struct {
     fem_embedder embedder;
-    fem_collision_mesh collision_mesh; /* a view */
-    bool *shared_cubes; /* NULL if no two cubes lie at one place; then the rest is unused */
-    fem_bvh hull_tree;
-    fem_tet_search walk;
+    bool *shared_cubes;       /* NULL if no two cubes coincide; then the members below are unused */
+    fem_triangle_bvh surface; /* the collision mesh */
+    const uint32_t *vertex_tets; /* of the collision mesh */
+    fem_tet_search search;
 } fem_point_locator;
 
-/* `hull` is the body's own, uncut. The arrays of both must outlive the result. */
+/* `collision mesh` is the body's own, uncut. The arrays of both must outlive the result. */
 fem_point_locator fem_point_locator_start(const fem_mesh *mesh,
                                           const fem_collision_mesh *collision_mesh);
 void fem_point_locator_free(fem_point_locator *locator);

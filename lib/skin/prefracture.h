@@ -1,7 +1,8 @@
-/* A surface of a body, cut along its crack patterns: how both the hull and the skin are made.
+/* Pre-fracture: a body's surface, cut along its crack patterns. Both the collision mesh and the
+ * skin are made this way.
  *
- * Cutting gives shards, which know nothing of tets. Each shard then goes to the cell of tets that
- * it mostly lies in. */
+ * Cutting gives shards, independent of the tets. Each is then assigned to the cell of tets that
+ * holds most of it. */
 #ifndef FEM_SKIN_PREFRACTURE_H
 #define FEM_SKIN_PREFRACTURE_H
 
@@ -44,14 +45,13 @@ fem_vec3 *fem_mesh_centres(const fem_mesh *mesh);
 /* Reads only the patterns of `cracks`. */
 fem_prefracture fem_prefracture_build(const fem_triangles *surface, const fem_cracks *cracks,
                                       fem_point_locator *locator, fem_cut_detail detail);
-void fem_prefracture_free(fem_prefracture *prefracture);
+void fem_prefracture_free(fem_prefracture *cut);
 
 /* By shard, and within a shard by falling area. Only tets of the shard's own label vote. */
-fem_votes fem_prefracture_votes(const fem_prefracture *prefracture, const uint32_t *tet_cells);
+fem_votes fem_prefracture_votes(const fem_prefracture *cut, const uint32_t *tet_cells);
 
-/* Replaces the labels of the facets by cells, and removes the walls that are left inside a cell.
- * A chip too small for the mesh joins a neighbour. The shards are then spent. */
-void fem_prefracture_assign(fem_prefracture *prefracture, const fem_mesh *mesh,
-                            const uint32_t *tet_cells);
+/* Replaces the labels of the facets by cells, and removes the walls that are left inside a cell. A
+ * shard too small for the mesh joins a neighbour. This frees `facet_shards`. */
+void fem_prefracture_assign(fem_prefracture *cut, const fem_mesh *mesh, const uint32_t *tet_cells);
 
 #endif

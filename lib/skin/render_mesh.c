@@ -18,7 +18,7 @@ static fem_status load_skin(fem_skin *skin, fem_pool *pool, const fem_body *body
     return fem_skin_bind(skin, pool, body, &own, &(fem_skin_options){0}, err);
 }
 
-static void describe(fem_render_mesh *render_mesh, const fem_skin *skin, const fem_cracks *cracks)
+static void allocate(fem_render_mesh *render_mesh, const fem_skin *skin, const fem_cracks *cracks)
 {
     fem_pool *pool = &render_mesh->pool;
     size_t vertex_count = skin->surface.vertex_count, triangle_count = skin->surface.triangle_count;
@@ -41,43 +41,50 @@ static void describe(fem_render_mesh *render_mesh, const fem_skin *skin, const f
         render_mesh->triangle_inner[t] = skin->triangle_twins[t] != FEM_NONE;
 }
 
+static fem_status start_skinning(fem_render_mesh *render_mesh, const fem_skin *skin,
+                                 const fem_body_state *state, fem_error *err)
+{
+    fem_mesh mesh;
+    FEM_TRY(fem_body_get(state->body, &fem_mesh_chunk, &mesh, err));
+    bool shell = state->body->kind == FEM_SHELL;
+    if (shell ? !skin->vertex_weights || (skin->vertex_depths && !mesh.inner)
+              : (skin->vertex_sites && state->cracks.tet_count == 0) ||
+                    (skin->method == FEM_SKIN_TRILINEAR && mesh.cell_size == 0))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "the skin does not fit body '%s': pipe it through skinbind again",
+                        state->body->name);
+    render_mesh->skinning = shell ? NULL : fem_skinning_new(skin, &mesh);
+    render_mesh->shell_skinning = shell ? fem_shell_skinning_new(skin, &mesh) : NULL;
+    return FEM_OK;
+}
+
 fem_status fem_render_mesh_start(fem_render_mesh *render_mesh, const fem_body_state *state,
                                  fem_error *err)
 {
     fem_skin skin = {0};
     *render_mesh = (fem_render_mesh){0};
     FEM_TRY(load_skin(&skin, &render_mesh->pool, state->body, err));
-    describe(render_mesh, &skin, &state->cracks);
-    if (state->body->kind == FEM_SOLID)
-        FEM_TRY(fem_skinning_new(&render_mesh->skinning, &skin, state, err));
-    if (state->body->kind == FEM_SHELL)
-        FEM_TRY(fem_shell_skinning_new(&render_mesh->shell_skinning, &skin, state, err));
+    allocate(render_mesh, &skin, &state->cracks);
+    if (state->body->kind == FEM_SOLID || state->body->kind == FEM_SHELL)
+        FEM_TRY(start_skinning(render_mesh, &skin, state, err));
     fem_render_mesh_pose(render_mesh, state);
     return FEM_OK;
 }
 
-static void follow_body(fem_render_mesh *render_mesh, const fem_body_state *state)
-{
-    if (render_mesh->skinning) {
-        fem_skinning_pose(render_mesh->skinning, render_mesh, state);
-        return;
-    }
-    if (render_mesh->shell_skinning) {
-        fem_shell_skinning_pose(render_mesh->shell_skinning, render_mesh, state);
-        return;
-    }
-    const fem_surface *surface = &render_mesh->surface;
-    for (size_t v = 0; v < surface->vertex_count; v++) {
-        fem_vec3 normal = fem_from_floats(surface->normals[v]);
-        render_mesh->positions[v] = fem_material_point(state, 0, surface->positions[v]);
-        fem_to_floats(render_mesh->normals[v], fem_mat_apply(state->poses->rotation, normal));
-    }
-}
-
 void fem_render_mesh_pose(fem_render_mesh *render_mesh, const fem_body_state *state)
 {
-    follow_body(render_mesh, state);
-    size_t count = render_mesh->surface.vertex_count;
+    const fem_surface *surface = &render_mesh->surface;
+    size_t count = surface->vertex_count;
+    if (render_mesh->skinning)
+        fem_skinning_pose(render_mesh->skinning, render_mesh, state);
+    else if (render_mesh->shell_skinning)
+        fem_shell_skinning_pose(render_mesh->shell_skinning, render_mesh, state);
+    else
+        for (size_t v = 0; v < count; v++) {
+            fem_vec3 normal = fem_from_floats(surface->normals[v]);
+            render_mesh->positions[v] = fem_material_point(state, 0, surface->positions[v]);
+            fem_to_floats(render_mesh->normals[v], fem_mat_apply(state->poses->rotation, normal));
+        }
     if (state->drawn_points && state->warp.vertex_count == count) {
         memcpy(render_mesh->positions, state->drawn_points, count * sizeof *render_mesh->positions);
         memcpy(render_mesh->normals, state->drawn_normals, count * sizeof *render_mesh->normals);

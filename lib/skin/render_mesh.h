@@ -14,7 +14,7 @@ typedef struct fem_shell_skinning fem_shell_skinning;
 
 typedef struct {
     /* The same for the whole recording. No triangle spans two cells, and each cell is closed. */
-    fem_surface surface;     /* at rest: counts, triangles, UVs, looks and textures */
+    fem_surface surface;     /* at rest: counts, triangles, UVs, materials and textures */
     size_t cell_count;       /* the smallest pieces there can be; 1 without cracks */
     uint32_t *vertex_cells;  /* all 0 without cracks */
     uint8_t *triangle_inner; /* 1 for a face that only a crack exposes */
@@ -23,8 +23,8 @@ typedef struct {
     /* Set by fem_render_mesh_pose; they change only when `revision` does. */
     uint64_t revision;
     uint32_t *vertex_tets;    /* the element that each vertex follows, or FEM_NONE */
-    uint32_t *vertex_pieces;  /* an index into the actor's poses; the same all over a cell */
-    uint8_t *triangle_hidden; /* 1 for an inner face whose crack is shut: it need not be drawn */
+    uint32_t *vertex_pieces;  /* an index into the state's poses; constant over a cell */
+    uint8_t *triangle_hidden; /* 1 for an inner face whose crack is closed: it need not be drawn */
 
     /* Set by fem_render_mesh_pose. */
     fem_vec3 *positions; /* in the world [m] */
@@ -35,12 +35,12 @@ typedef struct {
     fem_pool pool;
 } fem_render_mesh;
 
-/* Starts the drawing and poses it. It points into the actor's body, but not into the actor: it
+/* Builds the render mesh and poses it. It points into state->body, but not into the state, so it
  * serves any playback of the same scene. Free it even after a failure. */
 fem_status fem_render_mesh_start(fem_render_mesh *render_mesh, const fem_body_state *state,
                                  fem_error *err);
 
-/* Frames may come in any order. Whether to draw at all is actor->present. */
+/* Frames may come in any order. Whether to draw at all is state->present. */
 void fem_render_mesh_pose(fem_render_mesh *render_mesh, const fem_body_state *state);
 void fem_render_mesh_free(fem_render_mesh *render_mesh);
 

@@ -6,19 +6,19 @@
 
 #include <string.h>
 
-/* Two tets count as joined while a shortest way between them crosses no open face. A seam so parts
+/* Two tets count as joined while a shortest path between them crosses no open face. So a seam opens
  * right at the tip of a crack, before there is a gap to stretch over. */
-enum { MOST_STEPS = 12 }; /* longer ways are not followed */
-enum { MOST_SIDES = 16 }; /* tets weighed against each other at one site */
+enum { MAX_STEPS = 12 }; /* longer paths are not followed */
+enum { MAX_SIDES = 16 }; /* distinct tets at one site */
 
 struct fem_seams {
     fem_skin skin;
     fem_groups sites;
     size_t tet_count;
-    fem_tet_search whole, broken;
+    fem_tet_search unbroken, broken;
     fem_map rest_steps; /* by pair of tets */
 
-    /* Of the actor being resolved. */
+    /* Of the state being resolved. */
     const fem_body_state *state;
     bool *cracked_cells;
     fem_map joined; /* by pair of tets */
@@ -31,7 +31,7 @@ fem_seams *fem_seams_new(const fem_skin *skin, const fem_mesh *unbroken)
     seams->skin = *skin;
     seams->sites = fem_groups_by_label(skin->vertex_sites, count, count);
     seams->tet_count = unbroken->tet_count;
-    seams->whole = fem_tet_search_start(unbroken);
+    seams->unbroken = fem_tet_search_start(unbroken);
     seams->broken = fem_tet_search_start(unbroken);
     return seams;
 }
@@ -41,7 +41,7 @@ void fem_seams_free(fem_seams *seams)
     if (!seams)
         return;
     fem_groups_free(&seams->sites);
-    fem_tet_search_free(&seams->whole);
+    fem_tet_search_free(&seams->unbroken);
     fem_tet_search_free(&seams->broken);
     fem_map_free(&seams->rest_steps);
     free(seams);
@@ -57,7 +57,7 @@ static bool still_near(fem_seams *seams, uint32_t a, uint32_t b)
     uint32_t *steps = fem_map_at(&seams->rest_steps, fem_edge_key(a, b));
     if (*steps == FEM_NONE) {
         fem_tet_search_result before =
-            fem_tet_search_find(&seams->whole, &a, 1, MOST_STEPS, is_tet, &b);
+            fem_tet_search_find(&seams->unbroken, &a, 1, MAX_STEPS, is_tet, &b);
         *steps = before.tet == FEM_NONE ? 0 : before.steps;
     }
     return fem_tet_search_find(&seams->broken, &a, 1, *steps, is_tet, &b).tet != FEM_NONE;
@@ -77,36 +77,36 @@ static bool joined(fem_seams *seams, uint32_t a, uint32_t b)
     return *known;
 }
 
-/* The host comes first among the sides, so it leads whichever cells are still joined to it. */
+/* The host has index 0, so it is the root of the set of tets that are still joined to it. */
 static void resolve_site(fem_seams *seams, const uint32_t *vertices, size_t count,
                          uint32_t *vertex_tets)
 {
-    uint32_t sides[MOST_SIDES] = {seams->skin.vertex_hosts[vertices[0]]}, leaders[MOST_SIDES] = {0};
+    uint32_t sides[MAX_SIDES] = {seams->skin.vertex_hosts[vertices[0]]}, roots[MAX_SIDES] = {0};
     uint32_t side_count = 1;
     for (size_t i = 0; i < count; i++) {
         uint32_t tet = seams->skin.vertex_tets[vertices[i]], side = 0;
         while (side < side_count && sides[side] != tet)
             side++;
-        if (side == side_count && side_count < MOST_SIDES) {
+        if (side == side_count && side_count < MAX_SIDES) {
             sides[side_count++] = tet;
-            leaders[side] = side;
+            roots[side] = side;
             for (uint32_t other = 0; other < side; other++)
                 if (joined(seams, sides[other], tet))
-                    fem_sets_join(leaders, other, side);
+                    fem_sets_join(roots, other, side);
         }
     }
     for (size_t i = 0; i < count; i++) {
         uint32_t tet = vertex_tets[vertices[i]] = seams->skin.vertex_tets[vertices[i]];
         for (uint32_t side = 0; side < side_count; side++)
             if (sides[side] == tet)
-                vertex_tets[vertices[i]] = sides[fem_sets_find(leaders, side)];
+                vertex_tets[vertices[i]] = sides[fem_sets_find(roots, side)];
     }
 }
 
 static void open_faces(fem_seams *seams)
 {
     const fem_cracks *cracks = &seams->state->cracks;
-    memcpy(seams->broken.neighbours, seams->whole.neighbours,
+    memcpy(seams->broken.neighbours, seams->unbroken.neighbours,
            4 * seams->tet_count * sizeof(uint32_t));
     for (size_t f = 0; f < cracks->face_count; f++)
         for (int side = 0; side < 2 && seams->state->faces_open[f]; side++) {

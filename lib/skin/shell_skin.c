@@ -3,14 +3,14 @@
 #include "base/sets.h"
 #include "body/shell_adjacency.h"
 #include "body/tears.h"
-#include "geometry/triangles.h"
+#include "geometry/triangle_bvh.h"
 #include "skin/attributes.h"
 
 #include <string.h>
 
-static const float SAME_DRESS = 1e-4F;
+static const float SAME_ATTRIBUTE = 1e-4F;
 
-/* A corner takes its look from this far towards the middle of its face, clear of any seam. */
+/* A corner samples its attributes this far towards the middle of its face, clear of any seam. */
 static const double INSET = 0.01;
 
 /* A wall under this share of the longest side shows no thickness when it tears. */
@@ -22,70 +22,48 @@ static double to_face(const void *mesh, uint32_t face, fem_vec3 point)
     return distance * distance;
 }
 
-fem_face_point fem_face_finder_nearest(const fem_face_finder *finder, fem_vec3 point)
+fem_face_point fem_embed_on_face(const fem_embedder *embedder, fem_vec3 point)
 {
-    uint32_t face = fem_bvh_nearest(&finder->tree, point, HUGE_VAL, to_face, finder->mesh);
-    return fem_face_project(finder->mesh, face == FEM_NONE ? 0 : face, point);
+    uint32_t face = fem_bvh_nearest(&embedder->tree, point, HUGE_VAL, to_face, &embedder->mesh);
+    return fem_face_project(&embedder->mesh, face == FEM_NONE ? 0 : face, point);
 }
 
-static fem_face_finder start_finder(const fem_mesh *mesh)
-{
-    fem_aabb *boxes = FEM_NEW(fem_aabb, mesh->face_count);
-    for (size_t f = 0; f < mesh->face_count; f++) {
-        boxes[f] = fem_aabb_empty();
-        for (int i = 0; i < fem_face_size(mesh->faces[f]); i++)
-            boxes[f] = fem_aabb_include(boxes[f], mesh->nodes[mesh->faces[f][i]]);
-    }
-    fem_face_finder finder = {mesh, fem_bvh_build(boxes, mesh->face_count)};
-    free(boxes);
-    return finder;
-}
-
-/* Gives a shell's own faces the normals, UVs and looks of a model. */
+/* Gives a shell's own faces the normals, UVs and materials of a model. */
 typedef struct {
     const fem_surface *model;
     const fem_mesh *mesh;
-    fem_bvh tree;           /* of the model's triangles */
+    fem_triangle_bvh bvh;   /* of the model's triangles */
     fem_surface made;       /* with room for every corner */
     uint32_t *last, *chain; /* 1 + the last vertex at each node, and the one before each vertex */
-} tailor;
+} attribute_transfer;
 
-static double to_triangle(const void *context, uint32_t triangle, fem_vec3 point)
+static uint32_t triangle_near(const attribute_transfer *t, fem_vec3 point)
 {
-    const fem_surface *model = context;
-    const uint32_t *v = model->triangles[triangle];
-    fem_vec3 gap =
-        fem_sub(point, fem_triangle_closest(model->positions[v[0]], model->positions[v[1]],
-                                            model->positions[v[2]], point));
-    return fem_dot(gap, gap);
-}
-
-static uint32_t triangle_near(const tailor *t, fem_vec3 point)
-{
-    uint32_t triangle = fem_bvh_nearest(&t->tree, point, HUGE_VAL, to_triangle, t->model);
+    uint32_t triangle = fem_closest_point(&t->bvh, point, HUGE_VAL).triangle;
     return triangle == FEM_NONE ? 0 : triangle;
 }
 
-static bool wears(const fem_surface *made, uint32_t vertex, fem_attributes attributes)
+static bool has_attributes(const fem_surface *made, uint32_t vertex, fem_attributes attributes)
 {
     float most = 0;
     for (int i = 0; i < 3; i++)
         most = fmaxf(most, fabsf(made->normals[vertex][i] - attributes.normal[i]));
     for (int i = 0; i < 2 && made->uvs; i++)
         most = fmaxf(most, fabsf(made->uvs[vertex][i] - attributes.uv[i]));
-    return most < SAME_DRESS;
+    return most < SAME_ATTRIBUTE;
 }
 
-static uint32_t dress_corner(tailor *t, uint32_t node, fem_vec3 middle, fem_vec3 area)
+static uint32_t transfer_corner(attribute_transfer *t, uint32_t node, fem_vec3 middle,
+                                fem_vec3 area)
 {
     fem_surface *made = &t->made;
     fem_vec3 point = t->mesh->nodes[node];
     uint32_t triangle = triangle_near(t, fem_add_scaled(point, INSET, fem_sub(middle, point)));
     fem_attributes attributes = fem_attributes_outer(t->model, triangle, point);
-    if (fem_dot(fem_triangle_area(&FEM_TRIANGLES_OF(*t->model), triangle), area) < 0)
+    if (fem_dot(fem_triangle_area(&t->bvh.mesh, triangle), area) < 0)
         fem_to_floats(attributes.normal, fem_scale(fem_from_floats(attributes.normal), -1));
     for (uint32_t v = t->last[node]; v > 0; v = t->chain[v - 1])
-        if (wears(made, v - 1, attributes))
+        if (has_attributes(made, v - 1, attributes))
             return v - 1;
     uint32_t vertex = (uint32_t)made->vertex_count++;
     t->chain[vertex] = t->last[node];
@@ -97,67 +75,58 @@ static uint32_t dress_corner(tailor *t, uint32_t node, fem_vec3 middle, fem_vec3
     return vertex;
 }
 
-static void dress_face(tailor *t, const uint32_t face[4])
+static void transfer_face(attribute_transfer *t, const uint32_t face[4])
 {
     int size = fem_face_size(face);
     fem_vec3 middle = {0};
     for (int i = 0; i < size; i++)
         middle = fem_add_scaled(middle, 1.0 / size, t->mesh->nodes[face[i]]);
-    uint32_t vertices[4] = {0},
-             render_material = t->model->triangle_materials[triangle_near(t, middle)];
+    uint32_t vertices[4] = {0}, material = t->model->triangle_materials[triangle_near(t, middle)];
     for (int i = 0; i < size; i++)
-        vertices[i] = dress_corner(t, face[i], middle, fem_face_area(t->mesh->nodes, face));
+        vertices[i] = transfer_corner(t, face[i], middle, fem_face_area(t->mesh->nodes, face));
     for (int i = 2; i < size; i++) {
         size_t at = t->made.triangle_count++;
         memcpy(t->made.triangles[at], (uint32_t[3]){vertices[0], vertices[i - 1], vertices[i]},
                sizeof *t->made.triangles);
-        t->made.triangle_materials[at] = render_material;
+        t->made.triangle_materials[at] = material;
         t->made.starts_quad[at] = i + 1 < size;
     }
 }
 
-static fem_surface dress_faces(const fem_mesh *mesh, const fem_surface *model, fem_pool *pool)
+static fem_surface transfer_attributes(const fem_mesh *mesh, const fem_surface *model,
+                                       fem_pool *pool)
 {
-    fem_aabb *boxes = FEM_NEW(fem_aabb, model->triangle_count);
-    for (size_t i = 0; i < model->triangle_count; i++)
-        boxes[i] = fem_triangle_aabb(&FEM_TRIANGLES_OF(*model), i);
     size_t corners = 4 * mesh->face_count, triangles = 2 * mesh->face_count;
-    tailor t = {model,
-                mesh,
-                fem_bvh_build(boxes, model->triangle_count),
-                *model,
-                FEM_NEW(uint32_t, mesh->node_count),
-                FEM_NEW(uint32_t, corners)};
-    t.made.vertex_count = t.made.triangle_count = 0;
-    t.made.positions = FEM_TAKE(pool, fem_vec3, corners);
-    t.made.normals = fem_pool_alloc(pool, corners, sizeof *t.made.normals);
-    t.made.uvs = model->uvs ? fem_pool_alloc(pool, corners, sizeof *t.made.uvs) : NULL;
-    t.made.triangles = fem_pool_alloc(pool, triangles, sizeof *t.made.triangles);
-    t.made.triangle_materials = FEM_TAKE(pool, uint32_t, triangles);
+    attribute_transfer t = {model,
+                            mesh,
+                            fem_triangle_bvh_build(FEM_TRIANGLES_OF(*model)),
+                            *model,
+                            .last = FEM_NEW(uint32_t, mesh->node_count),
+                            .chain = FEM_NEW(uint32_t, corners)};
+    fem_surface_reserve(&t.made, pool, corners, triangles, model->uvs != NULL);
     t.made.starts_quad = FEM_TAKE(pool, uint8_t, triangles);
     for (size_t f = 0; f < mesh->face_count; f++)
-        dress_face(&t, mesh->faces[f]);
-    fem_bvh_free(&t.tree);
+        transfer_face(&t, mesh->faces[f]);
+    fem_triangle_bvh_free(&t.bvh);
     free(t.chain);
     free(t.last);
-    free(boxes);
     return t.made;
 }
 
-static void bind_whole(fem_skin *skin, fem_pool *pool, const fem_face_finder *finder)
+static void bind_whole(fem_skin *skin, fem_pool *pool, const fem_embedder *embedder)
 {
     size_t count = skin->surface.vertex_count;
     skin->vertex_tets = FEM_TAKE(pool, uint32_t, count);
     skin->vertex_weights = fem_pool_alloc(pool, count, sizeof *skin->vertex_weights);
     for (size_t v = 0; v < count; v++) {
-        fem_face_point footing = fem_face_finder_nearest(finder, skin->surface.positions[v]);
-        skin->vertex_tets[v] = footing.face;
-        memcpy(skin->vertex_weights[v], footing.weights, sizeof footing.weights);
+        fem_face_point host = fem_embed_on_face(embedder, skin->surface.positions[v]);
+        skin->vertex_tets[v] = host.face;
+        memcpy(skin->vertex_weights[v], host.weights, sizeof host.weights);
     }
 }
 
 /* The faces as they would be if every marked side opened. */
-static fem_mesh torn_to_shreds(const fem_mesh *mesh, const fem_tears *tears, fem_pool *pool)
+static fem_mesh fully_torn(const fem_mesh *mesh, const fem_tears *tears, fem_pool *pool)
 {
     size_t count = 4 * mesh->face_count;
     uint8_t *open = FEM_TAKE(pool, uint8_t, count);
@@ -178,10 +147,8 @@ static bool wants_wall(const fem_mesh *mesh, const fem_skin_options *options, bo
 {
     if (options->wall != FEM_WALL_AUTO)
         return options->wall == FEM_WALL_DRAWN;
-    fem_vec3 size = fem_aabb_size(fem_aabb_of(mesh->nodes, mesh->node_count));
-    return mesh->inner ||
-           (tears && fem_face_thickness(mesh, 0) >=
-                         VISIBLE_THICKNESS * fem_max(size.x, fem_max(size.y, size.z)));
+    double size = fem_aabb_longest_side(fem_aabb_of(mesh->nodes, mesh->node_count));
+    return mesh->inner || (tears && fem_face_thickness(mesh, 0) >= VISIBLE_THICKNESS * size);
 }
 
 static size_t triangle_count(const fem_mesh *mesh)
@@ -208,15 +175,13 @@ fem_status fem_shell_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *b
     bool coarse = surface->triangle_count < triangle_count(&mesh);
     *skin = (fem_skin){.surface = *surface, .walled = walled};
     if (options->foreign ? cut && coarse : cut || walled || coarse)
-        skin->surface = dress_faces(&mesh, surface, pool);
-    fem_face_finder finder = start_finder(&mesh);
-    fem_mesh torn = !cut            ? mesh
-                    : options->torn ? *options->torn
-                                    : torn_to_shreds(&mesh, &tears, pool);
+        skin->surface = transfer_attributes(&mesh, surface, pool);
+    fem_embedder embedder = fem_embedder_build(&mesh);
+    fem_mesh torn = !cut ? mesh : options->torn ? *options->torn : fully_torn(&mesh, &tears, pool);
     if (cut || walled)
-        fem_shell_skin_cut(skin, pool, &finder, &torn, options);
+        fem_shell_skin_cut(skin, pool, &embedder, &torn, options);
     else
-        bind_whole(skin, pool, &finder);
-    fem_bvh_free(&finder.tree);
+        bind_whole(skin, pool, &embedder);
+    fem_embedder_free(&embedder);
     return FEM_OK;
 }

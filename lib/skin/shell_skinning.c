@@ -17,44 +17,37 @@ typedef struct {
     uint32_t face;
     float weights[4];
     fem_vec3 offset; /* X - sum w_i X_i */
-} tie;
+} binding;
 
 struct fem_shell_skinning {
     fem_skin skin;
-    fem_mesh whole;
+    fem_mesh unbroken;
 
     /* For one connectivity. */
     uint64_t split_count;
-    tie *ties;
-    fem_mat3 *duals;    /* rows: the duals of a face's diagonals and normal, times its area */
+    binding *bindings;
+    fem_mat3 *duals;    /* rows: the dual basis of a face's diagonals and normal, times its area */
     double *node_areas; /* of the faces round each node */
 
     fem_mat3 *node_deformations;
     fem_vec3 *inner; /* where the nodes' copies on the inner wall are */
 };
 
-fem_status fem_shell_skinning_new(fem_shell_skinning **made, const fem_skin *skin,
-                                  const fem_body_state *state, fem_error *err)
+fem_shell_skinning *fem_shell_skinning_new(const fem_skin *skin, const fem_mesh *unbroken)
 {
-    fem_mesh mesh;
-    FEM_TRY(fem_body_get(state->body, &fem_mesh_chunk, &mesh, err));
-    if (!skin->vertex_weights || (skin->vertex_depths && !mesh.inner))
-        return fem_fail(err, FEM_BAD_INPUT,
-                        "the skin does not fit body '%s': pipe it through skinbind again",
-                        state->body->name);
-    *made = FEM_NEW(fem_shell_skinning, 1);
-    **made = (fem_shell_skinning){.skin = *skin,
-                                  .whole = mesh,
-                                  .ties = FEM_NEW(tie, skin->surface.vertex_count),
-                                  .duals = FEM_NEW(fem_mat3, mesh.face_count)};
-    return FEM_OK;
+    fem_shell_skinning *skinning = FEM_NEW(fem_shell_skinning, 1);
+    skinning->skin = *skin;
+    skinning->unbroken = *unbroken;
+    skinning->bindings = FEM_NEW(binding, skin->surface.vertex_count);
+    skinning->duals = FEM_NEW(fem_mat3, unbroken->face_count);
+    return skinning;
 }
 
 void fem_shell_skinning_free(fem_shell_skinning *skinning)
 {
     if (!skinning)
         return;
-    free(skinning->ties);
+    free(skinning->bindings);
     free(skinning->duals);
     free(skinning->node_areas);
     free(skinning->node_deformations);
@@ -70,48 +63,49 @@ static fem_mat3 axes_of(const fem_vec3 *positions, const uint32_t face[4])
     return fem_mat_rows(a, b, fem_unit(fem_cross(a, b)));
 }
 
-/* A vertex follows the face under it for as long as its own face holds on to that. */
-static tie tie_vertex(const fem_shell_skinning *skinning, const fem_body_state *state, size_t v)
+/* A vertex follows its host face while its own face is joined to that, and then its own. */
+static binding bind_vertex(const fem_shell_skinning *skinning, const fem_body_state *state,
+                           size_t v)
 {
     const fem_skin *skin = &skinning->skin;
-    const fem_mesh *whole = &skinning->whole, *now = &state->mesh;
+    const fem_mesh *unbroken = &skinning->unbroken, *now = &state->mesh;
     uint32_t own = skin->vertex_tets[v];
-    tie t = {.face = skin->vertex_hosts ? skin->vertex_hosts[v] : own};
+    binding t = {.face = skin->vertex_hosts ? skin->vertex_hosts[v] : own};
     memcpy(t.weights, skin->vertex_weights[v], sizeof t.weights);
     if (state->node_pieces[now->faces[own][0]] != state->node_pieces[now->faces[t.face][0]] ||
-        !fem_faces_still_joined(whole, now, own, t.face)) {
-        fem_vec3 foot = fem_face_interpolate(whole->nodes, whole->faces[t.face], t.weights);
-        memcpy(t.weights, fem_face_project(whole, own, foot).weights, sizeof t.weights);
+        !fem_faces_still_joined(unbroken, now, own, t.face)) {
+        fem_vec3 foot = fem_face_interpolate(unbroken->nodes, unbroken->faces[t.face], t.weights);
+        memcpy(t.weights, fem_face_project(unbroken, own, foot).weights, sizeof t.weights);
         t.face = own;
     }
     const fem_vec3 *wall =
-        skin->vertex_depths && skin->vertex_depths[v] ? whole->inner : whole->nodes;
+        skin->vertex_depths && skin->vertex_depths[v] ? unbroken->inner : unbroken->nodes;
     t.offset = fem_sub(skin->surface.positions[v],
-                       fem_face_interpolate(wall, whole->faces[t.face], t.weights));
+                       fem_face_interpolate(wall, unbroken->faces[t.face], t.weights));
     return t;
 }
 
-/* The same for vertices that follow the same nodes. */
+/* A hash of the nodes that a vertex follows. */
 static uint64_t signature(const fem_shell_skinning *skinning, const fem_mesh *mesh, uint32_t vertex)
 {
-    const tie *t = &skinning->ties[vertex];
+    const binding *t = &skinning->bindings[vertex];
     uint64_t sum = 0;
     for (int i = 0; i < 4; i++)
         sum += t->weights[i] > 0 ? fem_mix(mesh->faces[t->face][i] + 1ULL) : 0;
     return sum;
 }
 
-static bool is_shut(const fem_shell_skinning *skinning, const fem_mesh *mesh, size_t triangle)
+static bool is_hidden(const fem_shell_skinning *skinning, const fem_mesh *mesh, size_t triangle)
 {
     uint32_t twin = skinning->skin.triangle_twins[triangle];
-    bool shut = twin != FEM_NONE;
-    for (int i = 0; i < 3 && shut; i++) {
+    bool hidden = twin != FEM_NONE;
+    for (int i = 0; i < 3 && hidden; i++) {
         uint64_t own = signature(skinning, mesh, skinning->skin.surface.triangles[triangle][i]);
-        shut = false;
+        hidden = false;
         for (int k = 0; k < 3; k++)
-            shut |= own == signature(skinning, mesh, skinning->skin.surface.triangles[twin][k]);
+            hidden |= own == signature(skinning, mesh, skinning->skin.surface.triangles[twin][k]);
     }
-    return shut;
+    return hidden;
 }
 
 static void measure_faces(fem_shell_skinning *skinning, const fem_mesh *mesh)
@@ -129,24 +123,23 @@ static void measure_faces(fem_shell_skinning *skinning, const fem_mesh *mesh)
     }
 }
 
-static void reconnect(fem_shell_skinning *skinning, fem_render_mesh *render_mesh,
-                      const fem_body_state *state)
+static void rebind(fem_shell_skinning *skinning, fem_render_mesh *out, const fem_body_state *state)
 {
     const fem_mesh *mesh = &state->mesh;
     for (size_t v = 0; v < skinning->skin.surface.vertex_count; v++) {
-        skinning->ties[v] = tie_vertex(skinning, state, v);
-        render_mesh->vertex_tets[v] = skinning->skin.vertex_tets[v];
-        render_mesh->vertex_pieces[v] = state->node_pieces[mesh->faces[skinning->ties[v].face][0]];
+        skinning->bindings[v] = bind_vertex(skinning, state, v);
+        out->vertex_tets[v] = skinning->skin.vertex_tets[v];
+        out->vertex_pieces[v] = state->node_pieces[mesh->faces[skinning->bindings[v].face][0]];
     }
     for (size_t t = 0; skinning->skin.triangle_twins && t < skinning->skin.surface.triangle_count;
          t++)
-        render_mesh->triangle_hidden[t] = is_shut(skinning, mesh, t);
+        out->triangle_hidden[t] = is_hidden(skinning, mesh, t);
     measure_faces(skinning, mesh);
     skinning->split_count = state->split_count;
-    render_mesh->revision++;
+    out->revision++;
 }
 
-static void follow_nodes(fem_shell_skinning *skinning, const fem_body_state *state)
+static void average_deformations(fem_shell_skinning *skinning, const fem_body_state *state)
 {
     const fem_mesh *mesh = &state->mesh;
     fem_mat3 *sums = skinning->node_deformations;
@@ -172,18 +165,17 @@ static void follow_nodes(fem_shell_skinning *skinning, const fem_body_state *sta
 
 void fem_shell_inner_wall(fem_vec3 *points, const fem_body_state *state)
 {
-    fem_shell_skinning *skinning = FEM_NEW(fem_shell_skinning, 1);
-    skinning->duals = FEM_NEW(fem_mat3, state->mesh.face_count);
+    fem_shell_skinning *skinning = fem_shell_skinning_new(&(fem_skin){0}, &state->mesh);
     measure_faces(skinning, &state->mesh);
-    follow_nodes(skinning, state);
+    average_deformations(skinning, state);
     memcpy(points, skinning->inner, state->mesh.node_count * sizeof *points);
     fem_shell_skinning_free(skinning);
 }
 
-static void pose_vertex(const fem_shell_skinning *skinning, fem_render_mesh *render_mesh,
+static void pose_vertex(const fem_shell_skinning *skinning, fem_render_mesh *out,
                         const fem_body_state *state, size_t v)
 {
-    const tie *t = &skinning->ties[v];
+    const binding *t = &skinning->bindings[v];
     const uint32_t *face = state->mesh.faces[t->face];
     fem_mat3 deformation = fem_mat_diagonal(0);
     for (int i = 0; i < fem_face_size(face); i++)
@@ -191,22 +183,22 @@ static void pose_vertex(const fem_shell_skinning *skinning, fem_render_mesh *ren
             deformation = fem_mat_add_scaled(deformation, t->weights[i],
                                              skinning->node_deformations[face[i]]);
     bool deep = skinning->skin.vertex_depths && skinning->skin.vertex_depths[v];
-    render_mesh->positions[v] =
+    out->positions[v] =
         fem_add(fem_face_interpolate(deep ? skinning->inner : state->positions, face, t->weights),
                 fem_mat_apply(deformation, t->offset));
     fem_vec3 rest = fem_from_floats(skinning->skin.surface.normals[v]);
     fem_vec3 normal = fem_unit(fem_mat_apply(fem_mat_cofactor(deformation), rest));
     if (!(fem_dot(normal, normal) > 0)) /* crushed to a line */
-        normal = fem_mat_apply(state->poses[render_mesh->vertex_pieces[v]].rotation, rest);
-    fem_to_floats(render_mesh->normals[v], normal);
+        normal = fem_mat_apply(state->poses[out->vertex_pieces[v]].rotation, rest);
+    fem_to_floats(out->normals[v], normal);
 }
 
-void fem_shell_skinning_pose(fem_shell_skinning *skinning, fem_render_mesh *render_mesh,
+void fem_shell_skinning_pose(fem_shell_skinning *skinning, fem_render_mesh *out,
                              const fem_body_state *state)
 {
-    if (render_mesh->revision == 0 || skinning->split_count != state->split_count)
-        reconnect(skinning, render_mesh, state);
-    follow_nodes(skinning, state);
+    if (out->revision == 0 || skinning->split_count != state->split_count)
+        rebind(skinning, out, state);
+    average_deformations(skinning, state);
     for (size_t v = 0; v < skinning->skin.surface.vertex_count; v++)
-        pose_vertex(skinning, render_mesh, state, v);
+        pose_vertex(skinning, out, state, v);
 }

@@ -1,16 +1,15 @@
-/* Moving a skin with the nodes of its shell: the work behind skin/render_mesh.h. */
+/* Posing the skin of a shell, for skin/render_mesh.h. */
 #ifndef FEM_SKIN_SHELL_SKINNING_H
 #define FEM_SKIN_SHELL_SKINNING_H
 
 #include "skin/render_mesh.h"
 #include "skin/skin.h"
 
-/* The skin's arrays must outlive the rig. */
-fem_status fem_shell_skinning_new(fem_shell_skinning **made, const fem_skin *skin,
-                                  const fem_body_state *state, fem_error *err);
+/* The skin must fit the mesh, and the arrays of both must outlive the result. */
+fem_shell_skinning *fem_shell_skinning_new(const fem_skin *skin, const fem_mesh *unbroken);
 void fem_shell_skinning_free(fem_shell_skinning *skinning);
 
-/* Sets everything in the drawing that changes. */
+/* Sets everything in the render mesh that changes. */
 void fem_shell_skinning_pose(fem_shell_skinning *skinning, fem_render_mesh *render_mesh,
                              const fem_body_state *state);
 

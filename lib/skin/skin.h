@@ -1,4 +1,4 @@
-/* The render mesh of a solid or a shell, tied to its elements: the SKIN part (formats/skin.md).
+/* The render mesh of a solid or a shell, bound to its elements: the SKIN chunk (formats/skin.md).
  * To draw one, use skin/render_mesh.h. */
 #ifndef FEM_SKIN_SKIN_H
 #define FEM_SKIN_SKIN_H
@@ -24,7 +24,7 @@ typedef struct {
     uint32_t *vertex_sites;   /* the lowest vertex at the same point of the cut, in any cell */
     uint32_t *vertex_hosts;   /* the tet that holds the site, in any cell */
     uint32_t *triangle_twins; /* FEM_NONE outside. An inner face (a, b, c) has the twin (a, c, b)
-                                 across the crack; a lid over a hole in the model is its own twin */
+                                 across the crack; a cap over a hole in the model is its own twin */
 
     /* Of a shell, whose faces stand for tets above. It has no sites, and the twin of a broken edge
      * is the outer triangle across it. */

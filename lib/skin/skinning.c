@@ -32,35 +32,28 @@ struct fem_skinning {
     fem_pool pool;
 };
 
-fem_status fem_skinning_new(fem_skinning **made, const fem_skin *skin, const fem_body_state *state,
-                            fem_error *err)
+fem_skinning *fem_skinning_new(const fem_skin *skin, const fem_mesh *mesh)
 {
-    fem_mesh mesh;
-    FEM_TRY(fem_body_get(state->body, &fem_mesh_chunk, &mesh, err));
-    if ((skin->vertex_sites && state->cracks.tet_count == 0) ||
-        (skin->method == FEM_SKIN_TRILINEAR && mesh.cell_size == 0))
-        return fem_fail(err, FEM_BAD_INPUT,
-                        "the skin does not fit body '%s': pipe it through skinbind again",
-                        state->body->name);
     size_t count = skin->surface.vertex_count;
-    fem_skinning *skinning = *made = FEM_NEW(fem_skinning, 1);
+    fem_skinning *skinning = FEM_NEW(fem_skinning, 1);
     skinning->skin = *skin;
-    skinning->seams = skin->vertex_sites ? fem_seams_new(skin, &mesh) : NULL;
+    skinning->seams = skin->vertex_sites ? fem_seams_new(skin, mesh) : NULL;
     skinning->width = skin->method == FEM_SKIN_TRILINEAR ? CUBE_CORNERS : 4;
     skinning->nodes = FEM_TAKE(&skinning->pool, uint32_t, skinning->width * count);
     skinning->weights = fem_pool_alloc(&skinning->pool, count, skinning->width * sizeof(double));
     skinning->offsets = FEM_TAKE(&skinning->pool, fem_vec3, count);
     skinning->nearest_nodes = FEM_TAKE(&skinning->pool, uint32_t, count);
     skinning->gradients =
-        fem_pool_alloc(&skinning->pool, mesh.tet_count, sizeof *skinning->gradients);
-    skinning->volumes = FEM_TAKE(&skinning->pool, double, mesh.tet_count);
-    for (size_t t = 0; t < mesh.tet_count; t++) {
-        skinning->volumes[t] = fem_mesh_fill(&mesh, t) *
-                               fem_tet_gradients(skinning->gradients[t], mesh.nodes, mesh.tets[t]);
+        fem_pool_alloc(&skinning->pool, mesh->tet_count, sizeof *skinning->gradients);
+    skinning->volumes = FEM_TAKE(&skinning->pool, double, mesh->tet_count);
+    for (size_t t = 0; t < mesh->tet_count; t++) {
+        skinning->volumes[t] =
+            fem_mesh_fill(mesh, t) *
+            fem_tet_gradients(skinning->gradients[t], mesh->nodes, mesh->tets[t]);
         for (int i = 0; i < 4; i++)
             skinning->gradients[t][i] = fem_scale(skinning->gradients[t][i], skinning->volumes[t]);
     }
-    return FEM_OK;
+    return skinning;
 }
 
 void fem_skinning_free(fem_skinning *skinning)
@@ -75,8 +68,8 @@ void fem_skinning_free(fem_skinning *skinning)
     free(skinning);
 }
 
-static void weigh_in_tet(uint32_t *nodes, double *weights, size_t width, const fem_mesh *mesh,
-                         uint32_t tet, fem_vec3 point)
+static void barycentric_weights(uint32_t *nodes, double *weights, size_t width,
+                                const fem_mesh *mesh, uint32_t tet, fem_vec3 point)
 {
     double sum = 0;
     fem_tet_coordinates(weights, mesh->nodes, mesh->tets[tet], point);
@@ -89,13 +82,11 @@ static void weigh_in_tet(uint32_t *nodes, double *weights, size_t width, const f
 }
 
 /* Fails for a cube that a crack has split. */
-static bool weigh_in_cube(uint32_t *nodes, double *weights, const fem_mesh *mesh, uint32_t tet,
-                          fem_vec3 point)
+static bool trilinear_weights(uint32_t *nodes, double *weights, const fem_mesh *mesh, uint32_t tet,
+                              fem_vec3 point)
 {
     size_t first = tet - tet % CUBE_TETS;
-    fem_aabb box = fem_aabb_empty();
-    for (size_t i = 0; i < 4; i++)
-        box = fem_aabb_include(box, mesh->nodes[mesh->tets[tet][i]]);
+    fem_aabb box = fem_mesh_element_aabb(mesh, tet);
     fem_vec3 centre = fem_aabb_centre(box);
     for (size_t corner = 0; corner < CUBE_CORNERS; corner++)
         nodes[corner] = FEM_NONE;
@@ -120,7 +111,7 @@ static bool weigh_in_cube(uint32_t *nodes, double *weights, const fem_mesh *mesh
     return true;
 }
 
-/* The bound node, or what stands for it on this tet's side of the cracks. */
+/* The bound node, or its copy on this tet's side of the cracks. */
 static uint32_t nearest_node(const fem_body_state *state, uint32_t bound, uint32_t tet,
                              fem_vec3 point)
 {
@@ -136,15 +127,15 @@ static uint32_t nearest_node(const fem_body_state *state, uint32_t bound, uint32
     return state->node_pieces[bound] == state->node_pieces[best] ? bound : best;
 }
 
-static void tie_vertex(fem_skinning *skinning, const fem_body_state *state, size_t v, uint32_t tet)
+static void bind_vertex(fem_skinning *skinning, const fem_body_state *state, size_t v, uint32_t tet)
 {
     const fem_mesh *mesh = &state->mesh;
     fem_vec3 point = skinning->skin.surface.positions[v];
     uint32_t *nodes = skinning->nodes + skinning->width * v;
     double *weights = skinning->weights + skinning->width * v;
     if (skinning->skin.method != FEM_SKIN_TRILINEAR ||
-        !weigh_in_cube(nodes, weights, mesh, tet, point))
-        weigh_in_tet(nodes, weights, skinning->width, mesh, tet, point);
+        !trilinear_weights(nodes, weights, mesh, tet, point))
+        barycentric_weights(nodes, weights, skinning->width, mesh, tet, point);
     fem_vec3 origin = mesh->nodes[nodes[0]], offset = fem_sub(point, origin);
     for (size_t i = 1; i < skinning->width; i++)
         offset = fem_add_scaled(offset, -weights[i], fem_sub(mesh->nodes[nodes[i]], origin));
@@ -174,22 +165,19 @@ static void find_near_tets(fem_skinning *skinning, const fem_mesh *mesh)
     free(used);
 }
 
-static void reconnect(fem_skinning *skinning, fem_render_mesh *render_mesh,
-                      const fem_body_state *state)
+static void rebind(fem_skinning *skinning, fem_render_mesh *out, const fem_body_state *state)
 {
     if (skinning->seams)
-        fem_seams_resolve(skinning->seams, state, render_mesh->vertex_tets,
-                          render_mesh->triangle_hidden);
+        fem_seams_resolve(skinning->seams, state, out->vertex_tets, out->triangle_hidden);
     for (size_t v = 0; v < skinning->skin.surface.vertex_count; v++) {
-        uint32_t tet =
-            skinning->seams ? render_mesh->vertex_tets[v] : skinning->skin.vertex_tets[v];
-        render_mesh->vertex_pieces[v] = state->node_pieces[state->mesh.tets[tet][0]];
-        render_mesh->vertex_tets[v] = tet;
-        tie_vertex(skinning, state, v, tet);
+        uint32_t tet = skinning->seams ? out->vertex_tets[v] : skinning->skin.vertex_tets[v];
+        out->vertex_pieces[v] = state->node_pieces[state->mesh.tets[tet][0]];
+        out->vertex_tets[v] = tet;
+        bind_vertex(skinning, state, v, tet);
     }
     find_near_tets(skinning, &state->mesh);
     skinning->split_count = state->split_count;
-    render_mesh->revision++;
+    out->revision++;
 }
 
 static void average_deformations(fem_skinning *skinning, const fem_body_state *state)
@@ -221,12 +209,12 @@ static fem_vec3 follow_nearest(const fem_skinning *skinning, const fem_body_stat
     uint32_t node = skinning->nearest_nodes[v];
     fem_vec3 moved = fem_sub(fem_sub(state->positions[node], place->translation),
                              fem_mat_apply(place->rotation, state->mesh.nodes[node]));
-    fem_vec3 turned = fem_mat_apply(place->rotation, skinning->skin.surface.positions[v]);
+    fem_vec3 rotated = fem_mat_apply(place->rotation, skinning->skin.surface.positions[v]);
     return fem_add(place->translation,
-                   fem_add_scaled(turned, skinning->skin.vertex_factors[v], moved));
+                   fem_add_scaled(rotated, skinning->skin.vertex_factors[v], moved));
 }
 
-static void pose_vertex(const fem_skinning *skinning, fem_render_mesh *render_mesh,
+static void pose_vertex(const fem_skinning *skinning, fem_render_mesh *out,
                         const fem_body_state *state, size_t v)
 {
     const uint32_t *nodes = skinning->nodes + skinning->width * v;
@@ -238,7 +226,7 @@ static void pose_vertex(const fem_skinning *skinning, fem_render_mesh *render_me
         deformation =
             fem_mat_add_scaled(deformation, weights[i], skinning->node_deformations[nodes[i]]);
     }
-    render_mesh->positions[v] =
+    out->positions[v] =
         skinning->skin.method == FEM_SKIN_NEAREST
             ? follow_nearest(skinning, state, v)
             : fem_add(origin, fem_add(arm, fem_mat_apply(deformation, skinning->offsets[v])));
@@ -249,16 +237,15 @@ static void pose_vertex(const fem_skinning *skinning, fem_render_mesh *render_me
     if (square > 0 && isfinite(square))
         normal = fem_scale(normal, 1 / sqrt(square));
     else /* crushed to a line */
-        normal = fem_mat_apply(state->poses[render_mesh->vertex_pieces[v]].rotation, rest);
-    fem_to_floats(render_mesh->normals[v], normal);
+        normal = fem_mat_apply(state->poses[out->vertex_pieces[v]].rotation, rest);
+    fem_to_floats(out->normals[v], normal);
 }
 
-void fem_skinning_pose(fem_skinning *skinning, fem_render_mesh *render_mesh,
-                       const fem_body_state *state)
+void fem_skinning_pose(fem_skinning *skinning, fem_render_mesh *out, const fem_body_state *state)
 {
-    if (render_mesh->revision == 0 || skinning->split_count != state->split_count)
-        reconnect(skinning, render_mesh, state);
+    if (out->revision == 0 || skinning->split_count != state->split_count)
+        rebind(skinning, out, state);
     average_deformations(skinning, state);
     for (size_t v = 0; v < skinning->skin.surface.vertex_count; v++)
-        pose_vertex(skinning, render_mesh, state, v);
+        pose_vertex(skinning, out, state, v);
 }

@@ -20,7 +20,7 @@ typedef struct {
     char tag[4];
     uint32_t version;
     uint64_t size, checksum;
-    uint64_t own_checksum; /* of the members above, so that a damaged size is never believed */
+    uint64_t own_checksum; /* of the members above, so that a damaged size is never trusted */
 } header;
 
 static const signature SIGNATURE = {

@@ -72,8 +72,7 @@ static const char *find_unquoted(const char *line, const char *at, const char *w
     return at;
 }
 
-/* Copies the cell at `*from` to `to`, moves `*from` to its separator, and returns the copy's end.
- */
+/* Copies the cell at `*from` to `to` and returns the copy's end. `*from` ends at a separator. */
 static char *copy_cell(char *to, const char **from, const char *separators)
 {
     const char *c = *from + strspn(*from, " ");

@@ -4,8 +4,7 @@
 
 #include "table/table.h"
 
-/* Makes each cell such as 1,234 or 1.234 ambiguous, unless the table shows that it is a fraction.
- */
+/* Marks cells such as 1,234 or 1.234 ambiguous, unless the table shows them to be fractions. */
 void fem_table_check_decimals(fem_table *table);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct {
     fem_output_kind kind;
     bool renames;    /* or else it is copied into the old file, to keep that one's links or owner */
     int lock;        /* of a recording's `temporary` */
-    bool unfinished; /* set by the caller: the recording is sound, but stays in PATH.part */
+    bool unfinished; /* set by the caller: the recording is valid, but stays in PATH.part */
 } fem_output;
 
 /* A NULL path, or "-", is stdout, and /dev/fd/N and its like are that descriptor. A symbolic link
@@ -39,15 +39,13 @@ fem_status fem_output_finish(fem_output *output, fem_error *err);
  * an output that is still {0}. */
 fem_status fem_output_close(fem_output *output, fem_status status, fem_error *err);
 
-/* Whether output to `path` makes or replaces a file, and is not for a descriptor, pipe or device.
- */
+/* Whether output to `path` goes to a regular file, and not a descriptor, pipe or device. */
 bool fem_output_is_file(const char *path);
 
 /* Where a recording to `path` grows, or NULL if it is written directly. free() it. */
 char *fem_output_part_path(const char *path);
 
-/* Whether output to `path`, a recording's included, would touch the file `other`, if there is one.
- */
+/* Whether output to `path`, or to its PATH.part, would touch the existing file `other`. */
 bool fem_output_touches(const char *path, const char *other);
 
 #endif

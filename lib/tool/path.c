@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 }; /* as in Linux */
+enum { MAX_LINKS = 40 }; /* as in Linux */
 
 static const char *last_name(const char *path)
 {
@@ -39,7 +39,7 @@ static int descriptor_of(const char *resolved)
 char *fem_path_resolve(const char *path)
 {
     char *at = resolve_folder(path), link[PATH_MAX];
-    for (int links = 0; links < MOST_LINKS && descriptor_of(at) < 0; links++) {
+    for (int links = 0; links < MAX_LINKS && descriptor_of(at) < 0; links++) {
         ssize_t length = readlink(at, link, sizeof link);
         if (length <= 0)
             break;

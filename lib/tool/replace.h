@@ -5,8 +5,7 @@
 
 #include <stdbool.h>
 
-/* Whether a file is there that may not be written, or that nobody may write: that stops root too.
- */
+/* Whether the file exists and we may not write it, or nobody may (which stops root too). */
 bool fem_is_read_only(const char *path);
 
 /* Gives an open file the owner, group and permissions of `old`, if there is such a file. Returns

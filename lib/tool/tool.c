@@ -26,7 +26,7 @@ void fem_tool_note(const fem_tool *tool, const char *format, ...)
     va_start(args, format);
     vsnprintf(line, sizeof line, format, args);
     va_end(args);
-    /* Names from files reach messages, and must not be able to steer a terminal. */
+    /* Names from files reach messages, and must not carry escape sequences to a terminal. */
     for (char *c = line; *c; c++)
         if (((unsigned char)*c < ' ' && *c != '\n' && *c != '\t') || *c == '\x7f')
             *c = '?';

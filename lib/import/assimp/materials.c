@@ -51,7 +51,7 @@ static float number_of(const struct aiMaterial *material, const char *key, unsig
     return aiGetMaterialFloatArray(material, key, type, index, &value, NULL) ? otherwise : value;
 }
 
-static void find_look(fem_import_material *out, const struct aiMaterial *material)
+static void read_material(fem_import_material *out, const struct aiMaterial *material)
 {
     const float *plain = FEM_DEFAULT_MATERIAL.colour;
     struct aiColor4D c = {plain[0], plain[1], plain[2], 1};
@@ -77,7 +77,7 @@ void fem_assimp_materials(fem_import *in, const struct aiScene *scene)
         find_texture(in, &out, scene, scene->mMaterials[i]);
         if (out.texture || strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) != 0) {
             out.name = fem_pool_adopt(&in->pool, fem_format("%s", name.data));
-            find_look(&out, scene->mMaterials[i]);
+            read_material(&out, scene->mMaterials[i]);
         }
         FEM_PUSH(in->materials, out);
     }

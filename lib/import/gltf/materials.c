@@ -66,7 +66,7 @@ static float narrow(double number)
     return (float)fem_clamp(number, -FLT_MAX, FLT_MAX);
 }
 
-static fem_render_material look_of(const cJSON *material)
+static fem_render_material read_material(const cJSON *material)
 {
     const cJSON *pbr = fem_json_get(material, "pbrMetallicRoughness");
     const cJSON *glossy = glossy_part(material);
@@ -86,7 +86,7 @@ void fem_gltf_add_materials(fem_gltf *g)
         const char *name = fem_json_string(material, "name");
         fem_import_material out = {
             .name = fem_pool_adopt(&g->in->pool, fem_format("%s", name ? name : "")),
-            .render_material = look_of(material),
+            .render_material = read_material(material),
             .tinted = true};
         fem_error err;
         if (colour_texture(material) &&

@@ -3,7 +3,7 @@
 #include "import/gltf/parts.h"
 
 /* A node should have one parent, but some files share one; this many more visits are allowed. */
-enum { MOST_REPEATS = 100000 };
+enum { MAX_REPEATS = 100000 };
 
 typedef struct {
     uint32_t node;
@@ -62,7 +62,7 @@ static fem_status descend(visit_list *visits, const fem_gltf *g, fem_error *err)
         for (const cJSON *c = first_of(node_at(g, at.node), "children"); c; c = c->next) {
             uint32_t child;
             FEM_TRY(fem_gltf_index(&child, g, FEM_GLTF_NODES, c, err));
-            if (visits->count > g->tables[FEM_GLTF_NODES].count + MOST_REPEATS)
+            if (visits->count > g->tables[FEM_GLTF_NODES].count + MAX_REPEATS)
                 return fem_fail(err, FEM_BAD_INPUT, "its nodes do not form a tree");
             FEM_PUSH(*visits,
                      (visit){child, fem_affine_mul(at.world, local_transform(node_at(g, child)))});

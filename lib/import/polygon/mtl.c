@@ -35,7 +35,7 @@ char *fem_mtl_argument(const fem_lines *lines)
     return fem_format("%.*s", start < end ? (int)(end - start) : 0, start);
 }
 
-static fem_render_material look_by_name(const char *name)
+static fem_render_material material_by_name(const char *name)
 {
     fem_render_material render_material = FEM_DEFAULT_MATERIAL;
     const char *dash = strrchr(name, '-');
@@ -59,7 +59,7 @@ uint32_t fem_mtl_named(fem_import *in, const char *name)
     *index = (uint32_t)in->materials.count;
     const char *kept = fem_pool_adopt(&in->pool, fem_format("%s", name));
     FEM_PUSH(in->materials,
-             (fem_import_material){.name = kept, .render_material = look_by_name(name)});
+             (fem_import_material){.name = kept, .render_material = material_by_name(name)});
     return *index;
 }
 

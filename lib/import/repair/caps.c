@@ -2,33 +2,34 @@
 #include "geometry/polygon.h"
 #include "import/repair/patches.h"
 
-/* The start of each side that no other side cancels by running back along it, or FEM_NONE. */
-static uint32_t *border_starts(const fem_triangles *mesh)
+/* The start of each half-edge that no opposite half-edge cancels, or FEM_NONE. */
+static uint32_t *boundary_starts(const fem_triangles *mesh)
 {
     uint32_t count = (uint32_t)(3 * mesh->triangle_count), *rings = fem_triangles_edge_rings(mesh);
     uint32_t *starts = fem_copy(mesh->triangles, count, sizeof(uint32_t));
-    for (uint32_t side = 0; side < count; side++)
-        for (uint32_t other = rings[side]; other != side && starts[side] != FEM_NONE;
+    for (uint32_t edge = 0; edge < count; edge++)
+        for (uint32_t other = rings[edge]; other != edge && starts[edge] != FEM_NONE;
              other = rings[other])
-            if (starts[other] != FEM_NONE && starts[other] != starts[side])
-                starts[side] = starts[other] = FEM_NONE;
+            if (starts[other] != FEM_NONE && starts[other] != starts[edge])
+                starts[edge] = starts[other] = FEM_NONE;
     free(rings);
     return starts;
 }
 
-/* A fan from the middle where that can see the whole rim, and else triangles across the hole. */
-static void colouring(fem_builder *out, const uint32_t *loop, size_t count)
+/* A fan from the centroid if the loop is star-shaped from there, and else ear clipping. */
+static void cap_loop(fem_builder *out, const uint32_t *loop, size_t count)
 {
-    fem_vec3 *rim = FEM_NEW(fem_vec3, count), centre = {0};
+    fem_vec3 *points = FEM_NEW(fem_vec3, count), centre = {0};
     for (size_t i = 0; i < count; i++) {
-        rim[i] = out->positions.items[loop[i]];
-        centre = fem_add_scaled(centre, 1 / (double)count, rim[i]);
+        points[i] = out->positions.items[loop[i]];
+        centre = fem_add_scaled(centre, 1 / (double)count, points[i]);
     }
-    fem_vec3 area = fem_polygon_area(rim, count);
+    fem_vec3 area = fem_polygon_area(points, count);
     double backwards = 0;
     for (size_t i = 0; i < count; i++) {
-        fem_vec3 blade = fem_cross(fem_sub(rim[i], centre), fem_sub(rim[(i + 1) % count], centre));
-        backwards -= fem_min(0, fem_dot(blade, area));
+        fem_vec3 fan_area =
+            fem_cross(fem_sub(points[i], centre), fem_sub(points[(i + 1) % count], centre));
+        backwards -= fem_min(0, fem_dot(fan_area, area));
     }
     if (count > 3 && backwards <= 1e-3 * fem_dot(area, area)) {
         for (size_t i = 0; i < count; i++)
@@ -36,26 +37,26 @@ static void colouring(fem_builder *out, const uint32_t *loop, size_t count)
         FEM_PUSH(out->positions, centre);
     } else {
         uint32_t(*triangles)[3] = fem_alloc(count, sizeof *triangles);
-        fem_polygon_triangulate(triangles, rim, count);
+        fem_polygon_triangulate(triangles, points, count);
         for (size_t t = 0; t + 2 < count; t++)
             fem_builder_add(out, loop[triangles[t][0]], loop[triangles[t][2]],
                             loop[triangles[t][1]]);
         free(triangles);
     }
-    free(rim);
+    free(points);
 }
 
 size_t fem_cap_holes(fem_triangles *mesh)
 {
-    uint32_t *starts = border_starts(mesh);
+    uint32_t *starts = boundary_starts(mesh);
     fem_groups leaving = fem_groups_by_label(starts, 3 * mesh->triangle_count, mesh->vertex_count);
-    uint32_t *taken = FEM_NEW(uint32_t, mesh->vertex_count);  /* of the sides leaving each vertex */
+    uint32_t *taken = FEM_NEW(uint32_t, mesh->vertex_count);  /* of the edges leaving each vertex */
     uint32_t *places = FEM_NEW(uint32_t, mesh->vertex_count); /* on the path, plus 1 */
     fem_indices path = {0};
     fem_builder out = {0};
     fem_builder_append(&out, mesh);
     size_t holes = 0;
-    /* As many border sides enter a vertex as leave it, so a walk can stop only where it began. */
+    /* As many boundary edges enter a vertex as leave it, so a walk can stop only where it began. */
     for (uint32_t first = 0; first < mesh->vertex_count; first++)
         for (uint32_t v = first; leaving.start[v] + taken[v] < leaving.start[v + 1];) {
             FEM_PUSH(path, v);
@@ -64,7 +65,7 @@ size_t fem_cap_holes(fem_triangles *mesh)
             if (!places[v])
                 continue;
             size_t from = places[v] - 1;
-            colouring(&out, path.items + from, path.count - from);
+            cap_loop(&out, path.items + from, path.count - from);
             holes++;
             while (path.count > from)
                 places[path.items[--path.count]] = 0;

@@ -16,33 +16,33 @@ typedef struct {
     uint8_t *inside;
     fem_map vertices; /* by edge of the grid */
     fem_builder out;
-} contourer;
+} marching_cubes;
 
 typedef struct {
     size_t low[3], width;
 } block;
 
-static fem_vec3 point_at(const contourer *c, size_t node)
+static fem_vec3 point_at(const marching_cubes *c, size_t node)
 {
     size_t x = node % c->stride[1], y = node % c->stride[2] / c->stride[1], z = node / c->stride[2];
     return fem_add_scaled(c->origin, c->step, fem_vec((double)x, (double)y, (double)z));
 }
 
 /* The outermost points are left outside, which closes the surface. */
-static void fill_block(contourer *c, block b, fem_containment side)
+static void fill_block(marching_cubes *c, block b, fem_containment containment)
 {
     for (size_t z = b.low[2]; z < FEM_MIN(b.low[2] + b.width, c->size[2] - 1); z++)
         for (size_t y = b.low[1]; y < FEM_MIN(b.low[1] + b.width, c->size[1] - 1); y++)
             for (size_t x = b.low[0]; x < FEM_MIN(b.low[0] + b.width, c->size[0] - 1); x++) {
                 size_t node = x + y * c->stride[1] + z * c->stride[2];
                 c->inside[node] =
-                    FEM_ALL_IN == (side == FEM_MIXED
+                    FEM_ALL_IN == (containment == FEM_MIXED
                                        ? c->field->classify(c->field->context, point_at(c, node), 0)
-                                       : side);
+                                       : containment);
             }
 }
 
-static void sample(contourer *c)
+static void sample(marching_cubes *c)
 {
     FEM_LIST(block) stack = {0};
     block whole = {{1, 1, 1}, SMALLEST_BLOCK};
@@ -55,11 +55,11 @@ static void sample(contourer *c)
             continue;
         double half = c->step * (double)(b.width - 1) / 2;
         fem_vec3 low = point_at(c, b.low[0] + b.low[1] * c->stride[1] + b.low[2] * c->stride[2]);
-        fem_containment side = c->field->classify(
+        fem_containment containment = c->field->classify(
             c->field->context, fem_add(low, fem_vec(half, half, half)), sqrt(3) * half);
-        if (side != FEM_MIXED || b.width == SMALLEST_BLOCK) {
-            if (side != FEM_ALL_OUT)
-                fill_block(c, b, side);
+        if (containment != FEM_MIXED || b.width == SMALLEST_BLOCK) {
+            if (containment != FEM_ALL_OUT)
+                fill_block(c, b, containment);
             continue;
         }
         for (size_t child = 0, w = b.width / 2; child < 8; child++)
@@ -70,13 +70,13 @@ static void sample(contourer *c)
     free(stack.items);
 }
 
-static size_t corner_node(const contourer *c, size_t cell, unsigned corner)
+static size_t corner_node(const marching_cubes *c, size_t cell, unsigned corner)
 {
     return cell + (corner & 1) + (corner >> 1 & 1) * c->stride[1] + (corner >> 2) * c->stride[2];
 }
 
 /* An edge of a cell is 8 times its inside corner, plus its outside corner. */
-static uint32_t vertex_on(contourer *c, size_t cell, unsigned edge)
+static uint32_t vertex_on(marching_cubes *c, size_t cell, unsigned edge)
 {
     size_t in = corner_node(c, cell, edge / 8), out = corner_node(c, cell, edge % 8);
     uint32_t *vertex = fem_map_at(&c->vertices, fem_pair_key((uint32_t)in, (uint32_t)out));
@@ -110,9 +110,9 @@ static bool link_edges(uint8_t next[64], unsigned inside)
     return ambiguous;
 }
 
-static void cover_loop(fem_builder *out, const uint32_t *loop, size_t count, bool doubles_back)
+static void triangulate_loop(fem_builder *out, const uint32_t *loop, size_t count, bool ambiguous)
 {
-    if (count <= 5 || !doubles_back) { /* then no diagonal lies in a face of the cell */
+    if (count <= 5 || !ambiguous) { /* then no diagonal lies in a face of the cell */
         for (size_t i = 1; i + 1 < count; i++)
             fem_builder_add(out, loop[0], loop[i], loop[i + 1]);
         return;
@@ -125,7 +125,7 @@ static void cover_loop(fem_builder *out, const uint32_t *loop, size_t count, boo
     FEM_PUSH(out->positions, centre);
 }
 
-static void march_cell(contourer *c, size_t cell)
+static void march_cell(marching_cubes *c, size_t cell)
 {
     unsigned inside = 0;
     for (unsigned corner = 0; corner < 8; corner++)
@@ -141,13 +141,13 @@ static void march_cell(contourer *c, size_t cell)
             loop[count++] = vertex_on(c, cell, edge);
             next[edge] = 0;
         }
-        cover_loop(&c->out, loop, count, ambiguous);
+        triangulate_loop(&c->out, loop, count, ambiguous);
     }
 }
 
 fem_triangles fem_contour(const fem_implicit_surface *field, fem_aabb bounds, double step)
 {
-    contourer c = {.field = field, .step = step};
+    marching_cubes c = {.field = field, .step = step};
     size_t count = 1;
     for (int i = 0; i < 3; i++) {
         c.origin.at[i] = bounds.low.at[i] - MARGIN * step;

@@ -1,4 +1,4 @@
-/* The surface of a region that is known by testing points. */
+/* Marching cubes: the boundary of a region that is known by testing points. */
 #ifndef FEM_IMPORT_REPAIR_CONTOUR_H
 #define FEM_IMPORT_REPAIR_CONTOUR_H
 
@@ -7,7 +7,7 @@
 typedef enum { FEM_ALL_OUT, FEM_ALL_IN, FEM_MIXED } fem_containment;
 
 typedef struct {
-    /* What a ball holds. It may always say mixed, except for a radius of 0. */
+    /* Classifies a ball. FEM_MIXED is always a valid answer, except for a radius of 0. */
     fem_containment (*classify)(const void *context, fem_vec3 centre, double radius);
     /* Where the surface lies between two neighbouring points of the grid. */
     fem_vec3 (*crossing)(const void *context, fem_vec3 in, fem_vec3 out);

@@ -1,49 +1,46 @@
-#include "import/repair/nesting.h"
-
+/* The last step of a repair: how closed surfaces nest in and intersect each other. */
 #include "geometry/half_edge.h"
 #include "geometry/triangle_bvh.h"
 #include "import/repair/patches.h"
 
-static const double TOUCH = 2e-6;  /* of the model's size: a narrower gap is rounding */
-static const double BURIED = 0.01; /* share of a shell's area that may lie within that shell */
+static const double TOUCH = 2e-6;            /* of the model's size: a narrower gap is rounding */
+static const double MAX_SELF_OVERLAP = 0.01; /* share of a surface's area that may lie inside it */
 enum { SAMPLES = 600 };
 
 typedef struct {
     fem_triangle_bvh bvh;
-    double volume;   /* as it faced when it came */
-    uint32_t parent; /* the smallest shell round it, or FEM_NONE */
-    bool tangled, cavity;
-} shell;
+    double volume;   /* signed, before any flip */
+    uint32_t parent; /* the smallest surface that contains it, or FEM_NONE */
+    bool intersects, cavity;
+} closed_surface;
 
-static fem_aabb box_of(const shell *s, double margin)
+static fem_aabb box_of(const closed_surface *s, double margin)
 {
-    fem_aabb box = s->bvh.tree.nodes[0].box;
-    fem_vec3 pad = fem_vec(margin, margin, margin);
-    return (fem_aabb){fem_sub(box.low, pad), fem_add(box.high, pad)};
+    return fem_aabb_padded(s->bvh.tree.nodes[0].box, margin);
 }
 
-static bool edges_reach(const shell *a, const shell *b, double touch)
+static bool edges_hit(const closed_surface *a, const closed_surface *b, double touch)
 {
     const fem_triangles *mesh = &a->bvh.mesh;
     fem_indices near = {0};
     fem_bvh_overlaps(&a->bvh.tree, box_of(b, touch), &near);
-    bool reached = false;
-    for (size_t i = 0; i < 3 * near.count && !reached; i++) {
-        uint32_t side = 3 * near.items[i / 3] + (uint32_t)(i % 3);
-        if (fem_half_edge_start(mesh, side) > fem_half_edge_end(mesh, side))
+    bool hit = false;
+    for (size_t i = 0; i < 3 * near.count && !hit; i++) {
+        uint32_t edge = 3 * near.items[i / 3] + (uint32_t)(i % 3);
+        if (fem_half_edge_start(mesh, edge) > fem_half_edge_end(mesh, edge))
             continue;
-        fem_vec3 from = mesh->positions[fem_half_edge_start(mesh, side)];
-        fem_vec3 edge = fem_sub(mesh->positions[fem_half_edge_end(mesh, side)], from);
-        reached = fem_ray_cast(&b->bvh, fem_add_scaled(from, -touch, fem_unit(edge)),
-                               fem_unit(edge), fem_length(edge) + 2 * touch)
-                      .triangle != FEM_NONE;
+        fem_vec3 from = mesh->positions[fem_half_edge_start(mesh, edge)];
+        fem_vec3 span = fem_sub(mesh->positions[fem_half_edge_end(mesh, edge)], from);
+        hit = fem_ray_cast(&b->bvh, fem_add_scaled(from, -touch, fem_unit(span)), fem_unit(span),
+                           fem_length(span) + 2 * touch)
+                  .triangle != FEM_NONE;
     }
     free(near.items);
-    return reached;
+    return hit;
 }
 
-/* The share of a shell's area that is inside another shell, judged `offset` in front of it. */
-static double share_within(const shell *a, const shell *b, double offset)
+/* The fraction of a's area that is inside b, sampled `offset` [m] in front of a. */
+static double fraction_inside(const closed_surface *a, const closed_surface *b, double offset)
 {
     const fem_triangles *mesh = &a->bvh.mesh;
     double spacing = fem_triangles_area(mesh) / SAMPLES, passed = 0, within = 0;
@@ -60,27 +57,28 @@ static double share_within(const shell *a, const shell *b, double offset)
     return within / SAMPLES;
 }
 
-/* Notes whether the smaller shell lies within the larger, and returns whether they meet. */
-static bool relate(shell *shells, uint32_t smaller, uint32_t larger, double touch)
+/* Records whether the smaller surface is inside the larger, and returns whether they touch. */
+static bool classify_pair(closed_surface *surfaces, uint32_t smaller, uint32_t larger, double touch)
 {
-    shell *a = &shells[smaller], *b = &shells[larger];
-    bool meet = edges_reach(a, b, touch) || edges_reach(b, a, touch), nested;
-    if (meet) /* a cavity that grazes the outside is known only by facing the other way */
-        nested = a->volume * b->volume < 0 && share_within(a, b, -touch) > 0.9;
+    closed_surface *a = &surfaces[smaller], *b = &surfaces[larger];
+    bool meet = edges_hit(a, b, touch) || edges_hit(b, a, touch), nested;
+    if (meet) /* a cavity that touches its parent differs only in orientation */
+        nested = a->volume * b->volume < 0 && fraction_inside(a, b, -touch) > 0.9;
     else
         nested = fem_winding_number_exact(&b->bvh, a->bvh.mesh.positions[0]);
-    if (nested && (a->parent == FEM_NONE || fabs(b->volume) < fabs(shells[a->parent].volume)))
+    if (nested && (a->parent == FEM_NONE || fabs(b->volume) < fabs(surfaces[a->parent].volume)))
         a->parent = larger;
-    a->tangled |= meet;
+    a->intersects |= meet;
     return meet;
 }
 
-/* Returns the part of each shell; free() it. */
-static uint32_t *find_parts(shell *shells, size_t count, double touch, size_t *part_count)
+/* Returns the part of each surface; free() it. */
+static uint32_t *find_parts(closed_surface *surfaces, size_t count, double touch,
+                            size_t *part_count)
 {
     fem_aabb *boxes = FEM_NEW(fem_aabb, count);
     for (size_t i = 0; i < count; i++)
-        boxes[i] = box_of(&shells[i], touch);
+        boxes[i] = box_of(&surfaces[i], touch);
     fem_bvh tree = fem_bvh_build(boxes, count);
     uint32_t *parts = fem_sets_new(count);
     fem_indices near = {0};
@@ -88,17 +86,17 @@ static uint32_t *find_parts(shell *shells, size_t count, double touch, size_t *p
         fem_bvh_overlaps(&tree, boxes[a], &near);
         for (size_t i = 0; i < near.count; i++) {
             uint32_t b = near.items[i];
-            double excess = fabs(shells[b].volume) - fabs(shells[a].volume);
+            double excess = fabs(surfaces[b].volume) - fabs(surfaces[a].volume);
             if ((excess > 0 || (excess == 0 && b < a)) && fem_aabb_overlap(boxes[a], boxes[b]) &&
-                relate(shells, a, b, touch))
+                classify_pair(surfaces, a, b, touch))
                 fem_sets_join(parts, a, b);
         }
     }
     for (uint32_t s = 0; s < count; s++) {
-        for (uint32_t up = shells[s].parent; up != FEM_NONE; up = shells[up].parent)
-            shells[s].cavity = !shells[s].cavity;
-        if (shells[s].cavity)
-            fem_sets_join(parts, s, shells[s].parent);
+        for (uint32_t up = surfaces[s].parent; up != FEM_NONE; up = surfaces[up].parent)
+            surfaces[s].cavity = !surfaces[s].cavity;
+        if (surfaces[s].cavity)
+            fem_sets_join(parts, s, surfaces[s].parent);
     }
     free(near.items);
     fem_bvh_free(&tree);
@@ -107,23 +105,23 @@ static uint32_t *find_parts(shell *shells, size_t count, double touch, size_t *p
     return parts;
 }
 
-static void join_shells(fem_repaired_surface *solid, fem_closed_surfaces *meshes,
-                        const shell *shells, const uint32_t *parts)
+static void join_surfaces(fem_repaired_surface *repaired, fem_closed_surfaces *meshes,
+                          const closed_surface *surfaces, const uint32_t *parts)
 {
-    fem_groups by_part = fem_groups_by_label(parts, meshes->count, solid->part_count);
+    fem_groups by_part = fem_groups_by_label(parts, meshes->count, repaired->part_count);
     fem_builder out = {0};
     fem_indices triangle_parts = {0};
-    solid->self_intersecting = FEM_NEW(bool, solid->part_count);
+    repaired->self_intersecting = FEM_NEW(bool, repaired->part_count);
     for (size_t i = 0; i < meshes->count; i++) {
         uint32_t s = by_part.members[i];
         fem_triangles *mesh = &meshes->items[s];
         if (fem_triangles_closed(mesh))
             fem_split_nonmanifold_vertices(mesh);
         else
-            solid->self_intersecting[parts[s]] = true;
-        solid->self_intersecting[parts[s]] |= shells[s].tangled;
-        bool backwards = (shells[s].volume < 0) != shells[s].cavity;
-        solid->was_flipped |= backwards;
+            repaired->self_intersecting[parts[s]] = true;
+        repaired->self_intersecting[parts[s]] |= surfaces[s].intersects;
+        bool backwards = (surfaces[s].volume < 0) != surfaces[s].cavity;
+        repaired->was_flipped |= backwards;
         for (size_t t = 0; t < mesh->triangle_count; t++) {
             if (backwards)
                 fem_triangle_flip(mesh->triangles[t]);
@@ -131,47 +129,48 @@ static void join_shells(fem_repaired_surface *solid, fem_closed_surfaces *meshes
         }
         fem_builder_append(&out, mesh);
     }
-    solid->surfaces = fem_builder_mesh(&out);
-    solid->triangle_parts = triangle_parts.items;
+    repaired->surfaces = fem_builder_mesh(&out);
+    repaired->triangle_parts = triangle_parts.items;
     fem_groups_free(&by_part);
 }
 
-static void report(fem_text *notes, const fem_repaired_surface *solid, const shell *shells,
-                   size_t count)
+static void report(fem_text *notes, const fem_repaired_surface *repaired,
+                   const closed_surface *surfaces, size_t count)
 {
-    size_t cavities = 0, turned = 0;
+    size_t cavities = 0, flipped = 0;
     for (size_t s = 0; s < count; s++) {
-        cavities += shells[s].cavity;
-        turned += !shells[s].cavity && shells[s].volume < 0;
+        cavities += surfaces[s].cavity;
+        flipped += !surfaces[s].cavity && surfaces[s].volume < 0;
     }
-    if (turned > 0)
-        fem_text_add(notes, "turned %zu inside-out shell%s\n", turned, fem_plural(turned));
+    if (flipped > 0)
+        fem_text_add(notes, "turned %zu inside-out shell%s\n", flipped, fem_plural(flipped));
     if (cavities > 0)
         fem_text_add(notes, "left %zu %s empty\n", cavities, cavities == 1 ? "cavity" : "cavities");
-    if (fem_repaired_self_intersects(solid))
+    if (fem_repaired_self_intersects(repaired))
         fem_text_add(notes, "joined surfaces that overlap or touch\n");
-    if (solid->part_count > 1)
-        fem_text_add(notes, "found %zu separate parts\n", solid->part_count);
+    if (repaired->part_count > 1)
+        fem_text_add(notes, "found %zu separate parts\n", repaired->part_count);
 }
 
-void fem_nest_surfaces(fem_repaired_surface *solid, fem_closed_surfaces *meshes, fem_text *notes)
+void fem_nest_surfaces(fem_repaired_surface *repaired, fem_closed_surfaces *meshes, fem_text *notes)
 {
-    shell *shells = FEM_NEW(shell, meshes->count);
+    closed_surface *surfaces = FEM_NEW(closed_surface, meshes->count);
     fem_aabb bounds = fem_aabb_empty();
     for (size_t s = 0; s < meshes->count; s++) {
-        shells[s] = (shell){.bvh = fem_triangle_bvh_build(meshes->items[s]),
-                            .volume = fem_triangles_volume(&meshes->items[s]),
-                            .parent = FEM_NONE};
-        bounds = fem_aabb_union(bounds, box_of(&shells[s], 0));
+        surfaces[s] = (closed_surface){.bvh = fem_triangle_bvh_build(meshes->items[s]),
+                                       .volume = fem_triangles_volume(&meshes->items[s]),
+                                       .parent = FEM_NONE};
+        bounds = fem_aabb_union(bounds, box_of(&surfaces[s], 0));
     }
-    double touch = TOUCH * fem_length(fem_aabb_size(bounds));
-    uint32_t *parts = find_parts(shells, meshes->count, touch, &solid->part_count);
+    double touch = TOUCH * fem_aabb_diagonal(bounds);
+    uint32_t *parts = find_parts(surfaces, meshes->count, touch, &repaired->part_count);
     for (size_t s = 0; s < meshes->count; s++) {
-        shells[s].tangled |= share_within(&shells[s], &shells[s], touch) > BURIED;
-        fem_triangle_bvh_free(&shells[s].bvh);
+        surfaces[s].intersects |=
+            fraction_inside(&surfaces[s], &surfaces[s], touch) > MAX_SELF_OVERLAP;
+        fem_triangle_bvh_free(&surfaces[s].bvh);
     }
-    join_shells(solid, meshes, shells, parts);
-    report(notes, solid, shells, meshes->count);
+    join_surfaces(repaired, meshes, surfaces, parts);
+    report(notes, repaired, surfaces, meshes->count);
     free(parts);
-    free(shells);
+    free(surfaces);
 }

@@ -57,24 +57,24 @@ static void drop_repeats(fem_triangles *mesh, bool *doubled, fem_text *notes)
 static uint32_t *label_patches(const fem_triangles *mesh, const uint32_t *rings, size_t *count)
 {
     uint32_t *labels = fem_sets_new(mesh->triangle_count);
-    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++)
-        if (rings[rings[side]] == side)
-            fem_sets_join(labels, side / 3, rings[side] / 3);
+    for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
+        if (rings[rings[edge]] == edge)
+            fem_sets_join(labels, edge / 3, rings[edge] / 3);
     *count = fem_sets_number(labels, mesh->triangle_count);
     return labels;
 }
 
-/* Where two solids share faces, those are a patch of doubled triangles with no free border. */
-static void drop_inner_walls(fem_triangles *mesh, bool *doubled)
+/* Where two solids share faces, those are a patch of doubled triangles with no boundary. */
+static void drop_shared_faces(fem_triangles *mesh, bool *doubled)
 {
     if (!memchr(doubled, true, mesh->triangle_count))
         return;
     size_t count, left = 0;
     uint32_t *rings = fem_triangles_edge_rings(mesh), *labels = label_patches(mesh, rings, &count);
     bool *outer = FEM_NEW(bool, count), *joins_single = FEM_NEW(bool, count);
-    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
-        outer[labels[side / 3]] |= !doubled[side / 3] || rings[side] == side;
-        joins_single[labels[side / 3]] |= rings[rings[side]] != side;
+    for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
+        outer[labels[edge / 3]] |= !doubled[edge / 3] || rings[edge] == edge;
+        joins_single[labels[edge / 3]] |= rings[rings[edge]] != edge;
     }
     bool *dropped = FEM_NEW(bool, mesh->triangle_count);
     for (size_t t = 0; t < mesh->triangle_count; t++) {
@@ -100,81 +100,81 @@ static void walk_patch(fem_indices *order, uint8_t *windings, const fem_triangle
     FEM_PUSH(*order, seed);
     windings[seed] = AS_SEED;
     for (; next < order->count; next++)
-        for (uint32_t t = order->items[next], side = 3 * t; side < 3 * t + 3; side++) {
-            uint32_t twin = rings[side];
-            if (rings[twin] != side || windings[twin / 3] != UNSEEN)
+        for (uint32_t t = order->items[next], edge = 3 * t; edge < 3 * t + 3; edge++) {
+            uint32_t twin = rings[edge];
+            if (rings[twin] != edge || windings[twin / 3] != UNSEEN)
                 continue;
-            bool agree = fem_half_edge_start(mesh, side) != fem_half_edge_start(mesh, twin);
+            bool agree = fem_half_edge_start(mesh, edge) != fem_half_edge_start(mesh, twin);
             windings[twin / 3] = agree == (windings[t] == AS_SEED) ? AS_SEED : AGAINST_SEED;
             FEM_PUSH(*order, twin / 3);
         }
 }
 
-/* Returns how many triangles it turned. */
+/* Returns how many triangles it flipped. */
 static size_t orient_patch(fem_triangles *mesh, const uint32_t *members, size_t count,
                            const uint8_t *windings)
 {
     double vote = 0;
-    size_t turned = 0;
+    size_t flipped = 0;
     for (size_t i = 0; i < count; i++)
         vote += (windings[members[i]] == AS_SEED ? 1 : -1) *
                 fem_length(fem_triangle_area(mesh, members[i]));
     for (size_t i = 0; i < count; i++)
         if ((windings[members[i]] == AS_SEED) != (vote >= 0)) {
             fem_triangle_flip(mesh->triangles[members[i]]);
-            turned++;
+            flipped++;
         }
-    return turned;
+    return flipped;
 }
 
 static size_t orient(fem_triangles *mesh, const uint32_t *rings, fem_text *notes)
 {
     uint8_t *windings = FEM_NEW(uint8_t, mesh->triangle_count);
     fem_indices order = {0};
-    size_t turned = 0;
+    size_t flipped = 0;
     for (uint32_t seed = 0; seed < mesh->triangle_count; seed++)
         if (windings[seed] == UNSEEN) {
             order.count = 0;
             walk_patch(&order, windings, mesh, rings, seed);
-            turned += orient_patch(mesh, order.items, order.count, windings);
+            flipped += orient_patch(mesh, order.items, order.count, windings);
         }
-    if (turned > 0)
-        fem_text_add(notes, "turned %zu flipped triangle%s\n", turned, fem_plural(turned));
+    if (flipped > 0)
+        fem_text_add(notes, "turned %zu flipped triangle%s\n", flipped, fem_plural(flipped));
     free(order.items);
     free(windings);
-    return turned;
+    return flipped;
 }
 
-/* Sets `open` for each group that has a side on some edge with none of its own running back. */
+/* Sets `open` for each group whose half-edges on some edge do not cancel. */
 static void find_open(bool *open, const fem_triangles *mesh, const uint32_t *rings,
                       const uint32_t *labels, uint32_t *groups)
 {
-    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
-        uint32_t group = fem_sets_find(groups, labels[side / 3]), other = side;
+    for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
+        uint32_t group = fem_sets_find(groups, labels[edge / 3]), other = edge;
         int balance = 0;
         do {
             if (fem_sets_find(groups, labels[other / 3]) == group)
                 balance +=
                     fem_half_edge_start(mesh, other) < fem_half_edge_end(mesh, other) ? 1 : -1;
-        } while ((other = rings[other]) != side);
+        } while ((other = rings[other]) != edge);
         open[group] |= balance != 0;
     }
 }
 
 /* Solids that touch are cut into open patches along the edges that they share. Such patches become
  * one where together they are closed. Returns the new number of patches. */
-static size_t join_closing(uint32_t *labels, size_t count, const fem_triangles *mesh,
-                           const uint32_t *rings)
+static size_t merge_closed_groups(uint32_t *labels, size_t count, const fem_triangles *mesh,
+                                  const uint32_t *rings)
 {
     uint32_t *groups = fem_sets_new(count), *joined = fem_sets_new(count);
     bool *open = FEM_NEW(bool, count), *still_open = FEM_NEW(bool, count);
     find_open(open, mesh, rings, labels, groups);
-    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
-        uint32_t other = rings[side];
-        while (other != side && !open[labels[other / 3]])
+    for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
+        uint32_t other = rings[edge];
+        while (other != edge && !open[labels[other / 3]])
             other = rings[other];
-        if (open[labels[side / 3]])
-            fem_sets_join(groups, labels[side / 3], labels[other / 3]);
+        if (open[labels[edge / 3]])
+            fem_sets_join(groups, labels[edge / 3], labels[other / 3]);
     }
     find_open(still_open, mesh, rings, labels, groups);
     for (uint32_t p = 0; p < count; p++)
@@ -191,8 +191,8 @@ static size_t join_closing(uint32_t *labels, size_t count, const fem_triangles *
 }
 
 /* Appends some triangles with vertices of their own; all, if `members` is NULL. */
-static void append_apart(fem_builder *out, const fem_triangles *mesh, const uint32_t *members,
-                         size_t count)
+static void append_unshared(fem_builder *out, const fem_triangles *mesh, const uint32_t *members,
+                            size_t count)
 {
     fem_map numbers = {0};
     for (size_t i = 0; i < 3 * count; i++) {
@@ -210,13 +210,13 @@ static void append_apart(fem_builder *out, const fem_triangles *mesh, const uint
 fem_triangles fem_triangles_extract(const fem_triangles *view)
 {
     fem_builder out = {0};
-    append_apart(&out, view, NULL, view->triangle_count);
+    append_unshared(&out, view, NULL, view->triangle_count);
     return fem_builder_mesh(&out);
 }
 
 fem_triangles fem_patches_weld(const fem_triangles *model)
 {
-    double size = fem_length(fem_aabb_size(fem_aabb_of(model->positions, model->vertex_count)));
+    double size = fem_aabb_diagonal(fem_aabb_of(model->positions, model->vertex_count));
     return fem_triangles_weld(model, WELD * size);
 }
 
@@ -236,7 +236,7 @@ fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes)
     fem_stitch_gaps(&mesh, notes);
     bool *doubled = FEM_NEW(bool, mesh.triangle_count);
     drop_repeats(&mesh, doubled, notes);
-    drop_inner_walls(&mesh, doubled);
+    drop_shared_faces(&mesh, doubled);
     free(doubled);
 
     fem_patches patches = {0};
@@ -245,12 +245,12 @@ fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes)
     patches.flipped = orient(&mesh, rings, notes);
     free(rings);
     rings = fem_triangles_edge_rings(&mesh);
-    patches.count = join_closing(labels, patches.count, &mesh, rings);
+    patches.count = merge_closed_groups(labels, patches.count, &mesh, rings);
     fem_groups groups = fem_groups_by_label(labels, mesh.triangle_count, patches.count);
     fem_builder out = {0};
     for (size_t p = 0; p < patches.count; p++)
-        append_apart(&out, &mesh, groups.members + groups.start[p],
-                     groups.start[p + 1] - groups.start[p]);
+        append_unshared(&out, &mesh, groups.members + groups.start[p],
+                        groups.start[p + 1] - groups.start[p]);
     patches.mesh = fem_builder_mesh(&out);
     patches.starts = fem_copy(groups.start, patches.count + 1, sizeof(uint32_t));
     fem_groups_free(&groups);
@@ -271,13 +271,13 @@ void fem_split_nonmanifold_vertices(fem_triangles *mesh)
 {
     uint32_t count = (uint32_t)(3 * mesh->triangle_count);
     uint32_t *rings = fem_triangles_edge_rings(mesh), *fans = fem_sets_new(count);
-    for (uint32_t side = 0; side < count; side++)
-        fem_sets_join(fans, side, fem_half_edge_next(rings[side]));
+    for (uint32_t edge = 0; edge < count; edge++)
+        fem_sets_join(fans, edge, fem_half_edge_next(rings[edge]));
     mesh->vertex_count = fem_sets_number(fans, count);
     fem_vec3 *positions = FEM_NEW(fem_vec3, mesh->vertex_count);
-    for (uint32_t side = 0; side < count; side++) {
-        positions[fans[side]] = mesh->positions[fem_half_edge_start(mesh, side)];
-        mesh->triangles[side / 3][side % 3] = fans[side];
+    for (uint32_t edge = 0; edge < count; edge++) {
+        positions[fans[edge]] = mesh->positions[fem_half_edge_start(mesh, edge)];
+        mesh->triangles[edge / 3][edge % 3] = fans[edge];
     }
     free(mesh->positions);
     mesh->positions = positions;

@@ -1,11 +1,10 @@
-/* The first steps of a repair, which keep the model's own triangles. */
+/* The steps of a repair that keep the model's own triangles. */
 #ifndef FEM_IMPORT_REPAIR_PATCHES_H
 #define FEM_IMPORT_REPAIR_PATCHES_H
 
-#include "base/text.h"
-#include "geometry/triangles.h"
+#include "import/repair/repair.h"
 
-/* A patch is as far as one can walk across edges that have just two triangles. */
+/* A patch is a set of triangles that is connected across manifold edges. */
 typedef struct {
     fem_triangles mesh; /* owned; triangles are in order of patch, and patches share no vertex */
     uint32_t *starts;   /* the first triangle of each patch, and then the count */
@@ -13,12 +12,12 @@ typedef struct {
     size_t flipped; /* triangles */
 } fem_patches;
 
-/* Welds, drops collapsed and repeated triangles, and winds each patch the way most of it goes. */
+/* Welds, drops collapsed and repeated triangles, and orients each patch like most of its area. */
 fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes);
 void fem_patches_free(fem_patches *patches);
 
 /* Two parts of that, for a surface that need enclose nothing. The first keeps the triangles'
- * numbers; the second drops repeats and winds the rest alike, and keeps their order. */
+ * numbers; the second drops repeats and orients the rest consistently, and keeps their order. */
 fem_triangles fem_patches_weld(const fem_triangles *model);
 void fem_patches_orient(fem_triangles *mesh, fem_text *notes);
 
@@ -33,11 +32,11 @@ static inline fem_triangles fem_patch(const fem_patches *patches, size_t patch)
 /* A copy of a view, with only the vertices that it uses. */
 fem_triangles fem_triangles_extract(const fem_triangles *view);
 
-/* Joins border vertices that lie a hair apart, if that closes most of the border. Without it,
- * nothing tells which of such triangles are flipped. The mesh must own its arrays. */
+/* Welds boundary vertices across small gaps, if that closes most of the boundary. Unconnected
+ * triangles could not be oriented. The mesh must own its arrays. */
 void fem_stitch_gaps(fem_triangles *mesh, fem_text *notes);
 
-/* Covers each hole of a mesh that owns its arrays, and returns how many there were. */
+/* Caps each hole of a mesh that owns its arrays, and returns how many there were. */
 size_t fem_cap_holes(fem_triangles *mesh);
 
 /* Gives each fan of triangles round a vertex a vertex of its own. The mesh must be closed. */
@@ -48,5 +47,13 @@ static inline const char *fem_plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+/* Each owns its arrays, and may face either way. */
+typedef FEM_LIST(fem_triangles) fem_closed_surfaces;
+
+/* Finds how the surfaces nest and intersect, flips those that face the wrong way, and sets all
+ * members but `sheets`. */
+void fem_nest_surfaces(fem_repaired_surface *repaired, fem_closed_surfaces *meshes,
+                       fem_text *notes);
 
 #endif

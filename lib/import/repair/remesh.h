@@ -1,5 +1,5 @@
 /* Making a mesh coarser, finer or better shaped. Each of these works in place on a mesh that owns
- * its arrays, keeps a closed manifold mesh so, and leaves borders where they are. */
+ * its arrays, keeps a closed manifold mesh so, and leaves boundaries where they are. */
 #ifndef FEM_IMPORT_REPAIR_REMESH_H
 #define FEM_IMPORT_REPAIR_REMESH_H
 
@@ -18,16 +18,16 @@ typedef struct {
 
 /* Collapses edges in order of quadric error (Garland and Heckbert, 1997). Sharp edges, corners and
  * the bounding box stay. The budget is missed if the mesh has too many parts or handles. */
-void fem_simplify(fem_triangles *mesh, fem_simplify_options detail);
+void fem_simplify(fem_triangles *mesh, fem_simplify_options options);
 
 /* Halves edges until none is over `longest`. */
 void fem_split_edges(fem_triangles *mesh, double longest);
 
-/* Turns the edges that make better triangles so, moving the surface by at most `tolerance`. */
+/* Flips edges where that improves the triangles and moves the surface by at most `tolerance`. */
 void fem_flip_edges(fem_triangles *mesh, double tolerance);
 
-/* Moves each vertex to the closest point of the target that faces its way, if one is in reach
- * and the move spoils no triangle. Returns each vertex's triangle there, or FEM_NONE; free() it. */
-uint32_t *fem_project(fem_triangles *mesh, const fem_triangle_bvh *target, double reach);
+/* Moves each vertex to the closest point of the target that faces its way, if one is in range and
+ * no triangle is degraded. Returns each vertex's triangle there, or FEM_NONE; free() it. */
+uint32_t *fem_project(fem_triangles *mesh, const fem_triangle_bvh *target, double max_distance);
 
 #endif

@@ -4,29 +4,29 @@
 #include "geometry/triangle_bvh.h"
 #include "import/repair/contour.h"
 
-/* A flat sheet winds just under a half, and the sum has its own error. */
+/* The winding number of the isosurface. Beside a flat sheet it is 0.5, with some error. */
 static const double ENCLOSED = 0.53;
 /* A ball is all on one side if no triangle is within CLEARANCE radii and the winding number is
  * this far from a half; nearer, it may lie across a hole. */
-static const double CLEARANCE = 1.25, SETTLED = 0.35;
-/* In steps: a wall under THIN is given a coat, which must be over a half to leave no gaps. */
-static const double THIN = 1.5, COAT = 0.6;
-static const double CELLS = 16000, MOST_STEPS = 300;
+static const double CLEARANCE = 1.25, WINDING_MARGIN = 0.35;
+/* In steps: a wall under THIN is thickened, by over half a step so that it has no gaps. */
+static const double THIN = 1.5, THICKENING = 0.6;
+static const double CELLS = 16000, MAX_STEPS = 300;
 enum { HALVINGS = 6 };
 
 typedef struct {
     fem_triangle_bvh all, thin;
-    double coat; /* [m] */
+    double thickening; /* [m] */
     bool closed;
     fem_aabb bounds;
 } region;
 
-static bool is_near(const fem_triangle_bvh *bvh, fem_vec3 point, double reach)
+static bool is_near(const fem_triangle_bvh *bvh, fem_vec3 point, double distance)
 {
-    return fem_closest_point(bvh, point, reach).triangle != FEM_NONE;
+    return fem_closest_point(bvh, point, distance).triangle != FEM_NONE;
 }
 
-/* Many open patches can wind more than a half round points that lie beyond them all. */
+/* Many open patches can have a winding number above a half outside their AABB. */
 static bool is_enclosed(const region *r, fem_vec3 point)
 {
     if (r->closed)
@@ -39,38 +39,40 @@ static fem_containment classify(const void *context, fem_vec3 centre, double rad
 {
     const region *r = context;
     if (radius == 0)
-        return is_near(&r->thin, centre, r->coat) || is_enclosed(r, centre) ? FEM_ALL_IN
-                                                                            : FEM_ALL_OUT;
-    if (is_near(&r->all, centre, CLEARANCE * radius) || is_near(&r->thin, centre, radius + r->coat))
+        return is_near(&r->thin, centre, r->thickening) || is_enclosed(r, centre) ? FEM_ALL_IN
+                                                                                  : FEM_ALL_OUT;
+    if (is_near(&r->all, centre, CLEARANCE * radius) ||
+        is_near(&r->thin, centre, radius + r->thickening))
         return FEM_MIXED;
     if (r->closed)
         return is_enclosed(r, centre) ? FEM_ALL_IN : FEM_ALL_OUT;
     double winding = fabs(fem_winding_number(&r->all, centre));
-    if (winding < 0.5 - SETTLED)
+    if (winding < 0.5 - WINDING_MARGIN)
         return FEM_ALL_OUT;
     for (int i = 0; i < 3; i++)
         if (centre.at[i] - radius < r->bounds.low.at[i] ||
             centre.at[i] + radius > r->bounds.high.at[i])
             return FEM_MIXED;
-    return winding > 0.5 + SETTLED ? FEM_ALL_IN : FEM_MIXED;
+    return winding > 0.5 + WINDING_MARGIN ? FEM_ALL_IN : FEM_MIXED;
 }
 
 static fem_vec3 crossing(const void *context, fem_vec3 in, fem_vec3 out)
 {
     const region *r = context;
-    bool coated = is_near(&r->thin, in, r->coat);
-    if (!coated) {
+    bool thickened = is_near(&r->thin, in, r->thickening);
+    if (!thickened) {
         fem_hit hit = fem_ray_cast(&r->all, out, fem_unit(fem_sub(in, out)), fem_distance(in, out));
         if (hit.triangle != FEM_NONE)
             return hit.point;
     }
     for (int i = 0; i < HALVINGS; i++) {
         fem_vec3 middle = fem_scale(fem_add(in, out), 0.5);
-        *((coated ? is_near(&r->thin, middle, r->coat) : is_enclosed(r, middle)) ? &in : &out) =
+        *((thickened ? is_near(&r->thin, middle, r->thickening) : is_enclosed(r, middle)) ? &in
+                                                                                          : &out) =
             middle;
     }
     fem_vec3 point = fem_scale(fem_add(in, out), 0.5);
-    for (int i = 0; i < 3 && !coated; i++)
+    for (int i = 0; i < 3 && !thickened; i++)
         point.at[i] = fem_clamp(point.at[i], r->bounds.low.at[i], r->bounds.high.at[i]);
     return point;
 }
@@ -104,14 +106,14 @@ double fem_resurface_step(const fem_triangles *mesh)
     fem_vec3 size = fem_aabb_size(used_bounds(mesh));
     /* The grid is dense, so its volume is bounded too. */
     double least =
-        fem_max(cbrt(size.x * size.y * size.z) / MOST_STEPS, fem_length(size) / (4 * MOST_STEPS));
+        fem_max(cbrt(size.x * size.y * size.z) / MAX_STEPS, fem_length(size) / (4 * MAX_STEPS));
     return fem_max(sqrt(fem_triangles_area(mesh) / CELLS), least);
 }
 
 static fem_triangles resurface(const fem_triangles *mesh, double step, bool closed)
 {
     region r = {.all = fem_triangle_bvh_build(*mesh),
-                .coat = COAT * step,
+                .thickening = THICKENING * step,
                 .closed = closed,
                 .bounds = used_bounds(mesh)};
     fem_builder thin = closed ? thin_triangles(&r, step) : (fem_builder){0};
@@ -126,9 +128,9 @@ static fem_triangles resurface(const fem_triangles *mesh, double step, bool clos
     return made;
 }
 
-fem_triangles fem_resurface(const fem_triangles *shells, double step)
+fem_triangles fem_resurface(const fem_triangles *surfaces, double step)
 {
-    return resurface(shells, step, true);
+    return resurface(surfaces, step, true);
 }
 
 fem_triangles fem_resurface_soup(const fem_triangles *soup, double step)

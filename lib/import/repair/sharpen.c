@@ -7,7 +7,7 @@
 
 static const double CREASE_COSINE = 0.87;
 /* In steps: how far a new vertex may move, and how near the source it must then lie. */
-static const double FARTHEST = 1.5, ON_SOURCE = 0.02;
+static const double MAX_MOVE = 1.5, ON_SOURCE = 0.02;
 
 typedef struct {
     fem_triangle_bvh source;
@@ -18,10 +18,10 @@ typedef struct {
 } sharpener;
 
 /* Adds the point where row i of `planes` dotted with the move from `from` is heights[i]. */
-static uint32_t add_meeting(sharpener *s, fem_vec3 from, fem_mat3 planes, fem_vec3 heights)
+static uint32_t add_intersection(sharpener *s, fem_vec3 from, fem_mat3 planes, fem_vec3 heights)
 {
     fem_vec3 move = fem_mat_apply(fem_mat_inverse(planes), heights), point = fem_add(from, move);
-    if (fabs(fem_mat_det(planes)) < 0.1 || fem_length(move) > FARTHEST * s->step ||
+    if (fabs(fem_mat_det(planes)) < 0.1 || fem_length(move) > MAX_MOVE * s->step ||
         fem_closest_point(&s->source, point, ON_SOURCE * s->step).triangle == FEM_NONE)
         return FEM_NONE;
     FEM_PUSH(s->out.positions, point);
@@ -39,12 +39,12 @@ static void split(sharpener *s, uint32_t a, uint32_t b)
         return;
     fem_vec3 middle = fem_scale(fem_add(s->out.positions.items[a], s->out.positions.items[b]), 0.5);
     fem_vec3 along = fem_unit(fem_cross(s->normals[a], s->normals[b]));
-    uint32_t vertex = add_meeting(s, middle, fem_mat_rows(s->normals[a], s->normals[b], along),
-                                  fem_vec(height(s, a, middle), height(s, b, middle), 0));
+    uint32_t vertex = add_intersection(s, middle, fem_mat_rows(s->normals[a], s->normals[b], along),
+                                       fem_vec(height(s, a, middle), height(s, b, middle), 0));
     *fem_map_at(&s->splits, fem_edge_key(a, b)) = vertex;
 }
 
-static void add_pieces(sharpener *s, const uint32_t v[3], fem_vec3 centre)
+static void subdivide(sharpener *s, const uint32_t v[3], fem_vec3 centre)
 {
     uint32_t ring[6], count = 0, cuts[3], cut_count = 0;
     for (int c = 0; c < 3; c++)
@@ -62,7 +62,7 @@ static void add_pieces(sharpener *s, const uint32_t v[3], fem_vec3 centre)
     }
     uint32_t tip = FEM_NONE, first = 0;
     if (cut_count == 3)
-        tip = add_meeting(
+        tip = add_intersection(
             s, centre, fem_mat_rows(s->normals[v[0]], s->normals[v[1]], s->normals[v[2]]),
             fem_vec(height(s, v[0], centre), height(s, v[1], centre), height(s, v[2], centre)));
     for (uint32_t i = 0; i < count; i++) {
@@ -88,11 +88,11 @@ void fem_sharpen(fem_triangles *mesh, const fem_triangles *source, double step)
             s.normals[v] = fem_unit(fem_triangle_area(source, hit.triangle));
         FEM_PUSH(s.out.positions, mesh->positions[v]);
     }
-    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++)
-        if (fem_half_edge_start(mesh, side) < fem_half_edge_end(mesh, side))
-            split(&s, fem_half_edge_start(mesh, side), fem_half_edge_end(mesh, side));
+    for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
+        if (fem_half_edge_start(mesh, edge) < fem_half_edge_end(mesh, edge))
+            split(&s, fem_half_edge_start(mesh, edge), fem_half_edge_end(mesh, edge));
     for (size_t t = 0; t < mesh->triangle_count; t++)
-        add_pieces(&s, mesh->triangles[t], fem_triangle_centre(mesh, t));
+        subdivide(&s, mesh->triangles[t], fem_triangle_centre(mesh, t));
     fem_triangles_free(mesh);
     *mesh = fem_builder_mesh(&s.out);
     fem_map_free(&s.splits);

@@ -1,14 +1,16 @@
 /* Each pass ranks all edges and collapses the cheapest that share no vertex, so it needs no heap,
- * and an edge that was refused is tried again when its surroundings have changed. */
+ * and a rejected edge is tried again when its surroundings have changed. */
 #include "geometry/half_edge.h"
 #include "import/repair/remesh.h"
 
-static const double STEEPEST_TURN = 0.4; /* the cosine by which a triangle's normal may turn */
-static const double SHAPELY = 0.4, PASSABLE = 0.02; /* the least quality that a collapse makes */
-static const double SHORT_FIRST = 1e-4; /* ranks edges by length where the surface is flat */
-static const double PULL = 1e-3; /* towards an edge's middle, where the planes leave a choice */
+static const double MIN_NORMAL_COSINE = 0.4; /* of the angle by which a normal may rotate */
+static const double GOOD_QUALITY = 0.4,
+                    MIN_QUALITY = 0.02;   /* the least quality that a collapse makes */
+static const double LENGTH_WEIGHT = 1e-4; /* ranks edges by length where the surface is flat */
+static const double REGULARISATION =
+    1e-3; /* towards an edge's middle, where the planes leave a choice */
 static const double ROUNDING = 1e-14; /* of an error, in squares of the mesh's size */
-enum { MOST_STAGES = 24, MOST_PASSES = 200 };
+enum { MAX_STAGES = 24, MAX_PASSES = 200 };
 
 /* The weighted sum of squared distances from planes: x^T A x + 2 b^T x + c. */
 typedef struct {
@@ -17,7 +19,7 @@ typedef struct {
     double c, weight;
 } quadric;
 
-typedef enum { FREE, ANCHORED /* takes in others, but stays put */, LOCKED } freedom;
+typedef enum { FREE, FIXED /* absorbs others, but does not move */, LOCKED } mobility;
 
 typedef struct {
     uint32_t keep, drop;
@@ -26,13 +28,13 @@ typedef struct {
 
 typedef struct {
     fem_triangles *mesh;
-    fem_simplify_options detail;
-    double least_quality, noise;
+    fem_simplify_options options;
+    double min_quality, noise;
     fem_vec3 centre; /* the origin of the quadrics */
     quadric *quadrics;
-    uint8_t *freedoms;
+    uint8_t *mobilities;
     size_t *stamps, stamp;
-    fem_groups around; /* the sides at each vertex when the pass began */
+    fem_groups around; /* the half-edges at each vertex when the pass began */
 } simplifier;
 
 static quadric quadric_sum(const quadric *p, const quadric *q)
@@ -62,11 +64,11 @@ static void sum_quadrics(simplifier *s)
     }
 }
 
-static void hold_vertices(simplifier *s)
+static void lock_vertices(simplifier *s)
 {
     const fem_triangles *mesh = s->mesh;
-    for (size_t v = 0; s->detail.locked && v < mesh->vertex_count; v++)
-        s->freedoms[v] = s->detail.locked[v] ? ANCHORED : FREE;
+    for (size_t v = 0; s->options.locked && v < mesh->vertex_count; v++)
+        s->mobilities[v] = s->options.locked[v] ? FIXED : FREE;
     for (int end = 0; end < 6; end++) {
         double sign = end % 2 ? 1 : -1;
         size_t farthest = 0;
@@ -74,28 +76,28 @@ static void hold_vertices(simplifier *s)
             if (sign * mesh->positions[v].at[end / 2] >
                 sign * mesh->positions[farthest].at[end / 2])
                 farthest = v;
-        s->freedoms[farthest] = ANCHORED;
+        s->mobilities[farthest] = FIXED;
     }
     uint32_t *rings = fem_triangles_edge_rings(mesh);
-    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++)
-        if (fem_half_edge_twin(mesh, rings, side) == FEM_NONE)
-            s->freedoms[fem_half_edge_start(mesh, side)] =
-                s->freedoms[fem_half_edge_end(mesh, side)] = LOCKED;
+    for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
+        if (fem_half_edge_twin(mesh, rings, edge) == FEM_NONE)
+            s->mobilities[fem_half_edge_start(mesh, edge)] =
+                s->mobilities[fem_half_edge_end(mesh, edge)] = LOCKED;
     free(rings);
 }
 
 /* Finds where the joined vertex goes, and returns its error. */
-static double plan(collapse *c, const simplifier *s, uint32_t a, uint32_t b)
+static double place_vertex(collapse *c, const simplifier *s, uint32_t a, uint32_t b)
 {
     const fem_vec3 *positions = s->mesh->positions;
     quadric q = quadric_sum(&s->quadrics[a], &s->quadrics[b]);
-    *c = s->freedoms[b] == FREE ? (collapse){a, b, positions[a]} : (collapse){b, a, positions[b]};
-    if (s->freedoms[c->keep] != FREE)
+    *c = s->mobilities[b] == FREE ? (collapse){a, b, positions[a]} : (collapse){b, a, positions[b]};
+    if (s->mobilities[c->keep] != FREE)
         return mean_error(s, &q, c->place);
     fem_vec3 middle = fem_scale(fem_add(positions[a], positions[b]), 0.5);
-    fem_vec3 slope = fem_add(fem_mat_apply(q.a, fem_sub(middle, s->centre)), q.b);
-    fem_mat3 curvature = fem_mat_add_scaled(q.a, PULL * q.weight, fem_mat_identity());
-    c->place = fem_sub(middle, fem_mat_apply(fem_mat_inverse(curvature), slope));
+    fem_vec3 gradient = fem_add(fem_mat_apply(q.a, fem_sub(middle, s->centre)), q.b);
+    fem_mat3 hessian = fem_mat_add_scaled(q.a, REGULARISATION * q.weight, fem_mat_identity());
+    c->place = fem_sub(middle, fem_mat_apply(fem_mat_inverse(hessian), gradient));
     double least = mean_error(s, &q, c->place);
     if (least == 0 && mean_error(s, &q, middle) == 0) {
         c->place = middle;
@@ -111,23 +113,23 @@ static double plan(collapse *c, const simplifier *s, uint32_t a, uint32_t b)
     return least;
 }
 
-static bool is_gone(const uint32_t triangle[3])
+static bool is_removed(const uint32_t triangle[3])
 {
     return triangle[0] == triangle[1];
 }
 
 /* The ends may share only the two vertices beside their edge, and a tetrahedron must stay one. */
-static bool keeps_manifold(simplifier *s, const collapse *c)
+static bool link_condition(simplifier *s, const collapse *c)
 {
     size_t shared = 0, neighbours = 0;
     s->stamp++;
     for (int end = 0; end < 2; end++) {
         uint32_t v = end ? c->drop : c->keep;
         for (uint32_t i = s->around.start[v]; i < s->around.start[v + 1]; i++) {
-            uint32_t side = s->around.members[i];
-            if (is_gone(s->mesh->triangles[side / 3]))
+            uint32_t edge = s->around.members[i];
+            if (is_removed(s->mesh->triangles[edge / 3]))
                 continue;
-            size_t *stamp = &s->stamps[fem_half_edge_end(s->mesh, side)];
+            size_t *stamp = &s->stamps[fem_half_edge_end(s->mesh, edge)];
             shared += *stamp == s->stamp;
             *stamp = s->stamp;
             neighbours++;
@@ -143,10 +145,10 @@ static bool keeps_shape(const simplifier *s, const collapse *c)
     for (int end = 0; end < 2; end++) {
         uint32_t v = end ? c->drop : c->keep, other = end ? c->keep : c->drop;
         for (uint32_t i = s->around.start[v]; i < s->around.start[v + 1]; i++) {
-            uint32_t side = s->around.members[i];
-            if (is_gone(mesh->triangles[side / 3]))
+            uint32_t edge = s->around.members[i];
+            if (is_removed(mesh->triangles[edge / 3]))
                 continue;
-            uint32_t next = fem_half_edge_end(mesh, side), apex = fem_half_edge_apex(mesh, side);
+            uint32_t next = fem_half_edge_end(mesh, edge), apex = fem_half_edge_apex(mesh, edge);
             fem_vec3 old = mesh->positions[v], p = mesh->positions[next], q = mesh->positions[apex];
             double quality = fem_triangle_quality(old, p, q);
             worst_before = fem_min(worst_before, quality);
@@ -154,28 +156,28 @@ static bool keeps_shape(const simplifier *s, const collapse *c)
                 continue;
             fem_vec3 before = fem_cross(fem_sub(p, old), fem_sub(q, old));
             fem_vec3 after = fem_cross(fem_sub(p, c->place), fem_sub(q, c->place));
-            if (quality > 1e-6 &&
-                fem_dot(before, after) <= STEEPEST_TURN * fem_length(before) * fem_length(after))
+            if (quality > 1e-6 && fem_dot(before, after) <=
+                                      MIN_NORMAL_COSINE * fem_length(before) * fem_length(after))
                 return false;
-            if (fem_distance(p, c->place) > fem_max(s->detail.longest, fem_distance(p, old)))
+            if (fem_distance(p, c->place) > fem_max(s->options.longest, fem_distance(p, old)))
                 return false;
             worst_after = fem_min(worst_after, fem_triangle_quality(c->place, p, q));
         }
     }
-    return worst_after >= fem_min(s->least_quality, 0.95 * worst_before);
+    return worst_after >= fem_min(s->min_quality, 0.95 * worst_before);
 }
 
 static void apply(simplifier *s, const collapse *c)
 {
     fem_triangles *mesh = s->mesh;
     for (uint32_t i = s->around.start[c->drop]; i < s->around.start[c->drop + 1]; i++) {
-        uint32_t side = s->around.members[i], *triangle = mesh->triangles[side / 3];
-        if (is_gone(triangle))
+        uint32_t edge = s->around.members[i], *triangle = mesh->triangles[edge / 3];
+        if (is_removed(triangle))
             continue;
-        if (fem_half_edge_end(mesh, side) == c->keep || fem_half_edge_apex(mesh, side) == c->keep)
+        if (fem_half_edge_end(mesh, edge) == c->keep || fem_half_edge_apex(mesh, edge) == c->keep)
             fem_triangle_set(triangle, 0, 0, 0);
         else
-            triangle[side % 3] = c->keep;
+            triangle[edge % 3] = c->keep;
     }
     mesh->positions[c->keep] = c->place;
     s->quadrics[c->keep] = quadric_sum(&s->quadrics[c->keep], &s->quadrics[c->drop]);
@@ -183,33 +185,33 @@ static void apply(simplifier *s, const collapse *c)
 
 typedef struct {
     FEM_LIST(collapse) collapses;
-    FEM_LIST(uint64_t) ranks;
+    FEM_LIST(uint64_t) keys;
 } candidates;
 
 static bool is_wanted(const simplifier *s, uint32_t a, uint32_t b, size_t triangle_count)
 {
-    return triangle_count > s->detail.budget ||
-           fem_distance(s->mesh->positions[a], s->mesh->positions[b]) < s->detail.shortest;
+    return triangle_count > s->options.budget ||
+           fem_distance(s->mesh->positions[a], s->mesh->positions[b]) < s->options.shortest;
 }
 
 static candidates list_candidates(const simplifier *s)
 {
     const fem_triangles *mesh = s->mesh;
     candidates list = {0};
-    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
-        uint32_t a = fem_half_edge_start(mesh, side), b = fem_half_edge_end(mesh, side);
-        if (a > b || s->freedoms[a] + s->freedoms[b] > ANCHORED ||
+    for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
+        uint32_t a = fem_half_edge_start(mesh, edge), b = fem_half_edge_end(mesh, edge);
+        if (a > b || s->mobilities[a] + s->mobilities[b] > FIXED ||
             !is_wanted(s, a, b, mesh->triangle_count))
             continue;
         collapse c;
-        double error = plan(&c, s, a, b);
-        if (!(error <= s->detail.tolerance * s->detail.tolerance))
+        double error = place_vertex(&c, s, a, b);
+        if (!(error <= s->options.tolerance * s->options.tolerance))
             continue;
-        fem_vec3 edge = fem_sub(mesh->positions[a], mesh->positions[b]);
+        fem_vec3 span = fem_sub(mesh->positions[a], mesh->positions[b]);
         FEM_PUSH(list.collapses, c);
         /* Coarse ranks sort faster, and keep neighbours together in the cache. */
-        FEM_PUSH(list.ranks,
-                 fem_float_key((error + SHORT_FIRST * fem_dot(edge, edge)) / s->noise) >> 20);
+        FEM_PUSH(list.keys,
+                 fem_float_key((error + LENGTH_WEIGHT * fem_dot(span, span)) / s->noise) >> 20);
     }
     return list;
 }
@@ -218,73 +220,73 @@ static bool collapse_pass(simplifier *s)
 {
     fem_triangles *mesh = s->mesh;
     candidates list = list_candidates(s);
-    uint32_t *order = fem_order_by_key(list.ranks.items, list.ranks.count);
+    uint32_t *order = fem_order_by_key(list.keys.items, list.keys.count);
     bool *touched = FEM_NEW(bool, mesh->vertex_count);
     s->around = fem_half_edges_by_vertex(mesh);
-    /* The dearer edges wait for a later pass, in which cheaper ones may have appeared. */
-    size_t left = mesh->triangle_count, turns = mesh->triangle_count / 2 + 1;
-    for (size_t i = 0; i < list.ranks.count && turns > 0; i++) {
+    /* The costlier edges wait for a later pass, in which cheaper ones may have appeared. */
+    size_t left = mesh->triangle_count, attempts = mesh->triangle_count / 2 + 1;
+    for (size_t i = 0; i < list.keys.count && attempts > 0; i++) {
         const collapse *c = &list.collapses.items[order[i]];
         if (touched[c->keep] || touched[c->drop]) {
-            turns--;
-        } else if (is_wanted(s, c->keep, c->drop, left) && keeps_manifold(s, c) &&
+            attempts--;
+        } else if (is_wanted(s, c->keep, c->drop, left) && link_condition(s, c) &&
                    keeps_shape(s, c)) {
             apply(s, c);
             touched[c->keep] = touched[c->drop] = true;
             left -= 2;
-            turns--;
+            attempts--;
         }
     }
     size_t before = mesh->triangle_count;
     mesh->triangle_count = 0;
     for (size_t t = 0; t < before; t++)
-        if (!is_gone(mesh->triangles[t]))
+        if (!is_removed(mesh->triangles[t]))
             memmove(mesh->triangles[mesh->triangle_count++], mesh->triangles[t],
                     sizeof *mesh->triangles);
     fem_groups_free(&s->around);
     free(touched);
     free(order);
     free(list.collapses.items);
-    free(list.ranks.items);
-    return before - left > before / 1000; /* a trickle is not worth another pass */
+    free(list.keys.items);
+    return before - left > before / 1000; /* else another pass would gain little */
 }
 
 static void run_stage(simplifier *s)
 {
     for (int round = 0; round < 2; round++) {
-        for (int pass = 0; pass < MOST_PASSES && collapse_pass(s); pass++)
+        for (int pass = 0; pass < MAX_PASSES && collapse_pass(s); pass++)
             continue;
-        fem_flip_edges(s->mesh, s->detail.tolerance * (s->detail.avoid_slivers ? 1 : 1e-3));
+        fem_flip_edges(s->mesh, s->options.tolerance * (s->options.avoid_slivers ? 1 : 1e-3));
     }
 }
 
-void fem_simplify(fem_triangles *mesh, fem_simplify_options detail)
+void fem_simplify(fem_triangles *mesh, fem_simplify_options options)
 {
     if (mesh->triangle_count == 0)
         return;
     fem_aabb bounds = fem_aabb_of(mesh->positions, mesh->vertex_count);
     simplifier s = {.mesh = mesh,
-                    .detail = detail,
-                    .least_quality = detail.avoid_slivers ? SHAPELY : PASSABLE,
+                    .options = options,
+                    .min_quality = options.avoid_slivers ? GOOD_QUALITY : MIN_QUALITY,
                     .noise = ROUNDING * fem_dot(fem_aabb_size(bounds), fem_aabb_size(bounds)),
                     .centre = fem_aabb_centre(bounds),
                     .quadrics = FEM_NEW(quadric, mesh->vertex_count),
-                    .freedoms = FEM_NEW(uint8_t, mesh->vertex_count),
+                    .mobilities = FEM_NEW(uint8_t, mesh->vertex_count),
                     .stamps = FEM_NEW(size_t, mesh->vertex_count)};
     sum_quadrics(&s);
-    hold_vertices(&s);
+    lock_vertices(&s);
     run_stage(&s);
-    for (int stage = 1; stage < MOST_STAGES && s.detail.tolerance < detail.max_tolerance &&
-                        mesh->triangle_count > detail.budget;
+    for (int stage = 1; stage < MAX_STAGES && s.options.tolerance < options.max_tolerance &&
+                        mesh->triangle_count > options.budget;
          stage++) {
-        s.detail.shortest = 0; /* the looser limits serve only to meet the budget */
-        s.detail.tolerance = fem_min(1.5 * s.detail.tolerance, detail.max_tolerance);
-        s.detail.longest *= 1.1;
-        s.least_quality *= 0.85;
+        s.options.shortest = 0; /* the looser limits serve only to meet the budget */
+        s.options.tolerance = fem_min(1.5 * s.options.tolerance, options.max_tolerance);
+        s.options.longest *= 1.1;
+        s.min_quality *= 0.85;
         run_stage(&s);
     }
     free(s.quadrics);
-    free(s.freedoms);
+    free(s.mobilities);
     free(s.stamps);
     fem_triangles_drop_unused(mesh);
 }

@@ -5,17 +5,17 @@
 /* The gaps that are tried, as shares of the model's size. */
 static const double GAPS[] = {1e-5, 1e-4, 1e-3};
 
-/* Counts the sides on a border, and marks their ends if `ends` is given. A collapsed triangle
- * counts as all border, so that crushing the mesh never passes for closing it. */
-static size_t count_borders(const fem_triangles *mesh, bool *ends)
+/* Counts the boundary edges, and marks their ends if `ends` is given. A collapsed triangle counts
+ * as three, so that collapsing the mesh is not mistaken for closing it. */
+static size_t count_boundary_edges(const fem_triangles *mesh, bool *ends)
 {
     uint32_t *rings = fem_triangles_edge_rings(mesh);
     size_t count = 0;
-    for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
-        uint32_t start = fem_half_edge_start(mesh, side), end = fem_half_edge_end(mesh, side);
+    for (uint32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
+        uint32_t start = fem_half_edge_start(mesh, edge), end = fem_half_edge_end(mesh, edge);
         if (start == end) {
             count += 3;
-        } else if (rings[side] == side) {
+        } else if (rings[edge] == edge) {
             count++;
             if (ends)
                 ends[start] = ends[end] = true;
@@ -53,13 +53,13 @@ static fem_triangles join_within(const fem_triangles *mesh, const bool *marked, 
 
 void fem_stitch_gaps(fem_triangles *mesh, fem_text *notes)
 {
-    double size = fem_length(fem_aabb_size(fem_aabb_of(mesh->positions, mesh->vertex_count)));
+    double size = fem_aabb_diagonal(fem_aabb_of(mesh->positions, mesh->vertex_count));
     bool *ends = FEM_NEW(bool, mesh->vertex_count);
-    size_t fewest = count_borders(mesh, ends);
+    size_t fewest = count_boundary_edges(mesh, ends);
     fem_triangles best = {0};
     for (size_t i = 0; i < FEM_COUNT(GAPS) && fewest > 0; i++) {
         fem_triangles joined = join_within(mesh, ends, GAPS[i] * size);
-        size_t left = count_borders(&joined, NULL);
+        size_t left = count_boundary_edges(&joined, NULL);
         if (2 * left < fewest) { /* less than that is chance, not a seam */
             fem_triangles_free(&best);
             best = joined;

@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_FIELDS = 32, MOST_NODES = 15, MOST_PARTS = 10000 };
+enum { MAX_FIELDS = 32, MAX_NODES = 15, MAX_PARTS = 10000 };
 
 /* By how the name of a type starts; the first that fits counts. The number of nodes follows. */
 static const struct {
@@ -33,7 +33,7 @@ typedef struct {
     fem_input *in;
     fem_elements *all; /* resolved */
     FEM_LIST(part) parts;
-    fem_elements loose, inner; /* outside any part; in the part or instance that is open */
+    fem_elements top, inner; /* outside any part; in the part or instance that is open */
     enum { TOP, PART, INSTANCE } scope;
     char *name; /* of the open part, or of the open instance's part */
     bool has_instances;
@@ -45,12 +45,12 @@ typedef struct {
     enum { SKIPPED, NODES, ELEMENTS, PLACEMENT, AXES } data;
     fem_shape shape;
     size_t node_count, filled;
-    uint64_t row[1 + MOST_NODES]; /* an element may go over several lines */
+    uint64_t row[1 + MAX_NODES]; /* an element may go over several lines */
 } abaqus_reader;
 
 static fem_elements *open_elements(abaqus_reader *r)
 {
-    return r->scope == TOP ? &r->loose : &r->inner;
+    return r->scope == TOP ? &r->top : &r->inner;
 }
 
 /* Adds to `keyword` from a line that still has its comment, because a name may hold a #. Blanks
@@ -91,15 +91,15 @@ static const char *parameter(const abaqus_reader *r, const char *name)
 }
 
 /* An empty field between commas is 0, and an exponent may be Fortran's D. */
-static fem_status read_fields(abaqus_reader *r, double fields[MOST_FIELDS], size_t *count)
+static fem_status read_fields(abaqus_reader *r, double fields[MAX_FIELDS], size_t *count)
 {
     char *rest = r->in->lines.line.items;
     bool has_commas = strchr(rest, ',') && !r->in->lines.decimal_comma && !strchr(rest, ';');
     if (!has_commas)
-        return fem_lines_numbers(&r->in->lines, fields, 1, MOST_FIELDS, count, r->in->err);
+        return fem_lines_numbers(&r->in->lines, fields, 1, MAX_FIELDS, count, r->in->err);
     for (*count = 0; rest && rest[strspn(rest, " ,")]; (*count)++) {
-        if (*count == MOST_FIELDS)
-            return fem_input_fail(r->in, "expected at most %d numbers", MOST_FIELDS);
+        if (*count == MAX_FIELDS)
+            return fem_input_fail(r->in, "expected at most %d numbers", MAX_FIELDS);
         char *field = strsep(&rest, ","), *exponent = strpbrk(field, "dD"), *end;
         if (exponent && exponent > field && strchr("0123456789.", exponent[-1]))
             *exponent = 'e';
@@ -111,8 +111,7 @@ static fem_status read_fields(abaqus_reader *r, double fields[MOST_FIELDS], size
     return FEM_OK;
 }
 
-/* Three more numbers may be the cosines of a normal. A node of a plane model has two coordinates.
- */
+/* A normal's cosines may follow the coordinates, of which a plane model has only two. */
 static fem_status read_node(abaqus_reader *r, const double *fields, size_t count, bool open_ended)
 {
     uint64_t label;
@@ -160,7 +159,7 @@ static fem_status read_data(abaqus_reader *r)
 {
     const fem_text *line = &r->in->lines.line;
     bool open_ended = line->items[line->count - 1] == ',';
-    double fields[MOST_FIELDS] = {0};
+    double fields[MAX_FIELDS] = {0};
     size_t count;
     FEM_TRY(read_fields(r, fields, &count));
     if (r->data == AXES)
@@ -226,8 +225,8 @@ static fem_status close_scope(abaqus_reader *r)
         return fem_fail_within(r->in->err, FEM_BAD_INPUT, "%s, part '%.80s'", r->in->lines.name,
                                r->name);
     if (r->scope == PART) {
-        if (r->parts.count == MOST_PARTS)
-            return fem_input_fail(r->in, "there are more than %d parts", MOST_PARTS);
+        if (r->parts.count == MAX_PARTS)
+            return fem_input_fail(r->in, "there are more than %d parts", MAX_PARTS);
         FEM_PUSH(r->parts, (part){r->name, r->inner});
     } else {
         if (r->scope == INSTANCE)
@@ -310,8 +309,8 @@ static fem_status read_all(abaqus_reader *r)
                               r->scope == PART ? "PART" : "INSTANCE");
     for (size_t p = 0; p < r->parts.count && !r->has_instances; p++)
         FEM_TRY(place(r, &r->parts.items[p].elements));
-    FEM_TRY(fem_input_resolve(r->in, &r->loose));
-    return place(r, &r->loose);
+    FEM_TRY(fem_input_resolve(r->in, &r->top));
+    return place(r, &r->top);
 }
 
 fem_status fem_read_abaqus(fem_elements *elements, fem_input *in)
@@ -323,7 +322,7 @@ fem_status fem_read_abaqus(fem_elements *elements, fem_input *in)
         fem_elements_free(&r.parts.items[p].elements);
     }
     free(r.parts.items);
-    fem_elements_free(&r.loose);
+    fem_elements_free(&r.top);
     fem_elements_free(&r.inner);
     free(r.name);
     free(r.keyword.items);

@@ -3,24 +3,24 @@
 
 #include <inttypes.h>
 
-enum { INT = 4, MOST_NODES = 56 };
+enum { INT = 4, MAX_NODES = 56 };
 
 /* By Gmsh's number for the type of an element. */
 static const struct {
     fem_shape shape;
     uint8_t nodes;
-} TYPES[] = {[15] = {FEM_SHAPE_LINE, 1},        [1] = {FEM_SHAPE_LINE, 2},
-             [8] = {FEM_SHAPE_LINE, 3},         [26] = {FEM_SHAPE_LINE, 4},
-             [27] = {FEM_SHAPE_LINE, 5},        [28] = {FEM_SHAPE_LINE, 6},
-             [2] = {FEM_SHAPE_TRIANGLE, 3},     [9] = {FEM_SHAPE_TRIANGLE, 6},
-             [20] = {FEM_SHAPE_TRIANGLE, 9},    [21] = {FEM_SHAPE_TRIANGLE, 10},
-             [22] = {FEM_SHAPE_TRIANGLE, 12},   [23] = {FEM_SHAPE_TRIANGLE, 15},
-             [24] = {FEM_SHAPE_TRIANGLE, 15},   [25] = {FEM_SHAPE_TRIANGLE, 21},
-             [3] = {FEM_SHAPE_QUAD, 4},         [16] = {FEM_SHAPE_QUAD, 8},
-             [10] = {FEM_SHAPE_QUAD, 9},        [36] = {FEM_SHAPE_QUAD, 16},
-             [4] = {FEM_SHAPE_TET, 4},          [11] = {FEM_SHAPE_TET, 10},
-             [29] = {FEM_SHAPE_TET, 20},        [30] = {FEM_SHAPE_TET, 35},
-             [31] = {FEM_SHAPE_TET, MOST_NODES}};
+} TYPES[] = {[15] = {FEM_SHAPE_LINE, 1},       [1] = {FEM_SHAPE_LINE, 2},
+             [8] = {FEM_SHAPE_LINE, 3},        [26] = {FEM_SHAPE_LINE, 4},
+             [27] = {FEM_SHAPE_LINE, 5},       [28] = {FEM_SHAPE_LINE, 6},
+             [2] = {FEM_SHAPE_TRIANGLE, 3},    [9] = {FEM_SHAPE_TRIANGLE, 6},
+             [20] = {FEM_SHAPE_TRIANGLE, 9},   [21] = {FEM_SHAPE_TRIANGLE, 10},
+             [22] = {FEM_SHAPE_TRIANGLE, 12},  [23] = {FEM_SHAPE_TRIANGLE, 15},
+             [24] = {FEM_SHAPE_TRIANGLE, 15},  [25] = {FEM_SHAPE_TRIANGLE, 21},
+             [3] = {FEM_SHAPE_QUAD, 4},        [16] = {FEM_SHAPE_QUAD, 8},
+             [10] = {FEM_SHAPE_QUAD, 9},       [36] = {FEM_SHAPE_QUAD, 16},
+             [4] = {FEM_SHAPE_TET, 4},         [11] = {FEM_SHAPE_TET, 10},
+             [29] = {FEM_SHAPE_TET, 20},       [30] = {FEM_SHAPE_TET, 35},
+             [31] = {FEM_SHAPE_TET, MAX_NODES}};
 
 typedef struct {
     fem_elements *elements;
@@ -77,7 +77,7 @@ static fem_status read_element(gmsh_reader *r, uint64_t label, uint64_t type, si
     if (type >= FEM_COUNT(TYPES) || TYPES[type].shape == FEM_SHAPE_OTHER)
         return fem_input_fail_file(
             r->in, "element %" PRIu64 " is of type %" PRIu64 ": " FEM_TETS_ONLY, label, type);
-    uint64_t nodes[MOST_NODES];
+    uint64_t nodes[MAX_NODES];
     for (size_t i = 0; i < TYPES[type].nodes; i++)
         FEM_TRY(read_label(r, &nodes[i], size));
     fem_elements_add(r->elements, TYPES[type].shape, label, nodes, TYPES[type].nodes);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* A few files that each include the next many times would otherwise take for ever. */
-enum { MOST_INCLUDES = 2000 };
+enum { MAX_INCLUDES = 2000 };
 
 bool fem_word_is(const char *word, const char *keyword)
 {
@@ -67,8 +67,8 @@ fem_status fem_input_include(fem_input *in, const char *name)
     if (in->depth == FEM_DEEPEST_INCLUDE)
         return fem_input_fail(in, "includes go over %d deep: does a file include itself?",
                               FEM_DEEPEST_INCLUDE);
-    if (in->paths.count == MOST_INCLUDES)
-        return fem_input_fail(in, "more than %d files are included", MOST_INCLUDES);
+    if (in->paths.count == MAX_INCLUDES)
+        return fem_input_fail(in, "more than %d files are included", MAX_INCLUDES);
     fem_lines inner;
     fem_status status =
         fem_input_open_side_file(in, &inner, fem_pool_adopt(&in->paths, find_included(in, name)));

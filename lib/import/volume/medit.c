@@ -1,7 +1,7 @@
 /* Medit's .mesh, as text: keywords, each with a count and that many rows. Nodes count from 1. */
 #include "import/volume/input.h"
 
-enum { MOST_NODES = 35 };
+enum { MAX_NODES = 35 };
 
 typedef struct {
     const char *keyword;
@@ -13,7 +13,7 @@ static const element_type TYPES[] = {
     {"Triangles", FEM_SHAPE_TRIANGLE, 3},  {"TrianglesP2", FEM_SHAPE_TRIANGLE, 6},
     {"Quadrilaterals", FEM_SHAPE_QUAD, 4}, {"QuadrilateralsQ2", FEM_SHAPE_QUAD, 9},
     {"Tetrahedra", FEM_SHAPE_TET, 4},      {"TetrahedraP2", FEM_SHAPE_TET, 10},
-    {"TetrahedraP3", FEM_SHAPE_TET, 20},   {"TetrahedraP4", FEM_SHAPE_TET, MOST_NODES},
+    {"TetrahedraP3", FEM_SHAPE_TET, 20},   {"TetrahedraP4", FEM_SHAPE_TET, MAX_NODES},
     {"Hexahedra", FEM_SHAPE_OTHER, 0},     {"HexahedraQ2", FEM_SHAPE_OTHER, 0},
     {"Hexaedra", FEM_SHAPE_OTHER, 0},      {"Pentahedra", FEM_SHAPE_OTHER, 0},
     {"Prisms", FEM_SHAPE_OTHER, 0},        {"PrismsP2", FEM_SHAPE_OTHER, 0},
@@ -58,7 +58,7 @@ static size_t nodes_in_row(const fem_lines *lines, const element_type *type)
     for (size_t at = lines->column; at < lines->line.count; at++)
         count += lines->line.items[at] != ' ' &&
                  (at == lines->column || lines->line.items[at - 1] == ' ');
-    bool higher = type->shape == FEM_SHAPE_TET ? count == 10 || count == 20 || count == MOST_NODES
+    bool higher = type->shape == FEM_SHAPE_TET    ? count == 10 || count == 20 || count == MAX_NODES
                   : type->shape == FEM_SHAPE_QUAD ? count == 8 || count == 9 || count == 16
                                                   : count == 6 || count == 10 || count == 15;
     return higher && type->nodes == fem_shape_corners(type->shape) ? count : type->nodes;
@@ -71,7 +71,7 @@ static fem_status read_elements(fem_elements *elements, fem_input *in, uint64_t 
         return fem_input_fail(in, "there are %s: " FEM_TETS_ONLY, type->keyword);
     size_t width = 0;
     for (uint64_t e = 0; e < count; e++) {
-        uint64_t nodes[MOST_NODES];
+        uint64_t nodes[MAX_NODES];
         FEM_TRY(fem_input_whole(in, &nodes[0]));
         width = e == 0 ? nodes_in_row(&in->lines, type) : width;
         for (size_t i = 1; i < width; i++)

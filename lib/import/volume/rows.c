@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_COLUMNS = 64 };
+enum { MAX_COLUMNS = 64 };
 
 static fem_status read_head(fem_rows *rows, fem_input *in)
 {
@@ -23,10 +23,10 @@ fem_status fem_rows_read(fem_rows *rows, fem_elements *elements, fem_input *in)
         return read_head(rows, in);
     if (rows->done == rows->count)
         return fem_input_check_end(in, fem_lines_word(&in->lines), rows->count);
-    double row[MOST_COLUMNS];
+    double row[MAX_COLUMNS];
     uint64_t labels[5];
     size_t wholes = rows->of_tets ? 5 : 1;
-    FEM_TRY(fem_lines_numbers(&in->lines, row, rows->of_tets ? 5 : 4, MOST_COLUMNS, NULL, in->err));
+    FEM_TRY(fem_lines_numbers(&in->lines, row, rows->of_tets ? 5 : 4, MAX_COLUMNS, NULL, in->err));
     for (size_t i = 0; i < wholes; i++)
         FEM_TRY(fem_input_to_whole(in, &labels[i], row[i]));
     if (rows->of_tets)

@@ -7,22 +7,23 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Volume over the cube of the longest edge, which is 0.118 for a regular tet. A flatter one holds
- * no material to speak of, and its gradients drown in single precision. */
+/* Volume over the cube of the longest edge, which is 0.118 for a regular tet. A flatter one has
+ * almost no volume, and single precision cannot hold its gradients. */
 static const double FLAT = 1e-7;
 
 typedef struct {
     size_t count;
     uint64_t first; /* label */
-} tally;
+} defect_count;
 
-static void count_in(tally *t, uint64_t label)
+static void count_in(defect_count *t, uint64_t label)
 {
     if (t->count++ == 0)
         t->first = label;
 }
 
-static void report(fem_text *notes, tally t, const char *verb, const char *noun, const char *why)
+static void report(fem_text *notes, defect_count t, const char *verb, const char *noun,
+                   const char *why)
 {
     if (t.count > 0)
         fem_text_add(notes, "%s %zu %s%s %s (%s %" PRIu64 ")\n", verb, t.count, noun,
@@ -77,9 +78,10 @@ static bool same_side(const fem_mesh *mesh, uint32_t face, uint32_t other)
 }
 
 /* The tets that lie on the same side of a face as the earlier one that shares it. */
-static tally find_folds(const fem_mesh *mesh, const uint32_t *neighbours, const uint64_t *labels)
+static defect_count find_folds(const fem_mesh *mesh, const uint32_t *neighbours,
+                               const uint64_t *labels)
 {
-    tally folded = {0};
+    defect_count folded = {0};
     for (uint32_t t = 0; t < mesh->tet_count; t++)
         for (uint32_t face = 4 * t; face < 4 * t + 4; face++)
             if (neighbours[face] < face && same_side(mesh, face, neighbours[face])) {
@@ -115,7 +117,7 @@ static float *find_fill(const fem_elements *elements, const uint64_t *labels, si
         *fem_map_at(&rows, elements->fills.items[i].label) = (uint32_t)i;
     float *fill = FEM_NEW(float, count);
     bool partly = false;
-    tally wrong = {0};
+    defect_count wrong = {0};
     for (size_t t = 0; t < count; t++) {
         uint32_t row = fem_map_get(&rows, labels[t]);
         double share = row == FEM_NONE ? 1 : elements->fills.items[row].share;
@@ -133,9 +135,10 @@ static float *find_fill(const fem_elements *elements, const uint64_t *labels, si
     return NULL;
 }
 
-static void mend_tets(fem_mesh *mesh, fem_pool *pool, const fem_elements *elements, fem_text *notes)
+static void repair_tets(fem_mesh *mesh, fem_pool *pool, const fem_elements *elements,
+                        fem_text *notes)
 {
-    tally turned = {0}, flat = {0}, repeated = {0};
+    defect_count flipped = {0}, flat = {0}, repeated = {0};
     bool *repeats = find_repeats(mesh);
     uint64_t *labels = FEM_NEW(uint64_t, mesh->tet_count); /* of those that are kept */
     size_t kept = 0;
@@ -146,7 +149,7 @@ static void mend_tets(fem_mesh *mesh, fem_pool *pool, const fem_elements *elemen
             continue;
         }
         if (fem_tet_volume(mesh->nodes, tet) < 0) {
-            count_in(&turned, elements->tet_labels.items[t]);
+            count_in(&flipped, elements->tet_labels.items[t]);
             uint32_t last = tet[3];
             tet[3] = tet[2];
             tet[2] = last;
@@ -156,7 +159,7 @@ static void mend_tets(fem_mesh *mesh, fem_pool *pool, const fem_elements *elemen
     }
     free(repeats);
     mesh->tet_count = kept;
-    report(notes, turned, "turned", "tet", "from inside out");
+    report(notes, flipped, "turned", "tet", "from inside out");
     report(notes, flat, "dropped", "flat tet", "with no volume");
     report(notes, repeated, "dropped", "repeated tet", "with the nodes of another");
     uint32_t *neighbours = fem_mesh_neighbours(mesh);
@@ -169,9 +172,9 @@ static void mend_tets(fem_mesh *mesh, fem_pool *pool, const fem_elements *elemen
 }
 
 /* Faces on the tets only mark a boundary. The others are a shell, which a solid cannot hold. */
-static tally find_loose_faces(const fem_elements *elements, const uint32_t *used)
+static defect_count find_loose_faces(const fem_elements *elements, const uint32_t *used)
 {
-    tally loose = {0};
+    defect_count loose = {0};
     const uint64_t *node = elements->face_corners.items;
     for (size_t f = 0; f < elements->face_sizes.count; f++) {
         bool on_tets = true;
@@ -186,7 +189,7 @@ static tally find_loose_faces(const fem_elements *elements, const uint32_t *used
 static void drop_unused_nodes(fem_mesh *mesh, const fem_elements *elements, fem_text *notes)
 {
     uint32_t *numbers = FEM_NEW(uint32_t, mesh->node_count), kept = 0;
-    tally unused = {0};
+    defect_count unused = {0};
     for (size_t i = 0; i < 4 * mesh->tet_count; i++)
         numbers[mesh->tets[i / 4][i % 4]] = 1;
     report(notes, find_loose_faces(elements, numbers), "dropped", "face", "on no tet");
@@ -222,7 +225,7 @@ fem_status fem_tets_clean_up(fem_mesh *mesh, fem_pool *pool, const fem_elements 
     mesh->tets = fem_pool_alloc(pool, mesh->tet_count, sizeof *mesh->tets);
     for (size_t i = 0; i < elements->corners.count; i++)
         mesh->tets[i / 4][i % 4] = (uint32_t)elements->corners.items[i];
-    mend_tets(mesh, pool, elements, notes);
+    repair_tets(mesh, pool, elements, notes);
     if (mesh->tet_count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "every tet is flat, from tet %" PRIu64 " on",
                         elements->tet_labels.items[0]);
@@ -254,12 +257,4 @@ fem_triangles fem_tets_boundary(const fem_mesh *mesh, uint32_t **face_tets)
     free(neighbours);
     fem_triangles_drop_unused(&boundary);
     return boundary;
-}
-
-double fem_tets_volume(const fem_mesh *mesh)
-{
-    double volume = 0;
-    for (size_t t = 0; t < mesh->tet_count; t++)
-        volume += fem_mesh_element_volume(mesh, t);
-    return volume;
 }

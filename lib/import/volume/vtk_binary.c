@@ -1,7 +1,6 @@
 #include "import/volume/vtk_binary.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <zlib.h>
 
 enum { BEST_RATIO = 1032 }; /* of deflate, so a block that claims more is damaged */
@@ -92,11 +91,11 @@ static bool inflate_blocks(source *s, fem_text *data, size_t wanted)
     fem_vtk_array sizes = {0};
     while ((double)sizes.count < count && read_size(s, &packed))
         FEM_PUSH(sizes, packed);
-    bool sound = (double)sizes.count == count;
-    for (size_t b = 0; sound && b < sizes.count; b++)
-        sound = inflate_block(s, data, sizes.items[b], b + 1 < sizes.count ? size : last);
+    bool valid = (double)sizes.count == count;
+    for (size_t b = 0; valid && b < sizes.count; b++)
+        valid = inflate_block(s, data, sizes.items[b], b + 1 < sizes.count ? size : last);
     free(sizes.items);
-    return sound;
+    return valid;
 }
 
 fem_status fem_vtk_decode(fem_vtk_array *array, size_t count, fem_vtk_number type,
@@ -106,10 +105,10 @@ fem_status fem_vtk_decode(fem_vtk_array *array, size_t count, fem_vtk_number typ
     fem_lines inflated = {0}, *data = encoding.compressed ? &inflated : &s.decoded;
     size_t wanted = count * type.size;
     double stated, value;
-    bool sound = encoding.compressed
+    bool valid = encoding.compressed
                      ? inflate_blocks(&s, &inflated.text, wanted)
                      : read_size(&s, &stated) && stated == (double)wanted && fetch(&s, stated);
-    while (sound && array->count < count &&
+    while (valid && array->count < count &&
            fem_lines_binary(data, &value, type.kind, type.size, encoding.big_endian) &&
            isfinite(value))
         FEM_PUSH(*array, value);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 20, MOST_CORNERS = 10 * FEM_MAX_TETS };
+enum { CHUNK = 1 << 20, MAX_CORNERS = 10 * FEM_MAX_TETS };
 
 /* The arrays that are read. The offsets of a list of cells follow its connectivity. */
 enum { POINTS, CELLS, CELL_ENDS, POLYS, POLY_ENDS, STRIPS, STRIP_ENDS, TYPES, FILL, ARRAY_COUNT };
@@ -235,9 +235,9 @@ static fem_status read_cells(xml_reader *r, fem_vtk_cells *cells, piece *p, size
 {
     FEM_TRY(read_array(r, &cells->ends, p, list + 1));
     double size = cells->ends.count > 0 ? cells->ends.items[cells->ends.count - 1] : 0;
-    if (size < 0 || size > MOST_CORNERS)
+    if (size < 0 || size > MAX_CORNERS)
         return fem_input_fail_file(r->in, "the offsets end at %g, expected 0 to %d", size,
-                                   MOST_CORNERS);
+                                   MAX_CORNERS);
     p->arrays[list].count = (size_t)size;
     FEM_TRY(read_array(r, &cells->connectivity, p, list));
     if (list != CELLS) {

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-enum { LEAF_NODES = 3, MOST_BINS = 128 };
+enum { LEAF_NODES = 3, MAX_BINS = 128 };
 
 /* Neither side of a cut has less than this share, which bounds the depth of the tree. */
-static const double LEAST_SIDE = 0.15;
+static const double MIN_SIDE = 0.15;
 
 fem_groups fem_graph_of_groups(const uint32_t *groups, size_t size, size_t group_count,
                                size_t node_count)
@@ -65,7 +65,7 @@ static size_t sort_into_bins(dissector *work, const uint32_t *nodes, size_t coun
         low = fem_min(low, work->keys[nodes[i]]);
         high = fem_max(high, work->keys[nodes[i]]);
     }
-    size_t bin_count = high > low && isfinite(high - low) ? FEM_MIN(count, MOST_BINS) : 0;
+    size_t bin_count = high > low && isfinite(high - low) ? FEM_MIN(count, MAX_BINS) : 0;
     for (size_t i = 0; i < count && bin_count > 0; i++)
         work->bins[nodes[i]] =
             (uint8_t)((work->keys[nodes[i]] - low) / (high - low) * ((double)bin_count - 0.01));
@@ -76,7 +76,7 @@ static size_t sort_into_bins(dissector *work, const uint32_t *nodes, size_t coun
 static void try_keys(dissector *work, const uint32_t *nodes, size_t count)
 {
     size_t bin_count = sort_into_bins(work, nodes, count), level = 0;
-    int sizes[MOST_BINS] = {0}, changes[2][MOST_BINS + 1] = {{0}}, chosen = 0;
+    int sizes[MAX_BINS] = {0}, changes[2][MAX_BINS + 1] = {{0}}, chosen = 0;
     uint8_t range[2];
     for (size_t i = 0; i < count && bin_count > 0; i++) {
         uint8_t bin = work->bins[nodes[i]];
@@ -94,7 +94,7 @@ static void try_keys(dissector *work, const uint32_t *nodes, size_t count)
             cut[side] += changes[side][bin];
             double own = side ? total - below : below, other = total - own;
             double score = (cut[side] + 0.1) / ((own - cut[side] + 0.1) * other);
-            if (fem_min(own, other) >= LEAST_SIDE * total && score < work->best) {
+            if (fem_min(own, other) >= MIN_SIDE * total && score < work->best) {
                 work->best = score;
                 level = bin;
                 chosen = side;
@@ -109,7 +109,7 @@ static void try_keys(dissector *work, const uint32_t *nodes, size_t count)
     }
 }
 
-/* Sets the keys to the steps from `seed`, and returns the farthest node. */
+/* Sets the keys to the breadth-first distance from `seed`, and returns the farthest node. */
 static uint32_t measure_steps(dissector *work, const uint32_t *nodes, size_t count, uint32_t seed)
 {
     for (size_t i = 0; i < count; i++)
@@ -155,8 +155,8 @@ static void choose_cut(dissector *work, const uint32_t *nodes, size_t count)
     try_keys(work, nodes, count);
 }
 
-/* Orders a run of the nodes, and returns its place in the tree. */
-// NOLINTNEXTLINE(misc-no-recursion): see LEAST_SIDE
+/* Orders a range of the nodes, and returns its place in the tree. */
+// NOLINTNEXTLINE(misc-no-recursion): see MIN_SIDE
 static uint32_t split(dissector *work, uint32_t first, uint32_t count)
 {
     if (count == 0)

@@ -6,7 +6,7 @@
 #include "base/sets.h"
 #include "base/vec.h"
 
-/* A run of the order that parts its two children from each other, or a leaf. */
+/* A range of the order: the separator of its two children, or a leaf. */
 typedef struct {
     uint32_t first, count;
     uint32_t children[2]; /* or FEM_NONE */

@@ -1,4 +1,4 @@
-/* What the exact and the rough factor share: the walk over the fronts, and their layouts. */
+/* What the two kinds of factor share: the traversal of the fronts, and their layouts. */
 #ifndef FEM_MECHANICS_SPARSE_FRONTS_H
 #define FEM_MECHANICS_SPARSE_FRONTS_H
 
@@ -41,8 +41,8 @@ static inline size_t fem_first_chunk(size_t column)
     return (column + 3) / FEM_LANES;
 }
 
-/* Rough: a front is stored by columns, this many vectors apart. An odd number of cache lines
- * spreads a row over the cache. */
+/* Half precision: a front is stored by columns, this many vectors apart. An odd number of cache
+ * lines spreads a row over the cache. */
 static inline size_t fem_half_stride(const fem_front *front)
 {
     return ((fem_front_chunks(front, 6) + 1) / 2 | 1) * 2;
@@ -73,7 +73,7 @@ FEM_INLINE void fem_add_floats(float *into, const float *from, size_t width)
     *(fem_two_floats *)(into + width - 2) += *(const fem_two_floats *)(from + width - 2);
 }
 
-/* Starts a front's vector as what its children's pivots left on their borders. */
+/* The extend-add of a forward solve: sums the children's updates into a front's vector. */
 FEM_INLINE float *fem_front_gather_children(const fem_cholesky *matrix, const fem_front *front,
                                             size_t width)
 {

@@ -2,7 +2,7 @@
 #include "mechanics/sparse/fronts.h"
 
 /* No pivot is below this share of the matrix's own diagonal there, which is rounding. */
-static const double LEAST_PIVOT = 1e-14;
+static const double MIN_PIVOT = 1e-14;
 
 FEM_INLINE double *entry(double *dense, size_t row, size_t column)
 {
@@ -20,7 +20,7 @@ FEM_INLINE void add_block(double *restrict into, const double *restrict from, si
     }
 }
 
-/* The matrix's own blocks, and what the children's pivots left on their borders. */
+/* Assembles a front: the matrix's own blocks, and the children's Schur complements. */
 FEM_INLINE void assemble(const fem_cholesky *matrix, const fem_front *front, size_t width)
 {
     double *dense = matrix->scratch + front->dense;
@@ -46,7 +46,7 @@ FEM_INLINE void assemble(const fem_cholesky *matrix, const fem_front *front, siz
     }
 }
 
-/* Takes from three columns of a tile the products of its first `depth` with those of `rows`. */
+/* Subtracts from three columns of a tile the products of its first `depth` with those of `rows`. */
 FEM_INLINE void update(fem_double4 *tile, size_t column, const double *rows, size_t depth)
 {
     fem_double4 sums[9] = {{0}};
@@ -65,14 +65,14 @@ FEM_INLINE void update(fem_double4 *tile, size_t column, const double *rows, siz
 /* The factor of a 3 x 3 block, by rows of its triangle, with its diagonal inverted. */
 static void factor_pivot(double l[6], const double *block, const double *diagonal, size_t width)
 {
-    l[0] = 1 / sqrt(fem_max(fabs(block[0]), LEAST_PIVOT * diagonal[0]));
+    l[0] = 1 / sqrt(fem_max(fabs(block[0]), MIN_PIVOT * diagonal[0]));
     l[1] = block[1] * l[0];
     l[3] = block[2] * l[0];
     double left = block[FEM_TILE + 1] - l[1] * l[1];
-    l[2] = 1 / sqrt(fem_max(fabs(left), LEAST_PIVOT * diagonal[width + 1]));
+    l[2] = 1 / sqrt(fem_max(fabs(left), MIN_PIVOT * diagonal[width + 1]));
     l[4] = (block[FEM_TILE + 2] - l[3] * l[1]) * l[2];
     left = block[2 * FEM_TILE + 2] - l[3] * l[3] - l[4] * l[4];
-    l[5] = 1 / sqrt(fem_max(fabs(left), LEAST_PIVOT * diagonal[2 * (width + 1)]));
+    l[5] = 1 / sqrt(fem_max(fabs(left), MIN_PIVOT * diagonal[2 * (width + 1)]));
 }
 
 FEM_INLINE void divide(fem_double4 *columns, const double l[6])
@@ -86,7 +86,8 @@ FEM_INLINE void divide(fem_double4 *columns, const double l[6])
 }
 
 /* Returns the end of what it wrote. */
-static float *keep_columns(float *out, double *dense, size_t column, size_t rows, const double l[6])
+static float *store_columns(float *out, double *dense, size_t column, size_t rows,
+                            const double l[6])
 {
     for (int i = 0; i < 6; i++)
         out[i] = (float)l[i];
@@ -134,7 +135,7 @@ static void factor_front(const fem_front_walk *work, const fem_front *front)
                 divide(tile + 3 * column, l[(column - left) / 3]);
             }
         for (size_t column = left; column < FEM_MIN(right, pivots); column += 3)
-            out = keep_columns(out, dense, column, rows, l[(column - left) / 3]);
+            out = store_columns(out, dense, column, rows, l[(column - left) / 3]);
     }
 }
 

@@ -1,22 +1,22 @@
-/* The rough factor: made in single precision, and kept in 16 bits a number.
+/* The half-precision factor: computed in single precision, and stored in 16-bit fixed point.
  *
  * A factoring is bound by its multiplications and a solve by reading the factor, and this halves
  * both. The matrix is scaled to a diagonal of about 1, so that one unit serves all of a node's
  * columns. */
 #include "mechanics/sparse/fronts.h"
 
-enum { WIDTH = 6, UNIT_LANE = 7, MOST_UNITS = 32000 };
+enum { WIDTH = 6, UNIT_LANE = 7, MAX_UNITS = 32000 };
 enum { AHEAD = 2048 }; /* how far a solve reads ahead in the factor [bytes] */
 
 /* No pivot is below this share of the diagonal, which is rounding. */
-static const double LEAST_PIVOT = 1e-7;
+static const double MIN_PIVOT = 1e-7;
 
-typedef float loose_lanes __attribute__((vector_size(32), aligned(4), may_alias));
+typedef float unaligned_lanes __attribute__((vector_size(32), aligned(4), may_alias));
 typedef uint32_t words __attribute__((vector_size(32), aligned(32), may_alias));
 
 static const fem_lane_mask LANE = {0, 1, 2, 3, 4, 5, 6, 7};
 
-FEM_INLINE fem_lanes only(fem_lane_mask mask, fem_lanes a)
+FEM_INLINE fem_lanes masked(fem_lane_mask mask, fem_lanes a)
 {
     return (fem_lanes)((fem_lane_mask)a & mask);
 }
@@ -27,7 +27,7 @@ FEM_INLINE void store(float *into, fem_lanes node)
     *(fem_two_floats *)(into + 4) = __builtin_shufflevector(node, node, 4, 5);
 }
 
-/* A word holds two numbers. The second is the whole word, to which the first is only rounding. */
+/* A word holds two numbers. The second is read as the whole word; `pack` corrects for the first. */
 FEM_INLINE fem_lanes unpack(const words *chunk, int column)
 {
     words word = column % 2 ? chunk[column / 2] : chunk[column / 2] << 16;
@@ -65,23 +65,23 @@ static void add_blocks(const fem_cholesky *matrix, size_t rank, float *columns, 
     }
 }
 
-/* What a child's pivots left in the columns of node j of its border. Four nodes in a row are three
- * vectors. */
+/* Adds a child's Schur complement in the columns of node j of its border. Four consecutive nodes
+ * are three vectors. */
 static void add_border(const fem_cholesky *matrix, const fem_front *child, size_t j, float *columns,
                        size_t stride)
 {
     size_t border = child->size - child->pivots.count, step = FEM_LANES * fem_half_stride(child);
     const float *left = (const float *)(matrix->scratch + child->dense) +
                         WIDTH * ((child->pivots.count + j) * step + child->pivots.count);
-    const uint32_t *onward = child->parent_rows;
+    const uint32_t *parent_rows = child->parent_rows;
     for (size_t i = j; i < border;) {
-        float *into = columns + (size_t)WIDTH * onward[i];
+        float *into = columns + (size_t)WIDTH * parent_rows[i];
         const float *from = left + WIDTH * i;
-        if (i + 3 < border && onward[i + 3] == onward[i] + 3) {
+        if (i + 3 < border && parent_rows[i + 3] == parent_rows[i] + 3) {
             FEM_UNROLL
             for (size_t e = 0; e < 3 * (size_t)WIDTH; e++)
-                ((loose_lanes *)(into + e / 3 * stride))[e % 3] +=
-                    ((const loose_lanes *)(from + e / 3 * step))[e % 3];
+                ((unaligned_lanes *)(into + e / 3 * stride))[e % 3] +=
+                    ((const unaligned_lanes *)(from + e / 3 * step))[e % 3];
             i += 4;
         } else {
             FEM_UNROLL
@@ -126,7 +126,7 @@ static void factor_pivot(float l[WIDTH][WIDTH], fem_lanes kept[WIDTH], const flo
             FEM_UNROLL
             for (size_t k = 0; k < j; k++)
                 left -= a[i][k] * a[j][k];
-            a[i][j] = j < i ? left * a[j][j] : 1 / sqrt(fem_max(fabs(left), LEAST_PIVOT));
+            a[i][j] = j < i ? left * a[j][j] : 1 / sqrt(fem_max(fabs(left), MIN_PIVOT));
             l[i][j] = (float)a[i][j];
         }
         FEM_UNROLL
@@ -154,7 +154,7 @@ static void eliminate(fem_lanes *panel, fem_lanes *columns, size_t stride, size_
         fem_lanes found[WIDTH], square = {0};
         FEM_UNROLL
         for (size_t j = 0; j < WIDTH; j++) {
-            found[j] = only(below, columns[j * stride + chunk]);
+            found[j] = masked(below, columns[j * stride + chunk]);
             FEM_UNROLL
             for (size_t k = 0; k < j; k++)
                 found[j] = fem_mad(found[k], fem_lanes_all(-l[j][k]), found[j]);
@@ -165,7 +165,7 @@ static void eliminate(fem_lanes *panel, fem_lanes *columns, size_t stride, size_
     }
     for (int lane = 0; lane < FEM_LANES; lane++)
         most = FEM_MAX(most, squares[lane]);
-    float per_unit = MOST_UNITS / sqrtf(most);
+    float per_unit = MAX_UNITS / sqrtf(most);
     panel[0][UNIT_LANE] = -0x1p-16F / per_unit; /* what a 1 of `unpack` adds to a row */
     words *out = (words *)panel + WIDTH;
     for (size_t chunk = first; chunk < chunks; chunk++) {
@@ -176,7 +176,7 @@ static void eliminate(fem_lanes *panel, fem_lanes *columns, size_t stride, size_
     }
 }
 
-/* A node's columns are made whole while they are in the cache. */
+/* Left-looking: a node's columns are finished while they are in the cache. */
 static void factor_front(const fem_front_walk *walk, const fem_front *front)
 {
     const fem_cholesky *matrix = walk->matrix;
@@ -220,11 +220,11 @@ FEM_INLINE fem_lanes divide(const fem_lanes *panel, const fem_lanes x[WIDTH], bo
     FEM_UNROLL
     for (int j = 0; j < WIDTH; j++)
         sums[j % 2] =
-            fem_mad(only(transposed ? LANE <= j : LANE >= j, panel[j]), x[j], sums[j % 2]);
+            fem_mad(masked(transposed ? LANE <= j : LANE >= j, panel[j]), x[j], sums[j % 2]);
     return sums[0] + sums[1];
 }
 
-FEM_INLINE void spread(fem_lanes each[WIDTH], fem_lanes a)
+FEM_INLINE void broadcast(fem_lanes each[WIDTH], fem_lanes a)
 {
     FEM_UNROLL
     for (int j = 0; j < WIDTH; j++)
@@ -246,7 +246,7 @@ static void forward(const fem_front_walk *walk, const fem_front *front)
                            fem_lanes_all(own[WIDTH * p + j]));
         fem_lanes found = divide(panel, x, false);
         ((fem_lanes *)matrix->intermediate)[rank] = found;
-        spread(x, found * panel[0][UNIT_LANE]);
+        broadcast(x, found * panel[0][UNIT_LANE]);
         const words *at = (const words *)panel + WIDTH;
         for (size_t chunk = fem_half_first_chunk(p); chunk < chunks; chunk++, at += 3) {
             __builtin_prefetch((const char *)at + AHEAD);
@@ -280,7 +280,7 @@ FEM_INLINE fem_lanes sum_each(const fem_lanes v[WIDTH])
 FEM_INLINE fem_lanes multiply(const words *columns, const fem_lanes *vector, size_t count)
 {
     fem_lanes sums[WIDTH];
-    spread(sums, fem_lanes_all(0));
+    broadcast(sums, fem_lanes_all(0));
     for (const words *at = columns + 3 * count; at > columns; at -= 3) {
         fem_lanes by = vector[--count];
         __builtin_prefetch((const char *)at - AHEAD);
@@ -306,11 +306,11 @@ static void backward(const fem_front_walk *walk, const fem_front *front)
         fem_lanes x[WIDTH];
         fem_lanes sums = multiply(at + WIDTH, (const fem_lanes *)own + first, chunks - first);
         const fem_lanes *panel = (const fem_lanes *)at;
-        spread(x, fem_mad(sums, fem_lanes_all(panel[0][UNIT_LANE]),
-                          ((const fem_lanes *)matrix->intermediate)[rank]));
+        broadcast(x, fem_mad(sums, fem_lanes_all(panel[0][UNIT_LANE]),
+                             ((const fem_lanes *)matrix->intermediate)[rank]));
         fem_lanes found = divide(panel, x, true);
         store(own + WIDTH * p, found);
-        found *= *(const loose_lanes *)(matrix->scales + WIDTH * rank);
+        found *= *(const unaligned_lanes *)(matrix->scales + WIDTH * rank);
         store(walk->vector + (size_t)WIDTH * matrix->order[rank], found);
     }
 }

@@ -1,13 +1,16 @@
 #include "skin/cut/cleanup.h"
 
+#include "base/map.h"
+#include "base/random.h"
 #include "base/sets.h"
-#include "skin/cut/weld.h"
 
-enum { MOST_PASSES = 40 };
-static const double FAIR_SHAPE = 0.3;   /* a collapse may make a facet this poor, but no poorer */
-static const double LEAST_COSINE = 0.7; /* of the angle by which a change may turn a facet */
-static const double NOISE = 1e-5;       /* a facet of a poorer shape has no normal to speak of */
-static const double KNOT = 0.1;         /* of the minute length: edges this short go at any price */
+#include <string.h>
+
+enum { MAX_PASSES = 40 };
+static const double FAIR_QUALITY = 0.3; /* a collapse may lower the quality to this */
+static const double MIN_COSINE = 0.7;   /* of the angle by which a change may rotate a normal */
+static const double DEGENERATE = 1e-5;  /* below this quality a facet has no reliable normal */
+static const double WELD_SHARE = 0.1;   /* of weld_length: edges this short are welded regardless */
 static const double SMALL_STEP = 2;     /* in tolerances */
 
 typedef struct {
@@ -19,7 +22,7 @@ typedef struct {
     uint8_t pass;
     size_t room; /* for facets: they do not move during a pass */
     bool *dead;  /* facets */
-} tidying;
+} cleanup;
 
 static bool has_corner(const fem_facet *facet, uint32_t point)
 {
@@ -39,20 +42,20 @@ static bool same_wall(const fem_facet *a, const fem_facet *b)
            (a->sides[0] == b->sides[1] && a->sides[1] == b->sides[0]);
 }
 
-static double shape_of(const fem_complex *complex, const fem_facet *facet)
+static double quality_of(const fem_complex *complex, const fem_facet *facet)
 {
     return fem_triangle_quality(fem_facet_corner(complex, facet, 0),
                                 fem_facet_corner(complex, facet, 1),
                                 fem_facet_corner(complex, facet, 2));
 }
 
-static double gap(const tidying *work, uint32_t a, uint32_t b)
+static double gap(const cleanup *work, uint32_t a, uint32_t b)
 {
     return fem_distance(work->complex->points.items[a], work->complex->points.items[b]);
 }
 
-/* The next living facet at `point`, or NULL. `*cursor` starts at 0. */
-static fem_facet *next_at(const tidying *work, uint32_t point, uint32_t *cursor)
+/* The next remaining facet at `point`, or NULL. `*cursor` starts at 0. */
+static fem_facet *next_at(const cleanup *work, uint32_t point, uint32_t *cursor)
 {
     while (work->around.start[point] + *cursor < work->around.start[point + 1]) {
         uint32_t facet = work->around.members[work->around.start[point] + (*cursor)++] / 3;
@@ -63,7 +66,7 @@ static fem_facet *next_at(const tidying *work, uint32_t point, uint32_t *cursor)
 }
 
 /* Whether some facet has the corners a, b and c, and is on the same wall as `like`, if given. */
-static bool facet_exists(const tidying *work, uint32_t a, uint32_t b, uint32_t c,
+static bool facet_exists(const cleanup *work, uint32_t a, uint32_t b, uint32_t c,
                          const fem_facet *like)
 {
     uint32_t cursor = 0;
@@ -73,7 +76,7 @@ static bool facet_exists(const tidying *work, uint32_t a, uint32_t b, uint32_t c
     return false;
 }
 
-static bool is_open_edge(const tidying *work, const fem_facet *own, uint32_t a, uint32_t b)
+static bool is_open_edge(const cleanup *work, const fem_facet *own, uint32_t a, uint32_t b)
 {
     uint32_t cursor = 0;
     for (const fem_facet *facet; (facet = next_at(work, a, &cursor));)
@@ -82,9 +85,9 @@ static bool is_open_edge(const tidying *work, const fem_facet *own, uint32_t a, 
     return true;
 }
 
-/* Two points may merge only if each neighbour of both makes a facet with them: else separate edges
- * would fuse. A point on an open border stays. */
-static bool stays_manifold(const tidying *work, uint32_t from, uint32_t to)
+/* The link condition: each common neighbour of the two points must form a facet with them. A point
+ * on an open boundary is never removed. */
+static bool link_condition(const cleanup *work, uint32_t from, uint32_t to)
 {
     uint32_t cursor = 0;
     for (const fem_facet *facet; (facet = next_at(work, from, &cursor));) {
@@ -105,21 +108,21 @@ static bool stays_manifold(const tidying *work, uint32_t from, uint32_t to)
     return true;
 }
 
-/* How far the collapse would move the surface, or HUGE_VAL if it would spoil it. A point on a seam
- * can only slide along the seam, but for a small step. */
-static double collapse_error(const tidying *work, uint32_t from, uint32_t to)
+/* How far the collapse would move the surface [m], or HUGE_VAL if it is not allowed. A point on a
+ * junction of walls may only move along the junction, unless the step is small. */
+static double collapse_error(const cleanup *work, uint32_t from, uint32_t to)
 {
     const fem_complex *complex = work->complex;
     fem_vec3 step = fem_sub(complex->points.items[to], complex->points.items[from]);
-    double error = 0, worst_before = FAIR_SHAPE, worst_after = 1;
+    double error = 0, worst_before = FAIR_QUALITY, worst_after = 1;
     bool small = fem_length(step) <= SMALL_STEP * work->limits.tolerance;
-    bool minute = fem_length(step) <= work->limits.weld_length;
+    bool tiny = fem_length(step) <= work->limits.weld_length;
     uint32_t cursor = 0;
     if (from < work->limits.fixed_count)
         return HUGE_VAL;
     for (const fem_facet *facet; (facet = next_at(work, from, &cursor));) {
-        double shape = shape_of(complex, facet);
-        worst_before = fem_min(worst_before, shape);
+        double quality = quality_of(complex, facet);
+        worst_before = fem_min(worst_before, quality);
         if (has_corner(facet, to))
             continue;
         fem_facet moved = with_corner(*facet, from, to);
@@ -128,18 +131,18 @@ static double collapse_error(const tidying *work, uint32_t from, uint32_t to)
                 return HUGE_VAL;
         fem_vec3 normal = fem_unit(fem_facet_area(complex, facet));
         if ((!small && !facet_exists(work, from, to, to, facet)) ||
-            (!minute && shape > NOISE &&
-             fem_dot(normal, fem_unit(fem_facet_area(complex, &moved))) < LEAST_COSINE))
+            (!tiny && quality > DEGENERATE &&
+             fem_dot(normal, fem_unit(fem_facet_area(complex, &moved))) < MIN_COSINE))
             return HUGE_VAL;
         error = fem_max(error, fabs(fem_dot(normal, step)));
-        worst_after = fem_min(worst_after, shape_of(complex, &moved));
+        worst_after = fem_min(worst_after, quality_of(complex, &moved));
     }
-    bool harmless = worst_after >= worst_before || minute;
-    return harmless && error <= work->limits.tolerance && stays_manifold(work, from, to) ? error
+    bool harmless = worst_after >= worst_before || tiny;
+    return harmless && error <= work->limits.tolerance && link_condition(work, from, to) ? error
                                                                                          : HUGE_VAL;
 }
 
-static bool try_collapse(tidying *work, uint32_t a, uint32_t b)
+static bool try_collapse(cleanup *work, uint32_t a, uint32_t b)
 {
     if (work->stale[a] || work->stale[b] || gap(work, a, b) >= work->limits.shortest)
         return false;
@@ -167,49 +170,50 @@ static uint32_t third_corner(const fem_facet *facet, uint32_t a, uint32_t b)
     return facet->corners[0] ^ facet->corners[1] ^ facet->corners[2] ^ a ^ b;
 }
 
-/* Whether splitting `beyond` at c, in place of a, b, leaves better shapes on the same surface. */
-static bool split_improves(const tidying *work, const fem_facet *sliver, const fem_facet *beyond,
+/* Whether splitting `neighbour` at c, in place of a, b, improves the quality and keeps the
+ * surface. */
+static bool split_improves(const cleanup *work, const fem_facet *sliver, const fem_facet *neighbour,
                            const uint32_t abc[3])
 {
     const fem_complex *complex = work->complex;
-    fem_vec3 normal = fem_unit(fem_facet_area(complex, beyond));
+    fem_vec3 normal = fem_unit(fem_facet_area(complex, neighbour));
     fem_vec3 arm = fem_sub(complex->points.items[abc[2]], complex->points.items[abc[0]]);
-    double worst = fem_min(shape_of(complex, sliver), shape_of(complex, beyond));
+    double worst = fem_min(quality_of(complex, sliver), quality_of(complex, neighbour));
     for (int i = 0; i < 2; i++) {
-        fem_facet part = with_corner(*beyond, abc[i], abc[2]);
-        if (shape_of(complex, &part) <= worst ||
-            fem_dot(normal, fem_unit(fem_facet_area(complex, &part))) < LEAST_COSINE)
+        fem_facet part = with_corner(*neighbour, abc[i], abc[2]);
+        if (quality_of(complex, &part) <= worst ||
+            fem_dot(normal, fem_unit(fem_facet_area(complex, &part))) < MIN_COSINE)
             return false;
     }
     return fabs(fem_dot(normal, arm)) <= work->limits.tolerance;
 }
 
-/* Only a sliver of minute height may go at a seam, where the edge has more than one facet beyond.
- * Of two such slivers the longer goes first, or they would split each other for ever. */
-static bool can_dissolve(tidying *work, const fem_facet *sliver, const uint32_t abc[3], bool minute)
+/* At a junction, where the edge has several other facets, only a `tiny` sliver may be removed. Of
+ * two such slivers the longer goes first, or they would split each other for ever. */
+static bool can_dissolve(cleanup *work, const fem_facet *sliver, const uint32_t abc[3], bool tiny)
 {
     uint32_t cursor = 0, count = 0;
-    for (const fem_facet *beyond; (beyond = next_at(work, abc[0], &cursor));) {
-        if (beyond == sliver || !has_corner(beyond, abc[1]))
+    for (const fem_facet *neighbour; (neighbour = next_at(work, abc[0], &cursor));) {
+        if (neighbour == sliver || !has_corner(neighbour, abc[1]))
             continue;
-        uint32_t far = third_corner(beyond, abc[0], abc[1]);
+        uint32_t far = third_corner(neighbour, abc[0], abc[1]);
         double longest = fem_max(gap(work, far, abc[0]), gap(work, far, abc[1]));
         bool goes_first = longest > gap(work, abc[0], abc[1]) &&
-                          2 * fem_length(fem_facet_area(work->complex, beyond)) <=
+                          2 * fem_length(fem_facet_area(work->complex, neighbour)) <=
                               longest * work->limits.weld_length;
         if (work->stale[far])
             work->due[abc[2]] = work->pass + 1;
         if (goes_first || work->stale[far] || facet_exists(work, abc[2], far, far, NULL) ||
-            (!minute && (count > 0 || !same_wall(sliver, beyond) ||
-                         !split_improves(work, sliver, beyond, abc))))
+            (!tiny && (count > 0 || !same_wall(sliver, neighbour) ||
+                       !split_improves(work, sliver, neighbour, abc))))
             return false;
         count++;
     }
     return count > 0 && work->complex->facets.count + count <= work->room;
 }
 
-/* Removes a facet whose corner c lies close over its side a, b. Those beyond are split at c. */
-static bool try_dissolve(tidying *work, fem_facet *sliver, int side)
+/* Removes a sliver whose corner c lies near its edge a, b, and splits its neighbours at c. */
+static bool try_dissolve(cleanup *work, fem_facet *sliver, int side)
 {
     uint32_t a = sliver->corners[side], b = sliver->corners[(side + 1) % 3];
     uint32_t c = sliver->corners[(side + 2) % 3], cursor = 0;
@@ -220,21 +224,21 @@ static bool try_dissolve(tidying *work, fem_facet *sliver, int side)
         !can_dissolve(work, sliver, (uint32_t[]){a, b, c}, height <= work->limits.weld_length))
         return false;
     work->dead[sliver - work->complex->facets.items] = true;
-    for (fem_facet *beyond; (beyond = next_at(work, a, &cursor));) {
-        if (!has_corner(beyond, b))
+    for (fem_facet *neighbour; (neighbour = next_at(work, a, &cursor));) {
+        if (!has_corner(neighbour, b))
             continue;
-        uint32_t changed[4] = {a, b, c, third_corner(beyond, a, b)};
+        uint32_t changed[4] = {a, b, c, third_corner(neighbour, a, b)};
         for (int i = 0; i < 4; i++) {
             work->stale[changed[i]] = true;
             work->due[changed[i]] = work->pass + 1;
         }
-        work->complex->facets.items[work->complex->facets.count++] = with_corner(*beyond, a, c);
-        *beyond = with_corner(*beyond, b, c);
+        work->complex->facets.items[work->complex->facets.count++] = with_corner(*neighbour, a, c);
+        *neighbour = with_corner(*neighbour, b, c);
     }
     return true;
 }
 
-static bool is_worth_trying(const tidying *work, const fem_facet *facet)
+static bool is_candidate(const cleanup *work, const fem_facet *facet)
 {
     const uint32_t *at = facet->corners;
     if (work->due[at[0]] < work->pass && work->due[at[1]] < work->pass &&
@@ -256,11 +260,12 @@ static fem_groups corners_by_point(const fem_complex *complex)
     return groups;
 }
 
-static bool tidy_once(fem_complex *complex, fem_cleanup_limits limits, uint8_t *due, uint8_t pass)
+static bool cleanup_pass(fem_complex *complex, fem_cleanup_limits limits, uint8_t *due,
+                         uint8_t pass)
 {
     size_t count = complex->facets.count, room = 2 * count;
     FEM_RESERVE(complex->facets, room);
-    tidying work = {.complex = complex,
+    cleanup work = {.complex = complex,
                     .limits = limits,
                     .around = corners_by_point(complex),
                     .stale = FEM_NEW(bool, complex->points.count),
@@ -271,7 +276,7 @@ static bool tidy_once(fem_complex *complex, fem_cleanup_limits limits, uint8_t *
     bool changed = false;
     for (size_t f = 0; f < count; f++) {
         fem_facet *facet = &complex->facets.items[f];
-        bool done = work.dead[f] || !is_worth_trying(&work, facet);
+        bool done = work.dead[f] || !is_candidate(&work, facet);
         for (int i = 0; i < 3 && !done; i++)
             changed |= done = try_collapse(&work, facet->corners[i], facet->corners[(i + 1) % 3]);
         for (int i = 0; i < 3 && !done; i++)
@@ -288,17 +293,88 @@ static bool tidy_once(fem_complex *complex, fem_cleanup_limits limits, uint8_t *
     return changed;
 }
 
-static void tidy_fully(fem_complex *complex, fem_cleanup_limits limits)
+static void run_passes(fem_complex *complex, fem_cleanup_limits limits)
 {
     uint8_t *due = FEM_NEW(uint8_t, complex->points.count);
-    for (uint8_t pass = 0; pass < MOST_PASSES && tidy_once(complex, limits, due, pass);)
+    for (uint8_t pass = 0; pass < MAX_PASSES && cleanup_pass(complex, limits, due, pass);)
         pass++;
     free(due);
 }
 
+/* The same facet with its corners sorted, and its sides exchanged if that flips it. */
+static fem_facet in_order(fem_facet facet)
+{
+    for (int step = 0; step < 3; step++) {
+        uint32_t *pair = facet.corners + step % 2, first = pair[0], behind = facet.sides[0];
+        if (pair[0] < pair[1])
+            continue;
+        pair[0] = pair[1];
+        pair[1] = first;
+        facet.sides[0] = facet.sides[1];
+        facet.sides[1] = behind;
+    }
+    return facet;
+}
+
+/* A cap does not cancel a facet of the model that it lies on, which must stay visible. */
+static bool cancel(fem_facet a, fem_facet b)
+{
+    a = in_order(a);
+    b = in_order(b);
+    return memcmp(a.corners, b.corners, sizeof a.corners) == 0 && a.sides[0] == b.sides[1] &&
+           a.sides[1] == b.sides[0] && (a.source == FEM_NONE) == (b.source == FEM_NONE);
+}
+
+static void drop_vanished(fem_complex *complex)
+{
+    fem_facet *facets = complex->facets.items;
+    bool *gone = FEM_NEW(bool, complex->facets.count);
+    fem_map seen = {0};
+    for (uint32_t f = 0; f < complex->facets.count; f++) {
+        fem_facet sorted = in_order(facets[f]);
+        const uint32_t *at = sorted.corners;
+        uint32_t *other = fem_map_at(&seen, fem_mix(fem_pair_key(at[0], at[1])) + at[2]);
+        gone[f] = at[0] == at[1] || at[1] == at[2];
+        if (*other != FEM_NONE && !gone[*other] && cancel(facets[f], facets[*other]))
+            gone[f] = gone[*other] = true;
+        *other = f;
+    }
+    size_t kept = 0;
+    for (size_t f = 0; f < complex->facets.count; f++)
+        if (!gone[f])
+            facets[kept++] = facets[f];
+    complex->facets.count = kept;
+    fem_map_free(&seen);
+    free(gone);
+}
+
+/* Welds the ends of every edge up to `length` long, which removes tiny clusters that no single
+ * collapse can. Drops the facets that then vanish or cancel. Returns whether anything changed. */
+static bool weld_clusters(fem_complex *complex, double length)
+{
+    uint32_t *sets = fem_sets_new(complex->points.count);
+    bool changed = false;
+    for (size_t i = 0; i < 3 * complex->facets.count; i++) {
+        const uint32_t *at = complex->facets.items[i / 3].corners;
+        uint32_t a = at[i % 3], b = at[(i + 1) % 3];
+        if (fem_distance(complex->points.items[a], complex->points.items[b]) <= length) {
+            fem_sets_join(sets, a, b);
+            changed = true;
+        }
+    }
+    for (size_t i = 0; changed && i < 3 * complex->facets.count; i++) {
+        uint32_t *corner = &complex->facets.items[i / 3].corners[i % 3];
+        *corner = fem_sets_find(sets, *corner);
+    }
+    if (changed)
+        drop_vanished(complex);
+    free(sets);
+    return changed;
+}
+
 void fem_complex_clean_up(fem_complex *complex, fem_cleanup_limits limits)
 {
-    tidy_fully(complex, limits);
-    if (limits.weld_length > 0 && fem_complex_weld(complex, KNOT * limits.weld_length))
-        tidy_fully(complex, limits);
+    run_passes(complex, limits);
+    if (limits.weld_length > 0 && weld_clusters(complex, WELD_SHARE * limits.weld_length))
+        run_passes(complex, limits);
 }

@@ -5,11 +5,11 @@
 #include "skin/cut/complex.h"
 
 typedef struct {
-    double shortest;  /* edges under this are collapsed, and facets a third as high are dissolved */
-    double longest;   /* no new edge is longer */
-    double tolerance; /* how far one change may move the surface */
-    double weld_length; /* edges up to this long go whatever that does to the shapes round them */
-    size_t fixed_count; /* the points before this one all stay */
+    double shortest;    /* shorter edges are collapsed, and facets a third as high are removed */
+    double longest;     /* no new edge is longer */
+    double tolerance;   /* how far one change may move the surface */
+    double weld_length; /* edges up to this long are collapsed whatever the quality */
+    size_t fixed_count; /* points below this index are never removed */
 } fem_cleanup_limits;
 
 /* Points neither move nor change their numbers; some fall out of use. */

@@ -48,7 +48,7 @@ static int longest_side(const fem_complex *complex, const fem_facet *facet, doub
     return longest;
 }
 
-/* Whether an edge is halved depends on that edge alone, so neighbours always agree. */
+/* Longest-edge bisection. It depends on the edge alone, so the result is conforming. */
 void fem_complex_refine(fem_complex *complex, double longest, fem_aabb within)
 {
     fem_facet *coarse = complex->facets.items;

@@ -1,6 +1,6 @@
-/* A complex: triangles that divide space into labelled regions. Any number of them may meet at an
- * edge. A solid is a complex with one label; a crack pattern is one whose walls run out of the box
- * round the body; a solid cut into pieces is the overlay of the two. */
+/* A labelled, non-manifold triangle complex: facets that divide space into labelled regions. Any
+ * number may meet at an edge. A solid has one label; a crack pattern has walls that run out of the
+ * body's AABB; a solid cut into pieces is the overlay of the two. */
 #ifndef FEM_SKIN_CUT_COMPLEX_H
 #define FEM_SKIN_CUT_COMPLEX_H
 
@@ -8,9 +8,9 @@
 
 typedef struct {
     uint32_t corners[3];
-    uint32_t sides[2]; /* the labels behind it and before it; FEM_NONE is outside the solid */
+    uint32_t sides[2]; /* the labels behind and in front of it; FEM_NONE is outside */
     uint32_t crack;    /* the pattern whose wall it is; FEM_NONE on the surface of the solid */
-    uint32_t source;   /* the triangle it is a part of; FEM_NONE for a lid over a hole */
+    uint32_t source;   /* the triangle it is a part of; FEM_NONE for a cap over a hole */
     bool is_sheet;     /* part of a sheet that encloses nothing: it is cut, but divides no space */
 } fem_facet;
 
@@ -63,7 +63,7 @@ static inline fem_aabb fem_facet_box(const fem_complex *complex, const fem_facet
     return box;
 }
 
-/* The label that is met on one side of the facet by whatever passes through it. */
+/* The label on one side of the facet, for winding numbers: a sheet has none. */
 static inline uint32_t fem_facet_region(const fem_facet *facet, int side)
 {
     return facet->is_sheet ? FEM_NONE : facet->sides[side];

@@ -6,13 +6,13 @@
 
 /* Of the diagonal. The two sides of a UV seam may differ by the rounding of a model file. */
 static const double SAME_PLACE = 5e-7;
-static const double LARGEST_LIDS =
+static const double MAX_CAP_AREA =
     0.55; /* of a part's own area: half a sphere has 0.5, a sheet 1 */
 
 fem_complex fem_complex_of_surface(const fem_triangles *surface)
 {
     fem_aabb box = fem_aabb_of(surface->positions, surface->vertex_count);
-    fem_triangles welded = fem_triangles_weld(surface, SAME_PLACE * fem_length(fem_aabb_size(box)));
+    fem_triangles welded = fem_triangles_weld(surface, SAME_PLACE * fem_aabb_diagonal(box));
     fem_complex solid = {0};
     for (size_t v = 0; v < welded.vertex_count; v++)
         fem_complex_add_point(&solid, welded.positions[v]);
@@ -26,32 +26,32 @@ fem_complex fem_complex_of_surface(const fem_triangles *surface)
     return solid;
 }
 
-void fem_complex_boundary_loops(fem_loops *rims, const fem_complex *solid)
+void fem_complex_boundary_loops(fem_loops *loops, const fem_complex *solid)
 {
     typedef struct {
-        fem_directed_edge arrow;
-        int32_t surplus; /* sides that run this way, less those that run back */
-    } edge;
-    FEM_LIST(edge) edges = {0};
+        fem_directed_edge edge;
+        int32_t surplus; /* half-edges that run this way, less those that run back */
+    } edge_balance;
+    FEM_LIST(edge_balance) edges = {0};
     fem_map numbers = {0};
     FEM_RESERVE(edges, 2 * solid->facets.count);
     for (size_t i = 0; i < 3 * solid->facets.count; i++) {
         const uint32_t *corners = solid->facets.items[i / 3].corners;
-        fem_directed_edge side = {corners[i % 3], corners[(i + 1) % 3]};
-        uint32_t *number = fem_map_at(&numbers, fem_edge_key(side.from, side.to));
+        fem_directed_edge half_edge = {corners[i % 3], corners[(i + 1) % 3]};
+        uint32_t *number = fem_map_at(&numbers, fem_edge_key(half_edge.from, half_edge.to));
         if (*number == FEM_NONE) {
             *number = (uint32_t)edges.count;
-            FEM_PUSH(edges, (edge){side, 0});
+            FEM_PUSH(edges, (edge_balance){half_edge, 0});
         }
-        edges.items[*number].surplus += edges.items[*number].arrow.from == side.from ? 1 : -1;
+        edges.items[*number].surplus += edges.items[*number].edge.from == half_edge.from ? 1 : -1;
     }
     fem_directed_edges missing = {0};
     for (size_t e = 0; e < edges.count; e++) {
-        fem_directed_edge arrow = edges.items[e].arrow, back = {arrow.to, arrow.from};
+        fem_directed_edge edge = edges.items[e].edge, back = {edge.to, edge.from};
         for (int32_t times = abs(edges.items[e].surplus); times > 0; times--)
-            FEM_PUSH(missing, edges.items[e].surplus > 0 ? back : arrow);
+            FEM_PUSH(missing, edges.items[e].surplus > 0 ? back : edge);
     }
-    fem_loops_trace(rims, &missing);
+    fem_loops_trace(loops, &missing);
     free(missing.items);
     free(edges.items);
     fem_map_free(&numbers);
@@ -59,20 +59,20 @@ void fem_complex_boundary_loops(fem_loops *rims, const fem_complex *solid)
 
 void fem_complex_cap_holes(fem_complex *solid)
 {
-    const fem_facet lid = {.sides = {0, FEM_NONE}, .crack = FEM_NONE, .source = FEM_NONE};
-    fem_loops rims = {0};
-    fem_complex_boundary_loops(&rims, solid);
-    for (size_t r = 0; r < rims.count; r++) {
-        const uint32_t *rim = rims.points.items + rims.starts.items[r];
-        size_t size = rims.starts.items[r + 1] - rims.starts.items[r];
+    const fem_facet cap = {.sides = {0, FEM_NONE}, .crack = FEM_NONE, .source = FEM_NONE};
+    fem_loops loops = {0};
+    fem_complex_boundary_loops(&loops, solid);
+    for (size_t r = 0; r < loops.count; r++) {
+        const uint32_t *loop = loops.points.items + loops.starts.items[r];
+        size_t size = loops.starts.items[r + 1] - loops.starts.items[r];
         fem_vec3 sum = fem_vec(0, 0, 0);
         for (size_t i = 0; i < size; i++)
-            sum = fem_add(sum, solid->points.items[rim[i]]);
+            sum = fem_add(sum, solid->points.items[loop[i]]);
         uint32_t centre = fem_complex_add_point(solid, fem_scale(sum, 1 / (double)size));
         for (size_t i = 0; i < size; i++)
-            FEM_PUSH(solid->facets, fem_facet_on(lid, centre, rim[i], rim[(i + 1) % size]));
+            FEM_PUSH(solid->facets, fem_facet_on(cap, centre, loop[i], loop[(i + 1) % size]));
     }
-    fem_loops_free(&rims);
+    fem_loops_free(&loops);
 }
 
 uint32_t *fem_complex_parts(const fem_complex *complex, size_t *part_count)
@@ -94,7 +94,7 @@ void fem_complex_mark_sheets(fem_complex *solid)
     for (size_t f = 0; f < solid->facets.count; f++) {
         const fem_facet *facet = &solid->facets.items[f];
         excess[parts[facet->corners[0]]] += fem_length(fem_facet_area(solid, facet)) *
-                                            (facet->source == FEM_NONE ? 1 : -LARGEST_LIDS);
+                                            (facet->source == FEM_NONE ? 1 : -MAX_CAP_AREA);
     }
     for (size_t f = 0; f < solid->facets.count; f++) {
         fem_facet facet = solid->facets.items[f];

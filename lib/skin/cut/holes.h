@@ -1,4 +1,4 @@
-/* Making a closed solid of a surface as models come. */
+/* Making a closed complex from a surface that may have holes. */
 #ifndef FEM_SKIN_CUT_HOLES_H
 #define FEM_SKIN_CUT_HOLES_H
 
@@ -9,14 +9,14 @@
 /* The surface, welded, with label 0 behind it. It may still have holes. */
 fem_complex fem_complex_of_surface(const fem_triangles *surface);
 
-/* The rims of its holes, each running as the border of a lid would. */
-void fem_complex_boundary_loops(fem_loops *rims, const fem_complex *solid);
+/* The boundary loops of its holes, each directed as the boundary of a cap would be. */
+void fem_complex_boundary_loops(fem_loops *loops, const fem_complex *solid);
 
-/* Adds a lid to each hole. */
+/* Caps each hole with a fan from its centroid. */
 void fem_complex_cap_holes(fem_complex *solid);
 
-/* For a closed complex: where lids make up much of a connected part, it was a sheet and no solid.
- * Its lids are taken off again, and its facets made loose. */
+/* For a capped complex: a connected part whose caps have much of its area is a sheet, not a solid.
+ * Its caps are removed again, and its facets get `is_sheet`. */
 void fem_complex_mark_sheets(fem_complex *solid);
 
 /* For each point, its connected part; free() it. */

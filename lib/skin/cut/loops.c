@@ -10,13 +10,13 @@ static int by_ends(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-/* The first of the sorted arrows that leave `point`, or where it would be. */
-static size_t first_from(const fem_directed_edges *arrows, uint32_t point)
+/* The first of the sorted edges that leave `point`, or where it would be. */
+static size_t first_from(const fem_directed_edges *edges, uint32_t point)
 {
-    size_t low = 0, high = arrows->count;
+    size_t low = 0, high = edges->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (arrows->items[middle].from < point)
+        if (edges->items[middle].from < point)
             low = middle + 1;
         else
             high = middle;
@@ -36,39 +36,39 @@ static void close_loop(fem_loops *loops, fem_indices *path, size_t first)
     path->count = first;
 }
 
-/* `places` says, under the first arrow of each point, where on the path that point last was. */
-static void follow(fem_loops *loops, fem_directed_edges *arrows, uint32_t point, fem_indices *path,
+/* `places` holds, at the first edge of each point, that point's last index in the path. */
+static void follow(fem_loops *loops, fem_directed_edges *edges, uint32_t point, fem_indices *path,
                    uint32_t *places)
 {
     for (;;) {
-        size_t first = first_from(arrows, point), next = first;
+        size_t first = first_from(edges, point), next = first;
         if (places[first] < path->count && path->items[places[first]] == point)
             close_loop(loops, path, places[first]);
-        while (next < arrows->count && arrows->items[next].from == point &&
-               arrows->items[next].to == FEM_NONE)
+        while (next < edges->count && edges->items[next].from == point &&
+               edges->items[next].to == FEM_NONE)
             next++;
         places[first] = (uint32_t)path->count;
         FEM_PUSH(*path, point);
-        if (next == arrows->count || arrows->items[next].from != point)
+        if (next == edges->count || edges->items[next].from != point)
             break;
-        point = arrows->items[next].to;
-        arrows->items[next].to = FEM_NONE;
+        point = edges->items[next].to;
+        edges->items[next].to = FEM_NONE;
     }
     close_loop(loops, path, 0);
 }
 
-void fem_loops_trace(fem_loops *loops, fem_directed_edges *arrows)
+void fem_loops_trace(fem_loops *loops, fem_directed_edges *edges)
 {
     fem_indices path = {0};
-    uint32_t *places = FEM_NEW(uint32_t, arrows->count + 1);
+    uint32_t *places = FEM_NEW(uint32_t, edges->count + 1);
     loops->count = loops->starts.count = loops->points.count = 0;
     FEM_PUSH(loops->starts, 0);
-    if (arrows->count > 1)
-        qsort(arrows->items, arrows->count, sizeof(fem_directed_edge), by_ends);
-    for (size_t i = 0; i < arrows->count; i++)
-        if (arrows->items[i].to != FEM_NONE)
-            follow(loops, arrows, arrows->items[i].from, &path, places);
-    arrows->count = 0;
+    if (edges->count > 1)
+        qsort(edges->items, edges->count, sizeof(fem_directed_edge), by_ends);
+    for (size_t i = 0; i < edges->count; i++)
+        if (edges->items[i].to != FEM_NONE)
+            follow(loops, edges, edges->items[i].from, &path, places);
+    edges->count = 0;
     free(places);
     free(path.items);
 }

@@ -16,9 +16,9 @@ typedef struct {
     fem_indices starts, points;
 } fem_loops;
 
-/* Replaces the loops, using up the arrows. As many should leave each point as arrive; a chain that
+/* Replaces the loops, and empties `edges`. As many should leave each point as arrive; a chain that
  * ends is closed as it is. No loop passes a point twice, or has fewer than three. */
-void fem_loops_trace(fem_loops *loops, fem_directed_edges *arrows);
+void fem_loops_trace(fem_loops *loops, fem_directed_edges *edges);
 void fem_loops_free(fem_loops *loops);
 
 #endif

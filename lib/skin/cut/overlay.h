@@ -1,13 +1,12 @@
-/* Cutting a solid along the walls of a pattern. */
+/* The overlay (mesh arrangement) of a solid and the walls of a pattern. */
 #ifndef FEM_SKIN_CUT_OVERLAY_H
 #define FEM_SKIN_CUT_OVERLAY_H
 
 #include "base/map.h"
 #include "skin/cut/complex.h"
 
-/* The regions that patterns make of a solid, one pattern after another. Label 0 is the whole solid;
- * any other is the part of an earlier label that has one label of the next pattern. Starts as {0}.
- */
+/* The regions that successive patterns make of a solid. Label 0 is the whole solid; any other is
+ * the intersection of an earlier label with one of the next pattern. Starts as {0}. */
 typedef struct {
     fem_map by_pair;
     fem_indices parents, sides; /* of label i + 1 */
@@ -20,9 +19,8 @@ void fem_labels_free(fem_labels *labels);
  * solid's points keep their numbers. The walls must have no border in the box round the solid and
  * the anchor.
  *
- * Which edges pass through which facets is decided exactly, and all else follows from that by
- * counting. So each label that was closed yields closed labels, even if the solid crosses itself.
- */
+ * Edge-facet intersections are exact, and the rest follows from winding numbers. So a closed label
+ * yields closed labels, even if the solid intersects itself. */
 void fem_overlay(fem_complex *solid, const fem_pattern *pattern, fem_labels *labels);
 
 #endif

@@ -1,4 +1,4 @@
-/* Exact answers to whether a segment passes through a facet.
+/* Exact predicates for the intersection of a segment and a facet.
  *
  * Points are rounded to whole numbers below 2^40, so every determinant fits 128 bits. Ties are
  * broken as if one of the two things were moved by (e, e^2, e^3) for a vanishing e (Edelsbrunner
@@ -10,7 +10,7 @@
 #include "geometry/bvh.h"
 #include "skin/cut/complex.h"
 
-/* A complex, prepared for being crossed. */
+/* A complex whose points are rounded to integers, with a BVH. */
 typedef struct {
     const fem_complex *complex;
     fem_vec3 origin;
@@ -20,19 +20,19 @@ typedef struct {
     fem_bvh tree;     /* of the facets, on the rounded points */
 } fem_exact_complex;
 
-/* `box` holds the complex and every segment that will be tried. Two targets that are crossed with
- * each other's edges need the same box and opposite shifts. */
+/* `box` holds the complex and every segment that will be tried. Two complexes that are tested
+ * against each other's edges need the same box and opposite shifts. */
 fem_exact_complex fem_exact_complex_build(const fem_complex *complex, fem_aabb box, int shift);
-void fem_exact_complex_free(fem_exact_complex *target);
-fem_vec3 fem_exact_round(const fem_exact_complex *target, fem_vec3 point);
-fem_aabb fem_exact_aabb(const fem_exact_complex *target, size_t facet);
+void fem_exact_complex_free(fem_exact_complex *exact);
+fem_vec3 fem_exact_round(const fem_exact_complex *exact, fem_vec3 point);
+fem_aabb fem_exact_aabb(const fem_exact_complex *exact, size_t facet);
 
-/* For rounded ends: 1 if the segment passes from behind the facet to before it, -1 if the other
+/* For rounded ends: 1 if the segment passes from behind the facet to its front, -1 if the other
  * way, and 0 if it misses. `*along` is then where, from 0 to 1. */
-int fem_exact_intersect(const fem_exact_complex *target, size_t facet, fem_vec3 from, fem_vec3 to,
+int fem_exact_intersect(const fem_exact_complex *exact, size_t facet, fem_vec3 from, fem_vec3 to,
                         double *along);
 
-/* How many times each label wraps a point: one label once, unless the complex overlaps itself.
+/* The winding number of each label at a point: 1 for one label, unless the complex overlaps itself.
  * FEM_NONE is not counted. Starts as {0}. */
 enum { FEM_MAX_WINDING_LABELS = 12 };
 typedef struct {
@@ -43,11 +43,8 @@ typedef struct {
 
 void fem_winding_add(fem_winding *winding, uint32_t label, int32_t count);
 
-/* The label that wraps most often, or FEM_NONE. */
-uint32_t fem_winding_label(const fem_winding *winding);
-
-/* Turns the wraps at `from` into those at `to`; both are rounded. */
-void fem_winding_advance(const fem_exact_complex *target, fem_winding *winding, fem_vec3 from,
+/* Updates the winding numbers at `from` to those at `to`; both points are rounded. */
+void fem_winding_advance(const fem_exact_complex *exact, fem_winding *winding, fem_vec3 from,
                          fem_vec3 to);
 
 /* The label of each point. It is quickest when each lies near the one before. */

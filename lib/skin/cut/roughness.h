@@ -1,4 +1,4 @@
-/* Making walls look broken. */
+/* Displacing crack walls by noise, so that they look broken. */
 #ifndef FEM_SKIN_CUT_ROUGHNESS_H
 #define FEM_SKIN_CUT_ROUGHNESS_H
 

@@ -3,13 +3,13 @@
 
 /* A point this near a diagonal, relative to its length, blocks it. Points along a cut edge are in
  * line only to within rounding. */
-static const double IN_LINE = 2e-8;
-static const double BLOCKED = -2; /* taken off the shape of an ear, which lies in [-1, 1] */
+static const double COLLINEAR = 2e-8;
+static const double BLOCKED = -2; /* added to the quality of an ear, which lies in [-1, 1] */
 
 typedef struct {
     double x, y;
     uint32_t point, before, after;
-    double merit; /* of the ear here: above 0 if it is a proper one */
+    double quality; /* of the ear here: above 0 if it is a proper one */
 } corner;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 } polygon;
 
 /* Twice the signed area of a, b, c. */
-static double turn(const corner *a, const corner *b, const corner *c)
+static double orientation(const corner *a, const corner *b, const corner *c)
 {
     return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
 }
@@ -36,8 +36,8 @@ static double square_distance(const corner *a, const corner *b)
     return (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
 }
 
-static void lay_out(polygon *shape, const fem_complex *complex, const fem_loops *loops,
-                    fem_vec3 normal)
+static void project_loops(polygon *shape, const fem_complex *complex, const fem_loops *loops,
+                          fem_vec3 normal)
 {
     fem_vec3 right = fem_perpendicular(fem_unit(normal)), up = fem_cross(fem_unit(normal), right);
     fem_vec3 origin = complex->points.items[loops->points.items[0]];
@@ -52,20 +52,21 @@ static void lay_out(polygon *shape, const fem_complex *complex, const fem_loops 
             *here = (corner){fem_dot(arm, right),           fem_dot(arm, up),       point,
                              first + (i + size - 1) % size, first + (i + 1) % size, 0};
             if (i >= 2)
-                loop->area += turn(&shape->corners[first], here - 1, here) / 2;
+                loop->area += orientation(&shape->corners[first], here - 1, here) / 2;
             if (here->x > shape->corners[loop->first].x)
                 loop->first = first + i;
         }
     }
 }
 
-static bool ring_holds(const polygon *shape, const ring *loop, const corner *point)
+static bool ring_contains(const polygon *shape, const ring *loop, const corner *point)
 {
     bool inside = false;
     const corner *a = &shape->corners[loop->first];
     for (uint32_t i = 0; i < loop->size; i++, a = &shape->corners[a->after]) {
         const corner *b = &shape->corners[a->after];
-        if ((a->y > point->y) != (b->y > point->y) && (turn(a, b, point) > 0) == (b->y > a->y))
+        if ((a->y > point->y) != (b->y > point->y) &&
+            (orientation(a, b, point) > 0) == (b->y > a->y))
             inside = !inside;
     }
     return inside;
@@ -77,30 +78,31 @@ static void find_outline(polygon *shape, ring *hole)
         const ring *loop = &shape->rings[r];
         bool tighter = hole->outline == FEM_NONE || loop->area < shape->rings[hole->outline].area;
         if (loop->area > -hole->area && tighter &&
-            ring_holds(shape, loop, &shape->corners[hole->first]))
+            ring_contains(shape, loop, &shape->corners[hole->first]))
             hole->outline = r;
     }
 }
 
 /* Whether `to` lies within the polygon's angle at `from`. */
-static bool looks_inward(const polygon *shape, const corner *from, const corner *to)
+static bool in_cone(const polygon *shape, const corner *from, const corner *to)
 {
     const corner *before = &shape->corners[from->before], *after = &shape->corners[from->after];
-    bool left_of_last = turn(before, from, to) > 0, left_of_next = turn(from, after, to) > 0;
-    return turn(before, from, after) > 0 ? left_of_last && left_of_next
-                                         : left_of_last || left_of_next;
+    bool left_of_last = orientation(before, from, to) > 0,
+         left_of_next = orientation(from, after, to) > 0;
+    return orientation(before, from, after) > 0 ? left_of_last && left_of_next
+                                                : left_of_last || left_of_next;
 }
 
 static bool can_bridge(const polygon *shape, const corner *from, const corner *to)
 {
-    if (!looks_inward(shape, from, to) || !looks_inward(shape, to, from))
+    if (!in_cone(shape, from, to) || !in_cone(shape, to, from))
         return false;
     for (uint32_t i = 0; i < shape->corner_count; i++) {
         const corner *a = &shape->corners[i], *b = &shape->corners[a->after];
         bool shares_end = a->point == from->point || a->point == to->point ||
                           b->point == from->point || b->point == to->point;
-        if (!shares_end && turn(from, to, a) * turn(from, to, b) <= 0 &&
-            turn(a, b, from) * turn(a, b, to) < 0)
+        if (!shares_end && orientation(from, to, a) * orientation(from, to, b) <= 0 &&
+            orientation(a, b, from) * orientation(a, b, to) < 0)
             return false;
     }
     return true;
@@ -153,18 +155,18 @@ static void bridge_holes(polygon *shape)
 }
 
 /* `sense` is -1 for a ring that runs clockwise though it is no hole. */
-static void judge_ear(corner *corners, uint32_t at, double sense)
+static void score_ear(corner *corners, uint32_t at, double sense)
 {
     corner *b = &corners[at];
     const corner *a = &corners[b->before], *c = &corners[b->after];
     double squares = square_distance(a, b) + square_distance(b, c) + square_distance(c, a);
-    double slack = IN_LINE * square_distance(c, a);
-    b->merit = squares > 0 ? 2 * sqrt(3) * sense * turn(a, b, c) / squares : 0;
-    for (const corner *p = &corners[c->after]; p != a && b->merit > 0; p = &corners[p->after])
+    double slack = COLLINEAR * square_distance(c, a);
+    b->quality = squares > 0 ? 2 * sqrt(3) * sense * orientation(a, b, c) / squares : 0;
+    for (const corner *p = &corners[c->after]; p != a && b->quality > 0; p = &corners[p->after])
         if (p->point != a->point && p->point != b->point && p->point != c->point &&
-            sense * turn(a, b, p) >= 0 && sense * turn(b, c, p) >= 0 &&
-            sense * turn(c, a, p) >= -slack)
-            b->merit += BLOCKED;
+            sense * orientation(a, b, p) >= 0 && sense * orientation(b, c, p) >= 0 &&
+            sense * orientation(c, a, p) >= -slack)
+            b->quality += BLOCKED;
 }
 
 static void clip_ears(fem_complex *complex, corner *corners, const ring *loop, fem_facet model)
@@ -172,11 +174,11 @@ static void clip_ears(fem_complex *complex, corner *corners, const ring *loop, f
     double sense = loop->area < 0 ? -1 : 1;
     uint32_t at = loop->first;
     for (uint32_t i = 0; i < loop->size; i++, at = corners[at].after)
-        judge_ear(corners, at, sense);
+        score_ear(corners, at, sense);
     for (uint32_t left = loop->size; left >= 3; left--) {
         uint32_t best = at;
         for (uint32_t i = 0; i < left; i++, at = corners[at].after)
-            if (corners[at].merit > corners[best].merit)
+            if (corners[at].quality > corners[best].quality)
                 best = at;
         uint32_t before = corners[best].before, after = corners[best].after;
         uint32_t a = corners[before].point, b = corners[best].point, c = corners[after].point;
@@ -184,8 +186,8 @@ static void clip_ears(fem_complex *complex, corner *corners, const ring *loop, f
             FEM_PUSH(complex->facets, fem_facet_on(model, a, b, c));
         corners[before].after = after;
         corners[after].before = before;
-        judge_ear(corners, before, sense);
-        judge_ear(corners, after, sense);
+        score_ear(corners, before, sense);
+        score_ear(corners, after, sense);
         at = after;
     }
 }
@@ -197,7 +199,7 @@ void fem_loops_triangulate(fem_complex *complex, const fem_loops *loops, fem_vec
         return;
     polygon shape = {FEM_NEW(corner, loops->points.count + 2 * loops->count),
                      (uint32_t)loops->points.count, FEM_NEW(ring, loops->count), loops->count};
-    lay_out(&shape, complex, loops, normal);
+    project_loops(&shape, complex, loops, normal);
     bridge_holes(&shape);
     for (size_t r = 0; r < shape.ring_count; r++)
         clip_ears(complex, shape.corners, &shape.rings[r], model);

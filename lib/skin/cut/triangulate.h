@@ -1,4 +1,4 @@
-/* Filling flat loops with triangles. */
+/* Triangulating planar loops, with holes. */
 #ifndef FEM_SKIN_CUT_TRIANGULATE_H
 #define FEM_SKIN_CUT_TRIANGULATE_H
 

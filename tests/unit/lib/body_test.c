@@ -46,7 +46,7 @@ static void test_barycentric_coordinates_give_back_the_point(void **state)
     EXPECT_NEAR(weights[0] + weights[1] + weights[2] + weights[3], 1, 1e-14);
 }
 
-static void test_a_missing_or_stale_part_names_the_tool_to_run(void **state)
+static void test_a_missing_or_stale_chunk_names_the_tool_to_run(void **state)
 {
     (void)state;
     fem_error err;
@@ -85,7 +85,7 @@ static void expect_refusal(fem_body *body, const fem_chunk_type *part, const voi
     EXPECT_FAILURE(status, FEM_BAD_INPUT, words);
 }
 
-static void test_parts_that_cannot_be_used_are_refused(void **state)
+static void test_invalid_chunks_are_refused(void **state)
 {
     (void)state;
     fem_pool pool = {0};
@@ -192,8 +192,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_block_has_its_volume_faces_and_mass),
         cmocka_unit_test(test_barycentric_coordinates_give_back_the_point),
-        cmocka_unit_test(test_a_missing_or_stale_part_names_the_tool_to_run),
-        cmocka_unit_test(test_parts_that_cannot_be_used_are_refused),
+        cmocka_unit_test(test_a_missing_or_stale_chunk_names_the_tool_to_run),
+        cmocka_unit_test(test_invalid_chunks_are_refused),
         cmocka_unit_test(test_unknown_chunks_and_fields_stay_with_their_owner),
         cmocka_unit_test(test_a_scene_needs_a_body),
     };

@@ -29,7 +29,7 @@ static void expect_rotation(fem_mat3 m)
     EXPECT_NEAR(fem_mat_det(m), 1, 1e-12);
 }
 
-static void test_turns_are_right_handed(void **state)
+static void test_rotation_vectors_are_right_handed(void **state)
 {
     (void)state;
     fem_mat3 quarter = fem_rotation_from_vector(fem_vec(0, 0, FEM_PI / 2));
@@ -88,7 +88,7 @@ static void test_the_nearest_rotation_survives_flat_and_mirrored_matrices(void *
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_turns_are_right_handed),
+        cmocka_unit_test(test_rotation_vectors_are_right_handed),
         cmocka_unit_test(test_quaternions_give_back_their_rotation),
         cmocka_unit_test(test_eigenvectors_rebuild_the_matrix),
         cmocka_unit_test(test_the_nearest_rotation_survives_flat_and_mirrored_matrices),

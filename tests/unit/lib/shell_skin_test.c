@@ -69,7 +69,7 @@ static double shown_volume(const fem_render_mesh *render_mesh)
     return volume;
 }
 
-static void test_a_skin_turns_with_its_nodes(void **state)
+static void test_a_skin_rotates_with_its_nodes(void **state)
 {
     (void)state;
     for (int thick = 0; thick < 2; thick++) {
@@ -173,7 +173,7 @@ static void test_broken_edges_close_the_pieces_whenever_the_skin_is_bound(void *
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_a_skin_turns_with_its_nodes),
+        cmocka_unit_test(test_a_skin_rotates_with_its_nodes),
         cmocka_unit_test(test_an_inner_wall_follows_its_own_nodes),
         cmocka_unit_test(test_broken_edges_close_the_pieces_whenever_the_skin_is_bound),
     };

@@ -120,7 +120,7 @@ static void choose(fixture *fix, double bound)
     fem_cholesky_choose_precision(&fix->matrix, ones, bound);
 }
 
-static void test_a_rough_factor_is_near_and_gives_way_to_an_exact_one(void **state)
+static void test_half_precision_is_close_and_falls_back_to_full(void **state)
 {
     (void)state;
     fem_team *team = fem_team_start(3);
@@ -151,7 +151,7 @@ int main(void)
         cmocka_unit_test(test_any_graph_is_solved),
         cmocka_unit_test(test_threads_do_not_change_the_answer),
         cmocka_unit_test(test_a_sheet_fills_far_less_than_its_band),
-        cmocka_unit_test(test_a_rough_factor_is_near_and_gives_way_to_an_exact_one),
+        cmocka_unit_test(test_half_precision_is_close_and_falls_back_to_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -30,7 +30,7 @@ static void add_cube(fem_builder *shape, double x, double y, double z, double si
     test_add_box(shape, fem_vec(x, y, z), fem_vec(x + side, y + side, z + side));
 }
 
-static void test_shells_that_cross_touch_or_nest(void **state)
+static void test_surfaces_that_cross_touch_or_nest(void **state)
 {
     (void)state;
     fem_builder shape = {0};
@@ -69,7 +69,7 @@ static void add_loose_cube(fem_builder *shape, double jitter)
     fem_builder_free(&box);
 }
 
-static void test_a_fin_adds_nothing_and_a_soup_is_wrapped(void **state)
+static void test_a_fin_adds_nothing_and_a_soup_is_resurfaced(void **state)
 {
     (void)state;
     fem_builder shape = {0};
@@ -171,8 +171,8 @@ static void test_the_contour_of_noise_is_closed_and_stays_so(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_shells_that_cross_touch_or_nest),
-        cmocka_unit_test(test_a_fin_adds_nothing_and_a_soup_is_wrapped),
+        cmocka_unit_test(test_surfaces_that_cross_touch_or_nest),
+        cmocka_unit_test(test_a_fin_adds_nothing_and_a_soup_is_resurfaced),
         cmocka_unit_test(test_random_damage_is_mended),
         cmocka_unit_test(test_moments_of_a_torus_far_away),
         cmocka_unit_test(test_simplifying_a_fine_box_leaves_its_corners),

@@ -58,7 +58,7 @@ typedef struct {
 
 extern const fem_chunk_type fem_cracks_chunk;
 
-/* For each crack, whether its pattern has more than two regions; free() it. */
+/* For each crack, whether its pattern has more than two regions; fem_free() it. */
 bool *fem_cracks_cellular(const fem_cracks *cracks);
 
 #endif

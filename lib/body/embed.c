@@ -9,7 +9,7 @@ fem_embedder fem_embedder_build(const fem_mesh *mesh)
     for (size_t e = 0; e < count; e++)
         boxes[e] = fem_mesh_element_aabb(mesh, e);
     fem_embedder embedder = {*mesh, fem_bvh_build(boxes, count)};
-    free(boxes);
+    fem_free(boxes);
     return embedder;
 }
 

@@ -78,10 +78,10 @@ static inline const fem_material *fem_element_material(const fem_materials *mate
                 ->table[materials->element_materials ? materials->element_materials[element] : 0];
 }
 
-/* The lumped mass of each node [kg]; free() it. The mesh may be one whose nodes have been split. */
+/* The lumped mass of each node [kg]; fem_free() it. The mesh may be one whose nodes have been split. */
 double *fem_node_masses(const fem_materials *materials, const fem_mesh *mesh);
 
-/* The mass [kg] that each corner, 4 * tet + corner, lumps at its node; free() it. */
+/* The mass [kg] that each corner, 4 * tet + corner, lumps at its node; fem_free() it. */
 double *fem_corner_masses(const fem_materials *materials, const fem_mesh *mesh);
 
 #endif

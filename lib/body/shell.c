@@ -108,8 +108,8 @@ fem_collision_mesh fem_shell_collision_mesh(const fem_mesh *mesh)
 
 void fem_shell_collision_mesh_free(fem_collision_mesh *surface)
 {
-    free(surface->vertex_tets);
-    free(surface->triangles);
+    fem_free(surface->vertex_tets);
+    fem_free(surface->triangles);
     *surface = (fem_collision_mesh){0};
 }
 

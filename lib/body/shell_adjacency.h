@@ -22,11 +22,11 @@ static inline uint32_t fem_shell_half_edge_previous(const fem_mesh *mesh, uint32
     return edge % 4 ? edge - 1 : edge + (uint32_t)fem_face_size(mesh->faces[edge / 4]) - 1;
 }
 
-/* For each half-edge, the next on the same edge, in a ring: itself on a boundary. free() it. */
+/* For each half-edge, the next on the same edge, in a ring: itself on a boundary. fem_free() it. */
 uint32_t *fem_shell_edge_rings(const fem_mesh *mesh);
 
 /* The fans, as disjoint sets of corners (base/sets.h): those at one node that are connected across
- * edges that are not `open`. Fans that meet at a node with no open edge stay one. free() it. */
+ * edges that are not `open`. Fans that meet at a node with no open edge stay one. fem_free() it. */
 uint32_t *fem_shell_fans(const fem_mesh *mesh, const uint32_t *rings, const uint8_t *open);
 
 /* Whether two faces still share, in `torn`, every node that they share in `whole`. */

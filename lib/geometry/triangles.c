@@ -12,8 +12,8 @@ fem_triangles fem_triangles_copy(const fem_triangles *mesh)
 
 void fem_triangles_free(fem_triangles *mesh)
 {
-    free(mesh->positions);
-    free(mesh->triangles);
+    fem_free(mesh->positions);
+    fem_free(mesh->triangles);
     *mesh = (fem_triangles){0};
 }
 
@@ -30,7 +30,7 @@ void fem_triangles_drop_unused(fem_triangles *mesh)
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++)
         mesh->triangles[i / 3][i % 3] = numbers[mesh->triangles[i / 3][i % 3]];
     mesh->vertex_count = kept;
-    free(numbers);
+    fem_free(numbers);
 }
 
 double fem_triangles_area(const fem_triangles *mesh)
@@ -76,8 +76,8 @@ uint32_t *fem_triangles_edge_rings(const fem_triangles *mesh)
             latest[high[from.members[i]]] = 0;
     }
     fem_groups_free(&from);
-    free(latest);
-    free(high);
+    fem_free(latest);
+    fem_free(high);
     return rings;
 }
 
@@ -87,7 +87,7 @@ bool fem_triangles_closed(const fem_triangles *mesh)
     bool closed = true;
     for (uint32_t edge = 0; closed && edge < 3 * mesh->triangle_count; edge++)
         closed = fem_half_edge_twin(mesh, rings, edge) != FEM_NONE;
-    free(rings);
+    fem_free(rings);
     return closed;
 }
 

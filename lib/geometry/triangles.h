@@ -49,7 +49,7 @@ double fem_triangles_area(const fem_triangles *mesh);
 double fem_triangles_volume(const fem_triangles *mesh);
 
 /* Half-edge 3 t + i runs from corner i of triangle t to the next. For each, the next one on the
- * same edge, in a ring: itself on a boundary, its twin on a manifold edge. free() it. */
+ * same edge, in a ring: itself on a boundary, its twin on a manifold edge. fem_free() it. */
 uint32_t *fem_triangles_edge_rings(const fem_triangles *mesh);
 
 /* Whether every edge has exactly two half-edges, which run opposite ways. */

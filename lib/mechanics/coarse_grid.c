@@ -82,7 +82,7 @@ static size_t try_spacing(fem_coarse_grid *grid, const fem_mesh *mesh, fem_vec3 
             centre = fem_add_scaled(centre, 0.25, mesh->nodes[mesh->tets[t][corner]]);
         keys[t] = key_at(grid, centre);
     }
-    free(grid->tet_order);
+    fem_free(grid->tet_order);
     grid->tet_order = fem_order_by_key(keys, mesh->tet_count);
     size_t occupied = 1;
     for (size_t i = 1; i < mesh->tet_count; i++)
@@ -112,9 +112,9 @@ void fem_coarse_grid_put(fem_body *body, const fem_mesh *mesh)
         keys[n] = key_at(&grid, mesh->nodes[n]);
     grid.node_order = fem_order_by_key(keys, mesh->node_count);
     fem_body_put(body, &fem_coarse_grid_chunk, &grid);
-    free(grid.node_order);
-    free(grid.tet_order);
-    free(keys);
+    fem_free(grid.node_order);
+    fem_free(grid.tet_order);
+    fem_free(keys);
 }
 
 static fem_status check_order(const char *what, const uint32_t *order, size_t count,
@@ -126,7 +126,7 @@ static fem_status check_order(const char *what, const uint32_t *order, size_t co
     size_t i = 0;
     for (; i < count && !seen[order[i]]; i++)
         seen[order[i]] = true;
-    free(seen);
+    fem_free(seen);
     return i < count ? fem_fail(err, FEM_BAD_INPUT, "%s: %u comes twice", what, order[i]) : FEM_OK;
 }
 

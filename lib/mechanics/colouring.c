@@ -38,7 +38,7 @@ size_t fem_colouring_greedy(uint32_t *colours, fem_indices *waiting, const uint3
         }
         waiting->count = left;
     }
-    free(blocked);
+    fem_free(blocked);
     return count;
 }
 
@@ -70,10 +70,10 @@ size_t fem_colouring_complete(const fem_colouring *colouring, const uint32_t *co
     size_t colour_count =
         fem_colouring_greedy(colouring->colours, &chosen, corners, node_count, &graph);
     fem_groups_free(&graph);
-    free(chosen.items);
-    free(order);
-    free(keys);
-    free(covered);
+    fem_free(chosen.items);
+    fem_free(order);
+    fem_free(keys);
+    fem_free(covered);
     return colour_count;
 }
 
@@ -84,7 +84,7 @@ void fem_colouring_put(fem_body *body, const fem_mesh *mesh)
         colouring.colours[t] = FEM_NONE;
     fem_colouring_complete(&colouring, (const uint32_t *)mesh->tets, mesh->node_count);
     fem_body_put(body, &fem_colouring_chunk, &colouring);
-    free(colouring.colours);
+    fem_free(colouring.colours);
 }
 
 static fem_status check(const void *view, const fem_body *body, fem_error *err)

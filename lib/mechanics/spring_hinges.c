@@ -175,7 +175,7 @@ void fem_spring_network_add_hinges(fem_spring_network *network, const fem_spring
             add_hinge(&work,
                       (hinge_face[2]){face_at(&work, f, 0, 2, 1), face_at(&work, f, 0, 2, 3)}, 0.5);
     }
-    free(hinged);
+    fem_free(hinged);
     fem_map_free(&edges);
     fem_map_free(&work.rows);
 }

@@ -29,8 +29,8 @@ void fem_spring_network_stresses(const fem_body_state *state, fem_stress *stress
         fem_stress_set(&stresses[f], fem_mat_scale(fem_mat_rotate(rotation, virials[f]),
                                                    1 / fem_face_volume(mesh, f)));
     }
-    free(virials);
-    free(energies);
-    free(u);
+    fem_free(virials);
+    fem_free(energies);
+    fem_free(u);
     fem_spring_network_free(&network);
 }

@@ -22,9 +22,9 @@ static bool *find_shared_cubes(const fem_mesh *mesh)
         uses[places[c]]++;
     for (size_t c = 0; shared && c < count; c++)
         shared[c] = uses[places[c]] > 1;
-    free(uses);
-    free(places);
-    free(corners);
+    fem_free(uses);
+    fem_free(places);
+    fem_free(corners);
     return shared;
 }
 
@@ -46,7 +46,7 @@ void fem_point_locator_free(fem_point_locator *locator)
     fem_embedder_free(&locator->embedder);
     fem_triangle_bvh_free(&locator->surface);
     fem_tet_search_free(&locator->search);
-    free(locator->shared_cubes);
+    fem_free(locator->shared_cubes);
     *locator = (fem_point_locator){0};
 }
 

@@ -125,8 +125,8 @@ static void cut_along_patterns(fem_prefracture *cut, const fem_cracks *cracks, c
         fem_overlay(&cut->complex, &pattern, &cut->labels);
         fem_complex_free(&pattern.walls);
     }
-    free(sides);
-    free(centres);
+    fem_free(sides);
+    fem_free(centres);
 }
 
 static void find_hosts(fem_prefracture *cut, fem_point_locator *locator)
@@ -142,7 +142,7 @@ static void find_hosts(fem_prefracture *cut, fem_point_locator *locator)
     cut->point_hosts = FEM_NEW(uint32_t, complex->points.count);
     for (size_t p = 0; p < complex->points.count; p++)
         cut->point_hosts[p] = fem_host_tet(locator, complex->points.items[p], normals[p]);
-    free(normals);
+    fem_free(normals);
 }
 
 /* The members of the sets are the sides of facets, 2 * facet + side. */
@@ -195,8 +195,8 @@ void fem_prefracture_free(fem_prefracture *cut)
 {
     fem_complex_free(&cut->complex);
     fem_labels_free(&cut->labels);
-    free(cut->tet_labels);
-    free(cut->point_hosts);
-    free(cut->facet_shards);
+    fem_free(cut->tet_labels);
+    fem_free(cut->point_hosts);
+    fem_free(cut->facet_shards);
     *cut = (fem_prefracture){0};
 }

@@ -91,9 +91,9 @@ static void assign_by_votes(const fem_prefracture *cut, const fem_mesh *mesh,
     for (size_t s = 0; s < cut->shard_count; s++)
         if (preferred[s] != FEM_NONE && fabs(volumes[s]) >= fem_min(small, largest[preferred[s]]))
             cells[s] = preferred[s];
-    free(largest);
-    free(volumes);
-    free(votes.items);
+    fem_free(largest);
+    fem_free(volumes);
+    fem_free(votes.items);
 }
 
 /* Each small shard beside an assigned one joins the cell with which it shares most wall area. */
@@ -114,7 +114,7 @@ static bool assign_by_walls(const fem_prefracture *cut, const uint32_t *preferre
     for (size_t i = 0; i < votes.count; i++)
         if (is_winner(&votes, i))
             cells[votes.items[i].shard] = votes.items[i].cell;
-    free(votes.items);
+    fem_free(votes.items);
     return votes.count > 0;
 }
 
@@ -153,8 +153,8 @@ void fem_prefracture_assign(fem_prefracture *cut, const fem_mesh *mesh, const ui
             cut->complex.facets.items[kept++] = facet;
     }
     cut->complex.facets.count = kept;
-    free(cut->facet_shards);
+    fem_free(cut->facet_shards);
     cut->facet_shards = NULL;
-    free(cells);
-    free(preferred);
+    fem_free(cells);
+    fem_free(preferred);
 }

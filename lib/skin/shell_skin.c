@@ -108,8 +108,8 @@ static fem_surface transfer_attributes(const fem_mesh *mesh, const fem_surface *
     for (size_t f = 0; f < mesh->face_count; f++)
         transfer_face(&t, mesh->faces[f]);
     fem_triangle_bvh_free(&t.bvh);
-    free(t.chain);
-    free(t.last);
+    fem_free(t.chain);
+    fem_free(t.last);
     return t.made;
 }
 

@@ -47,12 +47,12 @@ void fem_shell_skinning_free(fem_shell_skinning *skinning)
 {
     if (!skinning)
         return;
-    free(skinning->bindings);
-    free(skinning->duals);
-    free(skinning->node_areas);
-    free(skinning->node_deformations);
-    free(skinning->inner);
-    free(skinning);
+    fem_free(skinning->bindings);
+    fem_free(skinning->duals);
+    fem_free(skinning->node_areas);
+    fem_free(skinning->node_deformations);
+    fem_free(skinning->inner);
+    fem_free(skinning);
 }
 
 /* Rows: the two diagonals, which in a triangle are sides, and the unit normal. */
@@ -110,7 +110,7 @@ static bool is_hidden(const fem_shell_skinning *skinning, const fem_mesh *mesh, 
 
 static void measure_faces(fem_shell_skinning *skinning, const fem_mesh *mesh)
 {
-    free(skinning->node_areas);
+    fem_free(skinning->node_areas);
     skinning->node_areas = FEM_NEW(double, mesh->node_count);
     skinning->node_deformations =
         fem_resize(skinning->node_deformations, mesh->node_count, sizeof(fem_mat3));

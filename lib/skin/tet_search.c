@@ -7,9 +7,9 @@ fem_tet_search fem_tet_search_start(const fem_mesh *mesh)
 
 void fem_tet_search_free(fem_tet_search *search)
 {
-    free(search->neighbours);
-    free(search->seen);
-    free(search->queue.items);
+    fem_free(search->neighbours);
+    fem_free(search->seen);
+    fem_free(search->queue.items);
     *search = (fem_tet_search){0};
 }
 

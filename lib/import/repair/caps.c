@@ -12,7 +12,7 @@ static uint32_t *boundary_starts(const fem_triangles *mesh)
              other = rings[other])
             if (starts[other] != FEM_NONE && starts[other] != starts[edge])
                 starts[edge] = starts[other] = FEM_NONE;
-    free(rings);
+    fem_free(rings);
     return starts;
 }
 
@@ -41,9 +41,9 @@ static void cap_loop(fem_builder *out, const uint32_t *loop, size_t count)
         for (size_t t = 0; t + 2 < count; t++)
             fem_builder_add(out, loop[triangles[t][0]], loop[triangles[t][2]],
                             loop[triangles[t][1]]);
-        free(triangles);
+        fem_free(triangles);
     }
-    free(points);
+    fem_free(points);
 }
 
 size_t fem_cap_holes(fem_triangles *mesh)
@@ -70,11 +70,11 @@ size_t fem_cap_holes(fem_triangles *mesh)
             while (path.count > from)
                 places[path.items[--path.count]] = 0;
         }
-    free(path.items);
-    free(places);
-    free(taken);
+    fem_free(path.items);
+    fem_free(places);
+    fem_free(taken);
     fem_groups_free(&leaving);
-    free(starts);
+    fem_free(starts);
     fem_triangles_free(mesh);
     *mesh = fem_builder_mesh(&out);
     return holes;

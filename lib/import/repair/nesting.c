@@ -35,7 +35,7 @@ static bool edges_hit(const closed_surface *a, const closed_surface *b, double t
                            fem_length(span) + 2 * touch)
                   .triangle != FEM_NONE;
     }
-    free(near.items);
+    fem_free(near.items);
     return hit;
 }
 
@@ -72,7 +72,7 @@ static bool classify_pair(closed_surface *surfaces, uint32_t smaller, uint32_t l
     return meet;
 }
 
-/* Returns the part of each surface; free() it. */
+/* Returns the part of each surface; fem_free() it. */
 static uint32_t *find_parts(closed_surface *surfaces, size_t count, double touch,
                             size_t *part_count)
 {
@@ -98,9 +98,9 @@ static uint32_t *find_parts(closed_surface *surfaces, size_t count, double touch
         if (surfaces[s].cavity)
             fem_sets_join(parts, s, surfaces[s].parent);
     }
-    free(near.items);
+    fem_free(near.items);
     fem_bvh_free(&tree);
-    free(boxes);
+    fem_free(boxes);
     *part_count = fem_sets_number(parts, count);
     return parts;
 }
@@ -171,6 +171,6 @@ void fem_nest_surfaces(fem_repaired_surface *repaired, fem_closed_surfaces *mesh
     }
     join_surfaces(repaired, meshes, surfaces, parts);
     report(notes, repaired, surfaces, meshes->count);
-    free(parts);
-    free(surfaces);
+    fem_free(parts);
+    fem_free(surfaces);
 }

@@ -47,11 +47,11 @@ static void drop_repeats(fem_triangles *mesh, bool *doubled, fem_text *notes)
     keep_triangles(mesh, dropped, doubled);
     if (repeats > 0)
         fem_text_add(notes, "dropped %zu repeated triangle%s\n", repeats, fem_plural(repeats));
-    free(firsts);
-    free(kinds);
-    free(dropped);
-    free(reversed);
-    free(keys);
+    fem_free(firsts);
+    fem_free(kinds);
+    fem_free(dropped);
+    fem_free(reversed);
+    fem_free(keys);
 }
 
 static uint32_t *label_patches(const fem_triangles *mesh, const uint32_t *rings, size_t *count)
@@ -83,11 +83,11 @@ static void drop_shared_faces(fem_triangles *mesh, bool *doubled)
     }
     if (left > 0) /* or else the whole model is just two-sided */
         keep_triangles(mesh, dropped, doubled);
-    free(dropped);
-    free(joins_single);
-    free(outer);
-    free(labels);
-    free(rings);
+    fem_free(dropped);
+    fem_free(joins_single);
+    fem_free(outer);
+    fem_free(labels);
+    fem_free(rings);
 }
 
 typedef enum { UNSEEN, AS_SEED, AGAINST_SEED } winding;
@@ -140,8 +140,8 @@ static size_t orient(fem_triangles *mesh, const uint32_t *rings, fem_text *notes
         }
     if (flipped > 0)
         fem_text_add(notes, "turned %zu flipped triangle%s\n", flipped, fem_plural(flipped));
-    free(order.items);
-    free(windings);
+    fem_free(order.items);
+    fem_free(windings);
     return flipped;
 }
 
@@ -183,10 +183,10 @@ static size_t merge_closed_groups(uint32_t *labels, size_t count, const fem_tria
     count = fem_sets_number(joined, count);
     for (size_t t = 0; t < mesh->triangle_count; t++)
         labels[t] = joined[labels[t]];
-    free(still_open);
-    free(open);
-    free(joined);
-    free(groups);
+    fem_free(still_open);
+    fem_free(open);
+    fem_free(joined);
+    fem_free(groups);
     return count;
 }
 
@@ -224,10 +224,10 @@ void fem_patches_orient(fem_triangles *mesh, fem_text *notes)
 {
     bool *doubled = FEM_NEW(bool, mesh->triangle_count);
     drop_repeats(mesh, doubled, notes);
-    free(doubled);
+    fem_free(doubled);
     uint32_t *rings = fem_triangles_edge_rings(mesh);
     orient(mesh, rings, notes);
-    free(rings);
+    fem_free(rings);
 }
 
 fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes)
@@ -237,13 +237,13 @@ fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes)
     bool *doubled = FEM_NEW(bool, mesh.triangle_count);
     drop_repeats(&mesh, doubled, notes);
     drop_shared_faces(&mesh, doubled);
-    free(doubled);
+    fem_free(doubled);
 
     fem_patches patches = {0};
     uint32_t *rings = fem_triangles_edge_rings(&mesh);
     uint32_t *labels = label_patches(&mesh, rings, &patches.count);
     patches.flipped = orient(&mesh, rings, notes);
-    free(rings);
+    fem_free(rings);
     rings = fem_triangles_edge_rings(&mesh);
     patches.count = merge_closed_groups(labels, patches.count, &mesh, rings);
     fem_groups groups = fem_groups_by_label(labels, mesh.triangle_count, patches.count);
@@ -254,8 +254,8 @@ fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes)
     patches.mesh = fem_builder_mesh(&out);
     patches.starts = fem_copy(groups.start, patches.count + 1, sizeof(uint32_t));
     fem_groups_free(&groups);
-    free(labels);
-    free(rings);
+    fem_free(labels);
+    fem_free(rings);
     fem_triangles_free(&mesh);
     return patches;
 }
@@ -263,7 +263,7 @@ fem_patches fem_patches_find(const fem_triangles *model, fem_text *notes)
 void fem_patches_free(fem_patches *patches)
 {
     fem_triangles_free(&patches->mesh);
-    free(patches->starts);
+    fem_free(patches->starts);
     *patches = (fem_patches){0};
 }
 
@@ -279,8 +279,8 @@ void fem_split_nonmanifold_vertices(fem_triangles *mesh)
         positions[fans[edge]] = mesh->positions[fem_half_edge_start(mesh, edge)];
         mesh->triangles[edge / 3][edge % 3] = fans[edge];
     }
-    free(mesh->positions);
+    fem_free(mesh->positions);
     mesh->positions = positions;
-    free(fans);
-    free(rings);
+    fem_free(fans);
+    fem_free(rings);
 }

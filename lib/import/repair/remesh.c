@@ -42,9 +42,9 @@ static void split_pass(fem_triangles *mesh, const fem_indices *edges, const uint
         if (!touched[edge / 3])
             split_edge(&out, mesh, rings, first, touched);
     }
-    free(touched);
-    free(rings);
-    free(order);
+    fem_free(touched);
+    fem_free(rings);
+    fem_free(order);
     fem_triangles_free(mesh);
     *mesh = fem_builder_mesh(&out);
 }
@@ -67,8 +67,8 @@ void fem_split_edges(fem_triangles *mesh, double longest)
         if (edges.count > 0)
             split_pass(mesh, &edges, keys.items);
     } while (edges.count > 0);
-    free(edges.items);
-    free(keys.items);
+    fem_free(edges.items);
+    fem_free(keys.items);
 }
 
 /* The triangles (a, b, c) and (b, a, d) would become (c, a, d) and (d, b, c). */
@@ -118,9 +118,9 @@ static size_t flip_pass(fem_triangles *mesh, double tolerance)
         touched[a] = touched[b] = touched[c] = touched[d] = true;
         count++;
     }
-    free(touched);
+    fem_free(touched);
     fem_groups_free(&around);
-    free(rings);
+    fem_free(rings);
     return count;
 }
 

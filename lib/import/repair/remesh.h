@@ -27,7 +27,7 @@ void fem_split_edges(fem_triangles *mesh, double longest);
 void fem_flip_edges(fem_triangles *mesh, double tolerance);
 
 /* Moves each vertex to the closest point of the target that faces its way, if one is in range and
- * no triangle is degraded. Returns each vertex's triangle there, or FEM_NONE; free() it. */
+ * no triangle is degraded. Returns each vertex's triangle there, or FEM_NONE; fem_free() it. */
 uint32_t *fem_project(fem_triangles *mesh, const fem_triangle_bvh *target, double max_distance);
 
 #endif

@@ -25,7 +25,7 @@ static void free_surfaces(fem_closed_surfaces *surfaces)
 {
     for (size_t i = 0; i < surfaces->count; i++)
         fem_triangles_free(&surfaces->items[i]);
-    free(surfaces->items);
+    fem_free(surfaces->items);
     *surfaces = (fem_closed_surfaces){0};
 }
 
@@ -100,11 +100,11 @@ static bool resurface_open(patch_classes *s)
         s->capped = made.capped;
         for (size_t i = 0; i < made.closed.count; i++)
             FEM_PUSH(s->capped, made.closed.items[i]);
-        free(made.closed.items);
+        fem_free(made.closed.items);
         fem_builder_free(&made.open);
         fem_builder_free(&made.sheets);
         fem_patches_free(&patches);
-        free(ignored.items);
+        fem_free(ignored.items);
     }
     fem_triangles_free(&isosurface);
     return encloses;
@@ -146,7 +146,7 @@ fem_status fem_repair_surface(fem_repaired_surface *repaired, const fem_triangle
         FEM_PUSH(s.closed, s.capped.items[i]);
     if (s.closed.count > 0)
         fem_nest_surfaces(repaired, &s.closed, notes);
-    free(s.capped.items);
+    fem_free(s.capped.items);
     free_surfaces(&s.closed);
     fem_builder_free(&s.open);
     fem_builder_free(&s.sheets);
@@ -165,8 +165,8 @@ void fem_repaired_surface_free(fem_repaired_surface *repaired)
 {
     fem_triangles_free(&repaired->surfaces);
     fem_triangles_free(&repaired->sheets);
-    free(repaired->triangle_parts);
-    free(repaired->self_intersecting);
+    fem_free(repaired->triangle_parts);
+    fem_free(repaired->self_intersecting);
     *repaired = (fem_repaired_surface){0};
 }
 

@@ -31,7 +31,7 @@ bool fem_repaired_self_intersects(const fem_repaired_surface *repaired);
  * their AABB. */
 double fem_repaired_max_volume(const fem_repaired_surface *repaired);
 
-/* For each triangle of the model, whether it faces into the solid; free() it. */
+/* For each triangle of the model, whether it faces into the solid; fem_free() it. */
 bool *fem_repaired_find_inward(const fem_repaired_surface *repaired, const fem_triangles *model);
 
 /* A view of one part. `first` is its first triangle, and is moved on to the next part's. */

@@ -83,7 +83,7 @@ static void lock_vertices(simplifier *s)
         if (fem_half_edge_twin(mesh, rings, edge) == FEM_NONE)
             s->mobilities[fem_half_edge_start(mesh, edge)] =
                 s->mobilities[fem_half_edge_end(mesh, edge)] = LOCKED;
-    free(rings);
+    fem_free(rings);
 }
 
 /* Finds where the joined vertex goes, and returns its error. */
@@ -244,10 +244,10 @@ static bool collapse_pass(simplifier *s)
             memmove(mesh->triangles[mesh->triangle_count++], mesh->triangles[t],
                     sizeof *mesh->triangles);
     fem_groups_free(&s->around);
-    free(touched);
-    free(order);
-    free(list.collapses.items);
-    free(list.keys.items);
+    fem_free(touched);
+    fem_free(order);
+    fem_free(list.collapses.items);
+    fem_free(list.keys.items);
     return before - left > before / 1000; /* else another pass would gain little */
 }
 
@@ -285,8 +285,8 @@ void fem_simplify(fem_triangles *mesh, fem_simplify_options options)
         s.min_quality *= 0.85;
         run_stage(&s);
     }
-    free(s.quadrics);
-    free(s.mobilities);
-    free(s.stamps);
+    fem_free(s.quadrics);
+    fem_free(s.mobilities);
+    fem_free(s.stamps);
     fem_triangles_drop_unused(mesh);
 }

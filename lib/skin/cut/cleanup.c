@@ -256,7 +256,7 @@ static fem_groups corners_by_point(const fem_complex *complex)
         points[i] = complex->facets.items[i / 3].corners[i % 3];
     fem_groups groups =
         fem_groups_by_label(points, 3 * complex->facets.count, complex->points.count);
-    free(points);
+    fem_free(points);
     return groups;
 }
 
@@ -288,8 +288,8 @@ static bool cleanup_pass(fem_complex *complex, fem_cleanup_limits limits, uint8_
             complex->facets.items[kept++] = complex->facets.items[f];
     complex->facets.count = kept;
     fem_groups_free(&work.around);
-    free(work.stale);
-    free(work.dead);
+    fem_free(work.stale);
+    fem_free(work.dead);
     return changed;
 }
 
@@ -298,7 +298,7 @@ static void run_passes(fem_complex *complex, fem_cleanup_limits limits)
     uint8_t *due = FEM_NEW(uint8_t, complex->points.count);
     for (uint8_t pass = 0; pass < MAX_PASSES && cleanup_pass(complex, limits, due, pass);)
         pass++;
-    free(due);
+    fem_free(due);
 }
 
 /* The same facet with its corners sorted, and its sides exchanged if that flips it. */
@@ -345,7 +345,7 @@ static void drop_vanished(fem_complex *complex)
             facets[kept++] = facets[f];
     complex->facets.count = kept;
     fem_map_free(&seen);
-    free(gone);
+    fem_free(gone);
 }
 
 /* Welds the ends of every edge up to `length` long, which removes tiny clusters that no single
@@ -368,7 +368,7 @@ static bool weld_clusters(fem_complex *complex, double length)
     }
     if (changed)
         drop_vanished(complex);
-    free(sets);
+    fem_free(sets);
     return changed;
 }
 

@@ -4,8 +4,8 @@
 
 void fem_complex_free(fem_complex *complex)
 {
-    free(complex->points.items);
-    free(complex->facets.items);
+    fem_free(complex->points.items);
+    fem_free(complex->facets.items);
     *complex = (fem_complex){0};
 }
 
@@ -30,7 +30,7 @@ void fem_complex_drop_unused(fem_complex *complex)
         uint32_t *corner = &complex->facets.items[i / 3].corners[i % 3];
         *corner = numbers[*corner];
     }
-    free(numbers);
+    fem_free(numbers);
 }
 
 static int longest_side(const fem_complex *complex, const fem_facet *facet, double *length)
@@ -78,6 +78,6 @@ void fem_complex_refine(fem_complex *complex, double longest, fem_aabb within)
         FEM_PUSH(waiting, fem_facet_on(facet, a, *middle, c));
     }
     fem_map_free(&middles);
-    free(waiting.items);
-    free(coarse);
+    fem_free(waiting.items);
+    fem_free(coarse);
 }

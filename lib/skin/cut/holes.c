@@ -52,8 +52,8 @@ void fem_complex_boundary_loops(fem_loops *loops, const fem_complex *solid)
             FEM_PUSH(missing, edges.items[e].surplus > 0 ? back : edge);
     }
     fem_loops_trace(loops, &missing);
-    free(missing.items);
-    free(edges.items);
+    fem_free(missing.items);
+    fem_free(edges.items);
     fem_map_free(&numbers);
 }
 
@@ -103,6 +103,6 @@ void fem_complex_mark_sheets(fem_complex *solid)
             solid->facets.items[kept++] = facet;
     }
     solid->facets.count = kept;
-    free(excess);
-    free(parts);
+    fem_free(excess);
+    fem_free(parts);
 }

@@ -19,7 +19,7 @@ void fem_complex_cap_holes(fem_complex *solid);
  * Its caps are removed again, and its facets get `is_sheet`. */
 void fem_complex_mark_sheets(fem_complex *solid);
 
-/* For each point, its connected part; free() it. */
+/* For each point, its connected part; fem_free() it. */
 uint32_t *fem_complex_parts(const fem_complex *complex, size_t *part_count);
 
 #endif

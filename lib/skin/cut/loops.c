@@ -69,13 +69,13 @@ void fem_loops_trace(fem_loops *loops, fem_directed_edges *edges)
         if (edges->items[i].to != FEM_NONE)
             follow(loops, edges, edges->items[i].from, &path, places);
     edges->count = 0;
-    free(places);
-    free(path.items);
+    fem_free(places);
+    fem_free(path.items);
 }
 
 void fem_loops_free(fem_loops *loops)
 {
-    free(loops->starts.items);
-    free(loops->points.items);
+    fem_free(loops->starts.items);
+    fem_free(loops->points.items);
     *loops = (fem_loops){0};
 }

@@ -66,8 +66,8 @@ uint32_t fem_labels_part(fem_labels *labels, uint32_t parent, uint32_t side)
 void fem_labels_free(fem_labels *labels)
 {
     fem_map_free(&labels->by_pair);
-    free(labels->parents.items);
-    free(labels->sides.items);
+    fem_free(labels->parents.items);
+    fem_free(labels->sides.items);
     *labels = (fem_labels){0};
 }
 
@@ -88,11 +88,11 @@ static void free_operand(operand *own)
 {
     fem_exact_complex_free(&own->exact);
     fem_map_free(&own->edges);
-    free(own->crossings.items);
-    free(own->facet_segments);
-    free(own->segments.items);
-    free(own->point_zones);
-    free(own->zone_windings);
+    fem_free(own->crossings.items);
+    fem_free(own->facet_segments);
+    fem_free(own->segments.items);
+    fem_free(own->point_zones);
+    fem_free(own->zone_windings);
 }
 
 /* Returns the point of the crossing, which all facets on the edge share. */
@@ -162,7 +162,7 @@ static void find_segments(overlay *work)
             add_segment(&work->walls, wall, facet, end, start);
         }
     }
-    free(near.items);
+    fem_free(near.items);
 }
 
 /* Finds the other operand's winding numbers at each point, from a point whose label is known. */
@@ -191,7 +191,7 @@ static void find_windings(operand *own, fem_vec3 known, uint32_t known_label)
         fem_winding_advance(&own->other->exact, &own->zone_windings[zone],
                             fem_exact_round(&own->exact, known), own->exact.points[point]);
     }
-    free(done);
+    fem_free(done);
 }
 
 static void add_borders(overlay *work, const fem_winding *winding, uint32_t from, uint32_t to)
@@ -311,9 +311,9 @@ void fem_overlay(fem_complex *solid, const fem_pattern *pattern, fem_labels *lab
 
     free_operand(&work.solid);
     free_operand(&work.walls);
-    free(work.borders.items);
-    free(work.passed.items);
-    free(work.edges.items);
+    fem_free(work.borders.items);
+    fem_free(work.passed.items);
+    fem_free(work.edges.items);
     fem_loops_free(&work.loops);
     fem_complex_free(solid);
     *solid = work.result;

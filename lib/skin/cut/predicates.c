@@ -37,13 +37,13 @@ fem_exact_complex fem_exact_complex_build(const fem_complex *complex, fem_aabb b
     for (size_t f = 0; f < complex->facets.count; f++)
         boxes[f] = fem_exact_aabb(&exact, f);
     exact.tree = fem_bvh_build(boxes, complex->facets.count);
-    free(boxes);
+    fem_free(boxes);
     return exact;
 }
 
 void fem_exact_complex_free(fem_exact_complex *exact)
 {
-    free(exact->points);
+    fem_free(exact->points);
     fem_bvh_free(&exact->tree);
     *exact = (fem_exact_complex){0};
 }
@@ -179,7 +179,7 @@ void fem_winding_advance(const fem_exact_complex *exact, fem_winding *winding, f
         fem_winding_add(winding, crossings.items[i].left, -1);
         fem_winding_add(winding, crossings.items[i].entered, 1);
     }
-    free(crossings.items);
+    fem_free(crossings.items);
 }
 
 void fem_pattern_locate(const fem_pattern *pattern, const fem_vec3 *points, size_t count,

@@ -96,7 +96,7 @@ static void add_fine_noise(fem_complex *walls, double slope, fem_random *random)
         walls->points.items[p] =
             fem_add_scaled(walls->points.items[p], lift, fem_unit(points[p].normal));
     }
-    free(points);
+    fem_free(points);
 }
 
 void fem_pattern_roughen(fem_pattern *pattern, fem_roughness roughness)

@@ -203,6 +203,6 @@ void fem_loops_triangulate(fem_complex *complex, const fem_loops *loops, fem_vec
     bridge_holes(&shape);
     for (size_t r = 0; r < shape.ring_count; r++)
         clip_ears(complex, shape.corners, &shape.rings[r], model);
-    free(shape.corners);
-    free(shape.rings);
+    fem_free(shape.corners);
+    fem_free(shape.rings);
 }

@@ -99,7 +99,7 @@ static double gradient_of(sim_flex *flex, size_t node, size_t axis, bool with_te
     for (size_t p = 0; p < model->patch_count; p++) {
         const sim_patch *patch = &model->patches[p];
         FEM_DISPATCH(sim_patch_evaluate)(flex, p, flex->state.z);
-        for (size_t i = 0; i < patch->slot_count && (with_terms || !patch->term.evaluate); i++)
+        for (size_t i = 0; i < patch->slot_count && (with_terms || !patch->has_term); i++)
             if (model->slot_nodes[patch->first_slot + i] == node)
                 sum += flex->work.slot_gradients[patch->first_slot + i][axis];
     }

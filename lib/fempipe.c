@@ -97,15 +97,15 @@ bool fempipe_get_body(const fempipe_stream *stream, size_t index, fempipe_body *
         return false;
     *body = (fempipe_body){.name = state->body->name,
                            .present = state->present,
-                           .piece_count = state->piece_count,
-                           .node_count = state->mesh.node_count,
+                           .piece_count = state->topology.piece_count,
+                           .node_count = state->topology.mesh.node_count,
                            .positions = (const double(*)[3])state->positions,
-                           .rest_positions = (const double(*)[3])state->mesh.nodes,
-                           .node_pieces = state->node_pieces,
-                           .tet_count = state->mesh.tet_count,
-                           .tets = (const uint32_t(*)[4])state->mesh.tets,
-                           .face_count = state->mesh.face_count,
-                           .faces = (const uint32_t(*)[4])state->mesh.faces};
+                           .rest_positions = (const double(*)[3])state->topology.mesh.nodes,
+                           .node_pieces = state->topology.node_pieces,
+                           .tet_count = state->topology.mesh.tet_count,
+                           .tets = (const uint32_t(*)[4])state->topology.mesh.tets,
+                           .face_count = state->topology.mesh.face_count,
+                           .faces = (const uint32_t(*)[4])state->topology.mesh.faces};
     return true;
 }
 

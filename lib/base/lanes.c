@@ -9,10 +9,10 @@ static bool avx2;
 static __attribute__((constructor)) void detect(void)
 {
 #ifdef __x86_64__
-    const char *wish = getenv("FEM_SIMD");
+    const char *choice = getenv("FEM_SIMD");
     __builtin_cpu_init();
     avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           !(wish && strcmp(wish, "portable") == 0);
+           !(choice && strcmp(choice, "portable") == 0);
 #endif
 }
 

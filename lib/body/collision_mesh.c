@@ -7,7 +7,7 @@ typedef struct {
 static const fem_field FIELDS[] = {FEM_COLLISION_MESH_FIELDS(wrapped, collision_mesh)};
 
 fem_status fem_collision_mesh_check(const fem_collision_mesh *collision_mesh, const fem_body *body,
-                                    size_t gate_count, fem_error *err)
+                                    size_t crack_face_count, fem_error *err)
 {
     if (collision_mesh->triangle_count == 0 ||
         (body->kind == FEM_SOLID && !collision_mesh->vertex_tets))
@@ -18,7 +18,7 @@ fem_status fem_collision_mesh_check(const fem_collision_mesh *collision_mesh, co
     FEM_TRY(fem_check_indices("collision tets", collision_mesh->vertex_tets,
                               collision_mesh->vertex_count, body->element_count, false, err));
     return fem_check_indices("collision gates", collision_mesh->triangle_crack_faces,
-                             collision_mesh->triangle_count, gate_count, true, err);
+                             collision_mesh->triangle_count, crack_face_count, true, err);
 }
 
 static fem_status check(const void *view, const fem_body *body, fem_error *err)

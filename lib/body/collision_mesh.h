@@ -1,4 +1,4 @@
-/* The collision surface: the HULL part. It lies on the visible surface, with about as much detail
+/* The collision surface: the HULL chunk. It lies on the visible surface, with about as much detail
  * as the elements can bend. */
 #ifndef FEM_BODY_COLLISION_MESH_H
 #define FEM_BODY_COLLISION_MESH_H
@@ -14,7 +14,7 @@ typedef struct {
 
     size_t triangle_count;
     uint32_t (*triangles)[3]; /* counter-clockwise from outside */
-    /* NULL except in a cut hull. The marked face (an index into the cracks' faces) whose opening
+    /* NULL except in a cut one. The marked face (an index into the cracks' faces) whose opening
      * exposes this triangle, or FEM_NONE for the outer surface. */
     uint32_t *triangle_crack_faces;
 } fem_collision_mesh;
@@ -28,6 +28,6 @@ typedef struct {
 extern const fem_chunk_type fem_collision_mesh_chunk;
 
 fem_status fem_collision_mesh_check(const fem_collision_mesh *collision_mesh, const fem_body *body,
-                                    size_t gate_count, fem_error *err);
+                                    size_t crack_face_count, fem_error *err);
 
 #endif

@@ -2,40 +2,21 @@
 #ifndef FEM_BODY_PLAYBACK_H
 #define FEM_BODY_PLAYBACK_H
 
-#include "body/cracks.h"
-#include "body/frame.h"
-#include "body/materials.h"
 #include "body/placement.h"
-#include "body/rigid.h"
 #include "body/scene.h"
-#include "body/tears.h"
+#include "body/topology.h"
 #include "body/warp.h"
 
 /* One body at the current frame. */
 typedef struct {
-    /* Its parts; one that it does not have is zero. */
     const fem_body *body;
+    fem_asset asset;
     fem_placement placement;
-    fem_materials materials;
-    fem_rigid rigid;
-    fem_cracks cracks;
-    fem_tears tears;
-    fem_collision_mesh collision_mesh; /* the cut one, if there are cracks; of a shell, its faces as
-                                          they are now */
-    fem_warp warp;
-
-    /* Changed by splits. */
-    fem_mesh mesh;          /* the current connectivity, with a rest position for every node */
-    uint32_t *node_origins; /* the node of the unbroken mesh that each is a copy of */
-    uint32_t *node_pieces;
-    double *node_masses;   /* [kg]; NULL before femassemble */
-    double *corner_masses; /* 4 * tet + corner; NULL unless it is assembled and can crack */
-    uint8_t *faces_open;   /* for each marked face */
-    uint64_t split_count;  /* splits applied so far, for those who cache by connectivity */
+    fem_warp warp;         /* zero if it has none */
+    fem_topology topology; /* replaced by each split */
 
     /* Changed by frames; see fem_pose. A rigid body has one piece and no nodes. */
     bool present;
-    size_t piece_count;
     const fem_pose *poses;
     float (*displacements)[3];
     float (*velocities)[3];
@@ -46,7 +27,7 @@ typedef struct {
     const fem_plastic *plastics;
     fem_report report;
     fem_vec3 *positions; /* of the nodes, in the world [m] */
-    /* For each vertex of its drawing, if the body is warped; else NULL. */
+    /* For each vertex of its render mesh, if the body is warped; else NULL. */
     const fem_vec3 *drawn_points;
     float (*drawn_normals)[3];
 

@@ -32,7 +32,7 @@ fem_status fem_asset_get(fem_asset *asset, const fem_body *body, fem_error *err)
     return FEM_OK;
 }
 
-/* Sets what follows from the mesh: a shell's hull, and the lumped masses. */
+/* Sets what follows from the mesh: a shell's collision mesh, and the lumped masses. */
 static void derive(fem_topology *topology, const fem_materials *materials, fem_pool *pool)
 {
     const fem_mesh *mesh = &topology->mesh;

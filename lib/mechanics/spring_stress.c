@@ -6,9 +6,9 @@
 
 void fem_spring_network_stresses(const fem_body_state *state, fem_stress *stresses)
 {
-    const fem_mesh *mesh = &state->mesh;
+    const fem_mesh *mesh = &state->topology.mesh;
     fem_spring_network network = fem_spring_network_new(&(fem_spring_source){
-        mesh, &state->materials, NULL, mesh->face_count, NULL, mesh->node_count});
+        mesh, &state->asset.materials, NULL, mesh->face_count, NULL, mesh->node_count});
     fem_vec3 *u = FEM_NEW(fem_vec3, network.node_count);
     float(*inner)[3] = state->extra_kind == FEM_EXTRA_INNER ? state->extras : state->displacements;
     for (size_t n = 0; n < network.node_count; n++)
@@ -24,7 +24,7 @@ void fem_spring_network_stresses(const fem_body_state *state, fem_stress *stress
                                   fem_mat_outer(spring.axis, spring.axis));
     }
     for (size_t f = 0; f < mesh->face_count; f++) {
-        fem_mat3 rotation = state->poses[state->node_pieces[mesh->faces[f][0]]].rotation;
+        fem_mat3 rotation = state->poses[state->topology.node_pieces[mesh->faces[f][0]]].rotation;
         stresses[f] = (fem_stress){.energy = energies[f]};
         fem_stress_set(&stresses[f], fem_mat_scale(fem_mat_rotate(rotation, virials[f]),
                                                    1 / fem_face_volume(mesh, f)));

@@ -28,9 +28,10 @@ void fem_stress_set(fem_stress *stress, fem_mat3 cauchy)
 static fem_mat3 elastic_gradient(const fem_body_state *state, size_t t, const fem_plastic *plastic,
                                  const fem_law *law, double *volume)
 {
-    const uint32_t *tet = state->mesh.tets[t];
+    const uint32_t *tet = state->topology.mesh.tets[t];
     fem_vec3 gradients[4], origin = fem_from_floats(state->displacements[tet[0]]);
-    *volume = fem_tet_gradients(gradients, state->mesh.nodes, tet) * fem_mesh_fill(&state->mesh, t);
+    *volume = fem_tet_gradients(gradients, state->topology.mesh.nodes, tet) *
+              fem_mesh_fill(&state->topology.mesh, t);
     fem_mat3 h = {0};
     for (int i = 1; i < 4; i++)
         h = fem_mat_add_scaled(
@@ -61,7 +62,7 @@ static void set_cauchy(fem_stress *out, fem_mat3 piola, fem_mat3 h, const fem_la
 static void stress_batch(const fem_body_state *state, const fem_law *law,
                          const fem_plastic *const *plastics, size_t first, fem_stress *stresses)
 {
-    size_t count = FEM_MIN(state->mesh.tet_count - first, FEM_LANES);
+    size_t count = FEM_MIN(state->topology.mesh.tet_count - first, FEM_LANES);
     fem_lanes_mat3 gradient = {0}, piola;
     fem_moduli moduli = {0};
     fem_lanes energy;
@@ -70,15 +71,15 @@ static void stress_batch(const fem_body_state *state, const fem_law *law,
         size_t t = first + lane;
         fem_lanes_mat_set(&gradient, lane,
                           elastic_gradient(state, t, plastics[t], law, &volumes[lane]));
-        moduli.mu[lane] = (float)fem_material_mu(fem_element_material(&state->materials, t));
-        moduli.lambda[lane] = (float)fem_element_lambda(&state->materials, t);
+        moduli.mu[lane] = (float)fem_material_mu(fem_element_material(&state->asset.materials, t));
+        moduli.lambda[lane] = (float)fem_element_lambda(&state->asset.materials, t);
     }
     law->evaluate(&piola, &energy, &gradient, &moduli);
     for (size_t lane = 0; lane < count; lane++) {
         size_t t = first + lane;
-        set_cauchy(&stresses[t], fem_lanes_mat_get(&piola, lane),
-                   fem_lanes_mat_get(&gradient, lane), law,
-                   state->poses[state->node_pieces[state->mesh.tets[t][0]]].rotation);
+        set_cauchy(
+            &stresses[t], fem_lanes_mat_get(&piola, lane), fem_lanes_mat_get(&gradient, lane), law,
+            state->poses[state->topology.node_pieces[state->topology.mesh.tets[t][0]]].rotation);
         stresses[t].energy = energy[lane] * volumes[lane];
         stresses[t].plastic_strain = plastics[t] ? plastics[t]->strain : 0;
     }
@@ -95,7 +96,7 @@ static void add_cell(const fem_body_state *state, const fem_law *law, const uint
         change += volumes[i] * (fem_mat_trace(h) + higher);
         total += volumes[i];
     }
-    double tension = fem_pressure_modulus(&state->materials, tets[0]) * change / total;
+    double tension = fem_pressure_modulus(&state->asset.materials, tets[0]) * change / total;
     for (size_t i = 0; i < count; i++) {
         for (int axis = 0; axis < 3; axis++)
             stresses[tets[i]].cauchy[axis] += (float)tension;
@@ -106,8 +107,8 @@ static void add_cell(const fem_body_state *state, const fem_law *law, const uint
 static void add_pressures(const fem_body_state *state, const fem_law *law, fem_stress *stresses)
 {
     size_t count = 0;
-    fem_groups cells =
-        fem_pressure_groups(&count, &state->mesh, &state->materials, NULL, state->mesh.tet_count);
+    fem_groups cells = fem_pressure_groups(&count, &state->topology.mesh, &state->asset.materials,
+                                           NULL, state->topology.mesh.tet_count);
     for (size_t c = 0; c < count; c++)
         add_cell(state, law, cells.members + cells.start[c], cells.start[c + 1] - cells.start[c],
                  stresses);
@@ -116,13 +117,13 @@ static void add_pressures(const fem_body_state *state, const fem_law *law, fem_s
 
 static void set_spring_energies(const fem_body_state *state, fem_stress *stresses)
 {
-    const fem_mesh *mesh = &state->mesh;
+    const fem_mesh *mesh = &state->topology.mesh;
     fem_vec3 *moved = FEM_NEW(fem_vec3, mesh->node_count);
     for (size_t n = 0; n < mesh->node_count; n++)
         moved[n] = fem_from_floats(state->displacements[n]);
     for (size_t t = 0; t < mesh->tet_count; t++)
         stresses[t].energy = 0;
-    fem_springs springs = fem_springs_of_tets(mesh, &state->materials, NULL, mesh->tet_count);
+    fem_springs springs = fem_springs_of_tets(mesh, &state->asset.materials, NULL, mesh->tet_count);
     for (size_t s = 0; s < springs.count; s++) {
         const fem_spring *spring = &springs.items[s];
         stresses[spring->element].energy += fem_spring_at(spring, mesh->nodes, moved).energy;
@@ -133,13 +134,15 @@ static void set_spring_energies(const fem_body_state *state, fem_stress *stresse
 
 static void set_tether_energies(const fem_body_state *state, fem_stress *stresses)
 {
-    double length = fem_influence_length(&state->mesh);
-    for (size_t t = 0; t < state->mesh.tet_count; t++) {
-        fem_influence tether = fem_influence_of(&state->mesh, &state->materials, t, length);
+    double length = fem_influence_length(&state->topology.mesh);
+    for (size_t t = 0; t < state->topology.mesh.tet_count; t++) {
+        fem_influence tether =
+            fem_influence_of(&state->topology.mesh, &state->asset.materials, t, length);
         fem_vec3 sum = {0};
         double squares = 0;
         for (int corner = 0; corner < 4; corner++) {
-            fem_vec3 u = fem_from_floats(state->displacements[state->mesh.tets[t][corner]]);
+            fem_vec3 u =
+                fem_from_floats(state->displacements[state->topology.mesh.tets[t][corner]]);
             sum = fem_add(sum, u);
             squares += fem_dot(u, u);
         }
@@ -149,20 +152,20 @@ static void set_tether_energies(const fem_body_state *state, fem_stress *stresse
 
 fem_status fem_body_stresses(const fem_body_state *state, fem_stress *stresses, fem_error *err)
 {
-    size_t tet_count = state->mesh.tet_count;
-    if (!state->materials.table || !state->present) {
-        for (size_t t = 0; t < fem_mesh_element_count(&state->mesh); t++)
+    size_t tet_count = state->topology.mesh.tet_count;
+    if (!state->asset.materials.table || !state->present) {
+        for (size_t t = 0; t < fem_mesh_element_count(&state->topology.mesh); t++)
             stresses[t] = (fem_stress){0};
         return FEM_OK;
     }
-    if (state->mesh.face_count && fem_has_model(&state->materials, "springs")) {
+    if (state->topology.mesh.face_count && fem_has_model(&state->asset.materials, "springs")) {
         fem_spring_network_stresses(state, stresses);
         return FEM_OK;
     }
     const fem_law *law = NULL;
-    if (fem_law_find(&law, state->materials.model, err) != FEM_OK)
+    if (fem_law_find(&law, state->asset.materials.model, err) != FEM_OK)
         return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", state->body->name);
-    if (state->mesh.face_count > 0) {
+    if (state->topology.mesh.face_count > 0) {
         fem_shell_stresses(state, law->objective, stresses);
         return FEM_OK;
     }
@@ -172,11 +175,11 @@ fem_status fem_body_stresses(const fem_body_state *state, fem_stress *stresses, 
     for (size_t first = 0; first < tet_count; first += FEM_LANES)
         stress_batch(state, law, plastics, first, stresses);
     fem_free(plastics);
-    if (state->materials.pressure_cells)
+    if (state->asset.materials.pressure_cells)
         add_pressures(state, law, stresses);
-    if (fem_has_model(&state->materials, "springs"))
+    if (fem_has_model(&state->asset.materials, "springs"))
         set_spring_energies(state, stresses);
-    if (fem_has_model(&state->materials, "influence"))
+    if (fem_has_model(&state->asset.materials, "influence"))
         set_tether_energies(state, stresses);
     return FEM_OK;
 }

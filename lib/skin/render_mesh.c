@@ -48,7 +48,7 @@ static fem_status start_skinning(fem_render_mesh *render_mesh, const fem_skin *s
     FEM_TRY(fem_body_get(state->body, &fem_mesh_chunk, &mesh, err));
     bool shell = state->body->kind == FEM_SHELL;
     if (shell ? !skin->vertex_weights || (skin->vertex_depths && !mesh.inner)
-              : (skin->vertex_sites && state->cracks.tet_count == 0) ||
+              : (skin->vertex_sites && state->asset.cracks.tet_count == 0) ||
                     (skin->method == FEM_SKIN_TRILINEAR && mesh.cell_size == 0))
         return fem_fail(err, FEM_BAD_INPUT,
                         "the skin does not fit body '%s': pipe it through skinbind again",
@@ -64,7 +64,7 @@ fem_status fem_render_mesh_start(fem_render_mesh *render_mesh, const fem_body_st
     fem_skin skin = {0};
     *render_mesh = (fem_render_mesh){0};
     FEM_TRY(load_skin(&skin, &render_mesh->pool, state->body, err));
-    allocate(render_mesh, &skin, &state->cracks);
+    allocate(render_mesh, &skin, &state->asset.cracks);
     if (state->body->kind == FEM_SOLID || state->body->kind == FEM_SHELL)
         FEM_TRY(start_skinning(render_mesh, &skin, state, err));
     fem_render_mesh_pose(render_mesh, state);

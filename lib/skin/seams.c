@@ -66,8 +66,9 @@ static bool still_near(fem_seams *seams, uint32_t a, uint32_t b)
 static bool joined(fem_seams *seams, uint32_t a, uint32_t b)
 {
     const fem_body_state *state = seams->state;
-    const uint32_t *cells = state->cracks.tet_cells;
-    if (state->node_pieces[state->mesh.tets[a][0]] != state->node_pieces[state->mesh.tets[b][0]])
+    const uint32_t *cells = state->asset.cracks.tet_cells;
+    if (state->topology.node_pieces[state->topology.mesh.tets[a][0]] !=
+        state->topology.node_pieces[state->topology.mesh.tets[b][0]])
         return false;
     if (cells[a] == cells[b] || !(seams->cracked_cells[cells[a]] || seams->cracked_cells[cells[b]]))
         return true;
@@ -105,11 +106,11 @@ static void resolve_site(fem_seams *seams, const uint32_t *vertices, size_t coun
 
 static void open_faces(fem_seams *seams)
 {
-    const fem_cracks *cracks = &seams->state->cracks;
+    const fem_cracks *cracks = &seams->state->asset.cracks;
     memcpy(seams->broken.neighbours, seams->unbroken.neighbours,
            4 * seams->tet_count * sizeof(uint32_t));
     for (size_t f = 0; f < cracks->face_count; f++)
-        for (int side = 0; side < 2 && seams->state->faces_open[f]; side++) {
+        for (int side = 0; side < 2 && seams->state->topology.faces_open[f]; side++) {
             seams->broken.neighbours[cracks->faces[f][side]] = FEM_NONE;
             seams->cracked_cells[cracks->tet_cells[cracks->faces[f][side] / 4]] = true;
         }
@@ -123,7 +124,8 @@ static bool is_hidden(const fem_seams *seams, size_t triangle, const uint32_t *v
         return false;
     const uint32_t *own = skin->surface.triangles[triangle], *other = skin->surface.triangles[twin];
     if (twin == triangle)
-        return !seams->cracked_cells[seams->state->cracks.tet_cells[skin->vertex_tets[own[0]]]];
+        return !seams->cracked_cells[seams->state->asset.cracks
+                                         .tet_cells[skin->vertex_tets[own[0]]]];
     return vertex_tets[own[0]] == vertex_tets[other[0]] &&
            vertex_tets[own[1]] == vertex_tets[other[2]] &&
            vertex_tets[own[2]] == vertex_tets[other[1]];
@@ -134,7 +136,7 @@ void fem_seams_resolve(fem_seams *seams, const fem_body_state *state, uint32_t *
 {
     const fem_surface *surface = &seams->skin.surface;
     seams->state = state;
-    seams->cracked_cells = FEM_NEW(bool, state->cracks.cell_count);
+    seams->cracked_cells = FEM_NEW(bool, state->asset.cracks.cell_count);
     open_faces(seams);
     for (size_t site = 0; site < surface->vertex_count; site++) {
         uint32_t first = seams->sites.start[site], end = seams->sites.start[site + 1];

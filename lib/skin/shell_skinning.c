@@ -68,11 +68,12 @@ static binding bind_vertex(const fem_shell_skinning *skinning, const fem_body_st
                            size_t v)
 {
     const fem_skin *skin = &skinning->skin;
-    const fem_mesh *unbroken = &skinning->unbroken, *now = &state->mesh;
+    const fem_mesh *unbroken = &skinning->unbroken, *now = &state->topology.mesh;
     uint32_t own = skin->vertex_tets[v];
     binding t = {.face = skin->vertex_hosts ? skin->vertex_hosts[v] : own};
     memcpy(t.weights, skin->vertex_weights[v], sizeof t.weights);
-    if (state->node_pieces[now->faces[own][0]] != state->node_pieces[now->faces[t.face][0]] ||
+    if (state->topology.node_pieces[now->faces[own][0]] !=
+            state->topology.node_pieces[now->faces[t.face][0]] ||
         !fem_faces_still_joined(unbroken, now, own, t.face)) {
         fem_vec3 foot = fem_face_interpolate(unbroken->nodes, unbroken->faces[t.face], t.weights);
         memcpy(t.weights, fem_face_project(unbroken, own, foot).weights, sizeof t.weights);
@@ -125,23 +126,24 @@ static void measure_faces(fem_shell_skinning *skinning, const fem_mesh *mesh)
 
 static void rebind(fem_shell_skinning *skinning, fem_render_mesh *out, const fem_body_state *state)
 {
-    const fem_mesh *mesh = &state->mesh;
+    const fem_mesh *mesh = &state->topology.mesh;
     for (size_t v = 0; v < skinning->skin.surface.vertex_count; v++) {
         skinning->bindings[v] = bind_vertex(skinning, state, v);
         out->vertex_tets[v] = skinning->skin.vertex_tets[v];
-        out->vertex_pieces[v] = state->node_pieces[mesh->faces[skinning->bindings[v].face][0]];
+        out->vertex_pieces[v] =
+            state->topology.node_pieces[mesh->faces[skinning->bindings[v].face][0]];
     }
     for (size_t t = 0; skinning->skin.triangle_twins && t < skinning->skin.surface.triangle_count;
          t++)
         out->triangle_hidden[t] = is_hidden(skinning, mesh, t);
     measure_faces(skinning, mesh);
-    skinning->split_count = state->split_count;
+    skinning->split_count = state->topology.split_count;
     out->revision++;
 }
 
 static void average_deformations(fem_shell_skinning *skinning, const fem_body_state *state)
 {
-    const fem_mesh *mesh = &state->mesh;
+    const fem_mesh *mesh = &state->topology.mesh;
     fem_mat3 *sums = skinning->node_deformations;
     memset(sums, 0, mesh->node_count * sizeof *sums);
     for (size_t f = 0; f < mesh->face_count; f++) {
@@ -165,10 +167,10 @@ static void average_deformations(fem_shell_skinning *skinning, const fem_body_st
 
 void fem_shell_inner_wall(fem_vec3 *points, const fem_body_state *state)
 {
-    fem_shell_skinning *skinning = fem_shell_skinning_new(&(fem_skin){0}, &state->mesh);
-    measure_faces(skinning, &state->mesh);
+    fem_shell_skinning *skinning = fem_shell_skinning_new(&(fem_skin){0}, &state->topology.mesh);
+    measure_faces(skinning, &state->topology.mesh);
     average_deformations(skinning, state);
-    memcpy(points, skinning->inner, state->mesh.node_count * sizeof *points);
+    memcpy(points, skinning->inner, state->topology.mesh.node_count * sizeof *points);
     fem_shell_skinning_free(skinning);
 }
 
@@ -176,7 +178,7 @@ static void pose_vertex(const fem_shell_skinning *skinning, fem_render_mesh *out
                         const fem_body_state *state, size_t v)
 {
     const binding *t = &skinning->bindings[v];
-    const uint32_t *face = state->mesh.faces[t->face];
+    const uint32_t *face = state->topology.mesh.faces[t->face];
     fem_mat3 deformation = fem_mat_diagonal(0);
     for (int i = 0; i < fem_face_size(face); i++)
         if (t->weights[i] > 0)
@@ -196,7 +198,7 @@ static void pose_vertex(const fem_shell_skinning *skinning, fem_render_mesh *out
 void fem_shell_skinning_pose(fem_shell_skinning *skinning, fem_render_mesh *out,
                              const fem_body_state *state)
 {
-    if (out->revision == 0 || skinning->split_count != state->split_count)
+    if (out->revision == 0 || skinning->split_count != state->topology.split_count)
         rebind(skinning, out, state);
     average_deformations(skinning, state);
     for (size_t v = 0; v < skinning->skin.surface.vertex_count; v++)

@@ -115,21 +115,21 @@ static bool trilinear_weights(uint32_t *nodes, double *weights, const fem_mesh *
 static uint32_t nearest_node(const fem_body_state *state, uint32_t bound, uint32_t tet,
                              fem_vec3 point)
 {
-    const uint32_t *corners = state->mesh.tets[tet];
+    const uint32_t *corners = state->topology.mesh.tets[tet];
     uint32_t best = corners[0];
     for (int i = 0; i < 4; i++) {
-        if (state->node_origins[corners[i]] == bound)
+        if (state->topology.node_origins[corners[i]] == bound)
             return corners[i];
-        if (fem_distance(state->mesh.nodes[corners[i]], point) <
-            fem_distance(state->mesh.nodes[best], point))
+        if (fem_distance(state->topology.mesh.nodes[corners[i]], point) <
+            fem_distance(state->topology.mesh.nodes[best], point))
             best = corners[i];
     }
-    return state->node_pieces[bound] == state->node_pieces[best] ? bound : best;
+    return state->topology.node_pieces[bound] == state->topology.node_pieces[best] ? bound : best;
 }
 
 static void bind_vertex(fem_skinning *skinning, const fem_body_state *state, size_t v, uint32_t tet)
 {
-    const fem_mesh *mesh = &state->mesh;
+    const fem_mesh *mesh = &state->topology.mesh;
     fem_vec3 point = skinning->skin.surface.positions[v];
     uint32_t *nodes = skinning->nodes + skinning->width * v;
     double *weights = skinning->weights + skinning->width * v;
@@ -171,23 +171,23 @@ static void rebind(fem_skinning *skinning, fem_render_mesh *out, const fem_body_
         fem_seams_resolve(skinning->seams, state, out->vertex_tets, out->triangle_hidden);
     for (size_t v = 0; v < skinning->skin.surface.vertex_count; v++) {
         uint32_t tet = skinning->seams ? out->vertex_tets[v] : skinning->skin.vertex_tets[v];
-        out->vertex_pieces[v] = state->node_pieces[state->mesh.tets[tet][0]];
+        out->vertex_pieces[v] = state->topology.node_pieces[state->topology.mesh.tets[tet][0]];
         out->vertex_tets[v] = tet;
         bind_vertex(skinning, state, v, tet);
     }
-    find_near_tets(skinning, &state->mesh);
-    skinning->split_count = state->split_count;
+    find_near_tets(skinning, &state->topology.mesh);
+    skinning->split_count = state->topology.split_count;
     out->revision++;
 }
 
 static void average_deformations(fem_skinning *skinning, const fem_body_state *state)
 {
     fem_mat3 *sums = skinning->node_deformations;
-    for (size_t n = 0; n < state->mesh.node_count; n++)
+    for (size_t n = 0; n < state->topology.mesh.node_count; n++)
         sums[n] = fem_mat_diagonal(0);
     for (size_t i = 0; i < skinning->near_tets.count; i++) {
         uint32_t tet = skinning->near_tets.items[i];
-        const uint32_t *nodes = state->mesh.tets[tet];
+        const uint32_t *nodes = state->topology.mesh.tets[tet];
         fem_mat3 deformation = fem_mat_diagonal(0);
         for (int k = 1; k < 4; k++) {
             fem_vec3 edge = fem_sub(state->positions[nodes[k]], state->positions[nodes[0]]);
@@ -197,7 +197,7 @@ static void average_deformations(fem_skinning *skinning, const fem_body_state *s
         for (int k = 0; k < 4; k++)
             sums[nodes[k]] = fem_mat_add_scaled(sums[nodes[k]], 1, deformation);
     }
-    for (size_t n = 0; n < state->mesh.node_count; n++)
+    for (size_t n = 0; n < state->topology.mesh.node_count; n++)
         if (skinning->node_volumes[n] > 0)
             sums[n] = fem_mat_scale(sums[n], 1 / skinning->node_volumes[n]);
 }
@@ -208,7 +208,7 @@ static fem_vec3 follow_nearest(const fem_skinning *skinning, const fem_body_stat
     const fem_placement *place = &state->placement;
     uint32_t node = skinning->nearest_nodes[v];
     fem_vec3 moved = fem_sub(fem_sub(state->positions[node], place->translation),
-                             fem_mat_apply(place->rotation, state->mesh.nodes[node]));
+                             fem_mat_apply(place->rotation, state->topology.mesh.nodes[node]));
     fem_vec3 rotated = fem_mat_apply(place->rotation, skinning->skin.surface.positions[v]);
     return fem_add(place->translation,
                    fem_add_scaled(rotated, skinning->skin.vertex_factors[v], moved));
@@ -243,7 +243,7 @@ static void pose_vertex(const fem_skinning *skinning, fem_render_mesh *out,
 
 void fem_skinning_pose(fem_skinning *skinning, fem_render_mesh *out, const fem_body_state *state)
 {
-    if (out->revision == 0 || skinning->split_count != state->split_count)
+    if (out->revision == 0 || skinning->split_count != state->topology.split_count)
         rebind(skinning, out, state);
     average_deformations(skinning, state);
     for (size_t v = 0; v < skinning->skin.surface.vertex_count; v++)

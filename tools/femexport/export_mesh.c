@@ -64,7 +64,7 @@ fem_status export_mesh_start(export_mesh *mesh, fem_error *err)
     FEM_TRY(fem_render_mesh_start(&mesh->render_mesh, mesh->state, err));
     mesh->surface = mesh->render_mesh.surface;
     mesh->normals = mesh->render_mesh.normals;
-    mesh->rigid = mesh->state->mesh.node_count == 0 && mesh->state->warp.vertex_count == 0;
+    mesh->rigid = mesh->state->topology.mesh.node_count == 0 && mesh->state->warp.vertex_count == 0;
     weld_points(mesh);
     order_triangles(mesh);
     mesh->rest = FEM_TAKE(&mesh->pool, fem_vec3, mesh->point_count);

@@ -66,7 +66,7 @@ static uint64_t count_splits(const frame_selection *selection)
 {
     uint64_t count = 0;
     for (size_t i = 0; i < selection->meshes.count; i++)
-        count += selection->meshes.items[i].state->split_count;
+        count += selection->meshes.items[i].state->topology.split_count;
     return count;
 }
 

@@ -49,23 +49,23 @@ static double *total_at(body_stats *stats, size_t row)
 static totals count_totals(const fem_body_state *state, const fem_surface *surface,
                            const fem_skin *skin)
 {
-    const fem_mesh *mesh = &state->mesh;
+    const fem_mesh *mesh = &state->topology.mesh;
     totals sums = {
         .nodes = (double)mesh->node_count,
         .tets = (double)mesh->tet_count,
         .faces = (double)mesh->face_count,
-        .volume = state->rigid.volume,
-        .mass = state->rigid.mass,
-        .pieces = (double)state->piece_count,
+        .volume = state->asset.rigid.volume,
+        .mass = state->asset.rigid.mass,
+        .pieces = (double)state->topology.piece_count,
         .rigid_bodies = state->body->kind == FEM_RIGID,
-        .materials = (double)state->materials.count,
+        .materials = (double)state->asset.materials.count,
         .surface_triangles = (double)surface->triangle_count,
-        .hull_triangles = (double)state->collision_mesh.triangle_count,
+        .hull_triangles = (double)state->topology.collision_mesh.triangle_count,
         .skin_vertices = (double)skin->surface.vertex_count,
         .skin_triangles = (double)skin->surface.triangle_count,
-        .cracks = (double)(state->cracks.crack_count + state->tears.crack_count),
-        .crack_faces = (double)state->cracks.face_count,
-        .crack_cells = state->cracks.cell_count,
+        .cracks = (double)(state->asset.cracks.crack_count + state->asset.tears.crack_count),
+        .crack_faces = (double)state->asset.cracks.face_count,
+        .crack_cells = state->asset.cracks.cell_count,
         .pins = (double)state->placement.pin_count,
         .forces = (double)state->placement.force_count,
         .moves = (double)state->placement.move_count,
@@ -74,20 +74,20 @@ static totals count_totals(const fem_body_state *state, const fem_surface *surfa
         sums.volume += fem_mesh_element_volume(mesh, e);
     for (size_t f = 0; f < mesh->face_count; f++)
         sums.area += fem_length(fem_face_area(mesh->nodes, mesh->faces[f]));
-    for (size_t n = 0; state->node_masses && n < mesh->node_count; n++)
-        sums.mass += state->node_masses[n];
-    for (size_t f = 0; f < state->cracks.face_count; f++)
-        sums.open_faces += state->faces_open[f];
+    for (size_t n = 0; state->topology.node_masses && n < mesh->node_count; n++)
+        sums.mass += state->topology.node_masses[n];
+    for (size_t f = 0; f < state->asset.cracks.face_count; f++)
+        sums.open_faces += state->topology.faces_open[f];
     return sums;
 }
 
 /* Adds the sides of a shell that are marked, and those that have parted. */
 static void count_tears(totals *sums, const fem_body_state *state, const fem_mesh *whole)
 {
-    const fem_mesh *mesh = &state->mesh;
+    const fem_mesh *mesh = &state->topology.mesh;
     uint32_t *rings = fem_shell_edge_rings(whole);
     for (uint32_t side = 0; side < 4 * mesh->face_count; side++) {
-        if (rings[side] <= side || state->tears.side_cracks[side / 4][side % 4] == FEM_NONE)
+        if (rings[side] <= side || state->asset.tears.side_cracks[side / 4][side % 4] == FEM_NONE)
             continue;
         sums->crack_faces++;
         if (fem_faces_still_joined(whole, mesh, side / 4, rings[side] / 4))
@@ -104,14 +104,16 @@ static void count_tears(totals *sums, const fem_body_state *state, const fem_mes
 static void find_bounds(body_stats *stats, const fem_body_state *state, const fem_surface *surface)
 {
     const fem_placement *place = &state->placement;
-    if (state->rigid.shape == FEM_RIGID_SPHERE) {
-        stats->rest_bounds = fem_rigid_bounds(&state->rigid, &state->collision_mesh);
+    if (state->asset.rigid.shape == FEM_RIGID_SPHERE) {
+        stats->rest_bounds = fem_rigid_bounds(&state->asset.rigid, &state->topology.collision_mesh);
         stats->bounds = (fem_aabb){fem_add(place->translation, stats->rest_bounds.low),
                                    fem_add(place->translation, stats->rest_bounds.high)};
         return;
     }
-    const fem_vec3 *points = state->mesh.node_count ? state->mesh.nodes : surface->positions;
-    size_t count = state->mesh.node_count ? state->mesh.node_count : surface->vertex_count;
+    const fem_vec3 *points =
+        state->topology.mesh.node_count ? state->topology.mesh.nodes : surface->positions;
+    size_t count =
+        state->topology.mesh.node_count ? state->topology.mesh.node_count : surface->vertex_count;
     stats->rest_bounds = fem_aabb_of(points, count);
     stats->bounds = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
@@ -130,7 +132,7 @@ static fem_status measure_body(body_stats *stats, const fem_body_state *state, f
         FEM_TRY(fem_body_get(body, &fem_skin_chunk, &skin, err));
     stats->sums = count_totals(state, &surface, &skin);
     find_bounds(stats, state, &surface);
-    if (state->tears.face_count > 0) {
+    if (state->asset.tears.face_count > 0) {
         fem_mesh whole;
         FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &whole, err));
         count_tears(&stats->sums, state, &whole);
@@ -170,10 +172,10 @@ static cJSON *describe(const fem_body_state *state, body_stats *stats)
                                         [FEM_SHELL] = "shell",
                                         [FEM_RIGID] = "rigid"};
     const fem_body *body = state->body;
-    const fem_materials *materials = &state->materials;
+    const fem_materials *materials = &state->asset.materials;
     cJSON *object = cJSON_CreateObject();
     cJSON_AddItemToObject(object, "name", clean_string(body->name, strlen(body->name)));
-    cJSON_AddStringToObject(object, "kind", state->rigid.fixed ? "fixed" : kinds[body->kind]);
+    cJSON_AddStringToObject(object, "kind", state->asset.rigid.fixed ? "fixed" : kinds[body->kind]);
     add_stats(object, stats);
     if (materials->table) {
         cJSON_AddItemToObject(object, "model",

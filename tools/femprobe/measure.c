@@ -26,22 +26,23 @@ static fem_vec3 rigid_velocity(const fem_body_state *state, fem_vec3 rest)
 /* About its own centre of mass. */
 static fem_vec3 rigid_angular_momentum(const fem_body_state *state)
 {
-    return fem_mat_apply(fem_mat_rotate(state->poses->rotation, state->rigid.inertia),
+    return fem_mat_apply(fem_mat_rotate(state->poses->rotation, state->asset.rigid.inertia),
                          state->poses->spin);
 }
 
 static double rigid_speed_max(const fem_body_state *state)
 {
     const fem_pose *pose = state->poses;
-    if (state->rigid.shape == FEM_RIGID_SPHERE) {
+    if (state->asset.rigid.shape == FEM_RIGID_SPHERE) {
         fem_vec3 axis = fem_unit(pose->spin);
         double along = fem_dot(pose->velocity, axis);
         double across = fem_length(fem_add_scaled(pose->velocity, -along, axis));
-        return hypot(along, across + fem_length(pose->spin) * state->rigid.half_size.x);
+        return hypot(along, across + fem_length(pose->spin) * state->asset.rigid.half_size.x);
     }
     double most = 0;
-    for (size_t v = 0; v < state->collision_mesh.vertex_count; v++)
-        most = fem_max(most, fem_length(rigid_velocity(state, state->collision_mesh.positions[v])));
+    for (size_t v = 0; v < state->topology.collision_mesh.vertex_count; v++)
+        most = fem_max(
+            most, fem_length(rigid_velocity(state, state->topology.collision_mesh.positions[v])));
     return most;
 }
 
@@ -67,13 +68,13 @@ static void add_particles(accumulator *total, const selected_body *selected, par
 {
     const fem_body_state *state = selected->state;
     if (is_rigid(selected))
-        add(total, state->rigid.mass, fem_material_point(state, 0, state->rigid.centre),
-            rigid_velocity(state, state->rigid.centre));
+        add(total, state->asset.rigid.mass, fem_material_point(state, 0, state->asset.rigid.centre),
+            rigid_velocity(state, state->asset.rigid.centre));
     bool two_layers = state->extra_kind == FEM_EXTRA_INNER;
-    for (size_t n = 0; n < state->mesh.node_count; n++) {
+    for (size_t n = 0; n < state->topology.mesh.node_count; n++) {
         if (!is_selected(selected, n))
             continue;
-        double mass = state->node_masses[n] / (1 + two_layers);
+        double mass = state->topology.node_masses[n] / (1 + two_layers);
         add(total, mass, state->positions[n], fem_node_velocity(state, n));
         if (two_layers)
             add(total, mass, fem_inner_node_position(state, n), fem_inner_node_velocity(state, n));
@@ -132,10 +133,11 @@ static void add_displacement(accumulator *total, const selected_body *selected)
     if (is_rigid(selected))
         add_node_displacement(total, &state->placement, state->poses, selected->point,
                               fem_vec(0, 0, 0));
-    for (size_t n = 0; n < state->mesh.node_count; n++)
+    for (size_t n = 0; n < state->topology.mesh.node_count; n++)
         if (is_selected(selected, n))
-            add_node_displacement(total, &state->placement, &state->poses[state->node_pieces[n]],
-                                  state->mesh.nodes[n], fem_from_floats(state->displacements[n]));
+            add_node_displacement(
+                total, &state->placement, &state->poses[state->topology.node_pieces[n]],
+                state->topology.mesh.nodes[n], fem_from_floats(state->displacements[n]));
 }
 
 static void finish_displacement(accumulator *total)
@@ -147,7 +149,7 @@ static void finish_displacement(accumulator *total)
 static double lowest_node(const selected_body *selected)
 {
     const fem_body_state *state = selected->state;
-    const fem_mesh *mesh = &state->mesh;
+    const fem_mesh *mesh = &state->topology.mesh;
     fem_vec3 *inner = mesh->inner ? FEM_NEW(fem_vec3, mesh->node_count) : NULL;
     if (inner)
         fem_shell_inner_wall(inner, state);
@@ -168,10 +170,10 @@ static double lowest_node(const selected_body *selected)
 static void add_ymin(accumulator *total, const selected_body *selected)
 {
     const fem_body_state *state = selected->state;
-    const fem_collision_mesh *collision_mesh = &state->collision_mesh;
+    const fem_collision_mesh *collision_mesh = &state->topology.collision_mesh;
     double *lowest = &total->sum.ymin;
-    if (is_rigid(selected) && state->rigid.shape == FEM_RIGID_SPHERE) {
-        *lowest = fem_min(*lowest, state->poses->translation.y - state->rigid.half_size.x);
+    if (is_rigid(selected) && state->asset.rigid.shape == FEM_RIGID_SPHERE) {
+        *lowest = fem_min(*lowest, state->poses->translation.y - state->asset.rigid.half_size.x);
         return;
     }
     for (size_t i = 0; i < selected->vertices.count; i++) {
@@ -186,7 +188,7 @@ static void add_ymin(accumulator *total, const selected_body *selected)
 /* The share of an element's mass that lies at selected nodes. */
 static double share_of(const selected_body *selected, size_t element)
 {
-    const fem_mesh *mesh = &selected->state->mesh;
+    const fem_mesh *mesh = &selected->state->topology.mesh;
     double share = 0;
     const uint32_t *nodes = fem_mesh_element(mesh, element);
     for (int corner = 0, size = fem_face_size(nodes); corner < size; corner++)
@@ -199,7 +201,7 @@ static double share_of(const selected_body *selected, size_t element)
 static double shell_volume(const selected_body *selected)
 {
     const fem_body_state *state = selected->state;
-    fem_mesh now = state->mesh;
+    fem_mesh now = state->topology.mesh;
     now.nodes = state->positions;
     now.inner = state->extra_kind == FEM_EXTRA_INNER ? FEM_NEW(fem_vec3, now.node_count) : NULL;
     for (size_t n = 0; now.inner && n < now.node_count; n++)
@@ -207,9 +209,10 @@ static double shell_volume(const selected_body *selected)
     double volume = 0;
     for (size_t f = 0; f < now.face_count; f++) {
         double stretch = fem_length(fem_face_area(now.nodes, now.faces[f])) /
-                         fem_length(fem_face_area(state->mesh.nodes, now.faces[f]));
-        volume += share_of(selected, f) * (now.inner ? fem_face_volume(&now, f)
-                                                     : stretch * fem_face_volume(&state->mesh, f));
+                         fem_length(fem_face_area(state->topology.mesh.nodes, now.faces[f]));
+        volume += share_of(selected, f) *
+                  (now.inner ? fem_face_volume(&now, f)
+                             : stretch * fem_face_volume(&state->topology.mesh, f));
     }
     free(now.inner);
     return volume;
@@ -218,10 +221,10 @@ static double shell_volume(const selected_body *selected)
 static void add_volume(accumulator *total, const selected_body *selected)
 {
     const fem_body_state *state = selected->state;
-    total->sum.volume += state->rigid.volume + shell_volume(selected);
-    for (size_t t = 0; t < state->mesh.tet_count; t++)
-        total->sum.volume += share_of(selected, t) * fem_mesh_fill(&state->mesh, t) *
-                             fem_tet_volume(state->positions, state->mesh.tets[t]);
+    total->sum.volume += state->asset.rigid.volume + shell_volume(selected);
+    for (size_t t = 0; t < state->topology.mesh.tet_count; t++)
+        total->sum.volume += share_of(selected, t) * fem_mesh_fill(&state->topology.mesh, t) *
+                             fem_tet_volume(state->positions, state->topology.mesh.tets[t]);
 }
 
 static void add_stress(accumulator *total, const selected_body *selected)
@@ -230,7 +233,7 @@ static void add_stress(accumulator *total, const selected_body *selected)
     if (is_rigid(selected))
         return;
     fem_error unused; /* selected_bodies_find has checked the law */
-    size_t count = fem_mesh_element_count(&state->mesh);
+    size_t count = fem_mesh_element_count(&state->topology.mesh);
     fem_stress *stresses = FEM_NEW(fem_stress, count);
     fem_body_stresses(state, stresses, &unused);
     for (size_t t = 0; t < count; t++) {
@@ -253,11 +256,11 @@ static void add_plastic(accumulator *total, const selected_body *selected)
 static void add_pieces(accumulator *total, const selected_body *selected)
 {
     const fem_body_state *state = selected->state;
-    bool *seen = FEM_NEW(bool, state->piece_count);
+    bool *seen = FEM_NEW(bool, state->topology.piece_count);
     total->sum.pieces += is_rigid(selected);
-    for (size_t n = 0; n < state->mesh.node_count; n++)
-        if (is_selected(selected, n) && !seen[state->node_pieces[n]]) {
-            seen[state->node_pieces[n]] = true;
+    for (size_t n = 0; n < state->topology.mesh.node_count; n++)
+        if (is_selected(selected, n) && !seen[state->topology.node_pieces[n]]) {
+            seen[state->topology.node_pieces[n]] = true;
             total->sum.pieces++;
         }
     free(seen);

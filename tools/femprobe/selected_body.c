@@ -16,8 +16,8 @@ static fem_status check_material(const fem_body *body, fem_error *err)
 
 static fem_status choose_nodes(selected_body *selected, const fem_region *region, fem_error *err)
 {
-    const fem_mesh *mesh = &selected->state->mesh;
-    const fem_collision_mesh *collision_mesh = &selected->state->collision_mesh;
+    const fem_mesh *mesh = &selected->state->topology.mesh;
+    const fem_collision_mesh *collision_mesh = &selected->state->topology.collision_mesh;
     fem_indices nodes = {0};
     FEM_TRY(fem_region_nodes(&nodes, region, mesh->nodes, mesh->node_count, err));
     selected->chosen = FEM_NEW(bool, mesh->node_count);
@@ -34,11 +34,12 @@ static fem_status choose_nodes(selected_body *selected, const fem_region *region
 static fem_status choose_rigid(selected_body *selected, const fem_region *region, fem_error *err)
 {
     const fem_body_state *state = selected->state;
-    selected->point = state->rigid.centre;
+    selected->point = state->asset.rigid.centre;
     if (region->kind != FEM_REGION_ALL)
-        FEM_TRY(fem_region_point(&selected->point, region,
-                                 fem_rigid_bounds(&state->rigid, &state->collision_mesh), err));
-    for (uint32_t v = 0; v < state->collision_mesh.vertex_count; v++)
+        FEM_TRY(fem_region_point(
+            &selected->point, region,
+            fem_rigid_bounds(&state->asset.rigid, &state->topology.collision_mesh), err));
+    for (uint32_t v = 0; v < state->topology.collision_mesh.vertex_count; v++)
         FEM_PUSH(selected->vertices, v);
     return FEM_OK;
 }
@@ -47,7 +48,7 @@ static bool is_wanted(const fem_body_state *state, const char *name)
 {
     if (state->body->kind == FEM_SURFACE)
         return false;
-    return name ? strcmp(state->body->name, name) == 0 : !state->rigid.fixed;
+    return name ? strcmp(state->body->name, name) == 0 : !state->asset.rigid.fixed;
 }
 
 fem_status selected_bodies_find(selected_bodies *list, const fem_playback *playback,

@@ -23,7 +23,7 @@ void selected_bodies_free(selected_bodies *list);
 
 static inline bool is_selected(const selected_body *selected, size_t node)
 {
-    return selected->chosen[selected->state->node_origins[node]];
+    return selected->chosen[selected->state->topology.node_origins[node]];
 }
 
 #endif

@@ -31,12 +31,13 @@ static void add_drawn(frame_rows *rows, const fem_vec3 *points, const void *norm
 
 static void add_state(frame_rows *rows, const fem_body_state *state)
 {
-    size_t count = state->mesh.node_count;
-    FEM_PUSH(rows->row_counts, (fem_row_counts){state->present, (uint32_t)state->piece_count,
-                                                (uint32_t)count, (uint32_t)state->plastic_count});
+    size_t count = state->topology.mesh.node_count;
+    FEM_PUSH(rows->row_counts,
+             (fem_row_counts){state->present, (uint32_t)state->topology.piece_count,
+                              (uint32_t)count, (uint32_t)state->plastic_count});
     FEM_PUSH(rows->reports, state->report);
     FEM_PUSH(rows->extra_kinds, state->extra_kind);
-    for (size_t p = 0; p < state->piece_count; p++)
+    for (size_t p = 0; p < state->topology.piece_count; p++)
         FEM_PUSH(rows->poses, state->poses[p]);
     add_triples(&rows->displacements, state->displacements, count);
     add_triples(&rows->velocities, state->velocities, count);
@@ -94,14 +95,14 @@ static void rotate_node(float turn[3], const node_warp *c)
 static fem_status warp_nodes(frame_rows *rows, const fem_body_state *state, node_warp *c,
                              warp_counts *counts, fem_error *err)
 {
-    size_t count = state->mesh.node_count, extra_count = state->extra_kind ? count : 0;
+    size_t count = state->topology.mesh.node_count, extra_count = state->extra_kind ? count : 0;
     float(*u)[3] = last_triples(&rows->displacements, count);
     float(*d)[3] = last_triples(&rows->velocities, count);
     float(*extras)[3] = last_triples(&rows->extras, extra_count);
     float(*rates)[3] = last_triples(&rows->extra_rates, extra_count);
     fem_vec3 *moved = FEM_NEW(fem_vec3, count);
     for (size_t n = 0; n < count; n++) {
-        c->pose = &state->poses[state->node_pieces[n]];
+        c->pose = &state->poses[state->topology.node_pieces[n]];
         moved[n] = warp_node(c, state->positions[n], fem_node_velocity(state, n), u[n], d[n]);
         if (!isfinite(fem_length(fem_from_floats(u[n])) + fem_length(fem_from_floats(d[n]))))
             counts->lost++;
@@ -113,7 +114,7 @@ static fem_status warp_nodes(frame_rows *rows, const fem_body_state *state, node
     }
     fem_status status = warp_check(counts, err);
     if (status == FEM_OK && state->present)
-        status = inversion_check_tets(&state->mesh, state->positions, moved, err);
+        status = inversion_check_tets(&state->topology.mesh, state->positions, moved, err);
     free(moved);
     return status;
 }
@@ -133,7 +134,7 @@ fem_status frame_add_warped(frame_rows *rows, const fem_body_state *state,
 void frame_add_guide(frame_rows *rows, const guide *g)
 {
     const fem_pose still = {.rotation = fem_mat_identity()};
-    add_state(rows, &(fem_body_state){.present = true, .piece_count = 1, .poses = &still});
+    add_state(rows, &(fem_body_state){.present = true, .topology.piece_count = 1, .poses = &still});
     add_drawn(rows, g->positions.items, g->normals.items, g->positions.count);
 }
 

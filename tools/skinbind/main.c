@@ -107,7 +107,7 @@ static fem_status bind_scene(fem_tool *tool, fem_scene *scene, const fem_model *
             continue;
         settings own = *wanted;
         own.binding.foreign = model->surface.triangle_count > 0;
-        own.binding.torn = buffer->file ? &buffer->playback.states[b].mesh : NULL;
+        own.binding.torn = buffer->file ? &buffer->playback.states[b].topology.mesh : NULL;
         FEM_TRY(bind_body(tool, body, model, &own));
         bound++;
     }

@@ -22,7 +22,7 @@ static size_t count_pieces(const fem_playback *playback)
     size_t count = 0;
     for (size_t b = 0; b < playback->body_count; b++) {
         const fem_body_state *state = &playback->states[b];
-        count += state->present && !state->rigid.fixed ? state->piece_count : 0;
+        count += state->present && !state->asset.rigid.fixed ? state->topology.piece_count : 0;
     }
     return count;
 }
@@ -34,10 +34,11 @@ static double top_speed(const fem_playback *playback)
         const fem_body_state *state = &playback->states[b];
         if (!state->present)
             continue;
-        if (state->mesh.node_count == 0)
-            speed = fem_max(speed, fem_length(field_velocity(
-                                       state, fem_material_point(state, 0, state->rigid.centre))));
-        for (size_t n = 0; n < state->mesh.node_count; n++)
+        if (state->topology.mesh.node_count == 0)
+            speed = fem_max(speed,
+                            fem_length(field_velocity(
+                                state, fem_material_point(state, 0, state->asset.rigid.centre))));
+        for (size_t n = 0; n < state->topology.mesh.node_count; n++)
             speed = fem_max(speed, fem_length(fem_node_velocity(state, n)));
     }
     return speed;

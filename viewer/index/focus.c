@@ -86,20 +86,24 @@ fem_aabb focus_of_pieces(const focus_piece *pieces, size_t count, double slack)
 /* Uses the collision mesh, which is small and follows the visible surface, unlike the tets. */
 static void measure(focus_piece *pieces, const fem_body_state *state)
 {
-    if (state->drawn_points && state->piece_count == 1) {
+    if (state->drawn_points && state->topology.piece_count == 1) {
         pieces->box = fem_aabb_of(state->drawn_points, state->warp.vertex_count);
         return;
     }
-    fem_surface surface = {.vertex_count = state->collision_mesh.vertex_count,
-                           .positions = state->collision_mesh.positions};
+    fem_surface surface = {.vertex_count = state->topology.collision_mesh.vertex_count,
+                           .positions = state->topology.collision_mesh.positions};
     fem_error ignored; /* the scene builder reports a bad surface */
     if (state->body->kind == FEM_SURFACE &&
         fem_body_get(state->body, &fem_surface_chunk, &surface, &ignored) != FEM_OK)
         return;
     for (size_t v = 0; v < surface.vertex_count; v++) {
-        uint32_t tet = state->collision_mesh.vertex_tets ? state->collision_mesh.vertex_tets[v] : 0;
+        uint32_t tet = state->topology.collision_mesh.vertex_tets
+                           ? state->topology.collision_mesh.vertex_tets[v]
+                           : 0;
         uint32_t piece =
-            state->mesh.node_count ? state->node_pieces[fem_mesh_element(&state->mesh, tet)[0]] : 0;
+            state->topology.mesh.node_count
+                ? state->topology.node_pieces[fem_mesh_element(&state->topology.mesh, tet)[0]]
+                : 0;
         pieces[piece].box = fem_aabb_include(pieces[piece].box,
                                              fem_material_point(state, tet, surface.positions[v]));
     }
@@ -113,10 +117,10 @@ fem_aabb focus_of_frame(const fem_playback *playback, double *lowest)
         const fem_body_state *state = &playback->states[b];
         if (!state->present)
             continue;
-        for (size_t p = 0; p < state->piece_count; p++)
-            FEM_PUSH(pieces, (focus_piece){fem_aabb_empty(), state->rigid.fixed != 0,
+        for (size_t p = 0; p < state->topology.piece_count; p++)
+            FEM_PUSH(pieces, (focus_piece){fem_aabb_empty(), state->asset.rigid.fixed != 0,
                                            fem_length(state->poses[p].velocity)});
-        measure(pieces.items + pieces.count - state->piece_count, state);
+        measure(pieces.items + pieces.count - state->topology.piece_count, state);
     }
     size_t kept = 0;
     *lowest = HUGE_VAL;

@@ -64,8 +64,8 @@ static void assign_materials(body_view *body, const fem_body_state *state, size_
     if (!plain)
         return;
     fem_render_material own =
-        state->rigid.fixed ? OBSTACLE : (fem_render_material){{0, 0, 0, 1}, 0, 0.42F};
-    if (!state->rigid.fixed)
+        state->asset.rigid.fixed ? OBSTACLE : (fem_render_material){{0, 0, 0, 1}, 0, 0.42F};
+    if (!state->asset.rigid.fixed)
         distinct_colour(own.colour, (*plain_count)++);
     /* Inner faces follow the outer ones, unless they have a material of their own. */
     fem_render_material usual = fem_inner_material(surface->materials[0], false);
@@ -80,11 +80,11 @@ static void assign_materials(body_view *body, const fem_body_state *state, size_
 
 static void find_shards(body_view *body, const fem_body_state *state)
 {
-    const fem_cracks *cracks = &state->cracks;
+    const fem_cracks *cracks = &state->asset.cracks;
     size_t cell_count = body->render_mesh.cell_count, face_count = 4 * cracks->tet_count;
     body->cell_shards = fem_sets_new(cell_count);
     if (cell_count > 1) {
-        uint32_t *neighbours = fem_mesh_neighbours(&state->mesh);
+        uint32_t *neighbours = fem_mesh_neighbours(&state->topology.mesh);
         for (size_t i = 0; i < cracks->face_count; i++)
             neighbours[cracks->faces[i][0]] = neighbours[cracks->faces[i][1]] = FEM_NONE;
         for (size_t f = 0; f < face_count; f++)
@@ -99,9 +99,9 @@ static void find_shards(body_view *body, const fem_body_state *state)
 
 static void coarsen_ball(body_view *body, const fem_body_state *state)
 {
-    const fem_collision_mesh *collision_mesh = &state->collision_mesh;
+    const fem_collision_mesh *collision_mesh = &state->topology.collision_mesh;
     const fem_surface *fine = &body->render_mesh.surface;
-    if (state->rigid.shape != FEM_RIGID_SPHERE || state->warp.vertex_count > 0 ||
+    if (state->asset.rigid.shape != FEM_RIGID_SPHERE || state->warp.vertex_count > 0 ||
         fine->material_count > 1 || body->images[0] != FEM_NONE ||
         collision_mesh->vertex_count > fine->vertex_count ||
         collision_mesh->triangle_count > fine->triangle_count)
@@ -169,7 +169,8 @@ void body_view_pose(body_view *body, const fem_body_state *state, const camera *
 {
     if (body->coarse.vertex_count > 0) {
         double distance = fem_distance(state->poses->translation, camera_eye(view));
-        double radius = state->rigid.half_size.x / distance * view->height / (2 * CAMERA_SLOPE);
+        double radius =
+            state->asset.rigid.half_size.x / distance * view->height / (2 * CAMERA_SLOPE);
         body->render_mesh.surface = radius < SMALL_BALL ? body->coarse : body->fine;
     }
     body->state = state;
@@ -188,7 +189,7 @@ fem_vec3 body_view_vertex(const body_view *body, uint32_t vertex)
 
 static uint32_t shard_of(const body_view *body, uint32_t tet)
 {
-    const fem_cracks *cracks = &body->state->cracks;
+    const fem_cracks *cracks = &body->state->asset.cracks;
     return tet < cracks->tet_count ? body->cell_shards[cracks->tet_cells[tet]] : 0;
 }
 
@@ -206,18 +207,20 @@ uint32_t body_view_vertex_part(const body_view *body, uint32_t vertex)
 uint32_t body_view_tet_part(const body_view *body, uint32_t tet)
 {
     return body->apart ? shard_of(body, tet)
-                       : body->state->node_pieces[fem_mesh_element(&body->state->mesh, tet)[0]];
+                       : body->state->topology
+                             .node_pieces[fem_mesh_element(&body->state->topology.mesh, tet)[0]];
 }
 
 static paint_kind choose_paint(const body_view *body, const field *quantity)
 {
     const fem_body_state *state = body->state;
-    if (state->rigid.fixed)
+    if (state->asset.rigid.fixed)
         return PAINT_MATERIAL;
     if (quantity == &FIELDS[FIELD_PIECE])
         return PAINT_COLOUR;
-    return quantity->of_point || (quantity->of_tet && state->mesh.node_count) ? PAINT_RAMP
-                                                                              : PAINT_MATERIAL;
+    return quantity->of_point || (quantity->of_tet && state->topology.mesh.node_count)
+               ? PAINT_RAMP
+               : PAINT_MATERIAL;
 }
 
 render_batch body_view_batch(const body_view *body, const field *quantity, uint32_t material)
@@ -235,7 +238,7 @@ render_batch body_view_batch(const body_view *body, const field *quantity, uint3
 /* A point outside its tet takes the value at the border, so that none is out of range. */
 static double interpolate(const body_view *body, uint32_t tet, fem_vec3 rest)
 {
-    const fem_mesh *mesh = &body->state->mesh;
+    const fem_mesh *mesh = &body->state->topology.mesh;
     double weights[4], sum = 0, total = 0;
     const uint32_t *nodes = fem_mesh_element(mesh, tet);
     fem_mesh_coordinates(weights, mesh, tet, rest);
@@ -253,7 +256,7 @@ void body_view_paint_point(float paint[3], const body_view *body, const field *q
     paint_kind kind = choose_paint(body, quantity);
     if (kind == PAINT_COLOUR) {
         distinct_colour(paint, body->first_colour + part);
-    } else if (kind == PAINT_RAMP && state->mesh.node_count > 0) {
+    } else if (kind == PAINT_RAMP && state->topology.mesh.node_count > 0) {
         paint[0] = (float)interpolate(body, tet, rest);
     } else if (kind == PAINT_RAMP && quantity->of_point) {
         fem_vec3 now = fem_material_point(state, 0, rest);
@@ -274,8 +277,8 @@ void body_view_draw(body_view *body, const field *quantity, draw_list *list)
             memcpy(vertex.paint, surface->uvs[v], sizeof surface->uvs[v]);
         body_view_paint_point(vertex.paint, body, quantity, body_view_vertex_part(body, v),
                               render_mesh->vertex_tets[v], surface->positions[v]);
-        if (body->state->drawn_points && quantity->of_point && !body->state->rigid.fixed &&
-            body->state->mesh.node_count == 0)
+        if (body->state->drawn_points && quantity->of_point && !body->state->asset.rigid.fixed &&
+            body->state->topology.mesh.node_count == 0)
             vertex.paint[0] = (float)quantity->of_point(
                 body->state, surface->positions[v], render_mesh->positions[v],
                 field_velocity(body->state, render_mesh->positions[v]));

@@ -45,7 +45,7 @@ static fem_status draw_skins(scene_builder *builder, const fem_playback *playbac
         body->first_colour = 5 * b; /* coprime to the number of colours */
         if (builder->quantity->unit) {
             body->node_values =
-                fem_resize(body->node_values, state->mesh.node_count, sizeof(double));
+                fem_resize(body->node_values, state->topology.mesh.node_count, sizeof(double));
             FEM_TRY(
                 field_at_nodes(body->node_values, &builder->peak, builder->quantity, state, err));
         }

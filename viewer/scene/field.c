@@ -62,7 +62,7 @@ static void average(double *values, double *peak, const field *quantity, const f
 fem_status field_at_nodes(double *values, double *peak, const field *quantity,
                           const fem_body_state *state, fem_error *err)
 {
-    const fem_mesh *mesh = &state->mesh;
+    const fem_mesh *mesh = &state->topology.mesh;
     for (size_t n = 0; n < mesh->node_count; n++)
         values[n] = quantity->of_point
                         ? quantity->of_point(state, mesh->nodes[n], state->positions[n],

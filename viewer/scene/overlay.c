@@ -57,7 +57,7 @@ static view_edge edge_of_side(const fem_mesh *mesh, uint32_t side)
 
 static void find_shell_cage(body_view *body)
 {
-    const fem_mesh *mesh = &body->state->mesh;
+    const fem_mesh *mesh = &body->state->topology.mesh;
     uint32_t *rings = fem_shell_edge_rings(mesh);
     for (uint32_t side = 0; side < 4 * mesh->face_count; side++)
         if (fem_corner_node(mesh, side) != FEM_NONE && rings[side] >= side)
@@ -67,7 +67,7 @@ static void find_shell_cage(body_view *body)
 
 static void find_cage(body_view *body)
 {
-    const fem_mesh *mesh = &body->state->mesh;
+    const fem_mesh *mesh = &body->state->topology.mesh;
     uint32_t *neighbours = fem_mesh_neighbours(mesh);
     body->cage.count = 0;
     find_shell_cage(body);
@@ -80,13 +80,13 @@ static void find_cage(body_view *body)
                 FEM_PUSH(body->cage, edge);
         }
     free(neighbours);
-    body->cage_revision = body->state->split_count + 1;
+    body->cage_revision = body->state->topology.split_count + 1;
 }
 
 void overlay_cage(draw_list *list, body_view *body)
 {
     const fem_body_state *state = body->state;
-    if (body->cage_revision != state->split_count + 1)
+    if (body->cage_revision != state->topology.split_count + 1)
         find_cage(body);
     for (size_t i = 0; i < body->cage.count; i++) {
         view_edge edge = body->cage.items[i];
@@ -108,11 +108,12 @@ static uint64_t site_key(const fem_render_mesh *render_mesh, uint32_t vertex)
 /* For each node of the unbroken mesh, whether it is a corner of a marked face; free() it. */
 static bool *marked_nodes(const fem_body_state *state)
 {
-    bool *marked = FEM_NEW(bool, state->mesh.node_count);
-    for (size_t i = 0; i < state->cracks.face_count; i++) {
-        uint32_t face = state->cracks.faces[i][0];
+    bool *marked = FEM_NEW(bool, state->topology.mesh.node_count);
+    for (size_t i = 0; i < state->asset.cracks.face_count; i++) {
+        uint32_t face = state->asset.cracks.faces[i][0];
         for (int c = 0; c < 3; c++)
-            marked[state->node_origins[state->mesh.tets[face / 4][FEM_TET_FACES[face % 4][c]]]] =
+            marked[state->topology.node_origins[state->topology.mesh
+                                                    .tets[face / 4][FEM_TET_FACES[face % 4][c]]]] =
                 true;
     }
     return marked;
@@ -141,8 +142,8 @@ static void find_cracks(body_view *body)
         view_edge edge = {triangle[side % 3], triangle[(side + 1) % 3], side / 3};
         bool near = false;
         for (int c = 0; c < 4; c++)
-            near |= marked
-                [state->node_origins[state->mesh.tets[render_mesh->vertex_tets[edge.from]][c]]];
+            near |= marked[state->topology.node_origins
+                               [state->topology.mesh.tets[render_mesh->vertex_tets[edge.from]][c]]];
         if (near)
             FEM_PUSH(body->cracks, edge);
     }
@@ -161,12 +162,13 @@ static void show_tears(draw_list *list, const fem_body_state *state)
         return;
     uint32_t *rings = fem_shell_edge_rings(&whole);
     for (uint32_t side = 0; side < 4 * whole.face_count; side++) {
-        uint32_t crack = state->tears.side_cracks[side / 4][side % 4];
+        uint32_t crack = state->asset.tears.side_cracks[side / 4][side % 4];
         if (crack == FEM_NONE || rings[side] == side)
             continue;
-        bool shut = fem_faces_still_joined(&whole, &state->mesh, side / 4, rings[side] / 4);
-        view_edge edge = edge_of_side(&state->mesh, side);
-        if (!shut || !state->tears.roaming[crack])
+        bool shut =
+            fem_faces_still_joined(&whole, &state->topology.mesh, side / 4, rings[side] / 4);
+        view_edge edge = edge_of_side(&state->topology.mesh, side);
+        if (!shut || !state->asset.tears.roaming[crack])
             add_line(&list->lines, list, state->positions[edge.from], state->positions[edge.to],
                      shut ? SHUT : OPEN, 2.4F);
     }
@@ -175,9 +177,9 @@ static void show_tears(draw_list *list, const fem_body_state *state)
 
 void overlay_cracks(draw_list *list, body_view *body)
 {
-    if (body->state->tears.face_count > 0)
+    if (body->state->asset.tears.face_count > 0)
         show_tears(list, body->state);
-    if (!body->cracks_found && body->state->cracks.face_count > 0)
+    if (!body->cracks_found && body->state->asset.cracks.face_count > 0)
         find_cracks(body);
     for (size_t i = 0; i < body->cracks.count; i++) {
         view_edge edge = body->cracks.items[i];
@@ -190,8 +192,9 @@ void overlay_cracks(draw_list *list, body_view *body)
 /* On a rigid body node 0 stands for all of it. */
 static fem_vec3 node_point(const fem_body_state *state, uint32_t node)
 {
-    return state->mesh.node_count ? state->positions[node]
-                                  : fem_material_point(state, 0, state->rigid.centre);
+    return state->topology.mesh.node_count
+               ? state->positions[node]
+               : fem_material_point(state, 0, state->asset.rigid.centre);
 }
 
 static void show_forces(draw_list *list, const fem_body_state *state)
@@ -201,12 +204,12 @@ static void show_forces(draw_list *list, const fem_body_state *state)
         fem_vec3 middle = {0};
         double count = 0;
         for (size_t i = 0; i < place->forced_count; i++)
-            if (place->forced[i][1] == f && state->mesh.node_count) {
+            if (place->forced[i][1] == f && state->topology.mesh.node_count) {
                 fem_vec3 at = node_point(state, place->forced[i][0]);
                 middle = fem_add_scaled(middle, 1 / ++count, fem_sub(at, middle));
                 add_dot(list, at, FORCE, 4.5F);
             }
-        if (state->mesh.node_count == 0)
+        if (state->topology.mesh.node_count == 0)
             middle = fem_material_point(state, 0, place->force_points[f]);
         if (fem_length(place->forces[f]) > 0)
             add_arrow(list, middle,

@@ -19,13 +19,13 @@ static pick_hit hit_on(const body_view *body, const uint32_t vertices[3], const 
                                      body->render_mesh.surface.positions[vertices[i]]);
         nearest = shares[i] > shares[nearest] ? i : nearest;
     }
-    const fem_mesh *mesh = &body->state->mesh;
+    const fem_mesh *mesh = &body->state->topology.mesh;
     if (mesh->node_count == 0)
         return picked;
 
     /* A triangle can span many elements. Of those in its piece, the point is deepest in one tet,
      * or nearest to one face. */
-    const uint32_t *pieces = body->state->node_pieces;
+    const uint32_t *pieces = body->state->topology.node_pieces;
     uint32_t piece = body->render_mesh.vertex_pieces[vertices[nearest]];
     double deepest = -HUGE_VAL;
     for (uint32_t t = 0; t < fem_mesh_element_count(mesh); t++) {

@@ -48,9 +48,9 @@ static uint32_t slice(corner corners[4], const draw_list *list, const body_view 
     corner ends[4];
     double sides[4];
     for (int i = 0; i < 4; i++) {
-        uint32_t n = state->mesh.tets[tet][i];
+        uint32_t n = state->topology.mesh.tets[tet][i];
         ends[i] = (corner){fem_add(state->positions[n], body_view_tet_offset(body, tet)),
-                           state->mesh.nodes[n]};
+                           state->topology.mesh.nodes[n]};
         sides[i] = section_side(list, ends[i].now);
     }
     uint32_t count = 0;
@@ -72,7 +72,7 @@ static uint32_t slice(corner corners[4], const draw_list *list, const body_view 
 
 static void slice_tets(draw_list *list, const part *cut, bool outlined)
 {
-    for (uint32_t t = 0; t < cut->body->state->mesh.tet_count; t++) {
+    for (uint32_t t = 0; t < cut->body->state->topology.mesh.tet_count; t++) {
         if (body_view_tet_part(cut->body, t) != cut->number)
             continue;
         corner corners[4];
@@ -162,7 +162,7 @@ static void add_cap(draw_list *list, const part *cut, bool outlined)
     cap.backing.first = list->indices.count;
     tile_plane(list, cut);
     cap.backing.count = list->indices.count - cap.backing.first;
-    if (body->state->mesh.node_count && cap.face.paint != PAINT_MATERIAL)
+    if (body->state->topology.mesh.node_count && cap.face.paint != PAINT_MATERIAL)
         borrow_paint(list, first_tile, cap.face.span.count ? cap.face.span : cap.skin);
     FEM_PUSH(list->caps, cap);
 }
@@ -171,10 +171,10 @@ void section_cap(draw_list *list, const body_view *body, const field *quantity, 
 {
     const fem_body_state *state = body->state;
     /* An open surface has no inside. */
-    if (body->span.count == 0 ||
-        !(state->mesh.tet_count || body->render_mesh.walled || state->rigid.volume > 0))
+    if (body->span.count == 0 || !(state->topology.mesh.tet_count || body->render_mesh.walled ||
+                                   state->asset.rigid.volume > 0))
         return;
-    size_t count = body->apart ? body->shard_count : state->piece_count;
+    size_t count = body->apart ? body->shard_count : state->topology.piece_count;
     part *parts = FEM_NEW(part, count);
     for (uint32_t p = 0; p < count; p++)
         parts[p] = (part){.body = body, .quantity = quantity, .number = p, .box = fem_aabb_empty()};

@@ -29,7 +29,7 @@ bool mouse_grab(player_state *player, double x, double y)
     if (!is_present(player) || !pick(player, x, y, &picked, &point))
         return false;
     const fem_body_state *state = &player->playback->states[picked.body];
-    if (state->rigid.fixed || state->body->kind == FEM_SURFACE)
+    if (state->asset.rigid.fixed || state->body->kind == FEM_SURFACE)
         return false;
     double depth = fem_dot(fem_sub(camera_eye(&player->view), point), player->view.back);
     player->grab = (grab_state){.holding = true, .picked = picked, .depth = depth, .goal = point};

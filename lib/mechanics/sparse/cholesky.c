@@ -2,8 +2,8 @@
 
 enum { SHARED_WORK = 4000000 }; /* a smaller factoring is one task */
 
-/* A rough factor is off by about 1e-4 times the root of the condition number. */
-static const double ROUGH_CONDITION = 1e6;
+/* A half-precision factor is off by about 1e-4 times the root of the condition number. */
+static const double HALF_CONDITION = 1e6;
 
 static void list_blocks(fem_cholesky *matrix, const fem_groups *graph, fem_pool *pool)
 {
@@ -33,7 +33,7 @@ static size_t border_of(const fem_front *front)
     return front->size - front->pivots.count;
 }
 
-/* Leaves the ranks of the front's border in `onward`, and turns its children's into places. */
+/* Leaves the ranks of the front's border in `parent_rows`, and turns its children's into places. */
 static void find_border(fem_cholesky *matrix, uint32_t index, uint32_t *places, fem_indices *ranks,
                         fem_pool *pool)
 {
@@ -71,11 +71,11 @@ static size_t dense_size(const fem_cholesky *matrix, const fem_front *front)
 {
     size_t rows = front->size * matrix->width;
     size_t exact = fem_tile_start((rows + FEM_TILE - 1) / FEM_TILE);
-    size_t rough = rows * fem_half_stride(front) * sizeof(fem_lanes) / sizeof(double);
-    return matrix->width == 6 ? FEM_MAX(exact, rough) : exact;
+    size_t half = rows * fem_half_stride(front) * sizeof(fem_lanes) / sizeof(double);
+    return matrix->width == 6 ? FEM_MAX(exact, half) : exact;
 }
 
-/* A front's matrix lives until its parent's is made, and fronts of one round at the same time.
+/* A front's matrix lives until its parent's is made, and fronts of one level at the same time.
  * Returns the end of all that the subtree uses. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
 static size_t schedule(fem_cholesky *matrix, uint32_t index, size_t depth, size_t start)
@@ -185,7 +185,7 @@ void fem_cholesky_add(const fem_cholesky *matrix, size_t a, size_t b, const doub
 
 /* The rounding of a row is in proportion to its diagonal. What it spoils are the softest motions,
  * which are smooth, so it is weighed against the bound over runs of neighbours. */
-static bool is_mild(const fem_cholesky *matrix, const float *least, double scale)
+static bool is_well_conditioned(const fem_cholesky *matrix, const float *least, double scale)
 {
     enum { RUN = 64 };
     for (size_t first = 0; first < matrix->node_count; first += RUN) {
@@ -193,7 +193,7 @@ static bool is_mild(const fem_cholesky *matrix, const float *least, double scale
         for (size_t rank = first; rank < FEM_MIN(first + RUN, matrix->node_count); rank++) {
             const double *block = matrix->blocks + 36 * (size_t)matrix->starts[rank];
             for (size_t i = 0; i < 6; i++)
-                spare[i / 3] += ROUGH_CONDITION * scale *
+                spare[i / 3] += HALF_CONDITION * scale *
                                     least[i / 3 * matrix->node_count + matrix->order[rank]] -
                                 block[7 * i];
         }
@@ -205,10 +205,10 @@ static bool is_mild(const fem_cholesky *matrix, const float *least, double scale
 
 void fem_cholesky_choose_precision(fem_cholesky *matrix, const float *least, double scale)
 {
-    bool rough = matrix->width == 6 && is_mild(matrix, least, scale);
-    if (matrix->half_precision && !rough) /* the exact factor never writes its padding */
+    bool half = matrix->width == 6 && is_well_conditioned(matrix, least, scale);
+    if (matrix->half_precision && !half) /* the exact factor never writes its padding */
         memset(matrix->factor, 0, matrix->factor_count * sizeof(float));
-    matrix->half_precision = rough;
+    matrix->half_precision = half;
     for (size_t rank = 0; rank < matrix->node_count && matrix->half_precision; rank++) {
         const double *block = matrix->blocks + 36 * (size_t)matrix->starts[rank];
         for (size_t i = 0; i < 6; i++)
@@ -216,12 +216,12 @@ void fem_cholesky_choose_precision(fem_cholesky *matrix, const float *least, dou
     }
 }
 
-static void round_task(void *context, size_t index)
+static void level_task(void *context, size_t index)
 {
     const fem_front_walk *walk = context;
     const fem_cholesky *matrix = walk->matrix;
-    size_t top = matrix->levels[walk->round][index];
-    size_t first = walk->round + 1 == matrix->level_count ? matrix->fronts[top].subtree : top;
+    size_t top = matrix->levels[walk->level][index];
+    size_t first = walk->level + 1 == matrix->level_count ? matrix->fronts[top].subtree : top;
     for (size_t f = first; f <= top; f++)
         walk->visit(walk, &matrix->fronts[walk->downward ? top + first - f : f]);
 }
@@ -229,7 +229,7 @@ static void round_task(void *context, size_t index)
 void fem_fronts_walk(fem_front_walk walk, const fem_threads *threads)
 {
     for (size_t r = 0; r < walk.matrix->level_count; r++) {
-        walk.round = walk.downward ? r : walk.matrix->level_count - 1 - r;
-        fem_parallel_for(threads, walk.matrix->level_sizes[walk.round], round_task, &walk);
+        walk.level = walk.downward ? r : walk.matrix->level_count - 1 - r;
+        fem_parallel_for(threads, walk.matrix->level_sizes[walk.level], level_task, &walk);
     }
 }

@@ -3,7 +3,7 @@
  * The method is multifrontal (Duff and Reid 1983) on a nested dissection: each separator is one
  * dense front. It factors in double precision and keeps the factor in single, which costs a solve
  * only the square root of the condition number in accuracy. A matrix that is well enough
- * conditioned can have a rough factor instead, which is twice as fast and good for a
+ * conditioned can have a half-precision factor instead, which is twice as fast and good for a
  * preconditioner. Results do not depend on the threads. */
 #ifndef FEM_MECHANICS_SPARSE_CHOLESKY_H
 #define FEM_MECHANICS_SPARSE_CHOLESKY_H
@@ -23,7 +23,7 @@ typedef struct {
     uint32_t *parent_rows; /* for each node after the pivots, its place in the parent */
     size_t dense;          /* where its matrix is in `scratch` */
     size_t factor, vector; /* where its columns are in `factor`, and its vector in `vectors` */
-    size_t half_factor;    /* where its columns are in a rough factor */
+    size_t half_factor;    /* where its columns are in a half-precision factor */
 } fem_front;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
 
     size_t front_count;
     fem_front *fronts;
-    /* Round r has the fronts at depth r, which can be done side by side; the last, with their
+    /* Level r has the fronts at depth r, which can be done side by side; the last, with their
      * subtrees. */
     size_t level_count;
     uint32_t levels[FEM_MAX_FRONT_LEVELS][1 << FEM_MAX_FRONT_LEVELS],
@@ -45,9 +45,9 @@ typedef struct {
 
     bool half_precision;
     size_t factor_count, half_count; /* the floats that each kind of factor takes */
-    size_t kept_count; /* the floats from `factor` on that a solve needs, with `rough` */
+    size_t kept_count; /* the floats from `factor` on that a solve needs, with `half_precision` */
     float *factor;
-    float *scales; /* of a rough factor's rows, by rank */
+    float *scales; /* of a half-precision factor's rows, by rank */
     float *vectors, *intermediate;
     double *scratch;
     size_t vector_count, scratch_count;
@@ -80,9 +80,9 @@ FEM_INLINE double *fem_cholesky_block(const fem_cholesky *matrix, size_t a, size
 
 /* Chooses the kind of the next factor. `least` times `scale` is a bound from below on the matrix,
  * by a diagonal one with a number for the first three unknowns of each node and, after all those,
- * one for the other three: a body's inertia, say. The factor will be rough if the matrix has width
- * 6 and is not too far above that. Stiff springs to the ground do no harm, and are best added
- * afterwards. */
+ * one for the other three: a body's inertia, say. The factor will be in half precision if the
+ * matrix has width 6 and is not too far above that. Stiff springs to the ground do no harm, and are
+ * best added afterwards. */
 void fem_cholesky_choose_precision(fem_cholesky *matrix, const float *least, double scale);
 
 /* A pivot that is not positive is replaced, so the factor is always of a definite matrix. */

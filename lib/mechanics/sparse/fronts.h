@@ -12,7 +12,7 @@ struct fem_front_walk {
     void (*visit)(const fem_front_walk *walk, const fem_front *front);
     float *vector;
     bool downward; /* parents before their children */
-    size_t round;
+    size_t level;
 };
 
 void fem_fronts_walk(fem_front_walk walk, const fem_threads *threads);

@@ -14,10 +14,10 @@ fem_frame test_still_frame(const fem_playback *playback, fem_pool *pool)
     FEM_LIST(fem_pose) poses = {0};
     for (size_t b = 0; b < playback->body_count; b++) {
         const fem_body_state *body_state = &playback->states[b];
-        frame.row_counts[b] = (fem_row_counts){1, (uint32_t)body_state->piece_count,
-                                               (uint32_t)body_state->mesh.node_count, 0};
-        frame.node_count += body_state->mesh.node_count;
-        for (size_t p = 0; p < body_state->piece_count; p++)
+        frame.row_counts[b] = (fem_row_counts){1, (uint32_t)body_state->topology.piece_count,
+                                               (uint32_t)body_state->topology.mesh.node_count, 0};
+        frame.node_count += body_state->topology.mesh.node_count;
+        for (size_t p = 0; p < body_state->topology.piece_count; p++)
             FEM_PUSH(poses, (fem_pose){.rotation = body_state->placement.rotation,
                                        .translation = body_state->placement.translation});
     }
@@ -38,7 +38,7 @@ static bool lies_past(const fem_mesh *mesh, size_t tet, double x)
 
 fem_split test_split_at(const fem_playback *playback, double x, fem_pool *pool)
 {
-    const fem_mesh *mesh = &playback->states[0].mesh;
+    const fem_mesh *mesh = &playback->states[0].topology.mesh;
     fem_split split = {.parents = FEM_TAKE(pool, uint32_t, mesh->node_count),
                        .rewired = fem_pool_alloc(pool, 4 * mesh->tet_count, sizeof(uint32_t[2])),
                        .node_count = mesh->node_count,

@@ -61,8 +61,9 @@ static void test_planes_through_corners_edges_and_faces_of_a_box(void **state)
         check_pieces(&b, 1, 1e-6);
         check_materials(&b);
         EXPECT(fixture_check_edges(&skin, b.render_mesh.vertex_cells, NULL).crowded == 0);
-        EXPECT_NEAR(fixture_volume(&skin, b.render_mesh.vertex_cells, b.state->cracks.tet_cells[0]),
-                    CASES[i].volume, 1e-5);
+        EXPECT_NEAR(
+            fixture_volume(&skin, b.render_mesh.vertex_cells, b.state->asset.cracks.tet_cells[0]),
+            CASES[i].volume, 1e-5);
         EXPECT_NEAR(area_of(&b, false), 6, 1e-5);
         EXPECT_NEAR(area_of(&b, true), 2 * CASES[i].section, 1e-5);
         for (size_t t = 0; t < skin.triangle_count; t++)
@@ -185,8 +186,9 @@ static void test_a_loose_sheet_is_cut_but_gets_no_inner_faces(void **state)
     EXPECT_NEAR(area_of(&b, false), fem_triangles_area(&model), 1e-5);
     EXPECT(area_of(&b, true) == 0);
     for (size_t v = 0; v < b.render_mesh.surface.vertex_count; v++) {
-        const uint32_t *tet = b.state->mesh.tets[b.render_mesh.vertex_tets[v]];
-        EXPECT(fem_tet_distance(b.state->mesh.nodes, tet, b.render_mesh.positions[v]) < 1e-9);
+        const uint32_t *tet = b.state->topology.mesh.tets[b.render_mesh.vertex_tets[v]];
+        EXPECT(fem_tet_distance(b.state->topology.mesh.nodes, tet, b.render_mesh.positions[v]) <
+               1e-9);
     }
     fixture_free(&b);
 }

@@ -136,8 +136,8 @@ static uint32_t *join_corners(const fem_mesh *mesh, const uint32_t *neighbours)
 
 void fixture_open(fixture *b, bool (*opens)(fem_vec3 centre))
 {
-    const fem_cracks *cracks = &b->state->cracks;
-    fem_mesh mesh = b->state->mesh;
+    const fem_cracks *cracks = &b->state->asset.cracks;
+    fem_mesh mesh = b->state->topology.mesh;
     size_t corner_count = 4 * mesh.tet_count;
     uint32_t *neighbours = fem_pool_adopt(&b->pool, fem_mesh_neighbours(&mesh));
     fem_split split = {.parents = FEM_TAKE(&b->pool, uint32_t, corner_count),
@@ -174,8 +174,8 @@ void fixture_open(fixture *b, bool (*opens)(fem_vec3 centre))
 
 void fixture_move(fixture *b, fixture_motion *motion)
 {
-    const fem_mesh *mesh = &b->state->mesh;
-    size_t piece_count = b->state->piece_count;
+    const fem_mesh *mesh = &b->state->topology.mesh;
+    size_t piece_count = b->state->topology.piece_count;
     fem_row_counts counts = {1, (uint32_t)piece_count, (uint32_t)mesh->node_count, 0};
     fem_frame frame = {.body_count = 1,
                        .row_counts = &counts,
@@ -190,8 +190,8 @@ void fixture_move(fixture *b, fixture_motion *motion)
         frame.poses[p].rotation = fem_mat_identity();
     for (size_t corner = 0; corner < 4 * mesh->tet_count; corner++) {
         uint32_t node = mesh->tets[corner / 4][corner % 4];
-        fem_vec3 moved =
-            motion(mesh->nodes[node], centre_of(mesh, corner / 4, 4), b->state->node_pieces[node]);
+        fem_vec3 moved = motion(mesh->nodes[node], centre_of(mesh, corner / 4, 4),
+                                b->state->topology.node_pieces[node]);
         fem_to_floats(frame.displacements[node], fem_sub(moved, mesh->nodes[node]));
     }
     apply(b, &fem_frame_layout, &frame);

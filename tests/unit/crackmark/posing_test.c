@@ -172,7 +172,7 @@ static void test_nothing_shows_before_the_break_however_it_bends(void **state)
         check_watertight(&b);
         for (size_t t = 0; t < b.render_mesh.surface.triangle_count; t++)
             EXPECT(b.render_mesh.triangle_hidden[t] == b.render_mesh.triangle_inner[t]);
-        fem_embedder embedder = fem_embedder_build(&b.state->mesh);
+        fem_embedder embedder = fem_embedder_build(&b.state->topology.mesh);
         for (size_t v = 0; v < b.render_mesh.surface.vertex_count && method == 0; v++) {
             fem_vec3 rest = b.render_mesh.surface.positions[v];
             uint32_t tet = fem_embed(&embedder, rest, NULL, NULL);
@@ -192,7 +192,7 @@ static void test_loose_pieces_keep_their_shape(void **state)
         start_bar(&b, "--voronoi 12 --seed 3", method);
         fixture_open(&b, everywhere);
         fixture_move(&b, scatter);
-        EXPECT(b.state->piece_count == 12);
+        EXPECT(b.state->topology.piece_count == 12);
         check_watertight(&b);
         for (size_t v = 0; v < b.render_mesh.surface.vertex_count; v++) {
             fem_vec3 rest = b.render_mesh.surface.positions[v];
@@ -212,7 +212,7 @@ static void test_a_notch_gapes_above_its_tip_and_stays_shut_below(void **state)
     start_bar(&b, "--plane 0.82,0,0,1,0,0 --roughness 0.3", FEM_SKIN_BARYCENTRIC);
     fixture_open(&b, upper_half);
     fixture_move(&b, gape);
-    EXPECT(b.state->piece_count == 1);
+    EXPECT(b.state->topology.piece_count == 1);
     check_watertight(&b);
     EXPECT(most_stretch(&b, 1.7) < 0.1);
     const fem_surface *skin = &b.render_mesh.surface;

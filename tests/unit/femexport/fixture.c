@@ -130,7 +130,7 @@ FILE *test_record(const test_script *script)
             EXPECT_OK(fem_record_write(&writer, &fem_split_layout, &split, &err));
         }
         fem_frame frame = test_still_frame(&playback, &pool);
-        move(&frame, &playback.states[0].mesh, script, f);
+        move(&frame, &playback.states[0].topology.mesh, script, f);
         EXPECT_OK(fem_record_write(&writer, &fem_frame_layout, &frame, &err));
     }
     EXPECT_OK(fem_writer_end(&writer, &err));

@@ -90,7 +90,8 @@ static measurement stretch(const char *region, double strain)
     fixture set;
     open_fixture(&set, "bar", region);
     for (size_t n = 0; n < set.frame.node_count; n++)
-        set.frame.displacements[n][0] = (float)(strain * set.playback.states[0].mesh.nodes[n].x);
+        set.frame.displacements[n][0] =
+            (float)(strain * set.playback.states[0].topology.mesh.nodes[n].x);
     return measure_and_free(&set);
 }
 

@@ -53,7 +53,7 @@ static void expect_frame(frame_index *frames, size_t frame)
     fem_error err;
     const fem_playback *playback = NULL;
     EXPECT_OK(frame_index_seek(frames, frame, &playback, &err));
-    EXPECT(playback->states->piece_count == (frame < BREAK ? 1U : 2U));
+    EXPECT(playback->states->topology.piece_count == (frame < BREAK ? 1U : 2U));
     EXPECT(playback->states->positions[0].y == (double)frame);
 }
 

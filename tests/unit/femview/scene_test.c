@@ -24,7 +24,8 @@ static void open_fixture(fixture *player, const view_style *style, double strain
     EXPECT_OK(fem_playback_start(&player->playback, &player->scene, &err));
     fem_frame frame = test_still_frame(&player->playback, &pool);
     for (size_t n = 0; n < frame.node_count; n++)
-        frame.displacements[n][0] = (float)(strain * player->playback.states->mesh.nodes[n].x);
+        frame.displacements[n][0] =
+            (float)(strain * player->playback.states->topology.mesh.nodes[n].x);
     EXPECT_OK(test_apply(&player->playback, &fem_frame_layout, &frame, &err));
     fem_aabb box = {FAR_OUT, fem_add(FAR_OUT, fem_vec(2, 1, 1))};
     camera_aim aim = {.yaw = 28, .pitch = 20, .zoom = 1};
@@ -130,7 +131,8 @@ static void test_the_mouse_finds_the_point_under_it(void **state)
                             &picked));
         EXPECT_NEAR_VEC(picked.rest, rest, 1e-6);
         EXPECT_NEAR_VEC(fem_material_point(bar, picked.tet, picked.rest), point, 1e-6);
-        EXPECT(fem_distance(bar->mesh.nodes[picked.node], rest) < 0.36); /* half a cube's face */
+        EXPECT(fem_distance(bar->topology.mesh.nodes[picked.node], rest) <
+               0.36); /* half a cube's face */
     }
     EXPECT(!builder_pick(&player.builder, camera_eye(view), camera_ray(view, 0, 0), &picked));
     close_fixture(&player);

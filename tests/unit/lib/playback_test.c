@@ -58,10 +58,11 @@ static void test_a_split_shares_out_the_mass(void **state)
     fem_frame old = test_still_frame(&set.playback, &set.pool);
     fem_split split = test_split_at(&set.playback, 1, &set.pool);
     EXPECT_OK(test_apply(&set.playback, &fem_split_layout, &split, &err));
-    EXPECT(set.bar->mesh.node_count == 16 && set.bar->piece_count == 2 && !set.bar->present);
+    EXPECT(set.bar->topology.mesh.node_count == 16 && set.bar->topology.piece_count == 2 &&
+           !set.bar->present);
     double masses[2] = {0};
     for (size_t n = 0; n < 16; n++)
-        masses[set.bar->node_pieces[n]] += set.bar->node_masses[n];
+        masses[set.bar->topology.node_pieces[n]] += set.bar->topology.node_masses[n];
     EXPECT_NEAR(masses[0], 1000, 1e-9);
     EXPECT_NEAR(masses[1], 1000, 1e-9);
     EXPECT_FAILURE(test_apply(&set.playback, &fem_frame_layout, &old, &err), FEM_BAD_INPUT,
@@ -84,7 +85,7 @@ static void test_a_bad_split_changes_nothing(void **state)
         uint32_t kept = *targets[i];
         *targets[i] = values[i];
         EXPECT(test_apply(&set.playback, &fem_split_layout, &split, &err) == FEM_BAD_INPUT);
-        EXPECT(set.bar->mesh.node_count == 12 && set.bar->present);
+        EXPECT(set.bar->topology.mesh.node_count == 12 && set.bar->present);
         *targets[i] = kept;
     }
     close_stage(&set);

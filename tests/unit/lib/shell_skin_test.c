@@ -75,7 +75,7 @@ static void test_a_skin_rotates_with_its_nodes(void **state)
     for (int thick = 0; thick < 2; thick++) {
         stage s;
         open_stage(&s, thick, false);
-        const fem_mesh *mesh = &s.playback.states->mesh;
+        const fem_mesh *mesh = &s.playback.states->topology.mesh;
         EXPECT(thick || s.render_mesh.surface.vertex_count == mesh->node_count);
         fem_mat3 turn = fem_rotation_from_vector(fem_vec(2, -1, 0.5));
         fem_frame frame = test_still_frame(&s.playback, &s.pool);
@@ -114,7 +114,7 @@ static void test_an_inner_wall_follows_its_own_nodes(void **state)
 /* Parts the faces past the middle, and moves them away. */
 static void tear_in_two(stage *s)
 {
-    const fem_mesh *mesh = &s->playback.states->mesh;
+    const fem_mesh *mesh = &s->playback.states->topology.mesh;
     size_t count = mesh->node_count;
     fem_split split = {.added_count = CELLS + 1,
                        .parents = FEM_TAKE(&s->pool, uint32_t, CELLS + 1),
@@ -160,7 +160,8 @@ static void test_broken_edges_close_the_pieces_whenever_the_skin_is_bound(void *
             fem_body *body = s.scene.bodies.items;
             EXPECT_OK(fem_body_get(body, &fem_surface_chunk, &model, &err));
             EXPECT_OK(fem_skin_bind(&skin, &s.pool, body, &model,
-                                    &(fem_skin_options){.torn = &s.playback.states->mesh}, &err));
+                                    &(fem_skin_options){.torn = &s.playback.states->topology.mesh},
+                                    &err));
             EXPECT(skin.surface.triangle_count == (size_t)CELLS * (4 * CELLS + 12));
             fem_render_mesh_free(&s.render_mesh);
             fem_body_put(body, &fem_skin_chunk, &skin);

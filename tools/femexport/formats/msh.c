@@ -9,7 +9,7 @@ static void write_fill(const solid_set *all, sink *out)
 {
     sink_print(out, "$ElementData\n1\n\"fill\"\n1\n0\n3\n0\n1\n%zu\n", all->tet_count);
     for (size_t b = 0, number = 1; b < all->bodies.count; b++) {
-        const fem_mesh *mesh = &all->bodies.items[b].state->mesh;
+        const fem_mesh *mesh = &all->bodies.items[b].state->topology.mesh;
         for (size_t t = 0; t < mesh->tet_count; t++)
             sink_print(out, "%zu %.9g\n", number++, fem_mesh_fill(mesh, t));
     }
@@ -25,7 +25,7 @@ static fem_status write_mesh(job *j, const solid_set *all, fem_error *err)
     sink_print(&out, "$EndNodes\n$Elements\n%zu\n", all->tet_count);
     bool partly_filled = false;
     for (size_t b = 0, number = 1, first = 1; b < all->bodies.count; b++) {
-        const fem_mesh *mesh = &all->bodies.items[b].state->mesh;
+        const fem_mesh *mesh = &all->bodies.items[b].state->topology.mesh;
         for (size_t t = 0; t < mesh->tet_count; t++) {
             const uint32_t *tet = mesh->tets[t];
             sink_print(&out, "%zu %d 2 %zu %zu %zu %zu %zu %zu\n", number++, GMSH_TETRAHEDRON,

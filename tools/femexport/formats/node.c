@@ -6,7 +6,7 @@
 static void write_fill(const solid_set *all, sink *out)
 {
     for (size_t b = 0, number = 1; b < all->bodies.count; b++) {
-        const fem_mesh *mesh = &all->bodies.items[b].state->mesh;
+        const fem_mesh *mesh = &all->bodies.items[b].state->topology.mesh;
         for (size_t t = 0; t < mesh->tet_count; t++, number++)
             if (fem_mesh_fill(mesh, t) < 1)
                 sink_print(out, "# fill %zu %.9g\n", number, fem_mesh_fill(mesh, t));
@@ -24,7 +24,7 @@ static fem_status write_pair(job *j, const solid_set *all, fem_error *err)
     bool several = all->bodies.count > 1;
     sink_print(&tets, "%zu 4 %d\n", all->tet_count, several);
     for (size_t b = 0, number = 1, first = 1; b < all->bodies.count; b++) {
-        const fem_mesh *mesh = &all->bodies.items[b].state->mesh;
+        const fem_mesh *mesh = &all->bodies.items[b].state->topology.mesh;
         for (size_t t = 0; t < mesh->tet_count; t++) {
             const uint32_t *tet = mesh->tets[t];
             sink_print(&tets, "%zu %zu %zu %zu %zu", number++, first + tet[0], first + tet[1],

@@ -7,11 +7,11 @@ fem_status solids_export(job *j, solids_writer *write, fem_error *err)
     solid_set all = {0};
     for (size_t i = 0; i < j->selection.meshes.count; i++) {
         const export_mesh *mesh = &j->selection.meshes.items[i];
-        if (mesh->state->mesh.tet_count == 0)
+        if (mesh->state->topology.mesh.tet_count == 0)
             continue;
         FEM_PUSH(all.bodies, *mesh);
-        all.node_count += mesh->state->mesh.node_count;
-        all.tet_count += mesh->state->mesh.tet_count;
+        all.node_count += mesh->state->topology.mesh.node_count;
+        all.tet_count += mesh->state->topology.mesh.tet_count;
     }
     fem_status status =
         all.bodies.count > 0
@@ -25,7 +25,7 @@ void solids_print_nodes(job *j, const solid_set *all, sink *out)
 {
     for (size_t b = 0, number = 1; b < all->bodies.count; b++) {
         const export_mesh *mesh = &all->bodies.items[b];
-        for (size_t n = 0; n < mesh->state->mesh.node_count; n++) {
+        for (size_t n = 0; n < mesh->state->topology.mesh.node_count; n++) {
             sink_print(out, "%zu ", number++);
             job_print_point(j, out, fem_sub(mesh->state->positions[n], mesh->origin));
             sink_print(out, "\n");

@@ -48,11 +48,11 @@ static void add_cell(grid *g, grid_cell cell, const uint32_t *corners, size_t fi
 static fem_status add_mesh(grid *g, const export_mesh *mesh, fem_error *err)
 {
     const fem_body_state *state = mesh->state;
-    const fem_mesh *elements = &state->mesh;
+    const fem_mesh *elements = &state->topology.mesh;
     size_t first = g->points.count;
     for (size_t n = 0; n < elements->node_count; n++)
         add_point(g, mesh, elements->nodes[n], state->positions[n], fem_node_velocity(state, n),
-                  state->node_pieces[n]);
+                  state->topology.node_pieces[n]);
     fem_stress *stresses = FEM_NEW(fem_stress, fem_mesh_element_count(elements));
     fem_status status = fem_body_stresses(state, stresses, err);
     for (size_t f = 0; f < elements->face_count; f++)
@@ -71,7 +71,7 @@ static fem_status add_mesh(grid *g, const export_mesh *mesh, fem_error *err)
 
 static void add_rigid(grid *g, const export_mesh *mesh)
 {
-    const fem_collision_mesh *collision_mesh = &mesh->state->collision_mesh;
+    const fem_collision_mesh *collision_mesh = &mesh->state->topology.collision_mesh;
     const fem_pose *pose = mesh->state->poses;
     size_t first = g->points.count;
     for (size_t v = 0; v < collision_mesh->vertex_count; v++) {
@@ -203,7 +203,7 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
             add_rigid(&g, mesh);
         else if (mesh->state->present)
             status = add_mesh(&g, mesh, err);
-        g.piece_count += (uint32_t)mesh->state->piece_count;
+        g.piece_count += (uint32_t)mesh->state->topology.piece_count;
     }
     if (status == FEM_OK)
         write_grid(&g, out);

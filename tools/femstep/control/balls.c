@@ -19,14 +19,16 @@ typedef struct {
 
 static target size_up(const fem_body_state *actor)
 {
-    fem_aabb box = fem_aabb_of(actor->collision_mesh.positions, actor->collision_mesh.vertex_count);
-    if (actor->collision_mesh.vertex_count == 0)
+    fem_aabb box = fem_aabb_of(actor->topology.collision_mesh.positions,
+                               actor->topology.collision_mesh.vertex_count);
+    if (actor->topology.collision_mesh.vertex_count == 0)
         return (target){0};
-    target found = {fem_length(fem_aabb_size(box)), actor->rigid.fixed ? 0 : actor->rigid.mass,
+    target found = {fem_length(fem_aabb_size(box)),
+                    actor->asset.rigid.fixed ? 0 : actor->asset.rigid.mass,
                     fem_add(actor->placement.translation,
                             fem_mat_apply(actor->placement.rotation, fem_aabb_centre(box)))};
-    for (size_t n = 0; actor->node_masses && n < actor->mesh.node_count; n++)
-        found.mass += actor->node_masses[n];
+    for (size_t n = 0; actor->topology.node_masses && n < actor->topology.mesh.node_count; n++)
+        found.mass += actor->topology.node_masses[n];
     return found;
 }
 

@@ -6,8 +6,8 @@
 static sim_shape *add_shape(test_scene *scene, sim_shape_kind kind, fem_vec3 origin)
 {
     if (!scene->shapes) {
-        scene->shapes = FEM_NEW(sim_shape, SCENE_MOST_SHAPES);
-        scene->surfaces = FEM_NEW(test_surface, SCENE_MOST_SHAPES);
+        scene->shapes = FEM_NEW(sim_shape, SCENE_MAX_SHAPES);
+        scene->surfaces = FEM_NEW(test_surface, SCENE_MAX_SHAPES);
         scene->collision = sim_collision_new();
     }
     sim_shape *shape = &scene->shapes[scene->count++];
@@ -79,22 +79,22 @@ static void check_side(const test_scene *scene, const sim_point_side *side)
 
 size_t scene_find(test_scene *scene)
 {
-    sim_collision_find(scene->collision, &scene->touches, scene->shapes, scene->count, SCENE_STEP,
+    sim_collision_find(scene->collision, &scene->contacts, scene->shapes, scene->count, SCENE_STEP,
                        NULL);
-    for (size_t i = 0; i < scene->touches.count; i++) {
-        const sim_contact_point *touch = &scene->touches.items[i];
-        EXPECT_NEAR(fem_length(touch->normal), 1, 1e-6);
-        EXPECT(isfinite(touch->gap));
-        check_side(scene, &touch->sides[0]);
-        check_side(scene, &touch->sides[1]);
-        for (const sim_contact_point *earlier = touch; earlier-- > scene->touches.items;) {
-            if (earlier->sides[0].shape != touch->sides[0].shape ||
-                earlier->sides[1].shape != touch->sides[1].shape)
+    for (size_t i = 0; i < scene->contacts.count; i++) {
+        const sim_contact_point *contact = &scene->contacts.items[i];
+        EXPECT_NEAR(fem_length(contact->normal), 1, 1e-6);
+        EXPECT(isfinite(contact->gap));
+        check_side(scene, &contact->sides[0]);
+        check_side(scene, &contact->sides[1]);
+        for (const sim_contact_point *earlier = contact; earlier-- > scene->contacts.items;) {
+            if (earlier->sides[0].shape != contact->sides[0].shape ||
+                earlier->sides[1].shape != contact->sides[1].shape)
                 break;
-            EXPECT(earlier->feature != touch->feature);
+            EXPECT(earlier->feature != contact->feature);
         }
     }
-    return scene->touches.count;
+    return scene->contacts.count;
 }
 
 void scene_free(test_scene *scene)
@@ -106,7 +106,7 @@ void scene_free(test_scene *scene)
     }
     free(scene->shapes);
     free(scene->surfaces);
-    free(scene->touches.items);
+    free(scene->contacts.items);
     sim_collision_free(scene->collision);
     *scene = (test_scene){0};
 }
@@ -124,11 +124,11 @@ void scene_transform(test_scene *scene, fem_mat3 rotation, fem_vec3 offset)
     }
 }
 
-static double parting_speed(const test_scene *scene, const sim_contact_point *touch)
+static double parting_speed(const test_scene *scene, const sim_contact_point *contact)
 {
     double speed = 0;
     for (int i = 0; i < 2; i++) {
-        const sim_point_side *side = &touch->sides[i];
+        const sim_point_side *side = &contact->sides[i];
         const sim_shape *shape = &scene->shapes[side->shape];
         fem_vec3 velocity =
             fem_add(shape->velocity, fem_cross(shape->spin, fem_sub(side->point, shape->origin)));
@@ -136,7 +136,7 @@ static double parting_speed(const test_scene *scene, const sim_contact_point *to
             velocity = fem_add_scaled(
                 velocity, side->weights[k],
                 fem_mat_apply(shape->rotation, shape->vertex_velocities[side->vertices[k]]));
-        speed += (i == 0 ? 1 : -1) * fem_dot(velocity, touch->normal);
+        speed += (i == 0 ? 1 : -1) * fem_dot(velocity, contact->normal);
     }
     return speed;
 }
@@ -144,48 +144,48 @@ static double parting_speed(const test_scene *scene, const sim_contact_point *to
 double scene_least_gap(const test_scene *scene, double step)
 {
     double least = HUGE_VAL;
-    for (size_t i = 0; i < scene->touches.count; i++) {
-        const sim_contact_point *touch = &scene->touches.items[i];
-        least = fem_min(least, touch->gap + step * parting_speed(scene, touch));
+    for (size_t i = 0; i < scene->contacts.count; i++) {
+        const sim_contact_point *contact = &scene->contacts.items[i];
+        least = fem_min(least, contact->gap + step * parting_speed(scene, contact));
     }
     return least;
 }
 
-fem_vec3 touch_push(const sim_contact_point *touch, uint32_t shape)
+fem_vec3 contact_push(const sim_contact_point *contact, uint32_t shape)
 {
-    return fem_scale(touch->normal, touch->sides[0].shape == shape ? 1 : -1);
+    return fem_scale(contact->normal, contact->sides[0].shape == shape ? 1 : -1);
 }
 
 /* Applies an impulse along a contact's normal, and returns the speed that a unit one makes. */
-static double push(test_scene *scene, const sim_contact_point *touch, double impulse)
+static double push(test_scene *scene, const sim_contact_point *contact, double impulse)
 {
-    double mobility = 0;
+    double inverse_mass = 0;
     for (int i = 0; i < 2; i++) {
-        sim_shape *shape = &scene->shapes[touch->sides[i].shape];
+        sim_shape *shape = &scene->shapes[contact->sides[i].shape];
         if (shape->passive)
             continue;
         double inertia = 2 * fem_dot(shape->half_size, shape->half_size) / 9;
-        fem_vec3 arm = fem_cross(fem_sub(touch->sides[i].point, shape->origin), touch->normal);
+        fem_vec3 arm = fem_cross(fem_sub(contact->sides[i].point, shape->origin), contact->normal);
         double own = i == 0 ? impulse : -impulse;
-        shape->velocity = fem_add_scaled(shape->velocity, own, touch->normal);
+        shape->velocity = fem_add_scaled(shape->velocity, own, contact->normal);
         shape->spin = fem_add_scaled(shape->spin, own / inertia, arm);
-        mobility += 1 + fem_dot(arm, arm) / inertia;
+        inverse_mass += 1 + fem_dot(arm, arm) / inertia;
     }
-    return mobility;
+    return inverse_mass;
 }
 
 static void solve(test_scene *scene)
 {
-    double *impulses = FEM_NEW(double, scene->touches.count);
+    double *impulses = FEM_NEW(double, scene->contacts.count);
     for (int sweep = 0; sweep < 60; sweep++)
-        for (size_t i = 0; i < scene->touches.count; i++) {
-            const sim_contact_point *touch = &scene->touches.items[i];
-            double wanted = touch->gap > 0 ? -touch->gap / SCENE_STEP
-                                           : fem_min(-0.3 * touch->gap / SCENE_STEP, 0.3);
-            double change = (wanted - parting_speed(scene, touch)) / push(scene, touch, 0);
+        for (size_t i = 0; i < scene->contacts.count; i++) {
+            const sim_contact_point *contact = &scene->contacts.items[i];
+            double wanted = contact->gap > 0 ? -contact->gap / SCENE_STEP
+                                             : fem_min(-0.3 * contact->gap / SCENE_STEP, 0.3);
+            double change = (wanted - parting_speed(scene, contact)) / push(scene, contact, 0);
             change = fem_max(change, -impulses[i]);
             impulses[i] += change;
-            push(scene, touch, change);
+            push(scene, contact, change);
         }
     free(impulses);
 }

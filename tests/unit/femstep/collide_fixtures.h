@@ -25,14 +25,14 @@ typedef struct {
     size_t vertex_count;
 } test_surface;
 
-enum { SCENE_MOST_SHAPES = 2000 };
+enum { SCENE_MAX_SHAPES = 2000 };
 
 /* Starts as {0}. Pointers to its shapes stay valid. */
 typedef struct {
     sim_shape *shapes;
     test_surface *surfaces;
     size_t count;
-    sim_contact_points touches;
+    sim_contact_points contacts;
     sim_collision *collision;
 } test_scene;
 
@@ -57,7 +57,7 @@ void scene_transform(test_scene *scene, fem_mat3 rotation, fem_vec3 offset);
 double scene_least_gap(const test_scene *scene, double step);
 
 /* A contact's normal as it pushes on this shape. */
-fem_vec3 touch_push(const sim_contact_point *touch, uint32_t shape);
+fem_vec3 contact_push(const sim_contact_point *contact, uint32_t shape);
 
 /* Steps the shapes that are not passive as frictionless rigid bodies of 1 kg, under `gravity`. */
 void scene_simulate(test_scene *scene, int steps, double gravity);

@@ -72,7 +72,7 @@ static void test_a_near_miss_is_not_deflected(void **state)
     }
 }
 
-static void test_random_meetings_end_without_overlap(void **state)
+static void test_random_collisions_end_without_overlap(void **state)
 {
     (void)state;
     fem_random random = {3};
@@ -86,7 +86,7 @@ static void test_random_meetings_end_without_overlap(void **state)
             shape->spin = random_vector(&random, 0.5);
             shape->velocity = fem_add_scaled(random_vector(&random, 0.04), -0.3 * i, way);
         }
-        for (int step = 0; step < 60 && (step == 0 || scene.touches.count == 0); step++)
+        for (int step = 0; step < 60 && (step == 0 || scene.contacts.count == 0); step++)
             scene_simulate(&scene, 1, 0);
         for (int step = 0; step < 3; step++) {
             scene_simulate(&scene, 1, 0);
@@ -152,9 +152,9 @@ static void test_a_ball_presses_the_soft_vertices_it_will_reach(void **state)
     size_t count = scene_find(&scene);
     EXPECT(count >= 12 && count <= 50);
     for (size_t i = 0; i < count; i++) {
-        const sim_contact_point *touch = &scene.touches.items[i];
-        fem_vec3 met = touch->sides[1].point;
-        met.y += touch->gap / touch_push(touch, 0).y;
+        const sim_contact_point *contact = &scene.contacts.items[i];
+        fem_vec3 met = contact->sides[1].point;
+        met.y += contact->gap / contact_push(contact, 0).y;
         if (met.y < 0.149) /* it is hit within the step */
             EXPECT_NEAR(scene_distance(&scene, 0, met), 0, 1e-5);
     }
@@ -218,8 +218,8 @@ static void test_a_thin_plate_pushes_one_way_only(void **state)
         else
             scene_mesh(&scene, soup_sheet(0.5, 9), NOWHERE, false);
         FAIL_UNLESS(scene_find(&scene) >= 3, "trial %d: too few", trial);
-        for (size_t i = 0; i < scene.touches.count; i++)
-            FAIL_UNLESS(touch_push(&scene.touches.items[i], 0).y > 0.999, "trial %d", trial);
+        for (size_t i = 0; i < scene.contacts.count; i++)
+            FAIL_UNLESS(contact_push(&scene.contacts.items[i], 0).y > 0.999, "trial %d", trial);
         EXPECT_NEAR(scene_least_gap(&scene, 0), -sunk, 1e-9);
         scene_free(&scene);
     }
@@ -254,7 +254,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_nothing_passes_a_thin_plate_at_50_m_s),
         cmocka_unit_test(test_a_near_miss_is_not_deflected),
-        cmocka_unit_test(test_random_meetings_end_without_overlap),
+        cmocka_unit_test(test_random_collisions_end_without_overlap),
         cmocka_unit_test(test_a_spinning_rod_meets_a_post),
         cmocka_unit_test(test_a_fast_wheel_is_not_thrown_up),
         cmocka_unit_test(test_shapes_flying_together_have_no_contacts),

@@ -11,9 +11,9 @@ static bool is_supported(const test_scene *scene, fem_vec3 pivot, fem_mat3 frame
     for (int k = 0; k < 8; k++) {
         fem_vec3 way = fem_mat_apply(frame, fem_vec(cos(k * FEM_PI / 4), 0, sin(k * FEM_PI / 4)));
         double most = 0;
-        for (size_t i = 0; i < scene->touches.count; i++)
-            most =
-                fem_max(most, fem_dot(way, fem_sub(scene->touches.items[i].sides[0].point, pivot)));
+        for (size_t i = 0; i < scene->contacts.count; i++)
+            most = fem_max(most,
+                           fem_dot(way, fem_sub(scene->contacts.items[i].sides[0].point, pivot)));
         if (most < span)
             return false;
     }
@@ -41,10 +41,10 @@ static void test_equal_blocks_stack_on_upright_contacts(void **state)
         bool soft = lower == AS_SOFT_MESH || upper == AS_SOFT_MESH;
         FAIL_UNLESS(count >= 4 && count <= (soft ? 45U : 9U), "trial %d: %zu", trial, count);
         for (size_t i = 0; i < count; i++) {
-            const sim_contact_point *touch = &scene.touches.items[i];
-            FAIL_UNLESS(fem_dot(touch_push(touch, 1), fem_mat_apply(frame, UP)) > 0.9999,
+            const sim_contact_point *contact = &scene.contacts.items[i];
+            FAIL_UNLESS(fem_dot(contact_push(contact, 1), fem_mat_apply(frame, UP)) > 0.9999,
                         "trial %d: contact %zu leans", trial, i);
-            EXPECT_NEAR(touch->gap, offset.y, noise / 2 + 1e-12);
+            EXPECT_NEAR(contact->gap, offset.y, noise / 2 + 1e-12);
         }
         fem_vec3 pivot = fem_mat_apply(frame, fem_vec(offset.x / 2, 0.1, 0));
         FAIL_UNLESS(is_supported(&scene, pivot, frame, 0.05), "trial %d tips", trial);
@@ -52,7 +52,7 @@ static void test_equal_blocks_stack_on_upright_contacts(void **state)
     }
 }
 
-static void test_names_survive_a_tremor(void **state)
+static void test_feature_ids_survive_a_small_move(void **state)
 {
     (void)state;
     fem_random random = {2};
@@ -61,13 +61,13 @@ static void test_names_survive_a_tremor(void **state)
         scene_block(&scene, form, CUBE, NOWHERE);
         sim_shape *top = scene_block(&scene, form, CUBE, fem_vec(0, 0.2, 0));
         size_t count = scene_find(&scene);
-        sim_contact_point *first = fem_copy(scene.touches.items, count, sizeof *first);
+        sim_contact_point *first = fem_copy(scene.contacts.items, count, sizeof *first);
         for (int trial = 0; trial < 20; trial++) {
             top->origin = fem_add_scaled(random_vector(&random, 2e-5), 0.2, UP);
             top->rotation = fem_rotation_from_vector(random_vector(&random, 5e-5));
             assert_int_equal(scene_find(&scene), count);
             for (size_t i = 0; i < count; i++)
-                FAIL_UNLESS(scene.touches.items[i].feature == first[i].feature, "form %d", form);
+                FAIL_UNLESS(scene.contacts.items[i].feature == first[i].feature, "form %d", form);
         }
         free(first);
         scene_free(&scene);
@@ -112,9 +112,9 @@ static void test_a_corner_holds_from_three_sides(void **state)
         scene_mesh(&scene, room, NOWHERE, false);
         int walls = 0;
         for (size_t i = scene_find(&scene); i-- > 0;) {
-            EXPECT_NEAR(scene.touches.items[i].gap, -0.001, 1e-9);
+            EXPECT_NEAR(scene.contacts.items[i].gap, -0.001, 1e-9);
             for (int k = 0; k < 3; k++)
-                walls |= (touch_push(&scene.touches.items[i], 0).at[k] > 0.999) << k;
+                walls |= (contact_push(&scene.contacts.items[i], 0).at[k] > 0.999) << k;
         }
         assert_int_equal(walls, 7);
         scene_free(&scene);
@@ -141,13 +141,13 @@ static void test_fresh_fragments_neither_lock_nor_burst(void **state)
         FAIL_UNLESS(scene_least_gap(&scene, 1) > -2e-4, "trial %d locks", trial);
 
         size_t leaning = 0;
-        for (size_t i = 0; i < scene.touches.count; i++) {
-            const sim_contact_point *t = &scene.touches.items[i];
+        for (size_t i = 0; i < scene.contacts.count; i++) {
+            const sim_contact_point *t = &scene.contacts.items[i];
             fem_vec3 wall = fem_unit(fem_sub(seeds[t->sides[0].shape], seeds[t->sides[1].shape]));
             leaning += t->gap < 1e-4 && fem_dot(wall, t->normal) < 0.995;
         }
-        FAIL_UNLESS(leaning <= scene.touches.count / 100, "trial %d: %zu of %zu lean", trial,
-                    leaning, scene.touches.count);
+        FAIL_UNLESS(leaning <= scene.contacts.count / 100, "trial %d: %zu of %zu lean", trial,
+                    leaning, scene.contacts.count);
         scene_free(&scene);
     }
 }
@@ -187,9 +187,9 @@ static void test_a_crack_opens_freely_and_closes_on_its_sides(void **state)
         FAIL_UNLESS(opening > 0.1 ? count == 0 : count >= 10 && count <= 20, "%g: %zu", opening,
                     count);
         for (size_t i = 0; i < count; i++) {
-            const sim_contact_point *touch = &scene.touches.items[i];
-            EXPECT_NEAR(touch->normal.x, sides[touch->sides[0].vertices[0]], 1e-3);
-            EXPECT_NEAR(touch->gap, 2 * opening * touch->sides[0].point.y, 1e-5);
+            const sim_contact_point *contact = &scene.contacts.items[i];
+            EXPECT_NEAR(contact->normal.x, sides[contact->sides[0].vertices[0]], 1e-3);
+            EXPECT_NEAR(contact->gap, 2 * opening * contact->sides[0].point.y, 1e-5);
         }
         for (size_t i = 0; i < surface->vertex_count; i++)
             surface->velocities[i].x *= -100;
@@ -225,9 +225,9 @@ static void test_a_bar_bent_into_a_ring_meets_itself(void **state)
         *p = fem_vec(radius * sin(angle), radius * cos(angle), p->z);
     }
     EXPECT(scene_find(&scene) >= 100);
-    for (size_t i = 0; i < scene.touches.count; i++) {
-        EXPECT_NEAR(fabs(scene.touches.items[i].normal.x), 1, 1e-3);
-        EXPECT_NEAR(scene.touches.items[i].gap, -0.001, 2e-4);
+    for (size_t i = 0; i < scene.contacts.count; i++) {
+        EXPECT_NEAR(fabs(scene.contacts.items[i].normal.x), 1, 1e-3);
+        EXPECT_NEAR(scene.contacts.items[i].gap, -0.001, 2e-4);
     }
     scene_free(&scene);
 }
@@ -236,7 +236,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_equal_blocks_stack_on_upright_contacts),
-        cmocka_unit_test(test_names_survive_a_tremor),
+        cmocka_unit_test(test_feature_ids_survive_a_small_move),
         cmocka_unit_test(test_things_slide_over_tiles_and_inner_edges),
         cmocka_unit_test(test_a_corner_holds_from_three_sides),
         cmocka_unit_test(test_fresh_fragments_neither_lock_nor_burst),

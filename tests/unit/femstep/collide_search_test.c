@@ -51,7 +51,7 @@ static void test_points_are_located_as_by_brute_force(void **state)
         double expected = scene_distance(&scene, trial % 2, point), distance = 0;
         sim_collider_closest(collider, point, 1e-3, &distance, &scratch);
         EXPECT_NEAR(distance, fabs(expected), 1e-12);
-        EXPECT(sim_collider_holds(collider, point, &scratch) == (expected < 0));
+        EXPECT(sim_collider_contains(collider, point, &scratch) == (expected < 0));
     }
     free(scratch.items);
     scene_free(&scene);
@@ -127,7 +127,7 @@ static void test_the_floor_meets_every_low_vertex_of_a_soft_body(void **state)
     scene_free(&scene);
 }
 
-static bool same_touch(const sim_contact_point *a, const sim_contact_point *b)
+static bool same_contact(const sim_contact_point *a, const sim_contact_point *b)
 {
     return a->feature == b->feature && a->gap == b->gap &&
            fem_distance(a->normal, b->normal) == 0 && a->sides[0].shape == b->sides[0].shape &&
@@ -135,7 +135,7 @@ static bool same_touch(const sim_contact_point *a, const sim_contact_point *b)
            fem_distance(a->sides[1].point, b->sides[1].point) == 0;
 }
 
-static void test_any_team_finds_the_same_contacts(void **state)
+static void test_any_thread_count_finds_the_same_contacts(void **state)
 {
     (void)state;
     fem_random random = {4};
@@ -155,12 +155,12 @@ static void test_any_team_finds_the_same_contacts(void **state)
     for (size_t count = 2; count <= 5; count += 3) {
         const fem_threads *threads = fem_thread_pool_start(count);
         sim_collision *collision = sim_collision_new();
-        sim_contact_points touches = {0};
-        sim_collision_find(collision, &touches, scene.shapes, scene.count, SCENE_STEP, threads);
-        EXPECT(touches.count == scene.touches.count);
-        for (size_t i = 0; i < touches.count; i++)
-            EXPECT(same_touch(&touches.items[i], &scene.touches.items[i]));
-        free(touches.items);
+        sim_contact_points contacts = {0};
+        sim_collision_find(collision, &contacts, scene.shapes, scene.count, SCENE_STEP, threads);
+        EXPECT(contacts.count == scene.contacts.count);
+        for (size_t i = 0; i < contacts.count; i++)
+            EXPECT(same_contact(&contacts.items[i], &scene.contacts.items[i]));
+        free(contacts.items);
         sim_collision_free(collision);
         fem_thread_pool_stop(threads);
     }
@@ -202,7 +202,7 @@ int main(void)
         cmocka_unit_test(test_points_are_located_as_by_brute_force),
         cmocka_unit_test(test_hits_and_overlaps_agree_with_brute_force),
         cmocka_unit_test(test_the_floor_meets_every_low_vertex_of_a_soft_body),
-        cmocka_unit_test(test_any_team_finds_the_same_contacts),
+        cmocka_unit_test(test_any_thread_count_finds_the_same_contacts),
         cmocka_unit_test(test_broken_surfaces_and_states_do_no_harm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -36,7 +36,7 @@ static sim_shape *add_sheet(test_scene *scene, fem_triangles *mesh, uint32_t cel
 enum { AS_SPHERE = BLOCK_FORMS, AS_SHEET, FORMS };
 
 /* Something that reaches `*extent` above and below its origin. */
-static sim_shape *add_visitor(test_scene *scene, int form, fem_triangles *mesh, double *extent)
+static sim_shape *add_intruder(test_scene *scene, int form, fem_triangles *mesh, double *extent)
 {
     fem_vec3 origin = fem_vec(0.013, 0, 0.021);
     *extent = form == AS_SHEET ? RADIUS : 0.03;
@@ -54,16 +54,16 @@ static void test_everything_is_stopped_at_the_thickness_from_either_side(void **
         test_scene scene = {0};
         fem_triangles sheet, other = {0};
         add_sheet(&scene, &sheet, 8, fem_vec(0, 0, 0));
-        sim_shape *visitor = add_visitor(&scene, i / 4, &other, &extent);
-        visitor->origin.y = side * (RADIUS + extent + gap);
-        visitor->velocity.y = -side * speed;
+        sim_shape *intruder = add_intruder(&scene, i / 4, &other, &extent);
+        intruder->origin.y = side * (RADIUS + extent + gap);
+        intruder->velocity.y = -side * speed;
         scene_transform(&scene, random_rotation(&(fem_random){(uint64_t)i}), fem_vec(300, 2, -1));
         EXPECT(scene_find(&scene) > 0);
         EXPECT_NEAR(scene_least_gap(&scene, speed > 0 ? gap / speed : 0), speed > 0 ? 0 : gap,
                     2e-5);
-        for (size_t t = 0; t < scene.touches.count; t++)
+        for (size_t t = 0; t < scene.contacts.count; t++)
             EXPECT(side * fem_mat_apply_transposed(scene.shapes->rotation,
-                                                   touch_push(&scene.touches.items[t], 1))
+                                                   contact_push(&scene.contacts.items[t], 1))
                               .y >
                    -1e-3);
         free(sheet.triangles);
@@ -93,8 +93,8 @@ static void holds_row(test_scene *scene, int row, int width)
     scene_find(scene);
     for (uint32_t v = (uint32_t)(row * width); v < (uint32_t)((row + 1) * width); v++) {
         bool held = false;
-        for (size_t i = 0; i < 2 * scene->touches.count; i++) {
-            const sim_point_side *side = &scene->touches.items[i / 2].sides[i % 2];
+        for (size_t i = 0; i < 2 * scene->contacts.count; i++) {
+            const sim_point_side *side = &scene->contacts.items[i / 2].sides[i % 2];
             held |= side->vertices[0] == v && side->weights[0] == 1;
         }
         FAIL_UNLESS(held, "vertex %u of row %d has no contact", v, row);
@@ -152,22 +152,22 @@ static size_t crossings(const fem_triangles *edges, const fem_triangles *faces)
 }
 
 /* Two sheets are kneaded by waves that take no notice of each other. */
-static size_t knead(uint64_t seed, bool guarded)
+static size_t knead(uint64_t seed, bool corrected)
 {
     fem_random random = {seed};
     test_scene scene = {0};
     fem_triangles sheets[2];
     fem_pool pool = {0};
-    sim_failsafe_nodes wards[2];
+    sim_failsafe_nodes nodes[2];
     for (int s = 0; s < 2; s++) {
         add_sheet(&scene, &sheets[s], 9, fem_vec(0, 0, 0));
-        double *mobilities = FEM_TAKE(&pool, double, sheets[s].vertex_count);
+        double *inverse_masses = FEM_TAKE(&pool, double, sheets[s].vertex_count);
         for (size_t v = 0; v < sheets[s].vertex_count; v++) {
-            mobilities[v] = 1 + s;
+            inverse_masses[v] = 1 + s;
             sheets[s].positions[v].y = 0.05 * s;
         }
-        wards[s] =
-            (sim_failsafe_nodes){mobilities, FEM_TAKE(&pool, fem_vec3, sheets[s].vertex_count)};
+        nodes[s] =
+            (sim_failsafe_nodes){inverse_masses, FEM_TAKE(&pool, fem_vec3, sheets[s].vertex_count)};
     }
     for (int step = 0; step < 12; step++) {
         for (int s = 0; s < 2; s++) {
@@ -177,16 +177,16 @@ static size_t knead(uint64_t seed, bool guarded)
                 scene.surfaces[s].velocities[v] =
                     fem_add_scaled(fem_scale(sheets[s].positions[v], -0.05),
                                    sin(fem_dot(wave, rest) + step), push);
-                wards[s].shifts[v] = fem_vec(0, 0, 0);
+                nodes[s].shifts[v] = fem_vec(0, 0, 0);
             }
         }
-        if (guarded)
-            sim_ccd_failsafe(scene.shapes, wards, 2, NULL);
+        if (corrected)
+            sim_ccd_failsafe(scene.shapes, nodes, 2, NULL);
         for (int s = 0; s < 2; s++)
             for (size_t v = 0; v < sheets[s].vertex_count; v++)
                 sheets[s].positions[v] =
                     fem_add(sheets[s].positions[v],
-                            fem_add(scene.surfaces[s].velocities[v], wards[s].shifts[v]));
+                            fem_add(scene.surfaces[s].velocities[v], nodes[s].shifts[v]));
     }
     size_t count = 0;
     for (int i = 0; i < 4; i++)
@@ -198,7 +198,7 @@ static size_t knead(uint64_t seed, bool guarded)
     return count;
 }
 
-static void test_the_guard_lets_nothing_cross(void **state)
+static void test_the_failsafe_lets_nothing_cross(void **state)
 {
     (void)state;
     for (uint64_t seed = 1; seed <= 8; seed++) {
@@ -213,7 +213,7 @@ int main(void)
         cmocka_unit_test(test_everything_is_stopped_at_the_thickness_from_either_side),
         cmocka_unit_test(test_a_sheet_lies_on_the_floor_by_its_thickness_and_does_not_touch_itself),
         cmocka_unit_test(test_a_sharp_fold_touches_itself_wherever_it_lies),
-        cmocka_unit_test(test_the_guard_lets_nothing_cross),
+        cmocka_unit_test(test_the_failsafe_lets_nothing_cross),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

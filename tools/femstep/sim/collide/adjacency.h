@@ -1,4 +1,4 @@
-/* Finding which triangles of a surface lie side by side.
+/* Half-edge adjacency of a triangle soup.
  *
  * Half-edge 3 t + k runs from corner k of triangle t to the next corner. */
 #ifndef SIM_COLLIDE_ADJACENCY_H
@@ -19,9 +19,9 @@ typedef struct {
     bool sheet;        /* the surface was open, so each triangle has been given a back */
 } sim_adjacency;
 
-/* Joins edges that lie in the same place, always across the solid between two triangles and never
- * across the gap, so that the two sides of a closed crack meet only at its tip. Triangles with two
- * corners in one place are left out. fem_free() the arrays. */
+/* Pairs coincident edges, always across the solid between two triangles and never across the gap,
+ * so that the two sides of a closed crack meet only at its tip. Triangles with two coincident
+ * corners are left out. fem_free() the arrays. */
 sim_adjacency sim_adjacency_build(const fem_vec3 *points, size_t vertex_count,
                                   const uint32_t (*triangles)[3], size_t triangle_count);
 

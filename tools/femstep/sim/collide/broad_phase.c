@@ -1,20 +1,21 @@
-/* A binary tree over the shapes, built afresh at each call by halving space, then tested against
- * itself. Shapes of any mix of sizes cost n log n. */
+/* A binary BVH over the shapes, rebuilt at each call by midpoint splits, then tested against
+ * itself. The cost is O(n log n) for any mix of sizes. */
 #include "collide/broad_phase.h"
 
 #include "collide/narrow_phase.h"
 
 /* Past this depth the shapes are halved by count, which bounds the recursion. */
-enum { DEEPEST_SPATIAL_SPLIT = 40 };
+enum { MAX_SPATIAL_DEPTH = 40 };
 
 static sim_broad_phase_node leaf_of(const sim_shape *shape, uint32_t index, double step)
 {
-    fem_aabb local = sim_shape_box(shape);
+    fem_aabb local = sim_shape_aabb(shape);
     fem_vec3 centre = shape->origin, half = local.high;
     if (shape->kind != SIM_SHAPE_SPHERE) {
         double radius = sim_shape_radius(shape), swing = fem_length(shape->spin) * step * radius;
         fem_vec3 offset = fem_mat_apply(shape->rotation, fem_aabb_centre(local));
-        fem_vec3 extent = sim_turned_extent(&shape->rotation, fem_scale(fem_aabb_size(local), 0.5));
+        fem_vec3 extent =
+            sim_rotated_extent(&shape->rotation, fem_scale(fem_aabb_size(local), 0.5));
         for (int k = 0; k < 3; k++) {
             double low = fem_max(offset.at[k] - extent.at[k] - swing, -radius);
             double high = fem_min(offset.at[k] + extent.at[k] + swing, radius);
@@ -36,7 +37,7 @@ static size_t partition(const sim_broad_phase_node *nodes, uint64_t *leaves, siz
 {
     fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
-        sim_box_widen(&box, fem_aabb_centre(nodes[leaves[i]].start));
+        sim_aabb_include(&box, fem_aabb_centre(nodes[leaves[i]].start));
     fem_vec3 size = fem_aabb_size(box);
     int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
     double twice_middle = box.low.at[axis] + box.high.at[axis];
@@ -54,7 +55,7 @@ static uint32_t build(sim_broad_phase *broad, uint64_t *leaves, size_t count, in
 {
     if (count == 1)
         return (uint32_t)leaves[0];
-    size_t low = depth < DEEPEST_SPATIAL_SPLIT ? partition(broad->nodes.items, leaves, count) : 0;
+    size_t low = depth < MAX_SPATIAL_DEPTH ? partition(broad->nodes.items, leaves, count) : 0;
     if (low == 0 || low == count)
         low = count / 2;
     uint32_t first = build(broad, leaves, low, depth + 1);
@@ -68,7 +69,7 @@ static uint32_t build(sim_broad_phase *broad, uint64_t *leaves, size_t count, in
     return (uint32_t)broad->nodes.count - 1;
 }
 
-static bool meet(const sim_broad_phase_node *a, const sim_broad_phase_node *b)
+static bool overlap(const sim_broad_phase_node *a, const sim_broad_phase_node *b)
 {
     double apart = -1;
     for (int k = 0; k < 3; k++) {
@@ -80,16 +81,17 @@ static bool meet(const sim_broad_phase_node *a, const sim_broad_phase_node *b)
     return apart <= 0 && !(a->passive && b->passive);
 }
 
-/* Whether the balls round two shapes stay apart: boxes are loose round what is round or turned. */
-static bool balls_miss(const sim_shape *a, const sim_shape *b, double step)
+/* Whether the swept bounding spheres stay apart. AABBs fit round or rotated shapes loosely. */
+static bool spheres_miss(const sim_shape *a, const sim_shape *b, double step)
 {
     fem_vec3 apart = fem_sub(a->origin, b->origin);
     fem_vec3 travel = fem_scale(fem_sub(a->velocity, b->velocity), step);
-    double approach = -fem_dot(apart, travel);
-    if (approach > 0)
-        apart = fem_add_scaled(apart, fem_min(approach / fem_dot(travel, travel), 1), travel);
-    double reach = sim_shape_radius(a) + sim_shape_radius(b) + a->margin + b->margin + 2 * SIM_SLOP;
-    return fem_dot(apart, apart) > reach * reach;
+    double closing = -fem_dot(apart, travel);
+    if (closing > 0)
+        apart = fem_add_scaled(apart, fem_min(closing / fem_dot(travel, travel), 1), travel);
+    double margin =
+        sim_shape_radius(a) + sim_shape_radius(b) + a->margin + b->margin + 2 * SIM_SLOP;
+    return fem_dot(apart, apart) > margin * margin;
 }
 
 static void add_pair(sim_broad_phase *broad, uint32_t a, uint32_t b)
@@ -97,7 +99,7 @@ static void add_pair(sim_broad_phase *broad, uint32_t a, uint32_t b)
     FEM_PUSH(broad->keys, (uint64_t)FEM_MIN(a, b) << 32 | FEM_MAX(a, b));
 }
 
-static double girth(const sim_broad_phase_node *node)
+static double perimeter(const sim_broad_phase_node *node)
 {
     fem_vec3 size = fem_aabb_size(node->start);
     return node->children[1] == FEM_NONE ? -1 : size.x + size.y + size.z;
@@ -110,10 +112,10 @@ static void pair_across(sim_broad_phase *broad, const sim_broad_phase_node *a,
         add_pair(broad, a->children[0], b->children[0]);
         return;
     }
-    bool open_a = b->children[1] == FEM_NONE || girth(a) > girth(b);
+    bool open_a = b->children[1] == FEM_NONE || perimeter(a) > perimeter(b);
     for (int k = 0; k < 2; k++) {
         const sim_broad_phase_node *child = &broad->nodes.items[(open_a ? a : b)->children[k]];
-        if (meet(child, open_a ? b : a))
+        if (overlap(child, open_a ? b : a))
             pair_across(broad, child, open_a ? b : a);
     }
 }
@@ -130,7 +132,8 @@ static void pair_with_floor(sim_broad_phase *broad, const sim_shape *floor, uint
     }
 }
 
-/* Leaves out what has no surface, and what a failed step has left with no finite place. */
+/* Omits empty meshes, and shapes that a failed step has left with coordinates that are not
+ * finite. */
 static void make_leaves(sim_broad_phase *broad, const sim_shape *shapes, size_t shape_count,
                         double step)
 {
@@ -143,7 +146,7 @@ static void make_leaves(sim_broad_phase *broad, const sim_shape *shapes, size_t 
         sim_broad_phase_node leaf = leaf_of(shape, i, step);
         fem_vec3 sum = fem_add(fem_add(leaf.end.low, leaf.end.high), shape->spin);
         if (shape->kind == SIM_SHAPE_MESH)
-            sum = fem_add(sum, shape->collider->middle);
+            sum = fem_add(sum, shape->collider->centroid);
         if (!isfinite(sum.x + sum.y + sum.z))
             continue;
         FEM_PUSH(broad->pairs, broad->nodes.count);
@@ -162,7 +165,7 @@ void sim_broad_phase_find(sim_broad_phase *broad, const sim_shape *shapes, size_
         build(broad, broad->pairs.items, leaf_count, 0);
     for (size_t i = leaf_count; i < broad->nodes.count; i++) {
         const uint32_t *children = broad->nodes.items[i].children;
-        if (meet(&broad->nodes.items[children[0]], &broad->nodes.items[children[1]]))
+        if (overlap(&broad->nodes.items[children[0]], &broad->nodes.items[children[1]]))
             pair_across(broad, &broad->nodes.items[children[0]], &broad->nodes.items[children[1]]);
     }
 
@@ -170,7 +173,7 @@ void sim_broad_phase_find(sim_broad_phase *broad, const sim_shape *shapes, size_
     for (size_t i = 0; i < broad->keys.count; i++) {
         uint64_t key = broad->keys.items[kept] = broad->keys.items[i];
         const sim_shape *a = &shapes[key >> 32], *b = &shapes[(uint32_t)key];
-        kept += !balls_miss(a, b, step);
+        kept += !spheres_miss(a, b, step);
     }
     broad->keys.count = kept;
     for (uint32_t i = 0; i < shape_count; i++)

@@ -4,12 +4,12 @@
 
 #include "collide/collide.h"
 
-/* A box whose walls move steadily from `start` to `end`. Two are apart if one wall parts them at
- * both times, so only their relative motion counts. */
+/* An AABB that moves linearly from `start` to `end`. Two are disjoint if the same bound separates
+ * them at both times, so only their relative motion counts. */
 typedef struct {
     fem_aabb start, end;
     uint32_t children[2]; /* of a leaf: its shape, and FEM_NONE */
-    bool passive;         /* every shape in it is */
+    bool passive;         /* all its shapes are passive */
 } sim_broad_phase_node;
 
 /* Starts as {0}. */

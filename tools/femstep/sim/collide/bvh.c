@@ -2,7 +2,8 @@
 
 #include <float.h>
 
-/* Splits are even, so 2^31 triangles make 16 levels, and each leaves three children waiting. */
+/* Splits are even, so 2^31 triangles make 16 levels, and each leaves three children on the
+ * stack. */
 enum { STACK_SIZE = 64 };
 
 /* Widens a query by more than the rounding of its coordinates, and of the boxes', to floats. */
@@ -17,7 +18,7 @@ static int longest_axis(const item *items, size_t count)
 {
     fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
-        sim_box_widen(&box, fem_from_floats(items[i].centre));
+        sim_aabb_include(&box, fem_from_floats(items[i].centre));
     fem_vec3 size = fem_aabb_size(box);
     return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
 }
@@ -48,7 +49,7 @@ static void split(item *items, size_t count, size_t wanted)
     }
 }
 
-/* About half, in whole fours so that the lowest nodes are full. */
+/* About half, rounded to a multiple of four so that the lowest nodes are full. */
 static size_t first_half(size_t count)
 {
     return count <= 4 ? count : (count + 7) / 8 * 4;
@@ -86,7 +87,7 @@ void sim_bvh_build(sim_bvh *tree, const fem_vec3 *points, const uint32_t (*trian
     for (uint32_t t = 0; t < triangle_count; t++) {
         fem_aabb box = fem_aabb_empty();
         for (int k = 0; k < 3; k++)
-            sim_box_widen(&box, points[triangles[t][k]]);
+            sim_aabb_include(&box, points[triangles[t][k]]);
         fem_to_floats(items[t].centre, fem_aabb_centre(box));
         items[t].triangle = t;
     }
@@ -141,15 +142,15 @@ void sim_bvh_fit(sim_bvh *tree, const fem_vec3 *points, const fem_vec3 *moves,
 
 /* A sweep in single precision. */
 typedef struct {
-    float low[3], high[3];       /* round the whole way */
+    float low[3], high[3];       /* around the whole path */
     float centre[3], half[3];    /* at the start */
-    float travel[3], lengths[3]; /* lengths are the travel's absolute values */
-    bool slanted;                /* the way fills little of the box round it */
-} probe;
+    float travel[3], lengths[3]; /* lengths = |travel| */
+    bool diagonal;               /* the swept volume fills little of its AABB */
+} float_sweep;
 
-static probe probe_of(const sim_sweep *sweep)
+static float_sweep float_sweep_of(const sim_sweep *sweep)
 {
-    probe p;
+    float_sweep p;
     int long_axes = 0;
     for (int axis = 0; axis < 3; axis++) {
         double centre = sweep->centre.at[axis], travel = sweep->travel.at[axis];
@@ -163,12 +164,12 @@ static probe probe_of(const sim_sweep *sweep)
         p.lengths[axis] = fabsf(p.travel[axis]);
         long_axes += fabs(travel) > 4 * half;
     }
-    p.slanted = long_axes > 1;
+    p.diagonal = long_axes > 1;
     return p;
 }
 
-/* The separating axes across the way: travel x each axis of the boxes. */
-static sim_flags4 near_the_way(const sim_bvh_node *node, const probe *p)
+/* Tests the separating axes travel x e_i, for each coordinate axis e_i. */
+static sim_flags4 overlaps_sweep(const sim_bvh_node *node, const float_sweep *p)
 {
     sim_floats4 offset[3], half[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -186,25 +187,25 @@ static sim_flags4 near_the_way(const sim_bvh_node *node, const probe *p)
 
 void sim_bvh_find(const sim_bvh *tree, const sim_sweep *sweep, fem_indices *found)
 {
-    probe p = probe_of(sweep);
+    float_sweep p = float_sweep_of(sweep);
     FEM_RESERVE(*found, 4 * tree->count + 1);
     uint32_t stack[STACK_SIZE], *triangles = found->items;
-    size_t waiting = 1, count = 0;
+    size_t pending = 1, count = 0;
     stack[0] = 0;
-    while (waiting > 0) {
-        const sim_bvh_node *node = &tree->items[stack[--waiting]];
-        sim_flags4 met = (node->low[0] <= p.high[0]) & (node->high[0] >= p.low[0]) &
-                         (node->low[1] <= p.high[1]) & (node->high[1] >= p.low[1]) &
-                         (node->low[2] <= p.high[2]) & (node->high[2] >= p.low[2]);
-        if (p.slanted)
-            met &= near_the_way(node, &p);
+    while (pending > 0) {
+        const sim_bvh_node *node = &tree->items[stack[--pending]];
+        sim_flags4 overlaps = (node->low[0] <= p.high[0]) & (node->high[0] >= p.low[0]) &
+                              (node->low[1] <= p.high[1]) & (node->high[1] >= p.low[1]) &
+                              (node->low[2] <= p.high[2]) & (node->high[2] >= p.low[2]);
+        if (p.diagonal)
+            overlaps &= overlaps_sweep(node, &p);
             /* Written without branches, which would be mispredicted half the time. */
 #pragma GCC unroll 4
         for (int lane = 0; lane < 4; lane++) {
             uint32_t child = node->children[lane], leaf = child >> 31;
-            uint32_t hit = (uint32_t)met[lane] & (child != FEM_NONE);
-            stack[waiting] = child;
-            waiting += hit & ~leaf;
+            uint32_t hit = (uint32_t)overlaps[lane] & (child != FEM_NONE);
+            stack[pending] = child;
+            pending += hit & ~leaf;
             triangles[count] = child & ~SIM_BVH_LEAF;
             count += hit & leaf;
         }

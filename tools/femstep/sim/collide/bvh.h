@@ -1,4 +1,4 @@
-/* A hierarchy of boxes over triangles, four children to a node, in single precision. */
+/* A BVH of AABBs over triangles, with four children to a node, in single precision. */
 #ifndef SIM_COLLIDE_BVH_H
 #define SIM_COLLIDE_BVH_H
 
@@ -11,30 +11,30 @@ typedef int32_t sim_flags4 __attribute__((vector_size(16))); /* 0 or -1 in each 
 #define SIM_BVH_LEAF 0x80000000U /* marks a child that is a triangle */
 
 typedef struct {
-    sim_floats4 low[3], high[3]; /* by axis, a lane for each child; inside out where none is */
-    uint32_t children[4];        /* FEM_NONE where none is */
+    sim_floats4 low[3], high[3]; /* by axis, a lane for each child; low > high if it is absent */
+    uint32_t children[4];        /* FEM_NONE if absent */
 } sim_bvh_node;
 
 /* Node 0 is the root, and children come after their parent. */
 typedef FEM_LIST(sim_bvh_node) sim_bvh;
 
 /* Spelt out, these stay in registers where a loop over the axes would not. */
-static inline fem_vec3 sim_lowest(fem_vec3 a, fem_vec3 b)
+static inline fem_vec3 sim_vec_min(fem_vec3 a, fem_vec3 b)
 {
     return fem_vec(fem_min(a.x, b.x), fem_min(a.y, b.y), fem_min(a.z, b.z));
 }
-static inline fem_vec3 sim_highest(fem_vec3 a, fem_vec3 b)
+static inline fem_vec3 sim_vec_max(fem_vec3 a, fem_vec3 b)
 {
     return fem_vec(fem_max(a.x, b.x), fem_max(a.y, b.y), fem_max(a.z, b.z));
 }
-static inline fem_vec3 sim_absolute(fem_vec3 a)
+static inline fem_vec3 sim_vec_abs(fem_vec3 a)
 {
     return fem_vec(fabs(a.x), fabs(a.y), fabs(a.z));
 }
-static inline void sim_box_widen(fem_aabb *box, fem_vec3 point)
+static inline void sim_aabb_include(fem_aabb *box, fem_vec3 point)
 {
-    box->low = sim_lowest(box->low, point);
-    box->high = sim_highest(box->high, point);
+    box->low = sim_vec_min(box->low, point);
+    box->high = sim_vec_max(box->high, point);
 }
 
 /* A box about `centre` that moves by `travel`. */
@@ -42,24 +42,23 @@ typedef struct {
     fem_vec3 centre, half_size, travel;
 } sim_sweep;
 
-/* The box round its whole way. */
-static inline fem_aabb sim_sweep_box(const sim_sweep *sweep)
+/* The AABB of the swept volume. */
+static inline fem_aabb sim_sweep_aabb(const sim_sweep *sweep)
 {
     fem_vec3 end = fem_add(sweep->centre, sweep->travel);
-    return (fem_aabb){fem_sub(sim_lowest(sweep->centre, end), sweep->half_size),
-                      fem_add(sim_highest(sweep->centre, end), sweep->half_size)};
+    return (fem_aabb){fem_sub(sim_vec_min(sweep->centre, end), sweep->half_size),
+                      fem_add(sim_vec_max(sweep->centre, end), sweep->half_size)};
 }
 
-/* Arranges the nodes; their boxes are left to sim_bvh_fit. */
+/* Builds the hierarchy; sim_bvh_fit sets its boxes. */
 void sim_bvh_build(sim_bvh *tree, const fem_vec3 *points, const uint32_t (*triangles)[3],
                    size_t triangle_count);
 
-/* Fits the boxes round the triangles on their whole way from `points` to `points` + `moves`.
- * `moves` may be NULL. */
+/* Refits to the triangles as they sweep from `points` to `points` + `moves`, which may be NULL. */
 void sim_bvh_fit(sim_bvh *tree, const fem_vec3 *points, const fem_vec3 *moves,
                  const uint32_t (*triangles)[3]);
 
-/* Replaces `found` by the triangles whose boxes the sweep meets. */
+/* Replaces `found` by the triangles whose AABBs the sweep overlaps. */
 void sim_bvh_find(const sim_bvh *tree, const sim_sweep *sweep, fem_indices *found);
 
 #endif

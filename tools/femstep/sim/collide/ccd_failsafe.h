@@ -1,20 +1,20 @@
-/* The last word on a step of limp sheets: whatever the solver did, they do not pass through each
- * other or themselves (after Bridson, Fedkiw and Anderson, 2002). */
+/* The CCD fail-safe for cloth, run after the solver: it removes the crossings that remain, by
+ * impulses and then by impact zones (after Bridson, Fedkiw and Anderson, 2002). */
 #ifndef SIM_COLLIDE_CCD_FAILSAFE_H
 #define SIM_COLLIDE_CCD_FAILSAFE_H
 
 #include "collide/collide.h"
 
-/* What the guard may move of one shape, by vertex. {0} leaves a shape as an obstacle. */
+/* The vertices of one shape that the fail-safe may move. {0} makes the shape an obstacle. */
 typedef struct {
-    const double *mobilities; /* 1 / mass, or 0 where it is held */
-    fem_vec3 *shifts;         /* zero at first; receives how far each was moved [m] */
+    const double *inverse_masses; /* 0 where the vertex is fixed [1/kg] */
+    fem_vec3 *shifts;             /* zero at first; receives how far each was moved [m] */
 } sim_failsafe_nodes;
 
-/* The shapes stand as at the start of the step, and their velocities, for a step of 1, take them to
- * where they ended. Those with wards must be thin, and have frames that stand still and are not
- * turned. Returns how many crossings were undone. Obstacles are kept out where that is possible. */
-size_t sim_ccd_failsafe(const sim_shape *shapes, const sim_failsafe_nodes *wards,
+/* The shapes are as at the start of the step, with velocities that reach its end in unit time.
+ * Movable ones must be thin, with frames at rest and unrotated. Returns the number of crossings
+ * removed. Those with obstacles are removed where that is possible. */
+size_t sim_ccd_failsafe(const sim_shape *shapes, const sim_failsafe_nodes *nodes,
                         size_t shape_count, const fem_threads *threads);
 
 #endif

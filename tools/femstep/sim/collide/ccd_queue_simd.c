@@ -1,5 +1,5 @@
-/* A few advances of eight couples at a time, as in meeting.c. Any plane that parts a couple will do
- * for those, so single precision can only let too much through. */
+/* A few steps of conservative advancement, as in ccd.c, for eight feature pairs at a time. Any
+ * separating plane is valid for that, so single precision can only give false positives. */
 #include "collide/ccd_queue.h"
 
 enum { ADVANCES = 5 };
@@ -26,7 +26,7 @@ FEM_INLINE vectors difference(const fem_lanes *a, const fem_lanes *b)
 }
 
 /* Also 0 for 0 / 0. */
-FEM_INLINE fem_lanes share_of(fem_lanes part, fem_lanes whole)
+FEM_INLINE fem_lanes clamped_ratio(fem_lanes part, fem_lanes whole)
 {
     return fem_lanes_min(fem_lanes_max(part / whole, fem_lanes_all(0)), fem_lanes_all(1));
 }
@@ -35,11 +35,11 @@ FEM_INLINE fem_lanes share_of(fem_lanes part, fem_lanes whole)
 FEM_INLINE vectors nearest(const vectors *o, const vectors *u, const vectors *v, bool square)
 {
     fem_lanes a = dot(u, u), b = dot(u, v), c = dot(v, v), d = dot(o, u), e = dot(o, v);
-    fem_lanes det = a * c - b * b, s = share_of(b * e - c * d, det);
-    fem_lanes t = share_of(-e - b * s, c);
-    s = share_of(-d - b * t, a);
+    fem_lanes det = a * c - b * b, s = clamped_ratio(b * e - c * d, det);
+    fem_lanes t = clamped_ratio(-e - b * s, c);
+    s = clamped_ratio(-d - b * t, a);
     if (!square) {
-        fem_lanes r = share_of(a - b + d - e, a - 2 * b + c);
+        fem_lanes r = clamped_ratio(a - b + d - e, a - 2 * b + c);
         fem_lane_mask beyond = s + t > 1;
         s = fem_lanes_select(beyond, 1 - r, s);
         t = fem_lanes_select(beyond, r, t);
@@ -48,11 +48,11 @@ FEM_INLINE vectors nearest(const vectors *o, const vectors *u, const vectors *v,
     return add_scaled(&partial, t, v);
 }
 
-/* The lanes whose couples may come within range. Each corner of one feature less each corner of
- * the other spans a triangle or a parallelogram, which must come that near the origin. The first
- * one or two paths of a couple are its vertex or its first edge. */
-FEM_INLINE uint32_t may_meet(const sim_ccd_search *search, const sim_path *paths[4][FEM_LANES],
-                             bool edges, int advances)
+/* The lanes whose features may come within range: their Minkowski difference, a triangle or a
+ * parallelogram, must come that near the origin. The first one or two paths of a lane are its
+ * vertex or its first edge. */
+FEM_INLINE uint32_t may_collide(const sim_ccd_search *search, const sim_path *paths[4][FEM_LANES],
+                                bool edges, int advances)
 {
     static const int PAIRS[2][4][2] = {{{0, 1}, {0, 2}, {0, 3}}, {{0, 2}, {1, 2}, {0, 3}, {1, 3}}};
     fem_lanes p[2][4][4];
@@ -81,7 +81,7 @@ FEM_INLINE uint32_t may_meet(const sim_ccd_search *search, const sim_path *paths
         vectors u = difference(now[1].at, now[0].at), v = difference(now[2].at, now[0].at);
         vectors n = nearest(&now[0], &u, &v, edges);
         fem_lanes length = fem_lanes_sqrt(dot(&n, &n)), next = fem_lanes_all(1);
-        fem_lanes limit = (1 + SIM_SIEVE_ROUNDING) * range * length;
+        fem_lanes limit = (1 + SIM_CULL_ROUNDING) * range * length;
         fem_lane_mask near = length <= range;
         FEM_UNROLL
         for (int k = 0; k < 3 + edges; k++) {
@@ -96,75 +96,74 @@ FEM_INLINE uint32_t may_meet(const sim_ccd_search *search, const sim_path *paths
     return met | open;
 }
 
-FEM_INLINE sim_feature_pair couple_of(const sim_ccd_search *search, sim_suspect suspect,
-                                      sim_feature_pair_kind kind)
+FEM_INLINE sim_feature_pair features_of(const sim_ccd_search *search, sim_queued_pair queued,
+                                        sim_feature_pair_kind kind)
 {
-    sim_feature_pair couple = {.kind = kind};
+    sim_feature_pair features = {.kind = kind};
     FEM_UNROLL
     for (int side = 0; side < 2; side++) {
-        uint32_t feature = suspect.features[side];
-        const sim_triangle_cluster *swatch =
-            &search->quilts[side]->swatches[feature / SIM_CLUSTER_FEATURES];
+        uint32_t feature = queued.features[side];
+        const sim_cluster *cluster = &search->bvhs[side]->clusters[feature / SIM_CLUSTER_FEATURES];
         uint32_t block = feature / FEM_LANES % SIM_CLUSTER_BLOCKS, lane = feature % FEM_LANES;
-        couple.names[side] = swatch->names[block][lane];
+        features.ids[side] = cluster->ids[block][lane];
         FEM_UNROLL
         for (int k = 0; k < 3; k++)
-            couple.corners[side][k] = (uint32_t)swatch->corners[block][k][lane];
+            features.corners[side][k] = (uint32_t)cluster->corners[block][k][lane];
     }
-    return couple;
+    return features;
 }
 
-/* Keeps those that may meet, as far as that many advances can tell. */
-FEM_INLINE void sift(sim_ccd_queue *backlog, sim_feature_pair_kind kind,
-                     const sim_ccd_search *search, int advances)
+/* Removes the pairs that this many advances prove to stay apart. */
+FEM_INLINE void cull(sim_ccd_queue *queue, sim_feature_pair_kind kind, const sim_ccd_search *search,
+                     int advances)
 {
     bool edges = kind == SIM_EDGE_EDGE;
     int lead = kind == SIM_FACE_VERTEX;
-    size_t count = backlog->count, kept = 0;
-    uint8_t verdicts[SIM_CCD_QUEUE_SIZE / FEM_LANES];
+    size_t count = queue->count, kept = 0;
+    uint8_t survivors[SIM_CCD_QUEUE_SIZE / FEM_LANES];
     for (size_t first = 0; first < count; first += FEM_LANES) {
         const sim_path *paths[4][FEM_LANES];
         for (size_t lane = 0; lane < FEM_LANES; lane++) {
-            sim_feature_pair couple =
-                couple_of(search, backlog->items[FEM_MIN(first + lane, count - 1)], kind);
+            sim_feature_pair features =
+                features_of(search, queue->items[FEM_MIN(first + lane, count - 1)], kind);
             FEM_UNROLL
             for (int k = 0; k < 4; k++) {
                 int side = k <= edges ? lead : !lead;
                 paths[k][lane] =
-                    &search->paths[side][couple.corners[side][k <= edges ? k : k - 1 - edges]];
+                    &search->paths[side][features.corners[side][k <= edges ? k : k - 1 - edges]];
             }
         }
-        verdicts[first / FEM_LANES] = (uint8_t)may_meet(search, paths, edges, advances);
+        survivors[first / FEM_LANES] = (uint8_t)may_collide(search, paths, edges, advances);
     }
     for (size_t i = 0; i < count; i++) {
-        backlog->items[kept] = backlog->items[i];
-        kept += verdicts[i / FEM_LANES] >> i % FEM_LANES & 1U;
+        queue->items[kept] = queue->items[i];
+        kept += survivors[i / FEM_LANES] >> i % FEM_LANES & 1U;
     }
-    backlog->count = kept;
+    queue->count = kept;
 }
 
-/* One advance settles most, and with no branch to wait for, the batches overlap. */
-FEM_INLINE void clear(sim_ccd_queue *backlog, sim_feature_pair_kind kind,
-                      const sim_ccd_search *search, sim_impact_points *found)
+/* One advance culls most pairs, and has no branch, so its batches overlap in the pipeline. */
+FEM_INLINE void flush(sim_ccd_queue *queue, sim_feature_pair_kind kind,
+                      const sim_ccd_search *search, sim_proximities *found)
 {
-    sift(backlog, kind, search, 1);
-    sift(backlog, kind, search, ADVANCES);
-    for (size_t i = 0; i < backlog->count; i++) {
-        sim_feature_pair couple = couple_of(search, backlog->items[i], kind);
-        search->examine(search, &couple, found);
+    cull(queue, kind, search, 1);
+    cull(queue, kind, search, ADVANCES);
+    for (size_t i = 0; i < queue->count; i++) {
+        sim_feature_pair features = features_of(search, queue->items[i], kind);
+        search->test(search, &features, found);
     }
-    backlog->count = 0;
+    queue->count = 0;
 }
 
-void FEM_VARIANT(sim_ccd_queue_clear)(sim_ccd_queue *backlog, sim_feature_pair_kind kind,
-                                      const sim_ccd_search *search, sim_impact_points *found)
+void FEM_VARIANT(sim_ccd_queue_flush)(sim_ccd_queue *queue, sim_feature_pair_kind kind,
+                                      const sim_ccd_search *search, sim_proximities *found)
 {
-    if (backlog->count == 0)
+    if (queue->count == 0)
         return;
     if (kind == SIM_EDGE_EDGE)
-        clear(backlog, SIM_EDGE_EDGE, search, found);
+        flush(queue, SIM_EDGE_EDGE, search, found);
     else if (kind == SIM_VERTEX_FACE)
-        clear(backlog, SIM_VERTEX_FACE, search, found);
+        flush(queue, SIM_VERTEX_FACE, search, found);
     else
-        clear(backlog, SIM_FACE_VERTEX, search, found);
+        flush(queue, SIM_FACE_VERTEX, search, found);
 }

@@ -1,46 +1,48 @@
 #include "collide/ccd_search.h"
 
-enum { SWATCHES_PER_TASK = 48 };
+enum { CLUSTERS_PER_TASK = 48 };
 
-sim_transfer sim_transfer_of(const sim_shape *guest, const sim_shape *host, double step)
+sim_relative_motion sim_relative_motion_of(const sim_shape *incident, const sim_shape *reference,
+                                           double step)
 {
-    fem_mat3 back = fem_mat_transpose(host->rotation);
-    fem_vec3 apart = fem_sub(guest->origin, host->origin);
-    fem_vec3 velocity = fem_sub(guest->velocity, host->velocity);
-    fem_vec3 spin = fem_mat_apply(back, fem_sub(guest->spin, host->spin));
-    fem_mat3 rotation = fem_mat_mul(back, guest->rotation);
-    velocity = fem_sub(velocity, fem_cross(host->spin, apart));
-    return (sim_transfer){rotation, fem_mat_mul(fem_mat_skew(fem_scale(spin, step)), rotation),
-                          fem_mat_apply(back, apart),
-                          fem_mat_apply(back, fem_scale(velocity, step))};
+    fem_mat3 back = fem_mat_transpose(reference->rotation);
+    fem_vec3 apart = fem_sub(incident->origin, reference->origin);
+    fem_vec3 velocity = fem_sub(incident->velocity, reference->velocity);
+    fem_vec3 spin = fem_mat_apply(back, fem_sub(incident->spin, reference->spin));
+    fem_mat3 rotation = fem_mat_mul(back, incident->rotation);
+    velocity = fem_sub(velocity, fem_cross(reference->spin, apart));
+    return (sim_relative_motion){
+        rotation, fem_mat_mul(fem_mat_skew(fem_scale(spin, step)), rotation),
+        fem_mat_apply(back, apart), fem_mat_apply(back, fem_scale(velocity, step))};
 }
 
-sim_path sim_transfer_path(const sim_transfer *transfer, fem_vec3 point, fem_vec3 move,
+sim_path sim_relative_path(const sim_relative_motion *motion, fem_vec3 point, fem_vec3 move,
                            float radius)
 {
-    fem_vec3 start = fem_add(transfer->origin, fem_mat_apply(transfer->rotation, point));
-    fem_vec3 travel = fem_add(transfer->travel, fem_mat_apply(transfer->turn, point));
-    fem_vec3 end = fem_add(start, fem_add(travel, fem_mat_apply(transfer->rotation, move)));
+    fem_vec3 start = fem_add(motion->origin, fem_mat_apply(motion->rotation, point));
+    fem_vec3 travel = fem_add(motion->travel, fem_mat_apply(motion->turn, point));
+    fem_vec3 end = fem_add(start, fem_add(travel, fem_mat_apply(motion->rotation, move)));
     return (sim_path){{{(float)start.x, (float)start.y, (float)start.z, radius},
                        {(float)end.x, (float)end.y, (float)end.z, radius}}};
 }
 
-sim_ccd_search sim_ccd_search_start(const sim_shape *guest, const sim_shape *host, double step)
+sim_ccd_search sim_ccd_search_start(const sim_shape *incident, const sim_shape *reference,
+                                    double step)
 {
     sim_ccd_search search = {
-        .shapes = {guest, host},
-        .colliders = {guest->collider, host->collider},
-        .quilts = {sim_cluster_bvh_of(guest->collider), sim_cluster_bvh_of(host->collider)},
+        .shapes = {incident, reference},
+        .colliders = {incident->collider, reference->collider},
+        .bvhs = {sim_cluster_bvh_of(incident->collider), sim_cluster_bvh_of(reference->collider)},
         .share = 1};
-    search.paths[0] = search.paths[1] = search.quilts[1]->paths;
-    if (guest == host)
+    search.paths[0] = search.paths[1] = search.bvhs[1]->paths;
+    if (incident == reference)
         return search;
-    const sim_collider *c = guest->collider;
+    const sim_collider *c = incident->collider;
     sim_path *paths = FEM_TAKE(&search.pool, sim_path, c->vertex_count);
-    sim_transfer transfer = sim_transfer_of(guest, host, step);
+    sim_relative_motion motion = sim_relative_motion_of(incident, reference, step);
     for (size_t v = 0; v < c->vertex_count; v++)
         paths[v] =
-            sim_transfer_path(&transfer, c->points[v], c->moves ? c->moves[v] : fem_vec(0, 0, 0),
+            sim_relative_path(&motion, c->points[v], c->moves ? c->moves[v] : fem_vec(0, 0, 0),
                               c->radii ? c->radii[v] : 0);
     search.paths[0] = paths;
     return search;
@@ -48,31 +50,31 @@ sim_ccd_search sim_ccd_search_start(const sim_shape *guest, const sim_shape *hos
 
 typedef struct {
     const sim_ccd_search *search;
-    sim_impact_points *parts;
+    sim_proximities *parts;
 } job;
 
-static void sift_task(void *context, size_t index)
+static void cull_task(void *context, size_t index)
 {
     const job *j = context;
-    size_t end = FEM_MIN((index + 1) * SWATCHES_PER_TASK, j->search->quilts[0]->swatch_count);
-    sim_impact_points found = j->parts[index]; /* a copy, so that threads share no cache line */
-    FEM_DISPATCH(sim_ccd_search_sift)(j->search, index * SWATCHES_PER_TASK, end, &found);
+    size_t end = FEM_MIN((index + 1) * CLUSTERS_PER_TASK, j->search->bvhs[0]->cluster_count);
+    sim_proximities found = j->parts[index]; /* a copy, to avoid false sharing */
+    FEM_DISPATCH(sim_ccd_search_cull)(j->search, index * CLUSTERS_PER_TASK, end, &found);
     j->parts[index] = found;
 }
 
-void sim_ccd_search_run(const sim_ccd_search *search, sim_impact_points *found,
+void sim_ccd_search_run(const sim_ccd_search *search, sim_proximities *found,
                         const fem_threads *threads)
 {
-    size_t count = (search->quilts[0]->swatch_count + SWATCHES_PER_TASK - 1) / SWATCHES_PER_TASK;
+    size_t count = (search->bvhs[0]->cluster_count + CLUSTERS_PER_TASK - 1) / CLUSTERS_PER_TASK;
     if (!threads || fem_threads_count(threads) == 1) {
         for (size_t i = 0; i < count; i++) {
-            size_t end = FEM_MIN((i + 1) * SWATCHES_PER_TASK, search->quilts[0]->swatch_count);
-            FEM_DISPATCH(sim_ccd_search_sift)(search, i * SWATCHES_PER_TASK, end, found);
+            size_t end = FEM_MIN((i + 1) * CLUSTERS_PER_TASK, search->bvhs[0]->cluster_count);
+            FEM_DISPATCH(sim_ccd_search_cull)(search, i * CLUSTERS_PER_TASK, end, found);
         }
         return;
     }
-    job j = {search, FEM_NEW(sim_impact_points, count)};
-    fem_parallel_for(threads, count, sift_task, &j);
+    job j = {search, FEM_NEW(sim_proximities, count)};
+    fem_parallel_for(threads, count, cull_task, &j);
     size_t total = found->count;
     for (size_t i = 0; i < count; i++)
         total += j.parts[i].count;

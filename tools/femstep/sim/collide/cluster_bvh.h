@@ -1,34 +1,31 @@
-/* A surface cut into swatches of up to eight triangles, so that eight features are tested at once.
- * A quilt is the cut, which never changes. A drape is a quilt on its way through a step. */
+/* A BVH over clusters of up to eight triangles, whose features are tested eight at a time. The
+ * clusters never change; their bounds are refitted to the motion of each step. */
 #ifndef SIM_COLLIDE_CLUSTER_BVH_H
 #define SIM_COLLIDE_CLUSTER_BVH_H
 
 #include "base/lanes.h"
 #include "collide/collider.h"
 
-/* A swatch has four blocks of features. Each vertex and each edge is in just one swatch. */
+/* A cluster has four blocks of features. Each vertex and each edge is in just one cluster. */
 enum { SIM_BLOCK_VERTICES, SIM_BLOCK_FACES, SIM_BLOCK_EDGES, SIM_CLUSTER_BLOCKS = 4 };
 enum { SIM_CLUSTER_NEIGHBOURS = 16 };
 
 typedef struct {
-    /* By block and corner. A feature's last corner is repeated; so is a vertex in a spare lane. */
+    /* By block and corner. A feature repeats its last corner; unused lanes repeat a vertex. */
     fem_lane_mask corners[SIM_CLUSTER_BLOCKS][3];
-    fem_lane_mask
-        faces[SIM_CLUSTER_BLOCKS]; /* a bit for each of its faces that a feature is part of */
-    uint32_t names[SIM_CLUSTER_BLOCKS][FEM_LANES]; /* a vertex, a triangle or a half-edge */
+    fem_lane_mask faces[SIM_CLUSTER_BLOCKS];     /* by feature: a bit for each face that has it */
+    uint32_t ids[SIM_CLUSTER_BLOCKS][FEM_LANES]; /* a vertex, a triangle or a half-edge */
     uint8_t counts[SIM_CLUSTER_BLOCKS];
-    _Alignas(32) uint32_t
-        neighbours[SIM_CLUSTER_NEIGHBOURS]; /* that share a vertex; then FEM_NONE */
-    fem_float4 ball;                        /* round it at rest: centre and radius */
-} sim_triangle_cluster;
+    _Alignas(32) uint32_t neighbours[SIM_CLUSTER_NEIGHBOURS]; /* by a vertex; then FEM_NONE */
+    fem_float4 sphere; /* bounds it at rest: centre and radius */
+} sim_cluster;
 
 /* A vertex at the start and at the end of the step. The fourth number is its radius. */
 typedef struct {
     _Alignas(32) fem_float4 at[2];
 } sim_path;
 
-/* Boxes whose walls move steadily. Two are apart if one wall parts them at both times, so only
- * their relative motion counts. */
+/* AABBs that move linearly. Two are disjoint if the same bound separates them at both times. */
 typedef struct {
     fem_lanes low[2][3], high[2][3]; /* by time and axis, a lane for each feature */
 } sim_block_boxes;
@@ -39,68 +36,66 @@ typedef struct {
 
 typedef struct {
     sim_moving_box box;
+    fem_float4 slab; /* min and max height along the cone's axis, at the start and at the end */
     fem_float4
-        slab; /* its least and greatest height along the cone's axis, at the start and the end */
-    fem_float4 cone; /* the mean unit normal, and how far any normal is from it at either time */
+        cone; /* of the normals at both times: the unit axis, and the longest chord from it */
     fem_lanes normals[2][3]; /* of the faces, by time and axis */
-} sim_triangle_cluster_pose;
+} sim_cluster_bounds;
 
-/* Few swatches come near another, so this much is worked out only when one does. */
+/* Computed on demand, since few clusters come near another. */
 typedef struct {
     sim_block_boxes blocks[SIM_CLUSTER_BLOCKS];
     fem_lanes corners[2][3][3]; /* of the faces, by time, corner and axis */
-} sim_triangle_cluster_detail;
+} sim_cluster_detail;
 
 typedef struct {
     fem_lanes low[3], high[3]; /* four children at the start, then at the end */
-    uint32_t lasts[4];         /* the highest swatch under each */
+    uint32_t max_clusters[4];  /* the highest cluster under each */
 } sim_cluster_bvh_node;
 
 struct sim_cluster_bvh {
-    size_t swatch_count;
-    sim_triangle_cluster *swatches;
-    sim_bvh tree; /* only its shape is used; a leaf is a swatch */
+    size_t cluster_count;
+    sim_cluster *clusters;
+    sim_bvh tree; /* only its hierarchy is used; a leaf is a cluster */
 
-    /* The drape, in the collider's own frame. */
+    /* Refitted in each step, in the collider's frame. */
     sim_path *paths;
-    sim_triangle_cluster_pose *poses;
+    sim_cluster_bounds *bounds;
     sim_cluster_bvh_node *nodes;
     fem_pool pool;
 };
 
-/* The collider's quilt. The first call makes it, and drapes it; any thread may be the first. */
+/* The collider's cluster BVH. The first call, on any thread, builds and fits it. */
 sim_cluster_bvh *sim_cluster_bvh_of(sim_collider *collider);
-void sim_cluster_bvh_free(sim_cluster_bvh *quilt);
+void sim_cluster_bvh_free(sim_cluster_bvh *bvh);
 
-/* Drapes it over the collider's points and moves. With `moved`, by vertex, only the swatches round
- * those are posed again, and `changed` says by swatch which they were. */
-void sim_cluster_bvh_drape(sim_cluster_bvh *quilt, const sim_collider *collider, const bool *moved,
+/* Refits to the collider's points and moves. If `moved` is given, by vertex, only the clusters at
+ * those are refitted, and `changed` receives which they were. */
+void sim_cluster_bvh_refit(sim_cluster_bvh *bvh, const sim_collider *collider, const bool *moved,
                            bool *changed, const fem_threads *threads);
 
-typedef void sim_triangle_cluster_poser(sim_triangle_cluster_pose *pose,
-                                        const sim_triangle_cluster *swatch, const sim_path *paths);
-FEM_DECLARE_VARIANTS(sim_triangle_cluster_poser, sim_triangle_cluster_take_pose);
+typedef void sim_cluster_bound_kernel(sim_cluster_bounds *bounds, const sim_cluster *cluster,
+                                      const sim_path *paths);
+FEM_DECLARE_VARIANTS(sim_cluster_bound_kernel, sim_cluster_bound);
 
 /* The first sets the corners and the block of faces, and the second the other blocks. */
-typedef void sim_triangle_cluster_detailer(sim_triangle_cluster_detail *detail,
-                                           const sim_triangle_cluster *swatch,
-                                           const sim_path *paths);
-FEM_DECLARE_VARIANTS(sim_triangle_cluster_detailer, sim_triangle_cluster_detail_faces);
-FEM_DECLARE_VARIANTS(sim_triangle_cluster_detailer, sim_triangle_cluster_detail_rest);
+typedef void sim_cluster_detail_kernel(sim_cluster_detail *detail, const sim_cluster *cluster,
+                                       const sim_path *paths);
+FEM_DECLARE_VARIANTS(sim_cluster_detail_kernel, sim_cluster_detail_faces);
+FEM_DECLARE_VARIANTS(sim_cluster_detail_kernel, sim_cluster_detail_others);
 
-/* Fits the nodes round the poses. */
-typedef void sim_cluster_bvh_fitter(sim_cluster_bvh *quilt);
-FEM_DECLARE_VARIANTS(sim_cluster_bvh_fitter, sim_cluster_bvh_fit);
+/* Fits the nodes to the clusters' bounds. */
+typedef void sim_cluster_fit_kernel(sim_cluster_bvh *bvh);
+FEM_DECLARE_VARIANTS(sim_cluster_fit_kernel, sim_cluster_bvh_fit);
 
-/* Replaces `found` by the swatches from `first` on that come within `range` of a box. */
-typedef void sim_cluster_bvh_finder(const sim_cluster_bvh *quilt, const sim_moving_box *box,
-                                    float range, uint32_t first, fem_indices *found);
-FEM_DECLARE_VARIANTS(sim_cluster_bvh_finder, sim_cluster_bvh_find);
+/* Replaces `found` by the clusters from `first` on that come within `range` of a box. */
+typedef void sim_cluster_find_kernel(const sim_cluster_bvh *bvh, const sim_moving_box *box,
+                                     float range, uint32_t first, fem_indices *found);
+FEM_DECLARE_VARIANTS(sim_cluster_find_kernel, sim_cluster_bvh_find);
 
-/* The least and the greatest height of each face along an axis, at one time. */
-FEM_INLINE void sim_triangle_cluster_heights(fem_lanes *low, fem_lanes *high,
-                                             const sim_triangle_cluster_detail *detail,
-                                             fem_float4 axis, int time)
+/* The minimum and maximum height of each face along an axis, at one time. */
+FEM_INLINE void sim_cluster_heights(fem_lanes *low, fem_lanes *high,
+                                    const sim_cluster_detail *detail, fem_float4 axis, int time)
 {
     FEM_UNROLL
     for (int k = 0; k < 3; k++) {

@@ -1,6 +1,6 @@
 #include "collide/cluster_bvh.h"
 
-/* A boxtree has at most 16 levels, and each leaves three children waiting. */
+/* A BVH has at most 16 levels, and each leaves three children on the stack. */
 enum { STACK_SIZE = 64 };
 
 FEM_INLINE void gather(fem_lanes out[2][4], const sim_path *paths, const fem_lane_mask *vertices)
@@ -30,19 +30,19 @@ FEM_INLINE void bound(sim_block_boxes *boxes, fem_lanes corners[3][2][4], int co
     }
 }
 
-/* The least lane of each of four vectors. */
-FEM_INLINE fem_float4 least_lanes(fem_lanes x, fem_lanes y, fem_lanes z, fem_lanes w)
+/* The minimum lane of each of four vectors. */
+FEM_INLINE fem_float4 min_lanes(fem_lanes x, fem_lanes y, fem_lanes z, fem_lanes w)
 {
     fem_lanes v[4] = {x, y, z, w};
     fem_lanes_transpose(v);
-    fem_lanes least = fem_lanes_min(fem_lanes_min(v[0], v[1]), fem_lanes_min(v[2], v[3]));
-    fem_lanes swapped = fem_lanes_join(fem_lanes_high(least), fem_lanes_low(least));
-    return fem_lanes_low(fem_lanes_min(least, swapped));
+    fem_lanes min = fem_lanes_min(fem_lanes_min(v[0], v[1]), fem_lanes_min(v[2], v[3]));
+    fem_lanes swapped = fem_lanes_join(fem_lanes_high(min), fem_lanes_low(min));
+    return fem_lanes_low(fem_lanes_min(min, swapped));
 }
 
 FEM_INLINE fem_float4 cone_of(fem_lanes normals[2][3], fem_lanes corners[3][2][4])
 {
-    const float tiny = 1e-36F; /* leaves a triangle of no area with no normal, and a wide cone */
+    const float tiny = 1e-36F; /* gives a degenerate triangle a zero normal, and a wide cone */
     FEM_UNROLL
     for (int time = 0; time < 2; time++) {
         fem_lanes a[3], b[3], *n = normals[time];
@@ -67,103 +67,100 @@ FEM_INLINE fem_float4 cone_of(fem_lanes normals[2][3], fem_lanes corners[3][2][4
     for (int time = 0; time < 2; time++)
         cosines[time] =
             normals[time][0] * cone[0] + normals[time][1] * cone[1] + normals[time][2] * cone[2];
-    fem_lanes least = fem_lanes_min(cosines[0], cosines[1]);
-    cone[3] = sqrtf(fabsf(2 - 2 * least_lanes(least, least, least, least)[0]));
+    fem_lanes min = fem_lanes_min(cosines[0], cosines[1]);
+    cone[3] = sqrtf(fabsf(2 - 2 * min_lanes(min, min, min, min)[0]));
     return cone;
 }
 
-void FEM_VARIANT(sim_triangle_cluster_detail_rest)(sim_triangle_cluster_detail *detail,
-                                                   const sim_triangle_cluster *swatch,
-                                                   const sim_path *paths)
+void FEM_VARIANT(sim_cluster_detail_others)(sim_cluster_detail *detail, const sim_cluster *cluster,
+                                            const sim_path *paths)
 {
     fem_lanes corners[3][2][4];
-    gather(corners[0], paths, &swatch->corners[SIM_BLOCK_VERTICES][0]);
+    gather(corners[0], paths, &cluster->corners[SIM_BLOCK_VERTICES][0]);
     bound(&detail->blocks[SIM_BLOCK_VERTICES], corners, 1);
     for (int block = SIM_BLOCK_EDGES; block < SIM_CLUSTER_BLOCKS; block++) {
         FEM_UNROLL
         for (int k = 0; k < 2; k++)
-            gather(corners[k], paths, &swatch->corners[block][k]);
+            gather(corners[k], paths, &cluster->corners[block][k]);
         bound(&detail->blocks[block], corners, 2);
     }
 }
 
-FEM_INLINE void place_faces(sim_triangle_cluster_detail *detail, fem_lanes corners[3][2][4],
-                            const sim_triangle_cluster *swatch, const sim_path *paths)
+FEM_INLINE void gather_faces(sim_cluster_detail *detail, fem_lanes corners[3][2][4],
+                             const sim_cluster *cluster, const sim_path *paths)
 {
     FEM_UNROLL
     for (int k = 0; k < 3; k++)
-        gather(corners[k], paths, &swatch->corners[SIM_BLOCK_FACES][k]);
+        gather(corners[k], paths, &cluster->corners[SIM_BLOCK_FACES][k]);
     bound(&detail->blocks[SIM_BLOCK_FACES], corners, 3);
     FEM_UNROLL
     for (int i = 0; i < 18; i++)
         detail->corners[i / 9][i / 3 % 3][i % 3] = corners[i / 3 % 3][i / 9][i % 3];
 }
 
-void FEM_VARIANT(sim_triangle_cluster_detail_faces)(sim_triangle_cluster_detail *detail,
-                                                    const sim_triangle_cluster *swatch,
-                                                    const sim_path *paths)
+void FEM_VARIANT(sim_cluster_detail_faces)(sim_cluster_detail *detail, const sim_cluster *cluster,
+                                           const sim_path *paths)
 {
     fem_lanes corners[3][2][4];
-    place_faces(detail, corners, swatch, paths);
+    gather_faces(detail, corners, cluster, paths);
 }
 
-void FEM_VARIANT(sim_triangle_cluster_take_pose)(sim_triangle_cluster_pose *pose,
-                                                 const sim_triangle_cluster *swatch,
-                                                 const sim_path *paths)
+void FEM_VARIANT(sim_cluster_bound)(sim_cluster_bounds *bounds, const sim_cluster *cluster,
+                                    const sim_path *paths)
 {
     fem_lanes corners[3][2][4];
-    sim_triangle_cluster_detail detail;
-    place_faces(&detail, corners, swatch, paths);
+    sim_cluster_detail detail;
+    gather_faces(&detail, corners, cluster, paths);
     const sim_block_boxes *faces = &detail.blocks[SIM_BLOCK_FACES];
     for (int time = 0; time < 2; time++) {
         const fem_lanes *low = faces->low[time], *high = faces->high[time];
-        pose->box.low.at[time] = least_lanes(low[0], low[1], low[2], low[2]);
-        pose->box.high.at[time] = -least_lanes(-high[0], -high[1], -high[2], -high[2]);
+        bounds->box.low.at[time] = min_lanes(low[0], low[1], low[2], low[2]);
+        bounds->box.high.at[time] = -min_lanes(-high[0], -high[1], -high[2], -high[2]);
     }
-    pose->cone = cone_of(pose->normals, corners);
+    bounds->cone = cone_of(bounds->normals, corners);
     fem_lanes low[2], high[2];
     for (int time = 0; time < 2; time++)
-        sim_triangle_cluster_heights(&low[time], &high[time], &detail, pose->cone, time);
-    pose->slab = least_lanes(low[0], -high[0], low[1], -high[1]) * (fem_float4){1, -1, 1, -1};
+        sim_cluster_heights(&low[time], &high[time], &detail, bounds->cone, time);
+    bounds->slab = min_lanes(low[0], -high[0], low[1], -high[1]) * (fem_float4){1, -1, 1, -1};
 }
 
-/* A child's low wall, or its high wall negated: x, y and z at the start, and then at the end. */
-FEM_INLINE fem_lanes wall_of(const sim_cluster_bvh *quilt, uint32_t child, bool high)
+/* A child's lower bound, or its upper bound negated: x, y and z at the start, then at the end. */
+FEM_INLINE fem_lanes child_bound(const sim_cluster_bvh *bvh, uint32_t child, bool high)
 {
     if (child == FEM_NONE)
         return fem_lanes_all(INFINITY);
     float sign = high ? -1 : 1;
     if (child & SIM_BVH_LEAF) {
-        const sim_moving_box *box = &quilt->poses[child & ~SIM_BVH_LEAF].box;
+        const sim_moving_box *box = &bvh->bounds[child & ~SIM_BVH_LEAF].box;
         const fem_float4 *at = high ? box->high.at : box->low.at;
         return sign * fem_lanes_join(at[0], at[1]);
     }
-    const fem_lanes *walls = high ? quilt->nodes[child].high : quilt->nodes[child].low;
-    fem_lanes v[4] = {sign * walls[0], sign * walls[1], sign * walls[2]};
+    const fem_lanes *bounds = high ? bvh->nodes[child].high : bvh->nodes[child].low;
+    fem_lanes v[4] = {sign * bounds[0], sign * bounds[1], sign * bounds[2]};
     fem_lanes_transpose(v);
     return fem_lanes_min(fem_lanes_min(v[0], v[1]), fem_lanes_min(v[2], v[3]));
 }
 
-void FEM_VARIANT(sim_cluster_bvh_fit)(sim_cluster_bvh *quilt)
+void FEM_VARIANT(sim_cluster_bvh_fit)(sim_cluster_bvh *bvh)
 {
-    for (size_t index = quilt->tree.count; index-- > 0;) {
+    for (size_t index = bvh->tree.count; index-- > 0;) {
         fem_lanes low[4], high[4];
         FEM_UNROLL
         for (int slot = 0; slot < 4; slot++) {
-            low[slot] = wall_of(quilt, quilt->tree.items[index].children[slot], false);
-            high[slot] = -wall_of(quilt, quilt->tree.items[index].children[slot], true);
+            low[slot] = child_bound(bvh, bvh->tree.items[index].children[slot], false);
+            high[slot] = -child_bound(bvh, bvh->tree.items[index].children[slot], true);
         }
         fem_lanes_transpose(low);
         fem_lanes_transpose(high);
         FEM_UNROLL
         for (int axis = 0; axis < 3; axis++) {
-            quilt->nodes[index].low[axis] = low[axis];
-            quilt->nodes[index].high[axis] = high[axis];
+            bvh->nodes[index].low[axis] = low[axis];
+            bvh->nodes[index].high[axis] = high[axis];
         }
     }
 }
 
-void FEM_VARIANT(sim_cluster_bvh_find)(const sim_cluster_bvh *quilt, const sim_moving_box *box,
+void FEM_VARIANT(sim_cluster_bvh_find)(const sim_cluster_bvh *bvh, const sim_moving_box *box,
                                        float range, uint32_t first, fem_indices *found)
 {
     fem_lanes low[3], high[3];
@@ -175,13 +172,13 @@ void FEM_VARIANT(sim_cluster_bvh_find)(const sim_cluster_bvh *quilt, const sim_m
         low[i] -= range;
         high[i] += range;
     }
-    FEM_RESERVE(*found, quilt->swatch_count + 1);
+    FEM_RESERVE(*found, bvh->cluster_count + 1);
     uint32_t stack[STACK_SIZE];
-    size_t waiting = 1, count = 0;
+    size_t pending = 1, count = 0;
     stack[0] = 0;
-    while (waiting > 0) {
-        uint32_t index = stack[--waiting], apart = 0;
-        const sim_cluster_bvh_node *node = &quilt->nodes[index];
+    while (pending > 0) {
+        uint32_t index = stack[--pending], apart = 0;
+        const sim_cluster_bvh_node *node = &bvh->nodes[index];
         FEM_UNROLL
         for (int i = 0; i < 3; i++) {
             uint32_t above = fem_lanes_bits(node->low[i] > high[i]);
@@ -190,10 +187,11 @@ void FEM_VARIANT(sim_cluster_bvh_find)(const sim_cluster_bvh *quilt, const sim_m
         }
         FEM_UNROLL
         for (int slot = 0; slot < 4; slot++) {
-            uint32_t child = quilt->tree.items[index].children[slot], leaf = child >> 31;
-            uint32_t hit = ~apart >> slot & (child != FEM_NONE) & (node->lasts[slot] >= first);
-            stack[waiting] = child;
-            waiting += hit & ~leaf;
+            uint32_t child = bvh->tree.items[index].children[slot], leaf = child >> 31;
+            uint32_t hit =
+                ~apart >> slot & (child != FEM_NONE) & (node->max_clusters[slot] >= first);
+            stack[pending] = child;
+            pending += hit & ~leaf;
             found->items[count] = child & ~SIM_BVH_LEAF;
             count += hit & leaf;
         }

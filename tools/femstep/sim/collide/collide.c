@@ -1,27 +1,27 @@
-/* One call: load the deforming shapes, pair the near ones, fit what is paired, test each pair. */
+/* The collision pipeline: load the deforming shapes, broad phase, refit, narrow phase. */
 #include "base/map.h"
 #include "collide/broad_phase.h"
 #include "collide/thin.h"
 
 #include <string.h>
 
-/* The pairs are dealt in runs to this many tasks at most. */
-enum { MOST_TASKS = 64 };
+/* The pairs are divided among at most this many tasks. */
+enum { MAX_TASKS = 64 };
 
-/* Two surfaces with this many triangles each are worth the whole threads. */
+/* A pair of meshes with this many triangles each uses all the threads itself. */
 enum { LARGE_SURFACE = 2000 };
 
 typedef struct {
     _Alignas(64) sim_pair_workspace work;
-    sim_contact_points touches;
-    size_t first, end; /* its run of pairs */
+    sim_contact_points contacts;
+    size_t first, end; /* its range of pairs */
 } task;
 
 struct sim_collision {
     fem_pool pool;
     task *tasks;
     sim_broad_phase broad;
-    fem_indices listed; /* the shapes to load, then those to fit */
+    fem_indices listed; /* the deforming shapes */
     FEM_LIST(bool) paired;
 
     const sim_shape *shapes; /* of the call in progress */
@@ -32,7 +32,7 @@ struct sim_collision {
 sim_collision *sim_collision_new(void)
 {
     sim_collision *collision = FEM_NEW(sim_collision, 1);
-    collision->tasks = FEM_TAKE(&collision->pool, task, MOST_TASKS);
+    collision->tasks = FEM_TAKE(&collision->pool, task, MAX_TASKS);
     return collision;
 }
 
@@ -40,9 +40,9 @@ void sim_collision_free(sim_collision *collision)
 {
     if (!collision)
         return;
-    for (size_t i = 0; i < MOST_TASKS; i++) {
+    for (size_t i = 0; i < MAX_TASKS; i++) {
         sim_pair_workspace_free(&collision->tasks[i].work);
-        fem_free(collision->tasks[i].touches.items);
+        fem_free(collision->tasks[i].contacts.items);
     }
     fem_pool_free(&collision->pool);
     sim_broad_phase_free(&collision->broad);
@@ -92,7 +92,7 @@ static void fit_paired_shapes(sim_collision *collision, size_t shape_count,
 
 typedef void pair_test(const sim_pair *pair);
 
-/* By the kinds of side 0 and side 1; NULL where the sides go the other way round. */
+/* By the kinds of side 0 and side 1; NULL where the sides must be swapped. */
 static pair_test *const TESTS[SIM_SHAPE_MESH + 1][SIM_SHAPE_MESH + 1] = {
     [SIM_SHAPE_SPHERE] = {sim_collide_floor, sim_collide_spheres, sim_collide_sphere_box,
                           sim_collide_sphere_mesh},
@@ -110,13 +110,13 @@ static void test_solids(sim_pair *pair)
     while (sim_pair_advance(pair)) {
         size_t first = pair->work->candidates.count;
         test(pair);
-        if (sim_pair_keep_arrivals(pair, first))
+        if (sim_pair_keep_new_hits(pair, first))
             break;
     }
 }
 
 static void test_pair(const sim_collision *collision, uint64_t key, sim_pair_workspace *work,
-                      sim_contact_points *touches, const fem_threads *threads)
+                      sim_contact_points *contacts, const fem_threads *threads)
 {
     const sim_shape *shapes = collision->shapes;
     uint32_t low = (uint32_t)(key >> 32), high = (uint32_t)key;
@@ -134,8 +134,8 @@ static void test_pair(const sim_collision *collision, uint64_t key, sim_pair_wor
         sim_collide_thin(&pair);
     if (work->candidates.count == 0)
         return;
-    sim_pair_allow_for_arcs(&pair);
-    sim_manifold_reduce(&pair, touches);
+    sim_pair_correct_for_arcs(&pair);
+    sim_manifold_reduce(&pair, contacts);
 }
 
 static bool is_large(const sim_collision *collision, uint64_t key)
@@ -149,30 +149,30 @@ static void run_task(void *context, size_t index)
 {
     const sim_collision *collision = context;
     task *own = &collision->tasks[index];
-    own->touches.count = 0;
+    own->contacts.count = 0;
     for (size_t i = own->first; i < own->end; i++)
         if (!is_large(collision, collision->broad.pairs.items[i]))
-            test_pair(collision, collision->broad.pairs.items[i], &own->work, &own->touches, NULL);
+            test_pair(collision, collision->broad.pairs.items[i], &own->work, &own->contacts, NULL);
 }
 
-/* A pair's contacts do not depend on the task that finds them, so the runs may suit the threads. */
-static void test_small_pairs(sim_collision *collision, sim_contact_points *touches,
+/* A pair's contacts do not depend on its task, so the ranges may depend on the thread count. */
+static void test_small_pairs(sim_collision *collision, sim_contact_points *contacts,
                              const fem_threads *threads)
 {
     size_t pair_count = collision->broad.pairs.count;
-    size_t count = fem_threads_count(threads) > 1 ? FEM_MIN(pair_count, MOST_TASKS) : 1;
+    size_t count = fem_threads_count(threads) > 1 ? FEM_MIN(pair_count, MAX_TASKS) : 1;
     for (size_t i = 0; i < count; i++) {
         collision->tasks[i].first = pair_count * i / count;
         collision->tasks[i].end = pair_count * (i + 1) / count;
     }
     fem_parallel_for(threads, count, run_task, collision);
     for (size_t i = 0; i < count; i++) {
-        const sim_contact_points *part = &collision->tasks[i].touches;
+        const sim_contact_points *part = &collision->tasks[i].contacts;
         if (part->count == 0)
             continue;
-        FEM_RESERVE(*touches, touches->count + part->count);
-        memcpy(touches->items + touches->count, part->items, part->count * sizeof *part->items);
-        touches->count += part->count;
+        FEM_RESERVE(*contacts, contacts->count + part->count);
+        memcpy(contacts->items + contacts->count, part->items, part->count * sizeof *part->items);
+        contacts->count += part->count;
     }
 }
 
@@ -200,30 +200,30 @@ static void drop_examined(sim_broad_phase *broad, const sim_shape *shapes)
     broad->pairs.count = kept;
 }
 
-void sim_collision_find(sim_collision *collision, sim_contact_points *touches,
+void sim_collision_find(sim_collision *collision, sim_contact_points *contacts,
                         const sim_shape *shapes, size_t shape_count, double step,
                         const fem_threads *threads)
 {
-    sim_collision_find_new(collision, touches, &(sim_contact_points){0}, shapes, shape_count, step,
+    sim_collision_find_new(collision, contacts, &(sim_contact_points){0}, shapes, shape_count, step,
                            threads);
 }
 
-void sim_collision_find_new(sim_collision *collision, sim_contact_points *touches,
+void sim_collision_find_new(sim_collision *collision, sim_contact_points *contacts,
                             const sim_contact_points *known, const sim_shape *shapes,
                             size_t shape_count, double step, const fem_threads *threads)
 {
     collision->shapes = shapes;
     collision->step = step;
     collision->threads = threads;
-    touches->count = 0;
+    contacts->count = 0;
     load_shapes(collision, shape_count, threads);
     sim_broad_phase_find(&collision->broad, shapes, shape_count, step);
     drop_known(&collision->broad, known);
     fit_paired_shapes(collision, shape_count, threads);
     drop_examined(&collision->broad, shapes);
-    test_small_pairs(collision, touches, threads);
+    test_small_pairs(collision, contacts, threads);
     for (size_t i = 0; i < collision->broad.pairs.count; i++)
         if (is_large(collision, collision->broad.pairs.items[i]))
             test_pair(collision, collision->broad.pairs.items[i], &collision->tasks[0].work,
-                      touches, threads);
+                      contacts, threads);
 }

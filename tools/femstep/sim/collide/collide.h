@@ -1,4 +1,4 @@
-/* Finding where shapes touch, or may touch within a step. Geometry only: no forces, no masses. */
+/* Collision detection: the contacts that exist or may form within a step. Geometry only. */
 #ifndef SIM_COLLIDE_COLLIDE_H
 #define SIM_COLLIDE_COLLIDE_H
 
@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "base/vec.h"
 
-/* A triangle surface with its adjacency and its hierarchy of boxes. */
+/* A triangle surface with its adjacency and its BVH. */
 typedef struct sim_collider sim_collider;
 
 /* Copies the triangles, which are counter-clockwise from outside. Edges at the same rest position
@@ -14,38 +14,38 @@ typedef struct sim_collider sim_collider;
 sim_collider *sim_collider_new(const fem_vec3 *rest, size_t vertex_count,
                                const uint32_t (*triangles)[3], size_t triangle_count);
 
-/* The same in two steps. A draft knows how its triangles are joined and grouped, and is of no use
- * until it is placed: given the same vertices again, all shifted by any one amount. */
+/* The same in two steps. The first builds the adjacency and the BVH. The collider is usable after
+ * the second, which takes the same vertices, all translated by any one amount. */
 sim_collider *sim_collider_new_unplaced(const fem_vec3 *rest, size_t vertex_count,
                                         const uint32_t (*triangles)[3], size_t triangle_count);
-void sim_collider_place(sim_collider *draft, const fem_vec3 *rest);
+void sim_collider_place(sim_collider *collider, const fem_vec3 *rest);
 
-/* The middle of a wall that reaches `radii` to either side, and so has no inside. Any number of
- * triangles may meet at an edge, wound either way. The pieces of one body share a `family` above 0,
- * and `home` + rest is a vertex's place in that body. */
+/* A thin collider is the mid-surface of a wall that extends `radii` to either side; it has no
+ * inside. Any number of triangles may meet at an edge, with either winding. The pieces of one body
+ * have the same `body_id`, above 0, and rest_origin + rest is a vertex's position in that body. */
 typedef struct {
     const double *radii; /* by vertex [m] */
-    uint32_t family;
-    fem_vec3 home;
+    uint32_t body_id;
+    fem_vec3 rest_origin;
 } sim_thin_spec;
 sim_collider *sim_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
                                     const uint32_t (*triangles)[3], size_t triangle_count,
-                                    const sim_thin_spec *wall);
+                                    const sim_thin_spec *spec);
 
-/* For a wall that hangs on its outside, at `points` that have only been carried along with that:
- * swings them round to where the middle is. */
-void sim_collider_mid_surface(const sim_collider *middle, fem_vec3 *points);
+/* For a shell whose nodes lie on its outer surface. `points` have only been translated with those;
+ * this rotates their offsets too, which puts them on the mid-surface. */
+void sim_collider_mid_surface(const sim_collider *thin, fem_vec3 *points);
 
-/* Both sides of a thin collider's wall and its rims, for a rigid shape whose middle is at `points`.
- * At rest its outside lies `rises` from the middle, or with NULL, along the normals. */
-sim_collider *sim_collider_extrude(const sim_collider *middle, const fem_vec3 *points,
-                                   const fem_vec3 *rises);
+/* A closed collider for a rigid shell: both surfaces and the rims of the wall whose mid-surface is
+ * at `points`. At rest the outer one is `offsets` from it or, with NULL, along the normals. */
+sim_collider *sim_collider_extrude(const sim_collider *thin, const fem_vec3 *points,
+                                   const fem_vec3 *offsets);
 void sim_collider_free(sim_collider *collider);
 
-/* Moves the vertices of a new collider for good, for a shape that is rigid from now on. */
+/* Moves the vertices of a new collider permanently, for a shape that is rigid from now on. */
 void sim_collider_reshape(sim_collider *collider, const fem_vec3 *vertices);
 
-/* The least height of a rigid collider's vertices, along `up` in its own frame. */
+/* The minimum height of a rigid collider's vertices, along `up` in its own frame. */
 double sim_collider_lowest(const sim_collider *collider, fem_vec3 up);
 
 typedef enum {
@@ -64,14 +64,14 @@ typedef struct {
     fem_vec3 half_size;
     sim_collider *collider; /* of this shape alone */
 
-    /* NULL for a rigid shape, whose vertices stay where its collider was made with them. */
+    /* NULL for a rigid shape, which uses its collider's own vertices. */
     const fem_vec3 *vertices, *vertex_velocities;
 
     bool passive;      /* fixed or asleep: two passive shapes are not tested */
     bool unchanged;    /* passive, and its vertices are as at the last call */
-    bool examined;     /* two such shapes are not tested: their touches are known */
+    bool examined;     /* two such shapes are not tested: their contacts are known */
     bool self_collide; /* test it against itself too */
-    double margin;     /* how much further than its velocity says it might move in the step [m] */
+    double margin;     /* speculative: how far it may move beyond velocity * step [m] */
     double wave_speed; /* the speed of waves in a soft solid, or else 0 [m/s] */
 } sim_shape;
 
@@ -88,16 +88,16 @@ typedef struct {
     sim_point_side sides[2];
     fem_vec3 normal;  /* unit, from side 1 towards side 0 */
     double gap;       /* how far it may close along the normal; negative in overlap [m] */
-    uint64_t feature; /* the same from step to step while the same features of two shapes touch */
+    uint64_t feature; /* an id that persists while the same features of two shapes touch */
     bool adjusted;    /* `gap` is not the distance, but allows for the arc of a turning shape */
 } sim_contact_point;
 
 typedef FEM_LIST(sim_contact_point) sim_contact_points;
 
 /* The lower shape << 32 | the higher. */
-static inline uint64_t sim_point_pair(const sim_contact_point *touch)
+static inline uint64_t sim_point_pair(const sim_contact_point *contact)
 {
-    uint64_t a = touch->sides[0].shape, b = touch->sides[1].shape;
+    uint64_t a = contact->sides[0].shape, b = contact->sides[1].shape;
     return FEM_MIN(a, b) << 32 | FEM_MAX(a, b);
 }
 
@@ -106,14 +106,14 @@ typedef struct sim_collision sim_collision;
 sim_collision *sim_collision_new(void);
 void sim_collision_free(sim_collision *collision);
 
-/* Replaces `touches` by the contacts that exist or may form within `step` seconds. Those of one
+/* Replaces `contacts` by the contacts that exist or may form within `step` seconds. Those of one
  * pair of shapes are adjacent, and the order does not depend on the threads. */
-void sim_collision_find(sim_collision *collision, sim_contact_points *touches,
+void sim_collision_find(sim_collision *collision, sim_contact_points *contacts,
                         const sim_shape *shapes, size_t shape_count, double step,
                         const fem_threads *threads);
 
-/* The same, but only for pairs of shapes that have no touch among the `known`. */
-void sim_collision_find_new(sim_collision *collision, sim_contact_points *touches,
+/* The same, but only for pairs of shapes that have no contact among the `known`. */
+void sim_collision_find_new(sim_collision *collision, sim_contact_points *contacts,
                             const sim_contact_points *known, const sim_shape *shapes,
                             size_t shape_count, double step, const fem_threads *threads);
 

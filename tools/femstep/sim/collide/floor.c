@@ -3,18 +3,18 @@
 
 static const fem_vec3 UP = {{0, 1, 0}};
 
-/* A face that is steeper than this sine is a side. */
+/* A face whose normal points down by less than this sine is a side. */
 static const double DOWNWARD = 0.05;
 
-static sim_candidate *propose(const sim_pair *pair, const sim_site *site, fem_vec3 world,
-                              uint32_t name)
+static sim_candidate *add_contact(const sim_pair *pair, const sim_witness *witness, fem_vec3 world,
+                                  uint32_t id)
 {
-    sim_site below = sim_site_at(fem_vec(world.x, pair->shapes[1]->origin.y, world.z));
-    return sim_pair_propose(pair, 0, site, &below, UP, 0, sim_feature(SIM_FEATURE_VERTEX, name, 0));
+    sim_witness below = sim_witness_at(fem_vec(world.x, pair->shapes[1]->origin.y, world.z));
+    return sim_pair_add(pair, 0, witness, &below, UP, 0, sim_feature(SIM_FEATURE_VERTEX, id, 0));
 }
 
-/* A needle's tip has only sides, and counts too. It does without the facets, so that a shape which
- * meets only the floor is never fitted. */
+/* Whether a face at the vertex points down, or the vertex is a local minimum of height. It does not
+ * use the facets, so a shape that touches only the floor needs no refit. */
 static bool faces_down(const sim_collider *collider, uint32_t vertex, fem_vec3 up)
 {
     bool is_tip = true;
@@ -34,13 +34,13 @@ static bool faces_down(const sim_collider *collider, uint32_t vertex, fem_vec3 u
 static void collide_vertices(const sim_pair *pair, double height, double rise)
 {
     const sim_shape *shape = pair->shapes[0];
-    const sim_collider *collider = sim_collider_in_full(shape->collider);
-    /* A point p is `height` + up . p above the floor, and the spin lifts it by tilt . p. In the
-     * course of a turn it leaves that straight line by at most `stray` times its distance. */
+    const sim_collider *collider = sim_collider_finest(shape->collider);
+    /* A point p is height + up . p above the floor, and the spin lifts it by tilt . p. Its arc
+     * deviates from that line by at most arc_error |p|. */
     fem_vec3 up = shape->rotation.row[1], turn = fem_scale(shape->spin, pair->step);
     fem_vec3 tilt = fem_mat_apply_transposed(shape->rotation, fem_cross(UP, turn));
-    double stray = fem_min(fem_length(tilt) * fem_length(turn) / 2, 2);
-    double reach = pair->reach + stray * collider->radius;
+    double arc_error = fem_min(fem_length(tilt) * fem_length(turn) / 2, 2);
+    double margin = pair->margin + arc_error * collider->radius;
     for (uint32_t v = 0; v < collider->vertex_count; v++) {
         fem_vec3 point = collider->points[v];
         double gap = height + fem_dot(up, point), lift = rise + fem_dot(tilt, point);
@@ -48,13 +48,13 @@ static void collide_vertices(const sim_pair *pair, double height, double rise)
         gap -= radius;
         if (collider->moves)
             lift += fem_dot(up, collider->moves[v]);
-        if (gap + fem_min(lift, 0) > reach)
+        if (gap + fem_min(lift, 0) > margin)
             continue;
         /* The underside arrives first, however fast the shape comes. */
-        if (gap > reach && !collider->radii && !faces_down(collider, v, up))
+        if (gap > margin && !collider->radii && !faces_down(collider, v, up))
             continue;
-        sim_site site = sim_site_on_vertex(collider, v);
-        propose(pair, &site, sim_placing_apply(&pair->placings[0][0], point), v)->touch.gap -=
+        sim_witness witness = sim_witness_on_vertex(collider, v);
+        add_contact(pair, &witness, sim_pose_apply(&pair->poses[0][0], point), v)->contact.gap -=
             radius;
     }
 }
@@ -66,8 +66,8 @@ void sim_collide_floor(const sim_pair *pair)
     double rise = (shape->velocity.y - floor->velocity.y) * pair->step;
     if (shape->kind != SIM_SHAPE_SPHERE) {
         collide_vertices(pair, height, rise);
-    } else if (height - shape->half_size.x + fem_min(rise, 0) <= pair->reach) {
-        sim_site centre = sim_site_at(fem_vec(0, 0, 0));
-        propose(pair, &centre, shape->origin, 0);
+    } else if (height - shape->half_size.x + fem_min(rise, 0) <= pair->margin) {
+        sim_witness centre = sim_witness_at(fem_vec(0, 0, 0));
+        add_contact(pair, &centre, shape->origin, 0);
     }
 }

@@ -1,17 +1,17 @@
-/* From a pair's candidates to its contacts: first those that contradict a shallower way out are
- * dropped, then those that add nothing. */
+/* Manifold reduction: of a pair's candidates, those that contradict a shallower contact are
+ * dropped, and then those that are redundant. */
 #include "collide/narrow_phase.h"
 
-/* Cosines between normals: of one patch; of one way out of an overlap; of opposite sides. */
-static const double SAME_PATCH = 0.97, SAME_WAY = 0.7, OPPOSITE = -0.5;
+/* Cosines between normals: of one manifold; of one direction of separation; of opposite sides. */
+static const double SAME_MANIFOLD = 0.97, SAME_DIRECTION = 0.7, OPPOSITE = -0.5;
 
 /* A shallower contact overrules one that is within this many times its depth. */
 static const double OVERRULED_DEPTHS = 3;
 
-/* Round one vertex of a soft surface: how many contacts stay, and how far apart those that are not
- * its own must be, as a share of the mesh's spacing or of the smaller shape's size. A
- * shape that is small beside the spacing has all its contacts round one vertex. */
-enum { MOST_PER_VERTEX = 4, MOST_PER_COARSE_VERTEX = 12 };
+/* At one vertex of a deforming surface: the most contacts kept, and the spacing of those that are
+ * not the vertex's own, as a fraction of the edge length or of the smaller shape's size. A shape
+ * much smaller than the edge length has all its contacts at one vertex. */
+enum { MAX_PER_VERTEX = 4, MAX_PER_COARSE_VERTEX = 12 };
 static const double APART_SPACING = 0.35, APART_SIZE = 0.1;
 
 static int compare_keys(const void *a, const void *b)
@@ -36,12 +36,12 @@ static void sort_keys(uint64_t *keys, size_t count)
     }
 }
 
-/* Whether the two lie in a hollow of either shape, where both must hold. */
-static bool share_a_hollow(const sim_candidate *a, const sim_candidate *b, double slop)
+/* Whether the two lie in a concavity of either shape, where both are needed. */
+static bool share_concavity(const sim_candidate *a, const sim_candidate *b, double slop)
 {
     for (int side = 0; side < 2; side++) {
-        fem_vec3 apart = fem_scale(fem_sub(b->anchors[side], a->anchors[side]), side ? 1 : -1);
-        if (fem_dot(a->touch.normal, apart) > slop && fem_dot(b->touch.normal, apart) < -slop)
+        fem_vec3 apart = fem_scale(fem_sub(b->centroids[side], a->centroids[side]), side ? 1 : -1);
+        if (fem_dot(a->contact.normal, apart) > slop && fem_dot(b->contact.normal, apart) < -slop)
             return true;
     }
     return false;
@@ -49,24 +49,24 @@ static bool share_a_hollow(const sim_candidate *a, const sim_candidate *b, doubl
 
 static bool overrules(const sim_pair *pair, const sim_candidate *shallow, const sim_candidate *deep)
 {
-    double cosine = fem_dot(shallow->touch.normal, deep->touch.normal);
-    if (cosine > SAME_WAY || (cosine > OPPOSITE && shallow->touch.gap > pair->slop))
+    double cosine = fem_dot(shallow->contact.normal, deep->contact.normal);
+    if (cosine > SAME_DIRECTION || (cosine > OPPOSITE && shallow->contact.gap > pair->slop))
         return false;
-    double range = pair->slop - OVERRULED_DEPTHS * deep->touch.gap;
-    /* Opposed pushes far apart on one shape, whose sides have no order, say nothing. */
+    double range = pair->slop - OVERRULED_DEPTHS * deep->contact.gap;
+    /* In self-collision the sides have no order, so distant opposed normals do not conflict. */
     bool anywhere = cosine <= OPPOSITE && pair->indices[0] != pair->indices[1];
     return (anywhere ||
-            fem_distance(shallow->touch.sides[0].point, deep->touch.sides[0].point) < range) &&
-           (deep->doubtful || !share_a_hollow(shallow, deep, pair->slop));
+            fem_distance(shallow->contact.sides[0].point, deep->contact.sides[0].point) < range) &&
+           (deep->doubtful || !share_concavity(shallow, deep, pair->slop));
 }
 
-static bool has_one_way_out(const sim_pair *pair)
+static bool is_consistent(const sim_pair *pair)
 {
     const sim_candidates *list = &pair->work->candidates;
     bool overlaps = false, differ = false;
     for (size_t i = 0; i < list->count; i++) {
-        overlaps |= list->items[i].touch.gap < -pair->slop;
-        differ |= fem_dot(list->items[i].touch.normal, list->items[0].touch.normal) < 0.93;
+        overlaps |= list->items[i].contact.gap < -pair->slop;
+        differ |= fem_dot(list->items[i].contact.normal, list->items[0].contact.normal) < 0.93;
     }
     return !overlaps || !differ;
 }
@@ -77,14 +77,15 @@ static void drop_contradictions(const sim_pair *pair)
     sim_candidate *items = work->candidates.items;
     work->keys.count = work->order.count = 0;
     for (uint32_t i = 0; i < work->candidates.count; i++)
-        if (items[i].touch.gap <= pair->reach) {
-            double steps = fem_min((pair->reach - items[i].touch.gap) / (0.1 * pair->slop), 4e9);
+        if (items[i].contact.gap <= pair->margin) {
+            double steps = fem_min((pair->margin - items[i].contact.gap) / (0.1 * pair->slop), 4e9);
             FEM_PUSH(work->keys, (uint64_t)steps << 32 | i);
         }
     sort_keys(work->keys.items, work->keys.count);
     for (size_t i = 0; i < work->keys.count; i++) {
         sim_candidate *c = &items[(uint32_t)work->keys.items[i]];
-        for (size_t j = 0; j < work->order.count && c->touch.gap < -pair->slop && !c->dropped; j++)
+        for (size_t j = 0; j < work->order.count && c->contact.gap < -pair->slop && !c->dropped;
+             j++)
             c->dropped = overrules(pair, &items[work->order.items[j]], c);
         if (!c->dropped && c->exact)
             FEM_PUSH(work->order, (uint32_t)work->keys.items[i]);
@@ -94,48 +95,48 @@ static void drop_contradictions(const sim_pair *pair)
 /* The candidates with about one normal, by index. */
 typedef struct {
     sim_candidate *items;
-    const uint32_t *members;
+    const uint32_t *indices;
     size_t count;
     double slop;
-} patch;
+} manifold;
 
-/* The member with at most `gap` that is furthest along `direction` from `from`, or just furthest
- * from it if the direction is zero. Near ties go to the earlier, so that noise changes nothing. */
-static sim_candidate *outermost(const patch *p, double gap, fem_vec3 from, fem_vec3 direction,
-                                double least)
+/* The candidate with at most `gap` that is furthest along `direction` from `from`, or just furthest
+ * from it if the direction is zero. Near ties go to the earlier, so noise changes nothing. */
+static sim_candidate *outermost(const manifold *p, double gap, fem_vec3 from, fem_vec3 direction,
+                                double min)
 {
     sim_candidate *best = NULL;
     bool any = fem_dot(direction, direction) == 0;
     for (size_t i = 0; i < p->count; i++) {
-        sim_candidate *c = &p->items[p->members[i]];
+        sim_candidate *c = &p->items[p->indices[i]];
         if (c->distance > gap)
             continue;
-        fem_vec3 apart = fem_sub(c->touch.sides[0].point, from);
+        fem_vec3 apart = fem_sub(c->contact.sides[0].point, from);
         double score = any ? fem_length(apart) : fem_dot(apart, direction);
-        if (score > least + 2 * p->slop) {
-            least = score;
+        if (score > min + 2 * p->slop) {
+            min = score;
             best = c;
         }
     }
     return best;
 }
 
-/* Keeps up to four members with at most `gap` that span about the largest area. */
-static void keep_corners(const patch *p, double gap)
+/* Keeps up to four candidates with at most `gap` that span about the largest area. */
+static void keep_corners(const manifold *p, double gap)
 {
-    const sim_contact_point *start = &p->items[p->members[0]].touch;
+    const sim_contact_point *start = &p->items[p->indices[0]].contact;
     fem_vec3 none = fem_vec(0, 0, 0);
     sim_candidate *first = outermost(p, gap, start->sides[0].point, none, -HUGE_VAL);
     if (!first)
         return;
     first->dropped = false;
-    fem_vec3 from = first->touch.sides[0].point;
+    fem_vec3 from = first->contact.sides[0].point;
     sim_candidate *second = outermost(p, gap, from, none, 0);
     if (!second)
         return;
     second->dropped = false;
     fem_vec3 across =
-        fem_unit(fem_cross(start->normal, fem_sub(second->touch.sides[0].point, from)));
+        fem_unit(fem_cross(start->normal, fem_sub(second->contact.sides[0].point, from)));
     for (int sign = -1; sign <= 1 && fem_dot(across, across) > 0; sign += 2) {
         sim_candidate *third = outermost(p, gap, from, fem_scale(across, sign), 0);
         if (third)
@@ -143,40 +144,42 @@ static void keep_corners(const patch *p, double gap)
     }
 }
 
-/* Keeps the member that has least gap after `time` of its travel, if none kept is about as low. */
-static void keep_lowest(const sim_pair *pair, const patch *p, double time)
+/* Keeps the candidate with the smallest gap at `time`, unless one that is kept has about as
+ * little. */
+static void keep_lowest(const sim_pair *pair, const manifold *p, double time)
 {
     sim_candidate *lowest = NULL;
-    double least = HUGE_VAL, least_kept = HUGE_VAL;
+    double min = HUGE_VAL, min_kept = HUGE_VAL;
     for (size_t i = 0; i < p->count; i++) {
-        sim_candidate *c = &p->items[p->members[i]];
+        sim_candidate *c = &p->items[p->indices[i]];
         double gap = c->distance;
         if (time > 0)
-            gap = c->touch.gap +
-                  fem_dot(c->touch.normal, fem_sub(sim_pair_travel(pair, &c->touch, 0),
-                                                   sim_pair_travel(pair, &c->touch, 1)));
-        if (gap < least) {
-            least = gap;
+            gap = c->contact.gap +
+                  fem_dot(c->contact.normal, fem_sub(sim_pair_travel(pair, &c->contact, 0),
+                                                     sim_pair_travel(pair, &c->contact, 1)));
+        if (gap < min) {
+            min = gap;
             lowest = c;
         }
         if (!c->dropped)
-            least_kept = fem_min(least_kept, gap);
+            min_kept = fem_min(min_kept, gap);
     }
-    if (lowest && least < least_kept - pair->slop / 4)
+    if (lowest && min < min_kept - pair->slop / 4)
         lowest->dropped = false;
 }
 
-/* The corners of what touches carry the load; those of all within reach stop a tilt. */
-static void reduce_patch(const sim_pair *pair, const patch *p)
+/* The corners of the touching region carry the load; those of the whole manifold prevent
+ * tilting. */
+static void reduce_manifold(const sim_pair *pair, const manifold *p)
 {
-    double least = HUGE_VAL, most = -HUGE_VAL;
+    double min = HUGE_VAL, max = -HUGE_VAL;
     for (size_t i = 0; i < p->count; i++) {
-        least = fem_min(least, p->items[p->members[i]].distance);
-        most = fem_max(most, p->items[p->members[i]].distance);
+        min = fem_min(min, p->items[p->indices[i]].distance);
+        max = fem_max(max, p->items[p->indices[i]].distance);
     }
-    double touching = fem_max(least, 0) + p->slop;
+    double touching = fem_max(min, 0) + p->slop;
     keep_corners(p, touching);
-    if (most > touching)
+    if (max > touching)
         keep_corners(p, HUGE_VAL);
     keep_lowest(pair, p, 0);
     keep_lowest(pair, p, 1);
@@ -192,19 +195,19 @@ static void reduce_rigid(const sim_pair *pair)
         if (!items[i].dropped)
             FEM_PUSH(*left, i);
     while (left->count > 1) {
-        fem_vec3 normal = items[left->items[0]].touch.normal;
-        size_t waiting = work->order.count = 0;
+        fem_vec3 normal = items[left->items[0]].contact.normal;
+        size_t pending = work->order.count = 0;
         for (size_t i = 0; i < left->count; i++) {
             uint32_t index = left->items[i];
-            if (i == 0 || fem_dot(items[index].touch.normal, normal) > SAME_PATCH) {
+            if (i == 0 || fem_dot(items[index].contact.normal, normal) > SAME_MANIFOLD) {
                 items[index].dropped = true;
                 FEM_PUSH(work->order, index);
             } else {
-                left->items[waiting++] = index;
+                left->items[pending++] = index;
             }
         }
-        left->count = waiting;
-        reduce_patch(pair, &(patch){items, work->order.items, work->order.count, pair->slop});
+        left->count = pending;
+        reduce_manifold(pair, &(manifold){items, work->order.items, work->order.count, pair->slop});
     }
 }
 
@@ -217,34 +220,33 @@ static uint32_t nearest_vertex(const sim_point_side *side)
 static bool repeats(const sim_pair *pair, const sim_candidate *kept, const sim_candidate *c,
                     int lead, double apart)
 {
-    return fabs(fem_dot(kept->touch.normal, c->touch.normal)) > SAME_PATCH &&
+    return fabs(fem_dot(kept->contact.normal, c->contact.normal)) > SAME_MANIFOLD &&
            c->distance > kept->distance - pair->slop &&
-           fem_distance(kept->touch.sides[lead].point, c->touch.sides[lead].point) < apart;
+           fem_distance(kept->contact.sides[lead].point, c->contact.sides[lead].point) < apart;
 }
 
-/* The candidates are grouped by the nearest vertex of the finer soft side. That vertex's own come
- * first, then the others by gap. In a mesh against itself, of two vertices that face each other
- * the lower takes both. */
+/* Groups the candidates by the nearest vertex of the finer deforming side. In self-collision, the
+ * lower of two facing vertices takes the contacts of both. */
 static void sort_by_vertex(const sim_pair *pair, int lead)
 {
     sim_pair_workspace *work = pair->work;
     work->keys.count = 0;
     for (uint32_t i = 0; i < work->candidates.count; i++) {
-        const sim_contact_point *touch = &work->candidates.items[i].touch;
-        uint32_t vertex = nearest_vertex(&touch->sides[lead]);
+        const sim_contact_point *contact = &work->candidates.items[i].contact;
+        uint32_t vertex = nearest_vertex(&contact->sides[lead]);
         if (pair->indices[0] == pair->indices[1])
-            vertex = FEM_MIN(vertex, nearest_vertex(&touch->sides[!lead]));
+            vertex = FEM_MIN(vertex, nearest_vertex(&contact->sides[!lead]));
         if (!work->candidates.items[i].dropped)
             FEM_PUSH(work->keys, (uint64_t)vertex << 32 | i);
     }
     sort_keys(work->keys.items, work->keys.count);
 }
 
-static double urgency(const sim_pair *pair, const sim_candidate *c, int lead)
+static double priority(const sim_pair *pair, const sim_candidate *c, int lead)
 {
-    const sim_contact_point *touch = &c->touch;
-    bool own = touch->sides[lead].weights[0] == 1 && touch->feature >> 62 != SIM_FEATURE_EDGES;
-    /* Gaps within a slop are alike, and then the earlier candidate goes first. */
+    const sim_contact_point *contact = &c->contact;
+    bool own = contact->sides[lead].weights[0] == 1 && contact->feature >> 62 != SIM_FEATURE_EDGES;
+    /* The vertex's own contacts come first, then the others by gap, rounded to two slops. */
     return own ? HUGE_VAL : -round(c->distance / (2 * pair->slop));
 }
 
@@ -252,20 +254,20 @@ static void reduce_round_vertex(const sim_pair *pair, const uint64_t *keys, size
                                 double apart)
 {
     sim_candidate *items = pair->work->candidates.items;
-    const sim_candidate *kept[MOST_PER_COARSE_VERTEX];
-    int limit = apart < APART_SIZE * pair->size ? MOST_PER_VERTEX : MOST_PER_COARSE_VERTEX;
+    const sim_candidate *kept[MAX_PER_COARSE_VERTEX];
+    int limit = apart < APART_SIZE * pair->size ? MAX_PER_VERTEX : MAX_PER_COARSE_VERTEX;
     for (size_t i = 0; i < count; i++)
         items[(uint32_t)keys[i]].dropped = true;
     for (int kept_count = 0; kept_count < limit; kept_count++) {
         sim_candidate *best = NULL;
-        double most = -HUGE_VAL;
+        double max = -HUGE_VAL;
         for (size_t i = 0; i < count; i++) {
             sim_candidate *c = &items[(uint32_t)keys[i]];
             bool needed = c->dropped;
             for (int k = 0; k < kept_count && needed; k++)
                 needed = !repeats(pair, kept[k], c, lead, apart);
-            if (needed && urgency(pair, c, lead) > most) {
-                most = urgency(pair, c, lead);
+            if (needed && priority(pair, c, lead) > max) {
+                max = priority(pair, c, lead);
                 best = c;
             }
         }
@@ -279,9 +281,9 @@ static void reduce_round_vertex(const sim_pair *pair, const uint64_t *keys, size
 static void reduce_soft(const sim_pair *pair)
 {
     const sim_shape *a = pair->shapes[0], *b = pair->shapes[1];
-    int lead = !a->vertices || (b->vertices && b->collider->spacing < a->collider->spacing);
+    int lead = !a->vertices || (b->vertices && b->collider->edge_length < a->collider->edge_length);
     double apart =
-        fem_min(APART_SPACING * pair->shapes[lead]->collider->spacing, APART_SIZE * pair->size);
+        fem_min(APART_SPACING * pair->shapes[lead]->collider->edge_length, APART_SIZE * pair->size);
     sort_by_vertex(pair, lead);
     const uint64_t *keys = pair->work->keys.items;
     for (size_t first = 0, end = 0; first < pair->work->keys.count; first = end) {
@@ -292,26 +294,26 @@ static void reduce_soft(const sim_pair *pair)
     }
 }
 
-/* Far ahead, gaps along different normals do not tell which is hit first. */
+/* For speculative contacts, gaps along different normals do not tell which closes first. */
 static void measure_distances(const sim_pair *pair)
 {
     for (size_t i = 0; i < pair->work->candidates.count; i++) {
         sim_candidate *c = &pair->work->candidates.items[i];
-        c->distance = c->touch.gap;
-        if (c->touch.gap <= pair->reach || c->time == 0)
+        c->distance = c->contact.gap;
+        if (c->contact.gap <= pair->margin || c->time == 0)
             continue;
         fem_vec3 travel =
-            fem_sub(sim_pair_travel(pair, &c->touch, 0), sim_pair_travel(pair, &c->touch, 1));
-        c->distance += c->time * (fem_length(travel) + fem_dot(travel, c->touch.normal));
+            fem_sub(sim_pair_travel(pair, &c->contact, 0), sim_pair_travel(pair, &c->contact, 1));
+        c->distance += c->time * (fem_length(travel) + fem_dot(travel, c->contact.normal));
     }
 }
 
-void sim_manifold_reduce(const sim_pair *pair, sim_contact_points *touches)
+void sim_manifold_reduce(const sim_pair *pair, sim_contact_points *contacts)
 {
     const sim_shape *a = pair->shapes[0], *b = pair->shapes[1];
     const sim_candidates *list = &pair->work->candidates;
     bool meshes = a->kind != SIM_SHAPE_SPHERE && b->kind == SIM_SHAPE_MESH;
-    if (meshes && !sim_pair_is_thin(pair) && !has_one_way_out(pair))
+    if (meshes && !sim_pair_is_thin(pair) && !is_consistent(pair))
         drop_contradictions(pair);
     measure_distances(pair);
     if (a->vertices || b->vertices) {
@@ -321,15 +323,15 @@ void sim_manifold_reduce(const sim_pair *pair, sim_contact_points *touches)
         reduce_rigid(pair);
     }
 
-    FEM_RESERVE(*touches, touches->count + list->count);
+    FEM_RESERVE(*contacts, contacts->count + list->count);
     for (size_t i = 0; i < list->count; i++) {
         if (list->items[i].dropped)
             continue;
-        sim_contact_point *touch = &touches->items[touches->count++];
-        *touch = list->items[i].touch;
+        sim_contact_point *contact = &contacts->items[contacts->count++];
+        *contact = list->items[i].contact;
         for (int side = 0; side < 2; side++)
             for (int k = 0; k < 3 && pair->shapes[side]->vertices; k++)
-                touch->sides[side].vertices[k] =
-                    pair->shapes[side]->collider->sources[touch->sides[side].vertices[k]];
+                contact->sides[side].vertices[k] =
+                    pair->shapes[side]->collider->sources[contact->sides[side].vertices[k]];
     }
 }

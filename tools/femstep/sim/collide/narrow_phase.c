@@ -2,11 +2,11 @@
 
 #include "base/rotation.h"
 
-/* The most that the shapes turn in one slice [rad]. A chord then strays by 1% of the radius. */
+/* The most rotation in one slice [rad]. A chord then deviates from its arc by 1% of the radius. */
 static const double SLICE_TURN = 0.3;
-enum { MOST_SLICES = 8 };
+enum { MAX_SLICES = 8 };
 
-/* The slop is at most this share of the smaller shape's size. */
+/* The slop is at most this fraction of the smaller shape's size. */
 static const double SLOP_SHARE = 0.01;
 
 /* Up to this angle [rad] the series for a rotation is good to 1e-9. */
@@ -20,7 +20,7 @@ void sim_pair_workspace_free(sim_pair_workspace *work)
         fem_free(work->triangles[side].items);
         fem_free(work->vertices[side].items);
         fem_free(work->edges[side].items);
-        fem_free(work->suspects[side].items);
+        fem_free(work->pierced[side].items);
         fem_free(work->heights[side].items);
     }
     fem_free(work->marks.items);
@@ -46,28 +46,26 @@ static double turn_rate(const sim_shape *shape)
                                                                          : 0;
 }
 
-sim_placing sim_shape_placing(const sim_shape *shape, double seconds)
+sim_pose sim_shape_pose(const sim_shape *shape, double seconds)
 {
-    sim_placing placing = {shape->rotation,
-                           fem_add_scaled(shape->origin, seconds, shape->velocity)};
+    sim_pose pose = {shape->rotation, fem_add_scaled(shape->origin, seconds, shape->velocity)};
     if (seconds > 0 && turn_rate(shape) > 0)
-        placing.rotation =
-            fem_mat_mul(rotation_by(fem_scale(shape->spin, seconds)), shape->rotation);
-    return placing;
+        pose.rotation = fem_mat_mul(rotation_by(fem_scale(shape->spin, seconds)), shape->rotation);
+    return pose;
 }
 
-sim_placing sim_placing_within(const sim_placing *placing, const sim_placing *frame)
+sim_pose sim_pose_relative(const sim_pose *pose, const sim_pose *frame)
 {
-    return (sim_placing){
-        fem_mat_mul(fem_mat_transpose(frame->rotation), placing->rotation),
-        fem_mat_apply_transposed(frame->rotation, fem_sub(placing->origin, frame->origin))};
+    return (sim_pose){
+        fem_mat_mul(fem_mat_transpose(frame->rotation), pose->rotation),
+        fem_mat_apply_transposed(frame->rotation, fem_sub(pose->origin, frame->origin))};
 }
 
 static void place_slice_end(sim_pair *pair)
 {
     double seconds = pair->step * (pair->slice + 1) / pair->slice_count;
     for (int side = 0; side < 2; side++)
-        pair->placings[side][1] = sim_shape_placing(pair->shapes[side], seconds);
+        pair->poses[side][1] = sim_shape_pose(pair->shapes[side], seconds);
 }
 
 void sim_pair_start(sim_pair *pair, const sim_shape *shapes, uint32_t first, uint32_t second,
@@ -80,20 +78,20 @@ void sim_pair_start(sim_pair *pair, const sim_shape *shapes, uint32_t first, uin
     double turn = 0;
     for (int side = 0; side < 2; side++) {
         const sim_shape *shape = pair->shapes[side] = &shapes[pair->indices[side]];
-        pair->placings[side][0] = (sim_placing){shape->rotation, shape->origin};
+        pair->poses[side][0] = (sim_pose){shape->rotation, shape->origin};
         if (shape->kind != SIM_SHAPE_FLOOR)
-            pair->size = fem_min(pair->size, fem_length(fem_aabb_size(sim_shape_box(shape))));
+            pair->size = fem_min(pair->size, fem_length(fem_aabb_size(sim_shape_aabb(shape))));
         turn += turn_rate(shape) * step;
     }
     pair->slop = fem_min(SIM_SLOP, SLOP_SHARE * pair->size);
-    pair->reach = shapes[first].margin + (first == second ? 0 : shapes[second].margin);
-    pair->reach = fem_max(pair->reach, 2 * pair->slop);
+    pair->margin = shapes[first].margin + (first == second ? 0 : shapes[second].margin);
+    pair->margin = fem_max(pair->margin, 2 * pair->slop);
     bool sliced =
         first != second && shapes[second].kind != SIM_SHAPE_FLOOR && !sim_pair_is_thin(pair);
     pair->turn = turn;
     pair->slice = 0;
-    pair->work->parting = fem_vec(0, 0, 0);
-    pair->slice_count = sliced ? 1 + (int)fem_min(turn / SLICE_TURN, MOST_SLICES - 1) : 1;
+    pair->work->cached_axis = fem_vec(0, 0, 0);
+    pair->slice_count = sliced ? 1 + (int)fem_min(turn / SLICE_TURN, MAX_SLICES - 1) : 1;
     place_slice_end(pair);
 }
 
@@ -103,24 +101,24 @@ bool sim_pair_advance(sim_pair *pair)
         return false;
     pair->slice++;
     for (int side = 0; side < 2; side++)
-        pair->placings[side][0] = pair->placings[side][1];
+        pair->poses[side][0] = pair->poses[side][1];
     place_slice_end(pair);
     return true;
 }
 
 fem_vec3 sim_pair_direction(const sim_pair *pair, int side, fem_vec3 direction, double time)
 {
-    fem_vec3 start = fem_mat_apply(pair->placings[side][0].rotation, direction);
+    fem_vec3 start = fem_mat_apply(pair->poses[side][0].rotation, direction);
     if (time == 0 || pair->indices[0] == pair->indices[1])
         return start;
-    fem_vec3 end = fem_mat_apply(pair->placings[side][1].rotation, direction);
+    fem_vec3 end = fem_mat_apply(pair->poses[side][1].rotation, direction);
     return fem_unit(fem_add_scaled(start, time, fem_sub(end, start)));
 }
 
-fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *touch, int side)
+fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *contact, int side)
 {
     const sim_shape *shape = pair->shapes[side];
-    const sim_point_side *at = &touch->sides[side];
+    const sim_point_side *at = &contact->sides[side];
     fem_vec3 swing = fem_cross(shape->spin, fem_sub(at->point, shape->origin));
     fem_vec3 travel = fem_scale(fem_add(shape->velocity, swing), pair->step);
     if (!shape->vertices)
@@ -130,39 +128,40 @@ fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *touch, i
 }
 
 static void place_side(const sim_pair *pair, sim_candidate *candidate, int side,
-                       const sim_site *site, fem_vec3 outward)
+                       const sim_witness *witness, fem_vec3 outward)
 {
     const sim_shape *shape = pair->shapes[side];
-    sim_point_side *at = &candidate->touch.sides[side];
+    sim_point_side *at = &candidate->contact.sides[side];
     at->shape = pair->indices[side];
     for (int k = 0; k < 3; k++)
-        at->vertices[k] = shape->vertices ? site->vertices[k] : 0;
-    fem_to_floats(at->weights, shape->vertices ? site->weights : fem_vec(1, 0, 0));
+        at->vertices[k] = shape->vertices ? witness->vertices[k] : 0;
+    fem_to_floats(at->weights, shape->vertices ? witness->weights : fem_vec(1, 0, 0));
     if (shape->kind == SIM_SHAPE_SPHERE) {
         at->point = fem_add_scaled(shape->origin, shape->half_size.x, outward);
-        candidate->anchors[side] = at->point;
+        candidate->centroids[side] = at->point;
     } else if (shape->kind == SIM_SHAPE_FLOOR) {
-        candidate->anchors[side] = at->point = site->point;
+        candidate->centroids[side] = at->point = witness->point;
     } else {
-        at->point = fem_add(shape->origin, fem_mat_apply(shape->rotation, site->point));
-        candidate->anchors[side] =
-            fem_add(shape->origin, fem_mat_apply(shape->rotation, site->anchor));
+        at->point = fem_add(shape->origin, fem_mat_apply(shape->rotation, witness->point));
+        candidate->centroids[side] =
+            fem_add(shape->origin, fem_mat_apply(shape->rotation, witness->centroid));
     }
 }
 
-sim_candidate *sim_pair_propose(const sim_pair *pair, int side, const sim_site *own,
-                                const sim_site *other, fem_vec3 normal, double time,
-                                uint64_t feature)
+sim_candidate *sim_pair_add(const sim_pair *pair, int side, const sim_witness *own,
+                            const sim_witness *other, fem_vec3 normal, double time,
+                            uint64_t feature)
 {
     sim_candidates *list = &pair->work->candidates;
     FEM_RESERVE(*list, list->count + 1);
     sim_candidate *candidate = &list->items[list->count++];
-    sim_contact_point *touch = &candidate->touch;
+    sim_contact_point *contact = &candidate->contact;
     place_side(pair, candidate, side, own, fem_scale(normal, -1));
     place_side(pair, candidate, !side, other, normal);
-    touch->normal = side == 0 ? normal : fem_scale(normal, -1);
-    touch->gap = fem_dot(touch->normal, fem_sub(touch->sides[0].point, touch->sides[1].point));
-    touch->feature = feature;
+    contact->normal = side == 0 ? normal : fem_scale(normal, -1);
+    contact->gap =
+        fem_dot(contact->normal, fem_sub(contact->sides[0].point, contact->sides[1].point));
+    contact->feature = feature;
     candidate->time = (pair->slice + time) / pair->slice_count;
     candidate->doubtful = false;
     candidate->exact = true;

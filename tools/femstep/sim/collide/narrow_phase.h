@@ -1,33 +1,33 @@
-/* Two shapes on their way through a step, and the contacts proposed between them. */
+/* The narrow phase: a pair of shapes over one step, and its candidate contacts. */
 #ifndef SIM_COLLIDE_NARROW_PHASE_H
 #define SIM_COLLIDE_NARROW_PHASE_H
 
 #include "collide/collider.h"
 
-/* Features closer than this touch, and an overlap narrower than this is a graze [m]. It covers how
- * far resting bodies sink and how far fresh fragments are out of line. Tiny shapes get less. */
+/* The linear slop [m]: features closer than this touch, and a narrower overlap is ignored. It
+ * covers the penetration at rest and the misalignment of new fragments. Tiny shapes get less. */
 #define SIM_SLOP 2e-4
 
 typedef struct {
     fem_mat3 rotation;
     fem_vec3 origin;
-} sim_placing;
+} sim_pose;
 
-static inline fem_vec3 sim_placing_apply(const sim_placing *placing, fem_vec3 point)
+static inline fem_vec3 sim_pose_apply(const sim_pose *pose, fem_vec3 point)
 {
-    return fem_add(placing->origin, fem_mat_apply(placing->rotation, point));
+    return fem_add(pose->origin, fem_mat_apply(pose->rotation, point));
 }
 
-/* The half size of the upright box round a turned one. */
-static inline fem_vec3 sim_turned_extent(const fem_mat3 *rotation, fem_vec3 half)
+/* The half size of the AABB of a rotated box. */
+static inline fem_vec3 sim_rotated_extent(const fem_mat3 *rotation, fem_vec3 half)
 {
-    return fem_vec(fem_dot(sim_absolute(rotation->row[0]), half),
-                   fem_dot(sim_absolute(rotation->row[1]), half),
-                   fem_dot(sim_absolute(rotation->row[2]), half));
+    return fem_vec(fem_dot(sim_vec_abs(rotation->row[0]), half),
+                   fem_dot(sim_vec_abs(rotation->row[1]), half),
+                   fem_dot(sim_vec_abs(rotation->row[2]), half));
 }
 
 /* Bounds in the shape's own frame; not for the floor. */
-static inline fem_aabb sim_shape_box(const sim_shape *shape)
+static inline fem_aabb sim_shape_aabb(const sim_shape *shape)
 {
     if (shape->kind == SIM_SHAPE_MESH)
         return shape->collider->box;
@@ -42,31 +42,31 @@ static inline double sim_shape_radius(const sim_shape *shape)
                                           : shape->half_size.x;
 }
 
-/* A point of a shape, in the shape's own frame. */
+/* A witness point: a shape's point of a contact, in the shape's own frame. */
 typedef struct {
     fem_vec3 point;
-    fem_vec3 anchor;      /* the middle of its face, or else the point again */
+    fem_vec3 centroid;    /* of its face, or else the point again */
     uint32_t vertices[3]; /* of the collider; needed only where it deforms */
     fem_vec3 weights;
-} sim_site;
+} sim_witness;
 
-static inline sim_site sim_site_at(fem_vec3 point)
+static inline sim_witness sim_witness_at(fem_vec3 point)
 {
-    return (sim_site){.point = point, .anchor = point, .weights = {{1, 0, 0}}};
+    return (sim_witness){.point = point, .centroid = point, .weights = {{1, 0, 0}}};
 }
-static inline sim_site sim_site_on_vertex(const sim_collider *collider, uint32_t vertex)
+static inline sim_witness sim_witness_on_vertex(const sim_collider *collider, uint32_t vertex)
 {
     fem_vec3 point = collider->points[vertex];
-    return (sim_site){point, point, {vertex, vertex, vertex}, {{1, 0, 0}}};
+    return (sim_witness){point, point, {vertex, vertex, vertex}, {{1, 0, 0}}};
 }
-static inline sim_site sim_site_on_face(const sim_collider *collider, uint32_t triangle,
-                                        fem_vec3 weights)
+static inline sim_witness sim_witness_on_face(const sim_collider *collider, uint32_t triangle,
+                                              fem_vec3 weights)
 {
     const uint32_t *corners = collider->triangles[triangle];
-    return (sim_site){sim_blend(collider->points, corners, weights),
-                      sim_blend(collider->points, corners, fem_vec(1. / 3, 1. / 3, 1. / 3)),
-                      {corners[0], corners[1], corners[2]},
-                      weights};
+    return (sim_witness){sim_blend(collider->points, corners, weights),
+                         sim_blend(collider->points, corners, fem_vec(1. / 3, 1. / 3, 1. / 3)),
+                         {corners[0], corners[1], corners[2]},
+                         weights};
 }
 
 typedef enum {
@@ -80,14 +80,14 @@ static inline uint64_t sim_feature(int kind, uint32_t first, uint32_t second)
     return (uint64_t)kind << 62 | (uint64_t)first << 31 | second;
 }
 
-/* A contact that has yet to pass the reduction. Its vertices are still the colliders'. */
+/* A contact before manifold reduction. Its vertices are still numbered as in the colliders. */
 typedef struct {
-    sim_contact_point touch;
-    fem_vec3 anchors[2]; /* in the world */
-    double time;         /* the share of the step at which it was found */
-    double distance;     /* still to go until it touches, for ranking: the gap, if it is near [m] */
-    bool doubtful;       /* it is deep, yet its point is not inside the other shape */
-    bool exact;          /* its plane does part the two surfaces round it */
+    sim_contact_point contact;
+    fem_vec3 centroids[2]; /* in the world */
+    double time;           /* the fraction of the step at which it was found */
+    double distance;       /* to travel until it touches, for ranking; the gap if near [m] */
+    bool doubtful;         /* it is deep, yet its point is not inside the other shape */
+    bool exact;            /* its plane separates the two surfaces locally */
     bool dropped;
 } sim_candidate;
 
@@ -96,36 +96,36 @@ typedef FEM_LIST(sim_candidate) sim_candidates;
 /* Memory that one task reuses from pair to pair. Starts as {0}. */
 typedef struct {
     sim_candidates candidates;
-    fem_indices found;                               /* the last answer of a tree */
+    fem_indices found;                               /* the result of the last query */
     fem_indices triangles[2], vertices[2], edges[2]; /* of each side, near the other */
-    fem_indices marks, order, suspects[2];
+    fem_indices marks, order, pierced[2];
     FEM_LIST(float) heights[2];
-    fem_vec3 parting; /* of the last slab that this pair was laid along, or 0 */
+    fem_vec3 cached_axis; /* the separating axis of the previous slice, or 0 */
     FEM_LIST(uint64_t) keys;
 } sim_pair_workspace;
 
 void sim_pair_workspace_free(sim_pair_workspace *work);
 
-/* A step in which a shape turns far is cut into slices, along each of which every point is taken
- * to move in a straight line. A `time` runs from 0 to 1 through the slice. */
+/* A step in which a shape rotates far is divided into slices, in each of which every point is taken
+ * to move linearly. A `time` runs from 0 to 1 through the slice. */
 typedef struct {
     const sim_shape *shapes[2];
     uint32_t indices[2];
     double step;
-    double reach; /* features this near may meet whatever their velocities say [m] */
-    double slop;  /* SIM_SLOP, or less between tiny shapes [m] */
-    double size;  /* the diagonal of the smaller shape's box [m] */
+    double margin; /* speculative: nearer features get a contact at any velocity [m] */
+    double slop;   /* SIM_SLOP, or less between tiny shapes [m] */
+    double size;   /* the diagonal of the smaller shape's box [m] */
 
-    double turn; /* of both together, in the step [rad] */
+    double turn; /* the sum of both shapes' rotations in the step [rad] */
 
     int slice, slice_count;
-    sim_placing placings[2][2]; /* in the world, by side, at the slice's start and end */
+    sim_pose poses[2][2]; /* in the world, by side, at the slice's start and end */
 
     sim_pair_workspace *work;
     const fem_threads *threads; /* NULL unless the pair has the threads to itself */
 } sim_pair;
 
-/* Whether a thin shape meets something other than the floor: see thin/thin.h. */
+/* Whether a thin shape meets something other than the floor: see thin.h. */
 static inline bool sim_pair_is_thin(const sim_pair *pair)
 {
     return pair->shapes[1]->kind != SIM_SHAPE_FLOOR &&
@@ -138,23 +138,23 @@ void sim_pair_start(sim_pair *pair, const sim_shape *shapes, uint32_t first, uin
 /* Moves on to the next slice, if there is one. */
 bool sim_pair_advance(sim_pair *pair);
 
-/* Where a shape is after `seconds`. A sphere is not turned. */
-sim_placing sim_shape_placing(const sim_shape *shape, double seconds);
+/* A shape's pose after `seconds`. A sphere is not rotated. */
+sim_pose sim_shape_pose(const sim_shape *shape, double seconds);
 
-/* One placing as seen from another. */
-sim_placing sim_placing_within(const sim_placing *placing, const sim_placing *frame);
+/* `pose` in the coordinates of `frame`. */
+sim_pose sim_pose_relative(const sim_pose *pose, const sim_pose *frame);
 
 /* A direction in the frame of `side` at `time`, in the world. */
 fem_vec3 sim_pair_direction(const sim_pair *pair, int side, fem_vec3 direction, double time);
 
 /* How far a side's point of a contact travels in the step at its present velocity. */
-fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *touch, int side);
+fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *contact, int side);
 
-/* Proposes that `own`, on `side`, meets `other` at `time`. The normal is in the world and points
- * towards `side`. A sphere's site is its centre. Returns the candidate. */
-sim_candidate *sim_pair_propose(const sim_pair *pair, int side, const sim_site *own,
-                                const sim_site *other, fem_vec3 normal, double time,
-                                uint64_t feature);
+/* Adds and returns a candidate between `own`, on `side`, and `other` at `time`. The normal is in
+ * the world and points towards `side`. A sphere's witness point is its centre. */
+sim_candidate *sim_pair_add(const sim_pair *pair, int side, const sim_witness *own,
+                            const sim_witness *other, fem_vec3 normal, double time,
+                            uint64_t feature);
 
 /* Each adds the candidates of the current slice. The kind named first is on side 0. */
 void sim_collide_floor(const sim_pair *pair); /* the floor is side 1; it needs no slices */
@@ -165,14 +165,14 @@ void sim_collide_boxes(const sim_pair *pair);
 void sim_collide_meshes(const sim_pair *pair);
 void sim_collide_self(const sim_pair *pair);
 
-/* Of the candidates from `first` on, which a later slice has found, keeps the new ones that will be
- * hit. Tells whether there are any. */
-bool sim_pair_keep_arrivals(const sim_pair *pair, size_t first);
+/* Of a later slice's candidates, from `first` on, keeps those that are new and closing. Returns
+ * whether any penetrates within the slice. */
+bool sim_pair_keep_new_hits(const sim_pair *pair, size_t first);
 
 /* Widens the gaps that a point would close on a straight line but not on its arc. */
-void sim_pair_allow_for_arcs(const sim_pair *pair);
+void sim_pair_correct_for_arcs(const sim_pair *pair);
 
-/* Appends to `touches` the candidates that are worth solving for. */
-void sim_manifold_reduce(const sim_pair *pair, sim_contact_points *touches);
+/* Appends the candidates that survive manifold reduction to `contacts`. */
+void sim_manifold_reduce(const sim_pair *pair, sim_contact_points *contacts);
 
 #endif

@@ -1,24 +1,24 @@
-/* Where a point lies with respect to a collider. */
+/* Point queries against a collider, which use its facets and its refitted BVH. */
 #include "collide/collider.h"
 
-/* A ray starts this share of the collider's size off its point, so that it does not run exactly
+/* A ray starts this fraction of the collider's size off its point, so that it does not run exactly
  * through the vertices and edges of a regular mesh. */
 static const fem_vec3 RAY_OFFSET = {{1.3247e-8, 0.7549e-8, 0.5698e-8}};
 
 fem_vec3 sim_collider_nearest(const sim_collider *collider, uint32_t triangle, fem_vec3 point)
 {
     const uint32_t *corners = collider->triangles[triangle];
-    const sim_triangle_frame *facet = &collider->facets[triangle];
+    const sim_facet *facet = &collider->facets[triangle];
     fem_vec3 offsets[3], areas;
     for (int k = 0; k < 3; k++) {
         offsets[k] = fem_sub(point, collider->points[corners[k]]);
-        areas.at[(k + 2) % 3] = fem_dot(offsets[k], facet->wings[k]) * facet->lengths[k];
+        areas.at[(k + 2) % 3] = fem_dot(offsets[k], facet->edge_normals[k]) * facet->lengths[k];
     }
     if (areas.x > 0 && areas.y > 0 && areas.z > 0)
         return fem_scale(areas, 1 / (areas.x + areas.y + areas.z));
 
     fem_vec3 weights = fem_vec(1, 0, 0);
-    double least = HUGE_VAL;
+    double min = HUGE_VAL;
     for (int k = 0; k < 3; k++) {
         if (areas.at[(k + 2) % 3] > 0)
             continue;
@@ -26,8 +26,8 @@ fem_vec3 sim_collider_nearest(const sim_collider *collider, uint32_t triangle, f
         double along = fem_dot(offsets[k], edge), span = fem_dot(edge, edge);
         double share = along <= 0 ? 0 : along >= span ? 1 : along / span;
         fem_vec3 apart = fem_add_scaled(offsets[k], -share, edge);
-        if (fem_dot(apart, apart) < least) {
-            least = fem_dot(apart, apart);
+        if (fem_dot(apart, apart) < min) {
+            min = fem_dot(apart, apart);
             weights = fem_vec(0, 0, 0);
             weights.at[k] = 1 - share;
             weights.at[(k + 1) % 3] = share;
@@ -41,9 +41,9 @@ fem_vec3 sim_collider_vertex_normal(const sim_collider *collider, uint32_t verte
     fem_vec3 sum = fem_vec(0, 0, 0);
     for (uint32_t i = collider->rings.start[vertex]; i < collider->rings.start[vertex + 1]; i++) {
         uint32_t h = collider->rings.members[i];
-        const sim_triangle_frame *facet = &collider->facets[h / 3];
-        /* The chord of the angle stands in for the angle. */
-        fem_vec3 chord = fem_add(facet->wings[h % 3], facet->wings[(h + 2) % 3]);
+        const sim_facet *facet = &collider->facets[h / 3];
+        /* The weight is the chord of the angle, which approximates the angle. */
+        fem_vec3 chord = fem_add(facet->edge_normals[h % 3], facet->edge_normals[(h + 2) % 3]);
         sum = fem_add_scaled(sum, fem_length(chord), facet->normal);
     }
     return fem_unit(sum);
@@ -69,27 +69,27 @@ static int crossing(const sim_collider *c, uint32_t triangle, fem_vec3 point, in
     return facing > 0 ? 1 : -1;
 }
 
-bool sim_collider_holds(const sim_collider *collider, fem_vec3 point, fem_indices *scratch)
+bool sim_collider_contains(const sim_collider *collider, fem_vec3 point, fem_indices *scratch)
 {
     if (collider->sheet || !fem_aabb_overlap(collider->box, (fem_aabb){point, point}))
         return false;
     point = fem_add_scaled(point, collider->radius, RAY_OFFSET);
     int axis = 0;
-    double way = HUGE_VAL; /* the shortest out of the box */
+    double path = HUGE_VAL; /* the shortest distance out of the AABB */
     for (int k = 0; k < 6; k++) {
         double length =
             (k < 3 ? collider->box.low : collider->box.high).at[k % 3] - point.at[k % 3];
-        if (fabs(length) < fabs(way)) {
-            way = length;
+        if (fabs(length) < fabs(path)) {
+            path = length;
             axis = k % 3;
         }
     }
     sim_sweep ray = {.centre = point};
-    ray.travel.at[axis] = way;
+    ray.travel.at[axis] = path;
     sim_bvh_find(&collider->tree, &ray, scratch);
     int winding = 0;
     for (size_t i = 0; i < scratch->count; i++)
-        winding += crossing(collider, scratch->items[i], point, axis, way > 0 ? 1 : -1);
+        winding += crossing(collider, scratch->items[i], point, axis, path > 0 ? 1 : -1);
     return winding > 0;
 }
 
@@ -98,7 +98,7 @@ uint32_t sim_collider_closest(const sim_collider *collider, fem_vec3 point, doub
 {
     uint32_t best = 0;
     double limit = 2 * (fem_length(point) + collider->radius);
-    double radius = fem_max(guess, 1e-3 * collider->spacing);
+    double radius = fem_max(guess, 1e-3 * collider->edge_length);
     *distance = HUGE_VAL;
     for (;;) {
         sim_sweep around = {.centre = point, .half_size = fem_vec(radius, radius, radius)};

@@ -1,26 +1,25 @@
-/* A mesh against itself.
+/* Self-collision of a solid mesh.
  *
- * A shape that is near its rest shape is not tested at all. In any other, only faces that look
- * towards each other can meet. Each triangle notes which of 32 fixed directions its normal is near,
- * and each node of the tree which directions all its triangles share. Two nodes that share one are
- * passed over, so a smooth region costs one test however many triangles it has (after Volino and
- * Magnenat-Thalmann, 1994). */
+ * A shape near its rest shape is not tested. In any other, only opposed faces can collide. Each
+ * triangle records which of 32 fixed directions its normal is near, and each BVH node which of them
+ * all its triangles share. Two nodes with a common direction are skipped, so a smooth region costs
+ * one test however many triangles it has (after Volino and Magnenat-Thalmann, 1994). */
 #include "collide/feature_tests.h"
 
 #include <string.h>
 
-/* Two normals within 53 degrees of one direction are at most 106 degrees apart: a groove that
- * is open by 74 degrees or more has nothing to collide. */
+/* Two normals within 53 degrees of one direction are at most 106 degrees apart, so a groove that is
+ * open by 74 degrees or more is skipped. */
 static const float NEAR_COSINE = 0.6F;
 
 static const double FACING_COSINE = -0.28;
 
-/* A shape that is convex at rest cannot fold until some edge has changed by this share of itself,
- * which is a turn of 41 degrees against the shape as a whole. Any other is allowed 17 degrees,
- * which closes no open groove, and a shift that is less than its clearance. */
-static const double CONVEX_TWIST = 0.7, HOLLOW_TWIST = 0.3;
+/* A shape that is convex at rest cannot fold until some edge has changed by this fraction of
+ * itself, which is a turn of 41 degrees against the shape as a whole. Any other is allowed 17
+ * degrees, which closes no open groove, and a shift that is less than its clearance. */
+static const double CONVEX_TWIST = 0.7, CONCAVE_TWIST = 0.3;
 
-/* The clearance that is tried for, in mean edge lengths. More would take too long to prove. */
+/* The clearance to test for, in mean edge lengths. More would take too long to prove. */
 static const double CLEARANCE_SPACINGS = 0.5;
 
 /* The axes through an icosahedron's vertices and faces, by coordinate. */
@@ -36,23 +35,24 @@ static const sim_floats4 AXES[4][3] = {
     {{S, S, T, -T}, {T, -T, 0, 0}, {0, 0, S, S}},
 };
 
-/* Points that lay within this many reaches of each other at rest may be sides of one thin part. */
-static const double THIN_PART_REACHES = 10;
+/* Points within this many margins of each other at rest may be two sides of one thin part. */
+static const double THIN_PART_MARGINS = 10;
 
-bool sim_approach_is_thin_part(const sim_approach *approach, const sim_site *own,
-                               const sim_site *other, fem_vec3 across)
+bool sim_query_is_thin_part(const sim_mesh_query *query, const sim_witness *own,
+                            const sim_witness *other, fem_vec3 across)
 {
-    const sim_collider *c = approach->own;
+    const sim_collider *c = query->own;
     if (c->sheet)
         return true; /* with no thickness, an overlap cannot be told from a near miss */
     fem_vec3 apart = fem_sub(sim_blend(c->rest, own->vertices, own->weights),
                              sim_blend(c->rest, other->vertices, other->weights));
     double now = fem_distance(sim_blend(c->points, own->vertices, own->weights),
                               sim_blend(c->points, other->vertices, other->weights));
-    /* Points that a fold brought together lay about level at rest, so they must be well behind. */
-    double distance = fem_length(apart), slant = distance < fem_max(c->spacing, 2 * now) ? 0 : 0.3;
-    return distance < THIN_PART_REACHES * approach->pair->reach &&
-           fem_dot(apart, fem_unit(across)) < -slant * distance - 0.01 * approach->pair->slop;
+    /* Points that a fold brought together were about level at rest, so require a clear slant. */
+    double distance = fem_length(apart),
+           slant = distance < fem_max(c->edge_length, 2 * now) ? 0 : 0.3;
+    return distance < THIN_PART_MARGINS * query->pair->margin &&
+           fem_dot(apart, fem_unit(across)) < -slant * distance - 0.01 * query->pair->slop;
 }
 
 static uint32_t directions_near(fem_vec3 normal)
@@ -72,11 +72,11 @@ typedef struct {
     const sim_collider *collider;
     uint32_t *shared; /* by node and lane: the directions near every normal below */
     uint32_t *facing; /* by triangle: whether it is near one that may face it */
-    float reach;
-    double depth; /* a triangle no further than this behind another may have sunk into it [m] */
-} folds;
+    float margin;
+    double depth; /* a triangle no further behind another may be penetrating it [m] */
+} self_search;
 
-static void share_directions(const folds *f)
+static void share_directions(const self_search *f)
 {
     const sim_bvh *tree = &f->collider->tree;
     for (size_t i = 4 * tree->count; i-- > 0;) {
@@ -93,7 +93,7 @@ static void share_directions(const folds *f)
 }
 
 /* The lanes of `node`, as bits, that are near the given lane of any node and may face it. */
-static unsigned lanes_facing(const folds *f, uint32_t node, uint32_t lane)
+static unsigned lanes_facing(const self_search *f, uint32_t node, uint32_t lane)
 {
     const sim_bvh_node *many = &f->collider->tree.items[node];
     const sim_bvh_node *one = &f->collider->tree.items[lane / 4];
@@ -101,8 +101,8 @@ static unsigned lanes_facing(const folds *f, uint32_t node, uint32_t lane)
     memcpy(&shared, &f->shared[4 * (size_t)node], sizeof shared);
     sim_flags4 met = (shared & (int32_t)f->shared[lane]) == 0;
     for (int axis = 0; axis < 3; axis++)
-        met &= (many->low[axis] <= one->high[axis][lane % 4] + f->reach) &
-               (many->high[axis] >= one->low[axis][lane % 4] - f->reach);
+        met &= (many->low[axis] <= one->high[axis][lane % 4] + f->margin) &
+               (many->high[axis] >= one->low[axis][lane % 4] - f->margin);
     met &= (sim_flags4){1, 2, 4, 8};
     return (unsigned)(met[0] | met[1] | met[2] | met[3]);
 }
@@ -121,7 +121,7 @@ static bool is_behind(const sim_collider *c, uint32_t triangle, uint32_t other, 
     return highest < 0.01 * depth && lowest < -depth;
 }
 
-static void pair_lanes(const folds *f, uint32_t first, uint32_t second)
+static void pair_lanes(const self_search *f, uint32_t first, uint32_t second)
 {
     const sim_collider *c = f->collider;
     uint32_t a = c->tree.items[first / 4].children[first % 4];
@@ -149,7 +149,7 @@ static void pair_lanes(const folds *f, uint32_t first, uint32_t second)
 }
 
 /* Lists each vertex and convex edge of the facing triangles once. */
-static void list_features(const folds *f, uint32_t *listed, sim_pair_workspace *work)
+static void list_features(const self_search *f, uint32_t *listed, sim_pair_workspace *work)
 {
     const sim_collider *c = f->collider;
     work->vertices[0].count = work->edges[0].count = 0;
@@ -158,17 +158,18 @@ static void list_features(const folds *f, uint32_t *listed, sim_pair_workspace *
             uint32_t h = 3 * t + k, twin = c->twins[h];
             if (!listed[c->triangles[t][k]]++)
                 FEM_PUSH(work->vertices[0], c->triangles[t][k]);
-            if (c->facets[t].bends[k] > SIM_BEND_FLAT && (h < twin || !f->facing[twin / 3]))
+            if (c->facets[t].dihedrals[k] > SIM_FLAT_EDGE && (h < twin || !f->facing[twin / 3]))
                 FEM_PUSH(work->edges[0], FEM_MIN(h, twin));
         }
 }
 
 /* `memory` is resized. It ends with a zero for each vertex, after `facing`. */
-static folds find_folds(const sim_collider *c, double reach, double depth, fem_indices *memory)
+static self_search find_facing(const sim_collider *c, double margin, double depth,
+                               fem_indices *memory)
 {
     size_t lane_count = 4 * c->tree.count, mark_count = c->triangle_count + c->vertex_count;
     FEM_RESERVE(*memory, lane_count + mark_count);
-    folds f = {c, memory->items, memory->items + lane_count, (float)reach, depth};
+    self_search f = {c, memory->items, memory->items + lane_count, (float)margin, depth};
     memset(f.facing, 0, mark_count * sizeof *f.facing);
     share_directions(&f);
     for (uint32_t lane = 0; lane < lane_count; lane++)
@@ -183,29 +184,29 @@ void sim_collider_measure_clearance(sim_collider *c)
     if (c->moves || c->convex_at_rest)
         return;
     for (uint32_t h = 0; h < 3 * c->triangle_count; h++)
-        if (sim_collider_bend(c, h) < -SIM_BEND_FOLDED)
+        if (sim_dihedral(c, h) < -SIM_FOLDED_EDGE)
             return;
     fem_indices memory = {0};
-    c->clearance = CLEARANCE_SPACINGS * c->spacing;
-    folds f = find_folds(c, c->clearance, 1e-3 * c->spacing, &memory);
+    c->clearance = CLEARANCE_SPACINGS * c->edge_length;
+    self_search f = find_facing(c, c->clearance, 1e-3 * c->edge_length, &memory);
     for (size_t t = 0; t < c->triangle_count; t++)
         if (f.facing[t])
             c->clearance = 0;
     fem_free(memory.items);
 }
 
-bool sim_collider_may_fold(const sim_collider *c, double reach)
+bool sim_collider_may_fold(const sim_collider *c, double margin)
 {
-    double limit = c->convex_at_rest ? CONVEX_TWIST : HOLLOW_TWIST, excess = -1;
+    double limit = c->convex_at_rest ? CONVEX_TWIST : CONCAVE_TWIST, excess = -1;
     if (!c->convex_at_rest) {
         fem_aabb shifts = fem_aabb_empty();
         for (size_t v = 0; v < c->vertex_count && c->clearance >= 0; v++)
-            sim_box_widen(&shifts, fem_sub(c->points[v], c->rest[v]));
-        double shift = fem_length(fem_aabb_size(shifts)) + 2 * c->longest_move;
-        /* With no crack, what is as good as rigid can come no nearer to itself than it was made. */
+            sim_aabb_include(&shifts, fem_sub(c->points[v], c->rest[v]));
+        double shift = fem_length(fem_aabb_size(shifts)) + 2 * c->max_move;
+        /* An uncracked shape that has barely deformed has no new self-contact. */
         if (c->clearance >= 0 && shift < SIM_SLOP)
             return false;
-        if (!(shift + reach < c->clearance))
+        if (!(shift + margin < c->clearance))
             return true;
     }
     /* Two edges at each vertex tell how far the surface has turned and stretched there. */
@@ -227,9 +228,9 @@ void sim_collide_self(const sim_pair *pair)
 {
     const sim_collider *c = pair->shapes[0]->collider;
     sim_pair_workspace *work = pair->work;
-    folds f = find_folds(c, pair->reach, pair->reach, &work->marks);
+    self_search f = find_facing(c, pair->margin, pair->margin, &work->marks);
     list_features(&f, f.facing + c->triangle_count, work);
-    sim_approach approach = sim_approach_of(pair, 0);
-    sim_approach_all(&approach, &work->vertices[0], sim_approach_vertex);
-    sim_approach_all(&approach, &work->edges[0], sim_approach_edge);
+    sim_mesh_query query = sim_query_of(pair, 0);
+    sim_query_all(&query, &work->vertices[0], sim_query_vertex);
+    sim_query_all(&query, &work->edges[0], sim_query_edge);
 }

@@ -1,5 +1,5 @@
-/* Contacts of thin shapes. Each feature is rounded by its radius, and has no inside: the side that
- * something is on now is the side it stays on. */
+/* Contacts of thin shapes. Each feature is inflated by its radius. There is no inside, so features
+ * are kept on the side on which they start the step. */
 #ifndef SIM_COLLIDE_THIN_H
 #define SIM_COLLIDE_THIN_H
 
@@ -10,22 +10,22 @@
 void sim_collide_sphere_thin(const sim_pair *pair);
 void sim_collide_thin(const sim_pair *pair); /* with itself, another, a box or a mesh */
 
-/* Settles a meeting that is set for the start of the step: moves it to when the couple first comes
- * within `thickness`, and sets its gap. False if it stays more than `margin` further off. */
-bool sim_ccd_foresee(sim_impact_point *meeting, const sim_corners *corners, double thickness,
+/* Given a proximity at time 0, advances it to when the features first come within `thickness`, and
+ * sets its gap. False if they stay further apart than thickness + margin. */
+bool sim_ccd_predict(sim_proximity *proximity, const sim_corners *corners, double thickness,
                      double margin, double slop);
 
-/* The direction out of a solid at its feature of a couple, in its frame; not a unit vector. */
-fem_vec3 sim_feature_pair_outward(const sim_feature_pair *couple, int side,
+/* The outward direction of a solid at its feature of a pair, in its frame; not normalised. */
+fem_vec3 sim_feature_pair_outward(const sim_feature_pair *features, int side,
                                   const sim_collider *solid);
 
-/* Has the last word on a meeting that is needed, and may change it. It may run on any thread. */
-typedef bool sim_ccd_judge(const sim_ccd_search *search, sim_impact_point *meeting);
+/* Accepts or rejects a proximity that survives reduction, and may change it. Runs on any thread. */
+typedef bool sim_ccd_filter(const sim_ccd_search *search, sim_proximity *proximity);
 
-/* Lists by vertex the meetings that no other makes needless. `lead` is the side by whose vertices
- * those of edges are grouped, and `slack` is what edges have been let off. `judge` may be NULL. */
-fem_indices sim_impact_points_reduce(sim_impact_points *meetings, const sim_ccd_search *search,
-                                     int lead, double slack, sim_ccd_judge *judge,
-                                     const fem_threads *threads);
+/* Lists, by vertex, the proximities that are not redundant. Edge pairs are grouped by the vertices
+ * of side `lead`; `slack` is their reduction of thickness [m]. `filter` may be NULL. */
+fem_indices sim_proximities_reduce(sim_proximities *proximities, const sim_ccd_search *search,
+                                   int lead, double slack, sim_ccd_filter *filter,
+                                   const fem_threads *threads);
 
 #endif

@@ -1,19 +1,19 @@
-/* A sphere against a thin shape: the centre is a vertex with a large radius. A sheet may wrap round
- * it within the step, so every vertex in reach has a contact, and so has every triangle that is
- * wide enough for the sphere to bulge through it. */
+/* A sphere against a thin shape: the centre is a vertex with a large radius. A sheet may wrap
+ * around it within the step, so every vertex within the margin has a contact, and so has every
+ * triangle that is wide enough for the sphere to bulge through it. */
 #include "base/map.h"
 #include "collide/thin.h"
 
-/* A triangle needs no contact of its own while it sags into the sphere by less than this share of
- * the wall's radius. */
+/* A triangle needs no contact of its own while it sags into the sphere by less than this fraction
+ * of the wall's radius. */
 static const double HIDDEN_SAG = 0.6;
 
-/* Names the edge or face on which the meeting lies. */
-static uint64_t feature_of(const sim_collider *c, const sim_impact_point *m)
+/* The id of the edge or face on which the closest point lies. */
+static uint64_t feature_of(const sim_collider *c, const sim_proximity *p)
 {
-    uint32_t triangle = m->couple.names[1];
+    uint32_t triangle = p->features.ids[1];
     for (uint32_t k = 0; k < 3; k++)
-        if (m->weights[1].at[(k + 2) % 3] == 0) {
+        if (p->weights[1].at[(k + 2) % 3] == 0) {
             uint32_t h = 3 * triangle + k;
             return sim_feature(SIM_FEATURE_EDGES, FEM_MIN(h, c->twins[h]), 0);
         }
@@ -37,47 +37,47 @@ static void collide_feature(const sim_pair *pair, const sim_path *const paths[2]
                             const uint32_t v[3], fem_map *known)
 {
     const sim_collider *c = pair->shapes[1]->collider;
-    sim_impact_point m = {.couple = {SIM_VERTEX_FACE, {0, triangle}, {{0}, {v[0], v[1], v[2]}}}};
-    sim_corners corners = sim_corners_of(&m.couple, paths);
-    sim_ccd_at(&m, &corners, 0);
-    double thickness = sim_ccd_thickness(&m, &corners);
-    if (!sim_ccd_foresee(&m, &corners, thickness, pair->reach, pair->slop))
+    sim_proximity p = {.features = {SIM_VERTEX_FACE, {0, triangle}, {{0}, {v[0], v[1], v[2]}}}};
+    sim_corners corners = sim_corners_of(&p.features, paths);
+    sim_ccd_at(&p, &corners, 0);
+    double thickness = sim_ccd_thickness(&p, &corners);
+    if (!sim_ccd_predict(&p, &corners, thickness, pair->margin, pair->slop))
         return;
     uint64_t feature = sim_feature(SIM_FEATURE_VERTEX + 1, v[0], 0);
     if (triangle != FEM_NONE) {
-        const fem_vec3 *weights = &m.weights[1];
+        const fem_vec3 *weights = &p.weights[1];
         if (weights->x == 1 || weights->y == 1 || weights->z == 1)
             return;
-        feature = feature_of(c, &m);
+        feature = feature_of(c, &p);
     }
-    if (triangle != FEM_NONE && !m.inner) {
+    if (triangle != FEM_NONE && !p.inner) {
         uint32_t *met = fem_map_at(known, feature);
         if (*met != FEM_NONE)
             return;
         *met = triangle;
     }
-    sim_site centre = sim_site_at(fem_vec(0, 0, 0));
-    sim_site site = triangle == FEM_NONE ? sim_site_on_vertex(c, v[0])
-                                         : sim_site_on_face(c, triangle, m.weights[1]);
-    sim_candidate *candidate = sim_pair_propose(
-        pair, 0, &centre, &site, fem_mat_apply(pair->shapes[1]->rotation, m.normal), 0, feature);
-    candidate->time = m.time;
-    candidate->touch.gap = m.gap;
+    sim_witness centre = sim_witness_at(fem_vec(0, 0, 0));
+    sim_witness witness = triangle == FEM_NONE ? sim_witness_on_vertex(c, v[0])
+                                               : sim_witness_on_face(c, triangle, p.weights[1]);
+    sim_candidate *candidate = sim_pair_add(
+        pair, 0, &centre, &witness, fem_mat_apply(pair->shapes[1]->rotation, p.normal), 0, feature);
+    candidate->time = p.time;
+    candidate->contact.gap = p.gap;
 }
 
-/* Whether a swatch's box stays off the ball's way, by the plane square to the line between them. */
-static bool stays_clear(const sim_moving_box *box, const sim_path *centre, double reach)
+/* Whether the initial direction from the sphere to a cluster's AABB is a separating axis. */
+static bool stays_clear(const sim_moving_box *box, const sim_path *centre, double margin)
 {
     fem_vec3 normal = {0};
     for (int time = 0; time < 2; time++) {
         fem_vec3 low = fem_from_float4(box->low.at[time] - centre->at[time]);
         fem_vec3 high = fem_from_float4(box->high.at[time] - centre->at[time]);
         if (time == 0)
-            normal = fem_unit(sim_highest(low, sim_lowest(high, fem_vec(0, 0, 0))));
+            normal = fem_unit(sim_vec_max(low, sim_vec_min(high, fem_vec(0, 0, 0))));
         double distance = 0;
         for (int i = 0; i < 3; i++)
             distance += normal.at[i] * (normal.at[i] > 0 ? low : high).at[i];
-        if (distance <= reach)
+        if (distance <= margin)
             return false;
     }
     return true;
@@ -86,24 +86,26 @@ static bool stays_clear(const sim_moving_box *box, const sim_path *centre, doubl
 void sim_collide_sphere_thin(const sim_pair *pair)
 {
     sim_collider *c = pair->shapes[1]->collider;
-    const sim_cluster_bvh *quilt = sim_cluster_bvh_of(c);
-    float radius = (float)pair->shapes[0]->half_size.x, reach = radius + (float)pair->reach;
-    sim_transfer transfer = sim_transfer_of(pair->shapes[0], pair->shapes[1], pair->step);
-    sim_path centre = sim_transfer_path(&transfer, fem_vec(0, 0, 0), fem_vec(0, 0, 0), radius);
-    const sim_path *paths[2] = {&centre, quilt->paths};
+    const sim_cluster_bvh *cluster_bvh = sim_cluster_bvh_of(c);
+    float radius = (float)pair->shapes[0]->half_size.x, margin = radius + (float)pair->margin;
+    sim_relative_motion motion =
+        sim_relative_motion_of(pair->shapes[0], pair->shapes[1], pair->step);
+    sim_path centre = sim_relative_path(&motion, fem_vec(0, 0, 0), fem_vec(0, 0, 0), radius);
+    const sim_path *paths[2] = {&centre, cluster_bvh->paths};
     fem_indices *found = &pair->work->found;
-    FEM_DISPATCH(sim_cluster_bvh_find)(quilt, &(sim_moving_box){centre, centre}, reach, 0, found);
+    FEM_DISPATCH(sim_cluster_bvh_find)
+    (cluster_bvh, &(sim_moving_box){centre, centre}, margin, 0, found);
     fem_map known = {0};
     for (size_t i = 0; i < found->count; i++) {
-        const sim_triangle_cluster *swatch = &quilt->swatches[found->items[i]];
-        if (stays_clear(&quilt->poses[found->items[i]].box, &centre, reach))
+        const sim_cluster *cluster = &cluster_bvh->clusters[found->items[i]];
+        if (stays_clear(&cluster_bvh->bounds[found->items[i]].box, &centre, margin))
             continue;
-        for (size_t lane = 0; lane < swatch->counts[SIM_BLOCK_VERTICES]; lane++) {
-            uint32_t v = swatch->names[SIM_BLOCK_VERTICES][lane];
+        for (size_t lane = 0; lane < cluster->counts[SIM_BLOCK_VERTICES]; lane++) {
+            uint32_t v = cluster->ids[SIM_BLOCK_VERTICES][lane];
             collide_feature(pair, paths, FEM_NONE, (uint32_t[]){v, v, v}, &known);
         }
-        for (size_t lane = 0; lane < swatch->counts[SIM_BLOCK_FACES]; lane++) {
-            uint32_t t = swatch->names[SIM_BLOCK_FACES][lane];
+        for (size_t lane = 0; lane < cluster->counts[SIM_BLOCK_FACES]; lane++) {
+            uint32_t t = cluster->ids[SIM_BLOCK_FACES][lane];
             if (sags(c, t, radius))
                 collide_feature(pair, paths, t, c->triangles[t], &known);
         }

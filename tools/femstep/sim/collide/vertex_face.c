@@ -1,81 +1,81 @@
-/* A vertex against the faces near its way. */
+/* The vertex-face test. */
 #include "collide/feature_tests.h"
 
 /* A vertex keeps three contacts, which is enough to hold it in any corner. */
-enum { MOST_HITS = 8, MOST_KEPT = 3 };
+enum { MAX_HITS = 8, MAX_KEPT = 3 };
 
-/* Cosines between two faces' normals: one plane; one plane, give or take a soft surface's
- * ripples; and one side of a shape. */
+/* Cosines between faces' normals: coplanar; coplanar on a deforming surface; on the same side. */
 static const double SAME_PLANE = 0.9995, SAME_SOFT_PLANE = 0.97, SAME_SIDE = 0.8;
 
 typedef struct {
     uint32_t triangle;
     fem_vec3 weights;
     double gap, time;
-    bool exact; /* the plane does part the surfaces */
+    bool exact; /* the plane separates the surfaces locally */
 } hit;
 
 typedef struct {
-    const sim_approach *approach;
+    const sim_mesh_query *query;
     uint32_t vertex;
     fem_vec3 start, travel;
-    hit hits[MOST_HITS];
+    hit hits[MAX_HITS];
     int hit_count;
 } search;
 
-/* The vertex as one face sees it. */
+/* The vertex's motion relative to one face. */
 typedef struct {
-    const sim_triangle_frame *facet;
-    fem_vec3 travel; /* less the face's own */
+    const sim_facet *facet;
+    fem_vec3 travel; /* relative to the face */
     double gap, closing;
     double time;
-    fem_vec3 insides; /* how far within each edge it is at `time` */
-} passage;
+    fem_vec3 edge_distances; /* at `time` */
+} face_test;
 
 static inline fem_vec3 edge_at(const sim_collider *c, uint32_t from, uint32_t to, double time)
 {
     return fem_sub(sim_collider_point(c, to, time), sim_collider_point(c, from, time));
 }
 
-sim_lie sim_vertex_lie(const sim_collider *c, uint32_t vertex, fem_vec3 up, double room,
-                       double slop, double time)
+sim_support sim_vertex_support(const sim_collider *c, uint32_t vertex, fem_vec3 up, double room,
+                               double slop, double time)
 {
-    sim_lie lie = {.clear = true};
+    sim_support support = {.clear = true};
     double facing = 1;
     for (uint32_t i = c->rings.start[vertex]; i < c->rings.start[vertex + 1]; i++) {
         uint32_t h = c->rings.members[i];
-        const sim_triangle_frame *facet = &c->facets[h / 3];
+        const sim_facet *facet = &c->facets[h / 3];
         double length = facet->lengths[h % 3];
         double drop = -fem_dot(up, edge_at(c, vertex, sim_collider_end(c, h), time));
-        lie.dip = fem_max(drop / length, lie.dip);
-        lie.clear &= drop <= SIM_FLUSH * length + room + fem_min(SIM_WRAPPED * length, slop / 2);
+        support.dip = fem_max(drop / length, support.dip);
+        support.clear &=
+            drop <= SIM_FLAT_DIP * length + room + fem_min(SIM_SOFT_DIP * length, slop / 2);
         facing = fem_min(fem_dot(facet->normal, up), facing);
     }
-    lie.opposing = facing < -SIM_FLUSH;
-    lie.flush = facing <= SIM_FLUSH * SIM_FLUSH - 1;
-    return lie;
+    support.opposing = facing < -SIM_FLAT_DIP;
+    support.flush = facing <= SIM_FLAT_DIP * SIM_FLAT_DIP - 1;
+    return support;
 }
 
 /* Whether the vertex is over the face at `time`. */
-static bool is_over(const search *s, uint32_t triangle, passage *p, double time)
+static bool is_over(const search *s, uint32_t triangle, face_test *p, double time)
 {
-    const sim_approach *a = s->approach;
+    const sim_mesh_query *a = s->query;
     fem_vec3 point = fem_add_scaled(s->start, time, p->travel);
     double height = fem_max(p->gap - time * p->closing, 0), outside = 0, widest = 0;
     p->time = time;
-    p->insides = sim_collider_insides(a->other, triangle, point);
+    p->edge_distances = sim_collider_edge_distances(a->other, triangle, point);
     for (int k = 0; k < 3; k++) {
-        if (p->insides.at[k] >= 0)
+        if (p->edge_distances.at[k] >= 0)
             continue;
-        double allowed = a->pair->slop + sim_overhang(p->facet->bends[k], height, a->depth);
-        if (p->insides.at[k] < -allowed)
+        double allowed = a->pair->slop + sim_overhang(p->facet->dihedrals[k], height, a->depth);
+        if (p->edge_distances.at[k] < -allowed)
             return false;
-        outside = fem_max(outside, -p->insides.at[k]);
+        outside = fem_max(outside, -p->edge_distances.at[k]);
         widest = fem_max(widest, allowed);
     }
     if (outside <= 0.01 * a->pair->slop)
         return fem_dot(p->facet->normal, p->facet->normal) > 0;
-    /* Widened edges meet far beyond the tip of a slim triangle. */
+    /* Offset edges meet far beyond the tip of a slim triangle, so test the true distance. */
     fem_vec3 weights = sim_collider_nearest(a->other, triangle, point);
     fem_vec3 apart =
         fem_sub(point, sim_blend(a->other->points, a->other->triangles[triangle], weights));
@@ -83,63 +83,63 @@ static bool is_over(const search *s, uint32_t triangle, passage *p, double time)
     return fem_dot(apart, apart) <= 2 * widest * widest;
 }
 
-static bool find_passage(const search *s, uint32_t triangle, passage *p)
+static bool sweep_to_face(const search *s, uint32_t triangle, face_test *p)
 {
-    const sim_approach *a = s->approach;
+    const sim_mesh_query *a = s->query;
     const sim_collider *c = a->other;
     const uint32_t *corners = c->triangles[triangle];
-    double reach = a->pair->reach;
+    double margin = a->pair->margin;
     p->facet = &c->facets[triangle];
     p->gap = fem_dot(p->facet->normal, fem_sub(s->start, c->points[corners[0]]));
     if (p->gap < -a->depth)
         return false;
     p->travel = s->travel;
     if (c->moves) {
-        if (p->gap + fem_min(fem_dot(p->facet->normal, s->travel), 0) > reach + c->longest_move)
+        if (p->gap + fem_min(fem_dot(p->facet->normal, s->travel), 0) > margin + c->max_move)
             return false;
         fem_vec3 weights = fem_vec(1. / 3, 1. / 3, 1. / 3);
-        if (c->longest_move > a->pair->slop)
+        if (c->max_move > a->pair->slop)
             weights = sim_collider_nearest(c, triangle, s->start);
         p->travel = fem_sub(s->travel, sim_blend(c->moves, corners, weights));
     }
     p->closing = -fem_dot(p->facet->normal, p->travel);
     if (p->gap > a->pair->slop && p->closing > p->gap)
         return is_over(s, triangle, p, p->gap / p->closing);
-    if (p->gap <= reach && is_over(s, triangle, p, 0))
+    if (p->gap <= margin && is_over(s, triangle, p, 0))
         return true;
-    return p->gap > 0 && p->gap - p->closing <= reach && p->closing <= p->gap + a->pair->slop &&
+    return p->gap > 0 && p->gap - p->closing <= margin && p->closing <= p->gap + a->pair->slop &&
            fem_dot(p->travel, p->travel) > a->pair->slop * a->pair->slop &&
            is_over(s, triangle, p, 1);
 }
 
-/* Whether a face at the vertex, seen along the normal, covers some of the triangle: it must run
- * inwards from every edge on which the vertex lies. `flush` asks for a face that lies flat on it.
- */
-static bool covers(const search *s, const passage *p, fem_vec3 up, bool flush)
+/* Whether a face at the vertex overlaps the triangle in projection: it must run inwards from every
+ * edge on which the vertex lies. `flush` requires a face that lies flat on the triangle. */
+static bool covers(const search *s, const face_test *p, fem_vec3 up, bool flush)
 {
-    const sim_approach *a = s->approach;
+    const sim_mesh_query *a = s->query;
     const sim_collider *c = a->own;
-    fem_vec3 walls[3];
-    int wall_count = 0;
+    fem_vec3 inwards[3];
+    int edge_count = 0;
     bool flat = true;
     for (int k = 0; k < 3; k++)
-        if (p->insides.at[k] < a->pair->slop && (flush || p->facet->bends[k] > -SIM_BEND_SHARP)) {
-            walls[wall_count++] = sim_approach_into_own(a, p->facet->wings[k], p->time);
-            flat &= p->facet->bends[k] < SIM_BEND_SHARP;
+        if (p->edge_distances.at[k] < a->pair->slop &&
+            (flush || p->facet->dihedrals[k] > -SIM_SHARP_EDGE)) {
+            inwards[edge_count++] = sim_query_to_own(a, p->facet->edge_normals[k], p->time);
+            flat &= p->facet->dihedrals[k] < SIM_SHARP_EDGE;
         }
-    if (!flush && wall_count <= flat)
+    if (!flush && edge_count <= flat)
         return true;
     for (uint32_t i = c->rings.start[s->vertex]; i < c->rings.start[s->vertex + 1]; i++) {
         uint32_t h = c->rings.members[i], next = sim_half_edge_next(h);
-        const sim_triangle_frame *facet = &c->facets[h / 3];
-        if (flush && fem_dot(facet->normal, up) > SIM_FLUSH * SIM_FLUSH - 1)
+        const sim_facet *facet = &c->facets[h / 3];
+        if (flush && fem_dot(facet->normal, up) > SIM_FLAT_DIP * SIM_FLAT_DIP - 1)
             continue;
         fem_vec3 first = edge_at(c, s->vertex, sim_collider_start(c, next), 0);
         fem_vec3 last = edge_at(c, s->vertex, sim_collider_end(c, next), 0);
         double low = 0, high = 1; /* of the fan of directions from `first` to `last` */
-        for (int k = 0; k < wall_count && low <= high; k++) {
-            double from = fem_dot(walls[k], first) / facet->lengths[h % 3] - SIM_FLUSH;
-            double to = fem_dot(walls[k], last) / facet->lengths[(h + 2) % 3] - SIM_FLUSH;
+        for (int k = 0; k < edge_count && low <= high; k++) {
+            double from = fem_dot(inwards[k], first) / facet->lengths[h % 3] - SIM_FLAT_DIP;
+            double to = fem_dot(inwards[k], last) / facet->lengths[(h + 2) % 3] - SIM_FLAT_DIP;
             if (from < 0)
                 low = fem_max(low, to > 0 ? from / (from - to) : 2);
             else if (to < 0)
@@ -151,26 +151,27 @@ static bool covers(const search *s, const passage *p, fem_vec3 up, bool flush)
     return false;
 }
 
-/* A vertex that only brushes the face's border is left alone, or a block would catch on the side
- * of the next tile; unless it is heading well into the face. */
-static bool grazes(const search *s, const passage *p, fem_vec3 up)
+/* A vertex that only grazes the face's border gets no contact unless it is moving well into the
+ * face. Otherwise a block would catch on the side of the next tile. */
+static bool grazes(const search *s, const face_test *p, fem_vec3 up)
 {
-    const sim_pair *pair = s->approach->pair;
-    double inward = fem_max(pair->reach, p->closing / 2);
-    bool heading = p->closing > pair->reach;
+    const sim_pair *pair = s->query->pair;
+    double inward = fem_max(pair->margin, p->closing / 2);
+    bool heading = p->closing > pair->margin;
     for (int k = 0; k < 3 && heading; k++)
-        heading = p->insides.at[k] >= pair->slop || fem_dot(p->facet->wings[k], p->travel) > inward;
+        heading = p->edge_distances.at[k] >= pair->slop ||
+                  fem_dot(p->facet->edge_normals[k], p->travel) > inward;
     return !heading && !covers(s, p, up, false);
 }
 
-/* A vertex that is not the nearest may close on a sloping face merely by sliding along its own
- * surface, like the ground under a sledge's bow. It never arrives. */
-static bool slides_under(const search *s, const passage *p)
+/* A vertex that is not locally closest may approach a sloping face merely by sliding along its own
+ * surface, like the ground under a ski's tip. It never reaches the face. */
+static bool slides_under(const search *s, const face_test *p)
 {
-    const sim_collider *c = s->approach->own;
-    if (p->closing < fem_max(p->gap, 0) + s->approach->pair->slop)
+    const sim_collider *c = s->query->own;
+    if (p->closing < fem_max(p->gap, 0) + s->query->pair->slop)
         return false;
-    fem_vec3 travel = sim_approach_into_own(s->approach, p->travel, p->time);
+    fem_vec3 travel = sim_query_to_own(s->query, p->travel, p->time);
     for (uint32_t i = c->rings.start[s->vertex]; i < c->rings.start[s->vertex + 1]; i++)
         if (fem_dot(c->facets[c->rings.members[i] / 3].normal, travel) > p->closing / 2)
             return false;
@@ -178,7 +179,7 @@ static bool slides_under(const search *s, const passage *p)
 }
 
 /* Whether each face has the other in front of it. */
-static bool form_a_hollow(const sim_collider *c, uint32_t first, uint32_t second, double slop)
+static bool are_concave(const sim_collider *c, uint32_t first, uint32_t second, double slop)
 {
     fem_vec3 third = fem_vec(1. / 3, 1. / 3, 1. / 3);
     fem_vec3 apart = fem_sub(sim_blend(c->points, c->triangles[second], third),
@@ -187,56 +188,56 @@ static bool form_a_hollow(const sim_collider *c, uint32_t first, uint32_t second
            fem_dot(c->facets[second].normal, apart) < -0.1 * slop;
 }
 
-/* Of two faces that do not form a hollow, the vertex need stay outside one only. */
-static bool are_rivals(const search *s, const hit *a, const hit *b)
+/* Unless two faces form a concavity, the vertex needs a contact with only one of them. */
+static bool are_redundant(const search *s, const hit *a, const hit *b)
 {
-    const sim_collider *c = s->approach->other;
+    const sim_collider *c = s->query->other;
     double cosine = fem_dot(c->facets[a->triangle].normal, c->facets[b->triangle].normal);
     if (cosine > (c->moves ? SAME_SOFT_PLANE : SAME_PLANE))
         return true;
     if (cosine > SAME_SIDE && !(a->exact && b->exact))
         return true;
-    return fem_max(a->gap, b->gap) <= s->approach->pair->reach &&
-           !form_a_hollow(c, a->triangle, b->triangle, s->approach->pair->slop);
+    return fem_max(a->gap, b->gap) <= s->query->pair->margin &&
+           !are_concave(c, a->triangle, b->triangle, s->query->pair->slop);
 }
 
 static bool is_better(const search *s, const hit *a, const hit *b)
 {
-    double slop = s->approach->pair->slop;
+    double slop = s->query->pair->slop;
     if (fabs(a->gap - b->gap) <= slop)
         return a->exact && !b->exact;
-    /* The shallower way out of an overlap; otherwise the nearer face. */
+    /* In overlap the smaller penetration; otherwise the nearer face. */
     return fem_min(a->gap, b->gap) < 0 ? a->gap > b->gap : a->gap < b->gap;
 }
 
 static void add_hit(search *s, const hit *new)
 {
     for (int i = 0; i < s->hit_count; i++)
-        if (are_rivals(s, new, &s->hits[i]) && !is_better(s, new, &s->hits[i]))
+        if (are_redundant(s, new, &s->hits[i]) && !is_better(s, new, &s->hits[i]))
             return;
     int kept = 0;
     for (int i = 0; i < s->hit_count; i++)
-        if (!are_rivals(s, new, &s->hits[i]))
+        if (!are_redundant(s, new, &s->hits[i]))
             s->hits[kept++] = s->hits[i];
     int at = kept;
-    for (; at > 0 && s->hits[at - 1].gap > new->gap + s->approach->pair->reach; at--)
-        if (at < MOST_HITS)
+    for (; at > 0 && s->hits[at - 1].gap > new->gap + s->query->pair->margin; at--)
+        if (at < MAX_HITS)
             s->hits[at] = s->hits[at - 1];
-    if (at < MOST_HITS)
+    if (at < MAX_HITS)
         s->hits[at] = *new;
-    s->hit_count = FEM_MIN(kept + 1, MOST_HITS);
+    s->hit_count = FEM_MIN(kept + 1, MAX_HITS);
 }
 
-/* The faces round a flat vertex all say the same, so the first spares the others their tests. */
+/* Whether a face in the same plane has been hit already, which spares this one its test. */
 static bool is_known(const search *s, uint32_t triangle)
 {
-    const sim_collider *c = s->approach->other;
+    const sim_collider *c = s->query->other;
     fem_vec3 normal = c->facets[triangle].normal;
     for (int i = 0; i < s->hit_count; i++) {
         const hit *known = &s->hits[i];
         if (known->exact && fem_dot(normal, c->facets[known->triangle].normal) > SAME_PLANE &&
             fabs(fem_dot(normal, fem_sub(s->start, c->points[c->triangles[triangle][0]])) -
-                 known->gap) <= s->approach->pair->slop)
+                 known->gap) <= s->query->pair->slop)
             return true;
     }
     return false;
@@ -244,7 +245,7 @@ static bool is_known(const search *s, uint32_t triangle)
 
 static bool is_own(const search *s, uint32_t triangle)
 {
-    const sim_collider *c = s->approach->own;
+    const sim_collider *c = s->query->own;
     const uint32_t *corners = c->triangles[triangle];
     if (!c->sheet)
         return corners[0] == s->vertex || corners[1] == s->vertex || corners[2] == s->vertex;
@@ -253,80 +254,81 @@ static bool is_own(const search *s, uint32_t triangle)
            c->sources[corners[2]] == source;
 }
 
-/* A solid that is crushed faster than its own sound folds flat. Its foremost vertices then shield
- * no others, and its faces may look any way. */
-static bool is_unshielded(const search *s, const passage *p)
+/* A solid that is compressed faster than its wave speed collapses. Its leading vertices then shield
+ * no others, and its normals are arbitrary. */
+static bool is_crushed(const search *s, const face_test *p)
 {
-    const sim_approach *a = s->approach;
+    const sim_mesh_query *a = s->query;
     double wave = a->pair->shapes[a->side]->wave_speed * a->pair->step / a->pair->slice_count;
-    return wave > 0 && fem_max(p->closing, a->own->longest_move) > wave && p->gap > -a->pair->reach;
+    return wave > 0 && fem_max(p->closing, a->own->max_move) > wave && p->gap > -a->pair->margin;
 }
 
 static void test_triangle(search *s, uint32_t triangle)
 {
-    const sim_approach *a = s->approach;
+    const sim_mesh_query *a = s->query;
     bool self = a->pair->indices[0] == a->pair->indices[1];
-    passage p;
-    if ((self && is_own(s, triangle)) || is_known(s, triangle) || !find_passage(s, triangle, &p))
+    face_test p;
+    if ((self && is_own(s, triangle)) || is_known(s, triangle) || !sweep_to_face(s, triangle, &p))
         return;
-    fem_vec3 up = sim_approach_into_own(a, p.facet->normal, p.time);
-    sim_lie lie = sim_vertex_lie(a->own, s->vertex, up, fem_max(p.gap, 0), a->pair->slop, p.time);
-    bool bare = !self && is_unshielded(s, &p);
-    if (!lie.opposing && !bare)
+    fem_vec3 up = sim_query_to_own(a, p.facet->normal, p.time);
+    sim_support support =
+        sim_vertex_support(a->own, s->vertex, up, fem_max(p.gap, 0), a->pair->slop, p.time);
+    bool crushed = !self && is_crushed(s, &p);
+    if (!support.opposing && !crushed)
         return;
-    /* On a saddle that fits its mate no plane parts them, yet faces that lie flat must hold. */
-    bool exact = lie.dip <= SIM_FLUSH ||
-                 (lie.flush && fabs(p.gap) <= a->pair->reach && covers(s, &p, up, true));
-    bool wrapped = lie.dip <= SIM_WRAPPED && (a->own->moves || a->entangled);
-    bool leads = exact || lie.clear || wrapped;
-    if (!bare &&
-        (!leads || grazes(s, &p, up) || (lie.dip > 0.1 * SIM_FLUSH && slides_under(s, &p))))
+    /* Mating saddles have no separating plane, but their flush faces still need contacts. */
+    bool exact = support.dip <= SIM_FLAT_DIP ||
+                 (support.flush && fabs(p.gap) <= a->pair->margin && covers(s, &p, up, true));
+    bool conforming = support.dip <= SIM_SOFT_DIP && (a->own->moves || a->deep);
+    bool leads = exact || support.clear || conforming;
+    if (!crushed &&
+        (!leads || grazes(s, &p, up) || (support.dip > 0.1 * SIM_FLAT_DIP && slides_under(s, &p))))
         return;
     fem_vec3 weights =
         sim_collider_nearest(a->other, triangle, fem_add_scaled(s->start, p.time, p.travel));
     if (self && p.gap < a->pair->slop) {
-        sim_site own = sim_site_on_vertex(a->own, s->vertex);
-        sim_site other = sim_site_on_face(a->other, triangle, weights);
+        sim_witness own = sim_witness_on_vertex(a->own, s->vertex);
+        sim_witness other = sim_witness_on_face(a->other, triangle, weights);
         const fem_vec3 *rest = a->other->rest;
         fem_vec3 across = fem_cross(fem_sub(rest[other.vertices[1]], rest[other.vertices[0]]),
                                     fem_sub(rest[other.vertices[2]], rest[other.vertices[0]]));
-        if (sim_approach_is_thin_part(a, &own, &other, across))
+        if (sim_query_is_thin_part(a, &own, &other, across))
             return;
     }
     add_hit(s, &(hit){triangle, weights, p.gap, p.time, exact});
 }
 
-void sim_approach_vertex(const sim_approach *a, uint32_t vertex)
+void sim_query_vertex(const sim_mesh_query *a, uint32_t vertex)
 {
     search s;
-    s.approach = a;
+    s.query = a;
     s.vertex = vertex;
-    s.start = sim_approach_point(a, vertex, 0);
-    s.travel = fem_sub(sim_approach_point(a, vertex, 1), s.start);
+    s.start = sim_query_point(a, vertex, 0);
+    s.travel = fem_sub(sim_query_point(a, vertex, 1), s.start);
     s.hit_count = 0;
     fem_indices *found = &a->pair->work->found;
     if (a->faces) {
-        sim_midphase_find_faces(a->faces, s.start, s.travel,
-                                a->pair->reach + a->other->longest_move, a->depth, found);
+        sim_midphase_find_faces(a->faces, s.start, s.travel, a->pair->margin + a->other->max_move,
+                                a->depth, found);
     } else {
-        double width = fem_max(a->depth, a->pair->reach);
+        double width = fem_max(a->depth, a->pair->margin);
         sim_sweep sweep = {s.start, fem_vec(width, width, width), s.travel};
         sim_bvh_find(&a->other->tree, &sweep, found);
     }
     for (size_t i = 0; i < found->count; i++)
         test_triangle(&s, found->items[i]);
 
-    /* The face is no part of the name, so the name lasts while the vertex slides over faces. */
-    for (int i = 0; i < FEM_MIN(s.hit_count, MOST_KEPT); i++) {
+    /* The feature id omits the face, so it persists while the vertex slides over faces. */
+    for (int i = 0; i < FEM_MIN(s.hit_count, MAX_KEPT); i++) {
         const hit *h = &s.hits[i];
-        if (a->held && h->gap <= a->pair->slop)
-            a->held[vertex] = true;
-        sim_site own = sim_site_on_vertex(a->own, vertex);
-        sim_site other = sim_site_on_face(a->other, h->triangle, h->weights);
+        if (a->touching && h->gap <= a->pair->slop)
+            a->touching[vertex] = true;
+        sim_witness own = sim_witness_on_vertex(a->own, vertex);
+        sim_witness other = sim_witness_on_face(a->other, h->triangle, h->weights);
         fem_vec3 normal =
             sim_pair_direction(a->pair, !a->side, a->other->facets[h->triangle].normal, h->time);
-        sim_pair_propose(a->pair, a->side, &own, &other, normal, h->time,
-                         sim_feature(SIM_FEATURE_VERTEX + a->side, vertex, (uint32_t)i))
+        sim_pair_add(a->pair, a->side, &own, &other, normal, h->time,
+                     sim_feature(SIM_FEATURE_VERTEX + a->side, vertex, (uint32_t)i))
             ->exact = h->exact;
     }
 }

@@ -1,5 +1,6 @@
-/* The triggers of fracture, for solids and shells. Each looks at the bodies and adds the splits
- * that are due. None changes a topology or a piece: sim_split_apply does that. */
+/* The triggers of fracture, for solids and shells. Each adds the splits that are due, and leaves
+ * topologies and lists of pieces to sim_split_apply. One thing changes at once: when a tear
+ * relocates nodes, their displacements and velocities are interpolated at the new positions. */
 #ifndef SIM_FRACTURE_FRACTURE_H
 #define SIM_FRACTURE_FRACTURE_H
 
@@ -23,8 +24,7 @@ void sim_fracture_timed(const sim_fracture_query *query);
 void sim_fracture_by_impact(const sim_fracture_query *query);
 /* After it: the faces of solids that are overstressed. */
 void sim_fracture_by_stress(const sim_fracture_query *query);
-/* And then: cracks that are displaced past their threshold, and shells strained past their limit.
- */
+/* And then: cracks displaced past their threshold, and shells strained past their limit. */
 void sim_fracture_by_deformation(const sim_fracture_query *query);
 
 /* The shells' parts of those. */

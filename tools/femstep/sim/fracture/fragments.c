@@ -4,35 +4,36 @@
 #include "fracture/impact.h"
 #include "fracture/rigidify.h"
 
-/* A stiff piece's slowest vibration turns through more than this in a step [rad]. At 60 steps a
- * second, its own weight then bends it by under a micrometre. */
+/* A piece is stiff if frequency * step exceeds this [rad]. At 60 steps a second, its own weight
+ * then bends it by under a micrometre. */
 static const double STIFF = 60;
 
-/* A deflection of this share of the unbroken body's radius of gyration can be seen. */
+/* A deflection of this fraction of the unbroken body's radius of gyration can be seen. */
 static const double VISIBLE = 0.01;
 
-/* A piece with less than this share of its body's mass is small: it stays rigid when it is hit. */
+/* A piece with less than this fraction of its body's mass is small: it stays rigid when it is
+ * hit. */
 static const double SMALL = 0.01;
 
-/* The share of a deflection at which it would yield, or open a crack, that calls for elements. */
-static const double CAUTION = 0.25;
+/* A piece needs its flex from this fraction of the deflection at which it would yield or crack. */
+static const double SAFETY_FACTOR = 0.25;
 
-/* A piece must be calm for half its slowest vibration, and at least this long [s] and this many
+/* A piece freezes once it has been calm for half its lowest period, this time [s] and these
  * steps. */
 static const double CALM_TIME = 0.1, CALM_STEPS = 2.5;
 
 typedef struct {
     sim_piece *piece;
-    sim_contact_load burden; /* in the last step */
-    double blow;             /* the energy of the hardest in the coming step [J] */
-    bool forced;             /* by a joint, or by something that no force can stop */
-    bool turns;
+    sim_contact_load load; /* in the last step */
+    double impact;         /* the energy of the hardest in the coming step [J] */
+    bool forced;           /* by a joint, or by a prescribed motion */
+    bool switches;
 } fragment;
 
 typedef struct {
     FEM_LIST(fragment) fragments; /* in the world's order */
-    fem_map places;               /* by id */
-} census;
+    fem_map indices;              /* by id */
+} fragment_set;
 
 bool sim_fragment_is_stiff(const sim_piece *piece, double step)
 {
@@ -47,78 +48,77 @@ static bool is_free(const sim_piece *piece)
 }
 
 /* NULL for the floor, and for any other piece that is not counted. */
-static fragment *fragment_of(const census *work, uint64_t id)
+static fragment *fragment_of(const fragment_set *work, uint64_t id)
 {
-    uint32_t place = fem_map_get(&work->places, id);
-    return place == FEM_NONE ? NULL : &work->fragments.items[place];
+    uint32_t index = fem_map_get(&work->indices, id);
+    return index == FEM_NONE ? NULL : &work->fragments.items[index];
 }
 
-static void add_burdens(const census *work, const sim_piece *keeper)
+static void add_loads(const fragment_set *work, const sim_piece *owner)
 {
-    fragment *own = fragment_of(work, keeper->id);
-    for (size_t i = 0; i < 2 * keeper->contact_cache.count; i++) {
-        const sim_cached_contact *cached = &keeper->contact_cache.items[i / 2];
+    fragment *own = fragment_of(work, owner->id);
+    for (size_t i = 0; i < 2 * owner->contact_cache.count; i++) {
+        const sim_cached_contact *cached = &owner->contact_cache.items[i / 2];
         fragment *side = i % 2 ? fragment_of(work, cached->other) : own;
         if (!side)
             continue;
         fem_vec3 force = fem_mat_apply_transposed(side->piece->state.rotation, cached->force);
-        side->burden.net = fem_add_scaled(side->burden.net, i % 2 ? -1 : 1, force);
-        side->burden.sum += fem_length(force);
+        side->load.net = fem_add_scaled(side->load.net, i % 2 ? -1 : 1, force);
+        side->load.sum += fem_length(force);
     }
 }
 
-/* The deflection that matters to a piece, or infinity if none does [m]. */
+/* The smallest deflection for which a piece needs its flex, or infinity [m]. */
 static double tolerance(const sim_piece *piece, double step)
 {
     const sim_body *body = piece->body;
-    double least = sim_fragment_is_stiff(piece, step)
-                       ? HUGE_VAL
-                       : VISIBLE * piece->body->model->gyration_radius;
+    double min = sim_fragment_is_stiff(piece, step) ? HUGE_VAL
+                                                    : VISIBLE * piece->body->model->gyration_radius;
     for (size_t c = 0; c < body->asset->cracks.crack_count; c++)
         if (body->asset->cracks.triggers[c] == FEM_TRIGGER_THRESHOLD)
-            least = fem_min(least, CAUTION * body->asset->cracks.trigger_values[c]);
+            min = fem_min(min, SAFETY_FACTOR * body->asset->cracks.trigger_values[c]);
     for (size_t m = 0; m < body->asset->materials.count; m++) {
         const fem_material *material = &body->asset->materials.table[m];
         if (material->yield > 0)
-            least = fem_min(least,
-                            CAUTION * piece->gyration_radius * material->yield / material->young);
+            min = fem_min(min, SAFETY_FACTOR * piece->gyration_radius * material->yield /
+                                   material->young);
     }
-    return least;
+    return min;
 }
 
-/* Counts the free fragments that are awake and might turn. */
-static census take_census(const sim_bodies *bodies, bool rigid_too, double step)
+/* Lists the free fragments that are awake and might freeze or thaw. */
+static fragment_set gather_fragments(const sim_bodies *bodies, bool rigid_too, double step)
 {
-    census work = {0};
+    fragment_set work = {0};
     for (size_t m = 0; m < bodies->count; m++) {
         const sim_body *body = bodies->items[m];
         for (size_t p = 0; p < body->pieces.count && sim_body_is_broken(body); p++) {
             sim_piece *piece = body->pieces.items[p];
             bool unwanted = body->fragments == SIM_FRAGMENTS_DEFORMABLE;
-            bool may_turn = piece->flex
-                                ? !unwanted
-                                : rigid_too && (unwanted || isfinite(tolerance(piece, step)));
-            if (!may_turn || piece->state.sleep_group || !is_free(piece))
+            bool may_switch = piece->flex
+                                  ? !unwanted
+                                  : rigid_too && (unwanted || isfinite(tolerance(piece, step)));
+            if (!may_switch || piece->state.sleep_group || !is_free(piece))
                 continue;
-            *fem_map_at(&work.places, piece->id) = (uint32_t)work.fragments.count;
+            *fem_map_at(&work.indices, piece->id) = (uint32_t)work.fragments.count;
             FEM_PUSH(work.fragments, (fragment){.piece = piece});
         }
     }
     for (size_t m = 0; m < bodies->count && work.fragments.count > 0; m++)
         for (size_t p = 0; p < bodies->items[m]->pieces.count; p++)
-            add_burdens(&work, bodies->items[m]->pieces.items[p]);
+            add_loads(&work, bodies->items[m]->pieces.items[p]);
     return work;
 }
 
-/* Freezes or thaws those that are to turn, and frees the census. Returns how many they were. */
-static size_t turn(census *work)
+/* Freezes or thaws those that switch, and frees the set. Returns how many they were. */
+static size_t switch_fragments(fragment_set *work)
 {
     const sim_body *sorted = NULL;
     sim_partition partition = {0};
     size_t count = 0;
     for (size_t f = 0; f < work->fragments.count; f++) {
         sim_piece *piece = work->fragments.items[f].piece;
-        if (!work->fragments.items[f].turns)
+        if (!work->fragments.items[f].switches)
             continue;
         if (piece->body != sorted) {
             sim_partition_free(&partition);
@@ -129,12 +129,12 @@ static size_t turn(census *work)
         count++;
     }
     sim_partition_free(&partition);
-    fem_map_free(&work->places);
+    fem_map_free(&work->indices);
     fem_free(work->fragments.items);
     return count;
 }
 
-/* How far a change of force bends a piece, as a mass on a spring [m]. */
+/* The static deflection under a force: force / (mass frequency^2) [m]. */
 static double deflection(const sim_piece *piece, double force)
 {
     return force / (piece->mass * piece->frequency * piece->frequency);
@@ -143,64 +143,65 @@ static double deflection(const sim_piece *piece, double force)
 static double change_of_load(const fragment *own)
 {
     const sim_contact_load *calm = &own->piece->state.calm_load;
-    return fem_max(fem_distance(own->burden.net, calm->net), fabs(own->burden.sum - calm->sum));
+    return fem_max(fem_distance(own->load.net, calm->net), fabs(own->load.sum - calm->sum));
 }
 
 static bool is_hit_hard(const fragment *own, double step)
 {
     const sim_piece *piece = own->piece;
     const sim_fracture_graph *graph = piece->body->model->graph;
-    return sqrt(2 * own->blow / piece->mass) / piece->frequency > tolerance(piece, step) ||
-           (piece->frozen_flex && own->blow > sim_denting_energy(piece)) ||
-           (graph && own->blow > graph->least_energy && !sim_impact_is_hidden(piece, step));
+    return sqrt(2 * own->impact / piece->mass) / piece->frequency > tolerance(piece, step) ||
+           (piece->frozen_flex && own->impact > sim_denting_energy(piece)) ||
+           (graph && own->impact > graph->min_energy && !sim_impact_is_unresolved(piece, step));
 }
 
-/* A small piece only springs back, from a load that it was frozen under. */
+/* A small piece thaws only when the load under which it froze is removed. */
 static bool must_thaw(const fragment *own, double step)
 {
     const sim_piece *piece = own->piece;
     if (piece->body->fragments == SIM_FRAGMENTS_DEFORMABLE)
         return true;
-    double most = tolerance(piece, step);
+    double max = tolerance(piece, step);
     if (piece->mass < SMALL * piece->body->model->mass)
-        return deflection(piece, piece->state.calm_load.sum - own->burden.sum) > most;
-    return own->forced || is_hit_hard(own, step) || deflection(piece, change_of_load(own)) > most;
+        return deflection(piece, piece->state.calm_load.sum - own->load.sum) > max;
+    return own->forced || is_hit_hard(own, step) || deflection(piece, change_of_load(own)) > max;
 }
 
-static bool is_unstoppable(const sim_piece *piece)
+static bool is_prescribed(const sim_piece *piece)
 {
     return piece && (piece->gripped ||
                      (piece->motion_type == SIM_KINEMATIC && sim_piece_top_speed(piece) > 0));
 }
 
-static void meet(const census *work, const sim_contact *contact, double step)
+static void add_contact(const fragment_set *work, const sim_contact *contact, double step)
 {
     for (int s = 0; s < 2; s++) {
         const sim_piece *piece = contact->sides[s].piece;
         fragment *own = piece ? fragment_of(work, piece->id) : NULL;
         if (!own)
             continue;
-        own->forced |= contact->max_force > 0 || is_unstoppable(contact->sides[1 - s].piece);
+        own->forced |= contact->max_force > 0 || is_prescribed(contact->sides[1 - s].piece);
         if (!piece->flex)
-            own->blow = fem_max(own->blow, sim_impact_of(contact, step).energy);
+            own->impact = fem_max(own->impact, sim_impact_of(contact, step).energy);
     }
 }
 
 size_t sim_fragments_thaw(const sim_bodies *bodies, const sim_contacts *contacts, double step)
 {
-    census work = take_census(bodies, true, step);
+    fragment_set work = gather_fragments(bodies, true, step);
     for (size_t c = 0; c < contacts->count && work.fragments.count > 0; c++)
-        meet(&work, &contacts->items[c], step);
+        add_contact(&work, &contacts->items[c], step);
     for (size_t f = 0; f < work.fragments.count; f++) {
         fragment *own = &work.fragments.items[f];
-        own->turns = !own->piece->flex && must_thaw(own, step);
-        if (own->turns || own->forced)
+        own->switches = !own->piece->flex && must_thaw(own, step);
+        if (own->switches || own->forced)
             own->piece->state.calm_time = 0;
     }
-    return turn(&work);
+    return switch_fragments(&work);
 }
 
-/* Its nodes swing, or move in a step, by less than half of what can be seen; its load is steady. */
+/* The nodes' amplitude and their motion in a step are under half the visible; the load is
+ * steady. */
 static bool is_calm(const fragment *own, double step)
 {
     const sim_piece *piece = own->piece;
@@ -211,15 +212,15 @@ static bool is_calm(const fragment *own, double step)
 
 size_t sim_fragments_freeze(const sim_bodies *bodies, double step)
 {
-    census work = take_census(bodies, false, step);
+    fragment_set work = gather_fragments(bodies, false, step);
     for (size_t f = 0; f < work.fragments.count; f++) {
         fragment *own = &work.fragments.items[f];
         sim_piece_state *state = &own->piece->state;
         state->calm_time = is_calm(own, step) ? state->calm_time + step : 0;
         if (state->calm_time == 0)
-            state->calm_load = own->burden;
+            state->calm_load = own->load;
         double due = fem_max(fem_max(FEM_PI / own->piece->frequency, CALM_TIME), CALM_STEPS * step);
-        own->turns = state->calm_time > due || isinf(tolerance(own->piece, step));
+        own->switches = state->calm_time > due || isinf(tolerance(own->piece, step));
     }
-    return turn(&work);
+    return switch_fragments(&work);
 }

@@ -1,14 +1,14 @@
-/* When the fragments of a broken body are rigid.
+/* Level of detail for the fragments of a broken body.
  *
- * One turns rigid when it has been calm for a moment, and deformable again when a blow or a change
- * of load would deform it enough to matter. Only the nodes' motion is looked at, so this serves
- * every kind of element. */
+ * A fragment freezes (becomes rigid) when it has been calm for a moment, and thaws when an impact
+ * or a change of load would deform it enough to matter. Only the nodes' motion is used, so this
+ * serves every type of element. */
 #ifndef SIM_FRACTURE_FRAGMENTS_H
 #define SIM_FRACTURE_FRAGMENTS_H
 
 #include "constraint/contact.h"
 
-/* Whether steps of this length could never show the piece bend elastically. */
+/* Whether the piece's elastic deformation is negligible at this step length. */
 bool sim_fragment_is_stiff(const sim_piece *piece, double step);
 
 /* Before a step, once its contacts are known: thaws what they will deform. Returns how many

@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-/* Breaking a piece off takes at least the energy that this share of a mean grain holds at its
+/* Breaking a piece off takes at least the elastic energy of this many mean cells at their
  * strength. */
-static const double LEAST_GRAINS = 1;
+static const double MIN_CELLS = 1;
 
-/* And at least this share of the moment that breaks a cube of that size. */
-static const double LEAST_SECTION = 0.25;
+/* And at least this fraction of the moment that breaks a cube of that size. */
+static const double MIN_SECTION = 0.25;
 
-/* The bound on stress that a solid's strain_measure gives is trusted to this share. */
+/* The safety factor on the bound on stress that a flex's strain_measure gives. */
 static const double MEASURE_SHARE = 0.05;
 
 void sim_fracture_graph_join_corners(const sim_fracture_graph *graph, uint32_t node,
@@ -17,33 +17,33 @@ void sim_fracture_graph_join_corners(const sim_fracture_graph *graph, uint32_t n
 {
     const uint32_t *range = graph->corners.start + node;
     memcpy(sets, graph->wedges + range[0], (range[1] - range[0]) * sizeof *sets);
-    for (uint32_t s = graph->seam_starts[node]; s < graph->seam_starts[node + 1]; s++) {
-        const sim_wedge_link *seam = &graph->seams.items[s];
-        if (!open[seam->mark])
-            fem_sets_join(sets, seam->corners[0], seam->corners[1]);
+    for (uint32_t s = graph->link_starts[node]; s < graph->link_starts[node + 1]; s++) {
+        const sim_wedge_link *link = &graph->wedge_links.items[s];
+        if (!open[link->mark])
+            fem_sets_join(sets, link->corners[0], link->corners[1]);
     }
 }
 
-/* And the node's seams. `places` is scratch, with room for each tet. */
-static void find_wedges(sim_fracture_graph *graph, uint32_t node, uint32_t *places)
+/* Also finds the node's wedge links. `indices` is scratch, with room for each tet. */
+static void find_wedges(sim_fracture_graph *graph, uint32_t node, uint32_t *indices)
 {
     const uint32_t *corners = graph->corners.members + graph->corners.start[node];
     uint32_t *sets = graph->wedges + graph->corners.start[node];
     uint32_t count = graph->corners.start[node + 1] - graph->corners.start[node];
     for (uint32_t i = 0; i < count; i++)
-        sets[i] = places[corners[i] / 4] = i;
+        sets[i] = indices[corners[i] / 4] = i;
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t other = 1; other < 4; other++) {
             uint32_t face = corners[i] ^ other, beyond = graph->neighbours[face];
             if (beyond < face && graph->marks[face] == FEM_NONE)
-                fem_sets_join(sets, i, places[beyond / 4]);
+                fem_sets_join(sets, i, indices[beyond / 4]);
             else if (beyond < face)
-                FEM_PUSH(graph->seams,
-                         (sim_wedge_link){{i, places[beyond / 4]}, graph->marks[face]});
+                FEM_PUSH(graph->wedge_links,
+                         (sim_wedge_link){{i, indices[beyond / 4]}, graph->marks[face]});
         }
     for (uint32_t i = 0; i < count; i++)
         sets[i] = sets[sets[i]];
-    graph->seam_starts[node + 1] = (uint32_t)graph->seams.count;
+    graph->link_starts[node + 1] = (uint32_t)graph->wedge_links.count;
 }
 
 static void find_fans(sim_fracture_graph *graph, const sim_model *model)
@@ -52,14 +52,14 @@ static void find_fans(sim_fracture_graph *graph, const sim_model *model)
     graph->corners = fem_groups_by_label(&mesh->tets[0][0], 4 * mesh->tet_count, mesh->node_count);
     graph->fans = FEM_TAKE(&graph->pool, uint32_t, 4 * mesh->tet_count);
     graph->wedges = FEM_TAKE(&graph->pool, uint32_t, 4 * mesh->tet_count);
-    graph->seam_starts = FEM_TAKE(&graph->pool, uint32_t, mesh->node_count + 1);
+    graph->link_starts = FEM_TAKE(&graph->pool, uint32_t, mesh->node_count + 1);
     fem_indices sets = {0};
-    uint32_t *places = FEM_NEW(uint32_t, mesh->tet_count);
+    uint32_t *indices = FEM_NEW(uint32_t, mesh->tet_count);
     for (uint32_t node = 0; node < mesh->node_count; node++) {
         const uint32_t *corners = graph->corners.members + graph->corners.start[node];
         uint32_t count = graph->corners.start[node + 1] - graph->corners.start[node];
         FEM_RESERVE(sets, count + 1);
-        find_wedges(graph, node, places);
+        find_wedges(graph, node, indices);
         sim_fracture_graph_join_corners(graph, node, model->unbroken.faces_open, sets.items);
         bool pinched = false;
         for (uint32_t i = 0; i < count; i++) {
@@ -70,50 +70,49 @@ static void find_fans(sim_fracture_graph *graph, const sim_model *model)
             FEM_PUSH(graph->pinches, node);
     }
     fem_free(sets.items);
-    fem_free(places);
+    fem_free(indices);
 }
 
-uint32_t *sim_fracture_graph_parts(const sim_fracture_graph *graph, const uint8_t *open)
+uint32_t *sim_fracture_graph_components(const sim_fracture_graph *graph, const uint8_t *open)
 {
-    uint32_t *parts = fem_sets_new(graph->grain_count);
-    for (size_t w = 0; w < graph->walls.count; w++) {
-        const sim_interface *wall = &graph->walls.items[w];
-        uint32_t p = wall->first_pane;
-        while (p < wall->end_pane && !sim_crack_face_closed(&graph->panes.items[p], open))
+    uint32_t *components = fem_sets_new(graph->cell_count);
+    for (size_t w = 0; w < graph->interfaces.count; w++) {
+        const sim_interface *interface = &graph->interfaces.items[w];
+        uint32_t p = interface->first_face;
+        while (p < interface->end_face && !sim_crack_face_closed(&graph->faces.items[p], open))
             p++;
-        if (p < wall->end_pane)
-            fem_sets_join(parts, wall->grains[0], wall->grains[1]);
+        if (p < interface->end_face)
+            fem_sets_join(components, interface->cells[0], interface->cells[1]);
     }
-    fem_sets_number(parts, graph->grain_count);
-    return parts;
+    fem_sets_number(components, graph->cell_count);
+    return components;
 }
 
 static void find_limits(sim_fracture_graph *graph, const sim_model *model)
 {
     double volume = 0;
-    for (size_t g = 0; g < graph->grain_count; g++)
-        volume += graph->grains[g].volume;
+    for (size_t g = 0; g < graph->cell_count; g++)
+        volume += graph->cells[g].volume;
     graph->node_volume = 4 * volume / (double)model->asset.mesh.node_count;
-    double grain = volume / (double)graph->grain_count;
-    graph->grain_size = cbrt(grain);
-    graph->least_energy = graph->least_measure = graph->least_moment = HUGE_VAL;
-    graph->least_strength = HUGE_VAL;
-    for (size_t p = 0; p < graph->panes.count; p++) {
-        const sim_crack_face *pane = &graph->panes.items[p];
+    double cell = volume / (double)graph->cell_count;
+    graph->cell_size = cbrt(cell);
+    graph->min_energy = graph->min_strain_measure = graph->min_moment = HUGE_VAL;
+    graph->min_strength = HUGE_VAL;
+    for (size_t p = 0; p < graph->faces.count; p++) {
+        const sim_crack_face *face = &graph->faces.items[p];
         const fem_material *material =
-            fem_element_material(&model->asset.materials, pane->face / 4);
-        double square = pane->strength * pane->strength;
+            fem_element_material(&model->asset.materials, face->tet_face / 4);
+        double square = face->strength * face->strength;
         double modulus = 2 * fem_material_mu(material) + fabs(fem_material_lambda(material));
-        graph->least_measure =
-            fem_min(graph->least_measure, MEASURE_SHARE * graph->node_volume * square / modulus);
-        graph->tears |= isfinite(pane->tear);
-        if (!graph->walls.items[pane->wall].brittle)
+        graph->min_strain_measure = fem_min(graph->min_strain_measure,
+                                            MEASURE_SHARE * graph->node_volume * square / modulus);
+        graph->tears |= isfinite(face->tear);
+        if (!graph->interfaces.items[face->interface].brittle)
             continue;
-        graph->least_strength = fem_min(graph->least_strength, pane->strength);
-        graph->least_energy =
-            fem_min(graph->least_energy, LEAST_GRAINS * grain * square / (2 * material->young));
-        graph->least_moment =
-            fem_min(graph->least_moment, LEAST_SECTION * grain * pane->strength / 6);
+        graph->min_strength = fem_min(graph->min_strength, face->strength);
+        graph->min_energy =
+            fem_min(graph->min_energy, MIN_CELLS * cell * square / (2 * material->young));
+        graph->min_moment = fem_min(graph->min_moment, MIN_SECTION * cell * face->strength / 6);
     }
 }
 
@@ -132,8 +131,8 @@ sim_fracture_graph *sim_fracture_graph_new(const sim_model *model)
     find_fans(graph, model);
     sim_graph_find_cells(graph, model);
     sim_graph_find_interfaces(graph, model);
-    graph->grain_parts =
-        fem_pool_adopt(&graph->pool, sim_fracture_graph_parts(graph, model->unbroken.faces_open));
+    graph->cell_components = fem_pool_adopt(
+        &graph->pool, sim_fracture_graph_components(graph, model->unbroken.faces_open));
     find_limits(graph, model);
     return graph;
 }
@@ -143,11 +142,11 @@ void sim_fracture_graph_free(sim_fracture_graph *graph)
     if (!graph)
         return;
     fem_groups_free(&graph->corners);
-    fem_groups_free(&graph->node_panes);
+    fem_groups_free(&graph->node_faces);
     fem_free(graph->pinches.items);
-    fem_free(graph->seams.items);
-    fem_free(graph->panes.items);
-    fem_free(graph->walls.items);
+    fem_free(graph->wedge_links.items);
+    fem_free(graph->faces.items);
+    fem_free(graph->interfaces.items);
     fem_pool_free(&graph->pool);
     fem_free(graph);
 }

@@ -1,31 +1,31 @@
-/* Dividing a body into grains. Rigid grains must be able to bend as the body does, so a large cell
- * is halved until its parts are small enough. */
+/* Partitioning a body into rigid cells. The RBSM must be able to bend as the body does, so a large
+ * region of the pattern is bisected until its parts are small enough. */
 #include "fracture/graph.h"
 
-/* A grain is halved while it has more than this share of the body, and more tets than this. */
-static const double LARGEST_SHARE = 1.0 / 32;
+/* A cell is bisected while it has more than this fraction of the body, and more tets than this. */
+static const double MAX_SHARE = 1.0 / 32;
 enum { FEW_TETS = 40 };
 
-/* A part that halving leaves with under this share of the largest grain joins a neighbour. */
-static const double SCRAP_SHARE = 0.12;
+/* A part with under this fraction of the maximum volume is merged with a neighbour. */
+static const double SLIVER_SHARE = 0.12;
 
 typedef struct {
-    const sim_fracture_graph *fabric;
+    const sim_fracture_graph *graph;
     size_t tet_count;
     fem_vec3 *centres;
     double *volumes;
-    double largest; /* [m^3] */
+    double max_volume; /* [m^3] */
     uint32_t *labels;
     size_t label_count;
-} graining;
+} partitioner;
 
 /* Relabels the tets by the parts that unmarked faces join within each label. */
-static void keep_connected(graining *work)
+static void keep_connected(partitioner *work)
 {
     uint32_t *sets = fem_sets_new(work->tet_count);
     for (uint32_t face = 0; face < 4 * work->tet_count; face++) {
-        uint32_t beyond = work->fabric->neighbours[face];
-        if (beyond < face && work->fabric->marks[face] == FEM_NONE &&
+        uint32_t beyond = work->graph->neighbours[face];
+        if (beyond < face && work->graph->marks[face] == FEM_NONE &&
             work->labels[face / 4] == work->labels[beyond / 4])
             fem_sets_join(sets, face / 4, beyond / 4);
     }
@@ -34,8 +34,8 @@ static void keep_connected(graining *work)
     work->labels = sets;
 }
 
-/* Cuts across the axis along which the material is spread widest. */
-static bool halve(graining *work, const uint32_t *tets, size_t count)
+/* Splits at the centroid, across the coordinate axis of greatest variance. */
+static bool bisect(partitioner *work, const uint32_t *tets, size_t count)
 {
     double volume = 0;
     fem_vec3 centre = {0}, spread = {0};
@@ -43,7 +43,7 @@ static bool halve(graining *work, const uint32_t *tets, size_t count)
         volume += work->volumes[tets[i]];
         centre = fem_add_scaled(centre, work->volumes[tets[i]], work->centres[tets[i]]);
     }
-    if (volume <= work->largest || count <= FEW_TETS)
+    if (volume <= work->max_volume || count <= FEW_TETS)
         return false;
     centre = fem_scale(centre, 1 / volume);
     for (size_t i = 0; i < count; i++)
@@ -61,30 +61,31 @@ static bool halve(graining *work, const uint32_t *tets, size_t count)
     return moved > 0 && moved < count;
 }
 
-static bool halve_large(graining *work)
+static bool bisect_large(partitioner *work)
 {
     size_t count = work->label_count;
     fem_groups groups = fem_groups_by_label(work->labels, work->tet_count, count);
     bool any = false;
     for (size_t g = 0; g < count; g++)
-        any |= halve(work, groups.members + groups.start[g], groups.start[g + 1] - groups.start[g]);
+        any |=
+            bisect(work, groups.members + groups.start[g], groups.start[g + 1] - groups.start[g]);
     fem_groups_free(&groups);
     return any;
 }
 
-static void absorb_scraps(graining *work)
+static void merge_slivers(partitioner *work)
 {
     double *volumes = FEM_NEW(double, work->label_count);
     uint32_t *sets = fem_sets_new(work->label_count);
     for (size_t t = 0; t < work->tet_count; t++)
         volumes[work->labels[t]] += work->volumes[t];
     for (size_t face = 0; face < 4 * work->tet_count; face++) {
-        uint32_t beyond = work->fabric->neighbours[face];
-        if (beyond == FEM_NONE || work->fabric->marks[face] != FEM_NONE)
+        uint32_t beyond = work->graph->neighbours[face];
+        if (beyond == FEM_NONE || work->graph->marks[face] != FEM_NONE)
             continue;
         uint32_t own = fem_sets_find(sets, work->labels[face / 4]),
                  other = fem_sets_find(sets, work->labels[beyond / 4]);
-        if (own != other && volumes[own] < SCRAP_SHARE * work->largest) {
+        if (own != other && volumes[own] < SLIVER_SHARE * work->max_volume) {
             volumes[own] = volumes[other] = volumes[own] + volumes[other];
             fem_sets_join(sets, own, other);
         }
@@ -97,26 +98,27 @@ static void absorb_scraps(graining *work)
     fem_free(volumes);
 }
 
-static void weigh_grains(sim_fracture_graph *graph, const graining *work, const sim_model *model)
+static void find_cell_masses(sim_fracture_graph *graph, const partitioner *work,
+                             const sim_model *model)
 {
     const fem_mesh *mesh = &model->asset.mesh;
     for (uint32_t t = 0; t < mesh->tet_count; t++) {
-        sim_rigid_cell *grain = &graph->grains[graph->tet_grains[t]];
+        sim_rigid_cell *cell = &graph->cells[graph->tet_cells[t]];
         const fem_material *material = fem_element_material(&model->asset.materials, t);
         double mass = work->volumes[t] * material->density;
-        grain->tet = t;
-        grain->volume += work->volumes[t];
-        grain->young += work->volumes[t] / grain->volume * (material->young - grain->young);
-        grain->mass += mass;
-        grain->centre = fem_add_scaled(grain->centre, mass / grain->mass,
-                                       fem_sub(work->centres[t], grain->centre));
+        cell->tet = t;
+        cell->volume += work->volumes[t];
+        cell->young += work->volumes[t] / cell->volume * (material->young - cell->young);
+        cell->mass += mass;
+        cell->centre = fem_add_scaled(cell->centre, mass / cell->mass,
+                                      fem_sub(work->centres[t], cell->centre));
     }
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        sim_rigid_cell *grain = &graph->grains[graph->tet_grains[t]];
+        sim_rigid_cell *cell = &graph->cells[graph->tet_cells[t]];
         double mass = work->volumes[t] * fem_element_material(&model->asset.materials, t)->density;
         for (int i = 0; i < 4; i++) {
-            fem_vec3 arm = fem_sub(mesh->nodes[mesh->tets[t][i]], grain->centre);
-            grain->moment += 2 * mass * fem_mesh_mass_share(mesh, t, i) * fem_dot(arm, arm) / 3;
+            fem_vec3 arm = fem_sub(mesh->nodes[mesh->tets[t][i]], cell->centre);
+            cell->moment += 2 * mass * fem_mesh_mass_share(mesh, t, i) * fem_dot(arm, arm) / 3;
         }
     }
 }
@@ -125,26 +127,26 @@ void sim_graph_find_cells(sim_fracture_graph *graph, const sim_model *model)
 {
     const fem_mesh *mesh = &model->asset.mesh;
     graph->tet_volumes = FEM_TAKE(&graph->pool, float, mesh->tet_count);
-    graining work = {
+    partitioner work = {
         graph, mesh->tet_count, FEM_NEW(fem_vec3, mesh->tet_count),
         FEM_NEW(double, mesh->tet_count),
         .labels = fem_copy(model->asset.cracks.tet_cells, mesh->tet_count, sizeof(uint32_t))};
     for (size_t t = 0; t < mesh->tet_count; t++) {
         work.volumes[t] = fem_tet_volume(mesh->nodes, mesh->tets[t]) * fem_mesh_fill(mesh, t);
         graph->tet_volumes[t] = (float)work.volumes[t];
-        work.largest += LARGEST_SHARE * work.volumes[t];
+        work.max_volume += MAX_SHARE * work.volumes[t];
         for (int i = 0; i < 4; i++)
             work.centres[t] = fem_add_scaled(work.centres[t], fem_mesh_mass_share(mesh, t, i),
                                              mesh->nodes[mesh->tets[t][i]]);
     }
     do
         keep_connected(&work);
-    while (halve_large(&work));
-    absorb_scraps(&work);
-    graph->tet_grains = fem_pool_adopt(&graph->pool, work.labels);
-    graph->grain_count = work.label_count;
-    graph->grains = FEM_TAKE(&graph->pool, sim_rigid_cell, graph->grain_count);
-    weigh_grains(graph, &work, model);
+    while (bisect_large(&work));
+    merge_slivers(&work);
+    graph->tet_cells = fem_pool_adopt(&graph->pool, work.labels);
+    graph->cell_count = work.label_count;
+    graph->cells = FEM_TAKE(&graph->pool, sim_rigid_cell, graph->cell_count);
+    find_cell_masses(graph, &work, model);
     fem_free(work.centres);
     fem_free(work.volumes);
 }

@@ -1,16 +1,16 @@
 #include "fracture/impact.h"
 
-/* A vibration that turns through more than this in a step [rad] can peak and be gone within it. */
-static const double HIDDEN = 3;
+/* A vibration with frequency * step above this [rad] can peak and decay within the step. */
+static const double UNRESOLVED = 3;
 
-/* The most ticks in the time that stands for the step. With more, the grains are softened. */
-enum { MOST_TICKS = 600 };
+/* The most explicit steps in the simulated window. If it needs more, the bonds are softened. */
+enum { MAX_STEPS = 600 };
 
-/* The trial goes on for at most this many times as long, while damage is spreading: until there has
- * been none for this share of that time. */
-static const double OVERTIME = 3, QUIET = 0.25;
+/* While damage spreads, the simulation is extended to at most MAX_WINDOWS windows. It ends after
+ * QUIET windows without damage. */
+static const double MAX_WINDOWS = 3, QUIET = 0.25;
 
-static double mobility(const sim_side *side, fem_vec3 normal)
+static double inverse_mass(const sim_side *side, fem_vec3 normal)
 {
     if (!side->piece)
         return 0;
@@ -19,11 +19,11 @@ static double mobility(const sim_side *side, fem_vec3 normal)
            fem_dot(lever, fem_mat_apply(sim_piece_inverse_inertia(side->piece), lever));
 }
 
-/* The part of a side's velocity along the normal that is ringing, too fast to carry it anywhere. It
- * is known by having turned round within the last step, as after a snap. */
-static double ringing(const sim_side *side, fem_vec3 normal, double step)
+/* The part of a side's normal velocity that is unresolved vibration, and so closes no gap [m/s]. It
+ * is recognised by having reversed within the last step. */
+static double vibration_speed(const sim_side *side, fem_vec3 normal, double step)
 {
-    if (side->node_count == 0 || !sim_impact_is_hidden(side->piece, step))
+    if (side->node_count == 0 || !sim_impact_is_unresolved(side->piece, step))
         return 0;
     fem_float4 now = {0}, mean = {0};
     for (size_t i = 0; i < side->node_count; i++) {
@@ -39,64 +39,65 @@ sim_impact sim_impact_of(const sim_contact *contact, double step)
 {
     sim_impact impact = {contact, -sim_contact_velocity(contact).x, 0, 0};
     for (int s = 0; s < 2 && impact.speed > 0; s++)
-        impact.speed += (s ? -1 : 1) * ringing(&contact->sides[s], contact->axes.row[0], step);
+        impact.speed +=
+            (s ? -1 : 1) * vibration_speed(&contact->sides[s], contact->axes.row[0], step);
     if (contact->max_force > 0 || contact->sides[0].piece == contact->sides[1].piece ||
         !(impact.speed * step > fem_max(contact->gap.x, 0)))
         return impact;
-    double sum = 0, held = HUGE_VAL;
+    double sum = 0, min_mass = HUGE_VAL;
     for (int s = 0; s < 2; s++) {
-        sum += mobility(&contact->sides[s], contact->axes.row[0]);
+        sum += inverse_mass(&contact->sides[s], contact->axes.row[0]);
         if (sim_side_moves(&contact->sides[s]))
-            held = fem_min(held, contact->sides[s].piece->mass);
+            min_mass = fem_min(min_mass, contact->sides[s].piece->mass);
     }
-    impact.mass = sum > 0 ? 1 / sum : held;
+    impact.mass = sum > 0 ? 1 / sum : min_mass;
     impact.energy = impact.mass * impact.speed * impact.speed / 2;
     return impact;
 }
 
-bool sim_impact_is_hidden(const sim_piece *piece, double step)
+bool sim_impact_is_unresolved(const sim_piece *piece, double step)
 {
-    return piece->frequency * step > HIDDEN;
+    return piece->frequency * step > UNRESOLVED;
 }
 
-/* The step itself finds the motion along the blow. A soft striker stores the energy that the step
- * seems to lose, so none is to be had from it. */
-static void find_sprays(sim_ejection *burst, const sim_rbsm *network, sim_impact impact,
-                        double step)
+/* Only tangential velocities are kept, since the step itself finds the normal ones. A soft striker
+ * stores the energy that the step seems to lose, so it causes no ejection. */
+static void find_ejected_masses(sim_ejection *ejection, const sim_rbsm *rbsm, sim_impact impact,
+                                double step)
 {
-    const sim_piece *piece = network->piece;
+    const sim_piece *piece = rbsm->piece;
     fem_vec3 normal = impact.contact->axes.row[0];
-    burst->body = piece->body;
-    sim_ejection_involve(burst, piece->body);
-    for (size_t i = 0; i < network->others.count; i++) {
-        if (!sim_impact_is_hidden(network->others.items[i], step))
+    ejection->body = piece->body;
+    sim_ejection_add_body(ejection, piece->body);
+    for (size_t i = 0; i < rbsm->others.count; i++) {
+        if (!sim_impact_is_unresolved(rbsm->others.items[i], step))
             return;
-        sim_ejection_involve(burst, network->others.items[i]->body);
+        sim_ejection_add_body(ejection, rbsm->others.items[i]->body);
     }
-    for (size_t p = SIM_GROUND + 1; p < network->own_count; p++) {
-        const sim_particle *particle = &network->particles.items[p];
+    for (size_t p = SIM_GROUND + 1; p < rbsm->own_count; p++) {
+        const sim_particle *particle = &rbsm->particles.items[p];
         fem_vec3 velocity =
             fem_mat_apply(piece->state.rotation, fem_from_float4(particle->velocity));
-        const sim_rigid_cell *grain = &piece->body->model->graph->grains[particle->grain];
-        FEM_PUSH(burst->sprays,
-                 (sim_ejected_mass){grain->tet, grain->mass,
+        const sim_rigid_cell *cell = &piece->body->model->graph->cells[particle->cell];
+        FEM_PUSH(ejection->masses,
+                 (sim_ejected_mass){cell->tet, cell->mass,
                                     fem_add_scaled(velocity, -fem_dot(velocity, normal), normal)});
     }
 }
 
-void sim_impact_try(fem_indices *faces, sim_ejection *burst, const sim_piece *piece,
-                    const sim_contacts *contacts, sim_impact impact, double step)
+void sim_impact_break(fem_indices *marks, sim_ejection *ejection, const sim_piece *piece,
+                      const sim_contacts *contacts, sim_impact impact, double step)
 {
-    sim_rbsm network = sim_rbsm_new(piece);
-    double window = sim_rbsm_add_contacts(&network, contacts, impact, step);
-    sim_rbsm_tune(&network, window / MOST_TICKS);
-    sim_rbsm_embrittle(&network);
-    double end = window, latest = fem_min(OVERTIME * window, 2 * step);
-    while (network.time < end)
-        if (FEM_DISPATCH(sim_rbsm_step)(&network))
-            end = fem_clamp(network.time + QUIET * window, end, latest);
-    sim_rbsm_add_partings(faces, &network);
-    if (faces->count > 0)
-        find_sprays(burst, &network, impact, step);
-    sim_rbsm_free(&network);
+    sim_rbsm rbsm = sim_rbsm_new(piece);
+    double window = sim_rbsm_add_contacts(&rbsm, contacts, impact, step);
+    sim_rbsm_set_time_step(&rbsm, window / MAX_STEPS);
+    sim_rbsm_set_strengths(&rbsm);
+    double end = window, latest = fem_min(MAX_WINDOWS * window, 2 * step);
+    while (rbsm.time < end)
+        if (FEM_DISPATCH(sim_rbsm_step)(&rbsm))
+            end = fem_clamp(rbsm.time + QUIET * window, end, latest);
+    sim_rbsm_add_cuts(marks, &rbsm);
+    if (marks->count > 0)
+        find_ejected_masses(ejection, &rbsm, impact, step);
+    sim_rbsm_free(&rbsm);
 }

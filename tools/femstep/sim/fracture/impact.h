@@ -1,5 +1,5 @@
-/* Impacts that are over within a step. The step spreads their impulse over its whole length, so it
- * never sees their stress; they are tried out beforehand on the piece's network instead. */
+/* Impacts that are over within a step. The step spreads their impulse over its whole length and
+ * misses their stress, so they are simulated beforehand on the piece's RBSM. */
 #ifndef SIM_FRACTURE_IMPACT_H
 #define SIM_FRACTURE_IMPACT_H
 
@@ -11,24 +11,24 @@
 typedef struct {
     const sim_contact *contact;
     double speed;  /* of approach [m/s] */
-    double mass;   /* that the contact feels [kg] */
-    double energy; /* that stopping it would take [J] */
+    double mass;   /* effective, along the normal [kg] */
+    double energy; /* mass speed^2 / 2 [J] */
 } sim_impact;
 
 /* Has no energy if the contact is not expected to close. */
 sim_impact sim_impact_of(const sim_contact *contact, double step);
 
-/* Whether the piece rings too fast for steps of this length to show the stress of an impact. */
-bool sim_impact_is_hidden(const sim_piece *piece, double step);
+/* Whether the piece vibrates too fast for steps of this length to resolve an impact's stress. */
+bool sim_impact_is_unresolved(const sim_piece *piece, double step);
 
-/* Adds what the piece touches to its network, up to two contacts away, as it will be when `blow`
- * lands. Returns the time that the network must run for to stand for the whole step [s]. */
-double sim_rbsm_add_contacts(sim_rbsm *network, const sim_contacts *contacts, sim_impact impact,
+/* Adds to the RBSM what its piece touches, up to two contacts away, as it will be at the time of
+ * `impact`. Returns the window: the time to simulate in place of the whole step [s]. */
+double sim_rbsm_add_contacts(sim_rbsm *rbsm, const sim_contacts *contacts, sim_impact impact,
                              double step);
 
-/* Adds the faces along which the piece comes apart under the step's impacts, of which `blow` is the
- * hardest. If there are any, it also fills in the burst. */
-void sim_impact_try(fem_indices *faces, sim_ejection *burst, const sim_piece *piece,
-                    const sim_contacts *contacts, sim_impact impact, double step);
+/* Adds the marked faces along which the step's impacts break the piece; `impact` is the strongest.
+ * If there are any, it also fills in the ejection. */
+void sim_impact_break(fem_indices *marks, sim_ejection *ejection, const sim_piece *piece,
+                      const sim_contacts *contacts, sim_impact impact, double step);
 
 #endif

@@ -1,120 +1,122 @@
-/* A crack that has run through cells leaves dead ends, crumbs and overhangs that hook its two sides
- * together. A real one, free of the cells, would not. So its path is redrawn as the minimum cut
- * (Edmonds and Karp, 1972) through the grains beside it. */
+/* A crack that follows cell boundaries has dead ends, slivers and undercuts that interlock its two
+ * sides, which a real one would not. So it is replaced by the minimum cut (Edmonds and Karp, 1972)
+ * through the cells beside it. */
 #include "fracture/crack_growth.h"
 
-/* The cost of cutting a wall, per area: one that the crack broke, and one that it did not. */
-static const double BROKEN = 0.3, WHOLE = 1;
+/* The cost of cutting an interface, per area: one that the crack broke, and one that it did not. */
+static const double BROKEN = 0.3, INTACT = 1;
 
-/* A wall costs this many times as much unless its normal has this much along the way of parting. */
-static const double OVERHANG = 30, DRAFT = 0.05;
+/* The factor on the cost of an interface whose normal has a smaller cosine with the separation. */
+static const double UNDERCUT = 30, MIN_COSINE = 0.05;
 
-typedef enum { LOOSE, NEAR_SIDE, FAR_SIDE } allegiance;
+typedef enum { UNASSIGNED, SOURCE, SINK } terminal;
 
 typedef struct {
-    const sim_rbsm *network;
-    allegiance *sides;  /* of each particle */
-    double *capacities; /* arc 2 b + e leaves end e of bond b */
-    fem_groups arcs;    /* by the particle that they leave */
-    uint32_t *arrivals; /* the arc by which the last search reached each particle */
+    const sim_rbsm *rbsm;
+    terminal *terminals;   /* of each particle */
+    double *capacities;    /* arc 2 b + e leaves end e of bond b */
+    fem_groups arcs;       /* by the particle that they leave */
+    uint32_t *parent_arcs; /* the arc by which the last search reached each particle */
     bool *reached;
 } flow;
 
-/* The two parts that matter most: those that something holds, then the heaviest. */
-static void find_main_parts(uint32_t chief[2], const sim_rbsm *network, const uint32_t *parts,
-                            size_t count)
+/* The two main components: the constrained ones first, then the heaviest. */
+static void find_main_components(uint32_t main_pair[2], const sim_rbsm *rbsm,
+                                 const uint32_t *components, size_t count)
 {
     double *weights = FEM_NEW(double, count), total = 0;
-    for (size_t p = SIM_GROUND + 1; p < network->own_count; p++)
-        total += 1 / network->particles.items[p].inverse_mass;
-    for (size_t p = SIM_GROUND + 1; p < network->own_count; p++) {
-        const sim_particle *particle = &network->particles.items[p];
-        weights[parts[p]] += 1 / particle->inverse_mass + (particle->held ? total : 0);
+    for (size_t p = SIM_GROUND + 1; p < rbsm->own_count; p++)
+        total += 1 / rbsm->particles.items[p].inverse_mass;
+    for (size_t p = SIM_GROUND + 1; p < rbsm->own_count; p++) {
+        const sim_particle *particle = &rbsm->particles.items[p];
+        weights[components[p]] += 1 / particle->inverse_mass + (particle->constrained ? total : 0);
     }
     for (int i = 0; i < 2; i++) {
-        chief[i] = 0;
-        for (uint32_t part = 1; part < count; part++)
-            chief[i] = weights[part] > weights[chief[i]] ? part : chief[i];
-        weights[chief[i]] = 0;
+        main_pair[i] = 0;
+        for (uint32_t component = 1; component < count; component++)
+            main_pair[i] = weights[component] > weights[main_pair[i]] ? component : main_pair[i];
+        weights[main_pair[i]] = 0;
     }
     fem_free(weights);
 }
 
-/* A grain keeps its side if it is held, or clear of the other parts, or if its part has no such. */
-static void take_sides(flow *work, const uint32_t *parts, const uint32_t chief[2])
+/* A main component's terminals are its cells that are constrained or away from the crack; if it has
+ * none such, all its cells. */
+static void assign_terminals(flow *work, const uint32_t *components, const uint32_t main_pair[2])
 {
-    const sim_rbsm *network = work->network;
-    bool *beside = FEM_NEW(bool, network->own_count);
-    for (size_t b = 0; b < network->bonds.count; b++) {
-        const uint32_t *ends = network->bonds.items[b].ends;
-        if (parts[ends[0]] != parts[ends[1]])
-            beside[ends[0]] = beside[ends[1]] = true;
+    const sim_rbsm *rbsm = work->rbsm;
+    bool *on_crack = FEM_NEW(bool, rbsm->own_count);
+    for (size_t b = 0; b < rbsm->bonds.count; b++) {
+        const uint32_t *ends = rbsm->bonds.items[b].ends;
+        if (components[ends[0]] != components[ends[1]])
+            on_crack[ends[0]] = on_crack[ends[1]] = true;
     }
     for (int i = 0; i < 2; i++)
         for (int pass = 0, kept = 0; pass < 2 && !kept; pass++)
-            for (size_t p = 0; p < network->own_count; p++)
-                if (parts[p] == chief[i] &&
-                    (pass == 1 || !beside[p] || network->particles.items[p].held)) {
-                    work->sides[p] = i ? FAR_SIDE : NEAR_SIDE;
+            for (size_t p = 0; p < rbsm->own_count; p++)
+                if (components[p] == main_pair[i] &&
+                    (pass == 1 || !on_crack[p] || rbsm->particles.items[p].constrained)) {
+                    work->terminals[p] = i ? SINK : SOURCE;
                     kept++;
                 }
-    fem_free(beside);
+    fem_free(on_crack);
 }
 
-/* The sum of area times normal over the panes that were closed, and whether all can open. */
-static fem_vec3 wall_area(const sim_rbsm *network, const sim_bond *bond,
-                          const sim_traction *tensions, bool *breakable)
+/* The sum of area times normal over the faces that were closed, and whether all can open. */
+static fem_vec3 interface_area(const sim_rbsm *rbsm, const sim_bond *bond,
+                               const sim_traction *tractions, bool *breakable)
 {
-    const sim_interface *wall = &network->graph->walls.items[bond->wall];
+    const sim_interface *interface = &rbsm->graph->interfaces.items[bond->interface];
     fem_vec3 sum = {0};
     *breakable = true;
-    for (uint32_t p = wall->first_pane; p < wall->end_pane; p++) {
-        const sim_crack_face *pane = &network->graph->panes.items[p];
-        if (!sim_crack_face_closed(pane, network->piece->body->topology.faces_open))
+    for (uint32_t p = interface->first_face; p < interface->end_face; p++) {
+        const sim_crack_face *face = &rbsm->graph->faces.items[p];
+        if (!sim_crack_face_closed(face, rbsm->piece->body->topology.faces_open))
             continue;
-        sum = fem_add_scaled(sum, pane->area, pane->normal);
-        *breakable &= tensions[p].strength > 0 && tensions[p].strength < HUGE_VALF;
+        sum = fem_add_scaled(sum, face->area, face->normal);
+        *breakable &= tractions[p].strength > 0 && tractions[p].strength < HUGE_VALF;
     }
     return sum;
 }
 
-static void set_capacities(flow *work, const sim_traction *tensions, const uint32_t *parts,
-                           uint32_t near)
+static void set_capacities(flow *work, const sim_traction *tractions, const uint32_t *components,
+                           uint32_t source)
 {
-    const sim_rbsm *network = work->network;
-    fem_vec3 parting = {0};
+    const sim_rbsm *rbsm = work->rbsm;
+    fem_vec3 separation = {0};
     bool breakable = false;
-    for (size_t b = 0; b < network->bonds.count; b++) {
-        const sim_bond *bond = &network->bonds.items[b];
-        int sign = (parts[bond->ends[0]] == near) - (parts[bond->ends[1]] == near);
+    for (size_t b = 0; b < rbsm->bonds.count; b++) {
+        const sim_bond *bond = &rbsm->bonds.items[b];
+        int sign = (components[bond->ends[0]] == source) - (components[bond->ends[1]] == source);
         if (sign != 0)
-            parting = fem_add_scaled(parting, sign, wall_area(network, bond, tensions, &breakable));
+            separation =
+                fem_add_scaled(separation, sign, interface_area(rbsm, bond, tractions, &breakable));
     }
-    parting = fem_unit(parting);
-    for (size_t b = 0; b < network->bonds.count; b++) {
-        const sim_bond *bond = &network->bonds.items[b];
-        fem_vec3 area = wall_area(network, bond, tensions, &breakable);
-        double cost = fem_length(area) * (bond->integrity > 0 ? WHOLE : BROKEN);
+    separation = fem_unit(separation);
+    for (size_t b = 0; b < rbsm->bonds.count; b++) {
+        const sim_bond *bond = &rbsm->bonds.items[b];
+        fem_vec3 area = interface_area(rbsm, bond, tractions, &breakable);
+        double cost = fem_length(area) * (bond->integrity > 0 ? INTACT : BROKEN);
         for (size_t end = 0; end < 2; end++) {
-            double draft = fem_dot(fem_unit(area), parting) * (end ? -1 : 1);
+            double cosine = fem_dot(fem_unit(area), separation) * (end ? -1 : 1);
             work->capacities[2 * b + end] =
-                breakable ? cost * (draft > DRAFT ? 1 : OVERHANG) : HUGE_VAL;
+                breakable ? cost * (cosine > MIN_COSINE ? 1 : UNDERCUT) : HUGE_VAL;
         }
     }
 }
 
 static uint32_t tail(const flow *work, uint32_t arc)
 {
-    return work->network->bonds.items[arc / 2].ends[arc % 2];
+    return work->rbsm->bonds.items[arc / 2].ends[arc % 2];
 }
 
-/* Spreads from the near side along arcs with room left. Returns the first grain of the far side
- * that it reaches, or FEM_NONE. */
+/* Breadth-first search from the source along arcs with residual capacity. Returns the first cell of
+ * the sink that it reaches, or FEM_NONE. */
 static uint32_t search(flow *work, fem_indices *queue)
 {
     queue->count = 0;
-    for (uint32_t p = 0; p < work->network->own_count; p++) {
-        work->reached[p] = work->sides[p] == NEAR_SIDE;
+    for (uint32_t p = 0; p < work->rbsm->own_count; p++) {
+        work->reached[p] = work->terminals[p] == SOURCE;
         if (work->reached[p])
             FEM_PUSH(*queue, p);
     }
@@ -125,8 +127,8 @@ static uint32_t search(flow *work, fem_indices *queue)
             if (work->reached[to] || !(work->capacities[arc] > 0))
                 continue;
             work->reached[to] = true;
-            work->arrivals[to] = arc;
-            if (work->sides[to] == FAR_SIDE)
+            work->parent_arcs[to] = arc;
+            if (work->terminals[to] == SINK)
                 return to;
             FEM_PUSH(*queue, to);
         }
@@ -134,54 +136,54 @@ static uint32_t search(flow *work, fem_indices *queue)
     return FEM_NONE;
 }
 
-/* Leaves `reached` set on the near side of the cut. Every path crosses a broken wall, so the flow
- * along it is finite. */
-static void saturate(flow *work)
+/* Leaves `reached` set on the source's side of the cut. Every path crosses a broken interface, so
+ * the flow along it is finite. */
+static void max_flow(flow *work)
 {
     fem_indices queue = {0};
     for (uint32_t end = search(work, &queue); end != FEM_NONE; end = search(work, &queue)) {
-        double room = HUGE_VAL;
-        for (uint32_t p = end; work->sides[p] != NEAR_SIDE; p = tail(work, work->arrivals[p]))
-            room = fem_min(room, work->capacities[work->arrivals[p]]);
-        for (uint32_t p = end; work->sides[p] != NEAR_SIDE; p = tail(work, work->arrivals[p])) {
-            work->capacities[work->arrivals[p]] -= room;
-            work->capacities[work->arrivals[p] ^ 1] += room;
+        double residual = HUGE_VAL;
+        for (uint32_t p = end; work->terminals[p] != SOURCE; p = tail(work, work->parent_arcs[p]))
+            residual = fem_min(residual, work->capacities[work->parent_arcs[p]]);
+        for (uint32_t p = end; work->terminals[p] != SOURCE; p = tail(work, work->parent_arcs[p])) {
+            work->capacities[work->parent_arcs[p]] -= residual;
+            work->capacities[work->parent_arcs[p] ^ 1] += residual;
         }
     }
     fem_free(queue.items);
 }
 
-static void add_cut(fem_indices *faces, const sim_rbsm *network, const sim_traction *tensions,
-                    const uint32_t *parts, size_t part_count)
+static void add_cut(fem_indices *marks, const sim_rbsm *rbsm, const sim_traction *tractions,
+                    const uint32_t *components, size_t component_count)
 {
-    size_t count = network->own_count, arc_count = 2 * network->bonds.count;
+    size_t count = rbsm->own_count, arc_count = 2 * rbsm->bonds.count;
     fem_pool pool = {0};
-    flow work = {network, FEM_TAKE(&pool, allegiance, count), FEM_TAKE(&pool, double, arc_count),
-                 .arrivals = FEM_TAKE(&pool, uint32_t, count),
+    flow work = {rbsm, FEM_TAKE(&pool, terminal, count), FEM_TAKE(&pool, double, arc_count),
+                 .parent_arcs = FEM_TAKE(&pool, uint32_t, count),
                  .reached = FEM_TAKE(&pool, bool, count)};
-    uint32_t chief[2], *tails = FEM_TAKE(&pool, uint32_t, arc_count);
+    uint32_t main_pair[2], *tails = FEM_TAKE(&pool, uint32_t, arc_count);
     for (uint32_t arc = 0; arc < arc_count; arc++)
         tails[arc] = tail(&work, arc);
     work.arcs = fem_groups_by_label(tails, arc_count, count);
-    find_main_parts(chief, network, parts, part_count);
-    take_sides(&work, parts, chief);
-    set_capacities(&work, tensions, parts, chief[0]);
-    saturate(&work);
-    for (size_t b = 0; b < network->bonds.count; b++) {
-        const sim_bond *bond = &network->bonds.items[b];
+    find_main_components(main_pair, rbsm, components, component_count);
+    assign_terminals(&work, components, main_pair);
+    set_capacities(&work, tractions, components, main_pair[0]);
+    max_flow(&work);
+    for (size_t b = 0; b < rbsm->bonds.count; b++) {
+        const sim_bond *bond = &rbsm->bonds.items[b];
         if (work.reached[bond->ends[0]] != work.reached[bond->ends[1]])
-            sim_rbsm_add_faces(faces, network, bond);
+            sim_rbsm_add_faces(marks, rbsm, bond);
     }
     fem_groups_free(&work.arcs);
     fem_pool_free(&pool);
 }
 
-bool sim_crack_cut(fem_indices *faces, const sim_rbsm *network, const sim_traction *tensions)
+bool sim_crack_cut(fem_indices *marks, const sim_rbsm *rbsm, const sim_traction *tractions)
 {
-    size_t count = 0, before = faces->count;
-    uint32_t *parts = sim_rbsm_parts(network, &count);
-    if (count > 2) /* the ground is a part of its own */
-        add_cut(faces, network, tensions, parts, count);
-    fem_free(parts);
-    return faces->count > before;
+    size_t count = 0, before = marks->count;
+    uint32_t *components = sim_rbsm_components(rbsm, &count);
+    if (count > 2) /* the ground is a component of its own */
+        add_cut(marks, rbsm, tractions, components, count);
+    fem_free(components);
+    return marks->count > before;
 }

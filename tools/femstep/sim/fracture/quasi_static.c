@@ -3,88 +3,89 @@
 #include "fracture/impact.h"
 #include "fracture/rbsm_statics.h"
 
-/* The load rises over this many ticks for each grain along the piece, and is then held as long. */
-static const double TICKS_PER_GRAIN = 30;
+/* The load ramps up over this many explicit steps for each cell along the piece, then holds as
+ * long. */
+static const double STEPS_PER_CELL = 30;
 
-static const float CALMING = 0.5F;
+static const float DAMPING = 0.5F;
 
 /* A solid is thin if it has fewer tets than this for each node. A plate of two cubes has 3.3. */
 static const double THIN = 3.4;
 
-bool sim_quasi_static_suits(const sim_piece *piece, double step)
+bool sim_quasi_static_applies(const sim_piece *piece, double step)
 {
     return (double)piece->flex->model->tet_count < THIN * (double)piece->flex->model->node_count &&
-           piece->motion_type != SIM_CONSTRAINED && sim_impact_is_hidden(piece, step);
+           piece->motion_type != SIM_CONSTRAINED && sim_impact_is_unresolved(piece, step);
 }
 
-/* Adds it to the total, which is in the piece's axes. */
-static void push(sim_rbsm *network, sim_spatial *total, sim_point_load pressure)
+/* Also adds it to the total wrench, which is in the piece's axes. */
+static void add_load(sim_rbsm *rbsm, sim_spatial *total, sim_point_load point_load)
 {
-    const sim_piece *piece = network->piece;
-    fem_vec3 arm = fem_mat_apply_transposed(piece->state.rotation, pressure.arm);
-    fem_vec3 force = fem_mat_apply_transposed(piece->state.rotation, pressure.force);
+    const sim_piece *piece = rbsm->piece;
+    fem_vec3 arm = fem_mat_apply_transposed(piece->state.rotation, point_load.arm);
+    fem_vec3 force = fem_mat_apply_transposed(piece->state.rotation, point_load.force);
     fem_float4 lever = {0};
-    uint32_t nearest = sim_rbsm_nearest(network, fem_add(piece->rest_centre, arm), &lever);
-    network->particles.items[nearest].load += fem_float4_from(force);
-    network->particles.items[nearest].twist += fem_float4_cross(lever, fem_float4_from(force));
+    uint32_t nearest = sim_rbsm_nearest(rbsm, fem_add(piece->rest_centre, arm), &lever);
+    rbsm->particles.items[nearest].load += fem_float4_from(force);
+    rbsm->particles.items[nearest].load_torque += fem_float4_cross(lever, fem_float4_from(force));
     *total = (sim_spatial){fem_add(total->linear, force),
                            fem_add(total->angular, fem_cross(arm, force))};
 }
 
 /* The forces, and the weight of a pinned piece or the inertia of a free one. */
-static void load(sim_rbsm *network, const sim_point_load *pressures, size_t count, fem_vec3 gravity)
+static void add_loads(sim_rbsm *rbsm, const sim_point_load *loads, size_t count, fem_vec3 gravity)
 {
-    const sim_piece *piece = network->piece;
+    const sim_piece *piece = rbsm->piece;
     const sim_flex *flex = piece->flex;
     sim_spatial total = {0};
     for (size_t i = 0; i < count; i++)
-        push(network, &total, pressures[i]);
+        add_load(rbsm, &total, loads[i]);
     for (size_t i = 0; flex && i < piece->loads.count; i++) {
         fem_vec3 arm = fem_from_float4(flex->model->rest[piece->loads.items[i].node]);
-        push(network, &total,
-             (sim_point_load){fem_mat_apply(piece->state.rotation, arm),
-                              piece->loads.items[i].force});
+        add_load(rbsm, &total,
+                 (sim_point_load){fem_mat_apply(piece->state.rotation, arm),
+                                  piece->loads.items[i].force});
     }
     if (piece->motion_type == SIM_FIXED_FRAME)
         total = (sim_spatial){.linear = fem_mat_apply_transposed(piece->state.rotation,
                                                                  fem_scale(gravity, -piece->mass))};
-    fem_vec3 turning = fem_mat_apply(fem_mat_inverse(piece->state.inertia), total.angular);
-    for (size_t p = SIM_GROUND + 1; p < network->own_count; p++) {
-        sim_particle *particle = &network->particles.items[p];
-        const sim_rigid_cell *grain = &network->graph->grains[particle->grain];
-        fem_vec3 acceleration =
-            fem_add_scaled(fem_cross(turning, fem_sub(grain->centre, piece->rest_centre)),
-                           1 / piece->mass, total.linear);
-        particle->load -= fem_float4_from(fem_scale(acceleration, grain->mass));
-        particle->twist -= fem_float4_from(fem_scale(turning, grain->moment));
+    fem_vec3 angular_acceleration =
+        fem_mat_apply(fem_mat_inverse(piece->state.inertia), total.angular);
+    for (size_t p = SIM_GROUND + 1; p < rbsm->own_count; p++) {
+        sim_particle *particle = &rbsm->particles.items[p];
+        const sim_rigid_cell *cell = &rbsm->graph->cells[particle->cell];
+        fem_vec3 acceleration = fem_add_scaled(
+            fem_cross(angular_acceleration, fem_sub(cell->centre, piece->rest_centre)),
+            1 / piece->mass, total.linear);
+        particle->load -= fem_float4_from(fem_scale(acceleration, cell->mass));
+        particle->load_torque -= fem_float4_from(fem_scale(angular_acceleration, cell->moment));
     }
 }
 
-/* Unlike the static solve, this lets broken walls push and rub, as in a lump that is crushed. */
-static void relax(sim_rbsm *network)
+/* Dynamic relaxation. Unlike the static solve it gives broken interfaces contact and friction. */
+static void relax(sim_rbsm *rbsm)
 {
-    sim_rbsm_tune(network, 0);
-    sim_rbsm_embrittle(network);
-    network->calming = CALMING;
-    double rise =
-        TICKS_PER_GRAIN * 2 * network->piece->bounding_radius / network->graph->grain_size;
-    for (int tick = 0; tick < 2 * rise; tick++) {
-        network->loading = (float)fem_min(tick / rise, 1);
-        FEM_DISPATCH(sim_rbsm_step)(network);
+    sim_rbsm_set_time_step(rbsm, 0);
+    sim_rbsm_set_strengths(rbsm);
+    rbsm->damping = DAMPING;
+    double rise = STEPS_PER_CELL * 2 * rbsm->piece->bounding_radius / rbsm->graph->cell_size;
+    for (int i = 0; i < 2 * rise; i++) {
+        rbsm->load_factor = (float)fem_min(i / rise, 1);
+        FEM_DISPATCH(sim_rbsm_step)(rbsm);
     }
 }
 
-void sim_quasi_static_try(fem_indices *faces, const sim_piece *piece,
-                          const sim_point_load *pressures, size_t count, fem_vec3 gravity)
+void sim_quasi_static_break(fem_indices *marks, const sim_piece *piece, const sim_point_load *loads,
+                            size_t count, fem_vec3 gravity)
 {
-    sim_rbsm network = sim_rbsm_new(piece);
-    load(&network, pressures, count, gravity);
+    sim_rbsm rbsm = sim_rbsm_new(piece);
+    add_loads(&rbsm, loads, count, gravity);
     if (piece->flex) {
-        sim_rbsm_embrittle(&network);
-        sim_rbsm_break_static(&network);
+        sim_rbsm_set_strengths(&rbsm);
+        sim_rbsm_break_static(&rbsm);
     } else {
-        relax(&network);
+        relax(&rbsm);
     }
-    sim_rbsm_add_partings(faces, &network);
-    sim_rbsm_free(&network);
+    sim_rbsm_add_cuts(marks, &rbsm);
+    sim_rbsm_free(&rbsm);
 }

@@ -1,44 +1,44 @@
-/* Setting the stage for an impact: other bodies become single particles, and contacts become bonds
- * that only push.
+/* The RBSM of an impact: other pieces become single particles, and contacts become unilateral
+ * bonds.
  *
- * A step holds many times the length of an impact, most of it idle. So the gaps are narrowed until
- * all that would touch within the step does so, in the same order, within a few contact times. */
+ * A step is much longer than an impact. So the gaps are scaled down until all the contacts that
+ * would close within the step do so, in the same order, within a few contact times. */
 #include "base/map.h"
 #include "fracture/impact.h"
 
-/* The time that stands for the step, in lengths of the contact plus half a vibration. */
+/* The simulated window, as a multiple of the contact time plus half the lowest period. */
 static const double WINDOW = 1.5;
 
-/* A piece's surface is taken to be curved with this share of its radius of gyration. */
+/* A piece's radius of curvature is taken as this fraction of its radius of gyration. */
 static const double ROUNDNESS = 0.5;
 
-/* Contacts of two particles that face the same way are merged, with weights that fall to nothing
- * over this share of the depth of the dent. */
+/* Contacts of two particles with similar normals are merged, with weights that fall to zero over
+ * this fraction of the Hertz indentation. */
 static const double MERGED_DEPTH = 0.5;
 
-/* A contact that closes with under this share of the blow's energy does not start the clock. */
-static const double FAINT = 0.01;
+/* A contact with under this fraction of the impact's energy does not set the start time. */
+static const double NEGLIGIBLE = 0.01;
 
 typedef struct {
     double stiffness, depth, time; /* [N/m], [m], [s] */
-} dent;
+} hertz_contact;
 
 typedef struct {
-    sim_rbsm *network;
-    sim_impact blow;
+    sim_rbsm *rbsm;
+    sim_impact impact;
     double step;
     fem_map particles; /* of other pieces, by id */
     fem_indices near;  /* the contacts that take part */
-    double start;      /* when the first of them lands [s] */
-    double narrowing;
-} staging;
+    double start;      /* when the first of them closes [s] */
+    double gap_scale;
+} impact_setup;
 
 static double mass_of(const sim_piece *piece)
 {
     return piece && piece->motion_type == SIM_DYNAMIC ? piece->mass : HUGE_VAL;
 }
 
-/* Of the material at one of the piece's tets. */
+/* Young's modulus at one of the piece's tets [Pa]. */
 static double young_at(const sim_piece *piece)
 {
     const sim_body *body = piece->body;
@@ -52,9 +52,9 @@ static double young_at(const sim_piece *piece)
     return fem_element_material(&body->asset->materials, tet)->young;
 }
 
-/* Hertz's impact, F = 4/3 E sqrt(R) d^(3/2), and the linear spring that has the same peak force.
- * Nothing is truly rigid: a side with no material is given the modulus `young`. */
-static dent dent_of(const sim_contact *contact, double mass, double speed, double young)
+/* Hertz's impact, F = 4/3 E sqrt(R) d^(3/2), and the linear spring with the same peak force. A side
+ * with no material is given the modulus `young`. */
+static hertz_contact hertz_of(const sim_contact *contact, double mass, double speed, double young)
 {
     double compliance = 0, curvature = 0;
     for (int s = 0; s < 2; s++) {
@@ -68,47 +68,47 @@ static dent dent_of(const sim_contact *contact, double mass, double speed, doubl
     }
     double factor = 4 / (3 * compliance * sqrt(curvature));
     double depth = pow(1.25 * mass * speed * speed / factor, 0.4);
-    return (dent){1.25 * factor * sqrt(depth), depth, 2.94 * depth / speed};
+    return (hertz_contact){1.25 * factor * sqrt(depth), depth, 2.94 * depth / speed};
 }
 
-static double own_young(const staging *work)
+static double own_young(const impact_setup *work)
 {
-    return work->network->graph->grains[work->network->particles.items[1].grain].young;
+    return work->rbsm->graph->cells[work->rbsm->particles.items[1].cell].young;
 }
 
-static bool is_known(const staging *work, const sim_piece *piece, size_t below)
+static bool is_known(const impact_setup *work, const sim_piece *piece, size_t below)
 {
-    return piece == work->network->piece ||
+    return piece == work->rbsm->piece ||
            (piece && fem_map_get(&work->particles, piece->id) < below);
 }
 
-static void enlist(staging *work, const sim_piece *piece)
+static void add_particle(impact_setup *work, const sim_piece *piece)
 {
-    sim_rbsm *network = work->network;
+    sim_rbsm *rbsm = work->rbsm;
     if (!isfinite(mass_of(piece)) || is_known(work, piece, FEM_NONE))
         return;
-    *fem_map_at(&work->particles, piece->id) = (uint32_t)network->particles.count;
-    FEM_PUSH(network->others, piece);
-    FEM_PUSH(network->particles,
+    *fem_map_at(&work->particles, piece->id) = (uint32_t)rbsm->particles.count;
+    FEM_PUSH(rbsm->others, piece);
+    FEM_PUSH(rbsm->particles,
              (sim_particle){
                  .inverse_mass = piece->held_axes & FEM_ALL_AXES ? 0 : (float)(1 / piece->mass),
                  .inverse_moment = (float)(fem_mat_trace(sim_piece_inverse_inertia(piece)) / 3),
-                 .grain = FEM_NONE});
+                 .cell = FEM_NONE});
 }
 
 /* First the piece's own contacts, then those of what it touches. */
-static void gather(staging *work, const sim_contacts *contacts)
+static void gather(impact_setup *work, const sim_contacts *contacts)
 {
     for (int ring = 0; ring < 2; ring++) {
-        size_t known = work->network->particles.count;
+        size_t known = work->rbsm->particles.count;
         work->near.count = 0;
         for (uint32_t c = 0; c < contacts->count; c++) {
             const sim_piece *a = contacts->items[c].sides[0].piece,
                             *b = contacts->items[c].sides[1].piece;
             if (a == b || !(is_known(work, a, known) || is_known(work, b, known)))
                 continue;
-            enlist(work, a);
-            enlist(work, b);
+            add_particle(work, a);
+            add_particle(work, b);
             FEM_PUSH(work->near, c);
         }
     }
@@ -126,11 +126,11 @@ static fem_vec3 rest_point(const sim_side *side)
     return point;
 }
 
-static uint32_t end_of(const staging *work, const sim_side *side, fem_float4 *arm)
+static uint32_t end_of(const impact_setup *work, const sim_side *side, fem_float4 *arm)
 {
-    const sim_piece *own = work->network->piece;
+    const sim_piece *own = work->rbsm->piece;
     if (side->piece == own)
-        return sim_rbsm_nearest(work->network, rest_point(side), arm);
+        return sim_rbsm_nearest(work->rbsm, rest_point(side), arm);
     if (!is_known(work, side->piece, FEM_NONE))
         return SIM_GROUND;
     *arm = fem_float4_from(fem_mat_apply_transposed(own->state.rotation, side->arm));
@@ -138,22 +138,22 @@ static uint32_t end_of(const staging *work, const sim_side *side, fem_float4 *ar
 }
 
 /* Its `area` is 1, a weight for merging, and its `limit` the depth over which that fades. */
-static sim_bond bond_of(const staging *work, const sim_contact *contact)
+static sim_bond bond_of(const impact_setup *work, const sim_contact *contact)
 {
-    fem_mat3 axes = fem_mat_mul(contact->axes, work->network->piece->state.rotation);
+    fem_mat3 axes = fem_mat_mul(contact->axes, work->rbsm->piece->state.rotation);
     fem_vec3 velocity = sim_contact_velocity(contact);
     double mass = 1 / (1 / mass_of(contact->sides[0].piece) + 1 / mass_of(contact->sides[1].piece));
-    dent hit =
-        dent_of(contact, fem_min(mass, 4 * work->blow.mass), work->blow.speed, own_young(work));
+    hertz_contact hertz = hertz_of(contact, fem_min(mass, 4 * work->impact.mass),
+                                   work->impact.speed, own_young(work));
     bool joint = contact->max_force > 0;
     double gap = joint ? 0 : fem_max(contact->gap.x + work->start * velocity.x, 0);
     sim_bond bond = {.normal = fem_float4_from(axes.row[0]),
-                     .gap = fem_float4_from(fem_scale(axes.row[0], work->narrowing * gap)),
-                     .drift = fem_float4_from(fem_mat_apply_transposed(axes, velocity)),
-                     .wall = FEM_NONE,
+                     .gap = fem_float4_from(fem_scale(axes.row[0], work->gap_scale * gap)),
+                     .gap_rate = fem_float4_from(fem_mat_apply_transposed(axes, velocity)),
+                     .interface = FEM_NONE,
                      .area = 1,
-                     .stiffness = (float)hit.stiffness,
-                     .limit = (float)(MERGED_DEPTH * hit.depth),
+                     .stiffness = (float)hertz.stiffness,
+                     .limit = (float)(MERGED_DEPTH * hertz.depth),
                      .integrity = joint ? 1 : 0,
                      .friction = (float)contact->friction};
     for (int end = 0; end < 2; end++)
@@ -184,12 +184,12 @@ static void blend(sim_bond *merged, const sim_bond *bond)
     float share = weight / merged->area;
     for (int end = 0; end < 2; end++)
         merged->arms[end] += share * (bond->arms[end] - merged->arms[end]);
-    merged->drift += share * (bond->drift - merged->drift);
+    merged->gap_rate += share * (bond->gap_rate - merged->gap_rate);
 }
 
-/* One bond for each pair of particles and way of facing: the nearest contact, moved to the middle
- * of those about as near. How finely the surfaces were divided then changes nothing. */
-static void add_contacts(const staging *work, const sim_contacts *contacts)
+/* One bond for each pair of particles and direction of normal: the nearest contact, moved to the
+ * weighted mean of those about as near. The result is then independent of the mesh resolution. */
+static void add_contacts(const impact_setup *work, const sim_contacts *contacts)
 {
     size_t count = work->near.count;
     sim_bond *bonds = FEM_NEW(sim_bond, count);
@@ -210,29 +210,30 @@ static void add_contacts(const staging *work, const sim_contacts *contacts)
             blend(&merged, &bonds[order[i]]);
         merged.limit = HUGE_VALF;
         if (merged.ends[0] != merged.ends[1])
-            FEM_PUSH(work->network->bonds, merged);
+            FEM_PUSH(work->rbsm->bonds, merged);
     }
     fem_free(order);
     fem_free(keys);
     fem_free(bonds);
 }
 
-double sim_rbsm_add_contacts(sim_rbsm *network, const sim_contacts *contacts, sim_impact impact,
+double sim_rbsm_add_contacts(sim_rbsm *rbsm, const sim_contacts *contacts, sim_impact impact,
                              double step)
 {
-    staging work = {network, impact, step, .start = step};
+    impact_setup work = {rbsm, impact, step, .start = step};
     gather(&work, contacts);
     for (size_t i = 0; i < work.near.count; i++) {
         sim_impact other = sim_impact_of(&contacts->items[work.near.items[i]], step);
-        if (other.energy > FAINT * impact.energy)
+        if (other.energy > NEGLIGIBLE * impact.energy)
             work.start = fem_min(work.start, fem_max(other.contact->gap.x, 0) / other.speed);
     }
-    /* A heavy striker rides on the piece, and slows its vibration down. */
-    const sim_piece *piece = network->piece;
-    double swing = M_PI / piece->frequency * sqrt(1 + impact.mass / piece->mass);
-    double touch = dent_of(impact.contact, impact.mass, impact.speed, own_young(&work)).time;
-    double window = fem_min(WINDOW * (touch + swing), step);
-    work.narrowing = fem_max(window - touch, window / 2) / step;
+    /* A heavy striker adds its mass to the piece's vibration. */
+    const sim_piece *piece = rbsm->piece;
+    double half_period = M_PI / piece->frequency * sqrt(1 + impact.mass / piece->mass);
+    double contact_time =
+        hertz_of(impact.contact, impact.mass, impact.speed, own_young(&work)).time;
+    double window = fem_min(WINDOW * (contact_time + half_period), step);
+    work.gap_scale = fem_max(window - contact_time, window / 2) / step;
     add_contacts(&work, contacts);
     fem_map_free(&work.particles);
     fem_free(work.near.items);

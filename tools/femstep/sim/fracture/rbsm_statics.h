@@ -1,12 +1,12 @@
-/* A network in equilibrium under its lasting loads. Ticks would take far too long to bend a slender
- * piece, so this solves for it, by conjugate gradients. */
+/* Static equilibrium of an RBSM, by conjugate gradients. Explicit steps would take far too long to
+ * bend a slender piece. */
 #ifndef SIM_FRACTURE_RBSM_STATICS_H
 #define SIM_FRACTURE_RBSM_STATICS_H
 
 #include "fracture/rbsm.h"
 
-/* Breaks the most overloaded bonds, again and again, until none is or the network has parted. It
- * must have been embrittled, and the loads on a free piece must balance. */
-void sim_rbsm_break_static(sim_rbsm *network);
+/* Repeatedly solves and breaks the most overloaded bonds, until none is overloaded or the RBSM is
+ * disconnected. Its strengths must be set, and the loads on a free piece must balance. */
+void sim_rbsm_break_static(sim_rbsm *rbsm);
 
 #endif

@@ -1,12 +1,12 @@
-/* The strain of a wall, from the positions of its nodes alone. A face is stretched by the Green
- * strain of its diagonals, and bent by the change of the folds at its sides (Grinspun et al.,
- * 2006):
+/* The strain of a shell, from the positions of its nodes alone. A face's membrane strain is the
+ * Green strain of its diagonals, and its curvature comes from the changes of dihedral angle at its
+ * sides (Grinspun et al., 2006):
  *
- *   curvature = sum of fold * length / (2 area) * t t^T,    t: unit, across the side */
+ *   curvature = sum of angle * length / (2 area) * t t^T,    t: unit, across the side */
 #include "fracture/shell_strain.h"
 
-/* A crack under a lasting load unloads this share of its piece's reach. The next step finds out
- * what is really left. */
+/* A crack under a sustained load relieves this fraction of its piece's bounding radius. The next
+ * step finds the true strain. */
 static const double RELIEF_SHARE = 0.7;
 
 /* Sums over the faces at a node, by area. */
@@ -14,16 +14,16 @@ typedef struct {
     fem_mat3 stretch, bend;
 } tensors;
 
-void sim_principal_strain_set(sim_principal_strain *pull, fem_vec3 normal, fem_vec3 first,
+void sim_principal_strain_set(sim_principal_strain *principal, fem_vec3 normal, fem_vec3 first,
                               double along, double across, double shear)
 {
     double half = (along - across) / 2, radius = sqrt(half * half + shear * shear);
     double x = half >= 0 ? half + radius : shear, y = half >= 0 ? shear : radius - half;
-    pull->major = (along + across) / 2 + radius;
-    pull->minor = (along + across) / 2 - radius;
-    pull->way = radius > 0
-                    ? fem_unit(fem_add_scaled(fem_scale(first, x), y, fem_cross(normal, first)))
-                    : first;
+    principal->major = (along + across) / 2 + radius;
+    principal->minor = (along + across) / 2 - radius;
+    principal->direction =
+        radius > 0 ? fem_unit(fem_add_scaled(fem_scale(first, x), y, fem_cross(normal, first)))
+                   : first;
 }
 
 static const sim_piece *moving_piece(const sim_body *body, uint32_t node)
@@ -32,7 +32,7 @@ static const sim_piece *moving_piece(const sim_body *body, uint32_t node)
     return sim_piece_deforms(piece) ? piece : NULL;
 }
 
-/* Times the face's area. */
+/* The Green strain, times the face's area. */
 static fem_mat3 stretch_of(const fem_vec3 *rest, const fem_vec3 *now, const uint32_t face[4],
                            bool rotates)
 {
@@ -51,11 +51,11 @@ static fem_mat3 stretch_of(const fem_vec3 *rest, const fem_vec3 *now, const uint
     return fem_mat_scale(sum, 0.5 / (square * sqrt(square)));
 }
 
-/* For fabric, whose threads run along the sides, only pull, and do not mind shear: their effort. */
-static fem_mat3 effort_of_threads(const sim_tear_graph *weave, const fem_vec3 *now,
-                                  const uint32_t face[4])
+/* The same for woven fabric, whose threads run along the sides and bear only tension. */
+static fem_mat3 thread_strain(const sim_tear_graph *graph, const fem_vec3 *now,
+                              const uint32_t face[4])
 {
-    const fem_vec3 *rest = weave->body->topology.mesh.nodes;
+    const fem_vec3 *rest = graph->body->topology.mesh.nodes;
     int size = fem_face_size(face);
     double share = 2 * fem_length(fem_face_area(rest, face)) / size;
     fem_mat3 sum = {0};
@@ -65,7 +65,7 @@ static fem_mat3 effort_of_threads(const sim_tear_graph *weave, const fem_vec3 *n
         double strain = fem_distance(now[face[(i + 1) % size]], now[face[i]]) / length - 1;
         if (strain > 0)
             sum = fem_mat_add_scaled(
-                sum, share * sim_tear_topology_effort(weave, strain) / (length * length),
+                sum, share * sim_equivalent_strain(graph, strain) / (length * length),
                 fem_mat_outer(before, before));
     }
     return sum;
@@ -74,23 +74,23 @@ static fem_mat3 effort_of_threads(const sim_tear_graph *weave, const fem_vec3 *n
 /* Each side bends the two nodes that it joins. Three or more faces at a side make no hinge. */
 static void add_bends(tensors *sums, const sim_body *body, const fem_vec3 *now)
 {
-    const sim_tear_graph *weave = body->tear_graph;
+    const sim_tear_graph *graph = body->tear_graph;
     const fem_mesh *mesh = &body->topology.mesh;
     fem_vec3 *normals = FEM_NEW(fem_vec3, mesh->face_count);
     for (size_t f = 0; f < mesh->face_count; f++)
         if (moving_piece(body, mesh->faces[f][0]))
             normals[f] = fem_unit(fem_face_area(now, mesh->faces[f]));
     for (uint32_t side = 0; side < 4 * mesh->face_count; side++) {
-        uint32_t other = weave->rings[side], from = fem_corner_node(mesh, side);
-        if (other <= side || weave->rings[other] != side || !moving_piece(body, from))
+        uint32_t other = graph->rings[side], from = fem_corner_node(mesh, side);
+        if (other <= side || graph->rings[other] != side || !moving_piece(body, from))
             continue;
         uint32_t ends[2] = {from, fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side))};
-        double fold = sim_tear_topology_fold(weave, side, now, normals) - weave->folds[side];
+        double dihedral = sim_side_dihedral(graph, side, now, normals) - graph->dihedrals[side];
         fem_vec3 along = fem_sub(mesh->nodes[ends[1]], mesh->nodes[from]);
-        double size = remainder(fold, 2 * FEM_PI) / fem_length(along) *
+        double size = remainder(dihedral, 2 * FEM_PI) / fem_length(along) *
                       fem_face_size(mesh->faces[side / 4]) / 2;
         for (int i = 0; i < 2; i++) {
-            fem_vec3 across = fem_cross(weave->nodes[ends[i]].normal, along);
+            fem_vec3 across = fem_cross(graph->nodes[ends[i]].normal, along);
             sums[ends[i]].bend =
                 fem_mat_add_scaled(sums[ends[i]].bend, size, fem_mat_outer(across, across));
         }
@@ -98,24 +98,24 @@ static void add_bends(tensors *sums, const sim_body *body, const fem_vec3 *now)
     fem_free(normals);
 }
 
-/* From Green's strain to the change of length over length. */
-static double lengthening(double green)
+/* The engineering strain for a Green strain. */
+static double engineering_strain(double green)
 {
     return sqrt(fem_max(1 + 2 * green, 0)) - 1;
 }
 
-static sim_principal_strain pull_of(const tensors *sum, const sim_tear_node *node, double thickness,
-                                    int side)
+static sim_principal_strain principal_of(const tensors *sum, const sim_tear_node *node,
+                                         double thickness, int side)
 {
     fem_mat3 strain = fem_mat_scale(
         fem_mat_add_scaled(sum->stretch, side * thickness / 2, sum->bend), 1 / node->area);
     fem_vec3 first = fem_perpendicular(node->normal), second = fem_cross(node->normal, first);
     fem_vec3 image = fem_mat_apply(strain, first);
-    sim_principal_strain pull = {0};
-    sim_principal_strain_set(&pull, node->normal, first, fem_dot(first, image),
+    sim_principal_strain principal = {0};
+    sim_principal_strain_set(&principal, node->normal, first, fem_dot(first, image),
                              fem_dot(second, fem_mat_apply(strain, second)),
                              fem_dot(second, image));
-    return pull;
+    return principal;
 }
 
 /* Where the nodes will be after the time `lead`, each in its piece's frame. */
@@ -134,52 +134,54 @@ static fem_vec3 *locate(const sim_body *body, double lead)
     return now;
 }
 
-static void measure(sim_principal_strain *pulls, const sim_body *body, double lead)
+static void measure(sim_principal_strain *strains, const sim_body *body, double lead)
 {
-    const sim_tear_graph *weave = body->tear_graph;
+    const sim_tear_graph *graph = body->tear_graph;
     const fem_mesh *mesh = &body->topology.mesh;
     fem_vec3 *now = locate(body, lead);
-    bool woven = fem_is_woven(&body->asset->materials) && !weave->bends;
+    bool woven = fem_is_woven(&body->asset->materials) && !graph->bends;
     tensors *sums = FEM_NEW(tensors, mesh->node_count);
     for (size_t f = 0; f < mesh->face_count; f++) {
         const uint32_t *face = mesh->faces[f];
         if (!moving_piece(body, face[0]))
             continue;
-        fem_mat3 stretch = woven ? effort_of_threads(weave, now, face)
+        fem_mat3 stretch = woven ? thread_strain(graph, now, face)
                                  : stretch_of(mesh->nodes, now, face, body->model->law->objective);
         for (int i = 0; i < fem_face_size(face); i++)
             sums[face[i]].stretch = fem_mat_add_scaled(sums[face[i]].stretch, 1, stretch);
     }
-    if (weave->bends)
+    if (graph->bends)
         add_bends(sums, body, now);
     for (uint32_t n = 0; n < mesh->node_count; n++) {
         const sim_piece *piece = moving_piece(body, n);
-        for (int side = 1; piece && side >= (weave->bends ? -1 : 1); side -= 2) {
-            sim_principal_strain pull =
-                pull_of(&sums[n], &weave->nodes[n], mesh->thickness[n], side);
-            pull.major =
-                woven ? pull.major : sim_tear_topology_effort(weave, lengthening(pull.major));
-            pull.minor =
-                woven ? pull.minor : sim_tear_topology_effort(weave, lengthening(pull.minor));
-            pull.relief = RELIEF_SHARE * piece->bounding_radius;
-            pulls[n] = pull.major > pulls[n].major ? pull : pulls[n];
+        for (int side = 1; piece && side >= (graph->bends ? -1 : 1); side -= 2) {
+            sim_principal_strain principal =
+                principal_of(&sums[n], &graph->nodes[n], mesh->thickness[n], side);
+            principal.major =
+                woven ? principal.major
+                      : sim_equivalent_strain(graph, engineering_strain(principal.major));
+            principal.minor =
+                woven ? principal.minor
+                      : sim_equivalent_strain(graph, engineering_strain(principal.minor));
+            principal.relief_radius = RELIEF_SHARE * piece->bounding_radius;
+            strains[n] = principal.major > strains[n].major ? principal : strains[n];
         }
     }
     fem_free(sums);
     fem_free(now);
 }
 
-/* Damping of B K makes the stress that of the strain plus B times its rate. A stiff wall that a
- * crack has unloaded creeps back over several steps, and bears nothing meanwhile. */
-void sim_shell_strains(sim_principal_strain *pulls, const sim_body *body)
+/* With stiffness damping beta, the stress follows strain + beta * strain rate. A stiff wall that a
+ * crack has unloaded relaxes over several steps, and bears no stress meanwhile. */
+void sim_shell_strains(sim_principal_strain *strains, const sim_body *body)
 {
-    measure(pulls, body, 0);
+    measure(strains, body, 0);
     if (body->topology.split_count == 0 || body->asset->materials.stiffness_damping == 0)
         return;
-    sim_principal_strain *borne = FEM_NEW(sim_principal_strain, body->topology.mesh.node_count);
-    measure(borne, body, body->asset->materials.stiffness_damping);
+    sim_principal_strain *damped = FEM_NEW(sim_principal_strain, body->topology.mesh.node_count);
+    measure(damped, body, body->asset->materials.stiffness_damping);
     for (size_t n = 0; n < body->topology.mesh.node_count; n++)
-        if (borne[n].major < pulls[n].major)
-            pulls[n] = borne[n];
-    fem_free(borne);
+        if (damped[n].major < strains[n].major)
+            strains[n] = damped[n];
+    fem_free(damped);
 }

@@ -18,14 +18,13 @@ static inline void sim_splits_free(sim_splits *splits)
 }
 
 /* Adds the split that opens these marked faces of a solid, if there are any, and takes over the
- * list. Each set of tets that is no longer joined through faces round a node gets a copy of that
+ * list. Each set of tets that is no longer joined through faces around a node gets a copy of that
  * node. */
-void sim_split_open_faces(sim_splits *splits, const sim_body *body, fem_indices faces);
+void sim_split_open_faces(sim_splits *splits, const sim_body *body, fem_indices marks);
 
-/* Gives the body its new topology, and replaces the pieces that this changes, so lists of pieces
- * and contacts do not outlive it. No node moves, and none changes its velocity. Fragments that
- * substeps of length `step` could never show bend are made rigid. A commit or a rollback must
- * follow.
+/* Gives the body its new topology and replaces the affected pieces, which invalidates lists of
+ * pieces and contacts. No node moves or changes its velocity. Fragments that are stiff for substeps
+ * of length `step` are made rigid. A commit or a rollback must follow.
  *
  * False, with nothing changed, if the body has had a foreign split and this one does not fit. */
 bool sim_split_apply(const sim_bodies *bodies, const fem_split *split, double step);

@@ -5,11 +5,12 @@
 #include "mechanics/spring_network.h"
 #include "model/boundary.h"
 
-static bool may_be_rigid(const sim_state_transfer *estate, uint32_t number, const sim_flex *parent)
+static bool may_be_rigid(const sim_state_transfer *transfer, uint32_t number,
+                         const sim_flex *parent)
 {
-    const sim_body *body = estate->body;
-    fem_indices nodes = sim_group(&estate->partition.nodes, number),
-                tets = sim_group(&estate->partition.elements, number);
+    const sim_body *body = transfer->body;
+    fem_indices nodes = sim_group(&transfer->partition.nodes, number),
+                tets = sim_group(&transfer->partition.elements, number);
     bool only_cracked = tets.count == sim_flex_element_count(parent);
     if (only_cracked || body->fragments == SIM_FRAGMENTS_DEFORMABLE)
         return false;
@@ -36,27 +37,28 @@ static void inherit_frame(sim_piece *piece, const sim_piece *parent)
     state->spin = from->spin;
 }
 
-static void inherit_solid(const sim_state_transfer *estate, sim_flex *flex, const sim_flex *parent)
+static void inherit_flex(const sim_state_transfer *transfer, sim_flex *flex, const sim_flex *parent)
 {
-    size_t outer = sim_flex_outer_count(flex); /* then come turns, or the inner wall */
+    size_t outer = sim_flex_outer_count(flex); /* then rotations, or the inner wall */
     for (size_t n = 0; n < flex->model->row_count; n++) {
         size_t old = n / outer * sim_flex_outer_count(parent) +
-                     estate->node_numbers[flex->model->nodes[n % outer]];
+                     transfer->node_numbers[flex->model->nodes[n % outer]];
         flex->state.u[n] = parent->state.u[old];
         flex->state.d[n] = parent->state.d[old];
     }
     for (size_t e = 0; e < sim_flex_element_count(flex) && flex->model->plastic; e++) {
         fem_plastic plastic;
-        if (sim_plasticity_get(parent, estate->tet_numbers[flex->model->elements[e]], &plastic))
+        if (sim_plasticity_get(parent, transfer->element_numbers[flex->model->elements[e]],
+                               &plastic))
             sim_plasticity_put(flex, e, &plastic);
     }
 }
 
 /* Gives a rigid piece the pose that fits its nodes best, and their momentum. */
-static void set_rigid(const sim_state_transfer *estate, sim_piece *piece, fem_indices nodes,
+static void set_rigid(const sim_state_transfer *transfer, sim_piece *piece, fem_indices nodes,
                       const sim_flex *parent)
 {
-    const sim_body *body = estate->body;
+    const sim_body *body = transfer->body;
     sim_piece_state *state = &piece->state;
     fem_vec3 spin = fem_mat_apply_transposed(state->rotation, state->spin);
     fem_vec3 shift = {0}, velocity = {0}, momentum = {0};
@@ -64,7 +66,7 @@ static void set_rigid(const sim_state_transfer *estate, sim_piece *piece, fem_in
     size_t layers = parent->model->inner_count ? 2 : 1;
     for (size_t i = 0; i < layers * nodes.count; i++) {
         uint32_t node = nodes.items[i / layers];
-        size_t old = estate->node_numbers[node] + i % layers * parent->model->inner_count;
+        size_t old = transfer->node_numbers[node] + i % layers * parent->model->inner_count;
         double mass = body->topology.node_masses[node] / (double)layers;
         fem_vec3 rest = fem_sub(i % layers ? fem_inner_layer_position(&body->topology.mesh, node)
                                            : body->topology.mesh.nodes[node],
@@ -84,20 +86,20 @@ static void set_rigid(const sim_state_transfer *estate, sim_piece *piece, fem_in
     state->spin = fem_mat_apply(sim_piece_inverse_inertia(piece), momentum);
 }
 
-sim_piece *sim_fragment_new(const sim_state_transfer *estate, uint32_t number,
+sim_piece *sim_fragment_new(const sim_state_transfer *transfer, uint32_t number,
                             const sim_piece *parent)
 {
-    sim_piece *piece = sim_piece_new(estate->body, &estate->partition, number);
+    sim_piece *piece = sim_piece_new(transfer->body, &transfer->partition, number);
     inherit_frame(piece, parent);
     const sim_flex *shape = sim_piece_flex(parent);
-    if (shape && sim_fragment_is_stiff(piece, estate->step) &&
-        may_be_rigid(estate, number, shape)) {
-        set_rigid(estate, piece, sim_group(&estate->partition.nodes, number), shape);
+    if (shape && sim_fragment_is_stiff(piece, transfer->step) &&
+        may_be_rigid(transfer, number, shape)) {
+        set_rigid(transfer, piece, sim_group(&transfer->partition.nodes, number), shape);
     } else if (shape) {
-        sim_piece_add_flex(piece, &estate->partition, number);
-        inherit_solid(estate, piece->flex, shape);
+        sim_piece_add_flex(piece, &transfer->partition, number);
+        inherit_flex(transfer, piece->flex, shape);
     }
-    sim_piece_update_collider(piece, &estate->partition, number);
-    sim_boundary_apply(piece, estate->body->state.grip_time);
+    sim_piece_update_collider(piece, &transfer->partition, number);
+    sim_boundary_apply(piece, transfer->body->state.grip_time);
     return piece;
 }

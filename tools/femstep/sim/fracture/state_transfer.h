@@ -6,15 +6,15 @@
 
 typedef struct {
     sim_body *body;
-    sim_partition partition; /* of the new connectivity */
-    uint32_t *node_numbers;  /* for each node, new ones too: its place in its old piece's solid */
-    uint32_t *tet_numbers;   /* likewise */
-    double step;             /* of the world [s] */
+    sim_partition partition;   /* of the new connectivity */
+    uint32_t *node_numbers;    /* by node, new ones too: its number in its old piece's flex */
+    uint32_t *element_numbers; /* likewise */
+    double step;               /* of the world [s] */
 } sim_state_transfer;
 
-/* Piece `number` of the new connectivity. It is rigid if it is free, cannot yield, and is so stiff
- * that no step could show it bend: a heap of such solids would cost much and show nothing. */
-sim_piece *sim_fragment_new(const sim_state_transfer *estate, uint32_t number,
+/* Piece `number` of the new topology. It is rigid if it is free, cannot yield and is stiff (see
+ * fragments.h): simulating the deformation of such pieces costs much and shows nothing. */
+sim_piece *sim_fragment_new(const sim_state_transfer *transfer, uint32_t number,
                             const sim_piece *parent);
 
 #endif

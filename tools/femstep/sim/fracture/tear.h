@@ -1,4 +1,4 @@
-/* A tear in the making: the sides that open in one split. */
+/* A pending tear: the sides of a shell's faces that open in one split. */
 #ifndef SIM_FRACTURE_TEAR_H
 #define SIM_FRACTURE_TEAR_H
 
@@ -7,42 +7,41 @@
 
 typedef struct {
     sim_body *body;
-    const sim_tear_graph *weave;
+    const sim_tear_graph *graph;
     size_t open_count;
-    uint8_t *open; /* by side; all of a ring alike */
+    uint8_t *open; /* by side; equal for all the sides at one edge */
     uint8_t *cuts; /* by node: how many of its edges are open */
 
-    /* By node: the nearest point of the true line of the crack that passes it, if `aimed`. */
-    fem_vec3 *aims;
-    bool *aimed;
+    /* By node, if `has_target`: the nearest point of the ideal path of the crack through it. */
+    fem_vec3 *targets;
+    bool *has_target;
 } sim_tear;
 
 sim_tear sim_tear_new(sim_body *body);
-void sim_tear_free(sim_tear *rent);
-void sim_tear_set(sim_tear *rent, uint32_t side, bool open);
+void sim_tear_free(sim_tear *tear);
+void sim_tear_set(sim_tear *tear, uint32_t side, bool open);
 
-/* Opens the cracks that the pulls drive, in the shell's style. It changes the pulls. */
-void sim_tear_grow(sim_tear *rent, sim_principal_strain *pulls);
+/* Grows roaming cracks, in the shell's style, and relieves the strains around them. */
+void sim_tear_grow(sim_tear *tear, sim_principal_strain *strains);
 
-/* The same for the sides of patterns. */
-void sim_tear_grow_pattern(sim_tear *rent, const sim_principal_strain *pulls);
+/* Grows cracks along the sides that a pattern marks. */
+void sim_tear_grow_pattern(sim_tear *tear, const sim_principal_strain *strains);
 
-/* Slides the nodes of the new cracks along the wall, onto a smooth line. `mesh` has its own copies
- * of the actor's nodes, thickness and inner wall. The pieces' nodes get the motion that the wall
- * has at their new places, and are listed in `slid`. */
-void sim_tear_remesh(const sim_tear *rent, fem_mesh *mesh, fem_indices *slid);
+/* Relocates the nodes of the new cracks along the wall, onto a smooth line, and lists them in
+ * `slid`. `mesh` has its own copies of the body's nodes, thickness and inner wall. In the pieces'
+ * flexes, their displacements and velocities are interpolated at the new positions. */
+void sim_tear_remesh(const sim_tear *tear, fem_mesh *mesh, fem_indices *slid);
 
-/* Adds the split that gives each fan of faces round a node a node of its own. False if the open
- * sides part nothing. */
-bool sim_tear_split(const sim_tear *rent, sim_splits *splits);
+/* Adds the split that gives each fan of faces at a node its own node. False if no node divides. */
+bool sim_tear_split(const sim_tear *tear, sim_splits *splits);
 
-/* A crack that has run past `count` edges in one split is driven this much harder: its stress
- * intensity grows as the root of its length (Griffith, 1921). A ductile one is blunt. */
-static inline double sim_tear_drive(const sim_tear *rent, uint32_t node, size_t count)
+/* The factor on the strain at a tip that has advanced `count` edges in one split: stress intensity
+ * grows as the root of crack length (Griffith, 1921). A ductile tip is blunt. */
+static inline double sim_tear_intensity(const sim_tear *tear, uint32_t node, size_t count)
 {
     const double concentration = 0.6;
-    double snap = rent->weave->nodes[node].snap;
-    return (1 + concentration * snap) * sqrt(1 + snap * (double)count / 2);
+    double brittleness = tear->graph->nodes[node].brittleness;
+    return (1 + concentration * brittleness) * sqrt(1 + brittleness * (double)count / 2);
 }
 
 #endif

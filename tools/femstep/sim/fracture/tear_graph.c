@@ -5,19 +5,19 @@
 /* A rim whose faces span more than this angle at a node is a notch [rad]. */
 static const double NOTCH_ANGLE = 1.45 * FEM_PI;
 
-double sim_tear_topology_fold(const sim_tear_graph *weave, uint32_t side, const fem_vec3 *positions,
-                              const fem_vec3 *normals)
+double sim_side_dihedral(const sim_tear_graph *graph, uint32_t side, const fem_vec3 *positions,
+                         const fem_vec3 *normals)
 {
-    const fem_mesh *mesh = &weave->body->topology.mesh;
+    const fem_mesh *mesh = &graph->body->topology.mesh;
     fem_vec3 along = fem_sub(positions[fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side))],
                              positions[fem_corner_node(mesh, side)]);
-    fem_vec3 own = normals[side / 4], other = normals[weave->rings[side] / 4];
+    fem_vec3 own = normals[side / 4], other = normals[graph->rings[side] / 4];
     return atan2(fem_dot(fem_cross(own, other), along), fem_dot(own, other) * fem_length(along));
 }
 
-double sim_tear_topology_effort(const sim_tear_graph *weave, double strain)
+double sim_equivalent_strain(const sim_tear_graph *graph, double strain)
 {
-    double limit = weave->body->asset->materials.stretch_limit;
+    double limit = graph->body->asset->materials.stretch_limit;
     if (!(limit > 0 && strain > FEM_LIMIT_ONSET * limit))
         return strain;
     double share = (strain / limit - FEM_LIMIT_ONSET) / (1 - FEM_LIMIT_ONSET);
@@ -40,12 +40,12 @@ static double breaking_strain(const fem_material *m, double strength, double duc
     return *elastic + flow;
 }
 
-static void limit_side(sim_tear_graph *weave, uint32_t side)
+static void limit_side(sim_tear_graph *graph, uint32_t side)
 {
-    const sim_body *body = weave->body;
+    const sim_body *body = graph->body;
     const fem_tears *tears = &body->asset->tears;
-    uint32_t crack = sim_tear_topology_crack(weave, side);
-    weave->limits[side] = HUGE_VAL;
+    uint32_t crack = sim_side_crack(graph, side);
+    graph->limits[side] = HUGE_VAL;
     if (crack == FEM_NONE)
         return;
     uint32_t ends[2] = {fem_corner_node(&body->topology.mesh, side),
@@ -57,34 +57,34 @@ static void limit_side(sim_tear_graph *weave, uint32_t side)
         limit = breaking_strain(material, value > 0 ? value : material->strength, tears->ductility,
                                 &elastic);
     if (tears->triggers[crack] == FEM_TRIGGER_THRESHOLD && tears->roaming[crack] && value > 0)
-        limit = elastic = sim_tear_topology_effort(weave, value / weave->spacing);
-    weave->limits[side] = limit;
-    weave->least_limit = fem_min(weave->least_limit, limit);
+        limit = elastic = sim_equivalent_strain(graph, value / graph->spacing);
+    graph->limits[side] = limit;
+    graph->min_limit = fem_min(graph->min_limit, limit);
     for (int i = 0; i < 2 && isfinite(limit); i++) {
-        sim_tear_node *node = &weave->nodes[ends[i]];
-        node->snap = fem_max(node->snap, elastic / limit);
+        sim_tear_node *node = &graph->nodes[ends[i]];
+        node->brittleness = fem_max(node->brittleness, elastic / limit);
         if (tears->roaming[crack])
             node->limit = fem_min(node->limit, limit);
     }
 }
 
-static void find_role(sim_tear_graph *weave, uint32_t n)
+static void find_role(sim_tear_graph *graph, uint32_t n)
 {
-    const fem_mesh *mesh = &weave->body->topology.mesh;
-    sim_tear_node *node = &weave->nodes[n];
+    const fem_mesh *mesh = &graph->body->topology.mesh;
+    sim_tear_node *node = &graph->nodes[n];
     uint32_t origins[2] = {0}, rims = 0, torn = 0;
     double angle = 0;
     fem_vec3 last = {0};
-    for (size_t i = 0; i < sim_spoke_count(weave, n); i++) {
-        sim_spoke spoke = sim_spoke_at(weave, n, i);
-        fem_vec3 way = fem_unit(fem_sub(mesh->nodes[spoke.end], mesh->nodes[n]));
-        angle += i % 2 ? acos(fem_clamp(fem_dot(way, last), -1, 1)) : 0;
-        last = way;
-        if (weave->rings[spoke.side] != spoke.side)
+    for (size_t i = 0; i < sim_spoke_count(graph, n); i++) {
+        sim_spoke spoke = sim_spoke_at(graph, n, i);
+        fem_vec3 direction = fem_unit(fem_sub(mesh->nodes[spoke.end], mesh->nodes[n]));
+        angle += i % 2 ? acos(fem_clamp(fem_dot(direction, last), -1, 1)) : 0;
+        last = direction;
+        if (graph->rings[spoke.side] != spoke.side)
             continue;
-        origins[rims++ % 2] = weave->body->topology.node_origins[spoke.end];
-        torn += sim_tear_topology_is_torn(weave, spoke.side);
-        node->behind = fem_add(node->behind, way);
+        origins[rims++ % 2] = graph->body->topology.node_origins[spoke.end];
+        torn += sim_side_is_torn(graph, spoke.side);
+        node->behind = fem_add(node->behind, direction);
     }
     node->behind = fem_unit(node->behind);
     node->torn = torn > 0;
@@ -95,41 +95,41 @@ static void find_role(sim_tear_graph *weave, uint32_t n)
         node->role = SIM_TEAR_NODE_NOTCH;
 }
 
-static void forget(sim_tear_graph *weave)
+static void free_connectivity(sim_tear_graph *graph)
 {
-    fem_free(weave->rings);
-    fem_free(weave->nodes);
-    fem_groups_free(&weave->corners);
+    fem_free(graph->rings);
+    fem_free(graph->nodes);
+    fem_groups_free(&graph->corners);
 }
 
-static void survey(sim_tear_graph *weave)
+static void build_connectivity(sim_tear_graph *graph)
 {
-    const fem_mesh *mesh = &weave->body->topology.mesh;
+    const fem_mesh *mesh = &graph->body->topology.mesh;
     size_t side_count = 4 * mesh->face_count;
-    weave->split_count = weave->body->topology.split_count;
-    weave->rings = fem_shell_edge_rings(mesh);
-    weave->corners = fem_groups_by_label(mesh->faces[0], side_count, mesh->node_count);
-    weave->nodes = FEM_NEW(sim_tear_node, mesh->node_count);
+    graph->split_count = graph->body->topology.split_count;
+    graph->rings = fem_shell_edge_rings(mesh);
+    graph->corners = fem_groups_by_label(mesh->faces[0], side_count, mesh->node_count);
+    graph->nodes = FEM_NEW(sim_tear_node, mesh->node_count);
     fem_vec3 *normals = FEM_NEW(fem_vec3, mesh->face_count);
     for (size_t f = 0; f < mesh->face_count; f++) {
         fem_vec3 area = fem_face_area(mesh->nodes, mesh->faces[f]);
         normals[f] = fem_unit(area);
         for (int i = 0; i < fem_face_size(mesh->faces[f]); i++) {
-            sim_tear_node *node = &weave->nodes[mesh->faces[f][i]];
+            sim_tear_node *node = &graph->nodes[mesh->faces[f][i]];
             node->normal = fem_add(node->normal, area);
             node->area += fem_length(area);
         }
     }
     for (uint32_t n = 0; n < mesh->node_count; n++) {
-        weave->nodes[n].normal = fem_unit(weave->nodes[n].normal);
-        weave->nodes[n].limit = HUGE_VAL;
-        find_role(weave, n);
+        graph->nodes[n].normal = fem_unit(graph->nodes[n].normal);
+        graph->nodes[n].limit = HUGE_VAL;
+        find_role(graph, n);
     }
-    weave->least_limit = HUGE_VAL;
+    graph->min_limit = HUGE_VAL;
     for (uint32_t side = 0; side < side_count; side++) {
-        limit_side(weave, side);
-        if (weave->rings[side] != side)
-            weave->folds[side] = sim_tear_topology_fold(weave, side, mesh->nodes, normals);
+        limit_side(graph, side);
+        if (graph->rings[side] != side)
+            graph->dihedrals[side] = sim_side_dihedral(graph, side, mesh->nodes, normals);
     }
     fem_free(normals);
 }
@@ -137,40 +137,40 @@ static void survey(sim_tear_graph *weave)
 sim_tear_graph *sim_tear_graph_new(const sim_body *body)
 {
     const fem_mesh *mesh = &body->topology.mesh;
-    sim_tear_graph *weave = FEM_NEW(sim_tear_graph, 1);
+    sim_tear_graph *graph = FEM_NEW(sim_tear_graph, 1);
 
-    weave->body = body;
-    weave->whole_rings = fem_shell_edge_rings(&body->asset->mesh);
-    weave->bends = mesh->inner || !fem_has_model(&body->asset->materials, "springs");
-    weave->limits = FEM_NEW(double, 4 * mesh->face_count);
-    weave->folds = FEM_NEW(double, 4 * mesh->face_count);
+    graph->body = body;
+    graph->unbroken_rings = fem_shell_edge_rings(&body->asset->mesh);
+    graph->bends = mesh->inner || !fem_has_model(&body->asset->materials, "springs");
+    graph->limits = FEM_NEW(double, 4 * mesh->face_count);
+    graph->dihedrals = FEM_NEW(double, 4 * mesh->face_count);
     double count = 0;
     for (uint32_t side = 0; side < 4 * mesh->face_count; side++)
         if (fem_corner_node(mesh, side) != FEM_NONE) {
             uint32_t end = fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side));
             double length =
                 fem_distance(mesh->nodes[fem_corner_node(mesh, side)], mesh->nodes[end]);
-            weave->spacing += (length - weave->spacing) / ++count;
+            graph->spacing += (length - graph->spacing) / ++count;
         }
-    survey(weave);
-    return weave;
+    build_connectivity(graph);
+    return graph;
 }
 
-void sim_tear_topology_follow(sim_tear_graph *weave)
+void sim_tear_graph_update(sim_tear_graph *graph)
 {
-    if (weave->split_count == weave->body->topology.split_count)
+    if (graph->split_count == graph->body->topology.split_count)
         return;
-    forget(weave);
-    survey(weave);
+    free_connectivity(graph);
+    build_connectivity(graph);
 }
 
-void sim_tear_graph_free(sim_tear_graph *weave)
+void sim_tear_graph_free(sim_tear_graph *graph)
 {
-    if (!weave)
+    if (!graph)
         return;
-    forget(weave);
-    fem_free(weave->whole_rings);
-    fem_free(weave->limits);
-    fem_free(weave->folds);
-    fem_free(weave);
+    free_connectivity(graph);
+    fem_free(graph->unbroken_rings);
+    fem_free(graph->limits);
+    fem_free(graph->dihedrals);
+    fem_free(graph);
 }

@@ -1,51 +1,50 @@
-/* Roaming cracks. One starts at the node that is most overloaded, square to its major strain, and
- * each of its tips runs along the edges that keep nearest to its true line. It then unloads the
- * wall beside it, so the next keeps its distance and meets it at right angles (after Steinemann,
- * 2004, and Iben and O'Brien, 2009). */
+/* Roaming cracks. One starts at the most overloaded node, perpendicular to its major strain, and
+ * each tip follows the edges nearest to its ideal path. The crack then unloads the wall beside it,
+ * so the next keeps its distance and meets it at right angles (after Steinemann, 2004, and Iben and
+ * O'Brien, 2009). */
 #include "fracture/tear.h"
 
 #include "base/random.h"
 
-/* Nodes differ in strength by this share either way, and a tip strays by this much an edge [rad].
- */
+/* Amplitudes of noise: relative, in the nodes' strength; and in a tip's heading per edge [rad]. */
 static const double SCATTER = 0.08, WANDER = 0.16;
 
-/* How much of the way a tip turns towards the strain's own direction, at each edge. */
+/* The weight of the strain's direction in a tip's new heading, at each edge. */
 static const double STEERING = 0.4;
 
-/* Two principal strains are about as large above this ratio. */
-static const double EVEN = 0.65;
+/* The strain counts as isotropic if minor / major exceeds this. */
+static const double ISOTROPIC = 0.65;
 
-/* An edge leads on if its cosine with the crack's heading is above this. */
-static const double ONWARD = 0.2;
+/* The minimum cosine between a crack's heading and its next edge. */
+static const double MIN_FORWARD = 0.2;
 
-/* An edge that reaches a crack or a rim is preferred, by this share of the spacing. */
-static const double JOINING = 0.6;
+/* An edge that reaches a crack or a rim costs less, by this fraction of its length. */
+static const double JOIN_BONUS = 0.6;
 
-/* Once a blow has cracked a wall, the rest of it bears only this share. */
+/* Once an impact has cracked a wall, its strength falls to this fraction. */
 static const double WEAKENED = 0.35;
 
 /* A crack unloads at least this many spacings. */
-static const double LEAST_RELIEF = 2.5;
+static const double MIN_RELIEF = 2.5;
 
-/* Two tips run side by side if the cosine between their headings is above this. */
-static const double ABREAST = 0.5;
+/* Two tips are parallel if the cosine between their headings is above this. */
+static const double PARALLEL = 0.5;
 
-/* A lasting load frees no piece of fewer faces than this, or than this share of them all. */
-enum { CRUMB_FACES = 12, CRUMB_SHARE = 50 };
+/* A sustained load frees no piece of fewer than min(SLIVER_FACES, all / SLIVER_DIVISOR) faces. */
+enum { SLIVER_FACES = 12, SLIVER_DIVISOR = 50 };
 
-/* The lips of a ductile tear stay stretched though they bear nothing. Within LEAST_RELIEF of one, a
- * new crack needs this many times the plastic part of the strain again. */
-static const double LIP_RESERVE = 2;
+/* The flanks of a ductile tear keep their plastic strain but bear no load. Within MIN_RELIEF of
+ * one, the limit of a new crack rises by this multiple of its plastic part. */
+static const double FLANK_RESERVE = 2;
 
 typedef struct {
-    sim_tear *rent;
-    const sim_tear_graph *weave;
+    sim_tear *tear;
+    const sim_tear_graph *graph;
     const fem_tears *tears;
     const fem_vec3 *rest;
-    sim_principal_strain *pulls;
-    double *overloads; /* by node: its major strain over its limit, or 0 if no crack may start */
-    double *bars;      /* by piece: the overload that starts a crack */
+    sim_principal_strain *strains;
+    double *overloads;  /* by node: its major strain over its limit, or 0 if no crack may start */
+    double *thresholds; /* by piece: the overload that starts a crack */
     size_t splits_left;
 
     fem_indices path; /* the nodes of the cracks that have yet to unload the wall */
@@ -54,7 +53,7 @@ typedef struct {
     /* For a walk outward from those. */
     fem_indices reached;
     uint32_t *sources; /* 1 + the nearest node of the path */
-} runner;
+} growth;
 
 typedef struct {
     uint32_t node;
@@ -62,342 +61,345 @@ typedef struct {
     fem_vec3 point; /* where the crack would be if it were not bound to edges */
 } tip;
 
-static double noise(const runner *r, uint32_t node, uint64_t kind)
+static double noise(const growth *g, uint32_t node, uint64_t kind)
 {
-    fem_random random = {fem_mix(r->tears->seed + kind) +
-                         r->weave->body->topology.node_origins[node]};
+    fem_random random = {fem_mix(g->tears->seed + kind) +
+                         g->graph->body->topology.node_origins[node]};
     return fem_random_between(&random, -1, 1);
 }
 
-static double limit_at(const runner *r, uint32_t node)
+static double limit_at(const growth *g, uint32_t node)
 {
-    return r->weave->nodes[node].limit * (1 + SCATTER * noise(r, node, 0));
+    return g->graph->nodes[node].limit * (1 + SCATTER * noise(g, node, 0));
 }
 
-static bool is_free(const runner *r, uint32_t node)
+static bool is_on_boundary(const growth *g, uint32_t node)
 {
-    return r->weave->nodes[node].role != SIM_TEAR_NODE_INNER || r->rent->cuts[node] > 0;
+    return g->graph->nodes[node].role != SIM_TEAR_NODE_INNER || g->tear->cuts[node] > 0;
 }
 
-/* Whether opening a side would leave its face on a piece of fewer than `least` faces. */
-static bool frees_crumb(const runner *r, uint32_t side, size_t least)
+/* Whether opening a side would leave its face on a piece of fewer than `min` faces. */
+static bool frees_sliver(const growth *g, uint32_t side, size_t min)
 {
-    const uint32_t *rings = r->weave->rings;
-    uint32_t faces[CRUMB_FACES] = {side / 4};
+    const uint32_t *rings = g->graph->rings;
+    uint32_t faces[SLIVER_FACES] = {side / 4};
     size_t count = 1;
     for (size_t next = 0; next < count; next++)
         for (uint32_t s = 4 * faces[next]; s < 4 * faces[next] + 4; s++) {
-            bool known = s == side || r->rent->open[s] || rings[s] == s;
+            bool known = s == side || g->tear->open[s] || rings[s] == s;
             for (size_t i = 0; i < count; i++)
                 known |= faces[i] == rings[s] / 4;
             if (known)
                 continue;
-            if (count + 1 >= least || rings[s] / 4 == rings[side] / 4)
+            if (count + 1 >= min || rings[s] / 4 == rings[side] / 4)
                 return false;
             faces[count++] = rings[s] / 4;
         }
     return true;
 }
 
-static bool may_open(const runner *r, uint32_t node, uint32_t side)
+static bool may_open(const growth *g, uint32_t node, uint32_t side)
 {
-    size_t least =
-        r->pulls[node].sudden > 0 ? 0 : r->weave->body->topology.mesh.face_count / CRUMB_SHARE;
-    least = FEM_MIN(least, (size_t)CRUMB_FACES);
-    return isfinite(r->weave->limits[side]) && !r->rent->open[side] &&
-           !frees_crumb(r, side, least) && !frees_crumb(r, r->weave->rings[side], least);
+    size_t min = g->strains[node].impact_strain > 0
+                     ? 0
+                     : g->graph->body->topology.mesh.face_count / SLIVER_DIVISOR;
+    min = FEM_MIN(min, (size_t)SLIVER_FACES);
+    return isfinite(g->graph->limits[side]) && !g->tear->open[side] &&
+           !frees_sliver(g, side, min) && !frees_sliver(g, g->graph->rings[side], min);
 }
 
-static fem_vec3 flatten(fem_vec3 vector, fem_vec3 normal)
+static fem_vec3 project_on_plane(fem_vec3 vector, fem_vec3 normal)
 {
     return fem_unit(fem_add_scaled(vector, -fem_dot(vector, normal), normal));
 }
 
 /* The side is FEM_NONE if there is no way on. */
-static sim_spoke choose_edge(const runner *r, const tip *t)
+static sim_spoke choose_edge(const growth *g, const tip *t)
 {
     sim_spoke best = {FEM_NONE, 0};
-    fem_vec3 across = fem_cross(r->weave->nodes[t->node].normal, t->heading);
-    double least = HUGE_VAL;
-    for (size_t i = 0; i < sim_spoke_count(r->weave, t->node); i++) {
-        sim_spoke spoke = sim_spoke_at(r->weave, t->node, i);
-        fem_vec3 edge = fem_sub(r->rest[spoke.end], r->rest[t->node]);
-        double length = fem_length(edge), onward = fem_dot(edge, t->heading) / length;
-        if (onward < ONWARD || !may_open(r, t->node, spoke.side))
+    fem_vec3 across = fem_cross(g->graph->nodes[t->node].normal, t->heading);
+    double min = HUGE_VAL;
+    for (size_t i = 0; i < sim_spoke_count(g->graph, t->node); i++) {
+        sim_spoke spoke = sim_spoke_at(g->graph, t->node, i);
+        fem_vec3 edge = fem_sub(g->rest[spoke.end], g->rest[t->node]);
+        double length = fem_length(edge), forward = fem_dot(edge, t->heading) / length;
+        if (forward < MIN_FORWARD || !may_open(g, t->node, spoke.side))
             continue;
-        double cost = fabs(fem_dot(across, fem_sub(r->rest[spoke.end], t->point))) +
-                      length * ((1 - onward) / 4 - JOINING * is_free(r, spoke.end));
-        if (cost < least) {
-            least = cost;
+        double cost = fabs(fem_dot(across, fem_sub(g->rest[spoke.end], t->point))) +
+                      length * ((1 - forward) / 4 - JOIN_BONUS * is_on_boundary(g, spoke.end));
+        if (cost < min) {
+            min = cost;
             best = spoke;
         }
     }
     return best;
 }
 
-/* Square to the major strain, or to the minor one if that is nearer and about as large. */
-static fem_vec3 steer(const runner *r, uint32_t node, fem_vec3 heading)
+/* Steers perpendicular to the major strain or, if nearly isotropic, to whichever is closer. */
+static fem_vec3 steer(const growth *g, uint32_t node, fem_vec3 heading)
 {
-    const sim_principal_strain *pull = &r->pulls[node];
-    fem_vec3 normal = r->weave->nodes[node].normal, goal = fem_cross(normal, pull->way);
-    heading = flatten(heading, normal);
-    bool even = pull->minor > EVEN * pull->major;
-    if (fabs(fem_dot(goal, heading)) < (even ? sqrt(0.5) : 0))
-        goal = pull->way;
-    double pulled = pull->major > 0 ? STEERING * (fem_dot(goal, heading) < 0 ? -1 : 1) : 0;
-    double stray = WANDER * r->weave->nodes[node].snap * noise(r, node, 1);
+    const sim_principal_strain *principal = &g->strains[node];
+    fem_vec3 normal = g->graph->nodes[node].normal, goal = fem_cross(normal, principal->direction);
+    heading = project_on_plane(heading, normal);
+    bool isotropic = principal->minor > ISOTROPIC * principal->major;
+    if (fabs(fem_dot(goal, heading)) < (isotropic ? sqrt(0.5) : 0))
+        goal = principal->direction;
+    double gain = principal->major > 0 ? STEERING * (fem_dot(goal, heading) < 0 ? -1 : 1) : 0;
+    double stray = WANDER * g->graph->nodes[node].brittleness * noise(g, node, 1);
     heading = fem_add_scaled(heading, stray, fem_cross(normal, heading));
-    return fem_unit(fem_add_scaled(fem_scale(heading, 1 - STEERING), pulled, goal));
+    return fem_unit(fem_add_scaled(fem_scale(heading, 1 - STEERING), gain, goal));
 }
 
-static void pass(runner *r, const tip *t)
+static void record_tip(growth *g, const tip *t)
 {
-    FEM_PUSH(r->path, t->node);
-    r->headings[t->node] = t->heading;
+    FEM_PUSH(g->path, t->node);
+    g->headings[t->node] = t->heading;
 }
 
 /* Returns whether the tip can go on from the edge's end. */
-static bool advance(runner *r, tip *t, sim_spoke edge)
+static bool advance(growth *g, tip *t, sim_spoke edge)
 {
-    bool ends = is_free(r, edge.end);
-    sim_tear_set(r->rent, edge.side, true);
-    pass(r, t);
-    fem_vec3 across = fem_cross(r->weave->nodes[edge.end].normal, t->heading);
-    double off = fem_dot(across, fem_sub(t->point, r->rest[edge.end]));
-    double most = fem_distance(r->rest[edge.end], r->rest[t->node]);
+    bool ends = is_on_boundary(g, edge.end);
+    sim_tear_set(g->tear, edge.side, true);
+    record_tip(g, t);
+    fem_vec3 across = fem_cross(g->graph->nodes[edge.end].normal, t->heading);
+    double off = fem_dot(across, fem_sub(t->point, g->rest[edge.end]));
+    double max = fem_distance(g->rest[edge.end], g->rest[t->node]);
     t->node = edge.end;
-    t->point = fem_add_scaled(r->rest[edge.end], fem_clamp(off, -most, most), across);
+    t->point = fem_add_scaled(g->rest[edge.end], fem_clamp(off, -max, max), across);
     if (ends) {
-        pass(r, t);
+        record_tip(g, t);
         return false;
     }
-    r->rent->aims[t->node] = t->point;
-    r->rent->aimed[t->node] = true;
-    t->heading = steer(r, t->node, t->heading);
+    g->tear->targets[t->node] = t->point;
+    g->tear->has_target[t->node] = true;
+    t->heading = steer(g, t->node, t->heading);
     return true;
 }
 
-static bool is_driven(const runner *r, const tip *t, size_t count)
+static bool is_driven(const growth *g, const tip *t, size_t count)
 {
-    const sim_principal_strain *pull = &r->pulls[t->node];
-    double strain = sim_strain_along(pull, fem_cross(r->weave->nodes[t->node].normal, t->heading));
-    return fem_max(strain, pull->sudden) * sim_tear_drive(r->rent, t->node, count) >
-           limit_at(r, t->node);
+    const sim_principal_strain *principal = &g->strains[t->node];
+    double strain =
+        sim_strain_along(principal, fem_cross(g->graph->nodes[t->node].normal, t->heading));
+    return fem_max(strain, principal->impact_strain) * sim_tear_intensity(g->tear, t->node, count) >
+           limit_at(g, t->node);
 }
 
-static void run_tip(runner *r, tip t, size_t count)
+static void run_tip(growth *g, tip t, size_t count)
 {
-    while (r->tears->style == FEM_TEAR_LARGE || is_driven(r, &t, count++)) {
-        sim_spoke edge = choose_edge(r, &t);
-        if (edge.side == FEM_NONE || !advance(r, &t, edge))
+    while (g->tears->style == FEM_TEAR_LARGE || is_driven(g, &t, count++)) {
+        sim_spoke edge = choose_edge(g, &t);
+        if (edge.side == FEM_NONE || !advance(g, &t, edge))
             return;
     }
 }
 
-/* Within the wall a crack needs an edge each way to part a node; from a rim, one. */
-static bool start_crack(runner *r, uint32_t node)
+/* To divide a node, a crack needs an edge in each direction; on a boundary, only one. */
+static bool start_crack(growth *g, uint32_t node)
 {
-    fem_vec3 heading = fem_cross(r->weave->nodes[node].normal, r->pulls[node].way);
-    tip tips[2] = {{node, heading, r->rest[node]}, {node, fem_scale(heading, -1), r->rest[node]}};
-    sim_spoke edges[2] = {choose_edge(r, &tips[0]), choose_edge(r, &tips[1])};
+    fem_vec3 heading = fem_cross(g->graph->nodes[node].normal, g->strains[node].direction);
+    tip tips[2] = {{node, heading, g->rest[node]}, {node, fem_scale(heading, -1), g->rest[node]}};
+    sim_spoke edges[2] = {choose_edge(g, &tips[0]), choose_edge(g, &tips[1])};
     int ways = (edges[0].side != FEM_NONE) + (edges[1].side != FEM_NONE);
-    if (ways < (is_free(r, node) ? 1 : 2))
+    if (ways < (is_on_boundary(g, node) ? 1 : 2))
         return false;
     bool running[2];
     for (int i = 0; i < 2; i++)
-        running[i] = edges[i].side != FEM_NONE && advance(r, &tips[i], edges[i]);
+        running[i] = edges[i].side != FEM_NONE && advance(g, &tips[i], edges[i]);
     for (int i = 0; i < 2; i++)
         if (running[i])
-            run_tip(r, tips[i], 1);
+            run_tip(g, tips[i], 1);
     return true;
 }
 
 /* Finds the nodes within `range` of the path, and which of its nodes each is nearest to. */
-static void walk_out(runner *r, double range)
+static void find_near_path(growth *g, double range)
 {
-    for (size_t i = 0; i < r->reached.count; i++)
-        r->sources[r->reached.items[i]] = 0;
-    r->reached.count = 0;
-    for (size_t i = 0; i < r->path.count; i++)
-        if (!r->sources[r->path.items[i]]) {
-            r->sources[r->path.items[i]] = r->path.items[i] + 1;
-            FEM_PUSH(r->reached, r->path.items[i]);
+    for (size_t i = 0; i < g->reached.count; i++)
+        g->sources[g->reached.items[i]] = 0;
+    g->reached.count = 0;
+    for (size_t i = 0; i < g->path.count; i++)
+        if (!g->sources[g->path.items[i]]) {
+            g->sources[g->path.items[i]] = g->path.items[i] + 1;
+            FEM_PUSH(g->reached, g->path.items[i]);
         }
-    for (size_t next = 0; next < r->reached.count; next++) {
-        uint32_t node = r->reached.items[next], source = r->sources[node] - 1;
-        for (size_t i = 0; i < sim_spoke_count(r->weave, node); i++) {
-            uint32_t end = sim_spoke_at(r->weave, node, i).end, known = r->sources[end];
-            double distance = fem_distance(r->rest[end], r->rest[source]);
-            if (!(distance < (known ? fem_distance(r->rest[end], r->rest[known - 1]) : range)))
+    for (size_t next = 0; next < g->reached.count; next++) {
+        uint32_t node = g->reached.items[next], source = g->sources[node] - 1;
+        for (size_t i = 0; i < sim_spoke_count(g->graph, node); i++) {
+            uint32_t end = sim_spoke_at(g->graph, node, i).end, known = g->sources[end];
+            double distance = fem_distance(g->rest[end], g->rest[source]);
+            if (!(distance < (known ? fem_distance(g->rest[end], g->rest[known - 1]) : range)))
                 continue;
-            r->sources[end] = source + 1;
+            g->sources[end] = source + 1;
             if (!known)
-                FEM_PUSH(r->reached, end);
+                FEM_PUSH(g->reached, end);
         }
     }
 }
 
-static void unload(runner *r, uint32_t node, uint32_t source, double range)
+static void unload(growth *g, uint32_t node, uint32_t source, double range)
 {
-    sim_principal_strain *pull = &r->pulls[node];
-    double share = fem_distance(r->rest[node], r->rest[source]) / range;
-    fem_vec3 normal = r->weave->nodes[node].normal, along = flatten(r->headings[source], normal);
+    sim_principal_strain *principal = &g->strains[node];
+    double share = fem_distance(g->rest[node], g->rest[source]) / range;
+    fem_vec3 normal = g->graph->nodes[node].normal,
+             along = project_on_plane(g->headings[source], normal);
     if (share >= 1 || fem_length(along) == 0)
         return;
     fem_vec3 across = fem_cross(normal, along);
-    double shear =
-        (pull->major - pull->minor) * fem_dot(pull->way, along) * fem_dot(pull->way, across);
-    /* What a blow pulls along the crack is left. A lasting load has to find a new path first. */
-    double left = pull->sudden > 0;
-    sim_principal_strain_set(pull, normal, along, left * sim_strain_along(pull, along),
-                             left * share * share * sim_strain_along(pull, across),
+    double shear = (principal->major - principal->minor) * fem_dot(principal->direction, along) *
+                   fem_dot(principal->direction, across);
+    /* An impact's strain along the crack remains. A sustained load must first redistribute. */
+    double left = principal->impact_strain > 0;
+    sim_principal_strain_set(principal, normal, along, left * sim_strain_along(principal, along),
+                             left * share * share * sim_strain_along(principal, across),
                              left * share * shear);
-    if (r->overloads[node] > 0)
-        r->overloads[node] = fem_max(pull->major / limit_at(r, node), 0);
+    if (g->overloads[node] > 0)
+        g->overloads[node] = fem_max(principal->major / limit_at(g, node), 0);
 }
 
-/* Unloads the wall within `range` of the path, keeps new cracks away by the style, and ends it. */
-static void settle(runner *r, double range)
+/* Unloads the wall within `range` of the path, applies the style's spacing, and clears the path. */
+static void relieve_path(growth *g, double range)
 {
-    double spacing = r->tears->style == FEM_TEAR_FINE ? 0 : r->tears->spacing;
-    walk_out(r, fem_max(range, spacing));
-    for (size_t i = 0; i < r->reached.count; i++) {
-        uint32_t node = r->reached.items[i], source = r->sources[node] - 1;
+    double spacing = g->tears->style == FEM_TEAR_FINE ? 0 : g->tears->spacing;
+    find_near_path(g, fem_max(range, spacing));
+    for (size_t i = 0; i < g->reached.count; i++) {
+        uint32_t node = g->reached.items[i], source = g->sources[node] - 1;
         if (range > 0)
-            unload(r, node, source, range);
-        if (fem_distance(r->rest[node], r->rest[source]) < spacing)
-            r->overloads[node] = 0;
+            unload(g, node, source, range);
+        if (fem_distance(g->rest[node], g->rest[source]) < spacing)
+            g->overloads[node] = 0;
     }
-    r->path.count = 0;
+    g->path.count = 0;
 }
 
-static double relief_of(const runner *r, uint32_t node)
+static double relief_radius_of(const growth *g, uint32_t node)
 {
-    double overload =
-        r->pulls[node].sudden > 0 ? r->pulls[node].major / r->weave->nodes[node].limit : 1;
-    return fem_max(r->pulls[node].relief / fem_max(overload, WEAKENED),
-                   LEAST_RELIEF * r->weave->spacing);
+    double overload = g->strains[node].impact_strain > 0
+                          ? g->strains[node].major / g->graph->nodes[node].limit
+                          : 1;
+    return fem_max(g->strains[node].relief_radius / fem_max(overload, WEAKENED),
+                   MIN_RELIEF * g->graph->spacing);
 }
 
 /* Counts the pieces that there would be, and sets how many more the style allows. */
-static void count_splits(runner *r)
+static void count_splits(growth *g)
 {
-    const sim_body *body = r->weave->body;
-    if (r->tears->style != FEM_TEAR_LARGE)
+    const sim_body *body = g->graph->body;
+    if (g->tears->style != FEM_TEAR_LARGE)
         return;
     uint32_t *sets = fem_sets_new(body->topology.mesh.face_count);
     for (uint32_t side = 0; side < 4 * body->topology.mesh.face_count; side++)
-        if (!r->rent->open[side])
-            fem_sets_join(sets, side / 4, r->weave->rings[side] / 4);
+        if (!g->tear->open[side])
+            fem_sets_join(sets, side / 4, g->graph->rings[side] / 4);
     size_t pieces = fem_sets_number(sets, body->topology.mesh.face_count);
-    size_t most = r->rent->body->model->piece_count + r->tears->most_splits;
-    r->splits_left = most - FEM_MIN(pieces, most);
+    size_t max = g->tear->body->model->piece_count + g->tears->most_splits;
+    g->splits_left = max - FEM_MIN(pieces, max);
     fem_free(sets);
 }
 
-/* Whether a crack that has just run, the same way and beside the tip, has taken its lasting load.
- */
-static bool is_shielded(const runner *r, const tip *t)
+/* Whether a parallel crack that has just grown beside the tip has relieved its sustained load. */
+static bool is_shielded(const growth *g, const tip *t)
 {
-    for (size_t i = 0; i < r->path.count && !(r->pulls[t->node].sudden > 0); i++) {
-        uint32_t node = r->path.items[i];
-        if (fem_distance(r->rest[node], r->rest[t->node]) < relief_of(r, t->node) &&
-            fem_dot(r->headings[node], t->heading) > ABREAST)
+    for (size_t i = 0; i < g->path.count && !(g->strains[t->node].impact_strain > 0); i++) {
+        uint32_t node = g->path.items[i];
+        if (fem_distance(g->rest[node], g->rest[t->node]) < relief_radius_of(g, t->node) &&
+            fem_dot(g->headings[node], t->heading) > PARALLEL)
             return true;
     }
     return false;
 }
 
-/* Cracks that are there already go first, and keep new ones away. */
-static void run_old_tips(runner *r)
+/* Existing cracks grow first, and keep new ones away. */
+static void run_old_tips(growth *g)
 {
     double range = 0;
-    size_t count = r->weave->body->topology.mesh.node_count;
-    for (uint32_t n = 0; n < count && r->splits_left > 0; n++) {
-        const sim_tear_node *node = &r->weave->nodes[n];
-        if (node->role < SIM_TEAR_NODE_NOTCH || r->rent->cuts[n] > 0)
+    size_t count = g->graph->body->topology.mesh.node_count;
+    for (uint32_t n = 0; n < count && g->splits_left > 0; n++) {
+        const sim_tear_node *node = &g->graph->nodes[n];
+        if (node->role < SIM_TEAR_NODE_NOTCH || g->tear->cuts[n] > 0)
             continue;
-        tip t = {n, steer(r, n, steer(r, n, fem_scale(node->behind, -1))), r->rest[n]};
-        if (!is_driven(r, &t, 0) || is_shielded(r, &t))
+        tip t = {n, steer(g, n, steer(g, n, fem_scale(node->behind, -1))), g->rest[n]};
+        if (!is_driven(g, &t, 0) || is_shielded(g, &t))
             continue;
-        /* However far a lasting load rose in the step, it reached this tip's limit first. */
-        double *bar = &r->bars[r->weave->body->topology.node_pieces[n]];
-        if (!(r->pulls[n].sudden > 0))
-            *bar = fem_max(*bar, r->overloads[n] * sim_tear_drive(r->rent, n, 0));
-        range = fem_max(range, relief_of(r, n));
-        run_tip(r, t, 0);
-        count_splits(r);
+        /* However far a sustained load rose in the step, it reached this tip's limit first. */
+        double *threshold = &g->thresholds[g->graph->body->topology.node_pieces[n]];
+        if (!(g->strains[n].impact_strain > 0))
+            *threshold = fem_max(*threshold, g->overloads[n] * sim_tear_intensity(g->tear, n, 0));
+        range = fem_max(range, relief_radius_of(g, n));
+        run_tip(g, t, 0);
+        count_splits(g);
     }
-    settle(r, range);
-    for (uint32_t n = 0; n < count && r->tears->style != FEM_TEAR_FINE; n++)
-        if (r->weave->nodes[n].torn || r->rent->cuts[n] > 0)
-            FEM_PUSH(r->path, n);
-    settle(r, 0);
+    relieve_path(g, range);
+    for (uint32_t n = 0; n < count && g->tears->style != FEM_TEAR_FINE; n++)
+        if (g->graph->nodes[n].torn || g->tear->cuts[n] > 0)
+            FEM_PUSH(g->path, n);
+    relieve_path(g, 0);
 }
 
-static void spare_lips(runner *r)
+static void protect_flanks(growth *g)
 {
-    for (uint32_t n = 0; n < r->weave->body->topology.mesh.node_count; n++)
-        if (r->weave->nodes[n].snap < 1 && (r->weave->nodes[n].torn || r->rent->cuts[n] > 0))
-            FEM_PUSH(r->path, n);
-    walk_out(r, LEAST_RELIEF * r->weave->spacing);
-    for (size_t i = 0; i < r->reached.count; i++) {
-        uint32_t node = r->reached.items[i];
-        r->overloads[node] /= 1 + LIP_RESERVE * (1 - r->weave->nodes[node].snap);
+    for (uint32_t n = 0; n < g->graph->body->topology.mesh.node_count; n++)
+        if (g->graph->nodes[n].brittleness < 1 && (g->graph->nodes[n].torn || g->tear->cuts[n] > 0))
+            FEM_PUSH(g->path, n);
+    find_near_path(g, MIN_RELIEF * g->graph->spacing);
+    for (size_t i = 0; i < g->reached.count; i++) {
+        uint32_t node = g->reached.items[i];
+        g->overloads[node] /= 1 + FLANK_RESERVE * (1 - g->graph->nodes[node].brittleness);
     }
-    r->path.count = 0;
+    g->path.count = 0;
 }
 
-static void start_cracks(runner *r)
+static void start_cracks(growth *g)
 {
-    const sim_body *body = r->weave->body;
-    while (r->splits_left > 0) {
+    const sim_body *body = g->graph->body;
+    while (g->splits_left > 0) {
         uint32_t worst = FEM_NONE;
         for (uint32_t n = 0; n < body->topology.mesh.node_count; n++)
-            if (r->overloads[n] > r->bars[body->topology.node_pieces[n]] &&
-                (worst == FEM_NONE || r->overloads[n] > r->overloads[worst]))
+            if (g->overloads[n] > g->thresholds[body->topology.node_pieces[n]] &&
+                (worst == FEM_NONE || g->overloads[n] > g->overloads[worst]))
                 worst = n;
         if (worst == FEM_NONE)
             break;
-        r->overloads[worst] = 0;
-        double range = relief_of(r, worst);
-        if (!start_crack(r, worst))
+        g->overloads[worst] = 0;
+        double range = relief_radius_of(g, worst);
+        if (!start_crack(g, worst))
             continue;
-        settle(r, range);
-        size_t left = r->splits_left;
-        count_splits(r);
-        bool spent = r->splits_left < left; /* the large style has freed a piece */
-        if (r->pulls[worst].sudden > 0)
-            r->bars[body->topology.node_pieces[worst]] = spent ? 1 : WEAKENED;
+        relieve_path(g, range);
+        size_t left = g->splits_left;
+        count_splits(g);
+        bool spent = g->splits_left < left; /* the large style has freed a piece */
+        if (g->strains[worst].impact_strain > 0)
+            g->thresholds[body->topology.node_pieces[worst]] = spent ? 1 : WEAKENED;
     }
 }
 
-void sim_tear_grow(sim_tear *rent, sim_principal_strain *pulls)
+void sim_tear_grow(sim_tear *tear, sim_principal_strain *strains)
 {
-    const sim_body *body = rent->weave->body;
+    const sim_body *body = tear->graph->body;
     size_t count = body->topology.mesh.node_count;
-    runner r = {rent,
-                rent->weave,
+    growth g = {tear,
+                tear->graph,
                 &body->asset->tears,
                 body->topology.mesh.nodes,
-                pulls,
+                strains,
                 FEM_NEW(double, count),
                 FEM_NEW(double, body->topology.piece_count),
                 SIZE_MAX,
                 .headings = FEM_NEW(fem_vec3, count),
                 .sources = FEM_NEW(uint32_t, count)};
     for (uint32_t n = 0; n < count; n++)
-        r.overloads[n] = pulls[n].major > 0 ? pulls[n].major / limit_at(&r, n) : 0;
+        g.overloads[n] = strains[n].major > 0 ? strains[n].major / limit_at(&g, n) : 0;
     for (size_t p = 0; p < body->topology.piece_count; p++)
-        r.bars[p] = 1;
-    count_splits(&r);
-    run_old_tips(&r);
-    spare_lips(&r);
-    start_cracks(&r);
-    fem_free(r.overloads);
-    fem_free(r.bars);
-    fem_free(r.path.items);
-    fem_free(r.headings);
-    fem_free(r.reached.items);
-    fem_free(r.sources);
+        g.thresholds[p] = 1;
+    count_splits(&g);
+    run_old_tips(&g);
+    protect_flanks(&g);
+    start_cracks(&g);
+    fem_free(g.overloads);
+    fem_free(g.thresholds);
+    fem_free(g.path.items);
+    fem_free(g.headings);
+    fem_free(g.reached.items);
+    fem_free(g.sources);
 }

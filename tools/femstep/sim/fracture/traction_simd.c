@@ -1,4 +1,4 @@
-/* The Biot stress is force per rest area, as a strength is, and does not turn with the material. */
+/* The Biot stress is force per rest area, as a strength is, and is invariant under rotation. */
 #include "fracture/traction.h"
 #include "mechanics/polar.h"
 

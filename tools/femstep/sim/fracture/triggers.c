@@ -9,14 +9,14 @@ typedef struct {
     bool known;
 } reference;
 
-static void add_faces(fem_indices *faces, const sim_body *body, const bool *due)
+static void add_faces(fem_indices *marks, const sim_body *body, const bool *due)
 {
     for (uint32_t f = 0; f < body->asset->cracks.face_count; f++)
         if (due[body->asset->cracks.face_cracks[f]] && !body->topology.faces_open[f])
-            FEM_PUSH(*faces, f);
+            FEM_PUSH(*marks, f);
 }
 
-void sim_triggers_timed(fem_indices *faces, const sim_body *body, double time)
+void sim_triggers_timed(fem_indices *marks, const sim_body *body, double time)
 {
     const fem_cracks *cracks = &body->asset->cracks;
     bool *due = FEM_NEW(bool, cracks->crack_count), any = false;
@@ -25,7 +25,7 @@ void sim_triggers_timed(fem_indices *faces, const sim_body *body, double time)
         any |= due[c];
     }
     if (any)
-        add_faces(faces, body, due);
+        add_faces(marks, body, due);
     fem_free(due);
 }
 
@@ -45,16 +45,16 @@ static reference best_fit(const sim_piece *piece)
     return (reference){fem_rotation_nearest(fit), shift, true};
 }
 
-/* A piece that stands on its pins has no motion of its own: its frame is where it was placed. */
+/* A fully pinned piece has no rigid motion, so its reference is its placement. */
 static reference own_frame(const sim_piece *piece)
 {
     if (!piece->fully_pinned)
         return best_fit(piece);
-    const fem_placement *place = &piece->body->placement;
+    const fem_placement *placement = &piece->body->placement;
     fem_mat3 back = fem_mat_transpose(piece->state.rotation);
     fem_vec3 centre =
-        fem_add(place->translation, fem_mat_apply(place->rotation, piece->rest_centre));
-    return (reference){fem_mat_mul(back, place->rotation),
+        fem_add(placement->translation, fem_mat_apply(placement->rotation, piece->rest_centre));
+    return (reference){fem_mat_mul(back, placement->rotation),
                        fem_mat_apply(back, fem_sub(centre, piece->state.centre)), true};
 }
 
@@ -72,7 +72,7 @@ static double displacement(const sim_body *body, reference *frames, uint32_t nod
         fem_add(frame->shift, fem_mat_apply(frame->turn, rest)));
 }
 
-void sim_triggers_displaced(fem_indices *faces, const sim_body *body)
+void sim_triggers_displaced(fem_indices *marks, const sim_body *body)
 {
     const fem_cracks *cracks = &body->asset->cracks;
     bool wanted = false, any = false;
@@ -93,7 +93,7 @@ void sim_triggers_displaced(fem_indices *faces, const sim_body *body)
         any |= due[crack];
     }
     if (any)
-        add_faces(faces, body, due);
+        add_faces(marks, body, due);
     fem_free(frames);
     fem_free(due);
 }

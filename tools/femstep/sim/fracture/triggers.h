@@ -5,10 +5,10 @@
 #include "model/piece.h"
 
 /* The closed faces of cracks whose time has come. */
-void sim_triggers_timed(fem_indices *faces, const sim_body *body, double time);
+void sim_triggers_timed(fem_indices *marks, const sim_body *body, double time);
 
 /* The closed faces of cracks in which some node is displaced past the threshold. */
-void sim_triggers_displaced(fem_indices *faces, const sim_body *body);
+void sim_triggers_displaced(fem_indices *marks, const sim_body *body);
 
 /* How far each node is displaced, as the threshold measures it [m]; fem_free() it. */
 double *sim_triggers_displacements(const sim_body *body);

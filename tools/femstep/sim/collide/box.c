@@ -29,14 +29,6 @@ static box_pair box_pair_of(const sim_pair *pair, const sim_pose *first, const s
     return b;
 }
 
-static box_pair box_pair_at(const sim_pair *pair, double time)
-{
-    double seconds = pair->step * (pair->slice + time) / pair->slice_count;
-    sim_pose first = sim_shape_pose(pair->shapes[0], seconds);
-    sim_pose second = sim_shape_pose(pair->shapes[1], seconds);
-    return box_pair_of(pair, &first, &second);
-}
-
 static fem_vec3 unit_axis(int axis)
 {
     return fem_vec(axis == 0, axis == 1, axis == 2);
@@ -164,8 +156,8 @@ static box_pair reversed(const box_pair *b)
 
 /* `b` has the box of `side` in the frame of the reference box. Points beyond `margin` are
  * omitted. */
-static void add_face_contacts(const sim_pair *pair, const box_pair *b, int side, int axis,
-                              double time, double margin)
+static void add_face_contacts(sim_pair *pair, const box_pair *b, int side, int axis, double time,
+                              double margin)
 {
     double sign = copysign(1, b->centre.at[axis]);
     fem_vec3 normal = fem_scale(unit_axis(axis), sign), half = b->halves[1];
@@ -192,8 +184,7 @@ static void add_face_contacts(const sim_pair *pair, const box_pair *b, int side,
     }
 }
 
-static void add_edge_contact(const sim_pair *pair, const box_pair *b, const sat_axis *p,
-                             double time)
+static void add_edge_contact(sim_pair *pair, const box_pair *b, const sat_axis *p, double time)
 {
     int first = p->index % 3, second = p->index / 3 - 2;
     fem_vec3 along = to_first_frame(b, p->normal), own, other;
@@ -217,7 +208,7 @@ static void add_edge_contact(const sim_pair *pair, const box_pair *b, const sat_
                  sim_feature(SIM_FEATURE_EDGES, (uint32_t)p->index, signs));
 }
 
-static void add_axis_contacts(const sim_pair *pair, const box_pair *b, int index, double time,
+static void add_axis_contacts(sim_pair *pair, const box_pair *b, int index, double time,
                               double margin)
 {
     if (index < 3) {
@@ -230,7 +221,7 @@ static void add_axis_contacts(const sim_pair *pair, const box_pair *b, int index
 
 /* Crossing edges touch at one point, but a small rotation makes that a face contact. So the face
  * most nearly perpendicular to the normal adds its corners too, unless they are deeper. */
-static void add_contact(const sim_pair *pair, const box_pair *b, const sat_axis *p, double time,
+static void add_contact(sim_pair *pair, const box_pair *b, const sat_axis *p, double time,
                         double margin)
 {
     if (p->index < FACE_AXES) {
@@ -257,7 +248,7 @@ static void add_contact(const sim_pair *pair, const box_pair *b, const sat_axis 
     list->count = kept;
 }
 
-void sim_collide_boxes(const sim_pair *pair)
+void sim_collide_boxes(sim_pair *pair)
 {
     box_pair now = box_pair_of(pair, &pair->poses[0][0], &pair->poses[1][0]);
     box_pair end = box_pair_of(pair, &pair->poses[0][1], &pair->poses[1][1]);
@@ -283,7 +274,10 @@ void sim_collide_boxes(const sim_pair *pair)
     for (int i = 0; i < MAX_ADVANCES && best.gap > pair->slop && time < 1; i++) {
         double closing = rotation_bound - fem_dot(best.normal, travel);
         time = closing > best.gap / (1 - time) ? time + best.gap / closing : 1;
-        now = box_pair_at(pair, time);
+        double seconds = pair->step * (pair->slice + time) / pair->slice_count;
+        sim_pose first = sim_shape_pose(pair->shapes[0], seconds);
+        sim_pose second = sim_shape_pose(pair->shapes[1], seconds);
+        now = box_pair_of(pair, &first, &second);
         best = find_axis(pair, &now, &now, &swept);
     }
     if (best.gap <= pair->margin)

@@ -7,7 +7,7 @@
 /* Past this depth the shapes are halved by count, which bounds the recursion. */
 enum { MAX_SPATIAL_DEPTH = 40 };
 
-static sim_broad_phase_node leaf_of(const sim_shape *shape, uint32_t index, double step)
+static sim_broad_node leaf_of(const sim_shape *shape, uint32_t index, double step)
 {
     fem_aabb local = sim_shape_aabb(shape);
     fem_vec3 centre = shape->origin, half = local.high;
@@ -23,23 +23,21 @@ static sim_broad_phase_node leaf_of(const sim_shape *shape, uint32_t index, doub
             half.at[k] = (high - low) / 2;
         }
     }
-    double margin = shape->margin + SIM_SLOP;
-    half = fem_add(half, fem_vec(margin, margin, margin));
+    half = fem_add(half, sim_vec_all(shape->margin + SIM_SLOP));
     fem_vec3 later = fem_add_scaled(centre, step, shape->velocity);
-    return (sim_broad_phase_node){.start = {fem_sub(centre, half), fem_add(centre, half)},
-                                  .end = {fem_sub(later, half), fem_add(later, half)},
-                                  .children = {index, FEM_NONE},
-                                  .passive = shape->passive};
+    return (sim_broad_node){sim_aabb_about(centre, half),
+                            sim_aabb_about(later, half),
+                            {index, FEM_NONE},
+                            shape->passive};
 }
 
 /* Puts the leaves on the low side of the middle first, and returns how many they are. */
-static size_t partition(const sim_broad_phase_node *nodes, uint64_t *leaves, size_t count)
+static size_t partition(const sim_broad_node *nodes, uint64_t *leaves, size_t count)
 {
     fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
         sim_aabb_include(&box, fem_aabb_centre(nodes[leaves[i]].start));
-    fem_vec3 size = fem_aabb_size(box);
-    int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    int axis = sim_aabb_longest_axis(box);
     double twice_middle = box.low.at[axis] + box.high.at[axis];
     size_t low = 0;
     for (size_t i = 0; i < count; i++) {
@@ -60,16 +58,14 @@ static uint32_t build(sim_broad_phase *broad, uint64_t *leaves, size_t count, in
         low = count / 2;
     uint32_t first = build(broad, leaves, low, depth + 1);
     uint32_t second = build(broad, leaves + low, count - low, depth + 1);
-    const sim_broad_phase_node *a = &broad->nodes.items[first], *b = &broad->nodes.items[second];
-    sim_broad_phase_node node = {fem_aabb_union(a->start, b->start),
-                                 fem_aabb_union(a->end, b->end),
-                                 {first, second},
-                                 a->passive && b->passive};
+    const sim_broad_node *a = &broad->nodes.items[first], *b = &broad->nodes.items[second];
+    fem_aabb start = fem_aabb_union(a->start, b->start), end = fem_aabb_union(a->end, b->end);
+    sim_broad_node node = {start, end, {first, second}, a->passive && b->passive};
     FEM_PUSH(broad->nodes, node);
     return (uint32_t)broad->nodes.count - 1;
 }
 
-static bool overlap(const sim_broad_phase_node *a, const sim_broad_phase_node *b)
+static bool overlap(const sim_broad_node *a, const sim_broad_node *b)
 {
     double apart = -1;
     for (int k = 0; k < 3; k++) {
@@ -89,9 +85,8 @@ static bool spheres_miss(const sim_shape *a, const sim_shape *b, double step)
     double closing = -fem_dot(apart, travel);
     if (closing > 0)
         apart = fem_add_scaled(apart, fem_min(closing / fem_dot(travel, travel), 1), travel);
-    double margin =
-        sim_shape_radius(a) + sim_shape_radius(b) + a->margin + b->margin + 2 * SIM_SLOP;
-    return fem_dot(apart, apart) > margin * margin;
+    double range = sim_shape_radius(a) + sim_shape_radius(b) + a->margin + b->margin + 2 * SIM_SLOP;
+    return fem_dot(apart, apart) > range * range;
 }
 
 static void add_pair(sim_broad_phase *broad, uint32_t a, uint32_t b)
@@ -99,14 +94,13 @@ static void add_pair(sim_broad_phase *broad, uint32_t a, uint32_t b)
     FEM_PUSH(broad->keys, (uint64_t)FEM_MIN(a, b) << 32 | FEM_MAX(a, b));
 }
 
-static double perimeter(const sim_broad_phase_node *node)
+static double perimeter(const sim_broad_node *node)
 {
     fem_vec3 size = fem_aabb_size(node->start);
     return node->children[1] == FEM_NONE ? -1 : size.x + size.y + size.z;
 }
 
-static void pair_across(sim_broad_phase *broad, const sim_broad_phase_node *a,
-                        const sim_broad_phase_node *b)
+static void pair_across(sim_broad_phase *broad, const sim_broad_node *a, const sim_broad_node *b)
 {
     if (a->children[1] == FEM_NONE && b->children[1] == FEM_NONE) {
         add_pair(broad, a->children[0], b->children[0]);
@@ -114,7 +108,7 @@ static void pair_across(sim_broad_phase *broad, const sim_broad_phase_node *a,
     }
     bool open_a = b->children[1] == FEM_NONE || perimeter(a) > perimeter(b);
     for (int k = 0; k < 2; k++) {
-        const sim_broad_phase_node *child = &broad->nodes.items[(open_a ? a : b)->children[k]];
+        const sim_broad_node *child = &broad->nodes.items[(open_a ? a : b)->children[k]];
         if (overlap(child, open_a ? b : a))
             pair_across(broad, child, open_a ? b : a);
     }
@@ -125,7 +119,7 @@ static void pair_with_floor(sim_broad_phase *broad, const sim_shape *floor, uint
 {
     double top = floor->origin.y + floor->margin + fem_max(floor->velocity.y * step, 0);
     for (size_t i = 0; i < leaf_count; i++) {
-        const sim_broad_phase_node *leaf = &broad->nodes.items[i];
+        const sim_broad_node *leaf = &broad->nodes.items[i];
         if (fem_min(leaf->start.low.y, leaf->end.low.y) <= top &&
             !(leaf->passive && floor->passive))
             add_pair(broad, index, leaf->children[0]);
@@ -143,7 +137,7 @@ static void make_leaves(sim_broad_phase *broad, const sim_shape *shapes, size_t 
         if (shape->kind == SIM_SHAPE_FLOOR ||
             (shape->kind == SIM_SHAPE_MESH && shape->collider->triangle_count == 0))
             continue;
-        sim_broad_phase_node leaf = leaf_of(shape, i, step);
+        sim_broad_node leaf = leaf_of(shape, i, step);
         fem_vec3 sum = fem_add(fem_add(leaf.end.low, leaf.end.high), shape->spin);
         if (shape->kind == SIM_SHAPE_MESH)
             sum = fem_add(sum, shape->collider->centroid);
@@ -163,17 +157,14 @@ void sim_broad_phase_find(sim_broad_phase *broad, const sim_shape *shapes, size_
     size_t leaf_count = broad->nodes.count;
     if (leaf_count > 0)
         build(broad, broad->pairs.items, leaf_count, 0);
-    for (size_t i = leaf_count; i < broad->nodes.count; i++) {
-        const uint32_t *children = broad->nodes.items[i].children;
-        if (overlap(&broad->nodes.items[children[0]], &broad->nodes.items[children[1]]))
-            pair_across(broad, &broad->nodes.items[children[0]], &broad->nodes.items[children[1]]);
-    }
-
+    const sim_broad_node *nodes = broad->nodes.items;
+    for (size_t i = leaf_count; i < broad->nodes.count; i++)
+        if (overlap(&nodes[nodes[i].children[0]], &nodes[nodes[i].children[1]]))
+            pair_across(broad, &nodes[nodes[i].children[0]], &nodes[nodes[i].children[1]]);
     size_t kept = 0;
     for (size_t i = 0; i < broad->keys.count; i++) {
         uint64_t key = broad->keys.items[kept] = broad->keys.items[i];
-        const sim_shape *a = &shapes[key >> 32], *b = &shapes[(uint32_t)key];
-        kept += !spheres_miss(a, b, step);
+        kept += !spheres_miss(&shapes[key >> 32], &shapes[(uint32_t)key], step);
     }
     broad->keys.count = kept;
     for (uint32_t i = 0; i < shape_count; i++)

@@ -10,11 +10,11 @@ typedef struct {
     fem_aabb start, end;
     uint32_t children[2]; /* of a leaf: its shape, and FEM_NONE */
     bool passive;         /* all its shapes are passive */
-} sim_broad_phase_node;
+} sim_broad_node;
 
 /* Starts as {0}. */
 typedef struct {
-    FEM_LIST(sim_broad_phase_node) nodes;
+    FEM_LIST(sim_broad_node) nodes;
     FEM_LIST(uint64_t) keys;  /* scratch */
     FEM_LIST(uint64_t) pairs; /* lower shape << 32 | higher shape, in rising order */
 } sim_broad_phase;

@@ -14,21 +14,15 @@ typedef struct {
     uint32_t triangle;
 } item;
 
-static int longest_axis(const item *items, size_t count)
-{
-    fem_aabb box = fem_aabb_empty();
-    for (size_t i = 0; i < count; i++)
-        sim_aabb_include(&box, fem_from_floats(items[i].centre));
-    fem_vec3 size = fem_aabb_size(box);
-    return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
-}
-
 /* Puts the `wanted` lowest along the longest axis first (Hoare's selection). */
 static void split(item *items, size_t count, size_t wanted)
 {
     if (wanted >= count || count <= 2)
         return;
-    int axis = longest_axis(items, count);
+    fem_aabb box = fem_aabb_empty();
+    for (size_t i = 0; i < count; i++)
+        sim_aabb_include(&box, fem_from_floats(items[i].centre));
+    int axis = sim_aabb_longest_axis(box);
     ptrdiff_t low = 0, high = (ptrdiff_t)count - 1, goal = (ptrdiff_t)wanted;
     while (low < high) {
         float pivot = items[goal].centre[axis];

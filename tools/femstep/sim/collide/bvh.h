@@ -31,6 +31,19 @@ static inline fem_vec3 sim_vec_abs(fem_vec3 a)
 {
     return fem_vec(fabs(a.x), fabs(a.y), fabs(a.z));
 }
+static inline fem_vec3 sim_vec_all(double a)
+{
+    return fem_vec(a, a, a);
+}
+static inline fem_aabb sim_aabb_about(fem_vec3 centre, fem_vec3 half_size)
+{
+    return (fem_aabb){fem_sub(centre, half_size), fem_add(centre, half_size)};
+}
+static inline int sim_aabb_longest_axis(fem_aabb box)
+{
+    fem_vec3 size = fem_aabb_size(box);
+    return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+}
 static inline void sim_aabb_include(fem_aabb *box, fem_vec3 point)
 {
     box->low = sim_vec_min(box->low, point);
@@ -41,14 +54,6 @@ static inline void sim_aabb_include(fem_aabb *box, fem_vec3 point)
 typedef struct {
     fem_vec3 centre, half_size, travel;
 } sim_sweep;
-
-/* The AABB of the swept volume. */
-static inline fem_aabb sim_sweep_aabb(const sim_sweep *sweep)
-{
-    fem_vec3 end = fem_add(sweep->centre, sweep->travel);
-    return (fem_aabb){fem_sub(sim_vec_min(sweep->centre, end), sweep->half_size),
-                      fem_add(sim_vec_max(sweep->centre, end), sweep->half_size)};
-}
 
 /* Builds the hierarchy; sim_bvh_fit sets its boxes. */
 void sim_bvh_build(sim_bvh *tree, const fem_vec3 *points, const uint32_t (*triangles)[3],

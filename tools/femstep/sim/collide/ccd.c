@@ -70,10 +70,10 @@ FEM_INLINE fem_vec3 corner_at(const sim_corners *corners, int side, int k, doubl
     return fem_add_scaled(corners->starts[side][k], time, corners->moves[side][k]);
 }
 
-void sim_ccd_at(sim_proximity *proximity, const sim_corners *corners, double time)
+void sim_ccd_at(sim_proximity *p, const sim_corners *corners, double time)
 {
     fem_vec3 apart;
-    if (proximity->features.kind == SIM_EDGE_EDGE) {
+    if (p->features.kind == SIM_EDGE_EDGE) {
         fem_vec3 a = corner_at(corners, 0, 0, time), b = corner_at(corners, 1, 0, time);
         fem_vec3 u = fem_sub(corner_at(corners, 0, 1, time), a);
         fem_vec3 v = fem_sub(b, corner_at(corners, 1, 1, time));
@@ -81,73 +81,69 @@ void sim_ccd_at(sim_proximity *proximity, const sim_corners *corners, double tim
         double det = q.a * q.c - q.b * q.b;
         double s = det > PARALLEL * q.a * q.c ? clamped_ratio(q.b * q.e - q.c * q.d, det) : 0;
         double t = clamped_ratio(-q.e - q.b * s, q.c);
-        proximity->inner = s > 0 && s < 1 && t > 0 && t < 1;
+        p->inner = s > 0 && s < 1 && t > 0 && t < 1;
         s = clamped_ratio(-q.d - q.b * t, q.a);
-        proximity->weights[0] = fem_vec(1 - s, s, 0);
-        proximity->weights[1] = fem_vec(1 - t, t, 0);
+        p->weights[0] = fem_vec(1 - s, s, 0);
+        p->weights[1] = fem_vec(1 - t, t, 0);
         apart = fem_add_scaled(fem_add_scaled(fem_sub(a, b), s, u), t, v);
     } else {
-        int face = proximity->features.kind == SIM_VERTEX_FACE;
+        int face = p->features.kind == SIM_VERTEX_FACE;
         fem_vec3 a = corner_at(corners, face, 0, time);
         fem_vec3 o = fem_sub(a, corner_at(corners, !face, 0, time));
         fem_vec3 u = fem_sub(corner_at(corners, face, 1, time), a);
         fem_vec3 v = fem_sub(corner_at(corners, face, 2, time), a);
         fem_vec3 w = min_on_triangle(quadric_of(o, u, v));
-        proximity->inner = fem_min(w.x, fem_min(w.y, w.z)) > 0;
-        proximity->weights[face] = w;
-        proximity->weights[!face] = fem_vec(1, 0, 0);
+        p->inner = fem_min(w.x, fem_min(w.y, w.z)) > 0;
+        p->weights[face] = w;
+        p->weights[!face] = fem_vec(1, 0, 0);
         apart = fem_scale(fem_add_scaled(fem_add_scaled(o, w.y, u), w.z, v), 1 - 2 * face);
     }
     double distance = fem_length(apart);
-    proximity->time = time;
-    proximity->distance = distance;
-    proximity->normal = fem_scale(apart, distance > 0 ? 1 / distance : 0);
+    p->time = time;
+    p->distance = distance;
+    p->normal = fem_scale(apart, distance > 0 ? 1 / distance : 0);
 }
 
 /* Conservative advancement. The plane normal to the closest points separates the features until two
  * of their corners come within `distance` along that normal, so sliding costs no advances. */
-bool sim_ccd_advance(sim_proximity *proximity, const sim_corners *corners, double distance)
+bool sim_ccd_advance(sim_proximity *p, const sim_corners *corners, double distance)
 {
     static const int PAIRS[][4][2] = {{{0, 0}, {0, 1}, {0, 2}, {0, 2}},
                                       {{0, 0}, {1, 0}, {2, 0}, {2, 0}},
                                       {{0, 0}, {0, 1}, {1, 0}, {1, 1}}};
-    for (int i = 0; i < MAX_ADVANCES && proximity->distance > DISTANCE_TOLERANCE * distance; i++) {
+    for (int i = 0; i < MAX_ADVANCES && p->distance > DISTANCE_TOLERANCE * distance; i++) {
         double next = HUGE_VAL;
         FEM_UNROLL
         for (int k = 0; k < 4; k++) {
-            const int *pair = PAIRS[proximity->features.kind][k];
+            const int *pair = PAIRS[p->features.kind][k];
             fem_vec3 start = fem_sub(corners->starts[0][pair[0]], corners->starts[1][pair[1]]);
             fem_vec3 move = fem_sub(corners->moves[0][pair[0]], corners->moves[1][pair[1]]);
-            double closing = -fem_dot(proximity->normal, move);
-            double room = fem_dot(proximity->normal, start) - distance;
+            double closing = -fem_dot(p->normal, move);
+            double room = fem_dot(p->normal, start) - distance;
             if (closing > fem_max(room, 0))
                 next = fem_min(next, room / closing);
         }
         if (next >= 1)
             return false;
-        sim_ccd_at(proximity, corners, fem_max(next, proximity->time));
+        sim_ccd_at(p, corners, fem_max(next, p->time));
     }
     return true;
 }
 
-double sim_ccd_along(const sim_proximity *proximity, const fem_vec3 values[2][3])
+double sim_ccd_along(const sim_proximity *p, const fem_vec3 values[2][3])
 {
-    return fem_dot(proximity->normal, fem_sub(blend(values[0], proximity->weights[0]),
-                                              blend(values[1], proximity->weights[1])));
+    return fem_dot(p->normal,
+                   fem_sub(blend(values[0], p->weights[0]), blend(values[1], p->weights[1])));
 }
 
-double sim_ccd_rest_distance(const sim_proximity *proximity, const sim_collider *const colliders[2])
+double sim_ccd_rest_distance(const sim_proximity *p, const sim_collider *const colliders[2])
 {
-    if (colliders[0] != colliders[1] &&
-        (colliders[0]->body_id == 0 || colliders[0]->body_id != colliders[1]->body_id))
+    const sim_collider *a = colliders[0], *b = colliders[1];
+    if (a != b && (a->body_id == 0 || a->body_id != b->body_id))
         return HUGE_VAL;
-    fem_vec3 rest[2];
-    FEM_UNROLL
-    for (int side = 0; side < 2; side++)
-        rest[side] = fem_add(colliders[side]->rest_origin,
-                             sim_blend(colliders[side]->rest, proximity->features.corners[side],
-                                       proximity->weights[side]));
-    return fem_distance(rest[0], rest[1]);
+    return fem_distance(
+        fem_add(a->rest_origin, sim_blend(a->rest, p->features.corners[0], p->weights[0])),
+        fem_add(b->rest_origin, sim_blend(b->rest, p->features.corners[1], p->weights[1])));
 }
 
 typedef struct {
@@ -171,9 +167,9 @@ FEM_INLINE face_plane face_plane_of(const sim_collider *const colliders[2],
 
 FEM_INLINE bool straddles(const face_plane *t, const sim_path *paths, uint32_t from, uint32_t to)
 {
-    return fem_dot(t->normal, fem_sub(fem_from_float4(paths[from].at[0]), t->corners[0])) *
-               fem_dot(t->normal, fem_sub(fem_from_float4(paths[to].at[0]), t->corners[0])) <
-           0;
+    fem_vec3 a = fem_sub(fem_from_float4(paths[from].at[0]), t->corners[0]);
+    fem_vec3 b = fem_sub(fem_from_float4(paths[to].at[0]), t->corners[0]);
+    return fem_dot(t->normal, a) * fem_dot(t->normal, b) < 0;
 }
 
 static bool pierces(const face_plane *t, const sim_path *paths, uint32_t from, uint32_t to)

@@ -36,24 +36,22 @@ typedef struct {
 sim_corners sim_corners_of(const sim_feature_pair *features, const sim_path *const paths[2]);
 
 /* Finds the closest points of the proximity's features at `time`. */
-void sim_ccd_at(sim_proximity *proximity, const sim_corners *corners, double time);
+void sim_ccd_at(sim_proximity *p, const sim_corners *corners, double time);
 
 /* Advances to the first time at which they are about `distance` apart. False if the step has
  * none. */
-bool sim_ccd_advance(sim_proximity *proximity, const sim_corners *corners, double distance);
+bool sim_ccd_advance(sim_proximity *p, const sim_corners *corners, double distance);
 
 /* normal . (side 0's point - side 1's), given the corners' `starts` or `moves`. */
-double sim_ccd_along(const sim_proximity *proximity, const fem_vec3 values[2][3]);
+double sim_ccd_along(const sim_proximity *p, const fem_vec3 values[2][3]);
 
-static inline double sim_ccd_thickness(const sim_proximity *proximity, const sim_corners *corners)
+static inline double sim_ccd_thickness(const sim_proximity *p, const sim_corners *corners)
 {
-    return fem_dot(proximity->weights[0], corners->radii[0]) +
-           fem_dot(proximity->weights[1], corners->radii[1]);
+    return fem_dot(p->weights[0], corners->radii[0]) + fem_dot(p->weights[1], corners->radii[1]);
 }
 
 /* The distance of the two points in the unbroken body; infinite if they are of different bodies. */
-double sim_ccd_rest_distance(const sim_proximity *proximity,
-                             const sim_collider *const colliders[2]);
+double sim_ccd_rest_distance(const sim_proximity *p, const sim_collider *const colliders[2]);
 
 typedef enum {
     SIM_CLEAR,          /* the surfaces around the features do not intersect */

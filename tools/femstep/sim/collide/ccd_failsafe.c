@@ -31,8 +31,8 @@ typedef struct {
 } constraint;
 
 typedef struct {
-    const sim_shape *shapes;
-    const sim_failsafe_nodes *nodes;
+    sim_shape *shapes;
+    sim_failsafe_nodes *nodes;
     size_t shape_count;
     const fem_threads *threads;
     sim_broad_phase broad;
@@ -84,30 +84,30 @@ static void test(const sim_ccd_search *search, const sim_feature_pair *features,
     FEM_PUSH(*found, p);
 }
 
-static double separation(const failsafe *f, const constraint *s)
+static double separation(const failsafe *f, const constraint *c)
 {
     double sum = 0;
-    for (uint32_t i = 0; i < s->count; i++)
-        sum += s->weights[i] * fem_dot(s->normal, f->shifts[s->vertices[i]]);
+    for (uint32_t i = 0; i < c->count; i++)
+        sum += c->weights[i] * fem_dot(c->normal, f->shifts[c->vertices[i]]);
     return sum;
 }
 
 static void add_constraint(failsafe *f, const sim_ccd_search *search, const sim_proximity *p)
 {
-    constraint s = {.normal = fem_mat_apply(search->shapes[1]->rotation, p->normal)};
+    constraint c = {.normal = fem_mat_apply(search->shapes[1]->rotation, p->normal)};
     for (int side = 0; side < 2; side++) {
         size_t shape = (size_t)(search->shapes[side] - f->shapes);
         const uint32_t *corners = p->features.corners[side];
         for (int k = 0; k < 3 && f->nodes[shape].shifts; k++) {
             if (k > 0 && corners[k] == corners[k - 1])
                 break;
-            uint32_t vertex = s.vertices[s.count] = f->firsts[shape] + corners[k];
-            double weight = s.weights[s.count++] = p->weights[side].at[k] * (side ? -1 : 1);
-            s.inverse_mass += weight * weight * f->inverse_masses[vertex];
+            uint32_t vertex = c.vertices[c.count] = f->firsts[shape] + corners[k];
+            double weight = c.weights[c.count++] = p->weights[side].at[k] * (side ? -1 : 1);
+            c.inverse_mass += weight * weight * f->inverse_masses[vertex];
         }
     }
-    s.target = p->gap + separation(f, &s);
-    FEM_PUSH(f->constraints, s);
+    c.target = p->gap + separation(f, &c);
+    FEM_PUSH(f->constraints, c);
 }
 
 static void search_pair(failsafe *f, uint32_t first, uint32_t second, bool again)
@@ -125,7 +125,7 @@ static void search_pair(failsafe *f, uint32_t first, uint32_t second, bool again
     for (size_t i = 0; i < found.count; i++)
         add_constraint(f, &search, &found.items[i]);
     fem_free(found.items);
-    sim_ccd_search_free(&search);
+    fem_pool_free(&search.pool);
 }
 
 static void prepare(failsafe *f, uint32_t shape)
@@ -141,8 +141,8 @@ static void search_all(failsafe *f, int round)
 {
     sim_broad_phase_find(&f->broad, f->shapes, f->shape_count, 1);
     for (size_t i = 0; i < f->broad.pairs.count; i++) {
-        uint32_t a = (uint32_t)(f->broad.pairs.items[i] >> 32),
-                 b = (uint32_t)f->broad.pairs.items[i];
+        uint64_t key = f->broad.pairs.items[i];
+        uint32_t a = (uint32_t)(key >> 32), b = (uint32_t)key;
         int movable = !!f->nodes[a].shifts + !!f->nodes[b].shifts;
         if (movable < (round < IMPULSE_ROUNDS ? 1 : 2) || !f->shapes[a].collider ||
             !f->shapes[b].collider)
@@ -157,20 +157,20 @@ static void push_apart(failsafe *f)
 {
     for (int sweep = 0; sweep < SWEEPS; sweep++)
         for (size_t i = 0; i < f->constraints.count; i++) {
-            constraint *s = &f->constraints.items[i];
+            constraint *c = &f->constraints.items[i];
             /* The inverse mass is bounded below, or a free vertex of small weight would move
              * far. */
             double max = 0;
-            for (uint32_t k = 0; k < s->count; k++)
-                max = fem_max(max, f->inverse_masses[s->vertices[k]]);
-            double violation = s->target - separation(f, s);
-            if (max == 0 || violation <= 1e-3 * fabs(s->target))
+            for (uint32_t k = 0; k < c->count; k++)
+                max = fem_max(max, f->inverse_masses[c->vertices[k]]);
+            double violation = c->target - separation(f, c);
+            if (max == 0 || violation <= 1e-3 * fabs(c->target))
                 continue;
-            double impulse = violation / fem_max(s->inverse_mass, max / 8);
-            for (uint32_t k = 0; k < s->count; k++) {
-                uint32_t v = s->vertices[k];
+            double impulse = violation / fem_max(c->inverse_mass, max / 8);
+            for (uint32_t k = 0; k < c->count; k++) {
+                uint32_t v = c->vertices[k];
                 f->shifts[v] = fem_add_scaled(
-                    f->shifts[v], impulse * s->weights[k] * f->inverse_masses[v], s->normal);
+                    f->shifts[v], impulse * c->weights[k] * f->inverse_masses[v], c->normal);
                 f->moved[v] = true;
             }
         }
@@ -253,8 +253,8 @@ static void gather_vertices(failsafe *f)
         }
 }
 
-size_t sim_ccd_failsafe(const sim_shape *shapes, const sim_failsafe_nodes *nodes,
-                        size_t shape_count, const fem_threads *threads)
+size_t sim_ccd_failsafe(sim_shape *shapes, sim_failsafe_nodes *nodes, size_t shape_count,
+                        const fem_threads *threads)
 {
     failsafe f = {.shapes = shapes, .nodes = nodes, .shape_count = shape_count, .threads = threads};
     gather_vertices(&f);

@@ -14,7 +14,7 @@ typedef struct {
 /* The shapes are as at the start of the step, with velocities that reach its end in unit time.
  * Movable ones must be thin, with frames at rest and unrotated. Returns the number of crossings
  * removed. Those with obstacles are removed where that is possible. */
-size_t sim_ccd_failsafe(const sim_shape *shapes, const sim_failsafe_nodes *nodes,
-                        size_t shape_count, const fem_threads *threads);
+size_t sim_ccd_failsafe(sim_shape *shapes, sim_failsafe_nodes *nodes, size_t shape_count,
+                        const fem_threads *threads);
 
 #endif

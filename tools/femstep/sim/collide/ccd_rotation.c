@@ -11,18 +11,6 @@ static const double SAME_NORMAL = 0.9;
 
 enum { SLICE_ID_SHIFT = 27 };
 
-static double closing_on_lines(const sim_pair *pair, const sim_contact_point *contact)
-{
-    return fem_dot(contact->normal,
-                   fem_sub(sim_pair_travel(pair, contact, 1), sim_pair_travel(pair, contact, 0)));
-}
-
-static void place_ends(const sim_pair *pair, double share, sim_pose ends[2])
-{
-    for (int side = 0; side < 2; side++)
-        ends[side] = sim_shape_pose(pair->shapes[side], share * pair->step);
-}
-
 /* How much wider a gap is on the arcs than on the lines, after `share` of the step. */
 static double gain_on_arcs(const sim_pair *pair, const sim_contact_point *contact, double share,
                            const sim_pose ends[2])
@@ -41,17 +29,17 @@ static double gain_on_arcs(const sim_pair *pair, const sim_contact_point *contac
     return gain;
 }
 
-bool sim_pair_keep_new_hits(const sim_pair *pair, size_t first)
+bool sim_pair_keep_new_hits(sim_pair *pair, size_t first)
 {
     sim_candidates *list = &pair->work->candidates;
     double share = (double)(pair->slice + 1) / pair->slice_count;
-    sim_pose ends[2];
-    place_ends(pair, share, ends);
+    sim_pose ends[2] = {sim_shape_pose(pair->shapes[0], share * pair->step),
+                        sim_shape_pose(pair->shapes[1], share * pair->step)};
     size_t kept = first;
     bool hit = false;
     for (size_t i = first; i < list->count; i++) {
         sim_contact_point *contact = &list->items[i].contact;
-        double closing = closing_on_lines(pair, contact);
+        double closing = -fem_dot(contact->normal, sim_pair_travel(pair, contact));
         bool known = false;
         for (size_t j = 0; j < first && !known; j++)
             known = list->items[j].contact.feature == contact->feature &&
@@ -74,15 +62,16 @@ bool sim_pair_keep_new_hits(const sim_pair *pair, size_t first)
 /* Without this a rolling wheel's next vertices would hit the ground, and it would hop. At the
  * fraction s of the step the gap is gap - closing s + gain s^2, so the line may close by at most
  * the minimum of gap / s + gain s. */
-void sim_pair_correct_for_arcs(const sim_pair *pair)
+void sim_pair_correct_for_arcs(sim_pair *pair)
 {
-    if (pair->turn < STRAIGHT_TURN || pair->indices[0] == pair->indices[1])
+    if (pair->turn < STRAIGHT_TURN || pair->self)
         return;
-    sim_pose ends[2];
-    place_ends(pair, 1, ends);
+    sim_pose ends[2] = {sim_shape_pose(pair->shapes[0], pair->step),
+                        sim_shape_pose(pair->shapes[1], pair->step)};
     for (size_t i = 0; i < pair->work->candidates.count; i++) {
         sim_contact_point *contact = &pair->work->candidates.items[i].contact;
-        double gap = contact->gap, closing = closing_on_lines(pair, contact);
+        double gap = contact->gap,
+               closing = -fem_dot(contact->normal, sim_pair_travel(pair, contact));
         double gain = gap > 0 && closing > gap ? gain_on_arcs(pair, contact, 1, ends) : 0;
         /* No wider than is needed, since the spin may not last. */
         contact->adjusted |= gain > 0;

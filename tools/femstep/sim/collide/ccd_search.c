@@ -26,8 +26,7 @@ sim_path sim_relative_path(const sim_relative_motion *motion, fem_vec3 point, fe
                        {(float)end.x, (float)end.y, (float)end.z, radius}}};
 }
 
-sim_ccd_search sim_ccd_search_start(const sim_shape *incident, const sim_shape *reference,
-                                    double step)
+sim_ccd_search sim_ccd_search_start(sim_shape *incident, sim_shape *reference, double step)
 {
     sim_ccd_search search = {
         .shapes = {incident, reference},
@@ -53,12 +52,17 @@ typedef struct {
     sim_proximities *parts;
 } job;
 
+static void cull_range(const sim_ccd_search *search, size_t index, sim_proximities *found)
+{
+    size_t end = FEM_MIN((index + 1) * CLUSTERS_PER_TASK, search->bvhs[0]->cluster_count);
+    FEM_DISPATCH(sim_ccd_search_cull)(search, index * CLUSTERS_PER_TASK, end, found);
+}
+
 static void cull_task(void *context, size_t index)
 {
-    const job *j = context;
-    size_t end = FEM_MIN((index + 1) * CLUSTERS_PER_TASK, j->search->bvhs[0]->cluster_count);
-    sim_proximities found = j->parts[index]; /* a copy, to avoid false sharing */
-    FEM_DISPATCH(sim_ccd_search_cull)(j->search, index * CLUSTERS_PER_TASK, end, &found);
+    job *j = context;
+    sim_proximities found = {0}; /* a local, to avoid false sharing */
+    cull_range(j->search, index, &found);
     j->parts[index] = found;
 }
 
@@ -67,10 +71,8 @@ void sim_ccd_search_run(const sim_ccd_search *search, sim_proximities *found,
 {
     size_t count = (search->bvhs[0]->cluster_count + CLUSTERS_PER_TASK - 1) / CLUSTERS_PER_TASK;
     if (!threads || fem_threads_count(threads) == 1) {
-        for (size_t i = 0; i < count; i++) {
-            size_t end = FEM_MIN((i + 1) * CLUSTERS_PER_TASK, search->bvhs[0]->cluster_count);
-            FEM_DISPATCH(sim_ccd_search_cull)(search, i * CLUSTERS_PER_TASK, end, found);
-        }
+        for (size_t i = 0; i < count; i++)
+            cull_range(search, i, found);
         return;
     }
     job j = {search, FEM_NEW(sim_proximities, count)};
@@ -85,9 +87,4 @@ void sim_ccd_search_run(const sim_ccd_search *search, sim_proximities *found,
         fem_free(j.parts[i].items);
     }
     fem_free(j.parts);
-}
-
-void sim_ccd_search_free(sim_ccd_search *search)
-{
-    fem_pool_free(&search->pool);
 }

@@ -19,7 +19,7 @@ struct sim_ccd_search {
     const sim_collider *colliders[2];
     const sim_cluster_bvh *bvhs[2];
     const sim_path *paths[2];
-    fem_pool pool;
+    fem_pool pool; /* the caller frees it */
 
     /* Set by the caller. Features are near within share * (sum of radii) + margin [m]. */
     float share, vertex_margin, edge_margin;
@@ -36,13 +36,11 @@ static inline bool sim_ccd_is_reference(const sim_shape *first, const sim_shape 
 }
 
 /* The colliders must be loaded and fitted. */
-sim_ccd_search sim_ccd_search_start(const sim_shape *incident, const sim_shape *reference,
-                                    double step);
+sim_ccd_search sim_ccd_search_start(sim_shape *incident, sim_shape *reference, double step);
 
 /* Adds to `found`, in an order that does not depend on the threads. */
 void sim_ccd_search_run(const sim_ccd_search *search, sim_proximities *found,
                         const fem_threads *threads);
-void sim_ccd_search_free(sim_ccd_search *search);
 
 /* The motion of the incident shape's frame in the reference shape's frame, over a step. */
 typedef struct {

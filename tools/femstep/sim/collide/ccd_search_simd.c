@@ -292,12 +292,11 @@ void FEM_VARIANT(sim_ccd_search_cull)(const sim_ccd_search *search, size_t first
         bool is_changed = !changed[0] || changed[0][a];
         if (s.self && !is_changed)
             continue;
-        cluster_side sides[2] = {{&search->bvhs[0]->clusters[a],
-                                  s.self ? &reference->bounds[a] : &bounds,
-                                  &s.cache[CACHE_SIZE],
-                                  (uint32_t)a,
-                                  {0}}};
-        if (!s.self)
+        cluster_side sides[2] = {
+            {&search->bvhs[0]->clusters[a], &bounds, &s.cache[CACHE_SIZE], .number = (uint32_t)a}};
+        if (s.self)
+            sides[0].bounds = &reference->bounds[a];
+        else
             FEM_VARIANT(sim_cluster_bound)(&bounds, sides[0].cluster, search->paths[0]);
         FEM_VARIANT(sim_cluster_bvh_find)
         (reference, &sides[0].bounds->box, margin, s.self && !changed[0] ? (uint32_t)a : 0, &near);

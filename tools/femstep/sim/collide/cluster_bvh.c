@@ -58,11 +58,6 @@ static void add_triangle(builder *b, sim_cluster *cluster, uint32_t number, uint
     }
 }
 
-static fem_vec3 centroid_of(const sim_collider *c, uint32_t triangle)
-{
-    return sim_blend(c->rest, c->triangles[triangle], fem_vec(1. / 3, 1. / 3, 1. / 3));
-}
-
 /* Of the free triangles beside a cluster: one that adds no vertex, or else the nearest. */
 static uint32_t best_neighbour(const builder *b, const sim_cluster *cluster, uint32_t number)
 {
@@ -71,7 +66,8 @@ static uint32_t best_neighbour(const builder *b, const sim_cluster *cluster, uin
     const uint32_t *faces = cluster->ids[SIM_BLOCK_FACES];
     fem_vec3 centre = {0};
     for (size_t i = 0; i < count; i++)
-        centre = fem_add_scaled(centre, 1 / (double)count, centroid_of(c, faces[i]));
+        centre = fem_add_scaled(centre, 1 / (double)count,
+                                sim_blend(c->rest, c->triangles[faces[i]], sim_vec_all(1. / 3)));
     uint32_t best = FEM_NONE;
     double min = HUGE_VAL;
     for (uint32_t i = 0; i < 3 * count; i++) {
@@ -245,7 +241,7 @@ typedef struct {
 
 static void path_task(void *context, size_t index)
 {
-    const refit_job *job = context;
+    refit_job *job = context;
     const sim_collider *collider = job->collider;
     size_t end = FEM_MIN((index + 1) * VERTICES_PER_TASK, collider->vertex_count);
     for (size_t v = index * VERTICES_PER_TASK; v < end; v++)
@@ -259,7 +255,7 @@ static void path_task(void *context, size_t index)
 
 static void bounds_task(void *context, size_t index)
 {
-    const refit_job *job = context;
+    refit_job *job = context;
     sim_cluster_bvh *bvh = job->bvh;
     sim_cluster_bound_kernel *bounds = FEM_DISPATCH(sim_cluster_bound);
     size_t end = FEM_MIN((index + 1) * CLUSTERS_PER_TASK, bvh->cluster_count);

@@ -21,10 +21,10 @@ struct sim_collision {
     fem_pool pool;
     task *tasks;
     sim_broad_phase broad;
-    fem_indices listed; /* the deforming shapes */
+    fem_indices deforming; /* shapes */
     FEM_LIST(bool) paired;
 
-    const sim_shape *shapes; /* of the call in progress */
+    sim_shape *shapes; /* of the call in progress */
     double step;
     const fem_threads *threads;
 };
@@ -46,37 +46,27 @@ void sim_collision_free(sim_collision *collision)
     }
     fem_pool_free(&collision->pool);
     sim_broad_phase_free(&collision->broad);
-    fem_free(collision->listed.items);
+    fem_free(collision->deforming.items);
     fem_free(collision->paired.items);
     fem_free(collision);
 }
 
 static void load_shape(void *context, size_t index)
 {
-    const sim_collision *collision = context;
-    const sim_shape *shape = &collision->shapes[collision->listed.items[index]];
+    sim_collision *collision = context;
+    sim_shape *shape = &collision->shapes[collision->deforming.items[index]];
     sim_collider_load(shape->collider, shape, collision->step);
-}
-
-static void load_shapes(sim_collision *collision, size_t shape_count, const fem_threads *threads)
-{
-    collision->listed.count = 0;
-    for (uint32_t i = 0; i < shape_count; i++)
-        if (collision->shapes[i].vertices)
-            FEM_PUSH(collision->listed, i);
-    fem_parallel_for(threads, collision->listed.count, load_shape, collision);
 }
 
 static void fit_shape(void *context, size_t index)
 {
-    const sim_collision *collision = context;
-    uint32_t shape = collision->listed.items[index];
+    sim_collision *collision = context;
+    uint32_t shape = collision->deforming.items[index];
     if (collision->paired.items[shape])
         sim_collider_fit(collision->shapes[shape].collider, collision->threads);
 }
 
-static void fit_paired_shapes(sim_collision *collision, size_t shape_count,
-                              const fem_threads *threads)
+static void fit_paired_shapes(sim_collision *collision, size_t shape_count)
 {
     FEM_RESERVE(collision->paired, shape_count + 1);
     memset(collision->paired.items, 0, shape_count * sizeof(bool));
@@ -87,10 +77,10 @@ static void fit_paired_shapes(sim_collision *collision, size_t shape_count,
             collision->shapes[high].kind != SIM_SHAPE_FLOOR)
             collision->paired.items[low] = collision->paired.items[high] = true;
     }
-    fem_parallel_for(threads, collision->listed.count, fit_shape, collision);
+    fem_parallel_for(collision->threads, collision->deforming.count, fit_shape, collision);
 }
 
-typedef void pair_test(const sim_pair *pair);
+typedef void pair_test(sim_pair *pair);
 
 /* By the kinds of side 0 and side 1; NULL where the sides must be swapped. */
 static pair_test *const TESTS[SIM_SHAPE_MESH + 1][SIM_SHAPE_MESH + 1] = {
@@ -103,9 +93,8 @@ static pair_test *const TESTS[SIM_SHAPE_MESH + 1][SIM_SHAPE_MESH + 1] = {
 /* Slice by slice, until something is hit. */
 static void test_solids(sim_pair *pair)
 {
-    pair_test *test = pair->shapes[0] == pair->shapes[1]
-                          ? sim_collide_self
-                          : TESTS[pair->shapes[0]->kind][pair->shapes[1]->kind];
+    pair_test *test =
+        pair->self ? sim_collide_self : TESTS[pair->shapes[0]->kind][pair->shapes[1]->kind];
     test(pair);
     while (sim_pair_advance(pair)) {
         size_t first = pair->work->candidates.count;
@@ -115,10 +104,10 @@ static void test_solids(sim_pair *pair)
     }
 }
 
-static void test_pair(const sim_collision *collision, uint64_t key, sim_pair_workspace *work,
+static void test_pair(sim_collision *collision, uint64_t key, sim_pair_workspace *work,
                       sim_contact_points *contacts, const fem_threads *threads)
 {
-    const sim_shape *shapes = collision->shapes;
+    sim_shape *shapes = collision->shapes;
     uint32_t low = (uint32_t)(key >> 32), high = (uint32_t)key;
     bool in_order = TESTS[shapes[low].kind][shapes[high].kind] != NULL;
     sim_pair pair;
@@ -126,7 +115,7 @@ static void test_pair(const sim_collision *collision, uint64_t key, sim_pair_wor
     pair.threads = threads;
     sim_pair_start(&pair, shapes, in_order ? low : high, in_order ? high : low, collision->step);
     work->candidates.count = 0;
-    if (!sim_pair_is_thin(&pair))
+    if (!pair.thin)
         test_solids(&pair);
     else if (pair.shapes[0]->kind == SIM_SHAPE_SPHERE)
         sim_collide_sphere_thin(&pair);
@@ -147,7 +136,7 @@ static bool is_large(const sim_collision *collision, uint64_t key)
 
 static void run_task(void *context, size_t index)
 {
-    const sim_collision *collision = context;
+    sim_collision *collision = context;
     task *own = &collision->tasks[index];
     own->contacts.count = 0;
     for (size_t i = own->first; i < own->end; i++)
@@ -156,9 +145,9 @@ static void run_task(void *context, size_t index)
 }
 
 /* A pair's contacts do not depend on its task, so the ranges may depend on the thread count. */
-static void test_small_pairs(sim_collision *collision, sim_contact_points *contacts,
-                             const fem_threads *threads)
+static void test_small_pairs(sim_collision *collision, sim_contact_points *contacts)
 {
+    const fem_threads *threads = collision->threads;
     size_t pair_count = collision->broad.pairs.count;
     size_t count = fem_threads_count(threads) > 1 ? FEM_MIN(pair_count, MAX_TASKS) : 1;
     for (size_t i = 0; i < count; i++) {
@@ -200,28 +189,31 @@ static void drop_examined(sim_broad_phase *broad, const sim_shape *shapes)
     broad->pairs.count = kept;
 }
 
-void sim_collision_find(sim_collision *collision, sim_contact_points *contacts,
-                        const sim_shape *shapes, size_t shape_count, double step,
-                        const fem_threads *threads)
+void sim_collision_find(sim_collision *collision, sim_contact_points *contacts, sim_shape *shapes,
+                        size_t shape_count, double step, const fem_threads *threads)
 {
     sim_collision_find_new(collision, contacts, &(sim_contact_points){0}, shapes, shape_count, step,
                            threads);
 }
 
 void sim_collision_find_new(sim_collision *collision, sim_contact_points *contacts,
-                            const sim_contact_points *known, const sim_shape *shapes,
-                            size_t shape_count, double step, const fem_threads *threads)
+                            const sim_contact_points *known, sim_shape *shapes, size_t shape_count,
+                            double step, const fem_threads *threads)
 {
     collision->shapes = shapes;
     collision->step = step;
     collision->threads = threads;
     contacts->count = 0;
-    load_shapes(collision, shape_count, threads);
+    collision->deforming.count = 0;
+    for (uint32_t i = 0; i < shape_count; i++)
+        if (shapes[i].vertices)
+            FEM_PUSH(collision->deforming, i);
+    fem_parallel_for(threads, collision->deforming.count, load_shape, collision);
     sim_broad_phase_find(&collision->broad, shapes, shape_count, step);
     drop_known(&collision->broad, known);
-    fit_paired_shapes(collision, shape_count, threads);
+    fit_paired_shapes(collision, shape_count);
     drop_examined(&collision->broad, shapes);
-    test_small_pairs(collision, contacts, threads);
+    test_small_pairs(collision, contacts);
     for (size_t i = 0; i < collision->broad.pairs.count; i++)
         if (is_large(collision, collision->broad.pairs.items[i]))
             test_pair(collision, collision->broad.pairs.items[i], &collision->tasks[0].work,

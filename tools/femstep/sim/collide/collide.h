@@ -108,13 +108,12 @@ void sim_collision_free(sim_collision *collision);
 
 /* Replaces `contacts` by the contacts that exist or may form within `step` seconds. Those of one
  * pair of shapes are adjacent, and the order does not depend on the threads. */
-void sim_collision_find(sim_collision *collision, sim_contact_points *contacts,
-                        const sim_shape *shapes, size_t shape_count, double step,
-                        const fem_threads *threads);
+void sim_collision_find(sim_collision *collision, sim_contact_points *contacts, sim_shape *shapes,
+                        size_t shape_count, double step, const fem_threads *threads);
 
 /* The same, but only for pairs of shapes that have no contact among the `known`. */
 void sim_collision_find_new(sim_collision *collision, sim_contact_points *contacts,
-                            const sim_contact_points *known, const sim_shape *shapes,
-                            size_t shape_count, double step, const fem_threads *threads);
+                            const sim_contact_points *known, sim_shape *shapes, size_t shape_count,
+                            double step, const fem_threads *threads);
 
 #endif

@@ -81,10 +81,10 @@ static void fit_dihedral(sim_collider *c, uint32_t half_edge)
     *dihedral = other->dihedrals[twin % 3] = concave ? -size : size;
 }
 
-static void fit_facets(sim_collider *c, const fem_vec3 *points)
+static void fit_facets(sim_collider *c)
 {
     for (size_t t = 0; t < c->triangle_count; t++)
-        fit_facet(&c->facets[t], points, c->triangles[t]);
+        fit_facet(&c->facets[t], c->points, c->triangles[t]);
     float min = 0;
     for (uint32_t t = 0; t < c->triangle_count; t++)
         for (uint32_t k = 0; k < 3; k++)
@@ -95,23 +95,18 @@ static void fit_facets(sim_collider *c, const fem_vec3 *points)
     c->convex = c->genus_zero && min > -SIM_FLAT_EDGE;
 }
 
-static void pack(sim_collider *c)
-{
-    for (size_t v = 0; v < (c->vertex_count + 3) / 4 * 4; v++)
-        for (int i = 0; i < 3; i++)
-            c->packed[v / 4][i][v % 4] = (float)c->points[FEM_MIN(v, c->vertex_count - 1)].at[i];
-}
-
 void sim_collider_fit(sim_collider *collider, const fem_threads *threads)
 {
     if (collider->fitted)
         return;
     if (collider->cluster_bvh)
         sim_cluster_bvh_refit(collider->cluster_bvh, collider, NULL, NULL, threads);
-    if (collider->packed)
-        pack(collider);
+    for (size_t v = 0; collider->packed && v < (collider->vertex_count + 3) / 4 * 4; v++)
+        for (int i = 0; i < 3; i++)
+            collider->packed[v / 4][i][v % 4] =
+                (float)collider->points[FEM_MIN(v, collider->vertex_count - 1)].at[i];
     if (!collider->radii) {
-        fit_facets(collider, collider->points);
+        fit_facets(collider);
         sim_bvh_fit(&collider->tree, collider->points, collider->moves,
                     (const uint32_t(*)[3])collider->triangles);
     }
@@ -132,7 +127,7 @@ static void measure(sim_collider *c)
         if (c->moves)
             move = fem_max(move, fem_dot(c->moves[v], c->moves[v]));
     }
-    fem_vec3 pad = fem_vec(c->max_radius, c->max_radius, c->max_radius);
+    fem_vec3 pad = sim_vec_all(c->max_radius);
     c->box = c->vertex_count > 0 ? (fem_aabb){fem_sub(box.low, pad), fem_add(box.high, pad)}
                                  : (fem_aabb){0};
     c->centroid = fem_scale(sum, 1 / fem_max((double)c->vertex_count, 1));

@@ -84,11 +84,6 @@ static inline const sim_collider *sim_collider_finest(const sim_collider *collid
     return collider->full ? collider->full : collider;
 }
 
-static inline bool sim_shape_is_thin(const sim_shape *shape)
-{
-    return shape->kind == SIM_SHAPE_MESH && shape->collider->radii;
-}
-
 /* Copies a deforming shape's vertices and bounds them, which is all that the broad phase needs. */
 void sim_collider_load(sim_collider *collider, const sim_shape *shape, double step);
 
@@ -114,12 +109,16 @@ static inline float sim_dihedral(const sim_collider *collider, uint32_t half_edg
     return collider->facets[half_edge / 3].dihedrals[half_edge % 3];
 }
 
-/* Where a vertex is when the fraction `time` of its move is done. */
-static inline fem_vec3 sim_collider_point(const sim_collider *collider, uint32_t vertex,
-                                          double time)
+/* The twin, or the half-edge itself on a boundary. */
+static inline uint32_t sim_collider_twin(const sim_collider *collider, uint32_t half_edge)
 {
-    return collider->moves ? fem_add_scaled(collider->points[vertex], time, collider->moves[vertex])
-                           : collider->points[vertex];
+    return collider->twins[half_edge] == FEM_NONE ? half_edge : collider->twins[half_edge];
+}
+
+/* Where a vertex is when the fraction `time` of its move is done. */
+static inline fem_vec3 sim_collider_point(const sim_collider *c, uint32_t vertex, double time)
+{
+    return c->moves ? fem_add_scaled(c->points[vertex], time, c->moves[vertex]) : c->points[vertex];
 }
 
 /* The sum of `values` at a triangle's corners, by weight. */
@@ -131,15 +130,33 @@ static inline fem_vec3 sim_blend(const fem_vec3 *values, const uint32_t corners[
     return fem_add_scaled(sum, weights.z, values[corners[2]]);
 }
 
-/* The signed distances of a point inside each edge of a triangle, in its plane [m]. */
-static inline fem_vec3 sim_collider_edge_distances(const sim_collider *collider, uint32_t triangle,
-                                                   fem_vec3 point)
+/* Twice a triangle's vector area. */
+static inline fem_vec3 sim_triangle_cross(const fem_vec3 *points, const uint32_t v[3])
 {
-    const uint32_t *corners = collider->triangles[triangle];
-    const fem_vec3 *edge_normals = collider->facets[triangle].edge_normals;
-    return fem_vec(fem_dot(edge_normals[0], fem_sub(point, collider->points[corners[0]])),
-                   fem_dot(edge_normals[1], fem_sub(point, collider->points[corners[1]])),
-                   fem_dot(edge_normals[2], fem_sub(point, collider->points[corners[2]])));
+    return fem_cross(fem_sub(points[v[1]], points[v[0]]), fem_sub(points[v[2]], points[v[0]]));
+}
+
+/* The point of a triangle with these barycentric coordinates. */
+static inline fem_vec3 sim_face_point(const sim_collider *c, uint32_t triangle, fem_vec3 weights)
+{
+    return sim_blend(c->points, c->triangles[triangle], weights);
+}
+
+/* The signed distance of a point from a triangle's plane [m]. */
+static inline double sim_face_height(const sim_collider *c, uint32_t triangle, fem_vec3 point)
+{
+    return fem_dot(c->facets[triangle].normal,
+                   fem_sub(point, c->points[c->triangles[triangle][0]]));
+}
+
+/* The signed distances of a point inside each edge of a triangle, in its plane [m]. */
+static inline fem_vec3 sim_edge_distances(const sim_collider *c, uint32_t triangle, fem_vec3 point)
+{
+    const uint32_t *corners = c->triangles[triangle];
+    const fem_vec3 *normals = c->facets[triangle].edge_normals;
+    return fem_vec(fem_dot(normals[0], fem_sub(point, c->points[corners[0]])),
+                   fem_dot(normals[1], fem_sub(point, c->points[corners[1]])),
+                   fem_dot(normals[2], fem_sub(point, c->points[corners[2]])));
 }
 
 /* The barycentric coordinates of a triangle's point nearest to `point`. Those of the corners that

@@ -24,11 +24,11 @@ typedef struct {
     double depth;
 } piercing;
 
-static fem_vec3 inset_point(const sim_mesh_query *a, uint32_t vertex)
+static fem_vec3 inset_point(const sim_mesh_query *q, uint32_t vertex)
 {
-    fem_vec3 normal = a->own->sheet ? fem_vec(0, 0, 0) : sim_collider_vertex_normal(a->own, vertex);
-    fem_vec3 point = fem_add_scaled(a->own->points[vertex], -INSET * a->pair->slop, normal);
-    return sim_pose_apply(&a->poses[0], point);
+    fem_vec3 normal = q->own->sheet ? fem_vec(0, 0, 0) : sim_collider_vertex_normal(q->own, vertex);
+    fem_vec3 point = fem_add_scaled(q->own->points[vertex], -INSET * q->pair->slop, normal);
+    return sim_pose_apply(&q->poses[0], point);
 }
 
 /* Walks from a vertex to the lowest one near it. */
@@ -49,161 +49,145 @@ static uint32_t descend(const sim_collider *c, uint32_t vertex, fem_vec3 up, dou
 }
 
 /* Which end of the segment lies behind the triangle that it passes through; -1 if it does not. */
-static int end_behind(const sim_collider *c, uint32_t triangle, const fem_vec3 ends[2],
-                      double slack)
+static int end_behind(const sim_collider *c, uint32_t t, const fem_vec3 ends[2], double slack)
 {
-    const sim_facet *facet = &c->facets[triangle];
-    const uint32_t *corners = c->triangles[triangle];
-    double from = fem_dot(facet->normal, fem_sub(ends[0], c->points[corners[0]]));
-    double to = fem_dot(facet->normal, fem_sub(ends[1], c->points[corners[0]]));
+    double from = sim_face_height(c, t, ends[0]), to = sim_face_height(c, t, ends[1]);
     if ((from < 0) == (to < 0))
         return -1;
     fem_vec3 point = fem_add_scaled(ends[0], from / (from - to), fem_sub(ends[1], ends[0]));
-    for (int k = 0; k < 3; k++)
-        if (fem_dot(facet->edge_normals[k], fem_sub(point, c->points[corners[k]])) < -slack)
-            return -1;
-    return to < 0;
+    fem_vec3 inside = sim_edge_distances(c, t, point);
+    return inside.x < -slack || inside.y < -slack || inside.z < -slack ? -1 : to < 0;
 }
 
 /* An edge that lies along the plane of a shallow contact is part of that contact's overlap. */
-static bool is_explained(const sim_mesh_query *a, const uint32_t ends[2])
+static bool is_explained(const sim_mesh_query *q, const uint32_t ends[2])
 {
-    const sim_pair *pair = a->pair;
+    const sim_pair *pair = q->pair;
     fem_vec3 points[2];
     for (int k = 0; k < 2; k++)
-        points[k] = sim_pose_apply(&pair->poses[a->side][0], a->own->points[ends[k]]);
+        points[k] = sim_pose_apply(&pair->poses[q->side][0], q->own->points[ends[k]]);
     for (size_t i = 0; i < pair->work->candidates.count; i++) {
-        const sim_contact_point *contact = &pair->work->candidates.items[i].contact;
-        fem_vec3 up = fem_scale(contact->normal, a->side == 0 ? 1 : -1);
+        const sim_candidate *c = &pair->work->candidates.items[i];
+        fem_vec3 up = fem_scale(c->contact.normal, q->side == 0 ? 1 : -1);
         double lowest = fem_min(fem_dot(up, points[0]), fem_dot(up, points[1])) -
-                        fem_dot(up, contact->sides[!a->side].point);
-        if (pair->work->candidates.items[i].exact && contact->gap < pair->slop &&
-            fabs(lowest) <= pair->margin)
+                        fem_dot(up, c->contact.sides[!q->side].point);
+        if (c->exact && c->contact.gap < pair->slop && fabs(lowest) <= pair->margin)
             return true;
     }
     return false;
 }
 
 /* Whether an edge pierces `other` deeply. Adds the vertices behind the faces to `pierced`. */
-static bool pierces(const sim_mesh_query *a, uint32_t half_edge, piercing *best)
+static bool pierces(sim_mesh_query *q, uint32_t half_edge, piercing *best)
 {
-    sim_pair_workspace *work = a->pair->work;
-    uint32_t ends[2] = {sim_collider_start(a->own, half_edge), sim_collider_end(a->own, half_edge)};
-    fem_vec3 points[2] = {sim_query_point(a, ends[0], 0), sim_query_point(a, ends[1], 0)};
-    double width = INSET * a->pair->slop;
-    sim_sweep sweep = {points[0], fem_vec(width, width, width), fem_sub(points[1], points[0])};
-    if (a->faces)
-        sim_midphase_find_pierced(a->faces, points, &work->found);
+    sim_pair_workspace *work = q->pair->work;
+    uint32_t ends[2] = {sim_collider_start(q->own, half_edge), sim_collider_end(q->own, half_edge)};
+    fem_vec3 points[2] = {sim_query_point(q, ends[0], 0), sim_query_point(q, ends[1], 0)};
+    double width = INSET * q->pair->slop;
+    sim_sweep sweep = {points[0], sim_vec_all(width), fem_sub(points[1], points[0])};
+    if (q->faces)
+        sim_midphase_find_pierced(q->faces, points, &work->found);
     else
-        sim_bvh_find(&a->other->tree, &sweep, &work->found);
+        sim_bvh_find(&q->other->tree, &sweep, &work->found);
     bool inset = false, deep = false;
     for (size_t i = 0; i < work->found.count; i++) {
         uint32_t t = work->found.items[i];
-        if (!inset && end_behind(a->other, t, points, 2 * width) >= 0) {
-            if (is_explained(a, ends))
+        if (!inset && end_behind(q->other, t, points, 2 * width) >= 0) {
+            if (is_explained(q, ends))
                 return false;
             for (int k = 0; k < 2; k++)
-                points[k] = inset_point(a, ends[k]);
+                points[k] = inset_point(q, ends[k]);
             inset = true;
         }
-        int end = inset ? end_behind(a->other, t, points, 0) : -1;
+        int end = inset ? end_behind(q->other, t, points, 0) : -1;
         if (end < 0)
             continue;
-        fem_vec3 normal = a->other->facets[t].normal;
-        uint32_t vertex = descend(a->own, ends[end], sim_query_to_own(a, normal, 0), a->pair->slop);
-        double depth = fem_dot(normal, fem_sub(a->other->points[a->other->triangles[t][0]],
-                                               sim_query_point(a, vertex, 0)));
-        if (depth <= a->pair->margin)
+        fem_vec3 normal = q->other->facets[t].normal;
+        uint32_t vertex = descend(q->own, ends[end], sim_query_to_own(q, normal, 0), q->pair->slop);
+        double depth = -sim_face_height(q->other, t, sim_query_point(q, vertex, 0));
+        if (depth <= q->pair->margin)
             continue;
         deep = true;
-        FEM_PUSH(work->pierced[a->side], vertex);
+        FEM_PUSH(work->pierced[q->side], vertex);
         if (depth < best->depth)
-            *best = (piercing){a->side, vertex, t, depth};
+            *best = (piercing){q->side, vertex, t, depth};
     }
     return deep;
 }
 
 /* Leaves only the piercing edges in the side's list. Returns whether the side penetrates. */
-static bool find_piercings(const sim_mesh_query *a, piercing *best)
+static bool find_piercings(sim_mesh_query *q, piercing *best)
 {
-    sim_pair_workspace *work = a->pair->work;
-    fem_indices *edges = &work->edges[a->side];
-    sim_mesh_query listed = *a;
+    sim_pair_workspace *work = q->pair->work;
+    fem_indices *edges = &work->edges[q->side];
+    sim_mesh_query listed = *q;
     sim_midphase list;
-    if (edges->count > 0 && work->triangles[!a->side].count <= SIM_MIDPHASE_MAX) {
-        sim_midphase_faces(&list, a->other, &work->triangles[!a->side], 2 * INSET * a->pair->slop,
+    if (edges->count > 0 && work->triangles[!q->side].count <= SIM_MIDPHASE_MAX) {
+        sim_midphase_faces(&list, q->other, &work->triangles[!q->side], 2 * INSET * q->pair->slop,
                            0, 0);
         listed.faces = &list;
     }
-    size_t kept = work->pierced[a->side].count = 0;
+    size_t kept = work->pierced[q->side].count = 0;
     for (size_t i = 0; i < edges->count; i++)
-        if (sim_dihedral(a->own, edges->items[i]) > SIM_FLAT_EDGE &&
+        if (sim_dihedral(q->own, edges->items[i]) > SIM_FLAT_EDGE &&
             pierces(&listed, edges->items[i], best))
             edges->items[kept++] = edges->items[i];
     edges->count = kept;
     if (kept > 0)
         return true;
-    fem_vec3 point = sim_query_point(a, 0, 0);
-    double width = INSET * a->pair->slop;
-    fem_vec3 around = fem_vec(width, width, width);
-    return fem_aabb_overlap(a->other->box,
-                            (fem_aabb){fem_sub(point, around), fem_add(point, around)}) &&
-           sim_collider_contains(a->other, inset_point(a, 0), &work->found);
+    fem_aabb box = sim_aabb_about(sim_query_point(q, 0, 0), sim_vec_all(INSET * q->pair->slop));
+    return fem_aabb_overlap(q->other->box, box) &&
+           sim_collider_contains(q->other, inset_point(q, 0), &work->found);
 }
 
 /* Lists the `pierced` vertices and those inside `other`, once each. */
-static void list_vertices(const sim_mesh_query *a)
+static void list_vertices(sim_mesh_query *q)
 {
-    sim_pair_workspace *work = a->pair->work;
-    size_t count = a->own->vertex_count;
+    sim_pair_workspace *work = q->pair->work;
+    size_t count = q->own->vertex_count;
     FEM_RESERVE(work->marks, count);
     memset(work->marks.items, 0, count * sizeof *work->marks.items);
-    for (size_t i = 0; i < work->pierced[a->side].count; i++)
-        work->marks.items[work->pierced[a->side].items[i]] = 1;
-    work->vertices[a->side].count = 0;
+    for (size_t i = 0; i < work->pierced[q->side].count; i++)
+        work->marks.items[work->pierced[q->side].items[i]] = 1;
+    work->vertices[q->side].count = 0;
     for (uint32_t v = 0; v < count; v++)
         if (work->marks.items[v] ||
-            sim_collider_contains(a->other, sim_query_point(a, v, 0), &work->found))
-            FEM_PUSH(work->vertices[a->side], v);
-}
-
-static int compare_indices(const void *a, const void *b)
-{
-    uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
-    return (x > y) - (x < y);
+            sim_collider_contains(q->other, sim_query_point(q, v, 0), &work->found))
+            FEM_PUSH(work->vertices[q->side], v);
 }
 
 /* An edge that ends inside may cross another without piercing anything. */
-static void add_inner_edges(const sim_mesh_query *a)
+static void add_inner_edges(sim_mesh_query *q)
 {
-    sim_pair_workspace *work = a->pair->work;
-    fem_indices *edges = &work->edges[a->side];
-    const sim_collider *c = a->own;
-    FEM_RESERVE(*edges, 1);
-    for (size_t n = 0; n < work->vertices[a->side].count; n++) {
-        uint32_t v = work->vertices[a->side].items[n];
-        for (uint32_t i = c->rings.start[v]; i < c->rings.start[v + 1]; i++)
-            FEM_PUSH(*edges, FEM_MIN(c->rings.members[i], c->twins[c->rings.members[i]]));
-    }
-    fem_sort(edges->items, edges->count, sizeof *edges->items, compare_indices);
-    size_t kept = 0;
+    sim_pair_workspace *work = q->pair->work;
+    fem_indices *edges = &work->edges[q->side];
+    const sim_collider *c = q->own;
+    work->keys.count = 0;
     for (size_t i = 0; i < edges->count; i++)
-        if (kept == 0 || edges->items[i] != edges->items[kept - 1])
-            edges->items[kept++] = edges->items[i];
-    edges->count = kept;
+        FEM_PUSH(work->keys, edges->items[i]);
+    for (size_t n = 0; n < work->vertices[q->side].count; n++) {
+        uint32_t v = work->vertices[q->side].items[n];
+        for (uint32_t i = c->rings.start[v]; i < c->rings.start[v + 1]; i++)
+            FEM_PUSH(work->keys, FEM_MIN(c->rings.members[i], c->twins[c->rings.members[i]]));
+    }
+    sim_sort_keys(work->keys.items, work->keys.count);
+    edges->count = 0;
+    for (size_t i = 0; i < work->keys.count; i++)
+        if (i == 0 || work->keys.items[i] != work->keys.items[i - 1])
+            FEM_PUSH(*edges, (uint32_t)work->keys.items[i]);
 }
 
-static void search_vertex(const sim_mesh_query *a, uint32_t vertex)
+static void search_vertex(sim_mesh_query *q, uint32_t vertex)
 {
     double distance = 0;
-    sim_collider_closest(a->other, sim_query_point(a, vertex, 0), a->pair->margin, &distance,
-                         &a->pair->work->found);
-    sim_mesh_query deeper = *a;
-    deeper.depth = fem_max(a->depth, BEYOND_NEAREST * distance);
+    sim_collider_closest(q->other, sim_query_point(q, vertex, 0), q->pair->margin, &distance,
+                         &q->pair->work->found);
+    sim_mesh_query deeper = *q;
+    deeper.depth = fem_max(q->depth, BEYOND_NEAREST * distance);
     sim_query_vertex(&deeper, vertex);
 }
 
-static bool is_inside(const sim_pair *pair, const sim_contact_point *contact, int side)
+static bool is_inside(sim_pair *pair, const sim_contact_point *contact, int side)
 {
     const sim_shape *other = pair->shapes[!side];
     fem_vec3 point = fem_sub(contact->sides[side].point, other->origin);
@@ -211,7 +195,8 @@ static bool is_inside(const sim_pair *pair, const sim_contact_point *contact, in
                                  &pair->work->found);
 }
 
-static bool is_doubtful(const sim_pair *pair, const sim_contact_point *contact)
+/* Whether a deep contact's point is outside the other shape. */
+static bool is_doubtful(sim_pair *pair, const sim_contact_point *contact)
 {
     int kind = (int)(contact->feature >> 62), side = kind - SIM_FEATURE_VERTEX;
     if (kind == SIM_FEATURE_EDGES)
@@ -221,7 +206,7 @@ static bool is_doubtful(const sim_pair *pair, const sim_contact_point *contact)
 
 /* Keeps the candidates from `first` on that are deeper than the margin. Returns the depth of the
  * shallowest exact one [m]. */
-static double keep_deep(const sim_pair *pair, size_t first)
+static double keep_deep(sim_pair *pair, size_t first)
 {
     sim_candidates *list = &pair->work->candidates;
     size_t kept = first;
@@ -244,30 +229,9 @@ static double keep_deep(const sim_pair *pair, size_t first)
     return shallowest;
 }
 
-static bool any_overlap(const sim_candidates *list)
+void sim_collide_overlap(sim_mesh_query queries[2])
 {
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].contact.gap < 0)
-            return true;
-    return false;
-}
-
-/* If no feature pair has a separating plane, the normal of one pierced face is used. */
-static void add_piercing_contact(const sim_mesh_query *a, const piercing *p)
-{
-    fem_vec3 point = sim_query_point(a, p->vertex, 0);
-    sim_witness own = sim_witness_on_vertex(a->own, p->vertex);
-    sim_witness other = sim_witness_on_face(a->other, p->triangle,
-                                            sim_collider_nearest(a->other, p->triangle, point));
-    fem_vec3 normal =
-        sim_pair_direction(a->pair, !a->side, a->other->facets[p->triangle].normal, 0);
-    sim_pair_add(a->pair, a->side, &own, &other, normal, 0,
-                 sim_feature(SIM_FEATURE_VERTEX + a->side, p->vertex, DEEP_ID));
-}
-
-void sim_collide_overlap(const sim_mesh_query queries[2])
-{
-    const sim_pair *pair = queries[0].pair;
+    sim_pair *pair = queries[0].pair;
     sim_pair_workspace *work = pair->work;
     piercing best = {.depth = HUGE_VAL};
     bool first_is_in = find_piercings(&queries[0], &best);
@@ -293,6 +257,14 @@ void sim_collide_overlap(const sim_mesh_query queries[2])
         }
         shallowest = keep_deep(pair, first);
     } while (shallowest > depth && depth < limit);
-    if (best.depth < HUGE_VAL && !any_overlap(&work->candidates))
-        add_piercing_contact(&queries[best.side], &best);
+    bool overlaps = false;
+    for (size_t i = 0; i < work->candidates.count; i++)
+        overlaps |= work->candidates.items[i].contact.gap < 0;
+    if (overlaps || best.depth == HUGE_VAL)
+        return;
+    /* No feature pair has a separating plane, so the normal of one pierced face is used. */
+    sim_mesh_query *q = &queries[best.side];
+    fem_vec3 weights =
+        sim_collider_nearest(q->other, best.triangle, sim_query_point(q, best.vertex, 0));
+    sim_query_add_vertex(q, best.vertex, best.triangle, weights, 0, DEEP_ID);
 }

@@ -25,7 +25,7 @@ typedef struct {
 
 static inline void edge_of(edge *e, const sim_collider *c, uint32_t half_edge)
 {
-    uint32_t twin = c->twins[half_edge] == FEM_NONE ? half_edge : c->twins[half_edge];
+    uint32_t twin = sim_collider_twin(c, half_edge);
     e->collider = c;
     e->half_edge = half_edge;
     e->facets[0] = &c->facets[half_edge / 3];
@@ -142,20 +142,18 @@ static bool end_is_valid(const sim_mesh_query *q, const crossing *x, int which,
     double share = x->shares[which], slop = q->pair->slop;
     if (fabs(overshoot(e, share)) > slop)
         return true;
+    fem_vec3 up = fem_scale(towards[which], -1);
     return slope_along(other, towards[!which]) < -SIM_FLAT_DIP &&
-           sim_vertex_support(e->collider, e->ends[share > 0.5], fem_scale(towards[which], -1), 0,
-                              slop, x->time)
-               .clear;
+           sim_vertex_support(e->collider, e->ends[share > 0.5], up, 0, slop, x->time).clear;
 }
 
 static sim_witness witness_of(const edge *e, double share)
 {
     share = fem_clamp(share, 0, 1);
-    sim_witness witness = {.vertices = {e->ends[0], e->ends[1], e->ends[1]},
-                           .weights = {{1 - share, share, 0}}};
-    witness.centroid = witness.point =
-        sim_blend(e->collider->points, witness.vertices, witness.weights);
-    return witness;
+    sim_witness w = {.vertices = {e->ends[0], e->ends[1], e->ends[1]},
+                     .weights = {{1 - share, share, 0}}};
+    w.centroid = w.point = sim_blend(e->collider->points, w.vertices, w.weights);
+    return w;
 }
 
 /* The vertices of new fragments coincide. The many edge pairs that meet at a vertex which already
@@ -183,14 +181,13 @@ static fem_vec3 across_at_rest(const sim_collider *c, const edge *a, const edge 
     return fem_scale(across, fem_dot(fem_cross(a->span, b->span), normal) < 0 ? -1 : 1);
 }
 
-static void test_edge(const sim_mesh_query *q, const edge *a, uint32_t half_edge)
+static void test_edge(sim_mesh_query *q, const edge *a, uint32_t half_edge)
 {
     const sim_collider *c = q->other;
     edge b;
     b.ends[0] = sim_collider_start(c, half_edge);
     b.ends[1] = sim_collider_end(c, half_edge);
-    bool self = q->pair->indices[0] == q->pair->indices[1];
-    for (int k = 0; k < 4 && self; k++)
+    for (int k = 0; k < 4 && q->pair->self; k++)
         if (c->sources[a->ends[k / 2]] == c->sources[b.ends[k % 2]])
             return;
     b.start = c->points[b.ends[0]];
@@ -210,16 +207,14 @@ static void test_edge(const sim_mesh_query *q, const edge *a, uint32_t half_edge
         !end_is_valid(q, &x, 0, edges, towards) || !end_is_valid(q, &x, 1, edges, towards))
         return;
     sim_witness own = witness_of(a, x.shares[0]), other = witness_of(&b, x.shares[1]);
-    if (self && x.gap < q->pair->slop &&
+    if (q->pair->self && x.gap < q->pair->slop &&
         sim_query_is_thin_part(q, &own, &other, across_at_rest(c, a, &b, x.normal)))
         return;
-    uint32_t ids[2];
-    ids[q->side] = a->half_edge;
-    ids[!q->side] = half_edge;
-    sim_pair_add(q->pair, q->side, &own, &other,
-                 sim_pair_direction(q->pair, !q->side, x.normal, x.time), x.time,
-                 sim_feature(SIM_FEATURE_EDGES, ids[0], ids[1]))
-        ->exact = fem_max(slope_along(a, towards[0]), slope_along(&b, towards[1])) <= SIM_FLAT_DIP;
+    uint32_t ids[2] = {a->half_edge, half_edge};
+    uint64_t feature = sim_feature(SIM_FEATURE_EDGES, ids[q->side], ids[!q->side]);
+    fem_vec3 normal = sim_pair_direction(q->pair, !q->side, x.normal, x.time);
+    sim_candidate *added = sim_pair_add(q->pair, q->side, &own, &other, normal, x.time, feature);
+    added->exact = fem_max(slope_along(a, towards[0]), slope_along(&b, towards[1])) <= SIM_FLAT_DIP;
 }
 
 /* Whether `own` tests this pair, so that it is tested once. Between rigid meshes only one side runs
@@ -243,8 +238,8 @@ static sim_edge_query query_of(const sim_mesh_query *q, const edge *e)
         .dihedral = sim_dihedral(q->own, e->half_edge)};
     fem_vec3 twist = fem_sub(e->travels[1], e->travels[0]);
     double width = fem_max(q->depth, q->pair->margin);
-    query.sweep.half_size = fem_add_scaled(fem_vec(width, width, width), 0.5,
-                                           fem_add(sim_vec_abs(e->span), sim_vec_abs(twist)));
+    query.sweep.half_size =
+        fem_add_scaled(sim_vec_all(width), 0.5, fem_add(sim_vec_abs(e->span), sim_vec_abs(twist)));
     for (int k = 0; k < 2; k++)
         query.normals[k] = fem_mat_apply(q->poses[0].rotation, e->facets[k]->normal);
     double gap = q->pair->margin + fem_length(query.sweep.travel) + q->other->max_move;
@@ -257,9 +252,9 @@ static sim_edge_query query_of(const sim_mesh_query *q, const edge *e)
 /* Whether the edge's direction is tangent to the ridge between the other's two faces. */
 static bool passes_over(const sim_edge_query *query, const sim_collider *c, uint32_t half_edge)
 {
-    uint32_t twin = c->twins[half_edge] == FEM_NONE ? half_edge : c->twins[half_edge];
     double first = fem_dot(query->direction, c->facets[half_edge / 3].normal);
-    double second = fem_dot(query->direction, c->facets[twin / 3].normal);
+    double second =
+        fem_dot(query->direction, c->facets[sim_collider_twin(c, half_edge) / 3].normal);
     return fem_min(first, second) <= query->slack && fem_max(first, second) >= -query->slack;
 }
 
@@ -274,7 +269,7 @@ static bool is_far(const sim_mesh_query *q, const fem_vec3 points[2], const fem_
            fem_max(q->depth, q->pair->margin) + q->other->max_move;
 }
 
-void sim_query_edge(const sim_mesh_query *q, uint32_t half_edge)
+void sim_query_edge(sim_mesh_query *q, uint32_t half_edge)
 {
     bool soft = q->own->moves || q->other->moves;
     if (sim_dihedral(q->own, half_edge) < (soft ? SIM_CURVED_EDGE : SIM_FLAT_EDGE))

@@ -19,7 +19,7 @@
 
 /* The features of `own` against `other`, in the frame of `other`. */
 typedef struct {
-    const sim_pair *pair;
+    sim_pair *pair;
     int side; /* of `own` */
     const sim_collider *own, *other;
     sim_pose poses[2];                 /* of `own`, at the slice's start and end */
@@ -29,7 +29,7 @@ typedef struct {
     bool *touching;                    /* by vertex of `own`: it touches a face; or NULL */
 } sim_mesh_query;
 
-sim_mesh_query sim_query_of(const sim_pair *pair, int side);
+sim_mesh_query sim_query_of(sim_pair *pair, int side);
 
 /* An edge with a smaller dihedral takes part in no contact. */
 static inline float sim_min_dihedral(const sim_collider *collider)
@@ -38,18 +38,18 @@ static inline float sim_min_dihedral(const sim_collider *collider)
 }
 
 /* Where a vertex of `own` is at the slice's start (0) or end (1). */
-static inline fem_vec3 sim_query_point(const sim_mesh_query *a, uint32_t vertex, int end)
+static inline fem_vec3 sim_query_point(const sim_mesh_query *q, uint32_t vertex, int end)
 {
-    return sim_pose_apply(&a->poses[end], sim_collider_point(a->own, vertex, end));
+    return sim_pose_apply(&q->poses[end], sim_collider_point(q->own, vertex, end));
 }
 
 /* Rotates a direction from the frame of `other` to that of `own` at `time`. */
-static inline fem_vec3 sim_query_to_own(const sim_mesh_query *a, fem_vec3 direction, double time)
+static inline fem_vec3 sim_query_to_own(const sim_mesh_query *q, fem_vec3 direction, double time)
 {
-    fem_vec3 start = fem_mat_apply_transposed(a->poses[0].rotation, direction);
+    fem_vec3 start = fem_mat_apply_transposed(q->poses[0].rotation, direction);
     if (time == 0)
         return start;
-    fem_vec3 end = fem_mat_apply_transposed(a->poses[1].rotation, direction);
+    fem_vec3 end = fem_mat_apply_transposed(q->poses[1].rotation, direction);
     return fem_add_scaled(start, time, fem_sub(end, start));
 }
 
@@ -66,12 +66,15 @@ sim_support sim_vertex_support(const sim_collider *collider, uint32_t vertex, fe
                                double room, double slop, double time);
 
 /* Each adds the candidates of one feature of `own`. */
-void sim_query_vertex(const sim_mesh_query *query, uint32_t vertex);
-void sim_query_edge(const sim_mesh_query *query, uint32_t half_edge);
+typedef void sim_feature_test(sim_mesh_query *query, uint32_t feature);
+sim_feature_test sim_query_vertex, sim_query_edge;
+
+/* Adds the candidate of a vertex of `own` at a point of a triangle of `other`, with its normal. */
+sim_candidate *sim_query_add_vertex(sim_mesh_query *q, uint32_t vertex, uint32_t triangle,
+                                    fem_vec3 weights, double time, uint32_t id);
 
 /* Calls `test` for each feature, on the pair's threads if it has any, and keeps the order. */
-void sim_query_all(const sim_mesh_query *query, const fem_indices *features,
-                   void (*test)(const sim_mesh_query *, uint32_t));
+void sim_query_all(sim_mesh_query *query, const fem_indices *features, sim_feature_test *test);
 
 /* For self-collision: whether `own` lay just behind `other` at rest, where their normal is
  * `across`. They are then the two sides of a thin part, which looks exactly like a shallow overlap,
@@ -81,7 +84,7 @@ bool sim_query_is_thin_part(const sim_mesh_query *query, const sim_witness *own,
 
 /* Adds contacts for an overlap that is deeper than the margin. The workspace must hold the edges
  * and triangles of each side that are near the other. */
-void sim_collide_overlap(const sim_mesh_query queries[2]);
+void sim_collide_overlap(sim_mesh_query queries[2]);
 
 /* An axis that separates the convex hulls of two small meshes, or nearly so. */
 typedef struct {
@@ -92,6 +95,6 @@ typedef struct {
 
 /* Sets the workspace's `heights` to how far each vertex passes the other mesh's support point along
  * the axis. False if none comes within the margin. */
-bool sim_find_separating_axis(const sim_mesh_query *query, sim_separation *separation);
+bool sim_find_separating_axis(sim_mesh_query *query, sim_separation *separation);
 
 #endif

@@ -6,32 +6,30 @@ static const fem_vec3 UP = {{0, 1, 0}};
 /* A face whose normal points down by less than this sine is a side. */
 static const double DOWNWARD = 0.05;
 
-static sim_candidate *add_contact(const sim_pair *pair, const sim_witness *witness, fem_vec3 world,
-                                  uint32_t id)
+static void add_contact(sim_pair *pair, const sim_witness *witness, fem_vec3 world, uint32_t vertex,
+                        double radius)
 {
     sim_witness below = sim_witness_at(fem_vec(world.x, pair->shapes[1]->origin.y, world.z));
-    return sim_pair_add(pair, 0, witness, &below, UP, 0, sim_feature(SIM_FEATURE_VERTEX, id, 0));
+    uint64_t feature = sim_feature(SIM_FEATURE_VERTEX, vertex, 0);
+    sim_pair_add(pair, 0, witness, &below, UP, 0, feature)->contact.gap -= radius;
 }
 
 /* Whether a face at the vertex points down, or the vertex is a local minimum of height. It does not
  * use the facets, so a shape that touches only the floor needs no refit. */
-static bool faces_down(const sim_collider *collider, uint32_t vertex, fem_vec3 up)
+static bool faces_down(const sim_collider *c, uint32_t vertex, fem_vec3 up)
 {
     bool is_tip = true;
-    for (uint32_t i = collider->rings.start[vertex]; i < collider->rings.start[vertex + 1]; i++) {
-        const uint32_t *corners = collider->triangles[collider->rings.members[i] / 3];
-        fem_vec3 base = collider->points[corners[0]];
-        fem_vec3 normal = fem_cross(fem_sub(collider->points[corners[1]], base),
-                                    fem_sub(collider->points[corners[2]], base));
+    for (uint32_t i = c->rings.start[vertex]; i < c->rings.start[vertex + 1]; i++) {
+        uint32_t h = c->rings.members[i];
+        fem_vec3 normal = sim_triangle_cross(c->points, c->triangles[h / 3]);
         if (fem_dot(normal, up) < -DOWNWARD * fem_length(normal))
             return true;
-        uint32_t next = sim_collider_end(collider, collider->rings.members[i]);
-        is_tip &= fem_dot(fem_sub(collider->points[next], collider->points[vertex]), up) > 0;
+        is_tip &= fem_dot(fem_sub(c->points[sim_collider_end(c, h)], c->points[vertex]), up) > 0;
     }
     return is_tip;
 }
 
-static void collide_vertices(const sim_pair *pair, double height, double rise)
+static void collide_vertices(sim_pair *pair, double height, double rise)
 {
     const sim_shape *shape = pair->shapes[0];
     const sim_collider *collider = sim_collider_finest(shape->collider);
@@ -43,9 +41,8 @@ static void collide_vertices(const sim_pair *pair, double height, double rise)
     double margin = pair->margin + arc_error * collider->radius;
     for (uint32_t v = 0; v < collider->vertex_count; v++) {
         fem_vec3 point = collider->points[v];
-        double gap = height + fem_dot(up, point), lift = rise + fem_dot(tilt, point);
         double radius = collider->radii ? collider->radii[v] : 0;
-        gap -= radius;
+        double gap = height + fem_dot(up, point) - radius, lift = rise + fem_dot(tilt, point);
         if (collider->moves)
             lift += fem_dot(up, collider->moves[v]);
         if (gap + fem_min(lift, 0) > margin)
@@ -54,12 +51,11 @@ static void collide_vertices(const sim_pair *pair, double height, double rise)
         if (gap > margin && !collider->radii && !faces_down(collider, v, up))
             continue;
         sim_witness witness = sim_witness_on_vertex(collider, v);
-        add_contact(pair, &witness, sim_pose_apply(&pair->poses[0][0], point), v)->contact.gap -=
-            radius;
+        add_contact(pair, &witness, sim_pose_apply(&pair->poses[0][0], point), v, radius);
     }
 }
 
-void sim_collide_floor(const sim_pair *pair)
+void sim_collide_floor(sim_pair *pair)
 {
     const sim_shape *shape = pair->shapes[0], *floor = pair->shapes[1];
     double height = shape->origin.y - floor->origin.y;
@@ -68,6 +64,6 @@ void sim_collide_floor(const sim_pair *pair)
         collide_vertices(pair, height, rise);
     } else if (height - shape->half_size.x + fem_min(rise, 0) <= pair->margin) {
         sim_witness centre = sim_witness_at(fem_vec(0, 0, 0));
-        add_contact(pair, &centre, shape->origin, 0);
+        add_contact(pair, &centre, shape->origin, 0, 0);
     }
 }

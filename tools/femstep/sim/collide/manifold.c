@@ -20,8 +20,7 @@ static int compare_keys(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* The lists are mostly short or nearly in order. */
-static void sort_keys(uint64_t *keys, size_t count)
+void sim_sort_keys(uint64_t *keys, size_t count)
 {
     if (count > 64) {
         fem_sort(keys, count, sizeof *keys, compare_keys);
@@ -54,12 +53,13 @@ static bool overrules(const sim_pair *pair, const sim_candidate *shallow, const 
         return false;
     double range = pair->slop - OVERRULED_DEPTHS * deep->contact.gap;
     /* In self-collision the sides have no order, so distant opposed normals do not conflict. */
-    bool anywhere = cosine <= OPPOSITE && pair->indices[0] != pair->indices[1];
+    bool anywhere = cosine <= OPPOSITE && !pair->self;
     return (anywhere ||
             fem_distance(shallow->contact.sides[0].point, deep->contact.sides[0].point) < range) &&
            (deep->doubtful || !share_concavity(shallow, deep, pair->slop));
 }
 
+/* Whether nothing penetrates, or all the normals agree. */
 static bool is_consistent(const sim_pair *pair)
 {
     const sim_candidates *list = &pair->work->candidates;
@@ -71,7 +71,7 @@ static bool is_consistent(const sim_pair *pair)
     return !overlaps || !differ;
 }
 
-static void drop_contradictions(const sim_pair *pair)
+static void drop_contradictions(sim_pair *pair)
 {
     sim_pair_workspace *work = pair->work;
     sim_candidate *items = work->candidates.items;
@@ -81,7 +81,7 @@ static void drop_contradictions(const sim_pair *pair)
             double steps = fem_min((pair->margin - items[i].contact.gap) / (0.1 * pair->slop), 4e9);
             FEM_PUSH(work->keys, (uint64_t)steps << 32 | i);
         }
-    sort_keys(work->keys.items, work->keys.count);
+    sim_sort_keys(work->keys.items, work->keys.count);
     for (size_t i = 0; i < work->keys.count; i++) {
         sim_candidate *c = &items[(uint32_t)work->keys.items[i]];
         for (size_t j = 0; j < work->order.count && c->contact.gap < -pair->slop && !c->dropped;
@@ -102,7 +102,7 @@ typedef struct {
 
 /* The candidate with at most `gap` that is furthest along `direction` from `from`, or just furthest
  * from it if the direction is zero. Near ties go to the earlier, so noise changes nothing. */
-static sim_candidate *outermost(const manifold *p, double gap, fem_vec3 from, fem_vec3 direction,
+static sim_candidate *outermost(manifold *p, double gap, fem_vec3 from, fem_vec3 direction,
                                 double min)
 {
     sim_candidate *best = NULL;
@@ -122,7 +122,7 @@ static sim_candidate *outermost(const manifold *p, double gap, fem_vec3 from, fe
 }
 
 /* Keeps up to four candidates with at most `gap` that span about the largest area. */
-static void keep_corners(const manifold *p, double gap)
+static void keep_corners(manifold *p, double gap)
 {
     const sim_contact_point *start = &p->items[p->indices[0]].contact;
     fem_vec3 none = fem_vec(0, 0, 0);
@@ -146,7 +146,7 @@ static void keep_corners(const manifold *p, double gap)
 
 /* Keeps the candidate with the smallest gap at `time`, unless one that is kept has about as
  * little. */
-static void keep_lowest(const sim_pair *pair, const manifold *p, double time)
+static void keep_lowest(const sim_pair *pair, manifold *p, double time)
 {
     sim_candidate *lowest = NULL;
     double min = HUGE_VAL, min_kept = HUGE_VAL;
@@ -154,9 +154,7 @@ static void keep_lowest(const sim_pair *pair, const manifold *p, double time)
         sim_candidate *c = &p->items[p->indices[i]];
         double gap = c->distance;
         if (time > 0)
-            gap = c->contact.gap +
-                  fem_dot(c->contact.normal, fem_sub(sim_pair_travel(pair, &c->contact, 0),
-                                                     sim_pair_travel(pair, &c->contact, 1)));
+            gap = c->contact.gap + fem_dot(c->contact.normal, sim_pair_travel(pair, &c->contact));
         if (gap < min) {
             min = gap;
             lowest = c;
@@ -170,7 +168,7 @@ static void keep_lowest(const sim_pair *pair, const manifold *p, double time)
 
 /* The corners of the touching region carry the load; those of the whole manifold prevent
  * tilting. */
-static void reduce_manifold(const sim_pair *pair, const manifold *p)
+static void reduce_manifold(const sim_pair *pair, manifold *p)
 {
     double min = HUGE_VAL, max = -HUGE_VAL;
     for (size_t i = 0; i < p->count; i++) {
@@ -185,7 +183,7 @@ static void reduce_manifold(const sim_pair *pair, const manifold *p)
     keep_lowest(pair, p, 1);
 }
 
-static void reduce_rigid(const sim_pair *pair)
+static void reduce_rigid(sim_pair *pair)
 {
     sim_pair_workspace *work = pair->work;
     sim_candidate *items = work->candidates.items;
@@ -227,19 +225,19 @@ static bool repeats(const sim_pair *pair, const sim_candidate *kept, const sim_c
 
 /* Groups the candidates by the nearest vertex of the finer deforming side. In self-collision, the
  * lower of two facing vertices takes the contacts of both. */
-static void sort_by_vertex(const sim_pair *pair, int lead)
+static void sort_by_vertex(sim_pair *pair, int lead)
 {
     sim_pair_workspace *work = pair->work;
     work->keys.count = 0;
     for (uint32_t i = 0; i < work->candidates.count; i++) {
         const sim_contact_point *contact = &work->candidates.items[i].contact;
         uint32_t vertex = nearest_vertex(&contact->sides[lead]);
-        if (pair->indices[0] == pair->indices[1])
+        if (pair->self)
             vertex = FEM_MIN(vertex, nearest_vertex(&contact->sides[!lead]));
         if (!work->candidates.items[i].dropped)
             FEM_PUSH(work->keys, (uint64_t)vertex << 32 | i);
     }
-    sort_keys(work->keys.items, work->keys.count);
+    sim_sort_keys(work->keys.items, work->keys.count);
 }
 
 static double priority(const sim_pair *pair, const sim_candidate *c, int lead)
@@ -250,7 +248,7 @@ static double priority(const sim_pair *pair, const sim_candidate *c, int lead)
     return own ? HUGE_VAL : -round(c->distance / (2 * pair->slop));
 }
 
-static void reduce_round_vertex(const sim_pair *pair, const uint64_t *keys, size_t count, int lead,
+static void reduce_round_vertex(sim_pair *pair, const uint64_t *keys, size_t count, int lead,
                                 double apart)
 {
     sim_candidate *items = pair->work->candidates.items;
@@ -278,7 +276,7 @@ static void reduce_round_vertex(const sim_pair *pair, const uint64_t *keys, size
     }
 }
 
-static void reduce_soft(const sim_pair *pair)
+static void reduce_soft(sim_pair *pair)
 {
     const sim_shape *a = pair->shapes[0], *b = pair->shapes[1];
     int lead = !a->vertices || (b->vertices && b->collider->edge_length < a->collider->edge_length);
@@ -295,29 +293,28 @@ static void reduce_soft(const sim_pair *pair)
 }
 
 /* For speculative contacts, gaps along different normals do not tell which closes first. */
-static void measure_distances(const sim_pair *pair)
+static void measure_distances(sim_pair *pair)
 {
     for (size_t i = 0; i < pair->work->candidates.count; i++) {
         sim_candidate *c = &pair->work->candidates.items[i];
         c->distance = c->contact.gap;
         if (c->contact.gap <= pair->margin || c->time == 0)
             continue;
-        fem_vec3 travel =
-            fem_sub(sim_pair_travel(pair, &c->contact, 0), sim_pair_travel(pair, &c->contact, 1));
+        fem_vec3 travel = sim_pair_travel(pair, &c->contact);
         c->distance += c->time * (fem_length(travel) + fem_dot(travel, c->contact.normal));
     }
 }
 
-void sim_manifold_reduce(const sim_pair *pair, sim_contact_points *contacts)
+void sim_manifold_reduce(sim_pair *pair, sim_contact_points *contacts)
 {
     const sim_shape *a = pair->shapes[0], *b = pair->shapes[1];
     const sim_candidates *list = &pair->work->candidates;
     bool meshes = a->kind != SIM_SHAPE_SPHERE && b->kind == SIM_SHAPE_MESH;
-    if (meshes && !sim_pair_is_thin(pair) && !is_consistent(pair))
+    if (meshes && !pair->thin && !is_consistent(pair))
         drop_contradictions(pair);
     measure_distances(pair);
     if (a->vertices || b->vertices) {
-        if (b->kind != SIM_SHAPE_FLOOR && !sim_pair_is_thin(pair))
+        if (b->kind != SIM_SHAPE_FLOOR && !pair->thin)
             reduce_soft(pair);
     } else if (list->count > (b->kind == SIM_SHAPE_MESH ? 1U : 4U)) {
         reduce_rigid(pair);
@@ -329,9 +326,10 @@ void sim_manifold_reduce(const sim_pair *pair, sim_contact_points *contacts)
             continue;
         sim_contact_point *contact = &contacts->items[contacts->count++];
         *contact = list->items[i].contact;
-        for (int side = 0; side < 2; side++)
+        for (int side = 0; side < 2; side++) {
+            uint32_t *vertices = contact->sides[side].vertices;
             for (int k = 0; k < 3 && pair->shapes[side]->vertices; k++)
-                contact->sides[side].vertices[k] =
-                    pair->shapes[side]->collider->sources[contact->sides[side].vertices[k]];
+                vertices[k] = pair->shapes[side]->collider->sources[vertices[k]];
+        }
     }
 }

@@ -15,24 +15,21 @@ static const double MAX_TOUCHING_SLOPE = 0.6;
 /* A long list of features is divided into this many tasks. */
 enum { PART_COUNT = 32, LONG_LIST = 256 };
 
-sim_mesh_query sim_query_of(const sim_pair *pair, int side)
+sim_mesh_query sim_query_of(sim_pair *pair, int side)
 {
-    sim_mesh_query a = {.pair = pair,
-                        .side = side,
-                        .own = pair->shapes[side]->collider,
-                        .other = pair->shapes[!side]->collider,
+    sim_mesh_query q = {pair, side, pair->shapes[side]->collider, pair->shapes[!side]->collider,
                         .depth = pair->margin};
     for (int end = 0; end < 2; end++)
-        a.poses[end] = pair->indices[0] == pair->indices[1]
+        q.poses[end] = pair->self
                            ? (sim_pose){.rotation = fem_mat_identity()}
                            : sim_pose_relative(&pair->poses[side][end], &pair->poses[!side][end]);
-    return a;
+    return q;
 }
 
 typedef struct {
-    const sim_mesh_query *query;
+    sim_mesh_query *query;
     const fem_indices *features;
-    void (*test)(const sim_mesh_query *, uint32_t);
+    sim_feature_test *test;
     sim_candidates found[PART_COUNT];
 } query_job;
 
@@ -52,8 +49,7 @@ static void test_part(void *context, size_t index)
     sim_pair_workspace_free(&work);
 }
 
-void sim_query_all(const sim_mesh_query *query, const fem_indices *features,
-                   void (*test)(const sim_mesh_query *, uint32_t))
+void sim_query_all(sim_mesh_query *query, const fem_indices *features, sim_feature_test *test)
 {
     if (features->count < LONG_LIST || fem_threads_count(query->pair->threads) == 1) {
         for (size_t i = 0; i < features->count; i++)
@@ -70,28 +66,26 @@ void sim_query_all(const sim_mesh_query *query, const fem_indices *features,
 }
 
 /* Lists the triangles of `other` near the path of a box of `own`. */
-static void find_near(const sim_mesh_query *a, fem_aabb box, fem_indices *triangles)
+static void find_near(const sim_mesh_query *q, fem_aabb box, fem_indices *triangles)
 {
     fem_vec3 centre = fem_aabb_centre(box), half = fem_scale(fem_aabb_size(box), 0.5);
-    sim_sweep sweep = {.centre = sim_pose_apply(&a->poses[0], centre)};
-    sweep.travel = fem_sub(sim_pose_apply(&a->poses[1], centre), sweep.centre);
-    fem_vec3 start = sim_rotated_extent(&a->poses[0].rotation, half);
-    fem_vec3 end = sim_rotated_extent(&a->poses[1].rotation, half);
-    for (int k = 0; k < 3; k++)
-        sweep.half_size.at[k] = fem_max(start.at[k], end.at[k]) + a->pair->margin;
-    sim_bvh_find(&a->other->tree, &sweep, triangles);
+    sim_sweep sweep = {.centre = sim_pose_apply(&q->poses[0], centre)};
+    sweep.travel = fem_sub(sim_pose_apply(&q->poses[1], centre), sweep.centre);
+    fem_vec3 start = sim_rotated_extent(&q->poses[0].rotation, half);
+    fem_vec3 end = sim_rotated_extent(&q->poses[1].rotation, half);
+    sweep.half_size = fem_add(sim_vec_max(start, end), sim_vec_all(q->pair->margin));
+    sim_bvh_find(&q->other->tree, &sweep, triangles);
 
     /* The AABBs of slanted triangles are loose, so the box must also reach each one's plane. */
     size_t kept = 0;
-    double margin = a->pair->margin + a->other->max_move;
+    double margin = q->pair->margin + q->other->max_move;
     for (size_t i = 0; i < triangles->count; i++) {
         uint32_t t = triangles->items[kept] = triangles->items[i];
-        fem_vec3 normal = a->other->facets[t].normal;
-        double height =
-            fem_dot(normal, fem_sub(sweep.centre, a->other->points[a->other->triangles[t][0]]));
-        double rise = fem_dot(normal, sweep.travel);
-        fem_vec3 own = fem_mat_apply_transposed(a->poses[0].rotation, normal);
-        fem_vec3 turned = fem_mat_apply_transposed(a->poses[1].rotation, normal);
+        fem_vec3 normal = q->other->facets[t].normal;
+        double height = sim_face_height(q->other, t, sweep.centre),
+               rise = fem_dot(normal, sweep.travel);
+        fem_vec3 own = fem_mat_apply_transposed(q->poses[0].rotation, normal);
+        fem_vec3 turned = fem_mat_apply_transposed(q->poses[1].rotation, normal);
         double width = fem_dot(sim_vec_max(sim_vec_abs(own), sim_vec_abs(turned)), half);
         kept += fabs(height + rise / 2) <= fabs(rise / 2) + width + margin;
     }
@@ -126,7 +120,7 @@ static void list_features(sim_pair_workspace *work, int side, const sim_collider
 }
 
 /* Each side in turn narrows what is left of the other, the smaller first. */
-static void gather_by_trees(const sim_mesh_query queries[2])
+static void gather_by_trees(sim_mesh_query queries[2])
 {
     sim_pair_workspace *work = queries[0].pair->work;
     for (int side = 0; side < 2; side++)
@@ -150,17 +144,17 @@ static void gather_by_trees(const sim_mesh_query queries[2])
 }
 
 /* Keeps the features that reach the overlap, and slope along `toward` by at most `max_slope`. */
-static void gather_by_axis(const sim_mesh_query *a, fem_vec3 toward, double max_slope)
+static void gather_by_axis(sim_mesh_query *q, fem_vec3 toward, double max_slope)
 {
-    sim_pair_workspace *work = a->pair->work;
-    const sim_collider *c = a->own;
-    const float *heights = work->heights[a->side].items;
-    fem_indices *vertices = &work->vertices[a->side], *edges = &work->edges[a->side];
-    fem_indices *triangles = &work->triangles[a->side];
+    sim_pair_workspace *work = q->pair->work;
+    const sim_collider *c = q->own;
+    const float *heights = work->heights[q->side].items;
+    fem_indices *vertices = &work->vertices[q->side], *edges = &work->edges[q->side];
+    fem_indices *triangles = &work->triangles[q->side];
     FEM_RESERVE(*vertices, c->vertex_count + 1);
     FEM_RESERVE(*edges, 3 * c->triangle_count + 1);
     FEM_RESERVE(*triangles, c->triangle_count + 1);
-    float min = (float)-a->pair->margin, min_dihedral = sim_min_dihedral(c);
+    float min = (float)-q->pair->margin, min_dihedral = sim_min_dihedral(c);
     double facing = max_slope < 1 ? sqrt(1 - max_slope * max_slope) : -1;
     size_t vertex_count = 0, edge_count = 0, triangle_count = 0;
     for (uint32_t v = 0; v < c->vertex_count; v++) {
@@ -189,8 +183,9 @@ static void gather_by_axis(const sim_mesh_query *a, fem_vec3 toward, double max_
     triangles->count = triangle_count;
 }
 
-static void test_features(sim_mesh_query query, bool with_edges)
+static void test_features(sim_mesh_query query, double depth, bool with_edges)
 {
+    query.depth = depth;
     const sim_pair *pair = query.pair;
     const sim_pair_workspace *work = pair->work;
     int side = query.side;
@@ -201,7 +196,7 @@ static void test_features(sim_mesh_query query, bool with_edges)
     if (work->vertices[side].count > 0 && work->triangles[!side].count > 0) {
         if (work->triangles[!side].count <= SIM_MIDPHASE_MAX) {
             sim_midphase_faces(&list, query.other, &work->triangles[!side], pair->slop,
-                               pair->margin, query.depth);
+                               pair->margin, depth);
             query.faces = &list;
         }
         sim_query_all(&query, &work->vertices[side], sim_query_vertex);
@@ -215,20 +210,17 @@ static void test_features(sim_mesh_query query, bool with_edges)
     }
 }
 
-static void test_both_sides(const sim_mesh_query queries[2], double depth)
+static void test_both_sides(sim_mesh_query queries[2], double depth)
 {
     const sim_pair_workspace *work = queries[0].pair->work;
     bool soft = queries[0].own->moves || queries[1].own->moves;
     int fewer = work->edges[1].count < work->edges[0].count;
-    for (int side = 0; side < 2; side++) {
-        sim_mesh_query query = queries[side];
-        query.depth = depth;
-        test_features(query, soft || side == fewer);
-    }
+    for (int side = 0; side < 2; side++)
+        test_features(queries[side], depth, soft || side == fewer);
 }
 
 /* Drops the candidates from `first` on that are deeper than `depth`; tells whether any were. */
-static bool drop_deeper_than(const sim_pair *pair, size_t first, double depth)
+static bool drop_deeper_than(sim_pair *pair, size_t first, double depth)
 {
     sim_candidates *list = &pair->work->candidates;
     size_t count = list->count;
@@ -240,10 +232,10 @@ static bool drop_deeper_than(const sim_pair *pair, size_t first, double depth)
 
 /* Translating by the overlap along the axis separates the meshes, so no true contact is deeper.
  * While the hulls only touch, all contact normals are near the axis. */
-static void collide_along_axis(const sim_mesh_query queries[2], const sim_separation *separation,
+static void collide_along_axis(sim_mesh_query queries[2], const sim_separation *separation,
                                bool convex)
 {
-    const sim_pair *pair = queries[0].pair;
+    sim_pair *pair = queries[0].pair;
     bool thin = (convex || separation->overlap <= 2 * pair->slop) &&
                 separation->max_overlap <= pair->margin;
     for (int side = 0; side < 2; side++)
@@ -256,7 +248,7 @@ static void collide_along_axis(const sim_mesh_query queries[2], const sim_separa
         sim_collide_overlap(queries);
 }
 
-void sim_collide_meshes(const sim_pair *pair)
+void sim_collide_meshes(sim_pair *pair)
 {
     sim_mesh_query queries[2] = {sim_query_of(pair, 0), sim_query_of(pair, 1)};
     if (FEM_MAX(queries[0].own->vertex_count, queries[1].own->vertex_count) <= SIM_SMALL_MESH) {

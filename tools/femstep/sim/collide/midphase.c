@@ -132,7 +132,6 @@ void sim_midphase_edges(sim_midphase *list, const sim_collider *c, const fem_ind
     double slack = c->max_move + ROUNDING * c->radius;
     for (size_t i = 0; i < half_edges->count; i++) {
         uint32_t h = list->half_edges[i] = half_edges->items[i];
-        uint32_t twin = c->twins[h] == FEM_NONE ? h : c->twins[h];
         sim_edge_block *block = &list->edges[i / 4];
         if (i % 4 == 0 && i + 4 > half_edges->count)
             *block = (sim_edge_block){0};
@@ -145,7 +144,7 @@ void sim_midphase_edges(sim_midphase *list, const sim_collider *c, const fem_ind
         sim_aabb_include(&list->edge_box, to);
         const sim_facet *facet = &c->facets[h / 3];
         set_lane(block->normals[0], i % 4, facet->normal);
-        set_lane(block->normals[1], i % 4, c->facets[twin / 3].normal);
+        set_lane(block->normals[1], i % 4, c->facets[sim_collider_twin(c, h) / 3].normal);
         set_lane(block->direction, i % 4, fem_cross(facet->edge_normals[h % 3], facet->normal));
         block->dihedral[i % 4] = facet->dihedrals[h % 3];
     }
@@ -163,9 +162,9 @@ void sim_midphase_find_edges(const sim_midphase *list, const sim_edge_query *que
                              fem_indices *found)
 {
     sim_floats4 low[3], high[3], normals[2][3], direction[3], outward[3];
-    fem_aabb box = sim_sweep_aabb(&query->sweep);
-    broadcast(low, box.low);
-    broadcast(high, box.high);
+    fem_vec3 start = query->sweep.centre, end = fem_add(start, query->sweep.travel);
+    broadcast(low, fem_sub(sim_vec_min(start, end), query->sweep.half_size));
+    broadcast(high, fem_add(sim_vec_max(start, end), query->sweep.half_size));
     broadcast(normals[0], query->normals[0]);
     broadcast(normals[1], query->normals[1]);
     broadcast(direction, query->direction);

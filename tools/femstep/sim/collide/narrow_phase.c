@@ -68,30 +68,35 @@ static void place_slice_end(sim_pair *pair)
         pair->poses[side][1] = sim_shape_pose(pair->shapes[side], seconds);
 }
 
-void sim_pair_start(sim_pair *pair, const sim_shape *shapes, uint32_t first, uint32_t second,
-                    double step)
+static bool is_thin(const sim_shape *shape)
+{
+    return shape->kind == SIM_SHAPE_MESH && shape->collider->radii;
+}
+
+void sim_pair_start(sim_pair *pair, sim_shape *shapes, uint32_t first, uint32_t second, double step)
 {
     pair->indices[0] = first;
     pair->indices[1] = second;
+    pair->self = first == second;
+    pair->thin = shapes[second].kind != SIM_SHAPE_FLOOR &&
+                 (is_thin(&shapes[first]) || is_thin(&shapes[second]));
     pair->step = step;
     pair->size = HUGE_VAL;
-    double turn = 0;
+    pair->turn = 0;
     for (int side = 0; side < 2; side++) {
         const sim_shape *shape = pair->shapes[side] = &shapes[pair->indices[side]];
         pair->poses[side][0] = (sim_pose){shape->rotation, shape->origin};
         if (shape->kind != SIM_SHAPE_FLOOR)
             pair->size = fem_min(pair->size, fem_length(fem_aabb_size(sim_shape_aabb(shape))));
-        turn += turn_rate(shape) * step;
+        pair->turn += turn_rate(shape) * step;
     }
     pair->slop = fem_min(SIM_SLOP, SLOP_SHARE * pair->size);
-    pair->margin = shapes[first].margin + (first == second ? 0 : shapes[second].margin);
+    pair->margin = shapes[first].margin + (pair->self ? 0 : shapes[second].margin);
     pair->margin = fem_max(pair->margin, 2 * pair->slop);
-    bool sliced =
-        first != second && shapes[second].kind != SIM_SHAPE_FLOOR && !sim_pair_is_thin(pair);
-    pair->turn = turn;
+    bool sliced = !pair->self && shapes[second].kind != SIM_SHAPE_FLOOR && !pair->thin;
     pair->slice = 0;
     pair->work->cached_axis = fem_vec(0, 0, 0);
-    pair->slice_count = sliced ? 1 + (int)fem_min(turn / SLICE_TURN, MAX_SLICES - 1) : 1;
+    pair->slice_count = sliced ? 1 + (int)fem_min(pair->turn / SLICE_TURN, MAX_SLICES - 1) : 1;
     place_slice_end(pair);
 }
 
@@ -109,13 +114,13 @@ bool sim_pair_advance(sim_pair *pair)
 fem_vec3 sim_pair_direction(const sim_pair *pair, int side, fem_vec3 direction, double time)
 {
     fem_vec3 start = fem_mat_apply(pair->poses[side][0].rotation, direction);
-    if (time == 0 || pair->indices[0] == pair->indices[1])
+    if (time == 0 || pair->self)
         return start;
     fem_vec3 end = fem_mat_apply(pair->poses[side][1].rotation, direction);
     return fem_unit(fem_add_scaled(start, time, fem_sub(end, start)));
 }
 
-fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *contact, int side)
+static fem_vec3 side_travel(const sim_pair *pair, const sim_contact_point *contact, int side)
 {
     const sim_shape *shape = pair->shapes[side];
     const sim_point_side *at = &contact->sides[side];
@@ -127,28 +132,32 @@ fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *contact,
     return fem_add(travel, fem_mat_apply(shape->rotation, own));
 }
 
+fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *contact)
+{
+    return fem_sub(side_travel(pair, contact, 0), side_travel(pair, contact, 1));
+}
+
 static void place_side(const sim_pair *pair, sim_candidate *candidate, int side,
                        const sim_witness *witness, fem_vec3 outward)
 {
     const sim_shape *shape = pair->shapes[side];
     sim_point_side *at = &candidate->contact.sides[side];
+    fem_vec3 *centroid = &candidate->centroids[side];
     at->shape = pair->indices[side];
     for (int k = 0; k < 3; k++)
         at->vertices[k] = shape->vertices ? witness->vertices[k] : 0;
     fem_to_floats(at->weights, shape->vertices ? witness->weights : fem_vec(1, 0, 0));
     if (shape->kind == SIM_SHAPE_SPHERE) {
-        at->point = fem_add_scaled(shape->origin, shape->half_size.x, outward);
-        candidate->centroids[side] = at->point;
+        *centroid = at->point = fem_add_scaled(shape->origin, shape->half_size.x, outward);
     } else if (shape->kind == SIM_SHAPE_FLOOR) {
-        candidate->centroids[side] = at->point = witness->point;
+        *centroid = at->point = witness->point;
     } else {
         at->point = fem_add(shape->origin, fem_mat_apply(shape->rotation, witness->point));
-        candidate->centroids[side] =
-            fem_add(shape->origin, fem_mat_apply(shape->rotation, witness->centroid));
+        *centroid = fem_add(shape->origin, fem_mat_apply(shape->rotation, witness->centroid));
     }
 }
 
-sim_candidate *sim_pair_add(const sim_pair *pair, int side, const sim_witness *own,
+sim_candidate *sim_pair_add(sim_pair *pair, int side, const sim_witness *own,
                             const sim_witness *other, fem_vec3 normal, double time,
                             uint64_t feature)
 {
@@ -163,8 +172,7 @@ sim_candidate *sim_pair_add(const sim_pair *pair, int side, const sim_witness *o
         fem_dot(contact->normal, fem_sub(contact->sides[0].point, contact->sides[1].point));
     contact->feature = feature;
     candidate->time = (pair->slice + time) / pair->slice_count;
-    candidate->doubtful = false;
+    candidate->doubtful = candidate->dropped = false;
     candidate->exact = true;
-    candidate->dropped = false;
     return candidate;
 }

@@ -31,8 +31,8 @@ static inline fem_aabb sim_shape_aabb(const sim_shape *shape)
 {
     if (shape->kind == SIM_SHAPE_MESH)
         return shape->collider->box;
-    double r = shape->half_size.x;
-    fem_vec3 half = shape->kind == SIM_SHAPE_BOX ? shape->half_size : fem_vec(r, r, r);
+    fem_vec3 half =
+        shape->kind == SIM_SHAPE_BOX ? shape->half_size : sim_vec_all(shape->half_size.x);
     return (fem_aabb){fem_scale(half, -1), half};
 }
 static inline double sim_shape_radius(const sim_shape *shape)
@@ -59,21 +59,19 @@ static inline sim_witness sim_witness_on_vertex(const sim_collider *collider, ui
     fem_vec3 point = collider->points[vertex];
     return (sim_witness){point, point, {vertex, vertex, vertex}, {{1, 0, 0}}};
 }
-static inline sim_witness sim_witness_on_face(const sim_collider *collider, uint32_t triangle,
-                                              fem_vec3 weights)
+static inline sim_witness sim_witness_on_face(const sim_collider *c, uint32_t t, fem_vec3 weights)
 {
-    const uint32_t *corners = collider->triangles[triangle];
-    return (sim_witness){sim_blend(collider->points, corners, weights),
-                         sim_blend(collider->points, corners, fem_vec(1. / 3, 1. / 3, 1. / 3)),
-                         {corners[0], corners[1], corners[2]},
-                         weights};
+    const uint32_t *v = c->triangles[t];
+    fem_vec3 centroid = sim_face_point(c, t, sim_vec_all(1. / 3));
+    return (sim_witness){sim_face_point(c, t, weights), centroid, {v[0], v[1], v[2]}, weights};
 }
 
-typedef enum {
+/* The kinds of feature id. */
+enum {
     SIM_FEATURE_POINT,  /* of a sphere or a box */
     SIM_FEATURE_VERTEX, /* of side 0; the next is of side 1 */
     SIM_FEATURE_EDGES = SIM_FEATURE_VERTEX + 2,
-} sim_feature_kind;
+};
 
 static inline uint64_t sim_feature(int kind, uint32_t first, uint32_t second)
 {
@@ -109,8 +107,10 @@ void sim_pair_workspace_free(sim_pair_workspace *work);
 /* A step in which a shape rotates far is divided into slices, in each of which every point is taken
  * to move linearly. A `time` runs from 0 to 1 through the slice. */
 typedef struct {
-    const sim_shape *shapes[2];
+    sim_shape *shapes[2];
     uint32_t indices[2];
+    bool self; /* both sides are one shape */
+    bool thin; /* a thin shape meets something other than the floor: see thin.h */
     double step;
     double margin; /* speculative: nearer features get a contact at any velocity [m] */
     double slop;   /* SIM_SLOP, or less between tiny shapes [m] */
@@ -125,15 +125,8 @@ typedef struct {
     const fem_threads *threads; /* NULL unless the pair has the threads to itself */
 } sim_pair;
 
-/* Whether a thin shape meets something other than the floor: see thin.h. */
-static inline bool sim_pair_is_thin(const sim_pair *pair)
-{
-    return pair->shapes[1]->kind != SIM_SHAPE_FLOOR &&
-           (sim_shape_is_thin(pair->shapes[0]) || sim_shape_is_thin(pair->shapes[1]));
-}
-
 /* Sets the pair up for its first slice. */
-void sim_pair_start(sim_pair *pair, const sim_shape *shapes, uint32_t first, uint32_t second,
+void sim_pair_start(sim_pair *pair, sim_shape *shapes, uint32_t first, uint32_t second,
                     double step);
 /* Moves on to the next slice, if there is one. */
 bool sim_pair_advance(sim_pair *pair);
@@ -147,32 +140,35 @@ sim_pose sim_pose_relative(const sim_pose *pose, const sim_pose *frame);
 /* A direction in the frame of `side` at `time`, in the world. */
 fem_vec3 sim_pair_direction(const sim_pair *pair, int side, fem_vec3 direction, double time);
 
-/* How far a side's point of a contact travels in the step at its present velocity. */
-fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *contact, int side);
+/* The motion of side 0's point relative to side 1's over the step, at present velocities [m]. */
+fem_vec3 sim_pair_travel(const sim_pair *pair, const sim_contact_point *contact);
 
 /* Adds and returns a candidate between `own`, on `side`, and `other` at `time`. The normal is in
  * the world and points towards `side`. A sphere's witness point is its centre. */
-sim_candidate *sim_pair_add(const sim_pair *pair, int side, const sim_witness *own,
+sim_candidate *sim_pair_add(sim_pair *pair, int side, const sim_witness *own,
                             const sim_witness *other, fem_vec3 normal, double time,
                             uint64_t feature);
 
 /* Each adds the candidates of the current slice. The kind named first is on side 0. */
-void sim_collide_floor(const sim_pair *pair); /* the floor is side 1; it needs no slices */
-void sim_collide_spheres(const sim_pair *pair);
-void sim_collide_sphere_box(const sim_pair *pair);
-void sim_collide_sphere_mesh(const sim_pair *pair);
-void sim_collide_boxes(const sim_pair *pair);
-void sim_collide_meshes(const sim_pair *pair);
-void sim_collide_self(const sim_pair *pair);
+void sim_collide_floor(sim_pair *pair); /* the floor is side 1; it needs no slices */
+void sim_collide_spheres(sim_pair *pair);
+void sim_collide_sphere_box(sim_pair *pair);
+void sim_collide_sphere_mesh(sim_pair *pair);
+void sim_collide_boxes(sim_pair *pair);
+void sim_collide_meshes(sim_pair *pair);
+void sim_collide_self(sim_pair *pair);
 
 /* Of a later slice's candidates, from `first` on, keeps those that are new and closing. Returns
  * whether any penetrates within the slice. */
-bool sim_pair_keep_new_hits(const sim_pair *pair, size_t first);
+bool sim_pair_keep_new_hits(sim_pair *pair, size_t first);
 
 /* Widens the gaps that a point would close on a straight line but not on its arc. */
-void sim_pair_correct_for_arcs(const sim_pair *pair);
+void sim_pair_correct_for_arcs(sim_pair *pair);
+
+/* In rising order; fastest for lists that are short or nearly sorted. */
+void sim_sort_keys(uint64_t *keys, size_t count);
 
 /* Appends the candidates that survive manifold reduction to `contacts`. */
-void sim_manifold_reduce(const sim_pair *pair, sim_contact_points *contacts);
+void sim_manifold_reduce(sim_pair *pair, sim_contact_points *contacts);
 
 #endif

@@ -62,9 +62,8 @@ static int crossing(const sim_collider *c, uint32_t triangle, fem_vec3 point, in
     }
     if (left % 3 != 0)
         return 0;
-    fem_vec3 normal = c->facets[triangle].normal;
-    double facing = sign * normal.at[axis];
-    if (facing * fem_dot(normal, fem_sub(c->points[corners[0]], point)) <= 0)
+    double facing = sign * c->facets[triangle].normal.at[axis];
+    if (facing * sim_face_height(c, triangle, point) >= 0)
         return 0;
     return facing > 0 ? 1 : -1;
 }
@@ -75,21 +74,21 @@ bool sim_collider_contains(const sim_collider *collider, fem_vec3 point, fem_ind
         return false;
     point = fem_add_scaled(point, collider->radius, RAY_OFFSET);
     int axis = 0;
-    double path = HUGE_VAL; /* the shortest distance out of the AABB */
+    double exit_distance = HUGE_VAL; /* the shortest distance out of the AABB */
     for (int k = 0; k < 6; k++) {
         double length =
             (k < 3 ? collider->box.low : collider->box.high).at[k % 3] - point.at[k % 3];
-        if (fabs(length) < fabs(path)) {
-            path = length;
+        if (fabs(length) < fabs(exit_distance)) {
+            exit_distance = length;
             axis = k % 3;
         }
     }
     sim_sweep ray = {.centre = point};
-    ray.travel.at[axis] = path;
+    ray.travel.at[axis] = exit_distance;
     sim_bvh_find(&collider->tree, &ray, scratch);
     int winding = 0;
     for (size_t i = 0; i < scratch->count; i++)
-        winding += crossing(collider, scratch->items[i], point, axis, path > 0 ? 1 : -1);
+        winding += crossing(collider, scratch->items[i], point, axis, exit_distance > 0 ? 1 : -1);
     return winding > 0;
 }
 
@@ -101,13 +100,12 @@ uint32_t sim_collider_closest(const sim_collider *collider, fem_vec3 point, doub
     double radius = fem_max(guess, 1e-3 * collider->edge_length);
     *distance = HUGE_VAL;
     for (;;) {
-        sim_sweep around = {.centre = point, .half_size = fem_vec(radius, radius, radius)};
+        sim_sweep around = {.centre = point, .half_size = sim_vec_all(radius)};
         sim_bvh_find(&collider->tree, &around, scratch);
         for (size_t i = 0; i < scratch->count; i++) {
             uint32_t t = scratch->items[i];
             fem_vec3 weights = sim_collider_nearest(collider, t, point);
-            double apart =
-                fem_distance(point, sim_blend(collider->points, collider->triangles[t], weights));
+            double apart = fem_distance(point, sim_face_point(collider, t, weights));
             if (apart < *distance) {
                 *distance = apart;
                 best = t;

@@ -76,7 +76,7 @@ typedef struct {
     double depth; /* a triangle no further behind another may be penetrating it [m] */
 } self_search;
 
-static void share_directions(const self_search *f)
+static void share_directions(self_search *f)
 {
     const sim_bvh *tree = &f->collider->tree;
     for (size_t i = 4 * tree->count; i-- > 0;) {
@@ -110,18 +110,16 @@ static unsigned lanes_facing(const self_search *f, uint32_t node, uint32_t lane)
 /* Triangles that stand back to back, as across a thin part or a sharp ridge, do not face. */
 static bool is_behind(const sim_collider *c, uint32_t triangle, uint32_t other, double depth)
 {
-    fem_vec3 base = c->points[c->triangles[triangle][0]];
     double highest = -HUGE_VAL, lowest = HUGE_VAL;
     for (int k = 0; k < 3; k++) {
-        double height =
-            fem_dot(c->facets[triangle].normal, fem_sub(c->points[c->triangles[other][k]], base));
+        double height = sim_face_height(c, triangle, c->points[c->triangles[other][k]]);
         highest = fem_max(highest, height);
         lowest = fem_min(lowest, height);
     }
     return highest < 0.01 * depth && lowest < -depth;
 }
 
-static void pair_lanes(const self_search *f, uint32_t first, uint32_t second)
+static void pair_lanes(self_search *f, uint32_t first, uint32_t second)
 {
     const sim_collider *c = f->collider;
     uint32_t a = c->tree.items[first / 4].children[first % 4];
@@ -224,7 +222,7 @@ bool sim_collider_may_fold(const sim_collider *c, double margin)
     return excess > 0;
 }
 
-void sim_collide_self(const sim_pair *pair)
+void sim_collide_self(sim_pair *pair)
 {
     const sim_collider *c = pair->shapes[0]->collider;
     sim_pair_workspace *work = pair->work;

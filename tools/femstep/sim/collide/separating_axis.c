@@ -15,6 +15,12 @@ typedef struct {
     double cutoff;  /* below this overlap, no motion in the slice can close the gap */
 } search;
 
+static sim_floats4 max4(sim_floats4 a, sim_floats4 b)
+{
+    sim_flags4 first = a > b;
+    return (sim_floats4)((first & (sim_flags4)a) | (~first & (sim_flags4)b));
+}
+
 static fem_vec3 furthest(const sim_collider *c, fem_vec3 direction)
 {
     sim_floats4(*packed)[3] = c->packed;
@@ -25,7 +31,7 @@ static fem_vec3 furthest(const sim_collider *c, fem_vec3 direction)
         sim_floats4 height = packed[i][0] * x + packed[i][1] * y + packed[i][2] * z;
         sim_flags4 higher = height > max;
         best = (higher & vertices) | (~higher & best);
-        max = (sim_floats4)((higher & (sim_flags4)height) | (~higher & (sim_flags4)max));
+        max = max4(height, max);
     }
     int lane = 0;
     for (int k = 1; k < 4; k++)
@@ -36,13 +42,13 @@ static fem_vec3 furthest(const sim_collider *c, fem_vec3 direction)
 /* The support point of the Minkowski difference own - other. False when the search should end. */
 static bool support_point(search *s, fem_vec3 *direction, fem_vec3 *point)
 {
-    const sim_mesh_query *a = s->query;
+    const sim_mesh_query *q = s->query;
     *direction = fem_unit(*direction);
     if (!(fem_dot(*direction, *direction) > 0.5))
         return false;
-    fem_vec3 own = furthest(a->own, sim_query_to_own(a, *direction, 0));
+    fem_vec3 own = furthest(q->own, sim_query_to_own(q, *direction, 0));
     *point =
-        fem_sub(sim_pose_apply(&a->poses[0], own), furthest(a->other, fem_scale(*direction, -1)));
+        fem_sub(sim_pose_apply(&q->poses[0], own), furthest(q->other, fem_scale(*direction, -1)));
     if (fem_dot(*point, *direction) < s->overlap) {
         s->overlap = fem_dot(*point, *direction);
         s->best = *direction;
@@ -88,12 +94,6 @@ static void refine(search *s, fem_vec3 inner)
     }
 }
 
-static sim_floats4 max4(sim_floats4 a, sim_floats4 b)
-{
-    sim_flags4 first = a > b;
-    return (sim_floats4)((first & (sim_flags4)a) | (~first & (sim_flags4)b));
-}
-
 /* Sets each vertex's greater height over a plane at the two ends of the slice, and returns the
  * maximum. `heights` is padded to a multiple of four. */
 static float measure_heights(const sim_collider *c, const fem_vec3 directions[2],
@@ -120,16 +120,16 @@ static float measure_heights(const sim_collider *c, const fem_vec3 directions[2]
 }
 
 /* Projects the meshes on an axis, and returns whether they come within the margin. */
-static bool project_on_axis(const sim_mesh_query *a, fem_vec3 direction, sim_separation *separation,
+static bool project_on_axis(sim_mesh_query *q, fem_vec3 direction, sim_separation *separation,
                             float max[2])
 {
-    sim_pair_workspace *work = a->pair->work;
-    const sim_collider *colliders[2] = {a->own, a->other};
+    sim_pair_workspace *work = q->pair->work;
+    const sim_collider *colliders[2] = {q->own, q->other};
     fem_vec3 directions[2][2];
     double offsets[2][2] = {{0}};
     for (int end = 0; end < 2; end++) {
-        directions[0][end] = fem_mat_apply_transposed(a->poses[end].rotation, direction);
-        offsets[0][end] = fem_dot(a->poses[end].origin, direction);
+        directions[0][end] = fem_mat_apply_transposed(q->poses[end].rotation, direction);
+        offsets[0][end] = fem_dot(q->poses[end].origin, direction);
         directions[1][end] = fem_scale(direction, -1);
     }
     for (int side = 0; side < 2; side++) {
@@ -139,38 +139,38 @@ static bool project_on_axis(const sim_mesh_query *a, fem_vec3 direction, sim_sep
         separation->towards[side] = directions[side][0];
     }
     separation->max_overlap = max[0] + max[1];
-    return separation->max_overlap >= -a->pair->margin;
+    return separation->max_overlap >= -q->pair->margin;
 }
 
-static search search_from_centroids(const sim_mesh_query *a)
+static search search_from_centroids(const sim_mesh_query *q)
 {
-    fem_vec3 centroid = sim_pose_apply(&a->poses[0], a->own->centroid);
-    double motion = fem_distance(sim_pose_apply(&a->poses[1], a->own->centroid), centroid);
-    fem_mat3 turn = fem_mat_add_scaled(a->poses[1].rotation, -1, a->poses[0].rotation);
-    motion += sqrt(fem_mat_dot(turn, turn) / 2) * fem_length(fem_aabb_size(a->own->box));
-    motion += a->own->max_move + a->other->max_move;
-    search s = {a, .overlap = HUGE_VAL, .cutoff = -a->pair->margin - motion};
-    fem_vec3 inner = fem_sub(centroid, a->other->centroid);
-    if (fem_length(inner) < a->pair->slop)
-        inner = fem_vec(0, -a->pair->slop, 0); /* any direction will do */
+    fem_vec3 centroid = sim_pose_apply(&q->poses[0], q->own->centroid);
+    double motion = fem_distance(sim_pose_apply(&q->poses[1], q->own->centroid), centroid);
+    fem_mat3 turn = fem_mat_add_scaled(q->poses[1].rotation, -1, q->poses[0].rotation);
+    motion += sqrt(fem_mat_dot(turn, turn) / 2) * fem_length(fem_aabb_size(q->own->box));
+    motion += q->own->max_move + q->other->max_move;
+    search s = {q, .overlap = HUGE_VAL, .cutoff = -q->pair->margin - motion};
+    fem_vec3 inner = fem_sub(centroid, q->other->centroid);
+    if (fem_length(inner) < q->pair->slop)
+        inner = fem_vec(0, -q->pair->slop, 0); /* any direction will do */
     refine(&s, inner);
     return s;
 }
 
-bool sim_find_separating_axis(const sim_mesh_query *a, sim_separation *separation)
+bool sim_find_separating_axis(sim_mesh_query *q, sim_separation *separation)
 {
-    sim_pair_workspace *work = a->pair->work;
+    sim_pair_workspace *work = q->pair->work;
     float max[2];
     /* The axis of the previous slice usually still separates the meshes. */
     if (fem_dot(work->cached_axis, work->cached_axis) > 0 &&
-        !project_on_axis(a, work->cached_axis, separation, max))
+        !project_on_axis(q, work->cached_axis, separation, max))
         return false;
-    search s = search_from_centroids(a);
+    search s = search_from_centroids(q);
     work->cached_axis = s.best;
-    if (s.overlap <= s.cutoff || !project_on_axis(a, s.best, separation, max))
+    if (s.overlap <= s.cutoff || !project_on_axis(q, s.best, separation, max))
         return false;
     for (int side = 0; side < 2; side++)
-        for (size_t v = 0; v < (side ? a->other : a->own)->vertex_count; v++)
+        for (size_t v = 0; v < (side ? q->other : q->own)->vertex_count; v++)
             work->heights[side].items[v] += max[!side];
     separation->overlap = s.overlap;
     separation->converged = s.iterations < MAX_ITERATIONS;

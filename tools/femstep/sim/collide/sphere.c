@@ -25,12 +25,11 @@ typedef fem_vec3 nearest_point(const void *part, fem_vec3 point);
 
 static sweep sweep_of(const sim_pair *pair)
 {
+    const sim_pose *own = pair->poses[0], *frame = pair->poses[1];
     fem_vec3 ends[2];
-    for (int k = 0; k < 2; k++) {
-        const sim_pose *frame = &pair->poses[1][k];
-        ends[k] = fem_mat_apply_transposed(frame->rotation,
-                                           fem_sub(pair->poses[0][k].origin, frame->origin));
-    }
+    for (int k = 0; k < 2; k++)
+        ends[k] =
+            fem_mat_apply_transposed(frame[k].rotation, fem_sub(own[k].origin, frame[k].origin));
     return (sweep){ends[0], fem_sub(ends[1], ends[0]), pair->shapes[0]->half_size.x};
 }
 
@@ -72,7 +71,7 @@ static inline double find_time(const sim_pair *pair, const sweep *s, nearest_poi
     return gap <= pair->margin ? time : -1;
 }
 
-static sim_candidate *add_contact(const sim_pair *pair, const sim_witness *witness, fem_vec3 normal,
+static sim_candidate *add_contact(sim_pair *pair, const sim_witness *witness, fem_vec3 normal,
                                   double time, uint64_t feature)
 {
     sim_witness centre = sim_witness_at(fem_vec(0, 0, 0));
@@ -80,7 +79,7 @@ static sim_candidate *add_contact(const sim_pair *pair, const sim_witness *witne
                         feature);
 }
 
-void sim_collide_spheres(const sim_pair *pair)
+void sim_collide_spheres(sim_pair *pair)
 {
     const sim_shape *a = pair->shapes[0], *b = pair->shapes[1];
     fem_vec3 apart = fem_sub(a->origin, b->origin);
@@ -109,7 +108,7 @@ static fem_vec3 nearest_in_box(const void *part, fem_vec3 point)
     return point;
 }
 
-void sim_collide_sphere_box(const sim_pair *pair)
+void sim_collide_sphere_box(sim_pair *pair)
 {
     sweep s = sweep_of(pair);
     fem_vec3 half = pair->shapes[1]->half_size;
@@ -138,8 +137,8 @@ typedef struct {
 static fem_vec3 nearest_in_triangle(const void *part, fem_vec3 point)
 {
     const mesh_part *p = part;
-    return sim_blend(p->collider->points, p->collider->triangles[p->triangle],
-                     sim_collider_nearest(p->collider, p->triangle, point));
+    return sim_face_point(p->collider, p->triangle,
+                          sim_collider_nearest(p->collider, p->triangle, point));
 }
 
 static bool vertex_is_nearest(const sim_collider *c, uint32_t vertex, fem_vec3 direction)
@@ -201,8 +200,7 @@ static sphere_hit hit_at(const sweep *s, const mesh_part *part, double time)
 /* A contact at a point of a deforming surface that the sphere reaches only once the closest point
  * has moved away. If the sphere approaches it sideways the face's normal is used, or else a stiff
  * surface would act as if it had bumps. */
-static void add_soft_contact(const sim_pair *pair, const sweep *s, const sphere_hit *h,
-                             fem_vec3 normal)
+static void add_soft_contact(sim_pair *pair, const sweep *s, const sphere_hit *h, fem_vec3 normal)
 {
     if (fem_dot(h->direction, normal) < SOFT_CONTACT_COSINE)
         return;
@@ -231,43 +229,33 @@ static bool is_new(const sim_pair *pair, size_t first, uint64_t feature)
     return true;
 }
 
-static bool is_over(const sim_pair *pair, const mesh_part *part, fem_vec3 point)
-{
-    fem_vec3 edge_distances = sim_collider_edge_distances(part->collider, part->triangle, point);
-    return fem_min(edge_distances.x, fem_min(edge_distances.y, edge_distances.z)) >= -pair->slop;
-}
-
 /* A cheap bound from the triangle's plane and the planes through its edges. */
 static bool is_beyond_margin(const sim_pair *pair, const sweep *s, const mesh_part *part,
                              double height)
 {
-    const sim_collider *c = part->collider;
-    const sim_facet *facet = &c->facets[part->triangle];
+    const sim_facet *facet = &part->collider->facets[part->triangle];
+    fem_vec3 inside = sim_edge_distances(part->collider, part->triangle, s->start);
     double aside = 0, limit = s->radius + pair->margin;
-    for (int k = 0; k < 3; k++) {
-        double inside = fem_dot(facet->edge_normals[k],
-                                fem_sub(s->start, c->points[c->triangles[part->triangle][k]]));
-        aside = fem_max(aside, -inside - fem_max(fem_dot(facet->edge_normals[k], s->travel), 0));
-    }
+    for (int k = 0; k < 3; k++)
+        aside =
+            fem_max(aside, -inside.at[k] - fem_max(fem_dot(facet->edge_normals[k], s->travel), 0));
     height = fem_max(height + fem_min(fem_dot(facet->normal, s->travel), 0), 0);
     return height * height + aside * aside > limit * limit;
 }
 
 /* This slice's candidates start at `first`. */
-static void collide_triangle(const sim_pair *pair, sweep s, const mesh_part *part, size_t first)
+static void collide_triangle(sim_pair *pair, sweep s, const mesh_part *part, size_t first)
 {
     const sim_collider *c = part->collider;
-    const uint32_t *corners = c->triangles[part->triangle];
     fem_vec3 normal = c->facets[part->triangle].normal;
     if (c->moves) {
         fem_vec3 weights = sim_collider_nearest(c, part->triangle, s.start);
-        s.travel = fem_sub(s.travel, sim_blend(c->moves, corners, weights));
+        s.travel = fem_sub(s.travel, sim_blend(c->moves, c->triangles[part->triangle], weights));
     }
-    double height = fem_dot(normal, fem_sub(s.start, c->points[corners[0]]));
+    double height = sim_face_height(c, part->triangle, s.start);
     double rise = fem_dot(normal, s.travel), gap = height - s.radius;
-    if (height + fem_max(rise, 0) < 0 || gap + fem_min(rise, 0) > pair->margin)
-        return;
-    if (is_beyond_margin(pair, &s, part, height))
+    if (height + fem_max(rise, 0) < 0 || gap + fem_min(rise, 0) > pair->margin ||
+        is_beyond_margin(pair, &s, part, height))
         return;
     double time = find_time(pair, &s, nearest_in_triangle, part);
     if (time < 0)
@@ -280,7 +268,9 @@ static void collide_triangle(const sim_pair *pair, sweep s, const mesh_part *par
      * other. So the face is also tested at time 0, and when its plane is reached. */
     double others[2] = {0, gap > 0 && rise < 0 ? fem_min(-gap / rise, 1) : 0};
     for (int k = gap > pair->margin; k < 2 && !h.nearest; k++) {
-        if (!is_over(pair, part, fem_add_scaled(s.start, others[k], s.travel)))
+        fem_vec3 inside =
+            sim_edge_distances(c, part->triangle, fem_add_scaled(s.start, others[k], s.travel));
+        if (!(fem_min(inside.x, fem_min(inside.y, inside.z)) >= -pair->slop))
             continue;
         sphere_hit other = hit_at(&s, part, others[k]);
         if (other.nearest && fem_dot(other.direction, normal) > FACE_NORMAL_COSINE)
@@ -293,7 +283,7 @@ static void collide_triangle(const sim_pair *pair, sweep s, const mesh_part *par
 }
 
 /* A sphere whose centre is inside the solid gets one contact, at the closest point. */
-static void push_out(const sim_pair *pair, const sweep *s)
+static void push_out(sim_pair *pair, const sweep *s)
 {
     const sim_collider *c = pair->shapes[1]->collider;
     double depth = 0;
@@ -306,7 +296,7 @@ static void push_out(const sim_pair *pair, const sweep *s)
         add_contact(pair, &witness, normal, 0, sim_feature(SIM_FEATURE_POINT, triangle, 0));
 }
 
-void sim_collide_sphere_mesh(const sim_pair *pair)
+void sim_collide_sphere_mesh(sim_pair *pair)
 {
     sweep s = sweep_of(pair);
     const sim_collider *c = pair->shapes[1]->collider;
@@ -317,7 +307,7 @@ void sim_collide_sphere_mesh(const sim_pair *pair)
         return;
     }
     double half = s.radius + pair->margin;
-    sim_bvh_find(&c->tree, &(sim_sweep){s.start, fem_vec(half, half, half), s.travel}, found);
+    sim_bvh_find(&c->tree, &(sim_sweep){s.start, sim_vec_all(half), s.travel}, found);
     size_t first = pair->work->candidates.count;
     for (size_t i = 0; i < found->count; i++)
         collide_triangle(pair, s, &(mesh_part){c, found->items[i]}, first);

@@ -20,52 +20,46 @@ static const double THICKNESS_SHARE = 0.5;
 static const double MAX_MARGIN = 2;
 
 typedef struct {
-    const sim_pair *pair;
     int solid;    /* the side of the search that is not thin, or -1 */
     double slack; /* [m] */
     double slop;
 } thin_pair;
 
-bool sim_ccd_predict(sim_proximity *proximity, const sim_corners *corners, double thickness,
-                     double margin, double slop)
+bool sim_ccd_predict(sim_proximity *p, const sim_corners *corners, double thickness, double margin,
+                     double slop)
 {
-    sim_proximity later = *proximity;
+    sim_proximity later = *p;
     bool hits = sim_ccd_advance(&later, corners, fem_max(thickness - slop, thickness / 2));
     if (hits)
-        *proximity = later;
-    else if (proximity->distance > thickness + margin)
-        sim_ccd_at(proximity, corners, 1);
-    if (!hits && proximity->distance > thickness + margin)
+        *p = later;
+    else if (p->distance > thickness + margin)
+        sim_ccd_at(p, corners, 1);
+    if (!hits && p->distance > thickness + margin)
         return false;
-    proximity->gap = sim_ccd_along(proximity, corners->starts) - thickness;
+    p->gap = sim_ccd_along(p, corners->starts) - thickness;
     /* The contact plane of a near miss must not block motion that clears the feature. */
-    double closing = -sim_ccd_along(proximity, corners->moves);
-    if (!hits && closing > proximity->gap + slop)
-        proximity->gap = closing;
-    return proximity->distance > 0;
-}
-
-static bool is_vertex(const sim_feature_pair *features, int side)
-{
-    return features->kind == (side ? SIM_FACE_VERTEX : SIM_VERTEX_FACE);
+    double closing = -sim_ccd_along(p, corners->moves);
+    if (!hits && closing > p->gap + slop)
+        p->gap = closing;
+    return p->distance > 0;
 }
 
 fem_vec3 sim_feature_pair_outward(const sim_feature_pair *features, int side,
                                   const sim_collider *solid)
 {
     uint32_t id = features->ids[side];
-    if (is_vertex(features, side))
+    if (features->kind == (side ? SIM_FACE_VERTEX : SIM_VERTEX_FACE))
         return sim_collider_vertex_normal(solid, id);
     if (features->kind != SIM_EDGE_EDGE)
         return solid->facets[id].normal;
-    uint32_t twin = solid->twins[id] == FEM_NONE ? id : solid->twins[id];
-    return fem_add(solid->facets[id / 3].normal, solid->facets[twin / 3].normal);
+    return fem_add(solid->facets[id / 3].normal,
+                   solid->facets[sim_collider_twin(solid, id) / 3].normal);
 }
 
-static void change_sides(sim_proximity *proximity, double thickness)
+static void change_sides(sim_proximity *p, double thickness)
 {
-    proximity->normal = fem_scale(proximity->normal, -1);
-    proximity->gap = -proximity->distance - thickness;
+    p->normal = fem_scale(p->normal, -1);
+    p->gap = -p->distance - thickness;
 }
 
 /* From the frame of one side of the search to that of the other. */
@@ -143,7 +137,7 @@ FEM_INLINE sim_witness witness_of(const sim_ccd_search *search, const sim_proxim
     return (sim_witness){point, point, {corners[0], corners[1], corners[2]}, p->weights[side]};
 }
 
-static void add_contact(const sim_pair *pair, const sim_ccd_search *search, int incident,
+static void add_contact(sim_pair *pair, const sim_ccd_search *search, int incident,
                         const sim_proximity *p)
 {
     const sim_feature_pair *features = &p->features;
@@ -159,23 +153,23 @@ static void add_contact(const sim_pair *pair, const sim_ccd_search *search, int 
 }
 
 /* Adds the vertices that are inside the solid, at any depth. */
-static void add_deep_vertices(const sim_ccd_search *search, const thin_pair *t,
+static void add_deep_vertices(sim_pair *pair, const sim_ccd_search *search, int side,
                               sim_proximities *found)
 {
-    const sim_collider *solid = search->colliders[t->solid], *thin = search->colliders[!t->solid];
-    fem_indices *scratch = &t->pair->work->found;
+    const sim_collider *solid = search->colliders[side], *thin = search->colliders[!side];
     for (uint32_t v = 0; v < thin->vertex_count; v++) {
-        fem_vec3 point = to_other_frame(search, !t->solid, thin->points[v]);
-        if (!sim_collider_contains(solid, point, scratch))
+        fem_vec3 point = to_other_frame(search, !side, thin->points[v]);
+        if (!sim_collider_contains(solid, point, &pair->work->found))
             continue;
         double depth = 0;
-        uint32_t face = sim_collider_closest(solid, point, t->pair->margin, &depth, scratch);
-        sim_proximity p = {.features.kind = t->solid ? SIM_VERTEX_FACE : SIM_FACE_VERTEX};
-        p.features.ids[t->solid] = face;
-        p.features.ids[!t->solid] = v;
+        uint32_t face =
+            sim_collider_closest(solid, point, pair->margin, &depth, &pair->work->found);
+        sim_proximity p = {.features.kind = side ? SIM_VERTEX_FACE : SIM_FACE_VERTEX};
+        p.features.ids[side] = face;
+        p.features.ids[!side] = v;
         for (int k = 0; k < 3; k++) {
-            p.features.corners[t->solid][k] = solid->triangles[face][k];
-            p.features.corners[!t->solid][k] = v;
+            p.features.corners[side][k] = solid->triangles[face][k];
+            p.features.corners[!side][k] = v;
         }
         sim_corners corners = sim_corners_of(&p.features, search->paths);
         sim_ccd_at(&p, &corners, 0);
@@ -183,14 +177,6 @@ static void add_deep_vertices(const sim_ccd_search *search, const thin_pair *t,
         if (p.distance > 0)
             FEM_PUSH(*found, p);
     }
-}
-
-static bool any_deeper(const sim_proximities *found, double depth)
-{
-    for (size_t i = 0; i < found->count; i++)
-        if (found->items[i].gap < -found->items[i].distance && found->items[i].distance > depth)
-            return true;
-    return false;
 }
 
 /* The finer of the sides that deform. */
@@ -201,7 +187,7 @@ static int lead_side(const sim_ccd_search *search)
     return search->colliders[1]->edge_length < search->colliders[0]->edge_length;
 }
 
-void sim_collide_thin(const sim_pair *pair)
+void sim_collide_thin(sim_pair *pair)
 {
     int incident = sim_ccd_is_reference(pair->shapes[0], pair->shapes[1]);
     sim_ccd_search search =
@@ -209,8 +195,7 @@ void sim_collide_thin(const sim_pair *pair)
     const sim_collider *a = search.colliders[0], *b = search.colliders[1];
     double thickness = a->max_radius + b->max_radius,
            edge_length = fem_min(a->edge_length, b->edge_length);
-    thin_pair t = {.pair = pair,
-                   .solid = !a->radii ? 0 : (!b->radii ? 1 : -1),
+    thin_pair t = {.solid = !a->radii ? 0 : (!b->radii ? 1 : -1),
                    .slop = fem_min(pair->slop, thickness / 8)};
     search.vertex_margin = search.edge_margin =
         (float)fem_min(pair->margin, MAX_MARGIN * fem_max(a->edge_length, b->edge_length));
@@ -227,13 +212,17 @@ void sim_collide_thin(const sim_pair *pair)
 
     sim_proximities found = {0};
     sim_ccd_search_run(&search, &found, pair->threads);
-    if (t.solid >= 0 && any_deeper(&found, pair->margin / 4))
-        add_deep_vertices(&search, &t, &found);
+    bool deep = false;
+    for (size_t i = 0; i < found.count && t.solid >= 0 && !deep; i++)
+        deep = found.items[i].gap < -found.items[i].distance &&
+               found.items[i].distance > pair->margin / 4;
+    if (deep)
+        add_deep_vertices(pair, &search, t.solid, &found);
     fem_indices needed = sim_proximities_reduce(&found, &search, lead_side(&search), t.slack,
                                                 t.solid < 0 ? untangle : NULL, pair->threads);
     for (size_t i = 0; i < needed.count; i++)
         add_contact(pair, &search, incident, &found.items[needed.items[i]]);
     fem_free(needed.items);
     fem_free(found.items);
-    sim_ccd_search_free(&search);
+    fem_pool_free(&search.pool);
 }

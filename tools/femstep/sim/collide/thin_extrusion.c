@@ -9,14 +9,14 @@ static const double MEAN_ERROR = 0.125, THINNEST_ERROR = 0.25;
 
 static fem_vec3 *normals_of(const sim_collider *thin, const fem_vec3 *points)
 {
-    fem_triangles mesh = {thin->vertex_count, (fem_vec3 *)points, thin->triangle_count,
-                          thin->triangles};
-    fem_vec3 *normals = FEM_NEW(fem_vec3, mesh.vertex_count);
-    for (size_t t = 0; t < mesh.triangle_count; t++)
+    fem_vec3 *normals = FEM_NEW(fem_vec3, thin->vertex_count);
+    for (size_t t = 0; t < thin->triangle_count; t++) {
+        const uint32_t *v = thin->triangles[t];
+        fem_vec3 area = fem_scale(sim_triangle_cross(points, v), 0.5);
         for (int k = 0; k < 3; k++)
-            normals[mesh.triangles[t][k]] =
-                fem_add(normals[mesh.triangles[t][k]], fem_triangle_area(&mesh, t));
-    for (size_t v = 0; v < mesh.vertex_count; v++)
+            normals[v[k]] = fem_add(normals[v[k]], area);
+    }
+    for (size_t v = 0; v < thin->vertex_count; v++)
         normals[v] = fem_unit(normals[v]);
     return normals;
 }

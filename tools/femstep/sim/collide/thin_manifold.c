@@ -29,31 +29,31 @@ FEM_INLINE vertex_contact vertex_contact_of(const sim_proximity *p, const sim_cc
                                             int lead)
 {
     int side = side_of(p, lead);
-    vertex_contact s = {.proximity = p,
+    vertex_contact c = {.proximity = p,
                         .normal = fem_scale(p->normal, side ? -1 : 1),
                         .edges = p->features.kind == SIM_EDGE_EDGE,
                         .penetrating = p->gap < -p->distance && p->time == 0};
     FEM_UNROLL
     for (int k = 0; k < 3; k++)
-        s.point = fem_add_scaled(
-            s.point, p->weights[!side].at[k],
+        c.point = fem_add_scaled(
+            c.point, p->weights[!side].at[k],
             fem_from_float4(search->paths[!side][p->features.corners[!side][k]].at[0]));
-    return s;
+    return c;
 }
 
-static bool covers(const vertex_contact *kept, const vertex_contact *s, double edge_length,
+static bool covers(const vertex_contact *kept, const vertex_contact *c, double edge_length,
                    double slack)
 {
-    double cosine = fem_dot(kept->normal, s->normal);
-    fem_vec3 apart = fem_sub(s->point, kept->point);
-    if (s->penetrating && cosine < -SAME_DIRECTION)
+    double cosine = fem_dot(kept->normal, c->normal);
+    fem_vec3 apart = fem_sub(c->point, kept->point);
+    if (c->penetrating && cosine < -SAME_DIRECTION)
         return true; /* the far side of a thin part */
-    if (s->edges && kept->edges)
+    if (c->edges && kept->edges)
         return cosine > SAME_DIRECTION && fem_length(apart) < APART * edge_length;
-    if (s->edges)
-        return cosine > SAME_DIRECTION && s->proximity->gap > kept->proximity->gap + slack / 2;
+    if (c->edges)
+        return cosine > SAME_DIRECTION && c->proximity->gap > kept->proximity->gap + slack / 2;
     double rise = fem_dot(kept->normal, apart);
-    if (!s->proximity->inner)
+    if (!c->proximity->inner)
         return rise <= SHIELDED * fem_length(apart) || cosine > SAME_PLANE;
     return cosine > SAME_PLANE || rise < -SAME_DIRECTION * fem_length(apart);
 }
@@ -78,23 +78,6 @@ static void sort_group(uint32_t *members, size_t count, const sim_proximity *pro
     }
 }
 
-static fem_groups group_by_vertex(const sim_proximities *proximities, const sim_ccd_search *search,
-                                  int lead, size_t *group_count)
-{
-    size_t offset = search->shapes[0] == search->shapes[1] ? 0 : search->colliders[0]->vertex_count;
-    uint32_t *labels = FEM_NEW(uint32_t, proximities->count);
-    for (size_t i = 0; i < proximities->count; i++) {
-        const sim_proximity *p = &proximities->items[i];
-        int side = side_of(p, lead);
-        labels[i] =
-            p->features.corners[side][p->weights[side].x < 0.5] + (side ? (uint32_t)offset : 0);
-    }
-    *group_count = offset + search->colliders[1]->vertex_count;
-    fem_groups groups = fem_groups_by_label(labels, proximities->count, *group_count);
-    fem_free(labels);
-    return groups;
-}
-
 typedef struct {
     sim_proximities *proximities;
     const sim_ccd_search *search;
@@ -106,7 +89,7 @@ typedef struct {
 } reduction;
 
 /* Sorts a vertex's proximities, and replaces those that are dropped by FEM_NONE. */
-static void reduce_group(const reduction *job, uint32_t *members, size_t count)
+static void reduce_group(reduction *job, uint32_t *members, size_t count)
 {
     sim_proximity *proximities = job->proximities->items;
     sort_group(members, count, proximities);
@@ -129,7 +112,7 @@ static void reduce_group(const reduction *job, uint32_t *members, size_t count)
 
 static void reduce_task(void *context, size_t index)
 {
-    const reduction *job = context;
+    reduction *job = context;
     const uint32_t *start = job->groups.start;
     size_t end = FEM_MIN((index + 1) * VERTICES_PER_TASK, job->group_count);
     for (size_t g = index * VERTICES_PER_TASK; g < end; g++)
@@ -144,10 +127,23 @@ fem_indices sim_proximities_reduce(sim_proximities *proximities, const sim_ccd_s
     fem_indices needed = {0};
     if (proximities->count == 0)
         return needed;
-    double edge_length =
-        fem_min(search->colliders[0]->edge_length, search->colliders[1]->edge_length);
-    reduction job = {proximities, search, lead, slack, edge_length, .filter = filter};
-    job.groups = group_by_vertex(proximities, search, lead, &job.group_count);
+    const sim_collider *a = search->colliders[0], *b = search->colliders[1];
+    uint32_t offset = search->shapes[0] == search->shapes[1] ? 0 : (uint32_t)a->vertex_count;
+    uint32_t *labels = FEM_NEW(uint32_t, proximities->count);
+    for (size_t i = 0; i < proximities->count; i++) {
+        const sim_proximity *p = &proximities->items[i];
+        int side = side_of(p, lead);
+        labels[i] = p->features.corners[side][p->weights[side].x < 0.5] + (side ? offset : 0);
+    }
+    reduction job = {proximities,
+                     search,
+                     lead,
+                     slack,
+                     fem_min(a->edge_length, b->edge_length),
+                     filter,
+                     .group_count = offset + b->vertex_count};
+    job.groups = fem_groups_by_label(labels, proximities->count, job.group_count);
+    fem_free(labels);
     fem_parallel_for(threads, (job.group_count + VERTICES_PER_TASK - 1) / VERTICES_PER_TASK,
                      reduce_task, &job);
     for (size_t i = 0; i < proximities->count; i++)

@@ -33,7 +33,7 @@ static bool sags(const sim_collider *c, uint32_t triangle, double radius)
 }
 
 /* Without a triangle, `v` is one vertex three times. */
-static void collide_feature(const sim_pair *pair, const sim_path *const paths[2], uint32_t triangle,
+static void collide_feature(sim_pair *pair, const sim_path *const paths[2], uint32_t triangle,
                             const uint32_t v[3], fem_map *known)
 {
     const sim_collider *c = pair->shapes[1]->collider;
@@ -83,7 +83,7 @@ static bool stays_clear(const sim_moving_box *box, const sim_path *centre, doubl
     return true;
 }
 
-void sim_collide_sphere_thin(const sim_pair *pair)
+void sim_collide_sphere_thin(sim_pair *pair)
 {
     sim_collider *c = pair->shapes[1]->collider;
     const sim_cluster_bvh *cluster_bvh = sim_cluster_bvh_of(c);

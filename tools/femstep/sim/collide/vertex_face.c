@@ -59,72 +59,69 @@ sim_support sim_vertex_support(const sim_collider *c, uint32_t vertex, fem_vec3 
 /* Whether the vertex is over the face at `time`. */
 static bool is_over(const search *s, uint32_t triangle, face_test *p, double time)
 {
-    const sim_mesh_query *a = s->query;
+    const sim_mesh_query *q = s->query;
     fem_vec3 point = fem_add_scaled(s->start, time, p->travel);
     double height = fem_max(p->gap - time * p->closing, 0), outside = 0, widest = 0;
     p->time = time;
-    p->edge_distances = sim_collider_edge_distances(a->other, triangle, point);
+    p->edge_distances = sim_edge_distances(q->other, triangle, point);
     for (int k = 0; k < 3; k++) {
         if (p->edge_distances.at[k] >= 0)
             continue;
-        double allowed = a->pair->slop + sim_overhang(p->facet->dihedrals[k], height, a->depth);
+        double allowed = q->pair->slop + sim_overhang(p->facet->dihedrals[k], height, q->depth);
         if (p->edge_distances.at[k] < -allowed)
             return false;
         outside = fem_max(outside, -p->edge_distances.at[k]);
         widest = fem_max(widest, allowed);
     }
-    if (outside <= 0.01 * a->pair->slop)
+    if (outside <= 0.01 * q->pair->slop)
         return fem_dot(p->facet->normal, p->facet->normal) > 0;
     /* Offset edges meet far beyond the tip of a slim triangle, so test the true distance. */
-    fem_vec3 weights = sim_collider_nearest(a->other, triangle, point);
-    fem_vec3 apart =
-        fem_sub(point, sim_blend(a->other->points, a->other->triangles[triangle], weights));
+    fem_vec3 weights = sim_collider_nearest(q->other, triangle, point);
+    fem_vec3 apart = fem_sub(point, sim_face_point(q->other, triangle, weights));
     apart = fem_add_scaled(apart, -fem_dot(apart, p->facet->normal), p->facet->normal);
     return fem_dot(apart, apart) <= 2 * widest * widest;
 }
 
 static bool sweep_to_face(const search *s, uint32_t triangle, face_test *p)
 {
-    const sim_mesh_query *a = s->query;
-    const sim_collider *c = a->other;
-    const uint32_t *corners = c->triangles[triangle];
-    double margin = a->pair->margin;
+    const sim_mesh_query *q = s->query;
+    const sim_collider *c = q->other;
+    double margin = q->pair->margin, slop = q->pair->slop;
     p->facet = &c->facets[triangle];
-    p->gap = fem_dot(p->facet->normal, fem_sub(s->start, c->points[corners[0]]));
-    if (p->gap < -a->depth)
+    p->gap = sim_face_height(c, triangle, s->start);
+    if (p->gap < -q->depth)
         return false;
     p->travel = s->travel;
     if (c->moves) {
         if (p->gap + fem_min(fem_dot(p->facet->normal, s->travel), 0) > margin + c->max_move)
             return false;
-        fem_vec3 weights = fem_vec(1. / 3, 1. / 3, 1. / 3);
-        if (c->max_move > a->pair->slop)
+        fem_vec3 weights = sim_vec_all(1. / 3);
+        if (c->max_move > slop)
             weights = sim_collider_nearest(c, triangle, s->start);
-        p->travel = fem_sub(s->travel, sim_blend(c->moves, corners, weights));
+        p->travel = fem_sub(s->travel, sim_blend(c->moves, c->triangles[triangle], weights));
     }
     p->closing = -fem_dot(p->facet->normal, p->travel);
-    if (p->gap > a->pair->slop && p->closing > p->gap)
+    if (p->gap > slop && p->closing > p->gap)
         return is_over(s, triangle, p, p->gap / p->closing);
     if (p->gap <= margin && is_over(s, triangle, p, 0))
         return true;
-    return p->gap > 0 && p->gap - p->closing <= margin && p->closing <= p->gap + a->pair->slop &&
-           fem_dot(p->travel, p->travel) > a->pair->slop * a->pair->slop &&
-           is_over(s, triangle, p, 1);
+    return p->gap > 0 && p->gap - p->closing <= margin && p->closing <= p->gap + slop &&
+           fem_dot(p->travel, p->travel) > slop * slop && is_over(s, triangle, p, 1);
 }
 
 /* Whether a face at the vertex overlaps the triangle in projection: it must run inwards from every
  * edge on which the vertex lies. `flush` requires a face that lies flat on the triangle. */
 static bool covers(const search *s, const face_test *p, fem_vec3 up, bool flush)
 {
-    const sim_mesh_query *a = s->query;
-    const sim_collider *c = a->own;
+    const sim_mesh_query *q = s->query;
+    const sim_collider *c = q->own;
     fem_vec3 inwards[3];
     int edge_count = 0;
     bool flat = true;
     for (int k = 0; k < 3; k++)
-        if (p->edge_distances.at[k] < a->pair->slop &&
+        if (p->edge_distances.at[k] < q->pair->slop &&
             (flush || p->facet->dihedrals[k] > -SIM_SHARP_EDGE)) {
-            inwards[edge_count++] = sim_query_to_own(a, p->facet->edge_normals[k], p->time);
+            inwards[edge_count++] = sim_query_to_own(q, p->facet->edge_normals[k], p->time);
             flat &= p->facet->dihedrals[k] < SIM_SHARP_EDGE;
         }
     if (!flush && edge_count <= flat)
@@ -181,9 +178,8 @@ static bool slides_under(const search *s, const face_test *p)
 /* Whether each face has the other in front of it. */
 static bool are_concave(const sim_collider *c, uint32_t first, uint32_t second, double slop)
 {
-    fem_vec3 third = fem_vec(1. / 3, 1. / 3, 1. / 3);
-    fem_vec3 apart = fem_sub(sim_blend(c->points, c->triangles[second], third),
-                             sim_blend(c->points, c->triangles[first], third));
+    fem_vec3 third = sim_vec_all(1. / 3);
+    fem_vec3 apart = fem_sub(sim_face_point(c, second, third), sim_face_point(c, first, third));
     return fem_dot(c->facets[first].normal, apart) > 0.1 * slop &&
            fem_dot(c->facets[second].normal, apart) < -0.1 * slop;
 }
@@ -236,8 +232,7 @@ static bool is_known(const search *s, uint32_t triangle)
     for (int i = 0; i < s->hit_count; i++) {
         const hit *known = &s->hits[i];
         if (known->exact && fem_dot(normal, c->facets[known->triangle].normal) > SAME_PLANE &&
-            fabs(fem_dot(normal, fem_sub(s->start, c->points[c->triangles[triangle][0]])) -
-                 known->gap) <= s->query->pair->slop)
+            fabs(sim_face_height(c, triangle, s->start) - known->gap) <= s->query->pair->slop)
             return true;
     }
     return false;
@@ -258,62 +253,70 @@ static bool is_own(const search *s, uint32_t triangle)
  * no others, and its normals are arbitrary. */
 static bool is_crushed(const search *s, const face_test *p)
 {
-    const sim_mesh_query *a = s->query;
-    double wave = a->pair->shapes[a->side]->wave_speed * a->pair->step / a->pair->slice_count;
-    return wave > 0 && fem_max(p->closing, a->own->max_move) > wave && p->gap > -a->pair->margin;
+    const sim_mesh_query *q = s->query;
+    double wave = q->pair->shapes[q->side]->wave_speed * q->pair->step / q->pair->slice_count;
+    return wave > 0 && fem_max(p->closing, q->own->max_move) > wave && p->gap > -q->pair->margin;
 }
 
 static void test_triangle(search *s, uint32_t triangle)
 {
-    const sim_mesh_query *a = s->query;
-    bool self = a->pair->indices[0] == a->pair->indices[1];
+    const sim_mesh_query *q = s->query;
+    bool self = q->pair->indices[0] == q->pair->indices[1];
     face_test p;
     if ((self && is_own(s, triangle)) || is_known(s, triangle) || !sweep_to_face(s, triangle, &p))
         return;
-    fem_vec3 up = sim_query_to_own(a, p.facet->normal, p.time);
+    fem_vec3 up = sim_query_to_own(q, p.facet->normal, p.time);
     sim_support support =
-        sim_vertex_support(a->own, s->vertex, up, fem_max(p.gap, 0), a->pair->slop, p.time);
+        sim_vertex_support(q->own, s->vertex, up, fem_max(p.gap, 0), q->pair->slop, p.time);
     bool crushed = !self && is_crushed(s, &p);
     if (!support.opposing && !crushed)
         return;
     /* Mating saddles have no separating plane, but their flush faces still need contacts. */
     bool exact = support.dip <= SIM_FLAT_DIP ||
-                 (support.flush && fabs(p.gap) <= a->pair->margin && covers(s, &p, up, true));
-    bool conforming = support.dip <= SIM_SOFT_DIP && (a->own->moves || a->deep);
+                 (support.flush && fabs(p.gap) <= q->pair->margin && covers(s, &p, up, true));
+    bool conforming = support.dip <= SIM_SOFT_DIP && (q->own->moves || q->deep);
     bool leads = exact || support.clear || conforming;
     if (!crushed &&
         (!leads || grazes(s, &p, up) || (support.dip > 0.1 * SIM_FLAT_DIP && slides_under(s, &p))))
         return;
     fem_vec3 weights =
-        sim_collider_nearest(a->other, triangle, fem_add_scaled(s->start, p.time, p.travel));
-    if (self && p.gap < a->pair->slop) {
-        sim_witness own = sim_witness_on_vertex(a->own, s->vertex);
-        sim_witness other = sim_witness_on_face(a->other, triangle, weights);
-        const fem_vec3 *rest = a->other->rest;
-        fem_vec3 across = fem_cross(fem_sub(rest[other.vertices[1]], rest[other.vertices[0]]),
-                                    fem_sub(rest[other.vertices[2]], rest[other.vertices[0]]));
-        if (sim_query_is_thin_part(a, &own, &other, across))
+        sim_collider_nearest(q->other, triangle, fem_add_scaled(s->start, p.time, p.travel));
+    if (self && p.gap < q->pair->slop) {
+        sim_witness own = sim_witness_on_vertex(q->own, s->vertex);
+        sim_witness other = sim_witness_on_face(q->other, triangle, weights);
+        if (sim_query_is_thin_part(q, &own, &other,
+                                   sim_triangle_cross(q->own->rest, other.vertices)))
             return;
     }
     add_hit(s, &(hit){triangle, weights, p.gap, p.time, exact});
 }
 
-void sim_query_vertex(const sim_mesh_query *a, uint32_t vertex)
+sim_candidate *sim_query_add_vertex(sim_mesh_query *q, uint32_t vertex, uint32_t triangle,
+                                    fem_vec3 weights, double time, uint32_t id)
+{
+    sim_witness own = sim_witness_on_vertex(q->own, vertex);
+    sim_witness other = sim_witness_on_face(q->other, triangle, weights);
+    fem_vec3 normal =
+        sim_pair_direction(q->pair, !q->side, q->other->facets[triangle].normal, time);
+    return sim_pair_add(q->pair, q->side, &own, &other, normal, time,
+                        sim_feature(SIM_FEATURE_VERTEX + q->side, vertex, id));
+}
+
+void sim_query_vertex(sim_mesh_query *q, uint32_t vertex)
 {
     search s;
-    s.query = a;
+    s.query = q;
     s.vertex = vertex;
-    s.start = sim_query_point(a, vertex, 0);
-    s.travel = fem_sub(sim_query_point(a, vertex, 1), s.start);
+    s.start = sim_query_point(q, vertex, 0);
+    s.travel = fem_sub(sim_query_point(q, vertex, 1), s.start);
     s.hit_count = 0;
-    fem_indices *found = &a->pair->work->found;
-    if (a->faces) {
-        sim_midphase_find_faces(a->faces, s.start, s.travel, a->pair->margin + a->other->max_move,
-                                a->depth, found);
+    fem_indices *found = &q->pair->work->found;
+    if (q->faces) {
+        sim_midphase_find_faces(q->faces, s.start, s.travel, q->pair->margin + q->other->max_move,
+                                q->depth, found);
     } else {
-        double width = fem_max(a->depth, a->pair->margin);
-        sim_sweep sweep = {s.start, fem_vec(width, width, width), s.travel};
-        sim_bvh_find(&a->other->tree, &sweep, found);
+        fem_vec3 half = sim_vec_all(fem_max(q->depth, q->pair->margin));
+        sim_bvh_find(&q->other->tree, &(sim_sweep){s.start, half, s.travel}, found);
     }
     for (size_t i = 0; i < found->count; i++)
         test_triangle(&s, found->items[i]);
@@ -321,14 +324,9 @@ void sim_query_vertex(const sim_mesh_query *a, uint32_t vertex)
     /* The feature id omits the face, so it persists while the vertex slides over faces. */
     for (int i = 0; i < FEM_MIN(s.hit_count, MAX_KEPT); i++) {
         const hit *h = &s.hits[i];
-        if (a->touching && h->gap <= a->pair->slop)
-            a->touching[vertex] = true;
-        sim_witness own = sim_witness_on_vertex(a->own, vertex);
-        sim_witness other = sim_witness_on_face(a->other, h->triangle, h->weights);
-        fem_vec3 normal =
-            sim_pair_direction(a->pair, !a->side, a->other->facets[h->triangle].normal, h->time);
-        sim_pair_add(a->pair, a->side, &own, &other, normal, h->time,
-                     sim_feature(SIM_FEATURE_VERTEX + a->side, vertex, (uint32_t)i))
-            ->exact = h->exact;
+        if (q->touching && h->gap <= q->pair->slop)
+            q->touching[vertex] = true;
+        sim_query_add_vertex(q, vertex, h->triangle, h->weights, h->time, (uint32_t)i)->exact =
+            h->exact;
     }
 }

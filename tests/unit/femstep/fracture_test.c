@@ -28,7 +28,7 @@ static void release(bar *b)
 }
 
 /* Returns how many splits a trigger finds. They are left among the world's. */
-static size_t ask(bar *b, void (*trigger)(const sim_fracture_query *query), double time)
+static size_t ask(bar *b, void (*trigger)(sim_fracture_query *query), double time)
 {
     FEM_ENTER(&b->world->arena);
     sim_splits_free(&b->world->splits);

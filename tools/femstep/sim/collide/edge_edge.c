@@ -226,7 +226,7 @@ static bool owns_pair(const sim_mesh_query *q, uint32_t own, uint32_t other)
         return false;
     if (dihedral < SIM_CURVED_EDGE || q->deep || !(q->own->moves || q->other->moves))
         return true;
-    return q->pair->indices[0] == q->pair->indices[1] ? own < other : q->side == 0;
+    return q->pair->self ? own < other : q->side == 0;
 }
 
 static sim_edge_query query_of(const sim_mesh_query *q, const edge *e)

@@ -261,7 +261,7 @@ static bool is_crushed(const search *s, const face_test *p)
 static void test_triangle(search *s, uint32_t triangle)
 {
     const sim_mesh_query *q = s->query;
-    bool self = q->pair->indices[0] == q->pair->indices[1];
+    bool self = q->pair->self;
     face_test p;
     if ((self && is_own(s, triangle)) || is_known(s, triangle) || !sweep_to_face(s, triangle, &p))
         return;

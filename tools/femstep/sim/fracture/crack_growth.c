@@ -27,11 +27,10 @@ typedef struct {
     fem_indices tips, opened;
 } crack;
 
-static bool is_tip(const crack *state, const sim_crack_face *face)
+/* A face is at a crack tip if two of its nodes are on the crack. */
+static bool is_tip(const bool *cracked, const sim_crack_face *face)
 {
-    return state->cracked[face->nodes[0]] + state->cracked[face->nodes[1]] +
-               state->cracked[face->nodes[2]] >=
-           2;
+    return cracked[face->nodes[0]] + cracked[face->nodes[1]] + cracked[face->nodes[2]] >= 2;
 }
 
 static void extend_front(crack *state, const sim_crack_face *face)
@@ -45,7 +44,7 @@ static void extend_front(crack *state, const sim_crack_face *face)
         for (uint32_t j = around->start[node]; j < around->start[node + 1]; j++) {
             uint32_t p = around->members[j] / 3;
             if (state->tractions[p].strength > 0 && !state->listed[p] &&
-                is_tip(state, &state->graph->faces.items[p])) {
+                is_tip(state->cracked, &state->graph->faces.items[p])) {
                 state->listed[p] = true;
                 FEM_PUSH(state->tips, p);
             }
@@ -74,12 +73,12 @@ static fem_float4 arm_to(const crack *state, const sim_crack_face *face, int sid
     return fem_float4_from(fem_sub(face->centre, state->graph->cells[cell].centre));
 }
 
-static sim_bond *bond_of(const crack *state, const sim_crack_face *face)
+static sim_bond *bond_of(crack *state, const sim_crack_face *face)
 {
     return &state->rbsm.bonds.items[state->rbsm.interface_bonds[face->interface]];
 }
 
-static float overload_now(const crack *state, uint32_t p)
+static float overload_now(crack *state, uint32_t p)
 {
     const sim_crack_face *face = &state->graph->faces.items[p];
     const sim_bond *bond = bond_of(state, face);
@@ -160,8 +159,8 @@ static void find_front(crack *state, const sim_piece *piece)
         if (sim_crack_face_closed(face, body->topology.faces_open))
             continue;
         const uint32_t *pair = body->asset->cracks.faces[face->mark];
-        if (body->topology.node_pieces[body->topology.mesh.tets[pair[0] / 4][0]] == number &&
-            body->topology.node_pieces[body->topology.mesh.tets[pair[1] / 4][0]] == number)
+        if (sim_tet_piece(body, pair[0] / 4) == number &&
+            sim_tet_piece(body, pair[1] / 4) == number)
             extend_front(state, face);
     }
 }

@@ -4,9 +4,9 @@
 static const double RETURNED = 0.1;
 
 typedef struct {
-    sim_piece *piece; /* NULL if it is not a free fragment of the ejection */
-    fem_vec3 velocity;
-} velocity_change;
+    sim_piece *piece;
+    fem_vec3 velocity; /* to be added [m/s] */
+} boost;
 
 void sim_ejection_add_body(sim_ejection *ejection, const sim_body *body)
 {
@@ -37,98 +37,87 @@ void sim_ejection_begin(sim_ejection *ejection, fem_vec3 gravity)
     ejection->energy = energy_of(ejection, gravity);
 }
 
-/* One for each piece of the body: the mass-weighted mean of its ejected masses. */
-static velocity_change *gather_changes(const sim_ejection *ejection)
+/* For each free fragment that has ejected masses, their mass-weighted mean velocity. */
+static boost *gather_boosts(sim_ejection *ejection, size_t *count)
 {
-    const sim_body *body = ejection->body;
-    velocity_change *changes = FEM_NEW(velocity_change, body->pieces.count);
+    sim_body *body = ejection->body;
+    boost *boosts = FEM_NEW(boost, body->pieces.count);
     for (size_t i = 0; i < ejection->masses.count; i++) {
-        const sim_ejected_mass *ejected = &ejection->masses.items[i];
-        uint32_t number =
-            body->topology.node_pieces[fem_mesh_element(&body->topology.mesh, ejected->element)[0]];
-        sim_piece *piece = body->pieces.items[number];
-        if (piece->motion_type == SIM_DYNAMIC)
-            changes[number] = (velocity_change){piece, fem_add_scaled(changes[number].velocity,
-                                                                      ejected->mass / piece->mass,
-                                                                      ejected->velocity)};
+        const sim_ejected_mass *m = &ejection->masses.items[i];
+        uint32_t p =
+            body->topology.node_pieces[fem_mesh_element(&body->topology.mesh, m->element)[0]];
+        boost *b = &boosts[p];
+        b->piece = body->pieces.items[p];
+        b->velocity = fem_add_scaled(b->velocity, m->mass / b->piece->mass, m->velocity);
     }
-    return changes;
+    for (size_t p = 0; p < body->pieces.count; p++)
+        if (boosts[p].piece && boosts[p].piece->motion_type == SIM_DYNAMIC)
+            boosts[(*count)++] = boosts[p];
+    return boosts;
+}
+
+static fem_mat3 world_inertia(const sim_piece *piece)
+{
+    return fem_mat_rotate(piece->state.rotation, piece->state.inertia);
 }
 
 /* Subtracts the fragments' common rigid motion, and returns its spin [rad/s]. */
-static fem_vec3 remove_rigid_motion(velocity_change *changes, size_t count)
+static fem_vec3 remove_rigid_motion(boost *boosts, size_t count)
 {
     fem_vec3 centre = {0}, velocity = {0}, momentum = {0};
-    fem_mat3 moment = {0};
+    fem_mat3 inertia = {0};
     double mass = 0;
-    for (size_t p = 0; p < count; p++)
-        if (changes[p].piece) {
-            mass += changes[p].piece->mass;
-            double share = changes[p].piece->mass / mass;
-            centre = fem_add_scaled(centre, share, fem_sub(changes[p].piece->state.centre, centre));
-            velocity = fem_add_scaled(velocity, share, fem_sub(changes[p].velocity, velocity));
-        }
-    for (size_t p = 0; p < count; p++)
-        if (changes[p].piece) {
-            const sim_piece *piece = changes[p].piece;
-            fem_vec3 arm = fem_sub(piece->state.centre, centre);
-            momentum = fem_add_scaled(momentum, piece->mass, fem_cross(arm, changes[p].velocity));
-            moment =
-                fem_mat_add_scaled(moment, piece->mass, sim_inertia_of(fem_mat_outer(arm, arm)));
-            moment = fem_mat_add_scaled(
-                moment, 1, fem_mat_rotate(piece->state.rotation, piece->state.inertia));
-        }
-    fem_vec3 spin = mass > 0 ? fem_mat_apply(fem_mat_inverse(moment), momentum) : momentum;
-    for (size_t p = 0; p < count; p++)
-        if (changes[p].piece)
-            changes[p].velocity =
-                fem_sub(fem_sub(changes[p].velocity, velocity),
-                        fem_cross(spin, fem_sub(changes[p].piece->state.centre, centre)));
+    for (const boost *b = boosts; b < boosts + count; b++) {
+        mass += b->piece->mass;
+        double share = b->piece->mass / mass;
+        centre = fem_add_scaled(centre, share, fem_sub(b->piece->state.centre, centre));
+        velocity = fem_add_scaled(velocity, share, fem_sub(b->velocity, velocity));
+    }
+    for (const boost *b = boosts; b < boosts + count; b++) {
+        fem_vec3 arm = fem_sub(b->piece->state.centre, centre);
+        momentum = fem_add_scaled(momentum, b->piece->mass, fem_cross(arm, b->velocity));
+        inertia =
+            fem_mat_add_scaled(inertia, b->piece->mass, sim_inertia_of(fem_mat_outer(arm, arm)));
+        inertia = fem_mat_add_scaled(inertia, 1, world_inertia(b->piece));
+    }
+    fem_vec3 spin = mass > 0 ? fem_mat_apply(fem_mat_inverse(inertia), momentum) : momentum;
+    for (boost *b = boosts; b < boosts + count; b++) {
+        fem_vec3 arm = fem_sub(b->piece->state.centre, centre);
+        b->velocity = fem_sub(fem_sub(b->velocity, velocity), fem_cross(spin, arm));
+    }
     return spin;
 }
 
-static fem_vec3 angular_momentum_of(const sim_piece *piece, fem_vec3 spin)
-{
-    return fem_mat_apply(fem_mat_rotate(piece->state.rotation, piece->state.inertia), spin);
-}
-
-/* The largest scale s <= 1 of the changes whose energy a s^2 + b s is within the budget. */
-static double share_within_budget(const velocity_change *changes, size_t count, fem_vec3 spin,
-                                  double budget)
+/* The largest scale s <= 1 of the boosts whose energy a s^2 + b s is within the budget. */
+static double largest_scale(const boost *boosts, size_t count, fem_vec3 spin, double budget)
 {
     double a = 0, b = 0;
     for (size_t p = 0; p < count; p++) {
-        const sim_piece *piece = changes[p].piece;
-        if (!piece)
-            continue;
-        fem_vec3 impulse = fem_scale(changes[p].velocity, piece->mass),
-                 moment = angular_momentum_of(piece, spin);
-        a += (fem_dot(impulse, changes[p].velocity) + fem_dot(moment, spin)) / 2;
+        const sim_piece *piece = boosts[p].piece;
+        fem_vec3 impulse = fem_scale(boosts[p].velocity, piece->mass);
+        fem_vec3 moment = fem_mat_apply(world_inertia(piece), spin);
+        a += (fem_dot(impulse, boosts[p].velocity) + fem_dot(moment, spin)) / 2;
         b += fem_dot(impulse, piece->state.velocity) + fem_dot(moment, piece->state.spin);
     }
-    if (!(budget > 0 && a > 0))
-        return 0;
-    return fem_min((sqrt(b * b + 4 * a * budget) - b) / (2 * a), 1);
+    return budget > 0 && a > 0 ? fem_min((sqrt(b * b + 4 * a * budget) - b) / (2 * a), 1) : 0;
 }
 
-void sim_ejection_apply(const sim_ejection *ejection, fem_vec3 gravity)
+void sim_ejection_apply(sim_ejection *ejection, fem_vec3 gravity)
 {
-    size_t count = ejection->body->pieces.count;
-    velocity_change *changes = gather_changes(ejection);
-    fem_vec3 spin = fem_scale(remove_rigid_motion(changes, count), -1);
-    double share = share_within_budget(
-        changes, count, spin, RETURNED * (ejection->energy - energy_of(ejection, gravity)));
-    spin = fem_scale(spin, share);
-    for (size_t p = 0; p < count; p++) {
-        if (!changes[p].piece)
-            continue;
-        sim_piece_state *state = &changes[p].piece->state;
-        state->velocity = fem_add_scaled(state->velocity, share, changes[p].velocity);
+    size_t count = 0;
+    boost *boosts = gather_boosts(ejection, &count);
+    fem_vec3 spin = fem_scale(remove_rigid_motion(boosts, count), -1);
+    double budget = RETURNED * (ejection->energy - energy_of(ejection, gravity));
+    double scale = largest_scale(boosts, count, spin, budget);
+    spin = fem_scale(spin, scale);
+    for (boost *b = boosts; b < boosts + count; b++) {
+        sim_piece_state *state = &b->piece->state;
+        fem_vec3 moment = fem_mat_apply(world_inertia(b->piece), spin);
+        state->velocity = fem_add_scaled(state->velocity, scale, b->velocity);
         state->spin = fem_add(state->spin, spin);
-        state->angular_momentum =
-            fem_add(state->angular_momentum, angular_momentum_of(changes[p].piece, spin));
+        state->angular_momentum = fem_add(state->angular_momentum, moment);
     }
-    fem_free(changes);
+    fem_free(boosts);
 }
 
 void sim_ejection_free(sim_ejection *ejection)

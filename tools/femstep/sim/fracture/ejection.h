@@ -29,7 +29,7 @@ void sim_ejection_begin(sim_ejection *ejection, fem_vec3 gravity);
 
 /* After the step. It conserves momentum and angular momentum, and returns only part of the energy
  * that the bodies have lost. */
-void sim_ejection_apply(const sim_ejection *ejection, fem_vec3 gravity);
+void sim_ejection_apply(sim_ejection *ejection, fem_vec3 gravity);
 void sim_ejection_free(sim_ejection *ejection);
 
 #endif

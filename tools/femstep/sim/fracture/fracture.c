@@ -1,41 +1,191 @@
-#include "fracture/fracture.h"
+/* The triggers that open whole cracks at once, by time or by displacement, in solids and shells
+ * alike; and the order in which the bodies are visited. */
 
-#include "base/map.h"
-#include "fracture/crack_growth.h"
-#include "fracture/impact.h"
-#include "fracture/quasi_static.h"
-
-#include "fracture/tear_graph.h"
-
+#include "base/rotation.h"
+#include "fracture/tear.h"
 #include "fracture/triggers.h"
 
-/* After an unresolved impact the stress is meaningless, unless the contact forces at the end of the
- * step are at least this fraction of their mean. */
-static const double STEADY = 0.5;
-
-/* Despite locking, the elements of a thin solid give at least this fraction of its bending
- * stress. */
-static const double LOCKED = 0.25;
-
-/* A piece transmits an impact across a gap of up to this fraction of its bounding radius. */
-static const double TOUCHING = 0.01;
-
-/* A piece that is tested for fracture in this step. */
+/* A node of rest arm r that is not displaced is at shift + turn r, in its piece's frame. */
 typedef struct {
-    sim_piece *piece;
-    bool breakable; /* it is awake, and has a marked face that is closed */
-    sim_impact impact, transmitted;
-    double final, mean; /* sums of contact force magnitudes: at the step's end, and over it [N] */
-    FEM_LIST(sim_point_load) loads;
-    fem_indices marks;
-    sim_ejection ejection;
-} candidate;
+    fem_mat3 turn;
+    fem_vec3 shift;
+    bool known;
+} reference;
 
 typedef struct {
-    const sim_fracture_query *query;
-    FEM_LIST(candidate) candidates;
-    fem_map indices; /* by id */
-} search;
+    size_t count;
+    const uint32_t *kinds; /* fem_trigger */
+    const double *values;
+} crack_triggers;
+
+typedef struct {
+    const sim_body *body;
+    crack_triggers cracks;
+    reference *frames; /* by piece */
+    bool *due;         /* by crack; NULL until one is */
+} threshold_search;
+
+static crack_triggers triggers_of(const sim_body *body)
+{
+    const fem_cracks *cracks = &body->asset->cracks;
+    const fem_tears *tears = &body->asset->tears;
+    if (body->tear_graph)
+        return (crack_triggers){tears->crack_count, tears->triggers, tears->trigger_values};
+    return (crack_triggers){cracks->crack_count, cracks->triggers, cracks->trigger_values};
+}
+
+/* The rigid motion that fits the nodes best, weighted by mass. */
+static reference best_fit(const sim_piece *piece)
+{
+    const sim_flex_model *model = piece->flex->model;
+    fem_vec3 shift = {0};
+    fem_mat3 fit = {0};
+    for (size_t n = 0; n < model->node_count; n++) {
+        fem_vec3 rest = fem_from_float4(model->rest[n]),
+                 u = fem_from_float4(piece->flex->state.u[n]);
+        shift = fem_add_scaled(shift, model->masses[n] / piece->mass, u);
+        fit = fem_mat_add_scaled(fit, model->masses[n], fem_mat_outer(fem_add(rest, u), rest));
+    }
+    return (reference){fem_rotation_nearest(fit), shift, true};
+}
+
+/* A fully pinned piece has no rigid motion, so its reference is its placement. */
+static reference own_frame(const sim_piece *piece)
+{
+    if (!piece->fully_pinned)
+        return best_fit(piece);
+    const fem_placement *at = &piece->body->placement;
+    fem_mat3 back = fem_mat_transpose(piece->state.rotation);
+    fem_vec3 centre = fem_add(at->translation, fem_mat_apply(at->rotation, piece->rest_centre));
+    return (reference){fem_mat_mul(back, at->rotation),
+                       fem_mat_apply(back, fem_sub(centre, piece->state.centre)), true};
+}
+
+static double displacement(const sim_body *body, reference *frames, uint32_t node)
+{
+    const sim_piece *piece = body->pieces.items[body->topology.node_pieces[node]];
+    if (piece->state.sleep_group || !piece->flex)
+        return 0;
+    reference *frame = &frames[body->topology.node_pieces[node]];
+    if (!frame->known)
+        *frame = own_frame(piece);
+    uint32_t row = body->node_numbers[node];
+    fem_vec3 rest = fem_from_float4(piece->flex->model->rest[row]);
+    return fem_distance(fem_add(rest, fem_from_float4(piece->flex->state.u[row])),
+                        fem_add(frame->shift, fem_mat_apply(frame->turn, rest)));
+}
+
+static void test_node(threshold_search *s, uint32_t crack, uint32_t node)
+{
+    if (s->cracks.kinds[crack] == FEM_TRIGGER_THRESHOLD && !(s->due && s->due[crack]) &&
+        displacement(s->body, s->frames, node) > s->cracks.values[crack]) {
+        s->due = s->due ? s->due : FEM_NEW(bool, s->cracks.count);
+        s->due[crack] = true;
+    }
+}
+
+/* These two return, by crack, whether it is due; or NULL if none is. fem_free() it. */
+static bool *find_timed(const sim_body *body, double time)
+{
+    crack_triggers cracks = triggers_of(body);
+    bool *due = NULL;
+    for (size_t c = 0; c < cracks.count; c++)
+        if (cracks.kinds[c] == FEM_TRIGGER_TIME && cracks.values[c] <= time) {
+            due = due ? due : FEM_NEW(bool, cracks.count);
+            due[c] = true;
+        }
+    return due;
+}
+
+/* The nodes of the closed faces of a crack, or of its closed sides, are tested. */
+static bool *find_displaced(const sim_body *body)
+{
+    threshold_search s = {body, .cracks = triggers_of(body)};
+    const fem_cracks *cracks = &body->asset->cracks;
+    const fem_mesh *mesh = &body->topology.mesh;
+    for (size_t c = 0; c < s.cracks.count && !s.frames; c++)
+        if (s.cracks.kinds[c] == FEM_TRIGGER_THRESHOLD)
+            s.frames = FEM_NEW(reference, body->pieces.count);
+    if (!s.frames)
+        return NULL;
+    for (size_t f = 0; !body->tear_graph && f < cracks->face_count; f++) {
+        uint32_t face = cracks->faces[f][0];
+        for (int i = 0; i < 3 && !body->topology.faces_open[f]; i++)
+            test_node(&s, cracks->face_cracks[f], mesh->tets[face / 4][FEM_TET_FACES[face % 4][i]]);
+    }
+    for (uint32_t side = 0; body->tear_graph && side < 4 * mesh->face_count; side++) {
+        uint32_t crack = sim_side_crack(body->tear_graph, side);
+        if (crack != FEM_NONE && !body->asset->tears.roaming[crack])
+            test_node(&s, crack, fem_corner_node(mesh, side));
+    }
+    fem_free(s.frames);
+    return s.due;
+}
+
+/* Opens the cracks that are `due` and, in a shell, those that `strains` drive. Either may be NULL;
+ * both are freed. */
+static void open_cracks(sim_splits *splits, sim_body *body, bool *due,
+                        sim_principal_strain *strains)
+{
+    const fem_cracks *cracks = &body->asset->cracks;
+    fem_indices marks = {0};
+    for (uint32_t f = 0; due && !body->tear_graph && f < cracks->face_count; f++)
+        if (due[cracks->face_cracks[f]] && !body->topology.faces_open[f])
+            FEM_PUSH(marks, f);
+    sim_split_open_faces(splits, body, marks);
+    if (body->tear_graph && (due || strains))
+        sim_shell_tear(splits, body, strains, due);
+    fem_free(due);
+    fem_free(strains);
+}
+
+static void break_by_time(sim_fracture_query *query, sim_body *body)
+{
+    open_cracks(query->splits, body, find_timed(body, query->time + query->step / 2), NULL);
+}
+
+static void break_by_deformation(sim_fracture_query *query, sim_body *body)
+{
+    bool wanted = !body->tear_graph;
+    for (size_t p = 0; p < body->pieces.count && !wanted; p++)
+        wanted = sim_piece_deforms(body->pieces.items[p]);
+    bool strained = body->tear_graph && isfinite(body->tear_graph->min_limit);
+    if (wanted)
+        open_cracks(query->splits, body, find_displaced(body),
+                    strained ? sim_shell_strains(body) : NULL);
+}
+
+typedef void trigger(sim_fracture_query *query, sim_body *body);
+
+/* The solids' splits come before the shells'. Without `solid`, only shells are visited. */
+static void visit_bodies(sim_fracture_query *query, trigger *solid, trigger *shell)
+{
+    sim_body **bodies = query->bodies->items;
+    for (size_t b = 0; b < query->bodies->count && solid; b++)
+        if (sim_solid_can_break(bodies[b]))
+            solid(query, bodies[b]);
+    for (size_t b = 0; b < query->bodies->count; b++)
+        if (bodies[b]->tear_graph && bodies[b]->state.enabled) {
+            sim_tear_graph_update(bodies[b]->tear_graph);
+            shell(query, bodies[b]);
+        }
+}
+
+void sim_fracture_timed(sim_fracture_query *query)
+{
+    visit_bodies(query, break_by_time, break_by_time);
+}
+
+void sim_fracture_by_impact(sim_fracture_query *query)
+{
+    sim_solids_break_by_impact(query);
+    visit_bodies(query, NULL, sim_shell_tear_by_impact);
+}
+
+void sim_fracture_by_deformation(sim_fracture_query *query)
+{
+    visit_bodies(query, break_by_deformation, break_by_deformation);
+}
 
 bool sim_fracture_lacks_strength(const sim_body *body)
 {
@@ -51,208 +201,4 @@ bool sim_fracture_lacks_strength(const sim_body *body)
             return true;
     }
     return false;
-}
-
-static bool can_break(const sim_body *body)
-{
-    return body->model->graph && body->state.enabled;
-}
-
-void sim_fracture_timed(const sim_fracture_query *query)
-{
-    for (size_t b = 0; b < query->bodies->count; b++) {
-        const sim_body *body = query->bodies->items[b];
-        fem_indices marks = {0};
-        if (can_break(body))
-            sim_triggers_timed(&marks, body, query->time + query->step / 2);
-        sim_split_open_faces(query->splits, body, marks);
-    }
-    sim_tear_timed(query);
-}
-
-static bool find_breakable(candidate *candidates, const sim_body *body)
-{
-    const sim_fracture_graph *graph = body->model->graph;
-    bool any = false;
-    for (size_t w = 0; w < graph->interfaces.count; w++) {
-        const sim_interface *interface = &graph->interfaces.items[w];
-        uint32_t node = body->topology.mesh.tets[graph->cells[interface->cells[0]].tet][0];
-        candidate *own = &candidates[body->topology.node_pieces[node]];
-        if (own->piece->state.sleep_group ||
-            graph->faces.items[interface->first_face].mark == FEM_NONE)
-            continue;
-        for (uint32_t p = interface->first_face; p < interface->end_face && !own->breakable; p++)
-            own->breakable =
-                sim_crack_face_closed(&graph->faces.items[p], body->topology.faces_open);
-        any |= own->breakable;
-    }
-    return any;
-}
-
-/* Returns whether any piece is breakable. */
-static bool begin_search(search *work)
-{
-    bool any = false;
-    for (size_t m = 0; m < work->query->bodies->count; m++) {
-        const sim_body *body = work->query->bodies->items[m];
-        size_t first = work->candidates.count;
-        for (size_t p = 0; p < body->pieces.count && body->state.enabled; p++)
-            FEM_PUSH(work->candidates, (candidate){.piece = body->pieces.items[p]});
-        if (can_break(body) && work->candidates.count > first)
-            any |= find_breakable(work->candidates.items + first, body);
-    }
-    for (uint32_t s = 0; s < work->candidates.count && any; s++)
-        *fem_map_at(&work->indices, work->candidates.items[s].piece->id) = s;
-    return any;
-}
-
-/* NULL for the floor, or a piece that has been replaced. */
-static candidate *candidate_of(const search *work, uint64_t id)
-{
-    uint32_t index = fem_map_get(&work->indices, id);
-    return index == FEM_NONE ? NULL : &work->candidates.items[index];
-}
-
-static void end_search(search *work)
-{
-    for (size_t first = 0, end = 0; first < work->candidates.count; first = end) {
-        sim_body *body = work->candidates.items[first].piece->body;
-        fem_indices marks = {0};
-        for (end = first; end < first + body->pieces.count; end++) {
-            fem_indices *own = &work->candidates.items[end].marks;
-            for (size_t i = 0; i < own->count; i++)
-                FEM_PUSH(marks, own->items[i]);
-            fem_free(own->items);
-            fem_free(work->candidates.items[end].loads.items);
-        }
-        sim_split_open_faces(work->query->splits, body, marks);
-    }
-    fem_free(work->candidates.items);
-    fem_map_free(&work->indices);
-}
-
-static void keep_stronger(sim_impact *kept, sim_impact impact)
-{
-    if (impact.energy > kept->energy)
-        *kept = impact;
-}
-
-static void find_impacts(const search *work)
-{
-    const sim_contacts *contacts = work->query->contacts;
-    for (size_t c = 0; c < contacts->count; c++) {
-        sim_impact impact = sim_impact_of(&contacts->items[c], work->query->step);
-        for (int s = 0; s < 2 && impact.energy > 0; s++)
-            if (sim_side_moves(&contacts->items[c].sides[s]))
-                keep_stronger(&candidate_of(work, contacts->items[c].sides[s].piece->id)->impact,
-                              impact);
-    }
-    for (size_t i = 0; i < 2 * contacts->count; i++) {
-        const sim_contact *contact = &contacts->items[i / 2];
-        const sim_piece *own = contact->sides[i % 2].piece,
-                        *other = contact->sides[1 - i % 2].piece;
-        if (own && own->body->model->graph && other && other->motion_type == SIM_DYNAMIC &&
-            contact->gap.x < TOUCHING * other->bounding_radius)
-            keep_stronger(&candidate_of(work, own->id)->transmitted,
-                          candidate_of(work, other->id)->impact);
-    }
-}
-
-static void break_by_impact(void *context, size_t index)
-{
-    const search *work = context;
-    candidate *own = &work->candidates.items[index];
-    sim_impact impact = own->impact;
-    keep_stronger(&impact, own->transmitted);
-    if (own->breakable && impact.energy > own->piece->body->model->graph->min_energy &&
-        sim_impact_is_unresolved(own->piece, work->query->step))
-        sim_impact_break(&own->marks, &own->ejection, own->piece, work->query->contacts, impact,
-                         work->query->step);
-}
-
-void sim_fracture_by_impact(const sim_fracture_query *query)
-{
-    search work = {.query = query};
-    if (query->contacts->count > 0 && begin_search(&work)) {
-        find_impacts(&work);
-        fem_parallel_for(query->threads, work.candidates.count, break_by_impact, &work);
-    }
-    for (size_t s = 0; s < work.candidates.count; s++)
-        if (work.candidates.items[s].ejection.body)
-            FEM_PUSH(*query->ejections, work.candidates.items[s].ejection);
-    end_search(&work);
-    sim_tear_by_impact(query);
-}
-
-/* A contact's point is where it was at the start of the step. */
-static void add_force(candidate *own, const sim_cached_contact *cached, double sign, double step)
-{
-    const sim_piece_state *state = &own->piece->state;
-    fem_vec3 arm = fem_add_scaled(fem_sub(cached->point, state->centre), step, state->velocity);
-    own->final += fem_length(cached->force);
-    own->mean += fem_length(cached->mean_force);
-    if (!own->piece->flex || sim_quasi_static_applies(own->piece, step))
-        FEM_PUSH(own->loads, (sim_point_load){arm, fem_scale(cached->force, sign)});
-}
-
-static void sum_contact_forces(const search *work)
-{
-    for (size_t s = 0; s < work->candidates.count; s++) {
-        const sim_piece *piece = work->candidates.items[s].piece;
-        for (size_t i = 0; i < 2 * piece->contact_cache.count; i++) {
-            const sim_cached_contact *cached = &piece->contact_cache.items[i / 2];
-            candidate *side =
-                i % 2 ? candidate_of(work, cached->other) : &work->candidates.items[s];
-            if (side && side->breakable)
-                add_force(side, cached, i % 2 ? -1 : 1, work->query->step);
-        }
-    }
-}
-
-static void break_quasi_static(const search *work, candidate *own)
-{
-    sim_quasi_static_break(&own->marks, own->piece, own->loads.items, own->loads.count,
-                           work->query->gravity);
-}
-
-static void break_by_stress(const search *work, candidate *own)
-{
-    const sim_piece *piece = own->piece;
-    const sim_fracture_graph *graph = piece->body->model->graph;
-    if (!own->breakable || (own->final < STEADY * own->mean &&
-                            sim_impact_is_unresolved(piece, work->query->step) && !graph->tears))
-        return;
-    if (!piece->flex && own->final * piece->bounding_radius / 2 > graph->min_moment)
-        break_quasi_static(work, own);
-    if (!piece->flex || !sim_traction_may_break(piece))
-        return;
-    double peak = 0;
-    sim_traction *tractions = sim_traction_find(&peak, piece, work->query->threads);
-    if (peak > LOCKED * graph->min_strength && sim_quasi_static_applies(piece, work->query->step))
-        break_quasi_static(work, own);
-    if (own->marks.count == 0)
-        sim_crack_grow(&own->marks, piece, tractions, work->query->step);
-    fem_free(tractions);
-}
-
-void sim_fracture_by_stress(const sim_fracture_query *query)
-{
-    search work = {.query = query};
-    if (begin_search(&work))
-        sum_contact_forces(&work);
-    for (size_t s = 0; s < work.candidates.count; s++)
-        break_by_stress(&work, &work.candidates.items[s]);
-    end_search(&work);
-}
-
-void sim_fracture_by_deformation(const sim_fracture_query *query)
-{
-    for (size_t b = 0; b < query->bodies->count; b++) {
-        const sim_body *body = query->bodies->items[b];
-        fem_indices marks = {0};
-        if (can_break(body))
-            sim_triggers_displaced(&marks, body);
-        sim_split_open_faces(query->splits, body, marks);
-    }
-    sim_tear_by_deformation(query);
 }

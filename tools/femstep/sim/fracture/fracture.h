@@ -9,7 +9,7 @@
 #include "fracture/split.h"
 
 typedef struct {
-    const sim_bodies *bodies;
+    sim_bodies *bodies;
     const sim_contacts *contacts; /* of the coming substep, for impacts */
     fem_vec3 gravity;
     double time, step; /* the start and the length of the substep [s] */
@@ -19,19 +19,15 @@ typedef struct {
 } sim_fracture_query;
 
 /* Before a substep: the cracks whose time comes before its middle. */
-void sim_fracture_timed(const sim_fracture_query *query);
+void sim_fracture_timed(sim_fracture_query *query);
 /* Before it, once its contacts are known: what its impacts will break. */
-void sim_fracture_by_impact(const sim_fracture_query *query);
+void sim_fracture_by_impact(sim_fracture_query *query);
 /* After it: the faces of solids that are overstressed. */
-void sim_fracture_by_stress(const sim_fracture_query *query);
+void sim_fracture_by_stress(sim_fracture_query *query);
 /* And then: cracks displaced past their threshold, and shells strained past their limit. */
-void sim_fracture_by_deformation(const sim_fracture_query *query);
+void sim_fracture_by_deformation(sim_fracture_query *query);
 
-/* The shells' parts of those. */
-void sim_tear_timed(const sim_fracture_query *query);
-void sim_tear_by_impact(const sim_fracture_query *query);
-void sim_tear_by_deformation(const sim_fracture_query *query);
-
+/* Whether a crack of the body is triggered by strength, but its material has none. */
 bool sim_fracture_lacks_strength(const sim_body *body);
 
 #endif

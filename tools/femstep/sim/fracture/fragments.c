@@ -48,13 +48,13 @@ static bool is_free(const sim_piece *piece)
 }
 
 /* NULL for the floor, and for any other piece that is not counted. */
-static fragment *fragment_of(const fragment_set *work, uint64_t id)
+static fragment *fragment_of(fragment_set *work, uint64_t id)
 {
     uint32_t index = fem_map_get(&work->indices, id);
     return index == FEM_NONE ? NULL : &work->fragments.items[index];
 }
 
-static void add_loads(const fragment_set *work, const sim_piece *owner)
+static void add_loads(fragment_set *work, const sim_piece *owner)
 {
     fragment *own = fragment_of(work, owner->id);
     for (size_t i = 0; i < 2 * owner->contact_cache.count; i++) {
@@ -72,8 +72,8 @@ static void add_loads(const fragment_set *work, const sim_piece *owner)
 static double tolerance(const sim_piece *piece, double step)
 {
     const sim_body *body = piece->body;
-    double min = sim_fragment_is_stiff(piece, step) ? HUGE_VAL
-                                                    : VISIBLE * piece->body->model->gyration_radius;
+    double min =
+        sim_fragment_is_stiff(piece, step) ? HUGE_VAL : VISIBLE * body->model->gyration_radius;
     for (size_t c = 0; c < body->asset->cracks.crack_count; c++)
         if (body->asset->cracks.triggers[c] == FEM_TRIGGER_THRESHOLD)
             min = fem_min(min, SAFETY_FACTOR * body->asset->cracks.trigger_values[c]);
@@ -87,7 +87,7 @@ static double tolerance(const sim_piece *piece, double step)
 }
 
 /* Lists the free fragments that are awake and might freeze or thaw. */
-static fragment_set gather_fragments(const sim_bodies *bodies, bool rigid_too, double step)
+static fragment_set gather_fragments(sim_bodies *bodies, bool rigid_too, double step)
 {
     fragment_set work = {0};
     for (size_t m = 0; m < bodies->count; m++) {
@@ -95,10 +95,10 @@ static fragment_set gather_fragments(const sim_bodies *bodies, bool rigid_too, d
         for (size_t p = 0; p < body->pieces.count && sim_body_is_broken(body); p++) {
             sim_piece *piece = body->pieces.items[p];
             bool unwanted = body->fragments == SIM_FRAGMENTS_DEFORMABLE;
-            bool may_switch = piece->flex
-                                  ? !unwanted
-                                  : rigid_too && (unwanted || isfinite(tolerance(piece, step)));
-            if (!may_switch || piece->state.sleep_group || !is_free(piece))
+            bool may_thaw =
+                !piece->flex && rigid_too && (unwanted || isfinite(tolerance(piece, step)));
+            if (!(piece->flex ? !unwanted : may_thaw) || piece->state.sleep_group ||
+                !is_free(piece))
                 continue;
             *fem_map_at(&work.indices, piece->id) = (uint32_t)work.fragments.count;
             FEM_PUSH(work.fragments, (fragment){.piece = piece});
@@ -173,7 +173,7 @@ static bool is_prescribed(const sim_piece *piece)
                      (piece->motion_type == SIM_KINEMATIC && sim_piece_top_speed(piece) > 0));
 }
 
-static void add_contact(const fragment_set *work, const sim_contact *contact, double step)
+static void add_contact(fragment_set *work, const sim_contact *contact, double step)
 {
     for (int s = 0; s < 2; s++) {
         const sim_piece *piece = contact->sides[s].piece;
@@ -186,7 +186,7 @@ static void add_contact(const fragment_set *work, const sim_contact *contact, do
     }
 }
 
-size_t sim_fragments_thaw(const sim_bodies *bodies, const sim_contacts *contacts, double step)
+size_t sim_fragments_thaw(sim_bodies *bodies, const sim_contacts *contacts, double step)
 {
     fragment_set work = gather_fragments(bodies, true, step);
     for (size_t c = 0; c < contacts->count && work.fragments.count > 0; c++)
@@ -210,7 +210,7 @@ static bool is_calm(const fragment *own, double step)
            deflection(piece, change_of_load(own)) < tolerance(piece, step) / 2;
 }
 
-size_t sim_fragments_freeze(const sim_bodies *bodies, double step)
+size_t sim_fragments_freeze(sim_bodies *bodies, double step)
 {
     fragment_set work = gather_fragments(bodies, false, step);
     for (size_t f = 0; f < work.fragments.count; f++) {

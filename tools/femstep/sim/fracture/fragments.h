@@ -13,9 +13,9 @@ bool sim_fragment_is_stiff(const sim_piece *piece, double step);
 
 /* Before a step, once its contacts are known: thaws what they will deform. Returns how many
  * pieces changed; if any did, the contacts must be found again. */
-size_t sim_fragments_thaw(const sim_bodies *bodies, const sim_contacts *contacts, double step);
+size_t sim_fragments_thaw(sim_bodies *bodies, const sim_contacts *contacts, double step);
 
 /* After a step: freezes what has become calm, and returns how many pieces that is. */
-size_t sim_fragments_freeze(const sim_bodies *bodies, double step);
+size_t sim_fragments_freeze(sim_bodies *bodies, double step);
 
 #endif

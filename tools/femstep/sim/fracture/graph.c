@@ -56,8 +56,8 @@ static void find_fans(sim_fracture_graph *graph, const sim_model *model)
     fem_indices sets = {0};
     uint32_t *indices = FEM_NEW(uint32_t, mesh->tet_count);
     for (uint32_t node = 0; node < mesh->node_count; node++) {
-        const uint32_t *corners = graph->corners.members + graph->corners.start[node];
-        uint32_t count = graph->corners.start[node + 1] - graph->corners.start[node];
+        const uint32_t *corners = sim_group(&graph->corners, node).items;
+        size_t count = sim_group(&graph->corners, node).count;
         FEM_RESERVE(sets, count + 1);
         find_wedges(graph, node, indices);
         sim_fracture_graph_join_corners(graph, node, model->unbroken.faces_open, sets.items);

@@ -8,7 +8,7 @@
 #define SIM_FRACTURE_GRAPH_H
 
 #include "base/sets.h"
-#include "model/model.h"
+#include "model/body.h"
 
 typedef struct {
     fem_vec3 centre;     /* of mass, at rest */
@@ -93,6 +93,12 @@ uint32_t *sim_fracture_graph_components(const sim_fracture_graph *graph, const u
  * of the node's group. */
 void sim_fracture_graph_join_corners(const sim_fracture_graph *graph, uint32_t node,
                                      const uint8_t *open, uint32_t *sets);
+
+/* The number of the piece that a tet is in. */
+static inline uint32_t sim_tet_piece(const sim_body *body, uint32_t tet)
+{
+    return body->topology.node_pieces[body->topology.mesh.tets[tet][0]];
+}
 
 static inline bool sim_crack_face_closed(const sim_crack_face *face, const uint8_t *open)
 {

@@ -61,18 +61,6 @@ static bool bisect(partitioner *work, const uint32_t *tets, size_t count)
     return moved > 0 && moved < count;
 }
 
-static bool bisect_large(partitioner *work)
-{
-    size_t count = work->label_count;
-    fem_groups groups = fem_groups_by_label(work->labels, work->tet_count, count);
-    bool any = false;
-    for (size_t g = 0; g < count; g++)
-        any |=
-            bisect(work, groups.members + groups.start[g], groups.start[g + 1] - groups.start[g]);
-    fem_groups_free(&groups);
-    return any;
-}
-
 static void merge_slivers(partitioner *work)
 {
     double *volumes = FEM_NEW(double, work->label_count);
@@ -139,9 +127,15 @@ void sim_graph_find_cells(sim_fracture_graph *graph, const sim_model *model)
             work.centres[t] = fem_add_scaled(work.centres[t], fem_mesh_mass_share(mesh, t, i),
                                              mesh->nodes[mesh->tets[t][i]]);
     }
-    do
+    for (bool divided = true; divided;) {
         keep_connected(&work);
-    while (bisect_large(&work));
+        size_t count = work.label_count;
+        fem_groups groups = fem_groups_by_label(work.labels, work.tet_count, count);
+        divided = false;
+        for (size_t g = 0; g < count; g++)
+            divided |= bisect(&work, sim_group(&groups, g).items, sim_group(&groups, g).count);
+        fem_groups_free(&groups);
+    }
     merge_slivers(&work);
     graph->tet_cells = fem_pool_adopt(&graph->pool, work.labels);
     graph->cell_count = work.label_count;

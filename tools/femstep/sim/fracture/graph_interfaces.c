@@ -9,11 +9,6 @@ static double or_infinite(double limit)
     return limit > 0 ? limit : HUGE_VAL;
 }
 
-static bool can_flow(const fem_material *material)
-{
-    return material->yield > 0 || material->creep > 0;
-}
-
 static void set_limits(sim_crack_face *face, const sim_model *model, uint32_t beyond)
 {
     face->strength = face->tear = HUGE_VAL;
@@ -27,7 +22,7 @@ static void set_limits(sim_crack_face *face, const sim_model *model, uint32_t be
         if (model->asset.cracks.triggers[crack] == FEM_TRIGGER_STRENGTH)
             face->strength =
                 fem_min(face->strength, value > 0 ? value : or_infinite(material->strength));
-        if (can_flow(material))
+        if (material->yield > 0 || material->creep > 0)
             face->tear = fem_min(face->tear, or_infinite(material->tear_strain));
     }
 }
@@ -59,11 +54,11 @@ static sim_crack_face make_face(const sim_fracture_graph *graph, const sim_model
 static void add_interface(sim_fracture_graph *graph, const sim_model *model,
                           const uint32_t *tet_faces, size_t count)
 {
-    sim_interface interface = {
-        {graph->tet_cells[tet_faces[0] / 4], graph->tet_cells[graph->neighbours[tet_faces[0]] / 4]},
-        (uint32_t)graph->faces.count,
-        (uint32_t)(graph->faces.count + count),
-        true};
+    uint32_t first = (uint32_t)graph->faces.count, beyond = graph->neighbours[tet_faces[0]];
+    sim_interface interface = {{graph->tet_cells[tet_faces[0] / 4], graph->tet_cells[beyond / 4]},
+                               first,
+                               first + (uint32_t)count,
+                               true};
     fem_vec3 sum = {0};
     double jagged = 0, smooth = 0;
     for (size_t i = 0; i < count; i++) {
@@ -88,25 +83,20 @@ static void add_interface(sim_fracture_graph *graph, const sim_model *model,
     FEM_PUSH(graph->interfaces, interface);
 }
 
-static void index_nodes(sim_fracture_graph *graph, size_t node_count)
+/* Sets `node_faces`, and each face's `cellular`. */
+static void index_faces(sim_fracture_graph *graph, const fem_asset *asset)
 {
     uint32_t *nodes = FEM_NEW(uint32_t, 3 * graph->faces.count);
-    for (size_t i = 0; i < 3 * graph->faces.count; i++) {
-        const sim_crack_face *face = &graph->faces.items[i / 3];
-        nodes[i] = face->mark == FEM_NONE ? FEM_NONE : face->nodes[i % 3];
-    }
-    graph->node_faces = fem_groups_by_label(nodes, 3 * graph->faces.count, node_count);
-    fem_free(nodes);
-}
-
-static void find_cellular(sim_fracture_graph *graph, const fem_cracks *cracks)
-{
-    bool *cellular = fem_cracks_cellular(cracks);
+    bool *cellular = fem_cracks_cellular(&asset->cracks);
     for (size_t p = 0; p < graph->faces.count; p++) {
         sim_crack_face *face = &graph->faces.items[p];
-        face->cellular = face->mark != FEM_NONE && cellular[cracks->face_cracks[face->mark]];
+        face->cellular = face->mark != FEM_NONE && cellular[asset->cracks.face_cracks[face->mark]];
+        for (size_t i = 0; i < 3; i++)
+            nodes[3 * p + i] = face->mark == FEM_NONE ? FEM_NONE : face->nodes[i];
     }
+    graph->node_faces = fem_groups_by_label(nodes, 3 * graph->faces.count, asset->mesh.node_count);
     fem_free(cellular);
+    fem_free(nodes);
 }
 
 void sim_graph_find_interfaces(sim_fracture_graph *graph, const sim_model *model)
@@ -132,8 +122,7 @@ void sim_graph_find_interfaces(sim_fracture_graph *graph, const sim_model *model
             sorted[end] = tet_faces.items[order[end]];
         add_interface(graph, model, sorted + first, end - first);
     }
-    index_nodes(graph, model->asset.mesh.node_count);
-    find_cellular(graph, &model->asset.cracks);
+    index_faces(graph, &model->asset);
     fem_free(sorted);
     fem_free(order);
     fem_free(keys.items);

@@ -75,13 +75,11 @@ static void find_ejected_masses(sim_ejection *ejection, const sim_rbsm *rbsm, si
         sim_ejection_add_body(ejection, rbsm->others.items[i]->body);
     }
     for (size_t p = SIM_GROUND + 1; p < rbsm->own_count; p++) {
-        const sim_particle *particle = &rbsm->particles.items[p];
-        fem_vec3 velocity =
-            fem_mat_apply(piece->state.rotation, fem_from_float4(particle->velocity));
-        const sim_rigid_cell *cell = &piece->body->model->graph->cells[particle->cell];
-        FEM_PUSH(ejection->masses,
-                 (sim_ejected_mass){cell->tet, cell->mass,
-                                    fem_add_scaled(velocity, -fem_dot(velocity, normal), normal)});
+        const sim_rigid_cell *cell = sim_rbsm_cell(rbsm, p);
+        fem_vec3 v = fem_mat_apply(piece->state.rotation,
+                                   fem_from_float4(rbsm->particles.items[p].velocity));
+        v = fem_add_scaled(v, -fem_dot(v, normal), normal);
+        FEM_PUSH(ejection->masses, (sim_ejected_mass){cell->tet, cell->mass, v});
     }
 }
 

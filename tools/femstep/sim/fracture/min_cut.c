@@ -153,9 +153,14 @@ static void max_flow(flow *work)
     fem_free(queue.items);
 }
 
-static void add_cut(fem_indices *marks, const sim_rbsm *rbsm, const sim_traction *tractions,
-                    const uint32_t *components, size_t component_count)
+bool sim_crack_cut(fem_indices *marks, const sim_rbsm *rbsm, const sim_traction *tractions)
 {
+    size_t component_count = 0, before = marks->count;
+    uint32_t *components = sim_rbsm_components(rbsm, &component_count);
+    if (component_count <= 2) { /* the ground is a component of its own */
+        fem_free(components);
+        return false;
+    }
     size_t count = rbsm->own_count, arc_count = 2 * rbsm->bonds.count;
     fem_pool pool = {0};
     flow work = {rbsm, FEM_TAKE(&pool, terminal, count), FEM_TAKE(&pool, double, arc_count),
@@ -176,14 +181,6 @@ static void add_cut(fem_indices *marks, const sim_rbsm *rbsm, const sim_traction
     }
     fem_groups_free(&work.arcs);
     fem_pool_free(&pool);
-}
-
-bool sim_crack_cut(fem_indices *marks, const sim_rbsm *rbsm, const sim_traction *tractions)
-{
-    size_t count = 0, before = marks->count;
-    uint32_t *components = sim_rbsm_components(rbsm, &count);
-    if (count > 2) /* the ground is a component of its own */
-        add_cut(marks, rbsm, tractions, components, count);
     fem_free(components);
     return marks->count > before;
 }

@@ -1,7 +1,6 @@
 #include "fracture/quasi_static.h"
 
 #include "fracture/impact.h"
-#include "fracture/rbsm_statics.h"
 
 /* The load ramps up over this many explicit steps for each cell along the piece, then holds as
  * long. */
@@ -19,46 +18,44 @@ bool sim_quasi_static_applies(const sim_piece *piece, double step)
 }
 
 /* Also adds it to the total wrench, which is in the piece's axes. */
-static void add_load(sim_rbsm *rbsm, sim_spatial *total, sim_point_load point_load)
+static void add_load(sim_rbsm *rbsm, sim_spatial *total, fem_vec3 arm, fem_vec3 force)
 {
     const sim_piece *piece = rbsm->piece;
-    fem_vec3 arm = fem_mat_apply_transposed(piece->state.rotation, point_load.arm);
-    fem_vec3 force = fem_mat_apply_transposed(piece->state.rotation, point_load.force);
+    arm = fem_mat_apply_transposed(piece->state.rotation, arm);
+    force = fem_mat_apply_transposed(piece->state.rotation, force);
     fem_float4 lever = {0};
     uint32_t nearest = sim_rbsm_nearest(rbsm, fem_add(piece->rest_centre, arm), &lever);
     rbsm->particles.items[nearest].load += fem_float4_from(force);
     rbsm->particles.items[nearest].load_torque += fem_float4_cross(lever, fem_float4_from(force));
-    *total = (sim_spatial){fem_add(total->linear, force),
-                           fem_add(total->angular, fem_cross(arm, force))};
+    total->linear = fem_add(total->linear, force);
+    total->angular = fem_add(total->angular, fem_cross(arm, force));
 }
 
 /* The forces, and the weight of a pinned piece or the inertia of a free one. */
-static void add_loads(sim_rbsm *rbsm, const sim_point_load *loads, size_t count, fem_vec3 gravity)
+static void add_loads(sim_rbsm *rbsm, const sim_point_loads *loads, fem_vec3 gravity)
 {
     const sim_piece *piece = rbsm->piece;
     const sim_flex *flex = piece->flex;
     sim_spatial total = {0};
-    for (size_t i = 0; i < count; i++)
-        add_load(rbsm, &total, loads[i]);
+    for (size_t i = 0; i < loads->count; i++)
+        add_load(rbsm, &total, loads->items[i].arm, loads->items[i].force);
     for (size_t i = 0; flex && i < piece->loads.count; i++) {
         fem_vec3 arm = fem_from_float4(flex->model->rest[piece->loads.items[i].node]);
-        add_load(rbsm, &total,
-                 (sim_point_load){fem_mat_apply(piece->state.rotation, arm),
-                                  piece->loads.items[i].force});
+        add_load(rbsm, &total, fem_mat_apply(piece->state.rotation, arm),
+                 piece->loads.items[i].force);
     }
     if (piece->motion_type == SIM_FIXED_FRAME)
         total = (sim_spatial){.linear = fem_mat_apply_transposed(piece->state.rotation,
                                                                  fem_scale(gravity, -piece->mass))};
-    fem_vec3 angular_acceleration =
-        fem_mat_apply(fem_mat_inverse(piece->state.inertia), total.angular);
+    fem_vec3 spin_rate = fem_mat_apply(fem_mat_inverse(piece->state.inertia), total.angular);
     for (size_t p = SIM_GROUND + 1; p < rbsm->own_count; p++) {
         sim_particle *particle = &rbsm->particles.items[p];
-        const sim_rigid_cell *cell = &rbsm->graph->cells[particle->cell];
-        fem_vec3 acceleration = fem_add_scaled(
-            fem_cross(angular_acceleration, fem_sub(cell->centre, piece->rest_centre)),
-            1 / piece->mass, total.linear);
+        const sim_rigid_cell *cell = sim_rbsm_cell(rbsm, p);
+        fem_vec3 acceleration =
+            fem_add_scaled(fem_cross(spin_rate, fem_sub(cell->centre, piece->rest_centre)),
+                           1 / piece->mass, total.linear);
         particle->load -= fem_float4_from(fem_scale(acceleration, cell->mass));
-        particle->load_torque -= fem_float4_from(fem_scale(angular_acceleration, cell->moment));
+        particle->load_torque -= fem_float4_from(fem_scale(spin_rate, cell->moment));
     }
 }
 
@@ -75,11 +72,11 @@ static void relax(sim_rbsm *rbsm)
     }
 }
 
-void sim_quasi_static_break(fem_indices *marks, const sim_piece *piece, const sim_point_load *loads,
-                            size_t count, fem_vec3 gravity)
+void sim_quasi_static_break(fem_indices *marks, const sim_piece *piece,
+                            const sim_point_loads *loads, fem_vec3 gravity)
 {
     sim_rbsm rbsm = sim_rbsm_new(piece);
-    add_loads(&rbsm, loads, count, gravity);
+    add_loads(&rbsm, loads, gravity);
     if (piece->flex) {
         sim_rbsm_set_strengths(&rbsm);
         sim_rbsm_break_static(&rbsm);

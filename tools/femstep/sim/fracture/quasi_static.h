@@ -10,13 +10,14 @@ typedef struct {
     fem_vec3 arm;   /* from the piece's centre [m] */
     fem_vec3 force; /* [N] */
 } sim_point_load;
+typedef FEM_LIST(sim_point_load) sim_point_loads;
 
 /* Whether a solid is that thin, stiff enough to be in equilibrium, and moved by no grip. */
 bool sim_quasi_static_applies(const sim_piece *piece, double step);
 
 /* Adds the marked faces along which the piece first breaks, under these forces and its own
  * loads. */
-void sim_quasi_static_break(fem_indices *marks, const sim_piece *piece, const sim_point_load *loads,
-                            size_t count, fem_vec3 gravity);
+void sim_quasi_static_break(fem_indices *marks, const sim_piece *piece,
+                            const sim_point_loads *loads, fem_vec3 gravity);
 
 #endif

@@ -2,13 +2,11 @@
 
 static void add_particles(sim_rbsm *rbsm)
 {
-    const sim_body *body = rbsm->piece->body;
     const sim_fracture_graph *graph = rbsm->graph;
     FEM_PUSH(rbsm->particles, (sim_particle){.cell = FEM_NONE});
     for (uint32_t g = 0; g < graph->cell_count; g++) {
         const sim_rigid_cell *cell = &graph->cells[g];
-        if (body->topology.node_pieces[body->topology.mesh.tets[cell->tet][0]] !=
-            sim_piece_number(rbsm->piece))
+        if (sim_tet_piece(rbsm->piece->body, cell->tet) != sim_piece_number(rbsm->piece))
             continue;
         rbsm->cell_particles[g] = (uint32_t)rbsm->particles.count;
         FEM_PUSH(rbsm->particles, (sim_particle){.inverse_mass = (float)(1 / cell->mass),
@@ -98,16 +96,16 @@ typedef struct {
 
 static void add_support(sim_rbsm *rbsm, uint32_t particle, const pin_sums *sums)
 {
-    const sim_rigid_cell *cell = &rbsm->graph->cells[rbsm->particles.items[particle].cell];
+    const sim_rigid_cell *cell = sim_rbsm_cell(rbsm, particle);
     fem_mat3 constrained = fem_mat_add_scaled(fem_mat_identity(), -1 / sums->count, sums->free);
     fem_vec3 arm = fem_scale(sums->arm, 1 / sums->count);
     double stiffness = cell->young * cbrt(cell->volume);
     double spread = fem_max(sums->square / sums->count - fem_dot(arm, arm), 0) / 2;
     rbsm->particles.items[particle].constrained = true;
+    float torsion = (float)(stiffness * spread * fem_mat_trace(constrained) / 3);
     FEM_PUSH(rbsm->supports,
              (sim_rbsm_support){fem_float4_mat_from(constrained), fem_float4_from(arm), particle,
-                                (float)stiffness,
-                                (float)(stiffness * spread * fem_mat_trace(constrained) / 3)});
+                                (float)stiffness, torsion});
 }
 
 static void add_supports(sim_rbsm *rbsm)
@@ -123,7 +121,7 @@ static void add_supports(sim_rbsm *rbsm)
         const sim_pin *pin = &flex->pins[p];
         uint32_t particle = node_particles[pin->node];
         fem_vec3 arm = fem_sub(piece->body->topology.mesh.nodes[flex->model->nodes[pin->node]],
-                               rbsm->graph->cells[rbsm->particles.items[particle].cell].centre);
+                               sim_rbsm_cell(rbsm, particle)->centre);
         pin_sums *sum = &sums[particle];
         sum->free = fem_mat_add_scaled(sum->free, 1, fem_mat_from_float4(&pin->free));
         sum->arm = fem_add(sum->arm, arm);
@@ -143,12 +141,10 @@ sim_rbsm sim_rbsm_new(const sim_piece *piece)
 {
     const sim_body *body = piece->body;
     const sim_fracture_graph *graph = piece->body->model->graph;
-    sim_rbsm rbsm = {piece,
-                     graph,
-                     fem_copy(body->topology.faces_open, body->asset->cracks.face_count, 1),
-                     .cell_particles = FEM_NEW(uint32_t, graph->cell_count),
-                     .load_factor = 1,
-                     .interface_bonds = FEM_NEW(uint32_t, graph->interfaces.count)};
+    sim_rbsm rbsm = {piece, graph, .load_factor = 1};
+    rbsm.open = fem_copy(body->topology.faces_open, body->asset->cracks.face_count, 1);
+    rbsm.cell_particles = FEM_NEW(uint32_t, graph->cell_count);
+    rbsm.interface_bonds = FEM_NEW(uint32_t, graph->interfaces.count);
     add_particles(&rbsm);
     for (uint32_t w = 0; w < graph->interfaces.count; w++)
         add_bond(&rbsm, w);
@@ -180,13 +176,6 @@ uint32_t *sim_rbsm_components(const sim_rbsm *rbsm, size_t *count)
     return components;
 }
 
-bool sim_rbsm_is_disconnected(const sim_rbsm *rbsm)
-{
-    size_t count = 0;
-    fem_free(sim_rbsm_components(rbsm, &count));
-    return count > 2; /* the ground is a component of its own */
-}
-
 void sim_rbsm_add_faces(fem_indices *marks, const sim_rbsm *rbsm, const sim_bond *bond)
 {
     const sim_interface *interface = &rbsm->graph->interfaces.items[bond->interface];
@@ -214,7 +203,7 @@ uint32_t sim_rbsm_nearest(const sim_rbsm *rbsm, fem_vec3 point, fem_float4 *arm)
     uint32_t best = SIM_GROUND;
     double nearest = HUGE_VAL;
     for (uint32_t p = SIM_GROUND + 1; p < rbsm->own_count; p++) {
-        fem_vec3 offset = fem_sub(point, rbsm->graph->cells[rbsm->particles.items[p].cell].centre);
+        fem_vec3 offset = fem_sub(point, sim_rbsm_cell(rbsm, p)->centre);
         if (fem_dot(offset, offset) < nearest) {
             nearest = fem_dot(offset, offset);
             best = p;

@@ -93,10 +93,12 @@ uint32_t sim_rbsm_nearest(const sim_rbsm *rbsm, fem_vec3 point, fem_float4 *arm)
 typedef bool sim_rbsm_kernel(sim_rbsm *rbsm);
 FEM_DECLARE_VARIANTS(sim_rbsm_kernel, sim_rbsm_step);
 
+/* Repeatedly solves for equilibrium and breaks the most overloaded bonds, until none is overloaded
+ * or the RBSM is disconnected. Its strengths must be set, and a free piece's loads must balance. */
+void sim_rbsm_break_static(sim_rbsm *rbsm);
+
 /* Labels the particles by connected component, from the ground's 0; fem_free() it. */
 uint32_t *sim_rbsm_components(const sim_rbsm *rbsm, size_t *count);
-
-bool sim_rbsm_is_disconnected(const sim_rbsm *rbsm);
 
 /* Adds the faces of a bond's interface that the body still has closed. */
 void sim_rbsm_add_faces(fem_indices *marks, const sim_rbsm *rbsm, const sim_bond *bond);
@@ -104,6 +106,11 @@ void sim_rbsm_add_faces(fem_indices *marks, const sim_rbsm *rbsm, const sim_bond
 /* Adds the marked faces between components. A broken interface within one component stays closed,
  * since it would not be visible. */
 void sim_rbsm_add_cuts(fem_indices *marks, const sim_rbsm *rbsm);
+
+static inline const sim_rigid_cell *sim_rbsm_cell(const sim_rbsm *rbsm, size_t particle)
+{
+    return &rbsm->graph->cells[rbsm->particles.items[particle].cell];
+}
 
 FEM_INLINE fem_float4 sim_particle_at(const sim_particle *particle, fem_float4 arm)
 {

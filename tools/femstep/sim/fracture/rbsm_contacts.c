@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     sim_rbsm *rbsm;
     sim_impact impact;
-    double step;
+    double young;      /* of the piece [Pa] */
     fem_map particles; /* of other pieces, by id */
     fem_indices near;  /* the contacts that take part */
     double start;      /* when the first of them closes [s] */
@@ -44,11 +44,10 @@ static double young_at(const sim_piece *piece)
     const sim_body *body = piece->body;
     if (body->topology.mesh.tet_count == 0)
         return body->asset->materials.table[0].young;
+    const sim_fracture_graph *graph = body->model->graph;
     uint32_t origin = body->topology.node_origins[(uint32_t)piece->id];
-    uint32_t tet =
-        piece->flex
-            ? piece->flex->model->elements[0]
-            : body->model->graph->corners.members[body->model->graph->corners.start[origin]] / 4;
+    uint32_t tet = piece->flex ? piece->flex->model->elements[0]
+                               : graph->corners.members[graph->corners.start[origin]] / 4;
     return fem_element_material(&body->asset->materials, tet)->young;
 }
 
@@ -69,11 +68,6 @@ static hertz_contact hertz_of(const sim_contact *contact, double mass, double sp
     double factor = 4 / (3 * compliance * sqrt(curvature));
     double depth = pow(1.25 * mass * speed * speed / factor, 0.4);
     return (hertz_contact){1.25 * factor * sqrt(depth), depth, 2.94 * depth / speed};
-}
-
-static double own_young(const impact_setup *work)
-{
-    return work->rbsm->graph->cells[work->rbsm->particles.items[1].cell].young;
 }
 
 static bool is_known(const impact_setup *work, const sim_piece *piece, size_t below)
@@ -103,8 +97,8 @@ static void gather(impact_setup *work, const sim_contacts *contacts)
         size_t known = work->rbsm->particles.count;
         work->near.count = 0;
         for (uint32_t c = 0; c < contacts->count; c++) {
-            const sim_piece *a = contacts->items[c].sides[0].piece,
-                            *b = contacts->items[c].sides[1].piece;
+            const sim_side *sides = contacts->items[c].sides;
+            const sim_piece *a = sides[0].piece, *b = sides[1].piece;
             if (a == b || !(is_known(work, a, known) || is_known(work, b, known)))
                 continue;
             add_particle(work, a);
@@ -143,8 +137,8 @@ static sim_bond bond_of(const impact_setup *work, const sim_contact *contact)
     fem_mat3 axes = fem_mat_mul(contact->axes, work->rbsm->piece->state.rotation);
     fem_vec3 velocity = sim_contact_velocity(contact);
     double mass = 1 / (1 / mass_of(contact->sides[0].piece) + 1 / mass_of(contact->sides[1].piece));
-    hertz_contact hertz = hertz_of(contact, fem_min(mass, 4 * work->impact.mass),
-                                   work->impact.speed, own_young(work));
+    hertz_contact hertz =
+        hertz_of(contact, fem_min(mass, 4 * work->impact.mass), work->impact.speed, work->young);
     bool joint = contact->max_force > 0;
     double gap = joint ? 0 : fem_max(contact->gap.x + work->start * velocity.x, 0);
     sim_bond bond = {.normal = fem_float4_from(axes.row[0]),
@@ -220,7 +214,7 @@ static void add_contacts(const impact_setup *work, const sim_contacts *contacts)
 double sim_rbsm_add_contacts(sim_rbsm *rbsm, const sim_contacts *contacts, sim_impact impact,
                              double step)
 {
-    impact_setup work = {rbsm, impact, step, .start = step};
+    impact_setup work = {rbsm, impact, sim_rbsm_cell(rbsm, SIM_GROUND + 1)->young, .start = step};
     gather(&work, contacts);
     for (size_t i = 0; i < work.near.count; i++) {
         sim_impact other = sim_impact_of(&contacts->items[work.near.items[i]], step);
@@ -230,8 +224,7 @@ double sim_rbsm_add_contacts(sim_rbsm *rbsm, const sim_contacts *contacts, sim_i
     /* A heavy striker adds its mass to the piece's vibration. */
     const sim_piece *piece = rbsm->piece;
     double half_period = M_PI / piece->frequency * sqrt(1 + impact.mass / piece->mass);
-    double contact_time =
-        hertz_of(impact.contact, impact.mass, impact.speed, own_young(&work)).time;
+    double contact_time = hertz_of(impact.contact, impact.mass, impact.speed, work.young).time;
     double window = fem_min(WINDOW * (contact_time + half_period), step);
     work.gap_scale = fem_max(window - contact_time, window / 2) / step;
     add_contacts(&work, contacts);

@@ -1,4 +1,7 @@
-#include "fracture/rbsm_statics.h"
+/* Static equilibrium of an RBSM, by conjugate gradients. Explicit steps would take far too long to
+ * bend a slender piece. */
+
+#include "fracture/rbsm.h"
 
 /* In each round, bonds break if their overload is at least this fraction of the greatest. */
 static const float OVERLOAD_BAND = 0.85F;
@@ -86,7 +89,7 @@ static sim_spatial acceleration(const sim_particle *particle, sim_spatial load)
                          fem_scale(load.angular, particle->inverse_moment)};
 }
 
-static void solve(const statics *work)
+static void solve(statics *work)
 {
     const sim_rbsm *rbsm = work->rbsm;
     const sim_particle *particles = rbsm->particles.items;
@@ -128,7 +131,7 @@ static float overload_of(const statics *work, const sim_bond *bond)
 }
 
 /* Returns whether any broke. */
-static bool break_worst(const statics *work)
+static bool break_worst(statics *work)
 {
     sim_rbsm *rbsm = work->rbsm;
     float worst = 0;
@@ -145,10 +148,12 @@ void sim_rbsm_break_static(sim_rbsm *rbsm)
     size_t count = rbsm->own_count;
     sim_spatial *room = FEM_NEW(sim_spatial, 4 * count);
     statics work = {rbsm, room, room + count, room + 2 * count, room + 3 * count};
-    for (int round = 0; round < MAX_ROUNDS; round++) {
+    size_t component_count = 0; /* the ground is a component of its own */
+    for (int round = 0; round < MAX_ROUNDS && component_count <= 2; round++) {
         solve(&work);
-        if (!break_worst(&work) || sim_rbsm_is_disconnected(rbsm))
+        if (!break_worst(&work))
             break;
+        fem_free(sim_rbsm_components(rbsm, &component_count));
     }
     fem_free(room);
 }

@@ -26,9 +26,14 @@ static uint32_t ancestor(const rebuild_job *work, uint32_t node)
     return node;
 }
 
+static uint32_t old_piece(const rebuild_job *work, uint32_t node)
+{
+    return work->node_pieces[ancestor(work, node)];
+}
+
 static void rebuild_piece(void *context, size_t task)
 {
-    const rebuild_job *work = context;
+    rebuild_job *work = context;
     uint32_t number = work->order[task], source = work->sources[number];
     sim_piece **piece = &work->transfer.body->pieces.items[number];
     *piece = work->old.items[source];
@@ -44,11 +49,10 @@ static void find_changes(rebuild_job *work)
     work->changes = FEM_NEW(change, work->old.count);
     for (size_t i = 0; i < work->split->opened_count; i++) {
         uint32_t tet = body->asset->cracks.faces[work->split->opened[i]][0] / 4;
-        work->changes[work->node_pieces[ancestor(work, body->topology.mesh.tets[tet][0])]] =
-            EXPOSED;
+        work->changes[old_piece(work, body->topology.mesh.tets[tet][0])] = EXPOSED;
     }
     for (size_t i = 0; i < work->split->rewired_count; i++)
-        work->changes[work->node_pieces[ancestor(work, work->split->rewired[i][1])]] = REWIRED;
+        work->changes[old_piece(work, work->split->rewired[i][1])] = REWIRED;
     for (size_t i = 0; i < work->split->slid_count; i++)
         work->changes[work->node_pieces[work->split->slid[i]]] = REWIRED;
 }
@@ -59,9 +63,8 @@ static void number_old_rows(rebuild_job *work)
     sim_body *body = transfer->body;
     const fem_mesh *mesh = &body->topology.mesh;
     transfer->partition = sim_partition_new(body->model, &body->topology);
-    body->node_numbers =
-        fem_resize(fem_copy(body->node_numbers, work->node_count, sizeof(uint32_t)),
-                   mesh->node_count, sizeof(uint32_t));
+    uint32_t *copy = fem_copy(body->node_numbers, work->node_count, sizeof *copy);
+    body->node_numbers = fem_resize(copy, mesh->node_count, sizeof *copy);
     for (size_t n = work->node_count; n < mesh->node_count; n++)
         body->node_numbers[n] = body->node_numbers[ancestor(work, (uint32_t)n)];
     transfer->node_numbers = fem_copy(body->node_numbers, mesh->node_count, sizeof(uint32_t));
@@ -81,7 +84,7 @@ static void order_pieces(rebuild_job *work)
     uint64_t *keys = FEM_NEW(uint64_t, count);
     work->sources = FEM_NEW(uint32_t, count);
     for (size_t p = 0; p < count; p++) {
-        work->sources[p] = work->node_pieces[ancestor(work, nodes->members[nodes->start[p]])];
+        work->sources[p] = old_piece(work, nodes->members[nodes->start[p]]);
         keys[p] = UINT32_MAX - (nodes->start[p + 1] - nodes->start[p]);
     }
     work->order = fem_order_by_key(keys, count);
@@ -116,10 +119,10 @@ static bool pieces_fit(const rebuild_job *work)
         const uint32_t *nodes = fem_mesh_element(&body->topology.mesh, e);
         for (int c = 1; c < 4; c++)
             fit &= nodes[c] == FEM_NONE || pieces[nodes[c]] == pieces[nodes[0]];
-        sources[pieces[nodes[0]]] = work->node_pieces[ancestor(work, nodes[0])] + 1;
+        sources[pieces[nodes[0]]] = old_piece(work, nodes[0]) + 1;
     }
     for (uint32_t n = 0; n < body->topology.mesh.node_count; n++) {
-        uint32_t source = work->node_pieces[ancestor(work, n)];
+        uint32_t source = old_piece(work, n);
         fit &= sources[pieces[n]] == source + 1 &&
                (n < work->node_count || work->changes[source] == REWIRED);
     }
@@ -131,7 +134,7 @@ static bool pieces_fit(const rebuild_job *work)
     return fit;
 }
 
-static void rebuild(const sim_bodies *bodies, rebuild_job *work)
+static void rebuild(sim_bodies *bodies, rebuild_job *work)
 {
     sim_body *body = work->transfer.body;
     for (size_t p = 0; p < work->old.count; p++)
@@ -152,15 +155,13 @@ static void rebuild(const sim_bodies *bodies, rebuild_job *work)
     fem_free(work->order);
 }
 
-bool sim_split_apply(const sim_bodies *bodies, const fem_split *split, double step)
+bool sim_split_apply(sim_bodies *bodies, const fem_split *split, double step)
 {
     sim_body *body = bodies->items[split->body];
     sim_body_backup old = {body->topology, body->pieces, body->node_numbers};
-    rebuild_job work = {{.body = body, .step = step},
-                        split,
-                        old.pieces,
-                        old.topology.mesh.node_count,
-                        .node_pieces = old.topology.node_pieces};
+    rebuild_job work = {{.body = body, .step = step}, split, .old = old.pieces};
+    work.node_count = old.topology.mesh.node_count;
+    work.node_pieces = old.topology.node_pieces;
     body->topology = fem_topology_split(&old.topology, body->asset, split);
     find_changes(&work);
     bool fits = !body->has_foreign_split || pieces_fit(&work);

@@ -55,7 +55,7 @@ static fem_mat3 stretch_of(const fem_vec3 *rest, const fem_vec3 *now, const uint
 static fem_mat3 thread_strain(const sim_tear_graph *graph, const fem_vec3 *now,
                               const uint32_t face[4])
 {
-    const fem_vec3 *rest = graph->body->topology.mesh.nodes;
+    const fem_vec3 *rest = graph->mesh->nodes;
     int size = fem_face_size(face);
     double share = 2 * fem_length(fem_face_area(rest, face)) / size;
     fem_mat3 sum = {0};
@@ -84,7 +84,7 @@ static void add_bends(tensors *sums, const sim_body *body, const fem_vec3 *now)
         uint32_t other = graph->rings[side], from = fem_corner_node(mesh, side);
         if (other <= side || graph->rings[other] != side || !moving_piece(body, from))
             continue;
-        uint32_t ends[2] = {from, fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side))};
+        uint32_t ends[2] = {from, sim_side_end(mesh, side)};
         double dihedral = sim_side_dihedral(graph, side, now, normals) - graph->dihedrals[side];
         fem_vec3 along = fem_sub(mesh->nodes[ends[1]], mesh->nodes[from]);
         double size = remainder(dihedral, 2 * FEM_PI) / fem_length(along) *
@@ -134,13 +134,14 @@ static fem_vec3 *locate(const sim_body *body, double lead)
     return now;
 }
 
-static void measure(sim_principal_strain *strains, const sim_body *body, double lead)
+static sim_principal_strain *measure(const sim_body *body, double lead)
 {
     const sim_tear_graph *graph = body->tear_graph;
     const fem_mesh *mesh = &body->topology.mesh;
     fem_vec3 *now = locate(body, lead);
     bool woven = fem_is_woven(&body->asset->materials) && !graph->bends;
     tensors *sums = FEM_NEW(tensors, mesh->node_count);
+    sim_principal_strain *strains = FEM_NEW(sim_principal_strain, mesh->node_count);
     for (size_t f = 0; f < mesh->face_count; f++) {
         const uint32_t *face = mesh->faces[f];
         if (!moving_piece(body, face[0]))
@@ -155,33 +156,30 @@ static void measure(sim_principal_strain *strains, const sim_body *body, double 
     for (uint32_t n = 0; n < mesh->node_count; n++) {
         const sim_piece *piece = moving_piece(body, n);
         for (int side = 1; piece && side >= (graph->bends ? -1 : 1); side -= 2) {
-            sim_principal_strain principal =
+            sim_principal_strain e =
                 principal_of(&sums[n], &graph->nodes[n], mesh->thickness[n], side);
-            principal.major =
-                woven ? principal.major
-                      : sim_equivalent_strain(graph, engineering_strain(principal.major));
-            principal.minor =
-                woven ? principal.minor
-                      : sim_equivalent_strain(graph, engineering_strain(principal.minor));
-            principal.relief_radius = RELIEF_SHARE * piece->bounding_radius;
-            strains[n] = principal.major > strains[n].major ? principal : strains[n];
+            e.major = woven ? e.major : sim_equivalent_strain(graph, engineering_strain(e.major));
+            e.minor = woven ? e.minor : sim_equivalent_strain(graph, engineering_strain(e.minor));
+            e.relief_radius = RELIEF_SHARE * piece->bounding_radius;
+            strains[n] = e.major > strains[n].major ? e : strains[n];
         }
     }
     fem_free(sums);
     fem_free(now);
+    return strains;
 }
 
 /* With stiffness damping beta, the stress follows strain + beta * strain rate. A stiff wall that a
  * crack has unloaded relaxes over several steps, and bears no stress meanwhile. */
-void sim_shell_strains(sim_principal_strain *strains, const sim_body *body)
+sim_principal_strain *sim_shell_strains(const sim_body *body)
 {
-    measure(strains, body, 0);
+    sim_principal_strain *strains = measure(body, 0);
     if (body->topology.split_count == 0 || body->asset->materials.stiffness_damping == 0)
-        return;
-    sim_principal_strain *damped = FEM_NEW(sim_principal_strain, body->topology.mesh.node_count);
-    measure(damped, body, body->asset->materials.stiffness_damping);
+        return strains;
+    sim_principal_strain *damped = measure(body, body->asset->materials.stiffness_damping);
     for (size_t n = 0; n < body->topology.mesh.node_count; n++)
         if (damped[n].major < strains[n].major)
             strains[n] = damped[n];
     fem_free(damped);
+    return strains;
 }

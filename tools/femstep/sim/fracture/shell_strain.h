@@ -29,8 +29,9 @@ static inline bool sim_piece_deforms(const sim_piece *piece)
     return piece->flex && !piece->state.sleep_group;
 }
 
-/* Sets the strains, by node, of the body's pieces that deform, on the more stretched surface. */
-void sim_shell_strains(sim_principal_strain *strains, const sim_body *body);
+/* The strains by node, on the more stretched surface; 0 in pieces that do not deform. fem_free()
+ * it. */
+sim_principal_strain *sim_shell_strains(const sim_body *body);
 
 /* Whether the wall's response to an impact is too fast for a step to resolve. */
 bool sim_shell_impact_is_unresolved(const sim_piece *piece, double step);

@@ -23,11 +23,6 @@ static bool stay_pinched(const splitter *work, uint32_t a, uint32_t b)
            graph->cell_components[first] != graph->cell_components[second];
 }
 
-static uint32_t node_at(const fem_mesh *mesh, uint32_t corner)
-{
-    return mesh->tets[corner / 4][corner % 4];
-}
-
 /* The node for the set that corner i leads: that of an earlier set it may stay with, or its old one
  * if no earlier set has taken it, or else a copy. */
 static uint32_t choose_node(splitter *work, const uint32_t *corners, uint32_t i)
@@ -74,7 +69,7 @@ static void split_node(splitter *work, uint32_t node)
             nodes[i] = nodes[sets[i]];
             old_nodes[i] = old_nodes[sets[i]];
         } else {
-            old_nodes[i] = node_at(&work->body->topology.mesh, corners[i]);
+            old_nodes[i] = work->body->topology.mesh.tets[corners[i] / 4][corners[i] % 4];
             nodes[i] = choose_node(work, corners, i);
             FEM_PUSH(work->leaders, i);
             FEM_PUSH(work->node_components, nodes[i]);
@@ -94,9 +89,9 @@ static void split_nodes(splitter *work, const fem_indices *marks)
     bool *affected = FEM_NEW(bool, body->asset->mesh.node_count);
     for (size_t i = 0; i < marks->count; i++) {
         uint32_t face = body->asset->cracks.faces[marks->items[i]][0];
+        const uint32_t *tet = body->topology.mesh.tets[face / 4];
         for (uint32_t other = 1; other < 4; other++)
-            affected[body->topology.node_origins[node_at(&body->topology.mesh, face ^ other)]] =
-                true;
+            affected[body->topology.node_origins[tet[(face ^ other) % 4]]] = true;
     }
     for (size_t i = 0; i < work->graph->pinches.count; i++)
         affected[work->graph->pinches.items[i]] = true;
@@ -141,9 +136,8 @@ void sim_split_open_faces(sim_splits *splits, const sim_body *body, fem_indices 
     }
     const sim_fracture_graph *graph = body->model->graph;
     fem_pool *pool = &splits->pool;
-    splitter work = {graph, body,
-                     fem_copy(body->topology.faces_open, body->asset->cracks.face_count, 1),
-                     .components = NULL};
+    splitter work = {.graph = graph, .body = body};
+    work.open = fem_copy(body->topology.faces_open, body->asset->cracks.face_count, 1);
     for (size_t i = 0; i < marks.count; i++)
         work.open[marks.items[i]] = 1;
     work.components = sim_fracture_graph_components(graph, work.open);

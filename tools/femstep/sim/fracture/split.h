@@ -27,6 +27,6 @@ void sim_split_open_faces(sim_splits *splits, const sim_body *body, fem_indices 
  * of length `step` are made rigid. A commit or a rollback must follow.
  *
  * False, with nothing changed, if the body has had a foreign split and this one does not fit. */
-bool sim_split_apply(const sim_bodies *bodies, const fem_split *split, double step);
+bool sim_split_apply(sim_bodies *bodies, const fem_split *split, double step);
 
 #endif

@@ -9,8 +9,8 @@ static bool may_be_rigid(const sim_state_transfer *transfer, uint32_t number,
                          const sim_flex *parent)
 {
     const sim_body *body = transfer->body;
-    fem_indices nodes = sim_group(&transfer->partition.nodes, number),
-                tets = sim_group(&transfer->partition.elements, number);
+    fem_indices nodes = sim_group(&transfer->partition.nodes, number);
+    fem_indices tets = sim_group(&transfer->partition.elements, number);
     bool only_cracked = tets.count == sim_flex_element_count(parent);
     if (only_cracked || body->fragments == SIM_FRAGMENTS_DEFORMABLE)
         return false;
@@ -86,8 +86,7 @@ static void set_rigid(const sim_state_transfer *transfer, sim_piece *piece, fem_
     state->spin = fem_mat_apply(sim_piece_inverse_inertia(piece), momentum);
 }
 
-sim_piece *sim_fragment_new(const sim_state_transfer *transfer, uint32_t number,
-                            const sim_piece *parent)
+sim_piece *sim_fragment_new(sim_state_transfer *transfer, uint32_t number, const sim_piece *parent)
 {
     sim_piece *piece = sim_piece_new(transfer->body, &transfer->partition, number);
     inherit_frame(piece, parent);

@@ -14,7 +14,6 @@ typedef struct {
 
 /* Piece `number` of the new topology. It is rigid if it is free, cannot yield and is stiff (see
  * fragments.h): simulating the deformation of such pieces costs much and shows nothing. */
-sim_piece *sim_fragment_new(const sim_state_transfer *transfer, uint32_t number,
-                            const sim_piece *parent);
+sim_piece *sim_fragment_new(sim_state_transfer *transfer, uint32_t number, const sim_piece *parent);
 
 #endif

@@ -17,9 +17,13 @@ typedef struct {
     bool *has_target;
 } sim_tear;
 
-sim_tear sim_tear_new(sim_body *body);
-void sim_tear_free(sim_tear *tear);
-void sim_tear_set(sim_tear *tear, uint32_t side, bool open);
+/* Opens the cracks that `strains` drive, which it changes, and then those that are `due`; either
+ * may be NULL. Adds the split that gives each fan of faces at a node its own node, and returns
+ * whether there is one. */
+bool sim_shell_tear(sim_splits *splits, sim_body *body, sim_principal_strain *strains,
+                    const bool *due);
+
+void sim_tear_open(sim_tear *tear, uint32_t side);
 
 /* Grows roaming cracks, in the shell's style, and relieves the strains around them. */
 void sim_tear_grow(sim_tear *tear, sim_principal_strain *strains);
@@ -30,10 +34,7 @@ void sim_tear_grow_pattern(sim_tear *tear, const sim_principal_strain *strains);
 /* Relocates the nodes of the new cracks along the wall, onto a smooth line, and lists them in
  * `slid`. `mesh` has its own copies of the body's nodes, thickness and inner wall. In the pieces'
  * flexes, their displacements and velocities are interpolated at the new positions. */
-void sim_tear_remesh(const sim_tear *tear, fem_mesh *mesh, fem_indices *slid);
-
-/* Adds the split that gives each fan of faces at a node its own node. False if no node divides. */
-bool sim_tear_split(const sim_tear *tear, sim_splits *splits);
+void sim_tear_remesh(sim_tear *tear, fem_mesh *mesh, fem_indices *slid);
 
 /* The factor on the strain at a tip that has advanced `count` edges in one split: stress intensity
  * grows as the root of crack length (Griffith, 1921). A ductile tip is blunt. */

@@ -8,9 +8,9 @@ static const double NOTCH_ANGLE = 1.45 * FEM_PI;
 double sim_side_dihedral(const sim_tear_graph *graph, uint32_t side, const fem_vec3 *positions,
                          const fem_vec3 *normals)
 {
-    const fem_mesh *mesh = &graph->body->topology.mesh;
-    fem_vec3 along = fem_sub(positions[fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side))],
-                             positions[fem_corner_node(mesh, side)]);
+    const fem_mesh *mesh = graph->mesh;
+    fem_vec3 along =
+        fem_sub(positions[sim_side_end(mesh, side)], positions[fem_corner_node(mesh, side)]);
     fem_vec3 own = normals[side / 4], other = normals[graph->rings[side] / 4];
     return atan2(fem_dot(fem_cross(own, other), along), fem_dot(own, other) * fem_length(along));
 }
@@ -48,9 +48,7 @@ static void limit_side(sim_tear_graph *graph, uint32_t side)
     graph->limits[side] = HUGE_VAL;
     if (crack == FEM_NONE)
         return;
-    uint32_t ends[2] = {fem_corner_node(&body->topology.mesh, side),
-                        fem_corner_node(&body->topology.mesh,
-                                        fem_shell_half_edge_next(&body->topology.mesh, side))};
+    uint32_t ends[2] = {fem_corner_node(graph->mesh, side), sim_side_end(graph->mesh, side)};
     const fem_material *material = fem_element_material(&body->asset->materials, side / 4);
     double value = tears->trigger_values[crack], elastic = 0, limit = HUGE_VAL;
     if (tears->triggers[crack] == FEM_TRIGGER_STRENGTH)
@@ -70,7 +68,7 @@ static void limit_side(sim_tear_graph *graph, uint32_t side)
 
 static void find_role(sim_tear_graph *graph, uint32_t n)
 {
-    const fem_mesh *mesh = &graph->body->topology.mesh;
+    const fem_mesh *mesh = graph->mesh;
     sim_tear_node *node = &graph->nodes[n];
     uint32_t origins[2] = {0}, rims = 0, torn = 0;
     double angle = 0;
@@ -104,7 +102,7 @@ static void free_connectivity(sim_tear_graph *graph)
 
 static void build_connectivity(sim_tear_graph *graph)
 {
-    const fem_mesh *mesh = &graph->body->topology.mesh;
+    const fem_mesh *mesh = graph->mesh;
     size_t side_count = 4 * mesh->face_count;
     graph->split_count = graph->body->topology.split_count;
     graph->rings = fem_shell_edge_rings(mesh);
@@ -140,6 +138,7 @@ sim_tear_graph *sim_tear_graph_new(const sim_body *body)
     sim_tear_graph *graph = FEM_NEW(sim_tear_graph, 1);
 
     graph->body = body;
+    graph->mesh = mesh;
     graph->unbroken_rings = fem_shell_edge_rings(&body->asset->mesh);
     graph->bends = mesh->inner || !fem_has_model(&body->asset->materials, "springs");
     graph->limits = FEM_NEW(double, 4 * mesh->face_count);
@@ -147,9 +146,8 @@ sim_tear_graph *sim_tear_graph_new(const sim_body *body)
     double count = 0;
     for (uint32_t side = 0; side < 4 * mesh->face_count; side++)
         if (fem_corner_node(mesh, side) != FEM_NONE) {
-            uint32_t end = fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side));
-            double length =
-                fem_distance(mesh->nodes[fem_corner_node(mesh, side)], mesh->nodes[end]);
+            fem_vec3 start = mesh->nodes[fem_corner_node(mesh, side)];
+            double length = fem_distance(start, mesh->nodes[sim_side_end(mesh, side)]);
             graph->spacing += (length - graph->spacing) / ++count;
         }
     build_connectivity(graph);

@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct sim_tear_graph {
     const sim_body *body;
+    const fem_mesh *mesh;     /* the body's */
     uint32_t *unbroken_rings; /* `rings` of the unbroken mesh */
     double spacing;           /* the mean length of a side [m] */
     bool bends;               /* it has bending stiffness, unlike fabric */
@@ -48,6 +49,13 @@ void sim_tear_graph_free(sim_tear_graph *graph);
 /* Rebuilds it if the body has split. */
 void sim_tear_graph_update(sim_tear_graph *graph);
 
+/* A side starts at the node of its corner, and ends at this one. */
+static inline uint32_t sim_side_end(const fem_mesh *mesh, uint32_t side)
+{
+    return fem_corner_node(mesh, fem_shell_half_edge_next(mesh, side));
+}
+
+/* FEM_NONE if it is on a boundary, or not marked. */
 static inline uint32_t sim_side_crack(const sim_tear_graph *graph, uint32_t side)
 {
     return graph->rings[side] == side ? FEM_NONE
@@ -73,11 +81,11 @@ static inline size_t sim_spoke_count(const sim_tear_graph *graph, uint32_t node)
 
 static inline sim_spoke sim_spoke_at(const sim_tear_graph *graph, uint32_t node, size_t index)
 {
-    const fem_mesh *mesh = &graph->body->topology.mesh;
     uint32_t corner = graph->corners.members[graph->corners.start[node] + index / 2];
-    uint32_t other =
-        (index % 2 ? fem_shell_half_edge_previous : fem_shell_half_edge_next)(mesh, corner);
-    return (sim_spoke){index % 2 ? other : corner, fem_corner_node(mesh, other)};
+    if (index % 2 == 0)
+        return (sim_spoke){corner, sim_side_end(graph->mesh, corner)};
+    uint32_t previous = fem_shell_half_edge_previous(graph->mesh, corner);
+    return (sim_spoke){previous, fem_corner_node(graph->mesh, previous)};
 }
 
 /* The strain at which a linear spring has the wall's tension at `strain`. It is greater than

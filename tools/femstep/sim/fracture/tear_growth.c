@@ -100,9 +100,8 @@ static bool frees_sliver(const growth *g, uint32_t side, size_t min)
 
 static bool may_open(const growth *g, uint32_t node, uint32_t side)
 {
-    size_t min = g->strains[node].impact_strain > 0
-                     ? 0
-                     : g->graph->body->topology.mesh.face_count / SLIVER_DIVISOR;
+    size_t min =
+        g->strains[node].impact_strain > 0 ? 0 : g->graph->mesh->face_count / SLIVER_DIVISOR;
     min = FEM_MIN(min, (size_t)SLIVER_FACES);
     return isfinite(g->graph->limits[side]) && !g->tear->open[side] &&
            !frees_sliver(g, side, min) && !frees_sliver(g, g->graph->rings[side], min);
@@ -160,7 +159,7 @@ static void record_tip(growth *g, const tip *t)
 static bool advance(growth *g, tip *t, sim_spoke edge)
 {
     bool ends = is_on_boundary(g, edge.end);
-    sim_tear_set(g->tear, edge.side, true);
+    sim_tear_open(g->tear, edge.side);
     record_tip(g, t);
     fem_vec3 across = fem_cross(g->graph->nodes[edge.end].normal, t->heading);
     double off = fem_dot(across, fem_sub(t->point, g->rest[edge.end]));
@@ -275,10 +274,9 @@ static void relieve_path(growth *g, double range)
 
 static double relief_radius_of(const growth *g, uint32_t node)
 {
-    double overload = g->strains[node].impact_strain > 0
-                          ? g->strains[node].major / g->graph->nodes[node].limit
-                          : 1;
-    return fem_max(g->strains[node].relief_radius / fem_max(overload, WEAKENED),
+    const sim_principal_strain *strain = &g->strains[node];
+    double overload = strain->impact_strain > 0 ? strain->major / g->graph->nodes[node].limit : 1;
+    return fem_max(strain->relief_radius / fem_max(overload, WEAKENED),
                    MIN_RELIEF * g->graph->spacing);
 }
 
@@ -314,7 +312,7 @@ static bool is_shielded(const growth *g, const tip *t)
 static void run_old_tips(growth *g)
 {
     double range = 0;
-    size_t count = g->graph->body->topology.mesh.node_count;
+    size_t count = g->graph->mesh->node_count;
     for (uint32_t n = 0; n < count && g->splits_left > 0; n++) {
         const sim_tear_node *node = &g->graph->nodes[n];
         if (node->role < SIM_TEAR_NODE_NOTCH || g->tear->cuts[n] > 0)
@@ -339,7 +337,7 @@ static void run_old_tips(growth *g)
 
 static void protect_flanks(growth *g)
 {
-    for (uint32_t n = 0; n < g->graph->body->topology.mesh.node_count; n++)
+    for (uint32_t n = 0; n < g->graph->mesh->node_count; n++)
         if (g->graph->nodes[n].brittleness < 1 && (g->graph->nodes[n].torn || g->tear->cuts[n] > 0))
             FEM_PUSH(g->path, n);
     find_near_path(g, MIN_RELIEF * g->graph->spacing);
@@ -378,16 +376,13 @@ void sim_tear_grow(sim_tear *tear, sim_principal_strain *strains)
 {
     const sim_body *body = tear->graph->body;
     size_t count = body->topology.mesh.node_count;
-    growth g = {tear,
-                tear->graph,
-                &body->asset->tears,
-                body->topology.mesh.nodes,
-                strains,
-                FEM_NEW(double, count),
-                FEM_NEW(double, body->topology.piece_count),
-                SIZE_MAX,
-                .headings = FEM_NEW(fem_vec3, count),
-                .sources = FEM_NEW(uint32_t, count)};
+    growth g = {tear, tear->graph, &body->asset->tears, body->topology.mesh.nodes,
+                .strains = strains};
+    g.overloads = FEM_NEW(double, count);
+    g.thresholds = FEM_NEW(double, body->topology.piece_count);
+    g.splits_left = SIZE_MAX;
+    g.headings = FEM_NEW(fem_vec3, count);
+    g.sources = FEM_NEW(uint32_t, count);
     for (uint32_t n = 0; n < count; n++)
         g.overloads[n] = strains[n].major > 0 ? strains[n].major / limit_at(&g, n) : 0;
     for (size_t p = 0; p < body->topology.piece_count; p++)

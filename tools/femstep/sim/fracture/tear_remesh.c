@@ -14,15 +14,10 @@ static const double SMOOTH = 0.93;
 enum { PASSES = 4, HALVINGS = 4, VOLUME_STEPS = 4 };
 
 typedef struct {
-    const sim_tear *tear;
+    sim_tear *tear;
     const sim_tear_graph *graph;
     fem_mesh *mesh;
 } remesher;
-
-static uint32_t face_at(const sim_tear_graph *graph, uint32_t node, size_t index)
-{
-    return sim_spoke_at(graph, node, 2 * index).side / 4;
-}
 
 static bool may_slide(const remesher *r, uint32_t n)
 {
@@ -30,8 +25,9 @@ static bool may_slide(const remesher *r, uint32_t n)
     if ((node->role != SIM_TEAR_NODE_INNER && node->role != SIM_TEAR_NODE_TIP) ||
         sim_boundary_has_node(r->tear->body, n))
         return false;
-    for (size_t i = 0; i < sim_spoke_count(r->graph, n) / 2; i++) {
-        fem_vec3 area = fem_face_area(r->mesh->nodes, r->mesh->faces[face_at(r->graph, n, i)]);
+    fem_indices corners = sim_group(&r->graph->corners, n);
+    for (size_t i = 0; i < corners.count; i++) {
+        fem_vec3 area = fem_face_area(r->mesh->nodes, r->mesh->faces[corners.items[i] / 4]);
         if (fem_dot(fem_unit(area), node->normal) < SMOOTH)
             return false;
     }
@@ -40,23 +36,21 @@ static bool may_slide(const remesher *r, uint32_t n)
 
 static double corner_area(const fem_mesh *mesh, uint32_t corner, fem_vec3 normal)
 {
-    const uint32_t nodes[4] = {fem_corner_node(mesh, fem_shell_half_edge_previous(mesh, corner)),
-                               fem_corner_node(mesh, corner),
-                               fem_corner_node(mesh, fem_shell_half_edge_next(mesh, corner)),
-                               FEM_NONE};
+    uint32_t previous = fem_corner_node(mesh, fem_shell_half_edge_previous(mesh, corner));
+    uint32_t nodes[4] = {previous, fem_corner_node(mesh, corner), sim_side_end(mesh, corner),
+                         FEM_NONE};
     return fem_dot(fem_face_area(mesh->nodes, nodes), normal);
 }
 
 static bool is_valid(const remesher *r, uint32_t n)
 {
     const fem_mesh *unbroken = &r->graph->body->asset->mesh;
-    for (size_t i = 0; i < sim_spoke_count(r->graph, n) / 2; i++) {
-        uint32_t f = face_at(r->graph, n, i);
+    fem_indices corners = sim_group(&r->graph->corners, n);
+    for (size_t i = 0; i < corners.count; i++) {
+        uint32_t f = corners.items[i] / 4;
         fem_vec3 normal = fem_face_area(unbroken->nodes, unbroken->faces[f]);
-        for (uint32_t corner = 4 * f; corner < 4 * f + (uint32_t)fem_face_size(unbroken->faces[f]);
-             corner++)
-            if (!(corner_area(r->mesh, corner, normal) >
-                  MIN_CORNER * corner_area(unbroken, corner, normal)))
+        for (uint32_t c = 4 * f; c < 4 * f + (uint32_t)fem_face_size(unbroken->faces[f]); c++)
+            if (!(corner_area(r->mesh, c, normal) > MIN_CORNER * corner_area(unbroken, c, normal)))
                 return false;
     }
     return true;
@@ -65,10 +59,9 @@ static bool is_valid(const remesher *r, uint32_t n)
 static double volume_around(const remesher *r, uint32_t n)
 {
     double volume = 0;
-    for (size_t i = 0; i < sim_spoke_count(r->graph, n) / 2; i++) {
-        uint32_t f = face_at(r->graph, n, i);
-        volume += fem_face_volume(r->mesh, f);
-    }
+    fem_indices corners = sim_group(&r->graph->corners, n);
+    for (size_t i = 0; i < corners.count; i++)
+        volume += fem_face_volume(r->mesh, corners.items[i] / 4);
     return volume;
 }
 
@@ -81,7 +74,7 @@ static void thicken(fem_mesh *mesh, uint32_t n, double factor)
 }
 
 /* On a curved wall the faces' area changes a little; the node's thickness compensates. */
-static void keep_volume(const remesher *r, uint32_t n, double wanted)
+static void keep_volume(remesher *r, uint32_t n, double wanted)
 {
     const double nudge = 1e-4, max = 0.2;
     for (int i = 0; i < VOLUME_STEPS; i++) {
@@ -93,10 +86,11 @@ static void keep_volume(const remesher *r, uint32_t n, double wanted)
     }
 }
 
-static void interpolate_motion(const remesher *r, uint32_t n, const fem_face_point *to)
+/* Gives the node the displacement and velocity that the wall has at its new position. */
+static void interpolate_motion(remesher *r, uint32_t n, const fem_face_point *to)
 {
-    const sim_body *body = r->tear->body;
-    const sim_flex *flex = sim_piece_flex(body->pieces.items[body->topology.node_pieces[n]]);
+    sim_body *body = r->tear->body;
+    sim_flex *flex = sim_piece_flex(body->pieces.items[body->topology.node_pieces[n]]);
     const uint32_t *face = r->mesh->faces[to->face], *numbers = body->node_numbers;
     for (size_t first = 0; flex && first < flex->model->row_count;
          first += sim_flex_outer_count(flex)) {
@@ -113,15 +107,16 @@ static void interpolate_motion(const remesher *r, uint32_t n, const fem_face_poi
 static fem_face_point project_around(const remesher *r, uint32_t n, fem_vec3 point)
 {
     fem_face_point best = {.distance = HUGE_VAL};
-    for (size_t i = 0; i < sim_spoke_count(r->graph, n) / 2; i++) {
-        fem_face_point projection = fem_face_project(r->mesh, face_at(r->graph, n, i), point);
+    fem_indices corners = sim_group(&r->graph->corners, n);
+    for (size_t i = 0; i < corners.count; i++) {
+        fem_face_point projection = fem_face_project(r->mesh, corners.items[i] / 4, point);
         best = projection.distance < best.distance ? projection : best;
     }
     return best;
 }
 
 /* As far towards the goal as its faces allow. */
-static void slide(const remesher *r, uint32_t n, fem_vec3 goal)
+static void slide(remesher *r, uint32_t n, fem_vec3 goal)
 {
     fem_mesh *mesh = r->mesh;
     fem_vec3 start = mesh->nodes[n], direction = fem_sub(goal, start);
@@ -169,7 +164,7 @@ static bool find_middle(const remesher *r, uint32_t n, fem_vec3 *goal)
     return true;
 }
 
-void sim_tear_remesh(const sim_tear *tear, fem_mesh *mesh, fem_indices *slid)
+void sim_tear_remesh(sim_tear *tear, fem_mesh *mesh, fem_indices *slid)
 {
     remesher r = {tear, tear->graph, mesh};
     for (uint32_t n = 0; n < mesh->node_count; n++)

@@ -15,16 +15,16 @@ bool sim_traction_may_break(const sim_piece *piece)
 {
     const sim_flex_model *model = piece->flex->model;
     bool yielded = false;
-    for (size_t b = 0; piece->flex->state.yielded && b * FEM_LANES < model->tet_count && !yielded;
-         b++)
-        yielded = piece->flex->state.yielded[b];
+    const uint8_t *batches = piece->flex->state.yielded;
+    for (size_t b = 0; batches && b * FEM_LANES < model->tet_count && !yielded; b++)
+        yielded = batches[b];
     const sim_fracture_graph *graph = piece->body->model->graph;
     return sim_flex_strain(piece->flex) > graph->min_strain_measure || (yielded && graph->tears);
 }
 
 static void patch_task(void *context, size_t patch)
 {
-    const stress_job *work = context;
+    stress_job *work = context;
     FEM_DISPATCH(sim_patch_biot)(work->stresses, work->piece, patch);
 }
 

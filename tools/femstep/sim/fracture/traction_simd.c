@@ -22,16 +22,15 @@ void FEM_VARIANT(sim_patch_biot)(fem_lanes *records, const sim_piece *piece, siz
             entries[e] =
                 0.5F * (piola->at[i][j] + piola->at[j][i] + turned.at[i][j] + turned.at[j][i]);
         }
-        size_t first = (patch->first_batch + b) * FEM_LANES;
+        size_t batch = patch->first_batch + b, first = batch * FEM_LANES;
+        bool yielded = state->yielded && state->yielded[batch];
         for (size_t t = first; t < FEM_MIN(first + FEM_LANES, model->tet_count); t++) {
             float volume = piece->body->model->graph->tet_volumes[model->elements[t]];
             for (int e = 0; e < 6; e++)
                 records[t][e] = entries[e][t - first];
             records[t][SIM_STRESS_VOLUME] = volume;
             records[t][SIM_STRESS_PLASTIC] =
-                state->yielded && state->yielded[t / FEM_LANES]
-                    ? volume * state->sets[t / FEM_LANES].strain[t - first]
-                    : 0;
+                yielded ? volume * state->sets[batch].strain[t - first] : 0;
         }
     }
 }

@@ -1,16 +1,17 @@
-/* The triggers that open a whole crack at once. Each adds marked faces to a list. */
+/* The triggers of fracture.h that differ between solids and shells. */
 #ifndef SIM_FRACTURE_TRIGGERS_H
 #define SIM_FRACTURE_TRIGGERS_H
 
-#include "model/piece.h"
+#include "fracture/fracture.h"
 
-/* The closed faces of cracks whose time has come. */
-void sim_triggers_timed(fem_indices *marks, const sim_body *body, double time);
+static inline bool sim_solid_can_break(const sim_body *body)
+{
+    return body->model->graph && body->state.enabled;
+}
 
-/* The closed faces of cracks in which some node is displaced past the threshold. */
-void sim_triggers_displaced(fem_indices *marks, const sim_body *body);
+void sim_solids_break_by_impact(sim_fracture_query *query);
 
-/* How far each node is displaced, as the threshold measures it [m]; fem_free() it. */
-double *sim_triggers_displacements(const sim_body *body);
+/* The shell's tear graph must be up to date. */
+void sim_shell_tear_by_impact(sim_fracture_query *query, sim_body *body);
 
 #endif

@@ -57,7 +57,7 @@ static void release_grips(substep *s)
 }
 
 /* Applies the splits that a trigger finds. Returns whether there were any. */
-static bool fracture(substep *s, void (*trigger)(const sim_fracture_query *query))
+static bool fracture(substep *s, void (*trigger)(sim_fracture_query *query))
 {
     sim_world *world = s->world;
     if (s->settings->is_static)

@@ -59,7 +59,7 @@ AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 BIN := $(abspath $(BUILD))/bin
 WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
 
-.PHONY: all programs units fuzzers man requirements demo test lint format layers scripts analyse bench \
+.PHONY: all programs units fuzzers man requirements demo test lint format layers symbols scripts analyse bench \
 	fuzz test-sanitized test-interop test-models test-shatter test-limits test-install install uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -202,13 +202,17 @@ SCRIPTS = $(shell find $(TREE) -name '*.bats' -o -name '*.bash') \
 	$(shell grep -rlE '^.!(/bin/|/usr/bin/env )(ba)?sh' $(TREE))
 lint:
 	@$(SETUP) --check build lint $(WITH_VIEWER)
-	@$(MAKE) $(AGAIN) -s -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' format layers scripts man analyse
+	@$(MAKE) $(AGAIN) -s -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' format layers symbols scripts man analyse
 
 format:
 	clang-format --dry-run --Werror $$(find $(TREE) -name '*.[ch]')
 
 layers:
 	.ci/layers
+
+# No two symbols clash, so all of our code links into one program.
+symbols: $(PROGRAMS:$(BUILD)/bin/%=$(BUILD)/lib/%.a) $(LIBFEM)
+	! nm -g --defined-only $^ | awk 'NF == 3 { print $$3 }' | sort | uniq -d | grep .
 
 scripts:
 	shellcheck --external-sources --source-path=SCRIPTDIR $(sort $(SCRIPTS))

@@ -188,3 +188,10 @@ resumes_exactly() {
         grep -q "^| \`$field\` |" "$ROOT/formats/checkpoint.md"
     done <fields
 }
+
+@test "a run resumes while a cloth is held" {
+    meshgen sheet --res 6 | mesh2shell | femassemble --material cotton >scene.fem
+    printf 'grab 0 20 0 0 0\nstep 5\n' | femstep --control - scene.fem --checkpoint state.fem >/dev/null
+    printf 'grab 0 20 0 0 0\nstep 9\n' | femstep --control - scene.fem >whole.fem
+    [ "$(femstep --resume state.fem --frames 4 </dev/null | last energy)" = "$(last energy <whole.fem)" ]
+}

@@ -55,6 +55,17 @@ body() {
     grep -q 'times real time' stats
 }
 
+@test "--stats counts each fallback that the man page lists, and a smooth run needs none" {
+    body | femstep --frames 5 --stats 2>stats >/dev/null
+    sed -n '/^# FALLBACKS/,/^# ENV/s/^\*//p' "$ROOT/tools/femstep/femstep.1.scd" | grep -o '[a-z_]*' | sort >listed
+    sed -n '/^operations_per_frame/,/^turned_rigid/p' stats | sed '1d; $d' >counts
+    cut -d ' ' -f 1 counts | sort | diff - listed
+    [ "$(cut -d ' ' -f 2 counts | sort -u)" = 0 ]
+    mesh2rigid --box 0.2,0.03,0.05 | femplace --translate 0,0.3,0 --velocity 0,-7,0 --spin 0,0,60 |
+        femstep --floor 0 --frames 30 --stats 2>stats >/dev/null
+    grep -q '^gaps_adjusted [1-9]' stats
+}
+
 @test "a missing stage is named" {
     block 1 1 1 1 >tets.fem
     refuses 1 "no stiffness in this stream: pipe it through femassemble" femstep tets.fem

@@ -1,8 +1,8 @@
 /* femstep: the simulator. README.md in this folder walks through a step. */
 #include "base/thread_pool.h"
+#include "checkpoint/overwrite.h"
 #include "checkpoint/resume.h"
 #include "checkpoint/save.h"
-#include "checkpoint/spare.h"
 #include "interrupt.h"
 #include "report.h"
 #include "request.h"
@@ -62,8 +62,8 @@ static fem_status start(job *run, fem_tool *tool)
     if (request->resume) {
         FEM_TRY(fem_resume_restore(&run->origin, simulation, &run->control.mouse_joint,
                                    &run->recorder.splits, &tool->err));
-        FEM_TRY(fem_spare_earlier_frames(tool->output_path, fem_simulation_time(simulation),
-                                         &tool->err));
+        FEM_TRY(
+            fem_check_overwrite(tool->output_path, fem_simulation_time(simulation), &tool->err));
     }
     run->recorder.keeps_splits = request->checkpoint != NULL;
     run->saver = (fem_saver){request->checkpoint, request->checkpoint_every, simulation,

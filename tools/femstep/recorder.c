@@ -17,7 +17,7 @@ static void add_body(fem_recorder *recorder, const sim_world *world, sim_body_id
                                               APPEND(recorder->plastics, room));
         recorder->plastic_tets.count = recorder->plastics.count = first + plastic_count;
     }
-    FEM_PUSH(recorder->tallies,
+    FEM_PUSH(recorder->row_counts,
              (fem_row_counts){view->enabled, (uint32_t)view->topology->piece_count,
                               (uint32_t)mesh->node_count, (uint32_t)plastic_count});
     for (size_t p = 0; p < view->piece_count; p++) {
@@ -35,7 +35,7 @@ static void add_body(fem_recorder *recorder, const sim_world *world, sim_body_id
 
 static void add_bodies(fem_recorder *recorder, const fem_simulation *simulation)
 {
-    recorder->tallies.count = recorder->reports.count = recorder->poses.count = 0;
+    recorder->row_counts.count = recorder->reports.count = recorder->poses.count = 0;
     recorder->displacements.count = recorder->velocities.count = 0;
     recorder->contact_points.count = recorder->contact_forces.count = 0;
     recorder->plastic_tets.count = recorder->plastics.count = 0;
@@ -46,12 +46,12 @@ static void add_bodies(fem_recorder *recorder, const fem_simulation *simulation)
             view = sim_body_read(simulation->world, b);
             add_body(recorder, simulation->world, b, &view);
         } else {
-            FEM_PUSH(recorder->tallies, (fem_row_counts){.piece_count = 1});
+            FEM_PUSH(recorder->row_counts, (fem_row_counts){.piece_count = 1});
         }
         FEM_PUSH(recorder->reports, view.sensors);
         FEM_PUSH(recorder->extra_kinds, view.extra);
         const fem_placement *place = &simulation->defs[b].placement;
-        if (view.piece_count == 0) /* a bare surface or a spare stays where it was placed */
+        if (view.piece_count == 0) /* a surface or an unthrown ball stays as placed */
             FEM_PUSH(recorder->poses,
                      (fem_pose){.rotation = place->rotation, .translation = place->translation});
     }
@@ -78,8 +78,8 @@ fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simu
     add_bodies(recorder, simulation);
     fem_frame frame = {
         .time = fem_simulation_time(simulation),
-        .body_count = recorder->tallies.count,
-        .row_counts = recorder->tallies.items,
+        .body_count = recorder->row_counts.count,
+        .row_counts = recorder->row_counts.items,
         .reports = recorder->reports.items,
         .piece_count = recorder->poses.count,
         .poses = recorder->poses.items,
@@ -111,7 +111,7 @@ fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simu
 
 void fem_recorder_free(fem_recorder *recorder)
 {
-    free(recorder->tallies.items);
+    free(recorder->row_counts.items);
     free(recorder->reports.items);
     free(recorder->poses.items);
     free(recorder->displacements.items);

@@ -6,7 +6,7 @@
 
 /* Buffers that are kept between frames. Starts as {0}. */
 typedef struct {
-    FEM_LIST(fem_row_counts) tallies;
+    FEM_LIST(fem_row_counts) row_counts;
     FEM_LIST(fem_report) reports;
     FEM_LIST(fem_pose) poses;
     FEM_LIST(float) displacements, velocities, contact_forces;

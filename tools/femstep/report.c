@@ -13,7 +13,7 @@ static void clear_progress(const fem_progress *progress)
         fputs("\r\033[K", stderr);
 }
 
-void fem_report_scene(const fem_tool *tool, const fem_simulation *simulation)
+void fem_report_scene(const fem_tool *tool, fem_simulation *simulation)
 {
     for (size_t at = 0, length = 0; at < simulation->notes.count; at += length + 1) {
         length = strcspn(simulation->notes.items + at, "\n");
@@ -28,7 +28,7 @@ void fem_report_frame(fem_progress *progress, const fem_tool *tool,
     progress->total += seconds;
     progress->worst = fem_max(progress->worst, seconds);
     sim_events events = sim_world_events(simulation->world);
-    size_t placed = simulation->scene->bodies.count - simulation->spare_count;
+    size_t placed = simulation->scene->bodies.count - simulation->reserved_count;
     if (events.overlap > 0 && events.overlapping < placed) {
         clear_progress(progress);
         fem_tool_note(tool,
@@ -85,12 +85,12 @@ void fem_report_run(const fem_progress *progress, const fem_tool *tool,
                     const fem_simulation *simulation, bool stats)
 {
     clear_progress(progress);
-    if (sim_world_stats(simulation->world)->steps_unconverged > 0)
+    const sim_stats *counts = sim_world_stats(simulation->world);
+    if (counts->steps_unconverged > 0)
         fem_tool_note(tool,
                       "warning: %zu steps did not converge (residual up to %.3g, tolerance %g): "
                       "raise --substeps or --tolerance",
-                      sim_world_stats(simulation->world)->steps_unconverged,
-                      sim_world_stats(simulation->world)->worst_residual,
+                      counts->steps_unconverged, counts->worst_residual,
                       simulation->settings.tolerance);
     if (stats)
         print_costs(progress, simulation);

@@ -15,7 +15,7 @@ typedef struct {
 } fem_progress;
 
 /* Before the first frame: what the world has to say of its scene. */
-void fem_report_scene(const fem_tool *tool, const fem_simulation *simulation);
+void fem_report_scene(const fem_tool *tool, fem_simulation *simulation);
 
 /* After each frame: warnings, and progress if stderr is a terminal. */
 void fem_report_frame(fem_progress *progress, const fem_tool *tool,

@@ -1,6 +1,5 @@
 #include "request.h"
 
-#include "base/text.h"
 #include "base/thread_pool.h"
 
 #include <string.h>

@@ -2,7 +2,6 @@
 #ifndef FEMSTEP_REQUEST_H
 #define FEMSTEP_REQUEST_H
 
-#include "body/scene.h"
 #include "tool/tool.h"
 #include "world/api.h"
 

@@ -29,10 +29,10 @@ static fem_status define_model(sim_model_def *def, const fem_body *body,
         return FEM_OK;
     FEM_TRY(fem_body_get(body, &fem_materials_chunk, &def->asset.materials, err));
     if (body->kind == FEM_SOLID)
-        FEM_TRY(fem_body_get(body, &fem_coarse_grid_chunk, &def->lattice, err));
+        FEM_TRY(fem_body_get(body, &fem_coarse_grid_chunk, &def->coarse_grid, err));
     FEM_TRY(fem_advice_check_asset(&def->asset, body->name, settings, err));
-    bool groups = settings->solver->needs_groups && !settings->integrator->explicit_method;
-    return groups ? fem_body_get(body, &fem_colouring_chunk, &def->cover, err) : FEM_OK;
+    bool coloured = settings->solver->needs_colouring && !settings->integrator->explicit_method;
+    return coloured ? fem_body_get(body, &fem_colouring_chunk, &def->colouring, err) : FEM_OK;
 }
 
 /* A hash of the checksums of all its parts but its name and its placement. */
@@ -128,7 +128,7 @@ fem_status fem_simulation_start(fem_simulation *simulation, fem_error *err)
     simulation->defs = FEM_NEW(sim_body_def, simulation->scene->bodies.count);
     FEM_TRY(build_models(simulation, err));
     size_t count = simulation->body_count =
-        simulation->scene->bodies.count - simulation->spare_count;
+        simulation->scene->bodies.count - simulation->reserved_count;
     for (size_t b = 0; b < count; b++)
         simulation->defs[b].disabled = !has_started(simulation, b);
     simulation->world = sim_world_create(&simulation->settings, &simulation->host);

@@ -9,8 +9,8 @@
 typedef struct {
     /* Set by the caller, with all else zero. The scene must outlive it. */
     const fem_scene *scene;
-    size_t
-        spare_count; /* the scene's last bodies are not in the world until someone creates them */
+    size_t reserved_count; /* the scene's last bodies are not in the world until someone creates
+                              them */
     sim_settings settings;
     fem_run run;
     sim_host host;

@@ -104,7 +104,7 @@ static void find_gradient(sim_flex *flex, fem_float4 *gradient)
 }
 
 /* Each tet's update is judged alone, from the state before its group. */
-static void check_group(const fixture *fix, const sim_local *local, size_t group,
+static void check_group(const fixture *fix, sim_local *local, size_t group,
                         sim_update_function *update)
 {
     size_t count = fix->piece->flex->model->node_count;
@@ -113,9 +113,9 @@ static void check_group(const fixture *fix, const sim_local *local, size_t group
                *alone = FEM_TAKE(&pool, fem_float4, count);
     memcpy(before, local->z, count * sizeof *before);
     double sum = 0;
-    for (size_t b = local->plan->group_starts[group]; b < local->plan->group_starts[group + 1];
+    for (size_t b = local->plan->colour_starts[group]; b < local->plan->colour_starts[group + 1];
          b++) {
-        const sim_bundle *bundle = &local->plan->bundles[b];
+        const sim_update_batch *bundle = &local->plan->batches[b];
         update(local, bundle);
         for (size_t lane = 0; lane < bundle->count; lane++) {
             memcpy(alone, before, count * sizeof *alone);
@@ -141,12 +141,12 @@ static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **st
         build(&fix, disorders[trial / 2], &random);
         sim_flex *flex = fix.piece->flex;
         sim_island_solver solver = {.stats = &fix.world->stats};
-        sim_solver_body solver_body = {.piece = fix.piece};
+        sim_solver_body solver_body = {.piece = fix.piece, .flex = fix.piece->flex};
         sim_local *local = sim_local_start(&solver, &solver_body, &fix.pool);
         for (int sweep = 0; sweep < 4; sweep++) {
             find_gradient(flex, flex->work.gradient);
-            sim_local_pose(local);
-            for (size_t g = 0; g < local->plan->group_count; g++)
+            sim_local_prepare(local);
+            for (size_t g = 0; g < local->plan->colour_count; g++)
                 check_group(&fix, local, g, kernels[trial % 2]);
             memcpy(flex->state.z, local->z, flex->model->node_count * sizeof *flex->state.z);
         }
@@ -154,10 +154,10 @@ static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **st
     }
 }
 
-static void check_cover(const fem_colouring *colouring, const fem_mesh *mesh, size_t group_count)
+static void check_cover(const fem_colouring *colouring, const fem_mesh *mesh, size_t colour_count)
 {
     bool *held = FEM_NEW(bool, mesh->node_count);
-    for (size_t g = 0; g < group_count; g++) {
+    for (size_t g = 0; g < colour_count; g++) {
         size_t *owners = FEM_NEW(size_t, mesh->node_count);
         for (size_t i = 0; i < 4 * mesh->tet_count; i++) {
             uint32_t node = mesh->tets[i / 4][i % 4];
@@ -184,7 +184,7 @@ static void groups_hold_every_node_and_keep_apart_whatever_is_proposed(void **st
     fem_random random = {9};
     fixture fix = {0};
     build(&fix, 0, &random);
-    const fem_colouring *stored = &fix.piece->body->model->cover;
+    const fem_colouring *stored = &fix.piece->body->model->colouring;
     size_t count = stored->tet_count;
     fem_colouring colouring = {count, fem_copy(stored->colours, count, sizeof *stored->colours)};
     for (int trial = 0; trial < 8; trial++) {

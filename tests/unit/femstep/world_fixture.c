@@ -12,9 +12,9 @@ const sim_model *test_model(test_models *models, fem_body body)
     FEM_PUSH(models->scene.bodies, body);
     EXPECT_OK(fem_asset_get(&def.asset, &body, &err));
     if (body.kind == FEM_SOLID)
-        EXPECT_OK(fem_body_get(&body, &fem_coarse_grid_chunk, &def.lattice, &err));
+        EXPECT_OK(fem_body_get(&body, &fem_coarse_grid_chunk, &def.coarse_grid, &err));
     if (fem_body_has(&body, &fem_colouring_chunk))
-        EXPECT_OK(fem_body_get(&body, &fem_colouring_chunk, &def.cover, &err));
+        EXPECT_OK(fem_body_get(&body, &fem_colouring_chunk, &def.colouring, &err));
     sim_model *model = sim_model_create(&def, &models->host, &err);
     FAIL_UNLESS(model, "%s", err.message);
     FEM_PUSH(models->models, model);

@@ -1,6 +1,5 @@
 #include "checkpoint/pieces.h"
 
-#include "model/boundary.h"
 #include "solve/preconditioner.h"
 
 #include <string.h>
@@ -16,9 +15,9 @@ typedef struct {
     sim_piece_state state;
     uint32_t frozen;
 
-    size_t memory_count;
-    uint64_t (*memory_keys)[2];
-    fem_vec3 (*memories)[3];
+    size_t contact_count;
+    uint64_t (*contact_keys)[2];
+    fem_vec3 (*contacts)[3];
     size_t reaction_count;
     uint32_t *reaction_bodies;
     fem_vec3 *reactions;
@@ -31,15 +30,15 @@ typedef struct {
         };
         float (*vectors[SIM_VECTOR_COUNT])[3];
     };
-    size_t turn_count;
-    float (*turns)[SIM_VECTOR_COUNT][3];
+    size_t rotation_count;
+    float (*rotations)[SIM_VECTOR_COUNT][3];
     size_t plastic_count;
     uint32_t *plastic_tets;
     fem_plastic *plastics;
 
     double factored_inertia;
     size_t coarse_count, factor_count;
-    fem_mat3 *factored_ties;
+    fem_mat3 *factored_blocks;
     float (*pivots)[6];
     float *factor;
     size_t kept_size;
@@ -53,16 +52,16 @@ static const fem_field FIELDS[] = {
     SIM_STATE_VECTORS(VECTOR_FIELD)
     FEM_VALUE(saved, "frozen", frozen, FEM_U32),
     // clang-format on
-    FEM_ARRAY(saved, "memory_keys", memory_keys, FEM_U64, memory_count),
-    FEM_ARRAY(saved, "memories", memories, FEM_F64, memory_count),
+    FEM_ARRAY(saved, "memory_keys", contact_keys, FEM_U64, contact_count),
+    FEM_ARRAY(saved, "memories", contacts, FEM_F64, contact_count),
     FEM_ARRAY(saved, "reaction_bodies", reaction_bodies, FEM_U32, reaction_count),
     FEM_ARRAY(saved, "reactions", reactions, FEM_F64, reaction_count),
     FEM_ARRAY(saved, "nodes", nodes, FEM_U32, node_count),
-    FEM_ARRAY(saved, "turns", turns, FEM_F32, turn_count),
+    FEM_ARRAY(saved, "turns", rotations, FEM_F32, rotation_count),
     FEM_ARRAY(saved, "plastic_tets", plastic_tets, FEM_U32, plastic_count),
     FEM_ARRAY(saved, "plastics", plastics, FEM_F32, plastic_count),
     FEM_VALUE(saved, "factored_inertia", factored_inertia, FEM_F64),
-    FEM_ARRAY(saved, "factored_ties", factored_ties, FEM_F64, coarse_count),
+    FEM_ARRAY(saved, "factored_ties", factored_blocks, FEM_F64, coarse_count),
     FEM_ARRAY(saved, "pivots", pivots, FEM_F32, coarse_count),
     FEM_ARRAY(saved, "factor", factor, FEM_F32, factor_count),
     FEM_ARRAY(saved, "kept", kept, FEM_U8, kept_size),
@@ -71,16 +70,16 @@ static const fem_layout LAYOUT = FEM_LAYOUT(FEM_PIECE_TAG, 1, saved, FIELDS);
 
 static void pack_contacts(saved *record, const sim_piece *piece, fem_pool *pool)
 {
-    size_t count = record->memory_count = piece->contact_cache.count;
-    record->memory_keys = fem_pool_alloc(pool, count, sizeof *record->memory_keys);
-    record->memories = fem_pool_alloc(pool, count, sizeof *record->memories);
+    size_t count = record->contact_count = piece->contact_cache.count;
+    record->contact_keys = fem_pool_alloc(pool, count, sizeof *record->contact_keys);
+    record->contacts = fem_pool_alloc(pool, count, sizeof *record->contacts);
     for (size_t i = 0; i < count; i++) {
         const sim_cached_contact *cached = &piece->contact_cache.items[i];
-        record->memory_keys[i][0] = cached->other;
-        record->memory_keys[i][1] = cached->feature;
-        record->memories[i][0] = cached->force;
-        record->memories[i][1] = cached->point;
-        record->memories[i][2] = cached->mean_force;
+        record->contact_keys[i][0] = cached->other;
+        record->contact_keys[i][1] = cached->feature;
+        record->contacts[i][0] = cached->force;
+        record->contacts[i][1] = cached->point;
+        record->contacts[i][2] = cached->mean_force;
     }
     count = record->reaction_count = piece->reactions.count;
     record->reaction_bodies = FEM_TAKE(pool, uint32_t, count);
@@ -107,11 +106,11 @@ static size_t list_kept(sim_cache_block blocks[KEPT_BLOCKS], const sim_flex *fle
 
 static void pack_shell(saved *record, const sim_flex *flex, fem_pool *pool)
 {
-    record->turn_count = flex->model->row_count - record->node_count;
-    record->turns = fem_pool_alloc(pool, record->turn_count, sizeof *record->turns);
-    for (size_t n = 0; n < record->turn_count; n++)
+    record->rotation_count = flex->model->row_count - record->node_count;
+    record->rotations = fem_pool_alloc(pool, record->rotation_count, sizeof *record->rotations);
+    for (size_t n = 0; n < record->rotation_count; n++)
         for (size_t v = 0; v < SIM_VECTOR_COUNT; v++)
-            memcpy(record->turns[n][v], &flex->state.vectors[v][record->node_count + n],
+            memcpy(record->rotations[n][v], &flex->state.vectors[v][record->node_count + n],
                    3 * sizeof(float));
     sim_cache_block blocks[KEPT_BLOCKS];
     record->kept = FEM_TAKE(pool, uint8_t, list_kept(blocks, flex));
@@ -119,29 +118,29 @@ static void pack_shell(saved *record, const sim_flex *flex, fem_pool *pool)
         memcpy(record->kept + record->kept_size, blocks[k].bytes, blocks[k].size);
 }
 
-static void pack_solid(saved *record, const sim_flex *flex, fem_pool *pool)
+static void pack_flex(saved *record, const sim_flex *flex, fem_pool *pool)
 {
+    const sim_flex_model *model = flex->model;
     record->node_count = sim_flex_outer_count(flex);
-    record->nodes = flex->model->nodes;
+    record->nodes = model->nodes;
     for (size_t v = 0; v < SIM_VECTOR_COUNT; v++) {
-        record->vectors[v] =
-            fem_pool_alloc(pool, flex->model->node_count, sizeof *record->vectors[v]);
+        record->vectors[v] = fem_pool_alloc(pool, model->node_count, sizeof *record->vectors[v]);
         for (size_t n = 0; n < record->node_count; n++)
             memcpy(record->vectors[v][n], &flex->state.vectors[v][n], 3 * sizeof(float));
     }
-    if (flex->model->face_count > 0)
+    if (model->face_count > 0)
         pack_shell(record, flex, pool);
-    size_t room = flex->model->plastic ? sim_flex_element_count(flex) : 0;
+    size_t room = model->plastic ? sim_flex_element_count(flex) : 0;
     record->plastic_tets = FEM_TAKE(pool, uint32_t, room);
     record->plastics = FEM_TAKE(pool, fem_plastic, room);
     record->plastic_count = sim_flex_list_yielded(flex, record->plastic_tets, record->plastics);
 
     record->factored_inertia = flex->work.factored_inertia;
-    if (record->factored_inertia == 0 || flex->model->face_count > 0)
+    if (record->factored_inertia == 0 || model->face_count > 0)
         return;
     const sim_cache_block *caches = flex->work.preconditioner->caches;
-    record->coarse_count = flex->model->coarse.size;
-    record->factored_ties = caches[0].bytes;
+    record->coarse_count = model->coarse.size;
+    record->factored_blocks = caches[0].bytes;
     record->pivots = caches[1].bytes;
     record->factor_count = caches[2].size / sizeof(float);
     record->factor = caches[2].bytes;
@@ -155,7 +154,7 @@ fem_status fem_piece_save(const sim_piece *piece, fem_writer *writer, fem_error 
 
     pack_contacts(&record, piece, &pool);
     if (sim_piece_flex(piece))
-        pack_solid(&record, sim_piece_flex(piece), &pool);
+        pack_flex(&record, sim_piece_flex(piece), &pool);
     fem_record_encode(&chunk, &LAYOUT, &record);
     /* A state that could not be read back must not replace the last good one. */
     fem_status status = fem_record_decode(&record, &LAYOUT, &chunk, err) == FEM_OK
@@ -168,22 +167,22 @@ fem_status fem_piece_save(const sim_piece *piece, fem_writer *writer, fem_error 
 
 static void unpack_contacts(sim_piece *piece, const saved *record)
 {
-    for (size_t i = 0; i < record->memory_count; i++)
+    for (size_t i = 0; i < record->contact_count; i++)
         FEM_PUSH(piece->contact_cache,
-                 (sim_cached_contact){record->memory_keys[i][0], record->memory_keys[i][1],
-                                      record->memories[i][0], record->memories[i][1],
-                                      record->memories[i][2]});
+                 (sim_cached_contact){record->contact_keys[i][0], record->contact_keys[i][1],
+                                      record->contacts[i][0], record->contacts[i][1],
+                                      record->contacts[i][2]});
     for (size_t i = 0; i < record->reaction_count; i++)
         FEM_PUSH(piece->reactions,
                  (sim_reaction){record->reaction_bodies[i], record->reactions[i]});
 }
 
-static fem_status unpack_nodes(const sim_piece *piece, const saved *record, fem_error *err)
+static fem_status unpack_nodes(sim_piece *piece, const saved *record, fem_error *err)
 {
     const sim_body *body = piece->body;
-    const sim_flex *flex = piece->flex;
+    sim_flex *flex = piece->flex;
     size_t outer = sim_flex_outer_count(flex);
-    FEM_TRY(fem_check_count("turns", record->turn_count, flex->model->row_count - outer, err));
+    FEM_TRY(fem_check_count("turns", record->rotation_count, flex->model->row_count - outer, err));
     FEM_TRY(fem_check_indices("nodes", record->nodes, record->node_count,
                               body->topology.mesh.node_count, false, err));
     for (size_t i = 0; i < record->node_count; i++) {
@@ -192,13 +191,13 @@ static fem_status unpack_nodes(const sim_piece *piece, const saved *record, fem_
             return fem_fail(err, FEM_BAD_INPUT, "node %u is in another piece", record->nodes[i]);
         for (size_t v = 0; v < SIM_VECTOR_COUNT; v++)
             memcpy(&flex->state.vectors[v][n], record->vectors[v][i], 3 * sizeof(float));
-        for (size_t v = 0; v < SIM_VECTOR_COUNT && record->turn_count > 0; v++)
-            memcpy(&flex->state.vectors[v][outer + n], record->turns[i][v], 3 * sizeof(float));
+        for (size_t v = 0; v < SIM_VECTOR_COUNT && record->rotation_count > 0; v++)
+            memcpy(&flex->state.vectors[v][outer + n], record->rotations[i][v], 3 * sizeof(float));
     }
     return FEM_OK;
 }
 
-static fem_status unpack_plastics(const sim_piece *piece, const saved *record, fem_error *err)
+static fem_status unpack_plastics(sim_piece *piece, const saved *record, fem_error *err)
 {
     const sim_flex_model *model = piece->flex->model;
     size_t tet_count = fem_mesh_element_count(&piece->body->topology.mesh);
@@ -216,18 +215,19 @@ static fem_status unpack_plastics(const sim_piece *piece, const saved *record, f
     return FEM_OK;
 }
 
-/* The factor only steers the search. One that does not fit, from another release, is made anew. */
+/* The factor affects only convergence. One that does not fit, from another release, is made
+ * anew. */
 static void unpack_factor(sim_flex *flex, const saved *record)
 {
     sim_cache_block blocks[KEPT_BLOCKS];
-    const sim_cache_block *caches = flex->work.preconditioner->caches;
+    sim_cache_block *caches = flex->work.preconditioner->caches;
     if (flex->model->face_count > 0) {
         if (record->kept_size != list_kept(blocks, flex))
             return;
         for (size_t k = 0, at = 0; k < KEPT_BLOCKS && blocks[k].size > 0; at += blocks[k++].size)
             memcpy(blocks[k].bytes, record->kept + at, blocks[k].size);
     } else {
-        const void *stored[] = {record->factored_ties, record->pivots, record->factor};
+        const void *stored[] = {record->factored_blocks, record->pivots, record->factor};
         if (record->coarse_count != flex->model->coarse.size ||
             record->factor_count * sizeof(float) != caches[2].size || !record->pivots ||
             !record->factor)

@@ -1,7 +1,7 @@
 #include "checkpoint/resume.h"
 
-#include "checkpoint/heading.h"
 #include "checkpoint/pieces.h"
+#include "checkpoint/run_state.h"
 
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -20,12 +20,12 @@ static fem_status read_start(fem_resumption *from, fem_scene *scene, fem_balls *
     FEM_TRY(fem_scene_read(scene, &from->reader, err));
     if (scene->recorded)
         FEM_TRY(fem_reader_next(&from->reader, &from->chunk, &done, err));
-    if (done || !fem_chunk_is(&from->chunk, FEM_HEADING_TAG))
+    if (done || !fem_chunk_is(&from->chunk, FEM_RUN_STATE_TAG))
         return fem_fail(err, FEM_BAD_INPUT,
                         "it is a %s, not a checkpoint: make one with femstep --checkpoint",
                         scene->recorded ? "recording" : "scene");
     from->body_count = scene->bodies.count;
-    return fem_heading_read(&from->settings, balls, scene, &from->chunk, err);
+    return fem_run_state_read(&from->settings, balls, scene, &from->chunk, err);
 }
 
 fem_status fem_resume_open(fem_resumption *from, const char *path, fem_scene *scene,
@@ -77,14 +77,14 @@ fem_status fem_resume_compare(const fem_resumption *from, const fem_scene *scene
 
 /* Reads on to the state of a piece, or the end. It skips chunks that it does not know, and replays
  * splits if there is a list for them. */
-static fem_status next_piece(fem_resumption *from, const fem_simulation *simulation,
-                             fem_chunks *splits, bool *done, fem_error *err)
+static fem_status next_piece(fem_resumption *from, fem_simulation *simulation, fem_chunks *splits,
+                             bool *done, fem_error *err)
 {
     for (;;) {
         FEM_TRY(fem_reader_next(&from->reader, &from->chunk, done, err));
         if (*done || fem_chunk_is(&from->chunk, FEM_PIECE_TAG))
             return FEM_OK;
-        if (fem_chunk_is(&from->chunk, FEM_HEADING_TAG))
+        if (fem_chunk_is(&from->chunk, FEM_RUN_STATE_TAG))
             return fem_fail(err, FEM_BAD_INPUT, "another checkpoint follows it");
         if (!fem_chunk_is(&from->chunk, fem_split_layout.tag))
             continue;
@@ -98,10 +98,9 @@ static fem_status next_piece(fem_resumption *from, const fem_simulation *simulat
     }
 }
 
-/* `body` is NULL for a spare, whose one state is skipped. */
-static fem_status read_pieces(fem_resumption *from, const fem_simulation *simulation,
-                              const sim_body *body, const sim_partition *partition, bool *done,
-                              fem_error *err)
+/* `body` is NULL for a ball that has not been thrown, whose one state is skipped. */
+static fem_status read_pieces(fem_resumption *from, fem_simulation *simulation, sim_body *body,
+                              const sim_partition *partition, bool *done, fem_error *err)
 {
     for (size_t p = 0; p < (body ? body->pieces.count : 1); p++) {
         if (*done)
@@ -115,14 +114,13 @@ static fem_status read_pieces(fem_resumption *from, const fem_simulation *simula
 }
 
 static fem_status read_state(fem_resumption *from, fem_simulation *simulation,
-                             fem_mouse_joint *hand, fem_chunks *splits, fem_error *err)
+                             fem_mouse_joint *mouse, fem_chunks *splits, fem_error *err)
 {
     bool done = false;
-    FEM_TRY(fem_heading_restore(simulation, hand, &from->chunk, err));
+    FEM_TRY(fem_run_state_restore(simulation, mouse, &from->chunk, err));
     FEM_TRY(next_piece(from, simulation, splits, &done, err));
     for (size_t b = 0; b < from->body_count; b++) {
-        const sim_body *body =
-            b < simulation->body_count ? simulation->world->bodies.items[b] : NULL;
+        sim_body *body = b < simulation->body_count ? simulation->world->bodies.items[b] : NULL;
         sim_partition partition = body && sim_body_is_broken(body)
                                       ? sim_partition_new(body->model, &body->topology)
                                       : (sim_partition){0};
@@ -134,9 +132,9 @@ static fem_status read_state(fem_resumption *from, fem_simulation *simulation,
 }
 
 fem_status fem_resume_restore(fem_resumption *from, fem_simulation *simulation,
-                              fem_mouse_joint *hand, fem_chunks *splits, fem_error *err)
+                              fem_mouse_joint *mouse, fem_chunks *splits, fem_error *err)
 {
-    return blame(from, read_state(from, simulation, hand, splits, err), err);
+    return blame(from, read_state(from, simulation, mouse, splits, err), err);
 }
 
 void fem_resume_close(fem_resumption *from)

@@ -1,18 +1,18 @@
 #include "checkpoint/save.h"
 
-#include "checkpoint/heading.h"
 #include "checkpoint/pieces.h"
+#include "checkpoint/run_state.h"
 #include "tool/output.h"
 
 #include <sys/stat.h>
 
 /* By the clock, checkpoints are at least this far apart [s], and take this share of the run. */
-static const double LEAST_INTERVAL = 2, COST_SHARE = 0.01;
+static const double MIN_INTERVAL = 2, COST_SHARE = 0.01;
 
 fem_status fem_saver_start(fem_saver *saver, fem_error *err)
 {
     struct stat about;
-    saver->due = fem_clock() + LEAST_INTERVAL;
+    saver->due = fem_clock() + MIN_INTERVAL;
     if (!saver->path)
         return FEM_OK;
     if (!fem_output_is_file(saver->path) &&
@@ -36,7 +36,7 @@ static fem_status write_state(const fem_saver *saver, fem_writer *writer, fem_er
     fem_status status = fem_scene_write(&scene, writer, err);
     fem_chunk_free(&scene.run_chunk);
     FEM_TRY(status);
-    FEM_TRY(fem_heading_save(simulation, saver->control, writer, err));
+    FEM_TRY(fem_run_state_save(simulation, saver->control, writer, err));
     for (size_t i = 0; i < recorder->splits.count; i++)
         FEM_TRY(fem_writer_put(writer, &recorder->splits.items[i], err));
     FEM_TRY(fem_writer_put(writer, &recorder->chunk, err));
@@ -45,7 +45,7 @@ static fem_status write_state(const fem_saver *saver, fem_writer *writer, fem_er
         for (size_t p = 0; p < pieces->count; p++)
             FEM_TRY(fem_piece_save(pieces->items[p], writer, err));
     }
-    for (size_t b = simulation->body_count; b < scene.bodies.count; b++) /* a spare has no state */
+    for (size_t b = simulation->body_count; b < scene.bodies.count; b++) /* unthrown balls */
         FEM_TRY(fem_piece_save(&(sim_piece){0}, writer, err));
     return fem_writer_end(writer, err);
 }
@@ -61,7 +61,7 @@ fem_status fem_saver_save(fem_saver *saver, fem_error *err)
         write_state(saver, &(fem_writer){.file = output.file, .name = output.name}, err);
     status = fem_output_close(&output, status, err);
     double now = fem_clock();
-    saver->due = now + fem_max(LEAST_INTERVAL, (now - began) / COST_SHARE);
+    saver->due = now + fem_max(MIN_INTERVAL, (now - began) / COST_SHARE);
     return status;
 }
 

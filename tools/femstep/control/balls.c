@@ -1,34 +1,33 @@
 #include "control/balls.h"
 
-#include "base/text.h"
 #include "body/playback.h"
 #include "body/surface.h"
 #include "geometry/primitives.h"
 
-enum { BALL_COUNT = 8, SURFACE_STEPS = 6, HULL_STEPS = 3 };
+enum { BALL_COUNT = 8, SURFACE_STEPS = 6, COLLISION_STEPS = 3 };
 
 /* Shares of the largest body's diagonal and of its mass: enough to move it, and to leave it in
  * view. */
 static const double RADIUS_SHARE = 0.07, MASS_SHARE = 0.15;
-static const double LEAST_DENSITY = 50, MOST_DENSITY = 20000; /* [kg/m^3] */
+static const double MIN_DENSITY = 50, MAX_DENSITY = 20000; /* [kg/m^3] */
 
 typedef struct {
     double diagonal, mass;
     fem_vec3 centre;
 } target;
 
-static target size_up(const fem_body_state *actor)
+static target measure(const fem_body_state *state)
 {
-    fem_aabb box = fem_aabb_of(actor->topology.collision_mesh.positions,
-                               actor->topology.collision_mesh.vertex_count);
-    if (actor->topology.collision_mesh.vertex_count == 0)
+    fem_aabb box = fem_aabb_of(state->topology.collision_mesh.positions,
+                               state->topology.collision_mesh.vertex_count);
+    if (state->topology.collision_mesh.vertex_count == 0)
         return (target){0};
     target found = {fem_length(fem_aabb_size(box)),
-                    actor->asset.rigid.fixed ? 0 : actor->asset.rigid.mass,
-                    fem_add(actor->placement.translation,
-                            fem_mat_apply(actor->placement.rotation, fem_aabb_centre(box)))};
-    for (size_t n = 0; actor->topology.node_masses && n < actor->topology.mesh.node_count; n++)
-        found.mass += actor->topology.node_masses[n];
+                    state->asset.rigid.fixed ? 0 : state->asset.rigid.mass,
+                    fem_add(state->placement.translation,
+                            fem_mat_apply(state->placement.rotation, fem_aabb_centre(box)))};
+    for (size_t n = 0; state->topology.node_masses && n < state->topology.mesh.node_count; n++)
+        found.mass += state->topology.node_masses[n];
     return found;
 }
 
@@ -38,7 +37,7 @@ static fem_status find_target(target *best, const fem_scene *scene, fem_error *e
     fem_playback playback = {0};
     fem_status status = fem_playback_start(&playback, scene, err);
     for (size_t b = 0; status == FEM_OK && b < playback.body_count; b++) {
-        target other = size_up(&playback.states[b]);
+        target other = measure(&playback.states[b]);
         if ((other.mass > 0) == (best->mass > 0) ? other.diagonal > best->diagonal : other.mass > 0)
             *best = other;
     }
@@ -51,7 +50,7 @@ static fem_status find_target(target *best, const fem_scene *scene, fem_error *e
 static void put_surface(fem_body *body, double radius)
 {
     fem_triangles mesh = fem_sphere_mesh(radius, SURFACE_STEPS);
-    fem_render_material look = {{0.75F, 0.16F, 0.06F, 1}, .roughness = 0.4F};
+    fem_render_material material = {{0.75F, 0.16F, 0.06F, 1}, .roughness = 0.4F};
     char name[FEM_NAME_SIZE] = "ball";
     uint32_t image = FEM_NONE;
     fem_surface surface = {.vertex_count = mesh.vertex_count,
@@ -61,7 +60,7 @@ static void put_surface(fem_body *body, double radius)
                            .triangles = mesh.triangles,
                            .triangle_materials = FEM_NEW(uint32_t, mesh.triangle_count),
                            .material_count = 1,
-                           .materials = &look,
+                           .materials = &material,
                            .material_names = &name,
                            .material_images = &image};
     for (size_t v = 0; v < mesh.vertex_count; v++)
@@ -72,10 +71,10 @@ static void put_surface(fem_body *body, double radius)
     fem_triangles_free(&mesh);
 }
 
-static fem_body make_ball(unsigned number, const target *aim)
+static fem_body make_ball(unsigned number, const target *subject)
 {
-    double radius = RADIUS_SHARE * aim->diagonal, volume = 4 * FEM_PI / 3 * pow(radius, 3);
-    double mass = fem_clamp(MASS_SHARE * aim->mass, LEAST_DENSITY * volume, MOST_DENSITY * volume);
+    double radius = RADIUS_SHARE * subject->diagonal, volume = 4 * FEM_PI / 3 * pow(radius, 3);
+    double mass = fem_clamp(MASS_SHARE * subject->mass, MIN_DENSITY * volume, MAX_DENSITY * volume);
     char *name = fem_format("thrown-%u", number);
     fem_body body = fem_body_make(name, FEM_RIGID, 0, 0);
     free(name);
@@ -86,7 +85,7 @@ static fem_body make_ball(unsigned number, const target *aim)
                               .volume = volume,
                               .mass = mass,
                               .inertia = fem_mat_diagonal(0.4 * mass * radius * radius)});
-    fem_triangles collision_mesh = fem_sphere_mesh(radius, HULL_STEPS);
+    fem_triangles collision_mesh = fem_sphere_mesh(radius, COLLISION_STEPS);
     fem_body_put(&body, &fem_collision_mesh_chunk,
                  &(fem_collision_mesh){collision_mesh.vertex_count, collision_mesh.positions, NULL,
                                        collision_mesh.triangle_count, collision_mesh.triangles,
@@ -94,7 +93,7 @@ static fem_body make_ball(unsigned number, const target *aim)
     fem_triangles_free(&collision_mesh);
     fem_body_put(&body, &fem_placement_chunk,
                  &(fem_placement){.rotation = fem_mat_identity(),
-                                  .translation = aim->centre,
+                                  .translation = subject->centre,
                                   .friction = FEM_DEFAULT_FRICTION,
                                   .restitution = 0.3});
     return body;
@@ -102,11 +101,11 @@ static fem_body make_ball(unsigned number, const target *aim)
 
 fem_status fem_balls_add(fem_balls *balls, fem_scene *scene, fem_error *err)
 {
-    target aim = {0};
-    FEM_TRY(find_target(&aim, scene, err));
+    target subject = {0};
+    FEM_TRY(find_target(&subject, scene, err));
     *balls = (fem_balls){.first = (uint32_t)scene->bodies.count, .count = BALL_COUNT};
     for (unsigned i = 0; i < BALL_COUNT; i++)
-        FEM_PUSH(scene->bodies, make_ball(i + 1, &aim));
+        FEM_PUSH(scene->bodies, make_ball(i + 1, &subject));
     return FEM_OK;
 }
 

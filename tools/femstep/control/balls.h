@@ -1,4 +1,4 @@
-/* Spare rigid balls, which a recording lists from the start. Each enters the world when it is
+/* Reserved rigid balls, which a recording lists from the start. Each enters the world when it is
  * thrown. */
 #ifndef FEMSTEP_CONTROL_BALLS_H
 #define FEMSTEP_CONTROL_BALLS_H
@@ -13,7 +13,7 @@ typedef struct {
 /* Appends them to the scene, with a size and a mass to suit it. */
 fem_status fem_balls_add(fem_balls *balls, fem_scene *scene, fem_error *err);
 
-/* When none is spare, the one that was thrown longest ago leaves its place. */
+/* When all have been thrown, the one that was thrown longest ago is reused. */
 void fem_balls_throw(fem_balls *balls, fem_simulation *simulation, fem_vec3 from,
                      fem_vec3 velocity);
 

@@ -1,7 +1,6 @@
 #include "control/commands.h"
 
 #include "interrupt.h"
-#include "tool/options.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,14 +9,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE = 1 << 16, MOST_NUMBERS = 6 };
+enum { LONGEST_LINE = 1 << 16, MAX_NUMBERS = 6 };
 
 /* Of a coordinate [m] or a velocity [m/s], and of a count. */
-static const double FARTHEST = 1e9, FASTEST = 1e4, MOST_COUNTED = 1e9;
+static const double FARTHEST = 1e9, FASTEST = 1e4, MAX_COUNTED = 1e9;
 
 static const struct {
     const char *name, *usage;
-    size_t least, most, whole; /* how many numbers follow; the first `whole` of them are counts */
+    size_t minimum, maximum,
+        whole; /* how many numbers follow; the first `whole` of them are counts */
 } VERBS[] = {
     [FEM_STEP] = {"step", "step [N]", 0, 1, 1},
     [FEM_GRAB] = {"grab", "grab BODY NODE x y z", 5, 5, 2},
@@ -32,9 +32,9 @@ static fem_status check_numbers(const double *numbers, size_t count, size_t whol
 {
     for (size_t i = 0; i < count; i++) {
         double value = numbers[i], limit = i < whole + 3 ? FARTHEST : FASTEST;
-        if (i < whole && (value < 0 || value > MOST_COUNTED || value != floor(value)))
+        if (i < whole && (value < 0 || value > MAX_COUNTED || value != floor(value)))
             return fem_lines_fail(lines, err, "expected a whole number from 0 to %.0f, found %g",
-                                  MOST_COUNTED, value);
+                                  MAX_COUNTED, value);
         if (i >= whole && fabs(value) > limit)
             return fem_lines_fail(lines, err, "expected a number from %g to %g, found %g", -limit,
                                   limit, value);
@@ -51,9 +51,9 @@ fem_status fem_command_parse(fem_command *command, fem_lines *lines, fem_error *
     if (!word || verb == FEM_COUNT(VERBS))
         return fem_lines_fail(lines, err, "'%.40s' is not step, grab, drag, release, throw or quit",
                               word ? word : "");
-    double numbers[MOST_NUMBERS] = {0};
+    double numbers[MAX_NUMBERS] = {0};
     size_t whole = VERBS[verb].whole;
-    if (fem_lines_numbers(lines, numbers, VERBS[verb].least, VERBS[verb].most, &count, err) !=
+    if (fem_lines_numbers(lines, numbers, VERBS[verb].minimum, VERBS[verb].maximum, &count, err) !=
             FEM_OK ||
         check_numbers(numbers, count, whole, lines, err) != FEM_OK) {
         fem_error cause = *err;

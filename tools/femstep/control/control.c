@@ -55,5 +55,5 @@ fem_status fem_control_await(fem_control *control, fem_simulation *simulation, b
 void fem_control_free(fem_control *control)
 {
     fem_commands_close(&control->commands);
-    free(control->mouse_joint.fingers.items);
+    free(control->mouse_joint.anchors.items);
 }

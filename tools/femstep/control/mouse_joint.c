@@ -1,14 +1,12 @@
 #include "control/mouse_joint.h"
 
-#include "base/sets.h"
+/* The joint can give a body this acceleration [m/s^2], beyond twice its weight. For a light body
+ * that is pinned, it can also pull with this stress over its region [Pa]. */
+static const double MAX_ACCELERATION = 150, MIN_STRESS = 1e6;
 
-/* The hand can give a body this acceleration [m/s^2], beyond twice its weight. For a light body
- * that is pinned, it can also pull with this stress over its patch [Pa]. */
-static const double AGILITY = 150, FIRM_STRESS = 1e6;
-
-/* The patch is large enough to bear this many times the body's weight, within these shares of its
+/* The region is large enough to bear this many times the body's weight, within these shares of its
  * radius of gyration. */
-static const double WEIGHTS_BORNE = 4, LEAST_PATCH = 0.2, MOST_PATCH = 0.7;
+static const double WEIGHTS_BORNE = 4, MIN_RADIUS = 0.2, MAX_RADIUS = 0.7;
 
 /* The held point closes on the goal in about this time [s]. */
 static const double RESPONSE = 1.0 / 40;
@@ -35,8 +33,8 @@ static double coordinates_now(double weights[4], const sim_world *world, sim_bod
         corners[i] =
             sim_point_position(world, (sim_point){body, tet, mesh->nodes[mesh->tets[tet][i]]});
     fem_tet_coordinates(weights, corners, (const uint32_t[]){0, 1, 2, 3}, point);
-    double least = fem_min(fem_min(weights[0], weights[1]), fem_min(weights[2], weights[3]));
-    return isfinite(weights[0] + weights[1] + weights[2] + weights[3]) ? least : -HUGE_VAL;
+    double minimum = fem_min(fem_min(weights[0], weights[1]), fem_min(weights[2], weights[3]));
+    return isfinite(weights[0] + weights[1] + weights[2] + weights[3]) ? minimum : -HUGE_VAL;
 }
 
 /* The material at `point`, or near it, among the tets round the node. */
@@ -83,44 +81,46 @@ static sim_point find_in_rigid(const sim_world *world, sim_body_id body, fem_vec
     return (sim_point){body, 0, fem_add_scaled(piece.rest_centre, share, arm)};
 }
 
-/* Puts fingers on the nodes within `radius` of the first that are joined to it there, and so not
- * on a neighbouring limb. Each is as far as can be from those before it. */
-static void spread_fingers(fem_mouse_joint *hand, const fem_mesh *mesh, double radius)
+/* Adds anchors by farthest-point sampling of the nodes within `radius` of the first. Only nodes
+ * that are connected to it within that radius count, so none is on a neighbouring limb. */
+static void add_anchors(fem_mouse_joint *mouse, const fem_mesh *mesh, double radius)
 {
-    const sim_point first = hand->fingers.items[0];
+    const sim_point first = mouse->anchors.items[0];
 
     fem_groups corners =
         fem_groups_by_label((const uint32_t *)mesh->tets, 4 * mesh->tet_count, mesh->node_count);
-    double *room = FEM_NEW(double, mesh->node_count); /* to the nearest finger; 0 until reached */
-    fem_indices patch = {0};                          /* a corner of a tet for each node */
-    FEM_PUSH(patch, 4 * first.element);
-    for (size_t i = 0; i < patch.count; i++) {
-        uint32_t node = mesh->tets[patch.items[i] / 4][patch.items[i] % 4];
+    double *distances =
+        FEM_NEW(double, mesh->node_count); /* to the nearest anchor; 0 until reached */
+    fem_indices region = {0};              /* a corner of a tet for each node */
+    FEM_PUSH(region, 4 * first.element);
+    for (size_t i = 0; i < region.count; i++) {
+        uint32_t node = mesh->tets[region.items[i] / 4][region.items[i] % 4];
         for (size_t j = 4 * (size_t)corners.start[node]; j < 4 * (size_t)corners.start[node + 1];
              j++) {
             uint32_t tet = corners.members[j / 4] / 4, other = mesh->tets[tet][j % 4];
             double distance = fem_distance(mesh->nodes[other], first.point);
-            if (room[other] > 0 || (distance > radius && tet != first.element))
+            if (distances[other] > 0 || (distance > radius && tet != first.element))
                 continue;
-            room[other] = distance + 1e-9 * radius;
-            FEM_PUSH(patch, 4 * tet + (uint32_t)(j % 4));
+            distances[other] = distance + 1e-9 * radius;
+            FEM_PUSH(region, 4 * tet + (uint32_t)(j % 4));
         }
     }
     const uint32_t *nodes = (const uint32_t *)mesh->tets;
-    while (hand->fingers.count < FEM_MOST_ANCHORS) {
-        uint32_t best = patch.items[0];
-        for (size_t i = 0; i < patch.count; i++) {
-            double *own = &room[nodes[patch.items[i]]];
-            *own = fem_min(*own, fem_distance(mesh->nodes[nodes[patch.items[i]]],
-                                              hand->fingers.items[hand->fingers.count - 1].point));
-            best = *own > room[nodes[best]] ? patch.items[i] : best;
+    while (mouse->anchors.count < FEM_MAX_ANCHORS) {
+        uint32_t best = region.items[0];
+        for (size_t i = 0; i < region.count; i++) {
+            double *own = &distances[nodes[region.items[i]]];
+            *own =
+                fem_min(*own, fem_distance(mesh->nodes[nodes[region.items[i]]],
+                                           mouse->anchors.items[mouse->anchors.count - 1].point));
+            best = *own > distances[nodes[best]] ? region.items[i] : best;
         }
-        if (room[nodes[best]] < 0.1 * radius)
+        if (distances[nodes[best]] < 0.1 * radius)
             break;
-        FEM_PUSH(hand->fingers, (sim_point){first.body, best / 4, mesh->nodes[nodes[best]]});
+        FEM_PUSH(mouse->anchors, (sim_point){first.body, best / 4, mesh->nodes[nodes[best]]});
     }
-    free(patch.items);
-    free(room);
+    free(region.items);
+    free(distances);
     fem_groups_free(&corners);
 }
 
@@ -130,13 +130,13 @@ static double bearable_stress(const fem_material *material)
     return material->yield > 0 ? fem_min(material->young, 3 * material->yield) : material->young;
 }
 
-void fem_mouse_joint_grab(fem_mouse_joint *hand, fem_simulation *simulation, sim_body_id body,
+void fem_mouse_joint_grab(fem_mouse_joint *mouse, fem_simulation *simulation, sim_body_id body,
                           uint32_t node, fem_vec3 point)
 {
     sim_world *world = simulation->world;
     sim_body_view view = sim_body_read(world, body);
     const fem_mesh *mesh = &view.topology->mesh;
-    fem_mouse_joint_release(hand, world);
+    fem_mouse_joint_release(mouse, world);
     if (!view.enabled || view.piece_count == 0 || view.asset->rigid.fixed)
         return;
     sim_point end = mesh->tet_count    ? find_in_solid(world, body, node, point)
@@ -144,70 +144,70 @@ void fem_mouse_joint_grab(fem_mouse_joint *hand, fem_simulation *simulation, sim
                                        : find_in_rigid(world, body, point);
     if (end.element == FEM_NONE)
         return;
-    FEM_PUSH(hand->fingers, end);
-    hand->goal = sim_point_position(world, end);
-    hand->offset = fem_sub(point, hand->goal);
+    FEM_PUSH(mouse->anchors, end);
+    mouse->goal = sim_point_position(world, end);
+    mouse->offset = fem_sub(point, mouse->goal);
     sim_piece_view piece = sim_piece_read(world, body, piece_at(world, end));
     double weight = piece.mass * fem_length(simulation->settings.gravity);
-    hand->strength = AGILITY * piece.mass + 2 * weight;
+    mouse->max_force = MAX_ACCELERATION * piece.mass + 2 * weight;
     if (!piece.has_nodes || mesh->face_count > 0)
         return;
     double stress = bearable_stress(fem_element_material(&view.asset->materials, end.element));
     double needed = WEIGHTS_BORNE * fem_max(weight, 9.81 * piece.mass) / stress;
-    double radius = fem_clamp(sqrt(needed / FEM_PI), LEAST_PATCH * piece.gyration_radius,
-                              MOST_PATCH * piece.gyration_radius);
+    double radius = fem_clamp(sqrt(needed / FEM_PI), MIN_RADIUS * piece.gyration_radius,
+                              MAX_RADIUS * piece.gyration_radius);
     double area = FEM_PI * radius * radius;
-    hand->strength = fem_min(fem_max(hand->strength, FIRM_STRESS * area), stress * area);
-    spread_fingers(hand, mesh, radius);
+    mouse->max_force = fem_min(fem_max(mouse->max_force, MIN_STRESS * area), stress * area);
+    add_anchors(mouse, mesh, radius);
 }
 
-void fem_mouse_joint_drag(fem_mouse_joint *hand, fem_vec3 goal)
+void fem_mouse_joint_drag(fem_mouse_joint *mouse, fem_vec3 goal)
 {
-    hand->goal = fem_sub(goal, hand->offset);
+    mouse->goal = fem_sub(goal, mouse->offset);
 }
 
-void fem_mouse_joint_release(fem_mouse_joint *hand, sim_world *world)
+void fem_mouse_joint_release(fem_mouse_joint *mouse, sim_world *world)
 {
-    if (hand->fingers.count > 0)
-        sim_point_wake(world, hand->fingers.items[0]);
-    hand->fingers.count = 0;
+    if (mouse->anchors.count > 0)
+        sim_point_wake(world, mouse->anchors.items[0]);
+    mouse->anchors.count = 0;
 }
 
 /* No faster than it can stop at the goal, nor than would cross the piece within one frame. */
-static fem_vec3 choose_velocity(const fem_mouse_joint *hand, const sim_world *world,
+static fem_vec3 choose_velocity(const fem_mouse_joint *mouse, const sim_world *world,
                                 sim_piece_view piece, double frame)
 {
-    fem_vec3 way = fem_sub(hand->goal, sim_point_position(world, hand->fingers.items[0]));
-    double distance = fem_length(way), braking = 0.25 * hand->strength / piece.mass;
+    fem_vec3 way = fem_sub(mouse->goal, sim_point_position(world, mouse->anchors.items[0]));
+    double distance = fem_length(way), braking = 0.25 * mouse->max_force / piece.mass;
     double speed = fem_min(distance / fem_max(RESPONSE, 1.5 * frame), sqrt(2 * braking * distance));
     return fem_scale(fem_unit(way),
                      fem_min(speed, 2 * piece.bounding_radius / fem_min(frame, RESPONSE)));
 }
 
-void fem_mouse_joint_attach(fem_mouse_joint *hand, fem_simulation *simulation)
+void fem_mouse_joint_attach(fem_mouse_joint *mouse, fem_simulation *simulation)
 {
-    if (hand->fingers.count == 0)
+    if (mouse->anchors.count == 0)
         return;
     sim_world *world = simulation->world;
-    const sim_point *fingers = hand->fingers.items;
-    size_t piece = piece_at(world, fingers[0]), count = 0;
-    fem_vec3 velocity = choose_velocity(hand, world, sim_piece_read(world, fingers->body, piece),
+    const sim_point *anchors = mouse->anchors.items;
+    size_t piece = piece_at(world, anchors[0]), count = 0;
+    fem_vec3 velocity = choose_velocity(mouse, world, sim_piece_read(world, anchors->body, piece),
                                         1 / simulation->run.fps);
-    for (size_t f = 0; f < hand->fingers.count; f++)
-        count += piece_at(world, fingers[f]) == piece; /* the others have broken off */
-    for (size_t f = 0; f < hand->fingers.count; f++) {
-        if (piece_at(world, fingers[f]) != piece)
+    for (size_t f = 0; f < mouse->anchors.count; f++)
+        count += piece_at(world, anchors[f]) == piece; /* the others have broken off */
+    for (size_t f = 0; f < mouse->anchors.count; f++) {
+        if (piece_at(world, anchors[f]) != piece)
             continue;
-        sim_point target = {FEM_NONE, .point = sim_point_position(world, fingers[f])};
+        sim_point target = {FEM_NONE, .point = sim_point_position(world, anchors[f])};
         sim_joint_id joint =
-            sim_joint_create(world, fingers[f], target, hand->strength / (double)count);
+            sim_joint_create(world, anchors[f], target, mouse->max_force / (double)count);
         sim_joint_set_target(world, joint, target.point, velocity);
-        hand->joints[hand->joint_count++] = joint;
+        mouse->joints[mouse->joint_count++] = joint;
     }
 }
 
-void fem_mouse_joint_detach(fem_mouse_joint *hand, sim_world *world)
+void fem_mouse_joint_detach(fem_mouse_joint *mouse, sim_world *world)
 {
-    while (hand->joint_count > 0)
-        sim_joint_destroy(world, hand->joints[--hand->joint_count]);
+    while (mouse->joint_count > 0)
+        sim_joint_destroy(world, mouse->joints[--mouse->joint_count]);
 }

@@ -1,19 +1,15 @@
 #include "constraint/active_set.h"
 
-#include "base/memory.h"
-
-/* Rigid contacts may be redundant. Each yields by this share of its mobility, for this solve only.
- */
-static const double LEAST_COMPLIANCE = 1e-4;
-
-enum { MOST_UNKNOWNS = 6 * SIM_MOST_DIRECT_PIECES };
+/* Rigid contacts may be redundant, so in this solve each has a compliance of at least this share of
+ * its inverse effective mass. */
+static const double MIN_COMPLIANCE = 1e-4;
 
 /* The change of a row's impulse is -gain (residual + the change that the responses make). */
 static fem_mat3 gain_of(const sim_row *row)
 {
     if (row->normal_mass == 0)
         return fem_mat_diagonal(0);
-    double stiffness = 1 / fem_max(row->compliance, LEAST_COMPLIANCE / row->normal_mass);
+    double stiffness = 1 / fem_max(row->compliance, MIN_COMPLIANCE / row->normal_mass);
     fem_vec3 impulse = fem_from_float4(row->impulse);
     switch (sim_row_status(row)) {
     case SIM_STICKING:
@@ -25,14 +21,14 @@ static fem_mat3 gain_of(const sim_row *row)
     }
 }
 
-static void add_row(double system[][MOST_UNKNOWNS + 1], size_t size, const sim_row *row,
+static void add_row(double system[][SIM_MAX_DENSE_SIZE + 1], size_t size, const sim_row *row,
                     fem_mat3 gain, fem_vec3 residual)
 {
     for (int side = 0; side < 2; side++)
         for (size_t i = 0; i < 6 && row->bodies[side]; i++) {
-            const fem_lanes *writes = row->velocity_change[side];
+            const fem_lanes *change = row->velocity_change[side];
             fem_vec3 weights =
-                fem_mat_apply_transposed(gain, fem_vec(writes[0][i], writes[1][i], writes[2][i]));
+                fem_mat_apply_transposed(gain, fem_vec(change[0][i], change[1][i], change[2][i]));
             double *equation = system[6 * (size_t)(row->bodies[side] - 1) + i];
             equation[size] -= fem_dot(weights, residual);
             for (int other = 0; other < 2; other++)
@@ -42,39 +38,10 @@ static void add_row(double system[][MOST_UNKNOWNS + 1], size_t size, const sim_r
         }
 }
 
-/* Gaussian elimination with row exchanges. The answer is left in the last column. */
-static bool eliminate(double system[][MOST_UNKNOWNS + 1], size_t size)
-{
-    for (size_t k = 0; k < size; k++) {
-        size_t best = k;
-        for (size_t i = k; i < size; i++)
-            if (fabs(system[i][k]) > fabs(system[best][k]))
-                best = i;
-        if (!(fabs(system[best][k]) > 1e-9)) /* sliding friction can jam */
-            return false;
-        for (size_t j = k; j <= size; j++) {
-            double kept = system[k][j];
-            system[k][j] = system[best][j];
-            system[best][j] = kept;
-        }
-        for (size_t i = k + 1; i < size; i++) {
-            double factor = system[i][k] / system[k][k];
-            for (size_t j = k + 1; j <= size && factor != 0; j++)
-                system[i][j] -= factor * system[k][j];
-        }
-    }
-    for (size_t k = size; k-- > 0;) {
-        system[k][size] /= system[k][k];
-        for (size_t i = 0; i < k; i++)
-            system[i][size] -= system[i][k] * system[k][size];
-    }
-    return true;
-}
-
 void sim_active_set_step(sim_row *rows, size_t row_count, sim_response *responses,
                          size_t piece_count)
 {
-    double system[MOST_UNKNOWNS][MOST_UNKNOWNS + 1];
+    double system[SIM_MAX_DENSE_SIZE][SIM_MAX_DENSE_SIZE + 1];
     size_t size = 6 * piece_count;
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j <= size; j++)
@@ -84,7 +51,7 @@ void sim_active_set_step(sim_row *rows, size_t row_count, sim_response *response
         if (sim_row_status(&rows[r]) != SIM_SEPARATED)
             add_row(system, size, &rows[r], gain_of(&rows[r]), fem_from_float4(rows[r].change));
     }
-    if (!eliminate(system, size))
+    if (!sim_dense_solve(system, size, 1e-9)) /* sliding friction can jam */
         return;
     for (size_t r = 0; r < row_count; r++) {
         sim_row *row = &rows[r];
@@ -98,6 +65,6 @@ void sim_active_set_step(sim_row *rows, size_t row_count, sim_response *response
                                    fem_from_float4(row->jacobian[side][j]));
         fem_float4 change = -fem_float4_from(fem_mat_apply(gain_of(row), residual));
         row->impulse += change;
-        sim_row_push(row, responses, change);
+        sim_row_apply(row, responses, change);
     }
 }

@@ -1,14 +1,15 @@
-/* A direct solve of the impulses among a few pieces.
+/* A direct active-set step for the impulses among a few pieces.
  *
- * Sweeps pass a load through a light piece only in proportion to its mass. This takes the rows to
- * stick, slide or stay apart as they now do, which makes them linear, and solves them all at once
- * through the pieces' six responses each. The sweeps that follow correct that guess. */
+ * Gauss-Seidel converges slowly when a light piece carries a heavy load. This step fixes each row's
+ * status (sticking, sliding or separated), which makes the problem linear, and solves it for the
+ * six velocity changes of each piece. The sweeps that follow correct the active set. */
 #ifndef SIM_CONSTRAINT_ACTIVE_SET_H
 #define SIM_CONSTRAINT_ACTIVE_SET_H
 
 #include "constraint/pgs.h"
+#include "linalg/dense.h"
 
-enum { SIM_MOST_DIRECT_PIECES = 12 };
+enum { SIM_MAX_DIRECT_PIECES = SIM_MAX_DENSE_SIZE / 6 };
 
 void sim_active_set_step(sim_row *rows, size_t row_count, sim_response *responses,
                          size_t piece_count);

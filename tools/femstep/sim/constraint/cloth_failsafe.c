@@ -2,21 +2,21 @@
 
 #include "collide/ccd_failsafe.h"
 
-/* A piece is limp if its slowest vibration turns through less than this in a step [rad]. To move
- * single nodes of a stiffer one would do more harm than a crossing. */
-static const double LIMP = 1;
+/* The fail-safe applies to a piece with frequency * step below this [rad]. To move single nodes of
+ * a stiffer one would do more harm than a crossing. */
+static const double MAX_PHASE = 1;
 
-static bool is_limp(const sim_piece *piece, double step)
+static bool is_guarded(const sim_piece *piece, double step)
 {
     if (!piece || !piece->flex || !sim_body_is_shell(piece->body) || piece->state.sleep_group)
         return false;
     const sim_body *body = piece->body;
-    return !body->topology.mesh.inner &&
-           (fem_has_model(&body->asset->materials, "springs") || piece->frequency * step < LIMP);
+    return !body->topology.mesh.inner && (fem_has_model(&body->asset->materials, "springs") ||
+                                          piece->frequency * step < MAX_PHASE);
 }
 
-/* Makes a shape of the survey say where its piece really went, in a step of 1. */
-static void retrace(sim_shape *shape, const sim_piece *piece, double step, fem_pool *pool)
+/* Gives a shape the motion that its piece really had, scaled to a step of length 1. */
+static void set_actual_motion(sim_shape *shape, const sim_piece *piece, double step, fem_pool *pool)
 {
     shape->margin = 0;
     shape->velocity = fem_scale(shape->velocity, step);
@@ -32,31 +32,31 @@ static void retrace(sim_shape *shape, const sim_piece *piece, double step, fem_p
         return;
     }
     fem_vec3 *starts = FEM_TAKE(pool, fem_vec3, piece->binding_count);
-    fem_vec3 *ways = FEM_TAKE(pool, fem_vec3, piece->binding_count);
-    sim_piece_vertices(piece, ways);
+    fem_vec3 *paths = FEM_TAKE(pool, fem_vec3, piece->binding_count);
+    sim_piece_vertices(piece, paths);
     for (size_t v = 0; v < piece->binding_count; v++) {
-        fem_vec3 arm = fem_mat_apply(state->rotation, ways[v]);
+        fem_vec3 arm = fem_mat_apply(state->rotation, paths[v]);
         starts[v] = fem_mat_apply(shape->rotation, shape->vertices[v]);
-        ways[v] = fem_add(shape->velocity, fem_sub(arm, starts[v]));
+        paths[v] = fem_add(shape->velocity, fem_sub(arm, starts[v]));
     }
     shape->vertices = starts;
-    shape->vertex_velocities = ways;
+    shape->vertex_velocities = paths;
     shape->rotation = fem_mat_identity();
     shape->velocity = shape->spin = fem_vec(0, 0, 0);
 }
 
-static sim_failsafe_nodes ward_of(const sim_piece *piece, fem_pool *pool)
+static sim_failsafe_nodes nodes_of(const sim_piece *piece, fem_pool *pool)
 {
     const sim_flex *flex = piece->flex;
     bool *held = FEM_TAKE(pool, bool, flex->model->node_count);
     for (size_t p = 0; p < flex->pin_count; p++)
         held[flex->pins[p].node] = true;
-    double *mobilities = FEM_TAKE(pool, double, piece->binding_count);
+    double *inverse_masses = FEM_TAKE(pool, double, piece->binding_count);
     for (size_t v = 0; v < piece->binding_count; v++) {
         uint32_t node = piece->bindings[v].nodes[0];
-        mobilities[v] = held[node] ? 0 : 1 / (double)flex->model->masses[node];
+        inverse_masses[v] = held[node] ? 0 : 1 / (double)flex->model->masses[node];
     }
-    return (sim_failsafe_nodes){mobilities, FEM_TAKE(pool, fem_vec3, piece->binding_count)};
+    return (sim_failsafe_nodes){inverse_masses, FEM_TAKE(pool, fem_vec3, piece->binding_count)};
 }
 
 static void shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step)
@@ -65,8 +65,7 @@ static void shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step)
     for (size_t v = 0; v < piece->binding_count; v++) {
         if (fem_dot(shifts[v], shifts[v]) == 0)
             continue;
-        fem_float4 shift =
-            fem_float4_from(fem_mat_apply_transposed(piece->state.rotation, shifts[v]));
+        fem_float4 shift = fem_float4_from(sim_piece_to_local(piece, shifts[v]));
         piece->flex->state.u[piece->bindings[v].nodes[0]] += shift;
         piece->flex->state.d[piece->bindings[v].nodes[0]] += shift / (float)step;
         any = true;
@@ -75,27 +74,27 @@ static void shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step)
         sim_piece_reframe(piece);
 }
 
-size_t sim_cloth_failsafe(const sim_contact_generator *generator)
+size_t sim_cloth_failsafe(sim_contact_generator *generator)
 {
     size_t count = generator->shape_count;
     bool any = false;
     for (size_t s = 0; s < count; s++)
-        any |= is_limp(generator->pieces[s], generator->step);
+        any |= is_guarded(generator->pieces[s], generator->step);
     if (!any)
         return 0;
     fem_pool pool = {0};
     sim_shape *shapes = fem_pool_adopt(&pool, fem_copy(generator->shapes, count, sizeof *shapes));
-    sim_failsafe_nodes *wards = FEM_TAKE(&pool, sim_failsafe_nodes, count);
+    sim_failsafe_nodes *nodes = FEM_TAKE(&pool, sim_failsafe_nodes, count);
     for (size_t s = 0; s < count; s++) {
-        retrace(&shapes[s], generator->pieces[s], generator->step, &pool);
-        shapes[s].self_collide = is_limp(generator->pieces[s], generator->step);
+        set_actual_motion(&shapes[s], generator->pieces[s], generator->step, &pool);
+        shapes[s].self_collide = is_guarded(generator->pieces[s], generator->step);
         if (shapes[s].self_collide)
-            wards[s] = ward_of(generator->pieces[s], &pool);
+            nodes[s] = nodes_of(generator->pieces[s], &pool);
     }
-    size_t crossings = sim_ccd_failsafe(shapes, wards, count, generator->threads);
+    size_t crossings = sim_ccd_failsafe(shapes, nodes, count, generator->threads);
     for (size_t s = 0; s < count && crossings > 0; s++)
-        if (wards[s].shifts)
-            shift_nodes(generator->pieces[s], wards[s].shifts, generator->step);
+        if (nodes[s].shifts)
+            shift_nodes(generator->pieces[s], nodes[s].shifts, generator->step);
     fem_pool_free(&pool);
     return crossings;
 }

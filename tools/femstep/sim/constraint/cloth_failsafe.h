@@ -5,6 +5,6 @@
 #include "constraint/contact_generation.h"
 
 /* After the substep of these contacts: undoes the crossings that it has left, and counts them. */
-size_t sim_cloth_failsafe(const sim_contact_generator *generator);
+size_t sim_cloth_failsafe(sim_contact_generator *generator);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/map.h"
 
 /* With more contacts than this, a pair looks its features up in a table. */
-enum { CROWD = 64 };
+enum { MAX_LINEAR_SEARCH = 64 };
 
 /* In looking for the nearest contact, a gap counts this many times its length. */
 static const double GAP_WEIGHT = 10;
@@ -34,7 +34,7 @@ static fem_vec3 side_velocity(const sim_side *side)
     fem_float4 own = {0};
     for (size_t i = 0; i < side->node_count; i++)
         own += side->weights[i] * side->piece->flex->state.d[side->nodes[i]];
-    return fem_add(fem_add(state->velocity, fem_cross(state->spin, side->arm)),
+    return fem_add(sim_frame_velocity(state, side->arm),
                    fem_mat_apply(state->rotation, fem_from_float4(own)));
 }
 
@@ -55,15 +55,15 @@ static int compare(const void *left, const void *right)
     return 0;
 }
 
-static sim_cached_contact key_of(const sim_contact *contact, int keeper)
+static sim_cached_contact key_of(const sim_contact *contact, int owner)
 {
-    const sim_piece *other = contact->sides[1 - keeper].piece;
+    const sim_piece *other = contact->sides[1 - owner].piece;
     uint64_t world = contact->max_force > 0 ? UINT64_MAX : 0; /* a joint's target, or the floor */
     return (sim_cached_contact){.other = other ? other->id : world, .feature = contact->feature};
 }
 
-/* The first of the piece's memories that does not come before `key`. */
-static size_t memory_bound(const sim_piece *piece, sim_cached_contact key)
+/* The first entry of the piece's cache that does not come before `key`. */
+static size_t lower_bound(const sim_piece *piece, sim_cached_contact key)
 {
     size_t low = 0;
     for (size_t high = piece->contact_cache.count; low < high;) {
@@ -76,38 +76,38 @@ static size_t memory_bound(const sim_piece *piece, sim_cached_contact key)
     return low;
 }
 
-/* Stands for all features with the same first part. */
-static uint64_t family_of(uint64_t feature)
+/* The key that all features of one vertex or edge share. */
+static uint64_t primary_feature(uint64_t feature)
 {
     return feature | INT32_MAX;
 }
 
-/* The contacts of each family, as a chain that ends with their count. */
+/* The contacts with each such key, as linked lists that end with the contact count. */
 typedef struct {
     fem_map firsts;
     uint32_t *nexts; /* NULL if there is no table */
-} families;
+} feature_table;
 
 /* The contact of the same feature, or else the nearest one that could bear the force. */
-static size_t heir_of(const sim_cached_contact *cached, fem_vec3 force, const sim_contact *contacts,
-                      size_t count, const families *table)
+static size_t find_match(const sim_cached_contact *cached, fem_vec3 force,
+                         const sim_contact *contacts, size_t count, const feature_table *table)
 {
     size_t first =
-        table->nexts ? FEM_MIN(fem_map_get(&table->firsts, family_of(cached->feature)), count) : 0;
-    size_t heir = first;
-    while (heir < count && contacts[heir].feature != cached->feature)
-        heir = table->nexts ? table->nexts[heir] : heir + 1;
-    if (heir == count && table->nexts &&
+        table->nexts ? FEM_MIN(fem_map_get(&table->firsts, primary_feature(cached->feature)), count)
+                     : 0;
+    size_t match = first;
+    while (match < count && contacts[match].feature != cached->feature)
+        match = table->nexts ? table->nexts[match] : match + 1;
+    if (match == count && table->nexts &&
         sim_body_is_shell(contacts->sides[sim_contact_owner(contacts)].piece->body)) {
-        /* A sheet has too many to search: its force stays with its own vertex or edge, or is lost.
-         */
-        heir = first;
-        return heir < count && fem_dot(contacts[heir].axes.row[0], force) > fem_length(force) / 2
-                   ? heir
+        /* A shell has too many to search: a force stays with its vertex or edge, or is dropped. */
+        match = first;
+        return match < count && fem_dot(contacts[match].axes.row[0], force) > fem_length(force) / 2
+                   ? match
                    : count;
     }
-    if (heir < count)
-        return heir;
+    if (match < count)
+        return match;
     double nearest = HUGE_VAL;
     for (size_t c = 0; c < count; c++) {
         double distance = fem_distance(contacts[c].point, cached->point) +
@@ -115,36 +115,36 @@ static size_t heir_of(const sim_cached_contact *cached, fem_vec3 force, const si
         if (distance < nearest && contacts[c].max_force == 0 &&
             fem_dot(contacts[c].axes.row[0], force) > fem_length(force) / 2) {
             nearest = distance;
-            heir = c;
+            match = c;
         }
     }
-    return heir;
+    return match;
 }
 
 size_t sim_contacts_warm_start(fem_vec3 *forces, const sim_contact *contacts, size_t count)
 {
-    int keeper = sim_contact_owner(contacts);
-    const sim_piece *piece = contacts->sides[keeper].piece;
-    sim_cached_contact key = {.other = key_of(contacts, keeper).other};
-    families table = {0};
+    int owner = sim_contact_owner(contacts);
+    const sim_piece *piece = contacts->sides[owner].piece;
+    sim_cached_contact key = {.other = key_of(contacts, owner).other};
+    feature_table table = {0};
     size_t moved = 0;
-    if (count > CROWD && piece->contact_cache.count > 0)
+    if (count > MAX_LINEAR_SEARCH && piece->contact_cache.count > 0)
         table.nexts = FEM_NEW(uint32_t, count);
     for (size_t c = count; table.nexts && c-- > 0;) {
-        uint32_t *first = fem_map_at(&table.firsts, family_of(contacts[c].feature));
+        uint32_t *first = fem_map_at(&table.firsts, primary_feature(contacts[c].feature));
         table.nexts[c] = (uint32_t)FEM_MIN(*first, count);
         *first = (uint32_t)c;
     }
-    for (size_t i = memory_bound(piece, key);
+    for (size_t i = lower_bound(piece, key);
          i < piece->contact_cache.count && piece->contact_cache.items[i].other == key.other; i++) {
         const sim_cached_contact *cached = &piece->contact_cache.items[i];
         if ((cached->feature >= SIM_FIRST_JOINT_FEATURE) != (contacts->max_force > 0))
             continue;
-        fem_vec3 force = fem_scale(cached->force, keeper ? -1 : 1);
-        size_t heir = heir_of(cached, force, contacts, count, &table);
-        moved += heir < count && contacts[heir].feature != cached->feature;
-        if (heir < count)
-            forces[heir] = fem_add(forces[heir], fem_mat_apply(contacts[heir].axes, force));
+        fem_vec3 force = fem_scale(cached->force, owner ? -1 : 1);
+        size_t match = find_match(cached, force, contacts, count, &table);
+        moved += match < count && contacts[match].feature != cached->feature;
+        if (match < count)
+            forces[match] = fem_add(forces[match], fem_mat_apply(contacts[match].axes, force));
     }
     fem_map_free(&table.firsts);
     fem_free(table.nexts);
@@ -153,13 +153,13 @@ size_t sim_contacts_warm_start(fem_vec3 *forces, const sim_contact *contacts, si
 
 void sim_contact_cache_add(const sim_contact *contact, fem_vec3 force, fem_vec3 mean_force)
 {
-    int keeper = sim_contact_owner(contact);
-    sim_cached_contact cached = key_of(contact, keeper);
-    cached.force = fem_scale(fem_mat_apply_transposed(contact->axes, force), keeper ? -1 : 1);
+    int owner = sim_contact_owner(contact);
+    sim_cached_contact cached = key_of(contact, owner);
+    cached.force = fem_scale(fem_mat_apply_transposed(contact->axes, force), owner ? -1 : 1);
     cached.mean_force =
-        fem_scale(fem_mat_apply_transposed(contact->axes, mean_force), keeper ? -1 : 1);
+        fem_scale(fem_mat_apply_transposed(contact->axes, mean_force), owner ? -1 : 1);
     cached.point = contact->point;
-    FEM_PUSH(contact->sides[keeper].piece->contact_cache, cached);
+    FEM_PUSH(contact->sides[owner].piece->contact_cache, cached);
 }
 
 void sim_contact_cache_sort(sim_piece *piece)

@@ -1,4 +1,4 @@
-/* A contact or a joint between two pieces, as it stays through one step. */
+/* A contact or a joint between two pieces, constant through one step. */
 #ifndef SIM_CONSTRAINT_CONTACT_H
 #define SIM_CONSTRAINT_CONTACT_H
 
@@ -19,12 +19,12 @@ typedef struct {
     sim_side sides[2];
     fem_mat3 axes;               /* rows: the normal, and two tangents */
     fem_vec3 gap;                /* of side 0 from side 1 [m] */
-    fem_vec3 kinematic_velocity; /* the velocity that is prescribed, of driven sides [m/s] */
+    fem_vec3 kinematic_velocity; /* the relative velocity of kinematic sides [m/s] */
     fem_vec3 point;              /* in the world */
     double friction, restitution;
     double max_force; /* above 0 for a joint: the largest force it can give [N] */
     double stiffness; /* above 0 for a spring of the penalty floor [N/m] */
-    bool glued;       /* it is a joint, or a touch between two bodies that have one */
+    bool glued;       /* it is a joint, or between two bodies that have one */
     bool bridged;     /* one arm reaches across the gap */
     uint64_t feature;
 } sim_contact;
@@ -45,7 +45,7 @@ static inline bool sim_side_moves(const sim_side *side)
 /* The velocity of side 0's point from side 1's between steps, in the contact's axes. */
 fem_vec3 sim_contact_velocity(const sim_contact *contact);
 
-/* The side whose piece remembers the contact, and the key under which it does. */
+/* The side whose piece caches the contact. */
 static inline int sim_contact_owner(const sim_contact *contact)
 {
     return sim_side_moves(&contact->sides[0]) ? 0 : 1;
@@ -58,12 +58,12 @@ static inline bool sim_same_pair(const sim_contact *a, const sim_contact *b)
            (a->max_force > 0) == (b->max_force > 0);
 }
 
-/* Adds the forces on side 0 in the last step, for all the contacts of one pair. That of a contact
- * which is gone passes to the nearest, as when a ball rolls on to the next triangle. Returns how
- * many did. */
+/* Warm start: adds the last step's forces on side 0, for all the contacts of one pair. The force of
+ * a contact that is gone passes to the nearest, as when a ball rolls on to the next triangle.
+ * Returns how many were passed on. */
 size_t sim_contacts_warm_start(fem_vec3 *forces, const sim_contact *contacts, size_t count);
 
-/* Adds a memory; sort the piece's memories after the last. */
+/* Caches a contact's force. Sort the piece's cache after the last. */
 void sim_contact_cache_add(const sim_contact *contact, fem_vec3 force, fem_vec3 mean_force);
 void sim_contact_cache_sort(sim_piece *piece);
 

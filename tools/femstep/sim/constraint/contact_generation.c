@@ -1,20 +1,19 @@
 #include "constraint/contact_generation.h"
 
 #include "base/map.h"
-#include "base/rotation.h"
-#include "base/sets.h"
 #include "constraint/penalty.h"
 
-/* A shape's margin is this share of its size, within bounds [m], plus what forces can add. */
-static const double MARGIN_SHARE = 0.02, LEAST_MARGIN = 1e-4, MOST_MARGIN = 3e-3;
+/* A shape's speculative margin is this share of its size, within bounds [m], plus what forces can
+ * add. */
+static const double MARGIN_SHARE = 0.02, MIN_MARGIN = 1e-4, MAX_MARGIN = 3e-3;
 
-/* A touch that was missed matters if it ends deeper than this many of the two shapes' margins. */
+/* A missed contact point matters if it ends deeper than this many of the two shapes' margins. */
 static const double MISSED_DEPTH = 1;
 
-/* A contact may act this far from a rigid piece's surface, as a share of its reach. */
-static const double MOST_BRIDGED = 0.1;
+/* A contact may act this far from a rigid piece's surface, as a share of its bounding radius. */
+static const double MAX_BRIDGED = 0.1;
 
-enum { TOUCHES_PER_TASK = 128 };
+enum { POINTS_PER_TASK = 128 };
 
 static bool is_awake(const sim_piece *piece)
 {
@@ -23,13 +22,14 @@ static bool is_awake(const sim_piece *piece)
 
 static void pose_vertices(void *context, size_t index)
 {
-    const sim_contact_generator *generator = context;
+    sim_contact_generator *generator = context;
     const sim_piece *piece = generator->pieces[index];
-    fem_vec3 *vertices = (fem_vec3 *)generator->shapes[index].vertices;
-    fem_vec3 *velocities = (fem_vec3 *)generator->shapes[index].vertex_velocities;
-    if (vertices)
-        sim_piece_vertices(piece, vertices);
-    for (size_t v = 0; vertices && v < piece->binding_count; v++) {
+    fem_vec3 *vertices = generator->vertices[index];
+    if (!vertices)
+        return;
+    fem_vec3 *velocities = vertices + piece->binding_count;
+    sim_piece_vertices(piece, vertices);
+    for (size_t v = 0; v < piece->binding_count; v++) {
         const sim_vertex_binding *binding = &piece->bindings[v];
         fem_float4 d = {0};
         for (int i = 0; i < 4; i++)
@@ -40,7 +40,7 @@ static void pose_vertices(void *context, size_t index)
 
 static double margin_of(const sim_contact_generator *generator, const sim_piece *piece)
 {
-    double margin = fem_clamp(MARGIN_SHARE * piece->bounding_radius, LEAST_MARGIN, MOST_MARGIN);
+    double margin = fem_clamp(MARGIN_SHARE * piece->bounding_radius, MIN_MARGIN, MAX_MARGIN);
     if (piece->motion_type == SIM_KINEMATIC)
         return margin / 2;
     const fem_placement *place = &piece->body->placement;
@@ -71,15 +71,15 @@ static sim_shape shape_of(sim_contact_generator *generator, const sim_piece *pie
                        .margin = margin_of(generator, piece)};
     if (piece->motion_type == SIM_KINEMATIC) {
         shape.origin = fem_add_scaled(shape.origin, generator->elapsed, state->velocity);
-        shape.rotation = fem_mat_mul(
-            fem_rotation_from_vector(fem_scale(state->spin, generator->elapsed)), state->rotation);
+        shape.rotation = sim_rotate_for(state->rotation, state->spin, generator->elapsed);
         shape.passive = fem_length(state->velocity) + fem_length(state->spin) == 0;
     }
     if (piece->obb.half_size.x > 0)
         sim_obb_wrap(&piece->obb, &shape);
     if (piece->flex) {
-        shape.vertices = FEM_TAKE(&generator->pool, fem_vec3, piece->binding_count);
-        shape.vertex_velocities = FEM_TAKE(&generator->pool, fem_vec3, piece->binding_count);
+        fem_vec3 *vertices = FEM_TAKE(&generator->pool, fem_vec3, 2 * piece->binding_count);
+        shape.vertices = generator->vertices[generator->shape_count] = vertices;
+        shape.vertex_velocities = vertices + piece->binding_count;
         shape.self_collide = state->recovery_time == 0;
         shape.wave_speed = sim_piece_wave_speed(piece);
     }
@@ -89,9 +89,10 @@ static sim_shape shape_of(sim_contact_generator *generator, const sim_piece *pie
 static void take_shapes(sim_contact_generator *generator, sim_piece *const *pieces, size_t count)
 {
     const sim_settings *settings = generator->settings;
-    generator->stamps = FEM_TAKE(&generator->pool, sim_shape_version, count + 1);
+    generator->versions = FEM_TAKE(&generator->pool, sim_shape_version, count + 1);
     generator->shapes = FEM_TAKE(&generator->pool, sim_shape, count + 1);
     generator->pieces = FEM_TAKE(&generator->pool, sim_piece *, count + 1);
+    generator->vertices = FEM_TAKE(&generator->pool, fem_vec3 *, count + 1);
     generator->shape_count = 0;
     const sim_penalty *penalty = &settings->penalty;
     double floor = settings->floor + (penalty->on ? penalty->threshold : 0);
@@ -104,10 +105,11 @@ static void take_shapes(sim_contact_generator *generator, sim_piece *const *piec
         if (pieces[p]->flex && !pieces[p]->collider)
             continue;
         generator->pieces[generator->shape_count] = pieces[p];
-        generator->stamps[generator->shape_count] =
+        generator->versions[generator->shape_count] =
             (sim_shape_version){pieces[p]->id, pieces[p]->collider_version, pieces[p]->flex != NULL,
                                 is_awake(pieces[p])};
-        generator->shapes[generator->shape_count++] = shape_of(generator, pieces[p]);
+        generator->shapes[generator->shape_count] = shape_of(generator, pieces[p]);
+        generator->shape_count++;
     }
     fem_parallel_for(generator->threads, generator->shape_count, pose_vertices, generator);
 }
@@ -125,12 +127,12 @@ static uint32_t *match_shapes(sim_contact_generator *generator, const sim_contac
 {
     fem_map places = {0};
     for (uint32_t s = 0; s < generator->shape_count; s++)
-        *fem_map_at(&places, generator->stamps[s].id) = s;
+        *fem_map_at(&places, generator->versions[s].id) = s;
     uint32_t *matches = FEM_NEW(uint32_t, old->shape_count);
     for (size_t s = 0; s < old->shape_count; s++) {
-        const sim_shape_version *was = &old->stamps[s];
+        const sim_shape_version *was = &old->versions[s];
         uint32_t place = fem_map_get(&places, was->id);
-        const sim_shape_version *now = place == FEM_NONE ? NULL : &generator->stamps[place];
+        const sim_shape_version *now = place == FEM_NONE ? NULL : &generator->versions[place];
         bool same = now && now->collider_version == was->collider_version &&
                     now->flexible == was->flexible && now->awake == was->awake;
         matches[s] = same ? place : FEM_NONE;
@@ -141,15 +143,15 @@ static uint32_t *match_shapes(sim_contact_generator *generator, const sim_contac
     return matches;
 }
 
-static void sort_by_pair(sim_contact_points *touches)
+static void sort_by_pair(sim_contact_points *points)
 {
-    uint64_t *keys = FEM_NEW(uint64_t, touches->count);
-    for (size_t t = 0; t < touches->count; t++)
-        keys[t] = sim_point_pair(&touches->items[t]);
-    uint32_t *order = fem_order_by_key(keys, touches->count);
-    sim_contact_point *unsorted = fem_copy(touches->items, touches->count, sizeof *unsorted);
-    for (size_t t = 0; t < touches->count; t++)
-        touches->items[t] = unsorted[order[t]];
+    uint64_t *keys = FEM_NEW(uint64_t, points->count);
+    for (size_t t = 0; t < points->count; t++)
+        keys[t] = sim_point_pair(&points->items[t]);
+    uint32_t *order = fem_order_by_key(keys, points->count);
+    sim_contact_point *unsorted = fem_copy(points->items, points->count, sizeof *unsorted);
+    for (size_t t = 0; t < points->count; t++)
+        points->items[t] = unsorted[order[t]];
     fem_free(unsorted);
     fem_free(order);
     fem_free(keys);
@@ -186,7 +188,7 @@ static fem_vec3 offset_of(const sim_piece *piece)
 
 /* Gives each shape the velocity that it really had, and leaves active only those that strayed from
  * their expected path by more than their margin. */
-static bool retrace(const sim_contact_generator *generator, sim_shape *shapes)
+static bool set_actual_velocities(const sim_contact_generator *generator, sim_shape *shapes)
 {
     bool any = false;
     for (size_t s = 0; s < generator->shape_count; s++) {
@@ -205,10 +207,10 @@ static bool retrace(const sim_contact_generator *generator, sim_shape *shapes)
     return any;
 }
 
-static bool was_crossed(const sim_contact_point *touch, const sim_shape *shapes, double step)
+static bool was_crossed(const sim_contact_point *point, const sim_shape *shapes, double step)
 {
-    const sim_shape *a = &shapes[touch->sides[0].shape], *b = &shapes[touch->sides[1].shape];
-    double gap = touch->gap + step * fem_dot(touch->normal, fem_sub(a->velocity, b->velocity));
+    const sim_shape *a = &shapes[point->sides[0].shape], *b = &shapes[point->sides[1].shape];
+    double gap = point->gap + step * fem_dot(point->normal, fem_sub(a->velocity, b->velocity));
     return gap < -MISSED_DEPTH * (a->margin + b->margin);
 }
 
@@ -217,7 +219,7 @@ bool sim_generator_find_missed(sim_contact_generator *generator)
     sim_shape *shapes = fem_copy(generator->shapes, generator->shape_count, sizeof *shapes);
     sim_contact_points found = {0};
     size_t known_count = generator->points.count;
-    if (generator->shape_count > 1 && retrace(generator, shapes))
+    if (generator->shape_count > 1 && set_actual_velocities(generator, shapes))
         sim_collision_find_new(generator->collision, &found, &generator->points, shapes,
                                generator->shape_count, generator->step, generator->threads);
     for (size_t first = 0, end = 0; first < found.count; first = end) {
@@ -236,15 +238,15 @@ bool sim_generator_find_missed(sim_contact_generator *generator)
 
 /* Returns the side's velocity if that is prescribed. */
 static fem_vec3 fill_side(sim_side *side, const sim_contact_generator *generator,
-                          const sim_point_side *touched)
+                          const sim_point_side *point_side)
 {
-    const sim_shape *shape = &generator->shapes[touched->shape];
-    const sim_piece *piece = side->piece = generator->pieces[touched->shape];
-    side->arm = fem_add(fem_sub(touched->point, shape->origin), offset_of(piece));
+    const sim_shape *shape = &generator->shapes[point_side->shape];
+    const sim_piece *piece = side->piece = generator->pieces[point_side->shape];
+    side->arm = fem_add(fem_sub(point_side->point, shape->origin), offset_of(piece));
     side->node_count = 0;
     for (int i = 0; i < 3 && shape->vertices; i++) {
-        const sim_vertex_binding *binding = &piece->bindings[touched->vertices[i]];
-        sim_side_add(side, binding->nodes, binding->weights, touched->weights[i]);
+        const sim_vertex_binding *binding = &piece->bindings[point_side->vertices[i]];
+        sim_side_add(side, binding->nodes, binding->weights, point_side->weights[i]);
     }
     return sim_side_moves(side) ? fem_vec(0, 0, 0)
                                 : fem_add(shape->velocity, fem_cross(shape->spin, side->arm));
@@ -262,45 +264,46 @@ static bool glued(const sim_joints *joints, const sim_contact *contact)
     return false;
 }
 
-/* Friction across a gap would turn two free pieces with nothing outside to answer for it, and
- * strongly if they are wedged. So the larger, if it is rigid, reaches over to the other's point. */
-static bool bridge_gap(sim_contact *contact, const sim_contact_point *touch)
+/* Friction across a gap is a couple, which would change the total angular momentum of two dynamic
+ * pieces, strongly if they are wedged. So the larger, if it is rigid, has its lever arm extended to
+ * the other's point. */
+static bool bridge_gap(sim_contact *contact, const sim_contact_point *point)
 {
     const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
     if (!a || !b || a->motion_type != SIM_DYNAMIC || b->motion_type != SIM_DYNAMIC)
         return false;
     int s = a->flex || (!b->flex && b->bounding_radius > a->bounding_radius);
     sim_side *side = &contact->sides[s];
-    fem_vec3 across = fem_sub(touch->sides[!s].point, touch->sides[s].point);
+    fem_vec3 across = fem_sub(point->sides[!s].point, point->sides[s].point);
     bool bridges =
-        !side->piece->flex && fem_length(across) < MOST_BRIDGED * side->piece->bounding_radius;
+        !side->piece->flex && fem_length(across) < MAX_BRIDGED * side->piece->bounding_radius;
     if (bridges)
         side->arm = fem_add(side->arm, across);
-    return bridges && touch->gap != 0;
+    return bridges && point->gap != 0;
 }
 
 static void fill_contact(sim_contact *contact, const sim_contact_generator *generator,
-                         const sim_contact_point *touch)
+                         const sim_contact_point *point)
 {
-    fem_vec3 tangent = fem_perpendicular(touch->normal);
+    fem_vec3 tangent = fem_perpendicular(point->normal);
     *contact = (sim_contact){
-        .axes = fem_mat_rows(touch->normal, tangent, fem_cross(touch->normal, tangent)),
-        .gap = fem_vec(touch->gap, 0, 0),
-        .point = touch->sides[0].point,
+        .axes = fem_mat_rows(point->normal, tangent, fem_cross(point->normal, tangent)),
+        .gap = fem_vec(point->gap, 0, 0),
+        .point = point->sides[0].point,
         .friction = 1,
-        .feature = touch->feature};
-    fem_vec3 drift = {0};
+        .feature = point->feature};
+    fem_vec3 prescribed = {0};
     for (int s = 0; s < 2; s++) {
-        drift = fem_add_scaled(drift, s ? -1 : 1,
-                               fill_side(&contact->sides[s], generator, &touch->sides[s]));
+        prescribed = fem_add_scaled(prescribed, s ? -1 : 1,
+                                    fill_side(&contact->sides[s], generator, &point->sides[s]));
         const sim_piece *piece = contact->sides[s].piece;
         const fem_placement *place = piece ? &piece->body->placement : NULL;
         contact->friction *= place ? place->friction : generator->settings->floor_friction;
         contact->restitution = fem_max(contact->restitution, place ? place->restitution : 0);
     }
-    contact->bridged = bridge_gap(contact, touch);
+    contact->bridged = bridge_gap(contact, point);
     contact->friction = sqrt(contact->friction);
-    contact->kinematic_velocity = fem_mat_apply(contact->axes, drift);
+    contact->kinematic_velocity = fem_mat_apply(contact->axes, prescribed);
 }
 
 static void add_joints(const sim_contact_generator *generator, sim_contacts *contacts)
@@ -320,37 +323,38 @@ static void add_joints(const sim_contact_generator *generator, sim_contacts *con
 }
 
 typedef struct {
-    const sim_contact_generator *survey;
-    sim_contact *contacts; /* by touch */
-} filling;
+    const sim_contact_generator *generator;
+    sim_contact *contacts; /* by contact point */
+} fill_job;
 
 static void fill_task(void *context, size_t index)
 {
-    const filling *job = context;
-    size_t end = FEM_MIN((index + 1) * TOUCHES_PER_TASK, job->survey->points.count);
-    for (size_t t = index * TOUCHES_PER_TASK; t < end; t++)
-        fill_contact(&job->contacts[t], job->survey, &job->survey->points.items[t]);
+    const fill_job *job = context;
+    size_t end = FEM_MIN((index + 1) * POINTS_PER_TASK, job->generator->points.count);
+    for (size_t t = index * POINTS_PER_TASK; t < end; t++)
+        fill_contact(&job->contacts[t], job->generator, &job->generator->points.items[t]);
 }
 
-void sim_generator_contacts(const sim_contact_generator *generator, sim_contacts *contacts)
+void sim_generator_contacts(sim_contact_generator *generator, sim_contacts *contacts)
 {
+    const sim_settings *settings = generator->settings;
     size_t count = generator->points.count;
     contacts->count = 0;
     FEM_RESERVE(*contacts, count);
-    /* The penalty floor may make two contacts of one, so then each is filled in its turn. */
-    bool ahead = !generator->settings->penalty.on, joined = false;
-    if (ahead)
-        fem_parallel_for(generator->threads, (count + TOUCHES_PER_TASK - 1) / TOUCHES_PER_TASK,
-                         fill_task, &(filling){generator, contacts->items});
+    /* The penalty floor may make two contacts of one, so then they are filled serially. */
+    bool parallel = !settings->penalty.on, joined = false;
+    if (parallel)
+        fem_parallel_for(generator->threads, sim_ceil_div(count, POINTS_PER_TASK), fill_task,
+                         &(fill_job){generator, contacts->items});
     for (size_t t = 0; t < count; t++) {
-        const sim_contact_point *touch = &generator->points.items[t];
+        const sim_contact_point *point = &generator->points.items[t];
         FEM_RESERVE(*contacts, contacts->count + 1);
         sim_contact *contact = &contacts->items[contacts->count];
-        if (!ahead)
-            fill_contact(contact, generator, touch);
+        if (!parallel)
+            fill_contact(contact, generator, point);
         else if (contacts->count < t)
             *contact = contacts->items[t];
-        if (t == 0 || sim_point_pair(touch) != sim_point_pair(touch - 1))
+        if (t == 0 || sim_point_pair(point) != sim_point_pair(point - 1))
             joined = glued(generator->joints, contact);
         if (joined)
             contact->glued = true;
@@ -361,10 +365,9 @@ void sim_generator_contacts(const sim_contact_generator *generator, sim_contacts
             continue;
         contacts->count++;
         generator->stats->contacts_bridged += contact->bridged;
-        generator->stats->gaps_adjusted += touch->adjusted;
-        if (generator->settings->penalty.on &&
-            !(contact->sides[0].piece && contact->sides[1].piece))
-            sim_penalty_replace(contacts, generator->settings);
+        generator->stats->gaps_adjusted += point->adjusted;
+        if (settings->penalty.on && !(contact->sides[0].piece && contact->sides[1].piece))
+            sim_penalty_replace(contacts, settings);
     }
     add_joints(generator, contacts);
 }

@@ -1,143 +1,144 @@
-/* What the preconditioners are told of pins and contacts. */
+/* The stiffness that pins and contacts add to the preconditioners' diagonal blocks. */
 #include "constraint/contact_solver.h"
 
-/* A pin is exact. In the coarse matrix it is a spring of this many times its node's stiffness, and
- * in the smoother, where only a node with free axes feels it, of this many. */
-static const double PIN_SMOOTH = 2, PIN_FINE = 1e3;
+/* Pins are enforced by projection. The preconditioner models one as a spring of PIN_COARSE times
+ * its node's stiffness in the coarse matrix, and PIN_FINE times that in the smoother. */
+static const double PIN_COARSE = 2, PIN_FINE = 1e3;
 
-/* A sliding contact resists tangential motion this much, beside its normal stiffness. */
+/* The tangential stiffness of a sliding contact, over its normal stiffness. */
 static const double SLIDING_SHARE = 0.05;
 
-/* Between two solids, a contact does not resist the smooth motion that both make together. */
-static const double SHARED_SMOOTH = 0.2;
+/* The coarse stiffness of a contact between two flexes is scaled by this, as it does not resist
+ * their common motion. */
+static const double SHARED_COARSE = 0.2;
 
-/* A floating piece whose slowest vibration turns through more than this in a stage [rad] is far
- * stiffer than any contact on it can be, unless it carries a burden. */
-static const double UNYIELDING = 30;
+/* A dynamic piece with frequency * stage length above this [rad] is far stiffer than its contacts,
+ * which are left out unless their mass ratio is high. */
+static const double RIGID_PHASE = 30;
 
 static bool feels_contact(const sim_island_solver *solver, size_t c, int s)
 {
     const sim_side *side = &solver->constraints->contacts[c].sides[s];
     if (side->node_count == 0)
         return false;
-    double turns = side->piece->frequency * solver->stage.length;
+    double phase = side->piece->frequency * solver->stage.length;
     return side->piece->motion_type != SIM_DYNAMIC ||
-           solver->constraints->caches[c].mass_ratio > 2 || turns < UNYIELDING;
+           solver->constraints->caches[c].mass_ratio > 2 || phase < RIGID_PHASE;
 }
 
-/* Ties are found through `tie_numbers`, which need not be cleared: an entry counts only if the tie
- * it names is of that node. */
-FEM_INLINE void add_tie(sim_solver_body *solver_body, uint32_t node, const fem_mat3 *stiffness,
-                        double fine, double smooth)
+/* `hessian_index` need not be cleared: an entry counts only if the block that it names is of that
+ * node. */
+FEM_INLINE void add_block(sim_solver_body *solver_body, uint32_t node, const fem_mat3 *stiffness,
+                          double fine, double coarse)
 {
-    uint32_t *number = &solver_body->piece->flex->work.hessian_index[node];
+    uint32_t *number = &solver_body->flex->work.hessian_index[node];
     if (*number >= solver_body->hessian.count || solver_body->hessian.items[*number].node != node) {
         *number = (uint32_t)solver_body->hessian.count;
         FEM_PUSH(solver_body->hessian, (sim_hessian_block){.node = node});
     }
-    sim_hessian_block *tie = &solver_body->hessian.items[*number];
+    sim_hessian_block *block = &solver_body->hessian.items[*number];
     FEM_UNROLL
     for (int i = 0; i < 3; i++) {
-        tie->fine.row[i] = fem_add_scaled(tie->fine.row[i], fine, stiffness->row[i]);
-        tie->smooth.row[i] = fem_add_scaled(tie->smooth.row[i], smooth, stiffness->row[i]);
+        block->fine.row[i] = fem_add_scaled(block->fine.row[i], fine, stiffness->row[i]);
+        block->coarse.row[i] = fem_add_scaled(block->coarse.row[i], coarse, stiffness->row[i]);
     }
 }
 
-static void tie_pins(sim_solver_body *solver_body)
+static void add_pins(sim_solver_body *solver_body)
 {
-    const sim_flex *flex = solver_body->piece->flex;
+    const sim_flex *flex = solver_body->flex;
     for (size_t p = 0; p < flex->pin_count; p++) {
         const sim_pin *pin = &flex->pins[p];
-        fem_mat3 held = fem_mat_add_scaled(fem_mat_identity(), -1, fem_mat_from_float4(&pin->free));
+        fem_mat3 held = sim_pin_fixed(pin);
         double stiffness =
             fem_mat_trace(fem_mat_from_float4(&flex->model->diagonal[pin->node])) / 3 +
-            flex->work.inertia * flex->model->masses[pin->node];
-        add_tie(solver_body, pin->node, &held, PIN_FINE * stiffness, PIN_SMOOTH * stiffness);
+            sim_inertia_term(flex, pin->node);
+        add_block(solver_body, pin->node, &held, PIN_FINE * stiffness, PIN_COARSE * stiffness);
     }
 }
 
-/* How a contact resists in each direction, beside its normal stiffness. */
-static fem_mat3 grip_shape(fem_vec3 normal, bool stuck, double friction)
+/* A contact's stiffness matrix, divided by its normal stiffness. */
+static fem_mat3 unit_stiffness(fem_vec3 normal, bool sticking, double friction)
 {
-    double across = stuck ? 1 : SLIDING_SHARE * fem_min(friction, 1);
+    double across = sticking ? 1 : SLIDING_SHARE * fem_min(friction, 1);
     return fem_mat_add_scaled(fem_mat_diagonal(across), 1 - across, fem_mat_outer(normal, normal));
 }
 
-static void tie_node(sim_solver_body *solver_body, uint32_t node, float weight,
+static void add_node(sim_solver_body *solver_body, uint32_t node, float weight,
                      const fem_mat3 *shape, double stiffness, bool shared)
 {
     double share = stiffness * fabsf(weight);
-    add_tie(solver_body, node, shape, share * (0.5 + 0.5 * fabsf(weight)),
-            shared ? SHARED_SMOOTH * share : share);
+    add_block(solver_body, node, shape, share * (0.5 + 0.5 * fabsf(weight)),
+              shared ? SHARED_COARSE * share : share);
 }
 
-static void tie_side(const sim_island_solver *solver, size_t c, int s)
+static void add_side(sim_island_solver *solver, size_t c, int s)
 {
     const sim_contact *contact = &solver->constraints->contacts[c];
     const sim_row_cache *cache = &solver->constraints->caches[c];
     const sim_side *side = &contact->sides[s], *other = &contact->sides[1 - s];
-    fem_mat3 shape = grip_shape(fem_from_float4(cache->to_piece[s].column[0]),
-                                cache->hessian_status == SIM_STICKING, contact->friction);
-    /* A rigid partner gives way too. */
+    fem_mat3 shape = unit_stiffness(fem_from_float4(cache->to_piece[s].column[0]),
+                                    cache->hessian_status == SIM_STICKING, contact->friction);
+    /* A rigid partner adds its inverse mass to the compliance. */
     double compliance = solver->constraints->rows[c].compliance +
                         (other->node_count ? 0 : cache->inverse_mass[1 - s]);
     double stiffness = side->piece->flex->work.rate / (solver->stage.length * compliance);
     for (size_t i = 0; i < side->node_count; i++)
-        tie_node(&solver->bodies[side->piece->solver_index], side->nodes[i], side->weights[i],
+        add_node(&solver->bodies[side->piece->solver_index], side->nodes[i], side->weights[i],
                  &shape, stiffness, other->node_count > 0);
 }
 
-static void tie_batch(const sim_island_solver *solver, sim_decoupled_batch *batch)
+static void add_batch(const sim_island_solver *solver, sim_decoupled_batch *batch)
 {
-    batch->tied[0] = batch->pressing;
-    batch->tied[1] = batch->stuck;
-    double rate = batch->solver_body->piece->flex->work.rate / solver->stage.length;
-    for (uint32_t lanes = batch->pressing; lanes; lanes &= lanes - 1) {
+    batch->hessian_status[0] = batch->active;
+    batch->hessian_status[1] = batch->sticking;
+    double rate = batch->solver_body->flex->work.rate / solver->stage.length;
+    for (uint32_t lanes = batch->active; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         const fem_lanes *normal = batch->axes.at[0];
-        fem_mat3 shape = grip_shape(fem_vec(normal[0][lane], normal[1][lane], normal[2][lane]),
-                                    batch->stuck >> lane & 1, batch->friction[lane]);
+        fem_mat3 shape = unit_stiffness(fem_vec(normal[0][lane], normal[1][lane], normal[2][lane]),
+                                        batch->sticking >> lane & 1, batch->friction[lane]);
         for (int k = 0; k < SIM_DECOUPLED_NODES && batch->weights[lane][k] != 0; k++)
-            tie_node(batch->solver_body, batch->nodes[lane][k], batch->weights[lane][k], &shape,
-                     rate * batch->mass[lane], batch->folds);
+            add_node(batch->solver_body, batch->nodes[lane][k], batch->weights[lane][k], &shape,
+                     rate * batch->mass[lane], batch->is_self);
     }
 }
 
 void sim_contact_hessian_assemble(sim_island_solver *solver)
 {
-    for (size_t s = 0; s < solver->flexes.count; s++) {
-        sim_solver_body *solver_body = &solver->bodies[solver->flexes.items[s]];
+    for (size_t s = 0; s < solver->flexible.count; s++) {
+        sim_solver_body *solver_body = solver->flexible.items[s];
         solver_body->hessian.count = 0;
-        tie_pins(solver_body);
+        add_pins(solver_body);
     }
-    const sim_contact_solver *constraints = solver->constraints;
+    sim_contact_solver *constraints = solver->constraints;
     for (size_t c = 0; constraints && c < constraints->decoupled.first; c++) {
         constraints->caches[c].hessian_status = sim_row_status(&constraints->rows[c]);
         for (int s = 0; s < 2 && constraints->caches[c].hessian_status != SIM_SEPARATED; s++)
             if (feels_contact(solver, c, s))
-                tie_side(solver, c, s);
+                add_side(solver, c, s);
     }
     for (size_t b = 0; constraints && b < constraints->decoupled.count; b++)
-        tie_batch(solver, &constraints->decoupled.batches[b]);
+        add_batch(solver, &constraints->decoupled.batches[b]);
 }
 
 bool sim_contact_hessian_outdated(const sim_island_solver *solver, size_t age, bool overshot)
 {
-    enum { YOUNG = 10, OLD = 20 }; /* a new preconditioner costs the search its memory */
+    enum { YOUNG = 10, OLD = 20 }; /* an update discards the L-BFGS history */
     const sim_contact_solver *constraints = solver->constraints;
-    size_t pushing = 0, changed = 0;
+    size_t active = 0, changed = 0;
     for (size_t c = 0; c < constraints->decoupled.first && age >= YOUNG; c++) {
         if (!feels_contact(solver, c, 0) && !feels_contact(solver, c, 1))
             continue;
-        sim_contact_status grip = sim_row_status(&constraints->rows[c]);
-        pushing += grip != SIM_SEPARATED;
-        changed += grip != constraints->caches[c].hessian_status;
+        sim_contact_status status = sim_row_status(&constraints->rows[c]);
+        active += status != SIM_SEPARATED;
+        changed += status != constraints->caches[c].hessian_status;
     }
     for (size_t b = 0; b < constraints->decoupled.count && age >= YOUNG; b++) {
         const sim_decoupled_batch *batch = &constraints->decoupled.batches[b];
-        pushing += (size_t)__builtin_popcount(batch->pressing);
-        changed += (size_t)__builtin_popcount((batch->pressing ^ batch->tied[0]) |
-                                              (batch->stuck ^ batch->tied[1]));
+        active += (size_t)__builtin_popcount(batch->active);
+        changed += (size_t)__builtin_popcount((batch->active ^ batch->hessian_status[0]) |
+                                              (batch->sticking ^ batch->hessian_status[1]));
     }
-    return changed > 0 && (overshot || age >= OLD || 3 * changed > pushing);
+    return changed > 0 && (overshot || age >= OLD || 3 * changed > active);
 }

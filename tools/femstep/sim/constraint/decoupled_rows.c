@@ -21,33 +21,33 @@ void sim_decoupled_start(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
     const sim_contact *contacts = constraints->contacts;
-    sim_decoupled_rows *lone = &constraints->decoupled;
+    sim_decoupled_rows *decoupled = &constraints->decoupled;
     fem_indices ends = {0}; /* of the batches, from the last to the first */
     size_t first = constraints->count;
     for (; first > constraints->coupled_count && fits(&contacts[first - 1]); first--)
         if (ends.count == 0 || ends.items[ends.count - 1] - first == FEM_LANES ||
             !sim_same_pair(&contacts[first - 1], &contacts[first]))
             FEM_PUSH(ends, (uint32_t)first);
-    *lone = (sim_decoupled_rows){first, ends.count,
-                                 FEM_TAKE(&constraints->pool, sim_decoupled_batch, ends.count)};
-    for (size_t b = 0; b < lone->count; b++) {
-        lone->batches[b].first = (uint32_t)first;
+    *decoupled = (sim_decoupled_rows){
+        first, ends.count, FEM_TAKE(&constraints->pool, sim_decoupled_batch, ends.count)};
+    for (size_t b = 0; b < decoupled->count; b++) {
+        decoupled->batches[b].first = (uint32_t)first;
         first = ends.items[ends.count - 1 - b];
-        lone->batches[b].count = (uint32_t)first - lone->batches[b].first;
+        decoupled->batches[b].count = (uint32_t)first - decoupled->batches[b].first;
     }
     fem_free(ends.items);
 }
 
-static void pose_lane(sim_decoupled_batch *batch, size_t lane,
+static void load_lane(sim_decoupled_batch *batch, size_t lane,
                       const sim_contact_solver *constraints)
 {
     const sim_contact *contact = &constraints->contacts[batch->first + lane];
     const sim_row_cache *cache = &constraints->caches[batch->first + lane];
     const sim_row *row = &constraints->rows[batch->first + lane];
     int own = deforming_side(contact);
-    fem_float4 unmoved = row->multiplier - row->normal_mass * (cache->rigid + cache->bias);
+    fem_float4 free_impulse = row->multiplier - row->normal_mass * (cache->rigid + cache->bias);
     for (int i = 0; i < 3; i++) {
-        batch->unmoved[i][lane] = unmoved[i];
+        batch->free_impulse[i][lane] = free_impulse[i];
         batch->spent[i][lane] = cache->spent[i];
         for (int j = 0; j < 3; j++)
             batch->axes.at[i][j][lane] = cache->to_contact[own].column[j][i];
@@ -61,31 +61,31 @@ static void pose_lane(sim_decoupled_batch *batch, size_t lane,
         }
     batch->width =
         FEM_MAX(batch->width, contact->sides[0].node_count + contact->sides[1].node_count);
-    /* Spare places add nothing to a node; if all named the same, each would wait for the last. */
+    /* Unused entries have no weight. If all named one node, their additions would be serialised. */
     for (size_t at = contact->sides[0].node_count + contact->sides[1].node_count;
          at < SIM_DECOUPLED_NODES; at++)
         batch->nodes[lane][at] = batch->nodes[lane][0];
 }
 
-static void pose_task(void *context, size_t task)
+static void load_task(void *context, size_t task)
 {
-    const sim_island_solver *solver = context;
-    const sim_decoupled_rows *lone = &solver->constraints->decoupled;
-    size_t end = FEM_MIN((task + 1) * BATCHES_PER_TASK, lone->count);
+    sim_island_solver *solver = context;
+    sim_decoupled_rows *decoupled = &solver->constraints->decoupled;
+    size_t end = FEM_MIN((task + 1) * BATCHES_PER_TASK, decoupled->count);
     for (size_t b = task * BATCHES_PER_TASK; b < end; b++) {
-        sim_decoupled_batch *batch = &lone->batches[b];
+        sim_decoupled_batch *batch = &decoupled->batches[b];
         const sim_contact *contact = &solver->constraints->contacts[batch->first];
         batch->solver_body =
             &solver->bodies[contact->sides[deforming_side(contact)].piece->solver_index];
-        batch->folds = contact->sides[0].piece == contact->sides[1].piece;
+        batch->is_self = contact->sides[0].piece == contact->sides[1].piece;
         for (size_t lane = 0; lane < batch->count; lane++)
-            pose_lane(batch, lane, solver->constraints);
+            load_lane(batch, lane, solver->constraints);
     }
 }
 
-static void report_task(void *context, size_t task)
+static void store_task(void *context, size_t task)
 {
-    const sim_contact_solver *constraints = ((const sim_island_solver *)context)->constraints;
+    sim_contact_solver *constraints = ((const sim_island_solver *)context)->constraints;
     size_t end = FEM_MIN((task + 1) * BATCHES_PER_TASK, constraints->decoupled.count);
     for (size_t b = task * BATCHES_PER_TASK; b < end; b++) {
         const sim_decoupled_batch *batch = &constraints->decoupled.batches[b];
@@ -97,15 +97,15 @@ static void report_task(void *context, size_t task)
 
 static size_t task_count(const sim_island_solver *solver)
 {
-    return (solver->constraints->decoupled.count + BATCHES_PER_TASK - 1) / BATCHES_PER_TASK;
+    return sim_ceil_div(solver->constraints->decoupled.count, BATCHES_PER_TASK);
 }
 
-void sim_decoupled_pose(sim_island_solver *solver)
+void sim_decoupled_load(sim_island_solver *solver)
 {
-    fem_parallel_for(solver->threads, task_count(solver), pose_task, solver);
+    fem_parallel_for(solver->threads, task_count(solver), load_task, solver);
 }
 
-void sim_decoupled_report(sim_island_solver *solver)
+void sim_decoupled_store(sim_island_solver *solver)
 {
-    fem_parallel_for(solver->threads, task_count(solver), report_task, solver);
+    fem_parallel_for(solver->threads, task_count(solver), store_task, solver);
 }

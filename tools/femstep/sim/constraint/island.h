@@ -18,14 +18,15 @@ typedef struct {
 /* The stiffness with which pins and contacts hold one node, in the piece's axes [N/m]. */
 typedef struct {
     uint32_t node;
-    fem_mat3 fine;   /* against the node moving alone */
-    fem_mat3 smooth; /* against its whole neighbourhood moving */
+    fem_mat3 fine;   /* in the smoother: against the node moving alone */
+    fem_mat3 coarse; /* in the coarse matrix: against smooth motion */
 } sim_hessian_block;
 typedef FEM_LIST(sim_hessian_block) sim_hessian_blocks;
 
-/* What the stages of one step know of a piece. */
+/* A piece's working data through the stages of one step. */
 typedef struct {
     sim_piece *piece;
+    sim_flex *flex;             /* the piece's */
     sim_spatial start;          /* velocity and angular momentum at the start of the step */
     sim_spatial applied;        /* what gravity and forces have added to those */
     sim_spatial impulse;        /* from contacts, since the start of the step */
@@ -33,23 +34,24 @@ typedef struct {
     fem_mat3 inverse_inertia;   /* in world axes, at the start of the step */
     fem_mat3 mean_inverse;      /* in its own axes, over the step */
     bool frame_follows;         /* its frame follows it from stage to stage */
-    bool stiff;                 /* it floats, and settles within a stage */
+    bool stiff;                 /* it is dynamic, and reaches equilibrium within a stage */
     double damping;             /* beta [s] */
     double drag;                /* alpha [1/s] */
     sim_spatial rigid_velocity; /* the rigid velocity that damping leaves alone, in its own axes */
     sim_hessian_blocks hessian;
-    bool quasi_static; /* its strain follows its loads, with no motion of its own to speak of */
+    bool quasi_static; /* its inertia is negligible beside its stiffness */
     bool pushed;       /* by a contact with something else, in this stage */
     bool factored;     /* at the last update of its preconditioner */
 
-    /* The affine fields of the current pass: see solve/stage.c. */
+    /* The affine terms of the stage: see solve/stage.c. */
     fem_float4_mat3 target_slope, base_slope, coriolis;
     fem_float4 target_offset, base_offset;
     sim_spatial rigid;
 } sim_solver_body;
 
 typedef struct {
-    uint32_t body, index; /* a block or a patch of that mover's solid */
+    sim_solver_body *body;
+    uint32_t index; /* a block or a patch of that body's flex */
 } sim_task;
 
 typedef struct sim_contact_solver sim_contact_solver;
@@ -65,8 +67,8 @@ struct sim_island_solver {
     size_t body_count;
     sim_solver_body *bodies;
     FEM_LIST(sim_task) blocks, patches;
-    fem_indices flexes;              /* the movers that have one */
-    sim_contact_solver *constraints; /* NULL when there are no contacts */
+    FEM_LIST(sim_solver_body *) flexible; /* the bodies that have a flex */
+    sim_contact_solver *constraints;      /* NULL when there are no contacts */
     /* Or NULL: fills the slots in place of the force kernels, from `linearised`, which is by flex.
      */
     void (*evaluate)(sim_island_solver *solver);
@@ -78,6 +80,11 @@ struct sim_island_solver {
     bool first, last;
 };
 
+static inline sim_flex *sim_solver_flex(const sim_island_solver *solver, size_t index)
+{
+    return solver->flexible.items[index]->flex;
+}
+
 static inline void sim_solver_charge(sim_island_solver *solver, sim_activity activity)
 {
     sim_stats_charge(solver->stats, activity, &solver->clock);
@@ -88,7 +95,7 @@ static inline sim_step_time sim_stage_time(const sim_island_solver *solver)
     return (sim_step_time){solver->time, solver->step, solver->stage.at / solver->step};
 }
 
-/* The velocity and angular momentum that a floating mover has reached. */
+/* The velocity and angular momentum that a dynamic piece has reached. */
 static inline sim_spatial sim_solver_body_velocity(const sim_solver_body *solver_body)
 {
     fem_vec3 pushed = sim_piece_velocity_change(

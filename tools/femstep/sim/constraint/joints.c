@@ -1,6 +1,5 @@
 #include "constraint/joints.h"
 
-#include "base/rotation.h"
 #include "body/embed.h"
 #include "body/shell.h"
 
@@ -20,12 +19,13 @@ double sim_joints_target_speed(const sim_joints *joints)
     return speed;
 }
 
-/* Returns where the end is, and sets `drift` to its velocity if that is a kinematic piece's. */
-static fem_vec3 locate_end(sim_side *side, const sim_anchor *end, double elapsed, fem_vec3 *drift)
+/* Returns where the end is, and sets `velocity` to its velocity if that is a kinematic piece's. */
+static fem_vec3 locate_end(sim_side *side, const sim_anchor *end, double elapsed,
+                           fem_vec3 *velocity)
 {
     const sim_piece *piece = side->piece = sim_anchor_piece(end);
     if (!piece)
-        return fem_add_scaled(end->point, elapsed, *drift);
+        return fem_add_scaled(end->point, elapsed, *velocity);
     const sim_piece_state *state = &piece->state;
     float weights[4] = {0};
     uint32_t nodes[4] = {0};
@@ -35,22 +35,22 @@ static fem_vec3 locate_end(sim_side *side, const sim_anchor *end, double elapsed
     if (piece->motion_type != SIM_KINEMATIC)
         return fem_add(state->centre, side->arm);
     side->arm = fem_mat_apply(fem_rotation_from_vector(fem_scale(state->spin, elapsed)), side->arm);
-    *drift = fem_add(state->velocity, fem_cross(state->spin, side->arm));
+    *velocity = sim_frame_velocity(state, side->arm);
     return fem_add(fem_add_scaled(state->centre, elapsed, state->velocity), side->arm);
 }
 
 sim_contact sim_joint_contact(const sim_joint *joint, size_t number, double elapsed)
 {
-    /* Counted down from the top, away from the features of touches. */
+    /* Features count down from the top, apart from those of contact points. */
     sim_contact contact = {.axes = fem_mat_identity(),
                            .max_force = joint->max_force,
                            .glued = true,
                            .feature = UINT64_MAX - number};
-    fem_vec3 drifts[2] = {[1] = joint->target_velocity};
-    contact.point = locate_end(&contact.sides[0], &joint->ends[0], elapsed, &drifts[0]);
-    contact.gap =
-        fem_sub(contact.point, locate_end(&contact.sides[1], &joint->ends[1], elapsed, &drifts[1]));
-    contact.kinematic_velocity = fem_sub(drifts[0], drifts[1]);
+    fem_vec3 velocities[2] = {[1] = joint->target_velocity};
+    contact.point = locate_end(&contact.sides[0], &joint->ends[0], elapsed, &velocities[0]);
+    contact.gap = fem_sub(contact.point,
+                          locate_end(&contact.sides[1], &joint->ends[1], elapsed, &velocities[1]));
+    contact.kinematic_velocity = fem_sub(velocities[0], velocities[1]);
     return contact;
 }
 
@@ -69,14 +69,14 @@ static uint32_t element_at(const fem_mesh *mesh, const fem_embedder *embedder, f
     if (mesh->tet_count > 0)
         return fem_embed(embedder, point, NULL, NULL);
     uint32_t nearest = 0;
-    double least = HUGE_VAL, weights[4];
+    double minimum = HUGE_VAL, weights[4];
     for (uint32_t f = 0; f < mesh->face_count; f++) {
         fem_vec3 foot = {0};
         fem_face_coordinates(weights, mesh->nodes, mesh->faces[f], point);
         for (int i = 0; i < fem_face_size(mesh->faces[f]); i++)
             foot = fem_add_scaled(foot, weights[i], mesh->nodes[mesh->faces[f][i]]);
-        if (fem_distance(foot, point) < least) {
-            least = fem_distance(foot, point);
+        if (fem_distance(foot, point) < minimum) {
+            minimum = fem_distance(foot, point);
             nearest = f;
         }
     }
@@ -119,7 +119,7 @@ static void glue_rigid(sim_joints *joints, sim_body *body, sim_body *other,
             other, embedder);
 }
 
-static void glue_solid(sim_joints *joints, sim_body *body, uint32_t glue, sim_body *other,
+static void glue_nodes(sim_joints *joints, sim_body *body, uint32_t glue, sim_body *other,
                        const fem_embedder *embedder)
 {
     const fem_mesh *mesh = &body->topology.mesh;
@@ -143,7 +143,7 @@ void sim_joints_glue(sim_joints *joints, sim_body *body, uint32_t glue, sim_body
     if (other->topology.mesh.tet_count > 0)
         embedder = fem_embedder_build(&other->topology.mesh);
     if (body->topology.mesh.node_count > 0)
-        glue_solid(joints, body, glue, other, &embedder);
+        glue_nodes(joints, body, glue, other, &embedder);
     else
         glue_rigid(joints, body, other, &embedder);
     fem_embedder_free(&embedder);

@@ -1,5 +1,5 @@
-/* Joints, which keep two points together: glue between bodies, or a hold on a point of the world.
- */
+/* Joints, which keep two points together: glue between bodies, or an attachment to a point of the
+ * world. */
 #ifndef SIM_CONSTRAINT_JOINTS_H
 #define SIM_CONSTRAINT_JOINTS_H
 
@@ -21,7 +21,8 @@ bool sim_joints_hold(const sim_joints *joints, const sim_body *body);
 /* Of the fastest target [m/s]. */
 double sim_joints_target_speed(const sim_joints *joints);
 
-/* The joint as it is now. Driven pieces have moved on for `elapsed` since their motion was set. */
+/* The joint as it is now. Kinematic pieces have moved on for `elapsed` since their motion was
+ * set. */
 sim_contact sim_joint_contact(const sim_joint *joint, size_t number, double elapsed);
 
 #endif

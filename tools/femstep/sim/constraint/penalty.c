@@ -7,7 +7,7 @@ static const double FORCE_SHARE = 0.1;
 /* The same vertex's feature has this bit clear. */
 static const uint64_t STOP_FEATURE = 1;
 
-static double largest_force(const sim_piece *piece, fem_vec3 gravity, const fem_threads *threads,
+static double largest_force(sim_piece *piece, fem_vec3 gravity, const fem_threads *threads,
                             sim_stats *stats)
 {
     sim_flex *flex = piece->flex;
@@ -28,13 +28,13 @@ static double largest_force(const sim_piece *piece, fem_vec3 gravity, const fem_
     return largest;
 }
 
-void sim_penalty_watch(const sim_pieces *pieces, const sim_settings *settings,
-                       const fem_threads *threads, sim_stats *stats)
+void sim_penalty_track_peak(sim_pieces *pieces, const sim_settings *settings,
+                            const fem_threads *threads, sim_stats *stats)
 {
     if (!settings->penalty.on || settings->penalty.spring > 0)
         return;
     for (size_t p = 0; p < pieces->count; p++) {
-        const sim_piece *piece = pieces->items[p];
+        sim_piece *piece = pieces->items[p];
         double *peak = &piece->body->state.peak_force;
         if (piece->motion_type != SIM_KINEMATIC && !piece->state.sleep_group)
             *peak = fem_max(*peak, largest_force(piece, settings->gravity, threads, stats));
@@ -58,7 +58,7 @@ void sim_penalty_replace(sim_contacts *contacts, const sim_settings *settings)
         FEM_PUSH(*contacts, stop);
 }
 
-void sim_penalty_pose(const sim_island_solver *solver, size_t c)
+void sim_penalty_prepare(sim_island_solver *solver, size_t c)
 {
     sim_row_cache *cache = &solver->constraints->caches[c];
     sim_row *row = &solver->constraints->rows[c];

@@ -1,4 +1,4 @@
-/* The classic floor: a spring under each point of a surface that comes within a threshold of it.
+/* The penalty floor: a spring under each point of a surface that comes within a threshold of it.
  *
  * Unless the user states the spring, it is a tenth of the largest force on any of the body's nodes
  * so far, contact excluded, over a length. A node that sinks by ten such lengths bears that largest
@@ -9,15 +9,15 @@
 
 #include "constraint/contact_solver.h"
 
-/* Before a step: raises each piece's member's `peak_force` to the forces that it has now. */
-void sim_penalty_watch(const sim_pieces *pieces, const sim_settings *settings,
-                       const fem_threads *threads, sim_stats *stats);
+/* Before a step: raises each body's `peak_force` to its largest nodal force now. */
+void sim_penalty_track_peak(sim_pieces *pieces, const sim_settings *settings,
+                            const fem_threads *threads, sim_stats *stats);
 
 /* Takes the list's last contact, which is with the floor raised by the threshold, and puts the
  * spring and its stop in that place. */
 void sim_penalty_replace(sim_contacts *contacts, const sim_settings *settings);
 
-/* Turns a spring's row, posed as any other, into   force = -stiffness * gap   at the stage. */
-void sim_penalty_pose(const sim_island_solver *solver, size_t c);
+/* Turns a spring's row, prepared as any other, into   force = -stiffness * gap   at the stage. */
+void sim_penalty_prepare(sim_island_solver *solver, size_t c);
 
 #endif

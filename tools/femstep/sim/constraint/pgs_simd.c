@@ -28,7 +28,8 @@ FEM_INLINE fem_float4 project_joint(const sim_row *row, fem_float4 residual)
     return impulse;
 }
 
-/* Returns the energy of the changes, and the square of the largest in velocity. */
+/* One sweep. Returns the sum of |change|^2 / mass, and sets the largest squared change of
+ * velocity. */
 static float sweep(sim_row *rows, size_t row_count, sim_response *responses, float *largest)
 {
     float energy = 0, worst = 0;
@@ -45,10 +46,10 @@ static float sweep(sim_row *rows, size_t row_count, sim_response *responses, flo
         if (square == 0)
             continue;
         row->impulse = impulse;
-        sim_row_push(row, responses, row->change);
-        float mobility = row->normal_column[0];
-        energy += square * mobility;
-        worst = FEM_MAX(worst, square * mobility * mobility);
+        sim_row_apply(row, responses, row->change);
+        float inverse_mass = row->normal_column[0];
+        energy += square * inverse_mass;
+        worst = FEM_MAX(worst, square * inverse_mass * inverse_mass);
     }
     *largest = worst;
     return energy;
@@ -58,21 +59,21 @@ static void extrapolate(sim_row *rows, size_t row_count, sim_response *responses
                         float share)
 {
     for (size_t r = 0; r < row_count; r++) {
-        fem_float4 further = share * rows[r].trend;
+        fem_float4 further = share * rows[r].direction;
         rows[r].impulse += further;
-        rows[r].trend = further + rows[r].change;
+        rows[r].direction = further + rows[r].change;
     }
     for (size_t s = 0; s < slot_count; s++) {
         sim_response *response = &responses[s];
-        fem_lanes further = share * response->trend;
-        response->trend = further + (response->now - response->before);
+        fem_lanes further = share * response->direction;
+        response->direction = further + (response->now - response->before);
         response->now += further;
         response->before = response->now;
     }
 }
 
 size_t FEM_VARIANT(sim_pgs_solve)(sim_row *rows, size_t row_count, sim_response *responses,
-                                  size_t slot_count, float tolerance, size_t most_sweeps)
+                                  size_t slot_count, float tolerance, size_t max_sweeps)
 {
     enum { PLAIN_SWEEPS = 2 }; /* at the end, so that no overshoot is left in the result */
     for (size_t s = 0; s < slot_count; s++)
@@ -80,9 +81,9 @@ size_t FEM_VARIANT(sim_pgs_solve)(sim_row *rows, size_t row_count, sim_response 
     float last_energy = 0;
     for (size_t sweeps = 1;; sweeps++) {
         float largest = 0, energy = sweep(rows, row_count, responses, &largest);
-        if (!(largest > tolerance * tolerance) || sweeps >= most_sweeps)
+        if (!(largest > tolerance * tolerance) || sweeps >= max_sweeps)
             return sweeps;
-        if (sweeps + PLAIN_SWEEPS <= most_sweeps)
+        if (sweeps + PLAIN_SWEEPS <= max_sweeps)
             extrapolate(rows, row_count, responses, slot_count,
                         energy < last_energy ? energy / last_energy : 0);
         last_energy = energy;

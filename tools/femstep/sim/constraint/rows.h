@@ -1,4 +1,4 @@
-/* From a contact's geometry and its pieces' mass and stiffness to its row. */
+/* Constraint rows, from a contact's geometry and its pieces' mass and stiffness. */
 #ifndef SIM_CONSTRAINT_ROWS_H
 #define SIM_CONSTRAINT_ROWS_H
 
@@ -15,15 +15,19 @@ void sim_rows_for_range(sim_island_solver *solver, size_t first, size_t end,
  * the middle of the step: from its start it would brake their common spin. */
 fem_vec3 sim_row_arm(const sim_island_solver *solver, const sim_contact *contact, int side);
 
-/* What stays through the step: how the row reads and moves the two pieces. */
-sim_row_function sim_row_shape;
+/* Sets what is constant through the step: the Jacobian J, M^-1 J^T and the Delassus block. */
+sim_row_function sim_row_set_jacobian;
 
-/* What changes with the stage: how its solids yield, and the velocity that it would have untouched.
- */
-sim_row_function sim_row_soften;
+/* Sets what changes with the stage: the flexes' compliance, and the unconstrained velocity. */
+sim_row_function sim_row_set_compliance;
 
-/* Completes the rows from the number of contacts that now push between each two pieces: all rows,
- * or only those where that number has changed much. Returns whether any was changed. */
-bool sim_rows_spread(sim_contact_solver *constraints, bool all);
+/* Does that, and sets the bias, the multiplier and the rest of the stage's row. */
+sim_row_function sim_row_prepare;
+/* Sets `free` for the flexes' current z. */
+sim_row_function sim_row_read_flexes;
+
+/* Sets the compliance and the effective masses from the number of active contacts in each pair: in
+ * all rows, or only where that number has changed much. Returns whether any was changed. */
+bool sim_rows_regularise(sim_contact_solver *constraints, bool all);
 
 #endif

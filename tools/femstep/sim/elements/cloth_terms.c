@@ -2,15 +2,15 @@
 
 #include "elements/springs.h"
 
-typedef enum { ROW, FLAT, CURLED, SHAPE_COUNT } hinge_shape;
+typedef enum { ROW, FLAT, CURVED, SHAPE_COUNT } hinge_shape;
 
 static hinge_shape shape_of(const fem_hinge *hinge)
 {
-    return hinge->nodes[3] == hinge->nodes[0] ? ROW : hinge->curl[1] == 0 ? FLAT : CURLED;
+    return hinge->nodes[3] == hinge->nodes[0] ? ROW : hinge->curl[1] == 0 ? FLAT : CURVED;
 }
 
-static void fill_curl(sim_curled_batch *batch, size_t lane, const fem_hinge *hinge,
-                      const fem_vec3 *rest)
+static void fill_curved(sim_curved_hinge_batch *batch, size_t lane, const fem_hinge *hinge,
+                        const fem_vec3 *rest)
 {
     fem_vec3 curled = {0}, origin = rest[hinge->nodes[0]];
     for (int i = 0; i < 3; i++) {
@@ -21,21 +21,23 @@ static void fill_curl(sim_curled_batch *batch, size_t lane, const fem_hinge *hin
     sim_lanes_vec_set(&batch->curled, lane, curled);
 }
 
-static void add_hinges(sim_patch_builder *work, const fem_spring_network *web, hinge_shape shape)
+static void add_hinges(sim_patch_builder *work, const fem_spring_network *network,
+                       hinge_shape shape)
 {
-    sim_term_function *const kernels[SHAPE_COUNT] = {FEM_DISPATCH(sim_rows_evaluate),
-                                                     FEM_DISPATCH(sim_flats_evaluate),
-                                                     FEM_DISPATCH(sim_curls_evaluate)};
-    size_t count = 0, size = shape == CURLED ? sizeof(sim_curled_batch) : sizeof(sim_flat_batch);
-    for (size_t h = 0; h < web->hinges.count; h++)
-        count += shape_of(&web->hinges.items[h]) == shape;
-    char *batches = fem_pool_alloc(work->pool, (count + FEM_LANES - 1) / FEM_LANES, size);
+    sim_term_function *const kernels[SHAPE_COUNT] = {FEM_DISPATCH(sim_row_hinges_evaluate),
+                                                     FEM_DISPATCH(sim_flat_hinges_evaluate),
+                                                     FEM_DISPATCH(sim_curved_hinges_evaluate)};
+    size_t count = 0,
+           size = shape == CURVED ? sizeof(sim_curved_hinge_batch) : sizeof(sim_hinge_batch);
+    for (size_t h = 0; h < network->hinges.count; h++)
+        count += shape_of(&network->hinges.items[h]) == shape;
+    char *batches = fem_pool_alloc(work->pool, sim_ceil_div(count, FEM_LANES), size);
     for (size_t h = 0, placed = 0; placed < count; h++) {
-        const fem_hinge *hinge = &web->hinges.items[h];
+        const fem_hinge *hinge = &network->hinges.items[h];
         if (shape_of(hinge) != shape)
             continue;
         void *place = batches + placed / FEM_LANES * size;
-        sim_flat_batch *batch = place;
+        sim_hinge_batch *batch = place;
         size_t lane = placed++ % FEM_LANES;
         if (lane == 0)
             sim_patch_builder_add(work, kernels[shape], batch, 1);
@@ -44,17 +46,17 @@ static void add_hinges(sim_patch_builder *work, const fem_spring_network *web, h
             batch->nodes[i][lane] = sim_patch_builder_slot(work, hinge->nodes[i]);
         for (int i = 0; i < 3; i++)
             batch->flat[i][lane] = (float)hinge->flat[i];
-        if (shape == CURLED)
-            fill_curl(place, lane, hinge, web->rest);
+        if (shape == CURVED)
+            fill_curved(place, lane, hinge, network->rest);
     }
 }
 
-static void add_prisms(sim_patch_builder *work, const fem_spring_network *web)
+static void add_prisms(sim_patch_builder *work, const fem_spring_network *network)
 {
-    size_t count = web->prisms.count, room = (count + FEM_LANES - 1) / FEM_LANES;
+    size_t count = network->prisms.count, room = sim_ceil_div(count, FEM_LANES);
     sim_prism_batch *batches = FEM_TAKE(work->pool, sim_prism_batch, room);
     for (size_t p = 0; p < room * FEM_LANES; p++) {
-        const fem_prism *prism = &web->prisms.items[FEM_MIN(p, count - 1)];
+        const fem_prism *prism = &network->prisms.items[FEM_MIN(p, count - 1)];
         sim_prism_batch *batch = &batches[p / FEM_LANES];
         size_t lane = p % FEM_LANES;
         if (lane == 0)
@@ -64,15 +66,16 @@ static void add_prisms(sim_patch_builder *work, const fem_spring_network *web)
         for (int i = 0; i < 6; i++)
             batch->nodes[i][lane] = sim_patch_builder_slot(work, prism->nodes[i]);
         for (int i = 1; i < 6; i++)
-            sim_lanes_vec_set(&batch->rest[i - 1], lane,
-                              fem_sub(web->rest[prism->nodes[i]], web->rest[prism->nodes[0]]));
+            sim_lanes_vec_set(
+                &batch->rest[i - 1], lane,
+                fem_sub(network->rest[prism->nodes[i]], network->rest[prism->nodes[0]]));
     }
 }
 
-void sim_web_lay_out(sim_patch_builder *work, const fem_spring_network *web)
+void sim_cloth_terms_add(sim_patch_builder *work, const fem_spring_network *network)
 {
-    sim_springs_add(work, &web->springs, web->rest);
+    sim_springs_add(work, &network->springs, network->rest);
     for (hinge_shape shape = ROW; shape < SHAPE_COUNT; shape++)
-        add_hinges(work, web, shape);
-    add_prisms(work, web);
+        add_hinges(work, network, shape);
+    add_prisms(work, network);
 }

@@ -1,4 +1,4 @@
-/* A web's springs, hinges and prisms, laid out for the force kernels: see
+/* A network's springs, hinges and prisms, laid out for the force kernels: see
  * mechanics/spring_network.h. */
 #ifndef SIM_ELEMENTS_CLOTH_TERMS_H
 #define SIM_ELEMENTS_CLOTH_TERMS_H
@@ -11,13 +11,13 @@ typedef struct {
     fem_lanes stiffness;
     fem_lanes flat[3];
     sim_term_node nodes[4];
-} sim_flat_batch;
+} sim_hinge_batch;
 
 typedef struct {
-    sim_flat_batch plain;
+    sim_hinge_batch plain;
     fem_lanes curl[3];
     sim_lanes_vec3 edge, curled; /* d_0, and the sum of curl[i] d_i, at rest */
-} sim_curled_batch;
+} sim_curved_hinge_batch;
 
 typedef struct {
     sim_lanes_vec3 rest[5]; /* nodes 1 to 5, from node 0 [m] */
@@ -25,11 +25,11 @@ typedef struct {
     sim_term_node nodes[6];
 } sim_prism_batch;
 
-FEM_DECLARE_VARIANTS(sim_term_function, sim_rows_evaluate); /* flat, and of three nodes */
-FEM_DECLARE_VARIANTS(sim_term_function, sim_flats_evaluate);
-FEM_DECLARE_VARIANTS(sim_term_function, sim_curls_evaluate);
+FEM_DECLARE_VARIANTS(sim_term_function, sim_row_hinges_evaluate); /* flat, and of three nodes */
+FEM_DECLARE_VARIANTS(sim_term_function, sim_flat_hinges_evaluate);
+FEM_DECLARE_VARIANTS(sim_term_function, sim_curved_hinges_evaluate);
 FEM_DECLARE_VARIANTS(sim_term_function, sim_prisms_evaluate);
 
-void sim_web_lay_out(sim_patch_builder *work, const fem_spring_network *web);
+void sim_cloth_terms_add(sim_patch_builder *work, const fem_spring_network *network);
 
 #endif

@@ -62,7 +62,7 @@ static cell *renumber(sim_coarse_space *coarse, uint32_t *nodes, size_t node_cou
     return cluster_cells;
 }
 
-/* Joins the corners that two clusters have at the same point of the lattice. */
+/* Joins the corners that two clusters have at the same point of the coarse grid. */
 static void share_corners(uint32_t *sets, const cell *cells, uint32_t a, uint32_t b)
 {
     for (uint32_t corner = 0; corner < 8; corner++) {
@@ -80,15 +80,15 @@ static void share_corners(uint32_t *sets, const cell *cells, uint32_t a, uint32_
 static uint32_t *join_corners(const sim_coarse_space *coarse, const cell *cells,
                               const sim_flex_model *model)
 {
-    enum { REMEMBERED = 256 }; /* pairs already joined, by hash: neighbouring tets repeat them */
-    uint64_t recent[REMEMBERED] = {0};
+    enum { CACHE_SIZE = 256 }; /* pairs already joined, by hash: neighbouring tets repeat them */
+    uint64_t recent[CACHE_SIZE] = {0};
     uint32_t *sets = fem_sets_new(8 * coarse->cluster_count);
     for (size_t t = 0; t < model->tet_count; t++)
         for (int i = 1; i < 4; i++)
             for (int j = 0; j < i; j++) {
                 uint32_t a = coarse->node_clusters[model->corners[t][i]];
                 uint32_t b = coarse->node_clusters[model->corners[t][j]];
-                uint64_t pair = (uint64_t)a << 32 | b, *seen = &recent[(37 * a + b) % REMEMBERED];
+                uint64_t pair = (uint64_t)a << 32 | b, *seen = &recent[(37 * a + b) % CACHE_SIZE];
                 if (a != b && *seen != pair) {
                     *seen = pair;
                     share_corners(sets, cells, a, b);
@@ -97,7 +97,7 @@ static uint32_t *join_corners(const sim_coarse_space *coarse, const cell *cells,
     return sets;
 }
 
-/* Sorts by the piece's longest axis first, which keeps the skyline low. */
+/* Sorts by the piece's longest axis first, which keeps the skyline's rows short. */
 static uint64_t corner_key(const cell *of, uint32_t corner, const int axes[3])
 {
     uint64_t key = 0;
@@ -154,13 +154,13 @@ static void shape_skyline(sim_coarse_space *coarse, size_t node_count, const sim
                           fem_pool *pool)
 {
     /* The lowest coarse node that each node depends on, and that any node of its tets does. */
-    uint32_t *own = FEM_NEW(uint32_t, node_count), *reach = FEM_NEW(uint32_t, node_count);
+    uint32_t *own = FEM_NEW(uint32_t, node_count), *lowest = FEM_NEW(uint32_t, node_count);
     uint8_t *depends = FEM_NEW(uint8_t, node_count);
     for (size_t n = 0; n < node_count; n++) {
         const uint32_t *corners = coarse->clusters[coarse->node_clusters[n]].corners;
         double weights[8];
         sim_coarse_weights(weights, coarse->across[n]);
-        own[n] = reach[n] = FEM_NONE;
+        own[n] = lowest[n] = FEM_NONE;
         for (int c = 0; c < 8; c++)
             if (weights[c] > 0) {
                 own[n] = FEM_MIN(own[n], corners[c]);
@@ -173,19 +173,19 @@ static void shape_skyline(sim_coarse_space *coarse, size_t node_count, const sim
         for (int i = 0; i < 4; i++)
             low = FEM_MIN(low, own[tet[i]]);
         for (int i = 0; i < 4; i++)
-            reach[tet[i]] = FEM_MIN(reach[tet[i]], low);
+            lowest[tet[i]] = FEM_MIN(lowest[tet[i]], low);
     }
     uint32_t *first = fem_sets_new(coarse->size);
     for (size_t n = 0; n < node_count; n++)
         for (int c = 0; c < 8; c++)
             if (depends[n] >> c & 1) {
                 uint32_t *column = &first[coarse->clusters[coarse->node_clusters[n]].corners[c]];
-                *column = FEM_MIN(*column, reach[n]);
+                *column = FEM_MIN(*column, lowest[n]);
             }
     sim_skyline_shape(&coarse->skyline, first, coarse->size, pool);
     fem_free(first);
     fem_free(depends);
-    fem_free(reach);
+    fem_free(lowest);
     fem_free(own);
 }
 

@@ -1,7 +1,7 @@
-/* A piece's coarse space: trilinear functions on the body's lattice, and their matrices P^T K P
+/* A piece's coarse space: trilinear functions on the body's coarse grid, and their matrices P^T K P
  * and P^T M P.
  *
- * The nodes that are connected within one lattice cell form a cluster. Clusters share a coarse
+ * The nodes that are connected within one coarse grid cell form a cluster. Clusters share a coarse
  * node only where a tet joins them, so two ears, or the two sides of a crack, move separately. */
 #ifndef SIM_ELEMENTS_COARSE_SPACE_H
 #define SIM_ELEMENTS_COARSE_SPACE_H
@@ -14,16 +14,16 @@ enum { SIM_CLUSTER_SAMPLES = 4 };
 
 typedef struct {
     uint32_t first_node, node_count;
-    /* Corner c is at x + 2 y + 4 z. One on which no node depends is the spare, number `size`. */
+    /* Corner c is at x + 2 y + 4 z. One on which no node depends has the dummy index `size`. */
     uint32_t corners[8];
-    uint32_t samples[SIM_CLUSTER_SAMPLES]; /* tets whose mean rotation stands for the cluster's */
+    uint32_t samples[SIM_CLUSTER_SAMPLES]; /* their mean rotation is taken as the cluster's */
 } sim_cluster;
 
 typedef struct {
     size_t cluster_count;
     sim_cluster *clusters;
     uint32_t *node_clusters;
-    fem_float4 *across; /* where each node is in its cell, from 0 to 1 */
+    fem_float4 *across; /* each node's coordinates in its cell, 0 to 1 */
 
     size_t size; /* coarse nodes */
     sim_skyline skyline;
@@ -31,13 +31,13 @@ typedef struct {
     double *masses;    /* one for each three of those: see sim_coarse_mass_at [kg] */
 } sim_coarse_space;
 
-/* Finds the clusters and coarse nodes of a piece whose nodes come in the lattice's order, then
+/* Finds the clusters and coarse nodes of a piece whose nodes come in the coarse grid's order, then
  * renumbers `nodes` and the elements' corners so that each cluster is a run of nodes. */
 void sim_coarse_arrange(sim_flex_model *model, const fem_mesh *mesh,
                         const fem_coarse_grid *coarse_grid);
 
-/* Takes the fullest tet at each of a few nodes spread through each cluster. The elements must be
- * in their final order. */
+/* Samples the tet with the highest fill at each of a few nodes spread through each cluster. The
+ * elements must be in their final order. */
 void sim_coarse_choose_samples(sim_flex_model *model, const fem_mesh *mesh);
 
 /* Assembles both matrices. */

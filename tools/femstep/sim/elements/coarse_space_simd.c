@@ -5,24 +5,24 @@
  *   K_ab = V (lambda G_a G_b^T + mu G_b G_a^T + mu (G_a . G_b) I)
  *
  * Neighbouring tets meet the same few coarse nodes, so their products V G G^T are summed in a small
- * dense matrix, which is turned into stiffness only when it is emptied. */
+ * dense matrix, which is turned into stiffness only when it is flushed. */
 #include "elements/flex.h"
 
 #include <string.h>
 
-/* One tet meets at most 4 x 8 coarse nodes. It is emptied when it holds more than COMFORTABLE,
- * since each tet costs time in proportion to that number. */
-enum { COMFORTABLE = 18, MOST_SLOTS = COMFORTABLE + 32, STRIDE = (3 * MOST_SLOTS + 3) / 4 };
+/* One tet touches at most 4 x 8 coarse nodes. The accumulator is flushed when it holds more than
+ * FLUSH_SLOTS, since the cost of a tet is proportional to that number. */
+enum { FLUSH_SLOTS = 18, MAX_SLOTS = FLUSH_SLOTS + 32, STRIDE = (3 * MAX_SLOTS + 3) / 4 };
 
 typedef struct {
-    fem_double4 products[3 * MOST_SLOTS][STRIDE]; /* the blocks on and below the diagonal */
+    fem_double4 products[3 * MAX_SLOTS][STRIDE]; /* the blocks on and below the diagonal */
     const fem_material *material;
     uint32_t slot_count;
-    uint32_t slot_nodes[MOST_SLOTS];
+    uint32_t slot_nodes[MAX_SLOTS];
     uint8_t *node_slots; /* 1 + the slot of each coarse node, or 0 */
 } accumulator;
 
-static void empty(accumulator *sums, sim_coarse_space *coarse)
+static void flush(accumulator *sums, sim_coarse_space *coarse)
 {
     for (size_t a = 0; a < sums->slot_count; a++) {
         double mu = fem_material_mu(sums->material), lambda = fem_material_lambda(sums->material);
@@ -49,8 +49,8 @@ static void empty(accumulator *sums, sim_coarse_space *coarse)
 static void add_tet(accumulator *sums, const sim_coarse_space *coarse, const uint32_t corners[4],
                     const fem_vec3 gradients[4], double volume)
 {
-    fem_double4 by_slot[MOST_SLOTS];
-    uint64_t met = 0;
+    fem_double4 by_slot[MAX_SLOTS];
+    uint64_t touched = 0;
     for (int i = 0; i < 4; i++) {
         const uint32_t *nodes = coarse->clusters[coarse->node_clusters[corners[i]]].corners;
         fem_double4 gradient = {gradients[i].x, gradients[i].y, gradients[i].z, 0};
@@ -64,20 +64,20 @@ static void add_tet(accumulator *sums, const sim_coarse_space *coarse, const uin
                 sums->node_slots[nodes[c]] = (uint8_t)++sums->slot_count;
             }
             int slot = sums->node_slots[nodes[c]] - 1;
-            if (met >> slot & 1)
+            if (touched >> slot & 1)
                 by_slot[slot] += weights[c] * gradient;
             else
                 by_slot[slot] = weights[c] * gradient;
-            met |= UINT64_C(1) << slot;
+            touched |= UINT64_C(1) << slot;
         }
     }
     fem_double4 packed[STRIDE + 1];
     memset(packed, 0, (3 * (size_t)sums->slot_count + 7) / 4 * sizeof(fem_double4));
-    for (uint64_t left = met; left; left &= left - 1) {
+    for (uint64_t left = touched; left; left &= left - 1) {
         size_t slot = (size_t)__builtin_ctzll(left);
         memcpy((double *)packed + 3 * slot, &by_slot[slot], sizeof(fem_double4));
     }
-    for (uint64_t left = met; left; left &= left - 1) {
+    for (uint64_t left = touched; left; left &= left - 1) {
         size_t a = (size_t)__builtin_ctzll(left);
         fem_double4 scaled = by_slot[a] * volume;
         for (size_t k = 0; 4 * k < 3 * a + 3; k++) {
@@ -115,15 +115,15 @@ void FEM_VARIANT(sim_coarse_assemble)(sim_flex_model *model, const fem_mesh *mes
     sums->node_slots = FEM_TAKE(&pool, uint8_t, coarse->size);
     for (size_t t = 0; t < model->tet_count; t++) {
         uint32_t tet = model->elements[t];
-        if (sums->slot_count > COMFORTABLE ||
+        if (sums->slot_count > FLUSH_SLOTS ||
             sums->material != fem_element_material(materials, tet))
-            empty(sums, coarse);
+            flush(sums, coarse);
         sums->material = fem_element_material(materials, tet);
         fem_vec3 gradients[4];
         double volume = fem_tet_gradients(gradients, mesh->nodes, mesh->tets[tet]);
         add_tet(sums, coarse, model->corners[t], gradients, volume * fem_mesh_fill(mesh, tet));
     }
-    empty(sums, coarse);
+    flush(sums, coarse);
     fem_pool_free(&pool);
     for (size_t c = 0; c < coarse->cluster_count; c++)
         add_masses(coarse, &coarse->clusters[c], model->masses);

@@ -2,7 +2,7 @@
 
 /* A node may be off its corner by this share of the side, which changes a strain no more than the
  * kernel's rounding does. */
-static const double EXACTNESS = 1e-6;
+static const double TOLERANCE = 1e-6;
 
 /* The corners of each tet, as bits. */
 static const unsigned SHAPES[SIM_CUBE_TETS] = {0x17, 0x8e, 0xb2, 0xd4, 0x96};
@@ -14,7 +14,7 @@ static unsigned corner_at(fem_vec3 point, fem_vec3 low, double side)
     for (int i = 0; i < 3; i++) {
         double along = point.at[i] - low.at[i];
         bool far = along > side / 2;
-        if (fabs(along - far * side) > EXACTNESS * side)
+        if (fabs(along - far * side) > TOLERANCE * side)
             return 8;
         corner |= (unsigned)far << i;
     }

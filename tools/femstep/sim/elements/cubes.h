@@ -14,12 +14,12 @@ enum { SIM_CUBE_TETS = 5 };
 
 typedef struct {
     double side;                  /* [m] */
-    uint32_t tets[SIM_CUBE_TETS]; /* places in the list that was searched */
+    uint32_t tets[SIM_CUBE_TETS]; /* indices in the list that was searched */
     uint32_t nodes[8];            /* as `corners` numbers them */
 } sim_cube;
 
-/* Whether the five tets from place `first` on make a cube. `tets` has the mesh's number for each
- * place, and `corners` its nodes in any numbering. */
+/* Whether the five tets from index `first` on make a cube. `tets` has the mesh's number for each
+ * index, and `corners` its nodes in any numbering. */
 bool sim_cube_find(sim_cube *cube, size_t first, const uint32_t *tets, uint32_t (*corners)[4],
                    const fem_mesh *mesh);
 

@@ -30,7 +30,7 @@ sim_flex_model *sim_flex_model_new(const sim_flex_source *source)
     model->inner_count = fem_has_two_layers(source->mesh, source->materials) ? outer : 0;
     model->node_count = outer + model->inner_count;
     model->row_count = source->type->has_rotations ? 2 * outer : model->node_count;
-    model->block_count = (model->row_count + SIM_BLOCK_NODES - 1) / SIM_BLOCK_NODES;
+    model->block_count = sim_ceil_div(model->row_count, SIM_BLOCK_NODES);
     model->nodes = FEM_TAKE(pool, uint32_t, model->node_count);
     for (size_t n = 0; n < model->node_count; n++)
         model->nodes[n] = source->nodes.items[n % outer];
@@ -61,12 +61,12 @@ void sim_flex_model_free(sim_flex_model *model)
 
 static void allocate_state(sim_flex_state *state, const sim_flex_model *model, fem_pool *pool)
 {
-    size_t batches = (model->tet_count + FEM_LANES - 1) / FEM_LANES;
+    size_t batches = sim_ceil_div(model->tet_count, FEM_LANES);
     for (size_t i = 0; i < SIM_VECTOR_COUNT; i++)
         state->vectors[i] = FEM_TAKE(pool, fem_float4, model->row_count + 1);
     if (model->plastic && batches > 0) {
         state->yielded = FEM_TAKE(pool, uint8_t, batches);
-        state->sets = FEM_TAKE(pool, sim_plastic_batch, batches);
+        state->plastic_batches = FEM_TAKE(pool, sim_plastic_batch, batches);
     } else if (model->plastic) {
         state->plastics = FEM_TAKE(pool, fem_plastic, model->face_count);
     }
@@ -88,7 +88,7 @@ static void allocate_work(sim_flex_work *work, const sim_flex_model *model, fem_
     work->law = model->law;
     work->slot_gradients = FEM_TAKE(pool, fem_float4, model->slot_count);
     work->patches = FEM_TAKE(pool, sim_patch_result, model->patch_count);
-    work->cell_tensions = FEM_TAKE(pool, fem_lanes, model->cell_batch_count);
+    work->cell_stresses = FEM_TAKE(pool, fem_lanes, model->cell_batch_count);
     work->hessian_index = FEM_TAKE(pool, uint32_t, model->node_count);
     work->blocks = FEM_TAKE(pool, sim_block, model->block_count);
     for (uint32_t b = 0, first = 0; b < model->block_count; b++, first += SIM_BLOCK_NODES) {

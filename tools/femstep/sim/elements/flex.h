@@ -9,7 +9,6 @@
 #include "base/parallel.h"
 #include "elements/coarse_space.h"
 #include "elements/plasticity.h"
-#include "elements/tets.h"
 
 enum {
     SIM_BLOCK_NODES = 256, /* rows in one task of a pass over the nodes; even */
@@ -21,7 +20,7 @@ enum {
  * and the slots of a row are always summed in the same order. */
 typedef struct {
     uint32_t first_batch, batch_count, first_slot, slot_count;
-    bool has_term; /* `term` gives its forces, and no element does */
+    bool has_term; /* its forces come from `term`, and not from elements */
     sim_term term;
 } sim_patch;
 
@@ -53,9 +52,9 @@ struct sim_flex_model {
     sim_batch *batches;
     size_t cube_batch_count;
     sim_cube_batch *cube_batches;
-    sim_ductility *ductility;   /* by batch, if it is plastic */
-    sim_cell_share *shares;     /* by tet, or NULL: see elements/pressure_cells.h */
-    sim_cube_cells *cube_cells; /* by batch of cubes, if there are shares */
+    sim_ductility *ductility;      /* by batch, if it is plastic */
+    sim_cell_member *cell_members; /* by tet, or NULL: see elements/pressure_cells.h */
+    sim_cube_cells *cube_cells;    /* by batch of cubes, if there are cells */
     size_t cell_batch_count;
     sim_coarse_space coarse;
 
@@ -80,10 +79,10 @@ typedef struct {
         fem_float4
             *vectors[sizeof(struct {SIM_STATE_VECTORS(SIM_DECLARE_VECTOR)}) / sizeof(void *)];
     };
-    uint8_t *yielded;        /* by batch of plastic tets: whether its entry in `sets` is defined */
-    sim_plastic_batch *sets; /* likewise */
-    fem_plastic *plastics;   /* by plastic face; a strain of 0 if it has not yielded */
-    fem_float4 *wind_forces; /* by node of a shell, in world axes [N] */
+    uint8_t *yielded;                   /* by batch: whether `plastic_batches` is defined there */
+    sim_plastic_batch *plastic_batches; /* likewise */
+    fem_plastic *plastics;              /* by plastic face; a strain of 0 if it has not yielded */
+    fem_float4 *wind_forces;            /* by node of a shell, in world axes [N] */
 } sim_flex_state;
 
 enum { SIM_VECTOR_COUNT = FEM_COUNT(((sim_flex_state *)0)->vectors) };
@@ -100,12 +99,12 @@ typedef struct {
     double steps[SIM_HISTORY], changes[SIM_HISTORY];
 } sim_dots;
 
-/* A range of rows, and the partial sums of the last pass over it. */
+/* A range of rows that is one task, and the partial sums of the last pass over it. */
 typedef struct {
     _Alignas(64) uint32_t first, end, row_end; /* nodes up to `end`, and then rotations */
     uint32_t first_run, end_run, first_pin, end_pin;
     sim_spatial sum;
-    fem_mat3 moment;
+    fem_mat3 second_moment;
     double kinetic, noise;
     sim_dots dots;
 } sim_block;
@@ -124,7 +123,7 @@ typedef struct {
     /* Their results. */
     fem_float4 *slot_gradients; /* of the elastic energy: minus the force [N] */
     sim_patch_result *patches;
-    fem_lanes *cell_tensions; /* by batch of pressure cells [Pa] */
+    fem_lanes *cell_stresses; /* by batch of pressure cells [Pa] */
 
     /* One stage: the gradient is that of the elastic energy, plus inertia * mass * (z - target),
      * minus `contact_forces`. The velocity is rate * (z - base). */
@@ -156,18 +155,18 @@ struct sim_flex {
     sim_flex_state state;
     sim_flex_work work;
     size_t pin_count, clamp_count;
-    sim_pin *pins; /* by row: those of nodes, and then the clamps, which hold rotations */
+    sim_pin *pins; /* by row: those of nodes, and then the clamps, which fix rotations */
     sim_flex_model *own_model; /* NULL if the model is shared */
     fem_pool pool;
 };
 
-/* What a model is built from: some nodes and elements of a mesh, in the lattice's order. */
+/* What a model is built from: some nodes and elements of a mesh, in the coarse grid's order. */
 typedef struct {
     const sim_element_type *type;
     const fem_law *law;
     const fem_mesh *mesh;
     const fem_materials *materials;
-    const fem_coarse_grid *lattice;
+    const fem_coarse_grid *coarse_grid;
     const double *node_masses;
     fem_indices nodes, elements;
     fem_vec3 rest_centre;
@@ -175,7 +174,7 @@ typedef struct {
     const fem_threads *threads;
 } sim_flex_source;
 
-/* A row of the table of elements. */
+/* The operations of one kind of element. */
 struct sim_element_type {
     bool has_rotations; /* each node has a second row: see elements/node_rotation.h */
     bool is_fabric;     /* it buckles under any load, so no frame can follow it */
@@ -225,5 +224,34 @@ fem_vec3 sim_flex_rest_point(const sim_flex_model *model, const fem_mesh *mesh, 
 /* The sum of the patches' strain measures [J]. */
 double sim_flex_strain(const sim_flex *flex);
 sim_spatial sim_flex_block_sum(const sim_flex *flex);
+
+/* The trace of a row's block of the stiffness at rest [N/m]. */
+static inline float sim_stiffness_trace(const sim_flex_model *model, size_t row)
+{
+    const fem_float4 *block = model->diagonal[row].column;
+    return block[0][0] + block[1][1] + block[2][2];
+}
+
+/* A row's inertia term in the current stage [N/m]. */
+static inline double sim_inertia_term(const sim_flex *flex, size_t row)
+{
+    return flex->work.inertia * flex->model->masses[row];
+}
+
+/* Projects on the axes that a pin fixes. */
+static inline fem_mat3 sim_pin_fixed(const sim_pin *pin)
+{
+    return fem_mat_add_scaled(fem_mat_identity(), -1, fem_mat_from_float4(&pin->free));
+}
+
+/* Removes from a vector what lies along the fixed axes of pins and clamps `first` up to `end`. */
+static inline void sim_pins_project(const sim_flex *flex, size_t first, size_t end,
+                                    fem_float4 *vector)
+{
+    for (size_t p = first; p < end; p++) {
+        const sim_pin *pin = &flex->pins[p];
+        vector[pin->node] = fem_float4_apply(&pin->free, vector[pin->node]);
+    }
+}
 
 #endif

@@ -6,12 +6,18 @@ enum { FULL_SLOTS = 768, FULL_BATCHES = 512 };
 
 sim_patch_builder sim_patch_builder_begin(sim_flex_model *model)
 {
-    sim_patch_builder work = {model, &model->pool, .latest = FEM_NEW(uint32_t, model->node_count)};
+    sim_patch_builder work = {model, &model->pool, .latest = FEM_NEW(uint32_t, model->row_count)};
     for (size_t p = 0; p < model->patch_count; p++)
         FEM_PUSH(work.patches, model->patches[p]);
     for (size_t slot = 0; slot < model->slot_count; slot++)
         FEM_PUSH(work.slots, model->slot_nodes[slot]);
     return work;
+}
+
+void sim_patch_builder_open(sim_patch_builder *work, sim_patch patch)
+{
+    patch.first_slot = (uint32_t)work->slots.count;
+    FEM_PUSH(work->patches, patch);
 }
 
 void sim_patch_builder_add(sim_patch_builder *work, sim_term_function *evaluate,
@@ -23,9 +29,8 @@ void sim_patch_builder_add(sim_patch_builder *work, sim_term_function *evaluate,
         last->term.count < FULL_BATCHES)
         last->term.count += count;
     else
-        FEM_PUSH(work->patches, (sim_patch){.first_slot = (uint32_t)work->slots.count,
-                                            .has_term = true,
-                                            .term = {evaluate, batches, count}});
+        sim_patch_builder_open(work,
+                               (sim_patch){.has_term = true, .term = {evaluate, batches, count}});
 }
 
 uint16_t sim_patch_builder_slot(sim_patch_builder *work, uint32_t node)

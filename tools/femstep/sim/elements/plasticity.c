@@ -10,7 +10,7 @@ void sim_plasticity_build(sim_flex_model *model, const fem_materials *materials)
         model->plastic |= material->yield > 0 || material->creep > 0;
         model->creeps |= material->creep > 0;
     }
-    size_t batches = (model->tet_count + FEM_LANES - 1) / FEM_LANES;
+    size_t batches = sim_ceil_div(model->tet_count, FEM_LANES);
     if (!model->plastic || batches == 0)
         return;
     model->ductility = FEM_TAKE(&model->pool, sim_ductility, batches);
@@ -35,10 +35,10 @@ bool sim_plasticity_get(const sim_flex *flex, size_t index, fem_plastic *state)
     }
     if (!flex->state.yielded || !flex->state.yielded[index / FEM_LANES])
         return false;
-    const sim_plastic_batch *set = &flex->state.sets[index / FEM_LANES];
+    const sim_plastic_batch *plastic = &flex->state.plastic_batches[index / FEM_LANES];
     for (int e = 0; e < 9; e++)
-        state->offset[e] = set->offset.at[e / 3][e % 3][index % FEM_LANES];
-    state->strain = set->strain[index % FEM_LANES];
+        state->offset[e] = plastic->offset.at[e / 3][e % 3][index % FEM_LANES];
+    state->strain = plastic->strain[index % FEM_LANES];
     return state->strain > 0;
 }
 
@@ -48,13 +48,13 @@ void sim_plasticity_put(sim_flex *flex, size_t index, const fem_plastic *state)
         flex->state.plastics[index] = *state;
     if (!flex->state.yielded)
         return;
-    sim_plastic_batch *set = &flex->state.sets[index / FEM_LANES];
+    sim_plastic_batch *plastic = &flex->state.plastic_batches[index / FEM_LANES];
     if (!flex->state.yielded[index / FEM_LANES])
-        *set = (sim_plastic_batch){0};
+        *plastic = (sim_plastic_batch){0};
     flex->state.yielded[index / FEM_LANES] = true;
     for (int e = 0; e < 9; e++)
-        set->offset.at[e / 3][e % 3][index % FEM_LANES] = state->offset[e];
-    set->strain[index % FEM_LANES] = state->strain;
+        plastic->offset.at[e / 3][e % 3][index % FEM_LANES] = state->offset[e];
+    plastic->strain[index % FEM_LANES] = state->strain;
 }
 
 size_t sim_flex_list_yielded(const sim_flex *flex, uint32_t *elements, fem_plastic *states)

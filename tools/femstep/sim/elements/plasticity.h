@@ -24,7 +24,7 @@ typedef struct {
  */
 void sim_plasticity_build(sim_flex_model *model, const fem_materials *materials);
 
-/* `index` is an element's place in its model. Returns false for one that has never yielded. */
+/* `index` is an element's index in its model. Returns false for one that has never yielded. */
 bool sim_plasticity_get(const sim_flex *flex, size_t index, fem_plastic *state);
 void sim_plasticity_put(sim_flex *flex, size_t index, const fem_plastic *state);
 

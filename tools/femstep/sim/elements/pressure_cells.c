@@ -2,13 +2,13 @@
 
 #include "mechanics/pressure.h"
 
-/* Tets by their place among the piece's: the middle one, then its neighbours or FEM_NONE. */
+/* Indices of tets: the middle one, then its neighbours or FEM_NONE. */
 typedef struct {
     uint32_t tets[5];
 } star;
 
 typedef struct {
-    sim_patch_builder *patching;
+    sim_patch_builder *builder;
     const fem_mesh *mesh;
     const fem_materials *materials;
     FEM_LIST(star) stars;
@@ -44,16 +44,16 @@ static size_t grow_star(star *grown, const sim_flex_model *model, const uint32_t
     return arms;
 }
 
-/* Takes the largest star out of the list until none is left. */
-static void cover_cell(layout *work, uint32_t *tets, size_t count)
+/* Covers a cell's tets greedily: removes the largest star from the list until it is empty. */
+static void split_into_stars(layout *work, uint32_t *tets, size_t count)
 {
     while (count > 0) {
         star best, trial;
-        size_t most = grow_star(&best, work->patching->model, tets, count, tets[0]), kept = 0;
-        for (size_t i = 1; i < count && most < 4; i++) {
-            size_t arms = grow_star(&trial, work->patching->model, tets, count, tets[i]);
-            if (arms > most) {
-                most = arms;
+        size_t maximum = grow_star(&best, work->builder->model, tets, count, tets[0]), kept = 0;
+        for (size_t i = 1; i < count && maximum < 4; i++) {
+            size_t arms = grow_star(&trial, work->builder->model, tets, count, tets[i]);
+            if (arms > maximum) {
+                maximum = arms;
                 best = trial;
             }
         }
@@ -71,7 +71,7 @@ static void cover_cell(layout *work, uint32_t *tets, size_t count)
 
 static void fill_lane(const layout *work, sim_star_batch *batch, size_t lane, const star *shape)
 {
-    const sim_flex_model *model = work->patching->model;
+    const sim_flex_model *model = work->builder->model;
     const fem_mesh *mesh = work->mesh;
     fem_vec3 origin = mesh->nodes[mesh->tets[model->elements[shape->tets[0]]][0]];
     for (int i = 0; i < 8; i++) {
@@ -80,7 +80,7 @@ static void fill_lane(const layout *work, sim_star_batch *batch, size_t lane, co
             continue;
         int corner = i < 4 ? i : odd_corner(model->corners[tet], model->corners[shape->tets[0]]);
         fem_vec3 rest = mesh->nodes[mesh->tets[model->elements[tet]][corner]];
-        batch->nodes[i][lane] = sim_patch_builder_slot(work->patching, model->corners[tet][corner]);
+        batch->nodes[i][lane] = sim_patch_builder_slot(work->builder, model->corners[tet][corner]);
         if (i > 0)
             sim_lanes_vec_set(&batch->rest[i - 1], lane, fem_sub(rest, origin));
         if (i >= 3)
@@ -89,11 +89,11 @@ static void fill_lane(const layout *work, sim_star_batch *batch, size_t lane, co
     }
 }
 
-/* Returns the modulus, and adds kappa G G^T / V to the diagonal. `place` is the cell's among the
- * lanes of `cell_tensions`. `sums` is zero before and after. */
-static float weigh_cell(const layout *work, uint32_t cell, size_t place, fem_vec3 *sums)
+/* Returns the modulus, and adds kappa G G^T / V to the diagonal. `place` is the cell's index among
+ * the lanes of `cell_stresses`. `sums` is zero before and after. */
+static float add_cell(const layout *work, uint32_t cell, size_t place, fem_vec3 *sums)
 {
-    sim_flex_model *model = work->patching->model;
+    sim_flex_model *model = work->builder->model;
     const fem_mesh *mesh = work->mesh;
     uint32_t tets[FEM_MAX_CELL_TETS] = {0};
     size_t count = 0;
@@ -107,7 +107,7 @@ static float weigh_cell(const layout *work, uint32_t cell, size_t place, fem_vec
         double volume =
             fem_tet_gradients(g, mesh->nodes, mesh->tets[tet]) * fem_mesh_fill(mesh, tet);
         total += volume;
-        model->shares[tets[t]] = (sim_cell_share){(uint32_t)place + 1, (float)volume};
+        model->cell_members[tets[t]] = (sim_cell_member){(uint32_t)place + 1, (float)volume};
         for (int i = 0; i < 4; i++) {
             fem_vec3 *sum = &sums[model->corners[tets[t]][i]];
             *sum = fem_add_scaled(*sum, volume, g[i]);
@@ -126,10 +126,10 @@ static float weigh_cell(const layout *work, uint32_t cell, size_t place, fem_vec
     return modulus;
 }
 
-/* Hands a cell that is one of the force kernel's cubes to that kernel, and says whether it was. */
-static bool give_to_cube(const layout *work, uint32_t cell, fem_vec3 *sums)
+/* If a cell is one of the force kernel's cubes, assigns it to that kernel and returns true. */
+static bool assign_to_cube(const layout *work, uint32_t cell, fem_vec3 *sums)
 {
-    sim_flex_model *model = work->patching->model;
+    sim_flex_model *model = work->builder->model;
     const uint32_t *tets = work->stars.items[work->first_stars[cell]].tets;
     size_t batch = tets[0] / FEM_LANES / SIM_CUBE_TETS, lane = tets[0] % FEM_LANES;
     if (work->first_stars[cell + 1] - work->first_stars[cell] != 1 ||
@@ -139,60 +139,62 @@ static bool give_to_cube(const layout *work, uint32_t cell, fem_vec3 *sums)
         if (tets[t] / FEM_LANES / SIM_CUBE_TETS != batch || tets[t] % FEM_LANES != lane)
             return false;
     sim_cube_cells *cells = &model->cube_cells[batch];
-    cells->modulus[lane] = weigh_cell(work, cell, batch * FEM_LANES + lane, sums);
+    cells->modulus[lane] = add_cell(work, cell, batch * FEM_LANES + lane, sums);
     for (int t = 0; t < SIM_CUBE_TETS; t++)
-        cells->volumes[tets[t] / FEM_LANES % SIM_CUBE_TETS][lane] = model->shares[tets[t]].volume;
+        cells->volumes[tets[t] / FEM_LANES % SIM_CUBE_TETS][lane] =
+            model->cell_members[tets[t]].volume;
     return true;
 }
 
-/* Cells with as many stars go into the same batches. */
+/* Cells with the same number of stars go into the same batches. */
 static void lay_out(const layout *work, size_t cell_count, size_t node_count)
 {
     uint32_t *runs = FEM_NEW(uint32_t, cell_count);
     fem_vec3 *sums = FEM_NEW(fem_vec3, node_count);
     for (size_t c = 0; c < cell_count; c++)
-        runs[c] = give_to_cube(work, (uint32_t)c, sums)
+        runs[c] = assign_to_cube(work, (uint32_t)c, sums)
                       ? 0
                       : work->first_stars[c + 1] - work->first_stars[c];
-    fem_groups alike = fem_groups_by_label(runs, cell_count, FEM_MAX_CELL_TETS + 1);
+    fem_groups by_run = fem_groups_by_label(runs, cell_count, FEM_MAX_CELL_TETS + 1);
     size_t room = 0;
     for (size_t run = 1; run <= FEM_MAX_CELL_TETS; run++)
-        room += run * ((alike.start[run + 1] - alike.start[run] + FEM_LANES - 1) / FEM_LANES);
-    sim_star_batch *batch = FEM_TAKE(work->patching->pool, sim_star_batch, room);
+        room += run * (sim_ceil_div(by_run.start[run + 1] - by_run.start[run], FEM_LANES));
+    sim_star_batch *batch = FEM_TAKE(work->builder->pool, sim_star_batch, room);
 
     for (size_t run = 1; run <= FEM_MAX_CELL_TETS; run++)
-        for (size_t i = alike.start[run]; i < alike.start[run + 1]; i += FEM_LANES, batch += run) {
+        for (size_t i = by_run.start[run]; i < by_run.start[run + 1];
+             i += FEM_LANES, batch += run) {
             batch->run = run;
-            batch->tensions = work->patching->model->cell_batch_count++;
-            sim_patch_builder_add(work->patching, NULL, batch, run);
-            for (size_t lane = 0; lane < FEM_MIN(alike.start[run + 1] - i, FEM_LANES); lane++) {
-                uint32_t cell = alike.members[i + lane];
+            batch->tensions = work->builder->model->cell_batch_count++;
+            sim_patch_builder_add(work->builder, NULL, batch, run);
+            for (size_t lane = 0; lane < FEM_MIN(by_run.start[run + 1] - i, FEM_LANES); lane++) {
+                uint32_t cell = by_run.members[i + lane];
                 for (size_t s = 0; s < run; s++)
                     fill_lane(work, batch + s, lane,
                               &work->stars.items[work->first_stars[cell] + s]);
                 batch->modulus[lane] =
-                    weigh_cell(work, cell, batch->tensions * FEM_LANES + lane, sums);
+                    add_cell(work, cell, batch->tensions * FEM_LANES + lane, sums);
             }
         }
     fem_free(sums);
-    fem_groups_free(&alike);
+    fem_groups_free(&by_run);
     fem_free(runs);
 }
 
-void sim_cells_add(sim_patch_builder *patching, const fem_mesh *mesh,
-                   const fem_materials *materials)
+void sim_cells_add(sim_patch_builder *builder, const fem_mesh *mesh, const fem_materials *materials)
 {
-    sim_flex_model *model = patching->model;
+    sim_flex_model *model = builder->model;
     size_t count = 0;
     fem_groups cells =
         fem_pressure_groups(&count, mesh, materials, model->elements, model->tet_count);
-    layout work = {patching, mesh, materials, .first_stars = FEM_NEW(uint32_t, count + 1)};
+    layout work = {builder, mesh, materials, .first_stars = FEM_NEW(uint32_t, count + 1)};
     for (size_t c = 0; c < count; c++) {
-        cover_cell(&work, cells.members + cells.start[c], cells.start[c + 1] - cells.start[c]);
+        split_into_stars(&work, cells.members + cells.start[c],
+                         cells.start[c + 1] - cells.start[c]);
         work.first_stars[c + 1] = (uint32_t)work.stars.count;
     }
-    model->shares = FEM_TAKE(patching->pool, sim_cell_share, model->tet_count + FEM_LANES);
-    model->cube_cells = FEM_TAKE(patching->pool, sim_cube_cells, model->cube_batch_count);
+    model->cell_members = FEM_TAKE(builder->pool, sim_cell_member, model->tet_count + FEM_LANES);
+    model->cube_cells = FEM_TAKE(builder->pool, sim_cube_cells, model->cube_batch_count);
     model->cell_batch_count = model->cube_batch_count;
     if (work.stars.items)
         lay_out(&work, count, model->node_count);

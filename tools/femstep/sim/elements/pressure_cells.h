@@ -1,4 +1,5 @@
-/* Pressure that a cell of tets shares: see mechanics/pressure.h.
+/* Mean dilatation: one pressure for a cell of tets, against volumetric locking: see
+ * mechanics/pressure.h.
  *
  * A cell is laid out as stars: a tet, nodes 0 to 3, and up to four neighbours, of which the one
  * opposite node i adds node 4 + i. A voxel is one star, which the force kernel takes with its cube
@@ -14,9 +15,9 @@ typedef struct {
     sim_term_node nodes[8];
 
     /* In the first of the batches that hold the stars of the same eight cells. */
-    size_t run;        /* how many those are */
+    size_t run;        /* the number of those batches */
     fem_lanes modulus; /* kappa / V [Pa/m^3] */
-    size_t tensions;   /* their place in `cell_tensions` */
+    size_t tensions;   /* their index in `cell_stresses` */
 } sim_star_batch;
 
 /* As a sim_term_function. */
@@ -25,11 +26,11 @@ typedef float sim_cells_function(sim_flex *flex, const sim_term *term,
 FEM_DECLARE_VARIANTS(sim_cells_function, sim_cells_evaluate);
 
 /* Adds the cells of a piece's tets, to its patches and to its diagonal. */
-void sim_cells_add(sim_patch_builder *patching, const fem_mesh *mesh,
+void sim_cells_add(sim_patch_builder *builder, const fem_mesh *mesh,
                    const fem_materials *materials);
 
-/* Adds to V P, of one batch of tets with these displacement gradients, what their cells bore in
- * the last evaluation. */
+/* Adds to V P, of one batch of tets with these displacement gradients, the pressure term V p cof F
+ * from the last evaluation. */
 typedef void sim_cell_stress_function(fem_lanes_mat3 *stress, const sim_flex *flex, size_t batch,
                                       const fem_lanes_mat3 *gradient);
 FEM_DECLARE_VARIANTS(sim_cell_stress_function, sim_cells_stress);

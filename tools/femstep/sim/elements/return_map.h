@@ -23,7 +23,7 @@ FEM_INLINE bool sim_may_flow(const sim_flex *flex, size_t batch, fem_lanes squar
     const sim_ductility *ductility = &flex->model->ductility[batch];
     fem_lanes limit = ductility->yield;
     if (flex->state.yielded[batch])
-        limit = fem_mad(ductility->hardening, flex->state.sets[batch].strain, limit);
+        limit = fem_mad(ductility->hardening, flex->state.plastic_batches[batch].strain, limit);
     limit *= 2 * flex->model->batches[batch].moduli.mu;
     return fem_lanes_any(square > limit * limit) ||
            (flex->model->creeps && fem_lanes_any(ductility->creep > 0));

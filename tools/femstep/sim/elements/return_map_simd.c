@@ -4,17 +4,17 @@
  * stress is below this share of its limit does not flow. */
 static const float SMALL_STRAIN = 2e-3F, NEAR_YIELD = 0.98F;
 
-/* Less and less of the flow is kept between these ratios of volume: the shape of a tet that is
- * crushed flat or inside out is not one to keep. */
-static const float CRUSHED = 0.15F, SOUND = 0.4F;
+/* The flow that is committed fades to zero as det Fe falls from INTACT to CRUSHED, so that a flat
+ * or inverted shape does not become permanent. */
+static const float CRUSHED = 0.15F, INTACT = 0.4F;
 
-/* And the yield stress soars once w = |Fp^-1 - I| passes this, as when a tet has been pressed to
- * under a third of its height. A flatter one would be too stiff to solve for. */
-static const float WORN_OUT = 2.6F;
+/* The yield stress rises steeply once w = |Fp^-1 - I| exceeds this, as when a tet has been pressed
+ * to under a third of its height. A flatter one would be too stiff to solve for. */
+static const float MAX_DISTORTION = 2.6F;
 
-/* Nor may one step carry it far past that: its flow is at most ROOM (WORN_OUT - w) / (1 + w), which
- * is about the strain that is left, or else LEAST_ROOM. */
-static const float ROOM = 0.45F, LEAST_ROOM = 0.02F;
+/* The flow in one step is at most FLOW_LIMIT (MAX_DISTORTION - w) / (1 + w), which is about the
+ * strain that remains below that bound, or else MIN_FLOW_LIMIT. */
+static const float FLOW_LIMIT = 0.45F, MIN_FLOW_LIMIT = 0.02F;
 
 /* Of two symmetric matrices that commute. */
 FEM_INLINE fem_lanes_mat3 multiply(const fem_lanes_mat3 *a, const fem_lanes_mat3 *b)
@@ -88,10 +88,10 @@ typedef struct {
     fem_lanes p, q;
     fem_lanes size; /* e */
     bool finite;
-} shear;
+} deviatoric;
 
 /* exp(-N flow / e) - I, by Horner's rule on a I + b N + c N^2. */
-FEM_INLINE fem_lanes_mat3 relief(const shear *strain, fem_lanes flow)
+FEM_INLINE fem_lanes_mat3 flow_increment(const deviatoric *strain, fem_lanes flow)
 {
     enum { TERMS = 8 };
     fem_lanes share = -flow / strain->size, a = {0}, b = {0}, c = {0};
@@ -111,48 +111,50 @@ FEM_INLINE fem_lanes_mat3 relief(const shear *strain, fem_lanes flow)
     return sum;
 }
 
-/* What resists flow in this stage. */
+/* The yield and creep parameters of this stage. */
 typedef struct {
     fem_lanes limit, hardening;
-    fem_lanes creep; /* the share of the strain that creeps away */
-    fem_lanes room;  /* the most that may flow */
-    float lasting;   /* the share of the flow that has really happened */
-} resistance;
+    fem_lanes creep;    /* the share of the strain that creeps away */
+    fem_lanes max_flow; /* the upper bound on the flow */
+    float committed;    /* the share of the flow that has really happened */
+} flow_rule;
 
-FEM_INLINE resistance resistance_of(const sim_flex *flex, size_t batch)
+FEM_INLINE flow_rule flow_rule_of(const sim_flex *flex, size_t batch)
 {
     const sim_ductility *ductility = &flex->model->ductility[batch];
     float ahead = (float)(flex->work.elapsed + flex->work.damping);
-    resistance found = {.limit = ductility->yield,
-                        .room = fem_lanes_all(ROOM * WORN_OUT),
-                        .lasting = ahead > 0 ? (float)flex->work.elapsed / ahead : 1};
-    found.hardening = ductility->hardening * found.lasting;
+    flow_rule found = {.limit = ductility->yield,
+                       .max_flow = fem_lanes_all(FLOW_LIMIT * MAX_DISTORTION),
+                       .committed = ahead > 0 ? (float)flex->work.elapsed / ahead : 1};
+    found.hardening = ductility->hardening * found.committed;
     if (flex->model->creeps)
         found.creep = ductility->creep * ahead / (1 + ductility->creep * ahead);
     if (flex->state.yielded[batch]) {
-        const sim_plastic_batch *set = &flex->state.sets[batch];
-        fem_lanes square = fem_lanes_mat_dot(&set->offset, &set->offset),
+        const sim_plastic_batch *plastic = &flex->state.plastic_batches[batch];
+        fem_lanes square = fem_lanes_mat_dot(&plastic->offset, &plastic->offset),
                   w = fem_lanes_sqrt(square);
-        found.room = fem_lanes_max(ROOM * (WORN_OUT - w) / (1 + w), fem_lanes_all(LEAST_ROOM));
-        fem_lanes wear = fem_lanes_max(square - WORN_OUT * WORN_OUT, fem_lanes_all(0));
-        wear = fem_mad(wear, wear, fem_lanes_all(1));
-        found.limit = wear * fem_mad(ductility->hardening, set->strain, found.limit);
-        found.creep /= wear;
+        found.max_flow = fem_lanes_max(FLOW_LIMIT * (MAX_DISTORTION - w) / (1 + w),
+                                       fem_lanes_all(MIN_FLOW_LIMIT));
+        fem_lanes stiffening =
+            fem_lanes_max(square - MAX_DISTORTION * MAX_DISTORTION, fem_lanes_all(0));
+        stiffening = fem_mad(stiffening, stiffening, fem_lanes_all(1));
+        found.limit = stiffening * fem_mad(ductility->hardening, plastic->strain, found.limit);
+        found.creep /= stiffening;
     }
     return found;
 }
 
-FEM_INLINE fem_lanes soundness_of(const fem_lanes_mat3 *trial)
+FEM_INLINE fem_lanes intact_share(const fem_lanes_mat3 *trial)
 {
-    fem_lanes share = (dilation(trial) + (1 - CRUSHED)) * (1 / (SOUND - CRUSHED));
+    fem_lanes share = (dilation(trial) + (1 - CRUSHED)) * (1 / (INTACT - CRUSHED));
     return fem_lanes_min(fem_lanes_max(share, fem_lanes_all(0)), fem_lanes_all(1));
 }
 
 /* `stiffness` is the law's von Mises stress over 3 mu e. */
-FEM_INLINE fem_lanes flow_of(const resistance *against, fem_lanes size, fem_lanes stiffness)
+FEM_INLINE fem_lanes flow_of(const flow_rule *rule, fem_lanes size, fem_lanes stiffness)
 {
-    fem_lanes excess = fem_mad(stiffness, size, -against->limit) / (stiffness + against->hardening);
-    return fem_lanes_min(fem_lanes_max(excess, against->creep * size), against->room);
+    fem_lanes excess = fem_mad(stiffness, size, -rule->limit) / (stiffness + rule->hardening);
+    return fem_lanes_min(fem_lanes_max(excess, rule->creep * size), rule->max_flow);
 }
 
 /* The von Mises measure of the Kirchhoff stress Pe Fe^T, over 3 mu. */
@@ -163,7 +165,7 @@ FEM_INLINE fem_lanes von_mises(const fem_lanes_mat3 *elastic, const fem_lanes_ma
     return fem_lanes_sqrt(1.5F * fem_lanes_mat_dot(&shearing, &shearing)) / (3 * mu + 1e-30F);
 }
 
-/* That stiffness, from the law's answer at a strain of `size`. */
+/* The secant value of that stiffness, from the law's stress at a strain of `size`. */
 FEM_INLINE fem_lanes secant(fem_lanes mises, fem_lanes size)
 {
     const float slight = 1e-5F; /* a strain at which the ratio would be mostly rounding */
@@ -172,9 +174,9 @@ FEM_INLINE fem_lanes secant(fem_lanes mises, fem_lanes size)
 }
 
 FEM_INLINE void commit(sim_plastic_batch *after, const sim_plastic_batch *before,
-                       const shear *strain, fem_lanes flow)
+                       const deviatoric *strain, fem_lanes flow)
 {
-    fem_lanes_mat3 change = relief(strain, flow);
+    fem_lanes_mat3 change = flow_increment(strain, flow);
     fem_lanes_mat3 offset = sim_offsets_compose(&before->offset, &change, strain->finite);
     if (strain->finite) { /* so that rounding cannot add up to a change of volume */
         fem_lanes excess = fem_lanes_select(flow > 0, dilation(&offset) / 3, fem_lanes_all(0));
@@ -183,43 +185,43 @@ FEM_INLINE void commit(sim_plastic_batch *after, const sim_plastic_batch *before
     *after = (sim_plastic_batch){offset, before->strain + flow};
 }
 
-FEM_INLINE bool map_back(const sim_flex *flex, size_t batch, const fem_lanes_mat3 *trial,
-                         fem_lanes_mat3 *stress, sim_plastic_batch *after, bool finite)
+FEM_INLINE bool radial_return(const sim_flex *flex, size_t batch, const fem_lanes_mat3 *trial,
+                              fem_lanes_mat3 *stress, sim_plastic_batch *after, bool finite)
 {
     static const sim_plastic_batch virgin = {0};
     const fem_moduli *moduli = &flex->model->batches[batch].moduli;
-    resistance against = resistance_of(flex, batch);
+    flow_rule rule = flow_rule_of(flex, batch);
     fem_lanes mises = von_mises(trial, stress, moduli->mu, finite);
-    if (!fem_lanes_any((mises > NEAR_YIELD * against.limit) | (against.creep > 0)))
+    if (!fem_lanes_any((mises > NEAR_YIELD * rule.limit) | (rule.creep > 0)))
         return false;
-    shear strain = {.n = deviator(strain_of(trial, finite)), .finite = finite};
+    deviatoric strain = {.n = deviator(strain_of(trial, finite)), .finite = finite};
     strain.p = 0.5F * fem_lanes_mat_dot(&strain.n, &strain.n);
     strain.size = fem_lanes_sqrt(fem_mad(strain.p, fem_lanes_all(4.0F / 3), fem_lanes_all(1e-30F)));
     strain.square = multiply(&strain.n, &strain.n);
     strain.q = fem_lanes_mat_dot(&strain.square, &strain.n) * (1.0F / 3);
 
-    fem_lanes flow = flow_of(&against, strain.size, fem_lanes_all(1));
-    fem_lane_mask large = (against.limit > SMALL_STRAIN) & (against.limit < 2 * strain.size);
-    fem_lanes_mat3 change, elastic, relieved;
-    if (finite && fem_lanes_any(large)) { /* ask the law how far off that was */
+    fem_lanes flow = flow_of(&rule, strain.size, fem_lanes_all(1));
+    fem_lane_mask large = (rule.limit > SMALL_STRAIN) & (rule.limit < 2 * strain.size);
+    fem_lanes_mat3 change, elastic, relaxed;
+    if (finite && fem_lanes_any(large)) { /* correct it by the law's own stress */
         if (fem_lanes_any(flow > 0)) {
-            change = relief(&strain, flow);
+            change = flow_increment(&strain, flow);
             elastic = sim_offsets_compose(trial, &change, true);
-            flex->work.law->evaluate(&relieved, NULL, &elastic, moduli);
-            mises = von_mises(&elastic, &relieved, moduli->mu, true);
+            flex->work.law->evaluate(&relaxed, NULL, &elastic, moduli);
+            mises = von_mises(&elastic, &relaxed, moduli->mu, true);
         }
         fem_lanes stiffness = secant(mises, strain.size - flow);
-        flow = fem_lanes_select(large, flow_of(&against, strain.size, stiffness), flow);
+        flow = fem_lanes_select(large, flow_of(&rule, strain.size, stiffness), flow);
     }
     if (!fem_lanes_any(flow > 0))
         return false;
-    change = relief(&strain, flow);
+    change = flow_increment(&strain, flow);
     elastic = sim_offsets_compose(trial, &change, finite);
-    flex->work.law->evaluate(&relieved, NULL, &elastic, moduli);
-    *stress = finite ? sim_stress_pull_back(&relieved, &change) : relieved;
+    flex->work.law->evaluate(&relaxed, NULL, &elastic, moduli);
+    *stress = finite ? sim_stress_pull_back(&relaxed, &change) : relaxed;
     if (after)
-        commit(after, flex->state.yielded[batch] ? &flex->state.sets[batch] : &virgin, &strain,
-               flow * against.lasting * (finite ? soundness_of(trial) : fem_lanes_all(1)));
+        commit(after, flex->state.yielded[batch] ? &flex->state.plastic_batches[batch] : &virgin,
+               &strain, flow * rule.committed * (finite ? intact_share(trial) : fem_lanes_all(1)));
     return true;
 }
 
@@ -227,6 +229,6 @@ bool FEM_VARIANT(sim_return_map)(const sim_flex *flex, size_t batch, const fem_l
                                  fem_lanes_mat3 *stress, sim_plastic_batch *after)
 {
     if (flex->model->law->objective)
-        return map_back(flex, batch, trial, stress, after, true);
-    return map_back(flex, batch, trial, stress, after, false);
+        return radial_return(flex, batch, trial, stress, after, true);
+    return radial_return(flex, batch, trial, stress, after, false);
 }

@@ -1,9 +1,10 @@
 #include "elements/shell.h"
 
 #include "base/rotation.h"
+#include "elements/patch_builder.h"
 
-/* A node's rotary inertia over its mass and its thickness squared. A wall's own is 1/12; with this,
- * turns do not shorten an explicit step. */
+/* A node's rotary inertia over its mass and its thickness squared. A wall's own is 1/12; with this
+ * larger value, rotations do not lower the critical time step. */
 static const double ROTARY_SHARE = 0.25;
 
 /* The order of elimination keeps neighbours together. */
@@ -24,60 +25,36 @@ static void sort_faces(sim_flex_model *model, const fem_mesh *mesh, const uint32
     fem_free(keys);
 }
 
-/* A patch has a slot for each of its nodes, and then one for each of their turns. `latest` holds 1
- * + the last slot that each node was given. */
-static void assign_slots(sim_patch *patch, fem_plate_batch *batches, uint32_t node_count,
-                         uint32_t *latest, fem_indices *slots)
+/* A patch has a slot for each of its nodes, and then one for each of their rotations. */
+static void add_patch(sim_patch_builder *work, fem_plates plates, uint32_t first)
 {
-    patch->first_slot = (uint32_t)slots->count;
-    for (fem_plate_batch *batch = batches; batch < batches + patch->batch_count; batch++)
-        for (size_t i = 0; i < (size_t)batch->size * FEM_PLATE_LANES; i++) {
-            uint32_t node = batch->nodes[i / FEM_PLATE_LANES][i % FEM_PLATE_LANES];
-            if (latest[node] <= patch->first_slot) {
-                FEM_PUSH(*slots, node);
-                latest[node] = (uint32_t)slots->count;
-            }
-            batch->slots[i / FEM_PLATE_LANES][i % FEM_PLATE_LANES] =
-                latest[node] - 1 - patch->first_slot;
-        }
-    for (size_t slot = patch->first_slot, end = slots->count; slot < end; slot++)
-        FEM_PUSH(*slots, node_count + slots->items[slot]);
-    patch->slot_count = (uint32_t)slots->count - patch->first_slot;
-}
-
-static void cut_into_patches(sim_flex_model *model, fem_plates plates, fem_pool *pool)
-{
-    model->patch_count = (plates.count + SIM_SHELL_PATCH_BATCHES - 1) / SIM_SHELL_PATCH_BATCHES;
-    model->patches = FEM_TAKE(pool, sim_patch, model->patch_count);
-    uint32_t *latest = FEM_NEW(uint32_t, model->node_count);
-    fem_indices slots = {0};
-    for (uint32_t p = 0; p < model->patch_count; p++) {
-        sim_patch *patch = &model->patches[p];
-        patch->first_batch = p * SIM_SHELL_PATCH_BATCHES;
-        patch->batch_count =
-            FEM_MIN((uint32_t)plates.count - patch->first_batch, SIM_SHELL_PATCH_BATCHES);
-        assign_slots(patch, plates.batches + patch->first_batch, (uint32_t)model->node_count,
-                     latest, &slots);
+    uint32_t count = FEM_MIN((uint32_t)plates.count - first, SIM_SHELL_PATCH_BATCHES);
+    size_t first_slot = work->slots.count;
+    sim_patch_builder_open(work, (sim_patch){first, .batch_count = count});
+    for (size_t b = first; b < first + count; b++) {
+        fem_plate_batch *batch = &plates.batches[b];
+        for (size_t c = 0; c < (size_t)batch->size; c++)
+            for (size_t lane = 0; lane < FEM_PLATE_LANES; lane++)
+                batch->slots[c][lane] = sim_patch_builder_slot(work, batch->nodes[c][lane]) / 4U;
     }
-    fem_free(latest);
-    model->slot_count = slots.count;
-    model->slot_nodes = fem_pool_adopt(pool, slots.items);
+    for (size_t slot = first_slot, end = work->slots.count; slot < end; slot++)
+        sim_patch_builder_slot(work, (uint32_t)work->model->node_count + work->slots.items[slot]);
 }
 
-/* A contact is scaled to the way in which its node yields most easily, which is by bending. */
+/* A node's contact stiffness is the smallest eigenvalue of its block, which is that of bending. */
 static void read_diagonal(sim_flex_model *model, const fem_cholesky *matrix, fem_pool *pool)
 {
     model->contact_stiffness = FEM_TAKE(pool, float, model->node_count);
     for (size_t n = 0; n < model->node_count; n++) {
         const double *block = matrix->blocks + 36 * (size_t)matrix->starts[matrix->ranks[n]];
-        fem_mat3 shifts, turns, axes;
+        fem_mat3 translations, rotations, axes;
         for (int e = 0; e < 9; e++) {
-            shifts.row[e / 3].at[e % 3] = block[e / 3 * 6 + e % 3];
-            turns.row[e / 3].at[e % 3] = block[21 + e / 3 * 6 + e % 3];
+            translations.row[e / 3].at[e % 3] = block[e / 3 * 6 + e % 3];
+            rotations.row[e / 3].at[e % 3] = block[21 + e / 3 * 6 + e % 3];
         }
-        model->diagonal[n] = fem_float4_mat_from(shifts);
-        model->diagonal[model->node_count + n] = fem_float4_mat_from(turns);
-        model->contact_stiffness[n] = (float)fem_max(fem_mat_eigen(shifts, &axes).z, 0);
+        model->diagonal[n] = fem_float4_mat_from(translations);
+        model->diagonal[model->node_count + n] = fem_float4_mat_from(rotations);
+        model->contact_stiffness[n] = (float)fem_max(fem_mat_eigen(translations, &axes).z, 0);
     }
 }
 
@@ -107,7 +84,7 @@ static void colour_patches(sim_shell *shell, const sim_flex_model *model, fem_po
 typedef struct {
     fem_cholesky *matrix;
     const sim_flex_model *model;
-    const fem_plate_options *terms;
+    const fem_plate_options *options;
     const fem_plate_node *nodes;
     const uint32_t *patches;
 } assembly;
@@ -118,11 +95,11 @@ static void assemble_patch(void *context, size_t index)
     const sim_shell *shell = work->model->data;
     const sim_patch *patch = &work->model->patches[work->patches[index]];
     fem_plates plates = {patch->batch_count, shell->plates.batches + patch->first_batch};
-    FEM_DISPATCH(fem_plates_assemble)(plates, work->terms, work->nodes, work->matrix);
+    FEM_DISPATCH(fem_plates_assemble)(plates, work->options, work->nodes, work->matrix);
 }
 
 void sim_shell_assemble(fem_cholesky *matrix, const sim_flex_model *model,
-                        const fem_plate_options *terms, const fem_plate_node *nodes,
+                        const fem_plate_options *options, const fem_plate_node *nodes,
                         const fem_threads *threads)
 {
     const sim_shell *shell = model->data;
@@ -131,7 +108,7 @@ void sim_shell_assemble(fem_cholesky *matrix, const sim_flex_model *model,
     for (size_t c = 0; c < shell->colour_count; c++)
         fem_parallel_for(
             threads, start[c + 1] - start[c], assemble_patch,
-            &(assembly){matrix, model, terms, nodes, shell->colours.members + start[c]});
+            &(assembly){matrix, model, options, nodes, shell->colours.members + start[c]});
 }
 
 static void build(sim_flex_model *model, const sim_flex_source *source)
@@ -146,7 +123,10 @@ static void build(sim_flex_model *model, const sim_flex_source *source)
     sort_faces(model, mesh, source->numbers, shell->pattern.ranks, pool);
     shell->plates = fem_plates_build(mesh, source->materials, model->elements, model->face_count,
                                      source->numbers, pool);
-    cut_into_patches(model, shell->plates, pool);
+    sim_patch_builder work = sim_patch_builder_begin(model);
+    for (uint32_t first = 0; first < shell->plates.count; first += SIM_SHELL_PATCH_BATCHES)
+        add_patch(&work, shell->plates, first);
+    sim_patch_builder_end(&work);
     colour_patches(shell, model, pool);
     for (size_t n = 0; n < count; n++)
         model->masses[count + n] =
@@ -162,12 +142,12 @@ static void build(sim_flex_model *model, const sim_flex_source *source)
 
 static void evaluate(sim_flex *flex, size_t patch, const fem_float4 *z)
 {
-    FEM_DISPATCH(sim_shell_respond)(flex, patch, z, false);
+    FEM_DISPATCH(sim_shell_evaluate)(flex, patch, z, false);
 }
 
 static void commit(sim_flex *flex, size_t patch, const fem_float4 *z)
 {
-    FEM_DISPATCH(sim_shell_respond)(flex, patch, z, true);
+    FEM_DISPATCH(sim_shell_evaluate)(flex, patch, z, true);
 }
 
 const sim_element_type SIM_SHELL_ELEMENTS = {

@@ -29,19 +29,19 @@ FEM_INLINE fem_plate_node sim_shell_node(const sim_flex_model *model, const fem_
     return node;
 }
 
-static inline fem_plate_options sim_shell_terms(sim_flex *flex)
+static inline fem_plate_options sim_shell_options(sim_flex *flex)
 {
     return (fem_plate_options){flex->model->law->objective, flex->state.plastics, false,
                                flex->work.elapsed,          flex->work.damping,   .rounding = 0};
 }
 
 /* The element type's `evaluate`, or its `commit`. */
-typedef void sim_shell_response(sim_flex *flex, size_t index, const fem_float4 *z, bool commits);
-FEM_DECLARE_VARIANTS(sim_shell_response, sim_shell_respond);
+typedef void sim_shell_function(sim_flex *flex, size_t index, const fem_float4 *z, bool commits);
+FEM_DECLARE_VARIANTS(sim_shell_function, sim_shell_evaluate);
 
 /* Sets a matrix of the shell's pattern to its tangent stiffness at these nodes. */
 void sim_shell_assemble(fem_cholesky *matrix, const sim_flex_model *model,
-                        const fem_plate_options *terms, const fem_plate_node *nodes,
+                        const fem_plate_options *options, const fem_plate_node *nodes,
                         const fem_threads *threads);
 
 #endif

@@ -1,25 +1,26 @@
 #include "elements/springs.h"
 
-static void fill_thread(sim_thread_batch *batch, size_t lane, const fem_spring *spring)
+static void fill_limit(sim_limited_spring_batch *batch, size_t lane, const fem_spring *spring)
 {
-    float most = spring->limit * batch->plain.length[lane], range = (1 - FEM_LIMIT_ONSET) * most;
+    float maximum = spring->limit * batch->plain.length[lane],
+          range = (1 - FEM_LIMIT_ONSET) * maximum;
     batch->slack[lane] = spring->slack;
-    batch->squeezed[lane] = spring->compression_ratio;
-    batch->onset[lane] = most - range;
+    batch->compression[lane] = spring->compression_ratio;
+    batch->onset[lane] = maximum - range;
     batch->range[lane] = range;
-    batch->firming[lane] =
-        most > 0 ? FEM_LIMIT_STIFFENING * spring->stiffness * most / (range * range) : 0;
+    batch->stiffening[lane] =
+        maximum > 0 ? FEM_LIMIT_STIFFENING * spring->stiffness * maximum / (range * range) : 0;
 }
 
 void sim_springs_add(sim_patch_builder *work, const fem_springs *springs, const fem_vec3 *rest)
 {
-    bool threads = false;
+    bool limited = false;
     for (size_t s = 0; s < springs->count; s++)
-        threads |= springs->items[s].compression_ratio < 1 || springs->items[s].limit > 0;
-    size_t size = threads ? sizeof(sim_thread_batch) : sizeof(sim_spring_batch);
+        limited |= springs->items[s].compression_ratio < 1 || springs->items[s].limit > 0;
+    size_t size = limited ? sizeof(sim_limited_spring_batch) : sizeof(sim_spring_batch);
     sim_term_function *evaluate =
-        threads ? FEM_DISPATCH(sim_threads_evaluate) : FEM_DISPATCH(sim_springs_evaluate);
-    char *batches = fem_pool_alloc(work->pool, (springs->count + FEM_LANES - 1) / FEM_LANES, size);
+        limited ? FEM_DISPATCH(sim_limited_springs_evaluate) : FEM_DISPATCH(sim_springs_evaluate);
+    char *batches = fem_pool_alloc(work->pool, sim_ceil_div(springs->count, FEM_LANES), size);
     for (size_t s = 0; s < springs->count; s++) {
         const fem_spring *spring = &springs->items[s];
         void *place = batches + s / FEM_LANES * size;
@@ -35,7 +36,7 @@ void sim_springs_add(sim_patch_builder *work, const fem_springs *springs, const 
         batch->stiffness[lane] = spring->stiffness;
         for (int end = 0; end < 2; end++)
             batch->nodes[end][lane] = sim_patch_builder_slot(work, spring->nodes[end]);
-        if (threads)
-            fill_thread(place, lane, spring);
+        if (limited)
+            fill_limit(place, lane, spring);
     }
 }

@@ -12,17 +12,17 @@ typedef struct {
     sim_term_node nodes[2];
 } sim_spring_batch;
 
-/* Springs of which some give way to compression, or have a limit. */
+/* Springs of which some are softer in compression, or have a strain limit. */
 typedef struct {
     sim_spring_batch plain;
-    fem_lanes slack;        /* taken from the extension [m] */
-    fem_lanes squeezed;     /* the share of its stiffness that it has when that is negative */
-    fem_lanes onset, range; /* of the extension, in which the limit takes hold [m] */
-    fem_lanes firming;      /* the tension that this adds, over the square of that part [N/m^2] */
-} sim_thread_batch;
+    fem_lanes slack;        /* subtracted from the extension [m] */
+    fem_lanes compression;  /* the share of the stiffness under compression */
+    fem_lanes onset, range; /* of the extension, over which the limit ramps up [m] */
+    fem_lanes stiffening;   /* added tension / (extension - onset)^2 [N/m^2] */
+} sim_limited_spring_batch;
 
 FEM_DECLARE_VARIANTS(sim_term_function, sim_springs_evaluate);
-FEM_DECLARE_VARIANTS(sim_term_function, sim_threads_evaluate);
+FEM_DECLARE_VARIANTS(sim_term_function, sim_limited_springs_evaluate);
 
 /* Adds springs to a piece's patches. Their nodes are the piece's, with these rest
  * positions. */

@@ -4,7 +4,7 @@
 #ifndef SIM_ELEMENTS_TERM_H
 #define SIM_ELEMENTS_TERM_H
 
-#include "base/lanes.h"
+#include "linalg/lanes_vec3.h"
 
 /* Adds to `gradients` and returns twice the energy [J]. Both arrays are by the patch's slots. */
 typedef float sim_term_function(const void *batches, size_t count, const fem_float4 *displacements,
@@ -18,46 +18,6 @@ typedef struct {
 
 /* One node of each of eight terms, as 4 times its slot. */
 typedef uint16_t sim_term_node[FEM_LANES];
-
-typedef struct {
-    fem_lanes at[3];
-} sim_lanes_vec3;
-
-static inline void sim_lanes_vec_set(sim_lanes_vec3 *lanes, size_t lane, fem_vec3 a)
-{
-    for (int i = 0; i < 3; i++)
-        lanes->at[i][lane] = (float)a.at[i];
-}
-
-FEM_INLINE sim_lanes_vec3 sim_lanes_add(sim_lanes_vec3 a, sim_lanes_vec3 b)
-{
-    return (sim_lanes_vec3){{a.at[0] + b.at[0], a.at[1] + b.at[1], a.at[2] + b.at[2]}};
-}
-FEM_INLINE sim_lanes_vec3 sim_lanes_sub(sim_lanes_vec3 a, sim_lanes_vec3 b)
-{
-    return (sim_lanes_vec3){{a.at[0] - b.at[0], a.at[1] - b.at[1], a.at[2] - b.at[2]}};
-}
-FEM_INLINE sim_lanes_vec3 sim_lanes_scale(sim_lanes_vec3 a, fem_lanes s)
-{
-    return (sim_lanes_vec3){{a.at[0] * s, a.at[1] * s, a.at[2] * s}};
-}
-
-/* a + s b */
-FEM_INLINE sim_lanes_vec3 sim_lanes_add_scaled(sim_lanes_vec3 a, fem_lanes s, sim_lanes_vec3 b)
-{
-    return (sim_lanes_vec3){
-        {fem_mad(s, b.at[0], a.at[0]), fem_mad(s, b.at[1], a.at[1]), fem_mad(s, b.at[2], a.at[2])}};
-}
-FEM_INLINE fem_lanes sim_lanes_dot(sim_lanes_vec3 a, sim_lanes_vec3 b)
-{
-    return fem_mad(a.at[0], b.at[0], fem_mad(a.at[1], b.at[1], a.at[2] * b.at[2]));
-}
-FEM_INLINE sim_lanes_vec3 sim_lanes_cross(sim_lanes_vec3 a, sim_lanes_vec3 b)
-{
-    return (sim_lanes_vec3){{fem_mad(a.at[1], b.at[2], -(a.at[2] * b.at[1])),
-                             fem_mad(a.at[2], b.at[0], -(a.at[0] * b.at[2])),
-                             fem_mad(a.at[0], b.at[1], -(a.at[1] * b.at[0]))}};
-}
 
 /* Lanes i and i + 4. */
 FEM_INLINE fem_lanes sim_term_pair(const fem_float4 *slots, const sim_term_node node, int i)
@@ -74,7 +34,7 @@ FEM_INLINE void sim_term_add_pair(fem_float4 *slots, const sim_term_node node, i
     *(fem_float4 *)((float *)slots + node[i + 4]) += fem_lanes_high(pair);
 }
 
-/* The value at one node less that at another. */
+/* The value at one node minus that at another. */
 FEM_INLINE sim_lanes_vec3 sim_term_read(const fem_float4 *slots, const sim_term_node node,
                                         const sim_term_node origin)
 {
@@ -86,7 +46,7 @@ FEM_INLINE sim_lanes_vec3 sim_term_read(const fem_float4 *slots, const sim_term_
     return (sim_lanes_vec3){{pairs[0], pairs[1], pairs[2]}};
 }
 
-/* Adds these values to nodes 1 to `count`, and takes their sum from node 0. */
+/* Adds these values to nodes 1 to `count`, and subtracts their sum from node 0. */
 FEM_INLINE void sim_term_scatter(fem_float4 *slots, const sim_term_node *nodes,
                                  const sim_lanes_vec3 *values, int count)
 {

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-/* The tets' patches become empty terms, and keep their batches to tell the stress by. */
-static void silence_tets(sim_flex_model *model)
+/* Turns the tets' patches into empty terms. Their batches remain, for stress queries. */
+static void disable_tets(sim_flex_model *model)
 {
     for (size_t p = 0; p < model->patch_count; p++) {
         model->patches[p].has_term = true;
@@ -47,12 +47,12 @@ void sim_tet_terms_add(sim_flex_model *model, const sim_flex_source *source)
     bool springs = fem_has_model(materials, "springs"),
          tethers = fem_has_model(materials, "influence");
     if (springs || tethers)
-        silence_tets(model);
+        disable_tets(model);
     sim_patch_builder work = sim_patch_builder_begin(model);
     if (springs)
         add_springs(&work, model, source);
     else if (tethers)
-        sim_tethers_add(&work, &model->coarse, source->mesh, materials);
+        sim_tethers_add(&work, source->mesh, materials);
     else
         sim_cells_add(&work, source->mesh, materials);
     sim_patch_builder_end(&work);

@@ -21,15 +21,16 @@ static float evaluate(const void *batches, size_t count, const fem_float4 *displ
             sum += displacements[batch->nodes[i][lane] / 4];
         for (int i = 0; i < 4; i++) {
             size_t slot = batch->nodes[i][lane] / 4;
-            fem_float4 pull = batch->own[lane] * displacements[slot] - batch->shared[lane] * sum;
-            gradients[slot] += pull;
-            measure += pull * displacements[slot];
+            fem_float4 gradient =
+                batch->own[lane] * displacements[slot] - batch->shared[lane] * sum;
+            gradients[slot] += gradient;
+            measure += gradient * displacements[slot];
         }
     }
     return fem_float4_sum(measure);
 }
 
-/* Tethers resist a smooth motion in proportion to its mass. */
+/* For smooth motion, the tethers' stiffness is K = frequency^2 M. */
 static void set_coarse(sim_coarse_space *coarse, double frequency)
 {
     memset(coarse->stiffness, 0, coarse->skyline.value_count * sizeof *coarse->stiffness);
@@ -41,19 +42,18 @@ static void set_coarse(sim_coarse_space *coarse, double frequency)
         }
 }
 
-void sim_tethers_add(sim_patch_builder *work, sim_coarse_space *coarse, const fem_mesh *mesh,
-                     const fem_materials *materials)
+void sim_tethers_add(sim_patch_builder *work, const fem_mesh *mesh, const fem_materials *materials)
 {
     sim_flex_model *model = work->model;
     tether_batch *batches =
-        FEM_TAKE(work->pool, tether_batch, (model->tet_count + FEM_LANES - 1) / FEM_LANES);
-    double reach = fem_influence_length(mesh);
+        FEM_TAKE(work->pool, tether_batch, sim_ceil_div(model->tet_count, FEM_LANES));
+    double length = fem_influence_length(mesh);
     for (size_t t = 0; t < model->tet_count; t++) {
         tether_batch *batch = &batches[t / FEM_LANES];
         size_t lane = t % FEM_LANES;
         if (lane == 0)
             sim_patch_builder_add(work, evaluate, batch, 1);
-        fem_influence tether = fem_influence_of(mesh, materials, model->elements[t], reach);
+        fem_influence tether = fem_influence_of(mesh, materials, model->elements[t], length);
         batch->own[lane] = (float)tether.diagonal;
         batch->shared[lane] = (float)tether.coupling;
         for (int i = 0; i < 4; i++) {
@@ -64,5 +64,5 @@ void sim_tethers_add(sim_patch_builder *work, sim_coarse_space *coarse, const fe
                     (float)(tether.diagonal - tether.coupling);
         }
     }
-    set_coarse(coarse, materials->frequency);
+    set_coarse(&model->coarse, materials->frequency);
 }

@@ -1,4 +1,4 @@
-#include "elements/flex.h"
+#include "elements/patch_builder.h"
 #include "elements/tet_terms.h"
 
 #include "mechanics/pressure.h"
@@ -66,54 +66,44 @@ static sim_cube *put_cubes_first(sim_flex_model *model, const fem_mesh *mesh)
     return cubes;
 }
 
-/* `latest` holds 1 + the last slot that each node was given. */
-static void assign_slots(sim_flex_model *model, sim_patch *patch, size_t first, size_t end,
-                         uint32_t *latest, fem_indices *slots)
+static void fill_cube_batch(sim_patch_builder *work, size_t index, const sim_cube cubes[FEM_LANES])
 {
-    patch->first_batch = (uint32_t)(first / FEM_LANES);
-    patch->batch_count = (uint32_t)((end - first + FEM_LANES - 1) / FEM_LANES);
-    patch->first_slot = (uint32_t)slots->count;
-    for (size_t t = first; t < end; t++)
-        for (int corner = 0; corner < 4; corner++) {
-            uint32_t node = model->corners[t][corner];
-            if (latest[node] <= patch->first_slot) {
-                FEM_PUSH(*slots, node);
-                latest[node] = (uint32_t)slots->count;
-            }
-            model->batches[t / FEM_LANES].corners[corner][t % FEM_LANES] =
-                (uint16_t)(4 * (latest[node] - 1 - patch->first_slot));
-        }
-    patch->slot_count = (uint32_t)slots->count - patch->first_slot;
+    const sim_batch *tets = &work->model->batches[SIM_CUBE_TETS * index];
+    sim_cube_batch *batch = &work->model->cube_batches[index];
+    for (size_t t = 0; t < SIM_CUBE_TETS; t++) {
+        batch->moduli[t] = tets[t].moduli;
+        batch->compliances[t] = tets[t].compliance;
+    }
+    for (size_t lane = 0; lane < FEM_LANES; lane++) {
+        batch->per_side[lane] = (float)(1 / cubes[lane].side);
+        for (size_t c = 0; c < 8; c++)
+            batch->corners[c][lane] = sim_patch_builder_slot(work, cubes[lane].nodes[c]);
+    }
 }
 
-static void fill_cube_batches(sim_flex_model *model, const sim_patch *patch, const sim_cube *cubes,
-                              const uint32_t *latest)
+/* A patch of the tets from `first` up to `end`. */
+static void add_patch(sim_patch_builder *work, size_t first, size_t end, const sim_cube *cubes)
 {
-    size_t end =
-        FEM_MIN((patch->first_batch + patch->batch_count) / SIM_CUBE_TETS, model->cube_batch_count);
-    for (size_t b = patch->first_batch / SIM_CUBE_TETS; b < end; b++) {
-        sim_cube_batch *batch = &model->cube_batches[b];
-        for (size_t t = 0; t < SIM_CUBE_TETS; t++) {
-            batch->moduli[t] = model->batches[SIM_CUBE_TETS * b + t].moduli;
-            batch->compliances[t] = model->batches[SIM_CUBE_TETS * b + t].compliance;
-        }
-        for (size_t lane = 0; lane < FEM_LANES; lane++) {
-            const sim_cube *cube = &cubes[FEM_LANES * b + lane];
-            batch->per_side[lane] = (float)(1 / cube->side);
-            for (size_t c = 0; c < 8; c++)
-                batch->corners[c][lane] =
-                    (uint16_t)(4 * (latest[cube->nodes[c]] - 1 - patch->first_slot));
-        }
-    }
+    sim_flex_model *model = work->model;
+    uint32_t batches = (uint32_t)sim_ceil_div(end - first, FEM_LANES);
+    sim_patch_builder_open(work,
+                           (sim_patch){(uint32_t)(first / FEM_LANES), .batch_count = batches});
+    for (size_t t = first; t < end; t++)
+        for (int c = 0; c < 4; c++)
+            model->batches[t / FEM_LANES].corners[c][t % FEM_LANES] =
+                sim_patch_builder_slot(work, model->corners[t][c]);
+    size_t end_cubes = FEM_MIN(end / CUBE_BATCH_TETS, model->cube_batch_count);
+    for (size_t b = first / CUBE_BATCH_TETS; b < end_cubes; b++)
+        fill_cube_batch(work, b, cubes + FEM_LANES * b);
 }
 
 /* Patches of one size, in a number that two or four threads can share evenly. */
 static size_t patch_length(size_t tet_count)
 {
-    size_t groups = (tet_count + CUBE_BATCH_TETS - 1) / CUBE_BATCH_TETS;
-    size_t patches = (tet_count + SIM_PATCH_TETS - 1) / SIM_PATCH_TETS;
+    size_t groups = sim_ceil_div(tet_count, CUBE_BATCH_TETS);
+    size_t patches = sim_ceil_div(tet_count, SIM_PATCH_TETS);
     patches = patches > 2 ? (patches + 3) / 4 * 4 : FEM_MAX(patches, 1);
-    return CUBE_BATCH_TETS * FEM_MAX((groups + patches - 1) / patches, 1);
+    return CUBE_BATCH_TETS * FEM_MAX(sim_ceil_div(groups, patches), 1);
 }
 
 static void lay_out(sim_flex_model *model, const fem_mesh *mesh, const fem_materials *materials)
@@ -122,31 +112,22 @@ static void lay_out(sim_flex_model *model, const fem_mesh *mesh, const fem_mater
     size_t count = model->tet_count;
     sim_cube *cubes = put_cubes_first(model, mesh);
     model->cube_batches = FEM_TAKE(pool, sim_cube_batch, model->cube_batch_count);
-    model->batches = FEM_TAKE(pool, sim_batch, (count + FEM_LANES - 1) / FEM_LANES);
+    model->batches = FEM_TAKE(pool, sim_batch, sim_ceil_div(count, FEM_LANES));
 
     for (size_t t = 0; t < count; t++)
         fill_lane(model, t, mesh, materials);
     sim_plasticity_build(model, materials);
 
-    size_t length = patch_length(count);
-    model->patch_count = (count + length - 1) / length;
-    model->patches = FEM_TAKE(pool, sim_patch, model->patch_count);
-    uint32_t *latest = FEM_NEW(uint32_t, model->node_count);
-    fem_indices slots = {0};
-    for (size_t p = 0; p < model->patch_count; p++) {
-        assign_slots(model, &model->patches[p], p * length, FEM_MIN((p + 1) * length, count),
-                     latest, &slots);
-        fill_cube_batches(model, &model->patches[p], cubes, latest);
-    }
+    sim_patch_builder work = sim_patch_builder_begin(model);
+    for (size_t first = 0, length = patch_length(count); first < count; first += length)
+        add_patch(&work, first, FEM_MIN(first + length, count), cubes);
+    sim_patch_builder_end(&work);
     fem_free(cubes);
-    fem_free(latest);
-    model->slot_count = slots.count;
-    model->slot_nodes = fem_pool_adopt(pool, slots.items);
 }
 
 typedef struct {
     sim_flex_model *model;
-    sim_flex_model by_cell; /* its tets as they came, while the kernel's layout reorders them */
+    sim_flex_model by_cell; /* with the original order of tets, which lay_out changes */
     const sim_flex_source *source;
 } level_builder;
 
@@ -169,7 +150,7 @@ static void build(sim_flex_model *model, const sim_flex_source *source)
     for (size_t i = 0; i < 4 * count; i++)
         model->corners[i / 4][i % 4] =
             source->numbers[source->mesh->tets[model->elements[i / 4]][i % 4]];
-    sim_coarse_arrange(model, source->mesh, source->lattice);
+    sim_coarse_arrange(model, source->mesh, source->coarse_grid);
     sim_flex_model_place_nodes(model, source);
     level_builder work = {model, *model, source};
     work.by_cell.elements = source->elements.items;
@@ -180,7 +161,7 @@ static void build(sim_flex_model *model, const sim_flex_source *source)
     sim_tet_terms_add(model, source);
 }
 
-static void evaluate(sim_flex *flex, size_t patch, const fem_float4 *z)
+void sim_batches_evaluate(sim_flex *flex, size_t patch, const fem_float4 *z)
 {
     FEM_DISPATCH(sim_patch_evaluate)(flex, patch, z);
 }
@@ -190,4 +171,5 @@ static void commit(sim_flex *flex, size_t patch, const fem_float4 *z)
     FEM_DISPATCH(sim_patch_commit)(flex, patch, z);
 }
 
-const sim_element_type SIM_TET_ELEMENTS = {.build = build, .evaluate = evaluate, .commit = commit};
+const sim_element_type SIM_TET_ELEMENTS = {
+    .build = build, .evaluate = sim_batches_evaluate, .commit = commit};

@@ -17,7 +17,7 @@ typedef struct {
     fem_lanes_mat3 gradients; /* rows: of the barycentric coordinates of corners 1 to 3 [1/m] */
     fem_moduli moduli;        /* times the volume of material; 0 in a lane with no tet */
     fem_lanes compliance;     /* 1 / (2 mu + |lambda|), of those */
-    uint16_t corners[4][FEM_LANES]; /* 4 times the slot within the patch */
+    sim_term_node corners[4];
 } sim_batch;
 
 /* All that the kernel needs of five batches that make eight cubes. */
@@ -25,7 +25,7 @@ typedef struct {
     fem_lanes per_side; /* [1/m] */
     fem_moduli moduli[SIM_CUBE_TETS];
     fem_lanes compliances[SIM_CUBE_TETS];
-    uint16_t corners[8][FEM_LANES];
+    sim_term_node corners[8];
 } sim_cube_batch;
 
 /* Of a batch of cubes, those that are each a cell that shares its pressure. */
@@ -36,9 +36,9 @@ typedef struct {
 
 /* A tet's part in a cell that shares its pressure. */
 typedef struct {
-    uint32_t cell; /* 1 + its place among the lanes of `cell_tensions`, or 0 for a tet in none */
+    uint32_t cell; /* 1 + its lane index in `cell_stresses`, or 0 for none */
     float volume;  /* of the tet's material [m^3] */
-} sim_cell_share;
+} sim_cell_member;
 
 /* Sets one patch's slots from the displacements of the piece's nodes:
  *
@@ -46,6 +46,7 @@ typedef struct {
  *   [g1 g2 g3] = V P(H) G^T,   g0 = -(g1 + g2 + g3) */
 typedef void sim_patch_function(sim_flex *flex, size_t patch, const fem_float4 *displacements);
 FEM_DECLARE_VARIANTS(sim_patch_function, sim_patch_evaluate);
+sim_patch_function sim_batches_evaluate; /* calls the variant for this CPU */
 
 /* Makes the plastic flow at these displacements permanent. */
 FEM_DECLARE_VARIANTS(sim_patch_function, sim_patch_commit);

@@ -4,61 +4,27 @@
 
 #include <string.h>
 
-FEM_INLINE fem_float4 *slot_at(fem_float4 *slots, uint16_t corner)
-{
-    return (fem_float4 *)((float *)slots + corner);
-}
-
-/* Lanes i and i + 4 of one corner. */
-FEM_INLINE fem_lanes load_pair(fem_float4 *slots, const uint16_t corner[FEM_LANES], int i)
-{
-    return fem_lanes_join(*slot_at(slots, corner[i]), *slot_at(slots, corner[i + 4]));
-}
-
-FEM_INLINE void add_pair(fem_float4 *slots, const uint16_t corner[FEM_LANES], int i, fem_lanes pair)
-{
-    *slot_at(slots, corner[i]) += fem_lanes_low(pair);
-    *slot_at(slots, corner[i + 4]) += fem_lanes_high(pair);
-}
-
 FEM_INLINE fem_lanes_mat3 displacement_gradient(const sim_batch *batch, fem_float4 *slots)
 {
-    fem_lanes origin[4];
     fem_lanes_mat3 edges;
     FEM_UNROLL
-    for (int i = 0; i < 4; i++)
-        origin[i] = load_pair(slots, batch->corners[0], i);
-    FEM_UNROLL
     for (int k = 0; k < 3; k++) {
-        fem_lanes edge[4];
-        FEM_UNROLL
-        for (int i = 0; i < 4; i++)
-            edge[i] = load_pair(slots, batch->corners[k + 1], i) - origin[i];
-        fem_lanes_transpose(edge);
+        sim_lanes_vec3 edge = sim_term_read(slots, batch->corners[k + 1], batch->corners[0]);
         FEM_UNROLL
         for (int axis = 0; axis < 3; axis++)
-            edges.at[axis][k] = edge[axis];
+            edges.at[axis][k] = edge.at[axis];
     }
     return fem_lanes_mat_mul(&edges, false, &batch->gradients, false);
 }
 
 FEM_INLINE void scatter(const sim_batch *batch, const fem_lanes_mat3 *stress, fem_float4 *slots)
 {
-    fem_lanes_mat3 pull = fem_lanes_mat_mul(stress, false, &batch->gradients, true);
-    fem_lanes origin[4] = {{0}};
+    fem_lanes_mat3 forces = fem_lanes_mat_mul(stress, false, &batch->gradients, true);
+    sim_lanes_vec3 corners[3];
     FEM_UNROLL
-    for (int k = 0; k < 3; k++) {
-        fem_lanes corner[4] = {pull.at[0][k], pull.at[1][k], pull.at[2][k], {0}};
-        fem_lanes_transpose(corner);
-        FEM_UNROLL
-        for (int i = 0; i < 4; i++) {
-            add_pair(slots, batch->corners[k + 1], i, corner[i]);
-            origin[i] -= corner[i];
-        }
-    }
-    FEM_UNROLL
-    for (int i = 0; i < 4; i++)
-        add_pair(slots, batch->corners[0], i, origin[i]);
+    for (int k = 0; k < 3; k++)
+        corners[k] = (sim_lanes_vec3){{forces.at[0][k], forces.at[1][k], forces.at[2][k]}};
+    sim_term_scatter(slots, batch->corners, corners, 3);
 }
 
 /* The corner that each of a cube's first four tets has to itself. Its edges from there give the
@@ -73,7 +39,7 @@ FEM_INLINE void cube_gradients(fem_lanes_mat3 strain[SIM_CUBE_TETS], const sim_c
     for (int c = 0; c < 8; c++) {
         FEM_UNROLL
         for (int i = 0; i < 4; i++)
-            at[c][i] = load_pair(slots, cubes->corners[c], i);
+            at[c][i] = sim_term_pair(slots, cubes->corners[c], i);
         fem_lanes_transpose(at[c]);
     }
     fem_lanes scale = cubes->per_side, half = 0.5F * scale;
@@ -97,7 +63,7 @@ FEM_INLINE void cube_scatter(const sim_cube_batch *cubes,
     FEM_UNROLL
     for (int c = 0; c < 8; c++) {
         bool middle = __builtin_parity((unsigned)c);
-        fem_lanes pull[4] = {{0}};
+        fem_lanes forces[4] = {{0}};
         FEM_UNROLL
         for (int i = 0; i < 3; i++) {
             fem_lanes terms[3];
@@ -110,12 +76,12 @@ FEM_INLINE void cube_scatter(const sim_cube_batch *cubes,
                 if (!(c >> j & 1))
                     terms[j] = -terms[j];
             }
-            pull[i] = cubes->per_side * (terms[0] + terms[1] + terms[2]);
+            forces[i] = cubes->per_side * (terms[0] + terms[1] + terms[2]);
         }
-        fem_lanes_transpose(pull);
+        fem_lanes_transpose(forces);
         FEM_UNROLL
         for (int i = 0; i < 4; i++)
-            add_pair(slots, cubes->corners[c], i, pull[i]);
+            sim_term_add_pair(slots, cubes->corners[c], i, forces[i]);
     }
 }
 
@@ -126,16 +92,16 @@ FEM_INLINE void gather(fem_float4 *local, const sim_flex *flex, const sim_patch 
         local[slot] = displacements[flex->model->slot_nodes[patch->first_slot + slot]];
 }
 
-FEM_INLINE bool has_set(const sim_flex *flex, size_t batch)
+FEM_INLINE bool has_yielded(const sim_flex *flex, size_t batch)
 {
     return flex->state.yielded && flex->state.yielded[batch];
 }
 
 /* From H to Fe - I. */
-FEM_INLINE void take_out_set(fem_lanes_mat3 *strain, const sim_flex *flex, size_t batch)
+FEM_INLINE void remove_plastic_strain(fem_lanes_mat3 *strain, const sim_flex *flex, size_t batch)
 {
-    if (has_set(flex, batch))
-        *strain = sim_offsets_compose(strain, &flex->state.sets[batch].offset,
+    if (has_yielded(flex, batch))
+        *strain = sim_offsets_compose(strain, &flex->state.plastic_batches[batch].offset,
                                       flex->model->law->objective);
 }
 
@@ -149,12 +115,12 @@ FEM_INLINE fem_lanes finish_stress(fem_lanes_mat3 *stress, const fem_lanes_mat3 
         square = fem_lanes_mat_dot(stress, stress);
         *flowing = true;
     }
-    if (has_set(flex, batch) && flex->model->law->objective)
-        *stress = sim_stress_pull_back(stress, &flex->state.sets[batch].offset);
+    if (has_yielded(flex, batch) && flex->model->law->objective)
+        *stress = sim_stress_pull_back(stress, &flex->state.plastic_batches[batch].offset);
     return square;
 }
 
-/* What the evaluation of a patch works on and sums. */
+/* The inputs and the sums of the evaluation of one patch. */
 typedef struct {
     sim_flex *flex;
     fem_float4 *displacements, *gradients; /* by slot */
@@ -164,13 +130,13 @@ typedef struct {
 
 /* From H to V P, for `count` batches. Each part of the work goes over all of them before the next
  * starts, so that the CPU finds independent instructions close together. */
-FEM_INLINE void respond(evaluation *work, fem_lanes_mat3 *stress, fem_lanes_mat3 *strain,
-                        size_t first, size_t count, const sim_cube_batch *cubes)
+FEM_INLINE void find_stresses(evaluation *work, fem_lanes_mat3 *stress, fem_lanes_mat3 *strain,
+                              size_t first, size_t count, const sim_cube_batch *cubes)
 {
     const sim_flex *flex = work->flex;
     const sim_batch *batches = flex->model->batches + first;
     for (size_t b = 0; b < count; b++) {
-        take_out_set(&strain[b], flex, first + b);
+        remove_plastic_strain(&strain[b], flex, first + b);
         flex->work.law->evaluate(&stress[b], NULL, &strain[b],
                                  cubes ? &cubes->moduli[b] : &batches[b].moduli);
     }
@@ -186,17 +152,17 @@ static void evaluate_tets(evaluation *work, size_t first, size_t count)
     fem_lanes_mat3 strain[SIM_CUBE_TETS], stress[SIM_CUBE_TETS];
     for (size_t b = 0; b < count; b++)
         strain[b] = displacement_gradient(&batches[b], work->displacements);
-    respond(work, stress, strain, first, count, NULL);
+    find_stresses(work, stress, strain, first, count, NULL);
     for (size_t b = 0; b < count; b++)
         scatter(&batches[b], &stress[b], work->gradients);
 }
 
 /* Sets the cells' tension, and cof F for each tet. Returns twice their energy. */
-FEM_INLINE fem_lanes swell_cubes(fem_lanes *tension, const sim_cube_cells *cells,
-                                 fem_lanes_mat3 cofactors[SIM_CUBE_TETS],
-                                 const fem_lanes_mat3 strain[SIM_CUBE_TETS], bool rotates)
+FEM_INLINE fem_lanes cube_pressures(fem_lanes *tension, const sim_cube_cells *cells,
+                                    fem_lanes_mat3 cofactors[SIM_CUBE_TETS],
+                                    const fem_lanes_mat3 strain[SIM_CUBE_TETS], bool rotates)
 {
-    fem_lanes gain = {0};
+    fem_lanes change = {0};
     for (int t = 0; t < SIM_CUBE_TETS; t++) {
         const fem_lanes_mat3 *h = &strain[t];
         fem_lanes trace = fem_lanes_mat_trace(h), higher = {0};
@@ -215,10 +181,10 @@ FEM_INLINE fem_lanes swell_cubes(fem_lanes *tension, const sim_cube_cells *cells
         for (int i = 0; i < 3; i++)
             of_f.at[i][i] += 1 + (float)rotates * trace;
         cofactors[t] = of_f;
-        gain = fem_mad(cells->volumes[t], trace + higher, gain);
+        change = fem_mad(cells->volumes[t], trace + higher, change);
     }
-    *tension = cells->modulus * gain;
-    return *tension * gain;
+    *tension = cells->modulus * change;
+    return *tension * change;
 }
 
 static void evaluate_cubes(evaluation *work, size_t first)
@@ -228,16 +194,16 @@ static void evaluate_cubes(evaluation *work, size_t first)
     cube_gradients(strain, cubes, work->displacements);
     sim_flex *flex = work->flex;
     const sim_cube_cells *cells = flex->work.ignores_cells ? NULL : flex->model->cube_cells;
-    fem_lanes *tension = cells ? &flex->work.cell_tensions[first / SIM_CUBE_TETS] : NULL;
+    fem_lanes *tension = cells ? &flex->work.cell_stresses[first / SIM_CUBE_TETS] : NULL;
     fem_lanes_mat3 cofactors[SIM_CUBE_TETS];
     if (cells) {
         cells += first / SIM_CUBE_TETS;
-        if (work->flex->model->law->objective)
-            work->measure += swell_cubes(tension, cells, cofactors, strain, true);
+        if (flex->model->law->objective)
+            work->measure += cube_pressures(tension, cells, cofactors, strain, true);
         else
-            work->measure += swell_cubes(tension, cells, cofactors, strain, false);
+            work->measure += cube_pressures(tension, cells, cofactors, strain, false);
     }
-    respond(work, stress, strain, first, SIM_CUBE_TETS, cubes);
+    find_stresses(work, stress, strain, first, SIM_CUBE_TETS, cubes);
     for (int t = 0; cells && t < SIM_CUBE_TETS; t++) {
         fem_lanes load = cells->volumes[t] * *tension;
         FEM_UNROLL
@@ -284,10 +250,10 @@ void FEM_VARIANT(sim_patch_commit)(sim_flex *flex, size_t index, const fem_float
     for (size_t i = 0; i < patch->batch_count && flex->state.yielded; i++) {
         size_t b = patch->first_batch + i;
         fem_lanes_mat3 strain = displacement_gradient(&flex->model->batches[b], local), stress;
-        take_out_set(&strain, flex, b);
+        remove_plastic_strain(&strain, flex, b);
         flex->work.law->evaluate(&stress, NULL, &strain, &flex->model->batches[b].moduli);
         if (sim_may_flow(flex, b, fem_lanes_mat_dot(&stress, &stress)) &&
-            FEM_VARIANT(sim_return_map)(flex, b, &strain, &stress, &flex->state.sets[b]))
+            FEM_VARIANT(sim_return_map)(flex, b, &strain, &stress, &flex->state.plastic_batches[b]))
             flex->state.yielded[b] = true;
     }
 }
@@ -296,18 +262,18 @@ void FEM_VARIANT(sim_patch_stresses)(const sim_flex *flex, size_t index,
                                      const fem_float4 *displacements, fem_lanes_mat3 *gradients,
                                      fem_lanes_mat3 *stresses)
 {
-    const sim_patch *patch = &flex->model->patches[index];
+    const sim_flex_model *model = flex->model;
+    const sim_patch *patch = &model->patches[index];
     fem_float4 local[4 * SIM_PATCH_TETS];
     gather(local, flex, patch, displacements);
     for (size_t i = 0; i < patch->batch_count; i++) {
         size_t b = patch->first_batch + i;
-        fem_lanes_mat3 strain = gradients[i] =
-            displacement_gradient(&flex->model->batches[b], local);
+        fem_lanes_mat3 strain = gradients[i] = displacement_gradient(&model->batches[b], local);
         bool flowing = false;
-        take_out_set(&strain, flex, b);
-        flex->work.law->evaluate(&stresses[i], NULL, &strain, &flex->model->batches[b].moduli);
+        remove_plastic_strain(&strain, flex, b);
+        flex->work.law->evaluate(&stresses[i], NULL, &strain, &model->batches[b].moduli);
         finish_stress(&stresses[i], &strain, flex, b, &flowing);
-        if (flex->model->shares && !flex->work.ignores_cells)
+        if (model->cell_members && !flex->work.ignores_cells)
             FEM_VARIANT(sim_cells_stress)(&stresses[i], flex, b, &gradients[i]);
     }
 }

@@ -30,7 +30,7 @@ void FEM_VARIANT(sim_patch_biot)(fem_lanes *records, const sim_piece *piece, siz
                 records[t][e] = entries[e][t - first];
             records[t][SIM_STRESS_VOLUME] = volume;
             records[t][SIM_STRESS_PLASTIC] =
-                yielded ? volume * state->sets[batch].strain[t - first] : 0;
+                yielded ? volume * state->plastic_batches[batch].strain[t - first] : 0;
         }
     }
 }

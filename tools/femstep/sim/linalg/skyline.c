@@ -2,7 +2,7 @@
 
 static size_t round_up(size_t count)
 {
-    return (count + FEM_LANES - 1) / FEM_LANES * FEM_LANES;
+    return sim_ceil_div(count, FEM_LANES) * FEM_LANES;
 }
 
 void sim_skyline_shape(sim_skyline *skyline, const uint32_t *first_columns, size_t size,

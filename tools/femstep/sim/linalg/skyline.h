@@ -5,8 +5,8 @@
 #ifndef SIM_LINALG_SKYLINE_H
 #define SIM_LINALG_SKYLINE_H
 
-#include "base/lanes.h"
 #include "base/memory.h"
+#include "linalg/lanes_vec3.h"
 
 typedef struct {
     uint32_t first;          /* block column */
@@ -23,7 +23,7 @@ typedef struct {
     float (*pivots)[6];   /* each diagonal block's inverse, by rows of its lower triangle */
 } sim_skyline;
 
-/* Lays out the rows. Whoever factors a matrix of this shape supplies `factor` and `pivots`. */
+/* Lays out the rows. The caller allocates `factor` and `pivots`. */
 void sim_skyline_shape(sim_skyline *skyline, const uint32_t *first_columns, size_t size,
                        fem_pool *pool);
 

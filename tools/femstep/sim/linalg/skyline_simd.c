@@ -1,14 +1,14 @@
 #include "linalg/skyline.h"
 
 /* A pivot this far below its diagonal entry is rounding error. */
-static const double LEAST_PIVOT = 1e-13;
+static const double MIN_PIVOT = 1e-13;
 
 typedef struct {
     double at[6];
 } inverse_block;
 
-/* Takes from `block` the products of block rows a and b over their columns before block b. Row b
- * is finished, so it is zero from there on. */
+/* Subtracts from `block` the products of block rows a and b over their columns before block b. Row
+ * b is finished, so it is zero from there on. */
 FEM_INLINE void subtract_products(double block[3][3], const sim_skyline *skyline,
                                   const double *values, size_t a, size_t b)
 {
@@ -34,7 +34,7 @@ FEM_INLINE void subtract_products(double block[3][3], const sim_skyline *skyline
 
 static double inverse_root(double pivot, double diagonal)
 {
-    return pivot > LEAST_PIVOT * diagonal ? 1 / sqrt(pivot) : 0;
+    return pivot > MIN_PIVOT * diagonal ? 1 / sqrt(pivot) : 0;
 }
 
 /* The inverse of the Cholesky factor of `s`. */

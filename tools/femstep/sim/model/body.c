@@ -26,11 +26,8 @@ static void place_piece(sim_piece *piece, fem_vec3 body_centre)
     state->spin = place->spin;
     sim_inversion_start(piece);
     sim_boundary_apply(piece, piece->body->state.grip_time);
-    for (size_t p = 0; piece->flex && p < piece->flex->pin_count; p++) {
-        const sim_pin *pin = &piece->flex->pins[p];
-        fem_float4 *velocity = &piece->flex->state.d[pin->node];
-        *velocity = fem_float4_apply(&pin->free, *velocity);
-    }
+    if (piece->flex)
+        sim_pins_project(piece->flex, 0, piece->flex->pin_count, piece->flex->state.d);
 }
 
 void sim_body_build(sim_body *body)

@@ -26,8 +26,8 @@ typedef struct {
 /* What a step changes in a body, beside its pieces and its topology. */
 typedef struct {
     bool enabled, has_stepped;
-    size_t released_count; /* moves that have let go */
-    double grip_time;      /* when that was counted [s] */
+    size_t released_count; /* prescribed motions that have ended their grip */
+    double grip_time;      /* the time of that count [s] */
     double peak_force;     /* on any node so far, for a penalty floor [N] */
     fem_report sensors;    /* over the last step */
     fem_vec3 momentum;     /* at its start */
@@ -45,12 +45,12 @@ struct sim_body {
     const fem_asset *asset; /* the model's */
     uint32_t index;
     sim_fragment_mode fragments;
-    const fem_threads *threads; /* the world's, which help to build its pieces */
+    const fem_threads *threads; /* the world's, used to build its pieces */
     /* Its boundary conditions. The arrays are by node of the unbroken mesh; a rigid body has one.
      */
     fem_placement placement;
     uint8_t *pinned_axes;
-    fem_groups grips;                   /* rows of the placement's `gripped` */
+    fem_groups grips;                   /* rows of the placement's `prescribed` */
     fem_vec3 *accelerations;            /* the placement's forces per unit mass, or NULL [m/s^2] */
     FEM_LIST(sim_applied_force) forces; /* the host's, for one step */
 

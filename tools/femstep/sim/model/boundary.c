@@ -1,9 +1,6 @@
 #include "model/boundary.h"
 
-#include "base/rotation.h"
-#include "elements/flex.h"
-
-static void share_forces(sim_body *body)
+static void distribute_forces(sim_body *body)
 {
     const fem_placement *place = &body->placement;
     double *masses = FEM_NEW(double, place->force_count);
@@ -31,10 +28,10 @@ void sim_boundary_index(sim_body *body)
     body->grips = fem_groups_by_label(nodes, place->prescribed_count, node_count);
     fem_free(nodes);
     if (place->force_count > 0 && body->topology.node_masses)
-        share_forces(body);
+        distribute_forces(body);
 }
 
-static bool has_let_go(const fem_prescribed_motion *move, double time)
+static bool is_released(const fem_prescribed_motion *move, double time)
 {
     return move->release >= 0 && time >= move->release;
 }
@@ -43,7 +40,7 @@ size_t sim_boundary_released(const sim_body *body, double time)
 {
     size_t count = 0;
     for (size_t i = 0; i < body->placement.move_count; i++)
-        count += has_let_go(&body->placement.moves[i], time);
+        count += is_released(&body->placement.moves[i], time);
     return count;
 }
 
@@ -56,7 +53,7 @@ static const fem_prescribed_motion *grip_move(const sim_body *body, size_t entry
 static bool is_gripped(const sim_body *body, uint32_t origin, double time)
 {
     for (size_t i = body->grips.start[origin]; i < body->grips.start[origin + 1]; i++)
-        if (!has_let_go(grip_move(body, i), time))
+        if (!is_released(grip_move(body, i), time))
             return true;
     return false;
 }
@@ -84,29 +81,28 @@ static double progress(const fem_prescribed_motion *move, double time)
     return fem_clamp((time - move->start) / (move->end - move->start), 0, 1);
 }
 
-/* The placement, followed by all the moves of one node. */
-static fem_pose carried_pose(const sim_body *body, uint32_t origin, sim_step_time moment)
+/* The placement, followed by all the prescribed motions of one node. */
+static fem_pose prescribed_pose(const sim_body *body, uint32_t origin, sim_step_time when)
 {
     const fem_placement *place = &body->placement;
     fem_pose pose = {.rotation = place->rotation, .translation = place->translation};
     for (size_t i = body->grips.start[origin]; i < body->grips.start[origin + 1]; i++) {
         const fem_prescribed_motion *move = grip_move(body, i);
-        double done = (1 - moment.share) * progress(move, moment.start) +
-                      moment.share * progress(move, moment.start + moment.step);
+        double done = (1 - when.share) * progress(move, when.start) +
+                      when.share * progress(move, when.start + when.step);
         pose.translation = fem_add_scaled(pose.translation, done, move->translation);
         if (done == 0 || fem_dot(move->rotation, move->rotation) == 0)
             continue;
         fem_vec3 pivot = fem_add(pose.translation, fem_mat_apply(pose.rotation, move->pivot));
-        pose.rotation =
-            fem_mat_mul(fem_rotation_from_vector(fem_scale(move->rotation, done)), pose.rotation);
+        pose.rotation = sim_rotate_for(pose.rotation, move->rotation, done);
         pose.translation = fem_sub(pivot, fem_mat_apply(pose.rotation, move->pivot));
     }
     return pose;
 }
 
-/* Where the rest position of a node is carried. A pin wins over a grip on its axes. */
-static fem_vec3 carried_point(const sim_body *body, uint32_t origin, const fem_pose *pose,
-                              fem_vec3 rest)
+/* The prescribed position of a node. A pin wins over a grip on its axes. */
+static fem_vec3 prescribed_point(const sim_body *body, uint32_t origin, const fem_pose *pose,
+                                 fem_vec3 rest)
 {
     const fem_placement *place = &body->placement;
     fem_vec3 point = fem_add(pose->translation, fem_mat_apply(pose->rotation, rest));
@@ -116,35 +112,34 @@ static fem_vec3 carried_point(const sim_body *body, uint32_t origin, const fem_p
     return point;
 }
 
-fem_vec3 sim_pin_target(const sim_piece *piece, const sim_pin *pin, sim_step_time moment)
+fem_vec3 sim_pin_target(const sim_piece *piece, const sim_pin *pin, sim_step_time when)
 {
     const sim_body *body = piece->body;
-    uint32_t origin = body->topology.node_origins[piece->flex->model->nodes[pin->node]];
-    fem_pose pose = carried_pose(piece->body, origin, moment);
+    uint32_t origin = sim_node_origin(piece, pin->node);
+    fem_pose pose = prescribed_pose(body, origin, when);
     fem_vec3 rest = sim_flex_rest_point(piece->flex->model, &body->topology.mesh, pin->node);
-    return carried_point(piece->body, origin, &pose,
-                         fem_initial_position(&body->placement, origin, rest));
+    return prescribed_point(body, origin, &pose,
+                            fem_initial_position(&body->placement, origin, rest));
 }
 
 static uint32_t row_origin(const sim_piece *piece, size_t row)
 {
-    const sim_flex *flex = piece->flex;
-    size_t node = row < flex->model->node_count ? row : row - flex->model->node_count;
-    return piece->body->topology.node_origins[flex->model->nodes[node]];
+    size_t count = piece->flex->model->node_count;
+    return sim_node_origin(piece, row < count ? row : row - count);
 }
 
-static bool clamp_stands(const sim_piece *piece, const sim_pin *clamp)
+static bool clamp_is_stationary(const sim_piece *piece, const sim_pin *clamp)
 {
     return piece->body->pinned_axes[row_origin(piece, clamp->node)] & FEM_FIXED_ROTATION;
 }
 
-fem_mat3 sim_clamp_target(const sim_piece *piece, const sim_pin *clamp, sim_step_time moment)
+fem_mat3 sim_clamp_target(const sim_piece *piece, const sim_pin *clamp, sim_step_time when)
 {
-    fem_mat3 carried =
-        clamp_stands(piece, clamp)
+    fem_mat3 target =
+        clamp_is_stationary(piece, clamp)
             ? piece->body->placement.rotation
-            : carried_pose(piece->body, row_origin(piece, clamp->node), moment).rotation;
-    return fem_mat_mul(fem_mat_transpose(piece->state.rotation), carried);
+            : prescribed_pose(piece->body, row_origin(piece, clamp->node), when).rotation;
+    return fem_mat_mul(fem_mat_transpose(piece->state.rotation), target);
 }
 
 void sim_pins_orient(sim_piece *piece)
@@ -163,17 +158,14 @@ void sim_pins_orient(sim_piece *piece)
         piece->flex->pins[p].free = by_axes[piece->flex->pins[p].axes];
 }
 
-static bool stands(const sim_piece *piece, const sim_pin *pin, int axis)
+static bool is_stationary(const sim_piece *piece, const sim_pin *pin, int axis)
 {
-    const sim_body *body = piece->body;
-    return body->pinned_axes[body->topology.node_origins[piece->flex->model->nodes[pin->node]]] >>
-               axis &
-           1;
+    return piece->body->pinned_axes[sim_node_origin(piece, pin->node)] >> axis & 1;
 }
 
-/* Whether the pins that stand still resist every translation and rotation. A rotation that they
- * leave free, once the best translation is added to it, is a null vector of this sum. */
-static bool pins_anchor(const sim_piece *piece)
+/* Whether the stationary pins resist every translation and rotation. A rotation that they leave
+ * free, once the best translation is added to it, is a null vector of this sum. */
+static bool is_fully_pinned(const sim_piece *piece)
 {
     const sim_flex *flex = piece->flex;
     const fem_mat3 placed = piece->body->placement.rotation;
@@ -182,7 +174,7 @@ static bool pins_anchor(const sim_piece *piece)
         fem_vec3 axis = fem_mat_identity().row[i], sum = {0};
         double count = 0;
         for (size_t p = 0; p < flex->pin_count; p++)
-            if (stands(piece, &flex->pins[p], i)) {
+            if (is_stationary(piece, &flex->pins[p], i)) {
                 fem_vec3 lever = fem_cross(
                     fem_mat_apply(placed, fem_from_float4(flex->model->rest[flex->pins[p].node])),
                     axis);
@@ -195,13 +187,13 @@ static bool pins_anchor(const sim_piece *piece)
         resistance = fem_mat_add_scaled(resistance, -1 / count, fem_mat_outer(sum, sum));
     }
     for (size_t c = 0; c < flex->clamp_count; c++)
-        if (clamp_stands(piece, &flex->pins[flex->pin_count + c]))
+        if (clamp_is_stationary(piece, &flex->pins[flex->pin_count + c]))
             return true;
     return fem_mat_eigen(resistance, &axes).z >
            1e-8 * piece->bounding_radius * piece->bounding_radius;
 }
 
-static void attach_solid(sim_piece *piece, double time)
+static void apply_to_flex(sim_piece *piece, double time)
 {
     const sim_body *body = piece->body;
     sim_flex *flex = piece->flex;
@@ -211,11 +203,11 @@ static void attach_solid(sim_piece *piece, double time)
     for (uint32_t n = 0; n < flex->model->row_count; n++) {
         sim_block *block = &flex->work.blocks[n / SIM_BLOCK_NODES];
         uint32_t origin = row_origin(piece, n), pinned = body->pinned_axes[origin];
-        bool gripped = is_gripped(body, origin, time), turn = n >= flex->model->node_count;
-        if (n >= sim_flex_outer_count(flex)) /* a hinge holds neither a turn nor an inner wall */
+        bool gripped = is_gripped(body, origin, time), is_rotation = n >= flex->model->node_count;
+        if (n >= sim_flex_outer_count(flex)) /* a rotation, or the inner wall */
             pinned = pinned & FEM_FIXED_ROTATION ? FEM_ALL_AXES : 0;
         uint32_t axes = gripped ? FEM_ALL_AXES : pinned & FEM_ALL_AXES;
-        flex->clamp_count += turn && axes;
+        flex->clamp_count += is_rotation && axes;
         piece->gripped |= gripped;
         if (n == block->first)
             block->first_pin = (uint32_t)pins.count;
@@ -224,7 +216,7 @@ static void attach_solid(sim_piece *piece, double time)
             pins.items[pins.count++] = (sim_pin){.node = n, .axes = axes};
         }
         block->end_pin = (uint32_t)pins.count;
-        if (!turn && body->accelerations && fem_length(body->accelerations[origin]) > 0)
+        if (!is_rotation && body->accelerations && fem_length(body->accelerations[origin]) > 0)
             FEM_PUSH(piece->loads, (sim_load){n, .force = fem_scale(body->accelerations[origin],
                                                                     flex->model->masses[n])});
     }
@@ -233,7 +225,8 @@ static void attach_solid(sim_piece *piece, double time)
     flex->pins = pins.items;
     flex->pin_count = pins.count - flex->clamp_count;
     flex->work.factored_inertia = 0;
-    piece->fully_pinned = pins_anchor(piece) || fem_has_model(&body->asset->materials, "influence");
+    piece->fully_pinned =
+        is_fully_pinned(piece) || fem_has_model(&body->asset->materials, "influence");
     if (flex->model->type->is_fabric)
         piece->motion_type = SIM_FIXED_FRAME;
     else if (pins.count == 0 && !piece->fully_pinned)
@@ -245,7 +238,7 @@ static void attach_solid(sim_piece *piece, double time)
     sim_pins_orient(piece);
 }
 
-static void attach_rigid(sim_piece *piece, double time)
+static void apply_to_rigid(sim_piece *piece, double time)
 {
     sim_piece_state *state = &piece->state;
     const fem_placement *place = &piece->body->placement;
@@ -272,10 +265,10 @@ void sim_boundary_apply(sim_piece *piece, double time)
     if (piece->flex) {
         piece->frequency = body->asset->materials.frequency * body->model->gyration_radius /
                            piece->gyration_radius;
-        attach_solid(piece, time);
+        apply_to_flex(piece, time);
     } else if (body->asset->kind == FEM_RIGID) {
-        attach_rigid(piece, time);
-    } else { /* nothing holds a rigid fragment */
+        apply_to_rigid(piece, time);
+    } else { /* a rigid fragment has no boundary conditions */
         sim_piece_reframe(piece);
     }
     piece->placed_load_count = piece->steady_load_count = piece->loads.count;
@@ -288,7 +281,7 @@ void sim_boundary_set_forces(sim_body *body, bool on)
         piece->loads.count = piece->steady_load_count = piece->placed_load_count;
     }
     for (size_t f = 0; f < body->forces.count && on; f++) {
-        const sim_applied_force *applied = &body->forces.items[f];
+        sim_applied_force *applied = &body->forces.items[f];
         sim_piece *piece = sim_anchor_piece(&applied->at);
         uint32_t nodes[4] = {0};
         float weights[4] = {0};
@@ -303,22 +296,21 @@ void sim_boundary_set_forces(sim_body *body, bool on)
 }
 
 /* A fixed body also keeps the velocity and spin that it was placed with. */
-static void drive_to(sim_piece *piece, double time)
+static void move_kinematic(sim_piece *piece, double time)
 {
     const sim_body *body = piece->body;
     sim_piece_state *state = &piece->state;
-    fem_pose pose = carried_pose(piece->body, 0, (sim_step_time){.start = time});
-    state->centre = carried_point(piece->body, 0, &pose, piece->rest_centre);
+    fem_pose pose = prescribed_pose(body, 0, (sim_step_time){.start = time});
+    state->centre = prescribed_point(body, 0, &pose, piece->rest_centre);
     state->rotation = pose.rotation;
     if (!body->asset->rigid.fixed || piece->held_axes)
         return;
     double elapsed = fem_max(time - body->placement.start, 0);
     state->centre = fem_add_scaled(state->centre, elapsed, body->placement.velocity);
-    state->rotation = fem_mat_mul(
-        fem_rotation_from_vector(fem_scale(body->placement.spin, elapsed)), pose.rotation);
+    state->rotation = sim_rotate_for(pose.rotation, body->placement.spin, elapsed);
 }
 
-/* The steady spin that turns one rotation into another in `duration`. */
+/* The constant angular velocity that turns one rotation into another in `duration`. */
 static fem_vec3 spin_between(fem_mat3 from, fem_mat3 to, double duration)
 {
     double q[4];
@@ -331,15 +323,15 @@ static fem_vec3 spin_between(fem_mat3 from, fem_mat3 to, double duration)
 void sim_kinematic_advance(sim_piece *piece, double time, double step)
 {
     sim_piece_state *state = &piece->state;
-    drive_to(piece, time + step);
+    move_kinematic(piece, time + step);
     sim_piece_state later = *state;
-    drive_to(piece, time);
+    move_kinematic(piece, time);
     state->velocity = fem_scale(fem_sub(later.centre, state->centre), 1 / step);
     state->spin = spin_between(state->rotation, later.rotation, step);
 }
 
-void sim_kinematic_aim(sim_piece *piece, fem_mat3 rotation, fem_vec3 translation, double time,
-                       double duration)
+void sim_kinematic_set_target(sim_piece *piece, fem_mat3 rotation, fem_vec3 translation,
+                              double time, double duration)
 {
     fem_placement *place = &piece->body->placement;
     fem_pose now = sim_piece_pose(piece);

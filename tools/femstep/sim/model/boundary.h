@@ -1,16 +1,17 @@
-/* Pins, grips and applied forces: from a body's placement to its pieces. */
+/* Boundary conditions, from a body's placement to its pieces. A pin fixes axes of a node, a clamp
+ * fixes its rotation, and a grip moves it along a prescribed motion until that is released. */
 #ifndef SIM_MODEL_BOUNDARY_H
 #define SIM_MODEL_BOUNDARY_H
 
 #include "model/piece.h"
 
-/* Sorts the placement's holds by node. */
+/* Indexes the placement's pins, grips and forces by node. */
 void sim_boundary_index(sim_body *body);
 
-/* How many of the member's moves have let go by `time`. */
+/* How many of the body's prescribed motions have been released by `time`. */
 size_t sim_boundary_released(const sim_body *body, double time);
 
-/* Sets the piece's pins, loads and freedom as they are at `time`, and reframes it. */
+/* Sets the piece's pins, loads and motion type as they are at `time`, and reframes it. */
 void sim_boundary_apply(sim_piece *piece, double time);
 
 /* Adds the forces that the host has applied to the loads of the pieces, or takes them away. */
@@ -19,7 +20,7 @@ void sim_boundary_set_forces(sim_body *body, bool on);
 /* Whether a pin, a grip or a force ever acts on a node. */
 bool sim_boundary_has_node(const sim_body *body, uint32_t node);
 
-/* Whether a grip has yet to finish moving the piece, or to let go of it. */
+/* Whether a grip has yet to finish moving the piece, or to release it. */
 bool sim_boundary_pending(const sim_piece *piece, double time);
 
 /* A moment within a step. Grips move steadily through a step, even one in which they start or
@@ -28,23 +29,24 @@ typedef struct {
     double start, step, share;
 } sim_step_time;
 
-/* Where a pinned node should be, in the world. Only its held axes count. */
-fem_vec3 sim_pin_target(const sim_piece *piece, const sim_pin *pin, sim_step_time moment);
+/* Where a pinned node should be, in the world. Only its fixed axes count. */
+fem_vec3 sim_pin_target(const sim_piece *piece, const sim_pin *pin, sim_step_time when);
 
-/* How a clamped node should be turned from rest, in the piece's axes. */
-fem_mat3 sim_clamp_target(const sim_piece *piece, const sim_pin *clamp, sim_step_time moment);
+/* How a clamped node should be rotated from rest, in the piece's axes. */
+fem_mat3 sim_clamp_target(const sim_piece *piece, const sim_pin *clamp, sim_step_time when);
 
-/* Turns the pins' projections into the piece's current axes. */
+/* Rotates the pins' projections into the piece's current axes. */
 void sim_pins_orient(sim_piece *piece);
 
-/* Puts a driven piece where it is at `time`, with the velocity that it has until `time + step`. */
+/* Puts a kinematic piece where it is at `time`, with the velocity that it has until `time +
+ * step`. */
 void sim_kinematic_advance(sim_piece *piece, double time, double step);
 
 /* From `time` on, a fixed piece moves steadily, so as to have that placement `duration` later. */
-void sim_kinematic_aim(sim_piece *piece, fem_mat3 rotation, fem_vec3 translation, double time,
-                       double duration);
+void sim_kinematic_set_target(sim_piece *piece, fem_mat3 rotation, fem_vec3 translation,
+                              double time, double duration);
 
-/* The applied force on a piece, and its torque about the centre, if the piece is turned so. */
+/* The applied force on a piece, and its torque about the centre, for this rotation of the piece. */
 sim_spatial sim_piece_load(const sim_piece *piece, fem_mat3 rotation);
 
 #endif

@@ -4,10 +4,10 @@
 
 #include "base/vec.h"
 
-/* The rotation after `time`, with this angular momentum in world axes and this inverse moment of
- * inertia in the body's own. Both that momentum and the kinetic energy are kept, so a body spun
+/* The rotation after `time`, with this angular momentum in world axes and this inverse inertia
+ * tensor in the body's own. Both that momentum and the kinetic energy are kept, so a body spun
  * about its middle axis flips over for ever. */
-fem_mat3 sim_free_rotation(fem_mat3 rotation, fem_vec3 momentum, fem_mat3 inverse_moment,
+fem_mat3 sim_free_rotation(fem_mat3 rotation, fem_vec3 momentum, fem_mat3 inverse_inertia,
                            double time);
 
 #endif

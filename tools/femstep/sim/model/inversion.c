@@ -8,7 +8,7 @@ static float triple_product(const fem_float4 edges[3])
     return fem_float4_sum(edges[0] * fem_float4_cross(edges[1], edges[2]));
 }
 
-static bool is_tangled(const sim_flex *flex)
+static bool is_inverted(const sim_flex *flex)
 {
     for (size_t t = 0; t < flex->model->tet_count; t++) {
         const uint32_t *tet = flex->model->corners[t];
@@ -23,8 +23,8 @@ static bool is_tangled(const sim_flex *flex)
     return false;
 }
 
-/* Half its slowest vibration, in which it may swing through and fold again [s]. */
-static double probation(const sim_piece *piece)
+/* Half the period of its lowest mode, within which it may invert again [s]. */
+static double recovery_period(const sim_piece *piece)
 {
     return FEM_PI / piece->body->asset->materials.frequency;
 }
@@ -36,8 +36,8 @@ void sim_inversion_start(sim_piece *piece)
         return;
     for (size_t n = 0; n < piece->flex->model->node_count; n++)
         piece->flex->state.u[n] = fem_float4_from(offsets[piece->flex->model->nodes[n]]);
-    if (is_tangled(piece->flex))
-        piece->state.recovery_time = probation(piece);
+    if (is_inverted(piece->flex))
+        piece->state.recovery_time = recovery_period(piece);
 }
 
 fem_vec3 sim_inversion_centre_shift(const sim_body *body)
@@ -58,8 +58,8 @@ bool sim_inversion_update(sim_piece *piece, double step)
         return false;
     sim_flex_work *work = &piece->flex->work;
     if (*left > 0)
-        *left = is_tangled(piece->flex) ? probation(piece) : fem_max(*left - step, 0);
-    work->ignores_cells = *left > 0 && piece->flex->model->shares;
+        *left = is_inverted(piece->flex) ? recovery_period(piece) : fem_max(*left - step, 0);
+    work->ignores_cells = *left > 0 && piece->flex->model->cell_members;
     work->law = piece->flex->model->law;
     fem_error unused; /* the name is in the table */
     if (*left > 0 && work->law->objective)

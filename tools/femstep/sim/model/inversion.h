@@ -1,4 +1,4 @@
-/* Solids that start out of their rest shape, perhaps flat or inside out. */
+/* Inversion recovery, for solids that start out of their rest shape, perhaps flat or inside out. */
 #ifndef SIM_MODEL_INVERSION_H
 #define SIM_MODEL_INVERSION_H
 
@@ -11,9 +11,10 @@ void sim_inversion_start(sim_piece *piece);
 fem_vec3 sim_inversion_centre_shift(const sim_body *body);
 
 /* Call before each step. A piece that starts with a flat or inverted tet is recovering, until it
- * has had none for a while. So long it follows the modified St Venant-Kirchhoff law, where the
- * others would keep knots, and shares no pressure, behind which they would hide. Nor does it
- * collide with itself: its surface has no outside yet. Returns whether it is recovering. */
+ * has had none for a while. Meanwhile it uses the modified St Venant-Kirchhoff law, since the
+ * others have local minima with inverted tets, and no pressure cells, whose mean volume would hide
+ * such tets. It does not collide with itself, as its surface has no outside yet. Returns whether it
+ * is recovering. */
 bool sim_inversion_update(sim_piece *piece, double step);
 
 #endif

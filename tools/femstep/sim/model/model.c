@@ -24,25 +24,24 @@ sim_mass_properties sim_mass_of_nodes(const sim_model *model, const fem_topology
         sum = fem_add_scaled(sum, mass, fem_sub(point, origin));
     }
     found.rest_centre = fem_add_scaled(origin, 1 / found.mass, sum);
-    fem_mat3 spread = {0};
+    fem_mat3 second_moment = {0};
     for (size_t i = 0; i < layers * nodes.count; i++) {
         double mass = mass_point(&point, topology, nodes, i, layers);
         fem_vec3 arm = fem_sub(point, found.rest_centre);
-        spread = fem_mat_add_scaled(spread, mass, fem_mat_outer(arm, arm));
+        second_moment = fem_mat_add_scaled(second_moment, mass, fem_mat_outer(arm, arm));
         found.bounding_radius = fem_max(found.bounding_radius, fem_length(arm));
     }
-    found.inertia = sim_inertia_of(spread);
-    found.gyration_radius = sqrt(fem_mat_trace(spread) / found.mass);
+    found.inertia = sim_inertia_of(second_moment);
+    found.gyration_radius = sqrt(fem_mat_trace(second_moment) / found.mass);
     return found;
 }
 
-static sim_mass_properties mass_of_rigid(const fem_rigid *rigid,
-                                         const fem_collision_mesh *collision_mesh)
+static sim_mass_properties mass_of_rigid(const fem_rigid *rigid, const fem_collision_mesh *surface)
 {
     fem_vec3 centre = rigid->shape == FEM_RIGID_MESH ? rigid->centre : fem_vec(0, 0, 0);
     double farthest = 0;
-    for (size_t v = 0; v < collision_mesh->vertex_count; v++)
-        farthest = fem_max(farthest, fem_distance(collision_mesh->positions[v], centre));
+    for (size_t v = 0; v < surface->vertex_count; v++)
+        farthest = fem_max(farthest, fem_distance(surface->positions[v], centre));
     double radius =
         rigid->mass > 0 ? sqrt(fem_mat_trace(rigid->inertia) / (2 * rigid->mass)) : farthest;
     return (sim_mass_properties){rigid->mass, radius, farthest, centre, rigid->inertia};
@@ -55,7 +54,7 @@ sim_flex_source sim_flex_source_of(const sim_model *model, const fem_topology *t
                              model->law,
                              &topology->mesh,
                              &model->asset.materials,
-                             &model->lattice,
+                             &model->coarse_grid,
                              topology->node_masses,
                              sim_group(&partition->nodes, number),
                              .elements = sim_group(&partition->elements, number)};

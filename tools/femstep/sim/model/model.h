@@ -8,8 +8,8 @@
 #include "elements/flex.h"
 #include "mechanics/colouring.h"
 
-/* What belongs to each piece of a topology: nodes and elements, in the lattice's order if there is
- * one, and the triangles of the hull that are exposed. */
+/* What belongs to each piece of a topology: nodes and elements, in the coarse grid's order if there
+ * is one, and the triangles of the collision mesh that are exposed. */
 typedef struct {
     fem_groups nodes, elements, triangles;
 } sim_partition;
@@ -24,11 +24,11 @@ typedef struct {
 
 typedef struct sim_model {
     fem_asset asset;
-    fem_coarse_grid lattice;
-    fem_colouring cover; /* only for a solver that needs groups */
+    fem_coarse_grid coarse_grid;
+    fem_colouring colouring; /* only for a solver that needs it */
     const fem_law *law;
     const sim_element_type *element_type;
-    /* From the layers below this one. */
+    /* Set by the world, from the layers that depend on this one. */
     void (*add_preconditioner)(sim_flex *flex);
     struct sim_fracture_graph *graph; /* NULL unless it has marked faces */
 
@@ -44,7 +44,7 @@ typedef struct sim_model {
     fem_allocator allocator;
 } sim_model;
 
-/* Expects `asset`, `lattice` and `cover`, and builds the rest of this layer's. */
+/* Expects `asset`, `coarse grid` and `colouring`, and builds the rest of this layer's. */
 fem_status sim_model_build(sim_model *model, const fem_threads *threads, fem_error *err);
 void sim_model_release(sim_model *model);
 
@@ -64,10 +64,10 @@ sim_mass_properties sim_mass_of_nodes(const sim_model *model, const fem_topology
 sim_flex_source sim_flex_source_of(const sim_model *model, const fem_topology *topology,
                                    const sim_partition *partition, size_t number);
 
-/* The inertia tensor of masses whose sum of m r r^T is `spread`. */
-static inline fem_mat3 sim_inertia_of(fem_mat3 spread)
+/* The inertia tensor of masses with this second moment, the sum of m r r^T. */
+static inline fem_mat3 sim_inertia_of(fem_mat3 second_moment)
 {
-    return fem_mat_add_scaled(fem_mat_diagonal(fem_mat_trace(spread)), -1, spread);
+    return fem_mat_add_scaled(fem_mat_diagonal(fem_mat_trace(second_moment)), -1, second_moment);
 }
 
 #endif

@@ -1,8 +1,7 @@
 #include "model/nodal.h"
 
-#include "elements/flex.h"
 #include "elements/node_rotation.h"
-#include "solve/flops.h"
+#include "model/flops.h"
 
 #include <string.h>
 
@@ -28,7 +27,7 @@ void sim_nodal_evaluate(sim_flex *flex, const fem_float4 *displacements, const f
 void sim_nodal_gather(const sim_flex *flex, fem_float4 *gradient)
 {
     const sim_flex_model *model = flex->model;
-    memset(gradient, 0, flex->model->row_count * sizeof *gradient);
+    memset(gradient, 0, model->row_count * sizeof *gradient);
     for (size_t slot = 0; slot < model->slot_count; slot++)
         gradient[model->slot_nodes[slot]] += flex->work.slot_gradients[slot];
 }
@@ -47,28 +46,25 @@ static void remove_rigid_motion(const sim_piece *piece, fem_float4 *displacement
         sum.linear = fem_add(sum.linear, fem_from_float4(linear));
         sum.angular = fem_add(sum.angular, fem_from_float4(angular));
     }
-    fem_float4 shift = fem_float4_from(fem_scale(sum.linear, 1 / piece->mass));
-    fem_float4 turn = fem_float4_from(fem_mat_apply(flex->work.inverse_inertia, sum.angular));
+    sim_spatial rigid = sim_piece_rigid_part(piece, sum);
+    fem_float4 shift = fem_float4_from(rigid.linear), turn = fem_float4_from(rigid.angular);
     for (size_t n = 0; n < flex->model->node_count; n++)
         displacements[n] -= shift + fem_float4_cross(turn, flex->work.arms[n]);
     for (size_t b = 0; b < flex->model->block_count; b++)
-        sim_turns_remove(flex, &flex->work.blocks[b], displacements, fem_from_float4(turn));
+        sim_rotations_remove(flex, &flex->work.blocks[b], displacements, fem_from_float4(turn));
 }
 
-void sim_nodal_confine(const sim_piece *piece, fem_float4 *displacements)
+void sim_nodal_project(const sim_piece *piece, fem_float4 *displacements)
 {
     const sim_flex *flex = piece->flex;
-    for (size_t p = 0; p < flex->pin_count + flex->clamp_count; p++) {
-        const sim_pin *pin = &flex->pins[p];
-        displacements[pin->node] = fem_float4_apply(&pin->free, displacements[pin->node]);
-    }
+    sim_pins_project(flex, 0, flex->pin_count + flex->clamp_count, displacements);
     if (piece->motion_type == SIM_DYNAMIC)
         remove_rigid_motion(piece, displacements);
 }
 
-fem_mat3 sim_nodal_moment(const sim_flex *flex)
+fem_mat3 sim_nodal_inertia(const sim_flex *flex)
 {
-    fem_mat3 spread = {0};
+    fem_mat3 second_moment = {0};
     for (size_t b = 0; b < flex->model->block_count; b++) {
         fem_float4_mat3 sum = {0};
         for (size_t n = flex->work.blocks[b].first; n < flex->work.blocks[b].end; n++) {
@@ -76,9 +72,9 @@ fem_mat3 sim_nodal_moment(const sim_flex *flex)
             for (int i = 0; i < 3; i++)
                 sum.column[i] += flex->model->masses[n] * arm[i] * arm;
         }
-        spread = fem_mat_add_scaled(spread, 1, fem_mat_from_float4(&sum));
+        second_moment = fem_mat_add_scaled(second_moment, 1, fem_mat_from_float4(&sum));
     }
-    return sim_inertia_of(spread);
+    return sim_inertia_of(second_moment);
 }
 
 const fem_float4_mat3 **sim_nodal_pins(const sim_flex *flex, fem_pool *pool)
@@ -89,7 +85,7 @@ const fem_float4_mat3 **sim_nodal_pins(const sim_flex *flex, fem_pool *pool)
     return free;
 }
 
-double sim_nodal_largest(const sim_flex *flex, const fem_float4 *vector)
+double sim_nodal_max_norm(const sim_flex *flex, const fem_float4 *vector)
 {
     float largest = 0;
     fem_float4 sum = {0};

@@ -1,13 +1,9 @@
-/* Plain operations on one solid's nodes, for the methods beside the default one. */
+/* Plain vector operations on one flex's nodes, for the code outside the default solver's passes. */
 #ifndef SIM_MODEL_NODAL_H
 #define SIM_MODEL_NODAL_H
 
-#include "constraint/island.h"
-
-static inline sim_flex *sim_solver_flex(const sim_island_solver *solver, size_t index)
-{
-    return solver->bodies[solver->flexes.items[index]].piece->flex;
-}
+#include "model/piece.h"
+#include "model/stats.h"
 
 /* Runs the force kernel at these displacements, which fills the elements' slots. */
 void sim_nodal_evaluate(sim_flex *flex, const fem_float4 *displacements, const fem_threads *threads,
@@ -16,19 +12,33 @@ void sim_nodal_evaluate(sim_flex *flex, const fem_float4 *displacements, const f
 /* Adds the slots up to the gradient of the elastic energy. */
 void sim_nodal_gather(const sim_flex *flex, fem_float4 *gradient);
 
-/* Leaves of a displacement only what the piece's nodes may do: nothing along a pin, and no rigid
- * motion if its frame floats. */
-void sim_nodal_confine(const sim_piece *piece, fem_float4 *displacements);
+/* Projects a displacement onto the admissible ones: none along a pin, and no rigid motion if the
+ * piece is dynamic. */
+void sim_nodal_project(const sim_piece *piece, fem_float4 *displacements);
 
-/* Of inertia, about the frame's origin, with the nodes at u. */
-fem_mat3 sim_nodal_moment(const sim_flex *flex);
+/* The inertia tensor about the frame's origin, with the nodes at u. */
+fem_mat3 sim_nodal_inertia(const sim_flex *flex);
 
 /* For each node, the projection of its pin, or NULL. */
 const fem_float4_mat3 **sim_nodal_pins(const sim_flex *flex, fem_pool *pool);
 
-/* The largest coordinate, in size; NaN if there is one. */
-double sim_nodal_largest(const sim_flex *flex, const fem_float4 *vector);
+/* The maximum norm; NaN if any entry is. */
+double sim_nodal_max_norm(const sim_flex *flex, const fem_float4 *vector);
 
 double sim_nodal_dot(const sim_flex *flex, const fem_float4 *a, const fem_float4 *b);
+
+/* A vector of zeros. */
+static inline fem_float4 *sim_nodal_new(const sim_flex *flex, fem_pool *pool)
+{
+    return FEM_TAKE(pool, fem_float4, flex->model->row_count);
+}
+
+/* sum = a + scale * b */
+static inline void sim_nodal_add_scaled(const sim_flex *flex, fem_float4 *sum, const fem_float4 *a,
+                                        float scale, const fem_float4 *b)
+{
+    for (size_t n = 0; n < flex->model->row_count; n++)
+        sum[n] = fem_float4_add_scaled(a[n], scale, b[n]);
+}
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/rotation.h"
 
 /* The box of a flat piece is at least this share of its length thick. */
-static const double THINNEST = 0.02;
+static const double MIN_THICKNESS = 0.02;
 
 /* The rows of `axes` are the box's. */
 static sim_obb fit_along(const fem_vec3 *points, size_t count, fem_mat3 axes)
@@ -15,23 +15,23 @@ static sim_obb fit_along(const fem_vec3 *points, size_t count, fem_mat3 axes)
     sim_obb obb = {fem_mat_transpose(axes),
                    .centre = fem_mat_apply_transposed(axes, fem_add(box.low, half))};
     for (int i = 0; i < 3; i++)
-        obb.half_size.at[i] = fem_max(half.at[i], THINNEST * fem_length(half));
+        obb.half_size.at[i] = fem_max(half.at[i], MIN_THICKNESS * fem_length(half));
     return obb;
 }
 
-static double bulk(const sim_obb *obb)
+static double volume_of(const sim_obb *obb)
 {
     return obb->half_size.x * obb->half_size.y * obb->half_size.z;
 }
 
-sim_obb sim_obb_fit(const fem_vec3 *points, size_t count, fem_mat3 moment)
+sim_obb sim_obb_fit(const fem_vec3 *points, size_t count, fem_mat3 inertia)
 {
     fem_mat3 axes;
-    fem_mat_eigen(moment, &axes);
+    fem_mat_eigen(inertia, &axes);
     axes.row[2] = fem_cross(axes.row[0], axes.row[1]);
     sim_obb principal = fit_along(points, count, axes),
             plain = fit_along(points, count, fem_mat_identity());
-    return bulk(&plain) < bulk(&principal) ? plain : principal;
+    return volume_of(&plain) < volume_of(&principal) ? plain : principal;
 }
 
 sim_collider *sim_obb_collider(const sim_obb *obb)

@@ -10,9 +10,9 @@ typedef struct {
     fem_vec3 centre, half_size;
 } sim_obb;
 
-/* The box round the points along the principal axes of `moment`. Where two moments are equal those
- * axes mean nothing, so the frame's own are taken if they give a smaller box. */
-sim_obb sim_obb_fit(const fem_vec3 *points, size_t count, fem_mat3 moment);
+/* The box round the points along the principal axes of `inertia`. Where two principal moments are
+ * equal those axes mean nothing, so the frame's own are taken if they give a smaller box. */
+sim_obb sim_obb_fit(const fem_vec3 *points, size_t count, fem_mat3 inertia);
 
 /* The box's surface, about its own centre and along its own axes. */
 sim_collider *sim_obb_collider(const sim_obb *obb);

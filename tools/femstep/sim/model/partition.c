@@ -8,17 +8,16 @@ static uint32_t element_piece(const fem_topology *topology, uint32_t element)
 /* FEM_NONE for a triangle that is hidden in a closed crack, or lies across two pieces. */
 static uint32_t triangle_piece(const fem_topology *topology, size_t triangle)
 {
-    const fem_collision_mesh *collision_mesh = &topology->collision_mesh;
-    if (collision_mesh->triangle_crack_faces &&
-        collision_mesh->triangle_crack_faces[triangle] != FEM_NONE &&
-        !topology->faces_open[collision_mesh->triangle_crack_faces[triangle]])
+    const fem_collision_mesh *surface = &topology->collision_mesh;
+    if (surface->triangle_crack_faces && surface->triangle_crack_faces[triangle] != FEM_NONE &&
+        !topology->faces_open[surface->triangle_crack_faces[triangle]])
         return FEM_NONE;
     if (topology->mesh.node_count == 0)
         return 0;
-    const uint32_t *corners = collision_mesh->triangles[triangle];
-    uint32_t piece = element_piece(topology, collision_mesh->vertex_tets[corners[0]]);
+    const uint32_t *corners = surface->triangles[triangle];
+    uint32_t piece = element_piece(topology, surface->vertex_tets[corners[0]]);
     for (int i = 1; i < 3; i++)
-        if (element_piece(topology, collision_mesh->vertex_tets[corners[i]]) != piece)
+        if (element_piece(topology, surface->vertex_tets[corners[i]]) != piece)
             return FEM_NONE;
     return piece;
 }
@@ -32,7 +31,7 @@ static uint32_t node_in_order(const fem_coarse_grid *coarse_grid, size_t place)
 sim_partition sim_partition_new(const sim_model *model, const fem_topology *topology)
 {
 
-    const fem_coarse_grid *coarse_grid = &model->lattice;
+    const fem_coarse_grid *coarse_grid = &model->coarse_grid;
     size_t nodes = topology->mesh.node_count, tets = fem_mesh_element_count(&topology->mesh),
            triangles = topology->collision_mesh.triangle_count;
     uint32_t *labels = FEM_NEW(uint32_t, FEM_MAX(FEM_MAX(nodes, tets), triangles));

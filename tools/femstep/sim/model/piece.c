@@ -1,11 +1,6 @@
 #include "model/piece.h"
 
-#include "base/rotation.h"
-#include "elements/flex.h"
 #include "elements/node_rotation.h"
-#include "mechanics/spring_network.h"
-#include "model/collider_cache.h"
-#include "model/thin_collider.h"
 
 sim_piece *sim_piece_new(sim_body *body, const sim_partition *partition, uint32_t number)
 {
@@ -69,93 +64,6 @@ void sim_piece_free(sim_piece *piece)
     fem_free(piece);
 }
 
-static sim_vertex_binding bind_vertex(const sim_piece *piece, uint32_t vertex)
-{
-    const sim_body *body = piece->body;
-    if (sim_body_is_shell(piece->body))
-        return sim_sheet_binding(piece, vertex);
-    sim_vertex_binding binding = {
-        .rest = fem_sub(body->topology.collision_mesh.positions[vertex], piece->rest_centre)};
-    if (!sim_piece_flex(piece))
-        return binding;
-    const uint32_t *tet =
-        body->topology.mesh.tets[body->topology.collision_mesh.vertex_tets[vertex]];
-    double weights[4];
-    fem_tet_coordinates(weights, body->topology.mesh.nodes, tet,
-                        body->topology.collision_mesh.positions[vertex]);
-    for (int i = 0; i < 4; i++) {
-        binding.nodes[i] = piece->body->node_numbers[tet[i]];
-        binding.weights[i] = (float)weights[i];
-    }
-    return binding;
-}
-
-void sim_piece_vertices(const sim_piece *piece, fem_vec3 *vertices)
-{
-    const sim_flex *shape = sim_piece_flex(piece);
-    for (size_t v = 0; v < piece->binding_count; v++) {
-        const sim_vertex_binding *binding = &piece->bindings[v];
-        fem_float4 u = {0};
-        for (int i = 0; i < 4 && shape; i++)
-            u += binding->weights[i] * shape->state.u[binding->nodes[i]];
-        vertices[v] = fem_add(binding->rest, fem_from_float4(u));
-    }
-    if (shape && piece->body->topology.mesh.inner && shape->model->inner_count == 0)
-        sim_collider_mid_surface(piece->collider, vertices);
-}
-
-/* Gives a rigid fragment's collider the shape that it was frozen in, or that of a box round it. */
-static void harden_surface(sim_piece *piece)
-{
-    fem_vec3 *points = FEM_NEW(fem_vec3, piece->binding_count);
-    sim_piece_vertices(piece, points);
-    if (piece->body->fragments == SIM_FRAGMENTS_BOX) {
-        piece->obb = sim_obb_fit(points, piece->binding_count, piece->state.inertia);
-        double pad = piece->bindings->radius;
-        piece->obb.half_size = fem_add(piece->obb.half_size, fem_vec(pad, pad, pad));
-        sim_collider_free(piece->collider);
-        piece->collider = sim_obb_collider(&piece->obb);
-    } else if (sim_body_is_shell(piece->body) && sim_sheet_is_thick(piece)) {
-        sim_collider *closed = sim_sheet_close(piece, points);
-        sim_collider_free(piece->collider);
-        piece->collider = closed;
-    } else if (piece->frozen_flex) {
-        sim_collider_reshape(piece->collider, points);
-    }
-    fem_free(points);
-}
-
-void sim_piece_update_collider(sim_piece *piece, const sim_partition *partition, uint32_t number)
-{
-    const sim_body *body = piece->body;
-    if (!piece->flex && body->asset->rigid.shape == FEM_RIGID_SPHERE)
-        return;
-    const uint32_t *range = partition->triangles.start + number;
-    sim_cutout cutout =
-        sim_cutout_take(piece->body, partition->triangles.members + range[0], range[1] - range[0]);
-    sim_collider_free(piece->collider);
-    fem_free(piece->bindings);
-    piece->binding_count = cutout.vertices.count;
-    piece->bindings = FEM_NEW(sim_vertex_binding, piece->binding_count);
-    fem_vec3 *rest = FEM_NEW(fem_vec3, piece->binding_count);
-    for (size_t v = 0; v < piece->binding_count; v++) {
-        piece->bindings[v] = bind_vertex(piece, cutout.vertices.items[v]);
-        rest[v] = piece->bindings[v].rest;
-    }
-    piece->collider_version = body->topology.split_count;
-    piece->collider = cutout.draft;
-    if (cutout.draft)
-        sim_collider_place(cutout.draft, rest);
-    else if (cutout.corners.count > 0)
-        piece->collider = sim_sheet_collider(piece, rest, &cutout.corners);
-    piece->obb = (sim_obb){0};
-    if (!piece->flex && piece->collider && body->asset->kind != FEM_RIGID)
-        harden_surface(piece);
-    fem_free(rest);
-    fem_free(cutout.vertices.items);
-    fem_free(cutout.corners.items);
-}
-
 static fem_vec3 node_arm(const sim_flex *flex, size_t n)
 {
     return fem_add(fem_from_float4(flex->model->rest[n]), fem_from_float4(flex->state.u[n]));
@@ -165,33 +73,33 @@ static fem_vec3 node_arm(const sim_flex *flex, size_t n)
 static void fit_frame(sim_piece *piece)
 {
     sim_flex *flex = piece->flex;
+    const sim_flex_model *model = flex->model;
     sim_piece_state *state = &piece->state;
     fem_vec3 shift = {0};
     fem_mat3 fit = {0};
-    for (size_t n = 0; n < flex->model->node_count; n++) {
-        shift = fem_add_scaled(shift, flex->model->masses[n] / piece->mass,
+    for (size_t n = 0; n < model->node_count; n++) {
+        shift = fem_add_scaled(shift, model->masses[n] / piece->mass,
                                fem_from_float4(flex->state.u[n]));
-        fit = fem_mat_add_scaled(
-            fit, flex->model->masses[n],
-            fem_mat_outer(node_arm(flex, n), fem_from_float4(flex->model->rest[n])));
+        fit = fem_mat_add_scaled(fit, model->masses[n],
+                                 fem_mat_outer(node_arm(flex, n), fem_from_float4(model->rest[n])));
     }
     fem_mat3 turn =
         piece->body->model->law->objective ? fem_rotation_nearest(fit) : fem_mat_identity();
-    for (size_t n = 0; n < flex->model->node_count; n++) {
+    for (size_t n = 0; n < model->node_count; n++) {
         fem_vec3 arm = fem_mat_apply_transposed(turn, fem_sub(node_arm(flex, n), shift));
-        flex->state.u[n] = fem_float4_from(fem_sub(arm, fem_from_float4(flex->model->rest[n])));
+        flex->state.u[n] = fem_float4_from(fem_sub(arm, fem_from_float4(model->rest[n])));
         flex->state.d[n] =
             fem_float4_from(fem_mat_apply_transposed(turn, fem_from_float4(flex->state.d[n])));
     }
-    sim_turns_reframe(flex, turn);
+    sim_rotations_reframe(flex, turn);
     shift = fem_mat_apply(state->rotation, shift);
     state->centre = fem_add(state->centre, shift);
-    state->velocity = fem_add(state->velocity, fem_cross(state->spin, shift));
+    state->velocity = sim_frame_velocity(state, shift);
     state->rotation = fem_mat_mul(state->rotation, turn);
 }
 
 /* Moves a rigid velocity, in the piece's axes, from the nodes to the frame. */
-static void hand_over(sim_piece *piece, sim_spatial velocity)
+static void transfer_velocity(sim_piece *piece, sim_spatial velocity)
 {
     sim_flex *flex = piece->flex;
     sim_piece_state *state = &piece->state;
@@ -199,34 +107,35 @@ static void hand_over(sim_piece *piece, sim_spatial velocity)
         fem_vec3 rigid = fem_add(velocity.linear, fem_cross(velocity.angular, node_arm(flex, n)));
         flex->state.d[n] = fem_float4_from(fem_sub(fem_from_float4(flex->state.d[n]), rigid));
     }
-    sim_turns_hand_over(flex, velocity.angular);
+    sim_rotations_remove_spin(flex, velocity.angular);
     state->velocity = fem_add(state->velocity, fem_mat_apply(state->rotation, velocity.linear));
     state->spin = fem_add(state->spin, fem_mat_apply(state->rotation, velocity.angular));
 }
 
-static void reframe_solid(sim_piece *piece)
+static void reframe_flex(sim_piece *piece)
 {
     sim_flex *flex = piece->flex;
     sim_piece_state *state = &piece->state;
     if (piece->motion_type == SIM_DYNAMIC) {
         fit_frame(piece);
-        fem_mat3 spread = {0};
+        fem_mat3 second_moment = {0};
         sim_spatial momentum = {0};
         for (size_t n = 0; n < flex->model->node_count; n++) {
             fem_vec3 arm = node_arm(flex, n),
-                     push = fem_scale(fem_from_float4(flex->state.d[n]), flex->model->masses[n]);
-            spread = fem_mat_add_scaled(spread, flex->model->masses[n], fem_mat_outer(arm, arm));
-            momentum.linear = fem_add(momentum.linear, push);
-            momentum.angular = fem_add(momentum.angular, fem_cross(arm, push));
+                     linear = fem_scale(fem_from_float4(flex->state.d[n]), flex->model->masses[n]);
+            second_moment =
+                fem_mat_add_scaled(second_moment, flex->model->masses[n], fem_mat_outer(arm, arm));
+            momentum.linear = fem_add(momentum.linear, linear);
+            momentum.angular = fem_add(momentum.angular, fem_cross(arm, linear));
         }
-        state->inertia = sim_inertia_of(spread);
-        hand_over(piece,
-                  (sim_spatial){fem_scale(momentum.linear, 1 / piece->mass),
-                                fem_mat_apply(fem_mat_inverse(state->inertia), momentum.angular)});
+        state->inertia = sim_inertia_of(second_moment);
+        transfer_velocity(
+            piece, (sim_spatial){fem_scale(momentum.linear, 1 / piece->mass),
+                                 fem_mat_apply(fem_mat_inverse(state->inertia), momentum.angular)});
     } else {
         fem_mat3 back = fem_mat_scale(fem_mat_transpose(state->rotation), -1);
-        hand_over(piece, (sim_spatial){fem_mat_apply(back, state->velocity),
-                                       fem_mat_apply(back, state->spin)});
+        transfer_velocity(piece, (sim_spatial){fem_mat_apply(back, state->velocity),
+                                               fem_mat_apply(back, state->spin)});
         state->velocity = state->spin = fem_vec(0, 0, 0);
     }
     for (size_t n = 0; n < flex->model->row_count; n++) {
@@ -241,7 +150,7 @@ void sim_piece_reframe(sim_piece *piece)
     sim_piece_state *state = &piece->state;
     piece->nodes_saved = false;
     if (piece->flex)
-        reframe_solid(piece);
+        reframe_flex(piece);
     state->angular_momentum =
         fem_mat_apply(fem_mat_rotate(state->rotation, state->inertia), state->spin);
 }
@@ -250,8 +159,8 @@ fem_pose sim_piece_pose(const sim_piece *piece)
 {
     const sim_piece_state *state = &piece->state;
     fem_vec3 arm = fem_mat_apply(state->rotation, fem_scale(piece->rest_centre, -1));
-    return (fem_pose){state->rotation, fem_add(state->centre, arm),
-                      fem_add(state->velocity, fem_cross(state->spin, arm)), state->spin};
+    return (fem_pose){state->rotation, fem_add(state->centre, arm), sim_frame_velocity(state, arm),
+                      state->spin};
 }
 
 fem_vec3 sim_piece_momentum(const sim_piece *piece)
@@ -267,6 +176,15 @@ fem_vec3 sim_piece_momentum(const sim_piece *piece)
         sum = fem_add(sum, fem_from_float4(part));
     }
     return fem_mat_apply(piece->state.rotation, sum);
+}
+
+void sim_piece_scale_motion(sim_piece *piece, double factor)
+{
+    sim_piece_state *state = &piece->state;
+    state->velocity = fem_scale(state->velocity, factor);
+    state->spin = fem_scale(state->spin, factor);
+    state->angular_momentum = fem_scale(state->angular_momentum, factor);
+    piece->nodes_saved = false;
 }
 
 double sim_piece_nodal_speed(const sim_piece *piece)
@@ -288,21 +206,21 @@ double sim_piece_top_speed(const sim_piece *piece)
 double sim_piece_wave_speed(const sim_piece *piece)
 {
     const fem_materials *materials = &piece->body->asset->materials;
-    double least = HUGE_VAL;
+    double minimum = HUGE_VAL;
     for (size_t i = 0; i < materials->count; i++)
-        least = fem_min(least, materials->table[i].young / materials->table[i].density);
-    return sqrt(least);
+        minimum = fem_min(minimum, materials->table[i].young / materials->table[i].density);
+    return sqrt(minimum);
 }
 
-/* A bent bar yields when it holds this share of the energy that it could hold if pulled. A blow on
- * a bulky solid counts if it could press a hollow of this share of one tet, against a pressure of
- * three times the yield stress. */
+/* A bar in bending yields at BENDING_SHARE of the energy V yield^2 / (2 E) at which it does in
+ * tension. A bulky solid is dented by the work of pressing a hollow of HOLLOW_SHARE of one tet's
+ * volume against a pressure of 3 yield. */
 static const double BENDING_SHARE = 1.0 / 9, HOLLOW_SHARE = 0.2;
 
 double sim_denting_energy(const sim_piece *piece)
 {
     const fem_materials *materials = &piece->body->asset->materials;
-    double least = HUGE_VAL;
+    double minimum = HUGE_VAL;
     for (size_t i = 0; i < materials->count; i++) {
         const fem_material *material = &materials->table[i];
         double volume = piece->mass / material->density, yield = material->yield;
@@ -310,7 +228,7 @@ double sim_denting_energy(const sim_piece *piece)
         double hollow = HOLLOW_SHARE * volume /
                         (double)sim_flex_element_count(sim_piece_flex(piece)) * 3 * yield;
         if (yield > 0)
-            least = fem_min(least, fem_min(bending, hollow));
+            minimum = fem_min(minimum, fem_min(bending, hollow));
     }
-    return least;
+    return minimum;
 }

@@ -2,12 +2,13 @@
 #ifndef SIM_MODEL_PIECE_H
 #define SIM_MODEL_PIECE_H
 
+#include "base/rotation.h"
 #include "model/body.h"
 #include "model/obb.h"
 
 typedef enum {
     SIM_DYNAMIC,     /* its frame is at its centre of mass, and carries all its momentum */
-    SIM_FIXED_FRAME, /* fabric, or a flex whose pins stand still and leave it no rigid motion */
+    SIM_FIXED_FRAME, /* fabric, or a flex whose stationary pins leave it no rigid motion */
     SIM_CONSTRAINED, /* any other pinned or gripped flex: the frame has no velocity of its own */
     SIM_KINEMATIC,   /* a rigid body that follows a path, whatever pushes it */
 } sim_motion_type;
@@ -40,7 +41,7 @@ typedef struct {
     X(sim_sleep_anchor, sleep_anchor, "haunt")                                                     \
     X(double, recovery_time, "untangling")        /* see model/inversion.h [s] */                  \
     X(double, calm_time, "calm_time")             /* for which it has kept its shape [s] */        \
-    X(sim_contact_load, calm_load, "calm_burden") /* when that began */                            \
+    X(sim_contact_load, calm_load, "calm_burden") /* at the start of that time */                  \
     X(uint64_t, sleep_group, "sleep_group")       /* 0 when awake; a group wakes together */
 
 /* Sums and maxima over the host's step. */
@@ -86,7 +87,8 @@ typedef struct {
     uint32_t nodes[4];
     float weights[4];
     fem_vec3 rest; /* from the piece's centre */
-    /* Of a shell: half its thickness, and if it is thick, the way from there to its outside [m]. */
+    /* Of a shell: half its thickness, and if it is thick, the vector from there to its
+     * outside [m]. */
     float radius, rise[3];
 } sim_vertex_binding;
 
@@ -119,8 +121,8 @@ struct sim_piece {
 
     /* From the boundary conditions. */
     sim_motion_type motion_type;
-    bool gripped;       /* a move still holds it */
-    bool fully_pinned;  /* pins that stand still leave it no rigid motion */
+    bool gripped;       /* a prescribed motion still holds it */
+    bool fully_pinned;  /* stationary pins leave it no rigid motion */
     uint32_t held_axes; /* of a rigid body */
     /* The placement's, then up to `steady_load_count` the host's, and then the air's. */
     FEM_LIST(sim_load) loads;
@@ -132,14 +134,14 @@ struct sim_piece {
 
     sim_snapshot snapshots[SIM_SNAPSHOT_LEVELS];
     bool nodes_saved; /* they are as in the snapshot from before the step; writers clear it */
-    bool is_old;      /* it has that snapshot, so undo may need it */
+    bool is_old;      /* it has that snapshot, so a rollback may need it */
     bool is_replaced; /* by a split in this step */
     sim_collider *collider;
     uint64_t collider_version; /* the topology's split_count when that was made */
     sim_obb obb;
     size_t binding_count;
     sim_vertex_binding *bindings;
-    uint32_t solver_index; /* its place in the island that is being solved */
+    uint32_t solver_index; /* its index in the island that is being solved */
 };
 
 /* Makes piece `number` of the body's topology: rigid, still, with no collider, and in the pose that
@@ -157,7 +159,7 @@ void sim_piece_vertices(const sim_piece *piece, fem_vec3 *vertices);
  * Call it after setting the frame, u and d freely. */
 void sim_piece_reframe(sim_piece *piece);
 
-/* Its place among the pieces of a body that has nodes. */
+/* Its index among the pieces of a body that has nodes. */
 static inline uint32_t sim_piece_number(const sim_piece *piece)
 {
     return piece->body->topology.node_pieces[(uint32_t)piece->id];
@@ -185,8 +187,34 @@ static inline void sim_piece_reset_sensors(sim_piece *piece)
     piece->reactions.count = 0;
 }
 
+/* The node of the unbroken mesh that a node of its flex comes from. */
+static inline uint32_t sim_node_origin(const sim_piece *piece, size_t node)
+{
+    return piece->body->topology.node_origins[piece->flex->model->nodes[node]];
+}
+
+/* From world axes to the piece's. */
+static inline fem_vec3 sim_piece_to_local(const sim_piece *piece, fem_vec3 vector)
+{
+    return fem_mat_apply_transposed(piece->state.rotation, vector);
+}
+
+/* Of the frame's point at `arm` from the centre, in world axes. */
+static inline fem_vec3 sim_frame_velocity(const sim_piece_state *state, fem_vec3 arm)
+{
+    return fem_add(state->velocity, fem_cross(state->spin, arm));
+}
+
+/* A rotation after `time` at a constant spin. */
+static inline fem_mat3 sim_rotate_for(fem_mat3 rotation, fem_vec3 spin, double time)
+{
+    return fem_mat_mul(fem_rotation_from_vector(fem_scale(spin, time)), rotation);
+}
+
 fem_pose sim_piece_pose(const sim_piece *piece);
 fem_vec3 sim_piece_momentum(const sim_piece *piece);
+/* Scales the velocity, the spin and the angular momentum of its frame. */
+void sim_piece_scale_motion(sim_piece *piece, double factor);
 /* No point moves faster than this [m/s]. */
 double sim_piece_top_speed(const sim_piece *piece);
 /* Of the fastest node, relative to the frame [m/s]. */
@@ -212,6 +240,13 @@ static inline fem_vec3 sim_piece_velocity_change(const sim_piece *piece, fem_vec
                             ? impulse.at[i] / piece->mass
                             : 0;
     return impulse;
+}
+
+/* The rigid motion of a dynamic flex that has this momentum and angular momentum. */
+static inline sim_spatial sim_piece_rigid_part(const sim_piece *piece, sim_spatial momentum)
+{
+    return (sim_spatial){fem_scale(momentum.linear, 1 / piece->mass),
+                         fem_mat_apply(piece->flex->work.inverse_inertia, momentum.angular)};
 }
 
 #endif

@@ -47,8 +47,8 @@ typedef struct {
     /* Minimises the stage's energy over every flex's z, and leaves the contacts solved too. */
     sim_outcome (*solve)(sim_island_solver *solver);
     bool needs_tets; /* it works on the law of each tet */
-    bool needs_groups;
-    bool starts_slack; /* with fixed iterations it builds each step's stress up from nothing */
+    bool needs_colouring;
+    bool starts_slack; /* with fixed iterations, each step starts from zero stress */
 } sim_solver;
 
 /* What the fragments of a broken body may become. */
@@ -87,7 +87,7 @@ typedef struct {
     const sim_integrator *integrator;
     const sim_solver *solver;
 
-    /* Not the host's: each step sets these in its own copy. */
+    /* Set by each step in its own copy, and not by the host. */
     double step_length; /* of the host's step [s] */
     bool is_static;
 } sim_settings;

@@ -48,12 +48,13 @@ static void copy_nodes(copier way, sim_flex *flex)
 {
     const sim_flex_model *model = flex->model;
     sim_flex_state *state = &flex->state;
-    size_t batches = state->yielded ? (model->tet_count + FEM_LANES - 1) / FEM_LANES : 0;
+    size_t batches = state->yielded ? sim_ceil_div(model->tet_count, FEM_LANES) : 0;
     for (size_t i = 0; i < SIM_VECTOR_COUNT; i++)
         copy(&way, state->vectors[i], model->row_count * sizeof(fem_float4));
     copy(&way, state->yielded, batches);
     for (size_t b = 0; b < batches; b++)
-        copy(&way, &state->sets[b], state->yielded[b] ? sizeof *state->sets : 0);
+        copy(&way, &state->plastic_batches[b],
+             state->yielded[b] ? sizeof *state->plastic_batches : 0);
     copy(&way, state->plastics, model->face_count * sizeof *state->plastics);
     copy(&way, state->wind_forces, model->node_count * sizeof *state->wind_forces);
 }

@@ -1,4 +1,4 @@
-/* Copies of the state of pieces, so that a solve, a substep or a whole step can be taken back. */
+/* Copies of the state of pieces, so that a solve, a substep or a whole step can be undone. */
 #ifndef SIM_MODEL_SNAPSHOT_H
 #define SIM_MODEL_SNAPSHOT_H
 

@@ -15,13 +15,13 @@ void sim_stats_add(sim_stats *total, const sim_stats *part)
     for (int i = 0; i < SIM_TIME_COUNT; i++)
         total->seconds[i] += part->seconds[i];
     total->steps += part->steps;
-    
+
     total->evaluations += part->evaluations;
     total->factorings += part->factorings;
     total->contacts += part->contacts;
     total->sweeps += part->sweeps;
-    #define ADD_COUNT(name) total->name += part->name;
-SIM_FALLBACKS(ADD_COUNT)
+#define ADD_COUNT(name) total->name += part->name;
+    SIM_FALLBACKS(ADD_COUNT)
 
     total->operations += part->operations;
     total->worst_residual = fem_max(total->worst_residual, part->worst_residual);

@@ -18,11 +18,16 @@ typedef enum {
 /* Every way in which a step departs from its method. femstep(1) says what each one means. */
 #define SIM_FALLBACKS(X)                                                                           \
     X(steps_subdivided)                                                                            \
-    X(steps_retaken) X(steps_unconverged) X(steps_near_tolerance) X(steps_stiffened)               \
-        X(steps_backward_euler) X(steps_recovering) X(solves_widened) X(solves_not_linearised)     \
-            X(line_searches_abandoned) X(pgs_unconverged) X(pgs_restarts) X(active_set_steps)      \
-                X(contacts_bridged) X(gaps_adjusted) X(warm_starts_moved) X(crossings_undone)      \
-                    X(fragments_lifted) X(fragments_restrained) X(fragments_lingering)
+    X(steps_retaken)                                                                               \
+    X(steps_unconverged)                                                                           \
+    X(steps_near_tolerance)                                                                        \
+    X(steps_stiffened)                                                                             \
+    X(steps_backward_euler)                                                                        \
+    X(steps_recovering)                                                                            \
+    X(solves_widened) X(solves_not_linearised) X(line_searches_abandoned) X(pgs_unconverged)       \
+        X(pgs_restarts) X(active_set_steps) X(contacts_bridged) X(gaps_adjusted)                   \
+            X(warm_starts_moved) X(crossings_undone) X(fragments_lifted) X(fragments_restrained)   \
+                X(fragments_lingering)
 
 #define SIM_DECLARE_COUNT(name) size_t name;
 typedef struct {
@@ -30,7 +35,7 @@ typedef struct {
     size_t steps, evaluations, factorings, contacts, sweeps;
     size_t frozen, thawed; /* fragments that turned rigid after their birth, and flexible */
     double worst_residual; /* of the steps that did not converge */
-    double operations;     /* see solve/flops.h */
+    double operations;     /* see model/flops.h */
     SIM_FALLBACKS(SIM_DECLARE_COUNT)
 } sim_stats;
 

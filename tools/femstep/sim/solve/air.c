@@ -9,7 +9,7 @@ static const double FACING_DRAG = 1.2, GRAZING_DRAG = 0.02;
 
 /* In a search for equilibrium, the share of its change by which the wind's force moves in a round.
  */
-static const double SETTLING_SHARE = 0.3;
+static const double STATIC_RELAXATION = 0.3;
 
 /* Gusts are waves that the wind carries along. Each has a wave vector [rad/m], a direction of flow
  * square to that, and a phase. The flows' squares add up to 2. */
@@ -31,9 +31,9 @@ static fem_vec3 wind_at(const sim_settings *settings, fem_vec3 point, double tim
     fem_vec3 velocity = wind->velocity, carried = fem_add_scaled(point, -time, wind->velocity);
     for (size_t g = 0; g < FEM_COUNT(GUSTS) && strength > 0; g++) {
         const double *wave = GUSTS[g].wave, *flow = GUSTS[g].flow;
-        double turns =
+        double cycles =
             (fem_dot(fem_vec(wave[0], wave[1], wave[2]), carried) + GUSTS[g].phase) / (2 * FEM_PI);
-        double x = 2 * (turns - (double)(int64_t)fem_clamp(turns, -1e15, 1e15));
+        double x = 2 * (cycles - (double)(int64_t)fem_clamp(cycles, -1e15, 1e15));
         x = (x < 0 ? x + 2 : x) - 1;
         /* Two arcs of a parabola make as good a wave as a sine. */
         velocity = fem_add_scaled(velocity, strength * 4 * x * (1 - fabs(x)),
@@ -69,29 +69,29 @@ static fem_vec3 *find_areas(const sim_island_solver *solver, const sim_piece *pi
     return areas;
 }
 
-/* The force is taken at the start of the step. On light cloth it would then overshoot, so it only
- * follows with a lag: it is a damper behind a spring, and exact in a steady flow. */
-static void blow(const sim_island_solver *solver, const sim_piece *piece, const fem_vec3 *areas)
+/* Drag is explicit, and would overshoot on light cloth. So it is low-pass filtered, like a damper
+ * in series with a spring, which is exact in a steady flow. */
+static void update_wind(const sim_island_solver *solver, sim_piece *piece, const fem_vec3 *areas)
 {
-    const sim_flex *flex = piece->flex;
+    sim_flex *flex = piece->flex;
     const sim_piece_state *state = &piece->state;
     for (size_t n = 0; n < flex->model->node_count; n++) {
         fem_vec3 arm = fem_mat_apply(state->rotation,
                                      fem_from_float4(flex->model->rest[n] + flex->state.u[n]));
         fem_vec3 velocity =
-            fem_add(fem_add(state->velocity, fem_cross(state->spin, arm)),
+            fem_add(sim_frame_velocity(state, arm),
                     fem_mat_apply(state->rotation, fem_from_float4(flex->state.d[n])));
         fem_vec3 flow =
             fem_sub(wind_at(solver->settings, fem_add(state->centre, arm), solver->time), velocity);
         fem_vec3 normal = fem_unit(fem_mat_apply(state->rotation, areas[n]));
-        double grip = AIR_DENSITY / 2 * fem_length(areas[n]) * fem_length(flow);
-        fem_vec3 force =
-            fem_add_scaled(fem_scale(flow, GRAZING_DRAG * grip),
-                           (FACING_DRAG - GRAZING_DRAG) * grip * fem_dot(flow, normal), normal);
+        double drag_scale = AIR_DENSITY / 2 * fem_length(areas[n]) * fem_length(flow);
+        fem_vec3 force = fem_add_scaled(
+            fem_scale(flow, GRAZING_DRAG * drag_scale),
+            (FACING_DRAG - GRAZING_DRAG) * drag_scale * fem_dot(flow, normal), normal);
         double share =
             solver->settings->is_static
-                ? SETTLING_SHARE
-                : 1 / (1 + 2 * FACING_DRAG * grip * solver->step / flex->model->masses[n]);
+                ? STATIC_RELAXATION
+                : 1 / (1 + 2 * FACING_DRAG * drag_scale * solver->step / flex->model->masses[n]);
         flex->state.wind_forces[n] +=
             (float)share * (fem_float4_from(force) - flex->state.wind_forces[n]);
     }
@@ -102,19 +102,18 @@ void sim_air_load(const sim_island_solver *solver, sim_piece *piece, fem_mat3 ro
     sim_flex *flex = piece->flex;
     const sim_body *body = piece->body;
     const double *pressures = body->placement.pressures;
-    bool blows = solver->settings->wind.on;
-    if (!pressures && !blows)
+    bool has_wind = solver->settings->wind.on;
+    if (!pressures && !has_wind)
         return;
     fem_vec3 *areas = pressures || solver->first ? find_areas(solver, piece) : NULL, total = {0};
-    if (blows && solver->first)
-        blow(solver, piece, areas);
+    if (has_wind && solver->first)
+        update_wind(solver, piece, areas);
     piece->loads.count = piece->steady_load_count;
     for (uint32_t n = 0; n < flex->model->node_count; n++) {
         fem_vec3 force = fem_from_float4(flex->state.wind_forces[n]);
         if (pressures)
-            force =
-                fem_add_scaled(force, pressures[body->topology.node_origins[flex->model->nodes[n]]],
-                               fem_mat_apply(rotation, areas[n]));
+            force = fem_add_scaled(force, pressures[sim_node_origin(piece, n)],
+                                   fem_mat_apply(rotation, areas[n]));
         FEM_PUSH(piece->loads, (sim_load){n, .force = force});
         total = fem_add(total, force);
     }

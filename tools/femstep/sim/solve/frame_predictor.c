@@ -1,23 +1,23 @@
 #include "solve/frame_predictor.h"
 
-#include "base/rotation.h"
 #include "elements/node_rotation.h"
 
 /* In the fit, the pins together weigh this many times the piece, and so do the clamps. */
 static const double PIN_WEIGHT = 1e9, CLAMP_WEIGHT = 1e5;
-static const double FARTHEST_FALL = 0.5; /* in radii of gyration */
-enum { FIT_ROUNDS = 4 };                 /* of Gauss-Newton, from no rotation */
+static const double MAX_FALL = 0.5; /* in radii of gyration */
+enum { FIT_ROUNDS = 4 };            /* of Gauss-Newton, from no rotation */
 
 /* Sums over the nodes at arms r that are predicted to move by w. */
 typedef struct {
-    fem_vec3 arm, move;     /* of m r and m w */
-    fem_mat3 spread, cross; /* of m r r^T and m w r^T */
+    fem_vec3 arm, move;            /* of m r and m w */
+    fem_mat3 second_moment, cross; /* of m r r^T and m w r^T */
 } predicted;
 
-/* The normal equations for a shift t and a turn a: [tt ta; ta^T aa] [t; a] = [pull; twist]. */
+/* The normal equations for a translation t and a rotation a: [tt ta; ta^T aa] [t; a] = [force;
+ * torque]. */
 typedef struct {
     fem_mat3 tt, ta, aa;
-    fem_vec3 pull, twist;
+    fem_vec3 force, torque;
 } normal_equations;
 
 static fem_vec3 last_arm(const sim_flex *flex, size_t n)
@@ -33,42 +33,41 @@ static double acting_square(const sim_island_solver *solver, const sim_piece *pi
     for (size_t i = 0; i < piece->loads.count; i++)
         acceleration += fem_length(piece->loads.items[i].force) / piece->mass;
     return fem_min(solver->stage.length * solver->stage.length,
-                   FARTHEST_FALL * piece->gyration_radius / (acceleration + 1e-300));
+                   MAX_FALL * piece->gyration_radius / (acceleration + 1e-300));
 }
 
 static predicted predict(const sim_island_solver *solver, const sim_solver_body *solver_body)
 {
     const sim_piece *piece = solver_body->piece;
     const sim_flex *flex = piece->flex;
-    double length = solver->stage.length, square = acting_square(solver, solver_body->piece);
-    fem_vec3 gravity =
-        fem_mat_apply_transposed(solver_body->piece->state.rotation, solver->settings->gravity);
+    const sim_flex_model *model = flex->model;
+    double length = solver->stage.length, square = acting_square(solver, piece);
+    fem_vec3 gravity = sim_piece_to_local(piece, solver->settings->gravity);
     fem_float4 fall = fem_float4_from(fem_scale(gravity, square));
     predicted sums = {0};
-    for (size_t b = 0; b < flex->model->block_count; b++) {
+    for (size_t b = 0; b < model->block_count; b++) {
         fem_float4 arms = {0}, moves = {0};
-        fem_float4_mat3 spread = {0}, cross = {0};
+        fem_float4_mat3 second_moment = {0}, cross = {0};
         for (size_t n = flex->work.blocks[b].first; n < flex->work.blocks[b].end; n++) {
-            fem_float4 arm = flex->model->rest[n] + flex->state.z[n],
-                       weighted = flex->model->masses[n] * arm;
+            fem_float4 arm = model->rest[n] + flex->state.z[n], weighted = model->masses[n] * arm;
             fem_float4 move = flex->state.u[n] - flex->state.z[n] +
                               (float)(length + solver_body->damping) * flex->state.d[n] + fall;
             arms += weighted;
-            moves += flex->model->masses[n] * move;
+            moves += model->masses[n] * move;
             for (int i = 0; i < 3; i++) {
-                spread.column[i] += weighted[i] * arm;
+                second_moment.column[i] += weighted[i] * arm;
                 cross.column[i] += weighted[i] * move;
             }
         }
         sums.arm = fem_add(sums.arm, fem_from_float4(arms));
         sums.move = fem_add(sums.move, fem_from_float4(moves));
-        sums.spread = fem_mat_add_scaled(sums.spread, 1, fem_mat_from_float4(&spread));
+        sums.second_moment =
+            fem_mat_add_scaled(sums.second_moment, 1, fem_mat_from_float4(&second_moment));
         sums.cross = fem_mat_add_scaled(sums.cross, 1, fem_mat_from_float4(&cross));
     }
     for (size_t i = 0; i < piece->loads.count && solver->settings->is_static; i++) {
         const sim_load *load = &piece->loads.items[i];
-        fem_vec3 move = fem_scale(
-            fem_mat_apply_transposed(solver_body->piece->state.rotation, load->force), square);
+        fem_vec3 move = fem_scale(sim_piece_to_local(piece, load->force), square);
         sums.move = fem_add(sums.move, move);
         sums.cross =
             fem_mat_add_scaled(sums.cross, 1, fem_mat_outer(move, last_arm(flex, load->node)));
@@ -80,20 +79,20 @@ static normal_equations mass_equations(const predicted *sums, double mass, fem_m
                                        fem_vec3 shift)
 {
     fem_vec3 arm = fem_mat_apply(turn, sums->arm);
-    fem_mat3 reached =
-        fem_mat_mul(fem_mat_add_scaled(sums->spread, 1, sums->cross), fem_mat_transpose(turn));
+    fem_mat3 reached = fem_mat_mul(fem_mat_add_scaled(sums->second_moment, 1, sums->cross),
+                                   fem_mat_transpose(turn));
     const fem_vec3 *r = reached.row; /* the sum of m (r + w) (turn r)^T */
     return (normal_equations){
         .tt = fem_mat_diagonal(mass),
         .ta = fem_mat_scale(fem_mat_skew(arm), -1),
-        .aa = sim_inertia_of(fem_mat_rotate(turn, sums->spread)),
-        .pull = fem_add_scaled(fem_sub(fem_add(sums->arm, sums->move), arm), -mass, shift),
-        .twist = fem_sub(fem_vec(r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y),
-                         fem_cross(arm, shift))};
+        .aa = sim_inertia_of(fem_mat_rotate(turn, sums->second_moment)),
+        .force = fem_add_scaled(fem_sub(fem_add(sums->arm, sums->move), arm), -mass, shift),
+        .torque = fem_sub(fem_vec(r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y),
+                          fem_cross(arm, shift))};
 }
 
 static void add_pin(normal_equations *sums, const sim_piece *piece, uint32_t axes, fem_vec3 arm,
-                    fem_vec3 miss)
+                    fem_vec3 error)
 {
     double weight = PIN_WEIGHT * piece->mass / (double)piece->flex->pin_count;
     for (int i = 0; i < 3; i++) {
@@ -103,13 +102,13 @@ static void add_pin(normal_equations *sums, const sim_piece *piece, uint32_t axe
         sums->tt = fem_mat_add_scaled(sums->tt, weight, fem_mat_outer(axis, axis));
         sums->ta = fem_mat_add_scaled(sums->ta, weight, fem_mat_outer(axis, lever));
         sums->aa = fem_mat_add_scaled(sums->aa, weight, fem_mat_outer(lever, lever));
-        sums->pull = fem_add_scaled(sums->pull, weight * fem_dot(axis, miss), axis);
-        sums->twist = fem_add_scaled(sums->twist, weight * fem_dot(axis, miss), lever);
+        sums->force = fem_add_scaled(sums->force, weight * fem_dot(axis, error), axis);
+        sums->torque = fem_add_scaled(sums->torque, weight * fem_dot(axis, error), lever);
     }
 }
 
 /* The mean rotation of the clamps between two moments, in the piece's axes. */
-static fem_vec3 clamps_turn(const sim_piece *piece, sim_step_time before, sim_step_time now)
+static fem_vec3 clamp_rotation(const sim_piece *piece, sim_step_time before, sim_step_time now)
 {
     const sim_flex *flex = piece->flex;
     fem_vec3 mean = {0};
@@ -118,13 +117,13 @@ static fem_vec3 clamps_turn(const sim_piece *piece, sim_step_time before, sim_st
         fem_mat3 change = fem_mat_mul(sim_clamp_target(piece, clamp, now),
                                       fem_mat_transpose(sim_clamp_target(piece, clamp, before)));
         mean = fem_add_scaled(mean, 1 / (double)flex->clamp_count,
-                              fem_from_float4(sim_turn_of(change, fem_float4_all(0))));
+                              fem_from_float4(sim_rotation_vector(change, fem_float4_all(0))));
     }
     return mean;
 }
 
 /* Through the eigenvectors, since pins make these matrices very ill conditioned. */
-static fem_mat3 invert(fem_mat3 symmetric, double *least)
+static fem_mat3 invert(fem_mat3 symmetric, double *minimum)
 {
     fem_mat3 axes, inverse = {0};
     fem_vec3 values = fem_mat_eigen(symmetric, &axes);
@@ -132,26 +131,26 @@ static fem_mat3 invert(fem_mat3 symmetric, double *least)
         if (values.at[i] > 0)
             inverse = fem_mat_add_scaled(inverse, 1 / values.at[i],
                                          fem_mat_outer(axes.row[i], axes.row[i]));
-    *least = values.z;
+    *minimum = values.z;
     return inverse;
 }
 
 static sim_spatial solve(const normal_equations *sums, const sim_piece *piece, bool *decided)
 {
     double mass = 0, moment = 0;
-    fem_mat3 yield = invert(sums->tt, &mass), lever = fem_mat_mul(yield, sums->ta);
+    fem_mat3 compliance = invert(sums->tt, &mass), lever = fem_mat_mul(compliance, sums->ta);
     fem_mat3 turning = invert(
         fem_mat_add_scaled(sums->aa, -1, fem_mat_mul(fem_mat_transpose(sums->ta), lever)), &moment);
     fem_vec3 turn =
-        fem_mat_apply(turning, fem_sub(sums->twist, fem_mat_apply_transposed(lever, sums->pull)));
+        fem_mat_apply(turning, fem_sub(sums->torque, fem_mat_apply_transposed(lever, sums->force)));
     *decided = mass > 100 * piece->mass &&
                moment > 100 * piece->mass * piece->bounding_radius * piece->bounding_radius;
-    return (sim_spatial){fem_sub(fem_mat_apply(yield, sums->pull), fem_mat_apply(lever, turn)),
-                         turn};
+    return (sim_spatial){
+        fem_sub(fem_mat_apply(compliance, sums->force), fem_mat_apply(lever, turn)), turn};
 }
 
 /* Leaves z alone: the guess is the last deformation, carried along. */
-static void carry_frame(sim_piece *piece, fem_mat3 turn, fem_vec3 shift)
+static void move_frame(sim_piece *piece, fem_mat3 turn, fem_vec3 shift)
 {
     sim_flex *flex = piece->flex;
     fem_mat3 back = fem_mat_transpose(turn);
@@ -163,7 +162,7 @@ static void carry_frame(sim_piece *piece, fem_mat3 turn, fem_vec3 shift)
                            fem_float4_apply(&change, flex->model->rest[n]);
         flex->state.d[n] = fem_float4_apply(&turned, flex->state.d[n]);
     }
-    sim_turns_reframe(flex, turn);
+    sim_rotations_reframe(flex, turn);
     piece->state.centre = fem_add(piece->state.centre, fem_mat_apply(piece->state.rotation, shift));
     piece->state.rotation = fem_mat_mul(piece->state.rotation, turn);
     sim_pins_orient(piece);
@@ -180,13 +179,12 @@ bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_
     for (size_t p = 0; p < flex->pin_count; p++) {
         fem_vec3 move = fem_sub(sim_pin_target(piece, &flex->pins[p], now),
                                 sim_pin_target(piece, &flex->pins[p], before));
-        targets[p] = fem_add(last_arm(flex, flex->pins[p].node),
-                             fem_mat_apply_transposed(piece->state.rotation, move));
+        targets[p] = fem_add(last_arm(flex, flex->pins[p].node), sim_piece_to_local(piece, move));
     }
 
     fem_mat3 turn = fem_mat_identity();
     sim_spatial total = {0};
-    fem_vec3 clamped = clamps_turn(piece, before, now);
+    fem_vec3 clamped = clamp_rotation(piece, before, now);
     double clamping = flex->clamp_count ? CLAMP_WEIGHT * piece->mass * piece->bounding_radius *
                                               piece->bounding_radius
                                         : 0;
@@ -199,8 +197,8 @@ bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_
                     fem_sub(fem_sub(targets[p], arm), total.linear));
         }
         equations.aa = fem_mat_add_scaled(equations.aa, clamping, fem_mat_identity());
-        equations.twist =
-            fem_add_scaled(equations.twist, clamping, fem_sub(clamped, total.angular));
+        equations.torque =
+            fem_add_scaled(equations.torque, clamping, fem_sub(clamped, total.angular));
         sim_spatial change = solve(&equations, piece, &decided);
         turn = fem_mat_mul(fem_rotation_from_vector(change.angular), turn);
         total = (sim_spatial){fem_add(total.linear, change.linear),
@@ -210,7 +208,7 @@ bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_
     solver_body->rigid_velocity = (sim_spatial){fem_scale(total.linear, 1 / solver->elapsed),
                                                 fem_scale(total.angular, 1 / solver->elapsed)};
     if (solver_body->frame_follows) {
-        carry_frame(piece, turn, total.linear);
+        move_frame(piece, turn, total.linear);
         solver_body->rigid_velocity.linear =
             fem_mat_apply_transposed(turn, solver_body->rigid_velocity.linear);
     }

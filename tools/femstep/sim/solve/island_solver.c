@@ -1,33 +1,30 @@
 #include "solve/island_solver.h"
 
-#include "base/rotation.h"
 #include "constraint/contact_solver.h"
 #include "elements/node_rotation.h"
-#include "model/boundary.h"
 #include "model/free_rotation.h"
 #include "model/nodal.h"
 #include "solve/air.h"
-#include "solve/plastic_commit.h"
 #include "solve/stage.h"
 
-static void enlist(sim_island_solver *solver, sim_piece *const *pieces)
+static void add_bodies(sim_island_solver *solver, sim_piece *const *pieces)
 {
     solver->bodies = FEM_NEW(sim_solver_body, solver->body_count);
     for (uint32_t m = 0; m < solver->body_count; m++) {
         sim_piece *piece = pieces[m];
         piece->solver_index = m;
-        solver->bodies[m] =
-            (sim_solver_body){.piece = piece,
-                              .start = {piece->state.velocity, piece->state.angular_momentum},
-                              .inverse_inertia = sim_piece_inverse_inertia(piece)};
+        sim_solver_body *solver_body = &solver->bodies[m];
+        *solver_body = (sim_solver_body){
+            piece, piece->flex, .start = {piece->state.velocity, piece->state.angular_momentum},
+            .inverse_inertia = sim_piece_inverse_inertia(piece)};
         if (!piece->flex)
             continue;
-        FEM_PUSH(solver->flexes, m);
-        sim_turns_wrap(piece->flex);
+        FEM_PUSH(solver->flexible, solver_body);
+        sim_rotations_wrap(piece->flex);
         for (uint32_t b = 0; b < piece->flex->model->block_count; b++)
-            FEM_PUSH(solver->blocks, (sim_task){m, b});
+            FEM_PUSH(solver->blocks, (sim_task){solver_body, b});
         for (uint32_t p = 0; p < piece->flex->model->patch_count; p++)
-            FEM_PUSH(solver->patches, (sim_task){m, p});
+            FEM_PUSH(solver->patches, (sim_task){solver_body, p});
     }
 }
 
@@ -48,16 +45,15 @@ static void apply_loads(const sim_island_solver *solver, sim_solver_body *solver
 static sim_outcome run_stage(sim_island_solver *solver)
 {
     const sim_stage *stage = &solver->stage;
-    for (size_t s = 0; s < solver->flexes.count; s++) {
-        const sim_solver_body *solver_body = &solver->bodies[solver->flexes.items[s]];
-        if (solver_body->piece->flex->model->face_count > 0)
+    for (size_t s = 0; s < solver->flexible.count; s++) {
+        sim_solver_body *solver_body = solver->flexible.items[s];
+        if (solver_body->flex->model->face_count > 0)
             sim_air_load(solver, solver_body->piece, sim_stage_rotation(solver, solver_body));
     }
     for (size_t m = 0; m < solver->body_count; m++)
         if (solver->bodies[m].piece->motion_type == SIM_DYNAMIC)
             apply_loads(solver, &solver->bodies[m], stage->length);
     sim_stage_begin(solver);
-    sim_plastic_begin(solver);
     sim_solver_charge(solver, SIM_TIME_PREDICTION);
     const sim_integrator *integrator = solver->settings->integrator;
     if (integrator->explicit_method)
@@ -66,7 +62,7 @@ static sim_outcome run_stage(sim_island_solver *solver)
         sim_contacts_begin_stage(solver);
 
     sim_outcome outcome = {.converged = true};
-    if (solver->flexes.count > 0)
+    if (solver->flexible.count > 0)
         outcome = (integrator->solve ? integrator->solve : solver->settings->solver->solve)(solver);
     if (!integrator->explicit_method)
         sim_plastic_commit(solver);
@@ -82,7 +78,7 @@ static sim_outcome run_stage(sim_island_solver *solver)
         solver_body->travel.linear = fem_add_scaled(solver_body->travel.linear, weight, now.linear);
         solver_body->travel.angular =
             fem_add_scaled(solver_body->travel.angular, weight, now.angular);
-        const sim_flex *flex = solver_body->piece->flex;
+        const sim_flex *flex = solver_body->flex;
         solver_body->mean_inverse = fem_mat_add_scaled(
             solver_body->mean_inverse, weight / solver->step,
             flex ? flex->work.inverse_inertia : fem_mat_inverse(solver_body->piece->state.inertia));
@@ -94,7 +90,7 @@ static sim_outcome run_stage(sim_island_solver *solver)
     return outcome;
 }
 
-static void move_frame(const sim_island_solver *solver, const sim_solver_body *solver_body)
+static void move_frame(const sim_island_solver *solver, sim_solver_body *solver_body)
 {
     sim_piece *piece = solver_body->piece;
     sim_piece_state *state = &piece->state;
@@ -107,7 +103,7 @@ static void move_frame(const sim_island_solver *solver, const sim_solver_body *s
         sim_free_rotation(state->rotation, fem_scale(solver_body->travel.angular, 1 / solver->step),
                           solver_body->mean_inverse, solver->step);
     state->angular_momentum = now.angular;
-    /* What the nodes carry relative to the frame is not the frame's to carry. */
+    /* The nodes' angular momentum relative to the frame is not part of the frame's spin. */
     fem_vec3 carried = fem_mat_apply_transposed(state->rotation, now.angular);
     if (piece->flex)
         carried = fem_sub(carried, sim_flex_block_sum(piece->flex).angular);
@@ -136,17 +132,17 @@ static void finish(sim_island_solver *solver, sim_outcome *outcome)
     fem_free(solver->bodies);
     fem_free(solver->blocks.items);
     fem_free(solver->patches.items);
-    fem_free(solver->flexes.items);
+    fem_free(solver->flexible.items);
     sim_solver_charge(solver, SIM_TIME_PREDICTION);
 }
 
-/* A solve that was stopped early is kept, unless it has flung nodes past the size of their piece.
- */
+/* A solve that was stopped early is kept, unless it has moved nodes by more than the size of their
+ * piece. */
 static void judge_unfinished(const sim_island_solver *solver, sim_outcome *outcome)
 {
-    for (size_t s = 0; s < solver->flexes.count; s++) {
-        const sim_piece *piece = solver->bodies[solver->flexes.items[s]].piece;
-        if (!(sim_nodal_largest(piece->flex, piece->flex->state.d) * solver->step <
+    for (size_t s = 0; s < solver->flexible.count; s++) {
+        const sim_piece *piece = solver->flexible.items[s]->piece;
+        if (!(sim_nodal_max_norm(piece->flex, piece->flex->state.d) * solver->step <
               2 * piece->bounding_radius))
             outcome->residual = HUGE_VAL;
     }
@@ -156,12 +152,12 @@ static void judge_unfinished(const sim_island_solver *solver, sim_outcome *outco
 /* A method of two stages extrapolates the first, and with it each buckle of fabric, which then
  * gains energy. So an island with fabric takes backward Euler steps, unless it is undamped and
  * touches nothing. */
-static const sim_integrator *integrator_for(const sim_island_solver *solver)
+static const sim_integrator *integrator_for(sim_island_solver *solver)
 {
     static const sim_integrator backward_euler = {.stage_count = 1, .stages = {{1, 1, 1}}};
     const sim_integrator *chosen = solver->settings->integrator;
-    for (size_t s = 0; s < solver->flexes.count && chosen->stage_count > 1; s++) {
-        const sim_body *body = solver->bodies[solver->flexes.items[s]].piece->body;
+    for (size_t s = 0; s < solver->flexible.count && chosen->stage_count > 1; s++) {
+        const sim_body *body = solver->flexible.items[s]->piece->body;
         if (sim_body_is_fabric(body) &&
             (solver->constraints || body->asset->materials.stiffness_damping > 0)) {
             solver->stats->steps_backward_euler++;
@@ -183,7 +179,7 @@ sim_outcome sim_island_solve(sim_piece *const *pieces, size_t piece_count,
                                 .body_count = piece_count,
                                 .time = time,
                                 .step = step};
-    enlist(&solver, pieces);
+    add_bodies(&solver, pieces);
     if (contact_count > 0)
         sim_contacts_begin(&solver, contacts, contact_count);
 

@@ -12,10 +12,15 @@ sim_outcome sim_island_solve(sim_piece *const *pieces, size_t piece_count,
 
 sim_outcome sim_solve_lbfgs(sim_island_solver *solver);
 
-/* Its parts that other solvers share. The first sets each solid's gradient at z, keeping the
- * elastic forces unless z has `moved`. The second measures that gradient, as an outcome's residual;
- * it needs `anew` at first, and `negligible` says that only rounding is left. */
+/* The parts of L-BFGS that other solvers share. The first sets each flex's gradient at z, and keeps
+ * the elastic forces unless z has `moved`. The second returns the residual of that gradient; it
+ * needs `anew` at first, and `negligible` says that only rounding is left. */
 void sim_stage_gradient(sim_island_solver *solver, bool moved);
 double sim_stage_residual(sim_island_solver *solver, bool anew, bool *negligible);
+
+/* The residual of one flex, sqrt(g . H g / the energy of its motion), from the sums in its blocks.
+ * Clears `negligible` unless the error is at the level of rounding. */
+double sim_flex_residual(const sim_island_solver *solver, const sim_solver_body *solver_body,
+                         bool *negligible);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "solve/passes.h"
 
-/* Starts as {0}, and forgets everything when it is set to that again. */
+/* Starts as {0}, and is reset to that. */
 typedef struct {
     size_t count, oldest; /* pairs, in a ring */
     double sy[SIM_HISTORY][SIM_HISTORY], yhy[SIM_HISTORY][SIM_HISTORY];
@@ -16,9 +16,9 @@ typedef struct {
     double slope;  /* of the energy along that step, at its start: negative */
 } sim_lbfgs_history;
 
-/* Sets the combination in `search` from the products at the current point. If `stepped`, that point
- * was reached by search->step_length of the last direction, and the pair is remembered. */
-void sim_lbfgs_direction(sim_lbfgs_history *curvature, sim_lbfgs_step *search, sim_dots dots,
+/* Sets the coefficients in `step` from the products at the current point. If `stepped`, that point
+ * was reached by step->step_length of the last direction, and the pair is stored. */
+void sim_lbfgs_direction(sim_lbfgs_history *history, sim_lbfgs_step *step, sim_dots dots,
                          bool stepped);
 
 #endif

@@ -1,10 +1,10 @@
-/* The search's passes over one block of nodes. */
+/* The passes of L-BFGS over one block of rows. */
 #ifndef SIM_SOLVE_PASSES_H
 #define SIM_SOLVE_PASSES_H
 
 #include "elements/flex.h"
 
-/* What the passes need to know of the search. */
+/* The scalars of one iteration. */
 typedef struct {
     size_t history;    /* rows of `steps` and `changes` that are in use */
     size_t newest;     /* the row that `advance` fills first, or SIM_HISTORY for none */
@@ -15,10 +15,10 @@ typedef struct {
     float of_scaled, of_steps[SIM_HISTORY], of_changes[SIM_HISTORY];
 } sim_lbfgs_step;
 
-/* `rigid` is NULL unless the piece floats. Its frame then carries all rigid motion, so the pass
- * takes this rigid acceleration or displacement out of its vector, and sums the rigid part of
- * what it makes in the block's screw. */
-typedef void sim_pass(sim_flex *flex, sim_block *block, const sim_lbfgs_step *search,
+/* `rigid` is NULL unless the piece is dynamic. Its frame then carries all rigid motion, so the pass
+ * removes this rigid acceleration or displacement from its vector, and leaves the rigid part of its
+ * result in the block's `sum`. */
+typedef void sim_pass(sim_flex *flex, sim_block *block, const sim_lbfgs_step *iteration,
                       const sim_spatial *rigid);
 
 FEM_DECLARE_VARIANTS(sim_pass, sim_pass_gather);    /* the gradient, from the slots */

@@ -31,16 +31,9 @@ static double dot(fem_float4 *a, fem_float4 *b, const sim_block *block)
     return fem_lanes_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
-static void project_pins(const sim_flex *flex, const sim_block *block, fem_float4 *vector)
-{
-    for (size_t p = block->first_pin; p < block->end_pin; p++)
-        vector[flex->pins[p].node] =
-            fem_float4_apply(&flex->pins[p].free, vector[flex->pins[p].node]);
-}
-
 /* `masses` is NULL for a vector of forces. */
-FEM_INLINE void sum_screw(const sim_flex *flex, sim_block *block, const fem_float4 *vector,
-                          const float *masses)
+FEM_INLINE void sum_rigid_part(const sim_flex *flex, sim_block *block, const fem_float4 *vector,
+                               const float *masses)
 {
     fem_float4 linear = {0}, angular = {0};
     for (size_t n = block->first; n < block->end; n++) {
@@ -52,31 +45,31 @@ FEM_INLINE void sum_screw(const sim_flex *flex, sim_block *block, const fem_floa
     }
     block->sum = (sim_spatial){fem_from_float4(linear), fem_from_float4(angular)};
     if (!masses && block->end < block->row_end)
-        block->sum.angular = fem_add(block->sum.angular, sim_turns_torque(flex, block, vector));
+        block->sum.angular = fem_add(block->sum.angular, sim_rotations_torque(flex, block, vector));
 }
 
-FEM_INLINE void remove_screw(const sim_flex *flex, const sim_block *block, fem_float4 *vector,
-                             const float *masses, const sim_spatial *rigid)
+FEM_INLINE void remove_rigid_part(const sim_flex *flex, const sim_block *block, fem_float4 *vector,
+                                  const float *masses, const sim_spatial *rigid)
 {
     fem_float4 linear = fem_float4_from(rigid->linear), angular = fem_float4_from(rigid->angular);
     for (size_t n = block->first; n < block->end; n++)
         vector[n] = fem_float4_add_scaled(vector[n], masses ? -masses[n] : -1,
                                           linear + fem_float4_cross(angular, flex->work.arms[n]));
     if (!masses && block->end < block->row_end)
-        sim_turns_remove(flex, block, vector, rigid->angular);
+        sim_rotations_remove(flex, block, vector, rigid->angular);
 }
 
-void FEM_VARIANT(sim_pass_gather)(sim_flex *flex, sim_block *block, const sim_lbfgs_step *search,
+void FEM_VARIANT(sim_pass_gather)(sim_flex *flex, sim_block *block, const sim_lbfgs_step *iteration,
                                   const sim_spatial *rigid)
 {
     const fem_float4 *z = flex->state.z, *target = flex->work.target, *base = flex->work.base,
-                     *pushes = flex->work.contact_forces;
+                     *forces = flex->work.contact_forces;
     const float *masses = flex->model->masses;
     fem_float4 *gradient = flex->work.gradient, motion = {0};
     float inertia = (float)flex->work.inertia;
     for (size_t n = block->first, end = block->row_end; n < end; n++) {
         fem_float4 weight = fem_float4_all(inertia * masses[n]), moved = z[n] - base[n];
-        gradient[n] = fem_float4_mad(weight, z[n] - target[n], -pushes[n]);
+        gradient[n] = fem_float4_mad(weight, z[n] - target[n], -forces[n]);
         motion += weight * moved * moved;
     }
     block->kinetic = fem_float4_sum(motion);
@@ -86,61 +79,62 @@ void FEM_VARIANT(sim_pass_gather)(sim_flex *flex, sim_block *block, const sim_lb
     const fem_float4 *slot_gradients = flex->work.slot_gradients;
     for (size_t i = start[0], end = start[1]; i < end; i++)
         gradient[slot_nodes[slots[i]]] += slot_gradients[slots[i]];
-    project_pins(flex, block, gradient);
+    sim_pins_project(flex, block->first_pin, block->end_pin, gradient);
     if (rigid)
-        sum_screw(flex, block, gradient, NULL);
+        sum_rigid_part(flex, block, gradient, NULL);
     else
-        FEM_VARIANT(sim_pass_restrict)(flex, block, search, NULL);
+        FEM_VARIANT(sim_pass_restrict)(flex, block, iteration, NULL);
 }
 
-void FEM_VARIANT(sim_pass_restrict)(sim_flex *flex, sim_block *block, const sim_lbfgs_step *search,
-                                    const sim_spatial *rigid)
+void FEM_VARIANT(sim_pass_restrict)(sim_flex *flex, sim_block *block,
+                                    const sim_lbfgs_step *iteration, const sim_spatial *rigid)
 {
+    sim_flex_work *work = &flex->work;
     if (rigid)
-        remove_screw(flex, block, flex->work.gradient, flex->model->masses, rigid);
-    block->dots.direction =
-        search->stepped ? dot(flex->work.gradient, flex->work.direction, block) : 0;
+        remove_rigid_part(flex, block, work->gradient, flex->model->masses, rigid);
+    block->dots.direction = iteration->stepped ? dot(work->gradient, work->direction, block) : 0;
     block->dots.last_scaled =
-        search->stepped ? dot(flex->work.gradient, flex->work.last_scaled, block) : 0;
-    for (size_t i = 0; i < search->history; i++) {
-        block->dots.steps[i] = dot(flex->work.gradient, flex->work.steps[i], block);
-        block->dots.changes[i] = dot(flex->work.gradient, flex->work.changes[i], block);
+        iteration->stepped ? dot(work->gradient, work->last_scaled, block) : 0;
+    for (size_t i = 0; i < iteration->history; i++) {
+        block->dots.steps[i] = dot(work->gradient, work->steps[i], block);
+        block->dots.changes[i] = dot(work->gradient, work->changes[i], block);
     }
-    if (flex->work.preconditioner->restrict_block)
-        flex->work.preconditioner->restrict_block(flex, block);
+    if (work->preconditioner->restrict_block)
+        work->preconditioner->restrict_block(flex, block);
 }
 
-void FEM_VARIANT(sim_pass_prolong)(sim_flex *flex, sim_block *block, const sim_lbfgs_step *search,
-                                   const sim_spatial *rigid)
+void FEM_VARIANT(sim_pass_prolong)(sim_flex *flex, sim_block *block,
+                                   const sim_lbfgs_step *iteration, const sim_spatial *rigid)
 {
-    (void)search;
+    (void)iteration;
     if (flex->work.preconditioner->prolong_block)
         flex->work.preconditioner->prolong_block(flex, block);
-    project_pins(flex, block, flex->work.scaled);
+    sim_pins_project(flex, block->first_pin, block->end_pin, flex->work.scaled);
     block->dots.scaled = dot(flex->work.gradient, flex->work.scaled, block);
     if (rigid)
-        sum_screw(flex, block, flex->work.scaled, flex->model->masses);
+        sum_rigid_part(flex, block, flex->work.scaled, flex->model->masses);
 }
 
-void FEM_VARIANT(sim_pass_advance)(sim_flex *flex, sim_block *block, const sim_lbfgs_step *search,
-                                   const sim_spatial *rigid)
+void FEM_VARIANT(sim_pass_advance)(sim_flex *flex, sim_block *block,
+                                   const sim_lbfgs_step *iteration, const sim_spatial *rigid)
 {
+    sim_flex_work *work = &flex->work;
     if (rigid)
-        remove_screw(flex, block, flex->work.scaled, NULL, rigid);
+        remove_rigid_part(flex, block, work->scaled, NULL, rigid);
     /* What is not needed again goes to scratch, which stays in the cache. */
     fem_lanes scratch[SIM_BLOCK_NODES];
-    fem_lanes *last = pairs_of(flex->work.direction, block),
-              *direction = search->closing ? scratch : last;
-    fem_lanes *scaled = pairs_of(flex->work.scaled, block),
-              *last_scaled = pairs_of(flex->work.last_scaled, block);
-    fem_lanes of_scaled = fem_lanes_all(search->of_scaled);
-    size_t count = pair_count(block), newest = search->newest;
+    fem_lanes *last = pairs_of(work->direction, block),
+              *direction = iteration->closing ? scratch : last;
+    fem_lanes *scaled = pairs_of(work->scaled, block),
+              *last_scaled = pairs_of(work->last_scaled, block);
+    fem_lanes of_scaled = fem_lanes_all(iteration->of_scaled);
+    size_t count = pair_count(block), newest = iteration->newest;
     if (newest < SIM_HISTORY) {
-        fem_lanes *step = search->closing ? scratch : pairs_of(flex->work.steps[newest], block);
-        fem_lanes *change = search->closing ? scratch : pairs_of(flex->work.changes[newest], block);
-        fem_lanes length = fem_lanes_all(search->step_length),
-                  of_step = fem_lanes_all(search->of_steps[newest]),
-                  of_change = fem_lanes_all(search->of_changes[newest]);
+        fem_lanes *step = iteration->closing ? scratch : pairs_of(work->steps[newest], block);
+        fem_lanes *change = iteration->closing ? scratch : pairs_of(work->changes[newest], block);
+        fem_lanes length = fem_lanes_all(iteration->step_length),
+                  of_step = fem_lanes_all(iteration->of_steps[newest]),
+                  of_change = fem_lanes_all(iteration->of_changes[newest]);
         for (size_t i = 0; i < count; i++) {
             fem_lanes moved = length * last[i], changed = scaled[i] - last_scaled[i];
             step[i] = moved;
@@ -152,13 +146,13 @@ void FEM_VARIANT(sim_pass_advance)(sim_flex *flex, sim_block *block, const sim_l
         for (size_t i = 0; i < count; i++)
             direction[i] = of_scaled * scaled[i];
     }
-    if (!search->closing)
+    if (!iteration->closing)
         memcpy(last_scaled, scaled, count * sizeof *scaled);
-    for (size_t h = 0; h < search->history; h++) {
-        const fem_lanes *step = pairs_of(flex->work.steps[h], block),
-                        *change = pairs_of(flex->work.changes[h], block);
-        fem_lanes of_step = fem_lanes_all(search->of_steps[h]),
-                  of_change = fem_lanes_all(search->of_changes[h]);
+    for (size_t h = 0; h < iteration->history; h++) {
+        const fem_lanes *step = pairs_of(work->steps[h], block),
+                        *change = pairs_of(work->changes[h], block);
+        fem_lanes of_step = fem_lanes_all(iteration->of_steps[h]),
+                  of_change = fem_lanes_all(iteration->of_changes[h]);
         for (size_t i = 0; i < count && h != newest; i++)
             direction[i] = fem_mad(of_step, step[i], fem_mad(of_change, change[i], direction[i]));
     }
@@ -167,11 +161,11 @@ void FEM_VARIANT(sim_pass_advance)(sim_flex *flex, sim_block *block, const sim_l
         z[i] += direction[i];
 }
 
-void FEM_VARIANT(sim_pass_backtrack)(sim_flex *flex, sim_block *block, const sim_lbfgs_step *search,
-                                     const sim_spatial *rigid)
+void FEM_VARIANT(sim_pass_backtrack)(sim_flex *flex, sim_block *block,
+                                     const sim_lbfgs_step *iteration, const sim_spatial *rigid)
 {
     (void)rigid;
     for (size_t n = block->first; n < block->row_end; n++)
-        flex->state.z[n] =
-            fem_float4_add_scaled(flex->state.z[n], search->step_length, flex->work.direction[n]);
+        flex->state.z[n] = fem_float4_add_scaled(flex->state.z[n], iteration->step_length,
+                                                 flex->work.direction[n]);
 }

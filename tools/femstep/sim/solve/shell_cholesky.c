@@ -1,45 +1,45 @@
 /* A shell's preconditioner: the sparse Cholesky factor of a stage's whole matrix.
  *
- * A thin shell is thousands of times stiffer in stretch than in bending, and which motions are
- * free of stretch depends on its shape, so no coarse space made in advance would serve. The factor
- * is of an earlier shape, warped by how each node has turned since. It is made again once the
- * extra iterations of an old one have cost as much as a new one would. */
+ * A thin shell is thousands of times stiffer in stretch than in bending, and which motions are free
+ * of stretch depends on its shape, so no coarse space made in advance would serve. The factor is of
+ * an earlier shape, warped by each node's rotation since. It is made again once the extra
+ * iterations of an old one have cost as much as a new one would. */
 #include "elements/node_rotation.h"
 #include "elements/shell.h"
 #include "solve/preconditioner.h"
 
 #include <string.h>
 
-/* A pin is exact. In the matrix it is a spring of this many times its row's stiffness. A rough
- * factor has too few digits to see a node's free axes beside the first. */
-static const double PIN_STIFFNESS = 1e4, ROUGH_PIN_STIFFNESS = 30;
+/* Pins are enforced by projection. In the matrix one is a spring of this many times its row's
+ * stiffness; less in half precision, which would lose the node's free axes. */
+static const double PIN_STIFFNESS = 1e4, HALF_PIN_STIFFNESS = 30;
 
-/* Of a displacement in a float, and of the solve that found it. */
+/* The relative error of a displacement in a float, and of the solve that found it. */
 static const double ROUNDING = 2e-6;
 
 /* The factor is kept while the inertia term is within this factor. */
 static const double INERTIA_CHANGE = 2.5;
 
-/* The time of a solve for each number in the factor, of assembling a face, and of an iteration's
- * other work on one, in that of a multiplication in the factoring. */
+/* Costs, in multiplications of a factoring: of a solve for each number in the factor, of assembling
+ * a face, and of an iteration's other work on a face. */
 static const double SOLVING = 3, ASSEMBLING = 1e4, EVALUATING = 800;
 
-/* No step is expected to take fewer solves. What one took long ago says less and less. */
-static const double FEWEST_SOLVES = 5, FORGETTING = 0.95;
+/* A step is expected to take at least MIN_SOLVES. Its usual count decays by FORGETTING in each. */
+static const double MIN_SOLVES = 5, FORGETTING = 0.95;
 
-/* All in solves. */
+/* Counts of solves, which decide when to factor again. */
 typedef struct {
-    double taken; /* in this step */
-    double usual; /* what a step took when the factor was new, or 0 before one has */
-    double debt;  /* what the steps since have taken beyond that */
-} factor_account;
+    double taken;  /* in this step */
+    double usual;  /* what a step took when the factor was new, or 0 before one has */
+    double excess; /* what the steps since have taken beyond that */
+} solve_counts;
 
 typedef struct {
     fem_cholesky matrix;
-    fem_float4 *turned;          /* each node's turn when it was factored */
-    fem_float4_mat3 (*warps)[2]; /* from the factor's shifts and spins to the rows' */
-    factor_account account;
-    double price; /* of a factoring, in solves */
+    fem_float4 *rotations;       /* each node's rotation when it was factored */
+    fem_float4_mat3 (*warps)[2]; /* from the factor's axes to the rows' */
+    solve_counts counts;
+    double factoring_cost; /* of a factoring, in solves */
     fem_plate_node *nodes;
     float *vector;
 } shell_factor;
@@ -49,8 +49,8 @@ static shell_factor *factor_of(const sim_flex *flex)
     return flex->work.preconditioner->data;
 }
 
-/* The turn from `before` to c. Each is a quaternion (8 c, 16 - |c|^2) of length 16 + |c|^2. */
-static fem_float4_mat3 turn_between(fem_float4 before, fem_float4 c)
+/* The rotation from `before` to c. Each is a quaternion (8 c, 16 - |c|^2) of length 16 + |c|^2. */
+static fem_float4_mat3 rotation_between(fem_float4 before, fem_float4 c)
 {
     float first = fem_float4_sum(before * before), second = fem_float4_sum(c * c);
     float scale = 8 / ((16 + first) * (16 + second));
@@ -64,52 +64,53 @@ static fem_float4_mat3 turn_between(fem_float4 before, fem_float4 c)
                               v[2] * twice + (fem_float4){swept[1], -swept[0], rest, 0}}};
 }
 
-static void find_warps(const sim_flex *flex)
+static void find_warps(sim_flex *flex)
 {
-    const shell_factor *factor = factor_of(flex);
+    shell_factor *factor = factor_of(flex);
     bool rotates = flex->model->law->objective;
     for (size_t n = 0; n < flex->model->node_count; n++) {
         fem_float4 c = rotates ? flex->state.z[flex->model->node_count + n] : fem_float4_all(0);
         fem_float4_mat3 *warps = factor->warps[n];
-        warps[0] = turn_between(rotates ? factor->turned[n] : c, c);
+        warps[0] = rotation_between(rotates ? factor->rotations[n] : c, c);
         for (int k = 0; k < 3; k++)
-            warps[1].column[k] = sim_turn_rate(c, warps[0].column[k]);
+            warps[1].column[k] = sim_rotation_rate(c, warps[0].column[k]);
     }
 }
 
 static bool overdue(const sim_flex *flex)
 {
     const shell_factor *factor = factor_of(flex);
-    const factor_account *account = &factor->account;
-    return account->debt + account->taken > factor->price + fem_max(account->usual, FEWEST_SOLVES);
+    const solve_counts *counts = &factor->counts;
+    return counts->excess + counts->taken >
+           factor->factoring_cost + fem_max(counts->usual, MIN_SOLVES);
 }
 
 static void warp(sim_flex *flex)
 {
     if (overdue(flex))
         return; /* the update will start anew */
-    factor_account *account = &factor_of(flex)->account;
-    double usual = account->usual > 0 ? FORGETTING * account->usual : account->taken;
-    account->usual = fem_max(fem_min(usual, account->taken), FEWEST_SOLVES);
-    account->debt = fem_max(account->debt + account->taken - account->usual, 0);
-    account->taken = 0;
+    solve_counts *counts = &factor_of(flex)->counts;
+    double usual = counts->usual > 0 ? FORGETTING * counts->usual : counts->taken;
+    counts->usual = fem_max(fem_min(usual, counts->taken), MIN_SOLVES);
+    counts->excess = fem_max(counts->excess + counts->taken - counts->usual, 0);
+    counts->taken = 0;
     find_warps(flex);
 }
 
 static void add_block(const sim_flex *flex, size_t row, fem_mat3 block)
 {
-    bool turn = row >= flex->model->node_count;
-    size_t node = turn ? row - flex->model->node_count : row;
-    fem_cholesky_add(&factor_of(flex)->matrix, node, node, (const double *)&block, 3, turn ? 3 : 0,
-                     3);
+    bool is_rotation = row >= flex->model->node_count;
+    size_t node = is_rotation ? row - flex->model->node_count : row;
+    fem_cholesky_add(&factor_of(flex)->matrix, node, node, (const double *)&block, 3,
+                     is_rotation ? 3 : 0, 3);
 }
 
 static void add_pins(const sim_flex *flex, double inertia)
 {
-    double stiffness = factor_of(flex)->matrix.half_precision ? ROUGH_PIN_STIFFNESS : PIN_STIFFNESS;
+    double stiffness = factor_of(flex)->matrix.half_precision ? HALF_PIN_STIFFNESS : PIN_STIFFNESS;
     for (const sim_pin *pin = flex->pins; pin < flex->pins + flex->pin_count + flex->clamp_count;
          pin++) {
-        fem_mat3 held = fem_mat_add_scaled(fem_mat_identity(), -1, fem_mat_from_float4(&pin->free));
+        fem_mat3 held = sim_pin_fixed(pin);
         double own = fem_mat_trace(fem_mat_from_float4(&flex->model->diagonal[pin->node])) +
                      inertia * flex->model->masses[pin->node];
         /* Squared, so that its rounding does not reach the free axes. */
@@ -117,30 +118,31 @@ static void add_pins(const sim_flex *flex, double inertia)
     }
 }
 
-static bool update(sim_flex *flex, double inertia, const sim_hessian_blocks *ties,
+static bool update(sim_flex *flex, double inertia, const sim_hessian_blocks *hessian,
                    const fem_threads *threads)
 {
+    const sim_flex_state *state = &flex->state;
+    const sim_flex_model *model = flex->model;
     shell_factor *factor = factor_of(flex);
     double before = flex->work.factored_inertia;
     if (inertia < INERTIA_CHANGE * before && before < INERTIA_CHANGE * inertia && !overdue(flex))
         return false;
-    fem_plate_options terms = sim_shell_terms(flex);
-    for (size_t n = 0; n < flex->model->node_count; n++) {
-        factor->nodes[n] = sim_shell_node(flex->model, flex->state.z, n);
-        terms.rounding =
-            fem_max(terms.rounding, ROUNDING * fem_length(fem_from_float4(flex->state.z[n])));
+    fem_plate_options options = sim_shell_options(flex);
+    for (size_t n = 0; n < model->node_count; n++) {
+        factor->nodes[n] = sim_shell_node(model, state->z, n);
+        options.rounding =
+            fem_max(options.rounding, ROUNDING * fem_length(fem_from_float4(state->z[n])));
     }
-    sim_shell_assemble(&factor->matrix, flex->model, &terms, factor->nodes, threads);
-    for (size_t row = 0; row < flex->model->row_count; row++)
-        add_block(flex, row, fem_mat_diagonal(inertia * flex->model->masses[row]));
-    fem_cholesky_choose_precision(&factor->matrix, flex->model->masses, inertia);
+    sim_shell_assemble(&factor->matrix, model, &options, factor->nodes, threads);
+    for (size_t row = 0; row < model->row_count; row++)
+        add_block(flex, row, fem_mat_diagonal(inertia * model->masses[row]));
+    fem_cholesky_choose_precision(&factor->matrix, model->masses, inertia);
     add_pins(flex, inertia);
-    for (size_t i = 0; i < ties->count; i++)
-        add_block(flex, ties->items[i].node, ties->items[i].smooth);
+    for (size_t i = 0; i < hessian->count; i++)
+        add_block(flex, hessian->items[i].node, hessian->items[i].coarse);
     FEM_DISPATCH(fem_cholesky_factor)(&factor->matrix, threads);
-    memcpy(factor->turned, flex->state.z + flex->model->node_count,
-           flex->model->node_count * sizeof(fem_float4));
-    factor->account = (factor_account){0};
+    memcpy(factor->rotations, state->z + model->node_count, model->node_count * sizeof(fem_float4));
+    factor->counts = (solve_counts){0};
     flex->work.factored_inertia = inertia;
     find_warps(flex);
     return true;
@@ -159,8 +161,8 @@ FEM_INLINE fem_float4 apply_transposed(const fem_float4_mat3 *m, fem_float4 a)
 
 static void warp_in(void *context, size_t index)
 {
-    const sim_flex *flex = context;
-    const shell_factor *factor = factor_of(flex);
+    sim_flex *flex = context;
+    shell_factor *factor = factor_of(flex);
     size_t count = flex->model->node_count, end = FEM_MIN((index + 1) * SIM_BLOCK_NODES, count);
     for (size_t n = index * SIM_BLOCK_NODES; n < end; n++) {
         fem_float4 force = apply_transposed(&factor->warps[n][0], flex->work.gradient[n]);
@@ -172,7 +174,7 @@ static void warp_in(void *context, size_t index)
 
 static void warp_out(void *context, size_t index)
 {
-    const sim_flex *flex = context;
+    sim_flex *flex = context;
     const shell_factor *factor = factor_of(flex);
     size_t count = flex->model->node_count, end = FEM_MIN((index + 1) * SIM_BLOCK_NODES, count);
     for (size_t n = index * SIM_BLOCK_NODES; n < end; n++) {
@@ -188,16 +190,16 @@ static void warp_out(void *context, size_t index)
 static void solve(sim_flex *flex, const fem_threads *threads)
 {
     shell_factor *factor = factor_of(flex);
-    size_t runs = (flex->model->node_count + SIM_BLOCK_NODES - 1) / SIM_BLOCK_NODES;
+    size_t runs = sim_ceil_div(flex->model->node_count, SIM_BLOCK_NODES);
     fem_parallel_for(threads, runs, warp_in, flex);
     FEM_DISPATCH(fem_cholesky_solve)(&factor->matrix, factor->vector, threads);
     fem_parallel_for(threads, runs, warp_out, flex);
-    factor->account.taken++;
+    factor->counts.taken++;
     if (!isfinite(factor->vector[0])) /* a step that has blown up must not spoil the next */
         flex->work.factored_inertia = 0;
 }
 
-sim_preconditioner *sim_shell_cholesky_new(sim_flex *flex)
+sim_preconditioner sim_shell_cholesky_new(sim_flex *flex)
 {
     const sim_shell *shell = flex->model->data;
     size_t count = flex->model->node_count;
@@ -205,18 +207,20 @@ sim_preconditioner *sim_shell_cholesky_new(sim_flex *flex)
     shell_factor *factor = FEM_TAKE(&flex->pool, shell_factor, 1);
     fem_cholesky *matrix = &factor->matrix;
     *matrix = fem_cholesky_new(&shell->pattern, &flex->pool);
-    factor->turned = FEM_TAKE(&flex->pool, fem_float4, count);
+    factor->rotations = FEM_TAKE(&flex->pool, fem_float4, count);
     factor->warps = fem_pool_alloc(&flex->pool, count, sizeof *factor->warps);
     factor->nodes = FEM_TAKE(&flex->pool, fem_plate_node, count);
     factor->vector = FEM_TAKE(&flex->pool, float, 6 * count);
-    factor->price = (matrix->work + ASSEMBLING * faces) /
-                    (SOLVING * (double)matrix->factor_count + EVALUATING * faces);
-    return sim_preconditioner_keep(
-        flex, (sim_preconditioner){
-                  warp, update, overdue, solve, .least_inertia_share = SIM_LEAST_INERTIA_SHARE,
-                  .caches = {{&factor->account, sizeof factor->account},
-                             {factor->turned, count * sizeof(fem_float4)},
-                             {&matrix->half_precision, sizeof matrix->half_precision},
-                             {matrix->factor, matrix->kept_count * sizeof(float)}},
-                  .data = factor});
+    factor->factoring_cost = (matrix->work + ASSEMBLING * faces) /
+                             (SOLVING * (double)matrix->factor_count + EVALUATING * faces);
+    return (sim_preconditioner){warp,
+                                update,
+                                overdue,
+                                solve,
+                                .min_inertia_share = SIM_MIN_INERTIA_SHARE,
+                                .caches = {{&factor->counts, sizeof factor->counts},
+                                           {factor->rotations, count * sizeof(fem_float4)},
+                                           {&matrix->half_precision, sizeof matrix->half_precision},
+                                           {matrix->factor, matrix->kept_count * sizeof(float)}},
+                                .data = factor};
 }

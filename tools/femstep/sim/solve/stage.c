@@ -1,22 +1,20 @@
 #include "solve/stage.h"
 
-#include "base/rotation.h"
-#include "elements/flex.h"
 #include "elements/node_rotation.h"
 #include "solve/cloth_frame.h"
 #include "solve/frame_predictor.h"
 
-/* A piece whose slowest vibration turns through more than this in a stage [rad] has no motion of
- * its own to extrapolate: it only follows its loads. */
-static const double SETTLES = 1.5;
+/* A piece with frequency * stage length above this [rad] is quasi-static: it follows its loads, and
+ * has no motion of its own to extrapolate. */
+static const double QUASI_STATIC_PHASE = 1.5;
 
-/* How much of the earlier motion a guess repeats, where damping or contact takes energy anyway.
- * Falling short makes a solve's error a slight damping, where it would otherwise feed the next
+/* The share of the earlier motion that the guess extrapolates, where damping or contact dissipates
+ * energy anyway. Below 1, a solve's error acts as slight damping, and is not amplified by the next
  * guess. */
 static const double TREND_SHARE = 0.85, OWN_SHARE = 0.6;
 
-/* The folds of a limp piece among contacts are found less exactly, and need more of that. */
-static const double LIMP_TREND_SHARE = 0.6;
+/* The folds of fabric among contacts are solved less exactly, and need more of that damping. */
+static const double FABRIC_TREND_SHARE = 0.6;
 
 /* The rounding of a float, relative to its size, with room for a few operations. */
 static const double ROUNDING = 2e-7;
@@ -24,20 +22,12 @@ static const double ROUNDING = 2e-7;
 fem_mat3 sim_stage_rotation(const sim_island_solver *solver, const sim_solver_body *solver_body)
 {
     const sim_piece_state *state = &solver_body->piece->state;
-    return fem_mat_mul(fem_rotation_from_vector(fem_scale(state->spin, solver->stage.at)),
-                       state->rotation);
-}
-
-static sim_block *block_of(const sim_island_solver *solver, size_t task,
-                           sim_solver_body **solver_body)
-{
-    *solver_body = &solver->bodies[solver->blocks.items[task].body];
-    return &(*solver_body)->piece->flex->work.blocks[solver->blocks.items[task].index];
+    return sim_rotate_for(state->rotation, state->spin, solver->stage.at);
 }
 
 /* Sums of m r r^T, and of the momentum about the origin. */
 typedef struct {
-    fem_float4_mat3 spread;
+    fem_float4_mat3 second_moment;
     fem_float4 linear, angular;
 } moments;
 
@@ -46,63 +36,64 @@ FEM_INLINE void add_moments(moments *sums, float mass, fem_float4 arm, fem_float
     fem_float4 weighted = mass * arm;
     FEM_UNROLL
     for (int i = 0; i < 3; i++)
-        sums->spread.column[i] += arm[i] * weighted;
+        sums->second_moment.column[i] += arm[i] * weighted;
     sums->linear += mass * velocity;
     sums->angular += fem_float4_cross(weighted, velocity);
 }
 
 static void store_moments(sim_block *block, const moments *sums)
 {
-    block->moment = fem_mat_from_float4(&sums->spread);
+    block->second_moment = fem_mat_from_float4(&sums->second_moment);
     block->sum = (sim_spatial){fem_from_float4(sums->linear), fem_from_float4(sums->angular)};
 }
 
-static fem_mat3 total_moment(const sim_flex *flex)
+static fem_mat3 total_inertia(const sim_flex *flex)
 {
-    fem_mat3 spread = {0};
+    fem_mat3 second_moment = {0};
     for (size_t b = 0; b < flex->model->block_count; b++)
-        spread = fem_mat_add_scaled(spread, 1, flex->work.blocks[b].moment);
-    return sim_inertia_of(spread);
+        second_moment = fem_mat_add_scaled(second_moment, 1, flex->work.blocks[b].second_moment);
+    return sim_inertia_of(second_moment);
 }
 
 static double trend_share(const sim_island_solver *solver, const sim_flex *flex)
 {
-    return solver->constraints && flex->model->type->is_fabric ? LIMP_TREND_SHARE : TREND_SHARE;
+    return solver->constraints && flex->model->type->is_fabric ? FABRIC_TREND_SHARE : TREND_SHARE;
 }
 
-/* The guess, and for a floating solid the rigid motion in it. It goes on at most of the last step's
- * mean rate, and a later stage repeats some of what the first one found beyond that. Extrapolating
- * velocities and accelerations would be more exact, but multiplies the last solve's error tenfold.
- */
+/* The guess, and for a dynamic flex the rigid motion in it. It extrapolates most of the last step's
+ * mean rate, and a later stage also some of what the first one found beyond that. Extrapolating
+ * velocities and accelerations would be more exact, but multiplies the last solve's error
+ * tenfold. */
 static void guess_block(void *context, size_t task)
 {
-    const sim_island_solver *solver = context;
-    sim_solver_body *solver_body = NULL;
-    sim_block *block = block_of(solver, task, &solver_body);
-    const sim_flex *flex = solver_body->piece->flex;
-    bool floating = solver_body->piece->motion_type == SIM_DYNAMIC;
-    float length = (float)solver->stage.length, ahead = (float)(1 / flex->work.rate);
+    sim_island_solver *solver = context;
+    sim_solver_body *solver_body = solver->blocks.items[task].body;
+    sim_flex *flex = solver_body->flex;
+    sim_flex_work *work = &flex->work;
+    sim_flex_state *state = &flex->state;
+    sim_block *block = &work->blocks[solver->blocks.items[task].index];
+    bool dynamic = solver_body->piece->motion_type == SIM_DYNAMIC;
+    float length = (float)solver->stage.length, ahead = (float)(1 / work->rate);
     bool lossless = solver_body->damping == 0 && !solver->constraints;
     float by_own = solver->first ? 0 : lossless ? 1 : (float)OWN_SHARE;
     float by_trend = (float)((lossless ? 1 : trend_share(solver, flex)) *
                              (solver->elapsed - by_own * (solver->stage.at - solver->elapsed)));
     moments sums = {0};
     for (size_t n = block->first; n < block->row_end; n++) {
-        floating &= n < block->end;
-        if (floating && solver->first)
-            flex->state.d[n] = fem_float4_apply(&solver_body->coriolis, flex->state.d[n]);
+        dynamic &= n < block->end;
+        if (dynamic && solver->first)
+            state->d[n] = fem_float4_apply(&solver_body->coriolis, state->d[n]);
         if (solver->first)
-            flex->work.origin[n] = flex->state.z[n];
+            work->origin[n] = state->z[n];
         if (!solver_body->stiff)
-            flex->state.z[n] += by_trend * flex->state.trend[n] +
-                                by_own * (flex->state.z[n] - flex->work.origin[n]);
+            state->z[n] += by_trend * state->trend[n] + by_own * (state->z[n] - work->origin[n]);
         if (solver_body->piece->motion_type == SIM_FIXED_FRAME)
             continue;
-        fem_float4 moved = flex->state.z[n] - flex->state.u[n];
-        flex->work.arms[n] =
-            flex->model->rest[n] + fem_float4_add_scaled(flex->state.u[n], length / ahead, moved);
-        if (floating)
-            add_moments(&sums, flex->model->masses[n], flex->work.arms[n], moved);
+        fem_float4 moved = state->z[n] - state->u[n];
+        work->arms[n] =
+            flex->model->rest[n] + fem_float4_add_scaled(state->u[n], length / ahead, moved);
+        if (dynamic)
+            add_moments(&sums, flex->model->masses[n], work->arms[n], moved);
     }
     store_moments(block, &sums);
 }
@@ -114,49 +105,47 @@ static double plate_noise(const sim_flex *flex, const sim_block *block)
     const float share = 0.15F;
     fem_float4 sum = {0};
     for (size_t n = block->first; n < block->row_end; n++) {
-        const fem_float4 *diagonal = flex->model->diagonal[n].column;
-        float stiffness = (diagonal[0][0] + diagonal[1][1] + diagonal[2][2]) / 3;
+        float stiffness = sim_stiffness_trace(flex->model, n) / 3;
         sum += flex->state.z[n] * flex->state.z[n] *
                (share * stiffness + (float)flex->work.inertia * flex->model->masses[n]);
     }
     return fem_float4_sum(sum);
 }
 
-static void aim_block(void *context, size_t task)
+static void target_block(void *context, size_t task)
 {
-    const sim_island_solver *solver = context;
-    sim_solver_body *solver_body = NULL;
-    sim_block *block = block_of(solver, task, &solver_body);
-    const sim_flex *flex = solver_body->piece->flex;
-    float coast = (float)(1 / (solver->stage.length * flex->work.inertia));
+    sim_island_solver *solver = context;
+    sim_solver_body *solver_body = solver->blocks.items[task].body;
+    sim_flex *flex = solver_body->flex;
+    sim_flex_state *state = &flex->state;
+    sim_flex_work *work = &flex->work;
+    sim_block *block = &work->blocks[solver->blocks.items[task].index];
+    float coast = (float)(1 / (solver->stage.length * work->inertia));
     fem_float4 linear = fem_float4_from(solver_body->rigid.linear),
                angular = fem_float4_from(solver_body->rigid.angular), noise = {0};
-    float absolute = solver->settings->integrator->explicit_method
-                         ? 0
-                         : 1; /* see solve/study/explicit_stage.h */
+    /* An explicit stage measures from u: see solve/study/explicit_stage.h. */
+    float absolute = solver->settings->integrator->explicit_method ? 0 : 1;
     for (size_t n = block->first; n < block->end; n++) {
-        fem_float4 base = absolute * flex->state.u[n],
-                   target =
-                       fem_float4_add_scaled(solver_body->target_offset, coast, flex->state.d[n]);
+        fem_float4 base = absolute * state->u[n],
+                   target = fem_float4_add_scaled(solver_body->target_offset, coast, state->d[n]);
         if (solver_body->piece->motion_type != SIM_FIXED_FRAME) {
-            fem_float4 arm = flex->work.arms[n];
+            fem_float4 arm = work->arms[n];
             base += solver_body->base_offset + fem_float4_apply(&solver_body->base_slope, arm);
             target += fem_float4_apply(&solver_body->target_slope, arm);
-            flex->state.z[n] -= linear + fem_float4_cross(angular, arm);
+            state->z[n] -= linear + fem_float4_cross(angular, arm);
         }
-        flex->work.base[n] = base;
-        flex->work.target[n] = base + target;
-        noise += flex->state.z[n] * flex->state.z[n] *
-                 (flex->model->diagonal[n].column[0][0] +
-                  (float)flex->work.inertia * flex->model->masses[n]);
+        work->base[n] = base;
+        work->target[n] = base + target;
+        noise +=
+            state->z[n] * state->z[n] *
+            (flex->model->diagonal[n].column[0][0] + (float)work->inertia * flex->model->masses[n]);
     }
-    fem_float4 spared =
+    fem_float4 undamped =
         fem_float4_from(fem_scale(solver_body->rigid_velocity.angular, solver_body->damping));
     for (size_t n = block->end; n < block->row_end; n++) {
-        flex->work.base[n] =
-            absolute * flex->state.u[n] - sim_turn_rate(flex->work.arms[n], spared);
-        flex->work.target[n] = fem_float4_add_scaled(flex->work.base[n], coast, flex->state.d[n]);
-        flex->state.z[n] -= sim_turn_rate(flex->work.arms[n], angular);
+        work->base[n] = absolute * state->u[n] - sim_rotation_rate(work->arms[n], undamped);
+        work->target[n] = fem_float4_add_scaled(work->base[n], coast, state->d[n]);
+        state->z[n] -= sim_rotation_rate(work->arms[n], angular);
     }
     block->noise = ROUNDING * ROUNDING *
                    (sim_flex_is_plate(flex) ? plate_noise(flex, block) : fem_float4_sum(noise));
@@ -164,13 +153,14 @@ static void aim_block(void *context, size_t task)
 
 static void choose_rates(const sim_island_solver *solver, sim_solver_body *solver_body)
 {
-    const sim_piece *piece = solver_body->piece;
+    sim_piece *piece = solver_body->piece;
     const fem_materials *materials = &piece->body->asset->materials;
     double length = solver->stage.length, alpha = materials->mass_damping;
-    bool settles = piece->frequency * length > SETTLES;
+    bool quasi_static = piece->frequency * length > QUASI_STATIC_PHASE;
     bool is_static = solver->settings->is_static;
-    solver_body->stiff = settles && piece->motion_type == SIM_DYNAMIC;
-    solver_body->quasi_static = is_static || (settles && piece->motion_type != SIM_FIXED_FRAME);
+    solver_body->stiff = quasi_static && piece->motion_type == SIM_DYNAMIC;
+    solver_body->quasi_static =
+        is_static || (quasi_static && piece->motion_type != SIM_FIXED_FRAME);
     solver_body->frame_follows =
         piece->motion_type == SIM_CONSTRAINED && piece->body->model->law->objective;
     solver_body->damping = is_static ? 0 : materials->stiffness_damping;
@@ -180,11 +170,13 @@ static void choose_rates(const sim_island_solver *solver, sim_solver_body *solve
     if (is_static)
         alpha = 0;
     solver_body->drag = alpha;
+    piece->flex->work.elapsed = is_static ? 0 : solver->stage.at;
+    piece->flex->work.damping = solver_body->damping;
     piece->flex->work.rate = 1 / (length + solver_body->damping);
     piece->flex->work.inertia = (1 / length + alpha) * piece->flex->work.rate;
     /* Seen from a turning frame, a velocity turns backwards at twice the frame's rate. */
     if (piece->motion_type == SIM_DYNAMIC && solver->first) {
-        fem_vec3 spin = fem_mat_apply_transposed(piece->state.rotation, piece->state.spin);
+        fem_vec3 spin = sim_piece_to_local(piece, piece->state.spin);
         solver_body->coriolis =
             fem_float4_mat_from(fem_rotation_from_vector(fem_scale(spin, -2 * solver->step)));
     }
@@ -210,134 +202,146 @@ static fem_mat3 swing_curve(const sim_island_solver *solver, const sim_solver_bo
     return fem_mat_scale(fem_mat_mul(turning, turning), -0.5);
 }
 
-/* In a floating frame gravity is not felt, and the centrifugal force is. */
+/* A dynamic piece's frame falls freely, so its nodes feel the centrifugal force and no gravity. */
 static void choose_fields(const sim_island_solver *solver, sim_solver_body *solver_body)
 {
-    const sim_piece *piece = solver_body->piece;
+    sim_piece *piece = solver_body->piece;
     sim_flex *flex = piece->flex;
     fem_vec3 offset = {0};
-    fem_mat3 slope = {0}, spared = fem_mat_skew(solver_body->rigid_velocity.angular);
+    fem_mat3 slope = {0}, undamped = fem_mat_skew(solver_body->rigid_velocity.angular);
     if (piece->motion_type == SIM_DYNAMIC) {
-        flex->work.inverse_inertia = fem_mat_inverse(total_moment(flex));
-        sim_spatial moved = sim_flex_block_sum(flex);
-        solver_body->rigid =
-            (sim_spatial){fem_scale(moved.linear, 1 / piece->mass),
-                          fem_mat_apply(flex->work.inverse_inertia, moved.angular)};
+        flex->work.inverse_inertia = fem_mat_inverse(total_inertia(flex));
+        solver_body->rigid = sim_piece_rigid_part(piece, sim_flex_block_sum(flex));
         fem_vec3 momentum = fem_mat_apply_transposed(sim_stage_rotation(solver, solver_body),
                                                      sim_solver_body_velocity(solver_body).angular);
         fem_mat3 turning = fem_mat_skew(fem_mat_apply(flex->work.inverse_inertia, momentum));
         slope = fem_mat_scale(fem_mat_mul(turning, turning), -1);
     } else {
-        offset = fem_mat_apply_transposed(piece->state.rotation, solver->settings->gravity);
+        offset = sim_piece_to_local(piece, solver->settings->gravity);
         offset = fem_add_scaled(offset, solver_body->drag, solver_body->rigid_velocity.linear);
-        slope = fem_mat_scale(spared, solver_body->drag);
+        slope = fem_mat_scale(undamped, solver_body->drag);
     }
     solver_body->target_offset = fem_float4_from(fem_scale(offset, 1 / flex->work.inertia));
     solver_body->target_slope = fem_float4_mat_from(fem_mat_scale(slope, 1 / flex->work.inertia));
     fem_mat3 curve =
         solver->first && !solver->last ? swing_curve(solver, solver_body) : fem_mat_diagonal(0);
     solver_body->base_slope =
-        fem_float4_mat_from(fem_mat_add_scaled(curve, -solver_body->damping, spared));
+        fem_float4_mat_from(fem_mat_add_scaled(curve, -solver_body->damping, undamped));
     solver_body->base_offset =
         fem_float4_from(fem_mat_apply(curve, fem_scale(pin_centre(flex), -1)));
 }
 
-static void add_loads(const sim_island_solver *solver, const sim_solver_body *solver_body)
+static void add_loads(const sim_island_solver *solver, sim_solver_body *solver_body)
 {
     sim_piece *piece = solver_body->piece;
     sim_flex *flex = piece->flex;
+    sim_flex_work *work = &flex->work;
     if (piece->loads.count == 0)
         return;
     fem_mat3 rotation = sim_stage_rotation(solver, solver_body);
     for (size_t i = 0; i < piece->loads.count; i++) {
         const sim_load *load = &piece->loads.items[i];
         fem_vec3 force = fem_mat_apply_transposed(rotation, load->force);
-        fem_vec3 move =
-            fem_scale(force, 1 / (flex->work.inertia * flex->model->masses[load->node]));
-        flex->work.target[load->node] += fem_float4_from(move);
-        /* An even load on a floating piece is all taken out again, but for its rounding. */
-        if (solver_body->piece->motion_type == SIM_DYNAMIC)
-            flex->work.blocks->noise += ROUNDING * ROUNDING * fem_dot(force, move);
+        fem_vec3 move = fem_scale(force, 1 / (work->inertia * flex->model->masses[load->node]));
+        work->target[load->node] += fem_float4_from(move);
+        /* A uniform load on a dynamic piece is projected out, except for its rounding error. */
+        if (piece->motion_type == SIM_DYNAMIC)
+            work->blocks->noise += ROUNDING * ROUNDING * fem_dot(force, move);
     }
 }
 
-static void meet_pins(const sim_island_solver *solver, const sim_solver_body *solver_body)
+/* Sets z on the fixed axes of pins and clamps, so that u ends the stage at their targets. */
+static void enforce_pins(const sim_island_solver *solver, sim_solver_body *solver_body)
 {
     const sim_piece *piece = solver_body->piece;
-    const sim_body *body = piece->body;
-    sim_flex *flex = piece->flex;
-    for (size_t p = 0; p < flex->pin_count; p++) {
+    sim_flex *flex = solver_body->flex;
+    fem_float4 *z = flex->state.z, spin = fem_float4_from(solver_body->rigid_velocity.angular);
+    float beta = (float)solver_body->damping,
+          ahead = (float)(solver_body->damping / solver->stage.length);
+    sim_step_time now = sim_stage_time(solver);
+    for (size_t p = 0; p < flex->pin_count + flex->clamp_count; p++) {
         const sim_pin *pin = &flex->pins[p];
         size_t n = pin->node;
-        fem_vec3 arm = fem_mat_apply_transposed(
-            piece->state.rotation,
-            fem_sub(sim_pin_target(piece, pin, sim_stage_time(solver)), piece->state.centre));
-        fem_vec3 rest =
-            fem_sub(sim_flex_rest_point(flex->model, &body->topology.mesh, n), piece->rest_centre);
-        fem_float4 u = fem_float4_from(fem_sub(arm, rest));
-        fem_float4 z =
-            u + (float)(solver_body->damping / solver->stage.length) * (u - flex->state.u[n]) -
-            (float)solver_body->damping *
-                fem_float4_cross(fem_float4_from(solver_body->rigid_velocity.angular),
-                                 flex->work.arms[n]);
-        flex->state.z[n] = z + fem_float4_apply(&pin->free, flex->state.z[n] - z);
-    }
-}
-
-static void meet_clamps(const sim_island_solver *solver, const sim_solver_body *solver_body)
-{
-    const sim_piece *piece = solver_body->piece;
-    sim_flex *flex = piece->flex;
-    for (size_t p = flex->pin_count; p < flex->pin_count + flex->clamp_count; p++) {
-        size_t n = flex->pins[p].node;
-        fem_float4 u = sim_turn_of(sim_clamp_target(piece, &flex->pins[p], sim_stage_time(solver)),
-                                   flex->state.u[n]);
-        flex->state.z[n] =
-            u + (float)(solver_body->damping / solver->stage.length) * (u - flex->state.u[n]) -
-            (float)solver_body->damping *
-                sim_turn_rate(flex->work.arms[n],
-                              fem_float4_from(solver_body->rigid_velocity.angular));
+        fem_float4 before = flex->state.u[n], arm = flex->work.arms[n];
+        if (p >= flex->pin_count) {
+            fem_float4 u = sim_rotation_vector(sim_clamp_target(piece, pin, now), before);
+            z[n] = u + ahead * (u - before) - beta * sim_rotation_rate(arm, spin);
+            continue;
+        }
+        fem_vec3 target = fem_sub(sim_pin_target(piece, pin, now), piece->state.centre);
+        fem_vec3 rest = sim_flex_rest_point(flex->model, &piece->body->topology.mesh, n);
+        fem_float4 u = fem_float4_from(
+            fem_sub(sim_piece_to_local(piece, target), fem_sub(rest, piece->rest_centre)));
+        fem_float4 fixed = u + ahead * (u - before) - beta * fem_float4_cross(spin, arm);
+        z[n] = fixed + fem_float4_apply(&pin->free, z[n] - fixed);
     }
 }
 
 void sim_stage_begin(sim_island_solver *solver)
 {
-    for (size_t s = 0; s < solver->flexes.count; s++)
-        choose_rates(solver, &solver->bodies[solver->flexes.items[s]]);
+    for (size_t s = 0; s < solver->flexible.count; s++)
+        choose_rates(solver, solver->flexible.items[s]);
     fem_parallel_for(solver->threads, solver->blocks.count, guess_block, solver);
-    for (size_t s = 0; s < solver->flexes.count; s++)
-        choose_fields(solver, &solver->bodies[solver->flexes.items[s]]);
-    fem_parallel_for(solver->threads, solver->blocks.count, aim_block, solver);
-    for (size_t s = 0; s < solver->flexes.count; s++) {
-        add_loads(solver, &solver->bodies[solver->flexes.items[s]]);
-        sim_cloth_predict(solver, solver->bodies[solver->flexes.items[s]].piece);
-        meet_pins(solver, &solver->bodies[solver->flexes.items[s]]);
-        meet_clamps(solver, &solver->bodies[solver->flexes.items[s]]);
+    for (size_t s = 0; s < solver->flexible.count; s++)
+        choose_fields(solver, solver->flexible.items[s]);
+    fem_parallel_for(solver->threads, solver->blocks.count, target_block, solver);
+    for (size_t s = 0; s < solver->flexible.count; s++) {
+        sim_solver_body *solver_body = solver->flexible.items[s];
+        add_loads(solver, solver_body);
+        sim_cloth_predict(solver, solver_body->piece);
+        enforce_pins(solver, solver_body);
     }
+}
+
+static bool is_flowing(sim_task patch)
+{
+    return patch.body->flex->work.patches[patch.index].flowing;
+}
+
+static void commit_task(void *context, size_t index)
+{
+    sim_task patch = ((sim_island_solver *)context)->patches.items[index];
+    sim_flex *flex = patch.body->flex;
+    if (is_flowing(patch))
+        flex->model->type->commit(flex, patch.index, flex->state.z);
+}
+
+void sim_plastic_commit(sim_island_solver *solver)
+{
+    if (!solver->last)
+        return;
+    bool any = false;
+    for (size_t i = 0; i < solver->patches.count && !any; i++)
+        any = is_flowing(solver->patches.items[i]);
+    if (any)
+        fem_parallel_for(solver->threads, solver->patches.count, commit_task, solver);
+    for (size_t s = 0; s < solver->flexible.count; s++)
+        sim_solver_flex(solver, s)->work.elapsed = sim_solver_flex(solver, s)->work.damping = 0;
+    sim_solver_charge(solver, SIM_TIME_FORCES);
 }
 
 static void end_block(void *context, size_t task)
 {
-    const sim_island_solver *solver = context;
-    sim_solver_body *solver_body = NULL;
-    sim_block *block = block_of(solver, task, &solver_body);
-    const sim_flex *flex = solver_body->piece->flex;
+    sim_island_solver *solver = context;
+    sim_solver_body *solver_body = solver->blocks.items[task].body;
+    sim_flex *flex = solver_body->flex;
+    sim_flex_state *state = &flex->state;
+    sim_flex_work *work = &flex->work;
+    sim_block *block = &work->blocks[solver->blocks.items[task].index];
     float length = (float)solver->stage.length, further = (float)solver->stage.extension - 1;
-    float rate = (float)flex->work.rate, damping = (float)solver_body->damping;
+    float rate = (float)work->rate, damping = (float)solver_body->damping;
     float per_step = (float)(1 / solver->step);
-    bool weighs = solver->last && solver_body->piece->motion_type == SIM_DYNAMIC;
+    bool sums_moments = solver->last && solver_body->piece->motion_type == SIM_DYNAMIC;
     moments sums = {0};
     for (size_t n = block->first; n < block->row_end; n++) {
-        fem_float4 velocity = rate * (flex->state.z[n] - flex->work.base[n]),
-                   gained = velocity - flex->state.d[n];
+        fem_float4 velocity = rate * (state->z[n] - work->base[n]), gained = velocity - state->d[n];
         /* From z and not from the explicit part, which can be far larger than either. */
-        fem_float4 u =
-            flex->state.z[n] - (damping * velocity + (flex->work.base[n] - flex->state.u[n]));
+        fem_float4 u = state->z[n] - (damping * velocity + (work->base[n] - state->u[n]));
         if (solver->last)
-            flex->state.trend[n] = per_step * (flex->state.z[n] - flex->work.origin[n]);
-        flex->state.u[n] = fem_float4_add_scaled(u, further * length, velocity);
-        flex->state.d[n] = fem_float4_add_scaled(velocity, further, gained);
-        if (weighs && n < block->end)
+            state->trend[n] = per_step * (state->z[n] - work->origin[n]);
+        state->u[n] = fem_float4_add_scaled(u, further * length, velocity);
+        state->d[n] = fem_float4_add_scaled(velocity, further, gained);
+        if (sums_moments && n < block->end)
             add_moments(&sums, flex->model->masses[n], flex->model->rest[n] + u, velocity);
     }
     store_moments(block, &sums);
@@ -346,9 +350,9 @@ static void end_block(void *context, size_t task)
 void sim_stage_end(sim_island_solver *solver)
 {
     fem_parallel_for(solver->threads, solver->blocks.count, end_block, solver);
-    for (size_t s = 0; s < solver->flexes.count && solver->last; s++) {
-        sim_piece *piece = solver->bodies[solver->flexes.items[s]].piece;
+    for (size_t s = 0; s < solver->flexible.count && solver->last; s++) {
+        sim_piece *piece = solver->flexible.items[s]->piece;
         if (piece->motion_type == SIM_DYNAMIC)
-            piece->state.inertia = total_moment(piece->flex);
+            piece->state.inertia = total_inertia(piece->flex);
     }
 }

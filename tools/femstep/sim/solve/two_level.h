@@ -1,8 +1,8 @@
 /* The preconditioner of tets, an additive two-level method: damped block Jacobi, plus an exact
  * solve in the coarse space.
  *
- * Both are built for the rest shape and warped: the gradient on each cluster is turned back by the
- * cluster's rotation, and the result is turned forward again. */
+ * Both are built for the rest shape and warped: on each cluster, with its rotation R, H g = R
+ * H_rest R^T g. */
 #ifndef SIM_SOLVE_TWO_LEVEL_H
 #define SIM_SOLVE_TWO_LEVEL_H
 
@@ -20,16 +20,15 @@ typedef struct {
     fem_float4_mat3 *rotations; /* by cluster */
     fem_float4_mat3 *smoother;  /* by node, in rest axes [m/N] */
     double smoother_inertia;    /* the c that it was made for */
-    fem_indices sprung;         /* nodes whose smoother holds a spring; room for all */
+    fem_indices in_contact;     /* nodes whose smoother has a contact block */
     sim_skyline skyline;
-    fem_mat3 *factored_springs; /* those in its factor, summed at each coarse node */
-    float *vector;              /* of the coarse space */
+    fem_mat3 *factored_blocks; /* the blocks in its factor, by coarse node */
+    float *vector;             /* of the coarse space */
 } sim_two_level;
 
 typedef void sim_warp_function(sim_flex *flex);
 FEM_DECLARE_VARIANTS(sim_warp_function, sim_two_level_warp);
-typedef void sim_coarse_solver(sim_flex *flex, const fem_threads *threads);
-FEM_DECLARE_VARIANTS(sim_coarse_solver, sim_two_level_solve);
+FEM_DECLARE_VARIANTS(sim_preconditioner_solver, sim_two_level_solve);
 FEM_DECLARE_VARIANTS(sim_block_function, sim_two_level_restrict);
 FEM_DECLARE_VARIANTS(sim_block_function, sim_two_level_smooth);
 FEM_DECLARE_VARIANTS(sim_block_function, sim_two_level_prolong);

@@ -49,13 +49,14 @@ void FEM_VARIANT(sim_two_level_warp)(sim_flex *flex)
             for (int e = 0; e < 9; e++)
                 gradients.at[e / 3][e % 3][lane] = mean.column[e % 3][e / 3];
         }
-        fem_lanes_mat3 turns = fem_lanes_polar_rotation(&gradients);
+        fem_lanes_mat3 rotations = fem_lanes_polar_rotation(&gradients);
         for (int i = 0; i < 3; i++)
-            turns.at[i][i] += 1;
+            rotations.at[i][i] += 1;
         for (size_t lane = 0; lane < count; lane++)
             for (int j = 0; j < 3; j++)
-                levels_of(flex)->rotations[first + lane].column[j] = (fem_float4){
-                    turns.at[0][j][lane], turns.at[1][j][lane], turns.at[2][j][lane], 0};
+                levels_of(flex)->rotations[first + lane].column[j] =
+                    (fem_float4){rotations.at[0][j][lane], rotations.at[1][j][lane],
+                                 rotations.at[2][j][lane], 0};
     }
 }
 
@@ -130,7 +131,7 @@ FEM_INLINE fem_lanes pair_apply(const pair_mat3 *m, fem_lanes a)
                    fem_mad(m->column[1], pair_axis(a, 1), m->column[0] * pair_axis(a, 0)));
 }
 
-static void smooth_run(const sim_flex *flex, const sim_node_run *run)
+static void smooth_run(sim_flex *flex, const sim_node_run *run)
 {
     fem_float4_mat3 turn = levels_of(flex)->rotations[run->cluster], unturn;
     for (int i = 0; i < 3; i++)
@@ -155,7 +156,7 @@ void FEM_VARIANT(sim_two_level_smooth)(sim_flex *flex, const sim_block *block)
         smooth_run(flex, &levels_of(flex)->runs[r]);
 }
 
-static void prolong_run(const sim_flex *flex, const sim_node_run *run)
+static void prolong_run(sim_flex *flex, const sim_node_run *run)
 {
     const uint32_t *corners = flex->model->coarse.clusters[run->cluster].corners;
 

@@ -34,8 +34,8 @@ extern const sim_solver SIM_SOLVERS[SIM_SOLVER_COUNT];
 /* The arrays in it must outlive the model, and the model its bodies. */
 typedef struct {
     fem_asset asset;
-    fem_coarse_grid lattice; /* of a solid */
-    fem_colouring cover;     /* of a solid, for a solver that needs groups */
+    fem_coarse_grid coarse_grid; /* of a solid */
+    fem_colouring colouring;     /* of a solid, for a solver that needs it */
 } sim_model_def;
 
 /* NULL, with the cause, if the asset's material does not suit its elements. */

@@ -1,6 +1,6 @@
 #include "world/energy.h"
 
-/* A sound run stays below its budget; one that has blown up passes any multiple within a few
+/* A stable run stays below its budget; one that has blown up passes any multiple within a few
  * steps. */
 static const double BLOW_UP_FACTOR = 100;
 /* Every body is allowed this speed: contacts push out an overlap at up to half of it [m/s]. */
@@ -19,13 +19,13 @@ static double kinetic_energy(const sim_piece *piece)
 }
 
 /* At a strain of 1 in its stiffest material [J]. */
-static double most_elastic_energy(const sim_piece *piece)
+static double max_elastic_energy(const sim_piece *piece)
 {
     const fem_materials *materials = &piece->body->asset->materials;
-    double most = 0;
+    double maximum = 0;
     for (size_t i = 0; i < materials->count; i++)
-        most = fem_max(most, materials->table[i].young / materials->table[i].density);
-    return piece->mass * most / 2;
+        maximum = fem_max(maximum, materials->table[i].young / materials->table[i].density);
+    return piece->mass * maximum / 2;
 }
 
 /* The sum of the sizes of its weight, applied forces, pressure and wind [N]. */
@@ -67,7 +67,7 @@ void sim_energy_supply(sim_energy_budget *budget, const sim_pieces *pieces, fem_
         }
         strained |= place->offsets || place->pressures;
         mass += piece->mass;
-        capacity += most_elastic_energy(piece);
+        capacity += max_elastic_energy(piece);
         double load = total_load(piece, gravity), energy = kinetic_energy(piece);
         double speed = sqrt(2 * energy / piece->mass) + load * step / piece->mass;
         budget->supplied += load * speed * step + (piece->body->state.has_stepped ? 0 : energy);
@@ -82,7 +82,7 @@ const sim_piece *sim_energy_check(sim_energy_budget *budget, const sim_pieces *p
                                   bool converged, bool resumed)
 {
     const sim_piece *worst = NULL;
-    double kinetic = 0, elastic = 0, most = 0;
+    double kinetic = 0, elastic = 0, maximum = 0;
     for (size_t p = 0; p < pieces->count; p++) {
         const sim_piece *piece = pieces->items[p];
         if (piece->motion_type == SIM_KINEMATIC)
@@ -91,8 +91,8 @@ const sim_piece *sim_energy_check(sim_energy_budget *budget, const sim_pieces *p
         double stored = piece->flex ? sim_flex_strain(piece->flex) / 2 : 0;
         kinetic += own;
         elastic += stored;
-        if (!(own + stored <= most)) {
-            most = own + stored;
+        if (!(own + stored <= maximum)) {
+            maximum = own + stored;
             worst = piece;
         }
     }

@@ -1,10 +1,9 @@
 #include "world/fallbacks.h"
 
-#include "base/rotation.h"
 #include "fracture/rigidify.h"
 
 /* This much of the depth is left to its contacts [m]. */
-static const double SUNK = 5e-4;
+static const double SLOP = 5e-4;
 
 /* A box starts deep in the floor, and is eased out. */
 static bool may_be_lifted(const sim_piece *piece)
@@ -13,7 +12,7 @@ static bool may_be_lifted(const sim_piece *piece)
            piece->body->fragments != SIM_FRAGMENTS_BOX;
 }
 
-size_t sim_fragments_lift(const sim_pieces *pieces, const sim_settings *settings)
+size_t sim_fragments_lift(sim_pieces *pieces, const sim_settings *settings)
 {
     size_t count = 0;
     for (size_t p = 0; p < pieces->count && settings->has_floor && !settings->penalty.on; p++) {
@@ -22,21 +21,21 @@ size_t sim_fragments_lift(const sim_pieces *pieces, const sim_settings *settings
         if (!may_be_lifted(piece) || state->centre.y - piece->bounding_radius > settings->floor)
             continue;
         double lowest = sim_collider_lowest(piece->collider, state->rotation.row[1]);
-        if (state->centre.y + lowest < settings->floor - SUNK) {
-            state->centre.y = settings->floor - SUNK - lowest;
+        if (state->centre.y + lowest < settings->floor - SLOP) {
+            state->centre.y = settings->floor - SLOP - lowest;
             count++;
         }
     }
     return count;
 }
 
-/* A blow gives at most this many times the striker's speed. */
+/* An impact gives at most this many times the striker's speed. */
 static const double REBOUND = 2;
 
 /* About the speed of a chip from stone that is crushed: its strength over its impedance [m/s]. */
 static const double CHIP_SPEED = 3;
 
-static bool is_shard(const sim_piece *piece)
+static bool is_rigid_fragment(const sim_piece *piece)
 {
     return !piece->flex && sim_body_is_broken(piece->body);
 }
@@ -47,7 +46,8 @@ static double speed_of(const sim_piece *piece, const sim_piece_state *state)
     return hypot(fem_length(state->velocity), piece->gyration_radius * fem_length(state->spin));
 }
 
-/* Of the fastest thing that is not a shard; 0 unless a driven body pushes the island. */
+/* The speed of the fastest piece that is not a rigid fragment; 0 unless a kinematic body pushes the
+ * island. */
 static double striking_speed(const sim_island *island)
 {
     double fastest = 0;
@@ -55,7 +55,7 @@ static double striking_speed(const sim_island *island)
         fastest = fem_max(fastest, fem_length(island->contacts[c].kinematic_velocity));
     for (size_t p = 0; p < island->piece_count && fastest > 0; p++) {
         const sim_piece *piece = island->pieces[p];
-        if (is_shard(piece))
+        if (is_rigid_fragment(piece))
             continue;
         sim_piece_state before = piece->snapshots[SIM_BEFORE_SOLVE].state;
         fastest = fem_max(fastest, fem_max(speed_of(piece, &before), sim_piece_top_speed(piece)));
@@ -70,32 +70,32 @@ static void slow_down(sim_piece *piece, const sim_piece_state *before, double sh
     state->velocity = fem_scale(state->velocity, share);
     state->spin = fem_scale(state->spin, share);
     state->centre = fem_add_scaled(before->centre, share, fem_sub(state->centre, before->centre));
-    state->rotation =
-        fem_mat_mul(fem_rotation_from_vector(fem_scale(state->spin, step)), before->rotation);
+    state->rotation = sim_rotate_for(before->rotation, state->spin, step);
     sim_piece_reframe(piece);
 }
 
-size_t sim_fragments_restrain(const sim_island *island, const sim_settings *settings, double step)
+size_t sim_fragments_restrain(sim_island *island, const sim_settings *settings, double step)
 {
     size_t count = 0;
     double striking = striking_speed(island);
     for (size_t p = 0; p < island->piece_count && striking > 0; p++) {
         sim_piece *piece = island->pieces[p];
-        if (!is_shard(piece))
+        if (!is_rigid_fragment(piece))
             continue;
         sim_piece_state before = piece->snapshots[SIM_BEFORE_SOLVE].state;
         double falling = speed_of(piece, &before) + fem_length(settings->gravity) * step;
-        double most = fem_max(falling, CHIP_SPEED + REBOUND * striking);
+        double maximum = fem_max(falling, CHIP_SPEED + REBOUND * striking);
         double speed = fem_max(speed_of(piece, &piece->state),
                                fem_distance(piece->state.centre, before.centre) / step);
-        count += speed > most;
-        if (speed > most)
-            slow_down(piece, &before, most / speed, step);
+        count += speed > maximum;
+        if (speed > maximum)
+            slow_down(piece, &before, maximum / speed, step);
     }
     return count;
 }
 
-/* No point may stray further than this [m], or this share of its reach, in this time [s]. */
+/* No point may stray further than this [m], or this share of its bounding radius, in this
+ * time [s]. */
 static const double RATTLE = 2e-3, RATTLE_SHARE = 0.04, LINGER_TIME = 0.5;
 
 bool sim_fragment_lingers(sim_piece *piece, double step)
@@ -116,16 +116,17 @@ bool sim_fragment_lingers(sim_piece *piece, double step)
     return anchor->time >= LINGER_TIME;
 }
 
-/* Its slowest vibration must turn through more than this in a step [rad]. */
-static const double FIRM = 6;
+/* A flex may be made rigid if frequency * step exceeds this [rad]. */
+static const double RIGID_PHASE = 6;
 
 static bool may_stiffen(const sim_piece *piece, double step)
 {
     bool unloaded = piece->motion_type == SIM_DYNAMIC && piece->loads.count == 0;
-    return (unloaded || piece->motion_type == SIM_FIXED_FRAME) && piece->frequency * step > FIRM;
+    return (unloaded || piece->motion_type == SIM_FIXED_FRAME) &&
+           piece->frequency * step > RIGID_PHASE;
 }
 
-static void loosen(sim_contact *contact)
+static void make_rigid(sim_contact *contact)
 {
     sim_side *sides = contact->sides;
     sides[0].node_count = sides[1].node_count = 0;
@@ -158,7 +159,7 @@ sim_pieces sim_island_stiffen(sim_island *island)
     for (size_t c = 0; c < island->contact_count; c++)
         if (island->contacts[c].sides[0].piece != island->contacts[c].sides[1].piece) {
             island->contacts[kept] = island->contacts[c];
-            loosen(&island->contacts[kept++]);
+            make_rigid(&island->contacts[kept++]);
         }
     island->contact_count = kept;
     return stiffened;

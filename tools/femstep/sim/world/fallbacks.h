@@ -1,4 +1,4 @@
-/* Remedies for rigid fragments, whose contacts the solver does not always get right. Each returns
+/* Fallbacks for rigid fragments, whose contacts the solver does not always get right. Each returns
  * how many pieces it changed, or is counted by its caller. */
 #ifndef SIM_WORLD_FALLBACKS_H
 #define SIM_WORLD_FALLBACKS_H
@@ -7,11 +7,11 @@
 
 /* A spinning fragment turns far within a step, so a corner that had no contact can end in the
  * floor. This lifts it out, and changes no velocity. */
-size_t sim_fragments_lift(const sim_pieces *pieces, const sim_settings *settings);
+size_t sim_fragments_lift(sim_pieces *pieces, const sim_settings *settings);
 
 /* A kinematic body has no limit to its force, nor a rigid fragment to its strength, so a pinched
  * fragment would be shot out at any speed. This holds it to the speed that an impact could give. */
-size_t sim_fragments_restrain(const sim_island *island, const sim_settings *settings, double step);
+size_t sim_fragments_restrain(sim_island *island, const sim_settings *settings, double step);
 
 /* A wedged fragment can rattle for ever, too little to be seen. After each step, this says whether
  * it has long stayed in one place, so that it may sleep whatever its speed. */

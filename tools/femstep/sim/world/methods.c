@@ -25,8 +25,8 @@ const sim_integrator SIM_INTEGRATORS[] = {
 
 const sim_solver SIM_SOLVERS[] = {
     {"lbfgs", .solve = sim_solve_lbfgs},
-    {"local", sim_solve_local, .needs_tets = true, .needs_groups = true},
-    {"local-symmetric", sim_solve_local_symmetric, .needs_tets = true, .needs_groups = true},
+    {"local", sim_solve_local, .needs_tets = true, .needs_colouring = true},
+    {"local-symmetric", sim_solve_local_symmetric, .needs_tets = true, .needs_colouring = true},
     {"newton", sim_solve_newton, .needs_tets = true},
     {"xpbd", sim_solve_xpbd, .needs_tets = true, .starts_slack = true},
 };

@@ -75,7 +75,7 @@ void sim_body_read_nodes(const sim_world *world, sim_body_id body, float (*displ
             memcpy(displacements[node], &flex->state.u[n], sizeof *displacements);
             memcpy(velocities[node], &flex->state.d[n], sizeof *velocities);
             if (sim_flex_is_plate(flex)) {
-                sim_turn_record(extras[node], extra_rates[node], flex, n);
+                sim_rotation_record(extras[node], extra_rates[node], flex, n);
             } else if (flex->model->inner_count > 0) {
                 memcpy(extras[node], &flex->state.u[count + n], sizeof *extras);
                 memcpy(extra_rates[node], &flex->state.d[count + n], sizeof *extra_rates);
@@ -106,7 +106,7 @@ double sim_body_critical_step(sim_world *world, sim_body_id body)
         fem_pool pool = {0};
         sim_flex *flex = own->pieces.items[p]->flex;
         if (flex)
-            frequency = fem_max(frequency, sim_fastest_mode_start(flex, &pool).at_rest);
+            frequency = fem_max(frequency, sim_highest_mode_start(flex, &pool).at_rest);
         fem_pool_free(&pool);
     }
     const sim_explicit_method *method = world->settings.integrator->explicit_method;

@@ -25,7 +25,7 @@ void sim_sensors_reset(sim_world *world)
     }
 }
 
-static void collect_piece(sim_world *world, const sim_piece *piece, double length)
+static void collect_piece(sim_world *world, sim_piece *piece, double length)
 {
     const sim_piece_sensors *own = &piece->state.sensors;
     fem_report *report = &piece->body->state.sensors;

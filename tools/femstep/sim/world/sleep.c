@@ -18,7 +18,7 @@ static bool is_active(const sim_piece *piece)
     return !piece->state.sleep_group;
 }
 
-bool sim_wake_touched(const sim_bodies *bodies, const sim_contacts *contacts)
+bool sim_wake_touched(sim_bodies *bodies, sim_contacts *contacts)
 {
     bool woke = false;
     for (size_t c = 0; c < contacts->count; c++)
@@ -52,7 +52,7 @@ static bool is_slow(const sim_piece *piece)
     return speed < SLEEP_SPEED * fem_min(piece->bounding_radius / FULL_SIZE, 1);
 }
 
-void sim_sleep_update(const sim_island *island, double time, double step, bool may_sleep,
+void sim_sleep_update(sim_island *island, double time, double step, bool may_sleep,
                       sim_stats *stats)
 {
     bool still = false;

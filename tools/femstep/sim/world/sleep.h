@@ -5,10 +5,10 @@
 #include "constraint/island.h"
 
 /* Wakes the pieces that something awake or moving touches. Returns whether there were any. */
-bool sim_wake_touched(const sim_bodies *bodies, const sim_contacts *contacts);
+bool sim_wake_touched(sim_bodies *bodies, sim_contacts *contacts);
 
 /* After an island's substep from `time`: runs its timers and, if `may_sleep`, puts it to sleep. */
-void sim_sleep_update(const sim_island *island, double time, double step, bool may_sleep,
+void sim_sleep_update(sim_island *island, double time, double step, bool may_sleep,
                       sim_stats *stats);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "world/world.h"
 
-enum { MOST_ROUNDS = 4000, CALM_ROUNDS = 3 };
+enum { MAX_ROUNDS = 4000, CALM_ROUNDS = 3 };
 
 static const double FIRST_STEP = 1.0 / 30, LONGEST_STEP = 1e3, GROWTH = 3; /* [s], [s], factor */
 
@@ -23,15 +23,16 @@ static const double SETTLED = 1e-5, RESTING_SPEED = 2e-5;
  * Longer steps would only let that push a piece along a direction that nothing holds. */
 static const double BALANCED = 1e-7;
 
-/* The rounding of a thin plate's stretch hides an error in its bending, which each round mends a
+/* The rounding of a thin plate's stretch hides an error in its bending, which each round reduces a
  * little. So one that is balanced but still moves gets this many more, with no longer a step. */
 enum { CREEPING_ROUNDS = 30 };
 
-/* Of its rigid motion among contacts, in each round: or a round thing would roll on for ever. */
+/* The share of rigid motion that a round keeps among contacts, so that a round body stops
+ * rolling. */
 static const double KEPT_SPEED = 0.98;
 
 /* A piece that has gone this many times its size without touching anything has no support. */
-static const double LOST = 1e4;
+static const double UNSUPPORTED_TRAVEL = 1e4;
 
 typedef struct {
     double distance, share; /* the largest move of a round [m], and relative to its piece's size */
@@ -41,12 +42,7 @@ typedef struct {
 
 static void stop(sim_piece *piece, bool keep_moving)
 {
-    sim_piece_state *state = &piece->state;
-    piece->nodes_saved = false;
-    double kept = keep_moving ? KEPT_SPEED : 0;
-    state->velocity = fem_scale(state->velocity, kept);
-    state->spin = fem_scale(state->spin, kept);
-    state->angular_momentum = fem_scale(state->angular_momentum, kept);
+    sim_piece_scale_motion(piece, keep_moving ? KEPT_SPEED : 0);
     for (size_t n = 0; piece->flex && n < piece->flex->model->row_count; n++) {
         piece->flex->state.trend[n] = fem_float4_all(0);
         if (!keep_moving)
@@ -78,7 +74,7 @@ static round_summary summarise(const sim_pieces *pieces, double step)
     return summary;
 }
 
-/* When the last grip has arrived or let go. */
+/* When the last grip has arrived or been released. */
 static double last_arrival(const sim_world *world)
 {
     double time = 0;
@@ -91,7 +87,7 @@ static double last_arrival(const sim_world *world)
 }
 
 /* A plate that can swing is held there by its tension alone, which is lost in the rounding of its
- * stiffness unless some inertia is left. It also trembles more. */
+ * stiffness unless some inertia is left. It also jitters more. */
 static bool any_swings(const sim_pieces *pieces)
 {
     for (size_t p = 0; p < pieces->count; p++) {
@@ -102,7 +98,7 @@ static bool any_swings(const sim_pieces *pieces)
     return false;
 }
 
-static sim_result relax(sim_world *world, sim_settings *settings, const sim_pieces *pieces,
+static sim_result relax(sim_world *world, sim_settings *settings, sim_pieces *pieces,
                         double *length)
 {
     double step = FIRST_STEP, travelled = 0, tolerance = settings->tolerance, alone = 0;
@@ -110,7 +106,7 @@ static sim_result relax(sim_world *world, sim_settings *settings, const sim_piec
     bool swings = any_swings(pieces);
     round_summary last = {0};
     for (int round = 0, calm = 0, crept = 0; calm < CALM_ROUNDS; round++) {
-        if (round == MOST_ROUNDS || alone > LOST)
+        if (round == MAX_ROUNDS || alone > UNSUPPORTED_TRAVEL)
             return (sim_result){SIM_NO_EQUILIBRIUM, last.fastest, world->time};
         for (size_t p = 0; p < pieces->count; p++)
             stop(pieces->items[p], last.touching);
@@ -142,7 +138,7 @@ static sim_result relax(sim_world *world, sim_settings *settings, const sim_piec
 }
 
 /* Plays the grips' whole paths first, in a fixed number of rounds. */
-static sim_result follow_grips(sim_world *world, sim_settings settings, const sim_pieces *pieces)
+static sim_result follow_grips(sim_world *world, sim_settings settings, sim_pieces *pieces)
 {
     enum { ROUNDS = 32 };
     double end = last_arrival(world);

@@ -10,7 +10,7 @@
 #include "world/islands.h"
 #include "world/sleep.h"
 
-enum { MOST_RETAKES = 2 }; /* of a substep, for contacts that were missed */
+enum { MAX_RETAKES = 2 }; /* of a substep, for contacts that were missed */
 /* An explicit method lets fabric whip about, and its contacts last no longer than this [s]. */
 static const double LONGEST_EXPLICIT_FABRIC_STEP = 1.0 / 240;
 
@@ -40,7 +40,7 @@ static void fail(substep *s, sim_status status, const sim_body *body)
         s->result = (sim_result){status, body->index, s->time};
 }
 
-/* Lets go of what is due before the middle of the substep. */
+/* Releases the grips that are due before the middle of the substep. */
 static void release_grips(substep *s)
 {
     double time = s->time + s->step / 2;
@@ -66,7 +66,7 @@ static bool fracture(substep *s, void (*trigger)(sim_fracture_query *query))
                                   s->step, &world->threads, &world->splits, &s->ejections});
     bool any = s->applied < world->splits.list.count;
     double step = s->settings->step_length / (double)sim_world_substeps(s->settings);
-    world->arena.recycles = false; /* pieces are no scratch */
+    world->arena.recycles = false; /* new pieces outlast the step */
     for (; s->applied < world->splits.list.count; s->applied++) {
         const fem_split *split = &world->splits.list.items[s->applied];
         if (!sim_split_apply(&world->bodies, split, step))
@@ -90,7 +90,7 @@ static void prepare_pieces(substep *s)
             sim_kinematic_advance(piece, s->time, s->step);
         }
     }
-    sim_penalty_watch(&s->all, s->settings, &s->world->threads, &s->world->stats);
+    sim_penalty_track_peak(&s->all, s->settings, &s->world->threads, &s->world->stats);
     sim_energy_supply(&s->world->energy, &s->all, s->settings->gravity,
                       sim_joints_target_speed(&s->world->joints), s->step);
 }
@@ -104,17 +104,13 @@ static void apply_half_drag(substep *s)
         if (piece->body->asset->materials.drag == 0)
             continue;
         double left = exp(-piece->body->asset->materials.drag * (s->step / 2));
-        sim_piece_state *state = &piece->state;
-        state->velocity = fem_scale(state->velocity, left);
-        state->spin = fem_scale(state->spin, left);
-        state->angular_momentum = fem_scale(state->angular_momentum, left);
+        sim_piece_scale_motion(piece, left);
         for (size_t n = 0; piece->flex && n < piece->flex->model->row_count; n++)
             piece->flex->state.d[n] *= (float)left;
-        piece->nodes_saved = false;
     }
 }
 
-/* Sleepers are not tested against each other, so each that wakes calls for another look. */
+/* Sleeping pieces are not tested against each other, so detection repeats while any wakes. */
 static void update_contacts(substep *s)
 {
     do {
@@ -188,7 +184,7 @@ static void solve_islands(substep *s)
     sim_snapshot_take(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
     charge(s, SIM_TIME_PREDICTION);
     const sim_piece *failed =
-        sim_islands_advance(&(sim_surroundings){s->world, s->settings, s->kinematic}, &s->islands,
+        sim_islands_advance(&(sim_step_context){s->world, s->settings, s->kinematic}, &s->islands,
                             s->step, &s->world->stats);
     if (failed)
         fail(s, SIM_NO_SOLUTION, failed->body);
@@ -199,7 +195,7 @@ static void solve_islands(substep *s)
 static void retake_for_missed_contacts(substep *s)
 {
     sim_contact_points *points = &s->generator.points;
-    for (int retakes = 0; retakes < MOST_RETAKES && s->result.status == SIM_OK; retakes++) {
+    for (int retakes = 0; retakes < MAX_RETAKES && s->result.status == SIM_OK; retakes++) {
         size_t known = points->count;
         if (!sim_generator_find_missed(&s->generator))
             return;

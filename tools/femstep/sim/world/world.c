@@ -1,10 +1,8 @@
 /* Making and changing worlds: the first half of world/api.h. */
 #include "world/world.h"
 
-#include "base/rotation.h"
 #include "fracture/graph.h"
 #include "fracture/tear_graph.h"
-#include "model/boundary.h"
 #include "model/snapshot.h"
 #include "solve/preconditioner.h"
 
@@ -16,7 +14,7 @@ sim_model *sim_model_create(const sim_model_def *def, const sim_host *host, fem_
     FEM_ENTER(&arena);
     sim_model *model = FEM_NEW(sim_model, 1);
     *model =
-        (sim_model){def->asset, def->lattice, def->cover,
+        (sim_model){def->asset, def->coarse_grid, def->colouring,
                     .add_preconditioner = sim_preconditioner_choose, .allocator = host->allocator};
     if (sim_model_build(model, &host->threads, err) != FEM_OK) {
         fem_free(model);
@@ -184,8 +182,8 @@ void sim_body_set_target(sim_world *world, sim_body_id body, fem_mat3 rotation,
                          fem_vec3 translation, double duration)
 {
     FEM_ENTER(&world->arena);
-    sim_kinematic_aim(world->bodies.items[body]->pieces.items[0], rotation, translation,
-                      world->time, duration);
+    sim_kinematic_set_target(world->bodies.items[body]->pieces.items[0], rotation, translation,
+                             world->time, duration);
 }
 
 sim_joint_id sim_joint_create(sim_world *world, sim_point a, sim_point b, double max_force)

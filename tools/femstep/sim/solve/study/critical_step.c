@@ -15,61 +15,61 @@ static const double SAFETY = 0.9;
 
 /* Forward Euler without damping has no stable step. It gets one at which the fastest vibration
  * grows by a factor e in this time [s], but at least this share of the symplectic step. */
-static const double GROWTH_TIME = 0.5, LEAST_SHARE = 1.0 / 256;
+static const double GROWTH_TIME = 0.5, MIN_SHARE = 1.0 / 256;
 
-sim_fastest_mode sim_fastest_mode_start(sim_flex *flex, fem_pool *pool)
+sim_highest_mode sim_highest_mode_start(sim_flex *flex, fem_pool *pool)
 {
-    sim_fastest_mode fastest = {.shape = FEM_TAKE(pool, fem_float4, flex->model->row_count),
-                                .probe = FEM_TAKE(pool, fem_float4, flex->model->row_count),
-                                .gradient = FEM_TAKE(pool, fem_float4, flex->model->row_count)};
+    sim_highest_mode mode = {.shape = sim_nodal_new(flex, pool),
+                             .probe = sim_nodal_new(flex, pool),
+                             .gradient = sim_nodal_new(flex, pool)};
     fem_random random = {1};
     for (size_t n = 0; n < flex->model->row_count; n++) {
         fem_mat3 block = fem_mat_from_float4(&flex->model->diagonal[n]);
         fem_mat3 square = fem_mat_mul(block, block);
         double alone = sqrt(sqrt(fem_mat_dot(square, square))) / flex->model->masses[n];
-        fastest.at_rest = fem_max(fastest.at_rest, ALONE * alone);
+        mode.at_rest = fem_max(mode.at_rest, ALONE * alone);
         for (int i = 0; i < 3; i++)
-            fastest.shape[n][i] = (float)(alone * fem_random_between(&random, -1, 1));
+            mode.shape[n][i] = (float)(alone * fem_random_between(&random, -1, 1));
     }
-    fastest.now = fastest.at_rest = sqrt(fastest.at_rest);
-    return fastest;
+    mode.now = mode.at_rest = sqrt(mode.at_rest);
+    return mode;
 }
 
 /* Replaces the shape by the acceleration that it causes, and returns the ratio of their sizes. */
-static double iterate(sim_fastest_mode *fastest, sim_flex *flex, double size,
+static double iterate(sim_highest_mode *mode, sim_flex *flex, double size,
                       const fem_threads *threads, sim_stats *stats)
 {
-    double largest = sim_nodal_largest(flex, fastest->shape), before = 0, after = 0;
+    double largest = sim_nodal_max_norm(flex, mode->shape), before = 0, after = 0;
     if (!(largest > 0))
         return 0;
     float scale = (float)(size / largest);
     for (size_t n = 0; n < flex->model->row_count; n++) {
-        fem_float4 move = scale * fastest->shape[n];
-        fastest->probe[n] = flex->state.u[n] + move;
+        fem_float4 move = scale * mode->shape[n];
+        mode->probe[n] = flex->state.u[n] + move;
         before += (double)flex->model->masses[n] * fem_float4_sum(move * move);
     }
-    sim_nodal_evaluate(flex, fastest->probe, threads, stats);
-    sim_nodal_gather(flex, fastest->shape);
+    sim_nodal_evaluate(flex, mode->probe, threads, stats);
+    sim_nodal_gather(flex, mode->shape);
     for (size_t n = 0; n < flex->model->row_count; n++) {
-        fastest->shape[n] = (fastest->shape[n] - fastest->gradient[n]) / flex->model->masses[n];
-        fem_vec3 acceleration = fem_from_float4(fastest->shape[n]);
+        mode->shape[n] = (mode->shape[n] - mode->gradient[n]) / flex->model->masses[n];
+        fem_vec3 acceleration = fem_from_float4(mode->shape[n]);
         after += flex->model->masses[n] * fem_dot(acceleration, acceleration);
     }
     return sqrt(after / before);
 }
 
-void sim_fastest_mode_update(sim_fastest_mode *fastest, const sim_piece *piece, int rounds,
+void sim_highest_mode_update(sim_highest_mode *mode, const sim_piece *piece, int rounds,
                              const fem_threads *threads, sim_stats *stats)
 {
     sim_flex *flex = piece->flex;
     double size = PROBE_SHARE * piece->bounding_radius +
-                  PROBE_DISPLACEMENT * sim_nodal_largest(flex, flex->state.u);
+                  PROBE_DISPLACEMENT * sim_nodal_max_norm(flex, flex->state.u);
     sim_nodal_evaluate(flex, flex->state.u, threads, stats);
-    sim_nodal_gather(flex, fastest->gradient);
+    sim_nodal_gather(flex, mode->gradient);
     double square = 0;
     for (int round = 0; round < rounds; round++)
-        square = iterate(fastest, flex, size, threads, stats);
-    fastest->now = fem_max(fastest->at_rest, sqrt(FOUND * square));
+        square = iterate(mode, flex, size, threads, stats);
+    mode->now = fem_max(mode->at_rest, sqrt(FOUND * square));
 }
 
 /* With damping b K taken at the old velocity, a step h of the symplectic methods is stable while
@@ -82,6 +82,6 @@ double sim_critical_step(const sim_explicit_method *method, const fem_materials 
     if (method->lag == 0)
         return step;
     double damped = SAFETY * (beta + materials->mass_damping / square);
-    double growing = fem_max(2 / (GROWTH_TIME * square), LEAST_SHARE * step);
+    double growing = fem_max(2 / (GROWTH_TIME * square), MIN_SHARE * step);
     return fem_min(step, fem_max(damped, growing));
 }

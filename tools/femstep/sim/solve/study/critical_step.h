@@ -1,19 +1,20 @@
-/* How long an explicit step may be. */
+/* The critical time step of the explicit integrators. */
 #ifndef SIM_SOLVE_STUDY_CRITICAL_STEP_H
 #define SIM_SOLVE_STUDY_CRITICAL_STEP_H
 
 #include "solve/island_solver.h"
 
-/* The fastest vibration of one solid, which deformation can make faster. */
+/* The highest mode of one flex, whose frequency deformation can raise. */
 typedef struct {
-    double at_rest, now; /* its frequency, with room to spare [rad/s] */
+    double at_rest, now; /* its frequency, with a safety margin [rad/s] */
     fem_float4 *shape, *probe, *gradient;
-} sim_fastest_mode;
+} sim_highest_mode;
 
-sim_fastest_mode sim_fastest_mode_start(sim_flex *flex, fem_pool *pool);
+sim_highest_mode sim_highest_mode_start(sim_flex *flex, fem_pool *pool);
 
-/* Follows it to the solid's present shape, by power iteration on differences of the forces. */
-void sim_fastest_mode_update(sim_fastest_mode *fastest, const sim_piece *piece, int rounds,
+/* Updates it for the flex's current shape, by power iteration on finite differences of the
+ * forces. */
+void sim_highest_mode_update(sim_highest_mode *mode, const sim_piece *piece, int rounds,
                              const fem_threads *threads, sim_stats *stats);
 
 /* The step for a vibration of that frequency, under the body's damping [s]. */

@@ -1,12 +1,11 @@
-/* One update of each tet of a bundle. */
+/* One update of each tet of a batch. */
 #include "solve/study/local.h"
 
 #include <string.h>
 
-enum { SIZE = 12, ENTRIES = SIZE * (SIZE + 1) / 2, MOST_SHIFTS = 8, MOST_HALVINGS = 10 };
+enum { SIZE = 12, ENTRIES = SIZE * (SIZE + 1) / 2, MAX_SHIFTS = 8, MAX_HALVINGS = 10 };
 
-/* The strain over which a law's stress is differenced: as far from its curvature as from rounding.
- */
+/* The strain of a finite difference of the stress, which balances truncation against rounding. */
 static const float PROBE = 3e-4F, STEEPEST = 100;
 
 /* A Hessian that is not definite gets this share of the stiffness at rest, and then more. */
@@ -17,35 +16,35 @@ static const float ROUNDING = 5e-7F;
 
 typedef struct {
     fem_lanes hessian[ENTRIES], gradient[SIZE];
-    fem_lanes own_gradient[SIZE], hold[4][3][3]; /* of the nodes' own terms */
-    fem_lanes energy, noise;                     /* of the tets */
+    fem_lanes own_gradient[SIZE], diagonal[4][3][3]; /* of the nodes' own terms */
+    fem_lanes energy, noise;                         /* of the tets */
 } model;
 
-/* Lists the nodes of a set, and returns how many there are. */
-FEM_INLINE size_t roles_of(size_t sharing, size_t roles[4])
+/* Lists the nodes of a subset, and returns how many there are. */
+FEM_INLINE size_t roles_of(size_t subset, size_t roles[4])
 {
     size_t count = 0;
     for (size_t role = 0; role < 4; role++)
-        if (sharing >> role & 1)
+        if (subset >> role & 1)
             roles[count++] = role;
     return count;
 }
 
-static void add_nodes(model *sums, const sim_local *local, const sim_bundle *bundle)
+static void add_nodes(model *sums, const sim_local *local, const sim_update_batch *batch)
 {
     for (size_t role = 0; role < 4; role++) {
         fem_float4 gradients[FEM_LANES], columns[3][FEM_LANES];
         for (size_t lane = 0; lane < FEM_LANES; lane++) {
-            size_t n = bundle->nodes[role][lane];
-            gradients[lane] =
-                local->pull[n] + fem_float4_apply(&local->hold[n], local->z[n] - local->start[n]);
+            size_t n = batch->nodes[role][lane];
+            gradients[lane] = local->linear[n] +
+                              fem_float4_apply(&local->diagonal[n], local->z[n] - local->start[n]);
             for (int j = 0; j < 3; j++)
-                columns[j][lane] = local->hold[n].column[j];
+                columns[j][lane] = local->diagonal[n].column[j];
         }
-        sim_lanes_vec3 gradient = sim_lanes_from_quads(gradients);
+        sim_lanes_vec3 gradient = sim_lanes_from_float4(gradients);
         for (size_t j = 0; j < 3; j++) {
-            sim_lanes_vec3 column = sim_lanes_from_quads(columns[j]);
-            memcpy(sums->hold[role][j], column.at, sizeof column.at);
+            sim_lanes_vec3 column = sim_lanes_from_float4(columns[j]);
+            memcpy(sums->diagonal[role][j], column.at, sizeof column.at);
             sums->gradient[3 * role + j] = sums->own_gradient[3 * role + j] = gradient.at[j];
             for (size_t i = j; i < 3; i++)
                 sums->hessian[sim_triangle_at(3 * role + i, 3 * role + j)] = column.at[i];
@@ -54,7 +53,7 @@ static void add_nodes(model *sums, const sim_local *local, const sim_bundle *bun
 }
 
 /* The three columns of corner a, from its own rows on. */
-FEM_INLINE void add_columns(model *sums, const fem_law *law, const sim_picked *tets,
+FEM_INLINE void add_columns(model *sums, const fem_law *law, const sim_selected_tets *tets,
                             const fem_lanes_mat3 *stress, const size_t *roles, size_t a,
                             size_t count)
 {
@@ -81,14 +80,15 @@ FEM_INLINE void add_columns(model *sums, const fem_law *law, const sim_picked *t
     }
 }
 
-static void add_tets(model *sums, const sim_local *local, const sim_pick *pick, size_t sharing)
+static void add_tets(model *sums, const sim_local *local, const sim_selection *selection,
+                     size_t subset)
 {
-    const fem_law *law = local->solver_body->piece->flex->work.law;
-    size_t roles[4], count = roles_of(sharing, roles);
-    sim_picked tets;
+    const fem_law *law = local->solver_body->flex->work.law;
+    size_t roles[4], count = roles_of(subset, roles);
+    sim_selected_tets tets;
     fem_lanes_mat3 stress;
     fem_lanes energy;
-    FEM_VARIANT(sim_pick_gather)(&tets, pick, local->tets, local->z);
+    FEM_VARIANT(sim_selection_gather)(&tets, selection, local->tets, local->z);
     law->evaluate(&stress, &energy, &tets.strain, &tets.moduli);
     fem_lanes square = fem_lanes_mat_dot(&tets.strain, &tets.strain);
     sums->energy += energy;
@@ -101,57 +101,59 @@ static void add_tets(model *sums, const sim_local *local, const sim_pick *pick, 
     }
 }
 
-static fem_lanes rest_stiffness(const sim_local *local, const sim_bundle *bundle, size_t unknown)
+static fem_lanes rest_stiffness(const sim_local *local, const sim_update_batch *batch,
+                                size_t unknown)
 {
-    const fem_float4_mat3 *diagonal = local->solver_body->piece->flex->model->diagonal;
+    const fem_float4_mat3 *diagonal = local->solver_body->flex->model->diagonal;
     fem_lanes stiffness;
     for (size_t lane = 0; lane < FEM_LANES; lane++)
         stiffness[lane] =
-            diagonal[bundle->nodes[unknown / 3][lane]].column[unknown % 3][unknown % 3];
+            diagonal[batch->nodes[unknown / 3][lane]].column[unknown % 3][unknown % 3];
     return stiffness;
 }
 
 static void find_step(fem_lanes step[SIZE], const model *sums, const sim_local *local,
-                      const sim_bundle *bundle)
+                      const sim_update_batch *batch)
 {
     fem_lanes shift = {0}, factor[ENTRIES];
-    for (int round = 0; round < MOST_SHIFTS; round++) {
+    for (int round = 0; round < MAX_SHIFTS; round++) {
         memcpy(factor, sums->hessian, sizeof factor);
         for (size_t i = 0; i < SIZE; i++) {
             step[i] = -sums->gradient[i];
             if (round > 0)
-                factor[sim_triangle_at(i, i)] += shift * rest_stiffness(local, bundle, i);
+                factor[sim_triangle_at(i, i)] += shift * rest_stiffness(local, batch, i);
         }
         fem_lane_mask failed = FEM_VARIANT(sim_lanes_solve)(factor, step, SIZE);
-        failed &= (fem_lane_mask){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)bundle->count;
+        failed &= (fem_lane_mask){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)batch->count;
         if (!fem_lanes_any(failed))
             break;
         shift = fem_lanes_select(failed, SHIFT_GROWTH * shift + FIRST_SHIFT, shift);
     }
     for (size_t role = 0; role < 4; role++)
         for (size_t lane = 0; lane < FEM_LANES; lane++) {
-            const fem_float4_mat3 *free = local->free[bundle->nodes[role][lane]];
-            fem_float4 move = sim_lane_quad(step + 3 * role, lane);
+            const fem_float4_mat3 *free = local->free[batch->nodes[role][lane]];
+            fem_float4 move = sim_lane_float4(step + 3 * role, lane);
             if (free)
                 move = fem_float4_apply(free, move);
             for (size_t i = 0; i < 3; i++)
-                step[3 * role + i][lane] = lane < bundle->count ? move[i] : 0;
+                step[3 * role + i][lane] = lane < batch->count ? move[i] : 0;
         }
 }
 
 /* How much the step would add to the energy. */
 static fem_lanes energy_change(const fem_lanes step[SIZE], const model *sums,
-                               const sim_local *local, const sim_bundle *bundle)
+                               const sim_local *local, const sim_update_batch *batch)
 {
-    const fem_law *law = local->solver_body->piece->flex->work.law;
+    const fem_law *law = local->solver_body->flex->work.law;
     fem_lanes total = {0}, own = {0};
-    for (size_t sharing = 1; sharing < SIM_SHARINGS; sharing++) {
-        size_t roles[4], count = roles_of(sharing, roles);
-        for (size_t p = bundle->starts[sharing]; p < bundle->starts[sharing + 1]; p++) {
-            sim_picked tets;
+    for (size_t subset = 1; subset < SIM_SUBSETS; subset++) {
+        size_t roles[4], count = roles_of(subset, roles);
+        for (size_t p = batch->starts[subset]; p < batch->starts[subset + 1]; p++) {
+            sim_selected_tets tets;
             fem_lanes_mat3 stress;
             fem_lanes energy;
-            FEM_VARIANT(sim_pick_gather)(&tets, &local->plan->picks[p], local->tets, local->z);
+            FEM_VARIANT(sim_selection_gather)
+            (&tets, &local->plan->selections[p], local->tets, local->z);
             for (size_t a = 0; a < count; a++)
                 sim_lanes_add_outer(&tets.strain, step + 3 * roles[a], tets.gradients[a].at);
             law->evaluate(&stress, &energy, &tets.strain, &tets.moduli);
@@ -160,51 +162,51 @@ static fem_lanes energy_change(const fem_lanes step[SIZE], const model *sums,
     }
     for (size_t i = 0; i < SIZE; i++)
         own += step[i] * (sums->own_gradient[i] +
-                          0.5F * sim_lanes_inner(sums->hold[i / 3][i % 3], step + i / 3 * 3));
+                          0.5F * sim_lanes_inner(sums->diagonal[i / 3][i % 3], step + i / 3 * 3));
     return (total - sums->energy) + own;
 }
 
-void FEM_VARIANT(sim_local_update)(const sim_local *local, const sim_bundle *bundle)
+void FEM_VARIANT(sim_local_update)(sim_local *local, const sim_update_batch *batch)
 {
     model sums = {0};
-    add_nodes(&sums, local, bundle);
-    for (size_t sharing = 1; sharing < SIM_SHARINGS; sharing++)
-        for (size_t p = bundle->starts[sharing]; p < bundle->starts[sharing + 1]; p++)
-            add_tets(&sums, local, &local->plan->picks[p], sharing);
+    add_nodes(&sums, local, batch);
+    for (size_t subset = 1; subset < SIM_SUBSETS; subset++)
+        for (size_t p = batch->starts[subset]; p < batch->starts[subset + 1]; p++)
+            add_tets(&sums, local, &local->plan->selections[p], subset);
     fem_lanes step[SIZE];
-    find_step(step, &sums, local, bundle);
+    find_step(step, &sums, local, batch);
 
     /* A change that is lost in rounding comes from so short a step that Newton's model holds. */
     fem_lane_mask rises = {0};
     for (int halvings = 0;; halvings++) {
-        rises = ~(energy_change(step, &sums, local, bundle) <= ROUNDING * sums.noise);
-        if (!fem_lanes_any(rises) || halvings == MOST_HALVINGS)
+        rises = ~(energy_change(step, &sums, local, batch) <= ROUNDING * sums.noise);
+        if (!fem_lanes_any(rises) || halvings == MAX_HALVINGS)
             break;
         for (size_t i = 0; i < SIZE; i++)
             step[i] = fem_lanes_select(rises, 0.5F * step[i], step[i]);
     }
-    for (size_t lane = 0; lane < bundle->count; lane++)
+    for (size_t lane = 0; lane < batch->count; lane++)
         for (size_t role = 0; role < 4 && !rises[lane]; role++)
-            local->z[bundle->nodes[role][lane]] += sim_lane_quad(step + 3 * role, lane);
+            local->z[batch->nodes[role][lane]] += sim_lane_float4(step + 3 * role, lane);
 }
 
-void FEM_VARIANT(sim_local_discount)(const sim_local *local)
+void FEM_VARIANT(sim_local_subtract_tets)(sim_local *local)
 {
-    const sim_flex *flex = local->solver_body->piece->flex;
+    const sim_flex *flex = local->solver_body->flex;
     size_t count = flex->model->tet_count;
     for (size_t first = 0; first < count; first += FEM_LANES) {
-        sim_pick pick = sim_pick_run(NULL, first, count, count);
-        sim_picked picked;
+        sim_selection selection = sim_select_run(NULL, first, count, count);
+        sim_selected_tets selected;
         fem_lanes_mat3 stress;
-        FEM_VARIANT(sim_pick_gather)(&picked, &pick, local->tets, local->z);
-        flex->work.law->evaluate(&stress, NULL, &picked.strain, &picked.moduli);
+        FEM_VARIANT(sim_selection_gather)(&selected, &selection, local->tets, local->z);
+        flex->work.law->evaluate(&stress, NULL, &selected.strain, &selected.moduli);
         for (int c = 0; c < 4; c++) {
-            fem_lanes pull[3];
+            fem_lanes linear[3];
             FEM_UNROLL
             for (int i = 0; i < 3; i++)
-                pull[i] = sim_lanes_inner(stress.at[i], picked.gradients[c].at);
+                linear[i] = sim_lanes_inner(stress.at[i], selected.gradients[c].at);
             for (size_t lane = 0; lane < FEM_LANES; lane++)
-                local->pull[picked.nodes[c][lane]] -= sim_lane_quad(pull, lane);
+                local->linear[selected.nodes[c][lane]] -= sim_lane_float4(linear, lane);
         }
     }
 }

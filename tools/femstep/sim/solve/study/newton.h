@@ -1,5 +1,5 @@
-/* Newton's method on all the nodes of a solid at once: the true Hessian of its tets, assembled and
- * factored anew for each move. Contacts add their stiffness to its diagonal blocks. */
+/* Newton's method on all the nodes of a flex at once: the true Hessian of its tets, assembled and
+ * factored anew in each iteration. Contacts add their stiffness to its diagonal blocks. */
 #ifndef SIM_SOLVE_STUDY_NEWTON_H
 #define SIM_SOLVE_STUDY_NEWTON_H
 

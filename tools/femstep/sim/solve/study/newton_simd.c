@@ -4,8 +4,8 @@
 static const float PROBE = 1.0F / 256, STEEPEST = 30;
 
 /* slopes[j][k] is the change of stress with entry (j, k) of the strain. */
-static void differentiate(fem_lanes_mat3 slopes[3][3], const fem_law *law, const sim_picked *tets,
-                          float shift)
+static void differentiate(fem_lanes_mat3 slopes[3][3], const fem_law *law,
+                          const sim_selected_tets *tets, float shift)
 {
     for (int entry = 0; entry < 9; entry++) {
         int j = entry / 3, k = entry % 3;
@@ -25,7 +25,7 @@ static void differentiate(fem_lanes_mat3 slopes[3][3], const fem_law *law, const
 
 /* The blocks of corner a with itself and with the later corners. */
 static void add_corner(const fem_cholesky *matrix, fem_lanes_mat3 slopes[3][3],
-                       const sim_picked *tets, size_t lanes, int a)
+                       const sim_selected_tets *tets, size_t lanes, int a)
 {
     const fem_lanes *along = tets->gradients[a].at;
     fem_lanes_mat3 stresses[3];
@@ -56,12 +56,12 @@ void FEM_VARIANT(sim_hessian_add)(const fem_cholesky *matrix, const sim_tet *tet
 {
     size_t count = flex->model->tet_count;
     for (size_t first = 0; first < count; first += FEM_LANES) {
-        sim_pick pick = sim_pick_run(NULL, first, count, count);
-        sim_picked picked;
+        sim_selection selection = sim_select_run(NULL, first, count, count);
+        sim_selected_tets selected;
         fem_lanes_mat3 slopes[3][3];
-        FEM_VARIANT(sim_pick_gather)(&picked, &pick, tets, flex->state.z);
-        differentiate(slopes, flex->work.law, &picked, shift);
+        FEM_VARIANT(sim_selection_gather)(&selected, &selection, tets, flex->state.z);
+        differentiate(slopes, flex->work.law, &selected, shift);
         for (int a = 0; a < 4; a++)
-            add_corner(matrix, slopes, &picked, pick.count, a);
+            add_corner(matrix, slopes, &selected, selection.count, a);
     }
 }

@@ -1,11 +1,12 @@
 #include "solve/study/tet_list.h"
 
-static void take_out_set(sim_tet *tet, const sim_flex *flex, size_t index)
+static void remove_plastic_strain(sim_tet *tet, const sim_flex *flex, size_t index)
 {
     const sim_flex_state *state = &flex->state;
     if (!state->yielded || !state->yielded[index / FEM_LANES])
         return;
-    fem_mat3 offset = fem_lanes_mat_get(&state->sets[index / FEM_LANES].offset, index % FEM_LANES);
+    fem_mat3 offset =
+        fem_lanes_mat_get(&state->plastic_batches[index / FEM_LANES].offset, index % FEM_LANES);
     for (int i = 0; i < 3; i++)
         tet->offset[i] = fem_float4_from(offset.row[i]);
     for (int c = 0; c < 4 && flex->work.law->objective; c++)
@@ -23,7 +24,7 @@ sim_tet *sim_tets_list(const sim_piece *piece, fem_pool *pool)
         uint32_t corners[4];
         for (int c = 0; c < 4; c++) {
             tets[t].nodes[c] = model->corners[t][c];
-            corners[c] = flex->model->nodes[tets[t].nodes[c]];
+            corners[c] = model->nodes[tets[t].nodes[c]];
         }
         fem_vec3 gradients[4];
         double volume = fabs(fem_tet_gradients(gradients, body->topology.mesh.nodes, corners)) *
@@ -34,17 +35,17 @@ sim_tet *sim_tets_list(const sim_piece *piece, fem_pool *pool)
         tets[t].lambda = (float)(volume * fem_material_lambda(material));
         for (int c = 0; c < 4; c++)
             tets[t].gradients[c] = fem_float4_from(gradients[c]);
-        take_out_set(&tets[t], flex, t);
+        remove_plastic_strain(&tets[t], flex, t);
     }
     return tets;
 }
 
-sim_pick sim_pick_run(const uint32_t *tets, size_t first, size_t end, size_t blank)
+sim_selection sim_select_run(const uint32_t *tets, size_t first, size_t end, size_t blank)
 {
-    sim_pick pick = {.count = (uint32_t)FEM_MIN(end - first, FEM_LANES)};
+    sim_selection selection = {.count = (uint32_t)FEM_MIN(end - first, FEM_LANES)};
     for (size_t lane = 0, i = first; lane < FEM_LANES; lane++, i++) {
-        pick.tets[lane] = (uint32_t)(i >= end ? blank : tets ? tets[i] : i);
-        pick.orders[lane] = SIM_PLAIN_ORDER;
+        selection.tets[lane] = (uint32_t)(i >= end ? blank : tets ? tets[i] : i);
+        selection.orders[lane] = SIM_PLAIN_ORDER;
     }
-    return pick;
+    return selection;
 }

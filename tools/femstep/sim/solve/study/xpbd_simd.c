@@ -4,7 +4,7 @@
 static const size_t PLACES[3][3] = {{0, 5, 4}, {5, 1, 3}, {4, 3, 2}};
 
 typedef struct {
-    sim_picked tets;
+    sim_selected_tets tets;
     fem_lanes_mat3 turn; /* R - I */
     sim_multipliers stress;
 } visit;
@@ -21,10 +21,10 @@ FEM_INLINE sim_multipliers turn_back(const fem_lanes_mat3 *turn, const fem_lanes
     return turned;
 }
 
-static void look(visit *at, const sim_xpbd *constraints, const sim_pick *pick)
+static void evaluate(visit *at, const sim_xpbd *constraints, const sim_selection *selection)
 {
     fem_lanes_mat3 stress;
-    FEM_VARIANT(sim_pick_gather)(&at->tets, pick, constraints->tets, constraints->z);
+    FEM_VARIANT(sim_selection_gather)(&at->tets, selection, constraints->tets, constraints->z);
     constraints->law->evaluate(&stress, NULL, &at->tets.strain, &at->tets.moduli);
     at->turn = (fem_lanes_mat3){0};
     if (constraints->law->objective)
@@ -32,16 +32,16 @@ static void look(visit *at, const sim_xpbd *constraints, const sim_pick *pick)
     at->stress = turn_back(&at->turn, &stress);
 }
 
-void FEM_VARIANT(sim_xpbd_load)(const sim_xpbd *constraints, const sim_pick *pick,
+void FEM_VARIANT(sim_xpbd_load)(sim_xpbd *constraints, const sim_selection *selection,
                                 sim_multipliers *multipliers)
 {
     visit at;
-    look(&at, constraints, pick);
+    evaluate(&at, constraints, selection);
     *multipliers = at.stress;
 }
 
-/* Moduli that are at least as stiff as the law is at the present strain. A visit that took a tet
- * for softer would overshoot. */
+/* Moduli that are at least as stiff as the law is at the present strain. A projection with softer
+ * ones would overshoot. */
 static fem_moduli stiffened(const visit *at)
 {
     fem_lanes_mat3 beyond = at->tets.strain;
@@ -65,16 +65,16 @@ static fem_moduli stiffened(const visit *at)
     return (fem_moduli){factor * mu, factor * lambda};
 }
 
-/* The equations of a visit, times 2 mu. */
+/* The equations of a projection, times 2 mu. */
 static void pose(fem_lanes triangle[21], fem_lanes change[6], const visit *at,
-                 const fem_lanes yields[4], const sim_multipliers *multipliers)
+                 const fem_lanes inverse_masses[4], const sim_multipliers *multipliers)
 {
     fem_moduli moduli = stiffened(at);
     fem_lanes scale = 2 * moduli.mu, trace = {0};
     fem_lanes sideways = moduli.lambda / (2 * moduli.mu + 3 * moduli.lambda + 1e-37F);
     fem_lanes_mat3 a = {0};
     for (int c = 0; c < 4; c++) {
-        const fem_lanes *g = at->tets.gradients[c].at, weight = scale * yields[c];
+        const fem_lanes *g = at->tets.gradients[c].at, weight = scale * inverse_masses[c];
         sim_lanes_add_outer(&a, (fem_lanes[]){weight * g[0], weight * g[1], weight * g[2]}, g);
     }
     for (size_t i = 0; i < 6; i++) {
@@ -95,16 +95,16 @@ static void pose(fem_lanes triangle[21], fem_lanes change[6], const visit *at,
     }
 }
 
-void FEM_VARIANT(sim_xpbd_project)(const sim_xpbd *constraints, const sim_pick *pick,
+void FEM_VARIANT(sim_xpbd_project)(sim_xpbd *constraints, const sim_selection *selection,
                                    sim_multipliers *multipliers)
 {
     visit at;
-    look(&at, constraints, pick);
-    fem_lanes yields[4], triangle[21], change[6];
+    evaluate(&at, constraints, selection);
+    fem_lanes inverse_masses[4], triangle[21], change[6];
     for (int c = 0; c < 4; c++)
         for (size_t lane = 0; lane < FEM_LANES; lane++)
-            yields[c][lane] = constraints->yields[at.tets.nodes[c][lane]];
-    pose(triangle, change, &at, yields, multipliers);
+            inverse_masses[c][lane] = constraints->inverse_masses[at.tets.nodes[c][lane]];
+    pose(triangle, change, &at, inverse_masses, multipliers);
     FEM_VARIANT(sim_lanes_solve)(triangle, change, 6);
 
     fem_lanes_mat3 stress;
@@ -116,10 +116,10 @@ void FEM_VARIANT(sim_xpbd_project)(const sim_xpbd *constraints, const sim_pick *
     for (int c = 0; c < 4; c++) {
         fem_lanes moves[3];
         for (int i = 0; i < 3; i++)
-            moves[i] = -yields[c] * sim_lanes_inner(stress.at[i], at.tets.gradients[c].at);
-        for (size_t lane = 0; lane < pick->count; lane++) {
+            moves[i] = -inverse_masses[c] * sim_lanes_inner(stress.at[i], at.tets.gradients[c].at);
+        for (size_t lane = 0; lane < selection->count; lane++) {
             size_t n = at.tets.nodes[c][lane];
-            fem_float4 move = sim_lane_quad(moves, lane);
+            fem_float4 move = sim_lane_float4(moves, lane);
             if (constraints->free[n])
                 move = fem_float4_apply(constraints->free[n], move);
             constraints->z[n] += move;

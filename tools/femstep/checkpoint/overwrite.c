@@ -1,4 +1,4 @@
-#include "checkpoint/spare.h"
+#include "checkpoint/overwrite.h"
 
 #include "base/text.h"
 #include "body/playback.h"
@@ -26,7 +26,7 @@ static bool starts_before(char *path, double time)
     return earlier;
 }
 
-fem_status fem_spare_earlier_frames(const char *path, double time, fem_error *err)
+fem_status fem_check_overwrite(const char *path, double time, fem_error *err)
 {
     char *part = fem_output_part_path(path);
     if (!part)

@@ -1,12 +1,10 @@
 /* Floating-point operations of the kernels, counted from their source, for --stats.
  *
  * An addition, a multiplication, a division and a root are one each. Lanes that only pad a batch
- * are not counted, nor are contacts, nor the passes that pose a stage, which every solver shares.
+ * are not counted, nor are contacts, nor the passes that set a stage up, which every solver shares.
  * Any law's stress counts as that of St Venant-Kirchhoff. */
-#ifndef SIM_SOLVE_FLOPS_H
-#define SIM_SOLVE_FLOPS_H
-
-#include "solve/island_solver.h"
+#ifndef SIM_MODEL_FLOPS_H
+#define SIM_MODEL_FLOPS_H
 
 enum {
     SIM_COST_PRODUCT = 45,                         /* of two 3 x 3 matrices */
@@ -16,17 +14,17 @@ enum {
     SIM_COST_FORCES = SIM_COST_STRAIN + SIM_COST_STRESS + SIM_COST_SCATTER, /* for each tet */
 
     /* For each tet, in the solvers that visit them one by one. */
-    SIM_COST_PICK = 63,
-    SIM_COST_ENERGY = SIM_COST_PICK + SIM_COST_STRESS + 18,
-    SIM_COST_HESSIAN = SIM_COST_PICK + 9 * (2 * SIM_COST_STRESS + 22) + 1080,
-    SIM_COST_CONSTRAINT_LOAD = SIM_COST_PICK + SIM_COST_STRESS + 260 + 69, /* with its rotation */
+    SIM_COST_GATHER = 63,
+    SIM_COST_ENERGY = SIM_COST_GATHER + SIM_COST_STRESS + 18,
+    SIM_COST_HESSIAN = SIM_COST_GATHER + 9 * (2 * SIM_COST_STRESS + 22) + 1080,
+    SIM_COST_CONSTRAINT_LOAD = SIM_COST_GATHER + SIM_COST_STRESS + 260 + 69, /* with its rotation */
     SIM_COST_CONSTRAINT = SIM_COST_CONSTRAINT_LOAD + 553,
     SIM_COST_LOCAL_SOLVE = 1150, /* 12 x 12, and the nodes' own terms */
 
     /* For each node. */
     SIM_COST_VECTOR = 6,           /* a dot product, or a scaled sum */
     SIM_COST_GRADIENT = 27,        /* inertia, and the slots */
-    SIM_COST_PRECONDITIONER = 163, /* to the coarse lattice and back, and the smoother */
+    SIM_COST_PRECONDITIONER = 163, /* to the coarse grid and back, and the smoother */
 };
 
 /* What a local update spends on one tet that holds `shared` of its nodes. */
@@ -36,10 +34,5 @@ static inline int sim_cost_of_neighbour(int shared)
     return 2 * SIM_COST_ENERGY + 39 + 44 * shared + columns * (SIM_COST_STRESS + 15) +
            7 * columns * (columns + 1) / 2;
 }
-
-/* These add the parts of the default solver to the island's costs. */
-void sim_count_gradient(const sim_island_solver *solver, bool with_forces);
-void sim_count_search(const sim_island_solver *solver, size_t history);
-void sim_count_factorings(const sim_island_solver *solver);
 
 #endif

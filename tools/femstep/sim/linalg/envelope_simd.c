@@ -1,7 +1,7 @@
-#include "solve/cloth_aggregates.h"
+#include "linalg/envelope.h"
 
-/* A pivot keeps this share of its diagonal entry: the patches need not be independent. */
-static const double LEAST_PIVOT = 1e-7;
+/* A pivot keeps this share of its diagonal entry: the matrix may be singular. */
+static const double MIN_PIVOT = 1e-7;
 
 enum { GROUP = 4 }; /* columns that are eliminated together */
 
@@ -9,7 +9,7 @@ typedef struct {
     fem_double4 halves[2];
 } column;
 
-/* Takes `scale` times another from it. */
+/* from -= scale * other */
 FEM_INLINE void subtract(column *from, const column *other, double scale)
 {
     fem_double4 times = {-scale, -scale, -scale, -scale};
@@ -18,9 +18,9 @@ FEM_INLINE void subtract(column *from, const column *other, double scale)
 }
 
 /* Finishes panel p's columns from b on, given those before. The diagonal gets its inverse. */
-FEM_INLINE void eliminate(const sim_aggregates *patchwork, double *values, size_t p, size_t b)
+FEM_INLINE void eliminate(const sim_envelope *matrix, double *values, size_t p, size_t b)
 {
-    const sim_panel *own = &patchwork->panels[p], *above = &patchwork->panels[b / FEM_LANES];
+    const sim_panel *own = &matrix->panels[p], *above = &matrix->panels[b / FEM_LANES];
     column *columns = (column *)values + own->origin, sums[GROUP];
     const double *rows = values + FEM_LANES * above->origin + b % FEM_LANES;
     FEM_UNROLL
@@ -39,7 +39,7 @@ FEM_INLINE void eliminate(const sim_aggregates *patchwork, double *values, size_
         double scale = rows[FEM_LANES * (b + j) + j], *entries = (double *)&columns[b + j];
         columns[b + j] = sums[j];
         if (own == above) {
-            double pivot = fem_max(entries[(b + j) % FEM_LANES], LEAST_PIVOT * scale);
+            double pivot = fem_max(entries[(b + j) % FEM_LANES], MIN_PIVOT * scale);
             scale = pivot > 0 ? 1 / sqrt(pivot) : 0;
         }
         columns[b + j] = (column){{scale * sums[j].halves[0], scale * sums[j].halves[1]}};
@@ -75,28 +75,28 @@ FEM_INLINE void transpose_block(fem_lanes to[FEM_LANES], const fem_lanes from[FE
     fem_lanes_transpose(to + 4);
 }
 
-void FEM_VARIANT(sim_aggregates_factor)(const sim_aggregates *patchwork, double *values)
+void FEM_VARIANT(sim_envelope_factor)(sim_envelope *matrix, double *values)
 {
-    for (size_t p = 0; p < patchwork->panel_count; p++) {
-        size_t origin = patchwork->panels[p].origin, first = patchwork->panels[p].first;
+    for (size_t p = 0; p < matrix->panel_count; p++) {
+        size_t origin = matrix->panels[p].origin, first = matrix->panels[p].first;
         size_t corner = FEM_LANES * p;
         for (size_t b = first; b < corner + FEM_LANES; b += GROUP)
-            eliminate(patchwork, values, p, b);
+            eliminate(matrix, values, p, b);
         const column *columns = (const column *)values + origin;
-        fem_lanes *factor = patchwork->factor + origin;
+        fem_lanes *factor = matrix->factor + origin;
         for (size_t b = first; b < corner; b++)
             factor[b] = fem_lanes_join(__builtin_convertvector(columns[b].halves[0], fem_float4),
                                        __builtin_convertvector(columns[b].halves[1], fem_float4));
         invert_corner(factor + corner, (const double *)&columns[corner]);
         for (size_t b = first; b <= corner; b += FEM_LANES)
-            transpose_block(patchwork->transposed + origin + b, factor + b);
+            transpose_block(matrix->transposed + origin + b, factor + b);
     }
 }
 
-/* A block of 8 x 8 times eight patches' x, y and z. */
-FEM_INLINE sim_patch_lanes apply_block(const fem_lanes *block, const sim_patch_lanes *vector)
+/* A block of 8 x 8 times eight rows' x, y and z. */
+FEM_INLINE sim_lanes_vec3 apply_block(const fem_lanes *block, const sim_lanes_vec3 *vector)
 {
-    sim_patch_lanes product = {0};
+    sim_lanes_vec3 product = {0};
     FEM_UNROLL
     for (size_t axis = 0; axis < 3; axis++) {
         const float *x = (const float *)&vector->at[axis];
@@ -108,41 +108,30 @@ FEM_INLINE sim_patch_lanes apply_block(const fem_lanes *block, const sim_patch_l
     return product;
 }
 
-FEM_INLINE void take_block(sim_patch_lanes *from, const fem_lanes *block,
-                           const sim_patch_lanes *vector)
+FEM_INLINE void take_block(sim_lanes_vec3 *from, const fem_lanes *block,
+                           const sim_lanes_vec3 *vector)
 {
-    sim_patch_lanes product = apply_block(block, vector);
+    sim_lanes_vec3 product = apply_block(block, vector);
     FEM_UNROLL
     for (size_t axis = 0; axis < 3; axis++)
         from->at[axis] -= product.at[axis];
 }
 
-void FEM_VARIANT(sim_aggregates_solve)(const sim_aggregates *patchwork)
+void FEM_VARIANT(sim_envelope_solve)(sim_envelope *matrix, fem_float4 *vector)
 {
-    sim_patch_lanes *x = patchwork->lanes;
-    for (size_t p = 0; p < patchwork->panel_count; p++) {
-        const fem_lanes *factor = patchwork->factor + patchwork->panels[p].origin;
-        const fem_float4 *given = patchwork->vector + FEM_LANES * p;
-        sim_patch_lanes left;
-        FEM_UNROLL
-        for (size_t i = 0; i < 4; i++)
-            left.at[i] = fem_lanes_join(given[i], given[i + 4]);
-        fem_lanes_transpose(left.at);
-        for (size_t q = patchwork->panels[p].first / FEM_LANES; q < p; q++)
+    sim_lanes_vec3 *x = matrix->lanes;
+    for (size_t p = 0; p < matrix->panel_count; p++) {
+        const fem_lanes *factor = matrix->factor + matrix->panels[p].origin;
+        sim_lanes_vec3 left = sim_lanes_from_float4(vector + FEM_LANES * p);
+        for (size_t q = matrix->panels[p].first / FEM_LANES; q < p; q++)
             take_block(&left, factor + FEM_LANES * q, &x[q]);
         x[p] = apply_block(factor + FEM_LANES * p, &left);
     }
-    for (size_t p = patchwork->panel_count; p-- > 0;) {
-        const fem_lanes *transposed = patchwork->transposed + patchwork->panels[p].origin;
+    for (size_t p = matrix->panel_count; p-- > 0;) {
+        const fem_lanes *transposed = matrix->transposed + matrix->panels[p].origin;
         x[p] = apply_block(transposed + FEM_LANES * p, &x[p]);
-        for (size_t q = p; q-- > patchwork->panels[p].first / FEM_LANES;)
+        for (size_t q = p; q-- > matrix->panels[p].first / FEM_LANES;)
             take_block(&x[q], transposed + FEM_LANES * q, &x[p]);
-        fem_lanes found[4] = {x[p].at[0], x[p].at[1], x[p].at[2]};
-        fem_lanes_transpose(found);
-        FEM_UNROLL
-        for (size_t i = 0; i < 4; i++) {
-            patchwork->vector[FEM_LANES * p + i] = fem_lanes_low(found[i]);
-            patchwork->vector[FEM_LANES * p + i + 4] = fem_lanes_high(found[i]);
-        }
+        sim_lanes_to_float4(vector + FEM_LANES * p, x[p].at);
     }
 }

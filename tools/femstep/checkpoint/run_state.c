@@ -1,0 +1,184 @@
+#include "checkpoint/run_state.h"
+
+#include "tool/options.h"
+#include "world/world.h"
+
+typedef struct {
+    uint64_t frame;
+    sim_settings settings; /* only its real numbers, its penalty and its wind */
+    uint64_t substeps, iterations;
+    uint32_t forced_step, no_sleep, fragments;
+    const char *integrator, *solver;
+
+    size_t body_count;
+    uint32_t (*stages)[3]; /* enabled, has stepped, grips released */
+    double *grip_times, *peak_forces;
+    fem_report *reports;
+
+    fem_balls balls;
+    uint32_t held_body;
+    fem_mouse_joint mouse; /* without its anchors */
+    size_t anchor_count;
+    uint32_t *anchor_elements;
+    fem_vec3 *anchor_points;
+} run_state;
+
+static const fem_field FIELDS[] = {
+    FEM_VALUE(run_state, "frame", frame, FEM_U64),
+    FEM_VALUE(run_state, "floor_friction", settings.floor_friction, FEM_F64),
+    FEM_VALUE(run_state, "penalty", settings.penalty.on, FEM_U32),
+    FEM_VALUE(run_state, "threshold", settings.penalty.threshold, FEM_F64),
+    FEM_VALUE(run_state, "length", settings.penalty.length, FEM_F64),
+    FEM_VALUE(run_state, "spring", settings.penalty.spring, FEM_F64),
+    FEM_VALUE(run_state, "wind_blows", settings.wind.on, FEM_U32),
+    FEM_VALUE(run_state, "wind", settings.wind.velocity, FEM_F64),
+    FEM_VALUE(run_state, "gusts", settings.wind.gusts, FEM_F64),
+    FEM_VALUE(run_state, "tolerance", settings.tolerance, FEM_F64),
+    FEM_VALUE(run_state, "substeps", substeps, FEM_U64),
+    FEM_VALUE(run_state, "iterations", iterations, FEM_U64),
+    FEM_VALUE(run_state, "forced_step", forced_step, FEM_U32),
+    FEM_VALUE(run_state, "no_sleep", no_sleep, FEM_U32),
+    FEM_VALUE(run_state, "fragments", fragments, FEM_U32),
+    FEM_TEXT(run_state, "integrator", integrator),
+    FEM_TEXT(run_state, "solver", solver),
+    FEM_ARRAY(run_state, "stages", stages, FEM_U32, body_count),
+    FEM_ARRAY(run_state, "grip_times", grip_times, FEM_F64, body_count),
+    FEM_ARRAY(run_state, "peak_forces", peak_forces, FEM_F64, body_count),
+    FEM_ARRAY(run_state, "reports", reports, FEM_F64, body_count),
+    FEM_VALUE(run_state, "balls", balls, FEM_U32),
+    FEM_VALUE(run_state, "held_body", held_body, FEM_U32),
+    FEM_VALUE(run_state, "hand_strength", mouse.max_force, FEM_F64),
+    FEM_VALUE(run_state, "hand_offset", mouse.offset, FEM_F64),
+    FEM_VALUE(run_state, "hand_goal", mouse.goal, FEM_F64),
+    FEM_ARRAY(run_state, "finger_tets", anchor_elements, FEM_U32, anchor_count),
+    FEM_ARRAY(run_state, "finger_points", anchor_points, FEM_F64, anchor_count),
+};
+static const fem_layout LAYOUT = FEM_LAYOUT(FEM_RUN_STATE_TAG, 1, run_state, FIELDS);
+
+fem_status fem_run_state_save(const fem_simulation *simulation, const fem_control *control,
+                              fem_writer *writer, fem_error *err)
+{
+    const sim_settings *settings = &simulation->settings;
+    size_t bodies = simulation->scene->bodies.count, anchors = control->mouse_joint.anchors.count;
+    fem_pool pool = {0};
+    run_state record = {.frame = simulation->frame,
+                        .settings = *settings,
+                        .substeps = settings->substeps,
+                        .iterations = settings->iterations,
+                        .forced_step = settings->forced_step,
+                        .no_sleep = settings->no_sleep,
+                        .fragments = settings->fragments,
+                        .integrator = settings->integrator->name,
+                        .solver = settings->solver->name,
+                        .body_count = bodies,
+                        .stages = fem_pool_alloc(&pool, bodies, sizeof *record.stages),
+                        .grip_times = FEM_TAKE(&pool, double, bodies),
+                        .peak_forces = FEM_TAKE(&pool, double, bodies),
+                        .reports = FEM_TAKE(&pool, fem_report, bodies),
+                        .balls = control->balls,
+                        .mouse = control->mouse_joint,
+                        .anchor_count = anchors,
+                        .anchor_elements = FEM_TAKE(&pool, uint32_t, anchors),
+                        .anchor_points = FEM_TAKE(&pool, fem_vec3, anchors)};
+    for (size_t m = 0; m < simulation->body_count; m++) {
+        const sim_body_state *body = &simulation->world->bodies.items[m]->state;
+        record.stages[m][0] = body->enabled;
+        record.stages[m][1] = body->has_stepped;
+        record.stages[m][2] = (uint32_t)body->released_count;
+        record.grip_times[m] = body->grip_time;
+        record.peak_forces[m] = body->peak_force;
+        record.reports[m] = body->sensors;
+    }
+    for (size_t f = 0; f < anchors; f++) {
+        const sim_point *anchor = &control->mouse_joint.anchors.items[f];
+        record.held_body = anchor->body;
+        record.anchor_elements[f] = anchor->element;
+        record.anchor_points[f] = anchor->point;
+    }
+    fem_status status = fem_record_write(writer, &LAYOUT, &record, err);
+    fem_pool_free(&pool);
+    return status;
+}
+
+static bool balls_fit(fem_balls balls, const fem_scene *scene)
+{
+    if (balls.count > 0 &&
+        ((size_t)balls.first + balls.count != scene->bodies.count || balls.next >= balls.count))
+        return false;
+    for (size_t i = 0; i < balls.count; i++)
+        if (scene->bodies.items[balls.first + i].kind != FEM_RIGID)
+            return false;
+    return true;
+}
+
+fem_status fem_run_state_read(sim_settings *settings, fem_balls *balls, const fem_scene *scene,
+                              const fem_chunk *chunk, fem_error *err)
+{
+    run_state record;
+    FEM_TRY(fem_record_decode(&record, &LAYOUT, chunk, err));
+    FEM_TRY(fem_check_count("bodies", record.body_count, scene->bodies.count, err));
+    *settings = record.settings;
+    if (!(settings->tolerance > 0 && record.fragments < SIM_FRAGMENTS_COUNT &&
+          settings->floor_friction >= 0 && record.substeps >= 1 && record.substeps <= UINT32_MAX &&
+          record.iterations <= UINT32_MAX && settings->penalty.threshold >= 0 &&
+          settings->penalty.length > 0 && settings->penalty.spring >= 0 && !scene->run.is_static &&
+          balls_fit(record.balls, scene)))
+        return fem_fail(err, FEM_BAD_INPUT, "a setting is out of range");
+    settings->gravity = scene->run.gravity;
+    settings->has_floor = scene->run.has_floor != 0;
+    settings->floor = scene->run.floor;
+    settings->substeps = record.substeps;
+    settings->iterations = record.iterations;
+    settings->forced_step = record.forced_step != 0;
+    settings->no_sleep = record.no_sleep != 0;
+    settings->fragments = (sim_fragment_mode)record.fragments;
+    *balls = record.balls;
+    size_t integrator = 0, solver = 0;
+    if (FEM_CHOOSE(&integrator, record.integrator, SIM_INTEGRATORS, err) != FEM_OK ||
+        FEM_CHOOSE(&solver, record.solver, SIM_SOLVERS, err) != FEM_OK)
+        return fem_fail_within(err, FEM_BAD_INPUT, "its method needs a later fempipe");
+    settings->integrator = &SIM_INTEGRATORS[integrator];
+    settings->solver = &SIM_SOLVERS[solver];
+    return FEM_OK;
+}
+
+static fem_status restore_mouse_joint(fem_mouse_joint *mouse, const fem_simulation *simulation,
+                                      const run_state *record, fem_error *err)
+{
+    *mouse = record->mouse;
+    if (record->anchor_count == 0)
+        return FEM_OK;
+    if (record->held_body >= simulation->body_count ||
+        sim_body_read(simulation->world, record->held_body).piece_count == 0 ||
+        !(mouse->max_force > 0) || record->anchor_count > FEM_MAX_ANCHORS)
+        return fem_fail(err, FEM_BAD_INPUT, "body %u cannot be held", record->held_body);
+    const fem_mesh *mesh = &sim_body_read(simulation->world, record->held_body).topology->mesh;
+    FEM_TRY(fem_check_indices("held tets", record->anchor_elements, record->anchor_count,
+                              FEM_MAX(fem_mesh_element_count(mesh), 1), false, err));
+    for (size_t f = 0; f < record->anchor_count; f++)
+        FEM_PUSH(mouse->anchors, (sim_point){.body = record->held_body,
+                                             .element = record->anchor_elements[f],
+                                             .point = record->anchor_points[f]});
+    return FEM_OK;
+}
+
+fem_status fem_run_state_restore(fem_simulation *simulation, fem_mouse_joint *mouse,
+                                 const fem_chunk *chunk, fem_error *err)
+{
+    run_state record;
+    FEM_TRY(fem_record_decode(&record, &LAYOUT, chunk, err));
+    simulation->frame = record.frame;
+    /* The balls that have been thrown come first among the reserved bodies. */
+    while (simulation->body_count < record.body_count && record.stages[simulation->body_count][0])
+        sim_bodies_create(simulation->world, &simulation->defs[simulation->body_count++], 1, NULL);
+    for (size_t m = 0; m < simulation->body_count; m++) {
+        sim_body_state *body = &simulation->world->bodies.items[m]->state;
+        body->enabled = record.stages[m][0] != 0;
+        body->has_stepped = record.stages[m][1] != 0;
+        body->released_count = record.stages[m][2];
+        body->grip_time = record.grip_times[m];
+        body->peak_force = record.peak_forces[m];
+        body->sensors = record.reports[m];
+    }
+    return restore_mouse_joint(mouse, simulation, &record, err);
+}

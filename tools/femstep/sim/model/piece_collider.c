@@ -1,0 +1,145 @@
+/* A piece's collider, and how its vertices follow the nodes. */
+#include "model/collider_cache.h"
+
+/* A wall is thick if half its thickness exceeds this [m], and this share of the bounding radius. */
+static const double THICK_RADIUS = 3e-4, THICK_SHARE = 2e-3;
+
+/* The middle of the wall at one of the body's nodes. */
+static sim_vertex_binding shell_binding(const sim_piece *piece, uint32_t node)
+{
+    const fem_mesh *mesh = &piece->body->topology.mesh;
+    fem_vec3 depth = mesh->inner ? fem_sub(mesh->inner[node], mesh->nodes[node]) : fem_vec(0, 0, 0);
+    sim_vertex_binding binding = {
+        .weights = {1},
+        .rest = fem_add_scaled(fem_sub(mesh->nodes[node], piece->rest_centre), 0.5, depth),
+        .radius = (float)(mesh->inner ? fem_length(depth) : mesh->thickness[node]) / 2};
+    fem_to_floats(binding.rise, fem_scale(depth, -0.5));
+    for (int i = 0; i < 4 && sim_piece_flex(piece); i++)
+        binding.nodes[i] = piece->body->node_numbers[node];
+    if (sim_piece_flex(piece) && sim_piece_flex(piece)->model->inner_count) {
+        binding.nodes[1] += (uint32_t)sim_piece_flex(piece)->model->inner_count;
+        binding.weights[0] = binding.weights[1] = 0.5F;
+    }
+    return binding;
+}
+
+/* For triangles on the piece's bindings, which are at `rest`. */
+static sim_collider *shell_collider(const sim_piece *piece, const fem_vec3 *rest,
+                                    const fem_indices *corners)
+{
+    double *radii = FEM_NEW(double, piece->binding_count);
+    for (size_t v = 0; v < piece->binding_count; v++)
+        radii[v] = piece->bindings[v].radius;
+    sim_collider *collider = sim_collider_new_thin(
+        rest, piece->binding_count, (const uint32_t(*)[3])corners->items, corners->count / 3,
+        &(sim_thin_spec){radii, piece->body->index + 1, piece->rest_centre});
+    fem_free(radii);
+    return collider;
+}
+
+/* Whether its wall is thick enough to have an inside that collision can tell from its outside. */
+static bool is_thick(const sim_piece *piece)
+{
+    double radius = 0;
+    for (size_t v = 0; v < piece->binding_count; v++)
+        radius += piece->bindings[v].radius / (double)piece->binding_count;
+    return radius > fem_max(THICK_RADIUS, THICK_SHARE * piece->bounding_radius);
+}
+
+/* A closed mesh for a rigid fragment whose bindings are at `points`: both sides of its wall and its
+ * rims, so that fragments collide edge to edge. */
+static sim_collider *close_shell(const sim_piece *piece, const fem_vec3 *points)
+{
+    fem_vec3 *rises =
+        piece->body->topology.mesh.inner ? FEM_NEW(fem_vec3, piece->binding_count) : NULL;
+    for (size_t v = 0; rises && v < piece->binding_count; v++)
+        rises[v] = fem_from_floats(piece->bindings[v].rise);
+    sim_collider *closed = sim_collider_extrude(piece->collider, points, rises);
+    fem_free(rises);
+    return closed;
+}
+
+static sim_vertex_binding bind_vertex(const sim_piece *piece, uint32_t vertex)
+{
+    const sim_body *body = piece->body;
+    const fem_collision_mesh *surface = &body->topology.collision_mesh;
+    const fem_mesh *mesh = &body->topology.mesh;
+    if (sim_body_is_shell(body))
+        return shell_binding(piece, vertex);
+    sim_vertex_binding binding = {.rest = fem_sub(surface->positions[vertex], piece->rest_centre)};
+    if (!sim_piece_flex(piece))
+        return binding;
+    const uint32_t *tet = mesh->tets[surface->vertex_tets[vertex]];
+    double weights[4];
+    fem_tet_coordinates(weights, mesh->nodes, tet, surface->positions[vertex]);
+    for (int i = 0; i < 4; i++) {
+        binding.nodes[i] = body->node_numbers[tet[i]];
+        binding.weights[i] = (float)weights[i];
+    }
+    return binding;
+}
+
+void sim_piece_vertices(const sim_piece *piece, fem_vec3 *vertices)
+{
+    const sim_flex *shape = sim_piece_flex(piece);
+    for (size_t v = 0; v < piece->binding_count; v++) {
+        const sim_vertex_binding *binding = &piece->bindings[v];
+        fem_float4 u = {0};
+        for (int i = 0; i < 4 && shape; i++)
+            u += binding->weights[i] * shape->state.u[binding->nodes[i]];
+        vertices[v] = fem_add(binding->rest, fem_from_float4(u));
+    }
+    if (shape && piece->body->topology.mesh.inner && shape->model->inner_count == 0)
+        sim_collider_mid_surface(piece->collider, vertices);
+}
+
+/* Gives a rigid fragment's collider the shape that it was frozen in, or that of a box round it. */
+static void make_rigid_collider(sim_piece *piece)
+{
+    fem_vec3 *points = FEM_NEW(fem_vec3, piece->binding_count);
+    sim_piece_vertices(piece, points);
+    if (piece->body->fragments == SIM_FRAGMENTS_BOX) {
+        piece->obb = sim_obb_fit(points, piece->binding_count, piece->state.inertia);
+        double pad = piece->bindings->radius;
+        piece->obb.half_size = fem_add(piece->obb.half_size, fem_vec(pad, pad, pad));
+        sim_collider_free(piece->collider);
+        piece->collider = sim_obb_collider(&piece->obb);
+    } else if (sim_body_is_shell(piece->body) && is_thick(piece)) {
+        sim_collider *closed = close_shell(piece, points);
+        sim_collider_free(piece->collider);
+        piece->collider = closed;
+    } else if (piece->frozen_flex) {
+        sim_collider_reshape(piece->collider, points);
+    }
+    fem_free(points);
+}
+
+void sim_piece_update_collider(sim_piece *piece, const sim_partition *partition, uint32_t number)
+{
+    sim_body *body = piece->body;
+    if (!piece->flex && body->asset->rigid.shape == FEM_RIGID_SPHERE)
+        return;
+    fem_indices triangles = sim_group(&partition->triangles, number);
+    sim_submesh submesh = sim_submesh_take(body, triangles.items, triangles.count);
+    sim_collider_free(piece->collider);
+    fem_free(piece->bindings);
+    piece->binding_count = submesh.vertices.count;
+    piece->bindings = FEM_NEW(sim_vertex_binding, piece->binding_count);
+    fem_vec3 *rest = FEM_NEW(fem_vec3, piece->binding_count);
+    for (size_t v = 0; v < piece->binding_count; v++) {
+        piece->bindings[v] = bind_vertex(piece, submesh.vertices.items[v]);
+        rest[v] = piece->bindings[v].rest;
+    }
+    piece->collider_version = body->topology.split_count;
+    piece->collider = submesh.unplaced;
+    if (submesh.unplaced)
+        sim_collider_place(submesh.unplaced, rest);
+    else if (submesh.corners.count > 0)
+        piece->collider = shell_collider(piece, rest, &submesh.corners);
+    piece->obb = (sim_obb){0};
+    if (!piece->flex && piece->collider && body->asset->kind != FEM_RIGID)
+        make_rigid_collider(piece);
+    fem_free(rest);
+    fem_free(submesh.vertices.items);
+    fem_free(submesh.corners.items);
+}

@@ -1,0 +1,80 @@
+/* The convergence test that all solvers share. */
+#include "solve/island_solver.h"
+
+static const double USUAL_RATE = 60; /* steps a second, for which the tolerance is stated */
+/* The weight of elastic energy, beside kinetic energy, in the scale of the residual. An error is
+ * extrapolated into the next guess and persists as jitter, so the larger weight is only for a
+ * quasi-static flex, where nothing is extrapolated. */
+static const double STRAIN_SHARE = 2e-6, QUASI_STATIC_STRAIN_SHARE = 0.05;
+/* Contacts are placed, opened and closed only to first order in the step, so the tolerance is this
+ * many times wider for a flex that they push. Nor is it resolved below CONTACT_SPEED times that
+ * tolerance [m/s]. */
+static const double CONTACT_FACTOR = 3, CONTACT_SPEED = 3e-4;
+/* Nor is a flex in contact resolved below this strain times the tolerance: its surfaces fit no
+ * better. */
+static const double CONTACT_STRAIN = 4e-5;
+/* The weight of the rigid kinetic energy of a flex in contact: a stiff body that rocks need not
+ * have its slight deformation resolved as finely. */
+static const double RIGID_SHARE = 0.5;
+/* The bound on rounding is generous, so an error is negligible only below this share of it. */
+static const double NEGLIGIBLE = 0.1;
+/* A strain below this is the rounding error of a placement. */
+static const double MIN_STRAIN = 1e-13;
+
+/* For a frame that follows its pins: the measure of motion without its rigid part. */
+static double deformation_measure(const sim_island_solver *solver, const sim_flex *flex)
+{
+    fem_float4 sum = {0};
+    for (size_t n = 0; n < flex->model->node_count; n++) {
+        fem_float4 moved = flex->state.z[n] - flex->work.origin[n];
+        sum += flex->model->masses[n] * moved * moved;
+    }
+    double share = 1 / (flex->work.rate * solver->stage.at);
+    return flex->work.inertia * share * share * fem_float4_sum(sum);
+}
+
+/* Each solve may be off by the same share of the velocity, so shorter steps, which are asked for to
+ * gain accuracy, need a finer tolerance if their errors are not to add up to more. */
+static double step_tolerance(const sim_settings *settings)
+{
+    double steps = 1 / settings->step_length * (double)settings->substeps / USUAL_RATE;
+    return settings->tolerance / (settings->is_static ? 1 : fem_clamp(steps * steps, 1, 100));
+}
+
+double sim_flex_residual(const sim_island_solver *solver, const sim_solver_body *solver_body,
+                         bool *negligible)
+{
+    const sim_piece *piece = solver_body->piece;
+    const sim_flex *flex = solver_body->flex;
+    double error = 0, motion = 0, noise = 0, strain = sim_flex_strain(flex),
+           tolerance = step_tolerance(solver->settings);
+    for (size_t b = 0; b < flex->model->block_count; b++) {
+        error += flex->work.blocks[b].dots.scaled;
+        motion += flex->work.blocks[b].kinetic;
+        noise += flex->work.blocks[b].noise;
+    }
+    double minimum = MIN_STRAIN * piece->bounding_radius * piece->frequency;
+    noise += 1e-12 * (motion + strain) + piece->mass * minimum * minimum + 1e-300;
+    if (solver_body->frame_follows)
+        motion = deformation_measure(solver, flex) + 1e-4 * motion;
+
+    double scale = motion +
+                   (solver_body->quasi_static ? QUASI_STATIC_STRAIN_SHARE : STRAIN_SHARE) * strain +
+                   noise / (tolerance * tolerance);
+    if (solver_body->pushed && !solver_body->quasi_static) {
+        const sim_piece_state *whole = &piece->state;
+        scale += RIGID_SHARE * (piece->mass * fem_dot(whole->velocity, whole->velocity) +
+                                fem_dot(whole->spin, whole->angular_momentum));
+    }
+    if (solver_body->pushed)
+        scale =
+            CONTACT_FACTOR * CONTACT_FACTOR * (scale + piece->mass * CONTACT_SPEED * CONTACT_SPEED);
+    if (solver->constraints) {
+        double speed = CONTACT_STRAIN * piece->bounding_radius * piece->frequency;
+        scale += piece->mass * speed * speed;
+    }
+    /* The rounding of a plate's stretch hides errors in its bending that a step still reduces. */
+    bool hidden = solver->settings->is_static && sim_flex_is_plate(flex);
+    *negligible &= error <= NEGLIGIBLE * noise && !hidden;
+    return sqrt(fabs(error) / scale) * solver->settings->tolerance / tolerance;
+}

@@ -215,8 +215,7 @@ static fem_status unpack_plastics(sim_piece *piece, const saved *record, fem_err
     return FEM_OK;
 }
 
-/* The factor affects only convergence. One that does not fit, from another release, is made
- * anew. */
+/* The factor affects only convergence, so one that does not fit (another release's) is dropped. */
 static void unpack_factor(sim_flex *flex, const saved *record)
 {
     sim_cache_block blocks[KEPT_BLOCKS];

@@ -21,8 +21,7 @@ bool sim_joints_hold(const sim_joints *joints, const sim_body *body);
 /* Of the fastest target [m/s]. */
 double sim_joints_target_speed(const sim_joints *joints);
 
-/* The joint as it is now. Kinematic pieces have moved on for `elapsed` since their motion was
- * set. */
+/* The joint's contact, with kinematic pieces advanced by `elapsed`. */
 sim_contact sim_joint_contact(const sim_joint *joint, size_t number, double elapsed);
 
 #endif

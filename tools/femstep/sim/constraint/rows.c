@@ -105,7 +105,7 @@ void sim_row_set_jacobian(sim_island_solver *solver, size_t c)
     const sim_contact *contact = &solver->constraints->contacts[c];
     sim_row_cache *cache = &solver->constraints->caches[c];
     sim_row *row = &solver->constraints->rows[c];
-    /* A sheet that touches itself does not push its own frame. */
+    /* A shell's self-contact puts no net force on its frame. */
     bool is_self = contact->sides[0].piece == contact->sides[1].piece &&
                    sim_body_is_shell(contact->sides[0].piece->body);
     for (int s = 0; s < 2 && !is_self; s++)

@@ -1,6 +1,6 @@
-/* Shells of springs, as element types. Their `data` is a fem_spring_network. A wall of one or two
- * layers keeps its shape, roughly, and so a frame that moves with it. Fabric has no shape to keep.
- */
+/* The element types of spring shells, whose `data` is a fem_spring_network. A wall of one or two
+ * layers roughly keeps its shape, so it has a floating frame. Fabric does not, and has a fixed
+ * one. */
 #include "base/rotation.h"
 #include "elements/cloth_terms.h"
 

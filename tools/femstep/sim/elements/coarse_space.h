@@ -1,5 +1,4 @@
-/* A piece's coarse space: trilinear functions on the body's coarse grid, and their matrices P^T K P
- * and P^T M P.
+/* A flex's coarse space: trilinear functions P on the coarse grid, with P^T K P and P^T M P.
  *
  * The nodes that are connected within one coarse grid cell form a cluster. Clusters share a coarse
  * node only where a tet joins them, so two ears, or the two sides of a crack, move separately. */

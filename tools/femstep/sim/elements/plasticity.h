@@ -20,8 +20,7 @@ typedef struct {
     fem_lanes strain;
 } sim_plastic_batch;
 
-/* Sets `plastic`, `creeps` and the tets' `ductility`, once the elements are in their final order.
- */
+/* Sets `plastic`, `creeps` and `ductility`, once the elements are in their final order. */
 void sim_plasticity_build(sim_flex_model *model, const fem_materials *materials);
 
 /* `index` is an element's index in its model. Returns false for one that has never yielded. */

@@ -24,8 +24,7 @@ typedef struct {
 FEM_DECLARE_VARIANTS(sim_term_function, sim_springs_evaluate);
 FEM_DECLARE_VARIANTS(sim_term_function, sim_limited_springs_evaluate);
 
-/* Adds springs to a piece's patches. Their nodes are the piece's, with these rest
- * positions. */
+/* Adds springs to the patches. `rest` has the positions of the model's nodes. */
 void sim_springs_add(sim_patch_builder *work, const fem_springs *springs, const fem_vec3 *rest);
 
 #endif

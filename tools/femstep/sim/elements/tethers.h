@@ -4,8 +4,7 @@
 
 #include "elements/patch_builder.h"
 
-/* Adds those of a piece's tets to its patches and its diagonal, and replaces the coarse stiffness
- * by theirs. */
+/* Adds them to the patches and the diagonal, and replaces the coarse stiffness by theirs. */
 void sim_tethers_add(sim_patch_builder *work, const fem_mesh *mesh, const fem_materials *materials);
 
 #endif

@@ -98,8 +98,8 @@ static void guess_block(void *context, size_t task)
     store_moments(block, &sums);
 }
 
-/* A plate's stiffness depends much on the direction, and only z itself is rounded, not its forces.
- * A closer bound matters, as the bending of a thin one has hardly more energy. */
+/* The rounding energy of a plate. Its stiffness is very anisotropic, and only z is rounded, not the
+ * forces. A tight bound matters, as the bending energy of a thin plate is hardly larger. */
 static double plate_noise(const sim_flex *flex, const sim_block *block)
 {
     const float share = 0.15F;
@@ -174,7 +174,7 @@ static void choose_rates(const sim_island_solver *solver, sim_solver_body *solve
     piece->flex->work.damping = solver_body->damping;
     piece->flex->work.rate = 1 / (length + solver_body->damping);
     piece->flex->work.inertia = (1 / length + alpha) * piece->flex->work.rate;
-    /* Seen from a turning frame, a velocity turns backwards at twice the frame's rate. */
+    /* The Coriolis term: in a rotating frame, a velocity rotates backwards at twice the spin. */
     if (piece->motion_type == SIM_DYNAMIC && solver->first) {
         fem_vec3 spin = sim_piece_to_local(piece, piece->state.spin);
         solver_body->coriolis =

@@ -110,8 +110,7 @@ static void factor(sim_skyline *skyline, const sim_coarse_space *coarse, double 
     fem_pool_free(&pool);
 }
 
-/* A node has at most one contact block. The coarse matrix is factored again only after a large
- * change. */
+/* The coarse matrix is factored again only after a large change. */
 static bool update(sim_flex *flex, double inertia, const sim_hessian_blocks *hessian,
                    const fem_threads *threads)
 {

@@ -46,8 +46,7 @@ static double speed_of(const sim_piece *piece, const sim_piece_state *state)
     return hypot(fem_length(state->velocity), piece->gyration_radius * fem_length(state->spin));
 }
 
-/* The speed of the fastest piece that is not a rigid fragment; 0 unless a kinematic body pushes the
- * island. */
+/* The top speed of all but rigid fragments; 0 unless a kinematic body pushes the island. */
 static double striking_speed(const sim_island *island)
 {
     double fastest = 0;

@@ -7,8 +7,8 @@
 static const double SLEEP_SPEED = 5e-4, SLEEP_TIME = 0.5, FULL_SIZE = 0.1;
 /* Fabric may be this many times faster: in a heap, some one of its nodes is always creeping. */
 static const double FABRIC_FACTOR = 4;
-/* The error that a solve leaves lives on in a loaded solid, as a jitter of its nodes about its
- * frame. Their speed therefore counts only by this share. */
+/* A solve's error persists in a loaded solid as jitter of the nodes about the frame, so their speed
+ * counts only by this share. */
 static const double JITTER_SHARE = 0.25;
 
 static bool is_active(const sim_piece *piece)

@@ -28,8 +28,8 @@ static const double SHOCK_TRAVEL = 0.25;
  * step [rad]. */
 static const double MAX_ANGLE = 0.6;
 
-/* The speed that a rigid piece, heavier than the flex, gets from it in a step [m/s]. Such an impact
- * lasts many steps, and is no less violent at the moment when the piece stands still. */
+/* The change in speed that a heavier rigid piece gets from the flex in a step [m/s]. Such an impact
+ * lasts many steps, and its force peaks when the approach speed is zero. */
 static double recoil(const sim_contact *contact, const sim_piece *flex, double step)
 {
     const sim_piece *other = contact->sides[contact->sides[0].piece == flex].piece;
@@ -56,7 +56,7 @@ static double steps_for_impact(const sim_contact *contact, double step)
     }
     if (!softer || contact->max_force > 0 || softer->frequency * step / MAX_PHASE > STIFFEST)
         return 1;
-    /* A light thing moves the solid as a whole only in proportion. */
+    /* A lighter piece can give the flex only its own kinetic energy. */
     double approach = -sim_contact_velocity(contact).x;
     double speed = approach * sqrt(fem_min(mass / softer->mass, 1));
     if (speed < IMPACT_SPEED || approach * step < contact->gap.x)

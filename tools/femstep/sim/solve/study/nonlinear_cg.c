@@ -154,8 +154,7 @@ static double line_search(cg_state *state, double descent, bool whole)
     }
 }
 
-/* Nesterov's rule: z runs ahead of where the moves have led, by a share of their last advance that
- * grows for as long as all goes well. */
+/* Nesterov's momentum, with the coefficient k / (k + 3) after k full steps in a row. */
 static double set_momentum_direction(cg_state *state)
 {
     state->run = state->taken == 1 ? state->run + 1 : 0;

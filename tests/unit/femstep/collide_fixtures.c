@@ -38,7 +38,7 @@ sim_shape *scene_mesh(test_scene *scene, test_soup soup, fem_vec3 origin, bool d
         corners[i] = i;
     shape->collider =
         sim_collider_new(soup.items, soup.count, (const uint32_t(*)[3])corners, soup.count / 3);
-    free(corners);
+    fem_free(corners);
     test_surface *surface = &scene->surfaces[scene->count - 1];
     *surface = (test_surface){soup.items, FEM_NEW(fem_vec3, soup.count), soup.count};
     shape->vertices = deforming ? surface->vertices : NULL;
@@ -101,12 +101,12 @@ void scene_free(test_scene *scene)
 {
     for (size_t i = 0; i < scene->count; i++) {
         sim_collider_free(scene->shapes[i].collider);
-        free(scene->surfaces[i].vertices);
-        free(scene->surfaces[i].velocities);
+        fem_free(scene->surfaces[i].vertices);
+        fem_free(scene->surfaces[i].velocities);
     }
-    free(scene->shapes);
-    free(scene->surfaces);
-    free(scene->contacts.items);
+    fem_free(scene->shapes);
+    fem_free(scene->surfaces);
+    fem_free(scene->contacts.items);
     sim_collision_free(scene->collision);
     *scene = (test_scene){0};
 }
@@ -124,7 +124,7 @@ void scene_transform(test_scene *scene, fem_mat3 rotation, fem_vec3 offset)
     }
 }
 
-static double parting_speed(const test_scene *scene, const sim_contact_point *contact)
+static double separation_speed(const test_scene *scene, const sim_contact_point *contact)
 {
     double speed = 0;
     for (int i = 0; i < 2; i++) {
@@ -141,14 +141,14 @@ static double parting_speed(const test_scene *scene, const sim_contact_point *co
     return speed;
 }
 
-double scene_least_gap(const test_scene *scene, double step)
+double scene_min_gap(const test_scene *scene, double step)
 {
-    double least = HUGE_VAL;
+    double min = HUGE_VAL;
     for (size_t i = 0; i < scene->contacts.count; i++) {
         const sim_contact_point *contact = &scene->contacts.items[i];
-        least = fem_min(least, contact->gap + step * parting_speed(scene, contact));
+        min = fem_min(min, contact->gap + step * separation_speed(scene, contact));
     }
-    return least;
+    return min;
 }
 
 fem_vec3 contact_push(const sim_contact_point *contact, uint32_t shape)
@@ -182,12 +182,12 @@ static void solve(test_scene *scene)
             const sim_contact_point *contact = &scene->contacts.items[i];
             double wanted = contact->gap > 0 ? -contact->gap / SCENE_STEP
                                              : fem_min(-0.3 * contact->gap / SCENE_STEP, 0.3);
-            double change = (wanted - parting_speed(scene, contact)) / push(scene, contact, 0);
+            double change = (wanted - separation_speed(scene, contact)) / push(scene, contact, 0);
             change = fem_max(change, -impulses[i]);
             impulses[i] += change;
             push(scene, contact, change);
         }
-    free(impulses);
+    fem_free(impulses);
 }
 
 void scene_simulate(test_scene *scene, int steps, double gravity)
@@ -210,16 +210,16 @@ static double distance_to_triangle(const fem_vec3 corners[3], fem_vec3 point)
 {
     fem_vec3 normal =
         fem_unit(fem_cross(fem_sub(corners[1], corners[0]), fem_sub(corners[2], corners[0])));
-    double least = HUGE_VAL;
+    double min = HUGE_VAL;
     bool over = true;
     for (int k = 0; k < 3; k++) {
         fem_vec3 edge = fem_sub(corners[(k + 1) % 3], corners[k]);
         fem_vec3 offset = fem_sub(point, corners[k]);
         double share = fem_clamp(fem_dot(offset, edge) / fem_dot(edge, edge), 0, 1);
-        least = fem_min(least, fem_distance(offset, fem_scale(edge, share)));
+        min = fem_min(min, fem_distance(offset, fem_scale(edge, share)));
         over &= fem_dot(fem_cross(edge, offset), normal) > 0;
     }
-    return over ? fabs(fem_dot(fem_sub(point, corners[0]), normal)) : least;
+    return over ? fabs(fem_dot(fem_sub(point, corners[0]), normal)) : min;
 }
 
 double scene_distance(const test_scene *scene, size_t index, fem_vec3 point)
@@ -230,21 +230,21 @@ double scene_distance(const test_scene *scene, size_t index, fem_vec3 point)
         return point.y;
     if (shape->kind == SIM_SHAPE_SPHERE)
         return fem_length(point) - shape->half_size.x;
-    double least = HUGE_VAL, angle = 0;
+    double min = HUGE_VAL, angle = 0;
     for (size_t i = 0; i < scene->surfaces[index].vertex_count; i += 3) {
         const fem_vec3 *corners = &scene->surfaces[index].vertices[i];
-        least = fem_min(least, distance_to_triangle(corners, point));
+        min = fem_min(min, distance_to_triangle(corners, point));
         fem_vec3 a = fem_unit(fem_sub(corners[0], point)), b = fem_unit(fem_sub(corners[1], point));
         fem_vec3 c = fem_unit(fem_sub(corners[2], point));
         angle += 2 * atan2(fem_dot(a, fem_cross(b, c)),
                            1 + fem_dot(a, b) + fem_dot(b, c) + fem_dot(c, a));
     }
-    return angle > 3.9 * FEM_PI ? -least : least;
+    return angle > 3.9 * FEM_PI ? -min : min;
 }
 
 static double depth_in(const test_scene *scene, size_t own, size_t other)
 {
-    const sim_shape *shape = &scene->shapes[own], *holder = &scene->shapes[other];
+    const sim_shape *shape = &scene->shapes[own], *container = &scene->shapes[other];
     if (shape->kind == SIM_SHAPE_SPHERE)
         return shape->half_size.x - scene_distance(scene, other, shape->origin);
     fem_aabb box =
@@ -257,8 +257,9 @@ static double depth_in(const test_scene *scene, size_t own, size_t other)
             fem_vec3 from = surface->vertices[i], to = surface->vertices[i - i % 3 + (i + 1) % 3];
             fem_vec3 point = fem_add_scaled(from, (double)k / samples, fem_sub(to, from));
             point = fem_add(shape->origin, fem_mat_apply(shape->rotation, point));
-            fem_vec3 p = fem_mat_apply_transposed(holder->rotation, fem_sub(point, holder->origin));
-            if (!holder->collider || fem_aabb_overlap(box, (fem_aabb){p, p}))
+            fem_vec3 p =
+                fem_mat_apply_transposed(container->rotation, fem_sub(point, container->origin));
+            if (!container->collider || fem_aabb_overlap(box, (fem_aabb){p, p}))
                 deepest = fem_max(deepest, -scene_distance(scene, other, point));
         }
     return deepest;

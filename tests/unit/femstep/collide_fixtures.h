@@ -6,6 +6,7 @@
 #include "collide/collide.h"
 
 #define SCENE_STEP (1.0 / 60)
+#define ZERO fem_vec(0, 0, 0)
 
 /* Three points to a triangle, none shared: the collider has to weld them. */
 typedef FEM_LIST(fem_vec3) test_soup;
@@ -54,7 +55,7 @@ void scene_free(test_scene *scene);
 void scene_transform(test_scene *scene, fem_mat3 rotation, fem_vec3 offset);
 
 /* The least gap that the contacts foresee after a step at the shapes' present velocities. */
-double scene_least_gap(const test_scene *scene, double step);
+double scene_min_gap(const test_scene *scene, double step);
 
 /* A contact's normal as it pushes on this shape. */
 fem_vec3 contact_push(const sim_contact_point *contact, uint32_t shape);

@@ -3,11 +3,9 @@
 #include "collide_fixtures.h"
 #include "common/testing.h"
 
-static const fem_vec3 NOWHERE = {{0, 0, 0}};
-
 enum { SPHERE = BLOCK_FORMS, MESH_BALL, LUMP, KIND_COUNT };
 
-static sim_shape *add_thing(test_scene *scene, int kind, double size, fem_vec3 origin)
+static sim_shape *add_kind(test_scene *scene, int kind, double size, fem_vec3 origin)
 {
     if (kind == SPHERE)
         return scene_sphere(scene, size, origin);
@@ -19,8 +17,8 @@ static sim_shape *add_thing(test_scene *scene, int kind, double size, fem_vec3 o
 
 static void add_plate(test_scene *scene, int form)
 {
-    sim_shape *plate = form < BLOCK_FORMS ? scene_block(scene, form, fem_vec(3, 0.005, 3), NOWHERE)
-                                          : scene_mesh(scene, soup_sheet(3, 9), NOWHERE, false);
+    sim_shape *plate = form < BLOCK_FORMS ? scene_block(scene, form, fem_vec(3, 0.005, 3), ZERO)
+                                          : scene_mesh(scene, soup_sheet(3, 9), ZERO, false);
     plate->passive = true;
 }
 
@@ -32,7 +30,7 @@ static void test_nothing_passes_a_thin_plate_at_50_m_s(void **state)
         int kind = trial % KIND_COUNT, round = trial / (KIND_COUNT * (BLOCK_FORMS + 1));
         test_scene scene = {0};
         fem_vec3 start = fem_vec(0, fem_random_between(&random, 0.1, 0.8), 0);
-        sim_shape *shape = add_thing(&scene, kind, 0.05, start);
+        sim_shape *shape = add_kind(&scene, kind, 0.05, start);
         shape->velocity = fem_add(fem_vec(0, -50, 0), random_vector(&random, round > 4 ? 15 : 0));
         shape->rotation = round > 0 ? random_rotation(&random) : fem_mat_identity();
         add_plate(&scene, trial / KIND_COUNT % (BLOCK_FORMS + 1));
@@ -53,7 +51,7 @@ static void test_a_near_miss_is_not_deflected(void **state)
         double tops[2] = {0.1, 0.1};
         for (int i = 0; i < 2; i++) {
             int kind = i ? trial % KIND_COUNT : trial / KIND_COUNT % KIND_COUNT;
-            sim_shape *shape = add_thing(&scene, kind, 0.1, NOWHERE);
+            sim_shape *shape = add_kind(&scene, kind, 0.1, ZERO);
             if (trial >= KIND_COUNT * KIND_COUNT)
                 shape->rotation = random_rotation(&random);
             tops[i] = kind == SPHERE ? 0.1 : 0;
@@ -64,9 +62,9 @@ static void test_a_near_miss_is_not_deflected(void **state)
         double distance = fem_random_between(&random, 0, 0.5);
         scene.shapes[1].origin = fem_vec(-distance, tops[0] + tops[1] + 5e-4, 0);
         scene.shapes[1].velocity.x = trial % 2 ? 50 : 5;
-        scene_transform(&scene, random_rotation(&random), NOWHERE);
+        scene_transform(&scene, random_rotation(&random), ZERO);
         scene_find(&scene);
-        double gap = scene_least_gap(&scene, SCENE_STEP);
+        double gap = scene_min_gap(&scene, SCENE_STEP);
         FAIL_UNLESS(gap > -3e-4, "trial %d: %g", trial, gap);
         scene_free(&scene);
     }
@@ -78,13 +76,14 @@ static void test_random_collisions_end_without_overlap(void **state)
     fem_random random = {3};
     for (int trial = 0; trial < 4 * KIND_COUNT * KIND_COUNT; trial++) {
         test_scene scene = {0};
-        fem_vec3 way = fem_unit(random_vector(&random, 1));
+        fem_vec3 direction = fem_unit(random_vector(&random, 1));
         for (int i = 0; i < 2; i++) {
             int kind = i ? trial % KIND_COUNT : trial / KIND_COUNT % KIND_COUNT;
-            sim_shape *shape = add_thing(&scene, kind, 0.1 - 0.03 * i, fem_scale(way, 0.3 * i));
+            sim_shape *shape =
+                add_kind(&scene, kind, 0.1 - 0.03 * i, fem_scale(direction, 0.3 * i));
             shape->rotation = random_rotation(&random);
             shape->spin = random_vector(&random, 0.5);
-            shape->velocity = fem_add_scaled(random_vector(&random, 0.04), -0.3 * i, way);
+            shape->velocity = fem_add_scaled(random_vector(&random, 0.04), -0.3 * i, direction);
         }
         for (int step = 0; step < 60 && (step == 0 || scene.contacts.count == 0); step++)
             scene_simulate(&scene, 1, 0);
@@ -105,8 +104,7 @@ static void test_a_spinning_rod_meets_a_post(void **state)
         int round = trial / (BLOCK_FORMS * (BLOCK_FORMS + 1));
         double turn = 0.25 + 0.5 * round;
         test_scene scene = {0};
-        sim_shape *rod =
-            scene_block(&scene, trial % BLOCK_FORMS, fem_vec(0.5, 0.01, 0.01), NOWHERE);
+        sim_shape *rod = scene_block(&scene, trial % BLOCK_FORMS, fem_vec(0.5, 0.01, 0.01), ZERO);
         fem_vec3 place = fem_vec(0.4 * cos(0.7 * turn), 0.4 * sin(0.7 * turn), 0);
         if (post == SPHERE)
             scene_sphere(&scene, 0.01, place);
@@ -114,8 +112,8 @@ static void test_a_spinning_rod_meets_a_post(void **state)
             scene_block(&scene, post, fem_vec(0.01, 0.01, 0.11), place);
         rod->spin.z = turn / SCENE_STEP;
         scene_find(&scene);
-        FAIL_UNLESS(scene_least_gap(&scene, 0.7 * SCENE_STEP) < 0, "trial %d passes", trial);
-        FAIL_UNLESS(scene_least_gap(&scene, 0.3 * SCENE_STEP) > 0, "trial %d is early", trial);
+        FAIL_UNLESS(scene_min_gap(&scene, 0.7 * SCENE_STEP) < 0, "trial %d passes", trial);
+        FAIL_UNLESS(scene_min_gap(&scene, 0.3 * SCENE_STEP) > 0, "trial %d is early", trial);
         scene_free(&scene);
     }
 }
@@ -129,7 +127,7 @@ static void test_a_fast_wheel_is_not_thrown_up(void **state)
     wheel->velocity.x = 3;
     wheel->spin.z = -30;
     scene_find(&scene);
-    EXPECT_NEAR(scene_least_gap(&scene, SCENE_STEP), 0, 5e-4);
+    EXPECT_NEAR(scene_min_gap(&scene, SCENE_STEP), 0, 5e-4);
     scene_free(&scene);
 }
 
@@ -138,7 +136,7 @@ static void test_shapes_flying_together_have_no_contacts(void **state)
     (void)state;
     test_scene scene = {0};
     for (int i = 0; i < 3 * KIND_COUNT; i++)
-        add_thing(&scene, i % KIND_COUNT, 0.05, fem_vec(0.15 * i, 0, 0))->velocity.x = 300;
+        add_kind(&scene, i % KIND_COUNT, 0.05, fem_vec(0.15 * i, 0, 0))->velocity.x = 300;
     assert_int_equal(scene_find(&scene), 0);
     scene_free(&scene);
 }
@@ -148,7 +146,7 @@ static void test_a_ball_presses_the_soft_vertices_it_will_reach(void **state)
     (void)state;
     test_scene scene = {0};
     scene_sphere(&scene, 0.05, fem_vec(0.003, 0.16, 0.004))->velocity.y = -3;
-    scene_mesh(&scene, soup_block(fem_vec(0.1, 0.1, 0.1), 10), NOWHERE, true);
+    scene_mesh(&scene, soup_block(fem_vec(0.1, 0.1, 0.1), 10), ZERO, true);
     size_t count = scene_find(&scene);
     EXPECT(count >= 12 && count <= 50);
     for (size_t i = 0; i < count; i++) {
@@ -166,12 +164,12 @@ static void test_a_ball_that_skims_a_stiff_surface_meets_no_bump(void **state)
     (void)state;
     test_scene scene = {0};
     sim_shape *ball = scene_sphere(&scene, 0.05, fem_vec(-0.05, 0.16, 0.004));
-    scene_mesh(&scene, soup_block(fem_vec(0.2, 0.1, 0.2), 20), NOWHERE, true);
+    scene_mesh(&scene, soup_block(fem_vec(0.2, 0.1, 0.2), 20), ZERO, true);
     ball->velocity = fem_vec(5, -2, 0);
     EXPECT(scene_find(&scene) > 1);
-    EXPECT_NEAR(scene_least_gap(&scene, SCENE_STEP), 0.01 - 2 * SCENE_STEP, 1e-9);
+    EXPECT_NEAR(scene_min_gap(&scene, SCENE_STEP), 0.01 - 2 * SCENE_STEP, 1e-9);
     ball->velocity.y = -0.01 / SCENE_STEP; /* as the solver leaves it */
-    EXPECT_NEAR(scene_least_gap(&scene, SCENE_STEP), 0, 2e-4);
+    EXPECT_NEAR(scene_min_gap(&scene, SCENE_STEP), 0, 2e-4);
     scene_free(&scene);
 }
 
@@ -183,14 +181,14 @@ static void test_shapes_that_start_inside_each_other_part(void **state)
         int round = trial / (KIND_COUNT * KIND_COUNT);
         test_scene scene = {0};
         fem_vec3 offset = round < 2 ? fem_vec(0, 0.14 * round, 0) : random_vector(&random, 0.1);
-        add_thing(&scene, trial / KIND_COUNT % KIND_COUNT, 0.1, NOWHERE);
-        sim_shape *shape = add_thing(&scene, trial % KIND_COUNT, round == 4 ? 0.03 : 0.1, offset);
+        add_kind(&scene, trial / KIND_COUNT % KIND_COUNT, 0.1, ZERO);
+        sim_shape *shape = add_kind(&scene, trial % KIND_COUNT, round == 4 ? 0.03 : 0.1, offset);
         shape->rotation = round < 2 ? fem_mat_identity() : random_rotation(&random);
         for (int step = 0; step < 90; step++) {
             scene_simulate(&scene, 1, 0);
             for (int i = 0; i < 2; i++) /* so that only the contacts of each step move them */
-                scene.shapes[i].velocity = scene.shapes[i].spin = NOWHERE;
-            if (scene_least_gap(&scene, 0) > -2e-4)
+                scene.shapes[i].velocity = scene.shapes[i].spin = ZERO;
+            if (scene_min_gap(&scene, 0) > -2e-4)
                 break;
         }
         double depth = scene_overlap(&scene);
@@ -214,13 +212,13 @@ static void test_a_thin_plate_pushes_one_way_only(void **state)
             fem_rotation_from_vector(
                 fem_vec(0, round > 3 ? fem_random_between(&random, 0, 1) : 0, 0));
         if (form < BLOCK_FORMS)
-            scene_block(&scene, form, fem_vec(0.5, 5e-4, 0.5), NOWHERE);
+            scene_block(&scene, form, fem_vec(0.5, 5e-4, 0.5), ZERO);
         else
-            scene_mesh(&scene, soup_sheet(0.5, 9), NOWHERE, false);
+            scene_mesh(&scene, soup_sheet(0.5, 9), ZERO, false);
         FAIL_UNLESS(scene_find(&scene) >= 3, "trial %d: too few", trial);
         for (size_t i = 0; i < scene.contacts.count; i++)
             FAIL_UNLESS(contact_push(&scene.contacts.items[i], 0).y > 0.999, "trial %d", trial);
-        EXPECT_NEAR(scene_least_gap(&scene, 0), -sunk, 1e-9);
+        EXPECT_NEAR(scene_min_gap(&scene, 0), -sunk, 1e-9);
         scene_free(&scene);
     }
 }
@@ -230,11 +228,11 @@ static void test_a_pile_stays_in_an_open_bowl(void **state)
     (void)state;
     fem_random random = {6};
     test_scene scene = {0};
-    scene_mesh(&scene, soup_bowl(0.3, 5), NOWHERE, false)->passive = true;
+    scene_mesh(&scene, soup_bowl(0.3, 5), ZERO, false)->passive = true;
     for (int i = 0; i < 2 * KIND_COUNT; i++) {
         int layer = i / 4;
         fem_vec3 place = fem_vec(0.14 * (i % 2) - 0.07, 0.14 * layer - 0.15, i & 2 ? 0.07 : -0.07);
-        add_thing(&scene, i % KIND_COUNT, 0.04, place)->rotation = random_rotation(&random);
+        add_kind(&scene, i % KIND_COUNT, 0.04, place)->rotation = random_rotation(&random);
     }
     for (int step = 0; step < 240; step++) {
         scene_simulate(&scene, 1, 9.81);

@@ -4,8 +4,6 @@
 #include "collide_fixtures.h"
 #include "common/testing.h"
 
-static const fem_vec3 NOWHERE = {{0, 0, 0}};
-
 enum { TRIALS = 300 };
 
 static void test_the_broad_phase_misses_no_pair_of_any_sizes(void **state)
@@ -41,8 +39,8 @@ static void test_points_are_located_as_by_brute_force(void **state)
     fem_random random = {2};
     test_scene scene = {0};
     fem_indices scratch = {0};
-    scene_mesh(&scene, soup_lumpy_ball(0.1, 7), NOWHERE, false);
-    scene_mesh(&scene, soup_block(fem_vec(0.1, 0.1, 0.1), 4), NOWHERE, false);
+    scene_mesh(&scene, soup_lumpy_ball(0.1, 7), ZERO, false);
+    scene_mesh(&scene, soup_block(fem_vec(0.1, 0.1, 0.1), 4), ZERO, false);
     for (size_t trial = 0; trial < 1000; trial++) {
         const sim_collider *collider = scene.shapes[trial % 2].collider;
         fem_vec3 point = random_vector(&random, 0.12);
@@ -53,7 +51,7 @@ static void test_points_are_located_as_by_brute_force(void **state)
         EXPECT_NEAR(distance, fabs(expected), 1e-12);
         EXPECT(sim_collider_contains(collider, point, &scratch) == (expected < 0));
     }
-    free(scratch.items);
+    fem_free(scratch.items);
     scene_free(&scene);
 }
 
@@ -65,16 +63,16 @@ static void add_random_shape(test_scene *scene, fem_random *random, bool may_be_
     for (size_t i = 0; i < FEM_COUNT(seeds); i++)
         seeds[i] = random_vector(random, i == 0 ? 0 : 0.15);
     if (kind < BLOCK_FORMS)
-        scene_block(scene, kind, half, NOWHERE);
+        scene_block(scene, kind, half, ZERO);
     else if (kind == 8)
-        scene_sphere(scene, half.x, NOWHERE);
+        scene_sphere(scene, half.x, ZERO);
     else
         scene_mesh(scene,
                    kind == 4   ? soup_ball(half.x, 3)
                    : kind == 5 ? soup_lumpy_ball(0.1, 4)
                    : kind == 6 ? soup_lumpy_ball(0.1, 9)
                                : soup_fragment(seeds, FEM_COUNT(seeds), 0, 0.1),
-                   NOWHERE, soft);
+                   ZERO, soft);
     scene->shapes[scene->count - 1].rotation = random_rotation(random);
 }
 
@@ -88,26 +86,25 @@ static void test_hits_and_overlaps_agree_with_brute_force(void **state)
         add_random_shape(&scene, &random, false);
         add_random_shape(&scene, &random, true);
         sim_shape *shot = &scene.shapes[1];
-        fem_vec3 way = fem_unit(random_vector(&random, 1));
-        shot->origin = fem_scale(way, -0.5);
-        shot->velocity = fem_scale(way, 0.5 / SCENE_STEP);
+        fem_vec3 direction = fem_unit(random_vector(&random, 1));
+        shot->origin = fem_scale(direction, -0.5);
+        shot->velocity = fem_scale(direction, 0.5 / SCENE_STEP);
         FAIL_UNLESS(scene_find(&scene) > 0, "trial %d: no hit", trial);
         double early = 0, late = SCENE_STEP;
         for (int i = 0; i < 30; i++)
-            *(scene_least_gap(&scene, (early + late) / 2) > 0 ? &early : &late) =
-                (early + late) / 2;
+            *(scene_min_gap(&scene, (early + late) / 2) > 0 ? &early : &late) = (early + late) / 2;
         shot->origin = fem_add_scaled(shot->origin, early, shot->velocity);
-        shot->velocity = NOWHERE;
+        shot->velocity = ZERO;
         double depth = scene_overlap(&scene);
         FAIL_UNLESS(depth < 3e-4, "trial %d: the hit is %g late", trial, depth);
         scene_find(&scene);
-        FAIL_UNLESS(scene_least_gap(&scene, 0) < 1e-3, "trial %d: the hit is early", trial);
+        FAIL_UNLESS(scene_min_gap(&scene, 0) < 1e-3, "trial %d: the hit is early", trial);
 
         double push = trial % 3 == 0 ? 0.008 : 0.002;
-        shot->origin = fem_add_scaled(shot->origin, push, way);
+        shot->origin = fem_add_scaled(shot->origin, push, direction);
         depth = scene_overlap(&scene);
         scene_find(&scene);
-        double found = fem_max(-scene_least_gap(&scene, 0), 0);
+        double found = fem_max(-scene_min_gap(&scene, 0), 0);
         FAIL_UNLESS(found >= depth / 2 - 2e-4, "trial %d: %g of %g found", trial, found, depth);
         FAIL_UNLESS(found <= 2 * push + depth, "trial %d: %g made up", trial, found);
         scene_free(&scene);
@@ -123,7 +120,7 @@ static void test_the_floor_meets_every_low_vertex_of_a_soft_body(void **state)
     assert_int_equal(scene_find(&scene), 25);
     scene.shapes[1].velocity.y = -50;
     assert_int_equal(scene_find(&scene), 25);
-    EXPECT_NEAR(scene_least_gap(&scene, 0), 0.001, 1e-12);
+    EXPECT_NEAR(scene_min_gap(&scene, 0), 0.001, 1e-12);
     scene_free(&scene);
 }
 
@@ -160,7 +157,7 @@ static void test_any_thread_count_finds_the_same_contacts(void **state)
         EXPECT(contacts.count == scene.contacts.count);
         for (size_t i = 0; i < contacts.count; i++)
             EXPECT(same_contact(&contacts.items[i], &scene.contacts.items[i]));
-        free(contacts.items);
+        fem_free(contacts.items);
         sim_collision_free(collision);
         fem_thread_pool_stop(threads);
     }
@@ -174,7 +171,7 @@ static void test_broken_surfaces_and_states_do_no_harm(void **state)
     for (int trial = 0; trial < 200; trial++) {
         test_scene scene = {0};
         scene_floor(&scene);
-        scene_sphere(&scene, 0.05, NOWHERE);
+        scene_sphere(&scene, 0.05, ZERO);
         for (int i = 0; i < 3; i++) {
             /* Triangles on a coarse grid: repeated, crossing, collinear, or none at all. */
             test_soup soup = {0};
@@ -183,13 +180,13 @@ static void test_broken_surfaces_and_states_do_no_harm(void **state)
                 fem_vec3 p = random_vector(&random, 1.4);
                 FEM_PUSH(soup, fem_scale(fem_vec(round(p.x), round(p.y), round(p.z)), 0.05));
             }
-            sim_shape *shape = scene_mesh(&scene, soup, NOWHERE, i > 0);
+            sim_shape *shape = scene_mesh(&scene, soup, ZERO, i > 0);
             shape->self_collide = true;
             shape->velocity = random_vector(&random, trial % 2);
         }
         test_surface *last = &scene.surfaces[4];
         for (size_t v = 0; v < last->vertex_count && trial % 5 < 2; v++)
-            last->vertices[v] = trial % 5 == 0 ? NOWHERE : fem_vec(v == 0 ? NAN : 1e30, 0, 0);
+            last->vertices[v] = trial % 5 == 0 ? ZERO : fem_vec(v == 0 ? NAN : 1e30, 0, 0);
         scene_find(&scene);
         scene_free(&scene);
     }

@@ -70,16 +70,16 @@ test_soup soup_bowl(double radius, int cells)
     for (size_t i = 0; i < ball.count; i += 3)
         if (ball.items[i].y + ball.items[i + 1].y + ball.items[i + 2].y < 0)
             add_triangle(&soup, ball.items[i], ball.items[i + 1], ball.items[i + 2]);
-    free(ball.items);
+    fem_free(ball.items);
     return soup;
 }
 
 typedef struct {
     fem_vec3 normal;
     double offset;
-} wall;
+} plane;
 
-static void clip_polygon(test_soup *polygon, wall w)
+static void clip_polygon(test_soup *polygon, plane w)
 {
     test_soup kept = {0};
     for (size_t i = 0; i < polygon->count; i++) {
@@ -90,7 +90,7 @@ static void clip_polygon(test_soup *polygon, wall w)
         if ((from <= 0) != (to <= 0))
             FEM_PUSH(kept, fem_add_scaled(a, from / (from - to), fem_sub(b, a)));
     }
-    free(polygon->items);
+    fem_free(polygon->items);
     *polygon = kept;
 }
 
@@ -102,39 +102,39 @@ static void add_polygon(test_soup *soup, const test_soup *polygon)
         middle = fem_add_scaled(middle, 1 / (double)polygon->count, polygon->items[i]);
     for (size_t i = 0; i < polygon->count; i++) {
         fem_vec3 a = polygon->items[i], b = polygon->items[(i + 1) % polygon->count];
-        fem_vec3 half_way = fem_scale(fem_add(a, b), 0.5);
-        add_triangle(soup, middle, a, half_way);
-        add_triangle(soup, middle, half_way, b);
+        fem_vec3 midpoint = fem_scale(fem_add(a, b), 0.5);
+        add_triangle(soup, middle, a, midpoint);
+        add_triangle(soup, middle, midpoint, b);
     }
 }
 
 test_soup soup_fragment(const fem_vec3 *seeds, size_t seed_count, size_t seed, double half_size)
 {
-    FEM_LIST(wall) walls = {0};
+    FEM_LIST(plane) planes = {0};
     for (int face = 0; face < 6; face++) {
-        wall w = {.offset = half_size};
+        plane w = {.offset = half_size};
         w.normal.at[face / 2] = face % 2 ? 1 : -1;
-        FEM_PUSH(walls, w);
+        FEM_PUSH(planes, w);
     }
     for (size_t i = 0; i < seed_count; i++) {
         fem_vec3 normal = fem_unit(fem_sub(seeds[i], seeds[seed]));
         if (i != seed)
-            FEM_PUSH(walls, (wall){normal, fem_dot(normal, fem_add(seeds[i], seeds[seed])) / 2});
+            FEM_PUSH(planes, (plane){normal, fem_dot(normal, fem_add(seeds[i], seeds[seed])) / 2});
     }
     test_soup soup = {0};
-    for (size_t i = 0; i < walls.count; i++) {
-        fem_vec3 normal = walls.items[i].normal, u = fem_perpendicular(normal);
+    for (size_t i = 0; i < planes.count; i++) {
+        fem_vec3 normal = planes.items[i].normal, u = fem_perpendicular(normal);
         test_soup polygon = {0};
         for (int k = 0; k < 4; k++, u = fem_cross(normal, u))
             FEM_PUSH(polygon,
-                     fem_add_scaled(fem_scale(normal, walls.items[i].offset), 4 * half_size, u));
-        for (size_t j = 0; j < walls.count; j++)
+                     fem_add_scaled(fem_scale(normal, planes.items[i].offset), 4 * half_size, u));
+        for (size_t j = 0; j < planes.count; j++)
             if (j != i)
-                clip_polygon(&polygon, walls.items[j]);
+                clip_polygon(&polygon, planes.items[j]);
         add_polygon(&soup, &polygon);
-        free(polygon.items);
+        fem_free(polygon.items);
     }
-    free(walls.items);
+    fem_free(planes.items);
     return soup;
 }
 
@@ -142,5 +142,5 @@ void soup_merge(test_soup *soup, test_soup part, fem_vec3 offset)
 {
     for (size_t i = 0; i < part.count; i++)
         FEM_PUSH(*soup, fem_add(part.items[i], offset));
-    free(part.items);
+    fem_free(part.items);
 }

@@ -1,4 +1,4 @@
-/* Walls with a thickness and no inside, and the guard that keeps them from crossing. */
+/* Thin shapes, and the CCD fail-safe that keeps them from crossing. */
 #include "body/shell.h"
 #include "collide/ccd_failsafe.h"
 #include "collide_fixtures.h"
@@ -59,15 +59,13 @@ static void test_everything_is_stopped_at_the_thickness_from_either_side(void **
         intruder->velocity.y = -side * speed;
         scene_transform(&scene, random_rotation(&(fem_random){(uint64_t)i}), fem_vec(300, 2, -1));
         EXPECT(scene_find(&scene) > 0);
-        EXPECT_NEAR(scene_least_gap(&scene, speed > 0 ? gap / speed : 0), speed > 0 ? 0 : gap,
-                    2e-5);
-        for (size_t t = 0; t < scene.contacts.count; t++)
-            EXPECT(side * fem_mat_apply_transposed(scene.shapes->rotation,
-                                                   contact_push(&scene.contacts.items[t], 1))
-                              .y >
-                   -1e-3);
-        free(sheet.triangles);
-        free(other.triangles);
+        EXPECT_NEAR(scene_min_gap(&scene, speed > 0 ? gap / speed : 0), speed > 0 ? 0 : gap, 2e-5);
+        for (size_t t = 0; t < scene.contacts.count; t++) {
+            fem_vec3 push = contact_push(&scene.contacts.items[t], 1);
+            EXPECT(side * fem_mat_apply_transposed(scene.shapes->rotation, push).y > -1e-3);
+        }
+        fem_free(sheet.triangles);
+        fem_free(other.triangles);
         scene_free(&scene);
     }
 }
@@ -82,13 +80,13 @@ static void test_a_sheet_lies_on_the_floor_by_its_thickness_and_does_not_touch_i
     for (size_t v = 0; v < sheet.vertex_count; v++)
         sheet.positions[v].x *= 0.9;
     EXPECT(scene_find(&scene) == sheet.vertex_count);
-    EXPECT_NEAR(scene_least_gap(&scene, 0), 0, 1e-7);
-    free(sheet.triangles);
+    EXPECT_NEAR(scene_min_gap(&scene, 0), 0, 1e-7);
+    fem_free(sheet.triangles);
     scene_free(&scene);
 }
 
 /* Every vertex of that row of the only shape has a contact. */
-static void holds_row(test_scene *scene, int row, int width)
+static void expect_row_contacts(test_scene *scene, int row, int width)
 {
     scene_find(scene);
     for (uint32_t v = (uint32_t)(row * width); v < (uint32_t)((row + 1) * width); v++) {
@@ -114,8 +112,8 @@ static void test_a_sharp_fold_touches_itself_wherever_it_lies(void **state)
             double past = fem_max(sheet.positions[v].z - crease, 0);
             sheet.positions[v] = fem_add(sheet.positions[v], fem_vec(0, rise * past, -2 * past));
         }
-        holds_row(&scene, row + 1, CELLS + 1);
-        free(sheet.triangles);
+        expect_row_contacts(&scene, row + 1, CELLS + 1);
+        fem_free(sheet.triangles);
         scene_free(&scene);
     }
 }
@@ -135,9 +133,8 @@ static size_t crossings(const fem_triangles *edges, const fem_triangles *faces)
         for (size_t t = 0; t < faces->triangle_count; t++) {
             const uint32_t *v = faces->triangles[t];
             const fem_vec3 *at = faces->positions;
-            if (side_of(at[v[0]], at[v[1]], at[v[2]], p) *
-                    side_of(at[v[0]], at[v[1]], at[v[2]], q) >=
-                0)
+            fem_vec3 a = at[v[0]], b = at[v[1]], c = at[v[2]];
+            if (side_of(a, b, c, p) * side_of(a, b, c, q) >= 0)
                 continue;
             int left = 0;
             bool joined = false;
@@ -151,8 +148,8 @@ static size_t crossings(const fem_triangles *edges, const fem_triangles *faces)
     return count;
 }
 
-/* Two sheets are kneaded by waves that take no notice of each other. */
-static size_t knead(uint64_t seed, bool corrected)
+/* Moves two sheets by independent waves, and counts the intersections that remain. */
+static size_t count_crossings(uint64_t seed, bool corrected)
 {
     fem_random random = {seed};
     test_scene scene = {0};
@@ -191,8 +188,8 @@ static size_t knead(uint64_t seed, bool corrected)
     size_t count = 0;
     for (int i = 0; i < 4; i++)
         count += crossings(&sheets[i / 2], &sheets[i % 2]);
-    free(sheets[0].triangles);
-    free(sheets[1].triangles);
+    fem_free(sheets[0].triangles);
+    fem_free(sheets[1].triangles);
     fem_pool_free(&pool);
     scene_free(&scene);
     return count;
@@ -202,8 +199,8 @@ static void test_the_failsafe_lets_nothing_cross(void **state)
 {
     (void)state;
     for (uint64_t seed = 1; seed <= 8; seed++) {
-        EXPECT(knead(seed, false) > 20);
-        EXPECT_NEAR(knead(seed, true), 0, 0);
+        EXPECT(count_crossings(seed, false) > 20);
+        EXPECT_NEAR(count_crossings(seed, true), 0, 0);
     }
 }
 

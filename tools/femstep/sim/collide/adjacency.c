@@ -16,7 +16,7 @@ static const double HOLE_SHARE = 0.03;
 static uint64_t cell_key(fem_vec3 point, fem_vec3 low, double cell)
 {
     uint64_t key = 0;
-    /* The offset keeps round coordinates away from the boundaries of the grid cells. */
+    /* The offset keeps round coordinates away from the loops of the grid cells. */
     for (int axis = 0; axis < 3; axis++)
         key = fem_mix(key + (uint64_t)llrint((point.at[axis] - low.at[axis]) / cell + 0.137)) + 1;
     return key;
@@ -96,30 +96,29 @@ static uint32_t find_twin(const welding *s, uint32_t half_edge)
 /* A hole is measured by its boundary's vector area, so a slit at a T-junction counts as none. */
 static bool is_open(const welding *s, size_t half_edge_count, size_t vertex_count)
 {
-    uint32_t *boundaries = NULL;
+    uint32_t *loops = NULL;
     for (uint32_t h = 0; h < half_edge_count; h++)
         if (s->twins[h] == FEM_NONE) {
-            boundaries = boundaries ? boundaries : fem_sets_new(vertex_count);
-            fem_sets_join(boundaries, s->starts[h], s->starts[sim_half_edge_next(h)]);
+            loops = loops ? loops : fem_sets_new(vertex_count);
+            fem_sets_join(loops, s->starts[h], s->starts[sim_half_edge_next(h)]);
         }
-    if (!boundaries)
+    if (!loops)
         return false;
     fem_vec3 *spans = FEM_NEW(fem_vec3, vertex_count);
     double area = 0, holes = 0;
     for (uint32_t h = 0; h < half_edge_count; h++) {
-        uint32_t boundary =
-            s->twins[h] == FEM_NONE ? fem_sets_find(boundaries, s->starts[h]) : FEM_NONE;
+        uint32_t loop = s->twins[h] == FEM_NONE ? fem_sets_find(loops, s->starts[h]) : FEM_NONE;
         fem_vec3 a = s->points[s->starts[h]], b = s->points[s->starts[sim_half_edge_next(h)]];
-        if (boundary != FEM_NONE)
-            spans[boundary] =
-                fem_add(spans[boundary], fem_cross(fem_sub(a, s->points[boundary]), fem_sub(b, a)));
+        if (loop != FEM_NONE)
+            spans[loop] =
+                fem_add(spans[loop], fem_cross(fem_sub(a, s->points[loop]), fem_sub(b, a)));
         if (h % 3 == 0)
             area += fem_length(fem_cross(fem_sub(b, a), fem_sub(s->points[s->starts[h + 2]], a)));
     }
     for (size_t v = 0; v < vertex_count; v++)
         holes += fem_length(spans[v]);
     fem_free(spans);
-    fem_free(boundaries);
+    fem_free(loops);
     return holes > HOLE_SHARE * area;
 }
 

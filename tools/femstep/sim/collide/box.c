@@ -154,8 +154,7 @@ static box_pair reversed(const box_pair *b)
     return other;
 }
 
-/* `b` has the box of `side` in the frame of the reference box. Points beyond `margin` are
- * omitted. */
+/* `b` has the box of `side` in the reference box's frame. Omits points beyond `margin`. */
 static void add_face_contacts(sim_pair *pair, const box_pair *b, int side, int axis, double time,
                               double margin)
 {

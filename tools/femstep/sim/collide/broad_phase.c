@@ -126,8 +126,7 @@ static void pair_with_floor(sim_broad_phase *broad, const sim_shape *floor, uint
     }
 }
 
-/* Omits empty meshes, and shapes that a failed step has left with coordinates that are not
- * finite. */
+/* Omits empty meshes, and shapes that a failed step has left at infinity or NaN. */
 static void make_leaves(sim_broad_phase *broad, const sim_shape *shapes, size_t shape_count,
                         double step)
 {

@@ -2,10 +2,6 @@
 
 #include <float.h>
 
-/* Splits are even, so 2^31 triangles make 16 levels, and each leaves three children on the
- * stack. */
-enum { STACK_SIZE = 64 };
-
 /* Widens a query by more than the rounding of its coordinates, and of the boxes', to floats. */
 static const double ROUNDING = 4 * FLT_EPSILON;
 
@@ -183,7 +179,7 @@ void sim_bvh_find(const sim_bvh *tree, const sim_sweep *sweep, fem_indices *foun
 {
     float_sweep p = float_sweep_of(sweep);
     FEM_RESERVE(*found, 4 * tree->count + 1);
-    uint32_t stack[STACK_SIZE], *triangles = found->items;
+    uint32_t stack[SIM_BVH_STACK], *triangles = found->items;
     size_t pending = 1, count = 0;
     stack[0] = 0;
     while (pending > 0) {

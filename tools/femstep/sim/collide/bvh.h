@@ -15,6 +15,9 @@ typedef struct {
     uint32_t children[4];        /* FEM_NONE if absent */
 } sim_bvh_node;
 
+/* Splits are even: 2^31 triangles make 16 levels, each with three children on the stack. */
+enum { SIM_BVH_STACK = 64 };
+
 /* Node 0 is the root, and children come after their parent. */
 typedef FEM_LIST(sim_bvh_node) sim_bvh;
 

@@ -9,17 +9,18 @@ enum { MAX_ADVANCES = 48 };
 /* Two directions are parallel below this square of the sine. */
 static const double PARALLEL = 1e-12;
 
-sim_corners sim_corners_of(const sim_feature_pair *features, const sim_path *const paths[2])
+sim_corners sim_ccd_start(sim_proximity *p, const sim_path *const paths[2])
 {
     sim_corners corners;
     FEM_UNROLL
     for (int i = 0; i < 6; i++) {
         int side = i / 3, k = i % 3;
-        const fem_float4 *at = paths[side][features->corners[side][k]].at;
+        const fem_float4 *at = paths[side][p->features.corners[side][k]].at;
         corners.starts[side][k] = fem_from_float4(at[0]);
         corners.moves[side][k] = fem_sub(fem_from_float4(at[1]), fem_from_float4(at[0]));
         corners.radii[side].at[k] = at[0][3];
     }
+    sim_ccd_at(p, &corners, 0);
     return corners;
 }
 

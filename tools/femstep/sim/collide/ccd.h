@@ -33,13 +33,13 @@ typedef struct {
     fem_vec3 radii[2];
 } sim_corners;
 
-sim_corners sim_corners_of(const sim_feature_pair *features, const sim_path *const paths[2]);
+/* Gathers the corners of the proximity's features, and finds their closest points at time 0. */
+sim_corners sim_ccd_start(sim_proximity *p, const sim_path *const paths[2]);
 
 /* Finds the closest points of the proximity's features at `time`. */
 void sim_ccd_at(sim_proximity *p, const sim_corners *corners, double time);
 
-/* Advances to the first time at which they are about `distance` apart. False if the step has
- * none. */
+/* Advances until they are about `distance` apart. False if that is not within the step. */
 bool sim_ccd_advance(sim_proximity *p, const sim_corners *corners, double distance);
 
 /* normal . (side 0's point - side 1's), given the corners' `starts` or `moves`. */
@@ -49,6 +49,9 @@ static inline double sim_ccd_thickness(const sim_proximity *p, const sim_corners
 {
     return fem_dot(p->weights[0], corners->radii[0]) + fem_dot(p->weights[1], corners->radii[1]);
 }
+
+/* Points nearer at rest than this fraction of the edge length are the two flanks of a crack. */
+#define SIM_SAME_POINT 0.05
 
 /* The distance of the two points in the unbroken body; infinite if they are of different bodies. */
 double sim_ccd_rest_distance(const sim_proximity *p, const sim_collider *const colliders[2]);

@@ -8,8 +8,7 @@
 
 #include <string.h>
 
-/* As fractions of the thickness: the gap that counts as a collision, and the gap that is
- * restored. */
+/* As fractions of the thickness: the gap that is a collision, and the gap to restore. */
 static const float MIN_GAP = 0.1F, TARGET_GAP = 0.4F;
 
 /* A pair that starts nearer than that may lose this fraction of its gap. */
@@ -17,9 +16,6 @@ static const double ALLOWED_LOSS = 0.2;
 
 /* Below this fraction of the coordinates, rounding makes the sign of a gap unreliable. */
 static const double ROUNDING = 2e-7;
-
-/* Points nearer at rest than this fraction of the edge length are the two flanks of a crack. */
-static const double SAME_POINT = 0.05;
 
 enum { IMPULSE_ROUNDS = 16, SWEEPS = 8 };
 
@@ -63,15 +59,14 @@ static bool leaves_solid(const sim_ccd_search *search, const sim_proximity *p, i
 static void test(const sim_ccd_search *search, const sim_feature_pair *features,
                  sim_proximities *found)
 {
-    sim_corners corners = sim_corners_of(features, search->paths);
     sim_proximity p = {.features = *features};
-    sim_ccd_at(&p, &corners, 0);
+    sim_corners corners = sim_ccd_start(&p, search->paths);
     const sim_collider *reference = search->colliders[1];
     double thickness = sim_ccd_thickness(&p, &corners);
     double rest = sim_ccd_rest_distance(&p, search->colliders);
     double min = ROUNDING * fem_length(corners.starts[0][0]);
     double min_gap = fem_min(MIN_GAP * fem_min(thickness, rest), (1 - ALLOWED_LOSS) * p.distance);
-    if (p.distance <= min || rest < SAME_POINT * reference->edge_length ||
+    if (p.distance <= min || rest < SIM_SAME_POINT * reference->edge_length ||
         !sim_ccd_advance(&p, &corners, min_gap))
         return;
     for (int side = 0; side < 2; side++)
@@ -158,8 +153,7 @@ static void push_apart(failsafe *f)
     for (int sweep = 0; sweep < SWEEPS; sweep++)
         for (size_t i = 0; i < f->constraints.count; i++) {
             constraint *c = &f->constraints.items[i];
-            /* The inverse mass is bounded below, or a free vertex of small weight would move
-             * far. */
+            /* Without a lower bound, a free vertex of small weight would move far. */
             double max = 0;
             for (uint32_t k = 0; k < c->count; k++)
                 max = fem_max(max, f->inverse_masses[c->vertices[k]]);

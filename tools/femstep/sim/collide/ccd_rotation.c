@@ -5,8 +5,7 @@
 /* Below this rotation in a step [rad], line and arc agree to a thousandth of the radius. */
 static const double STRAIGHT_TURN = 0.045;
 
-/* A later slice's contact repeats an earlier one of its feature if their normals have this
- * cosine. */
+/* A later slice repeats a feature's contact if the two normals are within this cosine. */
 static const double SAME_NORMAL = 0.9;
 
 enum { SLICE_ID_SHIFT = 27 };

@@ -97,8 +97,7 @@ FEM_INLINE uint32_t lanes_joined(const sim_cluster *own, const sim_cluster *othe
     return fem_lanes_bits(joined);
 }
 
-/* Pairs a block of one side's vertices with the other's faces, or one of its edges with the
- * other's. */
+/* Pairs a block of one side's vertices with the other's faces, or of edges with edges. */
 FEM_INLINE void pair_block(culler *s, const cluster_side sides[2], int side, int block)
 {
     const uint64_t each_byte = UINT64_MAX / UINT8_MAX, above_diagonal = 0x0080c0e0f0f8fcfe;
@@ -183,11 +182,11 @@ FEM_INLINE void find_near(const culler *s, cluster_side sides[2], int side, uint
     fem_lane_mask far = (fem_lane_mask){0} + (int32_t)~faces;
     FEM_UNROLL
     for (int b = 0; b < SIM_CLUSTER_BLOCKS; b++)
-        own->near[b] = b == SIM_BLOCK_FACES
-                           ? faces
-                           : lanes_overlapping(&detail->blocks[b], &box) &
-                                 fem_lanes_bits((own->cluster->faces[b] & far) == 0) &
-                                 ((1U << own->cluster->counts[b]) - 1);
+        if (b != SIM_BLOCK_FACES)
+            own->near[b] = lanes_overlapping(&detail->blocks[b], &box) &
+                           fem_lanes_bits((own->cluster->faces[b] & far) == 0) &
+                           ((1U << own->cluster->counts[b]) - 1);
+    own->near[SIM_BLOCK_FACES] = faces;
 }
 
 static void pair_clusters(culler *s, cluster_side sides[2], float margin)

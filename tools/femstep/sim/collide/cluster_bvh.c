@@ -202,13 +202,13 @@ static sim_cluster_bvh *new_bvh(const sim_collider *c)
     return bvh;
 }
 
-sim_cluster_bvh *sim_cluster_bvh_of(sim_collider *collider)
+sim_cluster_bvh *sim_cluster_bvh_of(sim_collider *c)
 {
-    sim_cluster_bvh *bvh = atomic_load(&collider->cluster_bvh);
+    sim_cluster_bvh *bvh = atomic_load(&c->cluster_bvh);
     if (bvh)
         return bvh;
-    sim_cluster_bvh *made = new_bvh(collider);
-    if (atomic_compare_exchange_strong(&collider->cluster_bvh, &bvh, made))
+    sim_cluster_bvh *made = new_bvh(c);
+    if (atomic_compare_exchange_strong(&c->cluster_bvh, &bvh, made))
         return made;
     sim_cluster_bvh_free(made);
     return bvh;
@@ -242,14 +242,13 @@ typedef struct {
 static void path_task(void *context, size_t index)
 {
     refit_job *job = context;
-    const sim_collider *collider = job->collider;
-    size_t end = FEM_MIN((index + 1) * VERTICES_PER_TASK, collider->vertex_count);
+    const sim_collider *c = job->collider;
+    size_t end = FEM_MIN((index + 1) * VERTICES_PER_TASK, c->vertex_count);
     for (size_t v = index * VERTICES_PER_TASK; v < end; v++)
         for (int time = 0; time < 2 && (!job->moved || job->moved[v]); time++) {
-            fem_vec3 point = sim_collider_point(collider, (uint32_t)v, time);
-            job->bvh->paths[v].at[time] =
-                (fem_float4){(float)point.x, (float)point.y, (float)point.z,
-                             collider->radii ? collider->radii[v] : 0};
+            fem_vec3 point = sim_collider_point(c, (uint32_t)v, time);
+            job->bvh->paths[v].at[time] = (fem_float4){(float)point.x, (float)point.y,
+                                                       (float)point.z, c->radii ? c->radii[v] : 0};
         }
 }
 
@@ -267,12 +266,12 @@ static void bounds_task(void *context, size_t index)
     }
 }
 
-void sim_cluster_bvh_refit(sim_cluster_bvh *bvh, const sim_collider *collider, const bool *moved,
+void sim_cluster_bvh_refit(sim_cluster_bvh *bvh, const sim_collider *c, const bool *moved,
                            bool *changed, const fem_threads *threads)
 {
-    refit_job job = {.bvh = bvh, .collider = collider, .moved = moved};
+    refit_job job = {.bvh = bvh, .collider = c, .moved = moved};
     job.changed = changed;
-    fem_parallel_for(threads, (collider->vertex_count + VERTICES_PER_TASK - 1) / VERTICES_PER_TASK,
+    fem_parallel_for(threads, (c->vertex_count + VERTICES_PER_TASK - 1) / VERTICES_PER_TASK,
                      path_task, &job);
     fem_parallel_for(threads, (bvh->cluster_count + CLUSTERS_PER_TASK - 1) / CLUSTERS_PER_TASK,
                      bounds_task, &job);

@@ -1,8 +1,5 @@
 #include "collide/cluster_bvh.h"
 
-/* A BVH has at most 16 levels, and each leaves three children on the stack. */
-enum { STACK_SIZE = 64 };
-
 FEM_INLINE void gather(fem_lanes out[2][4], const sim_path *paths, const fem_lane_mask *vertices)
 {
     const sim_path *chosen[FEM_LANES];
@@ -165,15 +162,12 @@ void FEM_VARIANT(sim_cluster_bvh_find)(const sim_cluster_bvh *bvh, const sim_mov
 {
     fem_lanes low[3], high[3];
     for (int i = 0; i < 3; i++) {
-        low[i] =
-            fem_lanes_join(fem_float4_all(box->low.at[0][i]), fem_float4_all(box->low.at[1][i]));
-        high[i] =
-            fem_lanes_join(fem_float4_all(box->high.at[0][i]), fem_float4_all(box->high.at[1][i]));
-        low[i] -= range;
-        high[i] += range;
+        const fem_float4 *from = box->low.at, *to = box->high.at;
+        low[i] = fem_lanes_join(fem_float4_all(from[0][i]), fem_float4_all(from[1][i])) - range;
+        high[i] = fem_lanes_join(fem_float4_all(to[0][i]), fem_float4_all(to[1][i])) + range;
     }
     FEM_RESERVE(*found, bvh->cluster_count + 1);
-    uint32_t stack[STACK_SIZE];
+    uint32_t stack[SIM_BVH_STACK];
     size_t pending = 1, count = 0;
     stack[0] = 0;
     while (pending > 0) {

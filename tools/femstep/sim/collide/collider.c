@@ -95,22 +95,20 @@ static void fit_facets(sim_collider *c)
     c->convex = c->genus_zero && min > -SIM_FLAT_EDGE;
 }
 
-void sim_collider_fit(sim_collider *collider, const fem_threads *threads)
+void sim_collider_fit(sim_collider *c, const fem_threads *threads)
 {
-    if (collider->fitted)
+    if (c->fitted)
         return;
-    if (collider->cluster_bvh)
-        sim_cluster_bvh_refit(collider->cluster_bvh, collider, NULL, NULL, threads);
-    for (size_t v = 0; collider->packed && v < (collider->vertex_count + 3) / 4 * 4; v++)
+    if (c->cluster_bvh)
+        sim_cluster_bvh_refit(c->cluster_bvh, c, NULL, NULL, threads);
+    for (size_t v = 0; c->packed && v < (c->vertex_count + 3) / 4 * 4; v++)
         for (int i = 0; i < 3; i++)
-            collider->packed[v / 4][i][v % 4] =
-                (float)collider->points[FEM_MIN(v, collider->vertex_count - 1)].at[i];
-    if (!collider->radii) {
-        fit_facets(collider);
-        sim_bvh_fit(&collider->tree, collider->points, collider->moves,
-                    (const uint32_t(*)[3])collider->triangles);
+            c->packed[v / 4][i][v % 4] = (float)c->points[FEM_MIN(v, c->vertex_count - 1)].at[i];
+    if (!c->radii) {
+        fit_facets(c);
+        sim_bvh_fit(&c->tree, c->points, c->moves, (const uint32_t(*)[3])c->triangles);
     }
-    collider->fitted = true;
+    c->fitted = true;
 }
 
 static void measure(sim_collider *c)
@@ -145,26 +143,24 @@ static bool has_deformed(const sim_collider *c)
     return false;
 }
 
-void sim_collider_load(sim_collider *collider, const sim_shape *shape, double step)
+void sim_collider_load(sim_collider *c, const sim_shape *shape, double step)
 {
-    if (shape->unchanged && shape->passive && collider->moves && collider->max_move == 0)
+    if (shape->unchanged && shape->passive && c->moves && c->max_move == 0)
         return;
-    if (shape->self_collide && !collider->radii)
-        sim_collider_measure_clearance(collider);
-    if (!collider->moves)
-        collider->moves = FEM_NEW(fem_vec3, collider->vertex_count);
-    for (size_t v = 0; v < collider->vertex_count; v++) {
-        uint32_t source = collider->sources[v];
-        collider->points[v] = shape->vertices[source];
-        collider->moves[v] = shape->vertex_velocities
-                                 ? fem_scale(shape->vertex_velocities[source], step)
-                                 : fem_vec(0, 0, 0);
+    if (shape->self_collide && !c->radii)
+        sim_collider_measure_clearance(c);
+    if (!c->moves)
+        c->moves = FEM_NEW(fem_vec3, c->vertex_count);
+    for (size_t v = 0; v < c->vertex_count; v++) {
+        uint32_t source = c->sources[v];
+        c->points[v] = shape->vertices[source];
+        c->moves[v] = shape->vertex_velocities ? fem_scale(shape->vertex_velocities[source], step)
+                                               : fem_vec(0, 0, 0);
     }
-    measure(collider);
-    collider->fitted = false;
-    collider->may_fold =
-        shape->self_collide &&
-        (collider->radii ? has_deformed(collider) : sim_collider_may_fold(collider, shape->margin));
+    measure(c);
+    c->fitted = false;
+    c->may_fold = shape->self_collide &&
+                  (c->radii ? has_deformed(c) : sim_collider_may_fold(c, shape->margin));
 }
 
 sim_collider *sim_collider_new_unplaced(const fem_vec3 *rest, size_t vertex_count,
@@ -183,14 +179,14 @@ sim_collider *sim_collider_new_unplaced(const fem_vec3 *rest, size_t vertex_coun
     return c;
 }
 
-void sim_collider_place(sim_collider *collider, const fem_vec3 *rest)
+void sim_collider_place(sim_collider *c, const fem_vec3 *rest)
 {
-    sim_collider_reshape(collider, rest);
+    sim_collider_reshape(c, rest);
     double sum = 0;
-    for (size_t t = 0; t < collider->triangle_count; t++)
+    for (size_t t = 0; t < c->triangle_count; t++)
         for (int k = 0; k < 3; k++)
-            sum += collider->facets[t].lengths[k];
-    collider->edge_length = sum / fem_max(3 * (double)collider->triangle_count, 1);
+            sum += c->facets[t].lengths[k];
+    c->edge_length = sum / fem_max(3 * (double)c->triangle_count, 1);
 }
 
 sim_collider *sim_collider_new(const fem_vec3 *rest, size_t vertex_count,
@@ -201,17 +197,17 @@ sim_collider *sim_collider_new(const fem_vec3 *rest, size_t vertex_count,
     return c;
 }
 
-void sim_collider_reshape(sim_collider *collider, const fem_vec3 *vertices)
+void sim_collider_reshape(sim_collider *c, const fem_vec3 *vertices)
 {
-    for (size_t v = 0; v < collider->vertex_count; v++) {
-        collider->points[v] = vertices[collider->sources[v]];
-        if (!collider->radii) /* a thin one finds its cracks' flanks by their rest positions */
-            collider->rest[v] = collider->points[v];
+    for (size_t v = 0; v < c->vertex_count; v++) {
+        c->points[v] = vertices[c->sources[v]];
+        if (!c->radii) /* a thin one finds its cracks' flanks by their rest positions */
+            c->rest[v] = c->points[v];
     }
-    measure(collider);
-    collider->fitted = false;
-    sim_collider_fit(collider, NULL);
-    collider->convex_at_rest = collider->convex;
+    measure(c);
+    c->fitted = false;
+    sim_collider_fit(c, NULL);
+    c->convex_at_rest = c->convex;
 }
 
 /* Pairs the half-edges between the same two vertices, in order of appearance. */
@@ -259,33 +255,32 @@ sim_collider *sim_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
     return c;
 }
 
-double sim_collider_lowest(const sim_collider *collider, fem_vec3 up)
+double sim_collider_lowest(const sim_collider *c, fem_vec3 up)
 {
-    collider = sim_collider_finest(collider);
+    c = sim_collider_finest(c);
     double lowest = HUGE_VAL;
-    for (size_t v = 0; v < collider->vertex_count; v++)
-        lowest = fem_min(lowest, fem_dot(up, collider->points[v]) -
-                                     (collider->radii ? collider->radii[v] : 0));
+    for (size_t v = 0; v < c->vertex_count; v++)
+        lowest = fem_min(lowest, fem_dot(up, c->points[v]) - (c->radii ? c->radii[v] : 0));
     return lowest;
 }
 
-void sim_collider_free(sim_collider *collider)
+void sim_collider_free(sim_collider *c)
 {
-    if (!collider)
+    if (!c)
         return;
-    fem_free(collider->sources);
-    fem_free(collider->triangles);
-    fem_free(collider->twins);
-    fem_groups_free(&collider->rings);
-    fem_free(collider->owned);
-    fem_free(collider->rest);
-    fem_free(collider->points);
-    fem_free(collider->moves);
-    fem_free(collider->facets);
-    fem_free(collider->packed);
-    fem_free(collider->radii);
-    sim_cluster_bvh_free(collider->cluster_bvh);
-    sim_collider_free(collider->full);
-    fem_free(collider->tree.items);
-    fem_free(collider);
+    fem_free(c->sources);
+    fem_free(c->triangles);
+    fem_free(c->twins);
+    fem_groups_free(&c->rings);
+    fem_free(c->owned);
+    fem_free(c->rest);
+    fem_free(c->points);
+    fem_free(c->moves);
+    fem_free(c->facets);
+    fem_free(c->packed);
+    fem_free(c->radii);
+    sim_cluster_bvh_free(c->cluster_bvh);
+    sim_collider_free(c->full);
+    fem_free(c->tree.items);
+    fem_free(c);
 }

@@ -190,9 +190,9 @@ static void search_vertex(sim_mesh_query *q, uint32_t vertex)
 static bool is_inside(sim_pair *pair, const sim_contact_point *contact, int side)
 {
     const sim_shape *other = pair->shapes[!side];
-    fem_vec3 point = fem_sub(contact->sides[side].point, other->origin);
-    return sim_collider_contains(other->collider, fem_mat_apply_transposed(other->rotation, point),
-                                 &pair->work->found);
+    fem_vec3 point = fem_mat_apply_transposed(other->rotation,
+                                              fem_sub(contact->sides[side].point, other->origin));
+    return sim_collider_contains(other->collider, point, &pair->work->found);
 }
 
 /* Whether a deep contact's point is outside the other shape. */

@@ -1,8 +1,7 @@
 /* The edge-edge test. */
 #include "collide/feature_tests.h"
 
-/* Edges closer to parallel than this sine have no reliable normal; their vertices collide
- * instead. */
+/* Edges closer to parallel than this sine have no reliable normal; their ends collide. */
 static const double PARALLEL = 0.03;
 
 typedef struct {
@@ -111,8 +110,7 @@ static bool find_crossing(const sim_mesh_query *q, const edge *a, const edge *b,
            is_within(a, x->shares[0], x->gap, slop) && is_within(b, x->shares[1], x->gap, slop);
 }
 
-/* `room` is the gap as a fraction of the mesh's edge length: a face may dip until it would
- * touch. */
+/* `room` is gap / edge length: a face may dip until it would touch. */
 static double allowed_dip(bool soft, double room)
 {
     return (soft ? 5 * SIM_FLAT_DIP : SIM_FLAT_DIP) + fem_min(room, SIM_SOFT_DIP);

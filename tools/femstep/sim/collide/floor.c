@@ -32,25 +32,25 @@ static bool faces_down(const sim_collider *c, uint32_t vertex, fem_vec3 up)
 static void collide_vertices(sim_pair *pair, double height, double rise)
 {
     const sim_shape *shape = pair->shapes[0];
-    const sim_collider *collider = sim_collider_finest(shape->collider);
+    const sim_collider *c = sim_collider_finest(shape->collider);
     /* A point p is height + up . p above the floor, and the spin lifts it by tilt . p. Its arc
      * deviates from that line by at most arc_error |p|. */
     fem_vec3 up = shape->rotation.row[1], turn = fem_scale(shape->spin, pair->step);
     fem_vec3 tilt = fem_mat_apply_transposed(shape->rotation, fem_cross(UP, turn));
     double arc_error = fem_min(fem_length(tilt) * fem_length(turn) / 2, 2);
-    double margin = pair->margin + arc_error * collider->radius;
-    for (uint32_t v = 0; v < collider->vertex_count; v++) {
-        fem_vec3 point = collider->points[v];
-        double radius = collider->radii ? collider->radii[v] : 0;
+    double margin = pair->margin + arc_error * c->radius;
+    for (uint32_t v = 0; v < c->vertex_count; v++) {
+        fem_vec3 point = c->points[v];
+        double radius = c->radii ? c->radii[v] : 0;
         double gap = height + fem_dot(up, point) - radius, lift = rise + fem_dot(tilt, point);
-        if (collider->moves)
-            lift += fem_dot(up, collider->moves[v]);
+        if (c->moves)
+            lift += fem_dot(up, c->moves[v]);
         if (gap + fem_min(lift, 0) > margin)
             continue;
         /* The underside arrives first, however fast the shape comes. */
-        if (gap > margin && !collider->radii && !faces_down(collider, v, up))
+        if (gap > margin && !c->radii && !faces_down(c, v, up))
             continue;
-        sim_witness witness = sim_witness_on_vertex(collider, v);
+        sim_witness witness = sim_witness_on_vertex(c, v);
         add_contact(pair, &witness, sim_pose_apply(&pair->poses[0][0], point), v, radius);
     }
 }

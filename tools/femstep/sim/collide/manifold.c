@@ -144,8 +144,7 @@ static void keep_corners(manifold *p, double gap)
     }
 }
 
-/* Keeps the candidate with the smallest gap at `time`, unless one that is kept has about as
- * little. */
+/* Keeps the candidate with the smallest gap at `time`, unless a kept one has about as little. */
 static void keep_lowest(const sim_pair *pair, manifold *p, double time)
 {
     sim_candidate *lowest = NULL;
@@ -166,8 +165,7 @@ static void keep_lowest(const sim_pair *pair, manifold *p, double time)
         lowest->dropped = false;
 }
 
-/* The corners of the touching region carry the load; those of the whole manifold prevent
- * tilting. */
+/* The touching region's corners carry the load; the whole manifold's prevent tilting. */
 static void reduce_manifold(const sim_pair *pair, manifold *p)
 {
     double min = HUGE_VAL, max = -HUGE_VAL;

@@ -82,8 +82,8 @@ static void find_near(const sim_mesh_query *q, fem_aabb box, fem_indices *triang
     for (size_t i = 0; i < triangles->count; i++) {
         uint32_t t = triangles->items[kept] = triangles->items[i];
         fem_vec3 normal = q->other->facets[t].normal;
-        double height = sim_face_height(q->other, t, sweep.centre),
-               rise = fem_dot(normal, sweep.travel);
+        double height = sim_face_height(q->other, t, sweep.centre);
+        double rise = fem_dot(normal, sweep.travel);
         fem_vec3 own = fem_mat_apply_transposed(q->poses[0].rotation, normal);
         fem_vec3 turned = fem_mat_apply_transposed(q->poses[1].rotation, normal);
         double width = fem_dot(sim_vec_max(sim_vec_abs(own), sim_vec_abs(turned)), half);
@@ -129,7 +129,6 @@ static void gather_by_trees(sim_mesh_query queries[2])
     fem_aabb box = queries[side].own->box;
     for (int round = 0; round < 3; round++, side = !side) {
         find_near(&queries[side], box, &work->triangles[!side]);
-
         if (work->triangles[!side].count == 0) {
             work->triangles[side].count = 0;
             return;
@@ -187,26 +186,26 @@ static void test_features(sim_mesh_query query, double depth, bool with_edges)
 {
     query.depth = depth;
     const sim_pair *pair = query.pair;
-    const sim_pair_workspace *work = pair->work;
     int side = query.side;
+    const fem_indices *vertices = &pair->work->vertices[side], *edges = pair->work->edges;
+    const fem_indices *triangles = &pair->work->triangles[!side];
     sim_midphase list;
     bool touching[SIM_SMALL_MESH];
     if (query.own->vertex_count <= SIM_SMALL_MESH)
         query.touching = memset(touching, 0, query.own->vertex_count);
-    if (work->vertices[side].count > 0 && work->triangles[!side].count > 0) {
-        if (work->triangles[!side].count <= SIM_MIDPHASE_MAX) {
-            sim_midphase_faces(&list, query.other, &work->triangles[!side], pair->slop,
-                               pair->margin, depth);
+    if (vertices->count > 0 && triangles->count > 0) {
+        if (triangles->count <= SIM_MIDPHASE_MAX) {
+            sim_midphase_faces(&list, query.other, triangles, pair->slop, pair->margin, depth);
             query.faces = &list;
         }
-        sim_query_all(&query, &work->vertices[side], sim_query_vertex);
+        sim_query_all(&query, vertices, sim_query_vertex);
     }
-    if (with_edges && work->edges[side].count > 0 && work->edges[!side].count > 0) {
-        if (work->edges[!side].count <= SIM_MIDPHASE_MAX) {
-            sim_midphase_edges(&list, query.other, &work->edges[!side]);
+    if (with_edges && edges[side].count > 0 && edges[!side].count > 0) {
+        if (edges[!side].count <= SIM_MIDPHASE_MAX) {
+            sim_midphase_edges(&list, query.other, &edges[!side]);
             query.edges = &list;
         }
-        sim_query_all(&query, &work->edges[side], sim_query_edge);
+        sim_query_all(&query, &edges[side], sim_query_edge);
     }
 }
 
@@ -232,18 +231,16 @@ static bool drop_deeper_than(sim_pair *pair, size_t first, double depth)
 
 /* Translating by the overlap along the axis separates the meshes, so no true contact is deeper.
  * While the hulls only touch, all contact normals are near the axis. */
-static void collide_along_axis(sim_mesh_query queries[2], const sim_separation *separation,
-                               bool convex)
+static void collide_along_axis(sim_mesh_query queries[2], const sim_separation *axis, bool convex)
 {
     sim_pair *pair = queries[0].pair;
-    bool thin = (convex || separation->overlap <= 2 * pair->slop) &&
-                separation->max_overlap <= pair->margin;
+    bool thin = (convex || axis->overlap <= 2 * pair->slop) && axis->max_overlap <= pair->margin;
     for (int side = 0; side < 2; side++)
-        gather_by_axis(&queries[side], separation->towards[side], thin ? MAX_TOUCHING_SLOPE : 2);
+        gather_by_axis(&queries[side], axis->towards[side], thin ? MAX_TOUCHING_SLOPE : 2);
     size_t first = pair->work->candidates.count;
-    test_both_sides(queries, fem_max(separation->overlap, 0) + pair->slop);
+    test_both_sides(queries, fem_max(axis->overlap, 0) + pair->slop);
     /* A deep candidate may be the far side of a thin part; only an intersection confirms it. */
-    if (!convex && pair->slice == 0 && separation->overlap > pair->margin - pair->slop &&
+    if (!convex && pair->slice == 0 && axis->overlap > pair->margin - pair->slop &&
         drop_deeper_than(pair, first, pair->margin))
         sim_collide_overlap(queries);
 }

@@ -5,13 +5,13 @@
  * through the vertices and edges of a regular mesh. */
 static const fem_vec3 RAY_OFFSET = {{1.3247e-8, 0.7549e-8, 0.5698e-8}};
 
-fem_vec3 sim_collider_nearest(const sim_collider *collider, uint32_t triangle, fem_vec3 point)
+fem_vec3 sim_collider_nearest(const sim_collider *c, uint32_t triangle, fem_vec3 point)
 {
-    const uint32_t *corners = collider->triangles[triangle];
-    const sim_facet *facet = &collider->facets[triangle];
+    const uint32_t *corners = c->triangles[triangle];
+    const sim_facet *facet = &c->facets[triangle];
     fem_vec3 offsets[3], areas;
     for (int k = 0; k < 3; k++) {
-        offsets[k] = fem_sub(point, collider->points[corners[k]]);
+        offsets[k] = fem_sub(point, c->points[corners[k]]);
         areas.at[(k + 2) % 3] = fem_dot(offsets[k], facet->edge_normals[k]) * facet->lengths[k];
     }
     if (areas.x > 0 && areas.y > 0 && areas.z > 0)
@@ -36,12 +36,12 @@ fem_vec3 sim_collider_nearest(const sim_collider *collider, uint32_t triangle, f
     return weights;
 }
 
-fem_vec3 sim_collider_vertex_normal(const sim_collider *collider, uint32_t vertex)
+fem_vec3 sim_collider_vertex_normal(const sim_collider *c, uint32_t vertex)
 {
     fem_vec3 sum = fem_vec(0, 0, 0);
-    for (uint32_t i = collider->rings.start[vertex]; i < collider->rings.start[vertex + 1]; i++) {
-        uint32_t h = collider->rings.members[i];
-        const sim_facet *facet = &collider->facets[h / 3];
+    for (uint32_t i = c->rings.start[vertex]; i < c->rings.start[vertex + 1]; i++) {
+        uint32_t h = c->rings.members[i];
+        const sim_facet *facet = &c->facets[h / 3];
         /* The weight is the chord of the angle, which approximates the angle. */
         fem_vec3 chord = fem_add(facet->edge_normals[h % 3], facet->edge_normals[(h + 2) % 3]);
         sum = fem_add_scaled(sum, fem_length(chord), facet->normal);
@@ -68,16 +68,15 @@ static int crossing(const sim_collider *c, uint32_t triangle, fem_vec3 point, in
     return facing > 0 ? 1 : -1;
 }
 
-bool sim_collider_contains(const sim_collider *collider, fem_vec3 point, fem_indices *scratch)
+bool sim_collider_contains(const sim_collider *c, fem_vec3 point, fem_indices *scratch)
 {
-    if (collider->sheet || !fem_aabb_overlap(collider->box, (fem_aabb){point, point}))
+    if (c->sheet || !fem_aabb_overlap(c->box, (fem_aabb){point, point}))
         return false;
-    point = fem_add_scaled(point, collider->radius, RAY_OFFSET);
+    point = fem_add_scaled(point, c->radius, RAY_OFFSET);
     int axis = 0;
     double exit_distance = HUGE_VAL; /* the shortest distance out of the AABB */
     for (int k = 0; k < 6; k++) {
-        double length =
-            (k < 3 ? collider->box.low : collider->box.high).at[k % 3] - point.at[k % 3];
+        double length = (k < 3 ? c->box.low : c->box.high).at[k % 3] - point.at[k % 3];
         if (fabs(length) < fabs(exit_distance)) {
             exit_distance = length;
             axis = k % 3;
@@ -85,27 +84,27 @@ bool sim_collider_contains(const sim_collider *collider, fem_vec3 point, fem_ind
     }
     sim_sweep ray = {.centre = point};
     ray.travel.at[axis] = exit_distance;
-    sim_bvh_find(&collider->tree, &ray, scratch);
+    sim_bvh_find(&c->tree, &ray, scratch);
     int winding = 0;
     for (size_t i = 0; i < scratch->count; i++)
-        winding += crossing(collider, scratch->items[i], point, axis, exit_distance > 0 ? 1 : -1);
+        winding += crossing(c, scratch->items[i], point, axis, exit_distance > 0 ? 1 : -1);
     return winding > 0;
 }
 
-uint32_t sim_collider_closest(const sim_collider *collider, fem_vec3 point, double guess,
-                              double *distance, fem_indices *scratch)
+uint32_t sim_collider_closest(const sim_collider *c, fem_vec3 point, double guess, double *distance,
+                              fem_indices *scratch)
 {
     uint32_t best = 0;
-    double limit = 2 * (fem_length(point) + collider->radius);
-    double radius = fem_max(guess, 1e-3 * collider->edge_length);
+    double limit = 2 * (fem_length(point) + c->radius);
+    double radius = fem_max(guess, 1e-3 * c->edge_length);
     *distance = HUGE_VAL;
     for (;;) {
         sim_sweep around = {.centre = point, .half_size = sim_vec_all(radius)};
-        sim_bvh_find(&collider->tree, &around, scratch);
+        sim_bvh_find(&c->tree, &around, scratch);
         for (size_t i = 0; i < scratch->count; i++) {
             uint32_t t = scratch->items[i];
-            fem_vec3 weights = sim_collider_nearest(collider, t, point);
-            double apart = fem_distance(point, sim_face_point(collider, t, weights));
+            fem_vec3 weights = sim_collider_nearest(c, t, point);
+            double apart = fem_distance(point, sim_face_point(c, t, weights));
             if (apart < *distance) {
                 *distance = apart;
                 best = t;

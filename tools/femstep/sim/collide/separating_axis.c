@@ -120,7 +120,7 @@ static float measure_heights(const sim_collider *c, const fem_vec3 directions[2]
 }
 
 /* Projects the meshes on an axis, and returns whether they come within the margin. */
-static bool project_on_axis(sim_mesh_query *q, fem_vec3 direction, sim_separation *separation,
+static bool project_on_axis(sim_mesh_query *q, fem_vec3 direction, sim_separation *axis,
                             float max[2])
 {
     sim_pair_workspace *work = q->pair->work;
@@ -136,10 +136,10 @@ static bool project_on_axis(sim_mesh_query *q, fem_vec3 direction, sim_separatio
         FEM_RESERVE(work->heights[side], colliders[side]->vertex_count + 3);
         max[side] = measure_heights(colliders[side], directions[side], offsets[side],
                                     work->heights[side].items);
-        separation->towards[side] = directions[side][0];
+        axis->towards[side] = directions[side][0];
     }
-    separation->max_overlap = max[0] + max[1];
-    return separation->max_overlap >= -q->pair->margin;
+    axis->max_overlap = max[0] + max[1];
+    return axis->max_overlap >= -q->pair->margin;
 }
 
 static search search_from_centroids(const sim_mesh_query *q)
@@ -157,22 +157,22 @@ static search search_from_centroids(const sim_mesh_query *q)
     return s;
 }
 
-bool sim_find_separating_axis(sim_mesh_query *q, sim_separation *separation)
+bool sim_find_separating_axis(sim_mesh_query *q, sim_separation *axis)
 {
     sim_pair_workspace *work = q->pair->work;
     float max[2];
     /* The axis of the previous slice usually still separates the meshes. */
     if (fem_dot(work->cached_axis, work->cached_axis) > 0 &&
-        !project_on_axis(q, work->cached_axis, separation, max))
+        !project_on_axis(q, work->cached_axis, axis, max))
         return false;
     search s = search_from_centroids(q);
     work->cached_axis = s.best;
-    if (s.overlap <= s.cutoff || !project_on_axis(q, s.best, separation, max))
+    if (s.overlap <= s.cutoff || !project_on_axis(q, s.best, axis, max))
         return false;
     for (int side = 0; side < 2; side++)
         for (size_t v = 0; v < (side ? q->other : q->own)->vertex_count; v++)
             work->heights[side].items[v] += max[!side];
-    separation->overlap = s.overlap;
-    separation->converged = s.iterations < MAX_ITERATIONS;
+    axis->overlap = s.overlap;
+    axis->converged = s.iterations < MAX_ITERATIONS;
     return true;
 }

@@ -6,9 +6,6 @@
  * they get no contact. */
 static const double KEPT_DISTANCE = 0.6, UNFOLDED = 0.8;
 
-/* Points nearer at rest than this fraction of the edge length are the two flanks of a crack. */
-static const double SAME_POINT = 0.05;
-
 /* Between two deforming sheets, vertex contacts carry the load. Edges get a slack of
  *   min(SLACK_SHARE thickness, SLACK_SPACING edge length),
  * so that flat layers need no edge contacts. The margin of vertices is MARGIN_SPACING edge lengths,
@@ -101,11 +98,10 @@ static void test(const sim_ccd_search *search, const sim_feature_pair *features,
     if (edges && t->solid >= 0 &&
         sim_dihedral(search->colliders[t->solid], features->ids[t->solid]) < SIM_FLAT_EDGE)
         return;
-    sim_corners corners = sim_corners_of(features, search->paths);
     sim_proximity p = {.features = *features};
-    sim_ccd_at(&p, &corners, 0);
+    sim_corners corners = sim_ccd_start(&p, search->paths);
     double rest = sim_ccd_rest_distance(&p, search->colliders);
-    if (rest < SAME_POINT * search->colliders[1]->edge_length)
+    if (rest < SIM_SAME_POINT * search->colliders[1]->edge_length)
         return;
     double thickness = sim_ccd_thickness(&p, &corners), margin = search->vertex_margin;
     if (edges && t->slack > 0) {
@@ -171,8 +167,7 @@ static void add_deep_vertices(sim_pair *pair, const sim_ccd_search *search, int 
             p.features.corners[side][k] = solid->triangles[face][k];
             p.features.corners[!side][k] = v;
         }
-        sim_corners corners = sim_corners_of(&p.features, search->paths);
-        sim_ccd_at(&p, &corners, 0);
+        sim_ccd_start(&p, search->paths);
         change_sides(&p, thin->radii[v]);
         if (p.distance > 0)
             FEM_PUSH(*found, p);

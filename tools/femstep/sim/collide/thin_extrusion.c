@@ -79,8 +79,7 @@ sim_collider *sim_collider_extrude(const sim_collider *thin, const fem_vec3 *poi
         }
         if (thin->twins[h] != FEM_NONE)
             continue;
-        /* The fragment across the crack has this edge reversed, and must choose the same
-         * diagonal. */
+        /* The fragment across the crack has this edge reversed, and needs the same diagonal. */
         bool rising =
             fem_dot(fem_sub(thin->rest[to], thin->rest[from]), fem_vec(0.41, 0.69, 0.6)) > 0;
         add_triangle(&corners, to, from, count + (rising ? from : to));

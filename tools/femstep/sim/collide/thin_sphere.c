@@ -38,18 +38,15 @@ static void collide_feature(sim_pair *pair, const sim_path *const paths[2], uint
 {
     const sim_collider *c = pair->shapes[1]->collider;
     sim_proximity p = {.features = {SIM_VERTEX_FACE, {0, triangle}, {{0}, {v[0], v[1], v[2]}}}};
-    sim_corners corners = sim_corners_of(&p.features, paths);
-    sim_ccd_at(&p, &corners, 0);
+    sim_corners corners = sim_ccd_start(&p, paths);
     double thickness = sim_ccd_thickness(&p, &corners);
     if (!sim_ccd_predict(&p, &corners, thickness, pair->margin, pair->slop))
         return;
-    uint64_t feature = sim_feature(SIM_FEATURE_VERTEX + 1, v[0], 0);
-    if (triangle != FEM_NONE) {
-        const fem_vec3 *weights = &p.weights[1];
-        if (weights->x == 1 || weights->y == 1 || weights->z == 1)
-            return;
-        feature = feature_of(c, &p);
-    }
+    const fem_vec3 *weights = &p.weights[1];
+    if (triangle != FEM_NONE && (weights->x == 1 || weights->y == 1 || weights->z == 1))
+        return;
+    uint64_t feature =
+        triangle == FEM_NONE ? sim_feature(SIM_FEATURE_VERTEX + 1, v[0], 0) : feature_of(c, &p);
     if (triangle != FEM_NONE && !p.inner) {
         uint32_t *met = fem_map_at(known, feature);
         if (*met != FEM_NONE)
@@ -86,19 +83,19 @@ static bool stays_clear(const sim_moving_box *box, const sim_path *centre, doubl
 void sim_collide_sphere_thin(sim_pair *pair)
 {
     sim_collider *c = pair->shapes[1]->collider;
-    const sim_cluster_bvh *cluster_bvh = sim_cluster_bvh_of(c);
+    const sim_cluster_bvh *bvh = sim_cluster_bvh_of(c);
     float radius = (float)pair->shapes[0]->half_size.x, margin = radius + (float)pair->margin;
     sim_relative_motion motion =
         sim_relative_motion_of(pair->shapes[0], pair->shapes[1], pair->step);
     sim_path centre = sim_relative_path(&motion, fem_vec(0, 0, 0), fem_vec(0, 0, 0), radius);
-    const sim_path *paths[2] = {&centre, cluster_bvh->paths};
+    const sim_path *paths[2] = {&centre, bvh->paths};
     fem_indices *found = &pair->work->found;
     FEM_DISPATCH(sim_cluster_bvh_find)
-    (cluster_bvh, &(sim_moving_box){centre, centre}, margin, 0, found);
+    (bvh, &(sim_moving_box){centre, centre}, margin, 0, found);
     fem_map known = {0};
     for (size_t i = 0; i < found->count; i++) {
-        const sim_cluster *cluster = &cluster_bvh->clusters[found->items[i]];
-        if (stays_clear(&cluster_bvh->bounds[found->items[i]].box, &centre, margin))
+        const sim_cluster *cluster = &bvh->clusters[found->items[i]];
+        if (stays_clear(&bvh->bounds[found->items[i]].box, &centre, margin))
             continue;
         for (size_t lane = 0; lane < cluster->counts[SIM_BLOCK_VERTICES]; lane++) {
             uint32_t v = cluster->ids[SIM_BLOCK_VERTICES][lane];

@@ -5,9 +5,6 @@
 /* The stress at a crack tip, as a multiple of the mean around its nodes. */
 static const float TIP_CONCENTRATION = 1.3F;
 
-/* In each round, tips open if their overload is at least this fraction of the greatest. */
-static const float OVERLOAD_BAND = 0.85F;
-
 enum {
     STEPS_PER_ROUND = 4, /* explicit steps between openings */
     QUIET_ROUNDS = 24,   /* without an opening, after which the crack has stopped */
@@ -15,8 +12,6 @@ enum {
     MIN_ROUNDS = 16,
     MAX_ROUNDS = 600,
 };
-
-static const float DAMPING = 0.5F;
 
 typedef struct {
     sim_rbsm rbsm;
@@ -122,7 +117,7 @@ static bool advance_tips(crack *state)
     }
     tips->count = count;
     for (size_t i = 0; i < count; i++)
-        if (overloads[i] >= FEM_MAX(1, OVERLOAD_BAND * worst))
+        if (overloads[i] >= FEM_MAX(1, SIM_OVERLOAD_BAND * worst))
             open_face(state, tips->items[i]);
     fem_free(overloads);
     return worst >= 1;
@@ -169,7 +164,7 @@ static void run_from(crack *state, uint32_t start, double step)
 {
     sim_rbsm *rbsm = &state->rbsm;
     sim_rbsm_set_time_step(rbsm, 0);
-    rbsm->damping = DAMPING;
+    rbsm->damping = SIM_RELAXATION;
     double rounds = fem_clamp(step / (STEPS_PER_ROUND * rbsm->dt), MIN_ROUNDS, MAX_ROUNDS);
     open_face(state, start);
     for (int round = 0, quiet = 0; round < rounds && quiet < QUIET_ROUNDS; round++) {

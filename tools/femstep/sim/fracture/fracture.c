@@ -122,10 +122,8 @@ static bool *find_displaced(const sim_body *body)
     return s.due;
 }
 
-/* Opens the cracks that are `due` and, in a shell, those that `strains` drive. Either may be NULL;
- * both are freed. */
-static void open_cracks(sim_splits *splits, sim_body *body, bool *due,
-                        sim_principal_strain *strains)
+/* Opens the `due` cracks and those that a shell's `strains` drive. Frees both; they may be NULL. */
+static void open_cracks(sim_splits *splits, sim_body *body, bool *due, sim_strain *strains)
 {
     const fem_cracks *cracks = &body->asset->cracks;
     fem_indices marks = {0};

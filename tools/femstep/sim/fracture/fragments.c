@@ -11,15 +11,14 @@ static const double STIFF = 60;
 /* A deflection of this fraction of the unbroken body's radius of gyration can be seen. */
 static const double VISIBLE = 0.01;
 
-/* A piece with less than this fraction of its body's mass is small: it stays rigid when it is
- * hit. */
+/* A piece with less than this fraction of its body's mass stays rigid when it is hit. */
 static const double SMALL = 0.01;
 
 /* A piece needs its flex from this fraction of the deflection at which it would yield or crack. */
 static const double SAFETY_FACTOR = 0.25;
 
-/* A piece freezes once it has been calm for half its lowest period, this time [s] and these
- * steps. */
+/* A piece freezes when it has been calm for half its lowest period, and at least this long [s] and
+ * this many steps. */
 static const double CALM_TIME = 0.1, CALM_STEPS = 2.5;
 
 typedef struct {
@@ -200,8 +199,7 @@ size_t sim_fragments_thaw(sim_bodies *bodies, const sim_contacts *contacts, doub
     return switch_fragments(&work);
 }
 
-/* The nodes' amplitude and their motion in a step are under half the visible; the load is
- * steady. */
+/* Its load is steady, and its nodes vibrate or move in a step by under half of VISIBLE. */
 static bool is_calm(const fragment *own, double step)
 {
     const sim_piece *piece = own->piece;

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* Breaking a piece off takes at least the elastic energy of this many mean cells at their
- * strength. */
+/* Breaking a piece off takes the elastic energy of at least this many cells at failure. */
 static const double MIN_CELLS = 1;
 
 /* And at least this fraction of the moment that breaks a cube of that size. */
@@ -100,18 +99,16 @@ static void find_limits(sim_fracture_graph *graph, const sim_model *model)
     graph->min_strength = HUGE_VAL;
     for (size_t p = 0; p < graph->faces.count; p++) {
         const sim_crack_face *face = &graph->faces.items[p];
-        const fem_material *material =
-            fem_element_material(&model->asset.materials, face->tet_face / 4);
+        const fem_material *m = fem_element_material(&model->asset.materials, face->tet_face / 4);
         double square = face->strength * face->strength;
-        double modulus = 2 * fem_material_mu(material) + fabs(fem_material_lambda(material));
+        double modulus = 2 * fem_material_mu(m) + fabs(fem_material_lambda(m));
         graph->min_strain_measure = fem_min(graph->min_strain_measure,
                                             MEASURE_SHARE * graph->node_volume * square / modulus);
         graph->tears |= isfinite(face->tear);
         if (!graph->interfaces.items[face->interface].brittle)
             continue;
         graph->min_strength = fem_min(graph->min_strength, face->strength);
-        graph->min_energy =
-            fem_min(graph->min_energy, MIN_CELLS * cell * square / (2 * material->young));
+        graph->min_energy = fem_min(graph->min_energy, MIN_CELLS * cell * square / (2 * m->young));
         graph->min_moment = fem_min(graph->min_moment, MIN_SECTION * cell * face->strength / 6);
     }
 }

@@ -2,11 +2,8 @@
 
 #include "fracture/impact.h"
 
-/* The load ramps up over this many explicit steps for each cell along the piece, then holds as
- * long. */
+/* Explicit steps for each cell along the piece: to ramp the load up, and again to hold it. */
 static const double STEPS_PER_CELL = 30;
-
-static const float DAMPING = 0.5F;
 
 /* A solid is thin if it has fewer tets than this for each node. A plate of two cubes has 3.3. */
 static const double THIN = 3.4;
@@ -64,7 +61,7 @@ static void relax(sim_rbsm *rbsm)
 {
     sim_rbsm_set_time_step(rbsm, 0);
     sim_rbsm_set_strengths(rbsm);
-    rbsm->damping = DAMPING;
+    rbsm->damping = SIM_RELAXATION;
     double rise = STEPS_PER_CELL * 2 * rbsm->piece->bounding_radius / rbsm->graph->cell_size;
     for (int i = 0; i < 2 * rise; i++) {
         rbsm->load_factor = (float)fem_min(i / rise, 1);

@@ -15,8 +15,7 @@ typedef FEM_LIST(sim_point_load) sim_point_loads;
 /* Whether a solid is that thin, stiff enough to be in equilibrium, and moved by no grip. */
 bool sim_quasi_static_applies(const sim_piece *piece, double step);
 
-/* Adds the marked faces along which the piece first breaks, under these forces and its own
- * loads. */
+/* Adds the marked faces along which the piece first breaks, under these loads and its own. */
 void sim_quasi_static_break(fem_indices *marks, const sim_piece *piece,
                             const sim_point_loads *loads, fem_vec3 gravity);
 

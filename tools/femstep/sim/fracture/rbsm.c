@@ -73,8 +73,7 @@ static void add_bond(sim_rbsm *rbsm, uint32_t w)
     sim_rbsm_update_bond(rbsm, &bond);
     if (!(bond.area > 0))
         return;
-    /* Springs in series: 1 / modulus = sum of depth / E, for each centre's depth behind the
-     * face. */
+    /* Springs in series: 1 / modulus = sum of depth / E, with the depths of the two centres. */
     double compliance = 0;
     for (int side = 0; side < 2; side++) {
         const sim_rigid_cell *cell = &rbsm->graph->cells[cells[side]];

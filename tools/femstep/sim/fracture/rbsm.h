@@ -9,8 +9,7 @@
 #include "fracture/graph.h"
 #include "model/piece.h"
 
-/* A bond's stiffness in shear, as a fraction of that in tension: Poisson's ratio is then near
- * 0.17. */
+/* A bond's ratio of shear to normal stiffness. Poisson's ratio is then near 0.17. */
 static const float SIM_SHEAR_STIFFNESS = 0.4F;
 
 /* Where a crack is already running, shear opens it at this multiple of the strength. */
@@ -19,6 +18,12 @@ static const float SIM_SHEAR_STRENGTH = 1.5F;
 /* The bending stress is taken at this many radii of gyration from an interface's centre: short of
  * its edge, since a failing edge sheds its load inward. */
 static const float SIM_OUTER_FIBRE = 1.3F;
+
+/* Faces break together if their overload is at least this fraction of the greatest. */
+static const float SIM_OVERLOAD_BAND = 0.85F;
+
+/* The local damping that brings an RBSM to equilibrium. */
+static const float SIM_RELAXATION = 0.5F;
 
 typedef struct {
     fem_float4 displacement, rotation, velocity, spin;
@@ -82,8 +87,7 @@ void sim_rbsm_update_bond(const sim_rbsm *rbsm, sim_bond *bond);
 /* Chooses a stable time step of at least `shortest` [s], and softens springs too stiff for it. */
 void sim_rbsm_set_time_step(sim_rbsm *rbsm, double shortest);
 
-/* After sim_rbsm_set_time_step, if that is called: enables damage in the bonds of brittle
- * interfaces. */
+/* Enables damage in the bonds of brittle interfaces. Any softening must come first. */
 void sim_rbsm_set_strengths(sim_rbsm *rbsm);
 
 /* The cell whose centre is nearest to a point of the rest shape, and the arm from that centre. */
@@ -119,9 +123,9 @@ FEM_INLINE fem_float4 sim_particle_at(const sim_particle *particle, fem_float4 a
 
 /* The relative motion of a bond's second end. */
 typedef struct {
-    float opening;                       /* [m] */
-    fem_float4 sliding;                  /* [m] */
-    fem_float4 rotation, bending_moment; /* a [rad], and G a: see rbsm_simd.c */
+    float opening;                /* [m] */
+    fem_float4 sliding;           /* [m] */
+    fem_float4 rotation, bending; /* a [rad], and G a: see rbsm_simd.c */
 } sim_bond_strain;
 
 FEM_INLINE sim_bond_strain sim_bond_strain_of(const sim_bond *bond, fem_float4 apart,
@@ -138,8 +142,8 @@ FEM_INLINE sim_bond_strain sim_bond_strain_of(const sim_bond *bond, fem_float4 a
 /* The squared effective opening, which combines tension, bending and Mohr-Coulomb shear [m^2]. */
 FEM_INLINE float sim_bond_effective_opening2(const sim_bond *bond, const sim_bond_strain *strain)
 {
-    float bending = fem_float4_sum(strain->rotation * strain->bending_moment);
-    float pulled = strain->opening + SIM_OUTER_FIBRE * sqrtf(FEM_MAX(bending, 0));
+    float square = fem_float4_sum(strain->rotation * strain->bending);
+    float pulled = strain->opening + SIM_OUTER_FIBRE * sqrtf(FEM_MAX(square, 0));
     float sheared = SIM_SHEAR_STIFFNESS * sqrtf(fem_float4_sum(strain->sliding * strain->sliding));
     sheared = (sheared + bond->friction * FEM_MIN(strain->opening, 0)) / SIM_SHEAR_STRENGTH;
     pulled = FEM_MAX(pulled, 0);

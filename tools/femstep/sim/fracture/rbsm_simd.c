@@ -57,7 +57,7 @@ FEM_INLINE bool apply_bond(sim_bond *bond, sim_particle *particles, float time)
         shear += (1 - intact) * apply_friction(bond, closing, sliding);
     fem_float4 force = bond->stiffness * ((opening > 0 ? intact : 1) * opening * bond->normal +
                                           SIM_SHEAR_STIFFNESS * shear);
-    fem_float4 torque = intact * bond->stiffness * strain.bending_moment;
+    fem_float4 torque = intact * bond->stiffness * strain.bending;
     a->force += force;
     a->torque += torque + fem_float4_cross(bond->arms[0], force);
     b->force -= force;

@@ -3,9 +3,6 @@
 
 #include "fracture/rbsm.h"
 
-/* In each round, bonds break if their overload is at least this fraction of the greatest. */
-static const float OVERLOAD_BAND = 0.85F;
-
 /* The relative residual at which a solve ends. */
 static const double TOLERANCE = 1e-3;
 
@@ -58,7 +55,7 @@ static void multiply_stiffness(const sim_rbsm *rbsm, const sim_spatial *moves, s
         double stiffness = bond->integrity * bond->stiffness;
         for (int end = 0; end < 2; end++)
             add_wrench(&loads[bond->ends[end]], end ? stiffness : -stiffness, bond->arms[end],
-                       force, fem_from_float4(strain.bending_moment));
+                       force, fem_from_float4(strain.bending));
     }
     for (size_t i = 0; i < rbsm->supports.count; i++) {
         const sim_rbsm_support *support = &rbsm->supports.items[i];
@@ -111,11 +108,11 @@ static void solve(statics *work)
             curvature += spatial_dot(work->direction[p], work->response[p]);
         if (!(curvature > 0))
             return;
+        double alpha = before / curvature;
         left = 0;
         for (size_t p = SIM_GROUND + 1; p < count; p++) {
-            work->moves[p] = spatial_add(work->moves[p], before / curvature, work->direction[p]);
-            work->residual[p] =
-                spatial_add(work->residual[p], -before / curvature, work->response[p]);
+            work->moves[p] = spatial_add(work->moves[p], alpha, work->direction[p]);
+            work->residual[p] = spatial_add(work->residual[p], -alpha, work->response[p]);
             work->response[p] = acceleration(&particles[p], work->residual[p]);
             left += spatial_dot(work->residual[p], work->response[p]);
         }
@@ -138,7 +135,7 @@ static bool break_worst(statics *work)
     for (size_t b = 0; b < rbsm->bonds.count; b++)
         worst = FEM_MAX(worst, overload_of(work, &rbsm->bonds.items[b]));
     for (size_t b = 0; b < rbsm->bonds.count && worst >= 1; b++)
-        if (overload_of(work, &rbsm->bonds.items[b]) >= FEM_MAX(1, OVERLOAD_BAND * worst))
+        if (overload_of(work, &rbsm->bonds.items[b]) >= FEM_MAX(1, SIM_OVERLOAD_BAND * worst))
             rbsm->bonds.items[b].integrity = 0;
     return worst >= 1;
 }

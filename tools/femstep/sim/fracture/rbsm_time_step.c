@@ -1,12 +1,10 @@
 /* The time step of an RBSM, and the strength of its bonds. */
 #include "fracture/rbsm.h"
 
-/* Leapfrog is stable while (frequency dt)^2 < 4. This is the limit used, with a bound on
- * frequency. */
+/* Leapfrog is stable for (frequency dt)^2 < 4. A bound on that is kept below this. */
 static const double STABLE = 3.6;
 
-/* The time step suits all but this fraction of the cells, the smallest, whose springs are
- * softened. */
+/* This fraction of the cells, the smallest, are softened rather than limit the time step. */
 static const double SOFTENED = 0.15;
 
 /* The fracture energy [J/m^2], about that of concrete or stone, is clamped to these multiples of

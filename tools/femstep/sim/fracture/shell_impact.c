@@ -98,8 +98,8 @@ static double share_taken(const sim_piece *piece, const sim_contact *contact, do
     return other_stiffness / (other_stiffness + stiffness);
 }
 
-bool sim_shell_impact_strains(sim_principal_strain *strains, const sim_piece *piece,
-                              sim_impact impact, const sim_contacts *contacts, double step)
+bool sim_shell_impact_strains(sim_strain *strains, const sim_piece *piece, sim_impact impact,
+                              const sim_contacts *contacts, double step)
 {
     const sim_tear_graph *graph = piece->body->tear_graph;
     const sim_body *body = graph->body;
@@ -132,9 +132,8 @@ bool sim_shell_impact_strains(sim_principal_strain *strains, const sim_piece *pi
             2 * energy /
             (material_at(graph, n)->young * fem_max(mesh->thickness[n], thinnest) * loaded_area));
         fem_vec3 hoop = fem_unit(fem_cross(node->normal, arm));
-        strains[n] =
-            (sim_principal_strain){fem_length(hoop) > 0 ? hoop : fem_perpendicular(node->normal),
-                                   strain, RADIAL_SHARE * strain, RELIEF * dimple, strain};
+        strains[n] = (sim_strain){fem_length(hoop) > 0 ? hoop : fem_perpendicular(node->normal),
+                                  strain, RADIAL_SHARE * strain, RELIEF * dimple, strain};
         for (size_t i = 0; i < sim_spoke_count(graph, n) && !any; i++)
             any = strain > graph->limits[sim_spoke_at(graph, n, i).side];
     }

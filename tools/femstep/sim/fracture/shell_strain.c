@@ -14,16 +14,16 @@ typedef struct {
     fem_mat3 stretch, bend;
 } tensors;
 
-void sim_principal_strain_set(sim_principal_strain *principal, fem_vec3 normal, fem_vec3 first,
-                              double along, double across, double shear)
+void sim_strain_set(sim_strain *e, fem_vec3 normal, fem_vec3 first, double along, double across,
+                    double shear)
 {
     double half = (along - across) / 2, radius = sqrt(half * half + shear * shear);
     double x = half >= 0 ? half + radius : shear, y = half >= 0 ? shear : radius - half;
-    principal->major = (along + across) / 2 + radius;
-    principal->minor = (along + across) / 2 - radius;
-    principal->direction =
-        radius > 0 ? fem_unit(fem_add_scaled(fem_scale(first, x), y, fem_cross(normal, first)))
-                   : first;
+    e->major = (along + across) / 2 + radius;
+    e->minor = (along + across) / 2 - radius;
+    e->direction = radius > 0
+                       ? fem_unit(fem_add_scaled(fem_scale(first, x), y, fem_cross(normal, first)))
+                       : first;
 }
 
 static const sim_piece *moving_piece(const sim_body *body, uint32_t node)
@@ -104,17 +104,16 @@ static double engineering_strain(double green)
     return sqrt(fem_max(1 + 2 * green, 0)) - 1;
 }
 
-static sim_principal_strain principal_of(const tensors *sum, const sim_tear_node *node,
-                                         double thickness, int side)
+static sim_strain principal_of(const tensors *sum, const sim_tear_node *node, double thickness,
+                               int side)
 {
     fem_mat3 strain = fem_mat_scale(
         fem_mat_add_scaled(sum->stretch, side * thickness / 2, sum->bend), 1 / node->area);
     fem_vec3 first = fem_perpendicular(node->normal), second = fem_cross(node->normal, first);
     fem_vec3 image = fem_mat_apply(strain, first);
-    sim_principal_strain principal = {0};
-    sim_principal_strain_set(&principal, node->normal, first, fem_dot(first, image),
-                             fem_dot(second, fem_mat_apply(strain, second)),
-                             fem_dot(second, image));
+    sim_strain principal = {0};
+    sim_strain_set(&principal, node->normal, first, fem_dot(first, image),
+                   fem_dot(second, fem_mat_apply(strain, second)), fem_dot(second, image));
     return principal;
 }
 
@@ -134,14 +133,14 @@ static fem_vec3 *locate(const sim_body *body, double lead)
     return now;
 }
 
-static sim_principal_strain *measure(const sim_body *body, double lead)
+static sim_strain *measure(const sim_body *body, double lead)
 {
     const sim_tear_graph *graph = body->tear_graph;
     const fem_mesh *mesh = &body->topology.mesh;
     fem_vec3 *now = locate(body, lead);
     bool woven = fem_is_woven(&body->asset->materials) && !graph->bends;
     tensors *sums = FEM_NEW(tensors, mesh->node_count);
-    sim_principal_strain *strains = FEM_NEW(sim_principal_strain, mesh->node_count);
+    sim_strain *strains = FEM_NEW(sim_strain, mesh->node_count);
     for (size_t f = 0; f < mesh->face_count; f++) {
         const uint32_t *face = mesh->faces[f];
         if (!moving_piece(body, face[0]))
@@ -156,8 +155,7 @@ static sim_principal_strain *measure(const sim_body *body, double lead)
     for (uint32_t n = 0; n < mesh->node_count; n++) {
         const sim_piece *piece = moving_piece(body, n);
         for (int side = 1; piece && side >= (graph->bends ? -1 : 1); side -= 2) {
-            sim_principal_strain e =
-                principal_of(&sums[n], &graph->nodes[n], mesh->thickness[n], side);
+            sim_strain e = principal_of(&sums[n], &graph->nodes[n], mesh->thickness[n], side);
             e.major = woven ? e.major : sim_equivalent_strain(graph, engineering_strain(e.major));
             e.minor = woven ? e.minor : sim_equivalent_strain(graph, engineering_strain(e.minor));
             e.relief_radius = RELIEF_SHARE * piece->bounding_radius;
@@ -171,12 +169,12 @@ static sim_principal_strain *measure(const sim_body *body, double lead)
 
 /* With stiffness damping beta, the stress follows strain + beta * strain rate. A stiff wall that a
  * crack has unloaded relaxes over several steps, and bears no stress meanwhile. */
-sim_principal_strain *sim_shell_strains(const sim_body *body)
+sim_strain *sim_shell_strains(const sim_body *body)
 {
-    sim_principal_strain *strains = measure(body, 0);
+    sim_strain *strains = measure(body, 0);
     if (body->topology.split_count == 0 || body->asset->materials.stiffness_damping == 0)
         return strains;
-    sim_principal_strain *damped = measure(body, body->asset->materials.stiffness_damping);
+    sim_strain *damped = measure(body, body->asset->materials.stiffness_damping);
     for (size_t n = 0; n < body->topology.mesh.node_count; n++)
         if (damped[n].major < strains[n].major)
             strains[n] = damped[n];

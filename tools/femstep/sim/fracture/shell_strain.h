@@ -5,40 +5,40 @@
 #include "fracture/impact.h"
 #include "fracture/tear_graph.h"
 
+/* Principal strains. */
 typedef struct {
     fem_vec3 direction; /* of the major strain: unit, and in the wall */
     double major, minor;
     double relief_radius; /* within which a crack here unloads the wall [m] */
     double impact_strain; /* the major strain of an impact before any crack; else 0 */
-} sim_principal_strain;
+} sim_strain;
 
 /* The strain along a unit direction in the wall. */
-static inline double sim_strain_along(const sim_principal_strain *principal, fem_vec3 direction)
+static inline double sim_strain_along(const sim_strain *e, fem_vec3 direction)
 {
-    double cosine = fem_dot(principal->direction, direction);
-    return principal->minor + (principal->major - principal->minor) * cosine * cosine;
+    double cosine = fem_dot(e->direction, direction);
+    return e->minor + (e->major - e->minor) * cosine * cosine;
 }
 
 /* Sets the principal strains, given the strains along `first`, along normal x first, and half the
  * shear between those. */
-void sim_principal_strain_set(sim_principal_strain *principal, fem_vec3 normal, fem_vec3 first,
-                              double along, double across, double shear);
+void sim_strain_set(sim_strain *e, fem_vec3 normal, fem_vec3 first, double along, double across,
+                    double shear);
 
 static inline bool sim_piece_deforms(const sim_piece *piece)
 {
     return piece->flex && !piece->state.sleep_group;
 }
 
-/* The strains by node, on the more stretched surface; 0 in pieces that do not deform. fem_free()
- * it. */
-sim_principal_strain *sim_shell_strains(const sim_body *body);
+/* By node, on the more stretched surface; 0 in pieces that do not deform. fem_free() it. */
+sim_strain *sim_shell_strains(const sim_body *body);
 
 /* Whether the wall's response to an impact is too fast for a step to resolve. */
 bool sim_shell_impact_is_unresolved(const sim_piece *piece, double step);
 
 /* Sets the peak strains at a piece's nodes under an impact, which is shared with the simultaneous
  * `contacts`. Returns false if they cannot start a crack. */
-bool sim_shell_impact_strains(sim_principal_strain *strains, const sim_piece *piece,
-                              sim_impact impact, const sim_contacts *contacts, double step);
+bool sim_shell_impact_strains(sim_strain *strains, const sim_piece *piece, sim_impact impact,
+                              const sim_contacts *contacts, double step);
 
 #endif

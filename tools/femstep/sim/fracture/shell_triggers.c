@@ -56,12 +56,12 @@ void sim_shell_tear_by_impact(sim_fracture_query *query, sim_body *body)
     const sim_contacts *contacts = query->contacts;
     double step = query->step;
     sim_impact *impacts = find_impacts(body, contacts, step);
-    sim_principal_strain *strains = NULL;
+    sim_strain *strains = NULL;
     sim_ejection ejection = {.body = body};
     for (size_t p = 0; p < body->pieces.count; p++) {
         if (!(impacts[p].energy > 0))
             continue;
-        strains = strains ? strains : FEM_NEW(sim_principal_strain, body->topology.mesh.node_count);
+        strains = strains ? strains : FEM_NEW(sim_strain, body->topology.mesh.node_count);
         if (sim_shell_impact_strains(strains, body->pieces.items[p], impacts[p], contacts, step))
             add_ejected_masses(&ejection, body->pieces.items[p], impacts[p]);
     }

@@ -10,8 +10,7 @@
  * step are at least this fraction of their mean. */
 static const double STEADY = 0.5;
 
-/* Despite locking, the elements of a thin solid give at least this fraction of its bending
- * stress. */
+/* Despite locking, a thin solid's elements give at least this fraction of its bending stress. */
 static const double LOCKED = 0.25;
 
 /* A piece transmits an impact across a gap of up to this fraction of its bounding radius. */
@@ -103,16 +102,15 @@ static void find_impacts(search *work)
 {
     const sim_contacts *contacts = work->query->contacts;
     for (size_t c = 0; c < contacts->count; c++) {
+        const sim_side *sides = contacts->items[c].sides;
         sim_impact impact = sim_impact_of(&contacts->items[c], work->query->step);
         for (int s = 0; s < 2 && impact.energy > 0; s++)
-            if (sim_side_moves(&contacts->items[c].sides[s]))
-                keep_stronger(&candidate_of(work, contacts->items[c].sides[s].piece->id)->impact,
-                              impact);
+            if (sim_side_moves(&sides[s]))
+                keep_stronger(&candidate_of(work, sides[s].piece->id)->impact, impact);
     }
     for (size_t i = 0; i < 2 * contacts->count; i++) {
         const sim_contact *contact = &contacts->items[i / 2];
-        const sim_piece *own = contact->sides[i % 2].piece,
-                        *other = contact->sides[1 - i % 2].piece;
+        const sim_piece *own = contact->sides[i % 2].piece, *other = contact->sides[!(i % 2)].piece;
         if (own && own->body->model->graph && other && other->motion_type == SIM_DYNAMIC &&
             contact->gap.x < TOUCHING * other->bounding_radius)
             keep_stronger(&candidate_of(work, own->id)->transmitted,

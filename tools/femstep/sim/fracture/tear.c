@@ -85,8 +85,7 @@ static bool add_split(sim_tear *tear, sim_splits *splits)
     return parents.count > 0;
 }
 
-bool sim_shell_tear(sim_splits *splits, sim_body *body, sim_principal_strain *strains,
-                    const bool *due)
+bool sim_shell_tear(sim_splits *splits, sim_body *body, sim_strain *strains, const bool *due)
 {
     const fem_mesh *mesh = &body->topology.mesh;
     const fem_tears *tears = &body->asset->tears;

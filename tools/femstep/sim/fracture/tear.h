@@ -20,16 +20,15 @@ typedef struct {
 /* Opens the cracks that `strains` drive, which it changes, and then those that are `due`; either
  * may be NULL. Adds the split that gives each fan of faces at a node its own node, and returns
  * whether there is one. */
-bool sim_shell_tear(sim_splits *splits, sim_body *body, sim_principal_strain *strains,
-                    const bool *due);
+bool sim_shell_tear(sim_splits *splits, sim_body *body, sim_strain *strains, const bool *due);
 
 void sim_tear_open(sim_tear *tear, uint32_t side);
 
 /* Grows roaming cracks, in the shell's style, and relieves the strains around them. */
-void sim_tear_grow(sim_tear *tear, sim_principal_strain *strains);
+void sim_tear_grow(sim_tear *tear, sim_strain *strains);
 
 /* Grows cracks along the sides that a pattern marks. */
-void sim_tear_grow_pattern(sim_tear *tear, const sim_principal_strain *strains);
+void sim_tear_grow_pattern(sim_tear *tear, const sim_strain *strains);
 
 /* Relocates the nodes of the new cracks along the wall, onto a smooth line, and lists them in
  * `slid`. `mesh` has its own copies of the body's nodes, thickness and inner wall. In the pieces'

@@ -42,7 +42,7 @@ typedef struct {
     const sim_tear_graph *graph;
     const fem_tears *tears;
     const fem_vec3 *rest;
-    sim_principal_strain *strains;
+    sim_strain *strains;
     double *overloads;  /* by node: its major strain over its limit, or 0 if no crack may start */
     double *thresholds; /* by piece: the overload that starts a crack */
     size_t splits_left;
@@ -137,13 +137,13 @@ static sim_spoke choose_edge(const growth *g, const tip *t)
 /* Steers perpendicular to the major strain or, if nearly isotropic, to whichever is closer. */
 static fem_vec3 steer(const growth *g, uint32_t node, fem_vec3 heading)
 {
-    const sim_principal_strain *principal = &g->strains[node];
-    fem_vec3 normal = g->graph->nodes[node].normal, goal = fem_cross(normal, principal->direction);
+    const sim_strain *e = &g->strains[node];
+    fem_vec3 normal = g->graph->nodes[node].normal, goal = fem_cross(normal, e->direction);
     heading = project_on_plane(heading, normal);
-    bool isotropic = principal->minor > ISOTROPIC * principal->major;
+    bool isotropic = e->minor > ISOTROPIC * e->major;
     if (fabs(fem_dot(goal, heading)) < (isotropic ? sqrt(0.5) : 0))
-        goal = principal->direction;
-    double gain = principal->major > 0 ? STEERING * (fem_dot(goal, heading) < 0 ? -1 : 1) : 0;
+        goal = e->direction;
+    double gain = e->major > 0 ? STEERING * (fem_dot(goal, heading) < 0 ? -1 : 1) : 0;
     double stray = WANDER * g->graph->nodes[node].brittleness * noise(g, node, 1);
     heading = fem_add_scaled(heading, stray, fem_cross(normal, heading));
     return fem_unit(fem_add_scaled(fem_scale(heading, 1 - STEERING), gain, goal));
@@ -178,10 +178,9 @@ static bool advance(growth *g, tip *t, sim_spoke edge)
 
 static bool is_driven(const growth *g, const tip *t, size_t count)
 {
-    const sim_principal_strain *principal = &g->strains[t->node];
-    double strain =
-        sim_strain_along(principal, fem_cross(g->graph->nodes[t->node].normal, t->heading));
-    return fem_max(strain, principal->impact_strain) * sim_tear_intensity(g->tear, t->node, count) >
+    const sim_strain *e = &g->strains[t->node];
+    double strain = sim_strain_along(e, fem_cross(g->graph->nodes[t->node].normal, t->heading));
+    return fem_max(strain, e->impact_strain) * sim_tear_intensity(g->tear, t->node, count) >
            limit_at(g, t->node);
 }
 
@@ -200,8 +199,8 @@ static bool start_crack(growth *g, uint32_t node)
     fem_vec3 heading = fem_cross(g->graph->nodes[node].normal, g->strains[node].direction);
     tip tips[2] = {{node, heading, g->rest[node]}, {node, fem_scale(heading, -1), g->rest[node]}};
     sim_spoke edges[2] = {choose_edge(g, &tips[0]), choose_edge(g, &tips[1])};
-    int ways = (edges[0].side != FEM_NONE) + (edges[1].side != FEM_NONE);
-    if (ways < (is_on_boundary(g, node) ? 1 : 2))
+    int directions = (edges[0].side != FEM_NONE) + (edges[1].side != FEM_NONE);
+    if (directions < (is_on_boundary(g, node) ? 1 : 2))
         return false;
     bool running[2];
     for (int i = 0; i < 2; i++)
@@ -239,22 +238,21 @@ static void find_near_path(growth *g, double range)
 
 static void unload(growth *g, uint32_t node, uint32_t source, double range)
 {
-    sim_principal_strain *principal = &g->strains[node];
+    sim_strain *e = &g->strains[node];
     double share = fem_distance(g->rest[node], g->rest[source]) / range;
     fem_vec3 normal = g->graph->nodes[node].normal,
              along = project_on_plane(g->headings[source], normal);
     if (share >= 1 || fem_length(along) == 0)
         return;
     fem_vec3 across = fem_cross(normal, along);
-    double shear = (principal->major - principal->minor) * fem_dot(principal->direction, along) *
-                   fem_dot(principal->direction, across);
+    double shear =
+        (e->major - e->minor) * fem_dot(e->direction, along) * fem_dot(e->direction, across);
     /* An impact's strain along the crack remains. A sustained load must first redistribute. */
-    double left = principal->impact_strain > 0;
-    sim_principal_strain_set(principal, normal, along, left * sim_strain_along(principal, along),
-                             left * share * share * sim_strain_along(principal, across),
-                             left * share * shear);
+    double left = e->impact_strain > 0;
+    sim_strain_set(e, normal, along, left * sim_strain_along(e, along),
+                   left * share * share * sim_strain_along(e, across), left * share * shear);
     if (g->overloads[node] > 0)
-        g->overloads[node] = fem_max(principal->major / limit_at(g, node), 0);
+        g->overloads[node] = fem_max(e->major / limit_at(g, node), 0);
 }
 
 /* Unloads the wall within `range` of the path, applies the style's spacing, and clears the path. */
@@ -274,7 +272,7 @@ static void relieve_path(growth *g, double range)
 
 static double relief_radius_of(const growth *g, uint32_t node)
 {
-    const sim_principal_strain *strain = &g->strains[node];
+    const sim_strain *strain = &g->strains[node];
     double overload = strain->impact_strain > 0 ? strain->major / g->graph->nodes[node].limit : 1;
     return fem_max(strain->relief_radius / fem_max(overload, WEAKENED),
                    MIN_RELIEF * g->graph->spacing);
@@ -372,7 +370,7 @@ static void start_cracks(growth *g)
     }
 }
 
-void sim_tear_grow(sim_tear *tear, sim_principal_strain *strains)
+void sim_tear_grow(sim_tear *tear, sim_strain *strains)
 {
     const sim_body *body = tear->graph->body;
     size_t count = body->topology.mesh.node_count;

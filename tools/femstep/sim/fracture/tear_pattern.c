@@ -7,7 +7,7 @@ typedef struct {
     uint32_t count; /* of edges that the crack has run */
 } front;
 
-static double overload(const sim_tear *tear, const sim_principal_strain *strains, uint32_t node,
+static double overload(const sim_tear *tear, const sim_strain *strains, uint32_t node,
                        sim_spoke spoke)
 {
     const sim_tear_graph *graph = tear->graph;
@@ -22,7 +22,7 @@ static double overload(const sim_tear *tear, const sim_principal_strain *strains
            2 / graph->limits[spoke.side];
 }
 
-void sim_tear_grow_pattern(sim_tear *tear, const sim_principal_strain *strains)
+void sim_tear_grow_pattern(sim_tear *tear, const sim_strain *strains)
 {
     const sim_tear_graph *graph = tear->graph;
     FEM_LIST(front) fronts = {0};

@@ -4,8 +4,7 @@
 
 #include "model/boundary.h"
 
-/* No corner of a face shrinks below this fraction of the area that it spanned in the unbroken
- * mesh. */
+/* No corner of a face shrinks below this fraction of its area in the unbroken mesh. */
 static const double MIN_CORNER = 0.15;
 
 /* A node on a crease is not moved: its faces' normals are beyond this cosine from their mean. */

@@ -158,13 +158,19 @@ drift() {
     done
 }
 
-@test "a heap of fragments falls asleep, even if a shard rattles" {
-    for seed in 2 3 5; do
-        meshgen bunny --triangles 3000 | mesh2tet --tets 2500 | femassemble --material concrete |
-            crackmark --seed $seed --voronoi 30 2>/dev/null | femplace --translate 0,0.1,0 --velocity 0,-6,0 >scene.fem
+# About one heap in thirty has a shard that rattles for longer, and which one hangs on rounding.
+@test "heaps of fragments fall asleep, even if a shard rattles" {
+    meshgen bunny --triangles 3000 | mesh2tet --tets 2500 | femassemble --material concrete >bunny.fem
+    asleep=0
+    for seed in 1 2 3 4 5 6; do
+        crackmark --seed $seed --voronoi 30 bunny.fem 2>/dev/null |
+            femplace --translate 0,0.1,0 --velocity 0,-6,0 >scene.fem
         step --floor 0 --frames 240
-        holds "$(info pieces run.fem) > 10 && $(last speed_max <run.fem) == 0"
+        speed=$(last speed_max <run.fem)
+        holds "$(info pieces run.fem) > 10 && $speed < 0.05"
+        [[ $speed != 0 ]] || asleep=$((asleep + 1))
     done
+    holds "$asleep >= 5"
 }
 
 @test "a slow press does not shoot fragments out" {

@@ -171,6 +171,7 @@ sim_candidate *sim_pair_add(sim_pair *pair, int side, const sim_witness *own,
     contact->gap =
         fem_dot(contact->normal, fem_sub(contact->sides[0].point, contact->sides[1].point));
     contact->feature = feature;
+    contact->adjusted = false;
     candidate->time = (pair->slice + time) / pair->slice_count;
     candidate->doubtful = candidate->dropped = false;
     candidate->exact = true;

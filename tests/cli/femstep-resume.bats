@@ -82,7 +82,7 @@ ends_as() {
     diff <(femprobe c | tail -n +2) <(femprobe plain.fem | tail -n 1)
 }
 
-@test "the hand and the balls are saved too" {
+@test "a grab and the thrown balls are saved too" {
     first=$'grab 0 0 0 0 0\ndrag 0 0.5 0\nthrow 1 0.2 0.1 -5 0 0\nstep 8\n'
     second=$'step 4\ndrag 0.3 0.3 0\nthrow 0 1 0 0 -5 0\nstep 8\n'
     femstep --floor 0 --control - "$SMALL" <<<"$first$second" >whole.fem

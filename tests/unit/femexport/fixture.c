@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "base/rotation.h"
 #include "common/block.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/testing.h"
 
 #include <glob.h>

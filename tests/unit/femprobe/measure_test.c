@@ -1,6 +1,6 @@
 /* Frames made by hand, against closed forms. */
 #include "common/block.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/testing.h"
 #include "import/region.h"
 #include "measure.h"
@@ -21,7 +21,7 @@ static void open_fixture(fixture *set, const char *name, const char *region_text
     *set = (fixture){0};
     fem_mesh mesh = test_block_mesh(4, 2, 2, 0.5, &set->pool);
     fem_body bar = test_solid_body("bar", &mesh);
-    test_give_matter(&bar, "linear", (fem_material){.young = 1e6, .density = 1000});
+    test_set_material(&bar, "linear", (fem_material){.young = 1e6, .density = 1000});
     fem_body_put(
         &bar, &fem_placement_chunk,
         &(fem_placement){.rotation = fem_mat_identity(), .translation = fem_vec(5000, 0, 0)});

@@ -1,6 +1,6 @@
 /* The local solver's groups and updates, against a plain energy in double precision. */
 #include "common/block.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/testing.h"
 #include "world_fixture.h"
 
@@ -28,7 +28,7 @@ static void build(fixture *fix, double disorder, fem_random *random)
     for (size_t n = 0; n < mesh.node_count; n++)
         mesh.nodes[n] = fem_add(mesh.nodes[n], test_random_vector(random, 0.15 * CELL));
     fem_body body = test_solid_body("block", &mesh);
-    test_give_matter(&body, "stvk", RUBBER);
+    test_set_material(&body, "stvk", RUBBER);
     fem_coarse_grid_put(&body, &mesh);
     fem_colouring_put(&body, &mesh);
     sim_piece *piece = test_lone_piece(&fix->world, &fix->models, body);

@@ -2,7 +2,7 @@
 #include "base/random.h"
 #include "base/rotation.h"
 #include "common/block.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/testing.h"
 #include "world_fixture.h"
 
@@ -25,7 +25,7 @@ static sample sample_of(fem_material material, const char *law, bool portable)
     sample cube = {.material = material, .portable = portable};
     cube.mesh = test_block_mesh(1, 1, 1, 1, &cube.models.pool);
     fem_body body = test_solid_body("cube", &cube.mesh);
-    test_give_matter(&body, law, material);
+    test_set_material(&body, law, material);
     fem_coarse_grid_put(&body, &cube.mesh);
     cube.flex = test_lone_piece(&cube.world, &cube.models, body)->flex;
     return cube;

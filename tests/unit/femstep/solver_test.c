@@ -1,6 +1,6 @@
 /* The force kernel, the coarse space and free rotation, on seeded random input. */
 #include "common/block.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/testing.h"
 #include "world_fixture.h"
 
@@ -26,7 +26,7 @@ static void build(fixture *fix, const char *model, size_t first_jittered, fem_ra
     for (size_t n = first_jittered; n < mesh.node_count; n++)
         mesh.nodes[n] = fem_add(mesh.nodes[n], test_random_vector(random, 0.015));
     fem_body body = test_solid_body("block", &mesh);
-    test_give_matter(&body, model, RUBBER);
+    test_set_material(&body, model, RUBBER);
     fem_coarse_grid_put(&body, &mesh);
     sim_piece *piece = test_lone_piece(&fix->world, &fix->models, body);
     fix->mesh = &piece->body->topology.mesh;

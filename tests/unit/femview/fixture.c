@@ -2,7 +2,7 @@
 
 #include "body/surface.h"
 #include "common/block.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/testing.h"
 
 fem_body fixture_bar(fem_vec3 corner)
@@ -28,7 +28,7 @@ fem_body fixture_bar(fem_vec3 corner)
     for (size_t v = 0; v < collision_mesh.vertex_count; v++)
         surface.normals[v][1] = 1;
     fem_body_put(&bar, &fem_surface_chunk, &surface);
-    test_give_matter(&bar, "linear", (fem_material){.young = BAR_YOUNG, .density = 1000});
+    test_set_material(&bar, "linear", (fem_material){.young = BAR_YOUNG, .density = 1000});
     fem_body_put(&bar, &fem_placement_chunk,
                  &(fem_placement){.rotation = fem_mat_identity(), .translation = corner});
     fem_pool_free(&pool);

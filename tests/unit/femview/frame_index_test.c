@@ -1,6 +1,6 @@
 /* Seeking in a recording, and choosing what to look at. */
 #include "base/random.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/testing.h"
 #include "fixture.h"
 #include "index/focus.h"

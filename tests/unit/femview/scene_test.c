@@ -1,6 +1,6 @@
 /* Draw lists and picking, against closed forms. */
 #include "base/random.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/testing.h"
 #include "fixture.h"
 #include "scene/builder.h"

@@ -1,6 +1,6 @@
 /* Bodies, their parts, and scenes. */
 #include "common/block.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/testing.h"
 #include "mechanics/coarse_grid.h"
 
@@ -56,7 +56,7 @@ static void test_a_missing_or_stale_chunk_names_the_tool_to_run(void **state)
     fem_materials materials;
     EXPECT_FAILURE(fem_body_get(&body, &fem_materials_chunk, &materials, &err), FEM_BAD_INPUT,
                    "no stiffness in this stream: pipe it through femassemble");
-    test_give_matter(&body, "linear", PUTTY);
+    test_set_material(&body, "linear", PUTTY);
     fem_body_rename(&body, "renamed");
     fem_body_put(&body, &fem_mesh_chunk, &mesh);
     EXPECT_OK(fem_body_get(&body, &fem_materials_chunk, &materials, &err));
@@ -65,7 +65,7 @@ static void test_a_missing_or_stale_chunk_names_the_tool_to_run(void **state)
     fem_body_put(&body, &fem_mesh_chunk, &mesh);
     EXPECT_FAILURE(fem_body_get(&body, &fem_materials_chunk, &materials, &err), FEM_BAD_INPUT,
                    "MESH chunk changed: pipe it through femassemble again");
-    test_give_matter(&body, "linear", PUTTY);
+    test_set_material(&body, "linear", PUTTY);
     EXPECT_OK(fem_body_get(&body, &fem_materials_chunk, &materials, &err));
     fem_body_drop(&body, &fem_mesh_chunk);
     EXPECT_FAILURE(fem_body_get(&body, &fem_materials_chunk, &materials, &err), FEM_BAD_INPUT,

@@ -1,6 +1,6 @@
 #include "base/rotation.h"
 #include "common/block.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/testing.h"
 
 /* A bar of two unit cubes, of mass 2000. */
@@ -17,7 +17,7 @@ static void open_stage(stage *set)
     *set = (stage){0};
     fem_mesh mesh = test_block_mesh(2, 1, 1, 1, &set->pool);
     fem_body body = test_solid_body("bar", &mesh);
-    test_give_matter(&body, "linear", (fem_material){.young = 1e5, .density = 1000});
+    test_set_material(&body, "linear", (fem_material){.young = 1e5, .density = 1000});
     FEM_PUSH(set->scene.bodies, body);
     fem_scene_set_run(&set->scene, &(fem_run){.fps = 60});
     EXPECT_OK(fem_playback_start(&set->playback, &set->scene, &err));

@@ -1,6 +1,6 @@
 #include "base/rotation.h"
 #include "body/shell.h"
-#include "common/film.h"
+#include "common/recording.h"
 #include "common/sheet.h"
 #include "common/testing.h"
 #include "geometry/weld.h"

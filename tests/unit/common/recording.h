@@ -1,11 +1,11 @@
 /* Frames and splits made by hand, for testing what reads a recording. */
-#ifndef TESTS_COMMON_FILM_H
-#define TESTS_COMMON_FILM_H
+#ifndef TESTS_COMMON_RECORDING_H
+#define TESTS_COMMON_RECORDING_H
 
 #include "body/playback.h"
 
 /* Adds one material, with no damping, to a solid. */
-void test_give_matter(fem_body *body, const char *model, fem_material material);
+void test_set_material(fem_body *body, const char *model, fem_material material);
 
 /* A frame that fits the playback, with every body present, unstrained and at rest as placed. */
 fem_frame test_still_frame(const fem_playback *playback, fem_pool *pool);

@@ -1,6 +1,6 @@
-#include "common/film.h"
+#include "common/recording.h"
 
-void test_give_matter(fem_body *body, const char *model, fem_material material)
+void test_set_material(fem_body *body, const char *model, fem_material material)
 {
     fem_materials materials = {.model = model, .count = 1, .table = &material};
     fem_body_put(body, &fem_materials_chunk, &materials);

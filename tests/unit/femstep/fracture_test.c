@@ -1,4 +1,5 @@
 /* The triggers of fracture and the splits that they give, on a bar that can part at its middle. */
+#include "common/sheet.h"
 #include "common/testing.h"
 #include "world_fixture.h"
 
@@ -153,6 +154,30 @@ static void a_foreign_split_whose_pieces_cut_through_elements_is_refused(void **
     release(&b);
 }
 
+/* One body of two square sheets, the second half as wide. */
+static void the_frequency_of_a_piece_of_shell_goes_as_one_over_its_size_squared(void **state)
+{
+    (void)state;
+    test_models models = {0};
+    fem_vec3 nodes[8] = {{{0, 0, 0}}, {{0, 0, 2}}, {{2, 0, 2}}, {{2, 0, 0}},
+                         {{3, 0, 0}}, {{3, 0, 1}}, {{4, 0, 1}}, {{4, 0, 0}}};
+    uint32_t faces[2][4] = {{0, 1, 2, 3}, {4, 5, 6, 7}};
+    double thickness[8] = {0.01, 0.01, 0.01, 0.01, 0.01, 0.01, 0.01, 0.01};
+    fem_body body = test_shell_body(&(fem_mesh){
+        .node_count = 8, .nodes = nodes, .face_count = 2, .faces = faces, .thickness = thickness});
+    fem_material rubber = RUBBER;
+    fem_body_put(&body, &fem_materials_chunk,
+                 &(fem_materials){"corotated", 1, &rubber, .frequency = 10});
+    sim_world *world;
+    test_lone_piece(&world, &models, body);
+    const sim_pieces *pieces = &world->bodies.items[0]->pieces;
+    EXPECT(pieces->count == 2);
+    EXPECT_NEAR(pieces->items[0]->frequency, 10, 1e-9);
+    EXPECT_NEAR(pieces->items[1]->frequency, 40, 1e-9);
+    sim_world_destroy(world);
+    test_models_free(&models);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +185,7 @@ int main(void)
         cmocka_unit_test(a_section_opens_at_its_strength_and_only_in_tension),
         cmocka_unit_test(a_split_keeps_mass_momentum_and_kinetic_energy),
         cmocka_unit_test(a_foreign_split_whose_pieces_cut_through_elements_is_refused),
+        cmocka_unit_test(the_frequency_of_a_piece_of_shell_goes_as_one_over_its_size_squared),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -263,8 +263,6 @@ void sim_boundary_apply(sim_piece *piece, double time)
     const sim_body *body = piece->body;
     piece->loads.count = 0;
     if (piece->flex) {
-        piece->frequency = body->asset->materials.frequency * body->model->gyration_radius /
-                           piece->gyration_radius;
         apply_to_flex(piece, time);
     } else if (body->asset->kind == FEM_RIGID) {
         apply_to_rigid(piece, time);

@@ -23,9 +23,10 @@ sim_piece *sim_piece_new(sim_body *body, const sim_partition *partition, uint32_
     piece->id += nodes.items[0];
     /* The lowest frequency of a solid goes as 1 / size. A shell's is of bending, and goes as its
      * square. */
-    double smaller = model->gyration_radius / own.gyration_radius;
     piece->frequency =
-        body->asset->materials.frequency * smaller * (sim_body_is_shell(body) ? smaller : 1);
+        body->asset->materials.frequency * model->gyration_radius / own.gyration_radius;
+    if (sim_body_is_shell(body))
+        piece->frequency *= model->gyration_radius / own.gyration_radius;
     return piece;
 }
 

@@ -1,7 +1,5 @@
 #include "formats/gltf.h"
 
-#include "names.h"
-
 #include "tool/tool.h"
 
 #include <string.h>
@@ -37,8 +35,7 @@ void gltf_push(cJSON *array, size_t number)
     cJSON_AddItemToArray(array, cJSON_CreateNumber((double)number));
 }
 
-/* For the last `size` bytes of the buffer. Pads it, so that the next view is aligned. */
-static size_t add_view(gltf *g, size_t size, gltf_use use)
+size_t gltf_add_view(gltf *g, size_t size, gltf_use use)
 {
     cJSON *view = gltf_append(g->root, "bufferViews");
     gltf_set(view, "buffer", 0);
@@ -60,7 +57,7 @@ static cJSON *add_accessor(gltf *g, size_t count, gltf_layout layout)
     static const char *const types[] = {
         [1] = "SCALAR", [2] = "VEC2", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4"};
     cJSON *accessor = gltf_append(g->root, "accessors");
-    gltf_set(accessor, "bufferView", add_view(g, count * row_size(layout), layout.use));
+    gltf_set(accessor, "bufferView", gltf_add_view(g, count * row_size(layout), layout.use));
     gltf_set(accessor, "componentType", layout.component);
     gltf_set(accessor, "count", count);
     cJSON_AddStringToObject(accessor, "type", types[layout.width]);
@@ -93,22 +90,6 @@ size_t gltf_accessor(gltf *g, const void *rows, size_t count, gltf_layout layout
     return g->accessor_count++;
 }
 
-static void add_material(gltf *g, const table_material *material, const char *name)
-{
-    size_t number;
-    cJSON *item = gltf_add(g, "materials", name, &number);
-    cJSON *pbr = cJSON_AddObjectToObject(item, "pbrMetallicRoughness");
-    gltf_set_floats(pbr, "baseColorFactor", material->pbr.colour, 4);
-    cJSON_AddNumberToObject(pbr, "metallicFactor", material->pbr.metallic);
-    cJSON_AddNumberToObject(pbr, "roughnessFactor", material->pbr.roughness);
-    if (material->image != FEM_NONE)
-        gltf_set(cJSON_AddObjectToObject(pbr, "baseColorTexture"), "index", material->image);
-    if (material->two_sided)
-        cJSON_AddTrueToObject(item, "doubleSided");
-    if (material->pbr.colour[3] < 1)
-        cJSON_AddStringToObject(item, "alphaMode", "BLEND");
-}
-
 static void *allocate(size_t size)
 {
     return fem_alloc(size, 1);
@@ -124,19 +105,7 @@ fem_status gltf_start(gltf *g, const material_table *table, fem_error *err)
     cJSON_AddStringToObject(asset, "generator", "femexport (fempipe) " FEM_VERSION);
     gltf_set(g->root, "scene", 0);
     g->scene_nodes = cJSON_AddArrayToObject(gltf_append(g->root, "scenes"), "nodes");
-    for (size_t i = 0; i < table->images.count; i++) {
-        const table_image *image = &table->images.items[i];
-        cJSON *item = gltf_append(g->root, "images");
-        sink_write(&g->buffer, image->bytes, image->size);
-        gltf_set(item, "bufferView", add_view(g, image->size, GLTF_OTHER));
-        cJSON_AddStringToObject(item, "mimeType", image->is_png ? "image/png" : "image/jpeg");
-        gltf_set(gltf_append(g->root, "textures"), "source", i);
-    }
-    name_table names = {.style = NAME_TEXT};
-    for (size_t m = 0; m < table->materials.count; m++)
-        add_material(g, &table->materials.items[m],
-                     name_claim(&names, table->materials.items[m].name));
-    name_table_free(&names);
+    gltf_add_materials(g, table);
     return FEM_OK;
 }
 

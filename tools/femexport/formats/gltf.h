@@ -39,6 +39,10 @@ void gltf_set(cJSON *object, const char *key, size_t number);
 void gltf_set_floats(cJSON *object, const char *key, const float *values, int count);
 void gltf_push(cJSON *array, size_t number);
 
+/* A view of the last `size` bytes of the buffer, which is then padded to align the next. */
+size_t gltf_add_view(gltf *g, size_t size, gltf_use use);
+void gltf_add_materials(gltf *g, const material_table *table);
+
 /* Each returns the accessor's number. The second is for rows that the caller has just written to
  * the buffer. */
 size_t gltf_accessor(gltf *g, const void *rows, size_t count, gltf_layout layout);

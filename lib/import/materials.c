@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-const fem_render_material FEM_DEFAULT_MATERIAL = {{0.8F, 0.8F, 0.8F, 1}, 0, 0.6F};
-
 typedef struct {
     FEM_LIST(const char *) names;
     fem_indices ranges; /* first byte and size of each image */

@@ -4,8 +4,6 @@
 
 #include "import/reader.h"
 
-extern const fem_render_material FEM_DEFAULT_MATERIAL;
-
 /* Gives the surface one default material, named "default". */
 void fem_model_default_material(fem_model *model);
 

@@ -14,6 +14,8 @@ static const double WEIGHT_EXPONENT = 8;
 static const float PLASTER[3] = {0.62F, 0.58F, 0.52F};
 static const float PLASTER_SHARE = 0.35F;
 static const float INNER_ROUGHNESS = 0.9F;
+/* Glass breaks to a slight haze, so that its cracks catch the light. */
+static const float GLASS_ROUGHNESS = 0.15F;
 
 struct fem_attribute_mapper {
     const fem_complex *cut;
@@ -76,18 +78,28 @@ static void barycentric(double weights[3], const fem_vec3 at[3], fem_vec3 point)
 fem_attributes fem_attributes_outer(const fem_surface *model, uint32_t triangle, fem_vec3 point)
 {
     const uint32_t *corners = model->triangles[triangle];
-    fem_vec3 at[3], normal = fem_vec(0, 0, 0);
-    double weights[3], uv[2] = {0, 0};
+    fem_vec3 at[3];
+    double weights[3];
     for (int i = 0; i < 3; i++)
         at[i] = model->positions[corners[i]];
     barycentric(weights, at, point);
-    for (int i = 0; i < 3; i++) {
-        normal = fem_add_scaled(normal, weights[i], fem_from_floats(model->normals[corners[i]]));
-        for (int k = 0; k < 2 && model->uvs; k++)
-            uv[k] += weights[i] * model->uvs[corners[i]][k];
+    return fem_attributes_blend(model, corners, weights, 3);
+}
+
+fem_attributes fem_attributes_inner(const fem_surface *model, fem_vec3 normal, fem_vec3 right,
+                                    double u, double v)
+{
+    fem_attributes attributes = {.uv = {(float)u, (float)v}};
+    fem_to_floats(attributes.normal, normal);
+    if (model->tangents) {
+        fem_to_floats(attributes.tangent, fem_tangent_along(right, normal));
+        attributes.tangent[3] = 1;
     }
-    fem_attributes attributes = {.uv = {(float)uv[0], (float)uv[1]}};
-    fem_to_floats(attributes.normal, fem_unit(normal));
+    for (int i = 0; i < 4 && model->colours; i++)
+        attributes.colour[i] = 1;
+    for (int set = 0; set < FEM_UV_SETS; set++)
+        if (model->uv_sets[set])
+            memcpy(attributes.uv_sets[set], attributes.uv, sizeof attributes.uv);
     return attributes;
 }
 
@@ -131,28 +143,20 @@ fem_attributes fem_attributes_at_corner(const fem_attribute_mapper *mapper, size
         return fem_attributes_outer(mapper->model, facet->source, point);
     fem_vec3 along = projection(mapper->normals[index]), right = fem_perpendicular(along);
     fem_vec3 arm = fem_scale(fem_sub(point, mapper->model->positions[0]), 1 / mapper->tile);
-    fem_attributes attributes = {
-        .uv = {(float)fem_dot(arm, right), (float)fem_dot(arm, fem_cross(along, right))}};
-    fem_to_floats(attributes.normal, inner_normal(mapper, index, facet->corners[corner]));
-    return attributes;
+    return fem_attributes_inner(mapper->model, inner_normal(mapper, index, facet->corners[corner]),
+                                right, fem_dot(arm, right), fem_dot(arm, fem_cross(along, right)));
 }
 
 fem_attributes fem_attributes_flipped(fem_attributes attributes)
 {
-    return (fem_attributes){{-attributes.normal[0], -attributes.normal[1], -attributes.normal[2]},
-                            {-attributes.uv[0], attributes.uv[1]}};
-}
-
-void fem_surface_reserve(fem_surface *surface, fem_pool *pool, size_t vertices, size_t triangles,
-                         bool has_uvs)
-{
-    surface->vertex_count = surface->triangle_count = 0;
-    surface->positions = FEM_TAKE(pool, fem_vec3, vertices);
-    surface->normals = fem_pool_alloc(pool, vertices, sizeof *surface->normals);
-    surface->uvs = has_uvs ? fem_pool_alloc(pool, vertices, sizeof *surface->uvs) : NULL;
-    surface->triangles = fem_pool_alloc(pool, triangles, sizeof *surface->triangles);
-    surface->triangle_materials = FEM_TAKE(pool, uint32_t, triangles);
-    surface->starts_quad = NULL;
+    for (int i = 0; i < 3; i++) {
+        attributes.normal[i] = -attributes.normal[i];
+        attributes.tangent[i] = -attributes.tangent[i];
+    }
+    attributes.uv[0] = -attributes.uv[0];
+    for (int set = 0; set < FEM_UV_SETS; set++)
+        attributes.uv_sets[set][0] = -attributes.uv_sets[set][0];
+    return attributes;
 }
 
 fem_render_material fem_inner_material(fem_render_material outer, bool textured)
@@ -165,34 +169,52 @@ fem_render_material fem_inner_material(fem_render_material outer, bool textured)
     return outer;
 }
 
-/* Derived from the material that covers the largest area of the model. */
-static fem_render_material default_inner_material(const fem_surface *model)
+/* The material that covers the largest area, of those that are not for inner faces. */
+static size_t main_material(const fem_surface *surface, size_t outer_count)
 {
-    double *areas = FEM_NEW(double, model->material_count);
+    double *areas = FEM_NEW(double, surface->material_count);
     size_t most = 0;
-    for (size_t t = 0; t < model->triangle_count; t++)
-        areas[model->triangle_materials[t]] +=
-            fem_length(fem_triangle_area(&FEM_TRIANGLES_OF(*model), t));
-    for (size_t i = 1; i < model->material_count; i++)
+    for (size_t t = 0; t < surface->triangle_count; t++)
+        areas[surface->triangle_materials[t]] +=
+            fem_length(fem_triangle_area(&FEM_TRIANGLES_OF(*surface), t));
+    for (size_t i = 1; i < outer_count; i++)
         most = areas[i] > areas[most] ? i : most;
     fem_free(areas);
-    return fem_inner_material(model->materials[most], model->material_images[most] != FEM_NONE);
+    return most;
 }
 
-static void *copy_extended(fem_pool *pool, const void *items, size_t count, size_t more,
-                           size_t size)
+fem_pbr_material fem_derive_inner_material(const fem_surface *surface, size_t outer_count)
 {
-    void *copy = fem_pool_alloc(pool, count + more, size);
-    return count > 0 ? memcpy(copy, items, count * size) : copy;
+    fem_pbr_material outer = fem_surface_material(surface, main_material(surface, outer_count));
+    bool painted = outer.textures[FEM_COLOUR_MAP].bytes || surface->colours;
+    fem_pbr_material inner =
+        fem_pbr_material_make("inner", fem_inner_material(outer.base, painted));
+    if (outer.textures[FEM_METAL_ROUGH_MAP].bytes)
+        inner.base.metallic = 0;
+    if (outer.alpha_mode != FEM_ALPHA_BLEND)
+        inner.base.colour[3] = 1;
+    if (outer.factors.transmission > 0 && !outer.textures[FEM_TRANSMISSION_MAP].bytes) {
+        inner = outer;
+        memset(inner.textures, 0, sizeof inner.textures);
+        inner.name = "inner";
+        inner.base.metallic = 0;
+        inner.base.roughness = fmaxf(
+            outer.textures[FEM_METAL_ROUGH_MAP].bytes ? 0 : outer.base.roughness, GLASS_ROUGHNESS);
+        memset(inner.factors.emissive, 0, sizeof inner.factors.emissive);
+    }
+    inner.alpha_mode = inner.base.colour[3] < 1 && outer.alpha_mode == FEM_ALPHA_BLEND
+                           ? FEM_ALPHA_BLEND
+                           : FEM_ALPHA_OPAQUE;
+    inner.flags = FEM_DERIVED_INNER;
+    return inner;
 }
 
-static void name_inner_material(fem_surface *cut)
+static void name_inner_material(char name[FEM_NAME_SIZE], const fem_surface *model)
 {
-    char *name = cut->material_names[cut->material_count - 1];
     size_t tries = 1;
     snprintf(name, FEM_NAME_SIZE, "inner");
-    for (size_t i = 0; i + 1 < cut->material_count;)
-        if (strcmp(cut->material_names[i++], name) == 0) {
+    for (size_t i = 0; i < model->material_count;)
+        if (strcmp(model->material_names[i++], name) == 0) {
             snprintf(name, FEM_NAME_SIZE, "inner%zu", ++tries);
             i = 0;
         }
@@ -201,25 +223,12 @@ static void name_inner_material(fem_surface *cut)
 void fem_surface_add_inner_material(fem_surface *cut, fem_pool *pool, const fem_surface *model,
                                     const fem_skin_options *options)
 {
-    size_t count = model->material_count, images = model->image_count,
-           bytes = model->image_byte_count;
-    cut->material_count = count + 1;
-    cut->materials = copy_extended(pool, model->materials, count, 1, sizeof *cut->materials);
-    cut->material_names =
-        copy_extended(pool, model->material_names, count, 1, sizeof *cut->material_names);
-    cut->material_images =
-        copy_extended(pool, model->material_images, count, 1, sizeof *cut->material_images);
-    cut->materials[count] =
-        options->inner_material ? *options->inner_material : default_inner_material(model);
-    cut->material_images[count] = options->inner_image ? (uint32_t)images : FEM_NONE;
-    name_inner_material(cut);
-    if (!options->inner_image)
-        return;
-    cut->image_count = images + 1;
-    cut->images = copy_extended(pool, model->images, images, 1, sizeof *cut->images);
-    cut->images[images][0] = (uint32_t)bytes;
-    cut->images[images][1] = (uint32_t)options->inner_image_size;
-    cut->image_byte_count = bytes + options->inner_image_size;
-    cut->image_bytes = copy_extended(pool, model->image_bytes, bytes, options->inner_image_size, 1);
-    memcpy(cut->image_bytes + bytes, options->inner_image, options->inner_image_size);
+    size_t count = model->material_count;
+    char name[FEM_NAME_SIZE];
+    name_inner_material(name, model);
+    fem_pbr_material *materials = fem_surface_materials(model, pool, 1);
+    materials[count] = options->inner_material ? *options->inner_material
+                                               : fem_derive_inner_material(model, count);
+    materials[count].name = name;
+    fem_surface_set_materials(cut, pool, materials, count + 1);
 }

@@ -1,14 +1,11 @@
-/* Vertex attributes (normals and UVs) and a render material for the facets of a cut model. */
+/* Vertex attributes and a render material for the facets of a cut model. */
 #ifndef FEM_SKIN_ATTRIBUTES_H
 #define FEM_SKIN_ATTRIBUTES_H
 
 #include "body/cracks.h"
+#include "body/vertex_attributes.h"
 #include "skin/binding.h"
 #include "skin/cut/complex.h"
-
-typedef struct {
-    float normal[3], uv[2];
-} fem_attributes;
 
 typedef struct fem_attribute_mapper fem_attribute_mapper;
 
@@ -33,12 +30,16 @@ fem_attributes fem_attributes_outer(const fem_surface *model, uint32_t triangle,
 /* The attributes for the back of a facet, with the texture not mirrored. */
 fem_attributes fem_attributes_flipped(fem_attributes attributes);
 
-/* Empties the surface's geometry, and gives it new arrays with this much room. */
-void fem_surface_reserve(fem_surface *surface, fem_pool *pool, size_t vertices, size_t triangles,
-                         bool has_uvs);
+/* For a face that the model does not have: white, with this UV in every set, and a tangent along
+ * `right`, if the model has such attributes. */
+fem_attributes fem_attributes_inner(const fem_surface *model, fem_vec3 normal, fem_vec3 right,
+                                    double u, double v);
 
 /* The default material for the inner faces of a model whose main material is `outer`. */
 fem_render_material fem_inner_material(fem_render_material outer, bool textured);
+
+/* The same in full, from the surface's first `outer_count` materials. Glass is glass inside. */
+fem_pbr_material fem_derive_inner_material(const fem_surface *surface, size_t outer_count);
 
 /* Gives `cut` the materials and images of `model`, and after them one for the inner faces. */
 void fem_surface_add_inner_material(fem_surface *cut, fem_pool *pool, const fem_surface *model,

@@ -18,9 +18,7 @@ typedef struct {
     const fem_mesh *torn; /* its faces at the end of a recording, or NULL to allow for any tear */
 
     /* The faces that a crack exposes. */
-    const fem_render_material *inner_material; /* or NULL for one derived from the model's */
-    const uint8_t *inner_image;                /* a PNG or JPEG file, or NULL */
-    size_t inner_image_size;
+    const fem_pbr_material *inner_material; /* or NULL for one derived from the model's */
     double inner_tile; /* the side of one repeat of the texture [m]; 0 for the body's longest */
 } fem_skin_options;
 

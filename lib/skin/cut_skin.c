@@ -21,7 +21,7 @@ typedef struct {
 } vertex;
 
 typedef struct {
-    uint32_t corners[3], material, twin;
+    uint32_t corners[3], material, part, twin;
 } triangle;
 
 typedef struct {
@@ -29,18 +29,10 @@ typedef struct {
     const fem_cracks *cracks;
     const fem_point_locator *locator;
     uint32_t *point_vertices; /* the last of a chain */
+    uint32_t *cell_parts;     /* a part that the cell's outside has, for its inner faces */
     FEM_LIST(vertex) vertices;
     FEM_LIST(triangle) triangles;
 } builder;
-
-static bool same_attributes(const fem_attributes *a, const fem_attributes *b)
-{
-    for (int i = 0; i < 3; i++)
-        if (fabsf(a->normal[i] - b->normal[i]) > SAME_ATTRIBUTE)
-            return false;
-    return fabsf(a->uv[0] - b->uv[0]) <= SAME_ATTRIBUTE &&
-           fabsf(a->uv[1] - b->uv[1]) <= SAME_ATTRIBUTE;
-}
 
 static uint32_t vertex_at(builder *work, uint32_t point, uint32_t cell, bool inner,
                           fem_attributes attributes)
@@ -57,7 +49,7 @@ static uint32_t vertex_at(builder *work, uint32_t point, uint32_t cell, bool inn
     for (uint32_t v = made.next; v < number; v = work->vertices.items[v].next) {
         const vertex *old = &work->vertices.items[v];
         if (old->cell == cell && old->inner == inner &&
-            same_attributes(&old->attributes, &attributes))
+            fem_attributes_distance(&old->attributes, &attributes) <= SAME_ATTRIBUTE)
             return v;
         made.site = old->site;
         made.tet = old->cell == cell ? old->tet : made.tet;
@@ -79,6 +71,10 @@ static void add_facet(builder *work, const fem_attribute_mapper *mapper, const f
                                         : model->triangle_materials[facet->source],
                       .twin = inner ? first + wall : FEM_NONE};
     triangle back = {.material = front.material, .twin = first};
+    if (!inner && model->triangle_parts)
+        work->cell_parts[facet->sides[0]] = model->triangle_parts[facet->source];
+    front.part = work->cell_parts[facet->sides[0]];
+    back.part = wall ? work->cell_parts[facet->sides[1]] : 0;
     for (int i = 0; i < 3; i++) {
         fem_attributes attributes = fem_attributes_at_corner(mapper, f, i);
         front.corners[i] = vertex_at(work, facet->corners[i], facet->sides[0], inner, attributes);
@@ -103,8 +99,7 @@ static void store(fem_skin *skin, fem_pool *pool, const builder *work)
     for (size_t v = 0; v < count; v++) {
         const vertex *from = &work->vertices.items[v];
         surface->positions[v] = from->position;
-        memcpy(surface->normals[v], from->attributes.normal, sizeof surface->normals[v]);
-        memcpy(surface->uvs[v], from->attributes.uv, sizeof surface->uvs[v]);
+        fem_attributes_store(surface, v, &from->attributes);
         skin->vertex_tets[v] = from->tet;
         skin->vertex_hosts[v] = from->host;
         skin->vertex_sites[v] = from->site;
@@ -115,6 +110,8 @@ static void store(fem_skin *skin, fem_pool *pool, const builder *work)
         const triangle *from = &work->triangles.items[t];
         memcpy(surface->triangles[t], from->corners, sizeof from->corners);
         surface->triangle_materials[t] = from->material;
+        if (surface->triangle_parts)
+            surface->triangle_parts[t] = from->part;
         skin->triangle_twins[t] = from->twin;
     }
 }
@@ -136,6 +133,7 @@ void fem_skin_cut(fem_skin *skin, fem_pool *pool, const fem_cracks *cracks,
     double tile = options->inner_tile > 0 ? options->inner_tile : fem_aabb_longest_side(bounds);
     fem_attribute_mapper *mapper = fem_attribute_mapper_new(&cut.complex, &model, cracks, tile);
     builder work = {.cut = &cut, .cracks = cracks, .locator = locator};
+    work.cell_parts = FEM_NEW(uint32_t, cracks->cell_count);
     work.point_vertices = FEM_NEW(uint32_t, cut.complex.points.count);
     for (size_t p = 0; p < cut.complex.points.count; p++)
         work.point_vertices[p] = FEM_NONE;
@@ -147,6 +145,7 @@ void fem_skin_cut(fem_skin *skin, fem_pool *pool, const fem_cracks *cracks,
 
     fem_surface_add_inner_material(&skin->surface, pool, &model, options);
 
+    fem_free(work.cell_parts);
     fem_free(work.point_vertices);
     fem_free(work.vertices.items);
     fem_free(work.triangles.items);

@@ -122,9 +122,7 @@ static uint32_t add_vertex(cutter *c, uint32_t corner, int level, fem_attributes
     const fem_face_point *host = &c->sites[site_of(c, corner)].host;
     host = own->distance <= host->distance + c->tolerance ? own : host;
     made->positions[v] = wall_point(c, corner, level);
-    memcpy(made->normals[v], attributes.normal, sizeof attributes.normal);
-    if (made->uvs)
-        memcpy(made->uvs[v], attributes.uv, sizeof attributes.uv);
+    fem_attributes_store(made, v, &attributes);
     skin->vertex_tets[v] = own->face;
     skin->vertex_hosts[v] = host->face;
     memcpy(skin->vertex_weights[v], host->weights, sizeof host->weights);
@@ -133,26 +131,26 @@ static uint32_t add_vertex(cutter *c, uint32_t corner, int level, fem_attributes
     return v;
 }
 
-static void add_triangle(cutter *c, const uint32_t vertices[3], bool reversed, uint32_t material,
+/* `source` is the model's triangle that it comes from. With a twin it is an inner face. */
+static void add_triangle(cutter *c, const uint32_t vertices[3], bool reversed, uint32_t source,
                          uint32_t twin)
 {
     fem_surface *made = &c->skin->surface;
     size_t t = made->triangle_count++;
     for (int k = 0; k < 3; k++)
         made->triangles[t][k] = vertices[reversed ? (3 - k) % 3 : k];
-    made->triangle_materials[t] = material;
+    made->triangle_materials[t] =
+        twin == FEM_NONE ? c->model.triangle_materials[source] : (uint32_t)c->model.material_count;
+    if (made->triangle_parts)
+        made->triangle_parts[t] = c->model.triangle_parts[source];
     c->skin->triangle_twins[t] = twin;
 }
 
 static fem_attributes corner_attributes(const cutter *c, uint32_t corner, bool reversed)
 {
-    uint32_t v = c->model.triangles[corner / 3][corner % 3];
-    fem_attributes attributes = {0};
-    fem_to_floats(attributes.normal,
-                  fem_scale(fem_from_floats(c->model.normals[v]), reversed ? -1 : 1));
-    if (c->model.uvs)
-        memcpy(attributes.uv, c->model.uvs[v], sizeof attributes.uv);
-    return attributes;
+    fem_attributes attributes =
+        fem_attributes_of_vertex(&c->model, c->model.triangles[corner / 3][corner % 3]);
+    return reversed ? fem_attributes_reversed(attributes) : attributes;
 }
 
 static void add_layer(cutter *c, int level)
@@ -169,7 +167,7 @@ static void add_layer(cutter *c, int level)
                     add_vertex(c, 3 * t + k, level, corner_attributes(c, 3 * t + k, reversed));
             vertices[k] = *vertex;
         }
-        add_triangle(c, vertices, reversed, c->model.triangle_materials[t], FEM_NONE);
+        add_triangle(c, vertices, reversed, t, FEM_NONE);
     }
     fem_map_free(&known);
 }
@@ -215,15 +213,14 @@ static void add_rim(cutter *c, uint32_t edge)
             fem_to_floats(attributes.normal, normal);
         if (broken) {
             fem_vec3 arm = fem_sub(wall_point(c, corner, level), c->model.positions[0]);
-            attributes.uv[0] = (float)(fem_dot(arm, axes.row[0]) / c->tile);
-            attributes.uv[1] = (float)(fem_dot(arm, axes.row[1]) / c->tile);
+            attributes = fem_attributes_inner(&c->model, fem_from_floats(attributes.normal),
+                                              axes.row[0], fem_dot(arm, axes.row[0]) / c->tile,
+                                              fem_dot(arm, axes.row[1]) / c->tile);
         }
         v[i] = add_vertex(c, corner, level, attributes);
     }
-    uint32_t material =
-        broken ? (uint32_t)c->model.material_count : c->model.triangle_materials[edge / 3];
     for (int i = 2; i < 4; i++)
-        add_triangle(c, (uint32_t[3]){v[0], v[i - 1], v[i]}, false, material,
+        add_triangle(c, (uint32_t[3]){v[0], v[i - 1], v[i]}, false, edge / 3,
                      broken ? c->rings[edge] / 3 : FEM_NONE);
 }
 
@@ -282,7 +279,8 @@ void fem_shell_skin_cut(fem_skin *skin, fem_pool *pool, const fem_embedder *embe
     c.fan_hosts = FEM_TAKE(&c.pool, fem_face_point, 3 * count);
     find_owners(&c, embedder);
     find_fans(&c);
-    allocate(&c, pool, walled, c.model.uvs || options->inner_image);
+    allocate(&c, pool, walled,
+             c.model.uvs || (options->inner_material && fem_is_textured(options->inner_material)));
     add_layer(&c, walled);
     if (walled) {
         add_layer(&c, -1);

@@ -28,7 +28,7 @@ fem_face_point fem_embed_on_face(const fem_embedder *embedder, fem_vec3 point)
     return fem_face_project(&embedder->mesh, face == FEM_NONE ? 0 : face, point);
 }
 
-/* Gives a shell's own faces the normals, UVs and materials of a model. */
+/* Gives a shell's own faces the vertex attributes and materials of a model. */
 typedef struct {
     const fem_surface *model;
     const fem_mesh *mesh;
@@ -45,12 +45,8 @@ static uint32_t triangle_near(const attribute_transfer *t, fem_vec3 point)
 
 static bool has_attributes(const fem_surface *made, uint32_t vertex, fem_attributes attributes)
 {
-    float most = 0;
-    for (int i = 0; i < 3; i++)
-        most = fmaxf(most, fabsf(made->normals[vertex][i] - attributes.normal[i]));
-    for (int i = 0; i < 2 && made->uvs; i++)
-        most = fmaxf(most, fabsf(made->uvs[vertex][i] - attributes.uv[i]));
-    return most < SAME_ATTRIBUTE;
+    fem_attributes own = fem_attributes_of_vertex(made, vertex);
+    return fem_attributes_distance(&own, &attributes) < SAME_ATTRIBUTE;
 }
 
 static uint32_t transfer_corner(attribute_transfer *t, uint32_t node, fem_vec3 middle,
@@ -61,7 +57,7 @@ static uint32_t transfer_corner(attribute_transfer *t, uint32_t node, fem_vec3 m
     uint32_t triangle = triangle_near(t, fem_add_scaled(point, INSET, fem_sub(middle, point)));
     fem_attributes attributes = fem_attributes_outer(t->model, triangle, point);
     if (fem_dot(fem_triangle_area(&t->bvh.mesh, triangle), area) < 0)
-        fem_to_floats(attributes.normal, fem_scale(fem_from_floats(attributes.normal), -1));
+        attributes = fem_attributes_reversed(attributes);
     for (uint32_t v = t->last[node]; v > 0; v = t->chain[v - 1])
         if (has_attributes(made, v - 1, attributes))
             return v - 1;
@@ -69,9 +65,7 @@ static uint32_t transfer_corner(attribute_transfer *t, uint32_t node, fem_vec3 m
     t->chain[vertex] = t->last[node];
     t->last[node] = vertex + 1;
     made->positions[vertex] = point;
-    memcpy(made->normals[vertex], attributes.normal, sizeof attributes.normal);
-    if (made->uvs)
-        memcpy(made->uvs[vertex], attributes.uv, sizeof attributes.uv);
+    fem_attributes_store(made, vertex, &attributes);
     return vertex;
 }
 
@@ -81,14 +75,16 @@ static void transfer_face(attribute_transfer *t, const uint32_t face[4])
     fem_vec3 middle = {0};
     for (int i = 0; i < size; i++)
         middle = fem_add_scaled(middle, 1.0 / size, t->mesh->nodes[face[i]]);
-    uint32_t vertices[4] = {0}, material = t->model->triangle_materials[triangle_near(t, middle)];
+    uint32_t vertices[4] = {0}, source = triangle_near(t, middle);
     for (int i = 0; i < size; i++)
         vertices[i] = transfer_corner(t, face[i], middle, fem_face_area(t->mesh->nodes, face));
     for (int i = 2; i < size; i++) {
         size_t at = t->made.triangle_count++;
         memcpy(t->made.triangles[at], (uint32_t[3]){vertices[0], vertices[i - 1], vertices[i]},
                sizeof *t->made.triangles);
-        t->made.triangle_materials[at] = material;
+        t->made.triangle_materials[at] = t->model->triangle_materials[source];
+        if (t->made.triangle_parts)
+            t->made.triangle_parts[at] = t->model->triangle_parts[source];
         t->made.starts_quad[at] = i + 1 < size;
     }
 }

@@ -10,7 +10,7 @@ typedef struct {
     fem_vec3 colour;        /* sRGB, as a colour picker shows it */
     const char *image_path; /* or NULL */
 
-    fem_render_material material;
+    fem_pbr_material material;
     fem_text image;
 } inner_options;
 

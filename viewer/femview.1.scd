@@ -28,9 +28,9 @@ metres apart. Without one, a plain ground under the bodies catches their shadow.
 A body with marked cracks that has not been simulated is shown with its pieces
 drawn apart. A crack that does not part it, such as a notch, is a red line.
 
-The camera frames all of the action, leaving out small outliers such as a ball
-or a fragment that flies off. If the bodies go so far that they would look tiny, it
-follows them.
+The camera frames the bodies, leaving out small outliers such as a ball, and
+debris that has spread far. It stands still if they stay within about their own
+size of where they began, and otherwise moves with them.
 
 # THE VIEW
 
@@ -63,7 +63,8 @@ These hold for the window and for files alike.
 	The point to look at, in place of the middle of the bodies.
 
 *--fit* auto|action|frame
-	A fixed camera on the whole recording, or one that fits each frame.
+	*action* is a fixed camera on the whole path of the bodies, and *frame* fits
+	them closely in each frame. *auto* is described above.
 
 *--colour* material|stress|displacement|plastic|speed|piece[:_LOW_,_HIGH_]
 	A quantity comes with a legend. *stress* is von Mises stress and *plastic*
@@ -97,6 +98,9 @@ These hold for the window and for files alike.
 *--dark*
 	A dark background.
 
+The window's text and panels follow the scale of its monitor. X11 has one scale
+for all monitors, *Xft.dpi*, which is read at the start.
+
 # FILES WITH NO DISPLAY
 
 *--render* _FILE_, *-o* _FILE_
@@ -113,9 +117,13 @@ These hold for the window and for files alike.
 
 *--fps* _N_
 	Of a video. By default it shows every frame, or every second, third and so
-	on to stay within 60 a second, or 30 for a GIF.
+	on to stay within 60 a second, or 30 for a GIF. A GIF never has more than
+	50, since browsers would play it slowly.
 
 # KEYS
+
+If your keyboard layout has no plain key for one of these characters, use the
+key where a US keyboard has it.
 
 |[ Drag, right drag, wheel
 :[ orbit, pan, zoom; Shift with a drag pans too
@@ -158,8 +166,9 @@ plays slowly, and the readout gives its rate; the window does not wait for it.
 
 Drag a body to pull it. *T* or a right click throws a ball at the mouse. Space
 pauses, Right then makes one step, and *R* starts again. The timeline goes back
-over the run so far. The camera frames the last two seconds, and stands still
-while something is held.
+over the run so far. The camera moves with the bodies, and stands still while
+something is held. It ignores the balls, and from the first throw on it keeps
+its distance.
 
 *S* saves the run as two files: the recording, _take.fem_, and the commands that
 made it, _take.txt_. Later saves are _take-2_ and so on. *femstep --control

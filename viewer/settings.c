@@ -1,14 +1,10 @@
 #include "settings.h"
 
+#include "index/framing.h"
+
 #include <string.h>
 
 enum { SMALLEST_SIDE = 16, LARGEST_SIDE = 8192 };
-
-/* The camera follows the bodies if a fixed one would show them smaller than this share. */
-#define MIN_FOCUS_SHARE 0.2
-
-/* A live run has no end, so its camera frames only this much of the past [s]. */
-#define LIVE_MEMORY 2.0
 
 static bool parse_index(size_t *frame, const char *text, size_t length)
 {
@@ -186,7 +182,8 @@ fem_status settings_parse(view_settings *wanted, fem_tool *tool, int argc, char 
          .low = 1e-3, .high = 1e4},
         {"target", "x,y,z", "the point to look at [the bodies' middle]", fem_option_vector,
          .target = &wanted->aim.target, .low = -1e12, .high = 1e12, .given = &wanted->aim.aimed},
-        {"fit", "WHAT", "all the action, or each frame [auto]", parse_fit, .target = &wanted->fit},
+        {"fit", "WHAT", "auto, action (the whole path) or frame [auto]", parse_fit,
+         .target = &wanted->fit},
         {"colour", "BY[:LO,HI]", "stress, displacement, plastic, speed, piece", parse_colour,
          .target = style},
         {"show", "LIST", "some of cage,pins,cracks,contacts,readout", parse_show,
@@ -223,17 +220,14 @@ void settings_adapt(view_settings *wanted, const fem_scene *scene)
 
 fem_aabb settings_focus(const view_settings *wanted, frame_index *frames, size_t frame)
 {
-    index_progress progress = frame_index_poll(frames);
-    fem_aabb box = wanted->live && wanted->fit == FIT_AUTO
-                       ? frame_index_recent(frames, frame, LIVE_MEMORY)
-                       : progress.all_focus;
+    fem_aabb box = wanted->fit == FIT_ACTION  ? fem_aabb_empty()
+                   : wanted->fit == FIT_FRAME ? framing_tight(frames, frame)
+                   : wanted->live             ? framing_live(frames, frame)
+                                              : framing_tracked(frames, frame);
+    if (box.low.x > box.high.x)
+        box = frame_index_poll(frames).all_focus;
     if (box.low.x > box.high.x)
         return (fem_aabb){fem_vec(-1, -1, -1), fem_vec(1, 1, 1)};
-    bool roams = progress.widest < MIN_FOCUS_SHARE * fem_length(fem_aabb_size(box));
-    if (wanted->fit == FIT_FRAME || (wanted->fit == FIT_AUTO && roams)) {
-        fem_aabb now = frame_index_focus(frames, frame);
-        box = now.low.x <= now.high.x ? now : box;
-    }
     /* Pieces that are drawn apart move sideways, and up so as to clear the ground. */
     fem_vec3 growth = fem_scale(fem_aabb_size(box), 0.7 * wanted->style.explode);
     box.low = fem_sub(box.low, fem_vec(growth.x / 2, 0, growth.z / 2));

@@ -53,6 +53,25 @@ run_on() {
     done
 }
 
+@test "the camera keeps its distance through many throws, and keeps the body in view" {
+    open_window --live --floor -0.1 "$BAR"
+    await has_reached 2
+    xdotool mousemove 200 150
+    for _ in 1 2 3 4 5; do
+        xdotool key t
+        run_on 30
+    done
+    xdotool key space s
+    await has_said 'saved take.fem'
+    await shows 200 150 'r > g + 30'
+    xdotool key q
+    ends_with 0
+    # A throw's speed goes with the square root of the camera's distance.
+    awk '$1 == "throw" { print sqrt($5 ^ 2 + $7 ^ 2) }' take.txt >speeds
+    [ "$(wc -l <speeds)" = 5 ]
+    within "$(tail -n 1 speeds)" "$(head -n 1 speeds)" 0.05
+}
+
 @test "a paused run makes single steps, and R starts it again" {
     open_window --live -o mine.fem "$BAR"
     await has_reached 3

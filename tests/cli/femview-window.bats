@@ -85,6 +85,40 @@ sized() {
     [ "$(view --size)" = "$1" ]
 }
 
+@test "keys work on Russian and French layouts, and follow the labels on Dvorak" {
+    # Key codes 11, 24, 32, 38, 39 and 53 are at the places of 2, Q, O, A, S and X on a US keyboard.
+    for layout in ru:24 fr:38 'us -variant dvorak:53'; do
+        # shellcheck disable=SC2086 # a layout and its options
+        setxkbmap ${layout%:*}
+        open_window --frame 0 "$SAG"
+        await titled 'frame 0'
+        [[ $layout == ru* ]] || xdotool key 24 # not Q here
+        xdotool key 11
+        if [[ $layout == us* ]]; then xdotool key 39; else xdotool key 32; fi # O
+        await has_said '--camera 90,0'
+        xdotool key "${layout#*:}"
+        ends_with 0
+    done
+    setxkbmap us
+}
+
+@test "the panels follow a change of the monitor's scale" {
+    # X11 has no such change, so GLFW's answer is replaced.
+    cat >scale.c <<'END'
+#include <unistd.h>
+void glfwGetWindowContentScale(void *window, float *x, float *y)
+{
+    *x = access("larger", F_OK) == 0 ? 1 : 0.5;
+}
+END
+    cc -shared -fPIC scale.c -o scale.so
+    LD_PRELOAD=$PWD/scale.so ASAN_OPTIONS=verify_asan_link_order=0 \
+        open_window --size 800x600 --frame 0 "$SAG"
+    await shows 30 9 "$PANEL"
+    touch larger
+    await shows 30 9 "$GREY"
+}
+
 @test "a pipe plays as it arrives, and can be left before it ends" {
     mkfifo pipe
     exec 8<>pipe

@@ -74,7 +74,21 @@ png_size() {
         femstep --gravity 0,0,0 --frames 5 | draw stray.y4m --frame last
     holds "$(count stray.y4m "$COLOURED") > 250"
     femstep --frames 10 --fps 5 "$BAR" | draw fall.y4m --frame 7
-    holds "$(count fall.y4m "$COLOURED") > 250"
+    holds "$(count fall.y4m "$COLOURED") > 150"
+}
+
+@test "a bouncing ball is large and whole in every frame, and a short path has a fixed camera" {
+    mesh2rigid --sphere 0.05 | femplace --translate 0,0.45,0 --velocity 0.3,0,0 >ball.fem
+    femstep --floor 0 --frames 18 ball.fem >short.fem
+    femplace --translate 0,3,0 --restitution 0.8 ball.fem | femstep --floor 0 --frames 70 >long.fem
+    for take in short:0 short:9 short:18 long:24 long:47 long:50; do
+        draw a.y4m --frame "${take#*:}" "${take%:*}.fem"
+        holds "$(count a.y4m "$COLOURED") > 60"
+        [ "$(count a.y4m "$COLOURED && (y < 2 || y > 60)")" = 0 ]
+    done
+    draw auto.y4m "$SAG"
+    draw fixed.y4m --fit action "$SAG"
+    cmp auto.y4m fixed.y4m
 }
 
 @test "500 rigid bodies are all drawn" {
@@ -180,6 +194,15 @@ png_size() {
     for file in a.mp4:66,50,9 a.gif:65,49,5; do
         [ "$(ffprobe -v error -count_frames -show_entries stream=width,height,nb_read_frames \
             -of csv=p=0 "${file%:*}")" = "${file#*:}" ]
+    done
+}
+
+@test "a GIF has no delay that browsers would lengthen, and lasts as long as the recording" {
+    for fps in 24 60 200; do
+        femview --size 32x32 --quality 1 --speed 0.25 --fps "$fps" -o a.gif "$SAG"
+        ffprobe -v error -min_delay 0 -show_entries packet=duration -of csv=p=0 a.gif >delays
+        holds "$(sort -n delays | head -n 1) >= 2"
+        within "$(awk '{ sum += $1 } END { print sum }' delays)" 55 2 # 53.3, and the last picture
     done
 }
 

@@ -1,6 +1,5 @@
 #include "index/frame_index.h"
 
-#include "index/focus.h"
 #include "index/seekable.h"
 
 #include <pthread.h>
@@ -9,12 +8,10 @@
 #include <string.h>
 #include <time.h>
 
-enum { MAX_SMOOTHING_FRAMES = 30 };
-
 typedef struct {
     uint64_t offset;    /* of its chunk in the seekable input */
     size_t split_count; /* splits that come before it */
-    fem_aabb focus;
+    frame_focus focus;
 } entry;
 
 struct frame_index {
@@ -45,17 +42,16 @@ struct frame_index {
 
 static void note_frame(frame_index *frames, uint64_t offset)
 {
-    double lowest = 0;
-    fem_aabb focus = focus_of_frame(&frames->indexer, &lowest);
+    frame_focus focus = focus_of_frame(&frames->indexer);
     pthread_mutex_lock(&frames->lock);
     index_progress *progress = &frames->progress;
     if (frames->entries.count == 0)
-        progress->first_lowest = lowest;
+        progress->first_lowest = focus.lowest;
+    if (focus.has_thrown)
+        progress->first_throw = FEM_MIN(progress->first_throw, frames->entries.count);
     FEM_PUSH(frames->entries, (entry){offset, frames->splits.count, focus});
     progress->frame_count++;
-    progress->all_focus = fem_aabb_union(progress->all_focus, focus);
-    if (focus.low.x <= focus.high.x)
-        progress->widest = fem_max(progress->widest, fem_length(fem_aabb_size(focus)));
+    progress->all_focus = fem_aabb_union(progress->all_focus, focus.box);
     pthread_cond_broadcast(&frames->changed);
     pthread_mutex_unlock(&frames->lock);
 }
@@ -123,7 +119,7 @@ fem_status frame_index_open(frame_index **opened, fem_reader *input, fem_error *
     frames->input = input;
     frames->spooled = !seekable_reopen(&frames->disk, input);
     frames->progress.all_focus = fem_aabb_empty();
-    frames->current = SIZE_MAX;
+    frames->progress.first_throw = frames->current = SIZE_MAX;
     pthread_mutex_init(&frames->lock, NULL);
     pthread_cond_init(&frames->changed, NULL);
     int cause = pthread_create(&frames->thread, NULL, indexer, frames);
@@ -249,27 +245,9 @@ fem_status frame_index_seek(frame_index *frames, size_t frame, const fem_playbac
     return FEM_OK;
 }
 
-fem_aabb frame_index_focus(frame_index *frames, size_t frame)
+frame_focus frame_index_focus(frame_index *frames, size_t frame)
 {
-    pthread_mutex_lock(&frames->lock);
-    /* A symmetric window, so that the mean does not lag behind a moving body. */
-    size_t span = (size_t)fem_min(frames->scene.run.fps / 4, MAX_SMOOTHING_FRAMES);
-    span = FEM_MIN(span, FEM_MIN(frame, frames->entries.count - 1 - frame));
-    fem_aabb mean = {0};
-    double total = 0;
-    for (size_t i = frame - span; i <= frame + span; i++) {
-        fem_aabb box = frames->entries.items[i].focus;
-        double weight = (double)span + 1 - fabs((double)i - (double)frame);
-        if (box.low.x > box.high.x)
-            continue;
-        mean.low = fem_add_scaled(mean.low, weight, box.low);
-        mean.high = fem_add_scaled(mean.high, weight, box.high);
-        total += weight;
-    }
-    pthread_mutex_unlock(&frames->lock);
-    if (total == 0)
-        return fem_aabb_empty();
-    return (fem_aabb){fem_scale(mean.low, 1 / total), fem_scale(mean.high, 1 / total)};
+    return entry_of(frames, frame).focus;
 }
 
 fem_aabb frame_index_recent(frame_index *frames, size_t frame, double seconds)
@@ -278,7 +256,7 @@ fem_aabb frame_index_recent(frame_index *frames, size_t frame, double seconds)
     size_t span = (size_t)fem_min(seconds * frames->scene.run.fps, (double)frame);
     pthread_mutex_lock(&frames->lock);
     for (size_t i = frame - span; i <= frame; i++)
-        box = fem_aabb_union(box, frames->entries.items[i].focus);
+        box = fem_aabb_union(box, frames->entries.items[i].focus.box);
     pthread_mutex_unlock(&frames->lock);
     return box;
 }

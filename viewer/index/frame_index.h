@@ -5,7 +5,7 @@
 #ifndef FEMVIEW_INDEX_FRAME_INDEX_H
 #define FEMVIEW_INDEX_FRAME_INDEX_H
 
-#include "body/playback.h"
+#include "index/focus.h"
 
 typedef struct frame_index frame_index;
 
@@ -14,7 +14,7 @@ typedef struct {
     bool ended;          /* no more will come */
     fem_status status;   /* how it ended; see frame_index_failure */
     fem_aabb all_focus;  /* union of the focus boxes of those frames */
-    double widest;       /* the longest diagonal of a focus box [m] */
+    size_t first_throw;  /* the first frame with a thrown ball, or SIZE_MAX */
     double first_lowest; /* least y in the first frame, outliers included [m] */
 } index_progress;
 
@@ -39,8 +39,7 @@ const fem_scene *frame_index_scene(const frame_index *frames);
 fem_status frame_index_seek(frame_index *frames, size_t frame, const fem_playback **playback,
                             fem_error *err);
 
-/* The focus box of a frame, smoothed over its neighbours with a triangular filter. */
-fem_aabb frame_index_focus(frame_index *frames, size_t frame);
+frame_focus frame_index_focus(frame_index *frames, size_t frame);
 
 /* The union of the focus boxes of that frame and of the `seconds` before it. */
 fem_aabb frame_index_recent(frame_index *frames, size_t frame, double seconds);

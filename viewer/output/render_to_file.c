@@ -123,14 +123,19 @@ static fem_status render_video(offscreen_renderer *off, video_writer *video, dou
     return FEM_OK;
 }
 
-static fem_status write_video(offscreen_renderer *off, const video_format *format, fem_error *err)
+static fem_status write_video(offscreen_renderer *off, const video_format *format, fem_tool *tool)
 {
+    fem_error *err = &tool->err;
     const view_settings *wanted = off->wanted;
     const fem_scene *scene = frame_index_scene(off->frames);
     /* By default every frame is shown, or every second or third if they come too fast. */
     double arriving = (scene->recorded ? scene->run.fps : 1) * wanted->speed;
-    double fps = wanted->fps > 0 ? wanted->fps : arriving / ceil(arriving / format->max_fps - 1e-9);
-    fps = fem_max(fps, 1e-3);
+    double fps =
+        wanted->fps > 0 ? wanted->fps : arriving / ceil(arriving / format->usual_fps - 1e-9);
+    if (fps > format->max_fps)
+        fem_tool_note(tool, "browsers slow down a %s of over %g pictures a second, so it has %g",
+                      format->extension, format->max_fps, format->max_fps);
+    fps = fem_clamp(fps, 1e-3, format->max_fps);
     video_writer video;
     fem_status status = video_open(&video, wanted->render, off->width, off->height, fps, err);
     if (status == FEM_OK)
@@ -191,7 +196,7 @@ fem_status render_to_file(view_settings *wanted, fem_tool *tool)
     fem_status status = choose_frames(wanted, frames, err);
     if (status == FEM_OK) {
         settings_adapt(wanted, frame_index_scene(frames));
-        status = format ? write_video(&off, format, err) : write_picture(&off, err);
+        status = format ? write_video(&off, format, tool) : write_picture(&off, err);
     }
     if (status == FEM_OK)
         status = frame_index_failure(frames, err);

@@ -24,10 +24,11 @@ static const char *const GIF[] = {
     "-vf", "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=bayer:bayer_scale=4", "-f", "gif",
     NULL};
 
-static const video_format FORMATS[] = {{".y4m", NULL, 60, 1280, 720},
-                                       {".mp4", MP4, 60, 1280, 720},
-                                       {".webm", WEBM, 60, 1280, 720},
-                                       {".gif", GIF, 30, 640, 360}};
+/* A GIF counts time in hundredths of a second, and browsers take a delay under 2 for 10. */
+static const video_format FORMATS[] = {{".y4m", NULL, 60, HUGE_VAL, 1280, 720},
+                                       {".mp4", MP4, 60, HUGE_VAL, 1280, 720},
+                                       {".webm", WEBM, 60, HUGE_VAL, 1280, 720},
+                                       {".gif", GIF, 30, 50, 640, 360}};
 
 const video_format *video_format_of(const char *path)
 {

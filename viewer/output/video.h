@@ -10,7 +10,8 @@
 typedef struct {
     const char *extension;
     const char *const *encoding; /* ffmpeg's options; NULL if it is not needed */
-    double max_fps;              /* that players show properly */
+    double usual_fps;            /* the most by default */
+    double max_fps;              /* that players show at the true speed */
     int width, height;           /* the default [pixels] */
 } video_format;
 

@@ -3,6 +3,8 @@
 #include "window/keys.h"
 #include "window/player.h"
 
+#include <ctype.h>
+
 #define DEGREES_PER_HEIGHT 200.0 /* of orbit, for a drag as long as the window is high */
 #define ZOOM_PER_NOTCH 1.15
 #define CLICK_TRAVEL 4.0 /* a drag shorter than this is a click [pixels] */
@@ -13,14 +15,38 @@ static void press(input *state, char key)
     state->needs_redraw = true;
 }
 
-/* Letters come as text, so that they are the same on any keyboard layout. */
-static void on_character(GLFWwindow *window, unsigned code)
+/* What the key types with no modifier, if that is ASCII; else 0. */
+static char plain_character(int key)
 {
-    if (code <= '~')
-        press(glfwGetWindowUserPointer(window), (char)code);
+    const char *name = glfwGetKeyName(key, 0);
+    return (char)(name && name[0] && !name[1] ? tolower((unsigned char)name[0]) : 0);
 }
 
-static void on_key(GLFWwindow *window, int key, int scancode, int all_focus, int modifiers)
+/* GLFW numbers a key by the character at its place on a US keyboard. The key stands in for that
+ * character if it has no action of its own, and the layout has the character on no plain key: so it
+ * is with Cyrillic letters, and with the digits of a French keyboard. Else this returns 0. */
+static char stand_in(int key)
+{
+    if (key <= GLFW_KEY_SPACE || key > GLFW_KEY_GRAVE_ACCENT)
+        return 0;
+    char character = (char)tolower(key);
+    if (!keys_has(character) || keys_has(plain_character(key)))
+        return 0;
+    for (int other = GLFW_KEY_APOSTROPHE; other <= GLFW_KEY_WORLD_2; other++)
+        if (plain_character(other) == character)
+            return 0;
+    return character;
+}
+
+/* Letters come as text, so that they are where the keyboard's labels say. */
+static void on_character(GLFWwindow *window, unsigned code)
+{
+    input *state = glfwGetWindowUserPointer(window);
+    if (code <= '~' && !state->stood_in)
+        press(state, (char)code);
+}
+
+static void on_key(GLFWwindow *window, int key, int scancode, int action, int modifiers)
 {
     static const struct {
         int key;
@@ -30,10 +56,18 @@ static void on_key(GLFWwindow *window, int key, int scancode, int all_focus, int
                 {GLFW_KEY_PAGE_UP, KEY_PAGE_UP}, {GLFW_KEY_PAGE_DOWN, KEY_PAGE_DOWN},
                 {GLFW_KEY_ESCAPE, KEY_ESCAPE}};
     (void)scancode;
-    (void)modifiers;
+    input *state = glfwGetWindowUserPointer(window);
+    state->stood_in = false;
+    if (action == GLFW_RELEASE)
+        return;
     for (size_t i = 0; i < FEM_COUNT(keys); i++)
-        if (keys[i].key == key && all_focus != GLFW_RELEASE)
-            press(glfwGetWindowUserPointer(window), keys[i].name[0]);
+        if (keys[i].key == key)
+            press(state, keys[i].name[0]);
+    char character = stand_in(key);
+    state->stood_in =
+        character && !(modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER));
+    if (state->stood_in)
+        press(state, character);
 }
 
 static void scrub(input *state)
@@ -89,15 +123,15 @@ static drag_kind begin_drag(input *state, int button, int modifiers)
     return mouse_grab(state->player, state->x, state->y) ? DRAG_HOLD : DRAG_ORBIT;
 }
 
-static void on_button(GLFWwindow *window, int button, int all_focus, int modifiers)
+static void on_button(GLFWwindow *window, int button, int action, int modifiers)
 {
     input *state = glfwGetWindowUserPointer(window);
     state->player->touched = state->needs_redraw = true;
-    if (all_focus == GLFW_PRESS && state->drag == DRAG_NONE && state->player->playback) {
+    if (action == GLFW_PRESS && state->drag == DRAG_NONE && state->player->playback) {
         state->button = button;
         state->travel = 0;
         state->drag = begin_drag(state, button, modifiers);
-    } else if (all_focus == GLFW_RELEASE && state->drag != DRAG_NONE && button == state->button) {
+    } else if (action == GLFW_RELEASE && state->drag != DRAG_NONE && button == state->button) {
         if (button == GLFW_MOUSE_BUTTON_RIGHT && state->travel < CLICK_TRAVEL)
             press(state, 't');
         mouse_release(state->player);

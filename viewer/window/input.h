@@ -12,6 +12,7 @@ typedef struct {
     player_state *player;
     const canvas *hud;
     bool needs_redraw; /* something has happened that needs drawing */
+    bool stood_in;     /* the last key acted by its place, so what it types is ignored */
 
     double x, y; /* of the mouse [pixels] */
     drag_kind drag;

@@ -125,7 +125,7 @@ static void toggle_follow(player_state *player, key_press press)
     (void)press;
     bool following = player->wanted->fit == FIT_FRAME;
     toggle(player, &following, "Follow");
-    player->wanted->fit = following ? FIT_FRAME : FIT_ACTION;
+    player->wanted->fit = following ? FIT_FRAME : player->live ? FIT_AUTO : FIT_ACTION;
 }
 
 static void print_view(player_state *player, key_press press)
@@ -134,7 +134,9 @@ static void print_view(player_state *player, key_press press)
     const camera *view = &player->view;
     camera_aim aim = player->wanted->aim;
     aim.zoom = 1;
-    fem_aabb focus = settings_focus(player->wanted, player->frames, player->frame);
+    view_settings rendered = *player->wanted;
+    rendered.live = false;
+    fem_aabb focus = settings_focus(&rendered, player->frames, player->frame);
     double zoom = camera_frame(&aim, focus, view->width, view->height).distance / view->distance;
     static const char *const fits[] = {
         [FIT_AUTO] = "", [FIT_ACTION] = " --fit action", [FIT_FRAME] = " --fit frame"};
@@ -211,6 +213,14 @@ const key_row KEY_ROWS[] = {
     {"Q, Esc", "quit", "q" KEY_ESCAPE, quit, false},
 };
 const size_t KEY_ROW_COUNT = FEM_COUNT(KEY_ROWS);
+
+bool keys_has(char key)
+{
+    for (const key_row *row = KEY_ROWS; key && row < KEY_ROWS + KEY_ROW_COUNT; row++)
+        if (strchr(row->keys, tolower((unsigned char)key)))
+            return true;
+    return false;
+}
 
 void keys_press(player_state *player, char key, double x, double y)
 {

@@ -28,6 +28,9 @@ typedef struct {
 extern const key_row KEY_ROWS[];
 extern const size_t KEY_ROW_COUNT;
 
+/* Whether the character has an action. */
+bool keys_has(char key);
+
 void keys_press(player_state *player, char key, double x, double y);
 
 #endif

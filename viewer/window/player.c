@@ -122,15 +122,21 @@ static void measure(player_state *player, double seconds, size_t before)
     player->meter.seconds = player->meter.frames = 0;
 }
 
-static void move_camera(player_state *player, double seconds)
+static void move_camera(player_state *player, double seconds, size_t frame_before)
 {
     fem_aabb goal = settings_focus(player->wanted, player->frames, player->frame),
              *now = &player->focus;
+    /* A recording's framing is smooth already, so only a change of that framing is eased. */
+    if (!player->live && frame_before != player->frame) {
+        fem_aabb before = settings_focus(player->wanted, player->frames, frame_before);
+        fem_vec3 shift = fem_sub(fem_aabb_centre(goal), fem_aabb_centre(before));
+        *now = (fem_aabb){fem_add(now->low, shift), fem_add(now->high, shift)};
+    }
     double size = fem_length(fem_aabb_size(goal));
     double gap = fem_distance(goal.low, now->low) + fem_distance(goal.high, now->high);
     double share = 1 - exp(-seconds / EASING);
-    /* The lag is at most the box's size, so a fast body stays in the picture. */
-    share = gap < 1e-3 * size ? 1 : fem_max(share, 1 - size / gap);
+    /* The lag is at most a quarter of the box's size, so a fast body stays in the picture. */
+    share = gap < 1e-3 * size ? 1 : fem_max(share, 1 - size / 2 / gap);
     /* The camera stays still during a grab, or the goal under the mouse would move. */
     if (!player->grab.holding && gap > 0)
         *now = share == 1
@@ -170,7 +176,7 @@ void player_advance(player_state *player, double seconds)
     if (player->playing)
         play(player, seconds);
     measure(player, seconds, before);
-    move_camera(player, seconds);
+    move_camera(player, seconds, before);
 
     /* A damaged recording closes the window, unless the user is looking at it. */
     player->quitting |= player->progress.status != FEM_OK && !player->touched && !player->playing &&

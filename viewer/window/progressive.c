@@ -12,12 +12,12 @@ enum { PREVIEW_PASSES = 4, FINE_PASSES = 24, SOFTWARE_PASSES = 6 };
 #define MIN_SHARE 0.35
 #define SETTLING 0.25 /* how long a picture must be still before it is refined [s] */
 
-fem_status progressive_start(progressive_renderer *pr, int height, double scale, fem_error *err)
+fem_status progressive_start(progressive_renderer *pr, int height, fem_error *err)
 {
     const char *driver = (const char *)glGetString(GL_RENDERER);
     bool software = driver && (strstr(driver, "llvmpipe") || strstr(driver, "softpipe"));
-    *pr = (progressive_renderer){
-        .scale = scale, .share = 1, .preview_passes = 1, .renderer.multisampled = !software};
+    *pr =
+        (progressive_renderer){.share = 1, .preview_passes = 1, .renderer.multisampled = !software};
     return renderer_start(&pr->renderer, software ? 0 : height, err);
 }
 

@@ -9,7 +9,7 @@
 typedef struct {
     scene_renderer renderer;
     canvas hud;
-    double scale; /* of the display: pixels per point */
+    double scale; /* set by the caller: the display's pixels per point */
 
     camera drawn;
     int passes;         /* in the picture so far */
@@ -19,7 +19,7 @@ typedef struct {
     double changed_at;  /* on the clock [s] */
 } progressive_renderer;
 
-fem_status progressive_start(progressive_renderer *pr, int height, double scale, fem_error *err);
+fem_status progressive_start(progressive_renderer *pr, int height, fem_error *err);
 void progressive_free(progressive_renderer *pr);
 
 /* Draws one more pass if one is due, and then sets `*drew`. */

@@ -48,10 +48,8 @@ static fem_status open_screen(screen *display, player_state *player, fem_error *
     display->events =
         (input){.player = player, .hud = &display->progressive.hud, .needs_redraw = true};
     input_attach(&display->events, display->window);
-    float scale = 1;
-    glfwGetWindowContentScale(display->window, &scale, NULL);
     glfwGetFramebufferSize(display->window, &player->width, &player->height);
-    return progressive_start(&display->progressive, player->height, scale, err);
+    return progressive_start(&display->progressive, player->height, err);
 }
 
 /* It names what is on the screen, so it is set only once that has been drawn. */
@@ -69,8 +67,8 @@ static void describe(char *title, size_t size, const player_state *player)
                  player->grab.holding ? ", holding" : "");
 }
 
-static fem_status show_once(screen *display, player_state *player, double seconds, bool *drew,
-                            fem_error *err)
+/* The scale changes when the window moves to another monitor, or with the desktop's settings. */
+static void measure_window(screen *display, player_state *player)
 {
     int width = 0, height = 0;
     glfwGetFramebufferSize(display->window, &width, &height);
@@ -78,6 +76,16 @@ static fem_status show_once(screen *display, player_state *player, double second
         player->width = width;
         player->height = height;
     }
+    float scale = 1;
+    glfwGetWindowContentScale(display->window, &scale, NULL);
+    display->events.needs_redraw |= scale != display->progressive.scale;
+    display->progressive.scale = scale;
+}
+
+static fem_status show_once(screen *display, player_state *player, double seconds, bool *drew,
+                            fem_error *err)
+{
+    measure_window(display, player);
     bool noticed = player->notice_left > 0, ended = player->progress.ended;
     player_advance(player, seconds);
     *drew = display->events.needs_redraw || noticed != (player->notice_left > 0) ||

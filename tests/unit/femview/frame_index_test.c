@@ -3,8 +3,7 @@
 #include "common/recording.h"
 #include "common/testing.h"
 #include "fixture.h"
-#include "index/focus.h"
-#include "index/frame_index.h"
+#include "index/framing.h"
 
 #include <unistd.h>
 
@@ -72,7 +71,7 @@ static void test_any_frame_can_follow_any_other(void **state)
     for (int i = 0; i < 200; i++) {
         size_t frame = fem_random_bits(&random) % FRAMES;
         expect_frame(frames, frame);
-        EXPECT_NEAR(frame_index_focus(frames, frame).low.y, (double)frame,
+        EXPECT_NEAR(framing_tight(frames, frame).low.y, (double)frame,
                     1e-12); /* it does not trail */
     }
 
@@ -158,6 +157,17 @@ static void test_the_focus_is_the_bulk(void **state)
     }
 }
 
+static void test_far_debris_is_left_out_unless_it_is_most_of_the_body(void **state)
+{
+    (void)state;
+    focus_piece some[] = {cube(0, 1, false), cube(20, 1, false), cube(1, 1, false),
+                          cube(3, 1, false)};
+    EXPECT(focus_drop_far_debris(some, 4, 4) == 3);
+    EXPECT(some[0].box.low.x == 0 && some[1].box.low.x == 1 && some[2].box.low.x == 3);
+    focus_piece halves[] = {cube(0, 1, false), cube(20, 1, false)};
+    EXPECT(focus_drop_far_debris(halves, 2, 4) == 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +175,7 @@ int main(void)
         cmocka_unit_test(test_a_cut_recording_keeps_its_whole_frames),
         cmocka_unit_test(test_a_pipe_that_stalls_can_be_played_and_left),
         cmocka_unit_test(test_the_focus_is_the_bulk),
+        cmocka_unit_test(test_far_debris_is_left_out_unless_it_is_most_of_the_body),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,8 @@
 #include "body/pbr_material.h"
 
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 const fem_render_material FEM_DEFAULT_MATERIAL = {{0.8F, 0.8F, 0.8F, 1}, 0, 0.6F};
 
@@ -17,6 +19,35 @@ fem_pbr_material fem_pbr_material_make(const char *name, fem_render_material bas
                                   base.colour[3] < 1 ? FEM_ALPHA_BLEND : FEM_ALPHA_OPAQUE};
 }
 
+static void limit(float *value, float low, float high, float otherwise)
+{
+    *value = isnan(*value) ? otherwise : fminf(fmaxf(*value, low), high);
+}
+
+void fem_pbr_material_limit(fem_pbr_material *material)
+{
+    fem_pbr_factors *factors = &material->factors;
+    for (int i = 0; i < 4; i++)
+        limit(&material->base.colour[i], 0, 1, 1);
+    limit(&material->base.metallic, 0, 1, 0);
+    limit(&material->base.roughness, 0, 1, 1);
+    float brightest = 1;
+    for (int i = 0; i < 3; i++) {
+        limit(&factors->emissive[i], 0, FLT_MAX, 0);
+        brightest = fmaxf(brightest, factors->emissive[i]);
+    }
+    for (int i = 0; i < 3; i++)
+        factors->emissive[i] /= brightest;
+    factors->emissive_strength *= brightest;
+    limit(&factors->emissive_strength, 0, FLT_MAX, 1);
+    limit(&factors->normal_scale, -FLT_MAX, FLT_MAX, 1);
+    limit(&factors->occlusion_strength, 0, 1, 1);
+    limit(&factors->alpha_cutoff, 0, FLT_MAX, 0.5F);
+    limit(&factors->transmission, 0, 1, 0);
+    if (factors->ior != 0) /* which stands for infinity */
+        limit(&factors->ior, 1, FLT_MAX, 1.5F);
+}
+
 bool fem_is_textured(const fem_pbr_material *material)
 {
     for (int slot = 0; slot < FEM_TEXTURE_SLOTS; slot++)
@@ -28,6 +59,26 @@ bool fem_is_textured(const fem_pbr_material *material)
 fem_texture fem_texture_make(const void *bytes, size_t size)
 {
     return (fem_texture){.bytes = size > 0 ? bytes : NULL, .size = size, .transform.scale = {1, 1}};
+}
+
+bool fem_is_texture_filter(uint32_t filter, bool mipmaps)
+{
+    enum { NEAREST = 9728, LINEAR, FIRST_MIPMAP = 9984, LAST_MIPMAP = 9987 };
+    return filter == 0 || filter == NEAREST || filter == LINEAR ||
+           (mipmaps && filter >= FIRST_MIPMAP && filter <= LAST_MIPMAP);
+}
+
+bool fem_is_texture_key(const char *key)
+{
+    return key && (strstr(key, "Texture") || strstr(key, "texture"));
+}
+
+bool fem_same_mapping(const fem_texture *a, const fem_texture *b)
+{
+    const fem_uv_transform *s = &a->transform, *t = &b->transform;
+    return memcmp(&a->sampler, &b->sampler, sizeof a->sampler) == 0 &&
+           s->offset[0] == t->offset[0] && s->offset[1] == t->offset[1] &&
+           s->rotation == t->rotation && s->scale[0] == t->scale[0] && s->scale[1] == t->scale[1];
 }
 
 bool fem_uv_transform_is_identity(const fem_uv_transform *transform)

@@ -81,10 +81,22 @@ extern const fem_render_material FEM_DEFAULT_MATERIAL;
 /* With no textures, and glTF's defaults for the rest. It is blended unless its opacity is 1. */
 fem_pbr_material fem_pbr_material_make(const char *name, fem_render_material base);
 
+/* Brings each factor into the range that glTF allows. Emission above 1 becomes strength. */
+void fem_pbr_material_limit(fem_pbr_material *material);
+
 bool fem_is_textured(const fem_pbr_material *material);
 
 /* It repeats, by the first UV set, with no transform. */
 fem_texture fem_texture_make(const void *bytes, size_t size);
+
+/* Whether it is 0 or one of glTF's filters, of which only `min_filter` may use mipmaps. */
+bool fem_is_texture_filter(uint32_t filter, bool mipmaps);
+
+/* Whether the member of an extension that has this key, which may be NULL, names a texture. */
+bool fem_is_texture_key(const char *key);
+
+/* Whether both have one sampler and one transform. */
+bool fem_same_mapping(const fem_texture *a, const fem_texture *b);
 
 bool fem_uv_transform_is_identity(const fem_uv_transform *transform);
 

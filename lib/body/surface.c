@@ -6,13 +6,6 @@ typedef struct {
 
 static const fem_field FIELDS[] = {FEM_SURFACE_FIELDS(wrapped, surface)};
 
-static bool is_filter(uint32_t filter, bool mipmaps)
-{
-    enum { NEAREST = 9728, LINEAR, FIRST_MIPMAP = 9984, LAST_MIPMAP = 9987 };
-    return filter == 0 || filter == NEAREST || filter == LINEAR ||
-           (mipmaps && filter >= FIRST_MIPMAP && filter <= LAST_MIPMAP);
-}
-
 static fem_status check_textures(const fem_surface *surface, fem_error *err)
 {
     for (size_t i = 0; i < surface->texture_count; i++) {
@@ -20,8 +13,9 @@ static fem_status check_textures(const fem_surface *surface, fem_error *err)
         const fem_sampler *sampler = &row->sampler;
         if (row->slot >= FEM_TEXTURE_SLOTS || row->image >= surface->image_count ||
             sampler->uv_set >= FEM_UV_SETS || sampler->wrap[0] > FEM_WRAP_MIRROR ||
-            sampler->wrap[1] > FEM_WRAP_MIRROR || !is_filter(sampler->mag_filter, false) ||
-            !is_filter(sampler->min_filter, true))
+            sampler->wrap[1] > FEM_WRAP_MIRROR ||
+            !fem_is_texture_filter(sampler->mag_filter, false) ||
+            !fem_is_texture_filter(sampler->min_filter, true))
             return fem_fail(err, FEM_BAD_INPUT,
                             "texture %zu has an unknown slot, image, UV set or sampler", i);
     }

@@ -4,10 +4,50 @@
 #include "geometry/polygon.h"
 #include "geometry/weld.h"
 
+#include <float.h>
 #include <string.h>
+#include <xxhash.h>
 
 /* Faces that meet at more than 40 degrees are shaded with a hard edge between them. */
 static const double CREASE_COSINE = 0.766;
+
+static float within(float value, float low, float high)
+{
+    return isnan(value) ? 0 : fminf(fmaxf(value, low), high);
+}
+
+uint32_t fem_soup_extras(fem_soup *soup, fem_attributes extras)
+{
+    fem_attributes clean = {0};
+    fem_vec3 tangent = fem_from_floats(extras.tangent);
+    if (isfinite(fem_length(tangent)) && fem_length(tangent) > 0) {
+        fem_to_floats(clean.tangent, fem_unit(tangent));
+        clean.tangent[3] = extras.tangent[3] < 0 ? -1 : 1;
+    }
+    for (int i = 0; i < 4; i++)
+        clean.colour[i] = within(extras.colour[i], 0, 1);
+    for (int set = 0; set < FEM_UV_SETS; set++)
+        for (int i = 0; i < 2; i++)
+            clean.uv_sets[set][i] = within(extras.uv_sets[set][i], -FLT_MAX, FLT_MAX);
+    uint64_t key = XXH64(&clean, sizeof clean, 0) / 2; /* with room to step past collisions */
+    uint32_t *index = fem_map_at(&soup->extras_by_hash, key);
+    while (*index != FEM_NONE && fem_attributes_distance(&soup->extras.items[*index], &clean) > 0)
+        index = fem_map_at(&soup->extras_by_hash, ++key);
+    if (*index == FEM_NONE) {
+        *index = (uint32_t)soup->extras.count;
+        FEM_PUSH(soup->extras, clean);
+    }
+    return *index + 1;
+}
+
+uint32_t fem_soup_colour(fem_soup *soup, fem_vec3 srgb, double opacity)
+{
+    fem_attributes extras = {.colour[3] = (float)fem_clamp(opacity, 0, 1)};
+    for (int i = 0; i < 3; i++)
+        extras.colour[i] = fem_linear_from_srgb(fem_clamp(srgb.at[i], 0, 1));
+    soup->has_colours = true;
+    return fem_soup_extras(soup, extras);
+}
 
 void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t count,
                           uint32_t material)
@@ -23,6 +63,7 @@ void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t coun
         for (int c = 0; c < 3; c++)
             FEM_PUSH(soup->corners, corners[triangles[t][c]]);
         FEM_PUSH(soup->materials, material);
+        FEM_PUSH(soup->parts, soup->part);
         FEM_PUSH(soup->starts_quad, count == 4 && t == 0);
     }
     soup->has_quads |= count == 4;
@@ -112,6 +153,12 @@ static size_t share_corners(uint32_t (*triangles)[3], const fem_soup *soup,
         uint32_t place = welded->triangles[c / 3][c % 3];
         keys[c] = fem_vec(place, normals[c], uvs[c]);
     }
+    if (soup->extras.count > 0) {
+        uint32_t *labels = fem_weld(keys, count, 0, &vertex_count);
+        for (size_t c = 0; c < count; c++)
+            keys[c] = fem_vec(labels[c], soup->corners.items[c].extras, 0);
+        free(labels);
+    }
     uint32_t *vertices = fem_weld(keys, count, 0, &vertex_count);
     memcpy(triangles, vertices, count * sizeof *vertices);
     free(vertices);
@@ -130,6 +177,32 @@ static void keep_whole_quads(fem_surface *s)
             s->starts_quad[t] = 0;
 }
 
+static void *room_if(fem_pool *pool, bool wanted, size_t count, size_t size)
+{
+    return wanted ? fem_pool_alloc(pool, count, size) : NULL;
+}
+
+static void store_vertices(fem_surface *s, fem_pool *pool, const fem_soup *soup)
+{
+    s->positions = FEM_TAKE(pool, fem_vec3, s->vertex_count);
+    s->normals = fem_pool_alloc(pool, s->vertex_count, sizeof *s->normals);
+    s->uvs = room_if(pool, soup->has_uvs, s->vertex_count, sizeof *s->uvs);
+    s->tangents = room_if(pool, soup->has_tangents, s->vertex_count, sizeof *s->tangents);
+    s->colours = room_if(pool, soup->has_colours, s->vertex_count, sizeof *s->colours);
+    for (int set = 0; set < FEM_UV_SETS; set++)
+        s->uv_sets[set] = room_if(pool, soup->has_uv_set[set], s->vertex_count, sizeof *s->uvs);
+    for (size_t c = 0; c < soup->corners.count; c++) {
+        const fem_corner *corner = &soup->corners.items[c];
+        uint32_t v = s->triangles[c / 3][c % 3];
+        fem_attributes attributes =
+            corner->extras ? soup->extras.items[corner->extras - 1] : FEM_NO_EXTRAS;
+        memcpy(attributes.normal, corner->normal, sizeof corner->normal);
+        memcpy(attributes.uv, corner->uv, sizeof corner->uv);
+        s->positions[v] = corner->position;
+        fem_attributes_store(s, v, &attributes);
+    }
+}
+
 void fem_soup_to_model(fem_model *model, fem_soup *soup)
 {
     fem_surface *s = &model->surface;
@@ -146,17 +219,11 @@ void fem_soup_to_model(fem_model *model, fem_soup *soup)
     s->triangles = fem_pool_alloc(pool, s->triangle_count, sizeof *s->triangles);
     s->vertex_count = share_corners(s->triangles, soup, &welded);
     fem_triangles_free(&welded);
-    s->positions = FEM_TAKE(pool, fem_vec3, s->vertex_count);
-    s->normals = fem_pool_alloc(pool, s->vertex_count, sizeof *s->normals);
-    s->uvs = soup->has_uvs ? fem_pool_alloc(pool, s->vertex_count, sizeof *s->uvs) : NULL;
-    for (size_t c = 0; c < soup->corners.count; c++) {
-        const fem_corner *corner = &soup->corners.items[c];
-        uint32_t v = s->triangles[c / 3][c % 3];
-        s->positions[v] = corner->position;
-        memcpy(s->normals[v], corner->normal, sizeof corner->normal);
-        if (s->uvs)
-            memcpy(s->uvs[v], corner->uv, sizeof corner->uv);
-    }
+    store_vertices(s, pool, soup);
+    s->triangle_parts = NULL;
+    if (soup->has_parts)
+        s->triangle_parts =
+            fem_pool_adopt(pool, fem_copy(soup->parts.items, s->triangle_count, sizeof(uint32_t)));
     s->triangle_materials =
         fem_pool_adopt(pool, fem_copy(soup->materials.items, s->triangle_count, sizeof(uint32_t)));
     s->starts_quad = NULL;
@@ -172,18 +239,24 @@ void fem_soup_free(fem_soup *soup)
     free(soup->corners.items);
     free(soup->materials.items);
     free(soup->starts_quad.items);
+    free(soup->parts.items);
+    free(soup->extras.items);
+    fem_map_free(&soup->extras_by_hash);
     *soup = (fem_soup){0};
 }
 
-static fem_corner corner_again(const fem_model *model, uint32_t vertex, fem_vec3 facing)
+static fem_corner corner_again(fem_soup *soup, const fem_model *model, uint32_t vertex,
+                               fem_vec3 facing)
 {
     const fem_surface *s = &model->surface;
     fem_corner corner = {.position = s->positions[vertex]};
-    fem_vec3 normal = fem_from_floats(s->normals[vertex]);
+    fem_attributes attributes = fem_attributes_of_vertex(s, vertex);
+    if (fem_dot(fem_from_floats(attributes.normal), facing) < 0)
+        attributes = fem_attributes_reversed(attributes);
     if (!model->made_normals)
-        fem_to_floats(corner.normal, fem_scale(normal, fem_dot(normal, facing) < 0 ? -1 : 1));
-    if (s->uvs)
-        memcpy(corner.uv, s->uvs[vertex], sizeof corner.uv);
+        memcpy(corner.normal, attributes.normal, sizeof corner.normal);
+    memcpy(corner.uv, attributes.uv, sizeof corner.uv);
+    corner.extras = fem_soup_extras(soup, attributes);
     return corner;
 }
 
@@ -193,7 +266,12 @@ void fem_model_flip(fem_model *model, const bool *flipped)
     const fem_triangles mesh = FEM_TRIANGLES_OF(*s);
     if (!memchr(flipped, true, s->triangle_count))
         return;
-    fem_soup soup = {.has_uvs = s->uvs != NULL};
+    fem_soup soup = {.has_uvs = s->uvs,
+                     .has_parts = s->triangle_parts,
+                     .has_tangents = s->tangents,
+                     .has_colours = s->colours};
+    for (int set = 0; set < FEM_UV_SETS; set++)
+        soup.has_uv_set[set] = s->uv_sets[set];
     for (size_t t = 0; t < s->triangle_count; t++) {
         fem_vec3 facing = fem_scale(fem_triangle_area(&mesh, t), flipped[t] ? -1 : 1);
         uint32_t ring[4] = {s->triangles[t][0], s->triangles[t][1], s->triangles[t][2], 0};
@@ -202,7 +280,9 @@ void fem_model_flip(fem_model *model, const bool *flipped)
             ring[3] = s->triangles[++t][2];
         fem_corner corners[4];
         for (size_t i = 0; i < count; i++)
-            corners[i] = corner_again(model, ring[flipped[t] ? (count - i) % count : i], facing);
+            corners[i] =
+                corner_again(&soup, model, ring[flipped[t] ? (count - i) % count : i], facing);
+        soup.part = s->triangle_parts ? s->triangle_parts[t] : 0;
         fem_soup_add_polygon(&soup, corners, count, s->triangle_materials[t]);
     }
     fem_soup_to_model(model, &soup);

@@ -7,19 +7,18 @@
 /* Gives the surface one default material, named "default". */
 void fem_model_default_material(fem_model *model);
 
+/* The default material under a copy of that name, for a reader to fill in. */
+fem_import_material fem_import_material_make(fem_import *in, const char *name);
+
+/* Gives the material a texture, in place of any in that slot. `name` is a side file, unless the
+ * texture has bytes. Both must last as long as the import. */
+void fem_import_set_texture(fem_import_material *material, uint32_t slot, const char *name,
+                            fem_texture texture);
+
 /* Imports the materials that the model's triangles name, and renumbers them. */
-void fem_import_materials(const fem_import *in);
+void fem_import_materials(fem_import *in);
 
-/* The roughness that is as sharp as a Phong exponent. */
-float fem_roughness_of_exponent(float exponent);
-
-/* Exporters of the older formats disagree on which end is clear, so 0 is opaque too. */
-static inline float fem_alpha_of_opacity(float opacity)
-{
-    return opacity > 0 ? opacity : 1;
-}
-
-/* Appends 8-bit pixels as a PNG file. */
-bool fem_add_png(fem_text *bytes, const void *pixels, int width, int height, int channels);
+/* Scales the lengths in the materials with the model. */
+void fem_model_scale_materials(fem_model *model, double scale);
 
 #endif

@@ -45,6 +45,7 @@ static fem_status import(fem_import *in, const char *bytes, size_t size, fem_err
         return fem_fail(err, FEM_BAD_INPUT, "%s has no faces: export the model as a polygon mesh",
                         in->name);
     fem_soup_to_model(in->model, &in->soup);
+    fem_import_parts(in);
     fem_import_materials(in);
     return FEM_OK;
 }
@@ -105,7 +106,11 @@ void fem_model_convert(fem_model *model, double scale, bool z_up)
     for (size_t v = 0; v < s->vertex_count; v++) {
         s->positions[v] = fem_convert_point(s->positions[v], scale, z_up);
         fem_to_floats(s->normals[v], fem_convert_point(fem_from_floats(s->normals[v]), 1, z_up));
+        if (s->tangents)
+            fem_to_floats(s->tangents[v],
+                          fem_convert_point(fem_from_floats(s->tangents[v]), 1, z_up));
     }
+    fem_model_scale_materials(model, scale);
 }
 
 fem_status fem_model_repair(fem_repaired_surface *solid, fem_model *model, fem_error *err)

@@ -11,7 +11,7 @@ typedef struct {
     const char *assets;
 
     /* Every mesh of the file, in its place in the file's scene. It has at least one triangle, and
-     * always normals. Vertices are shared where position, normal and UV agree. */
+     * always normals. Vertices are shared where position and attributes agree. */
     fem_surface surface;
     char name[FEM_NAME_SIZE]; /* of the first object of an OBJ file, or empty */
     bool made_normals;        /* the file had none */

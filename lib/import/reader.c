@@ -1,6 +1,8 @@
 #include "import/reader.h"
 
 #include <float.h>
+#include <string.h>
+#include <xxhash.h>
 
 fem_status fem_import_check_room(const fem_import *in, size_t triangles, fem_error *err)
 {
@@ -8,6 +10,43 @@ fem_status fem_import_check_room(const fem_import *in, size_t triangles, fem_err
         return fem_fail(err, FEM_BAD_INPUT, "%s has over %d triangles: decimate it first", in->name,
                         FEM_MAX_TRIANGLES);
     return FEM_OK;
+}
+
+void fem_import_start_part(fem_import *in, const char *name)
+{
+    if (in->parts.count == 0)
+        FEM_PUSH(in->parts, "");
+    in->soup.part = 0;
+    if (!name || !name[0])
+        return;
+    uint64_t key = XXH64(name, strlen(name), 0) / 2; /* with room to step past collisions */
+    uint32_t *index = fem_map_at(&in->parts_by_name, key);
+    while (*index != FEM_NONE && strcmp(in->parts.items[*index], name) != 0)
+        index = fem_map_at(&in->parts_by_name, ++key);
+    if (*index == FEM_NONE) {
+        *index = (uint32_t)in->parts.count;
+        FEM_PUSH(in->parts, fem_pool_adopt(&in->pool, fem_format("%s", name)));
+    }
+    in->soup.part = *index;
+    in->soup.has_parts = true;
+}
+
+void fem_import_parts(const fem_import *in)
+{
+    fem_surface *s = &in->model->surface;
+    if (!s->triangle_parts)
+        return;
+    s->part_names = fem_pool_alloc(&in->model->pool, in->parts.count, sizeof *s->part_names);
+    uint32_t *numbers = FEM_NEW(uint32_t, in->parts.count); /* the new index plus 1 */
+    for (size_t t = 0; t < s->triangle_count; t++) {
+        uint32_t part = s->triangle_parts[t];
+        if (!numbers[part]) {
+            fem_name_copy(s->part_names[s->part_count], in->parts.items[part]);
+            numbers[part] = (uint32_t)++s->part_count;
+        }
+        s->triangle_parts[t] = numbers[part] - 1;
+    }
+    free(numbers);
 }
 
 fem_status fem_import_end_polygon(fem_import *in, uint32_t material, fem_error *err)
@@ -61,7 +100,11 @@ double fem_float_to_decimal(float value)
 void fem_import_free(fem_import *in)
 {
     fem_soup_free(&in->soup);
+    for (size_t i = 0; i < in->materials.count; i++)
+        free(in->materials.items[i].textures.items);
     free(in->materials.items);
+    free(in->parts.items);
+    fem_map_free(&in->parts_by_name);
     fem_map_free(&in->materials_by_name);
     free(in->polygon.items);
     fem_pool_free(&in->pool);

@@ -8,13 +8,35 @@
 
 enum { FEM_MAX_TRIANGLES = 20000000 };
 
+/* Textures that glTF's core lacks, as slots after its own. maps.h converts them. */
+enum {
+    FEM_OPACITY_MAP = FEM_TEXTURE_SLOTS,
+    FEM_ROUGHNESS_MAP,
+    FEM_GLOSS_MAP,
+    FEM_METALLIC_MAP,
+    FEM_BUMP_MAP, /* heights, or normals */
+    FEM_SPECULAR_MAP,
+    FEM_SPECULAR_GLOSS_MAP,
+    FEM_IMPORT_SLOTS
+};
+
 typedef struct {
-    const char *name; /* may be NULL */
-    fem_render_material render_material;
-    const char *texture; /* a side file, or the name of `image`; NULL for none */
-    const void *image;   /* an image file that the model holds, or NULL */
-    size_t image_size;
-    bool tinted; /* the colour multiplies the texture; in older formats the texture replaces it */
+    uint32_t slot;
+    const char *name;    /* a side file, or the name of an image that the model holds */
+    fem_texture texture; /* with that image's bytes, in any format */
+} fem_import_texture;
+
+typedef enum { FEM_PHONG, FEM_METALLIC_ROUGHNESS, FEM_SPECULAR_GLOSSINESS } fem_shading_model;
+
+typedef struct {
+    fem_shading_model model;
+    fem_pbr_material pbr; /* with no textures yet */
+    FEM_LIST(fem_import_texture) textures;
+    bool has_specular;
+    float specular[3], clearcoat, clearcoat_roughness;
+    /* For glTF. */
+    uint32_t last_uv_set; /* the file's set that stands in a surface's last, or 0 for its own */
+    double node_scale;    /* of a node that has the material */
 } fem_import_material;
 
 typedef struct {
@@ -27,7 +49,11 @@ typedef struct {
     FEM_LIST(fem_import_material) materials;
     fem_map materials_by_name;    /* keyed by a hash, for formats that refer to them so */
     FEM_LIST(fem_corner) polygon; /* the one being read */
-    fem_pool pool;                /* owns what the materials point to */
+    /* Assimp is to read only geometry. It knows each material by its index as a name. */
+    bool materials_are_numbered;
+    FEM_LIST(const char *) parts; /* their names */
+    fem_map parts_by_name;
+    fem_pool pool; /* owns what the materials point to */
 } fem_import;
 
 typedef fem_status fem_model_reader(fem_import *in, const char *bytes, size_t size, fem_error *err);
@@ -44,6 +70,12 @@ bool fem_fits_binary_stl(const char *bytes, size_t size);
 
 /* Fails if that many more triangles are too many. */
 fem_status fem_import_check_room(const fem_import *in, size_t triangles, fem_error *err);
+
+/* The polygons that follow belong to the node or object of this name, which may be NULL. */
+void fem_import_start_part(fem_import *in, const char *name);
+
+/* Gives the surface the parts that its triangles have, unless none has a name. */
+void fem_import_parts(const fem_import *in);
 
 /* Moves `polygon` into the soup. Points and lines are dropped. */
 fem_status fem_import_end_polygon(fem_import *in, uint32_t material, fem_error *err);

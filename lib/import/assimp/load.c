@@ -116,7 +116,8 @@ static fem_status convert(fem_import *in, const struct aiScene *scene, const fil
         fem_affine root;
         FEM_TRY(fem_assimp_root(&root, in, scene, fs->bytes, fs->size, err));
         FEM_TRY(fem_assimp_meshes(in, scene, root, err));
-        fem_assimp_materials(in, scene);
+        if (!in->materials_are_numbered)
+            fem_assimp_materials(in, scene);
     }
     if (in->soup.materials.count > 0) {
         if (fs->refused)

@@ -8,8 +8,8 @@
 enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
 
 static const char *const TABLE_NAMES[FEM_GLTF_TABLES] = {
-    "accessors", "buffers", "bufferViews", "images", "materials",
-    "meshes",    "nodes",   "scenes",      "skins",  "textures"};
+    "accessors", "buffers",  "bufferViews", "images", "materials", "meshes",
+    "nodes",     "samplers", "scenes",      "skins",  "textures"};
 
 const cJSON *fem_json_get(const cJSON *object, const char *key)
 {

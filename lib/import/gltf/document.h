@@ -15,6 +15,7 @@ typedef enum {
     FEM_GLTF_MATERIALS,
     FEM_GLTF_MESHES,
     FEM_GLTF_NODES,
+    FEM_GLTF_SAMPLERS,
     FEM_GLTF_SCENES,
     FEM_GLTF_SKINS,
     FEM_GLTF_TEXTURES,
@@ -33,6 +34,7 @@ typedef struct {
     fem_gltf_span binary_chunk; /* of a GLB file */
     fem_gltf_span *buffers;     /* each read at its first use */
     size_t size;                /* of the file and the buffers read so far */
+    bool has_unread_sets;       /* of colours or UVs */
 } fem_gltf;
 
 /* The numbers of an accessor, `width` to an element. Release with free(values). */

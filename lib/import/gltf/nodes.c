@@ -169,6 +169,8 @@ static fem_status add_node(fem_gltf *g, visit at, const fem_affine *worlds, fem_
     if (!fem_json_get(node, "mesh"))
         return FEM_OK;
     FEM_TRY(fem_gltf_find(&mesh, g, FEM_GLTF_MESHES, fem_json_get(node, "mesh"), err));
+    const char *name = fem_json_string(node, "name");
+    fem_import_start_part(g->in, name ? name : fem_json_string(mesh, "name"));
     fem_gltf_placement placement = {.weights = fem_json_get(node, "weights")};
     if (!placement.weights)
         placement.weights = fem_json_get(mesh, "weights");

@@ -22,8 +22,4 @@ fem_status fem_gltf_add_scene(fem_gltf *g, fem_error *err);
 /* Adds every material, in order. */
 void fem_gltf_add_materials(fem_gltf *g);
 
-/* The UV set of a material's colour texture, and the transform that gives our UVs, whose V runs
- * upward. The material may be NULL. */
-fem_affine fem_gltf_uv_mapping(int *set, const cJSON *material);
-
 #endif

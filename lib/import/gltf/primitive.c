@@ -1,14 +1,16 @@
 /* One primitive of a mesh: morphed, then skinned or placed, then split into triangles. */
 #include "import/gltf/parts.h"
 
+#include <float.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { TRIANGLES = 4, TRIANGLE_STRIP = 5, TRIANGLE_FAN = 6 };
 
 typedef struct {
-    fem_gltf_array positions, normals, uvs, indices;
-    fem_affine *skinned; /* for each vertex, the blend of its joints; NULL with no skin */
-    fem_affine uv_mapping;
+    fem_gltf_array positions, normals, tangents, colours, uvs[FEM_UV_SETS], indices;
+    int uv_sources[FEM_UV_SETS]; /* the number of each set in the file */
+    fem_affine *skinned;         /* for each vertex, the blend of its joints; NULL with no skin */
     uint32_t material;
     double mode;
 } primitive_data;
@@ -20,21 +22,23 @@ static const cJSON *numbered(const cJSON *attributes, const char *stem, int set)
     return fem_json_get(attributes, key);
 }
 
+/* A tangent's offsets leave out its sign. */
 static fem_status add_offsets(fem_gltf_array *array, fem_gltf *g, const cJSON *reference,
                               double weight, fem_error *err)
 {
     if (!reference || !array->values)
         return FEM_OK;
     fem_gltf_array offsets;
-    fem_status status = fem_gltf_accessor(&offsets, g, reference, array->width, array->count, err);
-    for (size_t i = 0; status == FEM_OK && i < array->count * array->width; i++)
-        array->values[i] += weight * offsets.values[i];
+    size_t width = FEM_MIN(array->width, 3U);
+    fem_status status = fem_gltf_accessor(&offsets, g, reference, width, array->count, err);
+    for (size_t i = 0; status == FEM_OK && i < array->count * width; i++)
+        array->values[i / width * array->width + i % width] += weight * offsets.values[i];
     free(offsets.values);
     return status;
 }
 
 static fem_status morph(primitive_data *p, fem_gltf *g, const cJSON *targets, const cJSON *weights,
-                        int uv_set, fem_error *err)
+                        fem_error *err)
 {
     const cJSON *target = targets ? targets->child : NULL;
     const cJSON *weight = weights ? weights->child : NULL;
@@ -44,7 +48,10 @@ static fem_status morph(primitive_data *p, fem_gltf *g, const cJSON *targets, co
             continue;
         FEM_TRY(add_offsets(&p->positions, g, fem_json_get(target, "POSITION"), w, err));
         FEM_TRY(add_offsets(&p->normals, g, fem_json_get(target, "NORMAL"), w, err));
-        FEM_TRY(add_offsets(&p->uvs, g, numbered(target, "TEXCOORD", uv_set), w, err));
+        FEM_TRY(add_offsets(&p->tangents, g, fem_json_get(target, "TANGENT"), w, err));
+        for (int set = 0; set < FEM_UV_SETS; set++)
+            FEM_TRY(add_offsets(&p->uvs[set], g, numbered(target, "TEXCOORD", p->uv_sources[set]),
+                                w, err));
     }
     return FEM_OK;
 }
@@ -100,23 +107,66 @@ static fem_status skin_vertices(primitive_data *p, fem_gltf *g, const cJSON *att
     return status;
 }
 
+/* The shape does not need it, so a fault is only noted. */
+static void read_optional(fem_gltf_array *array, fem_gltf *g, const cJSON *reference, size_t width,
+                          size_t count)
+{
+    fem_error err;
+    if (fem_gltf_accessor(array, g, reference, width, count, &err) == FEM_OK)
+        return;
+    fem_text_add(&g->in->model->notes, "the attribute %.32s: %s; going on without it\n",
+                 reference->string, err.message);
+    free(array->values);
+    *array = (fem_gltf_array){0};
+}
+
+static size_t colour_width(const fem_gltf *g, const cJSON *reference)
+{
+    const cJSON *accessor = NULL;
+    fem_error ignored;
+    if (!reference ||
+        fem_gltf_find(&accessor, g, FEM_GLTF_ACCESSORS, reference, &ignored) != FEM_OK)
+        return 4;
+    const char *type = fem_json_string(accessor, "type");
+    return type && strcmp(type, "VEC3") == 0 ? 3 : 4;
+}
+
+static void read_extras(primitive_data *p, fem_gltf *g, const cJSON *attributes)
+{
+    size_t count = p->positions.count;
+    const cJSON *colours = numbered(attributes, "COLOR", 0);
+    read_optional(&p->colours, g, colours, colour_width(g, colours), count);
+    if (p->normals.values)
+        read_optional(&p->tangents, g, fem_json_get(attributes, "TANGENT"), 4, count);
+    for (int set = 1; set < FEM_UV_SETS; set++)
+        read_optional(&p->uvs[set], g, numbered(attributes, "TEXCOORD", p->uv_sources[set]), 2,
+                      count);
+    g->has_unread_sets |=
+        numbered(attributes, "COLOR", 1) || numbered(attributes, "TEXCOORD", FEM_UV_SETS);
+}
+
 static fem_status read_primitive(primitive_data *p, fem_gltf *g, const cJSON *primitive,
                                  const fem_gltf_placement *placement, fem_error *err)
 {
-    const cJSON *attributes = fem_json_get(primitive, "attributes"), *material = NULL;
+    const cJSON *attributes = fem_json_get(primitive, "attributes");
+    for (int set = 0; set < FEM_UV_SETS; set++)
+        p->uv_sources[set] = set;
     if (fem_json_get(primitive, "material")) {
         FEM_TRY(fem_gltf_index(&p->material, g, FEM_GLTF_MATERIALS,
                                fem_json_get(primitive, "material"), err));
-        material = g->tables[FEM_GLTF_MATERIALS].items[p->material];
+        fem_import_material *material = &g->in->materials.items[p->material];
+        if (material->last_uv_set != 0)
+            p->uv_sources[FEM_UV_SETS - 1] = (int)material->last_uv_set;
+        if (placement->instances.count > 0)
+            material->node_scale = cbrt(fabs(fem_mat_det(placement->instances.items[0].linear)));
     }
-    int uv_set;
-    p->uv_mapping = fem_gltf_uv_mapping(&uv_set, material);
     FEM_TRY(fem_gltf_accessor(&p->positions, g, fem_json_get(attributes, "POSITION"), 3, 0, err));
     size_t count = p->positions.count;
     FEM_TRY(fem_gltf_accessor(&p->normals, g, fem_json_get(attributes, "NORMAL"), 3, count, err));
-    FEM_TRY(fem_gltf_accessor(&p->uvs, g, numbered(attributes, "TEXCOORD", uv_set), 2, count, err));
+    FEM_TRY(fem_gltf_accessor(&p->uvs[0], g, numbered(attributes, "TEXCOORD", 0), 2, count, err));
+    read_extras(p, g, attributes);
     FEM_TRY(fem_gltf_accessor(&p->indices, g, fem_json_get(primitive, "indices"), 1, 0, err));
-    FEM_TRY(morph(p, g, fem_json_get(primitive, "targets"), placement->weights, uv_set, err));
+    FEM_TRY(morph(p, g, fem_json_get(primitive, "targets"), placement->weights, err));
     if (placement->joints.count > 0 && numbered(attributes, "JOINTS", 0))
         FEM_TRY(skin_vertices(p, g, attributes, &placement->joints, err));
     return FEM_OK;
@@ -138,6 +188,50 @@ static bool find_corners(size_t vertices[3], const primitive_data *p, size_t t)
     return true;
 }
 
+/* In our terms, where v runs upward. */
+static fem_vec3 uv_of(const primitive_data *p, int set, size_t vertex)
+{
+    fem_vec3 uv = fem_gltf_vector(&p->uvs[set], vertex);
+    return p->uvs[set].values ? fem_vec(uv.x, 1 - uv.y, 0) : uv;
+}
+
+static float narrow(double number)
+{
+    return (float)fem_clamp(number, -FLT_MAX, FLT_MAX);
+}
+
+static uint32_t extras_of(fem_soup *soup, const primitive_data *p, size_t v, fem_mat3 linear)
+{
+    fem_attributes extras = FEM_NO_EXTRAS;
+    bool any = p->tangents.values || p->colours.values;
+    if (p->tangents.values) {
+        fem_to_floats(extras.tangent,
+                      fem_unit(fem_mat_apply(linear, fem_gltf_vector(&p->tangents, v))));
+        extras.tangent[3] =
+            (p->tangents.values[4 * v + 3] < 0) == (fem_mat_det(linear) < 0) ? 1 : -1;
+        soup->has_tangents = true;
+    }
+    for (size_t i = 0; p->colours.values && i < p->colours.width; i++) {
+        extras.colour[i] = narrow(p->colours.values[v * p->colours.width + i]);
+        soup->has_colours = true;
+    }
+    for (int set = 1; set < FEM_UV_SETS; set++)
+        for (int i = 0; i < 2 && p->uvs[set].values; i++) {
+            extras.uv_sets[set][i] = narrow(uv_of(p, set, v).at[i]);
+            soup->has_uvs = soup->has_uv_set[set] = any = true;
+        }
+    return any ? fem_soup_extras(soup, extras) : 0;
+}
+
+/* As glTF asks of a primitive with no normals. */
+static void shade_flat(fem_corner corners[3])
+{
+    fem_vec3 normal = fem_cross(fem_sub(corners[1].position, corners[0].position),
+                                fem_sub(corners[2].position, corners[0].position));
+    for (int c = 0; c < 3 && isfinite(fem_length(normal)); c++)
+        fem_to_floats(corners[c].normal, fem_unit(normal));
+}
+
 static void push_triangle(fem_import *in, const primitive_data *p, const size_t vertices[3],
                           fem_affine instance)
 {
@@ -145,13 +239,15 @@ static void push_triangle(fem_import *in, const primitive_data *p, const size_t 
     for (int c = 0; c < 3; c++) {
         size_t v = vertices[mirrored ? (3 - c) % 3 : c];
         fem_affine world = p->skinned ? p->skinned[v] : instance;
-        fem_vec3 uv = p->uvs.values ? fem_affine_point(p->uv_mapping, fem_gltf_vector(&p->uvs, v))
-                                    : (fem_vec3){0};
-        FEM_PUSH(in->polygon,
-                 fem_corner_make(fem_affine_point(world, fem_gltf_vector(&p->positions, v)),
-                                 fem_affine_normal(world, fem_gltf_vector(&p->normals, v)), uv));
+        fem_corner corner = fem_corner_make(
+            fem_affine_point(world, fem_gltf_vector(&p->positions, v)),
+            fem_affine_normal(world, fem_gltf_vector(&p->normals, v)), uv_of(p, 0, v));
+        corner.extras = extras_of(&in->soup, p, v, world.linear);
+        FEM_PUSH(in->polygon, corner);
     }
-    in->soup.has_uvs |= p->uvs.values != NULL;
+    if (!p->normals.values)
+        shade_flat(in->polygon.items);
+    in->soup.has_uvs |= p->uvs[0].values != NULL;
 }
 
 static fem_status add_triangles(fem_import *in, const primitive_data *p,
@@ -187,7 +283,10 @@ fem_status fem_gltf_add_primitive(fem_gltf *g, const cJSON *primitive,
         status = add_triangles(g->in, &p, &placement->instances, err);
     free(p.positions.values);
     free(p.normals.values);
-    free(p.uvs.values);
+    free(p.tangents.values);
+    free(p.colours.values);
+    for (int set = 0; set < FEM_UV_SETS; set++)
+        free(p.uvs[set].values);
     free(p.indices.values);
     free(p.skinned);
     return status;

@@ -1,5 +1,6 @@
 #include "import/polygon/mtl.h"
 
+#include "import/maps.h"
 #include "import/materials.h"
 #include "import/side_file.h"
 
@@ -8,14 +9,16 @@
 #include <strings.h>
 #include <xxhash.h>
 
-static const char BLANKS[] = " \t";
+static const char BLANKS[] = " \t", BLENDER[] = "# Blender";
 static const fem_render_material UNSTATED = {{0.6F, 0.6F, 0.6F, 1}, 0, 0.6F};
 
 typedef struct {
     fem_import *in;
     fem_lines lines;
-    uint32_t material;  /* the one being defined */
-    bool has_roughness; /* which overrules its Phong exponent */
+    uint32_t material;       /* the one being defined */
+    bool has_roughness;      /* which overrules its Phong exponent */
+    float transmission, ior; /* which count only beside the PBR terms */
+    bool from_blender;       /* whose Ns is 1000 (1 - roughness)^2 */
 } mtl_reader;
 
 char *fem_mtl_argument(const fem_lines *lines)
@@ -35,18 +38,18 @@ char *fem_mtl_argument(const fem_lines *lines)
     return fem_format("%.*s", start < end ? (int)(end - start) : 0, start);
 }
 
-static fem_render_material material_by_name(const char *name)
+static fem_import_material material_by_name(fem_import *in, const char *name)
 {
-    fem_render_material render_material = FEM_DEFAULT_MATERIAL;
+    fem_import_material material = fem_import_material_make(in, name);
     const char *dash = strrchr(name, '-');
     if (!dash || strlen(dash + 1) != 6 || strspn(dash + 1, "0123456789abcdefABCDEF") != 6)
-        return render_material;
+        return material;
     unsigned long rgb = strtoul(dash + 1, NULL, 16);
-    for (int i = 0; i < 3; i++) {
-        float v = (float)(rgb >> (16 - 8 * i) & 255) / 255;
-        render_material.colour[i] = v <= 0.04045F ? v / 12.92F : powf((v + 0.055F) / 1.055F, 2.4F);
-    }
-    return render_material;
+    for (int i = 0; i < 3; i++)
+        material.pbr.base.colour[i] =
+            fem_linear_from_srgb((double)(rgb >> (16 - 8 * i) & 255) / 255);
+    material.pbr.flags = FEM_DEFAULT_FINISH;
+    return material;
 }
 
 uint32_t fem_mtl_named(fem_import *in, const char *name)
@@ -54,47 +57,103 @@ uint32_t fem_mtl_named(fem_import *in, const char *name)
     uint64_t key = XXH64(name, strlen(name), 0) / 2; /* with room to step past collisions */
     uint32_t *index = fem_map_at(&in->materials_by_name, key);
     for (; *index != FEM_NONE; index = fem_map_at(&in->materials_by_name, ++key))
-        if (strcmp(in->materials.items[*index].name, name) == 0)
+        if (strcmp(in->materials.items[*index].pbr.name, name) == 0)
             return *index;
     *index = (uint32_t)in->materials.count;
-    const char *kept = fem_pool_adopt(&in->pool, fem_format("%s", name));
-    FEM_PUSH(in->materials,
-             (fem_import_material){.name = kept, .render_material = material_by_name(name)});
+    FEM_PUSH(in->materials, material_by_name(in, name));
     return *index;
 }
 
-/* Passes options such as "-s 1 1 1" and "-clamp on", which come before a texture's name. */
-static const char *skip_options(const char *at)
+typedef struct {
+    float offset[2], scale[2], bump_scale;
+    bool clamp;
+} map_options;
+
+/* For value number `index` of the option at `option`. */
+static void set_option(map_options *options, const char *option, size_t index, const char *value)
 {
+    float number = (float)fem_clamp(strtod(value, NULL), -FLT_MAX, FLT_MAX);
+    size_t length = strcspn(option, BLANKS);
+    if (length == 2 && option[1] == 'o' && index < 2)
+        options->offset[index] = number;
+    else if (length == 2 && option[1] == 's' && index < 2)
+        options->scale[index] = number;
+    else if (strncmp(option, "-bm", 3) == 0)
+        options->bump_scale = number;
+    else if (strncmp(option, "-clamp", 6) == 0)
+        options->clamp = strncmp(value, "on", 2) == 0;
+}
+
+/* Reads options such as "-s 1 1 1" and "-clamp on", and returns the texture's name after them. */
+static const char *read_options(map_options *options, const char *at)
+{
+    const char *option = NULL;
     for (size_t values = 0, length; at[length = strcspn(at, BLANKS)];) {
         char *end;
         (void)strtod(at, &end);
         bool number = end == at + length;
-        if (values == 0 && at[0] != '-')
+        if (at[0] == '-' && !number) {
+            option = at;
+            values = 0;
+        } else if (option && (values == 0 || number)) {
+            set_option(options, option, values++, at);
+        } else {
             break;
-        if (at[0] == '-' && !number)
-            values = 1;
-        else if (values++ > 1 && !number)
-            break;
+        }
         at += length + strspn(at + length, BLANKS);
     }
     return at;
 }
 
 /* A relative name starts at the folder of the MTL file. */
-static const char *read_texture(mtl_reader *r)
+static void read_texture(mtl_reader *r, fem_import_material *material, uint32_t slot)
 {
     char *argument = fem_mtl_argument(&r->lines);
-    const char *name = skip_options(argument), *library = r->lines.name;
+    map_options options = {.scale = {1, 1}, .bump_scale = 1};
+    const char *name = read_options(&options, argument), *library = r->lines.name;
     size_t length = strlen(name), folder = name[0] == '/' ? 0 : strlen(library);
     while (folder > 0 && !strchr("/\\", library[folder - 1]))
         folder--;
     size_t quoted = length > 2 && name[0] == '"' && name[length - 1] == '"';
-    char *path = length == 0 ? NULL
-                             : fem_format("%.*s%.*s", (int)folder, library,
-                                          (int)(length - 2 * quoted), name + quoted);
+    fem_texture texture = fem_texture_make(NULL, 0);
+    texture.transform = fem_uv_transform_from_bottom(options.offset, 0, options.scale);
+    texture.sampler.wrap[0] = texture.sampler.wrap[1] =
+        options.clamp ? FEM_WRAP_CLAMP : FEM_WRAP_REPEAT;
+    if (slot == FEM_BUMP_MAP || slot == FEM_NORMAL_MAP)
+        material->pbr.factors.normal_scale = options.bump_scale;
+    if (length > 0) {
+        char *path =
+            fem_format("%.*s%.*s", (int)folder, library, (int)(length - 2 * quoted), name + quoted);
+        fem_import_set_texture(material, slot, fem_pool_adopt(&r->in->pool, path), texture);
+    }
     free(argument);
-    return fem_pool_adopt(&r->in->pool, path);
+}
+
+static void read_map(mtl_reader *r, fem_import_material *material, const char *keyword)
+{
+    static const struct {
+        const char *keyword;
+        uint32_t slot;
+    } maps[] = {
+        {"map_Kd", FEM_COLOUR_MAP},   {"map_d", FEM_OPACITY_MAP}, {"map_Ke", FEM_EMISSIVE_MAP},
+        {"map_Ks", FEM_SPECULAR_MAP}, {"map_Ns", FEM_GLOSS_MAP},  {"map_Pr", FEM_ROUGHNESS_MAP},
+        {"map_Pm", FEM_METALLIC_MAP}, {"norm", FEM_NORMAL_MAP},   {"map_Kn", FEM_NORMAL_MAP},
+        {"bump", FEM_BUMP_MAP},       {"map_Bump", FEM_BUMP_MAP}};
+    /* Blender writes its roughness and metallic maps under the older names. */
+    if (r->from_blender && strcasecmp(keyword, "map_Ns") == 0)
+        keyword = "map_Pr";
+    if (r->from_blender &&
+        (strcasecmp(keyword, "refl") == 0 || strcasecmp(keyword, "map_refl") == 0))
+        keyword = "map_Pm";
+    for (size_t i = 0; i < FEM_COUNT(maps); i++)
+        if (strcasecmp(keyword, maps[i].keyword) == 0) {
+            read_texture(r, material, maps[i].slot);
+            return;
+        }
+    if (strncasecmp(keyword, "map_", 4) == 0 || strcasecmp(keyword, "disp") == 0 ||
+        strcasecmp(keyword, "decal") == 0 || strcasecmp(keyword, "refl") == 0)
+        fem_text_add(&r->in->model->notes, "the %.32s texture of material '%.64s' cannot be kept\n",
+                     keyword, material->pbr.name);
 }
 
 /* Reads up to `most` numbers. Without any, it notes the line and returns 0. */
@@ -111,27 +170,64 @@ static int read_numbers(mtl_reader *r, float *numbers, int most)
     return count;
 }
 
+/* One number stands for all three. */
+static bool read_colour(mtl_reader *r, float rgb[3])
+{
+    int count = read_numbers(r, rgb, 3);
+    if (count == 1)
+        rgb[1] = rgb[2] = rgb[0];
+    return count > 0;
+}
+
 static void read_property(mtl_reader *r, const char *keyword)
 {
     fem_import_material *material = &r->in->materials.items[r->material];
-    fem_render_material *render_material = &material->render_material;
-    float value;
+    fem_render_material *base = &material->pbr.base;
+    float value, rgb[3] = {0};
     if (strcasecmp(keyword, "Kd") == 0) {
-        if (read_numbers(r, render_material->colour, 3) == 1)
-            render_material->colour[1] = render_material->colour[2] = render_material->colour[0];
+        read_colour(r, base->colour);
+    } else if (strcasecmp(keyword, "Ks") == 0) {
+        material->has_specular = read_colour(r, material->specular);
+    } else if (strcasecmp(keyword, "Ke") == 0) {
+        read_colour(r, material->pbr.factors.emissive);
+    } else if (strcasecmp(keyword, "Tf") == 0 && read_colour(r, rgb)) {
+        r->transmission = (rgb[0] + rgb[1] + rgb[2]) / 3;
+    } else if (strcasecmp(keyword, "Ni") == 0) {
+        read_numbers(r, &r->ior, 1);
     } else if (strcasecmp(keyword, "d") == 0 && read_numbers(r, &value, 1)) {
-        render_material->colour[3] = fem_alpha_of_opacity(value);
+        base->colour[3] = fem_alpha_of_opacity(value);
     } else if (strcasecmp(keyword, "Tr") == 0 && read_numbers(r, &value, 1)) {
-        render_material->colour[3] = fem_alpha_of_opacity(1 - value);
+        base->colour[3] = fem_alpha_of_opacity(1 - value);
     } else if (strcasecmp(keyword, "Ns") == 0 && !r->has_roughness && read_numbers(r, &value, 1)) {
-        render_material->roughness = fem_roughness_of_exponent(value);
+        base->roughness =
+            r->from_blender ? 1 - sqrtf(value / 1000) : fem_roughness_of_exponent(value);
     } else if (strcasecmp(keyword, "Pr") == 0) {
-        r->has_roughness = read_numbers(r, &render_material->roughness, 1);
+        r->has_roughness = read_numbers(r, &base->roughness, 1);
     } else if (strcasecmp(keyword, "Pm") == 0) {
-        read_numbers(r, &render_material->metallic, 1);
-    } else if (strcasecmp(keyword, "map_Kd") == 0) {
-        material->texture = read_texture(r);
+        read_numbers(r, &base->metallic, 1);
+    } else if (strcasecmp(keyword, "Pc") == 0) {
+        read_numbers(r, &material->clearcoat, 1);
+    } else if (strcasecmp(keyword, "Pcr") == 0) {
+        read_numbers(r, &material->clearcoat_roughness, 1);
+    } else {
+        read_map(r, material, keyword);
     }
+    /* Older exporters write Tf 1 1 1 for what is opaque. */
+    if (r->has_roughness && r->transmission > 0) {
+        material->pbr.factors.transmission = r->transmission;
+        material->pbr.factors.ior = r->ior >= 1 ? r->ior : material->pbr.factors.ior;
+    }
+}
+
+static void start_material(mtl_reader *r)
+{
+    char *name = fem_mtl_argument(&r->lines);
+    r->material = fem_mtl_named(r->in, name);
+    r->has_roughness = false;
+    r->transmission = r->ior = 0;
+    fem_pbr_material *pbr = &r->in->materials.items[r->material].pbr;
+    *pbr = fem_pbr_material_make(pbr->name, UNSTATED);
+    free(name);
 }
 
 void fem_mtl_read(fem_import *in, const char *name)
@@ -144,19 +240,16 @@ void fem_mtl_read(fem_import *in, const char *name)
     if (status != FEM_OK)
         fem_text_add(&in->model->notes, "the material file %s; going on without it\n", err.message);
     mtl_reader r = {.in = in, .material = FEM_NONE};
+    r.from_blender =
+        bytes.count > sizeof BLENDER && memcmp(bytes.items, BLENDER, sizeof BLENDER - 1) == 0;
     fem_lines_from(&r.lines, bytes.items, bytes.count, name);
     free(bytes.items);
     while (fem_lines_next(&r.lines)) {
         const char *keyword = fem_lines_word(&r.lines);
-        if (keyword && strcasecmp(keyword, "newmtl") == 0) {
-            char *material = fem_mtl_argument(&r.lines);
-            r.material = fem_mtl_named(in, material);
-            r.has_roughness = false;
-            in->materials.items[r.material].render_material = UNSTATED;
-            free(material);
-        } else if (keyword && r.material != FEM_NONE) {
+        if (keyword && strcasecmp(keyword, "newmtl") == 0)
+            start_material(&r);
+        else if (keyword && r.material != FEM_NONE)
             read_property(&r, keyword);
-        }
     }
     fem_lines_close(&r.lines);
 }

@@ -13,6 +13,8 @@ typedef struct {
     fem_lines lines;
     FEM_LIST(fem_vec3) vertices[KINDS];
     size_t counts[KINDS]; /* before the current line, for relative indices */
+    fem_indices colours;  /* of the positions, as a corner's extras */
+    size_t object_count, group_count;
     uint32_t material;
 } obj_reader;
 
@@ -38,16 +40,35 @@ static void join_continued_lines(obj_reader *r)
     }
 }
 
+/* Three more numbers after a position are its colour. */
+static void read_colour(obj_reader *r)
+{
+    fem_vec3 rgb;
+    int count = 0;
+    for (const char *word;
+         count < 3 && (word = fem_lines_word(&r->lines)) && fem_word_number(word, &rgb.at[count]);)
+        count++;
+    bool bytes = count == 3 && fem_max(rgb.x, fem_max(rgb.y, rgb.z)) > 1;
+    FEM_PUSH(r->colours,
+             count < 3 ? 0
+                       : fem_soup_colour(&r->in->soup, fem_scale(rgb, bytes ? 1.0 / 255 : 1), 1));
+}
+
 /* A pass of its own, since a face may come before its vertices. */
 static fem_status read_vertices(obj_reader *r, fem_error *err)
 {
     while (fem_lines_next(&r->lines)) {
-        int kind = kind_of(fem_lines_word(&r->lines));
+        const char *keyword = fem_lines_word(&r->lines);
+        int kind = kind_of(keyword);
+        r->object_count += keyword && strcasecmp(keyword, "o") == 0;
+        r->group_count += keyword && strcasecmp(keyword, "g") == 0;
         if (kind == KINDS)
             continue;
         fem_vec3 v = {0};
-        if (kind == POSITION)
+        if (kind == POSITION) {
             FEM_TRY(fem_read_position(&v, &r->lines, err));
+            read_colour(r);
+        }
         /* Exporters write "nan" for the normal of a collapsed face; zero has it made anew. */
         const char *word;
         for (int i = 0; kind != POSITION && i < 3 && (word = fem_lines_word(&r->lines)); i++)
@@ -63,6 +84,7 @@ static fem_status read_corner(obj_reader *r, const char *word, bool has[KINDS], 
 {
     fem_vec3 values[KINDS] = {0};
     const char *at = word;
+    uint32_t colour = 0;
     for (int kind = 0; kind < KINDS; kind++) {
         char *end;
         long long number = strtoll(at, &end, 10);
@@ -78,9 +100,13 @@ static fem_status read_corner(obj_reader *r, const char *word, bool has[KINDS], 
                                   r->vertices[kind].count);
         else
             has[kind] = false;
+        if (kind == POSITION)
+            colour = r->colours.items[number - 1];
         at = end + (*end == '/');
     }
-    FEM_PUSH(r->in->polygon, fem_corner_make(values[POSITION], values[NORMAL], values[UV]));
+    fem_corner corner = fem_corner_make(values[POSITION], values[NORMAL], values[UV]);
+    corner.extras = colour;
+    FEM_PUSH(r->in->polygon, corner);
     return FEM_OK;
 }
 
@@ -125,6 +151,19 @@ static void read_libraries(obj_reader *r)
     free(whole);
 }
 
+/* The parts are the objects if there are several, or the groups if there is no object. */
+static void read_name(obj_reader *r, bool object)
+{
+    const char *rest = r->lines.line.items + FEM_MIN(r->lines.column, r->lines.line.count);
+    if (object && !r->in->model->name[0])
+        snprintf(r->in->model->name, FEM_NAME_SIZE, "%s", rest + strspn(rest, " "));
+    if (object ? r->object_count > 1 : r->object_count == 0 && r->group_count > 1) {
+        char *name = fem_mtl_argument(&r->lines);
+        fem_import_start_part(r->in, name);
+        free(name);
+    }
+}
+
 static fem_status read_statement(obj_reader *r, fem_error *err)
 {
     const char *keyword = fem_lines_word(&r->lines);
@@ -137,9 +176,8 @@ static fem_status read_statement(obj_reader *r, fem_error *err)
         r->counts[kind]++;
     } else if (strcasecmp(keyword, "mtllib") == 0) {
         read_libraries(r);
-    } else if (strcasecmp(keyword, "o") == 0 && !r->in->model->name[0]) {
-        const char *rest = r->lines.line.items + FEM_MIN(r->lines.column, r->lines.line.count);
-        snprintf(r->in->model->name, FEM_NAME_SIZE, "%s", rest + strspn(rest, " "));
+    } else if (strcasecmp(keyword, "o") == 0 || strcasecmp(keyword, "g") == 0) {
+        read_name(r, strcasecmp(keyword, "o") == 0);
     } else if (strcasecmp(keyword, "usemtl") == 0) {
         char *name = fem_mtl_argument(&r->lines);
         r->material = name[0] ? fem_mtl_named(r->in, name) : r->material;
@@ -160,6 +198,7 @@ fem_status fem_read_obj(fem_import *in, const char *bytes, size_t size, fem_erro
     while (status == FEM_OK && fem_lines_next(&r.lines))
         status = read_statement(&r, err);
     fem_lines_close(&r.lines);
+    free(r.colours.items);
     for (int kind = 0; kind < KINDS; kind++)
         free(r.vertices[kind].items);
     return status;

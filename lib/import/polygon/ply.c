@@ -16,7 +16,7 @@ static const value_type TYPES[] = {{"char", "int8", 1, 's'},     {"uchar", "uint
                                    {"float", "float32", 4, 'f'}, {"double", "float64", 8, 'f'}};
 
 /* What a property means to us: a place in a vertex's row of numbers, or a list. */
-enum { X = 0, NX = 3, U = 6, V, CORNERS, CORNER_UVS, OTHER };
+enum { X = 0, NX = 3, U = 6, V, RED, ALPHA = RED + 3, CORNERS, CORNER_UVS, OTHER };
 static const struct {
     const char *name;
     int role;
@@ -32,6 +32,10 @@ static const struct {
              {"v", V},
              {"t", V},
              {"texture_v", V},
+             {"red", RED},
+             {"green", RED + 1},
+             {"blue", RED + 2},
+             {"alpha", ALPHA},
              {"vertex_index", CORNERS},
              {"vertex_indices", CORNERS},
              {"texcoord", CORNER_UVS}};
@@ -148,6 +152,8 @@ static fem_status read_value(double *value, ply_reader *r, const value_type *typ
     }
     if (!isfinite(*value) && role >= NX && role != CORNERS)
         *value = 0;
+    if (role >= RED && role <= ALPHA && type->kind != 'f')
+        *value /= type->size == 2 ? UINT16_MAX : UINT8_MAX;
     return FEM_OK;
 }
 
@@ -183,8 +189,12 @@ static fem_vec3 vector_at(const ply_reader *r, int role, int count)
 
 static void add_vertex(ply_reader *r)
 {
-    FEM_PUSH(r->vertices,
-             fem_corner_make(vector_at(r, X, 3), vector_at(r, NX, 3), vector_at(r, U, 2)));
+    fem_corner corner =
+        fem_corner_make(vector_at(r, X, 3), vector_at(r, NX, 3), vector_at(r, U, 2));
+    if (r->has[RED])
+        corner.extras = fem_soup_colour(&r->in->soup, vector_at(r, RED, 3),
+                                        r->has[ALPHA] ? vector_at(r, ALPHA, 1).x : 1);
+    FEM_PUSH(r->vertices, corner);
 }
 
 static fem_status add_face(ply_reader *r, fem_error *err)
@@ -202,6 +212,7 @@ static fem_status add_face(ply_reader *r, fem_error *err)
         if (own_uvs)
             corner = fem_corner_make(corner.position, fem_from_floats(corner.normal),
                                      fem_vec(uvs->items[2 * i], uvs->items[2 * i + 1], 0));
+        corner.extras = r->vertices.items[(size_t)corners->items[i]].extras;
         FEM_PUSH(r->in->polygon, corner);
     }
     return fem_import_end_polygon(r->in, FEM_NONE, err);

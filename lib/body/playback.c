@@ -39,6 +39,7 @@ fem_status fem_playback_start(fem_playback *playback, const fem_scene *scene, fe
     playback->states = FEM_NEW(fem_body_state, playback->body_count);
     for (size_t b = 0; b < playback->body_count; b++) {
         playback->states[b].body = &scene->bodies.items[b];
+        playback->states[b].recorded = scene->recorded;
         FEM_TRY(start_body(&playback->states[b], err));
     }
     return FEM_OK;

@@ -10,6 +10,7 @@
 /* One body at the current frame. */
 typedef struct {
     const fem_body *body;
+    bool recorded; /* frames follow its scene */
     fem_asset asset;
     fem_placement placement;
     fem_warp warp;         /* zero if it has none */

@@ -2,6 +2,7 @@
 
 #include "geometry/weld.h"
 #include "skin/cut_skin.h"
+#include "skin/refinement.h"
 #include "skin/shell_skin.h"
 
 static const double SAME_DISTANCE = 1e-9; /* relative: rounding */
@@ -79,6 +80,9 @@ fem_status fem_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,
                          const fem_surface *surface, const fem_skin_options *options,
                          fem_error *err)
 {
+    fem_surface refined = *surface;
+    FEM_TRY(fem_skin_refine(&refined, pool, body, options, err));
+    surface = &refined;
     if (body->kind == FEM_SHELL)
         return fem_shell_skin_bind(skin, pool, body, surface, options, err);
     fem_mesh mesh;

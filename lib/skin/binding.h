@@ -11,6 +11,7 @@ typedef enum { FEM_WALL_AUTO, FEM_WALL_DRAWN, FEM_WALL_NONE } fem_wall_mode;
 /* {0} is the default. */
 typedef struct {
     fem_skin_method method;
+    double longest_edge; /* [m]; 0 for as short as the body needs, and HUGE_VAL for any */
 
     /* For a shell. */
     fem_wall_mode wall;

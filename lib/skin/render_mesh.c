@@ -6,8 +6,16 @@
 
 #include <string.h>
 
-static fem_status load_skin(fem_skin *skin, fem_pool *pool, const fem_body *body, fem_error *err)
+/* Nothing deforms without a recording, and a warped body has stored the vertices that it has. */
+static bool keeps_own_vertices(const fem_body_state *state, const fem_surface *surface)
 {
+    return !state->recorded || state->warp.vertex_count == surface->vertex_count;
+}
+
+static fem_status load_skin(fem_skin *skin, fem_pool *pool, const fem_body_state *state,
+                            fem_error *err)
+{
+    const fem_body *body = state->body;
     bool deforms = body->kind == FEM_SOLID || body->kind == FEM_SHELL;
     if (deforms && fem_body_has(body, &fem_skin_chunk))
         return fem_body_get(body, &fem_skin_chunk, skin, err);
@@ -15,7 +23,8 @@ static fem_status load_skin(fem_skin *skin, fem_pool *pool, const fem_body *body
     if (!deforms)
         return FEM_OK;
     fem_surface own = skin->surface;
-    return fem_skin_bind(skin, pool, body, &own, &(fem_skin_options){0}, err);
+    fem_skin_options options = {.longest_edge = keeps_own_vertices(state, &own) ? HUGE_VAL : 0};
+    return fem_skin_bind(skin, pool, body, &own, &options, err);
 }
 
 static void allocate(fem_render_mesh *render_mesh, const fem_skin *skin, const fem_cracks *cracks)
@@ -63,7 +72,7 @@ fem_status fem_render_mesh_start(fem_render_mesh *render_mesh, const fem_body_st
 {
     fem_skin skin = {0};
     *render_mesh = (fem_render_mesh){0};
-    FEM_TRY(load_skin(&skin, &render_mesh->pool, state->body, err));
+    FEM_TRY(load_skin(&skin, &render_mesh->pool, state, err));
     allocate(render_mesh, &skin, &state->asset.cracks);
     if (state->body->kind == FEM_SOLID || state->body->kind == FEM_SHELL)
         FEM_TRY(start_skinning(render_mesh, &skin, state, err));

@@ -57,6 +57,32 @@ solids() {
     cmp before/bar.obj never/bar.obj
 }
 
+@test "a box of 12 triangles dents under a ball, and stays closed" {
+    meshgen box --size 0.4,0.2,0.4 --res 1 | mesh2tet --res 8 | femassemble --material jelly >box.fem
+    { femplace --translate 0,0.1,0 box.fem &&
+        mesh2rigid --sphere 0.06 --density 8000 | femplace --translate 0,0.27,0; } |
+        femstep --floor 0 --frames 8 >dent.fem
+    femexport --frame last dent.fem -o fine.obj
+    skinbind --refine off dent.fem | femexport --frame last -o flat.obj
+    # The vertices of the box that are near the middle of its top.
+    middle() {
+        awk '/^o / { n++ } n == 1 && /^v / && $2 ^ 2 + $4 ^ 2 < 1e-3 && $3 > 0.05 { print $3 }' "$1"
+    }
+    holds "$(middle fine.obj | sort -g | head -n 1) < 0.175"
+    [ -z "$(middle flat.obj)" ]
+    read -r open _ < <(solids fine.obj)
+    [ "$open" = 0 ]
+}
+
+@test "--refine takes a length, and refuses one that is too short or no length" {
+    meshgen box --res 1 | mesh2tet --res 4 | femassemble --material concrete >box.fem
+    skinbind box.fem | femexport -o own.obj
+    skinbind --refine 0.5 box.fem | femexport -o fine.obj
+    [ "$(grep -c '^v ' own.obj) $(grep -c '^v ' fine.obj)" = '8 50' ]
+    refuses 2 'a greater length' skinbind --refine 1e-9 box.fem
+    refuses 2 'auto, off' skinbind --refine 0 box.fem
+}
+
 @test "a recording that is cut short keeps its frames and fails" {
     block 2 2 2 0.1 | femassemble | femstep --frames 5 >whole.fem
     head -c -40 whole.fem >short.fem

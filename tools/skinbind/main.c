@@ -38,6 +38,15 @@ static fem_status parse_wall(const fem_option *option, const char *text, fem_err
     return FEM_OK;
 }
 
+static fem_status parse_refine(const fem_option *option, const char *text, fem_error *err)
+{
+    bool off = strcmp(text, "off") == 0;
+    *(double *)option->target = off ? HUGE_VAL : 0;
+    if (off || strcmp(text, "auto") == 0 || fem_option_positive(option, text, err) == FEM_OK)
+        return FEM_OK;
+    return fem_fail(err, FEM_USAGE, "expected auto, off, or a length in metres above 0");
+}
+
 /* A skin need not enclose anything, so a model that is no solid stays as it is. */
 static void orient_outward(fem_model *model)
 {
@@ -128,6 +137,8 @@ int main(int argc, char **argv)
     const fem_option options[] = {
         {"method", "NAME", "barycentric, trilinear or nearest [barycentric]", parse_method,
          .target = &wanted.binding.method, .given = &wanted.has_method},
+        {"refine", "METRES", "split longer edges; auto or off [auto]", parse_refine,
+         .target = &wanted.binding.longest_edge},
         {"wall", "WHEN", "draw both sides of a shell's wall: auto, on or off [auto]", parse_wall,
          .target = &wanted.binding.wall},
         {"body", "NAME", "bind only this body [every solid and shell]", fem_option_text,

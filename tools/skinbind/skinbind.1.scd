@@ -19,8 +19,19 @@ The skin has no effect on the simulation, so it can be bound before or after
 *femstep*(1), with the same result but for a shell that tears. A body without one is drawn as if bound with the
 defaults. Rigid bodies pass through.
 
-Without cracks, the skin has the model's own vertices and triangles. It can bend only
-where it has vertices.
+# REFINEMENT
+
+A skin bends only where it has vertices, so its long edges are split until none is
+longer than the voxel or the element under it. A box of 12 triangles then dents where a
+ball sinks in. The shape at rest, the hard edges and all vertex attributes stay as they
+are. The model's own vertices come first, in their order; a quad is split into quads if it is
+a parallelogram with an even mapping, and otherwise into triangles.
+
+A stiff solid is refined only as far as it would visibly bend under its own weight, or
+when hit at 10 m/s. So a block of concrete, glass or wood keeps its triangles, and a
+plank gains a few. A material that yields or creeps, such as steel, can dent and is
+refined in full. So is a body that *skinbind* meets before *femassemble*(1). A body
+with no skin is not refined until it is in a recording.
 
 # CRACKS
 
@@ -71,6 +82,11 @@ through the recording. To find the tears, the recording is copied to *$TMPDIR*.
 	is its distance to that node and _dmin_ the least such distance among that node's
 	vertices. The factor is 1 when they are equal. As most vertices lag behind their
 	nodes, this suits only bodies that stay in place.
+
+*--refine* *auto*|*off*|_METRES_
+	*auto*, the default, is described above; it does nothing with *--method nearest*.
+	*off* keeps the model's own vertices and triangles, unless it has cracks or is a
+	shell that was refined. A length splits every edge that is longer.
 
 *--wall* *auto*|*on*|*off*
 	Whether to draw both sides of a shell's wall, and its rims.

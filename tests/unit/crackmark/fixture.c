@@ -94,7 +94,7 @@ void fixture_bind(fixture *b, fem_skin_method method)
     fem_error err;
     EXPECT_OK(fem_body_get(b->body, &fem_surface_chunk, &surface, &err));
     EXPECT_OK(fem_skin_bind(&skin, &b->pool, b->body, &surface,
-                            &(fem_skin_options){.method = method}, &err));
+                            &(fem_skin_options){.method = method, .longest_edge = HUGE_VAL}, &err));
     fem_body_put(b->body, &fem_skin_chunk, &skin);
 }
 

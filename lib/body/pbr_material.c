@@ -5,16 +5,17 @@
 #include <string.h>
 
 const fem_render_material FEM_DEFAULT_MATERIAL = {{0.8F, 0.8F, 0.8F, 1}, 0, 0.6F};
+const fem_pbr_factors FEM_DEFAULT_FACTORS = {.emissive_strength = 1,
+                                             .normal_scale = 1,
+                                             .occlusion_strength = 1,
+                                             .alpha_cutoff = 0.5F,
+                                             .ior = 1.5F};
 
 fem_pbr_material fem_pbr_material_make(const char *name, fem_render_material base)
 {
     return (fem_pbr_material){.name = name,
                               .base = base,
-                              .factors = {.emissive_strength = 1,
-                                          .normal_scale = 1,
-                                          .occlusion_strength = 1,
-                                          .alpha_cutoff = 0.5F,
-                                          .ior = 1.5F},
+                              .factors = FEM_DEFAULT_FACTORS,
                               .alpha_mode =
                                   base.colour[3] < 1 ? FEM_ALPHA_BLEND : FEM_ALPHA_OPAQUE};
 }

@@ -77,6 +77,7 @@ typedef struct {
 } fem_pbr_material;
 
 extern const fem_render_material FEM_DEFAULT_MATERIAL;
+extern const fem_pbr_factors FEM_DEFAULT_FACTORS; /* glTF's */
 
 /* With no textures, and glTF's defaults for the rest. It is blended unless its opacity is 1. */
 fem_pbr_material fem_pbr_material_make(const char *name, fem_render_material base);

@@ -169,8 +169,7 @@ fem_render_material fem_inner_material(fem_render_material outer, bool textured)
     return outer;
 }
 
-/* The material that covers the largest area, of those that are not for inner faces. */
-static size_t main_material(const fem_surface *surface, size_t outer_count)
+size_t fem_main_material(const fem_surface *surface, size_t outer_count)
 {
     double *areas = FEM_NEW(double, surface->material_count);
     size_t most = 0;
@@ -185,7 +184,7 @@ static size_t main_material(const fem_surface *surface, size_t outer_count)
 
 fem_pbr_material fem_derive_inner_material(const fem_surface *surface, size_t outer_count)
 {
-    fem_pbr_material outer = fem_surface_material(surface, main_material(surface, outer_count));
+    fem_pbr_material outer = fem_surface_material(surface, fem_main_material(surface, outer_count));
     bool painted = outer.textures[FEM_COLOUR_MAP].bytes || surface->colours;
     fem_pbr_material inner =
         fem_pbr_material_make("inner", fem_inner_material(outer.base, painted));

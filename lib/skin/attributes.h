@@ -35,6 +35,9 @@ fem_attributes fem_attributes_flipped(fem_attributes attributes);
 fem_attributes fem_attributes_inner(const fem_surface *model, fem_vec3 normal, fem_vec3 right,
                                     double u, double v);
 
+/* The one that covers the largest area, of the first `outer_count`. */
+size_t fem_main_material(const fem_surface *surface, size_t outer_count);
+
 /* The default material for the inner faces of a model whose main material is `outer`. */
 fem_render_material fem_inner_material(fem_render_material outer, bool textured);
 

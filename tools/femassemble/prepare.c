@@ -1,5 +1,6 @@
 #include "prepare.h"
 
+#include "appearance.h"
 #include "assemble.h"
 #include "frequency.h"
 #include "mechanics/coarse_grid.h"
@@ -108,5 +109,5 @@ fem_status prepare_body(fem_body *body, const assemble_settings *wanted, fem_err
         fem_coarse_grid_put(body, &mesh);
         fem_colouring_put(body, &mesh);
     }
-    return FEM_OK;
+    return appearance_apply(body, &wanted->materials, err);
 }

@@ -52,6 +52,8 @@ int main(int argc, char **argv)
          .target = &request.restitution, .high = 1, .given = &request.has_restitution},
         {"start", "SECONDS", "when it appears [0]", fem_option_real, .target = &request.start,
          .high = 1e9, .given = &request.has_start},
+        {"colour", "R,G,B[,A]", "paint it, in sRGB from 0 to 1, or as RRGGBB", option_colour,
+         .target = &request.colour},
         {"name", "NAME", "rename it", option_name, .target = &request.name},
         {"body", "NAME", "change only this body [all of them]", fem_option_text,
          .target = &request.only},

@@ -171,6 +171,8 @@ fem_status place_body(fem_body *body, const place_request *request, fem_error *e
         request->actions.count ? add_actions(&work, &request->actions, err) : FEM_OK;
     if (status == FEM_OK && (request->has_stretch || request->scramble))
         status = deform_body(&work.place, body, request, &work.pool, err);
+    if (status == FEM_OK)
+        status = colour_body(body, &request->colour, err);
     if (status == FEM_OK) {
         fem_body_put(body, &fem_placement_chunk, &work.place);
         if (request->name)

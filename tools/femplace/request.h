@@ -4,7 +4,7 @@
 
 #include "body/placement.h"
 #include "body/region.h"
-#include "tool/options.h"
+#include "colour.h"
 
 typedef enum { ACTION_PIN, ACTION_FORCE, ACTION_MOVE, ACTION_GLUE, ACTION_PRESSURE } action_kind;
 
@@ -34,6 +34,7 @@ typedef struct {
     size_t seed;
     double friction, restitution, start;
     bool has_friction, has_restitution, has_start;
+    body_colour colour;
     actions actions;
     const char *name, *only; /* the new name, and the name of the bodies to change; or NULL */
 } place_request;

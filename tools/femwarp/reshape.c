@@ -2,6 +2,7 @@
 
 #include "body/playback.h"
 #include "body/stiffness.h"
+#include "body/vertex_attributes.h"
 #include "inversion.h"
 #include "mechanics/coarse_grid.h"
 #include "mechanics/colouring.h"
@@ -44,11 +45,26 @@ static fem_vec3 *warped(chunks *p, const warp *w, const fem_vec3 *points, size_t
     return copy;
 }
 
+static void warp_tangents(chunks *p, fem_surface *s, const fem_vec3 *before, const warp *w)
+{
+    s->tangents = own_copy(p, s->tangents, s->vertex_count, sizeof *s->tangents);
+    for (size_t v = 0; s->tangents && v < s->vertex_count; v++) {
+        fem_mat3 jacobian;
+        warp_move(w, before[v], &jacobian);
+        fem_vec3 tangent = fem_mat_apply(jacobian, fem_from_floats(s->tangents[v]));
+        if (s->tangents[v][3] != 0 && isfinite(fem_length(tangent)))
+            fem_to_floats(s->tangents[v],
+                          fem_tangent_along(tangent, fem_from_floats(s->normals[v])));
+    }
+}
+
 static void warp_surface(chunks *p, fem_surface *s, const warp *w, warp_counts *counts)
 {
+    const fem_vec3 *before = s->positions;
     s->positions = own_copy(p, s->positions, s->vertex_count, sizeof *s->positions);
     s->normals = own_copy(p, s->normals, s->vertex_count, sizeof *s->normals);
     warp_points(w, s->positions, s->normals, s->vertex_count, counts);
+    warp_tangents(p, s, before, w);
 }
 
 /* Scales a thick shell's thickness by det J / |cof(J) n|. A thin shell keeps its own. */

@@ -94,6 +94,8 @@ static fem_status bind_body(fem_tool *tool, fem_body *body, const fem_model *mod
         FEM_TRY(fem_body_get(body, &fem_surface_chunk, &surface, &tool->err));
     else
         FEM_TRY(check_fit(tool, body, &surface));
+    fem_pbr_material inner;
+    FEM_TRY(inner_choose(&inner, &binding, &wanted->inner, &surface, &tool->err));
     fem_skin skin;
     fem_pool pool = {0};
     fem_status status = fem_skin_bind(&skin, &pool, body, &surface, &binding, &tool->err);
@@ -149,9 +151,10 @@ int main(int argc, char **argv)
          .target = &wanted.source.unit, .given = &wanted.source.sized},
         {"up", "AXIS", "MODEL's up axis: y or z [y]", fem_option_up, .target = &wanted.source.z_up},
         FEM_ASSETS_OPTION(wanted.source.assets),
-        {"inner-colour", "R,G,B", "of the faces that cracks expose, 0 to 1 [from the model]",
-         fem_option_vector, .target = &wanted.inner.colour, .high = 1,
-         .given = &wanted.inner.has_colour},
+        {"inner-material", "NAME", "of the faces that cracks expose: a preset, material or model",
+         fem_option_text, .target = &wanted.inner.name},
+        {"inner-colour", "R,G,B", "of those faces, 0 to 1 [from the model]", fem_option_vector,
+         .target = &wanted.inner.colour, .high = 1, .given = &wanted.inner.has_colour},
         {"inner-texture", "FILE", "a PNG or JPEG image for those faces", fem_option_text,
          .target = &wanted.inner.image_path},
         {"inner-tile", "METRES", "how often it repeats [the body's length]", fem_option_positive,
@@ -172,7 +175,8 @@ int main(int argc, char **argv)
 
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
-        status = inner_load(&wanted.inner, &wanted.binding, &tool.err);
+        status = inner_load(&wanted.inner, wanted.source.assets, &tool.err);
+    fem_source_print_notes(&tool, &wanted.inner.model.notes);
     if (status == FEM_OK)
         status = read_model(&tool, &model, &wanted);
     if (status == FEM_OK)

@@ -95,7 +95,7 @@ static void *allocate(size_t size)
     return fem_alloc(size, 1);
 }
 
-fem_status gltf_start(gltf *g, const material_table *table, fem_error *err)
+fem_status gltf_start(gltf *g, material_table *table, fem_error *err)
 {
     cJSON_InitHooks(&(cJSON_Hooks){allocate, free}); /* so that cJSON never returns NULL */
     *g = (gltf){.root = cJSON_CreateObject()};

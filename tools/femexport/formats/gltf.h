@@ -25,7 +25,7 @@ typedef struct {
 } gltf_layout;
 
 /* Adds the table's materials, with the same indices. Free it even after a failure. */
-fem_status gltf_start(gltf *g, const material_table *table, fem_error *err);
+fem_status gltf_start(gltf *g, material_table *table, fem_error *err);
 fem_status gltf_write(gltf *g, sink *out, fem_error *err);
 void gltf_free(gltf *g);
 
@@ -41,7 +41,7 @@ void gltf_push(cJSON *array, size_t number);
 
 /* A view of the last `size` bytes of the buffer, which is then padded to align the next. */
 size_t gltf_add_view(gltf *g, size_t size, gltf_use use);
-void gltf_add_materials(gltf *g, const material_table *table);
+void gltf_add_materials(gltf *g, material_table *table);
 
 /* Each returns the accessor's number. The second is for rows that the caller has just written to
  * the buffer. */

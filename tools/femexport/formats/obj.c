@@ -2,7 +2,7 @@
  * by its indices alone. Each piece is a group. */
 #include "formats/formats.h"
 
-#include "names.h"
+#include "formats/mtl.h"
 
 #define HEADING "# written by femexport\n"
 
@@ -11,40 +11,14 @@ typedef struct {
     size_t points_written, vertices, uvs;  /* written so far to this file */
 } obj_writer;
 
-static void write_material(job *j, const obj_writer *w, size_t m, sink *out)
-{
-    const table_material *material = &j->table.materials.items[m];
-    const fem_render_material *pbr = &material->pbr;
-    /* Ns is the inverse of how Blender turns it into roughness. */
-    double gloss = 1 - (double)pbr->roughness;
-    sink_print(out,
-               "\nnewmtl %s\nKd %g %g %g\nKs 0.5 0.5 0.5\nNs %g\nd %g\nPr %g\nPm %g\nillum 2\n",
-               name_at(&w->material_names, m), pbr->colour[0], pbr->colour[1], pbr->colour[2],
-               1000 * gloss * gloss, pbr->colour[3], pbr->roughness, pbr->metallic);
-    if (material->image == FEM_NONE)
-        return;
-    char *suffix = texture_suffix(&j->table, material->image);
-    const char *name = j->files.base_name;
-    sink_print(out, "map_Kd %s%s%s\n", name[0] == '-' ? "./" : "", name, suffix);
-    free(suffix);
-}
-
 static fem_status start(obj_writer *w, job *j, fem_error *err)
 {
     *w = (obj_writer){.material_names.style = NAME_WORD, .body_names.style = NAME_WORD};
     for (size_t m = 0; m < j->table.materials.count; m++)
-        name_claim(&w->material_names, j->table.materials.items[m].name);
+        name_claim(&w->material_names, j->table.materials.items[m].pbr.name);
     for (size_t s = 0; s < j->selection.meshes.count; s++)
         name_claim(&w->body_names, j->selection.meshes.items[s].state->body->name);
-    if (j->files.is_stream)
-        return FEM_OK;
-    sink out;
-    FEM_TRY(outputs_open(&j->files, ".mtl", FEM_OUTPUT_TEXT, &out, err));
-    sink_print(&out, HEADING);
-    for (size_t m = 0; m < j->table.materials.count; m++)
-        write_material(j, w, m, &out);
-    FEM_TRY(outputs_finish(&j->files, &out, err));
-    return write_textures(&j->table, &j->files, err);
+    return j->files.is_stream ? FEM_OK : mtl_write(j, &w->material_names, err);
 }
 
 static void stop(obj_writer *w)
@@ -67,6 +41,10 @@ static void write_vertices(job *j, const export_mesh *mesh, const fem_vec3 *poin
     for (size_t p = 0; p < mesh->point_count; p++) {
         sink_print(out, "v ");
         job_print_point(j, out, points[p]);
+        for (int i = 0; i < 3 && mesh->surface.colours; i++)
+            sink_print(out, " %.4f",
+                       fem_srgb_from_linear(
+                           fem_clamp(mesh->surface.colours[mesh->point_vertices[p]][i], 0, 1)));
         sink_print(out, "\n");
     }
     for (size_t v = 0; mesh->surface.uvs && v < mesh->surface.vertex_count; v++)

@@ -70,6 +70,9 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
 
 fem_status ply_write(job *j, fem_error *err)
 {
+    for (size_t m = 0; m < j->table.materials.count; m++)
+        if (j->table.materials.items[m].pbr.textures[FEM_COLOUR_MAP].bytes)
+            table_image(&j->table, &j->table.materials.items[m].pbr.textures[FEM_COLOUR_MAP]);
     if (!j->files.is_stream)
         FEM_TRY(write_textures(&j->table, &j->files, err));
     return job_write_frames(j, "ply", j->selection.single, FEM_OUTPUT_BINARY, write_frame, NULL,

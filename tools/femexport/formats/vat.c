@@ -136,6 +136,7 @@ static fem_status write_mesh(vat_writer *w, fem_error *err)
 {
     sink out;
     FEM_TRY(outputs_open(&w->job->files, PARTS[MESH].suffix, FEM_OUTPUT_BINARY, &out, err));
+    w->job->table.reserves_set1 = true;
     FEM_TRY(gltf_start(&w->g, &w->job->table, err));
     name_table names = {.style = NAME_TEXT};
     for (size_t i = 0, first = 0; i < w->job->selection.meshes.count; i++) {

@@ -1,0 +1,10 @@
+/* The render material that a body takes from its preset. */
+#ifndef FEMASSEMBLE_APPEARANCE_H
+#define FEMASSEMBLE_APPEARANCE_H
+
+#include "material_spec.h"
+
+/* Gives the look of the last preset for the whole body to whatever its model left unstated. */
+fem_status appearance_apply(fem_body *body, const material_spec *list, fem_error *err);
+
+#endif

@@ -79,6 +79,9 @@ fem_status export_mesh_update(export_mesh *mesh, fem_error *err)
 {
     const fem_render_mesh *render_mesh = &mesh->render_mesh;
     fem_render_mesh_pose(&mesh->render_mesh, mesh->state);
+    mesh->present = mesh->state->present;
+    mesh->pose = *mesh->state->poses;
+    mesh->pose.translation = fem_sub(mesh->pose.translation, mesh->origin);
     for (size_t p = 0; p < mesh->point_count; p++) {
         mesh->points[p] = fem_sub(render_mesh->positions[mesh->point_vertices[p]], mesh->origin);
         mesh->pieces[p] = render_mesh->vertex_pieces[mesh->point_vertices[p]];

@@ -18,11 +18,14 @@ typedef struct {
     size_t point_count;
     uint32_t *vertex_points;
     uint32_t *point_vertices; /* one vertex of each point */
-    fem_vec3 *rest;           /* [point_count] */
     uint32_t *triangle_order; /* by cell, then by material */
 
     /* At the current frame. */
+    bool present;
+    uint64_t split_count;
+    fem_pose pose;       /* of a rigid mesh, in the export's coordinates */
     fem_vec3 *points;    /* [point_count] */
+    fem_vec3 *rest;      /* [point_count]; it changes only where a shell is remeshed */
     uint32_t *pieces;    /* [point_count] */
     float (*normals)[3]; /* [vertex_count] */
     double seam_gap;     /* largest distance so far of a vertex from its point [m] */

@@ -39,6 +39,28 @@ char *job_frame_suffix(const job *j, const char *extension)
     return fem_format("_%04zu.%s", j->selection.frame, extension);
 }
 
+const export_mesh *job_mesh(const job *j, size_t index)
+{
+    const submesh *exposed = &j->exposed[index];
+    return exposed->source_points ? &exposed->mesh : &j->selection.meshes.items[index];
+}
+
+static fem_status write_frame(job *j, frame_writer *write, sink *out, void *context, fem_error *err)
+{
+    const frame_selection *selection = &j->selection;
+    bool hiding = selection->drawn && selection->request.faces == FACES_EXPOSED;
+    j->exposed = FEM_NEW(submesh, selection->meshes.count);
+    for (size_t i = 0; hiding && i < selection->meshes.count; i++)
+        if (mesh_can_break(&selection->meshes.items[i]))
+            j->exposed[i] = exposed_surface(&selection->meshes.items[i]);
+    fem_status status = write(j, out, context, err);
+    for (size_t i = 0; i < selection->meshes.count; i++)
+        submesh_free(&j->exposed[i]);
+    free(j->exposed);
+    j->exposed = NULL;
+    return status;
+}
+
 fem_status job_write_frames(job *j, const char *extension, bool to_path, fem_output_kind kind,
                             frame_writer *write, void *context, fem_error *err)
 {
@@ -53,7 +75,7 @@ fem_status job_write_frames(job *j, const char *extension, bool to_path, fem_out
         fem_status status = outputs_open(&j->files, suffix, kind, &out, err);
         free(suffix);
         FEM_TRY(status);
-        FEM_TRY(write(j, &out, context, err));
+        FEM_TRY(write_frame(j, write, &out, context, err));
         FEM_TRY(outputs_finish(&j->files, &out, err));
     }
 }

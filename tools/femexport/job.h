@@ -7,13 +7,13 @@
 
 #include "base/text.h"
 
-typedef enum { MODE_AUTO, MODE_BONES, MODE_MORPH } animation_mode;
+typedef enum { MODE_AUTO, MODE_PIECES, MODE_BONES, MODE_MORPH } animation_mode;
 
 typedef struct {
     animation_mode mode;
     double tolerance; /* [m]; 0 for a share of each body's size */
     size_t max_bones; /* in a body, unless it has more pieces than that */
-    bool trim, quads;
+    bool quads;
 } job_settings;
 
 typedef struct {
@@ -21,6 +21,7 @@ typedef struct {
     frame_selection selection;
     material_table table; /* of the selection, if it is drawn */
     frame_cache cache;    /* empty until a format records it */
+    submesh *exposed;     /* of each mesh, while a frame_writer runs; see job_mesh */
     output_set files;
     double error;   /* largest distance of an exported point from the recorded one [m] */
     fem_text notes; /* lines for stderr */
@@ -37,6 +38,9 @@ void job_print_point(job *j, sink *out, fem_vec3 point);
 
 /* Writes the selection's current frame. */
 typedef fem_status frame_writer(job *j, sink *out, void *context, fem_error *err);
+
+/* For a frame_writer: a mesh of the selection, with the faces that show at this frame. */
+const export_mesh *job_mesh(const job *j, size_t index);
 
 /* Writes each frame to STEM_0000.EXTENSION and so on, or with `to_path` the only frame to the
  * output itself. */

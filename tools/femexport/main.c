@@ -51,8 +51,10 @@ static fem_status parse_body(const fem_option *option, const char *text, fem_err
 
 static fem_status parse_mode(const fem_option *option, const char *text, fem_error *err)
 {
-    static const char *const names[] = {
-        [MODE_AUTO] = "auto", [MODE_BONES] = "bones", [MODE_MORPH] = "morph"};
+    static const char *const names[] = {[MODE_AUTO] = "auto",
+                                        [MODE_PIECES] = "pieces",
+                                        [MODE_BONES] = "bones",
+                                        [MODE_MORPH] = "morph"};
     size_t row = 0;
     FEM_TRY(FEM_CHOOSE(&row, text, names, err));
     *(animation_mode *)option->target = (animation_mode)row;
@@ -86,6 +88,14 @@ static fem_status run(job *j, const selection_request *request, const char *form
 {
     const export_format *format = NULL;
     FEM_TRY(format_choose(&format, format_name, &j->files, &tool->err));
+    if (request->fps > 0 && request->every > 1)
+        return fem_fail(&tool->err, FEM_USAGE,
+                        "--fps and --every both set the frame rate: give one");
+    if ((request->fps > 0 || request->speed > 0) && !format->drawn)
+        return fem_fail(&tool->err, FEM_USAGE,
+                        "--fps and --speed are for surfaces: %s holds only recorded frames, which "
+                        "--every can thin out",
+                        format->name);
     FEM_TRY(job_open(j, &tool->in, request, format->drawn, &tool->err));
     FEM_TRY(format->write(j, &tool->err));
     FEM_TRY(selection_drain(&j->selection, &tool->err));
@@ -98,6 +108,7 @@ int main(int argc, char **argv)
     job j = {.settings.max_bones = DEFAULT_BONES};
     selection_request request = {.last = FINAL_FRAME, .every = 1};
     const char *format = NULL;
+    bool all_faces = false, trim = false;
     const fem_option options[] = {
         {"format", "NAME", "one of the extensions above [that of -o, else glb]", fem_option_text,
          .target = &format},
@@ -105,17 +116,23 @@ int main(int argc, char **argv)
         {"frames", "FIRST,LAST", "only these frames [0,last]", parse_frames, .target = &request},
         {"every", "N", "only every Nth of them [1]", fem_option_count, &request.every, 1,
          .high = UINT32_MAX},
+        {"fps", "RATE", "frames a second, interpolated [the recording's]", fem_option_real,
+         &request.fps, 1e-3, .high = 1e6},
+        {"speed", "FACTOR", "plays this many times as fast; 0.1 is slow motion [1]",
+         fem_option_positive, &request.speed, .high = 1e6},
         {"body", "NAME", "only this body; may be repeated [all]", parse_body, .target = &request},
         {"origin", "X,Y,Z", "the point that becomes 0,0,0", fem_option_vector,
          .target = &request.origin},
-        {"mode", "NAME", "GLB: bones, morph, or auto for bones if they fit [auto]", parse_mode,
+        {"mode", "NAME", "pieces, bones, morph, or auto for the first that fits [auto]", parse_mode,
          .target = &j.settings.mode},
-        {"tolerance", "METRES", "GLB: largest position error [0.1% of each body's size]",
+        {"tolerance", "METRES", "largest position error [0.1% of each body's size]",
          fem_option_positive, &j.settings.tolerance, .high = 1e9},
         {"bones", "N", "GLB: most bones in a body, though a piece needs one [256]",
          fem_option_count, &j.settings.max_bones, 1, .high = MAX_BONES},
-        {"trim", NULL, "GLB, VAT: leave out the faces of cracks that never open", fem_option_flag,
-         .target = &j.settings.trim},
+        {"all-faces", NULL, "keep inner faces before their crack opens: every cell is closed",
+         fem_option_flag, .target = &all_faces},
+        {"trim", NULL, "with --all-faces: but not those of cracks that never open", fem_option_flag,
+         .target = &trim},
         {"quads", NULL, "OBJ, USD: keep the model's quads", fem_option_flag,
          .target = &j.settings.quads},
         {"salvage", NULL, "accept a recording that breaks off", fem_option_flag,
@@ -132,6 +149,7 @@ int main(int argc, char **argv)
                      .reads_stream = true};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
+    request.faces = !all_faces ? FACES_EXPOSED : trim ? FACES_TRIMMED : FACES_ALL;
     outputs_start(&j.files, tool.output_path);
     if (status == FEM_OK)
         status = run(&j, &request, format, &tool);

@@ -2,13 +2,16 @@
 #ifndef FEMEXPORT_SELECTION_H
 #define FEMEXPORT_SELECTION_H
 
-#include "export_mesh.h"
+#include "crack_history.h"
+#include "retime.h"
 
 #define FINAL_FRAME SIZE_MAX
 
 typedef struct {
     size_t first, last; /* both included; either may be FINAL_FRAME */
     size_t every;
+    double fps, speed; /* of a retimed take; 0 to keep the recording's */
+    inner_faces faces;
     FEM_LIST(const char *) bodies; /* by name; none means all */
     fem_vec3 origin;               /* the world position of the export's origin */
     bool salvage;                  /* a truncated recording ends without an error */
@@ -19,11 +22,13 @@ typedef struct {
     fem_reader *reader;
     fem_scene scene;
     fem_playback playback;
-    FEM_LIST(export_mesh) meshes;
-    bool single;  /* there will be just one frame */
-    double fps;   /* of the chosen frames */
-    size_t count; /* frames given so far */
-    size_t frame; /* the current one's number in the recording */
+    FEM_LIST(export_mesh) meshes; /* whole, with every inner face */
+    bool single;                  /* there will be just one frame */
+    double fps;                   /* of the chosen frames */
+    size_t count;                 /* frames given so far */
+    size_t frame; /* the current one's number in the recording, or in the retimed take */
+    double step;  /* recorded frames for each frame of a retimed take; else 0 */
+    mesh_snapshot *before, *after; /* of each mesh, round the current frame of a retimed take */
     bool drawn, ended;
     fem_error truncation; /* what ended a salvaged recording, or "" */
 } frame_selection;

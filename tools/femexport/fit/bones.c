@@ -94,7 +94,8 @@ static void start_bones(bone_fitter *b, size_t max_bones)
 static void measure_frame(bone_fitter *b, size_t frame, const transform *played)
 {
     double worst = 0;
-    for (size_t p = 0; p < b->k.mesh->point_count && b->cached.present; p++) {
+    bool shown = b->cached.present && frame >= b->track->break_frame;
+    for (size_t p = 0; p < b->k.mesh->point_count && shown; p++) {
         double error = fem_distance(skeleton_skin(&b->k, played, p), b->cached.points[p]);
         b->point_errors[p] = fem_max(b->point_errors[p], error);
         worst = fem_max(worst, error);
@@ -130,6 +131,7 @@ static fem_status evaluate(bone_fitter *b, fem_error *err)
         skeleton_fit_pose(k, transforms, &goals, count > k->piece_count ? FRAME_STEPS : 0);
         for (size_t i = 0; i < count; i++) {
             keys[i] = transform_to_key(&transforms[i], a->pivots[i], &keys[i]);
+            keys[i] = transform_key_round(&keys[i]);
             transforms[i] = transform_from_key(&keys[i], a->pivots[i]);
         }
         sink_write(&a->keys, keys, count * sizeof *keys);

@@ -149,6 +149,7 @@ static bool encode_frames(morph_fitter *m, double looseness)
         cache_read(m->track, f, &m->cached);
         node = fit_node(m, &node);
         key = transform_to_key(&node, fem_vec(0, 0, 0), &key);
+        key = transform_key_round(&key);
         transform played = transform_from_key(&key, fem_vec(0, 0, 0));
         load_vector(m, &played);
         if (m->cached.present && !encode_frame(m, looseness, weights))

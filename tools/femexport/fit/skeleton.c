@@ -22,11 +22,8 @@ void skeleton_index(skeleton *k)
             transform_add_point(&sums[labels[i]], weight, a->points[point], a->points[point]);
     }
     for (size_t b = 0; b < a->bone_count; b++)
-        if (sums[b].weight > 0) {
-            float rounded[3];
-            fem_to_floats(rounded, fem_scale(sums[b].from, 1 / sums[b].weight));
-            a->pivots[b] = fem_from_floats(rounded);
-        }
+        if (sums[b].weight > 0)
+            a->pivots[b] = round_to_floats(fem_scale(sums[b].from, 1 / sums[b].weight));
     fem_groups_free(&k->bone_slots);
     fem_groups_free(&k->piece_bones);
     k->bone_slots = fem_groups_by_label(labels, slot_count, a->bone_count);

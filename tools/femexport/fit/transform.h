@@ -41,15 +41,24 @@ static inline void transform_add_direction(transform_sums *sums, double weight, 
 /* Where the sums leave the transform undetermined, it stays as in `before`. */
 transform transform_solve(const transform_sums *sums, const transform *before);
 
-/* A transform as glTF stores it: p -> translation + rotation (p - pivot). */
+/* `outer` after `inner`; and the `inner` for which that is `whole`. */
+transform transform_compose(const transform *outer, const transform *inner);
+transform transform_relative(const transform *outer, const transform *whole);
+
+fem_vec3 round_to_floats(fem_vec3 point);
+
+/* A transform as a node holds it: p -> translation + rotation (p - pivot). */
 typedef struct {
-    float translation[3];
-    float rotation[4];
+    fem_vec3 translation;
+    double rotation[4]; /* x, y, z, w */
 } transform_key;
 
 /* Of the two quaternions it takes the one nearer to `previous`, so that players turn the short way
  * between keys. */
 transform_key transform_to_key(const transform *m, fem_vec3 pivot, const transform_key *previous);
 transform transform_from_key(const transform_key *key, fem_vec3 pivot);
+
+/* To single precision, as glTF stores it. */
+transform_key transform_key_round(const transform_key *key);
 
 #endif

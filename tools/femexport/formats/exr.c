@@ -16,7 +16,7 @@ static void write_attribute(sink *out, const char *name, const char *type, const
 
 static size_t row_size(const exr_image *image)
 {
-    return 3 * image->width * (image->half ? 2 : 4);
+    return image->channels * image->width * (image->half ? 2 : 4);
 }
 
 void exr_write_header(exr_image *image)
@@ -24,10 +24,10 @@ void exr_write_header(exr_image *image)
     /* A channel is its name, its type, four unused bytes and its sampling in x and y. They are
      * listed, and stored, in the order of the alphabet. */
     enum { CHANNEL_SIZE = 18 };
-    uint8_t channels[3 * CHANNEL_SIZE + 1] = {0};
-    for (size_t c = 0; c < 3; c++) {
+    uint8_t channels[4 * CHANNEL_SIZE + 1] = {0};
+    for (size_t c = 0; c < image->channels; c++) {
         uint8_t *channel = channels + c * CHANNEL_SIZE;
-        channel[0] = (uint8_t) "BGR"[c];
+        channel[0] = (uint8_t) "RGBA"[image->channels - 1 - c];
         channel[2] = image->half ? EXR_HALF : EXR_FLOAT;
         channel[10] = channel[14] = 1;
     }
@@ -36,7 +36,7 @@ void exr_write_header(exr_image *image)
     sink *out = &image->out;
     sink_u32(out, EXR_MAGIC);
     sink_u32(out, EXR_VERSION);
-    write_attribute(out, "channels", "chlist", channels, sizeof channels);
+    write_attribute(out, "channels", "chlist", channels, image->channels * CHANNEL_SIZE + 1);
     write_attribute(out, "compression", "compression", "", 1);
     write_attribute(out, "dataWindow", "box2i", window, sizeof window);
     write_attribute(out, "displayWindow", "box2i", window, sizeof window);
@@ -58,11 +58,11 @@ static uint16_t to_half(float value)
     return (uint16_t)(bits | (value < 0 ? 0x8000 : 0));
 }
 
-void exr_write_row(exr_image *image, float (*pixels)[3])
+void exr_write_row(exr_image *image, float (*pixels)[4])
 {
     sink_u32(&image->out, image->row++);
     sink_u32(&image->out, row_size(image));
-    for (size_t c = 3; c-- > 0;)
+    for (size_t c = image->channels; c-- > 0;)
         for (size_t x = 0; x < image->width; x++)
             if (image->half)
                 sink_write(&image->out, &(uint16_t){to_half(pixels[x][c])}, sizeof(uint16_t));

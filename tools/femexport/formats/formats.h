@@ -2,6 +2,7 @@
 #ifndef FEMEXPORT_FORMATS_H
 #define FEMEXPORT_FORMATS_H
 
+#include "collapse.h"
 #include "job.h"
 
 /* Reads the frames it needs from the job's selection, and writes the job's files. */
@@ -22,7 +23,7 @@ format_writer glb_write, pc2_write, mdd_write, obj_write, ply_write, usd_write, 
 format_writer pvd_write, vtu_write, node_write, msh_write, matrix_write;
 
 /* Writes STEM.obj with its materials: the first frame as one object, whose vertices are the points
- * of all meshes in order. */
-fem_status obj_write_base(job *j, fem_error *err);
+ * of all tracks in order, with nothing collapsed. */
+fem_status obj_write_base(job *j, const collapsing_track *tracks, fem_error *err);
 
 #endif

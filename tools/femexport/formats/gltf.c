@@ -3,6 +3,7 @@
 #include "tool/tool.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 cJSON *gltf_append(cJSON *parent, const char *list)
 {
@@ -72,6 +73,13 @@ size_t gltf_accessor_written(gltf *g, size_t count, gltf_layout layout)
 
 size_t gltf_accessor(gltf *g, const void *rows, size_t count, gltf_layout layout)
 {
+    uint64_t kind = fem_pair_key((uint32_t)layout.component << 16 | layout.use,
+                                 (uint32_t)(2 * layout.width + layout.bounded));
+    uint32_t *known =
+        fem_map_at(&g->accessors, XXH3_64bits_withSeed(rows, count * row_size(layout), kind));
+    if (*known != FEM_NONE)
+        return *known;
+    *known = (uint32_t)g->accessor_count;
     sink_write(&g->buffer, rows, count * row_size(layout));
     cJSON *accessor = add_accessor(g, count, layout);
     if (layout.bounded) {
@@ -88,6 +96,66 @@ size_t gltf_accessor(gltf *g, const void *rows, size_t count, gltf_layout layout
         gltf_set_floats(accessor, "max", high, (int)layout.width);
     }
     return g->accessor_count++;
+}
+
+size_t gltf_sparse_offsets(gltf *g, float (*offsets)[3], const uint32_t *vertices, size_t count,
+                           size_t total)
+{
+    if (count == total)
+        return gltf_accessor(g, offsets, count, (gltf_layout){GLTF_FLOAT, 3, GLTF_VERTICES, true});
+    float low[3] = {0}, high[3] = {0};
+    for (size_t i = 0; i < 3 * count; i++) {
+        low[i % 3] = fminf(low[i % 3], offsets[i / 3][i % 3]);
+        high[i % 3] = fmaxf(high[i % 3], offsets[i / 3][i % 3]);
+    }
+    cJSON *accessor = gltf_append(g->root, "accessors");
+    gltf_set(accessor, "componentType", GLTF_FLOAT);
+    gltf_set(accessor, "count", total);
+    cJSON_AddStringToObject(accessor, "type", "VEC3");
+    gltf_set_floats(accessor, "min", low, 3);
+    gltf_set_floats(accessor, "max", high, 3);
+
+    /* An accessor with no data at all is valid, but few importers expect one. It gets one zero. */
+    static const float zeros[3];
+    size_t rows = FEM_MAX(count, 1);
+    cJSON *sparse = cJSON_AddObjectToObject(accessor, "sparse");
+    cJSON *indices = cJSON_AddObjectToObject(sparse, "indices");
+    gltf_set(sparse, "count", rows);
+    sink_write(&g->buffer, count ? (const void *)vertices : zeros, rows * sizeof *vertices);
+    gltf_set(indices, "bufferView", gltf_add_view(g, rows * sizeof *vertices, GLTF_OTHER));
+    gltf_set(indices, "componentType", GLTF_U32);
+    sink_write(&g->buffer, count ? (const void *)offsets : zeros, rows * sizeof *offsets);
+    gltf_set(cJSON_AddObjectToObject(sparse, "values"), "bufferView",
+             gltf_add_view(g, rows * sizeof *offsets, GLTF_OTHER));
+    return g->accessor_count++;
+}
+
+void gltf_name_target(cJSON *mesh, const char *prefix, size_t number)
+{
+    cJSON *extras = cJSON_GetObjectItemCaseSensitive(mesh, "extras");
+    cJSON *names =
+        extras ? extras->child
+               : cJSON_AddArrayToObject(cJSON_AddObjectToObject(mesh, "extras"), "targetNames");
+    char *name = fem_format("%s%03zu", prefix, number);
+    cJSON_AddItemToArray(names, cJSON_CreateString(name));
+    free(name);
+}
+
+size_t gltf_share_mesh(gltf *g, cJSON *mesh, size_t number)
+{
+    uint64_t hash = 0;
+    for (const cJSON *member = mesh->child; member; member = member->next) {
+        char *text = strcmp(member->string, "name") ? cJSON_PrintUnformatted(member) : NULL;
+        hash = text ? XXH3_64bits_withSeed(text, strlen(text), hash) : hash;
+        free(text);
+    }
+    uint32_t *known = fem_map_at(&g->meshes, hash);
+    if (*known == FEM_NONE)
+        *known = (uint32_t)number;
+    else
+        cJSON_Delete(
+            cJSON_DetachItemViaPointer(cJSON_GetObjectItemCaseSensitive(g->root, "meshes"), mesh));
+    return *known;
 }
 
 static void *allocate(size_t size)
@@ -143,5 +211,7 @@ fem_status gltf_write(gltf *g, sink *out, fem_error *err)
 void gltf_free(gltf *g)
 {
     cJSON_Delete(g->root);
+    fem_map_free(&g->accessors);
+    fem_map_free(&g->meshes);
     spool_close(&g->buffer);
 }

@@ -4,6 +4,8 @@
 
 #include "fit/animation.h"
 
+#include "base/map.h"
+
 #include <cjson/cJSON.h>
 
 typedef struct {
@@ -11,6 +13,7 @@ typedef struct {
     cJSON *scene_nodes;
     sink buffer;
     size_t view_count, accessor_count;
+    fem_map accessors, meshes; /* by a hash of their content, so that copies can share them */
 } gltf;
 
 /* The values are glTF's own. */
@@ -43,17 +46,35 @@ void gltf_push(cJSON *array, size_t number);
 size_t gltf_add_view(gltf *g, size_t size, gltf_use use);
 void gltf_add_materials(gltf *g, material_table *table);
 
-/* Each returns the accessor's number. The second is for rows that the caller has just written to
- * the buffer. */
+/* Each returns the accessor's number. The first shares an earlier one with the same rows. The
+ * second is for rows that the caller has just written to the buffer. */
 size_t gltf_accessor(gltf *g, const void *rows, size_t count, gltf_layout layout);
 size_t gltf_accessor_written(gltf *g, size_t count, gltf_layout layout);
 
+/* For a morph target that moves only some of `total` vertices, which are in rising order. */
+size_t gltf_sparse_offsets(gltf *g, float (*offsets)[3], const uint32_t *vertices, size_t count,
+                           size_t total);
+
+/* Gives the mesh's next target a name. */
+void gltf_name_target(cJSON *mesh, const char *prefix, size_t number);
+
+/* Removes the mesh, which must be the last and complete, if an earlier one differs only in name.
+ * Returns the number to use. */
+size_t gltf_share_mesh(gltf *g, cJSON *mesh, size_t number);
+
+/* Adds the morph targets that hide a rigid piece's inner faces, to a primitive with those vertices.
+ */
+typedef struct gltf_closed_cracks gltf_closed_cracks;
+void gltf_add_crack_targets(gltf *g, cJSON *primitive, const gltf_closed_cracks *cracks,
+                            const fem_indices *vertices);
+
 typedef struct {
     const export_mesh *mesh;
-    const animation *animation; /* for its mesh, influences and targets */
-    const uint32_t *materials;  /* table index of each of the mesh's materials */
-    float (*second_uvs)[2];     /* optional, and as glTF has them: v = 0 is the top */
-    bool trim;                  /* leaves out the faces that are hidden now */
+    const animation *animation;              /* for its mesh, influences and targets */
+    const uint32_t *materials;               /* table index of each of the mesh's materials */
+    float (*second_uvs)[2];                  /* optional, and as glTF has them: v = 0 is the top */
+    const fem_indices *triangles;            /* optional: only these */
+    const gltf_closed_cracks *closed_cracks; /* optional */
 } gltf_mesh;
 
 /* Adds a mesh with a primitive for each material, and gives its number. */

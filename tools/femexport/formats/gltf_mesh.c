@@ -192,10 +192,13 @@ static size_t add_indices(gltf *g, const fem_indices *corners, size_t vertex_cou
     gltf_layout layout = {GLTF_U32, 1, .use = GLTF_INDICES};
     if (vertex_count > UINT16_MAX)
         return gltf_accessor(g, corners->items, corners->count, layout);
+    uint16_t *narrow = FEM_NEW(uint16_t, corners->count);
     for (size_t i = 0; i < corners->count; i++)
-        sink_write(&g->buffer, &(uint16_t){(uint16_t)corners->items[i]}, sizeof(uint16_t));
+        narrow[i] = (uint16_t)corners->items[i];
     layout.component = GLTF_U16;
-    return gltf_accessor_written(g, corners->count, layout);
+    size_t accessor = gltf_accessor(g, narrow, corners->count, layout);
+    free(narrow);
+    return accessor;
 }
 
 static void add_primitive(gltf *g, const gltf_mesh *source, const tangent_frames *tangents,
@@ -203,11 +206,12 @@ static void add_primitive(gltf *g, const gltf_mesh *source, const tangent_frames
 {
     const export_mesh *mesh = source->mesh;
     fem_indices corners = {0};
-    for (size_t t = 0; t < mesh->surface.triangle_count; t++)
-        if (mesh->surface.triangle_materials[t] == slot &&
-            !(source->trim && mesh->render_mesh.triangle_hidden[t]))
-            for (int c = 0; c < 3; c++)
-                FEM_PUSH(corners, mesh->surface.triangles[t][c]);
+    const fem_indices *chosen = source->triangles;
+    for (size_t i = 0; i < (chosen ? chosen->count : mesh->surface.triangle_count); i++) {
+        size_t t = chosen ? chosen->items[i] : i;
+        for (int c = 0; c < 3 && mesh->surface.triangle_materials[t] == slot; c++)
+            FEM_PUSH(corners, mesh->surface.triangles[t][c]);
+    }
     if (corners.count == 0)
         return;
     primitive p = {g, source, .vertices = gather_vertices(&corners, mesh->surface.vertex_count),
@@ -225,6 +229,8 @@ static void add_primitive(gltf *g, const gltf_mesh *source, const tangent_frames
         add_influences(&p, attributes);
     for (size_t k = 0; k < source->animation->target_count; k++)
         add_target(&p, gltf_append(item, "targets"), k);
+    if (source->closed_cracks)
+        gltf_add_crack_targets(g, item, source->closed_cracks, &p.vertices);
     free(p.rows);
     free(p.vertices.items);
     free(corners.items);

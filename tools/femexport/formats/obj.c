@@ -53,9 +53,9 @@ static void write_vertices(job *j, const export_mesh *mesh, const fem_vec3 *poin
         sink_print(out, "vn %.5f %.5f %.5f\n", normals[v][0], normals[v][1], normals[v][2]);
 }
 
-static void write_faces(const job *j, obj_writer *w, size_t index, bool grouped, sink *out)
+static void write_faces(const job *j, obj_writer *w, const export_mesh *mesh, size_t index,
+                        bool grouped, sink *out)
 {
-    const export_mesh *mesh = &j->selection.meshes.items[index];
     uint32_t piece = FEM_NONE, slot = FEM_NONE;
     for (size_t at = 0; at < mesh->surface.triangle_count;) {
         export_face face = next_export_face(mesh, &at, j->settings.quads);
@@ -90,12 +90,12 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
     obj_writer *w = context;
     write_header(j, w, out);
     for (size_t i = 0; i < j->selection.meshes.count; i++) {
-        const export_mesh *mesh = &j->selection.meshes.items[i];
-        if (!mesh->state->present)
+        const export_mesh *mesh = job_mesh(j, i);
+        if (!mesh->present)
             continue;
         sink_print(out, "o %s\n", name_at(&w->body_names, i));
         write_vertices(j, mesh, mesh->points, mesh->normals, out);
-        write_faces(j, w, i, true, out);
+        write_faces(j, w, mesh, i, true, out);
     }
     return FEM_OK;
 }
@@ -111,7 +111,7 @@ fem_status obj_write(job *j, fem_error *err)
     return status;
 }
 
-static fem_status write_base(job *j, obj_writer *w, fem_error *err)
+static fem_status write_base(job *j, const collapsing_track *tracks, obj_writer *w, fem_error *err)
 {
     sink out;
     FEM_TRY(outputs_open(&j->files, ".obj", FEM_OUTPUT_TEXT, &out, err));
@@ -120,21 +120,21 @@ static fem_status write_base(job *j, obj_writer *w, fem_error *err)
     sink_print(&out, "o %s\n", count == 1 ? name_at(&w->body_names, 0) : "scene");
     /* All vertices come before any face, so that no importer has cause to number them anew. */
     for (size_t i = 0; i < count; i++) {
-        cached_frame cached = cache_load(&j->cache.tracks[i], 0);
-        write_vertices(j, j->cache.tracks[i].mesh, cached.points, cached.normals, &out);
+        cached_frame cached = cache_load(&tracks[i].track, 0);
+        write_vertices(j, tracks[i].track.mesh, cached.points, cached.normals, &out);
         cached_frame_free(&cached);
     }
     for (size_t i = 0; i < count; i++)
-        write_faces(j, w, i, false, &out);
+        write_faces(j, w, tracks[i].track.mesh, i, false, &out);
     return outputs_finish(&j->files, &out, err);
 }
 
-fem_status obj_write_base(job *j, fem_error *err)
+fem_status obj_write_base(job *j, const collapsing_track *tracks, fem_error *err)
 {
     obj_writer w;
     fem_status status = start(&w, j, err);
     if (status == FEM_OK)
-        status = write_base(j, &w, err);
+        status = write_base(j, tracks, &w, err);
     stop(&w);
     return status;
 }

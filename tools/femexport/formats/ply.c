@@ -5,9 +5,9 @@ static void write_header(const job *j, bool with_uvs, sink *out)
 {
     size_t vertices = 0, triangles = 0;
     for (size_t i = 0; i < j->selection.meshes.count; i++) {
-        const export_mesh *mesh = &j->selection.meshes.items[i];
-        vertices += mesh->state->present ? mesh->surface.vertex_count : 0;
-        triangles += mesh->state->present ? mesh->surface.triangle_count : 0;
+        const export_mesh *mesh = job_mesh(j, i);
+        vertices += mesh->present ? mesh->surface.vertex_count : 0;
+        triangles += mesh->present ? mesh->surface.triangle_count : 0;
     }
     sink_print(out, "ply\nformat binary_little_endian 1.0\ncomment written by femexport\n");
     for (size_t i = 0; i < j->table.images.count && !j->files.is_stream; i++) {
@@ -51,19 +51,18 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
 {
     (void)err;
     (void)context;
-    const export_mesh *meshes = j->selection.meshes.items;
     size_t count = j->selection.meshes.count;
     bool with_uvs = false;
     for (size_t i = 0; i < count; i++)
-        with_uvs |= meshes[i].surface.uvs != NULL;
+        with_uvs |= job_mesh(j, i)->surface.uvs != NULL;
     write_header(j, with_uvs, out);
     for (size_t i = 0; i < count; i++)
-        if (meshes[i].state->present)
-            write_vertices(&meshes[i], with_uvs, out);
+        if (job_mesh(j, i)->present)
+            write_vertices(job_mesh(j, i), with_uvs, out);
     for (size_t i = 0, first = 0; i < count; i++)
-        if (meshes[i].state->present) {
-            write_faces(&meshes[i], j->table.indices[i], first, out);
-            first += meshes[i].surface.vertex_count;
+        if (job_mesh(j, i)->present) {
+            write_faces(job_mesh(j, i), j->table.indices[i], first, out);
+            first += job_mesh(j, i)->surface.vertex_count;
         }
     return FEM_OK;
 }

@@ -34,10 +34,11 @@ static void write_mdd_header(sink *out, size_t point_count, size_t frame_count,
         put_word(out, &(float){(float)((double)f / selection->fps)}, true);
 }
 
-static void write_points(job *j, const cache_track *track, size_t frame, bool big_endian, sink *out)
+static void write_points(job *j, const collapsing_track *source, size_t frame, bool big_endian,
+                         sink *out)
 {
-    cached_frame cached = cache_load(track, frame);
-    collapse_if_absent(&cached, track->mesh);
+    const cache_track *track = &source->track;
+    cached_frame cached = collapsing_load(source, frame);
     for (size_t p = 0; p < track->mesh->point_count; p++) {
         float point[3];
         job_round_point(j, point, cached.points[p], track->rounding);
@@ -52,17 +53,21 @@ static fem_status write_cache(job *j, header_writer *write_header, bool big_endi
     sink out;
     FEM_TRY(outputs_open(&j->files, NULL, FEM_OUTPUT_BINARY, &out, err));
     FEM_TRY(cache_record(&j->cache, &j->selection, err));
+    collapsing_track *tracks = collapsing_tracks_new(&j->cache);
+    size_t count = j->cache.track_count, point_count = 0;
+    fem_status status = FEM_OK;
     if (j->files.is_stream)
         fem_text_add(&j->notes, "a cache needs its matching OBJ, which only -o FILE writes\n");
     else
-        FEM_TRY(obj_write_base(j, err));
-    size_t point_count = 0;
-    for (size_t i = 0; i < j->selection.meshes.count; i++)
-        point_count += j->selection.meshes.items[i].point_count;
+        status = obj_write_base(j, tracks, err);
+    for (size_t i = 0; i < count; i++)
+        point_count += tracks[i].track.mesh->point_count;
     write_header(&out, point_count, j->cache.frame_count, &j->selection);
-    for (size_t f = 0; f < j->cache.frame_count && !out.failure; f++)
-        for (size_t i = 0; i < j->selection.meshes.count; i++)
-            write_points(j, &j->cache.tracks[i], f, big_endian, &out);
+    for (size_t f = 0; f < j->cache.frame_count && status == FEM_OK && !out.failure; f++)
+        for (size_t i = 0; i < count; i++)
+            write_points(j, &tracks[i], f, big_endian, &out);
+    collapsing_tracks_free(tracks, count);
+    FEM_TRY(status);
     FEM_TRY(spool_check(&j->cache.spool, err));
     return outputs_finish(&j->files, &out, err);
 }

@@ -1,193 +1,369 @@
-/* Text USD: a mesh for each body, with sampled points or, for a rigid one, a sampled pose. A time
- * code is an exported frame. */
+/* Text USD. A time code is an exported frame. A body is rigid pieces with sampled transforms, or a
+ * mesh with sampled points. The faces that each later frame exposes are a mesh that is invisible
+ * until then. */
+#include "fit/key_reader.h"
 #include "formats/formats.h"
 #include "formats/usd_materials.h"
+#include "formats/usd_mesh.h"
 
-#include "base/rotation.h"
+#include "base/map.h"
 #include "base/unicode.h"
 
+#include <errno.h>
 #include <string.h>
+#include <xxhash.h>
+
+/* The digits of a rigid piece resolve this share of the tolerance. */
+static const double RESOLUTION = 1e-2;
+enum { MAX_DECIMALS = 17 };
+
+/* A written transform moves a point by under this many units of a position's last decimal: one for
+ * its translation, and four for its quaternion. */
+static const double ROUNDING_UNITS = 5;
 
 typedef struct {
     job *job;
     sink out;
-    name_table material_names, body_names;
+    name_table material_names, names;
+    fem_map rigid_meshes; /* from a hash of their text to an index into `mesh_paths` */
+    fem_pool mesh_paths;
 } usd_writer;
 
-static void write_string(sink *out, const char *text)
-{
-    char *printable = fem_printable(text);
-    sink_print(out, "\"");
-    for (const char *c = printable; *c; c++)
-        sink_print(out, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c);
-    sink_print(out, "\"");
-    free(printable);
-}
+/* The body that is being written. */
+typedef struct {
+    const cache_track *track;
+    usd_mesh_writer mesh;
+    animation fit;
+    int turn_decimals; /* of the quaternions that are being written */
+    double rounding;   /* the largest error of its text [m] */
+} usd_body;
 
-typedef enum { CORNER_COUNTS, CORNER_POINTS, CORNER_VERTICES } corner_list;
-
-static void write_corners(usd_writer *w, const export_mesh *mesh, const char *declaration,
-                          corner_list list)
+/* `name` is the body's own, for a prim that stands for one; `original` the path of a copy's source.
+ */
+static void open_prim(sink *out, bool is_mesh, const char *prim, const char *name,
+                      const char *original)
 {
-    const char *comma = "";
-    sink_print(&w->out, "  int[] %s = [", declaration);
-    for (size_t at = 0; at < mesh->surface.triangle_count;) {
-        export_face face = next_export_face(mesh, &at, w->job->settings.quads);
-        for (size_t c = 0; c < (list == CORNER_COUNTS ? 1 : face.corner_count); c++, comma = ", ")
-            sink_print(&w->out, "%s%zu", comma,
-                       list == CORNER_COUNTS   ? face.corner_count
-                       : list == CORNER_POINTS ? mesh->vertex_points[face.vertices[c]]
-                                               : face.vertices[c]);
+    sink_print(out, "\ndef %s \"%s\" (\n", is_mesh ? "Mesh" : "Xform", prim);
+    if (is_mesh)
+        sink_print(out, "  prepend apiSchemas = [\"MaterialBindingAPI\"]\n");
+    if (original)
+        sink_print(out, "  prepend references = <%s>\n", original);
+    if (name) {
+        char *printable = fem_printable(name);
+        sink_print(out, "  customData = { string name = \"");
+        for (const char *c = printable; *c; c++)
+            sink_print(out, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c);
+        sink_print(out, "\" }\n");
+        free(printable);
     }
-    sink_print(&w->out, "]\n");
+    sink_print(out, ") {\n");
 }
 
-static void write_topology(usd_writer *w, const export_mesh *mesh)
+/* Visible while the body is present, and once the cracks of frame `opening` open. */
+static void write_visibility(sink *out, const cache_track *track, size_t opening)
 {
-    sink_print(&w->out, "  uniform token subdivisionScheme = \"none\"\n");
-    if (mesh->render_mesh.shell_skinning && !mesh->render_mesh.walled)
-        sink_print(&w->out, "  uniform bool doubleSided = 1\n");
-    write_corners(w, mesh, "faceVertexCounts", CORNER_COUNTS);
-    write_corners(w, mesh, "faceVertexIndices", CORNER_POINTS);
-    write_corners(w, mesh, "primvars:normals:indices", CORNER_VERTICES);
-    if (!mesh->surface.uvs)
+    static const char *const tokens[] = {"\"invisible\"", "\"inherited\""};
+    if (opening == 0 && !track->ever_absent)
         return;
-    write_corners(w, mesh, "primvars:st:indices", CORNER_VERTICES);
-    sink_print(&w->out, "  texCoord2f[] primvars:st = [");
-    for (size_t v = 0; v < mesh->surface.vertex_count; v++)
-        sink_print(&w->out, "%s(%.7g, %.7g)", v ? ", " : "", mesh->surface.uvs[v][0],
-                   mesh->surface.uvs[v][1]);
-    sink_print(&w->out, "] (interpolation = \"faceVarying\")\n");
+    bool shown = false;
+    for (size_t f = 0; f < track->frame_count; f++) {
+        cached_frame cached;
+        cache_read_pose(track, f, &cached);
+        bool now = cached.present && f >= opening;
+        if (f == 0)
+            sink_print(out, "  token visibility = %s\n  token visibility.timeSamples = {\n",
+                       tokens[now]);
+        if (f == 0 || now != shown)
+            sink_print(out, "    %.12g: %s,\n",
+                       f > 0 && f == opening ? (double)f - 1 + OPENING_SHARE : (double)f,
+                       tokens[now]);
+        shown = now;
+    }
+    sink_print(out, "  }\n");
 }
 
-static void write_bindings(usd_writer *w, const export_mesh *mesh, const uint32_t *materials)
+static int decimals_for(double resolution)
 {
-    size_t used = 0;
-    for (size_t slot = 0; slot < mesh->surface.material_count; slot++)
-        used += materials[slot] != FEM_NONE;
-    sink_print(&w->out, "  rel material:binding = </scene/materials/%s>\n",
-               name_at(&w->material_names, materials[mesh->surface.triangle_materials[0]]));
-    if (used == 1)
-        return;
-    sink_print(&w->out, "  uniform token subsetFamily:materialBind:familyType = \"partition\"\n");
-    for (size_t slot = 0; slot < mesh->surface.material_count; slot++) {
-        if (materials[slot] == FEM_NONE)
+    return (int)fem_clamp(ceil(-log10(resolution)), 0, MAX_DECIMALS);
+}
+
+/* USD takes the angle from the real part, which near 1 needs more digits for the same accuracy. */
+static void write_orientation(sink *out, const double q[4], int decimals)
+{
+    double sine = fem_length(fem_vec(q[0], q[1], q[2]));
+    int more = FEM_MIN(decimals_for(sine), decimals);
+    for (int i = 0; i < 4; i++) {
+        sink_write(out, i ? "," : "(", 1);
+        usd_write_number(out, q[(i + 3) % 4], i ? decimals : decimals + more);
+    }
+    sink_write(out, ")", 1);
+}
+
+static void write_key(const usd_body *b, transform_key key, bool rotation)
+{
+    if (rotation)
+        write_orientation(b->mesh.out, key.rotation, b->turn_decimals);
+    else
+        usd_write_tuple(b->mesh.out, key.translation.at, 3, b->mesh.decimals);
+}
+
+/* Whether they are the same to far more digits than are written. */
+static bool same_key(const usd_body *b, const transform_key *x, const transform_key *y,
+                     bool rotation)
+{
+    double difference = rotation ? 0 : fem_distance(x->translation, y->translation);
+    for (int i = 0; rotation && i < 4; i++)
+        difference += fabs(x->rotation[i] - y->rotation[i]);
+    return difference <= pow(10, -1 - (rotation ? b->turn_decimals : b->mesh.decimals));
+}
+
+/* Of a run of equal keys it writes only the first and the last. */
+static void write_operation(const usd_body *b, const transform_key *keys, bool rotation)
+{
+    sink *out = b->mesh.out;
+    const char *declaration = rotation ? "quatd xformOp:orient" : "double3 xformOp:translate";
+    size_t count = b->track->frame_count;
+    sink_print(out, "  %s = ", declaration);
+    write_key(b, keys[0], rotation);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && same_key(b, &keys[first], &keys[end], rotation))
+            end++;
+        if (first == 0 && end == count)
+            break;
+        if (first == 0)
+            sink_print(out, "\n  %s.timeSamples = {", declaration);
+        for (size_t f = first; f < end; f = FEM_MAX(f + 1, end - 1)) {
+            sink_print(out, "\n%zu:", f);
+            write_key(b, keys[first], rotation);
+            sink_print(out, ",");
+        }
+        if (end == count)
+            sink_print(out, "\n  }");
+    }
+    sink_print(out, "\n");
+}
+
+/* `reach` is the greatest distance of a point from the prim's origin [m]. */
+static void write_transform(usd_body *b, const transform_key *keys, double reach)
+{
+    b->turn_decimals = decimals_for(pow(10, -b->mesh.decimals) / fem_max(reach, 1e-30));
+    write_operation(b, keys, false);
+    write_operation(b, keys, true);
+    sink_print(b->mesh.out,
+               "  uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\"]\n");
+}
+
+/* The next frame at which remeshing moves one of its points, or FEM_NONE. */
+static uint32_t next_move(const cache_track *track, const submesh *part, size_t frame)
+{
+    uint32_t next = FEM_NONE;
+    for (size_t p = 0; p < part->mesh.point_count; p++) {
+        uint32_t own = track_next_move(track, part->source_points[p], frame);
+        next = FEM_MIN(next, own);
+    }
+    return next;
+}
+
+/* The triangles must all appear at the same frame. Debris repeats its points at seams, as a GLB
+ * does, which saves a list of indices for each primvar. */
+static void write_rigid_mesh(usd_body *b, sink *out, fem_indices triangles)
+{
+    const cache_track *track = b->track;
+    usd_mesh_writer writer = b->mesh;
+    writer.out = out;
+    bool debris = b->fit.piece_count > 1 && writer.job->selection.request.faces == FACES_EXPOSED;
+    submesh part =
+        pieces_extract(&b->fit, track, &(submesh_request){triangles, .point_per_vertex = debris});
+    const export_mesh *mesh = &part.mesh;
+    uint32_t move = next_move(track, &part, track->openings[triangles.items[0]]);
+    fem_aabb extent = fem_aabb_of(mesh->points, mesh->point_count);
+    if (move == FEM_NONE) {
+        sink_print(out, "  point3f[] points = ");
+        b->rounding =
+            fem_max(b->rounding, usd_write_points(&writer, mesh->points, mesh->point_count));
+    } else {
+        sink_print(out, "  point3f[] points.timeSamples = {\n");
+        for (uint32_t last = FEM_NONE; move != FEM_NONE;
+             last = move, move = next_move(track, &part, move))
+            for (size_t f = last == move - 1 ? move : move - 1; f <= move; f++) {
+                pieces_shape(&part, &b->fit, track, f);
+                extent = fem_aabb_union(extent, fem_aabb_of(mesh->points, mesh->point_count));
+                sink_print(out, "%zu:", f);
+                b->rounding = fem_max(b->rounding,
+                                      usd_write_points(&writer, mesh->points, mesh->point_count));
+                sink_print(out, ",\n");
+            }
+        sink_print(out, "  }");
+    }
+    sink_print(out, "\n  float3[] extent = ");
+    usd_write_points(&writer, (const fem_vec3[]){extent.low, extent.high}, 2);
+    sink_print(out, "\n");
+    usd_write_normals(&writer, mesh, mesh->normals);
+    usd_write_topology(&writer, mesh);
+    submesh_free(&part);
+}
+
+/* A piece's triangles, by the frame at which they appear. */
+static fem_groups group_by_opening(const cache_track *track, fem_indices triangles)
+{
+    uint32_t *labels = FEM_NEW(uint32_t, triangles.count);
+    for (size_t i = 0; i < triangles.count; i++)
+        labels[i] = track->openings[triangles.items[i]];
+    fem_groups groups = fem_groups_by_label(labels, triangles.count, track->frame_count);
+    for (size_t i = 0; i < triangles.count; i++)
+        groups.members[i] = triangles.items[groups.members[i]];
+    free(labels);
+    return groups;
+}
+
+/* A prim of a rigid body. */
+typedef struct {
+    const char *path;
+    const char *body_name; /* if it stands for the whole body */
+    bool moves;            /* it has a transform */
+    size_t opening;        /* the frame from which it shows */
+} rigid_prim;
+
+/* A copy of an earlier mesh refers to that one, and overrides its transform and visibility. */
+static void open_rigid_mesh(usd_writer *w, usd_body *b, const rigid_prim *prim,
+                            fem_indices triangles)
+{
+    char *text = NULL;
+    size_t size = 0;
+    sink memory = {.file = open_memstream(&text, &size)};
+    if (memory.file)
+        write_rigid_mesh(b, &memory, triangles);
+    if ((!memory.file || fclose(memory.file) != 0 || memory.failure) && !w->out.failure)
+        w->out.failure = ENOMEM;
+    uint32_t *first =
+        fem_map_at(&w->rigid_meshes, XXH3_64bits_withSeed(text, text ? size : 0, prim->moves));
+    open_prim(&w->out, true, strrchr(prim->path, '/') + 1, prim->body_name,
+              *first == FEM_NONE ? NULL : w->mesh_paths.items[*first]);
+    bool switched = prim->opening > 0 || (prim->body_name && b->track->ever_absent);
+    if (switched)
+        write_visibility(&w->out, b->track, prim->opening);
+    if (*first == FEM_NONE) {
+        *first = (uint32_t)w->mesh_paths.count;
+        fem_pool_adopt(&w->mesh_paths, fem_format("%s", prim->path));
+        sink_write(&w->out, text, size);
+    } else if (!switched) {
+        sink_print(&w->out, "  token visibility = \"inherited\"\n");
+    }
+    free(text);
+}
+
+static void open_group(usd_writer *w, const usd_body *b, const rigid_prim *prim)
+{
+    open_prim(&w->out, false, strrchr(prim->path, '/') + 1, prim->body_name, NULL);
+    if (prim->body_name)
+        write_visibility(&w->out, b->track, 0);
+}
+
+/* A piece is a mesh if its faces all show at once, and else a group of meshes. */
+static void open_piece(usd_writer *w, usd_body *b, const rigid_prim *prim, fem_indices triangles)
+{
+    fem_groups openings = group_by_opening(b->track, triangles);
+    bool at_once = group_members(&openings, 0).count == triangles.count;
+    if (at_once)
+        open_rigid_mesh(w, b, prim, triangles);
+    else
+        open_group(w, b, prim);
+    for (size_t f = 0; f < b->track->frame_count && !at_once; f++) {
+        if (group_members(&openings, f).count == 0)
             continue;
-        sink_print(&w->out,
-                   "  def GeomSubset \"faces%zu\" (prepend apiSchemas = [\"MaterialBindingAPI\"]) "
-                   "{\n    uniform token elementType = \"face\"\n"
-                   "    uniform token familyName = \"materialBind\"\n"
-                   "    rel material:binding = </scene/materials/%s>\n    int[] indices = [",
-                   slot, name_at(&w->material_names, materials[slot]));
-        for (size_t at = 0, face = 0, listed = 0; at < mesh->surface.triangle_count; face++)
-            if (next_export_face(mesh, &at, w->job->settings.quads).slot == slot)
-                sink_print(&w->out, "%s%zu", listed++ ? ", " : "", face);
-        sink_print(&w->out, "]\n  }\n");
+        char *path =
+            f ? fem_format("%s/cracks%zu", prim->path, f) : fem_format("%s/surface", prim->path);
+        open_rigid_mesh(w, b, &(rigid_prim){path, .opening = f}, group_members(&openings, f));
+        sink_print(&w->out, "}\n");
+        free(path);
     }
+    fem_groups_free(&openings);
 }
 
-typedef void value_writer(usd_writer *w, const cache_track *track, const cached_frame *cached);
-
-static void write_points(usd_writer *w, const cache_track *track, const cached_frame *cached)
+/* The greatest distance of any point from the body's prim. */
+static double find_reach(const usd_body *b, key_reader *keys, const double *radii)
 {
-    for (size_t p = 0; p < track->mesh->point_count; p++) {
-        float point[3];
-        job_round_point(w->job, point, cached->points[p], track->rounding);
-        sink_print(&w->out, "%s(%.9g, %.9g, %.9g)", p ? ", " : "[", point[0], point[1], point[2]);
+    double reach = 0;
+    for (size_t i = 0; i < b->fit.piece_count; i++) {
+        const transform_key *path = key_reader_get(keys, 1 + i);
+        for (size_t f = 0; f < b->track->frame_count; f++)
+            reach = fem_max(reach, radii[i] + fem_length(path[f].translation));
     }
-    sink_print(&w->out, "]");
+    return reach;
 }
 
-static void write_normals(usd_writer *w, const cache_track *track, const cached_frame *cached)
+static void write_pieces(usd_writer *w, usd_body *b, const char *name)
 {
-    for (size_t v = 0; v < track->mesh->surface.vertex_count; v++)
-        sink_print(&w->out, "%s(%.4f, %.4f, %.4f)", v ? ", " : "[", cached->normals[v][0],
-                   cached->normals[v][1], cached->normals[v][2]);
-    sink_print(&w->out, "]");
-}
-
-static void write_extent(usd_writer *w, const cache_track *track, const cached_frame *cached)
-{
-    fem_aabb box = fem_aabb_of(cached->points, track->mesh->point_count);
-    sink_print(&w->out, "[(%.9g, %.9g, %.9g), (%.9g, %.9g, %.9g)]", (float)box.low.x,
-               (float)box.low.y, (float)box.low.z, (float)box.high.x, (float)box.high.y,
-               (float)box.high.z);
-}
-
-static void write_translation(usd_writer *w, const cache_track *track, const cached_frame *cached)
-{
-    (void)track;
-    fem_vec3 t = cached->translation;
-    sink_print(&w->out, "(%.17g, %.17g, %.17g)", t.x, t.y, t.z);
-}
-
-static void write_orientation(usd_writer *w, const cache_track *track, const cached_frame *cached)
-{
-    (void)track;
-    double q[4];
-    fem_rotation_to_quaternion(q, cached->rotation);
-    sink_print(&w->out, "(%.17g, %.17g, %.17g, %.17g)", q[3], q[0], q[1], q[2]);
-}
-
-static void write_visibility(usd_writer *w, const cache_track *track, const cached_frame *cached)
-{
-    (void)track;
-    sink_print(&w->out, cached->present ? "\"inherited\"" : "\"invisible\"");
-}
-
-/* The default value is `still`, for readers that ask for no time; `samples` is false if that is
- * all there is. */
-static void write_attribute(usd_writer *w, const cache_track *track, const char *declaration,
-                            value_writer *write, const cached_frame *still, bool samples)
-{
-    sink_print(&w->out, "  %s = ", declaration);
-    write(w, track, still);
-    sink_print(&w->out, write == write_normals ? " (interpolation = \"faceVarying\")\n" : "\n");
-    if (!samples || track->frame_count == 1)
-        return;
-    cached_frame cached = cache_load(track, 0);
-    sink_print(&w->out, "  %s.timeSamples = {\n", declaration);
-    for (size_t f = 0; f < track->frame_count && !w->out.failure; f++) {
-        bool pose_only = track->mesh->rigid || write == write_visibility;
-        (pose_only ? cache_read_pose : cache_read)(track, f, &cached);
-        sink_print(&w->out, "    %zu: ", f);
-        write(w, track, &cached);
-        sink_print(&w->out, ",\n");
+    animation *a = &b->fit;
+    fem_groups pieces = pieces_triangles(a, b->track->mesh);
+    key_reader keys = key_reader_start(a, b->track->frame_count);
+    double *radii = pieces_radii(a, b->track), reach = find_reach(b, &keys, radii);
+    char *path = fem_format("/scene/%s", name);
+    rigid_prim body = {path, b->track->mesh->state->body->name, .moves = true};
+    if (a->piece_count == 1)
+        open_piece(w, b, &body, group_members(&pieces, 0));
+    else
+        open_group(w, b, &body);
+    write_transform(b, key_reader_get(&keys, 0), reach);
+    for (size_t i = 0; a->piece_count > 1 && i < a->piece_count; i++) {
+        char *own = fem_format("%s/%s_piece%u", path, name, a->piece_numbers[i]);
+        open_piece(w, b, &(rigid_prim){own, .moves = true}, group_members(&pieces, i));
+        write_transform(b, key_reader_get(&keys, 1 + i), radii[i]);
+        sink_print(&w->out, "}\n");
+        free(own);
     }
-    sink_print(&w->out, "  }\n");
-    cached_frame_free(&cached);
-}
-
-static void write_body(usd_writer *w, const cache_track *track, const uint32_t *materials)
-{
-    const export_mesh *mesh = track->mesh;
-    sink_print(&w->out,
-               "\ndef Mesh \"%s\" (\n  prepend apiSchemas = [\"MaterialBindingAPI\"]\n"
-               "  customData = { string name = ",
-               name_claim(&w->body_names, mesh->state->body->name));
-    write_string(&w->out, mesh->state->body->name);
-    sink_print(&w->out, " }\n) {\n");
-    write_topology(w, mesh);
-
-    cached_frame first = cache_load(track, 0);
-    cached_frame shape =
-        mesh->rigid ? (cached_frame){.points = mesh->rest, .normals = mesh->surface.normals}
-                    : first;
-    write_attribute(w, track, "point3f[] points", write_points, &shape, !mesh->rigid);
-    write_attribute(w, track, "normal3f[] primvars:normals", write_normals, &shape, !mesh->rigid);
-    write_attribute(w, track, "float3[] extent", write_extent, &shape, !mesh->rigid);
-    if (mesh->rigid) {
-        write_attribute(w, track, "double3 xformOp:translate", write_translation, &first, true);
-        write_attribute(w, track, "quatd xformOp:orient", write_orientation, &first, true);
-        sink_print(
-            &w->out,
-            "  uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\"]\n");
-    }
-    if (track->ever_absent)
-        write_attribute(w, track, "token visibility", write_visibility, &first, true);
-    cached_frame_free(&first);
-    write_bindings(w, mesh, materials);
     sink_print(&w->out, "}\n");
+    free(path);
+    free(radii);
+    key_reader_free(&keys);
+    fem_groups_free(&pieces);
+}
+
+static fem_status write_rigid_body(usd_writer *w, usd_body *b, const char *prim, fem_error *err)
+{
+    b->mesh.decimals = decimals_for(RESOLUTION * b->fit.tolerance);
+    write_pieces(w, b, prim);
+    double transforms = b->fit.piece_count > 1 ? 2 : 1;
+    b->rounding += b->fit.error + transforms * ROUNDING_UNITS * pow(10, -b->mesh.decimals);
+    animation_note(&b->fit, prim, &w->job->notes);
+    return spool_check(&b->fit.keys, err);
+}
+
+static void write_deforming_body(usd_writer *w, usd_body *b, const char *prim)
+{
+    fem_groups openings = track_triangles_by_opening(b->track, 0);
+    for (size_t f = 0; f < b->track->frame_count; f++) {
+        submesh_request request = {.triangles = group_members(&openings, f)};
+        if (request.triangles.count == 0)
+            continue;
+        char *name = fem_format("%s_cracks%zu", prim, f);
+        open_prim(&w->out, true, f ? name_claim(&w->names, name) : prim,
+                  f ? NULL : b->track->mesh->state->body->name, NULL);
+        free(name);
+        cache_track part = track_extract(b->track, &request);
+        write_visibility(&w->out, &part, f);
+        b->rounding = fem_max(b->rounding, usd_write_samples(&b->mesh, &part, f ? f - 1 : 0));
+        usd_write_topology(&b->mesh, part.mesh);
+        sink_print(&w->out, "}\n");
+        track_free(&part);
+    }
+    fem_groups_free(&openings);
+}
+
+static fem_status write_body(usd_writer *w, size_t index, fem_error *err)
+{
+    job *j = w->job;
+    usd_body b = {&j->cache.tracks[index],
+                  .mesh = {j, &w->out, &w->material_names, j->table.indices[index], USD_FLOAT}};
+    const char *prim = name_claim(&w->names, b.track->mesh->state->body->name);
+    fem_status status = animation_fit_pieces(&b.fit, b.track, &j->settings, false, err);
+    if (status == FEM_OK && b.fit.piece_count > 0)
+        status = write_rigid_body(w, &b, prim, err);
+    else if (status == FEM_OK)
+        write_deforming_body(w, &b, prim);
+    j->error = fem_max(j->error, b.track->rounding + b.rounding);
+    animation_free(&b.fit);
+    return status;
 }
 
 static fem_status write_stage(usd_writer *w, fem_error *err)
@@ -201,12 +377,12 @@ static fem_status write_stage(usd_writer *w, fem_error *err)
                "  startTimeCode = 0\n  endTimeCode = %zu\n  framesPerSecond = %.12g\n"
                "  timeCodesPerSecond = %.12g\n)\n\ndef Xform \"scene\" {\n\ndef Scope \"%s\" {\n",
                j->cache.frame_count - 1, j->selection.fps, j->selection.fps,
-               name_claim(&w->body_names, "materials"));
+               name_claim(&w->names, "materials"));
     usd_write_materials(j, &w->out, &w->material_names);
     sink_print(&w->out, "}\n");
     for (size_t i = 0; i < j->selection.meshes.count; i++)
         if (j->cache.tracks[i].ever_present)
-            write_body(w, &j->cache.tracks[i], j->table.indices[i]);
+            FEM_TRY(write_body(w, i, err));
     sink_print(&w->out, "}\n");
     FEM_TRY(spool_check(&j->cache.spool, err));
     return outputs_finish(&j->files, &w->out, err);
@@ -215,9 +391,11 @@ static fem_status write_stage(usd_writer *w, fem_error *err)
 fem_status usd_write(job *j, fem_error *err)
 {
     usd_writer w = {
-        .job = j, .material_names.style = NAME_IDENTIFIER, .body_names.style = NAME_IDENTIFIER};
+        .job = j, .material_names.style = NAME_IDENTIFIER, .names.style = NAME_IDENTIFIER};
     fem_status status = write_stage(&w, err);
     name_table_free(&w.material_names);
-    name_table_free(&w.body_names);
+    name_table_free(&w.names);
+    fem_map_free(&w.rigid_meshes);
+    fem_pool_free(&w.mesh_paths);
     return status;
 }

@@ -1,5 +1,7 @@
 #include "formats/usd_materials.h"
 
+#include "formats/usd_mesh.h"
+
 #include "import/image.h"
 
 #include <string.h>
@@ -308,39 +310,24 @@ fem_status usd_write_textures(job *j, fem_error *err)
     return write_textures(&j->table, &j->files, err);
 }
 
-static void write_uvs(sink *out, const char *name, fem_uv *uvs, size_t count, const char *indices)
+static void write_uvs(sink *out, const export_mesh *mesh, bool quads, const char *name, fem_uv *uvs)
 {
-    sink_print(out, "  int[] primvars:%s:indices = [%s]\n  texCoord2f[] primvars:%s = [", name,
-               indices, name);
-    for (size_t v = 0; v < count; v++)
-        sink_print(out, "%s(%.7g, %.7g)", v ? ", " : "", uvs[v][0], uvs[v][1]);
-    sink_print(out, "] (interpolation = \"faceVarying\")\n");
+    usd_write_primvar(out, mesh, quads, &(usd_primvar){"texCoord2f", name, *uvs, 2, 2, 6});
 }
 
-static void write_colours(sink *out, const fem_surface *surface, const char *indices)
+static void write_colours(sink *out, const export_mesh *mesh, bool quads)
 {
-    linear_rgba *colours = shaded_vertex_colours(surface);
-    sink_print(
-        out, "  int[] primvars:displayColor:indices = [%s]\n  color3f[] primvars:displayColor = [",
-        indices);
+    linear_rgba *colours = shaded_vertex_colours(&mesh->surface);
+    usd_write_primvar(out, mesh, quads,
+                      &(usd_primvar){"color3f", "displayColor", *colours, 3, 4, 5});
     bool opaque = true;
-    for (size_t v = 0; v < surface->vertex_count; v++) {
-        sink_print(out, "%s(%.5g, %.5g, %.5g)", v ? ", " : "", colours[v][0], colours[v][1],
-                   colours[v][2]);
+    for (size_t v = 0; v < mesh->surface.vertex_count; v++)
         opaque &= colours[v][3] == 1;
-    }
-    sink_print(out, "] (interpolation = \"faceVarying\")\n");
-    if (opaque) {
+    if (opaque)
         sink_print(out, "  float[] primvars:displayOpacity = [1]\n");
-    } else {
-        sink_print(
-            out,
-            "  int[] primvars:displayOpacity:indices = [%s]\n  float[] primvars:displayOpacity = [",
-            indices);
-        for (size_t v = 0; v < surface->vertex_count; v++)
-            sink_print(out, "%s%.5g", v ? ", " : "", colours[v][3]);
-        sink_print(out, "] (interpolation = \"faceVarying\")\n");
-    }
+    else
+        usd_write_primvar(out, mesh, quads,
+                          &(usd_primvar){"float", "displayOpacity", *colours + 3, 1, 4, 5});
     free(colours);
 }
 
@@ -358,21 +345,12 @@ void usd_write_shading(sink *out, const export_mesh *mesh, bool quads)
     const fem_surface *surface = &mesh->surface;
     if (is_double_sided(mesh))
         sink_print(out, "  uniform bool doubleSided = 1\n");
-    fem_text indices = {0};
-    for (size_t at = 0; (surface->uvs || surface->colours) && at < surface->triangle_count;) {
-        export_face face = next_export_face(mesh, &at, quads);
-        for (size_t c = 0; c < face.corner_count; c++)
-            fem_text_add(&indices, "%s%u", indices.count ? ", " : "", face.vertices[c]);
-    }
-    if (!indices.items)
-        return;
     if (surface->uvs)
-        write_uvs(out, "st", surface->uvs, surface->vertex_count, indices.items);
+        write_uvs(out, mesh, quads, "st", surface->uvs);
     for (int set = 0; set < FEM_UV_SETS; set++)
         if (surface->uv_sets[set])
-            write_uvs(out, (char[]){'s', 't', (char)('0' + set), '\0'}, surface->uv_sets[set],
-                      surface->vertex_count, indices.items);
+            write_uvs(out, mesh, quads, (char[]){'s', 't', (char)('0' + set), '\0'},
+                      surface->uv_sets[set]);
     if (surface->colours)
-        write_colours(out, surface, indices.items);
-    free(indices.items);
+        write_colours(out, mesh, quads);
 }

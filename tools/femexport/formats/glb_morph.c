@@ -1,0 +1,55 @@
+/* A body with morph targets: one moving node. The faces that each later frame exposes are a child
+ * with the same weights, whose scale is 0 until then. */
+#include "fit/key_reader.h"
+#include "formats/gltf_clip.h"
+
+/* Returns their accessor. */
+static size_t add_weights(gltf *g, animation *a, size_t frame_count, float first[MAX_TARGETS])
+{
+    for (size_t f = 0; f < frame_count; f++) {
+        float later[MAX_TARGETS], *weights = f == 0 ? first : later;
+        spool_read(&a->weights, weights, sizeof later, f * sizeof later);
+        for (size_t k = 0; k < a->target_count; k++)
+            weights[k] = (weights[k] - a->least[k]) / a->spans[k];
+        sink_write(&g->buffer, weights, a->target_count * sizeof *weights);
+    }
+    gltf_layout layout = {GLTF_FLOAT, .width = 1};
+    return gltf_accessor_written(g, frame_count * a->target_count, layout);
+}
+
+const char *glb_add_morphing(gltf_clip *clip, const glb_body *body)
+{
+    animation *a = body->animation;
+    const cache_track *track = body->track;
+    gltf_node root = clip_add_node(clip, NULL, "%s", track->mesh->state->body->name);
+    key_reader keys = key_reader_start(a, track->frame_count);
+    clip_animate_keys(clip, &root, key_reader_get(&keys, 0), track->frame_count);
+    key_reader_free(&keys);
+    clip_add_presence(clip, &root, track, 0);
+
+    float first[MAX_TARGETS];
+    size_t weights = a->target_count ? add_weights(clip->g, a, track->frame_count, first) : 0;
+    fem_groups openings = track_triangles_by_opening(track, 0);
+    for (size_t f = 0; f < track->frame_count; f++) {
+        fem_indices triangles = group_members(&openings, f);
+        if (triangles.count == 0)
+            continue;
+        gltf_node node = root;
+        if (f > 0) {
+            node = clip_add_node(clip, &root, "%s_cracks%zu", root.name, f);
+            clip_switch_scale(clip, &node, f, 0, 1);
+        }
+        size_t number;
+        gltf_mesh source = {track->mesh, a, body->materials, .triangles = &triangles};
+        cJSON *mesh = gltf_add_mesh(clip->g, &source, node.name, &number);
+        for (size_t k = 0; k < a->target_count; k++)
+            gltf_name_target(mesh, "shape", k);
+        if (a->target_count > 0) {
+            gltf_set_floats(mesh, "weights", first, (int)a->target_count);
+            clip_add_linear(clip, &node, "weights", weights, track->frame_count);
+        }
+        gltf_set(node.json, "mesh", gltf_share_mesh(clip->g, mesh, number));
+    }
+    fem_groups_free(&openings);
+    return root.name;
+}

@@ -48,6 +48,24 @@ groups() {
         }' "$1" | sort
 }
 
+# The area of the triangles of the OBJ on standard input.
+area() {
+    awk '$1 == "v" { n++; for (i = 0; i < 3; i++) p[n, i] = $(i + 2) }
+        $1 == "f" {
+            for (i = 0; i < 3; i++) { u[i] = p[$3 + 0, i] - p[$2 + 0, i]; v[i] = p[$4 + 0, i] - p[$2 + 0, i] }
+            square = 0
+            for (i = 0; i < 3; i++) square += (u[i] * v[(i + 1) % 3] - v[i] * u[(i + 1) % 3]) ^ 2
+            sum += sqrt(square) / 2
+        }
+        END { printf "%.12g", sum }'
+}
+
+# The crate in concrete, which flies into twelve pieces at frame 2.
+debris() {
+    femassemble --material concrete whole.fem | crackmark --voronoi 12 --at 0.03 | skinbind |
+        femplace --spin 3,20,0 | femstep --frames 30
+}
+
 @test "a body at rest is its own model again: closed, textured, and in quads if asked" {
     femexport whole.fem -o out/a.obj
     [ "$(grep -c '^v ' out/a.obj)" = 8 ]
@@ -60,15 +78,120 @@ groups() {
     within "$(mesh2tet --res 6 out/a.obj | info volume)" 0.016 0.1%
 }
 
-@test "each piece of a broken body is a closed group, and the faces never change" {
-    femexport run.fem --body crate --frame 0 -o first.obj
-    femexport run.fem --body crate --frame last -o last.obj
+@test "each piece of a broken body is a closed group, and with --all-faces the faces never change" {
+    femexport run.fem --body crate --frame 0 --all-faces -o first.obj
+    femexport run.fem --body crate --frame last --all-faces -o last.obj
     groups last.obj >pieces
     [ "$(cut -d ' ' -f 1,2 pieces | xargs)" = "crate_piece0 0 crate_piece1 0" ]
     within "$(awk '{ sum += $3 } END { print sum }' pieces)" 0.016 1%
     [ "$(groups first.obj)" = "crate_piece0 0 0.016" ]
     diff <(grep -E '^(f|vt) ' first.obj) <(grep -E '^(f|vt) ' last.obj)
     [ "$(grep -c ^newmtl last.mtl)" = 2 ]
+}
+
+@test "an unbroken body is one closed surface, and its inner faces come with the crack" {
+    femexport run.fem --body crate -o out/s.obj
+    [ "$(groups out/s_0000.obj)" = "crate_piece0 0 0.016" ]
+    [ "$(grep -l '^usemtl inner' out/*.obj | head -n 1)" = out/s_0003.obj ]
+    [ "$(groups out/s_0010.obj | cut -d ' ' -f 1,2 | xargs)" = "crate_piece0 0 crate_piece1 0" ]
+    within "$(area <out/s_0000.obj)" 0.4 1e-9
+    within "$(area <out/s_0010.obj)" 0.48 1%
+    [ "$(femexport run.fem --frame 2 --format ply | grep -am1 '^element face')" = \
+        "element face $(grep -c '^f' out/s_0002.obj)" ]
+}
+
+@test "a cracked shell is closed before it breaks, and after" {
+    meshgen sphere --radius 0.1 --res 12 | mesh2shell --thickness 0.005 --extrude vertex |
+        femassemble --material glass | crackmark --voronoi 5 --at 0.02 | femplace --spin 0,9,0 |
+        femstep --frames 4 | skinbind | femexport -o out/s.obj
+    [ "$(groups out/s_0001.obj | cut -d ' ' -f 2)" = 0 ]
+    [ "$(groups out/s_0004.obj | cut -d ' ' -f 2 | xargs)" = "0 0 0 0 0" ]
+    [ "$(grep -l '^usemtl inner' out/*.obj | head -n 1)" = out/s_0002.obj ]
+}
+
+@test "in a cache, inner faces have no area until their crack opens" {
+    femexport run.fem --body crate -o a.pc2
+    count=$(grep -c '^v ' a.obj)
+    for frame in 0 2 3 10; do
+        found=$({
+            od -v -An -tf4 -w12 -j$((32 + 12 * count * frame)) -N$((12 * count)) a.pc2 | sed 's/^/v /'
+            grep '^f' a.obj
+        } | area)
+        within "$found" "$(femexport run.fem --body crate --frame $frame --format obj | area)" 1e-6
+    done
+}
+
+@test "rigid debris is a named node for each piece, in GLB, USD and VAT" {
+    debris >debris.fem
+    femexport debris.fem -o a.glb
+    json a.glb | jq -e '(has("skins") | not) and .nodes[0].name == "crate" and
+        [.nodes[.nodes[0].children[]] | select(has("mesh")) | .name] == [range(12) | "crate_piece\(.)"]'
+    femexport debris.fem -o a.usda
+    [ "$(grep -c '^def Xform "crate_piece[0-9]*"' a.usda)" = 12 ]
+    [ "$(grep -c 'points.timeSamples' a.usda)" = 0 ]
+    [ "$(grep -c 'visibility = "invisible"' a.usda)" = 12 ]
+    holds "$(wc -c <a.usda) < 3 * $(wc -c <a.glb)"
+    femexport debris.fem -o a.vat
+    jq -e '.mode == "rigid" and .pieces <= 24 and .height == 31 and .rotations == "a_rotations.exr"' a.vat
+    femexport debris.fem --mode morph -o b.vat
+    jq -e '.mode == "soft" and .vertices > 100 and .normals == "b_normals.exr"' b.vat
+    femexport debris.fem --mode morph --format usda | grep -c 'points.timeSamples'
+}
+
+@test "copies of a model share their mesh and images" {
+    mesh2rigid "$BATS_FILE_TMPDIR/crate.obj" >rigid.fem
+    for body in rigid whole; do
+        for i in 1 2 3; do femplace --translate "$i,0,0" --rotate "1,2,$i,40" $body.fem; done >three.fem
+        femstep --frames 5 three.fem >falling.fem
+        for take in three falling; do
+            femexport $take.fem -o a.glb
+            json a.glb | jq -e '(.meshes | length) == 1 and (.images | length) == 1 and [.nodes[].mesh] == [0, 0, 0]'
+            femexport $take.fem -o a.usda
+            [ "$(grep -c 'point3f\[\] points' a.usda)" = 1 ]
+            [ "$(grep -c 'references = </scene/crate>' a.usda)" = 2 ]
+        done
+    done
+}
+
+@test "--fps and --speed set the times and the number of frames" {
+    timing() {
+        femexport run.fem "$@" -o a.glb
+        json a.glb | jq -r '.accessors[.animations[0].samplers[0].input] | "\(.count) \(.max[0] * 120 | round)"'
+    }
+    [ "$(timing --fps 24)" = "5 20" ]
+    [ "$(timing --speed 0.25)" = "41 80" ]
+    [ "$(timing --speed 0.5 --fps 30 --frames 2,8)" = "7 24" ]
+    [ "$(timing --speed 2.5 --every 2)" = "3 8" ]
+    femexport run.fem --fps 24 --format usda | grep -c 'timeCodesPerSecond = 24$'
+    femexport run.fem --fps 60 --format pc2 | cmp - <(femexport run.fem --format pc2)
+    femexport run.fem --fps 24 -o out/s.obj
+    [ "$(echo out/*.obj)" = "$(echo out/s_000{0..4}.obj)" ]
+    femexport run.fem --frame 5 --format obj | diff - <(grep -v ^mtllib out/s_0002.obj)
+}
+
+@test "a retimed take is what a faster recording has, at any rate of spin" {
+    for spin in 20 50; do
+        for maker in "mesh2rigid" "mesh2tet --res 2 | femassemble --material steel"; do
+            meshgen box --size 0.2 | eval "$maker" | femplace --spin 0,$spin,0 --velocity 1,0,0 >box.fem
+            femstep --gravity 0,0,0 --fps 40 --frames 8 box.fem >fine.fem
+            femstep --gravity 0,0,0 --fps 10 --frames 2 box.fem | femexport --fps 40 -o out/s.obj
+            for frame in 1 3 6; do
+                femexport fine.fem --frame $frame --format obj | paste - <(grep -v ^mtllib out/s_000$frame.obj) |
+                    awk '$1 == "v" { n++; for (i = 2; i <= 4; i++) if (($i - $(i + 4)) ^ 2 > 0.002 ^ 2) bad = 1 }
+                        END { exit bad || n < 8 }'
+            done
+        done
+    done
+}
+
+@test "between two frames, pieces keep their volume and are closed" {
+    debris | femexport --frames 0,4 --speed 0.25 -o out/s.obj
+    for frame in 02 05 06 15; do
+        read -r open volume < <(groups out/s_00$frame.obj | awk '{ n += $2; v += $3 } END { print n, v }')
+        [ "$open" = 0 ]
+        within "$volume" 0.016 0.01%
+    done
+    [ "$(grep -l '^usemtl inner' out/*.obj | head -n 1)" = out/s_0005.obj ]
 }
 
 @test "a frame is where the simulation says, less the origin" {
@@ -105,8 +228,8 @@ groups() {
 }
 
 @test "a GLB has the mode that is asked for, the texture, and the ball as a node" {
-    femexport run.fem -o auto.glb
-    json auto.glb | jq -e '(.skins | length) == 1 and (.skins[0].joints | length) >= 2
+    femexport run.fem --mode bones -o bones.glb
+    json bones.glb | jq -e '[.skins[].name] == ["crate", "crate_unbroken"] and (.skins[0].joints | length) >= 2
         and (.images | length) == 1 and .materials[0].name == "painted"
         and (.nodes[] | select(.name == "ball") | has("skin") | not)
         and .accessors[.animations[0].samplers[0].input].count == 11'
@@ -126,17 +249,18 @@ groups() {
     grep -q 'timeCodesPerSecond = 12$' a.usda
 }
 
-@test "--trim leaves out only the cracks that are still shut" {
+@test "--all-faces keeps the cracks that are still shut, unless they are trimmed" {
     primitives() {
         femexport run.fem "$@" -o a.glb && json a.glb | jq '.meshes[0].primitives | length'
     }
-    [ "$(primitives --frames 0,2)" = 2 ]
-    [ "$(primitives --frames 0,2 --trim)" = 1 ]
-    [ "$(primitives --trim)" = 2 ]
+    [ "$(primitives --frames 0,2)" = 1 ]
+    [ "$(primitives --frames 0,2 --all-faces)" = 2 ]
+    [ "$(primitives --frames 0,2 --all-faces --trim)" = 1 ]
+    [ "$(primitives --all-faces --trim)" = 2 ]
 }
 
 @test "a cache starts with the vertices of its OBJ" {
-    femexport run.fem --body crate -o a.pc2
+    femexport run.fem --body crate --all-faces -o a.pc2
     count=$(grep -c '^v ' a.obj)
     [ "$(od -An -tu4 -j16 -N4 a.pc2 | xargs)" = "$count" ]
     [ "$(wc -c <a.pc2)" = $((32 + 11 * 12 * count)) ]
@@ -223,6 +347,10 @@ groups() {
     refuses 2 "several files" femexport run.fem --format pvd
     refuses 2 "whole number" femexport run.fem --frame -1
     refuses 2 "comes after" femexport run.fem --frames 5,2
+    refuses 2 "give one" femexport run.fem --fps 24 --every 2
+    refuses 2 "only recorded frames" femexport run.fem --speed 0.5 -o out/a.pvd
+    refuses 2 "for each recorded one" femexport run.fem --speed 1e-9
+    refuses 2 "--fps" femexport run.fem --fps 0
     refuses 1 "the last is 10" femexport run.fem --frame 11
     refuses 1 "femstep" femexport whole.fem --frame 1
     refuses 1 "no body is named 'cart'" femexport run.fem --body cart

@@ -28,7 +28,7 @@ solids() {
         read -ra words <<<"$shape"
         meshgen "${words[@]}" | mesh2tet --res 12 >body.fem
         femexport body.fem -o whole.obj
-        crackmark --voronoi 15 body.fem | skinbind | femexport -o cut.obj
+        crackmark --voronoi 15 body.fem | skinbind | femexport --all-faces -o cut.obj
         read -r _ whole < <(solids whole.obj)
         read -r open cut < <(solids cut.obj)
         [ "$open" = 0 ]
@@ -94,7 +94,7 @@ solids() {
     block 2 2 2 0.5 >body.fem
     box_obj 100 0 0 0 100 50 >half.obj
     refuses 1 '--scale, --units and --up' skinbind half.obj body.fem
-    crackmark --voronoi 2 body.fem | skinbind half.obj --units cm | femexport -o skin.obj
+    crackmark --voronoi 2 body.fem | skinbind half.obj --units cm | femexport --all-faces -o skin.obj
     read -r open volume < <(solids skin.obj)
     [ "$open" = 0 ]
     within "$volume" 0.5 1e-6
@@ -109,7 +109,7 @@ solids() {
 @test "inner faces take a colour and a texture" {
     block 4 2 2 0.1 | crackmark --voronoi 2 --at 0 >marked.fem
     printf '# a b\n0 0\n1 1\n' | femplot -o chart.png
-    skinbind --inner-colour 1,0.5,0 --inner-texture chart.png marked.fem | femexport -o bar.glb
+    skinbind --inner-colour 1,0.5,0 --inner-texture chart.png marked.fem | femexport --all-faces -o bar.glb
     grep -aq '"name":"[a-z_]*inner"' bar.glb
     [ "$(wc -c <bar.glb)" -gt "$(wc -c <chart.png)" ]
     grep -aq 'image/png' bar.glb

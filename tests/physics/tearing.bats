@@ -131,7 +131,7 @@ fall() {
         awk 'NR == 2 { first = $1 } NR > 2 && $1 > first * 1.0001 { exit 1 }'
     skinbind take.fem >bound.fem
     for frame in 0 last; do
-        femexport bound.fem --frame $frame --format obj 2>/dev/null >$frame.obj
+        femexport bound.fem --frame $frame --all-faces --format obj 2>/dev/null >$frame.obj
         within "$(mesh2rigid $frame.obj 2>/dev/null | info volume)" "$(info volume take.fem)" 3%
     done
     cmp <(grep '^f' 0.obj) <(grep '^f' last.obj)

@@ -10,7 +10,7 @@
 #include <glob.h>
 #include <unistd.h>
 
-static const double FPS = 30, CUT = 0.6;
+static const double FPS = TEST_FPS, CUT = 0.6;
 
 /* The body's collision mesh without the vertices that no triangle has. */
 static fem_collision_mesh compact_surface(const fem_body *body, fem_pool *pool)
@@ -140,6 +140,17 @@ FILE *test_record(const test_script *script)
     return writer.file;
 }
 
+FILE *test_record_command(const char *command)
+{
+    FILE *file = tmpfile(), *source = popen(command, "r"); /* NOLINT(cert-env33-c) */
+    EXPECT(file && source);
+    char block[4096];
+    for (size_t size; (size = fread(block, 1, sizeof block, source)) > 0;)
+        EXPECT(fwrite(block, 1, size, file) == size);
+    EXPECT(pclose(source) == 0);
+    return file;
+}
+
 static void remove_folder(const char *folder)
 {
     glob_t found;
@@ -154,6 +165,13 @@ static void remove_folder(const char *folder)
 
 test_export test_run_export(FILE *recording, const char *format_name, job_settings settings)
 {
+    return test_run_request(recording, format_name, settings, (selection_request){0});
+}
+
+test_export test_run_request(FILE *recording, const char *format_name, job_settings settings, selection_request request)
+{
+    request.last = FINAL_FRAME;
+    request.every = 1;
     fem_error err;
     char folder[] = "/tmp/femexport-test.XXXXXX";
     EXPECT(mkdtemp(folder));
@@ -165,7 +183,7 @@ test_export test_run_export(FILE *recording, const char *format_name, job_settin
     outputs_start(&j.files, path);
     EXPECT_OK(format_choose(&format, NULL, &j.files, &err));
     EXPECT_OK(
-        job_open(&j, &reader, &(selection_request){.last = FINAL_FRAME, .every = 1}, true, &err));
+        job_open(&j, &reader, &request, true, &err));
     EXPECT_OK(outputs_close(&j.files, format->write(&j, &err), &err));
     test_export result = {.error = j.error};
     EXPECT_OK(fem_read_file(&result.bytes, path, &err));
@@ -185,16 +203,17 @@ void test_replay(FILE *recording, test_visitor *visit, void *context)
     fem_reader reader = {.file = recording, .name = "the recording"};
     EXPECT_OK(fem_scene_read(&scene, &reader, &err));
     EXPECT_OK(fem_playback_start(&playback, &scene, &err));
-    for (size_t b = 0; b < FEM_COUNT(render_meshes); b++)
+    EXPECT(playback.body_count <= FEM_COUNT(render_meshes));
+    for (size_t b = 0; b < playback.body_count; b++)
         EXPECT_OK(fem_render_mesh_start(&render_meshes[b], &playback.states[b], &err));
     for (bool done = false; !done;) {
         EXPECT_OK(fem_playback_next(&playback, &reader, &done, &err));
-        for (size_t b = 0; b < FEM_COUNT(render_meshes) && !done; b++) {
+        for (size_t b = 0; b < playback.body_count && !done; b++) {
             fem_render_mesh_pose(&render_meshes[b], &playback.states[b]);
             visit(context, playback.frame_count - 1, b, &playback.states[b], &render_meshes[b]);
         }
     }
-    for (size_t b = 0; b < FEM_COUNT(render_meshes); b++)
+    for (size_t b = 0; b < playback.body_count; b++)
         fem_render_mesh_free(&render_meshes[b]);
     fem_playback_free(&playback);
     fem_scene_free(&scene);

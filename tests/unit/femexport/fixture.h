@@ -4,6 +4,8 @@
 
 #include "formats/formats.h"
 
+enum { TEST_FPS = 30 };
+
 /* A bar of 1.2 x 0.3 x 0.3 m along x, which tumbles, and a ball. */
 typedef struct {
     size_t frames;
@@ -17,6 +19,9 @@ typedef struct {
 /* A temporary file; fclose() it. */
 FILE *test_record(const test_script *script);
 
+/* The same, of what a shell command writes. */
+FILE *test_record_command(const char *command);
+
 typedef struct {
     fem_text bytes;
     double error; /* as reported */
@@ -24,6 +29,8 @@ typedef struct {
 
 /* Exports to a temporary folder, and reads back the file that -o would name. */
 test_export test_run_export(FILE *recording, const char *format, job_settings settings);
+
+test_export test_run_request(FILE *recording, const char *format, job_settings settings, selection_request request);
 
 /* Calls `visit` for each body at each frame, with the reference render mesh. */
 typedef void test_visitor(void *context, size_t frame, size_t body,

@@ -9,34 +9,32 @@ typedef struct {
     test_player player;
     double error, normal_error; /* the largest distance; the largest root mean square */
     double reported;
-    size_t bones, targets, hidden_frames;
+    double reach;
+    size_t meshes, bones, targets, hidden_frames;
 } verdict;
 
 static void compare(void *context, size_t frame, size_t body, const fem_body_state *body_state,
                     const fem_render_mesh *render_mesh)
 {
     verdict *v = context;
-    test_pose pose = test_player_pose(&v->player, body_state->body->name, frame);
-    EXPECT(pose.vertex_count == render_mesh->surface.vertex_count);
+    test_pose pose = test_player_pose(&v->player, body, (double)frame / TEST_FPS);
+    EXPECT(pose.vertex_count == (body_state->present ? render_mesh->surface.vertex_count : 0));
     double sum = 0;
     for (size_t i = 0; i < pose.vertex_count; i++) {
-        if (!body_state->present) {
-            EXPECT_NEAR_VEC(pose.positions[i], pose.positions[0], 0);
-            continue;
-        }
         v->error = fem_max(v->error, fem_distance(pose.positions[i], render_mesh->positions[i]));
         sum += pow(fem_distance(pose.normals[i], fem_from_floats(render_mesh->normals[i])), 2);
     }
-    v->normal_error = fem_max(v->normal_error, sqrt(sum / (double)pose.vertex_count));
+    v->normal_error = fem_max(v->normal_error, sqrt(sum / fem_max((double)pose.vertex_count, 1)));
     v->hidden_frames += !body_state->present;
     if (body == 0) {
+        v->meshes = pose.mesh_count;
         v->bones = pose.bone_count;
         v->targets = pose.target_count;
+        v->reach = fem_max(v->reach, pose.reach);
     } else {
         EXPECT(pose.bone_count == 0 && pose.target_count == 0);
     }
-    free(pose.positions);
-    free(pose.normals);
+    test_pose_free(&pose);
 }
 
 /* Whatever else a test asks, the reported error must be the true one. */
@@ -58,9 +56,32 @@ static verdict judge(test_script script, animation_mode mode, double tolerance, 
 static void stiff_pieces_get_one_bone_each(void **state)
 {
     (void)state;
-    verdict v = judge((test_script){40, .split_frame = 10}, MODE_AUTO, 0, 256);
-    EXPECT(v.bones == 2 && v.targets == 0);
+    verdict v = judge((test_script){40, .split_frame = 10}, MODE_BONES, 0, 256);
+    EXPECT(v.meshes == 1 && v.bones == 2 && v.targets == 0);
     EXPECT(v.error < 1e-6 && v.normal_error < 1e-5);
+}
+
+static void stiff_pieces_are_nodes_by_default(void **state)
+{
+    (void)state;
+    verdict v = judge((test_script){40, .split_frame = 10}, MODE_AUTO, 0, 256);
+    EXPECT(v.meshes == 2 && v.bones == 0 && v.targets == 0);
+    EXPECT(v.error < 1e-6 && v.normal_error < 1e-5);
+}
+
+static void soft_pieces_can_be_made_rigid_and_the_error_is_told(void **state)
+{
+    (void)state;
+    verdict v = judge((test_script){40, .bend = 0.5, .split_frame = 10}, MODE_PIECES, 0, 256);
+    EXPECT(v.meshes == 2 && v.bones == 0 && v.targets == 0 && v.error > DEFAULT_TOLERANCE);
+}
+
+/* An engine culls by a sphere round the node. The bar's own has a radius of 0.63 m. */
+static void a_skinned_mesh_stays_round_its_node(void **state)
+{
+    (void)state;
+    const test_script script = {60, .bend = 0.5, .split_frame = 10, .distance = 30};
+    EXPECT_NEAR(judge(script, MODE_BONES, 0, 256).reach, 0.63, 0.01);
 }
 
 static void a_soft_body_gets_more_bones_for_a_finer_tolerance(void **state)
@@ -137,6 +158,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stiff_pieces_get_one_bone_each),
+        cmocka_unit_test(stiff_pieces_are_nodes_by_default),
+        cmocka_unit_test(soft_pieces_can_be_made_rigid_and_the_error_is_told),
+        cmocka_unit_test(a_skinned_mesh_stays_round_its_node),
         cmocka_unit_test(a_soft_body_gets_more_bones_for_a_finer_tolerance),
         cmocka_unit_test(soft_pieces_fit_in_either_mode),
         cmocka_unit_test(a_repeating_motion_needs_few_targets),

@@ -1,5 +1,4 @@
-/* A glTF player written from the specification, which shares nothing with the exporter. It knows
- * only meshes of one primitive, and times that are keys. */
+/* A glTF player written from the specification, which shares nothing with the exporter. */
 #ifndef TESTS_FEMEXPORT_PLAYER_H
 #define TESTS_FEMEXPORT_PLAYER_H
 
@@ -17,11 +16,17 @@ typedef struct {
 test_player test_player_open(const fem_text *glb);
 
 typedef struct {
-    size_t vertex_count, bone_count, target_count;
-    fem_vec3 *positions, *normals; /* in the world; free() both */
+    size_t mesh_count;
+    size_t bone_count, target_count; /* the most of any mesh */
+    size_t vertex_count;
+    fem_vec3 *positions, *normals; /* in the world */
+    double area;                   /* of all triangles [m^2] */
+    /* The farthest that a vertex of a skinned mesh lies from its node, in the node's own units [m]. */
+    double reach;
 } test_pose;
 
-/* The mesh of the node with that name. */
-test_pose test_player_pose(const test_player *player, const char *name, size_t key);
+/* All meshes that show at that time [s], under the scene's node number `body`. */
+test_pose test_player_pose(const test_player *player, size_t body, double time);
+void test_pose_free(test_pose *pose);
 
 #endif

@@ -3,7 +3,7 @@
 # programs in tests/interop.
 load common
 
-# A textured box of 0.4 x 0.2 x 0.2 m that breaks in two at frame 3 as it spins and falls, and a
+# A textured box of 0.4 x 0.2 x 0.2 m that breaks in two at frame 4 as it spins and falls, and a
 # ball that starts at frame 6.
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
@@ -60,7 +60,7 @@ area() {
         END { printf "%.12g", sum }'
 }
 
-# The crate in concrete, which flies into twelve pieces at frame 2.
+# The crate in concrete, which flies into twelve pieces at frame 3.
 debris() {
     femassemble --material concrete whole.fem | crackmark --voronoi 12 --at 0.03 | skinbind |
         femplace --spin 3,20,0 | femstep --frames 30
@@ -92,7 +92,7 @@ debris() {
 @test "an unbroken body is one closed surface, and its inner faces come with the crack" {
     femexport run.fem --body crate -o out/s.obj
     [ "$(groups out/s_0000.obj)" = "crate_piece0 0 0.016" ]
-    [ "$(grep -l '^usemtl inner' out/*.obj | head -n 1)" = out/s_0003.obj ]
+    [ "$(grep -l '^usemtl inner' out/*.obj | head -n 1)" = out/s_0004.obj ]
     [ "$(groups out/s_0010.obj | cut -d ' ' -f 1,2 | xargs)" = "crate_piece0 0 crate_piece1 0" ]
     within "$(area <out/s_0000.obj)" 0.4 1e-9
     within "$(area <out/s_0010.obj)" 0.48 1%
@@ -112,7 +112,7 @@ debris() {
 @test "in a cache, inner faces have no area until their crack opens" {
     femexport run.fem --body crate -o a.pc2
     count=$(grep -c '^v ' a.obj)
-    for frame in 0 2 3 10; do
+    for frame in 0 3 4 10; do
         found=$({
             od -v -An -tf4 -w12 -j$((32 + 12 * count * frame)) -N$((12 * count)) a.pc2 | sed 's/^/v /'
             grep '^f' a.obj
@@ -186,12 +186,12 @@ debris() {
 
 @test "between two frames, pieces keep their volume and are closed" {
     debris | femexport --frames 0,4 --speed 0.25 -o out/s.obj
-    for frame in 02 05 06 15; do
+    for frame in 06 09 10 15; do
         read -r open volume < <(groups out/s_00$frame.obj | awk '{ n += $2; v += $3 } END { print n, v }')
         [ "$open" = 0 ]
         within "$volume" 0.016 0.01%
     done
-    [ "$(grep -l '^usemtl inner' out/*.obj | head -n 1)" = out/s_0005.obj ]
+    [ "$(grep -l '^usemtl inner' out/*.obj | head -n 1)" = out/s_0009.obj ]
 }
 
 @test "a frame is where the simulation says, less the origin" {

@@ -1,8 +1,12 @@
 #include "crack_history.h"
 
-#include "base/random.h"
+#include "geometry/weld.h"
 
 #include <string.h>
+
+/* The two sides of a shut seam differ by rounding: relative to the body's size, as a shell's
+ * weights are floats, and to the distance from the origin. */
+static const double ROUNDING_WITHIN = 1e-7, ROUNDING_AFAR = 1e-14;
 
 bool mesh_can_break(const export_mesh *mesh)
 {
@@ -10,15 +14,44 @@ bool mesh_can_break(const export_mesh *mesh)
     return fem_body_has(body, &fem_cracks_chunk) || fem_body_has(body, &fem_tears_chunk);
 }
 
-static uint64_t hash_point(uint64_t hash, fem_vec3 point)
+/* Each set of welded points splits into those that are still together. Its lowest point leads it.
+ */
+static void split_welds(crack_history *history, const export_mesh *mesh)
 {
-    for (int i = 0; i < 3; i++) {
-        double value = point.at[i] + 0.0; /* turns -0 into 0 */
-        uint64_t bits;
-        memcpy(&bits, &value, sizeof bits);
-        hash = fem_mix(hash + 1) ^ bits;
+    const fem_render_mesh *render_mesh = &mesh->render_mesh;
+    uint32_t *next_leaders = FEM_NEW(uint32_t, mesh->point_count); /* of what was one set */
+    for (uint32_t p = 0; p < mesh->point_count; p++) {
+        double limit = history->weld_limit + ROUNDING_AFAR * fem_length(mesh->points[p]);
+        uint32_t tet = render_mesh->vertex_tets[mesh->point_vertices[p]],
+                 leader = history->welds[p];
+        for (; leader != p; leader = next_leaders[leader]) {
+            double gap = fem_distance(mesh->points[p], mesh->points[leader]);
+            if (gap <= limit && mesh->pieces[p] == mesh->pieces[leader] &&
+                (render_mesh->shell_skinning ||
+                 tet == render_mesh->vertex_tets[mesh->point_vertices[leader]])) {
+                history->weld_gap = fem_max(history->weld_gap, gap);
+                break;
+            }
+            if (next_leaders[leader] == 0)
+                next_leaders[leader] = p;
+        }
+        history->welds[p] = leader;
     }
-    return fem_mix(hash);
+    free(next_leaders);
+}
+
+static void start_welds(crack_history *history, const export_mesh *mesh)
+{
+    size_t count = 0;
+    history->weld_limit =
+        ROUNDING_WITHIN * fem_aabb_diagonal(fem_aabb_of(mesh->rest, mesh->point_count));
+    history->welds = fem_weld(mesh->rest, mesh->point_count, history->weld_limit, &count);
+    uint32_t *leaders = FEM_NEW(uint32_t, count);
+    for (size_t p = mesh->point_count; p-- > 0;)
+        leaders[history->welds[p]] = (uint32_t)p;
+    for (size_t p = 0; p < mesh->point_count; p++)
+        history->welds[p] = leaders[history->welds[p]];
+    free(leaders);
 }
 
 static void start(crack_history *history, const export_mesh *mesh)
@@ -30,11 +63,8 @@ static void start(crack_history *history, const export_mesh *mesh)
     history->rest = fem_copy(mesh->rest, mesh->point_count, sizeof *mesh->rest);
     history->last_moves = FEM_NEW(uint32_t, mesh->point_count);
     memset(history->last_moves, 0xff, mesh->point_count * sizeof *history->last_moves);
-    if (!mesh_can_break(mesh))
-        return;
-    history->paths = FEM_NEW(uint64_t, mesh->point_count);
-    for (size_t p = 0; p < mesh->point_count; p++)
-        history->paths[p] = hash_point(0, mesh->rest[p]);
+    if (mesh_can_break(mesh))
+        start_welds(history, mesh);
 }
 
 static void add_change(crack_history *history, const export_mesh *mesh)
@@ -42,8 +72,8 @@ static void add_change(crack_history *history, const export_mesh *mesh)
     size_t count = mesh->point_count;
     if (history->changes.count == 0) {
         history->first_pieces = fem_copy(history->pieces, count, sizeof *history->pieces);
-        if (history->paths)
-            history->first_paths = fem_copy(history->paths, count, sizeof *history->paths);
+        if (history->welds)
+            history->first_welds = fem_copy(history->welds, count, sizeof *history->welds);
     }
     piece_change change = {.frame = history->frame_count};
     for (size_t p = 0; p < count; p++) {
@@ -71,8 +101,8 @@ void history_add(crack_history *history, const export_mesh *mesh)
     else if (history->revision != mesh->render_mesh.revision)
         add_change(history, mesh);
     history->revision = mesh->render_mesh.revision;
-    for (size_t p = 0; history->paths && p < mesh->point_count; p++)
-        history->paths[p] = hash_point(history->paths[p] ^ mesh->pieces[p], mesh->points[p]);
+    if (history->welds)
+        split_welds(history, mesh);
     history->frame_count++;
 }
 
@@ -83,12 +113,12 @@ void history_free(crack_history *history)
     free(history->changes.items);
     free(history->openings);
     free(history->pieces);
-    free(history->paths);
+    free(history->welds);
     free(history->rest);
     free(history->last_moves);
     free(history->moves.items);
     free(history->first_pieces);
-    free(history->first_paths);
+    free(history->first_welds);
     *history = (crack_history){0};
 }
 
@@ -138,7 +168,7 @@ static submesh extract(const crack_history *history, const export_mesh *mesh, ui
 
 submesh history_surface(const crack_history *history, const export_mesh *mesh, inner_faces faces)
 {
-    submesh_request request = {.weld_keys = faces == FACES_EXPOSED ? history->paths : NULL};
+    submesh_request request = {.welds = faces == FACES_EXPOSED ? history->welds : NULL};
     uint32_t last = faces == FACES_ALL ? FEM_NONE : FEM_NONE - 1;
     return extract(history, mesh, last, history->pieces, request);
 }
@@ -146,7 +176,7 @@ submesh history_surface(const crack_history *history, const export_mesh *mesh, i
 submesh history_first_surface(const crack_history *history, const export_mesh *mesh)
 {
     return extract(history, mesh, 0, history->first_pieces,
-                   (submesh_request){.weld_keys = history->first_paths});
+                   (submesh_request){.welds = history->first_welds});
 }
 
 submesh exposed_surface(const export_mesh *mesh)
@@ -154,6 +184,7 @@ submesh exposed_surface(const export_mesh *mesh)
     crack_history history = {0};
     history_add(&history, mesh);
     submesh part = history_surface(&history, mesh, FACES_EXPOSED);
+    part.mesh.seam_gap = fem_max(mesh->seam_gap, history.weld_gap);
     history_free(&history);
     return part;
 }

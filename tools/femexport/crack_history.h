@@ -29,9 +29,9 @@ typedef struct {
     uint64_t revision;  /* of the render mesh */
     uint32_t *openings; /* [triangle] the first frame at which it shows, or FEM_NONE */
     uint32_t *pieces;   /* [point] at the last frame */
-    /* [point] a hash of its path, which is equal for points that have stayed together; NULL for a
-     * body that cannot break. */
-    uint64_t *paths;
+    /* [point] the lowest point that it has never parted from; NULL if the body cannot break. */
+    uint32_t *welds;
+    double weld_limit, weld_gap; /* the distance allowed between those, and the largest seen [m] */
     FEM_LIST(piece_change) changes;
     fem_vec3 *rest;       /* [point] at the last frame */
     uint32_t *last_moves; /* [point] an index into `moves`, or FEM_NONE */
@@ -39,7 +39,7 @@ typedef struct {
 
     /* As they were before the first change. */
     uint32_t *first_pieces;
-    uint64_t *first_paths;
+    uint32_t *first_welds;
 } crack_history;
 
 bool mesh_can_break(const export_mesh *mesh);
@@ -61,7 +61,7 @@ submesh history_surface(const crack_history *history, const export_mesh *mesh, i
 /* The same for the frames before the first change. */
 submesh history_first_surface(const crack_history *history, const export_mesh *mesh);
 
-/* The same for the mesh's current frame alone. */
+/* The same for the mesh's current frame alone. Its `seam_gap` includes the welds. */
 submesh exposed_surface(const export_mesh *mesh);
 
 #endif

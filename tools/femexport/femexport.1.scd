@@ -22,16 +22,19 @@ scene's size for the player's own single-precision arithmetic.
 The files of one export appear together or not at all. Those beside _OUT_ start
 with its name. A pipe takes only the main file, with no textures except in GLB.
 
-A surface keeps its vertices and triangles through the whole recording. A body
-that can break is cut beforehand into closed cells, whose inner faces have a
-material of their own and stay hidden inside until a crack opens.
+An unbroken body is exported as its unbroken surface. The inner faces of a crack,
+which have a material of their own, appear when it opens, so nothing shows
+early even through glass. See *CRACKS*.
+
+Rigid copies of one model share their mesh in glb and usda, and all bodies share
+equal images.
 
 # FORMATS
 
 *glb*
 	Binary glTF 2.0, with materials, textures and one animation. A rigid body is
-	an animated node. Any other has bones or morph targets: see *GLB MODES*. A
-	body that starts late has a scale of 0 until then.
+	an animated node. Any other has rigid pieces, bones or morph targets: see
+	*MODES*. A body that starts late is scaled to nothing until then.
 
 *pc2*, *mdd*
 	A point cache, and in _OUT_.obj the mesh that it moves: all bodies as one
@@ -42,7 +45,7 @@ material of their own and stay hidden inside until a crack opens.
 *obj*
 	With _OUT_.mtl and the textures. Each body is an object, and each piece a
 	group, such as *g bunny_piece3*. Vertices are shared across UV seams but not
-	across cracks, so every cell is a closed surface by its indices alone. A
+	across open cracks, so every piece is a closed surface by its indices alone. A
 	recording gives _OUT_\_0000.obj and so on, numbered by frame; *--frame* gives
 	_OUT_.obj.
 
@@ -51,17 +54,21 @@ material of their own and stay hidden inside until a crack opens.
 	the properties *body*, *piece* and *material*. Sequences are named as for obj.
 
 *usda*
-	Text USD, with UsdPreviewSurface materials and the textures. A rigid body has
-	a sampled transform, any other sampled points and normals. Time code 0 is the
-	first exported frame.
+	Text USD, with UsdPreviewSurface materials and the textures. A rigid body or piece
+	has a sampled transform, and any other body sampled points and normals: see
+	*MODES*. Time code 0 is the first exported frame.
 
 *vat*
-	Vertex animation textures. _OUT_.vat is JSON, with the sizes, the frame rate,
-	the bounds and the names of four files: a still mesh (GLB); each vertex's
-	position (32-bit EXR) and normal (16-bit EXR) at each frame; and a GLSL vertex
-	shader that plays them. The mesh's second UV set is the vertex's texel at the
-	first frame, and each later frame lies *rows_per_frame* rows further down.
-	A side is at most 16,384 texels.
+	Vertex animation textures. _OUT_.vat is JSON, with the *mode*, the sizes, the
+	frame rate, the bounds and the names of four files: a still mesh (GLB), two
+	images (EXR), and a GLSL vertex shader that plays them. The mesh's second UV
+	set is the vertex's texel at the first frame, and each later frame lies
+	*rows_per_frame* rows further down. A side is at most 16,384 texels.
+
+	In a *soft* one a texel is a vertex, with its position (32 bits) and its normal
+	(16 bits). In a *rigid* one a texel is a piece, or those of its faces that
+	appear together. One image has its position, with an alpha of 1 while it shows.
+	The other has its rotation since the first frame, as a quaternion x, y, z, w.
 
 *pvd*, *vtu*
 	The elements, for ParaView: _OUT_\_0000.vtu and so on, which _OUT_.pvd lists
@@ -93,13 +100,23 @@ A sequence replaces the whole of an earlier one with the same name and format: t
 listed frames that it does not write are removed, unless they have been changed or
 made read-only. To export a recording in parts, give each part its own name.
 
-# GLB MODES
+# MODES
+
+*pieces*
+	The body is a node, with a child for each piece, such as *wall_piece3*, which
+	turns about its own centre. The numbers are those of an OBJ of the last frame.
+	The body's node carries the motion until the first piece leaves. Any
+	deformation is left out. This suits debris, and is far the smallest.
 
 *bones*
 	Each piece gets one bone, and more until every vertex stays within the
 	tolerance. A vertex has at most 4 weights. This suits engines best. The
-	normals of a soft body are only those that its bones give it, and its pieces
-	can be as much as twice the tolerance apart before they break.
+	normals of a soft body are only those that its bones give it. Once it has
+	begun to break, seams that open later can be twice the tolerance apart.
+
+	The node _BODY_\_bones carries the body's travel, and the mesh is under a node
+	that follows its bounds, so that engines do not cull it. The Khronos validator
+	warns of that nesting, which changes nothing that is drawn.
 
 *morph*
 	The node carries the rigid motion, and at most 256 targets the rest, with
@@ -109,10 +126,45 @@ made read-only. To export a recording in parts, give each part its own name.
 	target.
 
 *auto*
-	For each body: bones if they meet the tolerance with bones to spare, else
-	morph targets if they meet it, else whichever is nearer.
+	For each body: pieces if they meet the tolerance, else bones if they meet it
+	with bones to spare, else morph targets if they meet it, else whichever of
+	those two is nearer.
 
 A body that misses its tolerance is still exported, with a note.
+
+In usda and vat, *bones* and *morph* both mean every vertex at every frame. With
+*auto*, a vat is rigid if something has broken and all bodies meet the tolerance as
+pieces.
+
+# CRACKS
+
+Faces that are never exposed are left out, and seams that never open are welded.
+Between two frames, the faces of the later one show, since its pieces are parting.
+
+In obj and ply each frame has just the faces that show, so its vertices differ from
+those of a frame with other cracks. In pc2, mdd and vat, inner faces are drawn
+together into a point until they show. In usda, those that appear at frame 12 are a
+mesh, *cracks12*, which is invisible until then.
+
+In glb a rigid piece is one mesh, whose shape key *closed_until_012* hides those
+faces. With bones or morph targets they are the mesh _BODY_\_cracks12, which is
+scaled to nothing until then. With bones, _BODY_\_unbroken stands in for the body
+until its first crack opens.
+
+*--all-faces* turns this off. Every cell is then a closed surface from the start,
+with the same vertices and faces at every frame. Use it for an OBJ sequence that
+must keep its topology, or to take the cells to another simulator.
+
+# RETIMING
+
+*--fps* and *--speed* resample the frames that *--frames* chooses, from the first on.
+Between two recorded frames each piece turns at a steady rate about its centre, and
+only its deformation is blended, so it keeps its size. More than half a turn in a
+frame is followed too, if its spin is steady. The centre moves in a straight line:
+for slow motion of an impact, record more frames with *femstep --fps*.
+
+A retimed sequence is numbered from 0, and the reported error is from the
+interpolated frames. The formats of elements cannot be retimed.
 
 # OPTIONS
 
@@ -131,6 +183,14 @@ A body that misses its tolerance is still exported, with a note.
 *--every* _N_
 	Only one in _N_ of them. The animation keeps its speed.
 
+*--fps* _RATE_
+	Frames a second in the export, by default the recording's. The animation keeps
+	its speed. Not with *--every*.
+
+*--speed* _FACTOR_
+	Plays this many times as fast, at the same frame rate: 0.1 is slow motion, with
+	ten times the frames.
+
 *--body* _NAME_
 	Only the bodies of this name. May be repeated.
 
@@ -138,19 +198,23 @@ A body that misses its tolerance is still exported, with a note.
 	Moves this point to 0,0,0. Most formats hold single precision, which resolves
 	only 0.1 mm at a kilometre.
 
-*--mode* auto|bones|morph
-	See *GLB MODES*.
+*--mode* auto|pieces|bones|morph
+	See *MODES*.
 
 *--tolerance* _METRES_
-	The position error allowed in a GLB. The default is 0.1% of the diagonal of
-	each body's bounds.
+	The position error allowed in glb, usda and vat. The default is 0.1% of the
+	diagonal of each body's bounds.
 
 *--bones* _N_
-	The most bones in a body, 256 by default, though every piece has at least one.
+	The most bones in a mesh, 256 by default, though every piece has at least one.
+
+*--all-faces*
+	Keeps inner faces before their crack opens: see *CRACKS*.
 
 *--trim*
-	In glb and vat, leaves out the inner faces of cracks that are still shut at
-	the last exported frame. After *crackmark --anywhere* that is most of them.
+	With *--all-faces*, still leaves out the cracks that are shut at the last
+	exported frame, except in obj and ply. After *crackmark --anywhere* that is
+	most of them.
 
 *--quads*
 	In obj, usda and the mesh of a cache, keeps the model's quads.
@@ -189,6 +253,7 @@ written.
 meshgen bunny | mesh2tet --res 12 | femassemble --material jelly |
     femplace --translate 0,0.3,0 | femstep --floor 0 --frames 60 > drop.fem
 femexport drop.fem -o drop.glb
+femexport drop.fem --fps 24 --speed 0.5 -o slow.usda
 femexport drop.fem -o drop.pvd
 femexport drop.fem --frame last -o end.obj
 ```

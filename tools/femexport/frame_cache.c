@@ -73,6 +73,7 @@ static void keep_shown_faces(cache_track *track, inner_faces faces)
     *track = with_part(track, history_surface(history, track->stored, faces));
     if (faces != FACES_EXPOSED)
         return;
+    track->rounding += history->weld_gap;
     for (size_t t = 0; t < track->mesh->surface.triangle_count; t++)
         track->openings[t] = history->openings[track->part->source_triangles[t]];
     if (history->changes.count > 0)

@@ -17,7 +17,7 @@ typedef struct {
     uint32_t *openings;      /* [triangle] the first frame at which it shows */
     size_t frame_count;
     bool ever_present, ever_absent;
-    double rounding;     /* largest error of storing a point as floats [m] */
+    double rounding;     /* largest error of storing a point as floats, and of welding it [m] */
     double max_distance; /* largest distance of a point from the origin [m] */
     const crack_history *history;
     /* The first frame with more cracks than frame 0, or 0 if there is none or all faces show. */

@@ -47,12 +47,14 @@ const export_mesh *job_mesh(const job *j, size_t index)
 
 static fem_status write_frame(job *j, frame_writer *write, sink *out, void *context, fem_error *err)
 {
-    const frame_selection *selection = &j->selection;
+    frame_selection *selection = &j->selection;
     bool hiding = selection->drawn && selection->request.faces == FACES_EXPOSED;
     j->exposed = FEM_NEW(submesh, selection->meshes.count);
     for (size_t i = 0; hiding && i < selection->meshes.count; i++)
-        if (mesh_can_break(&selection->meshes.items[i]))
+        if (mesh_can_break(&selection->meshes.items[i])) {
             j->exposed[i] = exposed_surface(&selection->meshes.items[i]);
+            selection->meshes.items[i].seam_gap = j->exposed[i].mesh.seam_gap;
+        }
     fem_status status = write(j, out, context, err);
     for (size_t i = 0; i < selection->meshes.count; i++)
         submesh_free(&j->exposed[i]);

@@ -63,13 +63,13 @@ static uint32_t first_with_key(fem_map *firsts, uint64_t key, uint32_t index)
 static void label_corners(uint64_t *points, uint64_t *vertices, const export_mesh *source,
                           const submesh_request *request)
 {
-    fem_map first_points = {0}, first_vertices = {0};
+    fem_map first_vertices = {0};
     for (size_t i = 0; i < 3 * request->triangles.count; i++) {
         uint32_t t = request->triangles.items[i / 3];
         uint32_t vertex = source->surface.triangles[t][i % 3];
         uint32_t point = source->vertex_points[vertex];
-        if (request->weld_keys) {
-            point = first_with_key(&first_points, request->weld_keys[point], point);
+        if (request->welds) {
+            point = request->welds[point];
             uint64_t key = hash_attributes(&source->surface, vertex, fem_mix(point));
             vertex = first_with_key(&first_vertices, key, vertex);
         }
@@ -77,7 +77,6 @@ static void label_corners(uint64_t *points, uint64_t *vertices, const export_mes
         points[i] = fem_pair_key(group, point);
         vertices[i] = fem_pair_key(group, vertex);
     }
-    fem_map_free(&first_points);
     fem_map_free(&first_vertices);
 }
 

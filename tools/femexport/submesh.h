@@ -13,9 +13,9 @@ typedef struct {
     fem_indices triangles; /* in the order that they are to have */
     /* Optional, for each of those. Different groups share no point or vertex. */
     const uint32_t *groups;
-    /* Optional, by point of the source. Points with equal keys become one, and so do their
-     * vertices if all attributes are equal. */
-    const uint64_t *weld_keys;
+    /* Optional: for each point of the source, the one that stands for it. The vertices of such a
+     * point become one too, where all their attributes are equal. */
+    const uint32_t *welds;
     bool point_per_vertex; /* so that points are split at every seam of the attributes */
 } submesh_request;
 

@@ -6,18 +6,17 @@
 
 enum { FPS = 60, MAX_FRAMES = 16 };
 
-/* A spinning bar that parts at frame 3, and again at frame 7. A third crack never opens. */
+/* A spinning bar that parts at frame 4, and again at frame 8. A third crack never opens. */
 #define BAR(material)                                                                              \
     "meshgen box --size 0.4,0.1,0.1 | mesh2tet --res 8 | femassemble " material " |"               \
     "crackmark --plane 0.1,0,0,1,0,0 --at 0.045 | crackmark --plane -0.1,0,0,1,0,0 --at 0.11 |"    \
     "crackmark --plane 0,0,0,1,0,0 --at 9 | skinbind | femplace --spin 0,12,0 |"                   \
     "femstep --frames 10 2>/dev/null"
 
-static const char VASE[] =
-    "meshgen vase --res 20 | mesh2shell --thickness 0.005 --extrude vertex |"
-    "femassemble --material glass | crackmark --style large |"
-    "femplace --rotate 1,0,-1,50 --translate 0,0.3,0 --velocity 0,-5,0 |"
-    "femstep --floor 0 --frames 8 2>/dev/null | skinbind";
+static const char VASE[] = "meshgen vase --res 20 | mesh2shell --thickness 0.005 --extrude vertex |"
+                           "femassemble --material glass | crackmark --style large |"
+                           "femplace --rotate 1,0,-1,50 --translate 0,0.3,0 --velocity 0,-5,0 |"
+                           "femstep --floor 0 --frames 8 2>/dev/null | skinbind";
 
 typedef struct {
     size_t count;
@@ -34,7 +33,8 @@ static void measure(void *context, size_t frame, size_t body, const fem_body_sta
     for (size_t t = 0; t < render_mesh->surface.triangle_count; t++) {
         const uint32_t *v = render_mesh->surface.triangles[t];
         const fem_vec3 *p = render_mesh->positions;
-        double area = fem_length(fem_cross(fem_sub(p[v[1]], p[v[0]]), fem_sub(p[v[2]], p[v[0]]))) / 2;
+        double area =
+            fem_length(fem_cross(fem_sub(p[v[1]], p[v[0]]), fem_sub(p[v[2]], p[v[0]]))) / 2;
         found->exposed[frame] += render_mesh->triangle_hidden[t] ? 0 : area;
     }
 }
@@ -56,7 +56,8 @@ static areas expect_exposed_faces(FILE *recording, animation_mode mode, double s
     for (size_t f = 0; f < truth.count; f++) {
         EXPECT_NEAR(area_at(&player, (double)f), truth.exposed[f], share * truth.exposed[f]);
         if (f > 0)
-            EXPECT_NEAR(area_at(&player, (double)f - 0.5), truth.exposed[f], 0.02 * truth.exposed[f]);
+            EXPECT_NEAR(area_at(&player, (double)f - 0.5), truth.exposed[f],
+                        0.02 * truth.exposed[f]);
     }
     cJSON_Delete(player.json);
     free(glb.bytes.items);
@@ -69,8 +70,8 @@ static void inner_faces_appear_as_each_crack_opens(void **state)
     FILE *recording = test_record_command(BAR("--material concrete --strength 1e12"));
     for (animation_mode mode = MODE_AUTO; mode <= MODE_MORPH; mode++) {
         areas truth = expect_exposed_faces(recording, mode, 1e-3);
-        EXPECT_NEAR(truth.exposed[2], 0.18, 1e-4);
-        EXPECT_NEAR(truth.exposed[3], 0.20, 1e-3);
+        EXPECT_NEAR(truth.exposed[3], 0.18, 1e-4);
+        EXPECT_NEAR(truth.exposed[4], 0.20, 1e-3);
         EXPECT_NEAR(truth.exposed[10], 0.22, 1e-3);
     }
     fclose(recording);
@@ -102,7 +103,8 @@ static void all_faces_show_from_the_start_if_asked(void **state)
     (void)state;
     FILE *recording = test_record_command(BAR("--material concrete --strength 1e12"));
     for (inner_faces faces = FACES_ALL; faces <= FACES_TRIMMED; faces++) {
-        test_export glb = test_run_request(recording, "glb", (job_settings){0}, (selection_request){.faces = faces});
+        test_export glb = test_run_request(recording, "glb", (job_settings){0},
+                                           (selection_request){.faces = faces});
         test_player player = test_player_open(&glb.bytes);
         EXPECT_NEAR(area_at(&player, 0), faces == FACES_ALL ? 0.24 : 0.22, 1e-3);
         cJSON_Delete(player.json);

@@ -168,7 +168,8 @@ test_export test_run_export(FILE *recording, const char *format_name, job_settin
     return test_run_request(recording, format_name, settings, (selection_request){0});
 }
 
-test_export test_run_request(FILE *recording, const char *format_name, job_settings settings, selection_request request)
+test_export test_run_request(FILE *recording, const char *format_name, job_settings settings,
+                             selection_request request)
 {
     request.last = FINAL_FRAME;
     request.every = 1;
@@ -182,8 +183,7 @@ test_export test_run_request(FILE *recording, const char *format_name, job_setti
     fem_reader reader = {.file = recording, .name = "the recording"};
     outputs_start(&j.files, path);
     EXPECT_OK(format_choose(&format, NULL, &j.files, &err));
-    EXPECT_OK(
-        job_open(&j, &reader, &request, true, &err));
+    EXPECT_OK(job_open(&j, &reader, &request, true, &err));
     EXPECT_OK(outputs_close(&j.files, format->write(&j, &err), &err));
     test_export result = {.error = j.error};
     EXPECT_OK(fem_read_file(&result.bytes, path, &err));

@@ -30,7 +30,8 @@ typedef struct {
 /* Exports to a temporary folder, and reads back the file that -o would name. */
 test_export test_run_export(FILE *recording, const char *format, job_settings settings);
 
-test_export test_run_request(FILE *recording, const char *format, job_settings settings, selection_request request);
+test_export test_run_request(FILE *recording, const char *format, job_settings settings,
+                             selection_request request);
 
 /* Calls `visit` for each body at each frame, with the reference render mesh. */
 typedef void test_visitor(void *context, size_t frame, size_t body,

@@ -57,7 +57,8 @@ static void slerp_weights(double weights[2], const float *a, const float *b)
     weights[1] *= cosine < 0 ? -1 : 1;
 }
 
-static void sample(const test_player *p, const cJSON *sampler, bool rotation, double time, double *values, size_t width)
+static void sample(const test_player *p, const cJSON *sampler, bool rotation, double time,
+                   double *values, size_t width)
 {
     const float *times = data(p, get(sampler, "input")), now = (float)time;
     size_t count = count_of(p, get(sampler, "input")), key = 0;
@@ -84,8 +85,10 @@ static void look_up(const test_player *p, const cJSON *node, const char *path, d
     cJSON_ArrayForEach(item, get(clip, "channels"))
     {
         const cJSON *target = get(item, "target");
-        if (strcmp(get(target, "path")->valuestring, path) == 0 && row(p, "nodes", get(target, "node")) == node)
-            sample(p, cJSON_GetArrayItem(get(clip, "samplers"), get(item, "sampler")->valueint), strcmp(path, "rotation") == 0, time, values, width);
+        if (strcmp(get(target, "path")->valuestring, path) == 0 &&
+            row(p, "nodes", get(target, "node")) == node)
+            sample(p, cJSON_GetArrayItem(get(clip, "samplers"), get(item, "sampler")->valueint),
+                   strcmp(path, "rotation") == 0, time, values, width);
     }
 }
 
@@ -135,8 +138,8 @@ static void apply_affine(test_pose *pose, size_t v, affine a)
     pose->normals[v] = fem_unit(fem_mat_apply(a.linear, pose->normals[v]));
 }
 
-static void apply_skin(const test_player *p, const cJSON *skin, const cJSON *attributes, double time,
-                       test_pose *pose)
+static void apply_skin(const test_player *p, const cJSON *skin, const cJSON *attributes,
+                       double time, test_pose *pose)
 {
     pose->bone_count = (size_t)cJSON_GetArraySize(get(skin, "joints"));
     affine *bones = FEM_NEW(affine, pose->bone_count);
@@ -172,18 +175,22 @@ static double area_of(const test_player *p, const cJSON *indices, const fem_vec3
     const uint16_t *corners = data(p, indices);
     double area = 0;
     for (size_t i = 0, count = count_of(p, indices); i < count; i += 3) {
-        fem_vec3 a = positions[corners[i]], b = positions[corners[i + 1]], c = positions[corners[i + 2]];
+        fem_vec3 a = positions[corners[i]], b = positions[corners[i + 1]],
+                 c = positions[corners[i + 2]];
         area += fem_length(fem_cross(fem_sub(b, a), fem_sub(c, a))) / 2;
     }
     return area;
 }
 
-static test_pose pose_primitive(const test_player *p, const cJSON *node, const cJSON *primitive, double time)
+static test_pose pose_primitive(const test_player *p, const cJSON *node, const cJSON *primitive,
+                                double time)
 {
     const cJSON *attributes = get(primitive, "attributes"), *targets = get(primitive, "targets");
     size_t count = count_of(p, get(attributes, "POSITION"));
-    test_pose pose = {.target_count = (size_t)cJSON_GetArraySize(targets), .vertex_count = count,
-                      .positions = FEM_NEW(fem_vec3, count), .normals = FEM_NEW(fem_vec3, count)};
+    test_pose pose = {.target_count = (size_t)cJSON_GetArraySize(targets),
+                      .vertex_count = count,
+                      .positions = FEM_NEW(fem_vec3, count),
+                      .normals = FEM_NEW(fem_vec3, count)};
     double *weights = FEM_NEW(double, 1 + pose.target_count);
     weights[0] = 1;
     look_up(p, node, "weights", time, weights + 1, pose.target_count);
@@ -212,7 +219,8 @@ static void append(test_pose *all, test_pose *part)
     size_t count = all->vertex_count + part->vertex_count;
     all->positions = fem_resize(all->positions, count, sizeof(fem_vec3));
     all->normals = fem_resize(all->normals, count, sizeof(fem_vec3));
-    memcpy(all->positions + all->vertex_count, part->positions, part->vertex_count * sizeof(fem_vec3));
+    memcpy(all->positions + all->vertex_count, part->positions,
+           part->vertex_count * sizeof(fem_vec3));
     memcpy(all->normals + all->vertex_count, part->normals, part->vertex_count * sizeof(fem_vec3));
     all->vertex_count = count;
     all->bone_count = FEM_MAX(all->bone_count, part->bone_count);

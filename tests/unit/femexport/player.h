@@ -21,7 +21,8 @@ typedef struct {
     size_t vertex_count;
     fem_vec3 *positions, *normals; /* in the world */
     double area;                   /* of all triangles [m^2] */
-    /* The farthest that a vertex of a skinned mesh lies from its node, in the node's own units [m]. */
+    /* The farthest that a vertex of a skinned mesh lies from its node, in the node's own units [m].
+     */
     double reach;
 } test_pose;
 

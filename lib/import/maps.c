@@ -262,11 +262,11 @@ static void add_extensions(const converter *c, const fem_import_material *source
                      ",\"KHR_materials_specular\":{\"specularColorFactor\":[2,2,2],"
                      "\"specularColorTexture\":{\"index\":%d}}",
                      FEM_EXTENSION_MAPS);
-    } else if (matte) {
-        fem_text_add(&json, ",\"KHR_materials_specular\":{\"specularFactor\":0}");
     } else if (tint[0] != 1 || tint[1] != 1 || tint[2] != 1) {
-        fem_text_add(&json, ",\"KHR_materials_specular\":{\"specularColorFactor\":[%g,%g,%g]}",
-                     tint[0], tint[1], tint[2]);
+        fem_text_add(&json,
+                     ",\"KHR_materials_specular\":{\"specularFactor\":%d,\"specularColorFactor\":[%"
+                     "g,%g,%g]}",
+                     !matte, tint[0], tint[1], tint[2]);
     }
     if (source->clearcoat > 0)
         fem_text_add(&json,

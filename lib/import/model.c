@@ -3,6 +3,7 @@
 #include "import/format.h"
 #include "import/materials.h"
 #include "import/stream.h"
+#include "import/tangents.h"
 
 #include <assimp/cimport.h>
 #include <string.h>
@@ -47,6 +48,7 @@ static fem_status import(fem_import *in, const char *bytes, size_t size, fem_err
     fem_soup_to_model(in->model, &in->soup);
     fem_import_parts(in);
     fem_import_materials(in);
+    fem_model_make_tangents(in->model);
     return FEM_OK;
 }
 

@@ -1,0 +1,105 @@
+# Models are rendered in Blender before and after a round trip at rest.
+load common
+
+MODELS=/usr/share/assimp/models
+LIMIT=0.01
+
+# Blender takes its Python from the PATH, so Debian's must come first.
+run_blender() {
+    PATH=/usr/bin:$PATH blender -b --factory-startup --python-exit-code 1 --python "$HERE/$1" -- "${@:2}" |
+        sed '/^Fra:/d'
+}
+
+# alike BEFORE AFTER...: the figures go to the report.
+alike() {
+    run_blender compare_renders.py $LIMIT "$@" | tee blender.log | sed -n '/differs from/s/^/# /p' >&3
+}
+
+# round_trip MODEL OUT [OPTION...]: as an obstacle, which need not be closed.
+round_trip() {
+    mesh2rigid --fixed "$1" | femexport -o "$2" "${@:3}"
+}
+
+# survives MODEL: through a GLB, in which the validator finds no error.
+survives() {
+    round_trip "$1" after.glb
+    run validate after.glb
+    [[ $output == *': 0 errors'* ]]
+    alike "$1" after.glb
+}
+
+# variant FOLDER FILE FILTER: a copy of a glTF model, changed by jq, as variant.gltf.
+variant() {
+    cp "$MODELS/glTF2/$1"/* .
+    jq "$3" "$2" >variant.gltf
+}
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    run_blender material_model.py >blender.log
+}
+
+@test "a textured box survives, whether its image is a file, embedded or in a GLB" {
+    survives $MODELS/glTF2/BoxTextured-glTF/BoxTextured.gltf
+    survives $MODELS/glTF2/BoxTextured-glTF-Binary/BoxTextured.glb
+    survives $MODELS/glTF2/BoxTexcoords-glTF/boxTexcoords.gltf
+}
+
+@test "texture transforms and samplers survive" {
+    survives $MODELS/glTF2/textureTransform/TextureTransformTest.gltf
+}
+
+@test "clear coats with their maps, normal maps and blended labels survive" {
+    survives $MODELS/glTF2/ClearCoat-glTF/ClearCoatTest.gltf
+}
+
+@test "specular-glossiness survives" {
+    survives $MODELS/glTF2/BoxTextured-glTF-pbrSpecularGlossiness/BoxTextured.gltf
+}
+
+# No sample has a mask, or is transparent all over, so two are made so.
+@test "a masked model survives, and the comparison sees a lost mask" {
+    cp $MODELS/glTF2/ClearCoat-glTF/PartialCoating_Alpha.png .
+    variant BoxTextured-glTF BoxTextured.gltf '.images[0].uri = "PartialCoating_Alpha.png" |
+        .materials[0] += {alphaMode: "MASK", alphaCutoff: 0.4, doubleSided: true}'
+    survives variant.gltf
+    jq 'del(.materials[].alphaMode)' variant.gltf >opaque.gltf
+    run ! run_blender compare_renders.py $LIMIT variant.gltf opaque.gltf
+    [[ $output == *'the pictures differ'* ]]
+}
+
+@test "a blended model and one of glass survive" {
+    variant BoxTextured-glTF BoxTextured.gltf \
+        '.materials[0] |= (.alphaMode = "BLEND" | .pbrMetallicRoughness.baseColorFactor = [1, 0.8, 0.6, 0.5])'
+    survives variant.gltf
+    variant BoxTextured-glTF BoxTextured.gltf '.materials[0] |= (.pbrMetallicRoughness.roughnessFactor = 0 |
+        .extensions = {KHR_materials_transmission: {transmissionFactor: 1}, KHR_materials_ior: {ior: 1.33}})'
+    survives variant.gltf
+}
+
+@test "a textured OBJ survives as a GLB and as an OBJ" {
+    round_trip $MODELS/OBJ/spider.obj after.glb
+    round_trip $MODELS/OBJ/spider.obj after.obj
+    alike $MODELS/OBJ/spider.obj after.glb after.obj
+}
+
+@test "every kind of map survives as a solid that is cut along cracks" {
+    balls=$BATS_FILE_TMPDIR/balls
+    mesh2tet --res 8 "$balls.glb" | femassemble | crackmark --voronoi 6 | skinbind >cut.fem
+    femexport cut.fem -o cut.glb
+    validate cut.glb
+    alike "$balls.glb" cut.glb
+}
+
+# Blender reads every map of an OBJ as sRGB, so only its own OBJ can be matched.
+@test "an OBJ of that scene looks as Blender's own does" {
+    round_trip "$BATS_FILE_TMPDIR/balls.glb" after.obj
+    alike "$BATS_FILE_TMPDIR/balls.obj" after.obj
+}
+
+@test "Blender's OBJ and FBX of a scene come out as its GLB of that scene" {
+    balls=$BATS_FILE_TMPDIR/balls
+    round_trip "$balls.obj" from-obj.glb
+    round_trip "$balls.fbx" from-fbx.glb
+    alike "$balls.glb" from-obj.glb from-fbx.glb
+}

@@ -18,10 +18,21 @@ VIEWS: tuple[Vector, ...] = (Vector((0.45, -1, 0.5)), Vector((-0.7, 1, -0.3)))
 LEAST_COVERAGE: float = 0.1
 
 
+def mark_data_maps() -> None:
+    """Blender 3.4 takes every image of an OBJ for sRGB, even one of normals or roughness."""
+    for material in bpy.data.materials:
+        for link in material.node_tree.links if material.node_tree else ():
+            is_data = link.to_socket.name in ("Roughness", "Metallic", "Color")
+            if is_data and link.from_node.type == "TEX_IMAGE":
+                link.from_node.image.colorspace_settings.name = "Non-Color"
+
+
 def load(path: Path) -> list[bpy.types.Object]:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     importers = {".obj": bpy.ops.wm.obj_import, ".fbx": bpy.ops.import_scene.fbx}
     importers.get(path.suffix.lower(), bpy.ops.import_scene.gltf)(filepath=str(path))
+    if path.suffix == ".obj":
+        mark_data_maps()
     for thing in bpy.data.objects:
         thing.hide_render |= thing.type == "LIGHT"
     bpy.context.scene.frame_set(0)

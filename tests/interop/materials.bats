@@ -91,10 +91,9 @@ setup_file() {
     alike "$balls.glb" cut.glb
 }
 
-# Blender reads every map of an OBJ as sRGB, so only its own OBJ can be matched.
-@test "an OBJ of that scene looks as Blender's own does" {
+@test "every kind of map survives in an OBJ" {
     round_trip "$BATS_FILE_TMPDIR/balls.glb" after.obj
-    alike "$BATS_FILE_TMPDIR/balls.obj" after.obj
+    alike "$BATS_FILE_TMPDIR/balls.glb" after.obj
 }
 
 @test "Blender's OBJ and FBX of a scene come out as its GLB of that scene" {

@@ -89,6 +89,40 @@ equal images.
 	_OUT_\_mass.mtx, of the unbroken solids at rest, with no pins applied. Rows
 	3n-2, 3n-1 and 3n are x, y and z of node n in the node and msh files.
 
+# WHAT SURVIVES
+
+```
+                       glb, vat   usda            obj, pc2, mdd     ply
+base colour, its map   yes        yes             yes (1)           the map
+metallic, roughness    yes        yes             Pm, Pr (1)        -
+normal map             yes        yes             norm, map_Bump    -
+occlusion map          yes        yes             -                 -
+emission               yes        yes             Ke (1)            -
+mask, blend            yes        yes             d, map_d          -
+transmission, index    yes        as opacity, ior Tf, Ni; no map    -
+unlit                  yes        as emission     illum 0           -
+clear coat             yes        no normal map   Pc, Pcr; no maps  -
+specular colour        yes        -               Ks                -
+other extensions       yes        -               -                 -
+double-sidedness       yes        for each mesh   -                 -
+wrapping               yes        yes             repeat, clamp     -
+filters                yes        -               -                 -
+texture transforms     yes        yes             (2)               (2)
+UV sets                four (3)   four            one (2)           one (2)
+vertex colours         yes        displayColor    for each point    -
+tangents               yes        -               -                 -
+material names         yes        yes             yes               numbers
+```
+
+. Factors are multiplied into the images, and packed channels are split.
+. The UVs are those at which the colour texture is sampled. In an MTL another map
+  may have its own offset and scale, if the colour texture has no transform.
+. In the mesh of a vat, the second and later sets move up by one.
+
+For usda and obj, a note lists the maps, extensions and samplers that were left out.
+In USD, vertex colours do not tint a texture. Images keep their bytes wherever a
+format can take them as they are.
+
 # FILES BESIDE THE OUTPUT
 
 An export of several files lists them, with their hashes, in a hidden file beside

@@ -83,6 +83,12 @@ are in the body's own rest coordinates, so they do not change with its placement
 *--start* _SECONDS_
 	The body is absent until this time.
 
+*--colour* _R_,_G_,_B_[,_A_]|_RRGGBB_
+	Paints the body, in sRGB from 0 to 1 or in hexadecimal. _A_ is its opacity. It
+	replaces the colour of each material, and tints any texture or vertex colours.
+	The rest stays, so glass becomes coloured glass. Inner faces follow, unless
+	*skinbind*(1) was told how they look.
+
 *--name* _NAME_
 	Renames the body, for *--glue* and for the *--body* of other tools. Bodies may
 	share a name, which then stands for all of them.

@@ -77,6 +77,36 @@ FBX, Collada and 3MF state their unit and up axis (3MF is always Z up), and come
 as metres with Y up. *--units* then applies only if the file says metres, and *--up*
 only if it says Y; otherwise a note says so. *--scale* always applies.
 
+# MATERIALS
+
+Materials are kept in the terms of glTF 2. Whatever cannot be kept gets a note.
+*femexport*(1) lists what each output format then holds.
+
+glTF
+	All of the core material, samplers, texture transforms, tangents, one set of
+	vertex colours, four UV sets, and the names of the nodes that have meshes.
+	Material extensions pass through with their textures. Specular-glossiness is also
+	converted to metallic-roughness. Only the default of several variants is kept,
+	and no WebP or KTX2 image. Faces without normals are flat.
+
+OBJ and MTL
+	*Kd*, *Ks*, *Ke*, *Ns*, *d*, *Tr*, *Pr*, *Pm*, *Pc* and *Pcr*; the maps *map_Kd*,
+	*map_Ks*, *map_Ke*, *map_Ns*, *map_d*, *map_Pr*, *map_Pm*, *norm* and *bump*; and their
+	options *-o*, *-s*, *-clamp* and *-bm*. In a material with *Pr*, *Tf* and *Ni* make
+	glass. Several objects keep their names, and so do groups where there is no object.
+
+FBX, Collada and others
+	The same colours and maps, occlusion maps, sidedness, UV sets, tangents and node
+	names. Vertex colours are kept where there is no colour texture.
+
+In all but glTF, a texture replaces its colour, and vertex colours are sRGB; PLY and
+OBJ may have them too. A specular colour of 0.5 is that of an ordinary non-metal. An
+opacity map with only clear and solid pixels becomes a mask. A height map becomes a
+normal map, in which white stands 1% of the image's width above black. Images other
+than PNG and JPEG become PNG.
+
+A model with no material takes the look of its preset: see *femassemble*(1).
+
 # FILES OF TETRAHEDRA
 
 TetGen _.node_

@@ -13,7 +13,8 @@ skinbind - tie a render mesh to solids and shells, cut along their cracks
 Reads a scene or a recording from the files given, or from standard input, and gives
 each solid and each shell a skin: the surface that is drawn and exported. It is _MODEL_, in any
 format that *mesh2tet*(1) reads, or else the surface that the body was made from. UVs,
-hard edges, materials and textures are kept, and normals turn with the deformation.
+hard edges, tangents, vertex colours, materials and textures are kept, and normals turn
+with the deformation.
 
 The skin has no effect on the simulation, so it can be bound before or after
 *femstep*(1), with the same result but for a shell that tears. A body without one is drawn as if bound with the
@@ -98,15 +99,21 @@ through the recording. To find the tears, the recording is copied to *$TMPDIR*.
 	Bring _MODEL_ into the body's rest coordinates, as for *mesh2tet*. A model far
 	larger than the body, or clear of it, is an error.
 
+*--inner-material* _NAME_
+	The material of the inner faces: a model file, whose main material is taken with
+	its textures; one of the model's own materials; or a preset of *femassemble*(1),
+	such as *concrete*. The next two options change it further. By default it is a
+	duller form of the model's main colour, plaster for a textured model, and glass
+	for glass.
+
 *--inner-colour* _R_,_G_,_B_
-	The colour of the inner faces, in sRGB from 0 to 1. By default it is a duller
-	form of the model's main colour, or plaster for a textured model.
+	The colour of the inner faces, in sRGB from 0 to 1.
 
 *--inner-texture* _FILE_
 	A PNG or JPEG image for the inner faces. It should tile.
 
 *--inner-tile* _METRES_
-	The width of one repeat of that image; by default the model's longest side.
+	The width of one repeat of their textures; by default the model's longest side.
 
 *--assets* _DIR_
 	Lets the model take files from _DIR_,

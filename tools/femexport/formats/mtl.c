@@ -59,12 +59,16 @@ static void write_image(mtl_writer *w, const char *statement, fem_image image, s
     free(image.pixels);
 }
 
+/* A colour map whose alpha is in a map_d loses it, or readers that premultiply darken its edges. */
 static void write_colour_map(mtl_writer *w, const char *statement, const fem_texture *texture,
                              const float factor[3])
 {
     if (!can_map(w, texture))
         return;
-    if (factor[0] == 1 && factor[1] == 1 && factor[2] == 1) {
+    const fem_pbr_material *pbr = &w->material->pbr;
+    bool has_opacity = texture == &pbr->textures[FEM_COLOUR_MAP] && texture_is_png(texture) &&
+                       pbr->alpha_mode != FEM_ALPHA_OPAQUE;
+    if (factor[0] == 1 && factor[1] == 1 && factor[2] == 1 && !has_opacity) {
         write_map(w, statement, texture);
         return;
     }

@@ -259,7 +259,8 @@ expect_material_of_tet() {
     meshgen box | sed '/^v /s/$/ 1 0.5 0/' >painted.obj
     printf '%s\n' ply 'format ascii 1.0' 'element vertex 3' 'property float '{x,y,z} 'property uchar '{red,green,blue} \
         'element face 1' 'property list uchar int vertex_indices' end_header {'0 0','1 0','0 1'}' 0 255 128 0' '3 0 1 2' >painted.ply
-    for model in painted.obj painted.ply; do
+    mesh2rigid painted.obj | femexport -o again.ply
+    for model in painted.obj painted.ply again.ply; do
         mesh2rigid --fixed $model | femexport -o out.glb
         expect out.glb '.materials[0].pbrMetallicRoughness.baseColorFactor == [1, 1, 1, 1]'
         within "$(attribute out.glb COLOR_0 4 default | awk 'END { print $2 }')" 0.215 0.002
@@ -341,4 +342,24 @@ broken() {
     inner --inner-material tet.gltf
     expect out.glb '(.images | length) == 2 and (.materials[1] | .normalTexture.scale == 0.5 and .occlusionTexture.texCoord == null)'
     refuses 1 "such as 'paint'" skinbind --inner-material marble box.fem
+}
+
+@test "the names of a model's nodes survive in every mode and format" {
+    gltf '{}' '.nodes = [{name: "left hand", mesh: 0}, {name: "right", mesh: 0, translation: [0.5, 0, 0]}] |
+        .scenes[0].nodes = [0, 1]'
+    mesh2tet --res 12 tet.gltf | femassemble --young 1e5 | tee tet.fem | femplace --pin near:0,0,0 |
+        femstep --frames 3 >run.fem
+    for mode in pieces bones morph; do
+        femexport run.fem --mode $mode -o out.glb
+        expect out.glb '[.nodes[] | select(.mesh) | .name] == ["left hand", "right"] and any(.nodes[]; .name == "tet")'
+    done
+    femexport tet.fem -o out.obj
+    [ "$(awk '$1 == "g" { g = $3 } $1 == "v" { x[++n] = $2 } $1 == "f" && x[$2 + 0] > far[g] { far[g] = x[$2 + 0] }
+        END { print far["left_hand"], far["right"] }' out.obj)" = '1 1.5' ]
+    femexport tet.fem -o out.usda
+    grep -A3 'GeomSubset "right"' out.usda | grep -F 'indices = [4,5,6,7]'
+    crackmark --plane 1.1,0,0,1,0,0 --at 0 tet.fem | femstep --frames 2 | femexport --mode pieces -o out.glb
+    expect out.glb '[.nodes[].extras.parts // empty] | sort == ["left hand, right", "right"]'
+    { echo 'o a' && box_obj 0 0 0 1 1 1 && printf '%s\n' 'o b' 'f 1 2 3'; } | mesh2rigid --fixed | femexport -o out.glb
+    expect out.glb '[.nodes[] | select(.mesh) | .name] | length == 2 and .[1] == "b"'
 }

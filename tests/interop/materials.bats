@@ -102,3 +102,26 @@ setup_file() {
     round_trip "$balls.fbx" from-fbx.glb
     alike "$balls.glb" from-obj.glb from-fbx.glb
 }
+
+@test "a Draco model has the materials of its uncompressed twin" {
+    round_trip $MODELS/glTF2/draco/2CylinderEngine.gltf draco.glb
+    alike $MODELS/glTF2/2CylinderEngine-glTF-Binary/2CylinderEngine.glb draco.glb
+}
+
+@test "OpenUSD's checker has no complaint of any material" {
+    [ -x "$FEM_INTEROP/usd/bin/usdchecker" ] || skip "OpenUSD needs micromamba"
+    for model in "$BATS_FILE_TMPDIR/balls.glb" "$MODELS"/glTF2/{ClearCoat-glTF,textureTransform}/*.gltf \
+        $MODELS/OBJ/cube_with_vertexcolors.obj; do
+        round_trip "$model" stage.usda
+        "$FEM_INTEROP/usd/bin/usdchecker" stage.usda
+    done
+}
+
+@test "the validator accepts a model of several nodes that bends and breaks, in every mode" {
+    mesh2tet --res 8 "$BATS_FILE_TMPDIR/balls.glb" | femassemble --material rubber |
+        crackmark --plane 0.3,0,0,1,0,0 --at 0.1 | femplace --spin 0,9,0 | femstep --frames 10 >run.fem
+    for mode in pieces bones morph; do
+        femexport run.fem --mode $mode -o $mode.glb
+        validate $mode.glb
+    done
+}

@@ -109,15 +109,21 @@ wrapping               yes        yes             repeat, clamp     -
 filters                yes        -               -                 -
 texture transforms     yes        yes             (2)               (2)
 UV sets                four (3)   four            one (2)           one (2)
-vertex colours         yes        displayColor    for each point    -
+vertex colours         yes        displayColor    for each point    yes
 tangents               yes        -               -                 -
 material names         yes        yes             yes               numbers
+node names             glb: nodes subsets         obj: groups       -
 ```
 
 . Factors are multiplied into the images, and packed channels are split.
 . The UVs are those at which the colour texture is sampled. In an MTL another map
   may have its own offset and scale, if the colour texture has no transform.
 . In the mesh of a vat, the second and later sets move up by one.
+
+In a GLB, each named node of the model is a node under the body's. Once rigid pieces
+have parted, each piece is one mesh, and lists its nodes in the custom property
+*parts*. In USD they are subsets of the family *part*. In an OBJ, if there are several,
+each is a second group name: *g helmet_piece0 lenses*.
 
 For usda and obj, a note lists the maps, extensions and samplers that were left out.
 In USD, vertex colours do not tint a texture. Images keep their bytes wherever a

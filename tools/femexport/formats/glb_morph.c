@@ -2,6 +2,7 @@
  * with the same weights, whose scale is 0 until then. */
 #include "fit/key_reader.h"
 #include "formats/gltf_clip.h"
+#include "parts.h"
 
 /* Returns their accessor. */
 static size_t add_weights(gltf *g, animation *a, size_t frame_count, float first[MAX_TARGETS])
@@ -15,6 +16,22 @@ static size_t add_weights(gltf *g, animation *a, size_t frame_count, float first
     }
     gltf_layout layout = {GLTF_FLOAT, .width = 1};
     return gltf_accessor_written(g, frame_count * a->target_count, layout);
+}
+
+static void add_mesh(gltf_clip *clip, const glb_body *body, const gltf_node *node,
+                     fem_indices triangles, size_t weights, const float *first_weights)
+{
+    const animation *a = body->animation;
+    size_t number;
+    gltf_mesh source = {body->track->mesh, a, body->materials, .triangles = &triangles};
+    cJSON *mesh = gltf_add_mesh(clip->g, &source, node->name, &number);
+    for (size_t k = 0; k < a->target_count; k++)
+        gltf_name_target(mesh, "shape", k);
+    if (a->target_count > 0) {
+        gltf_set_floats(mesh, "weights", first_weights, (int)a->target_count);
+        clip_add_linear(clip, node, "weights", weights, body->track->frame_count);
+    }
+    gltf_set(node->json, "mesh", gltf_share_mesh(clip->g, mesh, number));
 }
 
 const char *glb_add_morphing(gltf_clip *clip, const glb_body *body)
@@ -39,16 +56,14 @@ const char *glb_add_morphing(gltf_clip *clip, const glb_body *body)
             node = clip_add_node(clip, &root, "%s_cracks%zu", root.name, f);
             clip_switch_scale(clip, &node, f, 0, 1);
         }
-        size_t number;
-        gltf_mesh source = {track->mesh, a, body->materials, .triangles = &triangles};
-        cJSON *mesh = gltf_add_mesh(clip->g, &source, node.name, &number);
-        for (size_t k = 0; k < a->target_count; k++)
-            gltf_name_target(mesh, "shape", k);
-        if (a->target_count > 0) {
-            gltf_set_floats(mesh, "weights", first, (int)a->target_count);
-            clip_add_linear(clip, &node, "weights", weights, track->frame_count);
+        mesh_parts parts = f == 0 ? mesh_parts_of(track->mesh, triangles) : (mesh_parts){0};
+        for (size_t i = 0; i < parts.count; i++) {
+            gltf_node child = clip_add_node(clip, &node, "%s", parts.items[i].name);
+            add_mesh(clip, body, &child, parts.items[i].triangles, weights, first);
         }
-        gltf_set(node.json, "mesh", gltf_share_mesh(clip->g, mesh, number));
+        if (parts.count == 0)
+            add_mesh(clip, body, &node, triangles, weights, first);
+        mesh_parts_free(&parts);
     }
     fem_groups_free(&openings);
     return root.name;

@@ -3,6 +3,9 @@
  * then: it holds the new faces at the piece's origin, and remeshed points where they were. */
 #include "fit/key_reader.h"
 #include "formats/gltf_clip.h"
+#include "parts.h"
+
+#include "base/unicode.h"
 
 struct gltf_closed_cracks {
     const glb_body *body;
@@ -108,6 +111,32 @@ static void add_piece_mesh(gltf_clip *clip, const glb_body *body, const gltf_nod
     submesh_free(&piece);
 }
 
+/* A whole body has a child for each part of its model. A piece of one stays a single mesh, which
+ * can be selected, and only lists its parts. */
+static void add_piece(gltf_clip *clip, const glb_body *body, const gltf_node *node,
+                      fem_indices triangles)
+{
+    mesh_parts parts = mesh_parts_of(body->track->mesh, triangles);
+    bool split = parts.count > 0 && body->animation->piece_count == 1;
+    fem_text names = {0};
+    for (size_t i = 0; i < parts.count; i++)
+        if (split) {
+            gltf_node child = clip_add_node(clip, node, "%s", parts.items[i].name);
+            add_piece_mesh(clip, body, &child, parts.items[i].triangles);
+        } else {
+            fem_text_add(&names, "%s%s", i ? ", " : "", parts.items[i].name);
+        }
+    if (names.count > 0) {
+        char *printable = fem_printable(names.items);
+        cJSON_AddStringToObject(cJSON_AddObjectToObject(node->json, "extras"), "parts", printable);
+        free(printable);
+    }
+    if (!split)
+        add_piece_mesh(clip, body, node, triangles);
+    free(names.items);
+    mesh_parts_free(&parts);
+}
+
 const char *glb_add_pieces(gltf_clip *clip, const glb_body *body)
 {
     animation *a = body->animation;
@@ -123,7 +152,7 @@ const char *glb_add_pieces(gltf_clip *clip, const glb_body *body)
             node = clip_add_node(clip, &root, "%s_piece%u", root.name, a->piece_numbers[i]);
             clip_animate_keys(clip, &node, key_reader_get(&keys, 1 + i), frames);
         }
-        add_piece_mesh(clip, body, &node, group_members(&triangles, i));
+        add_piece(clip, body, &node, group_members(&triangles, i));
     }
     fem_groups_free(&triangles);
     key_reader_free(&keys);

@@ -8,6 +8,9 @@
  * each later frame exposes have bones of their own, under a node whose scale is switched. */
 #include "fit/key_reader.h"
 #include "formats/gltf_clip.h"
+#include "parts.h"
+
+#include <string.h>
 
 /* Too small to draw. With 0, an engine that measures a hidden mesh would cull it for ever. */
 static const float HIDDEN = 0x1p-24F;
@@ -149,10 +152,38 @@ static size_t add_mesh(skin_writer *w, const skinned_part *part, const uint32_t 
     return gltf_share_mesh(w->clip->g, mesh, number);
 }
 
-/* Returns the name of the mesh's node. */
+/* A node of that name, with a mesh under it for each part of the model. They share a skin. */
+static const char *add_named_meshes(skin_writer *w, const skinned_part *whole,
+                                    const mesh_parts *named, const gltf_node *parent,
+                                    const char *name)
+{
+    gltf_node group = clip_add_node(w->clip, parent, "%s", name);
+    uint32_t *joints = number_joints(whole);
+    size_t skin = add_skin(w, whole, joints, parent, group.name);
+    for (size_t i = 0; i < named->count; i++) {
+        skinned_part part = {whole->track, whole->a, named->items[i].triangles};
+        gltf_node bounds = add_bounds(w, &part, &group, named->items[i].name);
+        gltf_node node = clip_add_node(w->clip, &bounds, "%s", named->items[i].name);
+        gltf_set(node.json, "mesh", add_mesh(w, &part, joints, node.name));
+        gltf_set(node.json, "skin", skin);
+    }
+    free(joints);
+    return group.name;
+}
+
+/* Returns the name of the mesh's node. Only a body's own mesh is split as its model was. */
 static const char *add_part(skin_writer *w, const skinned_part *part, const gltf_node *parent,
                             const char *name)
 {
+    const export_mesh *mesh = part->track->mesh;
+    if (strcmp(name, mesh->state->body->name) == 0) {
+        mesh_parts named = mesh_parts_of(mesh, part->triangles);
+        const char *group =
+            named.count > 0 ? add_named_meshes(w, part, &named, parent, name) : NULL;
+        mesh_parts_free(&named);
+        if (group)
+            return group;
+    }
     gltf_node bounds = add_bounds(w, part, parent, name);
     gltf_node node = clip_add_node(w->clip, &bounds, "%s", name);
     uint32_t *joints = number_joints(part);

@@ -22,12 +22,21 @@ typedef struct {
     bool has_tangents;
 } primitive;
 
-static tangent_frames find_tangents(const export_mesh *mesh, const animation *a)
+static tangent_frames find_tangents(const gltf_mesh *source)
 {
-    const fem_surface *surface = &mesh->surface;
+    const export_mesh *mesh = source->mesh;
+    const animation *a = source->animation;
     tangent_frames found = {0};
-    if (!surface->tangents)
+    if (!mesh->surface.tangents)
         return found;
+    fem_surface chosen = mesh->surface;
+    const fem_surface *surface = &chosen;
+    chosen.triangle_count = source->triangles ? source->triangles->count : chosen.triangle_count;
+    chosen.triangles = fem_alloc(chosen.triangle_count, sizeof *chosen.triangles);
+    for (size_t i = 0; i < chosen.triangle_count; i++)
+        memcpy(chosen.triangles[i],
+               mesh->surface.triangles[source->triangles ? source->triangles->items[i] : i],
+               sizeof chosen.triangles[i]);
     fem_vec3 *field = FEM_NEW(fem_vec3, surface->vertex_count);
     for (size_t v = 0; v < surface->vertex_count; v++)
         field[v] = fem_sub(a->points[mesh->vertex_points[v]], surface->positions[v]);
@@ -40,6 +49,7 @@ static tangent_frames find_tangents(const export_mesh *mesh, const animation *a)
         found.offsets[k] = fem_derivatives_along_tangents(surface, field);
     }
     free(field);
+    free(chosen.triangles);
     return found;
 }
 
@@ -239,7 +249,7 @@ static void add_primitive(gltf *g, const gltf_mesh *source, const tangent_frames
 cJSON *gltf_add_mesh(gltf *g, const gltf_mesh *source, const char *name, size_t *number)
 {
     cJSON *item = gltf_add(g, "meshes", name, number);
-    tangent_frames tangents = find_tangents(source->mesh, source->animation);
+    tangent_frames tangents = find_tangents(source);
     for (uint32_t slot = 0; slot < source->mesh->surface.material_count; slot++)
         add_primitive(g, source, &tangents, item, slot);
     for (size_t k = 0; k < MAX_TARGETS; k++)

@@ -56,13 +56,23 @@ static void write_vertices(job *j, const export_mesh *mesh, const fem_vec3 *poin
 static void write_faces(const job *j, obj_writer *w, const export_mesh *mesh, size_t index,
                         bool grouped, sink *out)
 {
-    uint32_t piece = FEM_NONE, slot = FEM_NONE;
-    for (size_t at = 0; at < mesh->surface.triangle_count;) {
+    const fem_surface *surface = &mesh->surface;
+    name_table parts = {.style = NAME_WORD};
+    for (size_t i = 0;
+         surface->triangle_parts && surface->part_count > 1 && i < surface->part_count; i++)
+        name_claim(&parts, surface->part_names[i]);
+    uint32_t piece = FEM_NONE, part = FEM_NONE, slot = FEM_NONE;
+    for (size_t at = 0; at < surface->triangle_count;) {
+        uint32_t own =
+            parts.taken.count ? surface->triangle_parts[mesh->triangle_order[at]] : FEM_NONE;
         export_face face = next_export_face(mesh, &at, j->settings.quads);
-        if (grouped && piece != mesh->pieces[mesh->vertex_points[face.vertices[0]]]) {
+        if (grouped &&
+            (piece != mesh->pieces[mesh->vertex_points[face.vertices[0]]] || part != own)) {
             piece = mesh->pieces[mesh->vertex_points[face.vertices[0]]];
+            part = own;
             slot = FEM_NONE;
-            sink_print(out, "g %s_piece%u\n", name_at(&w->body_names, index), piece);
+            sink_print(out, "g %s_piece%u%s%s\n", name_at(&w->body_names, index), piece,
+                       part == FEM_NONE ? "" : " ", part == FEM_NONE ? "" : name_at(&parts, part));
         }
         if (slot != face.slot) {
             slot = face.slot;
@@ -79,6 +89,7 @@ static void write_faces(const job *j, obj_writer *w, const export_mesh *mesh, si
         }
         sink_print(out, "\n");
     }
+    name_table_free(&parts);
     w->points_written += mesh->point_count;
     w->vertices += mesh->surface.vertex_count;
     w->uvs += mesh->surface.uvs ? mesh->surface.vertex_count : 0;

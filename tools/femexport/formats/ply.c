@@ -1,7 +1,9 @@
 /* Binary PLY, with positions in double precision. Each face names its body, piece and material. */
 #include "formats/formats.h"
 
-static void write_header(const job *j, bool with_uvs, sink *out)
+#include "import/image.h"
+
+static void write_header(const job *j, bool with_uvs, bool with_colours, sink *out)
 {
     size_t vertices = 0, triangles = 0;
     for (size_t i = 0; i < j->selection.meshes.count; i++) {
@@ -17,13 +19,17 @@ static void write_header(const job *j, bool with_uvs, sink *out)
     }
     sink_print(out,
                "element vertex %zu\nproperty double x\nproperty double y\nproperty double z\n"
-               "property float nx\nproperty float ny\nproperty float nz\n%s"
+               "property float nx\nproperty float ny\nproperty float nz\n%s%s"
                "element face %zu\nproperty list uchar int vertex_indices\n"
                "property int body\nproperty int piece\nproperty int material\nend_header\n",
-               vertices, with_uvs ? "property float s\nproperty float t\n" : "", triangles);
+               vertices, with_uvs ? "property float s\nproperty float t\n" : "",
+               with_colours ? "property uchar red\nproperty uchar green\nproperty uchar "
+                              "blue\nproperty uchar alpha\n"
+                            : "",
+               triangles);
 }
 
-static void write_vertices(const export_mesh *mesh, bool with_uvs, sink *out)
+static void write_vertices(const export_mesh *mesh, bool with_uvs, bool with_colours, sink *out)
 {
     static const float no_uv[2];
     for (size_t v = 0; v < mesh->surface.vertex_count; v++) {
@@ -31,6 +37,11 @@ static void write_vertices(const export_mesh *mesh, bool with_uvs, sink *out)
         sink_write(out, mesh->normals[v], sizeof(float[3]));
         if (with_uvs)
             sink_write(out, mesh->surface.uvs ? mesh->surface.uvs[v] : no_uv, sizeof no_uv);
+        for (int i = 0; i < 4 && with_colours; i++) {
+            float value = mesh->surface.colours ? mesh->surface.colours[v][i] : 1;
+            sink_write(out, &(uint8_t){fem_byte_of(i < 3 ? fem_srgb_from_linear(value) : value)},
+                       1);
+        }
     }
 }
 
@@ -52,13 +63,15 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
     (void)err;
     (void)context;
     size_t count = j->selection.meshes.count;
-    bool with_uvs = false;
-    for (size_t i = 0; i < count; i++)
+    bool with_uvs = false, with_colours = false;
+    for (size_t i = 0; i < count; i++) {
         with_uvs |= job_mesh(j, i)->surface.uvs != NULL;
-    write_header(j, with_uvs, out);
+        with_colours |= job_mesh(j, i)->surface.colours != NULL;
+    }
+    write_header(j, with_uvs, with_colours, out);
     for (size_t i = 0; i < count; i++)
         if (job_mesh(j, i)->present)
-            write_vertices(job_mesh(j, i), with_uvs, out);
+            write_vertices(job_mesh(j, i), with_uvs, with_colours, out);
     for (size_t i = 0, first = 0; i < count; i++)
         if (job_mesh(j, i)->present) {
             write_faces(job_mesh(j, i), j->table.indices[i], first, out);

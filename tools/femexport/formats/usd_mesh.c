@@ -2,6 +2,7 @@
 
 #include "fit/transform.h"
 #include "formats/usd_materials.h"
+#include "parts.h"
 
 #include <string.h>
 
@@ -121,6 +122,38 @@ static void write_bindings(const usd_mesh_writer *w, const export_mesh *mesh)
     free(used);
 }
 
+/* The named nodes of the model, as subsets of the family "part". */
+static void write_parts(const usd_mesh_writer *w, const export_mesh *mesh)
+{
+    size_t count = mesh->surface.triangle_count;
+    mesh_parts parts = mesh_parts_of(mesh, (fem_indices){mesh->triangle_order, .count = count});
+    if (parts.count == 0)
+        return;
+    uint32_t *faces = FEM_NEW(uint32_t, count); /* 1 + the face that a triangle starts */
+    for (size_t at = 0, face = 0; at < count; next_export_face(mesh, &at, w->job->settings.quads))
+        faces[mesh->triangle_order[at]] = (uint32_t)++face;
+    name_table names = {.style = NAME_IDENTIFIER};
+    for (size_t slot = 0; slot < mesh->surface.material_count; slot++) {
+        char taken[32];
+        snprintf(taken, sizeof taken, "faces%zu", slot);
+        name_claim(&names, taken);
+    }
+    for (const mesh_part *part = parts.items; part < parts.items + parts.count; part++) {
+        sink_print(w->out,
+                   "  def GeomSubset \"%s\" {\n    uniform token elementType = \"face\"\n"
+                   "    uniform token familyName = \"part\"\n    int[] indices = [",
+                   name_claim(&names, part->name));
+        for (size_t i = 0, listed = 0; i < part->triangles.count; i++)
+            if (faces[part->triangles.items[i]])
+                sink_print(w->out, "%s%u", listed++ ? "," : "",
+                           faces[part->triangles.items[i]] - 1);
+        sink_print(w->out, "]\n  }\n");
+    }
+    name_table_free(&names);
+    free(faces);
+    mesh_parts_free(&parts);
+}
+
 void usd_write_topology(const usd_mesh_writer *w, const export_mesh *mesh)
 {
     sink_print(w->out, "  uniform token subdivisionScheme = \"none\"\n");
@@ -130,6 +163,7 @@ void usd_write_topology(const usd_mesh_writer *w, const export_mesh *mesh)
     write_corners(w->out, mesh, w->job->settings.quads, CORNER_POINTS);
     usd_write_shading(w->out, mesh, w->job->settings.quads);
     write_bindings(w, mesh);
+    write_parts(w, mesh);
 }
 
 typedef enum { POINTS, NORMALS, EXTENT } shape_attribute;

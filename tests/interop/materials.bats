@@ -20,11 +20,16 @@ round_trip() {
     mesh2rigid --fixed "$1" | femexport -o "$2" "${@:3}"
 }
 
+# A model's own warnings, such as for a normal map without tangents, come out with it.
+has_no_errors() {
+    run validate "$1"
+    [[ $output == *': 0 errors'* ]]
+}
+
 # survives MODEL: through a GLB, in which the validator finds no error.
 survives() {
     round_trip "$1" after.glb
-    run validate after.glb
-    [[ $output == *': 0 errors'* ]]
+    has_no_errors after.glb
     alike "$1" after.glb
 }
 
@@ -122,6 +127,6 @@ setup_file() {
         crackmark --plane 0.3,0,0,1,0,0 --at 0.1 | femplace --spin 0,9,0 | femstep --frames 10 >run.fem
     for mode in pieces bones morph; do
         femexport run.fem --mode $mode -o $mode.glb
-        validate $mode.glb
+        has_no_errors $mode.glb
     done
 }

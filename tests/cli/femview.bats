@@ -64,7 +64,7 @@ png_size() {
 @test "the picture is the same kilometres from the origin, and a thousand times smaller" {
     draw near.y4m "$BAR"
     femplace --translate 40000,3000,-9e5 "$BAR" | draw far.y4m
-    mesh2tet --res 6 --scale 0.001 "$MODEL" | draw tiny.y4m
+    mesh2tet --res 6 --scale 0.001 "$MODEL" | femassemble --material jelly | draw tiny.y4m
     holds "$(difference near.y4m far.y4m) < 0.2"
     holds "$(difference near.y4m tiny.y4m) < 0.2"
 }

@@ -100,6 +100,7 @@ FULL='{alphaMode: "MASK", alphaCutoff: 0.25, doubleSided: true, emissiveFactor: 
         KHR_materials_sheen: {sheenRoughnessFactor: 0.5, sheenColorTexture: {index: 1, texCoord: 1}}}}'
 
 # Materials with their textures spelt out, since an export numbers them anew.
+# shellcheck disable=SC2016
 RESOLVED='. as $g | .materials[0] | walk(if type == "object" and .index then
     .index |= ($g.textures[.] | [.source, (if .sampler then $g.samplers[.sampler] else null end)]) else . end)'
 

@@ -21,9 +21,9 @@ With no other option it opens a window, and plays frames as they arrive. A
 recording is read from disk as it is needed, so it may be of any length; one
 that comes through a pipe is copied to *$TMPDIR* on the way.
 
-Bodies keep their materials and textures, and those that have none each get a
-colour. A floor is drawn as a grid, whose lines are a power of ten of
-metres apart. Without one, a plain ground under the bodies catches their shadow.
+Bodies keep their materials, and those that have none each get a colour. A floor
+is drawn as a grid, whose lines are a power of ten of metres apart. Without one,
+a plain ground under the bodies catches their shadow.
 
 A body with marked cracks that has not been simulated is shown with its pieces
 drawn apart. A crack that does not part it, such as a notch, is a red line.
@@ -31,6 +31,21 @@ drawn apart. A crack that does not part it, such as a notch, is a red line.
 The camera frames the bodies, leaving out small outliers such as a ball, and
 debris that has spread far. It stands still if they stay within about their own
 size of where they began, and otherwise moves with them.
+
+# MATERIALS
+
+All of glTF's core material is drawn: colour, metal and roughness, normal,
+occlusion and emission maps, each with its UV set, transform and sampler; vertex
+colours; and the alpha modes mask and blend. So are unlit materials, emissive
+strength, transmission and the index of refraction. Other extensions, such as
+clear coat, are not drawn.
+
+A material with transmission is glass. It bends and blurs what is behind it, and
+throws a faint shadow. The inner faces of a crack show only once it has opened.
+
+The back of a face is left out unless its material is double-sided. Both sides
+always show on cloth, thin shells, opaque obstacles, glass, models that had no
+material, and under *--section* or *--colour*.
 
 # THE VIEW
 
@@ -195,8 +210,9 @@ pressed or *--frame* is given: then it shows the message until it is closed.
 
 It needs OpenGL 3.3, and for *--render* Mesa's EGL, which draws in software when
 there is no GPU. Pictures are the same bytes only on the same driver. Only the
-nearest layer of a translucent body is drawn, and its shadow is opaque. A
-texture's own opacity is ignored, and one that cannot be decoded is left off.
+nearest layer of glass refracts, and only what is in the picture. Transparent
+layers behind the nearest are ordered by body and material, not by triangle.
+Shadows are grey. A texture that cannot be decoded is left off.
 
 # EXAMPLES
 

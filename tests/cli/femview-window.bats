@@ -11,7 +11,7 @@ setup_file() {
     start_display
 }
 
-ORANGE='r > g + 40 && g > b'
+RED='r > g + 40 && r > b + 40'
 GREY='r < b + 15 && b < r + 25 && r > 100'
 PANEL='r < 80 && g < 80 && b < 80'
 
@@ -41,7 +41,7 @@ PANEL='r < 80 && g < 80 && b < 80'
 @test "the mouse orbits, zooms and pans, and F undoes it" {
     open_window "$BAR"
     await titled 'at rest'
-    await shows 200 150 "$ORANGE"
+    await shows 200 150 "$RED"
     xdotool mousemove 200 150 mousedown 1 mousemove 230 165 mouseup 1
     [ "$(view --camera)" = 8,30 ]
     xdotool key f click 4 click 4
@@ -49,7 +49,7 @@ PANEL='r < 80 && g < 80 && b < 80'
     xdotool mousemove 20 150 mousedown 3 mousemove 390 150 mouseup 3
     await shows 150 150 "$GREY"
     xdotool key f
-    await shows 150 150 "$ORANGE"
+    await shows 150 150 "$RED"
     xdotool key Escape
     ends_with 0
 }
@@ -60,14 +60,14 @@ zoomed() {
 
 @test "keys change the colours, cut a section, and show the guide" {
     open_window --frame 0 --camera front "$SAG"
-    await shows 200 110 "$ORANGE"
+    await shows 200 110 "$RED"
     await shows 385 60 "$GREY"
     xdotool key c
     await shows 200 110 'b > r + 40'
     await shows 385 60 "$PANEL" # the legend
     xdotool key c c c c c x
     await shows 260 110 "$GREY"
-    await shows 150 110 "$ORANGE"
+    await shows 150 110 "$RED"
     xdotool key d
     await shows 300 30 "$PANEL"
     xdotool key d h
@@ -117,6 +117,18 @@ END
     await shows 30 9 "$PANEL"
     touch larger
     await shows 30 9 "$GREY"
+}
+
+@test "the window shows a body through glass, at any size" {
+    { cat "$BAR" && meshgen box --size 0.4,0.2,0.02 | mesh2tet --res 4 |
+        femassemble --material glass | femplace --translate 0,0,0.15; } >glass.fem
+    open_window --camera front glass.fem
+    await shows 200 150 'r > g + 30'
+    xdotool windowsize "$WINDOW" 200 150
+    await sized 200x150
+    await shows 100 75 'r > g + 30'
+    xdotool key q
+    ends_with 0
 }
 
 @test "a pipe plays as it arrives, and can be left before it ends" {

@@ -9,7 +9,7 @@
 
 /* The fragment shader comes in parts, which are joined; those left over are NULL. */
 typedef struct {
-    const char *vertex, *geometry, *fragment[4];
+    const char *vertex, *geometry, *fragment[5];
 } gl_source;
 
 fem_status gl_program(GLuint *program, const gl_source *source, fem_error *err);

@@ -49,41 +49,33 @@ static void project(float matrix[4][4], const light_set *lighting, fem_vec3 ligh
     matrix[3][3] = 1;
 }
 
-static void cast(const light_set *lighting, fem_vec3 light, int size, size_t index_count)
-{
-    float matrix[4][4];
-    project(matrix, lighting, light, -1);
-    glUniformMatrix4fv(gl_uniform("to_clip"), 1, GL_TRUE, &matrix[0][0]);
-    glViewport(0, 0, size, size);
-    glClear(GL_DEPTH_BUFFER_BIT);
-    glDrawElements(GL_TRIANGLES, (GLsizei)index_count, GL_UNSIGNED_INT, NULL);
-}
-
-void lights_cast(light_set *lighting, const camera *view, int pass, size_t index_count)
+void lights_place(light_set *lighting, const camera *view, int pass)
 {
     lighting->view = *view;
     lighting->pass = pass;
     lighting->extent =
         2 * camera_half_height(view) * fem_clamp((double)view->width / view->height, 1.2, 4);
     lighting->key = toward(view, -62, 48);
-    glBindFramebuffer(GL_FRAMEBUFFER, lighting->framebuffer);
-    glEnable(GL_DEPTH_CLAMP);
-    glEnable(GL_POLYGON_OFFSET_FILL);
-    glPolygonOffset(1, 4);
-    if (pass == 0) {
-        glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, lighting->key_map, 0);
-        cast(lighting, lighting->key, lighting->key_size, index_count);
-    }
     /* Each pass is a ring of lights. Elevation and azimuth follow low-discrepancy sequences, so any
      * number of passes covers the sky evenly. The first ring is high, which looks best alone. */
     double rise = asin(sqrt(0.15 + 0.84 * fmod(0.78 + 0.618034 * pass, 1))) * 180 / FEM_PI;
-    for (int i = 0; i < SKY_LIGHTS; i++) {
+    for (int i = 0; i < SKY_LIGHTS; i++)
         lighting->sky[i] = toward(view, 360.0 / SKY_LIGHTS * (i + 0.754878 * pass), rise);
-        glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, lighting->sky_maps, 0, i);
-        cast(lighting, lighting->sky[i], SKY_SIZE, index_count);
-    }
-    glDisable(GL_POLYGON_OFFSET_FILL);
-    glDisable(GL_DEPTH_CLAMP);
+}
+
+void lights_begin_map(const light_set *lighting, int light, float to_clip[4][4])
+{
+    bool key = light == SKY_LIGHTS;
+    int size = key ? lighting->key_size : SKY_SIZE;
+    glBindFramebuffer(GL_FRAMEBUFFER, lighting->framebuffer);
+    if (key)
+        glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, lighting->key_map, 0);
+    else
+        glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, lighting->sky_maps, 0,
+                                  light);
+    project(to_clip, lighting, key ? lighting->key : lighting->sky[light], -1);
+    glViewport(0, 0, size, size);
+    glClear(GL_DEPTH_BUFFER_BIT);
 }
 
 fem_aabb lights_shade(const light_set *lighting, fem_aabb casters, double ground)

@@ -19,9 +19,12 @@ typedef struct {
 /* `picture_height` [pixels] sets how fine the shadows are. */
 void lights_start(light_set *lighting, int picture_height);
 
-/* Draws the maps for one pass with the depth program, which is in use, from the first `index_count`
- * indices of the bound vertices. `view` is in the draw list's units. */
-void lights_cast(light_set *lighting, const camera *view, int pass, size_t index_count);
+/* Sets the lights of one pass. `view` is in the draw list's units. */
+void lights_place(light_set *lighting, const camera *view, int pass);
+
+/* Binds and clears the shadow map of a sky light, or for SKY_LIGHTS that of the key, and gives its
+ * projection. */
+void lights_begin_map(const light_set *lighting, int light, float to_clip[4][4]);
 
 /* Bounds of the shadows that `casters` throw on the ground at that height. */
 fem_aabb lights_shade(const light_set *lighting, fem_aabb casters, double ground);

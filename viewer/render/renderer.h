@@ -3,18 +3,16 @@
 #ifndef FEMVIEW_RENDER_RENDERER_H
 #define FEMVIEW_RENDER_RENDERER_H
 
-#include "render/gl.h"
-#include "render/lights.h"
-#include "scene/draw_list.h"
+#include "render/bodies.h"
 
 /* Its OpenGL objects are freed with the context. */
 typedef struct {
     bool multisampled; /* set by the caller: worth its cost only if there are few passes */
 
-    GLuint depth, body, backdrop, ground, stroke, copy, tone_map; /* programs */
-    gl_vertices mesh, lines, marks;
-    GLuint indices, no_vertices;
-    FEM_LIST(GLuint) textures;
+    GLuint backdrop, ground, stroke, copy, tone_map; /* programs */
+    body_renderer bodies;
+    gl_vertices lines, marks;
+    GLuint no_vertices;
     fem_aabb casters; /* around all the vertices */
     light_set lighting;
     render_target drawn, resolved, mean;
@@ -37,8 +35,5 @@ fem_status renderer_pass(scene_renderer *renderer, const draw_list *list, const 
 /* Tone-maps the mean so far, scaled to fill `framebuffer`, which is left bound. */
 void renderer_tone_map(const scene_renderer *renderer, GLuint framebuffer, int width, int height,
                        bool dithered);
-
-/* Returns 0 if the image cannot be decoded. One too large for the driver is scaled down. */
-GLuint texture_load(const draw_image *image);
 
 #endif

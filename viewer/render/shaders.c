@@ -6,15 +6,22 @@ static const char MESH_VERTEX[] = GLSL(
     layout(location = 0) in vec3 vertex_position;
     layout(location = 1) in vec3 vertex_normal;
     layout(location = 2) in vec3 vertex_paint;
+    layout(location = 3) in vec4 vertex_tangent;
+    layout(location = 4) in vec4 vertex_colour;
+    layout(location = 5) in vec4 vertex_uvs[2];
     uniform mat4 to_clip;
     uniform vec4 section;
     invariant gl_Position;
     centroid out vec3 position, normal; /* on the triangle even at its edge, for the shadows */
     out vec3 on_plane, paint;
+    out vec4 tangent, tint, uvs[2];
     void main() {
         position = on_plane = vertex_position;
         normal = vertex_normal;
         paint = vertex_paint;
+        tangent = vertex_tangent;
+        tint = vertex_colour;
+        uvs = vertex_uvs;
         gl_Position = to_clip * vec4(position, 1);
         gl_ClipDistance[0] = dot(section, vec4(position, 1));
     }
@@ -67,8 +74,6 @@ static const char SHADOWS[] = GLSL(
             blockers += step(1e-6, above);
         }
         float radius = clamp(0.13 * depth_range * gap / max(blockers, 1.0), 1.5 * key_texel, widest);
-        if (blockers == 0.0)
-            return 1.0;
         float lit = 0.0;
         for (int i = 0; i < 8; i++)
             lit += texture(key_map, at + plane * (radius * spiral(i, 8)));
@@ -90,28 +95,95 @@ static const char SHADOWS[] = GLSL(
     }
 );
 
+/* A material at one fragment. The maps are numbered as in fem_texture_slot, and the UV set of a
+ * missing one is -1. The finish is metallic, roughness and transmission. */
+static const char MATERIAL[] = GLSL(
+    in vec4 tint, uvs[2];
+    uniform sampler2D maps[6];
+    uniform int uv_sets[6], alpha_mode, stage;
+    uniform mat3x2 uv_matrices[6];
+    uniform bool coloured;
+    uniform vec4 base;
+    uniform vec3 finish;
+    uniform float alpha_cutoff;
+    const int OPAQUE = 0, NEAREST = 1, DEEPER = 2, SHADOW = 3;
+
+    vec2 uv_of(int slot) {
+        vec4 pair = uv_sets[slot] < 2 ? uvs[0] : uvs[1];
+        return uv_matrices[slot] * vec3((uv_sets[slot] & 1) == 0 ? pair.xy : pair.zw, 1);
+    }
+    vec4 texel(sampler2D map, int slot) {
+        if (!mapped || uv_sets[slot] < 0)
+            return vec4(1);
+        vec2 uv = uv_of(slot);
+        return texture(map, vec2(uv.x, 1.0 - uv.y));
+    }
+    struct Surface { vec3 colour; float alpha, metallic, roughness, transmission; };
+    Surface surface_here() {
+        vec4 colour = base * texel(maps[0], 0) * (mapped && coloured ? max(tint, 0.0) : vec4(1));
+        float alpha = alpha_mode == 0 ? 1.0 : alpha_mode == 1 ? step(alpha_cutoff, colour.a) : colour.a;
+        vec3 own = clamp(finish * vec3(texel(maps[1], 1).bg, texel(maps[5], 5).r), 0.0, 1.0);
+        return Surface(colour.rgb, min(alpha, 1.0), own.x, own.y, own.z * (1.0 - own.x));
+    }
+    /* The limit is LEAST_TRANSPARENCY. */
+    bool is_in_stage(Surface s) {
+        bool opaque = s.alpha * (1.0 - s.transmission) > 0.99;
+        return stage == OPAQUE ? opaque : !opaque && s.alpha > 0.004;
+    }
+);
+
+/* Clear glass still throws a faint shadow, as it bends light aside. */
+static const char CUTOUT_FRAGMENT[] = GLSL(
+    void main() {
+        Surface s = surface_here();
+        float stopped = s.alpha * (1.0 - 0.6 * s.transmission * dot(s.colour, vec3(1.0 / 3.0)));
+        ivec2 cell = ivec2(gl_FragCoord.xy);
+        int mixed = cell.x ^ cell.y;
+        int rank = 8 * (mixed & 1) + 4 * (cell.y & 1) + (mixed & 2) + (cell.y & 2) / 2; /* Bayer's */
+        if (stage == SHADOW ? float(rank) + 0.5 >= 16.0 * stopped : !is_in_stage(s))
+            discard;
+    }
+);
+
 /* A warm key, a cool sky, light off the ground and a rim from behind. Highlights are GGX with
  * Schlick's Fresnel term. */
 static const char BODY_FRAGMENT[] = GLSL(
     centroid in vec3 position, normal;
     in vec3 on_plane, paint;
-    out vec4 pixel;
-    uniform int paint_kind, textured;
-    uniform sampler2D image;
-    uniform vec4 base;
-    uniform vec2 finish, range;
-    uniform vec3 ramp[7], rim, fill, ground_colour;
+    in vec4 tangent;
+    uniform int paint_kind;
+    uniform bool unlit;
+    uniform vec2 range, map_strengths; /* of the normal map and the occlusion map */
+    uniform vec2 optics;               /* the index of refraction, and the thickness */
+    uniform vec3 ramp[7], rim, fill, ground_colour, emissive;
     uniform float ground;
 
-    vec3 albedo() {
-        vec3 picture = texture(image, vec2(paint.x, 1.0 - paint.y)).rgb;
+    vec3 painted(vec3 own) {
         if (paint_kind == 0)
-            return textured == 1 ? base.rgb * picture : base.rgb;
+            return own;
         if (paint_kind == 2)
             return paint;
         float along = 6.0 * clamp((paint.x - range.x) / (range.y - range.x), 0.0, 1.0);
         int stop = min(int(along), 5);
         return mix(ramp[stop], ramp[stop + 1], along - float(stop));
+    }
+    vec3 unit(vec3 v) {
+        return v * inversesqrt(max(dot(v, v), 1e-36));
+    }
+    /* Without the model's tangents, the frame is that in which u and v grow. */
+    vec3 bumped(vec3 n) {
+        if (!mapped || uv_sets[2] < 0)
+            return n;
+        vec2 uv = uv_of(2), along_x = dFdx(uv), along_y = dFdy(uv);
+        float turn = sign(along_x.x * along_y.y - along_x.y * along_y.x);
+        vec3 u = turn * (along_y.y * dFdx(on_plane) - along_x.y * dFdy(on_plane));
+        vec3 v = turn * (along_x.x * dFdy(on_plane) - along_y.x * dFdx(on_plane));
+        bool given = dot(tangent.xyz, tangent.xyz) > 1e-6;
+        u = given ? tangent.xyz : u;
+        u = unit(u - dot(u, n) * n);
+        v = cross(n, u) * ((given ? tangent.w : dot(cross(n, u), v)) < 0.0 ? -1.0 : 1.0);
+        vec3 bump = 2.0 * texel(maps[2], 2).xyz - 1.0;
+        return unit(map_strengths.x * (bump.x * u + bump.y * v) + max(bump.z, 0.01) * n);
     }
     vec3 shade(vec3 l, vec3 n, vec3 v, vec3 diffuse, vec3 mirror, float roughness) {
         vec3 h = normalize(l + v);
@@ -121,31 +193,86 @@ static const char BODY_FRAGMENT[] = GLSL(
         vec3 fresnel = mix(mirror, vec3(1), pow(1.0 - clamp(dot(h, v), 0.0, 1.0), 5.0));
         return nl * (diffuse + fresnel * min(a * a / (d * d) * seen, 60.0 * nv));
     }
-    void main() {
-        vec3 v = normalize(eye - position);
+    /* The light that leaves the surface. Also gives the normal, and the share that is mirrored. */
+    vec3 lit(Surface s, vec3 v, out vec3 n, out vec3 mirrored) {
         vec3 facet = normalize(cross(dFdx(on_plane), dFdy(on_plane)) / reach);
-        vec3 n = dot(normal, normal) > 1e-8 ? normalize(normal) : facet;
-        n = dot(n, facet) < 0.0 ? -n : n;
-        vec3 colour = albedo(), diffuse = colour * (1.0 - finish.x);
-        vec3 mirror = mix(vec3(0.04), colour, finish.x);
+        vec3 smooth_normal = dot(normal, normal) > 1e-8 ? normalize(normal) : facet;
+        float side = dot(smooth_normal, facet) < 0.0 ? -1.0 : 1.0;
+        n = side * bumped(smooth_normal);
+        smooth_normal *= side;
+        vec3 colour = painted(s.colour), diffuse = colour * (1.0 - s.metallic - s.transmission);
+        float contrast = (optics.x - 1.0) / (optics.x + 1.0);
+        vec3 mirror = mix(vec3(contrast * contrast), colour, s.metallic);
 
-        float open = sky_light(position, n, 0.02);
+        float open = sky_light(position, smooth_normal, 0.02);
         float clear = mix(0.4, 1.0, smoothstep(0.0, 0.6 * reach, position.y - ground));
-        vec3 above = vec3(0.34, 0.38, 0.45) * mix(0.12, 1.0, open);
-        vec3 below = (0.08 + 0.32 * ground_colour) * clear * mix(0.35, 1.0, open);
+        float exposed = mix(1.0, texel(maps[3], 3).r, map_strengths.y);
+        vec3 above = vec3(0.34, 0.38, 0.45) * mix(0.12, 1.0, open) * exposed;
+        vec3 below = (0.08 + 0.32 * ground_colour) * clear * mix(0.35, 1.0, open) * exposed;
         vec3 light = diffuse * mix(below, above, 0.5 + 0.5 * n.y);
 
         vec3 r = reflect(-v, n);
-        float blur = 0.08 + finish.y, grazing = pow(1.0 - clamp(dot(n, v), 0.0, 1.0), 5.0);
-        light += mix(mirror, max(mirror, vec3(0.8 - 0.7 * finish.y)), grazing) *
-                 mix(below, 1.7 * above, smoothstep(-blur, blur, r.y));
+        float blur = 0.08 + s.roughness, grazing = pow(1.0 - clamp(dot(n, v), 0.0, 1.0), 5.0);
+        mirrored = mix(mirror, max(mirror, vec3(0.8 - 0.7 * s.roughness)), grazing);
+        /* Glass mirrors more than one face would: light is reflected inside it, in full at a
+         * slant. This gives it the dark rim by which it is seen. */
+        float slant = 1.0 - clamp(dot(n, v), 0.0, 1.0);
+        mirrored = mix(mirrored, vec3(1), s.transmission * contrast * (0.2 + 2.2 * slant * slant));
+        mirrored = min(mirrored, 1.0);
+        light += mirrored * mix(below, 1.7 * above, smoothstep(-blur, blur, r.y));
 
-        light += vec3(0.86, 0.80, 0.70) * key_light(position, n) *
-                 shade(key, n, v, diffuse, mirror, finish.y);
-        light += mix(0.3, 1.0, open) *
-                 (vec3(0.07, 0.08, 0.10) * shade(fill, n, v, diffuse, mirror, finish.y) +
-                  vec3(0.26, 0.28, 0.32) * open * shade(rim, n, v, diffuse, mirror, finish.y));
-        pixel = vec4(light, base.a);
+        light += vec3(0.86, 0.80, 0.70) * key_light(position, smooth_normal) *
+                 shade(key, n, v, diffuse, mirror, s.roughness);
+        light += mix(0.3, 1.0, open) * exposed *
+                 (vec3(0.07, 0.08, 0.10) * shade(fill, n, v, diffuse, mirror, s.roughness) +
+                  vec3(0.26, 0.28, 0.32) * open * shade(rim, n, v, diffuse, mirror, s.roughness));
+        light += emissive * texel(maps[4], 4).rgb;
+        return unlit ? colour : light;
+    }
+);
+
+static const char OPAQUE_MAIN[] = GLSL(
+    out vec4 pixel;
+    void main() {
+        Surface s = surface_here();
+        vec3 n, mirrored;
+        pixel = vec4(lit(s, normalize(eye - position), n, mirrored), 1);
+        if (mapped && !is_in_stage(s))
+            discard;
+    }
+);
+
+/* Refraction is in screen space: the ray is bent once, and followed for the body's thickness. A
+ * solid has two faces to tint it, and a sheet one. */
+static const char TRANSPARENT_MAIN[] = GLSL(
+    layout(location = 0, index = 0) out vec4 added;
+    layout(location = 0, index = 1) out vec4 passed;
+    uniform sampler2D behind, opaque_depths;
+    uniform mat4 to_clip;
+
+    vec3 refracted(vec3 v, vec3 n, float roughness) {
+        vec2 size = vec2(textureSize(behind, 0));
+        vec4 end = to_clip * vec4(on_plane + optics.y * refract(-v, n, 1.0 / optics.x), 1);
+        vec2 at = 0.5 + 0.5 * end.xy / end.w;
+        if (textureLod(opaque_depths, at, 0.0).r < gl_FragCoord.z)
+            at = gl_FragCoord.xy / size;
+        float blur = 0.25 * size.y * roughness * roughness * min(2.0 * (optics.x - 1.0), 1.0);
+        return textureLod(behind, at, log2(max(blur, 1.0))).rgb;
+    }
+    void main() {
+        Surface s = surface_here();
+        vec3 v = normalize(eye - position), n, mirrored;
+        vec3 light = lit(s, v, n, mirrored);
+        vec3 through = s.transmission * (1.0 - mirrored) * (optics.y > 0.0 ? sqrt(s.colour) : s.colour);
+        if (stage == NEAREST) {
+            light += through * refracted(v, n, s.roughness);
+            through = vec3(0);
+        }
+        added = vec4(s.alpha * light, 0);
+        passed = vec4(mix(vec3(1), through, s.alpha), 1);
+        float opaque_depth = texelFetch(opaque_depths, ivec2(gl_FragCoord.xy), 0).r;
+        if (!is_in_stage(s) || (stage == DEEPER && gl_FragCoord.z > opaque_depth))
+            discard;
     }
 );
 
@@ -272,8 +399,15 @@ static const char TONE_MAP_FRAGMENT[] = GLSL(
 
 /* clang-format on */
 
+static const char PLAIN[] = "const bool mapped = false;", MAPPED[] = "const bool mapped = true;";
+
+const gl_source SHADER_BODY[SHADING_VARIANTS] = {
+    {MESH_VERTEX, NULL, {PLAIN, SHADOWS, MATERIAL, BODY_FRAGMENT, OPAQUE_MAIN}},
+    {MESH_VERTEX, NULL, {MAPPED, SHADOWS, MATERIAL, BODY_FRAGMENT, OPAQUE_MAIN}},
+    {MESH_VERTEX, NULL, {PLAIN, SHADOWS, MATERIAL, BODY_FRAGMENT, TRANSPARENT_MAIN}},
+    {MESH_VERTEX, NULL, {MAPPED, SHADOWS, MATERIAL, BODY_FRAGMENT, TRANSPARENT_MAIN}}};
 const gl_source SHADER_DEPTH = {MESH_VERTEX, NULL, {"void main() {}"}};
-const gl_source SHADER_BODY = {MESH_VERTEX, NULL, {SHADOWS, BODY_FRAGMENT}};
+const gl_source SHADER_CUTOUT = {MESH_VERTEX, NULL, {MAPPED, MATERIAL, CUTOUT_FRAGMENT}};
 const gl_source SHADER_BACKDROP = {
     SCREEN_VERTEX, NULL, {"const bool shadowed = false;", SHADOWS, GROUND_FRAGMENT}};
 const gl_source SHADER_GROUND = {

@@ -1,4 +1,4 @@
-#include "render/renderer.h"
+#include "render/texture.h"
 
 #include <limits.h>
 #include <stb/stb_image.h>
@@ -31,12 +31,23 @@ GLuint texture_load(const draw_image *image)
         halve(pixels, &width, &height);
 
     GLuint texture = gl_texture_make(GL_TEXTURE_2D);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 pixels);
+    glTexImage2D(GL_TEXTURE_2D, 0, image->srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, width, height, 0,
+                 GL_RGBA, GL_UNSIGNED_BYTE, pixels);
     stbi_image_free(pixels);
     glGenerateMipmap(GL_TEXTURE_2D);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_REPEAT);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_REPEAT);
     return texture;
+}
+
+void texture_set_sampler(GLuint sampler, const fem_sampler *settings)
+{
+    static const GLint wraps[] = {[FEM_WRAP_REPEAT] = GL_REPEAT,
+                                  [FEM_WRAP_CLAMP] = GL_CLAMP_TO_EDGE,
+                                  [FEM_WRAP_MIRROR] = GL_MIRRORED_REPEAT};
+    glSamplerParameteri(sampler, GL_TEXTURE_WRAP_S, wraps[settings->wrap[0]]);
+    glSamplerParameteri(sampler, GL_TEXTURE_WRAP_T, wraps[settings->wrap[1]]);
+    glSamplerParameteri(sampler, GL_TEXTURE_MAG_FILTER,
+                        settings->mag_filter ? (GLint)settings->mag_filter : GL_LINEAR);
+    glSamplerParameteri(sampler, GL_TEXTURE_MIN_FILTER,
+                        settings->min_filter ? (GLint)settings->min_filter
+                                             : GL_LINEAR_MIPMAP_LINEAR);
 }

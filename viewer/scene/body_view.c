@@ -1,6 +1,7 @@
 #include "scene/body_view.h"
 
 #include "body/shell.h"
+#include "geometry/triangles.h"
 #include "scene/field.h"
 #include "skin/attributes.h"
 
@@ -13,28 +14,13 @@ static const fem_render_material DIAGRAM = {{1, 1, 1, 1}, 0, 0.65F};
 
 #define SMALL_BALL 20.0 /* radius below which the coarse ball is drawn [pixels] */
 
-/* Whether it is the default grey that importers give a model with no material. */
-static bool is_plain(const fem_surface *surface, size_t material)
-{
-    static const char *const names[] = {"", "default"};
-    const float *colour = surface->materials[material].colour;
-    bool named = true;
-    for (size_t i = 0; i < FEM_COUNT(names); i++)
-        named &= strncmp(surface->material_names[material], names[i], FEM_NAME_SIZE) != 0;
-    return !named && surface->material_images[material] == FEM_NONE && colour[3] == 1 &&
-           colour[0] == colour[1] && colour[1] == colour[2];
-}
+#define PLAIN_ROUGHNESS 0.42F
 
-/* Copies of one asset share their textures. */
-static uint32_t share_image(draw_list *list, const fem_surface *surface, uint32_t image)
+/* A preset leaves the flag set, but gives the material its name. */
+static bool is_plain(const fem_pbr_material *material)
 {
-    draw_image own = {surface->image_bytes + surface->images[image][0], surface->images[image][1]};
-    for (uint32_t i = 0; i < list->images.count; i++)
-        if (list->images.items[i].size == own.size &&
-            memcmp(list->images.items[i].bytes, own.bytes, own.size) == 0)
-            return i;
-    FEM_PUSH(list->images, own);
-    return (uint32_t)list->images.count - 1;
+    return (material->flags & FEM_DEFAULT_COLOUR) &&
+           (!material->name[0] || strcmp(material->name, "default") == 0);
 }
 
 static bool is_inner_material(const body_view *body, size_t material)
@@ -44,38 +30,60 @@ static bool is_inner_material(const body_view *body, size_t material)
            body->render_mesh.triangle_inner[groups->members[groups->start[material]]];
 }
 
+/* A body that nobody has coloured gets a colour of its own. */
+static void colour_plain(body_view *body, const fem_body_state *state, size_t *plain_count)
+{
+    const fem_surface *surface = &body->render_mesh.surface;
+    fem_render_material own = state->asset.rigid.fixed
+                                  ? OBSTACLE
+                                  : (fem_render_material){{0, 0, 0, 1}, 0, PLAIN_ROUGHNESS};
+    if (!state->asset.rigid.fixed)
+        distinct_colour(own.colour, (*plain_count)++);
+    /* Inner faces follow the outer ones, unless they have a material of their own. */
+    fem_render_material usual = fem_inner_material(surface->materials[0], false);
+    for (size_t i = 0; i < surface->material_count; i++) {
+        fem_render_material *base = &body->materials[i].base;
+        if (!is_inner_material(body, i)) {
+            if (fem_surface_material(surface, i).flags & FEM_DEFAULT_FINISH)
+                *base = own;
+            memcpy(base->colour, own.colour, sizeof(float[3]));
+        } else if (!draw_material_varies(&body->materials[i]) &&
+                   fem_distance(fem_from_floats(base->colour), fem_from_floats(usual.colour)) ==
+                       0) {
+            memcpy(base->colour, fem_inner_material(own, false).colour, sizeof(float[3]));
+        }
+    }
+}
+
 static void assign_materials(body_view *body, const fem_body_state *state, size_t *plain_count,
                              draw_list *list)
 {
     const fem_surface *surface = &body->render_mesh.surface;
     body->by_material = fem_groups_by_label(surface->triangle_materials, surface->triangle_count,
                                             surface->material_count);
-    body->materials =
-        fem_copy(surface->materials, surface->material_count, sizeof *body->materials);
-    body->images = FEM_NEW(uint32_t, surface->material_count);
-    bool plain = true;
+    body->materials = FEM_NEW(draw_material, surface->material_count);
+    /* A surface with no modes does not say which sides show. */
+    bool both_sides =
+        !surface->material_modes || (state->body->kind == FEM_SHELL && !body->render_mesh.walled);
+    bool plain = !surface->colours, glass = true;
     for (size_t i = 0; i < surface->material_count; i++) {
-        uint32_t image = surface->uvs ? surface->material_images[i] : FEM_NONE;
-        body->images[i] = image == FEM_NONE ? FEM_NONE : share_image(list, surface, image);
+        fem_pbr_material stored = fem_surface_material(surface, i);
+        draw_material *material = &body->materials[i];
+        *material = draw_material_of(surface, i, &list->images);
+        /* An obstacle stops things from both sides, so it must not vanish from one. */
+        material->double_sided |= both_sides || (stored.flags & FEM_DEFAULT_FINISH) ||
+                                  (state->asset.rigid.fixed && draw_material_is_solid(material));
+        body->varies |= draw_material_varies(material);
         if (body->by_material.start[i] < body->by_material.start[i + 1] &&
-            !is_inner_material(body, i))
-            plain &= is_plain(surface, i);
+            !is_inner_material(body, i)) {
+            plain &= is_plain(&stored);
+            glass &= material->factors.transmission > 0;
+        }
     }
-    if (!plain)
-        return;
-    fem_render_material own =
-        state->asset.rigid.fixed ? OBSTACLE : (fem_render_material){{0, 0, 0, 1}, 0, 0.42F};
-    if (!state->asset.rigid.fixed)
-        distinct_colour(own.colour, (*plain_count)++);
-    /* Inner faces follow the outer ones, unless they have a material of their own. */
-    fem_render_material usual = fem_inner_material(surface->materials[0], false);
-    for (size_t i = 0; i < surface->material_count; i++)
-        if (!is_inner_material(body, i))
-            body->materials[i] = own;
-        else if (body->images[i] == FEM_NONE &&
-                 fem_distance(fem_from_floats(surface->materials[i].colour),
-                              fem_from_floats(usual.colour)) == 0)
-            body->materials[i] = fem_inner_material(own, false);
+    if (plain)
+        colour_plain(body, state, plain_count);
+    if (glass && state->body->kind != FEM_SHELL)
+        body->glass_volume = state->asset.rigid.volume + fem_tets_volume(&state->topology.mesh);
 }
 
 static void find_shards(body_view *body, const fem_body_state *state)
@@ -102,7 +110,7 @@ static void coarsen_ball(body_view *body, const fem_body_state *state)
     const fem_collision_mesh *collision_mesh = &state->topology.collision_mesh;
     const fem_surface *fine = &body->render_mesh.surface;
     if (state->asset.rigid.shape != FEM_RIGID_SPHERE || state->warp.vertex_count > 0 ||
-        fine->material_count > 1 || body->images[0] != FEM_NONE ||
+        fine->material_count > 1 || body->varies ||
         collision_mesh->vertex_count > fine->vertex_count ||
         collision_mesh->triangle_count > fine->triangle_count)
         return;
@@ -133,7 +141,6 @@ void body_view_free(body_view *body)
     fem_render_mesh_free(&body->render_mesh);
     fem_groups_free(&body->by_material);
     free(body->materials);
-    free(body->images);
     free(body->cell_shards);
     free(body->cage.items);
     free(body->cracks.items);
@@ -225,13 +232,11 @@ static paint_kind choose_paint(const body_view *body, const field *quantity)
 
 render_batch body_view_batch(const body_view *body, const field *quantity, uint32_t material)
 {
-    render_batch batch = {.paint = choose_paint(body, quantity), .image = FEM_NONE};
-    if (quantity == &FIELDS[FIELD_MATERIAL]) {
-        batch.material = body->materials[material];
-        batch.image = body->images[material];
-    } else {
-        batch.material = batch.paint == PAINT_MATERIAL ? UNMEASURED : DIAGRAM;
-    }
+    render_batch batch = {.paint = choose_paint(body, quantity)};
+    batch.material =
+        quantity == &FIELDS[FIELD_MATERIAL]
+            ? body->materials[material]
+            : draw_material_plain(batch.paint == PAINT_MATERIAL ? UNMEASURED : DIAGRAM);
     return batch;
 }
 
@@ -264,6 +269,47 @@ void body_view_paint_point(float paint[3], const body_view *body, const field *q
     }
 }
 
+static void add_details(const body_view *body, draw_list *list)
+{
+    const fem_surface *surface = &body->render_mesh.surface;
+    fem_vec3 *tangents = surface->tangents
+                             ? fem_derivatives_along_tangents(surface, body->render_mesh.positions)
+                             : NULL;
+    draw_list_pad_details(list);
+    for (size_t v = 0; v < surface->vertex_count; v++) {
+        draw_detail *detail = &list->details.items[body->first_vertex + v];
+        if (tangents) {
+            fem_to_floats(detail->tangent, fem_unit(tangents[v]));
+            detail->tangent[3] = surface->tangents[v][3];
+        }
+        if (surface->colours)
+            memcpy(detail->colour, surface->colours[v], sizeof detail->colour);
+        for (size_t set = 0; surface->uvs && set < FEM_UV_SETS; set++)
+            memcpy(detail->uvs[set], fem_surface_uv_set(surface, set)[v], sizeof(fem_uv));
+    }
+    free(tangents);
+}
+
+/* The thickness of the pieces as if they were plates, or 0 if they do not refract [m]. */
+static double glass_thickness(const body_view *body)
+{
+    const fem_surface *surface = &body->render_mesh.surface;
+    double area = 0;
+    for (size_t t = 0; body->glass_volume > 0 && t < surface->triangle_count; t++)
+        if (body->apart || !body->render_mesh.triangle_hidden[t])
+            area += fem_length(fem_triangle_area(&FEM_TRIANGLES_OF(*surface), t));
+    return area > 0 ? 2 * body->glass_volume / area : 0;
+}
+
+static fem_vec3 span_centre(const draw_list *list, index_span span)
+{
+    fem_aabb box = fem_aabb_empty();
+    for (size_t i = span.first; i < span.first + span.count; i++)
+        box = fem_aabb_include(
+            box, fem_from_floats(list->vertices.items[list->indices.items[i]].position));
+    return fem_aabb_centre(box);
+}
+
 void body_view_draw(body_view *body, const field *quantity, draw_list *list)
 {
     const fem_render_mesh *render_mesh = &body->render_mesh;
@@ -273,8 +319,6 @@ void body_view_draw(body_view *body, const field *quantity, draw_list *list)
         draw_vertex vertex = {0};
         fem_to_floats(vertex.position, draw_list_local(list, body_view_vertex(body, v)));
         memcpy(vertex.normal, render_mesh->normals[v], sizeof vertex.normal);
-        if (surface->uvs)
-            memcpy(vertex.paint, surface->uvs[v], sizeof surface->uvs[v]);
         body_view_paint_point(vertex.paint, body, quantity, body_view_vertex_part(body, v),
                               render_mesh->vertex_tets[v], surface->positions[v]);
         if (body->state->drawn_points && quantity->of_point && !body->state->asset.rigid.fixed &&
@@ -284,6 +328,9 @@ void body_view_draw(body_view *body, const field *quantity, draw_list *list)
                 field_velocity(body->state, render_mesh->positions[v]));
         FEM_PUSH(list->vertices, vertex);
     }
+    if (body->varies && quantity == &FIELDS[FIELD_MATERIAL])
+        add_details(body, list);
+    float thickness = (float)(glass_thickness(body) / list->unit);
     body->span.first = list->indices.count;
     for (uint32_t material = 0; material < surface->material_count; material++) {
         render_batch batch = body_view_batch(body, quantity, material);
@@ -295,8 +342,13 @@ void body_view_draw(body_view *body, const field *quantity, draw_list *list)
                 FEM_PUSH(list->indices, (uint32_t)body->first_vertex + surface->triangles[t][c]);
         }
         batch.span.count = list->indices.count - batch.span.first;
-        if (batch.span.count > 0)
-            FEM_PUSH(list->batches, batch);
+        if (batch.span.count == 0)
+            continue;
+        if (draw_material_has_transparent(&batch.material)) {
+            batch.centre = span_centre(list, batch.span);
+            batch.thickness = thickness;
+        }
+        FEM_PUSH(list->batches, batch);
     }
     body->span.count = list->indices.count - body->span.first;
 }

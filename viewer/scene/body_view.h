@@ -17,10 +17,11 @@ typedef FEM_LIST(view_edge) view_edges;
 typedef struct {
     /* The same for the whole recording. */
     fem_render_mesh render_mesh;
-    fem_groups by_material;         /* triangles */
-    fem_render_material *materials; /* the surface's, with default grey replaced by a colour */
-    uint32_t *images;               /* per material: index into the draw list, or FEM_NONE */
-    uint32_t *cell_shards;          /* cells with no marked crack between them are one shard */
+    fem_groups by_material;   /* triangles */
+    draw_material *materials; /* the surface's, with default grey replaced by a colour */
+    bool varies;              /* some material has textures or vertex colours */
+    double glass_volume;      /* of a solid that is glass all over, or 0 [m^3] */
+    uint32_t *cell_shards;    /* cells with no marked crack between them are one shard */
     size_t shard_count;
 
     /* An untextured rigid ball has two levels of detail: its surface and its collision mesh. */

@@ -15,7 +15,7 @@ static fem_status start_bodies(scene_builder *builder, const fem_playback *playb
 static void clear(draw_list *list, const view_style *style, const view_setup *place)
 {
     list->vertices.count = list->indices.count = list->batches.count = list->caps.count = 0;
-    list->lines.count = list->marks.count = 0;
+    list->details.count = list->lines.count = list->marks.count = 0;
     list->origin = place->view.target;
     list->unit = camera_half_height(&place->view);
     list->ground = place->ground;
@@ -51,7 +51,6 @@ static fem_status draw_skins(scene_builder *builder, const fem_playback *playbac
         }
         body_view_draw(body, builder->quantity, &builder->list);
     }
-    builder->list.skin_index_count = builder->list.indices.count;
     return FEM_OK;
 }
 
@@ -123,6 +122,8 @@ fem_status builder_build(scene_builder *builder, const fem_playback *playback,
     for (size_t b = 0; b < builder->body_count; b++)
         if (builder->bodies[b].state)
             draw_details(builder, &builder->bodies[b], style, playback->frame.time);
+    if (builder->list.details.count > 0)
+        draw_list_pad_details(&builder->list);
     if (style->shown[SHOW_CONTACTS])
         overlay_contacts(&builder->list, &playback->frame);
     if (builder->quantity->unit)
@@ -137,6 +138,7 @@ void builder_free(scene_builder *builder)
     free(builder->bodies);
     draw_list *list = &builder->list;
     free(list->vertices.items);
+    free(list->details.items);
     free(list->indices.items);
     free(list->batches.items);
     free(list->caps.items);

@@ -4,12 +4,11 @@
 #ifndef FEMVIEW_SCENE_DRAW_LIST_H
 #define FEMVIEW_SCENE_DRAW_LIST_H
 
-#include "base/memory.h"
-#include "body/surface.h"
+#include "scene/draw_material.h"
 
 /* What a vertex's `paint` holds. The shaders know these numbers. */
 typedef enum {
-    PAINT_MATERIAL = 0, /* u and v in the batch's image, if it has one */
+    PAINT_MATERIAL = 0, /* nothing: the batch's material gives the colour */
     PAINT_RAMP = 1,     /* a value, for the colour ramp */
     PAINT_COLOUR = 2,   /* linear RGB */
 } paint_kind;
@@ -18,6 +17,12 @@ typedef struct {
     float position[3], normal[3], paint[3];
 } draw_vertex;
 
+/* What textures and vertex colours need besides. The tangent is posed, and zero if there is none.
+ */
+typedef struct {
+    float tangent[4], colour[4], uvs[FEM_UV_SETS][2];
+} draw_detail;
+
 typedef struct {
     size_t first, count; /* of indices */
 } index_span;
@@ -25,8 +30,10 @@ typedef struct {
 typedef struct {
     index_span span;
     paint_kind paint;
-    fem_render_material material;
-    uint32_t image; /* or FEM_NONE */
+    draw_material material;
+    /* Of a transparent batch. */
+    fem_vec3 centre;
+    float thickness; /* how far light goes through it; 0 for a sheet */
 } render_batch;
 
 /* A section cap: the part of `face` inside the closed `skin`, with `backing` in any gaps. */
@@ -44,22 +51,17 @@ typedef struct {
 typedef FEM_LIST(line_segment) line_list;
 
 typedef struct {
-    const uint8_t *bytes; /* a PNG or JPEG file */
-    size_t size;
-} draw_image;
-
-typedef struct {
     fem_vec3 origin;
     double unit; /* [m] */
 
     FEM_LIST(draw_vertex) vertices;
+    FEM_LIST(draw_detail) details; /* one for each vertex, or none if no material varies */
     fem_indices indices;
-    size_t skin_index_count; /* the batches come first, and then the caps */
     FEM_LIST(render_batch) batches;
     FEM_LIST(section_cap_spans) caps;
-    line_list lines;             /* depth-tested */
-    line_list marks;             /* drawn over everything */
-    FEM_LIST(draw_image) images; /* the same for every frame */
+    line_list lines;    /* depth-tested */
+    line_list marks;    /* drawn over everything */
+    draw_images images; /* the same for every frame */
 
     float low, high;   /* the values at the ends of the ramp */
     float section[4];  /* what is kept has section . (x, y, z, 1) >= 0 */
@@ -71,6 +73,13 @@ typedef struct {
 static inline fem_vec3 draw_list_local(const draw_list *list, fem_vec3 world)
 {
     return fem_scale(fem_sub(world, list->origin), 1 / list->unit);
+}
+
+/* Gives zero details to the vertices that have none. */
+static inline void draw_list_pad_details(draw_list *list)
+{
+    while (list->details.count < list->vertices.count)
+        FEM_PUSH(list->details, (draw_detail){0});
 }
 
 static inline line_segment draw_list_line(const draw_list *list, fem_vec3 from, fem_vec3 to,

@@ -135,11 +135,11 @@ static render_batch cap_batch(const body_view *body, const field *quantity)
     while (t + 1 < surface->triangle_count && !body->render_mesh.triangle_inner[t])
         t++;
     render_batch batch = body_view_batch(body, quantity, surface->triangle_materials[t]);
-    if (batch.image != FEM_NONE)
-        batch.material = textured_inside;
-    batch.image = FEM_NONE;
-    batch.material.colour[3] = batch.material.roughness = 1;
-    batch.material.metallic = 0;
+    bool painted = batch.material.coloured || batch.material.maps[FEM_COLOUR_MAP].image != FEM_NONE;
+    fem_render_material base = painted ? textured_inside : batch.material.base;
+    base.colour[3] = base.roughness = 1;
+    base.metallic = 0;
+    batch.material = draw_material_plain(base);
     return batch;
 }
 

@@ -12,6 +12,14 @@ validate() {
     node "$HERE/validate.js" "$@"
 }
 
+# expect_usd_size STEM: STEM.usda is at most 3 times STEM.glb. The ratio goes to the report.
+expect_usd_size() {
+    local usd glb
+    usd=$(wc -c <"$1.usda") glb=$(wc -c <"$1.glb")
+    awk "BEGIN { printf \"#     USD is %.2f times GLB\\n\", $usd / $glb }" >&3
+    holds "$usd <= 3 * $glb"
+}
+
 # exported OPTION...: runs femexport, and prints the error that it reports.
 exported() {
     femexport "$@" 2>&1 | tee /dev/stderr | sed -n 's/.*largest position error \(.*\) m$/\1/p'

@@ -11,6 +11,7 @@ record() {
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     record rubber
+    mkdir glass && cd glass && record glass
 }
 
 setup() {
@@ -44,12 +45,18 @@ in_blender() {
 }
 
 @test "the printed error holds in Blender when it is little more than rounding" {
-    cd "$BATS_TEST_TMPDIR"
-    record glass
-    in_blender bones.glb "$(exported shatter.fem -o bones.glb)"
+    cd glass
+    in_blender bones.glb "$(exported shatter.fem --mode bones -o bones.glb)"
     error=$(exported shatter.fem --mode morph --tolerance 1e-7 -o morph.glb)
     holds "$error < 1e-5"
     in_blender morph.glb "$error"
+}
+
+@test "Blender plays rigid debris as an object for each piece" {
+    cd glass
+    in_blender pieces.glb "$(exported shatter.fem -o pieces.glb)"
+    grep -qa globe_piece9 pieces.glb
+    validate pieces.glb
 }
 
 @test "Blender plays a PC2 within the printed error" {
@@ -65,18 +72,38 @@ in_blender() {
     in_blender frame45.ply 5e-7
 }
 
-@test "Blender finds each vertex in the animation textures, and their shader compiles" {
-    in_blender baked.vat "$(exported shatter.fem -o baked.vat)"
-    validate baked_mesh.glb
-    glslangValidator baked_shader.vert
+@test "Blender finds each vertex in soft and rigid animation textures, and their shaders compile" {
+    for kind in soft rigid; do
+        in_blender baked.vat "$(exported shatter.fem -o baked.vat)"
+        grep -q "\"$kind\"" baked.vat
+        validate baked_mesh.glb
+        glslangValidator baked_shader.vert
+        cd "$BATS_FILE_TMPDIR/glass"
+    done
 }
 
-@test "OpenUSD plays a USD within the printed error, and its checker has no complaint" {
+@test "OpenUSD plays soft and rigid pieces within the printed error, and its checker has no complaint" {
     [ -x "$FEM_INTEROP/usd/bin/usdchecker" ] || skip "OpenUSD needs micromamba"
-    error=$(exported shatter.fem -o 'a "stage" @@@.usda')
-    "$FEM_INTEROP/usd/bin/python" "$HERE/in_usd.py" 'a "stage" @@@.usda' "$error" | sed 's/^/# /' >&3
-    femexport shatter.fem -o stage.usda
-    "$FEM_INTEROP/usd/bin/usdchecker" stage.usda
+    for folder in . glass; do
+        cd "$BATS_FILE_TMPDIR/$folder"
+        error=$(exported shatter.fem -o 'a "stage" @@@.usda')
+        "$FEM_INTEROP/usd/bin/python" "$HERE/in_usd.py" 'a "stage" @@@.usda' "$error" | sed 's/^/# /' >&3
+        femexport shatter.fem -o stage.usda
+        "$FEM_INTEROP/usd/bin/usdchecker" stage.usda
+    done
+}
+
+@test "the USD of textured rigid debris is within 3 times its GLB" {
+    cd glass
+    femexport shatter.fem -o size.glb
+    femexport shatter.fem -o size.usda
+    expect_usd_size size
+}
+
+@test "ParaView plays the PVD" {
+    femexport shatter.fem -o 'R&D <2>.pvd'
+    PATH=/usr/bin:$PATH pvpython "$HERE/in_paraview.py" 'R&D <2>.pvd' 46 \
+        "$(info tets shatter.fem)" "$(last pieces --body globe <shatter.fem)"
 }
 
 @test "meshio reads every VTU of a PVD, with the pieces" {

@@ -10,13 +10,14 @@ import bpy
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent))
-from reference import BODIES, FPS, FRAMES, Points
-from reference import expect_collapsed, expect_within, read_obj, read_ply
+from reference import BODIES, FPS, FRAMES, Indices, Points, Surface
+from reference import expect_surface, expect_within, join, read_obj, read_ply
 
 # Blender 3.4's glTF importer uses this alias, which the NumPy beside it in Debian 12 has dropped.
 np.__dict__.setdefault("bool", bool)
 
 UV_ROUNDING: float = 1e-6
+NORMAL_ROUNDING: float = 1e-3
 
 
 def gather(items: bpy.types.bpy_prop_collection, member: str, width: int) -> Points:
@@ -43,11 +44,25 @@ def vertex_uvs(body: bpy.types.Object, layer: int) -> Points:
     return uvs
 
 
-def expect_texture(body: bpy.types.Object) -> None:
-    assert len(body.data.materials) >= 2, "the inner faces should have their own material"
-    nodes = body.data.materials["squares"].node_tree.nodes
+def triangles_of(body: bpy.types.Object) -> Indices:
+    return np.array([face.vertices for face in body.data.polygons])
+
+
+def surface_at(body: bpy.types.Object, frame: int, with_uvs: bool) -> Surface:
+    points = points_at(body, frame)
+    return Surface(points, triangles_of(body), vertex_uvs(body, 0) if with_uvs else points[:, :0])
+
+
+def expect_texture() -> None:
+    assert "inner" in bpy.data.materials, "the inner faces should have their own material"
+    nodes = bpy.data.materials["squares"].node_tree.nodes
     image = next(node.image for node in nodes if node.type == "TEX_IMAGE")
     assert image.pixels[:] == bpy.data.images.load(str(Path("squares.png").resolve())).pixels[:]
+
+
+def meshes_of(name: str) -> list[bpy.types.Object]:
+    objects = bpy.context.scene.objects
+    return [body for body in objects if body.type == "MESH" and body.name.startswith(name)]
 
 
 def check_glb(path: Path, bound: float) -> None:
@@ -55,15 +70,17 @@ def check_glb(path: Path, bound: float) -> None:
     for frame in FRAMES:
         truth = read_ply(frame)
         for number, name in enumerate(BODIES):
-            found = y_up(points_at(bpy.data.objects[name], frame))
-            expected = truth.positions[truth.gltf_vertices(number)]
-            if len(expected) == 0:
-                expect_collapsed(name, found)
-            else:
-                expect_within(f"{name} at {frame}", found, expected, bound)
-    globe = bpy.data.objects["globe"]
-    expect_within("UVs", vertex_uvs(globe, 0), truth.uvs[truth.gltf_vertices(0)], UV_ROUNDING)
-    expect_texture(globe)
+            textured = name == "globe"
+            found = join([surface_at(body, frame, textured) for body in meshes_of(name)])
+            found.points = y_up(found.points)
+            values = truth.uvs if textured else truth.uvs[:, :0]
+            expected = Surface(truth.positions, truth.triangles[truth.bodies == number], values)
+            expect_surface(f"{name} at {frame}", found, expected, bound)
+    expect_texture()
+    if any("_piece" in body.name for body in meshes_of("globe")):
+        with open(f"frame{FRAMES[-1]}.obj", encoding="utf-8") as file:
+            groups = {line.split()[1] for line in file if line.startswith("g globe")}
+        assert {body.name for body in meshes_of("globe")} == groups, "an object for each piece"
 
 
 def import_obj(path: Path) -> list[bpy.types.Object]:
@@ -77,14 +94,10 @@ def check_cache(path: Path, bound: float) -> None:
     cache.cache_format = path.suffix[1:].upper()
     cache.filepath = str(path)
     for frame in FRAMES:
-        found, bodies = points_at(scene, frame), read_obj(frame)
-        expected = np.concatenate(list(bodies.values()))
-        expect_within(f"frame {frame}", found[: len(expected)], expected, bound)
-        if len(bodies) < len(BODIES):
-            expect_collapsed("ball", found[len(expected) :])
-        else:
-            assert len(found) == len(expected)
-    expect_texture(scene)
+        truth = read_ply(frame)
+        expected = Surface(truth.positions, truth.triangles, truth.uvs[:, :0])
+        expect_surface(f"frame {frame}", surface_at(scene, frame, False), expected, bound)
+    expect_texture()
 
 
 def check_obj(path: Path, bound: float) -> None:
@@ -94,7 +107,7 @@ def check_obj(path: Path, bound: float) -> None:
         expect_within(name, points_at(body, 0), expected, bound)
         uses = np.bincount([loop.edge_index for loop in body.data.loops])
         assert (uses % 2 == 0).all(), f"{name} has open edges"
-    expect_texture(bpy.data.objects["globe"])
+    expect_texture()
 
 
 def check_ply(path: Path, bound: float) -> None:
@@ -110,23 +123,40 @@ def read_exr(path: Path) -> Points:
     """The rows from the top."""
     image = bpy.data.images.load(str(path))
     image.colorspace_settings.name = "Non-Color"
-    return np.array(image.pixels[:]).reshape(image.size[1], image.size[0], 4)[::-1, :, :3]
+    return np.array(image.pixels[:]).reshape(image.size[1], image.size[0], 4)[::-1]
+
+
+def rotate(quaternions: Points, vectors: Points) -> Points:
+    axis, real = quaternions[:, :3], quaternions[:, 3:]
+    return vectors + 2 * np.cross(axis, np.cross(axis, vectors) + real * vectors)
 
 
 def check_vat(path: Path, bound: float) -> None:
+    """Does what the shader does."""
     about = json.loads(path.read_text())
     bpy.ops.import_scene.gltf(filepath=str(path.with_name(about["mesh"])))
-    positions, normals = (read_exr(path.with_name(about[key])) for key in ("positions", "normals"))
-    globe = bpy.data.objects["globe"]
-    lookup = vertex_uvs(globe, 1)
-    columns = (lookup[:, 0] * about["width"]).astype(int)
-    for frame in FRAMES:
-        rows = ((1 - lookup[:, 1]) * about["height"]).astype(int) + frame * about["rows_per_frame"]
-        truth = read_ply(frame)
-        own = truth.gltf_vertices(0)
-        expect_within(f"frame {frame}", positions[rows, columns], truth.positions[own], bound)
-        expect_within("normals", normals[rows, columns], truth.normals[own], 1e-3)
-    expect_texture(globe)
+    rigid = about["mode"] == "rigid"
+    keys = ("positions", "rotations" if rigid else "normals")
+    positions, second = (read_exr(path.with_name(about[key])) for key in keys)
+    for number, name in enumerate(BODIES):
+        body = bpy.data.objects[name]
+        lookup = vertex_uvs(body, 1)
+        columns = (lookup[:, 0] * about["width"]).astype(int)
+        first = ((1 - lookup[:, 1]) * about["height"]).astype(int)
+        for frame in FRAMES:
+            rows = first + frame * about["rows_per_frame"]
+            points, truth = positions[rows, columns, :3], read_ply(frame)
+            if rigid:
+                arms = y_up(points_at(body, 0)) - positions[first, columns, :3]
+                points = points + rotate(second[rows, columns], arms * positions[rows, columns, 3:])
+            found = Surface(points, triangles_of(body), points[:, :0])
+            own = truth.triangles[truth.bodies == number]
+            expected = Surface(truth.positions, own, truth.normals[:, :0])
+            expect_surface(f"{name} at {frame}", found, expected, bound)
+            if not rigid:
+                found.values, expected.values = second[rows, columns, :3], truth.normals
+                expect_surface("normals", found, expected, NORMAL_ROUNDING)
+    expect_texture()
 
 
 CHECKS: dict[str, Callable[[Path, float], None]] = {

@@ -7,28 +7,31 @@ from pathlib import Path
 import numpy as np
 from pxr import Usd, UsdGeom, UsdShade
 
-from reference import BODIES, FPS, FRAMES, expect_within, read_obj
+from reference import BODIES, FPS, FRAMES, Surface, expect_surface, join, read_ply
 
 
-def check_mesh(mesh: UsdGeom.Mesh, frame: int, bound: float) -> None:
-    name = mesh.GetPrim().GetName()
-    expected = read_obj(frame).get(name)
-    assert (mesh.ComputeVisibility(frame) == UsdGeom.Tokens.invisible) == (expected is None)
-    if expected is None:
-        return
+def read_mesh(mesh: UsdGeom.Mesh, frame: int) -> Surface:
     matrix = np.array(mesh.ComputeLocalToWorldTransform(frame))
     points = np.array(mesh.GetPointsAttr().Get(frame), np.float64)
-    expect_within(f"{name} at {frame}", points @ matrix[:3, :3] + matrix[3, :3], expected, bound)
     corners = mesh.GetFaceVertexIndicesAttr().Get()
     valid, reason = mesh.ValidateTopology(corners, mesh.GetFaceVertexCountsAttr().Get(), len(points))
     assert valid, reason
+    sizes = {UsdGeom.Tokens.faceVarying: len(corners), UsdGeom.Tokens.vertex: len(points)}
     for primvar in UsdGeom.PrimvarsAPI(mesh).GetPrimvarsWithAuthoredValues():
-        assert primvar.GetInterpolation() == UsdGeom.Tokens.faceVarying
-        assert len(primvar.ComputeFlattened(frame)) == len(corners)
+        assert len(primvar.ComputeFlattened(frame)) == sizes[primvar.GetInterpolation()]
+    low, high = np.array(mesh.GetExtentAttr().Get(frame))
+    assert (low <= points).all() and (points <= high).all()
+    visible = mesh.ComputeVisibility(frame) != UsdGeom.Tokens.invisible
+    triangles = np.array(corners).reshape(-1, 3)[: None if visible else 0]
+    return Surface(points @ matrix[:3, :3] + matrix[3, :3], triangles, points[:, :0])
 
 
-def check_texture(globe: Usd.Prim) -> None:
-    outer, _inner = UsdShade.MaterialBindingAPI(globe).GetMaterialBindSubsets()
+def meshes_of(stage: Usd.Stage, name: str) -> list[UsdGeom.Mesh]:
+    prims = (prim for prim in stage.Traverse() if str(prim.GetPath()).startswith(f"/scene/{name}"))
+    return [UsdGeom.Mesh(prim) for prim in prims if prim.IsA(UsdGeom.Mesh)]
+
+
+def check_texture(outer: UsdGeom.Mesh) -> None:
     material = UsdShade.MaterialBindingAPI(outer.GetPrim()).ComputeBoundMaterial()[0]
     colour = material.ComputeSurfaceSource()[0].GetInput("diffuseColor")
     image = colour.GetConnectedSources()[0][0].source.GetInput("file").Get().resolvedPath
@@ -39,9 +42,14 @@ def main() -> None:
     stage = Usd.Stage.Open(sys.argv[1])
     assert stage.GetTimeCodesPerSecond() == FPS and stage.GetEndTimeCode() == FRAMES[-1]
     for frame in FRAMES:
-        for name in BODIES:
-            check_mesh(UsdGeom.Mesh.Get(stage, f"/scene/{name}"), frame, float(sys.argv[2]))
-    check_texture(stage.GetPrimAtPath("/scene/globe"))
+        truth = read_ply(frame)
+        for number, name in enumerate(BODIES):
+            found = join([read_mesh(mesh, frame) for mesh in meshes_of(stage, name)])
+            own = truth.triangles[truth.bodies == number]
+            expected = Surface(truth.positions, own, truth.uvs[:, :0])
+            expect_surface(f"{name} at {frame}", found, expected, float(sys.argv[2]))
+    meshes = meshes_of(stage, "globe")
+    check_texture(next(mesh for mesh in meshes if "cracks" not in mesh.GetPrim().GetName()))
 
 
 if __name__ == "__main__":

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 Points = NDArray[np.float64]
 Indices = NDArray[np.int32]
 
 FRAMES: tuple[int, ...] = (5, 20, 45)
 FPS: int = 60
-BODIES: tuple[str, ...] = ("globe", "ball")
+BODIES: tuple[str, ...] = ("globe", "ball", "marble")
+COLLAPSED: float = 1e-6  # [m]
 
 
 @dataclass
@@ -23,11 +25,33 @@ class Frame:
     bodies: Indices
     materials: Indices
 
-    def gltf_vertices(self, body: int) -> Indices:
-        """The vertices of a body as a GLB orders them: by material, then by number."""
-        own = self.bodies == body
-        groups = [self.triangles[own & (self.materials == m)] for m in np.unique(self.materials)]
-        return np.concatenate([np.unique(group) for group in groups])
+
+@dataclass
+class Surface:
+    """`values` has another attribute for each point, or no columns."""
+
+    points: Points
+    triangles: Indices
+    values: Points
+
+    def areas(self) -> Points:
+        a, b, c = self.points[self.triangles].transpose(1, 0, 2)
+        return np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
+
+    def drawn(self) -> Points:
+        """The points and values of the triangles that have not been drawn together or scaled away."""
+        corners = self.points[self.triangles]
+        shown = np.ptp(corners, axis=1).max(axis=1, initial=0) > COLLAPSED
+        return np.hstack([self.points, self.values])[np.unique(self.triangles[shown])]
+
+
+def join(parts: list[Surface]) -> Surface:
+    starts = np.cumsum([0] + [len(part.points) for part in parts])
+    return Surface(
+        np.concatenate([part.points for part in parts]),
+        np.concatenate([part.triangles + start for part, start in zip(parts, starts)]),
+        np.concatenate([part.values for part in parts]),
+    )
 
 
 def read_ply(frame: int) -> Frame:
@@ -61,5 +85,13 @@ def expect_within(what: str, found: Points, expected: Points, bound: float) -> N
     assert error <= bound, what
 
 
-def expect_collapsed(what: str, found: Points) -> None:
-    assert np.ptp(found, axis=0).max() < 1e-6, f"{what} should be hidden"
+def expect_surface(what: str, found: Surface, expected: Surface, bound: float) -> None:
+    """Each point that is drawn has a match in the other, and no face is there too often."""
+    ours, theirs = found.drawn(), expected.drawn()
+    if len(theirs) == 0:
+        assert len(ours) == 0, f"{what} should be hidden"
+        return
+    error = max(KDTree(a).query(b)[0].max() for a, b in ((ours, theirs), (theirs, ours)))
+    print(f"{what}: {len(ours)} points, off by {error:.3g}, allowed {bound:.3g}")
+    assert error <= bound, what
+    assert np.isclose(found.areas().sum(), expected.areas().sum(), rtol=2e-3), f"area of {what}"

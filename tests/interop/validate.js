@@ -1,5 +1,5 @@
 // usage: node validate.js FILE.glb...
-// Fails if the Khronos validator has an error or a warning for any file.
+// Fails if the Khronos validator has an error or an unexpected warning for any file.
 // @ts-check
 "use strict";
 const fs = require("fs");
@@ -10,13 +10,17 @@ const validator = require("gltf-validator");
 
 const WARNING = 1;
 
+// A skinned mesh's node follows the body on purpose: engines cull by it.
+const OPTIONS = { ignoredIssues: ["NODE_SKINNED_MESH_NON_ROOT"] };
+
 /**
  * @param {string} path
  * @returns {Promise<boolean>}
  */
 async function isValid(path) {
+    const bytes = new Uint8Array(fs.readFileSync(path));
     /** @type {Report} */
-    const { issues } = await validator.validateBytes(new Uint8Array(fs.readFileSync(path)));
+    const { issues } = await validator.validateBytes(bytes, OPTIONS);
     console.log(`${path}: ${issues.numErrors} errors, ${issues.numWarnings} warnings`);
     for (const issue of issues.messages.filter((m) => m.severity <= WARNING).slice(0, 10))
         console.log(`    ${issue.code} ${issue.pointer ?? ""}: ${issue.message}`);

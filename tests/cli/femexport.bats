@@ -125,9 +125,9 @@ debris() {
     debris >debris.fem
     femexport debris.fem -o a.glb
     json a.glb | jq -e '(has("skins") | not) and .nodes[0].name == "crate" and
-        [.nodes[.nodes[0].children[]] | select(has("mesh")) | .name] == [range(12) | "crate_piece\(.)"]'
+        [.nodes[.nodes[0].children[]] | select(has("mesh")) | .name] == [range(12) | "crate_piece\(.)"] + ["crate_unbroken"]'
     femexport debris.fem -o a.usda
-    [ "$(grep -c '^def Xform "crate_piece[0-9]*"' a.usda)" = 12 ]
+    [ "$(grep -c '^def Mesh "crate_piece[0-9]*"' a.usda)" = 12 ]
     [ "$(grep -c 'points.timeSamples' a.usda)" = 0 ]
     [ "$(grep -c 'visibility = "invisible"' a.usda)" = 12 ]
     holds "$(wc -c <a.usda) < 3 * $(wc -c <a.glb)"

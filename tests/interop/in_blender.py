@@ -80,7 +80,7 @@ def check_glb(path: Path, bound: float) -> None:
     if any("_piece" in body.name for body in meshes_of("globe")):
         with open(f"frame{FRAMES[-1]}.obj", encoding="utf-8") as file:
             groups = {line.split()[1] for line in file if line.startswith("g globe")}
-        assert {body.name for body in meshes_of("globe")} == groups, "an object for each piece"
+        assert {body.name for body in meshes_of("globe")} == groups | {"globe_unbroken"}
 
 
 def import_obj(path: Path) -> list[bpy.types.Object]:

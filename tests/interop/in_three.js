@@ -8,7 +8,7 @@ const http = require("http");
 const path = require("path");
 const { chromium } = require("playwright-core");
 
-/** @typedef {{drawn: number, culled: number, inner: number, changed: number, png: string}} Shot */
+/** @typedef {{drawn: number, culled: string[], inner: number, changed: number, png: string}} Shot */
 
 const THREE_ROOT = path.resolve(require.resolve("three"), "../..");
 const PAGE = `<!doctype html><link rel="icon" href="data:,"><script type="importmap">
@@ -64,7 +64,7 @@ function judge(model, shots) {
     });
     return [
         shots.some((shot) => shot.drawn === 0) ? "a frame is empty" : "",
-        shots.some((shot) => shot.culled > 0) ? "a mesh is culled while it is in view" : "",
+        ...shots.flatMap((shot) => shot.culled.map((mesh) => `${mesh} is culled while in view`)),
         first.inner > 0 ? `inner faces cover ${first.inner} pixels at the first frame` : "",
         first.changed > MOST_CHANGED * first.drawn ? "the first frame is not the still" : "",
     ].filter(Boolean);

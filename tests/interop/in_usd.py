@@ -48,8 +48,7 @@ def main() -> None:
             own = truth.triangles[truth.bodies == number]
             expected = Surface(truth.positions, own, truth.uvs[:, :0])
             expect_surface(f"{name} at {frame}", found, expected, float(sys.argv[2]))
-    meshes = meshes_of(stage, "globe")
-    check_texture(next(mesh for mesh in meshes if "cracks" not in mesh.GetPrim().GetName()))
+    check_texture(meshes_of(stage, "globe")[0])
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
-/** @typedef {{drawn: number, culled: number, inner: number, changed: number, png: string}} Shot */
+/** @typedef {{drawn: number, culled: string[], inner: number, changed: number, png: string}} Shot */
 
 const SIDE = 320;
 const COLLAPSED = 1e-5; // [m]
@@ -148,7 +148,7 @@ export async function shoot(stillUrl, url) {
         const camera = cameraOn(center, radius);
         const drawn = draw(scene, camera).filter(Boolean).length;
         const png = renderer.domElement.toDataURL().split(",")[1];
-        const culled = meshesOf(scene).filter(isCulledCloseUp).length;
+        const culled = meshesOf(scene).filter(isCulledCloseUp).map((mesh) => mesh.name);
         const seams = share === 0 ? findSeams(scene, still.scene, camera) : { inner: 0, changed: 0 };
         return { drawn, culled, png, ...seams };
     });

@@ -161,9 +161,9 @@ made read-only. To export a recording in parts, give each part its own name.
 *morph*
 	The node carries the rigid motion, and at most 256 targets the rest, with
 	normals to about 2 degrees. Weights lie between 0 and 1, and only all the
-	targets together make a shape. Cracks stay shut until they open.
-	Memory and size are 24 bytes for each vertex of each
-	target.
+	targets together make a shape. The last, *bounds000*, stays at 0 and only
+	keeps engines from culling the mesh. Cracks stay shut until they open.
+	Memory and size are 24 bytes for each vertex of each target.
 
 *auto*
 	For each body: pieces if they meet the tolerance, else bones if they meet it
@@ -181,15 +181,18 @@ pieces.
 Faces that are never exposed are left out, and seams that never open are welded.
 Between two frames, the faces of the later one show, since its pieces are parting.
 
-In obj and ply each frame has just the faces that show, so its vertices differ from
-those of a frame with other cracks. In pc2, mdd and vat, inner faces are drawn
-together into a point until they show. In usda, those that appear at frame 12 are a
-mesh, *cracks12*, which is invisible until then.
+With pieces or bones, one closed mesh, _BODY_\_unbroken, stands in for the body until
+its first crack opens. What does not show is invisible in usda, and scaled to nothing
+in glb. So go to a frame after the break to select a piece.
 
-In glb a rigid piece is one mesh, whose shape key *closed_until_012* hides those
-faces. With bones or morph targets they are the mesh _BODY_\_cracks12, which is
-scaled to nothing until then. With bones, _BODY_\_unbroken stands in for the body
-until its first crack opens.
+Faces that appear later, say at frame 12, are a mesh whose name ends in *cracks12*. In
+a rigid piece of a glb they are part of its one mesh, and the shape key
+*closed_until_012* hides them. Another, *remeshed_at_012*, follows the points that
+the tearing of a shell moves.
+
+In pc2, mdd and vat, inner faces are drawn together into a point until they show. In
+obj and ply each frame has just the faces that show, so its vertices differ from
+those of a frame with other cracks.
 
 *--all-faces* turns this off. Every cell is then a closed surface from the start,
 with the same vertices and faces at every frame. Use it for an OBJ sequence that

@@ -108,7 +108,7 @@ static void a_repeating_motion_needs_few_targets(void **state)
     (void)state;
     verdict v = judge((test_script){300, .bend = 1}, MODE_MORPH, 0, 256);
     EXPECT(v.error <= DEFAULT_TOLERANCE && v.normal_error < 0.03);
-    EXPECT(v.targets >= 2 && v.targets <= 10);
+    EXPECT(v.targets >= 3 && v.targets <= 11);
 }
 
 static void what_bones_cannot_fit_becomes_morph_targets(void **state)
@@ -117,7 +117,7 @@ static void what_bones_cannot_fit_becomes_morph_targets(void **state)
     const test_script script = {12, .shiver = 0.01};
     verdict forced = judge(script, MODE_BONES, 0, 8), chosen = judge(script, MODE_AUTO, 0, 8);
     EXPECT(forced.bones == 8 && forced.error > DEFAULT_TOLERANCE);
-    EXPECT(chosen.bones == 0 && chosen.targets <= 13 && chosen.error <= DEFAULT_TOLERANCE);
+    EXPECT(chosen.bones == 0 && chosen.targets <= 14 && chosen.error <= DEFAULT_TOLERANCE);
 }
 
 static void targets_stop_at_256_and_the_error_is_told(void **state)

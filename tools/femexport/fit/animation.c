@@ -155,6 +155,7 @@ static void free_fit(animation *a)
     free(a->piece_numbers);
     free(a->point_pieces);
     free(a->influences);
+    free(a->reaches);
     for (size_t k = 0; k < a->target_count; k++)
         free(a->targets[k]);
     spool_close(&a->keys);

@@ -26,6 +26,9 @@ typedef struct animation {
     size_t piece_count;
     uint32_t *piece_numbers; /* [piece_count] as the recording has them at the last frame */
     uint32_t *point_pieces;
+    /* Before this frame, one closed mesh stands in for the pieces. They are open until they break,
+     * and a renderer would not find the inside of glass among them. */
+    uint32_t pieces_start;
 
     size_t bone_count;
     influence *influences;      /* [point_count] */
@@ -36,6 +39,7 @@ typedef struct animation {
     float *targets[MAX_TARGETS]; /* xyz of each point, then of each normal */
     /* A stored weight w is played as (w - least) / span, which lies between 0 and 1. */
     float least[MAX_TARGETS], spans[MAX_TARGETS];
+    fem_vec3 *reaches;   /* [point_count] its largest offset along each axis [m] */
     double offset_bound; /* sum of the targets' largest offsets [m] */
 
     /* At each frame, a transform_key for each bone; or one for the node, and after it one for each
@@ -62,6 +66,12 @@ void animation_free(animation *a);
 
 /* The triangles of each piece. */
 fem_groups pieces_triangles(const animation *a, const export_mesh *mesh);
+
+/* The frame from which a triangle shows in its piece. */
+uint32_t pieces_opening(const animation *a, const cache_track *track, size_t triangle);
+
+/* The mesh before `pieces_start`, whose `points` and `normals` are under the body's node. */
+cache_track pieces_stand_in(const animation *a, const cache_track *track);
 
 /* A point of the mesh at a frame, before its piece's transform. Only remeshing moves it. */
 fem_vec3 pieces_point_at(const animation *a, const cache_track *track, size_t point, size_t frame);

@@ -81,6 +81,8 @@ static void load_vector(morph_fitter *m, const transform *node)
     for (size_t p = 0; p < mesh->point_count; p++, at += 3) {
         fem_vec3 arm = fem_sub(m->cached.points[p], node->translation);
         fem_to_floats(at, fem_sub(fem_mat_apply_transposed(node->rotation, arm), m->a->points[p]));
+        for (int i = 0; i < 3 && m->cached.present; i++)
+            m->a->reaches[p].at[i] = fem_max(m->a->reaches[p].at[i], fabsf(at[i]));
     }
     for (size_t v = 0; v < mesh->surface.vertex_count; v++, at += 3) {
         fem_vec3 normal =
@@ -125,7 +127,7 @@ static bool encode_frame(morph_fitter *m, double looseness, float *weights)
         measure(m, &error, &normal_error);
         double left = sqrt(dot(m->vector, m->vector, m->length));
         if (left > ROUNDING * whole) {
-            if (a->target_count == MAX_TARGETS - 1) /* one is kept for the offset */
+            if (a->target_count == MAX_TARGETS - 2) /* for the offset, and a writer's bounds */
                 return false;
             float *target = FEM_NEW(float, m->length);
             for (size_t i = 0; i < m->length; i++)
@@ -215,6 +217,7 @@ fem_status morph_fit(animation *a, const cache_track *track, fem_error *err)
         (3 * (mesh->point_count + mesh->surface.vertex_count) + BLOCK - 1) / BLOCK * BLOCK;
     morph_fitter m = {a, track, cache_load(track, 0), largest_piece(mesh), .length = length};
     m.vector = FEM_NEW(float, length);
+    a->reaches = FEM_NEW(fem_vec3, mesh->point_count);
     /* A tolerance below rounding cannot be met, and would only underweight the normals. */
     double least = ROUNDING * fem_length(fem_aabb_size(fem_aabb_of(a->points, mesh->point_count)));
     double looseness = 1;

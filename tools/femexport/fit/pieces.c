@@ -134,6 +134,8 @@ static void fit_frame(piece_fitter *f, size_t frame)
     animation *a = f->a;
     cache_read(f->track, frame, &f->cached);
     bool together = find_leaders(f, frame);
+    if (frame == 0 && together && a->piece_count > 1)
+        a->pieces_start = (uint32_t)f->track->break_frame;
     fit_transforms(f, frame);
     set_keys(f, frame, together);
     sink_write(&a->keys, f->keys, (1 + a->piece_count) * sizeof *f->keys);
@@ -179,6 +181,21 @@ fem_groups pieces_triangles(const animation *a, const export_mesh *mesh)
     fem_groups groups = fem_groups_by_label(labels, mesh->surface.triangle_count, a->piece_count);
     free(labels);
     return groups;
+}
+
+uint32_t pieces_opening(const animation *a, const cache_track *track, size_t triangle)
+{
+    return FEM_MAX(track->openings[triangle], a->pieces_start);
+}
+
+cache_track pieces_stand_in(const animation *a, const cache_track *track)
+{
+    cache_track unbroken = track_before_break(track);
+    export_mesh *mesh = &unbroken.part->mesh;
+    for (size_t p = 0; p < mesh->point_count; p++)
+        mesh->points[p] = fem_sub(mesh->rest[p], a->centre);
+    mesh->normals = mesh->surface.normals;
+    return unbroken;
 }
 
 double *pieces_radii(const animation *a, const cache_track *track)

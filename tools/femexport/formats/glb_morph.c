@@ -4,7 +4,7 @@
 #include "formats/gltf_clip.h"
 #include "parts.h"
 
-/* Returns their accessor. */
+/* Returns their accessor. The last of each frame, for the bounds, is 0. */
 static size_t add_weights(gltf *g, animation *a, size_t frame_count, float first[MAX_TARGETS])
 {
     for (size_t f = 0; f < frame_count; f++) {
@@ -12,10 +12,34 @@ static size_t add_weights(gltf *g, animation *a, size_t frame_count, float first
         spool_read(&a->weights, weights, sizeof later, f * sizeof later);
         for (size_t k = 0; k < a->target_count; k++)
             weights[k] = (weights[k] - a->least[k]) / a->spans[k];
-        sink_write(&g->buffer, weights, a->target_count * sizeof *weights);
+        weights[a->target_count] = 0;
+        sink_write(&g->buffer, weights, (a->target_count + 1) * sizeof *weights);
     }
     gltf_layout layout = {GLTF_FLOAT, .width = 1};
-    return gltf_accessor_written(g, frame_count * a->target_count, layout);
+    return gltf_accessor_written(g, frame_count * (a->target_count + 1), layout);
+}
+
+/* three.js culls by a mesh's bounds plus its largest single target, which their sum can exceed. So
+ * one more target, which is never applied, holds the largest offset of any frame. */
+static void add_bounds_target(gltf *g, const glb_body *body, cJSON *item, fem_indices triangles)
+{
+    const export_mesh *mesh = body->track->mesh;
+    fem_aabb box = fem_aabb_empty();
+    for (size_t i = 0; i < 3 * triangles.count; i++) {
+        uint32_t vertex = mesh->surface.triangles[triangles.items[i / 3]][i % 3];
+        box = fem_aabb_include(box, body->animation->reaches[mesh->vertex_points[vertex]]);
+    }
+    float reach[1][3];
+    fem_to_floats(reach[0], box.high);
+    cJSON *primitive;
+    cJSON_ArrayForEach(primitive, cJSON_GetObjectItem(item, "primitives"))
+    {
+        int positions = cJSON_GetObjectItem(cJSON_GetObjectItem(primitive, "attributes"), "POSITION")->valueint;
+        const cJSON *accessor = cJSON_GetArrayItem(cJSON_GetObjectItem(g->root, "accessors"), positions);
+        size_t count = (size_t)cJSON_GetObjectItem(accessor, "count")->valueint;
+        gltf_set(gltf_append(primitive, "targets"), "POSITION", gltf_sparse_offsets(g, reach, &(uint32_t){0}, 1, count));
+    }
+    gltf_name_target(item, "bounds", 0);
 }
 
 static void add_mesh(gltf_clip *clip, const glb_body *body, const gltf_node *node,
@@ -28,7 +52,8 @@ static void add_mesh(gltf_clip *clip, const glb_body *body, const gltf_node *nod
     for (size_t k = 0; k < a->target_count; k++)
         gltf_name_target(mesh, "shape", k);
     if (a->target_count > 0) {
-        gltf_set_floats(mesh, "weights", first_weights, (int)a->target_count);
+        add_bounds_target(clip->g, body, mesh, triangles);
+        gltf_set_floats(mesh, "weights", first_weights, (int)a->target_count + 1);
         clip_add_linear(clip, node, "weights", weights, body->track->frame_count);
     }
     gltf_set(node->json, "mesh", gltf_share_mesh(clip->g, mesh, number));

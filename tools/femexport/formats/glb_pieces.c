@@ -1,17 +1,24 @@
 /* A body of rigid pieces: a node, with a child for each piece if it has several. A piece is one
- * mesh, as it is at the end. Each frame that cracks it has a morph target, which undoes that until
- * then: it holds the new faces at the piece's origin, and remeshed points where they were. */
+ * mesh. A later frame that exposes some of its faces has a morph target, which holds them at the
+ * piece's origin until then. A frame that remeshes it has one that moves its points from then on.
+ * So each face has its own shape when it first shows, which matters as Blender bends normals with a
+ * shape key. */
 #include "fit/key_reader.h"
 #include "formats/gltf_clip.h"
 #include "parts.h"
 
 #include "base/unicode.h"
 
+typedef struct {
+    uint32_t frame;
+    bool remeshes; /* or else it hides faces */
+} crack_target;
+
 struct gltf_closed_cracks {
     const glb_body *body;
     const submesh *piece;
     uint32_t *point_openings;
-    fem_indices frames; /* at which it changes, in rising order */
+    FEM_LIST(crack_target) targets; /* in order of frames */
 };
 
 static gltf_closed_cracks find_cracks(const glb_body *body, const submesh *piece)
@@ -23,29 +30,38 @@ static gltf_closed_cracks find_cracks(const glb_body *body, const submesh *piece
     for (size_t t = 0; t < mesh->surface.triangle_count; t++)
         for (int c = 0; c < 3; c++)
             cracks.point_openings[mesh->vertex_points[mesh->surface.triangles[t][c]]] =
-                track->openings[piece->source_triangles[t]];
-    bool *changes = FEM_NEW(bool, track->frame_count);
+                pieces_opening(body->animation, track, piece->source_triangles[t]);
+    bool *needed = FEM_NEW(bool, 2 * track->frame_count);
     for (size_t p = 0; p < mesh->point_count; p++)
         for (uint32_t f = cracks.point_openings[p]; f != FEM_NONE;
              f = track_next_move(track, piece->source_points[p], f))
-            changes[f] = true;
-    for (uint32_t f = 1; f < track->frame_count; f++)
-        if (changes[f])
-            FEM_PUSH(cracks.frames, f);
-    free(changes);
+            needed[2 * (size_t)f + (f > cracks.point_openings[p])] = true;
+    for (size_t i = 2 * (body->animation->pieces_start + (size_t)1); i < 2 * track->frame_count;
+         i++)
+        if (needed[i])
+            FEM_PUSH(cracks.targets, (crack_target){(uint32_t)(i / 2), i % 2});
+    free(needed);
     return cracks;
 }
 
-/* From where a point of the piece is at that frame, to where it is drawn at the one before. */
-static fem_vec3 offset_before(const gltf_closed_cracks *cracks, uint32_t point, uint32_t frame)
+/* Relative to the pivot. */
+static fem_vec3 point_at(const gltf_closed_cracks *cracks, size_t point, size_t frame)
 {
     const animation *a = cracks->body->animation;
-    uint32_t source = cracks->piece->source_points[point], opening = cracks->point_openings[point];
-    if (frame < opening)
-        return fem_vec(0, 0, 0);
-    fem_vec3 before = frame == opening ? a->pivots[a->point_pieces[source]]
-                                       : pieces_point_at(a, cracks->body->track, source, frame - 1);
-    return fem_sub(before, pieces_point_at(a, cracks->body->track, source, frame));
+    uint32_t source = cracks->piece->source_points[point];
+    return fem_sub(pieces_point_at(a, cracks->body->track, source, frame),
+                   a->pivots[a->point_pieces[source]]);
+}
+
+static fem_vec3 offset_of(const gltf_closed_cracks *cracks, uint32_t point, crack_target target)
+{
+    uint32_t opening = cracks->point_openings[point];
+    if (target.remeshes && target.frame > opening)
+        return fem_sub(point_at(cracks, point, target.frame),
+                       point_at(cracks, point, target.frame - 1));
+    if (!target.remeshes && target.frame == opening)
+        return fem_scale(point_at(cracks, point, opening), -1);
+    return fem_vec(0, 0, 0);
 }
 
 void gltf_add_crack_targets(gltf *g, cJSON *primitive, const gltf_closed_cracks *cracks,
@@ -53,11 +69,11 @@ void gltf_add_crack_targets(gltf *g, cJSON *primitive, const gltf_closed_cracks 
 {
     uint32_t *moved = FEM_NEW(uint32_t, vertices->count);
     float(*offsets)[3] = fem_alloc(vertices->count, sizeof *offsets);
-    for (size_t k = 0; k < cracks->frames.count; k++) {
+    for (size_t k = 0; k < cracks->targets.count; k++) {
         size_t count = 0;
         for (uint32_t i = 0; i < vertices->count; i++) {
             uint32_t point = cracks->piece->mesh.vertex_points[vertices->items[i]];
-            fem_vec3 offset = offset_before(cracks, point, cracks->frames.items[k]);
+            fem_vec3 offset = offset_of(cracks, point, cracks->targets.items[k]);
             fem_to_floats(offsets[count], offset);
             moved[count] = i;
             count += fem_length(offset) > 0;
@@ -70,21 +86,26 @@ void gltf_add_crack_targets(gltf *g, cJSON *primitive, const gltf_closed_cracks 
 }
 
 static void open_cracks(gltf_clip *clip, const gltf_node *node, cJSON *mesh,
-                        const fem_indices *openings)
+                        const gltf_closed_cracks *cracks)
 {
-    size_t count = openings->count;
-    float *weights = FEM_NEW(float, (count + 1) * count);
+    const crack_target *targets = cracks->targets.items;
+    size_t count = cracks->targets.count, keys = 1;
     double *frames = FEM_NEW(double, count + 1);
     for (size_t k = 0; k < count; k++) {
-        gltf_name_target(mesh, "closed_until_", openings->items[k]);
-        frames[k + 1] = openings->items[k] - 1 + OPENING_SHARE;
-        for (size_t key = 0; key <= k; key++)
-            weights[key * count + k] = 1;
+        gltf_name_target(mesh, targets[k].remeshes ? "remeshed_at_" : "closed_until_",
+                         targets[k].frame);
+        if (k == 0 || targets[k].frame != targets[k - 1].frame)
+            frames[keys++] = targets[k].frame - 1 + OPENING_SHARE;
+    }
+    float *weights = FEM_NEW(float, keys *count);
+    for (size_t i = 0; i < keys * count; i++) {
+        const crack_target *target = &targets[i % count];
+        weights[i] = (frames[i / count] > target->frame - 1) == target->remeshes ? 1 : 0;
     }
     gltf_set_floats(mesh, "weights", weights, (int)count);
     size_t values =
-        gltf_accessor(clip->g, weights, (count + 1) * count, (gltf_layout){GLTF_FLOAT, .width = 1});
-    clip_add_steps(clip, node, "weights", values, frames, count + 1);
+        gltf_accessor(clip->g, weights, keys * count, (gltf_layout){GLTF_FLOAT, .width = 1});
+    clip_add_steps(clip, node, "weights", values, frames, keys);
     free(frames);
     free(weights);
 }
@@ -94,20 +115,22 @@ static void add_piece_mesh(gltf_clip *clip, const glb_body *body, const gltf_nod
 {
     uint32_t *openings = FEM_NEW(uint32_t, triangles.count);
     for (size_t i = 0; i < triangles.count; i++)
-        openings[i] = body->track->openings[triangles.items[i]];
+        openings[i] = pieces_opening(body->animation, body->track, triangles.items[i]);
     submesh piece = pieces_extract(body->animation, body->track,
                                    &(submesh_request){triangles, .groups = openings});
     free(openings);
     gltf_closed_cracks cracks = find_cracks(body, &piece);
+    for (size_t p = 0; p < piece.mesh.point_count; p++)
+        piece.mesh.points[p] = point_at(&cracks, p, cracks.point_openings[p]);
     animation still = {.points = piece.mesh.points, .normals = piece.mesh.normals};
     gltf_mesh source = {&piece.mesh, &still, body->materials, .closed_cracks = &cracks};
     size_t mesh_number;
     cJSON *mesh = gltf_add_mesh(clip->g, &source, node->name, &mesh_number);
-    if (cracks.frames.count > 0)
-        open_cracks(clip, node, mesh, &cracks.frames);
+    if (cracks.targets.count > 0)
+        open_cracks(clip, node, mesh, &cracks);
     gltf_set(node->json, "mesh", gltf_share_mesh(clip->g, mesh, mesh_number));
     free(cracks.point_openings);
-    free(cracks.frames.items);
+    free(cracks.targets.items);
     submesh_free(&piece);
 }
 
@@ -137,6 +160,33 @@ static void add_piece(gltf_clip *clip, const glb_body *body, const gltf_node *no
     mesh_parts_free(&parts);
 }
 
+static void add_still_mesh(gltf_clip *clip, const glb_body *body, const gltf_node *node, const export_mesh *mesh, fem_indices triangles)
+{
+    animation still = {.points = mesh->points, .normals = mesh->normals};
+    gltf_mesh source = {mesh, &still, body->materials, .triangles = &triangles};
+    size_t number;
+    cJSON *item = gltf_add_mesh(clip->g, &source, node->name, &number);
+    gltf_set(node->json, "mesh", gltf_share_mesh(clip->g, item, number));
+}
+
+static void add_stand_in(gltf_clip *clip, const glb_body *body, const gltf_node *root)
+{
+    cache_track unbroken = pieces_stand_in(body->animation, body->track);
+    const export_mesh *mesh = unbroken.mesh;
+    gltf_node node = clip_add_node(clip, root, "%s_unbroken", root->name);
+    clip_switch_scale(clip, &node, body->animation->pieces_start, 1, 0);
+    fem_indices all = {mesh->triangle_order, .count = mesh->surface.triangle_count};
+    mesh_parts parts = mesh_parts_of(mesh, all);
+    for (size_t i = 0; i < parts.count; i++) {
+        gltf_node child = clip_add_node(clip, &node, "%s", parts.items[i].name);
+        add_still_mesh(clip, body, &child, mesh, parts.items[i].triangles);
+    }
+    if (parts.count == 0)
+        add_still_mesh(clip, body, &node, mesh, all);
+    mesh_parts_free(&parts);
+    track_free(&unbroken);
+}
+
 const char *glb_add_pieces(gltf_clip *clip, const glb_body *body)
 {
     animation *a = body->animation;
@@ -152,8 +202,12 @@ const char *glb_add_pieces(gltf_clip *clip, const glb_body *body)
             node = clip_add_node(clip, &root, "%s_piece%u", root.name, a->piece_numbers[i]);
             clip_animate_keys(clip, &node, key_reader_get(&keys, 1 + i), frames);
         }
+        if (a->pieces_start > 0)
+            clip_switch_scale(clip, &node, a->pieces_start, 0, 1);
         add_piece(clip, body, &node, group_members(&triangles, i));
     }
+    if (a->pieces_start > 0)
+        add_stand_in(clip, body, &root);
     fem_groups_free(&triangles);
     key_reader_free(&keys);
     return root.name;

@@ -1,8 +1,8 @@
 /* A skinned body. Its top node follows the body's centre, and holds the bones and the mesh.
  *
- * glTF ignores where a skinned mesh's node is, but engines cull by it: three.js measures the mesh
- * once, and then moves that sphere with the node. So the node's parent follows the mesh's centre
- * and radius.
+ * glTF ignores where a skinned mesh's node is, but engines cull by it: three.js measures each
+ * primitive once, and then moves that sphere with the node. So the node's parent follows the mesh's
+ * centre, rotation and radius, and every primitive has the mesh's outermost vertices.
  *
  * Only its bones can hide a skinned mesh. So the unbroken body, the broken one, and the faces that
  * each later frame exposes have bones of their own, under a node whose scale is switched. */
@@ -17,6 +17,8 @@ static const float HIDDEN = 0x1p-24F;
 
 /* The least scale of the bounds, for a mesh that is crushed to a point. */
 static const double MIN_BOUNDS_SCALE = 1e-3;
+
+enum { DIRECTIONS = 3 * 3 * 3 };
 
 typedef struct {
     gltf_clip *clip;
@@ -65,25 +67,50 @@ static gltf_node add_bounds(skin_writer *w, const skinned_part *part, const gltf
     cache_track track =
         track_extract(part->track, &(submesh_request){.triangles = part->triangles});
     size_t count = track.mesh->point_count, frames = track.frame_count;
-    float(*translations)[3] = fem_alloc(2 * frames, sizeof *translations);
-    float(*scales)[3] = translations + frames;
+    transform_key *keys = FEM_NEW(transform_key, frames);
+    float(*scales)[3] = fem_alloc(frames, sizeof *scales);
     fem_vec3 centre;
     double at_rest = bounding_sphere(&centre, track.mesh->rest, count);
+    transform pose = {.rotation = fem_mat_identity()};
     cached_frame cached = cache_load(&track, 0);
     for (size_t f = 0; f < frames; f++) {
         cache_read(&track, f, &cached);
+        transform_sums sums = {0};
+        for (size_t p = 0; p < count; p++)
+            transform_add_point(&sums, 1, track.mesh->rest[p], cached.points[p]);
+        pose = transform_solve(&sums, &pose);
         double radius = bounding_sphere(&centre, cached.points, count);
         double scale = at_rest > 0 ? fem_max(radius / at_rest, MIN_BOUNDS_SCALE) : 1;
-        fem_to_floats(translations[f], fem_sub(centre, w->centres[f]));
+        pose.translation = fem_sub(centre, w->centres[f]);
+        keys[f] = transform_to_key(&pose, fem_vec(0, 0, 0), &keys[f ? f - 1 : 0]);
         fem_to_floats(scales[f], fem_vec(scale, scale, scale));
     }
     gltf_node node = clip_add_node(w->clip, parent, "%s_bounds", name);
-    clip_animate(w->clip, &node, "translation", *translations, 3, frames);
+    clip_animate_keys(w->clip, &node, keys, frames);
     clip_animate(w->clip, &node, "scale", *scales, 3, frames);
     cached_frame_free(&cached);
-    free(translations);
+    free(scales);
+    free(keys);
     track_free(&track);
     return node;
+}
+
+/* The part's farthest vertex each way along the axes and the diagonals. */
+static void find_extremes(uint32_t extremes[DIRECTIONS], const skinned_part *part)
+{
+    const export_mesh *mesh = part->track->mesh;
+    for (int d = 0; d < DIRECTIONS; d++) {
+        const int x = d % 3 - 1, y = d / 3 % 3 - 1, z = d / 9 - 1;
+        double farthest = -HUGE_VAL;
+        for (size_t i = 0; i < 3 * part->triangles.count; i++) {
+            uint32_t vertex = mesh->surface.triangles[part->triangles.items[i / 3]][i % 3];
+            double along = fem_dot(mesh->rest[mesh->vertex_points[vertex]], fem_vec(x, y, z));
+            if (along > farthest) {
+                farthest = along;
+                extremes[d] = vertex;
+            }
+        }
+    }
 }
 
 /* For each bone its joint in the part's skin, or FEM_NONE if it moves none of the faces. */
@@ -145,8 +172,10 @@ static size_t add_mesh(skin_writer *w, const skinned_part *part, const uint32_t 
     for (influence *blend = renumbered.influences; blend < renumbered.influences + count; blend++)
         for (size_t k = 0; k < MAX_INFLUENCES && blend->weights[k] > 0; k++)
             blend->bones[k] = joints[blend->bones[k]];
-    gltf_mesh source = {part->track->mesh, &renumbered, w->materials,
-                        .triangles = &part->triangles};
+    uint32_t extremes[DIRECTIONS] = {0};
+    find_extremes(extremes, part);
+    gltf_mesh source = {part->track->mesh, &renumbered, w->materials, .triangles = &part->triangles,
+                        .extremes = {extremes, .count = DIRECTIONS}};
     cJSON *mesh = gltf_add_mesh(w->clip->g, &source, name, &number);
     free(renumbered.influences);
     return gltf_share_mesh(w->clip->g, mesh, number);

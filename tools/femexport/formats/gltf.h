@@ -75,6 +75,7 @@ typedef struct {
     float (*second_uvs)[2];                  /* optional, and as glTF has them: v = 0 is the top */
     const fem_indices *triangles;            /* optional: only these */
     const gltf_closed_cracks *closed_cracks; /* optional */
+    fem_indices extremes; /* vertices for every primitive to have, even if it does not use them */
 } gltf_mesh;
 
 /* Adds a mesh with a primitive for each material, and gives its number. */

@@ -180,12 +180,15 @@ static void add_target(primitive *p, cJSON *target, size_t number)
 }
 
 /* Lists the vertices that `corners` name, and renumbers those to match. */
-static fem_indices gather_vertices(fem_indices *corners, size_t vertex_count)
+static fem_indices gather_vertices(fem_indices *corners, const gltf_mesh *source)
 {
+    size_t vertex_count = source->mesh->surface.vertex_count;
     fem_indices vertices = {0};
     uint32_t *numbers = FEM_NEW(uint32_t, vertex_count);
     for (size_t i = 0; i < corners->count; i++)
         numbers[corners->items[i]] = 1;
+    for (size_t i = 0; i < source->extremes.count; i++)
+        numbers[source->extremes.items[i]] = 1;
     for (uint32_t v = 0; v < vertex_count; v++)
         if (numbers[v]) {
             numbers[v] = (uint32_t)vertices.count;
@@ -224,8 +227,8 @@ static void add_primitive(gltf *g, const gltf_mesh *source, const tangent_frames
     }
     if (corners.count == 0)
         return;
-    primitive p = {g, source, .vertices = gather_vertices(&corners, mesh->surface.vertex_count),
-                   .slot = slot, .tangents = tangents};
+    primitive p = {g, source, .vertices = gather_vertices(&corners, source), .slot = slot,
+                   .tangents = tangents};
     p.rows = FEM_NEW(float, 4 * p.vertices.count);
     cJSON *item = gltf_append(parent, "primitives");
     cJSON *attributes = cJSON_AddObjectToObject(item, "attributes");
@@ -248,7 +251,10 @@ static void add_primitive(gltf *g, const gltf_mesh *source, const tangent_frames
 
 cJSON *gltf_add_mesh(gltf *g, const gltf_mesh *source, const char *name, size_t *number)
 {
-    cJSON *item = gltf_add(g, "meshes", name, number);
+    /* three.js names primitives MESH_1, MESH_2... and would take one for the node of that name. */
+    char *own = fem_format("%s_mesh", name);
+    cJSON *item = gltf_add(g, "meshes", own, number);
+    free(own);
     tangent_frames tangents = find_tangents(source);
     for (uint32_t slot = 0; slot < source->mesh->surface.material_count; slot++)
         add_primitive(g, source, &tangents, item, slot);

@@ -17,6 +17,8 @@
 static const double RESOLUTION = 1e-2;
 enum { MAX_DECIMALS = 17 };
 
+#define NEVER SIZE_MAX /* as the frame at which a prim ceases to show */
+
 /* A written transform moves a point by under this many units of a position's last decimal: one for
  * its translation, and four for its quaternion. */
 static const double ROUNDING_UNITS = 5;
@@ -59,23 +61,22 @@ static void open_prim(sink *out, bool is_mesh, const char *prim, const char *nam
     sink_print(out, ") {\n");
 }
 
-/* Visible while the body is present, and once the cracks of frame `opening` open. */
-static void write_visibility(sink *out, const cache_track *track, size_t opening)
+/* Visible while the body is present, from the cracks of frame `first` to those of frame `end`. */
+static void write_visibility(sink *out, const cache_track *track, size_t first, size_t end)
 {
     static const char *const tokens[] = {"\"invisible\"", "\"inherited\""};
-    if (opening == 0 && !track->ever_absent)
+    if (first == 0 && end == NEVER && !track->ever_absent)
         return;
     bool shown = false;
     for (size_t f = 0; f < track->frame_count; f++) {
         cached_frame cached;
         cache_read_pose(track, f, &cached);
-        bool now = cached.present && f >= opening;
+        bool now = cached.present && f >= first && f<end, cracks = f> 0 && (f == first || f == end);
         if (f == 0)
             sink_print(out, "  token visibility = %s\n  token visibility.timeSamples = {\n",
                        tokens[now]);
         if (f == 0 || now != shown)
-            sink_print(out, "    %.12g: %s,\n",
-                       f > 0 && f == opening ? (double)f - 1 + OPENING_SHARE : (double)f,
+            sink_print(out, "    %.12g: %s,\n", cracks ? (double)f - 1 + OPENING_SHARE : (double)f,
                        tokens[now]);
         shown = now;
     }
@@ -164,56 +165,45 @@ static uint32_t next_move(const cache_track *track, const submesh *part, size_t 
     return next;
 }
 
-/* The triangles must all appear at the same frame. Debris repeats its points at seams, as a GLB
- * does, which saves a list of indices for each primvar. */
-static void write_rigid_mesh(usd_body *b, sink *out, fem_indices triangles)
+/* Samples the points on both sides of each move from `move` on. Returns their extent. */
+static fem_aabb write_moves(usd_body *b, const usd_mesh_writer *writer, submesh *part,
+                            uint32_t move)
 {
-    const cache_track *track = b->track;
+    const export_mesh *mesh = &part->mesh;
+    fem_aabb extent = fem_aabb_empty();
+    sink_print(writer->out, "  point3f[] points.timeSamples = {\n");
+    for (uint32_t last = FEM_NONE; move != FEM_NONE;
+         last = move, move = next_move(b->track, part, move))
+        for (size_t f = last == move - 1 ? move : move - 1; f <= move; f++) {
+            pieces_shape(part, &b->fit, b->track, f);
+            extent = fem_aabb_union(extent, fem_aabb_of(mesh->points, mesh->point_count));
+            sink_print(writer->out, "%zu:", f);
+            b->rounding =
+                fem_max(b->rounding, usd_write_points(writer, mesh->points, mesh->point_count));
+            sink_print(writer->out, ",\n");
+        }
+    sink_print(writer->out, "  }");
+    return extent;
+}
+
+static void write_rigid_mesh(usd_body *b, sink *out, submesh *part, uint32_t move)
+{
     usd_mesh_writer writer = b->mesh;
     writer.out = out;
-    bool debris = b->fit.piece_count > 1 && writer.job->selection.request.faces == FACES_EXPOSED;
-    submesh part =
-        pieces_extract(&b->fit, track, &(submesh_request){triangles, .point_per_vertex = debris});
-    const export_mesh *mesh = &part.mesh;
-    uint32_t move = next_move(track, &part, track->openings[triangles.items[0]]);
+    const export_mesh *mesh = &part->mesh;
     fem_aabb extent = fem_aabb_of(mesh->points, mesh->point_count);
     if (move == FEM_NONE) {
         sink_print(out, "  point3f[] points = ");
         b->rounding =
             fem_max(b->rounding, usd_write_points(&writer, mesh->points, mesh->point_count));
     } else {
-        sink_print(out, "  point3f[] points.timeSamples = {\n");
-        for (uint32_t last = FEM_NONE; move != FEM_NONE;
-             last = move, move = next_move(track, &part, move))
-            for (size_t f = last == move - 1 ? move : move - 1; f <= move; f++) {
-                pieces_shape(&part, &b->fit, track, f);
-                extent = fem_aabb_union(extent, fem_aabb_of(mesh->points, mesh->point_count));
-                sink_print(out, "%zu:", f);
-                b->rounding = fem_max(b->rounding,
-                                      usd_write_points(&writer, mesh->points, mesh->point_count));
-                sink_print(out, ",\n");
-            }
-        sink_print(out, "  }");
+        extent = write_moves(b, &writer, part, move);
     }
     sink_print(out, "\n  float3[] extent = ");
     usd_write_points(&writer, (const fem_vec3[]){extent.low, extent.high}, 2);
     sink_print(out, "\n");
     usd_write_normals(&writer, mesh, mesh->normals);
     usd_write_topology(&writer, mesh);
-    submesh_free(&part);
-}
-
-/* A piece's triangles, by the frame at which they appear. */
-static fem_groups group_by_opening(const cache_track *track, fem_indices triangles)
-{
-    uint32_t *labels = FEM_NEW(uint32_t, triangles.count);
-    for (size_t i = 0; i < triangles.count; i++)
-        labels[i] = track->openings[triangles.items[i]];
-    fem_groups groups = fem_groups_by_label(labels, triangles.count, track->frame_count);
-    for (size_t i = 0; i < triangles.count; i++)
-        groups.members[i] = triangles.items[groups.members[i]];
-    free(labels);
-    return groups;
 }
 
 /* A prim of a rigid body. */
@@ -221,63 +211,103 @@ typedef struct {
     const char *path;
     const char *body_name; /* if it stands for the whole body */
     bool moves;            /* it has a transform */
-    size_t opening;        /* the frame from which it shows */
+    size_t first, end;     /* the frames at which it shows */
 } rigid_prim;
 
-/* A copy of an earlier mesh refers to that one, and overrides its transform and visibility. */
-static void open_rigid_mesh(usd_writer *w, usd_body *b, const rigid_prim *prim,
-                            fem_indices triangles)
+static bool is_switched(const usd_body *b, const rigid_prim *prim)
+{
+    return prim->first > 0 || prim->end != NEVER || (prim->body_name && b->track->ever_absent);
+}
+
+static void open_rigid_prim(usd_writer *w, const usd_body *b, const rigid_prim *prim, bool is_mesh,
+                            const char *original)
+{
+    open_prim(&w->out, is_mesh, strrchr(prim->path, '/') + 1, prim->body_name, original);
+    if (is_switched(b, prim))
+        write_visibility(&w->out, b->track, prim->first, prim->end);
+    else if (original)
+        sink_print(&w->out, "  token visibility = \"inherited\"\n");
+}
+
+/* A copy of an earlier mesh refers to that one, and overrides its transform and visibility. `move`
+ * is the first frame that remeshes it. */
+static void open_rigid_mesh(usd_writer *w, usd_body *b, const rigid_prim *prim, submesh *part,
+                            uint32_t move)
 {
     char *text = NULL;
     size_t size = 0;
     sink memory = {.file = open_memstream(&text, &size)};
     if (memory.file)
-        write_rigid_mesh(b, &memory, triangles);
-    if ((!memory.file || fclose(memory.file) != 0 || memory.failure) && !w->out.failure)
+        write_rigid_mesh(b, &memory, part, move);
+    if (!memory.file || fclose(memory.file) != 0 || memory.failure) {
         w->out.failure = ENOMEM;
-    uint32_t *first =
-        fem_map_at(&w->rigid_meshes, XXH3_64bits_withSeed(text, text ? size : 0, prim->moves));
-    open_prim(&w->out, true, strrchr(prim->path, '/') + 1, prim->body_name,
-              *first == FEM_NONE ? NULL : w->mesh_paths.items[*first]);
-    bool switched = prim->opening > 0 || (prim->body_name && b->track->ever_absent);
-    if (switched)
-        write_visibility(&w->out, b->track, prim->opening);
+        size = 0;
+    }
+    uint32_t *first = fem_map_at(&w->rigid_meshes, XXH3_64bits_withSeed(text, size, prim->moves));
+    open_rigid_prim(w, b, prim, true, *first == FEM_NONE ? NULL : w->mesh_paths.items[*first]);
     if (*first == FEM_NONE) {
         *first = (uint32_t)w->mesh_paths.count;
         fem_pool_adopt(&w->mesh_paths, fem_format("%s", prim->path));
         sink_write(&w->out, text, size);
-    } else if (!switched) {
-        sink_print(&w->out, "  token visibility = \"inherited\"\n");
     }
     free(text);
 }
 
-static void open_group(usd_writer *w, const usd_body *b, const rigid_prim *prim)
+/* Of triangles that appear together. Debris repeats its points at seams, as a GLB does, which saves
+ * a list of indices for each primvar. */
+static void open_faces(usd_writer *w, usd_body *b, const rigid_prim *prim, fem_indices triangles)
 {
-    open_prim(&w->out, false, strrchr(prim->path, '/') + 1, prim->body_name, NULL);
-    if (prim->body_name)
-        write_visibility(&w->out, b->track, 0);
+    bool debris = b->fit.piece_count > 1 && w->job->selection.request.faces == FACES_EXPOSED;
+    submesh part = pieces_extract(&b->fit, b->track,
+                                  &(submesh_request){triangles, .point_per_vertex = debris});
+    uint32_t opening = pieces_opening(&b->fit, b->track, triangles.items[0]);
+    open_rigid_mesh(w, b, prim, &part, next_move(b->track, &part, opening));
+    submesh_free(&part);
+}
+
+static fem_groups group_by_opening(const usd_body *b, fem_indices triangles)
+{
+    uint32_t *labels = FEM_NEW(uint32_t, triangles.count);
+    for (size_t i = 0; i < triangles.count; i++)
+        labels[i] = pieces_opening(&b->fit, b->track, triangles.items[i]);
+    fem_groups groups = fem_groups_by_label(labels, triangles.count, b->track->frame_count);
+    for (size_t i = 0; i < triangles.count; i++)
+        groups.members[i] = triangles.items[groups.members[i]];
+    free(labels);
+    return groups;
 }
 
 /* A piece is a mesh if its faces all show at once, and else a group of meshes. */
 static void open_piece(usd_writer *w, usd_body *b, const rigid_prim *prim, fem_indices triangles)
 {
-    fem_groups openings = group_by_opening(b->track, triangles);
-    bool at_once = group_members(&openings, 0).count == triangles.count;
+    fem_groups openings = group_by_opening(b, triangles);
+    bool at_once = group_members(&openings, prim->first).count == triangles.count;
     if (at_once)
-        open_rigid_mesh(w, b, prim, triangles);
+        open_faces(w, b, prim, triangles);
     else
-        open_group(w, b, prim);
+        open_rigid_prim(w, b, prim, false, NULL);
     for (size_t f = 0; f < b->track->frame_count && !at_once; f++) {
         if (group_members(&openings, f).count == 0)
             continue;
-        char *path =
-            f ? fem_format("%s/cracks%zu", prim->path, f) : fem_format("%s/surface", prim->path);
-        open_rigid_mesh(w, b, &(rigid_prim){path, .opening = f}, group_members(&openings, f));
+        bool later = f > prim->first;
+        char *path = later ? fem_format("%s/cracks%zu", prim->path, f)
+                           : fem_format("%s/surface", prim->path);
+        open_faces(w, b, &(rigid_prim){path, .first = later ? f : 0, NEVER},
+                   group_members(&openings, f));
         sink_print(&w->out, "}\n");
         free(path);
     }
     fem_groups_free(&openings);
+}
+
+static void write_stand_in(usd_writer *w, usd_body *b, const char *name)
+{
+    cache_track unbroken = pieces_stand_in(&b->fit, b->track);
+    char *path = fem_format("/scene/%s/%s_unbroken", name, name);
+    open_rigid_mesh(w, b, &(rigid_prim){path, .end = b->fit.pieces_start}, unbroken.part, FEM_NONE);
+    sink_print(&w->out, "}\n");
+    free(path);
+    track_free(&unbroken);
 }
 
 /* The greatest distance of any point from the body's prim. */
@@ -299,15 +329,18 @@ static void write_pieces(usd_writer *w, usd_body *b, const char *name)
     key_reader keys = key_reader_start(a, b->track->frame_count);
     double *radii = pieces_radii(a, b->track), reach = find_reach(b, &keys, radii);
     char *path = fem_format("/scene/%s", name);
-    rigid_prim body = {path, b->track->mesh->state->body->name, .moves = true};
+    rigid_prim body = {path, b->track->mesh->state->body->name, .moves = true, .end = NEVER};
     if (a->piece_count == 1)
         open_piece(w, b, &body, group_members(&pieces, 0));
     else
-        open_group(w, b, &body);
+        open_rigid_prim(w, b, &body, false, NULL);
     write_transform(b, key_reader_get(&keys, 0), reach);
+    if (a->pieces_start > 0)
+        write_stand_in(w, b, name);
     for (size_t i = 0; a->piece_count > 1 && i < a->piece_count; i++) {
         char *own = fem_format("%s/%s_piece%u", path, name, a->piece_numbers[i]);
-        open_piece(w, b, &(rigid_prim){own, .moves = true}, group_members(&pieces, i));
+        open_piece(w, b, &(rigid_prim){own, .moves = true, a->pieces_start, NEVER},
+                   group_members(&pieces, i));
         write_transform(b, key_reader_get(&keys, 1 + i), radii[i]);
         sink_print(&w->out, "}\n");
         free(own);
@@ -341,7 +374,7 @@ static void write_deforming_body(usd_writer *w, usd_body *b, const char *prim)
                   f ? NULL : b->track->mesh->state->body->name, NULL);
         free(name);
         cache_track part = track_extract(b->track, &request);
-        write_visibility(&w->out, &part, f);
+        write_visibility(&w->out, &part, f, NEVER);
         b->rounding = fem_max(b->rounding, usd_write_samples(&b->mesh, &part, f ? f - 1 : 0));
         usd_write_topology(&b->mesh, part.mesh);
         sink_print(&w->out, "}\n");

@@ -34,10 +34,13 @@ static void add_bounds_target(gltf *g, const glb_body *body, cJSON *item, fem_in
     cJSON *primitive;
     cJSON_ArrayForEach(primitive, cJSON_GetObjectItem(item, "primitives"))
     {
-        int positions = cJSON_GetObjectItem(cJSON_GetObjectItem(primitive, "attributes"), "POSITION")->valueint;
-        const cJSON *accessor = cJSON_GetArrayItem(cJSON_GetObjectItem(g->root, "accessors"), positions);
+        int positions =
+            cJSON_GetObjectItem(cJSON_GetObjectItem(primitive, "attributes"), "POSITION")->valueint;
+        const cJSON *accessor =
+            cJSON_GetArrayItem(cJSON_GetObjectItem(g->root, "accessors"), positions);
         size_t count = (size_t)cJSON_GetObjectItem(accessor, "count")->valueint;
-        gltf_set(gltf_append(primitive, "targets"), "POSITION", gltf_sparse_offsets(g, reach, &(uint32_t){0}, 1, count));
+        gltf_set(gltf_append(primitive, "targets"), "POSITION",
+                 gltf_sparse_offsets(g, reach, &(uint32_t){0}, 1, count));
     }
     gltf_name_target(item, "bounds", 0);
 }

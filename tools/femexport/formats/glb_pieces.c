@@ -160,7 +160,8 @@ static void add_piece(gltf_clip *clip, const glb_body *body, const gltf_node *no
     mesh_parts_free(&parts);
 }
 
-static void add_still_mesh(gltf_clip *clip, const glb_body *body, const gltf_node *node, const export_mesh *mesh, fem_indices triangles)
+static void add_still_mesh(gltf_clip *clip, const glb_body *body, const gltf_node *node,
+                           const export_mesh *mesh, fem_indices triangles)
 {
     animation still = {.points = mesh->points, .normals = mesh->normals};
     gltf_mesh source = {mesh, &still, body->materials, .triangles = &triangles};

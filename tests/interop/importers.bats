@@ -25,9 +25,10 @@ in_blender() {
         --python "$HERE/in_blender.py" -- "$@" | sed -n '/off by/s/^/# /p' >&3
 }
 
-@test "the globe is whole at the first frame that is compared, and in pieces at the second" {
+@test "the globe is whole at the first frame that is compared, in pieces at the second, and in more at the third" {
     [ "$(grep ^g frame5.obj | sort -u | grep -c globe)" = 1 ]
     holds "$(grep ^g frame20.obj | sort -u | grep -c globe) >= 10"
+    holds "$(grep ^g frame45.obj | sort -u | wc -l) > $(grep ^g frame20.obj | sort -u | wc -l)"
 }
 
 @test "Blender plays a GLB of bones within the printed error" {

@@ -270,14 +270,15 @@ interpolated frames. The formats of elements cannot be retimed.
 
 *make test-interop* checks these, with a shattering textured body:
 
-- glb in both modes: the Khronos validator, and Blender 3.4
+- glb in each mode: the Khronos validator, Blender 3.4, and three.js r188 in Chromium
 - pc2, mdd, obj, ply: Blender 3.4
-- vat: its mesh and images in Blender 3.4; its shader is only compiled, by glslang
+- vat: its mesh and images in Blender 3.4; its shaders are only compiled, by glslang
 - usda: OpenUSD 25.11
-- vtu, msh, node: meshio 7.0; of a pvd, only the XML and the files it names
+- pvd: ParaView 5.11
+- vtu, msh, node: meshio 7.0
 - mtx: SciPy 1.10
 
-Nothing has been checked in a game engine or in ParaView itself.
+Nothing has been checked in Unity, Unreal or Godot, nor rendered from USD.
 
 # ENVIRONMENT
 

@@ -13,8 +13,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* The digits of a rigid piece resolve this share of the tolerance. */
-static const double RESOLUTION = 1e-2;
+/* The digits of a rigid piece resolve this share of the tolerance, and of its body's size. */
+static const double RESOLUTION = 1e-2, RESOLUTION_OF_SIZE = 1e-5;
 enum { MAX_DECIMALS = 17 };
 
 #define NEVER SIZE_MAX /* as the frame at which a prim ceases to show */
@@ -354,7 +354,9 @@ static void write_pieces(usd_writer *w, usd_body *b, const char *name)
 
 static fem_status write_rigid_body(usd_writer *w, usd_body *b, const char *prim, fem_error *err)
 {
-    b->mesh.decimals = decimals_for(RESOLUTION * b->fit.tolerance);
+    double size = fem_aabb_diagonal(fem_aabb_of(b->fit.points, b->track->mesh->point_count));
+    b->mesh.decimals =
+        decimals_for(fem_min(RESOLUTION * b->fit.tolerance, RESOLUTION_OF_SIZE * size));
     write_pieces(w, b, prim);
     double transforms = b->fit.piece_count > 1 ? 2 : 1;
     b->rounding += b->fit.error + transforms * ROUNDING_UNITS * pow(10, -b->mesh.decimals);

@@ -8,7 +8,7 @@ const http = require("http");
 const path = require("path");
 const { chromium } = require("playwright-core");
 
-/** @typedef {{drawn: number, culled: string[], inner: number, changed: number, png: string}} Shot */
+/** @typedef {import("./three_page.mjs").Shot} Shot */
 
 const THREE_ROOT = path.resolve(require.resolve("three"), "../..");
 const PAGE = `<!doctype html><link rel="icon" href="data:,"><script type="importmap">
@@ -29,7 +29,8 @@ function serve(models) {
     files.set("/page.mjs", path.join(__dirname, "three_page.mjs"));
     const server = http.createServer((request, response) => {
         const url = new URL(request.url ?? "/", "http://127.0.0.1").pathname;
-        const file = url.startsWith("/three/") ? path.join(THREE_ROOT, url.slice(7)) : files.get(url);
+        const inThree = url.startsWith("/three/");
+        const file = inThree ? path.join(THREE_ROOT, url.slice("/three/".length)) : files.get(url);
         if (url === "/") response.writeHead(200, { "content-type": "text/html" }).end(PAGE);
         else if (!file || !fs.existsSync(file)) response.writeHead(404).end();
         else {
@@ -59,8 +60,8 @@ function judge(model, shots) {
             `${first.changed} differ from the still`,
     );
     shots.forEach((shot, i) => {
-        if (process.env.PICTURES)
-            fs.writeFileSync(path.join(process.env.PICTURES, `${name}-${i}.png`), shot.png, "base64");
+        const folder = process.env.PICTURES;
+        if (folder) fs.writeFileSync(path.join(folder, `${name}-${i}.png`), shot.png, "base64");
     });
     return [
         shots.some((shot) => shot.drawn === 0) ? "a frame is empty" : "",
@@ -85,7 +86,7 @@ async function main() {
             const page = await browser.newPage();
             /** @type {string[]} */
             const errors = [];
-            page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+            page.on("console", (line) => line.type() === "error" && errors.push(line.text()));
             await page.goto(`http://127.0.0.1:${port}/`);
             /** @type {Shot[]} */
             const shots = await page.evaluate(

@@ -14,7 +14,8 @@ def read_mesh(mesh: UsdGeom.Mesh, frame: int) -> Surface:
     matrix = np.array(mesh.ComputeLocalToWorldTransform(frame))
     points = np.array(mesh.GetPointsAttr().Get(frame), np.float64)
     corners = mesh.GetFaceVertexIndicesAttr().Get()
-    valid, reason = mesh.ValidateTopology(corners, mesh.GetFaceVertexCountsAttr().Get(), len(points))
+    counts = mesh.GetFaceVertexCountsAttr().Get()
+    valid, reason = mesh.ValidateTopology(corners, counts, len(points))
     assert valid, reason
     sizes = {UsdGeom.Tokens.faceVarying: len(corners), UsdGeom.Tokens.vertex: len(points)}
     for primvar in UsdGeom.PrimvarsAPI(mesh).GetPrimvarsWithAuthoredValues():

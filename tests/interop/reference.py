@@ -39,7 +39,7 @@ class Surface:
         return np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
 
     def drawn(self) -> Points:
-        """The points and values of the triangles that have not been drawn together or scaled away."""
+        """The points and values of the triangles that are not collapsed or scaled away."""
         corners = self.points[self.triangles]
         shown = np.ptp(corners, axis=1).max(axis=1, initial=0) > COLLAPSED
         return np.hstack([self.points, self.values])[np.unique(self.triangles[shown])]

@@ -3,7 +3,14 @@
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
-/** @typedef {{drawn: number, culled: string[], inner: number, changed: number, png: string}} Shot */
+/**
+ * @typedef {object} Shot
+ * @property {number} drawn pixels
+ * @property {string[]} culled names of the meshes that a close-up would lose
+ * @property {number} inner pixels that inner faces cover
+ * @property {number} changed pixels that differ from the still
+ * @property {string} png in base 64
+ */
 
 const SIDE = 320;
 const COLLAPSED = 1e-5; // [m]
@@ -72,7 +79,8 @@ function isCulledCloseUp(mesh) {
     return points.some((point) => {
         const camera = cameraOn(point, radius);
         const matrix = camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse);
-        return radius > 0 && !new THREE.Frustum().setFromProjectionMatrix(matrix).intersectsObject(mesh);
+        const frustum = new THREE.Frustum().setFromProjectionMatrix(matrix);
+        return radius > 0 && !frustum.intersectsObject(mesh);
     });
 }
 
@@ -84,8 +92,8 @@ function isCulledCloseUp(mesh) {
 function draw(model, camera) {
     const sun = new THREE.DirectionalLight(0xffffff, 2);
     sun.position.set(1, 2, 1.5);
-    const scene = new THREE.Scene().add(model, sun, new THREE.HemisphereLight(0xffffff, 0x606060, 1));
-    renderer.render(scene, camera);
+    const sky = new THREE.HemisphereLight(0xffffff, 0x606060, 1);
+    renderer.render(new THREE.Scene().add(model, sun, sky), camera);
     const gl = renderer.getContext();
     const bytes = new Uint8Array(4 * SIDE * SIDE);
     gl.readPixels(0, 0, SIDE, SIDE, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
@@ -122,10 +130,9 @@ function findSeams(model, still, camera) {
     const inner = drawWith(model, camera, (own) => (own.name.startsWith("inner") ? plain : null));
     const normals = new THREE.MeshNormalMaterial({ side: THREE.DoubleSide });
     const [found, expected] = [model, still].map((each) => drawWith(each, camera, () => normals));
-    const changed = found.filter((pixel, i) =>
-        [0, 8, 16, 24].some(
-            (shift) => Math.abs(((pixel >>> shift) & 255) - ((expected[i] >>> shift) & 255)) > VISIBLE_STEP,
-        ),
+    const [ours, theirs] = [found, expected].map((pixels) => new Uint8Array(pixels.buffer));
+    const changed = found.filter((_, i) =>
+        [0, 1, 2, 3].some((c) => Math.abs(ours[4 * i + c] - theirs[4 * i + c]) > VISIBLE_STEP),
     );
     return { inner: inner.filter(Boolean).length, changed: changed.length };
 }
@@ -149,7 +156,7 @@ export async function shoot(stillUrl, url) {
         const drawn = draw(scene, camera).filter(Boolean).length;
         const png = renderer.domElement.toDataURL().split(",")[1];
         const culled = meshesOf(scene).filter(isCulledCloseUp).map((mesh) => mesh.name);
-        const seams = share === 0 ? findSeams(scene, still.scene, camera) : { inner: 0, changed: 0 };
-        return { drawn, culled, png, ...seams };
+        const seams = share === 0 ? findSeams(scene, still.scene, camera) : {};
+        return { drawn, culled, png, inner: 0, changed: 0, ...seams };
     });
 }

@@ -1,7 +1,7 @@
 """usage: blender -b --python unbroken.py -- WHOLE.glb CELLS.glb FILE...
-Renders frame 0 of each file in Cycles, with its own materials and with a glass shader. Each FILE must
-look as WHOLE does. CELLS shows its cracks in glass, which proves that the comparison can see them.
-If PICTURES names a folder, the renders are saved there."""
+Renders frame 0 of each file in Cycles, with its own materials and with a glass shader. Each FILE
+must look as WHOLE does. CELLS shows its cracks in glass, which proves that the comparison can see
+them. If PICTURES names a folder, the renders are saved there."""
 
 import os
 import sys

@@ -132,7 +132,7 @@ uint32_t history_ancestor(const crack_history *history, uint32_t piece, size_t f
 static const rest_move *next_move(const crack_history *history, uint32_t point, size_t frame)
 {
     const rest_move *moves = history->moves.items, *next = NULL;
-    for (uint32_t i = history->last_moves[point]; i != FEM_NONE && moves[i].frame > frame;
+    for (uint32_t i = history->last_moves[point]; moves && i != FEM_NONE && moves[i].frame > frame;
          i = moves[i].previous)
         next = &moves[i];
     return next;

@@ -21,17 +21,19 @@ typedef struct {
     fem_mat3 partial;  /* exp(s w) */
 } piece_motion;
 
-void snapshot_take(mesh_snapshot *snapshot, const export_mesh *mesh, double fps)
+mesh_snapshot snapshot_take(const export_mesh *mesh, double fps)
 {
-    snapshot_free(snapshot);
-    *snapshot = (mesh_snapshot){
+    mesh_snapshot snapshot = {
         .present = mesh->present,
         .pose = mesh->pose,
         .points = fem_copy(mesh->points, mesh->point_count, sizeof *mesh->points),
         .normals = fem_copy(mesh->normals, mesh->surface.vertex_count, sizeof *mesh->normals),
-        .pieces = fem_copy(mesh->pieces, mesh->point_count, sizeof *mesh->pieces)};
-    for (size_t i = 0; i < mesh->state->topology.piece_count; i++)
-        FEM_PUSH(snapshot->turns, fem_scale(mesh->state->poses[i].spin, 1 / fps));
+        .pieces = fem_copy(mesh->pieces, mesh->point_count, sizeof *mesh->pieces),
+        .piece_count = mesh->state->topology.piece_count,
+        .turns = FEM_NEW(fem_vec3, mesh->state->topology.piece_count)};
+    for (size_t i = 0; i < snapshot.piece_count; i++)
+        snapshot.turns[i] = fem_scale(mesh->state->poses[i].spin, 1 / fps);
+    return snapshot;
 }
 
 void snapshot_free(mesh_snapshot *snapshot)
@@ -39,7 +41,7 @@ void snapshot_free(mesh_snapshot *snapshot)
     free(snapshot->points);
     free(snapshot->normals);
     free(snapshot->pieces);
-    free(snapshot->turns.items);
+    free(snapshot->turns);
     *snapshot = (mesh_snapshot){0};
 }
 
@@ -70,7 +72,7 @@ static void fit_pieces(piece_motion *motions, const export_mesh *mesh, const mes
                             fem_sub(after->points[p], m->anchor));
     }
     const transform still = {.rotation = fem_mat_identity()};
-    for (piece_motion *m = motions; m < motions + after->turns.count; m++) {
+    for (piece_motion *m = motions; m < motions + after->piece_count; m++) {
         double count = fem_max(m->sums.weight, 1);
         m->whole = transform_solve(&m->sums, &still).rotation;
         m->from = fem_add_scaled(m->anchor, 1 / count, m->sums.from);
@@ -111,7 +113,7 @@ void retime_pose(export_mesh *mesh, const mesh_snapshot *before, const mesh_snap
         restore(mesh, after);
         return;
     }
-    piece_motion *motions = FEM_NEW(piece_motion, after->turns.count);
+    piece_motion *motions = FEM_NEW(piece_motion, after->piece_count);
     if (mesh->rigid) {
         motions->whole =
             fem_mat_mul(after->pose.rotation, fem_mat_transpose(before->pose.rotation));
@@ -120,10 +122,9 @@ void retime_pose(export_mesh *mesh, const mesh_snapshot *before, const mesh_snap
     } else {
         fit_pieces(motions, mesh, before, after);
     }
-    for (size_t i = 0; i < after->turns.count; i++) {
+    for (size_t i = 0; i < after->piece_count; i++) {
         piece_motion *m = &motions[i];
-        fem_vec3 turn =
-            rotation_vector(m->whole, before->turns.items[m->parent], after->turns.items[i]);
+        fem_vec3 turn = rotation_vector(m->whole, before->turns[m->parent], after->turns[i]);
         m->partial = fem_rotation_from_vector(fem_scale(turn, share));
     }
     mesh->present = before->present && after->present;

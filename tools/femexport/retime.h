@@ -11,10 +11,11 @@ typedef struct {
     fem_vec3 *points;
     float (*normals)[3];
     uint32_t *pieces;
-    FEM_LIST(fem_vec3) turns; /* by piece: its angular velocity [rad/frame] */
+    size_t piece_count;
+    fem_vec3 *turns; /* by piece: its angular velocity [rad/frame] */
 } mesh_snapshot;
 
-void snapshot_take(mesh_snapshot *snapshot, const export_mesh *mesh, double fps);
+mesh_snapshot snapshot_take(const export_mesh *mesh, double fps);
 void snapshot_free(mesh_snapshot *snapshot);
 
 /* Poses the mesh at `share` of the way from one frame to the next, above 0 and up to 1. It has the

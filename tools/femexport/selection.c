@@ -158,8 +158,10 @@ static fem_status pose_meshes(frame_selection *selection, fem_error *err)
     mesh_snapshot *spare = selection->before;
     selection->before = selection->after;
     selection->after = spare;
-    for (size_t i = 0; i < selection->meshes.count; i++)
-        snapshot_take(&spare[i], &selection->meshes.items[i], recorded_fps(selection));
+    for (size_t i = 0; i < selection->meshes.count; i++) {
+        snapshot_free(&spare[i]);
+        spare[i] = snapshot_take(&selection->meshes.items[i], recorded_fps(selection));
+    }
     return FEM_OK;
 }
 

@@ -43,9 +43,9 @@ clear coat, are not drawn.
 A material with transmission is glass. It bends and blurs what is behind it, and
 throws a faint shadow. The inner faces of a crack show only once it has opened.
 
-The back of a face is left out unless its material is double-sided. Both sides
-always show on cloth, thin shells, opaque obstacles, glass, models that had no
-material, and under *--section* or *--colour*.
+The back of a face is left out if its model says that it is single-sided, as glTF
+and Collada do by default. Both sides always show on cloth, thin shells, opaque
+obstacles and glass, and under *--section* or *--colour*.
 
 # THE VIEW
 

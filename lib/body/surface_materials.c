@@ -29,7 +29,8 @@ fem_pbr_material fem_surface_material(const fem_surface *surface, size_t index)
     if (surface->uvs && surface->material_images[index] != FEM_NONE)
         material.textures[FEM_COLOUR_MAP] = texture_of(surface, surface->material_images[index]);
     if (!surface->material_modes) {
-        material.flags = is_default_grey(&material) ? FEM_DEFAULT_COLOUR | FEM_DEFAULT_FINISH : 0;
+        material.flags = FEM_DOUBLE_SIDED |
+                         (is_default_grey(&material) ? FEM_DEFAULT_COLOUR | FEM_DEFAULT_FINISH : 0);
         return material;
     }
     const fem_material_row *row = &surface->material_modes[index];

@@ -27,7 +27,7 @@ typedef struct {
 static fem_pbr_material default_material(const char *name)
 {
     fem_pbr_material material = fem_pbr_material_make(name, FEM_DEFAULT_MATERIAL);
-    material.flags = FEM_DEFAULT_COLOUR | FEM_DEFAULT_FINISH;
+    material.flags = FEM_DOUBLE_SIDED | FEM_DEFAULT_COLOUR | FEM_DEFAULT_FINISH;
     return material;
 }
 

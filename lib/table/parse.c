@@ -229,8 +229,9 @@ static void find_header(reader *r, const char *line)
 static fem_status fail_width(const fem_table *table, size_t line, size_t count, fem_error *err)
 {
     return fem_fail(err, FEM_BAD_INPUT,
-                    "%s, line %zu: %zu values, but the header names %zu, on line %zu",
-                    table->source, line, count, table->columns.count, table->header_line);
+                    "%s, line %zu: %zu value%s, but the header names %zu, on line %zu",
+                    table->source, line, count, count == 1 ? "" : "s", table->columns.count,
+                    table->header_line);
 }
 
 static fem_status start_without_header(reader *r, const char *line, size_t number, fem_error *err)

@@ -364,3 +364,38 @@ broken() {
     { echo 'o a' && box_obj 0 0 0 1 1 1 && printf '%s\n' 'o b' 'f 1 2 3'; } | mesh2rigid --fixed | femexport -o out.glb
     expect out.glb '[.nodes[] | select(.mesh) | .name] | length == 2 and .[1] == "b"'
 }
+
+@test "a material shows from both sides unless its file says otherwise" {
+    obj 'Kd 1 0 0' >painted.obj
+    meshgen box >plain.obj
+    for model in painted.obj plain.obj "$ROOT/tests/fuzz/mesh2tet/3mf/inch"; do
+        mesh2rigid <"$model" | femexport -o out.glb
+        expect out.glb '.materials[0].doubleSided'
+    done
+    gltf '{}'
+    mesh2rigid tet.gltf | femexport -o out.glb
+    expect out.glb '.materials[0].doubleSided == null'
+}
+
+# areas: each material of the stream's OBJ, with its area.
+areas() {
+    femexport --frame last --format obj | awk '$1 == "v" { n++; for (i = 0; i < 3; i++) p[n, i] = $(i + 2) }
+        $1 == "usemtl" { name = $2 }
+        $1 == "f" { for (i = 0; i < 3; i++) { a[i] = p[$3 + 0, i] - p[$2 + 0, i]; b[i] = p[$4 + 0, i] - p[$2 + 0, i] }
+            s = 0; for (i = 0; i < 3; i++) s += (a[i] * b[(i + 1) % 3] - b[i] * a[(i + 1) % 3]) ^ 2
+            area[name] += sqrt(s) / 2 }
+        END { for (name in area) printf "%s %.2f\n", name, area[name] }' | sort | xargs
+}
+
+@test "a region's preset shows within its border, on a solid or a shell" {
+    box_obj 0 0 0 1 1 1 | mesh2tet --res 8 >box.fem
+    base=wood@box:-9,-9,-9,9,0.3,9
+    femassemble --material $base --material jelly --material steel@sphere:0.5,1,0.5,0.3 box.fem >body.fem
+    [ "$(areas <body.fem)" = 'jelly 3.52 steel 0.28 wood 2.20' ]
+    within "$(femexport --format obj body.fem | mesh2rigid | info volume)" 1 1e-6
+    [ "$(femassemble --material glass body.fem | areas)" = 'glass 6.00' ]
+    [ "$(box_obj 0 0 0 1 1 1 | mesh2shell | femassemble --material wood@box:-9,-9,-9,9,0.6,9 | areas)" = 'default 2.60 wood 3.40' ]
+    crackmark --plane 0.5,0,0,1,0,0 --at 0 box.fem | skinbind | femassemble --material concrete --material $base |
+        femstep --frames 2 | areas | grep -E '^concrete 3\.[0-9]+ inner 2\.[0-9]+ wood 2\.'
+    obj 'Kd 0 0 1' | mesh2tet --res 4 | femassemble --material $base | areas | grep -x 'paint 6.00'
+}

@@ -246,3 +246,18 @@ END
     within "$(mesh2tet --res 4 plates.obj | info volume)" 0.001 0.1%
     within "$(mesh2rigid plates.obj | info volume)" 0.001 0.1%
 }
+
+@test "an AMF comes in by its unit, which is the millimetre unless it says otherwise" {
+    amf() {
+        echo "<?xml version='1.0'?><amf $1><object id='1'><mesh><vertices>"
+        printf '<vertex><coordinates><x>%s</x><y>%s</y><z>%s</z></coordinates></vertex>' 0 0 0 10 0 0 0 20 0 0 0 30
+        echo '</vertices><volume>'
+        printf '<triangle><v1>%s</v1><v2>%s</v2><v3>%s</v3></triangle>' 0 2 1 0 1 3 1 2 3 0 3 2
+        echo '</volume></mesh></object></amf>'
+    }
+    amf "unit='inch'" >a.amf
+    [ "$(size a.amf)" = '0.254 0.508 0.762' ]
+    [ "$(size --units in --up z a.amf)" = '0.254 0.762 0.508' ]
+    amf >a.amf
+    [ "$(size a.amf)" = '0.01 0.02 0.03' ]
+}

@@ -151,3 +151,10 @@ vtu() {
     [ "$(mesh2tet a.vtu 2>notes | info nodes)" = 5 ]
     [ ! -s notes ]
 }
+
+@test "a small compressed file cannot claim a huge mesh" {
+    vtu "<Piece NumberOfPoints='30000000'><Points>
+        <DataArray type='UInt8' format='binary'>$(head -c 90000 /dev/zero | base64)</DataArray></Points></Piece>" |
+        sed "s/<VTKFile/& compressor='vtkZLibDataCompressor'/" >a.vtu
+    refuses 1 'claims 90000000 numbers, too many' mesh2tet a.vtu
+}

@@ -4,7 +4,7 @@
 
 #include "material_spec.h"
 
-/* Gives the look of the last preset for the whole body to whatever its model left unstated. */
+/* Gives the looks of the presets, each within its region, to whatever the model left unstated. */
 fem_status appearance_apply(fem_body *body, const material_spec *list, fem_error *err);
 
 #endif

@@ -130,10 +130,12 @@ All are isotropic. Two values depart from nature on purpose. Poisson's ratio sto
 at 0.45, since more costs the solver iterations. Damping is higher than the material's own, and stands
 also for what an object loses to its support and to the air.
 
-A preset for the whole body also gives it a look, unless its model has a material
+A preset also gives the body a look, unless its model has a material
 of its own: glass is clear, concrete is grey, and steel is a metal. Vertex colours,
 the markings of *meshgen*'s bunny and a colour from *femplace --colour* stay, and take
-only the preset's finish. A preset for a region does not change the look.
+only the preset's finish. A preset for a region, other than *near*, shows where that
+region meets the surface, which is split along its border. For a clean border, run
+*skinbind* afterwards.
 
 # SHELLS
 

@@ -66,5 +66,5 @@ static bool set_colour(fem_pbr_material *material, const fem_surface *surface, f
 
 fem_status colour_body(fem_body *body, const body_colour *colour, fem_error *err)
 {
-    return colour->given ? fem_body_edit_materials(body, set_colour, colour, err) : FEM_OK;
+    return colour->given ? fem_body_edit_materials(body, NULL, set_colour, colour, err) : FEM_OK;
 }

@@ -75,7 +75,8 @@ unless that extension only changes materials or lighting.
 
 FBX, Collada and 3MF state their unit and up axis (3MF is always Z up), and come in
 as metres with Y up. *--units* then applies only if the file says metres, and *--up*
-only if it says Y; otherwise a note says so. *--scale* always applies.
+only if it says Y; otherwise a note says so. *--scale* always applies. AMF states only
+its unit, by default the millimetre.
 
 # MATERIALS
 
@@ -99,6 +100,9 @@ FBX, Collada and others
 	The same colours and maps, occlusion maps, sidedness, UV sets, tangents and node
 	names. Vertex colours are kept where there is no colour texture.
 
+A material is double-sided unless its file makes it single-sided, as glTF and Collada
+do by default.
+
 In all but glTF, a texture replaces its colour, and vertex colours are sRGB; PLY and
 OBJ may have them too. A specular colour of 0.5 is that of an ordinary non-metal. An
 opacity map with only clear and solid pixels becomes a mask. A height map becomes a
@@ -117,7 +121,8 @@ Gmsh _.msh_
 
 VTK _.vtk_, _.vtu_, _.vtp_
 	An unstructured grid or polygons, as text or binary, compressed with zlib or
-	not. The pieces of a _.vtu_ are joined at the points that they share.
+	not. The pieces of a _.vtu_ are joined at the points that they share. A file
+	that would unpack to over 32 numbers for each of its bytes is refused.
 
 Medit _.mesh_
 	As text.

@@ -62,17 +62,15 @@ static void assign_materials(body_view *body, const fem_body_state *state, size_
     body->by_material = fem_groups_by_label(surface->triangle_materials, surface->triangle_count,
                                             surface->material_count);
     body->materials = FEM_NEW(draw_material, surface->material_count);
-    /* A surface with no modes does not say which sides show. */
-    bool both_sides =
-        !surface->material_modes || (state->body->kind == FEM_SHELL && !body->render_mesh.walled);
+    bool is_sheet = state->body->kind == FEM_SHELL && !body->render_mesh.walled;
     bool plain = !surface->colours, glass = true;
     for (size_t i = 0; i < surface->material_count; i++) {
         fem_pbr_material stored = fem_surface_material(surface, i);
         draw_material *material = &body->materials[i];
         *material = draw_material_of(surface, i, &list->images);
         /* An obstacle stops things from both sides, so it must not vanish from one. */
-        material->double_sided |= both_sides || (stored.flags & FEM_DEFAULT_FINISH) ||
-                                  (state->asset.rigid.fixed && draw_material_is_solid(material));
+        material->double_sided |=
+            is_sheet || (state->asset.rigid.fixed && draw_material_is_solid(material));
         body->varies |= draw_material_varies(material);
         if (body->by_material.start[i] < body->by_material.start[i + 1] &&
             !is_inner_material(body, i)) {

@@ -16,7 +16,8 @@ fem_status fem_assimp_meshes(fem_import *in, const struct aiScene *scene, fem_af
                              fem_error *err);
 void fem_assimp_materials(fem_import *in, const struct aiScene *scene);
 
-/* The unit that a 3MF file states [m], which Assimp does not report. */
+/* The unit that an AMF or a 3MF file states [m], which Assimp does not report. */
+fem_status fem_xml_unit(double *metres, const char *bytes, size_t size, fem_error *err);
 fem_status fem_3mf_unit(double *metres, const char *bytes, size_t size, fem_error *err);
 
 #endif

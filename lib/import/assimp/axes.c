@@ -55,14 +55,15 @@ fem_status fem_assimp_root(fem_affine *root, fem_import *in, const struct aiScen
                            const char *bytes, size_t size, fem_error *err)
 {
     *root = fem_assimp_affine(&scene->mRootNode->mTransformation);
+    bool is_3mf = imported_as(scene, "3mf"); /* in which Z is always up */
     if (imported_as(scene, "FBX")) {
         *root = fbx_root(scene);
-    } else if (imported_as(scene, "3mf")) {
+    } else if (is_3mf || imported_as(scene, "AMF")) {
         double metres;
-        if (fem_3mf_unit(&metres, bytes, size, err) != FEM_OK)
+        if ((is_3mf ? fem_3mf_unit : fem_xml_unit)(&metres, bytes, size, err) != FEM_OK)
             return fem_fail_within(err, FEM_BAD_INPUT, "%s", in->name);
-        *root = upright(metres, fem_vec(0, 0, 1)); /* Z is always up in 3MF */
-    } else if (!imported_as(scene, "Collada")) {   /* whose root Assimp always sets right */
+        *root = upright(metres, is_3mf ? fem_vec(0, 0, 1) : fem_vec(0, 1, 0));
+    } else if (!imported_as(scene, "Collada")) { /* whose root Assimp always sets right */
         return FEM_OK;
     }
     fem_vec3 y = fem_mat_column(root->linear, 1);

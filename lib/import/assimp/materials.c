@@ -179,13 +179,21 @@ static void read_finish(material_reader *r)
     read_colour(out->pbr.factors.emissive, r, AI_MATKEY_COLOR_EMISSIVE);
 }
 
+/* Only a file that says so hides the backs of its faces. */
+static bool is_single_sided(const material_reader *r)
+{
+    const struct aiMaterialProperty *stated;
+    return aiGetMaterialProperty(r->material, AI_MATKEY_TWOSIDED, &stated) == aiReturn_SUCCESS &&
+           !integer_of(r, AI_MATKEY_TWOSIDED);
+}
+
 static void read_material(material_reader *r)
 {
     fem_pbr_material *pbr = &r->out.pbr;
     if (!read_colour(pbr->base.colour, r, AI_MATKEY_BASE_COLOR))
         read_colour(pbr->base.colour, r, AI_MATKEY_COLOR_DIFFUSE);
     pbr->base.colour[3] = fem_alpha_of_opacity(number_of(r, AI_MATKEY_OPACITY, 1));
-    pbr->flags = integer_of(r, AI_MATKEY_TWOSIDED) ? FEM_DOUBLE_SIDED : 0;
+    pbr->flags = is_single_sided(r) ? 0 : FEM_DOUBLE_SIDED;
     if (!read_max_pbr(r))
         read_finish(r);
 }

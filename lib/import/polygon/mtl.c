@@ -48,7 +48,7 @@ static fem_import_material material_by_name(fem_import *in, const char *name)
     for (int i = 0; i < 3; i++)
         material.pbr.base.colour[i] =
             fem_linear_from_srgb((double)(rgb >> (16 - 8 * i) & 255) / 255);
-    material.pbr.flags = FEM_DEFAULT_FINISH;
+    material.pbr.flags &= ~(uint32_t)FEM_DEFAULT_COLOUR;
     return material;
 }
 
@@ -227,6 +227,7 @@ static void start_material(mtl_reader *r)
     r->transmission = r->ior = 0;
     fem_pbr_material *pbr = &r->in->materials.items[r->material].pbr;
     *pbr = fem_pbr_material_make(pbr->name, UNSTATED);
+    pbr->flags = FEM_DOUBLE_SIDED;
     free(name);
 }
 

@@ -9,6 +9,10 @@
 
 enum { CHUNK = 1 << 20, MAX_CORNERS = 10 * FEM_MAX_TETS };
 
+/* No two points or cells of a mesh are equal, so each takes a byte or more however it is
+ * compressed. This bounds the memory that a small file can claim. */
+enum { MAX_NUMBERS_PER_BYTE = 32 };
+
 /* The arrays that are read. The offsets of a list of cells follow its connectivity. */
 enum { POINTS, CELLS, CELL_ENDS, POLYS, POLY_ENDS, STRIPS, STRIP_ENDS, TYPES, FILL, ARRAY_COUNT };
 
@@ -41,7 +45,7 @@ typedef struct {
     fem_vtk_encoding encoding;
     bool appended_raw, packed_otherwise;
     FEM_LIST(piece) pieces;
-    size_t depth, item_count;
+    size_t depth, item_count, number_count;
     char parent[16];  /* the element in a piece that is open */
     data_array *open; /* takes the text */
 } xml_reader;
@@ -214,6 +218,13 @@ static fem_status read_array(xml_reader *r, fem_vtk_array *values, const piece *
         return fem_input_fail(r->in, "cannot undo this compression: save it with ZLib or none");
     if (array->type.size == 0)
         return fem_input_fail(r->in, "the array of %s has no known type of number", name);
+    size_t file_size = (size_t)(r->end - r->start);
+    r->number_count += array->count;
+    if (r->number_count / MAX_NUMBERS_PER_BYTE > file_size)
+        return fem_input_fail(r->in,
+                              "the array of %s claims %zu numbers, too many for a file of %zu "
+                              "bytes: save it again, with no compression",
+                              name, array->count, file_size);
     const char *bytes = array->text.items ? array->text.items : "";
     size_t size = array->text.count;
     if (array->format == APPENDED) { /* offsets count from after an underscore */

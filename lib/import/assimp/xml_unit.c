@@ -1,5 +1,6 @@
-/* A 3MF file is a ZIP archive, and its unit is an attribute of the root element of a part named
- * *.model. Parts are found by their local headers, which are the same with and without ZIP64. */
+/* 3MF and AMF state their unit as an attribute of the root element. A 3MF file is a ZIP archive,
+ * with that element in a part named *.model. Parts are found by their local headers, which are the
+ * same with and without ZIP64. */
 #include "import/assimp/assimp.h"
 
 #define ZLIB_CONST
@@ -14,8 +15,8 @@ enum { START_SIZE = 1 << 16 }; /* of a part: room for the start tag of its root 
 static const struct {
     const char *name;
     double metres;
-} UNITS[] = {{"micron", 1e-6}, {"millimeter", 1e-3}, {"centimeter", 1e-2},
-             {"inch", 0.0254}, {"foot", 0.3048},     {"meter", 1}};
+} UNITS[] = {{"micron", 1e-6}, {"millimeter", 1e-3}, {"centimeter", 1e-2}, {"inch", 0.0254},
+             {"foot", 0.3048}, {"feet", 0.3048},     {"meter", 1}};
 
 static size_t short_at(const unsigned char *bytes)
 {
@@ -64,18 +65,14 @@ static void on_element(void *context, const XML_Char *name, const XML_Char **att
     *unit = fem_format("%s", attributes[0] ? attributes[1] : "millimeter");
 }
 
-fem_status fem_3mf_unit(double *metres, const char *bytes, size_t size, fem_error *err)
+fem_status fem_xml_unit(double *metres, const char *bytes, size_t size, fem_error *err)
 {
-    unsigned char *start = FEM_NEW(unsigned char, START_SIZE);
-    size_t count = read_start(start, (const unsigned char *)bytes, size, "/3dmodel.model");
-    if (count == 0)
-        count = read_start(start, (const unsigned char *)bytes, size, ".model");
     char *unit = NULL;
     XML_Parser parser = XML_ParserCreate(NULL);
     if (parser) {
         XML_SetUserData(parser, (void *)&unit);
         XML_SetStartElementHandler(parser, on_element);
-        XML_Parse(parser, (const char *)start, (int)count, XML_FALSE);
+        XML_Parse(parser, bytes, (int)FEM_MIN(size, (size_t)START_SIZE), XML_FALSE);
         XML_ParserFree(parser);
     }
     *metres = unit ? 0 : 1e-3;
@@ -85,8 +82,18 @@ fem_status fem_3mf_unit(double *metres, const char *bytes, size_t size, fem_erro
     fem_status status =
         *metres > 0
             ? FEM_OK
-            : fem_fail(err, FEM_BAD_INPUT, "'%.40s' is not a unit of 3MF: export it again", unit);
+            : fem_fail(err, FEM_BAD_INPUT, "'%.40s' is not a known unit: export it again", unit);
     free(unit);
+    return status;
+}
+
+fem_status fem_3mf_unit(double *metres, const char *bytes, size_t size, fem_error *err)
+{
+    unsigned char *start = FEM_NEW(unsigned char, START_SIZE);
+    size_t count = read_start(start, (const unsigned char *)bytes, size, "/3dmodel.model");
+    if (count == 0)
+        count = read_start(start, (const unsigned char *)bytes, size, ".model");
+    fem_status status = fem_xml_unit(metres, (const char *)start, count, err);
     free(start);
     return status;
 }

@@ -97,7 +97,7 @@ words() {
 
 @test "a bad table is refused by line" {
     run -1 femplot <<<$'# a b\n1 2\n3'
-    [[ $output == *"line 3: 1 values"* ]]
+    [[ $output == *"line 3: 1 value,"* ]]
     run -1 femplot <<<$'# a b\n1 2\n3 4x'
     [[ $output == *"line 3: column 'b'"* ]]
     run -1 femplot <<<'1 2'
@@ -156,4 +156,9 @@ words() {
     printf '# load sag\n0.5 1\n1.5 4\n' | femplot >plain
     printf 'Beams\r\n;\r\n"load";"sag"\r\n"0,5";1\r\n1,5;4\r\n;\r\n' | femplot | cmp - plain
     printf 'load,sag\n"0,5",1\n"1,5",4\n' | femplot | cmp - plain
+}
+
+@test "-o /dev/stdout draws as standard output does" {
+    printf '%s\n' time,sag 0,1 1,2 >sag.csv
+    femplot sag.csv -o /dev/stdout | cmp - <(femplot sag.csv)
 }

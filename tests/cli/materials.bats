@@ -399,3 +399,27 @@ areas() {
         femstep --frames 2 | areas | grep -E '^concrete 3\.[0-9]+ inner 2\.[0-9]+ wood 2\.'
     obj 'Kd 0 0 1' | mesh2tet --res 4 | femassemble --material $base | areas | grep -x 'paint 6.00'
 }
+
+@test "a PLY keeps its textures, each on its own faces" {
+    cp b.png 'old wall.png'
+    obj 'map_Kd a.png' | mesh2rigid >a.fem
+    meshgen box --size 2 | mesh2rigid >plain.fem
+    obj 'map_Kd old wall.png' | mesh2rigid | femplace --translate 3,0,0 >b.fem
+    femexport b.fem -o 'one wall.ply'
+    mesh2rigid 'one wall.ply' | femexport -o out.glb
+    view out.glb "$(json out.glb | jq '.images[0].bufferView')" | cmp - b.png
+    femexport a.fem plain.fem b.fem -o three.ply
+    [ "$(mesh2rigid --fixed three.ply | areas)" = 'default 24.00 texture0 6.00 texture1 6.00' ]
+}
+
+@test "the colours of faces in PLY, and of faces or vertices in OFF, are kept" {
+    printf '%s\n' ply 'format ascii 1.0' 'element vertex 3' 'property float '{x,y,z} 'element face 1' \
+        'property list uchar int vertex_indices' 'property uchar '{red,green,blue} end_header \
+        {'0 0','1 0','0 1'}' 0' '3 0 1 2 255 128 0' >faces.ply
+    printf '%s\n' OFF '3 1 0' {'0 0','1 0','0 1'}' 0' '3 0 1 2 1 0.502 0' >faces.off
+    printf '%s\n' CNOFF '3 1 0' {'0 0','1 0','0 1'}' 0 0 0 1 255 128 0 255' '3 0 1 2' >vertices.off
+    for model in faces.ply faces.off vertices.off; do
+        mesh2rigid --fixed $model | femexport -o out.glb
+        within "$(attribute out.glb COLOR_0 4 default | awk 'END { print $2 }')" 0.215 0.002
+    done
+}

@@ -1,5 +1,6 @@
 #include "script.h"
 
+#include "tool/path.h"
 #include "tool/tool.h"
 
 #include <math.h>
@@ -70,7 +71,7 @@ static fem_status parse_label(const fem_option *option, const char *text, fem_er
 
 static fem_status choose_medium(settings *s, const char *path, fem_error *err)
 {
-    if (s->medium_given || !path || strcmp(path, "-") == 0)
+    if (s->medium_given || !path || strcmp(path, "-") == 0 || fem_path_descriptor(path) >= 0)
         return FEM_OK;
     const char *dot = strrchr(path, '.');
     for (size_t m = 0; dot && m < FEM_COUNT(MEDIA); m++)

@@ -96,6 +96,10 @@ OBJ and MTL
 	options *-o*, *-s*, *-clamp* and *-bm*. In a material with *Pr*, *Tf* and *Ni* make
 	glass. Several objects keep their names, and so do groups where there is no object.
 
+PLY and OFF
+	Colours of vertices or faces. In PLY, the textures that *comment TextureFile* names,
+	with *texnumber* to choose among several.
+
 FBX, Collada and others
 	The same colours and maps, occlusion maps, sidedness, UV sets, tangents and node
 	names. Vertex colours are kept where there is no colour texture.
@@ -103,7 +107,7 @@ FBX, Collada and others
 A material is double-sided unless its file makes it single-sided, as glTF and Collada
 do by default.
 
-In all but glTF, a texture replaces its colour, and vertex colours are sRGB; PLY and
+In all but glTF, a texture replaces its colour, and vertex colours are sRGB; an
 OBJ may have them too. A specular colour of 0.5 is that of an ordinary non-metal. An
 opacity map with only clear and solid pixels becomes a mask. A height map becomes a
 normal map, in which white stands 1% of the image's width above black. Images other

@@ -25,8 +25,9 @@ static fem_status next_row(fem_lines *lines, const char *what, size_t done, size
     return FEM_OK;
 }
 
-/* Passes the keyword (OFF, COFF, NOFF and the like), which is optional and may touch the counts. */
-static fem_status skip_keyword(fem_lines *lines, fem_error *err)
+/* Passes the keyword (OFF, COFF, NOFF and the like), which is optional and may touch the counts.
+ * Sets how many numbers lie between a vertex's position and its colour, or -1 if it has none. */
+static fem_status read_keyword(int *colour_at, fem_lines *lines, fem_error *err)
 {
     if (!fem_lines_next(lines))
         return fem_lines_fail(lines, err, "the file is empty");
@@ -34,40 +35,63 @@ static fem_status skip_keyword(fem_lines *lines, fem_error *err)
     size_t length = strspn(line, "STCNOFstcnof");
     if (length >= 3 && strncasecmp(line + length - 3, "OFF", 3) == 0)
         lines->column = length;
+    *colour_at = strcspn(line, "Cc") >= lines->column  ? -1
+                 : strcspn(line, "Nn") < lines->column ? 3
+                                                       : 0;
     return FEM_OK;
 }
 
-typedef FEM_LIST(fem_vec3) position_list;
+/* A corner's `extras`, from the next three numbers on the line if it has them. They run up to 1, or
+ * up to 255 if any is greater. */
+static uint32_t read_colour(fem_import *in, fem_lines *lines)
+{
+    fem_vec3 rgb;
+    for (int i = 0; i < 3; i++) {
+        const char *word = fem_lines_word(lines);
+        if (!word || !fem_word_number(word, &rgb.at[i]))
+            return 0;
+    }
+    bool bytes = fem_max(rgb.x, fem_max(rgb.y, rgb.z)) > 1;
+    return fem_soup_colour(&in->soup, fem_scale(rgb, bytes ? 1.0 / UINT8_MAX : 1), 1);
+}
 
-static fem_status read_face(fem_import *in, fem_lines *lines, const position_list *positions,
+typedef FEM_LIST(fem_corner) vertex_list;
+
+static fem_status read_face(fem_import *in, fem_lines *lines, const vertex_list *vertices,
                             fem_error *err)
 {
     size_t count, vertex;
     FEM_TRY(read_whole(&count, lines, lines->text.count, "the number of corners", err));
     for (size_t i = 0; i < count; i++) {
-        FEM_TRY(read_whole(&vertex, lines, positions->count, "a vertex of a face", err));
-        FEM_PUSH(in->polygon, (fem_corner){.position = positions->items[vertex]});
+        FEM_TRY(read_whole(&vertex, lines, vertices->count, "a vertex of a face", err));
+        FEM_PUSH(in->polygon, vertices->items[vertex]);
     }
+    uint32_t colour = read_colour(in, lines);
+    for (size_t i = 0; colour && i < count; i++)
+        in->polygon.items[i].extras = colour;
     return fem_import_end_polygon(in, FEM_NONE, err);
 }
 
-static fem_status read_mesh(fem_import *in, fem_lines *lines, position_list *positions,
-                            fem_error *err)
+static fem_status read_mesh(fem_import *in, fem_lines *lines, vertex_list *vertices, fem_error *err)
 {
     size_t vertex_count, face_count;
-    FEM_TRY(skip_keyword(lines, err));
+    int colour_at = -1;
+    FEM_TRY(read_keyword(&colour_at, lines, err));
     FEM_TRY(read_whole(&vertex_count, lines, FEM_NONE, "the number of vertices", err));
     FEM_TRY(read_whole(&face_count, lines, FEM_NONE, "the number of faces", err));
-    FEM_RESERVE(*positions, FEM_MIN(vertex_count, lines->text.count));
+    FEM_RESERVE(*vertices, FEM_MIN(vertex_count, lines->text.count));
     for (size_t v = 0; v < vertex_count; v++) {
-        fem_vec3 position;
+        fem_corner vertex = {0};
         FEM_TRY(next_row(lines, "vertices", v, vertex_count, err));
-        FEM_TRY(fem_read_position(&position, lines, err));
-        FEM_PUSH(*positions, position);
+        FEM_TRY(fem_read_position(&vertex.position, lines, err));
+        for (int i = 0; i < colour_at; i++)
+            fem_lines_word(lines);
+        vertex.extras = colour_at < 0 ? 0 : read_colour(in, lines);
+        FEM_PUSH(*vertices, vertex);
     }
     for (size_t f = 0; f < face_count; f++) {
         FEM_TRY(next_row(lines, "faces", f, face_count, err));
-        FEM_TRY(read_face(in, lines, positions, err));
+        FEM_TRY(read_face(in, lines, vertices, err));
     }
     return FEM_OK;
 }
@@ -75,10 +99,10 @@ static fem_status read_mesh(fem_import *in, fem_lines *lines, position_list *pos
 fem_status fem_read_off(fem_import *in, const char *bytes, size_t size, fem_error *err)
 {
     fem_lines lines;
-    position_list positions = {0};
+    vertex_list vertices = {0};
     fem_lines_from(&lines, bytes, size, in->name);
-    fem_status status = read_mesh(in, &lines, &positions, err);
+    fem_status status = read_mesh(in, &lines, &vertices, err);
     fem_lines_close(&lines);
-    free(positions.items);
+    free(vertices.items);
     return status;
 }

@@ -1,5 +1,6 @@
 /* Stanford PLY, text or binary. */
-#include "import/reader.h"
+#include "import/materials.h"
+#include "import/polygon/mtl.h"
 
 #include <string.h>
 #include <strings.h>
@@ -16,7 +17,7 @@ static const value_type TYPES[] = {{"char", "int8", 1, 's'},     {"uchar", "uint
                                    {"float", "float32", 4, 'f'}, {"double", "float64", 8, 'f'}};
 
 /* What a property means to us: a place in a vertex's row of numbers, or a list. */
-enum { X = 0, NX = 3, U = 6, V, RED, ALPHA = RED + 3, CORNERS, CORNER_UVS, OTHER };
+enum { X = 0, NX = 3, U = 6, V, RED, ALPHA = RED + 3, CORNERS, CORNER_UVS, TEXTURE, OTHER };
 static const struct {
     const char *name;
     int role;
@@ -38,7 +39,8 @@ static const struct {
              {"alpha", ALPHA},
              {"vertex_index", CORNERS},
              {"vertex_indices", CORNERS},
-             {"texcoord", CORNER_UVS}};
+             {"texcoord", CORNER_UVS},
+             {"texnumber", TEXTURE}};
 
 typedef struct {
     const value_type *type, *count_type; /* the second only for a list */
@@ -48,6 +50,7 @@ typedef struct {
 typedef struct {
     enum { VERTICES, FACES, SKIPPED } kind;
     size_t row_count, first_property, end_property;
+    bool has[OTHER + 1];
 } element;
 
 typedef FEM_LIST(double) number_list;
@@ -55,7 +58,7 @@ typedef FEM_LIST(double) number_list;
 typedef struct {
     fem_import *in;
     fem_lines lines;
-    bool binary, big_endian, has[OTHER + 1];
+    bool binary, big_endian;
     FEM_LIST(element) elements;
     FEM_LIST(property) properties;
     FEM_LIST(fem_corner) vertices;
@@ -90,11 +93,12 @@ static fem_status read_property(ply_reader *r, fem_error *err)
     }
     FEM_TRY(find_type(&p.type, word, r, err));
     word = word_of(r);
-    for (size_t i = 0; i < FEM_COUNT(ROLES); i++)
+    for (size_t i = 0; i < FEM_COUNT(ROLES); i++) /* both vertices and faces may have a colour */
         if (strcasecmp(word, ROLES[i].name) == 0 &&
-            owner->kind == (ROLES[i].role < CORNERS ? VERTICES : FACES))
+            (owner->kind == VERTICES ? ROLES[i].role < CORNERS
+                                     : owner->kind == FACES && ROLES[i].role >= RED))
             p.role = ROLES[i].role;
-    r->has[p.role] = true;
+    owner->has[p.role] = true;
     FEM_PUSH(r->properties, p);
     owner->end_property = r->properties.count;
     return FEM_OK;
@@ -103,7 +107,7 @@ static fem_status read_property(ply_reader *r, fem_error *err)
 static fem_status read_element(ply_reader *r, fem_error *err)
 {
     const char *name = word_of(r);
-    element e = {SKIPPED, 0, r->properties.count, r->properties.count};
+    element e = {SKIPPED, 0, r->properties.count, r->properties.count, {0}};
     if (strcasecmp(name, "vertex") == 0)
         e.kind = VERTICES;
     else if (strcasecmp(name, "face") == 0)
@@ -115,6 +119,22 @@ static fem_status read_element(ply_reader *r, fem_error *err)
     e.row_count = (size_t)count;
     FEM_PUSH(r->elements, e);
     return FEM_OK;
+}
+
+/* "comment TextureFile NAME", as scanners and MeshLab write it. Each makes a material. */
+static void read_comment(ply_reader *r)
+{
+    if (strcasecmp(word_of(r), "TextureFile") != 0)
+        return;
+    fem_import *in = r->in;
+    const char *text = fem_pool_adopt(&in->pool, fem_mtl_argument(&r->lines));
+    const char *file = text + strcspn(text, " \t");
+    char *name = fem_format("texture%zu", in->materials.count);
+    fem_import_material material = fem_import_material_make(in, name);
+    fem_import_set_texture(&material, FEM_COLOUR_MAP, file + strspn(file, " \t"),
+                           fem_texture_make(NULL, 0));
+    FEM_PUSH(in->materials, material);
+    free(name);
 }
 
 static fem_status read_header(ply_reader *r, fem_error *err)
@@ -131,6 +151,8 @@ static fem_status read_header(ply_reader *r, fem_error *err)
             FEM_TRY(read_element(r, err));
         } else if (strcasecmp(keyword, "property") == 0) {
             FEM_TRY(read_property(r, err));
+        } else if (strcasecmp(keyword, "comment") == 0) {
+            read_comment(r);
         }
     }
     return fem_lines_fail(&r->lines, err, "the PLY header has no end_header");
@@ -187,23 +209,31 @@ static fem_vec3 vector_at(const ply_reader *r, int role, int count)
     return v;
 }
 
-static void add_vertex(ply_reader *r)
+/* A corner's `extras`. */
+static uint32_t colour_of_row(ply_reader *r, const element *e)
+{
+    return e->has[RED] ? fem_soup_colour(&r->in->soup, vector_at(r, RED, 3),
+                                         e->has[ALPHA] ? vector_at(r, ALPHA, 1).x : 1)
+                       : 0;
+}
+
+static void add_vertex(ply_reader *r, const element *e)
 {
     fem_corner corner =
         fem_corner_make(vector_at(r, X, 3), vector_at(r, NX, 3), vector_at(r, U, 2));
-    if (r->has[RED])
-        corner.extras = fem_soup_colour(&r->in->soup, vector_at(r, RED, 3),
-                                        r->has[ALPHA] ? vector_at(r, ALPHA, 1).x : 1);
+    corner.extras = colour_of_row(r, e);
+    r->in->soup.has_uvs |= e->has[U];
     FEM_PUSH(r->vertices, corner);
 }
 
-static fem_status add_face(ply_reader *r, fem_error *err)
+static fem_status add_face(ply_reader *r, const element *e, fem_error *err)
 {
     const number_list *corners = &r->values[CORNERS], *uvs = &r->values[CORNER_UVS];
     if (corners->count < 3)
         return FEM_OK;
     bool own_uvs = uvs->count == 2 * corners->count;
-    r->in->soup.has_uvs |= own_uvs || r->has[U];
+    r->in->soup.has_uvs |= own_uvs;
+    uint32_t colour = colour_of_row(r, e);
     for (size_t i = 0; i < corners->count; i++) {
         if (!(corners->items[i] >= 0 && corners->items[i] < (double)r->vertices.count))
             return fem_fail(err, FEM_BAD_INPUT, "%s: a face uses vertex %g of %zu", r->lines.name,
@@ -213,9 +243,12 @@ static fem_status add_face(ply_reader *r, fem_error *err)
             corner = fem_corner_make(corner.position, fem_from_floats(corner.normal),
                                      fem_vec(uvs->items[2 * i], uvs->items[2 * i + 1], 0));
         corner.extras = r->vertices.items[(size_t)corners->items[i]].extras;
+        corner.extras = corner.extras ? corner.extras : colour;
         FEM_PUSH(r->in->polygon, corner);
     }
-    return fem_import_end_polygon(r->in, FEM_NONE, err);
+    double texture = vector_at(r, TEXTURE, 1).x;
+    bool textured = texture >= 0 && texture < (double)r->in->materials.count;
+    return fem_import_end_polygon(r->in, textured ? (uint32_t)texture : FEM_NONE, err);
 }
 
 static fem_status read_rows(ply_reader *r, bool take_vertices, bool take_faces, fem_error *err)
@@ -225,9 +258,9 @@ static fem_status read_rows(ply_reader *r, bool take_vertices, bool take_faces, 
         for (size_t row = 0; row < e->row_count && e->end_property > e->first_property; row++) {
             FEM_TRY(read_row(r, e, err));
             if (e->kind == VERTICES && take_vertices)
-                add_vertex(r);
+                add_vertex(r, e);
             else if (e->kind == FACES && take_faces)
-                FEM_TRY(add_face(r, err));
+                FEM_TRY(add_face(r, e, err));
         }
     }
     return FEM_OK;

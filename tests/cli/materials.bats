@@ -297,7 +297,7 @@ END
 @test "a body with no material takes its preset's look, and one with a material keeps it" {
     meshgen box | mesh2tet --res 2 >box.fem
     femassemble --material glass box.fem | tee glass.fem | femexport -o glass.glb
-    expect glass.glb '.materials[0] | .name == "glass" and .pbrMetallicRoughness.roughnessFactor < 0.1 and
+    expect glass.glb '.materials[0] | .name == "glass" and .doubleSided == null and .pbrMetallicRoughness.roughnessFactor < 0.1 and
         .extensions.KHR_materials_transmission.transmissionFactor == 1 and .extensions.KHR_materials_volume.thicknessFactor > 0'
     femassemble --material concrete glass.fem | femexport -o concrete.glb
     expect concrete.glb '.materials[0] | .name == "concrete" and .extensions == null and (.pbrMetallicRoughness |
@@ -410,6 +410,8 @@ areas() {
     view out.glb "$(json out.glb | jq '.images[0].bufferView')" | cmp - b.png
     femexport a.fem plain.fem b.fem -o three.ply
     [ "$(mesh2rigid --fixed three.ply | areas)" = 'default 24.00 texture0 6.00 texture1 6.00' ]
+    femexport plain.fem b.fem -o two.ply
+    [ "$(mesh2rigid --fixed two.ply | areas)" = 'default 24.00 texture0 6.00' ]
 }
 
 @test "the colours of faces in PLY, and of faces or vertices in OFF, are kept" {

@@ -92,7 +92,7 @@ END
     refuses 2 'sag' sweep --columns sag heights drop.sh out
     refuses 1 'absent.sh' sweep heights absent.sh out
     printf 'A B\n1\n' >short
-    refuses 1 'line 2: 1 values, but the header names 2' sweep short drop.sh out
+    refuses 1 'line 2: 1 value, but the header names 2' sweep short drop.sh out
     printf '0.1\n0.2\n' >nameless
     refuses 1 "'0.1' needs a name" sweep nameless drop.sh out
     for names in 'A y' 'job A' 'A A'; do

@@ -33,15 +33,17 @@ static bool take_preset(fem_pbr_material *material, const fem_surface *surface, 
     if (!(material->flags & FEM_DEFAULT_FINISH))
         return false;
     fem_pbr_material made = wanted->material, earlier;
-    made.flags = material->flags;
+    made.flags = material->flags | FEM_DOUBLE_SIDED;
     made.alpha_mode = material->alpha_mode;
     if (!(material->flags & FEM_DEFAULT_COLOUR))
         memcpy(made.base.colour, material->base.colour, sizeof made.base.colour);
     if (material->name[0] && strcmp(material->name, "default") != 0 &&
         !fem_preset_material(&earlier, material->name))
         made.name = material->name;
-    if (made.factors.transmission > 0 && wanted->solid)
+    if (made.factors.transmission > 0 && wanted->solid) {
         made.extensions = volume_extension(surface, pool);
+        made.flags &= ~(uint32_t)FEM_DOUBLE_SIDED; /* as that extension asks */
+    }
     *material = made;
     return true;
 }

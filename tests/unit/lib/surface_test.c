@@ -36,7 +36,7 @@ static void test_a_surface_without_modes_keeps_its_meaning(void **state)
     s.materials[0].colour[3] = 0.5F;
     fem_pbr_material painted = fem_surface_material(&s, 0);
     const fem_texture *map = &painted.textures[FEM_COLOUR_MAP];
-    EXPECT(painted.alpha_mode == FEM_ALPHA_BLEND && painted.flags == 0);
+    EXPECT(painted.alpha_mode == FEM_ALPHA_BLEND && painted.flags == FEM_DOUBLE_SIDED);
     EXPECT(map->bytes == bytes + 2 && map->size == 5 &&
            fem_uv_transform_is_identity(&map->transform));
     fem_pool_free(&pool);

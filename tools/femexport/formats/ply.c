@@ -5,7 +5,7 @@
 
 static bool numbers_textures(const job *j)
 {
-    return j->table.images.count > 1 && !j->files.is_stream;
+    return j->table.images.count > 0 && j->table.materials.count > 1 && !j->files.is_stream;
 }
 
 static void write_header(const job *j, bool with_uvs, bool with_colours, sink *out)

@@ -20,9 +20,14 @@ fem_pbr_material fem_pbr_material_make(const char *name, fem_render_material bas
                                   base.colour[3] < 1 ? FEM_ALPHA_BLEND : FEM_ALPHA_OPAQUE};
 }
 
+float fem_limit_float(double value, float low, float high, float otherwise)
+{
+    return isnan(value) ? otherwise : (float)fmin(fmax(value, low), high);
+}
+
 static void limit(float *value, float low, float high, float otherwise)
 {
-    *value = isnan(*value) ? otherwise : fminf(fmaxf(*value, low), high);
+    *value = fem_limit_float(*value, low, high, otherwise);
 }
 
 void fem_pbr_material_limit(fem_pbr_material *material)
@@ -108,4 +113,14 @@ float fem_linear_from_srgb(double value)
 float fem_srgb_from_linear(double value)
 {
     return (float)(value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055);
+}
+
+bool fem_parse_hex_colour(float rgb[3], const char *text)
+{
+    if (strlen(text) != 6 || strspn(text, "0123456789abcdefABCDEF") != 6)
+        return false;
+    unsigned long bits = strtoul(text, NULL, 16);
+    for (int i = 0; i < 3; i++)
+        rgb[i] = fem_linear_from_srgb((double)(bits >> (16 - 8 * i) & 255) / 255);
+    return true;
 }

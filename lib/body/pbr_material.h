@@ -82,6 +82,9 @@ extern const fem_pbr_factors FEM_DEFAULT_FACTORS; /* glTF's */
 /* With no textures, and glTF's defaults for the rest. It is blended unless its opacity is 1. */
 fem_pbr_material fem_pbr_material_make(const char *name, fem_render_material base);
 
+/* The nearest number from `low` to `high`, or `otherwise` for NaN. */
+float fem_limit_float(double value, float low, float high, float otherwise);
+
 /* Brings each factor into the range that glTF allows. Emission above 1 becomes strength. */
 void fem_pbr_material_limit(fem_pbr_material *material);
 
@@ -106,5 +109,8 @@ void fem_uv_matrix(float matrix[2][3], const fem_uv_transform *transform);
 
 float fem_linear_from_srgb(double value);
 float fem_srgb_from_linear(double value);
+
+/* Whether the text is RRGGBB in hexadecimal sRGB. If so, sets the linear colour. */
+bool fem_parse_hex_colour(float rgb[3], const char *text);
 
 #endif

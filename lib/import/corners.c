@@ -11,11 +11,6 @@
 /* Faces that meet at more than 40 degrees are shaded with a hard edge between them. */
 static const double CREASE_COSINE = 0.766;
 
-static float within(float value, float low, float high)
-{
-    return isnan(value) ? 0 : fminf(fmaxf(value, low), high);
-}
-
 uint32_t fem_soup_extras(fem_soup *soup, fem_attributes extras)
 {
     fem_attributes clean = {0};
@@ -25,10 +20,10 @@ uint32_t fem_soup_extras(fem_soup *soup, fem_attributes extras)
         clean.tangent[3] = extras.tangent[3] < 0 ? -1 : 1;
     }
     for (int i = 0; i < 4; i++)
-        clean.colour[i] = within(extras.colour[i], 0, 1);
+        clean.colour[i] = fem_limit_float(extras.colour[i], 0, 1, 0);
     for (int set = 0; set < FEM_UV_SETS; set++)
         for (int i = 0; i < 2; i++)
-            clean.uv_sets[set][i] = within(extras.uv_sets[set][i], -FLT_MAX, FLT_MAX);
+            clean.uv_sets[set][i] = fem_limit_float(extras.uv_sets[set][i], -FLT_MAX, FLT_MAX, 0);
     uint64_t key = XXH64(&clean, sizeof clean, 0) / 2; /* with room to step past collisions */
     uint32_t *index = fem_map_at(&soup->extras_by_hash, key);
     while (*index != FEM_NONE && fem_attributes_distance(&soup->extras.items[*index], &clean) > 0)

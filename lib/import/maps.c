@@ -241,11 +241,6 @@ static void convert_specular_glossiness(const converter *c, const float specular
     free(gloss.pixels);
 }
 
-static double within(float value, double most)
-{
-    return value > 0 ? fem_min(value, most) : 0;
-}
-
 /* A specular colour of 0.5 stands for a dielectric's reflectance, as in Blender and in Disney's
  * model. */
 static void add_extensions(const converter *c, const fem_import_material *source)
@@ -253,7 +248,7 @@ static void add_extensions(const converter *c, const fem_import_material *source
     const fem_texture *map = &c->maps[FEM_SPECULAR_MAP];
     double tint[3] = {1, 1, 1};
     for (int k = 0; k < 3 && source->has_specular; k++)
-        tint[k] = 2 * within(source->specular[k], 1);
+        tint[k] = 2 * fem_limit_float(source->specular[k], 0, 1, 0);
     bool matte = tint[0] + tint[1] + tint[2] == 0;
     fem_text json = {0};
     if (map->bytes) {
@@ -272,7 +267,8 @@ static void add_extensions(const converter *c, const fem_import_material *source
         fem_text_add(&json,
                      ",\"KHR_materials_clearcoat\":{\"clearcoatFactor\":%g,"
                      "\"clearcoatRoughnessFactor\":%g}",
-                     within(source->clearcoat, 1), within(source->clearcoat_roughness, 1));
+                     fem_limit_float(source->clearcoat, 0, 1, 0),
+                     fem_limit_float(source->clearcoat_roughness, 0, 1, 0));
     if (json.count > 0)
         c->material->extensions = fem_pool_adopt(&c->in->pool, fem_format("{%s}", json.items + 1));
     free(json.items);

@@ -90,11 +90,6 @@ static fem_texture load_image(importer *work, const fem_import_texture *wanted)
     return texture;
 }
 
-static float in_range(float value, float low, float high, float otherwise)
-{
-    return isfinite(value) ? fminf(fmaxf(value, low), high) : otherwise;
-}
-
 static fem_texture load_texture(importer *work, const fem_import_texture *wanted)
 {
     static const float LARGEST = 1e9F; /* keeps transformed UVs finite */
@@ -105,10 +100,10 @@ static fem_texture load_texture(importer *work, const fem_import_texture *wanted
         !work->in->model->surface.uv_sets[texture.sampler.uv_set])
         texture.sampler.uv_set = 0;
     fem_uv_transform *transform = &texture.transform;
-    transform->rotation = in_range(transform->rotation, -LARGEST, LARGEST, 0);
+    transform->rotation = fem_limit_float(transform->rotation, -LARGEST, LARGEST, 0);
     for (int i = 0; i < 2; i++) {
-        transform->offset[i] = in_range(transform->offset[i], -LARGEST, LARGEST, 0);
-        transform->scale[i] = in_range(transform->scale[i], -LARGEST, LARGEST, 1);
+        transform->offset[i] = fem_limit_float(transform->offset[i], -LARGEST, LARGEST, 0);
+        transform->scale[i] = fem_limit_float(transform->scale[i], -LARGEST, LARGEST, 1);
     }
     return texture;
 }
@@ -242,8 +237,8 @@ static void map_colour_uvs(fem_model *model, const fem_pbr_material *materials)
             const float *uv = s->uv_sets[map->sampler.uv_set][s->triangles[t][c]];
             for (int i = 0; i < 2; i++)
                 s->uvs[s->triangles[t][c]][i] =
-                    in_range(matrix[i][0] * uv[0] + matrix[i][1] * uv[1] + matrix[i][2], -FLT_MAX,
-                             FLT_MAX, 0);
+                    fem_limit_float(matrix[i][0] * uv[0] + matrix[i][1] * uv[1] + matrix[i][2],
+                                    -FLT_MAX, FLT_MAX, 0);
         }
     }
 }

@@ -86,6 +86,23 @@ fem_status fem_read_position(fem_vec3 *position, fem_lines *lines, fem_error *er
     return FEM_OK;
 }
 
+uint32_t fem_read_vertex_colour(fem_soup *soup, fem_lines *lines)
+{
+    fem_vec3 rgb;
+    for (int i = 0; i < 3; i++) {
+        const char *word = fem_lines_word(lines);
+        if (!word || !fem_word_number(word, &rgb.at[i]))
+            return 0;
+    }
+    bool bytes = fem_max(rgb.x, fem_max(rgb.y, rgb.z)) > 1;
+    return fem_soup_colour(soup, fem_scale(rgb, bytes ? 1.0 / UINT8_MAX : 1), 1);
+}
+
+float fem_narrow(double number)
+{
+    return fem_limit_float(number, -FLT_MAX, FLT_MAX, 0);
+}
+
 double fem_float_to_decimal(float value)
 {
     static const double scales[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,

@@ -86,6 +86,13 @@ fem_corner fem_corner_make(fem_vec3 position, fem_vec3 normal, fem_vec3 uv);
 /* Reads three numbers from the current line, and ignores the rest of it. */
 fem_status fem_read_position(fem_vec3 *position, fem_lines *lines, fem_error *err);
 
+/* A corner's `extras` from the next three numbers of the line, or 0 if it has none. They are sRGB
+ * up to 1, or up to 255 if any is greater. */
+uint32_t fem_read_vertex_colour(fem_soup *soup, fem_lines *lines);
+
+/* The nearest finite float, or 0 for NaN. */
+float fem_narrow(double number);
+
 /* A value that is a decimal of six digits but for its rounding to single precision gets the
  * decimal back, so that a box of 0.1 m is not one of 0.100000001 m. */
 double fem_float_to_decimal(float value);

@@ -26,8 +26,8 @@ An unbroken body is exported as its unbroken surface. The inner faces of a crack
 which have a material of their own, appear when it opens, so nothing shows
 early even through glass. See *CRACKS*.
 
-Rigid copies of one model share their mesh in glb and usda, and all bodies share
-equal images.
+Copies of one model share their vertices in glb, and in usda if they are rigid. All
+bodies share equal images.
 
 # FORMATS
 
@@ -57,7 +57,8 @@ equal images.
 *usda*
 	Text USD, with UsdPreviewSurface materials and the textures. A rigid body or piece
 	has a sampled transform, and any other body sampled points and normals: see
-	*MODES*. Time code 0 is the first exported frame.
+	*MODES*. Time code 0 is the first exported frame. Rigid debris takes about three
+	times the bytes of its glb, and a little more for a dense model.
 
 *vat*
 	Vertex animation textures. _OUT_.vat is JSON, with the *mode*, the sizes, the

@@ -6,25 +6,16 @@
 #include <cjson/cJSON.h>
 #include <string.h>
 
-static bool parse_hex(double rgb[3], const char *text)
-{
-    text += text[0] == '#';
-    if (strlen(text) != 6 || strspn(text, "0123456789abcdefABCDEF") != 6)
-        return false;
-    unsigned long bits = strtoul(text, NULL, 16);
-    for (int i = 0; i < 3; i++)
-        rgb[i] = (double)(bits >> (16 - 8 * i) & 255) / 255;
-    return true;
-}
-
 fem_status option_colour(const fem_option *option, const char *text, fem_error *err)
 {
     body_colour *colour = option->target;
     double numbers[4] = {0};
     colour->given = true;
+    colour->has_opacity = false;
+    if (fem_parse_hex_colour(colour->rgba, text + (text[0] == '#')))
+        return FEM_OK;
     colour->has_opacity = fem_parse_numbers(numbers, 4, text, strlen(text));
-    bool valid = colour->has_opacity || fem_parse_numbers(numbers, 3, text, strlen(text)) ||
-                 parse_hex(numbers, text);
+    bool valid = colour->has_opacity || fem_parse_numbers(numbers, 3, text, strlen(text));
     for (int i = 0; i < 4 && valid; i++) {
         valid = numbers[i] >= 0 && numbers[i] <= 1;
         colour->rgba[i] = !valid ? 0 : i < 3 ? fem_linear_from_srgb(numbers[i]) : (float)numbers[i];

@@ -3,7 +3,6 @@
 #include "import/materials.h"
 #include "import/gltf/parts.h"
 
-#include <float.h>
 #include <string.h>
 
 static const char GLOSSY[] = "KHR_materials_pbrSpecularGlossiness",
@@ -23,18 +22,13 @@ typedef struct {
     uint32_t next_slot;
 } material_reader;
 
-static float narrow(double number)
-{
-    return (float)fem_clamp(number, -FLT_MAX, FLT_MAX);
-}
-
 static void read_floats(float *values, size_t count, const cJSON *object, const char *key)
 {
     double numbers[4];
     bool found = count == 1 ? !isnan(numbers[0] = fem_json_number(object, key, NAN))
                             : fem_json_numbers(numbers, count, object, key);
     for (size_t i = 0; found && i < count; i++)
-        values[i] = narrow(numbers[i]);
+        values[i] = fem_narrow(numbers[i]);
 }
 
 static fem_status read_image(image *out, fem_gltf *g, uint32_t index, fem_error *err)
@@ -148,7 +142,7 @@ static void read_base(material_reader *r, const cJSON *material)
         r->out.specular[i] = (float)fem_clamp(specular[i], 0, 1);
     r->out.model = FEM_SPECULAR_GLOSSINESS;
     read_floats(base->colour, 4, glossy, "diffuseFactor");
-    base->roughness = narrow(1 - fem_json_number(glossy, "glossinessFactor", 1));
+    base->roughness = fem_narrow(1 - fem_json_number(glossy, "glossinessFactor", 1));
     read_texture(r, FEM_COLOUR_MAP, glossy, "diffuseTexture");
     read_texture(r, FEM_SPECULAR_GLOSS_MAP, glossy, "specularGlossinessTexture");
 }

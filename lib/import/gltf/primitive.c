@@ -1,7 +1,6 @@
 /* One primitive of a mesh: morphed, then skinned or placed, then split into triangles. */
 #include "import/gltf/parts.h"
 
-#include <float.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -195,11 +194,6 @@ static fem_vec3 uv_of(const primitive_data *p, int set, size_t vertex)
     return p->uvs[set].values ? fem_vec(uv.x, 1 - uv.y, 0) : uv;
 }
 
-static float narrow(double number)
-{
-    return (float)fem_clamp(number, -FLT_MAX, FLT_MAX);
-}
-
 static uint32_t extras_of(fem_soup *soup, const primitive_data *p, size_t v, fem_mat3 linear)
 {
     fem_attributes extras = FEM_NO_EXTRAS;
@@ -212,12 +206,12 @@ static uint32_t extras_of(fem_soup *soup, const primitive_data *p, size_t v, fem
         soup->has_tangents = true;
     }
     for (size_t i = 0; p->colours.values && i < p->colours.width; i++) {
-        extras.colour[i] = narrow(p->colours.values[v * p->colours.width + i]);
+        extras.colour[i] = fem_narrow(p->colours.values[v * p->colours.width + i]);
         soup->has_colours = true;
     }
     for (int set = 1; set < FEM_UV_SETS; set++)
         for (int i = 0; i < 2 && p->uvs[set].values; i++) {
-            extras.uv_sets[set][i] = narrow(uv_of(p, set, v).at[i]);
+            extras.uv_sets[set][i] = fem_narrow(uv_of(p, set, v).at[i]);
             soup->has_uvs = soup->has_uv_set[set] = any = true;
         }
     return any ? fem_soup_extras(soup, extras) : 0;

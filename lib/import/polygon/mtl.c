@@ -4,7 +4,6 @@
 #include "import/materials.h"
 #include "import/side_file.h"
 
-#include <float.h>
 #include <string.h>
 #include <strings.h>
 #include <xxhash.h>
@@ -42,13 +41,8 @@ static fem_import_material material_by_name(fem_import *in, const char *name)
 {
     fem_import_material material = fem_import_material_make(in, name);
     const char *dash = strrchr(name, '-');
-    if (!dash || strlen(dash + 1) != 6 || strspn(dash + 1, "0123456789abcdefABCDEF") != 6)
-        return material;
-    unsigned long rgb = strtoul(dash + 1, NULL, 16);
-    for (int i = 0; i < 3; i++)
-        material.pbr.base.colour[i] =
-            fem_linear_from_srgb((double)(rgb >> (16 - 8 * i) & 255) / 255);
-    material.pbr.flags &= ~(uint32_t)FEM_DEFAULT_COLOUR;
+    if (dash && fem_parse_hex_colour(material.pbr.base.colour, dash + 1))
+        material.pbr.flags &= ~(uint32_t)FEM_DEFAULT_COLOUR;
     return material;
 }
 
@@ -72,7 +66,7 @@ typedef struct {
 /* For value number `index` of the option at `option`. */
 static void set_option(map_options *options, const char *option, size_t index, const char *value)
 {
-    float number = (float)fem_clamp(strtod(value, NULL), -FLT_MAX, FLT_MAX);
+    float number = fem_narrow(strtod(value, NULL));
     size_t length = strcspn(option, BLANKS);
     if (length == 2 && option[1] == 'o' && index < 2)
         options->offset[index] = number;
@@ -163,7 +157,7 @@ static int read_numbers(mtl_reader *r, float *numbers, int most)
     double number;
     for (const char *word;
          count < most && (word = fem_lines_word(&r->lines)) && fem_word_number(word, &number);)
-        numbers[count++] = (float)fem_clamp(number, -FLT_MAX, FLT_MAX);
+        numbers[count++] = fem_narrow(number);
     if (count == 0)
         fem_text_add(&r->in->model->notes, "%s, line %zu: expected a number: going on without it\n",
                      r->lines.name, r->lines.number);

@@ -40,20 +40,6 @@ static void join_continued_lines(obj_reader *r)
     }
 }
 
-/* Three more numbers after a position are its colour. */
-static void read_colour(obj_reader *r)
-{
-    fem_vec3 rgb;
-    int count = 0;
-    for (const char *word;
-         count < 3 && (word = fem_lines_word(&r->lines)) && fem_word_number(word, &rgb.at[count]);)
-        count++;
-    bool bytes = count == 3 && fem_max(rgb.x, fem_max(rgb.y, rgb.z)) > 1;
-    FEM_PUSH(r->colours,
-             count < 3 ? 0
-                       : fem_soup_colour(&r->in->soup, fem_scale(rgb, bytes ? 1.0 / 255 : 1), 1));
-}
-
 /* A pass of its own, since a face may come before its vertices. */
 static fem_status read_vertices(obj_reader *r, fem_error *err)
 {
@@ -67,7 +53,7 @@ static fem_status read_vertices(obj_reader *r, fem_error *err)
         fem_vec3 v = {0};
         if (kind == POSITION) {
             FEM_TRY(fem_read_position(&v, &r->lines, err));
-            read_colour(r);
+            FEM_PUSH(r->colours, fem_read_vertex_colour(&r->in->soup, &r->lines));
         }
         /* Exporters write "nan" for the normal of a collapsed face; zero has it made anew. */
         const char *word;

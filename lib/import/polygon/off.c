@@ -41,20 +41,6 @@ static fem_status read_keyword(int *colour_at, fem_lines *lines, fem_error *err)
     return FEM_OK;
 }
 
-/* A corner's `extras`, from the next three numbers on the line if it has them. They run up to 1, or
- * up to 255 if any is greater. */
-static uint32_t read_colour(fem_import *in, fem_lines *lines)
-{
-    fem_vec3 rgb;
-    for (int i = 0; i < 3; i++) {
-        const char *word = fem_lines_word(lines);
-        if (!word || !fem_word_number(word, &rgb.at[i]))
-            return 0;
-    }
-    bool bytes = fem_max(rgb.x, fem_max(rgb.y, rgb.z)) > 1;
-    return fem_soup_colour(&in->soup, fem_scale(rgb, bytes ? 1.0 / UINT8_MAX : 1), 1);
-}
-
 typedef FEM_LIST(fem_corner) vertex_list;
 
 static fem_status read_face(fem_import *in, fem_lines *lines, const vertex_list *vertices,
@@ -66,7 +52,7 @@ static fem_status read_face(fem_import *in, fem_lines *lines, const vertex_list 
         FEM_TRY(read_whole(&vertex, lines, vertices->count, "a vertex of a face", err));
         FEM_PUSH(in->polygon, vertices->items[vertex]);
     }
-    uint32_t colour = read_colour(in, lines);
+    uint32_t colour = fem_read_vertex_colour(&in->soup, lines);
     for (size_t i = 0; colour && i < count; i++)
         in->polygon.items[i].extras = colour;
     return fem_import_end_polygon(in, FEM_NONE, err);
@@ -86,7 +72,7 @@ static fem_status read_mesh(fem_import *in, fem_lines *lines, vertex_list *verti
         FEM_TRY(fem_read_position(&vertex.position, lines, err));
         for (int i = 0; i < colour_at; i++)
             fem_lines_word(lines);
-        vertex.extras = colour_at < 0 ? 0 : read_colour(in, lines);
+        vertex.extras = colour_at < 0 ? 0 : fem_read_vertex_colour(&in->soup, lines);
         FEM_PUSH(*vertices, vertex);
     }
     for (size_t f = 0; f < face_count; f++) {

@@ -401,17 +401,16 @@ areas() {
 }
 
 @test "a PLY keeps its textures, each on its own faces" {
-    cp b.png 'old wall.png'
-    obj 'map_Kd a.png' | mesh2rigid >a.fem
-    meshgen box --size 2 | mesh2rigid >plain.fem
-    obj 'map_Kd old wall.png' | mesh2rigid | femplace --translate 3,0,0 >b.fem
-    femexport b.fem -o 'one wall.ply'
-    mesh2rigid 'one wall.ply' | femexport -o out.glb
+    obj 'map_Kd b.png' | mesh2rigid | femexport -o 'old wall.ply'
+    mesh2rigid 'old wall.ply' | femexport -o out.glb
     view out.glb "$(json out.glb | jq '.images[0].bufferView')" | cmp - b.png
-    femexport a.fem plain.fem b.fem -o three.ply
-    [ "$(mesh2rigid --fixed three.ply | areas)" = 'default 24.00 texture0 6.00 texture1 6.00' ]
-    femexport plain.fem b.fem -o two.ply
-    [ "$(mesh2rigid --fixed two.ply | areas)" = 'default 24.00 texture0 6.00' ]
+    printf '%s\n' ply 'format ascii 1.0' 'comment TextureFile '{a,b}.png 'element vertex 4' \
+        'property float '{x,y,z,s,t} 'element face 2' 'property list uchar int vertex_indices' \
+        'property int texnumber' end_header {'0 0','2 0','2 2','0 1'}' 0 0 0' '3 0 1 2 1' '3 0 2 3 0' >two.ply
+    [ "$(mesh2rigid --fixed two.ply | areas)" = 'texture0 1.00 texture1 2.00' ]
+    sed s/texnumber/other/ two.ply | mesh2rigid --fixed 2>&1 >/dev/null | grep 'no texnumber'
+    mkdir download && mv two.ply download && sed -i 's,File ,File ../,' download/two.ply
+    mesh2rigid --fixed download/two.ply 2>&1 >/dev/null | grep 'a.png lies outside'
 }
 
 @test "the colours of faces in PLY, and of faces or vertices in OFF, are kept" {

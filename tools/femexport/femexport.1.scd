@@ -51,8 +51,7 @@ bodies share equal images.
 
 *ply*
 	Binary, with positions in double precision, normals and UVs. Each face has
-	the properties *body*, *piece* and *material*, and *texnumber* if there is a
-	texture and more than one material. Sequences are named as for obj.
+	the properties *body*, *piece* and *material*. Sequences are named as for obj.
 
 *usda*
 	Text USD, with UsdPreviewSurface materials and the textures. A rigid body or piece

@@ -269,11 +269,16 @@ static fem_status read_rows(ply_reader *r, bool take_vertices, bool take_faces, 
 static fem_status read_mesh(ply_reader *r, fem_error *err)
 {
     FEM_TRY(read_header(r, err));
-    bool faces_first = false;
+    bool faces_first = false, numbered = false;
     for (size_t i = 0, faces = 0; i < r->elements.count; i++) {
         faces += r->elements.items[i].kind == FACES;
         faces_first |= faces > 0 && r->elements.items[i].kind == VERTICES;
+        numbered |= r->elements.items[i].has[TEXTURE];
     }
+    if (r->in->materials.count > 1 && !numbered)
+        fem_text_add(&r->in->model->notes,
+                     "the faces have no texnumber, so all take the first of the %zu textures\n",
+                     r->in->materials.count);
     size_t next = r->lines.next, number = r->lines.number;
     FEM_TRY(read_rows(r, true, !faces_first, err));
     r->lines.next = next;

@@ -3,11 +3,6 @@
 
 #include "import/image.h"
 
-static bool numbers_textures(const job *j)
-{
-    return j->table.images.count > 0 && j->table.materials.count > 1 && !j->files.is_stream;
-}
-
 static void write_header(const job *j, bool with_uvs, bool with_colours, sink *out)
 {
     size_t vertices = 0, triangles = 0;
@@ -26,12 +21,12 @@ static void write_header(const job *j, bool with_uvs, bool with_colours, sink *o
                "element vertex %zu\nproperty double x\nproperty double y\nproperty double z\n"
                "property float nx\nproperty float ny\nproperty float nz\n%s%s"
                "element face %zu\nproperty list uchar int vertex_indices\n"
-               "property int body\nproperty int piece\nproperty int material\n%send_header\n",
+               "property int body\nproperty int piece\nproperty int material\nend_header\n",
                vertices, with_uvs ? "property float s\nproperty float t\n" : "",
                with_colours ? "property uchar red\nproperty uchar green\nproperty uchar "
                               "blue\nproperty uchar alpha\n"
                             : "",
-               triangles, numbers_textures(j) ? "property int texnumber\n" : "");
+               triangles);
 }
 
 static void write_vertices(const export_mesh *mesh, bool with_uvs, bool with_colours, sink *out)
@@ -50,9 +45,8 @@ static void write_vertices(const export_mesh *mesh, bool with_uvs, bool with_col
     }
 }
 
-static void write_faces(job *j, size_t index, size_t first, sink *out)
+static void write_faces(const export_mesh *mesh, const uint32_t *materials, size_t first, sink *out)
 {
-    const export_mesh *mesh = job_mesh(j, index);
     for (size_t t = 0; t < mesh->surface.triangle_count; t++) {
         const uint32_t *corners = mesh->surface.triangles[t];
         sink_write(out, &(uint8_t){3}, 1);
@@ -60,11 +54,7 @@ static void write_faces(job *j, size_t index, size_t first, sink *out)
             sink_u32(out, first + corners[c]);
         sink_u32(out, mesh->number);
         sink_u32(out, mesh->pieces[mesh->vertex_points[corners[0]]]);
-        uint32_t material = j->table.indices[index][mesh->surface.triangle_materials[t]];
-        sink_u32(out, material);
-        const fem_texture *map = &j->table.materials.items[material].pbr.textures[FEM_COLOUR_MAP];
-        if (numbers_textures(j))
-            sink_u32(out, map->bytes ? table_image(&j->table, map) : FEM_NONE);
+        sink_u32(out, materials[mesh->surface.triangle_materials[t]]);
     }
 }
 
@@ -84,7 +74,7 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
             write_vertices(job_mesh(j, i), with_uvs, with_colours, out);
     for (size_t i = 0, first = 0; i < count; i++)
         if (job_mesh(j, i)->present) {
-            write_faces(j, i, first, out);
+            write_faces(job_mesh(j, i), j->table.indices[i], first, out);
             first += job_mesh(j, i)->surface.vertex_count;
         }
     return FEM_OK;

@@ -9,6 +9,7 @@
 #   make test-models   runs Debian's sample models through the whole pipeline
 #   make test-limits   checks that time and memory grow in proportion to size
 #   make test-install  as root: installs in minimal Debian systems, and sweeps under Slurm
+#   make test-random   random scenes, checked for energy and depth (SEEDS)
 #   make test-shatter  shatters a bunny with fifty seeds, under the sanitizers
 #   make install, uninstall (PREFIX, DESTDIR), dist, deb, clean
 #
@@ -60,7 +61,7 @@ BIN := $(abspath $(BUILD))/bin
 WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
 
 .PHONY: all programs units fuzzers man requirements demo test lint format layers symbols scripts analyse bench \
-	fuzz test-sanitized test-interop test-models test-shatter test-limits test-install install uninstall dist deb clean
+	fuzz test-random test-sanitized test-interop test-models test-shatter test-limits test-install install uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: programs $(if $(shell command -v scdoc),man)
@@ -177,6 +178,10 @@ test-sanitized: programs
 	@$(MAKE) $(AGAIN) -s $(CHECKED_BUILD) $(BUILD)/checked/bin/femstep $(CHECKED_UNITS)
 	@mkdir -p $(BUILD)/checked/femstep && cp $(BUILD)/checked/bin/femstep $(BUILD)/checked/femstep
 	@FEM_BIN="$(abspath $(BUILD))/checked/femstep:$(BIN)" tests/run -j $(JOBS) $(CHECKED_PHYSICS) $(CHECKED_UNITS)
+
+SEEDS ?= 1 500
+test-random: programs
+	@$(WITH_PROGRAMS) tests/random/run $(SEEDS)
 
 test-shatter:
 	@$(MAKE) $(AGAIN) -s $(CHECKED_BUILD) programs

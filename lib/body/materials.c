@@ -83,6 +83,7 @@ static fem_status check_model(const fem_materials *materials, const fem_body *bo
         const char *name;
         double value, high;
     } ranges[] = {{"drag", materials->drag, FEM_MAX_DRAG},
+                  {"loss in an impact", materials->impact_loss, 1},
                   {"ratio", materials->ratio, nextafter(1, 0)},
                   {"neighbours", materials->neighbours, 2},
                   {"layers", materials->layers, 2},
@@ -123,6 +124,8 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(fem_materials, "stiff_damping", stiffness_damping, FEM_F64),
     FEM_VALUE(fem_materials, "frequency", frequency, FEM_F64),
     FEM_VALUE(fem_materials, "drag", drag, FEM_F64),
+    FEM_VALUE(fem_materials, "in_air", in_air, FEM_U32),
+    FEM_VALUE(fem_materials, "impact_loss", impact_loss, FEM_F64),
     FEM_OPTIONAL(fem_materials, "pressure_cells", pressure_cells, FEM_U32, celled_count),
     FEM_VALUE(fem_materials, "ratio", ratio, FEM_F64),
     FEM_VALUE(fem_materials, "neighbours", neighbours, FEM_U32),

@@ -28,7 +28,9 @@ typedef struct {
     double stiffness_damping; /* [s] */
     double frequency;         /* about that of the slowest free vibration [rad/s] */
 
-    double drag; /* slows all motion, rigid too [1/s] */
+    double drag;     /* slows all motion, rigid too [1/s] */
+    uint32_t in_air; /* a shell that is so light that still air slows it, with no wind asked for */
+    double impact_loss; /* an impact loses at least this share of its speed */
 
     /* Or NULL: for each tet, a tet that identifies its pressure cell, or FEM_NONE. See
      * mechanics/pressure.h. */
@@ -78,7 +80,8 @@ static inline const fem_material *fem_element_material(const fem_materials *mate
                 ->table[materials->element_materials ? materials->element_materials[element] : 0];
 }
 
-/* The lumped mass of each node [kg]; fem_free() it. The mesh may be one whose nodes have been split. */
+/* The lumped mass of each node [kg]; fem_free() it. The mesh may be one whose nodes have been
+ * split. */
 double *fem_node_masses(const fem_materials *materials, const fem_mesh *mesh);
 
 /* The mass [kg] that each corner, 4 * tet + corner, lumps at its node; fem_free() it. */

@@ -46,6 +46,7 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(fem_placement, "spin", spin, FEM_F64),
     FEM_VALUE(fem_placement, "friction", friction, FEM_F64),
     FEM_VALUE(fem_placement, "restitution", restitution, FEM_F64),
+    FEM_VALUE(fem_placement, "has_restitution", has_restitution, FEM_U32),
     FEM_VALUE(fem_placement, "start", start, FEM_F64),
     FEM_OPTIONAL(fem_placement, "offsets", offsets, FEM_F64, offset_count),
     FEM_ARRAY(fem_placement, "pins", pins, FEM_U32, pin_count),

@@ -31,7 +31,8 @@ typedef struct {
     fem_vec3 velocity; /* of the centre of mass [m/s] */
     fem_vec3 spin;     /* about it [rad/s] */
     double friction, restitution;
-    double start; /* the body is absent until this time [s] */
+    uint32_t has_restitution; /* it was given, so that even 0 is the whole bounce */
+    double start;             /* the body is absent until this time [s] */
 
     /* Or NULL: a solid starts deformed, with this added to each X above [m]. */
     size_t offset_count;
@@ -70,6 +71,11 @@ fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem
 static inline fem_vec3 fem_initial_position(const fem_placement *place, size_t node, fem_vec3 rest)
 {
     return place->offsets ? fem_add(rest, place->offsets[node]) : rest;
+}
+
+static inline bool fem_placement_has_restitution(const fem_placement *place)
+{
+    return place->has_restitution || place->restitution > 0;
 }
 
 #endif

@@ -103,6 +103,42 @@ FEM_INLINE void apply_plasticity(batch_state *now, const fem_plate_batch *batch,
     now->work = fem_double4_max(now->work, 0);
 }
 
+/* A face with no area has no frame. So below an area ratio of CRUSHED, with c = 1 - area / CRUSHED,
+ * it has the further energy  RESISTANCE E c^3 / 3  by volume, which no plastic flow relieves. */
+FEM_INLINE void resist_collapse(batch_state *now, const fem_plate_batch *batch)
+{
+    const double crushed = 0.6, resistance = 2;
+    const fem_double4 *u = now->pose.stretch;
+    fem_double4 c = fem_double4_max(1 - (u[0] * u[1] - u[2] * u[2]) / crushed, 0);
+    if (c[0] + c[1] + c[2] + c[3] == 0)
+        return;
+    fem_double4 scale = resistance * batch->volume * batch->young * c * c;
+    now->work += scale * c * (2.0 / 3);
+    now->stress.membrane[0] -= scale / crushed * u[1];
+    now->stress.membrane[1] -= scale / crushed * u[0];
+    now->stress.membrane[2] += scale / crushed * u[2];
+}
+
+/* Nor does a plastic hinge stop a corner from turning right round against its face. So past an
+ * angle of FOLDED, which is more than any fold needs, it has the further energy RESISTANCE D (angle
+ * - FOLDED)^2 / 2, with D the drilling stiffness. */
+FEM_INLINE void resist_twisting(batch_state *now, const fem_plate_batch *batch, int size)
+{
+    const double folded = 1.6, resistance = 40;
+    FEM_UNROLL
+    for (int i = 0; i < size; i++) {
+        fem_double4 square = fem_vec3x4_dot(now->strain.rotations[i], now->strain.rotations[i]);
+        fem_double4_mask past = square > folded * folded;
+        if (!(past[0] | past[1] | past[2] | past[3]))
+            continue;
+        fem_double4 angle = fem_double4_sqrt(fem_double4_max(square, folded * folded));
+        fem_double4 moment = resistance * batch->drilling * (angle - folded);
+        now->work += moment * (angle - folded);
+        now->stress.rotations[i] =
+            fem_vec3x4_mad(now->stress.rotations[i], moment / angle, now->strain.rotations[i]);
+    }
+}
+
 FEM_INLINE void compute_stress(batch_state *now, const fem_plate_batch *batch,
                                const fem_plate_options *options, bool *flowing, int size)
 {
@@ -111,6 +147,10 @@ FEM_INLINE void compute_stress(batch_state *now, const fem_plate_batch *batch,
     now->work = work_of(&now->stress, &now->strain, size);
     if (batch->ductile && options->plastics)
         apply_plasticity(now, batch, options, flowing, size);
+    if (options->objective) {
+        resist_collapse(now, batch);
+        resist_twisting(now, batch, size);
+    }
 }
 
 FEM_INLINE void scatter(batch_state *now, const fem_plate_batch *batch, bool objective,

@@ -60,7 +60,15 @@ static double stiffness_of(const hinge_builder *work, const hinge_face pair[2])
 {
     fem_vec3 axis =
         fem_sub(work->network->rest[pair[0].ends[1]], work->network->rest[pair[0].ends[0]]);
-    return fem_dot(axis, axis) / (pair[0].compliance + pair[1].compliance);
+    double square = fem_dot(axis, axis), share = 1;
+    /* The angle of a sliver hangs on a tiny distance, so its hinge is made that much weaker. */
+    for (int i = 0; i < 2; i++) {
+        double reach = fem_max(square, pow(fem_distance(work->network->rest[pair[i].apex],
+                                                        work->network->rest[pair[i].ends[0]]),
+                                           2));
+        share = fem_min(share, pow(2 * pair[i].area / (FEM_SLIVER * reach), 3));
+    }
+    return share * square / (pair[0].compliance + pair[1].compliance);
 }
 
 /* If two quads form straight rows of nodes at both ends of their edge, gives each row half. */

@@ -36,20 +36,23 @@ typedef struct {
     uint32_t inner; /* what to add to a node for its copy, or 0 */
     uint32_t element;
     double modulus_volume; /* E t A [J] */
+    double longest;        /* of the face's sides [m] */
 } network_builder;
 
 static void add_spring(const network_builder *work, uint32_t a, uint32_t b, double share,
                        bool shears)
 {
     fem_vec3 span = fem_sub(work->network->rest[a], work->network->rest[b]);
-    double stiffness = share * work->modulus_volume / fem_dot(span, span);
+    double square = fem_dot(span, span), least = pow(FEM_SLIVER * work->longest, 2);
+    double stiffness = share * work->modulus_volume / fem_max(square, least);
     uint32_t layers = work->inner ? 2 : 1;
     for (uint32_t i = 0; i < layers * layers; i++) {
         double part = layers == 1 ? 1 : i % 3 ? 0.5 - LAYER_SHARE : LAYER_SHARE;
         fem_spring *spring =
             fem_springs_append(&work->network->springs, a + i / 2 * work->inner,
                                b + i % 2 * work->inner, part * stiffness, work->element);
-        spring->limit = (float)work->materials->stretch_limit * (shears ? SHEAR_LIMIT : 1);
+        spring->limit = (float)(work->materials->stretch_limit * (shears ? SHEAR_LIMIT : 1) *
+                                sqrt(fem_max(least / square, 1)));
         if (work->materials->shear > 0)
             spring->compression_ratio = shears ? 0 : COMPRESSION_RATIO;
     }
@@ -129,6 +132,12 @@ fem_spring_network fem_spring_network_new(const fem_spring_source *source)
                thickness = fem_face_thickness(mesh, work.element);
         work.modulus_volume =
             fem_element_material(source->materials, work.element)->young * thickness * area;
+        work.longest = 0;
+        for (int i = 0, size = fem_face_size(nodes); i < size; i++)
+            work.longest = fem_max(work.longest, fem_distance(network.rest[nodes[i]],
+                                                              network.rest[nodes[(i + 1) % size]]));
+        /* A sliver still holds its two sides together. */
+        work.modulus_volume *= fem_max(1, FEM_SLIVER * work.longest * work.longest / (2 * area));
         add_face_springs(&work, nodes);
         if (two_layers)
             add_through_springs(&work, nodes, area, thickness);

@@ -7,6 +7,10 @@
 
 #include "mechanics/springs.h"
 
+/* A face narrower than this share of its length is a sliver. Its springs are those of a face that
+ * wide: its own would be too stiff for single precision. */
+#define FEM_SLIVER 0.02
+
 /* A bending spring: along three nodes of a straight row, or over the two triangles at an edge. It
  * joins nodes that are two edges apart, but acts on how far they are from lying flat, for their
  * distance does not change to first order in a bend. With d_i = x[nodes[i + 1]] - x[nodes[0]],

@@ -150,7 +150,7 @@ fake_tetgen() {
     for height in 1e-3 1e-6 1e-9; do
         printf '%s\n' '6 3 0 0' '1 0 0 0' '2 0.1 0 0' '3 0.1 0 0.1' "4 0 $height 0.1" \
             '5 0.05 0.1 0.05' '6 0.05 -0.1 0.05' >a.node
-        mesh2tet a.node | femassemble --material steel | femplace --translate 0,0.3,0 --spin 1,2,3 |
+        mesh2tet a.node | femassemble --material steel | femplace --translate 0,0.3,0 --spin 1,2,3 --restitution 0 |
             femstep --floor 0 --frames 60 --threads 1 >run.fem
         holds "$(last energy <run.fem) < 3 && $(last ymin <run.fem) > -0.001"
     done

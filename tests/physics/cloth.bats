@@ -8,7 +8,7 @@ CORNERS=(--pin 'near:-0.5,0,-0.5' --pin 'near:0.5,0,-0.5')
 # sheet CELLS [OPTION...]: a square metre of cloth that weighs 0.1 kg. The options go to mesh2shell.
 sheet() {
     meshgen sheet --res "$1" | mesh2shell --thickness 0.001 --name cloth "${@:2}" |
-        femassemble --model springs --density 100
+        femassemble --model springs --density 100 --drag 1.5
 }
 
 # hangs OPTION...: the length of the sheet on stdin, hung upright by these pins.
@@ -55,13 +55,13 @@ hangs() {
 }
 
 @test "undamped cloth falls freely for half a kilometre, and stays flat" {
-    sheet 10 | femassemble --model springs --damping 0 | femstep --frames 600 >run.fem
+    sheet 10 | femassemble --model springs --damping 0 --drag 0 | femstep --frames 600 >run.fem
     within "$(last y <run.fem)" "-9.81 * 10 ^ 2 / 2" 0.1%
     holds "$(last elastic <run.fem) < 1e-6"
 }
 
 @test "a sheet whose threads hardly stretch swings as fast as a soft one" {
-    sheet 10 | femassemble --model springs --density 100 --young 1e9 | femplace "${CORNERS[@]}" |
+    sheet 10 | femassemble --model springs --density 100 --young 1e9 --drag 1.5 | femplace "${CORNERS[@]}" |
         femstep --frames 20 >run.fem
     within "$(last y <run.fem)" -0.34 0.02
 }

@@ -1,36 +1,6 @@
 # Contact and friction against closed forms, at default settings.
 load ../cli/common
-
-# The scenes are small, and the result is the same on any number of threads.
-simulate() {
-    femstep --threads 1 "$@"
-}
-
-# soft X,Y,Z CELLS [OPTION...]: a solid block about the origin. The options go to femassemble.
-soft() {
-    meshgen box --size "$1" | mesh2tet --res "$2" | femassemble "${@:3}"
-}
-
-# slope DEGREES: the gravity that makes the floor a slope down towards +x.
-slope() {
-    awk -v angle="$1" 'BEGIN {
-        angle *= atan2(0, -1) / 180
-        printf "%.9g,%.9g,0", 9.81 * sin(angle), -9.81 * cos(angle)
-    }'
-}
-
-# at FRAME COLUMN [OPTION...]: one value of the recording on stdin.
-at() {
-    femprobe --columns "${@:2}" | awk -v row="$(($1 + 2))" 'NR == row'
-}
-
-# most COLUMN [OPTION...] and least: over all frames of the recording on stdin.
-most() {
-    femprobe --columns "$@" | awk 'NR == 2 || NR > 2 && $1 > most { most = $1 } END { print most }'
-}
-least() {
-    femprobe --columns "$@" | awk 'NR == 2 || NR > 2 && $1 < low { low = $1 } END { print low }'
-}
+load contact
 
 squat_blocks() {
     mesh2rigid --box 0.2,0.05,0.2 | femplace --translate 0,0.025,0 >rigid.fem
@@ -143,7 +113,7 @@ drop() {
         femplace --rotate "1,0,2,${shot#*/}" --translate 0,1.3,0 --velocity 0,-50,0 "${shot%/*}.fem" |
             cat - plate.fem | simulate --gravity 0,0,0 --frames 5 >run.fem
         holds "$(last vy <run.fem) > 0"
-        [[ $shot == mush* ]] || holds "$(least ymin <run.fem) > -0.005"
+        holds "$(least ymin <run.fem) > -0.005"
     done
     femplace --translate 0,-1,0 --move 0,50,0,0,1 plate.fem | cat - jelly.fem |
         simulate --gravity 0,0,0 --frames 4 >run.fem
@@ -191,11 +161,14 @@ drop() {
     for material in jelly rubber steel; do
         soft 0.1,0.1,0.1 2 --material $material >$material.fem
     done
-    for pair in rigid/rigid rubber/rigid jelly/jelly rigid/steel; do
+    for case in {rigid/rigid,rubber/rigid,jelly/jelly,rigid/steel}/6 rigid/{rigid,steel}/{30,60}; do
+        IFS=/ read -r left right spin <<<"$case"
+        echo "$case"
+        speed=$(awk "BEGIN { print 0.05 * $spin }")
         {
-            femplace --name left --spin 1,0,6 --velocity 0,-0.3,0 "${pair%/*}.fem"
-            femplace --translate 0.1,0,0 --spin 1,0,6 --velocity 0,0.3,0 \
-                --glue left@box:-1,-1,-1,-0.049,1,1 "${pair#*/}.fem"
+            femplace --name left --spin "1,0,$spin" --velocity "0,-$speed,0" "$left.fem"
+            femplace --translate 0.1,0,0 --spin "1,0,$spin" --velocity "0,$speed,0" \
+                --glue left@box:-1,-1,-1,-0.049,1,1 "$right.fem"
         } | simulate --gravity 0,0,0 --frames 90 >run.fem
         for column in lz energy; do
             within "$(last $column <run.fem)" "$(femprobe --columns $column run.fem | sed -n 2p)" 1%

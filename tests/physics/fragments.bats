@@ -158,19 +158,15 @@ drift() {
     done
 }
 
-# About one heap in thirty has a shard that rattles for longer, and which one hangs on rounding.
-@test "heaps of fragments fall asleep, even if a shard rattles" {
+@test "heaps of fragments come to rest without sleeping" {
     meshgen bunny --triangles 3000 | mesh2tet --tets 2500 | femassemble --material concrete >bunny.fem
-    asleep=0
     for seed in 1 2 3 4 5 6; do
         crackmark --seed $seed --voronoi 30 bunny.fem 2>/dev/null |
             femplace --translate 0,0.1,0 --velocity 0,-6,0 >scene.fem
-        step --floor 0 --frames 240
-        speed=$(last speed_max <run.fem)
-        holds "$(info pieces run.fem) > 10 && $speed < 0.05"
-        [[ $speed != 0 ]] || asleep=$((asleep + 1))
+        step --floor 0 --frames 300 --no-sleep
+        holds "$(info pieces run.fem) > 10 && $(last speed_max <run.fem) < 5e-4"
+        holds "$(last penetration <run.fem) < 5e-4"
     done
-    holds "$asleep >= 5"
 }
 
 @test "a slow press does not shoot fragments out" {
@@ -181,6 +177,6 @@ drift() {
     } >scene.fem
     step --floor 0 --frames 60
     holds "$(info pieces run.fem) > 10"
-    # A centre may reach 3.6 m/s, and a spinning corner a few times that.
+    holds "$(femprobe --body bunny --columns ymin run.fem | sort -g | sed -n 2p) > -2e-3"
     holds "$(femprobe --body bunny --columns speed_max run.fem | sort -g | tail -n 1) < 12"
 }

@@ -116,7 +116,7 @@ error() {
         femassemble --model springs --material cotton |
         femplace --rotate 0,0,1,50 --translate 0,0.5,0 >cloth.fem
     for name in baraff-witkin verlet; do
-        femstep --integrator $name --floor 0 --frames 90 cloth.fem >take.fem
+        femstep --integrator $name --floor 0 --frames 150 cloth.fem >take.fem
         within "$(last ymin <take.fem)" 0 5e-4
         holds "$(last y <take.fem) < 0.02 && $(last speed_max <take.fem) < 0.01"
     done

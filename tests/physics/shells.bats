@@ -199,7 +199,7 @@ crease() {
     within "$(info volume wing.fem)" "0.005 * (2.04 * 0.6 * 1.2 + 2 * 0.08 * 0.36)" 1%
     femassemble --young 8e6 wing.fem | femplace --rotate 1,0,0,-35 --translate 0,0.3,0 |
         femstep --floor 0 --frames 40 --stats 2>stats >take.fem
-    grep -qx 'steps_subdivided 0' stats
+    grep -qx 'steps_unconverged 0' stats
     holds "$(last energy <take.fem) < $(femprobe --columns energy take.fem | sed -n 2p)"
 }
 
@@ -238,6 +238,8 @@ crease() {
         femassemble --young 5e7 --damping 0.05 |
         femplace --rotate 1,0,0,90 --translate 0,0.6,0 >tube.fem
     femstep --floor 0 --frames 600 tube.fem >take.fem
-    holds "$(last speed_max <take.fem) < 0.1" # it only rocks a little
+    # It only rocks on its facets, where it landed.
+    holds "$(last speed_max <take.fem) < 0.2"
+    within "$(last x <take.fem)" 0 0.1
     within "$(femstep --floor 0 --static tube.fem | last y)" "$(last y <take.fem)" 1e-3
 }

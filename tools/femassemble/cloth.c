@@ -7,9 +7,8 @@
 /* Poisson's ratio of a plane spring lattice, whatever its stiffness. */
 static const double POISSON = 1.0 / 3;
 
-/* For the damping ratio z, a fabric has the air drag 15 z [1/s], and its lowest in-plane mode has
- * the ratio 0.2 z. */
-static const double DRAG_PER_RATIO = 15, THREAD_SHARE = 0.2;
+/* A fabric's lowest mode in its plane has this share of the damping ratio. */
+static const double THREAD_SHARE = 0.2;
 
 /* Lowest frequency of a free square plate: w = 13.5 sqrt(D / (mass area)) [rad/s]. */
 static const double PLATE_FREQUENCY = 13.5;
@@ -57,6 +56,7 @@ void damp_fabric(fem_materials *materials, double ratio, const fem_mesh *mesh,
         stiffness += fem_face_volume(mesh, f) * fem_element_material(materials, f)->young;
     }
     materials->frequency = PLATE_FREQUENCY * sqrt(materials->bending / (mass * area));
+    materials->in_air = !wanted->options.has_drag;
     if (wanted->has_rayleigh) {
         materials->mass_damping = wanted->rayleigh[0];
         materials->stiffness_damping = wanted->rayleigh[1];
@@ -64,8 +64,6 @@ void damp_fabric(fem_materials *materials, double ratio, const fem_mesh *mesh,
     }
     materials->stiffness_damping =
         THREAD_SHARE * ratio / (FEM_PI * sqrt(stiffness / (mass * area)));
-    if (!wanted->options.has_drag)
-        materials->drag = fem_min(DRAG_PER_RATIO * ratio, FEM_MAX_DRAG);
 }
 
 fem_status cloth_apply(fem_materials *materials, double *damping, const assemble_settings *wanted,

@@ -130,6 +130,10 @@ All are isotropic. Two values depart from nature on purpose. Poisson's ratio sto
 at 0.45, since more costs the solver iterations. Damping is higher than the material's own, and stands
 also for what an object loses to its support and to the air.
 
+In an impact a preset keeps at most this share of its speed: glass 0.88, steel 0.8,
+aluminium and plastic 0.65, wood 0.45, concrete 0.35 and clay 0.05. The soft ones lose
+what their damping takes.
+
 A preset also gives the body a look, unless its model has a material
 of its own: glass is clear, concrete is grey, and steel is a metal. Vertex colours,
 the markings of *meshgen*'s bunny and a colour from *femplace --colour* stay, and take
@@ -228,7 +232,8 @@ The limit on stretch is Provot's, made a force so that pins and contacts feel it
 stiffens from 0.6 of the limit on, and reaches the limit at 100 times the force that would
 otherwise take it there. Diagonals have 2.5 times the limit.
 
-Cloth is damped by the air: *--drag* is 15 times the damping ratio, unless it is given. A pin
+Cloth is slowed by still air, under the law of *femstep --wind*. A *--drag* takes the air's
+place, so *--drag 0* is a vacuum. *--damping* acts only on its stretching and bending. A pin
 is always a hinge; pin two rows to clamp an edge.
 
 # WALLS OF SPRINGS

@@ -129,20 +129,24 @@ static fem_status apply_option(material_map *map, const material_option *added,
     return FEM_OK;
 }
 
-/* Mean weighted by V / E, since soft parts hold most of a low mode's strain energy. */
-static double mean_damping(const material_map *map, const fem_mesh *mesh)
+/* Means weighted by V / E, since soft parts hold most of a low mode's strain energy. */
+static void set_losses(double *damping, double *impact_loss, const material_map *map,
+                       const fem_mesh *mesh)
 {
-    double first = map->kinds.items[map->tet_kinds[0]].damping, sum = 0, total = 0;
+    const preset *first = &map->kinds.items[map->tet_kinds[0]];
+    double sum = 0, loss = 0, total = 0;
     for (size_t t = 0; t < fem_mesh_element_count(mesh); t++) {
         const preset *kind = &map->kinds.items[map->tet_kinds[t]];
         double volume = mesh->face_count
                             ? fem_face_volume(mesh, t)
                             : fem_mesh_fill(mesh, t) * fem_tet_volume(mesh->nodes, mesh->tets[t]);
         double weight = volume / kind->material.young;
-        sum += weight * (kind->damping - first);
+        sum += weight * (kind->damping - first->damping);
+        loss += weight * kind->impact_loss;
         total += weight;
     }
-    return first + sum / total;
+    *damping = first->damping + sum / total;
+    *impact_loss = loss / total;
 }
 
 static bool same_material(const fem_material *a, const fem_material *b)
@@ -204,7 +208,7 @@ fem_status spec_apply_on(fem_materials *materials, double *damping, const materi
             if (round_of(&list->items[i]) == round)
                 status = apply_option(&map, &list->items[i], mesh, err);
     if (status == FEM_OK) {
-        *damping = mean_damping(&map, mesh);
+        set_losses(damping, &materials->impact_loss, &map, mesh);
         collect(materials, &map, fem_mesh_element_count(mesh), pool);
     }
     free(map.kinds.items);

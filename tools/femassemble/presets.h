@@ -15,6 +15,7 @@ typedef struct {
     double damping; /* ratio of critical, at the lowest frequency */
     /* NULL unless it is a fabric, whose modulus, density and strength are times its thickness. */
     const fabric_terms *fabric;
+    double impact_loss; /* see fem_materials */
 } preset;
 
 /* What a body is made of when no preset is named. */

@@ -77,8 +77,9 @@ are in the body's own rest coordinates, so they do not change with its placement
 	geometric mean of theirs.
 
 *--restitution* _E_
-	The share of its speed with which a rigid body bounces back, from 0 (the
-	default) to 1. A soft body bounces by its own elasticity.
+		The share of its speed with which it bounces back, from 0 to 1. Of two bodies
+	the larger counts. Without it a rigid body does not bounce, and a deformable one
+	bounces by its own material.
 
 *--start* _SECONDS_
 	The body is absent until this time.

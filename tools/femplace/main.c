@@ -48,7 +48,7 @@ int main(int argc, char **argv)
          .target = &request.actions},
         {"friction", "MU", "Coulomb coefficient [0.5]", fem_option_real,
          .target = &request.friction, .high = 1000, .given = &request.has_friction},
-        {"restitution", "E", "how a rigid body bounces, 0 to 1 [0]", fem_option_real,
+        {"restitution", "E", "how it bounces, 0 to 1 [by its material]", fem_option_real,
          .target = &request.restitution, .high = 1, .given = &request.has_restitution},
         {"start", "SECONDS", "when it appears [0]", fem_option_real, .target = &request.start,
          .high = 1e9, .given = &request.has_start},

@@ -156,8 +156,10 @@ static void compose(fem_placement *place, const place_request *request)
     place->spin = fem_add(place->spin, request->spin);
     if (request->has_friction)
         place->friction = request->friction;
-    if (request->has_restitution)
+    if (request->has_restitution) {
         place->restitution = request->restitution;
+        place->has_restitution = true;
+    }
     if (request->has_start)
         place->start = request->start;
 }

@@ -20,9 +20,7 @@ jelly to steel. Motion that is slow beside a step is followed closely, and faste
 vibration is damped. The same input gives the same bytes at any number of threads.
 
 Every body collides with the floor, with other bodies and with itself, on its
-visible surface, with Coulomb friction. A soft body bounces by its own elasticity.
-One too stiff for a step to follow its ringing (roughly, E above 1e8 Pa at 0.2 m)
-lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
+visible surface, with Coulomb friction: see CONTACT.
 
 # OPTIONS
 
@@ -42,8 +40,8 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 	The floor's coefficient, 0.5 by default.
 
 *--wind* _x_,_y_,_z_[,_GUSTS_]
-	Air that moves at this velocity, for shells and cloth: see SHELLS. There is no
-	air by default, and 0,0,0 is still air.
+	Air that moves at this velocity, for shells and cloth: see SHELLS. By default only
+	cloth feels air, which is still; 0,0,0 gives that to shells too.
 
 *--contact* _NAME_
 	How the floor pushes: *impulse*, the default, or *penalty*; see PENALTY FLOOR.
@@ -68,8 +66,8 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *--substeps* _N_
 	Steps in each frame. The error falls with the square of the step: 3 brings a
-	swinging rubber beam within 1%. Steps are also divided as needed, at a hard
-	impact on a soft body and when a solve does not converge. *euler*,
+	swinging rubber beam within 1%. Steps are also divided as needed, through an
+	impact and where one fails: see CONTACT. *euler*,
 	*symplectic* and *verlet* take exactly _N_, stable or not.
 
 *--tolerance* _T_
@@ -84,8 +82,7 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *--no-sleep*
 	Bodies that have lain still for half a second are no longer stepped until
-	something comes near. A rigid fragment counts as still once it has rattled
-	within 2 mm of one place for as long. This keeps stepping them.
+		something comes near. This keeps stepping them.
 
 *--control* _FILE_
 	Advances only as the lines of _FILE_ say: *step*, *grab*, *drag*, *release*,
@@ -120,7 +117,25 @@ lands like a rigid body, and bounces by the *--restitution* of *femplace*(1).
 
 *-h*, *--help*; *--version*
 
+# CONTACT
+
+Contact is as stiff as the materials, at any ratio of masses. Its tolerance is
+0.25% of the smaller body's radius, and half of that between rigid bodies. A step
+that ends about two tolerances deep, does not converge or gains energy is taken
+again in shorter parts. Each group of touching bodies has 256 solves for a step, and
+may go deeper once it has spent 12.
+
+A deformable body bounces by its own elasticity. Its impact is followed in short
+steps, and one that is too short for that gets the rebound that the material would
+have given. A preset also loses what the real material does: see *femassemble*(1). A
+*--restitution* of *femplace*(1) is the whole bounce, and rigid bodies have none
+without it. Nothing bounces from under 0.3 m/s.
+
+A moving obstacle cannot be stopped. If it presses on what cannot give way, such as a
+rigid block on the floor, it sinks into that, and a warning names the two.
+
 # SHELLS
+
 
 A shell of *mesh2shell*(1) has three displacements and three rotations at each node.
 Its triangles and quads stretch in their planes and bend as thin plates, each in a
@@ -143,10 +158,11 @@ runs under *baraff-witkin* and *verlet*, which looks for contacts 240 times a se
 
 Shells and cloth collide on both sides, by their thickness, with all bodies and with
 themselves. Cloth that starts clear does not pass through itself or other cloth, except
-at the lips of a tear, and rarely when it folds by a whole edge in one step. It is slow
+at the lips of a tear, and rarely when it folds by a whole edge in one step. Where it
+does, it is left crossed, and a warning gives the place. It is slow
 to settle if it is thicker than a quarter of its edges.
 
-*--wind* presses on each part with 0.72 v w pascals, where v is the speed of the
+Air presses on each part with 0.72 v w pascals, where v is the speed of the
 air past it and w the part of that along its normal. Along the surface the drag is a
 sixtieth as strong. No part shelters another, so a closed shape feels about twice
 the real drag or more. Gusts are eddies of 1 to 15 m that travel with the wind;
@@ -159,7 +175,7 @@ A material with a *--yield* from *femassemble*(1) flows once its von Mises stres
 reaches that, keeps its volume, hardens, and stays bent. The result does not depend
 on the step or on how the body is turned. A blow that could dent is followed in
 short steps, however much shorter than a frame it is. An element that has been
-pressed to under a third of its height flows no further.
+pressed to a thirteenth of its height flows no further.
 
 # BREAKING
 
@@ -179,8 +195,9 @@ pieces differs with it.
 
 Breaking keeps mass and momentum, and adds no energy. No piece is smaller than a
 cell of the pattern, or hangs by a node or an edge. The two sides of a crack collide,
-and pieces can break again. Where shards wedge against a stiff solid so that its
-step fails, it is rigid for that step and they slip; see *FALLBACKS*.
+and pieces can break again. An open crack carries no tension, however jagged it is.
+Under a blow, shards that still fit together lose their edges, so they may overlap by
+1% of the body's radius.
 
 A shell or a cloth tears along its edges, where its stretching and bending strain it too
 far: see *crackmark*(1). A blow on a stiff wall is judged by its energy before the step,
@@ -287,18 +304,21 @@ Where its method fails, a step falls back on a remedy. *--stats* prints how ofte
 over the whole run. A step here is that of one group of touching bodies.
 
 *steps_subdivided*
-	Steps that failed, and were taken again: in two halves, or stiffened.
+	Steps that were rejected, and taken again in shorter parts.
 
 *steps_retaken*
 	Steps taken again because a body ran into something that it had no contact
 	with.
 
-*steps_near_tolerance*, *steps_unconverged*
-	Steps that ran out of iterations and were kept: within 3 times the tolerance,
-	or beyond that at the shortest step. Only the second kind gets a warning.
+*steps_gaining*
+	Those of the rejected ones that had gained energy.
 
-*steps_stiffened*
-	Steps in which a deformable body was taken as rigid.
+*steps_deep*, *steps_unconverged*
+	Steps for which the budget was spent: kept although they were deep; and sat out,
+	see DIAGNOSTICS.
+
+*steps_crushed*
+	Steps in which a contact gave way under a moving obstacle.
 
 *steps_backward_euler*
 	Steps that fabric, touching or damped, made first-order.
@@ -315,9 +335,9 @@ over the whole run. A step here is that of one group of touching bodies.
 *line_searches_abandoned*
 	Line searches that ended with their step still too long.
 
-*pgs_unconverged*, *pgs_restarts*, *active_set_steps*
-	Contact solves that ran out of sweeps; that gained energy and were redone with
-	plain sweeps; and direct steps taken because the sweeps were slow.
+*contact_solves_unconverged*, *newton_iterations*
+	Contact solves that ran out of iterations; and those of Newton's method, which
+	takes over where Gauss-Seidel is slow.
 
 *contacts_bridged*, *gaps_adjusted*, *warm_starts_moved*
 	Contacts whose lever arm was moved across the gap; whose gap was changed to
@@ -325,10 +345,6 @@ over the whole run. A step here is that of one group of touching bodies.
 
 *crossings_undone*
 	Crossings of cloth that were undone after a step.
-
-*fragments_lifted*, *fragments_restrained*, *fragments_lingering*
-	Rigid fragments lifted out of the floor; slowed under a moving obstacle; and
-	put to sleep while they still rattled within 2 mm of one place.
 
 # ENVIRONMENT
 
@@ -339,10 +355,10 @@ bits.
 
 Bodies that start overlapping get a warning, and are parted at no more than 0.5 m/s.
 
-A step that does not converge is halved, up to five times. If the shortest still
-does not, femstep warns, goes on, and records the _residual_ for *femprobe*(1). If a
-blow crushes a solid beyond solving, as a bullet does jelly, the solid is rigid for
-that instant, and the blow ends as an inelastic collision. If there is no usable
+If a step does not converge even at 1/256 of its length, the bodies that touch sit it
+out, and lose their motion as in an inelastic collision. femstep warns, names one of
+them, and goes on. This happens when a blow crushes a solid beyond solving, as a
+bullet does jelly. If there is no usable
 answer at all, the run ends. So it does after a blow-up: a step that leaves a hundred
 times the energy that the scene was given. The frames before that step are kept.
 

@@ -21,26 +21,49 @@ void fem_report_scene(const fem_tool *tool, fem_simulation *simulation)
     }
 }
 
+/* Whether a warning is due that is given only once. */
+static bool is_first(const fem_progress *progress, bool *given, sim_body_id body)
+{
+    if (*given || body == FEM_NONE)
+        return false;
+    clear_progress(progress);
+    return *given = true;
+}
+
+static void warn(fem_progress *progress, const fem_tool *tool, const fem_simulation *simulation)
+{
+    sim_warnings w = sim_world_events(simulation->world).warnings;
+    if (w.overlapping < simulation->scene->bodies.count - simulation->reserved_count) {
+        clear_progress(progress);
+        fem_tool_note(tool,
+                      "warning: body '%s' starts with an overlap of %.3g m, and is eased out of it",
+                      fem_simulation_name(simulation, w.overlapping), w.overlap);
+    }
+    if (is_first(progress, &progress->warned_of_stall, w.stalled))
+        fem_tool_note(tool,
+                      "warning: frame %zu did not converge, even in much shorter steps: body '%s' "
+                      "and what touches it were stopped",
+                      simulation->frame, fem_simulation_name(simulation, w.stalled));
+    if (is_first(progress, &progress->warned_of_crushing, w.crushed[0]))
+        fem_tool_note(
+            tool, "warning: at frame %zu body '%s' cannot give way to '%s', so they overlap",
+            simulation->frame, fem_simulation_name(simulation, w.crushed[0]),
+            w.crushed[1] == FEM_NONE ? "the floor" : fem_simulation_name(simulation, w.crushed[1]));
+    if (is_first(progress, &progress->warned_of_crossing, w.crossed))
+        fem_tool_note(tool,
+                      "warning: at frame %zu body '%s' passes through itself or other cloth near "
+                      "%.3g,%.3g,%.3g",
+                      simulation->frame, fem_simulation_name(simulation, w.crossed), w.crossing.x,
+                      w.crossing.y, w.crossing.z);
+}
+
 void fem_report_frame(fem_progress *progress, const fem_tool *tool,
                       const fem_simulation *simulation, double seconds)
 {
     progress->frames++;
     progress->total += seconds;
     progress->worst = fem_max(progress->worst, seconds);
-    sim_events events = sim_world_events(simulation->world);
-    size_t placed = simulation->scene->bodies.count - simulation->reserved_count;
-    if (events.overlap > 0 && events.overlapping < placed) {
-        clear_progress(progress);
-        fem_tool_note(tool,
-                      "warning: body '%s' starts with an overlap of %.3g m, and is eased out of it",
-                      fem_simulation_name(simulation, events.overlapping), events.overlap);
-    }
-    if (sim_world_stats(simulation->world)->steps_unconverged > 0 && !progress->warned) {
-        clear_progress(progress);
-        fem_tool_note(tool, "warning: frame %zu did not converge, even in much shorter steps",
-                      simulation->frame);
-        progress->warned = true;
-    }
+    warn(progress, tool, simulation);
     if (progress->total - progress->shown > PROGRESS_INTERVAL && isatty(STDERR_FILENO)) {
         fprintf(stderr, "\r%s: frame %zu", tool->name, simulation->frame);
         progress->shown = progress->total;
@@ -87,11 +110,8 @@ void fem_report_run(const fem_progress *progress, const fem_tool *tool,
     clear_progress(progress);
     const sim_stats *counts = sim_world_stats(simulation->world);
     if (counts->steps_unconverged > 0)
-        fem_tool_note(tool,
-                      "warning: %zu steps did not converge (residual up to %.3g, tolerance %g): "
-                      "raise --substeps or --tolerance",
-                      counts->steps_unconverged, counts->worst_residual,
-                      simulation->settings.tolerance);
+        fem_tool_note(tool, "warning: %zu steps did not converge: raise --substeps or --tolerance",
+                      counts->steps_unconverged);
     if (stats)
         print_costs(progress, simulation);
 }

@@ -11,7 +11,7 @@ typedef struct {
     double total, worst;  /* wall time of the frames [s] */
     double setup, output; /* of building the world, and of writing the frames [s] */
     double shown;         /* when progress was last shown */
-    bool warned;          /* of a step that did not converge */
+    bool warned_of_stall, warned_of_crushing, warned_of_crossing;
 } fem_progress;
 
 /* Before the first frame: what the world has to say of its scene. */

@@ -7,7 +7,7 @@
 #include "import/volume/tets.h"
 
 /* Edge lengths, in cells. Elements cannot follow finer detail, and each triangle slows contact. */
-static const double DEFAULT_EDGE = 1.8, LONGEST_EDGE = 2.5;
+static const double DEFAULT_EDGE = 1.8, LONGEST_EDGE = 2.5, FINEST_EDGE = 1.5;
 /* Even a coarse body gets enough triangles to keep its outline, if it needs them. */
 static const double SMALLEST_BUDGET = 800, LARGEST_BUDGET = 6000;
 /* Simplification errors, over the diagonal and over the mean thickness 2 V / A. */
@@ -32,8 +32,11 @@ static double coarsen(fem_triangles *surface, double cell)
 {
     double room = fem_triangles_area(surface) / (EQUILATERAL_AREA * DEFAULT_EDGE * DEFAULT_EDGE);
     cell = fem_max(cell, sqrt(room / LARGEST_BUDGET));
-    fem_simplify_options detail = surface_detail(surface, LONGEST_EDGE * cell,
-                                                 fem_max(room / (cell * cell), SMALLEST_BUDGET));
+    /* A vertex dents the elements round it, so a small body has about one for each node. */
+    double longest = fem_clamp(sqrt(6 * fem_triangles_area(surface) / SMALLEST_BUDGET),
+                               FINEST_EDGE * cell, LONGEST_EDGE * cell);
+    fem_simplify_options detail =
+        surface_detail(surface, longest, fem_max(room / (cell * cell), SMALLEST_BUDGET));
     fem_split_edges(surface, detail.longest);
     fem_simplify(surface, detail);
     detail.budget = (size_t)LARGEST_BUDGET;

@@ -163,8 +163,8 @@ static size_t count_crossings(uint64_t seed, bool corrected)
             inverse_masses[v] = 1 + s;
             sheets[s].positions[v].y = 0.05 * s;
         }
-        nodes[s] =
-            (sim_failsafe_nodes){inverse_masses, FEM_TAKE(&pool, fem_vec3, sheets[s].vertex_count)};
+        nodes[s] = (sim_failsafe_nodes){
+            inverse_masses, .shifts = FEM_TAKE(&pool, fem_vec3, sheets[s].vertex_count)};
     }
     for (int step = 0; step < 12; step++) {
         for (int s = 0; s < 2; s++) {

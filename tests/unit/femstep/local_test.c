@@ -142,7 +142,9 @@ static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **st
         sim_flex *flex = fix.piece->flex;
         sim_island_solver solver = {.stats = &fix.world->stats};
         sim_solver_body solver_body = {.piece = fix.piece, .flex = fix.piece->flex};
-        sim_local *local = sim_local_start(&solver, &solver_body, &fix.pool);
+        fem_context outer = fem_context_enter(&fix.world->arena); /* the flex keeps the plan */
+        fem_pool pool = {0};
+        sim_local *local = sim_local_start(&solver, &solver_body, &pool);
         for (int sweep = 0; sweep < 4; sweep++) {
             find_gradient(flex, flex->work.gradient);
             sim_local_prepare(local);
@@ -150,6 +152,8 @@ static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **st
                 check_group(&fix, local, g, kernels[trial % 2]);
             memcpy(flex->state.z, local->z, flex->model->node_count * sizeof *flex->state.z);
         }
+        fem_pool_free(&pool);
+        fem_context_set(&outer);
         release(&fix);
     }
 }

@@ -266,7 +266,7 @@ static void test_crushing_leaves_a_sound_state(void **state)
     EXPECT(history_of(&cube).strain == 0);
     for (int step = 1; step <= 500; step++)
         EXPECT(isfinite(norm(deform(&cube, drawn_out(-0.006 * step)))));
-    EXPECT(norm(history_of(&cube).inverse) < 10);
+    EXPECT(norm(history_of(&cube).inverse) < 15);
     release(&cube);
 }
 

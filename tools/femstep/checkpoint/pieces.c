@@ -18,6 +18,7 @@ typedef struct {
     size_t contact_count;
     uint64_t (*contact_keys)[2];
     fem_vec3 (*contacts)[3];
+    double *impact_speeds;
     size_t reaction_count;
     uint32_t *reaction_bodies;
     fem_vec3 *reactions;
@@ -54,6 +55,7 @@ static const fem_field FIELDS[] = {
     // clang-format on
     FEM_ARRAY(saved, "memory_keys", contact_keys, FEM_U64, contact_count),
     FEM_ARRAY(saved, "memories", contacts, FEM_F64, contact_count),
+    FEM_OPTIONAL(saved, "impact_speeds", impact_speeds, FEM_F64, contact_count),
     FEM_ARRAY(saved, "reaction_bodies", reaction_bodies, FEM_U32, reaction_count),
     FEM_ARRAY(saved, "reactions", reactions, FEM_F64, reaction_count),
     FEM_ARRAY(saved, "nodes", nodes, FEM_U32, node_count),
@@ -73,6 +75,7 @@ static void pack_contacts(saved *record, const sim_piece *piece, fem_pool *pool)
     size_t count = record->contact_count = piece->contact_cache.count;
     record->contact_keys = fem_pool_alloc(pool, count, sizeof *record->contact_keys);
     record->contacts = fem_pool_alloc(pool, count, sizeof *record->contacts);
+    record->impact_speeds = FEM_TAKE(pool, double, count);
     for (size_t i = 0; i < count; i++) {
         const sim_cached_contact *cached = &piece->contact_cache.items[i];
         record->contact_keys[i][0] = cached->other;
@@ -80,6 +83,7 @@ static void pack_contacts(saved *record, const sim_piece *piece, fem_pool *pool)
         record->contacts[i][0] = cached->force;
         record->contacts[i][1] = cached->point;
         record->contacts[i][2] = cached->mean_force;
+        record->impact_speeds[i] = cached->impact_speed;
     }
     count = record->reaction_count = piece->reactions.count;
     record->reaction_bodies = FEM_TAKE(pool, uint32_t, count);
@@ -171,7 +175,8 @@ static void unpack_contacts(sim_piece *piece, const saved *record)
         FEM_PUSH(piece->contact_cache,
                  (sim_cached_contact){record->contact_keys[i][0], record->contact_keys[i][1],
                                       record->contacts[i][0], record->contacts[i][1],
-                                      record->contacts[i][2]});
+                                      record->contacts[i][2],
+                                      record->impact_speeds ? record->impact_speeds[i] : 0});
     for (size_t i = 0; i < record->reaction_count; i++)
         FEM_PUSH(piece->reactions,
                  (sim_reaction){record->reaction_bodies[i], record->reactions[i]});

@@ -11,7 +11,7 @@ static const double WELD_DISTANCE = 1e-9;
 static const double CLOSED_ANGLE = 1e-5;
 
 /* A surface whose holes come to less than this fraction of its area still encloses a solid. */
-static const double HOLE_SHARE = 0.03;
+static const double HOLE_SHARE = 1e-5;
 
 static uint64_t cell_key(fem_vec3 point, fem_vec3 low, double cell)
 {

@@ -37,6 +37,7 @@ typedef struct {
     size_t vertex_count;
     uint32_t *firsts; /* by shape: its first vertex */
     double *inverse_masses;
+    double *heights;          /* above the floor at the end of the step, at least 0 [m] */
     fem_vec3 *moves, *shifts; /* the solver's displacements, and their corrections [m] */
     bool *moved;
     bool **changed;
@@ -72,10 +73,10 @@ static void test(const sim_ccd_search *search, const sim_feature_pair *features,
     for (int side = 0; side < 2; side++)
         if (!search->colliders[side]->radii && leaves_solid(search, &p, side))
             return;
-    if (sim_feature_pair_tangle(features, search->colliders, search->paths) != SIM_CLEAR)
-        return;
-    p.gap = TARGET_GAP * fem_min(thickness, rest) - sim_ccd_along(&p, corners.starts) -
-            sim_ccd_along(&p, corners.moves);
+    bool tangled = sim_feature_pair_tangle(features, search->colliders, search->paths) != SIM_CLEAR;
+    p.gap = tangled ? NAN
+                    : TARGET_GAP * fem_min(thickness, rest) - sim_ccd_along(&p, corners.starts) -
+                          sim_ccd_along(&p, corners.moves);
     FEM_PUSH(*found, p);
 }
 
@@ -117,7 +118,17 @@ static void search_pair(failsafe *f, uint32_t first, uint32_t second, bool again
         search.changed[side] = f->changed[sides[side]];
     sim_proximities found = {0};
     sim_ccd_search_run(&search, &found, f->threads);
-    for (size_t i = 0; i < found.count; i++)
+    bool clear = true;
+    for (size_t i = 0; i < found.count && clear; i++) {
+        clear = !isnan(found.items[i].gap);
+        if (!clear && !again && f->nodes[sides[0]].shifts && f->nodes[sides[1]].shifts) {
+            const sim_shape *shape = search.shapes[0];
+            f->nodes[sides[0]].is_tangled = true;
+            f->nodes[sides[0]].tangle =
+                fem_add(shape->origin, shape->vertices[found.items[i].features.corners[0][0]]);
+        }
+    }
+    for (size_t i = 0; i < found.count && clear; i++)
         add_constraint(f, &search, &found.items[i]);
     fem_free(found.items);
     fem_pool_free(&search.pool);
@@ -166,6 +177,7 @@ static void push_apart(failsafe *f)
                 f->shifts[v] = fem_add_scaled(
                     f->shifts[v], impulse * c->weights[k] * f->inverse_masses[v], c->normal);
                 f->moved[v] = true;
+                f->shifts[v].y = fem_max(f->shifts[v].y, -f->heights[v]);
             }
         }
 }
@@ -236,6 +248,8 @@ static void gather_vertices(failsafe *f)
         f->vertex_count += f->nodes[s].shifts ? f->shapes[s].collider->vertex_count : 0;
     }
     f->inverse_masses = FEM_TAKE(&f->pool, double, f->vertex_count);
+    f->heights = FEM_TAKE(&f->pool, double, f->vertex_count);
+    bool has_floor = f->shapes[0].kind == SIM_SHAPE_FLOOR;
     f->moves = FEM_TAKE(&f->pool, fem_vec3, f->vertex_count);
     f->shifts = FEM_TAKE(&f->pool, fem_vec3, f->vertex_count);
     f->moved = FEM_TAKE(&f->pool, bool, f->vertex_count);
@@ -243,7 +257,11 @@ static void gather_vertices(failsafe *f)
     for (size_t s = 0; s < f->shape_count; s++)
         for (size_t v = 0; f->nodes[s].shifts && v < f->shapes[s].collider->vertex_count; v++) {
             f->inverse_masses[f->firsts[s] + v] = f->nodes[s].inverse_masses[v];
-            f->moves[f->firsts[s] + v] = f->shapes[s].collider->moves[v];
+            const sim_collider *collider = f->shapes[s].collider;
+            f->moves[f->firsts[s] + v] = collider->moves[v];
+            double height = f->shapes[s].origin.y + sim_collider_point(collider, (uint32_t)v, 1).y -
+                            f->shapes[0].origin.y;
+            f->heights[f->firsts[s] + v] = has_floor ? fem_max(height, 0) : HUGE_VAL;
         }
 }
 

@@ -9,6 +9,8 @@
 typedef struct {
     const double *inverse_masses; /* 0 where the vertex is fixed [1/kg] */
     fem_vec3 *shifts;             /* zero at first; receives how far each was moved [m] */
+    bool is_tangled;              /* set if it already passes through something, */
+    fem_vec3 tangle;              /* at about this point of the world */
 } sim_failsafe_nodes;
 
 /* The shapes are as at the start of the step, with velocities that reach its end in unit time.

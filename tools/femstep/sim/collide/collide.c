@@ -179,12 +179,13 @@ static void drop_known(sim_broad_phase *broad, const sim_contact_points *known)
     fem_map_free(&pairs);
 }
 
-static void drop_examined(sim_broad_phase *broad, const sim_shape *shapes)
+static void drop_skipped(sim_broad_phase *broad, const sim_shape *shapes)
 {
     size_t kept = 0;
     for (size_t i = 0; i < broad->pairs.count; i++) {
         uint64_t key = broad->pairs.items[kept] = broad->pairs.items[i];
-        kept += !(shapes[key >> 32].examined && shapes[(uint32_t)key].examined);
+        uint32_t group = shapes[key >> 32].skip_group;
+        kept += group == 0 || group != shapes[(uint32_t)key].skip_group;
     }
     broad->pairs.count = kept;
 }
@@ -212,10 +213,11 @@ void sim_collision_find_new(sim_collision *collision, sim_contact_points *contac
     sim_broad_phase_find(&collision->broad, shapes, shape_count, step);
     drop_known(&collision->broad, known);
     fit_paired_shapes(collision, shape_count);
-    drop_examined(&collision->broad, shapes);
+    drop_skipped(&collision->broad, shapes);
     test_small_pairs(collision, contacts);
     for (size_t i = 0; i < collision->broad.pairs.count; i++)
         if (is_large(collision, collision->broad.pairs.items[i]))
             test_pair(collision, collision->broad.pairs.items[i], &collision->tasks[0].work,
                       contacts, threads);
+    sim_drop_hidden_contacts(contacts, shapes);
 }

@@ -45,8 +45,8 @@ void sim_collider_free(sim_collider *collider);
 /* Moves the vertices of a new collider permanently, for a shape that is rigid from now on. */
 void sim_collider_reshape(sim_collider *collider, const fem_vec3 *vertices);
 
-/* The minimum height of a rigid collider's vertices, along `up` in its own frame. */
-double sim_collider_lowest(const sim_collider *collider, fem_vec3 up);
+/* The mean, at rest [m]. */
+double sim_collider_edge_length(const sim_collider *collider);
 
 typedef enum {
     SIM_SHAPE_FLOOR,  /* everything below origin.y */
@@ -67,12 +67,13 @@ typedef struct {
     /* NULL for a rigid shape, which uses its collider's own vertices. */
     const fem_vec3 *vertices, *vertex_velocities;
 
-    bool passive;      /* fixed or asleep: two passive shapes are not tested */
-    bool unchanged;    /* passive, and its vertices are as at the last call */
-    bool examined;     /* two such shapes are not tested: their contacts are known */
-    bool self_collide; /* test it against itself too */
-    double margin;     /* speculative: how far it may move beyond velocity * step [m] */
-    double wave_speed; /* the speed of waves in a soft solid, or else 0 [m/s] */
+    bool is_obstacle;    /* rigid, and nothing pushes it */
+    bool passive;        /* fixed or asleep: two passive shapes are not tested */
+    bool unchanged;      /* passive, and its vertices are as at the last call */
+    uint32_t skip_group; /* two shapes with the same one above 0 are not tested */
+    bool self_collide;   /* test it against itself too */
+    double margin;       /* speculative: how far it may move beyond velocity * step [m] */
+    double wave_speed;   /* the speed of waves in a soft solid, or else 0 [m/s] */
 } sim_shape;
 
 /* One side of a contact. */

@@ -255,13 +255,9 @@ sim_collider *sim_collider_new_thin(const fem_vec3 *rest, size_t vertex_count,
     return c;
 }
 
-double sim_collider_lowest(const sim_collider *c, fem_vec3 up)
+double sim_collider_edge_length(const sim_collider *collider)
 {
-    c = sim_collider_finest(c);
-    double lowest = HUGE_VAL;
-    for (size_t v = 0; v < c->vertex_count; v++)
-        lowest = fem_min(lowest, fem_dot(up, c->points[v]) - (c->radii ? c->radii[v] : 0));
-    return lowest;
+    return collider->edge_length;
 }
 
 void sim_collider_free(sim_collider *c)

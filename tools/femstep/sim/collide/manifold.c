@@ -295,12 +295,32 @@ static void measure_distances(sim_pair *pair)
 {
     for (size_t i = 0; i < pair->work->candidates.count; i++) {
         sim_candidate *c = &pair->work->candidates.items[i];
+        /* Features that meet only later do not overlap now, wherever their plane then lies. */
+        if (c->time > 0 && c->contact.gap < -pair->slop)
+            c->contact.gap =
+                c->time *
+                fem_max(-fem_dot(sim_pair_travel(pair, &c->contact), c->contact.normal), 0);
         c->distance = c->contact.gap;
         if (c->contact.gap <= pair->margin || c->time == 0)
             continue;
         fem_vec3 travel = sim_pair_travel(pair, &c->contact);
         c->distance += c->time * (fem_length(travel) + fem_dot(travel, c->contact.normal));
     }
+}
+
+/* Between shapes that are not convex, the line between the two points of a deep contact may run
+ * mostly through air. Its depth is only the part that lies in both. */
+static double true_depth(const sim_pair *pair, const sim_contact_point *contact)
+{
+    enum { SAMPLES = 8 };
+    fem_vec3 from = contact->sides[0].point, span = fem_sub(contact->sides[1].point, from);
+    int inside = 0;
+    for (int i = 0; i < SAMPLES; i++) {
+        fem_vec3 point = fem_add_scaled(from, (i + 0.5) / SAMPLES, span);
+        inside += sim_shape_covers(pair->shapes[0], point, pair->margin, &pair->work->found) &&
+                  sim_shape_covers(pair->shapes[1], point, pair->margin, &pair->work->found);
+    }
+    return fem_max(-contact->gap * inside / SAMPLES, pair->margin);
 }
 
 void sim_manifold_reduce(sim_pair *pair, sim_contact_points *contacts)
@@ -324,6 +344,9 @@ void sim_manifold_reduce(sim_pair *pair, sim_contact_points *contacts)
             continue;
         sim_contact_point *contact = &contacts->items[contacts->count++];
         *contact = list->items[i].contact;
+        if (meshes && !pair->thin && contact->gap < -pair->margin && !a->collider->sheet &&
+            !b->collider->sheet && !(a->collider->convex && b->collider->convex))
+            contact->gap = -true_depth(pair, contact);
         for (int side = 0; side < 2; side++) {
             uint32_t *vertices = contact->sides[side].vertices;
             for (int k = 0; k < 3 && pair->shapes[side]->vertices; k++)

@@ -6,8 +6,9 @@
 static const double SLICE_TURN = 0.3;
 enum { MAX_SLICES = 8 };
 
-/* The slop is at most this fraction of the smaller shape's size. */
-static const double SLOP_SHARE = 0.01;
+/* The slop of a deforming shape is at least this share of its size, which covers the depth at which
+ * it rests. */
+static const double SOFT_SLOP_SHARE = 7e-4;
 
 /* Up to this angle [rad] the series for a rotation is good to 1e-9. */
 static const double SMALL_TURN = 0.05;
@@ -61,6 +62,20 @@ sim_pose sim_pose_relative(const sim_pose *pose, const sim_pose *frame)
         fem_mat_apply_transposed(frame->rotation, fem_sub(pose->origin, frame->origin))};
 }
 
+bool sim_shape_covers(const sim_shape *shape, fem_vec3 point, double slack, fem_indices *scratch)
+{
+    point = fem_mat_apply_transposed(shape->rotation, fem_sub(point, shape->origin));
+    if (shape->kind == SIM_SHAPE_SPHERE)
+        return fem_length(point) <= shape->half_size.x + slack;
+    if (!fem_aabb_overlap(sim_shape_aabb(shape), sim_aabb_about(point, sim_vec_all(slack))))
+        return false;
+    if (shape->kind == SIM_SHAPE_BOX || sim_collider_contains(shape->collider, point, scratch))
+        return true;
+    double distance = 0;
+    sim_collider_closest(shape->collider, point, slack, &distance, scratch);
+    return distance <= slack;
+}
+
 static void place_slice_end(sim_pair *pair)
 {
     double seconds = pair->step * (pair->slice + 1) / pair->slice_count;
@@ -90,7 +105,9 @@ void sim_pair_start(sim_pair *pair, sim_shape *shapes, uint32_t first, uint32_t 
             pair->size = fem_min(pair->size, fem_length(fem_aabb_size(sim_shape_aabb(shape))));
         pair->turn += turn_rate(shape) * step;
     }
-    pair->slop = fem_min(SIM_SLOP, SLOP_SHARE * pair->size);
+    pair->slop = fem_min(SIM_SLOP, SIM_SLOP_OF_SIZE * pair->size);
+    if (shapes[first].vertices || shapes[second].vertices)
+        pair->slop = fem_max(pair->slop, SOFT_SLOP_SHARE * pair->size);
     pair->margin = shapes[first].margin + (pair->self ? 0 : shapes[second].margin);
     pair->margin = fem_max(pair->margin, 2 * pair->slop);
     bool sliced = !pair->self && shapes[second].kind != SIM_SHAPE_FLOOR && !pair->thin;

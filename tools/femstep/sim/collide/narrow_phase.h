@@ -7,6 +7,7 @@
 /* The linear slop [m]: features closer than this touch, and a narrower overlap is ignored. It
  * covers the penetration at rest and the misalignment of new fragments. Tiny shapes get less. */
 #define SIM_SLOP 2e-4
+#define SIM_SLOP_OF_SIZE 0.01
 
 typedef struct {
     fem_mat3 rotation;
@@ -164,6 +165,13 @@ bool sim_pair_keep_new_hits(sim_pair *pair, size_t first);
 
 /* Widens the gaps that a point would close on a straight line but not on its arc. */
 void sim_pair_correct_for_arcs(sim_pair *pair);
+
+/* Whether a point of the world is in a shape, or within `slack` of it; not for the floor. */
+bool sim_shape_covers(const sim_shape *shape, fem_vec3 point, double slack, fem_indices *scratch);
+
+/* Drops the contacts of deforming shapes with those parts of obstacles that other obstacles hide.
+ */
+void sim_drop_hidden_contacts(sim_contact_points *contacts, const sim_shape *shapes);
 
 /* In rising order; fastest for lists that are short or nearly sorted. */
 void sim_sort_keys(uint64_t *keys, size_t count);

@@ -209,9 +209,10 @@ static void add_soft_contact(sim_pair *pair, const sweep *s, const sphere_hit *h
     double closing = -fem_dot(s->travel, normal);
     fem_vec3 slide = fem_add_scaled(s->travel, closing, normal);
     if (miss > -pair->slop / 2 || h->time * fem_length(slide) <= pair->slop) {
-        /* So it is near the sphere's pole, which is touched only through penetration. */
-        bool polar = s->radius * (1 - fem_dot(h->direction, normal)) <= pair->slop;
-        add_contact(pair, &h->witness, polar ? normal : h->direction, h->time, h->feature | 1);
+        /* A point near the sphere's pole is touched only through penetration, and would be a bump.
+         */
+        if (s->radius * (1 - fem_dot(h->direction, normal)) > pair->slop)
+            add_contact(pair, &h->witness, h->direction, h->time, h->feature | 1);
         return;
     }
     /* The gap is the normal travel to the impact, less that impact's overlap. */

@@ -8,7 +8,8 @@ static const double MAX_PHASE = 1;
 
 static bool is_guarded(const sim_piece *piece, double step)
 {
-    if (!piece || !piece->flex || !sim_body_is_shell(piece->body) || piece->state.sleep_group)
+    if (!piece || !piece->flex || !sim_body_is_shell(piece->body) || piece->state.sleep_group ||
+        piece->subdivided)
         return false;
     const sim_body *body = piece->body;
     return !body->topology.mesh.inner && (fem_has_model(&body->asset->materials, "springs") ||
@@ -56,7 +57,8 @@ static sim_failsafe_nodes nodes_of(const sim_piece *piece, fem_pool *pool)
         uint32_t node = piece->bindings[v].nodes[0];
         inverse_masses[v] = held[node] ? 0 : 1 / (double)flex->model->masses[node];
     }
-    return (sim_failsafe_nodes){inverse_masses, FEM_TAKE(pool, fem_vec3, piece->binding_count)};
+    return (sim_failsafe_nodes){inverse_masses,
+                                .shifts = FEM_TAKE(pool, fem_vec3, piece->binding_count)};
 }
 
 static void shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step)
@@ -74,12 +76,15 @@ static void shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step)
         sim_piece_reframe(piece);
 }
 
-size_t sim_cloth_failsafe(sim_contact_generator *generator)
+size_t sim_cloth_failsafe(sim_contact_generator *generator, sim_trouble *trouble)
 {
     size_t count = generator->shape_count;
+    double longest =
+        generator->settings->step_length / (double)FEM_MAX(generator->settings->substeps, 1);
+
     bool any = false;
     for (size_t s = 0; s < count; s++)
-        any |= is_guarded(generator->pieces[s], generator->step);
+        any |= is_guarded(generator->pieces[s], longest);
     if (!any)
         return 0;
     fem_pool pool = {0};
@@ -87,14 +92,20 @@ size_t sim_cloth_failsafe(sim_contact_generator *generator)
     sim_failsafe_nodes *nodes = FEM_TAKE(&pool, sim_failsafe_nodes, count);
     for (size_t s = 0; s < count; s++) {
         set_actual_motion(&shapes[s], generator->pieces[s], generator->step, &pool);
-        shapes[s].self_collide = is_guarded(generator->pieces[s], generator->step);
+        shapes[s].self_collide = is_guarded(generator->pieces[s], longest);
         if (shapes[s].self_collide)
             nodes[s] = nodes_of(generator->pieces[s], &pool);
     }
     size_t crossings = sim_ccd_failsafe(shapes, nodes, count, generator->threads);
-    for (size_t s = 0; s < count && crossings > 0; s++)
-        if (nodes[s].shifts)
+    for (size_t s = 0; s < count; s++) {
+        if (nodes[s].shifts && crossings > 0)
             shift_nodes(generator->pieces[s], nodes[s].shifts, generator->step);
+        if (nodes[s].is_tangled && !trouble->crossed) {
+            trouble->crossed = generator->pieces[s]->body;
+            trouble->crossing = nodes[s].tangle;
+        }
+    }
+
     fem_pool_free(&pool);
     return crossings;
 }

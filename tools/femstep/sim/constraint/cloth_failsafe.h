@@ -3,8 +3,9 @@
 #define SIM_CONSTRAINT_CLOTH_FAILSAFE_H
 
 #include "constraint/contact_generation.h"
+#include "constraint/island.h"
 
 /* After the substep of these contacts: undoes the crossings that it has left, and counts them. */
-size_t sim_cloth_failsafe(sim_contact_generator *generator);
+size_t sim_cloth_failsafe(sim_contact_generator *generator, sim_trouble *trouble);
 
 #endif

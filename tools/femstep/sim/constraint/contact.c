@@ -26,7 +26,7 @@ void sim_side_add(sim_side *side, const uint32_t nodes[4], const float weights[4
     }
 }
 
-static fem_vec3 side_velocity(const sim_side *side)
+fem_vec3 sim_side_velocity(const sim_side *side)
 {
     if (!sim_side_moves(side))
         return fem_vec(0, 0, 0);
@@ -41,8 +41,18 @@ static fem_vec3 side_velocity(const sim_side *side)
 fem_vec3 sim_contact_velocity(const sim_contact *contact)
 {
     fem_vec3 velocity =
-        fem_sub(side_velocity(&contact->sides[0]), side_velocity(&contact->sides[1]));
+        fem_sub(sim_side_velocity(&contact->sides[0]), sim_side_velocity(&contact->sides[1]));
     return fem_add(contact->kinematic_velocity, fem_mat_apply(contact->axes, velocity));
+}
+
+double sim_contact_tolerance(const sim_contact *contact)
+{
+    double tolerance = HUGE_VAL;
+    for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
+        if (sim_side_moves(side))
+            tolerance = fem_min(tolerance, side->piece->tolerance);
+    return (contact->sides[0].node_count + contact->sides[1].node_count > 0 ? 1 : SIM_RIGID_SHARE) *
+           (tolerance);
 }
 
 static int compare(const void *left, const void *right)
@@ -121,7 +131,8 @@ static size_t find_match(const sim_cached_contact *cached, fem_vec3 force,
     return match;
 }
 
-size_t sim_contacts_warm_start(fem_vec3 *forces, const sim_contact *contacts, size_t count)
+size_t sim_contacts_warm_start(fem_vec3 *forces, double *impact_speed, const sim_contact *contacts,
+                               size_t count)
 {
     int owner = sim_contact_owner(contacts);
     const sim_piece *piece = contacts->sides[owner].piece;
@@ -140,6 +151,7 @@ size_t sim_contacts_warm_start(fem_vec3 *forces, const sim_contact *contacts, si
         const sim_cached_contact *cached = &piece->contact_cache.items[i];
         if ((cached->feature >= SIM_FIRST_JOINT_FEATURE) != (contacts->max_force > 0))
             continue;
+        *impact_speed = cached->impact_speed;
         fem_vec3 force = fem_scale(cached->force, owner ? -1 : 1);
         size_t match = find_match(cached, force, contacts, count, &table);
         moved += match < count && contacts[match].feature != cached->feature;
@@ -151,13 +163,14 @@ size_t sim_contacts_warm_start(fem_vec3 *forces, const sim_contact *contacts, si
     return moved;
 }
 
-void sim_contact_cache_add(const sim_contact *contact, fem_vec3 force, fem_vec3 mean_force)
+void sim_contact_cache_add(const sim_contact *contact, fem_vec3 force, fem_vec3 mean_force,
+                           double impact_speed)
 {
     int owner = sim_contact_owner(contact);
     sim_cached_contact cached = key_of(contact, owner);
-    cached.force = fem_scale(fem_mat_apply_transposed(contact->axes, force), owner ? -1 : 1);
-    cached.mean_force =
-        fem_scale(fem_mat_apply_transposed(contact->axes, mean_force), owner ? -1 : 1);
+    cached.force = fem_scale(force, owner ? -1 : 1);
+    cached.mean_force = fem_scale(mean_force, owner ? -1 : 1);
+    cached.impact_speed = impact_speed;
     cached.point = contact->point;
     FEM_PUSH(contact->sides[owner].piece->contact_cache, cached);
 }

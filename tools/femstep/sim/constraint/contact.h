@@ -15,17 +15,18 @@ typedef struct {
 } sim_side;
 
 /* Side 0 gets the impulse and side 1 its opposite. Vectors are in the contact's own axes. */
-typedef struct {
+typedef struct sim_contact {
     sim_side sides[2];
     fem_mat3 axes;               /* rows: the normal, and two tangents */
     fem_vec3 gap;                /* of side 0 from side 1 [m] */
     fem_vec3 kinematic_velocity; /* the relative velocity of kinematic sides [m/s] */
     fem_vec3 point;              /* in the world */
     double friction, restitution;
-    double max_force; /* above 0 for a joint: the largest force it can give [N] */
-    double stiffness; /* above 0 for a spring of the penalty floor [N/m] */
-    bool glued;       /* it is a joint, or between two bodies that have one */
-    bool bridged;     /* one arm reaches across the gap */
+    bool has_restitution; /* the user has given it, so it is the whole bounce */
+    double max_force;     /* above 0 for a joint: the largest force it can give [N] */
+    double stiffness;     /* above 0 for a spring of the penalty floor [N/m] */
+
+    bool bridged; /* one arm reaches across the gap */
     uint64_t feature;
 } sim_contact;
 
@@ -42,8 +43,21 @@ static inline bool sim_side_moves(const sim_side *side)
     return side->piece && side->piece->motion_type != SIM_KINEMATIC;
 }
 
+/* Of a side's point between steps, in the world; 0 if that is prescribed. */
+fem_vec3 sim_side_velocity(const sim_side *side);
+
+/* The depth that cannot be seen [m]. */
+double sim_contact_tolerance(const sim_contact *contact);
+
 /* The velocity of side 0's point from side 1's between steps, in the contact's axes. */
 fem_vec3 sim_contact_velocity(const sim_contact *contact);
+
+/* Whether it is between two fragments of one solid. */
+static inline bool sim_contact_joins_fragments(const sim_contact *contact)
+{
+    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    return a && b && a != b && a->body == b->body && a->crack_walls.count > 0;
+}
 
 /* The side whose piece caches the contact. */
 static inline int sim_contact_owner(const sim_contact *contact)
@@ -60,11 +74,13 @@ static inline bool sim_same_pair(const sim_contact *a, const sim_contact *b)
 
 /* Warm start: adds the last step's forces on side 0, for all the contacts of one pair. The force of
  * a contact that is gone passes to the nearest, as when a ball rolls on to the next triangle.
- * Returns how many were passed on. */
-size_t sim_contacts_warm_start(fem_vec3 *forces, const sim_contact *contacts, size_t count);
+ * Returns how many were passed on, and sets the speed of the pair's impact. */
+size_t sim_contacts_warm_start(fem_vec3 *forces, double *impact_speed, const sim_contact *contacts,
+                               size_t count);
 
-/* Caches a contact's force. Sort the piece's cache after the last. */
-void sim_contact_cache_add(const sim_contact *contact, fem_vec3 force, fem_vec3 mean_force);
+/* Caches a contact's forces, which are in the world. Sort the piece's cache after the last. */
+void sim_contact_cache_add(const sim_contact *contact, fem_vec3 force, fem_vec3 mean_force,
+                           double impact_speed);
 void sim_contact_cache_sort(sim_piece *piece);
 
 #endif

@@ -1,6 +1,7 @@
 #include "constraint/contact_generation.h"
 
 #include "base/map.h"
+#include "constraint/crack_faces.h"
 #include "constraint/penalty.h"
 
 /* A shape's speculative margin is this share of its size, within bounds [m], plus what forces can
@@ -72,6 +73,7 @@ static sim_shape shape_of(sim_contact_generator *generator, const sim_piece *pie
     if (piece->motion_type == SIM_KINEMATIC) {
         shape.origin = fem_add_scaled(shape.origin, generator->elapsed, state->velocity);
         shape.rotation = sim_rotate_for(state->rotation, state->spin, generator->elapsed);
+        shape.is_obstacle = true;
         shape.passive = fem_length(state->velocity) + fem_length(state->spin) == 0;
     }
     if (piece->obb.half_size.x > 0)
@@ -122,6 +124,31 @@ void sim_generator_detect(sim_contact_generator *generator, sim_piece *const *pi
                        generator->shape_count, generator->step, generator->threads);
 }
 
+sim_contacts sim_generator_overlaps(sim_contact_generator *generator, const sim_pieces *pieces,
+                                    const uint32_t *groups)
+{
+    take_shapes(generator, pieces->items, pieces->count);
+    for (size_t s = 0, p = 0; s < generator->shape_count; s++) {
+        const sim_piece *piece = generator->pieces[s];
+        while (piece && pieces->items[p] != piece)
+            p++;
+        generator->shapes[s].skip_group = piece ? groups[p] : 1;
+        generator->shapes[s].self_collide = false;
+    }
+    sim_collision_find(generator->collision, &generator->points, generator->shapes,
+                       generator->shape_count, 0, generator->threads);
+    sim_contacts contacts = {0};
+    sim_generator_contacts(generator, &contacts);
+    sim_generator_free(generator);
+    size_t kept = 0;
+    for (const sim_contact *contact = contacts.items; contact < contacts.items + contacts.count;
+         contact++)
+        if (contact->gap.x < 0 && contact->max_force == 0 && contact->stiffness == 0)
+            contacts.items[kept++] = *contact;
+    contacts.count = kept;
+    return contacts;
+}
+
 /* Marks the shapes that are as they were. Returns the new index of each old one, or FEM_NONE. */
 static uint32_t *match_shapes(sim_contact_generator *generator, const sim_contact_generator *old)
 {
@@ -137,7 +164,7 @@ static uint32_t *match_shapes(sim_contact_generator *generator, const sim_contac
                     now->flexible == was->flexible && now->awake == was->awake;
         matches[s] = same ? place : FEM_NONE;
         if (same)
-            generator->shapes[place].examined = true;
+            generator->shapes[place].skip_group = 1;
     }
     fem_map_free(&places);
     return matches;
@@ -167,7 +194,7 @@ void sim_generator_update(sim_contact_generator *generator, sim_piece *const *pi
     sim_collision_find(generator->collision, &generator->points, generator->shapes,
                        generator->shape_count, generator->step, generator->threads);
     for (size_t s = 0; s < generator->shape_count; s++)
-        generator->shapes[s].examined = false;
+        generator->shapes[s].skip_group = 0;
     for (size_t t = 0; t < old.points.count; t++) {
         sim_point_side *sides = old.points.items[t].sides;
         for (int s = 0; s < 2; s++)
@@ -300,6 +327,7 @@ static void fill_contact(sim_contact *contact, const sim_contact_generator *gene
         const fem_placement *place = piece ? &piece->body->placement : NULL;
         contact->friction *= place ? place->friction : generator->settings->floor_friction;
         contact->restitution = fem_max(contact->restitution, place ? place->restitution : 0);
+        contact->has_restitution |= place && fem_placement_has_restitution(place);
     }
     contact->bridged = bridge_gap(contact, point);
     contact->friction = sqrt(contact->friction);
@@ -356,11 +384,12 @@ void sim_generator_contacts(sim_contact_generator *generator, sim_contacts *cont
             *contact = contacts->items[t];
         if (t == 0 || sim_point_pair(point) != sim_point_pair(point - 1))
             joined = glued(generator->joints, contact);
+        /* Pushing glued bodies apart would fight the glue, so they may touch, and overlap. */
         if (joined)
-            contact->glued = true;
-        /* Glued bodies may be made to overlap, and pushing them apart would fight the glue. */
-        if (joined && contact->gap.x < 0)
-            contact->gap.x = 0;
+            contact->gap.x = fem_max(contact->gap.x, 0) + sim_contact_tolerance(contact);
+        if (joined && contact->sides[0].piece->body->asset->kind == FEM_RIGID &&
+            contact->sides[1].piece->body->asset->kind == FEM_RIGID)
+            continue;
         if (!sim_side_moves(&contact->sides[0]) && !sim_side_moves(&contact->sides[1]))
             continue;
         contacts->count++;
@@ -369,6 +398,7 @@ void sim_generator_contacts(sim_contact_generator *generator, sim_contacts *cont
         if (settings->penalty.on && !(contact->sides[0].piece && contact->sides[1].piece))
             sim_penalty_replace(contacts, settings);
     }
+    sim_crack_faces_unlock(contacts);
     add_joints(generator, contacts);
 }
 

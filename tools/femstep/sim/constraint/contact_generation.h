@@ -42,6 +42,11 @@ void sim_generator_update(sim_contact_generator *generator, sim_piece *const *pi
  * something that had no contact, adds those contact points and returns true. */
 bool sim_generator_find_missed(sim_contact_generator *generator);
 
+/* Finds where the pieces overlap as they lie now, and frees the generator. `groups` has each one's
+ * skip_group, and the floor's is 1. */
+sim_contacts sim_generator_overlaps(sim_contact_generator *generator, const sim_pieces *pieces,
+                                    const uint32_t *groups);
+
 /* Makes contacts of the points, and of the joints of awake pieces. The pieces must be as they were
  * at the detection. */
 void sim_generator_contacts(sim_contact_generator *generator, sim_contacts *contacts);

@@ -13,7 +13,7 @@ static const double SLIDING_SHARE = 0.05;
 static const double SHARED_COARSE = 0.2;
 
 /* A dynamic piece with frequency * stage length above this [rad] is far stiffer than its contacts,
- * which are left out unless their mass ratio is high. */
+ * which are left out unless they carry more than its own weight. */
 static const double RIGID_PHASE = 30;
 
 static bool feels_contact(const sim_island_solver *solver, size_t c, int s)
@@ -22,8 +22,17 @@ static bool feels_contact(const sim_island_solver *solver, size_t c, int s)
     if (side->node_count == 0)
         return false;
     double phase = side->piece->frequency * solver->stage.length;
-    return side->piece->motion_type != SIM_DYNAMIC ||
-           solver->constraints->caches[c].mass_ratio > 2 || phase < RIGID_PHASE;
+    const sim_contact_solver *constraints = solver->constraints;
+    double carried = constraints->pairs[constraints->caches[c].pair].carried;
+    return side->piece->motion_type != SIM_DYNAMIC || carried > 2 * side->piece->mass ||
+           phase < RIGID_PHASE;
+}
+
+/* A cautious solve takes a contact that comes and goes as being there. */
+static sim_contact_status status_for_hessian(const sim_island_solver *solver, size_t c)
+{
+    sim_contact_status status = sim_row_status(&solver->constraints->rows[c]);
+    return solver->cautious ? FEM_MAX(status, solver->constraints->caches[c].firmest) : status;
 }
 
 /* `hessian_index` need not be cleared: an entry counts only if the block that it names is of that
@@ -110,10 +119,15 @@ void sim_contact_hessian_assemble(sim_island_solver *solver)
         sim_solver_body *solver_body = solver->flexible.items[s];
         solver_body->hessian.count = 0;
         add_pins(solver_body);
+        for (size_t i = 0; i < solver_body->stiffening.count; i++) {
+            const sim_hessian_block *block = &solver_body->stiffening.items[i];
+            add_block(solver_body, block->node, &block->fine, 1, 0);
+            add_block(solver_body, block->node, &block->coarse, 0, 1);
+        }
     }
     sim_contact_solver *constraints = solver->constraints;
     for (size_t c = 0; constraints && c < constraints->decoupled.first; c++) {
-        constraints->caches[c].hessian_status = sim_row_status(&constraints->rows[c]);
+        constraints->caches[c].hessian_status = status_for_hessian(solver, c);
         for (int s = 0; s < 2 && constraints->caches[c].hessian_status != SIM_SEPARATED; s++)
             if (feels_contact(solver, c, s))
                 add_side(solver, c, s);
@@ -130,7 +144,7 @@ bool sim_contact_hessian_outdated(const sim_island_solver *solver, size_t age, b
     for (size_t c = 0; c < constraints->decoupled.first && age >= YOUNG; c++) {
         if (!feels_contact(solver, c, 0) && !feels_contact(solver, c, 1))
             continue;
-        sim_contact_status status = sim_row_status(&constraints->rows[c]);
+        sim_contact_status status = status_for_hessian(solver, c);
         active += status != SIM_SEPARATED;
         changed += status != constraints->caches[c].hessian_status;
     }

@@ -1,34 +1,12 @@
 #include "constraint/contact_solver.h"
 
-#include "constraint/active_set.h"
+#include "constraint/impact.h"
 #include "constraint/rows.h"
 #include "constraint/sweeps.h"
 
 #include <string.h>
 
-/* Impulses are solved to this speed [m/s], plus this share of the fastest approach; less finely
- * with flexes, whose own solve is coarser than that. */
-static const float MIN_SPEED = 2e-6F, SPEED_SHARE = 1e-4F, FLEX_TOLERANCE_FACTOR = 5;
-
-/* A slower impact does not bounce [m/s]: it would go on for ever. */
-static const double RESTITUTION_THRESHOLD = 0.2;
-
-enum { MAX_MULTIPLIER_UPDATES = 3 }; /* in one solve of a stage */
-
-/* Stores in each contact of a pair the last step's force-weighted mean normal force, sum(f^2) /
- * sum(f) [N]. A total beyond the weight of the heaviest piece is an impact, and is scaled down to
- * that. */
-static void set_pair_load(sim_contact_solver *constraints, size_t first, size_t end)
-{
-    double sum = 0, square = 0;
-    for (size_t c = first; c < end; c++) {
-        sum += constraints->warm_forces[c].x;
-        square += constraints->warm_forces[c].x * constraints->warm_forces[c].x;
-    }
-    double persistent = fem_min(sum, SIM_USUAL_ACCELERATION * constraints->heaviest);
-    for (size_t c = first; c < end && sum > 0; c++)
-        constraints->caches[c].load = (float)(square / sum * persistent / sum);
-}
+enum { MAX_MULTIPLIER_UPDATES = 5 }; /* in one solve of a stage */
 
 /* Aligned as a pool's memory is, but not cleared: the threads that use it do that. */
 static void *take_uncleared(fem_pool *pool, size_t count, size_t size)
@@ -43,6 +21,76 @@ static void start_row(sim_island_solver *solver, size_t c)
     memset(&solver->constraints->caches[c], 0, sizeof(sim_row_cache));
     memset(&solver->constraints->rows[c], 0, sizeof(sim_row));
     sim_row_set_jacobian(solver, c);
+    const sim_contact *contact = &solver->constraints->contacts[c];
+    solver->constraints->rows[c].friction = (float)contact->friction;
+    solver->constraints->caches[c].gap = contact->gap;
+    solver->constraints->caches[c].approach = (float)sim_contact_velocity(contact).x;
+}
+
+/* Groups the contacts by pair, and warm starts each group. */
+static void find_pairs(sim_island_solver *solver)
+{
+    sim_contact_solver *constraints = solver->constraints;
+    const sim_contact *contacts = constraints->contacts;
+    FEM_LIST(sim_contact_pair) pairs = {0};
+    for (uint32_t first = 0, end = 0; first < constraints->count; first = end) {
+        while (end < constraints->count && sim_same_pair(&contacts[first], &contacts[end]))
+            constraints->caches[end++].pair = (uint32_t)pairs.count;
+        sim_contact_pair pair = {first, end, .tolerance = sim_contact_tolerance(&contacts[first]),
+                                 .followed = sim_impact_is_followed(solver, &contacts[first])};
+        solver->stats->warm_starts_moved += sim_contacts_warm_start(
+            constraints->warm_forces + first, &pair.impact_speed, contacts + first, end - first);
+        FEM_PUSH(pairs, pair);
+    }
+    constraints->pair_count = pairs.count;
+    constraints->pairs = fem_pool_adopt(&constraints->pool, pairs.items);
+}
+
+/* How fast two pieces move past each other, apart from their deformation [m/s]. */
+static double relative_speed(const sim_contact *contact)
+{
+    fem_vec3 velocity = fem_mat_apply_transposed(contact->axes, contact->kinematic_velocity);
+    for (int s = 0; s < 2; s++) {
+        const sim_side *side = &contact->sides[s];
+        velocity = fem_add_scaled(velocity, s ? -1 : 1,
+                                  side->piece && side->piece->motion_type == SIM_DYNAMIC
+                                      ? side->piece->state.velocity
+                                      : sim_side_velocity(side));
+    }
+    return fem_length(velocity);
+}
+
+/* What the island's own inertia, loads and stiffness could call for. */
+static void measure_island(sim_island_solver *solver)
+{
+    sim_contact_solver *constraints = solver->constraints;
+    double mass = 0, force = 0, speed = SIM_RECOVERY_SPEED;
+    for (size_t p = 0; p < constraints->pair_count; p++)
+        constraints->motion =
+            fem_max(constraints->motion,
+                    relative_speed(&constraints->contacts[constraints->pairs[p].first]));
+    for (size_t c = 0; c < constraints->count; c++) {
+        constraints->approach = fem_max(constraints->approach, -constraints->caches[c].approach);
+        for (const sim_side *side = constraints->contacts[c].sides;
+             side < constraints->contacts[c].sides + 2; side++)
+            constraints->driven |= side->piece && side->piece->body->placement.move_count > 0;
+    }
+
+    constraints->motion = fem_max(constraints->motion, constraints->approach);
+    speed = fem_max(speed, constraints->motion);
+    for (size_t m = 0; m < solver->body_count; m++) {
+        const sim_piece *piece = solver->bodies[m].piece;
+        constraints->heaviest = fem_max(constraints->heaviest, piece->mass);
+        mass += piece->mass;
+        force += sim_piece_total_load(piece, solver->settings->gravity);
+        constraints->recovery_force +=
+            SIM_RECOVERY_FORCE * (sim_piece_total_load(piece, solver->settings->gravity) +
+                                  piece->mass * SIM_RECOVERY_SPEED / SIM_RECOVERY_TIME);
+        if (piece->flex)
+            force += piece->mass * pow(sim_piece_wave_speed(piece), 2) / piece->gyration_radius;
+    }
+    constraints->top_speed = speed;
+    constraints->max_impulse = mass * speed + force * solver->step;
 }
 
 void sim_contacts_begin(sim_island_solver *solver, const sim_contact *contacts, size_t count)
@@ -54,23 +102,14 @@ void sim_contacts_begin(sim_island_solver *solver, const sim_contact *contacts, 
     constraints->rows = take_uncleared(&constraints->pool, count, sizeof(sim_row));
     constraints->responses = FEM_TAKE(&constraints->pool, sim_response, solver->body_count + 1);
     constraints->warm_forces = FEM_TAKE(&constraints->pool, fem_vec3, count);
-    for (size_t m = 0; m < solver->body_count; m++)
-        constraints->heaviest = fem_max(constraints->heaviest, solver->bodies[m].piece->mass);
     sim_rows_for_each(solver, start_row);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && sim_same_pair(&contacts[first], &contacts[end]))
-            end++;
-        solver->stats->warm_starts_moved += sim_contacts_warm_start(
-            constraints->warm_forces + first, contacts + first, end - first);
-        set_pair_load(constraints, first, end);
-    }
+    find_pairs(solver);
+    measure_island(solver);
     for (size_t c = 0; c < count; c++)
         if (constraints->rows[c].bodies[0] || constraints->rows[c].bodies[1] ||
             contacts[c].max_force > 0)
             constraints->coupled_count = c + 1;
     sim_decoupled_start(solver);
-    constraints->direct = solver->body_count <= SIM_MAX_DIRECT_PIECES;
-
     sim_solver_charge(solver, SIM_TIME_CONTACT);
 }
 
@@ -90,6 +129,9 @@ static void apply_to_flexes(sim_island_solver *solver)
     clear_forces(solver);
     for (size_t c = 0; c < constraints->decoupled.first && solver->flexible.count > 0; c++) {
         const sim_side *sides = constraints->contacts[c].sides;
+        if (constraints->rows[c].impulse[0] > 0)
+            constraints->caches[c].firmest =
+                FEM_MAX(constraints->caches[c].firmest, sim_row_status(&constraints->rows[c]));
         fem_float4 force = per_time * (constraints->rows[c].impulse - constraints->caches[c].spent);
         if (fem_float4_sum(force * force) == 0)
             continue;
@@ -111,8 +153,41 @@ void sim_contacts_solve(sim_island_solver *solver)
     if (!solver->constraints)
         return;
     sim_rows_for_range(solver, 0, solver->constraints->decoupled.first, sim_row_read_flexes);
-    sim_sweep_unbatched(solver, 4);
+    sim_sweep_unbatched(solver, true);
     apply_to_flexes(solver);
+}
+
+/* Adds what an impulse of a row gives to one side. */
+static void add_wrench(sim_spatial *sum, const sim_row *row, int s, fem_float4 impulse)
+{
+    for (int i = 0; i < 3; i++) {
+        sum->linear.at[i] +=
+            fem_dot(fem_from_float4(row->jacobian[s][i]), fem_from_float4(impulse));
+        sum->angular.at[i] +=
+            fem_dot(fem_from_float4(row->jacobian[s][3 + i]), fem_from_float4(impulse));
+    }
+}
+
+/* Adds that multiple of a row's last impulse to what has been applied to its pieces. */
+static void carry_impulse(sim_island_solver *solver, size_t c, float share)
+{
+    const sim_row *row = &solver->constraints->rows[c];
+    for (int s = 0; s < 2; s++)
+        if (row->bodies[s])
+            add_wrench(&solver->bodies[row->bodies[s] - 1].applied, row, s,
+                       share * solver->constraints->caches[c].last);
+}
+
+/* A row's impulse is the whole since the start of the step, but the earlier part of it has acted
+ * along the earlier Jacobian. */
+static void turn_rows(sim_island_solver *solver)
+{
+    for (size_t c = 0; c < solver->constraints->count; c++)
+        if (solver->constraints->caches[c].turning) {
+            carry_impulse(solver, c, 1);
+            sim_row_set_jacobian(solver, c);
+            carry_impulse(solver, c, -1);
+        }
 }
 
 void sim_contacts_begin_stage(sim_island_solver *solver)
@@ -123,6 +198,10 @@ void sim_contacts_begin_stage(sim_island_solver *solver)
         solver->bodies[m].impulse = (sim_spatial){0};
         solver->bodies[m].pushed = false;
     }
+    constraints->balanced = true;
+    if (!solver->first)
+        turn_rows(solver);
+    sim_pairs_set_load(solver);
     sim_rows_for_each(solver, sim_row_prepare);
     float fastest = 0;
     for (size_t c = 0; c < constraints->count; c++) {
@@ -130,9 +209,9 @@ void sim_contacts_begin_stage(sim_island_solver *solver)
         fastest =
             FEM_MAX(fastest, -(constraints->caches[c].approach + constraints->caches[c].bias[0]));
     }
-    constraints->tolerance = MIN_SPEED + SPEED_SHARE * fastest;
-    if (solver->flexible.count > 0)
-        constraints->tolerance *= FLEX_TOLERANCE_FACTOR;
+    constraints->tolerance = (float)(SIM_IMPULSE_SPEED + SIM_IMPULSE_SHARE * fastest);
+    if (solver->flexible.count > 0) /* their own solve is coarser */
+        constraints->tolerance *= 5;
     sim_sweeps_begin(solver);
     sim_decoupled_load(solver);
     apply_to_flexes(solver);
@@ -144,39 +223,71 @@ bool sim_contacts_update_multipliers(sim_island_solver *solver, size_t *updates)
     if (!constraints || (*updates)++ >= MAX_MULTIPLIER_UPDATES)
         return false;
     sim_decoupled_store(solver);
-    if (!sim_rows_violated(solver, false))
+    bool violated = false;
+    for (size_t c = 0; c < constraints->count; c++) {
+        if (!sim_row_is_violated(constraints, c))
+            continue;
+        violated = true;
+        const sim_side *sides = constraints->contacts[c].sides;
+        if (sim_row_stiffen(solver, c))
+            for (int s = 0; s < 2; s++)
+                if (sides[s].node_count > 0)
+                    sides[s].piece->flex->work.factored_inertia = 0;
+    }
+    if (!violated)
         return false;
     for (size_t c = 0; c < constraints->count; c++)
         if (constraints->contacts[c].stiffness == 0)
             constraints->rows[c].multiplier = constraints->rows[c].impulse;
+
+    sim_rows_regularise(solver, true);
     sim_decoupled_load(solver);
     sim_contacts_solve(solver);
     return true;
 }
 
-static fem_vec3 world_impulse(const sim_contact_solver *constraints, size_t c)
-{
-    fem_vec3 impulse = fem_from_float4(constraints->rows[c].impulse);
-    return fem_mat_apply_transposed(constraints->contacts[c].axes, impulse);
-}
-
+/* The sum of the rows keeps momentum exactly. But on a light piece between heavy ones they nearly
+ * cancel, and what rounding leaves would shake it, so that takes its response, and where nothing
+ * holds the island, all share the difference. */
 static void sum_impulses(sim_island_solver *solver)
 {
     const sim_contact_solver *constraints = solver->constraints;
     for (size_t m = 0; m < solver->body_count; m++)
         solver->bodies[m].impulse = (sim_spatial){0};
+    bool isolated = true;
     for (size_t c = 0; c < constraints->coupled_count; c++) {
-        const sim_contact *contact = &constraints->contacts[c];
-        fem_vec3 impulse = world_impulse(constraints, c);
-        for (int s = 0; s < 2; s++) {
-            if (!constraints->rows[c].bodies[s])
-                continue;
-            sim_spatial *sum = &solver->bodies[constraints->rows[c].bodies[s] - 1].impulse;
-            sum->linear = fem_add_scaled(sum->linear, s ? -1 : 1, impulse);
-            sum->angular = fem_add_scaled(sum->angular, s ? -1 : 1,
-                                          fem_cross(sim_row_arm(solver, contact, s), impulse));
+        const sim_row *row = &constraints->rows[c];
+        for (int s = 0; s < 2 && fem_float4_sum(row->impulse * row->impulse) > 0; s++) {
+            isolated &= row->bodies[s] && !solver->bodies[row->bodies[s] - 1].piece->held_axes;
+            if (row->bodies[s])
+                add_wrench(&solver->bodies[row->bodies[s] - 1].impulse, row, s, row->impulse);
         }
     }
+    fem_vec3 lost = {0};
+    double mass = 0;
+    for (size_t m = 0; m < solver->body_count; m++) {
+        sim_solver_body *solver_body = &solver->bodies[m];
+        const sim_piece *piece = solver_body->piece;
+        fem_vec3 summed = solver_body->impulse.linear;
+        fem_lanes w = constraints->responses[m + 1].now;
+        fem_vec3 velocity = fem_vec(w[0], w[1], w[2]), spin = fem_vec(w[3], w[4], w[5]);
+        double error =
+            fem_distance(sim_piece_velocity_change(piece, solver_body->impulse.linear), velocity) +
+            piece->gyration_radius * fem_distance(fem_mat_apply(solver_body->inverse_inertia,
+                                                                solver_body->impulse.angular),
+                                                  spin);
+        if (error > 10 * constraints->tolerance)
+            solver_body->impulse =
+                (sim_spatial){fem_scale(velocity, piece->mass),
+                              fem_mat_apply(piece->state.rotation,
+                                            fem_mat_apply(solver_body->inertia,
+                                                          sim_piece_to_local(piece, spin)))};
+        lost = fem_add(lost, fem_sub(summed, solver_body->impulse.linear));
+        mass += piece->mass;
+    }
+    for (size_t m = 0; m < solver->body_count && isolated; m++)
+        solver->bodies[m].impulse.linear = fem_add_scaled(
+            solver->bodies[m].impulse.linear, solver->bodies[m].piece->mass / mass, lost);
 }
 
 static void end_row(sim_island_solver *solver, size_t c)
@@ -197,9 +308,17 @@ void sim_contacts_end_stage(sim_island_solver *solver)
 {
     if (solver->flexible.count > 0) {
         sim_rows_for_each(solver, sim_row_read_flexes);
-        sim_sweep_all(solver, 2);
+        sim_sweep_all(solver);
     }
     sum_impulses(solver);
+    sim_contact_solver *constraints = solver->constraints;
+    for (size_t c = 0; c < constraints->count; c++) {
+        fem_float4 impulse = constraints->rows[c].impulse;
+        fem_float4 driven = fem_float4_from(constraints->contacts[c].kinematic_velocity);
+        constraints->work +=
+            2 * (fabsf(fem_float4_sum(impulse * driven)) +
+                 fem_max(-fem_float4_sum(impulse * constraints->caches[c].bias), 0));
+    }
     sim_rows_for_each(solver, end_row);
     sim_solver_charge(solver, SIM_TIME_CONTACT);
 }
@@ -220,36 +339,12 @@ static fem_vec3 persistent_force(const sim_island_solver *solver, size_t c)
                         : later;
 }
 
-/* Newton's law of restitution, on the velocity with which the gap closed. It changes only the final
- * velocity. */
-static void apply_restitution(sim_island_solver *solver)
+static void update_sensors(const sim_island_solver *solver, size_t c)
 {
-    sim_contact_solver *constraints = solver->constraints;
-    bool any = false;
-    for (size_t c = 0; c < constraints->count; c++) {
-        const sim_contact *contact = &constraints->contacts[c];
-        const sim_row_cache *cache = &constraints->caches[c];
-        sim_row *row = &constraints->rows[c];
-        double approach = -cache->approach;
-        if (contact->restitution == 0 || approach < RESTITUTION_THRESHOLD || !(row->impulse[0] > 0))
-            continue;
-        double gained = (cache->approach - cache->rigid[0]) / solver->step;
-        double speed =
-            sqrt(fem_max(approach * approach + 2 * gained * fem_max(contact->gap.x, 0), 0));
-        row->free[0] -=
-            cache->bias[0] + (float)(contact->restitution * speed * (1 - cache->resolved));
-        any = true;
-    }
-    if (!any)
-        return;
-    sim_sweep_augmented(solver);
-    sum_impulses(solver);
-}
-
-static void update_sensors(sim_contact_solver *constraints, size_t c)
-{
+    const sim_contact_solver *constraints = solver->constraints;
     const sim_contact *contact = &constraints->contacts[c];
-    fem_vec3 impulse = world_impulse(constraints, c);
+    fem_vec3 impulse = fem_mat_apply_transposed(sim_row_axes(constraints, c, solver->step / 2),
+                                                fem_from_float4(constraints->rows[c].impulse));
     for (int s = 0; s < 2; s++) {
         const sim_side *side = &contact->sides[s], *other = &contact->sides[1 - s];
         if (!sim_side_moves(side))
@@ -258,6 +353,7 @@ static void update_sensors(sim_contact_solver *constraints, size_t c)
         fem_vec3 own = fem_scale(impulse, s ? -1 : 1);
         if (contact->max_force > 0)
             continue;
+
         sensors->penetration = fem_max(sensors->penetration, -constraints->caches[c].gap.x);
         sensors->contact_impulse = fem_add(sensors->contact_impulse, own);
         if (!other->piece)
@@ -268,22 +364,51 @@ static void update_sensors(sim_contact_solver *constraints, size_t c)
     }
 }
 
-void sim_contacts_finish(sim_island_solver *solver)
+/* Caches the forces of a pair, and notes how much deeper the step has made it. */
+static void finish_pair(sim_island_solver *solver, const sim_contact_pair *pair,
+                        const fem_vec3 *forces, sim_outcome *outcome)
+{
+    const sim_contact_solver *constraints = solver->constraints;
+    for (size_t c = pair->first; c < pair->end; c++) {
+        const sim_row *row = &constraints->rows[c];
+        const sim_contact *contact = &constraints->contacts[c];
+        if (row->limit == 0 && row->impulse[0] >= row->max_normal)
+            outcome->crushed = contact;
+        else if (row->limit == 0 && contact->stiffness == 0)
+            outcome->depth = fem_max(
+                outcome->depth,
+                sim_step_depth(-contact->gap.x, -constraints->caches[c].gap.x) / pair->tolerance);
+        else if (contact->max_force == HUGE_VAL)
+            outcome->depth = fem_max(outcome->depth, (fem_length(constraints->caches[c].gap) -
+                                                      fem_length(contact->gap)) /
+                                                         pair->tolerance);
+        update_sensors(solver, c);
+        if (!sim_row_is_active(row))
+            continue;
+        fem_mat3 axes = sim_row_axes(constraints, c, solver->step);
+        sim_contact_cache_add(contact, fem_mat_apply_transposed(axes, forces[c]),
+                              fem_mat_apply_transposed(
+                                  axes, fem_scale(fem_from_float4(row->impulse), 1 / solver->step)),
+                              pair->impact_speed);
+    }
+}
+
+void sim_contacts_finish(sim_island_solver *solver, sim_outcome *outcome)
 {
     sim_contact_solver *constraints = solver->constraints;
+    fem_vec3 *forces = FEM_TAKE(&constraints->pool, fem_vec3, constraints->count);
+    for (size_t c = 0; c < constraints->count; c++)
+        forces[c] = persistent_force(solver, c);
+    outcome->work = constraints->work;
+    sim_impacts_measure(solver);
+    if (!solver->settings->is_static && sim_impacts_rebound(solver))
+        sum_impulses(solver);
     for (size_t m = 0; m < solver->body_count; m++)
         solver->bodies[m].piece->contact_cache.count = 0;
-    for (size_t c = 0; c < constraints->count; c++) {
-        const sim_row *row = &constraints->rows[c];
-        if (sim_row_is_active(row))
-            sim_contact_cache_add(&constraints->contacts[c], persistent_force(solver, c),
-                                  fem_scale(fem_from_float4(row->impulse), 1 / solver->step));
-    }
+    for (size_t p = 0; p < constraints->pair_count; p++)
+        finish_pair(solver, &constraints->pairs[p], forces, outcome);
     for (size_t m = 0; m < solver->body_count; m++)
         sim_contact_cache_sort(solver->bodies[m].piece);
-    apply_restitution(solver);
-    for (size_t c = 0; c < constraints->count; c++)
-        update_sensors(constraints, c);
     clear_forces(solver);
     fem_pool_free(&constraints->pool);
     fem_free(constraints);

@@ -6,14 +6,24 @@
  *
  * A contact on a flex is an augmented Lagrangian: impulse = multiplier - velocity / compliance,
  * projected on the friction cone. The multiplier starts from the last step's force, and is updated
- * while the constraint violation is visible. */
+ * while the constraint is violated by more than its tolerance. */
 #ifndef SIM_CONSTRAINT_CONTACT_SOLVER_H
 #define SIM_CONSTRAINT_CONTACT_SOLVER_H
 
 #include "constraint/decoupled_rows.h"
 
-/* A persistent force f is taken as the weight of a mass f / this [m/s^2]. */
-#define SIM_USUAL_ACCELERATION 20.0
+/* The consecutive contacts, or joints, of two pieces. */
+typedef struct {
+    uint32_t first, end;
+    uint32_t active_count; /* when its compliance was set */
+    double tolerance;      /* [m] */
+    double give;           /* the depth that it may have in this step, at most that [m] */
+    double force;          /* in the last step [N] */
+    double carried;        /* the mass that it carries, or whose weight its forces equal [kg] */
+
+    bool followed;       /* see constraint/impact.h */
+    double impact_speed; /* of an impact that is being followed, or 0 [m/s] */
+} sim_contact_pair;
 
 /* What changes in a contact during a step. Vectors are in the contact's axes. */
 typedef struct {
@@ -25,29 +35,43 @@ typedef struct {
     fem_float4 spent; /* the part of that already in the flexes' explicit velocities */
     fem_vec3 gap;
     fem_float4_mat3 delassus; /* J M^-1 J^T of the rigid motion [1/kg] */
+    fem_float4 spins[3];      /* with which each arm turns, and the axes; in the world [rad/s] */
+    bool turning;             /* any of those is above 0 */
     float inverse_mass[2];    /* of each side as a rigid body, at most [1/kg] */
     float flex_compliance;    /* the part of the row's compliance that comes from the flexes */
+    float min_compliance;     /* the least that it may be lowered to */
     float resolved;           /* 1 / (1 + (frequency * stage length)^2), softer side */
-    float allowed_speed;      /* the largest violation that is not visible [m/s] */
-    float load;               /* the typical normal force in its pair [N] */
-    float mass_ratio;         /* the mass that its pair carries, over its heavier piece's */
-    uint32_t active_count;    /* of its pair, when its compliance was set */
+    float allowed_speed;      /* the largest violation within the tolerance [m/s] */
     float approach;           /* the normal velocity at the start of the step */
+    uint32_t pair;
+    sim_contact_status firmest;        /* at any trial of this stage */
     sim_contact_status hessian_status; /* as the preconditioners know it */
 } sim_row_cache;
 
+typedef struct sim_rigid_newton sim_rigid_newton;
+
 struct sim_contact_solver {
-    size_t count;
+    size_t count, pair_count;
     size_t coupled_count; /* the rows from here on move no frame, so one sweep solves them */
     sim_decoupled_rows decoupled; /* the last of those rows, in batches */
     const sim_contact *contacts;
+    sim_contact_pair *pairs;
     sim_row_cache *caches;
     sim_row *rows;
     fem_vec3 *warm_forces;   /* each contact's force in the last step */
     sim_response *responses; /* by 1 + solver index; the first is for what does not move */
     double heaviest;         /* of the pieces [kg] */
-    bool direct;             /* the pieces are few enough for a direct solve */
+    double motion;           /* the fastest of two pieces past each other [m/s] */
+    double approach;         /* the fastest of any contact, along its normal [m/s] */
+    double top_speed;        /* of the pieces and of what drives them [m/s] */
+    double work;             /* see sim_outcome */
+    double max_impulse;      /* of a contact between rigid pieces [N s] */
     float tolerance;         /* [m/s] */
+    double recovery_force;   /* the most against which an overlap is pushed out in full [N] */
+    bool balanced;           /* the responses are exactly those of the impulses */
+    bool driven;             /* prescribed motion acts on it, which no force can stop */
+    bool stalls; /* the sweeps have stalled in this step, so Newton's method goes first */
+    sim_rigid_newton *newton; /* NULL until it is needed */
     fem_pool pool;
 };
 
@@ -59,16 +83,17 @@ void sim_contacts_begin_stage(sim_island_solver *solver);
 /* Solves them, if there are any, for the flexes' current z, and sets their contact forces. */
 void sim_contacts_solve(sim_island_solver *solver);
 
-/* The augmented Lagrangian's outer iteration. If a contact is visibly violated, updates the
- * multipliers, solves again and returns true. `updates` counts the calls in one solve, and limits
- * them. */
+/* The augmented Lagrangian's outer iteration. If a contact is violated by more than its tolerance,
+ * stiffens it for its present load, updates the multipliers, solves again and returns true.
+ * `updates` counts the calls in one solve, and limits them. */
 bool sim_contacts_update_multipliers(sim_island_solver *solver, size_t *updates);
 
-/* Sums the impulses on each solver body, and advances the gaps. */
+/* Gives each solver body its impulse, and advances the gaps. */
 void sim_contacts_end_stage(sim_island_solver *solver);
 
-/* Applies restitution, updates the caches and the sensors, and frees the contact solver. */
-void sim_contacts_finish(sim_island_solver *solver);
+/* Applies restitution, updates the caches and the sensors, sets the outcome's depth, and frees the
+ * contact solver. */
+void sim_contacts_finish(sim_island_solver *solver, sim_outcome *outcome);
 
 /* Sets each flex's Hessian blocks from its pins and its active contacts. */
 void sim_contact_hessian_assemble(sim_island_solver *solver);

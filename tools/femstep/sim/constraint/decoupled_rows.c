@@ -54,6 +54,7 @@ static void load_lane(sim_decoupled_batch *batch, size_t lane,
     }
     batch->mass[lane] = row->normal_mass;
     batch->friction[lane] = row->friction;
+    batch->max_normal[lane] = row->max_normal;
     for (int s = 0, at = 0; s < 2; s++)
         for (size_t i = 0; i < contact->sides[s].node_count; i++, at++) {
             batch->nodes[lane][at] = contact->sides[s].nodes[i];

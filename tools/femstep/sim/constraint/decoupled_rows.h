@@ -14,7 +14,7 @@ typedef struct {
     fem_lanes_mat3 axes;       /* from the flex's axes */
     fem_lanes free_impulse[3]; /* the unprojected impulse, if the flex does not deform */
     fem_lanes spent[3], impulse[3];
-    fem_lanes mass, friction;
+    fem_lanes mass, friction, max_normal;
     fem_float4 weights[FEM_LANES];
     uint32_t nodes[FEM_LANES][SIM_DECOUPLED_NODES];
     sim_solver_body *solver_body;

@@ -28,6 +28,7 @@ FEM_INLINE void find_impulses(fem_lanes impulse[3], const sim_decoupled_batch *b
     for (int i = 0; i < 3; i++)
         impulse[i] =
             fem_mad(gain, sim_lanes_inner(batch->axes.at[i], moved.at), batch->free_impulse[i]);
+    impulse[0] = fem_lanes_min(impulse[0], batch->max_normal);
     fem_lane_mask active = impulse[0] > 0;
     fem_lanes bound = batch->friction * impulse[0];
     fem_lanes size = fem_lanes_sqrt(impulse[1] * impulse[1] + impulse[2] * impulse[2]);

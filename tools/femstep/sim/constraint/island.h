@@ -6,13 +6,24 @@
 #include "model/boundary.h"
 #include "model/stats.h"
 
+/* What a step could not do. */
+typedef struct {
+    const sim_body *stalled; /* of an island that sat it out, or NULL */
+    const sim_body
+        *crushed[2];         /* whose contact gave way, or NULL; the second is NULL for the floor */
+    const sim_body *crossed; /* a cloth that passes through itself or another, or NULL */
+    fem_vec3 crossing;       /* about where */
+} sim_trouble;
+
 typedef struct {
     sim_piece **pieces;
     size_t piece_count;
     sim_contact *contacts;
     size_t contact_count;
     sim_stats stats;
-    bool failed; /* even its shortest step gave no usable answer */
+    bool failed;  /* even its shortest step gave no usable answer */
+    bool strayed; /* a piece has left the path along which its contacts were sought */
+    sim_trouble trouble;
 } sim_island;
 
 /* The stiffness with which pins and contacts hold one node, in the piece's axes [N/m]. */
@@ -31,7 +42,9 @@ typedef struct {
     sim_spatial applied;        /* what gravity and forces have added to those */
     sim_spatial impulse;        /* from contacts, since the start of the step */
     sim_spatial travel;         /* the time integrals of velocity and angular momentum */
-    fem_mat3 inverse_inertia;   /* in world axes, at the start of the step */
+    fem_mat3 inertia;           /* in its own axes, at the start of the step */
+    fem_mat3 inverse_inertia;   /* in world axes, likewise */
+    fem_vec3 momentum;          /* angular: likewise, and then in the last stage */
     fem_mat3 mean_inverse;      /* in its own axes, over the step */
     bool frame_follows;         /* its frame follows it from stage to stage */
     bool stiff;                 /* it is dynamic, and reaches equilibrium within a stage */
@@ -39,9 +52,10 @@ typedef struct {
     double drag;                /* alpha [1/s] */
     sim_spatial rigid_velocity; /* the rigid velocity that damping leaves alone, in its own axes */
     sim_hessian_blocks hessian;
-    bool quasi_static; /* its inertia is negligible beside its stiffness */
-    bool pushed;       /* by a contact with something else, in this stage */
-    bool factored;     /* at the last update of its preconditioner */
+    sim_hessian_blocks stiffening; /* see solve/stiffening.h */
+    bool quasi_static;             /* its inertia is negligible beside its stiffness */
+    bool pushed;                   /* by a contact with something else, in this stage */
+    bool factored;                 /* at the last update of its preconditioner */
 
     /* The affine terms of the stage: see solve/stage.c. */
     fem_float4_mat3 target_slope, base_slope, coriolis;
@@ -77,6 +91,8 @@ struct sim_island_solver {
     double time, step; /* [s] */
     sim_stage stage;
     double elapsed; /* since the last stage, or the start of the step [s] */
+    double drifted; /* the time for which the earlier stages have moved things [s] */
+    bool cautious;  /* the stage's solve has kept overshooting */
     bool first, last;
 };
 

@@ -44,13 +44,21 @@ sim_contact sim_joint_contact(const sim_joint *joint, size_t number, double elap
     /* Features count down from the top, apart from those of contact points. */
     sim_contact contact = {.axes = fem_mat_identity(),
                            .max_force = joint->max_force,
-                           .glued = true,
+
                            .feature = UINT64_MAX - number};
     fem_vec3 velocities[2] = {[1] = joint->target_velocity};
     contact.point = locate_end(&contact.sides[0], &joint->ends[0], elapsed, &velocities[0]);
     contact.gap = fem_sub(contact.point,
                           locate_end(&contact.sides[1], &joint->ends[1], elapsed, &velocities[1]));
-    contact.kinematic_velocity = fem_sub(velocities[0], velocities[1]);
+    /* Two free pieces act on each other at one point, or their impulses would be a couple. */
+    const sim_piece *a = contact.sides[0].piece, *b = contact.sides[1].piece;
+    for (int s = 0;
+         s < 2 && a && b && a->motion_type == SIM_DYNAMIC && b->motion_type == SIM_DYNAMIC; s++)
+        contact.sides[s].arm = fem_add_scaled(contact.sides[s].arm, s ? 0.5 : -0.5, contact.gap);
+    if (fem_mat_dot(joint->axes, joint->axes) > 0)
+        contact.axes = fem_mat_mul(joint->axes, fem_mat_transpose(a->state.rotation));
+    contact.gap = fem_mat_apply(contact.axes, contact.gap);
+    contact.kinematic_velocity = fem_mat_apply(contact.axes, fem_sub(velocities[0], velocities[1]));
     return contact;
 }
 
@@ -91,8 +99,26 @@ static void glue_point(sim_joints *joints, sim_anchor own, sim_body *other,
     FEM_PUSH(*joints, (sim_joint){{own, end}, .max_force = HUGE_VAL});
 }
 
-/* A rigid body is welded by the corners of a tetrahedron. It lies where the two bodies are nearest,
- * and is about as large as the smaller of them allows. */
+/* Two rigid bodies are welded by exactly six constraints: three at a point, two at a second and one
+ * at a third. More would be redundant, and their forces could grow against each other. */
+static void weld(sim_joints *joints, sim_body *body, sim_body *other)
+{
+    const sim_piece *piece = body->pieces.items[0];
+    for (int i = 0; i < 3; i++) {
+        sim_anchor own = {body, 0, piece->rest_centre};
+        sim_joint joint = {.max_force = HUGE_VAL};
+        if (i > 0)
+            own.point.at[i - 1] += piece->gyration_radius;
+        for (int axis = i; axis < 3; axis++)
+            joint.axes.row[axis].at[axis] = 1;
+        joint.ends[0] = own;
+        joint.ends[1] = (sim_anchor){other, 0, carry_over(body, other, own.point)};
+        FEM_PUSH(*joints, joint);
+    }
+}
+
+/* A rigid body is glued to a deformable one by the corners of a tetrahedron. It lies where the two
+ * bodies are nearest, and is about as large as the smaller of them allows. */
 static void glue_rigid(sim_joints *joints, sim_body *body, sim_body *other,
                        const fem_embedder *embedder)
 {
@@ -101,15 +127,13 @@ static void glue_rigid(sim_joints *joints, sim_body *body, sim_body *other,
     const fem_mesh *mesh = &other->topology.mesh;
     fem_vec3 centre = piece->rest_centre;
     double size = piece->gyration_radius / 2;
-    if (mesh->node_count > 0) {
-        const uint32_t *element =
-            fem_mesh_element(mesh, element_at(mesh, embedder, carry_over(body, other, centre)));
-        fem_vec3 sum = {0};
-        for (int i = 0; i < fem_face_size(element); i++)
-            sum = fem_add(sum, mesh->nodes[element[i]]);
-        centre = carry_over(other, body, fem_scale(sum, 1.0 / fem_face_size(element)));
-        size = fem_min(size, other->model->gyration_radius / 2);
-    }
+    const uint32_t *element =
+        fem_mesh_element(mesh, element_at(mesh, embedder, carry_over(body, other, centre)));
+    fem_vec3 sum = {0};
+    for (int i = 0; i < fem_face_size(element); i++)
+        sum = fem_add(sum, mesh->nodes[element[i]]);
+    centre = carry_over(other, body, fem_scale(sum, 1.0 / fem_face_size(element)));
+    size = fem_min(size, other->model->gyration_radius / 2);
     for (int i = 0; i < 4; i++)
         glue_point(
             joints,
@@ -144,7 +168,9 @@ void sim_joints_glue(sim_joints *joints, sim_body *body, uint32_t glue, sim_body
         embedder = fem_embedder_build(&other->topology.mesh);
     if (body->topology.mesh.node_count > 0)
         glue_nodes(joints, body, glue, other, &embedder);
-    else
+    else if (other->topology.mesh.node_count > 0)
         glue_rigid(joints, body, other, &embedder);
+    else
+        weld(joints, body, other);
     fem_embedder_free(&embedder);
 }

@@ -9,6 +9,9 @@ typedef struct {
     sim_anchor ends[2];
     double max_force;         /* 0 in the place of one that has been destroyed [N] */
     fem_vec3 target_velocity; /* of the second end, if that is a point of the world [m/s] */
+    /* It holds only along the rows of this that are not 0, which are orthonormal, and in the rest
+     * axes of the first end. All 0 holds along every axis. */
+    fem_mat3 axes;
 } sim_joint;
 
 typedef FEM_LIST(sim_joint) sim_joints;

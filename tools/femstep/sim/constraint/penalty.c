@@ -47,6 +47,7 @@ void sim_penalty_replace(sim_contacts *contacts, const sim_settings *settings)
     sim_contact spring = contacts->items[--contacts->count];
     spring.friction = settings->floor_friction;
     spring.restitution = 0;
+    spring.has_restitution = true;
     sim_contact stop = spring;
     double peak = spring.sides[sim_contact_owner(&spring)].piece->body->state.peak_force;
     spring.stiffness = penalty->spring > 0 ? penalty->spring : FORCE_SHARE * peak / penalty->length;
@@ -66,6 +67,6 @@ void sim_penalty_prepare(sim_island_solver *solver, size_t c)
     cache->flex_compliance =
         (float)fem_min(1 / (solver->constraints->contacts[c].stiffness * length * length), 1e18);
     cache->bias = (fem_float4){(float)(cache->gap.x / length), 0, 0, 0};
-    cache->allowed_speed = HUGE_VALF;
+    cache->allowed_speed = row->max_normal = HUGE_VALF;
     row->multiplier[0] = cache->spent[0];
 }

@@ -21,6 +21,7 @@ typedef struct {
     float compliance, friction;
     float normal_mass, tangent_mass; /* effective masses, rounded down [kg] */
     float limit;                     /* above 0 for a joint, which pulls too: its largest impulse */
+    float max_normal; /* a contact that is crushed gives way at this normal impulse */
     uint32_t bodies[2];
 } sim_row;
 
@@ -71,7 +72,7 @@ FEM_INLINE fem_float4 sim_row_residual(const sim_row *row, const sim_response *r
 /* A contact sticks within this share of its friction cone. */
 #define SIM_STICKING_SHARE 0.999F
 
-/* A joint that pulls with all its strength is a constant force, like a contact that is apart. */
+/* A row that gives all that it can is a constant force, like a contact that is apart. */
 typedef enum { SIM_SEPARATED, SIM_SLIDING, SIM_STICKING } sim_contact_status;
 
 static inline sim_contact_status sim_row_status(const sim_row *row)
@@ -80,7 +81,7 @@ static inline sim_contact_status sim_row_status(const sim_row *row)
         return fem_float4_sum(row->impulse * row->impulse) < 0.998F * row->limit * row->limit
                    ? SIM_STICKING
                    : SIM_SEPARATED;
-    if (!(row->impulse[0] > 0))
+    if (!(row->impulse[0] > 0 && row->impulse[0] < row->max_normal))
         return SIM_SEPARATED;
     float bound = SIM_STICKING_SHARE * row->friction * row->impulse[0];
     return row->impulse[1] * row->impulse[1] + row->impulse[2] * row->impulse[2] < bound * bound

@@ -1,20 +1,10 @@
+/* The kinematics of a row.
+ *
+ * A step is a kick and a drift for each stage. The impulse that a stage adds acts at the pose where
+ * its drift begins, which keeps angular momentum exactly (as in SHAKE), and its velocity condition
+ * holds at the time of the stage. So the arms of a joint turn with their pieces through the step,
+ * and a contact turns with the rotation that its two pieces share. */
 #include "constraint/rows.h"
-
-/* The penalty stiffness of a contact on a flex, over that of the nodes under it. More would need
- * fewer multiplier updates, and slow L-BFGS down. */
-static const double PENALTY_FACTOR = 2;
-
-/* Regularisation: the active contacts of a pair have, all together, a compliance of this share of
- * the heavier piece's inverse mass. Redundant contacts on a stiff face then have a unique solution,
- * with the load spread evenly, which a few sweeps can find. */
-static const float REGULARISATION = 1.0F / 48;
-
-/* Gauss-Seidel alone converges only up to a modest mass ratio. */
-static const double MAX_MASS_RATIO = 4, MAX_DIRECT_MASS_RATIO = 1e4;
-
-/* A plate's stiffness under a point load, over the geometric mean of its node's stiffness and
- * inertia terms. */
-static const double PLATE_SHARE = 0.7;
 
 enum { ROWS_PER_TASK = 128 };
 
@@ -43,42 +33,88 @@ void sim_rows_for_each(sim_island_solver *solver, sim_row_function *work)
     sim_rows_for_range(solver, 0, solver->constraints->count, work);
 }
 
-/* Whether the contact rotates with two glued dynamic pieces. Their contacts must be treated as
- * their joints are, or the two would conflict; but not those of fragments that roll on each
- * other. */
-static bool corotates(const sim_contact *contact)
+static bool is_dynamic(const sim_side *side)
 {
-    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
-    if (!contact->glued || !a || !b || a->motion_type != SIM_DYNAMIC ||
-        b->motion_type != SIM_DYNAMIC)
-        return false;
-    return contact->max_force > 0 ||
-           fem_distance(a->state.spin, b->state.spin) < fem_length(a->state.spin) / 2;
+    return side->piece && side->piece->motion_type == SIM_DYNAMIC;
 }
 
-static fem_vec3 arm_at(const sim_contact *contact, int s, double time)
+/* That of a side's frame: at the start of the step, or over the last stage's drift. */
+static fem_vec3 spin_of(const sim_island_solver *solver, const sim_side *side)
 {
-    const sim_side *side = &contact->sides[s];
-    if (!corotates(contact))
-        return side->arm;
-    fem_vec3 turn = fem_scale(side->piece->state.spin, time);
-    return fem_mat_apply(fem_rotation_from_vector(turn), side->arm);
+    if (!side->piece)
+        return fem_vec(0, 0, 0);
+    if (!is_dynamic(side) || solver->drifted == 0)
+        return side->piece->state.spin;
+    const sim_solver_body *solver_body = &solver->bodies[side->piece->solver_index];
+    return fem_mat_apply(solver_body->inverse_inertia, solver_body->momentum);
 }
 
-fem_vec3 sim_row_arm(const sim_island_solver *solver, const sim_contact *contact, int s)
+/* The rotation with which both sides move as one body: no more than either's spin, nor than that
+ * with which they go round each other. A flex whose frame stands still has only its point. */
+static fem_vec3 shared_spin(const sim_island_solver *solver, const sim_contact *contact)
 {
-    return arm_at(contact, s, solver->step / 2);
+    const sim_side *sides = contact->sides;
+    if (!sides[0].piece || !sides[1].piece || sides[0].piece == sides[1].piece)
+        return fem_vec(0, 0, 0);
+    bool framed[2];
+    fem_vec3 spins[2];
+    for (int s = 0; s < 2; s++) {
+        framed[s] = is_dynamic(&sides[s]) || !sim_side_moves(&sides[s]);
+        spins[s] = spin_of(solver, &sides[s]);
+    }
+    int slower =
+        !framed[0] || (framed[1] && fem_dot(spins[1], spins[1]) < fem_dot(spins[0], spins[0]));
+    fem_vec3 spin = spins[slower], apart = {0}, velocity = {0};
+    double square = fem_dot(spin, spin);
+    if (!(square * solver->step * solver->step > SIM_DEPTH_SHARE * SIM_DEPTH_SHARE))
+        return fem_vec(0, 0, 0);
+    for (int s = 0; s < 2; s++) {
+        apart = fem_add_scaled(apart, framed[s] * (s ? 1 : -1), sides[s].arm);
+        velocity = fem_add_scaled(velocity, s ? -1 : 1,
+                                  framed[s] ? sides[s].piece->state.velocity
+                                            : sim_side_velocity(&sides[s]));
+    }
+    fem_vec3 orbit = fem_cross(spin, apart);
+    double share = framed[!slower] ? fem_dot(spin, spins[!slower]) / square : 1;
+    if (fem_dot(orbit, orbit) > 0)
+        share = fem_min(share, fem_dot(orbit, velocity) / fem_dot(orbit, orbit));
+    return fem_scale(spin, fem_clamp(share, 0, 1));
 }
 
-static void set_side_jacobian(const sim_island_solver *solver, const sim_contact *contact, int s,
-                              sim_row *row)
+static void set_spins(const sim_island_solver *solver, const sim_contact *contact,
+                      sim_row_cache *cache)
 {
-    const sim_side *side = &contact->sides[s];
+    fem_vec3 shared = shared_spin(solver, contact);
+    cache->turning = contact->max_force > 0 || fem_dot(shared, shared) > 0;
+    cache->spins[2] = fem_float4_from(shared);
+    for (int s = 0; s < 2; s++) {
+        const sim_side *side = &contact->sides[s];
+        cache->spins[s] = sim_side_moves(side) && !is_dynamic(side) ? fem_float4_all(0)
+                          : contact->max_force > 0 ? fem_float4_from(spin_of(solver, side))
+                                                   : cache->spins[2];
+    }
+}
+
+/* Of a side's arm, or with `part` 2 of the axes, at a time within the step. */
+static fem_mat3 turn_at(const sim_row_cache *cache, int part, double time)
+{
+    return fem_rotation_from_vector(fem_scale(fem_from_float4(cache->spins[part]), time));
+}
+
+fem_mat3 sim_row_axes(const sim_contact_solver *constraints, size_t c, double time)
+{
+    const sim_row_cache *cache = &constraints->caches[c];
+    fem_mat3 axes = constraints->contacts[c].axes;
+    return cache->turning ? fem_mat_mul(axes, turn_at(cache, 2, -time)) : axes;
+}
+
+static void set_side_jacobian(const sim_island_solver *solver, const sim_side *side, int s,
+                              const fem_mat3 *axes, fem_vec3 arm, sim_row *row)
+{
     const sim_solver_body *solver_body = &solver->bodies[side->piece->solver_index];
     row->bodies[s] = side->piece->solver_index + 1;
-    fem_vec3 arm = sim_row_arm(solver, contact, s);
     for (int a = 0; a < 3; a++) {
-        fem_vec3 axis = fem_scale(contact->axes.row[a], s ? -1 : 1), lever = fem_cross(arm, axis);
+        fem_vec3 axis = fem_scale(axes->row[a], s ? -1 : 1), lever = fem_cross(arm, axis);
         fem_vec3 linear = sim_piece_velocity_change(side->piece, axis),
                  angular = fem_mat_apply(solver_body->inverse_inertia, lever);
         for (int i = 0; i < 3; i++) {
@@ -100,18 +136,44 @@ static fem_float4 delassus_column(const sim_row *row, int of, int by, int axis)
     return velocity;
 }
 
+/* Turns the arms to where the stage starts. Those of two dynamic pieces have then drifted apart a
+ * little, and are made to meet again, so that their impulses are no couple. */
+static void join_arms(const sim_island_solver *solver, const sim_contact *contact,
+                      const sim_row_cache *cache, fem_vec3 arms[2])
+{
+    fem_vec3 apart = {0};
+    for (int s = 0; s < 2; s++) {
+        const sim_side *side = &contact->sides[s];
+        arms[s] = fem_mat_apply(turn_at(cache, s, solver->drifted), side->arm);
+        if (is_dynamic(side))
+            apart =
+                fem_add_scaled(apart, s ? -1 : 1,
+                               fem_add(fem_sub(arms[s], side->arm),
+                                       solver->bodies[side->piece->solver_index].travel.linear));
+    }
+    for (int s = 0; s < 2 && is_dynamic(&contact->sides[0]) && is_dynamic(&contact->sides[1]); s++)
+        arms[s] = fem_add_scaled(arms[s], s ? 0.5 : -0.5, apart);
+}
+
 void sim_row_set_jacobian(sim_island_solver *solver, size_t c)
 {
     const sim_contact *contact = &solver->constraints->contacts[c];
     sim_row_cache *cache = &solver->constraints->caches[c];
     sim_row *row = &solver->constraints->rows[c];
+    if (solver->drifted > 0 && !cache->turning)
+        return;
+    set_spins(solver, contact, cache);
+    fem_mat3 axes = sim_row_axes(solver->constraints, c, solver->drifted);
     /* A shell's self-contact puts no net force on its frame. */
     bool is_self = contact->sides[0].piece == contact->sides[1].piece &&
                    sim_body_is_shell(contact->sides[0].piece->body);
+    fem_vec3 arms[2] = {contact->sides[0].arm, contact->sides[1].arm};
+    if (cache->turning)
+        join_arms(solver, contact, cache, arms);
     for (int s = 0; s < 2 && !is_self; s++)
-        if (sim_side_moves(&contact->sides[s]) &&
-            contact->sides[s].piece->motion_type == SIM_DYNAMIC)
-            set_side_jacobian(solver, contact, s, row);
+        if (is_dynamic(&contact->sides[s]))
+            set_side_jacobian(solver, &contact->sides[s], s, &axes, arms[s], row);
+    cache->delassus = (fem_float4_mat3){0};
     for (int a = 0; a < 3 && sim_row_is_coupled(row); a++)
         for (int s = 0; s < 2; s++) {
             fem_float4 own = delassus_column(row, s, s, a);
@@ -120,138 +182,80 @@ void sim_row_set_jacobian(sim_island_solver *solver, size_t c)
             if (row->bodies[0] == row->bodies[1])
                 cache->delassus.column[a] += delassus_column(row, 1 - s, s, a);
         }
-    row->friction = (float)contact->friction;
-    cache->gap = contact->gap;
-    cache->approach = (float)sim_contact_velocity(contact).x;
 }
 
-/* A point of a plate moves a region whose size balances bending against inertia, as on an elastic
- * foundation. On a fine mesh that is far softer than the node's diagonal block. */
-static double node_stiffness(const sim_piece *piece, uint32_t node)
+/* Of a side's point at `time`, in the world, less the part in the contact's kinematic velocity. */
+static fem_vec3 frame_velocity(const sim_island_solver *solver, const sim_side *side,
+                               const sim_row_cache *cache, int s, double time)
 {
-    const sim_flex *flex = piece->flex;
-    if (!sim_flex_is_plate(flex))
-        return flex->model->contact_stiffness ? flex->model->contact_stiffness[node]
-                                              : sim_stiffness_trace(flex->model, node) / 3;
-    double foundation =
-        (flex->work.inertia + piece->frequency * piece->frequency) * flex->model->masses[node];
-    return fem_min(flex->model->contact_stiffness[node],
-                   PLATE_SHARE * sqrt(flex->model->contact_stiffness[node] * foundation));
+    if (!side->piece || (!is_dynamic(side) && !cache->turning))
+        return fem_vec(0, 0, 0);
+    fem_mat3 turn = cache->turning ? turn_at(cache, s, time) : fem_mat_identity();
+    fem_vec3 arm = fem_mat_apply(turn, side->arm);
+    if (!is_dynamic(side))
+        return fem_cross(side->piece->state.spin, fem_sub(arm, side->arm));
+    const sim_solver_body *solver_body = &solver->bodies[side->piece->solver_index];
+    sim_spatial now = sim_solver_body_velocity(solver_body);
+    fem_vec3 spin = fem_mat_apply(solver_body->inverse_inertia, now.angular);
+    if (!cache->turning)
+        return fem_add(now.linear, fem_cross(spin, arm));
+    /* What the impulses change is taken at their own arm; the rest is the last stage's motion. */
+    fem_vec3 momentum = fem_mat_apply_transposed(turn, solver_body->momentum);
+    fem_vec3 turned = fem_mat_apply(turn, fem_mat_apply(solver_body->inverse_inertia, momentum));
+    fem_vec3 change =
+        fem_sub(spin, fem_mat_apply(solver_body->inverse_inertia, solver_body->momentum));
+    fem_vec3 acting = fem_mat_apply(turn_at(cache, s, solver->drifted), side->arm);
+    return fem_add(now.linear, fem_add(fem_cross(turned, arm), fem_cross(change, acting)));
 }
 
-/* The velocity of a side's nodes under a unit impulse, with their neighbours fixed [1/kg]. */
-static double node_compliance(const sim_island_solver *solver, const sim_side *side)
-{
-    const sim_flex *flex = side->piece->flex;
-    double sum = 0;
-    for (size_t i = 0; i < side->node_count; i++) {
-        double stiffness =
-            node_stiffness(side->piece, side->nodes[i]) + sim_inertia_term(flex, side->nodes[i]);
-        sum += side->weights[i] * side->weights[i] / stiffness;
-    }
-    return sum * flex->work.rate / solver->stage.length;
-}
-
-static void set_masses(sim_row *row, const sim_row_cache *cache, bool joint)
-{
-    const fem_float4 *w = cache->delassus.column;
-    float along = w[0][0] + row->compliance;
-    float across =
-        (w[1][1] + w[2][2]) / 2 + hypotf((w[1][1] - w[2][2]) / 2, w[1][2]) + row->compliance;
-    if (joint)
-        along = across = w[0][0] + w[1][1] + w[2][2] + row->compliance;
-    /* A pin may hold a rigid body along the normal; nothing can then be done for this contact. */
-    float minimum = 1e-6F * (along + across);
-    row->normal_column = w[0];
-    row->normal_column[0] = along;
-    row->normal_mass = along > minimum ? 1 / along : 0;
-    row->tangent_mass = across > minimum ? 1 / across : 0;
-}
-
-void sim_row_set_compliance(sim_island_solver *solver, size_t c)
+void sim_row_set_velocity(sim_island_solver *solver, size_t c)
 {
     const sim_contact *contact = &solver->constraints->contacts[c];
     sim_row_cache *cache = &solver->constraints->caches[c];
-    sim_row *row = &solver->constraints->rows[c];
-    fem_vec3 velocity = {0};
-    double own = 0, frequency = HUGE_VAL;
+    const sim_row *row = &solver->constraints->rows[c];
+    /* A single stage drifts along the chord. */
+    double time = solver->first && solver->last ? solver->step / 2 : solver->stage.at;
+    fem_mat3 axes = sim_row_axes(solver->constraints, c, solver->drifted);
+    fem_vec3 velocity = fem_mat_apply_transposed(contact->axes, contact->kinematic_velocity);
     for (int s = 0; s < 2; s++) {
         const sim_side *side = &contact->sides[s];
-        if (row->bodies[s]) {
-            const sim_solver_body *solver_body = &solver->bodies[side->piece->solver_index];
-            sim_spatial now = sim_solver_body_velocity(solver_body);
-            fem_vec3 spin = fem_mat_apply(solver_body->inverse_inertia, now.angular);
-            fem_vec3 swing = fem_cross(spin, arm_at(contact, s, solver->stage.at));
-            velocity = fem_add_scaled(velocity, s ? -1 : 1, fem_add(now.linear, swing));
-        }
+        if (row->bodies[s] || !is_dynamic(side))
+            velocity =
+                fem_add_scaled(velocity, s ? -1 : 1, frame_velocity(solver, side, cache, s, time));
         if (side->node_count == 0)
             continue;
-        fem_mat3 turn =
-            fem_mat_scale(fem_mat_mul(contact->axes, side->piece->state.rotation), s ? -1 : 1);
+        fem_mat3 rotation = side->piece->state.rotation;
+        if (cache->turning)
+            rotation = fem_mat_mul(turn_at(cache, s, solver->drifted), rotation);
+        fem_mat3 turn = fem_mat_scale(fem_mat_mul(axes, rotation), s ? -1 : 1);
         cache->to_contact[s] = fem_float4_mat_from(turn);
         cache->to_piece[s] = fem_float4_mat_from(fem_mat_transpose(turn));
-        own += node_compliance(solver, side) / PENALTY_FACTOR;
-        frequency = fem_min(frequency, side->piece->frequency);
     }
-    double phase = frequency * solver->stage.length;
-    cache->rigid = fem_float4_from(
-        fem_add(contact->kinematic_velocity, fem_mat_apply(contact->axes, velocity)));
-    cache->resolved = (float)(1 / (1 + phase * phase));
-    cache->flex_compliance = (float)own;
+    cache->rigid = fem_float4_from(fem_mat_apply(axes, velocity));
 }
 
-/* A light piece under a heavy one, or in a press, needs less compliance than its own mass gives.
- * This is the ratio of the mass that it carries to its own. */
-static float mass_ratio_of(const sim_contact_solver *constraints, const sim_contact *contact,
-                           double load)
+/* The velocity of the flexes' own deformation at a contact. */
+static fem_float4 deformation(const sim_contact *contact, const sim_row_cache *cache)
 {
-    double mass = 0;
-    for (int s = 0; s < 2; s++)
-        if (sim_side_moves(&contact->sides[s]))
-            mass = fem_max(mass, contact->sides[s].piece->mass);
-    double mass_ratio = fem_max(constraints->heaviest, load / SIM_USUAL_ACCELERATION) / mass;
-    return (float)fem_clamp(mass_ratio, 1,
-                            constraints->direct ? MAX_DIRECT_MASS_RATIO : MAX_MASS_RATIO);
-}
-
-static void regularise_row(sim_contact_solver *constraints, size_t c, size_t active)
-{
-    sim_row_cache *cache = &constraints->caches[c];
-    sim_row *row = &constraints->rows[c];
-    float inverse_mass = row->bodies[0] && row->bodies[1]
-                             ? FEM_MIN(cache->inverse_mass[0], cache->inverse_mass[1])
-                             : cache->inverse_mass[0] + cache->inverse_mass[1];
-    bool regularised = cache->flex_compliance > 0 && row->bodies[0] != row->bodies[1] &&
-                       constraints->contacts[c].stiffness == 0;
-    cache->active_count = (uint32_t)active;
-    row->compliance =
-        cache->flex_compliance +
-        (regularised ? REGULARISATION * (float)active * inverse_mass / cache->mass_ratio : 0);
-    set_masses(row, cache, constraints->contacts[c].max_force > 0);
-}
-
-bool sim_rows_regularise(sim_contact_solver *constraints, bool all)
-{
-    bool changed = false;
-    for (size_t first = 0, end = 0; first < constraints->count; first = end) {
-        double load = 0;
-        size_t active = 0, known = constraints->caches[first].active_count;
-        for (; end < constraints->count &&
-               sim_same_pair(&constraints->contacts[first], &constraints->contacts[end]);
-             end++) {
-            active += sim_row_is_active(&constraints->rows[end]);
-            load += fem_length(constraints->warm_forces[end]);
-        }
-        active = FEM_MAX(active, 1);
-        if (!all && (constraints->caches[first].flex_compliance == 0 ||
-                     (active <= 2 * known && known <= 2 * active)))
+    fem_float4 velocity = {0};
+    for (int s = 0; s < 2; s++) {
+        const sim_side *side = &contact->sides[s];
+        if (side->node_count == 0)
             continue;
-        float mass_ratio = mass_ratio_of(constraints, &constraints->contacts[first], load);
-        for (size_t c = first; c < end; c++) {
-            constraints->caches[c].mass_ratio = mass_ratio;
-            regularise_row(constraints, c, active);
-        }
-        changed = true;
+        const sim_flex *flex = side->piece->flex;
+        fem_float4 moved = {0};
+        for (size_t i = 0; i < side->node_count; i++)
+            moved += side->weights[i] *
+                     (flex->state.z[side->nodes[i]] - flex->work.base[side->nodes[i]]);
+        velocity += fem_float4_apply(&cache->to_contact[s], (float)flex->work.rate * moved);
     }
-    return changed;
+    return velocity;
+}
+
+void sim_row_read_flexes(sim_island_solver *solver, size_t c)
+{
+    sim_contact_solver *constraints = solver->constraints;
+    const sim_row_cache *cache = &constraints->caches[c];
+    constraints->rows[c].free =
+        cache->rigid + cache->bias + deformation(&constraints->contacts[c], cache);
 }

@@ -11,23 +11,32 @@ void sim_rows_for_each(sim_island_solver *solver, sim_row_function *work);
 void sim_rows_for_range(sim_island_solver *solver, size_t first, size_t end,
                         sim_row_function *work);
 
-/* Where a side's impulse acts, from its piece's centre. A joint between free pieces is carried to
- * the middle of the step: from its start it would brake their common spin. */
-fem_vec3 sim_row_arm(const sim_island_solver *solver, const sim_contact *contact, int side);
+/* A contact's axes at a time within the step. */
+fem_mat3 sim_row_axes(const sim_contact_solver *constraints, size_t contact, double time);
 
-/* Sets what is constant through the step: the Jacobian J, M^-1 J^T and the Delassus block. */
+/* Sets the Jacobian J, M^-1 J^T and the Delassus block where the stage starts. In a later stage
+ * only a row that turns needs it. */
 sim_row_function sim_row_set_jacobian;
 
-/* Sets what changes with the stage: the flexes' compliance, and the unconstrained velocity. */
-sim_row_function sim_row_set_compliance;
+/* Sets the unconstrained velocity at the time of the stage, and how the flexes enter it. */
+sim_row_function sim_row_set_velocity;
 
-/* Does that, and sets the bias, the multiplier and the rest of the stage's row. */
+/* Does that, and sets the compliance, the bias, the multiplier and the rest of the stage's row. */
 sim_row_function sim_row_prepare;
 /* Sets `free` for the flexes' current z. */
 sim_row_function sim_row_read_flexes;
 
+/* Sets what each pair carries, and how far it may give, from the warm start. */
+void sim_pairs_set_load(sim_island_solver *solver);
+
+/* Lowers a row's `flex_compliance` if its present impulse is too much for that, and says so. */
+bool sim_row_stiffen(sim_island_solver *solver, size_t contact);
+
 /* Sets the compliance and the effective masses from the number of active contacts in each pair: in
  * all rows, or only where that number has changed much. Returns whether any was changed. */
-bool sim_rows_regularise(sim_contact_solver *constraints, bool all);
+bool sim_rows_regularise(sim_island_solver *solver, bool all);
+
+/* Sets a row's effective masses for its compliance. */
+void sim_row_set_masses(sim_row *row, const sim_row_cache *cache);
 
 #endif

@@ -1,5 +1,5 @@
-/* Solves an island's rows for fixed deformation velocities, by Gauss-Seidel and active-set steps.
- */
+/* Solves an island's rows for fixed deformation velocities: by Gauss-Seidel, and by Newton's method
+ * once the sweeps have cost as much as that would. */
 #ifndef SIM_CONSTRAINT_SWEEPS_H
 #define SIM_CONSTRAINT_SWEEPS_H
 
@@ -8,15 +8,11 @@
 /* The first solve of a stage, which also sets the rows' compliance. */
 void sim_sweeps_begin(sim_island_solver *solver);
 
-/* With the budget of sweeps divided by `effort_divisor`. The second skips the decoupled rows. */
-void sim_sweep_all(sim_island_solver *solver, size_t effort_divisor);
-void sim_sweep_unbatched(sim_island_solver *solver, size_t effort_divisor);
+/* The second skips the decoupled rows; see constraint/rigid_newton.h for `rough`. */
+void sim_sweep_all(sim_island_solver *solver);
+void sim_sweep_unbatched(sim_island_solver *solver, bool rough);
 
-/* Solves, with multiplier updates that remove any visible violation due to the regularisation. */
-void sim_sweep_augmented(sim_island_solver *solver);
-
-/* Whether an active contact is visibly violated. With `added_only`, the flexes' part of the
- * compliance does not count, as it means nothing until they have responded. */
-bool sim_rows_violated(const sim_island_solver *solver, bool added_only);
+/* Whether an active contact is violated by more than its tolerance. */
+bool sim_row_is_violated(const sim_contact_solver *constraints, size_t contact);
 
 #endif

@@ -117,6 +117,14 @@ void sim_flex_free(sim_flex *flex)
     fem_free(flex);
 }
 
+double sim_flex_kinetic_energy(const sim_flex *flex)
+{
+    fem_float4 sum = {0};
+    for (size_t n = 0; n < flex->model->node_count; n++)
+        sum += flex->model->masses[n] * flex->state.d[n] * flex->state.d[n];
+    return fem_float4_sum(sum) / 2;
+}
+
 sim_spatial sim_flex_block_sum(const sim_flex *flex)
 {
     sim_spatial sum = {0};

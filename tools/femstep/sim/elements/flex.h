@@ -223,6 +223,8 @@ fem_vec3 sim_flex_rest_point(const sim_flex_model *model, const fem_mesh *mesh, 
 
 /* The sum of the patches' strain measures [J]. */
 double sim_flex_strain(const sim_flex *flex);
+/* Of its nodes, relative to the frame [J]. */
+double sim_flex_kinetic_energy(const sim_flex *flex);
 sim_spatial sim_flex_block_sum(const sim_flex *flex);
 
 /* The trace of a row's block of the stiffness at rest [N/m]. */
@@ -230,6 +232,13 @@ static inline float sim_stiffness_trace(const sim_flex_model *model, size_t row)
 {
     const fem_float4 *block = model->diagonal[row].column;
     return block[0][0] + block[1][1] + block[2][2];
+}
+
+/* Against a contact, with its neighbours fixed [N/m]. */
+static inline double sim_node_stiffness(const sim_flex_model *model, size_t node)
+{
+    return model->contact_stiffness ? model->contact_stiffness[node]
+                                    : sim_stiffness_trace(model, node) / 3;
 }
 
 /* A row's inertia term in the current stage [N/m]. */

@@ -100,3 +100,12 @@ void sim_rotations_wrap(sim_flex *flex)
         wrap(&state->z[n], &state->trend[n]);
     }
 }
+
+bool sim_rotations_overflow(const sim_flex *flex)
+{
+    const float limit = 8; /* 254 degrees */
+    for (size_t n = flex->model->node_count; n < flex->model->row_count; n++)
+        if (fem_float4_sum(flex->state.u[n] * flex->state.u[n]) > limit * limit)
+            return flex->work.law->objective;
+    return false;
+}

@@ -44,6 +44,10 @@ void sim_rotations_remove(const sim_flex *flex, const sim_block *block, fem_floa
 void sim_rotations_reframe(sim_flex *flex, fem_mat3 turn);
 void sim_rotations_remove_spin(sim_flex *flex, fem_vec3 spin);
 
+/* Whether a node has turned so near to a whole revolution, in one step, that its vector is useless.
+ */
+bool sim_rotations_overflow(const sim_flex *flex);
+
 /* Between steps: switches a rotation of more than half a revolution to its shorter equivalent. */
 void sim_rotations_wrap(sim_flex *flex);
 

@@ -9,8 +9,8 @@ static const float SMALL_STRAIN = 2e-3F, NEAR_YIELD = 0.98F;
 static const float CRUSHED = 0.15F, INTACT = 0.4F;
 
 /* The yield stress rises steeply once w = |Fp^-1 - I| exceeds this, as when a tet has been pressed
- * to under a third of its height. A flatter one would be too stiff to solve for. */
-static const float MAX_DISTORTION = 2.6F;
+ * to a thirteenth of its height. A flatter one would be too stiff to solve for. */
+static const float MAX_DISTORTION = 12;
 
 /* The flow in one step is at most FLOW_LIMIT (MAX_DISTORTION - w) / (1 + w), which is about the
  * strain that remains below that bound, or else MIN_FLOW_LIMIT. */

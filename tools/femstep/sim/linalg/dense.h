@@ -4,12 +4,6 @@
 
 #include "base/lanes.h"
 
-enum { SIM_MAX_DENSE_SIZE = 72 };
-
-/* Gaussian elimination with partial pivoting. Column `size` holds the right-hand side, and then the
- * solution. Returns false if a pivot is not above `min_pivot`. */
-bool sim_dense_solve(double system[][SIM_MAX_DENSE_SIZE + 1], size_t size, double min_pivot);
-
 /* Solves `size` equations in each lane, given the lower triangle by rows, which is overwritten.
  * Returns the lanes whose matrix is not definite; their answer is 0. */
 typedef fem_lane_mask sim_lanes_solver(fem_lanes *restrict triangle, fem_lanes *restrict vector,

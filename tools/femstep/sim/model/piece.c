@@ -16,6 +16,8 @@ sim_piece *sim_piece_new(sim_body *body, const sim_partition *partition, uint32_
                          .gyration_radius = own.gyration_radius,
                          .bounding_radius = own.bounding_radius,
                          .frequency = HUGE_VAL,
+                         .tolerance =
+                             SIM_DEPTH_SHARE * fem_max(own.bounding_radius, model->gyration_radius),
                          .rest_centre = own.rest_centre,
                          .state = {fem_mat_identity(), own.rest_centre, .inertia = own.inertia}};
     if (nodes.count == 0)
@@ -55,6 +57,7 @@ void sim_piece_free(sim_piece *piece)
     if (piece->collider)
         sim_collider_free(piece->collider);
     fem_free(piece->bindings);
+    fem_free(piece->crack_walls.items);
     fem_free(piece->contact_cache.items);
     fem_free(piece->reactions.items);
     fem_free(piece->loads.items);
@@ -202,6 +205,16 @@ double sim_piece_top_speed(const sim_piece *piece)
 {
     return sim_piece_nodal_speed(piece) + fem_length(piece->state.velocity) +
            piece->bounding_radius * fem_length(piece->state.spin);
+}
+
+double sim_piece_total_load(const sim_piece *piece, fem_vec3 gravity)
+{
+    double load = piece->mass * fem_length(gravity);
+    for (size_t i = 0; i < piece->loads.count; i++)
+        load += fem_length(piece->loads.items[i].force);
+    for (size_t i = 0; i < piece->body->forces.count; i++)
+        load += fem_length(piece->body->forces.items[i].force);
+    return load;
 }
 
 double sim_piece_wave_speed(const sim_piece *piece)

@@ -5,6 +5,7 @@
 #include "base/rotation.h"
 #include "model/body.h"
 #include "model/obb.h"
+#include "model/tuning.h"
 
 typedef enum {
     SIM_DYNAMIC,     /* its frame is at its centre of mass, and carries all its momentum */
@@ -19,13 +20,6 @@ typedef struct {
     double sum;   /* of their magnitudes */
 } sim_contact_load;
 
-/* A pose that a rigid fragment has stayed near. */
-typedef struct {
-    fem_mat3 rotation;
-    fem_vec3 centre;
-    double time; /* for how long [s] */
-} sim_sleep_anchor;
-
 /* The state of a piece is listed here and in SIM_STATE_VECTORS, and nowhere else: the structs that
  * snapshots copy and the fields of a checkpoint are both made from these rows. Each has a type, a
  * name, and its name in a checkpoint. Beside them a piece has only its two lists of contacts, and
@@ -34,11 +28,13 @@ typedef struct {
     X(fem_mat3, rotation, "rotation")                                                              \
     X(fem_vec3, centre, "centre")                                                                  \
     X(fem_vec3, velocity, "velocity")                                                              \
-    X(fem_vec3, angular_momentum, "momentum") /* in world axes [kg m^2/s] */                       \
-    X(fem_vec3, spin, "spin")                 /* of the frame [rad/s] */                           \
-    X(fem_mat3, inertia, "moment")            /* in the piece's axes [kg m^2] */                   \
-    X(double, still_time, "still_time")       /* how long it has been at rest [s] */               \
-    X(sim_sleep_anchor, sleep_anchor, "haunt")                                                     \
+    X(fem_vec3, angular_momentum, "momentum")     /* in world axes [kg m^2/s] */                   \
+    X(fem_vec3, spin, "spin")                     /* of the frame [rad/s] */                       \
+    X(fem_mat3, inertia, "moment")                /* in the piece's axes [kg m^2] */               \
+    X(double, still_time, "still_time")           /* how long it has been at rest [s] */           \
+    X(double, step_limit, "step_limit")           /* in an impact that is followed, or 0 [s] */    \
+    X(double, solve_limit, "solve_limit")         /* since a solve failed, or 0 [s] */             \
+    X(double, strain_energy, "strain_energy")     /* roughly: see sim_patch_result [J] */          \
     X(double, recovery_time, "untangling")        /* see model/inversion.h [s] */                  \
     X(double, calm_time, "calm_time")             /* for which it has kept its shape [s] */        \
     X(sim_contact_load, calm_load, "calm_burden") /* at the start of that time */                  \
@@ -68,6 +64,7 @@ typedef struct {
     uint64_t other, feature;
     fem_vec3 force, point; /* on this piece, in the world */
     fem_vec3 mean_force;
+    double impact_speed; /* of its pair: see constraint/impact.h [m/s] */
 } sim_cached_contact;
 
 /* An impulse given to a kinematic body, which belongs to no island. */
@@ -91,6 +88,12 @@ typedef struct {
      * outside [m]. */
     float radius, rise[3];
 } sim_vertex_binding;
+
+/* The part of a fragment's surface that a crack has parted from one cell. */
+typedef struct {
+    uint32_t beyond; /* a tet of that cell */
+    fem_vec3 area;   /* times the outward normal, at rest [m^2] */
+} sim_crack_wall;
 
 typedef enum {
     SIM_BEFORE_STEP,
@@ -117,6 +120,8 @@ struct sim_piece {
     double gyration_radius; /* [m] */
     double bounding_radius; /* [m] */
     double frequency;       /* about that of its lowest free mode, or infinite [rad/s] */
+    double tolerance;       /* the depth of a contact that cannot be seen [m] */
+    double edge_length;     /* the mean of its collider [m] */
     fem_vec3 rest_centre;   /* the point of the rest shape that is the frame's origin */
 
     /* From the boundary conditions. */
@@ -141,6 +146,11 @@ struct sim_piece {
     sim_obb obb;
     size_t binding_count;
     sim_vertex_binding *bindings;
+    FEM_LIST(sim_crack_wall) crack_walls;
+
+    double impact_error; /* of the last solve, over what is allowed */
+    bool subdivided;     /* it has covered the last span of time in parts */
+    double stray; /* how far that solve may have taken it from the path that was searched [m] */
     uint32_t solver_index; /* its index in the island that is being solved */
 };
 
@@ -215,6 +225,8 @@ fem_pose sim_piece_pose(const sim_piece *piece);
 fem_vec3 sim_piece_momentum(const sim_piece *piece);
 /* Scales the velocity, the spin and the angular momentum of its frame. */
 void sim_piece_scale_motion(sim_piece *piece, double factor);
+/* The sum of the sizes of its weight, applied forces, pressure and wind [N]. */
+double sim_piece_total_load(const sim_piece *piece, fem_vec3 gravity);
 /* No point moves faster than this [m/s]. */
 double sim_piece_top_speed(const sim_piece *piece);
 /* Of the fastest node, relative to the frame [m/s]. */

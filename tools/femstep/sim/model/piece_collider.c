@@ -1,4 +1,5 @@
 /* A piece's collider, and how its vertices follow the nodes. */
+#include "collide/collider.h"
 #include "model/collider_cache.h"
 
 /* A wall is thick if half its thickness exceeds this [m], and this share of the bounding radius. */
@@ -114,6 +115,30 @@ static void make_rigid_collider(sim_piece *piece)
     fem_free(points);
 }
 
+static void find_crack_walls(sim_piece *piece, fem_indices triangles)
+{
+    const fem_cracks *cracks = &piece->body->asset->cracks;
+    const fem_collision_mesh *surface = &cracks->collision_mesh;
+    piece->crack_walls.count = 0;
+    for (size_t i = 0; i < triangles.count && cracks->face_count > 0; i++) {
+        uint32_t face = surface->triangle_crack_faces[triangles.items[i]];
+        const uint32_t *corners = surface->triangles[triangles.items[i]];
+        if (face == FEM_NONE)
+            continue;
+        const uint32_t *cells = cracks->tet_cells, *sides = cracks->faces[face];
+        uint32_t beyond = sides[cells[sides[0] / 4] == cells[surface->vertex_tets[corners[0]]]] / 4;
+        size_t w = piece->crack_walls.count;
+        while (w > 0 && cells[piece->crack_walls.items[w - 1].beyond] != cells[beyond])
+            w--;
+        if (w == 0) {
+            FEM_PUSH(piece->crack_walls, (sim_crack_wall){.beyond = beyond});
+            w = piece->crack_walls.count;
+        }
+        fem_vec3 *area = &piece->crack_walls.items[w - 1].area;
+        *area = fem_add_scaled(*area, 0.5, sim_triangle_cross(surface->positions, corners));
+    }
+}
+
 void sim_piece_update_collider(sim_piece *piece, const sim_partition *partition, uint32_t number)
 {
     sim_body *body = piece->body;
@@ -121,6 +146,8 @@ void sim_piece_update_collider(sim_piece *piece, const sim_partition *partition,
         return;
     fem_indices triangles = sim_group(&partition->triangles, number);
     sim_submesh submesh = sim_submesh_take(body, triangles.items, triangles.count);
+    if (!sim_body_is_shell(body))
+        find_crack_walls(piece, triangles);
     sim_collider_free(piece->collider);
     fem_free(piece->bindings);
     piece->binding_count = submesh.vertices.count;
@@ -136,6 +163,14 @@ void sim_piece_update_collider(sim_piece *piece, const sim_partition *partition,
         sim_collider_place(submesh.unplaced, rest);
     else if (submesh.corners.count > 0)
         piece->collider = shell_collider(piece, rest, &submesh.corners);
+    if (piece->collider)
+        piece->edge_length = sim_collider_edge_length(piece->collider);
+    /* A wall must not sink far through its own thickness. */
+    if (piece->binding_count > 0 && sim_body_is_shell(body)) {
+        double usual =
+            SIM_DEPTH_SHARE * fem_max(piece->bounding_radius, body->model->gyration_radius);
+        piece->tolerance = fem_clamp(piece->bindings->radius, usual / 4, usual);
+    }
     piece->obb = (sim_obb){0};
     if (!piece->flex && piece->collider && body->asset->kind != FEM_RIGID)
         make_rigid_collider(piece);

@@ -15,6 +15,9 @@ typedef struct {
     bool converged;
     size_t iterations;
     double residual; /* on the scale of the tolerance; not finite after a blow-up */
+    double depth;    /* of the contact that the step has made deepest, over its tolerance */
+    double work;     /* at least what prescribed motion and the removal of overlap have done [J] */
+    const struct sim_contact *crushed; /* one that gave way, or NULL */
 } sim_outcome;
 
 /* One implicit stage of a step. It solves for the velocity at `at`, over `length`:

@@ -24,5 +24,4 @@ void sim_stats_add(sim_stats *total, const sim_stats *part)
     SIM_FALLBACKS(ADD_COUNT)
 
     total->operations += part->operations;
-    total->worst_residual = fem_max(total->worst_residual, part->worst_residual);
 }

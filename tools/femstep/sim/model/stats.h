@@ -16,25 +16,21 @@ typedef enum {
 } sim_activity;
 
 /* Every way in which a step departs from its method. femstep(1) says what each one means. */
-#define SIM_FALLBACKS(X)                                                                           \
-    X(steps_subdivided)                                                                            \
-    X(steps_retaken)                                                                               \
-    X(steps_unconverged)                                                                           \
-    X(steps_near_tolerance)                                                                        \
-    X(steps_stiffened)                                                                             \
-    X(steps_backward_euler)                                                                        \
-    X(steps_recovering)                                                                            \
-    X(solves_widened)                                                                              \
-    X(solves_not_linearised) X(line_searches_abandoned) X(pgs_unconverged) X(pgs_restarts)         \
-        X(active_set_steps) X(contacts_bridged) X(gaps_adjusted) X(warm_starts_moved)              \
-            X(crossings_undone) X(fragments_lifted) X(fragments_restrained) X(fragments_lingering)
+// clang-format off
+#define SIM_FALLBACKS(X) \
+    X(steps_subdivided) X(steps_retaken) X(steps_unconverged) \
+    X(steps_deep) X(steps_gaining) X(steps_crushed) \
+    X(steps_recovering) X(solves_widened) X(solves_not_linearised) \
+    X(line_searches_abandoned) X(contact_solves_unconverged) X(newton_iterations) \
+    X(contacts_bridged) X(gaps_adjusted) X(warm_starts_moved) \
+    X(crossings_undone) X(steps_backward_euler)
+// clang-format on
 
 #define SIM_DECLARE_COUNT(name) size_t name;
 typedef struct {
     double seconds[SIM_TIME_COUNT]; /* summed over islands that ran in parallel */
     size_t steps, evaluations, factorings, contacts, sweeps;
     size_t frozen, thawed; /* fragments that were made rigid, and flexible again */
-    double worst_residual; /* of the steps that did not converge */
     double operations;     /* see model/flops.h */
     SIM_FALLBACKS(SIM_DECLARE_COUNT)
 } sim_stats;

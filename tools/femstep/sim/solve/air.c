@@ -102,7 +102,8 @@ void sim_air_load(const sim_island_solver *solver, sim_piece *piece, fem_mat3 ro
     sim_flex *flex = piece->flex;
     const sim_body *body = piece->body;
     const double *pressures = body->placement.pressures;
-    bool has_wind = solver->settings->wind.on;
+    bool has_wind = solver->settings->wind.on ||
+                    (body->asset->materials.in_air && !solver->settings->is_static);
     if (!pressures && !has_wind)
         return;
     fem_vec3 *areas = pressures || solver->first ? find_areas(solver, piece) : NULL, total = {0};

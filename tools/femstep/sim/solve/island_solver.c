@@ -14,9 +14,14 @@ static void add_bodies(sim_island_solver *solver, sim_piece *const *pieces)
         sim_piece *piece = pieces[m];
         piece->solver_index = m;
         sim_solver_body *solver_body = &solver->bodies[m];
-        *solver_body = (sim_solver_body){
-            piece, piece->flex, .start = {piece->state.velocity, piece->state.angular_momentum},
-            .inverse_inertia = sim_piece_inverse_inertia(piece)};
+        *solver_body =
+            (sim_solver_body){piece,
+                              piece->flex,
+                              .start = {piece->state.velocity, piece->state.angular_momentum},
+                              .inertia = piece->state.inertia,
+                              .inverse_inertia = sim_piece_inverse_inertia(piece),
+                              .momentum = piece->state.angular_momentum};
+        piece->impact_error = piece->stray = 0;
         if (!piece->flex)
             continue;
         FEM_PUSH(solver->flexible, solver_body);
@@ -78,6 +83,7 @@ static sim_outcome run_stage(sim_island_solver *solver)
         solver_body->travel.linear = fem_add_scaled(solver_body->travel.linear, weight, now.linear);
         solver_body->travel.angular =
             fem_add_scaled(solver_body->travel.angular, weight, now.angular);
+        solver_body->momentum = now.angular;
         const sim_flex *flex = solver_body->flex;
         solver_body->mean_inverse = fem_mat_add_scaled(
             solver_body->mean_inverse, weight / solver->step,
@@ -85,6 +91,7 @@ static sim_outcome run_stage(sim_island_solver *solver)
         apply_loads(solver, solver_body, weight - stage->length);
     }
     sim_stage_end(solver);
+    solver->drifted += weight;
     sim_solver_charge(solver, SIM_TIME_PREDICTION);
 
     return outcome;
@@ -103,6 +110,7 @@ static void move_frame(const sim_island_solver *solver, sim_solver_body *solver_
         sim_free_rotation(state->rotation, fem_scale(solver_body->travel.angular, 1 / solver->step),
                           solver_body->mean_inverse, solver->step);
     state->angular_momentum = now.angular;
+
     /* The nodes' angular momentum relative to the frame is not part of the frame's spin. */
     fem_vec3 carried = fem_mat_apply_transposed(state->rotation, now.angular);
     if (piece->flex)
@@ -111,23 +119,50 @@ static void move_frame(const sim_island_solver *solver, sim_solver_body *solver_
         fem_mat_apply(state->rotation, fem_mat_apply(fem_mat_inverse(state->inertia), carried));
 }
 
+/* Contacts were sought along the tangents at the start of the step. Points leave those by turning,
+ * by the impulses, and by deforming. */
+static double stray_of(const sim_island_solver *solver, const sim_solver_body *solver_body)
+{
+    const sim_piece *piece = solver_body->piece;
+    const sim_piece_state *state = &piece->state;
+    double stray = piece->flex ? solver->step * sim_piece_nodal_speed(piece) / 2 : 0;
+    if (piece->motion_type != SIM_DYNAMIC)
+        return stray;
+    stray += SIM_TRAVEL_STRAY * solver->step * fem_length(state->velocity);
+    fem_vec3 turn = fem_mat_apply(solver_body->inverse_inertia, solver_body->travel.angular);
+    fem_vec3 expected = fem_mat_apply(solver_body->inverse_inertia,
+                                      fem_scale(solver_body->start.angular, solver->step));
+    if (piece->collider)
+        stray += piece->bounding_radius * (fem_distance(turn, expected) + fem_dot(turn, turn) / 2);
+    return stray +
+           fem_distance(solver_body->travel.linear, fem_scale(state->velocity, solver->step));
+}
+
 static void finish(sim_island_solver *solver, sim_outcome *outcome)
 {
+    for (size_t s = 0; s < solver->flexible.count; s++)
+        solver->flexible.items[s]->piece->state.strain_energy =
+            sim_flex_strain(sim_solver_flex(solver, s)) / 2;
     if (solver->constraints)
-        sim_contacts_finish(solver);
+        sim_contacts_finish(solver, outcome);
     for (size_t m = 0; m < solver->body_count; m++) {
         sim_solver_body *solver_body = &solver->bodies[m];
         sim_piece_state *state = &solver_body->piece->state;
-        if (!solver->constraints)
+        if (solver->constraints)
+            solver_body->piece->stray = stray_of(solver, solver_body);
+        else
             solver_body->piece->contact_cache.count = 0;
         if (solver_body->piece->motion_type == SIM_DYNAMIC)
             move_frame(solver, solver_body);
+        if (solver_body->flex && sim_rotations_overflow(solver_body->flex))
+            outcome->converged = false;
         if (!isfinite(fem_length(state->centre) + fem_length(state->velocity) +
                       fem_length(state->spin)))
             *outcome = (sim_outcome){.residual = NAN};
         state->sensors.iterations += (double)outcome->iterations;
         state->sensors.residual = fem_max(state->sensors.residual, outcome->residual);
         fem_free(solver_body->hessian.items);
+        fem_free(solver_body->stiffening.items);
     }
     fem_free(solver->bodies);
     fem_free(solver->blocks.items);

@@ -8,11 +8,13 @@
 #include "solve/island_solver.h"
 #include "solve/lbfgs_history.h"
 #include "solve/preconditioner.h"
+#include "solve/stiffening.h"
 
 enum {
     MAX_ITERATIONS = 60, /* at the default tolerance; more digits get more */
     MAX_BACKTRACKS = 12,
-    WARP_INTERVAL = 40, /* iterations after which the rotations are found again */
+    STIFFENED_BACKTRACKS = 3, /* which show that the preconditioner is too soft somewhere */
+    WARP_INTERVAL = 40,       /* iterations after which the rotations are found again */
 };
 
 /* The line search backtracks if the slope at the end of a step exceeds this multiple of the descent
@@ -24,6 +26,9 @@ static const double OVERSHOOT = 1.2;
  * backtracks if the strain measure exceeds STRAIN_GROWTH times its old value plus STRAIN_PER_WORK
  * times the predicted decrease of energy. */
 static const double STRAIN_GROWTH = 4, STRAIN_PER_WORK = 50;
+
+/* A solve that takes long is accepted at up to this many times the tolerance. */
+static const double WIDEST = 3;
 
 /* A guess is accepted with no trial step only within this share of the tolerance. */
 static const double UNTRIED_SHARE = 0.1;
@@ -187,10 +192,29 @@ static double island_strain(const sim_island_solver *solver)
     return strain;
 }
 
+/* The largest share of the step that turns no node of a plate by more than a radian. */
+static double trusted_share(const sim_island_solver *solver)
+{
+    double square = 0;
+    for (size_t s = 0; s < solver->flexible.count; s++) {
+        const sim_flex *flex = sim_solver_flex(solver, s);
+        for (size_t n = flex->model->node_count;
+             n < flex->model->row_count && flex->work.law->objective; n++)
+            square =
+                fem_max(square, fem_float4_sum(flex->work.direction[n] * flex->work.direction[n]));
+    }
+    return fem_min(1 / sqrt(square), 1);
+}
+
 /* Backtracking line search on the step that has just been taken. Returns its evaluations. */
 static size_t line_search(minimiser *state)
 {
-    double length = 1, descent = -state->history.slope, before = island_strain(state->solver);
+    double length = trusted_share(state->solver), descent = -state->history.slope,
+           before = island_strain(state->solver);
+    if (length < 1) {
+        state->step.step_length = (float)(length - 1);
+        run_pass(state, FEM_DISPATCH(sim_pass_backtrack), false);
+    }
     for (size_t tries = 1;; tries++) {
         state->contacts_due = state->solver->constraints != NULL;
         evaluate(state, true);
@@ -228,14 +252,14 @@ static size_t iteration_limit(const sim_settings *settings)
 static double tolerance_after(const sim_island_solver *solver, size_t iterations)
 {
     const sim_settings *settings = solver->settings;
-    const double patience = 9, widest = 3;
+    const double patience = 9;
     bool widens = solver->constraints || solver->integrator != settings->integrator;
     widens &= !settings->is_static;
     /* Before any curvature is known the closing step can be nearly twice too long, which would feed
      * or drain an undamped swing, and make a resting body jitter. */
     if (iterations == 1)
         return UNTRIED_SHARE * settings->tolerance;
-    return settings->tolerance * (widens ? fem_clamp((double)iterations / patience, 1, widest) : 1);
+    return settings->tolerance * (widens ? fem_clamp((double)iterations / patience, 1, WIDEST) : 1);
 }
 
 sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
@@ -243,8 +267,9 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
     const sim_settings *settings = solver->settings;
     minimiser state = {.solver = solver};
     sim_outcome outcome = {.iterations = 1};
-    size_t limit = iteration_limit(settings), updates = 0, refreshed = 0, warped = 0;
-    bool stepped = false, overshot = false;
+    size_t limit = iteration_limit(settings), updates = 0, refreshed = 0, warped = 0,
+           backtracks = 0;
+    bool stepped = solver->cautious = false, overshot = false;
     if (solver->first || solver->constraints)
         refresh(&state, solver->first);
     evaluate(&state, true);
@@ -252,11 +277,15 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
         precondition(&state);
         outcome.residual = state.residual;
         outcome.converged = state.residual <= tolerance_after(solver, outcome.iterations) ||
-                            (state.negligible && state.residual <= settings->tolerance);
+                            (state.negligible && state.residual <= settings->tolerance) ||
+                            (outcome.iterations >= limit && settings->iterations == 0 &&
+                             state.residual <= WIDEST * settings->tolerance);
         if (!isfinite(state.residual) || (!outcome.converged && outcome.iterations >= limit))
             return outcome;
         if (outcome.converged && sim_contacts_update_multipliers(solver, &updates)) {
+            refresh(&state, false);
             evaluate(&state, false);
+            limit += (size_t)(settings->iterations == 0) * MAX_ITERATIONS / 2;
             stepped = false;
             continue;
         }
@@ -280,6 +309,18 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
         overshot |= tries > 1;
         bool warp =
             outcome.iterations >= warped + WARP_INTERVAL || sim_preconditioners_overdue(solver);
+        backtracks += tries - 1;
+        bool stiffened = solver->constraints && !settings->is_static &&
+                         backtracks >= STIFFENED_BACKTRACKS &&
+                         outcome.iterations >= refreshed + STIFFENED_BACKTRACKS + 1;
+        for (size_t s = 0; s < solver->flexible.count && stiffened; s++) {
+            sim_stiffening_measure(solver, solver->flexible.items[s]);
+            if (sim_solver_flex(solver, s)->model->face_count > 0)
+                sim_solver_flex(solver, s)->work.factored_inertia = 0;
+        }
+        solver->cautious |= stiffened;
+        backtracks *= !stiffened;
+        warp |= stiffened;
         stepped = !warp &&
                   !(solver->constraints && sim_contact_hessian_outdated(
                                                solver, outcome.iterations - refreshed, tries > 1));

@@ -1,4 +1,5 @@
 /* The convergence test that all solvers share. */
+#include "constraint/contact_solver.h"
 #include "solve/island_solver.h"
 
 static const double USUAL_RATE = 60; /* steps a second, for which the tolerance is stated */
@@ -33,6 +34,16 @@ static double deformation_measure(const sim_island_solver *solver, const sim_fle
     return flex->work.inertia * share * share * fem_float4_sum(sum);
 }
 
+/* For fabric, whose frame is fixed: the part of the measure of motion that is its translation. A
+ * support that carries it along must not make its solve any coarser. */
+static double translation_measure(const sim_flex *flex, double mass)
+{
+    fem_float4 momentum = {0};
+    for (size_t n = 0; n < flex->model->node_count; n++)
+        momentum += flex->model->masses[n] * (flex->state.z[n] - flex->work.base[n]);
+    return flex->work.inertia * fem_float4_sum(momentum * momentum) / mass;
+}
+
 /* Each solve may be off by the same share of the velocity, so shorter steps, which are asked for to
  * gain accuracy, need a finer tolerance if their errors are not to add up to more. */
 static double step_tolerance(const sim_settings *settings)
@@ -57,16 +68,19 @@ double sim_flex_residual(const sim_island_solver *solver, const sim_solver_body 
     noise += 1e-12 * (motion + strain) + piece->mass * minimum * minimum + 1e-300;
     if (solver_body->frame_follows)
         motion = deformation_measure(solver, flex) + 1e-4 * motion;
+    else if (solver_body->pushed && flex->model->type->is_fabric)
+        motion = fem_max(motion - translation_measure(flex, piece->mass), 1e-3 * motion);
 
     double scale = motion +
                    (solver_body->quasi_static ? QUASI_STATIC_STRAIN_SHARE : STRAIN_SHARE) * strain +
                    noise / (tolerance * tolerance);
-    if (solver_body->pushed && !solver_body->quasi_static) {
+    if (solver_body->pushed && !solver_body->quasi_static && piece->state.step_limit == 0) {
         const sim_piece_state *whole = &piece->state;
         scale += RIGID_SHARE * (piece->mass * fem_dot(whole->velocity, whole->velocity) +
                                 fem_dot(whole->spin, whole->angular_momentum));
     }
-    if (solver_body->pushed)
+    /* What a press asks of a stiff body is its force, so that is solved as finely as any. */
+    if (solver_body->pushed && !(solver_body->quasi_static && solver->constraints->driven))
         scale =
             CONTACT_FACTOR * CONTACT_FACTOR * (scale + piece->mass * CONTACT_SPEED * CONTACT_SPEED);
     if (solver->constraints) {

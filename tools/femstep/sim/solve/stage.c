@@ -151,6 +151,41 @@ static void target_block(void *context, size_t task)
                    (sim_flex_is_plate(flex) ? plate_noise(flex, block) : fem_float4_sum(noise));
 }
 
+/* The fastest turn of a plate's node, or the fastest strain of a struck solid's edge [1/s]. */
+static double fastest_rate(const sim_piece *piece, double beta)
+{
+    const sim_flex_model *model = piece->flex->model;
+    const fem_float4 *d = piece->flex->state.d;
+    double square = 0;
+    for (size_t n = model->node_count; n < model->row_count; n++)
+        square = fem_max(square, fem_float4_sum(d[n] * d[n]));
+    if (model->tet_count == 0 || piece->contact_cache.count == 0 ||
+        beta * sim_piece_nodal_speed(piece) < piece->edge_length / 2)
+        return sqrt(square);
+    for (size_t t = 0; t < model->tet_count; t++)
+        for (int i = 1; i < 4; i++) {
+            uint32_t a = model->corners[t][0], b = model->corners[t][i];
+            fem_float4 edge = model->rest[a] - model->rest[b], rate = d[a] - d[b];
+            square = fem_max(square, fem_float4_sum(rate * rate) / fem_float4_sum(edge * edge));
+        }
+    return sqrt(square);
+}
+
+/* Damping takes the elastic force at u + beta d, which is that of a dashpot only while beta d is a
+ * small rotation or strain. So beta is lowered where those are very fast, and z follows. */
+static double choose_damping(const sim_piece *piece)
+{
+    sim_flex *flex = piece->flex;
+    double beta = piece->body->asset->materials.stiffness_damping;
+    double rate = beta > 0 && flex->model->law->objective ? fastest_rate(piece, beta) : 0;
+    if (!(beta * rate > SIM_MAX_LOOK_AHEAD))
+        return beta;
+    beta = SIM_MAX_LOOK_AHEAD / rate;
+    for (size_t n = 0; n < flex->model->row_count; n++)
+        flex->state.z[n] = fem_float4_add_scaled(flex->state.u[n], (float)beta, flex->state.d[n]);
+    return beta;
+}
+
 static void choose_rates(const sim_island_solver *solver, sim_solver_body *solver_body)
 {
     sim_piece *piece = solver_body->piece;
@@ -163,7 +198,8 @@ static void choose_rates(const sim_island_solver *solver, sim_solver_body *solve
         is_static || (quasi_static && piece->motion_type != SIM_FIXED_FRAME);
     solver_body->frame_follows =
         piece->motion_type == SIM_CONSTRAINED && piece->body->model->law->objective;
-    solver_body->damping = is_static ? 0 : materials->stiffness_damping;
+    if (solver->first)
+        solver_body->damping = is_static ? 0 : choose_damping(piece);
     solver_body->rigid = (sim_spatial){0};
     if (piece->motion_type == SIM_CONSTRAINED && !sim_frame_predict(solver, solver_body))
         alpha = 0; /* it would brake the swing of the whole piece */

@@ -103,12 +103,22 @@ sim_result sim_world_solve_static(sim_world *world, double length);
 /* Steps add to the clock. A host that counts them can set it instead, and gather no rounding. */
 void sim_world_set_time(sim_world *world, double time);
 
+/* What a step could not make right. A body is FEM_NONE where there is nothing to tell. */
+typedef struct {
+    sim_body_id overlapping; /* a new body that started in something, */
+    double overlap;          /* this deep [m] */
+    sim_body_id stalled;     /* no step could be solved for it, so it was stopped */
+    sim_body_id crushed[2];  /* their contact gave way; the second is FEM_NONE for the floor */
+    sim_body_id crossed;     /* a cloth that passes through itself or another, */
+    fem_vec3 crossing;       /* near this point */
+} sim_warnings;
+
 /* What the last step did. It lasts until the next. */
 typedef struct {
     size_t split_count;
     const fem_split *splits; /* in order */
-    double overlap;          /* the deepest that a new body started with, or 0 */
-    sim_body_id overlapping;
+    sim_warnings warnings;
+
 } sim_events;
 
 sim_events sim_world_events(const sim_world *world);

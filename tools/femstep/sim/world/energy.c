@@ -9,13 +9,10 @@ static const double FREE_SPEED = 1;
 static double kinetic_energy(const sim_piece *piece)
 {
     const sim_piece_state *state = &piece->state;
-    const sim_flex *flex = piece->flex;
-    fem_float4 nodal = {0};
-    for (size_t n = 0; flex && n < flex->model->node_count; n++)
-        nodal += flex->model->masses[n] * flex->state.d[n] * flex->state.d[n];
     return (piece->mass * fem_dot(state->velocity, state->velocity) +
-            fem_dot(state->spin, state->angular_momentum) + fem_float4_sum(nodal)) /
-           2;
+            fem_dot(state->spin, state->angular_momentum)) /
+               2 +
+           (piece->flex ? sim_flex_kinetic_energy(piece->flex) : 0);
 }
 
 /* At a strain of 1 in its stiffest material [J]. */
@@ -26,17 +23,6 @@ static double max_elastic_energy(const sim_piece *piece)
     for (size_t i = 0; i < materials->count; i++)
         maximum = fem_max(maximum, materials->table[i].young / materials->table[i].density);
     return piece->mass * maximum / 2;
-}
-
-/* The sum of the sizes of its weight, applied forces, pressure and wind [N]. */
-static double total_load(const sim_piece *piece, fem_vec3 gravity)
-{
-    double load = piece->mass * fem_length(gravity);
-    for (size_t i = 0; i < piece->loads.count; i++)
-        load += fem_length(piece->loads.items[i].force);
-    for (size_t i = 0; i < piece->body->forces.count; i++)
-        load += fem_length(piece->body->forces.items[i].force);
-    return load;
 }
 
 /* Of its fastest grip, roughly [m/s]. */
@@ -68,7 +54,7 @@ void sim_energy_supply(sim_energy_budget *budget, const sim_pieces *pieces, fem_
         strained |= place->offsets || place->pressures;
         mass += piece->mass;
         capacity += max_elastic_energy(piece);
-        double load = total_load(piece, gravity), energy = kinetic_energy(piece);
+        double load = sim_piece_total_load(piece, gravity), energy = kinetic_energy(piece);
         double speed = sqrt(2 * energy / piece->mass) + load * step / piece->mass;
         budget->supplied += load * speed * step + (piece->body->state.has_stepped ? 0 : energy);
     }
@@ -100,4 +86,43 @@ const sim_piece *sim_energy_check(sim_energy_budget *budget, const sim_pieces *p
         budget->supplied += kinetic + elastic;
     budget->known = true;
     return kinetic + (converged ? 0 : elastic) <= BLOW_UP_FACTOR * budget->supplied ? NULL : worst;
+}
+
+sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
+                                   const sim_settings *settings, double step)
+{
+    sim_energy_bound bound = {0};
+    if (settings->is_static || settings->penalty.on || settings->wind.on ||
+        settings->iterations > 0)
+        bound.stored = HUGE_VAL;
+    for (size_t p = 0; p < count; p++) {
+        const sim_piece *piece = pieces[p];
+        const sim_flex *flex = piece->flex;
+        bool unknown =
+            piece->gripped || piece->body->placement.pressures ||
+            (flex && (piece->state.strain_energy == 0 || piece->state.recovery_time > 0));
+        bound.stored += unknown ? HUGE_VAL
+                                : kinetic_energy(piece) +
+                                      SIM_STRAIN_BOUND * piece->state.strain_energy +
+                                      piece->mass * SIM_IMPACT_SPEED * SIM_IMPACT_SPEED / 200;
+        double root = fem_length(settings->gravity) * sqrt(piece->mass), square = 0;
+        for (const sim_load *load = piece->loads.items;
+             load < piece->loads.items + piece->loads.count; load++)
+            if (flex)
+                square += fem_dot(load->force, load->force) / flex->model->masses[load->node];
+            else
+                root += fem_length(load->force) / sqrt(piece->mass) *
+                        (1 + 4 * fem_length(load->arm) / piece->gyration_radius);
+        bound.pushed += pow((root + 2 * sqrt(square)) * step, 2) / 2;
+    }
+    return bound;
+}
+
+bool sim_energy_exceeds(sim_energy_bound bound, sim_piece *const *pieces, size_t count, double work)
+{
+    double kinetic = 0;
+    for (size_t p = 0; p < count; p++)
+        kinetic += kinetic_energy(pieces[p]);
+    return !(sqrt(kinetic) <=
+             (1 + SIM_ENERGY_ERROR) * (sqrt(bound.stored + work) + sqrt(bound.pushed)));
 }

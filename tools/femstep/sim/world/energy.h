@@ -21,4 +21,17 @@ void sim_energy_supply(sim_energy_budget *budget, const sim_pieces *pieces, fem_
 const sim_piece *sim_energy_check(sim_energy_budget *budget, const sim_pieces *pieces,
                                   bool converged, bool resumed);
 
+/* What an island's kinetic energy may be after a step, by its state before. */
+typedef struct {
+    double stored; /* kinetic, and at least the elastic; infinite if that is not known [J] */
+    double pushed; /* what the loads alone would give it from rest [J] */
+} sim_energy_bound;
+
+sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
+                                   const sim_settings *settings, double step);
+
+/* Whether the pieces now have more than that bound and `work` explain. */
+bool sim_energy_exceeds(sim_energy_bound bound, sim_piece *const *pieces, size_t count,
+                        double work);
+
 #endif

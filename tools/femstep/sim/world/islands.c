@@ -1,24 +1,10 @@
 #include "world/islands.h"
 
-#include "model/snapshot.h"
-#include "solve/island_solver.h"
-#include "solve/study/explicit.h"
-#include "world/fallbacks.h"
-#include "world/step_control.h"
-
 enum {
-    MAX_HALVINGS = 5,
     /* An island with fewer tets or contacts than this is one task; a larger one gets the threads.
      */
     LARGE_ISLAND = 4 * SIM_PATCH_TETS,
 };
-
-/* A solve that ran out of iterations within this factor of its tolerance is not worth repeating. */
-static const double ACCEPTED_FACTOR = 3;
-
-/* A residual of 1, as large as the motion itself, is a failure. A fifth of that would ruin the next
- * step, and calls for the last resort. */
-static const double FAILED_RESIDUAL = 1, LAST_RESORT_RESIDUAL = 0.2;
 
 static uint32_t index_of(const sim_side *side, const sim_pieces *pieces)
 {
@@ -44,7 +30,8 @@ static sim_contact *sort_contacts(const sim_contacts *contacts, const fem_groups
     return sorted;
 }
 
-sim_islands sim_islands_find(sim_pieces *pieces, const sim_contacts *contacts)
+sim_islands sim_islands_find(sim_pieces *pieces, const sim_contacts *contacts,
+                             const sim_contacts *links)
 {
     uint32_t *sets = fem_sets_new(pieces->count), *labels = FEM_NEW(uint32_t, contacts->count);
     for (uint32_t p = 0; p < pieces->count; p++)
@@ -56,6 +43,8 @@ sim_islands sim_islands_find(sim_pieces *pieces, const sim_contacts *contacts)
         if (a != FEM_NONE && b != FEM_NONE)
             fem_sets_join(sets, a, b);
     }
+    for (const sim_contact *link = links->items; link < links->items + links->count; link++)
+        fem_sets_join(sets, index_of(&link->sides[0], pieces), index_of(&link->sides[1], pieces));
     sim_islands islands = {.count = fem_sets_number(sets, pieces->count)};
     for (size_t c = 0; c < contacts->count; c++)
         if (labels[c] != FEM_NONE)
@@ -81,122 +70,15 @@ sim_islands sim_islands_find(sim_pieces *pieces, const sim_contacts *contacts)
 }
 
 typedef struct {
-    const sim_step_context *shared;
-    double time, step;
-    int depth; /* how often the world's step has been divided to get here */
-} span;
-
-static void advance_island(sim_island *island, span when);
-
-/* Looks for contacts again in each part, in which the island may also fall apart. */
-// NOLINTNEXTLINE(misc-no-recursion): at maximum MAX_HALVINGS deep
-static void subdivide(sim_island *island, span when, sim_schedule schedule)
-{
-    const sim_world *world = when.shared->world;
-    sim_pieces own = {island->pieces, island->piece_count, island->piece_count}, all = {0};
-    /* In the world's order, so that each pair of shapes keeps its sides and its features. */
-    for (size_t p = 0, d = 0; p < own.count || d < when.shared->kinematic.count;) {
-        sim_piece *const *kinematic = when.shared->kinematic.items;
-        bool first = d == when.shared->kinematic.count ||
-                     (p < own.count && own.items[p]->body->index < kinematic[d]->body->index);
-        FEM_PUSH(all, first ? own.items[p++] : kinematic[d++]);
-    }
-    sim_contact_generator generator = {when.shared->settings, &world->joints, sim_collision_new(),
-                                       &world->threads,       &island->stats, .step = when.step};
-    sim_contacts contacts = {0};
-    span inner = {when.shared, when.time, 0, when.depth + 1};
-    for (size_t part = 0; part < schedule.parts && !island->failed; part++) {
-        inner.time += inner.step;
-        inner.step = generator.step = sim_schedule_part(&schedule, part);
-        double clock = fem_clock();
-        generator.elapsed = inner.time - world->time;
-        sim_generator_detect(&generator, all.items, all.count);
-        sim_generator_contacts(&generator, &contacts);
-        sim_islands islands = sim_islands_find(&own, &contacts);
-        sim_stats_charge(&island->stats, SIM_TIME_DETECTION, &clock);
-        for (size_t i = 0; i < islands.count; i++) {
-            advance_island(&islands.items[i], inner);
-            sim_stats_add(&island->stats, &islands.items[i].stats);
-            island->failed |= islands.items[i].failed;
-        }
-        fem_pool_free(&islands.pool);
-    }
-    sim_collision_free(generator.collision);
-    sim_generator_free(&generator);
-    fem_free(contacts.items);
-    fem_free(all.items);
-}
-
-static sim_outcome solve(sim_island *island, span when)
-{
-    return sim_island_solve(island->pieces, island->piece_count, island->contacts,
-                            island->contact_count, when.shared->settings, when.time, when.step,
-                            &when.shared->world->threads, &island->stats);
-}
-
-static void step_rigidly(sim_island *island, span when)
-{
-    island->stats.steps_stiffened++;
-    sim_pieces stiffened = sim_island_stiffen(island);
-    island->failed = !solve(island, when).converged;
-    sim_island_unstiffen(&stiffened);
-}
-
-// NOLINTNEXTLINE(misc-no-recursion)
-static void advance_island(sim_island *island, span when)
-{
-    const sim_world *world = when.shared->world;
-    sim_schedule schedule = {.parts = 1};
-    if (when.depth == 0 && !when.shared->settings->is_static && !when.shared->settings->forced_step)
-        schedule = sim_step_schedule(island, when.step);
-    if (schedule.parts > 1) {
-        subdivide(island, when, schedule);
-        return;
-    }
-    if (when.shared->settings->integrator->explicit_method) {
-        island->failed = !sim_explicit_advance(island, when.shared->settings, when.time, when.step,
-                                               &world->threads);
-        return;
-    }
-    if (when.depth > 0)
-        sim_snapshot_take(island->pieces, island->piece_count, SIM_BEFORE_SUBSTEP);
-    sim_outcome outcome = solve(island, when);
-    bool good =
-        outcome.converged || outcome.residual <= ACCEPTED_FACTOR * when.shared->settings->tolerance;
-    island->stats.steps_near_tolerance += good && !outcome.converged;
-    if (good)
-        return;
-    bool shortest = when.depth >= MAX_HALVINGS;
-    bool last_resort =
-        shortest && !(outcome.residual < LAST_RESORT_RESIDUAL) && !when.shared->settings->is_static;
-    bool stiffen = (last_resort || !shortest) &&
-                   sim_island_may_stiffen(island, when.shared->settings->step_length, last_resort);
-    if (shortest) {
-        island->stats.steps_unconverged++;
-        if (isfinite(outcome.residual))
-            island->stats.worst_residual = fem_max(island->stats.worst_residual, outcome.residual);
-        island->failed = !(outcome.residual < FAILED_RESIDUAL);
-        if (!stiffen)
-            return;
-    }
-    sim_snapshot_restore(island->pieces, island->piece_count,
-                         when.depth > 0 ? SIM_BEFORE_SUBSTEP : SIM_BEFORE_SOLVE);
-    island->stats.steps_subdivided += !shortest;
-    if (stiffen)
-        step_rigidly(island, when);
-    else
-        subdivide(island, when, sim_schedule_even(2, when.step));
-}
-
-typedef struct {
     FEM_LIST(sim_island *) islands;
-    span when;
+    const sim_step_context *shared;
+    double step;
 } batch;
 
 static void island_task(void *context, size_t index)
 {
     const batch *small = context;
-    advance_island(small->islands.items[index], small->when);
+    sim_island_advance(small->islands.items[index], small->shared, small->step);
 }
 
 static size_t size_of(const sim_island *island)
@@ -212,12 +94,12 @@ static size_t size_of(const sim_island *island)
 const sim_piece *sim_islands_advance(const sim_step_context *shared, sim_islands *islands,
                                      double step, sim_stats *stats)
 {
-    batch small = {.when = {shared, shared->world->time, step, 0}};
+    batch small = {.shared = shared, .step = step};
     for (size_t i = 0; i < islands->count; i++)
         if (size_of(&islands->items[i]) < LARGE_ISLAND)
             FEM_PUSH(small.islands, &islands->items[i]);
         else
-            advance_island(&islands->items[i], small.when);
+            sim_island_advance(&islands->items[i], shared, step);
     fem_parallel_for(&shared->world->threads, small.islands.count, island_task, &small);
     fem_free(small.islands.items);
 
@@ -228,4 +110,35 @@ const sim_piece *sim_islands_advance(const sim_step_context *shared, sim_islands
             failed = islands->items[i].pieces[0];
     }
     return failed;
+}
+
+bool sim_islands_link(const sim_step_context *shared, const sim_islands *islands,
+                      sim_contacts *links, sim_stats *stats)
+{
+    sim_pieces all = {0};
+    fem_indices groups = {0};
+    bool any = false;
+    for (uint32_t i = 0; i < islands->count; i++)
+        any |= islands->items[i].strayed;
+    if (!any || islands->count < 2)
+        return false;
+    for (uint32_t i = 0; i < islands->count; i++)
+        for (size_t p = 0; p < islands->items[i].piece_count; p++) {
+            FEM_PUSH(all, islands->items[i].pieces[p]);
+            FEM_PUSH(groups, islands->items[i].strayed ? i + 2 : 1);
+        }
+    sim_settings settings = *shared->settings;
+    settings.has_floor = false;
+    const sim_world *world = shared->world;
+    sim_contact_generator generator = {&settings,       &world->joints, world->collision,
+                                       &world->threads, stats,          .step = 0};
+    sim_contacts found = sim_generator_overlaps(&generator, &all, groups.items);
+    size_t known = links->count;
+    for (const sim_contact *contact = found.items; contact < found.items + found.count; contact++)
+        if (-contact->gap.x > SIM_DEEP * sim_contact_tolerance(contact))
+            FEM_PUSH(*links, *contact);
+    fem_free(found.items);
+    fem_free(groups.items);
+    fem_free(all.items);
+    return links->count > known;
 }

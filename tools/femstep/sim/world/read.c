@@ -9,8 +9,7 @@
 
 sim_events sim_world_events(const sim_world *world)
 {
-    return (sim_events){world->splits.list.count, world->splits.list.items, world->overlap,
-                        world->overlapping};
+    return (sim_events){world->splits.list.count, world->splits.list.items, world->warnings};
 }
 
 const sim_stats *sim_world_stats(const sim_world *world)

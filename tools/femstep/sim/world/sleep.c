@@ -1,7 +1,5 @@
 #include "world/sleep.h"
 
-#include "world/fallbacks.h"
-
 /* An island whose every point has been slower than this [m/s] for this long [s], while something
  * holds it up, falls asleep. A piece under 10 cm must be slower in proportion. */
 static const double SLEEP_SPEED = 5e-4, SLEEP_TIME = 0.5, FULL_SIZE = 0.1;
@@ -52,8 +50,7 @@ static bool is_slow(const sim_piece *piece)
     return speed < SLEEP_SPEED * fem_min(piece->bounding_radius / FULL_SIZE, 1);
 }
 
-void sim_sleep_update(sim_island *island, double time, double step, bool may_sleep,
-                      sim_stats *stats)
+void sim_sleep_update(sim_island *island, double time, double step, bool may_sleep)
 {
     bool still = false;
     for (size_t p = 0; p < island->piece_count; p++)
@@ -62,17 +59,15 @@ void sim_sleep_update(sim_island *island, double time, double step, bool may_sle
         still = fem_length(island->contacts[c].kinematic_velocity) == 0;
     for (size_t p = 0; p < island->piece_count; p++) {
         sim_piece *piece = island->pieces[p];
-        bool lingers = sim_fragment_lingers(piece, step);
+
         still = still && !(piece->flex && piece->flex->model->creeps) &&
-                !sim_boundary_pending(piece, time) && (lingers || is_slow(piece));
+                !sim_boundary_pending(piece, time) && is_slow(piece);
     }
     for (size_t p = 0; p < island->piece_count; p++) {
         double *timer = &island->pieces[p]->state.still_time;
         *timer = still ? *timer + step : 0;
         may_sleep &= *timer >= SLEEP_TIME;
     }
-    for (size_t p = 0; p < island->piece_count && may_sleep; p++) {
-        stats->fragments_lingering += !is_slow(island->pieces[p]);
+    for (size_t p = 0; p < island->piece_count && may_sleep; p++)
         put_to_sleep(island->pieces[p], island->pieces[0]->id);
-    }
 }

@@ -8,7 +8,6 @@
 bool sim_wake_touched(sim_bodies *bodies, sim_contacts *contacts);
 
 /* After an island's substep from `time`: runs its timers and, if `may_sleep`, puts it to sleep. */
-void sim_sleep_update(sim_island *island, double time, double step, bool may_sleep,
-                      sim_stats *stats);
+void sim_sleep_update(sim_island *island, double time, double step, bool may_sleep);
 
 #endif

@@ -6,11 +6,11 @@
 #include "model/inversion.h"
 #include "model/snapshot.h"
 #include "solve/cloth_frame.h"
-#include "world/fallbacks.h"
+
 #include "world/islands.h"
 #include "world/sleep.h"
 
-enum { MAX_RETAKES = 2 }; /* of a substep, for contacts that were missed */
+enum { MAX_RETAKES = 3 }; /* of a substep, for contacts that were missed */
 /* An explicit method lets fabric whip about, and its contacts last no longer than this [s]. */
 static const double LONGEST_EXPLICIT_FABRIC_STEP = 1.0 / 240;
 
@@ -21,10 +21,12 @@ typedef struct {
     sim_pieces all, awake, kinematic;
     sim_contact_generator generator;
     sim_contacts contacts;
+    sim_contacts links; /* where islands have run into each other */
+
     sim_islands islands;
     sim_ejections ejections;
-    size_t applied;     /* of the world's splits */
-    size_t unconverged; /* the world's count of such steps, before this one */
+    size_t applied; /* of the world's splits */
+
     double clock;
     sim_result result;
 } substep;
@@ -137,10 +139,10 @@ static void note_initial_overlap(substep *s)
         for (int side = 0; side < 2 && contact->max_force == 0 && contact->stiffness == 0; side++) {
             const sim_piece *piece = contact->sides[side].piece;
             if (sim_side_moves(&contact->sides[side]) && !piece->body->state.has_stepped &&
-                -contact->gap.x >
-                    fem_max(world->overlap, fem_min(1e-3, 0.02 * piece->bounding_radius))) {
-                world->overlap = -contact->gap.x;
-                world->overlapping = piece->body->index;
+                -contact->gap.x > fem_max(world->warnings.overlap,
+                                          fem_min(1e-3, 0.02 * piece->bounding_radius))) {
+                world->warnings.overlap = -contact->gap.x;
+                world->warnings.overlapping = piece->body->index;
             }
         }
     }
@@ -179,7 +181,7 @@ static void solve_islands(substep *s)
         if (s->all.items[p]->motion_type != SIM_KINEMATIC && !s->all.items[p]->state.sleep_group)
             FEM_PUSH(s->awake, s->all.items[p]);
     fem_pool_free(&s->islands.pool);
-    s->islands = sim_islands_find(&s->awake, &s->contacts);
+    s->islands = sim_islands_find(&s->awake, &s->contacts, &s->links);
     charge(s, SIM_TIME_DETECTION);
     sim_snapshot_take(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
     charge(s, SIM_TIME_PREDICTION);
@@ -197,18 +199,20 @@ static void retake_for_missed_contacts(substep *s)
     sim_contact_points *points = &s->generator.points;
     for (int retakes = 0; retakes < MAX_RETAKES && s->result.status == SIM_OK; retakes++) {
         size_t known = points->count;
-        if (!sim_generator_find_missed(&s->generator))
+        bool missed = sim_generator_find_missed(&s->generator);
+        if (!missed && !sim_islands_link(&(sim_step_context){s->world, s->settings, s->kinematic},
+                                         &s->islands, &s->links, &s->world->stats))
             return;
         sim_snapshot_restore(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
         sim_generator_contacts(&s->generator, &s->contacts);
         if (sim_wake_touched(&s->world->bodies, &s->contacts)) {
             size_t count = points->count - known;
-            sim_contact_point *missed = fem_copy(points->items + known, count, sizeof *missed);
+            sim_contact_point *found = fem_copy(points->items + known, count, sizeof *found);
             detect_contacts(s);
             for (size_t i = 0; i < count; i++)
-                FEM_PUSH(*points, missed[i]);
+                FEM_PUSH(*points, found[i]);
             sim_generator_contacts(&s->generator, &s->contacts);
-            fem_free(missed);
+            fem_free(found);
         }
         s->world->stats.steps_retaken++;
         solve_islands(s);
@@ -219,26 +223,40 @@ static void check_energy(substep *s)
 {
     if (s->settings->is_static || s->result.status != SIM_OK)
         return;
-    bool converged = s->world->stats.steps_unconverged == s->unconverged;
+
+    bool converged = s->settings->iterations == 0;
+    for (size_t i = 0; i < s->islands.count; i++)
+        converged &= !s->islands.items[i].trouble.stalled;
     const sim_piece *failed = sim_energy_check(&s->world->energy, &s->all, converged, s->time > 0);
     if (failed)
         fail(s, SIM_BLOW_UP, failed->body);
 }
 
-static void correct_solution(substep *s)
+static void note_trouble(sim_warnings *warnings, const sim_trouble *trouble)
 {
-    sim_stats *stats = &s->world->stats;
+    if (trouble->stalled)
+        warnings->stalled = trouble->stalled->index;
+    for (int s = 0; s < 2 && trouble->crushed[0]; s++)
+        warnings->crushed[s] = trouble->crushed[s] ? trouble->crushed[s]->index : FEM_NONE;
+    if (trouble->crossed) {
+        warnings->crossed = trouble->crossed->index;
+        warnings->crossing = trouble->crossing;
+    }
+}
+
+static void undo_crossings(substep *s)
+{
+    sim_trouble trouble = {0};
+    s->world->stats.crossings_undone += sim_cloth_failsafe(&s->generator, &trouble);
+    note_trouble(&s->world->warnings, &trouble);
     for (size_t i = 0; i < s->islands.count; i++)
-        stats->fragments_restrained +=
-            sim_fragments_restrain(&s->islands.items[i], s->settings, s->step);
-    stats->crossings_undone += sim_cloth_failsafe(&s->generator);
-    stats->fragments_lifted += sim_fragments_lift(&s->awake, s->settings);
+        note_trouble(&s->world->warnings, &s->islands.items[i].trouble);
 }
 
 static void update_sleep(substep *s, bool may_sleep)
 {
     for (size_t i = 0; i < s->islands.count && !s->settings->no_sleep; i++)
-        sim_sleep_update(&s->islands.items[i], s->time, s->step, may_sleep, &s->world->stats);
+        sim_sleep_update(&s->islands.items[i], s->time, s->step, may_sleep);
 }
 
 /* A kinematic piece arrives with the velocity that took it there. */
@@ -275,6 +293,7 @@ static sim_result close_substep(substep *s)
     fem_pool_free(&s->islands.pool);
     sim_generator_free(&s->generator);
     fem_free(s->contacts.items);
+    fem_free(s->links.items);
     fem_free(s->kinematic.items);
     fem_free(s->awake.items);
     fem_free(s->all.items);
@@ -291,7 +310,7 @@ sim_result sim_world_substep(sim_world *world, const sim_settings *settings, dou
                  .generator = {settings, &world->joints, world->collision, &world->threads,
                                &world->stats, .step = length},
                  .applied = world->splits.list.count,
-                 .unconverged = world->stats.steps_unconverged,
+
                  .clock = fem_clock()};
     sim_bodies_list_pieces(&world->bodies, &s.all);
     release_grips(&s);
@@ -309,7 +328,7 @@ sim_result sim_world_substep(sim_world *world, const sim_settings *settings, dou
     check_energy(&s);
     if (s.result.status != SIM_OK)
         return close_substep(&s);
-    correct_solution(&s);
+    undo_crossings(&s);
     apply_half_drag(&s);
     update_sleep(&s, may_sleep);
     finish_motion(&s);
@@ -331,7 +350,7 @@ sim_result sim_world_transact(sim_world *world, double length,
     if (world->splits.list.count > 0) /* the scratch of a break is of no use afterwards */
         fem_arena_trim(&world->arena);
     sim_splits_free(&world->splits);
-    world->overlap = 0;
+    world->warnings = SIM_NO_WARNINGS;
     world->arena.recycles = true;
     for (size_t b = 0; b < world->bodies.count; b++)
         sim_body_begin(world->bodies.items[b]);

@@ -1,72 +1,6 @@
 #include "world/step_control.h"
 
-enum { MAX_PARTS = 20, MAX_CRUSHING_PARTS = 8, MAX_IMPACT_STEPS = 6, MAX_SHOCK_STEPS = 128 };
-
-/* The first part has frequency * length = FIRST_PHASE [rad], and each next one is GROWTH times
- * longer. */
-static const double FIRST_PHASE = 1, GROWTH = 1.35;
-
-/* Equal steps with frequency * length up to this [rad] resolve an impact well enough. */
-static const double RESOLVED_PHASE = 1.6;
-
-/* One part crushes a solid by no more than this share of its radius of gyration. */
-static const double CRUSHED = 0.3;
-
-/* A slower contact is not an impact [m/s], however heavy. */
-static const double MIN_SPEED = 0.3;
-
-/* A flex that is hit faster than IMPACT_SPEED [m/s] vibrates and bounces only if frequency * step
- * is at most MAX_PHASE [rad]. One that would need more than STIFFEST such steps is left to its
- * restitution. */
-static const double IMPACT_SPEED = 0.5, MAX_PHASE = 1.5, STIFFEST = 16;
-/* Nor may an impact crush it by more than this share of its size in a step. */
-static const double CRUSHING = 0.12;
-/* In a solid that arrives faster than its wave speed, each layer meets the obstacle before any wave
- * has slowed it. So it may travel only this share of its depth in a step. */
-static const double SHOCK_TRAVEL = 0.25;
-/* The inertial forces of a rotating frame are explicit, so a soft piece may rotate this much in a
- * step [rad]. */
-static const double MAX_ANGLE = 0.6;
-
-/* The change in speed that a heavier rigid piece gets from the flex in a step [m/s]. Such an impact
- * lasts many steps, and its force peaks when the approach speed is zero. */
-static double recoil(const sim_contact *contact, const sim_piece *flex, double step)
-{
-    const sim_piece *other = contact->sides[contact->sides[0].piece == flex].piece;
-    if (!other || other->flex || other->motion_type != SIM_DYNAMIC || other->mass <= flex->mass)
-        return 0;
-    const sim_piece *owner = contact->sides[sim_contact_owner(contact)].piece;
-    fem_vec3 force = {0};
-    for (size_t i = 0; i < owner->contact_cache.count; i++)
-        if (owner->contact_cache.items[i].other == (owner == other ? flex : other)->id)
-            force = fem_add(force, owner->contact_cache.items[i].force);
-    return fem_length(force) * step / other->mass;
-}
-
-static double steps_for_impact(const sim_contact *contact, double step)
-{
-    const sim_piece *softer = NULL;
-    double mass = HUGE_VAL;
-    for (int s = 0; s < 2; s++) {
-        const sim_piece *piece = contact->sides[s].piece;
-        if (piece && piece->flex && (!softer || piece->frequency < softer->frequency))
-            softer = piece;
-        if (piece && piece->motion_type == SIM_DYNAMIC)
-            mass = fem_min(mass, piece->mass);
-    }
-    if (!softer || contact->max_force > 0 || softer->frequency * step / MAX_PHASE > STIFFEST)
-        return 1;
-    /* A lighter piece can give the flex only its own kinetic energy. */
-    double approach = -sim_contact_velocity(contact).x;
-    double speed = approach * sqrt(fem_min(mass / softer->mass, 1));
-    if (speed < IMPACT_SPEED || approach * step < contact->gap.x)
-        return recoil(contact, softer, step) > 2 * IMPACT_SPEED
-                   ? softer->frequency * step / MAX_PHASE
-                   : 1;
-    double crushing =
-        fem_min(speed * step, speed / softer->frequency) / (CRUSHING * softer->bounding_radius);
-    return fem_max(softer->frequency * step / MAX_PHASE, crushing);
-}
+#include "constraint/impact.h"
 
 /* The thickness of the slab whose mass is spread as the piece's is along a direction [m]. */
 static double depth_along(const sim_piece *piece, fem_vec3 direction)
@@ -78,113 +12,124 @@ static double depth_along(const sim_piece *piece, fem_vec3 direction)
     return sqrt(12 * fem_max(spread, 0) / piece->mass);
 }
 
-/* The floor holds every vertex back, and a shell has no layers. */
-static double steps_for_shock(const sim_contact *contact, double step)
+/* The mass that strikes one side of a contact, or infinity [kg]. */
+static double striking_mass(const sim_contact *contact, int side)
 {
-    const sim_piece *pieces[2] = {contact->sides[0].piece, contact->sides[1].piece};
-    if (!pieces[0] || !pieces[1] || contact->max_force > 0)
-        return 1;
-    fem_vec3 normal = contact->axes.row[0];
-    double approach =
-        fem_dot(normal, fem_sub(pieces[1]->state.velocity, pieces[0]->state.velocity));
-    double needed = 1;
-    for (int s = 0; s < 2 && approach * step > contact->gap.x; s++) {
-        const sim_piece *piece = pieces[s], *other = pieces[1 - s];
-        if (!piece->flex || piece->flex->model->face_count > 0)
-            continue;
-        double share =
-            other->motion_type == SIM_DYNAMIC ? other->mass / (other->mass + piece->mass) : 1;
-        if (approach * share > sim_piece_wave_speed(piece))
-            needed = fem_max(needed, approach * step / (SHOCK_TRAVEL * depth_along(piece, normal)));
-    }
-    return needed;
+    const sim_piece *other = contact->sides[!side].piece;
+    return other && other->motion_type == SIM_DYNAMIC ? other->mass : HUGE_VAL;
 }
 
-/* How many steps the island needs for its impacts and its spin. */
-static size_t steps_needed(const sim_island *island, double step)
+/* The time in which a contact crushes a flex by SIM_MAX_TRAVEL of its depth, or infinity if the
+ * flex stops it sooner [s]. */
+static double crushing_time(const sim_contact *contact, double approach)
 {
-    double needed = 1, shock = 1;
-    for (size_t c = 0; c < island->contact_count; c++) {
-        const sim_contact *contact = &island->contacts[c];
-        needed = fem_max(needed, steps_for_impact(contact, step));
-        shock = fem_max(shock, steps_for_shock(contact, step));
+    double time = HUGE_VAL;
+    for (int s = 0; s < 2; s++) {
+        const sim_piece *piece = contact->sides[s].piece;
+        if (contact->sides[s].node_count == 0 || sim_body_is_fabric(piece->body))
+            continue;
+        double depth = sim_body_is_shell(piece->body) ? piece->gyration_radius
+                                                      : depth_along(piece, contact->axes.row[0]);
+        double speed = approach * sqrt(fem_min(striking_mass(contact, s) / piece->mass, 1));
+        if (speed > SIM_MAX_TRAVEL * depth * piece->frequency / 2 || piece->flex->model->plastic)
+            time = fem_min(time, SIM_MAX_TRAVEL * depth / approach);
     }
+    return time;
+}
+
+/* An impact is followed if it can dent, or if its rebound is the flex's own to find. One whose
+ * restitution is stated is followed only as far as it can be seen. */
+static bool is_worth_following(const sim_contact *contact, double approach, double host_step)
+{
+    double energy = 0;
+    for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
+        if (side->piece && side->piece->motion_type == SIM_DYNAMIC)
+            energy = fem_max(energy, side->piece->mass * approach * approach / 2);
+    for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
+        if (side->node_count > 0 && side->piece->flex->model->plastic &&
+            energy > sim_denting_energy(side->piece))
+            return true;
+    return !sim_impact_is_stated(contact) ||
+           sim_impact_frequency(contact) * host_step < SIM_STIFF_PHASE;
+}
+
+/* The time until a gap closes, if gravity helps all that it can [s]. */
+static double time_of_impact(double gap, double speed, double gravity)
+{
+    return gap > 0 ? 2 * gap / (speed + sqrt(speed * speed + 2 * gravity * gap)) : 0;
+}
+
+double sim_step_limit(const sim_island *island, bool accurate)
+{
+    double limit = HUGE_VAL;
     for (size_t p = 0; p < island->piece_count; p++) {
-        double spin = fem_length(island->pieces[p]->state.spin);
-        if (spin > 0.1 * island->pieces[p]->frequency)
-            needed = fem_max(needed, spin * step / MAX_ANGLE);
+        const sim_piece_state *state = &island->pieces[p]->state;
+        if (accurate && state->step_limit > 0)
+            limit = fem_min(limit, state->step_limit);
+        if (state->solve_limit > 0)
+            limit = fem_min(limit, state->solve_limit);
     }
-    return (size_t)ceil(
-        fem_max(fem_min(needed, MAX_IMPACT_STEPS), fem_min(shock, MAX_SHOCK_STEPS)));
+    return limit;
 }
 
-/* The energy with which the two sides close, and how fast. It goes by their rigid motion, which
- * lasts through an impact while the surfaces already move together. */
-static double closing_energy(const sim_contact *contact, double *approach)
+double sim_step_plan(const sim_island *island, const sim_settings *settings, double step,
+                     bool accurate)
 {
-    double speeds[2] = {0}, masses[2] = {0}, energy = 0;
-    *approach = -contact->kinematic_velocity.x;
-    for (int s = 0; s < 2; s++) {
-        const sim_side *side = &contact->sides[s];
-        if (!side->piece || side->piece->motion_type != SIM_DYNAMIC)
+    double length = step, gravity = fem_length(settings->gravity);
+    for (size_t p = 0; p < island->piece_count; p++) {
+        sim_piece *piece = island->pieces[p];
+        double spin = fem_length(piece->state.spin);
+        if (spin > 0.1 * piece->frequency && accurate)
+            length = fem_min(length, SIM_MAX_TURN / spin);
+        if (!accurate)
+            piece->state.step_limit = 0;
+    }
+    for (const sim_contact *contact = island->contacts;
+         contact < island->contacts + island->contact_count; contact++) {
+        for (int s = 0; s < 2 && contact->max_force > 0; s++)
+            if (sim_side_moves(&contact->sides[s]))
+                length =
+                    fem_min(length, SIM_MAX_TURN / fem_length(contact->sides[s].piece->state.spin));
+        sim_piece *flex = sim_impact_flex(contact);
+        double approach = flex ? sim_centre_approach(contact) : 0;
+        if (approach < SIM_IMPACT_SPEED)
             continue;
-        const sim_piece_state *state = &side->piece->state;
-        fem_vec3 velocity = sim_frame_velocity(state, side->arm);
-        speeds[s] = (s ? 1 : -1) * fem_dot(contact->axes.row[0], velocity);
-        masses[s] = side->piece->mass;
-        *approach += speeds[s];
+        double closing = -sim_contact_velocity(contact).x;
+        double impact = time_of_impact(contact->gap.x, fem_max(closing, 0), gravity);
+        if (impact >= length)
+            continue;
+        length = fem_min(length, impact + crushing_time(contact, approach));
+        if (!accurate || closing < SIM_IMPACT_SPEED || flex->state.step_limit > 0 ||
+            !is_worth_following(contact, approach, settings->step_length))
+            continue;
+        double first = SIM_FIRST_PHASE / sim_impact_frequency(contact);
+        if (impact > first)
+            length = fem_min(length, impact - first / 2);
+        else if (first < step)
+            flex->state.step_limit = first;
     }
-    /* Each side's energy counts in full, since the other may be backed by something. */
-    for (int s = 0; s < 2; s++) {
-        double speed = masses[1 - s] > 0 ? fem_clamp(speeds[s], 0, *approach) : *approach;
-        energy += masses[s] * speed * speed / 2;
+    return fem_min(length, sim_step_limit(island, accurate));
+}
+
+void sim_step_accept(const sim_island *island, const sim_settings *settings, double step,
+                     size_t iterations)
+{
+    for (size_t p = 0; p < island->piece_count; p++) {
+        sim_piece *piece = island->pieces[p];
+        /* The estimate goes as the square of the step. */
+        double length = fem_min(step / sqrt(piece->impact_error),
+                                SIM_STEP_GROWTH * fem_max(step, piece->state.step_limit));
+        length = fem_max(length, SIM_MIN_PHASE / piece->frequency);
+        piece->state.step_limit =
+            piece->impact_error > 0 && length < settings->step_length ? length : 0;
+        double *limit = &piece->state.solve_limit;
+        *limit *= iterations < SIM_EASY_ITERATIONS ? SIM_STEP_GROWTH : SIM_SLOW_GROWTH;
+        *limit *= *limit < settings->step_length;
     }
-    return energy;
 }
 
-static sim_schedule graded(double delay, double frequency, double step)
+void sim_step_reject(const sim_island *island, double shorter)
 {
-    double rest = step - delay;
-    double wanted = log1p((GROWTH - 1) * rest * frequency / FIRST_PHASE) / log(GROWTH);
-    double parts = fem_clamp(ceil(wanted), 1, MAX_PARTS);
-    return (sim_schedule){(size_t)parts + (delay > 0), delay,
-                          rest * (GROWTH - 1) / (pow(GROWTH, parts) - 1), GROWTH};
-}
-
-sim_schedule sim_step_schedule(const sim_island *island, double step)
-{
-    size_t even_parts = steps_needed(island, step);
-    double earliest = step, frequency = 0, resolved = RESOLVED_PHASE * (double)even_parts / step;
-    double crushing_parts = 1;
-    for (size_t c = 0; c < island->contact_count; c++)
-        for (int s = 0; s < 2; s++) {
-            const sim_contact *contact = &island->contacts[c];
-            const sim_piece *piece = contact->sides[s].piece;
-            if (!piece || !piece->flex || !piece->flex->model->plastic || contact->max_force > 0)
-                continue;
-            double approach = 0, energy = closing_energy(contact, &approach);
-            bool soft = piece->frequency < resolved;
-            if (approach < MIN_SPEED || contact->gap.x >= approach * (soft ? step : earliest) ||
-                energy < sim_denting_energy(piece))
-                continue;
-            if (soft) {
-                double parts = ceil(approach * step / (CRUSHED * piece->gyration_radius));
-                crushing_parts = fem_clamp(parts, crushing_parts, MAX_CRUSHING_PARTS);
-                continue;
-            }
-            earliest = fem_max(contact->gap.x, 0) / approach;
-            frequency = piece->frequency;
-        }
-    if (frequency == 0)
-        return sim_schedule_even((size_t)fem_max((double)even_parts, crushing_parts), step);
-    /* No part is much shorter than the vibration: its rounding would become speed. */
-    double shortest = fem_min(FIRST_PHASE / frequency, step / 2);
-    return graded(earliest < shortest ? 0 : fem_min(earliest, step - shortest), frequency, step);
-}
-
-double sim_schedule_part(const sim_schedule *schedule, size_t part)
-{
-    if (schedule->delay > 0 && part-- == 0)
-        return schedule->delay;
-    return schedule->first * pow(schedule->growth, (double)part);
+    for (size_t p = 0; p < island->piece_count; p++)
+        island->pieces[p]->state.solve_limit = shorter;
 }

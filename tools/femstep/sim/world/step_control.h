@@ -1,34 +1,26 @@
-/* The substeps that an island needs for its impacts and its spin.
+/* The step controller: how long an island's next step may be, and whether the last one stands.
  *
- * Impacts that can dent need the most. A stiff solid stops a ball in far less than a frame. One
- * long step spreads that impulse over its whole length, and the force then never reaches yield. So
- * the step is cut at the time of impact, and goes on in parts that start as short as the solid's
- * vibration and grow.
- *
- * A soft solid flows only so far in a step. Crushed further, it buckles like a spring and flings
- * its nodes, so a fast impact on it is taken in a few equal parts. */
+ * Beforehand, a step ends where an impact begins, and is bounded by how far the pieces crush and
+ * turn in it. Through an impact the embedded error estimate sets its length. Afterwards, a step is
+ * taken again, shorter, if it did not converge or left a contact deep. The constants are in
+ * model/tuning.h. */
 #ifndef SIM_WORLD_STEP_CONTROL_H
 #define SIM_WORLD_STEP_CONTROL_H
 
 #include "constraint/island.h"
 
-/* How a step is divided: `delay` if that is above 0, then parts that each grow by `growth`. */
-typedef struct {
-    size_t parts;
-    double delay, first; /* [s] */
-    double growth;
-} sim_schedule;
+/* The longest step, up to `step`, that suits the island [s]. Without `accurate`, no impact is
+ * followed. */
+double sim_step_plan(const sim_island *island, const sim_settings *settings, double step,
+                     bool accurate);
 
-static inline sim_schedule sim_schedule_even(size_t parts, double step)
-{
-    return (sim_schedule){parts, 0, step / (double)parts, 1};
-}
+/* The longest that recent failures allow, and if `accurate` the impacts in progress; or infinity
+ * [s]. */
+double sim_step_limit(const sim_island *island, bool accurate);
 
-/* The length of one part [s]. */
-double sim_schedule_part(const sim_schedule *schedule, size_t part);
-
-/* Graded parts from the earliest impact that can dent, or else as many equal parts as are
- * needed. */
-sim_schedule sim_step_schedule(const sim_island *island, double step);
+/* These set those limits: after a step that stands, and after one that failed. */
+void sim_step_accept(const sim_island *island, const sim_settings *settings, double step,
+                     size_t iterations);
+void sim_step_reject(const sim_island *island, double shorter);
 
 #endif

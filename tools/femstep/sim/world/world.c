@@ -53,6 +53,8 @@ sim_world *sim_world_create(const sim_settings *settings, const sim_host *host)
     FEM_ENTER(&arena);
     sim_world *world = FEM_NEW(sim_world, 1);
     world->settings = *settings;
+    world->warnings = SIM_NO_WARNINGS;
+
     world->threads = host->threads;
     world->arena.host = host->allocator;
     world->collision = sim_collision_new();

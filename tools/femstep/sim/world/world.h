@@ -18,10 +18,13 @@ struct sim_world {
     sim_energy_budget energy;
     sim_stats stats;
     sim_splits splits; /* the events of the last step */
-    double overlap;
-    sim_body_id overlapping;
+    sim_warnings warnings;
+
     sim_collision *collision;
 };
+
+#define SIM_NO_WARNINGS                                                                            \
+    ((sim_warnings){FEM_NONE, 0, FEM_NONE, {FEM_NONE, FEM_NONE}, .crossed = FEM_NONE})
 
 /* One substep of the whole world from its present time, within a transaction. Only with `may_sleep`
  * do islands fall asleep, so that the sensors which they keep are those of a whole step. */

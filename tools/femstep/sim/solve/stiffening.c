@@ -1,0 +1,52 @@
+#include "solve/stiffening.h"
+
+#include "base/random.h"
+#include "model/nodal.h"
+
+enum { PROBES = 3 };
+
+/* A probe moves each node by this share of an edge. What it finds counts beyond this multiple of
+ * the stiffness at rest, which the solver copes with. Smooth motion feels only a share of it. */
+static const double PROBE_SHARE = 1e-3, USUAL = 3, SMOOTH_SHARE = 0.2;
+
+void sim_stiffening_measure(sim_island_solver *solver, sim_solver_body *solver_body)
+{
+    sim_flex *flex = solver_body->flex;
+    const sim_flex_model *model = flex->model;
+    if (model->tet_count == 0 || solver->evaluate)
+        return;
+    size_t count = model->node_count;
+    fem_pool pool = {0};
+    fem_float4 *base = FEM_TAKE(&pool, fem_float4, count + 1),
+               *moved = FEM_TAKE(&pool, fem_float4, count + 1),
+               *forces = FEM_TAKE(&pool, fem_float4, count + 1);
+    fem_mat3 *blocks = FEM_TAKE(&pool, fem_mat3, count);
+    double length = PROBE_SHARE * solver_body->piece->gyration_radius / cbrt((double)count);
+    fem_random random = {1};
+    sim_nodal_gather(flex, base);
+    for (int probe = 0; probe < PROBES; probe++) {
+        for (size_t n = 0; n < count; n++) {
+            moved[n] = flex->state.z[n];
+            for (int i = 0; i < 3; i++)
+                moved[n][i] += (float)copysign(length, fem_random_between(&random, -1, 1));
+        }
+        sim_nodal_evaluate(flex, moved, solver->threads, solver->stats);
+        sim_nodal_gather(flex, forces);
+        for (size_t n = 0; n < count; n++) {
+            fem_vec3 change = fem_scale(fem_from_float4(forces[n] - base[n]), 1 / length);
+            double size = fem_length(change),
+                   usual = USUAL * sim_stiffness_trace(model, n) / sqrt(3);
+            if (size > usual)
+                blocks[n] = fem_mat_add_scaled(blocks[n], (size - usual) / (PROBES * size * size),
+                                               fem_mat_outer(change, change));
+        }
+    }
+    sim_nodal_evaluate(flex, flex->state.z, solver->threads, solver->stats);
+    solver_body->stiffening.count = 0;
+    for (uint32_t n = 0; n < count; n++)
+        if (fem_mat_trace(blocks[n]) > 0 && isfinite(fem_mat_trace(blocks[n])))
+            FEM_PUSH(solver_body->stiffening,
+                     (sim_hessian_block){n, fem_mat_scale(blocks[n], 2),
+                                         fem_mat_scale(blocks[n], SMOOTH_SHARE)});
+    fem_pool_free(&pool);
+}

@@ -123,7 +123,7 @@ Contact is as stiff as the materials, at any ratio of masses. Its tolerance is
 0.25% of the smaller body's radius, and half of that between rigid bodies. A step
 that ends about two tolerances deep, does not converge or gains energy is taken
 again in shorter parts. Each group of touching bodies has 256 solves for a step, and
-may go deeper once it has spent 12.
+may go deeper once it has spent 12, or sooner if it is a heap of more than six.
 
 A deformable body bounces by its own elasticity. Its impact is followed in short
 steps, and one that is too short for that gets the rebound that the material would

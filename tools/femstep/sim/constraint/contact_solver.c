@@ -203,13 +203,16 @@ void sim_contacts_begin_stage(sim_island_solver *solver)
         turn_rows(solver);
     sim_pairs_set_load(solver);
     sim_rows_for_each(solver, sim_row_prepare);
+    double crowd = fem_max(2.0 * (double)solver->body_count / SIM_FEW_PIECES, 1);
     float fastest = 0;
     for (size_t c = 0; c < constraints->count; c++) {
         sim_row_apply(&constraints->rows[c], constraints->responses, constraints->rows[c].impulse);
         fastest =
             FEM_MAX(fastest, -(constraints->caches[c].approach + constraints->caches[c].bias[0]));
     }
-    constraints->tolerance = (float)(SIM_IMPULSE_SPEED + SIM_IMPULSE_SHARE * fastest);
+    constraints->tolerance =
+        (float)(SIM_IMPULSE_SPEED +
+                fem_min(SIM_IMPULSE_SHARE * crowd * crowd, SIM_HEAP_IMPULSE_SHARE) * fastest);
     if (solver->flexible.count > 0) /* their own solve is coarser */
         constraints->tolerance *= 5;
     sim_sweeps_begin(solver);

@@ -62,7 +62,7 @@ static sim_rigid_newton *analyse(sim_island_solver *solver)
 
 double FEM_VARIANT(sim_rigid_newton_cost)(sim_island_solver *solver)
 {
-    const double iterations = 6, sweeps_per_assembly = 6, multiplications_per_row = 60;
+    const double iterations = 60, sweeps_per_assembly = 6, multiplications_per_row = 60;
     double rows = (double)solver->constraints->coupled_count;
     return iterations *
            (sweeps_per_assembly + analyse(solver)->pattern.work / (multiplications_per_row * rows));

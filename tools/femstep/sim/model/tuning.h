@@ -72,9 +72,11 @@
 
 /* --- The impulse solver --- */
 
-/* Impulses are solved to this speed [m/s], plus this share of the fastest approach. */
+/* Impulses are solved to this speed [m/s], plus this share of the fastest approach. Among many
+ * pieces the fastest is seldom the one that is left unsolved, so the share grows to the third. */
 #define SIM_IMPULSE_SPEED 2e-6
 #define SIM_IMPULSE_SHARE 1e-4
+#define SIM_HEAP_IMPULSE_SHARE 0.02
 
 /* Gauss-Seidel makes at least SIM_MIN_SWEEPS. Past SIM_ROW_VISITS it goes on only while a contact
  * would sink: a heap relies on its warm start. */
@@ -123,6 +125,10 @@ enum { SIM_EASY_ITERATIONS = 40 };
 /* An island's budget of solves in one step of the world. Accuracy may use SIM_STEP_BUDGET, the
  * repair of deep steps half of SIM_MAX_STEPS, and that of failed ones all. */
 enum { SIM_STEP_BUDGET = 24, SIM_MAX_STEPS = 256 };
+
+/* An island of more pieces than this is a heap. Its budget for depth shrinks in proportion, down to
+ * SIM_HEAP_STEPS. */
+enum { SIM_FEW_PIECES = 6, SIM_HEAP_STEPS = 16 };
 
 /* The depth by which a step is judged, from those at its start and end. An overlap that it found
  * counts only by how much it has grown. */

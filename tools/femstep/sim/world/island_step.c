@@ -4,7 +4,11 @@
 #include "model/snapshot.h"
 #include "solve/island_solver.h"
 #include "solve/study/explicit.h"
+#include "world/islands.h"
 #include "world/step_control.h"
+
+/* Of a rejected step, for the next try. A heap always takes this, to fall apart the sooner. */
+static const double SMALLEST_SHARE = 0.25;
 
 typedef struct {
     sim_island *island;
@@ -28,7 +32,8 @@ static sim_contact_generator generator_at(stepper *s, double time)
 {
     const sim_island *island = s->island;
     const sim_pieces *kinematic = &s->shared->kinematic;
-    for (size_t p = 0, k = 0; !s->collision && p + k < island->piece_count + kinematic->count;) {
+    for (size_t p = 0, k = 0;
+         s->all.count == p + k && p + k < island->piece_count + kinematic->count;) {
         bool own = k == kinematic->count ||
                    (p < island->piece_count &&
                     island->pieces[p]->body->index < kinematic->items[k]->body->index);
@@ -45,6 +50,41 @@ static sim_contact_generator generator_at(stepper *s, double time)
 static double even_part(double length, double left)
 {
     return length < left ? left / ceil(left / length - 1e-6) : left;
+}
+
+/* A heap takes every piece through each part for the sake of one, so its solves count for more. */
+static double weight_of(const stepper *s)
+{
+    return fem_max((double)s->island->piece_count / SIM_FEW_PIECES, 1);
+}
+
+static double depth_solves_left(const stepper *s)
+{
+    return fem_max(SIM_MAX_STEPS / 2.0 / weight_of(s), SIM_HEAP_STEPS) - (double)s->solves;
+}
+
+/* In a shorter step fewer pieces touch, so a heap falls into islands of its own. Each has the
+ * budget that is left, and only those that need it are divided further. */
+// NOLINTNEXTLINE(misc-no-recursion): the budget bounds it
+static void advance_heap(stepper *s, const span *when)
+{
+    sim_island *heap = s->island;
+    sim_pieces own = {heap->pieces, heap->piece_count, 0};
+    sim_islands islands = sim_islands_find(&own, &when->contacts, &(sim_contacts){0});
+    size_t before = s->solves;
+    for (sim_island *island = islands.items; island < islands.items + islands.count; island++) {
+        stepper inner = {island, s->shared, before, .collision = s->collision};
+        island->trouble = heap->trouble;
+        advance(
+            &inner,
+            &(span){when->time, when->step, {island->contacts, island->contact_count, 0}, true});
+        s->solves = FEM_MAX(s->solves, inner.solves);
+        heap->trouble = island->trouble;
+        heap->failed |= island->failed;
+        sim_stats_add(&heap->stats, &island->stats);
+        fem_free(inner.all.items);
+    }
+    fem_pool_free(&islands.pool);
 }
 
 static void mark_subdivided(const sim_island *island, bool subdivided)
@@ -67,7 +107,7 @@ static void subdivide(stepper *s, const span *whole, double first)
         sim_generator_contacts(&generator, &part.contacts);
         sim_stats_charge(&island->stats, SIM_TIME_DETECTION, &clock);
         mark_subdivided(island, false);
-        advance(s, &part);
+        (weight_of(s) > 1 ? advance_heap : advance)(s, &part);
 
         clock = fem_clock();
         island->stats.crossings_undone += sim_cloth_failsafe(&generator, &island->trouble);
@@ -78,7 +118,9 @@ static void subdivide(stepper *s, const span *whole, double first)
         double limit = s->solves < SIM_MAX_STEPS
                            ? sim_step_limit(island, s->solves < SIM_STEP_BUDGET)
                            : HUGE_VAL;
-        part.step = even_part(limit, left);
+        part.step = even_part(
+            weight_of(s) > 1 ? fem_min(fem_max(limit, first), whole->step * SMALLEST_SHARE) : limit,
+            left);
     }
     mark_subdivided(island, true);
 
@@ -177,7 +219,7 @@ static void stall(sim_island *island, const sim_contacts *contacts)
 /* In tolerances. It widens as the budget is spent. */
 static double allowed_depth(const stepper *s)
 {
-    return SIM_DEEP * fem_max(1, 2.0 * (double)s->solves / SIM_STEP_BUDGET);
+    return SIM_DEEP * fem_max(1, 2 * (double)s->solves * weight_of(s) / SIM_STEP_BUDGET);
 }
 
 /* Solves a span. A solve that gains energy counts as one that has not converged. */
@@ -212,12 +254,12 @@ static double retry_share(const stepper *s, double step, sim_outcome outcome)
         error = fem_max(error, s->island->pieces[p]->impact_error);
     if (error > SIM_REJECTED_ERROR && s->solves < SIM_STEP_BUDGET && divisible &&
         !settings->is_static && !settings->forced_step && settings->iterations == 0)
-        return fem_max(1 / sqrt(error), 0.25);
+        return fem_max(1 / sqrt(error), SMALLEST_SHARE);
     double allowed = allowed_depth(s);
     if (outcome.depth <= allowed || settings->is_static || settings->iterations > 0)
         return 1;
-    if (divisible && s->solves < SIM_MAX_STEPS / 2)
-        return fem_max(sqrt(allowed / outcome.depth) / 1.5, 0.25);
+    if (divisible && depth_solves_left(s) >= 2)
+        return fem_max(sqrt(allowed / outcome.depth) / 1.5, SMALLEST_SHARE);
     s->island->stats.steps_deep++;
     return 1;
 }
@@ -274,8 +316,9 @@ static void advance(stepper *s, const span *when)
         return;
     }
     island->stats.steps_subdivided++;
-    double length = even_part(share * when->step, when->step);
-    sim_step_reject(island, length);
+    double length = even_part((weight_of(s) > 1 ? SMALLEST_SHARE : share) * when->step, when->step);
+    if (weight_of(s) == 1 || !outcome.converged)
+        sim_step_reject(island, length);
     subdivide(s, when, length);
 }
 

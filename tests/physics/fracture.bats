@@ -282,7 +282,7 @@ parts_at() {
         mesh2rigid --sphere 0.1 --density 7800 | femplace --translate 0,0.29,0 --velocity 0,-4,0
     } >rest.fem
     mark --anywhere --max-cells 30 plank.fem | cat - rest.fem | femstep --frames 6 >run.fem
-    # Three are the ball and the supports.
+    
     holds "$(info pieces run.fem) > 4"
     femstep --frames 8 plank.fem rest.fem >run.fem
     holds "$(last vy <run.fem) > 2 && $(last energy <run.fem) < $(femprobe --columns energy run.fem | sed -n 2p)"

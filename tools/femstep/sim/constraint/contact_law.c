@@ -59,11 +59,15 @@ static double give_of(const sim_island_solver *solver, const sim_contact_pair *p
         if (sides[s].piece && pair->impact_speed == 0)
             spin = fem_add_scaled(spin, s ? -1 : 1, sides[s].piece->state.spin);
     }
+    double rolling =
+        fem_max(fem_length(spin) * pair->tolerance / (SIM_DEPTH_SHARE * SIM_ROLLING_SPEED) - 1, 0);
+    double least =
+        solver->constraints->driven || solver->settings->is_static ? SIM_SLOP_SHARE : SIM_MIN_GIVE;
     double elastic = pair->force > 0 ? 2 * energy / pair->force : 0;
     return fem_clamp((solver->constraints->driven ? SIM_DRIVEN_GIVE : SIM_CONTACT_GIVE) * elastic +
                          SIM_MOTION_GIVE * solver->constraints->motion * solver->step +
-                         fem_length(spin) * pair->tolerance / SIM_DEPTH_SHARE,
-                     SIM_SLOP_SHARE * pair->tolerance, pair->tolerance);
+                         rolling * pair->tolerance,
+                     least * pair->tolerance, pair->tolerance);
 }
 
 void sim_pairs_set_load(sim_island_solver *solver)
@@ -251,20 +255,15 @@ static double crush_factor(const sim_contact_solver *constraints, const sim_cont
     return on_flex ? factor : SIM_PRESS_FACTOR;
 }
 
-/* The overlap that is not pushed out: the slop, and with some to spare what the last step's force
- * pressed the spring by [m]. */
-static double kept_depth(const sim_island_solver *solver, size_t c)
+/* The overlap that is not pushed out [m]. A solve without momentum need not keep what a load has
+ * pressed in, and an explicit one cannot bound it. */
+static double kept_depth(const sim_island_solver *solver, const sim_contact_pair *pair,
+                         bool on_flex)
 {
-    const sim_contact_solver *constraints = solver->constraints;
-    const sim_row_cache *cache = &constraints->caches[c];
-    const sim_contact_pair *pair = &constraints->pairs[cache->pair];
-    if (cache->flex_compliance == 0)
+    if (!on_flex)
         return SIM_RIGID_SLOP_SHARE * pair->tolerance;
-    double pressed = cache->flex_compliance * solver->step * solver->stage.length *
-                     constraints->warm_forces[c].x;
-    if (solver->settings->integrator->explicit_method || solver->settings->is_static)
-        pressed = 0;
-    return SIM_SLOP_SHARE * pair->tolerance + fem_min(1.5 * pressed, pair->give);
+    bool keeps = !solver->settings->integrator->explicit_method && !solver->settings->is_static;
+    return SIM_SLOP_SHARE * pair->tolerance + keeps * pair->give;
 }
 
 void sim_row_prepare(sim_island_solver *solver, size_t c)
@@ -292,7 +291,7 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
     row->limit = (float)fem_min(contact->max_force * solver->stage.at, 1e30);
 
     double time = solver->stage.length * solver->stage.extension;
-    cache->bias = gap_bias(solver, c, time, kept_depth(solver, c));
+    cache->bias = gap_bias(solver, c, time, kept_depth(solver, pair, compliance > 0));
     /* It may end a little deeper than is kept, and one that is there already may still settle. */
     double room = fem_max(1.4 * pair->give + fem_min(cache->gap.x, 0), 0.2 * pair->give);
     cache->allowed_speed = (float)(room / time);

@@ -25,9 +25,11 @@ double sim_impact_frequency(const sim_contact *contact)
     const sim_flex_model *model = piece->flex->model;
     if (!other || other->motion_type != SIM_DYNAMIC || model->type->is_fabric)
         return piece->frequency;
-    /* A light striker bounces on the nodes under it. */
-    return fem_max(piece->frequency, sqrt(sim_node_stiffness(model, side->nodes[0]) /
-                                          (other->mass + model->masses[side->nodes[0]])));
+    /* A light striker bounces on the nodes under it, and a heavy one slows the lowest mode. */
+    double local = sqrt(sim_node_stiffness(model, side->nodes[0]) /
+                        (other->mass + model->masses[side->nodes[0]]));
+    return fem_min(fem_max(piece->frequency, local),
+                   piece->frequency * sqrt(piece->mass / other->mass));
 }
 
 /* Of the two sides' materials, the softer stores the energy. NULL between rigid bodies. */

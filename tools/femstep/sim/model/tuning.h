@@ -48,6 +48,13 @@
 #define SIM_DRIVEN_GIVE 0.003
 #define SIM_MOTION_GIVE 0.1
 
+/* Where its depth changes no force, it may give by this share of its tolerance. Less would keep a
+ * resting body trembling. */
+#define SIM_MIN_GIVE 0.05
+
+/* A pair whose surface turns faster than this rolls [m/s]. Slower is the jitter of a solve. */
+#define SIM_ROLLING_SPEED 1e-3
+
 /* In tolerances: how far the spring alone may be pressed at rest, in a blow, and in a blow on
  * fabric, whose nodes are too light to resist. The multiplier takes the rest. */
 #define SIM_SPRING_ROOM 0.15

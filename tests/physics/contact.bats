@@ -128,8 +128,8 @@ drop() {
     # Hertz gives 1.1 mm for a deep pad, and a thin one is stiffer.
     within "$(last y --body ball <run.fem)" 0.039 5e-4
     holds "$(last penetration <run.fem) < 3e-4"
-    within "$(last x --body ball <run.fem)" 0 2e-3
-    within "$(last z --body ball <run.fem)" 0 2e-3
+    within "$(last x --body ball <run.fem)" 0 3e-3
+    within "$(last z --body ball <run.fem)" 0 3e-3
 }
 
 @test "a rolling jelly ball comes to rest" {

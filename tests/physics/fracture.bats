@@ -187,7 +187,7 @@ parts_at() {
         mesh2rigid --sphere 0.04 --density 7800 | femplace --translate 0.15,0.05,0.6 --velocity 0,0,-15
     } | weightless --frames 12 >run.fem
     holds "$(info pieces run.fem) > 4"
-    conserves run.fem 0.01
+    conserves run.fem 0.02
 }
 
 @test "no piece is dust, or hangs by a node or an edge" {

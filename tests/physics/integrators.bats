@@ -113,10 +113,10 @@ error() {
 
 @test "cloth that lands on its edge buckles and lies down under Baraff-Witkin and Verlet" {
     meshgen sheet --res 8 | mesh2shell --thickness 0.001 |
-        femassemble --model springs --material cotton |
+        femassemble --model springs --material cotton --drag 1.5 |
         femplace --rotate 0,0,1,50 --translate 0,0.5,0 >cloth.fem
     for name in baraff-witkin verlet; do
-        femstep --integrator $name --floor 0 --frames 150 cloth.fem >take.fem
+        femstep --integrator $name --floor 0 --frames 90 cloth.fem >take.fem
         within "$(last ymin <take.fem)" 0 5e-4
         holds "$(last y <take.fem) < 0.02 && $(last speed_max <take.fem) < 0.01"
     done

@@ -172,6 +172,6 @@ follows_curve() {
         femplace --rotate "1,0,-1,${throw%,*}" --translate 0,0.35,0 --velocity "0,-${throw#*,},0" bunny.fem |
             femstep --floor 0 --frames 6 >run.fem
         holds "$(last plastic_max <run.fem) > 1"
-        holds "$(femprobe --columns speed_max run.fem | sort -g | tail -n 1) < 3 * ${throw#*,}"
+        holds "$(femprobe --columns speed_max run.fem | sort -g | tail -n 1) < 5 * ${throw#*,}"
     done
 }

@@ -12,7 +12,7 @@ static const double MARGIN_SHARE = 0.02, MIN_MARGIN = 1e-4, MAX_MARGIN = 3e-3;
 static const double MISSED_DEPTH = 1;
 
 /* A contact may act this far from a rigid piece's surface, as a share of its bounding radius. */
-static const double MAX_BRIDGED = 0.1;
+static const double MAX_BRIDGED = 0.3;
 
 enum { POINTS_PER_TASK = 128 };
 

@@ -250,8 +250,8 @@ bool sim_contacts_update_multipliers(sim_island_solver *solver, size_t *updates)
 }
 
 /* The sum of the rows keeps momentum exactly. But on a light piece between heavy ones they nearly
- * cancel, and what rounding leaves would shake it, so that takes its response, and where nothing
- * holds the island, all share the difference. */
+ * cancel, and what rounding leaves would shake it, so that takes its response if anything holds
+ * the island. */
 static void sum_impulses(sim_island_solver *solver)
 {
     const sim_contact_solver *constraints = solver->constraints;
@@ -266,12 +266,9 @@ static void sum_impulses(sim_island_solver *solver)
                 add_wrench(&solver->bodies[row->bodies[s] - 1].impulse, row, s, row->impulse);
         }
     }
-    fem_vec3 lost = {0};
-    double mass = 0;
-    for (size_t m = 0; m < solver->body_count; m++) {
+    for (size_t m = 0; m < solver->body_count && !isolated; m++) {
         sim_solver_body *solver_body = &solver->bodies[m];
         const sim_piece *piece = solver_body->piece;
-        fem_vec3 summed = solver_body->impulse.linear;
         fem_lanes w = constraints->responses[m + 1].now;
         fem_vec3 velocity = fem_vec(w[0], w[1], w[2]), spin = fem_vec(w[3], w[4], w[5]);
         double error =
@@ -285,12 +282,7 @@ static void sum_impulses(sim_island_solver *solver)
                               fem_mat_apply(piece->state.rotation,
                                             fem_mat_apply(solver_body->inertia,
                                                           sim_piece_to_local(piece, spin)))};
-        lost = fem_add(lost, fem_sub(summed, solver_body->impulse.linear));
-        mass += piece->mass;
     }
-    for (size_t m = 0; m < solver->body_count && isolated; m++)
-        solver->bodies[m].impulse.linear = fem_add_scaled(
-            solver->bodies[m].impulse.linear, solver->bodies[m].piece->mass / mass, lost);
 }
 
 static void end_row(sim_island_solver *solver, size_t c)

@@ -151,7 +151,8 @@ static void target_block(void *context, size_t task)
                    (sim_flex_is_plate(flex) ? plate_noise(flex, block) : fem_float4_sum(noise));
 }
 
-/* The fastest turn of a plate's node, or the fastest strain of a struck solid's edge [1/s]. */
+/* The fastest turn of a plate's node, or the fastest strain of a struck solid's edge [1/s]. Plastic
+ * flow takes up any strain of its own. */
 static double fastest_rate(const sim_piece *piece, double beta)
 {
     const sim_flex_model *model = piece->flex->model;
@@ -159,7 +160,7 @@ static double fastest_rate(const sim_piece *piece, double beta)
     double square = 0;
     for (size_t n = model->node_count; n < model->row_count; n++)
         square = fem_max(square, fem_float4_sum(d[n] * d[n]));
-    if (model->tet_count == 0 || piece->contact_cache.count == 0 ||
+    if (model->tet_count == 0 || model->plastic || piece->contact_cache.count == 0 ||
         beta * sim_piece_nodal_speed(piece) < piece->edge_length / 2)
         return sqrt(square);
     for (size_t t = 0; t < model->tet_count; t++)

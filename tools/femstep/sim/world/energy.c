@@ -121,8 +121,15 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
 bool sim_energy_exceeds(sim_energy_bound bound, sim_piece *const *pieces, size_t count, double work)
 {
     double kinetic = 0;
-    for (size_t p = 0; p < count; p++)
-        kinetic += kinetic_energy(pieces[p]);
+    for (size_t p = 0; p < count; p++) {
+        const sim_piece *piece = pieces[p];
+        kinetic += kinetic_energy(piece);
+        if (piece->flex &&
+            piece->state.strain_energy >
+                fem_max(bound.stored, SIM_MAX_STRAIN * SIM_MAX_STRAIN * max_elastic_energy(piece)))
+            return true;
+    }
+
     return !(sqrt(kinetic) <=
              (1 + SIM_ENERGY_ERROR) * (sqrt(bound.stored + work) + sqrt(bound.pushed)));
 }

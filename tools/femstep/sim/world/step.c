@@ -224,10 +224,8 @@ static void check_energy(substep *s)
     if (s->settings->is_static || s->result.status != SIM_OK)
         return;
 
-    bool converged = s->settings->iterations == 0;
-    for (size_t i = 0; i < s->islands.count; i++)
-        converged &= !s->islands.items[i].trouble.stalled;
-    const sim_piece *failed = sim_energy_check(&s->world->energy, &s->all, converged, s->time > 0);
+    const sim_piece *failed =
+        sim_energy_check(&s->world->energy, &s->all, s->settings->iterations == 0, s->time > 0);
     if (failed)
         fail(s, SIM_BLOW_UP, failed->body);
 }

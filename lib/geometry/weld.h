@@ -4,8 +4,8 @@
 
 #include "geometry/triangles.h"
 
-/* For each point, the index of its welded vertex (its "place"), in order of first use; fem_free() it. A
- * point joins an earlier one within `tolerance` on every axis; with 0, only an equal one. */
+/* For each point, the index of its welded vertex (its "place"), in order of first use; fem_free()
+ * it. A point joins an earlier one within `tolerance` on every axis; with 0, only an equal one. */
 uint32_t *fem_weld(const fem_vec3 *points, size_t count, double tolerance, size_t *place_count);
 
 /* A copy with one vertex at each place. Triangles keep their numbers, even those that collapse. */

@@ -10,7 +10,7 @@ fem_shell_skinning *fem_shell_skinning_new(const fem_skin *skin, const fem_mesh 
 void fem_shell_skinning_free(fem_shell_skinning *skinning);
 
 /* Sets everything in the render mesh that changes. */
-void fem_shell_skinning_pose(fem_shell_skinning *skinning, fem_render_mesh *render_mesh,
+void fem_shell_skinning_pose(fem_shell_skinning *skinning, fem_render_mesh *out,
                              const fem_body_state *state);
 
 /* Where each node's copy on the inner wall of a thick shell is drawn. */

@@ -10,7 +10,6 @@ fem_skinning *fem_skinning_new(const fem_skin *skin, const fem_mesh *mesh);
 void fem_skinning_free(fem_skinning *skinning);
 
 /* Sets everything in the render mesh that changes. */
-void fem_skinning_pose(fem_skinning *skinning, fem_render_mesh *render_mesh,
-                       const fem_body_state *state);
+void fem_skinning_pose(fem_skinning *skinning, fem_render_mesh *out, const fem_body_state *state);
 
 #endif

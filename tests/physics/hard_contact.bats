@@ -24,6 +24,14 @@ gains_nothing() {
     done
 }
 
+@test "a press with a steady velocity gives the same force" {
+    {
+        soft 0.1,0.1,0.1 5 --young 2e11 --poisson 0 | femplace --name cube --friction 0 --translate 0,0.05,0
+        mesh2rigid --fixed --box 1,0.2,1 | femplace --translate 0,0.2,0 --velocity 0,-1e-4,0
+    } | simulate --floor 0 --gravity 0,0,0 --frames 60 >run.fem
+    within "$(last floor_y --body cube <run.fem)" 2e6 8%
+}
+
 @test "a press on a rigid block says so, and moves nothing else" {
     { mesh2rigid --box 0.1,0.1,0.1 --name block | femplace --translate 0,0.05,0; press 0.1 0.03 0.5; } |
         simulate --floor 0 --frames 40 >run.fem 2>notes
@@ -135,6 +143,16 @@ gains_nothing() {
         mesh2rigid --box 0.15,0.15,0.15 --density 2400 | femplace --rotate 2,0,1,25 --translate 0,0.6,0
     } | simulate --floor 0 --frames 50 >run.fem
     holds "$(least ymin <run.fem) > -2e-3"
+}
+
+@test "a block that lands flat on a cloth is not stopped dead" {
+    {
+        meshgen sheet --res 8 --size 0.6 | mesh2shell | femassemble --material cotton | femplace --translate 0,0.001,0
+        mesh2rigid --box 0.2,0.2,0.2 --density 2400 --name block | femplace --translate 0,0.2,0 --velocity 1.5,0,0
+    } | simulate --floor 0 --frames 10 >run.fem 2>notes
+    [ ! -s notes ]
+    # Friction takes half of the normal impulse, and of the weight since then.
+    within "$(last vx --body block <run.fem)" "1.5 - 0.5 * 9.81 / 6" 0.2
 }
 
 @test "cloth that starts through itself stays calm, and the warning has the place" {

@@ -132,7 +132,7 @@ also for what an object loses to its support and to the air.
 
 In an impact a preset keeps at most this share of its speed: glass 0.88, steel 0.8,
 aluminium and plastic 0.65, wood 0.45, concrete 0.35 and clay 0.05. The soft ones lose
-what their damping takes.
+what their damping takes, and so does any with a *--damping* or *--rayleigh* of its own.
 
 A preset also gives the body a look, unless its model has a material
 of its own: glass is clear, concrete is grey, and steel is a metal. Vertex colours,
@@ -233,7 +233,7 @@ stiffens from 0.6 of the limit on, and reaches the limit at 100 times the force 
 otherwise take it there. Diagonals have 2.5 times the limit.
 
 Cloth is slowed by still air, under the law of *femstep --wind*. A *--drag* takes the air's
-place, so *--drag 0* is a vacuum. *--damping* acts only on its stretching and bending. A pin
+place, so *--drag 0* is a vacuum unless there is a *--wind*. *--damping* acts only on its stretching and bending. A pin
 is always a hinge; pin two rows to clamp an edge.
 
 # WALLS OF SPRINGS

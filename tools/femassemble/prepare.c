@@ -18,6 +18,8 @@ static void set_damping(fem_materials *materials, double ratio, const assemble_s
         wanted->has_rayleigh ? wanted->rayleigh[0] : ratio * materials->frequency;
     materials->stiffness_damping =
         wanted->has_rayleigh ? wanted->rayleigh[1] : ratio / materials->frequency;
+    if (wanted->has_rayleigh || wanted->has_damping)
+        materials->impact_loss = 0;
 }
 
 /* Decoding the chunks again detects overflow and underflow. */

@@ -77,7 +77,7 @@ are in the body's own rest coordinates, so they do not change with its placement
 	geometric mean of theirs.
 
 *--restitution* _E_
-		The share of its speed with which it bounces back, from 0 to 1. Of two bodies
+	The share of its speed with which it bounces back, from 0 to 1. Of two bodies
 	the larger counts. Without it a rigid body does not bounce, and a deformable one
 	bounces by its own material.
 

@@ -82,7 +82,7 @@ visible surface, with Coulomb friction: see CONTACT.
 
 *--no-sleep*
 	Bodies that have lain still for half a second are no longer stepped until
-		something comes near. This keeps stepping them.
+	something comes near. This keeps stepping them.
 
 *--control* _FILE_
 	Advances only as the lines of _FILE_ say: *step*, *grab*, *drag*, *release*,
@@ -196,8 +196,8 @@ pieces differs with it.
 Breaking keeps mass and momentum, and adds no energy. No piece is smaller than a
 cell of the pattern, or hangs by a node or an edge. The two sides of a crack collide,
 and pieces can break again. An open crack carries no tension, however jagged it is.
-Under a blow, shards that still fit together lose their edges, so they may overlap by
-1% of the body's radius.
+Under a blow, shards that still fit together lose their edges, so they may overlap by up
+to 1% of the body's radius, which _penetration_ leaves out.
 
 A shell or a cloth tears along its edges, where its stretching and bending strain it too
 far: see *crackmark*(1). A blow on a stiff wall is judged by its energy before the step,
@@ -355,7 +355,7 @@ bits.
 
 Bodies that start overlapping get a warning, and are parted at no more than 0.5 m/s.
 
-If a step does not converge even at 1/256 of its length, the bodies that touch sit it
+If a step does not converge even at 1/256 of its length, or after 256 solves, the bodies that touch sit it
 out, and lose their motion as in an inelastic collision. femstep warns, names one of
 them, and goes on. This happens when a blow crushes a solid beyond solving, as a
 bullet does jelly. If there is no usable

@@ -61,6 +61,7 @@ static sim_failsafe_nodes nodes_of(const sim_piece *piece, fem_pool *pool)
                                 .shifts = FEM_TAKE(pool, fem_vec3, piece->binding_count)};
 }
 
+/* They also gain the velocity that would have done that in `step`. */
 static void shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step)
 {
     bool any = false;
@@ -99,7 +100,8 @@ size_t sim_cloth_failsafe(sim_contact_generator *generator, sim_trouble *trouble
     size_t crossings = sim_ccd_failsafe(shapes, nodes, count, generator->threads);
     for (size_t s = 0; s < count; s++) {
         if (nodes[s].shifts && crossings > 0)
-            shift_nodes(generator->pieces[s], nodes[s].shifts, generator->step);
+            shift_nodes(generator->pieces[s], nodes[s].shifts,
+                        generator->settings->is_static ? HUGE_VAL : generator->step);
         if (nodes[s].is_tangled && !trouble->crossed) {
             trouble->crossed = generator->pieces[s]->body;
             trouble->crossing = nodes[s].tangle;

@@ -43,6 +43,13 @@ static inline bool sim_side_moves(const sim_side *side)
     return side->piece && side->piece->motion_type != SIM_KINEMATIC;
 }
 
+/* Whether prescribed motion moves it, or has done: no force can stop that. */
+static inline bool sim_side_is_driven(const sim_side *side)
+{
+    return side->piece && (side->piece->body->placement.move_count > 0 ||
+                           (!sim_side_moves(side) && sim_piece_top_speed(side->piece) > 0));
+}
+
 /* Of a side's point between steps, in the world; 0 if that is prescribed. */
 fem_vec3 sim_side_velocity(const sim_side *side);
 

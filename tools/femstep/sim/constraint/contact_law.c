@@ -85,19 +85,22 @@ void sim_pairs_set_load(sim_island_solver *solver)
     }
 }
 
+static bool is_on_fabric(const sim_contact *contact)
+{
+    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    return (a && sim_body_is_fabric(a->body)) || (b && sim_body_is_fabric(b->body));
+}
+
 /* The compliance at which an impulse presses a contact's spring as far as it may go [1/kg]. */
 static double max_compliance(const sim_island_solver *solver, size_t c, fem_float4 impulse)
 {
     const sim_contact_solver *constraints = solver->constraints;
-    const sim_side *sides = constraints->contacts[c].sides;
     double force = fem_length(fem_from_float4(impulse)) / solver->stage.at;
     double tolerance = constraints->pairs[constraints->caches[c].pair].tolerance;
-    bool on_fabric = false;
-    for (int s = 0; s < 2; s++)
-        on_fabric |= sides[s].piece && sim_body_is_fabric(sides[s].piece->body);
     double room = fem_clamp(SIM_MOTION_GIVE * constraints->approach * solver->settings->step_length,
-                            SIM_SPRING_ROOM * tolerance,
-                            (on_fabric ? SIM_FABRIC_ROOM : SIM_BLOW_ROOM) * tolerance);
+                            SIM_SPRING_ROOM * tolerance, SIM_BLOW_ROOM * tolerance);
+    if (is_on_fabric(&constraints->contacts[c]))
+        room = SIM_FABRIC_ROOM * tolerance;
     if (constraints->driven) /* its depth is then missing from the bodies' own deformation */
         room = fem_min(room, constraints->pairs[constraints->caches[c].pair].give);
     return room / (force * solver->step * solver->stage.length);
@@ -223,7 +226,8 @@ static void set_spring(sim_island_solver *solver, size_t c, double of_nodes)
     const sim_contact_pair *pair = &constraints->pairs[cache->pair];
     double usual = of_nodes / SIM_PENALTY_FACTOR, softest = usual;
     if (pair->impact_speed == 0 && !constraints->driven) {
-        double force = fem_max(pair->force, constraints->recovery_force / SIM_STIFFENING);
+        /* A new contact may have to carry about the island's weight. */
+        double force = fem_max(pair->force, constraints->recovery_force / (3 * SIM_RECOVERY_FORCE));
         double blow = constraints->heaviest * constraints->approach + force * solver->step;
         softest = fem_clamp(pair->give / (blow * solver->stage.length), usual,
                             SIM_STIFFNESS_RANGE * of_nodes);
@@ -250,7 +254,7 @@ static double crush_factor(const sim_contact_solver *constraints, const sim_cont
     double factor = SIM_CRUSH_FACTOR * (constraints->driven ? 1 : SIM_WEDGE_FACTOR);
     if (sim_side_moves(other))
         return factor;
-    if (other->piece->body->placement.move_count == 0)
+    if (!sim_side_is_driven(other))
         return factor * SIM_CRUSH_FACTOR;
     return on_flex ? factor : SIM_PRESS_FACTOR;
 }
@@ -283,7 +287,16 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
             bearing = fem_min(bearing, bearing_impulse(solver, side));
         }
     cache->resolved = pair->followed ? 1 : (float)(1 / (1 + phase * phase));
-    row->impulse = row->multiplier = expected_impulse(solver, cache, constraints->warm_forces[c]);
+
+    row->multiplier = expected_impulse(solver, cache, constraints->warm_forces[c]);
+    /* A multiplier that is carried on acts as a spring. Fabric has none across its thickness, so it
+     * carries only what would stop the island in two steps, and bear its weight. */
+    double most = constraints->recovery_force +
+                  constraints->heaviest * constraints->approach / (2 * solver->step);
+    if (is_on_fabric(contact) && contact->max_force == 0 && !constraints->driven &&
+        pair->force > most)
+        row->multiplier *= (float)(most / pair->force);
+    row->impulse = row->multiplier;
     if (compliance > 0)
         set_spring(solver, c, compliance);
     row->max_normal = (float)(crush_factor(constraints, contact, compliance > 0) *

@@ -73,7 +73,7 @@ static void measure_island(sim_island_solver *solver)
         constraints->approach = fem_max(constraints->approach, -constraints->caches[c].approach);
         for (const sim_side *side = constraints->contacts[c].sides;
              side < constraints->contacts[c].sides + 2; side++)
-            constraints->driven |= side->piece && side->piece->body->placement.move_count > 0;
+            constraints->driven |= sim_side_is_driven(side);
     }
 
     constraints->motion = fem_max(constraints->motion, constraints->approach);
@@ -367,12 +367,16 @@ static void finish_pair(sim_island_solver *solver, const sim_contact_pair *pair,
     for (size_t c = pair->first; c < pair->end; c++) {
         const sim_row *row = &constraints->rows[c];
         const sim_contact *contact = &constraints->contacts[c];
-        if (row->limit == 0 && row->impulse[0] >= row->max_normal)
+        double depth = -constraints->caches[c].gap.x;
+        /* Its spring may have given back what it held. */
+        if (row->limit == 0 && row->compliance > 0)
+            outcome->work += constraints->warm_forces[c].x * fem_max(-contact->gap.x, 0);
+        if (row->limit == 0 && row->impulse[0] >= row->max_normal &&
+            depth > SIM_DEEP * pair->tolerance)
             outcome->crushed = contact;
         else if (row->limit == 0 && contact->stiffness == 0)
-            outcome->depth = fem_max(
-                outcome->depth,
-                sim_step_depth(-contact->gap.x, -constraints->caches[c].gap.x) / pair->tolerance);
+            outcome->depth =
+                fem_max(outcome->depth, sim_step_depth(-contact->gap.x, depth) / pair->tolerance);
         else if (contact->max_force == HUGE_VAL)
             outcome->depth = fem_max(outcome->depth, (fem_length(constraints->caches[c].gap) -
                                                       fem_length(contact->gap)) /

@@ -84,7 +84,9 @@ void sim_crack_faces_unlock(sim_contacts *contacts)
             if (cosine < 1)
                 items[c].friction = fem_min(items[c].friction, cosine / sqrt(1 - cosine * cosine));
             if (flatness > 0)
-                items[c].gap.x = fem_max(items[c].gap.x + crushed, 0);
+                items[c].gap.x +=
+                    fem_max(crushed, fem_min(-items[c].gap.x,
+                                             CRUSHED_DEPTH * sim_contact_tolerance(&items[c])));
             if (kept++ < c)
                 items[kept - 1] = items[c];
         }

@@ -219,7 +219,7 @@ static double vibration_energy(const sim_contact *contact)
     for (const sim_side *side = contact->sides; side < contact->sides + 2; side++) {
         if (side->piece && side->piece->motion_type == SIM_DYNAMIC)
             mass = fem_min(mass, side->piece->mass);
-        if (side->node_count > 0)
+        if (side->piece && side->node_count > 0)
             energy += side->piece->state.strain_energy + sim_flex_kinetic_energy(side->piece->flex);
     }
     return energy / mass;

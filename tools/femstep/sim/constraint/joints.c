@@ -55,7 +55,7 @@ sim_contact sim_joint_contact(const sim_joint *joint, size_t number, double elap
     for (int s = 0;
          s < 2 && a && b && a->motion_type == SIM_DYNAMIC && b->motion_type == SIM_DYNAMIC; s++)
         contact.sides[s].arm = fem_add_scaled(contact.sides[s].arm, s ? 0.5 : -0.5, contact.gap);
-    if (fem_mat_dot(joint->axes, joint->axes) > 0)
+    if (a && fem_mat_dot(joint->axes, joint->axes) > 0)
         contact.axes = fem_mat_mul(joint->axes, fem_mat_transpose(a->state.rotation));
     contact.gap = fem_mat_apply(contact.axes, contact.gap);
     contact.kinematic_velocity = fem_mat_apply(contact.axes, fem_sub(velocities[0], velocities[1]));

@@ -55,7 +55,7 @@
 /* A pair whose surface turns faster than this rolls [m/s]. Slower is the jitter of a solve. */
 #define SIM_ROLLING_SPEED 1e-3
 
-/* In tolerances: how far the spring alone may be pressed at rest, in a blow, and in a blow on
+/* In tolerances: how far the spring alone may be pressed at rest, in a blow, and on
  * fabric, whose nodes are too light to resist. The multiplier takes the rest. */
 #define SIM_SPRING_ROOM 0.15
 #define SIM_BLOW_ROOM 1.5
@@ -131,7 +131,6 @@ enum { SIM_EASY_ITERATIONS = 40 };
 
 /* So is one that takes a piece past the elastic energy of this strain: no material has that. */
 #define SIM_MAX_STRAIN 10
-
 
 /* An island's budget of solves in one step of the world. Accuracy may use SIM_STEP_BUDGET, the
  * repair of deep steps half of SIM_MAX_STEPS, and that of failed ones all. */

@@ -46,7 +46,7 @@ static bool is_worth_following(const sim_contact *contact, double approach, doub
         if (side->piece && side->piece->motion_type == SIM_DYNAMIC)
             energy = fem_max(energy, side->piece->mass * approach * approach / 2);
     for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
-        if (side->node_count > 0 && side->piece->flex->model->plastic &&
+        if (side->piece && side->node_count > 0 && side->piece->flex->model->plastic &&
             energy > sim_denting_energy(side->piece))
             return true;
     return !sim_impact_is_stated(contact) ||
@@ -92,7 +92,7 @@ double sim_step_plan(const sim_island *island, const sim_settings *settings, dou
                     fem_min(length, SIM_MAX_TURN / fem_length(contact->sides[s].piece->state.spin));
         sim_piece *flex = sim_impact_flex(contact);
         double approach = flex ? sim_centre_approach(contact) : 0;
-        if (approach < SIM_IMPACT_SPEED)
+        if (!flex || approach < SIM_IMPACT_SPEED)
             continue;
         double closing = -sim_contact_velocity(contact).x;
         double impact = time_of_impact(contact->gap.x, fem_max(closing, 0), gravity);

@@ -212,8 +212,10 @@ static double run_adaptively(integration *state, double time, double left, doubl
 {
     double done = 0;
     for (size_t s = 0; s < RUN_STEPS && done < left; s += 2) {
-        double finest =
-            longest * (touches_within(state, 3 * longest) ? TOUCHING_SHARE : FINEST_SHARE);
+        bool held = touches_within(state, 3 * longest);
+        for (size_t c = 0; c < state->island->contact_count; c++)
+            held |= state->island->contacts[c].max_force > 0;
+        double finest = longest * (held ? TOUCHING_SHARE : FINEST_SHARE);
         *step = fem_clamp(*step, finest, longest);
         double pairs = ceil((left - done) / (2 * *step)), taken = (left - done) / (2 * pairs);
         save_state(state);

@@ -49,7 +49,8 @@ sprung() {
         femassemble --model springs --material cotton | femplace --rotate 0,0,1,10 >cloth.fem
     for name in solid shell cloth; do
         for integrator in sdirk2 adaptive; do
-            femplace --translate 0,0.2,0 $name.fem | sprung --integrator $integrator >take.fem
+            femplace --translate 0,0.2,0 $name.fem |
+                sprung --integrator $integrator --frames 210 >take.fem
             within "$(last ymin <take.fem)" 0.0005 0.0006
             within "$(last floor_y <take.fem)" "9.81 * $(last mass <take.fem)" 10%
         done

@@ -1,6 +1,7 @@
 #include "fempipe.h"
 
 #include "base/text.h"
+#include "body/quadratic.h"
 #include "skin/render_mesh.h"
 
 struct fempipe_stream {
@@ -9,18 +10,35 @@ struct fempipe_stream {
     fem_scene scene;
     fem_playback playback;
     fem_render_mesh *render_meshes; /* of each body; started when it is first asked for */
+    fem_vec3 *(*nodes)[2];          /* of each body with quadratic tets: now, and at rest */
     bool ended;
     fem_status status;
     fem_error err;
 };
+
+/* The nodes of edges are control points, which a reader would not expect. */
+static void find_nodes(fempipe_stream *stream)
+{
+    for (size_t b = 0; b < stream->playback.body_count; b++) {
+        const fem_body_state *state = &stream->playback.states[b];
+        const fem_mesh *mesh = &state->topology.mesh;
+        for (int i = 0; i < 2 && mesh->edges; i++) {
+            free(stream->nodes[b][i]);
+            stream->nodes[b][i] = fem_mesh_node_values(mesh, i ? mesh->nodes : state->positions);
+        }
+    }
+}
 
 static fempipe_stream *begin(fempipe_stream *stream)
 {
     stream->status = fem_scene_read(&stream->scene, &stream->reader, &stream->err);
     if (stream->status == FEM_OK)
         stream->status = fem_playback_start(&stream->playback, &stream->scene, &stream->err);
-    if (stream->status == FEM_OK)
-        stream->render_meshes = FEM_NEW(fem_render_mesh, stream->playback.body_count);
+    if (stream->status != FEM_OK)
+        return stream;
+    stream->render_meshes = FEM_NEW(fem_render_mesh, stream->playback.body_count);
+    stream->nodes = fem_alloc(stream->playback.body_count, sizeof *stream->nodes);
+    find_nodes(stream);
     return stream;
 }
 
@@ -44,8 +62,12 @@ void fempipe_close(fempipe_stream *stream)
 {
     if (!stream)
         return;
-    for (size_t b = 0; b < fempipe_body_count(stream); b++)
+    for (size_t b = 0; b < fempipe_body_count(stream); b++) {
         fem_render_mesh_free(&stream->render_meshes[b]);
+        free(stream->nodes[b][0]);
+        free(stream->nodes[b][1]);
+    }
+    free(stream->nodes);
     free(stream->render_meshes);
     fem_playback_free(&stream->playback);
     fem_scene_free(&stream->scene);
@@ -65,6 +87,8 @@ bool fempipe_next(fempipe_stream *stream)
         return false;
     stream->status =
         fem_playback_next(&stream->playback, &stream->reader, &stream->ended, &stream->err);
+    if (stream->status == FEM_OK && !stream->ended)
+        find_nodes(stream);
     return stream->status == FEM_OK && !(stream->ended && stream->scene.recorded);
 }
 
@@ -95,12 +119,14 @@ bool fempipe_get_body(const fempipe_stream *stream, size_t index, fempipe_body *
     *body = (fempipe_body){0};
     if (!state)
         return false;
+    fem_vec3 *const *own = stream->nodes[index];
     *body = (fempipe_body){.name = state->body->name,
                            .present = state->present,
                            .piece_count = state->topology.piece_count,
                            .node_count = state->topology.mesh.node_count,
-                           .positions = (const double(*)[3])state->positions,
-                           .rest_positions = (const double(*)[3])state->topology.mesh.nodes,
+                           .positions = (const double(*)[3])(own[0] ? own[0] : state->positions),
+                           .rest_positions =
+                               (const double(*)[3])(own[1] ? own[1] : state->topology.mesh.nodes),
                            .node_pieces = state->topology.node_pieces,
                            .tet_count = state->topology.mesh.tet_count,
                            .tets = (const uint32_t(*)[4])state->topology.mesh.tets,

@@ -25,7 +25,9 @@ typedef struct {
     bool present;       /* false before its start time */
     size_t piece_count; /* fracture adds pieces and nodes */
 
-    size_t node_count; /* 0 for a rigid body */
+    /* 0 for a rigid body. Quadratic tets also have a node at the middle of each edge, which `tets`
+     * does not list. */
+    size_t node_count;
     const double (*positions)[3], (*rest_positions)[3];
     const uint32_t *node_pieces;
 

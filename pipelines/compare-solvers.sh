@@ -35,7 +35,7 @@ make_body() {
     else
         foot=0.001 top=0.22 && meshgen bunny | mesh2tet --res "$1" >mesh.fem
     fi
-    femassemble --model stvk --young 5e4 --poisson 0.3 --damping 0 mesh.fem |
+    femassemble --order 1 --model stvk --young 5e4 --poisson 0.3 --damping 0 mesh.fem |
         femplace --pin "box:-1,-1,-1,1,$foot,1" >body.fem
     nodes=$(feminfo body.fem | value nodes)
     force=$(calc "2 * $(feminfo body.fem | value mass)")

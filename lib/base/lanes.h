@@ -280,4 +280,15 @@ FEM_INLINE fem_float4 fem_float4_apply(const fem_float4_mat3 *m, fem_float4 a)
                                  a[2], m->column[2]);
 }
 
+/* The products of a vector with the columns of a matrix. */
+FEM_INLINE fem_float4 fem_float4_apply_transposed(const fem_float4_mat3 *m, fem_float4 a)
+{
+    fem_float4 x = m->column[0] * a, y = m->column[1] * a, z = m->column[2] * a;
+    fem_float4 low = __builtin_shufflevector(x, y, 0, 4, 1, 5);
+    fem_float4 high = __builtin_shufflevector(x, y, 2, 6, 3, 7);
+    return __builtin_shufflevector(low, z, 0, 1, 4, 4) +
+           __builtin_shufflevector(low, z, 2, 3, 5, 5) +
+           __builtin_shufflevector(high, z, 0, 1, 6, 6);
+}
+
 #endif

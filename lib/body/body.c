@@ -125,7 +125,10 @@ fem_status fem_body_get(const fem_body *body, const fem_chunk_type *type, void *
 void fem_body_put(fem_body *body, const fem_chunk_type *type, const void *record)
 {
     fem_chunk chunk = {0};
-    fem_record_encode(&chunk, &type->layout, record);
+    fem_layout layout = type->layout;
+    if (type->version_of)
+        layout.version = type->version_of(record);
+    fem_record_encode(&chunk, &layout, record);
     uint64_t sources[FEM_MAX_SOURCES][2] = {{0}};
     size_t count = 0;
     for (; count < FEM_MAX_SOURCES && type->sources[count]; count++) {

@@ -34,6 +34,8 @@ typedef struct {
     const char *sources[FEM_MAX_SOURCES];
     /* Checks indices and ranges, so that users of the view need not. */
     fem_status (*check)(const void *view, const fem_body *body, fem_error *err);
+    /* Or NULL for the layout's: the lowest version whose readers understand this record. */
+    uint32_t (*version_of)(const void *view);
 } fem_chunk_type;
 
 fem_body fem_body_make(const char *name, fem_body_kind kind, size_t node_count,

@@ -26,5 +26,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
     return fem_collision_mesh_check(view, body, 0, err);
 }
 
-const fem_chunk_type fem_collision_mesh_chunk = {
-    FEM_LAYOUT("HULL", 1, wrapped, FIELDS), "collision surface", "mesh2tet", {"MESH"}, check};
+const fem_chunk_type fem_collision_mesh_chunk = {FEM_LAYOUT("HULL", 1, wrapped, FIELDS),
+                                                 "collision surface",
+                                                 "mesh2tet",
+                                                 {"MESH"},
+                                                 .check = check};

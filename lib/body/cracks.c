@@ -52,8 +52,11 @@ static const fem_field FIELDS[] = {
     FEM_OPTIONAL(fem_cracks, "guards", guards, FEM_U8, guard_count),
 };
 
-const fem_chunk_type fem_cracks_chunk = {
-    FEM_LAYOUT("CRCK", 1, fem_cracks, FIELDS), "cracks", "crackmark", {"MESH", "HULL"}, check};
+const fem_chunk_type fem_cracks_chunk = {FEM_LAYOUT("CRCK", 1, fem_cracks, FIELDS),
+                                         "cracks",
+                                         "crackmark",
+                                         {"MESH", "HULL"},
+                                         .check = check};
 
 bool *fem_cracks_cellular(const fem_cracks *cracks)
 {

@@ -23,6 +23,7 @@ static const fem_field SPLIT_FIELDS[] = {
     FEM_VALUE(fem_split, "body", body, FEM_U32),
     FEM_ARRAY(fem_split, "parents", parents, FEM_U32, added_count),
     FEM_ARRAY(fem_split, "rewired", rewired, FEM_U32, rewired_count),
+    FEM_ARRAY(fem_split, "rewired_edges", rewired_edges, FEM_U32, rewired_edge_count),
     FEM_ARRAY(fem_split, "opened", opened, FEM_U32, opened_count),
     FEM_ARRAY(fem_split, "slid", slid, FEM_U32, slid_count),
     FEM_ARRAY(fem_split, "slides", slides, FEM_F64, slid_count),

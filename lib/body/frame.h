@@ -63,8 +63,8 @@ typedef struct {
     size_t extra_count;    /* the nodes of the bodies that have */
     float (*extras)[3], (*extra_rates)[3];
 
-    size_t plastic_count; /* only tets that have yielded */
-    uint32_t *plastic_tets;
+    size_t plastic_count;   /* only tets that have yielded */
+    uint32_t *plastic_tets; /* of a quadratic body, 4 * tet + quadrature point */
     fem_plastic *plastics;
 
     size_t contact_count; /* for display: only active contacts */
@@ -94,6 +94,9 @@ typedef struct {
 
     size_t rewired_count;
     uint32_t (*rewired)[2]; /* 4 * element + corner, and the node that is now there */
+
+    size_t rewired_edge_count;
+    uint32_t (*rewired_edges)[2]; /* likewise 6 * tet + edge, of quadratic tets */
 
     size_t opened_count;
     uint32_t *opened; /* marked faces that have opened */

@@ -1,5 +1,6 @@
 #include "body/materials.h"
 
+#include "body/quadratic.h"
 #include "body/shell.h"
 
 #include <string.h>
@@ -50,8 +51,28 @@ static double tet_mass(const fem_materials *materials, const fem_mesh *mesh, siz
            fem_tet_volume(mesh->nodes, mesh->tets[tet]);
 }
 
-double *fem_corner_masses(const fem_materials *materials, const fem_mesh *mesh)
+/* The moments of cut tets include a trace of material that is not there, so they are scaled to the
+ * volume that the fills give. */
+static double *quadratic_masses(const fem_materials *materials, const fem_mesh *mesh)
 {
+    double *masses = FEM_NEW(double, FEM_TET_NODES * mesh->tet_count), total = 0;
+    for (size_t t = 0; t < mesh->tet_count; t++) {
+        fem_measure volumes = fem_tet_node_volumes(mesh, t);
+        total += fem_measure_total(&volumes);
+        for (size_t n = 0; n < FEM_TET_NODES; n++)
+            masses[FEM_TET_NODES * t + n] =
+                fem_element_material(materials, t)->density * volumes.at[n];
+    }
+    double scale = mesh->cut_rows ? fem_tets_volume(mesh) / total : 1;
+    for (size_t i = 0; i < FEM_TET_NODES * mesh->tet_count; i++)
+        masses[i] *= scale;
+    return masses;
+}
+
+double *fem_tet_masses(const fem_materials *materials, const fem_mesh *mesh)
+{
+    if (mesh->edges)
+        return quadratic_masses(materials, mesh);
     double *masses = FEM_NEW(double, 4 * mesh->tet_count);
     for (size_t t = 0; t < mesh->tet_count; t++) {
         double mass = tet_mass(materials, mesh, t);
@@ -61,14 +82,23 @@ double *fem_corner_masses(const fem_materials *materials, const fem_mesh *mesh)
     return masses;
 }
 
-double *fem_node_masses(const fem_materials *materials, const fem_mesh *mesh)
+double *fem_sum_at_nodes(const fem_mesh *mesh, const double *tet_masses)
 {
     double *masses = FEM_NEW(double, mesh->node_count);
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        double mass = tet_mass(materials, mesh, t);
         for (int corner = 0; corner < 4; corner++)
-            masses[mesh->tets[t][corner]] += mass * fem_mesh_mass_share(mesh, t, corner);
+            masses[mesh->tets[t][corner]] += *tet_masses++;
+        for (int e = 0; e < FEM_TET_EDGES && mesh->edges; e++)
+            masses[mesh->edges[t][e]] += *tet_masses++;
     }
+    return masses;
+}
+
+double *fem_node_masses(const fem_materials *materials, const fem_mesh *mesh)
+{
+    double *tet_masses = fem_tet_masses(materials, mesh);
+    double *masses = fem_sum_at_nodes(mesh, tet_masses);
+    fem_free(tet_masses);
     for (size_t f = 0; f < mesh->face_count; f++) {
         double mass = fem_element_material(materials, f)->density * fem_face_volume(mesh, f);
         for (int corner = 0, size = fem_face_size(mesh->faces[f]); corner < size; corner++)
@@ -79,12 +109,15 @@ double *fem_node_masses(const fem_materials *materials, const fem_mesh *mesh)
 
 static fem_status check_model(const fem_materials *materials, const fem_body *body, fem_error *err)
 {
+    bool takes_edges = body->kind == FEM_SOLID && !fem_has_model(materials, "springs") &&
+                       !fem_has_model(materials, "influence");
     const struct {
         const char *name;
         double value, high;
     } ranges[] = {{"drag", materials->drag, FEM_MAX_DRAG},
                   {"loss in an impact", materials->impact_loss, 1},
                   {"ratio", materials->ratio, nextafter(1, 0)},
+                  {"order", materials->order, takes_edges ? 2 : 1},
                   {"neighbours", materials->neighbours, 2},
                   {"layers", materials->layers, 2},
                   {"shear", materials->shear, 0.5},
@@ -123,6 +156,9 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(fem_materials, "mass_damping", mass_damping, FEM_F64),
     FEM_VALUE(fem_materials, "stiff_damping", stiffness_damping, FEM_F64),
     FEM_VALUE(fem_materials, "frequency", frequency, FEM_F64),
+    FEM_VALUE(fem_materials, "lowest_frequency", lowest_frequency, FEM_F64),
+    FEM_VALUE(fem_materials, "stiffness_error", stiffness_error, FEM_F64),
+    FEM_VALUE(fem_materials, "order", order, FEM_U32),
     FEM_VALUE(fem_materials, "drag", drag, FEM_F64),
     FEM_VALUE(fem_materials, "in_air", in_air, FEM_U32),
     FEM_VALUE(fem_materials, "impact_loss", impact_loss, FEM_F64),
@@ -135,5 +171,24 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(fem_materials, "stretch_limit", stretch_limit, FEM_F64),
 };
 
-const fem_chunk_type fem_materials_chunk = {
-    FEM_LAYOUT("MATL", 1, fem_materials, FIELDS), "stiffness", "femassemble", {"MESH"}, check};
+/* A reader of version 1 would take quadratic tets for linear ones. */
+static uint32_t version_of(const void *view)
+{
+    return ((const fem_materials *)view)->order == 2 ? 2 : 1;
+}
+
+const fem_chunk_type fem_materials_chunk = {FEM_LAYOUT("MATL", 2, fem_materials, FIELDS),
+                                            "stiffness",
+                                            "femassemble",
+                                            {"MESH"},
+                                            check,
+                                            version_of};
+
+double fem_materials_ballast(const fem_materials *materials)
+{
+    const double most = 0.04, soft = 1.5e5, yields = 10;
+    double weakest = HUGE_VAL;
+    for (const fem_material *m = materials->table; m < materials->table + materials->count; m++)
+        weakest = fem_min(weakest, m->yield > 0 ? fem_min(m->young, yields * m->yield) : m->young);
+    return most * fem_min(1, soft / weakest);
+}

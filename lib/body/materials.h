@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     const char *model; /* the constitutive law, such as "neohookean" */
+    uint32_t order;    /* 2 for quadratic tets */
     size_t count;
     fem_material *table;
     size_t element_count;        /* 0 when there is one material */
@@ -26,7 +27,11 @@ typedef struct {
     /* Rayleigh damping C = mass_damping M + stiffness_damping K, of deformation only. */
     double mass_damping;      /* [1/s] */
     double stiffness_damping; /* [s] */
-    double frequency;         /* about that of the slowest free vibration [rad/s] */
+    double frequency;         /* of the slowest free vibration of its bulk [rad/s] */
+
+    /* Of a solid, or 0: the slowest free vibration, if only of an appendage [rad/s], and the share
+     * by which the mesh is estimated to be too stiff in it. */
+    double lowest_frequency, stiffness_error;
 
     double drag;     /* slows all motion, rigid too [1/s] */
     uint32_t in_air; /* a shell that is so light that still air slows it, with no wind asked for */
@@ -84,7 +89,14 @@ static inline const fem_material *fem_element_material(const fem_materials *mate
  * split. */
 double *fem_node_masses(const fem_materials *materials, const fem_mesh *mesh);
 
-/* The mass [kg] that each corner, 4 * tet + corner, lumps at its node; fem_free() it. */
-double *fem_corner_masses(const fem_materials *materials, const fem_mesh *mesh);
+/* The mass [kg] that each tet lumps at each of its 4 or 10 nodes; fem_free() it. */
+double *fem_tet_masses(const fem_materials *materials, const fem_mesh *mesh);
+
+/* Adds those up by node; fem_free() it. */
+double *fem_sum_at_nodes(const fem_mesh *mesh, const double *tet_masses);
+
+/* A blow crushes the slivers in the cut quadratic tets of a soft body, and the solver then stalls.
+ * So those on its bulk act as if they also held this share of the rest of their volume. */
+double fem_materials_ballast(const fem_materials *materials);
 
 #endif

@@ -1,9 +1,12 @@
 #include "body/mesh.h"
 
 #include "base/sets.h"
+#include "body/quadratic.h"
 #include "body/shell.h"
 
 const uint8_t FEM_TET_FACES[4][3] = {{1, 2, 3}, {0, 3, 2}, {0, 1, 3}, {0, 2, 1}};
+const uint8_t FEM_EDGE_ENDS[FEM_TET_EDGES][2] = {{0, 1}, {1, 2}, {0, 2}, {0, 3}, {1, 3}, {2, 3}};
+const uint8_t FEM_NODE_BETWEEN[4][4] = {{0, 4, 6, 7}, {4, 1, 5, 8}, {6, 5, 2, 9}, {7, 8, 9, 3}};
 
 static fem_mat3 edges_of(const fem_vec3 *positions, const uint32_t tet[4])
 {
@@ -49,6 +52,10 @@ static uint32_t face_key(const fem_mesh *mesh, size_t face, uint64_t *key)
 
 double fem_mesh_element_volume(const fem_mesh *mesh, size_t element)
 {
+    if (mesh->edges && mesh->bows) {
+        fem_measure volumes = fem_tet_node_volumes(mesh, element);
+        return fem_measure_total(&volumes);
+    }
     return mesh->face_count
                ? fem_face_volume(mesh, element)
                : fem_mesh_fill(mesh, element) * fem_tet_volume(mesh->nodes, mesh->tets[element]);
@@ -98,9 +105,9 @@ uint32_t *fem_mesh_pieces(const fem_mesh *mesh, size_t *piece_count)
 {
     uint32_t *pieces = fem_sets_new(mesh->node_count);
     for (size_t e = 0; e < fem_mesh_element_count(mesh); e++) {
-        const uint32_t *nodes = fem_mesh_element(mesh, e);
-        for (int corner = 1; corner < fem_face_size(nodes); corner++)
-            fem_sets_join(pieces, nodes[0], nodes[corner]);
+        uint32_t nodes[FEM_TET_NODES];
+        for (int n = 1, count = fem_element_nodes(nodes, mesh, e); n < count; n++)
+            fem_sets_join(pieces, nodes[0], nodes[n]);
     }
     *piece_count = fem_sets_number(pieces, mesh->node_count);
     return pieces;
@@ -117,6 +124,16 @@ static fem_status check_tet(const fem_mesh *mesh, size_t t, fem_error *err)
     for (int corner = 0; mesh->mass_shares && corner < 4; corner++)
         if (!(mesh->mass_shares[t][corner] > 0))
             return fem_fail(err, FEM_BAD_INPUT, "tet %zu: a corner has no share of the mass", t);
+    const fem_cut_tet *cut = fem_mesh_cut(mesh, t);
+    for (int n = 0; cut && n < FEM_TET_NODES; n++)
+        if (!(cut->moments[n] > 0 && cut->moments[n] <= 1))
+            return fem_fail(err, FEM_BAD_INPUT, "tet %zu: a moment is %g, expected in (0, 1]", t,
+                            cut->moments[n]);
+    if (cut && !(cut->bulk >= 0 && cut->bulk <= 1))
+        return fem_fail(err, FEM_BAD_INPUT, "tet %zu: its bulk is %g, expected 0 to 1", t,
+                        cut->bulk);
+    if (mesh->bows && fem_tet_is_folded(mesh, t))
+        return fem_fail(err, FEM_BAD_INPUT, "tet %zu: its curved edges turn it inside out", t);
     return FEM_OK;
 }
 
@@ -154,6 +171,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
                         mesh->tet_count, mesh->cell_size);
     FEM_TRY(fem_check_indices("tet corners", mesh->tets, 4 * mesh->tet_count, mesh->node_count,
                               false, err));
+    FEM_TRY(fem_check_indices("cut tets", mesh->cut_rows, mesh->cut_rows ? mesh->tet_count : 0,
+                              mesh->cut_count, true, err));
     for (size_t t = 0; t < mesh->tet_count; t++)
         FEM_TRY(check_tet(mesh, t, err));
     return check_nodes_used(mesh, err);
@@ -164,6 +183,10 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_mesh, "tets", tets, FEM_U32, tet_count),
     FEM_OPTIONAL(fem_mesh, "fill", fill, FEM_F32, tet_count),
     FEM_OPTIONAL(fem_mesh, "mass_shares", mass_shares, FEM_F32, tet_count),
+    FEM_VALUE(fem_mesh, "order", order, FEM_U32),
+    FEM_OPTIONAL(fem_mesh, "cut_rows", cut_rows, FEM_U32, tet_count),
+    FEM_ARRAY(fem_mesh, "cuts", cuts, FEM_F32, cut_count),
+    FEM_OPTIONAL(fem_mesh, "bows", bows, FEM_F64, tet_count),
     FEM_VALUE(fem_mesh, "cell_size", cell_size, FEM_F64),
     FEM_VALUE(fem_mesh, "grid_origin", grid_origin, FEM_F64),
     FEM_ARRAY(fem_mesh, "faces", faces, FEM_U32, face_count),
@@ -172,4 +195,4 @@ static const fem_field FIELDS[] = {
 };
 
 const fem_chunk_type fem_mesh_chunk = {
-    FEM_LAYOUT("MESH", 1, fem_mesh, FIELDS), "tetrahedra", "mesh2tet", {NULL}, check};
+    FEM_LAYOUT("MESH", 1, fem_mesh, FIELDS), "tetrahedra", "mesh2tet", {NULL}, .check = check};

@@ -5,6 +5,17 @@
 #include "base/vec.h"
 #include "body/body.h"
 
+enum { FEM_TET_EDGES = 6, FEM_TET_NODES = 10, FEM_TET_POINTS = 4 };
+
+/* The material in a tet that the surface cuts. */
+typedef struct {
+    float moments[FEM_TET_NODES]; /* see body/moments.h; as shares of the tet's volume */
+    /* For each corner, the barycentric coordinates of the material nearest to it; all 0 if the tet
+     * holds none. */
+    float extremes[4][4];
+    float bulk; /* from 0 beside a thin wall to 1 on the bulk of the body */
+} fem_cut_tet;
+
 typedef struct {
     size_t node_count;
     fem_vec3 *nodes; /* rest positions [m]; each is a corner of some element */
@@ -15,6 +26,17 @@ typedef struct {
     /* Or NULL for quarters: how a tet's mass is shared among its corners, each above 0. It puts
      * the centre of mass of a partly filled tet where its material is. */
     float (*mass_shares)[4];
+
+    /* For quadratic tets: see body/quadratic.h. */
+    uint32_t order;     /* that the mesh was made for: 1 or 2, or 0 for either */
+    uint32_t *cut_rows; /* or NULL: each tet's row in `cuts`, or FEM_NONE if it is whole */
+    size_t cut_count;
+    fem_cut_tet *cuts;
+    /* Or NULL: from the middle of each edge's chord to the middle of the curved edge [m]. */
+    fem_vec3 (*bows)[FEM_TET_EDGES];
+    /* The nodes of the edges, which `nodes` then includes. NULL unless it has been elevated. */
+    uint32_t (*edges)[FEM_TET_EDGES];
+    double ballast; /* not stored either: see fem_materials_ballast */
 
     /* Above 0 for a voxel body. Tets 5 i to 5 i + 4 then make up cube i, and every node lies at
      * grid_origin + cell_size * (three whole numbers). Separate parts may overlap in a cube. */
@@ -63,6 +85,9 @@ void fem_mesh_coordinates(double weights[4], const fem_mesh *mesh, size_t elemen
  * is numbered 4 * tet + opposite corner. */
 extern const uint8_t FEM_TET_FACES[4][3];
 
+/* The corners at the ends of each edge, and the node (a corner, or 4 + an edge) between two. */
+extern const uint8_t FEM_EDGE_ENDS[FEM_TET_EDGES][2], FEM_NODE_BETWEEN[4][4];
+
 /* The whole signed volume of a tet whose nodes are at `positions`. */
 double fem_tet_volume(const fem_vec3 *positions, const uint32_t tet[4]);
 
@@ -76,6 +101,21 @@ void fem_tet_coordinates(double weights[4], const fem_vec3 *positions, const uin
 static inline double fem_mesh_fill(const fem_mesh *mesh, size_t tet)
 {
     return mesh->fill ? mesh->fill[tet] : 1;
+}
+
+/* NULL for a tet that is whole, or of which only the fill is known. */
+static inline const fem_cut_tet *fem_mesh_cut(const fem_mesh *mesh, size_t tet)
+{
+    return mesh->cut_rows && mesh->cut_rows[tet] != FEM_NONE ? &mesh->cuts[mesh->cut_rows[tet]]
+                                                             : NULL;
+}
+
+/* Whether a tet is known to hold no material. */
+static inline bool fem_tet_is_empty(const fem_mesh *mesh, size_t tet)
+{
+    const fem_cut_tet *cut = fem_mesh_cut(mesh, tet);
+    const float *at = cut ? cut->extremes[0] : NULL;
+    return at && at[0] + at[1] + at[2] + at[3] == 0;
 }
 
 /* The share of a tet's mass that goes to one corner. The four add up to 1 in double precision. */

@@ -1,14 +1,28 @@
 #include "body/placement.h"
 
+#include "body/quadratic.h"
+
 static fem_status check_pairs(const char *what, uint32_t (*pairs)[2], size_t count,
-                              const fem_body *body, size_t limit, fem_error *err)
+                              size_t node_limit, size_t limit, fem_error *err)
 {
-    size_t node_limit = FEM_MAX(body->node_count, 1);
     for (size_t i = 0; i < count; i++)
         if (pairs[i][0] >= node_limit || pairs[i][1] >= limit)
             return fem_fail(err, FEM_BAD_INPUT, "%s: row %zu is %u, %u, expected below %zu, %zu",
                             what, i, pairs[i][0], pairs[i][1], node_limit, limit);
     return FEM_OK;
+}
+
+static fem_status check_nodal(const fem_nodal_conditions *lists, const fem_placement *place,
+                              const fem_body *body, size_t nodes, size_t ties, fem_error *err)
+{
+    size_t all_fixed = FEM_ALL_AXES | (body->kind == FEM_SOLID ? 0 : FEM_FIXED_ROTATION);
+    FEM_TRY(check_pairs("pins", lists->pins, lists->pin_count, nodes + ties, all_fixed + 1, err));
+    FEM_TRY(
+        check_pairs("forces", lists->forced, lists->forced_count, nodes, place->force_count, err));
+    FEM_TRY(check_pairs("moves", lists->prescribed, lists->prescribed_count, nodes + ties,
+                        place->move_count, err));
+    return check_pairs("glue", lists->glued, lists->glued_count, nodes + ties, place->glue_count,
+                       err);
 }
 
 static fem_status check(const void *view, const fem_body *body, fem_error *err)
@@ -30,13 +44,14 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
         FEM_TRY(fem_check_count("offsets", place->offset_count, body->node_count, err));
     if (place->pressures)
         FEM_TRY(fem_check_count("pressures", place->pressure_count, body->node_count, err));
-    size_t all_fixed = FEM_ALL_AXES | (body->kind == FEM_SOLID ? 0 : FEM_FIXED_ROTATION);
-    FEM_TRY(check_pairs("pins", place->pins, place->pin_count, body, all_fixed + 1, err));
-    FEM_TRY(
-        check_pairs("forces", place->forced, place->forced_count, body, place->force_count, err));
-    FEM_TRY(check_pairs("moves", place->prescribed, place->prescribed_count, body,
-                        place->move_count, err));
-    return check_pairs("glue", place->glued, place->glued_count, body, place->glue_count, err);
+    FEM_TRY(fem_check_indices("tets of ties", place->tie_tets, place->tie_count,
+                              body->element_count, false, err));
+    for (size_t i = 0; i < place->tie_count; i++)
+        if (!(fem_measure_total(&place->tie_measures[i]) > 0))
+            return fem_fail(err, FEM_BAD_INPUT, "tie %zu has no area", i);
+    FEM_TRY(check_nodal(&place->nodal, place, body, FEM_MAX(body->node_count, 1), 0, err));
+    return check_nodal(&place->quadratic, place, body, place->quadratic_nodes, place->tie_count,
+                       err);
 }
 
 static const fem_field FIELDS[] = {
@@ -58,10 +73,23 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_placement, "gripped", prescribed, FEM_U32, prescribed_count),
     FEM_ARRAY(fem_placement, "glue_bodies", glue_bodies, FEM_U8, glue_count),
     FEM_ARRAY(fem_placement, "glued", glued, FEM_U32, glued_count),
+    FEM_OPTIONAL(fem_placement, "forced_shares", forced_shares, FEM_F64, forced_count),
+    FEM_VALUE(fem_placement, "nodes2", quadratic_nodes, FEM_U32),
+    FEM_ARRAY(fem_placement, "pins2", quadratic.pins, FEM_U32, quadratic.pin_count),
+    FEM_ARRAY(fem_placement, "forced2", quadratic.forced, FEM_U32, quadratic.forced_count),
+    FEM_OPTIONAL(fem_placement, "forced_shares2", quadratic.forced_shares, FEM_F64,
+                 quadratic.forced_count),
+    FEM_ARRAY(fem_placement, "gripped2", quadratic.prescribed, FEM_U32, quadratic.prescribed_count),
+    FEM_ARRAY(fem_placement, "glued2", quadratic.glued, FEM_U32, quadratic.glued_count),
+    FEM_ARRAY(fem_placement, "tie_tets", tie_tets, FEM_U32, tie_count),
+    FEM_ARRAY(fem_placement, "tie_moments", tie_measures, FEM_F64, tie_count),
 };
 
-const fem_chunk_type fem_placement_chunk = {
-    FEM_LAYOUT("PLAC", 1, fem_placement, FIELDS), "placement", "femplace", {"MESH"}, check};
+const fem_chunk_type fem_placement_chunk = {FEM_LAYOUT("PLAC", 1, fem_placement, FIELDS),
+                                            "placement",
+                                            "femplace",
+                                            {"MESH"},
+                                            .check = check};
 
 fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem_error *err)
 {
@@ -69,4 +97,26 @@ fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem
         return fem_body_get(body, &fem_placement_chunk, placement, err);
     *placement = (fem_placement){.rotation = fem_mat_identity(), .friction = FEM_DEFAULT_FRICTION};
     return FEM_OK;
+}
+
+fem_status fem_placement_select(fem_placement *place, const fem_mesh *mesh, fem_error *err)
+{
+    if (!mesh->edges) {
+        place->tie_count = 0;
+        return FEM_OK;
+    }
+    if (!fem_placement_suits_quadratic(place) ||
+        (place->quadratic_nodes > 0 && place->quadratic_nodes != mesh->node_count))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "its pins and loads were placed on linear tets: run femplace after "
+                        "femassemble, or give femassemble --order 1");
+    place->nodal = place->quadratic;
+    place->tie_count *= place->quadratic_nodes > 0;
+    return FEM_OK;
+}
+
+fem_vec3 fem_tie_centre(const fem_placement *place, const fem_mesh *mesh, size_t tie)
+{
+    return fem_tet_rest_point(mesh, place->tie_tets[tie],
+                              fem_measure_mean(&place->tie_measures[tie]));
 }

@@ -4,7 +4,7 @@
 #define FEM_BODY_PLACEMENT_H
 
 #include "base/vec.h"
-#include "body/body.h"
+#include "body/moments.h"
 
 #define FEM_DEFAULT_FRICTION 0.5
 
@@ -24,6 +24,22 @@ typedef struct {
     double release;       /* [s]; negative for never */
 } fem_prescribed_motion;
 
+/* The nodes on which conditions act. A rigid body is node 0. */
+#define FEM_NODAL_CONDITIONS                                                                       \
+    size_t pin_count;                                                                              \
+    uint32_t(*pins)[2]; /* a node and its fixed axes, each node once */                            \
+    size_t forced_count;                                                                           \
+    uint32_t(*forced)[2];  /* a node and a force */                                                \
+    double *forced_shares; /* or NULL; a force with none is shared in proportion to mass */        \
+    size_t prescribed_count;                                                                       \
+    uint32_t(*prescribed)[2]; /* a node and a move */                                              \
+    size_t glued_count;                                                                            \
+    uint32_t(*glued)[2]; /* a node and a glue */
+
+typedef struct {
+    FEM_NODAL_CONDITIONS
+} fem_nodal_conditions;
+
 typedef struct {
     /* The point X of the rest shape starts at translation + rotation X. */
     fem_mat3 rotation;
@@ -38,14 +54,24 @@ typedef struct {
     size_t offset_count;
     fem_vec3 *offsets;
 
-    size_t pin_count;
-    uint32_t (*pins)[2]; /* a node and its fixed axes, each node once; node 0 on a rigid body */
+    union {
+        struct {
+            FEM_NODAL_CONDITIONS
+        };
+        fem_nodal_conditions nodal;
+    };
+
+    /* The same for quadratic tets, if `quadratic_nodes` is not 0. A tie is a part of a tet that is
+     * held or glued between the nodes. Tie i is listed as node `quadratic_nodes` + i. */
+    fem_nodal_conditions quadratic;
+    uint32_t quadratic_nodes;
+    size_t tie_count;
+    uint32_t *tie_tets;
+    fem_measure *tie_measures;
 
     size_t force_count;
     fem_vec3 *forces;       /* each in total [N] */
     fem_vec3 *force_points; /* where each acts on a rigid body, in rest coordinates [m] */
-    size_t forced_count;
-    uint32_t (*forced)[2]; /* a node and a force, which its nodes share in proportion to mass */
 
     /* Or NULL: on a shell, at each node, along the normal [Pa]. */
     size_t pressure_count;
@@ -53,13 +79,9 @@ typedef struct {
 
     size_t move_count;
     fem_prescribed_motion *moves;
-    size_t prescribed_count;
-    uint32_t (*prescribed)[2]; /* a node and a move */
 
     size_t glue_count;
     char (*glue_bodies)[256]; /* the name of the other body */
-    size_t glued_count;
-    uint32_t (*glued)[2]; /* a node and a glue; node 0 on a rigid body */
 } fem_placement;
 
 extern const fem_chunk_type fem_placement_chunk;
@@ -67,7 +89,21 @@ extern const fem_chunk_type fem_placement_chunk;
 /* The body's placement, or the default one if it has none. */
 fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem_error *err);
 
-/* Where a node of the unbroken mesh starts, in rest coordinates. */
+/* Whether it says what its conditions mean for quadratic tets. */
+static inline bool fem_placement_suits_quadratic(const fem_placement *place)
+{
+    return place->quadratic_nodes > 0 ||
+           place->pin_count + place->forced_count + place->prescribed_count + place->glued_count ==
+               0;
+}
+
+/* Makes `nodal` the conditions for this unbroken mesh, which may be elevated. */
+fem_status fem_placement_select(fem_placement *place, const fem_mesh *mesh, fem_error *err);
+
+/* The middle of a tie, in rest coordinates. */
+fem_vec3 fem_tie_centre(const fem_placement *place, const fem_mesh *mesh, size_t tie);
+
+/* Where a corner of the unbroken mesh starts, in rest coordinates. */
 static inline fem_vec3 fem_initial_position(const fem_placement *place, size_t node, fem_vec3 rest)
 {
     return place->offsets ? fem_add(rest, place->offsets[node]) : rest;

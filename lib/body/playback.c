@@ -1,6 +1,6 @@
 #include "body/playback.h"
 
-#include "body/shell.h"
+#include "body/quadratic.h"
 
 static void pose_nodes(fem_body_state *state)
 {
@@ -14,12 +14,13 @@ static void pose_nodes(fem_body_state *state)
 
 static fem_status start_body(fem_body_state *state, fem_error *err)
 {
-    FEM_TRY(fem_placement_get(state->body, &state->placement, err));
     if (fem_body_has(state->body, &fem_warp_chunk))
         FEM_TRY(fem_body_get(state->body, &fem_warp_chunk, &state->warp, err));
     FEM_TRY(fem_asset_get(&state->asset, state->body, err));
+    FEM_TRY(fem_placement_get(state->body, &state->placement, err));
     state->topology = fem_topology_new(&state->asset, &state->pool);
-    size_t node_count = state->asset.mesh.node_count;
+    FEM_TRY(fem_placement_select(&state->placement, &state->topology.mesh, err));
+    size_t node_count = state->topology.mesh.node_count;
     state->positions = FEM_NEW(fem_vec3, node_count);
     fem_pose *poses = FEM_TAKE(&state->pool, fem_pose, state->topology.piece_count);
     for (size_t p = 0; p < state->topology.piece_count; p++)
@@ -103,7 +104,9 @@ static fem_status check_frame(const fem_playback *playback, const fem_frame *fra
         if (counts->plastic_count > 0)
             FEM_TRY(fem_check_indices("yielded tets", frame->plastic_tets + plastics,
                                       counts->plastic_count,
-                                      fem_mesh_element_count(&state->topology.mesh), false, err));
+                                      fem_points_per_element(&state->topology.mesh) *
+                                          fem_mesh_element_count(&state->topology.mesh),
+                                      false, err));
         uint32_t extra = frame->extra_kinds ? frame->extra_kinds[b] : FEM_EXTRA_NONE;
         if (extra > (state->topology.mesh.inner ? FEM_EXTRA_INNER : FEM_EXTRA_ROTATIONS))
             return fem_fail(err, FEM_BAD_INPUT, "a body cannot have extras of kind %u", extra);
@@ -224,11 +227,11 @@ fem_vec3 fem_material_point(const fem_body_state *state, uint32_t element, fem_v
 {
     if (state->topology.mesh.node_count == 0)
         return fem_add(state->poses->translation, fem_mat_apply(state->poses->rotation, rest));
-    const uint32_t *nodes = fem_mesh_element(&state->topology.mesh, element);
-    double weights[4];
-    fem_mesh_coordinates(weights, &state->topology.mesh, element, rest);
+    uint32_t nodes[FEM_TET_NODES];
+    double weights[FEM_TET_NODES];
+    int count = fem_element_weights(nodes, weights, &state->topology.mesh, element, rest);
     fem_vec3 origin = state->positions[nodes[0]], point = origin;
-    for (int i = 1; i < fem_face_size(nodes); i++)
+    for (int i = 1; i < count; i++)
         point = fem_add_scaled(point, weights[i], fem_sub(state->positions[nodes[i]], origin));
     return point;
 }

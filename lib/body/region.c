@@ -6,10 +6,6 @@
 #include <float.h>
 #include <string.h>
 
-/* Models are stored in single precision, so a face meant to lie at 0.2 can be off by this share of
- * the body's size. */
-static const double BORDER = 1e-6;
-
 static const struct {
     const char *prefix, *form;
     fem_region_kind kind;
@@ -83,7 +79,7 @@ bool fem_region_contains(const fem_region *region, fem_vec3 point, double size)
 {
     if (region->kind == FEM_REGION_ALL || region->kind == FEM_REGION_NEAR)
         return region->kind == FEM_REGION_ALL;
-    double slack = BORDER * size + 4 * DBL_EPSILON * fem_length(point);
+    double slack = FEM_REGION_BORDER * size + 4 * DBL_EPSILON * fem_length(point);
     if (region->kind == FEM_REGION_SPHERE)
         return fem_distance(point, region->centre) <= region->radius + slack;
     return fem_distance(point, clamp_to(region->box, point)) <= slack &&

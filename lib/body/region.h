@@ -7,6 +7,11 @@
 #define FEM_BODY_REGION_H
 
 #include "body/mesh.h"
+#include "geometry/triangles.h"
+
+/* Models are stored in single precision, so a face meant to lie at 0.2 can be off by this share of
+ * the body's size. */
+#define FEM_REGION_BORDER 1e-6
 
 typedef enum {
     FEM_REGION_ALL = 0, /* so a region that is {0} is everything */
@@ -26,6 +31,7 @@ typedef struct {
     /* Of a mesh; fem_region_load sets them, with `box` and `centre`.
      * `slack` [m] widens the solid. */
     void *solid;
+    fem_triangles triangles; /* a view of it */
     bool (*encloses)(const void *solid, fem_vec3 point, double slack);
     fem_vec3 (*nearest)(const void *solid, fem_vec3 point); /* on its surface */
     void (*release)(void *solid);

@@ -29,7 +29,7 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
 }
 
 const fem_chunk_type fem_rigid_chunk = {
-    FEM_LAYOUT("RIGD", 1, fem_rigid, FIELDS), "rigid mass", "mesh2rigid", {NULL}, check};
+    FEM_LAYOUT("RIGD", 1, fem_rigid, FIELDS), "rigid mass", "mesh2rigid", {NULL}, .check = check};
 
 fem_aabb fem_rigid_bounds(const fem_rigid *rigid, const fem_collision_mesh *surface)
 {

@@ -14,7 +14,7 @@ static bool row_is_valid(const fem_stiffness *stiffness, size_t node)
 static fem_status check(const void *view, const fem_body *body, fem_error *err)
 {
     const fem_stiffness *stiffness = view;
-    size_t count = body->node_count;
+    size_t count = FEM_MAX(body->node_count, stiffness->node_count); /* edges may have nodes too */
     FEM_TRY(fem_check_count("nodes with a mass", stiffness->node_count, count, err));
     FEM_TRY(fem_check_count("row starts", stiffness->start_count, count + 1, err));
     FEM_TRY(fem_check_count("blocks before the first row", stiffness->row_starts[0], 0, err));

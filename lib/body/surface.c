@@ -71,4 +71,4 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
 }
 
 const fem_chunk_type fem_surface_chunk = {
-    FEM_LAYOUT("SURF", 1, wrapped, FIELDS), "surface", "mesh2tet", {NULL}, check};
+    FEM_LAYOUT("SURF", 1, wrapped, FIELDS), "surface", "mesh2tet", {NULL}, .check = check};

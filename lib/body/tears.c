@@ -34,4 +34,4 @@ static const fem_field FIELDS[] = {
 };
 
 const fem_chunk_type fem_tears_chunk = {
-    FEM_LAYOUT("TEAR", 1, fem_tears, FIELDS), "tears", "crackmark", {"MESH"}, check};
+    FEM_LAYOUT("TEAR", 1, fem_tears, FIELDS), "tears", "crackmark", {"MESH"}, .check = check};

@@ -1,6 +1,7 @@
 #include "body/topology.h"
 
 #include "base/sets.h"
+#include "body/quadratic.h"
 #include "body/shell.h"
 
 #include <string.h>
@@ -41,25 +42,24 @@ static void derive(fem_topology *topology, const fem_materials *materials, fem_p
         fem_pool_adopt(pool, topology->collision_mesh.vertex_tets);
         fem_pool_adopt(pool, topology->collision_mesh.triangles);
     }
-    if (topology->corner_masses) {
-        topology->node_masses = FEM_TAKE(pool, double, mesh->node_count);
-        for (size_t i = 0; i < 4 * mesh->tet_count; i++)
-            topology->node_masses[mesh->tets[i / 4][i % 4]] += topology->corner_masses[i];
-    } else if (materials->table) {
+    if (topology->tet_masses)
+        topology->node_masses = fem_pool_adopt(pool, fem_sum_at_nodes(mesh, topology->tet_masses));
+    else if (materials->table)
         topology->node_masses = fem_pool_adopt(pool, fem_node_masses(materials, mesh));
-    }
 }
 
 fem_topology fem_topology_new(const fem_asset *asset, fem_pool *pool)
 {
-    const fem_mesh *mesh = &asset->mesh;
+    fem_mesh own = asset->materials.order == 2 ? fem_mesh_elevate(&asset->mesh, pool) : asset->mesh;
+    own.ballast = fem_materials_ballast(&asset->materials);
+    const fem_mesh *mesh = &own;
     fem_topology made = {*mesh, asset->collision_mesh,
                          fem_pool_adopt(pool, fem_sets_new(mesh->node_count)),
                          .faces_open = FEM_TAKE(pool, uint8_t, asset->cracks.face_count)};
     made.node_pieces = fem_pool_adopt(pool, fem_mesh_pieces(mesh, &made.piece_count));
     made.piece_count = FEM_MAX(made.piece_count, 1);
     if (asset->materials.table && asset->cracks.face_count > 0)
-        made.corner_masses = fem_pool_adopt(pool, fem_corner_masses(&asset->materials, mesh));
+        made.tet_masses = fem_pool_adopt(pool, fem_tet_masses(&asset->materials, mesh));
     derive(&made, &asset->materials, pool);
     return made;
 }
@@ -98,6 +98,13 @@ fem_status fem_split_check(const fem_split *split, const fem_topology *topology,
             origin_of(topology, split, node))
             return fem_fail(err, FEM_BAD_INPUT, "a split moves a corner to an unrelated node");
     }
+    for (size_t i = 0; i < split->rewired_edge_count; i++) {
+        uint32_t edge = split->rewired_edges[i][0], node = split->rewired_edges[i][1];
+        if (!mesh->edges || edge / FEM_TET_EDGES >= mesh->tet_count || node >= total ||
+            topology->node_origins[mesh->edges[edge / FEM_TET_EDGES][edge % FEM_TET_EDGES]] !=
+                origin_of(topology, split, node))
+            return fem_fail(err, FEM_BAD_INPUT, "a split gives an edge an unrelated node");
+    }
     return FEM_OK;
 }
 
@@ -120,6 +127,7 @@ fem_topology fem_topology_split(const fem_topology *before, const fem_asset *ass
     mesh->thickness = extend(pool, mesh->thickness, old, total, sizeof *mesh->thickness);
     mesh->inner = extend(pool, mesh->inner, old, total, sizeof *mesh->inner);
     mesh->tets = extend(pool, mesh->tets, mesh->tet_count, mesh->tet_count, sizeof *mesh->tets);
+    mesh->edges = extend(pool, mesh->edges, mesh->tet_count, mesh->tet_count, sizeof *mesh->edges);
     mesh->faces =
         extend(pool, mesh->faces, mesh->face_count, mesh->face_count, sizeof *mesh->faces);
     after.node_origins = extend(pool, before->node_origins, old, total, sizeof(uint32_t));
@@ -143,6 +151,10 @@ fem_topology fem_topology_split(const fem_topology *before, const fem_asset *ass
     for (size_t i = 0; i < split->rewired_count; i++)
         fem_mesh_element(mesh, split->rewired[i][0] / 4)[split->rewired[i][0] % 4] =
             split->rewired[i][1];
+    for (size_t i = 0; i < split->rewired_edge_count; i++) {
+        uint32_t edge = split->rewired_edges[i][0];
+        mesh->edges[edge / FEM_TET_EDGES][edge % FEM_TET_EDGES] = split->rewired_edges[i][1];
+    }
     for (size_t i = 0; i < split->opened_count; i++)
         after.faces_open[split->opened[i]] = 1;
     after.piece_count = 1;

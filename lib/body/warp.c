@@ -10,5 +10,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
     return FEM_OK;
 }
 
-const fem_chunk_type fem_warp_chunk = {
-    FEM_LAYOUT("WARP", 1, fem_warp, FIELDS), "warp", "femwarp", {"SURF", "SKIN", "CRCK"}, check};
+const fem_chunk_type fem_warp_chunk = {FEM_LAYOUT("WARP", 1, fem_warp, FIELDS),
+                                       "warp",
+                                       "femwarp",
+                                       {"SURF", "SKIN", "CRCK"},
+                                       .check = check};

@@ -46,6 +46,7 @@ fem_status fem_region_load(fem_region *region, const char *assets, fem_error *er
     region->box = fem_aabb_of(surface->positions, surface->vertex_count);
     region->centre = fem_aabb_centre(region->box);
     region->solid = shape;
+    region->triangles = FEM_TRIANGLES_OF(*surface);
     region->encloses = encloses;
     region->nearest = nearest;
     region->release = release;

@@ -97,5 +97,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
 
 static const fem_field FIELDS[] = {FEM_ARRAY(fem_colouring, "groups", colours, FEM_U32, tet_count)};
 
-const fem_chunk_type fem_colouring_chunk = {
-    FEM_LAYOUT("GRUP", 1, fem_colouring, FIELDS), "element groups", "femassemble", {"MESH"}, check};
+const fem_chunk_type fem_colouring_chunk = {FEM_LAYOUT("GRUP", 1, fem_colouring, FIELDS),
+                                            "element groups",
+                                            "femassemble",
+                                            {"MESH"},
+                                            .check = check};

@@ -21,7 +21,7 @@ fem_groups fem_pressure_groups(size_t *cell_count, const fem_mesh *mesh,
     size_t celled = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t tet = tets ? tets[i] : i;
-        if (fem_pressure_modulus(materials, tet) > 0) {
+        if (!mesh->edges && fem_pressure_modulus(materials, tet) > 0) {
             listed[celled] = i;
             keys[celled++] = materials->pressure_cells[tet];
         }

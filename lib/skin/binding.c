@@ -92,12 +92,14 @@ fem_status fem_skin_bind(fem_skin *skin, fem_pool *pool, const fem_body *body,
     FEM_TRY(fem_body_get(body, &fem_collision_mesh_chunk, &collision_mesh, err));
     if (fem_body_has(body, &fem_cracks_chunk))
         FEM_TRY(fem_body_get(body, &fem_cracks_chunk, &cracks, err));
-    if (options->method == FEM_SKIN_TRILINEAR && mesh.cell_size == 0)
+    bool lacks_cubes = options->method == FEM_SKIN_TRILINEAR && mesh.cell_size == 0;
+    if (lacks_cubes && !mesh.cut_rows)
         return fem_fail(err, FEM_BAD_INPUT,
                         "body '%s' is not made of voxels: use --method barycentric, or mesh it "
                         "with mesh2tet --method voxel",
                         body->name);
-    *skin = (fem_skin){.surface = *surface, .method = options->method};
+    *skin = (fem_skin){.surface = *surface,
+                       .method = lacks_cubes ? FEM_SKIN_BARYCENTRIC : options->method};
     fem_point_locator locator = fem_point_locator_start(&mesh, &collision_mesh);
     if (cracks.shapes)
         fem_skin_cut(skin, pool, &cracks, &locator, options);

@@ -9,8 +9,8 @@
 
 typedef struct {
     fem_embedder embedder;
-    bool *shared_cubes;       /* NULL if no two cubes coincide; then the members below are unused */
-    fem_triangle_bvh surface; /* the collision mesh */
+    bool *overlaps;              /* by tet; NULL if no two overlap, and then the rest is unused */
+    fem_triangle_bvh surface;    /* the collision mesh */
     const uint32_t *vertex_tets; /* of the collision mesh */
     fem_tet_search search;
 } fem_point_locator;

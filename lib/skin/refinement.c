@@ -43,6 +43,7 @@ typedef struct {
 
 typedef struct {
     const fem_surface *model;
+    double element_share;         /* of an element, between its nodes */
     double shortest;              /* no edge this short is split [m] */
     const fem_embedder *elements; /* or NULL; nor is an edge that is no longer than its element */
     size_t budget;                /* of new vertices, and of triangles */
@@ -101,7 +102,7 @@ static bool must_split(const refiner *r, corner a, corner b)
     if (!(fem_max(fem_distance(middle, position_of(r, a)),
                   fem_distance(middle, position_of(r, b))) < 0.75 * length))
         return false;
-    return !r->elements || length > SLACK * element_size(r->elements, middle);
+    return !r->elements || length > SLACK * r->element_share * element_size(r->elements, middle);
 }
 
 static corner midpoint(refiner *r, corner a, corner b)
@@ -316,9 +317,11 @@ static fem_status refine_to_elements(refiner *r, const fem_body *body, fem_error
     fem_materials materials;
     fem_error ignored; /* a body with no material yet may be given any */
     FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &mesh, err));
-    r->shortest = mesh.cell_size;
-    if (body->kind == FEM_SOLID &&
-        fem_body_get(body, &fem_materials_chunk, &materials, &ignored) == FEM_OK)
+    bool assembled = body->kind == FEM_SOLID &&
+                     fem_body_get(body, &fem_materials_chunk, &materials, &ignored) == FEM_OK;
+    r->element_share = (assembled ? materials.order : mesh.order) == 2 ? 0.5 : 1;
+    r->shortest = r->element_share * mesh.cell_size;
+    if (assembled)
         r->shortest = fem_max(r->shortest, longest_stiff_edge(r->model, &mesh, &materials));
     fem_embedder elements = {0};
     if (mesh.cell_size == 0) {

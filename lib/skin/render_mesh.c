@@ -62,7 +62,7 @@ static fem_status start_skinning(fem_render_mesh *render_mesh, const fem_skin *s
         return fem_fail(err, FEM_BAD_INPUT,
                         "the skin does not fit body '%s': pipe it through skinbind again",
                         state->body->name);
-    render_mesh->skinning = shell ? NULL : fem_skinning_new(skin, &mesh);
+    render_mesh->skinning = shell ? NULL : fem_skinning_new(skin, &mesh, &state->topology.mesh);
     render_mesh->shell_skinning = shell ? fem_shell_skinning_new(skin, &mesh) : NULL;
     return FEM_OK;
 }

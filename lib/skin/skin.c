@@ -46,5 +46,8 @@ static const fem_field FIELDS[] = {
     FEM_OPTIONAL(fem_skin, "vertex_depths", vertex_depths, FEM_U8, surface.vertex_count),
 };
 
-const fem_chunk_type fem_skin_chunk = {
-    FEM_LAYOUT("SKIN", 1, fem_skin, FIELDS), "skin", "skinbind", {"MESH", "CRCK", "TEAR"}, check};
+const fem_chunk_type fem_skin_chunk = {FEM_LAYOUT("SKIN", 1, fem_skin, FIELDS),
+                                       "skin",
+                                       "skinbind",
+                                       {"MESH", "CRCK", "TEAR"},
+                                       .check = check};

@@ -5,18 +5,21 @@
  *   n = cofactor(F) N
  *
  * The weights are never negative, so the last term of x is zero except for a vertex outside its
- * tet. As F is continuous, neither that term nor the shading shows where the tets are. */
+ * tet. As F is continuous, neither that term nor the shading shows where the tets are. A quadratic
+ * tet has ten nodes, and F at that of an edge is the mean of its ends. */
 #include "skin/skinning.h"
 
+#include "body/quadratic.h"
 #include "skin/seams.h"
 
 enum { CUBE_TETS = 5, CUBE_CORNERS = 8 };
 
 struct fem_skinning {
     fem_skin skin;
-    fem_seams *seams;         /* NULL for an uncut skin */
-    fem_vec3 (*gradients)[4]; /* of each tet's coordinates, times its volume of material */
-    double *volumes;          /* of material in each tet */
+    fem_seams *seams;    /* NULL for an uncut skin */
+    size_t tet_width;    /* nodes in a tet */
+    fem_vec3 *gradients; /* of their weights in each, integrated over its material */
+    double *volumes;     /* of material in each tet */
 
     /* For one connectivity. */
     uint64_t split_count;
@@ -32,26 +35,32 @@ struct fem_skinning {
     fem_pool pool;
 };
 
-fem_skinning *fem_skinning_new(const fem_skin *skin, const fem_mesh *mesh)
+fem_skinning *fem_skinning_new(const fem_skin *skin, const fem_mesh *unbroken, const fem_mesh *mesh)
 {
     size_t count = skin->surface.vertex_count;
     fem_skinning *skinning = FEM_NEW(fem_skinning, 1);
     skinning->skin = *skin;
-    skinning->seams = skin->vertex_sites ? fem_seams_new(skin, mesh) : NULL;
-    skinning->width = skin->method == FEM_SKIN_TRILINEAR ? CUBE_CORNERS : 4;
+    skinning->seams = skin->vertex_sites ? fem_seams_new(skin, unbroken) : NULL;
+    skinning->tet_width = mesh->edges ? FEM_TET_NODES : 4;
+    if (mesh->edges && skin->method == FEM_SKIN_TRILINEAR)
+        skinning->skin.method = FEM_SKIN_BARYCENTRIC;
+    skinning->width =
+        skinning->skin.method == FEM_SKIN_TRILINEAR ? CUBE_CORNERS : skinning->tet_width;
     skinning->nodes = FEM_TAKE(&skinning->pool, uint32_t, skinning->width * count);
     skinning->weights = fem_pool_alloc(&skinning->pool, count, skinning->width * sizeof(double));
     skinning->offsets = FEM_TAKE(&skinning->pool, fem_vec3, count);
     skinning->nearest_nodes = FEM_TAKE(&skinning->pool, uint32_t, count);
     skinning->gradients =
-        fem_pool_alloc(&skinning->pool, mesh->tet_count, sizeof *skinning->gradients);
+        FEM_TAKE(&skinning->pool, fem_vec3, skinning->tet_width * mesh->tet_count);
     skinning->volumes = FEM_TAKE(&skinning->pool, double, mesh->tet_count);
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        skinning->volumes[t] =
-            fem_mesh_fill(mesh, t) *
-            fem_tet_gradients(skinning->gradients[t], mesh->nodes, mesh->tets[t]);
-        for (int i = 0; i < 4; i++)
-            skinning->gradients[t][i] = fem_scale(skinning->gradients[t][i], skinning->volumes[t]);
+        fem_tet_point points[FEM_TET_POINTS];
+        fem_vec3 *sums = skinning->gradients + skinning->tet_width * t;
+        for (int q = 0, end = fem_tet_quadrature(points, mesh, t); q < end; q++) {
+            skinning->volumes[t] += points[q].volume;
+            for (size_t n = 0; n < skinning->tet_width; n++)
+                sums[n] = fem_add_scaled(sums[n], points[q].volume, points[q].gradients[n]);
+        }
     }
     return skinning;
 }
@@ -71,13 +80,10 @@ void fem_skinning_free(fem_skinning *skinning)
 static void barycentric_weights(uint32_t *nodes, double *weights, size_t width,
                                 const fem_mesh *mesh, uint32_t tet, fem_vec3 point)
 {
-    double sum = 0;
-    fem_tet_coordinates(weights, mesh->nodes, mesh->tets[tet], point);
-    for (size_t i = 0; i < 4; i++)
-        sum += fem_max(weights[i], 0);
-    for (size_t i = 0; i < width; i++) {
-        nodes[i] = mesh->tets[tet][i % 4];
-        weights[i] = i < 4 && sum > 0 ? fem_max(weights[i], 0) / sum : 0;
+    fem_tet_weights(weights, mesh, fem_barycentric_clamp(fem_tet_locate(mesh, tet, point)));
+    for (size_t i = (size_t)fem_element_nodes(nodes, mesh, tet); i < width; i++) {
+        nodes[i] = nodes[0];
+        weights[i] = 0;
     }
 }
 
@@ -182,17 +188,20 @@ static void rebind(fem_skinning *skinning, fem_render_mesh *out, const fem_body_
 
 static void average_deformations(fem_skinning *skinning, const fem_body_state *state)
 {
+    const fem_mesh *mesh = &state->topology.mesh;
     fem_mat3 *sums = skinning->node_deformations;
     for (size_t n = 0; n < state->topology.mesh.node_count; n++)
         sums[n] = fem_mat_diagonal(0);
     for (size_t i = 0; i < skinning->near_tets.count; i++) {
         uint32_t tet = skinning->near_tets.items[i];
-        const uint32_t *nodes = state->topology.mesh.tets[tet];
+        uint32_t nodes[FEM_TET_NODES];
+        fem_element_nodes(nodes, mesh, tet);
         fem_mat3 deformation = fem_mat_diagonal(0);
-        for (int k = 1; k < 4; k++) {
+        for (size_t k = 1; k < skinning->tet_width; k++) {
             fem_vec3 edge = fem_sub(state->positions[nodes[k]], state->positions[nodes[0]]);
-            deformation = fem_mat_add_scaled(deformation, 1,
-                                             fem_mat_outer(edge, skinning->gradients[tet][k]));
+            deformation = fem_mat_add_scaled(
+                deformation, 1,
+                fem_mat_outer(edge, skinning->gradients[skinning->tet_width * tet + k]));
         }
         for (int k = 0; k < 4; k++)
             sums[nodes[k]] = fem_mat_add_scaled(sums[nodes[k]], 1, deformation);
@@ -200,6 +209,13 @@ static void average_deformations(fem_skinning *skinning, const fem_body_state *s
     for (size_t n = 0; n < state->topology.mesh.node_count; n++)
         if (skinning->node_volumes[n] > 0)
             sums[n] = fem_mat_scale(sums[n], 1 / skinning->node_volumes[n]);
+    for (size_t i = 0; mesh->edges && i < FEM_TET_EDGES * skinning->near_tets.count; i++) {
+        uint32_t tet = skinning->near_tets.items[i / FEM_TET_EDGES];
+        const uint8_t *ends = FEM_EDGE_ENDS[i % FEM_TET_EDGES];
+        sums[mesh->edges[tet][i % FEM_TET_EDGES]] = fem_mat_scale(
+            fem_mat_add_scaled(sums[mesh->tets[tet][ends[0]]], 1, sums[mesh->tets[tet][ends[1]]]),
+            0.5);
+    }
 }
 
 /* x = P X + factor (x_node - P X_node), where P is the body's placement. */

@@ -6,7 +6,7 @@ load common
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     box_obj 0 0 0 0.2 0.1 0.1 >model.obj
-    mesh2tet --res 2 model.obj | femassemble --material jelly >body.fem
+    mesh2tet --res 2 model.obj | femassemble --order 1 --material jelly >body.fem
     export MODEL=$PWD/model.obj BODY=$PWD/body.fem
 }
 

@@ -41,11 +41,11 @@ field() {
 
 @test "frequency goes with the speed of sound, and damping is tuned to it" {
     block 6 2 2 0.1 >bar.fem
-    slow=$(femassemble --young 1e6 bar.fem | field frequency)
-    femassemble --young 4e8 --density 4000 --damping 0.25 bar.fem >body.fem
-    within "$(field frequency <body.fem)" "10 * $slow" 1e-6%
-    within "$(field mass_damping <body.fem)" "0.25 * 62.83185307 * $slow" 1e-6%
-    within "$(field stiffness_damping <body.fem)" "0.25 / 62.83185307 / $slow" 1e-6%
+    slow=$(femassemble --order 2 --young 1e6 bar.fem | field frequency)
+    femassemble --order 2 --young 4e8 --density 4000 --damping 0.25 bar.fem >body.fem
+    within "$(field frequency <body.fem)" "10 * $slow" 1e-3%
+    within "$(field mass_damping <body.fem)" "0.25 * 62.83185307 * $slow" 1e-3%
+    within "$(field stiffness_damping <body.fem)" "0.25 / 62.83185307 / $slow" 1e-3%
     [ "$(femassemble --material jelly --damping 0 bar.fem | field mass_damping)" = 0 ]
     [ "$(femassemble --rayleigh 2,0.125 bar.fem | field stiffness_damping)" = 0.125 ]
 }

@@ -43,7 +43,8 @@ fake_tetgen() {
         within "$(info volume pot.fem)" "$volume" 0.2%
         mesh2tet --method $method --tets 3000 <pot.obj | info tets | cmp - <(info tets pot.fem)
     done
-    within "$(mesh2tet pot.obj | info tets)" 10000 30%
+    within "$(mesh2tet --tets 10000 pot.obj | info tets)" 10000 30%
+    holds "$(mesh2tet pot.obj | info tets) < 6000"
 }
 
 @test "--tets is met on cubes, bars and plates, whose counts jump" {

@@ -12,7 +12,7 @@ beam() {
 
 # sags N MODEL E NU UY [UX]
 sags() {
-    beam "$1" --model "$2" --young "$3" --poisson "$4" | femstep --static >sag.fem
+    beam "$1" --model "$2" --young "$3" --poisson "$4" --pressure plain | femstep --static >sag.fem
     within "$(last uy --region $TIP <sag.fem)" "$5" 0.1%
     [ $# = 5 ] || within "$(last ux --region $TIP <sag.fem)" "$6" 0.1%
 }

@@ -156,7 +156,7 @@ error() {
     meshgen box --size 0.6,0.1,0.1 | mesh2tet --res 6 >solid.fem
     meshgen sheet --size 0.6 --res 4 | mesh2shell >shell.fem
     for body in solid shell; do
-        femassemble --material rubber $body.fem |
+        femassemble --order 1 --material rubber $body.fem |
             femplace --pin box:-1,-1,-1,-0.299,1,1 --move 0.2,0,0,0,0.4@box:0.299,-1,-1,1,1,1 >pulled.fem
         femstep --integrator adaptive --frames 6 --threads 1 --stats pulled.fem 2>stats >take.fem
         holds "$(awk '$1 == "steps_per_frame" { print $2 }' stats) < 2000"

@@ -89,10 +89,10 @@ bar() {
     holds "$share > 0.8 && $share < 1"
 }
 
-@test "nearly incompressible presets average their pressure, and a ratio alone does not" {
+@test "nearly incompressible materials average their pressure, from a preset or a ratio" {
     bar --res 10 >beam.fem
-    plain=$(sag --poisson 0.45 <beam.fem)
-    [ "$plain" = "$(sag --poisson 0.45 --pressure plain <beam.fem)" ]
+    plain=$(sag --poisson 0.45 --pressure plain <beam.fem)
+    [ "$(sag --poisson 0.45 <beam.fem)" = "$(sag --poisson 0.45 --pressure averaged <beam.fem)" ]
     within "$(sag --material rubber --pressure plain <beam.fem)" "$plain" 0.01%
     holds "$(sag --material rubber <beam.fem) < 1.03 * $plain"
 }

@@ -62,7 +62,7 @@ static void validate_cells(grouping *work, const fem_prefracture *shards)
 {
     const fem_mesh *mesh = &work->target->mesh;
     cell_info *all = work->infos;
-    double mean_fill = 0;
+    double mean_fill = 0, worth = target_tet_worth(work->target);
     for (size_t c = 0; c < work->cells.count; c++)
         all[c] = (cell_info){.sibling = FEM_NONE, .merge_into = FEM_NONE};
     for (size_t t = 0; t < mesh->tet_count; t++) {
@@ -71,7 +71,8 @@ static void validate_cells(grouping *work, const fem_prefracture *shards)
         mean_fill += fem_mesh_fill(mesh, t) / (double)mesh->tet_count;
     }
     for (size_t c = 0; c < work->cells.count; c++)
-        all[c].valid = all[c].tets >= MIN_CELL_TETS && all[c].material >= MIN_MATERIAL * mean_fill;
+        all[c].valid = worth * (double)all[c].tets >= MIN_CELL_TETS &&
+                       worth * all[c].material >= MIN_MATERIAL * mean_fill;
     fem_votes votes = fem_prefracture_votes(shards, work->cells.tet_cells);
     for (size_t i = 0, first = 0; i < votes.count; i++) {
         const fem_vote *vote = &votes.items[i];

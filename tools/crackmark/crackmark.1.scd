@@ -174,6 +174,7 @@ Given alone for a shell that has cracks, these options add none. On a shell,
 
 # LIMITS
 
+Here a tetrahedron of a default or second-order mesh counts as six.
 A cell has at least 5 tetrahedra, joined by their faces. Anything smaller or thinner
 is merged into a neighbour, in the skin too, so fine patterns need a fine mesh. A
 pattern that then marks nothing is an error, which prints the body's bounds.

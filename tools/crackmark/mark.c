@@ -17,12 +17,12 @@ static fem_status check_face_counts(const crack_list *list, const size_t *face_c
             continue;
         fem_error_set(err,
                       "--%s%s%.200s marks nothing. It must pass through the body%s, with at least "
-                      "%d tets on each side",
+                      "%.0f tets on each side",
                       spec->kind->name, spec->text[0] ? " " : "", spec->text,
                       spec->modified & HAS_WITHIN  ? " inside --within"
                       : request->unbreakable.count ? " outside --unbreakable"
                                                    : "",
-                      MIN_CELL_TETS);
+                      ceil(MIN_CELL_TETS / target_tet_worth(target)));
         return target_fail_missed(target, err);
     }
     if (list->cracks.face_count > 0)

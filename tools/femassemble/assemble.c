@@ -3,6 +3,7 @@
 #include "mechanics/influence.h"
 #include "mechanics/pressure.h"
 #include "mechanics/springs.h"
+#include "mechanics/tet_stiffness.h"
 
 /* K is assembled in two passes: first its sparsity pattern, then its values. */
 typedef struct {
@@ -24,15 +25,19 @@ static int compare_indices(const void *a, const void *b)
 static void find_columns(assembly *work, fem_pool *pool)
 {
     const fem_mesh *mesh = work->mesh;
-    fem_groups around =
-        fem_groups_by_label((const uint32_t *)mesh->tets, 4 * mesh->tet_count, mesh->node_count);
+    size_t width = mesh->edges ? FEM_TET_NODES : 4;
+    uint32_t *nodes = FEM_NEW(uint32_t, width * mesh->tet_count + FEM_TET_NODES);
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        fem_element_nodes(nodes + width * t, mesh, t);
+    fem_groups around = fem_groups_by_label(nodes, width * mesh->tet_count, mesh->node_count);
     fem_groups further = fem_groups_by_label(work->rows.items, work->rows.count, mesh->node_count);
     fem_indices columns = {0}, found = {0};
     uint32_t *last_row = FEM_NEW(uint32_t, mesh->node_count); /* from 1 */
     for (uint32_t n = 0; n < mesh->node_count; n++) {
         found.count = 0;
-        for (uint32_t i = 4 * around.start[n]; i < 4 * around.start[n + 1]; i++)
-            FEM_PUSH(found, mesh->tets[around.members[i / 4] / 4][i % 4]);
+        for (uint32_t i = around.start[n]; i < around.start[n + 1]; i++)
+            for (size_t k = 0, first = around.members[i] / width * width; k < width; k++)
+                FEM_PUSH(found, nodes[first + k]);
         for (uint32_t i = further.start[n]; i < further.start[n + 1]; i++)
             FEM_PUSH(found, work->columns.items[further.members[i]]);
         size_t start = columns.count;
@@ -46,6 +51,7 @@ static void find_columns(assembly *work, fem_pool *pool)
         work->matrix.row_starts[n + 1] = (uint32_t)columns.count;
     }
     free(last_row);
+    free(nodes);
     free(found.items);
     fem_groups_free(&further);
     fem_groups_free(&around);
@@ -78,21 +84,20 @@ static void add_block(assembly *work, uint32_t row, uint32_t column, fem_mat3 ad
 static void add_tet(assembly *work, size_t t)
 {
     const fem_mesh *mesh = work->mesh;
-    const uint32_t *tet = mesh->tets[t];
-    fem_vec3 g[4];
-    double volume = fem_tet_gradients(g, mesh->nodes, tet) * fem_mesh_fill(mesh, t);
-    double mu = volume * fem_material_mu(fem_element_material(work->materials, t)),
-           lambda = volume * fem_element_lambda(work->materials, t);
-    for (int a = 0; a < 4; a++)
-        for (int b = 0; b < 4; b++) {
-            if (tet[a] > tet[b])
-                continue;
-            fem_mat3 outer = fem_mat_outer(g[a], g[b]);
-            fem_mat3 added = fem_mat_diagonal(mu * fem_mat_trace(outer));
-            added = fem_mat_add_scaled(added, lambda, outer);
-            add_block(work, tet[a], tet[b],
-                      fem_mat_add_scaled(added, mu, fem_mat_transpose(outer)));
-        }
+    uint32_t nodes[FEM_TET_NODES];
+    fem_tet_point points[FEM_TET_POINTS];
+    fem_tet_terms terms = {fem_element_nodes(nodes, mesh, t),
+                           fem_tet_quadrature(points, mesh, t),
+                           points,
+                           fem_material_mu(fem_element_material(work->materials, t)),
+                           fem_element_lambda(work->materials, t),
+                           mesh->edges ? fem_pressure_modulus(work->materials, t) : 0};
+    fem_tet_matrix matrix;
+    FEM_DISPATCH(fem_tet_stiffness)(&matrix, &terms);
+    for (int a = 0; a < terms.node_count; a++)
+        for (int b = 0; b < terms.node_count; b++)
+            if (nodes[a] <= nodes[b])
+                add_block(work, nodes[a], nodes[b], fem_tet_block(&matrix, a, b));
 }
 
 static void add_tether(assembly *work, size_t t, double reach)

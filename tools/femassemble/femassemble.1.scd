@@ -14,7 +14,7 @@ Reads bodies from the files given, or from standard input, and adds to each soli
 its material, its lumped mass, its assembled stiffness matrix, its damping, and
 what *femstep*(1) can know in advance: its coarse lattice, and the groups of
 tetrahedra for its local solver. A tetrahedron that the model fills only in
-part counts by that share. Rigid bodies pass through unchanged. Running it again
+part counts for the material that it holds. Rigid bodies pass through unchanged. Running it again
 replaces the earlier material.
 
 With no options the body is soft and squashy: Young's modulus 3e5 Pa, Poisson's
@@ -36,18 +36,21 @@ change that material, and lower its damping to 0.01.
 	*linear* is right only while rotations are small. *springs* and *influence* are
 	not finite elements: see SPRINGS and JIGGLE.
 
+*--order* *auto*|*1*|*2*
+	Linear or quadratic tetrahedra: see ORDER. The default is *auto*.
+
 *--young* _PASCALS_[@_REGION_]
 	Young's modulus, from 1e-3 to 1e15.
 
 *--poisson* _RATIO_[@_REGION_]
-	Poisson's ratio, above -1 and below 0.5. Past about 0.45, plain tetrahedra lock:
-	the body bends less than it should.
+	Poisson's ratio, above -1 and below 0.5.
 
 *--pressure* *averaged*|*plain*
-	*averaged* is the cure for locking. Cells of about five tetrahedra (on voxels,
-	the cubes) keep their volume together, not each tetrahedron alone. It acts where
-	Poisson's ratio is above 1/3. It is the default if jelly, flesh or rubber is
-	named, and *--poisson* alone keeps *plain* tetrahedra.
+	Past a Poisson's ratio of about 0.45, *plain* tetrahedra lock: the body bends less
+	than it should. *averaged* is the cure, and the default if any material has 0.45 or
+	more. Cells of about five linear tetrahedra (on voxels, the cubes) then keep their
+	volume together, wherever the ratio is above 1/3. A quadratic one keeps its volume as
+	a whole, not at each point, where the ratio is above 0.46.
 
 *--density* _KG/M3_[@_REGION_]
 	From 1e-3 to 1e9.
@@ -104,6 +107,27 @@ change that material, and lower its damping to 0.01.
 
 *-o*, *--output* _FILE_
 	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
+
+# ORDER
+
+A linear tetrahedron has one strain, so a part bends truly only if it is many of them
+thick. A quadratic one has a node on each edge too, and bends. It knows where in it the
+material lies, so one is enough across a wall, however thin. It costs about six linear ones.
+
+*auto* chooses for each body:
+
+- quadratic for a mesh of *mesh2tet*(1)'s own size, and for a file of second order;
+- linear for a file of linear tetrahedra, and for *springs* and *influence*;
+- for a size given by *--res* or *--tets*, quadratic if the body is under 0.6 cells
+  thick, or if linear ones would make its bulk over twice too stiff, but only up to 300 tetrahedra, since each then costs more.
+
+The mesh is judged by the jumps of strain between its tetrahedra in the body's slowest
+free vibration, or in pure bending if it is large and bulky. If that makes it over 15% too
+stiff (30% for quadratic ones of a size that you did not choose), a note says by about how much. *feminfo*(1) gives the estimate for any mesh. It is
+good to about a factor of two, and knows nothing of the pins and loads.
+
+Run *femplace*(1) before the first *femassemble* or after the last: conditions that were
+placed on a linear body cannot be given to a quadratic one.
 
 # PRESETS
 
@@ -263,7 +287,9 @@ sqrt(E / (density (1 + 3 R))) / L radians per second.
 
 # MATERIALS BY REGION
 
-A tetrahedron is in a region if its centre is; *femplace*(1) describes regions.
+A region takes whole tetrahedra: those that it covers most, until their material has the
+volume that it covers. In a conforming mesh of linear ones it takes those whose centre it
+holds. *femplace*(1) describes regions.
 Options may be repeated. They take effect in this order, and within each step in
 the order given:
 

@@ -1,5 +1,7 @@
 #include "frequency.h"
 
+#include "mechanics/mode.h"
+
 /* A free beam needs degree 4: with 2 or 3 its frequency comes out 20% too high. */
 enum { DEGREE = 4, MAX_SHAPES = (DEGREE + 1) * (DEGREE + 2) * (DEGREE + 3) / 6, RIGID_MODES = 6 };
 
@@ -13,24 +15,6 @@ typedef struct {
     double *masses;
     double *shapes[MAX_SHAPES];
 } basis;
-
-/* The nodes' masses, with 0 for all but the heaviest piece; free() it. */
-static double *heaviest_piece(const fem_stiffness *stiffness, const fem_mesh *mesh)
-{
-    size_t piece_count = 0, heaviest = 0;
-    uint32_t *pieces = fem_mesh_pieces(mesh, &piece_count);
-    double *totals = FEM_NEW(double, piece_count), *masses = FEM_NEW(double, mesh->node_count);
-    for (size_t n = 0; n < mesh->node_count; n++)
-        totals[pieces[n]] += stiffness->masses[n];
-    for (size_t p = 1; p < piece_count; p++)
-        if (totals[p] > totals[heaviest])
-            heaviest = p;
-    for (size_t n = 0; n < mesh->node_count; n++)
-        masses[n] = pieces[n] == heaviest ? stiffness->masses[n] : 0;
-    free(totals);
-    free(pieces);
-    return masses;
-}
 
 static double inner(const basis *set, const double *a, const double *b)
 {
@@ -126,7 +110,7 @@ static double *restrict_stiffness(const basis *set, const fem_stiffness *stiffne
 
 double solid_frequency(const fem_stiffness *stiffness, const fem_mesh *mesh)
 {
-    basis set = {.node_count = mesh->node_count, .masses = heaviest_piece(stiffness, mesh)};
+    basis set = {.node_count = mesh->node_count, .masses = fem_heaviest_masses(stiffness, mesh)};
     add_linear_shapes(&set, mesh->nodes);
     for (int degree = 2; degree <= DEGREE && set.count >= 4; degree++)
         for (int i = 0; i <= degree; i++)

@@ -41,6 +41,12 @@ static fem_status option_pressure(const fem_option *option, const char *text, fe
     return FEM_OK;
 }
 
+static fem_status option_order(const fem_option *option, const char *text, fem_error *err)
+{
+    static const char *const orders[] = {"auto", "1", "2"};
+    return FEM_CHOOSE(option->target, text, orders, err);
+}
+
 static fem_status option_ratio(const fem_option *option, const char *text, fem_error *err)
 {
     double *ratio = option->target;
@@ -60,14 +66,14 @@ static fem_status option_rayleigh(const fem_option *option, const char *text, fe
 }
 
 static fem_status prepare_bodies(fem_scene *scene, const assemble_settings *wanted,
-                                 const char *only, fem_error *err)
+                                 const char *only, fem_text *notes, fem_error *err)
 {
     if (only)
         FEM_TRY(fem_scene_check_name(scene, only, err));
     for (size_t b = 0; b < scene->bodies.count; b++) {
         fem_body *body = &scene->bodies.items[b];
         if (body->kind != FEM_RIGID && (!only || strcmp(body->name, only) == 0))
-            FEM_TRY(prepare_body(body, wanted, err));
+            FEM_TRY(prepare_body(body, wanted, notes, err));
     }
     return FEM_OK;
 }
@@ -82,6 +88,8 @@ int main(int argc, char **argv)
          .target = &wanted.materials},
         {"model", "NAME", "linear, corotated, stvk, [neohookean], springs or influence",
          option_model, .target = &wanted.model, .given = &wanted.has_model},
+        {"order", "N", "of tets: 1 (linear), 2 (quadratic) or [auto]", option_order,
+         .target = &wanted.order},
         {"young", "PASCALS", "Young's modulus [3e5]", option_property, .target = PROPERTY(young)},
         {"poisson", "RATIO", "Poisson's ratio, below 0.5 [0.3]", option_property,
          .target = PROPERTY(poisson)},
@@ -102,12 +110,12 @@ int main(int argc, char **argv)
          option_rayleigh, .target = wanted.rayleigh, .high = 1e9, .given = &wanted.has_rayleigh},
         {"drag", "RATE", "at which all motion dies away, per second [0]", fem_option_real,
          .target = &wanted.options.drag, .high = FEM_MAX_DRAG, .given = &wanted.options.has_drag},
-        {"pressure", "KIND", "averaged (the cure for locking) or plain [by preset]",
+        {"pressure", "KIND", "averaged (the cure for locking) or plain [by Poisson's ratio]",
          option_pressure, .target = &wanted.options.pressure},
-        {"neighbours", "N", "springs reach [1] or 2 edges away", fem_option_count,
-         .target = &wanted.options.neighbours, .low = 1, .high = 2},
-        {"layers", "N", "of springs in a thick shell: [1] or 2", fem_option_count,
-         .target = &wanted.options.layers, .low = 1, .high = 2},
+        {"neighbours", "N", NULL, fem_option_count, .target = &wanted.options.neighbours, .low = 1,
+         .high = 2},
+        {"layers", "N", "springs reach [1] or 2 edges; a thick shell has [1] or 2 layers",
+         fem_option_count, .target = &wanted.options.layers, .low = 1, .high = 2},
         {"shear", "RATIO", "of cloth: shear modulus over Young's [by preset]", fem_option_real,
          .target = &wanted.options.shear, .high = 0.5, .given = &wanted.options.has_shear},
         {"bending", "N*M", "of cloth: flexural rigidity [by preset]", fem_option_positive,
@@ -132,6 +140,7 @@ int main(int argc, char **argv)
         .options = options,
         .reads_stream = true};
     fem_scene scene = {0};
+    fem_text notes = {0};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
     for (size_t i = 0; i < wanted.materials.count && status == FEM_OK; i++)
@@ -141,13 +150,15 @@ int main(int argc, char **argv)
     if (status == FEM_OK)
         status = fem_tool_read_asset(&tool, &scene);
     if (status == FEM_OK)
-        status = prepare_bodies(&scene, &wanted, only, &tool.err);
+        status = prepare_bodies(&scene, &wanted, only, &notes, &tool.err);
+    fem_source_print_notes(&tool, &notes);
     if (status == FEM_OK && !fem_is_per_element(&(fem_materials){.model = wanted.model}) &&
         spec_sets(&wanted.materials, offsetof(fem_material, poisson)))
         fem_tool_note(&tool, "--poisson has no effect on the model '%s'", wanted.model);
     if (status == FEM_OK)
         status = fem_tool_write_scene(&tool, &scene);
 
+    free(notes.items);
     fem_scene_free(&scene);
     spec_free(&wanted.materials);
     return fem_tool_finish(&tool, status);

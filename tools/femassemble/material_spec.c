@@ -1,6 +1,7 @@
 #include "material_spec.h"
 
 #include "base/text.h"
+#include "body/coverage.h"
 #include "body/shell.h"
 #include "import/region.h"
 
@@ -8,9 +9,6 @@
 
 /* The damping ratio of a material given by numbers alone. */
 static const double LIGHT_DAMPING = 0.01;
-
-/* The Poisson's ratio from which a preset counts as nearly incompressible. */
-static const double INCOMPRESSIBLE = 0.45;
 
 fem_status spec_add_preset(material_spec *list, const char *text, fem_error *err)
 {
@@ -49,14 +47,6 @@ bool spec_sets(const material_spec *list, size_t offset)
 {
     for (size_t i = 0; i < list->count; i++)
         if (!list->items[i].preset && list->items[i].offset == offset && list->items[i].number != 0)
-            return true;
-    return false;
-}
-
-bool spec_is_incompressible(const material_spec *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].preset && list->items[i].preset->material.poisson >= INCOMPRESSIBLE)
             return true;
     return false;
 }
@@ -113,7 +103,7 @@ static fem_status apply_option(material_map *map, const material_option *added,
                                const fem_mesh *mesh, fem_error *err)
 {
     fem_indices tets = {0};
-    FEM_TRY(fem_region_tets(&tets, &added->region, mesh, err));
+    FEM_TRY(fem_region_material(&tets, &added->region, mesh, err));
     uint32_t *becomes = FEM_NEW(uint32_t, map->kinds.count); /* 0 until it is needed */
     for (size_t i = 0; i < tets.count; i++) {
         uint32_t *kind = &map->tet_kinds[tets.items[i]];

@@ -22,8 +22,6 @@ void spec_free(material_spec *list);
 
 /* Whether any option sets this property to something other than 0. */
 bool spec_sets(const material_spec *list, size_t offset);
-/* Whether it names a nearly incompressible preset. */
-bool spec_is_incompressible(const material_spec *list);
 /* Whether it names a preset for the whole body. */
 bool spec_has_base(const material_spec *list);
 /* The last fabric that it names, or NULL. */

@@ -4,6 +4,17 @@
 
 static const double DEFAULT_RATIO = 0.5;
 
+/* The Poisson's ratio from which a material counts as nearly incompressible. */
+static const double INCOMPRESSIBLE = 0.45;
+
+static bool is_incompressible(const fem_materials *materials)
+{
+    for (size_t m = 0; m < materials->count; m++)
+        if (materials->table[m].poisson >= INCOMPRESSIBLE)
+            return true;
+    return false;
+}
+
 static fem_status check_options(const fem_materials *materials, const model_options *given,
                                 const material_spec *list, bool shell, fem_error *err)
 {
@@ -49,7 +60,7 @@ fem_status model_apply(fem_materials *materials, const model_options *given,
         }
     } else if (mesh->tet_count > 0 &&
                (given->pressure == PRESSURE_AVERAGED ||
-                (given->pressure == PRESSURE_BY_PRESET && spec_is_incompressible(list)))) {
+                (given->pressure == PRESSURE_BY_POISSON && is_incompressible(materials)))) {
         share_pressure(materials, mesh, pool);
     }
     return FEM_OK;

@@ -5,7 +5,7 @@
 #include "body/materials.h"
 #include "material_spec.h"
 
-typedef enum { PRESSURE_BY_PRESET, PRESSURE_AVERAGED, PRESSURE_PLAIN } pressure_choice;
+typedef enum { PRESSURE_BY_POISSON, PRESSURE_AVERAGED, PRESSURE_PLAIN } pressure_choice;
 
 typedef struct {
     pressure_choice pressure;
@@ -24,7 +24,8 @@ fem_status model_apply(fem_materials *materials, const model_options *given,
 
 /* Sets `pressure_cells`, in memory from the pool, unless no material is near enough to
  * incompressible to lock. A cell is a tet and its face neighbours of the same material. The largest
- * tets seed cells first, so that five-tet cubes become cells. */
+ * tets seed cells first, so that five-tet cubes become cells. The cells serve quadratic tets too,
+ * which only ask whether they are in one. */
 void share_pressure(fem_materials *materials, const fem_mesh *mesh, fem_pool *pool);
 
 #endif

@@ -2,13 +2,25 @@
 
 #include "appearance.h"
 #include "assemble.h"
+#include "body/collision_mesh.h"
+#include "body/placement.h"
+#include "body/quadratic.h"
 #include "frequency.h"
+#include "geometry/triangles.h"
 #include "mechanics/coarse_grid.h"
 #include "mechanics/colouring.h"
+#include "mechanics/mode.h"
 
 /* Stiffness damping also resists the rotation of a shell's parts, the more so the lower the
  * frequency that it is tuned to. That frequency is at least this [rad/s]. */
 static const double MIN_SHELL_FREQUENCY = 25;
+
+/* A mesh of a size that the user chose becomes quadratic if its mean thickness 2 V / A is under
+ * THIN cells, or if linear tets would make its bulk stiffer by LINEAR_ERROR; but not above this
+ * number of tets. From TOO_STIFF on, the user is told, or from twice that if
+ * the size was not theirs to choose. */
+static const double THIN = 0.6, LINEAR_ERROR = 1, TOO_STIFF = 0.15;
+enum { MOST_QUADRATIC_TETS = 300 };
 
 /* Rayleigh damping a M + b K has the ratio z = (a / w + b w) / 2 at the frequency w. With a = z w0
  * and b = z / w0, it is least at the lowest frequency w0. */
@@ -35,17 +47,128 @@ static fem_status check_result(const fem_body *body, fem_error *err)
     return FEM_OK;
 }
 
+/* A mesh is factored if it is small, or quadratic or thin and so has few tets for its nodes. */
+static fem_free_mode find_mode(const fem_stiffness *stiffness, const fem_mesh *mesh)
+{
+    const double few_nodes = 4000, most_nodes = 60000, thin = 3.6, most_work = 2e10;
+    double nodes = (double)mesh->node_count;
+    if (nodes > most_nodes || (nodes > few_nodes && (double)mesh->tet_count > thin * nodes))
+        return (fem_free_mode){0};
+    return fem_lowest_mode(stiffness, mesh, most_work);
+}
+
+/* Sets the order, the frequencies and the error. Returns the error of the body's bulk, to which an
+ * appendage does not count. */
+static double analyse(fem_stiffness *stiffness, fem_materials *materials, uint32_t order,
+                      const fem_mesh *corners, fem_pool *pool)
+{
+    fem_mesh mesh = order == 2 ? fem_mesh_elevate(corners, pool) : *corners;
+    mesh.ballast = fem_materials_ballast(materials);
+    materials->order = order;
+    *stiffness = assemble(materials, &mesh, pool);
+    if (fem_has_model(materials, "influence")) {
+        materials->frequency = tethered_frequency(stiffness);
+        return 0;
+    }
+    fem_free_mode mode = find_mode(stiffness, &mesh);
+    bool of_bulk = mode.shape && !mode.local;
+    materials->frequency =
+        of_bulk && order == 2 ? mode.frequency : solid_frequency(stiffness, &mesh);
+    materials->lowest_frequency = mode.frequency;
+    double error = 0;
+    if (!fem_has_model(materials, "springs")) {
+        fem_vec3 *bent = of_bulk || order == 2 ? NULL : fem_bending_shape(stiffness, &mesh);
+        error = bent ? fem_stiffness_error(bent, &mesh, materials) : 0;
+        materials->stiffness_error =
+            mode.shape ? fem_stiffness_error(mode.shape, &mesh, materials) : error;
+        free(bent);
+    }
+    free(mode.shape);
+    return of_bulk ? materials->stiffness_error : error;
+}
+
+/* Jumps of strain understate the error of linear tets that are far too coarse. A small mesh can be
+ * compared with itself as a quadratic one. */
+static void compare_orders(fem_materials *materials, const fem_mesh *mesh, fem_pool *pool)
+{
+    const size_t few_tets = 3000;
+    if (materials->order == 2 || materials->stiffness_error < 2 * TOO_STIFF ||
+        mesh->tet_count > few_tets)
+        return;
+    fem_materials quadratic = *materials;
+    fem_stiffness unused;
+    analyse(&unused, &quadratic, 2, mesh, pool);
+    if (quadratic.lowest_frequency > 0)
+        materials->stiffness_error =
+            fem_max(materials->stiffness_error,
+                    pow(materials->lowest_frequency / quadratic.lowest_frequency, 2) *
+                            (1 + quadratic.stiffness_error) -
+                        1);
+}
+
+/* NULL if the body can have quadratic tets. */
+static const char *why_linear(const fem_materials *materials, const fem_placement *place)
+{
+    if (fem_has_model(materials, "springs") || fem_has_model(materials, "influence"))
+        return "this model has no quadratic form: leave --order out";
+    return fem_placement_suits_quadratic(place)
+               ? NULL
+               : "its pins and loads were placed on linear tets: run femplace after femassemble";
+}
+
+static bool is_thin(const fem_mesh *mesh, const fem_collision_mesh *surface)
+{
+    double whole = 0;
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        whole += fem_tet_volume(mesh->nodes, mesh->tets[t]);
+    return 2 * fem_tets_volume(mesh) / fem_triangles_area(&FEM_TRIANGLES_OF(*surface)) <
+           THIN * cbrt(5 * whole / (double)mesh->tet_count);
+}
+
+static void note_error(fem_text *notes, const fem_body *body, const fem_materials *materials,
+                       double limit)
+{
+    double error = materials->stiffness_error;
+    if (!(error > limit))
+        return;
+    fem_text_add(notes, "body '%s' is ", body->name);
+    if (error < 1)
+        fem_text_add(notes, "about %.0f%% too stiff", 5 * rint(20 * error));
+    else
+        fem_text_add(notes, error < 9 ? "about %.1f times too stiff" : "over 10 times too stiff",
+                     1 + error);
+    fem_text_add(notes, " in its slowest vibration: %s\n",
+                 materials->order == 2 ? "give mesh2tet a finer --res"
+                                       : "use --order 2, or a finer mesh");
+}
+
 static fem_status prepare_solid(fem_body *body, const assemble_settings *wanted,
-                                const fem_mesh *mesh, fem_pool *pool, fem_error *err)
+                                const fem_mesh *mesh, fem_text *notes, fem_pool *pool,
+                                fem_error *err)
 {
     fem_materials materials = {.model = wanted->model};
+    fem_placement place;
     double ratio = 0;
     FEM_TRY(spec_apply(&materials, &ratio, &wanted->materials, mesh, pool, err));
     FEM_TRY(model_apply(&materials, &wanted->options, &wanted->materials, mesh, pool, err));
-    fem_stiffness stiffness = assemble(&materials, mesh, pool);
-    materials.frequency = fem_has_model(&materials, "influence")
-                              ? tethered_frequency(&stiffness)
-                              : solid_frequency(&stiffness, mesh);
+    FEM_TRY(fem_placement_get(body, &place, err));
+    fem_collision_mesh surface;
+    FEM_TRY(fem_body_get(body, &fem_collision_mesh_chunk, &surface, err));
+    const char *obstacle = why_linear(&materials, &place);
+    if (obstacle && wanted->order == 2)
+        return fem_fail(err, FEM_USAGE, "%s", obstacle);
+    size_t order = obstacle ? 1 : wanted->order ? wanted->order : mesh->order;
+    if (order == 0 && mesh->tet_count > MOST_QUADRATIC_TETS)
+        order = 1;
+    if (order == 0 && is_thin(mesh, &surface))
+        order = 2;
+    fem_stiffness stiffness;
+    double error = analyse(&stiffness, &materials, order == 2 ? 2 : 1, mesh, pool);
+    if (order == 0 && error > LINEAR_ERROR)
+        analyse(&stiffness, &materials, 2, mesh, pool);
+    compare_orders(&materials, mesh, pool);
+    note_error(notes, body, &materials,
+               mesh->order == 2 && materials.order == 2 ? 2 * TOO_STIFF : TOO_STIFF);
     set_damping(&materials, wanted->has_damping ? wanted->damping : ratio, wanted);
     fem_body_put(body, &fem_materials_chunk, &materials);
     fem_body_put(body, &fem_stiffness_chunk, &stiffness);
@@ -97,13 +220,15 @@ static fem_status prepare_shell(fem_body *body, const assemble_settings *wanted,
     return FEM_OK;
 }
 
-fem_status prepare_body(fem_body *body, const assemble_settings *wanted, fem_error *err)
+fem_status prepare_body(fem_body *body, const assemble_settings *wanted, fem_text *notes,
+                        fem_error *err)
 {
     fem_mesh mesh;
     FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &mesh, err));
     fem_pool pool = {0};
     bool shell = body->kind == FEM_SHELL;
-    fem_status status = (shell ? prepare_shell : prepare_solid)(body, wanted, &mesh, &pool, err);
+    fem_status status = shell ? prepare_shell(body, wanted, &mesh, &pool, err)
+                              : prepare_solid(body, wanted, &mesh, notes, &pool, err);
     fem_pool_free(&pool);
     if (status != FEM_OK)
         return fem_fail_within(err, status, "body '%s'", body->name);

@@ -2,10 +2,12 @@
 #ifndef FEMASSEMBLE_PREPARE_H
 #define FEMASSEMBLE_PREPARE_H
 
+#include "base/text.h"
 #include "model.h"
 
 typedef struct {
     const char *model;
+    size_t order; /* of tets: 1 or 2, or 0 to choose */
     model_options options;
     material_spec materials;
     double damping;     /* ratio of critical */
@@ -13,8 +15,10 @@ typedef struct {
     bool has_model, has_damping, has_rayleigh;
 } assemble_settings;
 
-/* Replaces the MATL chunk of a solid or a shell, and a solid's STIF, LATT and GRUP. */
-fem_status prepare_body(fem_body *body, const assemble_settings *wanted, fem_error *err);
+/* Replaces the MATL chunk of a solid or a shell, and a solid's STIF, LATT and GRUP. `notes` gets a
+ * line if its mesh is too coarse. */
+fem_status prepare_body(fem_body *body, const assemble_settings *wanted, fem_text *notes,
+                        fem_error *err);
 
 /* Whether the model is springs, or is not given and a fabric is. */
 bool wants_cloth(const assemble_settings *wanted);

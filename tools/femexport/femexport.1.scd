@@ -76,6 +76,7 @@ bodies share equal images.
 	by time; or with *--frame*, a single _OUT_.vtu. Points are at their current
 	positions and carry *displacement* (m) and *velocity* (m/s). Cells carry
 	*stress* (Cauchy, Pa: xx, yy, zz, xy, yz, xz), *von_mises*, *plastic_strain*,
+	*von_mises_peak* (a quadratic tet has its mean in the others, and here its greatest),
 	*piece*, *body* and *fill*, the share of the tet that is material. A shell is
 	its faces, and a rigid body the triangles of its collision surface.
 
@@ -84,11 +85,14 @@ bodies share equal images.
 	_OUT_.node with _OUT_.ele, or Gmsh's text format 2.2. Numbers start at 1, and
 	a tet's region is its body. Both keep *fill*: msh as element data, and _OUT_.ele
 	as comments at its end, *# fill* _TET_ _SHARE_, for the tets that are not full.
+	Quadratic tets have ten nodes; in an .ele, only if all the solids have.
 
 *mtx*
 	Matrix Market: the stiffness K in _OUT_.mtx and the lumped mass M in
 	_OUT_\_mass.mtx, of the unbroken solids at rest, with no pins applied. Rows
-	3n-2, 3n-1 and 3n are x, y and z of node n in the node and msh files.
+	3n-2, 3n-1 and 3n are x, y and z of node n in the node and msh files. For the node
+	of a quadratic tet's edge, the unknown is a Bezier control point: twice the
+	displacement there, less the mean of those at the ends.
 
 # WHAT SURVIVES
 

@@ -34,8 +34,9 @@ Every checksum is verified, and every frame is checked against its scene.
 *--json*
 	Prints one object, with the keys below, *history*, and *body_list*. A body there
 	has its own totals, *name*, *kind* and *parts*, and after *femassemble*(1) also
-	*model*, *frequency* (of its slowest free vibration, in Hz), *mass_damping* and
-	*stiffness_damping*.
+	*model*, *order* (of a solid), *mass_damping*, *stiffness_damping* and *frequency*.
+	That is the mesh's slowest free vibration, in Hz. Finding it takes seconds at 100000
+	tets; far beyond that it is estimated, with no regard to thin appendages.
 
 *--body* _NAME_
 	Counts only the bodies of this name.
@@ -51,11 +52,15 @@ In names and history, *?* stands for a control character or a byte that is not U
 	All bodies, and the rigid ones among them.
 
 *nodes*, *tets*, *faces*, *area*, *pieces*
-	Faces and their area at rest, in m², are those of shells. Fracture adds nodes and connected pieces. A rigid body is one piece.
+	Faces and their area at rest, in m², are those of shells. Quadratic tets have a node on each edge. Fracture adds nodes and connected pieces. A rigid body is one piece.
 
 *volume*, *mass*, *materials*
 	Of the material at rest, in m³ and kg. A solid has no mass before
 	*femassemble*(1).
+
+*stiffness_error*
+	The estimated share by which the mesh of a solid is too stiff, so 0.02 is 2%; of
+	several, the worst. See ORDER in *femassemble*(1).
 
 *surface_triangles*, *hull_triangles*, *skin_vertices*, *skin_triangles*
 	The sizes of the source model, the collision surface and the render mesh.

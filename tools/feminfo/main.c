@@ -29,7 +29,7 @@ static fem_status describe(fem_tool *tool, fem_playback *playback, const setting
         played = fem_playback_next(playback, &tool->in, &done, &tool->err);
 
     cJSON *summary = cJSON_CreateObject();
-    fem_status status = summary_make(summary, playback, wanted->name, &tool->err);
+    fem_status status = summary_make(summary, playback, wanted->name, wanted->json, &tool->err);
     void (*print)(const cJSON *, FILE *) = wanted->json      ? print_json
                                            : wanted->list    ? print_bodies
                                            : wanted->history ? print_history

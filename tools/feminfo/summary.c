@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "body/shell_adjacency.h"
+#include "mechanics/mode.h"
 #include "skin/skin.h"
 
 #include <string.h>
@@ -38,6 +39,7 @@ static const struct {
 
 typedef struct {
     totals sums;
+    double stiffness_error;
     fem_aabb rest_bounds, bounds;
 } body_stats;
 
@@ -131,6 +133,7 @@ static fem_status measure_body(body_stats *stats, const fem_body_state *state, f
     if (fem_body_has(body, &fem_skin_chunk))
         FEM_TRY(fem_body_get(body, &fem_skin_chunk, &skin, err));
     stats->sums = count_totals(state, &surface, &skin);
+    stats->stiffness_error = state->asset.materials.stiffness_error;
     find_bounds(stats, state, &surface);
     if (state->asset.tears.face_count > 0) {
         fem_mesh whole;
@@ -150,6 +153,7 @@ static void add_stats(cJSON *object, body_stats *stats)
 {
     for (size_t row = 0; row < FEM_COUNT(TOTALS); row++)
         cJSON_AddNumberToObject(object, TOTALS[row].key, *total_at(stats, row));
+    cJSON_AddNumberToObject(object, "stiffness_error", stats->stiffness_error);
     add_box(object, "bounds", stats->bounds);
     add_box(object, "rest_bounds", stats->rest_bounds);
 }
@@ -165,7 +169,31 @@ static cJSON *clean_string(const void *bytes, size_t size)
     return string;
 }
 
-static cJSON *describe(const fem_body_state *state, body_stats *stats)
+/* femassemble leaves the slowest vibration of a large mesh to be found when it is asked for. */
+static double lowest_frequency(const fem_body_state *state)
+{
+    const double most_work = 3e11; /* some seconds */
+    const size_t most_nodes = 300000;
+    const fem_materials *materials = &state->asset.materials;
+    fem_stiffness stiffness;
+    fem_error ignored;
+    double found = materials->lowest_frequency;
+    if (found == 0 && !fem_has_model(materials, "influence") &&
+        state->topology.mesh.node_count < most_nodes &&
+        fem_body_get(state->body, &fem_stiffness_chunk, &stiffness, &ignored) == FEM_OK) {
+        fem_pool pool = {0};
+        fem_mesh mesh = fem_topology_new(&state->asset, &pool).mesh;
+        fem_free_mode mode = mesh.node_count == stiffness.node_count
+                                 ? fem_lowest_mode(&stiffness, &mesh, most_work)
+                                 : (fem_free_mode){0};
+        found = mode.frequency;
+        free(mode.shape);
+        fem_pool_free(&pool);
+    }
+    return found > 0 ? found : materials->frequency;
+}
+
+static cJSON *describe(const fem_body_state *state, body_stats *stats, bool vibrations)
 {
     static const char *const kinds[] = {[FEM_SURFACE] = "surface",
                                         [FEM_SOLID] = "solid",
@@ -180,10 +208,13 @@ static cJSON *describe(const fem_body_state *state, body_stats *stats)
     if (materials->table) {
         cJSON_AddItemToObject(object, "model",
                               clean_string(materials->model, strlen(materials->model)));
-        cJSON_AddNumberToObject(object, "frequency", materials->frequency / (2 * FEM_PI));
+        if (vibrations)
+            cJSON_AddNumberToObject(object, "frequency", lowest_frequency(state) / (2 * FEM_PI));
         cJSON_AddNumberToObject(object, "mass_damping", materials->mass_damping);
         cJSON_AddNumberToObject(object, "stiffness_damping", materials->stiffness_damping);
     }
+    if (materials->table && body->kind == FEM_SOLID)
+        cJSON_AddNumberToObject(object, "order", FEM_MAX(materials->order, 1));
     cJSON *tags = cJSON_AddArrayToObject(object, "parts");
     for (size_t i = 1; i < body->chunks.count; i++)
         cJSON_AddItemToArray(tags, clean_string(body->chunks.items[i].tag, 4));
@@ -202,7 +233,7 @@ static cJSON *list_history(const fem_scene *scene)
 }
 
 static fem_status add_bodies(body_stats *total, cJSON *list, const fem_playback *playback,
-                             const char *name, fem_error *err)
+                             const char *name, bool vibrations, fem_error *err)
 {
     for (size_t b = 0; b < playback->body_count; b++) {
         const fem_body_state *state = &playback->states[b];
@@ -210,9 +241,10 @@ static fem_status add_bodies(body_stats *total, cJSON *list, const fem_playback 
             continue;
         body_stats stats;
         FEM_TRY(measure_body(&stats, state, err));
-        cJSON_AddItemToArray(list, describe(state, &stats));
+        cJSON_AddItemToArray(list, describe(state, &stats, vibrations));
         for (size_t row = 0; row < FEM_COUNT(TOTALS); row++)
             *total_at(total, row) += *total_at(&stats, row);
+        total->stiffness_error = fem_max(total->stiffness_error, stats.stiffness_error);
         total->bounds = fem_aabb_union(total->bounds, stats.bounds);
         total->rest_bounds = fem_aabb_union(total->rest_bounds, stats.rest_bounds);
     }
@@ -220,11 +252,11 @@ static fem_status add_bodies(body_stats *total, cJSON *list, const fem_playback 
 }
 
 fem_status summary_make(cJSON *summary, const fem_playback *playback, const char *name,
-                        fem_error *err)
+                        bool vibrations, fem_error *err)
 {
     body_stats total = {.rest_bounds = fem_aabb_empty(), .bounds = fem_aabb_empty()};
     cJSON *list = cJSON_CreateArray();
-    fem_status status = add_bodies(&total, list, playback, name, err);
+    fem_status status = add_bodies(&total, list, playback, name, vibrations, err);
     cJSON_AddNumberToObject(summary, "bodies", cJSON_GetArraySize(list));
     add_stats(summary, &total);
     cJSON_AddNumberToObject(summary, "frames", (double)playback->frame_count);

@@ -47,12 +47,13 @@ are in the body's own rest coordinates, so they do not change with its placement
 	Its starting spin about the centre of mass, in rad/s.
 
 *--pin* [_AXES_@]_REGION_
-	Holds the region's nodes where they start. _AXES_ is some of *xyz*, to hold
+	Holds the region where it starts. _AXES_ is some of *xyz*, to hold
 	only those. _AXES_ alone holds them on the whole body. On a shell, a pin with no
 	_AXES_ is a clamp, which also holds the nodes' rotations; *xyz@* is a hinge.
 
 *--force* _fx_,_fy_,_fz_[@_REGION_]
-	A constant force, in total. The nodes share it in proportion to their mass.
+	A constant force, in total. It is spread evenly over what the region covers: see
+	REGIONS.
 
 *--pressure* _PASCALS_[@_REGION_]
 	A constant pressure behind the faces of a shell or a cloth, which follows them
@@ -67,7 +68,7 @@ are in the body's own rest coordinates, so they do not change with its placement
 
 *--turn* _ax_,_ay_,_az_,_DEGREES_,_t0_,_t1_[,_RELEASE_][@_REGION_]
 	The same for a turn, about an axis through the middle of the box round the
-	region's nodes.
+	part of the body that it covers.
 
 *--glue* _BODY_[@_REGION_]
 	Sticks the region to the body of that name, where the two start.
@@ -119,14 +120,23 @@ out is *all*.
 	A ball.
 
 *near:*_x_,_y_,_z_
-	The one node nearest to the point; for a material, the tetrahedra round it.
+	The nearest point of the body, or its nearest node where linear tetrahedra or a shell
+	are held; for a material, the tetrahedra round that node.
 
 *mesh:*_FILE_
 	The inside of a model, in any format that *mesh2tet*(1) reads.
 
 The border belongs to a region, to within a millionth of the body's size. A region
-that holds nothing is an error, which prints the body's bounds. The nodes of a voxel
-body lie up to a cell outside its visible surface.
+that holds nothing is an error, which prints the body's bounds.
+
+On a solid, a region means the model, wherever the nodes are. One that ends just under the
+surface covers that face, edge or corner, and a force on it is an even traction. A thin slice
+covers the cross-section, and any other region the material in it. Quadratic tetrahedra are
+held there, between their nodes. Linear ones are held by the nodes nearest to it.
+
+A region means the nodes in it on a shell, on linear tetrahedra whose own faces are the
+surface, and where it holds nodes but no material. Those nodes share a force in proportion
+to their mass.
 
 # STARTING DEFORMED
 

@@ -1,6 +1,9 @@
 #include "place.h"
 
+#include "body/materials.h"
+#include "body/quadratic.h"
 #include "body/rigid.h"
+#include "conditions.h"
 
 #include <string.h>
 
@@ -8,10 +11,12 @@
 typedef struct {
     fem_placement place;
     const fem_body *body;
-    fem_mesh mesh;   /* of a solid or a shell */
+    fem_mesh mesh;     /* of a solid or a shell */
+    fem_mesh elevated; /* has edges if the tets are quadratic, or may yet become so */
+    fem_collision_mesh surface;
     fem_rigid rigid; /* of a rigid body, like `bounds` */
     fem_aabb bounds;
-    uint32_t *fixed_axes; /* per node: mask of the pinned axes */
+    tie_list ties;
     fem_pool pool;
 } placement_edit;
 
@@ -24,37 +29,36 @@ static void *extend(fem_pool *pool, const void *rows, size_t count, size_t extra
 #define EXTEND(work, rows, count, extra)                                                           \
     ((rows) = extend(&(work)->pool, (rows), (count), (extra), sizeof *(rows)))
 
+static fem_status load_solid(placement_edit *work, fem_error *err)
+{
+    fem_placement *place = &work->place;
+    fem_materials materials = {.order = 2};
+    FEM_TRY(fem_body_get(work->body, &fem_mesh_chunk, &work->mesh, err));
+    if (fem_body_has(work->body, &fem_materials_chunk))
+        FEM_TRY(fem_body_get(work->body, &fem_materials_chunk, &materials, err));
+    if ((materials.order == 2 || place->quadratic_nodes) && fem_placement_suits_quadratic(place)) {
+        work->elevated = fem_mesh_elevate(&work->mesh, &work->pool);
+        place->quadratic_nodes = (uint32_t)work->elevated.node_count;
+    }
+    for (size_t i = 0; i < place->tie_count; i++)
+        FEM_PUSH(work->ties, (fem_tet_part){place->tie_tets[i], .measure = place->tie_measures[i]});
+    return fem_body_get(work->body, &fem_collision_mesh_chunk, &work->surface, err);
+}
+
 static fem_status load_shape(placement_edit *work, fem_error *err)
 {
-    if (work->body->kind == FEM_SOLID || work->body->kind == FEM_SHELL)
+    if (work->body->kind == FEM_SOLID)
+        return load_solid(work, err);
+    if (work->body->kind == FEM_SHELL)
         return fem_body_get(work->body, &fem_mesh_chunk, &work->mesh, err);
     if (work->body->kind != FEM_RIGID)
         return fem_fail(err, FEM_BAD_INPUT,
                         "body '%s' has nothing to hold or push: make it with mesh2tet, mesh2shell "
                         "or mesh2rigid",
                         work->body->name);
-    fem_collision_mesh collision_mesh;
-    FEM_TRY(fem_body_get(work->body, &fem_collision_mesh_chunk, &collision_mesh, err));
+    FEM_TRY(fem_body_get(work->body, &fem_collision_mesh_chunk, &work->surface, err));
     FEM_TRY(fem_body_get(work->body, &fem_rigid_chunk, &work->rigid, err));
-    work->bounds = fem_rigid_bounds(&work->rigid, &collision_mesh);
-    return FEM_OK;
-}
-
-/* The nodes of a region (a rigid body has the one, number 0), and its centre. */
-static fem_status resolve(fem_indices *nodes, fem_vec3 *centre, const placement_edit *work,
-                          const fem_region *region, fem_error *err)
-{
-    if (work->body->kind == FEM_RIGID) {
-        FEM_PUSH(*nodes, 0);
-        *centre = work->rigid.centre;
-        return region->kind == FEM_REGION_ALL ? FEM_OK
-                                              : fem_region_point(centre, region, work->bounds, err);
-    }
-    FEM_TRY(fem_region_nodes(nodes, region, work->mesh.nodes, work->mesh.node_count, err));
-    fem_aabb box = fem_aabb_empty();
-    for (size_t i = 0; i < nodes->count; i++)
-        box = fem_aabb_include(box, work->mesh.nodes[nodes->items[i]]);
-    *centre = fem_aabb_centre(box);
+    work->bounds = fem_rigid_bounds(&work->rigid, &work->surface);
     return FEM_OK;
 }
 
@@ -69,20 +73,69 @@ static void add_pairs(placement_edit *work, uint32_t (**pairs)[2], size_t *count
     }
 }
 
-static void add_action(placement_edit *work, const action *act, const fem_indices *nodes,
-                       fem_vec3 centre)
+static void add_pins(placement_edit *work, fem_nodal_conditions *lists, const fem_indices *nodes,
+                     uint32_t axes)
+{
+    add_pairs(work, &lists->pins, &lists->pin_count, nodes,
+              work->body->kind == FEM_SOLID ? axes & FEM_ALL_AXES : axes);
+    size_t limit = 0;
+    for (size_t i = 0; i < lists->pin_count; i++)
+        limit = FEM_MAX(limit, (size_t)lists->pins[i][0] + 1);
+    uint8_t *fixed = FEM_NEW(uint8_t, limit);
+    for (size_t i = 0; i < lists->pin_count; i++)
+        fixed[lists->pins[i][0]] |= (uint8_t)lists->pins[i][1];
+    lists->pin_count = 0;
+    for (uint32_t n = 0; n < limit; n++)
+        if (fixed[n]) {
+            lists->pins[lists->pin_count][0] = n;
+            lists->pins[lists->pin_count++][1] = fixed[n];
+        }
+    free(fixed);
+}
+
+static void add_force(placement_edit *work, fem_nodal_conditions *lists, const fem_indices *nodes,
+                      const double *shares)
+{
+    if (shares || lists->forced_shares) {
+        size_t known = lists->forced_shares ? lists->forced_count : 0;
+        EXTEND(work, lists->forced_shares, known, lists->forced_count - known + nodes->count);
+    }
+    if (shares)
+        memcpy(lists->forced_shares + lists->forced_count, shares, nodes->count * sizeof *shares);
+    add_pairs(work, &lists->forced, &lists->forced_count, nodes, work->place.force_count);
+}
+
+/* Adds the rows of an action that has yet to be counted. */
+static void add_rows(placement_edit *work, fem_nodal_conditions *lists, const action *act,
+                     const region_on_mesh *where)
+{
+    double *shares = NULL;
+    fem_indices nodes = act->kind == ACTION_FORCE  ? loaded_by(where, &shares)
+                        : act->kind == ACTION_GLUE ? glued_by(where)
+                                                   : held_by(where);
+    if (act->kind == ACTION_PIN)
+        add_pins(work, lists, &nodes, act->fixed_axes);
+    else if (act->kind == ACTION_FORCE)
+        add_force(work, lists, &nodes, shares);
+    else if (act->kind == ACTION_MOVE)
+        add_pairs(work, &lists->prescribed, &lists->prescribed_count, &nodes,
+                  work->place.move_count);
+    else if (act->kind == ACTION_GLUE)
+        add_pairs(work, &lists->glued, &lists->glued_count, &nodes, work->place.glue_count);
+    free(nodes.items);
+    free(shares);
+}
+
+static void count_action(placement_edit *work, const action *act, const fem_indices *nodes,
+                         fem_vec3 centre)
 {
     fem_placement *place = &work->place;
     switch (act->kind) {
     case ACTION_PIN:
-        for (size_t i = 0; i < nodes->count; i++)
-            work->fixed_axes[nodes->items[i]] |=
-                work->body->kind == FEM_SOLID ? act->fixed_axes & FEM_ALL_AXES : act->fixed_axes;
         break;
     case ACTION_FORCE:
         place->forces[place->force_count] = act->force;
-        place->force_points[place->force_count] = centre;
-        add_pairs(work, &place->forced, &place->forced_count, nodes, place->force_count++);
+        place->force_points[place->force_count++] = centre;
         break;
     case ACTION_PRESSURE:
         EXTEND(work, place->pressures, place->pressure_count,
@@ -93,36 +146,69 @@ static void add_action(placement_edit *work, const action *act, const fem_indice
         break;
     case ACTION_MOVE:
         place->moves[place->move_count] = act->move;
-        place->moves[place->move_count].pivot = centre;
-        add_pairs(work, &place->prescribed, &place->prescribed_count, nodes, place->move_count++);
+        place->moves[place->move_count++].pivot = centre;
         break;
     case ACTION_GLUE:
-        memcpy(place->glue_bodies[place->glue_count], act->other, NAME_SIZE);
-        add_pairs(work, &place->glued, &place->glued_count, nodes, place->glue_count++);
+        memcpy(place->glue_bodies[place->glue_count++], act->other, NAME_SIZE);
         break;
     }
 }
 
-static void list_pins(placement_edit *work, size_t node_count)
+/* A rigid body has the one node, number 0. */
+static fem_status add_rigid_action(placement_edit *work, const action *act, fem_error *err)
+{
+    fem_vec3 centre = work->rigid.centre;
+    if (act->region.kind != FEM_REGION_ALL)
+        FEM_TRY(fem_region_point(&centre, &act->region, work->bounds, err));
+    fem_indices node = {(uint32_t[]){0}, 1, 1};
+    add_rows(work, &work->place.nodal, act,
+             &(region_on_mesh){&(fem_mesh){.node_count = 1}, &act->region, .nodes = &node});
+    count_action(work, act, &node, centre);
+    return FEM_OK;
+}
+
+/* A region means nodes where it holds no material, or where they lie on the model anyway. */
+static fem_status add_action(placement_edit *work, const action *act, fem_error *err)
+{
+    const fem_mesh *mesh = &work->mesh, *elevated = work->elevated.edges ? &work->elevated : NULL;
+    fem_indices nodes = {0};
+    fem_status status = fem_region_nodes(&nodes, &act->region, mesh->nodes, mesh->node_count, err);
+    bool nodal = status == FEM_OK && fem_regions_are_nodal(mesh);
+    fem_coverage coverage = {0};
+    if (mesh->tet_count > 0 && (elevated || !nodal))
+        coverage = fem_region_cover(&act->region, elevated ? elevated : mesh, &work->surface);
+    const fem_coverage *covered = coverage.kind == FEM_COVERS_NOTHING ? NULL : &coverage;
+    if (status == FEM_OK || covered) {
+        region_on_mesh where = {mesh, &act->region, nodal ? NULL : covered, &nodes, &work->ties};
+        add_rows(work, &work->place.nodal, act, &where);
+        if (elevated) {
+            where.mesh = elevated;
+            where.coverage = covered;
+            add_rows(work, &work->place.quadratic, act, &where);
+        }
+        count_action(work, act, &nodes, centre_of(&where));
+    }
+    fem_coverage_free(&coverage);
+    free(nodes.items);
+    return covered ? FEM_OK : status;
+}
+
+static void list_ties(placement_edit *work)
 {
     fem_placement *place = &work->place;
-    for (size_t i = 0; i < place->pin_count; i++)
-        work->fixed_axes[place->pins[i][0]] |= place->pins[i][1];
-    place->pins = fem_pool_alloc(&work->pool, node_count, sizeof *place->pins);
-    place->pin_count = 0;
-    for (uint32_t n = 0; n < node_count; n++)
-        if (work->fixed_axes[n]) {
-            place->pins[place->pin_count][0] = n;
-            place->pins[place->pin_count++][1] = work->fixed_axes[n];
-        }
+    place->tie_count = work->ties.count;
+    place->tie_tets = FEM_TAKE(&work->pool, uint32_t, place->tie_count);
+    place->tie_measures = FEM_TAKE(&work->pool, fem_measure, place->tie_count);
+    for (size_t i = 0; i < place->tie_count; i++) {
+        place->tie_tets[i] = work->ties.items[i].tet;
+        place->tie_measures[i] = work->ties.items[i].measure;
+    }
 }
 
 static fem_status add_actions(placement_edit *work, const actions *list, fem_error *err)
 {
     FEM_TRY(load_shape(work, err));
     fem_placement *place = &work->place;
-    size_t node_count = FEM_MAX(work->body->node_count, 1);
-    work->fixed_axes = FEM_TAKE(&work->pool, uint32_t, node_count);
     EXTEND(work, place->forces, place->force_count, list->count);
     EXTEND(work, place->force_points, place->force_count, list->count);
     EXTEND(work, place->moves, place->move_count, list->count);
@@ -134,16 +220,12 @@ static fem_status add_actions(placement_edit *work, const actions *list, fem_err
                             "--pressure is for shells and cloth, which body '%s' is not: use "
                             "--force, or choose another with --body",
                             work->body->name);
-        fem_indices nodes = {0};
-        fem_vec3 centre;
-        fem_status status = resolve(&nodes, &centre, work, &act->region, err);
-        if (status == FEM_OK)
-            add_action(work, act, &nodes, centre);
-        free(nodes.items);
+        fem_status status =
+            (work->body->kind == FEM_RIGID ? add_rigid_action : add_action)(work, act, err);
         if (status != FEM_OK)
             return fem_fail_within(err, status, "--%s on body '%s'", act->option, work->body->name);
     }
-    list_pins(work, node_count);
+    list_ties(work);
     return FEM_OK;
 }
 
@@ -180,6 +262,7 @@ fem_status place_body(fem_body *body, const place_request *request, fem_error *e
         if (request->name)
             fem_body_rename(body, request->name);
     }
+    free(work.ties.items);
     fem_pool_free(&work.pool);
     return status;
 }

@@ -31,8 +31,8 @@ A recording that is cut short yields every whole row, and then exit status 1.
 	present, every column but the time is 0.
 
 *--region* _REGION_
-	Measures only these nodes; see *femplace*(1). They are chosen at rest, and
-	followed wherever they go, on both sides of a crack. Bodies that the region
+	Measures only what it covers; see *femplace*(1). That is chosen at rest, and
+	followed wherever it goes, on both sides of a crack. Bodies that the region
 	misses are left out, and it is an error if it misses all. A rigid body counts
 	whole, except that its displacement is that of the region's centre.
 
@@ -52,16 +52,17 @@ A recording that is cut short yields every whole row, and then exit status 1.
 	The centre of mass and its velocity.
 
 *ux uy uz*
-	The plain mean of the nodes' displacement from their placed rest position. A
+	The mean displacement from the placed rest position, over the material, the face
+	or the nodes that are covered. A
 	rigid body counts as one node, at its centre of mass.
 
 *ymin*
 	The lowest point of the collision surface; exact for a rigid sphere. For a
-	region that holds none of that surface, the lowest node. For a shell it is the
+	region that holds none of that surface, its lowest point. For a shell it is the
 	underside of its wall.
 
 *speed_max*
-	The speed of the fastest node, or point of a rigid body.
+	The speed of the fastest point.
 
 *kinetic*, *elastic*, *potential*, *energy*
 	Energies, and their sum. The potential energy is that of the run's gravity,
@@ -72,11 +73,12 @@ A recording that is cut short yields every whole row, and then exit status 1.
 
 *volume*, *mass*, *pieces*
 	The volume is the present, deformed one. In a region, an element adds to
-	*volume* and *elastic* by the share of its mass that the chosen nodes carry.
+	*volume* and *elastic* by the share of its mass that is covered.
 
 *stress_max*, *plastic_max*
-	The largest von Mises stress, and accumulated plastic strain, of any
-	tetrahedron with a chosen node.
+	The largest von Mises stress, and accumulated plastic strain, in the region.
+	Quadratic tetrahedra give it at their corners and on the model's surface, as a mean
+	of those nearby. A nearly empty linear one has the stress of the material beside it.
 
 The rest come from the solver. They cover the time since the last frame, and are
 for whole bodies, whatever the region.

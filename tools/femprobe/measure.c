@@ -1,15 +1,17 @@
 #include "measure.h"
 
+#include "body/quadratic.h"
 #include "body/shell.h"
+#include "mechanics/recovery.h"
 #include "mechanics/stress.h"
 #include "skin/shell_skinning.h"
 
 /* Running sums over the selected bodies. */
 typedef struct {
     measurement sum;
-    fem_vec3 origin;   /* reference for `sum.centre`, to avoid cancellation */
-    double weight;     /* total weight in `sum.centre` and `sum.velocity` */
-    size_t node_count; /* in `sum.displacement` */
+    fem_vec3 origin; /* reference for `sum.centre`, to avoid cancellation */
+    double weight;   /* total weight in `sum.centre` and `sum.velocity` */
+    double samples;  /* total weight in `sum.displacement` */
 } accumulator;
 
 static bool is_rigid(const selected_body *selected)
@@ -64,6 +66,29 @@ static void add_particle(accumulator *total, double mass, fem_vec3 position, fem
 
 typedef void particle_adder(accumulator *total, double mass, fem_vec3 position, fem_vec3 velocity);
 
+/* A weight for each node: its share of the material, or the surface, that the region covers. With
+ * `by_mass` it is a mass instead, which for a face or a slice is next to nothing. free() it. */
+static double *covered_weights(const selected_body *selected, bool by_mass)
+{
+    const fem_body_state *state = selected->state;
+    const fem_mesh *mesh = &state->topology.mesh;
+    const fem_tet_parts *parts = fem_coverage_parts(&selected->coverage);
+    double *weights = FEM_NEW(double, mesh->node_count), total = 0;
+    for (size_t i = 0; i < parts->count; i++)
+        total += fem_measure_total(&parts->items[i].measure);
+    for (size_t i = 0; i < parts->count; i++) {
+        uint32_t nodes[FEM_TET_NODES], tet = parts->items[i].tet;
+        fem_measure own = fem_part_weights(&parts->items[i], mesh);
+        double scale =
+            by_mass ? fem_element_material(&state->asset.materials, tet)->density : 1 / total;
+        if (by_mass && selected->coverage.kind != FEM_COVERS_VOLUME)
+            scale *= FEM_REGION_BORDER * cbrt(fem_tet_volume(mesh->nodes, mesh->tets[tet]));
+        for (int n = 0, count = fem_element_nodes(nodes, mesh, tet); n < count; n++)
+            weights[nodes[n]] += scale * own.at[n];
+    }
+    return weights;
+}
+
 static void add_particles(accumulator *total, const selected_body *selected, particle_adder *add)
 {
     const fem_body_state *state = selected->state;
@@ -71,19 +96,47 @@ static void add_particles(accumulator *total, const selected_body *selected, par
         add(total, state->asset.rigid.mass, fem_material_point(state, 0, state->asset.rigid.centre),
             rigid_velocity(state, state->asset.rigid.centre));
     bool two_layers = state->extra_kind == FEM_EXTRA_INNER;
+    double *covered =
+        selected->shares && !selected->everything ? covered_weights(selected, true) : NULL;
     for (size_t n = 0; n < state->topology.mesh.node_count; n++) {
-        if (!is_selected(selected, n))
+        if (covered ? !(covered[n] > 0) : !is_selected(selected, n))
             continue;
-        double mass = state->topology.node_masses[n] / (1 + two_layers);
+        double mass = covered ? covered[n] : state->topology.node_masses[n] / (1 + two_layers);
         add(total, mass, state->positions[n], fem_node_velocity(state, n));
         if (two_layers)
             add(total, mass, fem_inner_node_position(state, n), fem_inner_node_velocity(state, n));
     }
+    free(covered);
+}
+
+/* The nodes of a quadratic tet need not move as any material does, so this takes its extremes. */
+static double material_speed_max(const selected_body *selected)
+{
+    const fem_mesh *mesh = &selected->state->topology.mesh;
+    fem_vec3 *velocities = FEM_NEW(fem_vec3, mesh->node_count);
+    for (size_t n = 0; n < mesh->node_count; n++)
+        velocities[n] = fem_node_velocity(selected->state, n);
+    double most = 0, weights[FEM_TET_NODES];
+    for (size_t i = 0; i < 4 * mesh->tet_count; i++) {
+        if (!(selected->extremes[i / 4] >> i % 4 & 1))
+            continue;
+        uint32_t nodes[FEM_TET_NODES];
+        fem_vec3 velocity = {0};
+        fem_tet_weights(weights, mesh, fem_tet_extreme(mesh, i / 4, (int)(i % 4)));
+        for (int n = 0, count = fem_element_nodes(nodes, mesh, i / 4); n < count; n++)
+            velocity = fem_add_scaled(velocity, weights[n], velocities[nodes[n]]);
+        most = fem_max(most, fem_length(velocity));
+    }
+    free(velocities);
+    return most;
 }
 
 static void add_motion(accumulator *total, const selected_body *selected)
 {
+    double fastest = total->sum.speed_max;
     add_particles(total, selected, add_particle);
+    if (selected->extremes && selected->state->topology.mesh.edges)
+        total->sum.speed_max = fem_max(fastest, material_speed_max(selected));
     if (!is_rigid(selected))
         return;
     const fem_body_state *state = selected->state;
@@ -117,14 +170,14 @@ static void add_angular(accumulator *total, const selected_body *selected)
 
 /* The displacement (t - t0) + (R - R0) X + R u [m], without cancellation of world positions. */
 static void add_node_displacement(accumulator *total, const fem_placement *placed,
-                                  const fem_pose *pose, fem_vec3 rest, fem_vec3 u)
+                                  const fem_pose *pose, fem_vec3 rest, fem_vec3 u, double weight)
 {
     fem_mat3 turned = fem_mat_add_scaled(pose->rotation, -1, placed->rotation);
     fem_vec3 rigid =
         fem_add(fem_sub(pose->translation, placed->translation), fem_mat_apply(turned, rest));
-    total->sum.displacement =
-        fem_add(total->sum.displacement, fem_add(rigid, fem_mat_apply(pose->rotation, u)));
-    total->node_count++;
+    total->sum.displacement = fem_add_scaled(total->sum.displacement, weight,
+                                             fem_add(rigid, fem_mat_apply(pose->rotation, u)));
+    total->samples += weight;
 }
 
 static void add_displacement(accumulator *total, const selected_body *selected)
@@ -132,17 +185,23 @@ static void add_displacement(accumulator *total, const selected_body *selected)
     const fem_body_state *state = selected->state;
     if (is_rigid(selected))
         add_node_displacement(total, &state->placement, state->poses, selected->point,
-                              fem_vec(0, 0, 0));
+                              fem_vec(0, 0, 0), 1);
+    /* Among other bodies, it counts as much as its nodes would. */
+    double *covered = selected->shares ? covered_weights(selected, false) : NULL, count = 0;
+    for (size_t n = 0; covered && n < state->topology.mesh.node_count; n++)
+        count += is_selected(selected, n);
     for (size_t n = 0; n < state->topology.mesh.node_count; n++)
-        if (is_selected(selected, n))
+        if (covered ? covered[n] != 0 : is_selected(selected, n))
             add_node_displacement(
                 total, &state->placement, &state->poses[state->topology.node_pieces[n]],
-                state->topology.mesh.nodes[n], fem_from_floats(state->displacements[n]));
+                state->topology.mesh.nodes[n], fem_from_floats(state->displacements[n]),
+                covered ? count * covered[n] : 1);
+    free(covered);
 }
 
 static void finish_displacement(accumulator *total)
 {
-    total->sum.displacement = fem_scale(total->sum.displacement, 1 / (double)total->node_count);
+    total->sum.displacement = fem_scale(total->sum.displacement, 1 / total->samples);
 }
 
 /* The least y of the selected nodes, including a shell's thickness [m]. */
@@ -181,14 +240,26 @@ static void add_ymin(accumulator *total, const selected_body *selected)
                  tet = collision_mesh->vertex_tets ? collision_mesh->vertex_tets[v] : 0;
         *lowest = fem_min(*lowest, fem_material_point(state, tet, collision_mesh->positions[v]).y);
     }
-    if (selected->vertices.count == 0)
+    for (size_t i = 0; selected->extremes && selected->vertices.count == 0 &&
+                       i < 4 * state->topology.mesh.tet_count;
+         i++) {
+        const fem_mesh *mesh = &state->topology.mesh;
+        if (selected->extremes[i / 4] >> i % 4 & 1) {
+            fem_vec3 rest =
+                fem_tet_rest_point(mesh, i / 4, fem_tet_extreme(mesh, i / 4, (int)(i % 4)));
+            *lowest = fem_min(*lowest, fem_material_point(state, (uint32_t)(i / 4), rest).y);
+        }
+    }
+    if (selected->vertices.count == 0 && !selected->extremes)
         *lowest = fem_min(*lowest, lowest_node(selected));
 }
 
-/* The share of an element's mass that lies at selected nodes. */
+/* The share of an element's mass that lies in the region, or at selected nodes. */
 static double share_of(const selected_body *selected, size_t element)
 {
     const fem_mesh *mesh = &selected->state->topology.mesh;
+    if (selected->shares)
+        return selected->shares[element];
     double share = 0;
     const uint32_t *nodes = fem_mesh_element(mesh, element);
     for (int corner = 0, size = fem_face_size(nodes); corner < size; corner++)
@@ -218,13 +289,34 @@ static double shell_volume(const selected_body *selected)
     return volume;
 }
 
+/* The volume of a tet's material now, over that at rest. */
+static double dilation(const fem_body_state *state, size_t tet)
+{
+    const fem_mesh *mesh = &state->topology.mesh;
+    fem_tet_point points[FEM_TET_POINTS];
+    uint32_t nodes[FEM_TET_NODES];
+    int count = fem_element_nodes(nodes, mesh, tet);
+    double now = 0, rest = 0;
+    for (int q = 0, end = fem_tet_quadrature(points, mesh, tet); q < end; q++) {
+        fem_mat3 f = {0};
+        for (int n = 1; n < count; n++)
+            f = fem_mat_add_scaled(
+                f, 1,
+                fem_mat_outer(fem_sub(state->positions[nodes[n]], state->positions[nodes[0]]),
+                              points[q].gradients[n]));
+        now += points[q].volume * fem_mat_det(f);
+        rest += points[q].volume;
+    }
+    return now / rest;
+}
+
 static void add_volume(accumulator *total, const selected_body *selected)
 {
     const fem_body_state *state = selected->state;
     total->sum.volume += state->asset.rigid.volume + shell_volume(selected);
     for (size_t t = 0; t < state->topology.mesh.tet_count; t++)
-        total->sum.volume += share_of(selected, t) * fem_mesh_fill(&state->topology.mesh, t) *
-                             fem_tet_volume(state->positions, state->topology.mesh.tets[t]);
+        total->sum.volume += share_of(selected, t) *
+                             fem_mesh_element_volume(&state->topology.mesh, t) * dilation(state, t);
 }
 
 static void add_stress(accumulator *total, const selected_body *selected)
@@ -239,8 +331,9 @@ static void add_stress(accumulator *total, const selected_body *selected)
     for (size_t t = 0; t < count; t++) {
         double share = share_of(selected, t);
         total->sum.elastic += share * stresses[t].energy;
-        if (share > 0)
-            total->sum.stress_max = fem_max(total->sum.stress_max, stresses[t].von_mises);
+        for (int i = 0; i < 4; i++)
+            if (selected->extremes ? selected->extremes[t] >> i & 1 : share > 0)
+                total->sum.stress_max = fem_max(total->sum.stress_max, stresses[t].peaks[i]);
     }
     free(stresses);
 }
@@ -248,9 +341,11 @@ static void add_stress(accumulator *total, const selected_body *selected)
 static void add_plastic(accumulator *total, const selected_body *selected)
 {
     const fem_body_state *state = selected->state;
-    for (size_t i = 0; i < state->plastic_count; i++)
-        if (share_of(selected, state->plastic_tets[i]) > 0)
+    for (size_t i = 0; i < state->plastic_count; i++) {
+        size_t tet = state->plastic_tets[i] / fem_points_per_element(&state->topology.mesh);
+        if (selected->extremes ? selected->extremes[tet] : share_of(selected, tet) > 0)
             total->sum.plastic_max = fem_max(total->sum.plastic_max, state->plastics[i].strain);
+    }
 }
 
 static void add_pieces(accumulator *total, const selected_body *selected)

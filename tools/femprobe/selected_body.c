@@ -1,6 +1,7 @@
 #include "selected_body.h"
 
 #include "mechanics/law.h"
+#include "mechanics/recovery.h"
 
 #include <string.h>
 
@@ -14,17 +15,61 @@ static fem_status check_material(const fem_body *body, fem_error *err)
     return FEM_OK;
 }
 
+/* Stress counts at the extremes that lie in the region. A slice, or a region too small to hold any,
+ * takes all those of the tets that it passes through. */
+static void choose_material(selected_body *selected, const fem_region *region, double size)
+{
+    const fem_mesh *mesh = &selected->state->topology.mesh;
+    const fem_tet_parts *parts = fem_coverage_parts(&selected->coverage);
+    selected->chosen = FEM_NEW(bool, mesh->node_count);
+    selected->shares = FEM_NEW(float, mesh->tet_count);
+    selected->extremes = FEM_NEW(uint8_t, mesh->tet_count);
+    bool any = false;
+    for (size_t i = 0; i < 4 * mesh->tet_count && selected->coverage.kind != FEM_COVERS_SECTION;
+         i++) {
+        fem_vec3 point =
+            fem_tet_rest_point(mesh, i / 4, fem_tet_extreme(mesh, i / 4, (int)(i % 4)));
+        bool inside = !fem_tet_is_empty(mesh, i / 4) && fem_region_contains(region, point, size);
+        selected->extremes[i / 4] |= (uint8_t)(inside << i % 4);
+        any |= inside;
+    }
+    for (size_t i = 0; i < parts->count; i++) {
+        uint32_t tet = parts->items[i].tet;
+        selected->extremes[tet] |= any ? 0 : 15;
+        for (int c = 0; c < 4; c++)
+            selected->chosen[mesh->tets[tet][c]] = true;
+    }
+    for (size_t i = 0; i < selected->coverage.volume.count; i++) {
+        const fem_tet_part *part = &selected->coverage.volume.items[i];
+        fem_measure whole = fem_tet_node_volumes(mesh, part->tet);
+        selected->shares[part->tet] =
+            (float)(fem_measure_total(&part->measure) / fem_measure_total(&whole));
+    }
+    for (size_t t = 0; t < mesh->tet_count && region->kind == FEM_REGION_ALL; t++)
+        selected->shares[t] = 1;
+    selected->everything = region->kind == FEM_REGION_ALL;
+    memset(selected->chosen, true, selected->everything ? mesh->node_count : 0);
+}
+
 static fem_status choose_nodes(selected_body *selected, const fem_region *region, fem_error *err)
 {
     const fem_mesh *mesh = &selected->state->topology.mesh;
     const fem_collision_mesh *collision_mesh = &selected->state->topology.collision_mesh;
     fem_indices nodes = {0};
-    FEM_TRY(fem_region_nodes(&nodes, region, mesh->nodes, mesh->node_count, err));
-    selected->chosen = FEM_NEW(bool, mesh->node_count);
-    for (size_t i = 0; i < nodes.count; i++)
-        selected->chosen[nodes.items[i]] = true;
-    free(nodes.items);
     double size = fem_length(fem_aabb_size(fem_aabb_of(mesh->nodes, mesh->node_count)));
+    fem_status status = fem_region_nodes(&nodes, region, mesh->nodes, mesh->node_count, err);
+    if (mesh->tet_count > 0 && (status != FEM_OK || !fem_regions_are_nodal(mesh)))
+        selected->coverage = fem_region_cover(region, mesh, collision_mesh);
+    if (selected->coverage.kind != FEM_COVERS_NOTHING) {
+        choose_material(selected, region, size);
+    } else {
+        fem_coverage_free(&selected->coverage);
+        FEM_TRY(status);
+        selected->chosen = FEM_NEW(bool, mesh->node_count);
+        for (size_t i = 0; i < nodes.count; i++)
+            selected->chosen[nodes.items[i]] = true;
+    }
+    free(nodes.items);
     for (uint32_t v = 0; v < collision_mesh->vertex_count && mesh->tet_count > 0; v++)
         if (fem_region_contains(region, collision_mesh->positions[v], size))
             FEM_PUSH(selected->vertices, v);
@@ -78,6 +123,9 @@ void selected_bodies_free(selected_bodies *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].chosen);
+        free(list->items[i].shares);
+        free(list->items[i].extremes);
+        fem_coverage_free(&list->items[i].coverage);
         free(list->items[i].vertices.items);
     }
     free(list->items);

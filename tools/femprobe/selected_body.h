@@ -2,13 +2,19 @@
 #ifndef FEMPROBE_SELECTED_BODY_H
 #define FEMPROBE_SELECTED_BODY_H
 
+#include "body/coverage.h"
 #include "body/playback.h"
-#include "body/region.h"
 
 /* The measured region of one body. It is chosen at rest, so it survives fracture. */
 typedef struct {
     const fem_body_state *state;
-    bool *chosen;         /* for each node of the unbroken mesh */
+    bool *chosen; /* for each node of the unbroken mesh */
+    /* Unless the region means nodes: the material that it covers, the share of each tet that this
+     * is, and a bit for each extreme of each tet at which its stress counts. */
+    fem_coverage coverage;
+    bool everything;
+    float *shares;
+    uint8_t *extremes;
     fem_indices vertices; /* of the collision mesh; none for a shell */
     fem_vec3 point;       /* the rest point that is tracked on a rigid body [m] */
 } selected_body;

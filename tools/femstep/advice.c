@@ -1,5 +1,7 @@
 #include "advice.h"
 
+#include "body/stiffness.h"
+
 /* Explicit steps in a frame: above the first number the user is told, and above the second refused.
  */
 static const double MANY_STEPS = 5000, TOO_MANY_STEPS = 5e6;
@@ -42,6 +44,32 @@ static fem_status check_explicit(fem_simulation *simulation, sim_body_id body, f
     return FEM_OK;
 }
 
+static bool needs_linear(const sim_settings *settings)
+{
+    return settings->solver->needs_tets || settings->integrator->solve;
+}
+
+void fem_advice_lower_order(fem_scene *scene, const sim_settings *settings, fem_text *notes)
+{
+    for (size_t b = 0; b < scene->bodies.count && needs_linear(settings); b++) {
+        fem_body *body = &scene->bodies.items[b];
+        fem_materials materials;
+        fem_error reported_later;
+        if (fem_body_get(body, &fem_materials_chunk, &materials, &reported_later) != FEM_OK ||
+            materials.order != 2)
+            continue;
+        materials.order = 1;
+        materials.lowest_frequency = materials.stiffness_error = 0;
+        fem_body_put(body, &fem_materials_chunk, &materials);
+        fem_body_drop(body, &fem_stiffness_chunk);
+        fem_text_add(
+            notes,
+            "body '%s' runs on linear tets, as this method has no others, and is too stiff: "
+            "give mesh2tet a finer --res, and femassemble --order 1\n",
+            body->name);
+    }
+}
+
 fem_status fem_advice_check_asset(const fem_asset *asset, const char *name,
                                   const sim_settings *settings, fem_error *err)
 {
@@ -51,6 +79,12 @@ fem_status fem_advice_check_asset(const fem_asset *asset, const char *name,
                         "body '%s' is tethered by the model 'influence', and cannot break: leave "
                         "crackmark out, or choose another model",
                         name);
+    if (asset->materials.order == 2 && needs_linear(settings))
+        return fem_fail(
+            err, FEM_USAGE,
+            "body '%s' has quadratic tets, which the methods kept for comparison cannot "
+            "go on with: leave --solver and --integrator out",
+            name);
     if (!solver->needs_tets || settings->integrator->explicit_method)
         return FEM_OK;
     if (asset->kind != FEM_SOLID)

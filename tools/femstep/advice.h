@@ -4,6 +4,9 @@
 
 #include "simulation.h"
 
+/* Gives quadratic bodies linear tets if the solver or the integrator needs those, with a note. */
+void fem_advice_lower_order(fem_scene *scene, const sim_settings *settings, fem_text *notes);
+
 /* Refuses a solid or a shell that cannot be simulated with these settings. */
 fem_status fem_advice_check_asset(const fem_asset *asset, const char *name,
                                   const sim_settings *settings, fem_error *err);

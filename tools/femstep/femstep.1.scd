@@ -224,7 +224,8 @@ updated. *--stats* counts the turns each way.
 
 Each minimises inertia plus strain energy, with the same contact, to the same
 *--tolerance*. The default is much the fastest. The others are for comparison, and
-take only solids whose model is *linear*, *corotated*, *stvk* or *neohookean*.
+take only solids whose model is *linear*, *corotated*, *stvk* or *neohookean*. They,
+and the integrators for comparison, run a quadratic body on linear tetrahedra, with a note.
 
 *lbfgs*
 	A quasi-Newton search with a two-level preconditioner.

@@ -1,4 +1,5 @@
 /* femstep: the simulator. README.md in this folder walks through a step. */
+#include "advice.h"
 #include "base/thread_pool.h"
 #include "checkpoint/overwrite.h"
 #include "checkpoint/resume.h"
@@ -57,6 +58,8 @@ static fem_status start(job *run, fem_tool *tool)
     run->threads = fem_thread_pool_start(request->threads);
     *simulation = (fem_simulation){&run->scene, run->control.balls.count, request->settings,
                                    fem_request_run(request), .host.threads = *run->threads};
+    if (!request->resume)
+        fem_advice_lower_order(&run->scene, &request->settings, &simulation->notes);
     FEM_TRY(fem_simulation_start(simulation, &tool->err));
     run->progress.setup = fem_clock() - began;
     if (request->resume) {

@@ -1,5 +1,7 @@
 #include "recorder.h"
 
+#include "body/quadratic.h"
+
 /* Makes room for `added` more items, and gives the first of them. */
 #define APPEND(list, added)                                                                        \
     (FEM_RESERVE(list, (list).count + (added)), (list).count += (added),                           \
@@ -12,7 +14,8 @@ static void add_body(fem_recorder *recorder, const sim_world *world, sim_body_id
     size_t plastic_count = 0, floats = 3 * mesh->node_count,
            extra_floats = view->extra ? floats : 0;
     if (view->can_yield) {
-        size_t first = recorder->plastics.count, room = fem_mesh_element_count(mesh);
+        size_t first = recorder->plastics.count,
+               room = fem_points_per_element(mesh) * fem_mesh_element_count(mesh);
         plastic_count = sim_body_read_plastic(world, body, APPEND(recorder->plastic_tets, room),
                                               APPEND(recorder->plastics, room));
         recorder->plastic_tets.count = recorder->plastics.count = first + plastic_count;

@@ -86,8 +86,13 @@ static fem_status build_models(fem_simulation *simulation, fem_error *err)
             status =
                 fem_fail(err, FEM_BAD_INPUT, "body '%s': %s", job->body->name, job->err.message);
     }
-    for (size_t b = 0; b < count && status == FEM_OK; b++)
-        simulation->defs[b].model = simulation->models.items[builder.body_jobs[b]];
+    for (size_t b = 0; b < count && status == FEM_OK; b++) {
+        sim_body_def *def = &simulation->defs[b];
+        def->model = simulation->models.items[builder.body_jobs[b]];
+        status = fem_placement_select(&def->placement, sim_model_mesh(def->model), err);
+        if (status != FEM_OK)
+            fem_error_prefix(err, "body '%s'", fem_simulation_name(simulation, (sim_body_id)b));
+    }
     fem_map_free(&known);
     free(builder.jobs.items);
     free(builder.body_jobs);

@@ -82,6 +82,20 @@ static void stretch_wall(chunks *p, const fem_mesh *before, const warp *w)
     }
 }
 
+static void warp_bows(chunks *p, const fem_mesh *before, const warp *w)
+{
+    p->mesh.bows = own_copy(p, before->bows, before->tet_count, sizeof *before->bows);
+    for (size_t i = 0; before->bows && i < FEM_TET_EDGES * before->tet_count; i++) {
+        const uint32_t *tet = before->tets[i / FEM_TET_EDGES];
+        const uint8_t *ends = FEM_EDGE_ENDS[i % FEM_TET_EDGES];
+        fem_vec3 *bow = &p->mesh.bows[i / FEM_TET_EDGES][i % FEM_TET_EDGES];
+        fem_vec3 middle = fem_add_scaled(
+            *bow, 0.5, fem_add(before->nodes[tet[ends[0]]], before->nodes[tet[ends[1]]]));
+        *bow = fem_add_scaled(warp_move(w, middle, NULL), -0.5,
+                              fem_add(p->mesh.nodes[tet[ends[0]]], p->mesh.nodes[tet[ends[1]]]));
+    }
+}
+
 static void warp_placement(chunks *p, const warp *w)
 {
     fem_placement *place = &p->placement;
@@ -102,6 +116,7 @@ static fem_status warp_chunks(chunks *p, const warp *w, warp_counts *counts, fem
     FEM_TRY(warp_check(counts, err));
     if (before.inner)
         stretch_wall(p, &before, w);
+    warp_bows(p, &before, w);
     warp_placement(p, w);
     p->mesh.cell_size = 0; /* it is no longer a voxel grid */
     p->mesh.grid_origin = fem_vec(0, 0, 0);

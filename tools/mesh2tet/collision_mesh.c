@@ -170,8 +170,8 @@ fem_status collision_mesh_of_tets(fem_collision_mesh *collision_mesh, const fem_
         free(ignored.items);
     }
     if (status == FEM_OK) {
-        uint32_t *hits =
-            simplify_and_project(collision_mesh, closed, &outer, mean_cell(mesh), pool);
+        uint32_t *hits = simplify_and_project(collision_mesh, closed, &outer,
+                                              mean_cell(mesh) / mesh->order, pool);
         for (size_t v = 0; v < collision_mesh->vertex_count; v++)
             hits[v] = face_tets[hits[v]];
         collision_mesh->vertex_tets = fem_pool_adopt(pool, hits);

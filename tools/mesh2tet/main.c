@@ -8,7 +8,7 @@ static const struct {
     mesh_method *run;
 } METHODS[] = {{"voxel", mesh_by_voxels}, {"tetgen", mesh_by_tetgen}};
 
-enum { DEFAULT_TETS = 10000, MAX_RES = 10000 };
+enum { DEFAULT_TETS = 2000, MAX_RES = 10000 };
 
 typedef struct {
     fem_source source;
@@ -34,6 +34,10 @@ static fem_status from_tets(result *out, const request *r, fem_error *err)
     if (r->meshing_asked)
         fem_text_add(&out->model.notes,
                      "took the file's own tets: --method, --res and --tets do not apply\n");
+    for (size_t e = 0; mesh->bows && e < FEM_TET_EDGES * mesh->tet_count; e++) {
+        fem_vec3 *bow = &mesh->bows[e / FEM_TET_EDGES][e % FEM_TET_EDGES];
+        *bow = fem_convert_point(*bow, r->source.scale * r->source.unit, r->source.z_up);
+    }
     for (size_t n = 0; n < mesh->node_count; n++)
         mesh->nodes[n] =
             fem_convert_point(mesh->nodes[n], r->source.scale * r->source.unit, r->source.z_up);
@@ -52,6 +56,7 @@ static fem_status from_surface(result *out, const request *r, fem_error *err)
     if (status == FEM_OK && r->tets && tets_miss(out->mesh.tet_count, r->tets) > TETS_SLACK)
         fem_text_add(&model->notes, "made %zu tets, the nearest to %zu that this shape allows\n",
                      out->mesh.tet_count, r->tets);
+    out->mesh.order = r->res || r->tets ? 0 : 2;
     fem_repaired_surface_free(&solid);
     return status;
 }
@@ -98,7 +103,7 @@ int main(int argc, char **argv)
          .given = &r.meshing_asked},
         {"res", "N", "cells along the longest side", fem_option_count, .target = &r.res, .low = 1,
          .high = MAX_RES, .given = &r.meshing_asked},
-        {"tets", "N", "about this many tetrahedra, in place of --res [10000]", fem_option_count,
+        {"tets", "N", "about this many tetrahedra, in place of --res [by shape]", fem_option_count,
          .target = &r.tets, .low = 1, .high = FEM_MAX_TETS, .given = &r.meshing_asked},
         FEM_SOURCE_OPTIONS(r.source),
         {0}};

@@ -35,8 +35,7 @@ TETRAHEDRA*.
 	Comes within 15% of _N_ tets, or says that it cannot: that may happen below a
 	few hundred, and with *tetgen* on a plate one tet thick.
 	Where the count of a boxy model jumps past _N_, the voxel grid is shifted by
-	half a cell, with a note. With neither option a body has roughly 10000 tets,
-	which runs in real time.
+	half a cell, with a note. With neither option, see *THE DEFAULT SIZE*.
 
 *--name* _NAME_
 	By default the file's name, or else the name of the first object in an OBJ.
@@ -59,6 +58,20 @@ TETRAHEDRA*.
 
 *-h*, *--help*, *--version*
 	Show a summary, or the version.
+
+# THE DEFAULT SIZE
+
+The default mesh is made for quadratic tets (see *femassemble*(1)). A bulky body gets
+about 1500, which run in real time, and a slender one 32 cells along it. With *voxel*:
+
+- A thin wall gets cells no wider than 12 times its thickness, and finer ones if it is
+  curved, up to about 12000 tets.
+- In a thin body, or one that is mostly of planar facets, tets are bisected at holes and
+  fillets until they are 0.6 of the radius, and where thin walls meet. That stops short
+  of 30000 tets.
+- Tets that hold no material are left out.
+
+For linear tets, springs, or a mesh of whole cubes, give *--res* or *--tets*.
 
 # MODEL FILES
 
@@ -140,7 +153,8 @@ Abaqus or CalculiX _.inp_
 	*\*SYSTEM*, are refused.
 
 Nodes keep their order. Tets that are inside out are turned; flat or repeated tets
-and unused nodes are dropped; tets of a higher order keep their corners. Tets that
+and unused nodes are dropped; tets of ten nodes stay quadratic, with their curved
+edges, and those of a higher order keep their corners. Tets that
 fold over a neighbour are kept, with a note. Other solid elements are refused. Sets,
 materials and loads are not read, but the *fill* that *femexport*(1) writes is.
 
@@ -158,8 +172,8 @@ under the model's folder, or under *--assets* _DIR_.
 	corner of the model's bounds, and ignores an overhang under 1e-4 of a cell. Each
 	tet is weighted by how much of it is material, so volume and centre of mass are
 	the model's at any resolution. No tet counts for less than 1% (less only if the
-	whole model is far thinner than a cell). A wall bends truly only when it is a few
-	cells thick.
+	whole model is far thinner than a cell). Quadratic tets are given the exact
+	moments of their material instead.
 
 	Separate parts get separate cubes, however close they lie. Two limbs of one part
 	stay apart across a gap of over a third of a cell, unless both run within one
@@ -181,7 +195,7 @@ move with the body, but have no mass and no contact; a model that is only sheets
 refused.
 
 The collision surface is always closed. It lies on the model, its edges are about
-1.8 cells long, and it keeps sharp edges. It has more triangles where that saves the
+1.8 cells long (half that in a default mesh), and it keeps sharp edges. It has more triangles where that saves the
 outline or a thin wall, but about 6000 at most. It can cross itself at gaps and walls
 that are far narrower than a cell.
 

@@ -77,7 +77,8 @@ through the recording. To find the tears, the recording is copied to *$TMPDIR*.
 
 	*trilinear* interpolates in its voxel, which is smoother on coarse meshes. It
 	needs a body made by the voxel method. A voxel that a crack has split goes by its
-	tetrahedra. It is the default for voxels of the model *springs*.
+	tetrahedra. It is the default for voxels of the model *springs*. On quadratic
+	tetrahedra, and on a default mesh that lacks whole cubes, it is *barycentric*.
 
 	*nearest* gives it the displacement of its nearest node times _dmin_/_d_, where _d_
 	is its distance to that node and _dmin_ the least such distance among that node's

@@ -144,6 +144,7 @@ void body_view_free(body_view *body)
     free(body->cracks.items);
     free(body->offsets);
     free(body->node_values);
+    fem_recovery_free(&body->stress);
 }
 
 static void draw_apart(body_view *body, double explode)
@@ -239,13 +240,19 @@ render_batch body_view_batch(const body_view *body, const field *quantity, uint3
 }
 
 /* A point outside its tet takes the value at the border, so that none is out of range. */
-static double interpolate(const body_view *body, uint32_t tet, fem_vec3 rest)
+static double interpolate(const body_view *body, const field *quantity, uint32_t tet, fem_vec3 rest)
 {
     const fem_mesh *mesh = &body->state->topology.mesh;
-    double weights[4], sum = 0, total = 0;
-    const uint32_t *nodes = fem_mesh_element(mesh, tet);
-    fem_mesh_coordinates(weights, mesh, tet, rest);
-    for (int i = 0; i < fem_face_size(nodes); i++) {
+    if (body->stress.mesh)
+        return fem_von_mises(fem_tensor_matrix(fem_recover_at(&body->stress, tet, rest)));
+    double weights[FEM_TET_NODES], sum = 0, total = 0;
+    uint32_t nodes[FEM_TET_NODES];
+    int count = fem_element_weights(nodes, weights, mesh, tet, rest);
+    if (mesh->edges && quantity->of_tet) { /* only the corners have values */
+        fem_mesh_coordinates(weights, mesh, tet, rest);
+        count = 4;
+    }
+    for (int i = 0; i < count; i++) {
         sum += fem_max(weights[i], 0) * body->node_values[nodes[i]];
         total += fem_max(weights[i], 0);
     }
@@ -260,7 +267,7 @@ void body_view_paint_point(float paint[3], const body_view *body, const field *q
     if (kind == PAINT_COLOUR) {
         distinct_colour(paint, body->first_colour + part);
     } else if (kind == PAINT_RAMP && state->topology.mesh.node_count > 0) {
-        paint[0] = (float)interpolate(body, tet, rest);
+        paint[0] = (float)interpolate(body, quantity, tet, rest);
     } else if (kind == PAINT_RAMP && quantity->of_point) {
         fem_vec3 now = fem_material_point(state, 0, rest);
         paint[0] = (float)quantity->of_point(state, rest, now, field_velocity(state, now));

@@ -46,8 +46,8 @@ static fem_status draw_skins(scene_builder *builder, const fem_playback *playbac
         if (builder->quantity->unit) {
             body->node_values =
                 fem_resize(body->node_values, state->topology.mesh.node_count, sizeof(double));
-            FEM_TRY(
-                field_at_nodes(body->node_values, &builder->peak, builder->quantity, state, err));
+            FEM_TRY(field_at_nodes(body->node_values, &body->stress, &builder->peak,
+                                   builder->quantity, state, err));
         }
         body_view_draw(body, builder->quantity, &builder->list);
     }

@@ -49,7 +49,8 @@ static void average(double *values, double *peak, const field *quantity, const f
         double value = quantity->of_tet(&stresses[t]);
         if (!isfinite(value))
             continue;
-        *peak = fem_max(*peak, value);
+        *peak =
+            fem_max(*peak, quantity->of_tet == von_mises ? fem_stress_peak(&stresses[t]) : value);
         for (int i = 0; i < fem_face_size(fem_mesh_element(mesh, t)); i++) {
             uint32_t n = fem_mesh_element(mesh, t)[i];
             volumes[n] += volume;
@@ -59,10 +60,11 @@ static void average(double *values, double *peak, const field *quantity, const f
     free(volumes);
 }
 
-fem_status field_at_nodes(double *values, double *peak, const field *quantity,
+fem_status field_at_nodes(double *values, fem_recovery *stress, double *peak, const field *quantity,
                           const fem_body_state *state, fem_error *err)
 {
     const fem_mesh *mesh = &state->topology.mesh;
+    fem_recovery_free(stress);
     for (size_t n = 0; n < mesh->node_count; n++)
         values[n] = quantity->of_point
                         ? quantity->of_point(state, mesh->nodes[n], state->positions[n],
@@ -71,7 +73,9 @@ fem_status field_at_nodes(double *values, double *peak, const field *quantity,
     if (!quantity->of_tet)
         return FEM_OK;
     fem_stress *stresses = FEM_NEW(fem_stress, fem_mesh_element_count(mesh));
-    fem_status status = fem_body_stresses(state, stresses, err);
+    fem_status status = fem_body_stress_field(state, stresses, stress, err);
+    if (quantity->of_tet != von_mises)
+        fem_recovery_free(stress);
     if (status == FEM_OK)
         average(values, peak, quantity, mesh, stresses);
     free(stresses);

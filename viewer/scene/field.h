@@ -17,8 +17,9 @@ enum { FIELD_MATERIAL, FIELD_PIECE = 4, FIELD_COUNT = 6 };
 extern const field FIELDS[FIELD_COUNT];
 
 /* Fills a value for each node. A quantity of tets is averaged around the node by their material
- * volume, and `*peak` is raised to the highest in any tet. */
-fem_status field_at_nodes(double *values, double *peak, const field *quantity,
+ * volume, and `*peak` is raised to the highest in any tet. Stress varies across a quadratic tet, so
+ * there it replaces `stress` too, which is otherwise left as {0}. */
+fem_status field_at_nodes(double *values, fem_recovery *stress, double *peak, const field *quantity,
                           const fem_body_state *state, fem_error *err);
 
 /* The velocity of a point of a body that has no nodes [m/s]. */

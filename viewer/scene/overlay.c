@@ -14,6 +14,8 @@ static const float SHUT[4] = {0.55F, 0.005F, 0.02F, 1}, OPEN[4] = {1, 0.62F, 0.0
 
 #define ARROW_LENGTH 0.3 /* in the draw list's units */
 
+enum { CURVE_STEPS = 4 }; /* lines for the edge of a quadratic tet */
+
 /* Leaves out what the section plane has cut away. */
 static void add_line(line_list *lines, const draw_list *list, fem_vec3 from, fem_vec3 to,
                      const float colour[4], float width)
@@ -91,8 +93,18 @@ void overlay_cage(draw_list *list, body_view *body)
     for (size_t i = 0; i < body->cage.count; i++) {
         view_edge edge = body->cage.items[i];
         fem_vec3 offset = body_view_tet_offset(body, edge.owner);
-        add_line(&list->lines, list, fem_add(state->positions[edge.from], offset),
-                 fem_add(state->positions[edge.to], offset), overlay_cage_colour(list), CAGE_WIDTH);
+        fem_vec3 from = state->positions[edge.from];
+        const fem_vec3 *rest = state->topology.mesh.nodes;
+        for (int step = 1, steps = state->topology.mesh.edges ? CURVE_STEPS : 1; step <= steps;
+             step++) {
+            fem_vec3 along = fem_add_scaled(rest[edge.from], (double)step / steps,
+                                            fem_sub(rest[edge.to], rest[edge.from]));
+            fem_vec3 to = step < steps ? fem_material_point(state, edge.owner, along)
+                                       : state->positions[edge.to];
+            add_line(&list->lines, list, fem_add(from, offset), fem_add(to, offset),
+                     overlay_cage_colour(list), CAGE_WIDTH);
+            from = to;
+        }
     }
 }
 
@@ -189,9 +201,15 @@ void overlay_cracks(draw_list *list, body_view *body)
     }
 }
 
-/* On a rigid body node 0 stands for all of it. */
+/* Of a node or a tie. On a rigid body node 0 stands for all of it. */
 static fem_vec3 node_point(const fem_body_state *state, uint32_t node)
 {
+    const fem_placement *place = &state->placement;
+    if (place->tie_count > 0 && node >= place->quadratic_nodes) {
+        size_t tie = node - place->quadratic_nodes;
+        return fem_material_point(state, place->tie_tets[tie],
+                                  fem_tie_centre(place, &state->topology.mesh, tie));
+    }
     return state->topology.mesh.node_count
                ? state->positions[node]
                : fem_material_point(state, 0, state->asset.rigid.centre);
@@ -206,9 +224,14 @@ static void show_forces(draw_list *list, const fem_body_state *state)
         for (size_t i = 0; i < place->forced_count; i++)
             if (place->forced[i][1] == f && state->topology.mesh.node_count) {
                 fem_vec3 at = node_point(state, place->forced[i][0]);
-                middle = fem_add_scaled(middle, 1 / ++count, fem_sub(at, middle));
+                double share = place->forced_shares && place->forced_shares[i] != 0
+                                   ? place->forced_shares[i]
+                                   : 1;
+                middle = fem_add_scaled(middle, share, at);
+                count += share;
                 add_dot(list, at, FORCE, 4.5F);
             }
+        middle = fem_scale(middle, count > 0 ? 1 / count : 0);
         if (state->topology.mesh.node_count == 0)
             middle = fem_material_point(state, 0, place->force_points[f]);
         if (fem_length(place->forces[f]) > 0)

@@ -31,6 +31,7 @@ void fem_elements_add(fem_elements *elements, fem_shape shape, uint64_t label,
         return;
     elements->curved |= count > corners;
     if (shape == FEM_SHAPE_TET) {
+        add_labels(&elements->middles, nodes + corners, count == 10 ? 6 : 0, 0);
         add_labels(&elements->corners, nodes, corners, 0);
         FEM_PUSH(elements->tet_labels, label);
     } else {
@@ -66,6 +67,12 @@ static fem_status resolve(fem_elements *e, fem_map *indices, fem_error *err)
     for (size_t t = 0; t < e->tet_labels.count; t++)
         FEM_TRY(resolve_corners(e->corners.items + 4 * t, 4, indices, "tet", e->tet_labels.items[t],
                                 err));
+    if (e->middles.count != 6 * e->tet_labels.count)
+        e->middles.count = 0;
+    for (size_t t = 0; 6 * t < e->middles.count; t++)
+        if (resolve_corners(e->middles.items + 6 * t, 6, indices, "tet", 0, &(fem_error){0}) !=
+            FEM_OK)
+            e->middles.count = 0; /* the corners still make a mesh */
     for (size_t f = 0, first = 0; f < e->face_sizes.count; first += e->face_sizes.items[f++])
         FEM_TRY(resolve_corners(e->face_corners.items + first, e->face_sizes.items[f], indices,
                                 "face", e->face_labels.items[f], err));
@@ -93,6 +100,7 @@ fem_status fem_elements_append(fem_elements *elements, const fem_elements *part,
         fem_elements_add_node(elements, part->node_labels.items[n],
                               fem_add(fem_mat_apply(rotation, part->nodes.items[n]), shift));
     add_labels(&elements->corners, part->corners.items, part->corners.count, first);
+    add_labels(&elements->middles, part->middles.items, part->middles.count, first);
     add_labels(&elements->tet_labels, part->tet_labels.items, part->tet_labels.count, 0);
     add_labels(&elements->face_corners, part->face_corners.items, part->face_corners.count, first);
     add_labels(&elements->face_labels, part->face_labels.items, part->face_labels.count, 0);
@@ -109,6 +117,7 @@ void fem_elements_free(fem_elements *elements)
     free(elements->nodes.items);
     free(elements->node_labels.items);
     free(elements->corners.items);
+    free(elements->middles.items);
     free(elements->tet_labels.items);
     free(elements->face_corners.items);
     free(elements->face_labels.items);

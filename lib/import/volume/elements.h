@@ -30,6 +30,7 @@ typedef struct {
     FEM_LIST(fem_vec3) nodes;
     fem_file_labels node_labels;
     fem_file_labels corners, tet_labels; /* four corners to a tet */
+    fem_file_labels middles; /* the six further nodes of each tet that has ten, in any order */
     fem_file_labels face_corners, face_labels;
     fem_indices face_sizes;
     FEM_LIST(fem_tet_fill) fills; /* tets that are not listed are full */

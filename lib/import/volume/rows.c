@@ -24,9 +24,9 @@ fem_status fem_rows_read(fem_rows *rows, fem_elements *elements, fem_input *in)
     if (rows->done == rows->count)
         return fem_input_check_end(in, fem_lines_word(&in->lines), rows->count);
     double row[MAX_COLUMNS];
-    uint64_t labels[5];
-    size_t wholes = rows->of_tets ? 5 : 1;
-    FEM_TRY(fem_lines_numbers(&in->lines, row, rows->of_tets ? 5 : 4, MAX_COLUMNS, NULL, in->err));
+    uint64_t labels[11];
+    size_t wholes = !rows->of_tets ? 1 : rows->width == 10 ? 11 : 5;
+    FEM_TRY(fem_lines_numbers(&in->lines, row, FEM_MAX(wholes, 4), MAX_COLUMNS, NULL, in->err));
     for (size_t i = 0; i < wholes; i++)
         FEM_TRY(fem_input_to_whole(in, &labels[i], row[i]));
     if (rows->of_tets)

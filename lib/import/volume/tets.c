@@ -2,6 +2,8 @@
 
 #include "base/map.h"
 #include "base/sets.h"
+#include "body/quadratic.h"
+#include "geometry/half_edge.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -171,6 +173,81 @@ static void repair_tets(fem_mesh *mesh, fem_pool *pool, const fem_elements *elem
     free(labels);
 }
 
+/* Formats list the nodes on a tet's edges in different orders, so each goes to the edge whose
+ * middle is nearest, the best matches first. */
+static void match_middles(fem_map *middles, const fem_elements *elements, size_t t)
+{
+    const uint64_t *corners = elements->corners.items + 4 * t,
+                   *nodes = elements->middles.items + FEM_TET_EDGES * t;
+    const fem_vec3 *at = elements->nodes.items;
+    for (unsigned edges = 0, used = 0, round = 0; round < FEM_TET_EDGES; round++) {
+        double nearest = HUGE_VAL;
+        unsigned edge = 0, node = 0;
+        for (unsigned i = 0; i < FEM_TET_EDGES * FEM_TET_EDGES; i++) {
+            unsigned e = i / FEM_TET_EDGES, n = i % FEM_TET_EDGES;
+            fem_vec3 sum =
+                fem_add(at[corners[FEM_EDGE_ENDS[e][0]]], at[corners[FEM_EDGE_ENDS[e][1]]]);
+            double distance = fem_distance(fem_scale(sum, 0.5), at[nodes[n]]);
+            if (!(edges >> e & 1) && !(used >> n & 1) && !(distance >= nearest)) {
+                nearest = distance;
+                edge = e;
+                node = n;
+            }
+        }
+        edges |= 1U << edge;
+        used |= 1U << node;
+        *fem_map_at(middles, fem_edge_key((uint32_t)corners[FEM_EDGE_ENDS[edge][0]],
+                                          (uint32_t)corners[FEM_EDGE_ENDS[edge][1]])) =
+            (uint32_t)nodes[node];
+    }
+}
+
+/* Returns whether any edge is curved. With `straighten`, the tet's edges become straight. */
+static bool set_bows(fem_mesh *mesh, size_t t, fem_map *middles, bool straighten)
+{
+    const double straight = 1e-5; /* of an edge's length: text files round their coordinates */
+    bool curved = false;
+    for (int e = 0; e < FEM_TET_EDGES; e++) {
+        uint32_t a = mesh->tets[t][FEM_EDGE_ENDS[e][0]], b = mesh->tets[t][FEM_EDGE_ENDS[e][1]];
+        uint32_t *middle = fem_map_at(middles, fem_edge_key(a, b));
+        fem_vec3 chord = fem_scale(fem_add(mesh->nodes[a], mesh->nodes[b]), 0.5);
+        if (straighten ||
+            (*middle != FEM_NONE && fem_distance(mesh->nodes[*middle], chord) <=
+                                        straight * fem_distance(mesh->nodes[a], mesh->nodes[b])))
+            *middle = FEM_NONE;
+        mesh->bows[t][e] =
+            *middle == FEM_NONE ? fem_vec(0, 0, 0) : fem_sub(mesh->nodes[*middle], chord);
+        curved |= *middle != FEM_NONE;
+    }
+    return curved;
+}
+
+static void find_bows(fem_mesh *mesh, fem_pool *pool, const fem_elements *elements, fem_text *notes)
+{
+    fem_map middles = {0};
+    for (size_t t = 0; t < elements->tet_labels.count; t++)
+        match_middles(&middles, elements, t);
+    mesh->bows = fem_pool_alloc(pool, mesh->tet_count, sizeof *mesh->bows);
+    size_t straightened = 0, before = 0;
+    bool curved = false;
+    do { /* straightening an edge may fold another tet */
+        before = straightened;
+        curved = false;
+        for (size_t t = 0; t < mesh->tet_count; t++) {
+            bool own = set_bows(mesh, t, &middles, false),
+                 folded = own && fem_tet_is_folded(mesh, t);
+            curved |= folded ? set_bows(mesh, t, &middles, true) : own;
+            straightened += folded;
+        }
+    } while (straightened > before);
+    fem_map_free(&middles);
+    if (straightened > 0)
+        fem_text_add(notes, "straightened the edges of %zu tet%s that they turned inside out\n",
+                     straightened, straightened == 1 ? "" : "s");
+    if (!curved)
+        mesh->bows = NULL;
+}
+
 /* Faces on the tets only mark a boundary. The others are a shell, which a solid cannot hold. */
 static defect_count find_loose_faces(const fem_elements *elements, const uint32_t *used)
 {
@@ -204,9 +281,9 @@ static void drop_unused_nodes(fem_mesh *mesh, const fem_elements *elements, fem_
         mesh->tets[i / 4][i % 4] = numbers[mesh->tets[i / 4][i % 4]];
     mesh->node_count = kept;
     free(numbers);
-    if (elements->curved)
-        fem_text_add(notes, "kept only the corners of the second-order tets\n");
-    else
+    if (elements->curved && mesh->order != 2)
+        fem_text_add(notes, "kept only the corners of the tets, since not all have ten nodes\n");
+    else if (!elements->curved)
         report(notes, unused, "dropped", "unused node", "in no tet");
 }
 
@@ -229,32 +306,58 @@ fem_status fem_tets_clean_up(fem_mesh *mesh, fem_pool *pool, const fem_elements 
     if (mesh->tet_count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "every tet is flat, from tet %" PRIu64 " on",
                         elements->tet_labels.items[0]);
+    mesh->order = elements->middles.count == FEM_TET_EDGES * elements->tet_labels.count ? 2 : 1;
+    if (mesh->order == 2)
+        find_bows(mesh, pool, elements, notes);
     drop_unused_nodes(mesh, elements, notes);
     return FEM_OK;
 }
 
+/* Replaces each triangle by four, with the middles of the curved edges. */
+static void add_middles(fem_triangles *boundary, const fem_mesh *mesh, const uint32_t *faces)
+{
+    fem_pool pool = {0};
+    fem_mesh curved = fem_mesh_elevate(mesh, &pool);
+    size_t count = boundary->triangle_count;
+    boundary->vertex_count = curved.node_count;
+    free(boundary->positions);
+    boundary->positions = fem_mesh_node_values(&curved, curved.nodes);
+    boundary->triangle_count = 4 * count;
+    boundary->triangles = fem_resize(boundary->triangles, 4 * count, sizeof *boundary->triangles);
+    for (size_t f = 0; f < count; f++) {
+        const uint8_t *corners = FEM_TET_FACES[faces[f] % 4];
+        uint32_t *middles = boundary->triangles[f], tet = faces[f] / 4;
+        for (int c = 0; c < 3; c++) {
+            int node = FEM_NODE_BETWEEN[corners[c]][corners[(c + 1) % 3]];
+            middles[c] = curved.edges[tet][node - 4];
+        }
+        for (size_t c = 0; c < 3; c++)
+            fem_triangle_set(boundary->triangles[(c + 1) * count + f], mesh->tets[tet][corners[c]],
+                             middles[c], middles[(c + 2) % 3]);
+    }
+    fem_pool_free(&pool);
+}
+
 fem_triangles fem_tets_boundary(const fem_mesh *mesh, uint32_t **face_tets)
 {
-    uint32_t *neighbours = fem_mesh_neighbours(mesh);
+    uint32_t *faces = fem_mesh_neighbours(mesh);
     size_t count = 0;
-    for (size_t face = 0; face < 4 * mesh->tet_count; face++)
-        count += neighbours[face] == FEM_NONE;
+    for (uint32_t face = 0; face < 4 * mesh->tet_count; face++)
+        if (faces[face] == FEM_NONE)
+            faces[count++] = face;
     fem_triangles boundary = {mesh->node_count,
-                              fem_copy(mesh->nodes, mesh->node_count, sizeof(fem_vec3)), 0,
+                              fem_copy(mesh->nodes, mesh->node_count, sizeof(fem_vec3)), count,
                               fem_alloc(count, sizeof *boundary.triangles)};
+    for (size_t i = 0; i < 3 * count; i++)
+        boundary.triangles[i / 3][i % 3] =
+            mesh->tets[faces[i / 3] / 4][FEM_TET_FACES[faces[i / 3] % 4][i % 3]];
+    if (mesh->bows)
+        add_middles(&boundary, mesh, faces);
     if (face_tets)
-        *face_tets = FEM_NEW(uint32_t, count);
-    for (uint32_t face = 0; face < 4 * mesh->tet_count; face++) {
-        if (neighbours[face] != FEM_NONE)
-            continue;
-        for (int c = 0; c < 3; c++)
-            boundary.triangles[boundary.triangle_count][c] =
-                mesh->tets[face / 4][FEM_TET_FACES[face % 4][c]];
-        if (face_tets)
-            (*face_tets)[boundary.triangle_count] = face / 4;
-        boundary.triangle_count++;
-    }
-    free(neighbours);
+        *face_tets = FEM_NEW(uint32_t, boundary.triangle_count);
+    for (size_t t = 0; face_tets && t < boundary.triangle_count; t++)
+        (*face_tets)[t] = faces[t % count] / 4;
+    free(faces);
     fem_triangles_drop_unused(&boundary);
     return boundary;
 }

@@ -306,6 +306,8 @@ static void join_pieces(const xml_reader *r, fem_elements *e)
     e->nodes.count = e->node_labels.count = kept;
     for (size_t i = 0; i < e->corners.count; i++)
         e->corners.items[i] = numbers[e->corners.items[i]];
+    for (size_t i = 0; i < e->middles.count; i++)
+        e->middles.items[i] = numbers[e->middles.items[i]];
     for (size_t i = 0; i < e->face_corners.count; i++)
         e->face_corners.items[i] = numbers[e->face_corners.items[i]];
     free(numbers);

@@ -13,7 +13,9 @@ static fem_materials prepare(fem_body *body, assemble_settings *wanted)
     fem_materials materials;
     fem_mesh mesh = test_block_mesh(3, 1, 1, 1, &pool);
     *body = test_solid_body("bar", &mesh);
-    EXPECT_OK(prepare_body(body, wanted, &err));
+    fem_text notes = {0};
+    EXPECT_OK(prepare_body(body, wanted, &notes, &err));
+    free(notes.items);
     EXPECT_OK(fem_body_get(body, &fem_materials_chunk, &materials, &err));
     spec_free(&wanted->materials);
     fem_pool_free(&pool);

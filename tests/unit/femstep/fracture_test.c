@@ -167,7 +167,7 @@ static void the_frequency_of_a_piece_of_shell_goes_as_one_over_its_size_squared(
         .node_count = 8, .nodes = nodes, .face_count = 2, .faces = faces, .thickness = thickness});
     fem_material rubber = RUBBER;
     fem_body_put(&body, &fem_materials_chunk,
-                 &(fem_materials){"corotated", 1, &rubber, .frequency = 10});
+                 &(fem_materials){"corotated", 1, 1, &rubber, .frequency = 10});
     sim_world *world;
     test_lone_piece(&world, &models, body);
     const sim_pieces *pieces = &world->bodies.items[0]->pieces;

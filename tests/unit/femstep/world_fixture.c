@@ -80,7 +80,7 @@ const sim_model *test_bar(test_models *models, fem_material material, fem_trigge
     fem_mesh mesh = test_block_mesh(4, 2, 2, 0.05, &models->pool);
     fem_body body = test_solid_body("bar", &mesh);
     fem_body_put(&body, &fem_materials_chunk,
-                 &(fem_materials){"corotated", 1, &material, .stiffness_damping = 2e-3,
+                 &(fem_materials){"corotated", 1, 1, &material, .stiffness_damping = 2e-3,
                                   .frequency = 7 * sqrt(material.young / material.density)});
     fem_coarse_grid_put(&body, &mesh);
     if (value > 0)

@@ -147,7 +147,8 @@ site_list sample_sites(const pattern_job *job, size_t wanted, double min_tets)
     size_t part_count = 0; /* a separate part with only one site would not crack */
     free(fem_mesh_pieces(&target->mesh, &part_count));
     wanted = FEM_MAX(wanted, FEM_MIN(2 * part_count, MAX_SITES));
-    wanted = FEM_MIN(wanted, (size_t)fem_max(2, (double)domain.tets.count / min_tets));
+    wanted = FEM_MIN(wanted, (size_t)fem_max(2, target_tet_worth(target) *
+                                                    (double)domain.tets.count / min_tets));
     domain.widths = FEM_NEW(double, domain.tets.count);
     domain.cumulative = FEM_NEW(double, domain.tets.count);
     for (size_t i = 0; i < domain.tets.count; i++)

@@ -23,6 +23,13 @@ typedef struct {
 fem_status target_open(mark_target *target, const fem_body *body, fem_error *err);
 void target_free(mark_target *target);
 
+/* A tet of a mesh that was made to be quadratic counts as this many linear ones: it has as many
+ * nodes, and as much freedom, as they. */
+static inline double target_tet_worth(const mark_target *target)
+{
+    return target->mesh.order == 2 ? 6 : 1;
+}
+
 /* The midpoint of the centroids beside an inner face, clamped to the body's bounds. */
 fem_vec3 target_face_point(const mark_target *target, size_t face);
 

@@ -3,7 +3,8 @@
 #include "formats/formats.h"
 #include "formats/solids.h"
 
-enum { GMSH_TETRAHEDRON = 4 };
+enum { GMSH_TETRAHEDRON = 4, GMSH_SECOND_ORDER = 11 };
+static const uint8_t GMSH_EDGES[FEM_TET_EDGES] = {0, 1, 2, 3, 5, 4};
 
 static void write_fill(const solid_set *all, sink *out)
 {
@@ -27,10 +28,10 @@ static fem_status write_mesh(job *j, const solid_set *all, fem_error *err)
     for (size_t b = 0, number = 1, first = 1; b < all->bodies.count; b++) {
         const fem_mesh *mesh = &all->bodies.items[b].state->topology.mesh;
         for (size_t t = 0; t < mesh->tet_count; t++) {
-            const uint32_t *tet = mesh->tets[t];
-            sink_print(&out, "%zu %d 2 %zu %zu %zu %zu %zu %zu\n", number++, GMSH_TETRAHEDRON,
-                       b + 1, b + 1, first + tet[0], first + tet[1], first + tet[2],
-                       first + tet[3]);
+            sink_print(&out, "%zu %d 2 %zu %zu", number++,
+                       mesh->edges ? GMSH_SECOND_ORDER : GMSH_TETRAHEDRON, b + 1, b + 1);
+            solids_print_tet(mesh, t, first, mesh->edges ? GMSH_EDGES : NULL, &out);
+            sink_print(&out, "\n");
         }
         first += mesh->node_count;
         partly_filled |= mesh->fill != NULL;

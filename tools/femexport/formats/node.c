@@ -21,14 +21,16 @@ static fem_status write_pair(job *j, const solid_set *all, fem_error *err)
     sink_print(&nodes, "%zu 3 0 0\n", all->node_count);
     solids_print_nodes(j, all, &nodes);
 
-    bool several = all->bodies.count > 1;
-    sink_print(&tets, "%zu 4 %d\n", all->tet_count, several);
+    static const uint8_t edges[FEM_TET_EDGES] = {5, 3, 0, 1, 4, 2}; /* in TetGen's order */
+    bool several = all->bodies.count > 1, quadratic = true;
+    for (size_t b = 0; b < all->bodies.count; b++)
+        quadratic &= all->bodies.items[b].state->topology.mesh.edges != NULL;
+    sink_print(&tets, "%zu %d %d\n", all->tet_count, quadratic ? FEM_TET_NODES : 4, several);
     for (size_t b = 0, number = 1, first = 1; b < all->bodies.count; b++) {
         const fem_mesh *mesh = &all->bodies.items[b].state->topology.mesh;
         for (size_t t = 0; t < mesh->tet_count; t++) {
-            const uint32_t *tet = mesh->tets[t];
-            sink_print(&tets, "%zu %zu %zu %zu %zu", number++, first + tet[0], first + tet[1],
-                       first + tet[2], first + tet[3]);
+            sink_print(&tets, "%zu", number++);
+            solids_print_tet(mesh, t, first, quadratic ? edges : NULL, &tets);
             if (several)
                 sink_print(&tets, " %zu", b + 1);
             sink_print(&tets, "\n");

@@ -1,5 +1,7 @@
 #include "formats/solids.h"
 
+#include "body/quadratic.h"
+
 fem_status solids_export(job *j, solids_writer *write, fem_error *err)
 {
     bool done = false;
@@ -25,10 +27,22 @@ void solids_print_nodes(job *j, const solid_set *all, sink *out)
 {
     for (size_t b = 0, number = 1; b < all->bodies.count; b++) {
         const export_mesh *mesh = &all->bodies.items[b];
+        fem_vec3 *points =
+            fem_mesh_node_values(&mesh->state->topology.mesh, mesh->state->positions);
         for (size_t n = 0; n < mesh->state->topology.mesh.node_count; n++) {
             sink_print(out, "%zu ", number++);
-            job_print_point(j, out, fem_sub(mesh->state->positions[n], mesh->origin));
+            job_print_point(j, out, fem_sub(points[n], mesh->origin));
             sink_print(out, "\n");
         }
+        free(points);
     }
+}
+
+void solids_print_tet(const fem_mesh *mesh, size_t tet, size_t first,
+                      const uint8_t edges[FEM_TET_EDGES], sink *out)
+{
+    for (int c = 0; c < 4; c++)
+        sink_print(out, " %zu", first + mesh->tets[tet][c]);
+    for (int e = 0; edges && e < FEM_TET_EDGES; e++)
+        sink_print(out, " %zu", first + mesh->edges[tet][edges[e]]);
 }

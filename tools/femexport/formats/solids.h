@@ -17,4 +17,8 @@ fem_status solids_export(job *j, solids_writer *write, fem_error *err);
 /* A line for each node: its number, from 1, and its position. */
 void solids_print_nodes(job *j, const solid_set *all, sink *out);
 
+/* A tet's nodes, numbered from `first`: the corners, and then these edges unless that is NULL. */
+void solids_print_tet(const fem_mesh *mesh, size_t tet, size_t first,
+                      const uint8_t edges[FEM_TET_EDGES], sink *out);
+
 #endif

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { VTK_TRIANGLE = 5, VTK_QUAD = 9, VTK_TETRA = 10 };
+enum { VTK_TRIANGLE = 5, VTK_QUAD = 9, VTK_TETRA = 10, VTK_QUADRATIC_TETRA = 24 };
 
 typedef struct {
     fem_vec3 position, displacement, velocity;
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     fem_stress stress;
-    float fill;
+    float fill, peak;
     uint32_t piece, body, end; /* `end` counts the corners up to and including this cell's */
     uint8_t type;
 } grid_cell;
@@ -38,11 +38,33 @@ static void add_point(grid *g, const export_mesh *mesh, fem_vec3 rest, fem_vec3 
 
 static void add_cell(grid *g, grid_cell cell, const uint32_t *corners, size_t first_point)
 {
-    for (int c = 0; c < (cell.type == VTK_TRIANGLE ? 3 : 4); c++)
+    for (int c = 0; c < (cell.type == VTK_TRIANGLE          ? 3
+                         : cell.type == VTK_QUADRATIC_TETRA ? FEM_TET_NODES
+                                                            : 4);
+         c++)
         FEM_PUSH(g->corners, (uint32_t)first_point + corners[c]);
     cell.piece = g->points.items[first_point + corners[0]].piece;
+    cell.peak = fem_stress_peak(&cell.stress);
     cell.end = (uint32_t)g->corners.count;
     FEM_PUSH(g->cells, cell);
+}
+
+static void add_nodes(grid *g, const export_mesh *mesh)
+{
+    const fem_body_state *state = mesh->state;
+    const fem_mesh *elements = &state->topology.mesh;
+    fem_vec3 *rates = FEM_NEW(fem_vec3, elements->node_count);
+    for (size_t n = 0; n < elements->node_count; n++)
+        rates[n] = fem_node_velocity(state, n);
+    fem_vec3 *rest = fem_mesh_node_values(elements, elements->nodes),
+             *now = fem_mesh_node_values(elements, state->positions),
+             *velocities = fem_mesh_node_values(elements, rates);
+    for (size_t n = 0; n < elements->node_count; n++)
+        add_point(g, mesh, rest[n], now[n], velocities[n], state->topology.node_pieces[n]);
+    free(velocities);
+    free(now);
+    free(rest);
+    free(rates);
 }
 
 static fem_status add_mesh(grid *g, const export_mesh *mesh, fem_error *err)
@@ -50,9 +72,8 @@ static fem_status add_mesh(grid *g, const export_mesh *mesh, fem_error *err)
     const fem_body_state *state = mesh->state;
     const fem_mesh *elements = &state->topology.mesh;
     size_t first = g->points.count;
-    for (size_t n = 0; n < elements->node_count; n++)
-        add_point(g, mesh, elements->nodes[n], state->positions[n], fem_node_velocity(state, n),
-                  state->topology.node_pieces[n]);
+    add_nodes(g, mesh);
+    uint32_t nodes[FEM_TET_NODES];
     fem_stress *stresses = FEM_NEW(fem_stress, fem_mesh_element_count(elements));
     fem_status status = fem_body_stresses(state, stresses, err);
     for (size_t f = 0; f < elements->face_count; f++)
@@ -60,11 +81,14 @@ static fem_status add_mesh(grid *g, const export_mesh *mesh, fem_error *err)
                  (grid_cell){stresses[f], 1, .body = (uint32_t)mesh->number,
                              .type = elements->faces[f][3] == FEM_NONE ? VTK_TRIANGLE : VTK_QUAD},
                  elements->faces[f], first);
-    for (size_t t = 0; t < elements->tet_count; t++)
+    for (size_t t = 0; t < elements->tet_count; t++) {
+        fem_element_nodes(nodes, elements, t);
         add_cell(g,
                  (grid_cell){stresses[t], (float)fem_mesh_fill(elements, t),
-                             .body = (uint32_t)mesh->number, .type = VTK_TETRA},
-                 elements->tets[t], first);
+                             .body = (uint32_t)mesh->number,
+                             .type = elements->edges ? VTK_QUADRATIC_TETRA : VTK_TETRA},
+                 nodes, first);
+    }
     free(stresses);
     return status;
 }
@@ -117,6 +141,7 @@ static const grid_field POINT_DATA[] = {
 static const grid_field CELL_DATA[] = {
     FIELD(grid_cell, "stress", "Float32", 6, stress.cauchy),
     FIELD(grid_cell, "von_mises", "Float32", 1, stress.von_mises),
+    FIELD(grid_cell, "von_mises_peak", "Float32", 1, peak),
     FIELD(grid_cell, "plastic_strain", "Float32", 1, stress.plastic_strain),
     FIELD(grid_cell, "piece", "Int32", 1, piece),
     FIELD(grid_cell, "body", "Int32", 1, body),

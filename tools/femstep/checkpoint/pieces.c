@@ -1,5 +1,6 @@
 #include "checkpoint/pieces.h"
 
+#include "body/quadratic.h"
 #include "solve/preconditioner.h"
 
 #include <string.h>
@@ -94,21 +95,28 @@ static void pack_contacts(saved *record, const sim_piece *piece, fem_pool *pool)
     }
 }
 
-/* The blocks of a shell's "kept": the forces of the wind, and then its preconditioner's caches. */
+/* The blocks of "kept", which linear tets lack: the forces of the wind on a shell, and then its
+ * preconditioner's caches. */
 enum { KEPT_BLOCKS = 1 + SIM_CACHE_BLOCKS };
 
 static size_t list_kept(sim_cache_block blocks[KEPT_BLOCKS], const sim_flex *flex)
 {
     size_t size = 0;
-    blocks[0] =
-        (sim_cache_block){flex->state.wind_forces, flex->model->node_count * sizeof(fem_float4)};
+    blocks[0] = (sim_cache_block){
+        flex->state.wind_forces,
+        flex->state.wind_forces ? flex->model->node_count * sizeof(fem_float4) : 0};
     memcpy(blocks + 1, flex->work.preconditioner->caches, SIM_CACHE_BLOCKS * sizeof *blocks);
     for (size_t k = 0; k < KEPT_BLOCKS; k++)
         size += blocks[k].size;
     return size;
 }
 
-static void pack_shell(saved *record, const sim_flex *flex, fem_pool *pool)
+static bool has_kept(const sim_flex_model *model)
+{
+    return model->face_count > 0 || model->edges;
+}
+
+static void pack_kept(saved *record, const sim_flex *flex, fem_pool *pool)
 {
     record->rotation_count = flex->model->row_count - record->node_count;
     record->rotations = fem_pool_alloc(pool, record->rotation_count, sizeof *record->rotations);
@@ -118,8 +126,9 @@ static void pack_shell(saved *record, const sim_flex *flex, fem_pool *pool)
                    3 * sizeof(float));
     sim_cache_block blocks[KEPT_BLOCKS];
     record->kept = FEM_TAKE(pool, uint8_t, list_kept(blocks, flex));
-    for (size_t k = 0; k < KEPT_BLOCKS && blocks[k].size > 0; record->kept_size += blocks[k++].size)
-        memcpy(record->kept + record->kept_size, blocks[k].bytes, blocks[k].size);
+    for (size_t k = 0; k < KEPT_BLOCKS; record->kept_size += blocks[k++].size)
+        if (blocks[k].size > 0)
+            memcpy(record->kept + record->kept_size, blocks[k].bytes, blocks[k].size);
 }
 
 static void pack_flex(saved *record, const sim_flex *flex, fem_pool *pool)
@@ -132,15 +141,15 @@ static void pack_flex(saved *record, const sim_flex *flex, fem_pool *pool)
         for (size_t n = 0; n < record->node_count; n++)
             memcpy(record->vectors[v][n], &flex->state.vectors[v][n], 3 * sizeof(float));
     }
-    if (model->face_count > 0)
-        pack_shell(record, flex, pool);
-    size_t room = model->plastic ? sim_flex_element_count(flex) : 0;
+    if (has_kept(model))
+        pack_kept(record, flex, pool);
+    size_t room = model->plastic ? sim_flex_point_count(flex) : 0;
     record->plastic_tets = FEM_TAKE(pool, uint32_t, room);
     record->plastics = FEM_TAKE(pool, fem_plastic, room);
     record->plastic_count = sim_flex_list_yielded(flex, record->plastic_tets, record->plastics);
 
     record->factored_inertia = flex->work.factored_inertia;
-    if (record->factored_inertia == 0 || model->face_count > 0)
+    if (record->factored_inertia == 0 || has_kept(model))
         return;
     const sim_cache_block *caches = flex->work.preconditioner->caches;
     record->coarse_count = model->coarse.size;
@@ -205,7 +214,8 @@ static fem_status unpack_nodes(sim_piece *piece, const saved *record, fem_error 
 static fem_status unpack_plastics(sim_piece *piece, const saved *record, fem_error *err)
 {
     const sim_flex_model *model = piece->flex->model;
-    size_t tet_count = fem_mesh_element_count(&piece->body->topology.mesh);
+    const fem_mesh *mesh = &piece->body->topology.mesh;
+    size_t tet_count = fem_points_per_element(mesh) * fem_mesh_element_count(mesh);
     FEM_TRY(fem_check_indices("yielded tets", record->plastic_tets, record->plastic_count,
                               tet_count, false, err));
     if (record->plastic_count == 0 || !model->plastic)
@@ -213,9 +223,9 @@ static fem_status unpack_plastics(sim_piece *piece, const saved *record, fem_err
     const fem_plastic **states = FEM_NEW(const fem_plastic *, tet_count);
     for (size_t i = 0; i < record->plastic_count; i++)
         states[record->plastic_tets[i]] = &record->plastics[i];
-    for (size_t e = 0; e < sim_flex_element_count(piece->flex); e++)
-        if (states[model->elements[e]])
-            sim_plasticity_put(piece->flex, e, states[model->elements[e]]);
+    for (size_t e = 0; e < sim_flex_point_count(piece->flex); e++)
+        if (states[sim_point_number(model, e)])
+            sim_plasticity_put(piece->flex, e, states[sim_point_number(model, e)]);
     fem_free(states);
     return FEM_OK;
 }
@@ -225,11 +235,12 @@ static void unpack_factor(sim_flex *flex, const saved *record)
 {
     sim_cache_block blocks[KEPT_BLOCKS];
     sim_cache_block *caches = flex->work.preconditioner->caches;
-    if (flex->model->face_count > 0) {
+    if (has_kept(flex->model)) {
         if (record->kept_size != list_kept(blocks, flex))
             return;
-        for (size_t k = 0, at = 0; k < KEPT_BLOCKS && blocks[k].size > 0; at += blocks[k++].size)
-            memcpy(blocks[k].bytes, record->kept + at, blocks[k].size);
+        for (size_t k = 0, at = 0; k < KEPT_BLOCKS; at += blocks[k++].size)
+            if (blocks[k].size > 0)
+                memcpy(blocks[k].bytes, record->kept + at, blocks[k].size);
     } else {
         const void *stored[] = {record->factored_blocks, record->pivots, record->factor};
         if (record->coarse_count != flex->model->coarse.size ||

@@ -1,5 +1,7 @@
 #include "control/mouse_joint.h"
 
+#include "body/quadratic.h"
+
 /* The joint can give a body this acceleration [m/s^2], beyond twice its weight. For a light body
  * that is pinned, it can also pull with this stress over its region [Pa]. */
 static const double MAX_ACCELERATION = 150, MIN_STRESS = 1e6;
@@ -46,7 +48,11 @@ static sim_point find_in_solid(const sim_world *world, sim_body_id body, uint32_
     double deepest = -HUGE_VAL;
     for (uint32_t t = 0; t < mesh->tet_count; t++) {
         const uint32_t *tet = mesh->tets[t];
-        if (tet[0] != node && tet[1] != node && tet[2] != node && tet[3] != node)
+        uint32_t nodes[FEM_TET_NODES];
+        bool has_node = false;
+        for (int n = 0, count = fem_element_nodes(nodes, mesh, t); n < count; n++)
+            has_node |= nodes[n] == node;
+        if (!has_node || (mesh->edges && fem_tet_is_empty(mesh, t)))
             continue;
         end.element = end.element == FEM_NONE ? t : end.element;
         double weights[4], depth = coordinates_now(weights, world, body, t, point), total = 0;
@@ -117,7 +123,13 @@ static void add_anchors(fem_mouse_joint *mouse, const fem_mesh *mesh, double rad
         }
         if (distances[nodes[best]] < 0.1 * radius)
             break;
-        FEM_PUSH(mouse->anchors, (sim_point){first.body, best / 4, mesh->nodes[nodes[best]]});
+        distances[nodes[best]] = 0;
+        /* The corner of a quadratic tet may have hardly any material to pull on. */
+        fem_measure material = fem_tet_material(mesh, best / 4);
+        fem_vec3 point = mesh->edges
+                             ? fem_tet_rest_point(mesh, best / 4, fem_measure_mean(&material))
+                             : mesh->nodes[nodes[best]];
+        FEM_PUSH(mouse->anchors, (sim_point){first.body, best / 4, point});
     }
     free(region.items);
     free(distances);

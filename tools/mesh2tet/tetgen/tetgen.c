@@ -227,7 +227,8 @@ fem_status mesh_by_tetgen(fem_mesh *mesh, fem_collision_mesh *collision_mesh, co
         fem_error cause = *err;
         return fem_fail(err, status, "%.900s; --method voxel does without TetGen", cause.message);
     }
-    free(collision_mesh_of_solid(collision_mesh, job->solid, mean_cell(mesh), job->pool));
+    double spacing = mean_cell(mesh) / (job->res || job->tets_given ? 1 : 2); /* of the nodes */
+    free(collision_mesh_of_solid(collision_mesh, job->solid, spacing, job->pool));
     collision_mesh_embed(collision_mesh, mesh, job->pool);
     keep_mass(mesh, job, a.volume);
     return FEM_OK;

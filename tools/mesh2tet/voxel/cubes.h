@@ -5,7 +5,7 @@
 #ifndef MESH2TET_CUBES_H
 #define MESH2TET_CUBES_H
 
-#include "body/mesh.h"
+#include "body/moments.h"
 #include "import/repair/repair.h"
 
 enum {
@@ -68,6 +68,9 @@ subvoxel_table *subvoxel_table_new(void); /* free() it */
 void add_components(cube_list *cubes, const cube *place, const double shares[CELL_SUBVOXELS],
                     const subvoxel_set *sheets, const subvoxel_table *table);
 
+/* The squared distance from a point to the nearest of a cube's subvoxels. Both are in cells. */
+double cube_gap(const cube *c, fem_vec3 point);
+
 /* Whether material runs from one cube to the next one along an axis. */
 bool subvoxels_meet(const subvoxel_set *lower, const subvoxel_set *upper, int axis);
 
@@ -78,7 +81,21 @@ cube_list rasterise(const fem_repaired_surface *solid, const grid *g);
  * Sets the nodes and tets of the mesh, five for each cube that is left. */
 void connect_cubes(fem_mesh *mesh, cube_list *cubes, const grid *g, fem_pool *pool);
 
-/* Sets `fill` and `mass_shares`. `exact` is the solid's centre of mass, or NULL if unknown. */
-void weigh_tets(fem_mesh *mesh, const cube_list *cubes, const fem_vec3 *exact, fem_pool *pool);
+/* See fem_cut_tet. */
+typedef struct {
+    fem_measure measure;
+    fem_barycentric extremes[4];
+} tet_material;
+
+/* For tets that each lie in a cube, and come in the order of those; free() it. */
+tet_material *find_materials(const fem_mesh *mesh, const uint32_t *tet_cubes,
+                             const cube_list *cubes, const fem_repaired_surface *solid);
+
+/* Sets `cut_rows` and `cuts`. */
+void store_materials(fem_mesh *mesh, const tet_material *materials, fem_pool *pool);
+
+/* Sets `fill` and `mass_shares`, from four weights for each tet as in tet_weights. `exact` is the
+ * solid's centre of mass, or NULL if unknown. */
+void weigh_tets(fem_mesh *mesh, const double *weights, const fem_vec3 *exact, fem_pool *pool);
 
 #endif

@@ -110,3 +110,20 @@ bool subvoxels_meet(const subvoxel_set *lower, const subvoxel_set *upper, int ax
                                           : lower->layers[z] >> (LAYER_SUBVOXELS - SUBDIVISIONS));
     return met;
 }
+
+double cube_gap(const cube *c, fem_vec3 point)
+{
+    double gaps[3][SUBDIVISIONS], least = HUGE_VAL;
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < SUBDIVISIONS; i++) {
+            double from = point.at[axis] - c->cell[axis] - (double)i / SUBDIVISIONS;
+            double gap = from - fem_clamp(from, 0, 1.0 / SUBDIVISIONS);
+            gaps[axis][i] = gap * gap;
+        }
+    for (int g = 0; g < CELL_SUBVOXELS; g++)
+        if (c->subvoxels.layers[g / LAYER_SUBVOXELS] >> g % LAYER_SUBVOXELS & 1)
+            least = fem_min(least, gaps[0][g % SUBDIVISIONS] +
+                                       gaps[1][g / SUBDIVISIONS % SUBDIVISIONS] +
+                                       gaps[2][g / LAYER_SUBVOXELS]);
+    return least;
+}

@@ -1,13 +1,18 @@
+#include "base/sets.h"
 #include "collision_mesh.h"
 #include "geometry/bvh.h"
 #include "geometry/mass.h"
 #include "method.h"
-#include "voxel/cubes.h"
+#include "voxel/adapt.h"
 
-/* Largest resolution without --res or --tets. A slender model then gets fewer tets. */
-static const double FINEST_DEFAULT = 96;
+/* The default mesh. A slender model needs no more cells along it than this, and so gets fewer tets.
+ * A cell spans no more than WIDEST walls. If the walls are thin, it resolves all but FEATURE_SHARE
+ * of the concave surface, and bisection does the rest. */
+static const double SLENDER_RES = 32, WIDEST = 12, FEATURE_SHARE = 0.15;
+static const double MIDDLE_TET =
+    1.25; /* its size in cells, with room for the rounding of the grid */
 static const double FINEST = 1e5;
-enum { MAX_TRIALS = 12 };
+enum { MAX_TRIALS = 12, MOST_DEFAULT_TETS = 12000, MOST_BISECTED_TETS = 30000 };
 
 typedef struct {
     const fem_repaired_surface *solid;
@@ -100,18 +105,22 @@ static double search_grid(model *m, const mesh_job *job)
     return best;
 }
 
-static double choose_res(model *m, const mesh_job *job)
+static double default_res(const model *m, const feature_list *features, size_t tets)
 {
-    if (job->res)
-        return (double)job->res;
-    if (job->tets_given)
-        return search_grid(m, job);
-    return fem_min(rint(res_for_expected(m, (double)job->tets)), FINEST_DEFAULT);
+    double side = longest_side(m->bounds),
+           res = fem_min(res_for_expected(m, (double)tets), SLENDER_RES);
+    if (features->thickness < side / res / 2) {
+        double cell = fem_min(WIDEST * features->thickness,
+                              cell_for_share(features, FEATURE_SHARE) / MIDDLE_TET);
+        res = fem_max(res, fem_min(side / cell, res_for_expected(m, MOST_DEFAULT_TETS)));
+    }
+    return rint(res);
 }
 
 typedef struct {
     const cube_list *cubes;
-    uint32_t part; /* or FEM_NONE for any */
+    fem_groups tets; /* by cube */
+    uint32_t part;   /* or FEM_NONE for any */
 } material_search;
 
 static fem_vec3 cell_corner(const cube *c)
@@ -119,33 +128,20 @@ static fem_vec3 cell_corner(const cube *c)
     return fem_vec(c->cell[0], c->cell[1], c->cell[2]);
 }
 
-/* The squared distance, in cells, to the nearest subvoxel of a cube. */
 static double material_gap(const void *context, uint32_t item, fem_vec3 point)
 {
     const material_search *s = context;
     const cube *c = &s->cubes->items[item];
-    if (s->part != FEM_NONE && c->part != s->part)
-        return HUGE_VAL;
-    double gaps[3][SUBDIVISIONS], least = HUGE_VAL;
-    for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < SUBDIVISIONS; i++) {
-            double from = point.at[axis] - c->cell[axis] - (double)i / SUBDIVISIONS;
-            double gap = from - fem_clamp(from, 0, 1.0 / SUBDIVISIONS);
-            gaps[axis][i] = gap * gap;
-        }
-    for (int g = 0; g < CELL_SUBVOXELS; g++)
-        if (c->subvoxels.layers[g / LAYER_SUBVOXELS] >> g % LAYER_SUBVOXELS & 1)
-            least = fem_min(least, gaps[0][g % SUBDIVISIONS] +
-                                       gaps[1][g / SUBDIVISIONS % SUBDIVISIONS] +
-                                       gaps[2][g / LAYER_SUBVOXELS]);
-    return least;
+    bool has_tets = s->tets.start[item] < s->tets.start[item + 1];
+    return has_tets && (s->part == FEM_NONE || c->part == s->part) ? cube_gap(c, point) : HUGE_VAL;
 }
 
-static uint32_t tet_in_cube(const fem_mesh *mesh, uint32_t cube_index, fem_vec3 point)
+static uint32_t tet_in_cube(const fem_mesh *mesh, const fem_groups *tets, uint32_t index,
+                            fem_vec3 point)
 {
-    uint32_t best = CUBE_TETS * cube_index;
+    uint32_t best = tets->start[index];
     double deepest = -HUGE_VAL, w[4];
-    for (uint32_t t = CUBE_TETS * cube_index; t < CUBE_TETS * (cube_index + 1); t++) {
+    for (uint32_t t = best; t < tets->start[index + 1]; t++) {
         fem_tet_coordinates(w, mesh->nodes, mesh->tets[t], point);
         double depth = fem_min(fem_min(w[0], w[1]), fem_min(w[2], w[3]));
         if (depth > deepest) {
@@ -158,7 +154,8 @@ static uint32_t tet_in_cube(const fem_mesh *mesh, uint32_t cube_index, fem_vec3 
 
 /* Cubes may overlap, so each vertex is embedded in the one that has its own part's material. */
 static void embed_in_cubes(fem_collision_mesh *collision_mesh, const uint32_t *parts,
-                           const fem_mesh *mesh, const cube_list *cubes, fem_pool *pool)
+                           const fem_mesh *mesh, const cube_list *cubes, const uint32_t *tet_cubes,
+                           fem_pool *pool)
 {
     fem_aabb *boxes = FEM_NEW(fem_aabb, cubes->count);
     for (size_t i = 0; i < cubes->count; i++)
@@ -166,17 +163,21 @@ static void embed_in_cubes(fem_collision_mesh *collision_mesh, const uint32_t *p
                               fem_add(cell_corner(&cubes->items[i]), fem_vec(1, 1, 1))};
     fem_bvh bvh = fem_bvh_build(boxes, cubes->count);
     free(boxes);
+    material_search search = {
+        cubes, .tets = fem_groups_by_label(tet_cubes, mesh->tet_count, cubes->count)};
     collision_mesh->vertex_tets = FEM_TAKE(pool, uint32_t, collision_mesh->vertex_count);
     for (size_t v = 0; v < collision_mesh->vertex_count; v++) {
         fem_vec3 point = fem_scale(fem_sub(collision_mesh->positions[v], mesh->grid_origin),
                                    1 / mesh->cell_size);
-        material_search search = {cubes, parts[v]};
+        search.part = parts[v];
         uint32_t found = fem_bvh_nearest(&bvh, point, HUGE_VAL, material_gap, &search);
         search.part = FEM_NONE;
         if (found == FEM_NONE) /* a part too small to have a cube */
             found = fem_bvh_nearest(&bvh, point, HUGE_VAL, material_gap, &search);
-        collision_mesh->vertex_tets[v] = tet_in_cube(mesh, found, collision_mesh->positions[v]);
+        collision_mesh->vertex_tets[v] =
+            tet_in_cube(mesh, &search.tets, found, collision_mesh->positions[v]);
     }
+    fem_groups_free(&search.tets);
     fem_bvh_free(&bvh);
 }
 
@@ -190,28 +191,87 @@ static model measure_model(const fem_repaired_surface *solid)
         fem_triangles_area(&solid->surfaces) + 2 * fem_triangles_area(&solid->sheets), 0};
 }
 
+/* As in tet_weights: the raster's own for whole cubes, and otherwise scaled to its volume. */
+static double *find_weights(const fem_mesh *mesh, const cube_list *cubes,
+                            const tet_material *materials)
+{
+    double *weights = FEM_NEW(double, 4 * mesh->tet_count), raster = 0, total = 0;
+    for (size_t c = 0; c < cubes->count; c++)
+        for (size_t i = 0; i < 4 * (size_t)CUBE_TETS; i++) {
+            raster += cubes->items[c].weights.at[i / 4][i % 4];
+            if (!materials)
+                weights[4 * CUBE_TETS * c + i] = cubes->items[c].weights.at[i / 4][i % 4];
+        }
+    for (size_t t = 0; materials && t < mesh->tet_count; t++) {
+        double volume = fem_measure_total(&materials[t].measure) *
+                        fem_tet_volume(mesh->nodes, mesh->tets[t]) / pow(mesh->cell_size, 3);
+        fem_barycentric mean = fem_measure_mean(&materials[t].measure);
+        for (size_t c = 0; c < 4 && volume > 0; c++)
+            total += weights[4 * t + c] = volume * mean.at[c];
+    }
+    for (size_t i = 0; materials && i < 4 * mesh->tet_count; i++)
+        weights[i] *= raster / total;
+    return weights;
+}
+
+/* `features` is NULL for a size that the user chose, whose cubes stay whole. */
+static void fill_cubes(fem_mesh *mesh, fem_collision_mesh *collision_mesh, const cube_list *cubes,
+                       const feature_list *features, const mesh_job *job)
+{
+    const fem_repaired_surface *solid = job->solid;
+    size_t whole = mesh->tet_count;
+    uint32_t *tet_cubes = FEM_TAKE(job->pool, uint32_t, whole);
+    for (uint32_t t = 0; t < whole; t++)
+        tet_cubes[t] = t / CUBE_TETS;
+    tet_material *materials = find_materials(mesh, tet_cubes, cubes, solid);
+    if (features)
+        drop_empty_tets(mesh, tet_cubes, materials, &solid->sheets);
+    bool adapted = mesh->tet_count != whole;
+    if (features && (features->machined || features->thickness < mesh->cell_size / 2) &&
+        refine_at_features(mesh, &tet_cubes, features, MOST_BISECTED_TETS, job->pool)) {
+        free(materials);
+        materials = find_materials(mesh, tet_cubes, cubes, solid);
+        drop_empty_tets(mesh, tet_cubes, materials, &solid->sheets);
+        adapted = true;
+    }
+    if (mesh->tet_count > 0) {
+        double *weights = find_weights(mesh, cubes, adapted ? materials : NULL);
+        fem_vec3 centre = fem_triangles_moments(&solid->surfaces).centre;
+        weigh_tets(mesh, weights, fem_repaired_self_intersects(solid) ? NULL : &centre, job->pool);
+        free(weights);
+        store_materials(mesh, materials, job->pool);
+        /* Quadratic tets have nodes half a cell apart. */
+        uint32_t *parts = collision_mesh_of_solid(collision_mesh, solid,
+                                                  mesh->cell_size / (features ? 2 : 1), job->pool);
+        embed_in_cubes(collision_mesh, parts, mesh, cubes, tet_cubes, job->pool);
+        free(parts);
+    }
+    free(materials);
+    if (adapted)
+        mesh->cell_size = 0;
+}
+
 fem_status mesh_by_voxels(fem_mesh *mesh, fem_collision_mesh *collision_mesh, const mesh_job *job,
                           fem_error *err)
 {
     model m = measure_model(job->solid);
-    double res = choose_res(&m, job);
-    if (job->res && expected_tets(&m, res) > FEM_MAX_TETS)
+    if (job->res && expected_tets(&m, (double)job->res) > FEM_MAX_TETS)
         return fem_fail(err, FEM_USAGE,
                         "--res %zu would make about %.2g tets, over the limit of %d: "
                         "this model takes up to --res %.0f",
-                        job->res, expected_tets(&m, res), FEM_MAX_TETS,
+                        job->res, expected_tets(&m, (double)job->res), FEM_MAX_TETS,
                         floor(res_for_expected(&m, FEM_MAX_TETS)));
+    bool forced = job->res || job->tets_given;
+    feature_list features = forced ? (feature_list){0} : find_features(&job->solid->surfaces);
+    double res = job->res ? (double)job->res
+                 : forced ? search_grid(&m, job)
+                          : default_res(&m, &features, job->tets);
     grid g = grid_for(&m, res);
     cube_list cubes = rasterise(job->solid, &g);
     connect_cubes(mesh, &cubes, &g, job->pool);
-    if (cubes.count > 0) {
-        fem_vec3 centre = fem_triangles_moments(&job->solid->surfaces).centre;
-        weigh_tets(mesh, &cubes, fem_repaired_self_intersects(job->solid) ? NULL : &centre,
-                   job->pool);
-        uint32_t *parts = collision_mesh_of_solid(collision_mesh, job->solid, g.cell, job->pool);
-        embed_in_cubes(collision_mesh, parts, mesh, &cubes, job->pool);
-        free(parts);
-    }
+    if (cubes.count > 0)
+        fill_cubes(mesh, collision_mesh, &cubes, forced ? NULL : &features, job);
+    free(features.edges.items);
     free(cubes.items);
     if (mesh->tet_count == 0)
         return fem_fail(err, FEM_BAD_INPUT,

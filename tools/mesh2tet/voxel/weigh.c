@@ -7,9 +7,11 @@ static const double WHOLE = 1 - 1e-9;  /* a fill above this is 1 but for roundin
 static const double STEEPEST_TILT = 3; /* largest |tilt| [1 / cell] */
 enum { HALVINGS = 50, TILT_STEPS = 6 };
 
-static double tet_volume(size_t tet)
+/* In cubic cells. A tet is a third or a sixth of one, halved some times, so rounding can be undone.
+ */
+static double tet_volume(const fem_mesh *mesh, size_t tet)
 {
-    return tet % CUBE_TETS == 0 ? 1.0 / 3 : 1.0 / 6; /* cubic cells */
+    return 1 / rint(pow(mesh->cell_size, 3) / fem_tet_volume(mesh->nodes, mesh->tets[tet]));
 }
 
 typedef struct {
@@ -22,26 +24,30 @@ static double apply_rule(fill_rule rule, double fill)
     return fill > WHOLE && !rule.scale_whole ? 1 : fem_clamp(rule.scale * fill, rule.floor, 1);
 }
 
-static double volume_under(fill_rule rule, const double *fills, size_t count)
+static double volume_under(fill_rule rule, const double *fills, const double *volumes, size_t count)
 {
     double volume = 0;
     for (size_t t = 0; t < count; t++)
-        volume += tet_volume(t) * apply_rule(rule, fills[t]);
+        volume += volumes[t] * apply_rule(rule, fills[t]);
     return volume;
 }
 
-static fill_rule find_rule(const double *fills, size_t count)
+static fill_rule find_rule(const double *fills, const double *volumes, size_t count)
 {
-    double volume = volume_under((fill_rule){0, 1, false}, fills, count);
+    double volume = volume_under((fill_rule){0, 1, false}, fills, volumes, count);
     /* The bound is lowered for a wall far thinner than a cell. */
-    fill_rule rule = {fem_min(MIN_FILL, 0.1 * volume * CUBE_TETS / (double)count), 1, false};
-    if (volume_under(rule, fills, count) <= volume)
+    fill_rule rule = {
+        fem_min(MIN_FILL,
+                0.1 * volume / volume_under((fill_rule){1, 1, false}, fills, volumes, count)),
+        1, false};
+    if (volume_under(rule, fills, volumes, count) <= volume)
         return rule;
-    rule.scale_whole = volume_under((fill_rule){rule.floor, 0.9, false}, fills, count) > volume;
+    rule.scale_whole =
+        volume_under((fill_rule){rule.floor, 0.9, false}, fills, volumes, count) > volume;
     double low = 0, high = 1;
     for (int i = 0; i < HALVINGS; i++) {
         rule.scale = (low + high) / 2;
-        *(volume_under(rule, fills, count) > volume ? &high : &low) = rule.scale;
+        *(volume_under(rule, fills, volumes, count) > volume ? &high : &low) = rule.scale;
     }
     return rule;
 }
@@ -54,7 +60,7 @@ static fem_vec3 measure(fem_mat3 *spread, const fem_mesh *mesh, fem_vec3 centre)
     double total = 0;
     *spread = (fem_mat3){0};
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        double mass = tet_volume(t) * mesh->fill[t];
+        double mass = tet_volume(mesh, t) * mesh->fill[t];
         fem_vec3 arms[4], mean = {0};
         for (int c = 0; c < 4; c++) {
             arms[c] =
@@ -105,15 +111,17 @@ static void set_shares(float shares[4], const double weights[4], double added)
         shares[c] = (float)fem_max((weights[c] + added / 4) / sum, MIN_SHARE);
 }
 
-void weigh_tets(fem_mesh *mesh, const cube_list *cubes, const fem_vec3 *exact, fem_pool *pool)
+void weigh_tets(fem_mesh *mesh, const double *all_weights, const fem_vec3 *exact, fem_pool *pool)
 {
     double *fills = FEM_NEW(double, mesh->tet_count), volume = 0;
+    double *volumes = FEM_NEW(double, mesh->tet_count);
     fem_vec3 moment = {0};
     bool all_whole = true;
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        const double *weights = cubes->items[t / CUBE_TETS].weights.at[t % CUBE_TETS];
+        const double *weights = all_weights + 4 * t;
+        volumes[t] = tet_volume(mesh, t);
         for (int c = 0; c < 4; c++) {
-            fills[t] += weights[c] / tet_volume(t);
+            fills[t] += weights[c] / volumes[t];
             volume += weights[c];
             moment = fem_add_scaled(moment, weights[c],
                                     fem_sub(mesh->nodes[mesh->tets[t][c]], mesh->grid_origin));
@@ -121,15 +129,16 @@ void weigh_tets(fem_mesh *mesh, const cube_list *cubes, const fem_vec3 *exact, f
         all_whole &= fills[t] > WHOLE;
     }
     if (!all_whole) {
-        fill_rule rule = find_rule(fills, mesh->tet_count);
+        fill_rule rule = find_rule(fills, volumes, mesh->tet_count);
         mesh->fill = FEM_TAKE(pool, float, mesh->tet_count);
         mesh->mass_shares = fem_pool_alloc(pool, mesh->tet_count, sizeof *mesh->mass_shares);
         for (size_t t = 0; t < mesh->tet_count; t++) {
             mesh->fill[t] = (float)apply_rule(rule, fills[t]);
-            set_shares(mesh->mass_shares[t], cubes->items[t / CUBE_TETS].weights.at[t % CUBE_TETS],
-                       tet_volume(t) * fem_max(0, rule.floor - fills[t]));
+            set_shares(mesh->mass_shares[t], all_weights + 4 * t,
+                       volumes[t] * fem_max(0, rule.floor - fills[t]));
         }
         move_centre(mesh, exact ? *exact : fem_add_scaled(mesh->grid_origin, 1 / volume, moment));
     }
+    free(volumes);
     free(fills);
 }

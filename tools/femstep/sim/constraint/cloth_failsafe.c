@@ -54,7 +54,7 @@ static sim_failsafe_nodes nodes_of(const sim_piece *piece, fem_pool *pool)
         held[flex->pins[p].node] = true;
     double *inverse_masses = FEM_TAKE(pool, double, piece->binding_count);
     for (size_t v = 0; v < piece->binding_count; v++) {
-        uint32_t node = piece->bindings[v].nodes[0];
+        uint32_t node = piece->bindings[v].at.nodes[0];
         inverse_masses[v] = held[node] ? 0 : 1 / (double)flex->model->masses[node];
     }
     return (sim_failsafe_nodes){inverse_masses,
@@ -69,8 +69,8 @@ static void shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step)
         if (fem_dot(shifts[v], shifts[v]) == 0)
             continue;
         fem_float4 shift = fem_float4_from(sim_piece_to_local(piece, shifts[v]));
-        piece->flex->state.u[piece->bindings[v].nodes[0]] += shift;
-        piece->flex->state.d[piece->bindings[v].nodes[0]] += shift / (float)step;
+        piece->flex->state.u[piece->bindings[v].at.nodes[0]] += shift;
+        piece->flex->state.d[piece->bindings[v].at.nodes[0]] += shift / (float)step;
         any = true;
     }
     if (any)

@@ -8,18 +8,18 @@ enum { MAX_LINEAR_SEARCH = 64 };
 /* In looking for the nearest contact, a gap counts this many times its length. */
 static const double GAP_WEIGHT = 10;
 
-void sim_side_add(sim_side *side, const uint32_t nodes[4], const float weights[4], float share)
+void sim_side_add(sim_side *side, const sim_node_weights *point, float share)
 {
     const float negligible = 1e-6F; /* as at the far corners of a tet, for a point on a node */
-    for (int i = 0; i < 4; i++) {
-        float weight = share * weights[i];
+    for (uint32_t i = 0; i < point->count; i++) {
+        float weight = share * point->weights[i];
         if (fabsf(weight) < negligible)
             continue;
         uint32_t at = 0;
-        while (at < side->node_count && side->nodes[at] != nodes[i])
+        while (at < side->node_count && side->nodes[at] != point->nodes[i])
             at++;
         if (at == side->node_count) {
-            side->nodes[side->node_count] = nodes[i];
+            side->nodes[side->node_count] = point->nodes[i];
             side->weights[side->node_count++] = 0;
         }
         side->weights[at] += weight;

@@ -4,7 +4,7 @@
 
 #include "model/piece.h"
 
-enum { SIM_SIDE_NODES = 12 }; /* three vertices, each in a tet */
+enum { SIM_SIDE_NODES = 3 * FEM_TET_NODES }; /* three vertices, each in a tet */
 
 typedef struct {
     sim_piece *piece; /* NULL for the floor, or a point of the world */
@@ -35,8 +35,8 @@ typedef FEM_LIST(sim_contact) sim_contacts;
 /* Joints are numbered down from the highest feature. */
 #define SIM_FIRST_JOINT_FEATURE (UINT64_MAX - UINT32_MAX)
 
-/* Adds `share` of a point that follows four nodes. */
-void sim_side_add(sim_side *side, const uint32_t nodes[4], const float weights[4], float share);
+/* Adds `share` of a point. */
+void sim_side_add(sim_side *side, const sim_node_weights *point, float share);
 
 static inline bool sim_side_moves(const sim_side *side)
 {

@@ -30,13 +30,8 @@ static void pose_vertices(void *context, size_t index)
         return;
     fem_vec3 *velocities = vertices + piece->binding_count;
     sim_piece_vertices(piece, vertices);
-    for (size_t v = 0; v < piece->binding_count; v++) {
-        const sim_vertex_binding *binding = &piece->bindings[v];
-        fem_float4 d = {0};
-        for (int i = 0; i < 4; i++)
-            d += binding->weights[i] * piece->flex->state.d[binding->nodes[i]];
-        velocities[v] = fem_from_float4(d);
-    }
+    for (size_t v = 0; v < piece->binding_count; v++)
+        velocities[v] = fem_from_float4(sim_weighted(&piece->bindings[v].at, piece->flex->state.d));
 }
 
 static double margin_of(const sim_contact_generator *generator, const sim_piece *piece)
@@ -44,6 +39,10 @@ static double margin_of(const sim_contact_generator *generator, const sim_piece 
     double margin = fem_clamp(MARGIN_SHARE * piece->bounding_radius, MIN_MARGIN, MAX_MARGIN);
     if (piece->motion_type == SIM_KINEMATIC)
         return margin / 2;
+    /* It cannot fall, and so wide a margin would test each of its triangles against all the others.
+     */
+    if (generator->settings->is_static && piece->fully_pinned && !generator->settings->has_floor)
+        return margin;
     const fem_placement *place = &piece->body->placement;
     double acceleration = fem_length(generator->settings->gravity);
     for (size_t f = 0; f < place->force_count; f++)
@@ -273,7 +272,7 @@ static fem_vec3 fill_side(sim_side *side, const sim_contact_generator *generator
     side->node_count = 0;
     for (int i = 0; i < 3 && shape->vertices; i++) {
         const sim_vertex_binding *binding = &piece->bindings[point_side->vertices[i]];
-        sim_side_add(side, binding->nodes, binding->weights, point_side->weights[i]);
+        sim_side_add(side, &binding->at, point_side->weights[i]);
     }
     return sim_side_moves(side) ? fem_vec(0, 0, 0)
                                 : fem_add(shape->velocity, fem_cross(shape->spin, side->arm));

@@ -27,11 +27,10 @@ static fem_vec3 locate_end(sim_side *side, const sim_anchor *end, double elapsed
     if (!piece)
         return fem_add_scaled(end->point, elapsed, *velocity);
     const sim_piece_state *state = &piece->state;
-    float weights[4] = {0};
-    uint32_t nodes[4] = {0};
-    side->arm = fem_mat_apply(state->rotation, sim_anchor_arm(end, nodes, weights));
+    sim_node_weights follows;
+    side->arm = fem_mat_apply(state->rotation, sim_anchor_arm(end, &follows));
     if (piece->flex)
-        sim_side_add(side, nodes, weights, 1);
+        sim_side_add(side, &follows, 1);
     if (piece->motion_type != SIM_KINEMATIC)
         return fem_add(state->centre, side->arm);
     side->arm = fem_mat_apply(fem_rotation_from_vector(fem_scale(state->spin, elapsed)), side->arm);
@@ -154,9 +153,13 @@ static void glue_nodes(sim_joints *joints, sim_body *body, uint32_t glue, sim_bo
             node_tets[fem_mesh_element(mesh, e)[i]] = e;
     for (size_t i = 0; i < place->glued_count; i++) {
         uint32_t node = place->glued[i][0];
+        size_t tie = node - (size_t)place->quadratic_nodes;
+        sim_anchor own =
+            mesh->edges && node >= place->quadratic_nodes
+                ? (sim_anchor){body, place->tie_tets[tie], fem_tie_centre(place, mesh, tie)}
+                : (sim_anchor){body, node_tets[node], mesh->nodes[node]};
         if (place->glued[i][1] == glue)
-            glue_point(joints, (sim_anchor){body, node_tets[node], mesh->nodes[node]}, other,
-                       embedder);
+            glue_point(joints, own, other, embedder);
     }
     fem_free(node_tets);
 }

@@ -61,7 +61,7 @@ void sim_flex_model_free(sim_flex_model *model)
 
 static void allocate_state(sim_flex_state *state, const sim_flex_model *model, fem_pool *pool)
 {
-    size_t batches = sim_ceil_div(model->tet_count, FEM_LANES);
+    size_t batches = sim_point_batches(model);
     for (size_t i = 0; i < SIM_VECTOR_COUNT; i++)
         state->vectors[i] = FEM_TAKE(pool, fem_float4, model->row_count + 1);
     if (model->plastic && batches > 0) {
@@ -114,6 +114,7 @@ void sim_flex_free(sim_flex *flex)
     sim_flex_model_free(flex->own_model);
     fem_pool_free(&flex->pool);
     fem_free(flex->pins);
+    fem_free(flex->ties);
     fem_free(flex);
 }
 
@@ -141,4 +142,29 @@ double sim_flex_strain(const sim_flex *flex)
     for (size_t p = 0; p < flex->model->patch_count; p++)
         strain += flex->work.patches[p].strain_measure;
     return strain;
+}
+
+fem_mat3 sim_axes_projection(fem_mat3 rotation, uint32_t axes)
+{
+    fem_mat3 sum = {0};
+    for (int i = 0; i < 3; i++)
+        if (axes >> i & 1)
+            sum = fem_mat_add_scaled(sum, 1, fem_mat_outer(rotation.row[i], rotation.row[i]));
+    return sum;
+}
+
+void sim_ties_evaluate(sim_flex *flex)
+{
+    const sim_tie *end = flex->ties + flex->tie_count;
+    fem_float4 *gradients = flex->work.tie_gradients;
+    for (const sim_tie *tie = flex->ties; tie < end; tie++)
+        for (uint32_t i = 0; i < tie->at.count; i++)
+            gradients[tie->at.nodes[i]] = fem_float4_all(0);
+    for (const sim_tie *tie = flex->ties; tie < end; tie++) {
+        fem_float4 force =
+            tie->stiffness *
+            fem_float4_apply(&tie->fixed, sim_weighted(&tie->at, flex->state.z) - tie->target);
+        for (uint32_t i = 0; i < tie->at.count; i++)
+            gradients[tie->at.nodes[i]] += tie->at.weights[i] * force;
+    }
 }

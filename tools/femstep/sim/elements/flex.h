@@ -57,6 +57,12 @@ struct sim_flex_model {
     sim_cube_cells *cube_cells;    /* by batch of cubes, if there are cells */
     size_t cell_batch_count;
     sim_coarse_space coarse;
+    size_t corner_count; /* the nodes that are not on edges */
+
+    /* Of quadratic tets, or NULL: see elements/quadratic.h. They have no cubes, cells or coarse
+     * space. */
+    uint32_t (*edges)[FEM_TET_EDGES];
+    struct sim_quadratic_batch *quadratics;
 
     const void *data; /* of faces: the element type's own */
     fem_pool pool;
@@ -140,8 +146,11 @@ typedef struct {
     fem_float4 *steps[SIM_HISTORY], *changes[SIM_HISTORY]; /* of z, and of H g */
     uint32_t *hessian_index;                               /* by node: see contact_hessian.c */
     struct sim_preconditioner *preconditioner;
-    double factored_inertia; /* the c of K + c M in its factor; 0 calls for a new one */
-    const void *plan;        /* of a solver in solve/study, or NULL */
+    fem_float4 *tie_gradients; /* by node, if there are ties [N] */
+    fem_mat3 frame;            /* the piece's rotation, as the pins and ties have it */
+    double slowest;            /* the piece's lowest frequency [rad/s] */
+    double factored_inertia;   /* the c of K + c M in its factor; 0 calls for a new one */
+    const void *plan;          /* of a solver in solve/study, or NULL */
 } sim_flex_work;
 
 /* A Dirichlet condition: a row whose motion along some world axes is prescribed. */
@@ -150,12 +159,39 @@ typedef struct {
     uint32_t node, axes;
 } sim_pin;
 
+/* A material point, as a weighted sum of nodes. */
+typedef struct {
+    uint32_t count, nodes[FEM_TET_NODES];
+    float weights[FEM_TET_NODES];
+} sim_node_weights;
+
+static inline fem_float4 sim_weighted(const sim_node_weights *point, const fem_float4 *vector)
+{
+    fem_float4 sum = {0};
+    for (uint32_t i = 0; i < point->count; i++)
+        sum += point->weights[i] * vector[point->nodes[i]];
+    return sum;
+}
+
+/* A Dirichlet condition between the nodes of a quadratic tet, which a stiff spring enforces. */
+typedef struct {
+    fem_float4_mat3 fixed; /* projects on its axes, in the piece's frame */
+    fem_float4 target;     /* for z [m] */
+    sim_node_weights at;
+    fem_vec3 rest;         /* in the body's coordinates [m] */
+    fem_vec3 start;        /* that, with the placement's offsets */
+    float stiffness;       /* [N/m] */
+    uint32_t origin, axes; /* the former is its number among the placement's nodes */
+} sim_tie;
+
 struct sim_flex {
     const sim_flex_model *model;
     sim_flex_state state;
     sim_flex_work work;
     size_t pin_count, clamp_count;
     sim_pin *pins; /* by row: those of nodes, and then the clamps, which fix rotations */
+    size_t tie_count;
+    sim_tie *ties;
     sim_flex_model *own_model; /* NULL if the model is shared */
     fem_pool pool;
 };
@@ -187,8 +223,8 @@ struct sim_element_type {
     void (*commit)(sim_flex *flex, size_t patch, const fem_float4 *z);
 };
 
-extern const sim_element_type SIM_TET_ELEMENTS, SIM_SHELL_ELEMENTS, SIM_SPRING_WALL_ELEMENTS,
-    SIM_FABRIC_ELEMENTS;
+extern const sim_element_type SIM_TET_ELEMENTS, SIM_QUADRATIC_ELEMENTS, SIM_SHELL_ELEMENTS,
+    SIM_SPRING_WALL_ELEMENTS, SIM_FABRIC_ELEMENTS;
 
 sim_flex_model *sim_flex_model_new(const sim_flex_source *source);
 void sim_flex_model_place_nodes(sim_flex_model *model, const sim_flex_source *source);
@@ -211,6 +247,33 @@ static inline size_t sim_flex_outer_count(const sim_flex *flex)
 static inline size_t sim_flex_element_count(const sim_flex *flex)
 {
     return flex->model->tet_count + flex->model->face_count;
+}
+
+/* Quadrature points. An element that is not a quadratic tet has one. */
+static inline size_t sim_points_per_tet(const sim_flex_model *model)
+{
+    return model->edges ? FEM_TET_POINTS : 1;
+}
+
+static inline size_t sim_flex_point_count(const sim_flex *flex)
+{
+    return sim_points_per_tet(flex->model) * sim_flex_element_count(flex);
+}
+
+/* The length of `batches`. */
+static inline size_t sim_point_batches(const sim_flex_model *model)
+{
+    return sim_points_per_tet(model) * sim_ceil_div(model->tet_count, FEM_LANES);
+}
+
+/* The corners, and then the nodes of the edges. Returns how many. */
+static inline int sim_tet_nodes(uint32_t nodes[FEM_TET_NODES], const sim_flex_model *model,
+                                size_t tet)
+{
+    __builtin_memcpy(nodes, model->corners[tet], sizeof *model->corners);
+    if (model->edges)
+        __builtin_memcpy(nodes + 4, model->edges[tet], sizeof *model->edges);
+    return model->edges ? FEM_TET_NODES : 4;
 }
 
 static inline bool sim_flex_is_plate(const sim_flex *flex)
@@ -247,6 +310,12 @@ static inline double sim_inertia_term(const sim_flex *flex, size_t row)
     return flex->work.inertia * flex->model->masses[row];
 }
 
+/* Projects on some of the world's axes, in a frame with this rotation. */
+fem_mat3 sim_axes_projection(fem_mat3 rotation, uint32_t axes);
+
+/* Sets `tie_gradients` at z. */
+void sim_ties_evaluate(sim_flex *flex);
+
 /* Projects on the axes that a pin fixes. */
 static inline fem_mat3 sim_pin_fixed(const sim_pin *pin)
 {
@@ -261,6 +330,17 @@ static inline void sim_pins_project(const sim_flex *flex, size_t first, size_t e
         const sim_pin *pin = &flex->pins[p];
         vector[pin->node] = fem_float4_apply(&pin->free, vector[pin->node]);
     }
+}
+
+/* The mean plastic strain in each of a batch of tets. */
+FEM_INLINE fem_lanes sim_plastic_strains(const sim_flex *flex, size_t batch)
+{
+    size_t count = sim_points_per_tet(flex->model);
+    fem_lanes sum = {0};
+    for (size_t b = count * batch; flex->state.yielded && b < count * (batch + 1); b++)
+        if (flex->state.yielded[b])
+            sum += flex->state.plastic_batches[b].strain;
+    return sum / (float)count;
 }
 
 #endif

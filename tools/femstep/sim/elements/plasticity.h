@@ -23,11 +23,15 @@ typedef struct {
 /* Sets `plastic`, `creeps` and `ductility`, once the elements are in their final order. */
 void sim_plasticity_build(sim_flex_model *model, const fem_materials *materials);
 
-/* `index` is an element's index in its model. Returns false for one that has never yielded. */
-bool sim_plasticity_get(const sim_flex *flex, size_t index, fem_plastic *state);
-void sim_plasticity_put(sim_flex *flex, size_t index, const fem_plastic *state);
+/* A point is numbered as its element in the model, or for quadratic tets as 4 times that plus its
+ * place in the tet. Returns false for one that has never yielded. */
+bool sim_plasticity_get(const sim_flex *flex, size_t point, fem_plastic *state);
+void sim_plasticity_put(sim_flex *flex, size_t point, const fem_plastic *state);
 
-/* Lists the elements that have yielded, by the body's numbers, and returns how many there are. */
-size_t sim_flex_list_yielded(const sim_flex *flex, uint32_t *elements, fem_plastic *states);
+/* The same number, by the body's numbers of the elements. */
+uint32_t sim_point_number(const sim_flex_model *model, size_t point);
+
+/* Lists the points that have yielded, by the body's numbers, and returns how many there are. */
+size_t sim_flex_list_yielded(const sim_flex *flex, uint32_t *points, fem_plastic *states);
 
 #endif

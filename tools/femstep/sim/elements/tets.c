@@ -7,8 +7,16 @@
 
 enum { CUBE_BATCH_TETS = SIM_CUBE_TETS * FEM_LANES };
 
-/* K_ii = V ((lambda + mu) g g^T + mu |g|^2 I) */
-static void add_diagonal(fem_float4_mat3 *block, fem_vec3 gradient, float mu, float lambda)
+void sim_batch_set(sim_batch *batch, size_t lane, const fem_vec3 slopes[4], double mu,
+                   double lambda)
+{
+    fem_lanes_mat_set(&batch->gradients, lane, fem_mat_rows(slopes[1], slopes[2], slopes[3]));
+    batch->moduli.mu[lane] = (float)mu;
+    batch->moduli.lambda[lane] = (float)lambda;
+    batch->compliance[lane] = 1 / (2 * (float)mu + fabsf((float)lambda) + 1e-30F);
+}
+
+void sim_diagonal_add(fem_float4_mat3 *block, fem_vec3 gradient, float mu, float lambda)
 {
     static const fem_float4 unit[3] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
     fem_float4 g = fem_float4_from(gradient);
@@ -28,12 +36,9 @@ static void fill_lane(sim_flex_model *model, size_t index, const fem_mesh *mesh,
     double volume = fem_tet_gradients(g, mesh->nodes, mesh->tets[tet]) * fem_mesh_fill(mesh, tet);
     float mu = (float)(volume * fem_material_mu(material));
     float lambda = (float)(volume * fem_element_lambda(materials, tet));
-    fem_lanes_mat_set(&batch->gradients, lane, fem_mat_rows(g[1], g[2], g[3]));
-    batch->moduli.mu[lane] = mu;
-    batch->moduli.lambda[lane] = lambda;
-    batch->compliance[lane] = 1 / (2 * mu + fabsf(lambda) + 1e-30F);
+    sim_batch_set(batch, lane, g, mu, lambda);
     for (int corner = 0; corner < 4; corner++)
-        add_diagonal(&model->diagonal[model->corners[index][corner]], g[corner], mu, lambda);
+        sim_diagonal_add(&model->diagonal[model->corners[index][corner]], g[corner], mu, lambda);
 }
 
 /* Moves the tets of whole batches of cubes to the front, and returns those cubes. */
@@ -97,12 +102,16 @@ static void add_patch(sim_patch_builder *work, size_t first, size_t end, const s
         fill_cube_batch(work, b, cubes + FEM_LANES * b);
 }
 
-/* Patches of one size, in a number that two or four threads can share evenly. */
+size_t sim_patch_count(size_t tet_count, size_t most)
+{
+    size_t patches = sim_ceil_div(tet_count, most);
+    return patches > 2 ? (patches + 3) / 4 * 4 : FEM_MAX(patches, 1);
+}
+
 static size_t patch_length(size_t tet_count)
 {
     size_t groups = sim_ceil_div(tet_count, CUBE_BATCH_TETS);
-    size_t patches = sim_ceil_div(tet_count, SIM_PATCH_TETS);
-    patches = patches > 2 ? (patches + 3) / 4 * 4 : FEM_MAX(patches, 1);
+    size_t patches = sim_patch_count(tet_count, SIM_PATCH_TETS);
     return CUBE_BATCH_TETS * FEM_MAX(sim_ceil_div(groups, patches), 1);
 }
 
@@ -144,6 +153,7 @@ static void build_level(void *context, size_t level)
 static void build(sim_flex_model *model, const sim_flex_source *source)
 {
     size_t count = model->tet_count;
+    model->corner_count = model->node_count;
     model->corners = fem_pool_alloc(&model->pool, count, sizeof *model->corners);
     for (uint32_t n = 0; n < model->node_count; n++)
         source->numbers[model->nodes[n]] = n;

@@ -40,6 +40,16 @@ typedef struct {
     float volume;  /* of the tet's material [m^3] */
 } sim_cell_member;
 
+/* Sets a lane from the gradients of the four coordinates, and the moduli times the volume. */
+void sim_batch_set(sim_batch *batch, size_t lane, const fem_vec3 slopes[4], double mu,
+                   double lambda);
+
+/* Adds (lambda + mu) g g^T + mu |g|^2 I. */
+void sim_diagonal_add(fem_float4_mat3 *block, fem_vec3 gradient, float mu, float lambda);
+
+/* How many patches of at most `most` tets: a number that two or four threads can share evenly. */
+size_t sim_patch_count(size_t tet_count, size_t most);
+
 /* Sets one patch's slots from the displacements of the piece's nodes:
  *
  *   H = [u1 - u0, u2 - u0, u3 - u0] G      G: `gradients`
@@ -51,7 +61,8 @@ sim_patch_function sim_batches_evaluate; /* calls the variant for this CPU */
 /* Makes the plastic flow at these displacements permanent. */
 FEM_DECLARE_VARIANTS(sim_patch_function, sim_patch_commit);
 
-/* For each batch of the patch, H and V P as the force kernel has them. */
+/* For each batch of the patch, H and V P as the force kernel has them. It takes quadratic tets too.
+ */
 typedef void sim_stress_function(const sim_flex *flex, size_t patch,
                                  const fem_float4 *displacements, fem_lanes_mat3 *gradients,
                                  fem_lanes_mat3 *stresses);

@@ -1,6 +1,7 @@
 /* The force kernel. */
+#include "elements/point_stress.h"
 #include "elements/pressure_cells.h"
-#include "elements/return_map.h"
+#include "elements/quadratic.h"
 
 #include <string.h>
 
@@ -85,41 +86,6 @@ FEM_INLINE void cube_scatter(const sim_cube_batch *cubes,
     }
 }
 
-FEM_INLINE void gather(fem_float4 *local, const sim_flex *flex, const sim_patch *patch,
-                       const fem_float4 *displacements)
-{
-    for (size_t slot = 0; slot < patch->slot_count; slot++)
-        local[slot] = displacements[flex->model->slot_nodes[patch->first_slot + slot]];
-}
-
-FEM_INLINE bool has_yielded(const sim_flex *flex, size_t batch)
-{
-    return flex->state.yielded && flex->state.yielded[batch];
-}
-
-/* From H to Fe - I. */
-FEM_INLINE void remove_plastic_strain(fem_lanes_mat3 *strain, const sim_flex *flex, size_t batch)
-{
-    if (has_yielded(flex, batch))
-        *strain = sim_offsets_compose(strain, &flex->state.plastic_batches[batch].offset,
-                                      flex->model->law->objective);
-}
-
-/* From the law's stress for the elastic strain to P. Returns the square of the stress. */
-FEM_INLINE fem_lanes finish_stress(fem_lanes_mat3 *stress, const fem_lanes_mat3 *strain,
-                                   const sim_flex *flex, size_t batch, bool *flowing)
-{
-    fem_lanes square = fem_lanes_mat_dot(stress, stress);
-    if (flex->state.yielded && sim_may_flow(flex, batch, square) &&
-        FEM_VARIANT(sim_return_map)(flex, batch, strain, stress, NULL)) {
-        square = fem_lanes_mat_dot(stress, stress);
-        *flowing = true;
-    }
-    if (has_yielded(flex, batch) && flex->model->law->objective)
-        *stress = sim_stress_pull_back(stress, &flex->state.plastic_batches[batch].offset);
-    return square;
-}
-
 /* The inputs and the sums of the evaluation of one patch. */
 typedef struct {
     sim_flex *flex;
@@ -136,13 +102,13 @@ FEM_INLINE void find_stresses(evaluation *work, fem_lanes_mat3 *stress, fem_lane
     const sim_flex *flex = work->flex;
     const sim_batch *batches = flex->model->batches + first;
     for (size_t b = 0; b < count; b++) {
-        remove_plastic_strain(&strain[b], flex, first + b);
+        sim_remove_plastic_strain(&strain[b], flex, first + b);
         flex->work.law->evaluate(&stress[b], NULL, &strain[b],
                                  cubes ? &cubes->moduli[b] : &batches[b].moduli);
     }
     for (size_t b = 0; b < count; b++)
         work->measure =
-            fem_mad(finish_stress(&stress[b], &strain[b], flex, first + b, &work->flowing),
+            fem_mad(sim_finish_stress(&stress[b], &strain[b], flex, first + b, &work->flowing),
                     cubes ? cubes->compliances[b] : batches[b].compliance, work->measure);
 }
 
@@ -157,36 +123,6 @@ static void evaluate_tets(evaluation *work, size_t first, size_t count)
         scatter(&batches[b], &stress[b], work->gradients);
 }
 
-/* Sets the cells' tension, and cof F for each tet. Returns twice their energy. */
-FEM_INLINE fem_lanes cube_pressures(fem_lanes *tension, const sim_cube_cells *cells,
-                                    fem_lanes_mat3 cofactors[SIM_CUBE_TETS],
-                                    const fem_lanes_mat3 strain[SIM_CUBE_TETS], bool rotates)
-{
-    fem_lanes change = {0};
-    for (int t = 0; t < SIM_CUBE_TETS; t++) {
-        const fem_lanes_mat3 *h = &strain[t];
-        fem_lanes trace = fem_lanes_mat_trace(h), higher = {0};
-        fem_lanes_mat3 of_f = {0};
-        if (rotates) { /* cof F = I + tr(H) I - H^T + cof H */
-            of_f = fem_lanes_mat_cofactor(h);
-            higher = fem_lanes_mat_trace(&of_f);
-            FEM_UNROLL
-            for (int e = 0; e < 9; e++) {
-                if (e < 3)
-                    higher = fem_mad(h->at[0][e], of_f.at[0][e], higher);
-                of_f.at[e / 3][e % 3] -= h->at[e % 3][e / 3];
-            }
-        }
-        FEM_UNROLL
-        for (int i = 0; i < 3; i++)
-            of_f.at[i][i] += 1 + (float)rotates * trace;
-        cofactors[t] = of_f;
-        change = fem_mad(cells->volumes[t], trace + higher, change);
-    }
-    *tension = cells->modulus * change;
-    return *tension * change;
-}
-
 static void evaluate_cubes(evaluation *work, size_t first)
 {
     const sim_cube_batch *cubes = &work->flex->model->cube_batches[first / SIM_CUBE_TETS];
@@ -198,19 +134,16 @@ static void evaluate_cubes(evaluation *work, size_t first)
     fem_lanes_mat3 cofactors[SIM_CUBE_TETS];
     if (cells) {
         cells += first / SIM_CUBE_TETS;
-        if (flex->model->law->objective)
-            work->measure += cube_pressures(tension, cells, cofactors, strain, true);
-        else
-            work->measure += cube_pressures(tension, cells, cofactors, strain, false);
+        fem_lanes change =
+            flex->model->law->objective
+                ? sim_volume_change(cofactors, strain, cells->volumes, SIM_CUBE_TETS, true)
+                : sim_volume_change(cofactors, strain, cells->volumes, SIM_CUBE_TETS, false);
+        *tension = cells->modulus * change;
+        work->measure += *tension * change;
     }
     find_stresses(work, stress, strain, first, SIM_CUBE_TETS, cubes);
-    for (int t = 0; cells && t < SIM_CUBE_TETS; t++) {
-        fem_lanes load = cells->volumes[t] * *tension;
-        FEM_UNROLL
-        for (int e = 0; e < 9; e++)
-            stress[t].at[e / 3][e % 3] =
-                fem_mad(load, cofactors[t].at[e / 3][e % 3], stress[t].at[e / 3][e % 3]);
-    }
+    for (int t = 0; cells && t < SIM_CUBE_TETS; t++)
+        sim_lanes_accumulate(&stress[t], cells->volumes[t] * *tension, &cofactors[t]);
     cube_scatter(cubes, stress, work->gradients);
 }
 
@@ -222,7 +155,7 @@ void FEM_VARIANT(sim_patch_evaluate)(sim_flex *flex, size_t index, const fem_flo
     evaluation work = {.flex = flex,
                        .displacements = local,
                        .gradients = flex->work.slot_gradients + patch->first_slot};
-    gather(local, flex, patch, displacements);
+    sim_patch_gather(local, flex, patch, displacements);
     memset(work.gradients, 0, patch->slot_count * sizeof *work.gradients);
     if (patch->has_term) {
         const sim_term *term = &patch->term;
@@ -246,15 +179,11 @@ void FEM_VARIANT(sim_patch_commit)(sim_flex *flex, size_t index, const fem_float
 {
     const sim_patch *patch = &flex->model->patches[index];
     fem_float4 local[4 * SIM_PATCH_TETS];
-    gather(local, flex, patch, displacements);
+    sim_patch_gather(local, flex, patch, displacements);
     for (size_t i = 0; i < patch->batch_count && flex->state.yielded; i++) {
         size_t b = patch->first_batch + i;
-        fem_lanes_mat3 strain = displacement_gradient(&flex->model->batches[b], local), stress;
-        remove_plastic_strain(&strain, flex, b);
-        flex->work.law->evaluate(&stress, NULL, &strain, &flex->model->batches[b].moduli);
-        if (sim_may_flow(flex, b, fem_lanes_mat_dot(&stress, &stress)) &&
-            FEM_VARIANT(sim_return_map)(flex, b, &strain, &stress, &flex->state.plastic_batches[b]))
-            flex->state.yielded[b] = true;
+        fem_lanes_mat3 strain = displacement_gradient(&flex->model->batches[b], local);
+        sim_commit_flow(flex, b, &strain);
     }
 }
 
@@ -263,16 +192,20 @@ void FEM_VARIANT(sim_patch_stresses)(const sim_flex *flex, size_t index,
                                      fem_lanes_mat3 *stresses)
 {
     const sim_flex_model *model = flex->model;
+    if (model->edges) {
+        FEM_VARIANT(sim_quadratic_stresses)(flex, index, displacements, gradients, stresses);
+        return;
+    }
     const sim_patch *patch = &model->patches[index];
     fem_float4 local[4 * SIM_PATCH_TETS];
-    gather(local, flex, patch, displacements);
+    sim_patch_gather(local, flex, patch, displacements);
     for (size_t i = 0; i < patch->batch_count; i++) {
         size_t b = patch->first_batch + i;
         fem_lanes_mat3 strain = gradients[i] = displacement_gradient(&model->batches[b], local);
         bool flowing = false;
-        remove_plastic_strain(&strain, flex, b);
+        sim_remove_plastic_strain(&strain, flex, b);
         flex->work.law->evaluate(&stresses[i], NULL, &strain, &model->batches[b].moduli);
-        finish_stress(&stresses[i], &strain, flex, b, &flowing);
+        sim_finish_stress(&stresses[i], &strain, flex, b, &flowing);
         if (model->cell_members && !flex->work.ignores_cells)
             FEM_VARIANT(sim_cells_stress)(&stresses[i], flex, b, &gradients[i]);
     }

@@ -10,7 +10,8 @@ static const double THIN = 3.4;
 
 bool sim_quasi_static_applies(const sim_piece *piece, double step)
 {
-    return (double)piece->flex->model->tet_count < THIN * (double)piece->flex->model->node_count &&
+    return (double)piece->flex->model->tet_count <
+               THIN * (double)piece->flex->model->corner_count &&
            piece->motion_type != SIM_CONSTRAINED && sim_impact_is_unresolved(piece, step);
 }
 

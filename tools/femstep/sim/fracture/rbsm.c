@@ -1,5 +1,7 @@
 #include "fracture/rbsm.h"
 
+#include "model/boundary.h"
+
 static void add_particles(sim_rbsm *rbsm)
 {
     const sim_fracture_graph *graph = rbsm->graph;
@@ -113,16 +115,21 @@ static void add_supports(sim_rbsm *rbsm)
     const sim_flex *flex = piece->flex;
     pin_sums *sums = FEM_NEW(pin_sums, rbsm->own_count);
     uint32_t *node_particles = FEM_NEW(uint32_t, flex->model->node_count);
-    for (size_t i = 0; i < 4 * flex->model->tet_count; i++)
-        node_particles[flex->model->corners[i / 4][i % 4]] =
-            rbsm->cell_particles[rbsm->graph->tet_cells[flex->model->elements[i / 4]]];
-    for (size_t p = 0; p < flex->pin_count; p++) {
-        const sim_pin *pin = &flex->pins[p];
-        uint32_t particle = node_particles[pin->node];
-        fem_vec3 arm = fem_sub(piece->body->topology.mesh.nodes[flex->model->nodes[pin->node]],
-                               sim_rbsm_cell(rbsm, particle)->centre);
+    for (size_t t = 0; t < flex->model->tet_count; t++) {
+        uint32_t nodes[FEM_TET_NODES];
+        for (int n = 0, count = sim_tet_nodes(nodes, flex->model, t); n < count; n++)
+            node_particles[nodes[n]] =
+                rbsm->cell_particles[rbsm->graph->tet_cells[flex->model->elements[t]]];
+    }
+    for (size_t p = 0; p < sim_hold_count(flex); p++) {
+        uint32_t particle =
+            node_particles[p < flex->pin_count ? flex->pins[p].node
+                                               : flex->ties[p - flex->pin_count].at.nodes[4]];
+        fem_vec3 arm = fem_sub(sim_hold_rest(piece, p), sim_rbsm_cell(rbsm, particle)->centre);
         pin_sums *sum = &sums[particle];
-        sum->free = fem_mat_add_scaled(sum->free, 1, fem_mat_from_float4(&pin->free));
+        sum->free = fem_mat_add_scaled(
+            sum->free, 1,
+            sim_axes_projection(flex->work.frame, sim_hold_axes(flex, p) ^ FEM_ALL_AXES));
         sum->arm = fem_add(sum->arm, arm);
         sum->square += fem_dot(arm, arm);
         sum->count++;
@@ -147,7 +154,7 @@ sim_rbsm sim_rbsm_new(const sim_piece *piece)
     add_particles(&rbsm);
     for (uint32_t w = 0; w < graph->interfaces.count; w++)
         add_bond(&rbsm, w);
-    if (piece->flex && piece->flex->pin_count + piece->loads.count > 0)
+    if (piece->flex && sim_hold_count(piece->flex) + piece->loads.count > 0)
         add_supports(&rbsm);
     return rbsm;
 }

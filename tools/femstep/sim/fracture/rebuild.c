@@ -1,4 +1,5 @@
 /* Replacing the pieces that a split has changed, with their state carried over. */
+#include "body/quadratic.h"
 #include "fracture/split.h"
 #include "fracture/state_transfer.h"
 #include "model/snapshot.h"
@@ -53,6 +54,8 @@ static void find_changes(rebuild_job *work)
     }
     for (size_t i = 0; i < work->split->rewired_count; i++)
         work->changes[old_piece(work, work->split->rewired[i][1])] = REWIRED;
+    for (size_t i = 0; i < work->split->rewired_edge_count; i++)
+        work->changes[old_piece(work, work->split->rewired_edges[i][1])] = REWIRED;
     for (size_t i = 0; i < work->split->slid_count; i++)
         work->changes[work->node_pieces[work->split->slid[i]]] = REWIRED;
 }
@@ -114,21 +117,24 @@ static bool pieces_fit(const rebuild_job *work)
     const uint32_t *pieces = body->topology.node_pieces;
     uint32_t *sources = FEM_NEW(uint32_t, body->topology.piece_count); /* plus 1 */
     uint32_t *child_counts = FEM_NEW(uint32_t, work->old.count);
-    bool fit = true;
+    bool fit = true, *used = FEM_NEW(bool, body->topology.mesh.node_count);
     for (size_t e = 0; e < fem_mesh_element_count(&body->topology.mesh); e++) {
-        const uint32_t *nodes = fem_mesh_element(&body->topology.mesh, e);
-        for (int c = 1; c < 4; c++)
-            fit &= nodes[c] == FEM_NONE || pieces[nodes[c]] == pieces[nodes[0]];
+        uint32_t nodes[FEM_TET_NODES];
+        for (int n = 0, count = fem_element_nodes(nodes, &body->topology.mesh, e); n < count; n++) {
+            fit &= pieces[nodes[n]] == pieces[nodes[0]];
+            used[nodes[n]] = true;
+        }
         sources[pieces[nodes[0]]] = old_piece(work, nodes[0]) + 1;
     }
     for (uint32_t n = 0; n < body->topology.mesh.node_count; n++) {
         uint32_t source = old_piece(work, n);
-        fit &= sources[pieces[n]] == source + 1 &&
+        fit &= (used[n] || !body->topology.mesh.edges) && sources[pieces[n]] == source + 1 &&
                (n < work->node_count || work->changes[source] == REWIRED);
     }
     for (size_t p = 0; p < body->topology.piece_count && fit; p++)
         fit = sources[p] > 0 &&
               (child_counts[sources[p] - 1]++ == 0 || work->changes[sources[p] - 1] == REWIRED);
+    fem_free(used);
     fem_free(child_counts);
     fem_free(sources);
     return fit;

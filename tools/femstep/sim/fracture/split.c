@@ -1,5 +1,6 @@
 #include "fracture/split.h"
 
+#include "body/quadratic.h"
 #include "fracture/graph.h"
 
 typedef struct {
@@ -109,9 +110,9 @@ static uint32_t *find_pieces(const splitter *work, size_t node_count)
     const uint32_t *node_components = work->node_components.items;
     uint32_t *pieces = FEM_NEW(uint32_t, node_count), *sets = fem_sets_new(graph->cell_count);
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        const uint32_t *tet = mesh->tets[t];
-        pieces[tet[0]] = pieces[tet[1]] = pieces[tet[2]] = pieces[tet[3]] =
-            work->components[graph->tet_cells[t]];
+        uint32_t nodes[FEM_TET_NODES];
+        for (int n = 0, count = fem_element_nodes(nodes, mesh, t); n < count; n++)
+            pieces[nodes[n]] = work->components[graph->tet_cells[t]];
     }
     for (size_t i = 0; i < work->node_components.count; i += 2)
         pieces[node_components[i]] = node_components[i + 1];
@@ -152,6 +153,8 @@ void sim_split_open_faces(sim_splits *splits, const sim_body *body, fem_indices 
                        .opened = fem_pool_adopt(pool, marks.items),
                        .node_count = node_count,
                        .node_pieces = fem_pool_adopt(pool, find_pieces(&work, node_count))};
+    if (body->topology.mesh.edges)
+        fem_split_add_edges(&split, &body->topology.mesh, pool);
     FEM_PUSH(splits->list, split);
     fem_free(work.open);
     fem_free(work.node_components.items);

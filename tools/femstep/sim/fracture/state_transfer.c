@@ -46,11 +46,12 @@ static void inherit_flex(const sim_state_transfer *transfer, sim_flex *flex, con
         flex->state.u[n] = parent->state.u[old];
         flex->state.d[n] = parent->state.d[old];
     }
-    for (size_t e = 0; e < sim_flex_element_count(flex) && flex->model->plastic; e++) {
+    size_t per_tet = sim_points_per_tet(flex->model);
+    for (size_t p = 0; p < sim_flex_point_count(flex) && flex->model->plastic; p++) {
+        size_t old = transfer->element_numbers[flex->model->elements[p / per_tet]];
         fem_plastic plastic;
-        if (sim_plasticity_get(parent, transfer->element_numbers[flex->model->elements[e]],
-                               &plastic))
-            sim_plasticity_put(flex, e, &plastic);
+        if (sim_plasticity_get(parent, per_tet * old + p % per_tet, &plastic))
+            sim_plasticity_put(flex, p, &plastic);
     }
 }
 

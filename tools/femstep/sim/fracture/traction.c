@@ -16,7 +16,7 @@ bool sim_traction_may_break(const sim_piece *piece)
     const sim_flex_model *model = piece->flex->model;
     bool yielded = false;
     const uint8_t *batches = piece->flex->state.yielded;
-    for (size_t b = 0; batches && b * FEM_LANES < model->tet_count && !yielded; b++)
+    for (size_t b = 0; batches && b < sim_point_batches(model) && !yielded; b++)
         yielded = batches[b];
     const sim_fracture_graph *graph = piece->body->model->graph;
     return sim_flex_strain(piece->flex) > graph->min_strain_measure || (yielded && graph->tears);

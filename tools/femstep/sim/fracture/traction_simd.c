@@ -5,7 +5,6 @@
 void FEM_VARIANT(sim_patch_biot)(fem_lanes *records, const sim_piece *piece, size_t index)
 {
     const sim_flex_model *model = piece->flex->model;
-    const sim_flex_state *state = &piece->flex->state;
     const sim_patch *patch = &model->patches[index];
     fem_lanes_mat3 gradients[SIM_PATCH_TETS / FEM_LANES], stresses[SIM_PATCH_TETS / FEM_LANES];
     FEM_VARIANT(sim_patch_stresses)(piece->flex, index, piece->flex->state.z, gradients, stresses);
@@ -23,14 +22,13 @@ void FEM_VARIANT(sim_patch_biot)(fem_lanes *records, const sim_piece *piece, siz
                 0.5F * (piola->at[i][j] + piola->at[j][i] + turned.at[i][j] + turned.at[j][i]);
         }
         size_t batch = patch->first_batch + b, first = batch * FEM_LANES;
-        bool yielded = state->yielded && state->yielded[batch];
+        fem_lanes plastic = sim_plastic_strains(piece->flex, batch);
         for (size_t t = first; t < FEM_MIN(first + FEM_LANES, model->tet_count); t++) {
             float volume = piece->body->model->graph->tet_volumes[model->elements[t]];
             for (int e = 0; e < 6; e++)
                 records[t][e] = entries[e][t - first];
             records[t][SIM_STRESS_VOLUME] = volume;
-            records[t][SIM_STRESS_PLASTIC] =
-                yielded ? volume * state->plastic_batches[batch].strain[t - first] : 0;
+            records[t][SIM_STRESS_PLASTIC] = volume * plastic[t - first];
         }
     }
 }

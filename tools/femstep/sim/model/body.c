@@ -1,4 +1,4 @@
-#include "body/shell.h"
+#include "body/quadratic.h"
 #include "model/boundary.h"
 #include "model/collider_cache.h"
 #include "model/inversion.h"
@@ -39,7 +39,7 @@ void sim_body_build(sim_body *body)
         return;
     sim_boundary_index(body);
     body->node_numbers =
-        fem_copy(model->node_numbers, model->asset.mesh.node_count, sizeof(uint32_t));
+        fem_copy(model->node_numbers, model->unbroken.mesh.node_count, sizeof(uint32_t));
     FEM_RESERVE(body->pieces, model->piece_count);
     body->pieces.count = model->piece_count;
     fem_parallel_for(body->threads, model->piece_count, make_piece, body);
@@ -63,6 +63,7 @@ void sim_body_release(sim_body *body)
     fem_free(body->node_numbers);
     fem_free(body->pinned_axes);
     fem_free(body->accelerations);
+    fem_free(body->offsets);
     fem_free(body->forces.items);
     fem_groups_free(&body->grips);
     fem_pool_free(&body->topology.pool);
@@ -104,21 +105,25 @@ sim_piece *sim_anchor_piece(const sim_anchor *anchor)
                                 : 0];
 }
 
-fem_vec3 sim_anchor_arm(const sim_anchor *anchor, uint32_t nodes[4], float weights[4])
+sim_node_weights sim_body_weights(const sim_body *body, uint32_t element, fem_vec3 point)
+{
+    sim_node_weights found = {0};
+    double exact[FEM_TET_NODES];
+    found.count =
+        (uint32_t)fem_element_weights(found.nodes, exact, &body->topology.mesh, element, point);
+    for (uint32_t i = 0; i < found.count; i++) {
+        found.nodes[i] = body->node_numbers[found.nodes[i]];
+        found.weights[i] = (float)exact[i];
+    }
+    return found;
+}
+
+fem_vec3 sim_anchor_arm(const sim_anchor *anchor, sim_node_weights *follows)
 {
     const sim_piece *piece = sim_anchor_piece(anchor);
     const sim_flex *flex = sim_piece_flex(piece);
     fem_vec3 arm = fem_sub(anchor->point, piece->rest_centre);
-    if (!flex)
-        return arm;
-    const fem_mesh *mesh = &anchor->body->topology.mesh;
-    const uint32_t *element = fem_mesh_element(mesh, anchor->element);
-    double exact[4];
-    fem_mesh_coordinates(exact, mesh, anchor->element, anchor->point);
-    for (int i = 0; i < fem_face_size(element); i++) {
-        nodes[i] = anchor->body->node_numbers[element[i]];
-        weights[i] = (float)exact[i];
-        arm = fem_add_scaled(arm, exact[i], fem_from_float4(flex->state.u[nodes[i]]));
-    }
-    return arm;
+    *follows = flex ? sim_body_weights(anchor->body, anchor->element, anchor->point)
+                    : (sim_node_weights){0};
+    return flex ? fem_add(arm, fem_from_float4(sim_weighted(follows, flex->state.u))) : arm;
 }

@@ -46,12 +46,13 @@ struct sim_body {
     uint32_t index;
     sim_fragment_mode fragments;
     const fem_threads *threads; /* the world's, used to build its pieces */
-    /* Its boundary conditions. The arrays are by node of the unbroken mesh; a rigid body has one.
-     */
+    /* Its boundary conditions. The arrays are by node of the unbroken mesh, and then by tie; a
+     * rigid body has one. */
     fem_placement placement;
     uint8_t *pinned_axes;
     fem_groups grips;                   /* rows of the placement's `prescribed` */
     fem_vec3 *accelerations;            /* the placement's forces per unit mass, or NULL [m/s^2] */
+    fem_vec3 *offsets;                  /* the placement's, with those of the edges; or NULL [m] */
     FEM_LIST(sim_applied_force) forces; /* the host's, for one step */
 
     sim_body_state state;
@@ -85,8 +86,11 @@ void sim_bodies_wake(const sim_bodies *bodies, sim_piece *piece);
 /* NULL for a point of the world. */
 sim_piece *sim_anchor_piece(const sim_anchor *anchor);
 
-/* From the centre of the anchor's piece, in that piece's axes. If the piece has nodes, this also
- * sets those that the point follows, and their weights; unused ones are left alone. */
-fem_vec3 sim_anchor_arm(const sim_anchor *anchor, uint32_t nodes[4], float weights[4]);
+/* The nodes of its piece that a rest point in an element follows. */
+sim_node_weights sim_body_weights(const sim_body *body, uint32_t element, fem_vec3 point);
+
+/* From the centre of the anchor's piece, in that piece's axes. It also sets the nodes that the
+ * point follows: none if the piece has none. */
+fem_vec3 sim_anchor_arm(const sim_anchor *anchor, sim_node_weights *follows);
 
 #endif

@@ -1,24 +1,64 @@
 #include "model/boundary.h"
 
+#include "body/quadratic.h"
+
+#include <string.h>
+
+/* A tie's springs together have this many times Young's modulus times the width of its tet. The
+ * clamp then gives as much as a few thousandths of a tet would. */
+static const double TIE_STIFFNESS = 100;
+
+enum { HAS_TIE = 16 }; /* among the pinned axes of a node: a tie holds one of its tets */
+
 static void distribute_forces(sim_body *body)
 {
     const fem_placement *place = &body->placement;
-    double *masses = FEM_NEW(double, place->force_count);
-    body->accelerations = FEM_NEW(fem_vec3, body->asset->mesh.node_count);
-    for (size_t i = 0; i < place->forced_count; i++)
-        masses[place->forced[i][1]] += body->topology.node_masses[place->forced[i][0]];
+    const double *masses = body->topology.node_masses;
+    double *totals = FEM_NEW(double, place->force_count);
+    bool *shared = FEM_NEW(bool, place->force_count);
+    body->accelerations = FEM_NEW(fem_vec3, body->topology.mesh.node_count);
+    for (size_t i = 0; i < place->forced_count; i++) {
+        totals[place->forced[i][1]] += masses[place->forced[i][0]];
+        shared[place->forced[i][1]] |= place->forced_shares && place->forced_shares[i] != 0;
+    }
     for (size_t i = 0; i < place->forced_count; i++) {
         uint32_t node = place->forced[i][0], force = place->forced[i][1];
+        double per_mass =
+            shared[force] ? place->forced_shares[i] / masses[node] : 1 / totals[force];
         body->accelerations[node] =
-            fem_add_scaled(body->accelerations[node], 1 / masses[force], place->forces[force]);
+            fem_add_scaled(body->accelerations[node], per_mass, place->forces[force]);
     }
-    fem_free(masses);
+    fem_free(shared);
+    fem_free(totals);
+}
+
+/* Edges start straight. */
+static void offset_edges(sim_body *body)
+{
+    const fem_mesh *mesh = &body->topology.mesh;
+    fem_placement *place = &body->placement;
+    body->offsets = FEM_NEW(fem_vec3, mesh->node_count);
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        for (int i = 0; i < 16; i++) {
+            int node = FEM_NODE_BETWEEN[i / 4][i % 4];
+            body->offsets[node < 4 ? mesh->tets[t][node] : mesh->edges[t][node - 4]] = fem_scale(
+                fem_add(place->offsets[mesh->tets[t][i / 4]], place->offsets[mesh->tets[t][i % 4]]),
+                0.5);
+        }
+    place->offsets = body->offsets;
+    place->offset_count = mesh->node_count;
+}
+
+static bool is_held(const sim_body *body, size_t origin)
+{
+    return body->pinned_axes[origin] || body->grips.start[origin] < body->grips.start[origin + 1];
 }
 
 void sim_boundary_index(sim_body *body)
 {
     const fem_placement *place = &body->placement;
-    size_t node_count = FEM_MAX(body->asset->mesh.node_count, 1);
+    const fem_mesh *mesh = &body->topology.mesh;
+    size_t node_count = FEM_MAX(mesh->node_count, 1) + place->tie_count;
     body->pinned_axes = FEM_NEW(uint8_t, node_count);
     for (size_t i = 0; i < place->pin_count; i++)
         body->pinned_axes[place->pins[i][0]] |= (uint8_t)place->pins[i][1];
@@ -29,6 +69,11 @@ void sim_boundary_index(sim_body *body)
     fem_free(nodes);
     if (place->force_count > 0 && body->topology.node_masses)
         distribute_forces(body);
+    for (size_t i = 0; i < place->tie_count; i++)
+        for (int c = 0; c < 4 && is_held(body, mesh->node_count + i); c++)
+            body->pinned_axes[mesh->tets[place->tie_tets[i]][c]] |= HAS_TIE;
+    if (place->offsets && mesh->edges)
+        offset_edges(body);
 }
 
 static bool is_released(const fem_prescribed_motion *move, double time)
@@ -61,7 +106,7 @@ static bool is_gripped(const sim_body *body, uint32_t origin, double time)
 bool sim_boundary_has_node(const sim_body *body, uint32_t node)
 {
     uint32_t origin = body->topology.node_origins[node];
-    return body->pinned_axes[origin] || body->grips.start[origin] < body->grips.start[origin + 1] ||
+    return is_held(body, origin) ||
            (body->accelerations && fem_length(body->accelerations[origin]) > 0);
 }
 
@@ -112,14 +157,31 @@ static fem_vec3 prescribed_point(const sim_body *body, uint32_t origin, const fe
     return point;
 }
 
-fem_vec3 sim_pin_target(const sim_piece *piece, const sim_pin *pin, sim_step_time when)
+static uint32_t hold_origin(const sim_piece *piece, size_t hold)
+{
+    const sim_flex *flex = piece->flex;
+    return hold < flex->pin_count ? sim_node_origin(piece, flex->pins[hold].node)
+                                  : flex->ties[hold - flex->pin_count].origin;
+}
+
+fem_vec3 sim_hold_rest(const sim_piece *piece, size_t hold)
+{
+    const sim_flex *flex = piece->flex;
+    return hold < flex->pin_count ? sim_flex_rest_point(flex->model, &piece->body->topology.mesh,
+                                                        flex->pins[hold].node)
+                                  : flex->ties[hold - flex->pin_count].rest;
+}
+
+fem_vec3 sim_hold_target(const sim_piece *piece, size_t hold, sim_step_time when)
 {
     const sim_body *body = piece->body;
-    uint32_t origin = sim_node_origin(piece, pin->node);
+    size_t pins = piece->flex->pin_count;
+    uint32_t origin = hold_origin(piece, hold);
     fem_pose pose = prescribed_pose(body, origin, when);
-    fem_vec3 rest = sim_flex_rest_point(piece->flex->model, &body->topology.mesh, pin->node);
-    return prescribed_point(body, origin, &pose,
-                            fem_initial_position(&body->placement, origin, rest));
+    return prescribed_point(
+        body, origin, &pose,
+        hold < pins ? fem_initial_position(&body->placement, origin, sim_hold_rest(piece, hold))
+                    : piece->flex->ties[hold - pins].start);
 }
 
 static uint32_t row_origin(const sim_piece *piece, size_t row)
@@ -144,23 +206,15 @@ fem_mat3 sim_clamp_target(const sim_piece *piece, const sim_pin *clamp, sim_step
 
 void sim_pins_orient(sim_piece *piece)
 {
+    sim_flex *flex = piece->flex;
     fem_float4_mat3 by_axes[FEM_ALL_AXES + 1];
-    for (uint32_t axes = 0; axes <= FEM_ALL_AXES; axes++) {
-        fem_mat3 free = {0};
-        for (int i = 0; i < 3; i++)
-            if (!(axes >> i & 1))
-                free = fem_mat_add_scaled(
-                    free, 1,
-                    fem_mat_outer(piece->state.rotation.row[i], piece->state.rotation.row[i]));
-        by_axes[axes] = fem_float4_mat_from(free);
-    }
-    for (size_t p = 0; p < piece->flex->pin_count; p++)
-        piece->flex->pins[p].free = by_axes[piece->flex->pins[p].axes];
-}
-
-static bool is_stationary(const sim_piece *piece, const sim_pin *pin, int axis)
-{
-    return piece->body->pinned_axes[sim_node_origin(piece, pin->node)] >> axis & 1;
+    for (uint32_t axes = 0; axes <= FEM_ALL_AXES; axes++)
+        by_axes[axes] = fem_float4_mat_from(sim_axes_projection(piece->state.rotation, axes));
+    for (size_t p = 0; p < flex->pin_count; p++)
+        flex->pins[p].free = by_axes[flex->pins[p].axes ^ FEM_ALL_AXES];
+    for (size_t t = 0; t < flex->tie_count; t++)
+        flex->ties[t].fixed = by_axes[flex->ties[t].axes];
+    flex->work.frame = piece->state.rotation;
 }
 
 /* Whether the stationary pins resist every translation and rotation. A rotation that they leave
@@ -173,11 +227,10 @@ static bool is_fully_pinned(const sim_piece *piece)
     for (int i = 0; i < 3; i++) {
         fem_vec3 axis = fem_mat_identity().row[i], sum = {0};
         double count = 0;
-        for (size_t p = 0; p < flex->pin_count; p++)
-            if (is_stationary(piece, &flex->pins[p], i)) {
-                fem_vec3 lever = fem_cross(
-                    fem_mat_apply(placed, fem_from_float4(flex->model->rest[flex->pins[p].node])),
-                    axis);
+        for (size_t p = 0; p < sim_hold_count(flex); p++)
+            if (piece->body->pinned_axes[hold_origin(piece, p)] >> i & 1) {
+                fem_vec3 rest = fem_from_float4(sim_hold_value(flex, p, flex->model->rest));
+                fem_vec3 lever = fem_cross(fem_mat_apply(placed, rest), axis);
                 resistance = fem_mat_add_scaled(resistance, 1, fem_mat_outer(lever, lever));
                 sum = fem_add(sum, lever);
                 count++;
@@ -191,6 +244,53 @@ static bool is_fully_pinned(const sim_piece *piece)
             return true;
     return fem_mat_eigen(resistance, &axes).z >
            1e-8 * piece->bounding_radius * piece->bounding_radius;
+}
+
+static sim_tie tie_at(const sim_piece *piece, uint32_t tet, fem_barycentric point)
+{
+    const sim_body *body = piece->body;
+    const fem_mesh *mesh = &body->topology.mesh;
+    double width = cbrt(6 * fem_tet_volume(mesh->nodes, mesh->tets[tet]));
+    sim_tie tie = {.rest = fem_tet_rest_point(mesh, tet, point),
+                   .stiffness = (float)(TIE_STIFFNESS * width / FEM_TET_POINTS *
+                                        fem_element_material(&body->asset->materials, tet)->young)};
+    tie.at = sim_body_weights(body, tet, tie.rest);
+    tie.start = tie.rest;
+    for (uint32_t i = 0; i < tie.at.count && body->offsets; i++)
+        tie.start = fem_add_scaled(tie.start, tie.at.weights[i],
+                                   body->offsets[sim_node_origin(piece, tie.at.nodes[i])]);
+    return tie;
+}
+
+static void apply_ties(sim_piece *piece, double time)
+{
+    const sim_body *body = piece->body;
+    const fem_placement *place = &body->placement;
+    sim_flex *flex = piece->flex;
+    FEM_LIST(sim_tie) ties = {0};
+    for (uint32_t i = 0; i < place->tie_count; i++) {
+        uint32_t origin = place->quadratic_nodes + i, tet = place->tie_tets[i];
+        bool gripped = is_gripped(body, origin, time);
+        uint32_t axes = gripped ? FEM_ALL_AXES : body->pinned_axes[origin];
+        if (!axes ||
+            body->topology.node_pieces[body->topology.mesh.tets[tet][0]] != sim_piece_number(piece))
+            continue;
+        piece->gripped |= gripped;
+        fem_barycentric points[FEM_TET_POINTS];
+        fem_measure_points(points, &place->tie_measures[i]);
+        for (int q = 0; q < FEM_TET_POINTS; q++) {
+            FEM_PUSH(ties, tie_at(piece, tet, points[q]));
+            ties.items[ties.count - 1].origin = origin;
+            ties.items[ties.count - 1].axes = axes;
+        }
+    }
+    fem_free(flex->ties);
+    flex->ties = ties.items;
+    flex->tie_count = ties.count;
+    if (flex->work.tie_gradients)
+        memset(flex->work.tie_gradients, 0, flex->model->node_count * sizeof(fem_float4));
+    else if (ties.count > 0)
+        flex->work.tie_gradients = FEM_TAKE(&flex->pool, fem_float4, flex->model->node_count);
 }
 
 static void apply_to_flex(sim_piece *piece, double time)
@@ -224,12 +324,13 @@ static void apply_to_flex(sim_piece *piece, double time)
     fem_free(flex->pins);
     flex->pins = pins.items;
     flex->pin_count = pins.count - flex->clamp_count;
+    apply_ties(piece, time);
     flex->work.factored_inertia = 0;
     piece->fully_pinned =
         is_fully_pinned(piece) || fem_has_model(&body->asset->materials, "influence");
     if (flex->model->type->is_fabric)
         piece->motion_type = SIM_FIXED_FRAME;
-    else if (pins.count == 0 && !piece->fully_pinned)
+    else if (pins.count + flex->tie_count == 0 && !piece->fully_pinned)
         piece->motion_type = SIM_DYNAMIC;
     else
         piece->motion_type =
@@ -281,14 +382,13 @@ void sim_boundary_set_forces(sim_body *body, bool on)
     for (size_t f = 0; f < body->forces.count && on; f++) {
         sim_applied_force *applied = &body->forces.items[f];
         sim_piece *piece = sim_anchor_piece(&applied->at);
-        uint32_t nodes[4] = {0};
-        float weights[4] = {0};
-        fem_vec3 arm = sim_anchor_arm(&applied->at, nodes, weights);
+        sim_node_weights at;
+        fem_vec3 arm = sim_anchor_arm(&applied->at, &at);
         if (!piece->flex)
             FEM_PUSH(piece->loads, (sim_load){FEM_NONE, applied->force, arm});
-        for (int i = 0; i < 4 && piece->flex; i++)
+        for (int i = 0; i < (int)at.count && piece->flex; i++)
             FEM_PUSH(piece->loads,
-                     (sim_load){nodes[i], .force = fem_scale(applied->force, weights[i])});
+                     (sim_load){at.nodes[i], .force = fem_scale(applied->force, at.weights[i])});
         piece->steady_load_count = piece->loads.count;
     }
 }

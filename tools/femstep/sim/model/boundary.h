@@ -1,5 +1,6 @@
 /* Boundary conditions, from a body's placement to its pieces. A pin fixes axes of a node, a clamp
- * fixes its rotation, and a grip moves it along a prescribed motion until that is released. */
+ * fixes its rotation, and a grip moves it along a prescribed motion until that is released.
+ * Between the nodes of a quadratic tet, a tie does the work of a pin or a grip. */
 #ifndef SIM_MODEL_BOUNDARY_H
 #define SIM_MODEL_BOUNDARY_H
 
@@ -29,8 +30,29 @@ typedef struct {
     double start, step, share;
 } sim_step_time;
 
-/* Where a pinned node should be, in the world. Only its fixed axes count. */
-fem_vec3 sim_pin_target(const sim_piece *piece, const sim_pin *pin, sim_step_time when);
+/* The held points of a flex are numbered through its pins, and then its ties. */
+static inline size_t sim_hold_count(const sim_flex *flex)
+{
+    return flex->pin_count + flex->tie_count;
+}
+
+static inline uint32_t sim_hold_axes(const sim_flex *flex, size_t hold)
+{
+    return hold < flex->pin_count ? flex->pins[hold].axes : flex->ties[hold - flex->pin_count].axes;
+}
+
+/* A vector of the nodes, at a held point. */
+static inline fem_float4 sim_hold_value(const sim_flex *flex, size_t hold, const fem_float4 *vector)
+{
+    return hold < flex->pin_count ? vector[flex->pins[hold].node]
+                                  : sim_weighted(&flex->ties[hold - flex->pin_count].at, vector);
+}
+
+/* Where it is in the body's rest shape. */
+fem_vec3 sim_hold_rest(const sim_piece *piece, size_t hold);
+
+/* Where it should be, in the world. Only its fixed axes count. */
+fem_vec3 sim_hold_target(const sim_piece *piece, size_t hold, sim_step_time when);
 
 /* How a clamped node should be rotated from rest, in the piece's axes. */
 fem_mat3 sim_clamp_target(const sim_piece *piece, const sim_pin *clamp, sim_step_time when);

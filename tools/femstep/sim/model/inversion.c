@@ -59,7 +59,7 @@ bool sim_inversion_update(sim_piece *piece, double step)
     sim_flex_work *work = &piece->flex->work;
     if (*left > 0)
         *left = is_inverted(piece->flex) ? recovery_period(piece) : fem_max(*left - step, 0);
-    work->ignores_cells = *left > 0 && piece->flex->model->cell_members;
+    work->ignores_cells = *left > 0 && piece->body->asset->materials.pressure_cells;
     work->law = piece->flex->model->law;
     fem_error unused; /* the name is in the table */
     if (*left > 0 && work->law->objective)

@@ -66,7 +66,7 @@ static fem_status choose_elements(sim_model *model, fem_error *err)
     const fem_materials *materials = &model->asset.materials;
     FEM_TRY(fem_law_find(&model->law, materials->model, err));
     if (model->asset.kind == FEM_SOLID)
-        model->element_type = &SIM_TET_ELEMENTS;
+        model->element_type = materials->order == 2 ? &SIM_QUADRATIC_ELEMENTS : &SIM_TET_ELEMENTS;
     else if (fem_has_model(materials, "springs"))
         model->element_type =
             fem_is_woven(materials) ? &SIM_FABRIC_ELEMENTS : &SIM_SPRING_WALL_ELEMENTS;
@@ -108,7 +108,7 @@ fem_status sim_model_build(sim_model *model, const fem_threads *threads, fem_err
     model->piece_count = model->asset.kind == FEM_SURFACE ? 0 : model->unbroken.piece_count;
     model->properties = FEM_TAKE(&model->pool, sim_mass_properties, model->piece_count);
     model->flexes = FEM_TAKE(&model->pool, sim_flex_model *, model->piece_count);
-    model->node_numbers = FEM_TAKE(&model->pool, uint32_t, model->asset.mesh.node_count);
+    model->node_numbers = FEM_TAKE(&model->pool, uint32_t, model->unbroken.mesh.node_count);
     fem_parallel_for(threads, model->piece_count, build_piece, &(builder){model, threads});
     double heaviest = 0;
     for (size_t p = 0; p < model->piece_count; p++) {

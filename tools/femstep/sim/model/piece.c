@@ -22,7 +22,10 @@ sim_piece *sim_piece_new(sim_body *body, const sim_partition *partition, uint32_
                          .state = {fem_mat_identity(), own.rest_centre, .inertia = own.inertia}};
     if (nodes.count == 0)
         return piece;
-    piece->id += nodes.items[0];
+    const uint32_t *corner = nodes.items;
+    while (body->topology.node_origins[*corner] >= body->asset->mesh.node_count)
+        corner++;
+    piece->id += *corner;
     /* The lowest frequency of a solid goes as 1 / size. A shell's is of bending, and goes as its
      * square. */
     piece->frequency =
@@ -239,8 +242,8 @@ double sim_denting_energy(const sim_piece *piece)
         const fem_material *material = &materials->table[i];
         double volume = piece->mass / material->density, yield = material->yield;
         double bending = BENDING_SHARE * volume * yield * yield / (2 * material->young);
-        double hollow = HOLLOW_SHARE * volume /
-                        (double)sim_flex_element_count(sim_piece_flex(piece)) * 3 * yield;
+        double hollow =
+            HOLLOW_SHARE * volume / (double)sim_flex_point_count(sim_piece_flex(piece)) * 3 * yield;
         if (yield > 0)
             minimum = fem_min(minimum, fem_min(bending, hollow));
     }

@@ -81,8 +81,7 @@ typedef struct {
 
 /* How a vertex of the collider follows the nodes. */
 typedef struct {
-    uint32_t nodes[4];
-    float weights[4];
+    sim_node_weights at;
     fem_vec3 rest; /* from the piece's centre */
     /* Of a shell: half its thickness, and if it is thick, the vector from there to its
      * outside [m]. */
@@ -113,7 +112,7 @@ typedef struct {
 
 struct sim_piece {
     sim_body *body;
-    uint64_t id;            /* never 0; its low half is one of its nodes */
+    uint64_t id;            /* never 0; its low half is one of its corner nodes */
     sim_flex *flex;         /* NULL for a rigid body or a rigid fragment */
     sim_flex *frozen_flex;  /* that of a rigid fragment, if it has had one */
     double mass;            /* [kg] */

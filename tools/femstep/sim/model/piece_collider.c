@@ -11,15 +11,17 @@ static sim_vertex_binding shell_binding(const sim_piece *piece, uint32_t node)
     const fem_mesh *mesh = &piece->body->topology.mesh;
     fem_vec3 depth = mesh->inner ? fem_sub(mesh->inner[node], mesh->nodes[node]) : fem_vec(0, 0, 0);
     sim_vertex_binding binding = {
-        .weights = {1},
+        .at.weights = {1},
         .rest = fem_add_scaled(fem_sub(mesh->nodes[node], piece->rest_centre), 0.5, depth),
         .radius = (float)(mesh->inner ? fem_length(depth) : mesh->thickness[node]) / 2};
     fem_to_floats(binding.rise, fem_scale(depth, -0.5));
-    for (int i = 0; i < 4 && sim_piece_flex(piece); i++)
-        binding.nodes[i] = piece->body->node_numbers[node];
-    if (sim_piece_flex(piece) && sim_piece_flex(piece)->model->inner_count) {
-        binding.nodes[1] += (uint32_t)sim_piece_flex(piece)->model->inner_count;
-        binding.weights[0] = binding.weights[1] = 0.5F;
+    const sim_flex *flex = sim_piece_flex(piece);
+    if (flex)
+        binding.at.nodes[binding.at.count++] = piece->body->node_numbers[node];
+    if (flex && flex->model->inner_count) {
+        binding.at.nodes[binding.at.count++] =
+            binding.at.nodes[0] + (uint32_t)flex->model->inner_count;
+        binding.at.weights[0] = binding.at.weights[1] = 0.5F;
     }
     return binding;
 }
@@ -64,19 +66,12 @@ static sim_vertex_binding bind_vertex(const sim_piece *piece, uint32_t vertex)
 {
     const sim_body *body = piece->body;
     const fem_collision_mesh *surface = &body->topology.collision_mesh;
-    const fem_mesh *mesh = &body->topology.mesh;
     if (sim_body_is_shell(body))
         return shell_binding(piece, vertex);
     sim_vertex_binding binding = {.rest = fem_sub(surface->positions[vertex], piece->rest_centre)};
-    if (!sim_piece_flex(piece))
-        return binding;
-    const uint32_t *tet = mesh->tets[surface->vertex_tets[vertex]];
-    double weights[4];
-    fem_tet_coordinates(weights, mesh->nodes, tet, surface->positions[vertex]);
-    for (int i = 0; i < 4; i++) {
-        binding.nodes[i] = body->node_numbers[tet[i]];
-        binding.weights[i] = (float)weights[i];
-    }
+    if (sim_piece_flex(piece))
+        binding.at =
+            sim_body_weights(body, surface->vertex_tets[vertex], surface->positions[vertex]);
     return binding;
 }
 
@@ -85,9 +80,7 @@ void sim_piece_vertices(const sim_piece *piece, fem_vec3 *vertices)
     const sim_flex *shape = sim_piece_flex(piece);
     for (size_t v = 0; v < piece->binding_count; v++) {
         const sim_vertex_binding *binding = &piece->bindings[v];
-        fem_float4 u = {0};
-        for (int i = 0; i < 4 && shape; i++)
-            u += binding->weights[i] * shape->state.u[binding->nodes[i]];
+        fem_float4 u = shape ? sim_weighted(&binding->at, shape->state.u) : fem_float4_all(0);
         vertices[v] = fem_add(binding->rest, fem_from_float4(u));
     }
     if (shape && piece->body->topology.mesh.inner && shape->model->inner_count == 0)

@@ -48,7 +48,7 @@ static void copy_nodes(copier way, sim_flex *flex)
 {
     const sim_flex_model *model = flex->model;
     sim_flex_state *state = &flex->state;
-    size_t batches = state->yielded ? sim_ceil_div(model->tet_count, FEM_LANES) : 0;
+    size_t batches = state->yielded ? sim_point_batches(model) : 0;
     for (size_t i = 0; i < SIM_VECTOR_COUNT; i++)
         copy(&way, state->vectors[i], model->row_count * sizeof(fem_float4));
     copy(&way, state->yielded, batches);

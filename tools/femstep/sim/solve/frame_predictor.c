@@ -25,6 +25,12 @@ static fem_vec3 last_arm(const sim_flex *flex, size_t n)
     return fem_add(fem_from_float4(flex->model->rest[n]), fem_from_float4(flex->state.z[n]));
 }
 
+static fem_vec3 held_arm(const sim_flex *flex, size_t hold)
+{
+    return fem_add(fem_from_float4(sim_hold_value(flex, hold, flex->model->rest)),
+                   fem_from_float4(sim_hold_value(flex, hold, flex->state.z)));
+}
+
 /* The square of the time for which the loads are taken to act. The fit would not settle if they
  * could carry the piece much of its size, as they can in the long steps of a static solve. */
 static double acting_square(const sim_island_solver *solver, const sim_piece *piece)
@@ -94,7 +100,7 @@ static normal_equations mass_equations(const predicted *sums, double mass, fem_m
 static void add_pin(normal_equations *sums, const sim_piece *piece, uint32_t axes, fem_vec3 arm,
                     fem_vec3 error)
 {
-    double weight = PIN_WEIGHT * piece->mass / (double)piece->flex->pin_count;
+    double weight = PIN_WEIGHT * piece->mass / (double)sim_hold_count(piece->flex);
     for (int i = 0; i < 3; i++) {
         if (!(axes >> i & 1))
             continue;
@@ -175,11 +181,10 @@ bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_
     predicted sums = predict(solver, solver_body);
     sim_step_time now = sim_stage_time(solver), before = now;
     before.share -= solver->elapsed / solver->step;
-    fem_vec3 *targets = FEM_NEW(fem_vec3, flex->pin_count);
-    for (size_t p = 0; p < flex->pin_count; p++) {
-        fem_vec3 move = fem_sub(sim_pin_target(piece, &flex->pins[p], now),
-                                sim_pin_target(piece, &flex->pins[p], before));
-        targets[p] = fem_add(last_arm(flex, flex->pins[p].node), sim_piece_to_local(piece, move));
+    fem_vec3 *targets = FEM_NEW(fem_vec3, sim_hold_count(flex));
+    for (size_t p = 0; p < sim_hold_count(flex); p++) {
+        fem_vec3 move = fem_sub(sim_hold_target(piece, p, now), sim_hold_target(piece, p, before));
+        targets[p] = fem_add(held_arm(flex, p), sim_piece_to_local(piece, move));
     }
 
     fem_mat3 turn = fem_mat_identity();
@@ -191,9 +196,9 @@ bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_
     bool decided = false;
     for (int round = 0; round < (solver_body->frame_follows ? FIT_ROUNDS : 1); round++) {
         normal_equations equations = mass_equations(&sums, piece->mass, turn, total.linear);
-        for (size_t p = 0; p < flex->pin_count; p++) {
-            fem_vec3 arm = fem_mat_apply(turn, last_arm(flex, flex->pins[p].node));
-            add_pin(&equations, piece, flex->pins[p].axes, arm,
+        for (size_t p = 0; p < sim_hold_count(flex); p++) {
+            fem_vec3 arm = fem_mat_apply(turn, held_arm(flex, p));
+            add_pin(&equations, piece, sim_hold_axes(flex, p), arm,
                     fem_sub(fem_sub(targets[p], arm), total.linear));
         }
         equations.aa = fem_mat_add_scaled(equations.aa, clamping, fem_mat_identity());

@@ -33,6 +33,9 @@ static const double WIDEST = 3;
 /* A guess is accepted with no trial step only within this share of the tolerance. */
 static const double UNTRIED_SHARE = 0.1;
 
+/* An iteration gains fast if it leaves this share of the residual. */
+static const double GAINING = 0.5;
+
 typedef struct {
     sim_island_solver *solver;
     sim_lbfgs_step step;
@@ -139,7 +142,8 @@ static void evaluate(minimiser *state, bool moved)
     }
     for (size_t s = 0; s < solver->flexible.count; s++) {
         const sim_flex_model *model = sim_solver_flex(solver, s)->model;
-        size_t tets = moved && !solver->evaluate ? model->tet_count : 0;
+        size_t tets = moved && !solver->evaluate ? sim_points_per_tet(model) * model->tet_count : 0;
+        sim_ties_evaluate(sim_solver_flex(solver, s));
         solver->stats->operations +=
             (double)(tets * SIM_COST_FORCES + model->row_count * SIM_COST_GRADIENT);
     }
@@ -275,11 +279,17 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
     evaluate(&state, true);
     for (;;) {
         precondition(&state);
+        /* Rounding hides an error in the bending of a thin part, so a static solve goes on for as
+         * long as it gains fast. */
+        bool gaining = settings->is_static && settings->iterations == 0 && !solver->constraints &&
+                       outcome.iterations > 1 && state.residual < GAINING * outcome.residual;
+        state.negligible &= !gaining;
         outcome.residual = state.residual;
         outcome.converged = state.residual <= tolerance_after(solver, outcome.iterations) ||
                             (state.negligible && state.residual <= settings->tolerance) ||
                             (outcome.iterations >= limit && settings->iterations == 0 &&
                              state.residual <= WIDEST * settings->tolerance);
+        outcome.converged &= !gaining || outcome.iterations >= limit;
         if (!isfinite(state.residual) || (!outcome.converged && outcome.iterations >= limit))
             return outcome;
         if (outcome.converged && sim_contacts_update_multipliers(solver, &updates)) {

@@ -26,10 +26,27 @@ void sim_preconditioner_choose(sim_flex *flex)
     bool slack = model->type->is_fabric && !(crossing_rate(model) > TAUT_RATE);
     sim_preconditioner *made = flex->work.preconditioner =
         FEM_TAKE(&flex->pool, sim_preconditioner, 1);
-    *made = model->tet_count > 0      ? sim_two_level_new(flex)
+    *made = model->edges              ? sim_tet_cholesky_new(flex)
+            : model->tet_count > 0    ? sim_two_level_new(flex)
             : sim_flex_is_plate(flex) ? sim_shell_cholesky_new(flex)
             : slack                   ? sim_cloth_two_level_new(flex)
                                       : sim_cloth_cholesky_new(flex);
+}
+
+sim_preconditioner *sim_preconditioner_for_statics(sim_flex *flex)
+{
+    const double cheap = 1e5; /* multiplications for each tet: those of some hundred iterations */
+    const sim_flex_model *model = flex->model;
+    sim_preconditioner *usual = flex->work.preconditioner;
+    if (model->tet_count == 0 || model->edges || model->patches[model->patch_count - 1].has_term ||
+        model->cell_members)
+        return usual;
+    flex->work.preconditioner = FEM_TAKE(&flex->pool, sim_preconditioner, 1);
+    *flex->work.preconditioner = sim_tet_cholesky_new(flex);
+    flex->work.factored_inertia = 0;
+    if (sim_tet_cholesky_work(flex) > cheap * (double)model->tet_count)
+        flex->work.preconditioner = usual;
+    return usual;
 }
 
 static void whole_task(void *context, size_t index)
@@ -50,7 +67,7 @@ static void level_task(void *context, size_t index)
     sim_flex *flex = task.body->flex;
     const sim_preconditioner *preconditioner = flex->work.preconditioner;
     if (preconditioner->smooth_block && task.index == FEM_NONE)
-        preconditioner->solve(flex, NULL);
+        preconditioner->solve(flex, solver->threads);
     else if (preconditioner->smooth_block)
         preconditioner->smooth_block(flex, &flex->work.blocks[task.index]);
 }
@@ -84,6 +101,7 @@ static void update_task(void *context, size_t index)
         solver_body->piece->motion_type == SIM_DYNAMIC ? solver_body->piece->frequency : 0;
     double inertia =
         fem_max(flex->work.inertia, preconditioner->min_inertia_share * slowest * slowest);
+    flex->work.slowest = solver_body->piece->frequency;
     solver_body->factored =
         preconditioner->update(flex, inertia, &solver_body->hessian, solver->threads);
 }

@@ -37,13 +37,21 @@ typedef struct sim_preconditioner {
 #define SIM_MIN_INERTIA_SHARE 0.02
 
 /* Each of these makes one, with its arrays in the flex's pool. */
-sim_preconditioner sim_two_level_new(sim_flex *flex);       /* for tets */
+sim_preconditioner sim_two_level_new(sim_flex *flex);       /* for linear tets */
+sim_preconditioner sim_tet_cholesky_new(sim_flex *flex);    /* for quadratic ones */
 sim_preconditioner sim_shell_cholesky_new(sim_flex *flex);  /* for plates */
 sim_preconditioner sim_cloth_cholesky_new(sim_flex *flex);  /* for spring networks */
 sim_preconditioner sim_cloth_two_level_new(sim_flex *flex); /* for slack fabric */
 
 /* Gives a flex the preconditioner that suits its elements. */
 void sim_preconditioner_choose(sim_flex *flex);
+
+/* Gives a flex of linear tets the factor of its whole matrix, if that is cheap, as it is for a thin
+ * part, on which a coarse grid locks. Returns the preconditioner that it had, for putting back. */
+sim_preconditioner *sim_preconditioner_for_statics(sim_flex *flex);
+
+/* The multiplications in a factoring of the whole matrix, for a flex with sim_tet_cholesky_new. */
+double sim_tet_cholesky_work(sim_flex *flex);
 
 /* For all the flexes of an island. An update assembles the contact blocks, after a warp if asked.
  */

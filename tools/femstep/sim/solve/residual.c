@@ -52,6 +52,18 @@ static double step_tolerance(const sim_settings *settings)
     return settings->tolerance / (settings->is_static ? 1 : fem_clamp(steps * steps, 1, 100));
 }
 
+/* The energy of the rounding of z as it is now. A static solve starts far from its answer, so the
+ * stage's own estimate is too low. */
+static double static_noise(const sim_flex *flex)
+{
+    const double rounding = 1e-7;
+    double sum = 0;
+    for (size_t n = 0; n < flex->model->node_count; n++)
+        sum += sim_stiffness_trace(flex->model, n) / 3 *
+               fem_float4_sum(flex->state.z[n] * flex->state.z[n]);
+    return rounding * rounding * sum;
+}
+
 double sim_flex_residual(const sim_island_solver *solver, const sim_solver_body *solver_body,
                          bool *negligible)
 {
@@ -64,6 +76,8 @@ double sim_flex_residual(const sim_island_solver *solver, const sim_solver_body 
         motion += flex->work.blocks[b].kinetic;
         noise += flex->work.blocks[b].noise;
     }
+    if (solver->settings->is_static && flex->model->tet_count > 0)
+        noise = fem_max(noise, static_noise(flex));
     double minimum = MIN_STRAIN * piece->bounding_radius * piece->frequency;
     noise += 1e-12 * (motion + strain) + piece->mass * minimum * minimum + 1e-300;
     if (solver_body->frame_follows)

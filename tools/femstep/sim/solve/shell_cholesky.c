@@ -148,25 +148,16 @@ static bool update(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
     return true;
 }
 
-/* The products of a vector with the columns of a matrix. */
-FEM_INLINE fem_float4 apply_transposed(const fem_float4_mat3 *m, fem_float4 a)
-{
-    fem_float4 x = m->column[0] * a, y = m->column[1] * a, z = m->column[2] * a;
-    fem_float4 low = __builtin_shufflevector(x, y, 0, 4, 1, 5);
-    fem_float4 high = __builtin_shufflevector(x, y, 2, 6, 3, 7);
-    return __builtin_shufflevector(low, z, 0, 1, 4, 4) +
-           __builtin_shufflevector(low, z, 2, 3, 5, 5) +
-           __builtin_shufflevector(high, z, 0, 1, 6, 6);
-}
-
 static void warp_in(void *context, size_t index)
 {
     sim_flex *flex = context;
     shell_factor *factor = factor_of(flex);
     size_t count = flex->model->node_count, end = FEM_MIN((index + 1) * SIM_BLOCK_NODES, count);
     for (size_t n = index * SIM_BLOCK_NODES; n < end; n++) {
-        fem_float4 force = apply_transposed(&factor->warps[n][0], flex->work.gradient[n]);
-        fem_float4 moment = apply_transposed(&factor->warps[n][1], flex->work.gradient[count + n]);
+        fem_float4 force =
+            fem_float4_apply_transposed(&factor->warps[n][0], flex->work.gradient[n]);
+        fem_float4 moment =
+            fem_float4_apply_transposed(&factor->warps[n][1], flex->work.gradient[count + n]);
         memcpy(factor->vector + 6 * n, &force, sizeof force);
         memcpy(factor->vector + 6 * n + 3, &moment, 3 * sizeof(float));
     }

@@ -222,10 +222,10 @@ static void choose_rates(const sim_island_solver *solver, sim_solver_body *solve
 static fem_vec3 pin_centre(const sim_flex *flex)
 {
     fem_vec3 sum = {0};
-    for (size_t p = 0; p < flex->pin_count; p++)
-        sum = fem_add_scaled(sum, 1 / (double)flex->pin_count,
-                             fem_from_float4(flex->model->rest[flex->pins[p].node] +
-                                             flex->state.u[flex->pins[p].node]));
+    for (size_t p = 0; p < sim_hold_count(flex); p++)
+        sum = fem_add_scaled(sum, 1 / (double)sim_hold_count(flex),
+                             fem_from_float4(sim_hold_value(flex, p, flex->model->rest) +
+                                             sim_hold_value(flex, p, flex->state.u)));
     return sum;
 }
 
@@ -287,7 +287,8 @@ static void add_loads(const sim_island_solver *solver, sim_solver_body *solver_b
     }
 }
 
-/* Sets z on the fixed axes of pins and clamps, so that u ends the stage at their targets. */
+/* Sets z on the fixed axes of pins and clamps, so that u ends the stage at their targets. A tie
+ * gets that z as its own target. */
 static void enforce_pins(const sim_island_solver *solver, sim_solver_body *solver_body)
 {
     const sim_piece *piece = solver_body->piece;
@@ -296,21 +297,32 @@ static void enforce_pins(const sim_island_solver *solver, sim_solver_body *solve
     float beta = (float)solver_body->damping,
           ahead = (float)(solver_body->damping / solver->stage.length);
     sim_step_time now = sim_stage_time(solver);
-    for (size_t p = 0; p < flex->pin_count + flex->clamp_count; p++) {
-        const sim_pin *pin = &flex->pins[p];
-        size_t n = pin->node;
-        fem_float4 before = flex->state.u[n], arm = flex->work.arms[n];
-        if (p >= flex->pin_count) {
-            fem_float4 u = sim_rotation_vector(sim_clamp_target(piece, pin, now), before);
-            z[n] = u + ahead * (u - before) - beta * sim_rotation_rate(arm, spin);
+    for (size_t c = 0; c < flex->clamp_count; c++) {
+        const sim_pin *clamp = &flex->pins[flex->pin_count + c];
+        fem_float4 before = flex->state.u[clamp->node];
+        fem_float4 u = sim_rotation_vector(sim_clamp_target(piece, clamp, now), before);
+        z[clamp->node] =
+            u + ahead * (u - before) - beta * sim_rotation_rate(flex->work.arms[clamp->node], spin);
+    }
+    for (size_t p = 0; p < sim_hold_count(flex); p++) {
+        fem_vec3 target = fem_sub(sim_hold_target(piece, p, now), piece->state.centre);
+        fem_float4 u =
+            fem_float4_from(fem_sub(sim_piece_to_local(piece, target),
+                                    fem_sub(sim_hold_rest(piece, p), piece->rest_centre)));
+        fem_float4 fixed = u + ahead * (u - sim_hold_value(flex, p, flex->state.u)) -
+                           beta * fem_float4_cross(spin, sim_hold_value(flex, p, flex->work.arms));
+        if (p < flex->pin_count) {
+            const sim_pin *pin = &flex->pins[p];
+            z[pin->node] = fixed + fem_float4_apply(&pin->free, z[pin->node] - fixed);
             continue;
         }
-        fem_vec3 target = fem_sub(sim_pin_target(piece, pin, now), piece->state.centre);
-        fem_vec3 rest = sim_flex_rest_point(flex->model, &piece->body->topology.mesh, n);
-        fem_float4 u = fem_float4_from(
-            fem_sub(sim_piece_to_local(piece, target), fem_sub(rest, piece->rest_centre)));
-        fem_float4 fixed = u + ahead * (u - before) - beta * fem_float4_cross(spin, arm);
-        z[n] = fixed + fem_float4_apply(&pin->free, z[n] - fixed);
+        sim_tie *tie = &flex->ties[p - flex->pin_count];
+        tie->target = fixed;
+        for (uint32_t i = 0; i < tie->at.count; i++) {
+            fem_float4 term = tie->at.weights[i] * z[tie->at.nodes[i]];
+            flex->work.blocks->noise +=
+                ROUNDING * ROUNDING * tie->stiffness * fem_float4_sum(term * term);
+        }
     }
 }
 

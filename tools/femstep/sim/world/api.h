@@ -42,6 +42,10 @@ typedef struct {
 sim_model *sim_model_create(const sim_model_def *def, const sim_host *host, fem_error *err);
 void sim_model_destroy(sim_model *model);
 
+/* Unbroken, and elevated if its tets are quadratic. A body's placement must have been through
+ * fem_placement_select for it. */
+const fem_mesh *sim_model_mesh(const sim_model *model);
+
 sim_settings sim_default_settings(void);
 sim_world *sim_world_create(const sim_settings *settings, const sim_host *host);
 void sim_world_destroy(sim_world *world);

@@ -86,7 +86,8 @@ static size_t size_of(const sim_island *island)
     size_t size = 8 * island->contact_count;
     for (size_t p = 0; p < island->piece_count; p++)
         if (island->pieces[p]->flex)
-            size += island->pieces[p]->flex->model->tet_count +
+            size += sim_points_per_tet(island->pieces[p]->flex->model) *
+                        island->pieces[p]->flex->model->tet_count +
                     8 * island->pieces[p]->flex->model->face_count;
     return size;
 }

@@ -4,6 +4,7 @@
  * and the step grows until inertia no longer counts, which is a continuation of the load. Among
  * contacts the step must stay short, so the bodies keep their velocity and simply come to rest. */
 
+#include "solve/preconditioner.h"
 #include "world/world.h"
 
 enum { MAX_ROUNDS = 4000, CALM_ROUNDS = 3 };
@@ -161,9 +162,17 @@ static sim_result solve_static(sim_world *world, sim_settings *settings)
     sim_pieces pieces = {0};
     sim_bodies_list_pieces(&world->bodies, &pieces);
     double length = 1;
+    sim_flex *alone = pieces.count == 1 && !settings->has_floor && !settings->solver->needs_tets
+                          ? pieces.items[0]->flex
+                          : NULL;
+    sim_preconditioner *usual = alone ? sim_preconditioner_for_statics(alone) : NULL;
     sim_result result = follow_grips(world, *settings, &pieces);
     if (result.status == SIM_OK)
         result = relax(world, settings, &pieces, &length);
+    if (alone) {
+        alone->work.preconditioner = usual;
+        alone->work.factored_inertia = 0;
+    }
     for (size_t p = 0; p < pieces.count; p++)
         stop(pieces.items[p], false);
     sim_sensors_collect(world, settings, length);

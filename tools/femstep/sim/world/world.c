@@ -36,6 +36,11 @@ void sim_model_destroy(sim_model *model)
     fem_free(model);
 }
 
+const fem_mesh *sim_model_mesh(const sim_model *model)
+{
+    return &model->unbroken.mesh;
+}
+
 sim_settings sim_default_settings(void)
 {
     return (sim_settings){.gravity = fem_vec(0, -9.81, 0),

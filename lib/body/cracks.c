@@ -29,6 +29,9 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
                               4 * body->element_count, false, err));
     FEM_TRY(fem_check_indices("cracks of faces", cracks->face_cracks, cracks->face_count,
                               cracks->crack_count, false, err));
+    for (size_t f = 0; f < cracks->face_count; f++)
+        if (!(fem_face_strength(cracks, f) > 0))
+            return fem_fail(err, FEM_BAD_INPUT, "marked face %zu has no strength", f);
     FEM_TRY(check_patterns(cracks, err));
     return fem_collision_mesh_check(&cracks->collision_mesh, body, cracks->face_count, err);
 }
@@ -39,6 +42,7 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_cracks, "faces", faces, FEM_U32, face_count),
     FEM_ARRAY(fem_cracks, "face_cracks", face_cracks, FEM_U32, face_count),
     FEM_ARRAY(fem_cracks, "face_normals", face_normals, FEM_F32, face_count),
+    FEM_OPTIONAL(fem_cracks, "face_strengths", face_strengths, FEM_F32, face_count),
     FEM_ARRAY(fem_cracks, "tet_cells", tet_cells, FEM_U32, tet_count),
     FEM_VALUE(fem_cracks, "cell_count", cell_count, FEM_U32),
     FEM_COLLISION_MESH_FIELDS(fem_cracks, collision_mesh),

@@ -29,6 +29,7 @@ typedef struct {
     uint32_t (*faces)[2];     /* the two faces of the mesh that meet, each 4 * tet + corner */
     uint32_t *face_cracks;    /* the crack that each belongs to */
     float (*face_normals)[3]; /* of the pattern's own surface there, from first tet to second */
+    float *face_strengths;    /* or NULL: a factor on each one's strength, above 0 */
 
     size_t tet_count;
     uint32_t *tet_cells;
@@ -57,6 +58,11 @@ typedef struct {
 } fem_cracks;
 
 extern const fem_chunk_type fem_cracks_chunk;
+
+static inline double fem_face_strength(const fem_cracks *cracks, size_t face)
+{
+    return cracks->face_strengths ? cracks->face_strengths[face] : 1;
+}
 
 /* For each crack, whether its pattern has more than two regions; fem_free() it. */
 bool *fem_cracks_cellular(const fem_cracks *cracks);

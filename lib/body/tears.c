@@ -15,6 +15,9 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
     for (size_t c = 0; c < tears->crack_count; c++)
         if (tears->trigger_values[c] < 0)
             return fem_fail(err, FEM_BAD_INPUT, "crack %zu has a negative trigger", c);
+    for (size_t side = 0; side < 4 * tears->face_count; side++)
+        if (!(fem_side_strength(tears, side) > 0))
+            return fem_fail(err, FEM_BAD_INPUT, "side %zu has no strength", side);
     if (tears->spacing < 0)
         return fem_fail(err, FEM_BAD_INPUT, "the spacing of cracks is negative");
     return FEM_OK;
@@ -25,6 +28,7 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_tears, "trigger_values", trigger_values, FEM_F64, crack_count),
     FEM_ARRAY(fem_tears, "roaming", roaming, FEM_U8, crack_count),
     FEM_ARRAY(fem_tears, "side_cracks", side_cracks, FEM_U32, face_count),
+    FEM_OPTIONAL(fem_tears, "side_strengths", side_strengths, FEM_F32, face_count),
     FEM_VALUE(fem_tears, "style", style, FEM_U32),
     FEM_VALUE(fem_tears, "most_splits", most_splits, FEM_U32),
     FEM_VALUE(fem_tears, "seed", seed, FEM_U64),

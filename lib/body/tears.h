@@ -21,6 +21,7 @@ typedef struct {
 
     size_t face_count;
     uint32_t (*side_cracks)[4]; /* the crack of each side, or FEM_NONE if it cannot tear */
+    float (*side_strengths)[4]; /* or NULL: a factor on each one's strength, above 0 */
 
     uint32_t style;
     uint32_t most_splits;
@@ -31,5 +32,10 @@ typedef struct {
 } fem_tears;
 
 extern const fem_chunk_type fem_tears_chunk;
+
+static inline double fem_side_strength(const fem_tears *tears, size_t side)
+{
+    return tears->side_strengths ? tears->side_strengths[side / 4][side % 4] : 1;
+}
 
 #endif

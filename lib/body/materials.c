@@ -28,6 +28,14 @@ fem_status fem_material_check(const fem_material *material, fem_error *err)
     return FEM_OK;
 }
 
+fem_status fem_toughness_check(double toughness, fem_error *err)
+{
+    if (!(toughness >= 0 && toughness <= 1e15))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "impossible material: toughness is %g, expected 0 to 1e+15", toughness);
+    return FEM_OK;
+}
+
 bool fem_has_model(const fem_materials *materials, const char *model)
 {
     return materials->model && strcmp(materials->model, model) == 0;
@@ -141,6 +149,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
         return fem_fail(err, FEM_BAD_INPUT, "there is no material, or its damping is negative");
     for (size_t i = 0; i < materials->count; i++)
         FEM_TRY(fem_material_check(&materials->table[i], err));
+    for (size_t i = 0; i < materials->count && materials->toughness; i++)
+        FEM_TRY(fem_toughness_check(materials->toughness[i], err));
     FEM_TRY(check_model(materials, body, err));
     if (materials->element_materials)
         FEM_TRY(fem_check_count("element materials", materials->element_count, body->element_count,
@@ -152,6 +162,7 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
 static const fem_field FIELDS[] = {
     FEM_TEXT(fem_materials, "model", model),
     FEM_ARRAY(fem_materials, "materials", table, FEM_F64, count),
+    FEM_OPTIONAL(fem_materials, "toughness", toughness, FEM_F64, count),
     FEM_OPTIONAL(fem_materials, "element_material", element_materials, FEM_U32, element_count),
     FEM_VALUE(fem_materials, "mass_damping", mass_damping, FEM_F64),
     FEM_VALUE(fem_materials, "stiff_damping", stiffness_damping, FEM_F64),

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t order;    /* 2 for quadratic tets */
     size_t count;
     fem_material *table;
+    double *toughness;           /* K_Ic of each, or NULL; 0 if ideally brittle [Pa m^1/2] */
     size_t element_count;        /* 0 when there is one material */
     uint32_t *element_materials; /* or NULL */
 
@@ -58,6 +59,7 @@ extern const fem_chunk_type fem_materials_chunk;
 
 /* Fails, naming the value, if no real material could have these numbers. */
 fem_status fem_material_check(const fem_material *material, fem_error *err);
+fem_status fem_toughness_check(double toughness, fem_error *err);
 
 bool fem_has_model(const fem_materials *materials, const char *model);
 
@@ -83,6 +85,13 @@ static inline const fem_material *fem_element_material(const fem_materials *mate
 {
     return &materials
                 ->table[materials->element_materials ? materials->element_materials[element] : 0];
+}
+
+static inline double fem_element_toughness(const fem_materials *materials, size_t element)
+{
+    return materials->toughness
+               ? materials->toughness[fem_element_material(materials, element) - materials->table]
+               : 0;
 }
 
 /* The lumped mass of each node [kg]; fem_free() it. The mesh may be one whose nodes have been

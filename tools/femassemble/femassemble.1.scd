@@ -72,6 +72,11 @@ change that material, and lower its damping to 0.01.
 	The tension at which a crack opens. 0 is never. A body breaks or tears only
 	where *crackmark*(1) has allowed it to.
 
+*--toughness* _PA_SQRT_M_[@_REGION_]
+	The fracture toughness K, which decides whether a crack that is there runs on. A
+	new crack takes the energy K² / E for each square metre. With 0 the material is
+	ideally brittle: a crack that starts runs right through.
+
 *--damping* _RATIO_
 	The share of critical damping at the body's slowest free vibration, from 0
 	(none) to 100.
@@ -132,18 +137,18 @@ placed on a linear body cannot be given to a quadratic one.
 # PRESETS
 
 ```
-NAME       YOUNG   POISSON DENSITY YIELD  HARDENING TEAR STRENGTH DAMPING
-jelly      5e4     0.45    1050    -      -         -    3e4      0.15
-foam       5e4     0.2     40      -      -         -    1e5      0.2
-flesh      1e5     0.45    1060    -      -         -    3e5      0.25
-rubber     2e6     0.45    1100    -      -         -    1.5e7    0.08
-clay       2e6     0.4     1800    2e4    4e4       1.5  5e4      0.3
-plastic    2.3e9   0.37    1050    4e7    5e7       0.3  6e7      0.05
-wood       1e10    0.3     550     -      -         -    7e7      0.05
-concrete   3e10    0.2     2400    -      -         -    3e6      0.05
-glass      7e10    0.22    2500    -      -         -    4.5e7    0.02
-aluminium  6.9e10  0.33    2700    2.75e8 5e8       0.15 3.5e8    0.02
-steel      2e11    0.3     7850    2.5e8  1e9       0.25 5e8      0.02
+NAME       YOUNG   POISSON DENSITY YIELD  HARDENING TEAR STRENGTH TOUGHNESS DAMPING
+jelly      5e4     0.45    1050    -      -         -    3e4      5e2       0.15
+foam       5e4     0.2     40      -      -         -    1e5      5e3       0.2
+flesh      1e5     0.45    1060    -      -         -    3e5      1.5e4     0.25
+rubber     2e6     0.45    1100    -      -         -    1.5e7    1.5e5     0.08
+clay       2e6     0.4     1800    2e4    4e4       1.5  5e4      -         0.3
+plastic    2.3e9   0.37    1050    4e7    5e7       0.3  6e7      2.5e6     0.05
+wood       1e10    0.3     550     -      -         -    7e7      7e6       0.05
+concrete   3e10    0.2     2400    -      -         -    3e6      1e6       0.05
+glass      7e10    0.22    2500    -      -         -    4.5e7    7.5e5     0.02
+aluminium  6.9e10  0.33    2700    2.75e8 5e8       0.15 3.5e8    2.9e7     0.02
+steel      2e11    0.3     7850    2.5e8  1e9       0.25 5e8      1e8       0.02
 ```
 
 These are round, typical values for firm gelatin, upholstery foam, soft tissue,

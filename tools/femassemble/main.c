@@ -12,7 +12,7 @@ typedef struct {
     material_spec *list;
     size_t offset;
 } property;
-#define PROPERTY(member) (&(property){&wanted.materials, offsetof(fem_material, member)})
+#define PROPERTY(member) (&(property){&wanted.materials, offsetof(preset, member)})
 
 static fem_status option_property(const fem_option *option, const char *text, fem_error *err)
 {
@@ -90,20 +90,22 @@ int main(int argc, char **argv)
          option_model, .target = &wanted.model, .given = &wanted.has_model},
         {"order", "N", "of tets: 1 (linear), 2 (quadratic) or [auto]", option_order,
          .target = &wanted.order},
-        {"young", "PASCALS", "Young's modulus [3e5]", option_property, .target = PROPERTY(young)},
+        {"young", "PASCALS", "Young's modulus [3e5]", option_property,
+         .target = PROPERTY(material.young)},
         {"poisson", "RATIO", "Poisson's ratio, below 0.5 [0.3]", option_property,
-         .target = PROPERTY(poisson)},
-        {"density", "KG/M3", "[1000]", option_property, .target = PROPERTY(density)},
+         .target = PROPERTY(material.poisson)},
+        {"density", "KG/M3", "[1000]", option_property, .target = PROPERTY(material.density)},
         {"yield", "PASCALS", "stress at which it dents [0: never]", option_property,
-         .target = PROPERTY(yield)},
+         .target = PROPERTY(material.yield)},
         {"hardening", "PASCALS", "rise of that stress per plastic strain [0]", option_property,
-         .target = PROPERTY(hardening)},
+         .target = PROPERTY(material.hardening)},
         {"creep", "RATE", "at which shear stress relaxes, per second [0]", option_property,
-         .target = PROPERTY(creep)},
+         .target = PROPERTY(material.creep)},
         {"tear-strain", "STRAIN", "plastic strain at which it tears [0: never]", option_property,
-         .target = PROPERTY(tear_strain)},
-        {"strength", "PASCALS", "tension at which marked cracks open [0: never]", option_property,
-         .target = PROPERTY(strength)},
+         .target = PROPERTY(material.tear_strain)},
+        {"strength", "PASCALS", NULL, option_property, .target = PROPERTY(material.strength)},
+        {"toughness", "PA_SQRT_M", "at which marked cracks open [never], and run on [0]",
+         option_property, .target = PROPERTY(toughness)},
         {"damping", "RATIO", NULL, fem_option_real, .target = &wanted.damping, .high = 100,
          .given = &wanted.has_damping},
         {"rayleigh", "A,B", "of critical at the slowest vibration, or as A M + B K",
@@ -153,7 +155,7 @@ int main(int argc, char **argv)
         status = prepare_bodies(&scene, &wanted, only, &notes, &tool.err);
     fem_source_print_notes(&tool, &notes);
     if (status == FEM_OK && !fem_is_per_element(&(fem_materials){.model = wanted.model}) &&
-        spec_sets(&wanted.materials, offsetof(fem_material, poisson)))
+        spec_sets(&wanted.materials, offsetof(preset, material.poisson)))
         fem_tool_note(&tool, "--poisson has no effect on the model '%s'", wanted.model);
     if (status == FEM_OK)
         status = fem_tool_write_scene(&tool, &scene);

@@ -31,9 +31,11 @@ fem_status spec_add_number(material_spec *list, size_t offset, const char *text,
     FEM_PUSH(*list, added);
     if (!valid)
         return fem_fail(err, FEM_USAGE, "expected a number, such as 0.3 or 2e6");
-    fem_material trial = SOFT.material;
+    preset trial = SOFT;
     memcpy((char *)&trial + offset, &added.number, sizeof added.number);
-    return fem_material_check(&trial, err) == FEM_OK ? FEM_OK : FEM_USAGE;
+    bool possible = fem_material_check(&trial.material, err) == FEM_OK &&
+                    fem_toughness_check(trial.toughness, err) == FEM_OK;
+    return possible ? FEM_OK : FEM_USAGE;
 }
 
 void spec_free(material_spec *list)
@@ -87,7 +89,7 @@ static preset with_option(preset base, const material_option *added, const fem_m
 {
     if (added->preset)
         return per_volume(*added->preset, mesh);
-    memcpy((char *)&base.material + added->offset, &added->number, sizeof added->number);
+    memcpy((char *)&base + added->offset, &added->number, sizeof added->number);
     if (base.name == SOFT.name)
         base.damping = LIGHT_DAMPING;
     return base;
@@ -151,17 +153,21 @@ static void collect(fem_materials *materials, const material_map *map, size_t te
                     fem_pool *pool)
 {
     materials->table = FEM_TAKE(pool, fem_material, map->kinds.count);
+    materials->toughness = FEM_TAKE(pool, double, map->kinds.count);
     materials->count = 0;
     uint32_t *numbers = FEM_NEW(uint32_t, map->kinds.count); /* from 1; 0 until it is seen */
     for (size_t t = 0; t < tet_count; t++) {
         uint32_t kind = map->tet_kinds[t];
         if (numbers[kind] == 0) {
             const fem_material *material = &map->kinds.items[kind].material;
+            double toughness = map->kinds.items[kind].toughness;
             uint32_t m = 0;
-            while (m < materials->count && !same_material(&materials->table[m], material))
+            while (m < materials->count && !(same_material(&materials->table[m], material) &&
+                                             materials->toughness[m] == toughness))
                 m++;
-            if (m == materials->count)
-                materials->table[materials->count++] = *material;
+            materials->table[m] = *material;
+            materials->toughness[m] = toughness;
+            materials->count += m == materials->count;
             numbers[kind] = m + 1;
         }
         map->tet_kinds[t] = numbers[kind] - 1;

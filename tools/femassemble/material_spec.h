@@ -9,7 +9,7 @@
 typedef struct {
     fem_region region; /* its text is NULL when the option had none */
     const preset *preset;
-    size_t offset; /* of the number in a fem_material */
+    size_t offset; /* of the number in a preset */
     double number;
 } material_option;
 

@@ -20,8 +20,8 @@ static fem_status check_options(const fem_materials *materials, const model_opti
 {
     bool springs = fem_has_model(materials, "springs"),
          tethers = fem_has_model(materials, "influence");
-    bool flows = spec_sets(list, offsetof(fem_material, yield)) ||
-                 spec_sets(list, offsetof(fem_material, creep));
+    bool flows = spec_sets(list, offsetof(preset, material.yield)) ||
+                 spec_sets(list, offsetof(preset, material.creep));
     const struct {
         bool applies;
         const char *reason;

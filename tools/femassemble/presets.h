@@ -16,6 +16,7 @@ typedef struct {
     /* NULL unless it is a fabric, whose modulus, density and strength are times its thickness. */
     const fabric_terms *fabric;
     double impact_loss; /* see fem_materials */
+    double toughness;   /* likewise */
 } preset;
 
 /* What a body is made of when no preset is named. */

@@ -3,7 +3,7 @@
 #include "prepare.h"
 
 #define FIRST_CUBE "@box:0,0,0,1,1,1"
-#define OFFSET(member) offsetof(fem_material, member)
+#define OFFSET(member) offsetof(preset, material.member)
 
 /* A bar of three cubes, assembled. */
 static fem_materials prepare(fem_body *body, assemble_settings *wanted)

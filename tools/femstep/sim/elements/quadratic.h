@@ -24,7 +24,7 @@ typedef struct sim_quadratic_batch {
 FEM_DECLARE_VARIANTS(sim_patch_function, sim_quadratic_evaluate);
 FEM_DECLARE_VARIANTS(sim_patch_function, sim_quadratic_commit);
 
-/* As sim_patch_stresses: the mean of H, and the sum of V P, over each tet. */
+/* As sim_patch_stresses: H and V P at the four points of each batch in turn. */
 FEM_DECLARE_VARIANTS(sim_stress_function, sim_quadratic_stresses);
 
 #endif

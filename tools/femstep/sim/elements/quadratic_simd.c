@@ -134,14 +134,10 @@ void FEM_VARIANT(sim_quadratic_stresses)(const sim_flex *flex, size_t index,
     fem_float4 local[FEM_TET_NODES * SIM_PATCH_QUADRATICS];
     sim_patch_gather(local, flex, patch, displacements);
     for (size_t i = 0; i < patch->batch_count; i++) {
-        fem_lanes_mat3 h[FEM_TET_POINTS], stress[FEM_TET_POINTS];
+        fem_lanes_mat3 h[FEM_TET_POINTS];
         bool flowing = false;
-        gradients[i] = stresses[i] = (fem_lanes_mat3){0};
         find_gradients(h, flex->model, patch->first_batch + i, local);
-        for (size_t q = 0; q < FEM_TET_POINTS; q++)
-            sim_lanes_accumulate(&gradients[i], fem_lanes_all(0.25F), &h[q]);
-        find_stresses(stress, h, flex, patch->first_batch + i, &flowing);
-        for (size_t q = 0; q < FEM_TET_POINTS; q++)
-            sim_lanes_accumulate(&stresses[i], fem_lanes_all(1), &stress[q]);
+        memcpy(gradients + FEM_TET_POINTS * i, h, sizeof h);
+        find_stresses(stresses + FEM_TET_POINTS * i, h, flex, patch->first_batch + i, &flowing);
     }
 }

@@ -9,10 +9,13 @@ void FEM_VARIANT(sim_patch_biot)(fem_lanes *records, const sim_piece *piece, siz
     fem_lanes_mat3 gradients[SIM_PATCH_TETS / FEM_LANES], stresses[SIM_PATCH_TETS / FEM_LANES];
     FEM_VARIANT(sim_patch_stresses)(piece->flex, index, piece->flex->state.z, gradients, stresses);
     for (size_t b = 0; b < patch->batch_count; b++) {
-        const fem_lanes_mat3 *piola = &stresses[b];
+        size_t points = sim_points_per_tet(model);
+        fem_lanes_mat3 *piola = &stresses[points * b];
+        for (size_t e = 9; e < 9 * points; e++)
+            piola->at[e % 3][e / 3 % 3] += piola[e / 9].at[e % 3][e / 3 % 3];
         fem_lanes_mat3 turned = {0};
         if (piece->flex->work.law->objective) {
-            fem_lanes_mat3 turn = fem_lanes_polar_rotation(&gradients[b]);
+            fem_lanes_mat3 turn = fem_lanes_polar_rotation(&gradients[points * b]);
             turned = fem_lanes_mat_mul(&turn, true, piola, false);
         }
         fem_lanes entries[6];

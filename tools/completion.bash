@@ -17,7 +17,7 @@ _fempipe() {
     if [[ $value == *FILE* || $option == -o ]]; then
         :
     elif [[ $value == REGION ]]; then
-        words='all box: sphere: near: mesh:'
+        words='all box: sphere: near: mesh: group:'
         compopt -o nospace 2>/dev/null
     elif [[ $value ]]; then
         words=$(_fempipe_choices "$program" "$option" '?' --help)

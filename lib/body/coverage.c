@@ -4,6 +4,7 @@
 
 #include "base/sets.h"
 #include "body/embed.h"
+#include "body/named_sets.h"
 #include "body/quadratic.h"
 #include "geometry/half_edge.h"
 #include "geometry/primitives.h"
@@ -59,8 +60,7 @@ static simplex equivalent_simplex(const fem_mesh *mesh, uint32_t tet)
     return made;
 }
 
-/* Grows with the Mahalanobis distance of a point from a tet's material. */
-static double remoteness(const fem_mesh *mesh, uint32_t tet, fem_vec3 point)
+double fem_tet_remoteness(const fem_mesh *mesh, uint32_t tet, fem_vec3 point)
 {
     if (fem_tet_is_empty(mesh, tet))
         return HUGE_VAL;
@@ -82,7 +82,7 @@ static uint32_t owner_of(coverer *work, uint32_t tet, fem_vec3 point)
         double w[4];
         fem_tet_coordinates(w, mesh->nodes, mesh->tets[other], point);
         if (other != tet && fem_min(fem_min(w[0], w[1]), fem_min(w[2], w[3])) > -CLIP_SLACK &&
-            remoteness(mesh, other, point) < remoteness(mesh, tet, point))
+            fem_tet_remoteness(mesh, other, point) < fem_tet_remoteness(mesh, tet, point))
             tet = other;
     }
     return tet;
@@ -357,6 +357,8 @@ static fem_bvh tree_of(const fem_triangles *triangles)
 fem_coverage fem_region_cover(const fem_region *region, const fem_mesh *mesh,
                               const fem_collision_mesh *surface)
 {
+    if (region->kind == FEM_REGION_GROUP)
+        return region->solid ? fem_group_cover(region, mesh) : (fem_coverage){0};
     fem_aabb bounds = fem_aabb_of(mesh->nodes, mesh->node_count);
     coverer work = {region, mesh, fem_aabb_diagonal(bounds),
                     .thickness = 2 * fem_tets_volume(mesh) /
@@ -421,7 +423,7 @@ fem_status fem_region_material(fem_indices *chosen, const fem_region *region, co
                                fem_error *err)
 {
     if (region->kind == FEM_REGION_ALL || region->kind == FEM_REGION_NEAR ||
-        (fem_mesh_conforms(mesh) && mesh->order != 2))
+        region->kind == FEM_REGION_GROUP || (fem_mesh_conforms(mesh) && mesh->order != 2))
         return fem_region_tets(chosen, region, mesh, err);
     fem_coverage coverage = fem_region_cover(region, mesh, &(fem_collision_mesh){0});
     const fem_tet_parts *parts = &coverage.volume;

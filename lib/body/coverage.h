@@ -51,6 +51,9 @@ static inline const fem_tet_parts *fem_coverage_parts(const fem_coverage *covera
 /* The integrals of the weights of a tet's 4 or 10 nodes over a part of it. */
 fem_measure fem_part_weights(const fem_tet_part *part, const fem_mesh *mesh);
 
+/* Grows with the Mahalanobis distance of a rest point from a tet's material. */
+double fem_tet_remoteness(const fem_mesh *mesh, uint32_t tet, fem_vec3 point);
+
 /* Whether the tets' own faces are the surface. */
 static inline bool fem_mesh_conforms(const fem_mesh *mesh)
 {

@@ -38,6 +38,13 @@ typedef struct {
     double residual; /* the largest that a solve ended with, on the scale of --tolerance */
 } fem_report;
 
+/* What one held node, tie or joint has exerted on a body, as a mean since the last frame. */
+typedef struct {
+    float rest[3];   /* where it is in the rest shape [m] */
+    float force[3];  /* in world axes [N] */
+    float moment[3]; /* about the placement's translation [N m] */
+} fem_support_force;
+
 /* The permanent deformation of one tet: F = Fe Fp. */
 typedef struct {
     float offset[9]; /* Fp^-1 - I, by rows */
@@ -70,6 +77,12 @@ typedef struct {
     size_t contact_count; /* for display: only active contacts */
     fem_vec3 *contact_points;
     float (*contact_forces)[3]; /* [N] */
+
+    size_t supported_bodies;  /* body_count, or 0 if no body has supports */
+    uint32_t *support_counts; /* how many of the following are each body's */
+    size_t support_count;
+    uint32_t *support_nodes; /* FEM_NONE for one that lies between the nodes */
+    fem_support_force *supports;
 
     size_t counted_bodies;  /* body_count, or 0 if no body is warped */
     uint32_t *drawn_counts; /* how many of the following are each body's */

@@ -25,6 +25,19 @@ static fem_status check_nodal(const fem_nodal_conditions *lists, const fem_place
                        err);
 }
 
+static fem_status check_pressures(const fem_placement *place, const fem_body *body, fem_error *err)
+{
+    for (size_t i = 0; i < place->pressure_load_count; i++) {
+        const fem_pressure_load *load = &place->pressure_loads[i];
+        if (!(load->start >= 0 && load->end >= load->start && load->exponent >= 0))
+            return fem_fail(err, FEM_BAD_INPUT,
+                            "pressure %zu has a time or an exponent out of range", i);
+    }
+    return check_pairs("pressed triangles", place->pressed, place->pressed_count,
+                       body->kind == FEM_SOLID ? body->element_count : 0,
+                       place->pressure_load_count, err);
+}
+
 static fem_status check(const void *view, const fem_body *body, fem_error *err)
 {
     const fem_placement *place = view;
@@ -44,6 +57,7 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
         FEM_TRY(fem_check_count("offsets", place->offset_count, body->node_count, err));
     if (place->pressures)
         FEM_TRY(fem_check_count("pressures", place->pressure_count, body->node_count, err));
+    FEM_TRY(check_pressures(place, body, err));
     FEM_TRY(fem_check_indices("tets of ties", place->tie_tets, place->tie_count,
                               body->element_count, false, err));
     for (size_t i = 0; i < place->tie_count; i++)
@@ -69,6 +83,9 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_placement, "force_points", force_points, FEM_F64, force_count),
     FEM_ARRAY(fem_placement, "forced", forced, FEM_U32, forced_count),
     FEM_OPTIONAL(fem_placement, "pressures", pressures, FEM_F64, pressure_count),
+    FEM_ARRAY(fem_placement, "pressure_loads", pressure_loads, FEM_F64, pressure_load_count),
+    FEM_ARRAY(fem_placement, "pressed", pressed, FEM_U32, pressed_count),
+    FEM_ARRAY(fem_placement, "pressed_corners", pressed_corners, FEM_F64, pressed_count),
     FEM_ARRAY(fem_placement, "moves", moves, FEM_F64, move_count),
     FEM_ARRAY(fem_placement, "gripped", prescribed, FEM_U32, prescribed_count),
     FEM_ARRAY(fem_placement, "glue_bodies", glue_bodies, FEM_U8, glue_count),
@@ -113,6 +130,17 @@ fem_status fem_placement_select(fem_placement *place, const fem_mesh *mesh, fem_
     place->nodal = place->quadratic;
     place->tie_count *= place->quadratic_nodes > 0;
     return FEM_OK;
+}
+
+double fem_placement_last_arrival(const fem_placement *place)
+{
+    double time = 0;
+    for (size_t i = 0; i < place->move_count; i++)
+        time = fem_max(time, fem_max(place->moves[i].end, place->moves[i].release));
+    for (size_t i = 0; i < place->pressure_load_count; i++)
+        time =
+            fem_max(time, fem_max(place->pressure_loads[i].end, place->pressure_loads[i].release));
+    return time;
 }
 
 fem_vec3 fem_tie_centre(const fem_placement *place, const fem_mesh *mesh, size_t tie)

@@ -24,6 +24,18 @@ typedef struct {
     double release;       /* [s]; negative for never */
 } fem_prescribed_motion;
 
+#define FEM_ATMOSPHERE 101325.0 /* [Pa] */
+
+/* A pressure on part of a solid's surface. It rises at a constant rate from 0 at `start` to its
+ * value at `end`, or is constant if those are equal. */
+typedef struct {
+    double pressure;   /* above the atmosphere's [Pa] */
+    double start, end; /* [s] */
+    double release;    /* when it ceases [s]; negative for never */
+    double exponent;   /* above 0 for a sealed gas, whose absolute p V^exponent is constant */
+    double is_cavity;  /* 1 if it is on all the wall of one, so that a crack there vents it */
+} fem_pressure_load;
+
 /* The nodes on which conditions act. A rigid body is node 0. */
 #define FEM_NODAL_CONDITIONS                                                                       \
     size_t pin_count;                                                                              \
@@ -77,6 +89,12 @@ typedef struct {
     size_t pressure_count;
     double *pressures;
 
+    /* On a solid: the loads, and the triangles that each acts on, which lie within one tet. */
+    size_t pressure_load_count, pressed_count;
+    fem_pressure_load *pressure_loads;
+    uint32_t (*pressed)[2];                /* a tet and a load */
+    fem_barycentric (*pressed_corners)[3]; /* counter-clockwise from outside */
+
     size_t move_count;
     fem_prescribed_motion *moves;
 
@@ -99,6 +117,9 @@ static inline bool fem_placement_suits_quadratic(const fem_placement *place)
 
 /* Makes `nodal` the conditions for this unbroken mesh, which may be elevated. */
 fem_status fem_placement_select(fem_placement *place, const fem_mesh *mesh, fem_error *err);
+
+/* When its last grip or pressure has arrived or been released [s]. */
+double fem_placement_last_arrival(const fem_placement *place);
 
 /* The middle of a tie, in rest coordinates. */
 fem_vec3 fem_tie_centre(const fem_placement *place, const fem_mesh *mesh, size_t tie);

@@ -88,6 +88,34 @@ static void point_to_drawn(fem_playback *playback, const fem_frame *frame)
         }
 }
 
+static fem_status check_supports(const fem_playback *playback, const fem_frame *frame,
+                                 fem_error *err)
+{
+    size_t first = 0;
+    if (frame->supported_bodies > 0)
+        FEM_TRY(fem_check_count("support counts", frame->supported_bodies, frame->body_count, err));
+    for (size_t b = 0; b < frame->supported_bodies; first += frame->support_counts[b++]) {
+        if (frame->support_counts[b] > frame->support_count - first)
+            return fem_fail(err, FEM_BAD_INPUT, "the supports are fewer than their count");
+        if (frame->support_counts[b] > 0)
+            FEM_TRY(fem_check_indices("held nodes", frame->support_nodes + first,
+                                      frame->support_counts[b],
+                                      playback->states[b].topology.mesh.node_count, true, err));
+    }
+    return FEM_OK;
+}
+
+static void point_to_supports(fem_playback *playback, const fem_frame *frame)
+{
+    for (size_t b = 0, first = 0; b < frame->body_count; b++) {
+        fem_body_state *state = &playback->states[b];
+        state->support_count = frame->supported_bodies ? frame->support_counts[b] : 0;
+        state->support_nodes = state->support_count ? frame->support_nodes + first : NULL;
+        state->supports = state->support_count ? frame->supports + first : NULL;
+        first += state->support_count;
+    }
+}
+
 static fem_status check_frame(const fem_playback *playback, const fem_frame *frame, fem_error *err)
 {
     size_t pieces = 0, nodes = 0, plastics = 0, extras = 0;
@@ -117,6 +145,7 @@ static fem_status check_frame(const fem_playback *playback, const fem_frame *fra
     }
     FEM_TRY(fem_check_count("extras", frame->extra_count, extras, err));
     FEM_TRY(check_drawn(playback, frame, err));
+    FEM_TRY(check_supports(playback, frame, err));
     FEM_TRY(fem_check_count("poses", frame->piece_count, pieces, err));
     return fem_check_count("nodes", frame->node_count, nodes, err);
 }
@@ -154,6 +183,7 @@ static fem_status apply_frame(fem_playback *playback, fem_chunk *chunk, fem_erro
         plastics += counts->plastic_count;
     }
     point_to_drawn(playback, &frame);
+    point_to_supports(playback, &frame);
     fem_chunk spare = playback->held;
     playback->held = *chunk;
     *chunk = spare;

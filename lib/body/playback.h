@@ -27,6 +27,9 @@ typedef struct {
     const uint32_t *plastic_tets;
     const fem_plastic *plastics;
     fem_report report;
+    size_t support_count;
+    const uint32_t *support_nodes;
+    const fem_support_force *supports;
     fem_vec3 *positions; /* of the nodes, in the world [m] */
     /* For each vertex of its render mesh, if the body is warped; else NULL. */
     const fem_vec3 *drawn_points;

@@ -35,12 +35,16 @@ static fem_status set_shape(fem_region *region, const double numbers[6], fem_err
 
 fem_status fem_region_parse(fem_region *region, const char *text, fem_error *err)
 {
-    static const char mesh[] = "mesh:";
+    static const char mesh[] = "mesh:", group[] = "group:";
     *region = (fem_region){.text = text};
     if (strcmp(text, "all") == 0)
         return FEM_OK;
     if (strncmp(text, mesh, strlen(mesh)) == 0 && text[strlen(mesh)] != '\0') {
         region->kind = FEM_REGION_MESH;
+        return FEM_OK;
+    }
+    if (strncmp(text, group, strlen(group)) == 0 && text[strlen(group)] != '\0') {
+        region->kind = FEM_REGION_GROUP;
         return FEM_OK;
     }
     for (size_t i = 0; i < FEM_COUNT(SHAPES); i++) {
@@ -57,7 +61,7 @@ fem_status fem_region_parse(fem_region *region, const char *text, fem_error *err
     }
     return fem_fail(err, FEM_USAGE,
                     "'%.200s' is not a region: expected all, box:x0,y0,z0,x1,y1,z1, "
-                    "sphere:x,y,z,r, near:x,y,z or mesh:FILE",
+                    "sphere:x,y,z,r, near:x,y,z, mesh:FILE or group:NAME",
                     text);
 }
 
@@ -83,7 +87,8 @@ bool fem_region_contains(const fem_region *region, fem_vec3 point, double size)
     if (region->kind == FEM_REGION_SPHERE)
         return fem_distance(point, region->centre) <= region->radius + slack;
     return fem_distance(point, clamp_to(region->box, point)) <= slack &&
-           (region->kind == FEM_REGION_BOX || region->encloses(region->solid, point, slack));
+           (region->kind == FEM_REGION_BOX ||
+            (region->solid && region->encloses(region->solid, point, slack)));
 }
 
 fem_vec3 fem_region_nearest(const fem_region *region, fem_vec3 point)
@@ -92,7 +97,7 @@ fem_vec3 fem_region_nearest(const fem_region *region, fem_vec3 point)
         return point;
     if (region->kind == FEM_REGION_BOX)
         return clamp_to(region->box, point);
-    if (region->kind == FEM_REGION_MESH)
+    if (region->solid)
         return region->nearest(region->solid, point);
     return fem_add_scaled(region->centre, region->radius, fem_unit(fem_sub(point, region->centre)));
 }
@@ -159,6 +164,8 @@ fem_status fem_region_point(fem_vec3 *point, const fem_region *region, fem_aabb 
     *point = region->kind == FEM_REGION_ALL ? fem_aabb_centre(bounds) : region->centre;
     if (region->kind == FEM_REGION_ALL || region->kind == FEM_REGION_NEAR)
         return FEM_OK;
+    if (region->kind == FEM_REGION_GROUP)
+        return empty(region, "node", bounds, err);
     fem_aabb shared = {clamp_to(bounds, region->box.low), clamp_to(bounds, region->box.high)};
     if (region->kind == FEM_REGION_BOX)
         *point = fem_aabb_centre(shared);

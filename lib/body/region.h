@@ -1,6 +1,6 @@
 /* Regions: the parts of a body that options name, in its own rest coordinates.
  *
- *   all   box:x0,y0,z0,x1,y1,z1   sphere:x,y,z,r   near:x,y,z   mesh:FILE
+ *   all   box:x0,y0,z0,x1,y1,z1   sphere:x,y,z,r   near:x,y,z   mesh:FILE   group:NAME
  *
  * Programs get one from fem_region_read in import/region.h, which can also load the mesh. */
 #ifndef FEM_BODY_REGION_H
@@ -19,6 +19,7 @@ typedef enum {
     FEM_REGION_SPHERE,
     FEM_REGION_NEAR,
     FEM_REGION_MESH,
+    FEM_REGION_GROUP, /* empty until fem_region_bind in body/named_sets.h */
 } fem_region_kind;
 
 typedef struct {
@@ -28,7 +29,7 @@ typedef struct {
     fem_vec3 centre;  /* [m] */
     double radius;    /* of a sphere [m] */
 
-    /* Of a mesh; fem_region_load sets them, with `box` and `centre`.
+    /* Of a mesh or a group; loading or binding sets them, with `box` and `centre`.
      * `slack` [m] widens the solid. */
     void *solid;
     fem_triangles triangles; /* a view of it */

@@ -11,7 +11,7 @@ typedef struct {
     fem_vec3 gravity; /* [m/s^2] */
     double floor;     /* height [m] */
     uint32_t has_floor;
-    uint32_t is_static;      /* frame 1 is an equilibrium, not a moment in time */
+    uint32_t is_static;      /* each frame is the equilibrium of a load step */
     uint64_t planned_frames; /* after frame 0; 0 when it is not known */
 } fem_run;
 

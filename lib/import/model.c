@@ -112,6 +112,8 @@ void fem_model_convert(fem_model *model, double scale, bool z_up)
             fem_to_floats(s->tangents[v],
                           fem_convert_point(fem_from_floats(s->tangents[v]), 1, z_up));
     }
+    for (size_t p = 0; p < model->set_point_count; p++)
+        model->set_points[p] = fem_convert_point(model->set_points[p], scale, z_up);
     fem_model_scale_materials(model, scale);
 }
 

@@ -3,6 +3,7 @@
 #define FEM_IMPORT_MODEL_H
 
 #include "base/text.h"
+#include "body/named_sets.h"
 #include "body/surface.h"
 #include "import/repair/repair.h"
 
@@ -18,6 +19,10 @@ typedef struct {
     /* The file stated a unit other than the metre, or an up axis other than Y, now applied. */
     bool unit_applied, up_applied;
     fem_text notes; /* lines that the user should see, such as a missing texture; may be empty */
+    /* Of a mesh file. Their nodes are those of its tets or, if it has only faces, these points. */
+    fem_named_sets sets;
+    size_t set_point_count;
+    fem_vec3 *set_points;
     fem_chunks history; /* the global chunks, if the file was a stream */
     fem_pool pool;      /* owns the surface's arrays */
 } fem_model;

@@ -17,4 +17,7 @@ fem_status fem_region_read_suffix(fem_region *region, size_t *length, const char
  * region among the options; `assets` may be NULL. */
 fem_status fem_region_load(fem_region *region, const char *assets, fem_error *err);
 
+/* That refuses a group. This one is for programs that go on to bind it to each body. */
+fem_status fem_region_load_any(fem_region *region, const char *assets, fem_error *err);
+
 #endif

@@ -145,3 +145,10 @@ fem_tensor fem_recover_at(const fem_recovery *recovery, size_t tet, fem_vec3 poi
     fem_barycentric at = fem_barycentric_clamp(fem_tet_locate(recovery->mesh, tet, point));
     return blend(recovery, tet, at, fem_tet_rest_point(recovery->mesh, tet, at));
 }
+
+fem_tensor fem_recover_own(const fem_recovery *recovery, size_t tet, fem_vec3 point)
+{
+    fem_tensor value;
+    extrapolate(&value, recovery, tet, point);
+    return value;
+}

@@ -37,6 +37,9 @@ void fem_recovery_free(fem_recovery *recovery);
  * extrapolated. These are blended by the point's coordinates, so the result is continuous. */
 fem_tensor fem_recover_at(const fem_recovery *recovery, size_t tet, fem_vec3 point);
 
+/* That of the tet's own field, which is in better balance with the loads, but not continuous. */
+fem_tensor fem_recover_own(const fem_recovery *recovery, size_t tet, fem_vec3 point);
+
 /* Two values at each extreme, 4 * tet + corner: that of the tet's `own` field, and the above. */
 void fem_recover_extremes(fem_tensor *own, fem_tensor *smooth, const fem_recovery *recovery);
 

@@ -2,6 +2,7 @@
 # Streams of format version 1 must read as they did when they were written.
 load common
 
+# Chunks that have been added since are in added/.
 OLD=$ROOT/tests/fixtures/v1
 
 @test "the fixtures hold every chunk" {
@@ -10,12 +11,12 @@ OLD=$ROOT/tests/fixtures/v1
     [ "$(sort -u tags | wc -l)" -ge 21 ]
     while IFS= read -r tag; do
         echo "$tag"
-        grep -qaP "$tag\\x01\\x00\\x00\\x00" "$OLD"/*.fem
+        grep -qaP "$tag\\x01\\x00\\x00\\x00" "$OLD"/*.fem "$OLD"/../added/*.fem
     done <tags
 }
 
 @test "each reads, draws and measures as it did" {
-    for summary in "$OLD"/*.info; do
+    for summary in "$OLD"/*.info "$OLD"/../added/*.info; do
         echo "$summary"
         feminfo --check "${summary%.info}.fem" >now
         run ! grep -vxFf now "$summary"

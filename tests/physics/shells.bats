@@ -155,13 +155,13 @@ crease() {
     holds "$(last vy <take.fem) ^ 2 < 1e-12"
 }
 
-@test "pressure on a plate is borne by its pins, and is refused on a solid" {
+@test "pressure on a plate is borne by its pins, and is constant" {
     meshgen sheet --res 8 | mesh2shell --thickness 0.01 | femassemble --material steel |
         femplace --pressure 100 --pin box:-1,-1,-1,-0.499,1,1 |
         femstep --static --gravity 0,0,0 >take.fem
     within "$(last pin_y <take.fem)" -100 0.01%
-    block 1 1 1 1 >solid.fem
-    refuses 1 "is for shells and cloth" femplace --pressure 1 solid.fem
+    meshgen sheet --res 2 | mesh2shell >plate.fem
+    refuses 1 "a shell takes only a constant pressure" femplace --pressure 1,0,1 plate.fem
 }
 
 @test "a sheet falls through still air at its terminal speed, and light cloth bears a gale" {

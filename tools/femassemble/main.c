@@ -1,4 +1,5 @@
 /* femassemble: materials, mass, stiffness, and the solver's precomputed data. */
+#include "body/named_sets.h"
 #include "import/region.h"
 #include "import/source.h"
 #include "mechanics/law.h"
@@ -72,10 +73,41 @@ static fem_status prepare_bodies(fem_scene *scene, const assemble_settings *want
         FEM_TRY(fem_scene_check_name(scene, only, err));
     for (size_t b = 0; b < scene->bodies.count; b++) {
         fem_body *body = &scene->bodies.items[b];
-        if (body->kind != FEM_RIGID && (!only || strcmp(body->name, only) == 0))
-            FEM_TRY(prepare_body(body, wanted, notes, err));
+        if (body->kind == FEM_RIGID || (only && strcmp(body->name, only) != 0))
+            continue;
+        for (size_t i = 0; i < wanted->materials.count; i++)
+            if (fem_region_bind(&wanted->materials.items[i].region, body, true, err) != FEM_OK)
+                return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", body->name);
+        FEM_TRY(prepare_body(body, wanted, notes, err));
     }
     return FEM_OK;
+}
+
+static fem_status run(fem_tool *tool, const assemble_settings *wanted, const char *only,
+                      const char *assets)
+{
+    fem_scene scene = {0};
+    fem_text notes = {0};
+
+    fem_status status = FEM_OK;
+    for (size_t i = 0; i < wanted->materials.count && status == FEM_OK; i++)
+        status = fem_region_load_any(&wanted->materials.items[i].region, assets, &tool->err);
+    if (status == FEM_OK && wanted->has_damping && wanted->has_rayleigh)
+        status = fem_fail(&tool->err, FEM_USAGE, "give --damping or --rayleigh, not both");
+    if (status == FEM_OK)
+        status = fem_tool_read_asset(tool, &scene);
+    if (status == FEM_OK)
+        status = prepare_bodies(&scene, wanted, only, &notes, &tool->err);
+    fem_source_print_notes(tool, &notes);
+    if (status == FEM_OK && !fem_is_per_element(&(fem_materials){.model = wanted->model}) &&
+        spec_sets(&wanted->materials, offsetof(preset, material.poisson)))
+        fem_tool_note(tool, "--poisson has no effect on the model '%s'", wanted->model);
+    if (status == FEM_OK)
+        status = fem_tool_write_scene(tool, &scene);
+
+    free(notes.items);
+    fem_scene_free(&scene);
+    return status;
 }
 
 int main(int argc, char **argv)
@@ -141,27 +173,10 @@ int main(int argc, char **argv)
         .example = "femassemble --material jelly --young 1e5 tets.fem > body.fem",
         .options = options,
         .reads_stream = true};
-    fem_scene scene = {0};
-    fem_text notes = {0};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
-    for (size_t i = 0; i < wanted.materials.count && status == FEM_OK; i++)
-        status = fem_region_load(&wanted.materials.items[i].region, assets, &tool.err);
-    if (status == FEM_OK && wanted.has_damping && wanted.has_rayleigh)
-        status = fem_fail(&tool.err, FEM_USAGE, "give --damping or --rayleigh, not both");
     if (status == FEM_OK)
-        status = fem_tool_read_asset(&tool, &scene);
-    if (status == FEM_OK)
-        status = prepare_bodies(&scene, &wanted, only, &notes, &tool.err);
-    fem_source_print_notes(&tool, &notes);
-    if (status == FEM_OK && !fem_is_per_element(&(fem_materials){.model = wanted.model}) &&
-        spec_sets(&wanted.materials, offsetof(preset, material.poisson)))
-        fem_tool_note(&tool, "--poisson has no effect on the model '%s'", wanted.model);
-    if (status == FEM_OK)
-        status = fem_tool_write_scene(&tool, &scene);
-
-    free(notes.items);
-    fem_scene_free(&scene);
+        status = run(&tool, &wanted, only, assets);
     spec_free(&wanted.materials);
     return fem_tool_finish(&tool, status);
 }

@@ -35,6 +35,7 @@ Every checksum is verified, and every frame is checked against its scene.
 	Prints one object, with the keys below, *history*, and *body_list*. A body there
 	has its own totals, *name*, *kind* and *parts*, and after *femassemble*(1) also
 	*model*, *order* (of a solid), *mass_damping*, *stiffness_damping* and *frequency*.
+	One with named sets lists them as *groups*.
 	That is the mesh's slowest free vibration, in Hz. Finding it takes seconds at 100000
 	tets; far beyond that it is estimated, with no regard to thin appendages.
 

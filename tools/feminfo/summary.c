@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
+#include "body/named_sets.h"
 #include "body/shell_adjacency.h"
 #include "mechanics/mode.h"
 #include "skin/skin.h"
@@ -193,6 +194,17 @@ static double lowest_frequency(const fem_body_state *state)
     return found > 0 ? found : materials->frequency;
 }
 
+static void add_set_names(cJSON *object, const fem_body *body)
+{
+    fem_named_sets sets;
+    fem_error ignored;
+    if (fem_body_get(body, &fem_named_sets_chunk, &sets, &ignored) != FEM_OK)
+        return;
+    cJSON *names = cJSON_AddArrayToObject(object, "groups");
+    for (size_t s = 0; s < sets.count; s++)
+        cJSON_AddItemToArray(names, clean_string(sets.names[s], strlen(sets.names[s])));
+}
+
 static cJSON *describe(const fem_body_state *state, body_stats *stats, bool vibrations)
 {
     static const char *const kinds[] = {[FEM_SURFACE] = "surface",
@@ -215,6 +227,7 @@ static cJSON *describe(const fem_body_state *state, body_stats *stats, bool vibr
     }
     if (materials->table && body->kind == FEM_SOLID)
         cJSON_AddNumberToObject(object, "order", FEM_MAX(materials->order, 1));
+    add_set_names(object, body);
     cJSON *tags = cJSON_AddArrayToObject(object, "parts");
     for (size_t i = 1; i < body->chunks.count; i++)
         cJSON_AddItemToArray(tags, clean_string(body->chunks.items[i].tag, 4));

@@ -1,5 +1,6 @@
 #include "conditions.h"
 
+#include "body/named_sets.h"
 #include "body/quadratic.h"
 
 #include <string.h>
@@ -144,6 +145,8 @@ static fem_indices corners_and_edges(const region_on_mesh *where)
 fem_indices held_by(const region_on_mesh *where)
 {
     const fem_mesh *mesh = where->mesh;
+    if (where->region->kind == FEM_REGION_GROUP)
+        return fem_group_nodes(where->region, mesh);
     if (!where->coverage)
         return corners_and_edges(where);
     if (!mesh->edges)
@@ -164,7 +167,7 @@ fem_indices held_by(const region_on_mesh *where)
 
 fem_indices glued_by(const region_on_mesh *where)
 {
-    if (!where->coverage)
+    if (!where->coverage || (where->region->kind == FEM_REGION_GROUP && !where->mesh->edges))
         return copy_of(where->nodes);
     if (!where->mesh->edges)
         return held_corners(where);

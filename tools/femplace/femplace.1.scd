@@ -55,10 +55,21 @@ are in the body's own rest coordinates, so they do not change with its placement
 	A constant force, in total. It is spread evenly over what the region covers: see
 	REGIONS.
 
-*--pressure* _PASCALS_[@_REGION_]
-	A constant pressure behind the faces of a shell or a cloth, which follows them
-	as they move. It inflates a closed one, and pushes an open one towards the side
-	from which its faces run counter-clockwise. A negative one sucks.
+*--pressure* _PASCALS_[,_t0_,_t1_[,_RELEASE_]][@_REGION_]
+	A pressure that follows the surface as it moves. A negative one sucks.
+
+	On a solid it pushes on the surface in the region, inside or out: see PRESSURE.
+	With times it rises steadily from 0 at _t0_ to its value at _t1_, and stays until
+	_RELEASE_, or for ever. Pressures add up, which makes any piecewise linear history.
+
+	On a shell or a cloth it is constant, and behind the faces. It inflates a closed one,
+	and pushes an open one towards the side from which its faces run counter-clockwise.
+
+*--gas* _PASCALS_[,_EXPONENT_][@_REGION_]
+	Seals a gas in each cavity of a solid that lies wholly in the region. It has this
+	pressure, above the atmosphere's 101,325 Pa, at the cavity's rest volume. Its absolute
+	pressure times its volume to the power _EXPONENT_ stays constant. That is 1 by default,
+	for slow changes; 1.4 is for air in a quick one.
 
 *--move* _dx_,_dy_,_dz_,_t0_,_t1_[,_RELEASE_][@_REGION_]
 	Grips the region from the start and carries it by this shift, at a steady
@@ -126,6 +137,11 @@ out is *all*.
 *mesh:*_FILE_
 	The inside of a model, in any format that *mesh2tet*(1) reads.
 
+*group:*_NAME_
+	A named set of the Gmsh, Abaqus or Medit file that the body came from: see
+	*mesh2tet*(1). A pin or a grip holds all of it. A force is spread evenly over its
+	tetrahedra, or else its faces, its edges or its nodes.
+
 The border belongs to a region, to within a millionth of the body's size. A region
 that holds nothing is an error, which prints the body's bounds.
 
@@ -137,6 +153,20 @@ held there, between their nodes. Linear ones are held by the nodes nearest to it
 A region means the nodes in it on a shell, on linear tetrahedra whose own faces are the
 surface, and where it holds nodes but no material. Those nodes share a force in proportion
 to their mass.
+
+# PRESSURE
+
+On a solid, *--pressure* acts on the model's own surface, wherever the grid falls. Without a
+region that is all of it, as under water. Two more regions are for *--pressure* and *--gas*:
+
+*cavity*
+	The wall of every closed cavity.
+
+*cavity:*_x_,_y_,_z_
+	That of the one whose wall is nearest to the point.
+
+A crack that reaches the wall of a cavity lets its pressure out. With *--model linear* a pressure
+keeps the direction that it has at rest.
 
 # STARTING DEFORMED
 
@@ -175,6 +205,13 @@ meshgen box | mesh2tet --res 4 | femassemble |
     femplace --pin box:-9,-9,-9,-0.49,9,9 \\
         --turn 1,0,0,45,0,0.3,0.4@box:0.49,-9,-9,9,9,9 |
     femstep --frames 40 > twist.fem
+```
+
+A rubber cube that water presses on, more and more for half a second:
+
+```
+meshgen box | mesh2tet --res 3 | femassemble --material rubber |
+    femplace --pressure 5e5,0,0.5 | femstep --gravity 0,0,0 --frames 30 > dive.fem
 ```
 
 # EXIT STATUS

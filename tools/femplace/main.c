@@ -1,4 +1,5 @@
 /* femplace: puts a body in the scene. */
+#include "body/named_sets.h"
 #include "import/region.h"
 #include "import/source.h"
 #include "place.h"
@@ -6,14 +7,27 @@
 
 #include <string.h>
 
+static fem_status bind_regions(const actions *list, const fem_body *body, fem_error *err)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        fem_status status = fem_region_bind(&list->items[i].region, body, false, err);
+        if (status != FEM_OK)
+            return fem_fail_within(err, status, "--%s on body '%s'", list->items[i].option,
+                                   body->name);
+    }
+    return FEM_OK;
+}
+
 static fem_status place_bodies(fem_scene *scene, const place_request *request, fem_error *err)
 {
     if (request->only)
         FEM_TRY(fem_scene_check_name(scene, request->only, err));
     for (size_t b = 0; b < scene->bodies.count; b++) {
         fem_body *body = &scene->bodies.items[b];
-        if (!request->only || strcmp(body->name, request->only) == 0)
-            FEM_TRY(place_body(body, request, err));
+        if (request->only && strcmp(body->name, request->only) != 0)
+            continue;
+        FEM_TRY(bind_regions(&request->actions, body, err));
+        FEM_TRY(place_body(body, request, err));
     }
     return FEM_OK;
 }
@@ -38,7 +52,9 @@ int main(int argc, char **argv)
          .target = &request.actions},
         {"force", "fx,fy,fz[@REGION]", "push the region, in total [N]", option_force,
          .target = &request.actions},
-        {"pressure", "PASCALS[@REGION]", "push a shell's faces outward", option_pressure,
+        {"pressure", "PASCALS[,t0,t1[,RELEASE]][@REGION]", "press on its surface, or @cavity",
+         option_pressure, .target = &request.actions},
+        {"gas", "PASCALS[,EXPONENT][@REGION]", "seal a gas in its cavities", option_gas,
          .target = &request.actions},
         {"move", "dx,dy,dz,t0,t1[,RELEASE][@REGION]", "grip it and carry it", option_move,
          .target = &request.actions},
@@ -59,18 +75,19 @@ int main(int argc, char **argv)
          .target = &request.only},
         FEM_ASSETS_OPTION(assets),
         {0}};
-    fem_tool tool = {.name = "femplace",
-                     .synopsis = "[FILE...]",
-                     .summary = "Puts bodies in the scene. A REGION, in rest coordinates, is all,\n"
-                                "box:x0,y0,z0,x1,y1,z1, sphere:x,y,z,r, near:x,y,z or mesh:FILE.",
-                     .example = "femplace --translate 0,1,0 --pin near:0,1,0 body.fem > hung.fem",
-                     .options = options,
-                     .reads_stream = true};
+    fem_tool tool = {
+        .name = "femplace",
+        .synopsis = "[FILE...]",
+        .summary = "Puts bodies in the scene. A REGION, in rest coordinates, is all,\n"
+                   "box:x0,y0,z0,x1,y1,z1, sphere:x,y,z,r, near:x,y,z, mesh:FILE or group:NAME.",
+        .example = "femplace --translate 0,1,0 --pin near:0,1,0 body.fem > hung.fem",
+        .options = options,
+        .reads_stream = true};
     fem_scene scene = {0};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
     for (size_t i = 0; i < request.actions.count && status == FEM_OK; i++)
-        status = fem_region_load(&request.actions.items[i].region, assets, &tool.err);
+        status = fem_region_load_any(&request.actions.items[i].region, assets, &tool.err);
     if (status == FEM_OK)
         status = fem_tool_read_asset(&tool, &scene);
     if (status == FEM_OK)

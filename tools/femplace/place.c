@@ -4,6 +4,7 @@
 #include "body/quadratic.h"
 #include "body/rigid.h"
 #include "conditions.h"
+#include "pressure.h"
 
 #include <string.h>
 
@@ -142,7 +143,7 @@ static void count_action(placement_edit *work, const action *act, const fem_indi
                work->mesh.node_count - place->pressure_count);
         place->pressure_count = work->mesh.node_count;
         for (size_t i = 0; i < nodes->count; i++)
-            place->pressures[nodes->items[i]] += act->pressure;
+            place->pressures[nodes->items[i]] += act->pressure.pressure;
         break;
     case ACTION_MOVE:
         place->moves[place->move_count] = act->move;
@@ -173,7 +174,8 @@ static fem_status add_action(placement_edit *work, const action *act, fem_error 
     const fem_mesh *mesh = &work->mesh, *elevated = work->elevated.edges ? &work->elevated : NULL;
     fem_indices nodes = {0};
     fem_status status = fem_region_nodes(&nodes, &act->region, mesh->nodes, mesh->node_count, err);
-    bool nodal = status == FEM_OK && fem_regions_are_nodal(mesh);
+    bool nodal =
+        status == FEM_OK && fem_regions_are_nodal(mesh) && act->region.kind != FEM_REGION_GROUP;
     fem_coverage coverage = {0};
     if (mesh->tet_count > 0 && (elevated || !nodal))
         coverage = fem_region_cover(&act->region, elevated ? elevated : mesh, &work->surface);
@@ -191,6 +193,22 @@ static fem_status add_action(placement_edit *work, const action *act, fem_error 
     fem_coverage_free(&coverage);
     free(nodes.items);
     return covered ? FEM_OK : status;
+}
+
+static fem_status add_pressure_action(placement_edit *work, const action *act, fem_error *err)
+{
+    if (work->body->kind == FEM_SOLID)
+        return add_pressure(&work->place, work->body,
+                            work->elevated.edges ? &work->elevated : &work->mesh, act, &work->pool,
+                            err);
+    if (work->body->kind == FEM_RIGID)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "it is rigid: use --force, or choose another with --body");
+    if (act->in_cavities || act->pressure.end > 0)
+        return fem_fail(
+            err, FEM_BAD_INPUT,
+            "a shell takes only a constant pressure: times and cavities are for solids");
+    return add_action(work, act, err);
 }
 
 static void list_ties(placement_edit *work)
@@ -215,13 +233,9 @@ static fem_status add_actions(placement_edit *work, const actions *list, fem_err
     EXTEND(work, place->glue_bodies, place->glue_count, list->count);
     for (size_t i = 0; i < list->count; i++) {
         const action *act = &list->items[i];
-        if (act->kind == ACTION_PRESSURE && work->body->kind != FEM_SHELL)
-            return fem_fail(err, FEM_BAD_INPUT,
-                            "--pressure is for shells and cloth, which body '%s' is not: use "
-                            "--force, or choose another with --body",
-                            work->body->name);
-        fem_status status =
-            (work->body->kind == FEM_RIGID ? add_rigid_action : add_action)(work, act, err);
+        fem_status status = (act->kind == ACTION_PRESSURE    ? add_pressure_action
+                             : work->body->kind == FEM_RIGID ? add_rigid_action
+                                                             : add_action)(work, act, err);
         if (status != FEM_OK)
             return fem_fail_within(err, status, "--%s on body '%s'", act->option, work->body->name);
     }

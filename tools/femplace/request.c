@@ -110,12 +110,57 @@ fem_status option_force(const fem_option *option, const char *text, fem_error *e
     return parse_numbers(force->force.at, 3, text, length) ? FEM_OK : wrong_form(option, err);
 }
 
+/* As fem_region_read_suffix, and it also takes cavity and cavity:x,y,z. */
+static fem_status read_pressed_region(action *press, size_t *length, const fem_option *option,
+                                      fem_error *err)
+{
+    static const char cavity[] = "@cavity";
+    *length = strcspn(press->text, "@");
+    if (strncmp(press->text + *length, cavity, strlen(cavity)) != 0)
+        return fem_region_read_suffix(&press->region, length, press->text, err);
+    const char *point = press->text + *length + strlen(cavity);
+    press->in_cavities = true;
+    press->region.kind = *point ? FEM_REGION_NEAR : FEM_REGION_ALL;
+    if (*point &&
+        (*point != ':' || !parse_numbers(press->region.centre.at, 3, point + 1, strlen(point + 1))))
+        return fem_fail(err, FEM_USAGE, "expected --%s ...@cavity or @cavity:x,y,z", option->name);
+    return FEM_OK;
+}
+
 fem_status option_pressure(const fem_option *option, const char *text, fem_error *err)
 {
     action *press = add_action(option, ACTION_PRESSURE, text);
     size_t length = 0;
-    FEM_TRY(fem_region_read_suffix(&press->region, &length, text, err));
-    return parse_numbers(&press->pressure, 1, text, length) ? FEM_OK : wrong_form(option, err);
+    double n[4] = {0};
+    FEM_TRY(read_pressed_region(press, &length, option, err));
+    bool releases = parse_numbers(n, 4, text, length),
+         rises = releases || parse_numbers(n, 3, text, length);
+    if (!rises && !parse_numbers(n, 1, text, length))
+        return wrong_form(option, err);
+    if (rises && !(n[1] >= 0 && n[2] > n[1] && (!releases || n[3] >= n[1])))
+        return fem_fail(err, FEM_USAGE, "expected 0 <= t0 < t1 and t0 <= RELEASE, in seconds");
+    press->pressure = (fem_pressure_load){n[0], rises ? n[1] : 0, rises ? n[2] : 0,
+                                          .release = releases ? n[3] : -1};
+    return FEM_OK;
+}
+
+fem_status option_gas(const fem_option *option, const char *text, fem_error *err)
+{
+    action *press = add_action(option, ACTION_PRESSURE, text);
+    size_t length = 0;
+    double n[2] = {0};
+    FEM_TRY(read_pressed_region(press, &length, option, err));
+    bool has_exponent = parse_numbers(n, 2, text, length);
+    if (!has_exponent && !parse_numbers(n, 1, text, length))
+        return wrong_form(option, err);
+    if (!(n[0] >= -FEM_ATMOSPHERE) || (has_exponent && !(n[1] >= 1 && n[1] <= 10)))
+        return fem_fail(err, FEM_USAGE,
+                        "expected a pressure of at least -%g, which is a vacuum, and an exponent "
+                        "from 1 to 10",
+                        FEM_ATMOSPHERE);
+    press->in_cavities = true;
+    press->pressure = (fem_pressure_load){n[0], .release = -1, .exponent = has_exponent ? n[1] : 1};
+    return FEM_OK;
 }
 
 /* Reads `count` numbers, then t0, t1 and perhaps a release time, which go to the move. */

@@ -15,10 +15,11 @@ typedef struct {
     action_kind kind;
     const char *option, *text; /* its name and value */
     fem_region region;
+    bool in_cavities; /* a pressure acts only on the cavities that lie wholly in its region */
     union {
         uint32_t fixed_axes; /* axes, and FEM_FIXED_ROTATION */
         fem_vec3 force;
-        double pressure;
+        fem_pressure_load pressure;
         fem_prescribed_motion move; /* with no pivot yet */
         char other[NAME_SIZE];
     };
@@ -45,6 +46,7 @@ fem_option_parser option_stretch; /* multiplies a fem_vec3 */
 fem_option_parser option_name;    /* const char * */
 
 /* These add to an `actions`. */
+fem_option_parser option_gas;
 fem_option_parser option_pin, option_force, option_move, option_turn, option_glue, option_pressure;
 
 void place_request_free(place_request *request);

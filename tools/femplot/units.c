@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const struct {
-    const char *columns[10];
+    const char *columns[14];
     column_meaning meaning;
 } MEANINGS[] = {
     {{"time"}, {"time", "s"}},
@@ -18,10 +18,17 @@ static const struct {
     {{"contact_x", "contact_y", "contact_z", "floor_x", "floor_y", "floor_z", "pin_x", "pin_y",
       "pin_z"},
      {"force", "N"}},
-    {{"volume"}, {"volume", "m\u00b3"}},
+    {{"pin_mx", "pin_my", "pin_mz"}, {"moment", "N m"}},
+    {{"pressure"}, {"pressure", "Pa"}},
+    {{"hz"}, {"frequency", "Hz"}},
+    {{"volume", "cavity"}, {"volume", "m\u00b3"}},
     {{"mass"}, {"mass", "kg"}},
     {{"penetration"}, {"penetration", "m"}},
-    {{"stress_max"}, {"stress", "Pa"}},
+    {{"stress_max", "von_mises", "sxx", "syy", "szz", "sxy", "syz", "sxz", "s1", "s2", "s3",
+      "s1_max", "s3_min"},
+     {"stress", "Pa"}},
+    {{"exx", "eyy", "ezz", "exy", "eyz", "exz", "e1", "e2", "e3", "e1_max", "e3_min"},
+     {"strain", "m/m"}},
     {{"plastic_max"}, {"plastic strain", "m/m"}},
 };
 

@@ -12,7 +12,8 @@ femprobe - print the frames of a recording as a table
 
 Reads a recording from _FILE_ or standard input. Prints one header line, which is
 *#* and the names of the columns, then a row for each frame as it arrives, with tabs
-between the values. The first row is the state at time 0; a static run has one more.
+between the values. The first row is the state at time 0; a static run has one more
+for each load step.
 
 Values are in SI units, to 9 digits. A position or displacement of 100 m or more has
 as many as it takes to show a tenth of a micrometre.
@@ -35,6 +36,9 @@ A recording that is cut short yields every whole row, and then exit status 1.
 	followed wherever it goes, on both sides of a crack. Bodies that the region
 	misses are left out, and it is an error if it misses all. A rigid body counts
 	whole, except that its displacement is that of the region's centre.
+
+*--about* _x_,_y_,_z_
+	The point of the world about which moments are taken. The default is the origin.
 
 *--assets* _DIR_
 	Lets a *mesh:* region take files from _DIR_,
@@ -80,6 +84,35 @@ A recording that is cut short yields every whole row, and then exit status 1.
 	Quadratic tetrahedra give it at their corners and on the model's surface, as a mean
 	of those nearby. A nearly empty linear one has the stress of the material beside it.
 
+*sxx syy szz sxy syz sxz*
+	The Cauchy stress, in the world's axes: its mean over the material, the face or the
+	slice that the region covers, or its value at the point of a *near:* region. Tension
+	is positive. A shell gives that of its more stressed side.
+
+*s1 s2 s3*, *von_mises*
+	The principal values of that stress, the largest first, and its von Mises value.
+
+*s1_max*, *s3_min*
+	The greatest and the least principal stress anywhere in the region.
+
+*exx eyy ezz exy eyz exz*, *e1 e2 e3*, *e1_max*, *e3_min*
+	The same for the logarithmic strain, or with *--model linear* the small strain. It
+	includes plastic strain, except on a shell. The shears are those of the tensor: half
+	the engineering ones.
+
+*cavity*, *pressure*
+	The volume of the cavities that hold a pressure or a gas and whose walls the region
+	touches, and their mean pressure.
+
+*load*
+	The share of the load in a step of *femstep --static --load-steps*; in a run in time, 1.
+
+*pin_x pin_y pin_z*, *pin_mx pin_my pin_mz*
+	The force on the bodies from the pins, grips and glue in the region, and its moment, as
+	means since the last frame. Give the region that placed a support to get its reaction.
+	A pinned rigid body's force is taken to act at its centre of mass. Recordings of
+	0.1.0 have only the whole body's force.
+
 The rest come from the solver. They cover the time since the last frame, and are
 for whole bodies, whatever the region.
 
@@ -89,21 +122,28 @@ for whole bodies, whatever the region.
 *floor_x floor_y floor_z*
 	The floor's part of that.
 
-*pin_x pin_y pin_z*
-	The mean force on the bodies from their pins, grips and glue.
-
 *penetration*, *iterations*, *residual*
 	The deepest overlap, the solver's iterations, and the residual it ended with:
 	of each, the largest among the bodies.
 
 # EXAMPLES
 
-How far the free end of a clamped block sags, and what the clamp carries:
+How far the free end of a clamped block sags, and then what the clamp carries:
 
 ```
 meshgen box | mesh2tet --res 4 | femassemble --material rubber |
-    femplace --pin box:-9,-9,-9,-0.49,9,9 | femstep --static |
-    femprobe --region box:0.49,-9,-9,9,9,9 --columns uy,pin_y
+    femplace --pin box:-9,-9,-9,-0.49,9,9 | femstep --static > sag.fem
+femprobe --region box:0.49,-9,-9,9,9,9 --columns uy sag.fem
+femprobe --region box:-9,-9,-9,-0.49,9,9 --about -0.5,0,0 --columns pin_y,pin_mz sag.fem
+```
+
+A force-displacement curve:
+
+```
+meshgen box | mesh2tet --res 3 | femassemble --material rubber |
+    femplace --pin box:-9,-9,-9,-0.49,9,9 --move 0.5,0,0,0,1@box:0.49,-9,-9,9,9,9 |
+    femstep --static --load-steps 10 --gravity 0,0,0 |
+    femprobe --region box:0.49,-9,-9,9,9,9 --columns ux,pin_x
 ```
 
 # EXIT STATUS

@@ -19,22 +19,27 @@ static fem_status option_region(const fem_option *option, const char *text, fem_
 
 /* Each row is flushed, so that a run can be watched while it lasts. */
 static fem_status print_rows(fem_tool *tool, fem_playback *playback, const selected_bodies *list,
-                             const column_table *table)
+                             const column_table *table, fem_vec3 about)
 {
     table_print_header(table, tool->output.file);
-    for (;;) {
+    for (bool warned = false;;) {
         bool done = false;
         FEM_TRY(fem_writer_flush(&tool->out, &tool->err));
         FEM_TRY(fem_playback_next(playback, &tool->in, &done, &tool->err));
         if (done)
             return FEM_OK;
-        measurement values = measure(list, playback, table->groups);
+        measurement values = measure(list, playback, table->groups, about);
+        if (values.misses_supports && !warned)
+            fem_tool_note(tool,
+                          "the region holds no pin, grip or joint, so its pin_ columns are 0: "
+                          "give the support's region, or none");
+        warned |= values.misses_supports;
         table_print_row(table, &values, tool->output.file);
     }
 }
 
 static fem_status probe(fem_tool *tool, const char *name, const fem_region *region,
-                        const column_table *table)
+                        const column_table *table, fem_vec3 about)
 {
     fem_scene scene = {0};
     fem_playback playback = {0};
@@ -48,7 +53,7 @@ static fem_status probe(fem_tool *tool, const char *name, const fem_region *regi
     if (status == FEM_OK)
         status = selected_bodies_find(&list, &playback, name, region, &tool->err);
     if (status == FEM_OK)
-        status = print_rows(tool, &playback, &list, table);
+        status = print_rows(tool, &playback, &list, table, about);
     selected_bodies_free(&list);
     fem_playback_free(&playback);
     fem_scene_free(&scene);
@@ -59,23 +64,28 @@ int main(int argc, char **argv)
 {
     column_table table = {0};
     fem_region region = {0};
+    fem_vec3 about = {0};
     const char *name = NULL;
     const char *assets = NULL;
     const fem_option options[] = {
         {"columns", "A,B,...", "[" DEFAULT_COLUMNS "]", option_columns, .target = &table},
         {"body", "NAME", "only this body [all that can move]", fem_option_text, .target = &name},
-        {"region", "REGION", "only these nodes, chosen at rest [all]", option_region,
+        {"region", "REGION", "only this part, chosen at rest [all]", option_region,
          .target = &region},
+        {"about", "x,y,z", "the point of the world for moments [0,0,0]", fem_option_vector,
+         .target = &about, .low = -1e15, .high = 1e15},
         FEM_ASSETS_OPTION(assets),
         {0}};
     fem_tool tool = {
         .name = "femprobe",
         .synopsis = "[FILE]",
-        .summary = "Prints a row for each frame of a recording, in SI units. The columns are:\n"
-                   "  time  x y z  vx vy vz  ux uy uz  ymin  speed_max  px py pz  lx ly lz\n"
-                   "  kinetic elastic potential energy  volume mass pieces\n"
-                   "  stress_max plastic_max  penetration iterations residual\n"
-                   "  contact_x floor_x pin_x (and _y, _z)  all",
+        .summary =
+            "Prints a row for each frame of a recording, in SI units. The columns are:\n"
+            "  time  x y z  vx vy vz  ux uy uz  ymin  speed_max  px py pz  lx ly lz\n"
+            "  kinetic elastic potential energy  volume mass pieces\n"
+            "  stress_max plastic_max  penetration iterations residual\n"
+            "  contact_x floor_x pin_x pin_mx (and for y and z)  load  cavity pressure\n"
+            "  sxx syy szz sxy syz sxz s1 s2 s3 s1_max s3_min (and e for strain)  von_mises  all",
         .example = "femprobe --columns time,y,kinetic run.fem",
         .options = options,
         .writes = FEM_WRITES_TEXT,
@@ -83,11 +93,11 @@ int main(int argc, char **argv)
 
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
-        status = fem_region_load(&region, assets, &tool.err);
+        status = fem_region_load_any(&region, assets, &tool.err);
     if (status == FEM_OK && table.columns.count == 0)
         status = table_add_columns(&table, DEFAULT_COLUMNS, &tool.err);
     if (status == FEM_OK)
-        status = probe(&tool, name, &region, &table);
+        status = probe(&tool, name, &region, &table, about);
 
     fem_region_free(&region);
     free(table.columns.items);

@@ -2,8 +2,8 @@
 
 #include "body/quadratic.h"
 #include "body/shell.h"
-#include "mechanics/recovery.h"
-#include "mechanics/stress.h"
+#include "cavities.h"
+#include "reactions.h"
 #include "skin/shell_skinning.h"
 
 /* Running sums over the selected bodies. */
@@ -12,6 +12,10 @@ typedef struct {
     fem_vec3 origin; /* reference for `sum.centre`, to avoid cancellation */
     double weight;   /* total weight in `sum.centre` and `sum.velocity` */
     double samples;  /* total weight in `sum.displacement` */
+    fem_vec3 about;
+    double load_time; /* at which the loads that vary are taken [s] */
+    size_t supports, supports_found;
+    tensor_sum stress, strain;
 } accumulator;
 
 static bool is_rigid(const selected_body *selected)
@@ -367,10 +371,42 @@ static void add_report(accumulator *total, const selected_body *selected)
     fem_report *sum = &total->sum.report;
     sum->contact_force = fem_add(sum->contact_force, own->contact_force);
     sum->floor_force = fem_add(sum->floor_force, own->floor_force);
-    sum->pin_force = fem_add(sum->pin_force, own->pin_force);
     sum->penetration = fem_max(sum->penetration, own->penetration);
     sum->iterations = fem_max(sum->iterations, own->iterations);
     sum->residual = fem_max(sum->residual, own->residual);
+}
+
+static void add_reactions(accumulator *total, const selected_body *selected)
+{
+    measurement *sum = &total->sum;
+    total->supports += selected->state->support_count;
+    total->supports_found +=
+        reactions_add(&sum->pin_force, &sum->pin_moment, selected, total->about);
+    sum->misses_supports = total->supports > 0 && total->supports_found == 0;
+}
+
+static void add_stress_tensor(accumulator *total, const selected_body *selected)
+{
+    if (!is_rigid(selected))
+        tensors_add_stress(&total->stress, selected);
+}
+
+static void add_strain_tensor(accumulator *total, const selected_body *selected)
+{
+    if (!is_rigid(selected))
+        tensors_add_strain(&total->strain, selected);
+}
+
+static void add_cavities(accumulator *total, const selected_body *selected)
+{
+    measurement *sum = &total->sum;
+    cavities_add(&sum->cavity_volume, &sum->cavity_pressure, selected, total->load_time, sum->load);
+}
+
+static void finish_cavities(accumulator *total)
+{
+    if (total->sum.cavity_volume != 0)
+        total->sum.cavity_pressure /= total->sum.cavity_volume;
 }
 
 static const struct {
@@ -387,11 +423,29 @@ static const struct {
     {MEASURE_PLASTIC, add_plastic, NULL},
     {MEASURE_PIECES, add_pieces, NULL},
     {MEASURE_REPORT, add_report, NULL},
+    {MEASURE_REACTIONS, add_reactions, NULL},
+    {MEASURE_STRESS_TENSOR, add_stress_tensor, NULL},
+    {MEASURE_STRAIN_TENSOR, add_strain_tensor, NULL},
+    {MEASURE_CAVITIES, add_cavities, finish_cavities},
 };
 
-measurement measure(const selected_bodies *list, const fem_playback *playback, unsigned groups)
+measurement measure(const selected_bodies *list, const fem_playback *playback, unsigned groups,
+                    fem_vec3 about)
 {
-    accumulator total = {.sum.time = playback->frame.time};
+    const fem_run *run = &playback->scene->run;
+    accumulator total = {.sum = {playback->frame.time, .load = 1},
+                         .about = about,
+                         .load_time = playback->frame.time};
+    total.stress.finds_extremes = total.strain.finds_extremes = groups & MEASURE_EXTREMES;
+    if (run->is_static) {
+        total.sum.load =
+            (double)(playback->frame_count - 1) / (double)FEM_MAX(run->planned_frames, 1);
+        total.load_time = 0;
+        for (size_t b = 0; b < playback->body_count; b++)
+            total.load_time = fem_max(
+                total.load_time,
+                total.sum.load * fem_placement_last_arrival(&playback->states[b].placement));
+    }
     bool any = false;
     for (size_t i = 0; i < list->count; i++)
         any = any || list->items[i].state->present;
@@ -409,6 +463,8 @@ measurement measure(const selected_bodies *list, const fem_playback *playback, u
             PASSES[p].finish(&total);
     }
     measurement *sum = &total.sum;
+    sum->stress = tensors_summarise(&total.stress);
+    sum->strain = tensors_summarise(&total.strain);
     sum->potential = -sum->mass * fem_dot(playback->scene->run.gravity, sum->centre);
     sum->energy = sum->kinetic + sum->elastic + sum->potential;
     return *sum;

@@ -2,7 +2,7 @@
 #ifndef FEMPROBE_MEASURE_H
 #define FEMPROBE_MEASURE_H
 
-#include "selected_body.h"
+#include "tensors.h"
 
 /* Quantities come in groups that share a pass over the data. */
 enum {
@@ -15,10 +15,15 @@ enum {
     MEASURE_PLASTIC = 1 << 6,
     MEASURE_PIECES = 1 << 7,
     MEASURE_REPORT = 1 << 8,
+    MEASURE_REACTIONS = 1 << 9,
+    MEASURE_STRESS_TENSOR = 1 << 10,
+    MEASURE_STRAIN_TENSOR = 1 << 11,
+    MEASURE_EXTREMES = 1 << 12, /* of those two */
+    MEASURE_CAVITIES = 1 << 13,
 };
 
 typedef struct {
-    double time;
+    double time, load;
     double mass, speed_max, kinetic, potential;
     fem_vec3 centre, velocity, momentum;
     fem_vec3 angular_momentum;
@@ -29,11 +34,16 @@ typedef struct {
     double plastic_max;
     double pieces;
     fem_report report;
+    fem_vec3 pin_force, pin_moment;
+    bool misses_supports; /* the bodies have some, and none is in the region */
+    tensor_summary stress, strain;
+    double cavity_volume, cavity_pressure;
     double energy; /* needs MEASURE_MOTION and MEASURE_STRESS */
 } measurement;
 
 /* Measures the selected bodies that are present in the current frame. What is not in `groups` stays
- * 0, as does everything but the time when none is present. */
-measurement measure(const selected_bodies *list, const fem_playback *playback, unsigned groups);
+ * 0, as does everything but the time when none is present. Moments are about `about`. */
+measurement measure(const selected_bodies *list, const fem_playback *playback, unsigned groups,
+                    fem_vec3 about);
 
 #endif

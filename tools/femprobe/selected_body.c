@@ -1,7 +1,9 @@
 #include "selected_body.h"
 
+#include "body/named_sets.h"
 #include "mechanics/law.h"
 #include "mechanics/recovery.h"
+#include "reactions.h"
 
 #include <string.h>
 
@@ -58,7 +60,8 @@ static fem_status choose_nodes(selected_body *selected, const fem_region *region
     fem_indices nodes = {0};
     double size = fem_length(fem_aabb_size(fem_aabb_of(mesh->nodes, mesh->node_count)));
     fem_status status = fem_region_nodes(&nodes, region, mesh->nodes, mesh->node_count, err);
-    if (mesh->tet_count > 0 && (status != FEM_OK || !fem_regions_are_nodal(mesh)))
+    if (mesh->tet_count > 0 &&
+        (status != FEM_OK || !fem_regions_are_nodal(mesh) || selected->group))
         selected->coverage = fem_region_cover(region, mesh, collision_mesh);
     if (selected->coverage.kind != FEM_COVERS_NOTHING) {
         choose_material(selected, region, size);
@@ -73,6 +76,7 @@ static fem_status choose_nodes(selected_body *selected, const fem_region *region
     for (uint32_t v = 0; v < collision_mesh->vertex_count && mesh->tet_count > 0; v++)
         if (fem_region_contains(region, collision_mesh->positions[v], size))
             FEM_PUSH(selected->vertices, v);
+    reactions_choose(selected, region);
     return FEM_OK;
 }
 
@@ -87,6 +91,24 @@ static fem_status choose_rigid(selected_body *selected, const fem_region *region
     for (uint32_t v = 0; v < state->topology.collision_mesh.vertex_count; v++)
         FEM_PUSH(selected->vertices, v);
     return FEM_OK;
+}
+
+static void free_group(selected_body *selected)
+{
+    if (selected->group)
+        fem_region_free(selected->group);
+    free(selected->group);
+}
+
+static fem_status choose(selected_body *selected, const fem_region *region, fem_error *err)
+{
+    const fem_body *body = selected->state->body;
+    if (region->kind == FEM_REGION_GROUP) {
+        region = selected->group = fem_copy(region, 1, sizeof *region);
+        FEM_TRY(fem_region_bind(selected->group, body, false, err));
+    }
+    selected->region = region;
+    return (body->kind == FEM_RIGID ? choose_rigid : choose_nodes)(selected, region, err);
 }
 
 static bool is_wanted(const fem_body_state *state, const char *name)
@@ -110,11 +132,12 @@ fem_status selected_bodies_find(selected_bodies *list, const fem_playback *playb
             continue;
         if (body->kind != FEM_RIGID)
             FEM_TRY(check_material(body, err));
-        if ((body->kind == FEM_RIGID ? choose_rigid : choose_nodes)(&selected, region, err) ==
-            FEM_OK)
+        if (choose(&selected, region, err) == FEM_OK) {
             FEM_PUSH(*list, selected);
-        else
+        } else {
+            free_group(&selected);
             fem_error_prefix(err, "body '%s'", body->name);
+        }
     }
     return list->count > 0 ? FEM_OK : FEM_BAD_INPUT;
 }
@@ -124,6 +147,8 @@ void selected_bodies_free(selected_bodies *list)
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].chosen);
         free(list->items[i].shares);
+        free(list->items[i].held);
+        free_group(&list->items[i]);
         free(list->items[i].extremes);
         fem_coverage_free(&list->items[i].coverage);
         free(list->items[i].vertices.items);

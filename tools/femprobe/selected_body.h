@@ -8,13 +8,17 @@
 /* The measured region of one body. It is chosen at rest, so it survives fracture. */
 typedef struct {
     const fem_body_state *state;
-    bool *chosen; /* for each node of the unbroken mesh */
+    const fem_region *region; /* borrowed */
+    fem_region *group;        /* or NULL: that region, if it is a set of this body */
+    double size;              /* the diagonal of the mesh [m] */
+    bool *chosen;             /* for each node of the unbroken mesh */
     /* Unless the region means nodes: the material that it covers, the share of each tet that this
      * is, and a bit for each extreme of each tet at which its stress counts. */
     fem_coverage coverage;
     bool everything;
     float *shares;
     uint8_t *extremes;
+    bool *held;           /* for each node: whether a pin there is in the region */
     fem_indices vertices; /* of the collision mesh; none for a shell */
     fem_vec3 point;       /* the rest point that is tracked on a rigid body [m] */
 } selected_body;

@@ -54,6 +54,12 @@ visible surface, with Coulomb friction: see CONTACT.
 	Writes the equilibrium as frame 1, with every grip at the end of its path. A
 	body that nothing holds up has none, which is an error.
 
+*--load-steps* _N_
+	With *--static*, writes _N_ equilibria, each found from the last. In frame _k_, gravity,
+	forces and constant pressures are _k_/_N_ of their values. Grips, and pressures with
+	times, stop at that share of the time at which the last of them arrives. So a path there
+	and back gives a loop of force against displacement.
+
 *--solver* _NAME_
 	One of the SOLVERS below; *lbfgs* by default.
 

@@ -30,6 +30,8 @@ static void add_body(fem_recorder *recorder, const sim_world *world, sim_body_id
             world, body, p, APPEND(recorder->contact_points, piece.contact_count),
             (float(*)[3])APPEND(recorder->contact_forces, 3 * piece.contact_count));
     }
+    sim_body_read_supports(world, body, APPEND(recorder->support_nodes, view->support_count),
+                           APPEND(recorder->supports, view->support_count));
     sim_body_read_nodes(world, body, (float(*)[3])APPEND(recorder->displacements, floats),
                         (float(*)[3])APPEND(recorder->velocities, floats),
                         (float(*)[3])APPEND(recorder->extras, extra_floats),
@@ -43,6 +45,7 @@ static void add_bodies(fem_recorder *recorder, const fem_simulation *simulation)
     recorder->contact_points.count = recorder->contact_forces.count = 0;
     recorder->plastic_tets.count = recorder->plastics.count = 0;
     recorder->extra_kinds.count = recorder->extras.count = recorder->extra_rates.count = 0;
+    recorder->support_counts.count = recorder->support_nodes.count = recorder->supports.count = 0;
     for (sim_body_id b = 0; b < simulation->scene->bodies.count; b++) {
         sim_body_view view = {0};
         if (b < simulation->body_count) {
@@ -53,6 +56,7 @@ static void add_bodies(fem_recorder *recorder, const fem_simulation *simulation)
         }
         FEM_PUSH(recorder->reports, view.sensors);
         FEM_PUSH(recorder->extra_kinds, view.extra);
+        FEM_PUSH(recorder->support_counts, (uint32_t)view.support_count);
         const fem_placement *place = &simulation->defs[b].placement;
         if (view.piece_count == 0) /* a surface or an unthrown ball stays as placed */
             FEM_PUSH(recorder->poses,
@@ -99,6 +103,11 @@ fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simu
         .contact_count = recorder->contact_points.count,
         .contact_points = recorder->contact_points.items,
         .contact_forces = (float(*)[3])recorder->contact_forces.items,
+        .supported_bodies = recorder->supports.count ? recorder->support_counts.count : 0,
+        .support_counts = recorder->support_counts.items,
+        .support_count = recorder->supports.count,
+        .support_nodes = recorder->support_nodes.items,
+        .supports = recorder->supports.items,
     };
     fem_record_encode(&recorder->chunk, &fem_frame_layout, &frame);
     /* Readers refuse a number that is not finite, so none may be written. */
@@ -126,6 +135,9 @@ void fem_recorder_free(fem_recorder *recorder)
     free(recorder->contact_forces.items);
     free(recorder->plastic_tets.items);
     free(recorder->plastics.items);
+    free(recorder->support_counts.items);
+    free(recorder->support_nodes.items);
+    free(recorder->supports.items);
     fem_chunk_free(&recorder->chunk);
     for (size_t i = 0; i < recorder->splits.count; i++)
         fem_chunk_free(&recorder->splits.items[i]);

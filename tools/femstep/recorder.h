@@ -15,6 +15,8 @@ typedef struct {
     FEM_LIST(fem_vec3) contact_points;
     fem_indices plastic_tets;
     FEM_LIST(fem_plastic) plastics;
+    fem_indices support_counts, support_nodes;
+    FEM_LIST(fem_support_force) supports;
     fem_chunk chunk; /* the last frame */
 
     bool keeps_splits; /* once they are written, for checkpoints */

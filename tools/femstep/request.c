@@ -113,6 +113,8 @@ static fem_status check(const fem_request *request, fem_tool *tool)
         return fem_fail(
             err, FEM_USAGE,
             "--static takes no steps in time, so leave out --control, --checkpoint and --resume");
+    if (request->load_steps && !request->given.is_static)
+        return fem_fail(err, FEM_USAGE, "--load-steps needs --static");
     if (is_path(request->control, "-") && scene_on_stdin)
         return fem_fail(err, FEM_USAGE,
                         "--control - takes standard input, so name the scene's file");
@@ -162,7 +164,7 @@ static fem_status complete(fem_request *request, fem_error *err)
     const fem_given *given = &request->given;
     sim_settings *settings = &request->settings;
     if (given->is_static)
-        request->frames = 1;
+        request->frames = FEM_MAX(request->load_steps, 1);
     else if (request->control && !given->frames)
         request->frames = SIZE_MAX;
     if (settings->penalty.on && !given->friction)
@@ -199,8 +201,9 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          parse_penalty, .target = &settings->penalty, .given = &given->penalty},
         {"wind", "x,y,z[,GUSTS]", "air for shells and cloth, in m/s [none]", parse_wind,
          .target = &settings->wind},
-        {"static", NULL, "find the equilibrium, as frame 1", fem_option_flag,
-         .target = &given->is_static},
+        {"static", NULL, NULL, fem_option_flag, .target = &given->is_static},
+        {"load-steps", "N", "find the equilibrium, at N equal shares of the load [1]",
+         fem_option_count, .target = &request->load_steps, .low = 1, .high = 1e6},
         {"solver", "NAME", "[lbfgs] local local-symmetric newton xpbd", parse_solver,
          .target = &settings->solver, .given = &given->solver},
         {"integrator", "NAME",

@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     sim_settings settings;
     double fps;
-    size_t frames; /* to simulate; SIZE_MAX for as many as the commands ask */
+    size_t frames;     /* to simulate; SIZE_MAX for as many as the commands ask */
+    size_t load_steps; /* of a static solve; 0 if they were not given */
     size_t threads;
     bool stats;
     const char *control, *checkpoint, *resume; /* paths, or NULL */

@@ -151,8 +151,11 @@ fem_status fem_simulation_advance(fem_simulation *simulation, fem_error *err)
 {
     double length = 1 / simulation->run.fps;
     sim_world_set_time(simulation->world, (double)simulation->frame * length);
-    sim_result result = (simulation->run.is_static ? sim_world_solve_static
-                                                   : sim_world_step)(simulation->world, length);
+    double done = (double)simulation->frame, planned = (double)simulation->run.planned_frames;
+    sim_result result = simulation->run.is_static
+                            ? sim_world_solve_load_step(simulation->world, length, done / planned,
+                                                        (done + 1) / planned)
+                            : sim_world_step(simulation->world, length);
     if (result.status != SIM_OK)
         return fem_advice_explain(simulation, result, err);
     simulation->frame++;

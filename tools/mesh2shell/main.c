@@ -43,6 +43,11 @@ static fem_status build(fem_mesh *mesh, fem_model *model, const request *r, fem_
                         MAX_FACES);
     for (size_t i = 0; i < r->refinements; i++)
         faces_refine(mesh, &model->pool);
+    if (model->sets.count > 0 && !model->set_points)
+        fem_text_add(&model->notes, "left out the named sets, which are of the file's tets\n");
+    model->sets = model->set_points
+                      ? fem_named_sets_on_shell(&model->sets, model->set_points, mesh, &model->pool)
+                      : (fem_named_sets){0};
     return set_thickness(mesh, r, model, err);
 }
 
@@ -56,6 +61,8 @@ static fem_status write_body(fem_tool *tool, const fem_mesh *mesh, const fem_mod
     free(name);
     fem_body_put(scene.bodies.items, &fem_surface_chunk, &model->surface);
     fem_body_put(scene.bodies.items, &fem_mesh_chunk, mesh);
+    if (model->sets.count > 0)
+        fem_body_put(scene.bodies.items, &fem_named_sets_chunk, &model->sets);
     fem_status status = fem_tool_write_scene(tool, &scene);
     fem_scene_free(&scene);
     return status;

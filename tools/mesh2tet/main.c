@@ -56,6 +56,8 @@ static fem_status from_surface(result *out, const request *r, fem_error *err)
     if (status == FEM_OK && r->tets && tets_miss(out->mesh.tet_count, r->tets) > TETS_SLACK)
         fem_text_add(&model->notes, "made %zu tets, the nearest to %zu that this shape allows\n",
                      out->mesh.tet_count, r->tets);
+    if (model->sets.count > 0)
+        fem_text_add(&model->notes, "left out the named sets: only a file's own tets keep them\n");
     out->mesh.order = r->res || r->tets ? 0 : 2;
     fem_repaired_surface_free(&solid);
     return status;
@@ -88,6 +90,8 @@ static fem_status write_body(fem_tool *tool, const result *made, const request *
     fem_body_put(&body, &fem_surface_chunk, &made->model.surface);
     fem_body_put(&body, &fem_mesh_chunk, &made->mesh);
     fem_body_put(&body, &fem_collision_mesh_chunk, &made->collision_mesh);
+    if (made->model.sets.count > 0 && !made->model.set_points)
+        fem_body_put(&body, &fem_named_sets_chunk, &made->model.sets);
     fem_scene scene = {.global_chunks = fem_model_history(&made->model)};
     FEM_PUSH(scene.bodies, body);
     fem_status status = fem_tool_write_scene(tool, &scene);

@@ -155,8 +155,18 @@ Abaqus or CalculiX _.inp_
 Nodes keep their order. Tets that are inside out are turned; flat or repeated tets
 and unused nodes are dropped; tets of ten nodes stay quadratic, with their curved
 edges, and those of a higher order keep their corners. Tets that
-fold over a neighbour are kept, with a note. Other solid elements are refused. Sets,
-materials and loads are not read, but the *fill* that *femexport*(1) writes is.
+fold over a neighbour are kept, with a note. Other solid elements are refused.
+Materials and loads are not read, but the *fill* that *femexport*(1) writes is.
+
+Named sets become regions, *group:*_NAME_, for *femassemble*(1), *femplace*(1) and *femprobe*(1).
+*feminfo --json* lists them. *mesh2shell*(1) keeps those of a file of faces.
+
+- Gmsh's are its physical groups, and Medit's its references. One that has only a number is
+  called *volume3*, *surface3*, *curve3* or *point3*. The number alone means the surface if
+  there is one, but the volume for a material.
+- Abaqus's are its *\*NSET*, *\*ELSET* and *\*SURFACE*. A set of nodes includes the tets and
+  the outer faces and edges between them. A part's set covers all its instances, and
+  _INSTANCE_._NAME_ one of them. Sets of one name, in either case, are joined.
 
 Separate nodes at one place stay separate, as on the two sides of a crack. A note
 says if the body is in pieces: volumes that should hold together must share nodes.

@@ -3,6 +3,7 @@
 #include "import/volume/input.h"
 
 #include "base/rotation.h"
+#include "import/volume/abaqus_sets.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -42,7 +43,10 @@ typedef struct {
     fem_mat3 rotation;
 
     fem_text keyword; /* the keyword line, with a NUL after each field */
-    enum { SKIPPED, NODES, ELEMENTS, PLACEMENT, AXES } data;
+    enum { SKIPPED, NODES, ELEMENTS, PLACEMENT, AXES, SET } data;
+    fem_abaqus_sets sets;
+    uint32_t owner; /* of the open scope */
+    bool fills_set; /* the nodes or elements that are being read go to one */
     fem_shape shape;
     size_t node_count, filled;
     uint64_t row[1 + MAX_NODES]; /* an element may go over several lines */
@@ -121,6 +125,8 @@ static fem_status read_node(abaqus_reader *r, const double *fields, size_t count
                               count);
     FEM_TRY(fem_input_to_whole(r->in, &label, fields[0]));
     fem_elements_add_node(open_elements(r), label, fem_vec(fields[1], fields[2], fields[3]));
+    if (r->fills_set)
+        fem_abaqus_set_add(&r->sets, label);
     return FEM_OK;
 }
 
@@ -132,6 +138,8 @@ static fem_status read_element(abaqus_reader *r, const double *fields, size_t co
         FEM_TRY(fem_input_to_whole(r->in, &r->row[r->filled++], fields[i]));
     if (r->filled == 1 + r->node_count) {
         fem_elements_add(open_elements(r), r->shape, r->row[0], r->row + 1, r->node_count);
+        if (r->fills_set)
+            fem_abaqus_set_add(&r->sets, r->row[0]);
         r->filled = 0;
     }
     return FEM_OK;
@@ -157,6 +165,8 @@ static fem_status read_placement(abaqus_reader *r, const double *fields, size_t 
 
 static fem_status read_data(abaqus_reader *r)
 {
+    if (r->data == SET)
+        return fem_abaqus_set_read(&r->sets, r->in);
     const fem_text *line = &r->in->lines.line;
     bool open_ended = line->items[line->count - 1] == ',';
     double fields[MAX_FIELDS] = {0};
@@ -199,8 +209,12 @@ static fem_status start_elements(abaqus_reader *r)
     return FEM_OK;
 }
 
-static fem_status place(abaqus_reader *r, const fem_elements *elements)
+/* `name` is that of their part, or NULL. */
+static fem_status place(abaqus_reader *r, const fem_elements *elements, const char *name)
 {
+    uint32_t owner = fem_abaqus_owner(&r->sets, true, name);
+    fem_abaqus_note_copy(&r->sets, owner, r->scope == INSTANCE ? r->owner : owner, r->all,
+                         elements);
     if (fem_elements_append(r->all, elements, r->rotation, r->shift, r->in->err) != FEM_OK)
         return fem_fail_within(r->in->err, FEM_BAD_INPUT, "%s", r->in->lines.name);
     return FEM_OK;
@@ -212,8 +226,8 @@ static fem_status place_instance(abaqus_reader *r)
     r->has_instances = true;
     for (size_t p = 0; p < r->parts.count; p++)
         if (fem_word_is(r->parts.items[p].name, r->name)) {
-            FEM_TRY(place(r, &r->parts.items[p].elements));
-            return place(r, &r->inner);
+            FEM_TRY(place(r, &r->parts.items[p].elements, r->name));
+            return place(r, &r->inner, r->name);
         }
     return fem_input_fail(r->in, "an instance is of part '%.80s', which is not in the file",
                           r->name);
@@ -237,6 +251,7 @@ static fem_status close_scope(abaqus_reader *r)
     r->name = NULL;
     r->inner = (fem_elements){0};
     r->scope = TOP;
+    r->owner = fem_abaqus_owner(&r->sets, false, NULL);
     r->shift = (fem_vec3){0};
     r->rotation = fem_mat_identity();
     r->placement_lines = 0;
@@ -249,8 +264,42 @@ static fem_status open_scope(abaqus_reader *r, bool is_part)
     const char *name = parameter(r, is_part ? "NAME" : "PART");
     r->name = fem_format("%s", name ? name : "");
     r->scope = is_part ? PART : INSTANCE;
+    const char *own = parameter(r, "NAME");
+    r->owner = fem_abaqus_owner(&r->sets, is_part, own ? own : "");
     r->data = is_part ? SKIPPED : PLACEMENT;
     return FEM_OK;
+}
+
+static bool has_flag(const abaqus_reader *r, const char *name)
+{
+    for (size_t at = 0; at < r->keyword.count; at += strlen(r->keyword.items + at) + 1)
+        if (fem_word_is(r->keyword.items + at, name))
+            return true;
+    return false;
+}
+
+/* Opens the set that the keyword line names, if any. */
+static void start_set(abaqus_reader *r, const char *keyword)
+{
+    bool is_surface = fem_word_is(keyword, "SURFACE"),
+         of_nodes = fem_word_is(keyword, "NODE") || fem_word_is(keyword, "NSET"),
+         is_list = is_surface || fem_word_is(keyword, "NSET") || fem_word_is(keyword, "ELSET");
+    const char *name = parameter(r, is_surface ? "NAME"
+                                    : of_nodes ? "NSET"
+                                               : "ELSET"),
+               *instance = parameter(r, "INSTANCE");
+    r->fills_set = name && name[0] && (r->data == NODES || r->data == ELEMENTS);
+    if (!r->fills_set && !(name && name[0] && is_list))
+        return;
+    fem_abaqus_set_open(&r->sets,
+                        is_surface ? FEM_SURFACE_SET
+                        : of_nodes ? FEM_NODE_SET
+                                   : FEM_ELEMENT_SET,
+                        name, r->owner,
+                        instance ? fem_abaqus_owner(&r->sets, false, instance) : r->owner);
+    r->sets.generates = has_flag(r, "GENERATE");
+    r->sets.of_nodes |= is_surface && fem_word_is(parameter(r, "TYPE"), "NODE");
+    r->data = is_list ? SET : r->data;
 }
 
 static fem_status end_data(abaqus_reader *r)
@@ -290,6 +339,7 @@ static fem_status read_keyword(abaqus_reader *r, const char *line)
             return fem_input_fail(r->in, "cannot apply SYSTEM=%.9s: write x, y and z", system);
         r->data = NODES;
     }
+    start_set(r, keyword);
     return file && r->data != SKIPPED ? fem_input_include(r->in, file) : FEM_OK;
 }
 
@@ -308,15 +358,19 @@ static fem_status read_all(abaqus_reader *r)
         return fem_input_fail(r->in, "the file ends before *END %s",
                               r->scope == PART ? "PART" : "INSTANCE");
     for (size_t p = 0; p < r->parts.count && !r->has_instances; p++)
-        FEM_TRY(place(r, &r->parts.items[p].elements));
+        FEM_TRY(place(r, &r->parts.items[p].elements, r->parts.items[p].name));
     FEM_TRY(fem_input_resolve(r->in, &r->top));
-    return place(r, &r->top);
+    FEM_TRY(place(r, &r->top, NULL));
+    fem_abaqus_sets_finish(&r->sets, r->all);
+    return FEM_OK;
 }
 
 fem_status fem_read_abaqus(fem_elements *elements, fem_input *in)
 {
     abaqus_reader r = {.in = in, .all = elements, .rotation = fem_mat_identity()};
+    r.owner = fem_abaqus_owner(&r.sets, false, NULL);
     fem_status status = read_all(&r);
+    fem_abaqus_sets_free(&r.sets);
     for (size_t p = 0; p < r.parts.count; p++) {
         free(r.parts.items[p].name);
         fem_elements_free(&r.parts.items[p].elements);

@@ -1,6 +1,6 @@
 #include "import/volume/elements.h"
 
-#include "base/map.h"
+#include "import/volume/sets.h"
 
 #include <inttypes.h>
 
@@ -76,6 +76,7 @@ static fem_status resolve(fem_elements *e, fem_map *indices, fem_error *err)
     for (size_t f = 0, first = 0; f < e->face_sizes.count; first += e->face_sizes.items[f++])
         FEM_TRY(resolve_corners(e->face_corners.items + first, e->face_sizes.items[f], indices,
                                 "face", e->face_labels.items[f], err));
+    fem_file_sets_resolve(&e->sets, indices);
     return FEM_OK;
 }
 
@@ -123,5 +124,6 @@ void fem_elements_free(fem_elements *elements)
     free(elements->face_labels.items);
     free(elements->face_sizes.items);
     free(elements->fills.items);
+    fem_file_sets_free(&elements->sets);
     *elements = (fem_elements){0};
 }

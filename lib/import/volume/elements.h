@@ -2,6 +2,7 @@
 #ifndef FEM_IMPORT_VOLUME_ELEMENTS_H
 #define FEM_IMPORT_VOLUME_ELEMENTS_H
 
+#include "base/map.h"
 #include "base/text.h"
 #include "base/vec.h"
 
@@ -24,6 +25,20 @@ typedef struct {
 
 typedef FEM_LIST(uint64_t) fem_file_labels;
 
+/* A point, an edge, a triangle or a tet of a named set. See import/volume/sets.h. */
+typedef struct {
+    uint32_t set;
+    uint8_t size;
+    bool from_list; /* a node of a list, which also stands for what lies between its nodes */
+    uint64_t nodes[4];
+} fem_set_member;
+
+typedef struct {
+    FEM_LIST(char *) names;
+    fem_map numbers; /* by a hash of the name */
+    FEM_LIST(fem_set_member) members;
+} fem_file_sets;
+
 /* A label is the number that the file gives an item. Corners are labels of nodes until
  * fem_elements_resolve makes them indices. Starts as {0}. */
 typedef struct {
@@ -34,7 +49,8 @@ typedef struct {
     fem_file_labels face_corners, face_labels;
     fem_indices face_sizes;
     FEM_LIST(fem_tet_fill) fills; /* tets that are not listed are full */
-    bool curved;                  /* nodes other than corners were left out */
+    fem_file_sets sets;
+    bool curved; /* nodes other than corners were left out */
 } fem_elements;
 
 void fem_elements_add_node(fem_elements *elements, uint64_t label, fem_vec3 position);

@@ -1,5 +1,6 @@
 /* Medit's .mesh, as text: keywords, each with a count and that many rows. Nodes count from 1. */
 #include "import/volume/input.h"
+#include "import/volume/sets.h"
 
 enum { MAX_NODES = 35 };
 
@@ -18,7 +19,8 @@ static const element_type TYPES[] = {
     {"Hexaedra", FEM_SHAPE_OTHER, 0},      {"Pentahedra", FEM_SHAPE_OTHER, 0},
     {"Prisms", FEM_SHAPE_OTHER, 0},        {"PrismsP2", FEM_SHAPE_OTHER, 0},
     {"Pyramids", FEM_SHAPE_OTHER, 0},      {"PyramidsP2", FEM_SHAPE_OTHER, 0},
-    {"Polyhedra", FEM_SHAPE_OTHER, 0}};
+    {"Polyhedra", FEM_SHAPE_OTHER, 0},     {"Edges", FEM_SHAPE_LINE, 2},
+    {"EdgesP2", FEM_SHAPE_LINE, 3}};
 
 static const element_type *find_type(const char *keyword)
 {
@@ -28,11 +30,16 @@ static const element_type *find_type(const char *keyword)
     return NULL;
 }
 
-/* Every row ends with the number of its region. */
-static fem_status skip_reference(fem_input *in)
+/* Every row ends with the number of its set, or 0 for none, which becomes FEM_NONE. */
+static fem_status read_reference(uint32_t *set, fem_elements *elements, fem_input *in,
+                                 size_t dimension)
 {
     double reference;
-    return fem_lines_number(&in->lines, &reference, in->err);
+    FEM_TRY(fem_lines_number(&in->lines, &reference, in->err));
+    *set = fabs(reference) >= 1 && fabs(reference) < 1e15
+               ? fem_file_set_numbered(&elements->sets, dimension, (int64_t)reference)
+               : FEM_NONE;
+    return FEM_OK;
 }
 
 static fem_status read_vertices(fem_elements *elements, fem_input *in, uint64_t count,
@@ -44,8 +51,11 @@ static fem_status read_vertices(fem_elements *elements, fem_input *in, uint64_t 
         fem_vec3 position = {0};
         for (uint64_t i = 0; i < dimension; i++)
             FEM_TRY(fem_lines_number(&in->lines, &position.at[i], in->err));
-        FEM_TRY(skip_reference(in));
+        uint32_t set;
+        FEM_TRY(read_reference(&set, elements, in, 0));
         fem_elements_add_node(elements, n + 1, position);
+        if (set != FEM_NONE)
+            fem_file_set_add_node(&elements->sets, set, n + 1);
     }
     return FEM_OK;
 }
@@ -58,6 +68,8 @@ static size_t nodes_in_row(const fem_lines *lines, const element_type *type)
     for (size_t at = lines->column; at < lines->line.count; at++)
         count += lines->line.items[at] != ' ' &&
                  (at == lines->column || lines->line.items[at - 1] == ' ');
+    if (type->shape == FEM_SHAPE_LINE)
+        return count > 2 && count <= 6 ? count : type->nodes;
     bool higher = type->shape == FEM_SHAPE_TET    ? count == 10 || count == 20 || count == MAX_NODES
                   : type->shape == FEM_SHAPE_QUAD ? count == 8 || count == 9 || count == 16
                                                   : count == 6 || count == 10 || count == 15;
@@ -71,13 +83,18 @@ static fem_status read_elements(fem_elements *elements, fem_input *in, uint64_t 
         return fem_input_fail(in, "there are %s: " FEM_TETS_ONLY, type->keyword);
     size_t width = 0;
     for (uint64_t e = 0; e < count; e++) {
-        uint64_t nodes[MAX_NODES];
+        uint64_t nodes[MAX_NODES] = {0};
         FEM_TRY(fem_input_whole(in, &nodes[0]));
         width = e == 0 ? nodes_in_row(&in->lines, type) : width;
         for (size_t i = 1; i < width; i++)
             FEM_TRY(fem_input_whole(in, &nodes[i]));
-        FEM_TRY(skip_reference(in));
+        uint32_t set;
+        size_t corners = FEM_MAX(fem_shape_corners(type->shape), 2);
+        FEM_TRY(
+            read_reference(&set, elements, in, type->shape == FEM_SHAPE_QUAD ? 2 : corners - 1));
         fem_elements_add(elements, type->shape, e + 1, nodes, width);
+        if (set != FEM_NONE)
+            fem_file_set_add(&elements->sets, set, type->shape, nodes, corners);
     }
     return FEM_OK;
 }

@@ -4,6 +4,7 @@
 #include "base/sets.h"
 #include "body/quadratic.h"
 #include "geometry/half_edge.h"
+#include "import/volume/sets.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -263,7 +264,8 @@ static defect_count find_loose_faces(const fem_elements *elements, const uint32_
     return loose;
 }
 
-static void drop_unused_nodes(fem_mesh *mesh, const fem_elements *elements, fem_text *notes)
+/* Returns the new number of each node, or FEM_NONE; free() it. */
+static uint32_t *drop_unused_nodes(fem_mesh *mesh, const fem_elements *elements, fem_text *notes)
 {
     uint32_t *numbers = FEM_NEW(uint32_t, mesh->node_count), kept = 0;
     defect_count unused = {0};
@@ -275,20 +277,21 @@ static void drop_unused_nodes(fem_mesh *mesh, const fem_elements *elements, fem_
             mesh->nodes[kept] = mesh->nodes[n];
             numbers[n] = kept++;
         } else {
+            numbers[n] = FEM_NONE;
             count_in(&unused, elements->node_labels.items[n]);
         }
     for (size_t i = 0; i < 4 * mesh->tet_count; i++)
         mesh->tets[i / 4][i % 4] = numbers[mesh->tets[i / 4][i % 4]];
     mesh->node_count = kept;
-    free(numbers);
     if (elements->curved && mesh->order != 2)
         fem_text_add(notes, "kept only the corners of the tets, since not all have ten nodes\n");
     else if (!elements->curved)
         report(notes, unused, "dropped", "unused node", "in no tet");
+    return numbers;
 }
 
-fem_status fem_tets_clean_up(fem_mesh *mesh, fem_pool *pool, const fem_elements *elements,
-                             fem_text *notes, fem_error *err)
+fem_status fem_tets_clean_up(fem_mesh *mesh, fem_named_sets *sets, fem_pool *pool,
+                             const fem_elements *elements, fem_text *notes, fem_error *err)
 {
     if (elements->tet_labels.count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "there are no tetrahedra");
@@ -309,7 +312,10 @@ fem_status fem_tets_clean_up(fem_mesh *mesh, fem_pool *pool, const fem_elements 
     mesh->order = elements->middles.count == FEM_TET_EDGES * elements->tet_labels.count ? 2 : 1;
     if (mesh->order == 2)
         find_bows(mesh, pool, elements, notes);
-    drop_unused_nodes(mesh, elements, notes);
+    uint32_t *numbers = drop_unused_nodes(mesh, elements, notes);
+    if (sets)
+        *sets = fem_file_sets_finish(elements, mesh, numbers, notes, pool);
+    free(numbers);
     return FEM_OK;
 }
 

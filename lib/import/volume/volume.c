@@ -1,9 +1,11 @@
 #include "import/volume/volume.h"
 
+#include "base/sets.h"
 #include "import/corners.h"
 #include "import/format.h"
 #include "import/materials.h"
 #include "import/volume/input.h"
+#include "import/volume/sets.h"
 #include "import/volume/tets.h"
 
 #include <string.h>
@@ -79,7 +81,7 @@ bool fem_is_volume_file(const char *path, const char *bytes, size_t size)
 static fem_status take_tets(fem_model *model, fem_mesh *mesh, const fem_elements *elements,
                             fem_error *err)
 {
-    FEM_TRY(fem_tets_clean_up(mesh, &model->pool, elements, &model->notes, err));
+    FEM_TRY(fem_tets_clean_up(mesh, &model->sets, &model->pool, elements, &model->notes, err));
     fem_triangles boundary = fem_tets_boundary(mesh, NULL);
     size_t count = boundary.triangle_count;
     if (count > 0)
@@ -105,6 +107,13 @@ static fem_status take_faces(fem_model *model, const fem_elements *elements, fem
     fem_model_default_material(model);
     fem_soup_free(&soup);
     free(polygon.items);
+    size_t count = model->set_point_count = elements->nodes.count;
+    uint32_t *numbers = fem_sets_new(count);
+    model->set_points =
+        fem_pool_adopt(&model->pool, fem_copy(elements->nodes.items, count, sizeof(fem_vec3)));
+    model->sets = fem_file_sets_finish(elements, &(fem_mesh){.node_count = count}, numbers,
+                                       &model->notes, &model->pool);
+    free(numbers);
     if (elements->curved)
         fem_text_add(&model->notes, "kept only the corners of the second-order faces\n");
     return FEM_OK;

@@ -39,7 +39,7 @@ static measurement measure_and_free(fixture *set)
 {
     fem_error err;
     EXPECT_OK(test_apply(&set->playback, &fem_frame_layout, &set->frame, &err));
-    measurement values = measure(&set->list, &set->playback, ~0U);
+    measurement values = measure(&set->list, &set->playback, ~0U, fem_vec(0, 0, 0));
     selected_bodies_free(&set->list);
     fem_playback_free(&set->playback);
     fem_scene_free(&set->scene);

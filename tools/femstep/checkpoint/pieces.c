@@ -23,6 +23,9 @@ typedef struct {
     size_t reaction_count;
     uint32_t *reaction_bodies;
     fem_vec3 *reactions;
+    size_t support_count;
+    uint32_t *support_nodes;
+    fem_vec3 (*supports)[4];
 
     size_t node_count;
     uint32_t *nodes;
@@ -59,6 +62,8 @@ static const fem_field FIELDS[] = {
     FEM_OPTIONAL(saved, "impact_speeds", impact_speeds, FEM_F64, contact_count),
     FEM_ARRAY(saved, "reaction_bodies", reaction_bodies, FEM_U32, reaction_count),
     FEM_ARRAY(saved, "reactions", reactions, FEM_F64, reaction_count),
+    FEM_ARRAY(saved, "support_nodes", support_nodes, FEM_U32, support_count),
+    FEM_ARRAY(saved, "supports", supports, FEM_F64, support_count),
     FEM_ARRAY(saved, "nodes", nodes, FEM_U32, node_count),
     FEM_ARRAY(saved, "turns", rotations, FEM_F32, rotation_count),
     FEM_ARRAY(saved, "plastic_tets", plastic_tets, FEM_U32, plastic_count),
@@ -92,6 +97,19 @@ static void pack_contacts(saved *record, const sim_piece *piece, fem_pool *pool)
     for (size_t i = 0; i < count; i++) {
         record->reaction_bodies[i] = piece->reactions.items[i].body;
         record->reactions[i] = piece->reactions.items[i].impulse;
+    }
+}
+
+static void pack_supports(saved *record, const sim_piece *piece, fem_pool *pool)
+{
+    size_t count = record->support_count = piece->supports.count;
+    record->support_nodes = FEM_TAKE(pool, uint32_t, count);
+    record->supports = fem_pool_alloc(pool, count, sizeof *record->supports);
+    for (size_t i = 0; i < count; i++) {
+        const sim_support *own = &piece->supports.items[i];
+        record->support_nodes[i] = own->node;
+        memcpy(record->supports[i], (fem_vec3[]){own->rest, own->point, own->impulse, own->moment},
+               sizeof record->supports[i]);
     }
 }
 
@@ -166,6 +184,7 @@ fem_status fem_piece_save(const sim_piece *piece, fem_writer *writer, fem_error 
     saved record = {.state = piece->state, .frozen = piece->frozen_flex != NULL};
 
     pack_contacts(&record, piece, &pool);
+    pack_supports(&record, piece, &pool);
     if (sim_piece_flex(piece))
         pack_flex(&record, sim_piece_flex(piece), &pool);
     fem_record_encode(&chunk, &LAYOUT, &record);
@@ -189,6 +208,11 @@ static void unpack_contacts(sim_piece *piece, const saved *record)
     for (size_t i = 0; i < record->reaction_count; i++)
         FEM_PUSH(piece->reactions,
                  (sim_reaction){record->reaction_bodies[i], record->reactions[i]});
+    for (size_t i = 0; i < record->support_count; i++) {
+        const fem_vec3 *row = record->supports[i];
+        FEM_PUSH(piece->supports,
+                 (sim_support){i, record->support_nodes[i], row[0], row[1], row[2], row[3]});
+    }
 }
 
 static fem_status unpack_nodes(sim_piece *piece, const saved *record, fem_error *err)
@@ -271,6 +295,8 @@ static fem_status unpack(sim_piece *piece, const sim_world *world, const saved *
                             piece->flex ? sim_flex_outer_count(piece->flex) : 0, err));
     FEM_TRY(fem_check_indices("bodies of reactions", record->reaction_bodies,
                               record->reaction_count, world->bodies.count, false, err));
+    FEM_TRY(fem_check_indices("held nodes", record->support_nodes, record->support_count,
+                              piece->body->topology.mesh.node_count, true, err));
     sim_boundary_apply(piece, piece->body->state.grip_time);
     piece->state = record->state;
     unpack_contacts(piece, record);

@@ -168,6 +168,7 @@ fem_status fem_run_state_restore(fem_simulation *simulation, fem_mouse_joint *mo
     run_state record;
     FEM_TRY(fem_record_decode(&record, &LAYOUT, chunk, err));
     simulation->frame = record.frame;
+    simulation->world->sensor_length = 1 / simulation->run.fps;
     /* The balls that have been thrown come first among the reserved bodies. */
     while (simulation->body_count < record.body_count && record.stages[simulation->body_count][0])
         sim_bodies_create(simulation->world, &simulation->defs[simulation->body_count++], 1, NULL);

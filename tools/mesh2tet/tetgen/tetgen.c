@@ -112,7 +112,7 @@ static fem_status fill_surface(fem_mesh *mesh, const attempt *a, double cell, fe
     fem_status status = run_tetgen(&raw, &a->surface, limits, err);
     if (status == FEM_OK) {
         empty_cavities(&raw, &a->surface);
-        status = fem_tets_clean_up(mesh, a->job->pool, &raw, &ignored, err);
+        status = fem_tets_clean_up(mesh, NULL, a->job->pool, &raw, &ignored, err);
     }
     free(ignored.items);
     fem_elements_free(&raw);

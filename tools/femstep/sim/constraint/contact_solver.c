@@ -3,6 +3,7 @@
 #include "constraint/impact.h"
 #include "constraint/rows.h"
 #include "constraint/sweeps.h"
+#include "model/supports.h"
 
 #include <string.h>
 
@@ -334,6 +335,19 @@ static fem_vec3 persistent_force(const sim_island_solver *solver, size_t c)
                         : later;
 }
 
+static void add_support(const sim_contact *joint, const sim_side *side, fem_vec3 impulse)
+{
+    sim_piece *piece = side->piece;
+    fem_vec3 rest = side->node_count ? fem_vec(0, 0, 0) : sim_piece_to_local(piece, side->arm);
+    for (uint32_t i = 0; i < side->node_count; i++)
+        rest = fem_add_scaled(rest, side->weights[i],
+                              fem_from_float4(piece->flex->model->rest[side->nodes[i]]));
+    sim_support_add(piece,
+                    &(sim_support){joint->feature, FEM_NONE, fem_add(piece->rest_centre, rest),
+                                   joint->point, .impulse = impulse},
+                    fem_vec(0, 0, 0));
+}
+
 static void update_sensors(const sim_island_solver *solver, size_t c)
 {
     const sim_contact_solver *constraints = solver->constraints;
@@ -346,9 +360,10 @@ static void update_sensors(const sim_island_solver *solver, size_t c)
             continue;
         sim_piece_sensors *sensors = &side->piece->state.sensors;
         fem_vec3 own = fem_scale(impulse, s ? -1 : 1);
-        if (contact->max_force > 0)
+        if (contact->max_force > 0) {
+            add_support(contact, side, own);
             continue;
-
+        }
         sensors->penetration = fem_max(sensors->penetration, -constraints->caches[c].gap.x);
         sensors->contact_impulse = fem_add(sensors->contact_impulse, own);
         if (!other->piece)

@@ -160,8 +160,8 @@ void sim_ties_evaluate(sim_flex *flex)
     for (const sim_tie *tie = flex->ties; tie < end; tie++)
         for (uint32_t i = 0; i < tie->at.count; i++)
             gradients[tie->at.nodes[i]] = fem_float4_all(0);
-    for (const sim_tie *tie = flex->ties; tie < end; tie++) {
-        fem_float4 force =
+    for (sim_tie *tie = flex->ties; tie < end; tie++) {
+        fem_float4 force = tie->gradient =
             tie->stiffness *
             fem_float4_apply(&tie->fixed, sim_weighted(&tie->at, flex->state.z) - tie->target);
         for (uint32_t i = 0; i < tie->at.count; i++)

@@ -177,6 +177,7 @@ static inline fem_float4 sim_weighted(const sim_node_weights *point, const fem_f
 typedef struct {
     fem_float4_mat3 fixed; /* projects on its axes, in the piece's frame */
     fem_float4 target;     /* for z [m] */
+    fem_float4 gradient;   /* of its spring, at the last evaluation [N] */
     sim_node_weights at;
     fem_vec3 rest;         /* in the body's coordinates [m] */
     fem_vec3 start;        /* that, with the placement's offsets */
@@ -192,7 +193,8 @@ struct sim_flex {
     sim_pin *pins; /* by row: those of nodes, and then the clamps, which fix rotations */
     size_t tie_count;
     sim_tie *ties;
-    sim_flex_model *own_model; /* NULL if the model is shared */
+    struct sim_pressure_load *pressure; /* or NULL: see elements/pressure_load.h */
+    sim_flex_model *own_model;          /* NULL if the model is shared */
     fem_pool pool;
 };
 

@@ -34,6 +34,8 @@ void sim_body_build(sim_body *body)
 {
     const sim_model *model = body->model;
     body->state.grip_time = -1;
+    body->loading.share = 1;
+    body->loading.horizon = HUGE_VAL;
     body->topology = model->unbroken;
     if (model->piece_count == 0)
         return;

@@ -55,6 +55,12 @@ struct sim_body {
     fem_vec3 *offsets;                  /* the placement's, with those of the edges; or NULL [m] */
     FEM_LIST(sim_applied_force) forces; /* the host's, for one step */
 
+    /* In a load step: the share of its constant loads that acts, and the time at which those that
+     * vary are stopped. */
+    struct {
+        double share, horizon;
+    } loading;
+
     sim_body_state state;
     fem_topology topology;
     sim_pieces pieces;      /* in the order of the topology's node_pieces */

@@ -1,12 +1,10 @@
 #include "model/boundary.h"
 
 #include "body/quadratic.h"
+#include "elements/pressure_load.h"
+#include "mechanics/tie.h"
 
 #include <string.h>
-
-/* A tie's springs together have this many times Young's modulus times the width of its tet. The
- * clamp then gives as much as a few thousandths of a tet would. */
-static const double TIE_STIFFNESS = 100;
 
 enum { HAS_TIE = 16 }; /* among the pinned axes of a node: a tie holds one of its tets */
 
@@ -23,8 +21,9 @@ static void distribute_forces(sim_body *body)
     }
     for (size_t i = 0; i < place->forced_count; i++) {
         uint32_t node = place->forced[i][0], force = place->forced[i][1];
-        double per_mass =
-            shared[force] ? place->forced_shares[i] / masses[node] : 1 / totals[force];
+        double per_mass = place->forced_shares && shared[force]
+                              ? place->forced_shares[i] / masses[node]
+                              : 1 / totals[force];
         body->accelerations[node] =
             fem_add_scaled(body->accelerations[node], per_mass, place->forces[force]);
     }
@@ -116,6 +115,9 @@ bool sim_boundary_pending(const sim_piece *piece, double time)
     for (size_t i = 0; piece->gripped && i < place->move_count; i++)
         if (time < fem_max(place->moves[i].end, place->moves[i].release))
             return true;
+    for (size_t i = 0; i < place->pressure_load_count; i++)
+        if (time < fem_max(place->pressure_loads[i].end, place->pressure_loads[i].release))
+            return true;
     return false;
 }
 
@@ -133,8 +135,9 @@ static fem_pose prescribed_pose(const sim_body *body, uint32_t origin, sim_step_
     fem_pose pose = {.rotation = place->rotation, .translation = place->translation};
     for (size_t i = body->grips.start[origin]; i < body->grips.start[origin + 1]; i++) {
         const fem_prescribed_motion *move = grip_move(body, i);
-        double done = (1 - when.share) * progress(move, when.start) +
-                      when.share * progress(move, when.start + when.step);
+        double horizon = body->loading.horizon;
+        double done = (1 - when.share) * progress(move, fem_min(when.start, horizon)) +
+                      when.share * progress(move, fem_min(when.start + when.step, horizon));
         pose.translation = fem_add_scaled(pose.translation, done, move->translation);
         if (done == 0 || fem_dot(move->rotation, move->rotation) == 0)
             continue;
@@ -250,10 +253,8 @@ static sim_tie tie_at(const sim_piece *piece, uint32_t tet, fem_barycentric poin
 {
     const sim_body *body = piece->body;
     const fem_mesh *mesh = &body->topology.mesh;
-    double width = cbrt(6 * fem_tet_volume(mesh->nodes, mesh->tets[tet]));
     sim_tie tie = {.rest = fem_tet_rest_point(mesh, tet, point),
-                   .stiffness = (float)(TIE_STIFFNESS * width / FEM_TET_POINTS *
-                                        fem_element_material(&body->asset->materials, tet)->young)};
+                   .stiffness = (float)fem_tie_stiffness(mesh, &body->asset->materials, tet)};
     tie.at = sim_body_weights(body, tet, tie.rest);
     tie.start = tie.rest;
     for (uint32_t i = 0; i < tie.at.count && body->offsets; i++)
@@ -325,6 +326,8 @@ static void apply_to_flex(sim_piece *piece, double time)
     flex->pins = pins.items;
     flex->pin_count = pins.count - flex->clamp_count;
     apply_ties(piece, time);
+    sim_pressure_load_add(flex, &body->placement, &body->topology, sim_piece_number(piece),
+                          body->node_numbers);
     flex->work.factored_inertia = 0;
     piece->fully_pinned =
         is_fully_pinned(piece) || fem_has_model(&body->asset->materials, "influence");
@@ -370,6 +373,8 @@ void sim_boundary_apply(sim_piece *piece, double time)
     } else { /* a rigid fragment has no boundary conditions */
         sim_piece_reframe(piece);
     }
+    for (size_t i = 0; i < piece->loads.count; i++)
+        piece->loads.items[i].force = fem_scale(piece->loads.items[i].force, body->loading.share);
     piece->placed_load_count = piece->steady_load_count = piece->loads.count;
 }
 
@@ -445,7 +450,8 @@ sim_spatial sim_piece_load(const sim_piece *piece, fem_mat3 rotation)
 {
     const sim_flex *flex = piece->flex;
     sim_spatial sum = {0};
-    for (size_t i = 0; i < piece->loads.count; i++) {
+    bool balanced = flex && flex->pressure && flex->pressure->is_balanced;
+    for (size_t i = 0; i < (balanced ? piece->steady_load_count : piece->loads.count); i++) {
         const sim_load *load = &piece->loads.items[i];
         if (!flex && load->node != FEM_NONE)
             continue;

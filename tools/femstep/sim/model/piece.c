@@ -63,6 +63,7 @@ void sim_piece_free(sim_piece *piece)
     fem_free(piece->crack_walls.items);
     fem_free(piece->contact_cache.items);
     fem_free(piece->reactions.items);
+    fem_free(piece->supports.items);
     fem_free(piece->loads.items);
     for (int level = 0; level < SIM_SNAPSHOT_LEVELS; level++) {
         fem_free(piece->snapshots[level].contacts.items);

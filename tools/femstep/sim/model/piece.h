@@ -22,8 +22,8 @@ typedef struct {
 
 /* The state of a piece is listed here and in SIM_STATE_VECTORS, and nowhere else: the structs that
  * snapshots copy and the fields of a checkpoint are both made from these rows. Each has a type, a
- * name, and its name in a checkpoint. Beside them a piece has only its two lists of contacts, and
- * the arrays of sim_flex_state. */
+ * name, and its name in a checkpoint. Beside them a piece has only its lists of contacts and
+ * supports, and the arrays of sim_flex_state. */
 #define SIM_PIECE_STATE(X)                                                                         \
     X(fem_mat3, rotation, "rotation")                                                              \
     X(fem_vec3, centre, "centre")                                                                  \
@@ -72,6 +72,15 @@ typedef struct {
     uint32_t body;
     fem_vec3 impulse;
 } sim_reaction;
+
+/* The sums of one pin, tie or joint: see model/supports.h. */
+typedef struct {
+    uint64_t key;
+    uint32_t node;        /* of the unbroken mesh, or FEM_NONE between the nodes */
+    fem_vec3 rest, point; /* the latter is in the world, and as of late [m] */
+    fem_vec3 impulse;     /* [N s] */
+    fem_vec3 moment;      /* about the placement's translation [N m s] */
+} sim_support;
 
 typedef struct {
     uint32_t node;  /* FEM_NONE on a rigid piece */
@@ -135,6 +144,8 @@ struct sim_piece {
     sim_piece_state state;
     FEM_LIST(sim_cached_contact) contact_cache; /* by `other`, then `feature` */
     FEM_LIST(sim_reaction) reactions;
+    FEM_LIST(sim_support) supports;
+    size_t support_cursor; /* after the last that was added to */
 
     sim_snapshot snapshots[SIM_SNAPSHOT_LEVELS];
     bool nodes_saved; /* they are as in the snapshot from before the step; writers clear it */
@@ -193,7 +204,7 @@ static inline bool sim_body_is_fabric(const sim_body *body)
 static inline void sim_piece_reset_sensors(sim_piece *piece)
 {
     piece->state.sensors = (sim_piece_sensors){0};
-    piece->reactions.count = 0;
+    piece->reactions.count = piece->supports.count = piece->support_cursor = 0;
 }
 
 /* The node of the unbroken mesh that a node of its flex comes from. */

@@ -115,6 +115,7 @@ void sim_air_load(const sim_island_solver *solver, sim_piece *piece, fem_mat3 ro
         if (pressures)
             force = fem_add_scaled(force, pressures[sim_node_origin(piece, n)],
                                    fem_mat_apply(rotation, areas[n]));
+        force = fem_scale(force, body->loading.share);
         FEM_PUSH(piece->loads, (sim_load){n, .force = force});
         total = fem_add(total, force);
     }

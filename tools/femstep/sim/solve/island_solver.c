@@ -4,7 +4,9 @@
 #include "elements/node_rotation.h"
 #include "model/free_rotation.h"
 #include "model/nodal.h"
+#include "model/supports.h"
 #include "solve/air.h"
+#include "solve/pressure.h"
 #include "solve/stage.h"
 
 static void add_bodies(sim_island_solver *solver, sim_piece *const *pieces)
@@ -54,6 +56,9 @@ static sim_outcome run_stage(sim_island_solver *solver)
         sim_solver_body *solver_body = solver->flexible.items[s];
         if (solver_body->flex->model->face_count > 0)
             sim_air_load(solver, solver_body->piece, sim_stage_rotation(solver, solver_body));
+        else if (solver_body->flex->pressure)
+            sim_pressure_begin_stage(solver, solver_body->piece,
+                                     sim_stage_rotation(solver, solver_body));
     }
     for (size_t m = 0; m < solver->body_count; m++)
         if (solver->bodies[m].piece->motion_type == SIM_DYNAMIC)
@@ -71,10 +76,17 @@ static sim_outcome run_stage(sim_island_solver *solver)
         outcome = (integrator->solve ? integrator->solve : solver->settings->solver->solve)(solver);
     if (!integrator->explicit_method)
         sim_plastic_commit(solver);
+    double weight = stage->extension * stage->length;
+    for (size_t s = 0; s < solver->flexible.count; s++) {
+        sim_solver_body *solver_body = solver->flexible.items[s];
+        sim_supports_add_stage(solver_body->piece, weight);
+        if (solver_body->flex->pressure)
+            sim_pressure_end_stage(solver, solver_body->piece,
+                                   sim_stage_rotation(solver, solver_body));
+    }
     if (solver->constraints)
         sim_contacts_end_stage(solver);
 
-    double weight = stage->extension * stage->length;
     for (size_t m = 0; m < solver->body_count; m++) {
         sim_solver_body *solver_body = &solver->bodies[m];
         if (solver_body->piece->motion_type != SIM_DYNAMIC)

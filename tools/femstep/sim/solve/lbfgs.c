@@ -4,6 +4,7 @@
  * as one more force. Its line search looks only at slopes: near the answer, differences of energy
  * are lost in single precision long before those of the gradient are. */
 #include "constraint/contact_solver.h"
+#include "elements/pressure_load.h"
 #include "model/flops.h"
 #include "solve/island_solver.h"
 #include "solve/lbfgs_history.h"
@@ -144,6 +145,8 @@ static void evaluate(minimiser *state, bool moved)
         const sim_flex_model *model = sim_solver_flex(solver, s)->model;
         size_t tets = moved && !solver->evaluate ? sim_points_per_tet(model) * model->tet_count : 0;
         sim_ties_evaluate(sim_solver_flex(solver, s));
+        if (moved && sim_pressure_is_implicit(sim_solver_flex(solver, s)))
+            sim_pressure_load_evaluate(sim_solver_flex(solver, s), 0);
         solver->stats->operations +=
             (double)(tets * SIM_COST_FORCES + model->row_count * SIM_COST_GRADIENT);
     }

@@ -1,6 +1,7 @@
 #include "solve/passes.h"
 
 #include "elements/node_rotation.h"
+#include "elements/pressure_load.h"
 #include "solve/preconditioner.h"
 
 #include <string.h>
@@ -75,6 +76,8 @@ void FEM_VARIANT(sim_pass_gather)(sim_flex *flex, sim_block *block, const sim_lb
     block->kinetic = fem_float4_sum(motion);
     for (size_t n = block->first; n < block->end && flex->tie_count > 0; n++)
         gradient[n] += flex->work.tie_gradients[n];
+    for (size_t n = block->first; n < block->end && sim_pressure_is_implicit(flex); n++)
+        gradient[n] -= fem_float4_from(flex->pressure->forces[n]);
 
     const uint32_t *start = flex->model->block_slots.start + block->first / SIM_BLOCK_NODES;
     const uint32_t *slots = flex->model->block_slots.members, *slot_nodes = flex->model->slot_nodes;

@@ -1,6 +1,7 @@
 #include "solve/stage.h"
 
 #include "elements/node_rotation.h"
+#include "elements/pressure_load.h"
 #include "solve/cloth_frame.h"
 #include "solve/frame_predictor.h"
 
@@ -280,7 +281,8 @@ static void add_loads(const sim_island_solver *solver, sim_solver_body *solver_b
         const sim_load *load = &piece->loads.items[i];
         fem_vec3 force = fem_mat_apply_transposed(rotation, load->force);
         fem_vec3 move = fem_scale(force, 1 / (work->inertia * flex->model->masses[load->node]));
-        work->target[load->node] += fem_float4_from(move);
+        if (i < piece->steady_load_count || !sim_pressure_is_implicit(flex))
+            work->target[load->node] += fem_float4_from(move);
         /* A uniform load on a dynamic piece is projected out, except for its rounding error. */
         if (piece->motion_type == SIM_DYNAMIC)
             work->blocks->noise += ROUNDING * ROUNDING * fem_dot(force, move);

@@ -104,6 +104,10 @@ sim_result sim_world_step(sim_world *world, double length);
 /* Moves everything to the equilibrium that it would come to rest in. Nothing breaks. It counts as a
  * step of that length. */
 sim_result sim_world_solve_static(sim_world *world, double length);
+/* The same, from one share of the loading to a greater, up to 1. Gravity and constant loads act by
+ * that share. Grips and loads that vary stop at that share of the time at which the last arrives.
+ */
+sim_result sim_world_solve_load_step(sim_world *world, double length, double from, double to);
 /* Steps add to the clock. A host that counts them can set it instead, and gather no rounding. */
 void sim_world_set_time(sim_world *world, double time);
 
@@ -136,6 +140,7 @@ typedef struct {
     fem_extra_dofs extra;         /* what its nodes have beside their displacement */
     bool can_yield;
     fem_report sensors; /* over the last step */
+    size_t support_count;
 } sim_body_view;
 
 typedef struct {
@@ -157,6 +162,9 @@ void sim_body_read_nodes(const sim_world *world, sim_body_id body, float (*displ
 /* Lists the elements that have yielded, given room for all, and returns how many they are. */
 size_t sim_body_read_plastic(const sim_world *world, sim_body_id body, uint32_t *elements,
                              fem_plastic *states);
+/* What each of its held nodes, ties and joints exerted in the last step, as in a fem_frame. */
+void sim_body_read_supports(const sim_world *world, sim_body_id body, uint32_t *nodes,
+                            fem_support_force *forces);
 fem_vec3 sim_point_position(const sim_world *world, sim_point at);
 
 /* The longest stable step of the world's explicit integrator for a body at rest, or infinity. */

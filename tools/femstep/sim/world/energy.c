@@ -51,7 +51,7 @@ void sim_energy_supply(sim_energy_budget *budget, const sim_pieces *pieces, fem_
             prescribed = fem_max(prescribed, sim_piece_top_speed(piece));
             continue;
         }
-        strained |= place->offsets || place->pressures;
+        strained |= place->offsets || place->pressures || place->pressed_count > 0;
         mass += piece->mass;
         capacity += max_elastic_energy(piece);
         double load = sim_piece_total_load(piece, gravity), energy = kinetic_energy(piece);
@@ -99,7 +99,7 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
         const sim_piece *piece = pieces[p];
         const sim_flex *flex = piece->flex;
         bool unknown =
-            piece->gripped || piece->body->placement.pressures ||
+            piece->gripped || piece->body->placement.pressures || (flex && flex->pressure) ||
             (flex && (piece->state.strain_energy == 0 || piece->state.recovery_time > 0));
         bound.stored += unknown ? HUGE_VAL
                                 : kinetic_energy(piece) +

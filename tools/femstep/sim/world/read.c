@@ -2,6 +2,7 @@
 #include "elements/node_rotation.h"
 #include "fracture/fracture.h"
 #include "mechanics/spring_network.h"
+#include "model/supports.h"
 #include "solve/study/critical_step.h"
 #include "world/world.h"
 
@@ -21,8 +22,12 @@ sim_body_view sim_body_read(const sim_world *world, sim_body_id body)
 {
     const sim_body *own = world->bodies.items[body];
     const sim_element_type *type = own->model->element_type;
-    sim_body_view view = {own->state.enabled, own->asset, &own->topology, own->pieces.count,
-                          .sensors = own->state.sensors};
+    sim_body_view view = {own->state.enabled,
+                          own->asset,
+                          &own->topology,
+                          own->pieces.count,
+                          .sensors = own->state.sensors,
+                          .support_count = sim_body_support_count(own)};
     if (type && type->has_rotations)
         view.extra = FEM_EXTRA_ROTATIONS;
     else if (fem_has_two_layers(&own->topology.mesh, &own->asset->materials))
@@ -94,6 +99,13 @@ size_t sim_body_read_plastic(const sim_world *world, sim_body_id body, uint32_t 
             count += sim_flex_list_yielded(sim_piece_flex(pieces->items[p]), elements + count,
                                            states + count);
     return count;
+}
+
+void sim_body_read_supports(const sim_world *world, sim_body_id body, uint32_t *nodes,
+                            fem_support_force *forces)
+{
+    FEM_ENTER(NULL);
+    sim_body_list_supports(world->bodies.items[body], world->sensor_length, nodes, forces);
 }
 
 double sim_body_critical_step(sim_world *world, sim_body_id body)

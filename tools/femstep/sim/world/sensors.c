@@ -62,7 +62,7 @@ static fem_vec3 support_force(const sim_world *world, const sim_settings *settin
         force = fem_add_scaled(force, -piece->mass, settings->gravity);
     }
     for (size_t f = 0; f < body->placement.force_count; f++)
-        force = fem_sub(force, body->placement.forces[f]);
+        force = fem_add_scaled(force, -body->loading.share, body->placement.forces[f]);
     for (size_t f = 0; f < body->forces.count; f++)
         force = fem_sub(force, body->forces.items[f].force);
     return held ? force : fem_vec(0, 0, 0);
@@ -71,6 +71,7 @@ static fem_vec3 support_force(const sim_world *world, const sim_settings *settin
 void sim_sensors_collect(sim_world *world, const sim_settings *settings, double length)
 {
     sim_body *const *bodies = world->bodies.items;
+    world->sensor_length = length;
     for (size_t b = 0; b < world->bodies.count; b++)
         for (size_t p = 0; p < bodies[b]->pieces.count && bodies[b]->state.enabled; p++)
             collect_piece(world, bodies[b]->pieces.items[p], length);

@@ -75,15 +75,12 @@ static round_summary summarise(const sim_pieces *pieces, double step)
     return summary;
 }
 
-/* When the last grip has arrived or been released. */
+/* When the last grip or pressure has arrived or been released. */
 static double last_arrival(const sim_world *world)
 {
     double time = 0;
-    for (size_t m = 0; m < world->bodies.count; m++) {
-        const fem_placement *place = &world->bodies.items[m]->placement;
-        for (size_t i = 0; i < place->move_count; i++)
-            time = fem_max(time, fem_max(place->moves[i].end, place->moves[i].release));
-    }
+    for (size_t m = 0; m < world->bodies.count; m++)
+        time = fem_max(time, fem_placement_last_arrival(&world->bodies.items[m]->placement));
     return time;
 }
 
@@ -138,18 +135,34 @@ static sim_result relax(sim_world *world, sim_settings *settings, sim_pieces *pi
     return (sim_result){0};
 }
 
-/* Plays the grips' whole paths first, in a fixed number of rounds. */
+static void set_loading(sim_world *world, sim_settings *settings)
+{
+    double share = world->load_shares[1];
+    settings->gravity = fem_scale(settings->gravity, share);
+    for (size_t b = 0; b < world->bodies.count; b++) {
+        sim_body *body = world->bodies.items[b];
+        bool changes = body->loading.share != share;
+        body->loading.share = share;
+        body->loading.horizon = share < 1 ? share * last_arrival(world) : HUGE_VAL;
+        for (size_t p = 0; p < body->pieces.count && changes; p++)
+            sim_boundary_apply(body->pieces.items[p], body->state.grip_time);
+    }
+}
+
+/* Plays the grips' paths first, which takes a fixed number of rounds in all. */
 static sim_result follow_grips(sim_world *world, sim_settings settings, sim_pieces *pieces)
 {
     enum { ROUNDS = 32 };
-    double end = last_arrival(world);
+    const double *shares = world->load_shares;
+    double start = shares[0] * last_arrival(world), end = shares[1] * last_arrival(world);
+    int rounds = (int)ceil(ROUNDS * (shares[1] - shares[0]));
     sim_result result = {0};
     settings.tolerance = fem_max(settings.tolerance, 1e-3);
-    for (int round = 0; round < ROUNDS && end > 0 && result.status == SIM_OK; round++) {
+    for (int round = 0; round < rounds && end > 0 && result.status == SIM_OK; round++) {
         for (size_t p = 0; p < pieces->count; p++)
             stop(pieces->items[p], false);
-        world->time = end * round / ROUNDS;
-        result = sim_world_substep(world, &settings, end / ROUNDS, false);
+        world->time = start + (end - start) * round / rounds;
+        result = sim_world_substep(world, &settings, (end - start) / rounds, false);
     }
     world->time = end;
     return result;
@@ -159,6 +172,7 @@ static sim_result solve_static(sim_world *world, sim_settings *settings)
 {
     settings->integrator = &SIM_INTEGRATORS[SIM_BACKWARD_EULER];
     settings->is_static = settings->no_sleep = true;
+    set_loading(world, settings);
     sim_pieces pieces = {0};
     sim_bodies_list_pieces(&world->bodies, &pieces);
     double length = 1;
@@ -180,7 +194,14 @@ static sim_result solve_static(sim_world *world, sim_settings *settings)
     return result;
 }
 
+sim_result sim_world_solve_load_step(sim_world *world, double length, double from, double to)
+{
+    world->load_shares[0] = from;
+    world->load_shares[1] = to;
+    return sim_world_transact(world, length, solve_static);
+}
+
 sim_result sim_world_solve_static(sim_world *world, double length)
 {
-    return sim_world_transact(world, length, solve_static);
+    return sim_world_solve_load_step(world, length, 0, 1);
 }

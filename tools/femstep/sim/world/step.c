@@ -45,9 +45,9 @@ static void fail(substep *s, sim_status status, const sim_body *body)
 /* Releases the grips that are due before the middle of the substep. */
 static void release_grips(substep *s)
 {
-    double time = s->time + s->step / 2;
     for (size_t b = 0; b < s->world->bodies.count; b++) {
         sim_body *body = s->world->bodies.items[b];
+        double time = fem_min(s->time + s->step / 2, body->loading.horizon);
         size_t released = sim_boundary_released(body, time);
         for (size_t p = 0; p < body->pieces.count && released != body->state.released_count; p++) {
             sim_bodies_wake(&s->world->bodies, body->pieces.items[p]);

@@ -14,7 +14,9 @@ struct sim_world {
     fem_arena arena;
     sim_bodies bodies; /* by id; one that has been destroyed is a disabled surface */
     sim_joints joints;
-    double time; /* [s] */
+    double time;           /* [s] */
+    double sensor_length;  /* over which the sensors were summed [s] */
+    double load_shares[2]; /* at the start and the end of a static solve */
     sim_energy_budget energy;
     sim_stats stats;
     sim_splits splits; /* the events of the last step */

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/rotation.h"
+#include "mechanics/assembly.h"
 #include "mechanics/pressure.h"
 #include "mechanics/recovery.h"
 #include "mechanics/sparse/cholesky.h"
@@ -82,22 +83,6 @@ static double normalise(fem_vec3 *shape, const mass_points *points)
     return sqrt(square);
 }
 
-static fem_groups graph_of(const fem_stiffness *stiffness)
-{
-    size_t count = stiffness->block_count;
-    uint32_t *ends = FEM_NEW(uint32_t, 2 * count);
-    for (uint32_t n = 0; n < stiffness->node_count; n++)
-        for (size_t b = stiffness->row_starts[n]; b < stiffness->row_starts[n + 1]; b++) {
-            ends[2 * b] = stiffness->columns[b] == n ? FEM_NONE : n;
-            ends[2 * b + 1] = stiffness->columns[b] == n ? FEM_NONE : stiffness->columns[b];
-        }
-    fem_groups graph = fem_groups_by_label(ends, 2 * count, stiffness->node_count);
-    for (size_t i = 0; i < graph.start[stiffness->node_count]; i++)
-        graph.members[i] = ends[graph.members[i] ^ 1];
-    fem_free(ends);
-    return graph;
-}
-
 /* Factors K + shift M, over the mean of K's diagonal so that floats can hold it. */
 static void factor(const fem_cholesky *matrix, const fem_stiffness *stiffness, double scale,
                    double shift)
@@ -153,7 +138,7 @@ fem_free_mode fem_lowest_mode(const fem_stiffness *stiffness, const fem_mesh *me
     fem_free_mode mode = {0};
     size_t count = mesh->node_count;
     fem_pool pool = {0};
-    fem_groups graph = graph_of(stiffness);
+    fem_groups graph = fem_stiffness_graph(stiffness);
     fem_cholesky pattern;
     fem_cholesky_analyse(&pattern, &graph, mesh->nodes, count, 3, &pool);
     fem_groups_free(&graph);

@@ -1,12 +1,12 @@
 #include "prepare.h"
 
 #include "appearance.h"
-#include "assemble.h"
 #include "body/collision_mesh.h"
 #include "body/placement.h"
 #include "body/quadratic.h"
 #include "frequency.h"
 #include "geometry/triangles.h"
+#include "mechanics/assembly.h"
 #include "mechanics/coarse_grid.h"
 #include "mechanics/colouring.h"
 #include "mechanics/mode.h"
@@ -65,7 +65,7 @@ static double analyse(fem_stiffness *stiffness, fem_materials *materials, uint32
     fem_mesh mesh = order == 2 ? fem_mesh_elevate(corners, pool) : *corners;
     mesh.ballast = fem_materials_ballast(materials);
     materials->order = order;
-    *stiffness = assemble(materials, &mesh, pool);
+    *stiffness = fem_assemble(materials, &mesh, pool);
     if (fem_has_model(materials, "influence")) {
         materials->frequency = tethered_frequency(stiffness);
         return 0;

@@ -1,4 +1,4 @@
-#include "assemble.h"
+#include "mechanics/assembly.h"
 
 #include "mechanics/influence.h"
 #include "mechanics/pressure.h"
@@ -50,9 +50,9 @@ static void find_columns(assembly *work, fem_pool *pool)
         qsort(columns.items + start, columns.count - start, sizeof(uint32_t), compare_indices);
         work->matrix.row_starts[n + 1] = (uint32_t)columns.count;
     }
-    free(last_row);
-    free(nodes);
-    free(found.items);
+    fem_free(last_row);
+    fem_free(nodes);
+    fem_free(found.items);
     fem_groups_free(&further);
     fem_groups_free(&around);
     work->matrix.block_count = columns.count;
@@ -162,7 +162,7 @@ static void add_springs_and_cells(assembly *work)
                  work->cells.start[c + 1] - work->cells.start[c]);
 }
 
-fem_stiffness assemble(const fem_materials *materials, const fem_mesh *mesh, fem_pool *pool)
+fem_stiffness fem_assemble(const fem_materials *materials, const fem_mesh *mesh, fem_pool *pool)
 {
     assembly work = {.matrix = {.node_count = mesh->node_count,
                                 .masses = fem_pool_adopt(pool, fem_node_masses(materials, mesh)),
@@ -189,8 +189,24 @@ fem_stiffness assemble(const fem_materials *materials, const fem_mesh *mesh, fem
         else
             add_tet(&work, t);
     fem_groups_free(&work.cells);
-    free(work.springs.items);
-    free(work.rows.items);
-    free(work.columns.items);
+    fem_free(work.springs.items);
+    fem_free(work.rows.items);
+    fem_free(work.columns.items);
     return work.matrix;
+}
+
+fem_groups fem_stiffness_graph(const fem_stiffness *stiffness)
+{
+    size_t count = stiffness->block_count;
+    uint32_t *ends = FEM_NEW(uint32_t, 2 * count);
+    for (uint32_t n = 0; n < stiffness->node_count; n++)
+        for (size_t b = stiffness->row_starts[n]; b < stiffness->row_starts[n + 1]; b++) {
+            ends[2 * b] = stiffness->columns[b] == n ? FEM_NONE : n;
+            ends[2 * b + 1] = stiffness->columns[b] == n ? FEM_NONE : stiffness->columns[b];
+        }
+    fem_groups graph = fem_groups_by_label(ends, 2 * count, stiffness->node_count);
+    for (size_t i = 0; i < graph.start[stiffness->node_count]; i++)
+        graph.members[i] = ends[graph.members[i] ^ 1];
+    fem_free(ends);
+    return graph;
 }

@@ -11,13 +11,14 @@ _fempipe() {
     # Bash takes the = of --name=value for a word of its own.
     [[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $word != = ]] || word=''
-    help=$("$program" --help 2>/dev/null)
+    # Options that share a line get one each.
+    help=$("$program" --help 2>/dev/null | sed '/^  --/s/ \{0,1\}, --/  \n  --/g')
     value=$(option=$option awk '{ sub(/^  -., /, "  ") }
         /^  --/ && $1 == ENVIRON["option"] && substr($0, length($1) + 4, 1) != " " { print $2 }' <<<"$help")
     if [[ $value == *FILE* || $option == -o ]]; then
         :
     elif [[ $value == REGION ]]; then
-        words='all box: sphere: near: mesh: group:'
+        words='all top bottom rim box: sphere: near: mesh: material: node: group:'
         compopt -o nospace 2>/dev/null
     elif [[ $value ]]; then
         words=$(_fempipe_choices "$program" "$option" '?' --help)

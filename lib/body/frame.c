@@ -14,6 +14,8 @@ static const fem_field FRAME_FIELDS[] = {
     FEM_ARRAY(fem_frame, "plastics", plastics, FEM_F32, plastic_count),
     FEM_ARRAY(fem_frame, "contact_points", contact_points, FEM_F64, contact_count),
     FEM_ARRAY(fem_frame, "contact_forces", contact_forces, FEM_F32, contact_count),
+    FEM_ARRAY(fem_frame, "event_parties", event_parties, FEM_U32, event_count),
+    FEM_ARRAY(fem_frame, "event_measures", event_measures, FEM_F64, event_count),
     FEM_ARRAY(fem_frame, "support_counts", support_counts, FEM_U32, supported_bodies),
     FEM_ARRAY(fem_frame, "support_nodes", support_nodes, FEM_U32, support_count),
     FEM_ARRAY(fem_frame, "supports", supports, FEM_F32, support_count),

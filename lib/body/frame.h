@@ -2,7 +2,7 @@
 #ifndef FEM_BODY_FRAME_H
 #define FEM_BODY_FRAME_H
 
-#include "base/vec.h"
+#include "body/event.h"
 #include "stream/record.h"
 
 /* The floating frame of one connected piece. A node of rest position X, displacement u and relative
@@ -77,6 +77,10 @@ typedef struct {
     size_t contact_count; /* for display: only active contacts */
     fem_vec3 *contact_points;
     float (*contact_forces)[3]; /* [N] */
+
+    size_t event_count; /* since the last frame */
+    fem_event_parties *event_parties;
+    fem_event_measures *event_measures;
 
     size_t supported_bodies;  /* body_count, or 0 if no body has supports */
     uint32_t *support_counts; /* how many of the following are each body's */

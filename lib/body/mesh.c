@@ -196,3 +196,21 @@ static const fem_field FIELDS[] = {
 
 const fem_chunk_type fem_mesh_chunk = {
     FEM_LAYOUT("MESH", 1, fem_mesh, FIELDS), "tetrahedra", "mesh2tet", {NULL}, .check = check};
+
+double fem_mesh_spacing(const fem_mesh *mesh)
+{
+    double volume = 0;
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        volume += fem_tet_volume(mesh->nodes, mesh->tets[t]);
+    return cbrt(5 * volume / (double)mesh->tet_count);
+}
+
+fem_vec3 *fem_mesh_centres(const fem_mesh *mesh)
+{
+    fem_vec3 *centres = FEM_NEW(fem_vec3, mesh->tet_count);
+    for (size_t t = 0; t < mesh->tet_count; t++)
+        for (int i = 0; i < 4; i++)
+            centres[t] = fem_add_scaled(centres[t], fem_mesh_mass_share(mesh, t, i),
+                                        mesh->nodes[mesh->tets[t][i]]);
+    return centres;
+}

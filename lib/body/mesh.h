@@ -75,6 +75,12 @@ static inline fem_aabb fem_mesh_element_aabb(const fem_mesh *mesh, size_t elemen
 
 /* The volume of an element's material at rest [m^3]. */
 double fem_mesh_element_volume(const fem_mesh *mesh, size_t element);
+
+/* The side of a cube that holds five mean tets: for a voxel body, that of its cubes [m]. */
+double fem_mesh_spacing(const fem_mesh *mesh);
+
+/* The centre of each tet's material; fem_free() it. */
+fem_vec3 *fem_mesh_centres(const fem_mesh *mesh);
 double fem_tets_volume(const fem_mesh *mesh); /* the sum of that over the tets */
 
 /* The weights of an element's corners at a rest point: see fem_tet_coordinates and

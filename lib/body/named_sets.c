@@ -2,6 +2,7 @@
 
 #include "base/sets.h"
 #include "base/text.h"
+#include "body/model_regions.h"
 #include "body/quadratic.h"
 #include "geometry/bvh.h"
 
@@ -37,6 +38,7 @@ typedef struct {
     FEM_LIST(const uint32_t *) members;
     int largest; /* the most nodes that a member has */
     fem_bvh tree;
+    void *owned; /* the members, unless they are in the body */
 } bound_set;
 
 /* For a tet, the nearest point of the face opposite to `skipped`. */
@@ -91,6 +93,7 @@ static void release(void *context)
     bound_set *set = context;
     fem_bvh_free(&set->tree);
     fem_free(set->members.items);
+    fem_free(set->owned);
     fem_free(set);
 }
 
@@ -153,14 +156,38 @@ static void attach(fem_region *region, const fem_named_sets *sets, uint32_t numb
     region->release = release;
 }
 
+static fem_status bind_to_model(fem_region *region, const fem_body *body, bool wants_volume,
+                                fem_error *err)
+{
+    fem_simplices members = {0};
+    fem_mesh mesh;
+    FEM_TRY(fem_model_region_find(&members, region, body, wants_volume, err));
+    if (members.count == 0)
+        return FEM_OK;
+    fem_status status = fem_body_get(body, &fem_mesh_chunk, &mesh, err);
+    fem_named_sets sets = {.member_count = members.count,
+                           .member_sets = FEM_NEW(uint32_t, members.count),
+                           .members = (uint32_t(*)[4])members.items};
+    if (status == FEM_OK)
+        attach(region, &sets, 0, mesh.nodes);
+    if (status == FEM_OK)
+        ((bound_set *)region->solid)->owned = members.items;
+    else
+        fem_free(members.items);
+    fem_free(sets.member_sets);
+    return status;
+}
+
 fem_status fem_region_bind(fem_region *region, const fem_body *body, bool wants_volume,
                            fem_error *err)
 {
-    if (region->kind != FEM_REGION_GROUP)
+    if (region->kind != FEM_REGION_GROUP && !region->of_model)
         return FEM_OK;
     if (region->solid)
         release(region->solid);
     region->solid = NULL;
+    if (region->of_model)
+        return bind_to_model(region, body, wants_volume, err);
     if (!fem_body_has(body, &fem_named_sets_chunk))
         return fem_fail(err, FEM_BAD_INPUT,
                         "%.200s: the body has no named sets, which come with the elements of a "
@@ -179,15 +206,11 @@ fem_status fem_region_bind(fem_region *region, const fem_body *body, bool wants_
     return FEM_OK;
 }
 
-typedef struct {
-    uint32_t nodes[4];
-} simplex;
-
 fem_named_sets fem_named_sets_on_shell(const fem_named_sets *given, const fem_vec3 *points,
                                        const fem_mesh *shell, fem_pool *pool)
 {
     const double slack = 0.01; /* of a face: the middle of a warped quad is off its triangles */
-    FEM_LIST(simplex) members = {0};
+    fem_simplices members = {0};
     fem_indices owners = {0};
     uint32_t *listed = FEM_NEW(uint32_t, shell->node_count); /* the last set, plus 1 */
     for (uint32_t s = 0; s < given->count; s++) {
@@ -203,13 +226,13 @@ fem_named_sets fem_named_sets_on_shell(const fem_named_sets *given, const fem_ve
                 if (listed[face[c]] != s + 1 &&
                     encloses(region.solid, shell->nodes[face[c]], reach)) {
                     listed[face[c]] = s + 1;
-                    FEM_PUSH(members, (simplex){{face[c], FEM_NONE, FEM_NONE, FEM_NONE}});
+                    FEM_PUSH(members, (fem_simplex){{face[c], FEM_NONE, FEM_NONE, FEM_NONE}});
                 }
             }
             bool covered =
                 ((bound_set *)region.solid)->largest == 3 && encloses(region.solid, centre, reach);
             for (int c = 2; c < size && covered; c++)
-                FEM_PUSH(members, (simplex){{face[0], face[c - 1], face[c], FEM_NONE}});
+                FEM_PUSH(members, (fem_simplex){{face[0], face[c - 1], face[c], FEM_NONE}});
         }
         while (owners.count < members.count)
             FEM_PUSH(owners, s);

@@ -23,8 +23,9 @@ static inline int fem_simplex_size(const uint32_t nodes[4])
 }
 
 /* Makes a region group:NAME mean the set of that name in this body, which must outlive its use.
- * Other regions stay as they are. A bare number means a surface before a volume, unless
- * `wants_volume`; with that, a set that holds no elements is an error. */
+ * It binds those of body/model_regions.h too, and leaves others alone. A bare number means a
+ * surface before a volume, unless `wants_volume`; with that, a set that holds no elements is an
+ * error. */
 fem_status fem_region_bind(fem_region *region, const fem_body *body, bool wants_volume,
                            fem_error *err);
 

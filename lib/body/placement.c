@@ -21,6 +21,10 @@ static fem_status check_nodal(const fem_nodal_conditions *lists, const fem_place
         check_pairs("forces", lists->forced, lists->forced_count, nodes, place->force_count, err));
     FEM_TRY(check_pairs("moves", lists->prescribed, lists->prescribed_count, nodes + ties,
                         place->move_count, err));
+    FEM_TRY(check_pairs("timed loads", lists->loaded, lists->loaded_count, nodes, place->load_count,
+                        err));
+    FEM_TRY(check_pairs("follows", lists->followed, lists->followed_count, nodes,
+                        place->follow_count, err));
     return check_pairs("glue", lists->glued, lists->glued_count, nodes + ties, place->glue_count,
                        err);
 }
@@ -36,6 +40,50 @@ static fem_status check_pressures(const fem_placement *place, const fem_body *bo
     return check_pairs("pressed triangles", place->pressed, place->pressed_count,
                        body->kind == FEM_SOLID ? body->element_count : 0,
                        place->pressure_load_count, err);
+}
+
+static fem_status check_joints(const fem_placement *place, fem_error *err)
+{
+    for (size_t i = 0; i < place->glue_count; i++)
+        if ((place->glue_breaks && place->glue_breaks[i] < 0) ||
+            (place->glue_bones && place->glue_bones[i][FEM_NAME_SIZE - 1] != '\0'))
+            return fem_fail(err, FEM_BAD_INPUT, "glue %zu has a force or a bone out of range", i);
+    for (size_t i = 0; i < place->joint_count; i++) {
+        uint32_t kind = place->joint_kinds[i];
+        bool has_axis = kind == FEM_HINGE_JOINT || kind == FEM_SLIDER_JOINT;
+        if (kind > FEM_ROPE_JOINT || !fem_joint_law_is_valid(kind, &place->joint_laws[i]) ||
+            (has_axis && fabs(fem_length(place->joint_shapes[i].axis) - 1) > 1e-6) ||
+            place->joint_bodies[i][sizeof place->joint_bodies[i] - 1] != '\0' ||
+            place->joint_bones[i][FEM_NAME_SIZE - 1] != '\0')
+            return fem_fail(err, FEM_BAD_INPUT, "joint %zu is out of range", i);
+    }
+    return FEM_OK;
+}
+
+static fem_status check_times(const fem_placement *place, fem_error *err)
+{
+    for (size_t i = 0; i < place->move_count && place->move_keys; i++) {
+        size_t first = place->move_keys[i][0], end = first + place->move_keys[i][1];
+        bool valid = end <= place->key_count;
+        for (size_t k = first + 1; k < end && valid; k++)
+            valid = place->keys[k].time > place->keys[k - 1].time;
+        if (!valid)
+            return fem_fail(err, FEM_BAD_INPUT, "the keys of move %zu are out of order", i);
+    }
+    for (size_t i = 0; i < place->follow_count; i++)
+        if (place->follows[i] > FEM_MAX_FOLLOW_FREQUENCY)
+            return fem_fail(err, FEM_BAD_INPUT, "follow %zu has too high a frequency", i);
+    return FEM_OK;
+}
+
+/* A reader of the first version would leave out what these do. */
+static uint32_t version_of(const void *view)
+{
+    const fem_placement *place = view;
+    return place->joint_count + place->key_count + place->load_count + place->follow_count > 0 ||
+                   place->wake > 0 || place->glue_breaks
+               ? 2
+               : 1;
 }
 
 static fem_status check(const void *view, const fem_body *body, fem_error *err)
@@ -58,6 +106,8 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
     if (place->pressures)
         FEM_TRY(fem_check_count("pressures", place->pressure_count, body->node_count, err));
     FEM_TRY(check_pressures(place, body, err));
+    FEM_TRY(check_joints(place, err));
+    FEM_TRY(check_times(place, err));
     FEM_TRY(fem_check_indices("tets of ties", place->tie_tets, place->tie_count,
                               body->element_count, false, err));
     for (size_t i = 0; i < place->tie_count; i++)
@@ -100,13 +150,34 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_placement, "glued2", quadratic.glued, FEM_U32, quadratic.glued_count),
     FEM_ARRAY(fem_placement, "tie_tets", tie_tets, FEM_U32, tie_count),
     FEM_ARRAY(fem_placement, "tie_moments", tie_measures, FEM_F64, tie_count),
+    FEM_VALUE(fem_placement, "wake", wake, FEM_F64),
+    FEM_OPTIONAL(fem_placement, "move_keys", move_keys, FEM_U32, move_count),
+    FEM_ARRAY(fem_placement, "keys", keys, FEM_F64, key_count),
+    FEM_ARRAY(fem_placement, "timed_loads", loads, FEM_F64, load_count),
+    FEM_ARRAY(fem_placement, "loaded", loaded, FEM_U32, loaded_count),
+    FEM_ARRAY(fem_placement, "loaded_shares", loaded_shares, FEM_F64, loaded_count),
+    FEM_ARRAY(fem_placement, "loaded2", quadratic.loaded, FEM_U32, quadratic.loaded_count),
+    FEM_ARRAY(fem_placement, "loaded_shares2", quadratic.loaded_shares, FEM_F64,
+              quadratic.loaded_count),
+    FEM_VALUE(fem_placement, "clip", clip, FEM_U32),
+    FEM_ARRAY(fem_placement, "follows", follows, FEM_F64, follow_count),
+    FEM_ARRAY(fem_placement, "followed", followed, FEM_U32, followed_count),
+    FEM_ARRAY(fem_placement, "followed2", quadratic.followed, FEM_U32, quadratic.followed_count),
+    FEM_OPTIONAL(fem_placement, "glue_breaks", glue_breaks, FEM_F64, glue_count),
+    FEM_OPTIONAL(fem_placement, "glue_bones", glue_bones, FEM_U8, glue_count),
+    FEM_ARRAY(fem_placement, "joint_kinds", joint_kinds, FEM_U32, joint_count),
+    FEM_ARRAY(fem_placement, "joint_shapes", joint_shapes, FEM_F64, joint_count),
+    FEM_ARRAY(fem_placement, "joint_laws", joint_laws, FEM_F64, joint_count),
+    FEM_ARRAY(fem_placement, "joint_bodies", joint_bodies, FEM_U8, joint_count),
+    FEM_ARRAY(fem_placement, "joint_bones", joint_bones, FEM_U8, joint_count),
 };
 
-const fem_chunk_type fem_placement_chunk = {FEM_LAYOUT("PLAC", 1, fem_placement, FIELDS),
+const fem_chunk_type fem_placement_chunk = {FEM_LAYOUT("PLAC", 2, fem_placement, FIELDS),
                                             "placement",
                                             "femplace",
                                             {"MESH"},
-                                            .check = check};
+                                            .check = check,
+                                            .version_of = version_of};
 
 fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem_error *err)
 {
@@ -134,7 +205,7 @@ fem_status fem_placement_select(fem_placement *place, const fem_mesh *mesh, fem_
 
 double fem_placement_last_arrival(const fem_placement *place)
 {
-    double time = 0;
+    double time = place->wake;
     for (size_t i = 0; i < place->move_count; i++)
         time = fem_max(time, fem_max(place->moves[i].end, place->moves[i].release));
     for (size_t i = 0; i < place->pressure_load_count; i++)

@@ -4,7 +4,10 @@
 #define FEM_BODY_PLACEMENT_H
 
 #include "base/vec.h"
+#include "body/joint.h"
 #include "body/moments.h"
+#include "body/path.h"
+#include "body/surface.h"
 
 #define FEM_DEFAULT_FRICTION 0.5
 
@@ -36,6 +39,22 @@ typedef struct {
     double is_cavity;  /* 1 if it is on all the wall of one, so that a crack there vents it */
 } fem_pressure_load;
 
+/* A force and a torque that act between two times. */
+typedef struct {
+    fem_vec3 force, torque; /* in total [N], [N m] */
+    fem_vec3 point;         /* where the force acts on a rigid body, in rest coordinates [m] */
+    double start, end;      /* [s]; the end is negative for never */
+} fem_timed_load;
+
+/* Where a joint is at the start, before the placement's rotation and translation. */
+typedef struct {
+    fem_vec3 points[2]; /* on this body and on the other; they differ only for a rope */
+    fem_vec3 axis;
+} fem_joint_shape;
+
+#define FEM_FOLLOW_TIGHTLY (-1.0)
+#define FEM_MAX_FOLLOW_FREQUENCY 1e3
+
 /* The nodes on which conditions act. A rigid body is node 0. */
 #define FEM_NODAL_CONDITIONS                                                                       \
     size_t pin_count;                                                                              \
@@ -45,6 +64,11 @@ typedef struct {
     double *forced_shares; /* or NULL; a force with none is shared in proportion to mass */        \
     size_t prescribed_count;                                                                       \
     uint32_t(*prescribed)[2]; /* a node and a move */                                              \
+    size_t loaded_count;                                                                           \
+    uint32_t(*loaded)[2];  /* a node and a timed load */                                           \
+    double *loaded_shares; /* as above */                                                          \
+    size_t followed_count;                                                                         \
+    uint32_t(*followed)[2]; /* a node and a follow; its last row counts */                         \
     size_t glued_count;                                                                            \
     uint32_t(*glued)[2]; /* a node and a glue */
 
@@ -61,6 +85,7 @@ typedef struct {
     double friction, restitution;
     uint32_t has_restitution; /* it was given, so that even 0 is the whole bounce */
     double start;             /* the body is absent until this time [s] */
+    double wake;              /* and frozen until this one [s] */
 
     /* Or NULL: a solid starts deformed, with this added to each X above [m]. */
     size_t offset_count;
@@ -97,9 +122,31 @@ typedef struct {
 
     size_t move_count;
     fem_prescribed_motion *moves;
+    /* Or NULL: each move's first key, and how many it has. One with keys follows them. */
+    uint32_t (*move_keys)[2];
+    size_t key_count;
+    fem_path_key *keys;
+
+    size_t load_count;
+    fem_timed_load *loads;
+
+    /* Nodes follow one clip of the body's animation: FEM_FOLLOW_TIGHTLY, or on springs of a natural
+     * frequency [Hz]. The moves of such a node carry its target. */
+    uint32_t clip;
+    size_t follow_count;
+    double *follows;
 
     size_t glue_count;
-    char (*glue_bodies)[256]; /* the name of the other body */
+    char (*glue_bodies)[256];          /* the name of the other body */
+    double *glue_breaks;               /* or NULL: the force at which each breaks, or 0 [N] */
+    char (*glue_bones)[FEM_NAME_SIZE]; /* or NULL: that each rides on, or "" */
+
+    size_t joint_count;
+    uint32_t *joint_kinds;
+    fem_joint_shape *joint_shapes;
+    fem_joint_law *joint_laws;
+    char (*joint_bodies)[256]; /* "" for the world */
+    char (*joint_bones)[FEM_NAME_SIZE];
 } fem_placement;
 
 extern const fem_chunk_type fem_placement_chunk;
@@ -110,9 +157,10 @@ fem_status fem_placement_get(const fem_body *body, fem_placement *placement, fem
 /* Whether it says what its conditions mean for quadratic tets. */
 static inline bool fem_placement_suits_quadratic(const fem_placement *place)
 {
-    return place->quadratic_nodes > 0 ||
-           place->pin_count + place->forced_count + place->prescribed_count + place->glued_count ==
-               0;
+    return place->quadratic_nodes > 0 || place->pin_count + place->forced_count +
+                                                 place->prescribed_count + place->glued_count +
+                                                 place->loaded_count + place->followed_count ==
+                                             0;
 }
 
 /* Makes `nodal` the conditions for this unbroken mesh, which may be elevated. */
@@ -128,6 +176,12 @@ fem_vec3 fem_tie_centre(const fem_placement *place, const fem_mesh *mesh, size_t
 static inline fem_vec3 fem_initial_position(const fem_placement *place, size_t node, fem_vec3 rest)
 {
     return place->offsets ? fem_add(rest, place->offsets[node]) : rest;
+}
+
+/* How long it has been present and awake, which is the time of its clip [s]. */
+static inline double fem_placement_clock(const fem_placement *place, double time)
+{
+    return fem_max(time - fem_max(place->start, place->wake), 0);
 }
 
 static inline bool fem_placement_has_restitution(const fem_placement *place)

@@ -16,6 +16,8 @@ static const struct {
     {"near:", "x,y,z", FEM_REGION_NEAR, 3},
 };
 
+static const char *const OF_MODEL[] = {"material:", "node:", "top", "bottom", "rim"};
+
 static fem_status set_shape(fem_region *region, const double numbers[6], fem_error *err)
 {
     fem_vec3 first = fem_vec(numbers[0], numbers[1], numbers[2]);
@@ -47,6 +49,14 @@ fem_status fem_region_parse(fem_region *region, const char *text, fem_error *err
         region->kind = FEM_REGION_GROUP;
         return FEM_OK;
     }
+    for (size_t i = 0; i < FEM_COUNT(OF_MODEL); i++) {
+        size_t length = strlen(OF_MODEL[i]);
+        if (strncmp(text, OF_MODEL[i], length) == 0 &&
+            (text[length - 1] == ':') == (text[length] != '\0')) {
+            *region = (fem_region){FEM_REGION_GROUP, text, .of_model = true};
+            return FEM_OK;
+        }
+    }
     for (size_t i = 0; i < FEM_COUNT(SHAPES); i++) {
         size_t length = strlen(SHAPES[i].prefix);
         if (strncmp(text, SHAPES[i].prefix, length) != 0)
@@ -59,10 +69,11 @@ fem_status fem_region_parse(fem_region *region, const char *text, fem_error *err
         region->kind = SHAPES[i].kind;
         return set_shape(region, numbers, err);
     }
-    return fem_fail(err, FEM_USAGE,
-                    "'%.200s' is not a region: expected all, box:x0,y0,z0,x1,y1,z1, "
-                    "sphere:x,y,z,r, near:x,y,z, mesh:FILE or group:NAME",
-                    text);
+    return fem_fail(
+        err, FEM_USAGE,
+        "'%.200s' is not a region: expected all, top, bottom, rim, box:x0,y0,z0,x1,y1,z1, "
+        "sphere:x,y,z,r, near:x,y,z, mesh:FILE, material:NAME, node:NAME or group:NAME",
+        text);
 }
 
 void fem_region_free(fem_region *region)

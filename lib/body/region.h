@@ -1,6 +1,7 @@
 /* Regions: the parts of a body that options name, in its own rest coordinates.
  *
  *   all   box:x0,y0,z0,x1,y1,z1   sphere:x,y,z,r   near:x,y,z   mesh:FILE   group:NAME
+ *   material:NAME   node:NAME   top   bottom   rim
  *
  * Programs get one from fem_region_read in import/region.h, which can also load the mesh. */
 #ifndef FEM_BODY_REGION_H
@@ -25,6 +26,7 @@ typedef enum {
 typedef struct {
     fem_region_kind kind;
     const char *text; /* as it was given; borrowed */
+    bool of_model;    /* it is one of the last five, which binding makes into some kind */
     fem_aabb box;     /* the bounds of any kind but `all` [m] */
     fem_vec3 centre;  /* [m] */
     double radius;    /* of a sphere [m] */

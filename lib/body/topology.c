@@ -17,9 +17,15 @@ fem_status fem_asset_get(fem_asset *asset, const fem_body *body, fem_error *err)
     *asset = (fem_asset){.kind = body->kind};
     if (body->kind == FEM_SURFACE)
         return FEM_OK;
+    FEM_TRY(fem_animation_get(body, &asset->animation, err));
     if (body->kind == FEM_RIGID) {
         FEM_TRY(fem_body_get(body, &fem_rigid_chunk, &asset->rigid, err));
-        return fem_body_get(body, &fem_collision_mesh_chunk, &asset->collision_mesh, err);
+        FEM_TRY(fem_body_get(body, &fem_collision_mesh_chunk, &asset->collision_mesh, err));
+        const fem_animation *clips = &asset->animation;
+        if (clips->clip_count > 0 && (!asset->rigid.fixed || asset->rigid.shape != FEM_RIGID_MESH ||
+                                      clips->hull_count != asset->collision_mesh.vertex_count))
+            return fem_fail(err, FEM_BAD_INPUT, "the animation does not fit body '%s'", body->name);
+        return FEM_OK;
     }
     FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &asset->mesh, err));
     FEM_TRY(get_if_present(body, &fem_materials_chunk, &asset->materials, err));

@@ -2,6 +2,7 @@
 #ifndef FEM_BODY_TOPOLOGY_H
 #define FEM_BODY_TOPOLOGY_H
 
+#include "body/animation.h"
 #include "body/collision_mesh.h"
 #include "body/cracks.h"
 #include "body/frame.h"
@@ -18,6 +19,7 @@ typedef struct {
     fem_rigid rigid;
     fem_cracks cracks;
     fem_tears tears;
+    fem_animation animation;
 } fem_asset;
 
 fem_status fem_asset_get(fem_asset *asset, const fem_body *body, fem_error *err);

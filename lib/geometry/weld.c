@@ -100,3 +100,15 @@ fem_triangles fem_triangles_weld(const fem_triangles *mesh, double tolerance)
     fem_free(places);
     return welded;
 }
+
+bool fem_triangles_have_border(const fem_triangles *mesh)
+{
+    fem_triangles joined = fem_triangles_weld(mesh, 0);
+    uint32_t *rings = fem_triangles_edge_rings(&joined);
+    bool found = false;
+    for (size_t side = 0; side < 3 * joined.triangle_count; side++)
+        found |= rings[side] == side;
+    fem_free(rings);
+    fem_triangles_free(&joined);
+    return found;
+}

@@ -11,4 +11,7 @@ uint32_t *fem_weld(const fem_vec3 *points, size_t count, double tolerance, size_
 /* A copy with one vertex at each place. Triangles keep their numbers, even those that collapse. */
 fem_triangles fem_triangles_weld(const fem_triangles *mesh, double tolerance);
 
+/* Whether some edge has only one triangle, once equal points are welded. */
+bool fem_triangles_have_border(const fem_triangles *mesh);
+
 #endif

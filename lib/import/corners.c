@@ -59,6 +59,7 @@ void fem_soup_add_polygon(fem_soup *soup, const fem_corner *corners, size_t coun
             FEM_PUSH(soup->corners, corners[triangles[t][c]]);
         FEM_PUSH(soup->materials, material);
         FEM_PUSH(soup->parts, soup->part);
+        FEM_PUSH(soup->nodes, soup->node);
         FEM_PUSH(soup->starts_quad, count == 4 && t == 0);
     }
     soup->has_quads |= count == 4;
@@ -148,10 +149,11 @@ static size_t share_corners(uint32_t (*triangles)[3], const fem_soup *soup,
         uint32_t place = welded->triangles[c / 3][c % 3];
         keys[c] = fem_vec(place, normals[c], uvs[c]);
     }
-    if (soup->extras.count > 0) {
+    if (soup->extras.count > 0 || soup->is_rigged) {
         uint32_t *labels = fem_weld(keys, count, 0, &vertex_count);
         for (size_t c = 0; c < count; c++)
-            keys[c] = fem_vec(labels[c], soup->corners.items[c].extras, 0);
+            keys[c] = fem_vec(labels[c], soup->corners.items[c].extras,
+                              soup->corners.items[c].rig_vertex);
         free(labels);
     }
     uint32_t *vertices = fem_weld(keys, count, 0, &vertex_count);
@@ -235,6 +237,7 @@ void fem_soup_free(fem_soup *soup)
     free(soup->materials.items);
     free(soup->starts_quad.items);
     free(soup->parts.items);
+    free(soup->nodes.items);
     free(soup->extras.items);
     fem_map_free(&soup->extras_by_hash);
     *soup = (fem_soup){0};

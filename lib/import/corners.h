@@ -10,18 +10,20 @@ typedef struct {
     fem_vec3 position;
     float normal[3]; /* zero if the file has none */
     float uv[2];
-    uint32_t extras; /* from fem_soup_extras, or 0 */
+    uint32_t extras;     /* from fem_soup_extras, or 0 */
+    uint32_t rig_vertex; /* 0 unless the file has clips */
 } fem_corner;
 
 typedef struct {
     FEM_LIST(fem_corner) corners; /* three to a triangle */
     fem_indices materials;        /* for each triangle */
     FEM_LIST(uint8_t) starts_quad;
-    fem_indices parts;               /* for each triangle */
-    uint32_t part;                   /* of the polygons to come */
+    fem_indices parts, nodes;        /* for each triangle */
+    uint32_t part, node;             /* of the polygons to come */
     FEM_LIST(fem_attributes) extras; /* each once */
     fem_map extras_by_hash;
     bool has_uvs, has_quads, has_parts, has_tangents, has_colours, has_uv_set[FEM_UV_SETS];
+    bool is_rigged; /* the file has clips, so its corners have vertices of the rig */
 } fem_soup;
 
 /* White, with no tangent. */

@@ -42,6 +42,9 @@ static fem_status import(fem_import *in, const char *bytes, size_t size, fem_err
     if (!is_known(in->format))
         in->format = fem_sniff_format(bytes, size);
     FEM_TRY(reader_for(in->format)(in, bytes, size, err));
+    fem_import_animation(in);
+    if (in->model->needs_no_faces && in->soup.materials.count == 0)
+        return FEM_OK;
     if (in->soup.materials.count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "%s has no faces: export the model as a polygon mesh",
                         in->name);
@@ -115,6 +118,15 @@ void fem_model_convert(fem_model *model, double scale, bool z_up)
     for (size_t p = 0; p < model->set_point_count; p++)
         model->set_points[p] = fem_convert_point(model->set_points[p], scale, z_up);
     fem_model_scale_materials(model, scale);
+    fem_affine change = {0};
+    for (int i = 0; i < 3; i++)
+        change.linear.row[i] = fem_convert_point(fem_mat_identity().row[i], scale, z_up);
+    change.linear = fem_mat_transpose(change.linear);
+    fem_animation *a = &model->animation;
+    if (a->node_count > 0)
+        a->node_matrices[0] = fem_affine_mul(change, a->node_matrices[0]);
+    for (size_t b = 0; b < a->bone_count; b++)
+        a->bone_rests[b] = fem_affine_mul(change, a->bone_rests[b]);
 }
 
 fem_status fem_model_repair(fem_repaired_surface *solid, fem_model *model, fem_error *err)

@@ -3,17 +3,22 @@
 #define FEM_IMPORT_MODEL_H
 
 #include "base/text.h"
+#include "body/animation.h"
 #include "body/named_sets.h"
-#include "body/surface.h"
 #include "import/repair/repair.h"
 
 typedef struct {
     /* Set by the caller: a further folder that the model may take files from, or NULL. */
     const char *assets;
+    bool needs_no_faces; /* also set by the caller, who wants only `animation` */
 
     /* Every mesh of the file, in its place in the file's scene. It has at least one triangle, and
      * always normals. Vertices are shared where position and attributes agree. */
     fem_surface surface;
+    /* The file's hierarchy, if it has one. The rest is valid only if there are clips, and its
+     * triangles are then those of the surface as it was read. */
+    fem_animation animation;
+    uint32_t *triangle_nodes; /* NULL without a hierarchy */
     char name[FEM_NAME_SIZE]; /* of the first object of an OBJ file, or empty */
     bool made_normals;        /* the file had none */
     /* The file stated a unit other than the metre, or an up axis other than Y, now applied. */

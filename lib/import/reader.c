@@ -114,8 +114,43 @@ double fem_float_to_decimal(float value)
     return fabs(decimal - value) <= 1.5 * FLT_EPSILON * fabsf(value) ? decimal : value;
 }
 
+void fem_import_drop_clips(fem_import *in, const fem_error *cause)
+{
+    fem_text_add(&in->model->notes, "the animation is left out: %s\n", cause->message);
+    in->rig.clip_names.count = 0;
+}
+
+void fem_import_animation(fem_import *in)
+{
+    fem_model *model = in->model;
+    size_t count = in->soup.materials.count;
+    fem_animation *a = &model->animation;
+    *a = fem_rig_finish(&in->rig, &model->pool);
+    if (a->node_count > 0)
+        model->triangle_nodes =
+            fem_pool_adopt(&model->pool, fem_copy(in->soup.nodes.items, count, sizeof(uint32_t)));
+    if (a->clip_count == 0)
+        return;
+    a->triangle_count = count;
+    a->triangles = fem_pool_alloc(&model->pool, count, sizeof *a->triangles);
+    for (size_t c = 0; c < 3 * count; c++)
+        a->triangles[c / 3][c % 3] = in->soup.corners.items[c].rig_vertex;
+    /* Decoding it refuses any number that is not finite. */
+    fem_chunk chunk = {0};
+    fem_animation view;
+    fem_error err;
+    fem_record_encode(&chunk, &fem_animation_chunk.layout, a);
+    if (fem_record_decode(&view, &fem_animation_chunk.layout, &chunk, &err) != FEM_OK ||
+        fem_animation_check(a, &err) != FEM_OK) {
+        fem_import_drop_clips(in, &err);
+        a->clip_count = 0;
+    }
+    fem_chunk_free(&chunk);
+}
+
 void fem_import_free(fem_import *in)
 {
+    fem_rig_finish(&in->rig, &in->pool);
     fem_soup_free(&in->soup);
     for (size_t i = 0; i < in->materials.count; i++)
         free(in->materials.items[i].textures.items);

@@ -5,6 +5,7 @@
 #include "base/lines.h"
 #include "base/map.h"
 #include "import/corners.h"
+#include "import/rig_builder.h"
 
 enum { FEM_MAX_TRIANGLES = 20000000 };
 
@@ -53,7 +54,8 @@ typedef struct {
     bool materials_are_numbered;
     FEM_LIST(const char *) parts; /* their names */
     fem_map parts_by_name;
-    fem_pool pool; /* owns what the materials point to */
+    fem_rig_builder rig; /* it has vertices only if the file has clips */
+    fem_pool pool;       /* owns what the materials point to */
 } fem_import;
 
 typedef fem_status fem_model_reader(fem_import *in, const char *bytes, size_t size, fem_error *err);
@@ -97,29 +99,11 @@ float fem_narrow(double number);
  * decimal back, so that a box of 0.1 m is not one of 0.100000001 m. */
 double fem_float_to_decimal(float value);
 
-/* The point X goes to shift + linear X. */
-typedef struct {
-    fem_mat3 linear;
-    fem_vec3 translation;
-} fem_affine;
+/* Gives the model its nodes and, if they are sound, its clips. */
+void fem_import_animation(fem_import *in);
 
-static inline fem_vec3 fem_affine_point(fem_affine a, fem_vec3 point)
-{
-    return fem_add(a.translation, fem_mat_apply(a.linear, point));
-}
-
-/* Not of unit length. */
-static inline fem_vec3 fem_affine_normal(fem_affine a, fem_vec3 normal)
-{
-    return fem_scale(fem_mat_apply(fem_mat_cofactor(a.linear), normal),
-                     fem_mat_det(a.linear) < 0 ? -1 : 1);
-}
-
-/* First b, then a. */
-static inline fem_affine fem_affine_mul(fem_affine a, fem_affine b)
-{
-    return (fem_affine){fem_mat_mul(a.linear, b.linear), fem_affine_point(a, b.translation)};
-}
+/* Notes why the clips cannot be used, and drops them. */
+void fem_import_drop_clips(fem_import *in, const fem_error *cause);
 
 void fem_import_free(fem_import *in);
 

@@ -32,9 +32,10 @@ static void release(void *context)
 fem_status fem_region_load(fem_region *region, const char *assets, fem_error *err)
 {
     if (region->kind == FEM_REGION_GROUP)
-        return fem_fail(err, FEM_USAGE,
-                        "%.200s: named sets are for femassemble, femplace and femprobe",
-                        region->text);
+        return fem_fail(
+            err, FEM_USAGE,
+            "%.200s: such a region is for femassemble, crackmark, femplace and femprobe",
+            region->text);
     return fem_region_load_any(region, assets, err);
 }
 

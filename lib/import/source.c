@@ -1,6 +1,7 @@
 #include "import/source.h"
 
 #include "import/format.h"
+#include "import/nodes.h"
 
 #include <string.h>
 
@@ -74,11 +75,86 @@ void fem_source_convert(const fem_source *source, fem_model *model)
                       source->z_up && !model->up_applied);
 }
 
-fem_status fem_source_apply(const fem_source *source, fem_model *model, fem_error *err)
+fem_status fem_source_apply(fem_source *source, fem_model *model, fem_error *err)
 {
+    if (source->size > 0 && (source->scale != 1 || source->unit != 1))
+        return fem_fail(err, FEM_USAGE, "--size sets the size, so leave out --scale and --units");
+    /* By the whole model, so that parts which are taken one at a time still fit together. */
+    double longest =
+        fem_aabb_longest_side(fem_aabb_of(model->surface.positions, model->surface.vertex_count));
+    if (source->size > 0 && longest > 0)
+        source->scale = source->size / longest;
+    if (source->node)
+        FEM_TRY(fem_model_keep_nodes(model, source->node, err));
     fem_source_convert(source, model);
     fem_aabb bounds = fem_aabb_of(model->surface.positions, model->surface.vertex_count);
     return fem_source_check_size(source, bounds, &model->notes, err);
+}
+
+static fem_status add_body(fem_scene *scene, fem_tool *tool, fem_model *model, const char *name,
+                           fem_body_maker *make, void *context)
+{
+    fem_body body = {0};
+    fem_status status = make(&body, model, context, &tool->err);
+    if (status == FEM_OK)
+        fem_body_rename(&body, name);
+    FEM_PUSH(scene->bodies, body);
+    return status;
+}
+
+static fem_status add_parts(fem_scene *scene, fem_tool *tool, const fem_source *source,
+                            const fem_model *model, fem_body_maker *make, void *context)
+{
+    fem_models parts = fem_model_split(model);
+    fem_status status = FEM_OK;
+    for (fem_model *part = parts.items; part < parts.items + parts.count; part++) {
+        const char *name = source->name ? source->name : part->name;
+        if (status == FEM_OK &&
+            (status = add_body(scene, tool, part, name, make, context)) != FEM_OK)
+            fem_error_prefix(&tool->err, "node '%s'", part->name);
+        for (size_t at = 0, length; at < part->notes.count; at += length + 1) {
+            length = strcspn(part->notes.items + at, "\n");
+            fem_tool_note(tool, "%s: %.*s", part->name, (int)length, part->notes.items + at);
+        }
+        fem_model_free(part);
+    }
+    free(parts.items);
+    return status;
+}
+
+fem_status fem_source_write_bodies(fem_tool *tool, const fem_source *source, fem_model *model,
+                                   fem_body_maker *make, void *context)
+{
+    fem_scene scene = {.global_chunks = fem_model_history(model)};
+    char *name = source->node && !source->name && !strpbrk(source->node, ",*?[")
+                     ? fem_format("%.*s", LONGEST_NAME, source->node)
+                     : fem_source_name(source, fem_tool_operand(tool, 0),
+                                       model->name[0] ? model->name : "body");
+    fem_source_print_notes(tool, &model->notes);
+    fem_status status = source->split ? add_parts(&scene, tool, source, model, make, context)
+                                      : add_body(&scene, tool, model, name, make, context);
+    fem_source_print_notes(tool, &model->notes);
+    if (status == FEM_OK)
+        status = fem_tool_write_scene(tool, &scene);
+    free(name);
+    fem_scene_free(&scene);
+    return status;
+}
+
+void fem_source_put_animation(fem_body *body, const fem_model *model)
+{
+    if (model->animation.clip_count > 0)
+        fem_body_put(body, &fem_animation_chunk, &model->animation);
+}
+
+void fem_source_note_clips(fem_model *model, const char *player)
+{
+    if (model->animation.clip_count == 0)
+        return;
+    fem_text_add(&model->notes,
+                 "the model stands still unless %s plays one of its clips: ", player);
+    fem_names_list(&model->notes, model->animation.clip_names, model->animation.clip_count);
+    fem_text_add(&model->notes, "\n");
 }
 
 void fem_source_print_notes(const fem_tool *tool, fem_text *notes)

@@ -6,9 +6,10 @@
 #include "tool/tool.h"
 
 typedef struct {
-    const char *name, *assets;
+    const char *name, *assets, *node;
     double scale, unit; /* each multiplies the file's numbers */
-    bool z_up;
+    double size;        /* or 0: the longest side to fit it to [m] */
+    bool z_up, split;
     bool sized; /* the user has said how big the model is */
 } fem_source;
 
@@ -32,6 +33,14 @@ fem_option_parser fem_option_body_name, fem_option_unit, fem_option_up;
          fem_option_positive,                                                                      \
          .target = &(source).scale,                                                                \
          .given = &(source).sized},                                                                \
+        {"size",                                                                                   \
+         "METRES",                                                                                 \
+         "scale it to this longest side",                                                          \
+         fem_option_positive,                                                                      \
+         .target = &(source).size,                                                                 \
+         .given = &(source).sized},                                                                \
+        {"node", "NAME", "take only this node of the file, and those below it", fem_option_text,   \
+         .target = &(source).node},                                                                \
         {"units",                                                                                  \
          "UNIT",                                                                                   \
          "of the file: m, cm, mm, um, km, in or ft [m]",                                           \
@@ -40,6 +49,11 @@ fem_option_parser fem_option_body_name, fem_option_unit, fem_option_up;
          .given = &(source).sized},                                                                \
     {                                                                                              \
         "up", "AXIS", "the file's up axis: y or z [y]", fem_option_up, .target = &(source).z_up    \
+    }
+
+#define FEM_SPLIT_OPTION(source)                                                                   \
+    {                                                                                              \
+        "split", NULL, "make a body of each node", fem_option_flag, .target = &(source).split      \
     }
 
 /* The name given, or else the file's without its extension, or else `otherwise`; free() it. */
@@ -53,8 +67,21 @@ fem_status fem_source_check_size(const fem_source *source, fem_aabb bounds, fem_
 /* Scales and turns the model as asked, but for what its file has already settled. */
 void fem_source_convert(const fem_source *source, fem_model *model);
 
-/* The same, and checks its size. */
-fem_status fem_source_apply(const fem_source *source, fem_model *model, fem_error *err);
+/* The same for the nodes asked for, and checks its size. It turns `size` into `scale`. */
+fem_status fem_source_apply(fem_source *source, fem_model *model, fem_error *err);
+
+/* Makes a body of a model, under any name. */
+typedef fem_status fem_body_maker(fem_body *body, fem_model *model, void *context, fem_error *err);
+
+/* Writes the scene of one body, or of one for each part if `split`. Prints the models' notes. */
+fem_status fem_source_write_bodies(fem_tool *tool, const fem_source *source, fem_model *model,
+                                   fem_body_maker *make, void *context);
+
+/* Gives a body that has its mesh the model's clips, if there are any. */
+void fem_source_put_animation(fem_body *body, const fem_model *model);
+
+/* Adds a note that lists the clips, if there are any, and says that `player` plays one. */
+void fem_source_note_clips(fem_model *model, const char *player);
 
 /* Prints each line of `notes`, and empties it. */
 void fem_source_print_notes(const fem_tool *tool, fem_text *notes);

@@ -17,24 +17,6 @@ enum { CLEANED_LEVELS = 3 };
 static const double FLAT = 1e-7;                 /* of an edge: rounding */
 static const double AREA_PER_SQUARE_EDGE = 0.17; /* the mean that halving long edges leaves */
 
-double fem_mesh_spacing(const fem_mesh *mesh)
-{
-    double volume = 0;
-    for (size_t t = 0; t < mesh->tet_count; t++)
-        volume += fem_tet_volume(mesh->nodes, mesh->tets[t]);
-    return cbrt(5 * volume / (double)mesh->tet_count);
-}
-
-fem_vec3 *fem_mesh_centres(const fem_mesh *mesh)
-{
-    fem_vec3 *centres = FEM_NEW(fem_vec3, mesh->tet_count);
-    for (size_t t = 0; t < mesh->tet_count; t++)
-        for (int i = 0; i < 4; i++)
-            centres[t] = fem_add_scaled(centres[t], fem_mesh_mass_share(mesh, t, i),
-                                        mesh->nodes[mesh->tets[t][i]]);
-    return centres;
-}
-
 /* An estimate, from the parts of the walls whose centres are in the box. */
 static double area_within(const fem_complex *walls, fem_aabb box)
 {

@@ -36,12 +36,6 @@ typedef struct {
 
 typedef FEM_LIST(fem_vote) fem_votes;
 
-/* The side of a cube that holds five mean tets: for a voxel body, that of its cubes [m]. */
-double fem_mesh_spacing(const fem_mesh *mesh);
-
-/* The centre of each tet's material; fem_free() it. */
-fem_vec3 *fem_mesh_centres(const fem_mesh *mesh);
-
 /* Reads only the patterns of `cracks`. */
 fem_prefracture fem_prefracture_build(const fem_triangles *surface, const fem_cracks *cracks,
                                       fem_point_locator *locator, fem_cut_detail detail);

@@ -74,7 +74,7 @@ offered() {
     [ "$(offered mesh2tet --method '')" = 'voxel tetgen' ]
     [ "$(offered mesh2tet --method = t)" = tetgen ]
     [ "$(offered femassemble --material ste)" = steel ]
-    [ "$(offered femprobe --region b)" = box: ]
+    [ "$(offered femprobe --region box)" = box: ]
     [ "$(offered meshgen bu)" = bunny ]
     [ "$(offered feminfo --check --js)" = --json ]
     [ -z "$(offered femstep --frames '')" ]

@@ -1,5 +1,6 @@
 # Counts the edges of an OBJ file that pass through a triangle with which they share no vertex.
 # Triangles are sorted into cubes of side `cell`, and each cube is searched by brute force.
+# With `between` set, only those of two different objects count.
 function turn(a, b, c, d,    ux, uy, uz, vx, vy, vz) {
     ux = x[b] - x[a]; uy = y[b] - y[a]; uz = z[b] - z[a]
     vx = x[c] - x[a]; vy = y[c] - y[a]; vz = z[c] - z[a]
@@ -28,14 +29,17 @@ function add(t,    i, j, k, n, count, others, met) {
         for (k = low[2]; k <= high[2]; k++) {
             count = split(cubes[i, j, k], others, " ")
             for (n = 1; n <= count; n++)
-                if (!met[others[n]]++) crossings += edges_pierce(t, others[n] + 0) || edges_pierce(others[n] + 0, t)
+                if (!met[others[n]]++ && !(between && owner[others[n]] == objects))
+                    crossings += edges_pierce(t, others[n] + 0) || edges_pierce(others[n] + 0, t)
             cubes[i, j, k] = cubes[i, j, k] " " t
         }
 }
+$1 == "o" { objects++ }
 $1 == "v" { x[++vertices] = $2 + 0; y[vertices] = $3 + 0; z[vertices] = $4 + 0 }
 $1 == "f" {
     for (corner = 4; corner <= NF; corner++) {
         first[++triangles] = $2 + 0; second[triangles] = $(corner - 1) + 0; third[triangles] = $corner + 0
+        owner[triangles] = objects
         add(triangles)
     }
 }

@@ -61,6 +61,16 @@ Without one, it is *--voronoi 12*, or for a shell *--anywhere*.
 	cuts out its shape; an open sheet cuts as far as it reaches. Each connected part
 	is a crack of its own.
 
+*--bricks* _w_,_h_,_d_
+	Masonry in a running bond, of bricks with these sides along x, y and z. It is
+	laid from the lowest corner of the body's bounds, in level courses. A brick must
+	be at least an element wide. *--strength* is that of the mortar.
+
+*--parts*
+	The joints between the nodes or objects of the model file, and between their
+	loose parts, wherever those touch or overlap. Of two that overlap the smaller
+	stays whole. For a body of each part instead, see *--split* in *mesh2tet*(1).
+
 # SHAPING A PATTERN
 
 Each of these goes after the pattern that it is for.
@@ -109,6 +119,25 @@ Each of these goes after the pattern that it is for.
 
 A trigger is for the patterns since the trigger before it. If the first trigger comes
 before any pattern, each is instead for the patterns that follow it.
+
+# STRENGTH THAT VARIES
+
+These scale the strength of every crack of the body, earlier and later ones too. They do not
+change a threshold or a time.
+
+*--grain* _x_,_y_,_z_,_RATIO_
+	Wood, whose fibres run this way. The cells of *--voronoi* and *--anywhere* are
+	_RATIO_ times as long as they are wide. The whole strength holds along the fibres,
+	and 1 / _RATIO_ of it across them, by Hankinson's formula. With no pattern it
+	marks 48 cells. A splinter is no thinner than an element.
+
+*--strength-map* *colours*|_IMAGE_
+	Paints the strength, by the model's vertex colours or by an image on its UVs.
+	White has all of it. Each element takes the brightness of the nearest point of the
+	surface. Use it with *--anywhere*, so that cracks can follow the paint.
+
+*--weakest* _SHARE_
+	The share of the strength that black has. The default is 0.1.
 
 # SHELLS AND CLOTH
 

@@ -10,11 +10,12 @@ static bool is_chosen(const fem_body *body, const mark_request *request)
            (!request->body_name || strcmp(body->name, request->body_name) == 0);
 }
 
-/* --unbreakable and the tear options alone amend existing cracks, and need no default pattern. */
+/* --unbreakable, --strength-map and the tear options alone amend existing cracks, and need no
+ * default pattern. */
 static fem_status complete_request(mark_request *request, const fem_scene *scene, fem_error *err)
 {
     bool any = false, any_shell = false, has_tearing = has_tear_options(&request->tearing);
-    bool need_pattern = request->unbreakable.count == 0 && !has_tearing;
+    bool need_pattern = request->unbreakable.count == 0 && !has_tearing && !request->strength.map;
     for (size_t b = 0; b < scene->bodies.count; b++) {
         const fem_body *body = &scene->bodies.items[b];
         if (!is_chosen(body, request))

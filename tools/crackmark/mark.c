@@ -57,6 +57,11 @@ fem_status mark_solid(fem_body *body, const mark_request *request, fem_text *rep
     crack_list list = {0};
     fem_pool pool = {0};
     fem_status status = target_open(&target, body, err);
+    strength_field strength;
+    if (status == FEM_OK)
+        status = mark_request_check(request, body, &target, err);
+    if (status == FEM_OK)
+        status = strength_update(&strength, body, &target, &request->strength, err);
     if (status == FEM_OK)
         status = crack_list_open(&list, body, &target, err);
     if (status == FEM_OK)
@@ -64,6 +69,7 @@ fem_status mark_solid(fem_body *body, const mark_request *request, fem_text *rep
     if (status == FEM_OK)
         status = mark_list(&list, &pool, request, &target, err);
     if (status == FEM_OK) {
+        strength_of_faces(&list.cracks, &pool, &strength);
         report_marks(report, body, &list, request);
         fem_body_put(body, &fem_cracks_chunk, &list.cracks);
     }

@@ -1,11 +1,12 @@
 #include "request.h"
 
+#include "body/named_sets.h"
 #include "import/region.h"
 #include "import/source.h"
 
 #include <string.h>
 
-static const char DEFAULT_CELLS[] = "12";
+static const char DEFAULT_CELLS[] = "12", DEFAULT_SPLINTERS[] = "48";
 
 static fem_status add_spec(mark_request *request, const char *name, const char *text,
                            fem_error *err)
@@ -113,6 +114,19 @@ static fem_status parse_modifier(const fem_option *option, const char *text, fem
     return MODIFIERS[row].parse(&member, text, err);
 }
 
+static fem_status parse_grain(const fem_option *option, const char *text, fem_error *err)
+{
+    double numbers[4];
+    wood_grain *grain = option->target;
+    if (!fem_parse_numbers(numbers, 4, text, strlen(text)) || numbers[3] < 1 ||
+        numbers[3] > MAX_GRAIN_RATIO)
+        return fem_fail(err, FEM_USAGE,
+                        "expected a direction and a ratio from 1 to %g, as in 1,0,0,6",
+                        MAX_GRAIN_RATIO);
+    *grain = (wood_grain){fem_vec(numbers[0], numbers[1], numbers[2]), numbers[3]};
+    return make_direction(&grain->direction, err);
+}
+
 static fem_status parse_style(const fem_option *option, const char *text, fem_error *err)
 {
     static const char *const styles[] = {
@@ -133,12 +147,15 @@ fem_option *mark_request_options(mark_request *request)
          .target = request},
         {"line", "P,P,...", "a crack that runs inward from a line through points", parse_pattern,
          .target = request},
-        {"voronoi", "N", "N cells [12, without a pattern]", parse_pattern, .target = request},
-        {"anywhere", NULL, "fine cells, so that stress picks the path", parse_pattern,
-         .target = request},
+        {"voronoi", "N", NULL, parse_pattern, .target = request},
+        {"anywhere", NULL, "N cells [12]; or fine ones, so that stress picks the path",
+         parse_pattern, .target = request},
         {"radial", "X,Y,Z", "spokes and rings round a point, as in glass", parse_pattern,
          .target = request},
         {"cutter", "FILE", "the surface of a model", parse_pattern, .target = request},
+        {"bricks", "W,H,D", NULL, parse_pattern, .target = request},
+        {"parts", NULL, "masonry; or between the model's nodes and loose parts", parse_pattern,
+         .target = request},
         {"within", "REGION", "mark the last pattern only here: a notch", parse_modifier,
          .target = request},
         {"impact", "X,Y,Z", NULL, parse_modifier, .target = request},
@@ -152,12 +169,19 @@ fem_option *mark_request_options(mark_request *request)
         {"rings", "N", "of --radial [12, 4]", parse_modifier, request, 1, .high = 32},
         {"strength", "PASCALS", "faces open singly past this tension [material]", parse_trigger,
          .target = request},
-        {"threshold", "METRES", "all open once one point is displaced this far", parse_trigger,
+        {"threshold", "METRES", NULL, parse_trigger, .target = request},
+        {"at", "SECONDS", "all open once a point is displaced so far, or then", parse_trigger,
          .target = request},
-        {"at", "SECONDS", "all open at this time", parse_trigger, .target = request},
+        {"grain", "X,Y,Z,RATIO", "long cells that part easily along it, as in wood", parse_grain,
+         .target = &request->strength.grain},
+        {"strength-map", "colours|IMAGE", NULL, fem_option_text, .target = &request->strength.map},
+        {"weakest", "SHARE", "painted: black has this share [0.1]", fem_option_real,
+         &request->strength.weakest, 1e-6, .high = 1},
         {"unbreakable", "REGION", "mark nothing here", parse_unbreakable, .target = request},
-        {"roughness", "R", "of the broken faces, 0 to 1 [by pattern]", fem_option_real,
-         &request->roughness, .high = 1, .given = &request->has_roughness},
+        {"roughness", "R", NULL, fem_option_real, &request->roughness, .high = 1,
+         .given = &request->has_roughness},
+        {"seed", "N", "of the broken faces, 0 to 1 [by pattern]; another pattern [0]",
+         fem_option_count, .target = &request->seed},
         {"style", "NAME", "of a shell's pieces: fine, coarse or large [fine]", parse_style,
          &tearing->style, .given = &tearing->has_style},
         {"spacing", "METRES", NULL, fem_option_positive, .target = &tearing->spacing},
@@ -167,8 +191,6 @@ fem_option *mark_request_options(mark_request *request)
          fem_option_real, &tearing->ductility, .high = 1e3, .given = &tearing->has_ductility},
         {"no-remesh", NULL, "leave a shell's cracks jagged, along its edges", fem_option_flag,
          .target = &tearing->jagged},
-        {"seed", "N", "another pattern and roughness [0]", fem_option_count,
-         .target = &request->seed},
         {"body", "NAME", "mark only this body [every solid and shell]", fem_option_text,
          .target = &request->body_name},
         FEM_ASSETS_OPTION(request->assets),
@@ -193,14 +215,27 @@ fem_status mark_request_load(mark_request *request, fem_error *err)
 {
     for (size_t i = 0; i < request->specs.count; i++) {
         pattern_spec *spec = &request->specs.items[i];
-        FEM_TRY(fem_region_load(&spec->within, request->assets, err));
+        FEM_TRY(fem_region_load_any(&spec->within, request->assets, err));
         fem_status status =
             spec->kind == &CUTTER_PATTERN ? cutter_load(spec, request->assets, err) : FEM_OK;
         if (status != FEM_OK)
             return fem_fail_within(err, status, "--%s %.200s", spec->kind->name, spec->text);
     }
     for (size_t i = 0; i < request->unbreakable.count; i++)
-        FEM_TRY(fem_region_load(&request->unbreakable.items[i], request->assets, err));
+        FEM_TRY(fem_region_load_any(&request->unbreakable.items[i], request->assets, err));
+    return strength_load(&request->strength, err);
+}
+
+fem_status mark_request_check(const mark_request *request, const fem_body *body,
+                              const mark_target *target, fem_error *err)
+{
+    for (size_t i = 0; i < request->specs.count; i++)
+        FEM_TRY(fem_region_bind(&request->specs.items[i].within, body, true, err));
+    for (size_t i = 0; i < request->unbreakable.count; i++)
+        FEM_TRY(fem_region_bind(&request->unbreakable.items[i], body, true, err));
+    for (size_t i = 0; i < request->specs.count; i++)
+        if (request->specs.items[i].kind->check)
+            FEM_TRY(request->specs.items[i].kind->check(&request->specs.items[i], target, err));
     return FEM_OK;
 }
 
@@ -208,7 +243,9 @@ fem_status mark_request_finish(mark_request *request, bool need_pattern, fem_err
 {
     bool has_settings = request->early.modified || request->leading.given;
     if (request->specs.count == 0 && (need_pattern || has_settings)) {
-        FEM_TRY(add_spec(request, "voronoi", DEFAULT_CELLS, err));
+        FEM_TRY(add_spec(request, "voronoi",
+                         request->strength.grain.ratio > 1 ? DEFAULT_SPLINTERS : DEFAULT_CELLS,
+                         err));
         request->specs.items->is_default =
             !(request->specs.items->modified & ~(unsigned)HAS_WITHIN);
     }
@@ -236,6 +273,7 @@ void mark_request_free(mark_request *request)
     for (size_t i = 0; i < request->unbreakable.count; i++)
         fem_region_free(&request->unbreakable.items[i]);
     fem_region_free(&request->early.within);
+    free(request->strength.image.pixels);
     free(request->specs.items);
     free(request->unbreakable.items);
     *request = (mark_request){0};

@@ -3,6 +3,7 @@
 #define CRACKMARK_REQUEST_H
 
 #include "patterns/pattern.h"
+#include "strength.h"
 
 #include "body/tears.h"
 #include "skin/cut/complex.h"
@@ -30,6 +31,7 @@ typedef struct {
     double roughness;
     bool has_roughness;
     tear_options tearing;
+    strength_options strength;
 
     /* While parsing. */
     pattern_spec early;   /* modifiers that came before any pattern */
@@ -42,6 +44,10 @@ fem_option *mark_request_options(mark_request *request);
 
 /* Checks that the options fit together. Adds a default pattern if `need_pattern`. */
 fem_status mark_request_finish(mark_request *request, bool need_pattern, fem_error *err);
+
+/* Binds the regions to the body, and fails if one of the patterns does not suit it. */
+fem_status mark_request_check(const mark_request *request, const fem_body *body,
+                              const mark_target *target, fem_error *err);
 
 /* Reads the models that the options name, once --assets is known. */
 fem_status mark_request_load(mark_request *request, fem_error *err);

@@ -213,6 +213,9 @@ static fem_status mark(shell_marker *s, fem_body *body, fem_text *report, fem_er
 {
     const mark_request *request = s->request;
     FEM_TRY(target_open(&s->target, body, err));
+    FEM_TRY(mark_request_check(request, body, &s->target, err));
+    strength_field strength;
+    FEM_TRY(strength_update(&strength, body, &s->target, &request->strength, err));
     FEM_TRY(open_tears(s, body, err));
     s->rings = fem_pool_adopt(&s->pool, fem_shell_edge_rings(&s->target.mesh));
     for (size_t w = 0; w < request->specs.count; w++)
@@ -220,6 +223,7 @@ static fem_status mark(shell_marker *s, fem_body *body, fem_text *report, fem_er
     for (size_t i = 0; i < request->unbreakable.count; i++)
         FEM_TRY(clear_region(s, &request->unbreakable.items[i], err));
     set_tear_options(&s->tears, request, &s->target);
+    strength_of_sides(&s->tears, &s->pool, &strength, &s->target, s->rings);
     report_tears(report, body, &s->tears, s->rings);
     fem_body_put(body, &fem_tears_chunk, &s->tears);
     return FEM_OK;

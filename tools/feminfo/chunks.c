@@ -1,5 +1,6 @@
 #include "chunks.h"
 
+#include "body/animation.h"
 #include "body/cracks.h"
 #include "body/materials.h"
 #include "body/named_sets.h"
@@ -13,11 +14,10 @@
 #include "skin/skin.h"
 
 const fem_chunk_type *const KNOWN_CHUNKS[] = {
-    &fem_surface_chunk,     &fem_mesh_chunk,       &fem_collision_mesh_chunk,
-    &fem_rigid_chunk,       &fem_materials_chunk,  &fem_stiffness_chunk,
-    &fem_coarse_grid_chunk, &fem_colouring_chunk,  &fem_cracks_chunk,
-    &fem_skin_chunk,        &fem_placement_chunk,  &fem_warp_chunk,
-    &fem_tears_chunk,       &fem_named_sets_chunk, NULL};
+    &fem_surface_chunk,   &fem_mesh_chunk,       &fem_collision_mesh_chunk, &fem_rigid_chunk,
+    &fem_materials_chunk, &fem_stiffness_chunk,  &fem_coarse_grid_chunk,    &fem_colouring_chunk,
+    &fem_cracks_chunk,    &fem_skin_chunk,       &fem_placement_chunk,      &fem_warp_chunk,
+    &fem_tears_chunk,     &fem_named_sets_chunk, &fem_animation_chunk,      NULL};
 
 fem_status chunks_check(const fem_body *body, fem_error *err)
 {

@@ -128,8 +128,7 @@ static void hold_interior(bool *held, const region_on_mesh *where)
     free(outside);
 }
 
-/* For a region that holds corners of the tets, but no material. */
-static fem_indices corners_and_edges(const region_on_mesh *where)
+fem_indices nodes_within(const region_on_mesh *where)
 {
     const fem_mesh *mesh = where->mesh;
     bool *chosen = FEM_NEW(bool, mesh->node_count);
@@ -148,7 +147,7 @@ fem_indices held_by(const region_on_mesh *where)
     if (where->region->kind == FEM_REGION_GROUP)
         return fem_group_nodes(where->region, mesh);
     if (!where->coverage)
-        return corners_and_edges(where);
+        return nodes_within(where);
     if (!mesh->edges)
         return held_corners(where);
     const fem_tet_parts *parts = held_parts(where->coverage);
@@ -195,7 +194,7 @@ fem_indices loaded_by(const region_on_mesh *where, double **shares)
     const fem_mesh *mesh = where->mesh;
     *shares = NULL;
     if (!where->coverage || where->region->kind == FEM_REGION_ALL)
-        return corners_and_edges(where);
+        return nodes_within(where);
     const fem_tet_parts *parts = fem_coverage_parts(where->coverage);
     double *sums = *shares = FEM_NEW(double, mesh->node_count), total = 0;
     for (size_t i = 0; i < parts->count; i++) {

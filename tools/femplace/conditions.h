@@ -20,6 +20,9 @@ typedef struct {
 fem_indices held_by(const region_on_mesh *where);
 fem_indices glued_by(const region_on_mesh *where);
 
+/* The corners in the region, and the nodes of the edges between them. */
+fem_indices nodes_within(const region_on_mesh *where);
+
 /* Sets the share of a force that each takes, or NULL for one in proportion to mass; free() it. */
 fem_indices loaded_by(const region_on_mesh *where, double **shares);
 

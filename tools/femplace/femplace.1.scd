@@ -26,6 +26,13 @@ are in the body's own rest coordinates, so they do not change with its placement
 	Turns it, right-handed, about the origin and before the shift, whatever the
 	order of the options. Several turns apply in the order given.
 
+*--on-floor*
+	After the turn, shifts the body up or down until its lowest point is at y = 0.
+	*--translate* then starts from there. Several bodies move as one.
+
+*--instances* _FILE_
+	Replaces the bodies, once placed, by a copy for each row of a table. See TABLES.
+
 *--stretch* _sx_,_sy_,_sz_
 	Starts a body deformed: scaled by these factors along its own axes, about its
 	origin, before any turn or shift. Its rest shape is unchanged, so it springs
@@ -51,9 +58,12 @@ are in the body's own rest coordinates, so they do not change with its placement
 	only those. _AXES_ alone holds them on the whole body. On a shell, a pin with no
 	_AXES_ is a clamp, which also holds the nodes' rotations; *xyz@* is a hinge.
 
-*--force* _fx_,_fy_,_fz_[@_REGION_]
-	A constant force, in total. It is spread evenly over what the region covers: see
-	REGIONS.
+*--force* _fx_,_fy_,_fz_[,_t0_,_t1_][@_REGION_]
+	A constant force, in total, always or between two times. It is spread evenly over
+	what the region covers: see REGIONS.
+
+*--torque* _tx_,_ty_,_tz_[,_t0_,_t1_][@_REGION_]
+	Likewise a torque. A region takes it as the forces that would turn it as one.
 
 *--pressure* _PASCALS_[,_t0_,_t1_[,_RELEASE_]][@_REGION_]
 	A pressure that follows the surface as it moves. A negative one sucks.
@@ -81,8 +91,58 @@ are in the body's own rest coordinates, so they do not change with its placement
 	The same for a turn, about an axis through the middle of the box round the
 	part of the body that it covers.
 
+*--path* _FILE_[@_REGION_]
+	Grips the region and carries it smoothly through the keys of a table (see TABLES).
+	It never overshoots a key, so two equal keys are a pause. A whole body starts at
+	the first key, shifted from its placement. A region starts where it is.
+
+	A glTF, FBX or Collada file gives the motion of one of its nodes instead. The body
+	moves as if it were part of that model, and fixed to the node from the clip's start.
+
+*--node* _NAME_, *--clip* _NAME_
+	For the *--path* before it. The defaults are the first clip that moves the node,
+	and the only node that the clip moves.
+
+*--pivot* _x_,_y_,_z_
+	The point that the *--turn* or *--path* before it turns about, in the world.
+
+*--follow* _CLIP_[@_REGION_]
+	Holds the region to a clip of the body's model. See ANIMATION.
+
+*--loose* _HZ_
+	Ties the *--follow* before it by springs instead, on which it would swing at this
+	frequency: 2 is loose and 20 nearly tight. 0 frees the region.
+
 *--glue* _BODY_[@_REGION_]
 	Sticks the region to the body of that name, where the two start.
+
+*--ball* _x_,_y_,_z_[@_BODY_]
+	A joint that turns freely about this point. See JOINTS.
+
+*--hinge* _x_,_y_,_z_,_ax_,_ay_,_az_[@_BODY_]
+	One that turns only about this axis through the point.
+
+*--slider* _ax_,_ay_,_az_[@_BODY_]
+	One that moves only along this direction, and does not turn.
+
+*--rope* _x_,_y_,_z_,_X_,_Y_,_Z_[,_LENGTH_][@_BODY_]
+	A rope from the first point, on this body, to the second. By default it starts
+	just taut. It has no mass, touches nothing, and does not stretch. *femstep*(1) draws
+	it as a body named *rope*.
+
+*--limits* _LOW_,_HIGH_
+	How far the hinge or slider before it can go from its start, in degrees or metres.
+
+*--motor* _SPEED_,_MOST_
+	Drives it at so many degrees or metres a second, with at most this torque or force.
+	A speed of 0 is a brake.
+
+*--breaks-at* _NEWTONS_
+	The joint or glue before it breaks when it bears this force, as a mean over a step.
+	A torque alone does not break it.
+
+*--bone* _NAME_
+	The joint or glue before it rides on this bone of the other body, and not on its surface.
 
 *--friction* _MU_
 	The Coulomb coefficient, 0.5 by default. Between two things it is the
@@ -95,6 +155,10 @@ are in the body's own rest coordinates, so they do not change with its placement
 
 *--start* _SECONDS_
 	The body is absent until this time.
+
+*--wake* _SECONDS_
+	The body is frozen until this time: it is seen, and is an obstacle. Then it starts
+	with its velocity, and its clip begins. Other times stay those of the scene.
 
 *--colour* _R_,_G_,_B_[,_A_]|_RRGGBB_
 	Paints the body, in sRGB from 0 to 1 or in hexadecimal. _A_ is its opacity. It
@@ -116,13 +180,24 @@ are in the body's own rest coordinates, so they do not change with its placement
 *-o*, *--output* _FILE_
 	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
 
-Pins, forces, pressures, moves, turns and glue may be repeated. A region that is left
+Pins, loads, grips, follows, joints and glue may be repeated. A region that is left
 out is *all*.
 
 # REGIONS
 
 *all*
 	The whole body.
+
+*top*, *bottom*
+	The highest or the lowest hundredth of the model's height.
+
+*rim*
+	The free edges of a shell, or the narrow sides of a solid plate.
+
+*material:*_NAME_, *node:*_NAME_
+	What has this material in the model file, or belongs to this node or object. The
+	name may have the wildcards of a shell. A closed part means the elements in it, and
+	any other the elements under it.
 
 *box:*_x0_,_y0_,_z0_,_x1_,_y1_,_z1_
 	The box between two opposite corners.
@@ -168,6 +243,50 @@ region that is all of it, as under water. Two more regions are for *--pressure* 
 A crack that reaches the wall of a cavity lets its pressure out. With *--model linear* a pressure
 keeps the direction that it has at rest.
 
+# JOINTS
+
+A joint ties the body to the world, or to the one body named _BODY_. Its points and its
+axis are in the world, where the bodies start. A later *femplace* moves them with the
+body. Limits and motors count this body's motion against the other's, right-handed about the
+axis. Two rigid bodies with a joint between them, other than a rope, do not collide.
+
+A joint holds a solid or a shell by a few points of its material, so a soft one gives
+there. Use *--glue* to spread a load. *femprobe*(1) gives a joint's force as *pin_x* and so
+on, and lists its breaking among the *--events*.
+
+# ANIMATION
+
+*mesh2tet*(1) and *mesh2shell*(1) keep a model's clips. With *--follow* the body starts in
+the clip's first pose, and its skin and morph targets then move the region. The rest hangs
+from that, and jiggles as its material does. Where regions overlap the last one counts. So this
+frees the ears and loosens the belly:
+
+```
+--follow hop --follow hop@node:ears --loose 0 --follow hop@sphere:0,0.1,0,0.08 --loose 4
+```
+
+A clip that ends as it starts repeats, and any other holds its last pose. A *--move*,
+*--turn* or *--path* of the whole body carries the clip along. Nothing pushes a tight region.
+It is as true to the clip as its elements are fine, and limbs that share an element move
+together.
+
+Glue and joints hold on to a body that follows a clip, and to an obstacle of
+*mesh2rigid --animation*. Place cloth clear of the clip's first pose.
+
+# TABLES
+
+A table is read as in *femtable*(1). Its header names any of the columns below. With no
+header they come in this order, as far as *degrees*.
+
+*--path*
+	*time*, *x*, *y*, *z*, *ax*, *ay*, *az*, *degrees*. Turns about one axis may be of any
+	size. The axis is vertical unless given. *qx*, *qy*, *qz* and *qw* give a quaternion instead.
+
+*--instances*
+	The same without *time*, as a second *femplace* would apply them; also *vx*, *vy*, *vz*
+	and *wx*, *wy*, *wz* for velocity and spin, *start*, *wake* and *name*. Bodies that are joined to each
+	other get the row's number after their names, and so stay joined within each copy.
+
 # STARTING DEFORMED
 
 Pins and grips hold their nodes where they start, so a body that is stretched
@@ -212,6 +331,17 @@ A rubber cube that water presses on, more and more for half a second:
 ```
 meshgen box | mesh2tet --res 3 | femassemble --material rubber |
     femplace --pressure 5e5,0,0.5 | femstep --gravity 0,0,0 --frames 30 > dive.fem
+```
+
+A door that a motor opens, and a lamp whose rope a blow snaps:
+
+```
+{
+    mesh2rigid --box 0.8,2,0.04 | femplace --translate 0.4,1.05,0 \\
+        --hinge 0,0,0,0,1,0 --limits 0,100 --motor 90,200
+    mesh2rigid --sphere 0.1 | femplace --translate 2,1.5,0 --rope 2,1.6,0,2,3,0 \\
+        --breaks-at 100 --force 0,-80,0,0.5,0.6
+} | femstep --floor 0 --frames 90 > room.fem
 ```
 
 # EXIT STATUS

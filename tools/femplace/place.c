@@ -1,6 +1,9 @@
 #include "place.h"
 
+#include "base/rotation.h"
+#include "body/animation.h"
 #include "body/materials.h"
+#include "body/named_sets.h"
 #include "body/quadratic.h"
 #include "body/rigid.h"
 #include "conditions.h"
@@ -106,18 +109,33 @@ static void add_force(placement_edit *work, fem_nodal_conditions *lists, const f
     add_pairs(work, &lists->forced, &lists->forced_count, nodes, work->place.force_count);
 }
 
+static void add_load(placement_edit *work, fem_nodal_conditions *lists, const fem_indices *nodes,
+                     const double *shares)
+{
+    EXTEND(work, lists->loaded_shares, lists->loaded_count, nodes->count);
+    if (shares)
+        memcpy(lists->loaded_shares + lists->loaded_count, shares, nodes->count * sizeof *shares);
+    add_pairs(work, &lists->loaded, &lists->loaded_count, nodes, work->place.load_count);
+}
+
 /* Adds the rows of an action that has yet to be counted. */
 static void add_rows(placement_edit *work, fem_nodal_conditions *lists, const action *act,
                      const region_on_mesh *where)
 {
     double *shares = NULL;
-    fem_indices nodes = act->kind == ACTION_FORCE  ? loaded_by(where, &shares)
-                        : act->kind == ACTION_GLUE ? glued_by(where)
-                                                   : held_by(where);
+    fem_indices nodes = act->kind == ACTION_FORCE || act->kind == ACTION_LOAD
+                            ? loaded_by(where, &shares)
+                        : act->kind == ACTION_FOLLOW ? nodes_within(where)
+                        : act->kind == ACTION_GLUE   ? glued_by(where)
+                                                     : held_by(where);
     if (act->kind == ACTION_PIN)
         add_pins(work, lists, &nodes, act->fixed_axes);
     else if (act->kind == ACTION_FORCE)
         add_force(work, lists, &nodes, shares);
+    else if (act->kind == ACTION_LOAD)
+        add_load(work, lists, &nodes, shares);
+    else if (act->kind == ACTION_FOLLOW)
+        add_pairs(work, &lists->followed, &lists->followed_count, &nodes, work->place.follow_count);
     else if (act->kind == ACTION_MOVE)
         add_pairs(work, &lists->prescribed, &lists->prescribed_count, &nodes,
                   work->place.move_count);
@@ -127,12 +145,110 @@ static void add_rows(placement_edit *work, fem_nodal_conditions *lists, const ac
     free(shares);
 }
 
+/* Makes room for one more row of an optional array. */
+#define GROW(work, rows, count)                                                                    \
+    ((rows) = extend(&(work)->pool, (rows), (rows) ? (count) : 0, (rows) ? 1 : (count) + 1,        \
+                     sizeof *(rows)))
+
+static fem_vec3 from_world(const fem_placement *place, fem_vec3 point)
+{
+    return fem_mat_apply_transposed(place->rotation, fem_sub(point, place->translation));
+}
+
+/* A path starts where the body is. But one that carries all of it first puts it at its first key.
+ */
+static void add_keys(placement_edit *work, const action *act, fem_prescribed_motion *move)
+{
+    fem_placement *place = &work->place;
+    const path_source *path = &act->path;
+    size_t count = path->keys.count;
+    const fem_path_key first = path->keys.items[0];
+    const fem_mat3 turn = fem_rotation_from_vector(first.rotation),
+                   axes = path->is_node ? place->rotation : fem_mat_identity();
+    if (path->is_node && !act->has_pivot)
+        move->pivot = path->origin;
+    if (act->region.kind == FEM_REGION_ALL) {
+        fem_vec3 arm = fem_mat_apply(place->rotation, move->pivot);
+        place->translation = fem_add(fem_add(place->translation, first.shift),
+                                     fem_sub(arm, fem_mat_apply(turn, arm)));
+        place->rotation = fem_mat_mul(turn, place->rotation);
+    }
+    place->move_keys[place->move_count][0] = (uint32_t)place->key_count;
+    place->move_keys[place->move_count][1] = (uint32_t)count;
+    EXTEND(work, place->keys, place->key_count, count);
+    for (const fem_path_key *key = path->keys.items; key < path->keys.items + count; key++)
+        place->keys[place->key_count++] = (fem_path_key){
+            key->time, fem_mat_apply(axes, fem_sub(key->shift, first.shift)),
+            fem_mat_apply(axes,
+                          fem_rotation_between(turn, fem_rotation_from_vector(key->rotation))),
+            fem_mat_apply(axes, key->turned)};
+    *move = (fem_prescribed_motion){
+        .pivot = move->pivot, first.time, path->keys.items[count - 1].time, -1};
+}
+
+static void add_move(placement_edit *work, const action *act, fem_vec3 centre)
+{
+    fem_placement *place = &work->place;
+    fem_prescribed_motion *move = &place->moves[place->move_count];
+    *move = act->move;
+    move->pivot = act->has_pivot ? from_world(place, act->pivot) : centre;
+    if (act->path.file || place->move_keys)
+        GROW(work, place->move_keys, place->move_count);
+    if (act->path.file)
+        add_keys(work, act, move);
+    place->move_count++;
+}
+
+static void add_glue(placement_edit *work, const action *act)
+{
+    fem_placement *place = &work->place;
+    if (act->joint.law.break_force > 0 || act->joint.bone[0] || place->glue_breaks ||
+        place->glue_bones) {
+        GROW(work, place->glue_breaks, place->glue_count)
+        [place->glue_count] = act->joint.law.break_force;
+        memcpy(GROW(work, place->glue_bones, place->glue_count)[place->glue_count], act->joint.bone,
+               FEM_NAME_SIZE);
+    }
+    memcpy(place->glue_bodies[place->glue_count++], act->other, NAME_SIZE);
+}
+
+static fem_status add_joint(placement_edit *work, const action *act, fem_error *err)
+{
+    (void)err;
+    fem_placement *place = &work->place;
+    const joint_request *joint = &act->joint;
+    size_t j = place->joint_count++;
+    fem_joint_shape shape = {
+        {from_world(place, joint->shape.points[0]), from_world(place, joint->shape.points[1])},
+        fem_mat_apply_transposed(place->rotation, joint->shape.axis)};
+    if (joint->kind == FEM_SLIDER_JOINT)
+        shape.points[0] = shape.points[1] =
+            work->mesh.node_count > 0
+                ? fem_aabb_centre(fem_aabb_of(work->mesh.nodes, work->mesh.node_count))
+                : work->rigid.centre;
+    GROW(work, place->joint_kinds, j)[j] = joint->kind;
+    GROW(work, place->joint_shapes, j)[j] = shape;
+    GROW(work, place->joint_laws, j)[j] = joint->law;
+    memcpy(GROW(work, place->joint_bodies, j)[j], act->other, NAME_SIZE);
+    memcpy(GROW(work, place->joint_bones, j)[j], joint->bone, FEM_NAME_SIZE);
+    return FEM_OK;
+}
+
 static void count_action(placement_edit *work, const action *act, const fem_indices *nodes,
                          fem_vec3 centre)
 {
     fem_placement *place = &work->place;
     switch (act->kind) {
     case ACTION_PIN:
+    case ACTION_JOINT:
+        break;
+    case ACTION_LOAD:
+        GROW(work, place->loads, place->load_count)[place->load_count] = act->load;
+        place->loads[place->load_count++].point = centre;
+        break;
+    case ACTION_FOLLOW:
+        GROW(work, place->follows, place->follow_count)[place->follow_count] = act->frequency;
+        place->follow_count++;
         break;
     case ACTION_FORCE:
         place->forces[place->force_count] = act->force;
@@ -146,11 +262,10 @@ static void count_action(placement_edit *work, const action *act, const fem_indi
             place->pressures[nodes->items[i]] += act->pressure.pressure;
         break;
     case ACTION_MOVE:
-        place->moves[place->move_count] = act->move;
-        place->moves[place->move_count++].pivot = centre;
+        add_move(work, act, centre);
         break;
     case ACTION_GLUE:
-        memcpy(place->glue_bodies[place->glue_count++], act->other, NAME_SIZE);
+        add_glue(work, act);
         break;
     }
 }
@@ -211,6 +326,25 @@ static fem_status add_pressure_action(placement_edit *work, const action *act, f
     return add_action(work, act, err);
 }
 
+static fem_status add_follow(placement_edit *work, const action *act, fem_error *err)
+{
+    fem_animation clips;
+    fem_indices nodes = {0};
+    uint32_t clip;
+    if (work->body->kind == FEM_RIGID)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "it is rigid: make it with mesh2rigid --animation, or use --path");
+    FEM_TRY(fem_animation_get(work->body, &clips, err));
+    FEM_TRY(fem_animation_find_clip(&clip, &clips, act->other, err));
+    if (work->place.follow_count > 0 && clip != work->place.clip)
+        return fem_fail(err, FEM_BAD_INPUT, "it already follows another clip, and a body has one");
+    work->place.clip = clip;
+    fem_status status =
+        fem_region_nodes(&nodes, &act->region, work->mesh.nodes, work->mesh.node_count, err);
+    free(nodes.items);
+    return status == FEM_OK ? add_action(work, act, err) : status;
+}
+
 static void list_ties(placement_edit *work)
 {
     fem_placement *place = &work->place;
@@ -233,9 +367,13 @@ static fem_status add_actions(placement_edit *work, const actions *list, fem_err
     EXTEND(work, place->glue_bodies, place->glue_count, list->count);
     for (size_t i = 0; i < list->count; i++) {
         const action *act = &list->items[i];
-        fem_status status = (act->kind == ACTION_PRESSURE    ? add_pressure_action
-                             : work->body->kind == FEM_RIGID ? add_rigid_action
-                                                             : add_action)(work, act, err);
+        fem_status status = fem_region_bind(&list->items[i].region, work->body, false, err);
+        if (status == FEM_OK)
+            status = (act->kind == ACTION_PRESSURE    ? add_pressure_action
+                      : act->kind == ACTION_JOINT     ? add_joint
+                      : act->kind == ACTION_FOLLOW    ? add_follow
+                      : work->body->kind == FEM_RIGID ? add_rigid_action
+                                                      : add_action)(work, act, err);
         if (status != FEM_OK)
             return fem_fail_within(err, status, "--%s on body '%s'", act->option, work->body->name);
     }
@@ -258,6 +396,8 @@ static void compose(fem_placement *place, const place_request *request)
     }
     if (request->has_start)
         place->start = request->start;
+    if (request->has_wake)
+        place->wake = request->wake;
 }
 
 fem_status place_body(fem_body *body, const place_request *request, fem_error *err)
@@ -267,6 +407,12 @@ fem_status place_body(fem_body *body, const place_request *request, fem_error *e
     compose(&work.place, request);
     fem_status status =
         request->actions.count ? add_actions(&work, &request->actions, err) : FEM_OK;
+    if (status == FEM_OK && work.place.follow_count > 0 &&
+        (work.place.offsets || request->has_stretch || request->scramble))
+        status = fem_fail(
+            err, FEM_BAD_INPUT,
+            "body '%s' starts in the pose of its clip, so leave out --stretch and --scramble",
+            body->name);
     if (status == FEM_OK && (request->has_stretch || request->scramble))
         status = deform_body(&work.place, body, request, &work.pool, err);
     if (status == FEM_OK)

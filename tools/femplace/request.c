@@ -1,6 +1,7 @@
 #include "request.h"
 
 #include "base/rotation.h"
+#include "direction.h"
 #include "import/region.h"
 
 #include <string.h>
@@ -8,8 +9,7 @@
 /* Largest magnitude of a number, so that sums and squares stay finite. */
 static const double LARGEST = 1e15;
 
-/* Like fem_parse_numbers, within the range above. */
-static bool parse_numbers(double *numbers, size_t count, const char *text, size_t length)
+bool parse_numbers(double *numbers, size_t count, const char *text, size_t length)
 {
     bool valid = fem_parse_numbers(numbers, count, text, length);
     for (size_t i = 0; valid && i < count; i++)
@@ -17,7 +17,7 @@ static bool parse_numbers(double *numbers, size_t count, const char *text, size_
     return valid;
 }
 
-static fem_status wrong_form(const fem_option *option, fem_error *err)
+fem_status wrong_form(const fem_option *option, fem_error *err)
 {
     return fem_fail(err, FEM_USAGE, "expected %s, with numbers up to %g", option->value, LARGEST);
 }
@@ -66,7 +66,7 @@ fem_status option_rotate(const fem_option *option, const char *text, fem_error *
     return FEM_OK;
 }
 
-static fem_status check_name(size_t length, fem_error *err)
+fem_status check_name(size_t length, fem_error *err)
 {
     if (length == 0 || length >= NAME_SIZE)
         return fem_fail(err, FEM_USAGE, "a body's name has 1 to %d bytes", NAME_SIZE - 1);
@@ -79,7 +79,7 @@ fem_status option_name(const fem_option *option, const char *text, fem_error *er
     return check_name(strlen(text), err);
 }
 
-static action *add_action(const fem_option *option, action_kind kind, const char *text)
+action *push_action(const fem_option *option, action_kind kind, const char *text)
 {
     actions *list = option->target;
     FEM_PUSH(*list, (action){.kind = kind, .option = option->name, .text = text});
@@ -88,7 +88,7 @@ static action *add_action(const fem_option *option, action_kind kind, const char
 
 fem_status option_pin(const fem_option *option, const char *text, fem_error *err)
 {
-    action *pin = add_action(option, ACTION_PIN, text);
+    action *pin = push_action(option, ACTION_PIN, text);
     pin->fixed_axes = FEM_ALL_AXES | FEM_FIXED_ROTATION;
     size_t length = strcspn(text, "@:");
     bool has_axes = text[length] == '@' || (length > 0 && text[strspn(text, "xyz")] == '\0');
@@ -104,10 +104,13 @@ fem_status option_pin(const fem_option *option, const char *text, fem_error *err
 
 fem_status option_force(const fem_option *option, const char *text, fem_error *err)
 {
-    action *force = add_action(option, ACTION_FORCE, text);
+    action *force = push_action(option, ACTION_FORCE, text);
     size_t length = 0;
     FEM_TRY(fem_region_read_suffix(&force->region, &length, text, err));
-    return parse_numbers(force->force.at, 3, text, length) ? FEM_OK : wrong_form(option, err);
+    if (parse_numbers(force->force.at, 3, text, length))
+        return FEM_OK;
+    force->kind = ACTION_LOAD;
+    return read_load(force, &force->load.force, length, option, err);
 }
 
 /* As fem_region_read_suffix, and it also takes cavity and cavity:x,y,z. */
@@ -129,7 +132,7 @@ static fem_status read_pressed_region(action *press, size_t *length, const fem_o
 
 fem_status option_pressure(const fem_option *option, const char *text, fem_error *err)
 {
-    action *press = add_action(option, ACTION_PRESSURE, text);
+    action *press = push_action(option, ACTION_PRESSURE, text);
     size_t length = 0;
     double n[4] = {0};
     FEM_TRY(read_pressed_region(press, &length, option, err));
@@ -146,7 +149,7 @@ fem_status option_pressure(const fem_option *option, const char *text, fem_error
 
 fem_status option_gas(const fem_option *option, const char *text, fem_error *err)
 {
-    action *press = add_action(option, ACTION_PRESSURE, text);
+    action *press = push_action(option, ACTION_PRESSURE, text);
     size_t length = 0;
     double n[2] = {0};
     FEM_TRY(read_pressed_region(press, &length, option, err));
@@ -186,7 +189,7 @@ static fem_status read_move(action *move, double *numbers, size_t count, const f
 
 fem_status option_move(const fem_option *option, const char *text, fem_error *err)
 {
-    action *move = add_action(option, ACTION_MOVE, text);
+    action *move = push_action(option, ACTION_MOVE, text);
     double numbers[6];
     FEM_TRY(read_move(move, numbers, 3, option, err));
     move->move.translation = fem_vec(numbers[0], numbers[1], numbers[2]);
@@ -195,7 +198,7 @@ fem_status option_move(const fem_option *option, const char *text, fem_error *er
 
 fem_status option_turn(const fem_option *option, const char *text, fem_error *err)
 {
-    action *move = add_action(option, ACTION_MOVE, text);
+    action *move = push_action(option, ACTION_MOVE, text);
     double numbers[7];
     FEM_TRY(read_move(move, numbers, 4, option, err));
     return read_rotation(&move->move.rotation, numbers, err);
@@ -203,7 +206,7 @@ fem_status option_turn(const fem_option *option, const char *text, fem_error *er
 
 fem_status option_glue(const fem_option *option, const char *text, fem_error *err)
 {
-    action *glue = add_action(option, ACTION_GLUE, text);
+    action *glue = push_action(option, ACTION_GLUE, text);
     size_t length = 0;
     FEM_TRY(fem_region_read_suffix(&glue->region, &length, text, err));
     FEM_TRY(check_name(length, err));
@@ -214,7 +217,9 @@ fem_status option_glue(const fem_option *option, const char *text, fem_error *er
 
 void place_request_free(place_request *request)
 {
-    for (size_t i = 0; i < request->actions.count; i++)
+    for (size_t i = 0; i < request->actions.count; i++) {
         fem_region_free(&request->actions.items[i].region);
+        path_free(&request->actions.items[i].path);
+    }
     free(request->actions.items);
 }

@@ -40,6 +40,10 @@ A recording that is cut short yields every whole row, and then exit status 1.
 *--about* _x_,_y_,_z_
 	The point of the world about which moments are taken. The default is the origin.
 
+*--events*
+	Prints a row for each break and impact instead, in order of time. With *--body* it
+	keeps those that the body has a part in. See EVENTS.
+
 *--assets* _DIR_
 	Lets a *mesh:* region take files from _DIR_,
 	as well as from its own folder. See *mesh2tet*(1).
@@ -125,6 +129,23 @@ for whole bodies, whatever the region.
 *penetration*, *iterations*, *residual*
 	The deepest overlap, the solver's iterations, and the residual it ended with:
 	of each, the largest among the bodies.
+
+# EVENTS
+
+The columns are *time*, *kind*, the place *x y z*, *size*, *speed*, a direction *nx ny nz*,
+then *name*, *body* and *piece*, and the same three with *other_* before them. Bodies and
+pieces count from 0, as they are in that frame. The floor and the world are body -1. A blank in a name becomes an underscore.
+
+*impact*
+	Two pieces met faster than 0.3 m/s. The size is the impulse in N s, and the
+	direction that of the push on the first. An impact of several frames is one row.
+
+*break*
+	A crack opened between two pieces, or within one. The size is its area in m², and
+	the direction its normal. The time is that of the first frame that shows it.
+
+*joint*
+	A joint or glue broke. The size is the force on it, in N.
 
 # EXAMPLES
 

@@ -1,4 +1,5 @@
 /* femprobe: the frames of a recording as a table. */
+#include "events.h"
 #include "import/region.h"
 #include "import/source.h"
 #include "table.h"
@@ -38,6 +39,7 @@ static fem_status print_rows(fem_tool *tool, fem_playback *playback, const selec
     }
 }
 
+/* With no `table` it lists the events. */
 static fem_status probe(fem_tool *tool, const char *name, const fem_region *region,
                         const column_table *table, fem_vec3 about)
 {
@@ -50,9 +52,11 @@ static fem_status probe(fem_tool *tool, const char *name, const fem_region *regi
                           "no frames in this stream: pipe it through femstep");
     if (status == FEM_OK)
         status = fem_playback_start(&playback, &scene, &tool->err);
-    if (status == FEM_OK)
+    if (status == FEM_OK && !table)
+        status = print_events(tool, &playback, name);
+    if (status == FEM_OK && table)
         status = selected_bodies_find(&list, &playback, name, region, &tool->err);
-    if (status == FEM_OK)
+    if (status == FEM_OK && table)
         status = print_rows(tool, &playback, &list, table, about);
     selected_bodies_free(&list);
     fem_playback_free(&playback);
@@ -65,6 +69,7 @@ int main(int argc, char **argv)
     column_table table = {0};
     fem_region region = {0};
     fem_vec3 about = {0};
+    bool events = false;
     const char *name = NULL;
     const char *assets = NULL;
     const fem_option options[] = {
@@ -74,6 +79,8 @@ int main(int argc, char **argv)
          .target = &region},
         {"about", "x,y,z", "the point of the world for moments [0,0,0]", fem_option_vector,
          .target = &about, .low = -1e15, .high = 1e15},
+        {"events", NULL, "a row for each break and impact instead", fem_option_flag,
+         .target = &events},
         FEM_ASSETS_OPTION(assets),
         {0}};
     fem_tool tool = {
@@ -92,12 +99,15 @@ int main(int argc, char **argv)
         .reads_stream = true};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
+    if (status == FEM_OK && events && (table.columns.count > 0 || region.text))
+        status = fem_fail(&tool.err, FEM_USAGE,
+                          "--events has its own columns, so leave out --columns and --region");
     if (status == FEM_OK)
         status = fem_region_load_any(&region, assets, &tool.err);
     if (status == FEM_OK && table.columns.count == 0)
         status = table_add_columns(&table, DEFAULT_COLUMNS, &tool.err);
     if (status == FEM_OK)
-        status = probe(&tool, name, &region, &table, about);
+        status = probe(&tool, name, &region, events ? NULL : &table, about);
 
     fem_region_free(&region);
     free(table.columns.items);

@@ -50,6 +50,14 @@ visible surface, with Coulomb friction: see CONTACT.
 	Its *threshold* (0.001 m), *length* (0.0001 m) or *spring* (in N/m). It may be
 	repeated.
 
+*--blast* _x_,_y_,_z_,_JOULES_,_TIME_
+	An explosion at this point and time; it may be repeated. For 0.5 ms it presses on
+	the surfaces that the point can see, so bodies shelter each other. Its energy spreads
+	evenly in all directions: a plate that faces it takes up what falls on it, and any
+	other shape less. Speeds thus fall as 1 / distance, and the scene never gains more than
+	_JOULES_. It breaks what it overloads. A real charge in the open does far less work than
+	its chemical energy.
+
 *--static*
 	Writes the equilibrium as frame 1, with every grip at the end of its path. A
 	body that nothing holds up has none, which is an error.

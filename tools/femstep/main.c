@@ -28,10 +28,12 @@ static fem_status read_scene(job *run, fem_tool *tool)
         FEM_TRY(fem_resume_open(&run->origin, request->resume, &run->scene, balls, &tool->err));
         FEM_TRY(
             fem_request_inherit(request, &run->origin.settings, run->scene.run.fps, &tool->err));
+        FEM_TRY(fem_resume_blasts(&run->origin, &request->blasts, run->scene.run.fps, &tool->err));
         FEM_TRY(fem_resume_compare(&run->origin, &run->scene, balls, &tool->in,
                                    !fem_request_takes_stdin(request), &tool->err));
     } else {
         FEM_TRY(fem_tool_read_asset(tool, &run->scene));
+        FEM_TRY(fem_drawn_prepare(&run->scene, &tool->err));
     }
     if (request->control && balls->count == 0)
         FEM_TRY(fem_balls_add(balls, &run->scene, &tool->err));
@@ -56,11 +58,17 @@ static fem_status start(job *run, fem_tool *tool)
     double began = fem_clock();
     fem_simulation *simulation = &run->simulation;
     run->threads = fem_thread_pool_start(request->threads);
-    *simulation = (fem_simulation){&run->scene, run->control.balls.count, request->settings,
-                                   fem_request_run(request), .host.threads = *run->threads};
+    *simulation = (fem_simulation){&run->scene,
+                                   run->control.balls.count,
+                                   request->settings,
+                                   fem_request_run(request),
+                                   .host.threads = *run->threads,
+                                   .blast_count = request->blasts.count,
+                                   .blasts = request->blasts.items};
     if (!request->resume)
         fem_advice_lower_order(&run->scene, &request->settings, &simulation->notes);
     FEM_TRY(fem_simulation_start(simulation, &tool->err));
+    FEM_TRY(fem_drawn_start(&run->recorder.drawn, simulation, &tool->err));
     run->progress.setup = fem_clock() - began;
     if (request->resume) {
         FEM_TRY(fem_resume_restore(&run->origin, simulation, &run->control.mouse_joint,
@@ -134,6 +142,7 @@ int main(int argc, char **argv)
     fem_control_free(&run.control);
     fem_simulation_free(&run.simulation);
     fem_scene_free(&run.scene);
+    free(run.request.blasts.items);
     int ending = fem_tool_finish(&tool, status);
     if (ending == FEM_OK)
         fem_interrupt_deliver();

@@ -64,6 +64,15 @@ static void add_bodies(fem_recorder *recorder, const fem_simulation *simulation)
     }
 }
 
+static void add_events(fem_recorder *recorder, sim_events events)
+{
+    recorder->event_parties.count = recorder->event_measures.count = 0;
+    for (size_t i = 0; i < events.event_count; i++) {
+        FEM_PUSH(recorder->event_parties, events.events[i].who);
+        FEM_PUSH(recorder->event_measures, events.events[i].what);
+    }
+}
+
 static fem_status write_splits(fem_recorder *recorder, sim_events events, fem_writer *writer,
                                fem_error *err)
 {
@@ -83,6 +92,9 @@ fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simu
                               fem_writer *writer, fem_error *err)
 {
     add_bodies(recorder, simulation);
+    add_events(recorder, sim_world_events(simulation->world));
+    fem_drawn *drawn = &recorder->drawn;
+    fem_drawn_update(drawn, simulation, recorder->row_counts.items);
     fem_frame frame = {
         .time = fem_simulation_time(simulation),
         .body_count = recorder->row_counts.count,
@@ -108,6 +120,14 @@ fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simu
         .support_count = recorder->supports.count,
         .support_nodes = recorder->support_nodes.items,
         .supports = recorder->supports.items,
+        .event_count = recorder->event_parties.count,
+        .event_parties = recorder->event_parties.items,
+        .event_measures = recorder->event_measures.items,
+        .counted_bodies = drawn->points.count ? drawn->counts.count : 0,
+        .drawn_counts = drawn->counts.items,
+        .drawn_count = drawn->points.count,
+        .drawn_points = drawn->points.items,
+        .drawn_normals = (float(*)[3])drawn->normals.items,
     };
     fem_record_encode(&recorder->chunk, &fem_frame_layout, &frame);
     /* Readers refuse a number that is not finite, so none may be written. */
@@ -138,6 +158,9 @@ void fem_recorder_free(fem_recorder *recorder)
     free(recorder->support_counts.items);
     free(recorder->support_nodes.items);
     free(recorder->supports.items);
+    free(recorder->event_parties.items);
+    free(recorder->event_measures.items);
+    fem_drawn_free(&recorder->drawn);
     fem_chunk_free(&recorder->chunk);
     for (size_t i = 0; i < recorder->splits.count; i++)
         fem_chunk_free(&recorder->splits.items[i]);

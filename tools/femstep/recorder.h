@@ -2,7 +2,7 @@
 #ifndef FEMSTEP_RECORDER_H
 #define FEMSTEP_RECORDER_H
 
-#include "simulation.h"
+#include "drawn.h"
 
 /* Buffers that are kept between frames. Starts as {0}. */
 typedef struct {
@@ -17,6 +17,9 @@ typedef struct {
     FEM_LIST(fem_plastic) plastics;
     fem_indices support_counts, support_nodes;
     FEM_LIST(fem_support_force) supports;
+    FEM_LIST(fem_event_parties) event_parties;
+    FEM_LIST(fem_event_measures) event_measures;
+    fem_drawn drawn;
     fem_chunk chunk; /* the last frame */
 
     bool keeps_splits; /* once they are written, for checkpoints */

@@ -50,6 +50,19 @@ static fem_status parse_wind(const fem_option *option, const char *text, fem_err
     return FEM_OK;
 }
 
+static fem_status parse_blast(const fem_option *option, const char *text, fem_error *err)
+{
+    double n[5];
+    if (!fem_parse_numbers(n, 5, text, strlen(text)) ||
+        fem_length(fem_vec(n[0], n[1], n[2])) > 1e9 ||
+        !(n[3] > 0 && n[3] <= 1e15 && n[4] >= 0 && n[4] <= 1e6))
+        return fem_fail(
+            err, FEM_USAGE,
+            "expected a point, an energy above 0 and a time from 0, as in 0,0.5,1,2e4,0.25");
+    FEM_PUSH(*(fem_blasts *)option->target, (sim_blast){fem_vec(n[0], n[1], n[2]), n[3], n[4]});
+    return FEM_OK;
+}
+
 static fem_status parse_contact(const fem_option *option, const char *text, fem_error *err)
 {
     static const char *const names[] = {"impulse", "penalty"};
@@ -115,6 +128,8 @@ static fem_status check(const fem_request *request, fem_tool *tool)
             "--static takes no steps in time, so leave out --control, --checkpoint and --resume");
     if (request->load_steps && !request->given.is_static)
         return fem_fail(err, FEM_USAGE, "--load-steps needs --static");
+    if (request->given.is_static && request->blasts.count > 0)
+        return fem_fail(err, FEM_USAGE, "--static takes no steps in time, so leave out --blast");
     if (is_path(request->control, "-") && scene_on_stdin)
         return fem_fail(err, FEM_USAGE,
                         "--control - takes standard input, so name the scene's file");
@@ -201,6 +216,8 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
          parse_penalty, .target = &settings->penalty, .given = &given->penalty},
         {"wind", "x,y,z[,GUSTS]", "air for shells and cloth, in m/s [none]", parse_wind,
          .target = &settings->wind},
+        {"blast", "x,y,z,JOULES,TIME", "an explosion; it may be repeated", parse_blast,
+         .target = &request->blasts},
         {"static", NULL, NULL, fem_option_flag, .target = &given->is_static},
         {"load-steps", "N", "find the equilibrium, at N equal shares of the load [1]",
          fem_option_count, .target = &request->load_steps, .low = 1, .high = 1e6},

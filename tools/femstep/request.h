@@ -2,8 +2,8 @@
 #ifndef FEMSTEP_REQUEST_H
 #define FEMSTEP_REQUEST_H
 
+#include "simulation.h"
 #include "tool/tool.h"
-#include "world/api.h"
 
 /* Which options were on the command line. */
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     sim_settings settings;
+    fem_blasts blasts;
     double fps;
     size_t frames;     /* to simulate; SIZE_MAX for as many as the commands ask */
     size_t load_steps; /* of a static solve; 0 if they were not given */

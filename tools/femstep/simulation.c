@@ -2,8 +2,7 @@
 
 #include "advice.h"
 #include "base/map.h"
-
-#include <string.h>
+#include "joints.h"
 
 /* Times closer than this share of a frame are the same: they come from decimal text. */
 static const double SAME_TIME = 1e-6;
@@ -99,27 +98,6 @@ static fem_status build_models(fem_simulation *simulation, fem_error *err)
     return status;
 }
 
-static fem_status glue(fem_simulation *simulation, sim_body_id body, uint32_t number,
-                       fem_error *err)
-{
-    const char *name = simulation->defs[body].placement.glue_bodies[number];
-    sim_body_id partner = 0;
-    size_t count = 0;
-    for (sim_body_id b = 0; b < simulation->body_count; b++)
-        if (b != body && strcmp(fem_simulation_name(simulation, b), name) == 0 &&
-            sim_body_read(simulation->world, b).piece_count > 0) {
-            partner = b;
-            count++;
-        }
-    if (count != 1)
-        return fem_fail(err, FEM_BAD_INPUT,
-                        "body '%s' is glued to '%s', and %zu other bodies have that name: give it "
-                        "to exactly one, with --name",
-                        fem_simulation_name(simulation, body), name, count);
-    sim_bodies_glue(simulation->world, body, number, partner);
-    return FEM_OK;
-}
-
 /* A body appears, as it was placed, at the first frame that is not before its start time. */
 static bool has_started(const fem_simulation *simulation, size_t body)
 {
@@ -139,12 +117,9 @@ fem_status fem_simulation_start(fem_simulation *simulation, fem_error *err)
     simulation->world = sim_world_create(&simulation->settings, &simulation->host);
     sim_bodies_create(simulation->world, simulation->defs, count, NULL);
     FEM_TRY(fem_advice_check_world(simulation, err));
-    for (sim_body_id b = 0; b < count; b++)
-        for (uint32_t g = 0; g < simulation->defs[b].placement.glue_count &&
-                             sim_body_read(simulation->world, b).piece_count > 0;
-             g++)
-            FEM_TRY(glue(simulation, b, g, err));
-    return FEM_OK;
+    for (size_t i = 0; i < simulation->blast_count; i++)
+        sim_world_add_blast(simulation->world, simulation->blasts[i]);
+    return fem_joints_create(simulation, err);
 }
 
 fem_status fem_simulation_advance(fem_simulation *simulation, fem_error *err)
@@ -172,5 +147,6 @@ void fem_simulation_free(fem_simulation *simulation)
         sim_model_destroy(simulation->models.items[m]);
     free(simulation->models.items);
     free(simulation->defs);
+    free(simulation->ropes.items);
     free(simulation->notes.items);
 }

@@ -6,6 +6,8 @@
 #include "body/scene.h"
 #include "world/api.h"
 
+typedef FEM_LIST(sim_blast) fem_blasts;
+
 typedef struct {
     /* Set by the caller, with all else zero. The scene must outlive it. */
     const fem_scene *scene;
@@ -14,11 +16,14 @@ typedef struct {
     sim_settings settings;
     fem_run run;
     sim_host host;
+    size_t blast_count;
+    sim_blast *blasts;
 
     sim_world *world;   /* in which a body's id is its place in the scene */
     sim_body_def *defs; /* by body */
     size_t body_count;  /* in the world */
     FEM_LIST(sim_model *) models;
+    FEM_LIST(sim_joint_id) ropes;
     size_t frame;
     fem_text notes; /* lines for the user, about the scene */
 } fem_simulation;

@@ -99,6 +99,9 @@ in full inside the region, and fades out smoothly round it.
 *--name* _NAME_, *--scale* _S_, *--units* _UNIT_, *--up* *y*|*z*
 	For a model, as in *mesh2tet*(1). They apply before the deformers.
 
+*--size* _METRES_, *--node* _NAME_
+	As in *mesh2tet*(1).
+
 *--assets* _DIR_
 	Lets the model or a *mesh:* region take files from _DIR_,
 	as well as from its own folder. See *mesh2tet*(1).

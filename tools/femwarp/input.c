@@ -18,7 +18,7 @@ static fem_status read_rest(fem_text *bytes, FILE *file, const char *name, fem_e
     return FEM_OK;
 }
 
-static fem_status read_model(fem_tool *tool, fem_scene *scene, const fem_source *source, FILE *file,
+static fem_status read_model(fem_tool *tool, fem_scene *scene, fem_source *source, FILE *file,
                              const char *path)
 {
     if (tool->operands.count > 1)
@@ -51,7 +51,7 @@ static bool holds_model(FILE *file)
     return first != EOF && first != STREAM_FIRST_BYTE;
 }
 
-fem_status input_read(fem_tool *tool, fem_scene *scene, const fem_source *source)
+fem_status input_read(fem_tool *tool, fem_scene *scene, fem_source *source)
 {
     const char *path = fem_tool_operand(tool, 0);
     if (path) {

@@ -5,6 +5,6 @@
 #include "import/source.h"
 
 /* A model becomes a bare surface. The frames of a recording are left in the tool's reader. */
-fem_status input_read(fem_tool *tool, fem_scene *scene, const fem_source *source);
+fem_status input_read(fem_tool *tool, fem_scene *scene, fem_source *source);
 
 #endif

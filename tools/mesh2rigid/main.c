@@ -10,6 +10,8 @@ typedef struct {
     double radius, density, mass; /* 0 when not given */
     fem_vec3 box;
     bool fixed;
+    const char *clip;
+    rigid_parts parts; /* of a sphere or a box, until its body is made */
 } request;
 
 static fem_status check_request(const request *r, const char *path, fem_error *err)
@@ -18,12 +20,17 @@ static fem_status check_request(const request *r, const char *path, fem_error *e
         return fem_fail(err, FEM_USAGE, "give only one of --sphere, --box and a file");
     if (r->density > 0 && r->mass > 0)
         return fem_fail(err, FEM_USAGE, "give --density or --mass, not both");
+    if ((r->radius > 0 || r->box.x > 0) &&
+        (r->clip || r->source.split || r->source.node || r->source.size > 0))
+        return fem_fail(err, FEM_USAGE, "--animation, --split, --node and --size are for a model");
     return FEM_OK;
 }
 
-static fem_status make_shape(rigid_parts *parts, const request *r, const char *path, fem_error *err)
+static fem_status read_shape(fem_model *model, request *r, const char *path, fem_error *err)
 {
     double scale = r->source.scale * r->source.unit;
+    rigid_parts *parts = &r->parts;
+    parts->model = model;
     if (r->radius > 0) {
         rigid_make_sphere(parts, scale * r->radius);
     } else if (r->box.x > 0) {
@@ -31,15 +38,20 @@ static fem_status make_shape(rigid_parts *parts, const request *r, const char *p
             parts,
             fem_scale(r->source.z_up ? fem_vec(r->box.x, r->box.z, r->box.y) : r->box, scale));
     } else {
-        parts->model.assets = r->source.assets;
-        FEM_TRY(fem_model_read(&parts->model, path, err));
-        FEM_TRY(fem_source_apply(&r->source, &parts->model, err));
-        return rigid_make_mesh(parts, r->fixed, err);
+        model->assets = r->source.assets;
+        FEM_TRY(fem_model_read(model, path, err));
+        FEM_TRY(fem_source_apply(&r->source, model, err));
+        if (r->clip)
+            return fem_animation_find_clip(&model->animation.played, &model->animation, r->clip,
+                                           err);
+        fem_source_note_clips(model, "--animation");
+        return FEM_OK;
     }
+    fem_name_copy(model->name, r->radius > 0 ? "sphere" : "box");
     return fem_source_check_size(
         &(fem_source){.sized = true},
         fem_aabb_of(parts->collision_mesh.positions, parts->collision_mesh.vertex_count),
-        &parts->model.notes, err);
+        &model->notes, err);
 }
 
 static void set_mass(fem_rigid *rigid, const request *r)
@@ -49,27 +61,30 @@ static void set_mass(fem_rigid *rigid, const request *r)
         density = r->mass / rigid->volume;
     rigid->mass = r->mass > 0 && rigid->volume > 0 ? r->mass : density * rigid->volume;
     rigid->inertia = fem_mat_scale(rigid->inertia, density);
-    rigid->fixed = r->fixed;
+    rigid->fixed = r->fixed || r->clip;
 }
 
-static fem_status write_body(fem_tool *tool, const rigid_parts *parts, const request *r)
+static fem_status make_body(fem_body *body, fem_model *model, void *context, fem_error *err)
 {
-    const char *usual = r->radius > 0 ? "sphere" : r->box.x > 0 ? "box" : parts->model.name;
-    char *name = fem_source_name(&r->source, fem_tool_operand(tool, 0), usual[0] ? usual : "body");
-    fem_body body = fem_body_make(name, FEM_RIGID, 0, 0);
-    free(name);
+    request *r = context;
+    rigid_parts *parts = &r->parts;
+    if (parts->rigid.shape == FEM_RIGID_MESH) {
+        fem_triangles_free(&parts->collision_mesh);
+        *parts = (rigid_parts){.model = model};
+        FEM_TRY(r->clip ? rigid_make_animated(parts, err) : rigid_make_mesh(parts, r->fixed, err));
+    }
+    set_mass(&parts->rigid, r);
     const fem_triangles *collision_mesh = &parts->collision_mesh;
-    fem_body_put(&body, &fem_surface_chunk, &parts->model.surface);
-    fem_body_put(&body, &fem_rigid_chunk, &parts->rigid);
-    fem_body_put(&body, &fem_collision_mesh_chunk,
+    *body = fem_body_make("", FEM_RIGID, 0, 0);
+    fem_body_put(body, &fem_surface_chunk, &model->surface);
+    fem_body_put(body, &fem_rigid_chunk, &parts->rigid);
+    fem_body_put(body, &fem_collision_mesh_chunk,
                  &(fem_collision_mesh){collision_mesh->vertex_count, collision_mesh->positions,
                                        NULL, collision_mesh->triangle_count,
                                        collision_mesh->triangles, NULL});
-    fem_scene scene = {.global_chunks = fem_model_history(&parts->model)};
-    FEM_PUSH(scene.bodies, body);
-    fem_status status = fem_tool_write_scene(tool, &scene);
-    fem_scene_free(&scene);
-    return status;
+    if (r->clip)
+        fem_source_put_animation(body, model);
+    return FEM_OK;
 }
 
 int main(int argc, char **argv)
@@ -86,6 +101,9 @@ int main(int argc, char **argv)
          .high = MOST},
         {"fixed", NULL, "an obstacle that nothing pushes; it may be an open surface",
          fem_option_flag, .target = &r.fixed},
+        {"animation", "CLIP", "an obstacle that plays this clip of the model", fem_option_text,
+         .target = &r.clip},
+        FEM_SPLIT_OPTION(r.source),
         FEM_SOURCE_OPTIONS(r.source),
         {0}};
     fem_tool tool = {.name = "mesh2rigid",
@@ -95,18 +113,16 @@ int main(int argc, char **argv)
                      .example = "mesh2rigid --sphere 0.05 | femplace --velocity 9,0,0 > ball.fem",
                      .options = options,
                      .own_operands = 1};
-    rigid_parts parts = {0};
+    fem_model model = {0};
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
         status = check_request(&r, fem_tool_operand(&tool, 0), &tool.err);
     if (status == FEM_OK)
-        status = make_shape(&parts, &r, fem_tool_operand(&tool, 0), &tool.err);
-    fem_source_print_notes(&tool, &parts.model.notes);
-    if (status == FEM_OK) {
-        set_mass(&parts.rigid, &r);
-        status = write_body(&tool, &parts, &r);
-    }
-    fem_triangles_free(&parts.collision_mesh);
-    fem_model_free(&parts.model);
+        status = read_shape(&model, &r, fem_tool_operand(&tool, 0), &tool.err);
+    if (status == FEM_OK)
+        status = fem_source_write_bodies(&tool, &r.source, &model, make_body, &r);
+    fem_source_print_notes(&tool, &model.notes);
+    fem_triangles_free(&r.parts.collision_mesh);
+    fem_model_free(&model);
     return fem_tool_finish(&tool, status);
 }

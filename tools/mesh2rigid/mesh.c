@@ -110,31 +110,19 @@ static fem_status make_open(rigid_parts *parts, const fem_patches *patches, fem_
     return FEM_OK;
 }
 
-static bool has_border(const fem_triangles *mesh)
-{
-    fem_triangles joined = fem_triangles_weld(mesh, 0);
-    uint32_t *rings = fem_triangles_edge_rings(&joined);
-    bool found = false;
-    for (size_t side = 0; side < 3 * joined.triangle_count; side++)
-        found |= rings[side] == side;
-    free(rings);
-    fem_triangles_free(&joined);
-    return found;
-}
-
 fem_status rigid_make_mesh(rigid_parts *parts, bool obstacle, fem_error *err)
 {
     fem_text notes = {0};
     fem_patches patches = {0};
     if (obstacle)
-        patches = fem_patches_find(&FEM_TRIANGLES_OF(parts->model.surface), &notes);
+        patches = fem_patches_find(&FEM_TRIANGLES_OF(parts->model->surface), &notes);
     fem_status status;
-    if (obstacle && has_border(&patches.mesh)) {
-        fem_text_add(&parts->model.notes, "%s", notes.count ? notes.items : "");
+    if (obstacle && fem_triangles_have_border(&patches.mesh)) {
+        fem_text_add(&parts->model->notes, "%s", notes.count ? notes.items : "");
         status = make_open(parts, &patches, err);
     } else {
         fem_repaired_surface solid;
-        status = fem_model_repair(&solid, &parts->model, err);
+        status = fem_model_repair(&solid, parts->model, err);
         if (status == FEM_OK)
             make_closed(parts, &solid);
         else if (obstacle)

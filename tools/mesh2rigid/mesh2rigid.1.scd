@@ -37,6 +37,12 @@ shape.
 	An obstacle: nothing pushes it, though it follows *femplace --move*. It may be
 	an open surface, such as a terrain or a funnel, and its holes then stay open.
 
+*--animation* _CLIP_
+	An obstacle that plays this clip of the model, by its name or its number from 0. Its
+	nodes, skin and morph targets move its surface, and friction goes by how that moves. A clip
+	that ends as it starts repeats, and any other holds its last pose. *femplace*(1) can
+	move it as well. It is drawn at rest until it has been through *femstep*(1).
+
 *--name* _NAME_
 	By default the file's name, or *sphere* or *box*.
 
@@ -48,6 +54,9 @@ shape.
 
 *--up* *y*|*z*
 	The model's up axis, unless the file states another than Y.
+
+*--size* _METRES_, *--node* _NAME_, *--split*
+	As in *mesh2tet*(1).
 
 *--assets* _DIR_
 	Lets the model take files from _DIR_,
@@ -68,6 +77,12 @@ A ball that drops into a fixed bowl:
     meshgen bowl | mesh2rigid --fixed
     mesh2rigid --sphere 0.05 --mass 1 | femplace --translate 0.3,0.4,0
 } | femstep --frames 30 > bowl.fem
+```
+
+A figure that runs on the spot:
+
+```
+meshgen figure --rigged | mesh2rigid --animation run | femstep --frames 42 > run.fem
 ```
 
 # EXIT STATUS

@@ -6,9 +6,9 @@ enum { SURFACE_STEPS = 16, COLLISION_STEPS = 8 }; /* along a quarter of the sphe
 void rigid_make_sphere(rigid_parts *parts, double radius)
 {
     fem_triangles drawn = fem_sphere_mesh(radius, SURFACE_STEPS);
-    fem_model_from_triangles(&parts->model, &drawn);
+    fem_model_from_triangles(parts->model, &drawn);
     fem_triangles_free(&drawn);
-    fem_surface *s = &parts->model.surface;
+    fem_surface *s = &parts->model->surface;
     for (size_t v = 0; v < s->vertex_count; v++)
         fem_to_floats(s->normals[v], fem_unit(s->positions[v]));
     parts->collision_mesh = fem_sphere_mesh(radius, COLLISION_STEPS);
@@ -23,7 +23,7 @@ void rigid_make_sphere(rigid_parts *parts, double radius)
 void rigid_make_box(rigid_parts *parts, fem_vec3 size)
 {
     parts->collision_mesh = fem_box_mesh(size);
-    fem_model_from_triangles(&parts->model, &parts->collision_mesh);
+    fem_model_from_triangles(parts->model, &parts->collision_mesh);
     double volume = size.x * size.y * size.z;
     parts->rigid = (fem_rigid){.shape = FEM_RIGID_BOX,
                                .half_size = fem_scale(size, 0.5),

@@ -9,7 +9,7 @@
 #define COLLISION_ERROR 0.002
 
 typedef struct {
-    fem_model model;
+    fem_model *model;
     fem_triangles collision_mesh;
     fem_rigid rigid; /* `mass` and `inertia` are for a density of 1 */
 } rigid_parts;
@@ -19,5 +19,8 @@ void rigid_make_box(rigid_parts *parts, fem_vec3 size);
 
 /* From the model in `parts`. An obstacle may be an open surface, and then has no mass. */
 fem_status rigid_make_mesh(rigid_parts *parts, bool obstacle, fem_error *err);
+
+/* An obstacle that plays a clip. It completes the model's animation. */
+fem_status rigid_make_animated(rigid_parts *parts, fem_error *err);
 
 #endif

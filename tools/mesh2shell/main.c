@@ -34,7 +34,6 @@ static fem_status set_thickness(fem_mesh *mesh, const request *r, fem_model *mod
 
 static fem_status build(fem_mesh *mesh, fem_model *model, const request *r, fem_error *err)
 {
-    FEM_TRY(fem_source_apply(&r->source, model, err));
     FEM_TRY(faces_of_model(mesh, model, !r->triangles, err));
     faces_flip_slivers(mesh);
     size_t planned = mesh->face_count << 2 * r->refinements;
@@ -51,21 +50,17 @@ static fem_status build(fem_mesh *mesh, fem_model *model, const request *r, fem_
     return set_thickness(mesh, r, model, err);
 }
 
-static fem_status write_body(fem_tool *tool, const fem_mesh *mesh, const fem_model *model,
-                             const request *r)
+static fem_status make_body(fem_body *body, fem_model *model, void *context, fem_error *err)
 {
-    char *name = fem_source_name(&r->source, fem_tool_operand(tool, 0),
-                                 model->name[0] ? model->name : "body");
-    fem_scene scene = {.global_chunks = fem_model_history(model)};
-    FEM_PUSH(scene.bodies, fem_body_make(name, FEM_SHELL, mesh->node_count, mesh->face_count));
-    free(name);
-    fem_body_put(scene.bodies.items, &fem_surface_chunk, &model->surface);
-    fem_body_put(scene.bodies.items, &fem_mesh_chunk, mesh);
+    fem_mesh mesh = {0};
+    FEM_TRY(build(&mesh, model, context, err));
+    *body = fem_body_make("", FEM_SHELL, mesh.node_count, mesh.face_count);
+    fem_body_put(body, &fem_surface_chunk, &model->surface);
+    fem_body_put(body, &fem_mesh_chunk, &mesh);
     if (model->sets.count > 0)
-        fem_body_put(scene.bodies.items, &fem_named_sets_chunk, &model->sets);
-    fem_status status = fem_tool_write_scene(tool, &scene);
-    fem_scene_free(&scene);
-    return status;
+        fem_body_put(body, &fem_named_sets_chunk, &model->sets);
+    fem_source_put_animation(body, model);
+    return FEM_OK;
 }
 
 int main(int argc, char **argv)
@@ -82,6 +77,7 @@ int main(int argc, char **argv)
          .target = &r.refinements, .high = MAX_REFINEMENTS},
         {"triangles", NULL, "cut every quad into two triangles", fem_option_flag,
          .target = &r.triangles},
+        FEM_SPLIT_OPTION(r.source),
         FEM_SOURCE_OPTIONS(r.source),
         {0}};
     fem_tool tool = {
@@ -92,16 +88,16 @@ int main(int argc, char **argv)
         .options = options,
         .own_operands = 1};
     fem_model model = {0};
-    fem_mesh mesh = {0};
     fem_status status = fem_tool_start(&tool, argc, argv);
     model.assets = r.source.assets;
     if (status == FEM_OK)
         status = fem_model_read(&model, fem_tool_operand(&tool, 0), &tool.err);
     if (status == FEM_OK)
-        status = build(&mesh, &model, &r, &tool.err);
-    fem_source_print_notes(&tool, &model.notes);
+        status = fem_source_apply(&r.source, &model, &tool.err);
+    fem_source_note_clips(&model, "femplace --follow");
     if (status == FEM_OK)
-        status = write_body(&tool, &mesh, &model, &r);
+        status = fem_source_write_bodies(&tool, &r.source, &model, make_body, &r);
+    fem_source_print_notes(&tool, &model.notes);
     fem_model_free(&model);
     return fem_tool_finish(&tool, status);
 }

@@ -74,6 +74,9 @@ next to them. Every node counts as at least 1/100 of the thickness asked for.
 *--up* *y*|*z*
 	The model's up axis, unless the file states another than Y.
 
+*--size* _METRES_, *--node* _NAME_, *--split*
+	As in *mesh2tet*(1).
+
 *--assets* _DIR_
 	Lets the model take files from _DIR_,
 	as well as from its own folder. See *mesh2tet*(1).

@@ -16,10 +16,11 @@ typedef struct {
     bool meshing_asked; /* one of those three was given */
 } request;
 
-/* The model's pool holds the arrays of all three. */
+/* The model's pool holds the arrays. */
 typedef struct {
-    fem_model model;
-    fem_mesh mesh;
+    const request *asked;
+    fem_mesh mesh; /* at first the file's own tets, if it has any */
+    bool has_own_tets;
     fem_collision_mesh collision_mesh;
 } result;
 
@@ -28,11 +29,12 @@ static fem_status parse_method(const fem_option *option, const char *text, fem_e
     return FEM_CHOOSE(option->target, text, METHODS, err);
 }
 
-static fem_status from_tets(result *out, const request *r, fem_error *err)
+static fem_status from_tets(result *out, fem_model *model, fem_error *err)
 {
+    const request *r = out->asked;
     fem_mesh *mesh = &out->mesh;
     if (r->meshing_asked)
-        fem_text_add(&out->model.notes,
+        fem_text_add(&model->notes,
                      "took the file's own tets: --method, --res and --tets do not apply\n");
     for (size_t e = 0; mesh->bows && e < FEM_TET_EDGES * mesh->tet_count; e++) {
         fem_vec3 *bow = &mesh->bows[e / FEM_TET_EDGES][e % FEM_TET_EDGES];
@@ -41,12 +43,13 @@ static fem_status from_tets(result *out, const request *r, fem_error *err)
     for (size_t n = 0; n < mesh->node_count; n++)
         mesh->nodes[n] =
             fem_convert_point(mesh->nodes[n], r->source.scale * r->source.unit, r->source.z_up);
-    return collision_mesh_of_tets(&out->collision_mesh, mesh, &out->model.pool, err);
+    return collision_mesh_of_tets(&out->collision_mesh, mesh, &model->pool, err);
 }
 
-static fem_status from_surface(result *out, const request *r, fem_error *err)
+static fem_status from_surface(result *out, fem_model *model, fem_error *err)
 {
-    fem_model *model = &out->model;
+    const request *r = out->asked;
+    out->mesh = (fem_mesh){0};
     fem_repaired_surface solid;
     mesh_job job = {&solid,      r->res,        r->tets ? r->tets : DEFAULT_TETS,
                     r->tets > 0, &model->notes, &model->pool};
@@ -63,40 +66,39 @@ static fem_status from_surface(result *out, const request *r, fem_error *err)
     return status;
 }
 
-static fem_status build(result *out, const request *r, const char *path, fem_error *err)
+static fem_status read_model(result *out, fem_model *model, request *r, const char *path,
+                             fem_error *err)
 {
     if (r->res && r->tets)
         return fem_fail(err, FEM_USAGE, "give --res or --tets, not both");
-    out->model.assets = r->source.assets;
+    model->assets = r->source.assets;
     fem_text bytes = {0};
     fem_status status = fem_model_load(&bytes, path, err);
     if (status == FEM_OK)
-        status =
-            fem_is_volume_file(path, bytes.items, bytes.count)
-                ? fem_volume_file_read(&out->model, &out->mesh, bytes.items, bytes.count, path, err)
-                : fem_model_parse(&out->model, bytes.items, bytes.count, path, err);
+        status = fem_is_volume_file(path, bytes.items, bytes.count)
+                     ? fem_volume_file_read(model, &out->mesh, bytes.items, bytes.count, path, err)
+                     : fem_model_parse(model, bytes.items, bytes.count, path, err);
     free(bytes.items);
     FEM_TRY(status);
-    FEM_TRY(fem_source_apply(&r->source, &out->model, err));
-    return out->mesh.tet_count > 0 ? from_tets(out, r, err) : from_surface(out, r, err);
+    out->has_own_tets = out->mesh.tet_count > 0;
+    if (out->has_own_tets && (r->source.split || r->source.node))
+        return fem_fail(err, FEM_USAGE, "--split and --node are for surfaces, not a file of tets");
+    fem_source_note_clips(model, "femplace --follow");
+    return fem_source_apply(&r->source, model, err);
 }
 
-static fem_status write_body(fem_tool *tool, const result *made, const request *r)
+static fem_status make_body(fem_body *body, fem_model *model, void *context, fem_error *err)
 {
-    char *name = fem_source_name(&r->source, fem_tool_operand(tool, 0),
-                                 made->model.name[0] ? made->model.name : "body");
-    fem_body body = fem_body_make(name, FEM_SOLID, made->mesh.node_count, made->mesh.tet_count);
-    free(name);
-    fem_body_put(&body, &fem_surface_chunk, &made->model.surface);
-    fem_body_put(&body, &fem_mesh_chunk, &made->mesh);
-    fem_body_put(&body, &fem_collision_mesh_chunk, &made->collision_mesh);
-    if (made->model.sets.count > 0 && !made->model.set_points)
-        fem_body_put(&body, &fem_named_sets_chunk, &made->model.sets);
-    fem_scene scene = {.global_chunks = fem_model_history(&made->model)};
-    FEM_PUSH(scene.bodies, body);
-    fem_status status = fem_tool_write_scene(tool, &scene);
-    fem_scene_free(&scene);
-    return status;
+    result *made = context;
+    FEM_TRY((made->has_own_tets ? from_tets : from_surface)(made, model, err));
+    *body = fem_body_make("", FEM_SOLID, made->mesh.node_count, made->mesh.tet_count);
+    fem_body_put(body, &fem_surface_chunk, &model->surface);
+    fem_body_put(body, &fem_mesh_chunk, &made->mesh);
+    fem_body_put(body, &fem_collision_mesh_chunk, &made->collision_mesh);
+    if (model->sets.count > 0 && !model->set_points)
+        fem_body_put(body, &fem_named_sets_chunk, &model->sets);
+    fem_source_put_animation(body, model);
+    return FEM_OK;
 }
 
 int main(int argc, char **argv)
@@ -109,6 +111,7 @@ int main(int argc, char **argv)
          .high = MAX_RES, .given = &r.meshing_asked},
         {"tets", "N", "about this many tetrahedra, in place of --res [by shape]", fem_option_count,
          .target = &r.tets, .low = 1, .high = FEM_MAX_TETS, .given = &r.meshing_asked},
+        FEM_SPLIT_OPTION(r.source),
         FEM_SOURCE_OPTIONS(r.source),
         {0}};
     fem_tool tool = {
@@ -119,13 +122,14 @@ int main(int argc, char **argv)
         .example = "meshgen bunny | mesh2tet --res 24 | femassemble > bunny.fem",
         .options = options,
         .own_operands = 1};
-    result made = {0};
+    result made = {.asked = &r};
+    fem_model model = {0};
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
-        status = build(&made, &r, fem_tool_operand(&tool, 0), &tool.err);
-    fem_source_print_notes(&tool, &made.model.notes);
+        status = read_model(&made, &model, &r, fem_tool_operand(&tool, 0), &tool.err);
     if (status == FEM_OK)
-        status = write_body(&tool, &made, &r);
-    fem_model_free(&made.model);
+        status = fem_source_write_bodies(&tool, &r.source, &model, make_body, &made);
+    fem_source_print_notes(&tool, &model.notes);
+    fem_model_free(&model);
     return fem_tool_finish(&tool, status);
 }

@@ -50,6 +50,17 @@ TETRAHEDRA*.
 *--up* *y*|*z*
 	The file's up axis. With *z*, the point (x, y, z) goes to (x, z, -y).
 
+*--size* _METRES_
+	Scales the whole model so that its longest side has this length.
+
+*--node* _NAME_
+	Takes only this node of the file, with those below it, or this object of an OBJ file.
+	It may be a list with commas, and have the wildcards of a shell.
+
+*--split*
+	Makes a body of each node, named after it, where it lies in the model. A second node of
+	the same name is _NAME_.2. A file with only one is split into its loose parts.
+
 *--assets* _DIR_
 	A further folder that the model may take files from.
 
@@ -84,7 +95,8 @@ folders.
 A glTF comes in as its default scene stands with no animation playing: skinned, with
 its default morph weights and its GPU instances. With Draco compression those three
 are ignored, with a note. A file that requires an unsupported extension is refused,
-unless that extension only changes materials or lighting.
+unless that extension only changes materials or lighting. The body keeps the clips of a glTF,
+an FBX or another animated file, for *femplace --follow*.
 
 FBX, Collada and 3MF state their unit and up axis (3MF is always Z up), and come in
 as metres with Y up. *--units* then applies only if the file says metres, and *--up*

@@ -1,4 +1,4 @@
-#include "shape.h"
+#include "rig.h"
 #include "tool/tool.h"
 
 #include <string.h>
@@ -25,6 +25,7 @@ static const shape SHAPES[] = {
     {"vase", make_vase, {.radius = 0.12, .height = 0.3, .res = 62}, 3, 0},
     {"bowl", make_bowl, {.radius = 0.5, .height = 0.35, .thickness = 0.05, .res = 64}, 3, 0.3},
     {"bunny", make_bunny, {.triangles = 20000}, 0, 0},
+    {"figure", make_figure, {.triangles = 3000}, 0, 0},
 };
 
 static const double SMALLEST = 1e-9, LARGEST = 1e9; /* [m] */
@@ -32,7 +33,7 @@ static const double SMALLEST = 1e-9, LARGEST = 1e9; /* [m] */
 typedef struct {
     dimensions asked;
     fem_vec3 size; /* 0 when not given; only x for the longest side */
-    bool quads;
+    bool quads, rigged;
 } request;
 
 static fem_status parse_size(const fem_option *option, const char *text, fem_error *err)
@@ -90,16 +91,15 @@ static fem_status resolve_dimensions(dimensions *d, const shape *s, const dimens
     return FEM_OK;
 }
 
-static fem_status resize(faces *made, fem_vec3 size, fem_error *err)
+static fem_status find_factors(fem_vec3 *factors, const faces *made, fem_vec3 size, fem_error *err)
 {
-    fem_vec3 now = fem_aabb_size(faces_bounds(made)), factors;
+    fem_vec3 now = fem_aabb_size(faces_bounds(made));
     if (size.z > 0 && size.y == 0 && now.y > 0)
         return fem_fail(err, FEM_USAGE, "--size: only a sheet can have a height of 0");
     for (int i = 0; i < 3; i++)
-        factors.at[i] = size.z == 0     ? size.x / fem_max(now.x, fem_max(now.y, now.z))
-                        : now.at[i] > 0 ? size.at[i] / now.at[i]
-                                        : 1;
-    faces_stretch(made, factors);
+        factors->at[i] = size.z == 0     ? size.x / fem_max(now.x, fem_max(now.y, now.z))
+                         : now.at[i] > 0 ? size.at[i] / now.at[i]
+                                         : 1;
     return FEM_OK;
 }
 
@@ -112,10 +112,20 @@ static fem_status generate(fem_tool *tool, const request *r)
         return fem_fail_within(&tool->err, FEM_USAGE, "%s", name ? name : "no shape");
     const shape *s = &SHAPES[row];
     FEM_TRY(resolve_dimensions(&d, s, &r->asked, &tool->err));
+    const rig *skeleton = s->make == make_bunny    ? &BUNNY_RIG
+                          : s->make == make_figure ? &FIGURE_RIG
+                                                   : NULL;
+    if (r->rigged && !skeleton)
+        return fem_fail(&tool->err, FEM_USAGE, "only the bunny and the figure can be --rigged");
     faces made = {0};
     s->make(&made, &d);
-    fem_status status = r->size.x > 0 ? resize(&made, r->size, &tool->err) : FEM_OK;
-    if (status == FEM_OK)
+    fem_vec3 factors = fem_vec(1, 1, 1);
+    fem_status status = r->size.x > 0 ? find_factors(&factors, &made, r->size, &tool->err) : FEM_OK;
+    if (r->size.x > 0 && status == FEM_OK && !r->rigged)
+        faces_stretch(&made, factors);
+    if (status == FEM_OK && r->rigged)
+        write_gltf(tool->output.file, &made, s->name, skeleton, factors);
+    else if (status == FEM_OK)
         write_obj(tool->output.file, &made, s->name, r->quads || s->make == make_sheet);
     free(made.items);
     return status;
@@ -135,18 +145,21 @@ int main(int argc, char **argv)
          .target = &r.asked.thickness, .low = SMALLEST, .high = LARGEST},
         {"naca", "DIGITS", "the airfoil's section [2412]", fem_option_count,
          .target = &r.asked.naca, .low = 1, .high = 9999},
-        {"res", "N", "divisions along a side, or all round; not for the bunny", fem_option_count,
+        {"res", "N", "divisions along a side, or all round; not for a creature", fem_option_count,
          .target = &r.asked.res, .low = 1, .high = 1000},
-        {"triangles", "N", "about how many the bunny has [20000]", fem_option_count,
-         .target = &r.asked.triangles, .low = 500, .high = 1000000},
+        {"triangles", "N", "about how many the bunny [20000] or figure [3000] has",
+         fem_option_count, .target = &r.asked.triangles, .low = 500, .high = 1000000},
         {"quads", NULL, "keep quads whole, as the sheet always does", fem_option_flag,
          .target = &r.quads},
+        {"rigged", NULL, "write glTF, with a skeleton and clips", fem_option_flag,
+         .target = &r.rigged},
         {0}};
     fem_tool tool = {
         .name = "meshgen",
         .synopsis = "SHAPE",
-        .summary = "Writes a sample surface as OBJ: box, sphere, cylinder, sheet, "
-                   "airfoil, arch, pot,\nbowl or bunny; and, open, a tube, vase, ess or roof.",
+        .summary =
+            "Writes a sample surface as OBJ: box, sphere, cylinder, sheet, "
+            "airfoil, arch, pot,\nbowl, bunny or figure; and, open, a tube, vase, ess or roof.",
         .example = "meshgen box --size 1,0.2,0.2 | mesh2tet --res 20 > beam.fem",
         .options = options,
         .writes = FEM_WRITES_TEXT,

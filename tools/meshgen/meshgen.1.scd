@@ -55,6 +55,9 @@ are manifold, and all but the sheet, tube, ess, roof and vase are closed.
 	From its tail at x = -0.15 to its nose at 0.15, sitting on y = 0. The names of
 	its materials carry their colours, so it needs no other file.
 
+*figure*
+	A mannequin 1.75 tall, which faces +x and stands on y = 0.
+
 # OPTIONS
 
 An option that the shape does not have is an error.
@@ -82,6 +85,10 @@ An option that the shape does not have is an error.
 
 *--triangles* _N_
 	About how many triangles the bunny has, from 500 to 1000000; by default 20000.
+
+*--rigged*
+	Writes the bunny or the figure as glTF, with a skeleton and clips. The bunny has *hop*. The
+	figure has *run*, and *breathe*, which is a morph target. All stay on the spot.
 
 *--quads*
 	Keeps quads whole. Otherwise only the sheet has them.

@@ -29,7 +29,7 @@ typedef FEM_LIST(face) faces;
 
 typedef void shape_maker(faces *out, const dimensions *d);
 shape_maker make_box, make_sheet, make_sphere, make_cylinder, make_pot, make_vase, make_bowl,
-    make_airfoil, make_arch, make_tube, make_ess, make_roof, make_bunny;
+    make_airfoil, make_arch, make_tube, make_ess, make_roof, make_bunny, make_figure;
 
 /* Corners at the same place count once, so that a quad at a pole becomes a triangle. */
 void add_quad(faces *out, face_corner a, face_corner b, face_corner c, face_corner d);

@@ -119,7 +119,7 @@ static fem_status convert(fem_import *in, const struct aiScene *scene, const fil
         if (!in->materials_are_numbered)
             fem_assimp_materials(in, scene);
     }
-    if (in->soup.materials.count > 0) {
+    if (in->soup.materials.count > 0 || (scene && in->model->needs_no_faces)) {
         if (fs->refused)
             fem_text_add(&in->model->notes, "%s; going on without it\n", fs->refusal.message);
         return FEM_OK;

@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-typedef struct {
-    const struct aiNode *node;
-    fem_affine world;
-} placed_node;
-
 static fem_vec3 wide_vec(float x, float y, float z)
 {
     return fem_vec(fem_float_to_decimal(x), fem_float_to_decimal(y), fem_float_to_decimal(z));
@@ -81,7 +76,7 @@ static uint32_t material_of(const fem_import *in, const struct aiScene *scene,
 }
 
 static fem_status add_mesh(fem_import *in, const struct aiScene *scene, const struct aiMesh *mesh,
-                           fem_affine world, fem_error *err)
+                           fem_affine world, const uint32_t *rig_vertices, fem_error *err)
 {
     bool mirrored = fem_mat_det(world.linear) < 0, coloured = shows_colours(in, scene, mesh);
     uint32_t material = material_of(in, scene, mesh);
@@ -95,6 +90,7 @@ static fem_status add_mesh(fem_import *in, const struct aiScene *scene, const st
                                 fem_affine_normal(world, item_of(mesh->mNormals, vertex)),
                                 item_of(mesh->mTextureCoords[0], vertex));
             corner.extras = extras_of(in, mesh, vertex, world, coloured);
+            corner.rig_vertex = rig_vertices ? rig_vertices[vertex] : 0;
             FEM_PUSH(in->polygon, corner);
         }
         in->soup.has_uvs |= count >= 3 && mesh->mTextureCoords[0];
@@ -112,25 +108,45 @@ static void note_hidden_colours(fem_import *in, const struct aiScene *scene)
         }
 }
 
-fem_status fem_assimp_meshes(fem_import *in, const struct aiScene *scene, fem_affine root,
-                             fem_error *err)
+static fem_assimp_tree list_nodes(fem_import *in, const struct aiScene *scene, fem_affine root)
 {
-    FEM_LIST(placed_node) queue = {0};
-    fem_status status = FEM_OK;
-    FEM_PUSH(queue, (placed_node){scene->mRootNode, root});
-    for (size_t n = 0; n < queue.count && status == FEM_OK; n++) {
-        placed_node at = queue.items[n];
-        if (at.node->mNumMeshes > 0)
-            fem_import_start_part(in, at.node->mName.data);
-        for (unsigned i = 0; i < at.node->mNumMeshes && status == FEM_OK; i++)
-            status = add_mesh(in, scene, scene->mMeshes[at.node->mMeshes[i]], at.world, err);
+    fem_assimp_tree tree = {0};
+    FEM_PUSH(tree.nodes, (fem_assimp_node){scene->mRootNode, root, FEM_NONE});
+    fem_rig_add_node(&in->rig, NULL, FEM_NONE, fem_affine_identity(), NULL);
+    fem_assimp_add_node(in, scene->mRootNode, 0, root);
+    for (uint32_t n = 0; n < tree.nodes.count; n++) {
+        fem_assimp_node at = tree.nodes.items[n];
         for (unsigned i = 0; i < at.node->mNumChildren; i++) {
             const struct aiNode *child = at.node->mChildren[i];
             fem_affine own = fem_assimp_affine(&child->mTransformation);
-            FEM_PUSH(queue, (placed_node){child, fem_affine_mul(at.world, own)});
+            FEM_PUSH(tree.nodes, (fem_assimp_node){child, fem_affine_mul(at.world, own), FEM_NONE});
+            fem_assimp_add_node(in, child, n + 1, own);
         }
     }
+    return tree;
+}
+
+fem_status fem_assimp_meshes(fem_import *in, const struct aiScene *scene, fem_affine root,
+                             fem_error *err)
+{
+    fem_assimp_tree tree = list_nodes(in, scene, root);
+    fem_status status = FEM_OK;
+    in->soup.is_rigged = scene->mNumAnimations > 0;
+    for (uint32_t n = 0; n < tree.nodes.count && status == FEM_OK; n++) {
+        fem_assimp_node at = tree.nodes.items[n];
+        in->soup.node = n + 1;
+        if (at.node->mNumMeshes > 0)
+            fem_import_start_part(in, at.node->mName.data);
+        for (unsigned i = 0; i < at.node->mNumMeshes && status == FEM_OK; i++) {
+            const struct aiMesh *mesh = scene->mMeshes[at.node->mMeshes[i]];
+            uint32_t *rigged = in->soup.is_rigged ? fem_assimp_rig_mesh(in, &tree, n, mesh) : NULL;
+            status = add_mesh(in, scene, mesh, at.world, rigged, err);
+            free(rigged);
+        }
+    }
+    fem_assimp_clips(in, &tree, scene);
     note_hidden_colours(in, scene);
-    free(queue.items);
+    free(tree.nodes.items);
+    free(tree.morphing.items);
     return status;
 }

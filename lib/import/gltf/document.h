@@ -27,6 +27,12 @@ typedef struct {
     size_t size;
 } fem_gltf_span;
 
+/* What a node has become in the rig. */
+typedef struct {
+    uint32_t rig_node; /* 0 for one that is its own ancestor */
+    uint32_t first_morph, morph_count;
+} fem_gltf_node;
+
 typedef struct {
     fem_import *in; /* whose pool owns the buffers */
     cJSON *json;
@@ -34,6 +40,7 @@ typedef struct {
     fem_gltf_span binary_chunk; /* of a GLB file */
     fem_gltf_span *buffers;     /* each read at its first use */
     size_t size;                /* of the file and the buffers read so far */
+    fem_gltf_node *nodes;       /* set with the scene */
     bool has_unread_sets;       /* of colours or UVs */
 } fem_gltf;
 

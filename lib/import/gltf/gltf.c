@@ -151,6 +151,8 @@ static fem_status read_document(fem_gltf *g, const char *bytes, size_t size, fem
     if (needs_draco(g))
         return read_draco(g, size >= 4 && memcmp(bytes, "glTF", 4) == 0, err);
     FEM_TRY(fem_gltf_add_scene(g, err));
+    if (fem_gltf_add_clips(g, err) != FEM_OK)
+        fem_import_drop_clips(g->in, err);
     if (g->has_unread_sets)
         fem_text_add(&g->in->model->notes,
                      "only one set of vertex colours and %d sets of UVs are kept\n", FEM_UV_SETS);

@@ -10,6 +10,7 @@ typedef struct {
     fem_gltf_array positions, normals, tangents, colours, uvs[FEM_UV_SETS], indices;
     int uv_sources[FEM_UV_SETS]; /* the number of each set in the file */
     fem_affine *skinned;         /* for each vertex, the blend of its joints; NULL with no skin */
+    uint32_t *rig_vertices;      /* for each vertex of each instance; NULL with no clips */
     uint32_t material;
     double mode;
 } primitive_data;
@@ -55,12 +56,6 @@ static fem_status morph(primitive_data *p, fem_gltf *g, const cJSON *targets, co
     return FEM_OK;
 }
 
-static void blend(fem_affine *sum, double weight, fem_affine a)
-{
-    sum->linear = fem_mat_add_scaled(sum->linear, weight, a.linear);
-    sum->translation = fem_add_scaled(sum->translation, weight, a.translation);
-}
-
 /* Adds one set of four joints to each vertex. */
 static fem_status add_joints(primitive_data *p, double *totals, fem_gltf *g,
                              const cJSON *attributes, int set, const fem_affines *skin,
@@ -78,7 +73,8 @@ static fem_status add_joints(primitive_data *p, double *totals, fem_gltf *g,
         if (weight == 0)
             continue;
         if (joint >= 0 && joint < (double)skin->count)
-            blend(&p->skinned[i / 4], weight, skin->items[(size_t)joint]);
+            p->skinned[i / 4] =
+                fem_affine_add_scaled(p->skinned[i / 4], weight, skin->items[(size_t)joint]);
         else
             status =
                 fem_fail(err, FEM_BAD_INPUT, "a vertex uses joint %g of %zu", joint, skin->count);
@@ -99,10 +95,77 @@ static fem_status skin_vertices(primitive_data *p, fem_gltf *g, const cJSON *att
         status = add_joints(p, totals, g, attributes, set, skin, err);
     for (size_t v = 0; v < p->positions.count; v++) {
         fem_affine sum = totals[v] > 0 ? p->skinned[v] : skin->items[0];
-        p->skinned[v] = (fem_affine){0};
-        blend(&p->skinned[v], totals[v] > 0 ? 1 / totals[v] : 1, sum);
+        p->skinned[v] =
+            fem_affine_add_scaled((fem_affine){0}, totals[v] > 0 ? 1 / totals[v] : 1, sum);
     }
     free(totals);
+    return status;
+}
+
+typedef FEM_LIST(fem_gltf_array) array_list;
+
+static fem_status read_next(array_list *list, fem_gltf *g, const cJSON *reference, size_t width,
+                            size_t count, fem_error *err)
+{
+    FEM_PUSH(*list, (fem_gltf_array){0});
+    return fem_gltf_accessor(&list->items[list->count - 1], g, reference, width, count, err);
+}
+
+static void free_arrays(array_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i].values);
+    free(list->items);
+}
+
+/* `sets` are joints and their weights in turn. */
+static void add_rig_vertices(primitive_data *p, fem_rig_builder *rig, const array_list *sets,
+                             const array_list *targets, const fem_gltf_placement *placement)
+{
+    size_t count = p->positions.count, copies = sets->count ? 1 : placement->instances.count;
+    uint32_t first_joint = placement->first_bone + (uint32_t)placement->instances.count;
+    p->rig_vertices = FEM_NEW(uint32_t, count * copies);
+    for (size_t i = 0; i < count * copies; i++) {
+        size_t v = i % count;
+        for (size_t j = 0; j < 2 * sets->count; j++) {
+            const fem_gltf_array *set = &sets->items[j / 4 * 2];
+            double joint = set[0].values[4 * v + j % 4];
+            if (set[1].values && joint >= 0 && joint < (double)placement->joints.count)
+                fem_rig_add_influence(rig, first_joint + (uint32_t)joint,
+                                      set[1].values[4 * v + j % 4]);
+        }
+        for (uint32_t m = 0; m < targets->count; m++)
+            fem_rig_add_offset(rig, placement->node->first_morph + m,
+                               fem_gltf_vector(&targets->items[m], v));
+        p->rig_vertices[i] = fem_rig_end_vertex(
+            rig, fem_gltf_vector(&p->positions, v),
+            sets->count ? first_joint : placement->first_bone + (uint32_t)(i / count));
+    }
+}
+
+/* Before the positions are morphed. */
+static fem_status rig_vertices(primitive_data *p, fem_gltf *g, const cJSON *primitive,
+                               const fem_gltf_placement *placement, fem_error *err)
+{
+    const cJSON *attributes = fem_json_get(primitive, "attributes");
+    size_t count = p->positions.count;
+    array_list sets = {0}, targets = {0};
+    fem_status status = fem_import_check_room(g->in, count * placement->instances.count / 3, err);
+    for (int i = 0;
+         status == FEM_OK && placement->joints.count > 0 && numbered(attributes, "JOINTS", i / 2);
+         i++)
+        status = read_next(&sets, g, numbered(attributes, i % 2 ? "WEIGHTS" : "JOINTS", i / 2), 4,
+                           count, err);
+    const cJSON *target;
+    cJSON_ArrayForEach(target, fem_json_get(primitive, "targets"))
+    {
+        if (status == FEM_OK && targets.count < placement->node->morph_count)
+            status = read_next(&targets, g, fem_json_get(target, "POSITION"), 3, count, err);
+    }
+    if (status == FEM_OK)
+        add_rig_vertices(p, &g->in->rig, &sets, &targets, placement);
+    free_arrays(&sets);
+    free_arrays(&targets);
     return status;
 }
 
@@ -165,6 +228,8 @@ static fem_status read_primitive(primitive_data *p, fem_gltf *g, const cJSON *pr
     FEM_TRY(fem_gltf_accessor(&p->uvs[0], g, numbered(attributes, "TEXCOORD", 0), 2, count, err));
     read_extras(p, g, attributes);
     FEM_TRY(fem_gltf_accessor(&p->indices, g, fem_json_get(primitive, "indices"), 1, 0, err));
+    if (g->in->soup.is_rigged)
+        FEM_TRY(rig_vertices(p, g, primitive, placement, err));
     FEM_TRY(morph(p, g, fem_json_get(primitive, "targets"), placement->weights, err));
     if (placement->joints.count > 0 && numbered(attributes, "JOINTS", 0))
         FEM_TRY(skin_vertices(p, g, attributes, &placement->joints, err));
@@ -227,8 +292,10 @@ static void shade_flat(fem_corner corners[3])
 }
 
 static void push_triangle(fem_import *in, const primitive_data *p, const size_t vertices[3],
-                          fem_affine instance)
+                          const fem_gltf_placement *placement, size_t copy)
 {
+    fem_affine instance = placement->instances.items[copy];
+    in->soup.node = placement->first_node + (uint32_t)copy;
     bool mirrored = fem_mat_det((p->skinned ? p->skinned[vertices[0]] : instance).linear) < 0;
     for (int c = 0; c < 3; c++) {
         size_t v = vertices[mirrored ? (3 - c) % 3 : c];
@@ -237,6 +304,7 @@ static void push_triangle(fem_import *in, const primitive_data *p, const size_t 
             fem_affine_point(world, fem_gltf_vector(&p->positions, v)),
             fem_affine_normal(world, fem_gltf_vector(&p->normals, v)), uv_of(p, 0, v));
         corner.extras = extras_of(&in->soup, p, v, world.linear);
+        corner.rig_vertex = p->rig_vertices ? p->rig_vertices[copy * p->positions.count + v] : 0;
         FEM_PUSH(in->polygon, corner);
     }
     if (!p->normals.values)
@@ -245,16 +313,16 @@ static void push_triangle(fem_import *in, const primitive_data *p, const size_t 
 }
 
 static fem_status add_triangles(fem_import *in, const primitive_data *p,
-                                const fem_affines *instances, fem_error *err)
+                                const fem_gltf_placement *placement, fem_error *err)
 {
     size_t corners = p->indices.values ? p->indices.count : p->positions.count, dropped = 0;
     size_t count = p->mode == TRIANGLES ? corners / 3 : FEM_MAX(corners, 2U) - 2;
-    size_t copies = p->skinned ? 1 : instances->count;
+    size_t copies = p->skinned ? 1 : placement->instances.count;
     FEM_TRY(fem_import_check_room(in, count * copies, err));
     for (size_t i = 0; i < count * copies; i++) {
         size_t vertices[3];
         if (find_corners(vertices, p, i % count))
-            push_triangle(in, p, vertices, instances->items[i / count]);
+            push_triangle(in, p, vertices, placement, i / count);
         else
             dropped++;
         FEM_TRY(fem_import_end_polygon(in, p->material, err));
@@ -274,7 +342,7 @@ fem_status fem_gltf_add_primitive(fem_gltf *g, const cJSON *primitive,
         return FEM_OK; /* points or lines */
     fem_status status = read_primitive(&p, g, primitive, placement, err);
     if (status == FEM_OK && p.positions.count > 0 && placement->instances.count > 0)
-        status = add_triangles(g->in, &p, &placement->instances, err);
+        status = add_triangles(g->in, &p, placement, err);
     free(p.positions.values);
     free(p.normals.values);
     free(p.tangents.values);
@@ -283,5 +351,6 @@ fem_status fem_gltf_add_primitive(fem_gltf *g, const cJSON *primitive,
         free(p.uvs[set].values);
     free(p.indices.values);
     free(p.skinned);
+    free(p.rig_vertices);
     return status;
 }

@@ -197,8 +197,11 @@ static void a_joint_holds_up_to_its_largest_force(void **state)
     const sim_model *model = test_ball(&models, 1, false);
     const double forces[] = {11, 6};
     for (uint32_t i = 0; i < 2; i++)
-        sim_joint_create(world, (sim_point){.body = test_add(world, model, fem_vec(i, 0, 0), ZERO)},
-                         (sim_point){FEM_NONE, 0, fem_vec(i, 0, 0)}, forces[i]);
+        sim_joint_create(
+            world,
+            &(sim_joint_def){.ends = {{.body = test_add(world, model, fem_vec(i, 0, 0), ZERO)},
+                                      {FEM_NONE, 0, fem_vec(i, 0, 0)}},
+                             .max_force = forces[i]});
     test_run(world, 15);
     EXPECT_NEAR(centre_of(world, 0).y, 0, 1e-6);
     EXPECT_NEAR(sim_piece_read(world, 1, 0).pose.velocity.y, -4 * 0.25, 1e-4);
@@ -227,9 +230,62 @@ static void what_rests_on_a_destroyed_body_falls_and_its_id_comes_back(void **st
     test_models_free(&models);
 }
 
+static void a_host_can_winch_a_rope_and_hears_of_its_break(void **state)
+{
+    (void)state;
+    test_models models = {0};
+    sim_world *world = test_world(&models.host, 10, true);
+    sim_body_id ball = test_add(world, test_ball(&models, 2, false), fem_vec(0, 1, 0), ZERO);
+    sim_joint_def def = {
+        FEM_ROPE_JOINT,
+        {sim_body_point_at(world, ball, fem_vec(0, 1, 0)), {FEM_NONE, 0, fem_vec(0, 2, 0)}},
+        .law.length = 1};
+    sim_joint_id rope = sim_joint_create(world, &def);
+    test_run(world, 60);
+    def.law.length = 1.5;
+    sim_joint_set_law(world, rope, &def.law);
+    test_run(world, 60);
+    EXPECT_NEAR(sim_joint_read(world, rope).ends[0].y, 0.5, 1e-3);
+    def.law.break_force = 19;
+    sim_joint_set_law(world, rope, &def.law);
+    test_run(world, 1);
+    sim_events events = sim_world_events(world);
+    EXPECT(events.event_count == 1 && events.events->who.kind == FEM_JOINT_BREAK &&
+           events.events->who.joint == rope);
+    EXPECT_NEAR(events.events->what.size, 20, 0.01);
+    EXPECT(!sim_joint_read(world, rope).holds);
+    double impulse = 0;
+    for (int step = 0; step < 30; step++) {
+        test_run(world, 1);
+        events = sim_world_events(world);
+        impulse += events.event_count > 0 ? events.events->what.size : 0;
+    }
+    EXPECT_NEAR(impulse, 2 * 3, 0.7);
+    sim_world_destroy(world);
+    test_models_free(&models);
+}
+
+static void a_host_can_set_off_a_blast(void **state)
+{
+    (void)state;
+    test_models models = {0};
+    sim_world *world = test_world(&models.host, 0, false);
+    test_add(world, test_bar(&models, RUBBER, FEM_TRIGGER_TIME, 0), fem_vec(0, -0.05, -0.05), ZERO);
+    sim_world_add_blast(world, (sim_blast){fem_vec(-0.5, 0, 0), 100, 2.5 * TEST_STEP});
+    test_run(world, 2);
+    EXPECT_NEAR(centre_of(world, 0).x, 0.1, 1e-9);
+    test_run(world, 10);
+    EXPECT(centre_of(world, 0).x > 0.12);
+    EXPECT_NEAR(centre_of(world, 0).y, 0, 1e-4);
+    sim_world_destroy(world);
+    test_models_free(&models);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_host_can_winch_a_rope_and_hears_of_its_break),
+        cmocka_unit_test(a_host_can_set_off_a_blast),
         cmocka_unit_test(two_worlds_on_two_threads_give_the_serial_bytes),
         cmocka_unit_test(the_hosts_order_of_tasks_and_rounding_mode_change_nothing),
         cmocka_unit_test(a_steady_step_allocates_nothing_and_all_memory_comes_back),

@@ -9,14 +9,14 @@ static void finish(rigid_parts *parts)
     EXPECT(fem_triangles_closed(&parts->collision_mesh) &&
            fem_triangles_volume(&parts->collision_mesh) > 0);
     fem_triangles_free(&parts->collision_mesh);
-    fem_model_free(&parts->model);
+    fem_model_free(parts->model);
 }
 
 static void make_from(rigid_parts *parts, fem_builder *shape)
 {
     fem_error err;
     fem_triangles mesh = fem_builder_mesh(shape);
-    fem_model_from_triangles(&parts->model, &mesh);
+    fem_model_from_triangles(parts->model, &mesh);
     fem_builder_free(shape);
     EXPECT_OK(rigid_make_mesh(parts, false, &err));
 }
@@ -25,12 +25,12 @@ static void test_primitives_agree_with_their_surfaces(void **state)
 {
     (void)state;
     for (int ball = 0; ball < 2; ball++) {
-        rigid_parts parts = {0};
+        rigid_parts parts = {.model = &(fem_model){0}};
         if (ball)
             rigid_make_sphere(&parts, 2);
         else
             rigid_make_box(&parts, fem_vec(1, 2, 3));
-        fem_moments drawn = fem_triangles_moments(&FEM_TRIANGLES_OF(parts.model.surface));
+        fem_moments drawn = fem_triangles_moments(&FEM_TRIANGLES_OF(parts.model->surface));
         double faceting = ball ? 0.011 : 1e-12;
         EXPECT_NEAR(drawn.volume / parts.rigid.volume, 1, faceting);
         for (int i = 0; i < 3; i++)
@@ -47,7 +47,7 @@ static void test_a_concave_body_has_exact_inertia(void **state)
     test_add_box(&shape, fem_vec(0, 0, 0), fem_vec(1, 1, 1));
     test_add_box(&shape, fem_vec(1, 0, 0), fem_vec(2, 1, 1));
     test_add_box(&shape, fem_vec(0, 1, 0), fem_vec(1, 2, 1));
-    rigid_parts parts = {0};
+    rigid_parts parts = {.model = &(fem_model){0}};
     make_from(&parts, &shape);
     EXPECT_NEAR(parts.rigid.volume, 3, 1e-12);
     EXPECT_NEAR_VEC(parts.rigid.centre, fem_vec(5.0 / 6, 5.0 / 6, 0.5), 1e-12);
@@ -61,9 +61,9 @@ static void test_the_collision_mesh_keeps_its_stated_error(void **state)
     (void)state;
     fem_builder shape = {0};
     test_add_torus(&shape, 1, 0.4, 128);
-    rigid_parts parts = {0};
+    rigid_parts parts = {.model = &(fem_model){0}};
     make_from(&parts, &shape);
-    const fem_surface *s = &parts.model.surface;
+    const fem_surface *s = &parts.model->surface;
     EXPECT(parts.collision_mesh.triangle_count < s->triangle_count / 4);
     fem_triangle_bvh collision_mesh = fem_triangle_bvh_build(parts.collision_mesh);
     double diagonal = fem_length(fem_aabb_size(fem_aabb_of(s->positions, s->vertex_count)));

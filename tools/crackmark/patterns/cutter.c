@@ -114,4 +114,4 @@ static void generate(pattern_job *job)
     free(parts);
 }
 
-const pattern_kind CUTTER_PATTERN = {"cutter", 0, 0, NULL, generate};
+const pattern_kind CUTTER_PATTERN = {"cutter", 0, 0, NULL, .generate = generate};

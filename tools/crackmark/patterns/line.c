@@ -173,4 +173,5 @@ static void generate(pattern_job *job)
         line_generate(job, job->spec->points.items, job->spec->points.count);
 }
 
-const pattern_kind LINE_PATTERN = {"line", HAS_TOWARD | HAS_DEPTH, 0.6, parse, generate};
+const pattern_kind LINE_PATTERN = {"line", HAS_TOWARD | HAS_DEPTH, 0.6, parse,
+                                   .generate = generate};

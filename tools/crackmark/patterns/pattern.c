@@ -4,11 +4,9 @@
 
 #include <string.h>
 
-static const double ASYMMETRY = 1.0731; /* keeps midpoints off the body's centre */
-
 static const pattern_kind *const KINDS[] = {&PLANE_PATTERN,   &POINTS_PATTERN,   &LINE_PATTERN,
                                             &VORONOI_PATTERN, &ANYWHERE_PATTERN, &RADIAL_PATTERN,
-                                            &CUTTER_PATTERN};
+                                            &CUTTER_PATTERN,  &BRICKS_PATTERN,   &PARTS_PATTERN};
 
 const pattern_kind *pattern_kind_named(const char *name)
 {
@@ -62,7 +60,7 @@ uint32_t add_wall_edge(fem_complex *walls, const mark_target *target, fem_vec3 p
     fem_vec3 centre = fem_aabb_centre(target->box);
     fem_vec3 level = fem_add(centre, reject(fem_sub(point, centre), axis));
     uint32_t foot = fem_complex_add_point(walls, fem_add_scaled(level, -target->reach, axis));
-    fem_complex_add_point(walls, fem_add_scaled(level, ASYMMETRY * target->reach, axis));
+    fem_complex_add_point(walls, fem_add_scaled(level, WALL_ASYMMETRY * target->reach, axis));
     return foot;
 }
 

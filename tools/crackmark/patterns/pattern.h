@@ -24,7 +24,7 @@ typedef struct {
     trigger_spec trigger;
     bool is_default; /* the default pattern, not given by the user */
 
-    fem_vec3 point, normal;    /* of a plane; `point` is also the centre of a radial pattern */
+    fem_vec3 point, normal;    /* of a plane; `point` is also a radial centre, or a brick's sides */
     FEM_LIST(fem_vec3) points; /* of --points and --line */
     fem_complex cutter;
     size_t cell_count;
@@ -77,13 +77,15 @@ struct pattern_kind {
     double roughness;                                        /* its default */
     fem_status (*parse)(pattern_spec *spec, fem_error *err); /* reads spec->text; may be NULL */
     void (*generate)(pattern_job *job);
+    /* Or NULL: fails if the pattern does not suit this body. */
+    fem_status (*check)(const pattern_spec *spec, const mark_target *target, fem_error *err);
 };
 
 /* Reads the model that a cutter names. `assets` may be NULL. */
 fem_status cutter_load(pattern_spec *spec, const char *assets, fem_error *err);
 
 extern const pattern_kind PLANE_PATTERN, POINTS_PATTERN, LINE_PATTERN, VORONOI_PATTERN,
-    ANYWHERE_PATTERN, RADIAL_PATTERN, CUTTER_PATTERN;
+    ANYWHERE_PATTERN, RADIAL_PATTERN, CUTTER_PATTERN, BRICKS_PATTERN, PARTS_PATTERN;
 
 const pattern_kind *pattern_kind_named(const char *name);
 
@@ -93,6 +95,8 @@ pattern_job pattern_generate(const pattern_spec *spec, const mark_target *target
 void pattern_job_free(pattern_job *job);
 
 /* What the patterns share. */
+
+#define WALL_ASYMMETRY 1.0731 /* keeps midpoints off the body's centre */
 
 /* Adds an empty surface to the job. */
 crack_surface *add_crack_surface(pattern_job *job);

@@ -32,4 +32,4 @@ static void generate(pattern_job *job)
     add_wall_between(walls, from, to, 0, 1);
 }
 
-const pattern_kind PLANE_PATTERN = {"plane", 0, 0, parse, generate};
+const pattern_kind PLANE_PATTERN = {"plane", 0, 0, parse, .generate = generate};

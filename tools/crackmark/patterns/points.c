@@ -144,4 +144,5 @@ static void generate(pattern_job *job)
         generate_height_field(job, &fit);
 }
 
-const pattern_kind POINTS_PATTERN = {"points", HAS_TOWARD | HAS_DEPTH, 0.6, parse, generate};
+const pattern_kind POINTS_PATTERN = {"points", HAS_TOWARD | HAS_DEPTH, 0.6, parse,
+                                     .generate = generate};

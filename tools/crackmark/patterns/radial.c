@@ -116,4 +116,4 @@ static fem_status parse(pattern_spec *spec, fem_error *err)
 }
 
 const pattern_kind RADIAL_PATTERN = {"radial", HAS_TOWARD | HAS_SPOKES | HAS_RINGS, 0.1, parse,
-                                     generate};
+                                     .generate = generate};

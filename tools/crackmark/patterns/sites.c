@@ -86,12 +86,13 @@ static fem_vec3 jittered(sampler *domain, fem_vec3 point)
     return point;
 }
 
-static size_t nearest_site(const site_list *sites, fem_vec3 point, double *square)
+static size_t nearest_site(const site_list *sites, const wood_grain *grain, fem_vec3 point,
+                           double *square)
 {
     size_t nearest = 0;
     *square = HUGE_VAL;
     for (size_t s = 0; s < sites->count; s++) {
-        fem_vec3 gap = fem_sub(sites->items[s], point);
+        fem_vec3 gap = scale_along(grain, 1 / grain->ratio, fem_sub(sites->items[s], point));
         if (fem_dot(gap, gap) < *square) {
             *square = fem_dot(gap, gap);
             nearest = s;
@@ -108,7 +109,7 @@ static void add_site(site_list *sites, sampler *domain)
         size_t i = pick_tet(domain);
         fem_vec3 point = jittered(domain, domain->target->centres[domain->tets.items[i]]);
         double square = 0;
-        nearest_site(sites, point, &square);
+        nearest_site(sites, &domain->target->grain, point, &square);
         if (sqrt(square) / domain->widths[i] > best_clearance) {
             best_clearance = sqrt(square) / domain->widths[i];
             best = point;
@@ -123,7 +124,7 @@ static void relax(site_list *sites, sampler *domain)
     double *counts = FEM_NEW(double, sites->count), square = 0;
     for (size_t k = 0; k < FEM_MAX(MIN_SAMPLES, SAMPLES_PER_SITE * sites->count); k++) {
         fem_vec3 point = domain->target->centres[domain->tets.items[pick_tet(domain)]];
-        size_t s = nearest_site(sites, point, &square);
+        size_t s = nearest_site(sites, &domain->target->grain, point, &square);
         offsets[s] = fem_add(offsets[s], fem_sub(point, sites->items[s]));
         counts[s]++;
     }

@@ -2,7 +2,6 @@
 
 #include "base/rotation.h"
 #include "body/shell.h"
-#include "skin/prefracture.h"
 
 fem_vec3 principal_axes(fem_mat3 *axes, fem_vec3 *deviations, const fem_vec3 *points, size_t count)
 {
@@ -52,6 +51,9 @@ fem_status target_open(mark_target *target, const fem_body *body, fem_error *err
         FEM_TRY(measure_tets(target, body, err));
     target->count = fem_mesh_element_count(&target->mesh);
     principal_axes(&target->axes, &(fem_vec3){0}, target->centres, target->count);
+    if (fem_body_has(body, &fem_surface_chunk))
+        FEM_TRY(fem_body_get(body, &fem_surface_chunk, &target->surface, err));
+    target->grain.ratio = 1;
     target->name = body->name;
     target->box =
         fem_aabb_of(target->collision_mesh.positions, target->collision_mesh.vertex_count);

@@ -4,12 +4,29 @@
 
 #include "body/collision_mesh.h"
 #include "body/mesh.h"
+#include "body/surface.h"
+
+#define MAX_GRAIN_RATIO 100.0
+
+typedef struct {
+    fem_vec3 direction; /* unit, or 0 with a ratio of 1 */
+    double ratio;       /* of the cells' length to their width, and of the two strengths */
+} wood_grain;
+
+/* Scales a vector's part along the grain. */
+static inline fem_vec3 scale_along(const wood_grain *grain, double factor, fem_vec3 vector)
+{
+    return fem_add_scaled(vector, (factor - 1) * fem_dot(vector, grain->direction),
+                          grain->direction);
+}
 
 typedef struct {
     const char *name;
     fem_mesh mesh;
     size_t count; /* of elements */
     fem_collision_mesh collision_mesh;
+    fem_surface surface; /* {0} if the body has none */
+    wood_grain grain;
     fem_aabb box;         /* bounds of the collision mesh */
     double size;          /* its diagonal [m] */
     double reach;         /* walls extend this far from its centre [m] */

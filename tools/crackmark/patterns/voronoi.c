@@ -19,7 +19,8 @@ typedef struct {
 typedef FEM_LIST(corner) outline;
 
 typedef struct {
-    site_list sites; /* relative to `centre` */
+    site_list sites; /* relative to `centre`, and shrunk along the grain */
+    const wood_grain *grain;
     fem_vec3 centre;
     double reach;
     outline wall, spare;
@@ -91,13 +92,16 @@ static void add_wall(diagram *work, fem_complex *walls, uint32_t own, uint32_t o
                               wall->items[(i + wall->count - 1) % wall->count].plane};
         uint32_t *point = fem_map_at(&work->corners, corner_key(planes));
         if (*point == FEM_NONE)
-            *point = fem_complex_add_point(walls, fem_add(work->centre, wall->items[i].point));
+            *point = fem_complex_add_point(
+                walls, fem_add(work->centre,
+                               scale_along(work->grain, work->grain->ratio, wall->items[i].point)));
         FEM_PUSH(loop->points, *point);
     }
     loop->count = 1;
     FEM_PUSH(loop->starts, 0);
     FEM_PUSH(loop->starts, (uint32_t)wall->count);
-    fem_loops_triangulate(walls, loop, fem_sub(work->sites.items[other], work->sites.items[own]),
+    fem_vec3 across = fem_sub(work->sites.items[other], work->sites.items[own]);
+    fem_loops_triangulate(walls, loop, scale_along(work->grain, 1 / work->grain->ratio, across),
                           (fem_facet){.sides = {own, other}});
 }
 
@@ -117,10 +121,12 @@ static void generate_cells(pattern_job *job, size_t wanted, double min_tets)
 {
     diagram work = {.sites = sample_sites(job, wanted, min_tets),
                     .centre = fem_aabb_centre(job->target->box),
-                    .reach = job->target->reach};
+                    .reach = job->target->reach,
+                    .grain = &job->target->grain};
     fem_complex *walls = &add_crack_surface(job)->walls;
     for (size_t s = 0; s < work.sites.count; s++)
-        work.sites.items[s] = fem_sub(work.sites.items[s], work.centre);
+        work.sites.items[s] = scale_along(work.grain, 1 / work.grain->ratio,
+                                          fem_sub(work.sites.items[s], work.centre));
     for (uint32_t own = 0; own < work.sites.count; own++) {
         uint32_t *order = order_by_distance(&work.sites, own);
         for (uint32_t other = own + 1; other < work.sites.count; other++) {
@@ -155,6 +161,6 @@ static void generate_anywhere(pattern_job *job)
 }
 
 const pattern_kind VORONOI_PATTERN = {"voronoi", HAS_IMPACT | HAS_SPREAD, 0.6, parse,
-                                      generate_voronoi};
+                                      .generate = generate_voronoi};
 const pattern_kind ANYWHERE_PATTERN = {"anywhere", HAS_IMPACT | HAS_SPREAD | HAS_MAX_CELLS, 0.6,
-                                       NULL, generate_anywhere};
+                                       NULL, .generate = generate_anywhere};

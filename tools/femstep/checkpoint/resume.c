@@ -2,6 +2,7 @@
 
 #include "checkpoint/pieces.h"
 #include "checkpoint/run_state.h"
+#include "drawn.h"
 
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -36,6 +37,12 @@ fem_status fem_resume_open(fem_resumption *from, const char *path, fem_scene *sc
     return blame(from, read_start(from, scene, balls, err), err);
 }
 
+fem_status fem_resume_blasts(const fem_resumption *from, fem_blasts *blasts, double fps,
+                             fem_error *err)
+{
+    return blame(from, fem_run_state_blasts(blasts, &from->chunk, fps, err), err);
+}
+
 /* A script may leave its own input open and silent, so the wait for a pipe must end. */
 static bool stdin_offers(void)
 {
@@ -62,6 +69,8 @@ fem_status fem_resume_compare(const fem_resumption *from, const fem_scene *scene
         return FEM_OK;
     fem_scene offered = {0};
     fem_status status = fem_scene_read(&offered, input, err);
+    if (status == FEM_OK)
+        status = fem_drawn_prepare(&offered, err);
     size_t count = offered.bodies.count;
     bool same = count == from->body_count || count == from->body_count - balls->count;
     for (size_t b = 0; same && b < count; b++)

@@ -15,6 +15,13 @@ typedef struct {
     double *grip_times, *peak_forces;
     fem_report *reports;
 
+    size_t blast_count, broken_count;
+    sim_blast *blasts;
+    uint32_t *broken; /* joints */
+    size_t event_count;
+    fem_event_parties *event_parties;
+    fem_event_measures *event_measures;
+
     fem_balls balls;
     uint32_t held_body;
     fem_mouse_joint mouse; /* without its anchors */
@@ -47,6 +54,10 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(run_state, "reports", reports, FEM_F64, body_count),
     FEM_VALUE(run_state, "balls", balls, FEM_U32),
     FEM_VALUE(run_state, "held_body", held_body, FEM_U32),
+    FEM_ARRAY(run_state, "blasts", blasts, FEM_F64, blast_count),
+    FEM_ARRAY(run_state, "broken_joints", broken, FEM_U32, broken_count),
+    FEM_ARRAY(run_state, "event_parties", event_parties, FEM_U32, event_count),
+    FEM_ARRAY(run_state, "event_measures", event_measures, FEM_F64, event_count),
     FEM_VALUE(run_state, "hand_strength", mouse.max_force, FEM_F64),
     FEM_VALUE(run_state, "hand_offset", mouse.offset, FEM_F64),
     FEM_VALUE(run_state, "hand_goal", mouse.goal, FEM_F64),
@@ -75,6 +86,9 @@ fem_status fem_run_state_save(const fem_simulation *simulation, const fem_contro
                         .grip_times = FEM_TAKE(&pool, double, bodies),
                         .peak_forces = FEM_TAKE(&pool, double, bodies),
                         .reports = FEM_TAKE(&pool, fem_report, bodies),
+                        .blast_count = simulation->blast_count,
+                        .blasts = simulation->blasts,
+                        .broken = FEM_TAKE(&pool, uint32_t, simulation->world->joints.count),
                         .balls = control->balls,
                         .mouse = control->mouse_joint,
                         .anchor_count = anchors,
@@ -88,6 +102,16 @@ fem_status fem_run_state_save(const fem_simulation *simulation, const fem_contro
         record.grip_times[m] = body->grip_time;
         record.peak_forces[m] = body->peak_force;
         record.reports[m] = body->sensors;
+    }
+    for (uint32_t j = 0; j < simulation->world->joints.count; j++)
+        if (simulation->world->joints.items[j].broken)
+            record.broken[record.broken_count++] = j;
+    sim_events events = sim_world_events(simulation->world);
+    record.event_parties = FEM_TAKE(&pool, fem_event_parties, events.event_count);
+    record.event_measures = FEM_TAKE(&pool, fem_event_measures, events.event_count);
+    for (; record.event_count < events.event_count; record.event_count++) {
+        record.event_parties[record.event_count] = events.events[record.event_count].who;
+        record.event_measures[record.event_count] = events.events[record.event_count].what;
     }
     for (size_t f = 0; f < anchors; f++) {
         const sim_point *anchor = &control->mouse_joint.anchors.items[f];
@@ -142,6 +166,34 @@ fem_status fem_run_state_read(sim_settings *settings, fem_balls *balls, const fe
     return FEM_OK;
 }
 
+fem_status fem_run_state_blasts(fem_blasts *blasts, const fem_chunk *chunk, double fps,
+                                fem_error *err)
+{
+    run_state record;
+    FEM_TRY(fem_record_decode(&record, &LAYOUT, chunk, err));
+    fem_blasts asked = *blasts;
+    *blasts = (fem_blasts){0};
+    fem_status status = FEM_OK;
+    for (size_t i = 0; i < record.blast_count; i++) {
+        FEM_PUSH(*blasts, record.blasts[i]);
+        if (!(record.blasts[i].energy > 0))
+            status = fem_fail(err, FEM_BAD_INPUT, "a blast has no energy");
+    }
+    for (const sim_blast *own = asked.items; own < asked.items + asked.count; own++) {
+        bool known = false;
+        for (const sim_blast *old = record.blasts; old < record.blasts + record.blast_count; old++)
+            known |= fem_distance(own->centre, old->centre) == 0 && own->energy == old->energy &&
+                     own->time == old->time;
+        if (!known && own->time * fps < (double)record.frame - 1e-6)
+            status = fem_fail(err, FEM_USAGE, "it is at %g s, after the --blast at %g s",
+                              (double)record.frame / fps, own->time);
+        if (!known)
+            FEM_PUSH(*blasts, *own);
+    }
+    free(asked.items);
+    return status;
+}
+
 static fem_status restore_mouse_joint(fem_mouse_joint *mouse, const fem_simulation *simulation,
                                       const run_state *record, fem_error *err)
 {
@@ -160,6 +212,13 @@ static fem_status restore_mouse_joint(fem_mouse_joint *mouse, const fem_simulati
                                              .element = record->anchor_elements[f],
                                              .point = record->anchor_points[f]});
     return FEM_OK;
+}
+
+static void restore_events(sim_world *world, const run_state *record)
+{
+    FEM_ENTER(&world->arena);
+    for (size_t i = 0; i < record->event_count; i++)
+        FEM_PUSH(world->events, (fem_event){record->event_parties[i], record->event_measures[i]});
 }
 
 fem_status fem_run_state_restore(fem_simulation *simulation, fem_mouse_joint *mouse,
@@ -181,5 +240,11 @@ fem_status fem_run_state_restore(fem_simulation *simulation, fem_mouse_joint *mo
         body->peak_force = record.peak_forces[m];
         body->sensors = record.reports[m];
     }
+    sim_joints *joints = &simulation->world->joints;
+    FEM_TRY(fem_check_indices("broken joints", record.broken, record.broken_count, joints->count,
+                              false, err));
+    for (size_t i = 0; i < record.broken_count; i++)
+        joints->items[record.broken[i]].broken = true;
+    restore_events(simulation->world, &record);
     return restore_mouse_joint(mouse, simulation, &record, err);
 }

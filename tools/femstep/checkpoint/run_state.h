@@ -17,4 +17,7 @@ fem_status fem_run_state_read(sim_settings *settings, fem_balls *balls, const fe
 fem_status fem_run_state_restore(fem_simulation *simulation, fem_mouse_joint *mouse,
                                  const fem_chunk *chunk, fem_error *err);
 
+fem_status fem_run_state_blasts(fem_blasts *blasts, const fem_chunk *chunk, double fps,
+                                fem_error *err);
+
 #endif

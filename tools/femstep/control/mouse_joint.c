@@ -211,8 +211,9 @@ void fem_mouse_joint_attach(fem_mouse_joint *mouse, fem_simulation *simulation)
         if (piece_at(world, anchors[f]) != piece)
             continue;
         sim_point target = {FEM_NONE, .point = sim_point_position(world, anchors[f])};
-        sim_joint_id joint =
-            sim_joint_create(world, anchors[f], target, mouse->max_force / (double)count);
+        sim_joint_id joint = sim_joint_create(
+            world, &(sim_joint_def){.ends = {anchors[f], target},
+                                    .max_force = mouse->max_force / (double)count});
         sim_joint_set_target(world, joint, target.point, velocity);
         mouse->joints[mouse->joint_count++] = joint;
     }

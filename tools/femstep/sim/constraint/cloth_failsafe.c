@@ -22,6 +22,12 @@ static void set_actual_motion(sim_shape *shape, const sim_piece *piece, double s
     shape->margin = 0;
     shape->velocity = fem_scale(shape->velocity, step);
     shape->spin = fem_scale(shape->spin, step);
+    if (piece && piece->motion_type == SIM_KINEMATIC && shape->vertices) {
+        fem_vec3 *moves = FEM_TAKE(pool, fem_vec3, piece->binding_count);
+        for (size_t v = 0; v < piece->binding_count; v++)
+            moves[v] = fem_scale(shape->vertex_velocities[v], step);
+        shape->vertex_velocities = moves;
+    }
     if (!piece || piece->motion_type == SIM_KINEMATIC)
         return;
     const sim_piece_state *state = &piece->state;

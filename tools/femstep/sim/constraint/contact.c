@@ -86,6 +86,17 @@ static size_t lower_bound(const sim_piece *piece, sim_cached_contact key)
     return low;
 }
 
+fem_vec3 sim_contact_last_force(const sim_contact *contact)
+{
+    int owner = sim_contact_owner(contact);
+    const sim_piece *piece = contact->sides[owner].piece;
+    sim_cached_contact key = key_of(contact, owner);
+    size_t at = lower_bound(piece, key);
+    return at < piece->contact_cache.count && compare(&piece->contact_cache.items[at], &key) == 0
+               ? fem_scale(piece->contact_cache.items[at].force, owner ? -1 : 1)
+               : fem_vec(0, 0, 0);
+}
+
 /* The key that all features of one vertex or edge share. */
 static uint64_t primary_feature(uint64_t feature)
 {

@@ -26,6 +26,13 @@ typedef struct sim_contact {
     double max_force;     /* above 0 for a joint: the largest force it can give [N] */
     double stiffness;     /* above 0 for a spring of the penalty floor [N/m] */
 
+    /* Of a joint's row. One that is one-sided only pushes side 0 along its first axis. */
+    uint32_t joint;
+    bool one_sided, breaks, has_spin;
+    double span;           /* between the ends of a rope, or 0 [m] */
+    fem_vec3 spin;         /* with which its axes turn, if it has one [rad/s] */
+    fem_vec3 acceleration; /* of the gap, from that turning [m/s^2] */
+
     bool bridged; /* one arm reaches across the gap */
     uint64_t feature;
 } sim_contact;
@@ -46,8 +53,9 @@ static inline bool sim_side_moves(const sim_side *side)
 /* Whether prescribed motion moves it, or has done: no force can stop that. */
 static inline bool sim_side_is_driven(const sim_side *side)
 {
-    return side->piece && (side->piece->body->placement.move_count > 0 ||
-                           (!sim_side_moves(side) && sim_piece_top_speed(side->piece) > 0));
+    return side->piece &&
+           (side->piece->body->placement.move_count > 0 || side->piece->body->animation ||
+            (!sim_side_moves(side) && sim_piece_top_speed(side->piece) > 0));
 }
 
 /* Of a side's point between steps, in the world; 0 if that is prescribed. */
@@ -84,6 +92,9 @@ static inline bool sim_same_pair(const sim_contact *a, const sim_contact *b)
  * Returns how many were passed on, and sets the speed of the pair's impact. */
 size_t sim_contacts_warm_start(fem_vec3 *forces, double *impact_speed, const sim_contact *contacts,
                                size_t count);
+
+/* The force on side 0 that is cached for this very feature, in the world; or 0. */
+fem_vec3 sim_contact_last_force(const sim_contact *contact);
 
 /* Caches a contact's forces, which are in the world. Sort the piece's cache after the last. */
 void sim_contact_cache_add(const sim_contact *contact, fem_vec3 force, fem_vec3 mean_force,

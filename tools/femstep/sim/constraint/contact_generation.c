@@ -29,6 +29,15 @@ static void pose_vertices(void *context, size_t index)
     if (!vertices)
         return;
     fem_vec3 *velocities = vertices + piece->binding_count;
+    const sim_animation *clip = piece->body->animation;
+    for (size_t v = 0; v < piece->binding_count && !piece->flex; v++) {
+        uint32_t own = piece->bindings[v].vertex;
+        vertices[v] = fem_sub(sim_animation_point(clip, own, clip->time + generator->elapsed),
+                              piece->rest_centre);
+        velocities[v] = clip->velocities[own];
+    }
+    if (!piece->flex)
+        return;
     sim_piece_vertices(piece, vertices);
     for (size_t v = 0; v < piece->binding_count; v++)
         velocities[v] = fem_from_float4(sim_weighted(&piece->bindings[v].at, piece->flex->state.d));
@@ -47,6 +56,7 @@ static double margin_of(const sim_contact_generator *generator, const sim_piece 
     double acceleration = fem_length(generator->settings->gravity);
     for (size_t f = 0; f < place->force_count; f++)
         acceleration += fem_length(place->forces[f]) / piece->mass;
+    acceleration += piece->body->timed_acceleration;
     for (size_t f = 0; f < piece->body->forces.count; f++)
         acceleration += fem_length(piece->body->forces.items[f].force) / piece->mass;
     return margin +
@@ -72,16 +82,19 @@ static sim_shape shape_of(sim_contact_generator *generator, const sim_piece *pie
     if (piece->motion_type == SIM_KINEMATIC) {
         shape.origin = fem_add_scaled(shape.origin, generator->elapsed, state->velocity);
         shape.rotation = sim_rotate_for(state->rotation, state->spin, generator->elapsed);
-        shape.is_obstacle = true;
-        shape.passive = fem_length(state->velocity) + fem_length(state->spin) == 0;
+        shape.is_obstacle = !piece->flex && !piece->body->animation;
+        shape.passive = sim_piece_top_speed(piece) == 0;
     }
     if (piece->obb.half_size.x > 0)
         sim_obb_wrap(&piece->obb, &shape);
-    if (piece->flex) {
+    if (piece->flex || sim_body_is_animated_obstacle(piece->body)) {
         fem_vec3 *vertices = FEM_TAKE(&generator->pool, fem_vec3, 2 * piece->binding_count);
         shape.vertices = generator->vertices[generator->shape_count] = vertices;
         shape.vertex_velocities = vertices + piece->binding_count;
-        shape.self_collide = state->recovery_time == 0;
+    }
+    if (piece->flex && piece->motion_type != SIM_KINEMATIC) {
+        shape.self_collide = state->recovery_time == 0 &&
+                             !(piece->body->animation && piece->body->animation->all_tight);
         shape.wave_speed = sim_piece_wave_speed(piece);
     }
     return shape;
@@ -270,24 +283,56 @@ static fem_vec3 fill_side(sim_side *side, const sim_contact_generator *generator
     const sim_piece *piece = side->piece = generator->pieces[point_side->shape];
     side->arm = fem_add(fem_sub(point_side->point, shape->origin), offset_of(piece));
     side->node_count = 0;
-    for (int i = 0; i < 3 && shape->vertices; i++) {
-        const sim_vertex_binding *binding = &piece->bindings[point_side->vertices[i]];
-        sim_side_add(side, &binding->at, point_side->weights[i]);
-    }
-    return sim_side_moves(side) ? fem_vec(0, 0, 0)
-                                : fem_add(shape->velocity, fem_cross(shape->spin, side->arm));
+    fem_vec3 velocity = fem_add(shape->velocity, fem_cross(shape->spin, side->arm));
+    for (int i = 0; i < 3 && shape->vertices; i++)
+        if (sim_side_moves(side))
+            sim_side_add(side, &piece->bindings[point_side->vertices[i]].at,
+                         point_side->weights[i]);
+        else
+            velocity = fem_add_scaled(
+                velocity, point_side->weights[i],
+                fem_mat_apply(shape->rotation, shape->vertex_velocities[point_side->vertices[i]]));
+    return sim_side_moves(side) ? fem_vec(0, 0, 0) : velocity;
 }
 
-static bool glued(const sim_joints *joints, const sim_contact *contact)
+/* Whether a joint holds a contact's bodies together. A rope does not. */
+static bool are_joined(const sim_joints *joints, const sim_contact *contact)
 {
     const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
     for (size_t j = 0; j < joints->count && a && b; j++) {
-        const sim_anchor *ends = joints->items[j].ends;
-        if ((ends[0].body == a->body && ends[1].body == b->body) ||
-            (ends[0].body == b->body && ends[1].body == a->body))
+        const sim_joint *joint = &joints->items[j];
+        const sim_body *first = sim_joint_body(joint, 0), *second = sim_joint_body(joint, 1);
+        if (!joint->broken && joint->kind != FEM_ROPE_JOINT &&
+            ((first == a->body && second == b->body) || (first == b->body && second == a->body)))
             return true;
     }
     return false;
+}
+
+/* Pushing joined bodies apart would fight the joint, so they may touch, and overlap. Cloth hangs
+ * far from its joint, and may do so only at the nodes which that holds. */
+static bool may_overlap(const sim_contact *contact)
+{
+    bool fabric = false;
+    for (const sim_side *side = contact->sides; side < contact->sides + 2; side++) {
+        const sim_body *body = side->piece->body;
+        fabric |= sim_body_is_fabric(body);
+        for (size_t i = 0; i < side->node_count && body->joined_nodes && sim_body_is_fabric(body);
+             i++)
+            if (body->joined_nodes[sim_node_origin(side->piece, side->nodes[i])])
+                return true;
+    }
+    return !fabric;
+}
+
+/* Whether a contact could move a side. It cannot where a clip poses all its nodes. */
+static bool can_yield(const sim_side *side)
+{
+    bool free = sim_side_moves(side) && !side->piece->body->animation;
+    for (size_t i = 0; i < side->node_count && !free; i++)
+        free = !sim_node_follows_tightly(side->piece->body,
+                                         sim_node_origin(side->piece, side->nodes[i]));
+    return free;
 }
 
 /* Friction across a gap is a couple, which would change the total angular momentum of two dynamic
@@ -333,20 +378,31 @@ static void fill_contact(sim_contact *contact, const sim_contact_generator *gene
     contact->kinematic_velocity = fem_mat_apply(contact->axes, prescribed);
 }
 
+/* A joint to a body that has broken may have rows in several islands. */
 static void add_joints(const sim_contact_generator *generator, sim_contacts *contacts)
 {
-    for (size_t j = 0; j < generator->joints->count; j++) {
+    fem_map present = {0};
+    for (size_t s = 0; s < generator->shape_count && generator->joints->count > 0; s++)
+        if (generator->pieces[s] && generator->pieces[s]->motion_type != SIM_KINEMATIC)
+            *fem_map_at(&present, generator->pieces[s]->id) = 1;
+    size_t kept = contacts->count, row = 0;
+    for (uint32_t j = 0; j < generator->joints->count; j++) {
         const sim_joint *joint = &generator->joints->items[j];
-        bool here = false, present = joint->max_force > 0;
-        for (int e = 0; e < 2; e++) {
-            const sim_piece *piece = sim_anchor_piece(&joint->ends[e]);
-            present &= !piece || piece->body->state.enabled;
-            for (size_t s = 0; s < generator->shape_count && piece && !here; s++)
-                here = generator->pieces[s] == piece && piece->motion_type != SIM_KINEMATIC;
+        bool acts = sim_joint_holds(joint);
+        for (int e = 0; e < 2 && acts; e++)
+            acts = !sim_joint_body(joint, e) || sim_joint_body(joint, e)->state.enabled;
+        row += sim_joint_add_rows(acts ? contacts : NULL, joint, j, row, generator->elapsed);
+        for (size_t c = kept, end = contacts->count; c < end; c++) {
+            bool here = false;
+            for (const sim_side *side = contacts->items[c].sides;
+                 side < contacts->items[c].sides + 2; side++)
+                here |= side->piece && fem_map_get(&present, side->piece->id) != FEM_NONE;
+            if (here && kept++ < c)
+                contacts->items[kept - 1] = contacts->items[c];
         }
-        if (here && present)
-            FEM_PUSH(*contacts, sim_joint_contact(joint, j, generator->elapsed));
+        contacts->count = kept;
     }
+    fem_map_free(&present);
 }
 
 typedef struct {
@@ -382,14 +438,13 @@ void sim_generator_contacts(sim_contact_generator *generator, sim_contacts *cont
         else if (contacts->count < t)
             *contact = contacts->items[t];
         if (t == 0 || sim_point_pair(point) != sim_point_pair(point - 1))
-            joined = glued(generator->joints, contact);
-        /* Pushing glued bodies apart would fight the glue, so they may touch, and overlap. */
-        if (joined)
+            joined = are_joined(generator->joints, contact);
+        if (joined && may_overlap(contact))
             contact->gap.x = fem_max(contact->gap.x, 0) + sim_contact_tolerance(contact);
         if (joined && contact->sides[0].piece->body->asset->kind == FEM_RIGID &&
             contact->sides[1].piece->body->asset->kind == FEM_RIGID)
             continue;
-        if (!sim_side_moves(&contact->sides[0]) && !sim_side_moves(&contact->sides[1]))
+        if (!can_yield(&contact->sides[0]) && !can_yield(&contact->sides[1]))
             continue;
         contacts->count++;
         generator->stats->contacts_bridged += contact->bridged;

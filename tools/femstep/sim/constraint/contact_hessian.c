@@ -64,6 +64,11 @@ static void add_pins(sim_solver_body *solver_body)
             sim_inertia_term(flex, pin->node);
         add_block(solver_body, pin->node, &held, PIN_FINE * stiffness, PIN_COARSE * stiffness);
     }
+    /* Only the preconditioner of quadratic tets reads the ties itself. */
+    const fem_mat3 all = fem_mat_identity();
+    for (size_t t = 0; t < flex->tie_count && !flex->model->edges; t++)
+        add_block(solver_body, flex->ties[t].at.nodes[0], &all, flex->ties[t].stiffness,
+                  flex->ties[t].stiffness);
 }
 
 /* A contact's stiffness matrix, divided by its normal stiffness. */

@@ -192,7 +192,7 @@ static fem_float4 gap_bias(const sim_island_solver *solver, size_t c, double tim
     double share = fem_min(SIM_RECOVERY, solver->step / SIM_RECOVERY_TIME);
     double rate = solver->first ? share / time : 0;
     if (contact->max_force > 0)
-        return fem_float4_from(fem_scale(gap, rate));
+        return fem_float4_from(fem_scale(gap, contact->one_sided && gap.x > 0 ? 1 / time : rate));
     /* To push against a wedge would do any amount of work. */
     double force = constraints->pairs[constraints->caches[c].pair].force;
     if (force > constraints->recovery_force && !constraints->driven)
@@ -301,7 +301,8 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
         set_spring(solver, c, compliance);
     row->max_normal = (float)(crush_factor(constraints, contact, compliance > 0) *
                               (compliance > 0 ? bearing : constraints->max_impulse));
-    row->limit = (float)fem_min(contact->max_force * solver->stage.at, 1e30);
+    row->limit =
+        contact->one_sided ? 0 : (float)fem_min(contact->max_force * solver->stage.at, 1e30);
 
     double time = solver->stage.length * solver->stage.extension;
     cache->bias = gap_bias(solver, c, time, kept_depth(solver, pair, compliance > 0));

@@ -374,11 +374,56 @@ static void update_sensors(const sim_island_solver *solver, size_t c)
     }
 }
 
+/* Lists the rows of joints that can break, and the contacts that have stopped a fast approach. */
+static void list_impulses(const sim_island_solver *solver, const sim_contact_pair *pair)
+{
+    const sim_contact_solver *constraints = solver->constraints;
+    const sim_contact *first = &constraints->contacts[pair->first];
+    int owner = sim_contact_owner(first);
+    sim_piece *piece = first->sides[owner].piece;
+    if (!piece)
+        return;
+    sim_impulse impact = {FEM_NONE, first->sides[!owner].piece, .time = solver->step};
+    double total = 0;
+    for (size_t c = pair->first; c < pair->end && piece != impact.other; c++) {
+        const sim_contact *contact = &constraints->contacts[c];
+        fem_vec3 own = fem_from_float4(constraints->rows[c].impulse);
+        double speed = -constraints->caches[c].approach;
+        if (contact->breaks)
+            FEM_PUSH(piece->impulses,
+                     (sim_impulse){contact->joint,
+                                   .impulse = fem_mat_apply_transposed(
+                                       sim_row_axes(constraints, c, solver->step / 2), own)});
+        if (contact->max_force > 0 || !(own.x > 0 && speed > SIM_IMPACT_SPEED))
+            continue;
+        /* Where side 0's point has got to when the gap closes. */
+        double time = fem_clamp(contact->gap.x / speed, 0, solver->step);
+        const sim_piece *mover = contact->sides[0].piece;
+        fem_vec3 point =
+            mover ? fem_add_scaled(contact->point, time,
+                                   sim_frame_velocity(&mover->state, contact->sides[0].arm))
+                  : contact->point;
+        total += own.x;
+        impact.impulse =
+            fem_add_scaled(impact.impulse, owner ? -own.x : own.x, contact->axes.row[0]);
+        impact.point = fem_add_scaled(impact.point, own.x, point);
+        impact.speed += own.x * speed;
+        impact.time = fem_min(impact.time, time);
+    }
+    if (!(total > 0))
+        return;
+    impact.point = fem_scale(impact.point, 1 / total);
+    impact.speed /= total;
+    impact.time += solver->time;
+    FEM_PUSH(piece->impulses, impact);
+}
+
 /* Caches the forces of a pair, and notes how much deeper the step has made it. */
 static void finish_pair(sim_island_solver *solver, const sim_contact_pair *pair,
                         const fem_vec3 *forces, sim_outcome *outcome)
 {
     const sim_contact_solver *constraints = solver->constraints;
+    list_impulses(solver, pair);
     for (size_t c = pair->first; c < pair->end; c++) {
         const sim_row *row = &constraints->rows[c];
         const sim_contact *contact = &constraints->contacts[c];

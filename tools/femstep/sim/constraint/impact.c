@@ -286,7 +286,8 @@ static bool rebound_short_impacts(sim_island_solver *solver)
     for (size_t p = 0; p < constraints->pair_count; p++) {
         const sim_contact_pair *pair = &constraints->pairs[p];
         const sim_row *row = &constraints->rows[pair->first];
-        if (row->bodies[0] != row->bodies[1] && row->limit == 0 && !pair->followed)
+        if (row->bodies[0] != row->bodies[1] && constraints->contacts[pair->first].max_force == 0 &&
+            !pair->followed)
             any |= rebound_rows(solver, pair);
     }
     if (!any)

@@ -1,12 +1,14 @@
 #include "constraint/joints.h"
 
-#include "body/embed.h"
 #include "body/shell.h"
+
+enum { ANCHOR_ROUNDS = 8 };
 
 bool sim_joints_hold(const sim_joints *joints, const sim_body *body)
 {
-    for (size_t j = 0; j < joints->count; j++)
-        if (joints->items[j].ends[0].body == body || joints->items[j].ends[1].body == body)
+    for (const sim_joint *joint = joints->items; joint < joints->items + joints->count; joint++)
+        if (sim_joint_holds(joint) &&
+            (sim_joint_body(joint, 0) == body || sim_joint_body(joint, 1) == body))
             return true;
     return false;
 }
@@ -14,64 +16,17 @@ bool sim_joints_hold(const sim_joints *joints, const sim_body *body)
 double sim_joints_target_speed(const sim_joints *joints)
 {
     double speed = 0;
-    for (size_t j = 0; j < joints->count; j++)
-        speed = fem_max(speed, fem_length(joints->items[j].target_velocity));
+    for (const sim_joint *joint = joints->items; joint < joints->items + joints->count; joint++) {
+        double reach = joint->kind == FEM_HINGE_JOINT ? 2 * joint->lever : 1;
+        for (int e = 0; e < 2 && joint->kind == FEM_HINGE_JOINT && sim_joint_body(joint, e); e++)
+            reach += sim_joint_body(joint, e)->model->gyration_radius;
+        speed = fem_max(speed,
+                        fem_length(joint->target_velocity) + reach * fabs(joint->law.motor_speed));
+    }
     return speed;
 }
 
-/* Returns where the end is, and sets `velocity` to its velocity if that is a kinematic piece's. */
-static fem_vec3 locate_end(sim_side *side, const sim_anchor *end, double elapsed,
-                           fem_vec3 *velocity)
-{
-    const sim_piece *piece = side->piece = sim_anchor_piece(end);
-    if (!piece)
-        return fem_add_scaled(end->point, elapsed, *velocity);
-    const sim_piece_state *state = &piece->state;
-    sim_node_weights follows;
-    side->arm = fem_mat_apply(state->rotation, sim_anchor_arm(end, &follows));
-    if (piece->flex)
-        sim_side_add(side, &follows, 1);
-    if (piece->motion_type != SIM_KINEMATIC)
-        return fem_add(state->centre, side->arm);
-    side->arm = fem_mat_apply(fem_rotation_from_vector(fem_scale(state->spin, elapsed)), side->arm);
-    *velocity = sim_frame_velocity(state, side->arm);
-    return fem_add(fem_add_scaled(state->centre, elapsed, state->velocity), side->arm);
-}
-
-sim_contact sim_joint_contact(const sim_joint *joint, size_t number, double elapsed)
-{
-    /* Features count down from the top, apart from those of contact points. */
-    sim_contact contact = {.axes = fem_mat_identity(),
-                           .max_force = joint->max_force,
-
-                           .feature = UINT64_MAX - number};
-    fem_vec3 velocities[2] = {[1] = joint->target_velocity};
-    contact.point = locate_end(&contact.sides[0], &joint->ends[0], elapsed, &velocities[0]);
-    contact.gap = fem_sub(contact.point,
-                          locate_end(&contact.sides[1], &joint->ends[1], elapsed, &velocities[1]));
-    /* Two free pieces act on each other at one point, or their impulses would be a couple. */
-    const sim_piece *a = contact.sides[0].piece, *b = contact.sides[1].piece;
-    for (int s = 0;
-         s < 2 && a && b && a->motion_type == SIM_DYNAMIC && b->motion_type == SIM_DYNAMIC; s++)
-        contact.sides[s].arm = fem_add_scaled(contact.sides[s].arm, s ? 0.5 : -0.5, contact.gap);
-    if (a && fem_mat_dot(joint->axes, joint->axes) > 0)
-        contact.axes = fem_mat_mul(joint->axes, fem_mat_transpose(a->state.rotation));
-    contact.gap = fem_mat_apply(contact.axes, contact.gap);
-    contact.kinematic_velocity = fem_mat_apply(contact.axes, fem_sub(velocities[0], velocities[1]));
-    return contact;
-}
-
-/* A point of one body's rest shape in the other's, with both as they were placed. */
-static fem_vec3 carry_over(const sim_body *from, const sim_body *to, fem_vec3 point)
-{
-    const fem_placement *a = &from->placement, *b = &to->placement;
-    fem_vec3 placed =
-        fem_add(fem_sub(a->translation, b->translation), fem_mat_apply(a->rotation, point));
-    return fem_mat_apply_transposed(b->rotation, placed);
-}
-
-/* The element of a solid or a shell that holds a point of its rest shape, or is nearest. */
-static uint32_t element_at(const fem_mesh *mesh, const fem_embedder *embedder, fem_vec3 point)
+uint32_t sim_element_at(const fem_mesh *mesh, const fem_embedder *embedder, fem_vec3 point)
 {
     if (mesh->tet_count > 0)
         return fem_embed(embedder, point, NULL, NULL);
@@ -90,90 +45,134 @@ static uint32_t element_at(const fem_mesh *mesh, const fem_embedder *embedder, f
     return nearest;
 }
 
-static void glue_point(sim_joints *joints, sim_anchor own, sim_body *other,
-                       const fem_embedder *embedder)
+fem_vec3 sim_anchor_position(const sim_anchor *anchor)
 {
-    sim_anchor end = {other, 0, carry_over(own.body, other, own.point)};
-    end.element = element_at(&other->topology.mesh, embedder, end.point);
-    FEM_PUSH(*joints, (sim_joint){{own, end}, .max_force = HUGE_VAL});
+    const sim_piece *piece = sim_anchor_piece(anchor);
+    sim_node_weights follows;
+    return piece ? fem_add(piece->state.centre,
+                           fem_mat_apply(piece->state.rotation, sim_anchor_arm(anchor, &follows)))
+                 : anchor->point;
 }
 
-/* Two rigid bodies are welded by exactly six constraints: three at a point, two at a second and one
- * at a third. More would be redundant, and their forces could grow against each other. */
-static void weld(sim_joints *joints, sim_body *body, sim_body *other)
-{
-    const sim_piece *piece = body->pieces.items[0];
-    for (int i = 0; i < 3; i++) {
-        sim_anchor own = {body, 0, piece->rest_centre};
-        sim_joint joint = {.max_force = HUGE_VAL};
-        if (i > 0)
-            own.point.at[i - 1] += piece->gyration_radius;
-        for (int axis = i; axis < 3; axis++)
-            joint.axes.row[axis].at[axis] = 1;
-        joint.ends[0] = own;
-        joint.ends[1] = (sim_anchor){other, 0, carry_over(body, other, own.point)};
-        FEM_PUSH(*joints, joint);
-    }
-}
-
-/* A rigid body is glued to a deformable one by the corners of a tetrahedron. It lies where the two
- * bodies are nearest, and is about as large as the smaller of them allows. */
-static void glue_rigid(sim_joints *joints, sim_body *body, sim_body *other,
-                       const fem_embedder *embedder)
-{
-    static const double corners[4][3] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
-    const sim_piece *piece = body->pieces.items[0];
-    const fem_mesh *mesh = &other->topology.mesh;
-    fem_vec3 centre = piece->rest_centre;
-    double size = piece->gyration_radius / 2;
-    const uint32_t *element =
-        fem_mesh_element(mesh, element_at(mesh, embedder, carry_over(body, other, centre)));
-    fem_vec3 sum = {0};
-    for (int i = 0; i < fem_face_size(element); i++)
-        sum = fem_add(sum, mesh->nodes[element[i]]);
-    centre = carry_over(other, body, fem_scale(sum, 1.0 / fem_face_size(element)));
-    size = fem_min(size, other->model->gyration_radius / 2);
-    for (int i = 0; i < 4; i++)
-        glue_point(
-            joints,
-            (sim_anchor){
-                body, 0,
-                fem_add_scaled(centre, size, fem_vec(corners[i][0], corners[i][1], corners[i][2]))},
-            other, embedder);
-}
-
-static void glue_nodes(sim_joints *joints, sim_body *body, uint32_t glue, sim_body *other,
-                       const fem_embedder *embedder)
+static sim_anchor nearest_corner(sim_body *body, fem_vec3 position)
 {
     const fem_mesh *mesh = &body->topology.mesh;
-    const fem_placement *place = &body->placement;
-    uint32_t *node_tets = FEM_NEW(uint32_t, mesh->node_count);
-    for (uint32_t e = 0; e < fem_mesh_element_count(mesh); e++)
-        for (int i = 0; i < fem_face_size(fem_mesh_element(mesh, e)); i++)
-            node_tets[fem_mesh_element(mesh, e)[i]] = e;
-    for (size_t i = 0; i < place->glued_count; i++) {
-        uint32_t node = place->glued[i][0];
-        size_t tie = node - (size_t)place->quadratic_nodes;
-        sim_anchor own =
-            mesh->edges && node >= place->quadratic_nodes
-                ? (sim_anchor){body, place->tie_tets[tie], fem_tie_centre(place, mesh, tie)}
-                : (sim_anchor){body, node_tets[node], mesh->nodes[node]};
-        if (place->glued[i][1] == glue)
-            glue_point(joints, own, other, embedder);
+    sim_anchor nearest = {body, 0, body->pieces.items[0]->rest_centre};
+    double least = HUGE_VAL;
+    for (uint32_t e = 0; e < fem_mesh_element_count(mesh); e++) {
+        sim_anchor corner = {body, e, mesh->nodes[fem_mesh_element(mesh, e)[e % 3]]};
+        double distance = fem_distance(sim_anchor_position(&corner), position);
+        if (distance < least) {
+            least = distance;
+            nearest = corner;
+        }
     }
-    fem_free(node_tets);
+    return nearest;
 }
 
-void sim_joints_glue(sim_joints *joints, sim_body *body, uint32_t glue, sim_body *other)
+/* Newton's method on the anchor's own element. A shell takes no part of the way out of its plane
+ * from its nodes, which leaves that in its frame. */
+static fem_vec3 rest_step(sim_anchor anchor, fem_vec3 error)
 {
-    fem_embedder embedder = {0};
-    if (other->topology.mesh.tet_count > 0)
-        embedder = fem_embedder_build(&other->topology.mesh);
-    if (body->topology.mesh.node_count > 0)
-        glue_nodes(joints, body, glue, other, &embedder);
-    else if (other->topology.mesh.node_count > 0)
-        glue_rigid(joints, body, other, &embedder);
-    else
-        weld(joints, body, other);
+    double size = sim_anchor_piece(&anchor)->tolerance;
+    fem_vec3 here = sim_anchor_position(&anchor);
+    fem_mat3 slopes;
+    for (int i = 0; i < 3; i++) {
+        sim_anchor beside = anchor;
+        beside.point.at[i] += size;
+        slopes.row[i] = fem_scale(fem_sub(sim_anchor_position(&beside), here), 1 / size);
+    }
+    return fem_mat_apply_transposed(fem_mat_inverse(slopes), error);
+}
+
+sim_anchor sim_anchor_at(sim_body *body, fem_vec3 position)
+{
+    if (!body)
+        return (sim_anchor){.point = position};
+    const fem_mesh *mesh = &body->topology.mesh;
+    sim_anchor anchor = nearest_corner(body, position);
+    const sim_piece *piece = sim_anchor_piece(&anchor);
+    anchor.point = fem_add(
+        anchor.point, sim_piece_to_local(piece, fem_sub(position, sim_anchor_position(&anchor))));
+    fem_embedder embedder = mesh->tet_count > 0 ? fem_embedder_build(mesh) : (fem_embedder){0};
+    sim_anchor best = anchor;
+    double least = HUGE_VAL;
+    for (int round = 0; round < ANCHOR_ROUNDS && mesh->node_count > 0; round++) {
+        anchor.element = sim_element_at(mesh, &embedder, anchor.point);
+        fem_vec3 error = fem_sub(position, sim_anchor_position(&anchor));
+        if (fem_length(error) < least) {
+            least = fem_length(error);
+            best = anchor;
+        }
+        if (!(fem_length(error) > 1e-3 * piece->tolerance))
+            break;
+        anchor.point = fem_add(anchor.point, rest_step(anchor, error));
+    }
     fem_embedder_free(&embedder);
+    return best;
+}
+
+void sim_joint_mount(sim_joint *joint, uint32_t bone)
+{
+    const sim_body *body = sim_joint_body(joint, 1);
+    if (!sim_body_is_animated_obstacle(body))
+        return;
+    const fem_rig *rig = &body->animation->rigs[1];
+    fem_triangles posed = fem_rig_mesh(rig);
+    fem_triangle_bvh bvh = fem_triangle_bvh_build(posed);
+    for (size_t p = 0; p < joint->points.count; p++) {
+        fem_vec3 point = joint->points.items[p].ends[1].point;
+        joint->points.items[p].ride = bone == FEM_NONE ? fem_rig_bind_posed(rig, &bvh, point)
+                                                       : fem_rig_bind_node(rig, bone, point);
+    }
+    fem_triangle_bvh_free(&bvh);
+    fem_free(posed.positions);
+}
+
+/* The root mean square distance of a piece's mass from its centre, along a direction [m]. */
+static double spread_along(const sim_piece *piece, fem_vec3 direction)
+{
+    fem_vec3 own = sim_piece_to_local(piece, direction);
+    const fem_mat3 inertia = piece->state.inertia;
+    return sqrt(fem_max(fem_mat_trace(inertia) / 2 - fem_dot(own, fem_mat_apply(inertia, own)), 0) /
+                piece->mass);
+}
+
+/* The points are spread over the first body that has nodes, so that they lie in its material, or
+ * else over the first one. */
+static void add_frame(sim_joint *joint, const sim_anchor ends[2], fem_vec3 axis)
+{
+    const sim_piece *pieces[2] = {sim_anchor_piece(&ends[0]), sim_anchor_piece(&ends[1])};
+    const sim_piece *piece =
+        pieces[!pieces[0]->flex && pieces[1] && (pieces[1]->flex || !(pieces[0]->mass > 0))];
+    fem_vec3 pivot = sim_anchor_position(&ends[0]), out = fem_sub(piece->state.centre, pivot);
+    double size = piece->mass > 0 ? piece->gyration_radius : 1;
+    double half = piece->flex ? fem_max(spread_along(piece, axis), size / 10)
+                              : fem_max(size, fem_length(out));
+    out = fem_add_scaled(out, -fem_dot(out, axis), axis);
+    joint->lever = fem_max(fem_length(out), size / 2);
+    out = fem_length(out) > 1e-6 * size ? fem_unit(out) : fem_perpendicular(axis);
+    fem_vec3 start = fem_add_scaled(pivot, -half, axis);
+    const fem_vec3 points[SIM_FRAME_POINTS] = {
+        start, fem_add_scaled(pivot, half, axis), fem_add_scaled(start, joint->lever, out),
+        fem_add_scaled(start, joint->lever, fem_cross(axis, out))};
+    for (int i = 0; i < SIM_FRAME_POINTS; i++)
+        FEM_PUSH(joint->points,
+                 (sim_joint_point){.ends = {sim_anchor_at(ends[0].body, points[i]),
+                                            sim_anchor_at(ends[1].body, points[i])}});
+}
+
+sim_joint sim_joint_make(fem_joint_kind kind, const fem_joint_law *law, const sim_anchor ends[2],
+                         fem_vec3 axis, uint32_t bone)
+{
+    sim_joint joint = {kind, *law, .max_force = HUGE_VAL};
+    /* Only the second end can be the world, or ride on a clip. */
+    int swap = !ends[0].body || (sim_body_is_animated_obstacle(ends[0].body) && ends[1].body);
+    const sim_anchor ordered[2] = {ends[swap], ends[!swap]};
+    if (kind == FEM_HINGE_JOINT || kind == FEM_SLIDER_JOINT)
+        add_frame(&joint, ordered, fem_scale(fem_unit(axis), swap ? -1 : 1));
+    else
+        FEM_PUSH(joint.points, (sim_joint_point){.ends = {ordered[0], ordered[1]}});
+    sim_joint_mount(&joint, bone);
+    return joint;
 }

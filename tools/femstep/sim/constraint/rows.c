@@ -81,10 +81,30 @@ static fem_vec3 shared_spin(const sim_island_solver *solver, const sim_contact *
     return fem_scale(spin, fem_clamp(share, 0, 1));
 }
 
+/* That of a rope's line: at the start of the step, or over the last stage's drift. */
+static fem_vec3 rope_spin(const sim_island_solver *solver, const sim_contact *contact)
+{
+    fem_vec3 change = {0};
+    for (int s = 0; s < 2 && solver->drifted > 0; s++) {
+        const sim_side *side = &contact->sides[s];
+        if (!is_dynamic(side))
+            continue;
+        fem_vec3 mean =
+            fem_add_scaled(fem_cross(spin_of(solver, side), side->arm), 1 / solver->drifted,
+                           solver->bodies[side->piece->solver_index].travel.linear);
+        change = fem_add_scaled(change, s ? -1 : 1,
+                                fem_sub(mean, sim_frame_velocity(&side->piece->state, side->arm)));
+    }
+    return fem_add_scaled(contact->spin, 1 / contact->span,
+                          fem_cross(change, contact->axes.row[0]));
+}
+
 static void set_spins(const sim_island_solver *solver, const sim_contact *contact,
                       sim_row_cache *cache)
 {
-    fem_vec3 shared = shared_spin(solver, contact);
+    fem_vec3 shared = contact->span > 0   ? rope_spin(solver, contact)
+                      : contact->has_spin ? contact->spin
+                                          : shared_spin(solver, contact);
     cache->turning = contact->max_force > 0 || fem_dot(shared, shared) > 0;
     cache->spins[2] = fem_float4_from(shared);
     for (int s = 0; s < 2; s++) {
@@ -151,7 +171,9 @@ static void join_arms(const sim_island_solver *solver, const sim_contact *contac
                                fem_add(fem_sub(arms[s], side->arm),
                                        solver->bodies[side->piece->solver_index].travel.linear));
     }
-    for (int s = 0; s < 2 && is_dynamic(&contact->sides[0]) && is_dynamic(&contact->sides[1]); s++)
+    for (int s = 0; s < 2 && is_dynamic(&contact->sides[0]) && is_dynamic(&contact->sides[1]) &&
+                    contact->span == 0;
+         s++)
         arms[s] = fem_add_scaled(arms[s], s ? 0.5 : -0.5, apart);
 }
 
@@ -216,6 +238,8 @@ void sim_row_set_velocity(sim_island_solver *solver, size_t c)
     /* A single stage drifts along the chord. */
     double time = solver->first && solver->last ? solver->step / 2 : solver->stage.at;
     fem_mat3 axes = sim_row_axes(solver->constraints, c, solver->drifted);
+    fem_vec3 acceleration = contact->acceleration;
+    acceleration.x -= contact->span * fem_float4_sum(cache->spins[2] * cache->spins[2]);
     fem_vec3 velocity = fem_mat_apply_transposed(contact->axes, contact->kinematic_velocity);
     for (int s = 0; s < 2; s++) {
         const sim_side *side = &contact->sides[s];
@@ -231,7 +255,8 @@ void sim_row_set_velocity(sim_island_solver *solver, size_t c)
         cache->to_contact[s] = fem_float4_mat_from(turn);
         cache->to_piece[s] = fem_float4_mat_from(fem_mat_transpose(turn));
     }
-    cache->rigid = fem_float4_from(fem_mat_apply(axes, velocity));
+    cache->rigid = fem_float4_from(
+        fem_add_scaled(fem_mat_apply(axes, velocity), time - solver->drifted, acceleration));
 }
 
 /* The velocity of the flexes' own deformation at a contact. */

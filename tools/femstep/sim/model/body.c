@@ -1,4 +1,5 @@
 #include "body/quadratic.h"
+#include "model/animation.h"
 #include "model/boundary.h"
 #include "model/collider_cache.h"
 #include "model/inversion.h"
@@ -14,20 +15,52 @@ static void make_piece(void *context, size_t number)
     sim_piece_update_collider(piece, partition, (uint32_t)number);
 }
 
-/* Gives the piece the placement's pose, and its rigid motion about the body's centre of mass. */
-static void place_piece(sim_piece *piece, fem_vec3 body_centre)
+static fem_vec3 centre_of_mass(const sim_body *body)
+{
+    const sim_model *model = body->model;
+    fem_vec3 sum = {0}, origin = model->properties[0].rest_centre;
+    for (size_t p = 0; p < model->piece_count; p++)
+        sum = fem_add_scaled(sum, model->properties[p].mass,
+                             fem_sub(model->properties[p].rest_centre, origin));
+    origin = fem_add(origin, sim_inversion_centre_shift(body));
+    return fem_add_scaled(origin, model->mass > 0 ? 1 / model->mass : 0, sum);
+}
+
+/* The placement's rigid motion about the body's centre of mass, unless it is frozen. */
+static void launch_piece(sim_piece *piece, fem_vec3 body_centre)
 {
     const fem_placement *place = &piece->body->placement;
     sim_piece_state *state = &piece->state;
+    bool moves = !sim_body_is_frozen(piece->body);
     fem_vec3 arm = fem_mat_apply(place->rotation, fem_sub(piece->rest_centre, body_centre));
-    state->rotation = place->rotation;
-    state->centre = fem_add(place->translation, fem_mat_apply(place->rotation, piece->rest_centre));
-    state->velocity = fem_add(place->velocity, fem_cross(place->spin, arm));
-    state->spin = place->spin;
-    sim_inversion_start(piece);
+    state->sleep_group = 0;
+    if (moves) {
+        state->velocity = fem_add(place->velocity, fem_cross(place->spin, arm));
+        state->spin = place->spin;
+    }
     sim_boundary_apply(piece, piece->body->state.grip_time);
     if (piece->flex)
         sim_pins_project(piece->flex, 0, piece->flex->pin_count, piece->flex->state.d);
+    if (moves)
+        sim_animation_launch(piece);
+}
+
+void sim_body_launch(sim_body *body)
+{
+    fem_vec3 centre = body->pieces.count > 0 ? centre_of_mass(body) : fem_vec(0, 0, 0);
+    for (size_t p = 0; p < body->pieces.count; p++)
+        launch_piece(body->pieces.items[p], centre);
+}
+
+static void place_piece(sim_piece *piece)
+{
+    const fem_placement *place = &piece->body->placement;
+    piece->state.rotation = place->rotation;
+    piece->state.centre =
+        fem_add(place->translation, fem_mat_apply(place->rotation, piece->rest_centre));
+    sim_inversion_start(piece);
+    if (piece->body->animation) /* what a clip has folded, nothing can untangle */
+        piece->state.recovery_time = 0;
 }
 
 void sim_body_build(sim_body *body)
@@ -40,6 +73,7 @@ void sim_body_build(sim_body *body)
     if (model->piece_count == 0)
         return;
     sim_boundary_index(body);
+    body->animation = sim_animation_new(body);
     body->node_numbers =
         fem_copy(model->node_numbers, model->unbroken.mesh.node_count, sizeof(uint32_t));
     FEM_RESERVE(body->pieces, model->piece_count);
@@ -47,14 +81,9 @@ void sim_body_build(sim_body *body)
     fem_parallel_for(body->threads, model->piece_count, make_piece, body);
     if (model->graph)
         body->collider_cache = sim_collider_cache_new(body);
-    fem_vec3 sum = {0}, origin = model->properties[0].rest_centre;
     for (size_t p = 0; p < model->piece_count; p++)
-        sum = fem_add_scaled(sum, model->properties[p].mass,
-                             fem_sub(model->properties[p].rest_centre, origin));
-    origin = fem_add(origin, sim_inversion_centre_shift(body));
-    for (size_t p = 0; p < model->piece_count; p++)
-        place_piece(body->pieces.items[p],
-                    fem_add_scaled(origin, model->mass > 0 ? 1 / model->mass : 0, sum));
+        place_piece(body->pieces.items[p]);
+    sim_body_launch(body);
 }
 
 void sim_body_release(sim_body *body)
@@ -66,6 +95,9 @@ void sim_body_release(sim_body *body)
     fem_free(body->pinned_axes);
     fem_free(body->accelerations);
     fem_free(body->offsets);
+    fem_free(body->chords);
+    fem_free(body->joined_nodes);
+    sim_animation_free(body->animation);
     fem_free(body->forces.items);
     fem_groups_free(&body->grips);
     fem_pool_free(&body->topology.pool);
@@ -83,7 +115,7 @@ void sim_bodies_list_pieces(const sim_bodies *bodies, sim_pieces *pieces)
 
 void sim_bodies_wake(const sim_bodies *bodies, sim_piece *piece)
 {
-    uint64_t group = piece->state.sleep_group;
+    uint64_t group = piece->state.sleep_group == SIM_FROZEN ? 0 : piece->state.sleep_group;
     piece->state.still_time = 0;
     for (size_t b = 0; b < bodies->count && group; b++)
         for (size_t p = 0; p < bodies->items[b]->pieces.count; p++) {

@@ -53,6 +53,10 @@ struct sim_body {
     fem_groups grips;                   /* rows of the placement's `prescribed` */
     fem_vec3 *accelerations;            /* the placement's forces per unit mass, or NULL [m/s^2] */
     fem_vec3 *offsets;                  /* the placement's, with those of the edges; or NULL [m] */
+    struct sim_animation *animation;    /* NULL unless it plays a clip */
+    struct sim_path_chord *chords;      /* by move, in this substep; NULL unless some have keys */
+    bool *joined_nodes;                 /* of a cloth: whether a joint has held each; or NULL */
+    double timed_acceleration;          /* from its timed loads, in this substep [m/s^2] */
     FEM_LIST(sim_applied_force) forces; /* the host's, for one step */
 
     /* In a load step: the share of its constant loads that acts, and the time at which those that
@@ -85,6 +89,15 @@ static inline bool sim_body_is_broken(const sim_body *body)
 
 /* Lists the pieces of the bodies that are enabled. */
 void sim_bodies_list_pieces(const sim_bodies *bodies, sim_pieces *pieces);
+
+/* Whether it has yet to wake, as of its `grip_time`. Its pieces are then obstacles. */
+static inline bool sim_body_is_frozen(const sim_body *body)
+{
+    return body->placement.wake > 0 && body->state.grip_time < body->placement.wake;
+}
+
+/* Gives a body that was frozen the motion that it was placed with. */
+void sim_body_launch(sim_body *body);
 
 /* Wakes a piece, and all that fell asleep with it. */
 void sim_bodies_wake(const sim_bodies *bodies, sim_piece *piece);

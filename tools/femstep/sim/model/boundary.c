@@ -3,6 +3,8 @@
 #include "body/quadratic.h"
 #include "elements/pressure_load.h"
 #include "mechanics/tie.h"
+#include "model/animation.h"
+#include "model/prescribed.h"
 
 #include <string.h>
 
@@ -66,6 +68,8 @@ void sim_boundary_index(sim_body *body)
         nodes[i] = place->prescribed[i][0];
     body->grips = fem_groups_by_label(nodes, place->prescribed_count, node_count);
     fem_free(nodes);
+    if (place->move_keys)
+        body->chords = FEM_NEW(sim_path_chord, place->move_count);
     if (place->force_count > 0 && body->topology.node_masses)
         distribute_forces(body);
     for (size_t i = 0; i < place->tie_count; i++)
@@ -82,22 +86,16 @@ static bool is_released(const fem_prescribed_motion *move, double time)
 
 size_t sim_boundary_released(const sim_body *body, double time)
 {
-    size_t count = 0;
+    size_t count = body->placement.wake > 0 && time >= body->placement.wake;
     for (size_t i = 0; i < body->placement.move_count; i++)
         count += is_released(&body->placement.moves[i], time);
     return count;
 }
 
-static const fem_prescribed_motion *grip_move(const sim_body *body, size_t entry)
-{
-    const fem_placement *place = &body->placement;
-    return &place->moves[place->prescribed[body->grips.members[entry]][1]];
-}
-
 static bool is_gripped(const sim_body *body, uint32_t origin, double time)
 {
     for (size_t i = body->grips.start[origin]; i < body->grips.start[origin + 1]; i++)
-        if (!is_released(grip_move(body, i), time))
+        if (!is_released(sim_grip_move(body, i), time))
             return true;
     return false;
 }
@@ -106,6 +104,7 @@ bool sim_boundary_has_node(const sim_body *body, uint32_t node)
 {
     uint32_t origin = body->topology.node_origins[node];
     return is_held(body, origin) ||
+           (sim_node_follows(body, origin) && body->animation->frequencies[origin] != 0) ||
            (body->accelerations && fem_length(body->accelerations[origin]) > 0);
 }
 
@@ -118,46 +117,7 @@ bool sim_boundary_pending(const sim_piece *piece, double time)
     for (size_t i = 0; i < place->pressure_load_count; i++)
         if (time < fem_max(place->pressure_loads[i].end, place->pressure_loads[i].release))
             return true;
-    return false;
-}
-
-static double progress(const fem_prescribed_motion *move, double time)
-{
-    if (move->release >= 0)
-        time = fem_min(time, move->release);
-    return fem_clamp((time - move->start) / (move->end - move->start), 0, 1);
-}
-
-/* The placement, followed by all the prescribed motions of one node. */
-static fem_pose prescribed_pose(const sim_body *body, uint32_t origin, sim_step_time when)
-{
-    const fem_placement *place = &body->placement;
-    fem_pose pose = {.rotation = place->rotation, .translation = place->translation};
-    for (size_t i = body->grips.start[origin]; i < body->grips.start[origin + 1]; i++) {
-        const fem_prescribed_motion *move = grip_move(body, i);
-        double horizon = body->loading.horizon;
-        double done = (1 - when.share) * progress(move, fem_min(when.start, horizon)) +
-                      when.share * progress(move, fem_min(when.start + when.step, horizon));
-        pose.translation = fem_add_scaled(pose.translation, done, move->translation);
-        if (done == 0 || fem_dot(move->rotation, move->rotation) == 0)
-            continue;
-        fem_vec3 pivot = fem_add(pose.translation, fem_mat_apply(pose.rotation, move->pivot));
-        pose.rotation = sim_rotate_for(pose.rotation, move->rotation, done);
-        pose.translation = fem_sub(pivot, fem_mat_apply(pose.rotation, move->pivot));
-    }
-    return pose;
-}
-
-/* The prescribed position of a node. A pin wins over a grip on its axes. */
-static fem_vec3 prescribed_point(const sim_body *body, uint32_t origin, const fem_pose *pose,
-                                 fem_vec3 rest)
-{
-    const fem_placement *place = &body->placement;
-    fem_vec3 point = fem_add(pose->translation, fem_mat_apply(pose->rotation, rest));
-    for (int i = 0; i < 3; i++)
-        if (body->pinned_axes[origin] >> i & 1)
-            point.at[i] = place->translation.at[i] + fem_dot(place->rotation.row[i], rest);
-    return point;
+    return sim_animation_pending(piece->body, time);
 }
 
 static uint32_t hold_origin(const sim_piece *piece, size_t hold)
@@ -180,11 +140,22 @@ fem_vec3 sim_hold_target(const sim_piece *piece, size_t hold, sim_step_time when
     const sim_body *body = piece->body;
     size_t pins = piece->flex->pin_count;
     uint32_t origin = hold_origin(piece, hold);
-    fem_pose pose = prescribed_pose(body, origin, when);
-    return prescribed_point(
+    fem_pose pose = sim_prescribed_pose(body, origin, when);
+    if (sim_node_follows(body, origin) && !(body->pinned_axes[origin] & FEM_ALL_AXES))
+        return sim_prescribed_point(
+            body, origin, &pose,
+            sim_animation_point(body->animation, origin, when.start + when.share * when.step));
+    return sim_prescribed_point(
         body, origin, &pose,
         hold < pins ? fem_initial_position(&body->placement, origin, sim_hold_rest(piece, hold))
                     : piece->flex->ties[hold - pins].start);
+}
+
+fem_vec3 sim_hold_velocity(const sim_piece *piece, size_t hold, sim_step_time when)
+{
+    fem_vec3 from = sim_hold_target(piece, hold, (sim_step_time){when.start, when.step, 0});
+    fem_vec3 to = sim_hold_target(piece, hold, (sim_step_time){when.start, when.step, 1});
+    return fem_scale(fem_sub(to, from), 1 / when.step);
 }
 
 static uint32_t row_origin(const sim_piece *piece, size_t row)
@@ -203,7 +174,7 @@ fem_mat3 sim_clamp_target(const sim_piece *piece, const sim_pin *clamp, sim_step
     fem_mat3 target =
         clamp_is_stationary(piece, clamp)
             ? piece->body->placement.rotation
-            : prescribed_pose(piece->body, row_origin(piece, clamp->node), when).rotation;
+            : sim_prescribed_pose(piece->body, row_origin(piece, clamp->node), when).rotation;
     return fem_mat_mul(fem_mat_transpose(piece->state.rotation), target);
 }
 
@@ -285,6 +256,18 @@ static void apply_ties(sim_piece *piece, double time)
             ties.items[ties.count - 1].axes = axes;
         }
     }
+    for (uint32_t n = 0; body->animation && n < sim_flex_outer_count(flex); n++) {
+        uint32_t origin = sim_node_origin(piece, n);
+        double rate = 2 * FEM_PI * body->animation->frequencies[origin];
+        if (!(rate > 0))
+            continue;
+        piece->gripped = true;
+        FEM_PUSH(ties, (sim_tie){.at = {.count = 1, .nodes = {n}, .weights = {1}},
+                                 .rest = sim_flex_rest_point(flex->model, &body->topology.mesh, n),
+                                 .stiffness = (float)(flex->model->masses[n] * rate * rate),
+                                 .origin = origin,
+                                 .axes = FEM_ALL_AXES});
+    }
     fem_free(flex->ties);
     flex->ties = ties.items;
     flex->tie_count = ties.count;
@@ -305,6 +288,8 @@ static void apply_to_flex(sim_piece *piece, double time)
         sim_block *block = &flex->work.blocks[n / SIM_BLOCK_NODES];
         uint32_t origin = row_origin(piece, n), pinned = body->pinned_axes[origin];
         bool gripped = is_gripped(body, origin, time), is_rotation = n >= flex->model->node_count;
+        if (sim_node_follows(body, origin))
+            gripped = n < sim_flex_outer_count(flex) && sim_node_follows_tightly(body, origin);
         if (n >= sim_flex_outer_count(flex)) /* a rotation, or the inner wall */
             pinned = pinned & FEM_FIXED_ROTATION ? FEM_ALL_AXES : 0;
         uint32_t axes = gripped ? FEM_ALL_AXES : pinned & FEM_ALL_AXES;
@@ -347,8 +332,9 @@ static void apply_to_rigid(sim_piece *piece, double time)
     sim_piece_state *state = &piece->state;
     const fem_placement *place = &piece->body->placement;
     for (size_t i = 0; i < place->force_count; i++)
-        FEM_PUSH(piece->loads, (sim_load){FEM_NONE, place->forces[i],
-                                          fem_sub(place->force_points[i], piece->rest_centre)});
+        FEM_PUSH(piece->loads,
+                 (sim_load){FEM_NONE, place->forces[i],
+                            .arm = fem_sub(place->force_points[i], piece->rest_centre)});
     piece->held_axes = piece->body->pinned_axes[0];
     piece->gripped = is_gripped(piece->body, 0, time);
     bool immobile = piece->held_axes == (FEM_ALL_AXES | FEM_FIXED_ROTATION);
@@ -376,74 +362,10 @@ void sim_boundary_apply(sim_piece *piece, double time)
     for (size_t i = 0; i < piece->loads.count; i++)
         piece->loads.items[i].force = fem_scale(piece->loads.items[i].force, body->loading.share);
     piece->placed_load_count = piece->steady_load_count = piece->loads.count;
-}
-
-void sim_boundary_set_forces(sim_body *body, bool on)
-{
-    for (size_t f = 0; f < body->forces.count; f++) {
-        sim_piece *piece = sim_anchor_piece(&body->forces.items[f].at);
-        piece->loads.count = piece->steady_load_count = piece->placed_load_count;
+    if (sim_body_is_frozen(body)) {
+        piece->motion_type = SIM_KINEMATIC;
+        piece->state.sleep_group = SIM_FROZEN;
     }
-    for (size_t f = 0; f < body->forces.count && on; f++) {
-        sim_applied_force *applied = &body->forces.items[f];
-        sim_piece *piece = sim_anchor_piece(&applied->at);
-        sim_node_weights at;
-        fem_vec3 arm = sim_anchor_arm(&applied->at, &at);
-        if (!piece->flex)
-            FEM_PUSH(piece->loads, (sim_load){FEM_NONE, applied->force, arm});
-        for (int i = 0; i < (int)at.count && piece->flex; i++)
-            FEM_PUSH(piece->loads,
-                     (sim_load){at.nodes[i], .force = fem_scale(applied->force, at.weights[i])});
-        piece->steady_load_count = piece->loads.count;
-    }
-}
-
-/* A fixed body also keeps the velocity and spin that it was placed with. */
-static void move_kinematic(sim_piece *piece, double time)
-{
-    const sim_body *body = piece->body;
-    sim_piece_state *state = &piece->state;
-    fem_pose pose = prescribed_pose(body, 0, (sim_step_time){.start = time});
-    state->centre = prescribed_point(body, 0, &pose, piece->rest_centre);
-    state->rotation = pose.rotation;
-    if (!body->asset->rigid.fixed || piece->held_axes)
-        return;
-    double elapsed = fem_max(time - body->placement.start, 0);
-    state->centre = fem_add_scaled(state->centre, elapsed, body->placement.velocity);
-    state->rotation = sim_rotate_for(pose.rotation, body->placement.spin, elapsed);
-}
-
-/* The constant angular velocity that turns one rotation into another in `duration`. */
-static fem_vec3 spin_between(fem_mat3 from, fem_mat3 to, double duration)
-{
-    double q[4];
-    fem_rotation_to_quaternion(q, fem_mat_mul(to, fem_mat_transpose(from)));
-    fem_vec3 axis = fem_vec(q[0], q[1], q[2]);
-    double angle = fem_length(axis) > 1e-14 ? 2 * atan2(fem_length(axis), q[3]) : 0;
-    return fem_scale(fem_unit(axis), angle / duration);
-}
-
-void sim_kinematic_advance(sim_piece *piece, double time, double step)
-{
-    sim_piece_state *state = &piece->state;
-    move_kinematic(piece, time + step);
-    sim_piece_state later = *state;
-    move_kinematic(piece, time);
-    state->velocity = fem_scale(fem_sub(later.centre, state->centre), 1 / step);
-    state->spin = spin_between(state->rotation, later.rotation, step);
-}
-
-void sim_kinematic_set_target(sim_piece *piece, fem_mat3 rotation, fem_vec3 translation,
-                              double time, double duration)
-{
-    fem_placement *place = &piece->body->placement;
-    fem_pose now = sim_piece_pose(piece);
-    fem_vec3 goal = fem_add(translation, fem_mat_apply(rotation, piece->rest_centre));
-    place->rotation = now.rotation;
-    place->translation = now.translation;
-    place->start = time;
-    place->velocity = fem_scale(fem_sub(goal, piece->state.centre), 1 / duration);
-    place->spin = spin_between(now.rotation, rotation, duration);
 }
 
 sim_spatial sim_piece_load(const sim_piece *piece, fem_mat3 rotation)
@@ -459,6 +381,7 @@ sim_spatial sim_piece_load(const sim_piece *piece, fem_mat3 rotation)
             flex ? fem_from_float4(flex->model->rest[load->node] + flex->state.z[load->node])
                  : load->arm;
         sum.linear = fem_add(sum.linear, load->force);
+        sum.angular = fem_add(sum.angular, load->torque);
         sum.angular = fem_add(sum.angular, fem_cross(fem_mat_apply(rotation, arm), load->force));
     }
     return sum;

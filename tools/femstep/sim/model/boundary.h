@@ -9,14 +9,14 @@
 /* Indexes the placement's pins, grips and forces by node. */
 void sim_boundary_index(sim_body *body);
 
-/* How many of the body's prescribed motions have been released by `time`. */
+/* How many of the body's prescribed motions have been released by `time`. Waking counts as one. */
 size_t sim_boundary_released(const sim_body *body, double time);
 
 /* Sets the piece's pins, loads and motion type as they are at `time`, and reframes it. */
 void sim_boundary_apply(sim_piece *piece, double time);
 
-/* Adds the forces that the host has applied to the loads of the pieces, or takes them away. */
-void sim_boundary_set_forces(sim_body *body, bool on);
+/* Finds how its paths and its clip move in the substep from `time`. */
+void sim_boundary_advance(sim_body *body, double time, double step, bool is_static);
 
 /* Whether a pin, a grip or a force ever acts on a node. */
 bool sim_boundary_has_node(const sim_body *body, uint32_t node);
@@ -53,6 +53,9 @@ fem_vec3 sim_hold_rest(const sim_piece *piece, size_t hold);
 
 /* Where it should be, in the world. Only its fixed axes count. */
 fem_vec3 sim_hold_target(const sim_piece *piece, size_t hold, sim_step_time when);
+
+/* How fast the target of a node that follows a clip moves. */
+fem_vec3 sim_hold_velocity(const sim_piece *piece, size_t hold, sim_step_time when);
 
 /* How a clamped node should be rotated from rest, in the piece's axes. */
 fem_mat3 sim_clamp_target(const sim_piece *piece, const sim_pin *clamp, sim_step_time when);

@@ -1,6 +1,7 @@
 #include "model/piece.h"
 
 #include "elements/node_rotation.h"
+#include "model/animation.h"
 
 sim_piece *sim_piece_new(sim_body *body, const sim_partition *partition, uint32_t number)
 {
@@ -63,6 +64,7 @@ void sim_piece_free(sim_piece *piece)
     fem_free(piece->crack_walls.items);
     fem_free(piece->contact_cache.items);
     fem_free(piece->reactions.items);
+    fem_free(piece->impulses.items);
     fem_free(piece->supports.items);
     fem_free(piece->loads.items);
     for (int level = 0; level < SIM_SNAPSHOT_LEVELS; level++) {
@@ -207,7 +209,9 @@ double sim_piece_nodal_speed(const sim_piece *piece)
 
 double sim_piece_top_speed(const sim_piece *piece)
 {
-    return sim_piece_nodal_speed(piece) + fem_length(piece->state.velocity) +
+    bool plays = sim_body_is_animated_obstacle(piece->body);
+    return (plays ? piece->body->animation->speed : sim_piece_nodal_speed(piece)) +
+           fem_length(piece->state.velocity) +
            piece->bounding_radius * fem_length(piece->state.spin);
 }
 
@@ -215,9 +219,8 @@ double sim_piece_total_load(const sim_piece *piece, fem_vec3 gravity)
 {
     double load = piece->mass * fem_length(gravity);
     for (size_t i = 0; i < piece->loads.count; i++)
-        load += fem_length(piece->loads.items[i].force);
-    for (size_t i = 0; i < piece->body->forces.count; i++)
-        load += fem_length(piece->body->forces.items[i].force);
+        load += fem_length(piece->loads.items[i].force) +
+                fem_length(piece->loads.items[i].torque) / piece->gyration_radius;
     return load;
 }
 

@@ -11,7 +11,7 @@ typedef enum {
     SIM_DYNAMIC,     /* its frame is at its centre of mass, and carries all its momentum */
     SIM_FIXED_FRAME, /* fabric, or a flex whose stationary pins leave it no rigid motion */
     SIM_CONSTRAINED, /* any other pinned or gripped flex: the frame has no velocity of its own */
-    SIM_KINEMATIC,   /* a rigid body that follows a path, whatever pushes it */
+    SIM_KINEMATIC,   /* a rigid body that follows a path, whatever pushes it; or a frozen one */
 } sim_motion_type;
 
 /* The contact forces on a piece [N]. */
@@ -36,6 +36,7 @@ typedef struct {
     X(double, solve_limit, "solve_limit")         /* since a solve failed, or 0 [s] */             \
     X(double, strain_energy, "strain_energy")     /* roughly: see sim_patch_result [J] */          \
     X(double, recovery_time, "untangling")        /* see model/inversion.h [s] */                  \
+    X(double, turning_stiffness, "pull")          /* see constraint/geometric_stiffness.h */       \
     X(double, calm_time, "calm_time")             /* for which it has kept its shape [s] */        \
     X(sim_contact_load, calm_load, "calm_burden") /* at the start of that time */                  \
     X(uint64_t, sleep_group, "sleep_group")       /* 0 when awake; a group wakes together */
@@ -82,16 +83,30 @@ typedef struct {
     fem_vec3 moment;      /* about the placement's translation [N m s] */
 } sim_support;
 
+/* An impact on the piece that caches it, or a row of a joint that can break. */
 typedef struct {
-    uint32_t node;  /* FEM_NONE on a rigid piece */
-    fem_vec3 force; /* in world axes [N] */
-    fem_vec3 arm;   /* on a rigid piece, in its axes [m] */
+    uint32_t joint;         /* FEM_NONE for an impact */
+    const sim_piece *other; /* NULL for the floor */
+    fem_vec3 impulse;       /* on that piece, or on the joint's first body [N s] */
+    fem_vec3 point;
+    double time, speed;
+} sim_impulse;
+
+/* The sleep group of a body that is frozen, which nothing wakes. */
+#define SIM_FROZEN UINT64_MAX
+
+typedef struct {
+    uint32_t node;   /* FEM_NONE on a rigid piece */
+    fem_vec3 force;  /* in world axes [N] */
+    fem_vec3 arm;    /* on a rigid piece, in its axes [m] */
+    fem_vec3 torque; /* on a rigid piece, in world axes [N m] */
 } sim_load;
 
 /* How a vertex of the collider follows the nodes. */
 typedef struct {
     sim_node_weights at;
-    fem_vec3 rest; /* from the piece's centre */
+    fem_vec3 rest;   /* from the piece's centre */
+    uint32_t vertex; /* of a solid's or a rigid body's collision mesh */
     /* Of a shell: half its thickness, and if it is thick, the vector from there to its
      * outside [m]. */
     float radius, rise[3];
@@ -137,13 +152,14 @@ struct sim_piece {
     bool gripped;       /* a prescribed motion still holds it */
     bool fully_pinned;  /* stationary pins leave it no rigid motion */
     uint32_t held_axes; /* of a rigid body */
-    /* The placement's, then up to `steady_load_count` the host's, and then the air's. */
+    /* The placement's, then up to `steady_load_count` the substep's, and then the air's. */
     FEM_LIST(sim_load) loads;
     size_t placed_load_count, steady_load_count;
 
     sim_piece_state state;
     FEM_LIST(sim_cached_contact) contact_cache; /* by `other`, then `feature` */
     FEM_LIST(sim_reaction) reactions;
+    FEM_LIST(sim_impulse) impulses; /* of this substep */
     FEM_LIST(sim_support) supports;
     size_t support_cursor; /* after the last that was added to */
 

@@ -68,7 +68,8 @@ static sim_vertex_binding bind_vertex(const sim_piece *piece, uint32_t vertex)
     const fem_collision_mesh *surface = &body->topology.collision_mesh;
     if (sim_body_is_shell(body))
         return shell_binding(piece, vertex);
-    sim_vertex_binding binding = {.rest = fem_sub(surface->positions[vertex], piece->rest_centre)};
+    sim_vertex_binding binding = {.rest = fem_sub(surface->positions[vertex], piece->rest_centre),
+                                  .vertex = vertex};
     if (sim_piece_flex(piece))
         binding.at =
             sim_body_weights(body, surface->vertex_tets[vertex], surface->positions[vertex]);

@@ -13,6 +13,7 @@ typedef struct sim_island_solver sim_island_solver;
 
 typedef struct {
     bool converged;
+    bool unstable; /* see constraint/geometric_stiffness.h */
     size_t iterations;
     double residual; /* on the scale of the tolerance; not finite after a blow-up */
     double depth;    /* of the contact that the step has made deepest, over its tolerance */

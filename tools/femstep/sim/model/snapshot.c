@@ -42,6 +42,7 @@ static void copy_contacts(copier way, sim_piece *piece)
 {
     COPY_LIST(&way, piece->contact_cache);
     COPY_LIST(&way, piece->reactions);
+    COPY_LIST(&way, piece->impulses);
     COPY_LIST(&way, piece->supports);
 }
 

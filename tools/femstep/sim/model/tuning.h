@@ -120,6 +120,9 @@ enum { SIM_EASY_ITERATIONS = 40 };
 #define SIM_MAX_TRAVEL 0.25
 #define SIM_MAX_TURN 0.6
 
+/* What a rope holds swings through no more than this phase in a step [rad]. */
+#define SIM_ROPE_PHASE 1.2
+
 /* Damping evaluates the elastic forces ahead, at u + beta d. That is at most this turn of a
  * plate's node [rad], or this strain of a solid, beyond which the forces are not linear. */
 #define SIM_MAX_LOOK_AHEAD 0.5

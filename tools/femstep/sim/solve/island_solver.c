@@ -1,6 +1,7 @@
 #include "solve/island_solver.h"
 
 #include "constraint/contact_solver.h"
+#include "constraint/geometric_stiffness.h"
 #include "elements/node_rotation.h"
 #include "model/free_rotation.h"
 #include "model/nodal.h"
@@ -226,6 +227,7 @@ sim_outcome sim_island_solve(sim_piece *const *pieces, size_t piece_count,
                                 .body_count = piece_count,
                                 .time = time,
                                 .step = step};
+    fem_mat3 *inertias = sim_inertia_augment(pieces, piece_count, step);
     add_bodies(&solver, pieces);
     if (contact_count > 0)
         sim_contacts_begin(&solver, contacts, contact_count);
@@ -246,6 +248,9 @@ sim_outcome sim_island_solve(sim_piece *const *pieces, size_t piece_count,
         outcome.residual = fem_max(outcome.residual, found.residual); /* keeps a NaN in `found` */
     }
     finish(&solver, &outcome);
+    sim_inertia_restore(pieces, piece_count, inertias);
+    outcome.unstable =
+        !sim_turning_stiffness_update(pieces, piece_count, contacts, contact_count, step);
     stats->steps++;
     stats->contacts += contact_count;
     return outcome;

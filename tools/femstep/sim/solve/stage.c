@@ -2,6 +2,7 @@
 
 #include "elements/node_rotation.h"
 #include "elements/pressure_load.h"
+#include "model/animation.h"
 #include "solve/cloth_frame.h"
 #include "solve/frame_predictor.h"
 
@@ -16,6 +17,9 @@ static const double TREND_SHARE = 0.85, OWN_SHARE = 0.6;
 
 /* The folds of fabric among contacts are solved less exactly, and need more of that damping. */
 static const double FABRIC_TREND_SHARE = 0.6;
+
+/* The damping ratio of the springs by which nodes follow a clip. */
+static const double FOLLOW_DAMPING = 0.15;
 
 /* The rounding of a float, relative to its size, with room for a few operations. */
 static const double ROUNDING = 2e-7;
@@ -289,6 +293,25 @@ static void add_loads(const sim_island_solver *solver, sim_solver_body *solver_b
     }
 }
 
+/* The z at which the spring of a node that follows a clip loosely has no force, where `at` is the u
+ * of its target. The damper beside it is explicit, and so is kept weak enough for the step. */
+static fem_float4 spring_target(const sim_island_solver *solver, const sim_solver_body *solver_body,
+                                size_t hold, fem_float4 at)
+{
+    const sim_piece *piece = solver_body->piece;
+    const sim_flex *flex = piece->flex;
+    const sim_tie *tie = &flex->ties[hold - flex->pin_count];
+    uint32_t node = tie->at.nodes[0];
+    double rate = 2 * FEM_PI * piece->body->animation->frequencies[tie->origin];
+    float lag = (float)(fem_min(2 * FOLLOW_DAMPING * rate, 0.5 / solver->step) / (rate * rate));
+    fem_float4 velocity = fem_float4_from(
+        sim_piece_to_local(piece, sim_hold_velocity(piece, hold, sim_stage_time(solver))));
+    fem_float4 turning = fem_float4_cross(fem_float4_from(solver_body->rigid_velocity.angular),
+                                          flex->work.arms[node]);
+    return at + (float)solver_body->damping * (velocity - turning) +
+           lag * (velocity - flex->state.d[node]);
+}
+
 /* Sets z on the fixed axes of pins and clamps, so that u ends the stage at their targets. A tie
  * gets that z as its own target. */
 static void enforce_pins(const sim_island_solver *solver, sim_solver_body *solver_body)
@@ -319,7 +342,9 @@ static void enforce_pins(const sim_island_solver *solver, sim_solver_body *solve
             continue;
         }
         sim_tie *tie = &flex->ties[p - flex->pin_count];
-        tie->target = fixed;
+        tie->target = sim_node_follows(piece->body, tie->origin)
+                          ? spring_target(solver, solver_body, p, u)
+                          : fixed;
         for (uint32_t i = 0; i < tie->at.count; i++) {
             fem_float4 term = tie->at.weights[i] * z[tie->at.nodes[i]];
             flex->work.blocks->noise +=

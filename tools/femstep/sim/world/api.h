@@ -77,13 +77,54 @@ void sim_point_wake(sim_world *world, sim_point at);
 void sim_body_set_target(sim_world *world, sim_body_id body, fem_mat3 rotation,
                          fem_vec3 translation, double duration);
 
-/* A ball joint, which slips beyond `max_force`. It wakes both ends. */
-sim_joint_id sim_joint_create(sim_world *world, sim_point a, sim_point b, double max_force);
-/* For a joint whose second end is a point of the world: where that is now, and how it moves. */
+/* The material point of a body that is now at this place of the world. Beyond the body it is a
+ * point of the nearest element. FEM_NONE gives the point of the world. */
+sim_point sim_body_point_at(sim_world *world, sim_body_id body, fem_vec3 position);
+
+typedef struct {
+    fem_joint_kind kind; /* any but glue */
+    /* A hinge or a slider is where the first is now, and takes only the body of the second. */
+    sim_point ends[2];
+    fem_vec3 axis; /* of a hinge or a slider, in the world as the bodies lie now */
+    fem_joint_law law;
+    double max_force; /* a ball joint slips beyond this, unless it is 0 [N] */
+    /* An end on an animated obstacle rides on its surface, or on this node of its animation. */
+    bool has_bone;
+    uint32_t bone;
+} sim_joint_def;
+
+/* It wakes both ends. A joint that breaks keeps its id until it is destroyed. */
+sim_joint_id sim_joint_create(sim_world *world, const sim_joint_def *def);
+/* Makes one glue of the body's placement. Both bodies must be as they were placed. `bone` is as
+ * above, or FEM_NONE. */
+sim_joint_id sim_bodies_glue(sim_world *world, sim_body_id body, uint32_t glue, sim_body_id other,
+                             uint32_t bone);
+/* For a ball joint or a rope whose second end is a point of the world: where that is now, and how
+ * it moves. */
 void sim_joint_set_target(sim_world *world, sim_joint_id joint, fem_vec3 point, fem_vec3 velocity);
+/* Changes a motor, limits, the length of a rope or the force at which it breaks. */
+void sim_joint_set_law(sim_world *world, sim_joint_id joint, const fem_joint_law *law);
 void sim_joint_destroy(sim_world *world, sim_joint_id joint);
-/* Adds the joints of one glue of the body's placement. Both bodies must be as they were placed. */
-void sim_bodies_glue(sim_world *world, sim_body_id body, uint32_t glue, sim_body_id other);
+
+typedef struct {
+    fem_joint_kind kind;
+    fem_joint_law law;
+    bool holds;       /* it is whole, and its bodies are enabled */
+    fem_vec3 ends[2]; /* in the world */
+} sim_joint_view;
+
+sim_joint_view sim_joint_read(const sim_world *world, sim_joint_id joint);
+
+#define SIM_BLAST_TIME 5e-4 /* for which one presses [s] */
+
+typedef struct {
+    fem_vec3 centre;
+    double energy; /* the most work that it does [J] */
+    double time;   /* on the world's clock [s] */
+} sim_blast;
+
+/* It pushes the surfaces that its centre can see, when the clock gets there. */
+void sim_world_add_blast(sim_world *world, sim_blast blast);
 
 typedef enum {
     SIM_OK,
@@ -126,7 +167,10 @@ typedef struct {
     size_t split_count;
     const fem_split *splits; /* in order */
     sim_warnings warnings;
-
+    /* The joints that broke, and an impact for each two pieces that met. One that lasts is in each
+     * step in which they still close. */
+    size_t event_count;
+    const fem_event *events;
 } sim_events;
 
 sim_events sim_world_events(const sim_world *world);

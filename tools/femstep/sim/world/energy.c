@@ -1,5 +1,7 @@
 #include "world/energy.h"
 
+#include "model/animation.h"
+
 /* A stable run stays below its budget; one that has blown up passes any multiple within a few
  * steps. */
 static const double BLOW_UP_FACTOR = 100;
@@ -35,7 +37,10 @@ static double grip_speed(const sim_piece *piece)
         speed += (fem_length(move->translation) +
                   2 * piece->bounding_radius * fem_length(move->rotation)) /
                  (move->end - move->start);
-    return speed;
+    for (size_t m = 0; place->move_keys && m < place->move_count; m++)
+        speed += fem_path_speed(place->keys + place->move_keys[m][0], place->move_keys[m][1],
+                                2 * piece->bounding_radius);
+    return speed + (piece->body->animation ? piece->body->animation->speed : 0);
 }
 
 void sim_energy_supply(sim_energy_budget *budget, const sim_pieces *pieces, fem_vec3 gravity,
@@ -111,7 +116,9 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
             if (flex)
                 square += fem_dot(load->force, load->force) / flex->model->masses[load->node];
             else
-                root += fem_length(load->force) / sqrt(piece->mass) *
+                root +=
+                    4 * fem_length(load->torque) / (piece->gyration_radius * sqrt(piece->mass)) +
+                    fem_length(load->force) / sqrt(piece->mass) *
                         (1 + 4 * fem_length(load->arm) / piece->gyration_radius);
         bound.pushed += pow((root + 2 * sqrt(square)) * step, 2) / 2;
     }

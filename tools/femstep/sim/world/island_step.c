@@ -9,6 +9,7 @@
 
 /* Of a rejected step, for the next try. A heap always takes this, to fall apart the sooner. */
 static const double SMALLEST_SHARE = 0.25;
+enum { MAX_STIFFENINGS = 3 }; /* of one solve */
 
 typedef struct {
     sim_island *island;
@@ -273,6 +274,18 @@ static void note_crushing(sim_island *island, const sim_contact *contact)
     island->stats.steps_crushed++;
 }
 
+/* Goes back to the start of a span, but keeps what its solve has learnt of the joints' pull. */
+static void restore_stiffened(sim_island *island, const span *when)
+{
+    for (size_t p = 0; p < island->piece_count; p++) {
+        double found = island->pieces[p]->state.turning_stiffness;
+        sim_snapshot_restore(&island->pieces[p], 1,
+                             when->is_part ? SIM_BEFORE_SUBSTEP : SIM_BEFORE_SOLVE);
+        island->pieces[p]->state.turning_stiffness = found;
+    }
+    island->stats.steps_retaken++;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion)
 static void advance(stepper *s, const span *when)
 {
@@ -298,6 +311,10 @@ static void advance(stepper *s, const span *when)
     if (when->is_part)
         sim_snapshot_take(island->pieces, island->piece_count, SIM_BEFORE_SUBSTEP);
     sim_outcome outcome = solve(s, when);
+    for (int tries = 0; tries < MAX_STIFFENINGS && outcome.unstable; tries++) {
+        restore_stiffened(island, when);
+        outcome = solve(s, when);
+    }
     double share = retry_share(s, when->step, outcome);
     if (share == 1) {
         sim_step_accept(island, settings, when->step, outcome.iterations);

@@ -96,8 +96,13 @@ const sim_piece *sim_islands_advance(const sim_step_context *shared, sim_islands
                                      double step, sim_stats *stats)
 {
     batch small = {.shared = shared, .step = step};
+    /* Islands share the obstacles, and looking for contacts changes the collider of one that has
+     * vertices of its own. */
+    bool shares = false;
+    for (size_t p = 0; p < shared->kinematic.count; p++)
+        shares |= shared->kinematic.items[p]->flex || shared->kinematic.items[p]->body->animation;
     for (size_t i = 0; i < islands->count; i++)
-        if (size_of(&islands->items[i]) < LARGE_ISLAND)
+        if (size_of(&islands->items[i]) < LARGE_ISLAND && !shares)
             FEM_PUSH(small.islands, &islands->items[i]);
         else
             sim_island_advance(&islands->items[i], shared, step);

@@ -10,7 +10,8 @@
 
 sim_events sim_world_events(const sim_world *world)
 {
-    return (sim_events){world->splits.list.count, world->splits.list.items, world->warnings};
+    return (sim_events){world->splits.list.count, world->splits.list.items, world->warnings,
+                        world->events.count, world->events.items};
 }
 
 const sim_stats *sim_world_stats(const sim_world *world)

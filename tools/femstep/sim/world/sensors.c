@@ -63,8 +63,6 @@ static fem_vec3 support_force(const sim_world *world, const sim_settings *settin
     }
     for (size_t f = 0; f < body->placement.force_count; f++)
         force = fem_add_scaled(force, -body->loading.share, body->placement.forces[f]);
-    for (size_t f = 0; f < body->forces.count; f++)
-        force = fem_sub(force, body->forces.items[f].force);
     return held ? force : fem_vec(0, 0, 0);
 }
 

@@ -12,7 +12,7 @@ static const double JITTER_SHARE = 0.25;
 static bool is_active(const sim_piece *piece)
 {
     if (piece->motion_type == SIM_KINEMATIC)
-        return fem_length(piece->state.velocity) + fem_length(piece->state.spin) > 0;
+        return sim_piece_top_speed(piece) > 0;
     return !piece->state.sleep_group;
 }
 
@@ -23,7 +23,8 @@ bool sim_wake_touched(sim_bodies *bodies, sim_contacts *contacts)
         for (int s = 0; s < 2; s++) {
             sim_piece *piece = contacts->items[c].sides[s].piece;
             const sim_piece *other = contacts->items[c].sides[1 - s].piece;
-            if (piece && piece->state.sleep_group && other && is_active(other)) {
+            if (piece && piece->state.sleep_group && piece->state.sleep_group != SIM_FROZEN &&
+                other && is_active(other)) {
                 sim_bodies_wake(bodies, piece);
                 woke = true;
             }

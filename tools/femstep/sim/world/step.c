@@ -4,13 +4,15 @@
 #include "fracture/fracture.h"
 #include "fracture/fragments.h"
 #include "model/inversion.h"
+#include "model/loads.h"
 #include "model/snapshot.h"
 #include "solve/cloth_frame.h"
-
+#include "world/events.h"
 #include "world/islands.h"
 #include "world/sleep.h"
 
-enum { MAX_RETAKES = 3 }; /* of a substep, for contacts that were missed */
+enum { MAX_RETAKES = 3 };   /* of a substep, for contacts that were missed */
+enum { MAX_OVERLOADS = 6 }; /* and for joints that broke, or blasts that did too much */
 /* An explicit method lets fabric whip about, and its contacts last no longer than this [s]. */
 static const double LONGEST_EXPLICIT_FABRIC_STEP = 1.0 / 240;
 
@@ -25,6 +27,7 @@ typedef struct {
 
     sim_islands islands;
     sim_ejections ejections;
+    sim_blast_pulse blast;
     size_t applied; /* of the world's splits */
 
     double clock;
@@ -42,19 +45,25 @@ static void fail(substep *s, sim_status status, const sim_body *body)
         s->result = (sim_result){status, body->index, s->time};
 }
 
-/* Releases the grips that are due before the middle of the substep. */
+/* Releases the grips, and the frozen bodies, that are due before the middle of the substep. */
 static void release_grips(substep *s)
 {
     for (size_t b = 0; b < s->world->bodies.count; b++) {
         sim_body *body = s->world->bodies.items[b];
         double time = fem_min(s->time + s->step / 2, body->loading.horizon);
         size_t released = sim_boundary_released(body, time);
-        for (size_t p = 0; p < body->pieces.count && released != body->state.released_count; p++) {
+        bool frozen = sim_body_is_frozen(body);
+        body->state.grip_time = time;
+        if (frozen && !sim_body_is_frozen(body)) {
+            sim_body_launch(body);
+            body->state.has_stepped = false;
+        }
+        for (size_t p = 0;
+             p < body->pieces.count && !frozen && released != body->state.released_count; p++) {
             sim_bodies_wake(&s->world->bodies, body->pieces.items[p]);
             sim_boundary_apply(body->pieces.items[p], time);
         }
         body->state.released_count = released;
-        body->state.grip_time = time;
     }
 }
 
@@ -81,6 +90,43 @@ static bool fracture(substep *s, void (*trigger)(sim_fracture_query *query))
     return any;
 }
 
+static double load_span(const substep *s)
+{
+    return s->settings->is_static ? HUGE_VAL : s->step;
+}
+
+static void apply_loads(substep *s)
+{
+    for (size_t b = 0; b < s->world->bodies.count; b++)
+        if (s->world->bodies.items[b]->state.enabled)
+            sim_loads_apply(s->world->bodies.items[b], s->time, load_span(s));
+}
+
+static void count_loads(substep *s)
+{
+    for (size_t p = 0; p < s->awake.count; p++)
+        sim_loads_count(s->awake.items[p], s->step);
+}
+
+static void remove_loads(substep *s)
+{
+    for (size_t b = 0; b < s->world->bodies.count; b++)
+        sim_loads_remove(s->world->bodies.items[b]);
+}
+
+static void prepare_bodies(substep *s)
+{
+    bool blasted = !s->settings->is_static && sim_blast_acts(&s->world->blasts, s->time, s->step);
+    for (size_t b = 0; b < s->world->bodies.count; b++) {
+        sim_body *body = s->world->bodies.items[b];
+        sim_boundary_advance(body, s->time, s->step, s->settings->is_static);
+        body->timed_acceleration = sim_loads_acceleration(body, s->time, load_span(s));
+        bool stirred = blasted || sim_loads_change(body, s->time, s->step);
+        for (size_t p = 0; p < body->pieces.count && stirred; p++)
+            sim_bodies_wake(&s->world->bodies, body->pieces.items[p]);
+    }
+}
+
 static void prepare_pieces(substep *s)
 {
     for (size_t p = 0; p < s->all.count; p++) {
@@ -93,8 +139,10 @@ static void prepare_pieces(substep *s)
         }
     }
     sim_penalty_track_peak(&s->all, s->settings, &s->world->threads, &s->world->stats);
+    apply_loads(s);
     sim_energy_supply(&s->world->energy, &s->all, s->settings->gravity,
                       sim_joints_target_speed(&s->world->joints), s->step);
+    remove_loads(s);
 }
 
 /* Viscous drag is an exact decay. Half a step of it comes before the solve and half after (Strang
@@ -168,10 +216,11 @@ static void thaw_fragments(substep *s)
         update_contacts(s);
 }
 
-static void apply_forces(substep *s, bool on)
+static void apply_blasts(substep *s)
 {
-    for (size_t b = 0; b < s->world->bodies.count; b++)
-        sim_boundary_set_forces(s->world->bodies.items[b], on);
+    if (!s->settings->is_static)
+        sim_blast_load(&s->blast, &s->world->blasts, &s->all, s->time, s->step);
+    s->world->energy.supplied += s->blast.budget;
 }
 
 static void solve_islands(substep *s)
@@ -180,6 +229,8 @@ static void solve_islands(substep *s)
     for (size_t p = 0; p < s->all.count; p++)
         if (s->all.items[p]->motion_type != SIM_KINEMATIC && !s->all.items[p]->state.sleep_group)
             FEM_PUSH(s->awake, s->all.items[p]);
+    for (size_t p = 0; p < s->awake.count; p++)
+        s->awake.items[p]->impulses.count = 0;
     fem_pool_free(&s->islands.pool);
     s->islands = sim_islands_find(&s->awake, &s->contacts, &s->links);
     charge(s, SIM_TIME_DETECTION);
@@ -216,6 +267,24 @@ static void retake_for_missed_contacts(substep *s)
         }
         s->world->stats.steps_retaken++;
         solve_islands(s);
+    }
+}
+
+/* A joint that breaks has not held in this substep, and a blast does no more work than it may. */
+static void retake_for_overloads(substep *s)
+{
+    for (int retakes = 1;
+         retakes <= MAX_OVERLOADS + 1 && s->result.status == SIM_OK && !s->settings->is_static;
+         retakes++) {
+        if ((!sim_blast_limit(&s->blast) &&
+             !sim_events_break_joints(s->world, &s->awake, s->step, retakes >= MAX_OVERLOADS)) ||
+            retakes > MAX_OVERLOADS)
+            return;
+        sim_snapshot_restore(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
+        sim_generator_contacts(&s->generator, &s->contacts);
+        s->world->stats.steps_retaken++;
+        solve_islands(s);
+        retake_for_missed_contacts(s);
     }
 }
 
@@ -288,6 +357,7 @@ static sim_result close_substep(substep *s)
     for (size_t e = 0; e < s->ejections.count; e++)
         sim_ejection_free(&s->ejections.items[e]);
     fem_free(s->ejections.items);
+    fem_free(s->blast.pieces.items);
     fem_pool_free(&s->islands.pool);
     sim_generator_free(&s->generator);
     fem_free(s->contacts.items);
@@ -313,19 +383,23 @@ sim_result sim_world_substep(sim_world *world, const sim_settings *settings, dou
     sim_bodies_list_pieces(&world->bodies, &s.all);
     release_grips(&s);
     fracture(&s, sim_fracture_timed);
+    prepare_bodies(&s);
     prepare_pieces(&s);
     apply_half_drag(&s);
     detect_contacts(&s);
     note_initial_overlap(&s);
     fracture_by_impact(&s);
     thaw_fragments(&s);
-    apply_forces(&s, true);
+    apply_loads(&s);
+    apply_blasts(&s);
     solve_islands(&s);
     retake_for_missed_contacts(&s);
-    apply_forces(&s, false);
+    retake_for_overloads(&s);
+    count_loads(&s);
     check_energy(&s);
     if (s.result.status != SIM_OK)
         return close_substep(&s);
+    sim_events_add_impacts(world, &s.awake);
     undo_crossings(&s);
     apply_half_drag(&s);
     update_sleep(&s, may_sleep);
@@ -333,6 +407,7 @@ sim_result sim_world_substep(sim_world *world, const sim_settings *settings, dou
     eject_fragments(&s);
     fracture(&s, sim_fracture_by_stress);
     fracture(&s, sim_fracture_by_deformation);
+    remove_loads(&s);
     freeze_fragments(&s);
     return close_substep(&s);
 }
@@ -349,6 +424,7 @@ sim_result sim_world_transact(sim_world *world, double length,
         fem_arena_trim(&world->arena);
     sim_splits_free(&world->splits);
     world->warnings = SIM_NO_WARNINGS;
+    world->events.count = 0;
     world->arena.recycles = true;
     for (size_t b = 0; b < world->bodies.count; b++)
         sim_body_begin(world->bodies.items[b]);
@@ -358,6 +434,7 @@ sim_result sim_world_transact(sim_world *world, double length,
         (result.status == SIM_OK ? sim_body_commit : sim_body_roll_back)(world->bodies.items[b]);
         world->bodies.items[b]->forces.count = 0;
     }
+    sim_events_finish(world, result.status != SIM_OK);
     world->time = result.status == SIM_OK ? time + length : time;
     if (result.status != SIM_OK) {
         world->energy = energy;
@@ -385,7 +462,15 @@ static sim_result take_substeps(sim_world *world, sim_settings *settings)
     sim_sensors_reset(world);
     for (size_t s = 0; s < count && result.status == SIM_OK; s++) {
         world->time = start + (double)s * length;
-        result = sim_world_substep(world, settings, length, s + 1 == count);
+        double end = world->time + length, left = length;
+        for (double next; result.status == SIM_OK &&
+                          (next = sim_blast_next_time(&world->blasts, world->time, end)) < end;) {
+            result = sim_world_substep(world, settings, next - world->time, false);
+            world->time = next;
+            left = end - next;
+        }
+        if (result.status == SIM_OK)
+            result = sim_world_substep(world, settings, left, s + 1 == count);
     }
     sim_sensors_collect(world, settings, settings->step_length);
     return result;

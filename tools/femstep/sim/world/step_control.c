@@ -72,6 +72,19 @@ double sim_step_limit(const sim_island *island, bool accurate)
     return limit;
 }
 
+/* A taut rope pulls a light piece back to its line with a stiffness that its row takes explicitly.
+ */
+static double rope_step(const sim_contact *rope)
+{
+    double tension = fem_length(sim_contact_last_force(rope)), square = 0;
+    for (const sim_side *side = rope->sides; side < rope->sides + 2; side++)
+        if (sim_side_moves(side))
+            square +=
+                tension / side->piece->mass *
+                (1 / rope->span + fem_length(side->arm) / pow(side->piece->gyration_radius, 2));
+    return SIM_ROPE_PHASE / sqrt(square);
+}
+
 double sim_step_plan(const sim_island *island, const sim_settings *settings, double step,
                      bool accurate)
 {
@@ -90,6 +103,9 @@ double sim_step_plan(const sim_island *island, const sim_settings *settings, dou
             if (sim_side_moves(&contact->sides[s]))
                 length =
                     fem_min(length, SIM_MAX_TURN / fem_length(contact->sides[s].piece->state.spin));
+        if (contact->span > 0)
+            length = fem_min(length,
+                             fem_max(rope_step(contact), settings->step_length / SIM_STEP_BUDGET));
         sim_piece *flex = sim_impact_flex(contact);
         double approach = flex ? sim_centre_approach(contact) : 0;
         if (!flex || approach < SIM_IMPACT_SPEED)

@@ -84,7 +84,11 @@ void sim_world_destroy(sim_world *world)
         fem_free(world->bodies.items[b]);
     }
     fem_free(world->bodies.items);
+    for (size_t j = 0; j < world->joints.count; j++)
+        fem_free(world->joints.items[j].points.items);
     fem_free(world->joints.items);
+    fem_free(world->events.items);
+    fem_free(world->blasts.items);
     sim_splits_free(&world->splits);
     sim_collision_free(world->collision);
     fem_arena_trim(&world->arena);
@@ -148,16 +152,11 @@ void sim_body_destroy(sim_world *world, sim_body_id body)
     sim_body *gone = world->bodies.items[body];
     wake_neighbours(world, gone);
     for (uint32_t j = 0; j < world->joints.count; j++)
-        if (world->joints.items[j].ends[0].body == gone ||
-            world->joints.items[j].ends[1].body == gone)
-            sim_joint_destroy(world, j);
+        for (int e = 0; e < 2; e++)
+            if (sim_joint_body(&world->joints.items[j], e) &&
+                sim_joint_body(&world->joints.items[j], e)->index == body)
+                sim_joint_destroy(world, j);
     clear_body(gone);
-}
-
-static sim_anchor anchor_of(const sim_world *world, sim_point at)
-{
-    return (sim_anchor){at.body == FEM_NONE ? NULL : world->bodies.items[at.body], at.element,
-                        at.point};
 }
 
 static void wake_anchor(sim_world *world, sim_anchor at)
@@ -168,7 +167,7 @@ static void wake_anchor(sim_world *world, sim_anchor at)
 
 void sim_point_wake(sim_world *world, sim_point at)
 {
-    wake_anchor(world, anchor_of(world, at));
+    wake_anchor(world, sim_world_anchor(world, at));
 }
 
 void sim_point_apply_force(sim_world *world, sim_point at, fem_vec3 force)
@@ -176,13 +175,14 @@ void sim_point_apply_force(sim_world *world, sim_point at, fem_vec3 force)
     FEM_ENTER(&world->arena);
     sim_point_wake(world, at);
     FEM_PUSH(world->bodies.items[at.body]->forces,
-             (sim_applied_force){anchor_of(world, at), force});
+             (sim_applied_force){sim_world_anchor(world, at), force});
 }
 
 fem_vec3 sim_point_position(const sim_world *world, sim_point at)
 {
     FEM_ENTER(NULL);
-    return sim_joint_contact(&(sim_joint){.ends = {anchor_of(world, at)}}, 0, 0).point;
+    sim_anchor anchor = sim_world_anchor(world, at);
+    return sim_anchor_position(&anchor);
 }
 
 void sim_body_set_target(sim_world *world, sim_body_id body, fem_mat3 rotation,
@@ -193,40 +193,10 @@ void sim_body_set_target(sim_world *world, sim_body_id body, fem_mat3 rotation,
                              world->time, duration);
 }
 
-sim_joint_id sim_joint_create(sim_world *world, sim_point a, sim_point b, double max_force)
+void sim_world_add_blast(sim_world *world, sim_blast blast)
 {
     FEM_ENTER(&world->arena);
-    sim_joint_id id = 0;
-    while (id < world->joints.count && world->joints.items[id].max_force > 0)
-        id++;
-    if (id == world->joints.count)
-        FEM_PUSH(world->joints, (sim_joint){0});
-    world->joints.items[id] =
-        (sim_joint){{anchor_of(world, a), anchor_of(world, b)}, .max_force = max_force};
-    sim_point_wake(world, a);
-    sim_point_wake(world, b);
-    return id;
-}
-
-void sim_joint_set_target(sim_world *world, sim_joint_id joint, fem_vec3 point, fem_vec3 velocity)
-{
-    sim_joint *own = &world->joints.items[joint];
-    own->ends[1].point = point;
-    own->target_velocity = velocity;
-    wake_anchor(world, own->ends[0]);
-}
-
-void sim_joint_destroy(sim_world *world, sim_joint_id joint)
-{
-    for (int e = 0; e < 2; e++)
-        wake_anchor(world, world->joints.items[joint].ends[e]);
-    world->joints.items[joint] = (sim_joint){0};
-}
-
-void sim_bodies_glue(sim_world *world, sim_body_id body, uint32_t glue, sim_body_id other)
-{
-    FEM_ENTER(&world->arena);
-    sim_joints_glue(&world->joints, world->bodies.items[body], glue, world->bodies.items[other]);
+    FEM_PUSH(world->blasts, blast);
 }
 
 fem_status sim_world_replay_split(sim_world *world, const fem_split *split, double length,

@@ -6,6 +6,7 @@
 #include "constraint/joints.h"
 #include "fracture/split.h"
 #include "world/api.h"
+#include "world/blast.h"
 #include "world/energy.h"
 
 struct sim_world {
@@ -20,13 +21,21 @@ struct sim_world {
     sim_energy_budget energy;
     sim_stats stats;
     sim_splits splits; /* the events of the last step */
+    FEM_LIST(fem_event) events;
     sim_warnings warnings;
+    sim_blasts blasts;
 
     sim_collision *collision;
 };
 
 #define SIM_NO_WARNINGS                                                                            \
     ((sim_warnings){FEM_NONE, 0, FEM_NONE, {FEM_NONE, FEM_NONE}, .crossed = FEM_NONE})
+
+static inline sim_anchor sim_world_anchor(const sim_world *world, sim_point at)
+{
+    return (sim_anchor){at.body == FEM_NONE ? NULL : world->bodies.items[at.body], at.element,
+                        at.point};
+}
 
 /* One substep of the whole world from its present time, within a transaction. Only with `may_sleep`
  * do islands fall asleep, so that the sensors which they keep are those of a whole step. */

@@ -1,0 +1,11 @@
+/* The joints and the glue of a scene's placements. */
+#ifndef FEMSTEP_JOINTS_H
+#define FEMSTEP_JOINTS_H
+
+#include "simulation.h"
+
+/* Once its bodies are in the world, as they were placed. It lists the ropes in the scene's order.
+ */
+fem_status fem_joints_create(fem_simulation *simulation, fem_error *err);
+
+#endif

@@ -265,3 +265,15 @@ fem_vec3 fem_material_point(const fem_body_state *state, uint32_t element, fem_v
         point = fem_add_scaled(point, weights[i], fem_sub(state->positions[nodes[i]], origin));
     return point;
 }
+
+bool *fem_pieces_with_stress(const fem_body_state *state)
+{
+    const fem_topology *topology = &state->topology;
+    bool *known = FEM_NEW(bool, topology->piece_count);
+    for (size_t n = 0; n < topology->mesh.node_count; n++) {
+        const float *u = state->displacements[n];
+        known[topology->node_pieces[n]] |=
+            topology->split_count == 0 || u[0] != 0 || u[1] != 0 || u[2] != 0;
+    }
+    return known;
+}

@@ -48,6 +48,10 @@ typedef struct {
     fem_chunk incoming;
 } fem_playback;
 
+/* By piece, whether its stress is known; fem_free() it. A fragment that is simulated as rigid has
+ * no displacement at all, and so no stress. */
+bool *fem_pieces_with_stress(const fem_body_state *state);
+
 /* Starts with every body unbroken, at rest in its placed pose, at time 0. That is all there is to
  * a scene with no recording. `scene` must outlive the playback. */
 fem_status fem_playback_start(fem_playback *playback, const fem_scene *scene, fem_error *err);

@@ -91,7 +91,7 @@ pulled() {
     [ "$(feminfo --json body.fem | jq -c '.body_list[0].groups')" = '["clamp","tip #1","soft","volume2"]' ]
     refuses 1 "'top' is not one of clamp, tip #1, soft, volume2" femplace --pin group:top body.fem
     refuses 1 "'clamp' holds no elements" femassemble --young 1e6@group:clamp body.fem
-    refuses 2 'named sets are for' crackmark --voronoi 2 --unbreakable group:soft body.fem
+    refuses 1 "'top' is not one of" crackmark --voronoi 2 --unbreakable group:top body.fem
     block 1 1 1 1 >plain.fem
     refuses 1 'has no named sets' femplace --pin group:clamp plain.fem
 }

@@ -79,11 +79,13 @@ lumps() {
 @test "a bar of strength 1 MPa breaks at 10 kN, into two pieces, whatever its stiffness and pattern" {
     for young in 1e8 3e10; do for pattern in "--plane $MIDDLE" --anywhere "--voronoi 12"; do
         read -ra words <<<"$pattern"
-        bar --young "$young" --poisson 0.2 | mark "${words[@]}" --strength 1e6 |
+        bar --young "$young" --poisson 0 | mark "${words[@]}" --strength 1e6 |
             pulled "$(awk "BEGIN { print 0.4 * 1.3e6 / $young }")" 65 >run.fem
-        [ "$(info pieces run.fem)" = 2 ]
+        # The rough faces may then knock a chip off each other.
+        [ "$(femprobe --columns pieces run.fem | awk 'NR > 1 && $1 > 1 && !n++')" = 2 ]
+        holds "$(info pieces run.fem) <= 3"
         # The stress is uniform, so the stored energy F^2 L / (2 E A) gives the force.
-        within "sqrt(2 * $(before_break elastic run.fem) * $young * 0.01 / 0.4)" 1e4 10%
+        within "sqrt(2 * $(before_break elastic run.fem) * $young * 0.01 / 0.4)" 1e4 3%
     done; done
 }
 
@@ -100,12 +102,12 @@ lumps() {
     holds "$(last stress_max <run.fem) > 5e6 && $(info pieces run.fem) == 1"
 }
 
-# parts_at X: the marked bar on stdin, when pulled, parts in two within an element of that place.
+# parts_at X: the marked bar on stdin, when pulled, parts in two within a cell of that place.
 parts_at() {
     pulled 2e-5 40 >run.fem
     [ "$(info pieces run.fem)" = 2 ]
     # What lies beyond the crack has followed the grip, and the rest has gone back.
-    within "0.4 * (1 - ($(last x <run.fem) - $(femprobe --columns x run.fem | sed -n 2p)) / 2e-5)" "$1" 0.025
+    within "0.4 * (1 - ($(last x <run.fem) - $(femprobe --columns x run.fem | sed -n 2p)) / 2e-5)" "$1" 0.035
 }
 
 @test "with --anywhere, a notched bar breaks at the notch" {
@@ -258,7 +260,7 @@ parts_at() {
         mesh2rigid --sphere 0.06 --density 7800 --name ball |
             femplace --translate 0.05,0,-0.08 --velocity "0,0,$speed" | cat pane.fem - |
             weightless --frames 8 >run.fem 2>notes
-        [ ! -s notes ]
+        [ "$(grep -vc 'held: peak stress' notes)" = 0 ]
         holds "($(info pieces run.fem) > 2) == ($speed > 1)"
     done
     holds "$(last z --body ball <run.fem) > 0.5"
@@ -266,11 +268,11 @@ parts_at() {
 
 @test "a cantilever breaks in bending near the load of beam theory, even if it is one element thick" {
     # F L = strength b t^2 / 6 gives 73 N, with L = 0.55 m to the crack.
-    for res in 30 60; do for load in 70,1 110,2; do
-        meshgen box --size 0.6,0.02,0.06 | mesh2tet --res $res | femassemble --young 3e10 |
+    for res in 30 60; do for load in 62,1 84,2; do
+        meshgen box --size 0.6,0.02,0.06 | mesh2tet --res $res | femassemble --young 3e10 --damping 1.5 |
             mark --plane -0.25,0,0,1,0,0 --strength 1e7 |
             femplace --pin box:-1,-1,-1,-0.299,1,1 --force "0,-${load%,*},0@box:0.299,-1,-1,1,1,1" |
-            weightless --frames 6 >run.fem
+            weightless --frames 12 >run.fem
         [ "$(info pieces run.fem)" = "${load#*,}" ]
     done; done
 }

@@ -121,8 +121,8 @@ fall() {
 }
 
 @test "a thin wall breaks where a thick one holds" {
-    holds "$(dropped 0.002 1.7 fine | fall | info pieces) > 1"
-    [ "$(dropped 0.015 1.7 fine | fall | info open_faces)" = 0 ]
+    holds "$(dropped 0.002 0.8 fine | fall | info pieces) > 1"
+    [ "$(dropped 0.015 0.8 fine | fall | info open_faces)" = 0 ]
 }
 
 @test "a shatter gains no energy, and its skin keeps one topology with closed pieces" {

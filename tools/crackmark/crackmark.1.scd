@@ -104,11 +104,11 @@ Each of these goes after the pattern that it is for.
 # TRIGGERS
 
 *--strength* _PASCALS_|*material*
-	Faces open one by one where the tension across them passes this, crack tips
-	first. The default trigger is *--strength material*: the strength that
-	*femassemble* gave the body. A material without one never breaks that way.
-	A wall between many cells stands for any crack within 45 degrees of it, so a
-	crack starts where the tension is greatest, however the cells lie there.
+	A crack starts where the tension passes this: see BREAKING in *femstep*(1). The
+	default trigger is *--strength material*: the strength that *femassemble* gave the
+	body. A material without one never breaks that way. A strength of its own scales
+	the crack's toughness too. A single surface feels only the tension across it. A
+	wall between many cells stands for all the material near it, however it lies.
 
 *--threshold* _METRES_
 	The whole crack opens once one of its points is displaced this far, measured in
@@ -146,10 +146,8 @@ cells: a crack starts where the wall is strained most, by stretching or by bendi
 runs square to that strain. The tip of a crack, and a sharp notch in the rim, give way
 first. The other patterns mark the edges that they cross, and it parts only there.
 
-A strength is taken as the strain that it gives the material. For *--anywhere*,
-*--threshold* is how much longer an edge of the mean length may get. A stiff wall that
-is hit is strained by the energy of the blow, so a thin one breaks where a thick one
-holds.
+A strength is the largest principal stress at either surface of the wall. For *--anywhere*,
+*--threshold* is how much longer an edge of the mean length may get.
 
 *--style* *fine*|*coarse*|*large*
 	Of *--anywhere*. In *fine*, the default, any node may split, which gives small

@@ -124,7 +124,9 @@ material lies, so one is enough across a wall, however thin. It costs about six 
 - quadratic for a mesh of *mesh2tet*(1)'s own size, and for a file of second order;
 - linear for a file of linear tetrahedra, and for *springs* and *influence*;
 - for a size given by *--res* or *--tets*, quadratic if the body is under 0.6 cells
-  thick, or if linear ones would make its bulk over twice too stiff, but only up to 300 tetrahedra, since each then costs more.
+  thick, or if linear ones would make its bulk over twice too stiff. Each then costs
+  more, so that holds up to 12000 tetrahedra of a hard material, such as plastic or
+  glass, and up to 300 of a soft one.
 
 The mesh is judged by the jumps of strain between its tetrahedra in the body's slowest
 free vibration, or in pure bending if it is large and bulky. If that makes it over 15% too

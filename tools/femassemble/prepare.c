@@ -17,10 +17,11 @@ static const double MIN_SHELL_FREQUENCY = 25;
 
 /* A mesh of a size that the user chose becomes quadratic if its mean thickness 2 V / A is under
  * THIN cells, or if linear tets would make its bulk stiffer by LINEAR_ERROR; but not above this
- * number of tets. From TOO_STIFF on, the user is told, or from twice that if
- * the size was not theirs to choose. */
+ * number of tets, which is far greater if its waves are so fast that it hardly deforms [m/s]. From
+ * TOO_STIFF on, the user is told, or from twice that if the size was not theirs to choose. */
 static const double THIN = 0.6, LINEAR_ERROR = 1, TOO_STIFF = 0.15;
-enum { MOST_QUADRATIC_TETS = 300 };
+static const double HARD_WAVE_SPEED = 1000;
+enum { MOST_SOFT_TETS = 300, MOST_HARD_TETS = 12000 };
 
 /* Rayleigh damping a M + b K has the ratio z = (a / w + b w) / 2 at the frequency w. With a = z w0
  * and b = z / w0, it is least at the lowest frequency w0. */
@@ -125,6 +126,14 @@ static bool is_thin(const fem_mesh *mesh, const fem_collision_mesh *surface)
            THIN * cbrt(5 * whole / (double)mesh->tet_count);
 }
 
+static bool is_hard(const fem_materials *materials)
+{
+    for (const fem_material *m = materials->table; m < materials->table + materials->count; m++)
+        if (m->young < m->density * HARD_WAVE_SPEED * HARD_WAVE_SPEED)
+            return false;
+    return true;
+}
+
 static void note_error(fem_text *notes, const fem_body *body, const fem_materials *materials,
                        double limit)
 {
@@ -158,7 +167,7 @@ static fem_status prepare_solid(fem_body *body, const assemble_settings *wanted,
     if (obstacle && wanted->order == 2)
         return fem_fail(err, FEM_USAGE, "%s", obstacle);
     size_t order = obstacle ? 1 : wanted->order ? wanted->order : mesh->order;
-    if (order == 0 && mesh->tet_count > MOST_QUADRATIC_TETS)
+    if (order == 0 && mesh->tet_count > (is_hard(&materials) ? MOST_HARD_TETS : MOST_SOFT_TETS))
         order = 1;
     if (order == 0 && is_thin(mesh, &surface))
         order = 2;

@@ -87,6 +87,8 @@ A recording that is cut short yields every whole row, and then exit status 1.
 	The largest von Mises stress, and accumulated plastic strain, in the region.
 	Quadratic tetrahedra give it at their corners and on the model's surface, as a mean
 	of those nearby. A nearly empty linear one has the stress of the material beside it.
+	A fragment that *femstep*(1) moves as a rigid one has no stress. Where there is nothing
+	else, this column and the others of stress and strain are *nan*.
 
 *sxx syy szz sxy syz sxz*
 	The Cauchy stress, in the world's axes: its mean over the material, the face or the

@@ -16,6 +16,7 @@ typedef struct {
     double load_time; /* at which the loads that vary are taken [s] */
     size_t supports, supports_found;
     tensor_sum stress, strain;
+    bool stress_known[2]; /* whether some node's is not, and is */
 } accumulator;
 
 static bool is_rigid(const selected_body *selected)
@@ -409,6 +410,17 @@ static void finish_cavities(accumulator *total)
         total->sum.cavity_pressure /= total->sum.cavity_volume;
 }
 
+static void add_stress_known(accumulator *total, const selected_body *selected)
+{
+    const fem_topology *topology = &selected->state->topology;
+    bool *known = is_rigid(selected) ? NULL : fem_pieces_with_stress(selected->state);
+    for (size_t n = 0; known && n < topology->mesh.node_count; n++)
+        if (is_selected(selected, n))
+            total->stress_known[known[topology->node_pieces[n]]] = true;
+    total->sum.lacks_stress = total->stress_known[false] && !total->stress_known[true];
+    free(known);
+}
+
 static const struct {
     unsigned group;
     void (*add)(accumulator *total, const selected_body *selected);
@@ -426,6 +438,7 @@ static const struct {
     {MEASURE_REACTIONS, add_reactions, NULL},
     {MEASURE_STRESS_TENSOR, add_stress_tensor, NULL},
     {MEASURE_STRAIN_TENSOR, add_strain_tensor, NULL},
+    {MEASURE_STRESS | MEASURE_STRESS_TENSOR | MEASURE_STRAIN_TENSOR, add_stress_known, NULL},
     {MEASURE_CAVITIES, add_cavities, finish_cavities},
 };
 

@@ -31,6 +31,7 @@ typedef struct {
     double ymin;
     double volume;
     double elastic, stress_max;
+    bool lacks_stress; /* all that is measured is rigid fragments */
     double plastic_max;
     double pieces;
     fem_report report;

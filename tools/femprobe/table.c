@@ -131,6 +131,10 @@ void table_print_row(const column_table *table, const measurement *values, FILE 
         uint32_t c = table->columns.items[i];
         double value = 0;
         memcpy(&value, (const char *)values + COLUMNS[c].offset, sizeof value);
+        if (values->lacks_stress &&
+            (COLUMNS[c].offset == offsetof(measurement, stress_max) ||
+             COLUMNS[c].groups & (MEASURE_STRESS_TENSOR | MEASURE_STRAIN_TENSOR)))
+            value = NAN;
         value += 0.0; /* turns -0 into 0 */
         fprintf(file, "%s%.*g", i ? "\t" : "", digits_for(value, COLUMNS[c].is_position), value);
     }

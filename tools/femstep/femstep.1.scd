@@ -194,18 +194,19 @@ pressed to a thirteenth of its height flows no further.
 # BREAKING
 
 A solid breaks only along the cracks that *crackmark*(1) has marked. A crack with a
-time or a threshold opens all at once. One with a strength starts where the tension
-passes that, and runs for as long as its tip is overloaded. A ductile material also
-parts at its *--tear-strain*. Nothing breaks with *--static*.
+time or a threshold opens all at once. One with a strength starts where the largest
+principal stress passes that. A brittle material is also crushed, by eight times its
+strength. A ductile one also parts at its *--tear-strain*. Nothing breaks with *--static*.
 
-A stiff plank or plate with only one or two elements across it is judged by the
-bending moments between its cells instead, and breaks at 1 to 1.5 times the load
-of beam theory. That is not done while a *--move* holds it: it is then too strong.
+A crack runs right through if there is the energy for it, by the *--toughness* that
+*femassemble*(1) gave. If not, it advances from step to step while its stress intensity
+is above that toughness. The stress right at a contact or at the edge of a clamp does
+not count, as it depends on the mesh.
 
-An impact on a stiff body is over long before the step is. It is tried out first on
-a coarse model of the body, with the stress waves resolved, and the step then moves
-the fragments that this leaves. So glass breaks at any *--fps*, but the pattern of
-pieces differs with it.
+A blow on a brittle body is over long before the step is. Its peak stress is worked out
+first, from the body's own elements, its supports, the striker's mass and Hertz's law, so it
+does not depend on *--fps*. A harder blow frees more pieces, the finest near it. Of a
+body that did not crack, femstep says how near it came: "peak stress 40% of its strength".
 
 Breaking keeps mass and momentum, and adds no energy. No piece is smaller than a
 cell of the pattern, or hangs by a node or an edge. The two sides of a crack collide,
@@ -213,16 +214,16 @@ and pieces can break again. An open crack carries no tension, however jagged it 
 Under a blow, shards that still fit together lose their edges, so they may overlap by up
 to 1% of the body's radius, which _penetration_ leaves out.
 
-A shell or a cloth tears along its edges, where its stretching and bending strain it too
-far: see *crackmark*(1). A blow on a stiff wall is judged by its energy before the step,
-so the speed at which it breaks is an estimate. The two lips of a tear in one piece do not
+A shell or a cloth tears along its edges, by the same loads and blows: see
+*crackmark*(1). The two lips of a tear in one piece do not
 press on each other edge to edge.
 
 # FRAGMENTS
 
 A free fragment is stepped as a rigid body while that makes no visible difference,
 which is several times cheaper. One too stiff for any step to show it bend, as of
-concrete or glass, is rigid from birth and can still break. Any other turns rigid,
+concrete or glass, is rigid from birth and can still break. So is
+such a one that pins hold still. Any other turns rigid,
 in the shape that it has, after it has been calm for a tenth of a second. It turns
 deformable again before a blow, or after a change of load, that would dent it, open
 a threshold crack or bend it by 1% of the size of the whole body. A fragment with
@@ -231,8 +232,8 @@ under 1% of that body's mass stays rigid when it is hit.
 *--fragments rigid*, the default, collides them by their true shapes. *box* uses the
 box round each, along its principal axes: pieces start overlapping and are eased
 apart, and they lie on their boxes, a little above the floor. *deformable* keeps the
-elements of all, for a study of the stress in the pieces; a rigid one's is not
-updated. *--stats* counts the turns each way.
+elements of all, for a study of the stress in the pieces; a rigid one has
+none. *--stats* counts the turns each way.
 
 # SOLVERS
 

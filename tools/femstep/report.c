@@ -104,6 +104,20 @@ static void print_costs(const fem_progress *progress, const fem_simulation *simu
                 frames / simulation->run.fps / progress->total);
 }
 
+static void note_what_held(const fem_tool *tool, const fem_simulation *simulation)
+{
+    const double struck = 0.05, loaded = 0.3; /* the least shares that are worth a note */
+    const size_t most_notes = 10;
+    for (sim_body_id b = 0, notes = 0; b < simulation->body_count && notes < most_notes; b++) {
+        sim_body_view body = sim_body_read(simulation->world, b);
+        if (body.peak_overload < (body.was_struck ? struck : loaded) || body.peak_overload >= 1)
+            continue;
+        fem_tool_note(tool, "body '%s' held: peak stress %.0f%% of its strength",
+                      fem_simulation_name(simulation, b), floor(100 * body.peak_overload));
+        notes++;
+    }
+}
+
 void fem_report_run(const fem_progress *progress, const fem_tool *tool,
                     const fem_simulation *simulation, bool stats)
 {
@@ -112,6 +126,7 @@ void fem_report_run(const fem_progress *progress, const fem_tool *tool,
     if (counts->steps_unconverged > 0)
         fem_tool_note(tool, "warning: %zu steps did not converge: raise --substeps or --tolerance",
                       counts->steps_unconverged);
+    note_what_held(tool, simulation);
     if (stats)
         print_costs(progress, simulation);
 }

@@ -280,6 +280,10 @@ static void unpack_factor(sim_flex *flex, const saved *record)
 /* Replaying the splits says nothing of which fragments have elements by now. */
 static void match_elements(sim_piece *piece, const sim_partition *partition, const saved *record)
 {
+    if (piece->frozen_flex) {
+        piece->flex = piece->frozen_flex;
+        piece->frozen_flex = NULL;
+    }
     if (record->node_count > 0 && !piece->flex)
         sim_piece_add_flex(piece, partition, sim_piece_number(piece));
     if (record->node_count == 0 && piece->motion_type == SIM_DYNAMIC) {
@@ -318,9 +322,11 @@ fem_status fem_piece_restore(sim_piece *piece, sim_world *world, const sim_parti
         return unpack(piece, world, &record, err);
     match_elements(piece, partition, &record);
     FEM_TRY(unpack(piece, world, &record, err));
-    if (record.frozen && piece->motion_type == SIM_DYNAMIC) {
+    if (record.frozen && piece->flex &&
+        (piece->motion_type == SIM_DYNAMIC || piece->fully_pinned)) {
         piece->frozen_flex = piece->flex;
         piece->flex = NULL;
+        piece->motion_type = piece->fully_pinned ? SIM_KINEMATIC : SIM_DYNAMIC;
     }
     sim_piece_update_collider(piece, partition, sim_piece_number(piece));
     return FEM_OK;

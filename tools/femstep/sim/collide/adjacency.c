@@ -146,7 +146,8 @@ static void add_backs(sim_adjacency *s)
 }
 
 sim_adjacency sim_adjacency_build(const fem_vec3 *points, size_t vertex_count,
-                                  const uint32_t (*triangles)[3], size_t triangle_count)
+                                  const uint32_t (*triangles)[3], size_t triangle_count,
+                                  bool is_solid)
 {
     uint32_t *merged =
         merge_vertices(points, vertex_count, (const uint32_t *)triangles, 3 * triangle_count);
@@ -175,7 +176,7 @@ sim_adjacency sim_adjacency_build(const fem_vec3 *points, size_t vertex_count,
             result.twins[twin] = h;
         }
     }
-    if (is_open(&s, count, vertex_count))
+    if (!is_solid && is_open(&s, count, vertex_count))
         add_backs(&result);
     fem_groups_free(&s.leaving);
     fem_free(starts);

@@ -23,6 +23,7 @@ typedef struct {
  * so that the two sides of a closed crack meet only at its tip. Triangles with two coincident
  * corners are left out. fem_free() the arrays. */
 sim_adjacency sim_adjacency_build(const fem_vec3 *points, size_t vertex_count,
-                                  const uint32_t (*triangles)[3], size_t triangle_count);
+                                  const uint32_t (*triangles)[3], size_t triangle_count,
+                                  bool is_solid);
 
 #endif

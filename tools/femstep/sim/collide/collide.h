@@ -15,9 +15,11 @@ sim_collider *sim_collider_new(const fem_vec3 *rest, size_t vertex_count,
                                const uint32_t (*triangles)[3], size_t triangle_count);
 
 /* The same in two steps. The first builds the adjacency and the BVH. The collider is usable after
- * the second, which takes the same vertices, all translated by any one amount. */
+ * the second, which takes the same vertices, all translated by any one amount. What is known to
+ * be a solid is never taken as open: a fragment's surface has gaps where a crack in it ends. */
 sim_collider *sim_collider_new_unplaced(const fem_vec3 *rest, size_t vertex_count,
-                                        const uint32_t (*triangles)[3], size_t triangle_count);
+                                        const uint32_t (*triangles)[3], size_t triangle_count,
+                                        bool is_solid);
 void sim_collider_place(sim_collider *collider, const fem_vec3 *rest);
 
 /* A thin collider is the mid-surface of a wall that extends `radii` to either side; it has no

@@ -164,10 +164,12 @@ void sim_collider_load(sim_collider *c, const sim_shape *shape, double step)
 }
 
 sim_collider *sim_collider_new_unplaced(const fem_vec3 *rest, size_t vertex_count,
-                                        const uint32_t (*triangles)[3], size_t triangle_count)
+                                        const uint32_t (*triangles)[3], size_t triangle_count,
+                                        bool is_solid)
 {
     sim_collider *c = FEM_NEW(sim_collider, 1);
-    sim_adjacency adjacency = sim_adjacency_build(rest, vertex_count, triangles, triangle_count);
+    sim_adjacency adjacency =
+        sim_adjacency_build(rest, vertex_count, triangles, triangle_count, is_solid);
     weld(c, &adjacency, rest);
     fem_free(adjacency.corners);
     c->points = fem_copy(c->rest, c->vertex_count, sizeof *c->points);
@@ -192,7 +194,8 @@ void sim_collider_place(sim_collider *c, const fem_vec3 *rest)
 sim_collider *sim_collider_new(const fem_vec3 *rest, size_t vertex_count,
                                const uint32_t (*triangles)[3], size_t triangle_count)
 {
-    sim_collider *c = sim_collider_new_unplaced(rest, vertex_count, triangles, triangle_count);
+    sim_collider *c =
+        sim_collider_new_unplaced(rest, vertex_count, triangles, triangle_count, false);
     sim_collider_place(c, rest);
     return c;
 }

@@ -70,6 +70,20 @@ static double give_of(const sim_island_solver *solver, const sim_contact_pair *p
                      least * pair->tolerance, pair->tolerance);
 }
 
+/* A brittle fragment's surface shears off, so friction on it cannot grow past what crushes it. A
+ * heap under a press then flows, where it would otherwise jam. */
+static void limit_friction(sim_contact_solver *constraints, const sim_contact_pair *pair)
+{
+    double share = 1;
+    for (int s = 0; s < 2; s++) {
+        const sim_piece *piece = constraints->contacts[pair->first].sides[s].piece;
+        if (piece && piece->crushing_force > 0 && pair->force > piece->crushing_force)
+            share = fem_min(share, piece->crushing_force / pair->force);
+    }
+    for (size_t c = pair->first; c < pair->end && share < 1; c++)
+        constraints->rows[c].friction = (float)(share * constraints->contacts[c].friction);
+}
+
 void sim_pairs_set_load(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
@@ -82,6 +96,8 @@ void sim_pairs_set_load(sim_island_solver *solver)
                 is_joint ? fem_length(constraints->warm_forces[c]) : constraints->warm_forces[c].x;
         pair->carried = fem_max(constraints->heaviest, pair->force / SIM_USUAL_ACCELERATION);
         pair->give = give_of(solver, pair);
+        if (!is_joint)
+            limit_friction(constraints, pair);
     }
 }
 

@@ -87,6 +87,7 @@ static void measure_island(sim_island_solver *solver)
         constraints->recovery_force +=
             SIM_RECOVERY_FORCE * (sim_piece_total_load(piece, solver->settings->gravity) +
                                   piece->mass * SIM_RECOVERY_SPEED / SIM_RECOVERY_TIME);
+        force += piece->crushing_force;
         if (piece->flex)
             force += piece->mass * pow(sim_piece_wave_speed(piece), 2) / piece->gyration_radius;
     }
@@ -154,7 +155,7 @@ void sim_contacts_solve(sim_island_solver *solver)
     if (!solver->constraints)
         return;
     sim_rows_for_range(solver, 0, solver->constraints->decoupled.first, sim_row_read_flexes);
-    sim_sweep_unbatched(solver, true);
+    sim_sweep_flexes(solver);
     apply_to_flexes(solver);
 }
 

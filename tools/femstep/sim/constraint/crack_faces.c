@@ -7,15 +7,24 @@ static const double MATED_TURN = 0.3, MATED_SHIFT = 0.5;
 /* A fragment that lies deeper in a socket than this mean normal allows is really held by it. */
 static const double MIN_FLATNESS = 0.3;
 
+/* The teeth of a material with slower waves than this bend out of each other's way [m/s]. */
+static const double SOFT_WAVE_SPEED = 100;
+
 /* Rigid shards would jam in the hole that they came from, where real ones lose their edges. So once
  * something strikes the body at this speed [m/s] they may overlap, at twice that by this many
  * tolerances. What has been crushed is not pushed out. */
 static const double CRUSHING_SPEED = 0.9, CRUSHED_DEPTH = 4;
 
+static bool joins_shards(const sim_contact *contact)
+{
+    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    return a && b && a->body == b->body && sim_body_is_shell(a->body) && !a->flex && !b->flex;
+}
+
 static bool are_mated(const sim_contact *contact)
 {
     const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
-    if (!sim_contact_joins_fragments(contact) ||
+    if (!(sim_contact_joins_fragments(contact) || joins_shards(contact)) ||
         fem_mat_dot(a->state.rotation, b->state.rotation) < 3 - MATED_TURN * MATED_TURN)
         return false;
     fem_vec3 on_a = fem_add(a->rest_centre, sim_piece_to_local(a, contact->sides[0].arm)),
@@ -49,7 +58,7 @@ static double *find_speeds(const sim_contacts *contacts)
     for (const sim_contact *contact = contacts->items; contact < contacts->items + contacts->count;
          contact++)
         for (const sim_side *side = contact->sides; side < contact->sides + 2; side++) {
-            if (!side->piece || side->piece->crack_walls.count == 0 ||
+            if (!side->piece || !sim_body_is_broken(side->piece->body) ||
                 (contact > contacts->items && sim_same_pair(contact, contact - 1)))
                 continue;
             uint32_t body = side->piece->body->index;
@@ -71,19 +80,22 @@ void sim_crack_faces_unlock(sim_contacts *contacts)
             end++;
         fem_vec3 mean = are_mated(&items[first]) ? mean_normal(&items[first]) : fem_vec(0, 0, 0);
         double flatness = fem_length(mean), crushed = 0;
-        if (flatness > 0)
+        bool shards = joins_shards(&items[first]) && are_mated(&items[first]);
+        bool unlocks = flatness > MIN_FLATNESS &&
+                       sim_piece_wave_speed(items[first].sides[0].piece) > SOFT_WAVE_SPEED;
+        if (flatness > 0 || shards)
             crushed =
                 CRUSHED_DEPTH * sim_contact_tolerance(&items[first]) *
                 fem_clamp(speeds[items[first].sides[0].piece->body->index] / CRUSHING_SPEED - 1, 0,
                           1);
         for (size_t c = first; c < end; c++) {
-            double cosine =
-                flatness > MIN_FLATNESS ? fem_dot(mean, items[c].axes.row[0]) / flatness : 1;
-            if (cosine < 0)
+            double cosine = unlocks ? fem_dot(mean, items[c].axes.row[0]) / flatness : 1;
+            /* Shards that fit together overlap only where their edges were drawn so. */
+            if (cosine < 0 || (shards && -items[c].gap.x > sim_contact_tolerance(&items[c])))
                 continue;
             if (cosine < 1)
                 items[c].friction = fem_min(items[c].friction, cosine / sqrt(1 - cosine * cosine));
-            if (flatness > 0)
+            if (flatness > 0 || shards)
                 items[c].gap.x +=
                     fem_max(crushed, fem_min(-items[c].gap.x,
                                              CRUSHED_DEPTH * sim_contact_tolerance(&items[c])));

@@ -51,6 +51,31 @@ void sim_sweep_unbatched(sim_island_solver *solver, bool rough)
     FEM_DISPATCH(sim_rigid_newton_solve)(solver, rough);
 }
 
+void sim_sweep_flexes(sim_island_solver *solver)
+{
+    sim_contact_solver *constraints = solver->constraints;
+    size_t count = 0, end = constraints->decoupled.first;
+    for (size_t c = 0; c < end && solver->body_count > SIM_HEAP_PIECES; c++)
+        count += constraints->caches[c].flex_compliance > 0;
+    if (solver->body_count <= SIM_HEAP_PIECES || 2 * count > end) {
+        sim_sweep_unbatched(solver, true);
+        return;
+    }
+    fem_pool pool = {0};
+    sim_row *rows = FEM_TAKE(&pool, sim_row, count);
+    for (size_t c = 0, i = 0; c < end; c++)
+        if (constraints->caches[c].flex_compliance > 0)
+            rows[i++] = constraints->rows[c];
+    solver->stats->sweeps += FEM_DISPATCH(sim_pgs_solve)(
+        rows, count, constraints->responses, solver->body_count + 1,
+        constraints->tolerance * (float)(SIM_IMPULSE_SHARE / SIM_HEAP_IMPULSE_SHARE),
+        SIM_MIN_SWEEPS + SIM_ROW_VISITS / (4 * count + 1));
+    for (size_t c = 0, i = 0; c < end; c++)
+        if (constraints->caches[c].flex_compliance > 0)
+            constraints->rows[c] = rows[i++];
+    fem_pool_free(&pool);
+}
+
 static void solve_decoupled_row(sim_island_solver *solver, size_t c)
 {
     FEM_DISPATCH(sim_pgs_solve)(solver->constraints->rows + c, 1, NULL, 0, 0, 1);

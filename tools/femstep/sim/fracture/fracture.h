@@ -22,10 +22,13 @@ typedef struct {
 void sim_fracture_timed(sim_fracture_query *query);
 /* Before it, once its contacts are known: what its impacts will break. */
 void sim_fracture_by_impact(sim_fracture_query *query);
-/* After it: the faces of solids that are overstressed. */
+/* After it: what is overstressed. */
 void sim_fracture_by_stress(sim_fracture_query *query);
-/* And then: cracks displaced past their threshold, and shells strained past their limit. */
+/* And then: cracks displaced past their threshold. */
 void sim_fracture_by_deformation(sim_fracture_query *query);
+
+/* Returns whether the body can break, and if so brings its graph up to date. */
+bool sim_fracture_prepare(sim_body *body);
 
 /* Whether a crack of the body is triggered by strength, but its material has none. */
 bool sim_fracture_lacks_strength(const sim_body *body);

@@ -3,10 +3,18 @@
 #include "base/map.h"
 #include "fracture/impact.h"
 #include "fracture/rigidify.h"
+#include "model/boundary.h"
 
 /* A piece is stiff if frequency * step exceeds this [rad]. At 60 steps a second, its own weight
  * then bends it by under a micrometre. */
 static const double STIFF = 60;
+
+/* A hard material, known by its wave speed [m/s], breaks before a blow bends it visibly. So it
+ * needs only this phase, by the frequency of a free beam: FREE_BEAM speed thickness / length^2. */
+static const double HARD_WAVE_SPEED = 1000, HARD_STIFF = 6, FREE_BEAM = 6.46;
+
+/* A pinned one needs this phase as a cantilever, whose factor is 1: no step could follow that. */
+static const double PINNED_STIFF = 1;
 
 /* A deflection of this fraction of the unbroken body's radius of gyration can be seen. */
 static const double VISIBLE = 0.01;
@@ -36,7 +44,50 @@ typedef struct {
 
 bool sim_fragment_is_stiff(const sim_piece *piece, double step)
 {
-    return piece->frequency * step > STIFF;
+    double speed = sim_piece_wave_speed(piece);
+    if (piece->frequency * step > STIFF || speed < HARD_WAVE_SPEED)
+        return piece->frequency * step > STIFF;
+    fem_vec3 box = sim_piece_section(piece);
+    return FREE_BEAM * speed * box.z / (box.x * box.x) * step > HARD_STIFF;
+}
+
+/* From the pins to the farthest of some nodes [m]. */
+static double overhang(const sim_flex *flex)
+{
+    const size_t samples = 64;
+    float farthest = 0;
+    for (size_t n = 0; n < flex->model->node_count; n += 1 + flex->model->node_count / samples) {
+        float nearest = HUGE_VALF;
+        for (size_t p = 0; p < sim_hold_count(flex); p++) {
+            fem_float4 arm = flex->model->rest[n] - sim_hold_value(flex, p, flex->model->rest);
+            nearest = FEM_MIN(nearest, fem_float4_sum(arm * arm));
+        }
+        farthest = FEM_MAX(farthest, nearest);
+    }
+    return sqrtf(farthest);
+}
+
+static double cracking_deflection(const sim_body *body)
+{
+    double min = HUGE_VAL;
+    for (size_t c = 0; c < body->asset->cracks.crack_count; c++)
+        if (body->asset->cracks.triggers[c] == FEM_TRIGGER_THRESHOLD)
+            min = fem_min(min, body->asset->cracks.trigger_values[c]);
+    return min;
+}
+
+bool sim_fragment_stays_put(const sim_piece *piece, double step)
+{
+    const sim_body *body = piece->body;
+    const fem_placement *place = &body->placement;
+    double speed = sim_piece_wave_speed(piece);
+    if (!sim_body_is_broken(body) || body->fragments == SIM_FRAGMENTS_DEFORMABLE ||
+        speed < HARD_WAVE_SPEED || piece->flex->model->plastic || sim_body_is_fabric(body) ||
+        place->move_count + place->force_count + place->load_count + place->follow_count > 0 ||
+        place->pressure_load_count > 0 || place->pressures || place->offsets ||
+        isfinite(cracking_deflection(body)))
+        return false;
+    return speed * sim_piece_section(piece).z * step > PINNED_STIFF * pow(overhang(piece->flex), 2);
 }
 
 static bool is_free(const sim_piece *piece)
@@ -73,9 +124,7 @@ static double tolerance(const sim_piece *piece, double step)
     const sim_body *body = piece->body;
     double min =
         sim_fragment_is_stiff(piece, step) ? HUGE_VAL : VISIBLE * body->model->gyration_radius;
-    for (size_t c = 0; c < body->asset->cracks.crack_count; c++)
-        if (body->asset->cracks.triggers[c] == FEM_TRIGGER_THRESHOLD)
-            min = fem_min(min, SAFETY_FACTOR * body->asset->cracks.trigger_values[c]);
+    min = fem_min(min, SAFETY_FACTOR * cracking_deflection(body));
     for (size_t m = 0; m < body->asset->materials.count; m++) {
         const fem_material *material = &body->asset->materials.table[m];
         if (material->yield > 0)
@@ -148,10 +197,8 @@ static double change_of_load(const fragment *own)
 static bool is_hit_hard(const fragment *own, double step)
 {
     const sim_piece *piece = own->piece;
-    const sim_fracture_graph *graph = piece->body->model->graph;
     return sqrt(2 * own->impact / piece->mass) / piece->frequency > tolerance(piece, step) ||
-           (piece->frozen_flex && own->impact > sim_denting_energy(piece)) ||
-           (graph && own->impact > graph->min_energy && !sim_impact_is_unresolved(piece, step));
+           (piece->frozen_flex && own->impact > sim_denting_energy(piece));
 }
 
 /* A small piece thaws only when the load under which it froze is removed. */

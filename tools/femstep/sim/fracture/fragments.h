@@ -11,6 +11,9 @@
 /* Whether the piece's elastic deformation is negligible at this step length. */
 bool sim_fragment_is_stiff(const sim_piece *piece, double step);
 
+/* Whether a fully pinned fragment is as good as a fixed obstacle. */
+bool sim_fragment_stays_put(const sim_piece *piece, double step);
+
 /* Before a step, once its contacts are known: thaws what they will deform. Returns how many
  * pieces changed; if any did, the contacts must be found again. */
 size_t sim_fragments_thaw(sim_bodies *bodies, const sim_contacts *contacts, double step);

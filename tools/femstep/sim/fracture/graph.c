@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-/* Breaking a piece off takes the elastic energy of at least this many cells at failure. */
-static const double MIN_CELLS = 1;
-
-/* And at least this fraction of the moment that breaks a cube of that size. */
-static const double MIN_SECTION = 0.25;
-
 /* The safety factor on the bound on stress that a flex's strain_measure gives. */
 static const double MEASURE_SHARE = 0.05;
 
@@ -89,27 +83,20 @@ uint32_t *sim_fracture_graph_components(const sim_fracture_graph *graph, const u
 
 static void find_limits(sim_fracture_graph *graph, const sim_model *model)
 {
-    double volume = 0;
-    for (size_t g = 0; g < graph->cell_count; g++)
-        volume += graph->cells[g].volume;
-    graph->node_volume = 4 * volume / (double)model->asset.mesh.node_count;
-    double cell = volume / (double)graph->cell_count;
-    graph->cell_size = cbrt(cell);
-    graph->min_energy = graph->min_strain_measure = graph->min_moment = HUGE_VAL;
-    graph->min_strength = HUGE_VAL;
+    graph->min_strain_measure = graph->min_strength = HUGE_VAL;
     for (size_t p = 0; p < graph->faces.count; p++) {
         const sim_crack_face *face = &graph->faces.items[p];
         const fem_material *m = fem_element_material(&model->asset.materials, face->tet_face / 4);
-        double square = face->strength * face->strength;
+        double stress = face->strength;
+        if (face->toughness > 0)
+            stress = fem_min(stress, face->toughness / sqrt(2 * FEM_PI * graph->spacing));
         double modulus = 2 * fem_material_mu(m) + fabs(fem_material_lambda(m));
-        graph->min_strain_measure = fem_min(graph->min_strain_measure,
-                                            MEASURE_SHARE * graph->node_volume * square / modulus);
+        graph->min_strain_measure =
+            fem_min(graph->min_strain_measure,
+                    MEASURE_SHARE * graph->node_volume * stress * stress / modulus);
         graph->tears |= isfinite(face->tear);
-        if (!graph->interfaces.items[face->interface].brittle)
-            continue;
-        graph->min_strength = fem_min(graph->min_strength, face->strength);
-        graph->min_energy = fem_min(graph->min_energy, MIN_CELLS * cell * square / (2 * m->young));
-        graph->min_moment = fem_min(graph->min_moment, MIN_SECTION * cell * face->strength / 6);
+        if (face->brittle)
+            graph->min_strength = fem_min(graph->min_strength, face->strength);
     }
 }
 
@@ -139,7 +126,6 @@ void sim_fracture_graph_free(sim_fracture_graph *graph)
     if (!graph)
         return;
     fem_groups_free(&graph->corners);
-    fem_groups_free(&graph->node_faces);
     fem_free(graph->pinches.items);
     fem_free(graph->wedge_links.items);
     fem_free(graph->faces.items);

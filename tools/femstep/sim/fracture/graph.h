@@ -1,41 +1,51 @@
 /* The fracture graph of a solid, which is precomputed and does not change as the body breaks.
  *
- * A rigid cell is a region of the crack pattern, or a compact part of a large one. A crack face is
- * a face of the mesh between two cells. An interface is all the marked, or all the unmarked, crack
- * faces between two cells. A mark is an index into the asset's marked faces, which alone can
- * open. */
+ * A cell is a connected region of the crack pattern. A crack face is a marked or unmarked face of
+ * the mesh between two cells, and an interface is all those between two cells. A mark is an index
+ * into the asset's marked faces, which alone can open. */
 #ifndef SIM_FRACTURE_GRAPH_H
 #define SIM_FRACTURE_GRAPH_H
 
 #include "base/sets.h"
 #include "model/body.h"
 
+/* What breaks beyond this strain is not brittle: it has no linear response, and cannot be crushed.
+ */
+#define SIM_BRITTLE_STRAIN 0.05
+
 typedef struct {
-    fem_vec3 centre;     /* of mass, at rest */
-    double mass, moment; /* [kg], and the mean over all axes [kg m^2] */
-    double volume;       /* of material [m^3] */
-    double young;        /* [Pa] */
-    uint32_t tet;        /* one of its own */
-} sim_rigid_cell;
+    fem_vec3 centre; /* of its material, at rest */
+    double volume;   /* of that [m^3] */
+    double radius;   /* to the centre of its farthest tet [m] */
+    uint32_t tet;    /* one of its own */
+} sim_cell;
 
 typedef struct {
     fem_vec3 centre;
-    fem_vec3 normal;   /* of the pattern's surface, from its interface's first cell to the second */
-    double area;       /* of material, projected on that surface [m^2] */
-    double strength;   /* [Pa]; infinite unless tension can open it */
-    double tear;       /* the plastic strain that opens it, or infinite */
-    uint32_t tet_face; /* 4 * tet + corner */
-    uint32_t mark;     /* or FEM_NONE */
+    fem_vec3 normal;      /* of the pattern's surface */
+    double area;          /* of material, projected on that surface [m^2] */
+    double strength;      /* across it [Pa]; infinite unless tension can open it */
+    double bulk_strength; /* in any direction, if its pattern has many cells; else infinite [Pa] */
+    double tear;          /* the plastic strain that opens it, or infinite */
+    double toughness;     /* [Pa m^1/2] */
+    uint32_t tet_face;    /* 4 * tet + corner */
+    uint32_t mark;        /* or FEM_NONE */
     uint32_t interface;
-    uint32_t nodes[3]; /* of the unbroken mesh */
-    bool cellular;     /* its crack is a pattern of many cells, not one surface */
+    bool elastic; /* it has a strength, and reaches it before yielding */
+    bool brittle; /* and at a small strain */
 } sim_crack_face;
 
 typedef struct {
     uint32_t cells[2];
     uint32_t first_face, end_face;
-    bool brittle; /* every face has a strength, and would reach it before yielding */
 } sim_interface;
+
+/* From a quadratic tet's quadrature points to the extreme of its material at one corner. */
+typedef struct {
+    fem_float4 shares; /* of the points */
+    fem_float4 place;  /* at rest [m] */
+    float weight;      /* among the tets at that node [m^3] */
+} sim_extrapolation;
 
 /* A marked face between two corners of one node, given by their indices in its group. */
 typedef struct {
@@ -59,21 +69,22 @@ typedef struct sim_fracture_graph {
     FEM_LIST(sim_wedge_link) wedge_links; /* between wedges, by node */
     uint32_t *link_starts;
 
-    float *tet_volumes; /* of material [m^3] */
+    float *tet_volumes;                /* of material [m^3] */
+    fem_float4 *tet_centres;           /* of that */
+    sim_extrapolation *extrapolations; /* by corner; NULL for linear tets */
     uint32_t *tet_cells;
     size_t cell_count;
-    sim_rigid_cell *cells;
+    sim_cell *cells;
     uint32_t *cell_components; /* by cell: its face-connected component when unbroken */
     FEM_LIST(sim_crack_face) faces;
     FEM_LIST(sim_interface) interfaces;
-    fem_groups node_faces; /* 3 * face + corner, by node of the unbroken mesh */
+    /* By tet: the nearest face with a bulk strength, which opens in its stead; or FEM_NONE. */
+    uint32_t *nearest_faces;
 
-    double cell_size;          /* the side of a cube as large as the mean cell [m] */
+    double spacing;            /* the side of a cube of five typical tets [m] */
     double node_volume;        /* of material in the tets around a typical node [m^3] */
-    double min_energy;         /* an impact with less cannot break anything off; or infinite [J] */
-    double min_strain_measure; /* nor can a smaller strain_measure open a face [J] */
-    double min_moment;         /* nor can a smaller bending moment [N m] */
-    double min_strength;       /* of the brittle interfaces, or infinite [Pa] */
+    double min_strain_measure; /* a smaller strain_measure cannot open a face [J] */
+    double min_strength;       /* of the brittle faces, or infinite [Pa] */
     bool tears;
     fem_pool pool;
 } sim_fracture_graph;
@@ -98,6 +109,12 @@ void sim_fracture_graph_join_corners(const sim_fracture_graph *graph, uint32_t n
 static inline uint32_t sim_tet_piece(const sim_body *body, uint32_t tet)
 {
     return body->topology.node_pieces[body->topology.mesh.tets[tet][0]];
+}
+
+/* Whether a stress or a plastic strain can open it. */
+static inline bool sim_crack_face_breaks(const sim_crack_face *face)
+{
+    return isfinite(face->strength) || isfinite(face->tear);
 }
 
 static inline bool sim_crack_face_closed(const sim_crack_face *face, const uint8_t *open)

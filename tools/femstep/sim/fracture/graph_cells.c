@@ -1,146 +1,91 @@
-/* Partitioning a body into rigid cells. The RBSM must be able to bend as the body does, so a large
- * region of the pattern is bisected until its parts are small enough. */
+/* The tets and cells of a fracture graph. */
+#include "body/quadratic.h"
 #include "fracture/graph.h"
+#include "mechanics/recovery.h"
 
-/* A cell is bisected while it has more than this fraction of the body, and more tets than this. */
-static const double MAX_SHARE = 1.0 / 32;
-enum { FEW_TETS = 40 };
+/* The squared Mahalanobis distance of a whole tet's corner from its material. */
+static const double CORNER_REMOTENESS = 15;
 
-/* A part with under this fraction of the maximum volume is merged with a neighbour. */
-static const double SLIVER_SHARE = 0.12;
-
-typedef struct {
-    const sim_fracture_graph *graph;
-    size_t tet_count;
-    fem_vec3 *centres;
-    double *volumes;
-    double max_volume; /* [m^3] */
-    uint32_t *labels;
-    size_t label_count;
-} partitioner;
-
-/* Relabels the tets by the parts that unmarked faces join within each label. */
-static void keep_connected(partitioner *work)
+static fem_vec3 coordinates(fem_barycentric point)
 {
-    uint32_t *sets = fem_sets_new(work->tet_count);
-    for (uint32_t face = 0; face < 4 * work->tet_count; face++) {
-        uint32_t beyond = work->graph->neighbours[face];
-        if (beyond < face && work->graph->marks[face] == FEM_NONE &&
-            work->labels[face / 4] == work->labels[beyond / 4])
-            fem_sets_join(sets, face / 4, beyond / 4);
-    }
-    work->label_count = fem_sets_number(sets, work->tet_count);
-    fem_free(work->labels);
-    work->labels = sets;
+    return fem_vec(point.at[1], point.at[2], point.at[3]);
 }
 
-/* Splits at the centroid, across the coordinate axis of greatest variance. */
-static bool bisect(partitioner *work, const uint32_t *tets, size_t count)
+/* As in mechanics/recovery.h, a tet counts less the further its field is extrapolated. */
+static void find_extrapolations(sim_extrapolation *corners, const fem_mesh *mesh, size_t tet,
+                                double volume)
 {
-    double volume = 0;
-    fem_vec3 centre = {0}, spread = {0};
-    for (size_t i = 0; i < count; i++) {
-        volume += work->volumes[tets[i]];
-        centre = fem_add_scaled(centre, work->volumes[tets[i]], work->centres[tets[i]]);
+    fem_tet_point points[FEM_TET_POINTS];
+    fem_vec3 places[FEM_TET_POINTS], slopes[FEM_TET_POINTS], centre = {0};
+    fem_tet_quadrature(points, mesh, tet);
+    for (int q = 0; q < FEM_TET_POINTS; q++) {
+        places[q] = coordinates(points[q].at);
+        centre = fem_add_scaled(centre, 0.25, places[q]);
     }
-    if (volume <= work->max_volume || count <= FEW_TETS)
-        return false;
-    centre = fem_scale(centre, 1 / volume);
-    for (size_t i = 0; i < count; i++)
-        for (int a = 0; a < 3; a++)
-            spread.at[a] +=
-                work->volumes[tets[i]] * pow(work->centres[tets[i]].at[a] - centre.at[a], 2);
-    int axis = spread.x >= fem_max(spread.y, spread.z) ? 0 : 1 + (spread.z > spread.y);
-    size_t moved = 0;
-    for (size_t i = 0; i < count; i++)
-        if (work->centres[tets[i]].at[axis] > centre.at[axis]) {
-            work->labels[tets[i]] = (uint32_t)work->label_count;
-            moved++;
+    fem_tet_gradients(slopes, places, (const uint32_t[]){0, 1, 2, 3});
+    for (int c = 0; c < 4; c++) {
+        fem_barycentric extreme = fem_tet_extreme(mesh, tet, c);
+        double remoteness = 0;
+        for (int q = 0; q < FEM_TET_POINTS; q++) {
+            double offset = fem_dot(slopes[q], fem_sub(coordinates(extreme), centre));
+            corners[c].shares[q] = (float)(0.25 + offset);
+            remoteness += 4 * offset * offset;
         }
-    work->label_count++;
-    return moved > 0 && moved < count;
+        corners[c].place = fem_float4_from(fem_tet_rest_point(mesh, tet, extreme));
+        corners[c].weight = (float)(volume * pow(2 / (1 + remoteness / CORNER_REMOTENESS), 2));
+    }
 }
 
-static void merge_slivers(partitioner *work)
+static void measure_tets(sim_fracture_graph *graph, const fem_mesh *mesh)
 {
-    double *volumes = FEM_NEW(double, work->label_count);
-    uint32_t *sets = fem_sets_new(work->label_count);
-    for (size_t t = 0; t < work->tet_count; t++)
-        volumes[work->labels[t]] += work->volumes[t];
-    for (size_t face = 0; face < 4 * work->tet_count; face++) {
-        uint32_t beyond = work->graph->neighbours[face];
-        if (beyond == FEM_NONE || work->graph->marks[face] != FEM_NONE)
-            continue;
-        uint32_t own = fem_sets_find(sets, work->labels[face / 4]),
-                 other = fem_sets_find(sets, work->labels[beyond / 4]);
-        if (own != other && volumes[own] < SLIVER_SHARE * work->max_volume) {
-            volumes[own] = volumes[other] = volumes[own] + volumes[other];
-            fem_sets_join(sets, own, other);
-        }
-    }
-    size_t count = fem_sets_number(sets, work->label_count);
-    for (size_t t = 0; t < work->tet_count; t++)
-        work->labels[t] = sets[work->labels[t]];
-    work->label_count = count;
-    fem_free(sets);
-    fem_free(volumes);
-}
-
-static void find_cell_masses(sim_fracture_graph *graph, const partitioner *work,
-                             const sim_model *model)
-{
-    const fem_mesh *mesh = &model->asset.mesh;
-    for (uint32_t t = 0; t < mesh->tet_count; t++) {
-        sim_rigid_cell *cell = &graph->cells[graph->tet_cells[t]];
-        const fem_material *material = fem_element_material(&model->asset.materials, t);
-        double mass = work->volumes[t] * material->density;
-        cell->tet = t;
-        cell->volume += work->volumes[t];
-        cell->young += work->volumes[t] / cell->volume * (material->young - cell->young);
-        cell->mass += mass;
-        cell->centre = fem_add_scaled(cell->centre, mass / cell->mass,
-                                      fem_sub(work->centres[t], cell->centre));
-    }
+    graph->tet_volumes = FEM_TAKE(&graph->pool, float, mesh->tet_count);
+    graph->tet_centres = FEM_TAKE(&graph->pool, fem_float4, mesh->tet_count);
+    if (mesh->edges)
+        graph->extrapolations = FEM_TAKE(&graph->pool, sim_extrapolation, 4 * mesh->tet_count);
+    double material = 0, sides = 0;
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        sim_rigid_cell *cell = &graph->cells[graph->tet_cells[t]];
-        double mass = work->volumes[t] * fem_element_material(&model->asset.materials, t)->density;
-        for (int i = 0; i < 4; i++) {
-            fem_vec3 arm = fem_sub(mesh->nodes[mesh->tets[t][i]], cell->centre);
-            cell->moment += 2 * mass * fem_mesh_mass_share(mesh, t, i) * fem_dot(arm, arm) / 3;
-        }
+        double whole = fem_tet_volume(mesh->nodes, mesh->tets[t]);
+        double volume = fem_max(fem_mesh_fill(mesh, t), 1e-9) * whole;
+        fem_vec3 centre = {0};
+        for (int i = 0; i < 4; i++)
+            centre = fem_add_scaled(centre, fem_mesh_mass_share(mesh, t, i),
+                                    mesh->nodes[mesh->tets[t][i]]);
+        graph->tet_volumes[t] = (float)volume;
+        graph->tet_centres[t] = fem_float4_from(centre);
+        if (mesh->edges)
+            find_extrapolations(graph->extrapolations + 4 * t, mesh, t, volume);
+        material += volume;
+        sides += volume * cbrt(5 * whole);
     }
+    graph->spacing = sides / material;
+    graph->node_volume = 4 * material / (double)mesh->node_count;
 }
 
 void sim_graph_find_cells(sim_fracture_graph *graph, const sim_model *model)
 {
-    const fem_mesh *mesh = &model->asset.mesh;
-    graph->tet_volumes = FEM_TAKE(&graph->pool, float, mesh->tet_count);
-    partitioner work = {
-        graph, mesh->tet_count, FEM_NEW(fem_vec3, mesh->tet_count),
-        FEM_NEW(double, mesh->tet_count),
-        .labels = fem_copy(model->asset.cracks.tet_cells, mesh->tet_count, sizeof(uint32_t))};
+    const fem_mesh *mesh = &model->unbroken.mesh;
+    const uint32_t *regions = model->asset.cracks.tet_cells;
+    measure_tets(graph, mesh);
+    graph->tet_cells = fem_pool_adopt(&graph->pool, fem_sets_new(mesh->tet_count));
+    for (uint32_t face = 0; face < 4 * mesh->tet_count; face++) {
+        uint32_t beyond = graph->neighbours[face];
+        if (beyond < face && graph->marks[face] == FEM_NONE &&
+            regions[face / 4] == regions[beyond / 4])
+            fem_sets_join(graph->tet_cells, face / 4, beyond / 4);
+    }
+    graph->cell_count = fem_sets_number(graph->tet_cells, mesh->tet_count);
+    graph->cells = FEM_TAKE(&graph->pool, sim_cell, graph->cell_count);
+    for (uint32_t t = 0; t < mesh->tet_count; t++) {
+        sim_cell *cell = &graph->cells[graph->tet_cells[t]];
+        cell->tet = t;
+        cell->volume += graph->tet_volumes[t];
+        cell->centre =
+            fem_add_scaled(cell->centre, graph->tet_volumes[t] / cell->volume,
+                           fem_sub(fem_from_float4(graph->tet_centres[t]), cell->centre));
+    }
     for (size_t t = 0; t < mesh->tet_count; t++) {
-        work.volumes[t] = fem_tet_volume(mesh->nodes, mesh->tets[t]) * fem_mesh_fill(mesh, t);
-        graph->tet_volumes[t] = (float)work.volumes[t];
-        work.max_volume += MAX_SHARE * work.volumes[t];
-        for (int i = 0; i < 4; i++)
-            work.centres[t] = fem_add_scaled(work.centres[t], fem_mesh_mass_share(mesh, t, i),
-                                             mesh->nodes[mesh->tets[t][i]]);
+        sim_cell *cell = &graph->cells[graph->tet_cells[t]];
+        cell->radius = fem_max(cell->radius,
+                               fem_distance(fem_from_float4(graph->tet_centres[t]), cell->centre));
     }
-    for (bool divided = true; divided;) {
-        keep_connected(&work);
-        size_t count = work.label_count;
-        fem_groups groups = fem_groups_by_label(work.labels, work.tet_count, count);
-        divided = false;
-        for (size_t g = 0; g < count; g++)
-            divided |= bisect(&work, sim_group(&groups, g).items, sim_group(&groups, g).count);
-        fem_groups_free(&groups);
-    }
-    merge_slivers(&work);
-    graph->tet_cells = fem_pool_adopt(&graph->pool, work.labels);
-    graph->cell_count = work.label_count;
-    graph->cells = FEM_TAKE(&graph->pool, sim_rigid_cell, graph->cell_count);
-    find_cell_masses(graph, &work, model);
-    fem_free(work.centres);
-    fem_free(work.volumes);
 }

@@ -1,11 +1,10 @@
 /* Impacts that are over within a step. The step spreads their impulse over its whole length and
- * misses their stress, so they are simulated beforehand on the piece's RBSM. */
+ * misses their stress, so that is found beforehand from the piece's linear response. */
 #ifndef SIM_FRACTURE_IMPACT_H
 #define SIM_FRACTURE_IMPACT_H
 
 #include "constraint/contact.h"
-#include "fracture/ejection.h"
-#include "fracture/rbsm.h"
+#include "fracture/response.h"
 
 /* A contact that will close in the coming step. */
 typedef struct {
@@ -21,14 +20,35 @@ sim_impact sim_impact_of(const sim_contact *contact, double step);
 /* Whether the piece vibrates too fast for steps of this length to resolve an impact's stress. */
 bool sim_impact_is_unresolved(const sim_piece *piece, double step);
 
-/* Adds to the RBSM what its piece touches, up to two contacts away, as it will be at the time of
- * `impact`. Returns the window: the time to simulate in place of the whole step [s]. */
-double sim_rbsm_add_contacts(sim_rbsm *rbsm, const sim_contacts *contacts, sim_impact impact,
-                             double step);
+/* The sides of contacts that a piece has, each as 2 * contact + side. */
+typedef struct {
+    const sim_contact *contacts;
+    fem_indices sides;
+} sim_piece_contacts;
 
-/* Adds the marked faces along which the step's impacts break the piece; `impact` is the strongest.
- * If there are any, it also fills in the ejection. */
-void sim_impact_break(fem_indices *marks, sim_ejection *ejection, const sim_piece *piece,
-                      const sim_contacts *contacts, sim_impact impact, double step);
+/* The hardest blow on a piece in the coming step. */
+typedef struct {
+    const sim_contact *contact; /* the first to close */
+    int side;                   /* the piece's */
+    sim_point_loads loads;      /* those that close with it, which share a unit force */
+    double speed;               /* [m/s] */
+    double striker;             /* the other side's inverse mass [1/kg] */
+    double hertz;               /* the force over the indentation to the power 3/2 */
+    double energy;              /* [J] */
+    double force, rate;         /* its peak [N], and pi over its duration [1/s] */
+} sim_blow;
+
+/* Also gives the response its supports. The force and the rate are those for a rigid piece, and the
+ * energy is 0 if there is no blow. fem_free() the loads. */
+sim_blow sim_blow_find(sim_response *response, sim_piece_contacts own, double step);
+
+/* Solves the response, which has been built, for a unit force at the blow's true rate. */
+void sim_blow_solve(sim_blow *blow, sim_response *response);
+
+/* As sim_piece_extents, but no thicker than a shell's wall or than a solid's volume allows [m]. */
+fem_vec3 sim_piece_section(const sim_piece *piece);
+
+/* Of the material at a piece's first node. */
+const fem_material *sim_piece_material(const sim_piece *piece);
 
 #endif

@@ -10,6 +10,8 @@ void sim_piece_freeze_flex(sim_piece *piece)
         flex->state.d[n] = flex->state.trend[n] = fem_float4_all(0);
     piece->frozen_flex = flex;
     piece->flex = NULL;
+    if (piece->fully_pinned)
+        piece->motion_type = SIM_KINEMATIC;
 }
 
 void sim_piece_freeze(sim_piece *piece, const sim_partition *partition)

@@ -2,15 +2,15 @@
 #ifndef SIM_FRACTURE_SHELL_STRAIN_H
 #define SIM_FRACTURE_SHELL_STRAIN_H
 
-#include "fracture/impact.h"
+#include "fracture/response.h"
 #include "fracture/tear_graph.h"
 
-/* Principal strains. */
+/* Principal strains. Those of shell FEM are its principal stresses over Young's modulus. */
 typedef struct {
     fem_vec3 direction; /* of the major strain: unit, and in the wall */
     double major, minor;
     double relief_radius; /* within which a crack here unloads the wall [m] */
-    double impact_strain; /* the major strain of an impact before any crack; else 0 */
+    double impact_strain; /* what drives a tip in an impact, whatever has cracked; else 0 */
 } sim_strain;
 
 /* The strain along a unit direction in the wall. */
@@ -33,12 +33,12 @@ static inline bool sim_piece_deforms(const sim_piece *piece)
 /* By node, on the more stretched surface; 0 in pieces that do not deform. fem_free() it. */
 sim_strain *sim_shell_strains(const sim_body *body);
 
-/* Whether the wall's response to an impact is too fast for a step to resolve. */
-bool sim_shell_impact_is_unresolved(const sim_piece *piece, double step);
+/* Sets them at the nodes of a response's piece, for `force` times its load, in a blow of that
+ * energy. Returns the greatest over the shell's least limit. */
+double sim_shell_response_strains(sim_strain *strains, const sim_response *response, double force,
+                                  double energy);
 
-/* Sets the peak strains at a piece's nodes under an impact, which is shared with the simultaneous
- * `contacts`. Returns false if they cannot start a crack. */
-bool sim_shell_impact_strains(sim_strain *strains, const sim_piece *piece, sim_impact impact,
-                              const sim_contacts *contacts, double step);
+/* The greatest share of its limit that any side has. */
+double sim_shell_overload(const sim_tear_graph *graph, const sim_strain *strains);
 
 #endif

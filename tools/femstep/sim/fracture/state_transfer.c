@@ -2,8 +2,15 @@
 
 #include "base/rotation.h"
 #include "fracture/fragments.h"
+#include "fracture/graph.h"
+#include "fracture/rigidify.h"
 #include "mechanics/spring_network.h"
 #include "model/boundary.h"
+
+#include <string.h>
+
+/* A point load splits a lump at this many times its strength and its squared radius of gyration. */
+static const double CRUSHING = 6;
 
 static bool may_be_rigid(const sim_state_transfer *transfer, uint32_t number,
                          const sim_flex *parent)
@@ -91,6 +98,9 @@ sim_piece *sim_fragment_new(sim_state_transfer *transfer, uint32_t number, const
 {
     sim_piece *piece = sim_piece_new(transfer->body, &transfer->partition, number);
     inherit_frame(piece, parent);
+    const sim_fracture_graph *graph = transfer->body->model->graph;
+    if (graph && isfinite(graph->min_strength))
+        piece->crushing_force = CRUSHING * graph->min_strength * pow(piece->gyration_radius, 2);
     const sim_flex *shape = sim_piece_flex(parent);
     if (shape && sim_fragment_is_stiff(piece, transfer->step) &&
         may_be_rigid(transfer, number, shape)) {
@@ -101,5 +111,10 @@ sim_piece *sim_fragment_new(sim_state_transfer *transfer, uint32_t number, const
     }
     sim_piece_update_collider(piece, &transfer->partition, number);
     sim_boundary_apply(piece, transfer->body->state.grip_time);
+    if (piece->fully_pinned && sim_fragment_stays_put(piece, transfer->step)) {
+        /* Its stress would go stale, so it is left with none. */
+        memset(piece->flex->state.u, 0, piece->flex->model->row_count * sizeof(fem_float4));
+        sim_piece_freeze(piece, &transfer->partition);
+    }
     return piece;
 }

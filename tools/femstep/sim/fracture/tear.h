@@ -39,9 +39,10 @@ void sim_tear_remesh(sim_tear *tear, fem_mesh *mesh, fem_indices *slid);
  * grows as the root of crack length (Griffith, 1921). A ductile tip is blunt. */
 static inline double sim_tear_intensity(const sim_tear *tear, uint32_t node, size_t count)
 {
-    const double concentration = 0.6;
-    double brittleness = tear->graph->nodes[node].brittleness;
-    return (1 + concentration * brittleness) * sqrt(1 + brittleness * (double)count / 2);
+    const sim_tear_node *own = &tear->graph->nodes[node];
+    double tip =
+        own->concentration > 0 ? fem_max(own->concentration, 1) : 1 + 0.6 * own->brittleness;
+    return tip * sqrt(1 + own->brittleness * (double)count / 2);
 }
 
 #endif

@@ -51,9 +51,17 @@ static void limit_side(sim_tear_graph *graph, uint32_t side)
     uint32_t ends[2] = {fem_corner_node(graph->mesh, side), sim_side_end(graph->mesh, side)};
     const fem_material *material = fem_element_material(&body->asset->materials, side / 4);
     double value = tears->trigger_values[crack], elastic = 0, limit = HUGE_VAL;
-    if (tears->triggers[crack] == FEM_TRIGGER_STRENGTH)
-        limit = breaking_strain(material, value > 0 ? value : material->strength, tears->ductility,
-                                &elastic);
+    double concentration = 0;
+    if (tears->triggers[crack] == FEM_TRIGGER_STRENGTH) {
+        double strength = value > 0 ? value : material->strength;
+        double toughness = fem_element_toughness(&body->asset->materials, side / 4);
+        limit = breaking_strain(material, strength, tears->ductility, &elastic);
+        if (toughness > 0 && elastic == limit)
+            concentration = (material->strength > 0 ? material->strength : strength) *
+                            sqrt(FEM_PI * graph->spacing) / toughness;
+        limit *= fem_side_strength(tears, side);
+        elastic *= fem_side_strength(tears, side);
+    }
     if (tears->triggers[crack] == FEM_TRIGGER_THRESHOLD && tears->roaming[crack] && value > 0)
         limit = elastic = sim_equivalent_strain(graph, value / graph->spacing);
     graph->limits[side] = limit;
@@ -61,6 +69,7 @@ static void limit_side(sim_tear_graph *graph, uint32_t side)
     for (int i = 0; i < 2 && isfinite(limit); i++) {
         sim_tear_node *node = &graph->nodes[ends[i]];
         node->brittleness = fem_max(node->brittleness, elastic / limit);
+        node->concentration = fem_max(node->concentration, concentration);
         if (tears->roaming[crack])
             node->limit = fem_min(node->limit, limit);
     }
@@ -91,6 +100,47 @@ static void find_role(sim_tear_graph *graph, uint32_t n)
         node->role = SIM_TEAR_NODE_TIP;
     if (rims == 2 && torn == 0 && angle > NOTCH_ANGLE)
         node->role = SIM_TEAR_NODE_NOTCH;
+}
+
+/* Of the marked sides at a node, those of patterns; and their length in all. */
+static size_t count_pattern_sides(const sim_tear_graph *graph, uint32_t n, double *length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < sim_spoke_count(graph, n); i += 2) {
+        sim_spoke spoke = sim_spoke_at(graph, n, i);
+        if (isfinite(graph->limits[spoke.side]) &&
+            !graph->body->asset->tears.roaming[sim_side_crack(graph, spoke.side)]) {
+            count++;
+            *length += fem_distance(graph->mesh->nodes[n], graph->mesh->nodes[spoke.end]) / 2;
+        }
+    }
+    return count;
+}
+
+/* A pattern has cells if its cracks meet. They stand for the wall within about a cell's width. */
+static void find_proxies(sim_tear_graph *graph)
+{
+    const fem_vec3 *rest = graph->mesh->nodes;
+    fem_indices queue = {0};
+    double length = 0, junctions = 0;
+    for (uint32_t n = 0; n < graph->mesh->node_count; n++) {
+        size_t count = count_pattern_sides(graph, n, &length);
+        junctions += count > 2;
+        graph->nodes[n].proxy = count > 0 ? n : FEM_NONE;
+        if (count > 0)
+            FEM_PUSH(queue, n);
+    }
+    for (size_t next = 0; next < queue.count && junctions > 0; next++)
+        for (size_t i = 0; i < sim_spoke_count(graph, queue.items[next]); i++) {
+            uint32_t proxy = graph->nodes[queue.items[next]].proxy,
+                     end = sim_spoke_at(graph, queue.items[next], i).end;
+            if (graph->nodes[end].proxy == FEM_NONE &&
+                fem_distance(rest[end], rest[proxy]) < length / junctions) {
+                graph->nodes[end].proxy = proxy;
+                FEM_PUSH(queue, end);
+            }
+        }
+    fem_free(queue.items);
 }
 
 static void free_connectivity(sim_tear_graph *graph)
@@ -129,6 +179,7 @@ static void build_connectivity(sim_tear_graph *graph)
         if (graph->rings[side] != side)
             graph->dihedrals[side] = sim_side_dihedral(graph, side, mesh->nodes, normals);
     }
+    find_proxies(graph);
     fem_free(normals);
 }
 

@@ -23,6 +23,10 @@ typedef struct {
     double area;        /* of its faces [m^2] */
     double limit;       /* the least strain at which a roaming crack passes here, or infinite */
     double brittleness; /* the fraction of that which is elastic: 1 if brittle */
+    /* Of a brittle material with a toughness, or else 0: at a tip, the stress intensity over that
+     * toughness, for a strain at the limit. */
+    double concentration;
+    uint32_t proxy; /* the nearest node on a pattern of many cells, or FEM_NONE if none is near */
     sim_tear_node_role role;
     bool torn; /* a side at it has parted */
 } sim_tear_node;

@@ -29,6 +29,8 @@ typedef struct {
     size_t released_count; /* prescribed motions that have ended their grip */
     double grip_time;      /* the time of that count [s] */
     double peak_force;     /* on any node so far, for a penalty floor [N] */
+    double peak_overload;  /* the greatest stress so far, as a share of that which breaks it */
+    double hardest_blow;   /* the energy of the hardest that was tested for that [J] */
     fem_report sensors;    /* over the last step */
     fem_vec3 momentum;     /* at its start */
 } sim_body_state;

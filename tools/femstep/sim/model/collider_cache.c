@@ -41,8 +41,9 @@ static sim_submesh build_submesh(const sim_body *body, const uint32_t *triangles
     fem_vec3 *points = FEM_NEW(fem_vec3, submesh.vertices.count);
     for (size_t v = 0; v < submesh.vertices.count; v++)
         points[v] = fem_sub(surface->positions[vertices[v]], surface->positions[vertices[0]]);
-    submesh.unplaced = sim_collider_new_unplaced(
-        points, submesh.vertices.count, (const uint32_t(*)[3])submesh.corners.items, count);
+    submesh.unplaced = sim_collider_new_unplaced(points, submesh.vertices.count,
+                                                 (const uint32_t(*)[3])submesh.corners.items, count,
+                                                 body->asset->kind == FEM_SOLID);
     fem_free(points);
     return submesh;
 }

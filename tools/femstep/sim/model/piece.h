@@ -11,7 +11,7 @@ typedef enum {
     SIM_DYNAMIC,     /* its frame is at its centre of mass, and carries all its momentum */
     SIM_FIXED_FRAME, /* fabric, or a flex whose stationary pins leave it no rigid motion */
     SIM_CONSTRAINED, /* any other pinned or gripped flex: the frame has no velocity of its own */
-    SIM_KINEMATIC,   /* a rigid body that follows a path, whatever pushes it; or a frozen one */
+    SIM_KINEMATIC,   /* on a path, whatever pushes it; or frozen; or a rigid fragment on pins */
 } sim_motion_type;
 
 /* The contact forces on a piece [N]. */
@@ -39,6 +39,7 @@ typedef struct {
     X(double, turning_stiffness, "pull")          /* see constraint/geometric_stiffness.h */       \
     X(double, calm_time, "calm_time")             /* for which it has kept its shape [s] */        \
     X(sim_contact_load, calm_load, "calm_burden") /* at the start of that time */                  \
+    X(double, safe_load, "safe_load")             /* a rigid fragment bears that much [N] */       \
     X(uint64_t, sleep_group, "sleep_group")       /* 0 when awake; a group wakes together */
 
 /* Sums and maxima over the host's step. */
@@ -145,6 +146,7 @@ struct sim_piece {
     double frequency;       /* about that of its lowest free mode, or infinite [rad/s] */
     double tolerance;       /* the depth of a contact that cannot be seen [m] */
     double edge_length;     /* the mean of its collider [m] */
+    double crushing_force;  /* about that which breaks a brittle fragment, or else 0 [N] */
     fem_vec3 rest_centre;   /* the point of the rest shape that is the frame's origin */
 
     /* From the boundary conditions. */

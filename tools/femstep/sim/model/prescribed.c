@@ -103,7 +103,7 @@ static fem_vec3 spin_between(fem_mat3 from, fem_mat3 to, double duration)
 void sim_kinematic_advance(sim_piece *piece, double time, double step)
 {
     sim_piece_state *state = &piece->state;
-    if (sim_body_is_frozen(piece->body))
+    if (sim_body_is_frozen(piece->body) || piece->frozen_flex)
         return;
     move_kinematic(piece, time + step);
     sim_piece_state later = *state;

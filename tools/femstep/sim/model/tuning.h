@@ -89,6 +89,9 @@
  * would sink: a heap relies on its warm start. */
 enum { SIM_MIN_SWEEPS = 12, SIM_ROW_VISITS = 50000 };
 
+/* With more pieces than this, that share has reached the third. */
+enum { SIM_HEAP_PIECES = 40 };
+
 /* --- Impacts --- */
 
 /* A slower approach is no impact, and does not bounce [m/s]: it would go on for ever. */

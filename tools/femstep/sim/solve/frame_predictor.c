@@ -50,14 +50,19 @@ static predicted predict(const sim_island_solver *solver, const sim_solver_body 
     double length = solver->stage.length, square = acting_square(solver, piece);
     fem_vec3 gravity = sim_piece_to_local(piece, solver->settings->gravity);
     fem_float4 fall = fem_float4_from(fem_scale(gravity, square));
+    /* A later stage goes on from the last one at its velocity, and then at its own. The change of z
+     * would not do: damping puts the frame's last spin into that, which would feed on itself. */
+    float by_own = (float)(solver->first ? solver->elapsed : length);
+    float by_last = (float)((solver->elapsed - length) * flex->work.rate);
     predicted sums = {0};
     for (size_t b = 0; b < model->block_count; b++) {
         fem_float4 arms = {0}, moves = {0};
         fem_float4_mat3 second_moment = {0}, cross = {0};
         for (size_t n = flex->work.blocks[b].first; n < flex->work.blocks[b].end; n++) {
             fem_float4 arm = model->rest[n] + flex->state.z[n], weighted = model->masses[n] * arm;
-            fem_float4 move = flex->state.u[n] - flex->state.z[n] +
-                              (float)(length + solver_body->damping) * flex->state.d[n] + fall;
+            fem_float4 move = by_own * flex->state.d[n] + fall;
+            if (!solver->first)
+                move += by_last * (flex->state.z[n] - flex->work.base[n]);
             arms += weighted;
             moves += model->masses[n] * move;
             for (int i = 0; i < 3; i++) {

@@ -185,6 +185,8 @@ typedef struct {
     bool can_yield;
     fem_report sensors; /* over the last step */
     size_t support_count;
+    bool was_struck;      /* hard enough for its stress to be worked out */
+    double peak_overload; /* the greatest stress so far, as a share of that which cracks it */
 } sim_body_view;
 
 typedef struct {

@@ -168,6 +168,10 @@ static double measure_depth(stepper *s, const span *when)
             if (sim_side_moves(side))
                 side->piece->state.sensors.penetration =
                     fem_max(side->piece->state.sensors.penetration, now);
+        /* Rough crack faces catch on each other from step to step, however short those are. */
+        if (sim_contact_joins_fragments(contact) && !contact->sides[0].piece->flex &&
+            !contact->sides[1].piece->flex)
+            continue;
         if (now > fem_max(depth, SIM_DEEP) * tolerance)
             depth = fem_max(depth, sim_step_depth(depth_before(when, contact), now) / tolerance);
     }

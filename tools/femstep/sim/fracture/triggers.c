@@ -1,9 +1,10 @@
 /* The triggers that open whole cracks at once, by time or by displacement, in solids and shells
- * alike; and the order in which the bodies are visited. */
+ * alike. */
 
 #include "base/rotation.h"
+#include "fracture/fracture.h"
+#include "fracture/graph.h"
 #include "fracture/tear.h"
-#include "fracture/triggers.h"
 
 /* A node of rest arm r that is not displaced is at shift + turn r, in its piece's frame. */
 typedef struct {
@@ -122,8 +123,8 @@ static bool *find_displaced(const sim_body *body)
     return s.due;
 }
 
-/* Opens the `due` cracks and those that a shell's `strains` drive. Frees both; they may be NULL. */
-static void open_cracks(sim_splits *splits, sim_body *body, bool *due, sim_strain *strains)
+/* Frees `due`, which may be NULL. */
+static void open_cracks(sim_splits *splits, sim_body *body, bool *due)
 {
     const fem_cracks *cracks = &body->asset->cracks;
     fem_indices marks = {0};
@@ -131,58 +132,48 @@ static void open_cracks(sim_splits *splits, sim_body *body, bool *due, sim_strai
         if (due[cracks->face_cracks[f]] && !body->topology.faces_open[f])
             FEM_PUSH(marks, f);
     sim_split_open_faces(splits, body, marks);
-    if (body->tear_graph && (due || strains))
-        sim_shell_tear(splits, body, strains, due);
+    if (body->tear_graph && due)
+        sim_shell_tear(splits, body, NULL, due);
     fem_free(due);
-    fem_free(strains);
 }
 
 static void break_by_time(sim_fracture_query *query, sim_body *body)
 {
-    open_cracks(query->splits, body, find_timed(body, query->time + query->step / 2), NULL);
+    open_cracks(query->splits, body, find_timed(body, query->time + query->step / 2));
 }
 
-static void break_by_deformation(sim_fracture_query *query, sim_body *body)
+static void break_by_displacement(sim_fracture_query *query, sim_body *body)
 {
     bool wanted = !body->tear_graph;
     for (size_t p = 0; p < body->pieces.count && !wanted; p++)
         wanted = sim_piece_deforms(body->pieces.items[p]);
-    bool strained = body->tear_graph && isfinite(body->tear_graph->min_limit);
     if (wanted)
-        open_cracks(query->splits, body, find_displaced(body),
-                    strained ? sim_shell_strains(body) : NULL);
+        open_cracks(query->splits, body, find_displaced(body));
 }
 
-typedef void trigger(sim_fracture_query *query, sim_body *body);
-
-/* The solids' splits come before the shells'. Without `solid`, only shells are visited. */
-static void visit_bodies(sim_fracture_query *query, trigger *solid, trigger *shell)
+static void visit_bodies(sim_fracture_query *query,
+                         void (*trigger)(sim_fracture_query *query, sim_body *body))
 {
-    sim_body **bodies = query->bodies->items;
-    for (size_t b = 0; b < query->bodies->count && solid; b++)
-        if (sim_solid_can_break(bodies[b]))
-            solid(query, bodies[b]);
     for (size_t b = 0; b < query->bodies->count; b++)
-        if (bodies[b]->tear_graph && bodies[b]->state.enabled) {
-            sim_tear_graph_update(bodies[b]->tear_graph);
-            shell(query, bodies[b]);
-        }
+        if (sim_fracture_prepare(query->bodies->items[b]))
+            trigger(query, query->bodies->items[b]);
+}
+
+bool sim_fracture_prepare(sim_body *body)
+{
+    if (body->tear_graph && body->state.enabled)
+        sim_tear_graph_update(body->tear_graph);
+    return body->state.enabled && (body->tear_graph || body->model->graph);
 }
 
 void sim_fracture_timed(sim_fracture_query *query)
 {
-    visit_bodies(query, break_by_time, break_by_time);
-}
-
-void sim_fracture_by_impact(sim_fracture_query *query)
-{
-    sim_solids_break_by_impact(query);
-    visit_bodies(query, NULL, sim_shell_tear_by_impact);
+    visit_bodies(query, break_by_time);
 }
 
 void sim_fracture_by_deformation(sim_fracture_query *query)
 {
-    visit_bodies(query, break_by_deformation, break_by_deformation);
+    visit_bodies(query, break_by_displacement);
 }
 
 bool sim_fracture_lacks_strength(const sim_body *body)

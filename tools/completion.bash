@@ -33,4 +33,4 @@ _fempipe() {
 }
 
 complete -o default -F _fempipe meshgen mesh2tet mesh2shell mesh2rigid femassemble crackmark \
-    skinbind femplace femstep femwarp feminfo femprobe femplot femtable femexport femview
+    skinbind femplace femstep femmodes femwarp feminfo femprobe femplot femtable femexport femview

@@ -38,6 +38,9 @@ In the order in which a pipeline uses them:
 *femstep*(1)
 	Simulates a scene, and writes a recording.
 
+*femmodes*(1)
+	A body's natural frequencies and buckling loads, and their shapes.
+
 *femwarp*(1)
 	Deforms by geometry alone, without physics.
 

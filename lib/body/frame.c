@@ -12,6 +12,7 @@ static const fem_field FRAME_FIELDS[] = {
     FEM_ARRAY(fem_frame, "extra_rates", extra_rates, FEM_F32, extra_count),
     FEM_ARRAY(fem_frame, "plastic_tets", plastic_tets, FEM_U32, plastic_count),
     FEM_ARRAY(fem_frame, "plastics", plastics, FEM_F32, plastic_count),
+    FEM_ARRAY(fem_frame, "relaxed", relaxed, FEM_F32, relaxed_count),
     FEM_ARRAY(fem_frame, "contact_points", contact_points, FEM_F64, contact_count),
     FEM_ARRAY(fem_frame, "contact_forces", contact_forces, FEM_F32, contact_count),
     FEM_ARRAY(fem_frame, "event_parties", event_parties, FEM_U32, event_count),

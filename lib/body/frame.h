@@ -74,6 +74,9 @@ typedef struct {
     uint32_t *plastic_tets; /* of a quadratic body, 4 * tet + quadrature point */
     fem_plastic *plastics;
 
+    size_t relaxed_count; /* the quadrature points of the bodies that have a Prony series, or 0 */
+    float (*relaxed)[6];  /* T of mechanics/prony.h [Pa] */
+
     size_t contact_count; /* for display: only active contacts */
     fem_vec3 *contact_points;
     float (*contact_forces)[3]; /* [N] */

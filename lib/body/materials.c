@@ -36,6 +36,62 @@ fem_status fem_toughness_check(double toughness, fem_error *err)
     return FEM_OK;
 }
 
+fem_status fem_prony_check(const fem_materials *materials, fem_error *err)
+{
+    double sum = 0;
+    bool valid = materials->prony_count <= FEM_MAX_PRONY_TERMS;
+    for (size_t i = 0; i < materials->prony_count; i++) {
+        const double *term = materials->prony[i];
+        valid &= term[0] >= 0 && term[1] >= 1e-9 && term[1] <= 1e15;
+        sum += term[0];
+    }
+    if (!valid || !(sum <= 0.999))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "impossible Prony series: expected shares from 0 that add up to at most "
+                        "0.999, and times from 1e-9 to 1e15 s");
+    return FEM_OK;
+}
+
+static fem_status check_law_terms(const fem_materials *materials, fem_error *err)
+{
+    size_t count = materials->law_term_count;
+    double sum = 0;
+    bool valid = fem_has_model(materials, "ogden")
+                     ? count <= FEM_MAX_LAW_TERMS
+                     : count == 2 && fem_has_model(materials, "mooney-rivlin");
+    for (size_t i = 0; i < count; i++) {
+        const double *term = materials->law_terms[i];
+        valid &= fabs(term[0]) <= 1e3 && fabs(term[1]) >= 1e-3 && fabs(term[1]) <= 100;
+        sum += term[0];
+    }
+    if (count > 0 && !(valid && fabs(sum - 1) < 1e-6))
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "impossible constants: expected exponents from 0.001 to 100 in size, and "
+                        "no term over 1000 times the shear modulus");
+    return FEM_OK;
+}
+
+fem_status fem_terms_check(const fem_materials *materials, fem_error *err)
+{
+    FEM_TRY(check_law_terms(materials, err));
+    FEM_TRY(fem_prony_check(materials, err));
+    bool lacks_law = fem_has_model(materials, "springs") || fem_has_model(materials, "influence");
+    for (size_t m = 0; m < materials->count; m++)
+        if ((materials->fibres || materials->prony_count > 0) &&
+            (lacks_law || materials->table[m].yield > 0 || materials->table[m].creep > 0))
+            return fem_fail(err, FEM_BAD_INPUT,
+                            "fibres and a Prony series are for finite elements that neither yield "
+                            "nor creep");
+    for (size_t t = 0; t < materials->fibre_count && materials->fibres; t++) {
+        const fem_fibre *fibre = &materials->fibres[t];
+        if (fibre->modulus != 0 &&
+            !(fibre->modulus > 0 && fibre->modulus <= 1.1e15 && fibre->stiffening <= 1e6 &&
+              fabs(fem_length(fem_from_floats(fibre->direction)) - 1) < 1e-4))
+            return fem_fail(err, FEM_BAD_INPUT, "the fibres of tet %zu are out of range", t);
+    }
+    return FEM_OK;
+}
+
 bool fem_has_model(const fem_materials *materials, const char *model)
 {
     return materials->model && strcmp(materials->model, model) == 0;
@@ -152,6 +208,11 @@ static fem_status check(const void *view, const fem_body *body, fem_error *err)
     for (size_t i = 0; i < materials->count && materials->toughness; i++)
         FEM_TRY(fem_toughness_check(materials->toughness[i], err));
     FEM_TRY(check_model(materials, body, err));
+    FEM_TRY(fem_terms_check(materials, err));
+    if (materials->fibres)
+        FEM_TRY(fem_check_count("fibres", materials->fibre_count, body->element_count, err));
+    if (body->kind != FEM_SOLID && (materials->fibres || materials->prony_count > 0))
+        return fem_fail(err, FEM_BAD_INPUT, "fibres and a Prony series are for solids");
     if (materials->element_materials)
         FEM_TRY(fem_check_count("element materials", materials->element_count, body->element_count,
                                 err));
@@ -164,6 +225,9 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(fem_materials, "materials", table, FEM_F64, count),
     FEM_OPTIONAL(fem_materials, "toughness", toughness, FEM_F64, count),
     FEM_OPTIONAL(fem_materials, "element_material", element_materials, FEM_U32, element_count),
+    FEM_ARRAY(fem_materials, "law_terms", law_terms, FEM_F64, law_term_count),
+    FEM_ARRAY(fem_materials, "prony", prony, FEM_F64, prony_count),
+    FEM_OPTIONAL(fem_materials, "fibres", fibres, FEM_F32, fibre_count),
     FEM_VALUE(fem_materials, "mass_damping", mass_damping, FEM_F64),
     FEM_VALUE(fem_materials, "stiff_damping", stiffness_damping, FEM_F64),
     FEM_VALUE(fem_materials, "frequency", frequency, FEM_F64),
@@ -182,10 +246,12 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(fem_materials, "stretch_limit", stretch_limit, FEM_F64),
 };
 
-/* A reader of version 1 would take quadratic tets for linear ones. */
+/* A reader of version 1 would take quadratic tets for linear ones, and miss fibres and relaxation.
+ */
 static uint32_t version_of(const void *view)
 {
-    return ((const fem_materials *)view)->order == 2 ? 2 : 1;
+    const fem_materials *materials = view;
+    return materials->order == 2 || materials->fibres || materials->prony_count > 0 ? 2 : 1;
 }
 
 const fem_chunk_type fem_materials_chunk = {FEM_LAYOUT("MATL", 2, fem_materials, FIELDS),

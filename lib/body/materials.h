@@ -16,6 +16,15 @@ typedef struct {
     double strength;    /* tension at which a crack opens [Pa] */
 } fem_material;
 
+enum { FEM_MAX_LAW_TERMS = 6, FEM_MAX_PRONY_TERMS = 8 };
+
+/* The fibres in a tet: see mechanics/fibre.h. */
+typedef struct {
+    float direction[3]; /* a unit vector at rest */
+    float modulus;      /* that they add along it; 0 for none [Pa] */
+    float stiffening;   /* their exponent k, or negative if they also bear compression */
+} fem_fibre;
+
 typedef struct {
     const char *model; /* the constitutive law, such as "neohookean" */
     uint32_t order;    /* 2 for quadratic tets */
@@ -24,6 +33,12 @@ typedef struct {
     double *toughness;           /* K_Ic of each, or NULL; 0 if ideally brittle [Pa m^1/2] */
     size_t element_count;        /* 0 when there is one material */
     uint32_t *element_materials; /* or NULL */
+
+    /* Of a solid, or none. A law's terms are a share of the shear modulus and an exponent. Those of
+     * a Prony series are the share of it that relaxes, and the time in which it does [s]. */
+    size_t law_term_count, prony_count, fibre_count;
+    double (*law_terms)[2], (*prony)[2];
+    fem_fibre *fibres; /* by tet, or NULL */
 
     /* Rayleigh damping C = mass_damping M + stiffness_damping K, of deformation only. */
     double mass_damping;      /* [1/s] */
@@ -60,6 +75,10 @@ extern const fem_chunk_type fem_materials_chunk;
 /* Fails, naming the value, if no real material could have these numbers. */
 fem_status fem_material_check(const fem_material *material, fem_error *err);
 fem_status fem_toughness_check(double toughness, fem_error *err);
+
+/* Likewise for the Prony series, and for that with the law's terms and the fibres. */
+fem_status fem_prony_check(const fem_materials *materials, fem_error *err);
+fem_status fem_terms_check(const fem_materials *materials, fem_error *err);
 
 bool fem_has_model(const fem_materials *materials, const char *model);
 

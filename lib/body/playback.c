@@ -116,6 +116,30 @@ static void point_to_supports(fem_playback *playback, const fem_frame *frame)
     }
 }
 
+static size_t relaxed_count(const fem_body_state *state)
+{
+    const fem_mesh *mesh = &state->topology.mesh;
+    return state->asset.materials.prony_count ? fem_points_per_element(mesh) * mesh->tet_count : 0;
+}
+
+static fem_status check_relaxed(const fem_playback *playback, const fem_frame *frame,
+                                fem_error *err)
+{
+    size_t total = 0;
+    for (size_t b = 0; b < frame->body_count && frame->relaxed_count > 0; b++)
+        total += relaxed_count(&playback->states[b]);
+    return fem_check_count("relaxed points", frame->relaxed_count, total, err);
+}
+
+static void point_to_relaxed(fem_playback *playback, const fem_frame *frame)
+{
+    for (size_t b = 0, first = 0; b < frame->body_count; b++) {
+        size_t count = frame->relaxed_count ? relaxed_count(&playback->states[b]) : 0;
+        playback->states[b].relaxed = count ? frame->relaxed + first : NULL;
+        first += count;
+    }
+}
+
 static fem_status check_frame(const fem_playback *playback, const fem_frame *frame, fem_error *err)
 {
     size_t pieces = 0, nodes = 0, plastics = 0, extras = 0;
@@ -146,6 +170,7 @@ static fem_status check_frame(const fem_playback *playback, const fem_frame *fra
     FEM_TRY(fem_check_count("extras", frame->extra_count, extras, err));
     FEM_TRY(check_drawn(playback, frame, err));
     FEM_TRY(check_supports(playback, frame, err));
+    FEM_TRY(check_relaxed(playback, frame, err));
     FEM_TRY(fem_check_count("poses", frame->piece_count, pieces, err));
     return fem_check_count("nodes", frame->node_count, nodes, err);
 }
@@ -184,6 +209,7 @@ static fem_status apply_frame(fem_playback *playback, fem_chunk *chunk, fem_erro
     }
     point_to_drawn(playback, &frame);
     point_to_supports(playback, &frame);
+    point_to_relaxed(playback, &frame);
     fem_chunk spare = playback->held;
     playback->held = *chunk;
     *chunk = spare;

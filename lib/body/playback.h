@@ -26,6 +26,7 @@ typedef struct {
     size_t plastic_count;
     const uint32_t *plastic_tets;
     const fem_plastic *plastics;
+    float (*relaxed)[6]; /* by quadrature point, or NULL */
     fem_report report;
     size_t support_count;
     const uint32_t *support_nodes;

@@ -91,7 +91,11 @@ static void add_tet(assembly *work, size_t t)
                            points,
                            fem_material_mu(fem_element_material(work->materials, t)),
                            fem_element_lambda(work->materials, t),
-                           mesh->edges ? fem_pressure_modulus(work->materials, t) : 0};
+                           .kappa = mesh->edges ? fem_pressure_modulus(work->materials, t) : 0};
+    for (int q = 0; q < terms.point_count && work->materials->fibres; q++) {
+        terms.fibre_modulus = work->materials->fibres[t].modulus;
+        terms.fibres[q] = fem_from_floats(work->materials->fibres[t].direction);
+    }
     fem_tet_matrix matrix;
     FEM_DISPATCH(fem_tet_stiffness)(&matrix, &terms);
     for (int a = 0; a < terms.node_count; a++)

@@ -3,10 +3,12 @@
 #include "mechanics/law.h"
 #include "mechanics/polar.h"
 
-void FEM_VARIANT(fem_law_corotated)(fem_lanes_mat3 *restrict stress, fem_lanes *restrict energy,
+void FEM_VARIANT(fem_law_corotated)(const fem_law *law, fem_lanes_mat3 *restrict stress,
+                                    fem_lanes *restrict energy,
                                     const fem_lanes_mat3 *restrict gradient,
                                     const fem_moduli *restrict moduli)
 {
+    (void)law;
     fem_lanes_mat3 rotation = fem_lanes_polar_rotation(gradient);
     fem_lanes_mat3 unrotated = fem_lanes_mat_mul(&rotation, true, gradient, false); /* R^T F - I */
     FEM_UNROLL

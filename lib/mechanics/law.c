@@ -15,3 +15,17 @@ fem_status fem_law_find(const fem_law **law, const char *name, fem_error *err)
     fem_free(names.items);
     return status;
 }
+
+fem_status fem_law_of(fem_law *law, const fem_materials *materials, fem_error *err)
+{
+    const fem_law *row = NULL;
+    FEM_TRY(fem_law_find(&row, materials->model, err));
+    *law = *row;
+    if (materials->law_term_count > 0)
+        law->term_count = materials->law_term_count;
+    for (size_t i = 0; i < materials->law_term_count; i++) {
+        law->shares[i] = (float)materials->law_terms[i][0];
+        law->exponents[i] = (float)materials->law_terms[i][1];
+    }
+    return FEM_OK;
+}

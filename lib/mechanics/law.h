@@ -7,28 +7,42 @@
 #define FEM_MECHANICS_LAW_H
 
 #include "base/lanes.h"
-#include "base/status.h"
+#include "body/materials.h"
 
 /* The Lame parameters [Pa]. Scale both by a volume, and stress and energy are scaled alike. */
 typedef struct {
     fem_lanes mu, lambda;
 } fem_moduli;
 
+typedef struct fem_law fem_law;
+
 /* Sets the first Piola-Kirchhoff stress [Pa] and, unless NULL, the energy density [J/m^3]. */
-typedef void fem_law_function(fem_lanes_mat3 *restrict stress, fem_lanes *restrict energy,
-                              const fem_lanes_mat3 *restrict gradient,
+typedef void fem_law_function(const fem_law *law, fem_lanes_mat3 *restrict stress,
+                              fem_lanes *restrict energy, const fem_lanes_mat3 *restrict gradient,
                               const fem_moduli *restrict moduli);
 
-typedef struct {
+struct fem_law {
     const char *name;
     fem_law_function *evaluate;
     bool objective; /* invariant under rotation; false for linear elasticity */
-} fem_law;
+    /* Of a law with constants of its own: shares of mu, which add up to 1, and their exponents. */
+    size_t term_count;
+    float shares[FEM_MAX_LAW_TERMS], exponents[FEM_MAX_LAW_TERMS];
+};
+
+FEM_INLINE void fem_law_evaluate(const fem_law *law, fem_lanes_mat3 *stress, fem_lanes *energy,
+                                 const fem_lanes_mat3 *gradient, const fem_moduli *moduli)
+{
+    law->evaluate(law, stress, energy, gradient, moduli);
+}
 
 #define FEM_DEFAULT_LAW "neohookean"
 
 /* The variant for this CPU. The failure is a usage error that lists the names. */
 fem_status fem_law_find(const fem_law **law, const char *name, fem_error *err);
+
+/* The same for a body, with its own constants if it has any. */
+fem_status fem_law_of(fem_law *law, const fem_materials *materials, fem_error *err);
 
 typedef const fem_law *fem_law_table(void); /* ends with a NULL name */
 FEM_DECLARE_VARIANTS(fem_law_table, fem_laws);
@@ -36,6 +50,8 @@ FEM_DECLARE_VARIANTS(fem_law_function, fem_law_linear);
 FEM_DECLARE_VARIANTS(fem_law_function, fem_law_corotated);
 FEM_DECLARE_VARIANTS(fem_law_function, fem_law_stvk);
 FEM_DECLARE_VARIANTS(fem_law_function, fem_law_neohookean);
+FEM_DECLARE_VARIANTS(fem_law_function, fem_law_mooney_rivlin);
+FEM_DECLARE_VARIANTS(fem_law_function, fem_law_ogden);
 
 /* Hooke's law on the strain e = (H + H^T + quadratic) / 2, where `quadratic` may be NULL:
  *

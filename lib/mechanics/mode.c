@@ -177,7 +177,11 @@ fem_vec3 *fem_bending_shape(const fem_stiffness *stiffness, const fem_mesh *mesh
 static double energy_of(fem_tensor strain, const fem_materials *materials, size_t tet)
 {
     fem_mat3 e = fem_tensor_matrix(strain);
-    return 2 * fem_material_mu(fem_element_material(materials, tet)) * fem_mat_dot(e, e) +
+    fem_fibre fibre = materials->fibres ? materials->fibres[tet] : (fem_fibre){0};
+    fem_vec3 along = fem_from_floats(fibre.direction);
+    double stretch = fem_dot(along, fem_mat_apply(e, along));
+    return fibre.modulus * stretch * stretch +
+           2 * fem_material_mu(fem_element_material(materials, tet)) * fem_mat_dot(e, e) +
            fem_element_lambda(materials, tet) * fem_mat_trace(e) * fem_mat_trace(e);
 }
 

@@ -4,26 +4,15 @@
  *   energy = mu (s / 2 - j) + (2 mu / 3) (s / 4 - log(1 + s / 4)) + k j^2 / 2
  *   P = mu (F - cof F) + (mu / 3) s / (4 + s) F + k j cof F
  *
- * It is smooth for flat and inverted elements, but a soft body that falls has enough energy to
- * flatten them. So below a volume ratio of CRUSHED, with c = 1 - det F / CRUSHED, it adds the
- * pressure RESISTANCE (mu + k) c^2. That continues linearly once the element is inverted. */
-#include "mechanics/law.h"
+ * It is smooth for flat and inverted elements, and adds the penalty of mechanics/volumetric.h. */
+#include "mechanics/volumetric.h"
 
-static const float CRUSHED = 0.6F, RESISTANCE = 8;
-
-/* Returns that pressure, which is negative, and sets its energy. */
-static fem_lanes compression_penalty(fem_lanes *energy, fem_lanes j, fem_lanes modulus)
-{
-    fem_lanes c = fem_lanes_max(1 - (1 + j) / CRUSHED, fem_lanes_all(0));
-    fem_lanes past = fem_lanes_max(c - 1, fem_lanes_all(0)), scale = RESISTANCE * modulus;
-    *energy = scale * (CRUSHED / 3) * (c * c * c - past * past * past);
-    return scale * (past * past - c * c);
-}
-
-void FEM_VARIANT(fem_law_neohookean)(fem_lanes_mat3 *restrict stress, fem_lanes *restrict energy,
+void FEM_VARIANT(fem_law_neohookean)(const fem_law *law, fem_lanes_mat3 *restrict stress,
+                                     fem_lanes *restrict energy,
                                      const fem_lanes_mat3 *restrict gradient,
                                      const fem_moduli *restrict moduli)
 {
+    (void)law;
     const fem_lanes_mat3 *h = gradient;
     fem_lanes_mat3 cofactor = fem_lanes_mat_cofactor(h);
     fem_lanes trace = fem_lanes_mat_trace(h), square = fem_lanes_mat_dot(h, h);
@@ -34,8 +23,8 @@ void FEM_VARIANT(fem_law_neohookean)(fem_lanes_mat3 *restrict stress, fem_lanes 
     fem_lanes j = trace + higher, s = trace + trace + square, mu = moduli->mu;
     fem_lanes k = fem_mad(mu, fem_lanes_all(5.0F / 6), moduli->lambda);
     fem_lanes pressure = k * j, crushing = {0};
-    if (fem_lanes_any(j < CRUSHED - 1))
-        pressure += compression_penalty(&crushing, j, mu + k);
+    if (fem_lanes_any(j < FEM_CRUSHED - 1))
+        pressure += fem_compression_penalty(&crushing, j, mu + k);
     fem_lanes stiffening = mu * s / fem_mad(s, fem_lanes_all(3), fem_lanes_all(12));
 
     /* cof F = I + tr(H) I - H^T + cof H */

@@ -1,9 +1,10 @@
 #include "mechanics/stress.h"
 
+#include "mechanics/fibre.h"
 #include "mechanics/influence.h"
-#include "mechanics/law.h"
 #include "mechanics/plate.h"
 #include "mechanics/pressure.h"
+#include "mechanics/prony.h"
 #include "mechanics/springs.h"
 
 #include <string.h>
@@ -83,20 +84,45 @@ static fem_mat3 cauchy_of(fem_mat3 piola, fem_mat3 h, const fem_law *law)
                          1 / fem_max(fem_mat_det(f), MIN_VOLUME_RATIO));
 }
 
+/* The energy is taken to fall as the work of the stress does, which is exact for a linear solid
+ * before and after it relaxes. */
+static void relax(fem_lanes_mat3 *piola, fem_lanes *energy, const fem_lanes_mat3 *gradient,
+                  const point_stresses *work, size_t first)
+{
+    fem_lanes_tensor relaxed = {0};
+    for (size_t i = 0; i < 6 * FEM_MIN(work->count - first, FEM_LANES); i++)
+        relaxed.at[i % 6][i / 6] = work->state->relaxed[first + i / 6][i % 6];
+    fem_prony_strain strain = fem_prony_strain_of(gradient, work->law->objective);
+    fem_lanes_mat3 c = work->law->objective ? fem_finite_strain_of(gradient).c : *gradient;
+    fem_lanes_mat3 before = fem_lanes_mat_mul(&strain.inverse, true, piola, false);
+    fem_prony_relax(piola, &relaxed, &strain);
+    fem_lanes_mat3 after = fem_lanes_mat_mul(&strain.inverse, true, piola, false);
+    fem_lanes whole = fem_lanes_mat_dot(&before, &c), left = fem_lanes_mat_dot(&after, &c);
+    for (int lane = 0; lane < FEM_LANES; lane++)
+        (*energy)[lane] *= whole[lane] > 0 ? (float)fem_clamp(left[lane] / whole[lane], 0, 1) : 1;
+}
+
 static void stress_batch(point_stresses *work, size_t first)
 {
     const fem_body_state *state = work->state;
     size_t count = FEM_MIN(work->count - first, FEM_LANES);
     fem_lanes_mat3 gradient = {0}, piola;
     fem_moduli moduli = {0};
+    fem_lanes_fibre fibres = {0};
     fem_lanes energy;
     for (size_t lane = 0; lane < count; lane++) {
         size_t t = (first + lane) / work->per_tet;
         fem_lanes_mat_set(&gradient, lane, elastic_gradient(work, first + lane));
         moduli.mu[lane] = (float)fem_material_mu(fem_element_material(&state->asset.materials, t));
         moduli.lambda[lane] = (float)fem_element_lambda(&state->asset.materials, t);
+        if (state->asset.materials.fibres)
+            fem_lanes_fibre_set(&fibres, lane, &state->asset.materials.fibres[t], 1);
     }
-    work->law->evaluate(&piola, &energy, &gradient, &moduli);
+    fem_law_evaluate(work->law, &piola, &energy, &gradient, &moduli);
+    if (state->relaxed)
+        relax(&piola, &energy, &gradient, work, first);
+    if (state->asset.materials.fibres)
+        energy += fem_fibre_add(&piola, &gradient, &fibres, work->law->objective);
     for (size_t lane = 0; lane < count; lane++) {
         size_t point = first + lane, t = point / work->per_tet;
         const fem_pose *pose =
@@ -275,14 +301,14 @@ fem_status fem_body_stress_field(const fem_body_state *state, fem_stress *stress
         fem_spring_network_stresses(state, stresses);
         return FEM_OK;
     }
-    const fem_law *law = NULL;
-    if (fem_law_find(&law, state->asset.materials.model, err) != FEM_OK)
+    fem_law law;
+    if (fem_law_of(&law, &state->asset.materials, err) != FEM_OK)
         return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", state->body->name);
     if (state->topology.mesh.face_count > 0) {
-        fem_shell_stresses(state, law->objective, stresses);
+        fem_shell_stresses(state, law.objective, stresses);
         return FEM_OK;
     }
-    find_tet_stresses(state, law, stresses, field);
+    find_tet_stresses(state, &law, stresses, field);
     if (fem_has_model(&state->asset.materials, "springs"))
         set_spring_energies(state, stresses);
     if (fem_has_model(&state->asset.materials, "influence"))

@@ -9,12 +9,11 @@
  * along its axis. The energy stays twice differentiable, and is unchanged above CRUSHED. The
  * penalty is just enough to keep the stress monotonic: a tangled mesh recovers only if elements can
  * pass through zero volume. */
+#include "mechanics/lanes_math.h"
 #include "mechanics/law.h"
 #include "mechanics/polar.h"
 
 static const float CRUSHED = 0.6F;
-
-enum { SWEEPS = 4 }; /* of Jacobi's method, which then has reached a float's resolution */
 
 FEM_INLINE fem_lanes determinant(const fem_lanes_mat3 *m)
 {
@@ -42,43 +41,16 @@ FEM_INLINE bool any_crushed(const fem_lanes_mat3 *h, const fem_lanes_mat3 *quadr
                          (determinant(&m) <= 0) | (determinant(&f) <= 0));
 }
 
-/* A Jacobi rotation that zeroes entry (p, q) of a symmetric matrix, accumulated in `axes`. */
-FEM_INLINE void jacobi_rotate(fem_lanes_mat3 *m, fem_lanes_mat3 *axes, int p, int q)
-{
-    int r = 3 - p - q;
-    fem_lanes off = m->at[p][q], half = 0.5F * (m->at[q][q] - m->at[p][p]);
-    fem_lanes root = fem_lanes_sqrt(half * half + off * off + 1e-30F);
-    fem_lanes tangent = off / (half + fem_lanes_select(half < 0, -root, root));
-    fem_lanes cosine = 1 / fem_lanes_sqrt(1 + tangent * tangent), sine = tangent * cosine;
-    fem_lanes with_p = m->at[r][p], with_q = m->at[r][q];
-    m->at[p][p] -= tangent * off;
-    m->at[q][q] += tangent * off;
-    m->at[p][q] = m->at[q][p] = fem_lanes_all(0);
-    m->at[r][p] = m->at[p][r] = cosine * with_p - sine * with_q;
-    m->at[r][q] = m->at[q][r] = sine * with_p + cosine * with_q;
-    FEM_UNROLL
-    for (int i = 0; i < 3; i++) {
-        fem_lanes a = axes->at[i][p], b = axes->at[i][q];
-        axes->at[i][p] = cosine * a - sine * b;
-        axes->at[i][q] = sine * a + cosine * b;
-    }
-}
-
 static void compression_penalty(fem_lanes_mat3 *stress, fem_lanes *energy, const fem_lanes_mat3 *h,
                                 const fem_moduli *moduli)
 {
-    fem_lanes_mat3 f = *h, rotation = fem_lanes_polar_rotation(h), axes = {0};
+    fem_lanes_mat3 f = *h, rotation = fem_lanes_polar_rotation(h);
     for (int i = 0; i < 3; i++) {
         f.at[i][i] += 1;
         rotation.at[i][i] += 1;
-        axes.at[i][i] += 1;
     }
     fem_lanes_mat3 stretch = fem_lanes_mat_mul(&rotation, true, &f, false);
-    for (int sweep = 0; sweep < SWEEPS; sweep++) {
-        jacobi_rotate(&stretch, &axes, 0, 1);
-        jacobi_rotate(&stretch, &axes, 0, 2);
-        jacobi_rotate(&stretch, &axes, 1, 2);
-    }
+    fem_lanes_mat3 axes = fem_lanes_diagonalise(&stretch);
     fem_lanes scale = 2 * moduli->mu + fem_lanes_max(moduli->lambda, -moduli->lambda);
     fem_lanes_mat3 rotated = fem_lanes_mat_mul(&rotation, false, &axes, false);
     for (int k = 0; k < 3; k++) {
@@ -91,10 +63,11 @@ static void compression_penalty(fem_lanes_mat3 *stress, fem_lanes *energy, const
     }
 }
 
-void FEM_VARIANT(fem_law_stvk)(fem_lanes_mat3 *restrict stress, fem_lanes *restrict energy,
-                               const fem_lanes_mat3 *restrict gradient,
+void FEM_VARIANT(fem_law_stvk)(const fem_law *law, fem_lanes_mat3 *restrict stress,
+                               fem_lanes *restrict energy, const fem_lanes_mat3 *restrict gradient,
                                const fem_moduli *restrict moduli)
 {
+    (void)law;
     fem_lanes_mat3 quadratic = fem_lanes_mat_mul(gradient, true, gradient, false);
     fem_lanes_mat3 second = fem_hooke(energy, gradient, &quadratic, moduli);
     *stress = fem_lanes_push_forward(gradient, &second);

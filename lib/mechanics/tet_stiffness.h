@@ -14,14 +14,18 @@ typedef struct {
 typedef struct {
     int node_count, point_count;
     const fem_tet_point *points;
-    double mu, lambda; /* [Pa] */
-    double kappa;      /* on the change of the whole tet's volume [Pa] */
+    double mu, lambda;               /* [Pa] */
+    double kappa;                    /* on the change of the whole tet's volume [Pa] */
+    double fibre_modulus;            /* [Pa] */
+    fem_vec3 fibres[FEM_TET_POINTS]; /* their direction at each point */
 } fem_tet_terms;
 
 /* With the volumes V and gradients g of the points, and G the sum of V g:
  *
  *   K_ab = sum of V (lambda g_a g_b^T + mu g_b g_a^T + mu (g_a . g_b) I) + kappa G_a G_b^T / sum of
- * V */
+ * V
+ *
+ * Fibres along f add V E (g_a . f) (g_b . f) f f^T. */
 typedef void fem_tet_stiffness_function(fem_tet_matrix *matrix, const fem_tet_terms *terms);
 FEM_DECLARE_VARIANTS(fem_tet_stiffness_function, fem_tet_stiffness);
 

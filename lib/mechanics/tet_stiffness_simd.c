@@ -4,6 +4,20 @@
 
 enum { CHUNKS = (3 * FEM_TET_NODES + 2) / 4 };
 
+static void add_fibres(fem_tet_matrix *matrix, const fem_tet_terms *terms)
+{
+    for (int q = 0; q < terms->point_count; q++) {
+        const fem_tet_point *point = &terms->points[q];
+        double pulls[3 * FEM_TET_NODES] = {0};
+        for (int i = 0; i < 3 * terms->node_count; i++)
+            pulls[i] =
+                fem_dot(point->gradients[i / 3], terms->fibres[q]) * terms->fibres[q].at[i % 3];
+        for (int i = 0; i < 3 * terms->node_count; i++)
+            for (int j = 0; j < i / 3 * 3 + 3; j++)
+                matrix->at[i][j] += point->volume * terms->fibre_modulus * pulls[i] * pulls[j];
+    }
+}
+
 void FEM_VARIANT(fem_tet_stiffness)(fem_tet_matrix *matrix, const fem_tet_terms *terms)
 {
     fem_double4 gradients[FEM_TET_POINTS][CHUNKS] = {{{0}}}, sums[CHUNKS] = {{0}};
@@ -39,4 +53,6 @@ void FEM_VARIANT(fem_tet_stiffness)(fem_tet_matrix *matrix, const fem_tet_terms 
                     terms->mu * (outer[e % 3 * 3 + e / 3] + (e % 4 ? 0 : trace)) +
                     terms->kappa / volume * whole[a + e / 3] * whole[b + e % 3];
         }
+    if (terms->fibre_modulus > 0)
+        add_fibres(matrix, terms);
 }

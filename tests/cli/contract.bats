@@ -22,6 +22,7 @@ each() {
         mesh2*) groups='writer reader maker' input=model.obj command=() ;;
         feminfo | femprobe) groups='writer reader decoder' input=run.fem command=() ;;
         femexport) groups='writer reader decoder' input=run.fem command=(--format obj --frame last) ;;
+        femmodes) groups='reader decoder' input=body.fem command=(--count 2) ;;
         femplot) groups='reader' input=table.tsv command=(--format svg) ;;
         femtable) groups='writer' input=table.tsv command=() ;;
         femview) groups='reader decoder' input=run.fem command=(--size 32x32 --frame last --render out.png) ;;

@@ -373,3 +373,18 @@ debris() {
 @test "the man page's example runs" {
     examples femexport
 }
+
+# CalculiX itself runs such decks in tests/interop.
+@test "a CalculiX deck has the mesh, the supports, and loads that add up" {
+    block 4 1 1 0.1 | femassemble --order 2 --model linear --young 1e9 |
+        femplace --pin box:-1,-1,-1,1e-6,1,1 --force 0,-7,0@box:0.399999,-1,-1,1,1,1 \
+            --pressure 300@box:-1,0.099999,-1,1,1,1 >scene.fem
+    femexport scene.fem -o job.inp
+    rows() { awk -F , -v card="$1" '/^\*/ { on = $1 == card; next } on' job.inp; }
+    [ "$(rows '*ELEMENT' | awk -F , 'NF == 11' | wc -l)" = 20 ]
+    [ "$(rows '*BOUNDARY' | wc -l)" = 27 ]
+    [ "$(rows '*DLOAD' | grep -c ',P[1-4],3.0*e+02$')" = 8 ]
+    within "$(rows '*CLOAD' | awk -F , '$2 == 2 { sum += $3 } END { print sum }')" -7 1e-6
+    mesh2rigid --sphere 1 >ball.fem
+    refuses 1 'no solid or shell' femexport ball.fem -o ball.inp
+}

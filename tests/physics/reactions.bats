@@ -76,6 +76,8 @@ settle() {
         within "$force" "$load * (20 + 2.8 * 9.81)" 0.01
     done <table
     within "$(last uy --region $RIGHT run.fem)" "$(femstep --static scene.fem | last uy --region $RIGHT)" 0.1%
+    bar 8 --order 2 --young 1e9 | femplace --pin $LEFT --torque 3,0,0@$RIGHT | settle --load-steps 3 >run.fem
+    within "$(femprobe --columns pin_mx --about 0,0.05,0.05 run.fem | sed -n 3p)" -1 0.1%
     refuses 2 '--load-steps needs --static' femstep --load-steps 2 scene.fem
 }
 

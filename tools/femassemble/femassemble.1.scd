@@ -27,14 +27,29 @@ change that material, and lower its damping to 0.01.
 	A preset, from the table below.
 
 *--model* _NAME_
-	How deformation turns into force. The first four agree at small strain.
+	How deformation turns into force. The laws agree at small strain.
 	*neohookean* (the default) suits any deformation and recovers from being
 	crushed. *corotated* is linear elasticity in each element's own rotating
 	frame. *stvk* (St Venant-Kirchhoff) is exactly that law until an element is
 	pressed to 0.6 of its length in some direction; from there a restoring stress
 	is added, so it recovers from being crushed or inverted too.
+	*mooney-rivlin* and *ogden* are for real rubber: see RUBBER.
 	*linear* is right only while rotations are small. *springs* and *influence* are
 	not finite elements: see SPRINGS and JIGGLE.
+
+*--constants* _C10_,_C01_|_MU_,_ALPHA_[,_MU_,_ALPHA_...]
+	Of *mooney-rivlin* or *ogden*, with moduli in pascals. They take the place of *--young*, and
+	Poisson's ratio is 0.499 unless it is given.
+
+*--prony* _SHARE_,_SECONDS_[,_SHARE_,_SECONDS_...]
+	Makes a solid viscoelastic, with up to eight terms: see RELAXATION.
+
+*--fibres* _x_,_y_,_z_,_PASCALS_[,_K_][@_REGION_]
+	Adds fibres of this modulus along a direction of the rest shape: see FIBRES.
+
+*--grain* _x_,_y_,_z_[,_RATIO_][@_REGION_]
+	Makes Young's modulus that along this direction. The material between the fibres is _RATIO_
+	times softer, 10 by default, which suits *--material wood*.
 
 *--order* *auto*|*1*|*2*
 	Linear or quadratic tetrahedra: see ORDER. The default is *auto*.
@@ -157,7 +172,7 @@ These are round, typical values for firm gelatin, upholstery foam, soft tissue,
 natural rubber, modelling clay, ABS, softwood along the grain, plain concrete,
 annealed window glass, 6061-T6 aluminium and mild steel. Real samples differ, the
 soft ones by a factor of ten or more: for engineering work give your own numbers.
-All are isotropic. Two values depart from nature on purpose. Poisson's ratio stops
+All are isotropic, unless given a *--grain*. Two values depart from nature on purpose. Poisson's ratio stops
 at 0.45, since more costs the solver iterations. Damping is higher than the material's own, and stands
 also for what an object loses to its support and to the air.
 
@@ -172,10 +187,48 @@ only the preset's finish. A preset for a region, other than *near*, shows where 
 region meets the surface, which is split along its border. For a clean border, run
 *skinbind* afterwards.
 
+# RUBBER
+
+With the volume ratio J, the stretches s over its cube root, and the bulk modulus K that
+Poisson's ratio gives, the energies are those of Abaqus and CalculiX:
+
+```
+mooney-rivlin  C10 (sum of s^2 - 3) + C01 (sum of s^-2 - 3) + K (J - 1)^2 / 2
+ogden          sum of 2 MU / ALPHA^2 (sum of s^ALPHA - 3)   + K (J - 1)^2 / 2
+```
+
+The shear modulus is 2 (C10 + C01), or the sum of MU. Where a source writes Ogden's terms as
+m / ALPHA, MU is m ALPHA / 2. *ogden* takes up to six terms. A C01 of 0 is the classical
+neo-Hookean solid, which is a little softer at large strain than *neohookean*.
+
+Without *--constants* both have the shape of natural rubber's curve, scaled to Young's modulus.
+Constants are for a whole body, and a region with its own *--young* has them in proportion.
+
+# FIBRES
+
+A tetrahedron has one family of fibres, that of the last option to cover it. They add their
+stress to that of any law. With the modulus E and the stretch s along them, their force per area
+at rest is E (s - 1), in compression too, as in wood.
+
+With _K_ they go slack in compression, and stiffen in tension, as threads and collagen do. That
+is the law of Holzapfel, Gasser and Ogden, with k1 = E / 4 and k2 = _K_, which may be 0.
+
+# RELAXATION
+
+With *--prony*, a shear strain that is held keeps this share of its first stress:
+
+```
+1 - sum of SHARE (1 - exp(-t / SECONDS))
+```
+
+So Young's modulus and the constants are the instantaneous ones, and *femstep --static* finds
+the state after a long time. The bulk modulus and fibres do not relax. The damping of DAMPING
+is added, unless it is set to 0. A material with fibres or a series cannot yield or creep.
+
 # SHELLS
 
 A shell of *mesh2shell*(1) is made of thin plates: see *femstep*(1). *linear* keeps
-their frames fixed; *corotated*, *stvk* and *neohookean* all give corotated plates.
+their frames fixed; the other laws all give corotated plates.
 They do not lock at any Poisson's ratio. A face's mass is shared equally among its
 corners, and a face is in a region if its centre is. The matrices are left to
 *femstep*.

@@ -66,6 +66,15 @@ static fem_status option_rayleigh(const fem_option *option, const char *text, fe
     return FEM_OK;
 }
 
+/* NULL after the last. */
+static fem_region *region_at(const assemble_settings *wanted, size_t index)
+{
+    if (index < wanted->materials.count)
+        return &wanted->materials.items[index].region;
+    index -= wanted->materials.count;
+    return index < wanted->rubber.fibres.count ? &wanted->rubber.fibres.items[index].region : NULL;
+}
+
 static fem_status prepare_bodies(fem_scene *scene, const assemble_settings *wanted,
                                  const char *only, fem_text *notes, fem_error *err)
 {
@@ -75,23 +84,24 @@ static fem_status prepare_bodies(fem_scene *scene, const assemble_settings *want
         fem_body *body = &scene->bodies.items[b];
         if (body->kind == FEM_RIGID || (only && strcmp(body->name, only) != 0))
             continue;
-        for (size_t i = 0; i < wanted->materials.count; i++)
-            if (fem_region_bind(&wanted->materials.items[i].region, body, true, err) != FEM_OK)
+        for (size_t i = 0; region_at(wanted, i); i++)
+            if (fem_region_bind(region_at(wanted, i), body, true, err) != FEM_OK)
                 return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", body->name);
         FEM_TRY(prepare_body(body, wanted, notes, err));
     }
     return FEM_OK;
 }
 
-static fem_status run(fem_tool *tool, const assemble_settings *wanted, const char *only,
+static fem_status run(fem_tool *tool, assemble_settings *wanted, const char *only,
                       const char *assets)
 {
     fem_scene scene = {0};
     fem_text notes = {0};
 
-    fem_status status = FEM_OK;
-    for (size_t i = 0; i < wanted->materials.count && status == FEM_OK; i++)
-        status = fem_region_load_any(&wanted->materials.items[i].region, assets, &tool->err);
+    fem_status status =
+        rubber_add_moduli(&wanted->materials, &wanted->rubber, wanted->model, &tool->err);
+    for (size_t i = 0; region_at(wanted, i) && status == FEM_OK; i++)
+        status = fem_region_load_any(region_at(wanted, i), assets, &tool->err);
     if (status == FEM_OK && wanted->has_damping && wanted->has_rayleigh)
         status = fem_fail(&tool->err, FEM_USAGE, "give --damping or --rayleigh, not both");
     if (status == FEM_OK)
@@ -118,19 +128,24 @@ int main(int argc, char **argv)
     const fem_option options[] = {
         {"material", "NAME", "a preset [a soft, squashy solid]", option_material,
          .target = &wanted.materials},
-        {"model", "NAME", "linear, corotated, stvk, [neohookean], springs or influence",
-         option_model, .target = &wanted.model, .given = &wanted.has_model},
+        {"model", "NAME",
+         "linear corotated stvk [neohookean] mooney-rivlin ogden springs influence", option_model,
+         .target = &wanted.model, .given = &wanted.has_model},
+        {"constants", "A,B,...", NULL, option_constants, .target = &wanted.rubber.constants},
+        {"prony", "G,TAU,...", "C10,C01 or MU,ALPHA,... of rubber; how it relaxes", option_prony,
+         .target = &wanted.rubber.prony},
+        {"fibres", "x,y,z,PASCALS[,K]", NULL, option_fibres, .target = &wanted.rubber.fibres},
+        {"grain", "x,y,z[,RATIO]", "stiffer along a direction", option_grain,
+         .target = &wanted.rubber.fibres},
         {"order", "N", "of tets: 1 (linear), 2 (quadratic) or [auto]", option_order,
          .target = &wanted.order},
-        {"young", "PASCALS", "Young's modulus [3e5]", option_property,
-         .target = PROPERTY(material.young)},
-        {"poisson", "RATIO", "Poisson's ratio, below 0.5 [0.3]", option_property,
-         .target = PROPERTY(material.poisson)},
+        {"young", "PASCALS", NULL, option_property, .target = PROPERTY(material.young)},
+        {"poisson", "RATIO", "Young's modulus [3e5]; Poisson's ratio, below 0.5 [0.3]",
+         option_property, .target = PROPERTY(material.poisson)},
         {"density", "KG/M3", "[1000]", option_property, .target = PROPERTY(material.density)},
-        {"yield", "PASCALS", "stress at which it dents [0: never]", option_property,
-         .target = PROPERTY(material.yield)},
-        {"hardening", "PASCALS", "rise of that stress per plastic strain [0]", option_property,
-         .target = PROPERTY(material.hardening)},
+        {"yield", "PASCALS", NULL, option_property, .target = PROPERTY(material.yield)},
+        {"hardening", "PASCALS", "stress that dents it [0: never]; its rise with strain",
+         option_property, .target = PROPERTY(material.hardening)},
         {"creep", "RATE", "at which shear stress relaxes, per second [0]", option_property,
          .target = PROPERTY(material.creep)},
         {"tear-strain", "STRAIN", "plastic strain at which it tears [0: never]", option_property,
@@ -177,6 +192,7 @@ int main(int argc, char **argv)
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
         status = run(&tool, &wanted, only, assets);
+    rubber_options_free(&wanted.rubber);
     spec_free(&wanted.materials);
     return fem_tool_finish(&tool, status);
 }

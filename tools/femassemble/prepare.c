@@ -159,6 +159,7 @@ static fem_status prepare_solid(fem_body *body, const assemble_settings *wanted,
     fem_placement place;
     double ratio = 0;
     FEM_TRY(spec_apply(&materials, &ratio, &wanted->materials, mesh, pool, err));
+    FEM_TRY(rubber_apply(&materials, &wanted->rubber, mesh, pool, err));
     FEM_TRY(model_apply(&materials, &wanted->options, &wanted->materials, mesh, pool, err));
     FEM_TRY(fem_placement_get(body, &place, err));
     fem_collision_mesh surface;
@@ -223,6 +224,7 @@ static fem_status prepare_shell(fem_body *body, const assemble_settings *wanted,
     double ratio = 0;
     FEM_TRY((wants_cloth(wanted) ? cloth_apply : plates_apply)(&materials, &ratio, wanted, mesh,
                                                                pool, err));
+    FEM_TRY(rubber_apply(&materials, &wanted->rubber, mesh, pool, err));
     FEM_TRY(
         tune_shell(&materials, wanted->has_damping ? wanted->damping : ratio, mesh, wanted, err));
     fem_body_put(body, &fem_materials_chunk, &materials);

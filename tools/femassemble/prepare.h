@@ -4,12 +4,14 @@
 
 #include "base/text.h"
 #include "model.h"
+#include "rubber.h"
 
 typedef struct {
     const char *model;
     size_t order; /* of tets: 1 or 2, or 0 to choose */
     model_options options;
     material_spec materials;
+    rubber_options rubber;
     double damping;     /* ratio of critical */
     double rayleigh[2]; /* of mass [1/s] and of stiffness [s] */
     bool has_model, has_damping, has_rayleigh;

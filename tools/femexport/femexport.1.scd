@@ -94,6 +94,19 @@ bodies share equal images.
 	of a quadratic tet's edge, the unknown is a Bezier control point: twice the
 	displacement there, less the mean of those at the ends.
 
+*inp*
+	A CalculiX deck of the static problem that *femstep --static* solves: the solids and
+	shells where they are placed, with their materials, pins, grips, forces, pressures and
+	weight. Run it with *ccx* _OUT_. Nodes are numbered as in the node file, and
+	_OUT_.dat lists their displacements. Gravity is the recording's, or for a scene
+	9.81 m/s² downward. Any model but *linear* makes the step geometrically nonlinear.
+
+	A quadratic tet that the surface cuts becomes an element of the same stiffness, tied by
+	equations to the grid. So the deck checks our solution on our mesh; for a check of the
+	mesh too, start from *mesh2tet --method tetgen* or a Gmsh file. Contact, glue and joints
+	are left out. A note tells of those, and of a law or a load that CalculiX has only
+	approximately.
+
 # WHAT SURVIVES
 
 ```
@@ -282,6 +295,7 @@ interpolated frames. The formats of elements cannot be retimed.
 - pvd: ParaView 5.11
 - vtu, msh, node: meshio 7.0
 - mtx: SciPy 1.10
+- inp: CalculiX 2.20
 
 Nothing has been checked in Unity, Unreal or Godot, nor rendered from USD.
 

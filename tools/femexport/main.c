@@ -142,7 +142,7 @@ int main(int argc, char **argv)
                      .synopsis = "[FILE...]",
                      .summary = "Writes a recording, or bodies at rest, for other software.\n"
                                 "Surfaces: glb pc2 mdd obj ply usda vat. Elements: pvd vtu node "
-                                "msh mtx.",
+                                "msh mtx inp.",
                      .example = "femexport hit.fem -o hit.glb",
                      .options = options,
                      .writes = FEM_WRITES_OWN,

@@ -30,6 +30,9 @@ static void add_body(fem_recorder *recorder, const sim_world *world, sim_body_id
             world, body, p, APPEND(recorder->contact_points, piece.contact_count),
             (float(*)[3])APPEND(recorder->contact_forces, 3 * piece.contact_count));
     }
+    size_t relaxed_floats = 6 * fem_points_per_element(mesh) * mesh->tet_count;
+    if (view->asset->materials.prony_count > 0)
+        sim_body_read_relaxed(world, body, (float(*)[6])APPEND(recorder->relaxed, relaxed_floats));
     sim_body_read_supports(world, body, APPEND(recorder->support_nodes, view->support_count),
                            APPEND(recorder->supports, view->support_count));
     sim_body_read_nodes(world, body, (float(*)[3])APPEND(recorder->displacements, floats),
@@ -43,7 +46,7 @@ static void add_bodies(fem_recorder *recorder, const fem_simulation *simulation)
     recorder->row_counts.count = recorder->reports.count = recorder->poses.count = 0;
     recorder->displacements.count = recorder->velocities.count = 0;
     recorder->contact_points.count = recorder->contact_forces.count = 0;
-    recorder->plastic_tets.count = recorder->plastics.count = 0;
+    recorder->plastic_tets.count = recorder->plastics.count = recorder->relaxed.count = 0;
     recorder->extra_kinds.count = recorder->extras.count = recorder->extra_rates.count = 0;
     recorder->support_counts.count = recorder->support_nodes.count = recorder->supports.count = 0;
     for (sim_body_id b = 0; b < simulation->scene->bodies.count; b++) {
@@ -112,6 +115,8 @@ fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simu
         .plastic_count = recorder->plastics.count,
         .plastic_tets = recorder->plastic_tets.items,
         .plastics = recorder->plastics.items,
+        .relaxed_count = recorder->relaxed.count / 6,
+        .relaxed = (float(*)[6])recorder->relaxed.items,
         .contact_count = recorder->contact_points.count,
         .contact_points = recorder->contact_points.items,
         .contact_forces = (float(*)[3])recorder->contact_forces.items,
@@ -155,6 +160,7 @@ void fem_recorder_free(fem_recorder *recorder)
     free(recorder->contact_forces.items);
     free(recorder->plastic_tets.items);
     free(recorder->plastics.items);
+    free(recorder->relaxed.items);
     free(recorder->support_counts.items);
     free(recorder->support_nodes.items);
     free(recorder->supports.items);

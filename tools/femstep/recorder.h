@@ -11,7 +11,7 @@ typedef struct {
     FEM_LIST(fem_pose) poses;
     FEM_LIST(float) displacements, velocities, contact_forces;
     fem_indices extra_kinds;
-    FEM_LIST(float) extras, extra_rates;
+    FEM_LIST(float) extras, extra_rates, relaxed;
     FEM_LIST(fem_vec3) contact_points;
     fem_indices plastic_tets;
     FEM_LIST(fem_plastic) plastics;

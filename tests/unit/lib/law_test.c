@@ -38,6 +38,33 @@ static double neohookean(fem_mat3 f)
            8 * (MU + k) * 0.2 * (pow(crush, 3) - pow(past, 3));
 }
 
+/* With the terms of its row in the table of laws. */
+static double ogden_of(fem_mat3 f, const char *name)
+{
+    const fem_law *law = fem_laws_portable();
+    while (strcmp(law->name, name) != 0)
+        law++;
+    fem_mat3 axes;
+    fem_vec3 squares = fem_mat_eigen(fem_mat_mul(fem_mat_transpose(f), f), &axes);
+    double volume = fem_mat_det(f), sum = (LAMBDA + 2 * MU / 3) * pow(volume - 1, 2) / 2;
+    for (size_t i = 0; i < 3 * law->term_count; i++) {
+        double exponent = law->exponents[i / 3];
+        sum += 2 * MU * law->shares[i / 3] / (exponent * exponent) *
+               (pow(sqrt(squares.at[i % 3]) / cbrt(volume), exponent) - 1);
+    }
+    return sum;
+}
+
+static double ogden(fem_mat3 f)
+{
+    return ogden_of(f, "ogden");
+}
+
+static double mooney_rivlin(fem_mat3 f)
+{
+    return ogden_of(f, "mooney-rivlin");
+}
+
 static const struct {
     const char *name;
     double (*energy)(fem_mat3 f);
@@ -45,7 +72,9 @@ static const struct {
 } REFERENCES[] = {{"linear", symmetric_hooke, true},
                   {"corotated", corotated, true},
                   {"stvk", stvk, false},
-                  {"neohookean", neohookean, true}};
+                  {"neohookean", neohookean, true},
+                  {"mooney-rivlin", mooney_rivlin, false},
+                  {"ogden", ogden, false}};
 
 static fem_mat3 random_matrix(fem_random *random, double size)
 {
@@ -61,8 +90,8 @@ static fem_mat3 respond(const fem_law *law, fem_mat3 *h, size_t lane, double *en
     fem_lanes energies;
     fem_lanes_mat_set(&gradient, lane, *h);
     *h = fem_lanes_mat_get(&gradient, lane);
-    law->evaluate(&stress, &energies, &gradient,
-                  &(fem_moduli){fem_lanes_all((float)MU), fem_lanes_all((float)LAMBDA)});
+    fem_law_evaluate(law, &stress, &energies, &gradient,
+                     &(fem_moduli){fem_lanes_all((float)MU), fem_lanes_all((float)LAMBDA)});
     *energy = energies[lane];
     return fem_lanes_mat_get(&stress, lane);
 }

@@ -10,6 +10,7 @@ static const export_format FORMATS[] = {
     {"obj", obj_write, true},    {"ply", ply_write, true},  {"usda", usd_write, true},
     {"vat", vat_write, true},    {"pvd", pvd_write, false}, {"vtu", vtu_write, false},
     {"node", node_write, false}, {"msh", msh_write, false}, {"mtx", matrix_write, false},
+    {"inp", inp_write, false},
 };
 
 fem_status format_choose(const export_format **format, const char *name, const output_set *files,

@@ -20,7 +20,7 @@ fem_status format_choose(const export_format **format, const char *name, const o
                          fem_error *err);
 
 format_writer glb_write, pc2_write, mdd_write, obj_write, ply_write, usd_write, vat_write;
-format_writer pvd_write, vtu_write, node_write, msh_write, matrix_write;
+format_writer pvd_write, vtu_write, node_write, msh_write, matrix_write, inp_write;
 
 /* Writes STEM.obj with its materials: the first frame as one object, whose vertices are the points
  * of all tracks in order, with nothing collapsed. */

@@ -1,6 +1,7 @@
 #include "checkpoint/pieces.h"
 
 #include "body/quadratic.h"
+#include "elements/viscoelasticity.h"
 #include "solve/preconditioner.h"
 
 #include <string.h>
@@ -40,6 +41,8 @@ typedef struct {
     size_t plastic_count;
     uint32_t *plastic_tets;
     fem_plastic *plastics;
+    size_t history_count;
+    float (*history)[6];
 
     double factored_inertia;
     size_t coarse_count, factor_count;
@@ -68,6 +71,7 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(saved, "turns", rotations, FEM_F32, rotation_count),
     FEM_ARRAY(saved, "plastic_tets", plastic_tets, FEM_U32, plastic_count),
     FEM_ARRAY(saved, "plastics", plastics, FEM_F32, plastic_count),
+    FEM_ARRAY(saved, "history", history, FEM_F32, history_count),
     FEM_VALUE(saved, "factored_inertia", factored_inertia, FEM_F64),
     FEM_ARRAY(saved, "factored_ties", factored_blocks, FEM_F64, coarse_count),
     FEM_ARRAY(saved, "pivots", pivots, FEM_F32, coarse_count),
@@ -149,6 +153,40 @@ static void pack_kept(saved *record, const sim_flex *flex, fem_pool *pool)
             memcpy(record->kept + record->kept_size, blocks[k].bytes, blocks[k].size);
 }
 
+/* The flex's points by rising number in the body; fem_free() it. */
+static uint32_t *order_points(const sim_flex *flex)
+{
+    uint64_t *keys = FEM_NEW(uint64_t, sim_flex_point_count(flex));
+    for (size_t p = 0; p < sim_flex_point_count(flex); p++)
+        keys[p] = sim_point_number(flex->model, p);
+    uint32_t *order = fem_order_by_key(keys, sim_flex_point_count(flex));
+    fem_free(keys);
+    return order;
+}
+
+static void pack_history(saved *record, const sim_flex *flex, fem_pool *pool)
+{
+    size_t stride = sim_history_stride(flex->model);
+    record->history_count = stride * sim_flex_point_count(flex);
+    record->history = fem_pool_alloc(pool, record->history_count, sizeof *record->history);
+    uint32_t *order = order_points(flex);
+    for (size_t i = 0; i < sim_flex_point_count(flex); i++)
+        sim_history_get(flex, order[i], record->history + stride * i);
+    fem_free(order);
+}
+
+static fem_status unpack_history(sim_flex *flex, const saved *record, fem_error *err)
+{
+    size_t stride = sim_history_stride(flex->model);
+    FEM_TRY(fem_check_count("rows of history", record->history_count,
+                            stride * sim_flex_point_count(flex), err));
+    uint32_t *order = stride ? order_points(flex) : NULL;
+    for (size_t i = 0; order && i < sim_flex_point_count(flex); i++)
+        sim_history_put(flex, order[i], record->history + stride * i);
+    fem_free(order);
+    return FEM_OK;
+}
+
 static void pack_flex(saved *record, const sim_flex *flex, fem_pool *pool)
 {
     const sim_flex_model *model = flex->model;
@@ -161,6 +199,8 @@ static void pack_flex(saved *record, const sim_flex *flex, fem_pool *pool)
     }
     if (has_kept(model))
         pack_kept(record, flex, pool);
+    if (flex->state.history)
+        pack_history(record, flex, pool);
     size_t room = model->plastic ? sim_flex_point_count(flex) : 0;
     record->plastic_tets = FEM_TAKE(pool, uint32_t, room);
     record->plastics = FEM_TAKE(pool, fem_plastic, room);
@@ -309,6 +349,7 @@ static fem_status unpack(sim_piece *piece, const sim_world *world, const saved *
     sim_pins_orient(piece);
     unpack_factor(piece->flex, record);
     FEM_TRY(unpack_nodes(piece, record, err));
+    FEM_TRY(unpack_history(piece->flex, record, err));
     return unpack_plastics(piece, record, err);
 }
 

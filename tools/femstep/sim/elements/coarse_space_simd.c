@@ -17,6 +17,7 @@ enum { FLUSH_SLOTS = 18, MAX_SLOTS = FLUSH_SLOTS + 32, STRIDE = (3 * MAX_SLOTS +
 typedef struct {
     fem_double4 products[3 * MAX_SLOTS][STRIDE]; /* the blocks on and below the diagonal */
     const fem_material *material;
+    fem_fibre fibre;
     uint32_t slot_count;
     uint32_t slot_nodes[MAX_SLOTS];
     uint8_t *node_slots; /* 1 + the slot of each coarse node, or 0 */
@@ -36,6 +37,11 @@ static void flush(accumulator *sums, sim_coarse_space *coarse)
             fem_mat3 block =
                 fem_mat_add_scaled(fem_mat_diagonal(mu * fem_mat_trace(outer)), lambda, outer);
             block = fem_mat_add_scaled(block, mu, fem_mat_transpose(outer));
+            fem_vec3 along = fem_from_floats(sums->fibre.direction);
+            if (sums->fibre.modulus > 0)
+                block = fem_mat_add_scaled(
+                    block, sums->fibre.modulus * fem_dot(along, fem_mat_apply(outer, along)),
+                    fem_mat_outer(along, along));
             sim_skyline_add(&coarse->skyline, coarse->stiffness, sums->slot_nodes[a],
                             sums->slot_nodes[b], &block);
         }
@@ -115,10 +121,12 @@ void FEM_VARIANT(sim_coarse_assemble)(sim_flex_model *model, const fem_mesh *mes
     sums->node_slots = FEM_TAKE(&pool, uint8_t, coarse->size);
     for (size_t t = 0; t < model->tet_count; t++) {
         uint32_t tet = model->elements[t];
-        if (sums->slot_count > FLUSH_SLOTS ||
+        fem_fibre fibre = materials->fibres ? materials->fibres[tet] : (fem_fibre){0};
+        if (sums->slot_count > FLUSH_SLOTS || !fem_fibres_match(&fibre, &sums->fibre) ||
             sums->material != fem_element_material(materials, tet))
             flush(sums, coarse);
         sums->material = fem_element_material(materials, tet);
+        sums->fibre = fibre;
         fem_vec3 gradients[4];
         double volume = fem_tet_gradients(gradients, mesh->nodes, mesh->tets[tet]);
         add_tet(sums, coarse, model->corners[t], gradients, volume * fem_mesh_fill(mesh, tet));

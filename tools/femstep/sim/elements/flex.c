@@ -1,5 +1,7 @@
 #include "elements/flex.h"
 
+#include "body/quadratic.h"
+#include "elements/viscoelasticity.h"
 #include "mechanics/spring_network.h"
 
 fem_vec3 sim_flex_rest_point(const sim_flex_model *model, const fem_mesh *mesh, size_t n)
@@ -17,6 +19,16 @@ void sim_flex_model_place_nodes(sim_flex_model *model, const sim_flex_source *so
         model->rest[n] = fem_float4_from(fem_sub(point, source->rest_centre));
         model->masses[n] =
             (float)source->node_masses[model->nodes[n]] / (model->inner_count ? 2 : 1);
+    }
+}
+
+static void set_prony(sim_flex_model *model, const fem_materials *materials)
+{
+    model->prony_count = materials->prony_count;
+    model->creeps |= model->prony_count > 0;
+    for (size_t i = 0; i < model->prony_count; i++) {
+        model->prony_shares[i] = (float)materials->prony[i][0];
+        model->prony_rates[i] = (float)(1 / materials->prony[i][1]);
     }
 }
 
@@ -40,7 +52,12 @@ sim_flex_model *sim_flex_model_new(const sim_flex_source *source)
     *(source->mesh->face_count ? &model->face_count : &model->tet_count) = count;
     model->elements =
         fem_pool_adopt(pool, fem_copy(source->elements.items, count, sizeof(uint32_t)));
+    if (source->materials->fibres)
+        model->fibres =
+            FEM_TAKE(pool, fem_lanes_fibre,
+                     fem_points_per_element(source->mesh) * sim_ceil_div(count, FEM_LANES));
     source->type->build(model, source);
+    set_prony(model, source->materials);
 
     uint32_t *labels = FEM_NEW(uint32_t, model->slot_count);
     for (size_t slot = 0; slot < model->slot_count; slot++)
@@ -70,6 +87,8 @@ static void allocate_state(sim_flex_state *state, const sim_flex_model *model, f
     } else if (model->plastic) {
         state->plastics = FEM_TAKE(pool, fem_plastic, model->face_count);
     }
+    if (model->prony_count > 0)
+        state->history = FEM_TAKE(pool, fem_lanes_tensor, batches * sim_history_stride(model));
     if (model->face_count > 0)
         state->wind_forces = FEM_TAKE(pool, fem_float4, model->node_count);
 }

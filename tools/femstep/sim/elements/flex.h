@@ -9,6 +9,8 @@
 #include "base/parallel.h"
 #include "elements/coarse_space.h"
 #include "elements/plasticity.h"
+#include "mechanics/fibre.h"
+#include "mechanics/prony.h"
 
 enum {
     SIM_BLOCK_NODES = 256, /* rows in one task of a pass over the nodes; even */
@@ -41,7 +43,7 @@ struct sim_flex_model {
 
     size_t tet_count, face_count; /* one of them is 0 */
     uint32_t *elements;           /* the body's number for each */
-    bool plastic, creeps;         /* some element can yield or creep; some can creep */
+    bool plastic, creeps;         /* some element can yield or creep; some can creep or relax */
     size_t patch_count, slot_count;
     sim_patch *patches;
     uint32_t *slot_nodes;
@@ -52,7 +54,10 @@ struct sim_flex_model {
     sim_batch *batches;
     size_t cube_batch_count;
     sim_cube_batch *cube_batches;
-    sim_ductility *ductility;      /* by batch, if it is plastic */
+    sim_ductility *ductility;                              /* by batch, if it is plastic */
+    fem_lanes_fibre *fibres;                               /* by batch, times the volume; or NULL */
+    size_t prony_count;                                    /* see elements/viscoelasticity.h */
+    float prony_shares[FEM_LANES], prony_rates[FEM_LANES]; /* [1], [1/s] */
     sim_cell_member *cell_members; /* by tet, or NULL: see elements/pressure_cells.h */
     sim_cube_cells *cube_cells;    /* by batch of cubes, if there are cells */
     size_t cell_batch_count;
@@ -88,6 +93,7 @@ typedef struct {
     uint8_t *yielded;                   /* by batch: whether `plastic_batches` is defined there */
     sim_plastic_batch *plastic_batches; /* likewise */
     fem_plastic *plastics;              /* by plastic face; a strain of 0 if it has not yielded */
+    fem_lanes_tensor *history;          /* or NULL: see elements/viscoelasticity.h */
     fem_float4 *wind_forces;            /* by node of a shell, in world axes [N] */
 } sim_flex_state;
 
@@ -126,6 +132,7 @@ typedef struct {
     bool ignores_cells; /* likewise: see model/inversion.h */
     double elapsed;     /* since the plastic state was committed; 0 in statics [s] */
     double damping;     /* beta [s] */
+    bool is_static;     /* all that can relax has done so */
     /* Their results. */
     fem_float4 *slot_gradients; /* of the elastic energy: minus the force [N] */
     sim_patch_result *patches;
@@ -266,6 +273,18 @@ static inline size_t sim_flex_point_count(const sim_flex *flex)
 static inline size_t sim_point_batches(const sim_flex_model *model)
 {
     return sim_points_per_tet(model) * sim_ceil_div(model->tet_count, FEM_LANES);
+}
+
+/* Of a point, in the batches. */
+static inline size_t sim_point_batch(const sim_flex_model *model, size_t point)
+{
+    size_t count = sim_points_per_tet(model);
+    return point / count / FEM_LANES * count + point % count;
+}
+
+static inline size_t sim_point_lane(const sim_flex_model *model, size_t point)
+{
+    return point / sim_points_per_tet(model) % FEM_LANES;
 }
 
 /* The corners, and then the nodes of the edges. Returns how many. */

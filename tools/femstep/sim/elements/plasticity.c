@@ -2,18 +2,6 @@
 
 static const double UNREACHABLE = 1e6; /* the yield strain of a tet that has none */
 
-/* Of a point, in the batches. */
-static size_t batch_of(const sim_flex_model *model, size_t point)
-{
-    size_t count = sim_points_per_tet(model);
-    return point / count / FEM_LANES * count + point % count;
-}
-
-static size_t lane_of(const sim_flex_model *model, size_t point)
-{
-    return point / sim_points_per_tet(model) % FEM_LANES;
-}
-
 void sim_plasticity_build(sim_flex_model *model, const fem_materials *materials)
 {
     size_t count = materials->element_materials ? model->tet_count + model->face_count : 1;
@@ -31,8 +19,8 @@ void sim_plasticity_build(sim_flex_model *model, const fem_materials *materials)
     for (size_t i = 0; i < per_tet * model->tet_count; i++) {
         const fem_material *material =
             fem_element_material(materials, model->elements[i / per_tet]);
-        sim_ductility *ductility = &model->ductility[batch_of(model, i)];
-        size_t lane = lane_of(model, i);
+        sim_ductility *ductility = &model->ductility[sim_point_batch(model, i)];
+        size_t lane = sim_point_lane(model, i);
         double per_stress = 1 / (3 * fem_material_mu(material));
         double yield = material->yield > 0 ? material->yield * per_stress : UNREACHABLE;
         ductility->yield[lane] = (float)fem_min(yield, UNREACHABLE);
@@ -47,7 +35,7 @@ bool sim_plasticity_get(const sim_flex *flex, size_t point, fem_plastic *state)
         *state = flex->state.plastics[point];
         return state->strain > 0;
     }
-    size_t batch = batch_of(flex->model, point), lane = lane_of(flex->model, point);
+    size_t batch = sim_point_batch(flex->model, point), lane = sim_point_lane(flex->model, point);
     if (!flex->state.yielded || !flex->state.yielded[batch])
         return false;
     const sim_plastic_batch *plastic = &flex->state.plastic_batches[batch];
@@ -63,7 +51,7 @@ void sim_plasticity_put(sim_flex *flex, size_t point, const fem_plastic *state)
         flex->state.plastics[point] = *state;
     if (!flex->state.yielded)
         return;
-    size_t batch = batch_of(flex->model, point), lane = lane_of(flex->model, point);
+    size_t batch = sim_point_batch(flex->model, point), lane = sim_point_lane(flex->model, point);
     sim_plastic_batch *plastic = &flex->state.plastic_batches[batch];
     if (!flex->state.yielded[batch])
         *plastic = (sim_plastic_batch){0};

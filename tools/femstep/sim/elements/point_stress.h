@@ -3,6 +3,7 @@
 #define SIM_ELEMENTS_POINT_STRESS_H
 
 #include "elements/return_map.h"
+#include "elements/viscoelasticity.h"
 
 FEM_INLINE void sim_patch_gather(fem_float4 *local, const sim_flex *flex, const sim_patch *patch,
                                  const fem_float4 *displacements)
@@ -25,7 +26,8 @@ FEM_INLINE void sim_remove_plastic_strain(fem_lanes_mat3 *strain, const sim_flex
                                       flex->model->law->objective);
 }
 
-/* From the law's stress for the elastic strain to P. Returns the square of the stress. */
+/* From the law's stress for the elastic strain to P. Returns the square of the stress. Fibres add
+ * twice their energy over the compliance. */
 FEM_INLINE fem_lanes sim_finish_stress(fem_lanes_mat3 *stress, const fem_lanes_mat3 *strain,
                                        const sim_flex *flex, size_t batch, bool *flowing)
 {
@@ -37,18 +39,31 @@ FEM_INLINE fem_lanes sim_finish_stress(fem_lanes_mat3 *stress, const fem_lanes_m
     }
     if (sim_has_yielded(flex, batch) && flex->model->law->objective)
         *stress = sim_stress_pull_back(stress, &flex->state.plastic_batches[batch].offset);
+    if (flex->state.history) {
+        FEM_VARIANT(sim_relax)(flex, batch, strain, stress, NULL);
+        *flowing = true;
+    }
+    if (flex->model->fibres) {
+        fem_lanes energy =
+            fem_fibre_add(stress, strain, &flex->model->fibres[batch], flex->model->law->objective);
+        square += 2 * energy /
+                  fem_lanes_max(flex->model->batches[batch].compliance, fem_lanes_all(1e-30F));
+    }
     return square;
 }
 
-/* Makes the plastic flow at this H, which it overwrites, permanent. */
+/* Makes the plastic flow or the relaxation at this H, which it overwrites, permanent. */
 FEM_INLINE void sim_commit_flow(sim_flex *flex, size_t batch, fem_lanes_mat3 *strain)
 {
     fem_lanes_mat3 stress;
     sim_remove_plastic_strain(strain, flex, batch);
-    flex->work.law->evaluate(&stress, NULL, strain, &flex->model->batches[batch].moduli);
-    if (sim_may_flow(flex, batch, fem_lanes_mat_dot(&stress, &stress)) &&
-        FEM_VARIANT(sim_return_map)(flex, batch, strain, &stress,
-                                    &flex->state.plastic_batches[batch]))
+    fem_law_evaluate(flex->work.law, &stress, NULL, strain, &flex->model->batches[batch].moduli);
+    if (flex->state.history)
+        FEM_VARIANT(sim_relax)
+    (flex, batch, strain, &stress, flex->state.history + sim_history_stride(flex->model) * batch);
+    else if (sim_may_flow(flex, batch, fem_lanes_mat_dot(&stress, &stress)) &&
+             FEM_VARIANT(sim_return_map)(flex, batch, strain, &stress,
+                                         &flex->state.plastic_batches[batch]))
         flex->state.yielded[batch] = true;
 }
 

@@ -50,6 +50,13 @@ static void fill_lane(sim_flex_model *model, size_t index, const sim_flex_source
                              own->moduli.lambda[lane]);
             sums[n] = fem_add_scaled(sums[n], point->volume, point->gradients[n]);
         }
+        if (!model->fibres)
+            continue;
+        const fem_fibre *fibre = &source->materials->fibres[tet];
+        fem_lanes_fibre_set(&model->fibres[own - model->batches], lane, fibre, point->volume);
+        for (int n = 0; n < FEM_TET_NODES; n++)
+            sim_diagonal_add_fibres(&model->diagonal[nodes[n]], point->gradients[n], fibre,
+                                    point->volume);
     }
     batch->modulus[lane] = (float)(kappa / volume);
     for (int n = 0; n < FEM_TET_NODES && kappa > 0; n++)

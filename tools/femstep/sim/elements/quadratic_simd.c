@@ -82,7 +82,7 @@ FEM_INLINE fem_lanes find_stresses(fem_lanes_mat3 stress[FEM_TET_POINTS],
     fem_lanes tension = batch->modulus * change, measure = tension * change;
     for (size_t q = 0; q < FEM_TET_POINTS; q++) {
         sim_remove_plastic_strain(&h[q], flex, first + q);
-        flex->work.law->evaluate(&stress[q], NULL, &h[q], &points[q].moduli);
+        fem_law_evaluate(flex->work.law, &stress[q], NULL, &h[q], &points[q].moduli);
     }
     for (size_t q = 0; q < FEM_TET_POINTS; q++) {
         measure = fem_mad(sim_finish_stress(&stress[q], &h[q], flex, first + q, flowing),
@@ -118,7 +118,8 @@ void FEM_VARIANT(sim_quadratic_commit)(sim_flex *flex, size_t index,
     const sim_patch *patch = &flex->model->patches[index];
     fem_float4 local[FEM_TET_NODES * SIM_PATCH_QUADRATICS];
     sim_patch_gather(local, flex, patch, displacements);
-    for (size_t i = 0; i < patch->batch_count && flex->state.yielded; i++) {
+    for (size_t i = 0; i < patch->batch_count && (flex->state.yielded || flex->state.history);
+         i++) {
         fem_lanes_mat3 h[FEM_TET_POINTS];
         find_gradients(h, flex->model, patch->first_batch + i, local);
         for (size_t q = 0; q < FEM_TET_POINTS; q++)

@@ -207,7 +207,7 @@ FEM_INLINE bool radial_return(const sim_flex *flex, size_t batch, const fem_lane
         if (fem_lanes_any(flow > 0)) {
             change = flow_increment(&strain, flow);
             elastic = sim_offsets_compose(trial, &change, true);
-            flex->work.law->evaluate(&relaxed, NULL, &elastic, moduli);
+            fem_law_evaluate(flex->work.law, &relaxed, NULL, &elastic, moduli);
             mises = von_mises(&elastic, &relaxed, moduli->mu, true);
         }
         fem_lanes stiffness = secant(mises, strain.size - flow);
@@ -217,7 +217,7 @@ FEM_INLINE bool radial_return(const sim_flex *flex, size_t batch, const fem_lane
         return false;
     change = flow_increment(&strain, flow);
     elastic = sim_offsets_compose(trial, &change, finite);
-    flex->work.law->evaluate(&relaxed, NULL, &elastic, moduli);
+    fem_law_evaluate(flex->work.law, &relaxed, NULL, &elastic, moduli);
     *stress = finite ? sim_stress_pull_back(&relaxed, &change) : relaxed;
     if (after)
         commit(after, flex->state.yielded[batch] ? &flex->state.plastic_batches[batch] : &virgin,

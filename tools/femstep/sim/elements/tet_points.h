@@ -29,6 +29,12 @@ static inline fem_tet_terms sim_tet_terms(fem_tet_point points[FEM_TET_POINTS],
             point->at.at[0] -= point->at.at[i];
         }
         fem_tet_point_set_gradients(point, quadratic != NULL);
+        if (model->fibres) {
+            const fem_lanes_fibre *fibre = &model->fibres[batches + q - model->batches];
+            terms.fibre_modulus = fibre->modulus[lane] / point->volume;
+            for (int i = 0; i < 3; i++)
+                terms.fibres[q].at[i] = fibre->direction[i][lane];
+        }
         if (quadratic)
             terms.kappa += (double)quadratic->modulus[lane] * quadratic->volumes[q][lane] *
                            quadratic->volumes[q][lane] / point->volume;

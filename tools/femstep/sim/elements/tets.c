@@ -26,6 +26,14 @@ void sim_diagonal_add(fem_float4_mat3 *block, fem_vec3 gradient, float mu, float
         block->column[i] += (lambda + mu) * g[i] * g + shear * unit[i];
 }
 
+void sim_diagonal_add_fibres(fem_float4_mat3 *block, fem_vec3 gradient, const fem_fibre *fibre,
+                             double volume)
+{
+    fem_vec3 along = fem_from_floats(fibre->direction);
+    sim_diagonal_add(block, fem_scale(along, fem_dot(gradient, along)), 0,
+                     (float)(volume * fibre->modulus));
+}
+
 static void fill_lane(sim_flex_model *model, size_t index, const fem_mesh *mesh,
                       const fem_materials *materials)
 {
@@ -39,6 +47,12 @@ static void fill_lane(sim_flex_model *model, size_t index, const fem_mesh *mesh,
     sim_batch_set(batch, lane, g, mu, lambda);
     for (int corner = 0; corner < 4; corner++)
         sim_diagonal_add(&model->diagonal[model->corners[index][corner]], g[corner], mu, lambda);
+    if (!model->fibres)
+        return;
+    fem_lanes_fibre_set(&model->fibres[index / FEM_LANES], lane, &materials->fibres[tet], volume);
+    for (int corner = 0; corner < 4; corner++)
+        sim_diagonal_add_fibres(&model->diagonal[model->corners[index][corner]], g[corner],
+                                &materials->fibres[tet], volume);
 }
 
 /* Moves the tets of whole batches of cubes to the front, and returns those cubes. */

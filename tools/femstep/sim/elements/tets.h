@@ -47,6 +47,10 @@ void sim_batch_set(sim_batch *batch, size_t lane, const fem_vec3 slopes[4], doub
 /* Adds (lambda + mu) g g^T + mu |g|^2 I. */
 void sim_diagonal_add(fem_float4_mat3 *block, fem_vec3 gradient, float mu, float lambda);
 
+/* Adds the stiffness of fibres in this volume. */
+void sim_diagonal_add_fibres(fem_float4_mat3 *block, fem_vec3 gradient, const fem_fibre *fibre,
+                             double volume);
+
 /* How many patches of at most `most` tets: a number that two or four threads can share evenly. */
 size_t sim_patch_count(size_t tet_count, size_t most);
 

@@ -103,8 +103,8 @@ FEM_INLINE void find_stresses(evaluation *work, fem_lanes_mat3 *stress, fem_lane
     const sim_batch *batches = flex->model->batches + first;
     for (size_t b = 0; b < count; b++) {
         sim_remove_plastic_strain(&strain[b], flex, first + b);
-        flex->work.law->evaluate(&stress[b], NULL, &strain[b],
-                                 cubes ? &cubes->moduli[b] : &batches[b].moduli);
+        fem_law_evaluate(flex->work.law, &stress[b], NULL, &strain[b],
+                         cubes ? &cubes->moduli[b] : &batches[b].moduli);
     }
     for (size_t b = 0; b < count; b++)
         work->measure =
@@ -180,7 +180,8 @@ void FEM_VARIANT(sim_patch_commit)(sim_flex *flex, size_t index, const fem_float
     const sim_patch *patch = &flex->model->patches[index];
     fem_float4 local[4 * SIM_PATCH_TETS];
     sim_patch_gather(local, flex, patch, displacements);
-    for (size_t i = 0; i < patch->batch_count && flex->state.yielded; i++) {
+    for (size_t i = 0; i < patch->batch_count && (flex->state.yielded || flex->state.history);
+         i++) {
         size_t b = patch->first_batch + i;
         fem_lanes_mat3 strain = displacement_gradient(&flex->model->batches[b], local);
         sim_commit_flow(flex, b, &strain);
@@ -204,7 +205,7 @@ void FEM_VARIANT(sim_patch_stresses)(const sim_flex *flex, size_t index,
         fem_lanes_mat3 strain = gradients[i] = displacement_gradient(&model->batches[b], local);
         bool flowing = false;
         sim_remove_plastic_strain(&strain, flex, b);
-        flex->work.law->evaluate(&stresses[i], NULL, &strain, &model->batches[b].moduli);
+        fem_law_evaluate(flex->work.law, &stresses[i], NULL, &strain, &model->batches[b].moduli);
         sim_finish_stress(&stresses[i], &strain, flex, b, &flowing);
         if (model->cell_members && !flex->work.ignores_cells)
             FEM_VARIANT(sim_cells_stress)(&stresses[i], flex, b, &gradients[i]);

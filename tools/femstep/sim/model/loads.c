@@ -124,7 +124,7 @@ void sim_loads_apply(sim_body *body, double time, double step)
     }
     for (uint32_t i = 0; i < body->placement.load_count && body->pieces.count > 0; i++) {
         const fem_timed_load *load = &body->placement.loads[i];
-        double share = acting_share(load, time, step);
+        double share = acting_share(load, time, step) * body->loading.share;
         fem_vec3 force = fem_scale(load->force, share), torque = fem_scale(load->torque, share);
         sim_piece *piece = body->pieces.items[0];
         if (share > 0 && body->topology.mesh.node_count > 0)

@@ -64,7 +64,8 @@ sim_flex_source sim_flex_source_of(const sim_model *model, const fem_topology *t
 static fem_status choose_elements(sim_model *model, fem_error *err)
 {
     const fem_materials *materials = &model->asset.materials;
-    FEM_TRY(fem_law_find(&model->law, materials->model, err));
+    FEM_TRY(fem_law_of(&model->own_law, materials, err));
+    model->law = &model->own_law;
     if (model->asset.kind == FEM_SOLID)
         model->element_type = materials->order == 2 ? &SIM_QUADRATIC_ELEMENTS : &SIM_TET_ELEMENTS;
     else if (fem_has_model(materials, "springs"))

@@ -26,7 +26,8 @@ typedef struct sim_model {
     fem_asset asset;
     fem_coarse_grid coarse_grid;
     fem_colouring colouring; /* only for a solver that needs it */
-    const fem_law *law;
+    const fem_law *law;      /* `own_law`, or NULL without elements */
+    fem_law own_law;
     const sim_element_type *element_type;
     /* Set by the world, from the layers that depend on this one. */
     void (*add_preconditioner)(sim_flex *flex);

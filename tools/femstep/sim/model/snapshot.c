@@ -1,5 +1,6 @@
 #include "model/snapshot.h"
 
+#include "elements/viscoelasticity.h"
 #include "model/boundary.h"
 
 #include <string.h>
@@ -58,6 +59,8 @@ static void copy_nodes(copier way, sim_flex *flex)
         copy(&way, &state->plastic_batches[b],
              state->yielded[b] ? sizeof *state->plastic_batches : 0);
     copy(&way, state->plastics, model->face_count * sizeof *state->plastics);
+    copy(&way, state->history,
+         sim_point_batches(model) * sim_history_stride(model) * sizeof *state->history);
     copy(&way, state->wind_forces, model->node_count * sizeof *state->wind_forces);
 }
 

@@ -214,6 +214,7 @@ static void choose_rates(const sim_island_solver *solver, sim_solver_body *solve
     solver_body->drag = alpha;
     piece->flex->work.elapsed = is_static ? 0 : solver->stage.at;
     piece->flex->work.damping = solver_body->damping;
+    piece->flex->work.is_static = is_static;
     piece->flex->work.rate = 1 / (length + solver_body->damping);
     piece->flex->work.inertia = (1 / length + alpha) * piece->flex->work.rate;
     /* The Coriolis term: in a rotating frame, a velocity rotates backwards at twice the spin. */

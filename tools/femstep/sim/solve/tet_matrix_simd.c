@@ -68,8 +68,8 @@ static fem_mat3 tension_of(const fem_lanes_mat3 *h, const fem_lanes_mat3 *turns,
 }
 
 /* Returns the tension. */
-static fem_mat3 turn_points(fem_tet_point *points, const fem_tet_terms *terms,
-                            const uint32_t *nodes, const fem_float4 *z)
+static fem_mat3 turn_points(fem_tet_point *points, fem_tet_terms *terms, const uint32_t *nodes,
+                            const fem_float4 *z)
 {
     fem_lanes_mat3 h = {0};
     for (int q = 0; q < terms->point_count; q++) {
@@ -84,6 +84,7 @@ static fem_mat3 turn_points(fem_tet_point *points, const fem_tet_terms *terms,
     fem_lanes_mat3 turns = fem_lanes_polar_rotation(&h);
     for (int q = 0; q < terms->point_count; q++) {
         fem_mat3 turn = fem_lanes_mat_get(&turns, (size_t)q);
+        terms->fibres[q] = fem_add(terms->fibres[q], fem_mat_apply(turn, terms->fibres[q]));
         for (int n = 0; n < terms->node_count; n++)
             points[q].gradients[n] =
                 fem_add(points[q].gradients[n], fem_mat_apply(turn, points[q].gradients[n]));

@@ -208,6 +208,8 @@ void sim_body_read_nodes(const sim_world *world, sim_body_id body, float (*displ
 /* Lists the elements that have yielded, given room for all, and returns how many they are. */
 size_t sim_body_read_plastic(const sim_world *world, sim_body_id body, uint32_t *elements,
                              fem_plastic *states);
+/* For a body with a Prony series: by quadrature point, as in a fem_frame. */
+void sim_body_read_relaxed(const sim_world *world, sim_body_id body, float (*relaxed)[6]);
 /* What each of its held nodes, ties and joints exerted in the last step, as in a fem_frame. */
 void sim_body_read_supports(const sim_world *world, sim_body_id body, uint32_t *nodes,
                             fem_support_force *forces);

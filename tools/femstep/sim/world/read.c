@@ -1,5 +1,6 @@
 /* Looking at a world: the second half of world/api.h. */
 #include "elements/node_rotation.h"
+#include "elements/viscoelasticity.h"
 #include "fracture/fracture.h"
 #include "mechanics/spring_network.h"
 #include "model/supports.h"
@@ -102,6 +103,18 @@ size_t sim_body_read_plastic(const sim_world *world, sim_body_id body, uint32_t 
             count += sim_flex_list_yielded(sim_piece_flex(pieces->items[p]), elements + count,
                                            states + count);
     return count;
+}
+
+void sim_body_read_relaxed(const sim_world *world, sim_body_id body, float (*relaxed)[6])
+{
+    FEM_ENTER(NULL);
+    const sim_body *own = world->bodies.items[body];
+    const fem_mesh *mesh = &own->topology.mesh;
+    memset(relaxed, 0, (mesh->edges ? FEM_TET_POINTS : 1) * mesh->tet_count * sizeof *relaxed);
+    for (size_t p = 0; p < own->pieces.count; p++)
+        if (sim_piece_flex(own->pieces.items[p]))
+            sim_history_read_relaxed(sim_piece_flex(own->pieces.items[p]), &own->asset->materials,
+                                     relaxed);
 }
 
 void sim_body_read_supports(const sim_world *world, sim_body_id body, uint32_t *nodes,

@@ -65,7 +65,7 @@ FEM_INLINE void add_columns(model *sums, const fem_law *law, const sim_selected_
         FEM_UNROLL
         for (int k = 0; k < 3; k++)
             strain.at[j][k] = fem_mad(move, along[k], strain.at[j][k]);
-        law->evaluate(&probed, NULL, &strain, &tets->moduli);
+        fem_law_evaluate(law, &probed, NULL, &strain, &tets->moduli);
         FEM_UNROLL
         for (int e = 0; e < 9; e++)
             probed.at[e / 3][e % 3] -= stress->at[e / 3][e % 3];
@@ -89,7 +89,7 @@ static void add_tets(model *sums, const sim_local *local, const sim_selection *s
     fem_lanes_mat3 stress;
     fem_lanes energy;
     FEM_VARIANT(sim_selection_gather)(&tets, selection, local->tets, local->z);
-    law->evaluate(&stress, &energy, &tets.strain, &tets.moduli);
+    fem_law_evaluate(law, &stress, &energy, &tets.strain, &tets.moduli);
     fem_lanes square = fem_lanes_mat_dot(&tets.strain, &tets.strain);
     sums->energy += energy;
     sums->noise += energy + tets.moduli.mu * square +
@@ -156,7 +156,7 @@ static fem_lanes energy_change(const fem_lanes step[SIZE], const model *sums,
             (&tets, &local->plan->selections[p], local->tets, local->z);
             for (size_t a = 0; a < count; a++)
                 sim_lanes_add_outer(&tets.strain, step + 3 * roles[a], tets.gradients[a].at);
-            law->evaluate(&stress, &energy, &tets.strain, &tets.moduli);
+            fem_law_evaluate(law, &stress, &energy, &tets.strain, &tets.moduli);
             total += energy;
         }
     }
@@ -199,7 +199,7 @@ void FEM_VARIANT(sim_local_subtract_tets)(sim_local *local)
         sim_selected_tets selected;
         fem_lanes_mat3 stress;
         FEM_VARIANT(sim_selection_gather)(&selected, &selection, local->tets, local->z);
-        flex->work.law->evaluate(&stress, NULL, &selected.strain, &selected.moduli);
+        fem_law_evaluate(flex->work.law, &stress, NULL, &selected.strain, &selected.moduli);
         for (int c = 0; c < 4; c++) {
             fem_lanes linear[3];
             FEM_UNROLL

@@ -12,8 +12,8 @@ static void differentiate(fem_lanes_mat3 slopes[3][3], const fem_law *law,
         fem_lanes_mat3 ahead = tets->strain, behind = tets->strain, more, less;
         ahead.at[j][k] += PROBE;
         behind.at[j][k] -= PROBE;
-        law->evaluate(&more, NULL, &ahead, &tets->moduli);
-        law->evaluate(&less, NULL, &behind, &tets->moduli);
+        fem_law_evaluate(law, &more, NULL, &ahead, &tets->moduli);
+        fem_law_evaluate(law, &less, NULL, &behind, &tets->moduli);
         fem_lanes scale = 1 / (ahead.at[j][k] - behind.at[j][k]);
         FEM_UNROLL
         for (int e = 0; e < 9; e++)

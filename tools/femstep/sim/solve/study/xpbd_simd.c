@@ -25,7 +25,7 @@ static void evaluate(visit *at, const sim_xpbd *constraints, const sim_selection
 {
     fem_lanes_mat3 stress;
     FEM_VARIANT(sim_selection_gather)(&at->tets, selection, constraints->tets, constraints->z);
-    constraints->law->evaluate(&stress, NULL, &at->tets.strain, &at->tets.moduli);
+    fem_law_evaluate(constraints->law, &stress, NULL, &at->tets.strain, &at->tets.moduli);
     at->turn = (fem_lanes_mat3){0};
     if (constraints->law->objective)
         at->turn = fem_lanes_polar_rotation(&at->tets.strain);

@@ -1,6 +1,7 @@
 #!/bin/sh
 # A hollow silicone finger is inflated, curls up, and lifts a weight. Fibres keep its walls from
-# ballooning and its top from stretching, so the air can only bend it.
+# ballooning and its top from stretching, so the air can only bend it. With much more pressure
+# it would balloon all the same.
 #   pipelines/soft-finger.sh > take.fem && femview take.fem
 #   femprobe --body weight --columns time,y take.fem | femplot
 set -eu

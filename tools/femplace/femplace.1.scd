@@ -243,6 +243,9 @@ region that is all of it, as under water. Two more regions are for *--pressure* 
 A crack that reaches the wall of a cavity lets its pressure out. With *--model linear* a pressure
 keeps the direction that it has at rest.
 
+A tet that reaches across a cavity ties its walls together, so keep the cells under half of its
+width.
+
 Like a balloon, rubber may have a greatest pressure that it can bear. Beyond that it swells
 without end, and *femstep* becomes very slow. A sealed *--gas* cannot do that.
 

@@ -20,18 +20,21 @@ static void slerp_weights(double weights[2], const float a[4], const float b[4],
     weights[1] = (dot < 0 ? -1 : 1) * (angle > 1e-6 ? sin(share * angle) / sin(angle) : share);
 }
 
-static void sample(double value[4], const fem_animation *animation, const fem_channel *channel,
-                   double time)
+static void sample(double value[4], const fem_rig *rig, const fem_channel *channel, double time)
 {
-    const fem_keyframe *keys = animation->keys + channel->first_key;
+    const fem_keyframe *keys = rig->animation.keys + channel->first_key;
     size_t low = 0;
     for (size_t high = channel->key_count; high - low > 1;)
         *(keys[(low + high) / 2].time <= time ? &low : &high) = (low + high) / 2;
     const fem_keyframe *a = &keys[low], *b = &keys[FEM_MIN(low + 1, channel->key_count - 1)];
-    double span = (double)b->time - a->time;
-    double s = span > 0 && channel->interpolation != FEM_STEP_KEYS
-                   ? fem_clamp((time - a->time) / span, 0, 1)
-                   : 0;
+    double from = a->time, span = b->time - from;
+    if (time > rig->duration && rig->repeats) {
+        b = keys;
+        from = rig->duration;
+        span = rig->period - from;
+    }
+    bool moves = span > 0 && channel->interpolation != FEM_STEP_KEYS;
+    double s = moves ? fem_clamp((time - from) / span, 0, 1) : 0;
     double weights[4] = {1 - s, s};
     if (channel->interpolation == FEM_CUBIC_KEYS) {
         weights[1] = s * s * (3 - 2 * s);
@@ -49,7 +52,7 @@ static void sample(double value[4], const fem_animation *animation, const fem_ch
 static void apply_channel(fem_rig *rig, const fem_channel *channel, double time)
 {
     double value[4];
-    sample(value, &rig->animation, channel, time);
+    sample(value, rig, channel, time);
     if (channel->property == FEM_MORPH_WEIGHT) {
         rig->morph_weights[channel->target] = value[0];
         return;
@@ -81,7 +84,7 @@ static void pose(fem_rig *rig, double time)
 void fem_rig_pose(fem_rig *rig, double time)
 {
     if (time != rig->time)
-        pose(rig, rig->repeats && time > 0 ? fmod(time, rig->duration) : time);
+        pose(rig, rig->repeats && time > 0 ? fmod(time, rig->period) : time);
     rig->time = time;
 }
 
@@ -134,18 +137,29 @@ fem_triangles fem_rig_mesh(const fem_rig *rig)
     return mesh;
 }
 
-/* Leaves it at time 0. */
-static bool ends_as_it_starts(fem_rig *rig)
+/* Many a cycle leaves out the key that would close it, and `spacing` is that of its last two. The
+ * rig is left at time 0. */
+static void find_period(fem_rig *rig, double spacing)
 {
+    pose(rig, rig->duration - spacing);
+    fem_triangles before = fem_rig_mesh(rig);
     pose(rig, rig->duration);
     fem_triangles end = fem_rig_mesh(rig);
     pose(rig, 0);
-    double gap = 0;
-    for (size_t v = 0; v < end.vertex_count; v++)
-        gap = fem_max(gap, fem_distance(end.positions[v], fem_rig_vertex(rig, v)));
-    double size = fem_aabb_diagonal(fem_aabb_of(end.positions, end.vertex_count));
+    double gap = 0, squares = 0, next_squares = 0;
+    for (size_t v = 0; v < end.vertex_count; v++) {
+        fem_vec3 left = fem_sub(fem_rig_vertex(rig, v), end.positions[v]);
+        fem_vec3 next = fem_sub(left, fem_sub(end.positions[v], before.positions[v]));
+        gap = fem_max(gap, fem_length(left));
+        squares += fem_dot(left, left);
+        next_squares += fem_dot(next, next);
+    }
+    bool closed = gap <= LOOP_GAP * fem_aabb_diagonal(fem_aabb_of(end.positions, end.vertex_count));
+    rig->repeats =
+        rig->duration > 0 && end.vertex_count > 0 && (closed || next_squares < squares / 2);
+    rig->period = rig->duration + (closed ? 0 : spacing);
+    fem_free(before.positions);
     fem_free(end.positions);
-    return rig->duration > 0 && end.vertex_count > 0 && gap <= LOOP_GAP * size;
 }
 
 void fem_rig_start(fem_rig *rig, const fem_animation *animation, uint32_t clip)
@@ -163,10 +177,17 @@ void fem_rig_start(fem_rig *rig, const fem_animation *animation, uint32_t clip)
     for (size_t v = 0; v < a->vertex_count; v++)
         rig->rest.positions[v] = fem_affine_point(blend(a, a->bone_rests, v),
                                                   morph(a, a->morph_weights, v, a->points[v]));
-    for (const fem_channel *c = a->channels; c < a->channels + a->channel_count; c++)
-        if (c->clip == clip)
-            rig->duration = fem_max(rig->duration, a->keys[c->first_key + c->key_count - 1].time);
-    rig->repeats = ends_as_it_starts(rig);
+    double spacing = 0;
+    for (const fem_channel *c = a->channels; c < a->channels + a->channel_count; c++) {
+        const fem_keyframe *last = &a->keys[c->first_key + c->key_count - 1];
+        double own = c->key_count > 1 ? last->time - last[-1].time : 0;
+        if (c->clip != clip || last->time < rig->duration)
+            continue;
+        if (last->time > rig->duration || spacing == 0 || (own > 0 && own < spacing))
+            spacing = own;
+        rig->duration = last->time;
+    }
+    find_period(rig, spacing);
 }
 
 void fem_rig_free(fem_rig *rig)

@@ -10,8 +10,9 @@
 typedef struct {
     fem_animation animation; /* a view */
     uint32_t clip;
-    double duration;    /* [s] */
-    bool repeats;       /* it ends as it starts; any other clip holds its last pose */
+    double duration;    /* to its last key [s] */
+    bool repeats;       /* it leads back to its start; any other clip holds its last pose */
+    double period;      /* if it repeats [s] */
     fem_triangles rest; /* the mesh, with its own positions */
 
     double time;

@@ -22,12 +22,14 @@ apart() {
 }
 
 # belt PATH INTERPOLATION VALUES...: a glTF of a slab 4 m wide, whose top is y = 0. Its clip "go" has
-# keys at 0 and 1 s for that property. Its morph target shifts it by 1 m along x.
+# a key each second for that property. Its morph target shifts it by 1 m along x.
 belt() {
     local path=$1 kind=$2 width=3 type=VEC3 corner numbers=
     shift 2
     [[ $path != weights ]] || width=1 type=SCALAR
     [[ $path != rotation ]] || width=4 type=VEC4
+    local keys=$(($# / width))
+    [[ $kind != CUBICSPLINE ]] || keys=$((keys / 3))
     for corner in 0 2 3 0 3 1 4 5 7 4 7 6 0 1 5 0 5 4 2 6 7 2 7 3 0 4 6 0 6 2 1 3 7 1 7 5; do
         numbers+="$((corner % 2 * 4 - 2)) $((corner / 2 % 2 - 1)) $((corner / 4 * 4 - 2)) "
     done
@@ -39,21 +41,25 @@ belt() {
   "channels":[{"sampler":0,"target":{"node":0,"path":"$path"}}]}],
 "accessors":[{"bufferView":0,"componentType":5126,"count":36,"type":"VEC3"},
   {"bufferView":0,"byteOffset":432,"componentType":5126,"count":36,"type":"VEC3"},
-  {"bufferView":0,"byteOffset":864,"componentType":5126,"count":2,"type":"SCALAR"},
-  {"bufferView":0,"byteOffset":872,"componentType":5126,"count":$(($# / width)),"type":"$type"}],
-"bufferViews":[{"buffer":0,"byteLength":$((872 + 4 * $#))}],
-"buffers":[{"byteLength":$((872 + 4 * $#)),"uri":"data:application/octet-stream;base64,$(
-        perl -e 'print pack "f<*", split " ", shift' -- "$numbers 0 1 $*" | base64 -w 0)"}]}
+  {"bufferView":0,"byteOffset":864,"componentType":5126,"count":$keys,"type":"SCALAR"},
+  {"bufferView":0,"byteOffset":$((864 + 4 * keys)),"componentType":5126,"count":$(($# / width)),"type":"$type"}],
+"bufferViews":[{"buffer":0,"byteLength":$((864 + 4 * (keys + $#)))}],
+"buffers":[{"byteLength":$((864 + 4 * (keys + $#))),"uri":"data:application/octet-stream;base64,$(
+        perl -e 'print pack "f<*", split " ", shift' -- "$numbers $(seq 0 $((keys - 1))) $*" | base64 -w 0)"}]}
 END
 }
 
-@test "keys are linear, steps or cubic, and a clip that does not close holds its end" {
-    left() { mesh2rigid --animation go | femstep --frames 90 >run.fem && vertices run.fem "$1" | sort -g | awk 'NR == 1 { print $1 + 2 }'; }
+@test "keys are linear, steps or cubic, and only a clip that leads back to its start repeats" {
+    left() { mesh2rigid --animation go | femstep --frames "$1" >run.fem && vertices run.fem "$1" | sort -g | awk 'NR == 1 { print $1 + 2 }'; }
     within "$(belt translation LINEAR 0 0 0 2 0 0 | left 15)" 0.5 1e-5
     within "$(belt translation LINEAR 0 0 0 2 0 0 | left 90)" 2 1e-5
     within "$(belt translation STEP 0 0 0 2 0 0 | left 59)" 0 1e-5
     within "$(belt weights CUBICSPLINE 0 0 4 0 2 0 | left 30)" 1.5 1e-5
     within "$(belt rotation LINEAR 0 0 0 1 0 0.70710678 0 0.70710678 | left 20)" "2 - 2 * (cos(0.5235988) + 0.5)" 1e-5
+    within "$(belt weights LINEAR 0 3 2 0 | left 200)" 1 1e-5
+    within "$(belt weights LINEAR 0 3 2 1 | left 210)" 0.5 1e-5
+    within "$(belt weights LINEAR 0 3 2 1 | left 260)" 1 1e-5
+    within "$(belt weights LINEAR 0 3 2 2 | left 260)" 2 1e-5
 }
 
 @test "friction goes by the surface's own velocity, whether a node or a morph target moves it" {

@@ -271,7 +271,7 @@ frees the ears and loosens the belly:
 --follow hop --follow hop@node:ears --loose 0 --follow hop@sphere:0,0.1,0,0.08 --loose 4
 ```
 
-A clip that ends as it starts repeats, and any other holds its last pose. A *--move*,
+A clip that leads back to its start repeats, and any other holds its last pose. A *--move*,
 *--turn* or *--path* of the whole body carries the clip along. Nothing pushes a tight region.
 It is as true to the clip as its elements are fine, and limbs that share an element move
 together.

@@ -40,7 +40,7 @@ shape.
 *--animation* _CLIP_
 	An obstacle that plays this clip of the model, by its name or its number from 0. Its
 	nodes, skin and morph targets move its surface, and friction goes by how that moves. A clip
-	that ends as it starts repeats, and any other holds its last pose. *femplace*(1) can
+	that leads back to its start repeats, and any other holds its last pose. *femplace*(1) can
 	move it as well. It is drawn at rest until it has been through *femstep*(1).
 
 *--name* _NAME_

@@ -4,10 +4,10 @@
 set -eu
 
 {
-    meshgen bunny --rigged | mesh2tet --name bunny | femassemble --material jelly --young 6e4 |
+    meshgen bunny --rigged | mesh2tet --tets 400 --name bunny | femassemble --material jelly --young 5e4 --order 2 |
         femplace --follow hop --follow hop@box:-1,0.195,-1,1,1,1 --loose 1.5 --move 1.5,0,0,0,3.3
-    meshgen sheet --size 0.2,0,0.18 --res 20 | mesh2shell --thickness 0.002 --name cape |
+    meshgen sheet --size 0.2,0,0.18 --res 14 | mesh2shell --thickness 0.005 --name cape |
         femassemble --material cotton --bending 2e-5 |
-        femplace --rotate 0,0,1,-3 --translate -0.085,0.15,0 --colour c81e28 \
+        femplace --rotate 0,0,1,-14 --translate -0.082,0.148,0 --colour c81e28 \
             --glue bunny@box:0.099,-1,-0.04,1,1,0.04
 } | femstep --floor 0 --frames 198

@@ -4,8 +4,10 @@
 set -eu
 
 {
-    meshgen box --size 1.2,0.03,0.2 | mesh2tet --tets 4000 --name plank | femassemble --material wood |
-        crackmark --voronoi 70 --grain 1,0,0,8 | skinbind | femplace --on-floor --translate 0,0.3,0
+    meshgen box --size 1.2,0.03,0.2 | mesh2tet --tets 4000 --name plank |
+        femassemble --material wood |
+        crackmark --voronoi 60 --within box:-0.3,-1,-1,0.3,1,1 --grain 1,0,0,8 | skinbind |
+        femplace --on-floor --translate 0,0.3,0
     for x in -0.53 0.53; do
         mesh2rigid --box 0.14,0.3,0.34 --fixed --name block |
             femplace --on-floor --translate $x,0,0 --colour 8a8d90

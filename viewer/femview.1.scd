@@ -86,7 +86,7 @@ These hold for the window and for files alike.
 	the accumulated plastic strain; both are averaged at the nodes, and the
 	legend's maximum is that of the highest element. *displacement* is from
 	the placed rest position. Obstacles, and rigid bodies under *stress* or
-	*plastic*, are grey.
+	*plastic*, are grey. So under *stress* is a fragment that has none recorded, since it was rigid from the start.
 
 	The range is in SI units, with 0.05 for a strain of 5%. By default it runs
 	from 0 to a round number above 99% of the values. A video or a sheet has one

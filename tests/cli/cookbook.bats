@@ -6,7 +6,7 @@ load common
         "$ROOT/pipelines/README.md"
     for recipe in recipe*.sh; do
         sed -E 's/ --frames [0-9]+//; s/femstep/& --frames 2/' "$recipe" | bash -eo pipefail
-        feminfo --check take.fem
+        [ "$(info frames take.fem)" = 3 ]
         rm take.fem
     done
     for name in $(grep -oE '[a-z/-]+\.sh|pictures/[a-z-]+\.png' "$ROOT/pipelines/README.md"); do

@@ -31,6 +31,14 @@ png_size() {
     holds "$(count a.y4m "!($COLOURED) && luma < 165") > 10"
 }
 
+@test "a fragment that is born rigid has no stress to show, and is grey" {
+    mesh2tet --res 6 "$MODEL" | femassemble --material concrete | crackmark --voronoi 8 --strength 1e5 |
+        femplace --translate 0,0.3,0 --velocity 0,-4,0 | femstep --floor 0 --frames 5 >cut.fem
+    draw whole.y4m --colour stress --frame 1 cut.fem
+    draw cut.y4m --colour stress --frame last cut.fem
+    holds "$(count cut.y4m "$COLOURED") < $(count whole.y4m "$COLOURED") - 200"
+}
+
 @test "a later frame shows the bar lower" {
     draw first.y4m --camera front --frame 0 "$SAG"
     draw last.y4m --camera front --frame last "$SAG"

@@ -165,7 +165,7 @@ static const char BODY_FRAGMENT[] = GLSL(
             return paint;
         float along = 6.0 * clamp((paint.x - range.x) / (range.y - range.x), 0.0, 1.0);
         int stop = min(int(along), 5);
-        return mix(ramp[stop], ramp[stop + 1], along - float(stop));
+        return paint.y > 0.5 ? vec3(0.5) : mix(ramp[stop], ramp[stop + 1], along - float(stop));
     }
     vec3 unit(vec3 v) {
         return v * inversesqrt(max(dot(v, v), 1e-36));

@@ -144,6 +144,7 @@ void body_view_free(body_view *body)
     free(body->cracks.items);
     free(body->offsets);
     free(body->node_values);
+    free(body->measured);
     fem_recovery_free(&body->stress);
 }
 
@@ -267,7 +268,9 @@ void body_view_paint_point(float paint[3], const body_view *body, const field *q
     if (kind == PAINT_COLOUR) {
         distinct_colour(paint, body->first_colour + part);
     } else if (kind == PAINT_RAMP && state->topology.mesh.node_count > 0) {
+        uint32_t node = fem_mesh_element(&state->topology.mesh, tet)[0];
         paint[0] = (float)interpolate(body, quantity, tet, rest);
+        paint[1] = body->measured && !body->measured[state->topology.node_pieces[node]];
     } else if (kind == PAINT_RAMP && quantity->of_point) {
         fem_vec3 now = fem_material_point(state, 0, rest);
         paint[0] = (float)quantity->of_point(state, rest, now, field_velocity(state, now));

@@ -37,6 +37,7 @@ typedef struct {
     bool apart;          /* its shards are drawn apart */
     fem_vec3 *offsets;   /* of each shard [m] */
     double *node_values; /* of the quantity shown */
+    bool *measured;      /* by piece, whether it has that quantity; NULL if all do */
     fem_recovery stress; /* in its place, if that is the stress in quadratic tets */
     size_t first_colour; /* colour number of its first piece */
     size_t first_vertex; /* in the draw list */

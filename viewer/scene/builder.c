@@ -43,6 +43,9 @@ static fem_status draw_skins(scene_builder *builder, const fem_playback *playbac
             continue;
         body_view_pose(body, state, view, style->explode);
         body->first_colour = 5 * b; /* coprime to the number of colours */
+        free(body->measured);
+        body->measured =
+            builder->quantity == &FIELDS[FIELD_STRESS] ? fem_pieces_with_stress(state) : NULL;
         if (builder->quantity->unit) {
             body->node_values =
                 fem_resize(body->node_values, state->topology.mesh.node_count, sizeof(double));

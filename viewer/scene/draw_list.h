@@ -14,7 +14,8 @@ typedef enum {
 } paint_kind;
 
 typedef struct {
-    float position[3], normal[3], paint[3];
+    float position[3], normal[3];
+    float paint[3]; /* a colour; or for the ramp a value, and 1 where that is unknown */
 } draw_vertex;
 
 /* What textures and vertex colours need besides. The tangent is posed, and zero if there is none.

@@ -33,7 +33,7 @@ static double speed(const fem_body_state *state, fem_vec3 rest, fem_vec3 now, fe
 
 const field FIELDS[FIELD_COUNT] = {
     [FIELD_MATERIAL] = {"material", "Materials", NULL, NULL, NULL},
-    {"stress", "von Mises stress", "Pa", von_mises, NULL},
+    [FIELD_STRESS] = {"stress", "von Mises stress", "Pa", von_mises, NULL},
     {"displacement", "Displacement", "m", NULL, displacement},
     {"plastic", "Plastic strain", "%", plastic_strain, NULL},
     [FIELD_PIECE] = {"piece", "Pieces", NULL, NULL, NULL},

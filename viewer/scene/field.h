@@ -13,7 +13,7 @@ typedef struct {
     double (*of_point)(const fem_body_state *state, fem_vec3 rest, fem_vec3 now, fem_vec3 velocity);
 } field;
 
-enum { FIELD_MATERIAL, FIELD_PIECE = 4, FIELD_COUNT = 6 };
+enum { FIELD_MATERIAL, FIELD_STRESS, FIELD_PIECE = 4, FIELD_COUNT = 6 };
 extern const field FIELDS[FIELD_COUNT];
 
 /* Fills a value for each node. A quantity of tets is averaged around the node by their material

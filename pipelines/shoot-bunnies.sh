@@ -2,7 +2,7 @@
 # Iron balls are shot at three concrete bunnies, one after another. Their heads cannot break.
 #   pipelines/shoot-bunnies.sh > take.fem && femview --speed 0.1 take.fem
 # pictures/shatter.png is femview's --frame 10 --size 1200x560 --quality 32 --camera 11,13
-# --target 0.11,0.1,0 --fit frame --zoom 1.27.
+# --target 0.15,0.14,0 --fit frame --zoom 1.1.
 set -eu
 
 # target X SECONDS

@@ -33,7 +33,7 @@ In the order in which a pipeline uses them:
 	Ties a render mesh to it. Optional.
 
 *femplace*(1)
-	Puts it in the scene, and pins, pushes or moves it. Optional.
+	Puts it in the scene, and pins, pushes, joins or animates it. Optional.
 
 *femstep*(1)
 	Simulates a scene, and writes a recording.

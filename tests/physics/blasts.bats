@@ -79,8 +79,8 @@ weightless() {
     meshgen box --size 0.1,1,1 | mesh2tet | femassemble --material concrete | crackmark --voronoi 16 |
         femplace --on-floor --translate 0.5,0,0 >wall.fem
     [ "$(femstep --floor 0 --frames 10 --blast 0,0.5,0,1,0.05 wall.fem | last pieces)" = 1 ]
-    femstep --floor 0 --frames 10 --blast 0,0.5,0,2e5,0.05 wall.fem >run.fem
-    holds "$(last pieces <run.fem) >= 6 && $(last vx <run.fem) > 1 && $(last kinetic <run.fem) < 2e5"
+    femstep --floor 0 --frames 10 --blast 0,0.5,0,3e4,0.05 wall.fem >run.fem
+    holds "$(last pieces <run.fem) >= 6 && $(last vx <run.fem) > 1 && $(last kinetic <run.fem) < 3e4"
     femprobe --events run.fem | awk '$2 == "break"' >breaks
     within "$(awk 'NR == 1 { print $1 }' breaks)" 0.06667 1e-4
     within "$(awk 'NR == 1 { print $3 }' breaks)" 0.6 0.2

@@ -292,11 +292,12 @@ double sim_tet_cholesky_work(sim_flex *flex)
     return factor->whole.work;
 }
 
-/* Ties are far stiffer than the tets, and only the whole matrix has them as they are. */
+/* Ties between nodes are far stiffer than the tets, and only the whole matrix has them as they are.
+ * They come before those of single nodes, which the smoother has exactly. */
 static bool wants_whole(tet_factor *factor, sim_flex *flex, double inertia)
 {
     double spare = factor->stiffness / (STIFF_RATIO * inertia);
-    if (flex->model->edges && flex->tie_count == 0 &&
+    if (flex->model->edges && (flex->tie_count == 0 || flex->ties->at.count == 1) &&
         (spare < 1 ||
          sim_tet_cholesky_work(flex) > spare * SLENDER_WORK * (double)flex->model->tet_count))
         return false;

@@ -122,3 +122,20 @@ has_asked() {
     ends_with 3
     [ "$(echo take.*)" = take.txt ]
 }
+
+@test "a scene with a rope and a clip runs live, and is saved with both" {
+    {
+        femplace --rope 0.2,0.1,0,0.5,1,0 "$BAR"
+        meshgen figure --rigged | mesh2rigid --animation run | femplace --translate 1,0,0
+    } >scene.fem
+    open_window --live scene.fem
+    await has_reached 5
+    xdotool key t
+    run_on 3
+    xdotool key s
+    await has_said 'saved take.fem'
+    xdotool key q
+    ends_with 0
+    femstep --control take.txt <scene.fem | cmp - take.fem
+    [ "$(femexport take.fem --body rope --frame last --format obj | grep -c ^v)" -gt 0 ]
+}

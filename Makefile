@@ -27,7 +27,8 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 # Fusing a multiply and an add is left to the source, so that results do not hang on the optimiser.
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -ffp-contract=off -fno-math-errno \
 	-pthread -Ilib
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+# The programs and the shared library are linked from the same objects.
+COMPILE = $(CC) $(LANGUAGE) -fPIC -fno-semantic-interposition $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 # pkg-config names. A program keeps only the libraries that it calls.
 PACKAGES := libxxhash assimp libpng libcjson stb expat zlib

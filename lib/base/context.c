@@ -15,7 +15,7 @@ static _Thread_local fem_context current;
 
 fem_context fem_context_get(void)
 {
-    return (fem_context){current.arena, get_mode(), current.in_task};
+    return (fem_context){current.arena, get_mode(), current.in_task, current.escape};
 }
 
 void fem_context_set(const fem_context *context)
@@ -28,11 +28,31 @@ void fem_context_set(const fem_context *context)
 fem_context fem_context_enter(fem_arena *arena)
 {
     fem_context outer = fem_context_get();
-    fem_context_set(&(fem_context){arena, OWN_MODE, outer.in_task});
+    fem_context_set(&(fem_context){arena, OWN_MODE, outer.in_task, outer.escape});
     return outer;
 }
 
 fem_arena *fem_context_arena(void)
 {
     return current.arena;
+}
+
+bool fem_context_try(void (*work)(void *data), void *data)
+{
+    const fem_context outer = fem_context_get();
+    jmp_buf escape;
+    if (setjmp(escape)) {
+        fem_context_set(&outer);
+        return false;
+    }
+    current.escape = &escape;
+    work(data);
+    current.escape = outer.escape;
+    return true;
+}
+
+void fem_context_escape(void)
+{
+    if (current.escape)
+        longjmp(*current.escape, 1);
 }

@@ -5,10 +5,13 @@
 
 #include "base/arena.h"
 
+#include <setjmp.h>
+
 typedef struct {
     fem_arena *arena;    /* NULL for the C library's heap */
     unsigned float_mode; /* MXCSR on x86-64, and elsewhere the rounding direction */
     bool in_task;        /* of fem_parallel_for */
+    jmp_buf *escape;     /* of the innermost fem_context_try, or NULL */
 } fem_context;
 
 fem_context fem_context_get(void);
@@ -23,5 +26,13 @@ fem_context fem_context_enter(fem_arena *arena);
     __attribute__((cleanup(fem_context_set), unused)) fem_context outer_ = fem_context_enter(arena)
 
 fem_arena *fem_context_arena(void);
+
+/* Calls `work` in the present context. If memory runs out there, or in one of its tasks, the work
+ * is abandoned where it stands and this returns false. What it was changing is then in no valid
+ * state, so draw that from a heap which can be cleared or restored (base/tracked_heap.h). */
+bool fem_context_try(void (*work)(void *data), void *data);
+
+/* Abandons the work of the innermost fem_context_try. It returns only if there is none. */
+void fem_context_escape(void);
 
 #endif

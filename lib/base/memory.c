@@ -20,6 +20,7 @@ static void *checked(void *block, size_t bytes)
         fem_heap_note(block, bytes);
     if (block)
         return block;
+    fem_context_escape();
     if (exhaustion_handler)
         exhaustion_handler(bytes);
     abort();
@@ -67,9 +68,10 @@ void *fem_copy(const void *items, size_t count, size_t size)
 
 void *fem_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 {
-    size_t doubled = FEM_MAX(2 * *capacity, 8);
-    *capacity = FEM_MAX(wanted, doubled);
-    return fem_resize(items, *capacity, size);
+    size_t doubled = FEM_MAX(2 * *capacity, 8), room = FEM_MAX(wanted, doubled);
+    items = fem_resize(items, room, size);
+    *capacity = room; /* only now, so that a list which cannot grow stays valid */
+    return items;
 }
 
 void *fem_pool_adopt(fem_pool *pool, void *block)

@@ -1,7 +1,8 @@
 /* Allocation, growing lists, and pools that are released in one call.
  *
- * Nothing here returns NULL. When memory runs out the program's handler is called, which reports
- * and ends the process. Check a size that comes from the user before asking for it. */
+ * Nothing here returns NULL. When memory runs out, fem_context_try (base/context.h) abandons its
+ * work. Outside that, the program's handler is called, which reports and ends the process. Check a
+ * size that comes from the user before asking for it. */
 #ifndef FEM_BASE_MEMORY_H
 #define FEM_BASE_MEMORY_H
 

@@ -8,14 +8,29 @@ typedef struct {
     fem_task_function *task;
     void *context;
     fem_context caller;
+    atomic_bool abandoned; /* a task ran out of memory */
 } loop;
+
+typedef struct {
+    const loop *work;
+    size_t index;
+} iteration;
+
+static void run_iteration(void *data)
+{
+    const iteration *own = data;
+    own->work->task(own->work->context, own->index);
+}
 
 static void run_task(void *context, size_t index)
 {
-    const loop *work = context;
+    loop *work = context;
     fem_context own = fem_context_get();
     fem_context_set(&work->caller);
-    work->task(work->context, index);
+    if (!work->caller.escape)
+        work->task(work->context, index);
+    else if (!work->abandoned && !fem_context_try(run_iteration, &(iteration){work, index}))
+        work->abandoned = true;
     fem_context_set(&own);
 }
 
@@ -23,10 +38,12 @@ void fem_parallel_for(const fem_threads *threads, size_t count, fem_task_functio
                       void *context)
 {
     if (count > 1 && fem_threads_count(threads) > 1) {
-        loop work = {task, context, fem_context_get()};
+        loop work = {task, context, fem_context_get(), false};
         if (!work.caller.in_task) {
             work.caller.in_task = true;
             threads->parallel_for(threads->user, count, run_task, &work);
+            if (work.abandoned)
+                fem_context_escape();
             return;
         }
     }

@@ -48,6 +48,6 @@ bool fem_parse_numbers(double *numbers, size_t count, const char *text, size_t l
         valid = valid && *end == (i + 1 < count ? ',' : '\0');
         cursor = end + 1;
     }
-    free(copy);
+    fem_free(copy);
     return valid;
 }

@@ -49,6 +49,8 @@ const fem_mesh *sim_model_mesh(const sim_model *model);
 sim_settings sim_default_settings(void);
 sim_world *sim_world_create(const sim_settings *settings, const sim_host *host);
 void sim_world_destroy(sim_world *world);
+/* Gives the host back the scratch that it keeps for the next step. */
+void sim_world_trim(sim_world *world);
 
 typedef struct {
     const sim_model *model;
@@ -114,6 +116,9 @@ typedef struct {
 } sim_joint_view;
 
 sim_joint_view sim_joint_read(const sim_world *world, sim_joint_id joint);
+/* Every joint's id is below this. */
+size_t sim_world_joint_limit(const sim_world *world);
+bool sim_joint_exists(const sim_world *world, sim_joint_id joint);
 
 #define SIM_BLAST_TIME 5e-4 /* for which one presses [s] */
 

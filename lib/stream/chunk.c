@@ -41,7 +41,7 @@ void fem_chunk_seal(fem_chunk *chunk)
 
 void fem_chunk_free(fem_chunk *chunk)
 {
-    free(chunk->data);
+    fem_free(chunk->data);
     *chunk = (fem_chunk){0};
 }
 

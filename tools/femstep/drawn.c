@@ -137,7 +137,7 @@ fem_status fem_drawn_start(fem_drawn *drawn, const fem_simulation *simulation, f
     return FEM_OK;
 }
 
-/* Each vertex's sum of the areas round it; free() them. */
+/* Each vertex's sum of the areas round it; fem_free() them. */
 static fem_vec3 *vertex_areas(const fem_triangles *mesh)
 {
     fem_vec3 *sums = FEM_NEW(fem_vec3, mesh->vertex_count);
@@ -174,9 +174,9 @@ static void draw_obstacle(fem_vec3 *points, float (*normals)[3], const fem_drawn
         fem_to_floats(normals[v],
                       fem_mat_apply(pose.rotation, fem_length(normal) > 0.5 ? normal : rest));
     }
-    free(before);
-    free(after);
-    free(mesh.positions);
+    fem_free(before);
+    fem_free(after);
+    fem_free(mesh.positions);
 }
 
 void fem_drawn_update(fem_drawn *drawn, const fem_simulation *simulation, fem_row_counts *rows)
@@ -216,8 +216,8 @@ void fem_drawn_free(fem_drawn *drawn)
 {
     for (size_t b = 0; b < drawn->bodies.count; b++)
         fem_rig_free(&drawn->bodies.items[b].rig);
-    free(drawn->bodies.items);
-    free(drawn->counts.items);
-    free(drawn->points.items);
-    free(drawn->normals.items);
+    fem_free(drawn->bodies.items);
+    fem_free(drawn->counts.items);
+    fem_free(drawn->points.items);
+    fem_free(drawn->normals.items);
 }

@@ -5,7 +5,7 @@
 #include "simulation.h"
 
 /* Once its bodies are in the world, as they were placed. It lists the ropes in the scene's order.
- */
-fem_status fem_joints_create(fem_simulation *simulation, fem_error *err);
+ * `ids` has each body's id in the world, or is NULL if that is its place in the scene. */
+fem_status fem_joints_create(fem_simulation *simulation, const sim_body_id *ids, fem_error *err);
 
 #endif

@@ -148,27 +148,27 @@ fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simu
 
 void fem_recorder_free(fem_recorder *recorder)
 {
-    free(recorder->row_counts.items);
-    free(recorder->reports.items);
-    free(recorder->poses.items);
-    free(recorder->displacements.items);
-    free(recorder->velocities.items);
-    free(recorder->extra_kinds.items);
-    free(recorder->extras.items);
-    free(recorder->extra_rates.items);
-    free(recorder->contact_points.items);
-    free(recorder->contact_forces.items);
-    free(recorder->plastic_tets.items);
-    free(recorder->plastics.items);
-    free(recorder->relaxed.items);
-    free(recorder->support_counts.items);
-    free(recorder->support_nodes.items);
-    free(recorder->supports.items);
-    free(recorder->event_parties.items);
-    free(recorder->event_measures.items);
+    fem_free(recorder->row_counts.items);
+    fem_free(recorder->reports.items);
+    fem_free(recorder->poses.items);
+    fem_free(recorder->displacements.items);
+    fem_free(recorder->velocities.items);
+    fem_free(recorder->extra_kinds.items);
+    fem_free(recorder->extras.items);
+    fem_free(recorder->extra_rates.items);
+    fem_free(recorder->contact_points.items);
+    fem_free(recorder->contact_forces.items);
+    fem_free(recorder->plastic_tets.items);
+    fem_free(recorder->plastics.items);
+    fem_free(recorder->relaxed.items);
+    fem_free(recorder->support_counts.items);
+    fem_free(recorder->support_nodes.items);
+    fem_free(recorder->supports.items);
+    fem_free(recorder->event_parties.items);
+    fem_free(recorder->event_measures.items);
     fem_drawn_free(&recorder->drawn);
     fem_chunk_free(&recorder->chunk);
     for (size_t i = 0; i < recorder->splits.count; i++)
         fem_chunk_free(&recorder->splits.items[i]);
-    free(recorder->splits.items);
+    fem_free(recorder->splits.items);
 }

@@ -70,9 +70,10 @@ static void build_model(void *context, size_t index)
 }
 
 /* Copies of one asset share a model. */
-static fem_status build_models(fem_simulation *simulation, fem_error *err)
+fem_status fem_simulation_define(fem_simulation *simulation, fem_error *err)
 {
     size_t count = simulation->scene->bodies.count;
+    simulation->defs = FEM_NEW(sim_body_def, count);
     model_builder builder = {&simulation->host, .body_jobs = FEM_NEW(uint32_t, count)};
     fem_map known = {0};
     fem_status status = define_bodies(simulation, &builder, &known, err);
@@ -93,23 +94,26 @@ static fem_status build_models(fem_simulation *simulation, fem_error *err)
             fem_error_prefix(err, "body '%s'", fem_simulation_name(simulation, (sim_body_id)b));
     }
     fem_map_free(&known);
-    free(builder.jobs.items);
-    free(builder.body_jobs);
+    fem_free(builder.jobs.items);
+    fem_free(builder.body_jobs);
     return status;
 }
 
-/* A body appears, as it was placed, at the first frame that is not before its start time. */
+bool fem_placement_has_started(const fem_placement *place, double fps, size_t frame)
+{
+    return place->start * fps <= (double)frame + SAME_TIME;
+}
+
 static bool has_started(const fem_simulation *simulation, size_t body)
 {
     return simulation->run.is_static ||
-           simulation->defs[body].placement.start * simulation->run.fps <=
-               (double)simulation->frame + SAME_TIME;
+           fem_placement_has_started(&simulation->defs[body].placement, simulation->run.fps,
+                                     simulation->frame);
 }
 
 fem_status fem_simulation_start(fem_simulation *simulation, fem_error *err)
 {
-    simulation->defs = FEM_NEW(sim_body_def, simulation->scene->bodies.count);
-    FEM_TRY(build_models(simulation, err));
+    FEM_TRY(fem_simulation_define(simulation, err));
     size_t count = simulation->body_count =
         simulation->scene->bodies.count - simulation->reserved_count;
     for (size_t b = 0; b < count; b++)
@@ -119,7 +123,7 @@ fem_status fem_simulation_start(fem_simulation *simulation, fem_error *err)
     FEM_TRY(fem_advice_check_world(simulation, err));
     for (size_t i = 0; i < simulation->blast_count; i++)
         sim_world_add_blast(simulation->world, simulation->blasts[i]);
-    return fem_joints_create(simulation, err);
+    return fem_joints_create(simulation, NULL, err);
 }
 
 fem_status fem_simulation_advance(fem_simulation *simulation, fem_error *err)
@@ -145,8 +149,8 @@ void fem_simulation_free(fem_simulation *simulation)
     sim_world_destroy(simulation->world);
     for (size_t m = 0; m < simulation->models.count; m++)
         sim_model_destroy(simulation->models.items[m]);
-    free(simulation->models.items);
-    free(simulation->defs);
-    free(simulation->ropes.items);
-    free(simulation->notes.items);
+    fem_free(simulation->models.items);
+    fem_free(simulation->defs);
+    fem_free(simulation->ropes.items);
+    fem_free(simulation->notes.items);
 }

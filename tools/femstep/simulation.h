@@ -28,11 +28,16 @@ typedef struct {
     fem_text notes; /* lines for the user, about the scene */
 } fem_simulation;
 
+/* The first part of starting, which needs no world: it makes the models and the bodies' defs. */
+fem_status fem_simulation_define(fem_simulation *simulation, fem_error *err);
 fem_status fem_simulation_start(fem_simulation *simulation, fem_error *err);
 void fem_simulation_free(fem_simulation *simulation);
 
 /* To the next frame, or to the equilibrium if the run is static. */
 fem_status fem_simulation_advance(fem_simulation *simulation, fem_error *err);
+
+/* A body appears, as it was placed, at the first frame that is not before its start time. */
+bool fem_placement_has_started(const fem_placement *place, double fps, size_t frame);
 
 static inline double fem_simulation_time(const fem_simulation *simulation)
 {

@@ -86,6 +86,7 @@ typedef struct {
     size_t substeps;   /* in each step, before any that an island needs for itself */
     bool forced_step;  /* an explicit method takes exactly that many */
     size_t iterations; /* of each solve, whatever its error; 0 to go by the tolerance */
+    size_t budget; /* an island's solves in a substep for accuracy and depth; 0 for tuning.h's */
     bool no_sleep;
     sim_fragment_mode fragments;
     const sim_integrator *integrator;

@@ -20,6 +20,7 @@ void sim_stats_add(sim_stats *total, const sim_stats *part)
     total->factorings += part->factorings;
     total->contacts += part->contacts;
     total->sweeps += part->sweeps;
+    total->budgets_spent += part->budgets_spent;
 #define ADD_COUNT(name) total->name += part->name;
     SIM_FALLBACKS(ADD_COUNT)
 

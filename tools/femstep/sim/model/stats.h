@@ -31,6 +31,7 @@ typedef struct {
     double seconds[SIM_TIME_COUNT]; /* summed over islands that ran in parallel */
     size_t steps, evaluations, factorings, contacts, sweeps;
     size_t frozen, thawed; /* fragments that were made rigid, and flexible again */
+    size_t budgets_spent;  /* by islands, if the settings have a budget */
     double operations;     /* see model/flops.h */
     SIM_FALLBACKS(SIM_DECLARE_COUNT)
 } sim_stats;

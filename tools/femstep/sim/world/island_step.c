@@ -59,8 +59,21 @@ static double weight_of(const stepper *s)
     return fem_max((double)s->island->piece_count / SIM_FEW_PIECES, 1);
 }
 
+static bool has_spent_budget(const stepper *s)
+{
+    return s->shared->settings->budget > 0 && s->solves >= s->shared->settings->budget;
+}
+
+/* Whether solves are left for following impacts. */
+static bool may_refine(const stepper *s)
+{
+    return s->solves < SIM_STEP_BUDGET && !has_spent_budget(s);
+}
+
 static double depth_solves_left(const stepper *s)
 {
+    if (has_spent_budget(s))
+        return 0;
     return fem_max(SIM_MAX_STEPS / 2.0 / weight_of(s), SIM_HEAP_STEPS) - (double)s->solves;
 }
 
@@ -116,9 +129,7 @@ static void subdivide(stepper *s, const span *whole, double first)
         sim_stats_charge(&island->stats, SIM_TIME_DETECTION, &clock);
         part.time += part.step;
         left -= part.step;
-        double limit = s->solves < SIM_MAX_STEPS
-                           ? sim_step_limit(island, s->solves < SIM_STEP_BUDGET)
-                           : HUGE_VAL;
+        double limit = s->solves < SIM_MAX_STEPS ? sim_step_limit(island, may_refine(s)) : HUGE_VAL;
         part.step = even_part(
             weight_of(s) > 1 ? fem_min(fem_max(limit, first), whole->step * SMALLEST_SHARE) : limit,
             left);
@@ -257,8 +268,8 @@ static double retry_share(const stepper *s, double step, sim_outcome outcome)
     double error = 0;
     for (size_t p = 0; p < s->island->piece_count; p++)
         error = fem_max(error, s->island->pieces[p]->impact_error);
-    if (error > SIM_REJECTED_ERROR && s->solves < SIM_STEP_BUDGET && divisible &&
-        !settings->is_static && !settings->forced_step && settings->iterations == 0)
+    if (error > SIM_REJECTED_ERROR && may_refine(s) && divisible && !settings->is_static &&
+        !settings->forced_step && settings->iterations == 0)
         return fem_max(1 / sqrt(error), SMALLEST_SHARE);
     double allowed = allowed_depth(s);
     if (outcome.depth <= allowed || settings->is_static || settings->iterations > 0)
@@ -299,8 +310,7 @@ static void advance(stepper *s, const span *when)
     island->contacts = when->contacts.items;
     island->contact_count = when->contacts.count;
     if (!settings->is_static && !settings->forced_step && s->solves < SIM_MAX_STEPS) {
-        double length = sim_step_plan(island, settings, when->step,
-                                      s->solves < SIM_STEP_BUDGET && !is_explicit);
+        double length = sim_step_plan(island, settings, when->step, may_refine(s) && !is_explicit);
         if (length < 0.9 * when->step) {
             subdivide(s, when, length);
             return;
@@ -351,6 +361,7 @@ void sim_island_advance(sim_island *island, const sim_step_context *shared, doub
     mark_subdivided(island, false);
 
     advance(&s, &whole);
+    island->stats.budgets_spent += has_spent_budget(&s);
     island->contacts = whole.contacts.items;
     island->contact_count = whole.contacts.count;
     sim_collision_free(s.collision);

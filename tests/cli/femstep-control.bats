@@ -142,3 +142,38 @@ await() {
     sh -e example.sh
     has_frames 151 take.fem
 }
+
+# A bar, a paddle beside it, and a spare bar that waits to be added.
+stage() {
+    bar rubber
+    mesh2rigid --box 0.1,0.4,0.4 --fixed --name paddle | femplace --translate -0.1,0.1,0.1
+    block 2 2 2 0.1 --name spare | femassemble --material jelly | femplace --start 1e6
+}
+
+@test "an obstacle moves and stays, an impulse gives its momentum, and a body is added" {
+    stage >scene.fem
+    printf '%s\n' 'move 1 0.2 0.1 0.1' 'step 10' 'step 5' | steer scene.fem --gravity 0,0,0 >take.fem
+    within "$(femprobe --columns x --body paddle take.fem | grep -v '^#' | sed -n 6p)" 0.05 1e-6
+    within "$(last x --body paddle <take.fem)" 0.2 1e-6
+    holds "$(last x --body bar <take.fem) > 0.45"
+    printf '%s\n' 'move 1 -1 0 0 0 0 90' 'step 2' | steer scene.fem >take.fem
+    within "$(last ymin --body paddle <take.fem)" -0.05 1e-6
+
+    printf '%s\n' 'impulse 0 0.2 0.1 0.1 0 3 0' 'step 3' 'add 2 5 0 0 6 0 0' 'step 10' |
+        steer scene.fem --gravity 0,0,0 >take.fem
+    within "$(last vy --body bar <take.fem)" "3 / $(last mass --body bar <take.fem)" 0.1%
+    within "$(last x --body spare <take.fem)" 6.1 1e-5
+
+    for line in 'move 0 0 0 0' 'move 1 0 0 0 1' 'move 5 0 0 0' 'add 0 0 0 0' 'add 4 0 0 0' \
+        'impulse 99 0 0 0 0 0 0'; do
+        refuses 1 'line 1' steer scene.fem <<<"$line"
+    done
+}
+
+@test "a checkpoint keeps what was moved and added" {
+    stage >scene.fem
+    before=('move 1 0 0.1 0.1 0 10 0' 'add 2 0.1 0.3 0 0 -1 0' 'step 6')
+    printf '%s\n' "${before[@]}" 'step 9' | steer scene.fem --floor 0 | femprobe | tail -n 1 >whole
+    printf '%s\n' "${before[@]}" | steer scene.fem --floor 0 --checkpoint saved.fem >/dev/null
+    echo 'step 9' | steer --resume saved.fem | femprobe | tail -n 1 | cmp - whole
+}

@@ -100,7 +100,8 @@ visible surface, with Coulomb friction: see CONTACT.
 
 *--control* _FILE_
 	Advances only as the lines of _FILE_ say: *step*, *grab*, *drag*, *release*,
-	*throw* and *quit*. _FILE_ may be a pipe, or *-*. See _formats/control.md_.
+	*throw*, *move*, *add*, *impulse* and *quit*. _FILE_ may be a pipe, or *-*.
+	See _formats/control.md_.
 
 *--checkpoint* _FILE_
 	Saves all that the run needs to go on: now and then, at the end, and on

@@ -71,8 +71,8 @@ static fem_status start(job *run, fem_tool *tool)
     FEM_TRY(fem_drawn_start(&run->recorder.drawn, simulation, &tool->err));
     run->progress.setup = fem_clock() - began;
     if (request->resume) {
-        FEM_TRY(fem_resume_restore(&run->origin, simulation, &run->control.mouse_joint,
-                                   &run->recorder.splits, &tool->err));
+        FEM_TRY(fem_resume_restore(&run->origin, simulation, &run->control, &run->recorder.splits,
+                                   &tool->err));
         FEM_TRY(
             fem_check_overwrite(tool->output_path, fem_simulation_time(simulation), &tool->err));
     }
@@ -90,6 +90,7 @@ static fem_status start(job *run, fem_tool *tool)
 static fem_status add_frame(job *run, fem_tool *tool)
 {
     double began = fem_clock();
+    fem_staging_aim(&run->control.staging, &run->simulation, run->control.frames_due + 1);
     fem_mouse_joint_attach(&run->control.mouse_joint, &run->simulation);
     fem_status status = fem_simulation_advance(&run->simulation, &tool->err);
     fem_mouse_joint_detach(&run->control.mouse_joint, run->simulation.world);

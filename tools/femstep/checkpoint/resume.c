@@ -122,11 +122,11 @@ static fem_status read_pieces(fem_resumption *from, fem_simulation *simulation, 
     return FEM_OK;
 }
 
-static fem_status read_state(fem_resumption *from, fem_simulation *simulation,
-                             fem_mouse_joint *mouse, fem_chunks *splits, fem_error *err)
+static fem_status read_state(fem_resumption *from, fem_simulation *simulation, fem_control *control,
+                             fem_chunks *splits, fem_error *err)
 {
     bool done = false;
-    FEM_TRY(fem_run_state_restore(simulation, mouse, &from->chunk, err));
+    FEM_TRY(fem_run_state_restore(simulation, control, &from->chunk, err));
     FEM_TRY(next_piece(from, simulation, splits, &done, err));
     for (size_t b = 0; b < from->body_count; b++) {
         sim_body *body = b < simulation->body_count ? simulation->world->bodies.items[b] : NULL;
@@ -141,9 +141,9 @@ static fem_status read_state(fem_resumption *from, fem_simulation *simulation,
 }
 
 fem_status fem_resume_restore(fem_resumption *from, fem_simulation *simulation,
-                              fem_mouse_joint *mouse, fem_chunks *splits, fem_error *err)
+                              fem_control *control, fem_chunks *splits, fem_error *err)
 {
-    return blame(from, read_state(from, simulation, mouse, splits, err), err);
+    return blame(from, read_state(from, simulation, control, splits, err), err);
 }
 
 void fem_resume_close(fem_resumption *from)

@@ -25,7 +25,7 @@ fem_status fem_resume_compare(const fem_resumption *from, const fem_scene *scene
 /* The world has just started from that scene. `splits` receives the chunks of those that it
  * replays. */
 fem_status fem_resume_restore(fem_resumption *from, fem_simulation *simulation,
-                              fem_mouse_joint *mouse, fem_chunks *splits, fem_error *err);
+                              fem_control *control, fem_chunks *splits, fem_error *err);
 /* Puts the checkpoint's blasts before those that were asked for, which may repeat them, or be yet
  * to come. Call it before restoring. */
 fem_status fem_resume_blasts(const fem_resumption *from, fem_blasts *blasts, double fps,

@@ -28,6 +28,10 @@ typedef struct {
     size_t anchor_count;
     uint32_t *anchor_elements;
     fem_vec3 *anchor_points;
+
+    size_t obstacle_count, added_count;
+    uint32_t *obstacles, *added;
+    fem_entrance *entrances;
 } run_state;
 
 static const fem_field FIELDS[] = {
@@ -63,6 +67,9 @@ static const fem_field FIELDS[] = {
     FEM_VALUE(run_state, "hand_goal", mouse.goal, FEM_F64),
     FEM_ARRAY(run_state, "finger_tets", anchor_elements, FEM_U32, anchor_count),
     FEM_ARRAY(run_state, "finger_points", anchor_points, FEM_F64, anchor_count),
+    FEM_ARRAY(run_state, "moved_bodies", obstacles, FEM_U32, obstacle_count),
+    FEM_ARRAY(run_state, "added_bodies", added, FEM_U32, added_count),
+    FEM_ARRAY(run_state, "entrances", entrances, FEM_F64, added_count),
 };
 static const fem_layout LAYOUT = FEM_LAYOUT(FEM_RUN_STATE_TAG, 1, run_state, FIELDS);
 
@@ -70,6 +77,7 @@ fem_status fem_run_state_save(const fem_simulation *simulation, const fem_contro
                               fem_writer *writer, fem_error *err)
 {
     const sim_settings *settings = &simulation->settings;
+    const fem_staging *staging = &control->staging;
     size_t bodies = simulation->scene->bodies.count, anchors = control->mouse_joint.anchors.count;
     fem_pool pool = {0};
     run_state record = {.frame = simulation->frame,
@@ -93,7 +101,13 @@ fem_status fem_run_state_save(const fem_simulation *simulation, const fem_contro
                         .mouse = control->mouse_joint,
                         .anchor_count = anchors,
                         .anchor_elements = FEM_TAKE(&pool, uint32_t, anchors),
-                        .anchor_points = FEM_TAKE(&pool, fem_vec3, anchors)};
+                        .anchor_points = FEM_TAKE(&pool, fem_vec3, anchors),
+                        .obstacles = FEM_TAKE(&pool, uint32_t, staging->obstacles.count),
+                        .added_count = staging->added.count,
+                        .added = staging->added.items,
+                        .entrances = staging->entrances.items};
+    for (size_t i = 0; i < staging->obstacles.count; i++)
+        record.obstacles[record.obstacle_count++] = staging->obstacles.items[i].body;
     for (size_t m = 0; m < simulation->body_count; m++) {
         const sim_body_state *body = &simulation->world->bodies.items[m]->state;
         record.stages[m][0] = body->enabled;
@@ -221,13 +235,16 @@ static void restore_events(sim_world *world, const run_state *record)
         FEM_PUSH(world->events, (fem_event){record->event_parties[i], record->event_measures[i]});
 }
 
-fem_status fem_run_state_restore(fem_simulation *simulation, fem_mouse_joint *mouse,
+fem_status fem_run_state_restore(fem_simulation *simulation, fem_control *control,
                                  const fem_chunk *chunk, fem_error *err)
 {
     run_state record;
     FEM_TRY(fem_record_decode(&record, &LAYOUT, chunk, err));
     simulation->frame = record.frame;
     simulation->world->sensor_length = 1 / simulation->run.fps;
+    for (size_t i = 0; i < record.added_count; i++)
+        FEM_TRY(fem_staging_add(&control->staging, simulation, record.added[i], record.entrances[i],
+                                err));
     /* The balls that have been thrown come first among the reserved bodies. */
     while (simulation->body_count < record.body_count && record.stages[simulation->body_count][0])
         sim_bodies_create(simulation->world, &simulation->defs[simulation->body_count++], 1, NULL);
@@ -246,5 +263,8 @@ fem_status fem_run_state_restore(fem_simulation *simulation, fem_mouse_joint *mo
     for (size_t i = 0; i < record.broken_count; i++)
         joints->items[record.broken[i]].broken = true;
     restore_events(simulation->world, &record);
-    return restore_mouse_joint(mouse, simulation, &record, err);
+    for (size_t i = 0; i < record.obstacle_count; i++)
+        FEM_TRY(fem_staging_move(&control->staging, simulation,
+                                 (fem_obstacle){.body = record.obstacles[i]}, err));
+    return restore_mouse_joint(&control->mouse_joint, simulation, &record, err);
 }

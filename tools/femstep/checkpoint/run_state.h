@@ -14,7 +14,7 @@ fem_status fem_run_state_read(sim_settings *settings, fem_balls *balls, const fe
                               const fem_chunk *chunk, fem_error *err);
 
 /* The rest, for a world that has just started.  */
-fem_status fem_run_state_restore(fem_simulation *simulation, fem_mouse_joint *mouse,
+fem_status fem_run_state_restore(fem_simulation *simulation, fem_control *control,
                                  const fem_chunk *chunk, fem_error *err);
 
 fem_status fem_run_state_blasts(fem_blasts *blasts, const fem_chunk *chunk, double fps,

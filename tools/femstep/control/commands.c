@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE = 1 << 16, MAX_NUMBERS = 6 };
+enum { LONGEST_LINE = 1 << 16, MAX_NUMBERS = 8 };
 
 /* Of a coordinate [m] or a velocity [m/s], and of a count. */
 static const double FARTHEST = 1e9, FASTEST = 1e4, MAX_COUNTED = 1e9;
@@ -24,14 +24,22 @@ static const struct {
     [FEM_DRAG] = {"drag", "drag x y z", 3, 3, 0},
     [FEM_RELEASE] = {"release", "release", 0, 0, 0},
     [FEM_THROW] = {"throw", "throw x y z vx vy vz", 6, 6, 0},
+    [FEM_MOVE] = {"move", "move BODY x y z [rx ry rz]", 4, 7, 1},
+    [FEM_ADD] = {"add", "add BODY x y z [vx vy vz]", 4, 7, 1},
+    [FEM_IMPULSE] = {"impulse", "impulse BODY x y z jx jy jz", 7, 7, 1},
     [FEM_QUIT] = {"quit", "quit", 0, 0, 0},
 };
 
-static fem_status check_numbers(const double *numbers, size_t count, size_t whole,
+static fem_status check_numbers(const double *numbers, size_t count, size_t verb,
                                 const fem_lines *lines, fem_error *err)
 {
+    size_t whole = VERBS[verb].whole;
+    if (count > VERBS[verb].minimum && count < VERBS[verb].maximum)
+        return fem_lines_fail(lines, err, "expected %zu or %zu numbers, found %zu",
+                              VERBS[verb].minimum, VERBS[verb].maximum, count);
     for (size_t i = 0; i < count; i++) {
-        double value = numbers[i], limit = i < whole + 3 ? FARTHEST : FASTEST;
+        double value = numbers[i],
+               limit = i < whole + 3 || verb == FEM_IMPULSE ? FARTHEST : FASTEST;
         if (i < whole && (value < 0 || value > MAX_COUNTED || value != floor(value)))
             return fem_lines_fail(lines, err, "expected a whole number from 0 to %.0f, found %g",
                                   MAX_COUNTED, value);
@@ -49,27 +57,28 @@ fem_status fem_command_parse(fem_command *command, fem_lines *lines, fem_error *
     while (word && verb < FEM_COUNT(VERBS) && strcmp(word, VERBS[verb].name) != 0)
         verb++;
     if (!word || verb == FEM_COUNT(VERBS))
-        return fem_lines_fail(lines, err, "'%.40s' is not step, grab, drag, release, throw or quit",
-                              word ? word : "");
+        return fem_lines_fail(
+            lines, err,
+            "'%.40s' is not step, grab, drag, release, throw, move, add, impulse or quit",
+            word ? word : "");
     double numbers[MAX_NUMBERS] = {0};
     size_t whole = VERBS[verb].whole;
     if (fem_lines_numbers(lines, numbers, VERBS[verb].minimum, VERBS[verb].maximum, &count, err) !=
             FEM_OK ||
-        check_numbers(numbers, count, whole, lines, err) != FEM_OK) {
+        check_numbers(numbers, count, verb, lines, err) != FEM_OK) {
         fem_error cause = *err;
         return fem_fail(err, FEM_BAD_INPUT, "%s: write '%s'", cause.message, VERBS[verb].usage);
     }
-    *command =
-        (fem_command){.verb = (fem_verb)verb,
-                      .point = fem_vec(numbers[whole], numbers[whole + 1], numbers[whole + 2])};
+    *command = (fem_command){
+        .verb = (fem_verb)verb,
+        .point = fem_vec(numbers[whole], numbers[whole + 1], numbers[whole + 2]),
+        .velocity = fem_vec(numbers[whole + 3], numbers[whole + 4], numbers[whole + 5])};
     if (verb == FEM_STEP)
         command->frames = count ? (size_t)numbers[0] : 1;
-    if (verb == FEM_GRAB) {
+    else if (whole > 0)
         command->body = (uint32_t)numbers[0];
+    if (verb == FEM_GRAB)
         command->node = (uint32_t)numbers[1];
-    }
-    if (verb == FEM_THROW)
-        command->velocity = fem_vec(numbers[3], numbers[4], numbers[5]);
     return FEM_OK;
 }
 

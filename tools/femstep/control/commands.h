@@ -5,14 +5,28 @@
 #include "base/lines.h"
 #include "base/vec.h"
 
-typedef enum { FEM_STEP, FEM_GRAB, FEM_DRAG, FEM_RELEASE, FEM_THROW, FEM_QUIT } fem_verb;
+typedef enum {
+    FEM_STEP,
+    FEM_GRAB,
+    FEM_DRAG,
+    FEM_RELEASE,
+    FEM_THROW,
+    FEM_MOVE,
+    FEM_ADD,
+    FEM_IMPULSE,
+    FEM_QUIT,
+} fem_verb;
 
 typedef struct {
     fem_verb verb;
     size_t frames;       /* step */
-    uint32_t body, node; /* grab */
-    fem_vec3 point;      /* grab, drag and throw [m] */
-    fem_vec3 velocity;   /* throw [m/s] */
+    uint32_t body, node; /* the latter for grab */
+    fem_vec3 point;      /* [m] */
+    union {
+        fem_vec3 velocity; /* throw and add [m/s] */
+        fem_vec3 rotation; /* move: axis times angle [degrees] */
+        fem_vec3 impulse;  /* [N s] */
+    };
 } fem_command;
 
 /* Reads the current line of `lines`. */

@@ -1,5 +1,7 @@
 #include "control/control.h"
 
+#include "base/rotation.h"
+
 static fem_status grab(fem_control *control, fem_simulation *simulation, const fem_command *command,
                        fem_error *err)
 {
@@ -19,6 +21,28 @@ static fem_status grab(fem_control *control, fem_simulation *simulation, const f
     fem_mouse_joint_grab(&control->mouse_joint, simulation, command->body, command->node,
                          command->point);
     return FEM_OK;
+}
+
+static fem_status stage(fem_control *control, fem_simulation *simulation,
+                        const fem_command *command, fem_error *err)
+{
+    fem_error cause;
+    fem_status status;
+    if (command->verb == FEM_MOVE) {
+        fem_mat3 rotation = fem_rotation_from_vector(fem_scale(command->rotation, FEM_PI / 180));
+        status =
+            fem_staging_move(&control->staging, simulation,
+                             (fem_obstacle){command->body, true, rotation, command->point}, &cause);
+    } else if (command->verb == FEM_ADD) {
+        fem_entrance entrance = {command->point, command->velocity,
+                                 fem_simulation_time(simulation)};
+        status = fem_staging_add(&control->staging, simulation, command->body, entrance, &cause);
+    } else {
+        status =
+            fem_staging_strike(simulation, command->body, command->point, command->impulse, &cause);
+    }
+    return status == FEM_OK ? FEM_OK
+                            : fem_lines_fail(&control->commands.lines, err, "%s", cause.message);
 }
 
 fem_status fem_control_await(fem_control *control, fem_simulation *simulation, bool *done,
@@ -43,6 +67,11 @@ fem_status fem_control_await(fem_control *control, fem_simulation *simulation, b
         case FEM_THROW:
             fem_balls_throw(&control->balls, simulation, command.point, command.velocity);
             break;
+        case FEM_MOVE:
+        case FEM_ADD:
+        case FEM_IMPULSE:
+            FEM_TRY(stage(control, simulation, &command, err));
+            break;
         case FEM_QUIT:
             *done = true;
             return FEM_OK;
@@ -55,5 +84,6 @@ fem_status fem_control_await(fem_control *control, fem_simulation *simulation, b
 void fem_control_free(fem_control *control)
 {
     fem_commands_close(&control->commands);
+    fem_staging_free(&control->staging);
     free(control->mouse_joint.anchors.items);
 }

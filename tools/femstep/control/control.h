@@ -5,6 +5,7 @@
 #include "control/balls.h"
 #include "control/commands.h"
 #include "control/mouse_joint.h"
+#include "control/staging.h"
 
 /* Starts as {0}. */
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     size_t frames_due; /* of the last `step` */
     fem_mouse_joint mouse_joint;
     fem_balls balls;
+    fem_staging staging;
 } fem_control;
 
 /* Obeys commands until one calls for a frame, or sets `*done`. */

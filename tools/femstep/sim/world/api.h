@@ -78,6 +78,9 @@ void sim_point_wake(sim_world *world, sim_point at);
 /* Gives a fixed rigid body the steady motion that takes it to this placement in `duration`. */
 void sim_body_set_target(sim_world *world, sim_body_id body, fem_mat3 rotation,
                          fem_vec3 translation, double duration);
+bool sim_body_takes_target(const sim_world *world, sim_body_id body);
+#define SIM_TARGET_NEEDS                                                                           \
+    "that needs a present obstacle of mesh2rigid --fixed, with no clip, pin, move or time to wake"
 
 /* The material point of a body that is now at this place of the world. Beyond the body it is a
  * point of the nearest element. FEM_NONE gives the point of the world. */

@@ -6,6 +6,13 @@ void sim_world_trim(sim_world *world)
     fem_arena_trim(&world->arena);
 }
 
+bool sim_body_takes_target(const sim_world *world, sim_body_id body)
+{
+    const sim_body *own = world->bodies.items[body];
+    return own->asset->rigid.fixed && own->state.enabled && !own->asset->animation.hull_triangles &&
+           own->placement.move_count + own->placement.pin_count == 0 && own->placement.wake == 0;
+}
+
 size_t sim_world_joint_limit(const sim_world *world)
 {
     return world->joints.count;

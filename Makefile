@@ -1,7 +1,7 @@
-#   make               builds the programs into build/bin, and installs nothing
+#   make               builds into build/bin and build/lib, and installs nothing
 #   make demo          installs missing packages, builds, and stretches a bunny (or MODEL=FILE)
 #   make test          installs missing packages, builds, and runs the tests (or TESTS='FILE...')
-#   make lint          format, layers, static analysis, warnings, shell scripts and man pages
+#   make lint          format, layers, static analysis, warnings, shell scripts, Python and man pages
 #   make bench         times the benchmark scenes (or SCENES='NAME...')
 #   make fuzz          runs each fuzz target for FUZZ_SECONDS (or FUZZ='PROGRAM/NAME...')
 #   make test-sanitized  runs some of the physics tests under ASan and UBSan
@@ -11,6 +11,7 @@
 #   make test-install  as root: installs in minimal Debian systems, and sweeps under Slurm
 #   make test-random   random scenes, checked for energy and depth (SEEDS)
 #   make test-shatter  shatters a bunny with fifty seeds, under the sanitizers
+#   make wheel         builds the Python module as a wheel
 #   make install, uninstall (PREFIX, DESTDIR), dist, deb, clean
 #
 # VIEWER=no leaves out femview and OpenGL. Sources are found by folder: a new file needs no line
@@ -21,6 +22,9 @@ VIEWER ?= yes
 JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+PYTHON ?= /usr/bin/python3
+# Under PREFIX.
+PYTHON_SITE ?= lib/python3/dist-packages
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wold-style-definition -Wvla -Wformat=2 -Wno-psabi
@@ -47,12 +51,16 @@ FOLDERS := $(patsubst %/main.c,%,$(wildcard tools/*/main.c $(WITH_VIEWER:%=%/mai
 program = $(if $(filter viewer,$(1)),femview,$(notdir $(1)))
 PROGRAMS := $(foreach folder,$(FOLDERS),$(BUILD)/bin/$(call program,$(folder)))
 LIBFEM := $(BUILD)/lib/libfem.a
+SIM_STATIC := $(BUILD)/lib/libfempipe-sim.a
+SIM_SHARED := $(BUILD)/lib/libfempipe-sim.so.0
+PYTHON_MODULE := $(wildcard $(addprefix tools/femstep/python/fempipe/,*.py py.typed))
 UNIT_FOLDERS := $(wildcard $(addprefix tests/unit/,common lib $(notdir $(PROGRAMS))))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard $(UNIT_FOLDERS:%=%/*_test.c)))
 FUZZ ?= $(patsubst tests/fuzz/%.c,%,$(wildcard $(patsubst %,tests/fuzz/%/*.c,$(notdir $(PROGRAMS)))))
 PAGE_SOURCES := $(wildcard $(FOLDERS:%=%/*.1.scd))
 PAGES := $(patsubst %.scd,$(BUILD)/share/man/man1/%,$(notdir $(PAGE_SOURCES)))
 OVERVIEW := $(BUILD)/share/man/man7/fempipe.7
+SIM_PAGE := $(BUILD)/share/man/man3/fempipe_sim.3
 VERSION := $(shell sed -n 's/.*define FEM_VERSION "\(.*\)"/\1/p' lib/tool/tool.h)
 
 SETUP = CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' .ci/setup
@@ -61,15 +69,16 @@ AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 BIN := $(abspath $(BUILD))/bin
 WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
 
-.PHONY: all programs units fuzzers man requirements demo test lint format layers symbols scripts analyse bench \
+.PHONY: all programs libraries wheel python units fuzzers man requirements demo test lint format layers symbols scripts analyse bench \
 	fuzz test-random test-sanitized test-interop test-models test-shatter test-limits test-install install uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
-all: programs $(if $(shell command -v scdoc),man)
+all: programs libraries $(if $(shell command -v scdoc),man)
 programs: $(PROGRAMS)
+libraries: $(SIM_STATIC) $(SIM_SHARED)
 units: $(UNIT_TESTS) fuzzers
 fuzzers: $(FUZZ:%=$(BUILD)/fuzz/%)
-man: $(PAGES) $(OVERVIEW)
+man: $(PAGES) $(OVERVIEW) $(SIM_PAGE)
 
 requirements:
 	@$(SETUP) --check build $(WITH_VIEWER)
@@ -87,6 +96,20 @@ $(BUILD)/lib/%.a:
 	rm -f $@ && $(AR) rcs $@ $^
 
 $(LIBFEM): $(call objects,$(call sources,lib))
+
+# The simulator's library has one object for each public header, which hides all other symbols.
+PUBLIC_OBJECTS := $(BUILD)/obj/public/simulator.o $(BUILD)/obj/public/reader.o
+$(BUILD)/obj/public/simulator.o: $(call objects,$(call sources,tools/femstep/library)) \
+	$(BUILD)/lib/femstep.a $(LIBFEM)
+$(BUILD)/obj/public/reader.o: $(BUILD)/obj/lib/fempipe.o $(LIBFEM)
+$(PUBLIC_OBJECTS):
+	@mkdir -p $(@D)
+	$(CC) -r -nostdlib $^ -o $@
+	objcopy --wildcard --keep-global-symbol='fempipe_*' $@
+$(SIM_STATIC): $(PUBLIC_OBJECTS)
+$(SIM_SHARED): $(PUBLIC_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) $^ $(shell $(PKG_CONFIG) --libs libxxhash) \
+		-lm -pthread -o $@
 
 # The unit tests in tests/unit/NAME/ see the parts of program NAME; those in lib/ see libfem alone.
 # A file there that is not a *_test.c is shared by the tests beside it, and one in common/ by all.
@@ -130,6 +153,8 @@ $(BUILD)/share/man/man1/%.1: %.1.scd
 	scdoc < $< > $@
 
 $(OVERVIEW): tools/fempipe.7.scd
+$(SIM_PAGE): tools/femstep/library/fempipe_sim.3.scd
+$(OVERVIEW) $(SIM_PAGE):
 	@mkdir -p $(@D)
 	scdoc < $< > $@
 
@@ -150,13 +175,13 @@ test:
 	@$(MAKE) $(AGAIN) -s all units
 	@$(WITH_PROGRAMS) tests/run -j $(JOBS) $(TESTS)
 
-bench: programs
+bench: programs libraries
 	@$(SETUP) --check bench
 	@$(WITH_PROGRAMS) tests/bench/run $(SCENES)
 
 CHECKED := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 CHECKED_BUILD := BUILD=$(BUILD)/checked VIEWER=no CFLAGS='$(CHECKED)'
-CHECKED_UNITS := $(patsubst %,$(BUILD)/checked/tests/femstep/%_test,api contact fracture)
+CHECKED_UNITS := $(patsubst %,$(BUILD)/checked/tests/femstep/%_test,api contact fracture library random_calls)
 CHECKED_PHYSICS ?= $(patsubst %,tests/physics/%.bats,fracture penalty)
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
@@ -208,7 +233,7 @@ SCRIPTS = $(shell find $(TREE) -name '*.bats' -o -name '*.bash') \
 	$(shell grep -rlE '^.!(/bin/|/usr/bin/env )(ba)?sh' $(TREE))
 lint:
 	@$(SETUP) --check build lint $(WITH_VIEWER)
-	@$(MAKE) $(AGAIN) -s -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' format layers symbols scripts man analyse
+	@$(MAKE) $(AGAIN) -s -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' format layers symbols scripts python man analyse
 
 format:
 	clang-format --dry-run --Werror $$(find $(TREE) -name '*.[ch]')
@@ -223,6 +248,11 @@ symbols: $(PROGRAMS:$(BUILD)/bin/%=$(BUILD)/lib/%.a) $(LIBFEM)
 scripts:
 	shellcheck --external-sources --source-path=SCRIPTDIR $(sort $(SCRIPTS))
 
+TYPED = tools/femstep/python $(wildcard pipelines/*/*.py)
+python:
+	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(TYPED)
+	$(PYTHON) -m flake8 --max-line-length 100 $(TYPED)
+
 ANALYSED = $(call sources,formats lib $(FOLDERS) $(UNIT_FOLDERS) tests/fuzz)
 analyse: $(ANALYSED:%.c=$(BUILD)/obj/%.tidy)
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
@@ -233,18 +263,24 @@ $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 export PREFIX DESTDIR
 DEST = "$$DESTDIR$$PREFIX"
 COMPLETIONS = $(DEST)/share/bash-completion/completions
+SITE = $(DEST)/$(PYTHON_SITE)/fempipe
 install: all
-	install -d $(addprefix $(DEST)/,bin include lib/pkgconfig share/man/man1 share/man/man7 \
-		share/fempipe/formats) $(COMPLETIONS)
+	install -d $(addprefix $(DEST)/,bin include lib/pkgconfig share/man/man1 share/man/man3 \
+		share/man/man7 share/fempipe/formats) $(COMPLETIONS) $(SITE)
 	install -m 755 $(PROGRAMS) $(DEST)/bin
 	$(if $(shell command -v scdoc),install -m 644 $(PAGES) $(DEST)/share/man/man1 && \
+		install -m 644 $(SIM_PAGE) $(DEST)/share/man/man3 && \
 		install -m 644 $(OVERVIEW) $(DEST)/share/man/man7, \
 		@echo "There is no scdoc here, so the man pages are left out.")
-	install -m 644 lib/fempipe.h $(DEST)/include
-	install -m 644 $(LIBFEM) $(DEST)/lib
-	{ printf 'prefix=%s\n' "$$PREFIX" | sed 's/[ "#\\'\'']/\\&/g'; \
-		sed 's/@VERSION@/$(VERSION)/' lib/fempipe.pc.in; } > $(BUILD)/fempipe.pc
-	install -m 644 $(BUILD)/fempipe.pc $(DEST)/lib/pkgconfig
+	install -m 644 lib/fempipe.h tools/femstep/library/fempipe_sim.h $(DEST)/include
+	install -m 644 $(LIBFEM) $(SIM_STATIC) $(SIM_SHARED) $(DEST)/lib
+	ln -sf $(notdir $(SIM_SHARED)) $(DEST)/lib/libfempipe-sim.so
+	install -m 644 $(PYTHON_MODULE) $(SITE)
+	ln -sfr $(DEST)/lib/$(notdir $(SIM_SHARED)) $(SITE)
+	for file in lib/fempipe.pc tools/femstep/library/fempipe-sim.pc; do \
+		target=$(DEST)/lib/pkgconfig/$${file##*/}; \
+		{ printf 'prefix=%s\n' "$$PREFIX" | sed 's/[ "#\\'\'']/\\&/g'; \
+		sed 's/@VERSION@/$(VERSION)/' $$file.in; } > "$$target" && chmod 644 "$$target" || exit; done
 	install -m 644 $(wildcard README.md) tools/completion.bash $(DEST)/share/fempipe
 	for name in $(notdir $(PROGRAMS)); do \
 		ln -sf ../../fempipe/completion.bash $(COMPLETIONS)/$$name || exit; done
@@ -256,8 +292,18 @@ uninstall:
 	for name in $(sort $(notdir $(PROGRAMS)) femview); do \
 		rm -f $(DEST)/bin/$$name $(DEST)/share/man/man1/$$name.1 $(COMPLETIONS)/$$name; done
 	rm -f $(addprefix $(DEST)/,include/fempipe.h lib/libfem.a lib/pkgconfig/fempipe.pc \
-		share/man/man7/fempipe.7)
-	rm -rf $(DEST)/share/fempipe
+		share/man/man7/fempipe.7 include/fempipe_sim.h lib/pkgconfig/fempipe-sim.pc \
+		$(addprefix lib/libfempipe-sim.,a so so.0) share/man/man3/fempipe_sim.3)
+	rm -rf $(DEST)/share/fempipe $(SITE)
+
+wheel: $(SIM_SHARED)
+	@$(SETUP) --check wheel
+	rm -rf $(BUILD)/wheel && mkdir -p $(BUILD)/wheel/fempipe
+	cp $(PYTHON_MODULE) $(BUILD)/wheel/fempipe
+	strip --strip-unneeded $(SIM_SHARED) -o $(BUILD)/wheel/fempipe/$(notdir $(SIM_SHARED))
+	sed 's/@VERSION@/$(VERSION)/' tools/femstep/python/pyproject.toml.in > $(BUILD)/wheel/pyproject.toml
+	printf '[bdist_wheel]\nplat_name = linux_%s\n' "$$(uname -m)" > $(BUILD)/wheel/setup.cfg
+	$(PYTHON) -m build --wheel --no-isolation --outdir $(BUILD) $(BUILD)/wheel
 
 # In a clone, only what git tracks.
 dist:

@@ -117,6 +117,9 @@ _share/fempipe/formats/_
 _include/fempipe.h_, _lib/libfem.a_
 	The library for reading streams: *pkg-config --cflags --libs fempipe*.
 
+_include/fempipe_sim.h_, _lib/libfempipe-sim.so_, _lib/python3/dist-packages/fempipe/_
+	The simulator, for C and Python: see *fempipe_sim*(3).
+
 # EXIT STATUS
 
 0 done, 1 bad input, 2 usage, 3 a failure of the system, 4 a numerical failure.

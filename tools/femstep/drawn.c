@@ -1,5 +1,6 @@
 #include "drawn.h"
 
+#include "base/context.h"
 #include "base/rotation.h"
 #include "body/warp.h"
 
@@ -181,6 +182,7 @@ static void draw_obstacle(fem_vec3 *points, float (*normals)[3], const fem_drawn
 
 void fem_drawn_update(fem_drawn *drawn, const fem_simulation *simulation, fem_row_counts *rows)
 {
+    FEM_ENTER(fem_context_arena()); /* so that every host's floating-point mode gives these bytes */
     drawn->counts.count = drawn->points.count = 0;
     for (sim_body_id b = 0; b < simulation->scene->bodies.count; b++) {
         fem_drawn_body *own = b < drawn->bodies.count ? &drawn->bodies.items[b] : NULL;

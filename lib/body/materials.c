@@ -263,7 +263,7 @@ const fem_chunk_type fem_materials_chunk = {FEM_LAYOUT("MATL", 2, fem_materials,
 
 double fem_materials_ballast(const fem_materials *materials)
 {
-    const double most = 0.04, soft = 1.5e5, yields = 10;
+    const double most = 0.01, soft = 1.5e5, yields = 10;
     double weakest = HUGE_VAL;
     for (const fem_material *m = materials->table; m < materials->table + materials->count; m++)
         weakest = fem_min(weakest, m->yield > 0 ? fem_min(m->young, yields * m->yield) : m->young);

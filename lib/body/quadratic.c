@@ -216,6 +216,7 @@ void fem_split_add_edges(fem_split *split, const fem_mesh *mesh, fem_pool *pool)
     }
     for (size_t i = 0; i < split->added_count; i++)
         FEM_PUSH(parents, split->parents[i]);
+    FEM_RESERVE(pieces, split->node_count + 1);
     for (size_t n = 0; n < split->node_count; n++)
         FEM_PUSH(pieces, split->node_pieces[n]);
     fem_map numbers = {0};

@@ -1,4 +1,4 @@
-# A glass vase of 5,000 triangles with a thick wall shatters into about 100 pieces, over a second.
+# A glass vase of 5,000 triangles with a thick wall shatters into some hundreds of pieces, over a second.
 meshgen vase --res 63 | mesh2shell --thickness 0.005 --extrude vertex 2>notes |
     femassemble --material glass | crackmark --style fine 2>notes |
     femplace --rotate 1,0,-1,50 --translate 0,0.4,0 --velocity 0,-6.2,0 >drop.fem

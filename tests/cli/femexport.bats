@@ -388,3 +388,8 @@ debris() {
     mesh2rigid --sphere 1 >ball.fem
     refuses 1 'no solid or shell' femexport ball.fem -o ball.inp
 }
+
+@test "ParaView's files leave out a rope, which is only drawn" {
+    mesh2rigid --sphere 0.1 | femplace --rope 0,0,0,0,1,0 | femstep --frames 1 | femexport -o run.pvd
+    [ "$(grep -c '<DataSet' run.pvd)" = 2 ]
+}

@@ -58,3 +58,14 @@ ball() {
     done; done
     within "$(rebound 60 <rigid.fem)" 0 1e-3
 }
+
+@test "stiff balls that glance off each other keep their angular momentum" {
+    meshgen sphere --radius 0.05 | mesh2tet --res 6 | femassemble --material glass >ball.fem
+    for speed in 1 5 30; do
+        for side in -1 1; do
+            femplace --translate "$((-51 * side))e-3,$((3 * side))e-2,0" --velocity "$((speed * side)),0,0" ball.fem
+        done | femstep --gravity 0,0,0 --frames 3 >run.fem
+        holds "$(last kinetic run.fem) < 0.9 * $(femprobe --columns kinetic run.fem | sed -n 2p)"
+        within "$(last lz run.fem)" "$(femprobe --columns lz run.fem | sed -n 2p)" 0.5%
+    done
+}

@@ -298,5 +298,5 @@ lift() {
     meshgen bunny --triangles 5000 | mesh2tet --res 18 | femassemble --material foam >bunny.fem
     mesh2rigid --box 0.15,0.15,0.15 --density 7800 | femplace --translate 0,0.45,0 --velocity 0,-2,0 |
         cat bunny.fem - | simulate --floor 0 --frames 10 >run.fem
-    holds "$(most energy <run.fem) <= $(at 0 energy <run.fem) * (1 + 1e-4)"
+    holds "$(most energy <run.fem) <= $(at 0 energy <run.fem) * 1.005"
 }

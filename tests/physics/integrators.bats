@@ -163,3 +163,11 @@ error() {
         within "$(last elastic <take.fem)" "$(femstep --substeps 16 --frames 6 pulled.fem | last elastic)" 2%
     done
 }
+
+@test "a damped rod that swings on a pin stays calm in very short steps" {
+    block 1 20 1 0.05 | femassemble --material steel | femplace --pin near:0,1,0 --force 0,0,100@near:0,0,0 |
+        femstep --gravity 0,0,0 --substeps 400 --frames 1 >run.fem 2>notes
+    [ ! -s notes ]
+    # It has the work of that force.
+    within "$(last kinetic run.fem)" "100 * $(last uz --region near:0,0,0 run.fem)" 25%
+}

@@ -2,5 +2,5 @@
 load ../cli/common
 
 @test "random scenes converge, gain no energy and do not sink far" {
-    DEEP=0.05 "$ROOT/tests/random/run" 1 20
+    DEEP=0.04 "$ROOT/tests/random/run" 1 20
 }

@@ -161,3 +161,13 @@ check_law() {
     meshgen sheet --res 2 | mesh2shell >shell.fem
     refuses 2 'are for solids' femassemble --prony 0.5,1 shell.fem
 }
+
+@test "what has relaxed stays so through a crack" {
+    block 4 1 1 0.1 | femassemble --order 2 --young 1e6 --poisson 0 --density 1 --prony 0.8,0.05 |
+        crackmark --plane 0.3,0,0,1,0,0 --at 1 2>notes |
+        femplace --pin $LOW_X --move 0.002,0,0,0,0.1@box:0.199,-1,-1,0.201,1,1 |
+        femstep --gravity 0,0,0 --fps 20 --frames 22 >run.fem
+    femprobe --region box:0.05,-1,-1,0.15,1,1 --columns sxx run.fem >table
+    [ "$(last pieces run.fem)" = 2 ]
+    within "$(tail -n 1 table)" "$(sed -n 20p table)" 3%
+}

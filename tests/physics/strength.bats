@@ -83,6 +83,16 @@ FAR_END=box:0.1999,-1,-1,1,1,1
     done; done
 }
 
+@test "a brittle shell is crushed too, at eight strengths" {
+    # The wall's section is 0.00157 square metres.
+    for row in 3e4,0 4.6e4,1; do
+        meshgen tube --radius 0.05 | mesh2shell --thickness 0.005 |
+            femassemble --young 3e10 --poisson 0 --strength 3e6 --damping 1 | mark |
+            femplace --pin y@bottom --force "0,-${row%,*},0@top" | weightless --frames 3 >run.fem
+        holds "($(info torn_length run.fem) > 0) == ${row#*,}"
+    done
+}
+
 # ASTM E399 at half the depth.
 @test "a notched beam breaks at K b h^1.5 / (2.66 L), whatever its mesh" {
     for mesh in "--res 16" "--res 32"; do

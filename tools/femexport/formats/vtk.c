@@ -219,6 +219,8 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
     fem_status status = FEM_OK;
     for (size_t i = 0; i < j->selection.meshes.count && status == FEM_OK; i++) {
         const export_mesh *mesh = &j->selection.meshes.items[i];
+        if (mesh->state->body->kind == FEM_SURFACE && mesh->state->recorded && i > 0)
+            continue; /* a rope, which comes after the bodies and is only drawn */
         if (mesh->state->body->kind == FEM_SURFACE)
             status = fem_fail(err, FEM_BAD_INPUT,
                               "body '%s' is only a surface: pipe it through mesh2tet, or leave it "

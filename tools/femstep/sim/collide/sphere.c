@@ -211,7 +211,7 @@ static void add_soft_contact(sim_pair *pair, const sweep *s, const sphere_hit *h
     if (miss > -pair->slop / 2 || h->time * fem_length(slide) <= pair->slop) {
         /* A point near the sphere's pole is touched only through penetration, and would be a bump.
          * But a sphere that spans several faces rests on such points. */
-                if (s->radius * (1 - fem_dot(h->direction, normal)) > pair->slop)
+        if (s->radius * (1 - fem_dot(h->direction, normal)) > pair->slop)
             add_contact(pair, &h->witness, h->direction, h->time, h->feature | 1);
         else if (s->radius > pair->shapes[1]->collider->edge_length)
             add_contact(pair, &h->witness, normal, h->time, h->feature | 1);

@@ -62,7 +62,9 @@ static sim_rigid_newton *analyse(sim_island_solver *solver)
 
 double FEM_VARIANT(sim_rigid_newton_cost)(sim_island_solver *solver)
 {
-    const double iterations = 60, sweeps_per_assembly = 6, multiplications_per_row = 60;
+    /* Among a flex's iterations one factor serves many solves. */
+    double iterations = solver->body_count <= SIM_FEW_PIECES && solver->flexible.count > 0 ? 6 : 60;
+    const double sweeps_per_assembly = 6, multiplications_per_row = 60;
     double rows = (double)solver->constraints->coupled_count;
     return iterations *
            (sweeps_per_assembly + analyse(solver)->pattern.work / (multiplications_per_row * rows));

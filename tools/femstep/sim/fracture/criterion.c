@@ -41,8 +41,9 @@ static principal principal_of(fem_lanes stress)
     fem_mat3 axes;
     fem_vec3 s = fem_mat_eigen(sim_stress_matrix(stress), &axes);
     bool crushed = 3 * s.x + s.z < 0;
-    return (principal){crushed ? -(s.x - s.z) * (s.x - s.z) / (8 * (s.x + s.z)) : s.x, axes.row[0],
-                       crushed};
+    return (principal){crushed ? -(s.x - s.z) * (s.x - s.z) / (SIM_CRUSHING_RATIO * (s.x + s.z))
+                               : s.x,
+                       axes.row[0], crushed};
 }
 
 static uint32_t node_of(const search *s, uint32_t tet_face, int i)

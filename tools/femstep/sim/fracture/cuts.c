@@ -7,11 +7,16 @@
  * other sites go on to divide the parts, as long as those are large enough to drive a crack. */
 #include "fracture/criterion.h"
 
+#include <string.h>
+
 /* A later site opens if its overload, times these factors, is above 1. The first crack weakens the
  * piece by the peak overload to the power DAMAGE. A part is stronger by its share of the volume to
  * the power SIZE_EFFECT, which is Griffith's root of a length. And a striker that breaks its way in
  * passes on no more than PUNCH times the force that began that. */
 static const double DAMAGE = 0.4, SIZE_EFFECT = 1.0 / 6, PUNCH = 3;
+
+/* Cracks after the first get at most this share of a blow's energy. */
+static const double LATER_SHARE = 0.2;
 
 /* Where there is too little energy to run, the faces within this many spacings of the nearest open.
  */
@@ -167,12 +172,13 @@ static void shorten(cutter *c, const sim_crack_site *site, uint32_t part)
             counts[c->sides[b]] += c->blocks[b].part == part;
         uint32_t best = FEM_NONE;
         double most = 0;
-        for (uint32_t b = 0; b < c->block_count; gains[b++] = 0)
+        for (uint32_t b = 0; b < c->block_count; b++)
             if (gains[b] > most && counts[c->sides[b]] > 1 &&
                 fabs(height_of(c, site, b)) < c->blocks[b].radius) {
                 most = gains[b];
                 best = b;
             }
+        memset(gains, 0, c->block_count * sizeof *gains);
         if (best == FEM_NONE)
             break;
         c->sides[best] ^= true;
@@ -274,6 +280,8 @@ static bool run_through(cutter *c, uint32_t part)
     if (energy > c->energy)
         return false;
     c->energy -= energy;
+    if (c->overload->is_impact)
+        c->energy = fem_min(c->energy, LATER_SHARE * c->overload->energy);
     for (const link *l = c->links.items; l < c->links.items + c->links.count; l++)
         if (is_cut(c, l, part))
             open_link(c, l, l->centre, HUGE_VAL);

@@ -134,7 +134,7 @@ static void judge_solid(candidate *own, const sim_flex *flex, double scale,
     bool is_impact = own->blow.energy > 0;
     sim_stress_field field =
         sim_stress_field_new(flex, own->piece->body->model->graph, scale, threads);
-    sim_overload overload = {own->piece, is_impact, .energy = own->blow.energy};
+    sim_overload overload = {own->piece, is_impact, .energy = sim_blow_elastic_energy(&own->blow)};
     if (!own->responds) {
         overload.is_sudden =
             isfinite(strength_of(own->piece)) && !sim_impact_is_unresolved(own->piece, query->step);
@@ -172,7 +172,8 @@ static void respond(void *context, size_t index)
         sim_response_solve(response, STEADY_RATE * own->piece->frequency);
     }
     if (own->strains && force > 0)
-        own->peak = sim_shell_response_strains(own->strains, response, force, own->blow.energy);
+        own->peak = sim_shell_response_strains(own->strains, response, force,
+                                               sim_blow_elastic_energy(&own->blow));
     else if (force > 0)
         judge_solid(own, response->flex, force / response->scale, d->query);
 }
@@ -248,7 +249,8 @@ static void finish_body(sim_fracture_query *query, candidate *pieces, sim_strain
  * step. */
 static void finish(driver *d, bool after)
 {
-    for (size_t first = 0, count = 0; first < d->candidates.count; first += count) {
+    for (size_t first = 0, count = 0; d->candidates.items && first < d->candidates.count;
+         first += count) {
         candidate *pieces = d->candidates.items + first;
         const sim_body *body = pieces->piece->body;
         bool responds = false, rigid = false, deforms = false;
@@ -270,7 +272,7 @@ static void finish(driver *d, bool after)
         }
         if (responds)
             fem_parallel_for(d->query->threads, count, respond,
-                             &(driver){d->query, .candidates = {pieces, count}});
+                             &(driver){d->query, .candidates = {pieces, count, 0}});
         sim_partition_free(&partition);
         finish_body(d->query, pieces, strains);
     }
@@ -308,7 +310,8 @@ void sim_fracture_by_impact(sim_fracture_query *query)
             continue;
         own->contacts.contacts = contacts->items;
         own->response = sim_response_begin(own->piece, query->threads);
-        own->blow = sim_blow_find(&own->response, own->contacts, query->step);
+        own->blow =
+            sim_blow_find(&own->response, own->contacts, strength_of(own->piece), query->step);
         own->responds = may_break_by(&own->blow, &own->response, query->step);
     }
     finish(&d, false);

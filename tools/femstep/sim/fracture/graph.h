@@ -13,6 +13,9 @@
  */
 #define SIM_BRITTLE_STRAIN 0.05
 
+/* By Griffith's criterion, plain compression breaks a brittle material at this many strengths. */
+#define SIM_CRUSHING_RATIO 8
+
 typedef struct {
     fem_vec3 centre; /* of its material, at rest */
     double volume;   /* of that [m^3] */

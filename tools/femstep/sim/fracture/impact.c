@@ -117,7 +117,8 @@ static double modal_compliance(const sim_piece *piece, double rate)
  *
  *   m v^2 / 2 = c F^2 / 2 + 2 F d / 5,    F = hertz d^(3/2),    rate = F / (m v)
  *
- * The piece's compliance is `factor` times its modal one. */
+ * A corner also crushes, as a cone of 45 degrees under the pressure p does, which takes F^(3/2) /
+ * (3 sqrt(pi p)). The piece's compliance is `factor` times its modal one. */
 static void balance(sim_blow *blow, double inverse_mass, double factor)
 {
     const sim_piece *piece = blow->contact->sides[blow->side].piece,
@@ -132,7 +133,8 @@ static void balance(sim_blow *blow, double inverse_mass, double factor)
         double compliance =
             factor * modal_compliance(piece, blow->rate) + modal_compliance(other, blow->rate);
         double stored = blow->force * (compliance * blow->force / 2 +
-                                       0.4 * pow(blow->force / blow->hertz, 2.0 / 3));
+                                       0.4 * pow(blow->force / blow->hertz, 2.0 / 3) +
+                                       blow->crushing * sqrt(blow->force));
         blow->force *= pow(blow->energy / stored, 0.6);
     }
 }
@@ -163,7 +165,7 @@ static sim_impact find_first(sim_impact *impacts, sim_piece_contacts own, double
         first = impacts[i].energy > first.energy ? impacts[i] : first;
     }
     double slowest = first.speed / 4;
-    for (size_t i = 0; i < own.sides.count && first.energy > 0; i++)
+    for (size_t i = 0; i < own.sides.count && first.contact; i++)
         if (sim_same_pair(impacts[i].contact, first.contact) && impacts[i].speed > slowest &&
             closing_time(impacts[i]) < closing_time(first))
             first = impacts[i];
@@ -200,13 +202,21 @@ static void find_supports(sim_response *response, sim_piece_contacts own, const 
     }
 }
 
-sim_blow sim_blow_find(sim_response *response, sim_piece_contacts own, double step)
+/* A fragment meets the ground, and its like, by a sharp corner. A whole body strikes one on a face.
+ */
+static bool strikes_by_corner(const sim_piece *piece, const sim_piece *other)
+{
+    return sim_body_is_broken(piece->body) &&
+           (!other || other->body == piece->body || other->motion_type == SIM_KINEMATIC);
+}
+
+sim_blow sim_blow_find(sim_response *response, sim_piece_contacts own, double strength, double step)
 {
     const sim_piece *piece = response->piece;
     sim_impact *impacts = FEM_NEW(sim_impact, own.sides.count);
     sim_impact first = find_first(impacts, own, step);
     sim_blow blow = {first.contact, .speed = first.speed};
-    if (first.energy > 0) {
+    if (first.contact) {
         blow.side = first.contact->sides[0].piece != piece;
         const sim_side *other = &first.contact->sides[!blow.side];
         blow.striker = inverse_mass(other, first.contact->axes.row[0]);
@@ -214,6 +224,8 @@ sim_blow sim_blow_find(sim_response *response, sim_piece_contacts own, double st
             blow.striker = 1 / other->piece->mass;
         blow.hertz = 4 / (3 * contact_compliance(piece, other->piece) *
                           sqrt(curvature_of(piece) + curvature_of(other->piece)));
+        if (strikes_by_corner(piece, other->piece))
+            blow.crushing = 1 / (3 * sqrt(FEM_PI * SIM_CRUSHING_RATIO * strength));
         FEM_PUSH(blow.loads, load_of(first.contact, blow.side));
         balance(&blow, 1 / piece->mass, 0);
         /* Those that close before half the indentation is reached take part. */
@@ -241,7 +253,9 @@ sim_blow sim_blow_find(sim_response *response, sim_piece_contacts own, double st
 
 void sim_blow_solve(sim_blow *blow, sim_response *response)
 {
-    blow->hertz *= sim_response_load(response, blow->loads.items, blow->loads.count);
+    double points = sim_response_load(response, blow->loads.items, blow->loads.count);
+    blow->hertz *= points;
+    blow->crushing /= sqrt(points);
     balance(blow, response->inverse_mass, 1);
     for (int i = 0; i < MAX_SOLVES; i++) {
         double rate = blow->rate;

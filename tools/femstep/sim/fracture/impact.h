@@ -34,13 +34,21 @@ typedef struct {
     double speed;               /* [m/s] */
     double striker;             /* the other side's inverse mass [1/kg] */
     double hertz;               /* the force over the indentation to the power 3/2 */
+    double crushing;            /* the energy that a crushed corner takes, over F^(3/2) */
     double energy;              /* [J] */
     double force, rate;         /* its peak [N], and pi over its duration [1/s] */
 } sim_blow;
 
 /* Also gives the response its supports. The force and the rate are those for a rigid piece, and the
  * energy is 0 if there is no blow. fem_free() the loads. */
-sim_blow sim_blow_find(sim_response *response, sim_piece_contacts own, double step);
+sim_blow sim_blow_find(sim_response *response, sim_piece_contacts own, double strength,
+                       double step);
+
+/* What is left for cracks [J]. */
+static inline double sim_blow_elastic_energy(const sim_blow *blow)
+{
+    return fem_max(blow->energy - blow->crushing * pow(blow->force, 1.5), 0);
+}
 
 /* Solves the response, which has been built, for a unit force at the blow's true rate. */
 void sim_blow_solve(sim_blow *blow, sim_response *response);

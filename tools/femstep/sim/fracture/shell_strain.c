@@ -5,6 +5,8 @@
  *   curvature = sum of angle * length / (2 area) * t t^T,    t: unit, across the side */
 #include "fracture/shell_strain.h"
 
+#include "fracture/graph.h"
+
 /* A crack under a sustained load relieves this fraction of its piece's bounding radius. The next
  * step finds the true strain. */
 static const double RELIEF_SHARE = 0.7;
@@ -182,6 +184,9 @@ static void measure(sim_strain *strains, const sim_body *body, const sim_piece *
             e.minor = woven ? e.minor : sim_equivalent_strain(graph, engineering_strain(e.minor));
             if (body->model->element_type->has_rotations)
                 to_plane_stress(&e, material_at(graph, n)->poisson);
+            if (graph->bends && graph->nodes[n].brittleness == 1 &&
+                graph->min_limit < SIM_BRITTLE_STRAIN)
+                e.major = fem_max(e.major, -e.minor / SIM_CRUSHING_RATIO);
             e.relief_radius = RELIEF_SHARE * piece->bounding_radius;
             strains[n] = e.major > strains[n].major ? e : strains[n];
         }

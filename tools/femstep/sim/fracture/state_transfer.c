@@ -1,6 +1,7 @@
 #include "fracture/state_transfer.h"
 
 #include "base/rotation.h"
+#include "elements/viscoelasticity.h"
 #include "fracture/fragments.h"
 #include "fracture/graph.h"
 #include "fracture/rigidify.h"
@@ -60,6 +61,7 @@ static void inherit_flex(const sim_state_transfer *transfer, sim_flex *flex, con
         if (sim_plasticity_get(parent, per_tet * old + p % per_tet, &plastic))
             sim_plasticity_put(flex, p, &plastic);
     }
+    sim_history_inherit(flex, parent, transfer->element_numbers);
 }
 
 /* Gives a rigid piece the pose that fits its nodes best, and their momentum. */

@@ -77,6 +77,9 @@
 #define SIM_PRESS_FACTOR 3
 #define SIM_WEDGE_FACTOR 1000
 
+/* A solve in which a contact gives way stands at up to this residual. */
+#define SIM_CRUSHED_RESIDUAL 0.5
+
 /* --- The impulse solver --- */
 
 /* Impulses are solved to this speed [m/s], plus this share of the fastest approach. Among many
@@ -126,6 +129,10 @@ enum { SIM_EASY_ITERATIONS = 40 };
 /* What a rope holds swings through no more than this phase in a step [rad]. */
 #define SIM_ROPE_PHASE 1.2
 
+/* An impact that is not followed has a step of its own, in which the two pieces slide by no more
+ * than this share of their size. Its impulses would otherwise act at points far apart. */
+#define SIM_MAX_SLIDE 0.01
+
 /* Damping evaluates the elastic forces ahead, at u + beta d. That is at most this turn of a
  * plate's node [rad], or this strain of a solid, beyond which the forces are not linear. */
 #define SIM_MAX_LOOK_AHEAD 0.5
@@ -141,6 +148,9 @@ enum { SIM_EASY_ITERATIONS = 40 };
 /* An island's budget of solves in one step of the world. Accuracy may use SIM_STEP_BUDGET, the
  * repair of deep steps half of SIM_MAX_STEPS, and that of failed ones all. */
 enum { SIM_STEP_BUDGET = 24, SIM_MAX_STEPS = 256 };
+
+/* A failed step may become this many times shorter than the budget could keep up. */
+enum { SIM_FAILED_SHORTER = 16 };
 
 /* An island of more pieces than this is a heap. Its budget for depth shrinks in proportion, down to
  * SIM_HEAP_STEPS. */

@@ -17,6 +17,9 @@ static const double CONTACT_STRAIN = 4e-5;
 /* The weight of the rigid kinetic energy of a flex in contact: a stiff body that rocks need not
  * have its slight deformation resolved as finely. */
 static const double RIGID_SHARE = 0.5;
+/* It is far less in an impact that is followed, but a plate that lands flat has next to no other.
+ */
+static const double IMPACT_SHARE = 1e-3;
 /* The bound on rounding is generous, so an error is negligible only below this share of it. */
 static const double NEGLIGIBLE = 0.1;
 /* A strain below this is the rounding error of a placement. */
@@ -88,10 +91,11 @@ double sim_flex_residual(const sim_island_solver *solver, const sim_solver_body 
     double scale = motion +
                    (solver_body->quasi_static ? QUASI_STATIC_STRAIN_SHARE : STRAIN_SHARE) * strain +
                    noise / (tolerance * tolerance);
-    if (solver_body->pushed && !solver_body->quasi_static && piece->state.step_limit == 0) {
+    if (solver_body->pushed && !solver_body->quasi_static) {
         const sim_piece_state *whole = &piece->state;
-        scale += RIGID_SHARE * (piece->mass * fem_dot(whole->velocity, whole->velocity) +
-                                fem_dot(whole->spin, whole->angular_momentum));
+        scale += (piece->state.step_limit == 0 ? RIGID_SHARE : IMPACT_SHARE) *
+                 (piece->mass * fem_dot(whole->velocity, whole->velocity) +
+                  fem_dot(whole->spin, whole->angular_momentum));
     }
     /* What a press asks of a stiff body is its force, so that is solved as finely as any. */
     if (solver_body->pushed && !(solver_body->quasi_static && solver->constraints->driven))

@@ -1,5 +1,6 @@
 #include "solve/stage.h"
 
+#include "constraint/contact_solver.h"
 #include "elements/node_rotation.h"
 #include "elements/pressure_load.h"
 #include "model/animation.h"
@@ -156,15 +157,17 @@ static void target_block(void *context, size_t task)
                    (sim_flex_is_plate(flex) ? plate_noise(flex, block) : fem_float4_sum(noise));
 }
 
-/* The fastest turn of a plate's node, or the fastest strain of a struck solid's edge [1/s]. Plastic
- * flow takes up any strain of its own. */
-static double fastest_rate(const sim_piece *piece, double beta)
+/* The fastest turn of a plate's node, or the fastest strain of a solid's edge, now or when it is
+ * struck at `approach` [1/s]. Plastic flow takes up any strain of its own. */
+static double fastest_rate(const sim_piece *piece, double beta, double approach)
 {
     const sim_flex_model *model = piece->flex->model;
     const fem_float4 *d = piece->flex->state.d;
     double square = 0;
     for (size_t n = model->node_count; n < model->row_count; n++)
         square = fem_max(square, fem_float4_sum(d[n] * d[n]));
+    if (model->tet_count > 0 && !model->plastic && piece->edge_length > 0)
+        square = pow(approach / piece->edge_length, 2);
     if (model->tet_count == 0 || model->plastic || piece->contact_cache.count == 0 ||
         beta * sim_piece_nodal_speed(piece) < piece->edge_length / 2)
         return sqrt(square);
@@ -179,11 +182,12 @@ static double fastest_rate(const sim_piece *piece, double beta)
 
 /* Damping takes the elastic force at u + beta d, which is that of a dashpot only while beta d is a
  * small rotation or strain. So beta is lowered where those are very fast, and z follows. */
-static double choose_damping(const sim_piece *piece)
+static double choose_damping(const sim_island_solver *solver, const sim_piece *piece)
 {
     sim_flex *flex = piece->flex;
     double beta = piece->body->asset->materials.stiffness_damping;
-    double rate = beta > 0 && flex->model->law->objective ? fastest_rate(piece, beta) : 0;
+    double approach = solver->constraints ? solver->constraints->approach : 0;
+    double rate = beta > 0 && flex->model->law->objective ? fastest_rate(piece, beta, approach) : 0;
     if (!(beta * rate > SIM_MAX_LOOK_AHEAD))
         return beta;
     beta = SIM_MAX_LOOK_AHEAD / rate;
@@ -205,7 +209,7 @@ static void choose_rates(const sim_island_solver *solver, sim_solver_body *solve
     solver_body->frame_follows =
         piece->motion_type == SIM_CONSTRAINED && piece->body->model->law->objective;
     if (solver->first)
-        solver_body->damping = is_static ? 0 : choose_damping(piece);
+        solver_body->damping = is_static ? 0 : choose_damping(solver, piece);
     solver_body->rigid = (sim_spatial){0};
     if (piece->motion_type == SIM_CONSTRAINED && !sim_frame_predict(solver, solver_body))
         alpha = 0; /* it would brake the swing of the whole piece */

@@ -23,11 +23,11 @@ static const double PIN_STIFFNESS = 1e4;
 
 /* A factor is kept while its inertia term, with this share of the lowest frequency squared, is
  * within these ratios. */
-static const double SLOWEST_SHARE = 0.02, WHOLE_CHANGE = 2.5, CORNER_CHANGE = 1.3;
+static const double SLOWEST_SHARE = 0.02, WHOLE_CHANGE = 2.5, CORNER_CHANGE = 2;
 
-/* That of the corners is also kept while no block of its contacts changes by more than this share
- * of itself and of the diagonal there. */
-static const float CONTACT_CHANGE = 0.6F;
+/* That of the corners is also kept while no block of its contacts changes by more than these
+ * multiples of itself and of the diagonal there: a few more iterations cost less than a factor. */
+static const float CONTACT_CHANGE = 0.6F, DIAGONAL_CHANGE = 12;
 
 /* Costs, in multiplications of a factoring: of a solve for each number in the factor, and for each
  * tet of its assembly and of an iteration's other work. */
@@ -258,7 +258,7 @@ static bool contacts_changed(tet_factor *factor, const sim_flex_model *model, do
             (float)fem_mat_trace(hessian->items[i / 2].coarse);
     for (size_t c = 0; c < model->corner_count; c++)
         if (fabsf(sums[c][0] - sums[c][1]) >
-            CONTACT_CHANGE * (FEM_MAX(sums[c][0], sums[c][1]) + sums[c][2]))
+            CONTACT_CHANGE * FEM_MAX(sums[c][0], sums[c][1]) + DIAGONAL_CHANGE * sums[c][2])
             return true;
     return false;
 }

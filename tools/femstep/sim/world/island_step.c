@@ -248,6 +248,8 @@ static sim_outcome solve(stepper *s, const span *when)
     sim_outcome outcome = sim_island_solve(
         island->pieces, island->piece_count, when->contacts.items, when->contacts.count, settings,
         when->time, when->step, &s->shared->world->threads, &island->stats);
+    /* Under a press that cannot be met there is no answer to converge to, in any step. */
+    outcome.converged |= outcome.crushed && outcome.residual < SIM_CRUSHED_RESIDUAL;
     if (outcome.converged &&
         sim_energy_exceeds(bound, island->pieces, island->piece_count, outcome.work)) {
         island->stats.steps_gaining++;
@@ -264,7 +266,10 @@ static double retry_share(const stepper *s, double step, sim_outcome outcome)
     const sim_settings *settings = s->shared->settings;
     bool divisible = step > settings->step_length / (double)SIM_MAX_STEPS;
     if (!outcome.converged)
-        return divisible && s->solves < SIM_MAX_STEPS ? 0.5 : 0;
+        return step * SIM_MAX_STEPS * SIM_FAILED_SHORTER > settings->step_length &&
+                       s->solves < SIM_MAX_STEPS
+                   ? 0.5
+                   : 0;
     double error = 0;
     for (size_t p = 0; p < s->island->piece_count; p++)
         error = fem_max(error, s->island->pieces[p]->impact_error);

@@ -31,7 +31,8 @@ sim_body_view sim_body_read(const sim_world *world, sim_body_id body)
                           .sensors = own->state.sensors,
                           .support_count = sim_body_support_count(own),
                           .was_struck = own->state.hardest_blow > 0,
-                          .peak_overload = own->state.peak_overload};
+                          .peak_overload =
+                              fem_max(own->state.peak_overload, sim_body_is_broken(own))};
     if (type && type->has_rotations)
         view.extra = FEM_EXTRA_ROTATIONS;
     else if (fem_has_two_layers(&own->topology.mesh, &own->asset->materials))

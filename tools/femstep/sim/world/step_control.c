@@ -59,6 +59,18 @@ static double time_of_impact(double gap, double speed, double gravity)
     return gap > 0 ? 2 * gap / (speed + sqrt(speed * speed + 2 * gravity * gap)) : 0;
 }
 
+/* The time in which two free pieces slide past each other by SIM_MAX_SLIDE of the smaller; or else
+ * infinity [s]. */
+static double sliding_time(const sim_contact *contact)
+{
+    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    if (!a || !b || a->motion_type != SIM_DYNAMIC || b->motion_type != SIM_DYNAMIC)
+        return HUGE_VAL;
+    fem_vec3 velocity = fem_sub(a->state.velocity, b->state.velocity);
+    return SIM_MAX_SLIDE * fem_min(a->gyration_radius, b->gyration_radius) /
+           fem_length(fem_cross(velocity, contact->axes.row[0]));
+}
+
 double sim_step_limit(const sim_island *island, bool accurate)
 {
     double limit = HUGE_VAL;
@@ -115,9 +127,13 @@ double sim_step_plan(const sim_island *island, const sim_settings *settings, dou
         if (impact >= length)
             continue;
         length = fem_min(length, impact + crushing_time(contact, approach));
-        if (!accurate || closing < SIM_IMPACT_SPEED || flex->state.step_limit > 0 ||
-            !is_worth_following(contact, approach, settings->step_length))
+        if (!accurate || closing < SIM_IMPACT_SPEED || flex->state.step_limit > 0)
             continue;
+        if (!is_worth_following(contact, approach, settings->step_length)) {
+            double slide = island->piece_count > SIM_FEW_PIECES ? HUGE_VAL : sliding_time(contact);
+            length = fem_min(length, impact > slide ? impact - slide / 2 : impact + slide);
+            continue;
+        }
         double first = SIM_FIRST_PHASE / sim_impact_frequency(contact);
         if (impact > first)
             length = fem_min(length, impact - first / 2);

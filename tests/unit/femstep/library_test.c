@@ -137,6 +137,38 @@ static void a_motor_turns_a_hinge(void **unused)
     fempipe_world_destroy(world);
 }
 
+static void backwards(void *user, size_t count, void (*task)(void *, size_t), void *context)
+{
+    (void)user;
+    while (count > 0)
+        task(context, --count);
+}
+
+static void a_crack_may_pass_through_a_slider(void **unused)
+{
+    (void)unused;
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t hashes[2];
+        for (size_t threads = 1; threads <= 2; threads++) {
+            fempipe_world_def soft = fempipe_default_world_def();
+            fempipe_world *world;
+            soft.has_floor = true;
+            soft.fragments = FEMPIPE_FRAGMENTS_DEFORMABLE;
+            soft.host = (fempipe_host){.parallel_for = backwards, .thread_count = threads};
+            EXPECT_DONE(fempipe_world_create(&soft, &world));
+            fempipe_body_id bar = drop(world, TEST_BRITTLE, fem_vec(0, 0.1, 0), fem_vec(0, -6, 0));
+            fempipe_joint_def def = {FEMPIPE_SLIDER_JOINT, .ends[1].body = bar};
+            def.ends[0].body = drop(world, TEST_JELLY, fem_vec(0.1, 0.25, 0), fem_vec(0, -6, 0));
+            def.axis[axis] = 1;
+            EXPECT_DONE(fempipe_joint_create(world, &def, NULL));
+            EXPECT(count_events(world, 25, FEMPIPE_FRACTURE, bar) > 0);
+            hashes[threads - 1] = hash_of(world, bar) + hash_of(world, def.ends[0].body);
+            fempipe_world_destroy(world);
+        }
+        EXPECT(hashes[0] == hashes[1]);
+    }
+}
+
 static void a_spent_budget_is_reported(void **unused)
 {
     (void)unused;
@@ -245,6 +277,7 @@ int main(void)
         cmocka_unit_test(a_ray_finds_the_point_that_an_impulse_strikes),
         cmocka_unit_test(targets_are_reached_and_kept_and_a_joint_tells_of_its_break),
         cmocka_unit_test(a_motor_turns_a_hinge),
+        cmocka_unit_test(a_crack_may_pass_through_a_slider),
         cmocka_unit_test(a_spent_budget_is_reported),
         cmocka_unit_test(a_damaged_asset_or_a_lack_of_memory_fails_a_load_and_leaks_nothing),
         cmocka_unit_test(a_world_without_memory_waits_and_goes_on_as_it_would_have),

@@ -141,14 +141,14 @@ static size_t play(uint64_t seed)
     player plain = {0}, starved = {0};
     plain.world = test_library_world(test_host(&plain.memory, 1));
     starved.world = test_library_world(test_host(&starved.memory, 2));
-    fem_random random = {seed};
+    fem_random random = {seed}, luck = {~seed}; /* for the calls, and for the failures */
     size_t failures = 0;
     for (int i = 0; i < CALLS; i++) {
         fem_random own = {fem_random_bits(&random)};
         fempipe_status expected = call(&plain, own), status;
-        starved.memory.countdown = (long)pick(&random, (size_t)2 << pick(&random, 9));
+        starved.memory.countdown = (long)pick(&luck, (size_t)2 << pick(&luck, 9));
         while ((status = call(&starved, own)) == FEMPIPE_OUT_OF_MEMORY) {
-            starved.memory.countdown = pick(&random, 3) ? 0 : (long)pick(&random, 200);
+            starved.memory.countdown = pick(&luck, 3) ? 0 : (long)pick(&luck, 200);
             failures++;
         }
         starved.memory.countdown = 0;

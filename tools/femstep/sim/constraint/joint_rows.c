@@ -14,6 +14,7 @@ typedef struct {
     sim_side side;
     fem_vec3 position;
     fem_vec3 prescribed; /* its velocity, if nothing can push it */
+    uint32_t element;    /* of its last point */
 } joint_end;
 
 typedef struct {
@@ -28,6 +29,11 @@ static void add_point(joint_end *end, const row_maker *make, size_t point, int s
 {
     const sim_joint_point *pair = &make->joint->points.items[point];
     sim_anchor anchor = pair->ends[s];
+    /* A side has the nodes of one piece, so a point that a crack has parted from those before it is
+     * taken to follow their element. */
+    if (end->side.piece && end->side.piece != sim_anchor_piece(&anchor))
+        anchor.element = end->element;
+    end->element = anchor.element;
     const sim_piece *piece = end->side.piece = sim_anchor_piece(&anchor);
     fem_vec3 velocity = s && !piece ? make->joint->target_velocity : fem_vec(0, 0, 0);
     fem_vec3 position = fem_add_scaled(anchor.point, make->elapsed, velocity);

@@ -92,6 +92,19 @@ static size_t size_of(const sim_island *island)
     return size;
 }
 
+/* A crack may pass between the points of a hinge or a slider. Its rows then read pieces that they
+ * do not join, and which another island may be moving. */
+static bool straddles_crack(const sim_joint *joint)
+{
+    bool parted = false;
+    if (!sim_joint_holds(joint) || joint->kind == FEM_GLUE_JOINT)
+        return false;
+    for (size_t i = 2; i < 2 * joint->points.count; i++)
+        parted |= sim_anchor_piece(&joint->points.items[i / 2].ends[i % 2]) !=
+                  sim_anchor_piece(&joint->points.items->ends[i % 2]);
+    return parted;
+}
+
 const sim_piece *sim_islands_advance(const sim_step_context *shared, sim_islands *islands,
                                      double step, sim_stats *stats)
 {
@@ -101,6 +114,8 @@ const sim_piece *sim_islands_advance(const sim_step_context *shared, sim_islands
     bool shares = false;
     for (size_t p = 0; p < shared->kinematic.count; p++)
         shares |= shared->kinematic.items[p]->flex || shared->kinematic.items[p]->body->animation;
+    for (size_t j = 0; j < shared->world->joints.count; j++)
+        shares |= straddles_crack(&shared->world->joints.items[j]);
     for (size_t i = 0; i < islands->count; i++)
         if (size_of(&islands->items[i]) < LARGE_ISLAND && !shares)
             FEM_PUSH(small.islands, &islands->items[i]);

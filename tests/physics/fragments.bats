@@ -169,14 +169,18 @@ drift() {
     done
 }
 
-@test "a slow press does not shoot fragments out" {
-    {
-        meshgen bunny --triangles 3000 | mesh2tet --tets 3000 | femassemble --material concrete |
-            crackmark --voronoi 30 --seed 2 2>/dev/null
-        mesh2rigid --box 1,0.1,1 | femplace --translate 0,0.36,0 --move 0,-0.29,0,0,1
-    } >scene.fem
-    step --floor 0 --frames 60
-    holds "$(info pieces run.fem) > 10"
-    
-    holds "$(femprobe --body bunny --columns speed_max run.fem | sort -g | tail -n 1) < 12"
+@test "a slow press breaks the fragments in its way, and does not shoot them out" {
+    meshgen bunny --triangles 3000 | mesh2tet --tets 3000 | femassemble --material concrete >bunny.fem
+    for seed in 2 3; do
+        # It stops 8 cm from the floor, where single cells still have room.
+        {
+            crackmark --voronoi 30 --seed $seed bunny.fem 2>/dev/null
+            mesh2rigid --box 1,0.1,1 | femplace --translate 0,0.36,0 --move 0,-0.23,0,0,0.8
+        } >scene.fem
+        step --floor 0 --frames 50
+        holds "$(info pieces run.fem) > 10"
+        holds "$(femprobe --body bunny --columns penetration run.fem | sort -g | tail -n 1) < 0.012"
+        # A centre may reach 3.6 m/s, and a spinning corner a few times that.
+        holds "$(femprobe --body bunny --columns speed_max run.fem | sort -g | tail -n 1) < 12"
+    done
 }

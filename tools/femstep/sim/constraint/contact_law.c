@@ -259,6 +259,15 @@ static void set_spring(sim_island_solver *solver, size_t c, double of_nodes)
         max_compliance(solver, c, constraints->rows[c].impulse), stiffest, softest);
 }
 
+/* That of the stronger side, which is 0 unless it is a brittle fragment [N]. */
+static double crushing_force(const sim_contact *contact)
+{
+    double force = 0;
+    for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
+        force = fem_max(force, side->piece ? side->piece->crushing_force : 0);
+    return force;
+}
+
 /* Of two contacts that pinch something, the one with the firmer ground holds: the floor before a
  * fixed obstacle, and that before a moving one. */
 static double crush_factor(const sim_contact_solver *constraints, const sim_contact *contact,
@@ -315,8 +324,11 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
     row->impulse = row->multiplier;
     if (compliance > 0)
         set_spring(solver, c, compliance);
-    row->max_normal = (float)(crush_factor(constraints, contact, compliance > 0) *
-                              (compliance > 0 ? bearing : constraints->max_impulse));
+    /* It grows through the step, so that a contact that gives way still presses at the end. */
+    if (compliance == 0)
+        bearing = constraints->max_impulse +
+                  (constraints->max_force + crushing_force(contact)) * solver->stage.at;
+    row->max_normal = (float)(crush_factor(constraints, contact, compliance > 0) * bearing);
     row->limit =
         contact->one_sided ? 0 : (float)fem_min(contact->max_force * solver->stage.at, 1e30);
 

@@ -87,12 +87,12 @@ static void measure_island(sim_island_solver *solver)
         constraints->recovery_force +=
             SIM_RECOVERY_FORCE * (sim_piece_total_load(piece, solver->settings->gravity) +
                                   piece->mass * SIM_RECOVERY_SPEED / SIM_RECOVERY_TIME);
-        force += piece->crushing_force;
         if (piece->flex)
             force += piece->mass * pow(sim_piece_wave_speed(piece), 2) / piece->gyration_radius;
     }
     constraints->top_speed = speed;
-    constraints->max_impulse = mass * speed + force * solver->step;
+    constraints->max_impulse = mass * speed;
+    constraints->max_force = force;
 }
 
 void sim_contacts_begin(sim_island_solver *solver, const sim_contact *contacts, size_t count)

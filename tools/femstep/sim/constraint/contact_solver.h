@@ -65,7 +65,8 @@ struct sim_contact_solver {
     double approach;         /* the fastest of any contact, along its normal [m/s] */
     double top_speed;        /* of the pieces and of what drives them [m/s] */
     double work;             /* see sim_outcome */
-    double max_impulse;      /* of a contact between rigid pieces [N s] */
+    double max_impulse;      /* what the inertia of rigid pieces could call for [N s] */
+    double max_force;        /* and what their loads and stiffness could [N] */
     float tolerance;         /* [m/s] */
     double recovery_force;   /* the most against which an overlap is pushed out in full [N] */
     bool balanced;           /* the responses are exactly those of the impulses */

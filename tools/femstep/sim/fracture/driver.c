@@ -227,7 +227,7 @@ static void finish_body(sim_fracture_query *query, candidate *pieces, sim_strain
             add_ejected_masses(&ejection, own);
         if (own->responds && !own->blow.contact)
             own->piece->state.safe_load =
-                own->final * fem_clamp(SAFE_SHARE / own->peak, 1, SAFE_RISE);
+                own->mean * fem_clamp(SAFE_SHARE / own->peak, 1, SAFE_RISE);
         sim_response_free(&own->response);
         fem_free(own->marks.items);
         fem_free(own->loads.items);
@@ -317,7 +317,8 @@ void sim_fracture_by_impact(sim_fracture_query *query)
     finish(&d, false);
 }
 
-/* A contact's point is where it was at the start of the step. */
+/* A contact's point is where it was at the start of the step. A flex's stress is that of the step's
+ * end, while a rigid piece has borne the mean force at least. */
 static void add_force(candidate *own, const sim_cached_contact *cached, double sign, double step)
 {
     const sim_piece *piece = own->piece;
@@ -325,10 +326,10 @@ static void add_force(candidate *own, const sim_cached_contact *cached, double s
         fem_add_scaled(fem_sub(cached->point, piece->state.centre), step, piece->state.velocity);
     own->final += fem_length(cached->force);
     own->mean += fem_length(cached->mean_force);
-    if (fem_length(cached->force) > 0)
-        FEM_PUSH(own->loads,
-                 (sim_point_load){sim_piece_to_local(piece, arm),
-                                  sim_piece_to_local(piece, fem_scale(cached->force, sign))});
+    fem_vec3 force = piece->flex ? cached->force : cached->mean_force;
+    if (fem_length(force) > 0)
+        FEM_PUSH(own->loads, (sim_point_load){sim_piece_to_local(piece, arm),
+                                              sim_piece_to_local(piece, fem_scale(force, sign))});
 }
 
 static void sum_contact_forces(driver *d)
@@ -364,7 +365,7 @@ static bool is_stressed(const candidate *own, double step)
 static void weigh_loads(candidate *own, const sim_fracture_query *query)
 {
     sim_piece *piece = own->piece;
-    double sum = own->final + piece->fully_pinned * piece->mass * fem_length(query->gravity);
+    double sum = own->mean + piece->fully_pinned * piece->mass * fem_length(query->gravity);
     for (size_t i = 0; i < piece->loads.count; i++) {
         const sim_load *load = &piece->loads.items[i];
         FEM_PUSH(own->loads, (sim_point_load){load->arm, sim_piece_to_local(piece, load->force)});
@@ -374,7 +375,7 @@ static void weigh_loads(candidate *own, const sim_fracture_query *query)
     if (!own->responds)
         return;
     own->response = sim_response_begin(piece, query->threads);
-    own->final = sum;
+    own->mean = sum;
 }
 
 void sim_fracture_by_stress(sim_fracture_query *query)

@@ -303,8 +303,6 @@ static void note_trouble(sim_warnings *warnings, const sim_trouble *trouble)
 {
     if (trouble->stalled)
         warnings->stalled = trouble->stalled->index;
-    for (int s = 0; s < 2 && trouble->crushed[0]; s++)
-        warnings->crushed[s] = trouble->crushed[s] ? trouble->crushed[s]->index : FEM_NONE;
     if (trouble->crossed) {
         warnings->crossed = trouble->crossed->index;
         warnings->crossing = trouble->crossing;
@@ -318,6 +316,18 @@ static void undo_crossings(substep *s)
     note_trouble(&s->world->warnings, &trouble);
     for (size_t i = 0; i < s->islands.count; i++)
         note_trouble(&s->world->warnings, &s->islands.items[i].trouble);
+}
+
+/* A contact that gave way is no trouble in a substep where something then breaks. */
+static void fracture_by_stress(substep *s)
+{
+    if (fracture(s, sim_fracture_by_stress))
+        return;
+    for (size_t i = 0; i < s->islands.count; i++) {
+        const sim_body *const *crushed = s->islands.items[i].trouble.crushed;
+        for (int side = 0; side < 2 && crushed[0]; side++)
+            s->world->warnings.crushed[side] = crushed[side] ? crushed[side]->index : FEM_NONE;
+    }
 }
 
 static void update_sleep(substep *s, bool may_sleep)
@@ -405,7 +415,7 @@ sim_result sim_world_substep(sim_world *world, const sim_settings *settings, dou
     update_sleep(&s, may_sleep);
     finish_motion(&s);
     eject_fragments(&s);
-    fracture(&s, sim_fracture_by_stress);
+    fracture_by_stress(&s);
     fracture(&s, sim_fracture_by_deformation);
     remove_loads(&s);
     freeze_fragments(&s);

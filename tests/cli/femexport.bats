@@ -393,3 +393,16 @@ debris() {
     mesh2rigid --sphere 0.1 | femplace --rope 0,0,0,0,1,0 | femstep --frames 1 | femexport -o run.pvd
     [ "$(grep -c '<DataSet' run.pvd)" = 2 ]
 }
+
+@test "a grid marks the fragments whose stress is unknown" {
+    meshgen box --size 0.2,0.1,0.1 | mesh2tet --res 4 | femassemble --material concrete |
+        crackmark --plane 0,0,0,1,0,0 --at 0.04 | femstep --frames 6 >cut.fem
+    for frame in 0 6; do
+        femexport cut.fem --frame $frame -o "f$frame.vtu"
+        # The distinct values, past the count of bytes.
+        sed -n 's/.*"has_stress"[^>]*>\(.*\)<.*/\1/p' "f$frame.vtu" | base64 -d |
+            od -An -v -j8 -tu1 -w1 | sort -u | tr -d ' ' >"values$frame"
+    done
+    [ "$(cat values0)" = 1 ]
+    [ "$(cat values6)" = 0 ]
+}

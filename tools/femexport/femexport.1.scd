@@ -79,6 +79,8 @@ bodies share equal images.
 	*von_mises_peak* (a quadratic tet has its mean in the others, and here its greatest),
 	*piece*, *body* and *fill*, the share of the tet that is material. A shell is
 	its faces, and a rigid body the triangles of its collision surface.
+	*has_stress* is 0 where the stress is unknown: in a rigid body, and in a fragment that
+	moved as one.
 
 *node*, *msh*
 	The tets of all solids at one frame, by default the first: TetGen's

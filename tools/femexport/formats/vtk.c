@@ -17,7 +17,7 @@ typedef struct {
     fem_stress stress;
     float fill, peak;
     uint32_t piece, body, end; /* `end` counts the corners up to and including this cell's */
-    uint8_t type;
+    uint8_t type, has_stress;
 } grid_cell;
 
 typedef struct {
@@ -71,7 +71,7 @@ static fem_status add_mesh(grid *g, const export_mesh *mesh, fem_error *err)
 {
     const fem_body_state *state = mesh->state;
     const fem_mesh *elements = &state->topology.mesh;
-    size_t first = g->points.count;
+    size_t first = g->points.count, first_cell = g->cells.count;
     add_nodes(g, mesh);
     uint32_t nodes[FEM_TET_NODES];
     fem_stress *stresses = FEM_NEW(fem_stress, fem_mesh_element_count(elements));
@@ -89,6 +89,10 @@ static fem_status add_mesh(grid *g, const export_mesh *mesh, fem_error *err)
                              .type = elements->edges ? VTK_QUADRATIC_TETRA : VTK_TETRA},
                  nodes, first);
     }
+    bool *known = fem_pieces_with_stress(state);
+    for (grid_cell *c = g->cells.items + first_cell; c < g->cells.items + g->cells.count; c++)
+        c->has_stress = known[c->piece - g->piece_count];
+    free(known);
     free(stresses);
     return status;
 }
@@ -143,6 +147,7 @@ static const grid_field CELL_DATA[] = {
     FIELD(grid_cell, "von_mises", "Float32", 1, stress.von_mises),
     FIELD(grid_cell, "von_mises_peak", "Float32", 1, peak),
     FIELD(grid_cell, "plastic_strain", "Float32", 1, stress.plastic_strain),
+    FIELD(grid_cell, "has_stress", "UInt8", 1, has_stress),
     FIELD(grid_cell, "piece", "Int32", 1, piece),
     FIELD(grid_cell, "body", "Int32", 1, body),
     FIELD(grid_cell, "fill", "Float32", 1, fill),

@@ -145,6 +145,9 @@ enum { SIM_EASY_ITERATIONS = 40 };
 /* So is one that takes a piece past the elastic energy of this strain: no material has that. */
 #define SIM_MAX_STRAIN 10
 
+/* While solves are left, so is one that multiplies a solid's energy, by that estimate, by this. */
+#define SIM_ESTIMATE_GROWTH 1.25
+
 /* An island's budget of solves in one step of the world. Accuracy may use SIM_STEP_BUDGET, the
  * repair of deep steps half of SIM_MAX_STEPS, and that of failed ones all. */
 enum { SIM_STEP_BUDGET = 24, SIM_MAX_STEPS = 256 };

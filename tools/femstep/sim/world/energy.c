@@ -107,9 +107,9 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
             piece->gripped || piece->body->placement.pressures || (flex && flex->pressure) ||
             (flex && (piece->state.strain_energy == 0 || piece->state.recovery_time > 0));
         bound.stored += unknown ? HUGE_VAL
-                                : kinetic_energy(piece) +
-                                      SIM_STRAIN_BOUND * piece->state.strain_energy +
+                                : kinetic_energy(piece) + piece->state.strain_energy +
                                       piece->mass * SIM_IMPACT_SPEED * SIM_IMPACT_SPEED / 200;
+        bound.strain += flex ? piece->state.strain_energy : 0;
         double root = fem_length(settings->gravity) * sqrt(piece->mass), square = 0;
         for (const sim_load *load = piece->loads.items;
              load < piece->loads.items + piece->loads.count; load++)
@@ -127,16 +127,25 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
 
 bool sim_energy_exceeds(sim_energy_bound bound, sim_piece *const *pieces, size_t count, double work)
 {
-    double kinetic = 0;
+    double kinetic = 0, most = bound.stored + (SIM_STRAIN_BOUND - 1) * bound.strain;
     for (size_t p = 0; p < count; p++) {
         const sim_piece *piece = pieces[p];
         kinetic += kinetic_energy(piece);
         if (piece->flex &&
             piece->state.strain_energy >
-                fem_max(bound.stored, SIM_MAX_STRAIN * SIM_MAX_STRAIN * max_elastic_energy(piece)))
+                fem_max(most, SIM_MAX_STRAIN * SIM_MAX_STRAIN * max_elastic_energy(piece)))
             return true;
     }
 
-    return !(sqrt(kinetic) <=
-             (1 + SIM_ENERGY_ERROR) * (sqrt(bound.stored + work) + sqrt(bound.pushed)));
+    return !(sqrt(kinetic) <= (1 + SIM_ENERGY_ERROR) * (sqrt(most + work) + sqrt(bound.pushed)));
+}
+
+bool sim_energy_overstrained(sim_energy_bound bound, sim_piece *const *pieces, size_t count,
+                             double work)
+{
+    double energy = 0;
+    for (size_t p = 0; p < count; p++)
+        if (pieces[p]->flex && pieces[p]->flex->model->tet_count > 0)
+            energy += pieces[p]->state.strain_energy + kinetic_energy(pieces[p]);
+    return sqrt(energy / SIM_ESTIMATE_GROWTH) > sqrt(bound.stored + work) + sqrt(bound.pushed);
 }

@@ -23,7 +23,8 @@ const sim_piece *sim_energy_check(sim_energy_budget *budget, const sim_pieces *p
 
 /* What an island's kinetic energy may be after a step, by its state before. */
 typedef struct {
-    double stored; /* kinetic, and at least the elastic; infinite if that is not known [J] */
+    double stored; /* kinetic and estimated elastic; infinite if that is not known [J] */
+    double strain; /* the elastic part of that [J] */
     double pushed; /* what the loads alone would give it from rest [J] */
 } sim_energy_bound;
 
@@ -33,5 +34,11 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
 /* Whether the pieces now have more than that bound and `work` explain. */
 bool sim_energy_exceeds(sim_energy_bound bound, sim_piece *const *pieces, size_t count,
                         double work);
+
+/* Whether the solids' kinetic and estimated elastic energy has passed the bound. Either the step
+ * has made energy, or the strain has grown too fast for the estimate. A shorter step settles both.
+ */
+bool sim_energy_overstrained(sim_energy_bound bound, sim_piece *const *pieces, size_t count,
+                             double work);
 
 #endif

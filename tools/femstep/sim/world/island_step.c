@@ -251,7 +251,9 @@ static sim_outcome solve(stepper *s, const span *when)
     /* Under a press that cannot be met there is no answer to converge to, in any step. */
     outcome.converged |= outcome.crushed && outcome.residual < SIM_CRUSHED_RESIDUAL;
     if (outcome.converged &&
-        sim_energy_exceeds(bound, island->pieces, island->piece_count, outcome.work)) {
+        (sim_energy_exceeds(bound, island->pieces, island->piece_count, outcome.work) ||
+         (may_refine(s) && when->step * SIM_MAX_STEPS > settings->step_length &&
+          sim_energy_overstrained(bound, island->pieces, island->piece_count, outcome.work)))) {
         island->stats.steps_gaining++;
         outcome.converged = false;
     }

@@ -14,8 +14,8 @@ Reads bodies from the files given, or from standard input, and adds to each soli
 its material, its lumped mass, its assembled stiffness matrix, its damping, and
 what *femstep*(1) can know in advance: its coarse lattice, and the groups of
 tetrahedra for its local solver. A tetrahedron that the model fills only in
-part counts for the material that it holds. Rigid bodies pass through unchanged. Running it again
-replaces the earlier material.
+part counts for the material that it holds. For shells, see SHELLS and CLOTH. Rigid
+bodies pass through unchanged. Running it again replaces the earlier material.
 
 With no options the body is soft and squashy: Young's modulus 3e5 Pa, Poisson's
 ratio 0.3, density 1000 kg/m³ and damping 0.1. Numbers given without a preset
@@ -136,7 +136,7 @@ material lies, so one is enough across a wall, however thin. It costs about six 
 
 *auto* chooses for each body:
 
-- quadratic for a mesh of *mesh2tet*(1)'s own size, and for a file of second order;
+- quadratic for a mesh of *mesh2tet*(1)'s default size, and for a file of second order;
 - linear for a file of linear tetrahedra, and for *springs* and *influence*;
 - for a size given by *--res* or *--tets*, quadratic if the body is under 0.6 cells
   thick, or if linear ones would make its bulk over twice too stiff. Each then costs
@@ -229,7 +229,8 @@ is added, unless it is set to 0. A material with fibres or a series cannot yield
 
 A shell of *mesh2shell*(1) is made of thin plates: see *femstep*(1). *linear* keeps
 their frames fixed; the other laws all give corotated plates.
-They do not lock at any Poisson's ratio. A face's mass is shared equally among its
+They do not lock at any Poisson's ratio, and take no *--constants*, *--fibres*, *--grain*
+or *--prony*. A face's mass is shared equally among its
 corners, and a face is in a region if its centre is. The matrices are left to
 *femstep*.
 
@@ -337,7 +338,8 @@ it is thicker than its faces are wide. A plain pin holds both walls, and *--pin 
 
 *--model influence* is a cheap wobble. It *tethers the body to its rest position*:
 the body does not fall or fly off, but sags and swings about the place where
-*femplace*(1) put it. It neither yields nor breaks.
+*femplace*(1) put it. It neither yields nor breaks. For a body that jiggles as it
+plays a clip, see ANIMATION in *femplace*(1).
 
 An element's compliance has 1 on the diagonal, and the *--ratio* R between the same
 axis of its nodes, so a node that is pushed takes its neighbours along by about that
@@ -368,11 +370,13 @@ A ratio Z gives Rayleigh damping with _A_ = Z w and _B_ = Z / w, where w is the
 angular frequency of the slowest free vibration. Faster vibrations are damped
 more. Only deformation is damped, never falling or spinning.
 
-w is estimated for the heaviest connected piece, with no pins, from displacements
-that are polynomials of degree 4. For beams, plates and blocks it is within 10% of
-the mesh's true value, and never below it. It overlooks the slower swing of a thin
-appendage, such as an ear, which is then damped more than Z. *feminfo --json*
-gives w / 2π as *frequency*.
+w is that of the heaviest connected piece, with no pins. On quadratic tetrahedra it is
+the mesh's own, unless the mesh is very large or only an appendage moves in that
+vibration. Otherwise it is estimated, from displacements that are polynomials of
+degree 4. For beams, plates and blocks that is within 10% of the mesh's true value, and never
+below it. It overlooks the slower swing of a thin appendage, such as an ear, which is
+then damped more than Z. *feminfo --json* gives _A_ and _B_, and *femmodes*(1) the true
+frequencies.
 
 # EXAMPLES
 
@@ -391,4 +395,4 @@ meshgen box | mesh2tet --res 8 |
 
 # SEE ALSO
 
-*mesh2tet*(1), *crackmark*(1), *femplace*(1), *femstep*(1)
+*mesh2tet*(1), *crackmark*(1), *femplace*(1), *femstep*(1), *femmodes*(1)

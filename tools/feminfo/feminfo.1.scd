@@ -24,8 +24,8 @@ Every checksum is verified, and every frame is checked against its scene.
 	stale. Chunks that this version does not know are checked by checksum alone.
 
 *--list*
-	Prints a tab-separated row for each body instead: its name, kind (solid, rigid,
-	fixed or surface), size, and the tags of its chunks.
+	Prints a tab-separated row for each body instead: its name, kind (solid, shell,
+	rigid, fixed or surface), size, and the tags of its chunks.
 
 *--history*
 	Prints the commands that made the stream instead, without their input and
@@ -35,9 +35,9 @@ Every checksum is verified, and every frame is checked against its scene.
 	Prints one object, with the keys below, *history*, and *body_list*. A body there
 	has its own totals, *name*, *kind* and *parts*, and after *femassemble*(1) also
 	*model*, *order* (of a solid), *mass_damping*, *stiffness_damping* and *frequency*.
-	One with named sets lists them as *groups*.
-	That is the mesh's slowest free vibration, in Hz. Finding it takes seconds at 100000
-	tets; far beyond that it is estimated, with no regard to thin appendages.
+	The last is the mesh's slowest free vibration, in Hz. Finding it takes seconds at 100000
+	tets; far beyond that it is estimated, with no regard to thin appendages. A body with
+	named sets lists them as *groups*.
 
 *--body* _NAME_
 	Counts only the bodies of this name.
@@ -53,7 +53,8 @@ In names and history, *?* stands for a control character or a byte that is not U
 	All bodies, and the rigid ones among them.
 
 *nodes*, *tets*, *faces*, *area*, *pieces*
-	Faces and their area at rest, in m², are those of shells. Quadratic tets have a node on each edge. Fracture adds nodes and connected pieces. A rigid body is one piece.
+	Faces and their area at rest, in m², are those of shells. Quadratic tets have a node
+	on each edge. Fracture adds nodes and connected pieces. A rigid body is one piece.
 
 *volume*, *mass*, *materials*
 	Of the material at rest, in m³ and kg. A solid has no mass before

@@ -82,7 +82,7 @@ tetrahedra give frequencies that are too high: see ORDER in *femassemble*(1).
 
 # EXAMPLES
 
-The tones of a steel ruler that is clamped at one end, and a picture of the third:
+The tones of a steel ruler that is clamped at one end, and the shape of the third:
 
 ```
 meshgen box --size 0.3,0.002,0.03 | mesh2tet | femassemble --material steel |

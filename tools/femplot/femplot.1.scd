@@ -78,8 +78,8 @@ missing or failed, or the chart could not be written.
 
 ```
 for material in jelly rubber; do
-    meshgen sphere | mesh2tet --res 8 | femassemble --material $material |
-        femplace --translate 0,1,0 | femstep --floor 0 --frames 90 |
+    meshgen sphere --radius 0.1 | mesh2tet --res 8 | femassemble --material $material |
+        femplace --translate 0,0.5,0 | femstep --floor 0 --frames 90 |
         femprobe --columns time,y,kinetic,elastic > $material
 done
 femplot --title 'Two balls' jelly rubber -o balls.png

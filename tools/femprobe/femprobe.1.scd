@@ -41,7 +41,7 @@ A recording that is cut short yields every whole row, and then exit status 1.
 	The point of the world about which moments are taken. The default is the origin.
 
 *--events*
-	Prints a row for each break and impact instead, in order of time. With *--body* it
+	Prints a row for each impact, crack and broken joint instead, in order of time. With *--body* it
 	keeps those that the body has a part in. See EVENTS.
 
 *--assets* _DIR_
@@ -114,8 +114,8 @@ A recording that is cut short yields every whole row, and then exit status 1.
 	The share of the load in a step of *femstep --static --load-steps*; in a run in time, 1.
 
 *pin_x pin_y pin_z*, *pin_mx pin_my pin_mz*
-	The force on the bodies from the pins, grips and glue in the region, and its moment, as
-	means since the last frame. Give the region that placed a support to get its reaction.
+	The force on the bodies from the pins, grips, joints and glue in the region, and its moment,
+	as means since the last frame. Give the region that placed a support to get its reaction.
 	A pinned rigid body's force is taken to act at its centre of mass. Recordings of
 	0.1.0 have only the whole body's force.
 

@@ -19,8 +19,8 @@ gives, by an implicit method of second order. The defaults suit everything from
 jelly to steel. Motion that is slow beside a step is followed closely, and faster
 vibration is damped. The same input gives the same bytes at any number of threads.
 
-Every body collides with the floor, with other bodies and with itself, on its
-visible surface, with Coulomb friction: see CONTACT.
+Every body collides with the floor, with other bodies and with itself, with Coulomb
+friction: see CONTACT. A solid does so by a simplified copy of its visible surface.
 
 # OPTIONS
 
@@ -81,8 +81,8 @@ visible surface, with Coulomb friction: see CONTACT.
 *--substeps* _N_
 	Steps in each frame. The error falls with the square of the step: 3 brings a
 	swinging rubber beam within 1%. Steps are also divided as needed, through an
-	impact and where one fails: see CONTACT. *euler*,
-	*symplectic* and *verlet* take exactly _N_, stable or not.
+	impact and where one fails: see CONTACT. *euler*, *symplectic* and *verlet* take
+	exactly _N_, stable or not.
 
 *--tolerance* _T_
 	The error at which a solve stops, in energy norm, relative to the body's
@@ -151,7 +151,6 @@ rigid block on the floor, it sinks into that, and a warning names the two.
 
 # SHELLS
 
-
 A shell of *mesh2shell*(1) has three displacements and three rotations at each node.
 Its triangles and quads stretch in their planes and bend as thin plates, each in a
 frame that turns with it, so large rotations are right. Strains should stay below
@@ -215,8 +214,8 @@ and pieces can break again. An open crack carries no tension, however jagged it 
 Under a blow, shards that still fit together lose their edges, so they may overlap by up
 to 1% of the body's radius, which _penetration_ leaves out.
 
-A shell or a cloth tears along its edges, by the same loads and blows: see
-*crackmark*(1). The two lips of a tear in one piece do not
+A shell or a cloth tears along its edges, by the same loads and blows, and a brittle
+shell is crushed too: see *crackmark*(1). The two lips of a tear in one piece do not
 press on each other edge to edge.
 
 # FRAGMENTS
@@ -240,8 +239,8 @@ none. *--stats* counts the turns each way.
 
 Each minimises inertia plus strain energy, with the same contact, to the same
 *--tolerance*. The default is much the fastest. The others are for comparison, and
-take only solids whose model is *linear*, *corotated*, *stvk* or *neohookean*. They,
-and the integrators for comparison, run a quadratic body on linear tetrahedra, with a note.
+take no shells, nor the models *springs* and *influence*. They run a quadratic body on
+linear tetrahedra, with a note.
 
 *lbfgs*
 	A quasi-Newton search with a two-level preconditioner.
@@ -266,7 +265,8 @@ again from the stress it has reached, since alone it stops short of the answer.
 
 # INTEGRATORS
 
-All share the same forces and contact. The implicit ones are stable at any step:
+All share the same forces and contact. All but the first two run a quadratic body on
+linear tetrahedra, with a note. The implicit ones are stable at any step:
 
 *sdirk2*
 	Second order. It damps only what the step cannot follow.
@@ -372,15 +372,16 @@ bits.
 
 Bodies that start overlapping get a warning, and are parted at no more than 0.5 m/s.
 
-If a step does not converge even at 1/256 of its length, or after 256 solves, the bodies that touch sit it
-out, and lose their motion as in an inelastic collision. femstep warns, names one of
-them, and goes on. This happens when a blow crushes a solid beyond solving, as a
-bullet does jelly. If there is no usable
-answer at all, the run ends. So it does after a blow-up: a step that leaves a hundred
-times the energy that the scene was given. The frames before that step are kept.
+If a step does not converge even at 1/4096 of its length, or after 256 solves, the
+bodies that touch sit it out, and lose their motion as in an inelastic collision.
+femstep warns, names one of them, and goes on. This happens when a blow crushes a solid
+beyond solving, as a bullet does jelly. If there is no usable answer at all, the run
+ends. So it does after a blow-up: a step that leaves a hundred times the energy that
+the scene was given. The frames before that step are kept.
 
-The exit status is 0 when done, 1 for bad input, 2 for bad usage, 3 for a failure of
-the system and 4 for a numerical one.
+# EXIT STATUS
+
+0 done, 1 bad input, 2 usage, 3 system failure, 4 numerical failure.
 
 # EXAMPLES
 
@@ -404,4 +405,4 @@ meshgen box --size 1,0.2,0.2 | mesh2tet --res 20 | femassemble --material steel 
 # SEE ALSO
 
 *femassemble*(1), *femplace*(1), *crackmark*(1), *femprobe*(1), *femview*(1),
-*femexport*(1)
+*femexport*(1), *femmodes*(1), *fempipe_sim*(3)

@@ -81,10 +81,11 @@ An option that the shape does not have is an error.
 
 *--res* _N_
 	Divisions along a side of a box (1) or a sheet (16), along an arch (48), or all
-	round a sphere (96) or any other shape but the bunny (about 64). At most 1000.
+	round a sphere (96) or any other shape (about 64). At most 1000. The bunny and the
+	figure take *--triangles* instead.
 
 *--triangles* _N_
-	About how many triangles the bunny has, from 500 to 1000000; by default 20000.
+	About how many the bunny (20000) or the figure (3000) has, from 500 to 1000000.
 
 *--rigged*
 	Writes the bunny or the figure as glTF, with a skeleton and clips. The bunny has *hop*. The

@@ -7,7 +7,7 @@
 #include "tool/options.h"
 #include "tool/output.h"
 
-#define FEM_VERSION "0.1.0"
+#define FEM_VERSION "0.2.0"
 
 typedef enum {
     FEM_WRITES_STREAM,    /* through `out` */

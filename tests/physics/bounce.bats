@@ -74,7 +74,7 @@ ball() {
     for res in 8 10 14; do
         meshgen sphere | mesh2tet --res $res | femassemble --material jelly 2>/dev/null |
             femplace --translate 0,1,0 >scene.fem
-        step --floor 0 --frames 60
+        femstep --floor 0 --frames 60 scene.fem >run.fem
         # The greatest rise, as a share of the first energy.
         holds "$(femprobe --columns energy run.fem | awk 'NR == 2 { first = low = $1 }
             NR > 1 { if ($1 < low) low = $1; if ($1 - low > rise) rise = $1 - low }

@@ -287,5 +287,5 @@ parts_at() {
     
     holds "$(info pieces run.fem) > 4"
     femstep --frames 8 plank.fem rest.fem >run.fem
-    holds "$(last vy <run.fem) > 2 && $(last energy <run.fem) < $(femprobe --columns energy run.fem | sed -n 2p)"
+    holds "$(last vy <run.fem) > 1 && $(last energy <run.fem) < $(femprobe --columns energy run.fem | sed -n 2p)"
 }

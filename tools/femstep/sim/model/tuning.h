@@ -146,7 +146,7 @@ enum { SIM_EASY_ITERATIONS = 40 };
 #define SIM_MAX_STRAIN 10
 
 /* While solves are left, so is one that multiplies a solid's energy, by that estimate, by this. */
-#define SIM_ESTIMATE_GROWTH 1.25
+#define SIM_ESTIMATE_GROWTH 1.5
 
 /* An island's budget of solves in one step of the world. Accuracy may use SIM_STEP_BUDGET, the
  * repair of deep steps half of SIM_MAX_STEPS, and that of failed ones all. */

@@ -155,3 +155,26 @@ fem_status fem_model_region_find(fem_simplices *members, fem_region *region, con
     fem_free(chosen);
     return status;
 }
+
+static bool has_name(const fem_body *body, const char *text)
+{
+    fem_surface surface;
+    fem_error unused;
+    if (fem_body_get(body, &fem_surface_chunk, &surface, &unused) != FEM_OK)
+        return false;
+    bool *chosen = FEM_NEW(bool, surface.triangle_count);
+    bool found = choose_named(chosen, &surface, text, &unused) == FEM_OK;
+    fem_free(chosen);
+    return found;
+}
+
+bool fem_model_region_is_elsewhere(const fem_region *region, const fem_body *body,
+                                   const fem_scene *scene)
+{
+    if (!region->of_model || !strchr(region->text, ':') || has_name(body, region->text))
+        return false;
+    for (size_t b = 0; b < scene->bodies.count; b++)
+        if (has_name(&scene->bodies.items[b], region->text))
+            return true;
+    return false;
+}

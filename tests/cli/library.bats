@@ -27,6 +27,7 @@ setup_file() {
     scene >scene.fem
     femstep --floor 0 --frames 30 <scene.fem >take.fem
     mesh2rigid --sphere 0.1 --mass 2 >ball.fem
+    meshgen sheet --res 4 | mesh2shell | femassemble --model springs >cloth.fem
 }
 
 python3() {
@@ -77,7 +78,7 @@ END
 }
 
 @test "the Python module keeps its promises" {
-    cp "$BATS_FILE_TMPDIR"/{scene,take,ball}.fem .
+    cp "$BATS_FILE_TMPDIR"/{scene,take,ball,cloth}.fem .
     python3 "$BATS_TEST_DIRNAME/library/module.py"
     feminfo --check changing.fem
 }

@@ -28,6 +28,18 @@ start() {
     within "$(mesh2rigid wall.glb --split | start y --body brick3_0)" 0.35 1e-6
 }
 
+@test "a region that names a material or a node passes over the parts that lack it" {
+    wall >wall.obj
+    mesh2tet wall.obj --split --res 2 >parts.fem
+    femassemble --density 1000 --density 2500@material:glass parts.fem >made.fem
+    within "$(start mass --body brick3_0 <made.fem)" 5 0.01%
+    within "$(start mass --body brick2_0 <made.fem)" 2 0.01%
+    femplace --pin 'node:brick0_*' made.fem | femstep --frames 6 >run.fem
+    within "$(last y --body brick0_0 <run.fem)" 0.05 1e-3
+    refuses 1 "no material is named 'oak'" femassemble --density 700@material:oak parts.fem
+    refuses 1 "no node is named 'leg'" femplace --pin node:leg made.fem
+}
+
 @test "a model of one node is split into its loose parts, under names of their own" {
     { box_obj 0 0 0 1 1 1 && box_obj 2 0 0 3 1 1 | awk '$1 == "f" { for (i = 2; i <= NF; i++) $i += 8 } 1'; } >two.obj
     within "$(mesh2rigid two.obj --split | start x --body part.2)" 2.5 1e-6

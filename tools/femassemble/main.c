@@ -1,4 +1,5 @@
 /* femassemble: materials, mass, stiffness, and the solver's precomputed data. */
+#include "body/model_regions.h"
 #include "body/named_sets.h"
 #include "import/region.h"
 #include "import/source.h"
@@ -75,6 +76,26 @@ static fem_region *region_at(const assemble_settings *wanted, size_t index)
     return index < wanted->rubber.fibres.count ? &wanted->rubber.fibres.items[index].region : NULL;
 }
 
+/* Gives `own` new lists of the options that concern a body. Their regions stay `wanted`'s. */
+static fem_status bind_options(assemble_settings *own, const assemble_settings *wanted,
+                               const fem_body *body, const fem_scene *scene, fem_error *err)
+{
+    size_t first_fibre = wanted->materials.count;
+    own->materials = (material_spec){0};
+    own->rubber.fibres = (fibre_options){0};
+    for (size_t i = 0; region_at(wanted, i); i++) {
+        if (fem_model_region_is_elsewhere(region_at(wanted, i), body, scene))
+            continue;
+        if (fem_region_bind(region_at(wanted, i), body, true, err) != FEM_OK)
+            return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", body->name);
+        if (i < first_fibre)
+            FEM_PUSH(own->materials, wanted->materials.items[i]);
+        else
+            FEM_PUSH(own->rubber.fibres, wanted->rubber.fibres.items[i - first_fibre]);
+    }
+    return FEM_OK;
+}
+
 static fem_status prepare_bodies(fem_scene *scene, const assemble_settings *wanted,
                                  const char *only, fem_text *notes, fem_error *err)
 {
@@ -84,10 +105,13 @@ static fem_status prepare_bodies(fem_scene *scene, const assemble_settings *want
         fem_body *body = &scene->bodies.items[b];
         if (body->kind == FEM_RIGID || (only && strcmp(body->name, only) != 0))
             continue;
-        for (size_t i = 0; region_at(wanted, i); i++)
-            if (fem_region_bind(region_at(wanted, i), body, true, err) != FEM_OK)
-                return fem_fail_within(err, FEM_BAD_INPUT, "body '%s'", body->name);
-        FEM_TRY(prepare_body(body, wanted, notes, err));
+        assemble_settings own = *wanted;
+        fem_status status = bind_options(&own, wanted, body, scene, err);
+        if (status == FEM_OK)
+            status = prepare_body(body, &own, notes, err);
+        free(own.materials.items);
+        free(own.rubber.fibres.items);
+        FEM_TRY(status);
     }
     return FEM_OK;
 }

@@ -69,7 +69,8 @@ part.
 The body is first solved, by linear elasticity, under its forces, pressures and the full travel of
 its grips. A factor multiplies all of those, and the weight. Forces keep their direction, and
 pressure follows the surface. Only positive factors are sought, so reverse the loads to find
-the others.
+the others. A pressure on a free end, which turns with it, is not conservative. Such a body
+flutters rather than buckles, and its factor has no meaning: use *--force* for Euler's load.
 
 These are the loads at which a perfect, elastic body would buckle. A real one is weaker, and a
 thin curved shell may be several times so. Check that the stress at that load is below yield.

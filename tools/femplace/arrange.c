@@ -58,7 +58,7 @@ fem_status place_group(fem_scene *scene, const place_request *request, fem_error
     own.translation.y -= lowest < HUGE_VAL ? lowest : 0;
     for (size_t b = 0; b < scene->bodies.count; b++)
         if (is_chosen(&scene->bodies.items[b], &own))
-            FEM_TRY(place_body(&scene->bodies.items[b], &own, err));
+            FEM_TRY(place_body(&scene->bodies.items[b], scene, &own, err));
     return FEM_OK;
 }
 

@@ -98,6 +98,7 @@ are in the body's own rest coordinates, so they do not change with its placement
 
 	A glTF, FBX or Collada file gives the motion of one of its nodes instead. The body
 	moves as if it were part of that model, and fixed to the node from the clip's start.
+	It follows the clip once, and then stays.
 
 *--node* _NAME_, *--clip* _NAME_
 	For the *--path* before it. The defaults are the first clip that moves the node,
@@ -197,7 +198,8 @@ out is *all*.
 *material:*_NAME_, *node:*_NAME_
 	What has this material in the model file, or belongs to this node or object. The
 	name may have the wildcards of a shell. A closed part means the elements in it, and
-	any other the elements under it.
+	any other the elements under it. Here and in *femassemble*(1), a body that lacks the
+	name is passed over if another has it.
 
 *box:*_x0_,_y0_,_z0_,_x1_,_y1_,_z1_
 	The box between two opposite corners.

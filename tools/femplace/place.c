@@ -3,6 +3,7 @@
 #include "base/rotation.h"
 #include "body/animation.h"
 #include "body/materials.h"
+#include "body/model_regions.h"
 #include "body/named_sets.h"
 #include "body/quadratic.h"
 #include "body/rigid.h"
@@ -357,7 +358,8 @@ static void list_ties(placement_edit *work)
     }
 }
 
-static fem_status add_actions(placement_edit *work, const actions *list, fem_error *err)
+static fem_status add_actions(placement_edit *work, const fem_scene *scene, const actions *list,
+                              fem_error *err)
 {
     FEM_TRY(load_shape(work, err));
     fem_placement *place = &work->place;
@@ -367,6 +369,8 @@ static fem_status add_actions(placement_edit *work, const actions *list, fem_err
     EXTEND(work, place->glue_bodies, place->glue_count, list->count);
     for (size_t i = 0; i < list->count; i++) {
         const action *act = &list->items[i];
+        if (fem_model_region_is_elsewhere(&act->region, work->body, scene))
+            continue;
         fem_status status = fem_region_bind(&list->items[i].region, work->body, false, err);
         if (status == FEM_OK)
             status = (act->kind == ACTION_PRESSURE    ? add_pressure_action
@@ -400,13 +404,14 @@ static void compose(fem_placement *place, const place_request *request)
         place->wake = request->wake;
 }
 
-fem_status place_body(fem_body *body, const place_request *request, fem_error *err)
+fem_status place_body(fem_body *body, const fem_scene *scene, const place_request *request,
+                      fem_error *err)
 {
     placement_edit work = {.body = body};
     FEM_TRY(fem_placement_get(body, &work.place, err));
     compose(&work.place, request);
     fem_status status =
-        request->actions.count ? add_actions(&work, &request->actions, err) : FEM_OK;
+        request->actions.count ? add_actions(&work, scene, &request->actions, err) : FEM_OK;
     if (status == FEM_OK && work.place.follow_count > 0 &&
         (work.place.offsets || request->has_stretch || request->scramble))
         status = fem_fail(

@@ -2,10 +2,12 @@
 #ifndef FEMPLACE_PLACE_H
 #define FEMPLACE_PLACE_H
 
+#include "body/scene.h"
 #include "request.h"
 
-/* Composes the request with the placement that the body has, and renames it. */
-fem_status place_body(fem_body *body, const place_request *request, fem_error *err);
+/* Composes the request with the placement that a body of the scene has, and renames it. */
+fem_status place_body(fem_body *body, const fem_scene *scene, const place_request *request,
+                      fem_error *err);
 
 /* Scrambles and then stretches the body's initial shape. The new offsets are in the pool. */
 fem_status deform_body(fem_placement *place, const fem_body *body, const place_request *request,

@@ -1,5 +1,6 @@
 """The Python module. It runs where library.bats has made scene.fem and take.fem."""
 
+import copy
 import gc
 import sys
 import threading
@@ -71,6 +72,17 @@ class Module(unittest.TestCase):
         world.step(20)
         np.testing.assert_allclose(world.position(centre), (1, 0, 0.1), atol=1e-3)
 
+    def test_the_centre_of_cloth_falls_with_it(self):
+        world = fempipe.World()
+        body = world.add(fempipe.Asset("cloth.fem"))[0]
+        world.step(12)
+        view = world.view(body)
+        self.assertAlmostEqual(view.pieces["centre"][0][1], view.positions[:, 1].mean(), 3)
+        world.step()
+        fall = world.view(body).pieces["centre"][0][1] - view.pieces["centre"][0][1]
+        self.assertLess(fall, -0.01)
+        self.assertAlmostEqual(view.pieces["velocity"][0][1], 60 * fall, delta=0.1)
+
     def test_failures_are_exceptions(self):
         world = fempipe.World()
         body = world.add(SCENE)[0]
@@ -84,18 +96,20 @@ class Module(unittest.TestCase):
         self.assertRaisesRegex(fempipe.Error, "is a recording", fempipe.Asset, "take.fem")
         Path("cut.fem").write_bytes(Path("take.fem").read_bytes()[:-100])
         self.assertRaisesRegex(fempipe.Error, "cut short", list, fempipe.Recording("cut.fem"))
+        for owner in SCENE, world, world.save(), fempipe.Recording("take.fem"):
+            self.assertRaisesRegex(TypeError, "cannot be copied", copy.copy, owner)
         world.start_recording()
         self.assertRaises(OSError, world.write_recording, "absent/take.fem")
 
     def test_a_view_is_not_a_copy_and_keeps_its_world(self):
         world = fempipe.World()
         body = world.add(SCENE)[0]
-        copy, view = world.view(body).positions, world.view(body, copy=False).positions
+        copied, view = world.view(body).positions, world.view(body, copy=False).positions
         self.assertTrue(np.shares_memory(view, world.view(body, copy=False).positions))
         self.assertFalse(view.flags.writeable)
         del world
         gc.collect()
-        np.testing.assert_array_equal(view, copy)
+        np.testing.assert_array_equal(view, copied)
 
     def test_other_threads_run_during_a_step(self):
         world = fempipe.World(floor=0)

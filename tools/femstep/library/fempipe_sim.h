@@ -184,7 +184,8 @@ fempipe_status fempipe_joint_set_motor(fempipe_world *world, fempipe_joint_id jo
 /* Reading. Pointers, also a report's, last until the world steps, gains or loses a body or a joint,
  * is restored, or has a call fail for another cause than its arguments. */
 
-/* A piece's point X of the rest shape is at position + rotation X, apart from its deformation. */
+/* A piece's point X of the rest shape is at position + rotation X, apart from its deformation.
+ * All the motion of cloth and of a pinned piece counts as deformation, so their spin is 0. */
 typedef struct {
     double position[3], rotation[4];
     double centre[3], velocity[3], spin[3]; /* of its mass */

@@ -38,10 +38,11 @@ static fempipe_status check_law(fem_joint_kind kind, const fem_joint_law *law)
 {
     double sum = fabs(law->length) + fabs(law->low) + fabs(law->high) + fabs(law->motor_force) +
                  fabs(law->break_force);
+    FEM_API_REQUIRE(kind != FEM_ROPE_JOINT || law->length > 0, "a rope needs a length above 0");
     FEM_API_REQUIRE(sum <= FEM_STRONGEST && fabs(law->motor_speed) <= FEM_FASTEST &&
                         fem_joint_law_is_valid(kind, law),
                     "a joint needs low <= 0 <= high, less than a turn between a hinge's limits, "
-                    "forces from 0, a speed up to %g, and a length above 0 for a rope",
+                    "forces from 0, and a speed up to %g",
                     FEM_FASTEST);
     return FEMPIPE_OK;
 }

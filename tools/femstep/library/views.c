@@ -100,6 +100,21 @@ static void pose_nodes(fem_body_state *state, fem_pool *pool, const sim_world *s
     }
 }
 
+/* Sets the centre and the velocity of a piece's mass from its nodes. */
+static void average_nodes(fempipe_piece *piece, const fem_body_state *state, size_t number)
+{
+    const fem_topology *topology = &state->topology;
+    fem_vec3 centre = {0}, velocity = {0};
+    for (size_t n = 0; n < topology->mesh.node_count; n++) {
+        double share =
+            topology->node_pieces[n] == number ? topology->node_masses[n] / piece->mass : 0;
+        centre = fem_add_scaled(centre, share, state->positions[n]);
+        velocity = fem_add_scaled(velocity, share, fem_node_velocity(state, n));
+    }
+    fem_api_put(piece->centre, centre);
+    fem_api_put(piece->velocity, velocity);
+}
+
 static fempipe_status pose_body(cache *own, fempipe_world *world, sim_body_id body)
 {
     if (own->posed == world->revision)
@@ -128,6 +143,9 @@ static fempipe_status pose_body(cache *own, fempipe_world *world, sim_body_id bo
                               .poses = poses,
                               .extra_kind = now.extra};
     pose_nodes(state, pool, sim, body);
+    for (size_t p = 0; p < now.piece_count; p++)
+        if (sim_piece_read(sim, body, p).frame_is_fixed)
+            average_nodes(&pieces[p], state, p);
     if (fem_body_has(state->body, &fem_warp_chunk))
         FEM_API_TRY(pose_drawn(state, pool, world, body));
     const fem_mesh *mesh = &now.topology->mesh;

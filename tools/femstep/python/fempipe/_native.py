@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64
 from ctypes import c_void_p
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -196,3 +196,10 @@ def array(address: int | None, shape: tuple[int, ...], dtype: type[_Scalar] | np
     memory.owner = owner
     view.flags.writeable = False
     return view
+
+
+class Owner:
+    """What frees a handle when it is collected, and so cannot be copied or pickled."""
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"a fempipe.{type(self).__name__} cannot be copied or pickled")

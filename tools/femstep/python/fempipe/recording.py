@@ -39,7 +39,7 @@ class Surface:
     triangle_hidden: NDArray[np.bool_]
 
 
-class Recording:
+class Recording(c.Owner):
     """Iterating moves through its frames once, in constant memory, and gives their times."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -60,6 +60,8 @@ class Recording:
             raise c.Error(c.text(cause))
 
     def _index(self, body: int | str) -> int:
+        if isinstance(body, str) and body not in self.names:
+            raise ValueError(f"no body is named {body!r}: there are {self.names}")
         return self.names.index(body) if isinstance(body, str) else range(len(self.names))[body]
 
     def __iter__(self) -> Iterator[float]:

@@ -53,7 +53,7 @@ def _event(own: c.Event) -> Event:
                  _triple(own.direction), own.size, own.speed)
 
 
-class Asset:
+class Asset(c.Owner):
     """The bodies of a .fem stream, from a path or from its bytes."""
 
     def __init__(self, source: str | os.PathLike[str] | bytes) -> None:
@@ -68,7 +68,7 @@ class Asset:
         return int(lib.fempipe_asset_body_count(self._handle))
 
 
-class State:
+class State(c.Owner):
     """A moment of a world, from World.save."""
 
     def __init__(self, world: "World") -> None:
@@ -79,7 +79,7 @@ class State:
         self._world = world
 
 
-class World:
+class World(c.Owner):
     """The options are femstep's, and None is its default. Threads that share a world take turns."""
 
     def __init__(self, *, fps: float | None = None, gravity: Vector | None = None,

@@ -203,6 +203,7 @@ typedef struct {
     double mass, gyration_radius, bounding_radius;
     bool has_nodes; /* false if it has always been rigid */
     size_t contact_count;
+    bool frame_is_fixed; /* as a pinned piece's or cloth's is: then `centre` is not its mass's */
 } sim_piece_view;
 
 sim_body_view sim_body_read(const sim_world *world, sim_body_id body);

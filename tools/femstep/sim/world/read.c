@@ -53,7 +53,8 @@ sim_piece_view sim_piece_read(const sim_world *world, sim_body_id body, size_t p
                             own->gyration_radius,
                             own->bounding_radius,
                             sim_piece_flex(own) != NULL,
-                            own->contact_cache.count};
+                            own->contact_cache.count,
+                            own->flex && own->motion_type != SIM_DYNAMIC};
 }
 
 void sim_piece_read_contacts(const sim_world *world, sim_body_id body, size_t piece,

@@ -21,7 +21,7 @@ static fem_placement place(fem_body *body, const word *words)
         EXPECT_OK(words->parse(&option, words->text, &err));
     }
     fem_placement placed;
-    EXPECT_OK(place_body(body, &request, &err));
+    EXPECT_OK(place_body(body, &(fem_scene){0}, &request, &err));
     EXPECT_OK(fem_placement_get(body, &placed, &err));
     place_request_free(&request);
     return placed;

@@ -119,11 +119,8 @@ static const char *why_linear(const fem_materials *materials, const fem_placemen
 
 static bool is_thin(const fem_mesh *mesh, const fem_collision_mesh *surface)
 {
-    double whole = 0;
-    for (size_t t = 0; t < mesh->tet_count; t++)
-        whole += fem_tet_volume(mesh->nodes, mesh->tets[t]);
     return 2 * fem_tets_volume(mesh) / fem_triangles_area(&FEM_TRIANGLES_OF(*surface)) <
-           THIN * cbrt(5 * whole / (double)mesh->tet_count);
+           THIN * fem_mesh_spacing(mesh);
 }
 
 static bool is_hard(const fem_materials *materials)

@@ -25,14 +25,13 @@ typedef struct {
     fem_pool pool;
 } placement_edit;
 
-/* A copy of `count` rows in the pool, with `extra` zeroed ones after them. */
-static void *extend(fem_pool *pool, const void *rows, size_t count, size_t extra, size_t size)
+void *extend_rows(fem_pool *pool, const void *rows, size_t count, size_t extra, size_t size)
 {
     void *copy = fem_pool_alloc(pool, count + extra, size);
     return count > 0 ? memcpy(copy, rows, count * size) : copy;
 }
 #define EXTEND(work, rows, count, extra)                                                           \
-    ((rows) = extend(&(work)->pool, (rows), (count), (extra), sizeof *(rows)))
+    ((rows) = extend_rows(&(work)->pool, (rows), (count), (extra), sizeof *(rows)))
 
 static fem_status load_solid(placement_edit *work, fem_error *err)
 {
@@ -148,8 +147,8 @@ static void add_rows(placement_edit *work, fem_nodal_conditions *lists, const ac
 
 /* Makes room for one more row of an optional array. */
 #define GROW(work, rows, count)                                                                    \
-    ((rows) = extend(&(work)->pool, (rows), (rows) ? (count) : 0, (rows) ? 1 : (count) + 1,        \
-                     sizeof *(rows)))
+    ((rows) = extend_rows(&(work)->pool, (rows), (rows) ? (count) : 0, (rows) ? 1 : (count) + 1,   \
+                          sizeof *(rows)))
 
 static fem_vec3 from_world(const fem_placement *place, fem_vec3 point)
 {

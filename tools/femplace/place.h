@@ -13,4 +13,7 @@ fem_status place_body(fem_body *body, const fem_scene *scene, const place_reques
 fem_status deform_body(fem_placement *place, const fem_body *body, const place_request *request,
                        fem_pool *pool, fem_error *err);
 
+/* A copy of `count` rows in the pool, with `extra` zeroed ones after them. */
+void *extend_rows(fem_pool *pool, const void *rows, size_t count, size_t extra, size_t size);
+
 #endif

@@ -6,6 +6,7 @@
 #include "body/quadratic.h"
 #include "body/surface.h"
 #include "geometry/weld.h"
+#include "place.h"
 
 #include <string.h>
 
@@ -326,12 +327,6 @@ static void choose_facets(presser *work, shell_summary *shells, const action *ac
     }
 }
 
-static void *longer(fem_pool *pool, const void *rows, size_t count, size_t extra, size_t size)
-{
-    void *copy = fem_pool_alloc(pool, count + extra, size);
-    return count > 0 ? memcpy(copy, rows, count * size) : copy;
-}
-
 /* By load, and then by tet. */
 static void store(fem_placement *place, const presser *work, const shell_summary *shells,
                   fem_pressure_load load, fem_pool *pool)
@@ -344,12 +339,12 @@ static void store(fem_placement *place, const presser *work, const shell_summary
         keys[i] = (uint64_t)(is_cavity ? part->shell + 1 : 0) << 32 | part->tet;
     }
     uint32_t *order = fem_order_by_key(keys, count);
-    place->pressure_loads = longer(pool, place->pressure_loads, place->pressure_load_count,
-                                   work->shell_count + 1, sizeof load);
+    place->pressure_loads = extend_rows(pool, place->pressure_loads, place->pressure_load_count,
+                                        work->shell_count + 1, sizeof load);
     place->pressed =
-        longer(pool, place->pressed, place->pressed_count, count, sizeof *place->pressed);
-    place->pressed_corners = longer(pool, place->pressed_corners, place->pressed_count, count,
-                                    sizeof *place->pressed_corners);
+        extend_rows(pool, place->pressed, place->pressed_count, count, sizeof *place->pressed);
+    place->pressed_corners = extend_rows(pool, place->pressed_corners, place->pressed_count, count,
+                                         sizeof *place->pressed_corners);
     for (size_t i = 0; i < count; i++, place->pressed_count++) {
         const facet *part = &work->chosen.items[order[i]];
         load.is_cavity = keys[order[i]] >> 32 > 0;

@@ -83,10 +83,10 @@ static void measure_island(sim_island_solver *solver)
         const sim_piece *piece = solver->bodies[m].piece;
         constraints->heaviest = fem_max(constraints->heaviest, piece->mass);
         mass += piece->mass;
-        force += sim_piece_total_load(piece, solver->settings->gravity);
+        double load = sim_piece_total_load(piece, solver->settings->gravity);
+        force += load;
         constraints->recovery_force +=
-            SIM_RECOVERY_FORCE * (sim_piece_total_load(piece, solver->settings->gravity) +
-                                  piece->mass * SIM_RECOVERY_SPEED / SIM_RECOVERY_TIME);
+            SIM_RECOVERY_FORCE * (load + piece->mass * SIM_RECOVERY_SPEED / SIM_RECOVERY_TIME);
         if (piece->flex)
             force += piece->mass * pow(sim_piece_wave_speed(piece), 2) / piece->gyration_radius;
     }

@@ -78,9 +78,10 @@ void sim_crack_faces_unlock(sim_contacts *contacts)
     for (size_t first = 0, end = 0; first < contacts->count && speeds; first = end) {
         while (end < contacts->count && sim_same_pair(&items[first], &items[end]))
             end++;
-        fem_vec3 mean = are_mated(&items[first]) ? mean_normal(&items[first]) : fem_vec(0, 0, 0);
+        bool mated = are_mated(&items[first]);
+        fem_vec3 mean = mated ? mean_normal(&items[first]) : fem_vec(0, 0, 0);
         double flatness = fem_length(mean), crushed = 0;
-        bool shards = joins_shards(&items[first]) && are_mated(&items[first]);
+        bool shards = mated && joins_shards(&items[first]);
         bool unlocks = flatness > MIN_FLATNESS &&
                        sim_piece_wave_speed(items[first].sides[0].piece) > SOFT_WAVE_SPEED;
         if (flatness > 0 || shards)

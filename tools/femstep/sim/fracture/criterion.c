@@ -155,8 +155,7 @@ static void offer(search *s, uint32_t p, uint32_t node, double overload, princip
 
 static bool counts(const search *s, const sim_crack_face *face)
 {
-    return sim_crack_face_closed(face, s->open) &&
-           (s->out->is_impact ? face->brittle : sim_crack_face_breaks(face));
+    return sim_crack_face_closed(face, s->open) && sim_overload_may_open(s->out, face);
 }
 
 /* A node of any tet for which the face stands. Returns its overload. */

@@ -30,6 +30,11 @@ typedef struct {
     bool *overloaded;      /* by face: one of its own nodes is */
 } sim_overload;
 
+static inline bool sim_overload_may_open(const sim_overload *overload, const sim_crack_face *face)
+{
+    return overload->is_impact ? face->brittle : sim_crack_face_breaks(face);
+}
+
 /* Overloads under `least` are not looked for. Unless it is an impact, this sets the energy too. */
 void sim_overload_find(sim_overload *overload, const sim_stress_field *field, double least);
 void sim_overload_free(sim_overload *overload);

@@ -52,11 +52,6 @@ typedef struct {
     fem_indices *marks;
 } cutter;
 
-static bool may_open(const cutter *c, const sim_crack_face *face)
-{
-    return c->overload->is_impact ? face->brittle : sim_crack_face_breaks(face);
-}
-
 /* Ductile tearing takes far more than the elastic energy. */
 static double opening_energy(const cutter *c, const sim_crack_face *face)
 {
@@ -89,9 +84,9 @@ static void find_blocks(cutter *c)
             const sim_crack_face *face = &graph->faces.items[p];
             if (!sim_crack_face_closed(face, c->body->topology.faces_open))
                 continue;
-            if (!may_open(c, face) || is_held(c, face))
+            if (!sim_overload_may_open(c->overload, face) || is_held(c, face))
                 fem_sets_join(c->cell_blocks, made.ends[0], made.ends[1]);
-            if (may_open(c, face))
+            if (sim_overload_may_open(c->overload, face))
                 made.energy += opening_energy(c, face);
             made.area += face->area;
             made.centre =
@@ -265,7 +260,8 @@ static void open_link(cutter *c, const link *l, fem_vec3 point, double range)
     const sim_interface *interface = &c->graph->interfaces.items[l->interface];
     for (uint32_t p = interface->first_face; p < interface->end_face; p++) {
         const sim_crack_face *face = &c->graph->faces.items[p];
-        if (sim_crack_face_closed(face, c->body->topology.faces_open) && may_open(c, face) &&
+        if (sim_crack_face_closed(face, c->body->topology.faces_open) &&
+            sim_overload_may_open(c->overload, face) &&
             (c->overload->overloaded[p] || fem_distance(face->centre, point) < range))
             FEM_PUSH(*c->marks, face->mark);
     }

@@ -283,9 +283,9 @@ static void finish(driver *d, bool after)
 static bool may_break_by(const sim_blow *blow, const sim_response *response, double step)
 {
     sim_body *body = response->piece->body;
-    double needed = MIN_ENERGY * bruising_energy(response);
     if (!(blow->energy > 0) || blow->rate * step < FOLLOWED)
         return false;
+    double needed = MIN_ENERGY * bruising_energy(response);
     if (sim_body_is_broken(body))
         return blow->energy > needed && blow->force > MIN_FORCE * snapping_force(response->piece);
     bool hardest = blow->energy > fem_max(REPORTED * needed, 2 * body->state.hardest_blow);

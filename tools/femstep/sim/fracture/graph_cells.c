@@ -42,21 +42,19 @@ static void measure_tets(sim_fracture_graph *graph, const fem_mesh *mesh)
     graph->tet_centres = FEM_TAKE(&graph->pool, fem_float4, mesh->tet_count);
     if (mesh->edges)
         graph->extrapolations = FEM_TAKE(&graph->pool, sim_extrapolation, 4 * mesh->tet_count);
+    fem_vec3 *centres = fem_mesh_centres(mesh);
     double material = 0, sides = 0;
     for (size_t t = 0; t < mesh->tet_count; t++) {
         double whole = fem_tet_volume(mesh->nodes, mesh->tets[t]);
         double volume = fem_max(fem_mesh_fill(mesh, t), 1e-9) * whole;
-        fem_vec3 centre = {0};
-        for (int i = 0; i < 4; i++)
-            centre = fem_add_scaled(centre, fem_mesh_mass_share(mesh, t, i),
-                                    mesh->nodes[mesh->tets[t][i]]);
         graph->tet_volumes[t] = (float)volume;
-        graph->tet_centres[t] = fem_float4_from(centre);
+        graph->tet_centres[t] = fem_float4_from(centres[t]);
         if (mesh->edges)
             find_extrapolations(graph->extrapolations + 4 * t, mesh, t, volume);
         material += volume;
         sides += volume * cbrt(5 * whole);
     }
+    fem_free(centres);
     graph->spacing = sides / material;
     graph->node_volume = 4 * material / (double)mesh->node_count;
 }

@@ -119,9 +119,10 @@ static void expose_triangle(fem_vec3 *sums, const surfaces *all, size_t t, fem_v
             fem_ray_cast(&all->bvh, centre, fem_unit(ray), distance * (1 - 1e-6)).triangle !=
                 FEM_NONE)
             continue;
+        double angle = solid_angle(at);
         for (int c = 0; c < 3; c++) {
             fem_vec3 *sum = &sums[mesh->triangles[t][c]];
-            *sum = fem_add_scaled(*sum, mean.at[c] * distance * solid_angle(at), normal);
+            *sum = fem_add_scaled(*sum, mean.at[c] * distance * angle, normal);
         }
     }
 }

@@ -49,14 +49,10 @@ static const uint32_t IN_ORDER[4] = {0, 1, 2, 3};
 
 static simplex equivalent_simplex(const fem_mesh *mesh, uint32_t tet)
 {
-    fem_measure material = fem_tet_material(mesh, tet);
-    fem_barycentric mean = fem_measure_mean(&material);
     simplex made;
-    fem_measure_points(made.corners, &material);
-    for (int c = 0; c < 4; c++) {
-        made.corners[c] = fem_barycentric_mix(mean, sqrt(5), made.corners[c]);
+    fem_tet_equivalent_simplex(made.corners, mesh, tet);
+    for (int c = 0; c < 4; c++)
         made.points[c] = fem_tet_rest_point(mesh, tet, made.corners[c]);
-    }
     return made;
 }
 
@@ -133,29 +129,12 @@ static void add_face_piece(coverer *work, const fem_barycentric corners[3], fem_
                        normal, done + 1, left - !large);
 }
 
-static bool clip_to_reach(const coverer *work, fem_tet_polygon *polygon)
-{
-    for (int side = 0; side < 6; side++) {
-        fem_barycentric plane;
-        for (int c = 0; c < 4; c++) {
-            double at = work->mesh->nodes[work->mesh->tets[work->tet][c]].at[side / 2];
-            plane.at[c] =
-                side % 2 ? work->reach.high.at[side / 2] - at : at - work->reach.low.at[side / 2];
-        }
-        if (!fem_tet_polygon_clip(polygon, plane))
-            return false;
-    }
-    return true;
-}
-
 static void add_face(coverer *work, fem_tet_polygon *polygon, fem_vec3 normal)
 {
-    if (!clip_to_reach(work, polygon))
+    if (!fem_tet_polygon_clip_to_box(polygon, work->mesh, work->tet, work->reach))
         return;
     const fem_barycentric *at = polygon->corners;
-    fem_barycentric centre = at[0];
-    for (int c = 1; c < polygon->count; c++)
-        centre = fem_barycentric_mix(centre, 1.0 / (c + 1), at[c]);
+    fem_barycentric centre = fem_tet_polygon_centre(polygon);
     if (!work->neighbours && owner_of(work, work->tet, rest_point(work, centre)) != work->tet)
         return;
     for (int c = 0; c < polygon->count; c++)
@@ -344,16 +323,6 @@ static fem_triangles boundary_of(const fem_region *region, fem_aabb reach)
     return made;
 }
 
-static fem_bvh tree_of(const fem_triangles *triangles)
-{
-    fem_aabb *boxes = FEM_NEW(fem_aabb, triangles->triangle_count);
-    for (size_t t = 0; t < triangles->triangle_count; t++)
-        boxes[t] = fem_triangle_aabb(triangles, t);
-    fem_bvh tree = fem_bvh_build(boxes, triangles->triangle_count);
-    fem_free(boxes);
-    return tree;
-}
-
 fem_coverage fem_region_cover(const fem_region *region, const fem_mesh *mesh,
                               const fem_collision_mesh *surface)
 {
@@ -382,12 +351,12 @@ fem_coverage fem_region_cover(const fem_region *region, const fem_mesh *mesh,
         found = cover_point(&work, surface);
     } else {
         work.boundary = boundary_of(region, work.reach);
-        work.boundary_tree = tree_of(&work.boundary);
+        work.boundary_tree = fem_triangles_tree(&work.boundary);
         if (fem_mesh_conforms(mesh))
             work.neighbours = fem_mesh_neighbours(mesh);
         else
             work.surface = FEM_TRIANGLES_OF(*surface);
-        work.surface_tree = tree_of(&work.surface);
+        work.surface_tree = fem_triangles_tree(&work.surface);
         found = cover_tets(&work);
     }
     fem_triangles_free(&work.boundary);

@@ -75,7 +75,7 @@ fem_status fem_terms_check(const fem_materials *materials, fem_error *err)
 {
     FEM_TRY(check_law_terms(materials, err));
     FEM_TRY(fem_prony_check(materials, err));
-    bool lacks_law = fem_has_model(materials, "springs") || fem_has_model(materials, "influence");
+    bool lacks_law = !fem_has_law(materials);
     for (size_t m = 0; m < materials->count; m++)
         if ((materials->fibres || materials->prony_count > 0) &&
             (lacks_law || materials->table[m].yield > 0 || materials->table[m].creep > 0))
@@ -103,10 +103,14 @@ bool fem_is_woven(const fem_materials *materials)
            materials->bending > 0;
 }
 
+bool fem_has_law(const fem_materials *materials)
+{
+    return !fem_has_model(materials, "springs") && !fem_has_model(materials, "influence");
+}
+
 bool fem_is_per_element(const fem_materials *materials)
 {
-    return !materials->pressure_cells && !fem_has_model(materials, "springs") &&
-           !fem_has_model(materials, "influence");
+    return !materials->pressure_cells && fem_has_law(materials);
 }
 
 static double tet_mass(const fem_materials *materials, const fem_mesh *mesh, size_t tet)
@@ -173,8 +177,7 @@ double *fem_node_masses(const fem_materials *materials, const fem_mesh *mesh)
 
 static fem_status check_model(const fem_materials *materials, const fem_body *body, fem_error *err)
 {
-    bool takes_edges = body->kind == FEM_SOLID && !fem_has_model(materials, "springs") &&
-                       !fem_has_model(materials, "influence");
+    bool takes_edges = body->kind == FEM_SOLID && fem_has_law(materials);
     const struct {
         const char *name;
         double value, high;

@@ -82,6 +82,9 @@ fem_status fem_terms_check(const fem_materials *materials, fem_error *err);
 
 bool fem_has_model(const fem_materials *materials, const char *model);
 
+/* Whether its model is a constitutive law, as all are but "springs" and "influence". */
+bool fem_has_law(const fem_materials *materials);
+
 /* Whether it is one layer of springs that shears and bends as threads do, not as a plain sheet. */
 bool fem_is_woven(const fem_materials *materials);
 

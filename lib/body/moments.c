@@ -131,3 +131,34 @@ bool fem_tet_clip_triangle(fem_tet_polygon *polygon, const fem_vec3 triangle[3],
     }
     return true;
 }
+
+void fem_tet_equivalent_simplex(fem_barycentric corners[4], const fem_mesh *mesh, size_t tet)
+{
+    fem_measure material = fem_tet_material(mesh, tet);
+    fem_measure_points(corners, &material);
+    for (int c = 0; c < 4; c++)
+        corners[c] = fem_barycentric_mix(fem_measure_mean(&material), sqrt(5), corners[c]);
+}
+
+bool fem_tet_polygon_clip_to_box(fem_tet_polygon *polygon, const fem_mesh *mesh, size_t tet,
+                                 fem_aabb box)
+{
+    for (int side = 0; side < 6; side++) {
+        fem_barycentric plane;
+        for (int c = 0; c < 4; c++) {
+            double at = mesh->nodes[mesh->tets[tet][c]].at[side / 2];
+            plane.at[c] = side % 2 ? box.high.at[side / 2] - at : at - box.low.at[side / 2];
+        }
+        if (!fem_tet_polygon_clip(polygon, plane))
+            return false;
+    }
+    return true;
+}
+
+fem_barycentric fem_tet_polygon_centre(const fem_tet_polygon *polygon)
+{
+    fem_barycentric centre = polygon->corners[0];
+    for (int c = 1; c < polygon->count; c++)
+        centre = fem_barycentric_mix(centre, 1.0 / (c + 1), polygon->corners[c]);
+    return centre;
+}

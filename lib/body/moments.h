@@ -29,6 +29,9 @@ void fem_measure_points(fem_barycentric points[FEM_TET_POINTS], const fem_measur
 /* Of a tet's material, as shares of the tet's volume. */
 fem_measure fem_tet_material(const fem_mesh *mesh, size_t tet);
 
+/* The corners of the tetrahedron with the centre and the covariance of a tet's material. */
+void fem_tet_equivalent_simplex(fem_barycentric corners[4], const fem_mesh *mesh, size_t tet);
+
 static inline fem_barycentric fem_barycentric_mix(fem_barycentric a, double share,
                                                   fem_barycentric b)
 {
@@ -56,6 +59,13 @@ typedef struct {
 
 /* Keeps the part where plane . l is at least 0. Returns whether any is left. */
 bool fem_tet_polygon_clip(fem_tet_polygon *polygon, fem_barycentric plane);
+
+/* Likewise the part that lies in a box, in rest coordinates. */
+bool fem_tet_polygon_clip_to_box(fem_tet_polygon *polygon, const fem_mesh *mesh, size_t tet,
+                                 fem_aabb box);
+
+/* The mean of its corners. */
+fem_barycentric fem_tet_polygon_centre(const fem_tet_polygon *polygon);
 
 /* The part of a triangle in which no barycentric coordinate is below -slack. `gradients` are the
  * tet's, and `origin` is its first corner. */

@@ -46,24 +46,6 @@ static inline fem_groups fem_half_edges_by_vertex(const fem_triangles *mesh)
                                mesh->vertex_count);
 }
 
-static inline void fem_triangle_set(uint32_t triangle[3], uint32_t a, uint32_t b, uint32_t c)
-{
-    triangle[0] = a;
-    triangle[1] = b;
-    triangle[2] = c;
-}
-
-static inline void fem_triangle_flip(uint32_t triangle[3])
-{
-    fem_triangle_set(triangle, triangle[0], triangle[2], triangle[1]);
-}
-
-static inline fem_vec3 fem_triangle_centre(const fem_triangles *mesh, size_t t)
-{
-    fem_vec3 sum = fem_add(fem_triangle_corner(mesh, t, 0), fem_triangle_corner(mesh, t, 1));
-    return fem_scale(fem_add(sum, fem_triangle_corner(mesh, t, 2)), 1.0 / 3);
-}
-
 /* A key that sorts like a number that is not negative, to single precision. */
 static inline uint64_t fem_float_key(double value)
 {

@@ -16,9 +16,7 @@ static void sum_dipole(fem_triangle_bvh *bvh, size_t n, double *weights)
         if (node->count) {
             uint32_t t = bvh->tree.items[node->first + i];
             part.area = fem_triangle_area(&bvh->mesh, t);
-            for (int c = 0; c < 3; c++)
-                part.centre =
-                    fem_add_scaled(part.centre, 1.0 / 3, fem_triangle_corner(&bvh->mesh, t, c));
+            part.centre = fem_triangle_centre(&bvh->mesh, t);
             weight = fem_length(part.area);
         } else {
             part = bvh->dipoles[node->first + i];
@@ -32,13 +30,19 @@ static void sum_dipole(fem_triangle_bvh *bvh, size_t n, double *weights)
     dipole->radius = fem_distance(dipole->centre, middle) + fem_aabb_diagonal(node->box) / 2;
 }
 
+fem_bvh fem_triangles_tree(const fem_triangles *mesh)
+{
+    fem_aabb *boxes = FEM_NEW(fem_aabb, mesh->triangle_count);
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        boxes[t] = fem_triangle_aabb(mesh, t);
+    fem_bvh tree = fem_bvh_build(boxes, mesh->triangle_count);
+    fem_free(boxes);
+    return tree;
+}
+
 fem_triangle_bvh fem_triangle_bvh_build(fem_triangles mesh)
 {
-    fem_aabb *boxes = FEM_NEW(fem_aabb, mesh.triangle_count);
-    for (size_t t = 0; t < mesh.triangle_count; t++)
-        boxes[t] = fem_triangle_aabb(&mesh, t);
-    fem_triangle_bvh bvh = {.mesh = mesh, .tree = fem_bvh_build(boxes, mesh.triangle_count)};
-    fem_free(boxes);
+    fem_triangle_bvh bvh = {.mesh = mesh, .tree = fem_triangles_tree(&mesh)};
     bvh.dipoles = FEM_NEW(fem_dipole, bvh.tree.node_count);
     double *weights = FEM_NEW(double, bvh.tree.node_count);
     for (size_t n = bvh.tree.node_count; n-- > 0;)

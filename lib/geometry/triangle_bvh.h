@@ -23,6 +23,9 @@ typedef struct {
     double distance;
 } fem_hit;
 
+/* The tree alone, whose items are the triangles. */
+fem_bvh fem_triangles_tree(const fem_triangles *mesh);
+
 /* The mesh need not be welded. Queries change nothing, so threads may share a BVH. */
 fem_triangle_bvh fem_triangle_bvh_build(fem_triangles mesh);
 void fem_triangle_bvh_free(fem_triangle_bvh *bvh);

@@ -130,10 +130,10 @@ fem_status fem_source_write_bodies(fem_tool *tool, const fem_source *source, fem
                      ? fem_format("%.*s", LONGEST_NAME, source->node)
                      : fem_source_name(source, fem_tool_operand(tool, 0),
                                        model->name[0] ? model->name : "body");
-    fem_source_print_notes(tool, &model->notes);
+    fem_tool_print_notes(tool, &model->notes);
     fem_status status = source->split ? add_parts(&scene, tool, source, model, make, context)
                                       : add_body(&scene, tool, model, name, make, context);
-    fem_source_print_notes(tool, &model->notes);
+    fem_tool_print_notes(tool, &model->notes);
     if (status == FEM_OK)
         status = fem_tool_write_scene(tool, &scene);
     free(name);
@@ -155,13 +155,4 @@ void fem_source_note_clips(fem_model *model, const char *player)
                  "the model stands still unless %s plays one of its clips: ", player);
     fem_names_list(&model->notes, model->animation.clip_names, model->animation.clip_count);
     fem_text_add(&model->notes, "\n");
-}
-
-void fem_source_print_notes(const fem_tool *tool, fem_text *notes)
-{
-    for (size_t at = 0, length; at < notes->count; at += length + 1) {
-        length = strcspn(notes->items + at, "\n");
-        fem_tool_note(tool, "%.*s", (int)length, notes->items + at);
-    }
-    notes->count = 0;
 }

@@ -83,7 +83,4 @@ void fem_source_put_animation(fem_body *body, const fem_model *model);
 /* Adds a note that lists the clips, if there are any, and says that `player` plays one. */
 void fem_source_note_clips(fem_model *model, const char *player);
 
-/* Prints each line of `notes`, and empties it. */
-void fem_source_print_notes(const fem_tool *tool, fem_text *notes);
-
 #endif

@@ -52,11 +52,7 @@ fem_status fem_model_from_stream(fem_model *model, const char *bytes, size_t siz
 fem_chunks fem_model_history(const fem_model *model)
 {
     fem_chunks copies = {0};
-    for (size_t i = 0; i < model->history.count; i++) {
-        fem_chunk chunk = model->history.items[i];
-        chunk.data = fem_copy(chunk.data, chunk.size, 1);
-        chunk.capacity = chunk.size;
-        FEM_PUSH(copies, chunk);
-    }
+    for (size_t i = 0; i < model->history.count; i++)
+        FEM_PUSH(copies, fem_chunk_copy(&model->history.items[i]));
     return copies;
 }

@@ -32,14 +32,6 @@ fem_barycentric fem_tet_extreme(const fem_mesh *mesh, size_t tet, int corner)
     return point;
 }
 
-void fem_tet_equivalent_simplex(fem_barycentric corners[4], const fem_mesh *mesh, size_t tet)
-{
-    fem_measure material = fem_tet_material(mesh, tet);
-    fem_measure_points(corners, &material);
-    for (int c = 0; c < 4; c++)
-        corners[c] = fem_barycentric_mix(fem_measure_mean(&material), sqrt(5), corners[c]);
-}
-
 static tet_field field_of(const fem_mesh *mesh, size_t tet)
 {
     fem_measure material = fem_tet_material(mesh, tet);

@@ -18,9 +18,6 @@ fem_mat3 fem_tensor_matrix(fem_tensor tensor);
 /* The material of a tet that is nearest to a corner: the corner itself, unless the tet is cut. */
 fem_barycentric fem_tet_extreme(const fem_mesh *mesh, size_t tet, int corner);
 
-/* The corners of the tetrahedron with the centre and the covariance of a tet's material. */
-void fem_tet_equivalent_simplex(fem_barycentric corners[4], const fem_mesh *mesh, size_t tet);
-
 /* A field that is known at the quadrature points. It borrows the mesh and the materials. */
 typedef struct {
     const fem_mesh *mesh; /* NULL for none */

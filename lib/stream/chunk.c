@@ -39,6 +39,14 @@ void fem_chunk_seal(fem_chunk *chunk)
     chunk->checksum = XXH3_64bits(chunk->data, chunk->size);
 }
 
+fem_chunk fem_chunk_copy(const fem_chunk *chunk)
+{
+    fem_chunk copy = *chunk;
+    copy.data = fem_copy(chunk->data, chunk->size, 1);
+    copy.capacity = chunk->size;
+    return copy;
+}
+
 void fem_chunk_free(fem_chunk *chunk)
 {
     fem_free(chunk->data);

@@ -21,6 +21,7 @@ typedef struct {
 
 bool fem_chunk_is(const fem_chunk *chunk, const char *tag);
 void fem_chunk_seal(fem_chunk *chunk); /* sets the checksum */
+fem_chunk fem_chunk_copy(const fem_chunk *chunk);
 void fem_chunk_free(fem_chunk *chunk);
 
 /* Reads files one after another, as if they had been concatenated. Set `paths` and `path_count`

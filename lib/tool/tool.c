@@ -33,6 +33,15 @@ void fem_tool_note(const fem_tool *tool, const char *format, ...)
     fprintf(stderr, "%s: %s\n", tool->name, line);
 }
 
+void fem_tool_print_notes(const fem_tool *tool, fem_text *notes)
+{
+    for (size_t at = 0, length; at < notes->count; at += length + 1) {
+        length = strcspn(notes->items + at, "\n");
+        fem_tool_note(tool, "%.*s", (int)length, notes->items + at);
+    }
+    notes->count = 0;
+}
+
 static void tell_downstream(fem_tool *tool)
 {
     if (!writes_stream(tool))

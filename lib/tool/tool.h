@@ -54,6 +54,9 @@ fem_status fem_tool_write_scene(fem_tool *tool, fem_scene *scene);
 /* A line on stderr, after the program's name. */
 void fem_tool_note(const fem_tool *tool, const char *format, ...) FEM_PRINTF(2, 3);
 
+/* The same for each line of the text, which is then empty. */
+void fem_tool_print_notes(const fem_tool *tool, fem_text *notes);
+
 /* Ends the stream and publishes the output, or reports the failure, downstream too. Returns the
  * exit status. */
 int fem_tool_finish(fem_tool *tool, fem_status status);

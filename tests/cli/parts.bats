@@ -103,6 +103,46 @@ start() {
     refuses 1 'bad.txt' femplace --instances bad.txt two.fem
 }
 
+@test "a table's unused columns are named, and other units or half a rotation refused" {
+    mesh2rigid --sphere 0.1 >ball.fem
+    printf 'Name,x [m],hieght\nleft,1,2\n' >rows.csv
+    femplace --instances rows.csv ball.fem 2>note | start x --body left
+    grep -q "not used: 'hieght'$" note
+    printf '0 0 0 0 0 1 0 0 7\n1 1 0 0 0 1 0 0 7\n' >keys.txt
+    femplace --path keys.txt ball.fem 2>note >moved.fem
+    grep -q 'not used: 9$' note
+    printf 't,x [mm]\n0,0\n1,5\n' >keys.csv
+    refuses 1 'convert it to m' femplace --path keys.csv ball.fem
+    for columns in qx,qy ax,ay qw,degrees; do
+        printf '%s\n1,1\n' $columns >rows.csv
+        refuses 1 'a rotation is either' femplace --instances rows.csv ball.fem
+    done
+}
+
+@test "a pin that stops a grip, and a grip that overrules a joint, get a note" {
+    notes() { { femplace "$@" >placed.fem; } 2>&1; }
+    mesh2rigid --sphere 0.1 >ball.fem
+    block 2 1 1 0.1 >bar.fem
+    printf '0 0 0 0\n1 3 0 0\n2 0 0 0\n' >keys.txt
+    [[ $(notes --path keys.txt --pin all ball.fem) == *'along x,'* ]]
+    [[ $(notes --path keys.txt --pin box:-1,-1,-1,0,1,1 bar.fem) == *'along x,'* ]]
+    [ -z "$(notes --path keys.txt --pin yz ball.fem)" ]
+    [ -z "$(notes --path keys.txt@box:0.1,-1,-1,1,1,1 --pin box:-1,-1,-1,0.1,1,1 bar.fem)" ]
+    [[ $(notes --path keys.txt --rope 0,0,0,0,4,0 ball.fem) == *' 1 m further than its rope'* ]]
+    [ -z "$(notes --path keys.txt --rope 0,0,0,0,4,0,5 ball.fem)" ]
+    [[ $(notes --path keys.txt --slider 0,1,0 ball.fem) == *'its slider'* ]]
+    [ -z "$(notes --path keys.txt --slider 1,0,0 ball.fem)" ]
+    [ -z "$(notes --turn 0,0,1,90,0,1 --pivot 0,1,0 --hinge 0,1,0,0,0,1 ball.fem)" ]
+}
+
+@test "a joint's points are in the world, before or after a path that shifts the body" {
+    mesh2rigid --sphere 0.1 >ball.fem
+    printf '0 2 0 0\n1 2 1 0\n' >keys.txt
+    drawn() { femplace "$@" ball.fem | femstep --frames 0 | femexport --frame 0 --format obj; }
+    drawn --rope 2,0,0,2,3,0 --path keys.txt >before.obj
+    drawn --path keys.txt --rope 2,0,0,2,3,0 | cmp - before.obj
+}
+
 @test "an option for the one before it says so, and a joint's numbers are checked" {
     mesh2rigid --sphere 0.1 >ball.fem
     refuses 2 'just after a joint or --glue' femplace --breaks-at 5 ball.fem

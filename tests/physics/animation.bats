@@ -133,6 +133,30 @@ END
     within "$(last y <run.fem)" 1 1e-4
 }
 
+@test "femprobe and VTU follow an obstacle through its clip" {
+    belt translation LINEAR 0 0 0 2 -1 0 | mesh2rigid --animation go --name belt | femplace --rotate 0,1,0,90 --wake 0.1 |
+        femstep --frames 36 >run.fem
+    read -r z uz vz ymin speed < <(last z,uz,vz,ymin,speed_max --body belt <run.fem)
+    within "$z" -1 1e-6
+    within "$uz" -1 1e-6
+    within "$vz" -2 1e-3
+    within "$ymin" -1.5 1e-6
+    within "$speed" "sqrt(5)" 1e-3
+    within "$(last y --body belt --region box:-9,-0.1,-9,9,9,9 <run.fem)" -0.5 1e-6
+    [ "$(femprobe --body belt --columns speed_max run.fem | sed -n 4p)" = 0 ]
+    femexport run.fem --frame last --format vtu | sed -n 's/.*"displacement".*">\(.*\)<.*/\1/p' | base64 -d >moved
+    within "$(od -A n -t f8 -j 24 -N 8 moved)" -1 1e-6
+}
+
+@test "as bones, a figure keeps its own skeleton, and is bound in its first pose" {
+    mesh2rigid "$FIGURE" --animation run | femstep --frames 20 >run.fem
+    femexport run.fem --mode bones --bones 64 -o run.glb 2>notes
+    grep -q 'bones, within the tolerance' notes
+    femexport run.fem --frame 0 -o still.glb
+    extent() { grep -ao '"min":[^]]*,[^]]*]' "$1" | head -n 1; }
+    [ "$(extent run.glb)" = "$(extent still.glb)" ]
+}
+
 @test "a path passes smoothly through its keys, without overshoot" {
     printf '%s\n' 'time x y z degrees' '0 0 1 0 0' '1 1 1 0 0' '2 4 1 0 0' '3 9 1 0 0' '4 9 1 0 720' >keys.txt
     mesh2rigid --box 1,1,1 | femplace --path keys.txt | femstep --frames 260 >run.fem

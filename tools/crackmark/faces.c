@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/sets.h"
 #include "crack_list.h"
+#include "geometry/triangle_bvh.h"
 
 enum { LONGEST_CHAIN = 40 };
 
@@ -140,17 +141,14 @@ static wall_search start_search(const fem_cracks *cracks)
     wall_search search = {.cracks = cracks,
                           .walls = {cracks->wall_point_count, cracks->wall_points,
                                     cracks->wall_count, cracks->walls}};
-    fem_aabb *boxes = FEM_NEW(fem_aabb, cracks->wall_count);
     search.nexts = FEM_NEW(uint32_t, cracks->wall_count);
     for (uint32_t w = 0; w < cracks->wall_count; w++) {
         uint32_t *first = fem_map_at(
             &search.firsts, fem_edge_key(cracks->wall_sides[w][0], cracks->wall_sides[w][1]));
         search.nexts[w] = *first;
         *first = w;
-        boxes[w] = fem_triangle_aabb(&search.walls, w);
     }
-    search.bvh = fem_bvh_build(boxes, cracks->wall_count);
-    free(boxes);
+    search.bvh = fem_triangles_tree(&search.walls);
     return search;
 }
 

@@ -48,7 +48,7 @@ static fem_status mark_scene(fem_tool *tool, fem_scene *scene, const mark_reques
             status = (scene->bodies.items[b].kind == FEM_SHELL ? mark_shell : mark_solid)(
                 &scene->bodies.items[b], request, &report, &tool->err);
     if (status == FEM_OK)
-        fem_source_print_notes(tool, &report);
+        fem_tool_print_notes(tool, &report);
     free(report.items);
     return status;
 }

@@ -110,7 +110,7 @@ static void compare_orders(fem_materials *materials, const fem_mesh *mesh, fem_p
 /* NULL if the body can have quadratic tets. */
 static const char *why_linear(const fem_materials *materials, const fem_placement *place)
 {
-    if (fem_has_model(materials, "springs") || fem_has_model(materials, "influence"))
+    if (!fem_has_law(materials))
         return "this model has no quadratic form: leave --order out";
     return fem_placement_suits_quadratic(place)
                ? NULL

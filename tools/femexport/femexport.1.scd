@@ -174,6 +174,9 @@ made read-only. To export a recording in parts, give each part its own name.
 	normals of a soft body are only those that its bones give it. Once it has
 	begun to break, seams that open later can be twice the tolerance apart.
 
+	A body that plays a clip is bound in its first frame's pose, and any other at rest.
+	An obstacle that plays one starts from its model's own bones.
+
 	The node _BODY_\_bones carries the body's travel, and the mesh is under a node
 	that follows its bounds, so that engines do not cull it. The Khronos validator
 	warns of that nesting, which changes nothing that is drawn.

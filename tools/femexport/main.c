@@ -154,8 +154,8 @@ int main(int argc, char **argv)
     if (status == FEM_OK)
         status = run(&j, &request, format, &tool);
     status = outputs_close(&j.files, status, &tool.err);
-    for (char *line, *rest = j.notes.items; status == FEM_OK && (line = strsep(&rest, "\n"));)
-        fem_tool_note(&tool, "%s", line);
+    if (status == FEM_OK)
+        fem_tool_print_notes(&tool, &j.notes);
 
     job_close(&j);
     free(request.bodies.items);

@@ -19,20 +19,6 @@ static bool is_chosen(const selection_request *request, const char *name)
     return request->bodies.count == 0;
 }
 
-static fem_status check_names(const frame_selection *selection, fem_error *err)
-{
-    for (size_t i = 0; i < selection->request.bodies.count; i++) {
-        bool found = false;
-        for (size_t b = 0; b < selection->scene.bodies.count; b++)
-            found |= strcmp(selection->scene.bodies.items[b].name,
-                            selection->request.bodies.items[i]) == 0;
-        if (!found)
-            return fem_fail(err, FEM_BAD_INPUT, "no body is named '%s': feminfo lists them",
-                            selection->request.bodies.items[i]);
-    }
-    return FEM_OK;
-}
-
 static double recorded_fps(const frame_selection *selection)
 {
     return selection->scene.run.fps > 0 ? selection->scene.run.fps : DEFAULT_FPS;
@@ -60,7 +46,8 @@ fem_status selection_open(frame_selection *selection, fem_reader *reader,
 {
     *selection = (frame_selection){.request = *request, .reader = reader, .drawn = drawn};
     FEM_TRY(fem_scene_read(&selection->scene, reader, err));
-    FEM_TRY(check_names(selection, err));
+    for (size_t i = 0; i < request->bodies.count; i++)
+        FEM_TRY(fem_scene_check_name(&selection->scene, request->bodies.items[i], err));
     FEM_TRY(fem_playback_start(&selection->playback, &selection->scene, err));
     selection->single = !selection->scene.recorded || request->first == request->last;
     selection->fps =

@@ -59,11 +59,10 @@ static fem_status check_body(const fem_body_state *state, const request *r, fem_
     FEM_TRY(fem_body_get(state->body, &fem_materials_chunk, &materials, err));
     if (fem_law_find(&law, materials.model, err) != FEM_OK)
         return FEM_BAD_INPUT;
-    bool springs = fem_has_model(&materials, "springs");
-    if (springs && state->body->kind == FEM_SHELL)
+    if (fem_has_model(&materials, "springs") && state->body->kind == FEM_SHELL)
         return fem_fail(err, FEM_BAD_INPUT,
                         "it is cloth or springs: for a shell's modes, leave out --model springs");
-    if (r->buckling && (springs || fem_has_model(&materials, "influence")))
+    if (r->buckling && !fem_has_law(&materials))
         return fem_fail(err, FEM_BAD_INPUT, "--buckling needs finite elements, not the model '%s'",
                         materials.model);
     return FEM_OK;

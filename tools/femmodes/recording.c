@@ -78,7 +78,7 @@ static void keep_only(fem_scene *scene, size_t number, fem_materials materials)
             fem_body_free(&scene->bodies.items[b]);
     scene->bodies.items[0] = scene->bodies.items[number];
     scene->bodies.count = 1;
-    if (fem_has_model(&materials, "springs") || fem_has_model(&materials, "influence"))
+    if (!fem_has_law(&materials))
         return;
     fem_body *body = scene->bodies.items;
     materials.model = "linear";

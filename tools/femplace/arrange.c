@@ -67,12 +67,8 @@ static fem_body copy_body(const fem_body *body)
     fem_body copy = *body;
     copy.name = fem_format("%s", body->name);
     copy.chunks = (fem_chunks){0};
-    for (size_t i = 0; i < body->chunks.count; i++) {
-        fem_chunk chunk = body->chunks.items[i];
-        chunk.data = fem_copy(chunk.data, chunk.size, 1);
-        chunk.capacity = chunk.size;
-        FEM_PUSH(copy.chunks, chunk);
-    }
+    for (size_t i = 0; i < body->chunks.count; i++)
+        FEM_PUSH(copy.chunks, fem_chunk_copy(&body->chunks.items[i]));
     return copy;
 }
 
@@ -114,14 +110,24 @@ static fem_status keep_joints_within(fem_scene *group, size_t number, fem_error 
     return FEM_OK;
 }
 
-enum { X, AX = X + 3, QX = AX + 4, VX = QX + 4, WX = VX + 3, START = WX + 3, WAKE, COLUMN_COUNT };
+enum {
+    X,
+    AX = X + 3,
+    QX = AX + 4,
+    VX = QX + 4,
+    WX = VX + 3,
+    START = WX + 3,
+    WAKE,
+    NAME,
+    COLUMN_COUNT
+};
 
 static fem_status request_of_row(place_request *own, const number_table *table, size_t r,
                                  const place_request *request, fem_error *err)
 {
     const double *row = table->numbers + r * COLUMN_COUNT;
     const fem_table *cells = table->set.tables.items;
-    uint32_t names = fem_table_find(cells, "name");
+    uint32_t names = number_table_column(table, "name");
     fem_vec3 rotation;
     FEM_TRY(number_table_rotation(&rotation, table, r, AX, QX, err));
     *own = (place_request){.rotation = fem_rotation_from_vector(rotation),
@@ -166,12 +172,30 @@ static fem_status add_copy(fem_scene *made, const fem_scene *scene, const bool *
 fem_status place_instances(fem_scene *scene, const bool *chosen, const place_request *request,
                            fem_error *err)
 {
-    static const char *const names[COLUMN_COUNT] = {
-        "x",  "y",  "z",  "ax", "ay", "az", "degrees", "qx",    "qy",  "qz",
-        "qw", "vx", "vy", "vz", "wx", "wy", "wz",      "start", "wake"};
+    static const column_kind kinds[COLUMN_COUNT] = {{"x", "m"},
+                                                    {"y", "m"},
+                                                    {"z", "m"},
+                                                    {"ax", ""},
+                                                    {"ay", ""},
+                                                    {"az", ""},
+                                                    {"degrees", "degrees"},
+                                                    {"qx", ""},
+                                                    {"qy", ""},
+                                                    {"qz", ""},
+                                                    {"qw", ""},
+                                                    {"vx", "m/s"},
+                                                    {"vy", "m/s"},
+                                                    {"vz", "m/s"},
+                                                    {"wx", "rad/s"},
+                                                    {"wy", "rad/s"},
+                                                    {"wz", "rad/s"},
+                                                    {"start", "s"},
+                                                    {"wake", "s"},
+                                                    {"name", NULL}};
     number_table table = {0};
     fem_scene made = {0};
-    fem_status status = number_table_read(&table, request->instances, names, COLUMN_COUNT, QX, err);
+    fem_status status =
+        number_table_read(&table, request->instances, kinds, COLUMN_COUNT, QX, request->notes, err);
     double bytes = 0;
     for (size_t b = 0; b < scene->bodies.count; b++) {
         const fem_body *body = &scene->bodies.items[b];

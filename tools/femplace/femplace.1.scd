@@ -182,7 +182,8 @@ are in the body's own rest coordinates, so they do not change with its placement
 	Writes _FILE_ instead of standard output. A failure leaves the old file whole.
 
 Pins, loads, grips, follows, joints and glue may be repeated. A region that is left
-out is *all*.
+out is *all*. A pin wins over a grip on its axes, and a grip of the whole body over a joint.
+A note tells where they disagree, unless the joint is to another body.
 
 # REGIONS
 
@@ -284,7 +285,8 @@ Glue and joints hold on to a body that follows a clip, and to an obstacle of
 # TABLES
 
 A table is read as in *femtable*(1). Its header names any of the columns below. With no
-header they come in this order, as far as *degrees*.
+header they come in this order, as far as *degrees*. A note names any other column, which
+is not used. A unit in the header, as in *x [m]*, must be the one that is expected.
 
 *--path*
 	*time*, *x*, *y*, *z*, *ax*, *ay*, *az*, *degrees*. Turns about one axis may be of any

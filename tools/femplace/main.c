@@ -5,10 +5,10 @@
 #include "import/source.h"
 #include "tool/tool.h"
 
-static fem_status load_files(action *act, const char *assets, fem_error *err)
+static fem_status load_files(action *act, const char *assets, fem_text *notes, fem_error *err)
 {
     FEM_TRY(fem_region_load_any(&act->region, assets, err));
-    fem_status status = act->path.file ? path_load(&act->path, assets, err) : FEM_OK;
+    fem_status status = act->path.file ? path_load(&act->path, assets, notes, err) : FEM_OK;
     return status == FEM_OK ? status : fem_fail_within(err, status, "--path");
 }
 
@@ -98,8 +98,9 @@ static fem_option *make_options(place_request *request, const char **assets)
 
 int main(int argc, char **argv)
 {
+    fem_text notes = {0};
     place_request request = {
-        .rotation = fem_mat_identity(), .stretch = fem_vec(1, 1, 1), .seed = 1};
+        .rotation = fem_mat_identity(), .stretch = fem_vec(1, 1, 1), .seed = 1, .notes = &notes};
     const char *assets = NULL;
     fem_option *options = make_options(&request, &assets);
     fem_tool tool = {.name = "femplace",
@@ -115,7 +116,7 @@ int main(int argc, char **argv)
 
     fem_status status = fem_tool_start(&tool, argc, argv);
     for (size_t i = 0; i < request.actions.count && status == FEM_OK; i++)
-        status = load_files(&request.actions.items[i], assets, &tool.err);
+        status = load_files(&request.actions.items[i], assets, &notes, &tool.err);
     if (status == FEM_OK)
         status = fem_tool_read_asset(&tool, &scene);
     if (status == FEM_OK)
@@ -123,6 +124,8 @@ int main(int argc, char **argv)
     if (status == FEM_OK)
         status = fem_tool_write_scene(&tool, &scene);
 
+    fem_tool_print_notes(&tool, &notes);
+    free(notes.items);
     fem_scene_free(&scene);
     place_request_free(&request);
     free(options);

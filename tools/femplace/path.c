@@ -26,13 +26,15 @@ static void add_key(path_source *path, double time, fem_vec3 shift, fem_vec3 rot
     FEM_PUSH(path->keys, key);
 }
 
-static fem_status read_table(path_source *path, fem_error *err)
+static fem_status read_table(path_source *path, fem_text *notes, fem_error *err)
 {
     enum { TIME, X, AX = X + 3, QX = AX + 4, COUNT = QX + 4 };
-    static const char *const names[COUNT] = {"time", "x",       "y",  "z",  "ax", "ay",
-                                             "az",   "degrees", "qx", "qy", "qz", "qw"};
+    static const column_kind kinds[COUNT] = {
+        {"time", "s"}, {"x", "m"}, {"y", "m"}, {"z", "m"},
+        {"ax", ""},    {"ay", ""}, {"az", ""}, {"degrees", "degrees"},
+        {"qx", ""},    {"qy", ""}, {"qz", ""}, {"qw", ""}};
     number_table table = {0};
-    fem_status status = number_table_read(&table, path->file, names, COUNT, QX, err);
+    fem_status status = number_table_read(&table, path->file, kinds, COUNT, QX, notes, err);
     if (status == FEM_OK && !table.given[TIME])
         status = fem_fail(err, FEM_BAD_INPUT, "%s has no column named time", path->file);
     for (size_t r = 0; r < table.row_count && status == FEM_OK; r++) {
@@ -120,11 +122,11 @@ static bool is_model(const path_source *path)
     return path->node || path->clip;
 }
 
-fem_status path_load(path_source *path, const char *assets, fem_error *err)
+fem_status path_load(path_source *path, const char *assets, fem_text *notes, fem_error *err)
 {
     path->is_node = is_model(path);
     if (!path->is_node)
-        return read_table(path, err);
+        return read_table(path, notes, err);
     fem_model model = {.assets = assets, .needs_no_faces = true};
     fem_status status = fem_model_read(&model, path->file, err);
     if (status == FEM_OK && (status = sample_node(path, &model.animation, err)) != FEM_OK)

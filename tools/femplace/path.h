@@ -14,7 +14,7 @@ typedef struct {
     fem_vec3 origin; /* at the first key */
 } path_source;
 
-fem_status path_load(path_source *path, const char *assets, fem_error *err);
+fem_status path_load(path_source *path, const char *assets, fem_text *notes, fem_error *err);
 void path_free(path_source *path);
 
 #endif

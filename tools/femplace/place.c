@@ -8,6 +8,7 @@
 #include "body/quadratic.h"
 #include "body/rigid.h"
 #include "conditions.h"
+#include "conflicts.h"
 #include "pressure.h"
 
 #include <string.h>
@@ -212,9 +213,8 @@ static void add_glue(placement_edit *work, const action *act)
     memcpy(place->glue_bodies[place->glue_count++], act->other, NAME_SIZE);
 }
 
-static fem_status add_joint(placement_edit *work, const action *act, fem_error *err)
+static void add_joint(placement_edit *work, const action *act)
 {
-    (void)err;
     fem_placement *place = &work->place;
     const joint_request *joint = &act->joint;
     size_t j = place->joint_count++;
@@ -231,7 +231,6 @@ static fem_status add_joint(placement_edit *work, const action *act, fem_error *
     GROW(work, place->joint_laws, j)[j] = joint->law;
     memcpy(GROW(work, place->joint_bodies, j)[j], act->other, NAME_SIZE);
     memcpy(GROW(work, place->joint_bones, j)[j], joint->bone, FEM_NAME_SIZE);
-    return FEM_OK;
 }
 
 static void count_action(placement_edit *work, const action *act, const fem_indices *nodes,
@@ -368,18 +367,22 @@ static fem_status add_actions(placement_edit *work, const fem_scene *scene, cons
     EXTEND(work, place->glue_bodies, place->glue_count, list->count);
     for (size_t i = 0; i < list->count; i++) {
         const action *act = &list->items[i];
-        if (fem_model_region_is_elsewhere(&act->region, work->body, scene))
+        if (act->kind == ACTION_JOINT ||
+            fem_model_region_is_elsewhere(&act->region, work->body, scene))
             continue;
         fem_status status = fem_region_bind(&list->items[i].region, work->body, false, err);
         if (status == FEM_OK)
             status = (act->kind == ACTION_PRESSURE    ? add_pressure_action
-                      : act->kind == ACTION_JOINT     ? add_joint
                       : act->kind == ACTION_FOLLOW    ? add_follow
                       : work->body->kind == FEM_RIGID ? add_rigid_action
                                                       : add_action)(work, act, err);
         if (status != FEM_OK)
             return fem_fail_within(err, status, "--%s on body '%s'", act->option, work->body->name);
     }
+    /* Last, since a path can change where the body starts. */
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].kind == ACTION_JOINT)
+            add_joint(work, &list->items[i]);
     list_ties(work);
     return FEM_OK;
 }
@@ -421,6 +424,11 @@ fem_status place_body(fem_body *body, const fem_scene *scene, const place_reques
         status = deform_body(&work.place, body, request, &work.pool, err);
     if (status == FEM_OK)
         status = colour_body(body, &request->colour, err);
+    if (status == FEM_OK && request->actions.count > 0)
+        note_conflicts(request->notes, body->name, &work.place,
+                       body->kind == FEM_RIGID
+                           ? &(fem_mesh){.node_count = 1, .nodes = &work.rigid.centre}
+                           : &work.mesh);
     if (status == FEM_OK) {
         fem_body_put(body, &fem_placement_chunk, &work.place);
         if (request->name)

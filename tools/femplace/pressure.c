@@ -113,9 +113,7 @@ static void clip_triangle(presser *work, const fem_vec3 sunk[3], fem_vec3 rise,
         fem_tet_gradients(gradients, mesh->nodes, mesh->tets[tet]);
         if (!fem_tet_clip_triangle(&polygon, sunk, gradients, mesh->nodes[mesh->tets[tet][0]], 0))
             continue;
-        fem_barycentric *at = polygon.corners, centre = at[0];
-        for (int c = 1; c < polygon.count; c++)
-            centre = fem_barycentric_mix(centre, 1.0 / (c + 1), at[c]);
+        fem_barycentric *at = polygon.corners, centre = fem_tet_polygon_centre(&polygon);
         if (!has_material(mesh, tet, tets, fem_tet_rest_point(mesh, tet, centre)))
             continue;
         for (int k = 0; k < 4 * polygon.count; k++)
@@ -223,15 +221,8 @@ static void choose_in_box(presser *work, const facet *part)
 {
     fem_aabb box = fem_aabb_padded(work->region->box, 0.9 * FEM_REGION_BORDER * work->size);
     fem_tet_polygon polygon = {{part->corners[0], part->corners[1], part->corners[2]}, 3};
-    for (int side = 0; side < 6; side++) {
-        fem_barycentric plane;
-        for (int c = 0; c < 4; c++) {
-            double at = work->mesh->nodes[work->mesh->tets[part->tet][c]].at[side / 2];
-            plane.at[c] = side % 2 ? box.high.at[side / 2] - at : at - box.low.at[side / 2];
-        }
-        if (!fem_tet_polygon_clip(&polygon, plane))
-            return;
-    }
+    if (!fem_tet_polygon_clip_to_box(&polygon, work->mesh, part->tet, box))
+        return;
     const fem_barycentric *at = polygon.corners;
     for (int c = 2; c < polygon.count; c++)
         choose_part(work, &(facet){part->tet, part->shell, {at[0], at[c - 1], at[c]}}, MAX_HALVINGS,

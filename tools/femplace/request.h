@@ -63,6 +63,7 @@ typedef struct {
     body_colour colour;
     actions actions;
     const char *name, *only; /* the new name, and the name of the bodies to change; or NULL */
+    fem_text *notes;         /* lines for stderr */
 } place_request;
 
 fem_option_parser option_sum;     /* adds to a fem_vec3 */

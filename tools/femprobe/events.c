@@ -125,12 +125,9 @@ static void add_opened_faces(event_log *log, const fem_split *split)
                        *cells = state->asset.cracks.tet_cells;
         if (cells[walls->vertex_tets[cut.triangles[t][0]]] != cells[sides[0] / 4])
             continue; /* its twin counts */
-        fem_vec3 middle = {0};
-        for (int c = 0; c < 3; c++)
-            middle = fem_add_scaled(middle, 1.0 / 3, fem_triangle_corner(&cut, t, c));
         FEM_PUSH(log->faces, (crack_face){split->body,
                                           {sides[0] / 4, sides[1] / 4},
-                                          middle,
+                                          fem_triangle_centre(&cut, t),
                                           fem_triangle_area(&cut, t)});
     }
     free(opened);
@@ -260,9 +257,8 @@ fem_status print_events(fem_tool *tool, fem_playback *playback, const char *name
     if (name)
         FEM_TRY(fem_scene_check_name(playback->scene, name, &tool->err));
     event_log log = {tool->output.file, playback, .name = name};
-    fputs("# "
-          "time\tkind\tx\ty\tz\tsize\tspeed\tnx\tny\tnz\tname\tbody\tpiece\tother_name\tother_"
-          "body\tother_piece\n",
+    fputs("# time\tkind\tx\ty\tz\tsize\tspeed\tnx\tny\tnz\tname\tbody\tpiece"
+          "\tother_name\tother_body\tother_piece\n",
           log.file);
     fem_status status = FEM_OK;
     for (bool done = false; !done && status == FEM_OK;)

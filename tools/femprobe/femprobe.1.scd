@@ -35,7 +35,8 @@ A recording that is cut short yields every whole row, and then exit status 1.
 	Measures only what it covers; see *femplace*(1). That is chosen at rest, and
 	followed wherever it goes, on both sides of a crack. Bodies that the region
 	misses are left out, and it is an error if it misses all. A rigid body counts
-	whole, except that its displacement is that of the region's centre.
+	whole, except that its displacement is that of the region's centre. An obstacle that
+	plays a clip has no mass, so it is measured by its surface in the region.
 
 *--about* _x_,_y_,_z_
 	The point of the world about which moments are taken. The default is the origin.

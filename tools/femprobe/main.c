@@ -19,7 +19,7 @@ static fem_status option_region(const fem_option *option, const char *text, fem_
 }
 
 /* Each row is flushed, so that a run can be watched while it lasts. */
-static fem_status print_rows(fem_tool *tool, fem_playback *playback, const selected_bodies *list,
+static fem_status print_rows(fem_tool *tool, fem_playback *playback, selected_bodies *list,
                              const column_table *table, fem_vec3 about)
 {
     table_print_header(table, tool->output.file);
@@ -29,6 +29,7 @@ static fem_status print_rows(fem_tool *tool, fem_playback *playback, const selec
         FEM_TRY(fem_playback_next(playback, &tool->in, &done, &tool->err));
         if (done)
             return FEM_OK;
+        selected_bodies_update(list);
         measurement values = measure(list, playback, table->groups, about);
         if (values.misses_supports && !warned)
             fem_tool_note(tool,

@@ -3,12 +3,14 @@
 #include "body/quadratic.h"
 #include "body/shell.h"
 #include "cavities.h"
+#include "obstacle.h"
 #include "reactions.h"
 #include "skin/shell_skinning.h"
 
 /* Running sums over the selected bodies. */
 typedef struct {
     measurement sum;
+    const fem_playback *playback;
     fem_vec3 origin; /* reference for `sum.centre`, to avoid cancellation */
     double weight;   /* total weight in `sum.centre` and `sum.velocity` */
     double samples;  /* total weight in `sum.displacement` */
@@ -71,29 +73,6 @@ static void add_particle(accumulator *total, double mass, fem_vec3 position, fem
 
 typedef void particle_adder(accumulator *total, double mass, fem_vec3 position, fem_vec3 velocity);
 
-/* A weight for each node: its share of the material, or the surface, that the region covers. With
- * `by_mass` it is a mass instead, which for a face or a slice is next to nothing. free() it. */
-static double *covered_weights(const selected_body *selected, bool by_mass)
-{
-    const fem_body_state *state = selected->state;
-    const fem_mesh *mesh = &state->topology.mesh;
-    const fem_tet_parts *parts = fem_coverage_parts(&selected->coverage);
-    double *weights = FEM_NEW(double, mesh->node_count), total = 0;
-    for (size_t i = 0; i < parts->count; i++)
-        total += fem_measure_total(&parts->items[i].measure);
-    for (size_t i = 0; i < parts->count; i++) {
-        uint32_t nodes[FEM_TET_NODES], tet = parts->items[i].tet;
-        fem_measure own = fem_part_weights(&parts->items[i], mesh);
-        double scale =
-            by_mass ? fem_element_material(&state->asset.materials, tet)->density : 1 / total;
-        if (by_mass && selected->coverage.kind != FEM_COVERS_VOLUME)
-            scale *= FEM_REGION_BORDER * cbrt(fem_tet_volume(mesh->nodes, mesh->tets[tet]));
-        for (int n = 0, count = fem_element_nodes(nodes, mesh, tet); n < count; n++)
-            weights[nodes[n]] += scale * own.at[n];
-    }
-    return weights;
-}
-
 static void add_particles(accumulator *total, const selected_body *selected, particle_adder *add)
 {
     const fem_body_state *state = selected->state;
@@ -101,8 +80,7 @@ static void add_particles(accumulator *total, const selected_body *selected, par
         add(total, state->asset.rigid.mass, fem_material_point(state, 0, state->asset.rigid.centre),
             rigid_velocity(state, state->asset.rigid.centre));
     bool two_layers = state->extra_kind == FEM_EXTRA_INNER;
-    double *covered =
-        selected->shares && !selected->everything ? covered_weights(selected, true) : NULL;
+    const double *covered = selected->everything ? NULL : selected->masses;
     for (size_t n = 0; n < state->topology.mesh.node_count; n++) {
         if (covered ? !(covered[n] > 0) : !is_selected(selected, n))
             continue;
@@ -111,7 +89,6 @@ static void add_particles(accumulator *total, const selected_body *selected, par
         if (two_layers)
             add(total, mass, fem_inner_node_position(state, n), fem_inner_node_velocity(state, n));
     }
-    free(covered);
 }
 
 /* The nodes of a quadratic tet need not move as any material does, so this takes its extremes. */
@@ -138,6 +115,12 @@ static double material_speed_max(const selected_body *selected)
 
 static void add_motion(accumulator *total, const selected_body *selected)
 {
+    if (fem_is_animated_obstacle(selected->state)) {
+        obstacle_motion own = obstacle_measure(selected, total->playback);
+        add_particle(total, 0, own.centre, own.velocity);
+        total->sum.speed_max = fem_max(total->sum.speed_max, own.speed_max);
+        return;
+    }
     double fastest = total->sum.speed_max;
     add_particles(total, selected, add_particle);
     if (selected->extremes && selected->state->topology.mesh.edges)
@@ -188,11 +171,17 @@ static void add_node_displacement(accumulator *total, const fem_placement *place
 static void add_displacement(accumulator *total, const selected_body *selected)
 {
     const fem_body_state *state = selected->state;
-    if (is_rigid(selected))
+    if (fem_is_animated_obstacle(state)) {
+        total->sum.displacement = fem_add(total->sum.displacement,
+                                          obstacle_measure(selected, total->playback).displacement);
+        total->samples++;
+    } else if (is_rigid(selected)) {
         add_node_displacement(total, &state->placement, state->poses, selected->point,
                               fem_vec(0, 0, 0), 1);
+    }
     /* Among other bodies, it counts as much as its nodes would. */
-    double *covered = selected->shares ? covered_weights(selected, false) : NULL, count = 0;
+    const double *covered = selected->weights;
+    double count = 0;
     for (size_t n = 0; covered && n < state->topology.mesh.node_count; n++)
         count += is_selected(selected, n);
     for (size_t n = 0; n < state->topology.mesh.node_count; n++)
@@ -201,7 +190,6 @@ static void add_displacement(accumulator *total, const selected_body *selected)
                 total, &state->placement, &state->poses[state->topology.node_pieces[n]],
                 state->topology.mesh.nodes[n], fem_from_floats(state->displacements[n]),
                 covered ? count * covered[n] : 1);
-    free(covered);
 }
 
 static void finish_displacement(accumulator *total)
@@ -236,6 +224,10 @@ static void add_ymin(accumulator *total, const selected_body *selected)
     const fem_body_state *state = selected->state;
     const fem_collision_mesh *collision_mesh = &state->topology.collision_mesh;
     double *lowest = &total->sum.ymin;
+    if (fem_is_animated_obstacle(state)) {
+        *lowest = fem_min(*lowest, obstacle_measure(selected, total->playback).ymin);
+        return;
+    }
     if (is_rigid(selected) && state->asset.rigid.shape == FEM_RIGID_SPHERE) {
         *lowest = fem_min(*lowest, state->poses->translation.y - state->asset.rigid.half_size.x);
         return;
@@ -447,6 +439,7 @@ measurement measure(const selected_bodies *list, const fem_playback *playback, u
 {
     const fem_run *run = &playback->scene->run;
     accumulator total = {.sum = {playback->frame.time, .load = 1},
+                         .playback = playback,
                          .about = about,
                          .load_time = playback->frame.time};
     total.stress.finds_extremes = total.strain.finds_extremes = groups & MEASURE_EXTREMES;

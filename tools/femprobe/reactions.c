@@ -34,24 +34,19 @@ static void choose_inside(bool *held, const fem_mesh *mesh, const float *shares)
     free(balance);
 }
 
-void reactions_choose(selected_body *selected, const fem_region *region)
+void reactions_choose(selected_body *selected, const fem_indices *nodes)
 {
     const fem_mesh *mesh = &selected->state->topology.mesh;
     const fem_coverage *coverage = &selected->coverage;
     selected->held = FEM_NEW(bool, mesh->node_count);
-    fem_indices nodes = {0};
-    fem_error unused;
-    fem_region_nodes(&nodes, region, mesh->nodes, mesh->node_count, &unused);
-    for (size_t i = 0; i < nodes.count; i++)
-        selected->held[nodes.items[i]] = true;
-    free(nodes.items);
+    for (size_t i = 0; i < nodes->count; i++)
+        selected->held[nodes->items[i]] = true;
     if (coverage->kind == FEM_COVERS_FACE)
         choose_near_parts(selected->held, mesh, &coverage->face);
     else if (!mesh->edges)
         choose_near_parts(selected->held, mesh, &coverage->section);
     if (coverage->kind == FEM_COVERS_VOLUME)
         choose_inside(selected->held, mesh, selected->shares);
-    selected->size = fem_aabb_diagonal(fem_aabb_of(mesh->nodes, mesh->node_count));
 }
 
 static bool is_in_region(const selected_body *selected, size_t support)

@@ -4,8 +4,8 @@
 
 #include "selected_body.h"
 
-/* Sets `held`, from the region's coverage. */
-void reactions_choose(selected_body *selected, const fem_region *region);
+/* Sets `held`, from the region's coverage and the nodes in it. */
+void reactions_choose(selected_body *selected, const fem_indices *nodes);
 
 /* Adds the force, and its moment about a point of the world. Returns how many supports they are
  * of. */

@@ -3,6 +3,7 @@
 #include "body/named_sets.h"
 #include "mechanics/law.h"
 #include "mechanics/recovery.h"
+#include "obstacle.h"
 #include "reactions.h"
 
 #include <string.h>
@@ -15,6 +16,29 @@ static fem_status check_material(const fem_body *body, fem_error *err)
     if (body->kind == FEM_SOLID && fem_law_find(&law, materials.model, err) != FEM_OK)
         return fem_fail_within(err, FEM_BAD_INPUT, "the model of body '%s'", body->name);
     return FEM_OK;
+}
+
+/* A weight for each node: its share of the material, or the surface, that the region covers. With
+ * `by_mass` it is a mass instead, which for a face or a slice is next to nothing. free() it. */
+static double *covered_weights(const selected_body *selected, bool by_mass)
+{
+    const fem_body_state *state = selected->state;
+    const fem_mesh *mesh = &state->topology.mesh;
+    const fem_tet_parts *parts = fem_coverage_parts(&selected->coverage);
+    double *weights = FEM_NEW(double, mesh->node_count), total = 0;
+    for (size_t i = 0; i < parts->count; i++)
+        total += fem_measure_total(&parts->items[i].measure);
+    for (size_t i = 0; i < parts->count; i++) {
+        uint32_t nodes[FEM_TET_NODES], tet = parts->items[i].tet;
+        fem_measure own = fem_part_weights(&parts->items[i], mesh);
+        double scale =
+            by_mass ? fem_element_material(&state->asset.materials, tet)->density : 1 / total;
+        if (by_mass && selected->coverage.kind != FEM_COVERS_VOLUME)
+            scale *= FEM_REGION_BORDER * cbrt(fem_tet_volume(mesh->nodes, mesh->tets[tet]));
+        for (int n = 0, count = fem_element_nodes(nodes, mesh, tet); n < count; n++)
+            weights[nodes[n]] += scale * own.at[n];
+    }
+    return weights;
 }
 
 /* Stress counts at the extremes that lie in the region. A slice, or a region too small to hold any,
@@ -58,7 +82,7 @@ static fem_status choose_nodes(selected_body *selected, const fem_region *region
     const fem_mesh *mesh = &selected->state->topology.mesh;
     const fem_collision_mesh *collision_mesh = &selected->state->topology.collision_mesh;
     fem_indices nodes = {0};
-    double size = fem_length(fem_aabb_size(fem_aabb_of(mesh->nodes, mesh->node_count)));
+    double size = selected->size = fem_aabb_diagonal(fem_aabb_of(mesh->nodes, mesh->node_count));
     fem_status status = fem_region_nodes(&nodes, region, mesh->nodes, mesh->node_count, err);
     if (mesh->tet_count > 0 &&
         (status != FEM_OK || !fem_regions_are_nodal(mesh) || selected->group))
@@ -72,12 +96,29 @@ static fem_status choose_nodes(selected_body *selected, const fem_region *region
         for (size_t i = 0; i < nodes.count; i++)
             selected->chosen[nodes.items[i]] = true;
     }
-    free(nodes.items);
     for (uint32_t v = 0; v < collision_mesh->vertex_count && mesh->tet_count > 0; v++)
         if (fem_region_contains(region, collision_mesh->positions[v], size))
             FEM_PUSH(selected->vertices, v);
-    reactions_choose(selected, region);
+    reactions_choose(selected, &nodes);
+    free(nodes.items);
     return FEM_OK;
+}
+
+/* A split gives a tet other nodes. */
+static void weigh_nodes(selected_body *selected)
+{
+    free(selected->weights);
+    free(selected->masses);
+    selected->weights = covered_weights(selected, false);
+    selected->masses = covered_weights(selected, true);
+    selected->split_count = selected->state->topology.split_count;
+}
+
+void selected_bodies_update(selected_bodies *list)
+{
+    for (selected_body *own = list->items; own < list->items + list->count; own++)
+        if (own->shares && (!own->weights || own->split_count != own->state->topology.split_count))
+            weigh_nodes(own);
 }
 
 static fem_status choose_rigid(selected_body *selected, const fem_region *region, fem_error *err)
@@ -88,8 +129,11 @@ static fem_status choose_rigid(selected_body *selected, const fem_region *region
         FEM_TRY(fem_region_point(
             &selected->point, region,
             fem_rigid_bounds(&state->asset.rigid, &state->topology.collision_mesh), err));
-    for (uint32_t v = 0; v < state->topology.collision_mesh.vertex_count; v++)
-        FEM_PUSH(selected->vertices, v);
+    if (fem_is_animated_obstacle(state))
+        obstacle_choose(selected);
+    else
+        for (uint32_t v = 0; v < state->topology.collision_mesh.vertex_count; v++)
+            FEM_PUSH(selected->vertices, v);
     return FEM_OK;
 }
 
@@ -148,6 +192,8 @@ void selected_bodies_free(selected_bodies *list)
         free(list->items[i].chosen);
         free(list->items[i].shares);
         free(list->items[i].held);
+        free(list->items[i].weights);
+        free(list->items[i].masses);
         free_group(&list->items[i]);
         free(list->items[i].extremes);
         fem_coverage_free(&list->items[i].coverage);

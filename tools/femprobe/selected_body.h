@@ -18,6 +18,10 @@ typedef struct {
     bool everything;
     float *shares;
     uint8_t *extremes;
+    /* With those, for each node after this many splits: its share of what is covered, and its mass
+     * there [kg]. */
+    uint64_t split_count;
+    double *weights, *masses;
     bool *held;           /* for each node: whether a pin there is in the region */
     fem_indices vertices; /* of the collision mesh; none for a shell */
     fem_vec3 point;       /* the rest point that is tracked on a rigid body [m] */
@@ -29,6 +33,8 @@ typedef FEM_LIST(selected_body) selected_bodies;
  * region reaches. It is an error if none is left. The playback must be at its start. */
 fem_status selected_bodies_find(selected_bodies *list, const fem_playback *playback,
                                 const char *name, const fem_region *region, fem_error *err);
+/* Call it at each frame, before measuring. */
+void selected_bodies_update(selected_bodies *list);
 void selected_bodies_free(selected_bodies *list);
 
 static inline bool is_selected(const selected_body *selected, size_t node)

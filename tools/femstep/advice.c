@@ -92,8 +92,7 @@ fem_status fem_advice_check_asset(const fem_asset *asset, const char *name,
                         "--solver %s works on tetrahedra, and body '%s' is a shell: leave that "
                         "option out",
                         solver->name, name);
-    if (fem_has_model(&asset->materials, "springs") ||
-        fem_has_model(&asset->materials, "influence"))
+    if (!fem_has_law(&asset->materials))
         return fem_fail(err, FEM_USAGE,
                         "--solver %s needs the strain energy of each tetrahedron, and the model "
                         "'%s' of body '%s' has none: leave that option out",

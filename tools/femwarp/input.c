@@ -32,7 +32,7 @@ static fem_status read_model(fem_tool *tool, fem_scene *scene, fem_source *sourc
     free(bytes.items);
     if (status == FEM_OK)
         status = fem_source_apply(source, &model, &tool->err);
-    fem_source_print_notes(tool, &model.notes);
+    fem_tool_print_notes(tool, &model.notes);
     if (status == FEM_OK) {
         char *name = fem_source_name(source, path, model.name[0] ? model.name : "body");
         FEM_PUSH(scene->bodies, fem_body_make(name, FEM_SURFACE, 0, 0));

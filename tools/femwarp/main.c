@@ -175,7 +175,7 @@ static fem_status run(program *p)
         lattice_write(freeform_lattice(last_lattice(&p->request.chain)), saved.file);
     status = fem_output_close(&saved, status, &p->tool.err);
     if (status == FEM_OK)
-        fem_source_print_notes(&p->tool, &notes);
+        fem_tool_print_notes(&p->tool, &notes);
     free(notes.items);
     free(points.items);
     fem_scene_free(&scene);

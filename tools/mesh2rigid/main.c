@@ -121,7 +121,7 @@ int main(int argc, char **argv)
         status = read_shape(&model, &r, fem_tool_operand(&tool, 0), &tool.err);
     if (status == FEM_OK)
         status = fem_source_write_bodies(&tool, &r.source, &model, make_body, &r);
-    fem_source_print_notes(&tool, &model.notes);
+    fem_tool_print_notes(&tool, &model.notes);
     fem_triangles_free(&r.parts.collision_mesh);
     fem_model_free(&model);
     return fem_tool_finish(&tool, status);

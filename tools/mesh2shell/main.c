@@ -97,7 +97,7 @@ int main(int argc, char **argv)
     fem_source_note_clips(&model, "femplace --follow");
     if (status == FEM_OK)
         status = fem_source_write_bodies(&tool, &r.source, &model, make_body, &r);
-    fem_source_print_notes(&tool, &model.notes);
+    fem_tool_print_notes(&tool, &model.notes);
     fem_model_free(&model);
     return fem_tool_finish(&tool, status);
 }

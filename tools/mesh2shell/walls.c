@@ -1,6 +1,7 @@
 #include "walls.h"
 
 #include "geometry/half_edge.h"
+#include "geometry/triangle_bvh.h"
 
 static const double MIN_SECTION = 0.02; /* least area of an inner triangle over its outer one's */
 
@@ -170,11 +171,7 @@ static void build_bvh(walls *w)
 {
     for (size_t n = 0; n < w->node_count; n++)
         walls_place(w, n, w->paths[n].goal / 2);
-    fem_aabb *boxes = FEM_NEW(fem_aabb, w->mesh.triangle_count);
-    for (size_t t = 0; t < w->mesh.triangle_count; t++)
-        boxes[t] = fem_triangle_aabb(&w->mesh, t);
-    w->bvh = fem_bvh_build(boxes, w->mesh.triangle_count);
-    free(boxes);
+    w->bvh = fem_triangles_tree(&w->mesh);
 }
 
 walls walls_start(const fem_triangles *outer, const path *paths)

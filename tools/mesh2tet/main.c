@@ -129,7 +129,7 @@ int main(int argc, char **argv)
         status = read_model(&made, &model, &r, fem_tool_operand(&tool, 0), &tool.err);
     if (status == FEM_OK)
         status = fem_source_write_bodies(&tool, &r.source, &model, make_body, &made);
-    fem_source_print_notes(&tool, &model.notes);
+    fem_tool_print_notes(&tool, &model.notes);
     fem_model_free(&model);
     return fem_tool_finish(&tool, status);
 }

@@ -68,7 +68,7 @@ static fem_status read_model(fem_tool *tool, fem_model *model, const settings *w
     model->assets = wanted->source.assets;
     FEM_TRY(fem_model_read(model, path, &tool->err));
     fem_source_convert(&wanted->source, model);
-    fem_source_print_notes(tool, &model->notes);
+    fem_tool_print_notes(tool, &model->notes);
     orient_outward(model);
     return FEM_OK;
 }
@@ -176,7 +176,7 @@ int main(int argc, char **argv)
     fem_status status = fem_tool_start(&tool, argc, argv);
     if (status == FEM_OK)
         status = inner_load(&wanted.inner, wanted.source.assets, &tool.err);
-    fem_source_print_notes(&tool, &wanted.inner.model.notes);
+    fem_tool_print_notes(&tool, &wanted.inner.model.notes);
     if (status == FEM_OK)
         status = read_model(&tool, &model, &wanted);
     if (status == FEM_OK)

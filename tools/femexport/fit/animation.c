@@ -32,6 +32,16 @@ static void start_at_rest(animation *a, const cache_track *track, const job_sett
     set_mesh(a, track->mesh, track->mesh->rest, track->mesh->surface.normals);
 }
 
+static void take_first_frame(animation *a, const cache_track *track)
+{
+    double tolerance = a->tolerance;
+    animation_free(a);
+    a->tolerance = tolerance;
+    cached_frame cached = cache_load(track, 0);
+    set_mesh(a, track->mesh, cached.points, cached.normals);
+    cached_frame_free(&cached);
+}
+
 /* The mesh takes the frame's shape, unless that is its rest shape, which its copies can share. */
 static fem_status fit_single_frame(animation *a, const cache_track *track, piece_options options,
                                    fem_error *err)
@@ -40,12 +50,7 @@ static fem_status fit_single_frame(animation *a, const cache_track *track, piece
     double reach = size_of(track) + (options.single_precision ? track->max_distance : 0);
     if (track->mesh->rigid || a->error <= UNDEFORMED * reach)
         return FEM_OK;
-    double tolerance = a->tolerance;
-    animation_free(a);
-    a->tolerance = tolerance;
-    cached_frame cached = cache_load(track, 0);
-    set_mesh(a, track->mesh, cached.points, cached.normals);
-    cached_frame_free(&cached);
+    take_first_frame(a, track);
     return pieces_fit(a, track, &options, err);
 }
 
@@ -67,18 +72,27 @@ fem_status animation_fit_pieces(animation *a, const cache_track *track,
     return FEM_OK;
 }
 
+/* A body that plays a clip starts in the clip's pose, and is never seen at rest. */
+static void start_in_bind_pose(animation *a, const cache_track *track, const job_settings *settings)
+{
+    const fem_body_state *state = track->mesh->state;
+    start_at_rest(a, track, settings);
+    if (state->placement.follow_count > 0 || state->asset.animation.drawn_vertices)
+        take_first_frame(a, track);
+}
+
 /* Bones belong to pieces, and would open every seam by up to twice the tolerance. So until it first
  * cracks, a body is another mesh with bones of its own. */
 static fem_status fit_bones(animation *a, const cache_track *track, const job_settings *settings,
                             bool may_give_up, fem_error *err)
 {
-    start_at_rest(a, track, settings);
+    start_in_bind_pose(a, track, settings);
     FEM_TRY(bones_fit(a, track, settings->max_bones, may_give_up, err));
     if (track->break_frame == 0 || (may_give_up && a->error > a->tolerance))
         return FEM_OK;
     a->unbroken = FEM_NEW(animation, 1);
     a->unbroken_track = track_before_break(track);
-    start_at_rest(a->unbroken, &a->unbroken_track, settings);
+    start_in_bind_pose(a->unbroken, &a->unbroken_track, settings);
     a->unbroken->tolerance = a->tolerance;
     FEM_TRY(bones_fit(a->unbroken, &a->unbroken_track, settings->max_bones, may_give_up, err));
     a->error = fem_max(a->error, a->unbroken->error);

@@ -88,16 +88,31 @@ influence blend_solve(const blend_problem *problem, size_t start_count)
             break;
         best = next;
     }
-    /* Multiples of 2^-20 add up to exactly 1 in any order, however far away the bones are. */
-    influence result = {.weights = {1}};
-    for (size_t slot = 0; slot < best.count; slot++) {
+    uint32_t bones[MAX_INFLUENCES] = {0};
+    for (size_t i = 0; i < best.count; i++)
+        bones[i] = problem->bones[best.members[i]];
+    return blend_round(bones, best.weights, best.count);
+}
+
+/* Multiples of 2^-20 add up to exactly 1 in any order, however far away the bones are. */
+influence blend_round(const uint32_t *bones, double *weights, size_t count)
+{
+    size_t chosen[MAX_INFLUENCES];
+    double kept[MAX_INFLUENCES], total = 0;
+    size_t slots = FEM_MIN(count, (size_t)MAX_INFLUENCES);
+    for (size_t slot = 0; slot < slots; slot++) {
         size_t heaviest = 0;
-        for (size_t i = 1; i < best.count; i++)
-            heaviest = best.weights[i] > best.weights[heaviest] ? i : heaviest;
-        float weight = (float)(floor(best.weights[heaviest] * 0x1p20) * 0x1p-20);
-        best.weights[heaviest] = -1;
+        for (size_t i = 1; i < count; i++)
+            heaviest = weights[i] > weights[heaviest] ? i : heaviest;
+        chosen[slot] = heaviest;
+        total += kept[slot] = weights[heaviest];
+        weights[heaviest] = -1;
+    }
+    influence result = {.weights = {1}};
+    for (size_t slot = 0; slot < slots && total > 0; slot++) {
+        float weight = (float)(floor(kept[slot] / total * 0x1p20) * 0x1p-20);
         if (slot == 0 || weight > 0)
-            result.bones[slot] = problem->bones[best.members[heaviest]];
+            result.bones[slot] = bones[chosen[slot]];
         if (slot > 0) {
             result.weights[slot] = weight;
             result.weights[0] -= weight;

@@ -17,4 +17,7 @@ typedef struct {
 /* Greedy search from the first `start_count` candidates, adding or exchanging one at a time. */
 influence blend_solve(const blend_problem *problem, size_t start_count);
 
+/* The heaviest of some weights, scaled to add up to 1. It overwrites `weights`. */
+influence blend_round(const uint32_t *bones, double *weights, size_t count);
+
 #endif

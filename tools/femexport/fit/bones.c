@@ -2,6 +2,7 @@
  * frame. If that misses the tolerance, the worst frames become samples and the worst points
  * landmarks, and the worst bones are split until the samples fit. So the cost of fitting does not
  * grow with the recording, and the reported error is exact. */
+#include "fit/blend.h"
 #include "fit/skeleton.h"
 
 #include "base/random.h"
@@ -74,6 +75,34 @@ static void choose_landmarks(bone_fitter *b)
     fem_groups_free(&pieces);
 }
 
+/* The heaviest weights of a vertex of a model's own skin. */
+static influence own_influence(const fem_animation *rig, size_t vertex)
+{
+    size_t first = fem_vertex_starts(rig, vertex).influence;
+    size_t count = rig->vertex_ends[vertex].influence - first;
+    double *weights = FEM_NEW(double, count);
+    for (size_t i = 0; i < count; i++)
+        weights[i] = fem_max(rig->influence_weights[first + i], 0);
+    influence blend = blend_round(rig->influence_bones + first, weights, count);
+    free(weights);
+    return blend;
+}
+
+/* An obstacle that plays a clip starts from its model's own bones and weights. */
+static void start_from_rig(bone_fitter *b)
+{
+    skeleton *k = &b->k;
+    const fem_animation *rig = &k->mesh->state->asset.animation;
+    if (!rig->drawn_vertices || rig->drawn_count != b->track->stored->surface.vertex_count ||
+        rig->bone_count > k->bone_capacity)
+        return;
+    k->a->bone_count = rig->bone_count;
+    for (size_t p = 0; p < k->mesh->point_count; p++) {
+        uint32_t vertex = b->track->part->source_vertices[k->mesh->point_vertices[p]];
+        k->a->influences[p] = own_influence(rig, rig->drawn_vertices[vertex]);
+    }
+}
+
 static void start_bones(bone_fitter *b, size_t max_bones)
 {
     skeleton *k = &b->k;
@@ -87,6 +116,7 @@ static void start_bones(bone_fitter *b, size_t max_bones)
         k->bone_pieces[bone] = bone;
     for (size_t p = 0; p < k->mesh->point_count; p++)
         a->influences[p] = (influence){{k->point_pieces[p]}, {1}};
+    start_from_rig(b);
     choose_landmarks(b);
     skeleton_index(k);
 }

@@ -382,7 +382,7 @@ static fem_status add_body(deck *d, const export_mesh *source, fem_error *err)
     if (state->topology.mesh.node_count == 0)
         return FEM_OK;
     FEM_TRY(fem_body_get(state->body, &fem_materials_chunk, &materials, err));
-    if (fem_has_model(&materials, "springs") || fem_has_model(&materials, "influence"))
+    if (!fem_has_law(&materials))
         return fem_fail(err, FEM_BAD_INPUT, "body '%s' is not of finite elements",
                         state->body->name);
     if (state->topology.split_count > 0)

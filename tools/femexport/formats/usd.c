@@ -71,7 +71,8 @@ static void write_visibility(sink *out, const cache_track *track, size_t first, 
     for (size_t f = 0; f < track->frame_count; f++) {
         cached_frame cached;
         cache_read_pose(track, f, &cached);
-        bool now = cached.present && f >= first && f<end, cracks = f> 0 && (f == first || f == end);
+        bool now = cached.present && f >= first && f < end;
+        bool cracks = f > 0 && (f == first || f == end);
         if (f == 0)
             sink_print(out, "  token visibility = %s\n  token visibility.timeSamples = {\n",
                        tokens[now]);

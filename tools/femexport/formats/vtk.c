@@ -2,6 +2,7 @@
  * shell its faces, and a rigid body the triangles of its collision surface. */
 #include "formats/formats.h"
 
+#include "body/rigid_surface.h"
 #include "mechanics/stress.h"
 
 #include <string.h>
@@ -97,16 +98,14 @@ static fem_status add_mesh(grid *g, const export_mesh *mesh, fem_error *err)
     return status;
 }
 
-static void add_rigid(grid *g, const export_mesh *mesh)
+static void add_rigid(grid *g, const export_mesh *mesh, const fem_playback *playback)
 {
     const fem_collision_mesh *collision_mesh = &mesh->state->topology.collision_mesh;
-    const fem_pose *pose = mesh->state->poses;
     size_t first = g->points.count;
-    for (size_t v = 0; v < collision_mesh->vertex_count; v++) {
-        fem_vec3 arm = fem_mat_apply(pose->rotation, collision_mesh->positions[v]);
-        add_point(g, mesh, collision_mesh->positions[v], fem_add(pose->translation, arm),
-                  fem_add(pose->velocity, fem_cross(pose->spin, arm)), 0);
-    }
+    fem_moving_point *now = fem_rigid_surface_now(playback, mesh->state);
+    for (size_t v = 0; v < collision_mesh->vertex_count; v++)
+        add_point(g, mesh, collision_mesh->positions[v], now[v].position, now[v].velocity, 0);
+    free(now);
     for (size_t t = 0; t < collision_mesh->triangle_count; t++)
         add_cell(g, (grid_cell){.fill = 1, .body = (uint32_t)mesh->number, .type = VTK_TRIANGLE},
                  collision_mesh->triangles[t], first);
@@ -232,7 +231,7 @@ static fem_status write_frame(job *j, sink *out, void *context, fem_error *err)
                               "out with --body",
                               mesh->state->body->name);
         else if (mesh->state->present && mesh->state->body->kind == FEM_RIGID)
-            add_rigid(&g, mesh);
+            add_rigid(&g, mesh, &j->selection.playback);
         else if (mesh->state->present)
             status = add_mesh(&g, mesh, err);
         g.piece_count += (uint32_t)mesh->state->topology.piece_count;

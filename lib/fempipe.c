@@ -142,8 +142,11 @@ bool fempipe_get_surface(fempipe_stream *stream, size_t index, fempipe_surface *
     if (!state)
         return false;
     fem_render_mesh *render_mesh = &stream->render_meshes[index];
+    const fem_render_mesh *original = &stream->render_meshes[state->original];
     if (render_mesh->positions)
         fem_render_mesh_pose(render_mesh, state);
+    else if (original->positions)
+        stream->status = fem_render_mesh_start_copy(render_mesh, original, state, &stream->err);
     else
         stream->status = fem_render_mesh_start(render_mesh, state, &stream->err);
     if (stream->status != FEM_OK)

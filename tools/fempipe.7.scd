@@ -80,6 +80,15 @@ The same input gives the same bytes, at any number of threads and in any locale.
 Numbers in options and in output have a decimal point. Text files may have a decimal
 comma, a byte-order mark and any line ends.
 
+# SIZE OF FILES
+
+A stream that a tool writes holds each mesh, material and texture once, however many bodies have
+it. Files that are joined by *cat* or by the shell each keep their own: to store such a scene small, pass it
+through *femplace* with no options. Every tool holds equal parts in memory once, wherever they come from.
+
+A recording grows by 24 bytes a frame for each node that deforms, and by 240 for each rigid body that
+moves. What is asleep, fixed or yet to start adds next to nothing.
+
 # LIMITS
 
 A size past a limit is refused before the work starts. Below the limits, time and

@@ -84,9 +84,39 @@ void fem_body_free(fem_body *body)
     *body = (fem_body){0};
 }
 
+fem_body fem_body_copy(const fem_body *body)
+{
+    fem_body copy = *body;
+    copy.name = fem_format("%s", body->name);
+    copy.chunks = (fem_chunks){0};
+    for (size_t i = 0; i < body->chunks.count; i++)
+        FEM_PUSH(copy.chunks, fem_chunk_copy(&body->chunks.items[i]));
+    return copy;
+}
+
+uint64_t fem_body_asset_key(const fem_body *body)
+{
+    uint64_t words[3] = {body->kind, body->node_count, body->element_count};
+    for (size_t i = 1; i < body->chunks.count; i++) {
+        const fem_chunk *part = &body->chunks.items[i];
+        if (fem_chunk_is(part, "PLAC"))
+            continue;
+        words[0] = fem_checksum(words, sizeof words);
+        words[1] = part->checksum;
+        words[2] = (uint64_t)part->version << 32;
+        memcpy(&words[2], part->tag, 4);
+    }
+    return fem_checksum(words, sizeof words);
+}
+
+const fem_chunk *fem_body_part(const fem_body *body, const fem_chunk_type *type)
+{
+    return find_chunk(body, type->layout.tag);
+}
+
 bool fem_body_has(const fem_body *body, const fem_chunk_type *type)
 {
-    return find_chunk(body, type->layout.tag) != NULL;
+    return fem_body_part(body, type) != NULL;
 }
 
 static fem_status check_sources(const fem_body *body, const fem_chunk_type *type,

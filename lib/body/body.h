@@ -46,6 +46,13 @@ fem_status fem_body_open(fem_body *body, fem_chunk *chunk, fem_error *err);
 void fem_body_rename(fem_body *body, const char *name);
 void fem_body_free(fem_body *body);
 
+/* The copy shares the payloads of the parts that were read from a stream. */
+fem_body fem_body_copy(const fem_body *body);
+
+/* A hash of all but its name and its placement, which copies of one asset have in common. */
+uint64_t fem_body_asset_key(const fem_body *body);
+
+const fem_chunk *fem_body_part(const fem_body *body, const fem_chunk_type *type); /* or NULL */
 bool fem_body_has(const fem_body *body, const fem_chunk_type *type);
 
 /* Fills `view`, the type's struct, with pointers into the body, which last until that chunk is

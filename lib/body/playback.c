@@ -1,6 +1,8 @@
 #include "body/playback.h"
 
+#include "base/map.h"
 #include "body/quadratic.h"
+#include "stream/patch.h"
 
 static void pose_nodes(fem_body_state *state)
 {
@@ -12,13 +14,19 @@ static void pose_nodes(fem_body_state *state)
     }
 }
 
-static fem_status start_body(fem_body_state *state, fem_error *err)
+/* `original` is the first body with the same asset, which may be this one. */
+static fem_status start_body(fem_body_state *state, const fem_body_state *original, fem_error *err)
 {
     if (fem_body_has(state->body, &fem_warp_chunk))
         FEM_TRY(fem_body_get(state->body, &fem_warp_chunk, &state->warp, err));
-    FEM_TRY(fem_asset_get(&state->asset, state->body, err));
+    if (original == state) {
+        FEM_TRY(fem_asset_get(&state->asset, state->body, err));
+        state->topology = fem_topology_new(&state->asset, &state->pool);
+    } else {
+        state->asset = original->asset;
+        state->topology = original->topology;
+    }
     FEM_TRY(fem_placement_get(state->body, &state->placement, err));
-    state->topology = fem_topology_new(&state->asset, &state->pool);
     FEM_TRY(fem_placement_select(&state->placement, &state->topology.mesh, err));
     size_t node_count = state->topology.mesh.node_count;
     state->positions = FEM_NEW(fem_vec3, node_count);
@@ -38,12 +46,18 @@ fem_status fem_playback_start(fem_playback *playback, const fem_scene *scene, fe
 {
     *playback = (fem_playback){.scene = scene, .body_count = scene->bodies.count};
     playback->states = FEM_NEW(fem_body_state, playback->body_count);
-    for (size_t b = 0; b < playback->body_count; b++) {
-        playback->states[b].body = &scene->bodies.items[b];
-        playback->states[b].recorded = scene->recorded;
-        FEM_TRY(start_body(&playback->states[b], err));
+    fem_map originals = {0};
+    fem_status status = FEM_OK;
+    for (size_t b = 0; b < playback->body_count && status == FEM_OK; b++) {
+        fem_body_state *state = &playback->states[b];
+        state->body = &scene->bodies.items[b];
+        state->recorded = scene->recorded;
+        uint32_t *original = fem_map_at(&originals, fem_body_asset_key(state->body));
+        state->original = *original = FEM_MIN(*original, (uint32_t)b);
+        status = start_body(state, &playback->states[state->original], err);
     }
-    return FEM_OK;
+    fem_map_free(&originals);
+    return status;
 }
 
 /* Until the next frame the body is drawn nowhere. A bad split leaves it as it was. */
@@ -175,9 +189,38 @@ static fem_status check_frame(const fem_playback *playback, const fem_frame *fra
     return fem_check_count("nodes", frame->node_count, nodes, err);
 }
 
+static void swap_chunks(fem_chunk *a, fem_chunk *b)
+{
+    fem_chunk spare = *a;
+    *a = *b;
+    *b = spare;
+}
+
+/* Replaces a patch by the whole frame. */
+static fem_status expand_frame(fem_playback *playback, fem_chunk *chunk, fem_error *err)
+{
+    if (!chunk->is_patch)
+        return FEM_OK;
+    const fem_chunk *before = playback->skipped.size ? &playback->skipped : &playback->held;
+    FEM_TRY(fem_patch_apply(&playback->spare, chunk, before, 1, before->size, err));
+    swap_chunks(&playback->spare, chunk);
+    return FEM_OK;
+}
+
+fem_status fem_playback_skip(fem_playback *playback, fem_chunk *chunk, fem_error *err)
+{
+    FEM_TRY(expand_frame(playback, chunk, err));
+    swap_chunks(&playback->skipped, chunk);
+    return FEM_OK;
+}
+
 static fem_status apply_frame(fem_playback *playback, fem_chunk *chunk, fem_error *err)
 {
     fem_frame frame;
+    if (chunk->is_patch) {
+        FEM_TRY(expand_frame(playback, chunk, err));
+        FEM_TRY(fem_patch_verify(chunk, err));
+    }
     FEM_TRY(fem_record_decode(&frame, &fem_frame_layout, chunk, err));
     fem_status status = check_frame(playback, &frame, err);
     if (status != FEM_OK)
@@ -210,9 +253,8 @@ static fem_status apply_frame(fem_playback *playback, fem_chunk *chunk, fem_erro
     point_to_drawn(playback, &frame);
     point_to_supports(playback, &frame);
     point_to_relaxed(playback, &frame);
-    fem_chunk spare = playback->held;
-    playback->held = *chunk;
-    *chunk = spare;
+    swap_chunks(&playback->held, chunk);
+    playback->skipped.size = 0;
     playback->frame = frame;
     playback->frame_count++;
     return FEM_OK;
@@ -251,6 +293,8 @@ void fem_playback_free(fem_playback *playback)
     }
     fem_free(playback->states);
     fem_chunk_free(&playback->held);
+    fem_chunk_free(&playback->skipped);
+    fem_chunk_free(&playback->spare);
     fem_chunk_free(&playback->incoming);
     *playback = (fem_playback){0};
 }

@@ -36,6 +36,7 @@ typedef struct {
     const fem_vec3 *drawn_points;
     float (*drawn_normals)[3];
 
+    uint32_t original; /* the first body with the same asset, whose memory it shares */
     fem_pool pool;
 } fem_body_state;
 
@@ -46,7 +47,8 @@ typedef struct {
     size_t frame_count; /* frames applied so far */
     fem_frame frame;    /* the current one */
     fem_chunk held;     /* what `frame` points into */
-    fem_chunk incoming;
+    fem_chunk skipped;  /* a frame that was skipped since, or empty */
+    fem_chunk spare, incoming;
 } fem_playback;
 
 /* By piece, whether its stress is known; fem_free() it. A fragment that is simulated as rigid has
@@ -62,10 +64,14 @@ fem_status fem_playback_start(fem_playback *playback, const fem_scene *scene, fe
 fem_status fem_playback_next(fem_playback *playback, fem_reader *reader, bool *done,
                              fem_error *err);
 
-/* Applies one chunk of the recording, for a caller who seeks: frames can be skipped or repeated,
- * but every split before a frame must be applied, in order. Going back past a split takes a new
- * playback. A frame's buffer is kept, and `chunk` is left with a spare one. */
+/* Applies one chunk of the recording, for a caller who seeks. Every split before a frame must be
+ * applied, in order, and going back past one takes a new playback. A frame that is a patch needs
+ * the one before it to be applied or skipped last; others can come in any order. A frame's buffer
+ * is kept, and `chunk` is left with a spare one. */
 fem_status fem_playback_apply(fem_playback *playback, fem_chunk *chunk, fem_error *err);
+
+/* Takes a frame only as the base of the next, whatever splits have been applied. */
+fem_status fem_playback_skip(fem_playback *playback, fem_chunk *chunk, fem_error *err);
 void fem_playback_free(fem_playback *playback);
 
 fem_vec3 fem_node_velocity(const fem_body_state *state, size_t node);

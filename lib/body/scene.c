@@ -1,6 +1,7 @@
 #include "body/scene.h"
 
 #include "base/text.h"
+#include "body/shared_parts.h"
 
 #include <string.h>
 
@@ -28,7 +29,7 @@ static fem_status open_run(fem_scene *scene, fem_chunk *chunk, fem_error *err)
 
 /* `body_stream` is the stream in which the last body began: a body ends with its stream. */
 static fem_status store_chunk(fem_scene *scene, fem_chunk *chunk, const fem_reader *reader,
-                              size_t *body_stream, fem_error *err)
+                              size_t *body_stream, fem_part_reader *parts, fem_error *err)
 {
     if (fem_chunk_is(chunk, RUN.tag))
         return open_run(scene, chunk, err);
@@ -41,9 +42,16 @@ static fem_status store_chunk(fem_scene *scene, fem_chunk *chunk, const fem_read
     }
     bool in_body = scene->bodies.count > 0 && *body_stream == reader->stream_count &&
                    !fem_chunk_is(chunk, "HIST");
-    fem_chunks *owner =
-        in_body ? &scene->bodies.items[scene->bodies.count - 1].chunks : &scene->global_chunks;
-    FEM_PUSH(*owner, *chunk);
+    if (in_body) {
+        fem_chunk part;
+        FEM_TRY(fem_part_take(parts, &part, chunk, reader->stream_count, err));
+        FEM_PUSH(scene->bodies.items[scene->bodies.count - 1].chunks, part);
+        return FEM_OK;
+    }
+    if (chunk->is_patch)
+        return fem_fail(err, FEM_BAD_INPUT, "malformed %s chunk: it may not be a patch",
+                        chunk->tag);
+    FEM_PUSH(scene->global_chunks, *chunk);
     *chunk = (fem_chunk){0};
     return FEM_OK;
 }
@@ -53,29 +61,39 @@ fem_status fem_scene_read(fem_scene *scene, fem_reader *reader, fem_error *err)
     fem_chunk chunk = {0};
     fem_status status = FEM_OK;
     size_t body_stream = 0;
+    fem_part_reader parts = {0};
     for (bool done = false; status == FEM_OK && !done && !scene->recorded;) {
         status = fem_reader_next(reader, &chunk, &done, err);
         if (status == FEM_OK && !done)
-            status = store_chunk(scene, &chunk, reader, &body_stream, err);
+            status = store_chunk(scene, &chunk, reader, &body_stream, &parts, err);
     }
+    fem_part_reader_free(&parts);
     fem_chunk_free(&chunk);
     if (status == FEM_OK && scene->bodies.count == 0)
         return fem_fail(err, FEM_BAD_INPUT, "no body in this stream: make one with mesh2tet");
     return status;
 }
 
-static fem_status write_chunks(const fem_chunks *chunks, fem_writer *writer, fem_error *err)
+static fem_status write_bodies(const fem_scene *scene, fem_part_writer *parts, fem_writer *writer,
+                               fem_error *err)
 {
-    for (size_t i = 0; i < chunks->count; i++)
-        FEM_TRY(fem_writer_put(writer, &chunks->items[i], err));
+    for (size_t b = 0; b < scene->bodies.count; b++) {
+        const fem_chunks *chunks = &scene->bodies.items[b].chunks;
+        FEM_TRY(fem_writer_put(writer, &chunks->items[0], err));
+        for (size_t i = 1; i < chunks->count; i++)
+            FEM_TRY(fem_part_put(parts, &chunks->items[i], writer, err));
+    }
     return FEM_OK;
 }
 
 fem_status fem_scene_write(const fem_scene *scene, fem_writer *writer, fem_error *err)
 {
-    FEM_TRY(write_chunks(&scene->global_chunks, writer, err));
-    for (size_t i = 0; i < scene->bodies.count; i++)
-        FEM_TRY(write_chunks(&scene->bodies.items[i].chunks, writer, err));
+    for (size_t i = 0; i < scene->global_chunks.count; i++)
+        FEM_TRY(fem_writer_put(writer, &scene->global_chunks.items[i], err));
+    fem_part_writer parts = {0};
+    fem_status status = write_bodies(scene, &parts, writer, err);
+    fem_part_writer_free(&parts);
+    FEM_TRY(status);
     return scene->recorded ? fem_writer_put(writer, &scene->run_chunk, err) : FEM_OK;
 }
 
@@ -98,7 +116,8 @@ fem_status fem_scene_check_name(const fem_scene *scene, const char *name, fem_er
 void fem_scene_add_history(fem_scene *scene, const char *command)
 {
     size_t size = strlen(command);
-    fem_chunk chunk = {"HIST", 1, 0, fem_copy(command, size, 1), size, size};
+    fem_chunk chunk = {"HIST", 1, .data = fem_copy(command, size, 1), .size = size,
+                       .capacity = size};
     fem_chunk_seal(&chunk);
     FEM_PUSH(scene->global_chunks, chunk);
 }

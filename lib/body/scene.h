@@ -24,8 +24,11 @@ typedef struct {
     fem_chunk run_chunk;
 } fem_scene;
 
-/* Reads up to the first frame, or to the end if there is none. A scene with no body is an error. */
+/* Reads up to the first frame, or to the end if there is none. A scene with no body is an error.
+ * Equal parts share their memory, whichever streams they come from. */
 fem_status fem_scene_read(fem_scene *scene, fem_reader *reader, fem_error *err);
+
+/* No body may have been written to the stream before. What parts have in common is stored once. */
 fem_status fem_scene_write(const fem_scene *scene, fem_writer *writer, fem_error *err);
 
 /* Fails, listing the names there are, unless some body has this one. Several may. */

@@ -18,8 +18,19 @@ typedef struct {
     size_t block_count;
     uint32_t *columns;
     fem_mat3 *blocks; /* [N/m] */
+
+    size_t packed_size;
+    uint8_t *packed; /* in a chunk, in place of the three arrays above (formats/matter.md) */
 } fem_stiffness;
 
 extern const fem_chunk_type fem_stiffness_chunk;
+
+/* Packs and stores it, to 12 digits. Returns false, and stores nothing, if a number is not finite
+ * or a mass is not above 0. */
+bool fem_stiffness_put(fem_body *body, const fem_stiffness *stiffness);
+
+/* As fem_body_get, and unpacked into `pool`. */
+fem_status fem_stiffness_get(const fem_body *body, fem_stiffness *stiffness, fem_pool *pool,
+                             fem_error *err);
 
 #endif

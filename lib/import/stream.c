@@ -22,13 +22,11 @@ static fem_status take_surface(fem_model *model, fem_scene *scene, const char *n
                         "%s has %zu bodies, and a model is one: give them one at a time", name,
                         scene->bodies.count);
     fem_body *body = &scene->bodies.items[0];
-    FEM_TRY(fem_body_get(body, &fem_surface_chunk, &model->surface, err));
     snprintf(model->name, sizeof model->name, "%s", body->name);
-    for (size_t i = 0; i < body->chunks.count; i++)
-        if (fem_chunk_is(&body->chunks.items[i], fem_surface_chunk.layout.tag)) {
-            fem_pool_adopt(&model->pool, body->chunks.items[i].data);
-            body->chunks.items[i].data = NULL;
-        }
+    FEM_TRY(fem_body_get(body, &fem_surface_chunk, &model->surface, err));
+    fem_chunk own = *fem_body_part(body, &fem_surface_chunk);
+    own.data = fem_pool_adopt(&model->pool, fem_copy(own.data, own.size, 1));
+    FEM_TRY(fem_record_decode(&model->surface, &fem_surface_chunk.layout, &own, err));
     model->history = scene->global_chunks;
     scene->global_chunks = (fem_chunks){0};
     return FEM_OK;

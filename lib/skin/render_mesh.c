@@ -67,17 +67,31 @@ static fem_status start_skinning(fem_render_mesh *render_mesh, const fem_skin *s
     return FEM_OK;
 }
 
+static fem_status start(fem_render_mesh *render_mesh, const fem_skin *skin,
+                        const fem_body_state *state, fem_error *err)
+{
+    render_mesh->skin = skin;
+    allocate(render_mesh, skin, &state->asset.cracks);
+    if (state->body->kind == FEM_SOLID || state->body->kind == FEM_SHELL)
+        FEM_TRY(start_skinning(render_mesh, skin, state, err));
+    fem_render_mesh_pose(render_mesh, state);
+    return FEM_OK;
+}
+
 fem_status fem_render_mesh_start(fem_render_mesh *render_mesh, const fem_body_state *state,
                                  fem_error *err)
 {
-    fem_skin skin = {0};
     *render_mesh = (fem_render_mesh){0};
-    FEM_TRY(load_skin(&skin, &render_mesh->pool, state, err));
-    allocate(render_mesh, &skin, &state->asset.cracks);
-    if (state->body->kind == FEM_SOLID || state->body->kind == FEM_SHELL)
-        FEM_TRY(start_skinning(render_mesh, &skin, state, err));
-    fem_render_mesh_pose(render_mesh, state);
-    return FEM_OK;
+    fem_skin *skin = FEM_TAKE(&render_mesh->pool, fem_skin, 1);
+    FEM_TRY(load_skin(skin, &render_mesh->pool, state, err));
+    return start(render_mesh, skin, state, err);
+}
+
+fem_status fem_render_mesh_start_copy(fem_render_mesh *render_mesh, const fem_render_mesh *original,
+                                      const fem_body_state *state, fem_error *err)
+{
+    *render_mesh = (fem_render_mesh){0};
+    return start(render_mesh, original->skin, state, err);
 }
 
 void fem_render_mesh_pose(fem_render_mesh *render_mesh, const fem_body_state *state)

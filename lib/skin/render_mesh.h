@@ -7,7 +7,7 @@
 #define FEM_SKIN_RENDER_MESH_H
 
 #include "body/playback.h"
-#include "body/surface.h"
+#include "skin/skin.h"
 
 typedef struct fem_skinning fem_skinning;
 typedef struct fem_shell_skinning fem_shell_skinning;
@@ -30,6 +30,7 @@ typedef struct {
     fem_vec3 *positions; /* in the world [m] */
     float (*normals)[3]; /* unit, in world axes */
 
+    const fem_skin *skin;
     fem_skinning *skinning;             /* NULL if the body has no tets */
     fem_shell_skinning *shell_skinning; /* NULL if it has no faces */
     fem_pool pool;
@@ -39,6 +40,11 @@ typedef struct {
  * serves any playback of the same scene. Free it even after a failure. */
 fem_status fem_render_mesh_start(fem_render_mesh *render_mesh, const fem_body_state *state,
                                  fem_error *err);
+
+/* The same for a copy of an asset, which borrows the skin of `original`: the started render mesh of
+ * the body state->original. */
+fem_status fem_render_mesh_start_copy(fem_render_mesh *render_mesh, const fem_render_mesh *original,
+                                      const fem_body_state *state, fem_error *err);
 
 /* Frames may come in any order. Whether to draw at all is state->present. */
 void fem_render_mesh_pose(fem_render_mesh *render_mesh, const fem_body_state *state);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -18,7 +19,7 @@ typedef struct {
 
 typedef struct {
     char tag[4];
-    uint32_t version;
+    uint16_t version, is_patch;
     uint64_t size, checksum;
     uint64_t own_checksum; /* of the members above, so that a damaged size is never trusted */
 } header;
@@ -34,23 +35,53 @@ bool fem_chunk_is(const fem_chunk *chunk, const char *tag)
     return memcmp(chunk->tag, tag, 4) == 0;
 }
 
+uint64_t fem_checksum(const void *bytes, size_t size)
+{
+    return XXH3_64bits(bytes, size);
+}
+
 void fem_chunk_seal(fem_chunk *chunk)
 {
-    chunk->checksum = XXH3_64bits(chunk->data, chunk->size);
+    chunk->checksum = fem_checksum(chunk->data, chunk->size);
+}
+
+void fem_chunk_free(fem_chunk *chunk)
+{
+    if (!chunk->sharers || --*chunk->sharers == 0) {
+        fem_free(chunk->data);
+        fem_free(chunk->sharers);
+    }
+    *chunk = (fem_chunk){0};
+}
+
+void fem_chunk_reserve(fem_chunk *chunk, size_t size)
+{
+    assert(!chunk->sharers);
+    if (!chunk->data || size > chunk->capacity)
+        chunk->data = fem_grow(chunk->data, &chunk->capacity, size, 1);
+}
+
+void fem_chunk_share(fem_chunk *chunk)
+{
+    if (chunk->sharers)
+        return;
+    if (chunk->capacity > chunk->size) {
+        chunk->data = fem_resize(chunk->data, chunk->size, 1);
+        chunk->capacity = chunk->size;
+    }
+    chunk->sharers = fem_copy(&(size_t){1}, 1, sizeof(size_t));
 }
 
 fem_chunk fem_chunk_copy(const fem_chunk *chunk)
 {
     fem_chunk copy = *chunk;
-    copy.data = fem_copy(chunk->data, chunk->size, 1);
-    copy.capacity = chunk->size;
+    if (chunk->sharers) {
+        ++*chunk->sharers;
+    } else {
+        copy.data = fem_copy(chunk->data, chunk->size, 1);
+        copy.capacity = chunk->size;
+    }
     return copy;
-}
-
-void fem_chunk_free(fem_chunk *chunk)
-{
-    fem_free(chunk->data);
-    *chunk = (fem_chunk){0};
 }
 
 static fem_status read_bytes(fem_reader *reader, void *bytes, size_t size, fem_error *err)
@@ -148,10 +179,13 @@ static fem_status read_chunk(fem_reader *reader, fem_chunk *chunk, fem_error *er
     header head;
     reader->chunk_offset = reader->offset;
     FEM_TRY(read_bytes(reader, &head, sizeof head, err));
-    if (head.own_checksum != XXH3_64bits(&head, offsetof(header, own_checksum)))
+    if (head.own_checksum != fem_checksum(&head, offsetof(header, own_checksum)))
         return damaged(reader, "a chunk's header fails its checksum", err);
     if (head.size > FEM_LARGEST_CHUNK)
         return damaged(reader, "a chunk claims more than the 16 GiB allowed", err);
+    if (head.is_patch > 1)
+        return damaged(reader, "a chunk is stored in no known way", err);
+    chunk->is_patch = head.is_patch;
     memcpy(chunk->tag, head.tag, 4);
     chunk->tag[4] = '\0';
     chunk->version = head.version;
@@ -219,9 +253,12 @@ static fem_status cannot_write(const fem_writer *writer, fem_error *err)
 
 fem_status fem_writer_put(fem_writer *writer, const fem_chunk *chunk, fem_error *err)
 {
-    header head = {.version = chunk->version, .size = chunk->size, .checksum = chunk->checksum};
+    header head = {.version = (uint16_t)chunk->version,
+                   .is_patch = chunk->is_patch,
+                   .size = chunk->size,
+                   .checksum = chunk->checksum};
     memcpy(head.tag, chunk->tag, 4);
-    head.own_checksum = XXH3_64bits(&head, offsetof(header, own_checksum));
+    head.own_checksum = fem_checksum(&head, offsetof(header, own_checksum));
     if (!writer->begun && fwrite(&SIGNATURE, sizeof SIGNATURE, 1, writer->file) != 1)
         return cannot_write(writer, err);
     writer->begun = true;

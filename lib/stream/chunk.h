@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define FEM_STREAM_VERSION 1U
+#define FEM_STREAM_VERSION 2U
 #define FEM_LARGEST_CHUNK (UINT64_C(1) << 34) /* bytes */
 
 typedef struct {
@@ -17,12 +17,22 @@ typedef struct {
     uint64_t checksum; /* of the payload */
     uint8_t *data;     /* the payload, owned; released by fem_chunk_free */
     size_t size, capacity;
+    size_t *sharers; /* how many chunks have this payload, which is then constant; or NULL */
+    bool is_patch;   /* the payload is one of stream/patch.h */
 } fem_chunk;
+
+uint64_t fem_checksum(const void *bytes, size_t size);
 
 bool fem_chunk_is(const fem_chunk *chunk, const char *tag);
 void fem_chunk_seal(fem_chunk *chunk); /* sets the checksum */
-fem_chunk fem_chunk_copy(const fem_chunk *chunk);
 void fem_chunk_free(fem_chunk *chunk);
+
+/* Makes room for a payload of `size` in a chunk that is not shared, and keeps what it has. */
+void fem_chunk_reserve(fem_chunk *chunk, size_t size);
+
+/* From now on its copies share its payload. All of them must be made and freed in one thread. */
+void fem_chunk_share(fem_chunk *chunk);
+fem_chunk fem_chunk_copy(const fem_chunk *chunk);
 
 /* Reads files one after another, as if they had been concatenated. Set `paths` and `path_count`
  * and leave the rest zero; no path, or "-", means stdin. Or set only `file` and `name`, to read
@@ -41,7 +51,7 @@ typedef struct {
 
 /* Reads the next chunk into `chunk`, reusing its buffer, or sets `*done` at the proper end of the
  * input. Signatures and end marks are checked and skipped. An error chunk, damage or a missing
- * end mark is a failure. */
+ * end mark is a failure. A patch is left as it is, for a scene or a playback to apply. */
 fem_status fem_reader_next(fem_reader *reader, fem_chunk *chunk, bool *done, fem_error *err);
 
 /* Moves to an earlier `chunk_offset` of the current file, which must be seekable. */

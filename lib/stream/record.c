@@ -27,8 +27,7 @@ void fem_record_append(fem_chunk *chunk, const char *name, fem_type type, size_t
     assert(strlen(name) <= sizeof head.name && row_size % TYPE_SIZE[type] == 0);
     memcpy(head.name, name, strlen(name));
     size_t size = row_size * row_count, end = chunk->size + sizeof head + padded(size);
-    if (!chunk->data || end > chunk->capacity)
-        chunk->data = fem_grow(chunk->data, &chunk->capacity, end, 1);
+    fem_chunk_reserve(chunk, end);
     memset(chunk->data + end - 8, 0, 8);
     memcpy(chunk->data + chunk->size, &head, sizeof head);
     if (size > 0)
@@ -40,6 +39,7 @@ void fem_record_encode(fem_chunk *chunk, const fem_layout *layout, const void *r
 {
     memcpy(chunk->tag, layout->tag, sizeof chunk->tag);
     chunk->version = layout->version;
+    chunk->is_patch = false;
     chunk->size = 0;
     for (size_t f = 0; f < layout->field_count; f++) {
         const fem_field *field = &layout->fields[f];
@@ -76,13 +76,13 @@ static bool all_finite(const uint8_t *data, size_t count, fem_type type)
 }
 
 /* Returns what is wrong with the field, or NULL. */
-static const char *bind_field(char *record, const fem_field *field, const field_header *head,
+static const char *bind_field(char *record, const fem_field *field, const fem_stored_field *stored,
                               const uint8_t *rows)
 {
-    size_t count = head->row_count, known = 0;
-    if (head->type != field->type || head->width * TYPE_SIZE[field->type] != field->row_size)
+    size_t count = stored->row_count, known = 0;
+    if (stored->type != field->type || stored->row_size != field->row_size)
         return "has the wrong type";
-    if (!all_finite(rows, count * head->width, field->type))
+    if (!all_finite(rows, stored->size / TYPE_SIZE[field->type], field->type))
         return "holds a number that is not finite";
     if (field->kind == FEM_FIELD_VALUE) {
         if (count != 1)
@@ -134,6 +134,33 @@ static fem_status settle_missing(char *record, const fem_layout *layout, fem_err
     return FEM_OK;
 }
 
+/* Returns what is wrong with the field that follows `field`, or NULL. */
+static const char *read_field(const fem_chunk *chunk, fem_stored_field *field)
+{
+    field_header head;
+    *field = (fem_stored_field){.start = field->end, .offset = field->end + sizeof head};
+    if (chunk->size % 8 != 0 || field->offset > chunk->size)
+        return "is cut short";
+    memcpy(&head, chunk->data + field->start, sizeof head);
+    memcpy(field->name, head.name, sizeof head.name);
+    if (head.type < FEM_U8 || head.type > FEM_F64 || head.width == 0)
+        return "has no known type";
+    field->type = (fem_type)head.type;
+    field->row_size = head.width * TYPE_SIZE[head.type];
+    if (head.row_count > (chunk->size - field->offset) / field->row_size ||
+        head.row_count >= FEM_NONE)
+        return "runs past the end of the chunk";
+    field->row_count = head.row_count;
+    field->size = field->row_count * field->row_size;
+    field->end = field->offset + padded(field->size);
+    return NULL;
+}
+
+bool fem_record_next(const fem_chunk *chunk, fem_stored_field *field)
+{
+    return !read_field(chunk, field);
+}
+
 fem_status fem_record_decode(void *record, const fem_layout *layout, const fem_chunk *chunk,
                              fem_error *err)
 {
@@ -143,25 +170,18 @@ fem_status fem_record_decode(void *record, const fem_layout *layout, const fem_c
                         "the %s chunk has version %u, and this program reads up to %u: upgrade "
                         "fempipe",
                         layout->tag, chunk->version, layout->version);
-    for (size_t at = 0; at < chunk->size;) {
-        field_header head;
-        if (chunk->size % 8 != 0 || chunk->size - at < sizeof head)
-            return malformed(layout, "", "is cut short", err);
-        memcpy(&head, chunk->data + at, sizeof head);
-        at += sizeof head;
-        if (head.type < FEM_U8 || head.type > FEM_F64 || head.width == 0)
-            return malformed(layout, head.name, "has no known type", err);
-        size_t row_size = head.width * TYPE_SIZE[head.type];
-        if (head.row_count > (chunk->size - at) / row_size || head.row_count >= FEM_NONE)
-            return malformed(layout, head.name, "runs past the end of the chunk", err);
-        for (size_t f = 0; f < layout->field_count; f++) {
-            if (strncmp(head.name, layout->fields[f].name, sizeof head.name) != 0)
-                continue;
-            const char *fault = bind_field(record, &layout->fields[f], &head, chunk->data + at);
-            if (fault)
-                return malformed(layout, head.name, fault, err);
-        }
-        at += padded(head.row_count * row_size);
+    if (chunk->is_patch)
+        return fem_fail(err, FEM_BAD_INPUT, "malformed %s chunk: it may not be a patch",
+                        layout->tag);
+    for (fem_stored_field stored = {0}; stored.end < chunk->size;) {
+        const char *fault = read_field(chunk, &stored);
+        for (size_t f = 0; f < layout->field_count && !fault; f++)
+            if (stored.name[0] == layout->fields[f].name[0] &&
+                strcmp(stored.name, layout->fields[f].name) == 0)
+                fault =
+                    bind_field(record, &layout->fields[f], &stored, chunk->data + stored.offset);
+        if (fault)
+            return malformed(layout, stored.name, fault, err);
     }
     return settle_missing(record, layout, err);
 }

@@ -71,6 +71,19 @@ fem_status fem_record_write(fem_writer *writer, const fem_layout *layout, const 
 void fem_record_append(fem_chunk *chunk, const char *name, fem_type type, size_t row_size,
                        const void *rows, size_t row_count);
 
+/* A field as it lies in a payload. Offsets and sizes are in bytes. */
+typedef struct {
+    char name[17];
+    fem_type type;
+    size_t row_size, row_count;
+    size_t start, end;   /* with its header and its padding */
+    size_t offset, size; /* of its rows */
+} fem_stored_field;
+
+/* Moves on to the next field; start with {0}. Returns false at the end, or where the payload is no
+ * record. */
+bool fem_record_next(const fem_chunk *chunk, fem_stored_field *field);
+
 /* Fails unless each index is below `limit`, or is FEM_NONE where `none_allowed`. */
 fem_status fem_check_indices(const char *what, const void *indices, size_t count, size_t limit,
                              bool none_allowed, fem_error *err);

@@ -33,10 +33,10 @@ chunks() {
     }'
 }
 
-# ends_as WHOLE PART: from its frame 0 on, PART has the same bytes as the end of WHOLE.
+# ends_as WHOLE PART: PART has the same bytes as the end of WHOLE, after a frame 0 that is stored whole.
 ends_as() {
     local size
-    size=$(chunks "$2" | awk '$1 == "FRAM" || sum { sum += 32 + $2 } END { print sum }')
+    size=$(chunks "$2" | awk 'begun { sum += 32 + $2 } $1 == "FRAM" { begun = 1 } END { print sum }')
     ((size > 100)) && cmp <(tail -c "$size" "$1") <(tail -c "$size" "$2")
 }
 

@@ -35,13 +35,14 @@ static void set_damping(fem_materials *materials, double ratio, const assemble_s
         materials->impact_loss = 0;
 }
 
-/* Decoding the chunks again detects overflow and underflow. */
-static fem_status check_result(const fem_body *body, fem_error *err)
+/* Decoding the materials again detects overflow and underflow. */
+static fem_status store_result(fem_body *body, const fem_materials *materials,
+                               const fem_stiffness *stiffness, fem_error *err)
 {
-    fem_materials materials;
-    fem_stiffness stiffness;
-    if (fem_body_get(body, &fem_materials_chunk, &materials, err) != FEM_OK ||
-        fem_body_get(body, &fem_stiffness_chunk, &stiffness, err) != FEM_OK)
+    fem_materials stored;
+    fem_body_put(body, &fem_materials_chunk, materials);
+    if (fem_body_get(body, &fem_materials_chunk, &stored, err) != FEM_OK ||
+        !fem_stiffness_put(body, stiffness))
         return fem_fail(err, FEM_NUMERICAL,
                         "its mass or stiffness is beyond double precision: check that its size is "
                         "in metres");
@@ -177,9 +178,7 @@ static fem_status prepare_solid(fem_body *body, const assemble_settings *wanted,
     note_error(notes, body, &materials,
                mesh->order == 2 && materials.order == 2 ? 2 * TOO_STIFF : TOO_STIFF);
     set_damping(&materials, wanted->has_damping ? wanted->damping : ratio, wanted);
-    fem_body_put(body, &fem_materials_chunk, &materials);
-    fem_body_put(body, &fem_stiffness_chunk, &stiffness);
-    return check_result(body, err);
+    return store_result(body, &materials, &stiffness, err);
 }
 
 static fem_status tune_shell(fem_materials *materials, double ratio, const fem_mesh *mesh,

@@ -178,19 +178,19 @@ static double lowest_frequency(const fem_body_state *state)
     const fem_materials *materials = &state->asset.materials;
     fem_stiffness stiffness;
     fem_error ignored;
+    fem_pool pool = {0};
     double found = materials->lowest_frequency;
     if (found == 0 && !fem_has_model(materials, "influence") &&
         state->topology.mesh.node_count < most_nodes &&
-        fem_body_get(state->body, &fem_stiffness_chunk, &stiffness, &ignored) == FEM_OK) {
-        fem_pool pool = {0};
+        fem_stiffness_get(state->body, &stiffness, &pool, &ignored) == FEM_OK) {
         fem_mesh mesh = fem_topology_new(&state->asset, &pool).mesh;
         fem_free_mode mode = mesh.node_count == stiffness.node_count
                                  ? fem_lowest_mode(&stiffness, &mesh, most_work)
                                  : (fem_free_mode){0};
         found = mode.frequency;
         free(mode.shape);
-        fem_pool_free(&pool);
     }
+    fem_pool_free(&pool);
     return found > 0 ? found : materials->frequency;
 }
 

@@ -62,16 +62,6 @@ fem_status place_group(fem_scene *scene, const place_request *request, fem_error
     return FEM_OK;
 }
 
-static fem_body copy_body(const fem_body *body)
-{
-    fem_body copy = *body;
-    copy.name = fem_format("%s", body->name);
-    copy.chunks = (fem_chunks){0};
-    for (size_t i = 0; i < body->chunks.count; i++)
-        FEM_PUSH(copy.chunks, fem_chunk_copy(&body->chunks.items[i]));
-    return copy;
-}
-
 /* Gives the number to those of the names that are in the group. Returns whether any was. */
 static bool number_names(char (**names)[NAME_SIZE], size_t count, const fem_scene *group,
                          size_t number, fem_pool *pool)
@@ -156,7 +146,7 @@ static fem_status add_copy(fem_scene *made, const fem_scene *scene, const bool *
     fem_scene group = {0};
     for (size_t b = 0; b < scene->bodies.count; b++)
         if (chosen[b])
-            FEM_PUSH(group.bodies, copy_body(&scene->bodies.items[b]));
+            FEM_PUSH(group.bodies, fem_body_copy(&scene->bodies.items[b]));
     fem_status status =
         own->name && group.bodies.count > 1
             ? fem_fail(err, FEM_BAD_INPUT, "a column of names is for copies of one body")
@@ -167,6 +157,23 @@ static fem_status add_copy(fem_scene *made, const fem_scene *scene, const bool *
         FEM_PUSH(made->bodies, group.bodies.items[b]);
     free(group.bodies.items);
     return status;
+}
+
+/* `made` has the first copy. The parts that it shares with the original cost nothing. */
+static fem_status check_size(const fem_scene *made, size_t copy_count, fem_error *err)
+{
+    double bytes = 0;
+    for (size_t b = 0; b < made->bodies.count; b++) {
+        const fem_chunks *parts = &made->bodies.items[b].chunks;
+        for (size_t i = 0; i < parts->count; i++)
+            bytes +=
+                parts->items[i].sharers ? 0 : (double)parts->items[i].size * (double)copy_count;
+    }
+    if (bytes > MAX_BYTES)
+        return fem_fail(err, FEM_BAD_INPUT,
+                        "%zu copies would take %.3g GB: use fewer, or a lighter model", copy_count,
+                        bytes / 1e9);
+    return FEM_OK;
 }
 
 fem_status place_instances(fem_scene *scene, const bool *chosen, const place_request *request,
@@ -196,23 +203,16 @@ fem_status place_instances(fem_scene *scene, const bool *chosen, const place_req
     fem_scene made = {0};
     fem_status status =
         number_table_read(&table, request->instances, kinds, COLUMN_COUNT, QX, request->notes, err);
-    double bytes = 0;
-    for (size_t b = 0; b < scene->bodies.count; b++) {
-        const fem_body *body = &scene->bodies.items[b];
-        for (size_t i = 0; i < body->chunks.count && chosen[b]; i++)
-            bytes += (double)body->chunks.items[i].size * (double)table.row_count;
+    for (size_t b = 0; b < scene->bodies.count; b++)
         if (!chosen[b])
-            FEM_PUSH(made.bodies, copy_body(body));
-    }
-    if (status == FEM_OK && bytes > MAX_BYTES)
-        status = fem_fail(err, FEM_BAD_INPUT,
-                          "%zu copies would take %.3g GB: use fewer, or a lighter model",
-                          table.row_count, bytes / 1e9);
+            FEM_PUSH(made.bodies, fem_body_copy(&scene->bodies.items[b]));
     for (size_t r = 0; r < table.row_count && status == FEM_OK; r++) {
         place_request own;
         status = request_of_row(&own, &table, r, request, err);
         if (status == FEM_OK)
             status = add_copy(&made, scene, chosen, &own, r + 1, err);
+        if (status == FEM_OK && r == 0)
+            status = check_size(&made, table.row_count, err);
     }
     fem_scene old = {.bodies = scene->bodies};
     scene->bodies = made.bodies;

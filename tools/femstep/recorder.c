@@ -134,15 +134,17 @@ fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simu
         .drawn_points = drawn->points.items,
         .drawn_normals = (float(*)[3])drawn->normals.items,
     };
-    fem_record_encode(&recorder->chunk, &fem_frame_layout, &frame);
+    fem_frame_encode(&recorder->frames, &frame);
     /* Readers refuse a number that is not finite, so none may be written. */
-    if (fem_record_decode(&frame, &fem_frame_layout, &recorder->chunk, err) != FEM_OK)
+    if (fem_record_decode(&frame, &fem_frame_layout, &recorder->frames.whole, err) != FEM_OK)
         return fem_fail(
             err, FEM_NUMERICAL,
             "the motion overflowed at %g s: check the sizes of the loads and velocities",
             fem_simulation_time(simulation));
     FEM_TRY(write_splits(recorder, sim_world_events(simulation->world), writer, err));
-    FEM_TRY(fem_writer_put(writer, &recorder->chunk, err));
+    FEM_TRY(recorder->writes_whole
+                ? fem_writer_put(writer, &recorder->frames.whole, err)
+                : fem_frame_put(&recorder->frames, simulation->frame, writer, err));
     return fem_writer_flush(writer, err);
 }
 
@@ -167,7 +169,7 @@ void fem_recorder_free(fem_recorder *recorder)
     fem_free(recorder->event_parties.items);
     fem_free(recorder->event_measures.items);
     fem_drawn_free(&recorder->drawn);
-    fem_chunk_free(&recorder->chunk);
+    fem_frame_writer_free(&recorder->frames);
     for (size_t i = 0; i < recorder->splits.count; i++)
         fem_chunk_free(&recorder->splits.items[i]);
     fem_free(recorder->splits.items);

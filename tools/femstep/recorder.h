@@ -2,6 +2,7 @@
 #ifndef FEMSTEP_RECORDER_H
 #define FEMSTEP_RECORDER_H
 
+#include "body/frame_writer.h"
 #include "drawn.h"
 
 /* Buffers that are kept between frames. Starts as {0}. */
@@ -20,7 +21,8 @@ typedef struct {
     FEM_LIST(fem_event_parties) event_parties;
     FEM_LIST(fem_event_measures) event_measures;
     fem_drawn drawn;
-    fem_chunk chunk; /* the last frame */
+    fem_frame_writer frames;
+    bool writes_whole; /* no frame is a patch */
 
     bool keeps_splits; /* once they are written, for checkpoints */
     fem_chunks splits;

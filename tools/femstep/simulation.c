@@ -34,26 +34,16 @@ static fem_status define_model(sim_model_def *def, const fem_body *body,
     return coloured ? fem_body_get(body, &fem_colouring_chunk, &def->colouring, err) : FEM_OK;
 }
 
-/* A hash of the checksums of all its parts but its name and its placement. */
-static uint64_t model_key(const fem_body *body)
-{
-    uint64_t key = body->kind;
-    for (size_t i = 1; i < body->chunks.count; i++)
-        if (!fem_chunk_is(&body->chunks.items[i], fem_placement_chunk.layout.tag))
-            key = key * 0x9e3779b97f4a7c15U + body->chunks.items[i].checksum;
-    return key >> 1;
-}
-
 static fem_status define_bodies(fem_simulation *simulation, model_builder *builder, fem_map *known,
                                 fem_error *err)
 {
     for (size_t b = 0; b < simulation->scene->bodies.count; b++) {
         const fem_body *body = &simulation->scene->bodies.items[b];
         FEM_TRY(fem_placement_get(body, &simulation->defs[b].placement, err));
-        model_job job = {.body = body};
-        FEM_TRY(define_model(&job.def, body, &simulation->settings, err));
-        uint32_t *place = fem_map_at(known, model_key(body));
+        uint32_t *place = fem_map_at(known, fem_body_asset_key(body));
         if (*place == FEM_NONE) {
+            model_job job = {.body = body};
+            FEM_TRY(define_model(&job.def, body, &simulation->settings, err));
             *place = (uint32_t)builder->jobs.count;
             FEM_PUSH(builder->jobs, job);
         }

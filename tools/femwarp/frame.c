@@ -160,7 +160,8 @@ fem_status frame_write(frame_rows *rows, fem_frame frame, fem_writer *out, fem_e
         rows->velocities.count = rows->extra_kinds.count = rows->extras.count =
             rows->extra_rates.count = rows->drawn_counts.count = rows->drawn_points.count =
                 rows->drawn_normals.count = 0;
-    FEM_TRY(fem_record_write(out, &fem_frame_layout, &frame, err));
+    fem_frame_encode(&rows->writer, &frame);
+    FEM_TRY(fem_frame_put(&rows->writer, rows->frame_count++, out, err));
     return fem_writer_flush(out, err);
 }
 
@@ -172,5 +173,6 @@ void frame_rows_free(frame_rows *rows)
                      rows->drawn_counts.items,  rows->drawn_points.items};
     for (size_t i = 0; i < FEM_COUNT(lists); i++)
         free(lists[i]);
+    fem_frame_writer_free(&rows->writer);
     *rows = (frame_rows){0};
 }

@@ -2,6 +2,7 @@
 #ifndef FEMWARP_FRAME_H
 #define FEMWARP_FRAME_H
 
+#include "body/frame_writer.h"
 #include "chain.h"
 #include "guide.h"
 #include "skin/render_mesh.h"
@@ -16,6 +17,8 @@ typedef struct {
     triples displacements, velocities, extras, extra_rates, drawn_normals;
     fem_indices extra_kinds, drawn_counts;
     point_list drawn_points;
+    fem_frame_writer writer;
+    size_t frame_count;
 } frame_rows;
 
 /* Adds a body as it is. */

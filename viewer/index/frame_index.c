@@ -11,6 +11,7 @@
 typedef struct {
     uint64_t offset;    /* of its chunk in the seekable input */
     size_t split_count; /* splits that come before it */
+    size_t key_frame;   /* the last up to it that is stored whole */
     frame_focus focus;
 } entry;
 
@@ -24,6 +25,7 @@ struct frame_index {
     /* Used only by the indexing thread. */
     fem_playback indexer;
     fem_chunk arriving;
+    size_t key_frame;
 
     /* Shared. */
     atomic_bool closing;
@@ -49,7 +51,7 @@ static void note_frame(frame_index *frames, uint64_t offset)
         progress->first_lowest = focus.lowest;
     if (focus.has_thrown)
         progress->first_throw = FEM_MIN(progress->first_throw, frames->entries.count);
-    FEM_PUSH(frames->entries, (entry){offset, frames->splits.count, focus});
+    FEM_PUSH(frames->entries, (entry){offset, frames->splits.count, frames->key_frame, focus});
     progress->frame_count++;
     progress->all_focus = fem_aabb_union(progress->all_focus, focus.box);
     pthread_cond_broadcast(&frames->changed);
@@ -66,6 +68,8 @@ static fem_status index_chunk(frame_index *frames, fem_error *err)
     }
     bool is_frame = fem_chunk_is(&frames->arriving, fem_frame_layout.tag);
     bool is_split = fem_chunk_is(&frames->arriving, fem_split_layout.tag);
+    if (is_frame && !frames->arriving.is_patch)
+        frames->key_frame = frames->indexer.frame_count;
     FEM_TRY(fem_playback_apply(&frames->indexer, &frames->arriving, err));
     if (is_frame)
         note_frame(frames, offset);
@@ -220,6 +224,16 @@ static fem_status apply_at(frame_index *frames, uint64_t offset, fem_error *err)
     return fem_playback_apply(&frames->playback, &frames->chunk, err);
 }
 
+static fem_status skip_frames(frame_index *frames, size_t first, size_t end, fem_error *err)
+{
+    for (size_t frame = first; frame < end; frame++) {
+        FEM_TRY(fem_reader_seek(&frames->disk.reader, entry_of(frames, frame).offset, err));
+        FEM_TRY(read_stored(frames, err));
+        FEM_TRY(fem_playback_skip(&frames->playback, &frames->chunk, err));
+    }
+    return FEM_OK;
+}
+
 fem_status frame_index_seek(frame_index *frames, size_t frame, const fem_playback **playback,
                             fem_error *err)
 {
@@ -227,6 +241,8 @@ fem_status frame_index_seek(frame_index *frames, size_t frame, const fem_playbac
     if (frame == frames->current)
         return FEM_OK;
     entry wanted = entry_of(frames, frame);
+    bool on_the_way = wanted.key_frame <= frames->current && frames->current < frame;
+    size_t first = on_the_way ? frames->current + 1 : wanted.key_frame;
     frames->current = SIZE_MAX;
     if (!frames->playback.scene || wanted.split_count < frames->splits_applied) {
         fem_playback_free(&frames->playback);
@@ -239,6 +255,7 @@ fem_status frame_index_seek(frame_index *frames, size_t frame, const fem_playbac
         pthread_mutex_unlock(&frames->lock);
         FEM_TRY(apply_at(frames, offset, err));
     }
+    FEM_TRY(skip_frames(frames, first, frame, err));
     if (frames->scene.recorded)
         FEM_TRY(apply_at(frames, wanted.offset, err));
     frames->current = frame;

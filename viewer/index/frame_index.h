@@ -1,7 +1,7 @@
 /* Random access to the frames of a recording that may still be arriving. A thread reads and checks
  * the input, and notes each frame's offset; a pipe is copied to a scratch file on the way. Memory
- * holds two frames, and about 100 bytes for each other one. A scene that has not been simulated has
- * one frame. */
+ * holds a few frames, and about 100 bytes for each other one. A scene that has not been simulated
+ * has one frame. */
 #ifndef FEMVIEW_INDEX_FRAME_INDEX_H
 #define FEMVIEW_INDEX_FRAME_INDEX_H
 

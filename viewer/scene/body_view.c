@@ -124,10 +124,13 @@ static void coarsen_ball(body_view *body, const fem_body_state *state)
         fem_to_floats(coarse->normals[v], fem_unit(collision_mesh->positions[v]));
 }
 
-fem_status body_view_start(body_view *body, const fem_body_state *state, size_t *plain_count,
-                           draw_list *list, fem_error *err)
+fem_status body_view_start(body_view *body, const body_view *original, const fem_body_state *state,
+                           size_t *plain_count, draw_list *list, fem_error *err)
 {
-    FEM_TRY(fem_render_mesh_start(&body->render_mesh, state, err));
+    fem_render_mesh *mesh = &body->render_mesh;
+    FEM_TRY(original == body
+                ? fem_render_mesh_start(mesh, state, err)
+                : fem_render_mesh_start_copy(mesh, &original->render_mesh, state, err));
     assign_materials(body, state, plain_count, list);
     find_shards(body, state);
     coarsen_ball(body, state);

@@ -44,9 +44,10 @@ typedef struct {
     index_span span;
 } body_view;
 
-/* `*plain_count` counts the default colours given out. Free it even after a failure. */
-fem_status body_view_start(body_view *body, const fem_body_state *state, size_t *plain_count,
-                           draw_list *list, fem_error *err);
+/* `original` is the view of the body state->original, which may be this one. `*plain_count` counts
+ * the default colours given out. Free it even after a failure. */
+fem_status body_view_start(body_view *body, const body_view *original, const fem_body_state *state,
+                           size_t *plain_count, draw_list *list, fem_error *err);
 void body_view_free(body_view *body);
 
 /* Moves the shards apart by `explode` times their distance from the body's middle. */

@@ -7,8 +7,8 @@ static fem_status start_bodies(scene_builder *builder, const fem_playback *playb
 {
     size_t plain_count = 0;
     for (size_t b = 0; b < builder->body_count; b++)
-        FEM_TRY(body_view_start(&builder->bodies[b], &playback->states[b], &plain_count,
-                                &builder->list, err));
+        FEM_TRY(body_view_start(&builder->bodies[b], &builder->bodies[playback->states[b].original],
+                                &playback->states[b], &plain_count, &builder->list, err));
     return FEM_OK;
 }
 

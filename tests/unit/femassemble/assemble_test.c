@@ -161,6 +161,74 @@ static void test_place_and_bystanders_leave_the_estimate_alone(void **state)
     fem_pool_free(&pool);
 }
 
+/* Returns the bytes of the chunk for each block. */
+static double expect_stored_closely(const fem_mesh *mesh, fem_material material)
+{
+    fem_error err;
+    fem_pool pool = {0};
+    fem_materials matter = {.count = 1, .table = &material};
+    fem_stiffness k = fem_assemble(&matter, mesh, &pool), read;
+    fem_body body = test_solid_body("block", mesh);
+    EXPECT(fem_stiffness_put(&body, &k));
+    EXPECT_OK(fem_stiffness_get(&body, &read, &pool, &err));
+    EXPECT(read.block_count == k.block_count);
+    assert_memory_equal(read.masses, k.masses, k.node_count * sizeof *k.masses);
+    assert_memory_equal(read.row_starts, k.row_starts, k.start_count * sizeof *k.row_starts);
+    assert_memory_equal(read.columns, k.columns, k.block_count * sizeof *k.columns);
+    for (size_t n = 0; n < k.node_count; n++)
+        for (size_t i = 9 * (size_t)k.row_starts[n]; i < 9 * (size_t)k.row_starts[n + 1]; i++)
+            EXPECT_NEAR(read.blocks[i / 9].row[i / 3 % 3].at[i % 3],
+                        k.blocks[i / 9].row[i / 3 % 3].at[i % 3],
+                        2e-12 * k.blocks[k.row_starts[n]].row[0].x);
+    double size = (double)fem_body_part(&body, &fem_stiffness_chunk)->size;
+    k.blocks[k.block_count / 2].row[1].y = INFINITY;
+    EXPECT(!fem_stiffness_put(&body, &k));
+    fem_body_free(&body);
+    fem_pool_free(&pool);
+    return size / (double)k.block_count;
+}
+
+static void test_the_stored_matrix_is_small_and_has_twelve_digits(void **state)
+{
+    (void)state;
+    fem_pool pool = {0};
+    fem_random random = {2};
+    fem_mesh mesh = test_block_mesh(12, 12, 12, 0.013, &pool);
+    EXPECT(expect_stored_closely(&mesh, rubber) < 6);
+    for (size_t i = 0; i < 3 * mesh.node_count; i++)
+        mesh.nodes[i / 3].at[i % 3] += fem_random_between(&random, -0.002, 0.002);
+    EXPECT(expect_stored_closely(&mesh, rubber) < 50);
+    expect_stored_closely(&mesh, (fem_material){.young = 1e-300, .density = 1});
+    expect_stored_closely(&mesh, (fem_material){.young = 1e300, .density = 1});
+    fem_pool_free(&pool);
+}
+
+static void test_damaged_rows_are_refused_or_sound(void **state)
+{
+    (void)state;
+    fem_error err;
+    fem_pool pool = {0};
+    fem_mesh mesh = test_block_mesh(1, 1, 1, 1, &pool);
+    fem_stiffness k = fem_assemble(&MATTER, &mesh, &pool), stored;
+    fem_body body = test_solid_body("cube", &mesh), damaged = test_solid_body("cube", &mesh);
+    EXPECT(fem_stiffness_put(&body, &k));
+    EXPECT_OK(fem_body_get(&body, &fem_stiffness_chunk, &stored, &err));
+    for (size_t bit = 0; bit < 8 * stored.packed_size; bit++) {
+        stored.packed[bit / 8] ^= (uint8_t)(1U << bit % 8);
+        fem_body_put(&damaged, &fem_stiffness_chunk, &stored);
+        if (fem_stiffness_get(&damaged, &k, &pool, &err) == FEM_OK)
+            EXPECT_OK(fem_check_indices("columns", k.columns, k.block_count, 8, false, &err));
+        stored.packed[bit / 8] ^= (uint8_t)(1U << bit % 8);
+    }
+    while (--stored.packed_size > 0) {
+        fem_body_put(&damaged, &fem_stiffness_chunk, &stored);
+        EXPECT_FAILURE(fem_stiffness_get(&damaged, &k, &pool, &err), FEM_BAD_INPUT, "malformed");
+    }
+    fem_body_free(&body);
+    fem_body_free(&damaged);
+    fem_pool_free(&pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +238,8 @@ int main(void)
         cmocka_unit_test(test_a_free_beam_rings_as_in_theory),
         cmocka_unit_test(test_the_estimate_is_a_close_upper_bound),
         cmocka_unit_test(test_place_and_bystanders_leave_the_estimate_alone),
+        cmocka_unit_test(test_the_stored_matrix_is_small_and_has_twelve_digits),
+        cmocka_unit_test(test_damaged_rows_are_refused_or_sound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,7 +12,8 @@ static void test_the_check_finds_a_fault_in_a_part_that_playing_never_reads(void
     fem_body body = test_solid_body("block", &mesh);
     double masses[8] = {1, 1, 1, 1, 1, 1, 1, 1};
     uint32_t starts[9] = {0, 1, 2, 3, 4, 5, 6, 7, 8}, columns[8] = {0, 1, 2, 3, 4, 5, 6, 7};
-    fem_stiffness stiffness = {8, masses, 9, starts, 8, columns, FEM_TAKE(&pool, fem_mat3, 8)};
+    fem_stiffness stiffness = {
+        8, masses, 9, starts, 8, columns, .blocks = FEM_TAKE(&pool, fem_mat3, 8)};
     fem_body_put(&body, &fem_stiffness_chunk, &stiffness);
     EXPECT_OK(chunks_check(&body, &err));
 

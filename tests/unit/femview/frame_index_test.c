@@ -1,5 +1,6 @@
 /* Seeking in a recording, and choosing what to look at. */
 #include "base/random.h"
+#include "body/frame_writer.h"
 #include "common/recording.h"
 #include "common/testing.h"
 #include "fixture.h"
@@ -7,14 +8,15 @@
 
 #include <unistd.h>
 
-enum { FRAMES = 8, BREAK = 5 };
+enum { FRAMES = 10, BREAK = 5, KEY_FRAME = 7 };
 
 typedef struct {
     char *bytes;
     size_t size, frame_ends[FRAMES];
 } recording;
 
-/* At frame f the bar is f metres up. It is in two pieces from frame BREAK on. */
+/* At frame f the bar is f metres up. It is in two pieces from frame BREAK on. The frames are
+ * patches, but for 0 and KEY_FRAME. */
 static recording record(void)
 {
     fem_error err;
@@ -22,6 +24,7 @@ static recording record(void)
     fem_pool pool = {0};
     fem_scene scene = {0};
     fem_playback playback;
+    fem_frame_writer frames = {0};
     fem_writer writer = {.file = open_memstream(&made.bytes, &made.size), .name = "memory"};
     FEM_PUSH(scene.bodies, fixture_bar(fem_vec(0, 0, 0)));
     fem_scene_set_run(&scene, &(fem_run){.fps = 10});
@@ -36,11 +39,14 @@ static recording record(void)
         fem_frame frame = test_still_frame(&playback, &pool);
         for (size_t p = 0; p < frame.piece_count; p++)
             frame.poses[p].translation.y = f;
-        EXPECT_OK(fem_record_write(&writer, &fem_frame_layout, &frame, &err));
+        fem_frame_encode(&frames, &frame);
+        EXPECT_OK(fem_frame_put(&frames, (uint64_t)f % KEY_FRAME, &writer, &err));
         made.frame_ends[f] = (size_t)ftello(writer.file);
     }
     EXPECT_OK(fem_writer_end(&writer, &err));
     fclose(writer.file);
+    EXPECT(made.frame_ends[3] - made.frame_ends[2] < frames.whole.size / 2);
+    fem_frame_writer_free(&frames);
     fem_playback_free(&playback);
     fem_scene_free(&scene);
     fem_pool_free(&pool);
@@ -94,7 +100,7 @@ static void test_a_cut_recording_keeps_its_whole_frames(void **state)
     (void)state;
     fem_error err;
     recording whole = record();
-    for (size_t size = 1; size < whole.size; size += 97) {
+    for (size_t size = 1; size < whole.size; size += 53) {
         fem_reader input = {.file = fmemopen(whole.bytes, size, "rb"), .name = "memory"};
         frame_index *frames = NULL;
         size_t count = 0;

@@ -113,7 +113,7 @@ static void test_invalid_chunks_are_refused(void **state)
 
 static fem_chunk foreign_chunk(const char tag[5])
 {
-    fem_chunk chunk = {"", 9, 0, fem_copy("xyz", 3, 1), 3, 3};
+    fem_chunk chunk = {"", 9, .data = fem_copy("xyz", 3, 1), .size = 3, .capacity = 3};
     memcpy(chunk.tag, tag, sizeof chunk.tag);
     fem_chunk_seal(&chunk);
     return chunk;

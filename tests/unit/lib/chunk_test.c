@@ -22,7 +22,8 @@ static buffer write_sample(int copies, const char *failure)
     while (copies-- > 0) {
         fem_writer writer = {.file = file, .name = "memory"};
         for (size_t i = 0; i < FEM_COUNT(PAYLOADS); i++) {
-            fem_chunk chunk = {"TEST", 7, 0, (uint8_t *)PAYLOADS[i], strlen(PAYLOADS[i]), 0};
+            fem_chunk chunk = {"TEST", 7, .data = (uint8_t *)PAYLOADS[i],
+                               .size = strlen(PAYLOADS[i])};
             fem_chunk_seal(&chunk);
             EXPECT_OK(fem_writer_put(&writer, &chunk, &err));
         }
@@ -69,7 +70,7 @@ static void test_the_bytes_are_those_of_the_format_page(void **state)
     buffer sample = write_sample(1, NULL);
     assert_memory_equal(sample.bytes,
                         "\x89"
-                        "FEM\r\n\x1a\n\1\0\0\0\0\0\0\0TEST\7\0\0\0\5\0\0\0\0\0\0\0",
+                        "FEM\r\n\x1a\n\2\0\0\0\0\0\0\0TEST\7\0\0\0\5\0\0\0\0\0\0\0",
                         32);
     const uint64_t checksums[] = {XXH3_64bits("first", 5), XXH3_64bits(sample.bytes + 16, 24)};
     assert_memory_equal(sample.bytes + 32, checksums, sizeof checksums);

@@ -1,4 +1,5 @@
 #include "base/rotation.h"
+#include "body/frame_writer.h"
 #include "common/block.h"
 #include "common/recording.h"
 #include "common/testing.h"
@@ -119,6 +120,7 @@ static void test_a_recording_cut_or_damaged_at_any_byte_keeps_its_earlier_frames
     open_stage(&set);
     char *bytes = NULL;
     size_t size = 0, ends[FRAMES];
+    fem_frame_writer frames = {0};
     fem_writer writer = {.file = open_memstream(&bytes, &size), .name = "memory"};
     EXPECT_OK(fem_scene_write(&set.scene, &writer, &err));
     for (int f = 0; f < FRAMES; f++) {
@@ -129,7 +131,9 @@ static void test_a_recording_cut_or_damaged_at_any_byte_keeps_its_earlier_frames
         }
         fem_frame frame = test_still_frame(&set.playback, &set.pool);
         frame.time = f;
-        EXPECT_OK(fem_record_write(&writer, &fem_frame_layout, &frame, &err));
+        frame.poses->translation.y = f > 0;
+        fem_frame_encode(&frames, &frame);
+        EXPECT_OK(fem_frame_put(&frames, (uint64_t)f, &writer, &err));
         ends[f] = (size_t)ftell(writer.file);
     }
     EXPECT_OK(fem_writer_end(&writer, &err));
@@ -143,6 +147,10 @@ static void test_a_recording_cut_or_damaged_at_any_byte_keeps_its_earlier_frames
         EXPECT(frames_within(bytes, size, FEM_BAD_INPUT) == whole);
         bytes[at] ^= 0x10;
     }
+    /* The last frame repeats the pose of the one that is cut out here. */
+    memmove(bytes + ends[0], bytes + ends[1], size - ends[1]);
+    EXPECT(frames_within(bytes, size - (ends[1] - ends[0]), FEM_BAD_INPUT) == 1);
+    fem_frame_writer_free(&frames);
     free(bytes);
     close_stage(&set);
 }

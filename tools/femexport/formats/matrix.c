@@ -48,15 +48,16 @@ static fem_status write_matrices(job *j, const solid_set *all, const fem_stiffne
 
 static fem_status gather_and_write(job *j, const solid_set *all, fem_error *err)
 {
-    fem_stiffness *ks = FEM_NEW(fem_stiffness, all->bodies.count);
+    fem_pool pool = {0};
+    fem_stiffness *ks = FEM_TAKE(&pool, fem_stiffness, all->bodies.count);
     fem_status status = FEM_OK;
     for (size_t b = 0; b < all->bodies.count && status == FEM_OK; b++)
-        status = fem_body_get(all->bodies.items[b].state->body, &fem_stiffness_chunk, &ks[b], err);
+        status = fem_stiffness_get(all->bodies.items[b].state->body, &ks[b], &pool, err);
     if (status == FEM_OK)
         status = write_matrices(j, all, ks, err);
     if (j->selection.frame > 0)
         fem_text_add(&j->notes, "the matrices are those of the rest shape, whatever the frame\n");
-    free(ks);
+    fem_pool_free(&pool);
     return status;
 }
 

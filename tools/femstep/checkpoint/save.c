@@ -39,7 +39,7 @@ static fem_status write_state(const fem_saver *saver, fem_writer *writer, fem_er
     FEM_TRY(fem_run_state_save(simulation, saver->control, writer, err));
     for (size_t i = 0; i < recorder->splits.count; i++)
         FEM_TRY(fem_writer_put(writer, &recorder->splits.items[i], err));
-    FEM_TRY(fem_writer_put(writer, &recorder->chunk, err));
+    FEM_TRY(fem_writer_put(writer, &recorder->frames.whole, err));
     for (size_t b = 0; b < simulation->body_count; b++) {
         const sim_pieces *pieces = &simulation->world->bodies.items[b]->pieces;
         for (size_t p = 0; p < pieces->count; p++)

@@ -29,6 +29,7 @@ fempipe_status fem_world_mirror(fempipe_world *world, fem_mirror **mirror)
         }
         FEM_API_TRY(fem_api_status(
             fem_drawn_start(&made->recorder.drawn, &made->simulation, fem_api_error())));
+        made->recorder.writes_whole = true; /* the spool can be rewound */
         world->mirror = made;
     }
     world->mirror->simulation.frame = contents->frame;

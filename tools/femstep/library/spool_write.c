@@ -1,4 +1,5 @@
 /* Turns the spool's frames, which go by slot, into a stream's, which go by body. */
+#include "body/frame_writer.h"
 #include "body/quadratic.h"
 #include "body/warp.h"
 #include "library/spool.h"
@@ -28,9 +29,9 @@ typedef struct {
 
 typedef struct {
     size_t count;
-    track *tracks;     /* by body */
-    fem_chunk slots;   /* of the frame in hand */
-    fem_chunk encoded; /* a buffer */
+    track *tracks;   /* by body */
+    fem_chunk slots; /* of the frame in hand */
+    fem_frame_writer frames;
     fem_writer *writer;
 } translator;
 
@@ -125,27 +126,26 @@ static void translate_frame(translator *job, const fem_frame *spooled)
     frame.support_count = total.supports;
     frame.counted_bodies = total.drawn ? total.bodies : 0;
     frame.drawn_count = total.drawn;
-    fem_record_encode(&job->encoded, &fem_frame_layout, &frame);
+    fem_frame_encode(&job->frames, &frame);
     fem_pool_free(&pool);
 }
 
 /* The first frame comes with the events of the step before it, whose slots may be others' now. */
-static fem_status translate(translator *job, const fem_chunk *chunk, bool is_first, fem_error *err)
+static fem_status translate(translator *job, const fem_chunk *chunk, size_t number, fem_error *err)
 {
     if (fem_chunk_is(chunk, fem_split_layout.tag)) {
         fem_split split;
-        if (is_first)
+        if (number == 0)
             return FEM_OK;
         FEM_TRY(fem_record_decode(&split, &fem_split_layout, chunk, err));
         split.body = body_in(job, split.body);
-        fem_record_encode(&job->encoded, &fem_split_layout, &split);
-    } else {
-        fem_frame frame;
-        FEM_TRY(fem_record_decode(&frame, &fem_frame_layout, chunk, err));
-        frame.event_count *= !is_first;
-        translate_frame(job, &frame);
+        return fem_record_write(job->writer, &fem_split_layout, &split, err);
     }
-    return fem_writer_put(job->writer, &job->encoded, err);
+    fem_frame frame;
+    FEM_TRY(fem_record_decode(&frame, &fem_frame_layout, chunk, err));
+    frame.event_count *= number > 0;
+    translate_frame(job, &frame);
+    return fem_frame_put(&job->frames, number, job->writer, err);
 }
 
 /* The copy shares the asset's chunks, but for a placement that the host has changed. */
@@ -232,7 +232,7 @@ fem_status fem_spool_write(const fem_spool *spool, fem_run run, const char *hist
         FEM_TRY(fem_reader_next(&reader, &job.slots, &done, err));
         do {
             FEM_TRY(fem_reader_next(&reader, &chunk, &done, err));
-            FEM_TRY(translate(&job, &chunk, f == 0, err));
+            FEM_TRY(translate(&job, &chunk, f, err));
         } while (!fem_chunk_is(&chunk, fem_frame_layout.tag));
     }
     return FEM_OK;

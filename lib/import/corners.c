@@ -1,6 +1,7 @@
 #include "import/corners.h"
 
 #include "base/sets.h"
+#include "geometry/half_edge.h"
 #include "geometry/polygon.h"
 #include "geometry/weld.h"
 
@@ -78,7 +79,7 @@ static uint32_t *smooth_fans(const fem_triangles *mesh, const fem_vec3 *normals)
     size_t count = 3 * mesh->triangle_count;
     uint32_t *fans = fem_sets_new(count), *rings = fem_triangles_edge_rings(mesh);
     for (uint32_t side = 0; side < count; side++) {
-        uint32_t twin = rings[side], after = twin - twin % 3 + (twin + 1) % 3;
+        uint32_t twin = rings[side], after = fem_half_edge_next(twin);
         if (mesh->triangles[side / 3][side % 3] == mesh->triangles[after / 3][after % 3] &&
             fem_dot(normals[side / 3], normals[twin / 3]) > CREASE_COSINE)
             fem_sets_join(fans, side, after);

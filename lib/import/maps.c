@@ -259,8 +259,8 @@ static void add_extensions(const converter *c, const fem_import_material *source
                      FEM_EXTENSION_MAPS);
     } else if (tint[0] != 1 || tint[1] != 1 || tint[2] != 1) {
         fem_text_add(&json,
-                     ",\"KHR_materials_specular\":{\"specularFactor\":%d,\"specularColorFactor\":[%"
-                     "g,%g,%g]}",
+                     ",\"KHR_materials_specular\":{\"specularFactor\":%d,"
+                     "\"specularColorFactor\":[%g,%g,%g]}",
                      !matte, tint[0], tint[1], tint[2]);
     }
     if (source->clearcoat > 0)

@@ -22,7 +22,7 @@ static fem_status take_surface(fem_model *model, fem_scene *scene, const char *n
                         "%s has %zu bodies, and a model is one: give them one at a time", name,
                         scene->bodies.count);
     fem_body *body = &scene->bodies.items[0];
-    snprintf(model->name, sizeof model->name, "%s", body->name);
+    fem_name_copy(model->name, body->name);
     FEM_TRY(fem_body_get(body, &fem_surface_chunk, &model->surface, err));
     fem_chunk own = *fem_body_part(body, &fem_surface_chunk);
     own.data = fem_pool_adopt(&model->pool, fem_copy(own.data, own.size, 1));

@@ -65,9 +65,9 @@ typedef struct {
     /* By index in the list, or NULL if none can yield. The first three offsets are the plastic
      * strains xx, yy and 2 xy, and the next three the plastic part of the flexure. */
     fem_plastic *plastics;
-    bool commits; /* the plastic flow is stored */
-    double elapsed,
-        damping;     /* since the last commit; by which damping extrapolates the nodes [s] */
+    bool commits;    /* the plastic flow is stored */
+    double elapsed;  /* since the last commit [s] */
+    double damping;  /* by which damping extrapolates the nodes [s] */
     double rounding; /* of displacements [m]; tension below it adds no geometric stiffness */
 } fem_plate_options;
 

@@ -52,8 +52,7 @@ FEM_INLINE fem_lanes_mat3 fem_lanes_polar_rotation(const fem_lanes_mat3 *h)
 {
     fem_lanes form[4][4];
     fem_polar_form(form, h);
-    fem_polar_square(
-        form); /* after which no eigenvalue is negative, as the test for rank one assumes */
+    fem_polar_square(form); /* so that no eigenvalue is negative, as the test for rank one needs */
     for (int round = 0; round < FEM_MAX_SQUARINGS && fem_polar_square(form); round++)
         continue;
 

@@ -22,8 +22,8 @@ typedef struct {
 
 /* With the volumes V and gradients g of the points, and G the sum of V g:
  *
- *   K_ab = sum of V (lambda g_a g_b^T + mu g_b g_a^T + mu (g_a . g_b) I) + kappa G_a G_b^T / sum of
- * V
+ *   K_ab = sum of V (lambda g_a g_b^T + mu g_b g_a^T + mu (g_a . g_b) I)
+ *          + kappa G_a G_b^T / sum of V
  *
  * Fibres along f add V E (g_a . f) (g_b . f) f f^T. */
 typedef void fem_tet_stiffness_function(fem_tet_matrix *matrix, const fem_tet_terms *terms);

@@ -142,7 +142,7 @@ static void read_name(obj_reader *r, bool object)
 {
     const char *rest = r->lines.line.items + FEM_MIN(r->lines.column, r->lines.line.count);
     if (object && !r->in->model->name[0])
-        snprintf(r->in->model->name, FEM_NAME_SIZE, "%s", rest + strspn(rest, " "));
+        fem_name_copy(r->in->model->name, rest + strspn(rest, " "));
     if (object ? r->object_count > 1 : r->object_count == 0 && r->group_count > 1) {
         char *name = fem_mtl_argument(&r->lines);
         fem_import_start_part(r->in, name);

@@ -10,10 +10,9 @@ typedef struct {
     double longest;   /* no edge grows past this [m] */
     double shortest;  /* within the budget, only edges under this are collapsed [m] */
     size_t budget;    /* triangles */
-    double
-        max_tolerance; /* to meet the budget, the tolerance may rise to this; edges then grow too */
-    bool avoid_slivers; /* avoid slivers, at the cost of more triangles */
-    const bool *locked; /* or NULL: vertices that must stay where they are */
+    double max_tolerance; /* to which it may rise to meet the budget; edges then grow too */
+    bool avoid_slivers;   /* at the cost of more triangles */
+    const bool *locked;   /* or NULL: vertices that must stay where they are */
 } fem_simplify_options;
 
 /* Collapses edges in order of quadric error (Garland and Heckbert, 1997). Sharp edges, corners and

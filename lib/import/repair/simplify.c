@@ -4,12 +4,11 @@
 #include "import/repair/remesh.h"
 
 static const double MIN_NORMAL_COSINE = 0.4; /* of the angle by which a normal may rotate */
-static const double GOOD_QUALITY = 0.4,
-                    MIN_QUALITY = 0.02;   /* the least quality that a collapse makes */
-static const double LENGTH_WEIGHT = 1e-4; /* ranks edges by length where the surface is flat */
-static const double REGULARISATION =
-    1e-3; /* towards an edge's middle, where the planes leave a choice */
-static const double ROUNDING = 1e-14; /* of an error, in squares of the mesh's size */
+/* The least quality that a collapse makes. */
+static const double GOOD_QUALITY = 0.4, MIN_QUALITY = 0.02;
+static const double LENGTH_WEIGHT = 1e-4;  /* ranks edges by length where the surface is flat */
+static const double REGULARISATION = 1e-3; /* towards an edge's middle, if planes leave a choice */
+static const double ROUNDING = 1e-14;      /* of an error, in squares of the mesh's size */
 enum { MAX_STAGES = 24, MAX_PASSES = 200 };
 
 /* The weighted sum of squared distances from planes: x^T A x + 2 b^T x + c. */

@@ -26,11 +26,8 @@ static bool edit_all(material_list *list, const fem_surface *surface, material_e
 static bool is_in_region(const fem_surface *surface, size_t triangle, const fem_region *region,
                          double size)
 {
-    fem_vec3 centre = {0};
-    for (int c = 0; c < 3; c++)
-        centre =
-            fem_add_scaled(centre, 1.0 / 3, surface->positions[surface->triangles[triangle][c]]);
-    return fem_region_contains(region, centre, size);
+    return fem_region_contains(region, fem_triangle_centre(&FEM_TRIANGLES_OF(*surface), triangle),
+                               size);
 }
 
 /* The list has room for a copy of each outer material. */

@@ -15,7 +15,7 @@ typedef struct {
     fem_tet_search search;
 } fem_point_locator;
 
-/* `collision mesh` is the body's own, uncut. The arrays of both must outlive the result. */
+/* `collision_mesh` is the body's own, uncut. The arrays of both must outlive the result. */
 fem_point_locator fem_point_locator_start(const fem_mesh *mesh,
                                           const fem_collision_mesh *collision_mesh);
 void fem_point_locator_free(fem_point_locator *locator);

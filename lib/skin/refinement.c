@@ -280,14 +280,6 @@ static fem_surface refined_surface(const refiner *r, fem_pool *pool)
     return made;
 }
 
-static double area_of(const fem_surface *surface)
-{
-    double area = 0;
-    for (size_t t = 0; t < surface->triangle_count; t++)
-        area += fem_length(fem_triangle_area(&FEM_TRIANGLES_OF(*surface), t));
-    return area;
-}
-
 /* The longest edge that follows a stiff solid well enough [m], or 0 if the solid can dent.
  *
  *   strain = max(v / sqrt(E / rho), rho g L^2 / (E t))     t = 2 volume / area: the thickness
@@ -297,7 +289,7 @@ static double area_of(const fem_surface *surface)
 static double longest_stiff_edge(const fem_surface *surface, const fem_mesh *mesh,
                                  const fem_materials *materials)
 {
-    double area = area_of(surface), strain = 0;
+    double area = fem_triangles_area(&FEM_TRIANGLES_OF(*surface)), strain = 0;
     double size = fem_aabb_diagonal(fem_aabb_of(surface->positions, surface->vertex_count));
     double thickness = 2 * fem_tets_volume(mesh) / area, visible = VISIBLE * size;
     for (size_t i = 0; i < materials->count; i++) {
@@ -342,7 +334,7 @@ static fem_status refine_to_length(refiner *r, double length, const fem_body *bo
 {
     r->shortest = length;
     r->budget = r->model->triangle_count + MAX_TRIANGLES;
-    double fewest = 2 * area_of(r->model) / (length * length);
+    double fewest = 2 * fem_triangles_area(&FEM_TRIANGLES_OF(*r->model)) / (length * length);
     if (fewest > (double)r->budget || !split_all(r))
         return fem_fail(err, FEM_USAGE,
                         "edges of %g m would add over %d triangles to body '%s': give --refine a "

@@ -54,10 +54,8 @@ static void find_owners(cutter *c, const fem_embedder *embedder)
     for (size_t s = 0; s < c->welded.vertex_count; s++)
         c->sites[s].host = fem_embed_on_face(embedder, c->welded.positions[s]);
     for (size_t t = 0; t < c->welded.triangle_count; t++) {
-        fem_vec3 middle = {0}, area = fem_triangle_area(&c->welded, t);
-        for (int k = 0; k < 3; k++)
-            middle = fem_add_scaled(middle, 1.0 / 3, fem_triangle_corner(&c->welded, t, k));
-        c->owners[t] = fem_embed_on_face(embedder, middle).face;
+        fem_vec3 area = fem_triangle_area(&c->welded, t);
+        c->owners[t] = fem_embed_on_face(embedder, fem_triangle_centre(&c->welded, t)).face;
         c->flipped[t] =
             fem_dot(area, fem_face_area(c->mesh->nodes, c->mesh->faces[c->owners[t]])) < 0;
         for (int k = 0; k < 3; k++) {

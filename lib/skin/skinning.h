@@ -5,8 +5,8 @@
 #include "skin/render_mesh.h"
 #include "skin/skin.h"
 
-/* The skin must fit the mesh, and the arrays of both must outlive the result. */
-/* `mesh` is that of a state, which may be elevated, and broken. */
+/* The skin must fit the mesh, and the arrays of both must outlive the result. `mesh` is that of a
+ * state, which may be elevated and broken. */
 fem_skinning *fem_skinning_new(const fem_skin *skin, const fem_mesh *unbroken,
                                const fem_mesh *mesh);
 void fem_skinning_free(fem_skinning *skinning);

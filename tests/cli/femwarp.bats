@@ -98,6 +98,20 @@ edit() {
     grep -q "run mesh2rigid again" notes
 }
 
+@test "a rigged model loses its clips and still runs, unless it follows one" {
+    meshgen figure --rigged --triangles 500 | mesh2shell 2>/dev/null >figure.fem
+    femwarp --taper y,0.5 figure.fem 2>notes | femassemble | femstep --frames 1 | feminfo --check
+    grep -q "loses its clips" notes
+    femassemble figure.fem | femplace --follow run >following.fem
+    refuses 1 "follows a clip" femwarp --taper y,0.5 following.fem
+}
+
+@test "a joint moves with the point that it is on" {
+    meshgen box --size 0.2 | mesh2tet --res 2 | femplace --ball 0.1,0.1,0.1 | femwarp --taper y,5 |
+        femassemble --material steel | femstep --frames 20 >hung.fem
+    holds "$(last uy --region near:0.15,0.1,0.15 <hung.fem) ^ 2 < 1e-6"
+}
+
 @test "a thick shell's wall is warped with it" {
     meshgen sphere --res 16 | mesh2shell --thickness 0.05 --extrude front | skinbind >shell.fem
     # shellcheck disable=SC2016

@@ -96,9 +96,8 @@ fem_status chain_prepare(chain *c, point_list *points, bool fixed, fem_text *not
             FEM_TRY(warp_check(&counts, err));
         }
         fem_aabb bounds = fem_aabb_of(points->items, points->count);
-        fem_vec3 size = fem_aabb_size(bounds);
         if (d->falloff < 0)
-            d->falloff = DEFAULT_FALLOFF * fem_max(size.x, fem_max(size.y, size.z));
+            d->falloff = DEFAULT_FALLOFF * fem_aabb_longest_side(bounds);
         if (fixed && d->region.text)
             FEM_TRY(check_reach(d, points, bounds, err));
         if (d->kind->prepare)

@@ -19,7 +19,8 @@ By default it changes the rest shape, in the body's own coordinates. A model
 becomes a bare surface, which *femview*(1), *femexport*(1), *mesh2tet*(1), *mesh2shell*(1)
 and *mesh2rigid*(1) all take. A solid or shell keeps its elements, skin and placement.
 Its material and stiffness, a solid's cracks and a rigid body's mass would be stale:
-they are dropped, with a note that names the tools to run again.
+they are dropped, with a note that names the tools to run again. Clips are dropped too,
+and a body that follows one is refused.
 
 With *--frames* it writes a recording in which the same warp grows from nothing.
 

@@ -132,7 +132,7 @@ static fem_status work(program *p, fem_scene *scene, point_list *points, fem_tex
         FEM_TRY(fem_scene_check_name(scene, r->body_name, &tool->err));
     r->chain.team = fem_thread_pool_start(p->threads);
     FEM_TRY(gather(points, scene, r, &tool->err));
-    r->size = fem_length(fem_aabb_size(fem_aabb_of(points->items, points->count)));
+    r->size = fem_aabb_diagonal(fem_aabb_of(points->items, points->count));
     FEM_TRY(chain_prepare(&r->chain, points, !scene->recorded, notes, &tool->err));
     if (p->starts_lattice)
         return write_new_lattice(p, scene, points);

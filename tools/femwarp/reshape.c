@@ -1,5 +1,6 @@
 #include "reshape.h"
 
+#include "body/animation.h"
 #include "body/playback.h"
 #include "body/stiffness.h"
 #include "body/vertex_attributes.h"
@@ -96,12 +97,28 @@ static void warp_bows(chunks *p, const fem_mesh *before, const warp *w)
     }
 }
 
+/* The far end of a rope is not on the body, and stays. */
+static void warp_joint(fem_joint_shape *shape, uint32_t kind, const warp *w)
+{
+    fem_mat3 jacobian;
+    shape->points[0] = warp_move(w, shape->points[0], &jacobian);
+    if (kind != FEM_ROPE_JOINT)
+        shape->points[1] = shape->points[0];
+    fem_vec3 axis = fem_mat_apply(jacobian, shape->axis);
+    if (fem_length(axis) > 0 && isfinite(fem_length(axis)))
+        shape->axis = fem_unit(axis);
+}
+
 static void warp_placement(chunks *p, const warp *w)
 {
     fem_placement *place = &p->placement;
     place->moves = own_copy(p, place->moves, place->move_count, sizeof *place->moves);
     for (size_t m = 0; m < place->move_count; m++)
         place->moves[m].pivot = warp_move(w, place->moves[m].pivot, NULL);
+    place->joint_shapes =
+        own_copy(p, place->joint_shapes, place->joint_count, sizeof *place->joint_shapes);
+    for (size_t j = 0; j < place->joint_count; j++)
+        warp_joint(&place->joint_shapes[j], place->joint_kinds[j], w);
 }
 
 static fem_status warp_chunks(chunks *p, const warp *w, warp_counts *counts, fem_error *err)
@@ -156,6 +173,10 @@ static void drop_stale(fem_body *body, fem_text *notes)
                      "has been dropped: run %s again\n",
                      body->name, tools.items);
     free(tools.items);
+    if (fem_body_has(body, &fem_animation_chunk))
+        fem_text_add(notes, "body '%.64s' loses its clips, which are of its old shape\n",
+                     body->name);
+    fem_body_drop(body, &fem_animation_chunk);
 }
 
 fem_status reshape_body(fem_body *body, const chain *c, warp_counts *counts, fem_text *notes,
@@ -167,7 +188,12 @@ fem_status reshape_body(fem_body *body, const chain *c, warp_counts *counts, fem
             FEM_TRY(fem_body_get(body, FOLLOWERS[i].type, (char *)&p + FOLLOWERS[i].offset, err));
     size_t moved_before = counts->moved;
     fem_status status = warp_chunks(&p, &(warp){c, .amount = 1}, counts, err);
-    if (status == FEM_OK && counts->moved > moved_before) {
+    bool reshaped = counts->moved > moved_before;
+    if (status == FEM_OK && reshaped && p.placement.follow_count > 0)
+        status =
+            fem_fail(err, FEM_BAD_INPUT,
+                     "it follows a clip, which is of its old shape: warp the recording instead");
+    if (status == FEM_OK && reshaped) {
         drop_stale(body, notes);
         for (size_t i = 0; i < FEM_COUNT(FOLLOWERS); i++)
             if (fem_body_has(body, FOLLOWERS[i].type))

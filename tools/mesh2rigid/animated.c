@@ -1,10 +1,13 @@
 /* The collision mesh of an obstacle that plays a clip. Its parts are not merged as a rigid body's
  * are, since two legs that touch at rest must still come apart. */
-#include "base/map.h"
+
 #include "base/sets.h"
 #include "body/rig.h"
+#include "import/repair/patches.h"
 #include "import/repair/remesh.h"
 #include "rigid.h"
+
+#include <string.h>
 
 /* A mesh with more triangles than this is simplified. Its edges stay under LONGEST_EDGE of its
  * diagonal, so that a straight limb keeps vertices at which to bend. */
@@ -19,19 +22,12 @@ typedef struct {
 /* A mesh that owns its arrays, of some triangles of another. */
 static fem_triangles submesh(const fem_triangles *mesh, fem_indices triangles)
 {
-    fem_map numbers = {0};
-    fem_triangles part = {0, FEM_NEW(fem_vec3, 3 * triangles.count), triangles.count,
-                          fem_alloc(triangles.count, sizeof *part.triangles)};
-    for (size_t c = 0; c < 3 * triangles.count; c++) {
-        uint32_t vertex = mesh->triangles[triangles.items[c / 3]][c % 3];
-        uint32_t *number = fem_map_at(&numbers, vertex);
-        if (*number == FEM_NONE) {
-            *number = (uint32_t)part.vertex_count;
-            part.positions[part.vertex_count++] = mesh->positions[vertex];
-        }
-        part.triangles[c / 3][c % 3] = *number;
-    }
-    fem_map_free(&numbers);
+    fem_triangles view = {mesh->vertex_count, mesh->positions, triangles.count,
+                          fem_alloc(triangles.count, sizeof *view.triangles)};
+    for (size_t t = 0; t < triangles.count; t++)
+        memcpy(view.triangles[t], mesh->triangles[triangles.items[t]], sizeof *view.triangles);
+    fem_triangles part = fem_triangles_extract(&view);
+    free(view.triangles);
     return part;
 }
 

@@ -72,8 +72,7 @@ static fem_triangles simplify_within(const fem_triangles *exact, double error)
 
 static double allowed_error(const fem_triangles *mesh)
 {
-    return COLLISION_ERROR *
-           fem_length(fem_aabb_size(fem_aabb_of(mesh->positions, mesh->vertex_count)));
+    return COLLISION_ERROR * fem_aabb_diagonal(fem_aabb_of(mesh->positions, mesh->vertex_count));
 }
 
 static void make_closed(rigid_parts *parts, const fem_repaired_surface *solid)

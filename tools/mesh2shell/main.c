@@ -16,8 +16,7 @@ typedef struct {
 
 static fem_status set_thickness(fem_mesh *mesh, const request *r, fem_model *model, fem_error *err)
 {
-    fem_vec3 size = fem_aabb_size(fem_aabb_of(mesh->nodes, mesh->node_count));
-    double longest = fem_max(size.x, fem_max(size.y, size.z));
+    double longest = fem_aabb_longest_side(fem_aabb_of(mesh->nodes, mesh->node_count));
     double thickness = r->thickness > 0 ? r->thickness : DEFAULT_THICKNESS * longest;
     if (thickness > longest)
         return fem_fail(err, FEM_BAD_INPUT,

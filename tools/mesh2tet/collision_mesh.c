@@ -16,7 +16,7 @@ static const double EQUILATERAL_AREA = 0.433; /* of side 1 */
 
 fem_simplify_options surface_detail(const fem_triangles *closed, double longest_edge, double budget)
 {
-    double size = fem_length(fem_aabb_size(fem_aabb_of(closed->positions, closed->vertex_count)));
+    double size = fem_aabb_diagonal(fem_aabb_of(closed->positions, closed->vertex_count));
     double thickness = 2 * fem_triangles_volume(closed) / fem_triangles_area(closed);
     return (fem_simplify_options){.tolerance =
                                       fem_min(ERROR_OF_SIZE * size, ERROR_OF_THICKNESS * thickness),

@@ -21,12 +21,6 @@ mesh_method mesh_by_voxels, mesh_by_tetgen;
 
 #define TETS_SLACK 0.15 /* the share by which a count may miss `tets` without a note */
 
-static inline double longest_side(fem_aabb box)
-{
-    fem_vec3 size = fem_aabb_size(box);
-    return fem_max(size.x, fem_max(size.y, size.z));
-}
-
 /* The relative error of a count. */
 static inline double tets_miss(size_t count, size_t wanted)
 {

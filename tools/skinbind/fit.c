@@ -21,7 +21,7 @@ fem_status check_fit(fem_tool *tool, const fem_body *body, const fem_surface *mo
     FEM_TRY(fem_body_get(body, &fem_mesh_chunk, &mesh, &tool->err));
     fem_aabb cage = fem_aabb_of(mesh.nodes, mesh.node_count);
     fem_aabb skin = fem_aabb_of(model->positions, model->vertex_count);
-    double cage_size = fem_length(fem_aabb_size(cage)), skin_size = fem_length(fem_aabb_size(skin));
+    double cage_size = fem_aabb_diagonal(cage), skin_size = fem_aabb_diagonal(skin);
     if (!(skin_size < MAX_SIZE_RATIO * cage_size) || !fem_aabb_overlap(cage, skin))
         return fem_fail(&tool->err, FEM_BAD_INPUT,
                         "the model spans %g,%g,%g to %g,%g,%g, but body '%s' spans %g,%g,%g to "

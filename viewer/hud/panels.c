@@ -91,7 +91,7 @@ static rgba ramp_colour(double along)
     ramp_stop_colour(low, stop);
     ramp_stop_colour(high, stop + 1);
     for (int i = 0; i < 3; i++)
-        coded[i] = (float)(1.055 * pow(low[i] + share * (high[i] - low[i]), 1 / 2.4) - 0.055);
+        coded[i] = fem_srgb_from_linear(low[i] + share * (high[i] - low[i]));
     return (rgba){coded[0], coded[1], coded[2], 1};
 }
 

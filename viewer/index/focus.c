@@ -47,7 +47,7 @@ static double padded_volume(fem_aabb box)
 
 static double reach(fem_aabb box, fem_vec3 centre)
 {
-    return fem_distance(fem_aabb_centre(box), centre) + fem_length(fem_aabb_size(box)) / 2;
+    return fem_distance(fem_aabb_centre(box), centre) + fem_aabb_diagonal(box) / 2;
 }
 
 /* Obstacles have no weight unless there is nothing else. free() it. */

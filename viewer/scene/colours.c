@@ -1,6 +1,7 @@
 #include "scene/field.h"
 
 #include "base/memory.h"
+#include "body/pbr_material.h"
 
 #include <math.h>
 
@@ -11,10 +12,8 @@ static const uint32_t RAMP[RAMP_STOPS] = {0x27348B, 0x2468B4, 0x1E9AB5, 0x3FBD8E
 
 static void from_srgb(float colour[3], uint32_t code)
 {
-    for (int i = 0; i < 3; i++) {
-        float coded = (float)((code >> (16 - 8 * i)) & 0xFF) / 255;
-        colour[i] = coded <= 0.04045F ? coded / 12.92F : powf((coded + 0.055F) / 1.055F, 2.4F);
-    }
+    for (int i = 0; i < 3; i++)
+        colour[i] = fem_linear_from_srgb((code >> (16 - 8 * i) & 0xFF) / 255.0);
 }
 
 void distinct_colour(float colour[3], size_t number)

@@ -109,7 +109,7 @@ static void tile_plane(draw_list *list, const part *cut)
     enum { TILES = 6 };
     const fem_pose *pose = cut->body->state->poses;
     fem_vec3 normal = fem_from_floats(list->section), centre = fem_aabb_centre(cut->box);
-    double width = fem_length(fem_aabb_size(cut->box));
+    double width = fem_aabb_diagonal(cut->box);
     centre = fem_add_scaled(centre, -section_side(list, centre) * list->unit, normal);
     fem_vec3 u = fem_perpendicular(normal), v = fem_cross(normal, u);
     for (int row = 0; row < TILES; row++)

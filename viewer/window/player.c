@@ -8,8 +8,8 @@
 #define REST_AT_END 0.6 /* before a loop starts again [s] */
 #define NOTICE_TIME 3.0 /* [s] */
 #define METER_TIME 0.5  /* [s] */
-#define LONGEST_LEAD                                                                               \
-    0.034 /* how far a live run may be asked ahead, if that is over two frames [s] */
+/* How far a live run may be asked ahead, if that is over two frames [s]. */
+#define LONGEST_LEAD 0.034
 
 void player_notify(player_state *player, const char *format, ...)
 {
@@ -132,7 +132,7 @@ static void move_camera(player_state *player, double seconds, size_t frame_befor
         fem_vec3 shift = fem_sub(fem_aabb_centre(goal), fem_aabb_centre(before));
         *now = (fem_aabb){fem_add(now->low, shift), fem_add(now->high, shift)};
     }
-    double size = fem_length(fem_aabb_size(goal));
+    double size = fem_aabb_diagonal(goal);
     double gap = fem_distance(goal.low, now->low) + fem_distance(goal.high, now->high);
     double share = 1 - exp(-seconds / EASING);
     /* The lag is at most a quarter of the box's size, so a fast body stays in the picture. */

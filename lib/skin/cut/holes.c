@@ -6,8 +6,8 @@
 
 /* Of the diagonal. The two sides of a UV seam may differ by the rounding of a model file. */
 static const double SAME_PLACE = 5e-7;
-static const double MAX_CAP_AREA =
-    0.55; /* of a part's own area: half a sphere has 0.5, a sheet 1 */
+/* Of a part's own area: half a sphere has 0.5, and a sheet 1. */
+static const double MAX_CAP_AREA = 0.55;
 
 fem_complex fem_complex_of_surface(const fem_triangles *surface)
 {

@@ -10,8 +10,8 @@ enum { OCTAVES = 3 };
 static const double SHARES[OCTAVES] = {0.58, 0.28, 0.14}; /* of the height; they add up to 1 */
 static const double OCTAVE_RATIO = 2.3;                   /* not whole, so grids never line up */
 
-static const double FINE_SLOPE =
-    1.6; /* the slope of the finest noise, over that of the largest bumps */
+/* The slope of the finest noise, over that of the largest bumps. */
+static const double FINE_SLOPE = 1.6;
 
 static fem_vec3 random_vector(fem_random *random)
 {

@@ -86,7 +86,7 @@ static void generate_part(pattern_job *job, const uint32_t *facets, size_t count
     fem_aabb box = fem_aabb_empty();
     for (size_t i = 0; i < count; i++)
         box = fem_aabb_union(box, fem_facet_box(cutter, &cutter->facets.items[facets[i]]));
-    double size = fem_length(fem_aabb_size(box));
+    double size = fem_aabb_diagonal(box);
     if (!fem_aabb_overlap(box, job->target->box) || !(size < LARGEST_CUTTER * job->target->size))
         return;
     fem_complex *walls = &add_crack_surface(job)->walls;

@@ -57,7 +57,7 @@ fem_status target_open(mark_target *target, const fem_body *body, fem_error *err
     target->name = body->name;
     target->box =
         fem_aabb_of(target->collision_mesh.positions, target->collision_mesh.vertex_count);
-    target->size = fem_length(fem_aabb_size(target->box));
+    target->size = fem_aabb_diagonal(target->box);
     target->reach = 1.618 * (target->size + target->spacing);
     return FEM_OK;
 }

@@ -219,7 +219,7 @@ fem_status morph_fit(animation *a, const cache_track *track, fem_error *err)
     m.vector = FEM_NEW(float, length);
     a->reaches = FEM_NEW(fem_vec3, mesh->point_count);
     /* A tolerance below rounding cannot be met, and would only underweight the normals. */
-    double least = ROUNDING * fem_length(fem_aabb_size(fem_aabb_of(a->points, mesh->point_count)));
+    double least = ROUNDING * fem_aabb_diagonal(fem_aabb_of(a->points, mesh->point_count));
     double looseness = 1;
     fem_status status = FEM_OK;
     while ((status = reset(&m, err)) == FEM_OK) {

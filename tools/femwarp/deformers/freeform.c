@@ -7,8 +7,8 @@
 #include <string.h>
 
 static const double REACHED = 1e-7, DIFFERENCE = 1e-4; /* of the lattice's size */
-static const double SUSPECT_SHIFT =
-    5;                     /* a shift of this many lattice sizes suggests conflicting drags */
+/* A shift of this many lattice sizes suggests conflicting drags. */
+static const double SUSPECT_SHIFT = 5;
 enum { FITTED_CELLS = 6 }; /* along the longest side */
 
 typedef struct {
@@ -37,7 +37,7 @@ static void fit(freeform *f, fem_aabb bounds)
     for (size_t d = 0; d < f->drags.count; d++)
         bounds = fem_aabb_include(bounds, f->drags.items[d].from);
     fem_vec3 size = fem_aabb_size(bounds);
-    double longest = fem_max(fem_max(size.x, size.y), fem_max(size.z, 1e-300));
+    double longest = fem_max(fem_aabb_longest_side(bounds), 1e-300);
     f->lattice.basis = BSPLINE;
     for (int a = 0; a < 3; a++)
         f->lattice.counts[a] = 1 + (size_t)fem_max(round(FITTED_CELLS * size.at[a] / longest), 1);

@@ -215,7 +215,7 @@ static void write_points(const lattice *l, FILE *file, double size, bool moved)
 
 void lattice_write(const lattice *l, FILE *file)
 {
-    double size = fem_length(fem_aabb_size(fem_aabb_of(l->rest, lattice_point_count(l))));
+    double size = fem_aabb_diagonal(fem_aabb_of(l->rest, lattice_point_count(l)));
     fprintf(file, "# A lattice for femwarp --lattice. Edit the moved points.\n");
     fprintf(file, "basis %s  # bernstein or bspline\n", BASIS_NAMES[l->basis]);
     fprintf(file, "scope %s  # global or local\n", SCOPES[l->local]);

@@ -105,7 +105,7 @@ static bool place_seeds(lattice *l)
 
 bool lattice_index(lattice *l)
 {
-    l->size = fem_length(fem_aabb_size(fem_aabb_of(l->rest, lattice_point_count(l))));
+    l->size = fem_aabb_diagonal(fem_aabb_of(l->rest, lattice_point_count(l)));
     find_welds(l);
     find_border(l);
     return l->shape == SHAPE_BOX || place_seeds(l);

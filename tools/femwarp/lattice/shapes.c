@@ -100,7 +100,7 @@ void lattice_fit(lattice *l, const fem_vec3 *points, size_t count)
 {
     fem_aabb bounds = fem_aabb_of(points, count);
     fem_vec3 size = fem_aabb_size(bounds);
-    double longest = fem_max(fem_max(size.x, size.y), fem_max(size.z, 1e-9));
+    double longest = fem_max(fem_aabb_longest_side(bounds), 1e-9);
     double unit = pow(10, floor(log10(longest)) - 2);
     for (int a = 0; a < 3; a++) {
         double cells = (double)l->counts[is_round(l) ? 2 : a] - 1;

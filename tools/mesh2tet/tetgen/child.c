@@ -76,9 +76,8 @@ fem_status run_tetgen(fem_elements *raw, const fem_triangles *surface, tetgen_li
     FEM_TRY(fem_scratch_folder_open(&folder, err));
     /* A model far away is brought near, where the points that TetGen adds have all their digits. */
     fem_aabb bounds = fem_aabb_of(surface->positions, surface->vertex_count);
-    fem_vec3 origin = fem_length(bounds.low) > 16 * fem_length(fem_aabb_size(bounds))
-                          ? bounds.low
-                          : fem_vec(0, 0, 0);
+    fem_vec3 origin =
+        fem_length(bounds.low) > 16 * fem_aabb_diagonal(bounds) ? bounds.low : fem_vec(0, 0, 0);
     char *path = fem_format("%s/solid.off", folder.path);
     fem_status status = write_surface(path, surface, origin, err);
     if (status == FEM_OK)

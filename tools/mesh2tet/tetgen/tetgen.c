@@ -173,8 +173,9 @@ static fem_status find_mesh(fem_mesh *mesh, attempt *a, fem_error *err)
     const mesh_job *job = a->job;
     size_t triangle_count = 0;
     if (job->res) {
-        double cell = longest_side(fem_aabb_of(a->boundary.positions, a->boundary.vertex_count)) /
-                      (double)job->res;
+        double cell =
+            fem_aabb_longest_side(fem_aabb_of(a->boundary.positions, a->boundary.vertex_count)) /
+            (double)job->res;
         if (expected_tets(a, cell) > FEM_MAX_TETS)
             return fem_fail(err, FEM_USAGE,
                             "--res %zu would make about %.2g tets, over the limit of %d", job->res,

@@ -9,8 +9,8 @@
  * A cell spans no more than WIDEST walls. If the walls are thin, it resolves all but FEATURE_SHARE
  * of the concave surface, and bisection does the rest. */
 static const double SLENDER_RES = 32, WIDEST = 12, FEATURE_SHARE = 0.15;
-static const double MIDDLE_TET =
-    1.25; /* its size in cells, with room for the rounding of the grid */
+/* The size of a cube's middle tet in cells, with room for the rounding of the grid. */
+static const double MIDDLE_TET = 1.25;
 static const double FINEST = 1e5;
 enum { MAX_TRIALS = 12, MOST_DEFAULT_TETS = 12000, MOST_BISECTED_TETS = 30000 };
 
@@ -23,7 +23,7 @@ typedef struct {
 
 static grid grid_for(const model *m, double res)
 {
-    grid g = {.origin = m->bounds.low, .cell = longest_side(m->bounds) / res};
+    grid g = {.origin = m->bounds.low, .cell = fem_aabb_longest_side(m->bounds) / res};
     for (int i = 0; i < 3; i++) {
         double shift = m->shifted >> i & 1 ? 0.5 : 0;
         double cells = fem_aabb_size(m->bounds).at[i] / g.cell + shift;
@@ -107,7 +107,7 @@ static double search_grid(model *m, const mesh_job *job)
 
 static double default_res(const model *m, const feature_list *features, size_t tets)
 {
-    double side = longest_side(m->bounds),
+    double side = fem_aabb_longest_side(m->bounds),
            res = fem_min(res_for_expected(m, (double)tets), SLENDER_RES);
     if (features->thickness < side / res / 2) {
         double cell = fem_min(WIDEST * features->thickness,

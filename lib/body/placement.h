@@ -66,7 +66,7 @@ typedef struct {
     uint32_t(*prescribed)[2]; /* a node and a move */                                              \
     size_t loaded_count;                                                                           \
     uint32_t(*loaded)[2];  /* a node and a timed load */                                           \
-    double *loaded_shares; /* as above */                                                          \
+    double *loaded_shares; /* a load whose shares are 0 is shared in proportion to mass */         \
     size_t followed_count;                                                                         \
     uint32_t(*followed)[2]; /* a node and a follow; its last row counts */                         \
     size_t glued_count;                                                                            \

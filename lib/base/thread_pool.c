@@ -22,6 +22,8 @@ enum { SPINS_PER_POLL = 64 };
 
 typedef struct thread_pool thread_pool;
 
+typedef enum { JOB_DONE, JOB_WAITING, JOB_RUNNING } job_state;
+
 typedef struct {
     _Alignas(64) _Atomic uint64_t range; /* the next task in the low half, the end in the high */
     pthread_t thread;
@@ -38,7 +40,11 @@ struct thread_pool {
     atomic_uint round;
     atomic_bool busy, stopping;
     pthread_mutex_t lock;
-    pthread_cond_t wake;
+    pthread_cond_t wake, job_done;
+
+    void (*job)(void *context);
+    void *job_context;
+    _Atomic job_state job_state;
 };
 
 static void relax(unsigned spin)
@@ -74,6 +80,19 @@ static void work(thread_pool *pool, size_t self)
         atomic_fetch_sub(&pool->unfinished, done);
 }
 
+static void run_job(thread_pool *pool)
+{
+    job_state waiting = JOB_WAITING;
+    if (atomic_load(&pool->job_state) != waiting ||
+        !atomic_compare_exchange_strong(&pool->job_state, &waiting, JOB_RUNNING))
+        return;
+    pool->job(pool->job_context);
+    pthread_mutex_lock(&pool->lock);
+    atomic_store(&pool->job_state, JOB_DONE);
+    pthread_cond_signal(&pool->job_done);
+    pthread_mutex_unlock(&pool->lock);
+}
+
 static void await_round(thread_pool *pool, unsigned seen)
 {
     double deadline = fem_clock() + POLL_SECONDS;
@@ -99,6 +118,7 @@ static void *serve(void *argument)
         seen = atomic_load(&pool->round);
         if (atomic_load(&pool->stopping))
             return NULL;
+        run_job(pool);
         work(pool, (size_t)(own - pool->shares));
     }
 }
@@ -154,6 +174,29 @@ static void parallel_for(void *user, size_t count, fem_task_function *task, void
     atomic_store(&pool->busy, false);
 }
 
+void fem_thread_pool_await(const fem_threads *threads)
+{
+    thread_pool *pool = threads->user;
+    run_job(pool);
+    pthread_mutex_lock(&pool->lock);
+    while (atomic_load(&pool->job_state) != JOB_DONE)
+        pthread_cond_wait(&pool->job_done, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void fem_thread_pool_defer(const fem_threads *threads, void (*job)(void *context), void *context)
+{
+    thread_pool *pool = threads->user;
+    fem_thread_pool_await(threads);
+    pool->job = job;
+    pool->job_context = context;
+    atomic_store(&pool->job_state, JOB_WAITING);
+    if (threads->count > 1)
+        announce_round(pool);
+    else
+        run_job(pool);
+}
+
 const fem_threads *fem_thread_pool_start(size_t thread_count)
 {
     size_t wanted = thread_count ? thread_count : usable_cores();
@@ -163,10 +206,12 @@ const fem_threads *fem_thread_pool_start(size_t thread_count)
     pool->shares = FEM_TAKE(&pool->memory, share, wanted);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->wake, NULL);
+    pthread_cond_init(&pool->job_done, NULL);
 
-    /* Signals go to the caller's thread. */
+    /* Signals go to the caller's thread, but for the one that a job's own writing raises. */
     sigset_t all, before;
     sigfillset(&all);
+    sigdelset(&all, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     for (pool->threads.count = 1; pool->threads.count < wanted; pool->threads.count++) {
         share *own = &pool->shares[pool->threads.count];
@@ -183,12 +228,14 @@ void fem_thread_pool_stop(const fem_threads *threads)
     thread_pool *pool = threads ? threads->user : NULL;
     if (!pool)
         return;
+    fem_thread_pool_await(threads);
     atomic_store(&pool->stopping, true);
     announce_round(pool);
     for (size_t i = 1; i < pool->threads.count; i++)
         pthread_join(pool->shares[i].thread, NULL);
     pthread_mutex_destroy(&pool->lock);
     pthread_cond_destroy(&pool->wake);
+    pthread_cond_destroy(&pool->job_done);
     fem_pool_free(&pool->memory);
     free(pool);
 }

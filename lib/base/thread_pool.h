@@ -11,4 +11,10 @@ enum { FEM_MAX_THREADS = 256 };
 const fem_threads *fem_thread_pool_start(size_t count);
 void fem_thread_pool_stop(const fem_threads *threads);
 
+/* Starts job(context) on one of the pool's threads and returns; the loops go on with the others
+ * meanwhile. With one thread it runs at once. There is one job at a time, so this first waits for
+ * the last. Both calls are for the thread that started the pool. */
+void fem_thread_pool_defer(const fem_threads *threads, void (*job)(void *context), void *context);
+void fem_thread_pool_await(const fem_threads *threads);
+
 #endif

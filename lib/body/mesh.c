@@ -8,7 +8,7 @@ const uint8_t FEM_TET_FACES[4][3] = {{1, 2, 3}, {0, 3, 2}, {0, 1, 3}, {0, 2, 1}}
 const uint8_t FEM_EDGE_ENDS[FEM_TET_EDGES][2] = {{0, 1}, {1, 2}, {0, 2}, {0, 3}, {1, 3}, {2, 3}};
 const uint8_t FEM_NODE_BETWEEN[4][4] = {{0, 4, 6, 7}, {4, 1, 5, 8}, {6, 5, 2, 9}, {7, 8, 9, 3}};
 
-static fem_mat3 edges_of(const fem_vec3 *positions, const uint32_t tet[4])
+static inline fem_mat3 edges_of(const fem_vec3 *positions, const uint32_t tet[4])
 {
     fem_vec3 origin = positions[tet[0]];
     return fem_mat_rows(fem_sub(positions[tet[1]], origin), fem_sub(positions[tet[2]], origin),
@@ -24,9 +24,12 @@ double fem_tet_gradients(fem_vec3 gradients[4], const fem_vec3 *positions, const
 {
     fem_mat3 edges = edges_of(positions, tet), cofactor = fem_mat_cofactor(edges);
     double det = fem_dot(edges.row[0], cofactor.row[0]), inverse = 1 / det;
-    for (int i = 0; i < 3; i++)
-        gradients[i + 1] = fem_scale(cofactor.row[i], inverse);
-    gradients[0] = fem_scale(fem_add(fem_add(gradients[1], gradients[2]), gradients[3]), -1);
+    fem_vec3 a = fem_scale(cofactor.row[0], inverse), b = fem_scale(cofactor.row[1], inverse),
+             c = fem_scale(cofactor.row[2], inverse);
+    gradients[0] = fem_scale(fem_add(fem_add(a, b), c), -1);
+    gradients[1] = a;
+    gradients[2] = b;
+    gradients[3] = c;
     return det / 6;
 }
 
@@ -107,7 +110,8 @@ uint32_t *fem_mesh_pieces(const fem_mesh *mesh, size_t *piece_count)
     for (size_t e = 0; e < fem_mesh_element_count(mesh); e++) {
         uint32_t nodes[FEM_TET_NODES];
         for (int n = 1, count = fem_element_nodes(nodes, mesh, e); n < count; n++)
-            fem_sets_join(pieces, nodes[0], nodes[n]);
+            if (pieces[nodes[0]] != pieces[nodes[n]])
+                fem_sets_join(pieces, nodes[0], nodes[n]);
     }
     *piece_count = fem_sets_number(pieces, mesh->node_count);
     return pieces;

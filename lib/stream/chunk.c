@@ -259,13 +259,13 @@ fem_status fem_writer_put(fem_writer *writer, const fem_chunk *chunk, fem_error 
                    .checksum = chunk->checksum};
     memcpy(head.tag, chunk->tag, 4);
     head.own_checksum = fem_checksum(&head, offsetof(header, own_checksum));
-    if (!writer->begun && fwrite(&SIGNATURE, sizeof SIGNATURE, 1, writer->file) != 1)
-        return cannot_write(writer, err);
+    flockfile(writer->file); /* another thread may run out of memory, and abort the stream */
+    bool written = (writer->begun || fwrite(&SIGNATURE, sizeof SIGNATURE, 1, writer->file) == 1) &&
+                   fwrite(&head, sizeof head, 1, writer->file) == 1 &&
+                   (chunk->size == 0 || fwrite(chunk->data, chunk->size, 1, writer->file) == 1);
     writer->begun = true;
-    if (fwrite(&head, sizeof head, 1, writer->file) != 1 ||
-        (chunk->size > 0 && fwrite(chunk->data, chunk->size, 1, writer->file) != 1))
-        return cannot_write(writer, err);
-    return FEM_OK;
+    funlockfile(writer->file);
+    return written ? FEM_OK : cannot_write(writer, err);
 }
 
 fem_status fem_writer_flush(fem_writer *writer, fem_error *err)

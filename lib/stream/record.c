@@ -35,6 +35,21 @@ void fem_record_append(fem_chunk *chunk, const char *name, fem_type type, size_t
     chunk->size = end;
 }
 
+/* Finds the rows of a field in a struct, and returns how many there are. */
+static size_t find_rows(const void **rows, const void *record, const fem_field *field)
+{
+    size_t count = 0;
+    *rows = (const char *)record + field->offset;
+    if (field->kind == FEM_FIELD_VALUE)
+        return 1;
+    memcpy(rows, (const char *)record + field->offset, sizeof *rows);
+    if (*rows && field->kind == FEM_FIELD_TEXT)
+        count = strlen(*rows) + 1;
+    else if (*rows)
+        memcpy(&count, (const char *)record + field->count_offset, sizeof count);
+    return count;
+}
+
 void fem_record_encode(fem_chunk *chunk, const fem_layout *layout, const void *record)
 {
     memcpy(chunk->tag, layout->tag, sizeof chunk->tag);
@@ -43,36 +58,48 @@ void fem_record_encode(fem_chunk *chunk, const fem_layout *layout, const void *r
     chunk->size = 0;
     for (size_t f = 0; f < layout->field_count; f++) {
         const fem_field *field = &layout->fields[f];
-        const void *rows = (const char *)record + field->offset;
-        size_t count = 1;
-        if (field->kind != FEM_FIELD_VALUE) {
-            memcpy(&rows, (const char *)record + field->offset, sizeof rows);
-            if (!rows)
-                continue;
-            if (field->kind == FEM_FIELD_TEXT)
-                count = strlen(rows) + 1;
-            else
-                memcpy(&count, (const char *)record + field->count_offset, sizeof count);
-        }
+        const void *rows = NULL;
+        size_t count = find_rows(&rows, record, field);
         if (count > 0)
             fem_record_append(chunk, field->name, field->type, field->row_size, rows, count);
     }
     fem_chunk_seal(chunk);
 }
 
-/* Tests the exponent bits, with no branch in the loop, so that it vectorises. */
-static bool all_finite(const uint8_t *data, size_t count, fem_type type)
+/* Adding 1 to an exponent whose bits are all set carries into the sign's place. */
+static bool all_finite(const uint8_t *data, size_t size, fem_type type)
 {
+    typedef uint64_t words __attribute__((vector_size(16)));
     if (type != FEM_F32 && type != FEM_F64)
         return true;
-    size_t stride = TYPE_SIZE[type];
-    uint32_t exponent = type == FEM_F32 ? 0x7f800000 : 0x7ff00000, found = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t top = 0;
-        memcpy(&top, data + (i + 1) * stride - 4, 4);
-        found |= (top & exponent) == exponent;
+    const uint64_t exponents = type == FEM_F32 ? 0x7f8000007f800000 : 0x7ff0000000000000,
+                   ones = type == FEM_F32 ? 0x0080000000800000 : 0x0010000000000000;
+    words block[4], carries = {0};
+    size_t at = 0;
+    for (; at + sizeof block <= size; at += sizeof block) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < FEM_COUNT(block); i++) {
+            memcpy(&block[i], data + at + i * sizeof *block, sizeof *block);
+            carries |= (block[i] & exponents) + ones;
+        }
     }
-    return !found;
+    for (uint64_t word = 0; at < size; at += TYPE_SIZE[type]) {
+        memcpy(&word, data + at, TYPE_SIZE[type]);
+        carries[0] |= (word & exponents) + ones;
+    }
+    return ((carries[0] | carries[1]) & (exponents + ones)) == 0;
+}
+
+bool fem_record_is_finite(const fem_layout *layout, const void *record)
+{
+    bool finite = true;
+    for (size_t f = 0; f < layout->field_count && finite; f++) {
+        const fem_field *field = &layout->fields[f];
+        const void *rows = NULL;
+        size_t count = find_rows(&rows, record, field);
+        finite = count == 0 || all_finite(rows, count * field->row_size, field->type);
+    }
+    return finite;
 }
 
 /* Returns what is wrong with the field, or NULL. */
@@ -82,7 +109,7 @@ static const char *bind_field(char *record, const fem_field *field, const fem_st
     size_t count = stored->row_count, known = 0;
     if (stored->type != field->type || stored->row_size != field->row_size)
         return "has the wrong type";
-    if (!all_finite(rows, stored->size / TYPE_SIZE[field->type], field->type))
+    if (!all_finite(rows, stored->size, field->type))
         return "holds a number that is not finite";
     if (field->kind == FEM_FIELD_VALUE) {
         if (count != 1)

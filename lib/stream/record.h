@@ -59,6 +59,9 @@ typedef struct {
 /* Fills and seals `chunk`, reusing its buffer, which `record` must not point into. */
 void fem_record_encode(fem_chunk *chunk, const fem_layout *layout, const void *record);
 
+/* Readers refuse a record with a number that is not. */
+bool fem_record_is_finite(const fem_layout *layout, const void *record);
+
 /* Fills `record` with a view: its pointers lead into the chunk, last as long as it does, and are
  * not to be written through. Every real number in it is finite. */
 fem_status fem_record_decode(void *record, const fem_layout *layout, const fem_chunk *chunk,

@@ -120,6 +120,9 @@ static fem_status open_output(fem_tool *tool, fem_error *err)
                                             [FEM_WRITES_RECORDING] = FEM_OUTPUT_RECORDING,
                                             [FEM_WRITES_TEXT] = FEM_OUTPUT_TEXT};
     FEM_TRY(fem_output_open(&tool->output, tool->output_path, kinds[tool->writes], err));
+    static char buffer[1 << 16]; /* a small frame then takes one system call, not three */
+    if (writes_stream(tool))
+        setvbuf(tool->output.file, buffer, _IOFBF, sizeof buffer);
     tool->out = (fem_writer){.file = tool->output.file, .name = tool->output.name};
     return FEM_OK;
 }

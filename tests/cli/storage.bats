@@ -59,3 +59,22 @@ setup_file() {
     for file in short long; do skinbind $file.fem | femwarp --body cube --twist y,10 >$file.warped; done
     holds "$(size long.warped) - $(size short.warped) < 100 * 1000"
 }
+
+@test "a frame that another thread fails to write ends the run, and no checkpoint is ahead of it" {
+    limited() {
+        ulimit -f $(($(size "$BALL") / 1024 + 100))
+        timeout 60 femstep --threads 2 "$@" "$BALL"
+    }
+    run -3 limited --frames 100000 --checkpoint c --checkpoint-every 1 -o run.fem
+    [[ $output == *'cannot write run.fem'* ]]
+    [ "$(last time <c)" = "$(last time <run.fem.part 2>/dev/null)" ]
+
+    # A client that waits for its frames sends no further command.
+    frames=$(info frames run.fem.part 2>/dev/null) || true
+    mkfifo commands
+    exec 4<>commands
+    echo "step $((frames + 1))" >&4
+    run -3 limited --control commands --frames 100000 -o live.fem
+
+    run -141 bash -o pipefail -c "femstep --threads 2 --frames 100000 '$BALL' | head -c 2000000 >/dev/null"
+}

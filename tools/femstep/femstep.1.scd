@@ -116,7 +116,8 @@ friction: see CONTACT. A solid does so by a simplified copy of its visible surfa
 	earlier frames. See _formats/checkpoint.md_ for the options that may change.
 
 *--threads* _N_
-	One for each core by default, within a container's CPU quota.
+	One for each core by default, within a container's CPU quota. With more than one,
+	a frame is written while the next is simulated.
 
 *--stats*
 	Prints _key value_ lines on standard error: the time of each stage, counts of

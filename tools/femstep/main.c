@@ -18,6 +18,11 @@ typedef struct {
     fem_resumption origin;
     fem_saver saver;
     fem_progress progress;
+
+    /* A frame is written while the next is simulated. */
+    fem_writer *out;
+    fem_status written;
+    fem_error write_error;
 } job;
 
 static fem_status read_scene(job *run, fem_tool *tool)
@@ -40,13 +45,37 @@ static fem_status read_scene(job *run, fem_tool *tool)
     return FEM_OK;
 }
 
+static void write_frame(void *context)
+{
+    job *run = context;
+    run->written = fem_recorder_write(&run->recorder, run->out, &run->write_error);
+}
+
+/* Waits until the last frame is out. A failure to write it comes before any that has followed. */
+static fem_status finish_writing(job *run, fem_tool *tool, fem_status since)
+{
+    fem_thread_pool_await(run->threads);
+    if (run->written == FEM_OK)
+        return since;
+    tool->err = run->write_error;
+    return run->written;
+}
+
 static fem_status record(job *run, fem_tool *tool)
 {
     double began = fem_clock();
-    fem_status status =
-        fem_recorder_write(&run->recorder, &run->simulation, &tool->out, &tool->err);
+    FEM_TRY(finish_writing(run, tool, FEM_OK));
+    FEM_TRY(fem_recorder_capture(&run->recorder, &run->simulation, &tool->err));
+    run->out = &tool->out;
+    fem_thread_pool_defer(run->threads, write_frame, run);
     run->progress.output += fem_clock() - began;
-    return status;
+    return FEM_OK;
+}
+
+static fem_status save(job *run, fem_tool *tool)
+{
+    FEM_TRY(finish_writing(run, tool, FEM_OK));
+    return fem_saver_save(&run->saver, &tool->err);
 }
 
 static fem_status start(job *run, fem_tool *tool)
@@ -97,19 +126,21 @@ static fem_status add_frame(job *run, fem_tool *tool)
     if (status == FEM_OK)
         status = record(run, tool);
     fem_report_frame(&run->progress, tool, &run->simulation, fem_clock() - began);
-    return status == FEM_OK ? fem_saver_tick(&run->saver, &tool->err) : status;
+    return status == FEM_OK && fem_saver_is_due(&run->saver) ? save(run, tool) : status;
 }
 
 static fem_status simulate(job *run, fem_tool *tool)
 {
     bool done = false;
     while (!done && run->progress.frames < run->request.frames && !fem_interrupted()) {
+        if (run->request.control && run->control.frames_due == 0) /* its client may be waiting */
+            FEM_TRY(finish_writing(run, tool, FEM_OK));
         if (run->request.control)
             FEM_TRY(fem_control_await(&run->control, &run->simulation, &done, &tool->err));
         if (!done)
             FEM_TRY(add_frame(run, tool));
     }
-    return fem_saver_save(&run->saver, &tool->err);
+    return save(run, tool);
 }
 
 /* A run that was stopped early must not replace a whole one. */
@@ -133,7 +164,7 @@ int main(int argc, char **argv)
     if (status == FEM_OK)
         status = start(&run, &tool);
     if (status == FEM_OK) {
-        status = simulate(&run, &tool);
+        status = finish_writing(&run, &tool, simulate(&run, &tool));
         fem_report_run(&run.progress, &tool, &run.simulation, run.request.stats);
         hold_back_if_interrupted(&run, &tool);
     }

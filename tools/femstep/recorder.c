@@ -76,29 +76,23 @@ static void add_events(fem_recorder *recorder, sim_events events)
     }
 }
 
-static fem_status write_splits(fem_recorder *recorder, sim_events events, fem_writer *writer,
-                               fem_error *err)
+static void add_splits(fem_chunks *splits, sim_events events)
 {
-    fem_chunks *splits = &recorder->splits;
     for (size_t i = 0; i < events.split_count; i++) {
         FEM_PUSH(*splits, (fem_chunk){0});
         fem_record_encode(&splits->items[splits->count - 1], &fem_split_layout, &events.splits[i]);
     }
-    while (recorder->written_count < splits->count)
-        FEM_TRY(fem_writer_put(writer, &splits->items[recorder->written_count++], err));
-    while (!recorder->keeps_splits && splits->count > 0)
-        fem_chunk_free(&splits->items[recorder->written_count = --splits->count]);
-    return FEM_OK;
 }
 
-fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simulation,
-                              fem_writer *writer, fem_error *err)
+fem_status fem_recorder_capture(fem_recorder *recorder, const fem_simulation *simulation,
+                                fem_error *err)
 {
     add_bodies(recorder, simulation);
     add_events(recorder, sim_world_events(simulation->world));
     fem_drawn *drawn = &recorder->drawn;
     fem_drawn_update(drawn, simulation, recorder->row_counts.items);
-    fem_frame frame = {
+    recorder->number = simulation->frame;
+    recorder->frame = (fem_frame){
         .time = fem_simulation_time(simulation),
         .body_count = recorder->row_counts.count,
         .row_counts = recorder->row_counts.items,
@@ -134,17 +128,26 @@ fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simu
         .drawn_points = drawn->points.items,
         .drawn_normals = (float(*)[3])drawn->normals.items,
     };
-    fem_frame_encode(&recorder->frames, &frame);
-    /* Readers refuse a number that is not finite, so none may be written. */
-    if (fem_record_decode(&frame, &fem_frame_layout, &recorder->frames.whole, err) != FEM_OK)
+    if (!fem_record_is_finite(&fem_frame_layout, &recorder->frame))
         return fem_fail(
             err, FEM_NUMERICAL,
             "the motion overflowed at %g s: check the sizes of the loads and velocities",
             fem_simulation_time(simulation));
-    FEM_TRY(write_splits(recorder, sim_world_events(simulation->world), writer, err));
+    add_splits(&recorder->splits, sim_world_events(simulation->world));
+    return FEM_OK;
+}
+
+fem_status fem_recorder_write(fem_recorder *recorder, fem_writer *writer, fem_error *err)
+{
+    fem_chunks *splits = &recorder->splits;
+    while (recorder->written_count < splits->count)
+        FEM_TRY(fem_writer_put(writer, &splits->items[recorder->written_count++], err));
+    while (!recorder->keeps_splits && splits->count > 0)
+        fem_chunk_free(&splits->items[recorder->written_count = --splits->count]);
+    fem_frame_encode(&recorder->frames, &recorder->frame);
     FEM_TRY(recorder->writes_whole
                 ? fem_writer_put(writer, &recorder->frames.whole, err)
-                : fem_frame_put(&recorder->frames, simulation->frame, writer, err));
+                : fem_frame_put(&recorder->frames, recorder->number, writer, err));
     return fem_writer_flush(writer, err);
 }
 

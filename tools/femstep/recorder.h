@@ -21,6 +21,8 @@ typedef struct {
     FEM_LIST(fem_event_parties) event_parties;
     FEM_LIST(fem_event_measures) event_measures;
     fem_drawn drawn;
+    fem_frame frame; /* the captured one, in those */
+    size_t number;
     fem_frame_writer frames;
     bool writes_whole; /* no frame is a patch */
 
@@ -29,9 +31,12 @@ typedef struct {
     size_t written_count; /* of those */
 } fem_recorder;
 
-/* Writes and flushes the current frame, after the splits that have led to it. */
-fem_status fem_recorder_write(fem_recorder *recorder, const fem_simulation *simulation,
-                              fem_writer *writer, fem_error *err);
+/* Copies the current frame, and the splits that have led to it. */
+fem_status fem_recorder_capture(fem_recorder *recorder, const fem_simulation *simulation,
+                                fem_error *err);
+
+/* Writes and flushes those. It does not touch the simulation, which may go on meanwhile. */
+fem_status fem_recorder_write(fem_recorder *recorder, fem_writer *writer, fem_error *err);
 void fem_recorder_free(fem_recorder *recorder);
 
 #endif

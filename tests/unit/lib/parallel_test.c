@@ -80,12 +80,41 @@ static void test_a_team_that_has_gone_to_sleep_wakes(void **state)
     fem_thread_pool_stop(book.team);
 }
 
+/* Ends only once the caller's loop has run. */
+static void outlast_loop(void *context)
+{
+    ledger *book = context;
+    while (book->arrived == 0)
+        pause_for(100000);
+    book->visits[1][0]++;
+}
+
+static void test_a_deferred_job_runs_once_beside_the_loops(void **state)
+{
+    (void)state;
+    for (size_t count = 1; count <= 3; count++) {
+        ledger book = {.team = fem_thread_pool_start(count)};
+        for (unsigned round = 1; round <= 50; round++) {
+            book.arrived = fem_threads_count(book.team) == 1;
+            fem_thread_pool_defer(book.team, outlast_loop, &book);
+            fem_parallel_for(book.team, MOST_TASKS, visit, book.visits[0]);
+            book.arrived = 1;
+            fem_thread_pool_await(book.team);
+            EXPECT(book.visits[1][0] == round && book.visits[0][MOST_TASKS - 1] == round);
+        }
+        fem_thread_pool_defer(book.team, outlast_loop, &book);
+        fem_thread_pool_stop(book.team);
+        EXPECT(book.visits[1][0] == 51);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_each_task_runs_once_in_any_team),
         cmocka_unit_test(test_a_task_may_start_a_loop_of_its_own),
         cmocka_unit_test(test_a_team_that_has_gone_to_sleep_wakes),
+        cmocka_unit_test(test_a_deferred_job_runs_once_beside_the_loops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,8 @@
 #include "common/testing.h"
 #include "stream/record.h"
 
+#include <float.h>
+
 typedef struct {
     const char *title;
     double scale;
@@ -147,6 +149,37 @@ static void test_no_payload_leads_a_view_out_of_its_chunk(void **state)
     fem_chunk_free(&chunk);
 }
 
+static void test_a_number_that_is_not_finite_is_found_anywhere(void **state)
+{
+    (void)state;
+    enum { COUNT = 37 };
+    typedef struct {
+        size_t count;
+        float *singles;
+        double *doubles;
+    } reals;
+    const fem_field fields[] = {FEM_ARRAY(reals, "singles", singles, FEM_F32, count),
+                                FEM_ARRAY(reals, "doubles", doubles, FEM_F64, count)};
+    const fem_layout layout = FEM_LAYOUT("REAL", 1, reals, fields);
+    const float faults[] = {INFINITY, -INFINITY, NAN};
+    float singles[COUNT];
+    double doubles[COUNT];
+    const reals record = {COUNT, singles, doubles};
+    for (size_t i = 0; i < COUNT; i++) {
+        singles[i] = i % 2 ? FLT_MAX : -FLT_MAX;
+        doubles[i] = i % 2 ? DBL_MAX : -DBL_MAX;
+    }
+    for (size_t i = 0; i < COUNT * FEM_COUNT(faults); i++) {
+        EXPECT(fem_record_is_finite(&layout, &record));
+        singles[i % COUNT] = faults[i / COUNT];
+        EXPECT(!fem_record_is_finite(&layout, &record));
+        singles[i % COUNT] = 0;
+        doubles[i % COUNT] = faults[i / COUNT];
+        EXPECT(!fem_record_is_finite(&layout, &record));
+        doubles[i % COUNT] = 0;
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +188,7 @@ int main(void)
         cmocka_unit_test(test_unknown_fields_are_skipped_and_missing_ones_are_zero),
         cmocka_unit_test(test_each_fault_of_a_field_is_named),
         cmocka_unit_test(test_no_payload_leads_a_view_out_of_its_chunk),
+        cmocka_unit_test(test_a_number_that_is_not_finite_is_found_anywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

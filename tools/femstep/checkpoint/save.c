@@ -65,9 +65,8 @@ fem_status fem_saver_save(fem_saver *saver, fem_error *err)
     return status;
 }
 
-fem_status fem_saver_tick(fem_saver *saver, fem_error *err)
+bool fem_saver_is_due(const fem_saver *saver)
 {
-    bool due =
-        saver->every ? saver->simulation->frame % saver->every == 0 : fem_clock() >= saver->due;
-    return due ? fem_saver_save(saver, err) : FEM_OK;
+    return saver->path && (saver->every ? saver->simulation->frame % saver->every == 0
+                                        : fem_clock() >= saver->due);
 }

@@ -19,8 +19,7 @@ typedef struct {
 /* Fails now if the file cannot be written later. An earlier one is left as it is. */
 fem_status fem_saver_start(fem_saver *saver, fem_error *err);
 
-/* After a frame: saves if it is time. */
-fem_status fem_saver_tick(fem_saver *saver, fem_error *err);
+bool fem_saver_is_due(const fem_saver *saver); /* after a frame */
 fem_status fem_saver_save(fem_saver *saver, fem_error *err);
 
 #endif

@@ -64,8 +64,8 @@ fempipe_status fem_spool_add_frame(fempipe_world *world)
     fem_chunk_seal(&slots);
     fem_error *err = fem_api_error();
     FEM_API_TRY(fem_api_status(fem_writer_put(&writer, &slots, err)));
-    FEM_API_TRY(
-        fem_api_status(fem_recorder_write(&mirror->recorder, &mirror->simulation, &writer, err)));
+    FEM_API_TRY(fem_api_status(fem_recorder_capture(&mirror->recorder, &mirror->simulation, err)));
+    FEM_API_TRY(fem_api_status(fem_recorder_write(&mirror->recorder, &writer, err)));
     spool->frames.items[spool->frames.count++] =
         (fem_spooled_frame){++world->revision, ftello(spool->file)};
     return FEMPIPE_OK;

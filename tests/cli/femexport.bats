@@ -257,6 +257,7 @@ debris() {
     [ "$(primitives --frames 0,2 --all-faces)" = 2 ]
     [ "$(primitives --frames 0,2 --all-faces --trim)" = 1 ]
     [ "$(primitives --all-faces --trim)" = 2 ]
+    refuses 2 "needs --all-faces" femexport --trim </dev/null
 }
 
 @test "a cache starts with the vertices of its OBJ" {

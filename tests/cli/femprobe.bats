@@ -88,6 +88,7 @@ falling() {
     falling >run.fem
     refuses 2 "speed_max" femprobe --columns time,speed run.fem
     refuses 2 "''" femprobe --columns time, run.fem
+    refuses 2 "leave out" femprobe --events --about 1,0,0 run.fem
     refuses 1 "box:0,0,0,1,1,1" femprobe --region sphere:5000,2,0,1 run.fem
     block 1 1 1 1 | femassemble >body.fem
     refuses 1 "pipe it through femstep" femprobe body.fem

@@ -198,6 +198,7 @@ edit() {
     wrong drags '0 0 0 1 1 1\n0 0 0\n' 2
     refuses 2 "x, y or z" femwarp --twist w,90 box.obj
     refuses 2 "towards itself" femwarp --bend y,y,90 box.obj
+    refuses 2 "needs --frames" femwarp --twist y,90 --fps 30 box.obj
     refuses 2 "region after @" femwarp --taper y,1@cube:1 box.obj
     refuses 2 "has a region" femwarp --twist y,90 --falloff 1 box.obj
     refuses 1 "bounds are box:0,0,0,1,1,1" femwarp --twist y,90@sphere:9,9,9,1 box.obj

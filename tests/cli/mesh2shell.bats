@@ -52,4 +52,5 @@ load common
     mesh2shell --extrude front two.obj 2>notes | feminfo --check
     grep -q "warning: the surface crosses" notes
     refuses 2 "vertex" mesh2shell --extrude inward one.obj
+    refuses 2 "needs --extrude" mesh2shell --steps 3 one.obj
 }

@@ -135,6 +135,7 @@ plate() {
     femassemble --poisson 0 mesh.fem | femplace --pin $LEFT --pressure -1@$RIGHT --pin yz@$RIGHT >pulled.fem
     refuses 1 'compress nothing' femmodes --buckling pulled.fem
     refuses 2 'needs --buckling' femmodes --gravity 0,-1,0 body.fem
+    refuses 2 'need -o' femmodes --amplitude 0.01 body.fem
     meshgen sheet --res 2 | mesh2shell | femassemble --material silk >cloth.fem
     refuses 1 cloth femmodes cloth.fem
 }

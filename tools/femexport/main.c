@@ -149,6 +149,8 @@ int main(int argc, char **argv)
                      .reads_stream = true};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
+    if (status == FEM_OK && trim && !all_faces)
+        status = fem_fail(&tool.err, FEM_USAGE, "--trim needs --all-faces");
     request.faces = !all_faces ? FACES_EXPOSED : trim ? FACES_TRIMMED : FACES_ALL;
     outputs_start(&j.files, tool.output_path);
     if (status == FEM_OK)

@@ -172,6 +172,7 @@ static fem_status analyse(fem_tool *tool, fem_scene *scene, const fem_playback *
 int main(int argc, char **argv)
 {
     request r = {DEFAULT_COUNT, .recording.frames = DEFAULT_FRAMES};
+    bool shapes_recording = false;
     const fem_option options[] = {
         {"count", "N", "how many modes, from the lowest [6]", fem_option_count, .target = &r.count,
          .low = 1, .high = MAX_COUNT},
@@ -182,9 +183,11 @@ int main(int argc, char **argv)
         {"mass", "KIND", "lumped, consistent or reduced [auto]", option_mass, .target = &r.mass},
         {"body", "NAME", "this body [the only solid or shell]", fem_option_text, .target = &r.body},
         {"frames", "N", "of each mode's cycle in the recording; 1 is a still [40]",
-         fem_option_count, .target = &r.recording.frames, .low = 1, .high = MAX_FRAMES},
+         fem_option_count, .target = &r.recording.frames, .low = 1, .high = MAX_FRAMES,
+         .given = &shapes_recording},
         {"amplitude", "METRES", "of each mode in the recording [6% of the body's size]",
-         fem_option_positive, .target = &r.recording.amplitude, .high = 1e9},
+         fem_option_positive, .target = &r.recording.amplitude, .high = 1e9,
+         .given = &shapes_recording},
         {"threads", "N", "the result does not depend on it [one per core]", fem_option_count,
          .target = &r.threads, .low = 1, .high = FEM_MAX_THREADS, .unrecorded = true},
         {0}};
@@ -207,6 +210,8 @@ int main(int argc, char **argv)
         status = fem_fail(&tool.err, FEM_USAGE, "--gravity is a load, so it needs --buckling");
     if (status == FEM_OK && r.recording.frames == 2)
         status = fem_fail(&tool.err, FEM_USAGE, "--frames 2 would show only rest: give 1, or more");
+    if (status == FEM_OK && shapes_recording && !tool.output_path)
+        status = fem_fail(&tool.err, FEM_USAGE, "--frames and --amplitude need -o FILE");
     if (status == FEM_OK)
         status = fem_tool_read_asset(&tool, &scene);
     if (status == FEM_OK)

@@ -70,7 +70,7 @@ int main(int argc, char **argv)
     column_table table = {0};
     fem_region region = {0};
     fem_vec3 about = {0};
-    bool events = false;
+    bool events = false, has_about = false;
     const char *name = NULL;
     const char *assets = NULL;
     const fem_option options[] = {
@@ -79,7 +79,7 @@ int main(int argc, char **argv)
         {"region", "REGION", "only this part, chosen at rest [all]", option_region,
          .target = &region},
         {"about", "x,y,z", "the point of the world for moments [0,0,0]", fem_option_vector,
-         .target = &about, .low = -1e15, .high = 1e15},
+         .target = &about, .low = -1e15, .high = 1e15, .given = &has_about},
         {"events", NULL, "a row for each break and impact instead", fem_option_flag,
          .target = &events},
         FEM_ASSETS_OPTION(assets),
@@ -100,9 +100,10 @@ int main(int argc, char **argv)
         .reads_stream = true};
 
     fem_status status = fem_tool_start(&tool, argc, argv);
-    if (status == FEM_OK && events && (table.columns.count > 0 || region.text))
-        status = fem_fail(&tool.err, FEM_USAGE,
-                          "--events has its own columns, so leave out --columns and --region");
+    if (status == FEM_OK && events && (table.columns.count > 0 || region.text || has_about))
+        status =
+            fem_fail(&tool.err, FEM_USAGE,
+                     "--events has its own columns, so leave out --columns, --region and --about");
     if (status == FEM_OK)
         status = fem_region_load_any(&region, assets, &tool.err);
     if (status == FEM_OK && table.columns.count == 0)

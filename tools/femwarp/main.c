@@ -199,6 +199,7 @@ int main(int argc, char **argv)
 {
     program p = {.request = {.source = FEM_DEFAULT_SOURCE, .fps = DEFAULT_FPS}};
     warp_request *r = &p.request;
+    bool has_fps = false;
     const fem_option options[] = {
         {"twist", "AXIS,RATE", "degrees a metre about x, y or z; then ,FROM,TO to limit it",
          chain_option, .target = &r->chain},
@@ -223,7 +224,7 @@ int main(int argc, char **argv)
         {"frames", "N", "animate from nothing to the full effect", fem_option_count,
          .target = &r->frames, .high = MAX_FRAMES},
         {"fps", "N", "frames a second of that [60]", fem_option_real, .target = &r->fps,
-         .low = 1.0 / MAX_FPS, .high = MAX_FPS},
+         .low = 1.0 / MAX_FPS, .high = MAX_FPS, .given = &has_fps},
         {"body", "NAME", "warp only this body [all]", fem_option_text, .target = &r->body_name},
         {"threads", "N", "the result does not depend on it [one per core]", fem_option_count,
          .target = &p.threads, .low = 1, .high = FEM_MAX_THREADS, .unrecorded = true},
@@ -239,6 +240,8 @@ int main(int argc, char **argv)
         .own_operands = 1,
         .reads_stream = true};
     fem_status status = fem_tool_start(&p.tool, argc, argv);
+    if (status == FEM_OK && has_fps && r->frames == 0)
+        status = fem_fail(&p.tool.err, FEM_USAGE, "--fps needs --frames");
     if (status == FEM_OK)
         status = load_regions(&p);
     if (status == FEM_OK)

@@ -65,13 +65,14 @@ static fem_status make_body(fem_body *body, fem_model *model, void *context, fem
 int main(int argc, char **argv)
 {
     request r = {.source = FEM_DEFAULT_SOURCE, .extrusion.step_count = DEFAULT_STEPS};
+    bool has_steps = false;
     const fem_option options[] = {
         {"thickness", "T", "of the wall, in metres [1/200 of the longest side]", fem_option_real,
          .target = &r.thickness, .low = MIN_THICKNESS, .high = 1 / MIN_THICKNESS},
         {"extrude", "METHOD", "a thick shell, built inward: by vertex or front", extrusion_option,
          .target = &r.extrusion.method},
         {"steps", "K", "in which --extrude moves the inner wall [5]", fem_option_count,
-         .target = &r.extrusion.step_count, .low = 1, .high = MAX_STEPS},
+         .target = &r.extrusion.step_count, .low = 1, .high = MAX_STEPS, .given = &has_steps},
         {"refine", "N", "cut every face into four, N times over [0]", fem_option_count,
          .target = &r.refinements, .high = MAX_REFINEMENTS},
         {"triangles", NULL, "cut every quad into two triangles", fem_option_flag,
@@ -88,6 +89,8 @@ int main(int argc, char **argv)
         .own_operands = 1};
     fem_model model = {0};
     fem_status status = fem_tool_start(&tool, argc, argv);
+    if (status == FEM_OK && has_steps && !r.extrusion.method)
+        status = fem_fail(&tool.err, FEM_USAGE, "--steps needs --extrude");
     model.assets = r.source.assets;
     if (status == FEM_OK)
         status = fem_model_read(&model, fem_tool_operand(&tool, 0), &tool.err);

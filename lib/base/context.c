@@ -4,6 +4,20 @@
 enum { OWN_MODE = 0x9fc0 }; /* flush to zero, all exceptions masked, denormals are zero */
 #define get_mode __builtin_ia32_stmxcsr
 #define set_mode __builtin_ia32_ldmxcsr
+#elif defined(__aarch64__)
+enum { OWN_MODE = 1 << 24 }; /* flush to zero, and no traps */
+
+static unsigned get_mode(void)
+{
+    unsigned long mode;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    return (unsigned)mode;
+}
+
+static void set_mode(unsigned mode)
+{
+    __asm__ volatile("msr fpcr, %0" : : "r"((unsigned long)mode));
+}
 #else
 #include <fenv.h>
 enum { OWN_MODE = FE_TONEAREST };

@@ -9,7 +9,7 @@
 
 typedef struct {
     fem_arena *arena;    /* NULL for the C library's heap */
-    unsigned float_mode; /* MXCSR on x86-64, and elsewhere the rounding direction */
+    unsigned float_mode; /* MXCSR on x86-64, FPCR on AArch64, or else the rounding direction */
     bool in_task;        /* of fem_parallel_for */
     jmp_buf *escape;     /* of the innermost fem_context_try, or NULL */
 } fem_context;
@@ -17,8 +17,9 @@ typedef struct {
 fem_context fem_context_get(void);
 void fem_context_set(const fem_context *context);
 
-/* Sets the arena, rounding to nearest and no traps. On x86-64 it also flushes subnormals to zero,
- * since they take a hundred times as long. Returns the context that it replaces. */
+/* Sets the arena, rounding to nearest and no traps. On x86-64 and AArch64 it also flushes
+ * subnormals to zero, since they can take a hundred times as long. Returns the context that it
+ * replaces. */
 fem_context fem_context_enter(fem_arena *arena);
 
 /* The same, until the end of the enclosing block. */

@@ -20,3 +20,12 @@ bool fem_use_avx2(void)
 {
     return avx2;
 }
+
+const char *fem_simd_name(void)
+{
+#ifdef __aarch64__
+    return "neon";
+#else
+    return avx2 ? "avx2" : "portable";
+#endif
+}

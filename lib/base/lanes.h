@@ -1,7 +1,10 @@
 /* The SIMD types, and the only place for intrinsics.
  *
  * A file named *_simd.c is compiled twice: for any CPU, and for AVX2 with FMA. It names what it
- * exports with FEM_VARIANT, and callers choose with FEM_DISPATCH. */
+ * exports with FEM_VARIANT, and callers choose with FEM_DISPATCH. On AArch64 the first is NEON.
+ *
+ * NEON and SSE2 have 16 bytes. gcc does the arithmetic of a wider vector in two halves, but its
+ * comparisons and shuffles lane by lane, so use FEM_COMPARE and the functions here for those. */
 #ifndef FEM_BASE_LANES_H
 #define FEM_BASE_LANES_H
 
@@ -15,9 +18,13 @@
 #else
 #define FEM_VARIANT(name) name##_portable
 #endif
+#ifdef __aarch64__
+#include <arm_neon.h>
+#endif
 
 /* False on a CPU without AVX2, or when the environment has FEM_SIMD=portable. */
 bool fem_use_avx2(void);
+const char *fem_simd_name(void); /* "avx2", "neon" or "portable" */
 
 /* `type` is usually a function type. */
 #define FEM_DECLARE_VARIANTS(type, name) extern type name##_portable, name##_avx2
@@ -48,8 +55,74 @@ FEM_INLINE fem_float4 fem_float4_all(float a)
     return (fem_float4){a, a, a, a};
 }
 
+/* A vector of 32 bytes, also as two of 16. */
+#define FEM_HALVES(type)                                                                           \
+    union {                                                                                        \
+        type whole;                                                                                \
+        __typeof__((type){0}[0]) __attribute__((vector_size(16))) half[2];                         \
+    }
+typedef FEM_HALVES(fem_lanes) fem_lane_halves;
+typedef FEM_HALVES(fem_lane_mask) fem_mask_halves;
+typedef FEM_HALVES(fem_double4) fem_double_halves;
+
+/* The mask `a relation b`, as in FEM_COMPARE(a, <, b), of a vector of 32 bytes and another or a
+ * number. */
 #ifdef FEM_LANES_AVX2
-/* a b + c */
+#define FEM_COMPARE(a, relation, b) ((a)relation(b))
+#else
+#define FEM_COMPARE(a, relation, b)                                                                \
+    __extension__({                                                                                \
+        FEM_HALVES(__typeof__(+(a))) left_ = {(a)}, right_ = {(b) - (__typeof__(a)){0}};           \
+        (__typeof__(left_.whole relation right_.whole))fem_lanes_join(                             \
+            (fem_float4)(left_.half[0] relation right_.half[0]),                                   \
+            (fem_float4)(left_.half[1] relation right_.half[1]));                                  \
+    })
+#endif
+
+#ifdef FEM_LANES_AVX2
+FEM_INLINE fem_lanes fem_lanes_join(fem_float4 low, fem_float4 high)
+{
+    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
+}
+FEM_INLINE fem_float4 fem_lanes_low(fem_lanes a)
+{
+    return __builtin_shufflevector(a, a, 0, 1, 2, 3);
+}
+FEM_INLINE fem_float4 fem_lanes_high(fem_lanes a)
+{
+    return __builtin_shufflevector(a, a, 4, 5, 6, 7);
+}
+#else
+FEM_INLINE fem_lanes fem_lanes_join(fem_float4 low, fem_float4 high)
+{
+    return (fem_lanes){low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
+}
+FEM_INLINE fem_float4 fem_lanes_low(fem_lanes a)
+{
+    return (fem_lane_halves){a}.half[0];
+}
+FEM_INLINE fem_float4 fem_lanes_high(fem_lanes a)
+{
+    return (fem_lane_halves){a}.half[1];
+}
+#endif
+
+/* Shuffles the low halves of a and b, and likewise the high halves. The indices are 0 to 3 for the
+ * numbers of a, and 4 to 7 for those of b. */
+#ifdef FEM_LANES_AVX2
+#define FEM_IN_HALF(i, half) ((i) % 4 + (i) / 4 * 8 + (half)*4)
+#define FEM_SHUFFLE_HALVES(a, b, i, j, k, l)                                                       \
+    __builtin_shufflevector(a, b, FEM_IN_HALF(i, 0), FEM_IN_HALF(j, 0), FEM_IN_HALF(k, 0),         \
+                            FEM_IN_HALF(l, 0), FEM_IN_HALF(i, 1), FEM_IN_HALF(j, 1),               \
+                            FEM_IN_HALF(k, 1), FEM_IN_HALF(l, 1))
+#else
+#define FEM_SHUFFLE_HALVES(a, b, i, j, k, l)                                                       \
+    fem_lanes_join(__builtin_shufflevector(fem_lanes_low(a), fem_lanes_low(b), i, j, k, l),        \
+                   __builtin_shufflevector(fem_lanes_high(a), fem_lanes_high(b), i, j, k, l))
+#endif
+
+/* fem_mad is a b + c. Bit i of fem_lanes_bits is set if lane i is. */
+#if defined(FEM_LANES_AVX2)
 FEM_INLINE fem_lanes fem_mad(fem_lanes a, fem_lanes b, fem_lanes c)
 {
     return _mm256_fmadd_ps(a, b, c);
@@ -66,9 +139,36 @@ FEM_INLINE fem_lanes fem_lanes_sqrt(fem_lanes a)
 {
     return _mm256_sqrt_ps(a);
 }
-FEM_INLINE bool fem_lanes_any(fem_lane_mask mask)
+FEM_INLINE uint32_t fem_lanes_bits(fem_lane_mask mask)
 {
-    return _mm256_movemask_ps((fem_lanes)mask) != 0;
+    return (uint32_t)_mm256_movemask_ps((fem_lanes)mask);
+}
+#elif defined(__aarch64__)
+FEM_INLINE fem_float4 fem_float4_mad(fem_float4 a, fem_float4 b, fem_float4 c)
+{
+    return vfmaq_f32(c, a, b);
+}
+FEM_INLINE fem_lanes fem_mad(fem_lanes a, fem_lanes b, fem_lanes c)
+{
+    return fem_lanes_join(vfmaq_f32(fem_lanes_low(c), fem_lanes_low(a), fem_lanes_low(b)),
+                          vfmaq_f32(fem_lanes_high(c), fem_lanes_high(a), fem_lanes_high(b)));
+}
+FEM_INLINE fem_double4 fem_double4_mad(fem_double4 a, fem_double4 b, fem_double4 c)
+{
+    fem_double_halves x = {a}, y = {b}, z = {c};
+    float64x2_t low = vfmaq_f64(z.half[0], x.half[0], y.half[0]);
+    float64x2_t high = vfmaq_f64(z.half[1], x.half[1], y.half[1]);
+    return (fem_double4){low[0], low[1], high[0], high[1]};
+}
+FEM_INLINE fem_lanes fem_lanes_sqrt(fem_lanes a)
+{
+    return fem_lanes_join(vsqrtq_f32(fem_lanes_low(a)), vsqrtq_f32(fem_lanes_high(a)));
+}
+FEM_INLINE uint32_t fem_lanes_bits(fem_lane_mask mask)
+{
+    fem_mask_halves set = {mask};
+    return (uint32_t)vaddvq_s32((set.half[0] & (int32x4_t){1, 2, 4, 8}) |
+                                (set.half[1] & (int32x4_t){16, 32, 64, 128}));
 }
 #else
 FEM_INLINE fem_lanes fem_mad(fem_lanes a, fem_lanes b, fem_lanes c)
@@ -89,28 +189,19 @@ FEM_INLINE fem_lanes fem_lanes_sqrt(fem_lanes a)
         a[i] = sqrtf(a[i]);
     return a;
 }
-FEM_INLINE bool fem_lanes_any(fem_lane_mask mask)
-{
-    int32_t any = 0;
-    for (int i = 0; i < FEM_LANES; i++)
-        any |= mask[i];
-    return any != 0;
-}
-#endif
-
-/* Bit i is set if lane i is. */
 FEM_INLINE uint32_t fem_lanes_bits(fem_lane_mask mask)
 {
-#ifdef FEM_LANES_AVX2
-    return (uint32_t)_mm256_movemask_ps((fem_lanes)mask);
-#else
     uint32_t bits = 0;
     for (int i = 0; i < FEM_LANES; i++)
         bits |= (uint32_t)mask[i] & 1U << i;
     return bits;
-#endif
 }
+#endif
 
+FEM_INLINE bool fem_lanes_any(fem_lane_mask mask)
+{
+    return fem_lanes_bits(mask) != 0;
+}
 FEM_INLINE fem_lanes fem_lanes_select(fem_lane_mask mask, fem_lanes yes, fem_lanes no)
 {
     return (fem_lanes)(((fem_lane_mask)yes & mask) | ((fem_lane_mask)no & ~mask));
@@ -120,7 +211,7 @@ FEM_INLINE fem_lanes fem_lanes_max(fem_lanes a, fem_lanes b)
 #ifdef FEM_LANES_AVX2
     return _mm256_max_ps(a, b);
 #else
-    return fem_lanes_select(a > b, a, b);
+    return fem_lanes_select(FEM_COMPARE(a, >, b), a, b);
 #endif
 }
 FEM_INLINE fem_lanes fem_lanes_min(fem_lanes a, fem_lanes b)
@@ -128,20 +219,8 @@ FEM_INLINE fem_lanes fem_lanes_min(fem_lanes a, fem_lanes b)
 #ifdef FEM_LANES_AVX2
     return _mm256_min_ps(a, b);
 #else
-    return fem_lanes_select(a < b, a, b);
+    return fem_lanes_select(FEM_COMPARE(a, <, b), a, b);
 #endif
-}
-FEM_INLINE fem_lanes fem_lanes_join(fem_float4 low, fem_float4 high)
-{
-    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
-}
-FEM_INLINE fem_float4 fem_lanes_low(fem_lanes a)
-{
-    return __builtin_shufflevector(a, a, 0, 1, 2, 3);
-}
-FEM_INLINE fem_float4 fem_lanes_high(fem_lanes a)
-{
-    return __builtin_shufflevector(a, a, 4, 5, 6, 7);
 }
 FEM_INLINE float fem_float4_sum(fem_float4 a)
 {
@@ -157,14 +236,14 @@ FEM_INLINE float fem_lanes_sum(fem_lanes a)
  * and a vector of one coordinate each. */
 FEM_INLINE void fem_lanes_transpose(fem_lanes v[4])
 {
-    fem_lanes a = __builtin_shufflevector(v[0], v[1], 0, 8, 1, 9, 4, 12, 5, 13);
-    fem_lanes b = __builtin_shufflevector(v[0], v[1], 2, 10, 3, 11, 6, 14, 7, 15);
-    fem_lanes c = __builtin_shufflevector(v[2], v[3], 0, 8, 1, 9, 4, 12, 5, 13);
-    fem_lanes d = __builtin_shufflevector(v[2], v[3], 2, 10, 3, 11, 6, 14, 7, 15);
-    v[0] = __builtin_shufflevector(a, c, 0, 1, 8, 9, 4, 5, 12, 13);
-    v[1] = __builtin_shufflevector(a, c, 2, 3, 10, 11, 6, 7, 14, 15);
-    v[2] = __builtin_shufflevector(b, d, 0, 1, 8, 9, 4, 5, 12, 13);
-    v[3] = __builtin_shufflevector(b, d, 2, 3, 10, 11, 6, 7, 14, 15);
+    fem_lanes a = FEM_SHUFFLE_HALVES(v[0], v[1], 0, 4, 1, 5);
+    fem_lanes b = FEM_SHUFFLE_HALVES(v[0], v[1], 2, 6, 3, 7);
+    fem_lanes c = FEM_SHUFFLE_HALVES(v[2], v[3], 0, 4, 1, 5);
+    fem_lanes d = FEM_SHUFFLE_HALVES(v[2], v[3], 2, 6, 3, 7);
+    v[0] = FEM_SHUFFLE_HALVES(a, c, 0, 1, 4, 5);
+    v[1] = FEM_SHUFFLE_HALVES(a, c, 2, 3, 6, 7);
+    v[2] = FEM_SHUFFLE_HALVES(b, d, 0, 1, 4, 5);
+    v[3] = FEM_SHUFFLE_HALVES(b, d, 2, 3, 6, 7);
 }
 
 /* A 3 x 3 matrix in each lane. */

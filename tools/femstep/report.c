@@ -77,7 +77,7 @@ static void print_costs(const fem_progress *progress, const fem_simulation *simu
     const sim_stats *stats = sim_world_stats(simulation->world);
     double frames = (double)FEM_MAX(progress->frames, 1);
     fprintf(stderr, "frames %zu\nthreads %zu\nsimd %s\n", progress->frames,
-            fem_threads_count(&simulation->host.threads), fem_use_avx2() ? "avx2" : "portable");
+            fem_threads_count(&simulation->host.threads), fem_simd_name());
     fprintf(stderr, "setup_ms %.3f\n", 1e3 * progress->setup);
     for (int i = 0; i < SIM_TIME_COUNT; i++)
         fprintf(stderr, "%s_ms_per_frame %.3f\n", names[i], 1e3 * stats->seconds[i] / frames);

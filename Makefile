@@ -11,6 +11,7 @@
 #   make test-install  as root: installs in minimal Debian systems, and sweeps under Slurm
 #   make test-random   random scenes, checked for energy and depth (SEEDS)
 #   make test-shatter  shatters a bunny with fifty seeds, under the sanitizers
+#   make test-aarch64  installs a cross compiler and qemu, and tests the NEON kernels (or TESTS='FILE...')
 #   make wheel         builds the Python module as a wheel
 #   make install, uninstall (PREFIX, DESTDIR), dist, deb, clean
 #
@@ -70,7 +71,7 @@ BIN := $(abspath $(BUILD))/bin
 WITH_PROGRAMS = FEM_BIN="$(BIN)" PATH="$(BIN):$$PATH"
 
 .PHONY: all programs libraries wheel python units fuzzers man requirements demo test lint format layers symbols scripts analyse bench \
-	fuzz test-random test-sanitized test-interop test-models test-shatter test-limits test-install install uninstall dist deb clean
+	fuzz test-random test-sanitized test-interop test-models test-shatter test-aarch64 test-limits test-install install uninstall dist deb clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: programs libraries $(if $(shell command -v scdoc),man)
@@ -212,6 +213,19 @@ test-random: programs
 test-shatter:
 	@$(MAKE) $(AGAIN) -s $(CHECKED_BUILD) programs
 	@PATH="$(abspath $(BUILD))/checked/bin:$$PATH" tests/shatter/run
+
+# The programs that have kernels and need no importer, fed by the ordinary build of the others.
+ARM := $(BUILD)/aarch64
+ARM_LIBRARIES := $(abspath $(ARM))/libraries/usr/lib/aarch64-linux-gnu
+ARM_BUILD := BUILD=$(ARM) VIEWER=no CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \
+	LIBS='-L$(ARM_LIBRARIES) -lxxhash -lm -pthread'
+ARM_TESTS = $(if $(filter file,$(origin TESTS)),$(shell sed 's/\#.*//' tests/aarch64/chosen),$(TESTS))
+test-aarch64: programs
+	@$(SETUP) build test aarch64
+	@tests/aarch64/fetch $(ARM)/libraries
+	@$(MAKE) $(AGAIN) -s $(ARM_BUILD) $(ARM)/bin/femstep $(ARM)/bin/femmodes $(ARM)/obj/tests/aarch64/helpers.o \
+		$(patsubst tests/unit/%.c,$(ARM)/tests/%,$(filter %.c,$(ARM_TESTS)))
+	@$(WITH_PROGRAMS) tests/aarch64/run $(ARM) $(JOBS) $(ARM_TESTS)
 
 test-models: programs
 	@$(SETUP) --check models

@@ -41,8 +41,11 @@ VIEWER_PACKAGES := glfw3 epoxy
 LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 VIEWER_LIBS = $(shell $(PKG_CONFIG) --libs $(VIEWER_PACKAGES))
 
-# A file named *_simd.c is compiled once for any CPU and, on x86-64, once more for AVX2.
-HAS_AVX2 := $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null))
+# A file named *_simd.c is compiled once for any CPU and, on x86-64, once more for AVX2. On AArch64
+# the first is for NEON. There gcc 12's own vectoriser gives the shells wrong forces.
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
+HAS_AVX2 := $(findstring x86_64,$(MACHINE))
+%_simd.o: LANES := $(if $(findstring aarch64,$(MACHINE)),-DFEM_LANES_NEON -fno-tree-slp-vectorize)
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1)) \
 	$(if $(HAS_AVX2),$(patsubst %.c,$(BUILD)/obj/%.avx2.o,$(filter %_simd.c,$(1))))
@@ -86,7 +89,7 @@ requirements:
 
 $(BUILD)/obj/%.o: %.c | requirements
 	@mkdir -p $(@D)
-	$(COMPILE) $(INCLUDES) $(TEST_INCLUDES) -c $< -o $@
+	$(COMPILE) $(INCLUDES) $(TEST_INCLUDES) $(LANES) -c $< -o $@
 
 $(BUILD)/obj/%.avx2.o: %.c | requirements
 	@mkdir -p $(@D)
@@ -223,7 +226,7 @@ ARM_TESTS = $(if $(filter file,$(origin TESTS)),$(shell sed 's/\#.*//' tests/aar
 test-aarch64: programs
 	@$(SETUP) build test aarch64
 	@tests/aarch64/fetch $(ARM)/libraries
-	@$(MAKE) $(AGAIN) -s $(ARM_BUILD) $(ARM)/bin/femstep $(ARM)/bin/femmodes $(ARM)/obj/tests/aarch64/helpers.o \
+	@$(MAKE) $(AGAIN) -s $(ARM_BUILD) $(ARM)/bin/femstep $(ARM)/bin/femmodes $(ARM)/obj/tests/aarch64/helpers_simd.o \
 		$(patsubst tests/unit/%.c,$(ARM)/tests/%,$(filter %.c,$(ARM_TESTS)))
 	@$(WITH_PROGRAMS) tests/aarch64/run $(ARM) $(JOBS) $(ARM_TESTS)
 

@@ -2,6 +2,7 @@
  *
  * A file named *_simd.c is compiled twice: for any CPU, and for AVX2 with FMA. It names what it
  * exports with FEM_VARIANT, and callers choose with FEM_DISPATCH. On AArch64 the first is NEON.
+ * Only those files fuse a multiply and an add, so that NEON rounds as AVX2 does.
  *
  * NEON and SSE2 have 16 bytes. gcc does the arithmetic of a wider vector in two halves, but its
  * comparisons and shuffles lane by lane, so use FEM_COMPARE and the functions here for those. */
@@ -18,7 +19,7 @@
 #else
 #define FEM_VARIANT(name) name##_portable
 #endif
-#ifdef __aarch64__
+#ifdef FEM_LANES_NEON
 #include <arm_neon.h>
 #endif
 
@@ -143,7 +144,7 @@ FEM_INLINE uint32_t fem_lanes_bits(fem_lane_mask mask)
 {
     return (uint32_t)_mm256_movemask_ps((fem_lanes)mask);
 }
-#elif defined(__aarch64__)
+#elif defined(FEM_LANES_NEON)
 FEM_INLINE fem_float4 fem_float4_mad(fem_float4 a, fem_float4 b, fem_float4 c)
 {
     return vfmaq_f32(c, a, b);

@@ -5,6 +5,7 @@
  *   P = mu (F - cof F) + (mu / 3) s / (4 + s) F + k j cof F
  *
  * It is smooth for flat and inverted elements, and adds the penalty of mechanics/volumetric.h. */
+#include "mechanics/lanes_math.h"
 #include "mechanics/volumetric.h"
 
 void FEM_VARIANT(fem_law_neohookean)(const fem_law *law, fem_lanes_mat3 *restrict stress,
@@ -40,6 +41,11 @@ void FEM_VARIANT(fem_law_neohookean)(const fem_law *law, fem_lanes_mat3 *restric
     if (!energy)
         return;
     *energy = mu * (0.5F * square - higher) + 0.5F * k * j * j + crushing;
-    for (int lane = 0; lane < FEM_LANES; lane++)
-        (*energy)[lane] += mu[lane] * (float)((s[lane] / 4.0 - log1p(s[lane] / 4.0)) * 2 / 3);
+    /* x - log(1 + x), by its series where that would cancel. */
+    fem_lanes x = 0.25F * s, series = fem_lanes_all(0);
+    FEM_UNROLL
+    for (int power = 8; power >= 2; power--)
+        series = fem_mad(series, -x, fem_lanes_all(1 / (float)power));
+    *energy +=
+        mu * (2.0F / 3) * fem_lanes_select(x * x < 0.01F, x * x * series, x - fem_lanes_log1p(x));
 }

@@ -117,7 +117,7 @@ static double max_compliance(const sim_island_solver *solver, size_t c, fem_floa
                             SIM_SPRING_ROOM * tolerance, SIM_BLOW_ROOM * tolerance);
     if (is_on_fabric(&constraints->contacts[c]))
         room = SIM_FABRIC_ROOM * tolerance;
-    if (constraints->driven) /* its depth is then missing from the bodies' own deformation */
+    else if (constraints->driven) /* its depth is then missing from the bodies' own deformation */
         room = fem_min(room, constraints->pairs[constraints->caches[c].pair].give);
     return room / (force * solver->step * solver->stage.length);
 }

@@ -459,10 +459,10 @@ void sim_contacts_finish(sim_island_solver *solver, sim_outcome *outcome)
     fem_vec3 *forces = FEM_TAKE(&constraints->pool, fem_vec3, constraints->count);
     for (size_t c = 0; c < constraints->count; c++)
         forces[c] = persistent_force(solver, c);
-    outcome->work = constraints->work;
     sim_impacts_measure(solver);
     if (!solver->settings->is_static && sim_impacts_rebound(solver))
         sum_impulses(solver);
+    outcome->work = constraints->work;
     for (size_t m = 0; m < solver->body_count; m++)
         solver->bodies[m].piece->contact_cache.count = 0;
     for (size_t p = 0; p < constraints->pair_count; p++)

@@ -240,6 +240,9 @@ static double end_impact(const sim_island_solver *solver, sim_contact_pair *pair
     if (velocities[1] < -SIM_STEP_ERROR * speed || (later > 0 && velocities[1] > velocities[0]))
         return 0;
     pair->impact_speed = 0;
+    /* No rebound is much faster than its impact, so something else has parted them. */
+    if (velocities[1] > (1 + SIM_REJECTED_ERROR * SIM_STEP_ERROR) * speed)
+        return 0;
     if (!contact->has_restitution)
         return sim_impact_is_stated(contact)
                    ? fem_min((1 - softer_piece(contact)->body->asset->materials.impact_loss) *
@@ -251,32 +254,50 @@ static double end_impact(const sim_island_solver *solver, sim_contact_pair *pair
     return fem_min(contact->restitution * speed, fem_max(left, velocities[1])) - velocities[1];
 }
 
+/* The impulses and responses from before a rebound. */
+typedef struct {
+    fem_float4 *impulses;
+    sim_response *responses;
+} solution;
+
+static solution save_solution(sim_island_solver *solver)
+{
+    sim_contact_solver *constraints = solver->constraints;
+    solution old = {FEM_TAKE(&constraints->pool, fem_float4, constraints->coupled_count),
+                    FEM_TAKE(&constraints->pool, sim_response, solver->body_count + 1)};
+    memcpy(old.responses, constraints->responses, (solver->body_count + 1) * sizeof(sim_response));
+    for (size_t c = 0; c < constraints->coupled_count; c++)
+        old.impulses[c] = constraints->rows[c].impulse;
+    return old;
+}
+
 /* The work of the impulses on the frames is w[0] + w[1] s + w[2] s^2, at the share s of the way
- * from `impulses` and `responses` to the present ones. Goes back until that work is not above 0:
- * Newton's law can make energy where there is friction. */
-static void limit_work(sim_island_solver *solver, const fem_float4 *impulses,
-                       const sim_response *responses)
+ * from the old solution to the present one. Unless the rebound `may_work`, goes back until that is
+ * not above 0: Newton's law can make energy where there is friction. */
+static void limit_work(sim_island_solver *solver, solution old, bool may_work)
 {
     sim_contact_solver *constraints = solver->constraints;
     double w[3] = {0};
     for (size_t c = 0; c < constraints->coupled_count; c++) {
         const sim_row *row = &constraints->rows[c];
-        fem_float4 before = 0.5F * sim_row_response(row, responses),
+        fem_float4 before = 0.5F * sim_row_response(row, old.responses),
                    gained = 0.5F * sim_row_response(row, constraints->responses) - before,
-                   added = row->impulse - impulses[c];
+                   added = row->impulse - old.impulses[c];
         before += constraints->caches[c].rigid;
-        w[0] += fem_float4_sum(impulses[c] * before);
-        w[1] += fem_float4_sum(impulses[c] * gained + added * before);
+        w[0] += fem_float4_sum(old.impulses[c] * before);
+        w[1] += fem_float4_sum(old.impulses[c] * gained + added * before);
         w[2] += fem_float4_sum(added * gained);
     }
     double spare = fem_max(-w[0], 0);
-    if (!(w[1] + w[2] > spare && w[2] > 0))
+    constraints->work += may_work * fem_max(w[1] + w[2], 0);
+    if (may_work || !(w[1] + w[2] > spare && w[2] > 0))
         return;
     float back = (float)(1 - (sqrt(w[1] * w[1] + 4 * w[2] * spare) - w[1]) / (2 * w[2]));
     for (size_t c = 0; c < constraints->coupled_count; c++)
-        constraints->rows[c].impulse += back * (impulses[c] - constraints->rows[c].impulse);
+        constraints->rows[c].impulse += back * (old.impulses[c] - constraints->rows[c].impulse);
     for (size_t m = 1; m <= solver->body_count; m++)
-        constraints->responses[m].now += back * (responses[m].now - constraints->responses[m].now);
+        constraints->responses[m].now +=
+            back * (old.responses[m].now - constraints->responses[m].now);
 }
 
 static bool rebound_short_impacts(sim_island_solver *solver)
@@ -292,13 +313,9 @@ static bool rebound_short_impacts(sim_island_solver *solver)
     }
     if (!any)
         return false;
-    fem_float4 *impulses = FEM_TAKE(&constraints->pool, fem_float4, constraints->coupled_count);
-    sim_response *responses = FEM_TAKE(&constraints->pool, sim_response, solver->body_count + 1);
-    memcpy(responses, constraints->responses, (solver->body_count + 1) * sizeof *responses);
-    for (size_t c = 0; c < constraints->coupled_count; c++)
-        impulses[c] = constraints->rows[c].impulse;
+    solution old = save_solution(solver);
     sim_sweep_unbatched(solver, false);
-    limit_work(solver, impulses, responses);
+    limit_work(solver, old, false);
     return true;
 }
 
@@ -308,12 +325,15 @@ static bool rebound_followed_impacts(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
     double *changes = FEM_TAKE(&constraints->pool, double, constraints->pair_count), largest = 0;
+    bool quickens = false;
     for (size_t p = 0; p < constraints->pair_count; p++) {
         changes[p] = end_impact(solver, &constraints->pairs[p]);
         largest = fem_max(largest, fabs(changes[p]));
+        quickens |= changes[p] > 0;
     }
     if (largest == 0)
         return false;
+    solution old = save_solution(solver);
     float *preloads = FEM_TAKE(&constraints->pool, float, constraints->coupled_count);
     for (size_t c = 0; c < constraints->coupled_count; c++) {
         sim_row *row = &constraints->rows[c];
@@ -329,6 +349,7 @@ static bool rebound_followed_impacts(sim_island_solver *solver)
     sim_sweep_unbatched(solver, false);
     for (size_t c = 0; c < constraints->coupled_count; c++)
         constraints->rows[c].impulse[0] -= preloads[c];
+    limit_work(solver, old, quickens);
     return true;
 }
 

@@ -129,10 +129,11 @@ typedef struct {
 typedef struct {
     /* Inputs of the force kernels. The law is the model's, except in inversion recovery. */
     const fem_law *law;
-    bool ignores_cells; /* likewise: see model/inversion.h */
-    double elapsed;     /* since the plastic state was committed; 0 in statics [s] */
-    double damping;     /* beta [s] */
-    bool is_static;     /* all that can relax has done so */
+    bool ignores_cells;   /* likewise: see model/inversion.h */
+    double elapsed;       /* since the plastic state was committed; 0 in statics [s] */
+    double damping;       /* beta [s] */
+    bool is_static;       /* all that can relax has done so */
+    bool measures_energy; /* of tets: the strain measure is exact, and the forces are not */
     /* Their results. */
     fem_float4 *slot_gradients; /* of the elastic energy: minus the force [N] */
     sim_patch_result *patches;

@@ -52,6 +52,18 @@ FEM_INLINE fem_lanes sim_finish_stress(fem_lanes_mat3 *stress, const fem_lanes_m
     return square;
 }
 
+/* Twice the energy at an elastic strain, of which it also sets the law's stress. */
+FEM_INLINE fem_lanes sim_energy_measure(fem_lanes_mat3 *stress, const fem_lanes_mat3 *strain,
+                                        const sim_flex *flex, size_t batch)
+{
+    const sim_flex_model *model = flex->model;
+    fem_lanes energy;
+    fem_law_evaluate(flex->work.law, stress, &energy, strain, &model->batches[batch].moduli);
+    if (model->fibres)
+        energy += fem_fibre_add(stress, strain, &model->fibres[batch], model->law->objective);
+    return 2 * energy;
+}
+
 /* Makes the plastic flow or the relaxation at this H, which it overwrites, permanent. */
 FEM_INLINE void sim_commit_flow(sim_flex *flex, size_t batch, fem_lanes_mat3 *strain)
 {

@@ -80,8 +80,14 @@ FEM_INLINE fem_lanes find_stresses(fem_lanes_mat3 stress[FEM_TET_POINTS],
     else if (shares)
         change = sim_volume_change(cofactors, h, batch->volumes, FEM_TET_POINTS, false);
     fem_lanes tension = batch->modulus * change, measure = tension * change;
-    for (size_t q = 0; q < FEM_TET_POINTS; q++) {
+    for (size_t q = 0; q < FEM_TET_POINTS; q++)
         sim_remove_plastic_strain(&h[q], flex, first + q);
+    if (flex->work.measures_energy) {
+        for (size_t q = 0; q < FEM_TET_POINTS; q++)
+            measure += sim_energy_measure(&stress[q], &h[q], flex, first + q);
+        return measure;
+    }
+    for (size_t q = 0; q < FEM_TET_POINTS; q++) {
         fem_law_evaluate(flex->work.law, &stress[q], NULL, &h[q], &points[q].moduli);
     }
     for (size_t q = 0; q < FEM_TET_POINTS; q++) {

@@ -101,8 +101,14 @@ FEM_INLINE void find_stresses(evaluation *work, fem_lanes_mat3 *stress, fem_lane
 {
     const sim_flex *flex = work->flex;
     const sim_batch *batches = flex->model->batches + first;
-    for (size_t b = 0; b < count; b++) {
+    for (size_t b = 0; b < count; b++)
         sim_remove_plastic_strain(&strain[b], flex, first + b);
+    if (flex->work.measures_energy) {
+        for (size_t b = 0; b < count; b++)
+            work->measure += sim_energy_measure(&stress[b], &strain[b], flex, first + b);
+        return;
+    }
+    for (size_t b = 0; b < count; b++) {
         fem_law_evaluate(flex->work.law, &stress[b], NULL, &strain[b],
                          cubes ? &cubes->moduli[b] : &batches[b].moduli);
     }

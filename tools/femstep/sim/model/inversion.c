@@ -57,8 +57,10 @@ bool sim_inversion_update(sim_piece *piece, double step)
     if (!piece->flex)
         return false;
     sim_flex_work *work = &piece->flex->work;
-    if (*left > 0)
+    if (*left > 0) {
         *left = is_inverted(piece->flex) ? recovery_period(piece) : fem_max(*left - step, 0);
+        piece->state.exact_energy = 0;
+    }
     work->ignores_cells = *left > 0 && piece->body->asset->materials.pressure_cells;
     work->law = piece->flex->model->law;
     fem_error unused; /* the name is in the table */

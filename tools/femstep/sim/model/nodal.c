@@ -24,6 +24,19 @@ void sim_nodal_evaluate(sim_flex *flex, const fem_float4 *displacements, const f
     stats->operations += (double)flex->model->tet_count * SIM_COST_FORCES;
 }
 
+double sim_nodal_energy(const sim_flex *flex, const fem_threads *threads)
+{
+    fem_pool pool = {0};
+    sim_flex probe = *flex;
+    probe.work.measures_energy = true;
+    probe.work.patches = FEM_TAKE(&pool, sim_patch_result, flex->model->patch_count);
+    probe.work.cell_stresses = FEM_TAKE(&pool, fem_lanes, flex->model->cell_batch_count);
+    sim_nodal_evaluate(&probe, flex->state.u, threads, &(sim_stats){0});
+    double energy = sim_flex_strain(&probe) / 2;
+    fem_pool_free(&pool);
+    return energy;
+}
+
 void sim_nodal_gather(const sim_flex *flex, fem_float4 *gradient)
 {
     const sim_flex_model *model = flex->model;

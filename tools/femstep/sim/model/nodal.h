@@ -9,6 +9,9 @@
 void sim_nodal_evaluate(sim_flex *flex, const fem_float4 *displacements, const fem_threads *threads,
                         sim_stats *stats);
 
+/* The elastic energy of a solid at u [J]. It overwrites the slots. */
+double sim_nodal_energy(const sim_flex *flex, const fem_threads *threads);
+
 /* Adds the slots up to the gradient of the elastic energy. */
 void sim_nodal_gather(const sim_flex *flex, fem_float4 *gradient);
 

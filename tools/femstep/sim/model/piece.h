@@ -35,6 +35,7 @@ typedef struct {
     X(double, step_limit, "step_limit")           /* in an impact that is followed, or 0 [s] */    \
     X(double, solve_limit, "solve_limit")         /* since a solve failed, or 0 [s] */             \
     X(double, strain_energy, "strain_energy")     /* roughly: see sim_patch_result [J] */          \
+    X(double, exact_energy, "exact_energy")       /* that, where it was measured, or 0 [J] */      \
     X(double, recovery_time, "untangling")        /* see model/inversion.h [s] */                  \
     X(double, turning_stiffness, "pull")          /* see constraint/geometric_stiffness.h */       \
     X(double, calm_time, "calm_time")             /* for which it has kept its shape [s] */        \

@@ -11,7 +11,7 @@
 #define SIM_RIGID_SHARE 0.5
 
 /* A step that ends this many tolerances deep is taken again. */
-#define SIM_DEEP 1.8
+#define SIM_DEEP 3
 
 /* Overlap is sought again after a solve if a piece may have left its expected path by this many
  * tolerances. The speculative margin covers less. A reduced manifold may miss the point that
@@ -137,16 +137,8 @@ enum { SIM_EASY_ITERATIONS = 40 };
  * plate's node [rad], or this strain of a solid, beyond which the forces are not linear. */
 #define SIM_MAX_LOOK_AHEAD 0.5
 
-/* A step is taken again if the root of its kinetic energy is this much above what it was given.
- * The elastic energy that it may have spent is at most SIM_STRAIN_BOUND times the estimate. */
+/* A step is taken again if the root of its energy is this much above what it was given. */
 #define SIM_ENERGY_ERROR 0.01
-#define SIM_STRAIN_BOUND 2
-
-/* So is one that takes a piece past the elastic energy of this strain: no material has that. */
-#define SIM_MAX_STRAIN 10
-
-/* While solves are left, so is one that multiplies a solid's energy, by that estimate, by this. */
-#define SIM_ESTIMATE_GROWTH 1.5
 
 /* An island's budget of solves in one step of the world. Accuracy may use SIM_STEP_BUDGET, the
  * repair of deep steps half of SIM_MAX_STEPS, and that of failed ones all. */
@@ -163,7 +155,7 @@ enum { SIM_FEW_PIECES = 6, SIM_HEAP_STEPS = 16 };
  * counts only by how much it has grown. */
 static inline double sim_step_depth(double before, double after)
 {
-    double grown = SIM_DEEP * (after - before);
+    double grown = 2 * (after - before);
     return grown < after ? grown : after;
 }
 

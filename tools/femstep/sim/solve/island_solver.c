@@ -234,7 +234,7 @@ sim_outcome sim_island_solve(sim_piece *const *pieces, size_t piece_count,
 
     sim_outcome outcome = {.converged = true};
     const sim_integrator *integrator = solver.integrator = integrator_for(&solver);
-    for (size_t s = 0; s < integrator->stage_count && isfinite(outcome.residual); s++) {
+    for (size_t s = 0; s < integrator->stage_count && outcome.converged; s++) {
         const sim_stage *stage = &integrator->stages[s];
         solver.elapsed = stage->at * step - solver.stage.at;
         solver.stage = (sim_stage){stage->length * step, stage->at * step, stage->extension};

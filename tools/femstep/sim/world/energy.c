@@ -1,12 +1,18 @@
 #include "world/energy.h"
 
 #include "model/animation.h"
+#include "model/nodal.h"
 
 /* A stable run stays below its budget; one that has blown up passes any multiple within a few
  * steps. */
 static const double BLOW_UP_FACTOR = 100;
 /* Every body is allowed this speed: contacts push out an overlap at up to half of it [m/s]. */
 static const double FREE_SPEED = 1;
+
+/* The solver's estimate of elastic energy comes from the stresses, damping included, so the truth
+ * lies between these multiples of it. Above this strain, a solid in contact is worth a pass of its
+ * own to find the truth, and so is any at ten times that. */
+static const double MIN_OVER_ESTIMATE = 0.01, MAX_OVER_ESTIMATE = 2, EXACT_STRAIN = 0.01;
 
 static double kinetic_energy(const sim_piece *piece)
 {
@@ -102,14 +108,16 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
         bound.stored = HUGE_VAL;
     for (size_t p = 0; p < count; p++) {
         const sim_piece *piece = pieces[p];
+        const sim_piece_state *state = &piece->state;
         const sim_flex *flex = piece->flex;
         bool unknown =
-            piece->gripped || piece->body->placement.pressures || (flex && flex->pressure) ||
-            (flex && (piece->state.strain_energy == 0 || piece->state.recovery_time > 0));
+            piece->gripped || piece->body->placement.pressures ||
+            (flex && (flex->pressure || state->strain_energy == 0 || state->recovery_time > 0));
+        double elastic = state->exact_energy > 0 ? state->exact_energy
+                                                 : MAX_OVER_ESTIMATE * state->strain_energy;
         bound.stored += unknown ? HUGE_VAL
-                                : kinetic_energy(piece) + piece->state.strain_energy +
+                                : kinetic_energy(piece) + elastic +
                                       piece->mass * SIM_IMPACT_SPEED * SIM_IMPACT_SPEED / 200;
-        bound.strain += flex ? piece->state.strain_energy : 0;
         double root = fem_length(settings->gravity) * sqrt(piece->mass), square = 0;
         for (const sim_load *load = piece->loads.items;
              load < piece->loads.items + piece->loads.count; load++)
@@ -125,27 +133,27 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
     return bound;
 }
 
-bool sim_energy_exceeds(sim_energy_bound bound, sim_piece *const *pieces, size_t count, double work)
+/* A lower bound on the elastic energy of a piece with a flex [J]. */
+static double measure_elastic(sim_piece *piece, bool touches, const fem_threads *threads)
 {
-    double kinetic = 0, most = bound.stored + (SIM_STRAIN_BOUND - 1) * bound.strain;
-    for (size_t p = 0; p < count; p++) {
-        const sim_piece *piece = pieces[p];
-        kinetic += kinetic_energy(piece);
-        if (piece->flex &&
-            piece->state.strain_energy >
-                fem_max(most, SIM_MAX_STRAIN * SIM_MAX_STRAIN * max_elastic_energy(piece)))
-            return true;
-    }
-
-    return !(sqrt(kinetic) <= (1 + SIM_ENERGY_ERROR) * (sqrt(most + work) + sqrt(bound.pushed)));
+    sim_piece_state *state = &piece->state;
+    const sim_flex_model *model = piece->flex->model;
+    double strain = touches ? EXACT_STRAIN : 10 * EXACT_STRAIN;
+    bool exact = model->tet_count > 0 && model->prony_count == 0 &&
+                 state->strain_energy > strain * strain * max_elastic_energy(piece);
+    state->exact_energy = exact ? sim_nodal_energy(piece->flex, threads) : 0;
+    return exact ? state->exact_energy : MIN_OVER_ESTIMATE * state->strain_energy;
 }
 
-bool sim_energy_overstrained(sim_energy_bound bound, sim_piece *const *pieces, size_t count,
-                             double work)
+bool sim_energy_exceeds(sim_energy_bound bound, const sim_island *island, double work,
+                        const fem_threads *threads)
 {
     double energy = 0;
-    for (size_t p = 0; p < count; p++)
-        if (pieces[p]->flex && pieces[p]->flex->model->tet_count > 0)
-            energy += pieces[p]->state.strain_energy + kinetic_energy(pieces[p]);
-    return sqrt(energy / SIM_ESTIMATE_GROWTH) > sqrt(bound.stored + work) + sqrt(bound.pushed);
+    for (size_t p = 0; p < island->piece_count; p++) {
+        sim_piece *piece = island->pieces[p];
+        energy += kinetic_energy(piece) +
+                  (piece->flex ? measure_elastic(piece, island->contact_count > 0, threads) : 0);
+    }
+    return !(sqrt(energy) <=
+             (1 + SIM_ENERGY_ERROR) * (sqrt(bound.stored + work) + sqrt(bound.pushed)));
 }

@@ -2,7 +2,7 @@
 #ifndef SIM_WORLD_ENERGY_H
 #define SIM_WORLD_ENERGY_H
 
-#include "model/piece.h"
+#include "constraint/island.h"
 
 /* Starts as {0}. */
 typedef struct {
@@ -21,24 +21,17 @@ void sim_energy_supply(sim_energy_budget *budget, const sim_pieces *pieces, fem_
 const sim_piece *sim_energy_check(sim_energy_budget *budget, const sim_pieces *pieces,
                                   bool converged, bool resumed);
 
-/* What an island's kinetic energy may be after a step, by its state before. */
+/* What an island's energy may be after a step, by its state before. */
 typedef struct {
-    double stored; /* kinetic and estimated elastic; infinite if that is not known [J] */
-    double strain; /* the elastic part of that [J] */
+    double stored; /* kinetic and elastic, at most; infinite if that is not known [J] */
     double pushed; /* what the loads alone would give it from rest [J] */
 } sim_energy_bound;
 
 sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
                                    const sim_settings *settings, double step);
 
-/* Whether the pieces now have more than that bound and `work` explain. */
-bool sim_energy_exceeds(sim_energy_bound bound, sim_piece *const *pieces, size_t count,
-                        double work);
-
-/* Whether the solids' kinetic and estimated elastic energy has passed the bound. Either the step
- * has made energy, or the strain has grown too fast for the estimate. A shorter step settles both.
- */
-bool sim_energy_overstrained(sim_energy_bound bound, sim_piece *const *pieces, size_t count,
-                             double work);
+/* Whether the island now has more than that bound and `work` explain. Sets `exact_energy`. */
+bool sim_energy_exceeds(sim_energy_bound bound, const sim_island *island, double work,
+                        const fem_threads *threads);
 
 #endif

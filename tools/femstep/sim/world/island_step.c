@@ -26,7 +26,14 @@ typedef struct {
     bool is_part; /* of the world's step */
 } span;
 
-static void advance(stepper *s, const span *when);
+/* A span whose contacts the stepper has found itself. */
+typedef struct {
+    span when;
+    sim_contact_generator generator;
+    double searched; /* the step for which they were sought [s] */
+} part;
+
+static void advance(stepper *s, const span *whole);
 
 /* The pieces are in the world's order, so that each pair of shapes keeps its sides and features. */
 static sim_contact_generator generator_at(stepper *s, double time)
@@ -77,67 +84,43 @@ static double depth_solves_left(const stepper *s)
     return fem_max(SIM_MAX_STEPS / 2.0 / weight_of(s), SIM_HEAP_STEPS) - (double)s->solves;
 }
 
-/* In a shorter step fewer pieces touch, so a heap falls into islands of its own. Each has the
- * budget that is left, and only those that need it are divided further. */
-// NOLINTNEXTLINE(misc-no-recursion): the budget bounds it
-static void advance_heap(stepper *s, const span *when)
+static void detect(stepper *s, part *own, double time, double step)
 {
-    sim_island *heap = s->island;
-    sim_pieces own = {heap->pieces, heap->piece_count, 0};
-    sim_islands islands = sim_islands_find(&own, &when->contacts, &(sim_contacts){0});
-    size_t before = s->solves;
-    for (sim_island *island = islands.items; island < islands.items + islands.count; island++) {
-        stepper inner = {island, s->shared, before, .collision = s->collision};
-        island->trouble = heap->trouble;
-        advance(
-            &inner,
-            &(span){when->time, when->step, {island->contacts, island->contact_count, 0}, true});
-        s->solves = FEM_MAX(s->solves, inner.solves);
-        heap->trouble = island->trouble;
-        heap->failed |= island->failed;
-        sim_stats_add(&heap->stats, &island->stats);
-        fem_free(inner.all.items);
-    }
-    fem_pool_free(&islands.pool);
+    double clock = fem_clock();
+    sim_generator_free(&own->generator);
+    own->generator = generator_at(s, time);
+    own->generator.step = own->searched = step;
+    own->when = (span){time, step, own->when.contacts, .is_part = true};
+    sim_generator_detect(&own->generator, s->all.items, s->all.count);
+    sim_generator_contacts(&own->generator, &own->when.contacts);
+    sim_stats_charge(&s->island->stats, SIM_TIME_DETECTION, &clock);
+}
+
+/* The contacts of a longer step serve, unless most of them are out of reach. */
+static void shorten(stepper *s, part *own, double step)
+{
+    own->generator.step = own->when.step = step;
+    if (step < SMALLEST_SHARE * own->searched)
+        detect(s, own, own->when.time, step);
+}
+
+static void part_free(part *own)
+{
+    sim_generator_free(&own->generator);
+    fem_free(own->when.contacts.items);
+}
+
+static void undo_crossings(stepper *s, part *own)
+{
+    double clock = fem_clock();
+    s->island->stats.crossings_undone += sim_cloth_failsafe(&own->generator, &s->island->trouble);
+    sim_stats_charge(&s->island->stats, SIM_TIME_DETECTION, &clock);
 }
 
 static void mark_subdivided(const sim_island *island, bool subdivided)
 {
     for (size_t p = 0; p < island->piece_count; p++)
         island->pieces[p]->subdivided = subdivided;
-}
-
-/* Covers a span in parts: one of `first`, and then as the controller allows. */
-// NOLINTNEXTLINE(misc-no-recursion): the budget bounds it
-static void subdivide(stepper *s, const span *whole, double first)
-{
-    sim_island *island = s->island;
-    span part = {whole->time, first, .is_part = true};
-    for (double left = whole->step; left > 0 && !island->failed;) {
-        double clock = fem_clock();
-        sim_contact_generator generator = generator_at(s, part.time);
-        generator.step = part.step;
-        sim_generator_detect(&generator, s->all.items, s->all.count);
-        sim_generator_contacts(&generator, &part.contacts);
-        sim_stats_charge(&island->stats, SIM_TIME_DETECTION, &clock);
-        mark_subdivided(island, false);
-        (weight_of(s) > 1 ? advance_heap : advance)(s, &part);
-
-        clock = fem_clock();
-        island->stats.crossings_undone += sim_cloth_failsafe(&generator, &island->trouble);
-        sim_generator_free(&generator);
-        sim_stats_charge(&island->stats, SIM_TIME_DETECTION, &clock);
-        part.time += part.step;
-        left -= part.step;
-        double limit = s->solves < SIM_MAX_STEPS ? sim_step_limit(island, may_refine(s)) : HUGE_VAL;
-        part.step = even_part(
-            weight_of(s) > 1 ? fem_min(fem_max(limit, first), whole->step * SMALLEST_SHARE) : limit,
-            left);
-    }
-    mark_subdivided(island, true);
-
-    island->strayed = true;
-    fem_free(part.contacts.items);
 }
 
 static bool has_strayed(const sim_piece *piece, const span *when)
@@ -157,7 +140,38 @@ static double depth_before(const span *when, const sim_contact *contact)
     return depth;
 }
 
-/* The true depth, as sim_outcome has it, of pieces that have left the paths along which their
+/* The depth, as sim_outcome has it, of the contacts that were found after a span. What lies deeper
+ * than its points have moved is not that step's doing, and a shorter one would not avoid it. */
+static double depth_after(const span *when, const sim_contacts *found)
+{
+    double depth = 0;
+    for (const sim_contact *contact = found->items; contact < found->items + found->count;
+         contact++) {
+        double now = -contact->gap.x;
+        if (!(now > 0) || contact->max_force > 0 || contact->stiffness > 0 ||
+            contact->sides[0].piece == contact->sides[1].piece)
+            continue;
+        double tolerance = sim_contact_tolerance(contact),
+               moved = when->step * fem_length(sim_contact_velocity(contact));
+        for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
+            if (sim_side_moves(side)) {
+                moved += side->piece->stray;
+                side->piece->state.sensors.penetration =
+                    fem_max(side->piece->state.sensors.penetration, now);
+            }
+        /* Rough crack faces catch on each other from step to step, however short those are. */
+        if (sim_contact_joins_fragments(contact) && !contact->sides[0].piece->flex &&
+            !contact->sides[1].piece->flex)
+            continue;
+        if (fem_min(now, moved) > depth * tolerance)
+            depth =
+                fem_max(depth, fem_min(sim_step_depth(depth_before(when, contact), now), moved) /
+                                   tolerance);
+    }
+    return depth;
+}
+
+/* The same for the last span of all, and only for pieces that have left the paths along which their
  * contacts were sought. */
 static double measure_depth(stepper *s, const span *when)
 {
@@ -167,25 +181,13 @@ static double measure_depth(stepper *s, const span *when)
     if (!any)
         return 0;
     s->island->strayed = true;
-    double clock = fem_clock(), depth = 0;
+    double clock = fem_clock();
     sim_contact_generator generator = generator_at(s, when->time + when->step);
     uint32_t *groups = FEM_NEW(uint32_t, s->all.count);
     for (size_t p = 0; p < s->all.count; p++)
         groups[p] = !has_strayed(s->all.items[p], when);
     sim_contacts found = sim_generator_overlaps(&generator, &s->all, groups);
-    for (const sim_contact *contact = found.items; contact < found.items + found.count; contact++) {
-        double now = -contact->gap.x, tolerance = sim_contact_tolerance(contact);
-        for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
-            if (sim_side_moves(side))
-                side->piece->state.sensors.penetration =
-                    fem_max(side->piece->state.sensors.penetration, now);
-        /* Rough crack faces catch on each other from step to step, however short those are. */
-        if (sim_contact_joins_fragments(contact) && !contact->sides[0].piece->flex &&
-            !contact->sides[1].piece->flex)
-            continue;
-        if (now > fem_max(depth, SIM_DEEP) * tolerance)
-            depth = fem_max(depth, sim_step_depth(depth_before(when, contact), now) / tolerance);
-    }
+    double depth = depth_after(when, &found);
     fem_free(found.items);
     fem_free(groups);
     sim_stats_charge(&s->island->stats, SIM_TIME_DETECTION, &clock);
@@ -251,22 +253,37 @@ static sim_outcome solve(stepper *s, const span *when)
     /* Under a press that cannot be met there is no answer to converge to, in any step. */
     outcome.converged |= outcome.crushed && outcome.residual < SIM_CRUSHED_RESIDUAL;
     if (outcome.converged &&
-        (sim_energy_exceeds(bound, island->pieces, island->piece_count, outcome.work) ||
-         (may_refine(s) && when->step * SIM_MAX_STEPS > settings->step_length &&
-          sim_energy_overstrained(bound, island->pieces, island->piece_count, outcome.work)))) {
+        sim_energy_exceeds(bound, island, outcome.work, &s->shared->world->threads)) {
         island->stats.steps_gaining++;
         outcome.converged = false;
     }
-    if (outcome.converged && outcome.depth <= allowed_depth(s) && !outcome.crushed)
-        outcome.depth = fem_max(outcome.depth, measure_depth(s, when));
     return outcome;
 }
 
-/* The share of a step with which to try again: 1 if it stands, and 0 if no try is left. */
+static bool judges_depth(const sim_settings *settings)
+{
+    return !settings->is_static && settings->iterations == 0;
+}
+
+static bool is_divisible(const stepper *s, double step)
+{
+    return step * SIM_MAX_STEPS > s->shared->settings->step_length;
+}
+
+/* These give the share of a step with which to try again: 1 if it stands, and 0 if it cannot and no
+ * try is left. */
+static double depth_share(const stepper *s, double step, double depth)
+{
+    double allowed = allowed_depth(s);
+    return depth > allowed && judges_depth(s->shared->settings) && is_divisible(s, step) &&
+                   depth_solves_left(s) >= 2
+               ? fem_max(sqrt(allowed / depth) / 1.5, SMALLEST_SHARE)
+               : 1;
+}
+
 static double retry_share(const stepper *s, double step, sim_outcome outcome)
 {
     const sim_settings *settings = s->shared->settings;
-    bool divisible = step > settings->step_length / (double)SIM_MAX_STEPS;
     if (!outcome.converged)
         return step * SIM_MAX_STEPS * SIM_FAILED_SHORTER > settings->step_length &&
                        s->solves < SIM_MAX_STEPS
@@ -275,16 +292,10 @@ static double retry_share(const stepper *s, double step, sim_outcome outcome)
     double error = 0;
     for (size_t p = 0; p < s->island->piece_count; p++)
         error = fem_max(error, s->island->pieces[p]->impact_error);
-    if (error > SIM_REJECTED_ERROR && may_refine(s) && divisible && !settings->is_static &&
-        !settings->forced_step && settings->iterations == 0)
+    if (error > SIM_REJECTED_ERROR && may_refine(s) && is_divisible(s, step) &&
+        judges_depth(settings) && !settings->forced_step)
         return fem_max(1 / sqrt(error), SMALLEST_SHARE);
-    double allowed = allowed_depth(s);
-    if (outcome.depth <= allowed || settings->is_static || settings->iterations > 0)
-        return 1;
-    if (divisible && depth_solves_left(s) >= 2)
-        return fem_max(sqrt(allowed / outcome.depth) / 1.5, SMALLEST_SHARE);
-    s->island->stats.steps_deep++;
-    return 1;
+    return depth_share(s, step, outcome.depth);
 }
 
 static void note_crushing(sim_island *island, const sim_contact *contact)
@@ -308,26 +319,46 @@ static void restore_stiffened(sim_island *island, const span *when)
     island->stats.steps_retaken++;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
-static void advance(stepper *s, const span *when)
+/* The longest step, up to that of the span, that the controller allows. */
+static double plan(stepper *s, const span *when)
+{
+    const sim_settings *settings = s->shared->settings;
+    s->island->contacts = when->contacts.items;
+    s->island->contact_count = when->contacts.count;
+    if (settings->is_static || settings->forced_step || s->solves >= SIM_MAX_STEPS)
+        return when->step;
+    double length = sim_step_plan(s->island, settings, when->step,
+                                  may_refine(s) && !settings->integrator->explicit_method);
+    return length < 0.9 * when->step ? length : when->step;
+}
+
+static double next_length(const stepper *s, double left)
+{
+    return even_part(
+        s->solves < SIM_MAX_STEPS ? sim_step_limit(s->island, may_refine(s)) : HUGE_VAL, left);
+}
+
+/* Ends a step that stands. If it is a part, and time is `left` after it, finds the next one. */
+static void finish(stepper *s, part *parts, double left)
+{
+    if (parts)
+        undo_crossings(s, &parts[0]);
+    if (left > 0)
+        detect(s, &parts[1], parts[0].when.time + parts[0].when.step, next_length(s, left));
+}
+
+/* Takes a step. Returns 0 if it stands, and otherwise goes back and returns a shorter length. The
+ * contacts of the next part show how deep it has ended. */
+static double attempt(stepper *s, const span *when, part *parts, double left)
 {
     sim_island *island = s->island;
     const sim_settings *settings = s->shared->settings;
-    bool is_explicit = settings->integrator->explicit_method;
-    island->contacts = when->contacts.items;
-    island->contact_count = when->contacts.count;
-    if (!settings->is_static && !settings->forced_step && s->solves < SIM_MAX_STEPS) {
-        double length = sim_step_plan(island, settings, when->step, may_refine(s) && !is_explicit);
-        if (length < 0.9 * when->step) {
-            subdivide(s, when, length);
-            return;
-        }
-    }
     s->solves++;
-    if (is_explicit) {
+    if (settings->integrator->explicit_method) {
         island->failed = !sim_explicit_advance(island, settings, when->time, when->step,
                                                &s->shared->world->threads);
-        return;
+        finish(s, parts, island->failed ? 0 : left);
+        return 0;
     }
     if (when->is_part)
         sim_snapshot_take(island->pieces, island->piece_count, SIM_BEFORE_SUBSTEP);
@@ -336,28 +367,115 @@ static void advance(stepper *s, const span *when)
         restore_stiffened(island, when);
         outcome = solve(s, when);
     }
+    sim_trouble trouble = island->trouble;
     double share = retry_share(s, when->step, outcome);
     if (share == 1) {
         sim_step_accept(island, settings, when->step, outcome.iterations);
+        finish(s, parts, left);
+        if (!outcome.crushed)
+            outcome.depth =
+                fem_max(outcome.depth, left > 0 ? depth_after(when, &parts[1].when.contacts)
+                                                : measure_depth(s, when));
+        share = depth_share(s, when->step, outcome.depth);
+    }
+    if (share == 1) {
+        island->stats.steps_deep += outcome.depth > allowed_depth(s) && judges_depth(settings);
         if (outcome.crushed)
             note_crushing(island, outcome.crushed);
-        return;
+        return 0;
     }
+    island->trouble = trouble;
     sim_snapshot_restore(island->pieces, island->piece_count,
                          when->is_part ? SIM_BEFORE_SUBSTEP : SIM_BEFORE_SOLVE);
-    if (share == 0 && when->contacts.count == 0 && !isfinite(outcome.residual)) {
-        island->failed = true;
-        return;
-    }
     if (share == 0) {
+        island->failed = when->contacts.count == 0 && !isfinite(outcome.residual);
+        if (island->failed)
+            return 0;
         stall(island, &when->contacts);
-        return;
+        finish(s, parts, left);
+        return 0;
     }
     island->stats.steps_subdivided++;
-    double length = even_part((weight_of(s) > 1 ? SMALLEST_SHARE : share) * when->step, when->step);
+    double length = (weight_of(s) > 1 ? SMALLEST_SHARE : share) * when->step;
     if (weight_of(s) == 1 || !outcome.converged)
         sim_step_reject(island, length);
-    subdivide(s, when, length);
+    return length;
+}
+
+/* Covers a span in parts: one of at most `length`, and then as the controller allows. */
+static void subdivide(stepper *s, const span *whole, double length)
+{
+    part parts[2] = {0};
+    const span *when = &parts[0].when;
+    double left = whole->step;
+    detect(s, &parts[0], whole->time, even_part(length, left));
+    while (left > 0 && !s->island->failed) {
+        length = plan(s, when);
+        if (length == when->step)
+            length = attempt(s, when, parts, left - when->step);
+        if (length > 0) {
+            shorten(s, &parts[0], even_part(length, left));
+            continue;
+        }
+        left -= when->step;
+        part done = parts[0];
+        parts[0] = parts[1];
+        parts[1] = done;
+    }
+    part_free(&parts[0]);
+    part_free(&parts[1]);
+}
+
+/* In a shorter step fewer pieces touch, so a heap falls into islands of its own. Each has the
+ * budget that is left, and only those that need it are divided further. */
+// NOLINTNEXTLINE(misc-no-recursion): the budget bounds it
+static void advance_apart(stepper *s, const span *when)
+{
+    sim_island *heap = s->island;
+    sim_pieces own = {heap->pieces, heap->piece_count, 0};
+    sim_islands islands = sim_islands_find(&own, &when->contacts, &(sim_contacts){0});
+    size_t before = s->solves;
+    for (sim_island *island = islands.items; island < islands.items + islands.count; island++) {
+        stepper inner = {island, s->shared, before, .collision = s->collision};
+        island->trouble = heap->trouble;
+        advance(
+            &inner,
+            &(span){when->time, when->step, {island->contacts, island->contact_count, 0}, true});
+        s->solves = FEM_MAX(s->solves, inner.solves);
+        heap->trouble = island->trouble;
+        heap->failed |= island->failed;
+        sim_stats_add(&heap->stats, &island->stats);
+        fem_free(inner.all.items);
+    }
+    fem_pool_free(&islands.pool);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static void subdivide_heap(stepper *s, const span *whole, double first)
+{
+    part own = {0};
+    for (double left = whole->step, length = first; left > 0 && !s->island->failed;) {
+        detect(s, &own, whole->time + (whole->step - left), even_part(length, left));
+        advance_apart(s, &own.when);
+        undo_crossings(s, &own);
+        mark_subdivided(s->island, false);
+        left -= own.when.step;
+        length = fem_min(fem_max(next_length(s, left), first), whole->step * SMALLEST_SHARE);
+    }
+    part_free(&own);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static void advance(stepper *s, const span *whole)
+{
+    double length = plan(s, whole);
+    if (length == whole->step)
+        length = attempt(s, whole, NULL, 0);
+    if (length == 0)
+        return;
+    (weight_of(s) > 1 ? subdivide_heap : subdivide)(s, whole, length);
+    mark_subdivided(s->island, true);
+    s->island->strayed = true;
 }
 
 void sim_island_advance(sim_island *island, const sim_step_context *shared, double step)

@@ -45,10 +45,6 @@ typedef struct {
     float (*history)[6];
 
     double factored_inertia;
-    size_t coarse_count, factor_count;
-    fem_mat3 *factored_blocks;
-    float (*pivots)[6];
-    float *factor;
     size_t kept_size;
     uint8_t *kept;
 } saved;
@@ -73,9 +69,6 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(saved, "plastics", plastics, FEM_F32, plastic_count),
     FEM_ARRAY(saved, "history", history, FEM_F32, history_count),
     FEM_VALUE(saved, "factored_inertia", factored_inertia, FEM_F64),
-    FEM_ARRAY(saved, "factored_ties", factored_blocks, FEM_F64, coarse_count),
-    FEM_ARRAY(saved, "pivots", pivots, FEM_F32, coarse_count),
-    FEM_ARRAY(saved, "factor", factor, FEM_F32, factor_count),
     FEM_ARRAY(saved, "kept", kept, FEM_U8, kept_size),
 };
 static const fem_layout LAYOUT = FEM_LAYOUT(FEM_PIECE_TAG, 1, saved, FIELDS);
@@ -117,8 +110,7 @@ static void pack_supports(saved *record, const sim_piece *piece, fem_pool *pool)
     }
 }
 
-/* The blocks of "kept", which linear tets lack: the forces of the wind on a shell, and then its
- * preconditioner's caches. */
+/* The blocks of "kept": the forces of the wind on a shell, and then a preconditioner's caches. */
 enum { KEPT_BLOCKS = 1 + SIM_CACHE_BLOCKS };
 
 static size_t list_kept(sim_cache_block blocks[KEPT_BLOCKS], const sim_flex *flex)
@@ -131,11 +123,6 @@ static size_t list_kept(sim_cache_block blocks[KEPT_BLOCKS], const sim_flex *fle
     for (size_t k = 0; k < KEPT_BLOCKS; k++)
         size += blocks[k].size;
     return size;
-}
-
-static bool has_kept(const sim_flex_model *model)
-{
-    return model->face_count > 0 || model->edges;
 }
 
 static void pack_kept(saved *record, const sim_flex *flex, fem_pool *pool)
@@ -197,8 +184,7 @@ static void pack_flex(saved *record, const sim_flex *flex, fem_pool *pool)
         for (size_t n = 0; n < record->node_count; n++)
             memcpy(record->vectors[v][n], &flex->state.vectors[v][n], 3 * sizeof(float));
     }
-    if (has_kept(model))
-        pack_kept(record, flex, pool);
+    pack_kept(record, flex, pool);
     if (flex->state.history)
         pack_history(record, flex, pool);
     size_t room = model->plastic ? sim_flex_point_count(flex) : 0;
@@ -207,14 +193,6 @@ static void pack_flex(saved *record, const sim_flex *flex, fem_pool *pool)
     record->plastic_count = sim_flex_list_yielded(flex, record->plastic_tets, record->plastics);
 
     record->factored_inertia = flex->work.factored_inertia;
-    if (record->factored_inertia == 0 || has_kept(model))
-        return;
-    const sim_cache_block *caches = flex->work.preconditioner->caches;
-    record->coarse_count = model->coarse.size;
-    record->factored_blocks = caches[0].bytes;
-    record->pivots = caches[1].bytes;
-    record->factor_count = caches[2].size / sizeof(float);
-    record->factor = caches[2].bytes;
 }
 
 fem_status fem_piece_save(const sim_piece *piece, fem_writer *writer, fem_error *err)
@@ -298,22 +276,11 @@ static fem_status unpack_plastics(sim_piece *piece, const saved *record, fem_err
 static void unpack_factor(sim_flex *flex, const saved *record)
 {
     sim_cache_block blocks[KEPT_BLOCKS];
-    sim_cache_block *caches = flex->work.preconditioner->caches;
-    if (has_kept(flex->model)) {
-        if (record->kept_size != list_kept(blocks, flex))
-            return;
-        for (size_t k = 0, at = 0; k < KEPT_BLOCKS; at += blocks[k++].size)
-            if (blocks[k].size > 0)
-                memcpy(blocks[k].bytes, record->kept + at, blocks[k].size);
-    } else {
-        const void *stored[] = {record->factored_blocks, record->pivots, record->factor};
-        if (record->coarse_count != flex->model->coarse.size ||
-            record->factor_count * sizeof(float) != caches[2].size || !record->pivots ||
-            !record->factor)
-            return;
-        for (size_t k = 0; k < FEM_COUNT(stored); k++)
-            memcpy(caches[k].bytes, stored[k], caches[k].size);
-    }
+    if (record->kept_size != list_kept(blocks, flex))
+        return;
+    for (size_t k = 0, at = 0; k < KEPT_BLOCKS; at += blocks[k++].size)
+        if (blocks[k].size > 0)
+            memcpy(blocks[k].bytes, record->kept + at, blocks[k].size);
     flex->work.factored_inertia = record->factored_inertia;
 }
 

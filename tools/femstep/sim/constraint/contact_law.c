@@ -67,7 +67,7 @@ static double give_of(const sim_island_solver *solver, const sim_contact_pair *p
     return fem_clamp((solver->constraints->driven ? SIM_DRIVEN_GIVE : SIM_CONTACT_GIVE) * elastic +
                          SIM_MOTION_GIVE * solver->constraints->motion * solver->step +
                          rolling * pair->tolerance,
-                     least * pair->tolerance, pair->tolerance);
+                     least * pair->tolerance, SIM_MAX_GIVE * pair->tolerance);
 }
 
 /* A brittle fragment's surface shears off, so friction on it cannot grow past what crushes it. A

@@ -7,7 +7,9 @@
 
 #include <string.h>
 
-enum { MAX_MULTIPLIER_UPDATES = 5 }; /* in one solve of a stage */
+/* Of the multipliers in one solve. Motion carries them on to the next, but a force that is
+ * prescribed by a depth must be right at once. */
+enum { USUAL_UPDATES = 2, PRESSED_UPDATES = 5 };
 
 /* Aligned as a pool's memory is, but not cleared: the threads that use it do that. */
 static void *take_uncleared(fem_pool *pool, size_t count, size_t size)
@@ -225,7 +227,9 @@ void sim_contacts_begin_stage(sim_island_solver *solver)
 bool sim_contacts_update_multipliers(sim_island_solver *solver, size_t *updates)
 {
     sim_contact_solver *constraints = solver->constraints;
-    if (!constraints || (*updates)++ >= MAX_MULTIPLIER_UPDATES)
+    if (!constraints ||
+        (*updates)++ >=
+            (constraints->driven || solver->settings->is_static ? PRESSED_UPDATES : USUAL_UPDATES))
         return false;
     sim_decoupled_store(solver);
     bool violated = false;

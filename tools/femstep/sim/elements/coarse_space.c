@@ -1,7 +1,5 @@
 #include "elements/flex.h"
 
-#include <string.h>
-
 typedef struct {
     uint32_t at[3];
 } cell;
@@ -97,96 +95,29 @@ static uint32_t *join_corners(const sim_coarse_space *coarse, const cell *cells,
     return sets;
 }
 
-/* Sorts by the piece's longest axis first, which keeps the skyline's rows short. */
-static uint64_t corner_key(const cell *of, uint32_t corner, const int axes[3])
-{
-    uint64_t key = 0;
-    for (int i = 0; i < 3; i++)
-        key = key << 20 | (of->at[axes[i]] + (corner >> axes[i] & 1));
-    return key;
-}
-
-static void rank_axes(int axes[3], const cell *cells, size_t count)
-{
-    fem_aabb box = fem_aabb_empty();
-    for (size_t c = 0; c < count; c++)
-        box = fem_aabb_include(box, fem_vec(cells[c].at[0], cells[c].at[1], cells[c].at[2]));
-    fem_vec3 size = fem_aabb_size(box);
-    for (int i = 0; i < 3; i++) {
-        int rank = 0;
-        for (int j = 0; j < 3; j++)
-            rank += size.at[j] > size.at[i] || (size.at[j] == size.at[i] && j < i);
-        axes[rank] = i;
-    }
-}
-
-static void number_corners(sim_coarse_space *coarse, const cell *cells, size_t node_count,
-                           const sim_flex_model *model)
+static void number_corners(sim_coarse_space *coarse, const cell *cells, sim_flex_model *model)
 {
     uint32_t *sets = join_corners(coarse, cells, model);
     size_t set_count = fem_sets_number(sets, 8 * coarse->cluster_count);
-    int axes[3] = {0};
-    rank_axes(axes, cells, coarse->cluster_count);
-    uint64_t *keys = FEM_NEW(uint64_t, set_count);
-    memset(keys, 0xff, set_count * sizeof *keys); /* those that stay unused sort last */
-    for (size_t n = 0; n < node_count; n++) {
+    uint32_t *numbers = FEM_NEW(uint32_t, set_count); /* plus 1 */
+    coarse->places = FEM_TAKE(&model->pool, fem_vec3, set_count);
+    for (size_t n = 0; n < model->node_count; n++) {
         uint32_t cluster = coarse->node_clusters[n];
+        const uint32_t *at = cells[cluster].at;
         double weights[8];
         sim_coarse_weights(weights, coarse->across[n]);
         for (uint32_t c = 0; c < 8; c++)
-            if (weights[c] > 0 && keys[sets[8 * cluster + c]] == UINT64_MAX) {
-                keys[sets[8 * cluster + c]] = corner_key(&cells[cluster], c, axes);
-                coarse->size++;
+            if (weights[c] > 0 && !numbers[sets[8 * cluster + c]]) {
+                coarse->places[coarse->size] =
+                    fem_vec(at[0] + (c & 1), at[1] + (c >> 1 & 1), at[2] + (c >> 2));
+                numbers[sets[8 * cluster + c]] = (uint32_t)++coarse->size;
             }
     }
-    uint32_t *order = fem_order_by_key(keys, set_count), *numbers = FEM_NEW(uint32_t, set_count);
-    for (size_t i = 0; i < set_count; i++)
-        numbers[order[i]] = (uint32_t)FEM_MIN(i, coarse->size);
     for (size_t i = 0; i < 8 * coarse->cluster_count; i++)
-        coarse->clusters[i / 8].corners[i % 8] = numbers[sets[i]];
+        coarse->clusters[i / 8].corners[i % 8] =
+            numbers[sets[i]] ? numbers[sets[i]] - 1 : (uint32_t)coarse->size;
     fem_free(numbers);
-    fem_free(order);
-    fem_free(keys);
     fem_free(sets);
-}
-
-static void shape_skyline(sim_coarse_space *coarse, size_t node_count, const sim_flex_model *model,
-                          fem_pool *pool)
-{
-    /* The lowest coarse node that each node depends on, and that any node of its tets does. */
-    uint32_t *own = FEM_NEW(uint32_t, node_count), *lowest = FEM_NEW(uint32_t, node_count);
-    uint8_t *depends = FEM_NEW(uint8_t, node_count);
-    for (size_t n = 0; n < node_count; n++) {
-        const uint32_t *corners = coarse->clusters[coarse->node_clusters[n]].corners;
-        double weights[8];
-        sim_coarse_weights(weights, coarse->across[n]);
-        own[n] = lowest[n] = FEM_NONE;
-        for (int c = 0; c < 8; c++)
-            if (weights[c] > 0) {
-                own[n] = FEM_MIN(own[n], corners[c]);
-                depends[n] |= (uint8_t)(1 << c);
-            }
-    }
-    for (size_t t = 0; t < model->tet_count; t++) {
-        const uint32_t *tet = model->corners[t];
-        uint32_t low = FEM_NONE;
-        for (int i = 0; i < 4; i++)
-            low = FEM_MIN(low, own[tet[i]]);
-        for (int i = 0; i < 4; i++)
-            lowest[tet[i]] = FEM_MIN(lowest[tet[i]], low);
-    }
-    uint32_t *first = fem_sets_new(coarse->size);
-    for (size_t n = 0; n < node_count; n++)
-        for (int c = 0; c < 8; c++)
-            if (depends[n] >> c & 1) {
-                uint32_t *column = &first[coarse->clusters[coarse->node_clusters[n]].corners[c]];
-                *column = FEM_MIN(*column, lowest[n]);
-            }
-    sim_skyline_shape(&coarse->skyline, first, coarse->size, pool);
-    fem_free(first);
-    fem_free(depends);
-    fem_free(lowest);
-    fem_free(own);
 }
 
 void sim_coarse_choose_samples(sim_flex_model *model, const fem_mesh *mesh)
@@ -227,10 +158,6 @@ void sim_coarse_arrange(sim_flex_model *model, const fem_mesh *mesh,
         coarse->clusters[coarse->node_clusters[n]].first_node = (uint32_t)n;
         coarse->clusters[coarse->node_clusters[n]].node_count++;
     }
-    number_corners(coarse, cells, node_count, model);
+    number_corners(coarse, cells, model);
     fem_free(cells);
-    shape_skyline(coarse, node_count, model, pool);
-
-    coarse->stiffness = FEM_TAKE(pool, double, coarse->skyline.value_count);
-    coarse->masses = FEM_TAKE(pool, double, coarse->skyline.value_count / 3);
 }

@@ -6,8 +6,8 @@
 #define SIM_ELEMENTS_COARSE_SPACE_H
 
 #include "elements/tets.h"
-#include "linalg/skyline.h"
 #include "mechanics/coarse_grid.h"
+#include "mechanics/sparse/cholesky.h"
 
 enum { SIM_CLUSTER_SAMPLES = 4 };
 
@@ -18,16 +18,26 @@ typedef struct {
     uint32_t samples[SIM_CLUSTER_SAMPLES]; /* their mean rotation is taken as the cluster's */
 } sim_cluster;
 
+/* One block of the stiffness of the tets in one cell of the grid [N/m]. */
+typedef struct {
+    fem_mat3 stiffness; /* by columns of the node with the lower rank, as the matrix has it */
+    uint32_t index;     /* among the blocks of the matrix */
+    uint32_t cluster;   /* whose rotation those tets have */
+} sim_coarse_block;
+
 typedef struct {
     size_t cluster_count;
     sim_cluster *clusters;
     uint32_t *node_clusters;
     fem_float4 *across; /* each node's coordinates in its cell, 0 to 1 */
 
-    size_t size; /* coarse nodes */
-    sim_skyline skyline;
-    double *stiffness; /* the skyline's values [N/m] */
-    double *masses;    /* one for each three of those: see sim_coarse_mass_at [kg] */
+    size_t size;         /* coarse nodes */
+    fem_vec3 *places;    /* of those, in cells */
+    fem_cholesky matrix; /* the stiffness at rest, with no factor [N/m] */
+    double *masses;      /* by block of that [kg] */
+    size_t block_count;  /* the terms of that matrix, from which it is made for a bent shape */
+    sim_coarse_block *blocks;
+    fem_pool pool; /* of the matrices, which are made while another thread uses the model's */
 } sim_coarse_space;
 
 /* Finds the clusters and coarse nodes of a piece whose nodes come in the coarse grid's order, then
@@ -41,13 +51,12 @@ void sim_coarse_choose_samples(sim_flex_model *model, const fem_mesh *mesh);
 
 /* Assembles both matrices. */
 typedef void sim_coarse_function(sim_flex_model *model, const fem_mesh *mesh,
-                                 const fem_materials *materials);
+                                 const fem_materials *materials, const fem_coarse_grid *grid);
 FEM_DECLARE_VARIANTS(sim_coarse_function, sim_coarse_assemble);
 
-static inline size_t sim_coarse_mass_at(const sim_coarse_space *coarse, size_t a, size_t b)
+static inline size_t sim_coarse_block_index(const sim_coarse_space *coarse, size_t a, size_t b)
 {
-    const sim_skyline_row *row = &coarse->skyline.rows[a];
-    return row->start / 3 + b - row->first;
+    return (size_t)(fem_cholesky_block(&coarse->matrix, a, b) - coarse->matrix.blocks) / 9;
 }
 
 /* A node's weight for each corner of its cluster. In double precision they add up to 1 closely

@@ -1,6 +1,7 @@
 #include "elements/flex.h"
 
 #include "body/quadratic.h"
+#include "elements/slivers.h"
 #include "elements/viscoelasticity.h"
 #include "mechanics/spring_network.h"
 
@@ -58,6 +59,13 @@ sim_flex_model *sim_flex_model_new(const sim_flex_source *source)
                      fem_points_per_element(source->mesh) * sim_ceil_div(count, FEM_LANES));
     source->type->build(model, source);
     set_prony(model, source->materials);
+    sim_slivers_find(model, source);
+    double mass = 0;
+    for (size_t n = 0; n < model->node_count; n++) {
+        model->stiffness += sim_stiffness_trace(model, n) / 3;
+        mass += model->masses[n];
+    }
+    model->stiffness /= mass;
 
     uint32_t *labels = FEM_NEW(uint32_t, model->slot_count);
     for (size_t slot = 0; slot < model->slot_count; slot++)
@@ -72,6 +80,7 @@ void sim_flex_model_free(sim_flex_model *model)
     if (!model)
         return;
     fem_groups_free(&model->block_slots);
+    fem_pool_free(&model->coarse.pool);
     fem_pool_free(&model->pool);
     fem_free(model);
 }

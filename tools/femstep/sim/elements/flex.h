@@ -39,6 +39,8 @@ struct sim_flex_model {
     fem_float4 *rest;          /* from the centre of mass at rest [m] */
     float *masses;             /* lumped, by row [kg] */
     fem_float4_mat3 *diagonal; /* each row's block of the stiffness at rest [N/m] */
+    float (*floors)[2];        /* by node, or NULL: see elements/slivers.h */
+    double stiffness;          /* the sum of the diagonal of K, over that of M [1/s^2] */
     float *contact_stiffness;  /* by node, or NULL to take it from the diagonal [N/m] */
 
     size_t tet_count, face_count; /* one of them is 0 */

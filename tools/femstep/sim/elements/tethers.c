@@ -2,8 +2,6 @@
 
 #include "mechanics/influence.h"
 
-#include <string.h>
-
 typedef struct {
     float own[FEM_LANES], shared[FEM_LANES];
     sim_term_node nodes[4];
@@ -33,13 +31,10 @@ static float evaluate(const void *batches, size_t count, const fem_float4 *displ
 /* For smooth motion, the tethers' stiffness is K = frequency^2 M. */
 static void set_coarse(sim_coarse_space *coarse, double frequency)
 {
-    memset(coarse->stiffness, 0, coarse->skyline.value_count * sizeof *coarse->stiffness);
-    for (size_t a = 0; a < coarse->size; a++)
-        for (size_t b = coarse->skyline.rows[a].first; b <= a; b++) {
-            fem_mat3 block = fem_mat_diagonal(frequency * frequency *
-                                              coarse->masses[sim_coarse_mass_at(coarse, a, b)]);
-            sim_skyline_add(&coarse->skyline, coarse->stiffness, a, b, &block);
-        }
+    coarse->block_count = 0; /* it has no direction, so it need not turn */
+    for (size_t b = 0; b < coarse->matrix.starts[coarse->size]; b++)
+        ((fem_mat3 *)coarse->matrix.blocks)[b] =
+            fem_mat_diagonal(frequency * frequency * coarse->masses[b]);
 }
 
 void sim_tethers_add(sim_patch_builder *work, const fem_mesh *mesh, const fem_materials *materials)

@@ -161,7 +161,8 @@ static void build_level(void *context, size_t level)
     if (level == 0)
         lay_out(work->model, source->mesh, source->materials);
     else
-        FEM_DISPATCH(sim_coarse_assemble)(&work->by_cell, source->mesh, source->materials);
+        FEM_DISPATCH(sim_coarse_assemble)
+        (&work->by_cell, source->mesh, source->materials, source->coarse_grid);
 }
 
 static void build(sim_flex_model *model, const sim_flex_source *source)
@@ -180,6 +181,7 @@ static void build(sim_flex_model *model, const sim_flex_source *source)
     work.by_cell.elements = source->elements.items;
     work.by_cell.corners = fem_copy(model->corners, count, sizeof *model->corners);
     fem_parallel_for(source->threads, 2, build_level, &work);
+    model->coarse = work.by_cell.coarse;
     fem_free(work.by_cell.corners);
     sim_coarse_choose_samples(model, source->mesh);
     sim_tet_terms_add(model, source);

@@ -11,7 +11,7 @@
 #define SIM_RIGID_SHARE 0.5
 
 /* A step that ends this many tolerances deep is taken again. */
-#define SIM_DEEP 3
+#define SIM_DEEP 4
 
 /* Overlap is sought again after a solve if a piece may have left its expected path by this many
  * tolerances. The speculative margin covers less. A reduced manifold may miss the point that
@@ -51,6 +51,7 @@
 /* Where its depth changes no force, it may give by this share of its tolerance. Less would keep a
  * resting body trembling. */
 #define SIM_MIN_GIVE 0.05
+#define SIM_MAX_GIVE 2
 
 /* A pair whose surface turns faster than this rolls [m/s]. Slower is the jitter of a solve. */
 #define SIM_ROLLING_SPEED 1e-3
@@ -58,7 +59,7 @@
 /* In tolerances: how far the spring alone may be pressed at rest, in a blow, and on
  * fabric, whose nodes are too light to resist. The multiplier takes the rest. */
 #define SIM_SPRING_ROOM 0.15
-#define SIM_BLOW_ROOM 1.5
+#define SIM_BLOW_ROOM 3
 #define SIM_FABRIC_ROOM 0.2
 
 /* The contacts of a flex with one body have, all together, a compliance of at least this share of

@@ -169,7 +169,7 @@ static void precondition(minimiser *state)
     for (size_t s = 0; s < solver->flexible.count; s++) {
         const sim_flex_model *model = sim_solver_flex(solver, s)->model;
         solver->stats->operations +=
-            (double)(model->row_count * per_row + 4 * model->coarse.skyline.value_count);
+            (double)(model->row_count * per_row + 4 * model->coarse.matrix.factor_count);
     }
     state->residual = 0;
     state->negligible = true;
@@ -277,8 +277,8 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
     size_t limit = iteration_limit(settings), updates = 0, refreshed = 0, warped = 0,
            backtracks = 0;
     bool stepped = solver->cautious = false, overshot = false;
-    if (solver->first || solver->constraints)
-        refresh(&state, solver->first);
+    if (solver->first || solver->constraints || sim_preconditioners_overdue(solver))
+        refresh(&state, solver->first || sim_preconditioners_overdue(solver));
     evaluate(&state, true);
     for (;;) {
         precondition(&state);

@@ -113,11 +113,10 @@ void sim_preconditioners_update(sim_island_solver *solver, bool warp)
     sim_contact_hessian_assemble(solver);
     fem_parallel_for(solver->threads, solver->flexible.count, update_task, solver);
     for (size_t s = 0; s < solver->flexible.count; s++) {
-        const sim_skyline *skyline = &sim_solver_flex(solver, s)->model->coarse.skyline;
         bool factored = solver->flexible.items[s]->factored;
         solver->stats->factorings += factored;
-        for (size_t a = 0; a < skyline->size && factored; a++)
-            solver->stats->operations += 3 * pow(3.0 * (double)(a + 1 - skyline->rows[a].first), 2);
+        solver->stats->operations +=
+            factored * 2 * sim_solver_flex(solver, s)->model->coarse.matrix.work;
     }
     sim_solver_charge(solver, SIM_TIME_FACTORING);
 }

@@ -2,10 +2,10 @@
  *
  * A thin shell is thousands of times stiffer in stretch than in bending, and which motions are free
  * of stretch depends on its shape, so no coarse space made in advance would serve. The factor is of
- * an earlier shape, warped by each node's rotation since. It is made again once the extra
- * iterations of an old one have cost as much as a new one would. */
+ * an earlier shape, warped by each node's rotation since. */
 #include "elements/node_rotation.h"
 #include "elements/shell.h"
+#include "solve/factor_age.h"
 #include "solve/preconditioner.h"
 
 #include <string.h>
@@ -20,26 +20,15 @@ static const double ROUNDING = 2e-6;
 /* The factor is kept while the inertia term is within this factor. */
 static const double INERTIA_CHANGE = 2.5;
 
-/* Costs, in multiplications of a factoring: of a solve for each number in the factor, of assembling
- * a face, and of an iteration's other work on a face. */
-static const double SOLVING = 3, ASSEMBLING = 1e4, EVALUATING = 800;
-
-/* A step is expected to take at least MIN_SOLVES. Its usual count decays by FORGETTING in each. */
-static const double MIN_SOLVES = 5, FORGETTING = 0.95;
-
-/* Counts of solves, which decide when to factor again. */
-typedef struct {
-    double taken;  /* in this step */
-    double usual;  /* what a step took when the factor was new, or 0 before one has */
-    double excess; /* what the steps since have taken beyond that */
-} solve_counts;
+/* The costs of assembling a face, and of an iteration's other work on it. */
+static const double ASSEMBLING = 1e4, EVALUATING = 800;
 
 typedef struct {
     fem_cholesky matrix;
     fem_float4 *rotations;       /* each node's rotation when it was factored */
     fem_float4_mat3 (*warps)[2]; /* from the factor's axes to the rows' */
-    solve_counts counts;
-    double factoring_cost; /* of a factoring, in solves */
+    sim_factor_age age;
+    double price;
     fem_plate_node *nodes;
     float *vector;
 } shell_factor;
@@ -80,21 +69,14 @@ static void find_warps(sim_flex *flex)
 static bool overdue(const sim_flex *flex)
 {
     const shell_factor *factor = factor_of(flex);
-    const solve_counts *counts = &factor->counts;
-    return counts->excess + counts->taken >
-           factor->factoring_cost + fem_max(counts->usual, MIN_SOLVES);
+    return sim_factor_is_overdue(&factor->age, factor->price);
 }
 
 static void warp(sim_flex *flex)
 {
-    if (overdue(flex))
-        return; /* the update will start anew */
-    solve_counts *counts = &factor_of(flex)->counts;
-    double usual = counts->usual > 0 ? FORGETTING * counts->usual : counts->taken;
-    counts->usual = fem_max(fem_min(usual, counts->taken), MIN_SOLVES);
-    counts->excess = fem_max(counts->excess + counts->taken - counts->usual, 0);
-    counts->taken = 0;
-    find_warps(flex);
+    sim_factor_end_step(&factor_of(flex)->age, factor_of(flex)->price);
+    if (!overdue(flex)) /* or else the update will start anew */
+        find_warps(flex);
 }
 
 static void add_block(const sim_flex *flex, size_t row, fem_mat3 block)
@@ -142,7 +124,7 @@ static bool update(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
         add_block(flex, hessian->items[i].node, hessian->items[i].coarse);
     FEM_DISPATCH(fem_cholesky_factor)(&factor->matrix, threads);
     memcpy(factor->rotations, state->z + model->node_count, model->node_count * sizeof(fem_float4));
-    factor->counts = (solve_counts){0};
+    factor->age = (sim_factor_age){0};
     flex->work.factored_inertia = inertia;
     find_warps(flex);
     return true;
@@ -185,7 +167,7 @@ static void solve(sim_flex *flex, const fem_threads *threads)
     fem_parallel_for(threads, runs, warp_in, flex);
     FEM_DISPATCH(fem_cholesky_solve)(&factor->matrix, factor->vector, threads);
     fem_parallel_for(threads, runs, warp_out, flex);
-    factor->counts.taken++;
+    factor->age.taken++;
     if (!isfinite(factor->vector[0])) /* a step that has blown up must not spoil the next */
         flex->work.factored_inertia = 0;
 }
@@ -202,14 +184,13 @@ sim_preconditioner sim_shell_cholesky_new(sim_flex *flex)
     factor->warps = fem_pool_alloc(&flex->pool, count, sizeof *factor->warps);
     factor->nodes = FEM_TAKE(&flex->pool, fem_plate_node, count);
     factor->vector = FEM_TAKE(&flex->pool, float, 6 * count);
-    factor->factoring_cost = (matrix->work + ASSEMBLING * faces) /
-                             (SOLVING * (double)matrix->factor_count + EVALUATING * faces);
+    factor->price = sim_factor_price(matrix, ASSEMBLING * faces, EVALUATING * faces);
     return (sim_preconditioner){warp,
                                 update,
                                 overdue,
                                 solve,
                                 .min_inertia_share = SIM_MIN_INERTIA_SHARE,
-                                .caches = {{&factor->counts, sizeof factor->counts},
+                                .caches = {{&factor->age, sizeof factor->age},
                                            {factor->rotations, count * sizeof(fem_float4)},
                                            {&matrix->half_precision, sizeof matrix->half_precision},
                                            {matrix->factor, matrix->kept_count * sizeof(float)}},

@@ -3,9 +3,11 @@
  * Where inertia counts, it is block Jacobi on all nodes, added to a solve on the linear
  * displacements of the corners. That space locks in a thin part, and Jacobi is poor on slivers. So
  * where stiffness outweighs inertia, it is the sparse factor of the whole matrix instead. That is
- * of an earlier shape, and is made again once the extra iterations of an old one have cost as much
- * as a new one. Both are warped by the rotations of the corners. */
+ * of an earlier shape. Both are warped by the rotations of the corners. */
+#include "elements/slivers.h"
+#include "solve/factor_age.h"
 #include "solve/preconditioner.h"
+#include "solve/smoother.h"
 #include "solve/tet_matrix.h"
 
 #include <string.h>
@@ -15,8 +17,7 @@
  * more multiplications for each tet, needs it less and must be stiffer in proportion. */
 static const double STIFF_RATIO = 300, MOST_WORK = 2e11, SLENDER_WORK = 2000;
 
-/* The smoother inverts these multiples of a node's stiffness and inertia. */
-static const double SMOOTHER_STIFFNESS = 3, SMOOTHER_INERTIA = 1.7;
+static const sim_smoother_weights SMOOTHER = {3, 1.7F};
 
 /* A pin is a spring of this many times its node's stiffness in the whole matrix. */
 static const double PIN_STIFFNESS = 1e4;
@@ -29,20 +30,15 @@ static const double SLOWEST_SHARE = 0.02, WHOLE_CHANGE = 2.5, CORNER_CHANGE = 2;
  * multiples of itself and of the diagonal there: a few more iterations cost less than a factor. */
 static const float CONTACT_CHANGE = 0.6F, DIAGONAL_CHANGE = 12;
 
-/* Costs, in multiplications of a factoring: of a solve for each number in the factor, and for each
- * tet of its assembly and of an iteration's other work. */
-static const double SOLVING = 3, ASSEMBLING = 3e4, EVALUATING = 1000;
-
-/* A step is expected to take at least MIN_SOLVES. Its usual count decays by FORGETTING in each. */
-static const double MIN_SOLVES = 5, FORGETTING = 0.95;
+/* The costs of assembling a tet, and of an iteration's other work on it. */
+static const double ASSEMBLING = 3e4, EVALUATING = 1000;
 
 /* With the arrays beside it, all that the factors were made from. A checkpoint holds these, and not
  * the factors, which are made again as they were. */
 typedef struct {
     double whole_inertia, corner_inertia; /* 0 if there is no such factor */
     fem_mat3 frame;                       /* the piece's rotation, for the axes of its ties */
-    /* Solves with the whole factor: in this step, in one when it was new, and beyond that since. */
-    double taken, usual, excess;
+    sim_factor_age age;                   /* of the whole factor */
 } factor_inputs;
 
 typedef struct {
@@ -56,11 +52,10 @@ typedef struct {
     double *coarse_stiffness;     /* the blocks of `coarse` without inertia or contacts */
     bool whole_made, corner_made; /* from the present inputs */
     bool is_whole;                /* which form is in use */
-    double stiffness;             /* the sum of the diagonal of K, over that of M [1/s^2] */
+    bool has_corners;             /* the smoother does not suffice */
     fem_float4_mat3 *rotations, *factored_rotations; /* by corner: now, and at `shape` */
     fem_float4_mat3 *warps;                          /* by node: from the factor's axes */
-    fem_float4_mat3 *smoother, *free_smoother;       /* by node; the latter without contacts */
-    double smoother_inertia;
+    sim_smoother smoother;
     fem_float4 *turned, *sums; /* by node, and by corner */
     float (*vector)[3];
 } tet_factor;
@@ -70,28 +65,24 @@ static tet_factor *factor_of(const sim_flex *flex)
     return flex->work.preconditioner->data;
 }
 
+static double price_of(const sim_flex *flex)
+{
+    double tets = (double)flex->model->tet_count;
+    return sim_factor_price(&factor_of(flex)->whole, ASSEMBLING * tets, EVALUATING * tets);
+}
+
 static bool overdue(const sim_flex *flex)
 {
     const tet_factor *factor = factor_of(flex);
-    double tets = (double)flex->model->tet_count;
-    double price = (factor->whole.work + ASSEMBLING * tets) /
-                   (SOLVING * (double)factor->whole.factor_count + EVALUATING * tets);
-    return factor->is_whole && factor->inputs.excess + factor->inputs.taken >
-                                   price + fem_max(factor->inputs.usual, MIN_SOLVES);
+    return factor->is_whole && sim_factor_is_overdue(&factor->inputs.age, price_of(flex));
 }
 
 static void warp(sim_flex *flex)
 {
     tet_factor *factor = factor_of(flex);
-    factor_inputs *counts = &factor->inputs;
     FEM_DISPATCH(sim_corner_rotations)
     (factor->rotations, &factor->corners, flex->model, flex->state.z);
-    if (counts->taken == 0 || overdue(flex))
-        return;
-    double usual = counts->usual > 0 ? FORGETTING * counts->usual : counts->taken;
-    counts->usual = fem_max(fem_min(usual, counts->taken), MIN_SOLVES);
-    counts->excess = fem_max(counts->excess + counts->taken - counts->usual, 0);
-    counts->taken = 0;
+    sim_factor_end_step(&factor->inputs.age, price_of(flex));
 }
 
 static void find_warps(tet_factor *factor, const sim_flex_model *model)
@@ -143,8 +134,10 @@ static void make_whole(tet_factor *factor, sim_flex *flex, const fem_threads *th
     for (size_t n = 0; n < model->node_count; n++)
         add_block(
             matrix, n, n,
-            fem_mat_add_scaled(fem_mat_diagonal(factor->inputs.whole_inertia * model->masses[n]), 1,
-                               fem_mat_from_float4(&factor->whole_blocks[n])));
+            fem_mat_add_scaled(fem_mat_diagonal(factor->inputs.whole_inertia *
+                                                FEM_MAX(model->masses[n],
+                                                        sim_node_floor(flex, n, SIM_MASS_FLOOR))),
+                               1, fem_mat_from_float4(&factor->whole_blocks[n])));
     for (const sim_pin *pin = flex->pins; pin < flex->pins + flex->pin_count; pin++) {
         double own = sim_stiffness_trace(model, pin->node) +
                      factor->inputs.whole_inertia * model->masses[pin->node];
@@ -159,19 +152,13 @@ static void make_whole(tet_factor *factor, sim_flex *flex, const fem_threads *th
     factor->whole_made = true;
 }
 
-static bool is_near(double inertia, double factored, double floor, double ratio)
-{
-    return factored > 0 && inertia + floor < ratio * (factored + floor) &&
-           factored + floor < ratio * (inertia + floor);
-}
-
 static bool update_whole(tet_factor *factor, sim_flex *flex, double inertia,
                          const sim_hessian_blocks *hessian, const fem_threads *threads)
 {
     size_t count = flex->model->node_count;
     double floor = SLOWEST_SHARE * flex->work.slowest * flex->work.slowest;
-    bool stale =
-        overdue(flex) || !is_near(inertia, factor->inputs.whole_inertia, floor, WHOLE_CHANGE);
+    bool stale = overdue(flex) ||
+                 !sim_inertia_is_near(inertia, factor->inputs.whole_inertia, floor, WHOLE_CHANGE);
     if (stale) {
         factor->inputs =
             (factor_inputs){inertia, factor->inputs.corner_inertia, .frame = flex->work.frame};
@@ -212,33 +199,9 @@ static void make_corners(tet_factor *factor, sim_flex *flex)
     factor->corner_made = true;
 }
 
-static fem_float4_mat3 smooth_node(const sim_flex_model *model, size_t node, double inertia,
-                                   fem_mat3 contact)
-{
-    fem_mat3 block = fem_mat_add_scaled(contact, SMOOTHER_STIFFNESS,
-                                        fem_mat_from_float4(&model->diagonal[node]));
-    double added = SMOOTHER_INERTIA * inertia * model->masses[node] + 1e-6 * fem_mat_trace(block);
-    return fem_float4_mat_from(
-        fem_mat_inverse(fem_mat_add_scaled(block, added, fem_mat_identity())));
-}
-
 static fem_mat3 to_rest_axes(const tet_factor *factor, uint32_t node, fem_mat3 block)
 {
     return fem_mat_rotate(fem_mat_transpose(fem_mat_from_float4(&factor->warps[node])), block);
-}
-
-static void update_smoother(tet_factor *factor, const sim_flex_model *model, double inertia,
-                            const sim_hessian_blocks *hessian)
-{
-    for (size_t n = 0; n < model->node_count && factor->smoother_inertia != inertia; n++)
-        factor->free_smoother[n] = smooth_node(model, n, inertia, fem_mat_diagonal(0));
-    factor->smoother_inertia = inertia;
-    memcpy(factor->smoother, factor->free_smoother, model->node_count * sizeof *factor->smoother);
-    for (size_t i = 0; i < hessian->count; i++) {
-        uint32_t node = hessian->items[i].node;
-        factor->smoother[node] =
-            smooth_node(model, node, inertia, to_rest_axes(factor, node, hessian->items[i].fine));
-    }
 }
 
 /* By the traces of the blocks at each corner: now, as factored, and of the diagonal. */
@@ -267,8 +230,11 @@ static bool update_corners(tet_factor *factor, sim_flex *flex, double inertia,
                            const sim_hessian_blocks *hessian)
 {
     const sim_flex_model *model = flex->model;
-    update_smoother(factor, model, inertia, hessian);
-    bool stale = !is_near(inertia, factor->inputs.corner_inertia, 0, CORNER_CHANGE) ||
+    sim_smoother_update(&factor->smoother, flex, inertia, SMOOTHER, hessian, factor->warps, NULL);
+    factor->has_corners = !sim_smoother_suffices(flex, inertia);
+    if (!factor->has_corners)
+        return false;
+    bool stale = !sim_inertia_is_near(inertia, factor->inputs.corner_inertia, 0, CORNER_CHANGE) ||
                  contacts_changed(factor, model, inertia, hessian);
     if (stale) {
         factor->inputs.corner_inertia = inertia;
@@ -296,7 +262,7 @@ double sim_tet_cholesky_work(sim_flex *flex)
  * They come before those of single nodes, which the smoother has exactly. */
 static bool wants_whole(tet_factor *factor, sim_flex *flex, double inertia)
 {
-    double spare = factor->stiffness / (STIFF_RATIO * inertia);
+    double spare = flex->model->stiffness / (STIFF_RATIO * inertia);
     if (flex->model->edges && (flex->tie_count == 0 || flex->ties->at.count == 1) &&
         (spare < 1 ||
          sim_tet_cholesky_work(flex) > spare * SLENDER_WORK * (double)flex->model->tet_count))
@@ -363,7 +329,7 @@ static void smooth(sim_flex *flex, const sim_block *block)
 {
     const tet_factor *factor = factor_of(flex);
     for (size_t n = block->first; n < block->end && !factor->is_whole; n++)
-        flex->work.scaled[n] = fem_float4_apply(&factor->smoother[n], factor->turned[n]);
+        flex->work.scaled[n] = fem_float4_apply(&factor->smoother.blocks[n], factor->turned[n]);
 }
 
 static void solve(sim_flex *flex, const fem_threads *threads)
@@ -371,6 +337,8 @@ static void solve(sim_flex *flex, const fem_threads *threads)
     tet_factor *factor = factor_of(flex);
     const fem_cholesky *matrix = factor->is_whole ? &factor->whole : &factor->coarse;
     const fem_float4 *forces = factor->turned;
+    if (!factor->is_whole && !factor->has_corners)
+        return;
     if (!factor->is_whole) {
         forces = memset(factor->sums, 0, matrix->node_count * sizeof *factor->sums);
         for (size_t n = 0; n < flex->model->node_count; n++) {
@@ -381,7 +349,7 @@ static void solve(sim_flex *flex, const fem_threads *threads)
     for (size_t n = 0; n < matrix->node_count; n++)
         memcpy(factor->vector[n], &forces[n], sizeof *factor->vector);
     FEM_DISPATCH(fem_cholesky_solve)(matrix, factor->vector[0], threads);
-    factor->inputs.taken += factor->is_whole;
+    factor->inputs.age.taken += factor->is_whole;
     if (!isfinite(factor->vector[0][0])) /* a step that has blown up must not spoil the next */
         flex->work.factored_inertia = 0;
 }
@@ -397,9 +365,9 @@ static void warp_out(sim_flex *flex, const sim_block *block)
     const tet_factor *factor = factor_of(flex);
     for (size_t n = block->first; n < block->end; n++) {
         const uint32_t *ends = factor->corners.parents[n];
-        fem_float4 move = solved(factor, factor->is_whole ? n : ends[0]);
-        if (!factor->is_whole)
-            move = flex->work.scaled[n] + 0.5F * (move + solved(factor, ends[1]));
+        fem_float4 move = factor->is_whole ? solved(factor, n) : flex->work.scaled[n];
+        if (!factor->is_whole && factor->has_corners)
+            move += 0.5F * (solved(factor, ends[0]) + solved(factor, ends[1]));
         flex->work.scaled[n] = fem_float4_apply(&factor->warps[n], move);
     }
 }
@@ -413,20 +381,14 @@ sim_preconditioner sim_tet_cholesky_new(sim_flex *flex)
     factor->corners = sim_corner_space_new(model, pool);
     factor->shape = FEM_TAKE(pool, fem_float4, count);
     factor->turned = FEM_TAKE(pool, fem_float4, count);
-    fem_float4_mat3 **by_node[] = {&factor->whole_blocks, &factor->corner_blocks, &factor->warps,
-                                   &factor->smoother, &factor->free_smoother};
+    fem_float4_mat3 **by_node[] = {&factor->whole_blocks, &factor->corner_blocks, &factor->warps};
     for (size_t i = 0; i < FEM_COUNT(by_node); i++)
         *by_node[i] = FEM_TAKE(pool, fem_float4_mat3, count);
     factor->rotations = FEM_TAKE(pool, fem_float4_mat3, model->corner_count);
     factor->factored_rotations = FEM_TAKE(pool, fem_float4_mat3, model->corner_count);
     factor->sums = FEM_TAKE(pool, fem_float4, model->corner_count);
     factor->vector = fem_pool_alloc(pool, count, sizeof *factor->vector);
-    double mass = 0;
-    for (size_t n = 0; n < count; n++) {
-        factor->stiffness += sim_stiffness_trace(model, n) / 3;
-        mass += model->masses[n];
-    }
-    factor->stiffness /= mass;
+    factor->smoother = sim_smoother_new(flex);
     return (sim_preconditioner){
         warp,
         update,

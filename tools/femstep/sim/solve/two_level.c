@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-/* The smoother inverts these multiples of a node's stiffness and inertia. The coarse solve adds to
- * it, and with these the sum overshoots no kind of motion by much. */
-static const double SMOOTHER_STIFFNESS = 2.1, SMOOTHER_INERTIA = 1.3;
+static const sim_smoother_weights SMOOTHER = {2.1F, 1.3F};
 
 /* Added to the coarse diagonal, in proportion: coarse functions need not be independent. */
 static const double COARSE_SHIFT = 1e-10;
@@ -13,60 +11,101 @@ static const double COARSE_SHIFT = 1e-10;
  * CONTACT_CHANGE of their size plus DIAGONAL_SHARE of the diagonal, which stands for the softest
  * motions there. */
 static const double CONTACT_CHANGE = 0.6, DIAGONAL_SHARE = 0.6;
-/* And while the inertia term is within this factor. */
-static const double INERTIA_CHANGE = 1.2;
+/* And while the inertia term, with this share of the lowest frequency squared, is within this
+ * factor. */
+static const double SLOWEST_SHARE = 0.1, INERTIA_CHANGE = 1.5;
 
-static fem_float4_mat3 smooth_node(const sim_flex_model *model, size_t node, double inertia,
-                                   fem_mat3 contact)
+/* A shape whose cells have all turned by less than this is taken as that at rest [rad]. */
+static const float UNBENT = 0.02F;
+
+/* The costs of turning a block, and of an iteration's other work on a tet. */
+static const double TURNING = 100, EVALUATING = 200;
+/* Most extra iterations are owed to strain and contact, which no new factor would save. */
+static const double RELUCTANCE = 6;
+
+static sim_two_level *levels_of(const sim_flex *flex)
 {
-    fem_mat3 block = fem_mat_add_scaled(contact, SMOOTHER_STIFFNESS,
-                                        fem_mat_from_float4(&model->diagonal[node]));
-    for (int i = 0; i < 3; i++) /* the last term keeps a sliver's block definite despite rounding */
-        block.row[i].at[i] +=
-            SMOOTHER_INERTIA * inertia * model->masses[node] + 1e-6 * fem_mat_trace(block);
-    return fem_float4_mat_from(fem_mat_inverse(block));
+    return flex->work.preconditioner->data;
 }
 
-static fem_mat3 to_rest_axes(const sim_two_level *levels, const sim_coarse_space *coarse,
-                             uint32_t node, fem_mat3 stiffness)
+static double price_of(const sim_flex *flex)
 {
-    fem_mat3 rotation = fem_mat_from_float4(&levels->rotations[coarse->node_clusters[node]]);
-    return fem_mat_rotate(fem_mat_transpose(rotation), stiffness);
+    const sim_flex_model *model = flex->model;
+    return RELUCTANCE * sim_factor_price(&model->coarse.matrix,
+                                         TURNING * (double)model->coarse.block_count,
+                                         EVALUATING * (double)model->tet_count);
 }
 
-static void update_smoother(sim_two_level *levels, const sim_coarse_space *coarse,
-                            const sim_flex_model *model, double inertia,
-                            const sim_hessian_blocks *hessian)
+/* Whether any coarse node has turned since the factor was made. */
+static bool has_turned(const sim_flex *flex, const fem_float4_mat3 *then)
 {
-    bool all = levels->smoother_inertia != inertia;
-    for (size_t i = 0; i < (all ? model->node_count : levels->in_contact.count); i++) {
-        size_t node = all ? i : levels->in_contact.items[i];
-        levels->smoother[node] = smooth_node(model, node, inertia, fem_mat_diagonal(0));
+    const sim_coarse_space *coarse = &flex->model->coarse;
+    const fem_float4_mat3 *now = levels_of(flex)->rotations + coarse->cluster_count,
+                          identity = fem_float4_mat_from(fem_mat_identity());
+    for (size_t a = 0; a < coarse->size && coarse->block_count > 0; a++) {
+        fem_float4 squares = {0};
+        for (int j = 0; j < 3; j++) {
+            fem_float4 change = now[a].column[j] - (then ? then[a] : identity).column[j];
+            squares += change * change;
+        }
+        if (fem_float4_sum(squares) > 2 * UNBENT * UNBENT)
+            return true;
     }
-    levels->smoother_inertia = inertia;
-    levels->in_contact.count = 0;
-    for (size_t i = 0; i < hessian->count; i++) {
-        uint32_t node = hessian->items[i].node;
-        levels->smoother[node] = smooth_node(
-            model, node, inertia, to_rest_axes(levels, coarse, node, hessian->items[i].fine));
-        levels->in_contact.items[levels->in_contact.count++] = node;
-    }
+    return false;
 }
 
-static bool factor_is_stale(const sim_two_level *levels, const sim_coarse_space *coarse,
-                            double inertia, double factored, const fem_mat3 *sums)
+static bool overdue(const sim_flex *flex)
 {
-    if (inertia > INERTIA_CHANGE * factored || factored > INERTIA_CHANGE * inertia)
+    return levels_of(flex)->has_coarse &&
+           sim_factor_is_overdue(&levels_of(flex)->age, price_of(flex));
+}
+
+static void warp(sim_flex *flex)
+{
+    sim_two_level *levels = levels_of(flex);
+    FEM_DISPATCH(sim_two_level_rotations)(flex);
+    sim_factor_end_step(&levels->age, price_of(flex));
+}
+
+/* Sums the blocks of pins and contacts at each coarse node, in its rest axes. */
+static fem_mat3 *sum_blocks(const sim_flex *flex, const sim_hessian_blocks *hessian)
+{
+    const sim_coarse_space *coarse = &flex->model->coarse;
+    fem_mat3 *sums = FEM_NEW(fem_mat3, coarse->size + 1);
+    for (const sim_hessian_block *block = hessian->items; block < hessian->items + hessian->count;
+         block++) {
+        const uint32_t *corners = coarse->clusters[coarse->node_clusters[block->node]].corners;
+        double weights[8];
+        sim_coarse_weights(weights, coarse->across[block->node]);
+        for (int c = 0; c < 8; c++)
+            if (weights[c] > 0)
+                sums[corners[c]] =
+                    fem_mat_add_scaled(sums[corners[c]], weights[c] * weights[c], block->coarse);
+    }
+    const fem_float4_mat3 *rotations = levels_of(flex)->rotations + coarse->cluster_count;
+    for (size_t a = 0; a < coarse->size; a++)
+        if (fem_mat_trace(sums[a]) > 0)
+            sums[a] =
+                fem_mat_rotate(fem_mat_transpose(fem_mat_from_float4(&rotations[a])), sums[a]);
+    return sums;
+}
+
+static bool is_stale(const sim_flex *flex, double inertia, const fem_mat3 *sums)
+{
+    const sim_coarse_space *coarse = &flex->model->coarse;
+    double factored = flex->work.factored_inertia,
+           floor = (flex->pin_count == 0) * SLOWEST_SHARE * flex->work.slowest * flex->work.slowest;
+    if (!sim_inertia_is_near(inertia, factored, floor, INERTIA_CHANGE))
         return true;
     for (size_t a = 0; a < coarse->size; a++) {
-        fem_mat3 before = levels->factored_blocks[a],
+        fem_mat3 before = levels_of(flex)->factored_blocks[a],
                  change = fem_mat_add_scaled(sums[a], -1, before);
         double square = fem_mat_dot(change, change);
         if (square == 0)
             continue;
-        double diagonal = inertia * coarse->masses[sim_coarse_mass_at(coarse, a, a)];
-        for (size_t i = 0; i < 3; i++)
-            diagonal += coarse->stiffness[sim_skyline_at(&coarse->skyline, a, i, 3 * a + i)] / 3;
+        size_t own = coarse->matrix.starts[coarse->matrix.ranks[a]];
+        double diagonal = inertia * coarse->masses[own] +
+                          fem_mat_trace(((const fem_mat3 *)coarse->matrix.blocks)[own]) / 3;
         double size = sqrt(fem_max(fem_mat_dot(sums[a], sums[a]), fem_mat_dot(before, before)));
         if (sqrt(square) > CONTACT_CHANGE * size + DIAGONAL_SHARE * diagonal)
             return true;
@@ -74,71 +113,73 @@ static bool factor_is_stale(const sim_two_level *levels, const sim_coarse_space 
     return false;
 }
 
-static void add_block(const sim_coarse_space *coarse, double *values, uint32_t node,
-                      fem_mat3 stiffness)
+static void add_block(const sim_coarse_space *coarse, const fem_cholesky *matrix,
+                      const sim_hessian_block *block)
 {
-    const uint32_t *corners = coarse->clusters[coarse->node_clusters[node]].corners;
+    const uint32_t *corners = coarse->clusters[coarse->node_clusters[block->node]].corners;
     double weights[8];
-    sim_coarse_weights(weights, coarse->across[node]);
+    sim_coarse_weights(weights, coarse->across[block->node]);
     for (int a = 0; a < 8; a++)
         for (int b = 0; b <= a && weights[a] > 0; b++)
             if (weights[b] > 0) {
-                fem_mat3 block = fem_mat_scale(stiffness, weights[a] * weights[b]);
-                sim_skyline_add(&coarse->skyline, values, corners[a], corners[b], &block);
+                fem_mat3 *sum = (fem_mat3 *)fem_cholesky_block(matrix, corners[a], corners[b]);
+                *sum = fem_mat_add_scaled(*sum, weights[a] * weights[b], block->coarse);
             }
 }
 
-static void factor(sim_skyline *skyline, const sim_coarse_space *coarse, double inertia,
-                   const sim_hessian_blocks *hessian, const fem_mat3 *stiffness)
+static void factor(sim_flex *flex, double inertia, const sim_hessian_blocks *hessian,
+                   const fem_threads *threads)
 {
-
-    fem_pool pool = {0};
-    double *values = FEM_TAKE(&pool, double, skyline->value_count);
-    memcpy(values, coarse->stiffness, skyline->value_count * sizeof *values);
-    for (size_t i = 0; i < hessian->count; i++)
-        add_block(coarse, values, hessian->items[i].node, stiffness[i]);
+    const sim_coarse_space *coarse = &flex->model->coarse;
+    sim_two_level *levels = levels_of(flex);
+    fem_cholesky *matrix = &levels->matrix;
+    size_t count = matrix->starts[coarse->size];
+    matrix->blocks = FEM_NEW(double, 9 * count);
+    matrix->scratch = fem_resize(NULL, matrix->scratch_count + 8, sizeof(double));
+    double *scratch = matrix->scratch;
+    matrix->scratch += -(uintptr_t)scratch % 64 / sizeof(double);
+    bool bent = has_turned(flex, NULL);
+    if (bent)
+        FEM_DISPATCH(sim_two_level_bend)(flex);
+    else
+        memcpy(matrix->blocks, coarse->matrix.blocks, 9 * count * sizeof(double));
     for (size_t a = 0; a < coarse->size; a++)
-        for (size_t i = 0; i < 3; i++) {
-            size_t first = skyline->rows[a].first;
-            const double *masses = coarse->masses + sim_coarse_mass_at(coarse, a, first);
-            double *entries = values + sim_skyline_at(skyline, a, i, 3 * first + i);
-            for (size_t b = 0; b <= a - first; b++)
-                entries[3 * b] += inertia * masses[b];
-            entries[3 * (a - first)] *= 1 + COARSE_SHIFT;
-        }
-    FEM_DISPATCH(sim_skyline_factor)(skyline, values);
-    fem_pool_free(&pool);
+        levels->factored_rotations[a] = bent ? levels->rotations[coarse->cluster_count + a]
+                                             : fem_float4_mat_from(fem_mat_identity());
+    for (size_t i = 0; i < hessian->count; i++)
+        add_block(coarse, matrix, &hessian->items[i]);
+    for (size_t b = 0; b < count; b++)
+        for (size_t i = 0; i < 9; i += 4)
+            matrix->blocks[9 * b + i] += inertia * coarse->masses[b];
+    for (size_t rank = 0; rank < coarse->size; rank++)
+        for (size_t i = 0; i < 9; i += 4)
+            matrix->blocks[9 * (size_t)matrix->starts[rank] + i] *= 1 + COARSE_SHIFT;
+    FEM_DISPATCH(fem_cholesky_factor)(matrix, threads);
+    fem_free(scratch);
+    fem_free(matrix->blocks);
+    flex->work.factored_inertia = inertia;
 }
 
-/* The coarse matrix is factored again only after a large change. */
 static bool update(sim_flex *flex, double inertia, const sim_hessian_blocks *hessian,
                    const fem_threads *threads)
 {
-    (void)threads;
-    sim_two_level *levels = flex->work.preconditioner->data;
-    const sim_flex_model *model = flex->model;
-    const sim_coarse_space *coarse = &model->coarse;
-    update_smoother(levels, coarse, model, inertia, hessian);
-    fem_mat3 *stiffness = FEM_NEW(fem_mat3, hessian->count),
-             *sums = FEM_NEW(fem_mat3, coarse->size + 1);
-    for (size_t i = 0; i < hessian->count; i++) {
-        uint32_t node = hessian->items[i].node;
-        const uint32_t *corners = coarse->clusters[coarse->node_clusters[node]].corners;
-        double weights[8];
-        sim_coarse_weights(weights, coarse->across[node]);
-        stiffness[i] = to_rest_axes(levels, coarse, node, hessian->items[i].coarse);
-        for (int c = 0; c < 8; c++)
-            sums[corners[c]] =
-                fem_mat_add_scaled(sums[corners[c]], weights[c] * weights[c], stiffness[i]);
-    }
-    bool stale = factor_is_stale(levels, coarse, inertia, flex->work.factored_inertia, sums);
+    sim_two_level *levels = levels_of(flex);
+    const sim_coarse_space *coarse = &flex->model->coarse;
+    sim_smoother_update(&levels->smoother, flex, inertia, SMOOTHER, hessian, levels->rotations,
+                        coarse->node_clusters);
+    levels->has_coarse = !sim_smoother_suffices(flex, inertia);
+    if (!levels->has_coarse)
+        return false;
+    fem_mat3 *sums = sum_blocks(flex, hessian);
+    bool stale = is_stale(flex, inertia, sums) ||
+                 (overdue(flex) && has_turned(flex, levels->factored_rotations));
+    if (stale || overdue(flex))
+        levels->age = (sim_factor_age){0};
     if (stale) {
-        factor(&levels->skyline, coarse, inertia, hessian, stiffness);
-        flex->work.factored_inertia = inertia;
+        factor(flex, inertia, hessian, threads);
         memcpy(levels->factored_blocks, sums, coarse->size * sizeof *sums);
     }
     fem_free(sums);
-    fem_free(stiffness);
     return stale;
 }
 
@@ -164,26 +205,28 @@ sim_preconditioner sim_two_level_new(sim_flex *flex)
     const sim_coarse_space *coarse = &flex->model->coarse;
     fem_pool *pool = &flex->pool;
     sim_two_level *levels = FEM_TAKE(pool, sim_two_level, 1);
-    sim_skyline *skyline = &levels->skyline;
-    *skyline = coarse->skyline;
-    skyline->factor = FEM_TAKE(pool, float, skyline->value_count);
-    skyline->pivots = fem_pool_alloc(pool, coarse->size, sizeof *skyline->pivots);
-    levels->rotations = FEM_TAKE(pool, fem_float4_mat3, coarse->cluster_count);
-    levels->smoother = FEM_TAKE(pool, fem_float4_mat3, flex->model->node_count);
-    levels->in_contact.items = FEM_TAKE(pool, uint32_t, flex->model->node_count);
-    levels->factored_blocks = FEM_TAKE(pool, fem_mat3, coarse->size + 1);
-    levels->vector = FEM_TAKE(pool, float, skyline->vector_length);
+    fem_cholesky *matrix = &levels->matrix;
+    *matrix = coarse->matrix; /* the numbers from which its factor is made are not kept */
+    matrix->factor = FEM_TAKE(pool, float, matrix->factor_count);
+    matrix->vectors = FEM_TAKE(pool, float, matrix->vector_count);
+    levels->smoother = sim_smoother_new(flex);
+    levels->rotations = FEM_TAKE(pool, fem_float4_mat3, coarse->cluster_count + coarse->size + 1);
+    levels->factored_rotations = FEM_TAKE(pool, fem_float4_mat3, coarse->size);
+    levels->factored_blocks = FEM_TAKE(pool, fem_mat3, coarse->size);
+    levels->sums = FEM_TAKE(pool, fem_float4, coarse->size + 1);
+    levels->vector = fem_pool_alloc(pool, coarse->size, sizeof *levels->vector);
     find_runs(levels, flex);
     return (sim_preconditioner){
-        FEM_DISPATCH(sim_two_level_warp),
+        warp,
         update,
-        NULL,
+        overdue,
         FEM_DISPATCH(sim_two_level_solve),
         FEM_DISPATCH(sim_two_level_restrict),
         FEM_DISPATCH(sim_two_level_smooth),
         FEM_DISPATCH(sim_two_level_prolong),
-        .caches = {{levels->factored_blocks, coarse->size * sizeof(fem_mat3)},
-                   {skyline->pivots, coarse->size * sizeof *skyline->pivots},
-                   {skyline->factor, skyline->value_count * sizeof(float)}},
+        .caches = {{&levels->age, sizeof levels->age},
+                   {levels->factored_rotations, coarse->size * sizeof(fem_float4_mat3)},
+                   {levels->factored_blocks, coarse->size * sizeof(fem_mat3)},
+                   {matrix->factor, matrix->factor_count * sizeof(float)}},
         .data = levels};
 }

@@ -1,12 +1,15 @@
 /* The preconditioner of tets, an additive two-level method: damped block Jacobi, plus an exact
  * solve in the coarse space.
  *
- * Both are built for the rest shape and warped: on each cluster, with its rotation R, H g = R
- * H_rest R^T g. */
+ * The smoother is built for the rest shape, and warped by each cluster's rotation. The coarse
+ * matrix is of an earlier shape, with each cell's stiffness turned as it was then. It is warped by
+ * each coarse node's rotation since. */
 #ifndef SIM_SOLVE_TWO_LEVEL_H
 #define SIM_SOLVE_TWO_LEVEL_H
 
+#include "solve/factor_age.h"
 #include "solve/preconditioner.h"
+#include "solve/smoother.h"
 
 /* The nodes that one cluster has in one block. */
 typedef struct {
@@ -17,17 +20,20 @@ typedef struct {
 typedef struct {
     size_t run_count;
     sim_node_run *runs;
-    fem_float4_mat3 *rotations; /* by cluster */
-    fem_float4_mat3 *smoother;  /* by node, in rest axes [m/N] */
-    double smoother_inertia;    /* the c that it was made for */
-    fem_indices in_contact;     /* nodes whose smoother has a contact block */
-    sim_skyline skyline;
-    fem_mat3 *factored_blocks; /* the blocks in its factor, by coarse node */
-    float *vector;             /* of the coarse space */
+    sim_smoother smoother;
+    fem_float4_mat3 *rotations; /* by cluster, and then by coarse node */
+    bool has_coarse;            /* the smoother does not suffice */
+    fem_cholesky matrix;
+    sim_factor_age age;
+    fem_float4_mat3 *factored_rotations; /* by coarse node */
+    fem_mat3 *factored_blocks;           /* likewise: those of pins and contacts, in rest axes */
+    fem_float4 *sums;                    /* likewise, and one more: P^T g, and then the solution */
+    float (*vector)[3];
 } sim_two_level;
 
 typedef void sim_warp_function(sim_flex *flex);
-FEM_DECLARE_VARIANTS(sim_warp_function, sim_two_level_warp);
+FEM_DECLARE_VARIANTS(sim_warp_function, sim_two_level_rotations); /* at z */
+FEM_DECLARE_VARIANTS(sim_warp_function, sim_two_level_bend);      /* sets the stiffness by those */
 FEM_DECLARE_VARIANTS(sim_preconditioner_solver, sim_two_level_solve);
 FEM_DECLARE_VARIANTS(sim_block_function, sim_two_level_restrict);
 FEM_DECLARE_VARIANTS(sim_block_function, sim_two_level_smooth);

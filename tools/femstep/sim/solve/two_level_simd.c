@@ -35,28 +35,79 @@ static fem_float4_mat3 mean_gradient(const sim_cluster *cluster, const sim_flex_
     return sum;
 }
 
-void FEM_VARIANT(sim_two_level_warp)(sim_flex *flex)
+/* Replaces displacement gradients by their rotations. */
+static void find_rotations(fem_float4_mat3 *matrices, size_t total)
 {
-    const sim_flex_model *model = flex->model;
-    const sim_coarse_space *coarse = &model->coarse;
-    for (size_t first = 0; first < coarse->cluster_count; first += FEM_LANES) {
-        size_t count = FEM_MIN(coarse->cluster_count - first, FEM_LANES);
+    for (size_t first = 0; first < total; first += FEM_LANES) {
+        size_t count = FEM_MIN(total - first, FEM_LANES);
         fem_lanes_mat3 gradients = {0};
-        for (size_t lane = 0; lane < count && model->law->objective; lane++) {
-            fem_float4_mat3 mean =
-                mean_gradient(&coarse->clusters[first + lane], model, flex->state.z);
+        for (size_t lane = 0; lane < count; lane++) {
             FEM_UNROLL
             for (int e = 0; e < 9; e++)
-                gradients.at[e / 3][e % 3][lane] = mean.column[e % 3][e / 3];
+                gradients.at[e / 3][e % 3][lane] = matrices[first + lane].column[e % 3][e / 3];
         }
         fem_lanes_mat3 rotations = fem_lanes_polar_rotation(&gradients);
         for (int i = 0; i < 3; i++)
             rotations.at[i][i] += 1;
         for (size_t lane = 0; lane < count; lane++)
             for (int j = 0; j < 3; j++)
-                levels_of(flex)->rotations[first + lane].column[j] =
+                matrices[first + lane].column[j] =
                     (fem_float4){rotations.at[0][j][lane], rotations.at[1][j][lane],
                                  rotations.at[2][j][lane], 0};
+    }
+}
+
+/* A coarse node takes the mean gradient of the clusters round it, by their numbers of nodes. Those
+ * weights are summed in the fourth row. */
+void FEM_VARIANT(sim_two_level_rotations)(sim_flex *flex)
+{
+    const sim_flex_model *model = flex->model;
+    const sim_coarse_space *coarse = &model->coarse;
+    fem_float4_mat3 *clusters = levels_of(flex)->rotations,
+                    *nodes = clusters + coarse->cluster_count;
+    memset(clusters, 0, (coarse->cluster_count + coarse->size) * sizeof *clusters);
+    for (size_t c = 0; c < coarse->cluster_count && model->law->objective; c++) {
+        const sim_cluster *cluster = &coarse->clusters[c];
+        fem_float4_mat3 mean = clusters[c] = mean_gradient(cluster, model, flex->state.z);
+        for (int j = 0; j < 3; j++) {
+            mean.column[j][3] = 1;
+            mean.column[j] *= (float)cluster->node_count;
+            for (int corner = 0; corner < 8; corner++)
+                nodes[cluster->corners[corner]].column[j] += mean.column[j];
+        }
+    }
+    for (size_t a = 0; a < coarse->size && model->law->objective; a++)
+        for (int j = 0; j < 3; j++)
+            nodes[a].column[j] /= nodes[a].column[j][3];
+    find_rotations(clusters, coarse->cluster_count + coarse->size);
+}
+
+void FEM_VARIANT(sim_two_level_bend)(sim_flex *flex)
+{
+    const sim_coarse_space *coarse = &flex->model->coarse;
+    sim_two_level *levels = levels_of(flex);
+    fem_cholesky_clear(&levels->matrix);
+    for (size_t i = 0; i < coarse->block_count;) {
+        uint32_t cluster = coarse->blocks[i].cluster;
+        fem_double4 turn[3];
+        for (int j = 0; j < 3; j++)
+            turn[j] = __builtin_convertvector(levels->rotations[cluster].column[j], fem_double4);
+        for (; i < coarse->block_count && coarse->blocks[i].cluster == cluster; i++) {
+            const fem_vec3 *rows = coarse->blocks[i].stiffness.row;
+            double *sum = levels->matrix.blocks + 9 * (size_t)coarse->blocks[i].index;
+            fem_double4 turned[3];
+            FEM_UNROLL
+            for (int j = 0; j < 3; j++)
+                turned[j] = rows[j].x * turn[0] + rows[j].y * turn[1] + rows[j].z * turn[2];
+            FEM_UNROLL
+            for (int j = 0; j < 3; j++) {
+                fem_double4 row =
+                    turn[0][j] * turned[0] + turn[1][j] * turned[1] + turn[2][j] * turned[2];
+                FEM_UNROLL
+                for (int k = 0; k < 3; k++)
+                    sum[3 * j + k] += row[k];
+            }
+        }
     }
 }
 
@@ -77,33 +128,48 @@ static void restrict_run(const sim_flex *flex, sim_node_run *run)
         for (int i = 0; i < 3; i++)
             sums[i] = fem_mad(weights, fem_lanes_all(gradient[i]), sums[i]);
     }
-    const fem_float4 *axes = levels_of(flex)->rotations[run->cluster].column;
-    for (int i = 0; i < 3; i++)
-        run->restricted[i] = axes[i][0] * sums[0] + axes[i][1] * sums[1] + axes[i][2] * sums[2];
+    memcpy(run->restricted, sums, sizeof sums);
 }
 
 void FEM_VARIANT(sim_two_level_restrict)(sim_flex *flex, const sim_block *block)
 {
-    for (size_t r = block->first_run; r < block->end_run; r++)
+    for (size_t r = block->first_run; r < block->end_run && levels_of(flex)->has_coarse; r++)
         restrict_run(flex, &levels_of(flex)->runs[r]);
 }
 
 void FEM_VARIANT(sim_two_level_solve)(sim_flex *flex, const fem_threads *threads)
 {
-    (void)threads;
-    float *vector = levels_of(flex)->vector;
+    sim_two_level *levels = levels_of(flex);
     const sim_coarse_space *coarse = &flex->model->coarse;
-    memset(vector, 0, coarse->skyline.vector_length * sizeof *vector);
-    for (size_t r = 0; r < levels_of(flex)->run_count; r++) {
-        const sim_node_run *run = &levels_of(flex)->runs[r];
+    if (!levels->has_coarse)
+        return;
+    fem_float4 *sums = memset(levels->sums, 0, (coarse->size + 1) * sizeof *sums);
+    for (const sim_node_run *run = levels->runs; run < levels->runs + levels->run_count; run++) {
         const uint32_t *corners = coarse->clusters[run->cluster].corners;
-        for (size_t c = 0; c < 8; c++) {
-            FEM_UNROLL
-            for (size_t i = 0; i < 3; i++)
-                vector[3 * (size_t)corners[c] + i] += run->restricted[i][c];
+        fem_lanes pairs[4] = {run->restricted[0], run->restricted[1], run->restricted[2]};
+        fem_lanes_transpose(pairs);
+        FEM_UNROLL
+        for (size_t c = 0; c < 4; c++) {
+            sums[corners[c]] += fem_lanes_low(pairs[c]);
+            sums[corners[c + 4]] += fem_lanes_high(pairs[c]);
         }
     }
-    FEM_VARIANT(sim_skyline_solve)(&levels_of(flex)->skyline, vector);
+    const fem_float4_mat3 *now = levels->rotations + coarse->cluster_count,
+                          *then = levels->factored_rotations;
+    for (size_t a = 0; a < coarse->size; a++) {
+        fem_float4 force =
+            fem_float4_apply(&then[a], fem_float4_apply_transposed(&now[a], sums[a]));
+        memcpy(levels->vector[a], &force, sizeof *levels->vector);
+    }
+    FEM_VARIANT(fem_cholesky_solve)(&levels->matrix, levels->vector[0], threads);
+    for (size_t a = 0; a < coarse->size; a++) {
+        fem_float4 move = {levels->vector[a][0], levels->vector[a][1], levels->vector[a][2], 0};
+        sums[a] = fem_float4_apply(&now[a], fem_float4_apply_transposed(&then[a], move));
+    }
+    sums[coarse->size] = fem_float4_all(0);
+    levels->age.taken++;
+    if (!isfinite(levels->vector[0][0])) /* a step that has blown up must not spoil the next */
+        flex->work.factored_inertia = 0;
 }
 
 /* Below, two nodes of a run go side by side. The last of an odd run is paired with itself. */
@@ -138,7 +204,7 @@ static void smooth_run(sim_flex *flex, const sim_node_run *run)
         unturn.column[i] = (fem_float4){turn.column[0][i], turn.column[1][i], turn.column[2][i], 0};
     pair_mat3 forward = pair_of(&turn, &turn), back = pair_of(&unturn, &unturn);
     const fem_float4 *gradient = flex->work.gradient;
-    const fem_float4_mat3 *smoother = levels_of(flex)->smoother;
+    const fem_float4_mat3 *smoother = levels_of(flex)->smoother.blocks;
     fem_float4 *scaled = flex->work.scaled;
     for (size_t n = run->first, end = run->end; n < end; n += 2) {
         size_t m = FEM_MIN(n + 1, end - 1);
@@ -164,10 +230,8 @@ static void prolong_run(sim_flex *flex, const sim_node_run *run)
     fem_lanes terms[8];
     FEM_UNROLL
     for (size_t c = 0; c < 8; c++) {
-        const float *value = levels_of(flex)->vector + 3 * (size_t)corners[c];
-        fem_float4 turned = fem_float4_apply(&levels_of(flex)->rotations[run->cluster],
-                                             (fem_float4){value[0], value[1], value[2], 0});
-        terms[c] = fem_lanes_join(turned, turned);
+        fem_float4 value = levels_of(flex)->sums[corners[c]];
+        terms[c] = fem_lanes_join(value, value);
     }
     FEM_UNROLL
     for (int bit = 1; bit < 8; bit *= 2) {
@@ -196,6 +260,6 @@ static void prolong_run(sim_flex *flex, const sim_node_run *run)
 
 void FEM_VARIANT(sim_two_level_prolong)(sim_flex *flex, const sim_block *block)
 {
-    for (size_t r = block->first_run; r < block->end_run; r++)
+    for (size_t r = block->first_run; r < block->end_run && levels_of(flex)->has_coarse; r++)
         prolong_run(flex, &levels_of(flex)->runs[r]);
 }

@@ -3,9 +3,13 @@
 #include "constraint/contact_solver.h"
 #include "mechanics/spring_network.h"
 
+#include <string.h>
+
 /* Fabric that a tension wave crosses more often than this is so stiff, or so small, that it would
  * hardly rotate under the two-level preconditioner [1/s]. */
 static const double TAUT_RATE = 200;
+
+static const double SMALL_STRAIN = 0.003;
 
 static double crossing_rate(const sim_flex_model *model)
 {
@@ -91,6 +95,14 @@ static void warp_task(void *context, size_t index)
         flex->work.preconditioner->warp(flex);
 }
 
+static bool is_distorted(const sim_piece *piece)
+{
+    const sim_flex *flex = piece->flex;
+    return 2 * piece->state.strain_energy >
+               piece->mass * pow(SMALL_STRAIN * sim_piece_wave_speed(piece), 2) ||
+           (flex->state.yielded && memchr(flex->state.yielded, 1, sim_point_batches(flex->model)));
+}
+
 static void update_task(void *context, size_t index)
 {
     sim_island_solver *solver = context;
@@ -101,6 +113,7 @@ static void update_task(void *context, size_t index)
         solver_body->piece->motion_type == SIM_DYNAMIC ? solver_body->piece->frequency : 0;
     double inertia =
         fem_max(flex->work.inertia, preconditioner->min_inertia_share * slowest * slowest);
+    flex->work.damps_slivers = solver->constraints && !flex->work.is_static && is_distorted(solver_body->piece);
     flex->work.slowest = solver_body->piece->frequency;
     solver_body->factored =
         preconditioner->update(flex, inertia, &solver_body->hessian, solver->threads);

@@ -54,12 +54,13 @@ void sim_smoother_update(sim_smoother *smoother, const sim_flex *flex, double in
     weights.inertia *= (float)inertia;
     fem_indices *in_contact = &smoother->in_contact;
     bool all = smoother->weights.inertia != weights.inertia ||
-               smoother->weights.stiffness != weights.stiffness;
+               smoother->weights.stiffness != weights.stiffness || smoother->damps_slivers != flex->work.damps_slivers;
     for (size_t i = 0; i < (all ? flex->model->node_count : in_contact->count); i++) {
         size_t node = all ? i : in_contact->items[i];
         smoother->blocks[node] = smooth_node(flex, node, weights, (fem_float4_mat3){0});
     }
     smoother->weights = weights;
+    smoother->damps_slivers = flex->work.damps_slivers;
     in_contact->count = hessian->count;
     for (size_t i = 0; i < hessian->count; i++) {
         uint32_t node = in_contact->items[i] = hessian->items[i].node;

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     fem_float4_mat3 *blocks;      /* by node, in rest axes [m/N] */
     sim_smoother_weights weights; /* that those were made for, with c in the second */
+    bool damps_slivers;
     fem_indices in_contact;       /* the nodes whose block has a contact's */
 } sim_smoother;
 

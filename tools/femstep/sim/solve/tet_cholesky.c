@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     factor_inputs inputs;
     fem_float4 *shape;              /* z, for the whole factor */
-    fem_float4_mat3 *whole_blocks;  /* by node: of pins and contacts, in the piece's axes */
+    fem_float4_mat3 *whole_blocks;  /* by node: of pins, contacts and slivers, in the piece's axes */
     fem_float4_mat3 *corner_blocks; /* likewise, in the axes at rest */
 
     sim_corner_space corners;
@@ -135,8 +135,7 @@ static void make_whole(tet_factor *factor, sim_flex *flex, const fem_threads *th
         add_block(
             matrix, n, n,
             fem_mat_add_scaled(fem_mat_diagonal(factor->inputs.whole_inertia *
-                                                FEM_MAX(model->masses[n],
-                                                        sim_node_floor(flex, n, SIM_MASS_FLOOR))),
+                                                model->masses[n]),
                                1, fem_mat_from_float4(&factor->whole_blocks[n])));
     for (const sim_pin *pin = flex->pins; pin < flex->pins + flex->pin_count; pin++) {
         double own = sim_stiffness_trace(model, pin->node) +
@@ -167,6 +166,11 @@ static bool update_whole(tet_factor *factor, sim_flex *flex, double inertia,
         for (size_t i = 0; i < hessian->count; i++)
             factor->whole_blocks[hessian->items[i].node] =
                 fem_float4_mat_from(hessian->items[i].coarse);
+        for (size_t n = 0; n < count; n++) {
+            float lacking = sim_node_floor(flex, n, SIM_MASS_FLOOR) - flex->model->masses[n];
+            for (int i = 0; i < 3 && lacking > 0; i++)
+                factor->whole_blocks[n].column[i][i] += (float)inertia * lacking;
+        }
     }
     if (stale || !factor->whole_made)
         make_whole(factor, flex, threads);

@@ -80,12 +80,22 @@ void *fem_pool_adopt(fem_pool *pool, void *block)
     return block;
 }
 
+static void *adopt_aligned(fem_pool *pool, void *block)
+{
+    return (char *)fem_pool_adopt(pool, block) +
+           (CACHE_LINE - (uintptr_t)block % CACHE_LINE) % CACHE_LINE;
+}
+
+/* calloc leaves big blocks untouched until they are used, which aligned_alloc and memset would not.
+ */
 void *fem_pool_alloc(fem_pool *pool, size_t count, size_t size)
 {
-    /* calloc leaves big blocks untouched until they are used, which aligned_alloc and memset
-     * would not. */
-    char *block = fem_pool_adopt(pool, fem_alloc(byte_count(count, size) + CACHE_LINE, 1));
-    return block + (CACHE_LINE - (uintptr_t)block % CACHE_LINE) % CACHE_LINE;
+    return adopt_aligned(pool, fem_alloc(byte_count(count, size) + CACHE_LINE, 1));
+}
+
+void *fem_pool_reserve(fem_pool *pool, size_t count, size_t size)
+{
+    return adopt_aligned(pool, fem_resize(NULL, byte_count(count, size) + CACHE_LINE, 1));
 }
 
 void fem_pool_free(fem_pool *pool)

@@ -51,6 +51,8 @@ typedef FEM_LIST(void *) fem_pool;
 
 /* Zeroed, and aligned to a cache line. */
 void *fem_pool_alloc(fem_pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
+/* The same, but not zeroed. */
+void *fem_pool_reserve(fem_pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Hands a block from fem_alloc() over to the pool, and returns it. */
 void *fem_pool_adopt(fem_pool *pool, void *block);
 void fem_pool_free(fem_pool *pool);

@@ -6,6 +6,7 @@
 
 #include "base/rotation.h"
 #include "model/free_rotation.h"
+#include "solve/two_level.h"
 
 static const fem_material RUBBER = {.young = 1e6, .poisson = 0.35, .density = 1000};
 
@@ -92,16 +93,17 @@ static void forces_are_the_gradient_of_the_energy(void **state)
     release(&fix);
 }
 
-static void multiply(const sim_skyline *skyline, const double *values, const double *x,
-                     double *product)
+/* x . A x, for a matrix of 3 x 3 blocks. */
+static double quadratic_form(const fem_cholesky *matrix, const fem_vec3 *x)
 {
-    for (size_t row = 0; row < 3 * skyline->size; row++)
-        for (size_t column = 3 * (size_t)skyline->rows[row / 3].first; column <= row; column++) {
-            double entry = values[sim_skyline_at(skyline, row / 3, row % 3, column)];
-            product[row] += entry * x[column];
-            if (column < row)
-                product[column] += entry * x[row];
-        }
+    double sum = 0;
+    for (size_t rank = 0; rank < matrix->node_count; rank++)
+        for (size_t b = matrix->starts[rank]; b < matrix->starts[rank + 1]; b++)
+            sum +=
+                (matrix->rows[b] == rank ? 1 : 2) *
+                fem_dot(x[matrix->order[rank]], fem_mat_apply(((const fem_mat3 *)matrix->blocks)[b],
+                                                              x[matrix->order[matrix->rows[b]]]));
+    return sum;
 }
 
 static void the_coarse_matrix_holds_the_energy_of_coarse_motion(void **state)
@@ -122,49 +124,36 @@ static void the_coarse_matrix_holds_the_energy_of_coarse_motion(void **state)
             u[n] = fem_add_scaled(u[n], weights[c],
                                   corners[coarse->clusters[coarse->node_clusters[n]].corners[c]]);
     }
-    fem_vec3 *forces = FEM_TAKE(&fix.pool, fem_vec3, coarse->size);
-    multiply(&coarse->skyline, coarse->stiffness, (double *)corners, (double *)forces);
-    double work = 0;
-    for (size_t a = 0; a < coarse->size; a++)
-        work += fem_dot(corners[a], forces[a]);
+    double work = quadratic_form(&coarse->matrix, corners);
     EXPECT_NEAR(work / 2, elastic_energy(&fix, u, true), 1e-9 * work);
     release(&fix);
 }
 
-static void a_skyline_solve_undoes_the_product(void **state)
+static void the_coarse_matrix_of_a_turned_body_is_that_at_rest_turned(void **state)
 {
     (void)state;
-    enum { SIZE = 40 };
     fem_random random = {5};
-    for (int trial = 0; trial < 10; trial++) {
-        fem_pool pool = {0};
-        sim_skyline skyline;
-        uint32_t first[SIZE];
-        for (uint32_t a = 0; a < SIZE; a++)
-            first[a] = (uint32_t)(fem_random_bits(&random) % (a + 1));
-        sim_skyline_shape(&skyline, first, SIZE, &pool);
-        double *values = FEM_TAKE(&pool, double, skyline.value_count), x[3 * SIZE],
-               product[3 * SIZE] = {0};
-        for (size_t row = 0; row < FEM_COUNT(x); row++) {
-            x[row] = fem_random_between(&random, -1, 1);
-            for (size_t column = 3 * (size_t)first[row / 3]; column <= row; column++)
-                values[sim_skyline_at(&skyline, row / 3, row % 3, column)] =
-                    column == row ? 20 : fem_random_between(&random, -1, 1);
-        }
-        multiply(&skyline, values, x, product);
-        skyline.factor = FEM_TAKE(&pool, float, skyline.value_count);
-        skyline.pivots = fem_pool_alloc(&pool, SIZE, sizeof *skyline.pivots);
-        float *vector = FEM_TAKE(&pool, float, skyline.vector_length);
-        for (size_t row = 0; row < FEM_COUNT(x); row++)
-            vector[row] = (float)product[row];
-        (trial % 2 ? sim_skyline_factor_portable : FEM_DISPATCH(sim_skyline_factor))(&skyline,
-                                                                                     values);
-        (trial % 2 ? sim_skyline_solve_portable : FEM_DISPATCH(sim_skyline_solve))(&skyline,
-                                                                                   vector);
-        for (size_t row = 0; row < FEM_COUNT(x); row++)
-            EXPECT_NEAR(vector[row], x[row], 1e-5);
-        fem_pool_free(&pool);
-    }
+    fixture fix = {0};
+    build(&fix, "neohookean", 0, &random);
+    sim_flex *flex = fix.flex;
+    const sim_coarse_space *coarse = &flex->model->coarse;
+    fem_mat3 turn = fem_rotation_from_vector(test_random_vector(&random, 1));
+    for (size_t n = 0; n < flex->model->node_count; n++)
+        flex->state.z[n] =
+            fem_float4_from(fem_mat_apply(turn, fem_from_float4(flex->model->rest[n]))) -
+            flex->model->rest[n];
+    sim_preconditioner_choose(flex);
+    sim_two_level *levels = flex->work.preconditioner->data;
+    levels->matrix = fem_cholesky_new_matrix(&coarse->matrix, &fix.pool);
+    FEM_DISPATCH(sim_two_level_rotations)(flex);
+    FEM_DISPATCH(sim_two_level_bend)(flex);
+    fem_vec3 *x = FEM_TAKE(&fix.pool, fem_vec3, coarse->size),
+             *turned = FEM_TAKE(&fix.pool, fem_vec3, coarse->size);
+    for (size_t a = 0; a < coarse->size; a++)
+        turned[a] = fem_mat_apply(turn, x[a] = test_random_vector(&random, 1));
+    double work = quadratic_form(&coarse->matrix, x);
+    EXPECT_NEAR(quadratic_form(&levels->matrix, turned), work, 1e-4 * work);
+    release(&fix);
 }
 
 static fem_mat3 inverse_moment(double x, double y, double z)
@@ -205,7 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(forces_are_the_gradient_of_the_energy),
         cmocka_unit_test(the_coarse_matrix_holds_the_energy_of_coarse_motion),
-        cmocka_unit_test(a_skyline_solve_undoes_the_product),
+        cmocka_unit_test(the_coarse_matrix_of_a_turned_body_is_that_at_rest_turned),
         cmocka_unit_test(a_symmetric_top_precesses_at_the_known_rate),
         cmocka_unit_test(a_spin_about_the_middle_axis_flips_and_keeps_its_energy),
     };

@@ -12,6 +12,12 @@
 #define SENSOR_FIELD(type, name, label) STATE_FIELD(type, sensors.name, label)
 #define VECTOR_FIELD(name, label) FEM_ARRAY(saved, label, name, FEM_F32, node_count),
 
+enum {
+    MANIFOLD_NUMBERS =
+        (sizeof(sim_kept_manifold) - offsetof(sim_kept_manifold, rotation)) / sizeof(double),
+    POINT_NUMBERS = (sizeof(sim_kept_point) - offsetof(sim_kept_point, points)) / sizeof(double),
+};
+
 /* Nodes and tets go by the body's numbers, which do not depend on how the solver arranges them. */
 typedef struct {
     sim_piece_state state;
@@ -21,6 +27,9 @@ typedef struct {
     uint64_t (*contact_keys)[2];
     fem_vec3 (*contacts)[3];
     double *impact_speeds;
+    size_t manifold_count, point_count;
+    uint64_t (*manifold_keys)[2], *point_features;
+    double (*manifolds)[MANIFOLD_NUMBERS], (*points)[POINT_NUMBERS];
     size_t reaction_count;
     uint32_t *reaction_bodies;
     fem_vec3 *reactions;
@@ -59,6 +68,10 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(saved, "memory_keys", contact_keys, FEM_U64, contact_count),
     FEM_ARRAY(saved, "memories", contacts, FEM_F64, contact_count),
     FEM_OPTIONAL(saved, "impact_speeds", impact_speeds, FEM_F64, contact_count),
+    FEM_ARRAY(saved, "manifold_keys", manifold_keys, FEM_U64, manifold_count),
+    FEM_ARRAY(saved, "manifolds", manifolds, FEM_F64, manifold_count),
+    FEM_ARRAY(saved, "point_features", point_features, FEM_U64, point_count),
+    FEM_ARRAY(saved, "points", points, FEM_F64, point_count),
     FEM_ARRAY(saved, "reaction_bodies", reaction_bodies, FEM_U32, reaction_count),
     FEM_ARRAY(saved, "reactions", reactions, FEM_F64, reaction_count),
     FEM_ARRAY(saved, "support_nodes", support_nodes, FEM_U32, support_count),
@@ -108,6 +121,50 @@ static void pack_supports(saved *record, const sim_piece *piece, fem_pool *pool)
         memcpy(record->supports[i], (fem_vec3[]){own->rest, own->point, own->impulse, own->moment},
                sizeof record->supports[i]);
     }
+}
+
+static void pack_manifolds(saved *record, const sim_kept_manifolds *kept, fem_pool *pool)
+{
+    record->manifold_count = kept->manifolds.count;
+    record->manifold_keys =
+        fem_pool_alloc(pool, record->manifold_count, sizeof *record->manifold_keys);
+    record->manifolds = fem_pool_alloc(pool, record->manifold_count, sizeof *record->manifolds);
+    for (size_t m = 0; m < record->manifold_count; m++) {
+        const char *bytes = (const char *)&kept->manifolds.items[m];
+        memcpy(record->manifold_keys[m], bytes, sizeof *record->manifold_keys);
+        memcpy(record->manifolds[m], bytes + sizeof *record->manifold_keys,
+               sizeof *record->manifolds);
+    }
+    record->point_count = kept->points.count;
+    record->point_features = FEM_TAKE(pool, uint64_t, record->point_count);
+    record->points = fem_pool_alloc(pool, record->point_count, sizeof *record->points);
+    for (size_t p = 0; p < record->point_count; p++) {
+        const sim_kept_point *point = &kept->points.items[p];
+        record->point_features[p] = point->feature;
+        memcpy(record->points[p], (const char *)point + sizeof point->feature,
+               sizeof *record->points);
+    }
+}
+
+static fem_status unpack_manifolds(sim_kept_manifolds *kept, const saved *record, fem_error *err)
+{
+    size_t total = 0;
+    for (size_t m = 0; m < record->manifold_count; m++)
+        total += FEM_MIN(record->manifold_keys[m][1], record->point_count + 1);
+    FEM_TRY(fem_check_count("points of manifolds", record->point_count, total, err));
+    for (size_t m = 0; m < record->manifold_count; m++) {
+        sim_kept_manifold manifold = {record->manifold_keys[m][0],
+                                      .count = record->manifold_keys[m][1]};
+        memcpy((char *)&manifold + sizeof *record->manifold_keys, record->manifolds[m],
+               sizeof *record->manifolds);
+        FEM_PUSH(kept->manifolds, manifold);
+    }
+    for (size_t p = 0; p < record->point_count; p++) {
+        sim_kept_point point = {.feature = record->point_features[p]};
+        memcpy((char *)&point + sizeof point.feature, record->points[p], sizeof *record->points);
+        FEM_PUSH(kept->points, point);
+    }
+    return FEM_OK;
 }
 
 /* The blocks of "kept": the forces of the wind on a shell, and then a preconditioner's caches. */
@@ -203,6 +260,7 @@ fem_status fem_piece_save(const sim_piece *piece, fem_writer *writer, fem_error 
 
     pack_contacts(&record, piece, &pool);
     pack_supports(&record, piece, &pool);
+    pack_manifolds(&record, &piece->manifolds, &pool);
     if (sim_piece_flex(piece))
         pack_flex(&record, sim_piece_flex(piece), &pool);
     fem_record_encode(&chunk, &LAYOUT, &record);
@@ -311,6 +369,7 @@ static fem_status unpack(sim_piece *piece, const sim_world *world, const saved *
     sim_boundary_apply(piece, piece->body->state.grip_time);
     piece->state = record->state;
     unpack_contacts(piece, record);
+    FEM_TRY(unpack_manifolds(&piece->manifolds, record, err));
     if (!piece->flex)
         return FEM_OK;
     sim_pins_orient(piece);

@@ -1,6 +1,7 @@
 /* The collision pipeline: load the deforming shapes, broad phase, refit, narrow phase. */
 #include "base/map.h"
 #include "collide/broad_phase.h"
+#include "collide/kept_manifolds.h"
 #include "collide/thin.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ enum { LARGE_SURFACE = 2000 };
 typedef struct {
     _Alignas(64) sim_pair_workspace work;
     sim_contact_points contacts;
+    sim_new_manifolds fresh;
     size_t first, end; /* its range of pairs */
 } task;
 
@@ -43,6 +45,8 @@ void sim_collision_free(sim_collision *collision)
     for (size_t i = 0; i < MAX_TASKS; i++) {
         sim_pair_workspace_free(&collision->tasks[i].work);
         fem_free(collision->tasks[i].contacts.items);
+        sim_kept_manifolds_free(&collision->tasks[i].fresh.found);
+        fem_free(collision->tasks[i].fresh.shapes.items);
     }
     fem_pool_free(&collision->pool);
     sim_broad_phase_free(&collision->broad);
@@ -104,16 +108,20 @@ static void test_solids(sim_pair *pair)
     }
 }
 
-static void test_pair(sim_collision *collision, uint64_t key, sim_pair_workspace *work,
+static void test_pair(sim_collision *collision, uint64_t key, task *own,
                       sim_contact_points *contacts, const fem_threads *threads)
 {
     sim_shape *shapes = collision->shapes;
     uint32_t low = (uint32_t)(key >> 32), high = (uint32_t)key;
     bool in_order = TESTS[shapes[low].kind][shapes[high].kind] != NULL;
     sim_pair pair;
-    pair.work = work;
+    sim_pair_workspace *work = pair.work = &own->work;
     pair.threads = threads;
     sim_pair_start(&pair, shapes, in_order ? low : high, in_order ? high : low, collision->step);
+    bool rests = sim_pair_rests(&pair);
+    if (rests && sim_manifold_reuse(&pair, contacts))
+        return;
+    size_t first = contacts->count;
     work->candidates.count = 0;
     if (!pair.thin)
         test_solids(&pair);
@@ -121,10 +129,12 @@ static void test_pair(sim_collision *collision, uint64_t key, sim_pair_workspace
         sim_collide_sphere_thin(&pair);
     else
         sim_collide_thin(&pair);
-    if (work->candidates.count == 0)
-        return;
-    sim_pair_correct_for_arcs(&pair);
-    sim_manifold_reduce(&pair, contacts);
+    if (work->candidates.count > 0) {
+        sim_pair_correct_for_arcs(&pair);
+        sim_manifold_reduce(&pair, contacts);
+    }
+    if (rests)
+        sim_manifold_note(&own->fresh, &pair, contacts->items + first, contacts->count - first);
 }
 
 static bool is_large(const sim_collision *collision, uint64_t key)
@@ -139,9 +149,10 @@ static void run_task(void *context, size_t index)
     sim_collision *collision = context;
     task *own = &collision->tasks[index];
     own->contacts.count = 0;
+    FEM_RESERVE(own->contacts, 1);
     for (size_t i = own->first; i < own->end; i++)
         if (!is_large(collision, collision->broad.pairs.items[i]))
-            test_pair(collision, collision->broad.pairs.items[i], &own->work, &own->contacts, NULL);
+            test_pair(collision, collision->broad.pairs.items[i], own, &own->contacts, NULL);
 }
 
 /* A pair's contacts do not depend on its task, so the ranges may depend on the thread count. */
@@ -157,6 +168,7 @@ static void test_small_pairs(sim_collision *collision, sim_contact_points *conta
     fem_parallel_for(threads, count, run_task, collision);
     for (size_t i = 0; i < count; i++) {
         const sim_contact_points *part = &collision->tasks[i].contacts;
+        sim_manifolds_keep(&collision->tasks[i].fresh, collision->shapes);
         if (part->count == 0)
             continue;
         FEM_RESERVE(*contacts, contacts->count + part->count);
@@ -205,6 +217,7 @@ void sim_collision_find_new(sim_collision *collision, sim_contact_points *contac
     collision->step = step;
     collision->threads = threads;
     contacts->count = 0;
+    FEM_RESERVE(*contacts, 1);
     collision->deforming.count = 0;
     for (uint32_t i = 0; i < shape_count; i++)
         if (shapes[i].vertices)
@@ -217,7 +230,8 @@ void sim_collision_find_new(sim_collision *collision, sim_contact_points *contac
     test_small_pairs(collision, contacts);
     for (size_t i = 0; i < collision->broad.pairs.count; i++)
         if (is_large(collision, collision->broad.pairs.items[i]))
-            test_pair(collision, collision->broad.pairs.items[i], &collision->tasks[0].work,
-                      contacts, threads);
+            test_pair(collision, collision->broad.pairs.items[i], collision->tasks, contacts,
+                      threads);
+    sim_manifolds_keep(&collision->tasks->fresh, shapes);
     sim_drop_hidden_contacts(contacts, shapes);
 }

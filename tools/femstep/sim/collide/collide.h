@@ -57,6 +57,29 @@ typedef enum {
     SIM_SHAPE_MESH,
 } sim_shape_kind;
 
+/* See collide/kept_manifolds.h. Points are in the frames of the pair's sides, and the rest is in
+ * that of the other shape. */
+typedef struct {
+    uint64_t feature;
+    fem_vec3 points[2], normal;
+    double offset; /* of the gap, from the distance of the points along the normal [m] */
+} sim_kept_point;
+
+typedef struct {
+    uint64_t other, count; /* a shape's id, and the number of points */
+    fem_mat3 rotation;
+    fem_vec3 origin;
+    double signature[3]; /* tells whether the shapes, their order and the margin are the same */
+} sim_kept_manifold;
+
+/* Starts as {0}. */
+typedef struct {
+    FEM_LIST(sim_kept_manifold) manifolds;
+    FEM_LIST(sim_kept_point) points;
+} sim_kept_manifolds;
+
+void sim_kept_manifolds_free(sim_kept_manifolds *kept);
+
 /* A point p of a shape is at origin + rotation p, and moves with
  * velocity + spin x (rotation p) + rotation (its own velocity). */
 typedef struct {
@@ -68,6 +91,10 @@ typedef struct {
 
     /* NULL for a rigid shape, which uses its collider's own vertices. */
     const fem_vec3 *vertices, *vertex_velocities;
+
+    /* Those of a rigid box or mesh, which the search reads and renews; or NULL. */
+    sim_kept_manifolds *manifolds;
+    uint64_t id; /* by which the others know it */
 
     bool is_obstacle;    /* rigid, and nothing pushes it */
     bool passive;        /* fixed or asleep: two passive shapes are not tested */

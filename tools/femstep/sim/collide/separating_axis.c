@@ -161,9 +161,12 @@ bool sim_find_separating_axis(sim_mesh_query *q, sim_separation *axis)
 {
     sim_pair_workspace *work = q->pair->work;
     float max[2];
-    /* The axis of the previous slice usually still separates the meshes. */
-    if (fem_dot(work->cached_axis, work->cached_axis) > 0 &&
-        !project_on_axis(q, work->cached_axis, axis, max))
+    /* The axis of the previous slice usually still separates the meshes, and the line between their
+     * centroids often does. */
+    if (fem_dot(work->cached_axis, work->cached_axis) == 0)
+        work->cached_axis =
+            fem_unit(fem_sub(q->other->centroid, sim_pose_apply(&q->poses[0], q->own->centroid)));
+    if (!project_on_axis(q, work->cached_axis, axis, max))
         return false;
     search s = search_from_centroids(q);
     work->cached_axis = s.best;

@@ -8,21 +8,27 @@ enum { MAX_LINEAR_SEARCH = 64 };
 /* In looking for the nearest contact, a gap counts this many times its length. */
 static const double GAP_WEIGHT = 10;
 
-void sim_side_add(sim_side *side, const sim_node_weights *point, float share)
+void sim_contacts_free(sim_contacts *contacts)
+{
+    fem_free(contacts->items);
+    fem_pool_free(&contacts->nodes);
+}
+
+void sim_side_add(sim_side *side, sim_side_node room[SIM_SIDE_NODES], const sim_node_weights *point,
+                  float share)
 {
     const float negligible = 1e-6F; /* as at the far corners of a tet, for a point on a node */
-    for (uint32_t i = 0; i < point->count; i++) {
+    side->nodes = room;
+    for (uint32_t i = 0; i < point->count && share != 0; i++) {
         float weight = share * point->weights[i];
         if (fabsf(weight) < negligible)
             continue;
-        uint32_t at = 0;
-        while (at < side->node_count && side->nodes[at] != point->nodes[i])
+        size_t at = 0;
+        while (at < side->node_count && room[at].node != point->nodes[i])
             at++;
-        if (at == side->node_count) {
-            side->nodes[side->node_count] = point->nodes[i];
-            side->weights[side->node_count++] = 0;
-        }
-        side->weights[at] += weight;
+        if (at == side->node_count)
+            room[side->node_count++] = (sim_side_node){.node = point->nodes[i]};
+        room[at].weight += weight;
     }
 }
 
@@ -33,7 +39,7 @@ fem_vec3 sim_side_velocity(const sim_side *side)
     const sim_piece_state *state = &side->piece->state;
     fem_float4 own = {0};
     for (size_t i = 0; i < side->node_count; i++)
-        own += side->weights[i] * side->piece->flex->state.d[side->nodes[i]];
+        own += side->nodes[i].weight * side->piece->flex->state.d[side->nodes[i].node];
     return fem_add(sim_frame_velocity(state, side->arm),
                    fem_mat_apply(state->rotation, fem_from_float4(own)));
 }
@@ -53,6 +59,17 @@ double sim_contact_tolerance(const sim_contact *contact)
             tolerance = fem_min(tolerance, side->piece->tolerance);
     return (contact->sides[0].node_count + contact->sides[1].node_count > 0 ? 1 : SIM_RIGID_SHARE) *
            (tolerance);
+}
+
+double sim_contact_deep(const sim_contact *contact)
+{
+    double tolerance = sim_contact_tolerance(contact);
+    for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
+        if (!sim_side_moves(side) || contact->max_force > 0 ||
+            (side->piece->flex && sim_body_is_shell(side->piece->body)))
+            return SIM_DEEP * tolerance;
+    return SIM_MOVING_DEPTH / SIM_DEPTH_SHARE *
+           fem_min(contact->sides[0].piece->tolerance, contact->sides[1].piece->tolerance);
 }
 
 static int compare(const void *left, const void *right)

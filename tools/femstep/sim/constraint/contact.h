@@ -7,11 +7,15 @@
 enum { SIM_SIDE_NODES = 3 * FEM_TET_NODES }; /* three vertices, each in a tet */
 
 typedef struct {
+    uint32_t node;
+    float weight;
+} sim_side_node;
+
+typedef struct {
     sim_piece *piece; /* NULL for the floor, or a point of the world */
     fem_vec3 arm;     /* from the piece's centre, in world axes [m] */
-    uint32_t node_count;
-    uint32_t nodes[SIM_SIDE_NODES];
-    float weights[SIM_SIDE_NODES];
+    size_t node_count;
+    const sim_side_node *nodes;
 } sim_side;
 
 /* Side 0 gets the impulse and side 1 its opposite. Vectors are in the contact's own axes. */
@@ -37,13 +41,21 @@ typedef struct sim_contact {
     uint64_t feature;
 } sim_contact;
 
-typedef FEM_LIST(sim_contact) sim_contacts;
+/* A list, with the memory of its sides' nodes. */
+typedef struct {
+    sim_contact *items;
+    size_t count, capacity;
+    fem_pool nodes;
+} sim_contacts;
+
+void sim_contacts_free(sim_contacts *contacts);
 
 /* Joints are numbered down from the highest feature. */
 #define SIM_FIRST_JOINT_FEATURE (UINT64_MAX - UINT32_MAX)
 
-/* Adds `share` of a point. */
-void sim_side_add(sim_side *side, const sim_node_weights *point, float share);
+/* Adds `share` of a point to the side's nodes, which are kept in `room`. */
+void sim_side_add(sim_side *side, sim_side_node room[SIM_SIDE_NODES], const sim_node_weights *point,
+                  float share);
 
 static inline bool sim_side_moves(const sim_side *side)
 {
@@ -63,6 +75,9 @@ fem_vec3 sim_side_velocity(const sim_side *side);
 
 /* The depth that cannot be seen [m]. */
 double sim_contact_tolerance(const sim_contact *contact);
+
+/* The depth at which a step is taken again [m]. */
+double sim_contact_deep(const sim_contact *contact);
 
 /* The velocity of side 0's point from side 1's between steps, in the contact's axes. */
 fem_vec3 sim_contact_velocity(const sim_contact *contact);

@@ -63,7 +63,7 @@ static double margin_of(const sim_contact_generator *generator, const sim_piece 
            fem_min(acceleration * generator->step * generator->step / 2, piece->bounding_radius);
 }
 
-static sim_shape shape_of(sim_contact_generator *generator, const sim_piece *piece)
+static sim_shape shape_of(sim_contact_generator *generator, sim_piece *piece)
 {
     static const sim_shape_kind kinds[] = {[FEM_RIGID_MESH] = SIM_SHAPE_MESH,
                                            [FEM_RIGID_SPHERE] = SIM_SHAPE_SPHERE,
@@ -97,6 +97,9 @@ static sim_shape shape_of(sim_contact_generator *generator, const sim_piece *pie
                              !(piece->body->animation && piece->body->animation->all_tight);
         shape.wave_speed = sim_piece_wave_speed(piece);
     }
+    if (generator->keeps_manifolds && !shape.vertices && shape.kind != SIM_SHAPE_SPHERE)
+        shape.manifolds = &piece->manifolds;
+    shape.id = piece->id;
     return shape;
 }
 
@@ -234,6 +237,7 @@ static bool set_actual_velocities(const sim_contact_generator *generator, sim_sh
         const sim_piece *piece = generator->pieces[s];
         shapes[s].passive = true;
         shapes[s].self_collide = false;
+        shapes[s].manifolds = NULL;
         if (!is_awake(piece) || piece->motion_type != SIM_DYNAMIC)
             continue;
         fem_vec3 origin = fem_add(piece->state.centre, offset_of(piece));
@@ -275,9 +279,9 @@ bool sim_generator_find_missed(sim_contact_generator *generator)
     return generator->points.count > known_count;
 }
 
-/* Returns the side's velocity if that is prescribed. */
+/* Returns the side's velocity if that is prescribed. Its nodes are taken from `room`. */
 static fem_vec3 fill_side(sim_side *side, const sim_contact_generator *generator,
-                          const sim_point_side *point_side)
+                          const sim_point_side *point_side, sim_side_node **room)
 {
     const sim_shape *shape = &generator->shapes[point_side->shape];
     const sim_piece *piece = side->piece = generator->pieces[point_side->shape];
@@ -286,12 +290,13 @@ static fem_vec3 fill_side(sim_side *side, const sim_contact_generator *generator
     fem_vec3 velocity = fem_add(shape->velocity, fem_cross(shape->spin, side->arm));
     for (int i = 0; i < 3 && shape->vertices; i++)
         if (sim_side_moves(side))
-            sim_side_add(side, &piece->bindings[point_side->vertices[i]].at,
+            sim_side_add(side, *room, &piece->bindings[point_side->vertices[i]].at,
                          point_side->weights[i]);
         else
             velocity = fem_add_scaled(
                 velocity, point_side->weights[i],
                 fem_mat_apply(shape->rotation, shape->vertex_velocities[point_side->vertices[i]]));
+    *room += side->node_count;
     return sim_side_moves(side) ? fem_vec(0, 0, 0) : velocity;
 }
 
@@ -319,7 +324,7 @@ static bool may_overlap(const sim_contact *contact)
         fabric |= sim_body_is_fabric(body);
         for (size_t i = 0; i < side->node_count && body->joined_nodes && sim_body_is_fabric(body);
              i++)
-            if (body->joined_nodes[sim_node_origin(side->piece, side->nodes[i])])
+            if (body->joined_nodes[sim_node_origin(side->piece, side->nodes[i].node)])
                 return true;
     }
     return !fabric;
@@ -331,7 +336,7 @@ static bool can_yield(const sim_side *side)
     bool free = sim_side_moves(side) && !side->piece->body->animation;
     for (size_t i = 0; i < side->node_count && !free; i++)
         free = !sim_node_follows_tightly(side->piece->body,
-                                         sim_node_origin(side->piece, side->nodes[i]));
+                                         sim_node_origin(side->piece, side->nodes[i].node));
     return free;
 }
 
@@ -354,7 +359,7 @@ static bool bridge_gap(sim_contact *contact, const sim_contact_point *point)
 }
 
 static void fill_contact(sim_contact *contact, const sim_contact_generator *generator,
-                         const sim_contact_point *point)
+                         const sim_contact_point *point, sim_side_node **room)
 {
     fem_vec3 tangent = fem_perpendicular(point->normal);
     *contact = (sim_contact){
@@ -365,8 +370,9 @@ static void fill_contact(sim_contact *contact, const sim_contact_generator *gene
         .feature = point->feature};
     fem_vec3 prescribed = {0};
     for (int s = 0; s < 2; s++) {
-        prescribed = fem_add_scaled(prescribed, s ? -1 : 1,
-                                    fill_side(&contact->sides[s], generator, &point->sides[s]));
+        prescribed =
+            fem_add_scaled(prescribed, s ? -1 : 1,
+                           fill_side(&contact->sides[s], generator, &point->sides[s], room));
         const sim_piece *piece = contact->sides[s].piece;
         const fem_placement *place = piece ? &piece->body->placement : NULL;
         contact->friction *= place ? place->friction : generator->settings->floor_friction;
@@ -408,14 +414,34 @@ static void add_joints(const sim_contact_generator *generator, sim_contacts *con
 typedef struct {
     const sim_contact_generator *generator;
     sim_contact *contacts; /* by contact point */
+    sim_side_node **rooms; /* by task */
 } fill_job;
 
 static void fill_task(void *context, size_t index)
 {
     const fill_job *job = context;
+    sim_side_node *room = job->rooms[index];
     size_t end = FEM_MIN((index + 1) * POINTS_PER_TASK, job->generator->points.count);
     for (size_t t = index * POINTS_PER_TASK; t < end; t++)
-        fill_contact(&job->contacts[t], job->generator, &job->generator->points.items[t]);
+        fill_contact(&job->contacts[t], job->generator, &job->generator->points.items[t], &room);
+}
+
+static sim_side_node **reserve_nodes(const sim_contact_generator *generator, fem_pool *pool)
+{
+    size_t count = generator->points.count, tasks = sim_ceil_div(count, POINTS_PER_TASK);
+    sim_side_node **rooms = FEM_TAKE(pool, sim_side_node *, tasks);
+    for (size_t task = 0, t = 0; task < tasks; task++) {
+        size_t most = 1;
+        for (; t < FEM_MIN((task + 1) * POINTS_PER_TASK, count); t++)
+            for (int s = 0; s < 2; s++) {
+                const sim_piece *piece =
+                    generator->pieces[generator->points.items[t].sides[s].shape];
+                if (piece && piece->flex)
+                    most += piece->flex->model->edges ? SIM_SIDE_NODES : 3 * 4;
+            }
+        rooms[task] = fem_pool_adopt(pool, fem_resize(NULL, most, sizeof(sim_side_node)));
+    }
+    return rooms;
 }
 
 void sim_generator_contacts(sim_contact_generator *generator, sim_contacts *contacts)
@@ -424,17 +450,19 @@ void sim_generator_contacts(sim_contact_generator *generator, sim_contacts *cont
     size_t count = generator->points.count;
     contacts->count = 0;
     FEM_RESERVE(*contacts, count);
+    fem_pool_free(&contacts->nodes);
+    sim_side_node **rooms = reserve_nodes(generator, &contacts->nodes);
     /* The penalty floor may make two contacts of one, so then they are filled serially. */
     bool parallel = !settings->penalty.on, joined = false;
     if (parallel)
         fem_parallel_for(generator->threads, sim_ceil_div(count, POINTS_PER_TASK), fill_task,
-                         &(fill_job){generator, contacts->items});
+                         &(fill_job){generator, contacts->items, rooms});
     for (size_t t = 0; t < count; t++) {
         const sim_contact_point *point = &generator->points.items[t];
         FEM_RESERVE(*contacts, contacts->count + 1);
         sim_contact *contact = &contacts->items[contacts->count];
         if (!parallel)
-            fill_contact(contact, generator, point);
+            fill_contact(contact, generator, point, &rooms[t / POINTS_PER_TASK]);
         else if (contacts->count < t)
             *contact = contacts->items[t];
         if (t == 0 || sim_point_pair(point) != sim_point_pair(point - 1))

@@ -20,7 +20,8 @@ typedef struct {
     const fem_threads *threads;
     sim_stats *stats;
     double step;
-    double elapsed; /* since the motion of kinematic pieces was set [s] */
+    bool keeps_manifolds; /* only the search of the whole world may */
+    double elapsed;       /* since the motion of kinematic pieces was set [s] */
 
     size_t shape_count;
     sim_shape *shapes;

@@ -91,15 +91,16 @@ static void add_side(sim_island_solver *solver, size_t c, int s)
     const sim_contact *contact = &solver->constraints->contacts[c];
     const sim_row_cache *cache = &solver->constraints->caches[c];
     const sim_side *side = &contact->sides[s], *other = &contact->sides[1 - s];
-    fem_mat3 shape = unit_stiffness(fem_from_float4(cache->to_piece[s].column[0]),
-                                    cache->hessian_status == SIM_STICKING, contact->friction);
+    fem_mat3 shape =
+        unit_stiffness(fem_from_float4(solver->constraints->turns[c].to_piece[s].column[0]),
+                       cache->hessian_status == SIM_STICKING, contact->friction);
     /* A rigid partner adds its inverse mass to the compliance. */
     double compliance = solver->constraints->rows[c].compliance +
                         (other->node_count ? 0 : cache->inverse_mass[1 - s]);
     double stiffness = side->piece->flex->work.rate / (solver->stage.length * compliance);
     for (size_t i = 0; i < side->node_count; i++)
-        add_node(&solver->bodies[side->piece->solver_index], side->nodes[i], side->weights[i],
-                 &shape, stiffness, other->node_count > 0);
+        add_node(&solver->bodies[side->piece->solver_index], side->nodes[i].node,
+                 side->nodes[i].weight, &shape, stiffness, other->node_count > 0);
 }
 
 static void add_batch(const sim_island_solver *solver, sim_decoupled_batch *batch)

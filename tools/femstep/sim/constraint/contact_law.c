@@ -25,9 +25,9 @@ static double node_compliance(const sim_island_solver *solver, const sim_side *s
     const sim_flex *flex = side->piece->flex;
     double sum = 0;
     for (size_t i = 0; i < side->node_count; i++) {
-        double stiffness =
-            node_stiffness(side->piece, side->nodes[i]) + sim_inertia_term(flex, side->nodes[i]);
-        sum += side->weights[i] * side->weights[i] / stiffness;
+        double stiffness = node_stiffness(side->piece, side->nodes[i].node) +
+                           sim_inertia_term(flex, side->nodes[i].node);
+        sum += side->nodes[i].weight * side->nodes[i].weight / stiffness;
     }
     return sum * flex->work.rate / solver->stage.length;
 }
@@ -38,9 +38,9 @@ static double bearing_impulse(const sim_island_solver *solver, const sim_side *s
     const sim_flex_model *model = side->piece->flex->model;
     double sum = 0;
     for (size_t i = 0; i < side->node_count; i++)
-        sum += sim_stiffness_trace(model, side->nodes[i]) / 3 * side->piece->edge_length *
+        sum += sim_stiffness_trace(model, side->nodes[i].node) / 3 * side->piece->edge_length *
                    solver->stage.at +
-               model->masses[side->nodes[i]] * solver->constraints->top_speed;
+               model->masses[side->nodes[i].node] * solver->constraints->top_speed;
     return sum;
 }
 
@@ -84,12 +84,47 @@ static void limit_friction(sim_contact_solver *constraints, const sim_contact_pa
         constraints->rows[c].friction = (float)(share * constraints->contacts[c].friction);
 }
 
+/* That of the stronger side, which is 0 unless it is a brittle fragment [N]. */
+static double crushing_force(const sim_contact *contact)
+{
+    double force = 0;
+    for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
+        force = fem_max(force, side->piece ? side->piece->crushing_force : 0);
+    return force;
+}
+
+/* Of two contacts that pinch something, the one with the firmer ground holds: the floor before a
+ * fixed obstacle, and that before a moving one. */
+static double crush_factor(const sim_contact_solver *constraints, const sim_contact *contact)
+{
+    bool on_flex = contact->sides[0].node_count + contact->sides[1].node_count > 0;
+    const sim_side *other = &contact->sides[!sim_contact_owner(contact)];
+    if (!other->piece)
+        return HUGE_VAL;
+    double factor = SIM_CRUSH_FACTOR * (constraints->driven ? 1 : SIM_WEDGE_FACTOR);
+    if (sim_side_moves(other))
+        return factor;
+    if (!sim_side_is_driven(other))
+        return factor * SIM_CRUSH_FACTOR;
+    return on_flex ? factor : SIM_PRESS_FACTOR;
+}
+
+static bool is_on_fabric(const sim_contact *contact)
+{
+    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    return (a && sim_body_is_fabric(a->body)) || (b && sim_body_is_fabric(b->body));
+}
+
 void sim_pairs_set_load(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
     for (size_t p = 0; p < constraints->pair_count; p++) {
         sim_contact_pair *pair = &constraints->pairs[p];
-        bool is_joint = constraints->contacts[pair->first].max_force > 0;
+        const sim_contact *first = &constraints->contacts[pair->first];
+        bool is_joint = pair->is_joint;
+        pair->on_fabric = is_on_fabric(first);
+        pair->crush_factor = crush_factor(constraints, first);
+        pair->crushing_force = crushing_force(first);
         pair->force = 0;
         for (size_t c = pair->first; c < pair->end; c++)
             pair->force +=
@@ -101,12 +136,6 @@ void sim_pairs_set_load(sim_island_solver *solver)
     }
 }
 
-static bool is_on_fabric(const sim_contact *contact)
-{
-    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
-    return (a && sim_body_is_fabric(a->body)) || (b && sim_body_is_fabric(b->body));
-}
-
 /* The compliance at which an impulse presses a contact's spring as far as it may go [1/kg]. */
 static double max_compliance(const sim_island_solver *solver, size_t c, fem_float4 impulse)
 {
@@ -115,7 +144,7 @@ static double max_compliance(const sim_island_solver *solver, size_t c, fem_floa
     double tolerance = constraints->pairs[constraints->caches[c].pair].tolerance;
     double room = fem_clamp(SIM_MOTION_GIVE * constraints->approach * solver->settings->step_length,
                             SIM_SPRING_ROOM * tolerance, SIM_BLOW_ROOM * tolerance);
-    if (is_on_fabric(&constraints->contacts[c]))
+    if (constraints->pairs[constraints->caches[c].pair].on_fabric)
         room = SIM_FABRIC_ROOM * tolerance;
     else if (constraints->driven) /* its depth is then missing from the bodies' own deformation */
         room = fem_min(room, constraints->pairs[constraints->caches[c].pair].give);
@@ -138,8 +167,9 @@ void sim_row_set_masses(sim_row *row, const sim_row_cache *cache)
 {
     const fem_float4 *w = cache->delassus.column;
     float along = w[0][0] + row->compliance;
-    float across =
-        (w[1][1] + w[2][2]) / 2 + hypotf((w[1][1] - w[2][2]) / 2, w[1][2]) + row->compliance;
+    double skew = (w[1][1] - w[2][2]) / 2;
+    float across = (w[1][1] + w[2][2]) / 2 + (float)sqrt(skew * skew + (double)w[1][2] * w[1][2]) +
+                   row->compliance;
     if (row->limit > 0)
         along = across = w[0][0] + w[1][1] + w[2][2] + row->compliance;
     /* A pin may hold a rigid body along the normal; nothing can then be done for this contact. */
@@ -259,31 +289,6 @@ static void set_spring(sim_island_solver *solver, size_t c, double of_nodes)
         max_compliance(solver, c, constraints->rows[c].impulse), stiffest, softest);
 }
 
-/* That of the stronger side, which is 0 unless it is a brittle fragment [N]. */
-static double crushing_force(const sim_contact *contact)
-{
-    double force = 0;
-    for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
-        force = fem_max(force, side->piece ? side->piece->crushing_force : 0);
-    return force;
-}
-
-/* Of two contacts that pinch something, the one with the firmer ground holds: the floor before a
- * fixed obstacle, and that before a moving one. */
-static double crush_factor(const sim_contact_solver *constraints, const sim_contact *contact,
-                           bool on_flex)
-{
-    const sim_side *other = &contact->sides[!sim_contact_owner(contact)];
-    if (!other->piece)
-        return HUGE_VAL;
-    double factor = SIM_CRUSH_FACTOR * (constraints->driven ? 1 : SIM_WEDGE_FACTOR);
-    if (sim_side_moves(other))
-        return factor;
-    if (!sim_side_is_driven(other))
-        return factor * SIM_CRUSH_FACTOR;
-    return on_flex ? factor : SIM_PRESS_FACTOR;
-}
-
 /* The overlap that is not pushed out [m]. A solve without momentum need not keep what a load has
  * pressed in, and an explicit one cannot bound it. */
 static double kept_depth(const sim_island_solver *solver, const sim_contact_pair *pair,
@@ -318,8 +323,7 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
      * carries only what would stop the island in two steps, and bear its weight. */
     double most = constraints->recovery_force +
                   constraints->heaviest * constraints->approach / (2 * solver->step);
-    if (is_on_fabric(contact) && contact->max_force == 0 && !constraints->driven &&
-        pair->force > most)
+    if (pair->on_fabric && contact->max_force == 0 && !constraints->driven && pair->force > most)
         row->multiplier *= (float)(most / pair->force);
     row->impulse = row->multiplier;
     if (compliance > 0)
@@ -327,8 +331,8 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
     /* It grows through the step, so that a contact that gives way still presses at the end. */
     if (compliance == 0)
         bearing = constraints->max_impulse +
-                  (constraints->max_force + crushing_force(contact)) * solver->stage.at;
-    row->max_normal = (float)(crush_factor(constraints, contact, compliance > 0) * bearing);
+                  (constraints->max_force + pair->crushing_force) * solver->stage.at;
+    row->max_normal = (float)(pair->crush_factor * bearing);
     row->limit =
         contact->one_sided ? 0 : (float)fem_min(contact->max_force * solver->stage.at, 1e30);
 
@@ -339,5 +343,7 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
     cache->allowed_speed = (float)(room / time);
     if (contact->stiffness > 0)
         sim_penalty_prepare(solver, c);
+    if (solver->flexible.count == 0 && (solver->first || cache->turning))
+        sim_row_set_masses(row, cache);
     sim_row_read_flexes(solver, c);
 }

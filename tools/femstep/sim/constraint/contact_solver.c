@@ -1,6 +1,7 @@
 #include "constraint/contact_solver.h"
 
 #include "constraint/impact.h"
+#include "constraint/row_batches.h"
 #include "constraint/rows.h"
 #include "constraint/sweeps.h"
 #include "model/supports.h"
@@ -11,12 +12,18 @@
  * prescribed by a depth must be right at once. */
 enum { USUAL_UPDATES = 2, PRESSED_UPDATES = 5 };
 
-/* Aligned as a pool's memory is, but not cleared: the threads that use it do that. */
-static void *take_uncleared(fem_pool *pool, size_t count, size_t size)
+static void make_responses(sim_island_solver *solver)
 {
-    const size_t line = 64;
-    char *block = fem_pool_adopt(pool, fem_resize(NULL, count + 1, FEM_MAX(size, line)));
-    return block + (line - (uintptr_t)block % line) % line;
+    sim_contact_solver *constraints = solver->constraints;
+    constraints->responses = FEM_TAKE(&constraints->pool, sim_response, solver->body_count + 1);
+    constraints->twists = FEM_TAKE(&constraints->pool, sim_spatial, solver->body_count + 1);
+    for (size_t m = 0; m < solver->body_count; m++) {
+        const sim_solver_body *solver_body = &solver->bodies[m];
+        sim_response *response = &constraints->responses[m + 1];
+        response->inverse_mass =
+            fem_float4_from(sim_piece_velocity_change(solver_body->piece, fem_vec(1, 1, 1)));
+        response->inverse_inertia = fem_float4_mat_from(solver_body->inverse_inertia);
+    }
 }
 
 static void start_row(sim_island_solver *solver, size_t c)
@@ -40,6 +47,7 @@ static void find_pairs(sim_island_solver *solver)
         while (end < constraints->count && sim_same_pair(&contacts[first], &contacts[end]))
             constraints->caches[end++].pair = (uint32_t)pairs.count;
         sim_contact_pair pair = {first, end, .tolerance = sim_contact_tolerance(&contacts[first]),
+                                 .is_joint = contacts[first].max_force > 0,
                                  .followed = sim_impact_is_followed(solver, &contacts[first])};
         solver->stats->warm_starts_moved += sim_contacts_warm_start(
             constraints->warm_forces + first, &pair.impact_speed, contacts + first, end - first);
@@ -68,15 +76,15 @@ static void measure_island(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
     double mass = 0, force = 0, speed = SIM_RECOVERY_SPEED;
-    for (size_t p = 0; p < constraints->pair_count; p++)
-        constraints->motion =
-            fem_max(constraints->motion,
-                    relative_speed(&constraints->contacts[constraints->pairs[p].first]));
+    for (size_t p = 0; p < constraints->pair_count; p++) {
+        const sim_contact *first = &constraints->contacts[constraints->pairs[p].first];
+        constraints->motion = fem_max(constraints->motion, relative_speed(first));
+        constraints->driven |=
+            sim_side_is_driven(&first->sides[0]) || sim_side_is_driven(&first->sides[1]);
+    }
     for (size_t c = 0; c < constraints->count; c++) {
         constraints->approach = fem_max(constraints->approach, -constraints->caches[c].approach);
-        for (const sim_side *side = constraints->contacts[c].sides;
-             side < constraints->contacts[c].sides + 2; side++)
-            constraints->driven |= sim_side_is_driven(side);
+        constraints->turning |= constraints->caches[c].turning;
     }
 
     constraints->motion = fem_max(constraints->motion, constraints->approach);
@@ -102,18 +110,24 @@ void sim_contacts_begin(sim_island_solver *solver, const sim_contact *contacts, 
     sim_contact_solver *constraints = solver->constraints = FEM_NEW(sim_contact_solver, 1);
     constraints->count = count;
     constraints->contacts = contacts;
-    constraints->caches = take_uncleared(&constraints->pool, count, sizeof(sim_row_cache));
-    constraints->rows = take_uncleared(&constraints->pool, count, sizeof(sim_row));
-    constraints->responses = FEM_TAKE(&constraints->pool, sim_response, solver->body_count + 1);
+    constraints->caches = fem_pool_reserve(&constraints->pool, count, sizeof(sim_row_cache));
+    if (solver->flexible.count > 0)
+        constraints->turns = fem_pool_reserve(&constraints->pool, count, sizeof(sim_row_turns));
+    constraints->rows = fem_pool_reserve(&constraints->pool, count, sizeof(sim_row));
+    constraints->spins = fem_pool_reserve(&constraints->pool, count, sizeof *constraints->spins);
     constraints->warm_forces = FEM_TAKE(&constraints->pool, fem_vec3, count);
+    make_responses(solver);
     sim_rows_for_each(solver, start_row);
     find_pairs(solver);
     measure_island(solver);
-    for (size_t c = 0; c < count; c++)
-        if (constraints->rows[c].bodies[0] || constraints->rows[c].bodies[1] ||
-            contacts[c].max_force > 0)
-            constraints->coupled_count = c + 1;
+    for (const sim_contact_pair *pair = constraints->pairs;
+         pair < constraints->pairs + constraints->pair_count; pair++)
+        if (sim_row_is_coupled(&constraints->rows[pair->first]) || pair->is_joint)
+            constraints->coupled_count = pair->end;
     sim_decoupled_start(solver);
+    constraints->batches = sim_row_batches_plan(solver);
+    if (constraints->batches)
+        FEM_DISPATCH(sim_row_batches_place)(constraints->batches, constraints->rows);
     sim_solver_charge(solver, SIM_TIME_CONTACT);
 }
 
@@ -143,9 +157,10 @@ static void apply_to_flexes(sim_island_solver *solver)
             const sim_side *side = &sides[s];
             if (side->node_count > 0 && sides[0].piece != sides[1].piece)
                 solver->bodies[side->piece->solver_index].pushed = true;
-            fem_float4 local = fem_float4_apply(&constraints->caches[c].to_piece[s], force);
+            fem_float4 local = fem_float4_apply(&constraints->turns[c].to_piece[s], force);
             for (size_t i = 0; i < side->node_count; i++)
-                side->piece->flex->work.contact_forces[side->nodes[i]] += side->weights[i] * local;
+                side->piece->flex->work.contact_forces[side->nodes[i].node] +=
+                    side->nodes[i].weight * local;
         }
     }
     FEM_DISPATCH(sim_decoupled_solve)(&constraints->decoupled, per_time);
@@ -164,12 +179,9 @@ void sim_contacts_solve(sim_island_solver *solver)
 /* Adds what an impulse of a row gives to one side. */
 static void add_wrench(sim_spatial *sum, const sim_row *row, int s, fem_float4 impulse)
 {
-    for (int i = 0; i < 3; i++) {
-        sum->linear.at[i] +=
-            fem_dot(fem_from_float4(row->jacobian[s][i]), fem_from_float4(impulse));
-        sum->angular.at[i] +=
-            fem_dot(fem_from_float4(row->jacobian[s][3 + i]), fem_from_float4(impulse));
-    }
+    fem_vec3 force = fem_from_float4(sim_row_to_world(row, s ? -impulse : impulse));
+    sum->linear = fem_add(sum->linear, force);
+    sum->angular = fem_add(sum->angular, fem_cross(fem_from_float4(row->arms[s]), force));
 }
 
 /* Adds that multiple of a row's last impulse to what has been applied to its pieces. */
@@ -186,26 +198,36 @@ static void carry_impulse(sim_island_solver *solver, size_t c, float share)
  * along the earlier Jacobian. */
 static void turn_rows(sim_island_solver *solver)
 {
-    for (size_t c = 0; c < solver->constraints->count; c++)
-        if (solver->constraints->caches[c].turning) {
+    sim_contact_solver *constraints = solver->constraints;
+    for (size_t c = 0; c < constraints->count; c++)
+        if (constraints->caches[c].turning) {
             carry_impulse(solver, c, 1);
             sim_row_set_jacobian(solver, c);
             carry_impulse(solver, c, -1);
         }
+    if (constraints->batches)
+        FEM_DISPATCH(sim_row_batches_place)(constraints->batches, constraints->rows);
 }
 
 void sim_contacts_begin_stage(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
-    memset(constraints->responses, 0, (solver->body_count + 1) * sizeof *constraints->responses);
     for (size_t m = 0; m < solver->body_count; m++) {
         solver->bodies[m].impulse = (sim_spatial){0};
         solver->bodies[m].pushed = false;
+        constraints->responses[m + 1].now = (sim_twist){0};
     }
     constraints->balanced = true;
-    if (!solver->first)
+    if (!solver->first && constraints->turning)
         turn_rows(solver);
-    sim_pairs_set_load(solver);
+    for (size_t m = 0; m < solver->body_count; m++) {
+        sim_spatial now = sim_solver_body_velocity(&solver->bodies[m]);
+        constraints->twists[m + 1].linear = now.linear;
+        constraints->twists[m + 1].angular =
+            fem_mat_apply(solver->bodies[m].inverse_inertia, now.angular);
+    }
+    if (solver->first)
+        sim_pairs_set_load(solver);
     sim_rows_for_each(solver, sim_row_prepare);
     double crowd = fem_max(2.0 * (double)solver->body_count / SIM_FEW_PIECES, 1);
     float fastest = 0;
@@ -215,7 +237,7 @@ void sim_contacts_begin_stage(sim_island_solver *solver)
             FEM_MAX(fastest, -(constraints->caches[c].approach + constraints->caches[c].bias[0]));
     }
     constraints->tolerance =
-        (float)(SIM_IMPULSE_SPEED +
+        (float)(SIM_IMPULSE_SPEED * fem_clamp(crowd, 1, SIM_HEAP_PIECES) +
                 fem_min(SIM_IMPULSE_SHARE * crowd * crowd, SIM_HEAP_IMPULSE_SHARE) * fastest);
     if (solver->flexible.count > 0) /* their own solve is coarser */
         constraints->tolerance *= 5;
@@ -275,8 +297,8 @@ static void sum_impulses(sim_island_solver *solver)
     for (size_t m = 0; m < solver->body_count && !isolated; m++) {
         sim_solver_body *solver_body = &solver->bodies[m];
         const sim_piece *piece = solver_body->piece;
-        fem_lanes w = constraints->responses[m + 1].now;
-        fem_vec3 velocity = fem_vec(w[0], w[1], w[2]), spin = fem_vec(w[3], w[4], w[5]);
+        sim_twist w = constraints->responses[m + 1].now;
+        fem_vec3 velocity = fem_from_float4(w.linear), spin = fem_from_float4(w.angular);
         double error =
             fem_distance(sim_piece_velocity_change(piece, solver_body->impulse.linear), velocity) +
             piece->gyration_radius * fem_distance(fem_mat_apply(solver_body->inverse_inertia,
@@ -299,6 +321,9 @@ static void end_row(sim_island_solver *solver, size_t c)
     fem_float4 velocity = row->free - cache->bias + sim_row_response(row, constraints->responses);
     cache->gap = fem_add_scaled(cache->gap, solver->stage.length * solver->stage.extension,
                                 fem_from_float4(velocity));
+    fem_float4 driven = fem_float4_from(constraints->contacts[c].kinematic_velocity);
+    cache->work += 2 * (fabsf(fem_float4_sum(row->impulse * driven)) +
+                        FEM_MAX(-fem_float4_sum(row->impulse * cache->bias), 0));
     if (solver->last)
         return;
     cache->last = row->impulse;
@@ -312,14 +337,6 @@ void sim_contacts_end_stage(sim_island_solver *solver)
         sim_sweep_all(solver);
     }
     sum_impulses(solver);
-    sim_contact_solver *constraints = solver->constraints;
-    for (size_t c = 0; c < constraints->count; c++) {
-        fem_float4 impulse = constraints->rows[c].impulse;
-        fem_float4 driven = fem_float4_from(constraints->contacts[c].kinematic_velocity);
-        constraints->work +=
-            2 * (fabsf(fem_float4_sum(impulse * driven)) +
-                 fem_max(-fem_float4_sum(impulse * constraints->caches[c].bias), 0));
-    }
     sim_rows_for_each(solver, end_row);
     sim_solver_charge(solver, SIM_TIME_CONTACT);
 }
@@ -340,13 +357,18 @@ static fem_vec3 persistent_force(const sim_island_solver *solver, size_t c)
                         : later;
 }
 
+static void find_persistent_force(sim_island_solver *solver, size_t c)
+{
+    solver->constraints->caches[c].persistent = fem_float4_from(persistent_force(solver, c));
+}
+
 static void add_support(const sim_contact *joint, const sim_side *side, fem_vec3 impulse)
 {
     sim_piece *piece = side->piece;
     fem_vec3 rest = side->node_count ? fem_vec(0, 0, 0) : sim_piece_to_local(piece, side->arm);
     for (uint32_t i = 0; i < side->node_count; i++)
-        rest = fem_add_scaled(rest, side->weights[i],
-                              fem_from_float4(piece->flex->model->rest[side->nodes[i]]));
+        rest = fem_add_scaled(rest, side->nodes[i].weight,
+                              fem_from_float4(piece->flex->model->rest[side->nodes[i].node]));
     sim_support_add(piece,
                     &(sim_support){joint->feature, FEM_NONE, fem_add(piece->rest_centre, rest),
                                    joint->point, .impulse = impulse},
@@ -425,14 +447,16 @@ static void list_impulses(const sim_island_solver *solver, const sim_contact_pai
 
 /* Caches the forces of a pair, and notes how much deeper the step has made it. */
 static void finish_pair(sim_island_solver *solver, const sim_contact_pair *pair,
-                        const fem_vec3 *forces, sim_outcome *outcome)
+                        sim_outcome *outcome)
 {
     const sim_contact_solver *constraints = solver->constraints;
     list_impulses(solver, pair);
+    double deep = sim_contact_deep(&constraints->contacts[pair->first]);
     for (size_t c = pair->first; c < pair->end; c++) {
         const sim_row *row = &constraints->rows[c];
         const sim_contact *contact = &constraints->contacts[c];
         double depth = -constraints->caches[c].gap.x;
+        outcome->work += constraints->caches[c].work;
         /* Its spring may have given back what it held. */
         if (row->limit == 0 && row->compliance > 0)
             outcome->work += constraints->warm_forces[c].x * fem_max(-contact->gap.x, 0);
@@ -440,29 +464,28 @@ static void finish_pair(sim_island_solver *solver, const sim_contact_pair *pair,
             depth > SIM_DEEP * pair->tolerance)
             outcome->crushed = contact;
         else if (row->limit == 0 && contact->stiffness == 0)
-            outcome->depth =
-                fem_max(outcome->depth, sim_step_depth(-contact->gap.x, depth) / pair->tolerance);
+            outcome->depth = fem_max(outcome->depth, sim_step_depth(-contact->gap.x, depth) / deep);
         else if (contact->max_force == HUGE_VAL)
-            outcome->depth = fem_max(outcome->depth, (fem_length(constraints->caches[c].gap) -
-                                                      fem_length(contact->gap)) /
-                                                         pair->tolerance);
+            outcome->depth =
+                fem_max(outcome->depth,
+                        (fem_length(constraints->caches[c].gap) - fem_length(contact->gap)) / deep);
         update_sensors(solver, c);
         if (!sim_row_is_active(row))
             continue;
         fem_mat3 axes = sim_row_axes(constraints, c, solver->step);
-        sim_contact_cache_add(contact, fem_mat_apply_transposed(axes, forces[c]),
-                              fem_mat_apply_transposed(
-                                  axes, fem_scale(fem_from_float4(row->impulse), 1 / solver->step)),
-                              pair->impact_speed);
+        sim_contact_cache_add(
+            contact,
+            fem_mat_apply_transposed(axes, fem_from_float4(constraints->caches[c].persistent)),
+            fem_mat_apply_transposed(axes,
+                                     fem_scale(fem_from_float4(row->impulse), 1 / solver->step)),
+            pair->impact_speed);
     }
 }
 
 void sim_contacts_finish(sim_island_solver *solver, sim_outcome *outcome)
 {
     sim_contact_solver *constraints = solver->constraints;
-    fem_vec3 *forces = FEM_TAKE(&constraints->pool, fem_vec3, constraints->count);
-    for (size_t c = 0; c < constraints->count; c++)
-        forces[c] = persistent_force(solver, c);
+    sim_rows_for_each(solver, find_persistent_force);
     sim_impacts_measure(solver);
     if (!solver->settings->is_static && sim_impacts_rebound(solver))
         sum_impulses(solver);
@@ -470,7 +493,7 @@ void sim_contacts_finish(sim_island_solver *solver, sim_outcome *outcome)
     for (size_t m = 0; m < solver->body_count; m++)
         solver->bodies[m].piece->contact_cache.count = 0;
     for (size_t p = 0; p < constraints->pair_count; p++)
-        finish_pair(solver, &constraints->pairs[p], forces, outcome);
+        finish_pair(solver, &constraints->pairs[p], outcome);
     for (size_t m = 0; m < solver->body_count; m++)
         sim_contact_cache_sort(solver->bodies[m].piece);
     clear_forces(solver);

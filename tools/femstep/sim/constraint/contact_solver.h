@@ -21,22 +21,23 @@ typedef struct {
     double force;          /* in the last step [N] */
     double carried;        /* the mass that it carries, or whose weight its forces equal [kg] */
 
-    bool followed;       /* see constraint/impact.h */
-    double impact_speed; /* of an impact that is being followed, or 0 [m/s] */
+    bool is_joint, on_fabric;
+    double crush_factor, crushing_force; /* see constraint/contact_law.c */
+    bool followed;                       /* see constraint/impact.h */
+    double impact_speed;                 /* of an impact that is being followed, or 0 [m/s] */
 } sim_contact_pair;
 
 /* What changes in a contact during a step. Vectors are in the contact's axes. */
 typedef struct {
-    fem_float4_mat3 to_contact[2],
-        to_piece[2];  /* between those axes and each side's, with its sign */
-    fem_float4 rigid; /* the velocity if there were no impulses and no deformation */
-    fem_float4 bias;  /* the gap's term, with Baumgarte stabilisation */
-    fem_float4 last;  /* the impulse that the last stage found */
-    fem_float4 spent; /* the part of that already in the flexes' explicit velocities */
+    fem_float4 rigid;      /* the velocity if there were no impulses and no deformation */
+    fem_float4 bias;       /* the gap's term, with Baumgarte stabilisation */
+    fem_float4 last;       /* the impulse that the last stage found */
+    fem_float4 spent;      /* the part of that already in the flexes' explicit velocities */
+    fem_float4 persistent; /* the force to start the next step from [N] */
     fem_vec3 gap;
+    float work;               /* see sim_outcome */
     fem_float4_mat3 delassus; /* J M^-1 J^T of the rigid motion [1/kg] */
-    fem_float4 spins[3];      /* with which each arm turns, and the axes; in the world [rad/s] */
-    bool turning;             /* any of those is above 0 */
+    bool turning;             /* it has `spins` */
     float inverse_mass[2];    /* of each side as a rigid body, at most [1/kg] */
     float flex_compliance;    /* the part of the row's compliance that comes from the flexes */
     float min_compliance;     /* the least that it may be lowered to */
@@ -48,6 +49,11 @@ typedef struct {
     sim_contact_status hessian_status; /* as the preconditioners know it */
 } sim_row_cache;
 
+/* Between a contact's axes and those of each side that has nodes, with its sign. */
+typedef struct {
+    fem_float4_mat3 to_contact[2], to_piece[2];
+} sim_row_turns;
+
 typedef struct sim_rigid_newton sim_rigid_newton;
 
 struct sim_contact_solver {
@@ -58,19 +64,24 @@ struct sim_contact_solver {
     sim_contact_pair *pairs;
     sim_row_cache *caches;
     sim_row *rows;
-    fem_vec3 *warm_forces;   /* each contact's force in the last step */
-    sim_response *responses; /* by 1 + solver index; the first is for what does not move */
-    double heaviest;         /* of the pieces [kg] */
-    double motion;           /* the fastest of two pieces past each other [m/s] */
-    double approach;         /* the fastest of any contact, along its normal [m/s] */
-    double top_speed;        /* of the pieces and of what drives them [m/s] */
-    double work;             /* see sim_outcome */
-    double max_impulse;      /* what the inertia of rigid pieces could call for [N s] */
-    double max_force;        /* and what their loads and stiffness could [N] */
-    float tolerance;         /* [m/s] */
-    double recovery_force;   /* the most against which an overlap is pushed out in full [N] */
-    bool balanced;           /* the responses are exactly those of the impulses */
-    bool driven;             /* prescribed motion acts on it, which no force can stop */
+    sim_row_turns *turns;     /* NULL without flexes */
+    fem_float4 (*spins)[3];   /* with which each arm turns, and the axes; in the world [rad/s] */
+    sim_row_batches *batches; /* or NULL */
+    fem_vec3 *warm_forces;    /* each contact's force in the last step */
+    sim_response *responses;  /* by 1 + solver index; the first is for what does not move */
+    sim_spatial *twists;      /* likewise: velocity and spin in this stage, without its impulses */
+    double heaviest;          /* of the pieces [kg] */
+    double motion;            /* the fastest of two pieces past each other [m/s] */
+    double approach;          /* the fastest of any contact, along its normal [m/s] */
+    double top_speed;         /* of the pieces and of what drives them [m/s] */
+    double work;              /* see sim_outcome */
+    double max_impulse;       /* what the inertia of rigid pieces could call for [N s] */
+    double max_force;         /* and what their loads and stiffness could [N] */
+    float tolerance;          /* [m/s] */
+    double recovery_force;    /* the most against which an overlap is pushed out in full [N] */
+    bool turning;             /* some row is */
+    bool balanced;            /* the responses are exactly those of the impulses */
+    bool driven;              /* prescribed motion acts on it, which no force can stop */
     bool stalls; /* the sweeps have stalled in this step, so Newton's method goes first */
     sim_rigid_newton *newton; /* NULL until it is needed */
     fem_pool pool;

@@ -50,18 +50,20 @@ static void load_lane(sim_decoupled_batch *batch, size_t lane,
         batch->free_impulse[i][lane] = free_impulse[i];
         batch->spent[i][lane] = cache->spent[i];
         for (int j = 0; j < 3; j++)
-            batch->axes.at[i][j][lane] = cache->to_contact[own].column[j][i];
+            batch->axes.at[i][j][lane] =
+                constraints->turns[batch->first + lane].to_contact[own].column[j][i];
     }
     batch->mass[lane] = row->normal_mass;
     batch->friction[lane] = row->friction;
     batch->max_normal[lane] = row->max_normal;
     for (int s = 0, at = 0; s < 2; s++)
         for (size_t i = 0; i < contact->sides[s].node_count; i++, at++) {
-            batch->nodes[lane][at] = contact->sides[s].nodes[i];
-            batch->weights[lane][at] = contact->sides[s].weights[i] * (s == own ? 1.0F : -1.0F);
+            batch->nodes[lane][at] = contact->sides[s].nodes[i].node;
+            batch->weights[lane][at] =
+                contact->sides[s].nodes[i].weight * (s == own ? 1.0F : -1.0F);
         }
-    batch->width =
-        FEM_MAX(batch->width, contact->sides[0].node_count + contact->sides[1].node_count);
+    batch->width = FEM_MAX(batch->width,
+                           (uint32_t)(contact->sides[0].node_count + contact->sides[1].node_count));
     /* Unused entries have no weight. If all named one node, their additions would be serialised. */
     for (size_t at = contact->sides[0].node_count + contact->sides[1].node_count;
          at < SIM_DECOUPLED_NODES; at++)

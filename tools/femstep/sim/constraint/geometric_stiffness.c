@@ -17,11 +17,13 @@ typedef struct {
 static pull *find_pulls(size_t piece_count, const sim_contact *contacts, size_t count)
 {
     pull *pulls = NULL;
-    for (size_t first = 0, end = 0; first < count; first = end) {
+    size_t first = count; /* the rows of joints come last */
+    while (first > 0 && contacts[first - 1].max_force > 0)
+        first--;
+    for (size_t end = first; first < count; first = end) {
         double own[2] = {0};
         for (; end < count && sim_same_pair(&contacts[first], &contacts[end]); end++) {
-            fem_vec3 force = contacts[end].max_force > 0 ? sim_contact_last_force(&contacts[end])
-                                                         : fem_vec(0, 0, 0);
+            fem_vec3 force = sim_contact_last_force(&contacts[end]);
             for (int s = 0; s < 2; s++)
                 own[s] += (s ? -1 : 1) * fem_dot(force, contacts[end].sides[s].arm);
         }

@@ -26,8 +26,8 @@ double sim_impact_frequency(const sim_contact *contact)
     if (!other || other->motion_type != SIM_DYNAMIC || model->type->is_fabric)
         return piece->frequency;
     /* A light striker bounces on the nodes under it, and a heavy one slows the lowest mode. */
-    double local = sqrt(sim_node_stiffness(model, side->nodes[0]) /
-                        (other->mass + model->masses[side->nodes[0]]));
+    double local = sqrt(sim_node_stiffness(model, side->nodes[0].node) /
+                        (other->mass + model->masses[side->nodes[0].node]));
     return fem_min(fem_max(piece->frequency, local),
                    piece->frequency * sqrt(piece->mass / other->mass));
 }
@@ -129,17 +129,18 @@ static bool pair_velocities(const sim_island_solver *solver, const sim_contact_p
 
 /* The embedded estimate: by how much each piece's velocity differs from what the first stage's
  * normal forces would have given, had they lasted for the whole step. */
-static const fem_lanes *velocity_errors(sim_island_solver *solver)
+static const fem_float4 *velocity_errors(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
-    fem_lanes *errors = FEM_TAKE(&constraints->pool, fem_lanes, solver->body_count + 1);
+    fem_float4 *errors = FEM_TAKE(&constraints->pool, fem_float4, solver->body_count + 1);
     float extension = (float)(solver->step / (solver->step - solver->elapsed));
     for (size_t c = 0; c < constraints->coupled_count && !solver->first; c++) {
         const sim_row *row = &constraints->rows[c];
         fem_float4 change = row->impulse - extension * constraints->caches[c].last;
+        change = sim_row_to_world(row, row->limit > 0 ? change : (fem_float4){change[0]});
         for (int s = 0; s < 2; s++)
-            for (int a = 0; a < (row->limit > 0 ? 3 : 1); a++)
-                errors[row->bodies[s]] += row->velocity_change[s][a] * change[a];
+            errors[row->bodies[s]] +=
+                constraints->responses[row->bodies[s]].inverse_mass * (s ? -change : change);
     }
     return errors;
 }
@@ -147,7 +148,7 @@ static const fem_lanes *velocity_errors(sim_island_solver *solver)
 void sim_impacts_measure(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
-    const fem_lanes *errors = NULL;
+    const fem_float4 *errors = NULL;
     for (size_t p = 0; p < constraints->pair_count; p++) {
         sim_contact_pair *pair = &constraints->pairs[p];
         const sim_contact *contact = &constraints->contacts[pair->first];
@@ -164,10 +165,10 @@ void sim_impacts_measure(sim_island_solver *solver)
         errors = errors ? errors : velocity_errors(solver);
         sim_piece *flex = sim_impact_flex(contact);
         for (int s = 0; s < 2; s++) {
-            fem_lanes error = errors[constraints->rows[pair->first].bodies[s]];
+            fem_float4 error = errors[constraints->rows[pair->first].bodies[s]];
             flex->impact_error =
                 fem_max(flex->impact_error,
-                        fem_length(fem_vec(error[0], error[1], error[2])) /
+                        fem_length(fem_from_float4(error)) /
                             (SIM_STEP_ERROR * fem_max(pair->impact_speed, SIM_IMPACT_SPEED)));
         }
     }
@@ -296,8 +297,8 @@ static void limit_work(sim_island_solver *solver, solution old, bool may_work)
     for (size_t c = 0; c < constraints->coupled_count; c++)
         constraints->rows[c].impulse += back * (old.impulses[c] - constraints->rows[c].impulse);
     for (size_t m = 1; m <= solver->body_count; m++)
-        constraints->responses[m].now +=
-            back * (old.responses[m].now - constraints->responses[m].now);
+        constraints->responses[m].now.both +=
+            back * (old.responses[m].now.both - constraints->responses[m].now.both);
 }
 
 static bool rebound_short_impacts(sim_island_solver *solver)

@@ -11,7 +11,8 @@ enum { FRAME_ROWS = 6 }; /* at most three that guide, two limits and a motor */
 
 /* A sum of points of one body, with weights that add up to 1. */
 typedef struct {
-    sim_side side;
+    sim_side side; /* its pointer to `nodes` does not survive a copy */
+    sim_side_node nodes[SIM_SIDE_NODES];
     fem_vec3 position;
     fem_vec3 prescribed; /* its velocity, if nothing can push it */
     uint32_t element;    /* of its last point */
@@ -56,12 +57,19 @@ static void add_point(joint_end *end, const row_maker *make, size_t point, int s
                 fem_add(sim_frame_velocity(state, arm), fem_mat_apply(state->rotation, velocity));
             position = fem_add(fem_add_scaled(state->centre, make->elapsed, state->velocity), arm);
         } else if (piece->flex) {
-            sim_side_add(&end->side, &follows, (float)share);
+            sim_side_add(&end->side, end->nodes, &follows, (float)share);
         }
         end->side.arm = fem_add_scaled(end->side.arm, share, arm);
     }
     end->position = fem_add_scaled(end->position, share, position);
     end->prescribed = fem_add_scaled(end->prescribed, share, velocity);
+}
+
+static fem_vec3 end_velocity(const joint_end *end)
+{
+    sim_side side = end->side;
+    side.nodes = end->nodes;
+    return fem_add(end->prescribed, sim_side_velocity(&side));
 }
 
 static joint_end end_at(const row_maker *make, size_t point, int s)
@@ -97,8 +105,7 @@ static fem_vec3 spin_of(const joint_end *end)
 
 static fem_vec3 relative_velocity(const joint_end *a, const joint_end *b)
 {
-    return fem_sub(fem_add(a->prescribed, sim_side_velocity(&a->side)),
-                   fem_add(b->prescribed, sim_side_velocity(&b->side)));
+    return fem_sub(end_velocity(a), end_velocity(b));
 }
 
 /* A row that holds two ends together along `axes`. */
@@ -116,6 +123,11 @@ static sim_contact *add_row(const row_maker *make, size_t row, const joint_end *
                            .joint = make->number,
                            .breaks = make->joint->law.break_force > 0,
                            .feature = UINT64_MAX - (make->first_row + row)};
+    for (int s = 0; s < 2; s++)
+        if (contact.sides[s].node_count > 0)
+            contact.sides[s].nodes = fem_pool_adopt(
+                &make->contacts->nodes,
+                fem_copy((s ? b : a)->nodes, contact.sides[s].node_count, sizeof(sim_side_node)));
     /* Two free pieces act on each other at one point, or their impulses would be a couple. */
     for (int s = 0; s < 2 && is_dynamic(a) && is_dynamic(b) && make->joint->kind != FEM_ROPE_JOINT;
          s++)

@@ -8,31 +8,50 @@
 
 /* One contact. Vectors are in its own axes: the normal, then two tangents. Its residual is
  *
- *   free + jacobian . (the two pieces' responses) + compliance (impulse - multiplier)
+ *   free + J (the two pieces' responses) + compliance (impulse - multiplier)
  *
  * which is 0, or has a positive normal part where the impulse is 0, or opposes a tangential impulse
  * that lies on the friction cone. */
 typedef struct {
-    fem_lanes velocity_change[2][3]; /* each side's response to a unit impulse along each axis */
-    fem_float4 jacobian[2][6];       /* by column of each side's twist */
-    fem_float4 normal_column;        /* the residual's change with the normal impulse */
+    fem_float4_mat3 axes;     /* from the world's */
+    fem_float4 arms[2];       /* of the sides that have `bodies` [m] */
+    fem_float4 normal_column; /* the residual's change with the normal impulse */
     fem_float4 free, multiplier, impulse;
     fem_float4 change, direction; /* of the impulse: in the last sweep, and the CG direction */
     float compliance, friction;
     float normal_mass, tangent_mass; /* effective masses, rounded down [kg] */
     float limit;                     /* above 0 for a joint, which pulls too: its largest impulse */
-    float max_normal; /* a contact that is crushed gives way at this normal impulse */
-    uint32_t bodies[2];
+    float max_normal;   /* a contact that is crushed gives way at this normal impulse */
+    uint32_t bodies[2]; /* indices of responses */
 } sim_row;
 
-/* A piece's change of velocity (lanes 0 to 2) and of spin (3 to 5) from all impulses. */
+typedef union {
+    fem_lanes both;
+    struct {
+        fem_float4 linear, angular;
+    };
+} sim_twist;
+
+/* A piece's change of velocity and of spin from all impulses, in world axes. */
 typedef struct {
-    fem_lanes now, before, direction;
+    sim_twist now;
+    fem_float4 inverse_mass; /* along each axis */
+    fem_float4_mat3 inverse_inertia;
+    fem_lanes before, direction;
 } sim_response;
 
+typedef struct sim_row_batches sim_row_batches;
+
+typedef struct {
+    sim_row *rows;
+    size_t row_count;
+    sim_response *responses;
+    size_t response_count;
+    sim_row_batches *batches; /* of those rows, or NULL */
+} sim_row_system;
+
 /* Sweeps until no residual exceeds `tolerance` [m/s], and returns how many that took. */
-typedef size_t sim_pgs_function(sim_row *rows, size_t row_count, sim_response *responses,
-                                size_t slot_count, float tolerance, size_t max_sweeps);
+typedef size_t sim_pgs_function(const sim_row_system *system, float tolerance, size_t max_sweeps);
 FEM_DECLARE_VARIANTS(sim_pgs_function, sim_pgs_solve);
 
 FEM_INLINE bool sim_row_is_coupled(const sim_row *row)
@@ -50,17 +69,10 @@ FEM_INLINE fem_float4 sim_row_response(const sim_row *row, const sim_response *r
 {
     if (!sim_row_is_coupled(row))
         return fem_float4_all(0);
-    fem_float4 sums[4];
-    FEM_UNROLL
-    for (int part = 0; part < 4; part++) {
-        const float *response =
-            (const float *)&responses[row->bodies[part / 2]].now + 3 * (ptrdiff_t)(part % 2);
-        const fem_float4 *columns = row->jacobian[part / 2] + 3 * (ptrdiff_t)(part % 2);
-        sums[part] = fem_float4_add_scaled(
-            fem_float4_add_scaled(columns[0] * response[0], response[1], columns[1]), response[2],
-            columns[2]);
-    }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    const sim_twist *a = &responses[row->bodies[0]].now, *b = &responses[row->bodies[1]].now;
+    return fem_float4_apply(&row->axes,
+                            (a->linear - b->linear) + (fem_float4_cross(a->angular, row->arms[0]) -
+                                                       fem_float4_cross(b->angular, row->arms[1])));
 }
 
 FEM_INLINE fem_float4 sim_row_residual(const sim_row *row, const sim_response *responses)
@@ -89,18 +101,45 @@ static inline sim_contact_status sim_row_status(const sim_row *row)
                : SIM_SLIDING;
 }
 
+/* The change of a side's twist from an impulse on it, in world axes. */
+FEM_INLINE sim_twist sim_side_response(const sim_response *response, fem_float4 arm,
+                                       fem_float4 impulse)
+{
+    return (sim_twist){
+        .linear = response->inverse_mass * impulse,
+        fem_float4_apply(&response->inverse_inertia, fem_float4_cross(arm, impulse))};
+}
+
+/* An impulse on side 0, in world axes. */
+FEM_INLINE fem_float4 sim_row_to_world(const sim_row *row, fem_float4 impulse)
+{
+    return fem_float4_apply_transposed(&row->axes, impulse) * (fem_float4){1, 1, 1, 0};
+}
+
 FEM_INLINE void sim_row_apply(const sim_row *row, sim_response *responses, fem_float4 impulse)
 {
-    if (!sim_row_is_coupled(row))
-        return;
+    impulse = sim_row_to_world(row, impulse);
     FEM_UNROLL
-    for (int side = 0; side < 2; side++) {
-        fem_lanes *response = &responses[row->bodies[side]].now;
-        FEM_UNROLL
-        for (int axis = 0; axis < 3; axis++)
-            *response =
-                fem_mad(row->velocity_change[side][axis], fem_lanes_all(impulse[axis]), *response);
+    for (int s = 0; s < 2; s++) {
+        if (!row->bodies[s])
+            continue;
+        sim_response *response = &responses[row->bodies[s]];
+        sim_twist change = sim_side_response(response, row->arms[s], s ? -impulse : impulse);
+        response->now.linear += change.linear;
+        response->now.angular += change.angular;
     }
+}
+
+/* The columns of a side's Jacobian: the row's velocity for each component of its twist. */
+FEM_INLINE void sim_row_jacobian(fem_float4 columns[6], const sim_row *row, int s)
+{
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++)
+        columns[i] = s ? -row->axes.column[i] : row->axes.column[i];
+    FEM_UNROLL
+    for (int i = 0; i < 3; i++)
+        columns[3 + i] = row->arms[s][(i + 1) % 3] * columns[(i + 2) % 3] -
+                         row->arms[s][(i + 2) % 3] * columns[(i + 1) % 3];
 }
 
 #endif

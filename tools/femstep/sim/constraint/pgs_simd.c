@@ -1,6 +1,4 @@
-#include "constraint/pgs.h"
-
-#include "base/memory.h"
+#include "constraint/row_batches.h"
 
 /* The normal impulse first, then the tangential one inside the cone that it allows. The same step
  * along both tangents keeps friction opposite to the slip. */
@@ -29,25 +27,27 @@ FEM_INLINE fem_float4 project_joint(const sim_row *row, fem_float4 residual)
     return impulse;
 }
 
-/* One sweep. Returns the sum of |change|^2 / mass, and sets the largest squared change of
- * velocity. */
-static float sweep(sim_row *rows, size_t row_count, sim_response *responses, float *largest)
+/* As sim_row_batches_sweep, for the rows that are in no batch. */
+static float sweep(const sim_row_system *system, float share, float *largest)
 {
-    float energy = 0, worst = 0;
-    for (size_t r = 0; r < row_count; r++) {
-        sim_row *row = &rows[r];
-        fem_float4 residual = sim_row_residual(row, responses);
-        fem_float4 impulse;
-        if (row->limit > 0)
-            impulse = project_joint(row, residual);
-        else
-            impulse = project_contact(row, residual);
+    const fem_indices *listed = system->batches ? &system->batches->others : NULL;
+    float energy = 0, worst = *largest;
+    for (size_t r = 0; r < (listed ? listed->count : system->row_count); r++) {
+        sim_row *row = &system->rows[listed ? listed->items[r] : r];
+        if (share >= 0) {
+            fem_float4 further = share * row->direction;
+            row->impulse += further;
+            row->direction = further + row->change;
+        }
+        fem_float4 residual = sim_row_residual(row, system->responses);
+        fem_float4 impulse =
+            row->limit > 0 ? project_joint(row, residual) : project_contact(row, residual);
         row->change = impulse - row->impulse;
         float square = fem_float4_sum(row->change * row->change);
         if (square == 0)
             continue;
         row->impulse = impulse;
-        sim_row_apply(row, responses, row->change);
+        sim_row_apply(row, system->responses, row->change);
         float inverse_mass = row->normal_column[0];
         energy += square * inverse_mass;
         worst = FEM_MAX(worst, square * inverse_mass * inverse_mass);
@@ -56,37 +56,39 @@ static float sweep(sim_row *rows, size_t row_count, sim_response *responses, flo
     return energy;
 }
 
-static void extrapolate(sim_row *rows, size_t row_count, sim_response *responses, size_t slot_count,
-                        float share)
+static void extrapolate(sim_response *responses, size_t count, float share)
 {
-    for (size_t r = 0; r < row_count; r++) {
-        fem_float4 further = share * rows[r].direction;
-        rows[r].impulse += further;
-        rows[r].direction = further + rows[r].change;
-    }
-    for (size_t s = 0; s < slot_count; s++) {
-        sim_response *response = &responses[s];
+    for (sim_response *response = responses; response < responses + count; response++) {
         fem_lanes further = share * response->direction;
-        response->direction = further + (response->now - response->before);
-        response->now += further;
-        response->before = response->now;
+        response->direction = further + (response->now.both - response->before);
+        response->now.both += further;
+        response->before = response->now.both;
     }
 }
 
-size_t FEM_VARIANT(sim_pgs_solve)(sim_row *rows, size_t row_count, sim_response *responses,
-                                  size_t slot_count, float tolerance, size_t max_sweeps)
+size_t FEM_VARIANT(sim_pgs_solve)(const sim_row_system *system, float tolerance, size_t max_sweeps)
 {
     enum { PLAIN_SWEEPS = 2 }; /* at the end, so that no overshoot is left in the result */
-    for (size_t s = 0; s < slot_count; s++)
-        responses[s].before = responses[s].now;
-    float last_energy = 0;
-    for (size_t sweeps = 1;; sweeps++) {
-        float largest = 0, energy = sweep(rows, row_count, responses, &largest);
+    for (size_t s = 0; s < system->response_count; s++)
+        system->responses[s].before = system->responses[s].now.both;
+    if (system->batches)
+        FEM_VARIANT(sim_row_batches_load)(system->batches, system->rows);
+    size_t sweeps = 1;
+    for (float share = -1, last_energy = 0;; sweeps++) {
+        float largest = 0, energy = sweep(system, share, &largest);
+        if (system->batches)
+            energy += FEM_VARIANT(sim_row_batches_sweep)(system->batches, system->responses, share,
+                                                         &largest);
         if (!(largest > tolerance * tolerance) || sweeps >= max_sweeps)
-            return sweeps;
-        if (sweeps + PLAIN_SWEEPS <= max_sweeps)
-            extrapolate(rows, row_count, responses, slot_count,
-                        energy < last_energy ? energy / last_energy : 0);
+            break;
+        share = sweeps + PLAIN_SWEEPS > max_sweeps ? -1
+                : energy < last_energy             ? energy / last_energy
+                                                   : 0;
+        if (share >= 0)
+            extrapolate(system->responses, system->response_count, share);
         last_energy = energy;
     }
+    if (system->batches)
+        FEM_VARIANT(sim_row_batches_store)(system->batches, system->rows);
+    return sweeps;
 }

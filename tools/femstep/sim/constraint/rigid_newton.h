@@ -14,11 +14,12 @@
 
 #include "constraint/contact_solver.h"
 
-/* About what a solve costs, in sweeps. The first call in a step analyses the matrix. */
-typedef double sim_newton_cost_function(sim_island_solver *solver);
+/* About what a solve costs, in sweeps; or infinity if that is surely above `most`. Otherwise the
+ * first call in a step analyses the matrix. */
+typedef double sim_newton_cost_function(sim_island_solver *solver, double most);
 FEM_DECLARE_VARIANTS(sim_newton_cost_function, sim_rigid_newton_cost);
 
-/* Goes on from the present impulses.  A `rough` solve, one of many within a stage, takes fewer
+/* Goes on from the present impulses. A `rough` solve, one of many within a stage, takes fewer
  * rounds. */
 typedef void sim_newton_function(sim_island_solver *solver, bool rough);
 FEM_DECLARE_VARIANTS(sim_newton_function, sim_rigid_newton_solve);

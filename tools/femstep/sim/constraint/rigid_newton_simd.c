@@ -60,11 +60,13 @@ static sim_rigid_newton *analyse(sim_island_solver *solver)
     return constraints->newton = newton;
 }
 
-double FEM_VARIANT(sim_rigid_newton_cost)(sim_island_solver *solver)
+double FEM_VARIANT(sim_rigid_newton_cost)(sim_island_solver *solver, double most)
 {
     /* Among a flex's iterations one factor serves many solves. */
     double iterations = solver->body_count <= SIM_FEW_PIECES && solver->flexible.count > 0 ? 6 : 60;
     const double sweeps_per_assembly = 6, multiplications_per_row = 60;
+    if (iterations * sweeps_per_assembly > most)
+        return HUGE_VAL;
     double rows = (double)solver->constraints->coupled_count;
     return iterations *
            (sweeps_per_assembly + analyse(solver)->pattern.work / (multiplications_per_row * rows));
@@ -156,13 +158,17 @@ static void find_gradient(sim_island_solver *solver, double errors[2])
             continue;
         fem_vec3 change =
             fem_sub(project(row, state, state->trial, NULL, 0), fem_from_float4(row->impulse));
-        for (int s = 0; s < 2; s++) {
+        change = fem_mat_apply_transposed(fem_mat_from_float4(&row->axes), change);
+        for (int s = 0; s < 2; s++, change = fem_scale(change, -1)) {
             if (!row->bodies[s])
                 continue;
+            fem_vec3 moment = fem_cross(fem_from_float4(row->arms[s]), change);
+            double *gradient = newton->gradient[row->bodies[s] - 1].at;
             FEM_UNROLL
-            for (int i = 0; i < 6; i++)
-                newton->gradient[row->bodies[s] - 1].at[i] -=
-                    fem_dot(fem_from_float4(row->jacobian[s][i]), change);
+            for (int i = 0; i < 3; i++) {
+                gradient[i] -= change.at[i];
+                gradient[3 + i] -= moment.at[i];
+            }
         }
     }
     errors[0] = errors[1] = 0;
@@ -196,9 +202,11 @@ static void add_pair(const sim_contact_solver *constraints, const sim_contact_pa
         for (int a = 0; a < 3; a++)
             slopes[a] =
                 state->stiffness * (fem_double4){slope.row[a].x, slope.row[a].y, slope.row[a].z, 0};
+        fem_float4 jacobian[12];
+        sim_row_jacobian(jacobian, row, 0);
+        sim_row_jacobian(jacobian + 6, row, 1);
         for (int i = first; i < end; i++) {
-            fem_double4 column = columns[i] =
-                __builtin_convertvector(row->jacobian[i / 6][i % 6], fem_double4);
+            fem_double4 column = columns[i] = __builtin_convertvector(jacobian[i], fem_double4);
             fem_double4 pushed =
                 column[0] * slopes[0] + column[1] * slopes[1] + column[2] * slopes[2];
             for (int j = first; j <= i; j++)
@@ -248,13 +256,17 @@ static void find_step(sim_island_solver *solver)
         newton->step[i / 6].at[i % 6] = newton->vector[i] * newton->masks[i / 6].at[i % 6];
     for (size_t r = 0; r < constraints->coupled_count; r++) {
         const sim_row *row = &constraints->rows[r];
-        fem_double4 velocity = {0};
-        for (int s = 0; s < 2; s++)
-            for (int i = 0; i < 6 && row->bodies[s]; i++)
-                velocity += newton->step[row->bodies[s] - 1].at[i] *
-                            __builtin_convertvector(row->jacobian[s][i], fem_double4);
-        newton->rows[r].along =
-            fem_scale(fem_vec(velocity[0], velocity[1], velocity[2]), -newton->rows[r].stiffness);
+        fem_vec3 velocity = {0};
+        for (int s = 0; s < 2; s++) {
+            if (!row->bodies[s])
+                continue;
+            const double *w = newton->step[row->bodies[s] - 1].at;
+            fem_vec3 swing = fem_cross(fem_vec(w[3], w[4], w[5]), fem_from_float4(row->arms[s]));
+            velocity =
+                fem_add_scaled(velocity, s ? -1 : 1, fem_add(fem_vec(w[0], w[1], w[2]), swing));
+        }
+        newton->rows[r].along = fem_scale(fem_mat_apply(fem_mat_from_float4(&row->axes), velocity),
+                                          -newton->rows[r].stiffness);
     }
 }
 
@@ -351,7 +363,7 @@ static double end_round(sim_island_solver *solver, double added)
     }
     for (size_t m = 0; m < solver->body_count; m++)
         for (int i = 0; i < 6; i++)
-            constraints->responses[m + 1].now[i] += (float)newton->moved[m].at[i];
+            constraints->responses[m + 1].now.both[i + i / 3] += (float)newton->moved[m].at[i];
     return worst;
 }
 

@@ -99,72 +99,80 @@ static fem_vec3 rope_spin(const sim_island_solver *solver, const sim_contact *co
                           fem_cross(change, contact->axes.row[0]));
 }
 
-static void set_spins(const sim_island_solver *solver, const sim_contact *contact,
-                      sim_row_cache *cache)
+static void set_spins(const sim_island_solver *solver, size_t c)
 {
+    const sim_contact *contact = &solver->constraints->contacts[c];
     fem_vec3 shared = contact->span > 0   ? rope_spin(solver, contact)
                       : contact->has_spin ? contact->spin
                                           : shared_spin(solver, contact);
-    cache->turning = contact->max_force > 0 || fem_dot(shared, shared) > 0;
-    cache->spins[2] = fem_float4_from(shared);
-    for (int s = 0; s < 2; s++) {
+    fem_float4 *spins = solver->constraints->spins[c];
+    bool turning = solver->constraints->caches[c].turning =
+        contact->max_force > 0 || fem_dot(shared, shared) > 0;
+    for (int s = 0; s < 2 && turning; s++) {
         const sim_side *side = &contact->sides[s];
-        cache->spins[s] = sim_side_moves(side) && !is_dynamic(side) ? fem_float4_all(0)
-                          : contact->max_force > 0 ? fem_float4_from(spin_of(solver, side))
-                                                   : cache->spins[2];
+        spins[2] = fem_float4_from(shared);
+        spins[s] = sim_side_moves(side) && !is_dynamic(side) ? fem_float4_all(0)
+                   : contact->max_force > 0 ? fem_float4_from(spin_of(solver, side))
+                                            : spins[2];
     }
 }
 
 /* Of a side's arm, or with `part` 2 of the axes, at a time within the step. */
-static fem_mat3 turn_at(const sim_row_cache *cache, int part, double time)
+static fem_mat3 turn_at(const fem_float4 spins[3], int part, double time)
 {
-    return fem_rotation_from_vector(fem_scale(fem_from_float4(cache->spins[part]), time));
+    return fem_rotation_from_vector(fem_scale(fem_from_float4(spins[part]), time));
 }
 
 fem_mat3 sim_row_axes(const sim_contact_solver *constraints, size_t c, double time)
 {
-    const sim_row_cache *cache = &constraints->caches[c];
-    fem_mat3 axes = constraints->contacts[c].axes;
-    return cache->turning ? fem_mat_mul(axes, turn_at(cache, 2, -time)) : axes;
+    const fem_mat3 *axes = &constraints->contacts[c].axes;
+    return constraints->caches[c].turning
+               ? fem_mat_mul(*axes, turn_at(constraints->spins[c], 2, -time))
+               : *axes;
 }
 
-static void set_side_jacobian(const sim_island_solver *solver, const sim_side *side, int s,
-                              const fem_mat3 *axes, fem_vec3 arm, sim_row *row)
+static void set_delassus(sim_row_cache *cache, const sim_row *row, const sim_response *responses)
 {
-    const sim_solver_body *solver_body = &solver->bodies[side->piece->solver_index];
-    row->bodies[s] = side->piece->solver_index + 1;
-    for (int a = 0; a < 3; a++) {
-        fem_vec3 axis = fem_scale(axes->row[a], s ? -1 : 1), lever = fem_cross(arm, axis);
-        fem_vec3 linear = sim_piece_velocity_change(side->piece, axis),
-                 angular = fem_mat_apply(solver_body->inverse_inertia, lever);
+    cache->delassus = (fem_float4_mat3){0};
+    fem_float4 columns[2][6];
+    for (int s = 0; s < 2; s++) {
+        if (!row->bodies[s])
+            continue;
+        const sim_response *own = &responses[row->bodies[s]];
+        const fem_float4 *jacobian = columns[s];
+        sim_row_jacobian(columns[s], row, s);
+        fem_float4 changes[6];
+        FEM_UNROLL
         for (int i = 0; i < 3; i++) {
-            row->jacobian[s][i][a] = (float)axis.at[i];
-            row->jacobian[s][3 + i][a] = (float)lever.at[i];
-            row->velocity_change[s][a][i] = (float)linear.at[i];
-            row->velocity_change[s][a][3 + i] = (float)angular.at[i];
+            changes[i] = own->inverse_mass[i] * jacobian[i];
+            changes[3 + i] = fem_float4_apply((const fem_float4_mat3 *)&jacobian[3],
+                                              own->inverse_inertia.column[i]);
         }
+        FEM_UNROLL
+        for (int a = 0; a < 3; a++) {
+            fem_float4 column = {0};
+            FEM_UNROLL
+            for (int i = 0; i < 6; i++)
+                column += jacobian[i] * changes[i][a];
+            cache->inverse_mass[s] = FEM_MAX(cache->inverse_mass[s], column[a]);
+            cache->delassus.column[a] += column;
+        }
+        /* A piece that touches itself also moves through the other side. */
+        for (int e = 0; e < 18 && s == 1 && row->bodies[0] == row->bodies[1]; e++)
+            cache->delassus.column[e % 3] += columns[0][e / 3] * changes[e / 3][e % 3] +
+                                             changes[e / 3] * columns[0][e / 3][e % 3];
     }
-}
-
-/* The velocity at the contact, from a unit impulse along one axis on side `by`, through side `of`.
- */
-static fem_float4 delassus_column(const sim_row *row, int of, int by, int axis)
-{
-    fem_float4 velocity = {0};
-    for (int i = 0; i < 6; i++)
-        velocity += row->jacobian[of][i] * row->velocity_change[by][axis][i];
-    return velocity;
 }
 
 /* Turns the arms to where the stage starts. Those of two dynamic pieces have then drifted apart a
  * little, and are made to meet again, so that their impulses are no couple. */
 static void join_arms(const sim_island_solver *solver, const sim_contact *contact,
-                      const sim_row_cache *cache, fem_vec3 arms[2])
+                      const fem_float4 spins[3], fem_vec3 arms[2])
 {
     fem_vec3 apart = {0};
     for (int s = 0; s < 2; s++) {
         const sim_side *side = &contact->sides[s];
-        arms[s] = fem_mat_apply(turn_at(cache, s, solver->drifted), side->arm);
+        arms[s] = fem_mat_apply(turn_at(spins, s, solver->drifted), side->arm);
         if (is_dynamic(side))
             apart =
                 fem_add_scaled(apart, s ? -1 : 1,
@@ -184,50 +192,41 @@ void sim_row_set_jacobian(sim_island_solver *solver, size_t c)
     sim_row *row = &solver->constraints->rows[c];
     if (solver->drifted > 0 && !cache->turning)
         return;
-    set_spins(solver, contact, cache);
+    set_spins(solver, c);
     fem_mat3 axes = sim_row_axes(solver->constraints, c, solver->drifted);
     /* A shell's self-contact puts no net force on its frame. */
     bool is_self = contact->sides[0].piece == contact->sides[1].piece &&
                    sim_body_is_shell(contact->sides[0].piece->body);
     fem_vec3 arms[2] = {contact->sides[0].arm, contact->sides[1].arm};
     if (cache->turning)
-        join_arms(solver, contact, cache, arms);
+        join_arms(solver, contact, solver->constraints->spins[c], arms);
+    row->axes = fem_float4_mat_from(axes);
     for (int s = 0; s < 2 && !is_self; s++)
-        if (is_dynamic(&contact->sides[s]))
-            set_side_jacobian(solver, &contact->sides[s], s, &axes, arms[s], row);
-    cache->delassus = (fem_float4_mat3){0};
-    for (int a = 0; a < 3 && sim_row_is_coupled(row); a++)
-        for (int s = 0; s < 2; s++) {
-            fem_float4 own = delassus_column(row, s, s, a);
-            cache->inverse_mass[s] = FEM_MAX(cache->inverse_mass[s], own[a]);
-            cache->delassus.column[a] += own;
-            if (row->bodies[0] == row->bodies[1])
-                cache->delassus.column[a] += delassus_column(row, 1 - s, s, a);
+        if (is_dynamic(&contact->sides[s])) {
+            row->bodies[s] = contact->sides[s].piece->solver_index + 1;
+            row->arms[s] = fem_float4_from(arms[s]);
         }
+    set_delassus(cache, row, solver->constraints->responses);
 }
 
-/* Of a side's point at `time`, in the world, less the part in the contact's kinematic velocity. */
-static fem_vec3 frame_velocity(const sim_island_solver *solver, const sim_side *side,
-                               const sim_row_cache *cache, int s, double time)
+/* Of a side's point at `time` in a row that turns, in the world, less the part in the contact's
+ * kinematic velocity. */
+static fem_vec3 turning_velocity(const sim_island_solver *solver, const sim_side *side,
+                                 const fem_float4 spins[3], int s, double time)
 {
-    if (!side->piece || (!is_dynamic(side) && !cache->turning))
-        return fem_vec(0, 0, 0);
-    fem_mat3 turn = cache->turning ? turn_at(cache, s, time) : fem_mat_identity();
+    fem_mat3 turn = turn_at(spins, s, time);
     fem_vec3 arm = fem_mat_apply(turn, side->arm);
     if (!is_dynamic(side))
         return fem_cross(side->piece->state.spin, fem_sub(arm, side->arm));
     const sim_solver_body *solver_body = &solver->bodies[side->piece->solver_index];
-    sim_spatial now = sim_solver_body_velocity(solver_body);
-    fem_vec3 spin = fem_mat_apply(solver_body->inverse_inertia, now.angular);
-    if (!cache->turning)
-        return fem_add(now.linear, fem_cross(spin, arm));
+    const sim_spatial *frame = &solver->constraints->twists[side->piece->solver_index + 1];
     /* What the impulses change is taken at their own arm; the rest is the last stage's motion. */
     fem_vec3 momentum = fem_mat_apply_transposed(turn, solver_body->momentum);
     fem_vec3 turned = fem_mat_apply(turn, fem_mat_apply(solver_body->inverse_inertia, momentum));
     fem_vec3 change =
-        fem_sub(spin, fem_mat_apply(solver_body->inverse_inertia, solver_body->momentum));
-    fem_vec3 acting = fem_mat_apply(turn_at(cache, s, solver->drifted), side->arm);
-    return fem_add(now.linear, fem_add(fem_cross(turned, arm), fem_cross(change, acting)));
+        fem_sub(frame->angular, fem_mat_apply(solver_body->inverse_inertia, solver_body->momentum));
+    fem_vec3 acting = fem_mat_apply(turn_at(spins, s, solver->drifted), side->arm);
+    return fem_add(frame->linear, fem_add(fem_cross(turned, arm), fem_cross(change, acting)));
 }
 
 void sim_row_set_velocity(sim_island_solver *solver, size_t c)
@@ -237,30 +236,41 @@ void sim_row_set_velocity(sim_island_solver *solver, size_t c)
     const sim_row *row = &solver->constraints->rows[c];
     /* A single stage drifts along the chord. */
     double time = solver->first && solver->last ? solver->step / 2 : solver->stage.at;
-    fem_mat3 axes = sim_row_axes(solver->constraints, c, solver->drifted);
+    fem_mat3 turned;
+    const fem_mat3 *axes = &contact->axes;
     fem_vec3 acceleration = contact->acceleration;
-    acceleration.x -= contact->span * fem_float4_sum(cache->spins[2] * cache->spins[2]);
-    fem_vec3 velocity = fem_mat_apply_transposed(contact->axes, contact->kinematic_velocity);
+    const fem_float4 *spins = solver->constraints->spins[c];
+    fem_vec3 velocity = {0}, prescribed = contact->kinematic_velocity;
+    if (cache->turning) {
+        turned = sim_row_axes(solver->constraints, c, solver->drifted);
+        axes = &turned;
+        acceleration.x -= contact->span * fem_float4_sum(spins[2] * spins[2]);
+        prescribed = fem_mat_apply(turned, fem_mat_apply_transposed(contact->axes, prescribed));
+    }
     for (int s = 0; s < 2; s++) {
         const sim_side *side = &contact->sides[s];
-        if (row->bodies[s] || !is_dynamic(side))
-            velocity =
-                fem_add_scaled(velocity, s ? -1 : 1, frame_velocity(solver, side, cache, s, time));
+        const sim_spatial *frame = &solver->constraints->twists[row->bodies[s]];
+        if (!cache->turning)
+            velocity = fem_add_scaled(velocity, s ? -1 : 1,
+                                      fem_add(frame->linear, fem_cross(frame->angular, side->arm)));
+        else if (row->bodies[s] || (side->piece && !is_dynamic(side)))
+            velocity = fem_add_scaled(velocity, s ? -1 : 1,
+                                      turning_velocity(solver, side, spins, s, time));
         if (side->node_count == 0)
             continue;
         fem_mat3 rotation = side->piece->state.rotation;
         if (cache->turning)
-            rotation = fem_mat_mul(turn_at(cache, s, solver->drifted), rotation);
-        fem_mat3 turn = fem_mat_scale(fem_mat_mul(axes, rotation), s ? -1 : 1);
-        cache->to_contact[s] = fem_float4_mat_from(turn);
-        cache->to_piece[s] = fem_float4_mat_from(fem_mat_transpose(turn));
+            rotation = fem_mat_mul(turn_at(spins, s, solver->drifted), rotation);
+        fem_mat3 turn = fem_mat_scale(fem_mat_mul(*axes, rotation), s ? -1 : 1);
+        solver->constraints->turns[c].to_contact[s] = fem_float4_mat_from(turn);
+        solver->constraints->turns[c].to_piece[s] = fem_float4_mat_from(fem_mat_transpose(turn));
     }
-    cache->rigid = fem_float4_from(
-        fem_add_scaled(fem_mat_apply(axes, velocity), time - solver->drifted, acceleration));
+    cache->rigid = fem_float4_from(fem_add_scaled(
+        fem_add(fem_mat_apply(*axes, velocity), prescribed), time - solver->drifted, acceleration));
 }
 
 /* The velocity of the flexes' own deformation at a contact. */
-static fem_float4 deformation(const sim_contact *contact, const sim_row_cache *cache)
+static fem_float4 deformation(const sim_contact *contact, const sim_row_turns *turns)
 {
     fem_float4 velocity = {0};
     for (int s = 0; s < 2; s++) {
@@ -270,9 +280,9 @@ static fem_float4 deformation(const sim_contact *contact, const sim_row_cache *c
         const sim_flex *flex = side->piece->flex;
         fem_float4 moved = {0};
         for (size_t i = 0; i < side->node_count; i++)
-            moved += side->weights[i] *
-                     (flex->state.z[side->nodes[i]] - flex->work.base[side->nodes[i]]);
-        velocity += fem_float4_apply(&cache->to_contact[s], (float)flex->work.rate * moved);
+            moved += side->nodes[i].weight *
+                     (flex->state.z[side->nodes[i].node] - flex->work.base[side->nodes[i].node]);
+        velocity += fem_float4_apply(&turns->to_contact[s], (float)flex->work.rate * moved);
     }
     return velocity;
 }
@@ -281,6 +291,7 @@ void sim_row_read_flexes(sim_island_solver *solver, size_t c)
 {
     sim_contact_solver *constraints = solver->constraints;
     const sim_row_cache *cache = &constraints->caches[c];
-    constraints->rows[c].free =
-        cache->rigid + cache->bias + deformation(&constraints->contacts[c], cache);
+    constraints->rows[c].free = cache->rigid + cache->bias;
+    if (constraints->turns)
+        constraints->rows[c].free += deformation(&constraints->contacts[c], &constraints->turns[c]);
 }

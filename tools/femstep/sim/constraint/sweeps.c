@@ -8,9 +8,10 @@ enum { MAX_ROUNDS = 6 };
 static bool sweep_rows(sim_island_solver *solver, size_t max_sweeps)
 {
     sim_contact_solver *constraints = solver->constraints;
-    size_t sweeps = FEM_DISPATCH(sim_pgs_solve)(constraints->rows, constraints->coupled_count,
-                                                constraints->responses, solver->body_count + 1,
-                                                constraints->tolerance, max_sweeps);
+    size_t sweeps = FEM_DISPATCH(sim_pgs_solve)(
+        &(sim_row_system){constraints->rows, constraints->coupled_count, constraints->responses,
+                          solver->body_count + 1, constraints->batches},
+        constraints->tolerance, max_sweeps);
     solver->stats->sweeps += sweeps;
     return sweeps < max_sweeps;
 }
@@ -20,31 +21,38 @@ static bool would_sink(const sim_contact_solver *constraints, double time)
 {
     for (size_t c = 0; c < constraints->coupled_count; c++) {
         const sim_row *row = &constraints->rows[c];
-        if (row->impulse[0] < row->max_normal && row->normal_mass > 0 &&
-            -sim_row_residual(row, constraints->responses)[0] * (float)time >
-                constraints->pairs[constraints->caches[c].pair].tolerance)
+        float speed = -sim_row_residual(row, constraints->responses)[0];
+        if (speed > SIM_SINKING_SPEED * constraints->tolerance &&
+            row->impulse[0] < row->max_normal && row->normal_mass > 0 &&
+            speed * (float)time > constraints->pairs[constraints->caches[c].pair].tolerance)
             return true;
     }
     return false;
 }
 
+static void solve_uncoupled(sim_contact_solver *constraints, size_t first, size_t end)
+{
+    FEM_DISPATCH(sim_pgs_solve)
+    (&(sim_row_system){constraints->rows + first, .row_count = end - first}, 0, 1);
+}
+
 void sim_sweep_unbatched(sim_island_solver *solver, bool rough)
 {
     sim_contact_solver *constraints = solver->constraints;
-    FEM_DISPATCH(sim_pgs_solve)
-    (constraints->rows + constraints->coupled_count,
-     constraints->decoupled.first - constraints->coupled_count, constraints->responses, 0, 0, 1);
-    size_t spent = SIM_MIN_SWEEPS;
+    solve_uncoupled(constraints, constraints->coupled_count, constraints->decoupled.first);
+    size_t spent = constraints->batches ? SIM_BATCHED_SWEEPS : SIM_MIN_SWEEPS;
     if (!constraints->stalls && sweep_rows(solver, spent))
         return;
     size_t budget = SIM_ROW_VISITS / constraints->coupled_count;
     for (; !constraints->stalls; spent *= 2) {
         if (spent >= budget &&
-            !would_sink(constraints, solver->stage.length * solver->stage.extension)) {
+            (spent >= SIM_MAX_BUDGETS * budget ||
+             !would_sink(constraints, solver->stage.length * solver->stage.extension))) {
             solver->stats->contact_solves_unconverged++;
             return;
         }
-        constraints->stalls = 2 * (double)spent >= FEM_DISPATCH(sim_rigid_newton_cost)(solver);
+        constraints->stalls =
+            2 * (double)spent >= FEM_DISPATCH(sim_rigid_newton_cost)(solver, 2 * (double)spent);
         if (!constraints->stalls && sweep_rows(solver, spent))
             return;
     }
@@ -67,7 +75,7 @@ void sim_sweep_flexes(sim_island_solver *solver)
         if (constraints->caches[c].flex_compliance > 0)
             rows[i++] = constraints->rows[c];
     solver->stats->sweeps += FEM_DISPATCH(sim_pgs_solve)(
-        rows, count, constraints->responses, solver->body_count + 1,
+        &(sim_row_system){rows, count, constraints->responses, solver->body_count + 1, NULL},
         constraints->tolerance * (float)(SIM_IMPULSE_SHARE / SIM_HEAP_IMPULSE_SHARE),
         SIM_MIN_SWEEPS + SIM_ROW_VISITS / (4 * count + 1));
     for (size_t c = 0, i = 0; c < end; c++)
@@ -78,7 +86,7 @@ void sim_sweep_flexes(sim_island_solver *solver)
 
 static void solve_decoupled_row(sim_island_solver *solver, size_t c)
 {
-    FEM_DISPATCH(sim_pgs_solve)(solver->constraints->rows + c, 1, NULL, 0, 0, 1);
+    solve_uncoupled(solver->constraints, c, c + 1);
 }
 
 void sim_sweep_all(sim_island_solver *solver)
@@ -132,6 +140,10 @@ static bool tighten_regularisation(sim_contact_solver *constraints, sim_contact_
 void sim_sweeps_begin(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
+    if (solver->flexible.count == 0 && !solver->settings->penalty.on) {
+        sim_sweep_all(solver);
+        return;
+    }
     sim_rows_regularise(solver, true);
     sim_sweep_all(solver);
     for (int round = 0; round < MAX_ROUNDS && sim_rows_regularise(solver, false); round++)

@@ -33,8 +33,8 @@ static double vibration_speed(const sim_side *side, fem_vec3 normal, double step
         return 0;
     fem_float4 now = {0}, mean = {0};
     for (size_t i = 0; i < side->node_count; i++) {
-        now += side->weights[i] * side->piece->flex->state.d[side->nodes[i]];
-        mean += side->weights[i] * side->piece->flex->state.trend[side->nodes[i]];
+        now += side->nodes[i].weight * side->piece->flex->state.d[side->nodes[i].node];
+        mean += side->nodes[i].weight * side->piece->flex->state.trend[side->nodes[i].node];
     }
     if (fem_float4_sum(now * mean) >= 0)
         return 0;
@@ -145,8 +145,8 @@ static sim_point_load load_of(const sim_contact *contact, int s)
     const sim_side *side = &contact->sides[s];
     fem_vec3 arm = sim_piece_to_local(side->piece, side->arm);
     for (size_t i = 0; i < side->node_count; i++)
-        arm = fem_add_scaled(arm, -side->weights[i],
-                             fem_from_float4(side->piece->flex->state.u[side->nodes[i]]));
+        arm = fem_add_scaled(arm, -side->nodes[i].weight,
+                             fem_from_float4(side->piece->flex->state.u[side->nodes[i].node]));
     return (sim_point_load){
         arm, sim_piece_to_local(side->piece, fem_scale(contact->axes.row[0], s ? -1 : 1))};
 }

@@ -63,6 +63,7 @@ void sim_piece_free(sim_piece *piece)
     fem_free(piece->bindings);
     fem_free(piece->crack_walls.items);
     fem_free(piece->contact_cache.items);
+    sim_kept_manifolds_free(&piece->manifolds);
     fem_free(piece->reactions.items);
     fem_free(piece->impulses.items);
     fem_free(piece->supports.items);

@@ -161,6 +161,7 @@ struct sim_piece {
 
     sim_piece_state state;
     FEM_LIST(sim_cached_contact) contact_cache; /* by `other`, then `feature` */
+    sim_kept_manifolds manifolds; /* which hold wherever it is, so no snapshot has them */
     FEM_LIST(sim_reaction) reactions;
     FEM_LIST(sim_impulse) impulses; /* of this substep */
     FEM_LIST(sim_support) supports;

@@ -16,7 +16,7 @@ typedef struct {
     bool unstable; /* see constraint/geometric_stiffness.h */
     size_t iterations;
     double residual; /* on the scale of the tolerance; not finite after a blow-up */
-    double depth;    /* of the contact that the step has made deepest, over its tolerance */
+    double depth;    /* of the contact that the step has made deepest, over what is allowed */
     double work;     /* at least what prescribed motion and the removal of overlap have done [J] */
     const struct sim_contact *crushed; /* one that gave way, or NULL */
 } sim_outcome;

@@ -13,6 +13,10 @@
 /* A step that ends this many tolerances deep is taken again. */
 #define SIM_DEEP 4
 
+/* Between two solids that are both in motion it may end this share of the smaller one's radius
+ * deep. The eye has no straight line there to judge it by, and it is soon pushed out. */
+#define SIM_MOVING_DEPTH 0.02
+
 /* Overlap is sought again after a solve if a piece may have left its expected path by this many
  * tolerances. The speculative margin covers less. A reduced manifold may miss the point that
  * strikes first, so SIM_TRAVEL_STRAY of its travel counts too. */
@@ -89,9 +93,18 @@
 #define SIM_IMPULSE_SHARE 1e-4
 #define SIM_HEAP_IMPULSE_SHARE 0.02
 
-/* Gauss-Seidel makes at least SIM_MIN_SWEEPS. Past SIM_ROW_VISITS it goes on only while a contact
- * would sink: a heap relies on its warm start. */
-enum { SIM_MIN_SWEEPS = 12, SIM_ROW_VISITS = 50000 };
+/* Gauss-Seidel makes at least SIM_MIN_SWEEPS, or more where it has SIMD batches. Past
+ * SIM_ROW_VISITS it goes on only while a contact would sink, and to SIM_MAX_BUDGETS times that: a
+ * heap relies on its warm start, and on shorter steps. */
+enum {
+    SIM_MIN_SWEEPS = 12,
+    SIM_BATCHED_SWEEPS = 32,
+    SIM_MAX_BUDGETS = 200,
+    SIM_ROW_VISITS = 50000
+};
+
+/* A contact sinks only at more than this many times the speed to which they are solved. */
+#define SIM_SINKING_SPEED 5
 
 /* With more pieces than this, that share has reached the third. */
 enum { SIM_HEAP_PIECES = 40 };

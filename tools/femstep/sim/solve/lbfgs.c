@@ -171,12 +171,16 @@ static void precondition(minimiser *state)
         solver->stats->operations +=
             (double)(model->row_count * per_row + 4 * model->coarse.matrix.factor_count);
     }
-    state->residual = 0;
     state->negligible = true;
-    for (size_t s = 0; s < solver->flexible.count && isfinite(state->residual); s++)
-        state->residual =
-            fem_max(state->residual,
-                    sim_flex_residual(solver, solver->flexible.items[s], &state->negligible));
+    double worst = 0, squares = 0;
+    for (size_t s = 0; s < solver->flexible.count && isfinite(worst); s++) {
+        double own = sim_flex_residual(solver, solver->flexible.items[s], &state->negligible);
+        worst = fem_max(worst, own);
+        squares += own * own;
+    }
+    /* A heap does not wait for its slowest piece, if the others are well solved. */
+    double typical = sqrt(squares * SIM_FEW_PIECES / (double)solver->flexible.count);
+    state->residual = typical < worst ? fem_max(typical, worst / WIDEST) : worst;
     sim_solver_charge(solver, SIM_TIME_SEARCH);
 }
 

@@ -134,10 +134,9 @@ static void factor(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
     sim_two_level *levels = levels_of(flex);
     fem_cholesky *matrix = &levels->matrix;
     size_t count = matrix->starts[coarse->size];
-    matrix->blocks = FEM_NEW(double, 9 * count);
-    matrix->scratch = fem_resize(NULL, matrix->scratch_count + 8, sizeof(double));
-    double *scratch = matrix->scratch;
-    matrix->scratch += -(uintptr_t)scratch % 64 / sizeof(double);
+    fem_pool pool = {0};
+    matrix->blocks = fem_pool_reserve(&pool, 9 * count, sizeof(double));
+    matrix->scratch = fem_pool_reserve(&pool, matrix->scratch_count, sizeof(double));
     bool bent = has_turned(flex, NULL);
     if (bent)
         FEM_DISPATCH(sim_two_level_bend)(flex);
@@ -155,8 +154,7 @@ static void factor(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
         for (size_t i = 0; i < 9; i += 4)
             matrix->blocks[9 * (size_t)matrix->starts[rank] + i] *= 1 + COARSE_SHIFT;
     FEM_DISPATCH(fem_cholesky_factor)(matrix, threads);
-    fem_free(scratch);
-    fem_free(matrix->blocks);
+    fem_pool_free(&pool);
     flex->work.factored_inertia = inertia;
 }
 

@@ -74,7 +74,14 @@ static bool has_spent_budget(const stepper *s)
 /* Whether solves are left for following impacts. */
 static bool may_refine(const stepper *s)
 {
-    return s->solves < SIM_STEP_BUDGET && !has_spent_budget(s);
+    return (double)(s->solves + 1) * pow(weight_of(s), 2) <= SIM_STEP_BUDGET &&
+           !has_spent_budget(s);
+}
+
+/* As sim_outcome has it. It widens as the budget is spent. */
+static double allowed_depth(const stepper *s)
+{
+    return fem_max(1, 2 * (double)s->solves * weight_of(s) / SIM_STEP_BUDGET);
 }
 
 static double depth_solves_left(const stepper *s)
@@ -107,7 +114,7 @@ static void shorten(stepper *s, part *own, double step)
 static void part_free(part *own)
 {
     sim_generator_free(&own->generator);
-    fem_free(own->when.contacts.items);
+    sim_contacts_free(&own->when.contacts);
 }
 
 static void undo_crossings(stepper *s, part *own)
@@ -123,11 +130,10 @@ static void mark_subdivided(const sim_island *island, bool subdivided)
         island->pieces[p]->subdivided = subdivided;
 }
 
-static bool has_strayed(const sim_piece *piece, const span *when)
+static bool has_strayed(const stepper *s, const sim_piece *piece)
 {
-    if (when->is_part) /* the motion is violent */
-        return piece->motion_type != SIM_KINEMATIC;
-    return piece->stray > SIM_MAX_STRAY * piece->tolerance;
+    return piece->motion_type != SIM_KINEMATIC &&
+           piece->stray > SIM_MAX_STRAY * allowed_depth(s) * piece->tolerance;
 }
 
 /* How deep the pair of a contact lay at the start of a span [m]. */
@@ -151,7 +157,7 @@ static double depth_after(const span *when, const sim_contacts *found)
         if (!(now > 0) || contact->max_force > 0 || contact->stiffness > 0 ||
             contact->sides[0].piece == contact->sides[1].piece)
             continue;
-        double tolerance = sim_contact_tolerance(contact),
+        double deep = sim_contact_deep(contact),
                moved = when->step * fem_length(sim_contact_velocity(contact));
         for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
             if (sim_side_moves(side)) {
@@ -163,10 +169,9 @@ static double depth_after(const span *when, const sim_contacts *found)
         if (sim_contact_joins_fragments(contact) && !contact->sides[0].piece->flex &&
             !contact->sides[1].piece->flex)
             continue;
-        if (fem_min(now, moved) > depth * tolerance)
-            depth =
-                fem_max(depth, fem_min(sim_step_depth(depth_before(when, contact), now), moved) /
-                                   tolerance);
+        if (fem_min(now, moved) > depth * deep)
+            depth = fem_max(
+                depth, fem_min(sim_step_depth(depth_before(when, contact), now), moved) / deep);
     }
     return depth;
 }
@@ -177,7 +182,7 @@ static double measure_depth(stepper *s, const span *when)
 {
     bool any = false;
     for (size_t p = 0; p < s->island->piece_count; p++)
-        any |= has_strayed(s->island->pieces[p], when);
+        any |= has_strayed(s, s->island->pieces[p]);
     if (!any)
         return 0;
     s->island->strayed = true;
@@ -185,10 +190,10 @@ static double measure_depth(stepper *s, const span *when)
     sim_contact_generator generator = generator_at(s, when->time + when->step);
     uint32_t *groups = FEM_NEW(uint32_t, s->all.count);
     for (size_t p = 0; p < s->all.count; p++)
-        groups[p] = !has_strayed(s->all.items[p], when);
+        groups[p] = !has_strayed(s, s->all.items[p]);
     sim_contacts found = sim_generator_overlaps(&generator, &s->all, groups);
     double depth = depth_after(when, &found);
-    fem_free(found.items);
+    sim_contacts_free(&found);
     fem_free(groups);
     sim_stats_charge(&s->island->stats, SIM_TIME_DETECTION, &clock);
     return depth;
@@ -232,12 +237,6 @@ static void stall(sim_island *island, const sim_contacts *contacts)
         if (island->pieces[p]->flex)
             island->trouble.stalled = island->pieces[p]->body;
     island->stats.steps_unconverged++;
-}
-
-/* In tolerances. It widens as the budget is spent. */
-static double allowed_depth(const stepper *s)
-{
-    return SIM_DEEP * fem_max(1, 2 * (double)s->solves * weight_of(s) / SIM_STEP_BUDGET);
 }
 
 /* Solves a span. A solve that gains energy counts as one that has not converged. */
@@ -438,9 +437,10 @@ static void advance_apart(stepper *s, const span *when)
     for (sim_island *island = islands.items; island < islands.items + islands.count; island++) {
         stepper inner = {island, s->shared, before, .collision = s->collision};
         island->trouble = heap->trouble;
-        advance(
-            &inner,
-            &(span){when->time, when->step, {island->contacts, island->contact_count, 0}, true});
+        advance(&inner, &(span){when->time,
+                                when->step,
+                                {.items = island->contacts, island->contact_count},
+                                true});
         s->solves = FEM_MAX(s->solves, inner.solves);
         heap->trouble = island->trouble;
         heap->failed |= island->failed;
@@ -482,7 +482,7 @@ void sim_island_advance(sim_island *island, const sim_step_context *shared, doub
 {
     stepper s = {island, shared, .solves = 0};
     span whole = {shared->world->time, step,
-                  .contacts = {island->contacts, island->contact_count, 0}};
+                  .contacts = {.items = island->contacts, island->contact_count}};
     mark_subdivided(island, false);
 
     advance(&s, &whole);

@@ -156,9 +156,10 @@ bool sim_islands_link(const sim_step_context *shared, const sim_islands *islands
     sim_contacts found = sim_generator_overlaps(&generator, &all, groups.items);
     size_t known = links->count;
     for (const sim_contact *contact = found.items; contact < found.items + found.count; contact++)
-        if (-contact->gap.x > SIM_DEEP * sim_contact_tolerance(contact))
-            FEM_PUSH(*links, *contact);
-    fem_free(found.items);
+        if (-contact->gap.x > sim_contact_deep(contact))
+            FEM_PUSH(*links, (sim_contact){
+                                 .sides = {{contact->sides[0].piece}, {contact->sides[1].piece}}});
+    sim_contacts_free(&found);
     fem_free(groups.items);
     fem_free(all.items);
     return links->count > known;

@@ -370,8 +370,8 @@ static sim_result close_substep(substep *s)
     fem_free(s->blast.pieces.items);
     fem_pool_free(&s->islands.pool);
     sim_generator_free(&s->generator);
-    fem_free(s->contacts.items);
-    fem_free(s->links.items);
+    sim_contacts_free(&s->contacts);
+    sim_contacts_free(&s->links);
     fem_free(s->kinematic.items);
     fem_free(s->awake.items);
     fem_free(s->all.items);
@@ -386,7 +386,7 @@ sim_result sim_world_substep(sim_world *world, const sim_settings *settings, dou
                  world->time,
                  length,
                  .generator = {settings, &world->joints, world->collision, &world->threads,
-                               &world->stats, .step = length},
+                               &world->stats, .step = length, .keeps_manifolds = true},
                  .applied = world->splits.list.count,
 
                  .clock = fem_clock()};

@@ -166,8 +166,8 @@ bending or in both, and keeps the crease. The stress that is shown is that of th
 more stressed side.
 
 Cloth, from *femassemble --model springs*, has no rotations. The default integrator takes
-backward Euler steps on it, and on what touches it, unless it is undamped and touches nothing:
-its folds would feed on a method of second order. Fast crumpling is therefore damped more than
+backward Euler steps on it, unless it is undamped and touches nothing: its folds would feed on a
+method of second order. The solids that it touches keep theirs. Fast crumpling is therefore damped more than
 it should be, and gives wrinkles that are too fine at first; *--substeps 4* mends both. It also
 runs under *baraff-witkin* and *verlet*, which looks for contacts 240 times a second.
 
@@ -337,9 +337,6 @@ over the whole run. A step here is that of one group of touching bodies.
 
 *steps_crushed*
 	Steps in which a contact gave way under a moving obstacle.
-
-*steps_backward_euler*
-	Steps that fabric, touching or damped, made first-order.
 
 *steps_recovering*
 	Steps in which a solid that started inside out followed another law.

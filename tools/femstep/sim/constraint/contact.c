@@ -67,7 +67,7 @@ double sim_contact_deep(const sim_contact *contact)
     for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
         if (!sim_side_moves(side) || contact->max_force > 0 ||
             (side->piece->flex && sim_body_is_shell(side->piece->body)))
-            return SIM_DEEP * tolerance;
+            return (sim_contact_is_on_fabric(contact) ? SIM_DEEP / 2.0 : SIM_DEEP) * tolerance;
     return SIM_MOVING_DEPTH / SIM_DEPTH_SHARE *
            fem_min(contact->sides[0].piece->tolerance, contact->sides[1].piece->tolerance);
 }

@@ -82,6 +82,12 @@ double sim_contact_deep(const sim_contact *contact);
 /* The velocity of side 0's point from side 1's between steps, in the contact's axes. */
 fem_vec3 sim_contact_velocity(const sim_contact *contact);
 
+static inline bool sim_contact_is_on_fabric(const sim_contact *contact)
+{
+    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+    return (a && sim_body_is_fabric(a->body)) || (b && sim_body_is_fabric(b->body));
+}
+
 /* Whether it is between two fragments of one solid. */
 static inline bool sim_contact_joins_fragments(const sim_contact *contact)
 {

@@ -67,7 +67,8 @@ static double give_of(const sim_island_solver *solver, const sim_contact_pair *p
     return fem_clamp((solver->constraints->driven ? SIM_DRIVEN_GIVE : SIM_CONTACT_GIVE) * elastic +
                          SIM_MOTION_GIVE * solver->constraints->motion * solver->step +
                          rolling * pair->tolerance,
-                     least * pair->tolerance, SIM_MAX_GIVE * pair->tolerance);
+                     least * pair->tolerance,
+                     (pair->on_fabric ? 1 : SIM_DEEP / 2.0) * pair->tolerance);
 }
 
 /* A brittle fragment's surface shears off, so friction on it cannot grow past what crushes it. A
@@ -109,12 +110,6 @@ static double crush_factor(const sim_contact_solver *constraints, const sim_cont
     return on_flex ? factor : SIM_PRESS_FACTOR;
 }
 
-static bool is_on_fabric(const sim_contact *contact)
-{
-    const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
-    return (a && sim_body_is_fabric(a->body)) || (b && sim_body_is_fabric(b->body));
-}
-
 void sim_pairs_set_load(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
@@ -122,7 +117,7 @@ void sim_pairs_set_load(sim_island_solver *solver)
         sim_contact_pair *pair = &constraints->pairs[p];
         const sim_contact *first = &constraints->contacts[pair->first];
         bool is_joint = pair->is_joint;
-        pair->on_fabric = is_on_fabric(first);
+        pair->on_fabric = sim_contact_is_on_fabric(first);
         pair->crush_factor = crush_factor(constraints, first);
         pair->crushing_force = crushing_force(first);
         pair->force = 0;

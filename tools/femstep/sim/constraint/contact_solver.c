@@ -8,9 +8,9 @@
 
 #include <string.h>
 
-/* Of the multipliers in one solve. Motion carries them on to the next, but a force that is
- * prescribed by a depth must be right at once. */
-enum { USUAL_UPDATES = 2, PRESSED_UPDATES = 5 };
+/* Of the multipliers in one solve. Motion carries them on to the next, so the later updates are
+ * only for contacts that would be deep, or whose depth prescribes a force. */
+enum { USUAL_UPDATES = 2, MAX_UPDATES = 5 };
 
 static void make_responses(sim_island_solver *solver)
 {
@@ -246,17 +246,28 @@ void sim_contacts_begin_stage(sim_island_solver *solver)
     apply_to_flexes(solver);
 }
 
+static bool is_violated(const sim_island_solver *solver, size_t c, bool lenient)
+{
+    const sim_row *row = &solver->constraints->rows[c];
+    const sim_row_cache *cache = &solver->constraints->caches[c];
+    fem_float4 speed = row->compliance * (row->impulse - row->multiplier);
+    if (sim_row_status(row) == SIM_SEPARATED ||
+        !(fem_float4_sum(speed * speed) > cache->allowed_speed * cache->allowed_speed))
+        return false;
+    return !lenient || speed[0] * solver->stage.length * solver->stage.extension - cache->gap.x >
+                           sim_contact_deep(&solver->constraints->contacts[c]);
+}
+
 bool sim_contacts_update_multipliers(sim_island_solver *solver, size_t *updates)
 {
     sim_contact_solver *constraints = solver->constraints;
-    if (!constraints ||
-        (*updates)++ >=
-            (constraints->driven || solver->settings->is_static ? PRESSED_UPDATES : USUAL_UPDATES))
+    if (!constraints || (*updates)++ >= MAX_UPDATES)
         return false;
     sim_decoupled_store(solver);
-    bool violated = false;
+    bool violated = false,
+         lenient = *updates > USUAL_UPDATES && !constraints->driven && !solver->settings->is_static;
     for (size_t c = 0; c < constraints->count; c++) {
-        if (!sim_row_is_violated(constraints, c))
+        if (!is_violated(solver, c, lenient))
             continue;
         violated = true;
         const sim_side *sides = constraints->contacts[c].sides;

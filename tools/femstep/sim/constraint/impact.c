@@ -164,7 +164,7 @@ void sim_impacts_measure(sim_island_solver *solver)
             continue;
         errors = errors ? errors : velocity_errors(solver);
         sim_piece *flex = sim_impact_flex(contact);
-        for (int s = 0; s < 2; s++) {
+        for (int s = 0; s < 2 && !solver->bodies[flex->solver_index].first_order; s++) {
             fem_float4 error = errors[constraints->rows[pair->first].bodies[s]];
             flex->impact_error =
                 fem_max(flex->impact_error,

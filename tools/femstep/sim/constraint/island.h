@@ -46,6 +46,9 @@ typedef struct {
     fem_mat3 inverse_inertia;   /* in world axes, likewise */
     fem_vec3 momentum;          /* angular: likewise, and then in the last stage */
     fem_mat3 mean_inverse;      /* in its own axes, over the step */
+    sim_stage stage;            /* that of its nodes: see solve/island_solver.c */
+    double elapsed;             /* likewise [s] */
+    bool first_order;           /* its nodes take backward Euler steps */
     bool frame_follows;         /* its frame follows it from stage to stage */
     bool stiff;                 /* it is dynamic, and reaches equilibrium within a stage */
     double damping;             /* beta [s] */
@@ -73,7 +76,6 @@ typedef struct sim_linearised sim_linearised;
 
 struct sim_island_solver {
     const sim_settings *settings;
-    const sim_integrator *integrator; /* whose stages it takes: not always that of the settings */
     const fem_threads *threads;
     sim_stats *stats;
     double clock; /* when the activity now being timed began */
@@ -106,9 +108,10 @@ static inline void sim_solver_charge(sim_island_solver *solver, sim_activity act
     sim_stats_charge(solver->stats, activity, &solver->clock);
 }
 
-static inline sim_step_time sim_stage_time(const sim_island_solver *solver)
+static inline sim_step_time sim_stage_time(const sim_island_solver *solver,
+                                           const sim_solver_body *solver_body)
 {
-    return (sim_step_time){solver->time, solver->step, solver->stage.at / solver->step};
+    return (sim_step_time){solver->time, solver->step, solver_body->stage.at / solver->step};
 }
 
 /* The velocity and angular momentum that a dynamic piece has reached. */

@@ -101,14 +101,6 @@ static double square_of(fem_float4 vector)
     return fem_float4_sum(vector * vector);
 }
 
-bool sim_row_is_violated(const sim_contact_solver *constraints, size_t c)
-{
-    const sim_row *row = &constraints->rows[c];
-    double allowed = constraints->caches[c].allowed_speed;
-    return sim_row_status(row) != SIM_SEPARATED &&
-           square_of(row->compliance * (row->impulse - row->multiplier)) > allowed * allowed;
-}
-
 /* The regularisation of a pair may take only half of the violation that is allowed. Updates the
  * multipliers where it takes more; and if that has been tried, as in a press, lowers it too.
  * Returns whether there was any need. */

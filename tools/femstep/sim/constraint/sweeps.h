@@ -12,9 +12,6 @@ void sim_sweeps_begin(sim_island_solver *solver);
 void sim_sweep_all(sim_island_solver *solver);
 void sim_sweep_unbatched(sim_island_solver *solver, bool rough);
 
-/* Whether an active contact is violated by more than its tolerance. */
-bool sim_row_is_violated(const sim_contact_solver *constraints, size_t contact);
-
 /* For a trial z. A heap is solved too roughly for the flexes in it to converge on, so it keeps its
  * impulses until the stage ends, and only their own rows are swept. */
 void sim_sweep_flexes(sim_island_solver *solver);

@@ -23,7 +23,7 @@ typedef enum {
     X(steps_recovering) X(solves_widened) X(solves_not_linearised) \
     X(line_searches_abandoned) X(contact_solves_unconverged) X(newton_iterations) \
     X(contacts_bridged) X(gaps_adjusted) X(warm_starts_moved) \
-    X(crossings_undone) X(steps_backward_euler)
+    X(crossings_undone)
 // clang-format on
 
 #define SIM_DECLARE_COUNT(name) size_t name;

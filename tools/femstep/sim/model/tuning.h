@@ -10,7 +10,8 @@
 #define SIM_DEPTH_SHARE 2.5e-3
 #define SIM_RIGID_SHARE 0.5
 
-/* A step that ends this many tolerances deep is taken again. */
+/* A step that ends this many tolerances deep is taken again, and on fabric one that ends half as
+ * deep. Half of that is the most by which a contact gives. */
 #define SIM_DEEP 4
 
 /* Between two solids that are both in motion it may end this share of the smaller one's radius
@@ -55,7 +56,6 @@
 /* Where its depth changes no force, it may give by this share of its tolerance. Less would keep a
  * resting body trembling. */
 #define SIM_MIN_GIVE 0.05
-#define SIM_MAX_GIVE 2
 
 /* A pair whose surface turns faster than this rolls [m/s]. Slower is the jitter of a solve. */
 #define SIM_ROLLING_SPEED 1e-3

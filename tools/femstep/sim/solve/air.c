@@ -48,7 +48,8 @@ static fem_vec3 *find_areas(const sim_island_solver *solver, const sim_piece *pi
     const sim_body *body = piece->body;
     const sim_flex *flex = piece->flex;
     fem_vec3 *areas = FEM_NEW(fem_vec3, flex->model->node_count);
-    float moves = body->model->law->objective ? 1 : 0, ahead = (float)solver->elapsed;
+    float moves = body->model->law->objective ? 1 : 0,
+          ahead = (float)solver->bodies[piece->solver_index].elapsed;
     for (size_t f = 0; f < flex->model->face_count; f++) {
         const uint32_t *face = body->topology.mesh.faces[flex->model->elements[f]];
         int size = fem_face_size(face);

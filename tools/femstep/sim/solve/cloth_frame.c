@@ -16,7 +16,8 @@ void sim_cloth_predict(const sim_island_solver *solver, sim_piece *piece)
     for (size_t n = 0; n < model->node_count; n++) {
         fem_float4 wanted =
             is_free ? flex->work.target[n]
-                    : fem_float4_add_scaled(flex->work.origin[n], (float)solver->elapsed,
+                    : fem_float4_add_scaled(flex->work.origin[n],
+                                            (float)solver->bodies[piece->solver_index].elapsed,
                                             flex->state.trend[n]);
         sum = fem_add_scaled(sum, model->masses[n], fem_from_float4(wanted - flex->state.z[n]));
     }

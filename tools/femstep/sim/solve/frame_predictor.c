@@ -184,7 +184,7 @@ bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_
     sim_piece *piece = solver_body->piece;
     const sim_flex *flex = piece->flex;
     predicted sums = predict(solver, solver_body);
-    sim_step_time now = sim_stage_time(solver), before = now;
+    sim_step_time now = sim_stage_time(solver, solver_body), before = now;
     before.share -= solver->elapsed / solver->step;
     fem_vec3 *targets = FEM_NEW(fem_vec3, sim_hold_count(flex));
     for (size_t p = 0; p < sim_hold_count(flex); p++) {

@@ -198,21 +198,32 @@ static void judge_unfinished(const sim_island_solver *solver, sim_outcome *outco
 }
 
 /* A method of two stages extrapolates the first, and with it each buckle of fabric, which then
- * gains energy. So an island with fabric takes backward Euler steps, unless it is undamped and
- * touches nothing. */
-static const sim_integrator *integrator_for(sim_island_solver *solver)
+ * gains energy. So fabric that is damped or touches something takes a backward Euler step over the
+ * whole drift of each stage. Its contacts' impulses are the same either way, so the pieces that it
+ * touches keep their method. Returns whether there are any such. */
+static bool choose_orders(sim_island_solver *solver)
 {
-    static const sim_integrator backward_euler = {.stage_count = 1, .stages = {{1, 1, 1}}};
-    const sim_integrator *chosen = solver->settings->integrator;
-    for (size_t s = 0; s < solver->flexible.count && chosen->stage_count > 1; s++) {
-        const sim_body *body = solver->flexible.items[s]->piece->body;
-        if (sim_body_is_fabric(body) &&
-            (solver->constraints || body->asset->materials.stiffness_damping > 0)) {
-            solver->stats->steps_backward_euler++;
-            return &backward_euler;
-        }
+    bool any = false;
+    for (sim_solver_body *own = solver->bodies; own < solver->bodies + solver->body_count; own++) {
+        const sim_body *body = own->piece->body;
+        own->first_order = own->flex && sim_body_is_fabric(body) &&
+                           solver->settings->integrator->stage_count > 1 &&
+                           (solver->constraints || body->asset->materials.stiffness_damping > 0);
+        any |= !own->first_order;
     }
-    return chosen;
+    return any;
+}
+
+static void set_stage(sim_island_solver *solver, const sim_stage *shares)
+{
+    sim_stage stage = {shares->length * solver->step, shares->at * solver->step, shares->extension};
+    solver->elapsed = stage.at - solver->stage.at;
+    solver->stage = stage;
+    double drift = stage.length * stage.extension;
+    for (sim_solver_body *own = solver->bodies; own < solver->bodies + solver->body_count; own++) {
+        own->stage = own->first_order ? (sim_stage){drift, solver->drifted + drift, 1} : stage;
+        own->elapsed = own->first_order ? drift : solver->elapsed;
+    }
 }
 
 sim_outcome sim_island_solve(sim_piece *const *pieces, size_t piece_count,
@@ -233,11 +244,10 @@ sim_outcome sim_island_solve(sim_piece *const *pieces, size_t piece_count,
         sim_contacts_begin(&solver, contacts, contact_count);
 
     sim_outcome outcome = {.converged = true};
-    const sim_integrator *integrator = solver.integrator = integrator_for(&solver);
+    static const sim_integrator one_stage = {.stage_count = 1, .stages = {{1, 1, 1}}};
+    const sim_integrator *integrator = choose_orders(&solver) ? settings->integrator : &one_stage;
     for (size_t s = 0; s < integrator->stage_count && outcome.converged; s++) {
-        const sim_stage *stage = &integrator->stages[s];
-        solver.elapsed = stage->at * step - solver.stage.at;
-        solver.stage = (sim_stage){stage->length * step, stage->at * step, stage->extension};
+        set_stage(&solver, &integrator->stages[s]);
         solver.first = s == 0;
         solver.last = s + 1 == integrator->stage_count;
         sim_outcome found = run_stage(&solver);

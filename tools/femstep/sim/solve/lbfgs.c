@@ -264,7 +264,7 @@ static double tolerance_after(const sim_island_solver *solver, size_t iterations
 {
     const sim_settings *settings = solver->settings;
     const double patience = 9;
-    bool widens = solver->constraints || solver->integrator != settings->integrator;
+    bool widens = solver->constraints || solver->bodies->first_order;
     widens &= !settings->is_static;
     /* Before any curvature is known the closing step can be nearly twice too long, which would feed
      * or drain an undamped swing, and make a resting body jitter. */

@@ -79,11 +79,14 @@ static void guess_block(void *context, size_t task)
     sim_flex_state *state = &flex->state;
     sim_block *block = &work->blocks[solver->blocks.items[task].index];
     bool dynamic = solver_body->piece->motion_type == SIM_DYNAMIC;
-    float length = (float)solver->stage.length, ahead = (float)(1 / work->rate);
+    float length = (float)solver_body->stage.length, ahead = (float)(1 / work->rate);
     bool lossless = solver_body->damping == 0 && !solver->constraints;
     float by_own = solver->first ? 0 : lossless ? 1 : (float)OWN_SHARE;
-    float by_trend = (float)((lossless ? 1 : trend_share(solver, flex)) *
-                             (solver->elapsed - by_own * (solver->stage.at - solver->elapsed)));
+    double elapsed = solver_body->elapsed, before = solver_body->stage.at - elapsed;
+    if (!solver->first && solver_body->first_order)
+        by_own *= (float)(elapsed / before);
+    float by_trend =
+        (float)((lossless ? 1 : trend_share(solver, flex)) * (elapsed - by_own * before));
     moments sums = {0};
     for (size_t n = block->first; n < block->row_end; n++) {
         dynamic &= n < block->end;
@@ -126,7 +129,7 @@ static void target_block(void *context, size_t task)
     sim_flex_state *state = &flex->state;
     sim_flex_work *work = &flex->work;
     sim_block *block = &work->blocks[solver->blocks.items[task].index];
-    float coast = (float)(1 / (solver->stage.length * work->inertia));
+    float coast = (float)(1 / (solver_body->stage.length * work->inertia));
     fem_float4 linear = fem_float4_from(solver_body->rigid.linear),
                angular = fem_float4_from(solver_body->rigid.angular), noise = {0};
     /* An explicit stage measures from u: see solve/study/explicit_stage.h. */
@@ -200,7 +203,7 @@ static void choose_rates(const sim_island_solver *solver, sim_solver_body *solve
 {
     sim_piece *piece = solver_body->piece;
     const fem_materials *materials = &piece->body->asset->materials;
-    double length = solver->stage.length, alpha = materials->mass_damping;
+    double length = solver_body->stage.length, alpha = materials->mass_damping;
     bool quasi_static = piece->frequency * length > QUASI_STATIC_PHASE;
     bool is_static = solver->settings->is_static;
     solver_body->stiff = quasi_static && piece->motion_type == SIM_DYNAMIC;
@@ -216,7 +219,7 @@ static void choose_rates(const sim_island_solver *solver, sim_solver_body *solve
     if (is_static)
         alpha = 0;
     solver_body->drag = alpha;
-    piece->flex->work.elapsed = is_static ? 0 : solver->stage.at;
+    piece->flex->work.elapsed = is_static ? 0 : solver_body->stage.at;
     piece->flex->work.damping = solver_body->damping;
     piece->flex->work.is_static = is_static;
     piece->flex->work.rate = 1 / (length + solver_body->damping);
@@ -309,8 +312,8 @@ static fem_float4 spring_target(const sim_island_solver *solver, const sim_solve
     uint32_t node = tie->at.nodes[0];
     double rate = 2 * FEM_PI * piece->body->animation->frequencies[tie->origin];
     float lag = (float)(fem_min(2 * FOLLOW_DAMPING * rate, 0.5 / solver->step) / (rate * rate));
-    fem_float4 velocity = fem_float4_from(
-        sim_piece_to_local(piece, sim_hold_velocity(piece, hold, sim_stage_time(solver))));
+    fem_float4 velocity = fem_float4_from(sim_piece_to_local(
+        piece, sim_hold_velocity(piece, hold, sim_stage_time(solver, solver_body))));
     fem_float4 turning = fem_float4_cross(fem_float4_from(solver_body->rigid_velocity.angular),
                                           flex->work.arms[node]);
     return at + (float)solver_body->damping * (velocity - turning) +
@@ -325,8 +328,8 @@ static void enforce_pins(const sim_island_solver *solver, sim_solver_body *solve
     sim_flex *flex = solver_body->flex;
     fem_float4 *z = flex->state.z, spin = fem_float4_from(solver_body->rigid_velocity.angular);
     float beta = (float)solver_body->damping,
-          ahead = (float)(solver_body->damping / solver->stage.length);
-    sim_step_time now = sim_stage_time(solver);
+          ahead = (float)(solver_body->damping / solver_body->stage.length);
+    sim_step_time now = sim_stage_time(solver, solver_body);
     for (size_t c = 0; c < flex->clamp_count; c++) {
         const sim_pin *clamp = &flex->pins[flex->pin_count + c];
         fem_float4 before = flex->state.u[clamp->node];
@@ -409,7 +412,8 @@ static void end_block(void *context, size_t task)
     sim_flex_state *state = &flex->state;
     sim_flex_work *work = &flex->work;
     sim_block *block = &work->blocks[solver->blocks.items[task].index];
-    float length = (float)solver->stage.length, further = (float)solver->stage.extension - 1;
+    float length = (float)solver_body->stage.length,
+          further = (float)solver_body->stage.extension - 1;
     float rate = (float)work->rate, damping = (float)solver_body->damping;
     float per_step = (float)(1 / solver->step);
     bool sums_moments = solver->last && solver_body->piece->motion_type == SIM_DYNAMIC;

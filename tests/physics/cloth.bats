@@ -101,7 +101,7 @@ droop() {
     {
         sheet 16 | femplace "${CORNERS[@]}" --pin near:-0.5,0,0.5 --pin near:0.5,0,0.5
         mesh2rigid --sphere 0.1 --density 238.7324 --name ball | femplace --translate 0,0.5,0
-    } | femstep --frames 240 --threads 1 >run.fem
+    } | femstep --frames 600 --threads 1 >run.fem
     within "$(last pin_y --body cloth <run.fem)" "1.1 * 9.81" 1%
     holds "$(last y --body ball <run.fem) > -0.3"
 }

@@ -142,7 +142,6 @@ static void the_coarse_matrix_of_a_turned_body_is_that_at_rest_turned(void **sta
         flex->state.z[n] =
             fem_float4_from(fem_mat_apply(turn, fem_from_float4(flex->model->rest[n]))) -
             flex->model->rest[n];
-    sim_preconditioner_choose(flex);
     sim_two_level *levels = flex->work.preconditioner->data;
     levels->matrix = fem_cholesky_new_matrix(&coarse->matrix, &fix.pool);
     FEM_DISPATCH(sim_two_level_rotations)(flex);

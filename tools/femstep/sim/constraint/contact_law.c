@@ -140,7 +140,8 @@ static double max_compliance(const sim_island_solver *solver, size_t c, fem_floa
     double room = fem_clamp(SIM_MOTION_GIVE * constraints->approach * solver->settings->step_length,
                             SIM_SPRING_ROOM * tolerance, SIM_BLOW_ROOM * tolerance);
     if (constraints->pairs[constraints->caches[c].pair].on_fabric)
-        room = SIM_FABRIC_ROOM * tolerance;
+        room = SIM_FABRIC_ROOM * tolerance *
+               (constraints->contacts[c].sides[1].piece ? 1 : SIM_FLOOR_SHARE);
     else if (constraints->driven) /* its depth is then missing from the bodies' own deformation */
         room = fem_min(room, constraints->pairs[constraints->caches[c].pair].give);
     return room / (force * solver->step * solver->stage.length);
@@ -315,10 +316,11 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
 
     row->multiplier = expected_impulse(solver, cache, constraints->warm_forces[c]);
     /* A multiplier that is carried on acts as a spring. Fabric has none across its thickness, so it
-     * carries only what would stop the island in two steps, and bear its weight. */
-    double most = constraints->recovery_force +
-                  constraints->heaviest * constraints->approach / (2 * solver->step);
-    if (pair->on_fabric && contact->max_force == 0 && !constraints->driven && pair->force > most)
+     * carries only what would stop the island in a step, and bear its weight. */
+    double most =
+        constraints->recovery_force + constraints->heaviest * constraints->approach / solver->step;
+    if (solver->first && pair->on_fabric && contact->max_force == 0 && !constraints->driven &&
+        pair->force > most)
         row->multiplier *= (float)(most / pair->force);
     row->impulse = row->multiplier;
     if (compliance > 0)

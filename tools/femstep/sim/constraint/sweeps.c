@@ -43,7 +43,7 @@ void sim_sweep_unbatched(sim_island_solver *solver, bool rough)
     size_t spent = constraints->batches ? SIM_BATCHED_SWEEPS : SIM_MIN_SWEEPS;
     if (!constraints->stalls && sweep_rows(solver, spent))
         return;
-    size_t budget = SIM_ROW_VISITS / constraints->coupled_count;
+    size_t budget = SIM_ROW_VISITS * spent / SIM_MIN_SWEEPS / constraints->coupled_count;
     for (; !constraints->stalls; spent *= 2) {
         if (spent >= budget &&
             (spent >= SIM_MAX_BUDGETS * budget ||

@@ -158,7 +158,7 @@ typedef struct {
     struct sim_preconditioner *preconditioner;
     fem_float4 *tie_gradients; /* by node, if there are ties [N] */
     fem_mat3 frame;            /* the piece's rotation, as the pins and ties have it */
-    bool damps_slivers;        /* see elements/slivers.h */
+    bool distorted;            /* among contacts, and beyond small strain */
     double slowest;            /* the piece's lowest frequency [rad/s] */
     double factored_inertia;   /* the c of K + c M in its factor; 0 calls for a new one */
     const void *plan;          /* of a solver in solve/study, or NULL */

@@ -59,7 +59,7 @@ bool sim_inversion_update(sim_piece *piece, double step)
     sim_flex_work *work = &piece->flex->work;
     if (*left > 0) {
         *left = is_inverted(piece->flex) ? recovery_period(piece) : fem_max(*left - step, 0);
-        piece->state.exact_energy = 0;
+        piece->state.strain_energy = piece->state.exact_energy = 0; /* the law may change */
     }
     work->ignores_cells = *left > 0 && piece->body->asset->materials.pressure_cells;
     work->law = piece->flex->model->law;

@@ -51,7 +51,7 @@
  */
 #define SIM_CONTACT_GIVE 0.01
 #define SIM_DRIVEN_GIVE 0.003
-#define SIM_MOTION_GIVE 0.1
+#define SIM_MOTION_GIVE 0.04
 
 /* Where its depth changes no force, it may give by this share of its tolerance. Less would keep a
  * resting body trembling. */
@@ -61,10 +61,12 @@
 #define SIM_ROLLING_SPEED 1e-3
 
 /* In tolerances: how far the spring alone may be pressed at rest, in a blow, and on
- * fabric, whose nodes are too light to resist. The multiplier takes the rest. */
+ * fabric, whose nodes are too light to resist. The multiplier takes the rest. The floor has a
+ * share of that, so fabric that is pinched against it goes into the body above. */
 #define SIM_SPRING_ROOM 0.15
 #define SIM_BLOW_ROOM 3
 #define SIM_FABRIC_ROOM 0.2
+#define SIM_FLOOR_SHARE 0.25
 
 /* The contacts of a flex with one body have, all together, a compliance of at least this share of
  * the inverse of the mass that they carry. Redundant contacts on a stiff face then have a unique

@@ -113,7 +113,8 @@ static void update_task(void *context, size_t index)
         solver_body->piece->motion_type == SIM_DYNAMIC ? solver_body->piece->frequency : 0;
     double inertia =
         fem_max(flex->work.inertia, preconditioner->min_inertia_share * slowest * slowest);
-    flex->work.damps_slivers = solver->constraints && !flex->work.is_static && is_distorted(solver_body->piece);
+    flex->work.distorted =
+        solver->constraints && !flex->work.is_static && is_distorted(solver_body->piece);
     flex->work.slowest = solver_body->piece->frequency;
     solver_body->factored =
         preconditioner->update(flex, inertia, &solver_body->hessian, solver->threads);

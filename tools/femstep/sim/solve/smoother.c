@@ -15,9 +15,9 @@ sim_smoother sim_smoother_new(sim_flex *flex)
 
 bool sim_smoother_suffices(const sim_flex *flex, double inertia)
 {
-    bool is_free = flex->pin_count + flex->tie_count == 0;
-    double softest = inertia + is_free * flex->work.slowest * flex->work.slowest;
-    return !flex->work.is_static && flex->model->stiffness < MAX_CONDITION * softest;
+    return flex->work.distorted && flex->pin_count + flex->tie_count == 0 &&
+           flex->model->stiffness <
+               MAX_CONDITION * (inertia + flex->work.slowest * flex->work.slowest);
 }
 
 static fem_float4_mat3 smooth_node(const sim_flex *flex, size_t node, sim_smoother_weights weights,
@@ -54,13 +54,14 @@ void sim_smoother_update(sim_smoother *smoother, const sim_flex *flex, double in
     weights.inertia *= (float)inertia;
     fem_indices *in_contact = &smoother->in_contact;
     bool all = smoother->weights.inertia != weights.inertia ||
-               smoother->weights.stiffness != weights.stiffness || smoother->damps_slivers != flex->work.damps_slivers;
+               smoother->weights.stiffness != weights.stiffness ||
+               smoother->distorted != flex->work.distorted;
     for (size_t i = 0; i < (all ? flex->model->node_count : in_contact->count); i++) {
         size_t node = all ? i : in_contact->items[i];
         smoother->blocks[node] = smooth_node(flex, node, weights, (fem_float4_mat3){0});
     }
     smoother->weights = weights;
-    smoother->damps_slivers = flex->work.damps_slivers;
+    smoother->distorted = flex->work.distorted;
     in_contact->count = hessian->count;
     for (size_t i = 0; i < hessian->count; i++) {
         uint32_t node = in_contact->items[i] = hessian->items[i].node;

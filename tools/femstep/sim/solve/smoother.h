@@ -13,13 +13,14 @@ typedef struct {
 typedef struct {
     fem_float4_mat3 *blocks;      /* by node, in rest axes [m/N] */
     sim_smoother_weights weights; /* that those were made for, with c in the second */
-    bool damps_slivers;
-    fem_indices in_contact;       /* the nodes whose block has a contact's */
+    bool distorted;
+    fem_indices in_contact; /* the nodes whose block has a contact's */
 } sim_smoother;
 
 sim_smoother sim_smoother_new(sim_flex *flex);
 
-/* Whether inertia so outweighs stiffness that a coarse level would save less than it costs. */
+/* Whether inertia so outweighs stiffness that a coarse level would save less than it costs. That
+ * underrates smooth errors, so it is only for a free body that contacts have distorted. */
 bool sim_smoother_suffices(const sim_flex *flex, double inertia);
 
 /* `weights` apply unless it suffices. Node n is turned from its rest axes by rotations[n], or

@@ -141,8 +141,10 @@ static double measure_elastic(sim_piece *piece, bool touches, const fem_threads 
     double strain = touches ? EXACT_STRAIN : 10 * EXACT_STRAIN;
     bool exact = model->tet_count > 0 && model->prony_count == 0 &&
                  state->strain_energy > strain * strain * max_elastic_energy(piece);
+    /* If it began by the estimate, that must be met by a step that changes nothing. */
+    double most = state->exact_energy > 0 ? HUGE_VAL : state->strain_energy;
     state->exact_energy = exact ? sim_nodal_energy(piece->flex, threads) : 0;
-    return exact ? state->exact_energy : MIN_OVER_ESTIMATE * state->strain_energy;
+    return exact ? fem_min(state->exact_energy, most) : MIN_OVER_ESTIMATE * state->strain_energy;
 }
 
 bool sim_energy_exceeds(sim_energy_bound bound, const sim_island *island, double work,

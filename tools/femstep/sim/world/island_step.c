@@ -387,7 +387,9 @@ static double attempt(stepper *s, const span *when, part *parts, double left)
     sim_snapshot_restore(island->pieces, island->piece_count,
                          when->is_part ? SIM_BEFORE_SUBSTEP : SIM_BEFORE_SOLVE);
     if (share == 0) {
-        island->failed = when->contacts.count == 0 && !isfinite(outcome.residual);
+        /* With nothing in its way, it has no solution if it fails even from rest. */
+        island->failed =
+            when->contacts.count == 0 && (!isfinite(outcome.residual) || island->trouble.stalled);
         if (island->failed)
             return 0;
         stall(island, &when->contacts);

@@ -18,7 +18,7 @@ static const double GENTLE = 0.2;
 
 /* At rest, a round moves no point by more than this share of the longest way travelled. Among
  * contacts, no point is faster than RESTING_SPEED [m/s] either. */
-static const double SETTLED = 1e-5, RESTING_SPEED = 2e-5;
+static const double SETTLED = 1e-5, RESTING_SPEED = 2e-5, SLIGHT_SPEED = 1e-3;
 
 /* Or the force that is out of balance is this share of the elastic ones, and so is their rounding.
  * Longer steps would only let that push a piece along a direction that nothing holds. */
@@ -99,15 +99,18 @@ static bool any_swings(const sim_pieces *pieces)
 static sim_result relax(sim_world *world, sim_settings *settings, sim_pieces *pieces,
                         double *length)
 {
-    double step = FIRST_STEP, travelled = 0, tolerance = settings->tolerance, alone = 0;
+    double step = FIRST_STEP, travelled = 0, tolerance = settings->tolerance, alone = 0, before = 0;
     bool may_touch = settings->has_floor || pieces->count > 1;
     bool swings = any_swings(pieces);
     round_summary last = {0};
     for (int round = 0, calm = 0, crept = 0; calm < CALM_ROUNDS; round++) {
         if (round == MAX_ROUNDS || alone > UNSUPPORTED_TRAVEL)
             return (sim_result){SIM_NO_EQUILIBRIUM, last.fastest, world->time};
+        /* A slight rocking is stopped where it is fastest, as in kinetic damping. */
+        bool peaked = last.distance < before && before < SLIGHT_SPEED * step;
+        before = peaked ? 0 : last.distance;
         for (size_t p = 0; p < pieces->count; p++)
-            stop(pieces->items[p], last.touching);
+            stop(pieces->items[p], last.touching && !peaked);
         /* Contacts are not solved finely enough for more; the many rounds make up for it. */
         settings->tolerance = last.touching ? fem_max(tolerance, 1e-3) : tolerance;
         sim_sensors_reset(world);

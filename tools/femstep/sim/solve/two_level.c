@@ -36,13 +36,13 @@ static double price_of(const sim_flex *flex)
                                          EVALUATING * (double)model->tet_count);
 }
 
-/* Whether any coarse node has turned since the factor was made. */
+/* Whether any cluster has turned since the factor was made. */
 static bool has_turned(const sim_flex *flex, const fem_float4_mat3 *then)
 {
     const sim_coarse_space *coarse = &flex->model->coarse;
-    const fem_float4_mat3 *now = levels_of(flex)->rotations + coarse->cluster_count,
+    const fem_float4_mat3 *now = levels_of(flex)->rotations,
                           identity = fem_float4_mat_from(fem_mat_identity());
-    for (size_t a = 0; a < coarse->size && coarse->block_count > 0; a++) {
+    for (size_t a = 0; a < coarse->cluster_count && coarse->block_count > 0; a++) {
         fem_float4 squares = {0};
         for (int j = 0; j < 3; j++) {
             fem_float4 change = now[a].column[j] - (then ? then[a] : identity).column[j];
@@ -74,19 +74,17 @@ static fem_mat3 *sum_blocks(const sim_flex *flex, const sim_hessian_blocks *hess
     fem_mat3 *sums = FEM_NEW(fem_mat3, coarse->size + 1);
     for (const sim_hessian_block *block = hessian->items; block < hessian->items + hessian->count;
          block++) {
-        const uint32_t *corners = coarse->clusters[coarse->node_clusters[block->node]].corners;
+        uint32_t cluster = coarse->node_clusters[block->node];
+        const uint32_t *corners = coarse->clusters[cluster].corners;
+        fem_mat3 turn = fem_mat_from_float4(&levels_of(flex)->rotations[cluster]),
+                 at_rest = fem_mat_rotate(fem_mat_transpose(turn), block->coarse);
         double weights[8];
         sim_coarse_weights(weights, coarse->across[block->node]);
         for (int c = 0; c < 8; c++)
             if (weights[c] > 0)
                 sums[corners[c]] =
-                    fem_mat_add_scaled(sums[corners[c]], weights[c] * weights[c], block->coarse);
+                    fem_mat_add_scaled(sums[corners[c]], weights[c] * weights[c], at_rest);
     }
-    const fem_float4_mat3 *rotations = levels_of(flex)->rotations + coarse->cluster_count;
-    for (size_t a = 0; a < coarse->size; a++)
-        if (fem_mat_trace(sums[a]) > 0)
-            sums[a] =
-                fem_mat_rotate(fem_mat_transpose(fem_mat_from_float4(&rotations[a])), sums[a]);
     return sums;
 }
 
@@ -142,8 +140,8 @@ static void factor(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
         FEM_DISPATCH(sim_two_level_bend)(flex);
     else
         memcpy(matrix->blocks, coarse->matrix.blocks, 9 * count * sizeof(double));
-    for (size_t a = 0; a < coarse->size; a++)
-        levels->factored_rotations[a] = bent ? levels->rotations[coarse->cluster_count + a]
+    for (size_t c = 0; c < coarse->cluster_count; c++)
+        levels->factored_rotations[c] = bent ? levels->rotations[c]
                                              : fem_float4_mat_from(fem_mat_identity());
     for (size_t i = 0; i < hessian->count; i++)
         add_block(coarse, matrix, &hessian->items[i]);
@@ -208,8 +206,8 @@ sim_preconditioner sim_two_level_new(sim_flex *flex)
     matrix->factor = FEM_TAKE(pool, float, matrix->factor_count);
     matrix->vectors = FEM_TAKE(pool, float, matrix->vector_count);
     levels->smoother = sim_smoother_new(flex);
-    levels->rotations = FEM_TAKE(pool, fem_float4_mat3, coarse->cluster_count + coarse->size + 1);
-    levels->factored_rotations = FEM_TAKE(pool, fem_float4_mat3, coarse->size);
+    levels->rotations = FEM_TAKE(pool, fem_float4_mat3, coarse->cluster_count);
+    levels->factored_rotations = FEM_TAKE(pool, fem_float4_mat3, coarse->cluster_count);
     levels->factored_blocks = FEM_TAKE(pool, fem_mat3, coarse->size);
     levels->sums = FEM_TAKE(pool, fem_float4, coarse->size + 1);
     levels->vector = fem_pool_alloc(pool, coarse->size, sizeof *levels->vector);
@@ -223,7 +221,7 @@ sim_preconditioner sim_two_level_new(sim_flex *flex)
         FEM_DISPATCH(sim_two_level_smooth),
         FEM_DISPATCH(sim_two_level_prolong),
         .caches = {{&levels->age, sizeof levels->age},
-                   {levels->factored_rotations, coarse->size * sizeof(fem_float4_mat3)},
+                   {levels->factored_rotations, coarse->cluster_count * sizeof(fem_float4_mat3)},
                    {levels->factored_blocks, coarse->size * sizeof(fem_mat3)},
                    {matrix->factor, matrix->factor_count * sizeof(float)}},
         .data = levels};

@@ -3,7 +3,8 @@
  *
  * The smoother is built for the rest shape, and warped by each cluster's rotation. The coarse
  * matrix is of an earlier shape, with each cell's stiffness turned as it was then. It is warped by
- * each coarse node's rotation since. */
+ * each cluster's rotation since. The coarse nodes must not be warped one by one: where their
+ * functions are dependent, a sum that is zero, and so has no stiffness, would be zero no longer. */
 #ifndef SIM_SOLVE_TWO_LEVEL_H
 #define SIM_SOLVE_TWO_LEVEL_H
 
@@ -21,12 +22,12 @@ typedef struct {
     size_t run_count;
     sim_node_run *runs;
     sim_smoother smoother;
-    fem_float4_mat3 *rotations; /* by cluster, and then by coarse node */
+    fem_float4_mat3 *rotations; /* by cluster */
     bool has_coarse;            /* the smoother does not suffice */
     fem_cholesky matrix;
     sim_factor_age age;
-    fem_float4_mat3 *factored_rotations; /* by coarse node */
-    fem_mat3 *factored_blocks;           /* likewise: those of pins and contacts, in rest axes */
+    fem_float4_mat3 *factored_rotations; /* by cluster */
+    fem_mat3 *factored_blocks;           /* by coarse node: those of pins and contacts, in rest axes */
     fem_float4 *sums;                    /* likewise, and one more: P^T g, and then the solution */
     float (*vector)[3];
 } sim_two_level;

@@ -57,29 +57,15 @@ static void find_rotations(fem_float4_mat3 *matrices, size_t total)
     }
 }
 
-/* A coarse node takes the mean gradient of the clusters round it, by their numbers of nodes. Those
- * weights are summed in the fourth row. */
 void FEM_VARIANT(sim_two_level_rotations)(sim_flex *flex)
 {
     const sim_flex_model *model = flex->model;
-    const sim_coarse_space *coarse = &model->coarse;
-    fem_float4_mat3 *clusters = levels_of(flex)->rotations,
-                    *nodes = clusters + coarse->cluster_count;
-    memset(clusters, 0, (coarse->cluster_count + coarse->size) * sizeof *clusters);
-    for (size_t c = 0; c < coarse->cluster_count && model->law->objective; c++) {
-        const sim_cluster *cluster = &coarse->clusters[c];
-        fem_float4_mat3 mean = clusters[c] = mean_gradient(cluster, model, flex->state.z);
-        for (int j = 0; j < 3; j++) {
-            mean.column[j][3] = 1;
-            mean.column[j] *= (float)cluster->node_count;
-            for (int corner = 0; corner < 8; corner++)
-                nodes[cluster->corners[corner]].column[j] += mean.column[j];
-        }
-    }
-    for (size_t a = 0; a < coarse->size && model->law->objective; a++)
-        for (int j = 0; j < 3; j++)
-            nodes[a].column[j] /= nodes[a].column[j][3];
-    find_rotations(clusters, coarse->cluster_count + coarse->size);
+    fem_float4_mat3 *rotations = levels_of(flex)->rotations;
+    for (size_t c = 0; c < model->coarse.cluster_count; c++)
+        rotations[c] = model->law->objective
+                           ? mean_gradient(&model->coarse.clusters[c], model, flex->state.z)
+                           : (fem_float4_mat3){0};
+    find_rotations(rotations, model->coarse.cluster_count);
 }
 
 void FEM_VARIANT(sim_two_level_bend)(sim_flex *flex)
@@ -111,6 +97,18 @@ void FEM_VARIANT(sim_two_level_bend)(sim_flex *flex)
     }
 }
 
+/* A cluster's rotation since the factor was made. */
+FEM_INLINE fem_float4_mat3 turn_since(const sim_two_level *levels, size_t cluster)
+{
+    const fem_float4 *then = levels->factored_rotations[cluster].column;
+    fem_float4_mat3 turn;
+    FEM_UNROLL
+    for (int j = 0; j < 3; j++)
+        turn.column[j] = fem_float4_apply(&levels->rotations[cluster],
+                                          (fem_float4){then[0][j], then[1][j], then[2][j], 0});
+    return turn;
+}
+
 static void restrict_run(const sim_flex *flex, sim_node_run *run)
 {
     static const fem_lanes low[3] = {
@@ -128,7 +126,11 @@ static void restrict_run(const sim_flex *flex, sim_node_run *run)
         for (int i = 0; i < 3; i++)
             sums[i] = fem_mad(weights, fem_lanes_all(gradient[i]), sums[i]);
     }
-    memcpy(run->restricted, sums, sizeof sums);
+    fem_float4_mat3 turn = turn_since(levels_of(flex), run->cluster);
+    FEM_UNROLL
+    for (int j = 0; j < 3; j++)
+        run->restricted[j] = turn.column[j][0] * sums[0] + turn.column[j][1] * sums[1] +
+                             turn.column[j][2] * sums[2];
 }
 
 void FEM_VARIANT(sim_two_level_restrict)(sim_flex *flex, const sim_block *block)
@@ -154,18 +156,11 @@ void FEM_VARIANT(sim_two_level_solve)(sim_flex *flex, const fem_threads *threads
             sums[corners[c + 4]] += fem_lanes_high(pairs[c]);
         }
     }
-    const fem_float4_mat3 *now = levels->rotations + coarse->cluster_count,
-                          *then = levels->factored_rotations;
-    for (size_t a = 0; a < coarse->size; a++) {
-        fem_float4 force =
-            fem_float4_apply(&then[a], fem_float4_apply_transposed(&now[a], sums[a]));
-        memcpy(levels->vector[a], &force, sizeof *levels->vector);
-    }
+    for (size_t a = 0; a < coarse->size; a++)
+        memcpy(levels->vector[a], &sums[a], sizeof *levels->vector);
     FEM_VARIANT(fem_cholesky_solve)(&levels->matrix, levels->vector[0], threads);
-    for (size_t a = 0; a < coarse->size; a++) {
-        fem_float4 move = {levels->vector[a][0], levels->vector[a][1], levels->vector[a][2], 0};
-        sums[a] = fem_float4_apply(&now[a], fem_float4_apply_transposed(&then[a], move));
-    }
+    for (size_t a = 0; a < coarse->size; a++)
+        sums[a] = (fem_float4){levels->vector[a][0], levels->vector[a][1], levels->vector[a][2], 0};
     sums[coarse->size] = fem_float4_all(0);
     levels->age.taken++;
     if (!isfinite(levels->vector[0][0])) /* a step that has blown up must not spoil the next */
@@ -226,11 +221,13 @@ static void prolong_run(sim_flex *flex, const sim_node_run *run)
 {
     const uint32_t *corners = flex->model->coarse.clusters[run->cluster].corners;
 
+    fem_float4_mat3 turn = turn_since(levels_of(flex), run->cluster);
+
     /* The corner values, turned into the coefficients of 1, x, y, x y, z, ... */
     fem_lanes terms[8];
     FEM_UNROLL
     for (size_t c = 0; c < 8; c++) {
-        fem_float4 value = levels_of(flex)->sums[corners[c]];
+        fem_float4 value = fem_float4_apply(&turn, levels_of(flex)->sums[corners[c]]);
         terms[c] = fem_lanes_join(value, value);
     }
     FEM_UNROLL

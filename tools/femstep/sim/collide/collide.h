@@ -103,6 +103,7 @@ typedef struct {
     bool self_collide;   /* test it against itself too */
     double margin;       /* speculative: how far it may move beyond velocity * step [m] */
     double wave_speed;   /* the speed of waves in a soft solid, or else 0 [m/s] */
+    bool is_crushed;     /* its strain is such that faces may have turned over */
 } sim_shape;
 
 /* One side of a contact. */

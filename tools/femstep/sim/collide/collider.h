@@ -166,8 +166,13 @@ fem_vec3 sim_collider_nearest(const sim_collider *collider, uint32_t triangle, f
 /* The unit normal at a vertex, with the faces weighted by their angles there. */
 fem_vec3 sim_collider_vertex_normal(const sim_collider *collider, uint32_t vertex);
 
-/* Whether a point is inside the solid. `scratch` is overwritten, here and below. */
-bool sim_collider_contains(const sim_collider *collider, fem_vec3 point, fem_indices *scratch);
+/* How many times the solid holds a point. `scratch` is overwritten, here and below. */
+int sim_collider_winding(const sim_collider *collider, fem_vec3 point, fem_indices *scratch);
+static inline bool sim_collider_contains(const sim_collider *c, fem_vec3 point,
+                                         fem_indices *scratch)
+{
+    return sim_collider_winding(c, point, scratch) > 0;
+}
 
 /* The triangle nearest to a point, and how far it is. The search starts at the radius `guess`. */
 uint32_t sim_collider_closest(const sim_collider *collider, fem_vec3 point, double guess,

@@ -14,9 +14,6 @@ static const double INSET = 2;
 /* Factors on the search depth: from round to round, and on the distance to the nearest face. */
 static const double DEEPER = 2.5, BEYOND_NEAREST = 1.5;
 
-/* Tells a vertex's deep contacts from those within the margin, which are numbered 0 to 2. */
-enum { DEEP_ID = 4 };
-
 /* The shallowest vertex behind a face that one of its edges pierces. */
 typedef struct {
     int side;
@@ -222,7 +219,7 @@ static double keep_deep(sim_pair *pair, size_t first)
         if (c->exact)
             shallowest = fem_min(shallowest, -c->contact.gap);
         if (c->contact.feature >> 62 != SIM_FEATURE_EDGES)
-            c->contact.feature |= DEEP_ID;
+            c->contact.feature |= SIM_DEEP_ID;
         list->items[kept++] = *c;
     }
     list->count = kept;
@@ -243,6 +240,15 @@ void sim_collide_overlap(sim_mesh_query queries[2])
     }
 
     size_t first = work->candidates.count;
+    const sim_collider *a = queries[0].own, *b = queries[1].own;
+    bool soft = (a->moves || b->moves) && !a->sheet && !b->sheet;
+    for (int side = 0; side < 2 && soft; side++) {
+        sim_query_all(&queries[side], &work->vertices[side], sim_query_inner_vertex);
+        sim_query_all(&queries[side], &work->edges[side], sim_query_inner_edge);
+    }
+    for (size_t i = 0; i < work->candidates.count && soft; i++)
+        if (work->candidates.items[i].contact.gap < pair->slop)
+            return;
     double depth = fem_max(pair->margin, 0.01 * pair->size), shallowest = HUGE_VAL;
     double limit = fem_min(pair->size, best.depth);
     do {
@@ -266,5 +272,5 @@ void sim_collide_overlap(sim_mesh_query queries[2])
     sim_mesh_query *q = &queries[best.side];
     fem_vec3 weights =
         sim_collider_nearest(q->other, best.triangle, sim_query_point(q, best.vertex, 0));
-    sim_query_add_vertex(q, best.vertex, best.triangle, weights, 0, DEEP_ID);
+    sim_query_add_vertex(q, best.vertex, best.triangle, weights, 0, SIM_DEEP_ID);
 }

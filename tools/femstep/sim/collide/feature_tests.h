@@ -68,6 +68,11 @@ sim_support sim_vertex_support(const sim_collider *collider, uint32_t vertex, fe
 /* Each adds the candidates of one feature of `own`. */
 typedef void sim_feature_test(sim_mesh_query *query, uint32_t feature);
 sim_feature_test sim_query_vertex, sim_query_edge;
+/* The same for a feature inside the other solid, where either deforms. */
+sim_feature_test sim_query_inner_vertex, sim_query_inner_edge;
+
+/* Tells a vertex's deep contacts from those within the margin, which are numbered 0 to 2. */
+enum { SIM_DEEP_ID = 4 };
 
 /* Adds the candidate of a vertex of `own` at a point of a triangle of `other`, with its normal. */
 sim_candidate *sim_query_add_vertex(sim_mesh_query *q, uint32_t vertex, uint32_t triangle,

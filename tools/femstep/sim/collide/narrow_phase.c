@@ -190,7 +190,7 @@ sim_candidate *sim_pair_add(sim_pair *pair, int side, const sim_witness *own,
     contact->feature = feature;
     contact->adjusted = false;
     candidate->time = (pair->slice + time) / pair->slice_count;
-    candidate->doubtful = candidate->dropped = false;
+    candidate->doubtful = candidate->measured = candidate->dropped = false;
     candidate->exact = true;
     return candidate;
 }

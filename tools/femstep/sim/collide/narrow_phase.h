@@ -87,6 +87,7 @@ typedef struct {
     double distance;       /* to travel until it touches, for ranking; the gap if near [m] */
     bool doubtful;         /* it is deep, yet its point is not inside the other shape */
     bool exact;            /* its plane separates the two surfaces locally */
+    bool measured;         /* its depth is its distance from the other surface */
     bool dropped;
 } sim_candidate;
 

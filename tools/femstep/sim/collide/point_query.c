@@ -68,10 +68,10 @@ static int crossing(const sim_collider *c, uint32_t triangle, fem_vec3 point, in
     return facing > 0 ? 1 : -1;
 }
 
-bool sim_collider_contains(const sim_collider *c, fem_vec3 point, fem_indices *scratch)
+int sim_collider_winding(const sim_collider *c, fem_vec3 point, fem_indices *scratch)
 {
     if (c->sheet || !fem_aabb_overlap(c->box, (fem_aabb){point, point}))
-        return false;
+        return 0;
     point = fem_add_scaled(point, c->radius, RAY_OFFSET);
     int axis = 0;
     double exit_distance = HUGE_VAL; /* the shortest distance out of the AABB */
@@ -88,7 +88,7 @@ bool sim_collider_contains(const sim_collider *c, fem_vec3 point, fem_indices *s
     int winding = 0;
     for (size_t i = 0; i < scratch->count; i++)
         winding += crossing(c, scratch->items[i], point, axis, exit_distance > 0 ? 1 : -1);
-    return winding > 0;
+    return winding;
 }
 
 uint32_t sim_collider_closest(const sim_collider *c, fem_vec3 point, double guess, double *distance,

@@ -254,8 +254,10 @@ static bool is_own(const search *s, uint32_t triangle)
 static bool is_crushed(const search *s, const face_test *p)
 {
     const sim_mesh_query *q = s->query;
-    double wave = q->pair->shapes[q->side]->wave_speed * q->pair->step / q->pair->slice_count;
-    return wave > 0 && fem_max(p->closing, q->own->max_move) > wave && p->gap > -q->pair->margin;
+    const sim_shape *shape = q->pair->shapes[q->side];
+    double wave = shape->wave_speed * q->pair->step / q->pair->slice_count;
+    bool outrun = wave > 0 && fem_max(p->closing, q->own->max_move) > wave;
+    return (outrun || (shape->is_crushed && !q->other->moves)) && p->gap > -q->pair->margin;
 }
 
 static void test_triangle(search *s, uint32_t triangle)

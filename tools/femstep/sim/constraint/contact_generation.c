@@ -14,6 +14,9 @@ static const double MISSED_DEPTH = 1;
 /* A contact may act this far from a rigid piece's surface, as a share of its bounding radius. */
 static const double MAX_BRIDGED = 0.3;
 
+/* At this mean strain, some of a solid's faces may have turned over. */
+static const double CRUSHING_STRAIN = 0.3;
+
 enum { POINTS_PER_TASK = 128 };
 
 static bool is_awake(const sim_piece *piece)
@@ -96,6 +99,8 @@ static sim_shape shape_of(sim_contact_generator *generator, sim_piece *piece)
         shape.self_collide = state->recovery_time == 0 &&
                              !(piece->body->animation && piece->body->animation->all_tight);
         shape.wave_speed = sim_piece_wave_speed(piece);
+        shape.is_crushed =
+            2 * state->strain_energy > piece->mass * pow(CRUSHING_STRAIN * shape.wave_speed, 2);
     }
     if (generator->keeps_manifolds && !shape.vertices && shape.kind != SIM_SHAPE_SPHERE)
         shape.manifolds = &piece->manifolds;

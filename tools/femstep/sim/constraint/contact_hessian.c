@@ -5,15 +5,12 @@
  * its node's stiffness in the coarse matrix, and PIN_FINE times that in the smoother. */
 static const double PIN_COARSE = 2, PIN_FINE = 1e3;
 
-/* The tangential stiffness of a sliding contact, over its normal stiffness. */
-static const double SLIDING_SHARE = 0.05;
-
 /* The coarse stiffness of a contact between two flexes is scaled by this, as it does not resist
  * their common motion. */
 static const double SHARED_COARSE = 0.2;
 
 /* A dynamic piece with frequency * stage length above this [rad] is far stiffer than its contacts,
- * which are left out unless they carry more than its own weight. */
+ * which are left out unless they carry more than its own weight, or a press may pinch it. */
 static const double RIGID_PHASE = 30;
 
 static bool feels_contact(const sim_island_solver *solver, size_t c, int s)
@@ -25,7 +22,7 @@ static bool feels_contact(const sim_island_solver *solver, size_t c, int s)
     const sim_contact_solver *constraints = solver->constraints;
     double carried = constraints->pairs[constraints->caches[c].pair].carried;
     return side->piece->motion_type != SIM_DYNAMIC || carried > 2 * side->piece->mass ||
-           phase < RIGID_PHASE;
+           phase < RIGID_PHASE || constraints->driven;
 }
 
 /* A cautious solve takes a contact that comes and goes as being there. */
@@ -71,10 +68,10 @@ static void add_pins(sim_solver_body *solver_body)
                   flex->ties[t].stiffness);
 }
 
-/* A contact's stiffness matrix, divided by its normal stiffness. */
-static fem_mat3 unit_stiffness(fem_vec3 normal, bool sticking, double friction)
+/* A contact's stiffness matrix, divided by its normal stiffness. A sliding contact gets the secant
+ * stiffness of its friction, which is exact across the slip and an upper bound along it. */
+static fem_mat3 unit_stiffness(fem_vec3 normal, double across)
 {
-    double across = sticking ? 1 : SLIDING_SHARE * fem_min(friction, 1);
     return fem_mat_add_scaled(fem_mat_diagonal(across), 1 - across, fem_mat_outer(normal, normal));
 }
 
@@ -91,9 +88,13 @@ static void add_side(sim_island_solver *solver, size_t c, int s)
     const sim_contact *contact = &solver->constraints->contacts[c];
     const sim_row_cache *cache = &solver->constraints->caches[c];
     const sim_side *side = &contact->sides[s], *other = &contact->sides[1 - s];
-    fem_mat3 shape =
-        unit_stiffness(fem_from_float4(solver->constraints->turns[c].to_piece[s].column[0]),
-                       cache->hessian_status == SIM_STICKING, contact->friction);
+    const sim_row *row = &solver->constraints->rows[c];
+    fem_float4 slip = sim_row_residual(row, solver->constraints->responses);
+    double held = row->compliance * hypotf(row->impulse[1], row->impulse[2]);
+    fem_mat3 shape = unit_stiffness(
+        fem_from_float4(solver->constraints->turns[c].to_piece[s].column[0]),
+        cache->hessian_status == SIM_STICKING ? 1
+                                              : held / (held + hypotf(slip[1], slip[2]) + 1e-30));
     /* A rigid partner adds its inverse mass to the compliance. */
     double compliance = solver->constraints->rows[c].compliance +
                         (other->node_count ? 0 : cache->inverse_mass[1 - s]);
@@ -112,7 +113,7 @@ static void add_batch(const sim_island_solver *solver, sim_decoupled_batch *batc
         int lane = __builtin_ctz(lanes);
         const fem_lanes *normal = batch->axes.at[0];
         fem_mat3 shape = unit_stiffness(fem_vec(normal[0][lane], normal[1][lane], normal[2][lane]),
-                                        batch->sticking >> lane & 1, batch->friction[lane]);
+                                        batch->grip[lane]);
         for (int k = 0; k < SIM_DECOUPLED_NODES && batch->weights[lane][k] != 0; k++)
             add_node(batch->solver_body, batch->nodes[lane][k], batch->weights[lane][k], &shape,
                      rate * batch->mass[lane], batch->is_self);

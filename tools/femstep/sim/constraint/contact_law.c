@@ -131,6 +131,22 @@ void sim_pairs_set_load(sim_island_solver *solver)
     }
 }
 
+/* The share of an overlap that is pushed out in a step. */
+static double recovery_share(const sim_island_solver *solver)
+{
+    return fem_min(SIM_RECOVERY, solver->step / SIM_RECOVERY_TIME);
+}
+
+/* A contact that is pushed out may fall short by half of that [m]. */
+static double shortfall(const sim_island_solver *solver, size_t c)
+{
+    const sim_contact *contact = &solver->constraints->contacts[c];
+    return contact->max_force > 0 ? 0
+                                  : fem_clamp(-recovery_share(solver) * contact->gap.x, 0,
+                                              SIM_RECOVERY_SPEED * solver->step / 2) /
+                                        2;
+}
+
 /* The compliance at which an impulse presses a contact's spring as far as it may go [1/kg]. */
 static double max_compliance(const sim_island_solver *solver, size_t c, fem_float4 impulse)
 {
@@ -144,7 +160,7 @@ static double max_compliance(const sim_island_solver *solver, size_t c, fem_floa
                (constraints->contacts[c].sides[1].piece ? 1 : SIM_FLOOR_SHARE);
     else if (constraints->driven) /* its depth is then missing from the bodies' own deformation */
         room = fem_min(room, constraints->pairs[constraints->caches[c].pair].give);
-    return room / (force * solver->step * solver->stage.length);
+    return (room + shortfall(solver, c)) / (force * solver->step * solver->stage.length);
 }
 
 bool sim_row_stiffen(sim_island_solver *solver, size_t c)
@@ -230,9 +246,7 @@ static fem_float4 gap_bias(const sim_island_solver *solver, size_t c, double tim
     const sim_contact_solver *constraints = solver->constraints;
     const sim_contact *contact = &constraints->contacts[c];
     fem_vec3 gap = constraints->caches[c].gap;
-
-    double share = fem_min(SIM_RECOVERY, solver->step / SIM_RECOVERY_TIME);
-    double rate = solver->first ? share / time : 0;
+    double rate = solver->first ? recovery_share(solver) / time : 0;
     if (contact->max_force > 0)
         return fem_float4_from(fem_scale(gap, contact->one_sided && gap.x > 0 ? 1 / time : rate));
     /* To push against a wedge would do any amount of work. */
@@ -274,8 +288,8 @@ static void set_spring(sim_island_solver *solver, size_t c, double of_nodes)
         softest = fem_clamp(pair->give / (blow * solver->stage.length), usual,
                             SIM_STIFFNESS_RANGE * of_nodes);
     }
-    double stiffest = usual / SIM_STIFFNESS_RANGE;
-    if (!sim_side_moves(&contact->sides[!sim_contact_owner(contact)]))
+    double stiffest = usual / (pair->on_fabric ? SIM_STIFFNESS_RANGE : SIM_SOLID_RANGE);
+    if (pair->on_fabric && !sim_side_moves(&contact->sides[!sim_contact_owner(contact)]))
         stiffest /= SIM_STIFFNESS_RANGE;
     /* An explicit method iterates on the contacts alone, which converges only if they are soft. */
     if (solver->settings->integrator->explicit_method)
@@ -337,7 +351,7 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
     cache->bias = gap_bias(solver, c, time, kept_depth(solver, pair, compliance > 0));
     /* It may end a little deeper than is kept, and one that is there already may still settle. */
     double room = fem_max(1.4 * pair->give + fem_min(cache->gap.x, 0), 0.2 * pair->give);
-    cache->allowed_speed = (float)(room / time);
+    cache->allowed_speed = (float)((room + shortfall(solver, c)) / time);
     if (contact->stiffness > 0)
         sim_penalty_prepare(solver, c);
     if (solver->flexible.count == 0 && (solver->first || cache->turning))

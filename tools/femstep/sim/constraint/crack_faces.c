@@ -18,7 +18,7 @@ static const double CRUSHING_SPEED = 0.9, CRUSHED_DEPTH = 4;
 static bool joins_shards(const sim_contact *contact)
 {
     const sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
-    return a && b && a->body == b->body && sim_body_is_shell(a->body) && !a->flex && !b->flex;
+    return a && b && a->body == b->body && sim_body_is_shell(a->body) && !(a->flex && b->flex);
 }
 
 static bool are_mated(const sim_contact *contact)

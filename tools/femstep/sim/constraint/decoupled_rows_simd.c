@@ -19,7 +19,7 @@ FEM_INLINE sim_lanes_vec3 read_nodes(const sim_decoupled_batch *batch, const sim
 }
 
 /* Projects on the friction cone: normal >= 0, and |tangential| <= friction * normal. */
-FEM_INLINE void find_impulses(fem_lanes impulse[3], const sim_decoupled_batch *batch,
+FEM_INLINE void find_impulses(fem_lanes impulse[3], sim_decoupled_batch *batch,
                               const sim_flex *flex, int width)
 {
     fem_lanes gain = batch->mass * (float)-flex->work.rate;
@@ -33,6 +33,7 @@ FEM_INLINE void find_impulses(fem_lanes impulse[3], const sim_decoupled_batch *b
     fem_lanes bound = batch->friction * impulse[0];
     fem_lanes size = fem_lanes_sqrt(impulse[1] * impulse[1] + impulse[2] * impulse[2]);
     fem_lanes share = fem_lanes_select(size > bound, bound / size, fem_lanes_all(1));
+    batch->grip = share;
     impulse[1] *= share;
     impulse[2] *= share;
     FEM_UNROLL

@@ -40,11 +40,13 @@
 /* --- Stiffness --- */
 
 /* A contact on a flex is a spring of this many times the stiffness of the nodes under it, which
- * suits L-BFGS. Its load may make it SIM_STIFFNESS_RANGE times softer or stiffer, and that again
- * against an obstacle, but at most SIM_STIFFENING times stiffer at one update. */
+ * suits L-BFGS. Its load may make it SIM_STIFFNESS_RANGE times softer. On fabric it may become as
+ * many times stiffer, and that again against an obstacle, by at most SIM_STIFFENING at one update.
+ * A solid gives more than the spring does, so its multipliers converge within SIM_SOLID_RANGE. */
 #define SIM_PENALTY_FACTOR 2
 #define SIM_STIFFNESS_RANGE 100
 #define SIM_STIFFENING 10
+#define SIM_SOLID_RANGE 4
 
 /* It may give by this share of what the bodies themselves give, and by SIM_MOTION_GIVE of how far
  * they move in a step. Under prescribed motion its depth is an error of the force, so it is less.

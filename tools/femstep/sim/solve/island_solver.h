@@ -18,9 +18,11 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver);
 void sim_stage_gradient(sim_island_solver *solver, bool moved);
 double sim_stage_residual(sim_island_solver *solver, bool anew, bool *negligible);
 
-/* The residual of one flex, sqrt(g . H g / the energy of its motion), from the sums in its blocks.
- * Clears `negligible` unless the error is at the level of rounding. */
-double sim_flex_residual(const sim_island_solver *solver, const sim_solver_body *solver_body,
-                         bool *negligible);
+/* The largest residual of the flexes, sqrt(g . H g / the energy of its motion), from the sums in
+ * their blocks. The error is `negligible` at the level of rounding. */
+double sim_island_residual(const sim_island_solver *solver, bool *negligible);
+
+/* A solve that takes long is accepted at up to this many times the tolerance. */
+#define SIM_WIDEST 3.0
 
 #endif

@@ -13,6 +13,7 @@
 
 enum {
     MAX_ITERATIONS = 60, /* at the default tolerance; more digits get more */
+    PATIENCE = 9,        /* iterations, after which a solve with contacts is a hard one */
     MAX_BACKTRACKS = 12,
     STIFFENED_BACKTRACKS = 3, /* which show that the preconditioner is too soft somewhere */
     WARP_INTERVAL = 40,       /* iterations after which the rotations are found again */
@@ -20,16 +21,14 @@ enum {
 
 /* The line search backtracks if the slope at the end of a step exceeds this multiple of the descent
  * at its start. At 1 a parabola is back at its starting height, which the next step corrects from
- * the measured curvature. */
-static const double OVERSHOOT = 1.2;
+ * the measured curvature. A contact that closes makes it steeper than a parabola, so a hard solve
+ * allows less. */
+static const double OVERSHOOT = 1.2, CAUTIOUS_OVERSHOOT = 0.5;
 
 /* A step that throws a light node through its tets may still end on a small slope. So it also
  * backtracks if the strain measure exceeds STRAIN_GROWTH times its old value plus STRAIN_PER_WORK
  * times the predicted decrease of energy. */
 static const double STRAIN_GROWTH = 4, STRAIN_PER_WORK = 50;
-
-/* A solve that takes long is accepted at up to this many times the tolerance. */
-static const double WIDEST = 3;
 
 /* A guess is accepted with no trial step only within this share of the tolerance. */
 static const double UNTRIED_SHARE = 0.1;
@@ -171,16 +170,7 @@ static void precondition(minimiser *state)
         solver->stats->operations +=
             (double)(model->row_count * per_row + 4 * model->coarse.matrix.factor_count);
     }
-    state->negligible = true;
-    double worst = 0, squares = 0;
-    for (size_t s = 0; s < solver->flexible.count && isfinite(worst); s++) {
-        double own = sim_flex_residual(solver, solver->flexible.items[s], &state->negligible);
-        worst = fem_max(worst, own);
-        squares += own * own;
-    }
-    /* A heap does not wait for its slowest piece, if the others are well solved. */
-    double typical = sqrt(squares * SIM_FEW_PIECES / (double)solver->flexible.count);
-    state->residual = typical < worst ? fem_max(typical, worst / WIDEST) : worst;
+    state->residual = sim_island_residual(solver, &state->negligible);
     sim_solver_charge(solver, SIM_TIME_SEARCH);
 }
 
@@ -233,7 +223,9 @@ static size_t line_search(minimiser *state)
         state->step.step_length = (float)length;
         double excess = island_strain(state->solver) /
                         (STRAIN_GROWTH * before + STRAIN_PER_WORK * descent * length + 1e-300);
-        bool accepted = slope <= OVERSHOOT * descent && excess <= 1;
+        bool accepted =
+            slope <= (state->solver->cautious ? CAUTIOUS_OVERSHOOT : OVERSHOOT) * descent &&
+            excess <= 1;
         state->solver->stats->line_searches_abandoned += !accepted && tries > MAX_BACKTRACKS;
         if (accepted || tries > MAX_BACKTRACKS)
             return tries;
@@ -263,14 +255,14 @@ static size_t iteration_limit(const sim_settings *settings)
 static double tolerance_after(const sim_island_solver *solver, size_t iterations)
 {
     const sim_settings *settings = solver->settings;
-    const double patience = 9;
     bool widens = solver->constraints || solver->bodies->first_order;
     widens &= !settings->is_static;
     /* Before any curvature is known the closing step can be nearly twice too long, which would feed
      * or drain an undamped swing, and make a resting body jitter. */
     if (iterations == 1)
         return UNTRIED_SHARE * settings->tolerance;
-    return settings->tolerance * (widens ? fem_clamp((double)iterations / patience, 1, WIDEST) : 1);
+    return settings->tolerance *
+           (widens ? fem_clamp((double)iterations / PATIENCE, 1, SIM_WIDEST) : 1);
 }
 
 sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
@@ -295,7 +287,7 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
         outcome.converged = state.residual <= tolerance_after(solver, outcome.iterations) ||
                             (state.negligible && state.residual <= settings->tolerance) ||
                             (outcome.iterations >= limit && settings->iterations == 0 &&
-                             state.residual <= WIDEST * settings->tolerance);
+                             state.residual <= SIM_WIDEST * settings->tolerance);
         outcome.converged &= !gaining || outcome.iterations >= limit;
         if (!isfinite(state.residual) || (!outcome.converged && outcome.iterations >= limit))
             return outcome;
@@ -318,6 +310,7 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
             return outcome;
 
         state.step.stepped = true;
+        solver->cautious = solver->constraints && outcome.iterations >= PATIENCE;
         size_t tries = line_search(&state);
         state.step.stepped = false;
         outcome.iterations += tries;
@@ -335,7 +328,6 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
             if (sim_solver_flex(solver, s)->model->face_count > 0)
                 sim_solver_flex(solver, s)->work.factored_inertia = 0;
         }
-        solver->cautious |= stiffened;
         backtracks *= !stiffened;
         warp |= stiffened;
         stepped = !warp &&

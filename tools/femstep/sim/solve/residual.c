@@ -20,6 +20,8 @@ static const double RIGID_SHARE = 0.5;
 /* It is far less in an impact that is followed, but a plate that lands flat has next to no other.
  */
 static const double IMPACT_SHARE = 1e-3;
+/* A piece is resolved no more finely than if it had this share of the island's motion by mass. */
+static const double ISLAND_SHARE = 0.01;
 /* The bound on rounding is generous, so an error is negligible only below this share of it. */
 static const double NEGLIGIBLE = 0.1;
 /* A strain below this is the rounding error of a placement. */
@@ -48,11 +50,15 @@ static double translation_measure(const sim_flex *flex, double mass)
 }
 
 /* Each solve may be off by the same share of the velocity, so shorter steps, which are asked for to
- * gain accuracy, need a finer tolerance if their errors are not to add up to more. */
-static double step_tolerance(const sim_settings *settings)
+ * gain accuracy, need a finer tolerance if their errors are not to add up to more.
+ * Contacts gain only in proportion. */
+static double step_tolerance(const sim_island_solver *solver)
 {
+    const sim_settings *settings = solver->settings;
     double steps = 1 / settings->step_length * (double)settings->substeps / USUAL_RATE;
-    return settings->tolerance / (settings->is_static ? 1 : fem_clamp(steps * steps, 1, 100));
+    return settings->tolerance /
+           (settings->is_static ? 1
+                                : fem_clamp(solver->constraints ? steps : steps * steps, 1, 100));
 }
 
 /* The energy of the rounding of z as it is now. A static solve starts far from its answer, so the
@@ -67,22 +73,43 @@ static double static_noise(const sim_flex *flex)
     return rounding * rounding * sum;
 }
 
-double sim_flex_residual(const sim_island_solver *solver, const sim_solver_body *solver_body,
-                         bool *negligible)
+/* The squared speed of a piece's rigid motion, by its mass [J]. */
+static double rigid_measure(const sim_piece *piece)
+{
+    const sim_piece_state *state = &piece->state;
+    return piece->mass * fem_dot(state->velocity, state->velocity) +
+           fem_dot(state->spin, state->angular_momentum);
+}
+
+static double noise_of(const sim_island_solver *solver, const sim_solver_body *solver_body,
+                       double energy)
 {
     const sim_piece *piece = solver_body->piece;
     const sim_flex *flex = solver_body->flex;
-    double error = 0, motion = 0, noise = 0, strain = sim_flex_strain(flex),
-           tolerance = step_tolerance(solver->settings);
+    double noise = 0, minimum = MIN_STRAIN * piece->bounding_radius * piece->frequency;
+    for (size_t b = 0; b < flex->model->block_count; b++)
+        noise += flex->work.blocks[b].noise;
+    if (solver->settings->is_static && flex->model->tet_count > 0)
+        noise = fem_max(noise, static_noise(flex));
+    return noise + 1e-12 * energy + piece->mass * minimum * minimum + 1e-300;
+}
+
+/* Of a flex [J]. */
+typedef struct {
+    double error, scale, noise;
+} measures;
+
+static measures measure(const sim_island_solver *solver, const sim_solver_body *solver_body)
+{
+    const sim_piece *piece = solver_body->piece;
+    const sim_flex *flex = solver_body->flex;
+    double error = 0, motion = 0, strain = sim_flex_strain(flex),
+           tolerance = step_tolerance(solver);
     for (size_t b = 0; b < flex->model->block_count; b++) {
         error += flex->work.blocks[b].dots.scaled;
         motion += flex->work.blocks[b].kinetic;
-        noise += flex->work.blocks[b].noise;
     }
-    if (solver->settings->is_static && flex->model->tet_count > 0)
-        noise = fem_max(noise, static_noise(flex));
-    double minimum = MIN_STRAIN * piece->bounding_radius * piece->frequency;
-    noise += 1e-12 * (motion + strain) + piece->mass * minimum * minimum + 1e-300;
+    double noise = noise_of(solver, solver_body, motion + strain);
     if (solver_body->frame_follows)
         motion = deformation_measure(solver, flex) + 1e-4 * motion;
     else if (solver_body->pushed && flex->model->type->is_fabric)
@@ -91,12 +118,8 @@ double sim_flex_residual(const sim_island_solver *solver, const sim_solver_body 
     double scale = motion +
                    (solver_body->quasi_static ? QUASI_STATIC_STRAIN_SHARE : STRAIN_SHARE) * strain +
                    noise / (tolerance * tolerance);
-    if (solver_body->pushed && !solver_body->quasi_static) {
-        const sim_piece_state *whole = &piece->state;
-        scale += (piece->state.step_limit == 0 ? RIGID_SHARE : IMPACT_SHARE) *
-                 (piece->mass * fem_dot(whole->velocity, whole->velocity) +
-                  fem_dot(whole->spin, whole->angular_momentum));
-    }
+    if (solver_body->pushed && !solver_body->quasi_static)
+        scale += (piece->state.step_limit == 0 ? RIGID_SHARE : IMPACT_SHARE) * rigid_measure(piece);
     /* What a press asks of a stiff body is its force, so that is solved as finely as any. */
     if (solver_body->pushed && !(solver_body->quasi_static && solver->constraints->driven))
         scale =
@@ -105,8 +128,66 @@ double sim_flex_residual(const sim_island_solver *solver, const sim_solver_body 
         double speed = CONTACT_STRAIN * piece->bounding_radius * piece->frequency;
         scale += piece->mass * speed * speed;
     }
-    /* The rounding of a plate's stretch hides errors in its bending that a step still reduces. */
-    bool hidden = solver->settings->is_static && sim_flex_is_plate(flex);
-    *negligible &= error <= NEGLIGIBLE * noise && !hidden;
-    return sqrt(fabs(error) / scale) * solver->settings->tolerance / tolerance;
+    return (measures){error, scale, noise};
+}
+
+static double scale_of(const sim_island_solver *solver, const sim_solver_body *solver_body)
+{
+    const sim_piece *piece = solver_body->piece;
+    return piece->flex ? measure(solver, solver_body).scale
+                       : CONTACT_FACTOR * CONTACT_FACTOR *
+                             (RIGID_SHARE * rigid_measure(piece) +
+                              piece->mass * CONTACT_SPEED * CONTACT_SPEED);
+}
+
+/* The part of a flex's error that lies in the springs of its contacts. */
+static double error_in_contacts(const sim_solver_body *solver_body)
+{
+    const sim_flex *flex = solver_body->flex;
+    const sim_hessian_blocks *hessian = &solver_body->hessian;
+    double sum = 0;
+    for (const sim_hessian_block *block = hessian->items; block < hessian->items + hessian->count;
+         block++) {
+        size_t n = block->node;
+        double springs = fem_mat_trace(block->fine) / 3,
+               own = sim_node_stiffness(flex->model, n) + sim_inertia_term(flex, n);
+        sum += fem_float4_sum(flex->work.gradient[n] * flex->work.scaled[n]) * springs /
+               (springs + own);
+    }
+    return sum;
+}
+
+/* What lies in a contact's spring is an error of its force, and no motion of the light side. So
+ * that part is judged by the piece with the most energy. A pinched cloth would otherwise be solved
+ * a million times more finely than the body that lies on it. */
+double sim_island_residual(const sim_island_solver *solver, bool *negligible)
+{
+    const sim_settings *settings = solver->settings;
+    double most = 0, total = 0, mass = 0, worst = 0, squares = 0;
+    for (const sim_solver_body *own = solver->bodies; own < solver->bodies + solver->body_count;
+         own++) {
+        double scale = solver->body_count > 1 && !settings->is_static ? scale_of(solver, own) : 0;
+        most = fem_max(most, scale);
+        total += scale;
+        mass += own->piece->mass;
+    }
+    *negligible = true;
+    for (size_t s = 0; s < solver->flexible.count && isfinite(worst); s++) {
+        const sim_solver_body *solver_body = solver->flexible.items[s];
+        measures own = measure(solver, solver_body);
+        /* The rounding of a plate's stretch hides errors in its bending that a step still reduces.
+         */
+        bool hidden = settings->is_static && sim_flex_is_plate(solver_body->flex);
+        *negligible &= own.error <= NEGLIGIBLE * own.noise && !hidden;
+        own.scale += ISLAND_SHARE * total * solver_body->piece->mass / mass;
+        double shared = most > own.scale ? error_in_contacts(solver_body) : 0,
+               square =
+                   fabs(own.error - shared) / own.scale + (shared != 0 ? fabs(shared) / most : 0);
+        worst = fem_max(worst, square);
+        squares += square;
+    }
+    /* A heap does not wait for its slowest piece, if the others are well solved. */
+    double typical = squares * SIM_FEW_PIECES / (double)solver->flexible.count;
+    double square = typical < worst ? fem_max(typical, worst / (SIM_WIDEST * SIM_WIDEST)) : worst;
+    return sqrt(square) * settings->tolerance / step_tolerance(solver);
 }

@@ -99,10 +99,21 @@ const sim_piece *sim_energy_check(sim_energy_budget *budget, const sim_pieces *p
     return kinetic + (converged ? 0 : elastic) <= BLOW_UP_FACTOR * budget->supplied ? NULL : worst;
 }
 
+/* Of the dynamic pieces, whose frames are at their centres of mass. */
+static double potential_energy(sim_piece *const *pieces, size_t count, fem_vec3 gravity)
+{
+    double sum = 0;
+    for (size_t p = 0; p < count; p++)
+        if (pieces[p]->motion_type == SIM_DYNAMIC)
+            sum -= pieces[p]->mass * fem_dot(gravity, pieces[p]->state.centre);
+    return sum;
+}
+
 sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
                                    const sim_settings *settings, double step)
 {
-    sim_energy_bound bound = {0};
+    sim_energy_bound bound = {.gravity = settings->gravity,
+                              .potential = potential_energy(pieces, count, settings->gravity)};
     if (settings->is_static || settings->penalty.on || settings->wind.on ||
         settings->iterations > 0)
         bound.stored = HUGE_VAL;
@@ -118,7 +129,10 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
         bound.stored += unknown ? HUGE_VAL
                                 : kinetic_energy(piece) + elastic +
                                       piece->mass * SIM_IMPACT_SPEED * SIM_IMPACT_SPEED / 200;
-        double root = fem_length(settings->gravity) * sqrt(piece->mass), square = 0;
+        double root = piece->motion_type == SIM_DYNAMIC
+                          ? 0
+                          : fem_length(settings->gravity) * sqrt(piece->mass),
+               square = 0;
         for (const sim_load *load = piece->loads.items;
              load < piece->loads.items + piece->loads.count; load++)
             if (flex)
@@ -150,7 +164,10 @@ static double measure_elastic(sim_piece *piece, bool touches, const fem_threads 
 bool sim_energy_exceeds(sim_energy_bound bound, const sim_island *island, double work,
                         const fem_threads *threads)
 {
-    double energy = 0;
+    double risen =
+        potential_energy(island->pieces, island->piece_count, bound.gravity) - bound.potential;
+    double energy = fem_max(risen, 0);
+    work += fem_max(-risen, 0);
     for (size_t p = 0; p < island->piece_count; p++) {
         sim_piece *piece = island->pieces[p];
         energy += kinetic_energy(piece) +

@@ -25,6 +25,8 @@ const sim_piece *sim_energy_check(sim_energy_budget *budget, const sim_pieces *p
 typedef struct {
     double stored; /* kinetic and elastic, at most; infinite if that is not known [J] */
     double pushed; /* what the loads alone would give it from rest [J] */
+    fem_vec3 gravity;
+    double potential; /* of the dynamic pieces [J] */
 } sim_energy_bound;
 
 sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,

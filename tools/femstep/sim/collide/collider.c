@@ -74,11 +74,14 @@ static void fit_dihedral(sim_collider *c, uint32_t half_edge)
     float size = (float)(1 - fem_dot(facet->normal, other->normal));
     double rise = fem_dot(facet->normal, other->edge_normals[twin % 3]);
     bool concave = rise > 0;
-    if (size > 1 && fabsf(*dihedral) > SIM_FOLDED_EDGE)
-        concave = *dihedral < 0;
+    int8_t *fold = &facet->folds[half_edge % 3];
+    if (size > 1 && *fold != 0)
+        concave = *fold < 0;
     else if (size > 1 && fabs(rise) < CLOSED_SINE)
         concave = !c->sheet;
     *dihedral = other->dihedrals[twin % 3] = concave ? -size : size;
+    if (!c->moves && size > SIM_FOLDED_EDGE)
+        *fold = concave ? -1 : 1;
 }
 
 static void fit_facets(sim_collider *c)

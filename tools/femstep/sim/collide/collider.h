@@ -11,7 +11,7 @@
 #define SIM_FLAT_EDGE 4e-5F  /* half a degree */
 #define SIM_SHARP_EDGE 0.13F /* 30 degrees */
 /* Past 172 degrees the normals of a deforming shape cannot tell a sharp ridge from a crack tip, so
- * such an edge keeps its sign. */
+ * an edge that is so at rest keeps its sign. */
 #define SIM_FOLDED_EDGE 1.99F
 
 /* How far beyond an edge a face's plane still gives contacts [m]. Past a concave edge the plane
@@ -29,6 +29,7 @@ typedef struct {
     fem_vec3 normal;          /* zero if the triangle has no area */
     fem_vec3 edge_normals[3]; /* unit, in the plane, from the edge into the triangle */
     float lengths[3], dihedrals[3];
+    int8_t folds[3]; /* the sign of a dihedral that is folded at rest, or 0 */
 } sim_facet;
 
 /* Up to this many vertices, a linear scan is faster than the BVH. */

@@ -246,9 +246,8 @@ void sim_collide_overlap(sim_mesh_query queries[2])
         sim_query_all(&queries[side], &work->vertices[side], sim_query_inner_vertex);
         sim_query_all(&queries[side], &work->edges[side], sim_query_inner_edge);
     }
-    for (size_t i = 0; i < work->candidates.count && soft; i++)
-        if (work->candidates.items[i].contact.gap < pair->slop)
-            return;
+    if (work->candidates.count > first)
+        return;
     double depth = fem_max(pair->margin, 0.01 * pair->size), shallowest = HUGE_VAL;
     double limit = fem_min(pair->size, best.depth);
     do {

@@ -8,7 +8,8 @@ static const double SAME_MANIFOLD = 0.97, SAME_DIRECTION = 0.7, OPPOSITE = -0.5;
 /* A shallower contact overrules one that is within this many times its depth. */
 static const double OVERRULED_DEPTHS = 3;
 
-/* A depth up to this share of the smaller shape's size is not measured again. */
+/* A depth within the margin is not measured again, nor on a deforming shape one within this share
+ * of the smaller shape's size. */
 static const double CERTAIN_SHARE = 0.005;
 
 /* At one vertex of a deforming surface: the most contacts kept, and the spacing of those that are
@@ -311,14 +312,11 @@ static void measure_distances(sim_pair *pair)
     }
 }
 
-/* How far a point is inside a shape; negative outside [m]. */
-static double depth_in(const sim_pair *pair, int side, fem_vec3 point)
+static double certain_depth(const sim_pair *pair)
 {
-    const sim_shape *shape = pair->shapes[side];
-    point = fem_mat_apply_transposed(shape->rotation, fem_sub(point, shape->origin));
-    double distance = 0;
-    sim_collider_closest(shape->collider, point, pair->margin, &distance, &pair->work->found);
-    return sim_collider_contains(shape->collider, point, &pair->work->found) ? distance : -distance;
+    return pair->shapes[0]->vertices || pair->shapes[1]->vertices
+               ? fem_min(pair->margin, CERTAIN_SHARE * pair->size + 2 * pair->slop)
+               : pair->margin;
 }
 
 static bool is_in_both(const sim_pair *pair, fem_vec3 point)
@@ -326,32 +324,22 @@ static bool is_in_both(const sim_pair *pair, fem_vec3 point)
     const sim_shape *shape = pair->shapes[0];
     fem_indices *scratch = &pair->work->found;
     if (!pair->self)
-        return sim_shape_covers(shape, point, 2 * pair->slop, scratch) &&
-               sim_shape_covers(pair->shapes[1], point, 2 * pair->slop, scratch);
+        return sim_shape_covers(shape, point, certain_depth(pair), scratch) &&
+               sim_shape_covers(pair->shapes[1], point, certain_depth(pair), scratch);
     point = fem_mat_apply_transposed(shape->rotation, fem_sub(point, shape->origin));
     return sim_collider_winding(shape->collider, point, scratch) > 1;
 }
 
 /* Between shapes that are not convex, the line between the two points of a deep contact may run
- * mostly through air, or through one shape alone. Its depth is only the part that lies in both. The
- * line between two edges may also run along a thin overlap, and not across it. Between square edges
- * that overlap is thinner than the depth by the root of 2. */
+ * mostly through air, or through one shape alone. Its depth is only the part that lies in both. */
 static double true_depth(const sim_pair *pair, const sim_contact_point *contact)
 {
-    enum { SAMPLES = 6 };
+    enum { SAMPLES = 8 };
     fem_vec3 from = contact->sides[0].point, span = fem_sub(contact->sides[1].point, from);
-    double inside = 0,
-           thickness = contact->feature >> 62 == SIM_FEATURE_EDGES && !pair->self ? 0 : HUGE_VAL;
-    for (int i = 0; i < SAMPLES; i++) {
-        fem_vec3 point = fem_add_scaled(from, (i + 0.5) / SAMPLES, span);
-        if (!is_in_both(pair, point))
-            continue;
-        inside -= contact->gap / SAMPLES;
-        if (thickness < -contact->gap)
-            thickness =
-                fem_max(thickness, sqrt(2) * (depth_in(pair, 0, point) + depth_in(pair, 1, point)));
-    }
-    return fem_min(inside, thickness);
+    int inside = 0;
+    for (int i = 0; i < SAMPLES; i++)
+        inside += is_in_both(pair, fem_add_scaled(from, (i + 0.5) / SAMPLES, span));
+    return -contact->gap * inside / SAMPLES;
 }
 
 void sim_manifold_reduce(sim_pair *pair, sim_contact_points *contacts)
@@ -369,7 +357,7 @@ void sim_manifold_reduce(sim_pair *pair, sim_contact_points *contacts)
         reduce_rigid(pair);
     }
 
-    double certain = fem_min(pair->margin, CERTAIN_SHARE * pair->size + 2 * pair->slop);
+    double certain = certain_depth(pair);
     FEM_RESERVE(*contacts, contacts->count + list->count);
     for (size_t i = 0; i < list->count; i++) {
         if (list->items[i].dropped)

@@ -141,10 +141,10 @@ static double recovery_share(const sim_island_solver *solver)
 static double shortfall(const sim_island_solver *solver, size_t c)
 {
     const sim_contact *contact = &solver->constraints->contacts[c];
-    return contact->max_force > 0 ? 0
-                                  : fem_clamp(-recovery_share(solver) * contact->gap.x, 0,
-                                              SIM_RECOVERY_SPEED * solver->step / 2) /
-                                        2;
+    double kept = solver->constraints->pairs[solver->constraints->caches[c].pair].give;
+    double pushed = fem_clamp(recovery_share(solver) * (-contact->gap.x - kept), 0,
+                              SIM_RECOVERY_SPEED * solver->step / 2);
+    return contact->max_force > 0 ? 0 : pushed / 2;
 }
 
 /* The compliance at which an impulse presses a contact's spring as far as it may go [1/kg]. */
@@ -288,9 +288,10 @@ static void set_spring(sim_island_solver *solver, size_t c, double of_nodes)
         softest = fem_clamp(pair->give / (blow * solver->stage.length), usual,
                             SIM_STIFFNESS_RANGE * of_nodes);
     }
-    double stiffest = usual / (pair->on_fabric ? SIM_STIFFNESS_RANGE : SIM_SOLID_RANGE);
-    if (pair->on_fabric && !sim_side_moves(&contact->sides[!sim_contact_owner(contact)]))
-        stiffest /= SIM_STIFFNESS_RANGE;
+    bool fixed = !sim_side_moves(&contact->sides[!sim_contact_owner(contact)]);
+    double stiffest = usual / (fixed             ? pow(SIM_STIFFNESS_RANGE, 2)
+                               : pair->on_fabric ? SIM_STIFFNESS_RANGE
+                                                 : SIM_SOLID_RANGE);
     /* An explicit method iterates on the contacts alone, which converges only if they are soft. */
     if (solver->settings->integrator->explicit_method)
         stiffest = softest;

@@ -22,6 +22,8 @@ static const double RIGID_SHARE = 0.5;
 static const double IMPACT_SHARE = 1e-3;
 /* A piece is resolved no more finely than if it had this share of the island's motion by mass. */
 static const double ISLAND_SHARE = 0.01;
+/* The measure of strain counts up to this many times the true energy before the step. */
+static const double MAX_STRAIN_GROWTH = 20;
 /* The bound on rounding is generous, so an error is negligible only below this share of it. */
 static const double NEGLIGIBLE = 0.1;
 /* A strain below this is the rounding error of a placement. */
@@ -109,6 +111,9 @@ static measures measure(const sim_island_solver *solver, const sim_solver_body *
         error += flex->work.blocks[b].dots.scaled;
         motion += flex->work.blocks[b].kinetic;
     }
+    /* That measure goes by the stresses, and so has no bound in a tet that is crushed flat. */
+    if (piece->state.exact_energy > 0)
+        strain = fem_min(strain, MAX_STRAIN_GROWTH * piece->state.exact_energy);
     double noise = noise_of(solver, solver_body, motion + strain);
     if (solver_body->frame_follows)
         motion = deformation_measure(solver, flex) + 1e-4 * motion;
@@ -120,10 +125,11 @@ static measures measure(const sim_island_solver *solver, const sim_solver_body *
                    noise / (tolerance * tolerance);
     if (solver_body->pushed && !solver_body->quasi_static)
         scale += (piece->state.step_limit == 0 ? RIGID_SHARE : IMPACT_SHARE) * rigid_measure(piece);
-    /* What a press asks of a stiff body is its force, so that is solved as finely as any. */
+    /* What a press asks of a stiff body is its force, so that is solved as finely as any. So are
+     * the many short steps of an impact, whose errors would add up to a loss of its rebound. */
     if (solver_body->pushed && !(solver_body->quasi_static && solver->constraints->driven))
-        scale =
-            CONTACT_FACTOR * CONTACT_FACTOR * (scale + piece->mass * CONTACT_SPEED * CONTACT_SPEED);
+        scale = (piece->state.step_limit > 0 ? 1 : CONTACT_FACTOR * CONTACT_FACTOR) *
+                (scale + piece->mass * CONTACT_SPEED * CONTACT_SPEED);
     if (solver->constraints) {
         double speed = CONTACT_STRAIN * piece->bounding_radius * piece->frequency;
         scale += piece->mass * speed * speed;

@@ -158,6 +158,8 @@ static double measure_elastic(sim_piece *piece, bool touches, const fem_threads 
     /* If it began by the estimate, that must be met by a step that changes nothing. */
     double most = state->exact_energy > 0 ? HUGE_VAL : state->strain_energy;
     state->exact_energy = exact ? sim_nodal_energy(piece->flex, threads) : 0;
+    if (exact)
+        state->strain_energy = fem_min(state->strain_energy, state->exact_energy);
     return exact ? fem_min(state->exact_energy, most) : MIN_OVER_ESTIMATE * state->strain_energy;
 }
 

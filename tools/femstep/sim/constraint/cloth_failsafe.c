@@ -79,8 +79,10 @@ static void shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step)
         piece->flex->state.d[piece->bindings[v].at.nodes[0]] += shift / (float)step;
         any = true;
     }
-    if (any)
-        sim_piece_reframe(piece);
+    if (!any)
+        return;
+    piece->state.strain_energy = 0; /* it is known no longer */
+    sim_piece_reframe(piece);
 }
 
 size_t sim_cloth_failsafe(sim_contact_generator *generator, sim_trouble *trouble)

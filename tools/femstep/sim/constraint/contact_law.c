@@ -32,15 +32,14 @@ static double node_compliance(const sim_island_solver *solver, const sim_side *s
     return sum * flex->work.rate / solver->stage.length;
 }
 
-/* The impulse that would stop a side's nodes, and press them through their elements [N s]. */
+/* The impulse that would stop a side's piece, and press its nodes through their elements [N s]. */
 static double bearing_impulse(const sim_island_solver *solver, const sim_side *side)
 {
     const sim_flex_model *model = side->piece->flex->model;
-    double sum = 0;
+    double sum = side->piece->mass * solver->constraints->top_speed;
     for (size_t i = 0; i < side->node_count; i++)
         sum += sim_stiffness_trace(model, side->nodes[i].node) / 3 * side->piece->edge_length *
-                   solver->stage.at +
-               model->masses[side->nodes[i].node] * solver->constraints->top_speed;
+               solver->stage.at;
     return sum;
 }
 

@@ -258,6 +258,15 @@ static bool is_violated(const sim_island_solver *solver, size_t c, bool lenient)
                            sim_contact_deep(&solver->constraints->contacts[c]);
 }
 
+void sim_contacts_lag_friction(sim_island_solver *solver)
+{
+    sim_contact_solver *constraints = solver->constraints;
+    size_t count = constraints->batches ? 0 : constraints->decoupled.first;
+    for (sim_row *row = constraints->rows; row < constraints->rows + count; row++)
+        row->lagged =
+            row->limit > 0 ? 0 : FEM_MAX(row->friction * row->impulse[0], SIM_NO_FRICTION);
+}
+
 bool sim_contacts_update_multipliers(sim_island_solver *solver, size_t *updates)
 {
     sim_contact_solver *constraints = solver->constraints;
@@ -328,8 +337,9 @@ static void end_row(sim_island_solver *solver, size_t c)
 {
     sim_contact_solver *constraints = solver->constraints;
     sim_row_cache *cache = &constraints->caches[c];
-    const sim_row *row = &constraints->rows[c];
+    sim_row *row = &constraints->rows[c];
     fem_float4 velocity = row->free - cache->bias + sim_row_response(row, constraints->responses);
+    row->lagged = 0;
     cache->gap = fem_add_scaled(cache->gap, solver->stage.length * solver->stage.extension,
                                 fem_from_float4(velocity));
     fem_float4 driven = fem_float4_from(constraints->contacts[c].kinematic_velocity);

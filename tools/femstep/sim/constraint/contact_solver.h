@@ -114,4 +114,9 @@ void sim_contact_hessian_assemble(sim_island_solver *solver);
  * `overshot` says that the last step was too long. */
 bool sim_contact_hessian_outdated(const sim_island_solver *solver, size_t age, bool overshot);
 
+/* Holds each bound on friction as it is now, until the stage ends. Coulomb's law is no gradient of
+ * an energy, and may have several solutions for one z. With given bounds it is convex. Rows
+ * in SIMD batches are left as they are. */
+void sim_contacts_lag_friction(sim_island_solver *solver);
+
 #endif

@@ -92,9 +92,10 @@ struct sim_island_solver {
 
     double time, step; /* [s] */
     sim_stage stage;
-    double elapsed; /* since the last stage, or the start of the step [s] */
-    double drifted; /* the time for which the earlier stages have moved things [s] */
-    bool cautious;  /* the stage's solve has kept overshooting */
+    double elapsed;    /* since the last stage, or the start of the step [s] */
+    double drifted;    /* the time for which the earlier stages have moved things [s] */
+    size_t iterations; /* of the stage's solve, so far */
+    bool cautious;     /* the stage's solve has proved to be a hard one */
     bool first, last;
 };
 

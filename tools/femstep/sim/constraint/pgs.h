@@ -17,12 +17,13 @@ typedef struct {
     fem_float4 arms[2];       /* of the sides that have `bodies` [m] */
     fem_float4 normal_column; /* the residual's change with the normal impulse */
     fem_float4 free, multiplier, impulse;
-    fem_float4 change, direction; /* of the impulse: in the last sweep, and the CG direction */
-    float compliance, friction;
+    fem_float4 change, direction;    /* of the impulse: in the last sweep, and the CG direction */
+    float compliance, friction;      /* a batch reads eight words from here as one */
     float normal_mass, tangent_mass; /* effective masses, rounded down [kg] */
     float limit;                     /* above 0 for a joint, which pulls too: its largest impulse */
     float max_normal;   /* a contact that is crushed gives way at this normal impulse */
     uint32_t bodies[2]; /* indices of responses */
+    float lagged;       /* above 0, the bound on friction, whatever the normal impulse is now */
 } sim_row;
 
 typedef union {
@@ -81,6 +82,14 @@ FEM_INLINE fem_float4 sim_row_residual(const sim_row *row, const sim_response *r
            sim_row_response(row, responses);
 }
 
+/* A lagged bound of 0. */
+#define SIM_NO_FRICTION 1e-18F
+
+FEM_INLINE float sim_friction_bound(const sim_row *row, float normal)
+{
+    return row->lagged > 0 ? row->lagged : row->friction * normal;
+}
+
 /* A contact sticks within this share of its friction cone. */
 #define SIM_STICKING_SHARE 0.999F
 
@@ -95,7 +104,7 @@ static inline sim_contact_status sim_row_status(const sim_row *row)
                    : SIM_SEPARATED;
     if (!(row->impulse[0] > 0 && row->impulse[0] < row->max_normal))
         return SIM_SEPARATED;
-    float bound = SIM_STICKING_SHARE * row->friction * row->impulse[0];
+    float bound = SIM_STICKING_SHARE * sim_friction_bound(row, row->impulse[0]);
     return row->impulse[1] * row->impulse[1] + row->impulse[2] * row->impulse[2] < bound * bound
                ? SIM_STICKING
                : SIM_SLIDING;

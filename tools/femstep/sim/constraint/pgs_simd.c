@@ -5,13 +5,13 @@
 FEM_INLINE fem_float4 project_contact(const sim_row *row, fem_float4 residual)
 {
     float normal = row->impulse[0] - row->normal_mass * residual[0];
-    if (!(normal > 0))
+    if (!(normal > 0 || row->lagged > 0))
         return fem_float4_all(0);
-    normal = FEM_MIN(normal, row->max_normal);
+    normal = FEM_MIN(FEM_MAX(normal, 0), row->max_normal);
     residual = fem_float4_add_scaled(residual, normal - row->impulse[0], row->normal_column);
     fem_float4 impulse = fem_float4_add_scaled(row->impulse, -row->tangent_mass, residual);
     float square = impulse[1] * impulse[1] + impulse[2] * impulse[2],
-          bound = row->friction * normal;
+          bound = sim_friction_bound(row, normal);
     if (square > bound * bound)
         impulse *= bound / sqrtf(square);
     impulse[0] = normal;

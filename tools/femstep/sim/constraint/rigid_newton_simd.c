@@ -136,7 +136,9 @@ FEM_INLINE fem_vec3 project(const sim_row *row, const row_state *state, fem_vec3
 /* A row that is apart, and was so at the start of the round, adds nothing. */
 static bool is_idle(const sim_row *row, const row_state *state, double normal)
 {
-    return state->stiffness == 0 || (row->limit == 0 && normal <= 0 && row->impulse[0] == 0);
+    return state->stiffness == 0 ||
+           (row->limit == 0 && normal <= 0 && state->radius <= SIM_NO_FRICTION &&
+            fem_float4_sum(row->impulse * row->impulse) <= 2 * SIM_NO_FRICTION * SIM_NO_FRICTION);
 }
 
 /* Sets the gradient, and the largest velocity that it could give its own piece, and the heaviest.
@@ -331,7 +333,7 @@ static void begin_round(sim_island_solver *solver, double added)
         row_state *state = &constraints->newton->rows[r];
         state->stiffness =
             row->normal_mass > 0 ? 1 / (row->compliance > 0 ? row->compliance : added) : 0;
-        state->radius = row->friction * fem_max(row->impulse[0], 0);
+        state->radius = sim_friction_bound(row, FEM_MAX(row->impulse[0], 0));
         state->trial =
             fem_add_scaled(fem_from_float4(row->impulse), -state->stiffness,
                            fem_from_float4(sim_row_residual(row, constraints->responses)));
@@ -353,7 +355,7 @@ static double end_round(sim_island_solver *solver, double added)
         fem_vec3 impulse = project(row, state, state->trial, NULL, 0);
         double change = fem_distance(impulse, fem_from_float4(row->impulse));
         double wanted = fem_min(fem_length(fem_vec(0, state->trial.y, state->trial.z)),
-                                row->friction * impulse.x);
+                                sim_friction_bound(row, (float)impulse.x));
         if (row->compliance == 0)
             worst = fem_max(worst, added * change);
         if (row->limit == 0)

@@ -128,14 +128,16 @@ enum { SIM_HEAP_PIECES = 40 };
 
 /* Steps keep the estimated error of the velocity within this share of the impact's speed. One with
  * SIM_REJECTED_ERROR times that is taken again. */
-#define SIM_STEP_ERROR 0.04
+#define SIM_STEP_ERROR 0.03
 #define SIM_REJECTED_ERROR 4
 
 /* --- The length of a step --- */
 
-/* A step is at most SIM_STEP_GROWTH times the last. After a rejection it is SIM_SLOW_GROWTH times,
+/* A step is at most SIM_STEP_GROWTH times the last, or SIM_IMPACT_GROWTH times in an impact, whose
+ * estimated error vanishes at its peak. After a rejection it is SIM_SLOW_GROWTH times,
  * while solves take more than SIM_EASY_ITERATIONS. */
 #define SIM_STEP_GROWTH 2
+#define SIM_IMPACT_GROWTH 1.4
 #define SIM_SLOW_GROWTH 1.2
 enum { SIM_EASY_ITERATIONS = 40 };
 

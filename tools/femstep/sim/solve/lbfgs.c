@@ -174,12 +174,17 @@ static void precondition(minimiser *state)
     sim_solver_charge(solver, SIM_TIME_SEARCH);
 }
 
+static void forget(minimiser *state)
+{
+    state->history = (sim_lbfgs_history){0};
+    state->step.history = 0;
+}
+
 /* Brings the preconditioner up to date, which discards the L-BFGS history. */
 static void refresh(minimiser *state, bool warp)
 {
     sim_preconditioners_update(state->solver, warp);
-    state->history = (sim_lbfgs_history){0};
-    state->step.history = 0;
+    forget(state);
 }
 
 /* The strain measure, weighted as the slopes are. */
@@ -272,11 +277,12 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
     sim_outcome outcome = {.iterations = 1};
     size_t limit = iteration_limit(settings), updates = 0, refreshed = 0, warped = 0,
            backtracks = 0;
-    bool stepped = solver->cautious = false, overshot = false;
+    bool stepped = solver->cautious = false, overshot = false, relagged = false;
     if (solver->first || solver->constraints || sim_preconditioners_overdue(solver))
         refresh(&state, solver->first || sim_preconditioners_overdue(solver));
     evaluate(&state, true);
     for (;;) {
+        solver->iterations = outcome.iterations;
         precondition(&state);
         /* Rounding hides an error in the bending of a thin part, so a static solve goes on for as
          * long as it gains fast. */
@@ -298,6 +304,16 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
             stepped = false;
             continue;
         }
+        if (outcome.converged && solver->cautious && !relagged) {
+            relagged = true;
+            sim_contacts_lag_friction(solver);
+            forget(&state);
+            state.contacts_due = true;
+            evaluate(&state, false);
+            limit += (size_t)(settings->iterations == 0) * PATIENCE;
+            stepped = false;
+            continue;
+        }
         solver->stats->solves_widened += outcome.converged && state.residual > settings->tolerance;
         if (state.negligible)
             return outcome;
@@ -310,13 +326,16 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
             return outcome;
 
         state.step.stepped = true;
-        solver->cautious = solver->constraints && outcome.iterations >= PATIENCE;
         size_t tries = line_search(&state);
         state.step.stepped = false;
         outcome.iterations += tries;
         if (outcome.converged)
             return outcome;
         overshot |= tries > 1;
+        if (!solver->cautious && solver->constraints && outcome.iterations >= PATIENCE) {
+            solver->cautious = true;
+            sim_contacts_lag_friction(solver);
+        }
         bool warp =
             outcome.iterations >= warped + WARP_INTERVAL || sim_preconditioners_overdue(solver);
         backtracks += tries - 1;

@@ -96,6 +96,17 @@ static double noise_of(const sim_island_solver *solver, const sim_solver_body *s
     return noise + 1e-12 * energy + piece->mass * minimum * minimum + 1e-300;
 }
 
+/* A stressed body at rest has no motion by which to judge its solve, and at its yield point that
+ * gains slowly. So in a long solve the smaller weight grows to the larger. */
+static double strain_share(const sim_island_solver *solver, const sim_solver_body *solver_body)
+{
+    const double from = 20, tenfold = 10; /* iterations */
+    double decades = fem_max((double)solver->iterations - from, 0) / tenfold;
+    return solver_body->quasi_static
+               ? QUASI_STATIC_STRAIN_SHARE
+               : fem_min(STRAIN_SHARE * pow(10, decades), QUASI_STATIC_STRAIN_SHARE);
+}
+
 /* Of a flex [J]. */
 typedef struct {
     double error, scale, noise;
@@ -120,9 +131,8 @@ static measures measure(const sim_island_solver *solver, const sim_solver_body *
     else if (solver_body->pushed && flex->model->type->is_fabric)
         motion = fem_max(motion - translation_measure(flex, piece->mass), 1e-3 * motion);
 
-    double scale = motion +
-                   (solver_body->quasi_static ? QUASI_STATIC_STRAIN_SHARE : STRAIN_SHARE) * strain +
-                   noise / (tolerance * tolerance);
+    double scale =
+        motion + strain_share(solver, solver_body) * strain + noise / (tolerance * tolerance);
     if (solver_body->pushed && !solver_body->quasi_static)
         scale += (piece->state.step_limit == 0 ? RIGID_SHARE : IMPACT_SHARE) * rigid_measure(piece);
     /* What a press asks of a stiff body is its force, so that is solved as finely as any. So are

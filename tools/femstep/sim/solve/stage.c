@@ -301,27 +301,27 @@ static void add_loads(const sim_island_solver *solver, sim_solver_body *solver_b
     }
 }
 
-/* The z at which the spring of a node that follows a clip loosely has no force, where `at` is the u
- * of its target. The damper beside it is explicit, and so is kept weak enough for the step. */
-static fem_float4 spring_target(const sim_island_solver *solver, const sim_solver_body *solver_body,
-                                size_t hold, fem_float4 at)
+/* The z at which a tie's spring has no force, where `at` is the u of its target. The damper of a
+ * node that follows a clip loosely is explicit, and so is kept weak enough for the step. */
+static fem_float4 tie_target(const sim_island_solver *solver, const sim_solver_body *solver_body,
+                             size_t hold, fem_float4 at)
 {
     const sim_piece *piece = solver_body->piece;
     const sim_flex *flex = piece->flex;
     const sim_tie *tie = &flex->ties[hold - flex->pin_count];
-    uint32_t node = tie->at.nodes[0];
-    double rate = 2 * FEM_PI * piece->body->animation->frequencies[tie->origin];
-    float lag = (float)(fem_min(2 * FOLLOW_DAMPING * rate, 0.5 / solver->step) / (rate * rate));
     fem_float4 velocity = fem_float4_from(sim_piece_to_local(
         piece, sim_hold_velocity(piece, hold, sim_stage_time(solver, solver_body))));
     fem_float4 turning = fem_float4_cross(fem_float4_from(solver_body->rigid_velocity.angular),
-                                          flex->work.arms[node]);
-    return at + (float)solver_body->damping * (velocity - turning) +
-           lag * (velocity - flex->state.d[node]);
+                                          sim_hold_value(flex, hold, flex->work.arms));
+    at += (float)solver_body->damping * (velocity - turning);
+    if (!sim_node_follows(piece->body, tie->origin))
+        return at;
+    double rate = 2 * FEM_PI * piece->body->animation->frequencies[tie->origin];
+    float lag = (float)(fem_min(2 * FOLLOW_DAMPING * rate, 0.5 / solver->step) / (rate * rate));
+    return at + lag * (velocity - flex->state.d[tie->at.nodes[0]]);
 }
 
-/* Sets z on the fixed axes of pins and clamps, so that u ends the stage at their targets. A tie
- * gets that z as its own target. */
+/* Sets z on the fixed axes of pins and clamps, so that u ends the stage at their targets. */
 static void enforce_pins(const sim_island_solver *solver, sim_solver_body *solver_body)
 {
     const sim_piece *piece = solver_body->piece;
@@ -342,17 +342,15 @@ static void enforce_pins(const sim_island_solver *solver, sim_solver_body *solve
         fem_float4 u =
             fem_float4_from(fem_sub(sim_piece_to_local(piece, target),
                                     fem_sub(sim_hold_rest(piece, p), piece->rest_centre)));
-        fem_float4 fixed = u + ahead * (u - sim_hold_value(flex, p, flex->state.u)) -
-                           beta * fem_float4_cross(spin, sim_hold_value(flex, p, flex->work.arms));
         if (p < flex->pin_count) {
             const sim_pin *pin = &flex->pins[p];
+            fem_float4 fixed = u + ahead * (u - flex->state.u[pin->node]) -
+                               beta * fem_float4_cross(spin, flex->work.arms[pin->node]);
             z[pin->node] = fixed + fem_float4_apply(&pin->free, z[pin->node] - fixed);
             continue;
         }
         sim_tie *tie = &flex->ties[p - flex->pin_count];
-        tie->target = sim_node_follows(piece->body, tie->origin)
-                          ? spring_target(solver, solver_body, p, u)
-                          : fixed;
+        tie->target = tie_target(solver, solver_body, p, u);
         for (uint32_t i = 0; i < tie->at.count; i++) {
             fem_float4 term = tie->at.weights[i] * z[tie->at.nodes[i]];
             flex->work.blocks->noise +=

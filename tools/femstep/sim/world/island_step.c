@@ -290,7 +290,8 @@ static double retry_share(const stepper *s, double step, sim_outcome outcome)
                    : 0;
     double error = 0;
     for (size_t p = 0; p < s->island->piece_count; p++)
-        error = fem_max(error, s->island->pieces[p]->impact_error);
+        if (step * s->island->pieces[p]->frequency > SIM_MIN_PHASE)
+            error = fem_max(error, s->island->pieces[p]->impact_error);
     if (error > SIM_REJECTED_ERROR && may_refine(s) && is_divisible(s, step) &&
         judges_depth(settings) && !settings->forced_step)
         return fem_max(1 / sqrt(error), SMALLEST_SHARE);

@@ -150,7 +150,7 @@ void sim_step_accept(const sim_island *island, const sim_settings *settings, dou
         sim_piece *piece = island->pieces[p];
         /* The estimate goes as the square of the step. */
         double length = fem_min(step / sqrt(piece->impact_error),
-                                SIM_STEP_GROWTH * fem_max(step, piece->state.step_limit));
+                                SIM_IMPACT_GROWTH * fem_max(step, piece->state.step_limit));
         length = fem_max(length, SIM_MIN_PHASE / piece->frequency);
         piece->state.step_limit =
             piece->impact_error > 0 && length < settings->step_length ? length : 0;

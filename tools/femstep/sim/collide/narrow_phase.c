@@ -67,7 +67,8 @@ bool sim_shape_covers(const sim_shape *shape, fem_vec3 point, double slack, fem_
     point = fem_mat_apply_transposed(shape->rotation, fem_sub(point, shape->origin));
     if (shape->kind == SIM_SHAPE_SPHERE)
         return fem_length(point) <= shape->half_size.x + slack;
-    if (!fem_aabb_overlap(sim_shape_aabb(shape), sim_aabb_about(point, sim_vec_all(slack))))
+    if ((shape->kind == SIM_SHAPE_MESH && shape->collider->radii) ||
+        !fem_aabb_overlap(sim_shape_aabb(shape), sim_aabb_about(point, sim_vec_all(slack))))
         return false;
     if (shape->kind == SIM_SHAPE_BOX || sim_collider_contains(shape->collider, point, scratch))
         return true;

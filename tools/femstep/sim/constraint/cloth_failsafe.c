@@ -1,19 +1,29 @@
 #include "constraint/cloth_failsafe.h"
 
 #include "collide/ccd_failsafe.h"
+#include "model/nodal.h"
 
 /* The fail-safe applies to a piece with frequency * step below this [rad]. To move single nodes of
  * a stiffer one would do more harm than a crossing. */
 static const double MAX_PHASE = 1;
 
-static bool is_guarded(const sim_piece *piece, double step)
+/* It may add this share of the energy that the piece has, or would gain in a fall by its radius. */
+static const double ADDED_SHARE = 0.1;
+
+bool sim_cloth_is_guarded(const sim_piece *piece, const sim_settings *settings)
 {
-    if (!piece || !piece->flex || !sim_body_is_shell(piece->body) || piece->state.sleep_group ||
-        piece->subdivided)
-        return false;
     const sim_body *body = piece->body;
-    return !body->topology.mesh.inner && (fem_has_model(&body->asset->materials, "springs") ||
-                                          piece->frequency * step < MAX_PHASE);
+    double step = settings->step_length / (double)FEM_MAX(settings->substeps, 1);
+    return piece->flex && sim_body_is_shell(body) && !body->topology.mesh.inner &&
+           (fem_has_model(&body->asset->materials, "springs") ||
+            piece->frequency * step < MAX_PHASE);
+}
+
+static bool is_due(const sim_contact_generator *generator, size_t shape)
+{
+    const sim_piece *piece = generator->pieces[shape];
+    return piece && !piece->state.sleep_group && !piece->subdivided &&
+           sim_cloth_is_guarded(piece, generator->settings);
 }
 
 /* Gives a shape the motion that its piece really had, scaled to a step of length 1. */
@@ -67,8 +77,9 @@ static sim_failsafe_nodes nodes_of(const sim_piece *piece, fem_pool *pool)
                                 .shifts = FEM_TAKE(pool, fem_vec3, piece->binding_count)};
 }
 
-/* They also gain the velocity that would have done that in `step`. */
-static void shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step)
+/* They also gain the velocity that would have done that in `step`. Returns the elastic energy that
+ * this has added, over what it may add. */
+static double shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step, double gravity)
 {
     bool any = false;
     for (size_t v = 0; v < piece->binding_count; v++) {
@@ -80,20 +91,21 @@ static void shift_nodes(sim_piece *piece, const fem_vec3 *shifts, double step)
         any = true;
     }
     if (!any)
-        return;
-    piece->state.strain_energy = 0; /* it is known no longer */
+        return 0;
+    double before = piece->state.strain_energy, after = sim_nodal_energy(piece->flex, NULL),
+           kinetic = sim_flex_kinetic_energy(piece->flex);
+    piece->state.strain_energy = piece->state.exact_energy = after;
     sim_piece_reframe(piece);
+    return (after - before) /
+           (ADDED_SHARE * (before + kinetic + piece->mass * gravity * piece->bounding_radius));
 }
 
 size_t sim_cloth_failsafe(sim_contact_generator *generator, sim_trouble *trouble)
 {
     size_t count = generator->shape_count;
-    double longest =
-        generator->settings->step_length / (double)FEM_MAX(generator->settings->substeps, 1);
-
     bool any = false;
     for (size_t s = 0; s < count; s++)
-        any |= is_guarded(generator->pieces[s], longest);
+        any |= is_due(generator, s);
     if (!any)
         return 0;
     fem_pool pool = {0};
@@ -101,15 +113,18 @@ size_t sim_cloth_failsafe(sim_contact_generator *generator, sim_trouble *trouble
     sim_failsafe_nodes *nodes = FEM_TAKE(&pool, sim_failsafe_nodes, count);
     for (size_t s = 0; s < count; s++) {
         set_actual_motion(&shapes[s], generator->pieces[s], generator->step, &pool);
-        shapes[s].self_collide = is_guarded(generator->pieces[s], longest);
+        shapes[s].self_collide = is_due(generator, s);
         if (shapes[s].self_collide)
             nodes[s] = nodes_of(generator->pieces[s], &pool);
     }
     size_t crossings = sim_ccd_failsafe(shapes, nodes, count, generator->threads);
     for (size_t s = 0; s < count; s++) {
         if (nodes[s].shifts && crossings > 0)
-            shift_nodes(generator->pieces[s], nodes[s].shifts,
-                        generator->settings->is_static ? HUGE_VAL : generator->step);
+            trouble->strained =
+                fem_max(trouble->strained,
+                        shift_nodes(generator->pieces[s], nodes[s].shifts,
+                                    generator->settings->is_static ? HUGE_VAL : generator->step,
+                                    fem_length(generator->settings->gravity)));
         if (nodes[s].is_tangled && !trouble->crossed) {
             trouble->crossed = generator->pieces[s]->body;
             trouble->crossing = nodes[s].tangle;

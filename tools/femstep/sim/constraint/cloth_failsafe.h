@@ -8,4 +8,7 @@
 /* After the substep of these contacts: undoes the crossings that it has left, and counts them. */
 size_t sim_cloth_failsafe(sim_contact_generator *generator, sim_trouble *trouble);
 
+/* Whether that applies to a piece. */
+bool sim_cloth_is_guarded(const sim_piece *piece, const sim_settings *settings);
+
 #endif

@@ -58,8 +58,8 @@ static double give_of(const sim_island_solver *solver, const sim_contact_pair *p
         if (sides[s].piece && pair->impact_speed == 0)
             spin = fem_add_scaled(spin, s ? -1 : 1, sides[s].piece->state.spin);
     }
-    double rolling =
-        fem_max(fem_length(spin) * pair->tolerance / (SIM_DEPTH_SHARE * SIM_ROLLING_SPEED) - 1, 0);
+    double rolling = fem_clamp(
+        fem_length(spin) * pair->tolerance / (SIM_DEPTH_SHARE * SIM_ROLLING_SPEED) - 1, 0, 1);
     double least =
         solver->constraints->driven || solver->settings->is_static ? SIM_SLOP_SHARE : SIM_MIN_GIVE;
     double elastic = pair->force > 0 ? 2 * energy / pair->force : 0;

@@ -480,7 +480,8 @@ static void finish_pair(sim_island_solver *solver, const sim_contact_pair *pair,
         outcome->work += constraints->caches[c].work;
         /* Its spring may have given back what it held. */
         if (row->limit == 0 && row->compliance > 0)
-            outcome->work += constraints->warm_forces[c].x * fem_max(-contact->gap.x, 0);
+            outcome->work +=
+                constraints->warm_forces[c].x / 2 * fem_max(-contact->gap.x - fem_max(depth, 0), 0);
         if (row->limit == 0 && row->impulse[0] >= row->max_normal &&
             depth > SIM_DEEP * pair->tolerance)
             outcome->crushed = contact;

@@ -13,6 +13,7 @@ typedef struct {
         *crushed[2];         /* whose contact gave way, or NULL; the second is NULL for the floor */
     const sim_body *crossed; /* a cloth that passes through itself or another, or NULL */
     fem_vec3 crossing;       /* about where */
+    double strained;         /* the energy put in by undoing crossings, over what may be put in */
 } sim_trouble;
 
 typedef struct {

@@ -63,7 +63,8 @@ static sim_rigid_newton *analyse(sim_island_solver *solver)
 double FEM_VARIANT(sim_rigid_newton_cost)(sim_island_solver *solver, double most)
 {
     /* Among a flex's iterations one factor serves many solves. */
-    double iterations = solver->body_count <= SIM_FEW_PIECES && solver->flexible.count > 0 ? 6 : 60;
+    double iterations =
+        solver->body_count <= SIM_HEAP_PIECES && solver->flexible.count > 0 ? 6 : 60;
     const double sweeps_per_assembly = 6, multiplications_per_row = 60;
     if (iterations * sweeps_per_assembly > most)
         return HUGE_VAL;

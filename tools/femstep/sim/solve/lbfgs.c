@@ -12,8 +12,8 @@
 #include "solve/stiffening.h"
 
 enum {
-    MAX_ITERATIONS = 60, /* at the default tolerance; more digits get more */
-    PATIENCE = 9,        /* iterations, after which a solve with contacts is a hard one */
+    MAX_ITERATIONS = 120, /* at the default tolerance; more digits get more */
+    PATIENCE = 9,         /* iterations, after which a solve with contacts is a hard one */
     MAX_BACKTRACKS = 12,
     STIFFENED_BACKTRACKS = 3, /* which show that the preconditioner is too soft somewhere */
     WARP_INTERVAL = 40,       /* iterations after which the rotations are found again */
@@ -249,7 +249,7 @@ static size_t iteration_limit(const sim_settings *settings)
     if (settings->iterations > 0)
         return settings->iterations + 1;
     if (settings->is_static)
-        return 50 * (size_t)MAX_ITERATIONS;
+        return 25 * (size_t)MAX_ITERATIONS;
     return (size_t)(MAX_ITERATIONS *
                     fem_max(1, 1 + log10(SIM_DEFAULT_TOLERANCE / settings->tolerance)));
 }
@@ -300,7 +300,7 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
         if (outcome.converged && sim_contacts_update_multipliers(solver, &updates)) {
             refresh(&state, false);
             evaluate(&state, false);
-            limit += (size_t)(settings->iterations == 0) * MAX_ITERATIONS / 2;
+            limit += (size_t)(settings->iterations == 0) * MAX_ITERATIONS / 4;
             stepped = false;
             continue;
         }

@@ -8,7 +8,7 @@
 #include "solve/frame_predictor.h"
 
 /* A piece with frequency * stage length above this [rad] is quasi-static: it follows its loads, and
- * has no motion of its own to extrapolate. */
+ * has no motion of its own to extrapolate, unless a press drives it. */
 static const double QUASI_STATIC_PHASE = 1.5;
 
 /* The share of the earlier motion that the guess extrapolates, where damping or contact dissipates
@@ -206,7 +206,8 @@ static void choose_rates(const sim_island_solver *solver, sim_solver_body *solve
     double length = solver_body->stage.length, alpha = materials->mass_damping;
     bool quasi_static = piece->frequency * length > QUASI_STATIC_PHASE;
     bool is_static = solver->settings->is_static;
-    solver_body->stiff = quasi_static && piece->motion_type == SIM_DYNAMIC;
+    solver_body->stiff = quasi_static && piece->motion_type == SIM_DYNAMIC &&
+                         !(solver->constraints && solver->constraints->driven);
     solver_body->quasi_static =
         is_static || (quasi_static && piece->motion_type != SIM_FIXED_FRAME);
     solver_body->frame_follows =

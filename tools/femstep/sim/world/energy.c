@@ -10,9 +10,12 @@ static const double BLOW_UP_FACTOR = 100;
 static const double FREE_SPEED = 1;
 
 /* The solver's estimate of elastic energy comes from the stresses, damping included, so the truth
- * lies between these multiples of it. Above this strain, a solid in contact is worth a pass of its
- * own to find the truth, and so is any at ten times that. */
-static const double MIN_OVER_ESTIMATE = 0.01, MAX_OVER_ESTIMATE = 2, EXACT_STRAIN = 0.01;
+ * lies between these multiples of it. */
+static const double MIN_OVER_ESTIMATE = 0.01, MAX_OVER_ESTIMATE = 2;
+
+/* A piece is worth a pass of its own to find the truth if it has this strain or, among contacts,
+ * this share of the island's energy. */
+static const double EXACT_STRAIN = 0.1, EXACT_SHARE = 0.05;
 
 static double kinetic_energy(const sim_piece *piece)
 {
@@ -119,8 +122,11 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
         bound.stored = HUGE_VAL;
     for (size_t p = 0; p < count; p++) {
         const sim_piece *piece = pieces[p];
-        const sim_piece_state *state = &piece->state;
+        sim_piece_state *state = &pieces[p]->state;
         const sim_flex *flex = piece->flex;
+        if (flex && state->strain_energy == 0 && state->recovery_time == 0 &&
+            !settings->is_static && flex->model->prony_count == 0) /* it is new */
+            state->strain_energy = state->exact_energy = sim_nodal_energy(flex, NULL);
         bool unknown =
             piece->gripped || piece->body->placement.pressures ||
             (flex && (flex->pressure || state->strain_energy == 0 || state->recovery_time > 0));
@@ -147,14 +153,13 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
     return bound;
 }
 
-/* A lower bound on the elastic energy of a piece with a flex [J]. */
-static double measure_elastic(sim_piece *piece, bool touches, const fem_threads *threads)
+/* A lower bound on the elastic energy of a piece with a flex. Above `much` it is measured [J]. */
+static double measure_elastic(sim_piece *piece, double much, const fem_threads *threads)
 {
     sim_piece_state *state = &piece->state;
-    const sim_flex_model *model = piece->flex->model;
-    double strain = touches ? EXACT_STRAIN : 10 * EXACT_STRAIN;
-    bool exact = model->tet_count > 0 && model->prony_count == 0 &&
-                 state->strain_energy > strain * strain * max_elastic_energy(piece);
+    bool exact = piece->flex->model->prony_count == 0 &&
+                 state->strain_energy >
+                     fem_min(much, EXACT_STRAIN * EXACT_STRAIN * max_elastic_energy(piece));
     /* If it began by the estimate, that must be met by a step that changes nothing. */
     double most = state->exact_energy > 0 ? HUGE_VAL : state->strain_energy;
     state->exact_energy = exact ? sim_nodal_energy(piece->flex, threads) : 0;
@@ -168,12 +173,12 @@ bool sim_energy_exceeds(sim_energy_bound bound, const sim_island *island, double
 {
     double risen =
         potential_energy(island->pieces, island->piece_count, bound.gravity) - bound.potential;
-    double energy = fem_max(risen, 0);
+    double energy = fem_max(risen, 0),
+           much = island->contact_count > 0 ? EXACT_SHARE * bound.stored : HUGE_VAL;
     work += fem_max(-risen, 0);
     for (size_t p = 0; p < island->piece_count; p++) {
         sim_piece *piece = island->pieces[p];
-        energy += kinetic_energy(piece) +
-                  (piece->flex ? measure_elastic(piece, island->contact_count > 0, threads) : 0);
+        energy += kinetic_energy(piece) + (piece->flex ? measure_elastic(piece, much, threads) : 0);
     }
     return !(sqrt(energy) <=
              (1 + SIM_ENERGY_ERROR) * (sqrt(bound.stored + work) + sqrt(bound.pushed)));

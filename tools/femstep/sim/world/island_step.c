@@ -371,7 +371,9 @@ static double attempt(stepper *s, const span *when, part *parts, double left)
     double share = retry_share(s, when->step, outcome);
     if (share == 1) {
         sim_step_accept(island, settings, when->step, outcome.iterations);
+        island->trouble.strained = 0;
         finish(s, parts, left);
+        outcome.depth = fem_max(outcome.depth, sqrt(island->trouble.strained));
         if (!outcome.crushed)
             outcome.depth =
                 fem_max(outcome.depth, left > 0 ? depth_after(when, &parts[1].when.contacts)

@@ -270,6 +270,14 @@ static void retake_for_missed_contacts(substep *s)
     }
 }
 
+static void retake(substep *s)
+{
+    sim_generator_contacts(&s->generator, &s->contacts);
+    s->world->stats.steps_retaken++;
+    solve_islands(s);
+    retake_for_missed_contacts(s);
+}
+
 /* A joint that breaks has not held in this substep, and a blast does no more work than it may. */
 static void retake_for_overloads(substep *s)
 {
@@ -281,10 +289,7 @@ static void retake_for_overloads(substep *s)
             retakes > MAX_OVERLOADS)
             return;
         sim_snapshot_restore(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
-        sim_generator_contacts(&s->generator, &s->contacts);
-        s->world->stats.steps_retaken++;
-        solve_islands(s);
-        retake_for_missed_contacts(s);
+        retake(s);
     }
 }
 
@@ -309,10 +314,21 @@ static void note_trouble(sim_warnings *warnings, const sim_trouble *trouble)
     }
 }
 
+/* If to undo the crossings strains a cloth much, goes back and takes shorter steps. */
 static void undo_crossings(substep *s)
 {
     sim_trouble trouble = {0};
-    s->world->stats.crossings_undone += sim_cloth_failsafe(&s->generator, &trouble);
+    if (s->result.status == SIM_OK)
+        s->world->stats.crossings_undone += sim_cloth_failsafe(&s->generator, &trouble);
+    if (trouble.strained > 1 && !s->settings->is_static && !s->settings->forced_step &&
+        s->settings->iterations == 0) {
+        sim_snapshot_restore(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
+        for (size_t p = 0; p < s->awake.count; p++)
+            if (sim_cloth_is_guarded(s->awake.items[p], s->settings))
+                s->awake.items[p]->state.solve_limit = s->step / 4;
+        retake(s);
+        trouble = (sim_trouble){0};
+    }
     note_trouble(&s->world->warnings, &trouble);
     for (size_t i = 0; i < s->islands.count; i++)
         note_trouble(&s->world->warnings, &s->islands.items[i].trouble);
@@ -405,12 +421,12 @@ sim_result sim_world_substep(sim_world *world, const sim_settings *settings, dou
     solve_islands(&s);
     retake_for_missed_contacts(&s);
     retake_for_overloads(&s);
+    undo_crossings(&s);
     count_loads(&s);
     check_energy(&s);
     if (s.result.status != SIM_OK)
         return close_substep(&s);
     sim_events_add_impacts(world, &s.awake);
-    undo_crossings(&s);
     apply_half_drag(&s);
     update_sleep(&s, may_sleep);
     finish_motion(&s);

@@ -47,7 +47,7 @@ FEM_INLINE fem_lanes fem_fibre_add(fem_lanes_mat3 *stress, const fem_lanes_mat3 
         fem_lanes_sqrt(fem_lanes_max(1 + (float)finite * excess, fem_lanes_all(least_square)));
     fem_lanes strain = excess / (1 + stretch);
     fem_lanes pull = strain / stretch, energy = 0.5F * strain * strain;
-    fem_lane_mask slackens = fibre->stiffening >= 0;
+    fem_lane_mask slackens = FEM_COMPARE(fibre->stiffening, >=, 0);
     if (fem_lanes_any(slackens)) {
         fem_lanes taut = fem_lanes_max(excess, zero);
         fem_lanes k = fem_lanes_max(fibre->stiffening, fem_lanes_all(1e-6F));

@@ -10,7 +10,8 @@ FEM_INLINE fem_lanes fem_lanes_log1p(fem_lanes x)
 {
     const int32_t root_of_half = 0x3f3504f3;
     fem_lane_mask bits = (fem_lane_mask)(1 + x), k = (bits - root_of_half) >> 23;
-    fem_lanes above = fem_lanes_select(k == 0, x, (fem_lanes)(bits - k * (1 << 23)) - 1);
+    fem_lanes above =
+        fem_lanes_select(FEM_COMPARE(k, ==, 0), x, (fem_lanes)(bits - k * (1 << 23)) - 1);
     fem_lanes s = above / (above + 2), series = fem_lanes_all(1.0F / 9);
     FEM_UNROLL
     for (int power = 7; power > 0; power -= 2)
@@ -39,7 +40,7 @@ FEM_INLINE void fem_lanes_jacobi_rotate(fem_lanes_mat3 *m, fem_lanes_mat3 *axes,
     int r = 3 - p - q;
     fem_lanes off = m->at[p][q], half = 0.5F * (m->at[q][q] - m->at[p][p]);
     fem_lanes root = fem_lanes_sqrt(half * half + off * off + 1e-30F);
-    fem_lanes tangent = off / (half + fem_lanes_select(half < 0, -root, root));
+    fem_lanes tangent = off / (half + fem_lanes_select(FEM_COMPARE(half, <, 0), -root, root));
     fem_lanes cosine = 1 / fem_lanes_sqrt(1 + tangent * tangent), sine = tangent * cosine;
     fem_lanes with_p = m->at[r][p], with_q = m->at[r][q];
     m->at[p][p] -= tangent * off;

@@ -24,7 +24,7 @@ void FEM_VARIANT(fem_law_neohookean)(const fem_law *law, fem_lanes_mat3 *restric
     fem_lanes j = trace + higher, s = trace + trace + square, mu = moduli->mu;
     fem_lanes k = fem_mad(mu, fem_lanes_all(5.0F / 6), moduli->lambda);
     fem_lanes pressure = k * j, crushing = {0};
-    if (fem_lanes_any(j < FEM_CRUSHED - 1))
+    if (fem_lanes_any(FEM_COMPARE(j, <, FEM_CRUSHED - 1)))
         pressure += fem_compression_penalty(&crushing, j, mu + k);
     fem_lanes stiffening = mu * s / fem_mad(s, fem_lanes_all(3), fem_lanes_all(12));
 
@@ -47,5 +47,6 @@ void FEM_VARIANT(fem_law_neohookean)(const fem_law *law, fem_lanes_mat3 *restric
     for (int power = 8; power >= 2; power--)
         series = fem_mad(series, -x, fem_lanes_all(1 / (float)power));
     *energy +=
-        mu * (2.0F / 3) * fem_lanes_select(x * x < 0.01F, x * x * series, x - fem_lanes_log1p(x));
+        mu * (2.0F / 3) *
+        fem_lanes_select(FEM_COMPARE(x * x, <, 0.01F), x * x * series, x - fem_lanes_log1p(x));
 }

@@ -128,7 +128,7 @@ FEM_INLINE void resist_twisting(batch_state *now, const fem_plate_batch *batch, 
     FEM_UNROLL
     for (int i = 0; i < size; i++) {
         fem_double4 square = fem_vec3x4_dot(now->strain.rotations[i], now->strain.rotations[i]);
-        fem_double4_mask past = square > folded * folded;
+        fem_double4_mask past = FEM_COMPARE(square, >, folded * folded);
         if (!(past[0] | past[1] | past[2] | past[3]))
             continue;
         fem_double4 angle = fem_double4_sqrt(fem_double4_max(square, folded * folded));

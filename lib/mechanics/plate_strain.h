@@ -19,7 +19,7 @@ FEM_INLINE fem_double4 fem_double4_select(fem_double4_mask mask, fem_double4 yes
 }
 FEM_INLINE fem_double4 fem_double4_max(fem_double4 a, double least)
 {
-    return fem_double4_select(a < least, fem_double4_all(least), a);
+    return fem_double4_select(FEM_COMPARE(a, <, least), fem_double4_all(least), a);
 }
 FEM_INLINE fem_double4 fem_double4_sqrt(fem_double4 a)
 {
@@ -164,7 +164,7 @@ FEM_INLINE void fem_plate_local_rotations(fem_plate_pose *pose, const fem_plate_
         fem_vec3x4 vector = fem_vec3x4_mad(
             fem_vec3x4_mad(fem_vec3x4_cross(motion->rotations[i], v), w, motion->rotations[i]),
             -motion->scalars[i], v);
-        fem_double4 factor = fem_double4_select(scalar < 0, -scale, scale);
+        fem_double4 factor = fem_double4_select(FEM_COMPARE(scalar, <, 0), -scale, scale);
         pose->rotations[i] = fem_vec3x4_scale(vector, factor);
         pose->scalars[i] = scalar * factor;
         pose->gains[i] = 3 / (2 + pose->scalars[i]);

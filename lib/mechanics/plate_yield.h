@@ -75,7 +75,8 @@ static inline bool fem_section_flow(fem_section *plastic, const fem_section *ela
     double ahead = options->elapsed + options->damping;
     double kept = ahead > 0 ? options->elapsed / ahead : 1;
     fem_double4 limit = batch->yield + batch->hardening * accumulated, size;
-    fem_double4_mask flows = (total > limit * limit) | (batch->creep * ahead * total > 0);
+    fem_double4_mask flows =
+        FEM_COMPARE(total, >, limit * limit) | FEM_COMPARE(batch->creep * ahead * total, >, 0);
     if (!(flows[0] | flows[1] | flows[2] | flows[3]))
         return false;
     fem_double4 least = batch->creep * ahead / rates[1];

@@ -43,7 +43,8 @@ FEM_INLINE bool fem_polar_square(fem_lanes form[4][4])
     FEM_UNROLL
     for (int e = 0; e < 16; e++)
         form[e / 4][e % 4] = e % 4 >= e / 4 ? squared[e / 4][e % 4] : squared[e % 4][e / 4];
-    return fem_lanes_any(form[0][0] + form[1][1] + form[2][2] + form[3][3] < FEM_NEARLY_RANK_ONE);
+    return fem_lanes_any(
+        FEM_COMPARE(form[0][0] + form[1][1] + form[2][2] + form[3][3], <, FEM_NEARLY_RANK_ONE));
 }
 
 /* R - I, for the rotation R (det = +1) nearest to I + H, flat or inverted too. A small rotation
@@ -59,7 +60,7 @@ FEM_INLINE fem_lanes_mat3 fem_lanes_polar_rotation(const fem_lanes_mat3 *h)
     fem_lanes q[4] = {form[3][0], form[3][1], form[3][2], form[3][3]}, largest = form[3][3];
     FEM_UNROLL
     for (int i = 0; i < 3; i++) {
-        fem_lane_mask better = form[i][i] > largest;
+        fem_lane_mask better = FEM_COMPARE(form[i][i], >, largest);
         largest = fem_lanes_select(better, form[i][i], largest);
         FEM_UNROLL
         for (int j = 0; j < 4; j++)

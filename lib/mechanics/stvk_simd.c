@@ -25,7 +25,8 @@ FEM_INLINE fem_lanes determinant(const fem_lanes_mat3 *m)
 /* Whether some det F is negative, or some F^T F - CRUSHED^2 I is not positive definite. */
 FEM_INLINE bool any_crushed(const fem_lanes_mat3 *h, const fem_lanes_mat3 *quadratic)
 {
-    if (!fem_lanes_any(fem_lanes_mat_trace(quadratic) > (1 - CRUSHED) * (1 - CRUSHED)))
+    if (!fem_lanes_any(
+            FEM_COMPARE(fem_lanes_mat_trace(quadratic), >, (1 - CRUSHED) * (1 - CRUSHED))))
         return false;
     fem_lanes_mat3 f = *h, m;
     FEM_UNROLL
@@ -37,8 +38,9 @@ FEM_INLINE bool any_crushed(const fem_lanes_mat3 *h, const fem_lanes_mat3 *quadr
         f.at[i][i] += 1;
         m.at[i][i] += 1 - CRUSHED * CRUSHED;
     }
-    return fem_lanes_any((m.at[0][0] <= 0) | (m.at[0][0] * m.at[1][1] <= m.at[0][1] * m.at[0][1]) |
-                         (determinant(&m) <= 0) | (determinant(&f) <= 0));
+    return fem_lanes_any(FEM_COMPARE(m.at[0][0], <=, 0) |
+                         FEM_COMPARE(m.at[0][0] * m.at[1][1], <=, m.at[0][1] * m.at[0][1]) |
+                         FEM_COMPARE(determinant(&m), <=, 0) | FEM_COMPARE(determinant(&f), <=, 0));
 }
 
 static void compression_penalty(fem_lanes_mat3 *stress, fem_lanes *energy, const fem_lanes_mat3 *h,

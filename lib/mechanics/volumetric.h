@@ -66,7 +66,7 @@ FEM_INLINE fem_lanes fem_volumetric_tension(fem_lanes *energy, fem_lanes j,
     fem_lanes bulk = fem_mad(moduli->mu, fem_lanes_all(2.0F / 3), moduli->lambda);
     fem_lanes tension = bulk * j;
     *energy = fem_lanes_all(0);
-    if (fem_lanes_any(j < FEM_CRUSHED - 1))
+    if (fem_lanes_any(FEM_COMPARE(j, <, FEM_CRUSHED - 1)))
         tension += fem_compression_penalty(energy, j, moduli->mu + bulk);
     *energy += 0.5F * bulk * j * j;
     return tension;

@@ -148,9 +148,9 @@ static void eliminate(fem_lanes *panel, fem_lanes *columns, size_t stride, size_
     float l[WIDTH][WIDTH], most = 1e-20F;
     factor_pivot(l, panel, (const float *)columns + WIDTH * pivot, FEM_LANES * stride);
     size_t first = fem_half_first_chunk(pivot);
-    fem_lane_mask below = LANE >= (int32_t)(WIDTH * (pivot + 1) % FEM_LANES);
+    fem_lane_mask below = FEM_COMPARE(LANE, >=, (int32_t)(WIDTH * (pivot + 1) % FEM_LANES));
     fem_lanes squares = {0};
-    for (size_t chunk = first; chunk < chunks; chunk++, below = LANE >= 0) {
+    for (size_t chunk = first; chunk < chunks; chunk++, below = FEM_COMPARE(LANE, >=, 0)) {
         fem_lanes found[WIDTH], square = {0};
         FEM_UNROLL
         for (size_t j = 0; j < WIDTH; j++) {
@@ -219,8 +219,9 @@ FEM_INLINE fem_lanes divide(const fem_lanes *panel, const fem_lanes x[WIDTH], bo
     fem_lanes sums[2] = {{0}};
     FEM_UNROLL
     for (int j = 0; j < WIDTH; j++)
-        sums[j % 2] =
-            fem_mad(masked(transposed ? LANE <= j : LANE >= j, panel[j]), x[j], sums[j % 2]);
+        sums[j % 2] = fem_mad(
+            masked(transposed ? FEM_COMPARE(LANE, <=, j) : FEM_COMPARE(LANE, >=, j), panel[j]),
+            x[j], sums[j % 2]);
     return sums[0] + sums[1];
 }
 

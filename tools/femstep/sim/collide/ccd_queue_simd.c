@@ -40,7 +40,7 @@ FEM_INLINE vectors nearest(const vectors *o, const vectors *u, const vectors *v,
     s = clamped_ratio(-d - b * t, a);
     if (!square) {
         fem_lanes r = clamped_ratio(a - b + d - e, a - 2 * b + c);
-        fem_lane_mask beyond = s + t > 1;
+        fem_lane_mask beyond = FEM_COMPARE(s + t, >, 1);
         s = fem_lanes_select(beyond, 1 - r, s);
         t = fem_lanes_select(beyond, r, t);
     }
@@ -82,15 +82,16 @@ FEM_INLINE uint32_t may_collide(const sim_ccd_search *search, const sim_path *pa
         vectors n = nearest(&now[0], &u, &v, edges);
         fem_lanes length = fem_lanes_sqrt(dot(&n, &n)), next = fem_lanes_all(1);
         fem_lanes limit = (1 + SIM_CULL_ROUNDING) * range * length;
-        fem_lane_mask near = length <= range;
+        fem_lane_mask near = FEM_COMPARE(length, <=, range);
         FEM_UNROLL
         for (int k = 0; k < 3 + edges; k++) {
             fem_lanes room = dot(&n, &starts[k]) - limit, closing = -dot(&n, &moves[k]);
-            near |= room <= closing * time;
-            next = fem_lanes_select(room < closing, fem_lanes_min(next, room / closing), next);
+            near |= FEM_COMPARE(room, <=, closing * time);
+            next = fem_lanes_select(FEM_COMPARE(room, <, closing),
+                                    fem_lanes_min(next, room / closing), next);
         }
         met |= open & fem_lanes_bits(near);
-        open &= ~met & fem_lanes_bits(next < 1);
+        open &= ~met & fem_lanes_bits(FEM_COMPARE(next, <, 1));
         time = next;
     }
     return met | open;

@@ -38,8 +38,10 @@ FEM_INLINE uint32_t lanes_overlapping(const sim_block_boxes *boxes, const sim_bl
     fem_lane_mask apart = {0};
     FEM_UNROLL
     for (int i = 0; i < 3; i++)
-        apart |= ((boxes->low[0][i] > box->high[0][i]) & (boxes->low[1][i] > box->high[1][i])) |
-                 ((boxes->high[0][i] < box->low[0][i]) & (boxes->high[1][i] < box->low[1][i]));
+        apart |= (FEM_COMPARE(boxes->low[0][i], >, box->high[0][i]) &
+                  FEM_COMPARE(boxes->low[1][i], >, box->high[1][i])) |
+                 (FEM_COMPARE(boxes->high[0][i], <, box->low[0][i]) &
+                  FEM_COMPARE(boxes->high[1][i], <, box->low[1][i]));
     return ~fem_lanes_bits(apart);
 }
 
@@ -92,8 +94,8 @@ FEM_INLINE uint32_t lanes_joined(const sim_cluster *own, const sim_cluster *othe
     fem_lane_mask joined = {0};
     FEM_UNROLL
     for (int i = 0; i < own_count * (4 - own_count); i++)
-        joined |= other->corners[blocks[1]][i / own_count] ==
-                  own->corners[blocks[0]][i % own_count][lane];
+        joined |= FEM_COMPARE(other->corners[blocks[1]][i / own_count], ==,
+                              own->corners[blocks[0]][i % own_count][lane]);
     return fem_lanes_bits(joined);
 }
 
@@ -150,8 +152,8 @@ FEM_INLINE uint32_t faces_in_slab(const cluster_side *own, const sim_cluster_bou
     for (int time = 0; time < 2; time++)
         sim_cluster_heights(&low[time], &high[time], own->cache_entry->detail, other->cone, time);
     fem_float4 slab = other->slab + (fem_float4){-range, range, -range, range};
-    fem_lane_mask apart =
-        ((low[0] > slab[1]) & (low[1] > slab[3])) | ((high[0] < slab[0]) & (high[1] < slab[2]));
+    fem_lane_mask apart = (FEM_COMPARE(low[0], >, slab[1]) & FEM_COMPARE(low[1], >, slab[3])) |
+                          (FEM_COMPARE(high[0], <, slab[0]) & FEM_COMPARE(high[1], <, slab[2]));
     return ~fem_lanes_bits(apart) & ((1U << own->cluster->counts[SIM_BLOCK_FACES]) - 1);
 }
 
@@ -184,7 +186,7 @@ FEM_INLINE void find_near(const culler *s, cluster_side sides[2], int side, uint
     for (int b = 0; b < SIM_CLUSTER_BLOCKS; b++)
         if (b != SIM_BLOCK_FACES)
             own->near[b] = lanes_overlapping(&detail->blocks[b], &box) &
-                           fem_lanes_bits((own->cluster->faces[b] & far) == 0) &
+                           fem_lanes_bits(FEM_COMPARE((own->cluster->faces[b] & far), ==, 0)) &
                            ((1U << own->cluster->counts[b]) - 1);
     own->near[SIM_BLOCK_FACES] = faces;
 }
@@ -228,7 +230,7 @@ static bool share_axis(const cluster_side sides[2], float cosine)
             const fem_lanes *n = sides[i / 2].bounds->normals[i % 2];
             fem_lanes along = n[0] * axis[0] + n[1] * axis[1] + n[2] * axis[2];
             fem_lanes deficit = fem_lanes_max(cosine - along, fem_lanes_all(0));
-            outside |= ~(along > cosine);
+            outside |= ~FEM_COMPARE(along, >, cosine);
             sums[3] += deficit;
             FEM_UNROLL
             for (int k = 0; k < 3; k++)
@@ -252,7 +254,7 @@ static bool cannot_fold(const sim_ccd_search *search, const cluster_side sides[2
     const fem_lane_mask *neighbours = (const fem_lane_mask *)sides[0].cluster->neighbours;
     FEM_UNROLL
     for (size_t i = 0; i < SIM_CLUSTER_NEIGHBOURS / FEM_LANES; i++)
-        adjacent |= fem_lanes_any(neighbours[i] == (int32_t)sides[1].number);
+        adjacent |= fem_lanes_any(FEM_COMPARE(neighbours[i], ==, (int32_t)sides[1].number));
     const fem_float4 *own = &sides[0].cluster->sphere, *other = &sides[1].cluster->sphere;
     if (!adjacent &&
         !(thick && distance3(*own, *other) < (*own)[3] + (*other)[3] + 2 * c->max_radius))

@@ -175,8 +175,8 @@ void FEM_VARIANT(sim_cluster_bvh_find)(const sim_cluster_bvh *bvh, const sim_mov
         const sim_cluster_bvh_node *node = &bvh->nodes[index];
         FEM_UNROLL
         for (int i = 0; i < 3; i++) {
-            uint32_t above = fem_lanes_bits(node->low[i] > high[i]);
-            uint32_t below = fem_lanes_bits(node->high[i] < low[i]);
+            uint32_t above = fem_lanes_bits(FEM_COMPARE(node->low[i], >, high[i]));
+            uint32_t below = fem_lanes_bits(FEM_COMPARE(node->high[i], <, low[i]));
             apart |= (above & above >> 4) | (below & below >> 4);
         }
         FEM_UNROLL

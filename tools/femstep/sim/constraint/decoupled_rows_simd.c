@@ -29,10 +29,10 @@ FEM_INLINE void find_impulses(fem_lanes impulse[3], sim_decoupled_batch *batch,
         impulse[i] =
             fem_mad(gain, sim_lanes_inner(batch->axes.at[i], moved.at), batch->free_impulse[i]);
     impulse[0] = fem_lanes_min(impulse[0], batch->max_normal);
-    fem_lane_mask active = impulse[0] > 0;
+    fem_lane_mask active = FEM_COMPARE(impulse[0], >, 0);
     fem_lanes bound = batch->friction * impulse[0];
     fem_lanes size = fem_lanes_sqrt(impulse[1] * impulse[1] + impulse[2] * impulse[2]);
-    fem_lanes share = fem_lanes_select(size > bound, bound / size, fem_lanes_all(1));
+    fem_lanes share = fem_lanes_select(FEM_COMPARE(size, >, bound), bound / size, fem_lanes_all(1));
     batch->grip = share;
     impulse[1] *= share;
     impulse[2] *= share;
@@ -46,15 +46,15 @@ FEM_INLINE void solve_batch(sim_decoupled_batch *batch, float per_time, int widt
     sim_flex *flex = batch->solver_body->flex;
     fem_lanes impulse[3], local[3] = {{0}};
     find_impulses(impulse, batch, flex, width);
-    uint32_t active = fem_lanes_bits(impulse[0] > 0), loaded = 0;
+    uint32_t active = fem_lanes_bits(FEM_COMPARE(impulse[0], >, 0)), loaded = 0;
     fem_lanes bound = SIM_STICKING_SHARE * batch->friction * impulse[0];
-    uint32_t sticking =
-        fem_lanes_bits(impulse[1] * impulse[1] + impulse[2] * impulse[2] < bound * bound);
+    uint32_t sticking = fem_lanes_bits(
+        FEM_COMPARE(impulse[1] * impulse[1] + impulse[2] * impulse[2], <, bound * bound));
     FEM_UNROLL
     for (int i = 0; i < 3; i++) {
         fem_lanes force = per_time * (impulse[i] - batch->spent[i]);
         batch->impulse[i] = impulse[i];
-        loaded |= fem_lanes_bits(force != 0);
+        loaded |= fem_lanes_bits(FEM_COMPARE(force, !=, 0));
         FEM_UNROLL
         for (int j = 0; j < 3; j++)
             local[j] = fem_mad(batch->axes.at[i][j], force, local[j]);

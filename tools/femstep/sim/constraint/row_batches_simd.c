@@ -49,7 +49,7 @@ void FEM_VARIANT(sim_row_batches_load)(const sim_row_batches *batches, sim_row *
             fem_lanes scalars[4], limits[4];
             read_field(scalars, rows + k, batch, offsetof(sim_row, compliance));
             read_field(limits, rows + k, batch, offsetof(sim_row, limit));
-            fem_lane_mask used = numbers < (float)batch->width;
+            fem_lane_mask used = FEM_COMPARE(numbers, <, (float)batch->width);
             lanes->compliance = scalars[0];
             lanes->friction = scalars[1];
             lanes->normal_mass = fem_lanes_select(used, scalars[2], zero);
@@ -130,8 +130,8 @@ FEM_INLINE sim_lanes_vec3 project(const sim_row_lanes *row, const twists w[2])
     impulse = sim_lanes_add_scaled(row->impulse, -row->tangent_mass, residual);
     fem_lanes size = fem_lanes_sqrt(impulse.at[1] * impulse.at[1] + impulse.at[2] * impulse.at[2]),
               bound = row->friction * normal;
-    impulse =
-        sim_lanes_scale(impulse, fem_lanes_select(size > bound, bound / size, fem_lanes_all(1)));
+    impulse = sim_lanes_scale(
+        impulse, fem_lanes_select(FEM_COMPARE(size, >, bound), bound / size, fem_lanes_all(1)));
     impulse.at[0] = normal;
     return impulse;
 }

@@ -73,7 +73,7 @@ size_t sim_flex_list_yielded(const sim_flex *flex, uint32_t *points, fem_plastic
     size_t count = 0, run = FEM_LANES * sim_points_per_tet(model);
     for (size_t i = 0; i < sim_flex_point_count(flex) && model->plastic; i++)
         if (flex->state.yielded && i % run == 0 &&
-            !fem_lanes_any(sim_plastic_strains(flex, i / run) > 0))
+            !fem_lanes_any(FEM_COMPARE(sim_plastic_strains(flex, i / run), >, 0)))
             i += run - 1;
         else if (sim_plasticity_get(flex, i, &states[count]))
             points[count++] = sim_point_number(model, i);

@@ -72,7 +72,7 @@ FEM_INLINE fem_lanes find_stresses(fem_lanes_mat3 stress[FEM_TET_POINTS],
     const sim_quadratic_batch *batch = &flex->model->quadratics[index];
     size_t first = FEM_TET_POINTS * index;
     const sim_batch *points = flex->model->batches + first;
-    bool shares = !flex->work.ignores_cells && fem_lanes_any(batch->modulus > 0);
+    bool shares = !flex->work.ignores_cells && fem_lanes_any(FEM_COMPARE(batch->modulus, >, 0));
     fem_lanes_mat3 cofactors[FEM_TET_POINTS];
     fem_lanes change = {0};
     if (shares && flex->model->law->objective)

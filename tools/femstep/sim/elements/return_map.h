@@ -25,8 +25,8 @@ FEM_INLINE bool sim_may_flow(const sim_flex *flex, size_t batch, fem_lanes squar
     if (flex->state.yielded[batch])
         limit = fem_mad(ductility->hardening, flex->state.plastic_batches[batch].strain, limit);
     limit *= 2 * flex->model->batches[batch].moduli.mu;
-    return fem_lanes_any(square > limit * limit) ||
-           (flex->model->creeps && fem_lanes_any(ductility->creep > 0));
+    return fem_lanes_any(FEM_COMPARE(square, >, limit * limit)) ||
+           (flex->model->creeps && fem_lanes_any(FEM_COMPARE(ductility->creep, >, 0)));
 }
 
 /* (I + a) (I + b) - I */

@@ -179,7 +179,8 @@ FEM_INLINE void commit(sim_plastic_batch *after, const sim_plastic_batch *before
     fem_lanes_mat3 change = flow_increment(strain, flow);
     fem_lanes_mat3 offset = sim_offsets_compose(&before->offset, &change, strain->finite);
     if (strain->finite) { /* so that rounding cannot add up to a change of volume */
-        fem_lanes excess = fem_lanes_select(flow > 0, dilation(&offset) / 3, fem_lanes_all(0));
+        fem_lanes excess =
+            fem_lanes_select(FEM_COMPARE(flow, >, 0), dilation(&offset) / 3, fem_lanes_all(0));
         offset = affine(offset, 1 - excess, -excess);
     }
     *after = (sim_plastic_batch){offset, before->strain + flow};
@@ -192,7 +193,8 @@ FEM_INLINE bool radial_return(const sim_flex *flex, size_t batch, const fem_lane
     const fem_moduli *moduli = &flex->model->batches[batch].moduli;
     flow_rule rule = flow_rule_of(flex, batch);
     fem_lanes mises = von_mises(trial, stress, moduli->mu, finite);
-    if (!fem_lanes_any((mises > NEAR_YIELD * rule.limit) | (rule.creep > 0)))
+    if (!fem_lanes_any(FEM_COMPARE(mises, >, NEAR_YIELD * rule.limit) |
+                       FEM_COMPARE(rule.creep, >, 0)))
         return false;
     deviatoric strain = {.n = deviator(strain_of(trial, finite)), .finite = finite};
     strain.p = 0.5F * fem_lanes_mat_dot(&strain.n, &strain.n);
@@ -201,10 +203,11 @@ FEM_INLINE bool radial_return(const sim_flex *flex, size_t batch, const fem_lane
     strain.q = fem_lanes_mat_dot(&strain.square, &strain.n) * (1.0F / 3);
 
     fem_lanes flow = flow_of(&rule, strain.size, fem_lanes_all(1));
-    fem_lane_mask large = (rule.limit > SMALL_STRAIN) & (rule.limit < 2 * strain.size);
+    fem_lane_mask large =
+        FEM_COMPARE(rule.limit, >, SMALL_STRAIN) & FEM_COMPARE(rule.limit, <, 2 * strain.size);
     fem_lanes_mat3 change, elastic, relaxed;
     if (finite && fem_lanes_any(large)) { /* correct it by the law's own stress */
-        if (fem_lanes_any(flow > 0)) {
+        if (fem_lanes_any(FEM_COMPARE(flow, >, 0))) {
             change = flow_increment(&strain, flow);
             elastic = sim_offsets_compose(trial, &change, true);
             fem_law_evaluate(flex->work.law, &relaxed, NULL, &elastic, moduli);
@@ -213,7 +216,7 @@ FEM_INLINE bool radial_return(const sim_flex *flex, size_t batch, const fem_lane
         fem_lanes stiffness = secant(mises, strain.size - flow);
         flow = fem_lanes_select(large, flow_of(&rule, strain.size, stiffness), flow);
     }
-    if (!fem_lanes_any(flow > 0))
+    if (!fem_lanes_any(FEM_COMPARE(flow, >, 0)))
         return false;
     change = flow_increment(&strain, flow);
     elastic = sim_offsets_compose(trial, &change, finite);

@@ -13,7 +13,8 @@ void FEM_VARIANT(sim_relax)(const sim_flex *flex, size_t batch, const fem_lanes_
     __builtin_memcpy(&rates, model->prony_rates, sizeof rates);
     fem_lanes x = fem_lanes_max((float)flex->work.elapsed * rates, fem_lanes_all(1e-20F));
     fem_lanes gone = -fem_lanes_expm1(-x);
-    fem_lanes followed = fem_lanes_select(x < 1e-2F, x * (0.5F - x / 6), 1 - gone / x);
+    fem_lanes followed =
+        fem_lanes_select(FEM_COMPARE(x, <, 1e-2F), x * (0.5F - x / 6), 1 - gone / x);
     if (flex->work.is_static)
         gone = followed = fem_lanes_all(1);
 

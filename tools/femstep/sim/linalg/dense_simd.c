@@ -19,7 +19,7 @@ fem_lane_mask FEM_VARIANT(sim_lanes_solve)(fem_lanes *restrict triangle, fem_lan
             pivot = fem_mad(-row[j], row[j], pivot);
             vector[i] = fem_mad(-row[j], vector[j], vector[i]);
         }
-        failed |= ~((pivot > MIN_PIVOT * row[i]) & (pivot > 0));
+        failed |= ~(FEM_COMPARE(pivot, >, MIN_PIVOT * row[i]) & FEM_COMPARE(pivot, >, 0));
         row[i] = 1 / fem_lanes_sqrt(fem_lanes_select(failed, fem_lanes_all(1), pivot));
         vector[i] *= row[i];
     }

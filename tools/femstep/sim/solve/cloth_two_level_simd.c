@@ -51,7 +51,7 @@ FEM_INLINE fem_lanes add_springs(fem_lanes blocks[3][4], const job *j, const nod
     fem_lanes maximum = incident->limit * incident->natural,
               range = (1 - FEM_LIMIT_ONSET) * maximum;
     fem_lanes ramp = fem_lanes_min(1 + (extension + AHEAD * maximum - maximum) / range, one);
-    ramp = fem_lanes_select(maximum > 0, fem_lanes_max(ramp, zero), zero);
+    ramp = fem_lanes_select(FEM_COMPARE(maximum, >, 0), fem_lanes_max(ramp, zero), zero);
     fem_lanes added = 2 * FEM_LIMIT_STIFFENING / (1 - FEM_LIMIT_ONSET) * incident->stiffness * ramp;
     fem_lanes tension =
         incident->stiffness * fem_lanes_max(extension, zero) + added * ramp * range / 2;
@@ -83,7 +83,7 @@ static void sum_blocks(const job *j, sim_node_range *range, size_t first)
     for (size_t s = start[0]; s < start[1]; s++) {
         const sim_incident_springs *incident = &levels->incident[s];
         fem_lanes added = add_springs(blocks, j, &own, incident);
-        for (uint32_t lanes = fem_lanes_bits(added > 0); lanes; lanes &= lanes - 1) {
+        for (uint32_t lanes = fem_lanes_bits(FEM_COMPARE(added, >, 0)); lanes; lanes &= lanes - 1) {
             int lane = __builtin_ctz(lanes);
             if (nodes[lane] < incident->others[lane])
                 range->limits[range->limit_count++] =

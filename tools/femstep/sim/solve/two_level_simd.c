@@ -129,8 +129,8 @@ static void restrict_run(const sim_flex *flex, sim_node_run *run)
     fem_float4_mat3 turn = turn_since(levels_of(flex), run->cluster);
     FEM_UNROLL
     for (int j = 0; j < 3; j++)
-        run->restricted[j] = turn.column[j][0] * sums[0] + turn.column[j][1] * sums[1] +
-                             turn.column[j][2] * sums[2];
+        run->restricted[j] =
+            turn.column[j][0] * sums[0] + turn.column[j][1] * sums[1] + turn.column[j][2] * sums[2];
 }
 
 void FEM_VARIANT(sim_two_level_restrict)(sim_flex *flex, const sim_block *block)
@@ -174,9 +174,9 @@ typedef struct {
 
 FEM_INLINE fem_lanes pair_axis(fem_lanes a, int axis)
 {
-    return axis == 0   ? __builtin_shufflevector(a, a, 0, 0, 0, 0, 4, 4, 4, 4)
-           : axis == 1 ? __builtin_shufflevector(a, a, 1, 1, 1, 1, 5, 5, 5, 5)
-                       : __builtin_shufflevector(a, a, 2, 2, 2, 2, 6, 6, 6, 6);
+    return axis == 0   ? FEM_SHUFFLE_HALVES(a, a, 0, 0, 0, 0)
+           : axis == 1 ? FEM_SHUFFLE_HALVES(a, a, 1, 1, 1, 1)
+                       : FEM_SHUFFLE_HALVES(a, a, 2, 2, 2, 2);
 }
 
 FEM_INLINE pair_mat3 pair_of(const fem_float4_mat3 *a, const fem_float4_mat3 *b)

@@ -124,7 +124,7 @@ static void find_step(fem_lanes step[SIZE], const model *sums, const sim_local *
                 factor[sim_triangle_at(i, i)] += shift * rest_stiffness(local, batch, i);
         }
         fem_lane_mask failed = FEM_VARIANT(sim_lanes_solve)(factor, step, SIZE);
-        failed &= (fem_lane_mask){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)batch->count;
+        failed &= FEM_COMPARE(((fem_lane_mask){0, 1, 2, 3, 4, 5, 6, 7}), <, (int32_t)batch->count);
         if (!fem_lanes_any(failed))
             break;
         shift = fem_lanes_select(failed, SHIFT_GROWTH * shift + FIRST_SHIFT, shift);
@@ -179,7 +179,7 @@ void FEM_VARIANT(sim_local_update)(sim_local *local, const sim_update_batch *bat
     /* A change that is lost in rounding comes from so short a step that Newton's model holds. */
     fem_lane_mask rises = {0};
     for (int halvings = 0;; halvings++) {
-        rises = ~(energy_change(step, &sums, local, batch) <= ROUNDING * sums.noise);
+        rises = ~FEM_COMPARE(energy_change(step, &sums, local, batch), <=, ROUNDING * sums.noise);
         if (!fem_lanes_any(rises) || halvings == MAX_HALVINGS)
             break;
         for (size_t i = 0; i < SIZE; i++)

@@ -46,7 +46,7 @@ FEM_INLINE void sim_ignore_jump(fem_lanes_mat3 *change, const sim_selected_tets 
 {
     fem_lanes bound = strain * steepest * (1 + fem_lanes_mat_dot(&tets->strain, &tets->strain)) *
                       (2 * tets->moduli.mu + fem_lanes_max(tets->moduli.lambda, fem_lanes_all(0)));
-    fem_lane_mask jumps = fem_lanes_mat_dot(change, change) > bound * bound;
+    fem_lane_mask jumps = FEM_COMPARE(fem_lanes_mat_dot(change, change), >, bound * bound);
     for (int e = 0; e < 9 && fem_lanes_any(jumps); e++)
         change->at[e / 3][e % 3] =
             fem_lanes_select(jumps, fem_lanes_all(0), change->at[e / 3][e % 3]);

@@ -179,11 +179,11 @@ drift() {
         step --floor 0 --frames 50
         holds "$(info pieces run.fem) > 10"
         for column in penetration speed_max; do
-            femprobe --body bunny --columns $column run.fem | sort -g | tail -n 1 >>$column
+            femprobe --body bunny --columns $column run.fem | sort -g | tail -n 1 >>$column.txt
         done
     done
     # It stops 8 cm from the floor. A cell that stands on end cannot break, and has no room there.
-    holds "$(sort -g penetration | sed -n 3p) < 0.012 && $(sort -g penetration | sed -n 5p) < 0.03"
+    holds "$(sort -g penetration.txt | sed -n 3p) < 0.012 && $(sort -g penetration.txt | sed -n 5p) < 0.03"
     # A centre may reach 3.6 m/s, and a spinning corner a few times that.
-    holds "$(sort -g speed_max | sed -n 4p) < 12"
+    holds "$(sort -g speed_max.txt | sed -n 4p) < 12"
 }

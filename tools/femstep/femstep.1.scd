@@ -137,8 +137,8 @@ friction: see CONTACT. A solid does so by a simplified copy of its visible surfa
 
 Contact is as stiff as the materials, at any ratio of masses. Its tolerance is
 0.25% of the smaller body's radius, and half of that between rigid bodies. A step
-that ends about two tolerances deep, does not converge or gains energy is taken
-again in shorter parts. Each group of touching bodies has 256 solves for a step, and
+is taken again in shorter parts if it does not converge, gains energy, or ends four
+tolerances deep: two on cloth, and eight between two moving solids. Each group of touching bodies has 256 solves for a step, and
 may go deeper once it has spent 12, or sooner if it is a heap of more than six.
 
 A deformable body bounces by its own elasticity. Its impact is followed in short
@@ -326,7 +326,7 @@ over the whole run. A step here is that of one group of touching bodies.
 
 *steps_retaken*
 	Steps taken again because a body ran into something that it had no contact
-	with.
+	with, a joint broke, or undoing a crossing strained a cloth.
 
 *steps_gaining*
 	Those of the rejected ones that had gained energy.

@@ -256,7 +256,7 @@ void sim_row_set_velocity(sim_island_solver *solver, size_t c)
         else if (row->bodies[s] || (side->piece && !is_dynamic(side)))
             velocity = fem_add_scaled(velocity, s ? -1 : 1,
                                       turning_velocity(solver, side, spins, s, time));
-        if (side->node_count == 0)
+        if (side->node_count == 0 || !side->piece)
             continue;
         fem_mat3 rotation = side->piece->state.rotation;
         if (cache->turning)

@@ -148,7 +148,7 @@ static void make_matrix(sim_coarse_space *coarse, const uint32_t *pairs, fem_poo
     fem_groups_free(&graph);
     *matrix = fem_cholesky_new_matrix(matrix, pool);
     coarse->masses = FEM_TAKE(pool, double, matrix->starts[coarse->size]);
-    for (size_t i = 0; i < coarse->block_count; i++) {
+    for (size_t i = 0; pairs && i < coarse->block_count; i++) {
         sim_coarse_block *block = &coarse->blocks[i];
         uint32_t a = pairs[2 * i], b = pairs[2 * i + 1];
         if (matrix->ranks[a] > matrix->ranks[b])

@@ -162,7 +162,7 @@ static void build_level(void *context, size_t level)
         lay_out(work->model, source->mesh, source->materials);
     else
         FEM_DISPATCH(sim_coarse_assemble)
-        (&work->by_cell, source->mesh, source->materials, source->coarse_grid);
+    (&work->by_cell, source->mesh, source->materials, source->coarse_grid);
 }
 
 static void build(sim_flex_model *model, const sim_flex_source *source)

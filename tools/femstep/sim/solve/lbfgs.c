@@ -46,6 +46,9 @@ typedef struct {
     sim_dots dots;
     double residual;
     bool negligible; /* the error is at the level of rounding, so a step would only add noise */
+    size_t updates, backtracks; /* of the multipliers; and since the stiffening was measured */
+    size_t refreshed, warped;   /* the iterations at which the preconditioner last was */
+    bool relagged;
 } minimiser;
 
 static void patch_task(void *context, size_t index)
@@ -270,14 +273,65 @@ static double tolerance_after(const sim_island_solver *solver, size_t iterations
            (widens ? fem_clamp((double)iterations / PATIENCE, 1, SIM_WIDEST) : 1);
 }
 
+/* After a solve has converged, updates what its contacts have held fixed: the multipliers, and then
+ * once the bounds on friction. Returns the further iterations that this earns, or 0. */
+static size_t update_contacts(minimiser *state)
+{
+    sim_island_solver *solver = state->solver;
+    if (sim_contacts_update_multipliers(solver, &state->updates)) {
+        refresh(state, false);
+        evaluate(state, false);
+        return MAX_ITERATIONS / 4;
+    }
+    if (!solver->cautious || state->relagged)
+        return 0;
+    state->relagged = state->contacts_due = true;
+    sim_contacts_lag_friction(solver);
+    forget(state);
+    evaluate(state, false);
+    return PATIENCE;
+}
+
+/* After a line search of that many tries, renews the preconditioner if it is due. Returns whether
+ * the history still holds. */
+static bool adapt(minimiser *state, size_t iterations, size_t tries)
+{
+    sim_island_solver *solver = state->solver;
+    if (!solver->cautious && solver->constraints && iterations >= PATIENCE) {
+        solver->cautious = true;
+        sim_contacts_lag_friction(solver);
+    }
+    size_t age = iterations - state->refreshed;
+    bool warp = iterations >= state->warped + WARP_INTERVAL || sim_preconditioners_overdue(solver);
+    state->backtracks += tries - 1;
+    if (solver->constraints && !solver->settings->is_static &&
+        state->backtracks >= STIFFENED_BACKTRACKS && age > STIFFENED_BACKTRACKS) {
+        for (size_t s = 0; s < solver->flexible.count; s++) {
+            sim_stiffening_measure(solver, solver->flexible.items[s]);
+            if (sim_solver_flex(solver, s)->model->face_count > 0)
+                sim_solver_flex(solver, s)->work.factored_inertia = 0;
+        }
+        state->backtracks = 0;
+        warp = true;
+    }
+    if (!warp && !(solver->constraints && sim_contact_hessian_outdated(solver, age, tries > 1)))
+        return true;
+    refresh(state, warp);
+    state->refreshed = iterations;
+    if (warp) {
+        state->warped = iterations;
+        evaluate(state, false);
+    }
+    return false;
+}
+
 sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
 {
     const sim_settings *settings = solver->settings;
     minimiser state = {.solver = solver};
     sim_outcome outcome = {.iterations = 1};
-    size_t limit = iteration_limit(settings), updates = 0, refreshed = 0, warped = 0,
-           backtracks = 0;
-    bool stepped = solver->cautious = false, overshot = false, relagged = false;
+    size_t limit = iteration_limit(settings);
+    bool stepped = solver->cautious = false, overshot = false;
     if (solver->first || solver->constraints || sim_preconditioners_overdue(solver))
         refresh(&state, solver->first || sim_preconditioners_overdue(solver));
     evaluate(&state, true);
@@ -297,20 +351,9 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
         outcome.converged &= !gaining || outcome.iterations >= limit;
         if (!isfinite(state.residual) || (!outcome.converged && outcome.iterations >= limit))
             return outcome;
-        if (outcome.converged && sim_contacts_update_multipliers(solver, &updates)) {
-            refresh(&state, false);
-            evaluate(&state, false);
-            limit += (size_t)(settings->iterations == 0) * MAX_ITERATIONS / 4;
-            stepped = false;
-            continue;
-        }
-        if (outcome.converged && solver->cautious && !relagged) {
-            relagged = true;
-            sim_contacts_lag_friction(solver);
-            forget(&state);
-            state.contacts_due = true;
-            evaluate(&state, false);
-            limit += (size_t)(settings->iterations == 0) * PATIENCE;
+        size_t further = outcome.converged ? update_contacts(&state) : 0;
+        if (further > 0) {
+            limit += settings->iterations == 0 ? further : 0;
             stepped = false;
             continue;
         }
@@ -332,34 +375,7 @@ sim_outcome sim_solve_lbfgs(sim_island_solver *solver)
         if (outcome.converged)
             return outcome;
         overshot |= tries > 1;
-        if (!solver->cautious && solver->constraints && outcome.iterations >= PATIENCE) {
-            solver->cautious = true;
-            sim_contacts_lag_friction(solver);
-        }
-        bool warp =
-            outcome.iterations >= warped + WARP_INTERVAL || sim_preconditioners_overdue(solver);
-        backtracks += tries - 1;
-        bool stiffened = solver->constraints && !settings->is_static &&
-                         backtracks >= STIFFENED_BACKTRACKS &&
-                         outcome.iterations >= refreshed + STIFFENED_BACKTRACKS + 1;
-        for (size_t s = 0; s < solver->flexible.count && stiffened; s++) {
-            sim_stiffening_measure(solver, solver->flexible.items[s]);
-            if (sim_solver_flex(solver, s)->model->face_count > 0)
-                sim_solver_flex(solver, s)->work.factored_inertia = 0;
-        }
-        backtracks *= !stiffened;
-        warp |= stiffened;
-        stepped = !warp &&
-                  !(solver->constraints && sim_contact_hessian_outdated(
-                                               solver, outcome.iterations - refreshed, tries > 1));
-        if (stepped)
-            continue;
-        refresh(&state, warp);
-        refreshed = outcome.iterations;
-        if (warp) {
-            warped = outcome.iterations;
-            evaluate(&state, false);
-        }
+        stepped = adapt(&state, outcome.iterations, tries);
     }
 }
 

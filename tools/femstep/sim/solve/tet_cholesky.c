@@ -43,8 +43,8 @@ typedef struct {
 
 typedef struct {
     factor_inputs inputs;
-    fem_float4 *shape;              /* z, for the whole factor */
-    fem_float4_mat3 *whole_blocks;  /* by node: of pins, contacts and slivers, in the piece's axes */
+    fem_float4 *shape;             /* z, for the whole factor */
+    fem_float4_mat3 *whole_blocks; /* by node: of pins, contacts and slivers, in the piece's axes */
     fem_float4_mat3 *corner_blocks; /* likewise, in the axes at rest */
 
     sim_corner_space corners;
@@ -134,9 +134,8 @@ static void make_whole(tet_factor *factor, sim_flex *flex, const fem_threads *th
     for (size_t n = 0; n < model->node_count; n++)
         add_block(
             matrix, n, n,
-            fem_mat_add_scaled(fem_mat_diagonal(factor->inputs.whole_inertia *
-                                                model->masses[n]),
-                               1, fem_mat_from_float4(&factor->whole_blocks[n])));
+            fem_mat_add_scaled(fem_mat_diagonal(factor->inputs.whole_inertia * model->masses[n]), 1,
+                               fem_mat_from_float4(&factor->whole_blocks[n])));
     for (const sim_pin *pin = flex->pins; pin < flex->pins + flex->pin_count; pin++) {
         double own = sim_stiffness_trace(model, pin->node) +
                      factor->inputs.whole_inertia * model->masses[pin->node];

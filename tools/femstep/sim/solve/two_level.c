@@ -141,8 +141,8 @@ static void factor(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
     else
         memcpy(matrix->blocks, coarse->matrix.blocks, 9 * count * sizeof(double));
     for (size_t c = 0; c < coarse->cluster_count; c++)
-        levels->factored_rotations[c] = bent ? levels->rotations[c]
-                                             : fem_float4_mat_from(fem_mat_identity());
+        levels->factored_rotations[c] =
+            bent ? levels->rotations[c] : fem_float4_mat_from(fem_mat_identity());
     for (size_t i = 0; i < hessian->count; i++)
         add_block(coarse, matrix, &hessian->items[i]);
     for (size_t b = 0; b < count; b++)

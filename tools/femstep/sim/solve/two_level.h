@@ -27,8 +27,8 @@ typedef struct {
     fem_cholesky matrix;
     sim_factor_age age;
     fem_float4_mat3 *factored_rotations; /* by cluster */
-    fem_mat3 *factored_blocks;           /* by coarse node: those of pins and contacts, in rest axes */
-    fem_float4 *sums;                    /* likewise, and one more: P^T g, and then the solution */
+    fem_mat3 *factored_blocks; /* by coarse node: those of pins and contacts, in rest axes */
+    fem_float4 *sums;          /* likewise, and one more: P^T g, and then the solution */
     float (*vector)[3];
 } sim_two_level;
 

@@ -341,8 +341,9 @@ static double next_length(const stepper *s, double left)
 /* Ends a step that stands. If it is a part, and time is `left` after it, finds the next one. */
 static void finish(stepper *s, part *parts, double left)
 {
-    if (parts)
-        undo_crossings(s, &parts[0]);
+    if (!parts)
+        return;
+    undo_crossings(s, &parts[0]);
     if (left > 0)
         detect(s, &parts[1], parts[0].when.time + parts[0].when.step, next_length(s, left));
 }
@@ -375,9 +376,9 @@ static double attempt(stepper *s, const span *when, part *parts, double left)
         finish(s, parts, left);
         outcome.depth = fem_max(outcome.depth, sqrt(island->trouble.strained));
         if (!outcome.crushed)
-            outcome.depth =
-                fem_max(outcome.depth, left > 0 ? depth_after(when, &parts[1].when.contacts)
-                                                : measure_depth(s, when));
+            outcome.depth = fem_max(outcome.depth, parts && left > 0
+                                                       ? depth_after(when, &parts[1].when.contacts)
+                                                       : measure_depth(s, when));
         share = depth_share(s, when->step, outcome.depth);
     }
     if (share == 1) {

@@ -157,8 +157,8 @@ bool sim_islands_link(const sim_step_context *shared, const sim_islands *islands
     size_t known = links->count;
     for (const sim_contact *contact = found.items; contact < found.items + found.count; contact++)
         if (-contact->gap.x > sim_contact_deep(contact))
-            FEM_PUSH(*links, (sim_contact){
-                                 .sides = {{contact->sides[0].piece}, {contact->sides[1].piece}}});
+            FEM_PUSH(*links, (sim_contact){.sides = {{.piece = contact->sides[0].piece},
+                                                     {.piece = contact->sides[1].piece}}});
     sim_contacts_free(&found);
     fem_free(groups.items);
     fem_free(all.items);

@@ -242,7 +242,7 @@ static double end_impact(const sim_island_solver *solver, sim_contact_pair *pair
         return 0;
     pair->impact_speed = 0;
     /* No rebound is much faster than its impact, so something else has parted them. */
-    if (velocities[1] > (1 + SIM_REJECTED_ERROR * SIM_STEP_ERROR) * speed)
+    if (velocities[1] > (1 + 2 * SIM_REJECTED_ERROR * SIM_STEP_ERROR) * speed)
         return 0;
     if (!contact->has_restitution)
         return sim_impact_is_stated(contact)

@@ -129,7 +129,7 @@ enum { SIM_HEAP_PIECES = 40 };
 /* Steps keep the estimated error of the velocity within this share of the impact's speed. One with
  * SIM_REJECTED_ERROR times that is taken again. */
 #define SIM_STEP_ERROR 0.03
-#define SIM_REJECTED_ERROR 4
+#define SIM_REJECTED_ERROR 2.5
 
 /* --- The length of a step --- */
 

@@ -150,7 +150,8 @@ static double depth_before(const span *when, const sim_contact *contact)
  * than its points have moved is not that step's doing, and a shorter one would not avoid it. */
 static double depth_after(const span *when, const sim_contacts *found)
 {
-    double depth = 0;
+    double depth = 0, before = 0;
+    const sim_contact *known = NULL; /* of the pair that was so deep before */
     for (const sim_contact *contact = found->items; contact < found->items + found->count;
          contact++) {
         double now = -contact->gap.x;
@@ -169,9 +170,11 @@ static double depth_after(const span *when, const sim_contacts *found)
         if (sim_contact_joins_fragments(contact) && !contact->sides[0].piece->flex &&
             !contact->sides[1].piece->flex)
             continue;
-        if (fem_min(now, moved) > depth * deep)
-            depth = fem_max(
-                depth, fem_min(sim_step_depth(depth_before(when, contact), now), moved) / deep);
+        if (!(fem_min(now, moved) > depth * deep))
+            continue;
+        if (!known || !sim_same_pair(known, contact))
+            before = depth_before(when, known = contact);
+        depth = fem_max(depth, fem_min(sim_step_depth(before, now), moved) / deep);
     }
     return depth;
 }

@@ -39,15 +39,20 @@ fem_status fem_asset_get(fem_asset *asset, const fem_body *body, fem_error *err)
     return FEM_OK;
 }
 
-/* Sets what follows from the mesh: a shell's collision mesh, and the lumped masses. */
-static void derive(fem_topology *topology, const fem_materials *materials, fem_pool *pool)
+/* Sets what follows from the mesh: the collision mesh, and the lumped masses. */
+static void derive(fem_topology *topology, const fem_asset *asset, fem_pool *pool)
 {
+    const fem_materials *materials = &asset->materials;
     const fem_mesh *mesh = &topology->mesh;
     if (mesh->face_count > 0) {
         topology->collision_mesh = fem_shell_collision_mesh(mesh);
         fem_pool_adopt(pool, topology->collision_mesh.vertex_tets);
         fem_pool_adopt(pool, topology->collision_mesh.triangles);
     }
+    if (topology->seams.link_count > 0)
+        topology->collision_mesh.vertex_tets = fem_pool_adopt(
+            pool, fem_hull_seams_resolve(&topology->seams, &asset->collision_mesh, mesh,
+                                         topology->node_pieces, topology->faces_open));
     if (topology->tet_masses)
         topology->node_masses = fem_pool_adopt(pool, fem_sum_at_nodes(mesh, topology->tet_masses));
     else if (materials->table)
@@ -66,7 +71,8 @@ fem_topology fem_topology_new(const fem_asset *asset, fem_pool *pool)
     made.piece_count = FEM_MAX(made.piece_count, 1);
     if (asset->materials.table && asset->cracks.face_count > 0)
         made.tet_masses = fem_pool_adopt(pool, fem_tet_masses(&asset->materials, mesh));
-    derive(&made, &asset->materials, pool);
+    made.seams = fem_hull_seams_find(&asset->collision_mesh, mesh, pool);
+    derive(&made, asset, pool);
     return made;
 }
 
@@ -167,6 +173,6 @@ fem_topology fem_topology_split(const fem_topology *before, const fem_asset *ass
     for (size_t n = 0; n < total; n++)
         after.piece_count = FEM_MAX(after.piece_count, (size_t)split->node_pieces[n] + 1);
     after.split_count++;
-    derive(&after, &asset->materials, pool);
+    derive(&after, asset, pool);
     return after;
 }

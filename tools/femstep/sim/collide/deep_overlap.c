@@ -241,8 +241,7 @@ void sim_collide_overlap(sim_mesh_query queries[2])
 
     size_t first = work->candidates.count;
     const sim_collider *a = queries[0].own, *b = queries[1].own;
-    bool soft = (a->moves || b->moves) && !a->sheet && !b->sheet;
-    for (int side = 0; side < 2 && soft; side++) {
+    for (int side = 0; side < 2 && !a->sheet && !b->sheet; side++) {
         sim_query_all(&queries[side], &work->vertices[side], sim_query_inner_vertex);
         sim_query_all(&queries[side], &work->edges[side], sim_query_inner_edge);
     }

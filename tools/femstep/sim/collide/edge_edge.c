@@ -247,13 +247,19 @@ static sim_edge_query query_of(const sim_mesh_query *q, const edge *e)
     return query;
 }
 
-/* Whether the edge's direction is tangent to the ridge between the other's two faces. */
+/* Whether the edge's direction is tangent to the ridge between the other's two faces, and one of
+ * those is turned against one of its own. */
 static bool passes_over(const sim_edge_query *query, const sim_collider *c, uint32_t half_edge)
 {
-    double first = fem_dot(query->direction, c->facets[half_edge / 3].normal);
-    double second =
-        fem_dot(query->direction, c->facets[sim_collider_twin(c, half_edge) / 3].normal);
-    return fem_min(first, second) <= query->slack && fem_max(first, second) >= -query->slack;
+    const fem_vec3 normals[2] = {c->facets[half_edge / 3].normal,
+                                 c->facets[sim_collider_twin(c, half_edge) / 3].normal};
+    bool opposed = false;
+    for (int k = 0; k < 4; k++)
+        opposed |= fem_dot(query->normals[k / 2], normals[k % 2]) <= 0;
+    double first = fem_dot(query->direction, normals[0]),
+           second = fem_dot(query->direction, normals[1]);
+    return opposed && fem_min(first, second) <= query->slack &&
+           fem_max(first, second) >= -query->slack;
 }
 
 static bool is_far(const sim_mesh_query *q, const fem_vec3 points[2], const fem_vec3 travels[2])

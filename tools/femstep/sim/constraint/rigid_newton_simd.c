@@ -6,8 +6,8 @@
 
 enum { MAX_ROUNDS = 8, MAX_ITERATIONS = 40, MAX_LINE_STEPS = 30 };
 
-/* The added compliance starts at this share of the heaviest piece's inverse mass, and shrinks by
- * the same factor in each round. */
+/* The added compliance starts at this share of the heaviest piece's inverse mass, or of a flex's
+ * compliance if that is less, and shrinks by the same factor in each round. */
 static const double PROXIMAL_SHARE = 0.2;
 
 typedef struct {
@@ -405,6 +405,23 @@ static bool minimise(sim_island_solver *solver)
     }
 }
 
+/* That of the stiffest pair on a flex, with its rows side by side [1/kg]. A rigid contact in series
+ * with it must be stiffer, or its impulse would lag behind the flex's iterations. */
+static double firmest_compliance(const sim_contact_solver *constraints)
+{
+    double most = 0;
+    for (const sim_contact_pair *pair = constraints->pairs;
+         pair < constraints->pairs + constraints->pair_count; pair++) {
+        double stiffness = 0;
+        for (const sim_row *row = constraints->rows + pair->first;
+             row < constraints->rows + pair->end; row++)
+            if (row->compliance > 0 && row->impulse[0] > 0 && row->bodies[0] != row->bodies[1])
+                stiffness += 1 / row->compliance;
+        most = fem_max(most, stiffness);
+    }
+    return 1 / most;
+}
+
 void FEM_VARIANT(sim_rigid_newton_solve)(sim_island_solver *solver, bool rough)
 {
     sim_rigid_newton *newton = analyse(solver);
@@ -414,7 +431,8 @@ void FEM_VARIANT(sim_rigid_newton_solve)(sim_island_solver *solver, bool rough)
         memset(newton->imbalance, 0, solver->body_count * sizeof(twist));
     solver->constraints->balanced = false;
 
-    double added = 1 / solver->constraints->heaviest;
+    double added =
+        fem_min(1 / solver->constraints->heaviest, firmest_compliance(solver->constraints));
     for (int round = 0; round < (rough ? 1 : MAX_ROUNDS); round++) {
         added *= round < 4 ? PROXIMAL_SHARE : 1;
         begin_round(solver, added);

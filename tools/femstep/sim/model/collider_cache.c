@@ -50,7 +50,7 @@ static sim_submesh build_submesh(const sim_body *body, const uint32_t *triangles
 
 static uint32_t cell_of(const sim_body *body, uint32_t triangle)
 {
-    const fem_collision_mesh *mesh = &body->topology.collision_mesh;
+    const fem_collision_mesh *mesh = &body->asset->collision_mesh;
     return body->asset->cracks.tet_cells[mesh->vertex_tets[mesh->triangles[triangle][0]]];
 }
 

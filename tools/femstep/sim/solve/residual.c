@@ -5,8 +5,10 @@
 static const double USUAL_RATE = 60; /* steps a second, for which the tolerance is stated */
 /* The weight of elastic energy, beside kinetic energy, in the scale of the residual. An error is
  * extrapolated into the next guess and persists as jitter, so the larger weight is only for a
- * quasi-static flex, where nothing is extrapolated. */
-static const double STRAIN_SHARE = 2e-6, QUASI_STATIC_STRAIN_SHARE = 0.05;
+ * quasi-static flex, where nothing is extrapolated, and for one that contacts make flow, where the
+ * error is dissipated. */
+static const double STRAIN_SHARE = 2e-6, QUASI_STATIC_STRAIN_SHARE = 0.05,
+                    FLOWING_STRAIN_SHARE = 0.2;
 /* Contacts are placed, opened and closed only to first order in the step, so the tolerance is this
  * many times wider for a flex that they push. Nor is it resolved below CONTACT_SPEED times that
  * tolerance [m/s]. */
@@ -107,6 +109,14 @@ static double strain_share(const sim_island_solver *solver, const sim_solver_bod
                : fem_min(STRAIN_SHARE * pow(10, decades), QUASI_STATIC_STRAIN_SHARE);
 }
 
+static bool is_flowing(const sim_flex *flex)
+{
+    bool flows = false;
+    for (size_t p = 0; p < flex->model->patch_count; p++)
+        flows |= flex->work.patches[p].flowing;
+    return flows;
+}
+
 /* Of a flex [J]. */
 typedef struct {
     double error, scale, noise;
@@ -136,9 +146,14 @@ static measures measure(const sim_island_solver *solver, const sim_solver_body *
     if (solver_body->pushed && !solver_body->quasi_static)
         scale += (piece->state.step_limit == 0 ? RIGID_SHARE : IMPACT_SHARE) * rigid_measure(piece);
     /* What a press asks of a stiff body is its force, so that is solved as finely as any. So are
-     * the many short steps of an impact, whose errors would add up to a loss of its rebound. */
-    if (solver_body->pushed && !(solver_body->quasi_static && solver->constraints->driven))
-        scale = (piece->state.step_limit > 0 ? 1 : CONTACT_FACTOR * CONTACT_FACTOR) *
+     * the many short steps of an impact, whose errors would add up to a loss of its rebound.
+     * Neither holds while it flows: its yield stress then sets the force. */
+    bool flows = is_flowing(flex);
+    if (solver_body->pushed && flows)
+        scale += FLOWING_STRAIN_SHARE * strain;
+    if (solver_body->pushed &&
+        (flows || !(solver_body->quasi_static && solver->constraints->driven)))
+        scale = (piece->state.step_limit > 0 && !flows ? 1 : CONTACT_FACTOR * CONTACT_FACTOR) *
                 (scale + piece->mass * CONTACT_SPEED * CONTACT_SPEED);
     if (solver->constraints) {
         double speed = CONTACT_STRAIN * piece->bounding_radius * piece->frequency;

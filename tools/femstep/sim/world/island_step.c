@@ -166,10 +166,6 @@ static double depth_after(const span *when, const sim_contacts *found)
                 side->piece->state.sensors.penetration =
                     fem_max(side->piece->state.sensors.penetration, now);
             }
-        /* Rough crack faces catch on each other from step to step, however short those are. */
-        if (sim_contact_joins_fragments(contact) && !contact->sides[0].piece->flex &&
-            !contact->sides[1].piece->flex)
-            continue;
         if (!(fem_min(now, moved) > depth * deep))
             continue;
         if (!known || !sim_same_pair(known, contact))
@@ -252,7 +248,9 @@ static sim_outcome solve(stepper *s, const span *when)
     sim_outcome outcome = sim_island_solve(
         island->pieces, island->piece_count, when->contacts.items, when->contacts.count, settings,
         when->time, when->step, &s->shared->world->threads, &island->stats);
-    /* Under a press that cannot be met there is no answer to converge to, in any step. */
+    /* Under a press that cannot be met there is no answer to converge to, and no step is short
+     * enough to avoid its depth. */
+    outcome.depth *= !outcome.crushed;
     outcome.converged |= outcome.crushed && outcome.residual < SIM_CRUSHED_RESIDUAL;
     if (outcome.converged &&
         sim_energy_exceeds(bound, island, outcome.work, &s->shared->world->threads)) {

@@ -182,7 +182,8 @@ static void push_apart(failsafe *f)
         }
 }
 
-/* Each impact zone takes its mass-weighted mean displacement. False if no zone has grown. */
+/* Each impact zone takes its mass-weighted mean displacement, but stays above the floor. False if
+ * no zone has grown. */
 static bool join_zones(failsafe *f, size_t first_constraint)
 {
     bool grown = false;
@@ -203,6 +204,11 @@ static bool join_zones(failsafe *f, size_t first_constraint)
         double mass = f->inverse_masses[v] > 0 ? 1 / f->inverse_masses[v] : fixed_mass;
         sums[zone] = fem_add_scaled(sums[zone], mass, fem_add(f->moves[v], f->shifts[v]));
         masses[zone] += mass;
+    }
+    for (uint32_t v = 0; v < f->vertex_count; v++) {
+        uint32_t zone = fem_sets_find(f->zones, v);
+        if (masses[zone] < fixed_mass)
+            sums[zone].y = fem_max(sums[zone].y, masses[zone] * (f->moves[v].y - f->heights[v]));
     }
     for (uint32_t v = 0; v < f->vertex_count; v++) {
         uint32_t zone = fem_sets_find(f->zones, v);

@@ -38,8 +38,10 @@ static void collide_vertices(sim_pair *pair, double height, double rise)
     fem_vec3 up = shape->rotation.row[1], turn = fem_scale(shape->spin, pair->step);
     fem_vec3 tilt = fem_mat_apply_transposed(shape->rotation, fem_cross(UP, turn));
     double arc_error = fem_min(fem_length(tilt) * fem_length(turn) / 2, 2);
-    /* Any node of a sheet may be whipped to the speed of its fastest. */
-    double margin = pair->margin + arc_error * c->radius + (c->radii ? c->max_move : 0);
+    /* Any node of a sheet may be whipped to the speed of its fastest, and a wrinkle pressed flat.
+     */
+    double margin =
+        pair->margin + arc_error * c->radius + (c->radii ? c->max_move + c->edge_length / 2 : 0);
     for (uint32_t v = 0; v < c->vertex_count; v++) {
         fem_vec3 point = c->points[v];
         double radius = c->radii ? c->radii[v] : 0;

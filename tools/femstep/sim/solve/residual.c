@@ -5,7 +5,7 @@
 static const double USUAL_RATE = 60; /* steps a second, for which the tolerance is stated */
 /* The weight of elastic energy, beside kinetic energy, in the scale of the residual. An error is
  * extrapolated into the next guess and persists as jitter, so the larger weight is only for a
- * quasi-static flex, where nothing is extrapolated, and for one that contacts make flow, where the
+ * quasi-static flex, where nothing is extrapolated, and for one that a press makes flow, where the
  * error is dissipated. */
 static const double STRAIN_SHARE = 2e-6, QUASI_STATIC_STRAIN_SHARE = 0.05,
                     FLOWING_STRAIN_SHARE = 0.2;
@@ -147,12 +147,12 @@ static measures measure(const sim_island_solver *solver, const sim_solver_body *
         scale += (piece->state.step_limit == 0 ? RIGID_SHARE : IMPACT_SHARE) * rigid_measure(piece);
     /* What a press asks of a stiff body is its force, so that is solved as finely as any. So are
      * the many short steps of an impact, whose errors would add up to a loss of its rebound.
-     * Neither holds while it flows: its yield stress then sets the force. */
-    bool flows = is_flowing(flex);
-    if (solver_body->pushed && flows)
+     * Neither holds while a press makes it flow: its yield stress then sets the force. */
+    bool pressed = solver_body->pushed && solver->constraints->driven,
+         flows = pressed && is_flowing(flex);
+    if (flows)
         scale += FLOWING_STRAIN_SHARE * strain;
-    if (solver_body->pushed &&
-        (flows || !(solver_body->quasi_static && solver->constraints->driven)))
+    if (solver_body->pushed && (flows || !(solver_body->quasi_static && pressed)))
         scale = (piece->state.step_limit > 0 && !flows ? 1 : CONTACT_FACTOR * CONTACT_FACTOR) *
                 (scale + piece->mass * CONTACT_SPEED * CONTACT_SPEED);
     if (solver->constraints) {

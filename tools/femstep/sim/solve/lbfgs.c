@@ -304,8 +304,8 @@ static bool adapt(minimiser *state, size_t iterations, size_t tries)
     size_t age = iterations - state->refreshed;
     bool warp = iterations >= state->warped + WARP_INTERVAL || sim_preconditioners_overdue(solver);
     state->backtracks += tries - 1;
-    if (solver->constraints && !solver->settings->is_static &&
-        state->backtracks >= STIFFENED_BACKTRACKS && age > STIFFENED_BACKTRACKS) {
+    if (!solver->settings->is_static && state->backtracks >= STIFFENED_BACKTRACKS &&
+        age > STIFFENED_BACKTRACKS) {
         for (size_t s = 0; s < solver->flexible.count; s++) {
             sim_stiffening_measure(solver, solver->flexible.items[s]);
             if (sim_solver_flex(solver, s)->model->face_count > 0)

@@ -153,6 +153,15 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
     return bound;
 }
 
+void sim_energy_measure(const sim_island *island)
+{
+    for (size_t p = 0; p < island->piece_count; p++) {
+        sim_piece *piece = island->pieces[p];
+        if (piece->flex && piece->state.exact_energy == 0 && piece->flex->model->prony_count == 0)
+            piece->state.exact_energy = sim_nodal_energy(piece->flex, NULL);
+    }
+}
+
 /* A lower bound on the elastic energy of a piece with a flex. Above `much` it is measured [J]. */
 static double measure_elastic(sim_piece *piece, double much, const fem_threads *threads)
 {

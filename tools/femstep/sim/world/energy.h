@@ -36,4 +36,7 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
 bool sim_energy_exceeds(sim_energy_bound bound, const sim_island *island, double work,
                         const fem_threads *threads);
 
+/* Replaces the estimates of elastic energy by the truth, for the next bound. */
+void sim_energy_measure(const sim_island *island);
+
 #endif

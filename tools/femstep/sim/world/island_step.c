@@ -402,6 +402,8 @@ static double attempt(stepper *s, const span *when, part *parts, double left)
         return 0;
     }
     island->stats.steps_subdivided++;
+    if (!outcome.converged)
+        sim_energy_measure(island);
     double length = (weight_of(s) > 1 ? SMALLEST_SHARE : share) * when->step;
     if (weight_of(s) == 1 || !outcome.converged)
         sim_step_reject(island, length);

@@ -195,3 +195,20 @@ resumes_exactly() {
     printf 'grab 0 20 0 0 0\nstep 9\n' | femstep --control - scene.fem >whole.fem
     [ "$(femstep --resume state.fem --frames 4 </dev/null | last energy)" = "$(last energy <whole.fem)" ]
 }
+
+@test "a heap of rigid bodies, which keeps its contact points, goes on bit for bit" {
+    for i in 0 1 2 3 4 5; do
+        mesh2rigid --box 0.2,0.1,0.2 | femplace --rotate "0,1,0,${i}7" --translate "0.0$i,0.${i}6,0"
+    done >heap.fem
+    femstep --floor 0 --no-sleep --frames 60 heap.fem >whole.fem
+    femstep --floor 0 --no-sleep --frames 40 --checkpoint c heap.fem >/dev/null
+    femstep --resume c --frames 20 </dev/null >rest.fem
+    ends_as whole.fem rest.fem
+}
+
+@test "the stress that a body has held is still told after resuming" {
+    block 4 4 4 0.05 | femassemble --material concrete 2>/dev/null | crackmark --voronoi 4 |
+        femplace --translate 0,0.01,0 | femstep --floor 0 --frames 30 --checkpoint c >/dev/null 2>first.txt
+    femstep --resume c --frames 1 </dev/null >/dev/null 2>second.txt
+    grep 'held: peak stress' first.txt | cmp - second.txt
+}

@@ -137,3 +137,10 @@ body() {
     body | femplace --glue nobody@box:-1,-1,-1,0,1,1 >scene.fem
     refuses 1 "glued to 'nobody'" femstep scene.fem
 }
+
+@test "an option that has nothing to act on gets a note" {
+    block 2 2 2 0.1 | femassemble --material rubber | femplace --pin box:-1,-1,-1,1,0.001,1 >held.fem
+    femstep --friction 0.2 --frames 1 held.fem 2>&1 >/dev/null | grep -F -- '--friction does nothing'
+    femstep --static --frames 5 held.fem 2>&1 >/dev/null | grep -F -- '--frames does nothing'
+    meshgen sheet --res 2 | mesh2shell | femassemble --order 2 2>&1 >/dev/null | grep 'is a shell'
+}

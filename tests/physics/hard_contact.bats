@@ -32,6 +32,20 @@ gains_nothing() {
     within "$(last floor_y --body cube <run.fem)" 2e6 8%
 }
 
+@test "a press through a light rigid spacer gives the same force, for little more work" {
+    soft 0.2,0.2,0.2 5 --young 7e10 --poisson 0 | femplace --name cube --friction 0 --translate 0,0.1,0 >cube.fem
+    { cat cube.fem; press 0.2 2e-3 0.5; } |
+        simulate --floor 0 --gravity 0,0,0 --frames 45 --stats >direct.fem 2>direct.txt
+    {
+        cat cube.fem
+        mesh2rigid --box 0.3,0.05,0.3 --density 500 | femplace --translate 0,0.225,0
+        press 0.25 2e-3 0.5
+    } | simulate --floor 0 --gravity 0,0,0 --frames 45 --stats >spaced.fem 2>spaced.txt
+    within "$(last floor_y --body cube <spaced.fem)" '7e10 * 0.2 * 2e-3' 4%
+    read -r direct spaced < <(awk '$1 == "evaluations_per_frame" { printf "%s ", $2 } END { print "" }' direct.txt spaced.txt)
+    holds "$spaced < 4 * $direct"
+}
+
 @test "a press on a rigid block says so, and moves nothing else" {
     { mesh2rigid --box 0.1,0.1,0.1 --name block | femplace --translate 0,0.05,0; press 0.1 0.03 0.5; } |
         simulate --floor 0 --frames 40 >run.fem 2>notes
@@ -138,11 +152,13 @@ gains_nothing() {
 }
 
 @test "a heavy block does not push a cloth through the floor" {
-    {
-        meshgen sheet --res 12 --size 0.8 | mesh2shell | femassemble --material wool | femplace --translate 0,0.002,0
-        mesh2rigid --box 0.15,0.15,0.15 --density 2400 | femplace --rotate 2,0,1,25 --translate 0,0.6,0
-    } | simulate --floor 0 --frames 50 >run.fem
-    holds "$(least ymin <run.fem) > -2e-3"
+    meshgen sheet --res 12 --size 0.8 | mesh2shell | femassemble --material wool |
+        femplace --translate 0,0.002,0 >cloth.fem
+    for angle in 10 25 40 55; do
+        { cat cloth.fem; mesh2rigid --box 0.15,0.15,0.15 --density 2400 | femplace --rotate 2,0,1,$angle --translate 0,0.6,0; } |
+            simulate --floor 0 --frames 50 >run.fem
+        holds "$(least ymin <run.fem) > -2e-3"
+    done
 }
 
 @test "a block that lands flat on a cloth is not stopped dead" {
@@ -175,4 +191,23 @@ gains_nothing() {
             simulate --frames 60 >run.fem
         within "$(last vy <run.fem)" "-sqrt(0.2 * 9.81 / 0.72)" 3%
     done
+}
+
+@test "a soft body whose cracks stay closed lands as one without any" {
+    meshgen cylinder --res 16 --size 0.6 | mesh2tet --method voxel --tets 600 | femassemble --material jelly >plain.fem
+    for seed in 1 2 3; do
+        crackmark --voronoi 25 --seed $seed --strength 1e12 plain.fem |
+            femplace --rotate 1,0,1,40 --translate 0,0.6,0 --velocity 0,-4,0 |
+            simulate --floor 0 --frames 40 >run.fem
+        [ "$(last pieces <run.fem)" = 1 ]
+        holds "$(least ymin <run.fem) > -8e-3 && $(least ymin <run.fem) < 0"
+    done
+}
+
+@test "a solid lands on a thin sheet that is pinned all over" {
+    {
+        meshgen sheet --res 4 --size 1 | mesh2shell | femassemble --material wood | femplace --pin all --translate 0,0.2,0
+        soft 0.1,0.1,0.1 3 --material rubber | femplace --name cube --translate 0,0.27,0
+    } | simulate --floor 0 --frames 60 >run.fem
+    within "$(last ymin --body cube <run.fem)" 0.2 0.01
 }

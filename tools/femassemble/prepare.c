@@ -239,6 +239,9 @@ fem_status prepare_body(fem_body *body, const assemble_settings *wanted, fem_tex
     fem_pool_free(&pool);
     if (status != FEM_OK)
         return fem_fail_within(err, status, "body '%s'", body->name);
+    if (shell && (wanted->order == 2 || wanted->options.pressure == PRESSURE_AVERAGED))
+        fem_text_add(notes, "body '%s' is a shell, which --order and --pressure leave as it is\n",
+                     body->name);
     if (!shell) {
         fem_coarse_grid_put(body, &mesh);
         fem_colouring_put(body, &mesh);

@@ -254,6 +254,12 @@ fem_status fem_request_parse(fem_request *request, fem_tool *tool, int argc, cha
     tool->options = NULL;
     FEM_TRY(status);
     FEM_TRY(check(request, tool));
+    if (given->friction && !given->floor && !request->resume)
+        fem_tool_note(tool,
+                      "--friction does nothing without --floor: a body's own is set by femplace");
+    if (given->frames && given->is_static)
+        fem_tool_note(tool,
+                      "--frames does nothing with --static: --load-steps sets how many there are");
     return complete(request, &tool->err);
 }
 

@@ -6,26 +6,28 @@
 
 static const double RADIUS = 0.05, GRAVITY = 10;
 
+enum { HEIGHT = 4, MAX_BALLS = 64 };
+
 typedef struct {
     test_models models;
     sim_world *world;
     size_t count;
-    sim_piece *pieces[4];
-    sim_contact contacts[4];
+    sim_piece *pieces[MAX_BALLS];
+    sim_contact contacts[MAX_BALLS];
 } stack;
 
-/* Puts a ball on the last, or on the floor, with a contact between them. */
+/* Puts a ball on the last, or on the floor to start a new column, with a contact between them. */
 static sim_contact *add_ball(stack *s, double mass, fem_vec3 velocity)
 {
     if (!s->world)
         s->world = test_world(&s->models.host, GRAVITY, false);
-    fem_vec3 up = fem_vec(0, RADIUS, 0), point = fem_scale(up, 2 * (double)s->count);
+    fem_vec3 up = fem_vec(0, RADIUS, 0), point = fem_scale(up, 2 * (double)(s->count % HEIGHT));
     sim_body_id ball =
         test_add(s->world, test_ball(&s->models, mass, false), fem_add(point, up), velocity);
     s->pieces[ball] = s->world->bodies.items[ball]->pieces.items[0];
     s->contacts[ball] =
         (sim_contact){.sides = {{s->pieces[ball], .arm = fem_scale(up, -1)},
-                                {ball ? s->pieces[ball - 1] : NULL, .arm = up}},
+                                {ball % HEIGHT ? s->pieces[ball - 1] : NULL, .arm = up}},
                       .axes = fem_mat_rows(fem_vec(0, 1, 0), fem_vec(0, 0, 1), fem_vec(1, 0, 0)),
                       .point = point};
     return &s->contacts[s->count++];
@@ -65,6 +67,34 @@ static void each_contact_of_a_stack_bears_the_weight_above_it(void **state)
         }
         release(&s);
     }
+}
+
+/* A heap is swept eight pairs at a time, and a single column row by row. */
+static void columns_move_alike_in_a_heap_and_alone(void **state)
+{
+    (void)state;
+    fem_random random = {3};
+    stack heap = {0}, columns[MAX_BALLS / HEIGHT] = {0};
+    for (int i = 0; i < MAX_BALLS; i++) {
+        double mass = fem_random_between(&random, 1, 3),
+               friction = fem_random_between(&random, 0, 1);
+        fem_vec3 velocity = fem_vec(fem_random_between(&random, -0.5, 0.5), 0,
+                                    fem_random_between(&random, -0.5, 0.5));
+        add_ball(&heap, mass, velocity)->friction = friction;
+        add_ball(&columns[i / HEIGHT], mass, velocity)->friction = friction;
+    }
+    solve(&heap);
+    for (int c = 0; c < MAX_BALLS / HEIGHT; c++) {
+        solve(&columns[c]);
+        for (int i = 0; i < HEIGHT; i++) {
+            const sim_piece_state *a = &heap.pieces[HEIGHT * c + i]->state,
+                                  *b = &columns[c].pieces[i]->state;
+            EXPECT_NEAR_VEC(a->velocity, b->velocity, 5e-3);
+            EXPECT_NEAR_VEC(a->spin, b->spin, 5e-3 / RADIUS);
+        }
+        release(&columns[c]);
+    }
+    release(&heap);
 }
 
 /* Sliding, it slows by mu g. Once it rolls, it has 5/7 of its first speed. */
@@ -120,6 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_contact_of_a_stack_bears_the_weight_above_it),
+        cmocka_unit_test(columns_move_alike_in_a_heap_and_alone),
         cmocka_unit_test(friction_stays_in_coulombs_cone_until_the_ball_rolls),
         cmocka_unit_test(a_contact_lets_its_gap_close_and_never_pulls),
         cmocka_unit_test(restitution_gives_back_its_share_of_the_speed),

@@ -13,6 +13,7 @@ typedef struct {
     size_t body_count;
     uint32_t (*stages)[3]; /* enabled, has stepped, grips released */
     double *grip_times, *peak_forces;
+    double (*overloads)[2]; /* the peak, and the hardest blow */
     fem_report *reports;
 
     size_t blast_count, broken_count;
@@ -55,6 +56,7 @@ static const fem_field FIELDS[] = {
     FEM_ARRAY(run_state, "stages", stages, FEM_U32, body_count),
     FEM_ARRAY(run_state, "grip_times", grip_times, FEM_F64, body_count),
     FEM_ARRAY(run_state, "peak_forces", peak_forces, FEM_F64, body_count),
+    FEM_OPTIONAL(run_state, "overloads", overloads, FEM_F64, body_count),
     FEM_ARRAY(run_state, "reports", reports, FEM_F64, body_count),
     FEM_VALUE(run_state, "balls", balls, FEM_U32),
     FEM_VALUE(run_state, "held_body", held_body, FEM_U32),
@@ -93,6 +95,7 @@ fem_status fem_run_state_save(const fem_simulation *simulation, const fem_contro
                         .stages = fem_pool_alloc(&pool, bodies, sizeof *record.stages),
                         .grip_times = FEM_TAKE(&pool, double, bodies),
                         .peak_forces = FEM_TAKE(&pool, double, bodies),
+                        .overloads = fem_pool_alloc(&pool, bodies, sizeof(double[2])),
                         .reports = FEM_TAKE(&pool, fem_report, bodies),
                         .blast_count = simulation->blast_count,
                         .blasts = simulation->blasts,
@@ -115,6 +118,8 @@ fem_status fem_run_state_save(const fem_simulation *simulation, const fem_contro
         record.stages[m][2] = (uint32_t)body->released_count;
         record.grip_times[m] = body->grip_time;
         record.peak_forces[m] = body->peak_force;
+        record.overloads[m][0] = body->peak_overload;
+        record.overloads[m][1] = body->hardest_blow;
         record.reports[m] = body->sensors;
     }
     for (uint32_t j = 0; j < simulation->world->joints.count; j++)
@@ -255,6 +260,8 @@ fem_status fem_run_state_restore(fem_simulation *simulation, fem_control *contro
         body->released_count = record.stages[m][2];
         body->grip_time = record.grip_times[m];
         body->peak_force = record.peak_forces[m];
+        body->peak_overload = record.overloads ? record.overloads[m][0] : 0;
+        body->hardest_blow = record.overloads ? record.overloads[m][1] : 0;
         body->sensors = record.reports[m];
     }
     sim_joints *joints = &simulation->world->joints;

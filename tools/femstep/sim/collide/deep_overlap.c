@@ -1,8 +1,9 @@
 /* Penetration deeper than the margin.
  *
  * If two solids overlap, a convex edge of one pierces a face of the other, or one contains the
- * other. Only the features found so are searched more deeply, by the usual feature tests. Manifold
- * reduction then keeps the direction of least penetration. */
+ * other. The features found so get contacts by their distance from the other's surface. Where that
+ * shows no way out, they are searched more deeply by the usual feature tests, and manifold
+ * reduction keeps the direction of least penetration. */
 #include "collide/feature_tests.h"
 
 #include <string.h>
@@ -240,8 +241,11 @@ void sim_collide_overlap(sim_mesh_query queries[2])
     }
 
     size_t first = work->candidates.count;
-    const sim_collider *a = queries[0].own, *b = queries[1].own;
-    for (int side = 0; side < 2 && !a->sheet && !b->sheet; side++) {
+    bool by_distance = !queries[0].own->sheet && !queries[1].own->sheet;
+    for (int side = 0; side < 2; side++)
+        for (size_t i = 0; i < work->edges[side].count && by_distance; i++)
+            by_distance = !sim_query_passes_through(&queries[side], work->edges[side].items[i]);
+    for (int side = 0; side < 2 && by_distance; side++) {
         sim_query_all(&queries[side], &work->vertices[side], sim_query_inner_vertex);
         sim_query_all(&queries[side], &work->edges[side], sim_query_inner_edge);
     }

@@ -68,7 +68,7 @@ sim_support sim_vertex_support(const sim_collider *collider, uint32_t vertex, fe
 /* Each adds the candidates of one feature of `own`. */
 typedef void sim_feature_test(sim_mesh_query *query, uint32_t feature);
 sim_feature_test sim_query_vertex, sim_query_edge;
-/* The same for a feature inside the other solid, where either deforms. */
+/* The same for a feature inside the other solid. */
 sim_feature_test sim_query_inner_vertex, sim_query_inner_edge;
 
 /* Tells a vertex's deep contacts from those within the margin, which are numbered 0 to 2. */
@@ -101,5 +101,9 @@ typedef struct {
 /* Sets the workspace's `heights` to how far each vertex passes the other mesh's support point along
  * the axis. False if none comes within the margin. */
 bool sim_find_separating_axis(sim_mesh_query *query, sim_separation *separation);
+
+/* Whether an edge goes in at one side of a thin part and out at the other. The nearest face is then
+ * no way out. */
+bool sim_query_passes_through(const sim_mesh_query *query, uint32_t half_edge);
 
 #endif

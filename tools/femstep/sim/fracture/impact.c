@@ -75,6 +75,8 @@ const fem_material *sim_piece_material(const sim_piece *piece)
     if (!flex && graph) {
         uint32_t origin = body->topology.node_origins[(uint32_t)piece->id];
         element = graph->corners.members[graph->corners.start[origin]] / 4;
+    } else if (!flex && sim_body_is_shell(body)) {
+        element = body->topology.collision_mesh.vertex_tets[(uint32_t)piece->id];
     }
     return body->asset->materials.table ? fem_element_material(&body->asset->materials, element)
                                         : NULL;

@@ -45,7 +45,7 @@ typedef struct sim_model {
     fem_allocator allocator;
 } sim_model;
 
-/* Expects `asset`, `coarse grid` and `colouring`, and builds the rest of this layer's. */
+/* Expects `asset`, `coarse_grid` and `colouring`, and builds the rest of this layer's. */
 fem_status sim_model_build(sim_model *model, const fem_threads *threads, fem_error *err);
 void sim_model_release(sim_model *model);
 

@@ -13,6 +13,7 @@ typedef struct sim_island_solver sim_island_solver;
 
 typedef struct {
     bool converged;
+    bool gained;   /* more energy than it was given, so that it does not count as converged */
     bool unstable; /* see constraint/geometric_stiffness.h */
     size_t iterations;
     double residual; /* on the scale of the tolerance; not finite after a blow-up */

@@ -138,10 +138,12 @@ static double stray_of(const sim_island_solver *solver, const sim_solver_body *s
 {
     const sim_piece *piece = solver_body->piece;
     const sim_piece_state *state = &piece->state;
-    double stray = piece->flex ? solver->step * sim_piece_nodal_speed(piece) / 2 : 0;
+    double stray =
+        piece->flex && solver->constraints ? solver->step * sim_piece_nodal_speed(piece) / 2 : 0;
     if (piece->motion_type != SIM_DYNAMIC)
         return stray;
-    stray += SIM_TRAVEL_STRAY * solver->step * fem_length(state->velocity);
+    if (solver->constraints)
+        stray += SIM_TRAVEL_STRAY * solver->step * fem_length(state->velocity);
     fem_vec3 turn = fem_mat_apply(solver_body->inverse_inertia, solver_body->travel.angular);
     fem_vec3 expected = fem_mat_apply(solver_body->inverse_inertia,
                                       fem_scale(solver_body->start.angular, solver->step));
@@ -161,9 +163,9 @@ static void finish(sim_island_solver *solver, sim_outcome *outcome)
     for (size_t m = 0; m < solver->body_count; m++) {
         sim_solver_body *solver_body = &solver->bodies[m];
         sim_piece_state *state = &solver_body->piece->state;
-        if (solver->constraints)
+        if (solver->constraints || solver_body->flex)
             solver_body->piece->stray = stray_of(solver, solver_body);
-        else
+        if (!solver->constraints)
             solver_body->piece->contact_cache.count = 0;
         if (solver_body->piece->motion_type == SIM_DYNAMIC)
             move_frame(solver, solver_body);

@@ -256,8 +256,18 @@ static sim_outcome solve(stepper *s, const span *when)
         sim_energy_exceeds(bound, island, outcome.work, &s->shared->world->threads)) {
         island->stats.steps_gaining++;
         outcome.converged = false;
+        outcome.gained = true;
     }
     return outcome;
+}
+
+/* A force that is carried on from step to step acts as a spring, and may be what gave the energy.
+ */
+static void forget_forces(const sim_island *island)
+{
+    for (size_t p = 0; p < island->piece_count; p++)
+        for (size_t c = 0; c < island->pieces[p]->contact_cache.count; c++)
+            island->pieces[p]->contact_cache.items[c].force = fem_vec(0, 0, 0);
 }
 
 static bool judges_depth(const sim_settings *settings)
@@ -404,6 +414,8 @@ static double attempt(stepper *s, const span *when, part *parts, double left)
     island->stats.steps_subdivided++;
     if (!outcome.converged)
         sim_energy_measure(island);
+    if (outcome.gained)
+        forget_forces(island);
     double length = (weight_of(s) > 1 ? SMALLEST_SHARE : share) * when->step;
     if (weight_of(s) == 1 || !outcome.converged)
         sim_step_reject(island, length);

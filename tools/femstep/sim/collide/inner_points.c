@@ -1,4 +1,4 @@
-/* Overlap where a surface deforms. A dented surface has few features with a plane that separates it
+/* Overlap of two closed surfaces. A dented or rough one has few features with a plane that separates it
  * locally from the other. So each point that is inside the other solid, a vertex or the deepest of
  * an edge, gets a contact with the nearest face: the gradient of the signed distance. */
 #include "collide/feature_tests.h"
@@ -48,14 +48,19 @@ void sim_query_inner_vertex(sim_mesh_query *q, uint32_t vertex)
         add_contact(q, &own, &way, sim_feature(SIM_FEATURE_VERTEX + q->side, vertex, SIM_DEEP_ID));
 }
 
-/* The shares of a segment at which it crosses the surface, in order, between 0 and 1. */
+typedef struct {
+    double share;
+    fem_vec3 normal;
+} crossing;
+
+/* Where a segment crosses the surface, in order, between its two ends. */
 static size_t find_crossings(const sim_mesh_query *q, fem_vec3 start, fem_vec3 span,
-                             double shares[MAX_CROSSINGS + 2])
+                             crossing crossings[MAX_CROSSINGS + 2])
 {
     fem_indices *found = &q->pair->work->found;
     sim_bvh_find(&q->other->tree, &(sim_sweep){start, sim_vec_all(q->pair->slop), span}, found);
     size_t count = 1;
-    shares[0] = 0;
+    crossings[0] = (crossing){.share = 0};
     for (size_t i = 0; i < found->count && count <= MAX_CROSSINGS; i++) {
         uint32_t t = found->items[i];
         double share =
@@ -64,12 +69,25 @@ static size_t find_crossings(const sim_mesh_query *q, fem_vec3 start, fem_vec3 s
         if (!(share > 0 && share < 1 && inside.x >= 0 && inside.y >= 0 && inside.z >= 0))
             continue;
         size_t at = count++;
-        for (; shares[at - 1] > share; at--)
-            shares[at] = shares[at - 1];
-        shares[at] = share;
+        for (; crossings[at - 1].share > share; at--)
+            crossings[at] = crossings[at - 1];
+        crossings[at] = (crossing){share, q->other->facets[t].normal};
     }
-    shares[count] = 1;
+    crossings[count] = (crossing){.share = 1};
     return count + 1;
+}
+
+bool sim_query_passes_through(const sim_mesh_query *q, uint32_t half_edge)
+{
+    const double opposite = -0.9;
+    fem_vec3 start = sim_query_point(q, sim_collider_start(q->own, half_edge), 0),
+             span = fem_sub(sim_query_point(q, sim_collider_end(q->own, half_edge), 0), start);
+    crossing crossings[MAX_CROSSINGS + 2];
+    for (size_t i = 2, count = find_crossings(q, start, span, crossings); i + 1 < count; i++)
+        if (fem_dot(crossings[i - 1].normal, span) < 0 &&
+            fem_dot(crossings[i - 1].normal, crossings[i].normal) < opposite)
+            return true;
+    return false;
 }
 
 void sim_query_inner_edge(sim_mesh_query *q, uint32_t half_edge)
@@ -79,10 +97,11 @@ void sim_query_inner_edge(sim_mesh_query *q, uint32_t half_edge)
     fem_vec3 start = sim_query_point(q, from, 0), span = fem_sub(sim_query_point(q, to, 0), start),
              outward = fem_add(c->facets[half_edge / 3].normal,
                                c->facets[sim_collider_twin(c, half_edge) / 3].normal);
-    double shares[MAX_CROSSINGS + 2], at = 0;
+    crossing crossings[MAX_CROSSINGS + 2];
+    double at = 0;
     way_out deepest = {0};
-    for (size_t i = 1, count = find_crossings(q, start, span, shares); i < count; i++) {
-        double share = (shares[i - 1] + shares[i]) / 2;
+    for (size_t i = 1, count = find_crossings(q, start, span, crossings); i < count; i++) {
+        double share = (crossings[i - 1].share + crossings[i].share) / 2;
         way_out way = find_way_out(q, fem_add_scaled(start, share, span), outward);
         if (way.depth > deepest.depth) {
             deepest = way;

@@ -208,7 +208,7 @@ resumes_exactly() {
 
 @test "the stress that a body has held is still told after resuming" {
     block 4 4 4 0.05 | femassemble --material concrete 2>/dev/null | crackmark --voronoi 4 |
-        femplace --translate 0,0.01,0 | femstep --floor 0 --frames 30 --checkpoint c >/dev/null 2>first.txt
+        femplace --translate 0,0.1,0 | femstep --floor 0 --frames 40 --checkpoint c >/dev/null 2>first.txt
     femstep --resume c --frames 1 </dev/null >/dev/null 2>second.txt
     grep 'held: peak stress' first.txt | cmp - second.txt
 }

@@ -359,6 +359,15 @@ static void finish(stepper *s, part *parts, double left)
         detect(s, &parts[1], parts[0].when.time + parts[0].when.step, next_length(s, left));
 }
 
+/* Whether no piece touches anything but itself. */
+static bool is_alone(const span *when)
+{
+    for (size_t c = 0; c < when->contacts.count; c++)
+        if (when->contacts.items[c].sides[0].piece != when->contacts.items[c].sides[1].piece)
+            return false;
+    return true;
+}
+
 /* Takes a step. Returns 0 if it stands, and otherwise goes back and returns a shorter length. The
  * contacts of the next part show how deep it has ended. */
 static double attempt(stepper *s, const span *when, part *parts, double left)
@@ -403,8 +412,7 @@ static double attempt(stepper *s, const span *when, part *parts, double left)
                          when->is_part ? SIM_BEFORE_SUBSTEP : SIM_BEFORE_SOLVE);
     if (share == 0) {
         /* With nothing in its way, it has no solution if it fails even from rest. */
-        island->failed =
-            when->contacts.count == 0 && (!isfinite(outcome.residual) || island->trouble.stalled);
+        island->failed = is_alone(when) && (!isfinite(outcome.residual) || island->trouble.stalled);
         if (island->failed)
             return 0;
         stall(island, &when->contacts);

@@ -1,4 +1,4 @@
-/* Penetration deeper than the margin.
+/* Penetration deeper than the feature tests can be trusted with.
  *
  * If two solids overlap, a convex edge of one pierces a face of the other, or one contains the
  * other. The features found so get contacts by their distance from the other's surface. Where that
@@ -57,7 +57,8 @@ static int end_behind(const sim_collider *c, uint32_t t, const fem_vec3 ends[2],
     return inside.x < -slack || inside.y < -slack || inside.z < -slack ? -1 : to < 0;
 }
 
-/* An edge that lies along the plane of a shallow contact is part of that contact's overlap. */
+/* Between rigid shapes, an edge that lies along the plane of a shallow contact is part of that
+ * contact's overlap. */
 static bool is_explained(const sim_mesh_query *q, const uint32_t ends[2])
 {
     const sim_pair *pair = q->pair;
@@ -91,7 +92,7 @@ static bool pierces(sim_mesh_query *q, uint32_t half_edge, piercing *best)
     for (size_t i = 0; i < work->found.count; i++) {
         uint32_t t = work->found.items[i];
         if (!inset && end_behind(q->other, t, points, 2 * width) >= 0) {
-            if (is_explained(q, ends))
+            if (!sim_query_deforms(q) && is_explained(q, ends))
                 return false;
             for (int k = 0; k < 2; k++)
                 points[k] = inset_point(q, ends[k]);
@@ -103,7 +104,7 @@ static bool pierces(sim_mesh_query *q, uint32_t half_edge, piercing *best)
         fem_vec3 normal = q->other->facets[t].normal;
         uint32_t vertex = descend(q->own, ends[end], sim_query_to_own(q, normal, 0), q->pair->slop);
         double depth = -sim_face_height(q->other, t, sim_query_point(q, vertex, 0));
-        if (depth <= q->pair->margin)
+        if (depth <= sim_pair_certain_depth(q->pair))
             continue;
         deep = true;
         FEM_PUSH(work->pierced[q->side], vertex);
@@ -249,7 +250,8 @@ void sim_collide_overlap(sim_mesh_query queries[2])
         sim_query_all(&queries[side], &work->vertices[side], sim_query_inner_vertex);
         sim_query_all(&queries[side], &work->edges[side], sim_query_inner_edge);
     }
-    if (work->candidates.count > first)
+    if (work->candidates.count > first ||
+        (by_distance && sim_query_deforms(queries) && best.depth < HUGE_VAL))
         return;
     double depth = fem_max(pair->margin, 0.01 * pair->size), shallowest = HUGE_VAL;
     double limit = fem_min(pair->size, best.depth);

@@ -222,7 +222,7 @@ static bool owns_pair(const sim_mesh_query *q, uint32_t own, uint32_t other)
     float dihedral = sim_dihedral(q->other, other);
     if (dihedral < sim_min_dihedral(q->other))
         return false;
-    if (dihedral < SIM_CURVED_EDGE || q->deep || !(q->own->moves || q->other->moves))
+    if (dihedral < SIM_CURVED_EDGE || q->deep || !sim_query_deforms(q))
         return true;
     return q->pair->self ? own < other : q->side == 0;
 }
@@ -241,7 +241,7 @@ static sim_edge_query query_of(const sim_mesh_query *q, const edge *e)
     for (int k = 0; k < 2; k++)
         query.normals[k] = fem_mat_apply(q->poses[0].rotation, e->facets[k]->normal);
     double gap = q->pair->margin + fem_length(query.sweep.travel) + q->other->max_move;
-    query.slack = allowed_dip(q->own->moves || q->other->moves,
+    query.slack = allowed_dip(sim_query_deforms(q),
                               gap / fem_min(q->own->edge_length, q->other->edge_length)) +
                   q->pair->turn / q->pair->slice_count;
     return query;
@@ -275,7 +275,7 @@ static bool is_far(const sim_mesh_query *q, const fem_vec3 points[2], const fem_
 
 void sim_query_edge(sim_mesh_query *q, uint32_t half_edge)
 {
-    bool soft = q->own->moves || q->other->moves;
+    bool soft = sim_query_deforms(q);
     if (sim_dihedral(q->own, half_edge) < (soft ? SIM_CURVED_EDGE : SIM_FLAT_EDGE))
         return;
     edge a;

@@ -29,6 +29,11 @@ typedef struct {
     bool *touching;                    /* by vertex of `own`: it touches a face; or NULL */
 } sim_mesh_query;
 
+static inline bool sim_query_deforms(const sim_mesh_query *query)
+{
+    return query->own->moves || query->other->moves;
+}
+
 sim_mesh_query sim_query_of(sim_pair *pair, int side);
 
 /* An edge with a smaller dihedral takes part in no contact. */

@@ -312,7 +312,7 @@ static void measure_distances(sim_pair *pair)
     }
 }
 
-static double certain_depth(const sim_pair *pair)
+double sim_pair_certain_depth(const sim_pair *pair)
 {
     return pair->shapes[0]->vertices || pair->shapes[1]->vertices
                ? fem_min(pair->margin, CERTAIN_SHARE * pair->size + 2 * pair->slop)
@@ -324,8 +324,8 @@ static bool is_in_both(const sim_pair *pair, fem_vec3 point)
     const sim_shape *shape = pair->shapes[0];
     fem_indices *scratch = &pair->work->found;
     if (!pair->self)
-        return sim_shape_covers(shape, point, certain_depth(pair), scratch) &&
-               sim_shape_covers(pair->shapes[1], point, certain_depth(pair), scratch);
+        return sim_shape_covers(shape, point, sim_pair_certain_depth(pair), scratch) &&
+               sim_shape_covers(pair->shapes[1], point, sim_pair_certain_depth(pair), scratch);
     point = fem_mat_apply_transposed(shape->rotation, fem_sub(point, shape->origin));
     return sim_collider_winding(shape->collider, point, scratch) > 1;
 }
@@ -357,7 +357,7 @@ void sim_manifold_reduce(sim_pair *pair, sim_contact_points *contacts)
         reduce_rigid(pair);
     }
 
-    double certain = certain_depth(pair);
+    double certain = sim_pair_certain_depth(pair);
     FEM_RESERVE(*contacts, contacts->count + list->count);
     for (size_t i = 0; i < list->count; i++) {
         if (list->items[i].dropped)

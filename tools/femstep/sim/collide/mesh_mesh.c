@@ -212,7 +212,7 @@ static void test_features(sim_mesh_query query, double depth, bool with_edges)
 static void test_both_sides(sim_mesh_query queries[2], double depth)
 {
     const sim_pair_workspace *work = queries[0].pair->work;
-    bool soft = queries[0].own->moves || queries[1].own->moves;
+    bool soft = sim_query_deforms(queries);
     int fewer = work->edges[1].count < work->edges[0].count;
     for (int side = 0; side < 2; side++)
         test_features(queries[side], depth, soft || side == fewer);
@@ -240,8 +240,11 @@ static void collide_along_axis(sim_mesh_query queries[2], const sim_separation *
     size_t first = pair->work->candidates.count;
     test_both_sides(queries, fem_max(axis->overlap, 0) + pair->slop);
     /* A deep candidate may be the far side of a thin part; only an intersection confirms it. */
-    if (!convex && pair->slice == 0 && axis->overlap > pair->margin - pair->slop &&
-        drop_deeper_than(pair, first, pair->margin))
+    if (convex || pair->slice > 0)
+        return;
+    if ((axis->overlap > pair->margin - pair->slop &&
+         drop_deeper_than(pair, first, pair->margin)) ||
+        (sim_query_deforms(queries) && axis->overlap > sim_pair_certain_depth(pair)))
         sim_collide_overlap(queries);
 }
 

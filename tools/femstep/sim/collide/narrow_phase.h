@@ -180,4 +180,7 @@ void sim_sort_keys(uint64_t *keys, size_t count);
 /* Appends the candidates that survive manifold reduction to `contacts`. */
 void sim_manifold_reduce(sim_pair *pair, sim_contact_points *contacts);
 
+/* The depth up to which the feature tests can be trusted [m]. */
+double sim_pair_certain_depth(const sim_pair *pair);
+
 #endif

@@ -288,9 +288,10 @@ static void set_spring(sim_island_solver *solver, size_t c, double of_nodes)
                             SIM_STIFFNESS_RANGE * of_nodes);
     }
     bool fixed = !sim_side_moves(&contact->sides[!sim_contact_owner(contact)]);
-    double stiffest = usual / (fixed             ? pow(SIM_STIFFNESS_RANGE, 2)
-                               : pair->on_fabric ? SIM_STIFFNESS_RANGE
-                                                 : SIM_SOLID_RANGE);
+    bool sinks = pair->on_fabric || -contact->gap.x > SIM_DEEP / 2.0 * pair->tolerance;
+    double stiffest = usual / (fixed   ? pow(SIM_STIFFNESS_RANGE, 2)
+                               : sinks ? SIM_STIFFNESS_RANGE
+                                       : SIM_SOLID_RANGE);
     /* An explicit method iterates on the contacts alone, which converges only if they are soft. */
     if (solver->settings->integrator->explicit_method)
         stiffest = softest;

@@ -9,8 +9,9 @@
 #include <string.h>
 
 /* Of the multipliers in one solve. Motion carries them on to the next, so the later updates are
- * only for contacts that would be deep, or whose depth prescribes a force. */
+ * only for contacts that would be nearly deep, or whose depth prescribes a force. */
 enum { USUAL_UPDATES = 2, MAX_UPDATES = 5 };
+static const double NEARLY_DEEP = 0.4; /* of the depth at which the step would be taken again */
 
 static void make_responses(sim_island_solver *solver)
 {
@@ -255,7 +256,7 @@ static bool is_violated(const sim_island_solver *solver, size_t c, bool lenient)
         !(fem_float4_sum(speed * speed) > cache->allowed_speed * cache->allowed_speed))
         return false;
     return !lenient || speed[0] * solver->stage.length * solver->stage.extension - cache->gap.x >
-                           sim_contact_deep(&solver->constraints->contacts[c]);
+                           NEARLY_DEEP * sim_contact_deep(&solver->constraints->contacts[c]);
 }
 
 void sim_contacts_lag_friction(sim_island_solver *solver)

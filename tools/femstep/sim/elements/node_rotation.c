@@ -92,10 +92,15 @@ void sim_rotations_wrap(sim_flex *flex)
     sim_flex_state *state = &flex->state;
     const sim_flex_model *model = flex->model;
     for (size_t n = model->node_count; n < model->row_count && model->law->objective; n++) {
-        if (fem_float4_sum(state->z[n] * state->z[n]) < WRAPS_AT)
+        float now = fem_float4_sum(state->u[n] * state->u[n]),
+              ahead = fem_float4_sum(state->z[n] * state->z[n]);
+        if (ahead < WRAPS_AT && now < 2 * WRAPS_AT)
             continue;
-        if (fem_float4_sum(state->u[n] * state->u[n]) < 1) /* u lags z too far */
+        /* The other vector of one that is far behind would overflow. */
+        if (now < WRAPS_AT / 2)
             state->u[n] = state->z[n];
+        else if (ahead < WRAPS_AT / 2)
+            state->z[n] = state->u[n];
         wrap(&state->u[n], &state->d[n]);
         wrap(&state->z[n], &state->trend[n]);
     }

@@ -42,7 +42,8 @@
 /* A contact on a flex is a spring of this many times the stiffness of the nodes under it, which
  * suits L-BFGS. Its load may make it SIM_STIFFNESS_RANGE times softer or, on fabric, stiffer, and
  * that again against an obstacle, by at most SIM_STIFFENING at one update. Between other moving
- * pieces SIM_SOLID_RANGE will do: they give more than it does, so the multipliers converge fast. */
+ * pieces SIM_SOLID_RANGE will do, until it has sunk further than it may give: they give more than
+ * it does, so the multipliers converge fast. */
 #define SIM_PENALTY_FACTOR 2
 #define SIM_STIFFNESS_RANGE 100
 #define SIM_STIFFENING 10

@@ -163,8 +163,7 @@ static void finish(sim_island_solver *solver, sim_outcome *outcome)
     for (size_t m = 0; m < solver->body_count; m++) {
         sim_solver_body *solver_body = &solver->bodies[m];
         sim_piece_state *state = &solver_body->piece->state;
-        if (solver->constraints || solver_body->flex)
-            solver_body->piece->stray = stray_of(solver, solver_body);
+        solver_body->piece->stray = stray_of(solver, solver_body);
         if (!solver->constraints)
             solver_body->piece->contact_cache.count = 0;
         if (solver_body->piece->motion_type == SIM_DYNAMIC)

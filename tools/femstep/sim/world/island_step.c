@@ -175,13 +175,25 @@ static double depth_after(const span *when, const sim_contacts *found)
     return depth;
 }
 
+static bool is_near_obstacle(const stepper *s, const sim_piece *piece)
+{
+    const sim_pieces *obstacles = &s->shared->kinematic;
+    for (size_t k = 0; k < obstacles->count; k++)
+        if (fem_distance(piece->state.centre, obstacles->items[k]->state.centre) <
+            piece->bounding_radius + obstacles->items[k]->bounding_radius)
+            return true;
+    return false;
+}
+
 /* The same for the last span of all, and only for pieces that have left the paths along which their
- * contacts were sought. */
+ * contacts were sought. One in free flight has only swung on its arc, which the test for the floor
+ * allows for. */
 static double measure_depth(stepper *s, const span *when)
 {
     bool any = false;
     for (size_t p = 0; p < s->island->piece_count; p++)
-        any |= has_strayed(s, s->island->pieces[p]);
+        any |= has_strayed(s, s->island->pieces[p]) &&
+               (when->contacts.count > 0 || is_near_obstacle(s, s->island->pieces[p]));
     if (!any)
         return 0;
     s->island->strayed = true;

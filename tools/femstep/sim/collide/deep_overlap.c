@@ -57,8 +57,8 @@ static int end_behind(const sim_collider *c, uint32_t t, const fem_vec3 ends[2],
     return inside.x < -slack || inside.y < -slack || inside.z < -slack ? -1 : to < 0;
 }
 
-/* Between rigid shapes, an edge that lies along the plane of a shallow contact is part of that
- * contact's overlap. */
+/* An edge that lies along the plane of a shallow contact is part of that contact's overlap. A
+ * dented surface has so many planes that its distance must still be measured. */
 static bool is_explained(const sim_mesh_query *q, const uint32_t ends[2])
 {
     const sim_pair *pair = q->pair;
@@ -88,11 +88,12 @@ static bool pierces(sim_mesh_query *q, uint32_t half_edge, piercing *best)
         sim_midphase_find_pierced(q->faces, points, &work->found);
     else
         sim_bvh_find(&q->other->tree, &sweep, &work->found);
-    bool inset = false, deep = false;
+    bool inset = false, deep = false, explained = false;
     for (size_t i = 0; i < work->found.count; i++) {
         uint32_t t = work->found.items[i];
         if (!inset && end_behind(q->other, t, points, 2 * width) >= 0) {
-            if (!sim_query_deforms(q) && is_explained(q, ends))
+            explained = is_explained(q, ends);
+            if (explained && !sim_query_deforms(q))
                 return false;
             for (int k = 0; k < 2; k++)
                 points[k] = inset_point(q, ends[k]);
@@ -108,7 +109,7 @@ static bool pierces(sim_mesh_query *q, uint32_t half_edge, piercing *best)
             continue;
         deep = true;
         FEM_PUSH(work->pierced[q->side], vertex);
-        if (depth < best->depth)
+        if (!explained && depth > q->pair->margin && depth < best->depth)
             *best = (piercing){q->side, vertex, t, depth};
     }
     return deep;
@@ -236,6 +237,7 @@ void sim_collide_overlap(sim_mesh_query queries[2])
     bool first_is_in = find_piercings(&queries[0], &best);
     if (!find_piercings(&queries[1], &best) && !first_is_in)
         return;
+    bool pierced = work->edges[0].count + work->edges[1].count > 0;
     for (int side = 0; side < 2; side++) {
         list_vertices(&queries[side]);
         add_inner_edges(&queries[side]);
@@ -250,8 +252,7 @@ void sim_collide_overlap(sim_mesh_query queries[2])
         sim_query_all(&queries[side], &work->vertices[side], sim_query_inner_vertex);
         sim_query_all(&queries[side], &work->edges[side], sim_query_inner_edge);
     }
-    if (work->candidates.count > first ||
-        (by_distance && sim_query_deforms(queries) && best.depth < HUGE_VAL))
+    if (work->candidates.count > first || (by_distance && pierced && best.depth == HUGE_VAL))
         return;
     double depth = fem_max(pair->margin, 0.01 * pair->size), shallowest = HUGE_VAL;
     double limit = fem_min(pair->size, best.depth);

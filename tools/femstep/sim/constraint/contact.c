@@ -64,6 +64,8 @@ double sim_contact_tolerance(const sim_contact *contact)
 double sim_contact_deep(const sim_contact *contact)
 {
     double tolerance = sim_contact_tolerance(contact);
+    if (!contact->sides[1].piece && contact->max_force == 0 && sim_contact_is_on_fabric(contact))
+        return tolerance;
     for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
         if (!sim_side_moves(side) || contact->max_force > 0 ||
             (side->piece->flex && sim_body_is_shell(side->piece->body)))

@@ -11,7 +11,9 @@
 /* Of the multipliers in one solve. Motion carries them on to the next, so the later updates are
  * only for contacts that would be nearly deep, or whose depth prescribes a force. */
 enum { USUAL_UPDATES = 2, MAX_UPDATES = 5 };
-static const double NEARLY_DEEP = 0.4; /* of the depth at which the step would be taken again */
+/* Of the depth at which a step is taken again. Two moving pieces may sink further than that, bit by
+ * bit. */
+static const double NEARLY_DEEP = 0.4;
 
 static void make_responses(sim_island_solver *solver)
 {
@@ -251,12 +253,16 @@ static bool is_violated(const sim_island_solver *solver, size_t c, bool lenient)
 {
     const sim_row *row = &solver->constraints->rows[c];
     const sim_row_cache *cache = &solver->constraints->caches[c];
+    const sim_contact *contact = &solver->constraints->contacts[c];
     fem_float4 speed = row->compliance * (row->impulse - row->multiplier);
     if (sim_row_status(row) == SIM_SEPARATED ||
         !(fem_float4_sum(speed * speed) > cache->allowed_speed * cache->allowed_speed))
         return false;
     return !lenient || speed[0] * solver->stage.length * solver->stage.extension - cache->gap.x >
-                           NEARLY_DEEP * sim_contact_deep(&solver->constraints->contacts[c]);
+                           (sim_side_moves(&contact->sides[0]) && sim_side_moves(&contact->sides[1])
+                                ? NEARLY_DEEP
+                                : 1) *
+                               sim_contact_deep(contact);
 }
 
 void sim_contacts_lag_friction(sim_island_solver *solver)

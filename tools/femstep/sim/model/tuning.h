@@ -11,7 +11,8 @@
 #define SIM_RIGID_SHARE 0.5
 
 /* A step that ends this many tolerances deep is taken again, and on fabric one that ends half as
- * deep. Half of that is the most by which a contact gives. */
+ * deep, or one tolerance in the floor, which would hide it. Half of that is the most by which a
+ * contact gives. */
 #define SIM_DEEP 4
 
 /* Between two solids that are both in motion it may end this share of the smaller one's radius

@@ -229,6 +229,18 @@ static fem_vec3 turning_velocity(const sim_island_solver *solver, const sim_side
     return fem_add(frame->linear, fem_add(fem_cross(turned, arm), fem_cross(change, acting)));
 }
 
+/* The centripetal and Coriolis acceleration of a flex's point, which a row that does not turn would
+ * miss. A spinning body's corner that is held back by the ground would then sink into it. It is
+ * explicit, so it counts only where it closes the gap. */
+static fem_vec3 frame_acceleration(const sim_side *side)
+{
+    if (side->node_count == 0 || !is_dynamic(side))
+        return fem_vec(0, 0, 0);
+    const sim_piece_state *state = &side->piece->state;
+    fem_vec3 own = fem_sub(sim_side_velocity(side), sim_frame_velocity(state, side->arm));
+    return fem_cross(state->spin, fem_add_scaled(fem_cross(state->spin, side->arm), 2, own));
+}
+
 void sim_row_set_velocity(sim_island_solver *solver, size_t c)
 {
     const sim_contact *contact = &solver->constraints->contacts[c];
@@ -267,6 +279,12 @@ void sim_row_set_velocity(sim_island_solver *solver, size_t c)
     }
     cache->rigid = fem_float4_from(fem_add_scaled(
         fem_add(fem_mat_apply(*axes, velocity), prescribed), time - solver->drifted, acceleration));
+    if (solver->first && !cache->turning && solver->flexible.count > 0)
+        cache->sinking = (float)fem_min(
+            fem_dot(contact->axes.row[0], fem_sub(frame_acceleration(&contact->sides[0]),
+                                                  frame_acceleration(&contact->sides[1]))),
+            0);
+    cache->rigid[0] += (float)time * cache->sinking;
 }
 
 /* The velocity of the flexes' own deformation at a contact. */

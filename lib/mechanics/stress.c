@@ -1,5 +1,6 @@
 #include "mechanics/stress.h"
 
+#include "mechanics/crushing.h"
 #include "mechanics/fibre.h"
 #include "mechanics/influence.h"
 #include "mechanics/plate.h"
@@ -130,6 +131,9 @@ static void stress_batch(point_stresses *work, size_t first)
         work->cauchy[point] = fem_tensor_from(fem_mat_rotate(
             pose->rotation, cauchy_of(fem_lanes_mat_get(&piola, lane),
                                       fem_lanes_mat_get(&gradient, lane), work->law)));
+        if (work->law->objective && fem_element_material(&state->asset.materials, t)->yield > 0)
+            energy[lane] = fem_ductile_energy(energy[lane], fem_lanes_mat_get(&gradient, lane),
+                                              moduli.mu[lane], moduli.lambda[lane]);
         work->tets[t].energy += energy[lane] * work->volumes[point];
         if (work->plastics[point])
             work->tets[t].plastic_strain =

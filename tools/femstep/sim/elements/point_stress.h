@@ -4,6 +4,7 @@
 
 #include "elements/return_map.h"
 #include "elements/viscoelasticity.h"
+#include "mechanics/crushing.h"
 
 FEM_INLINE void sim_patch_gather(fem_float4 *local, const sim_flex *flex, const sim_patch *patch,
                                  const fem_float4 *displacements)
@@ -58,7 +59,13 @@ FEM_INLINE fem_lanes sim_energy_measure(fem_lanes_mat3 *stress, const fem_lanes_
 {
     const sim_flex_model *model = flex->model;
     fem_lanes energy;
-    fem_law_evaluate(flex->work.law, stress, &energy, strain, &model->batches[batch].moduli);
+    const fem_moduli *moduli = &model->batches[batch].moduli;
+    fem_law_evaluate(flex->work.law, stress, &energy, strain, moduli);
+    for (size_t lane = 0; lane < FEM_LANES && sim_has_yielded(flex, batch) && model->law->objective;
+         lane++)
+        if (model->ductility[batch].yield[lane] < 1)
+            energy[lane] = fem_ductile_energy(energy[lane], fem_lanes_mat_get(strain, lane),
+                                              moduli->mu[lane], moduli->lambda[lane]);
     if (model->fibres)
         energy += fem_fibre_add(stress, strain, &model->fibres[batch], model->law->objective);
     return 2 * energy;

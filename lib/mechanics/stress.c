@@ -1,6 +1,6 @@
 #include "mechanics/stress.h"
 
-#include "mechanics/crushing.h"
+#include "mechanics/ductile_energy.h"
 #include "mechanics/fibre.h"
 #include "mechanics/influence.h"
 #include "mechanics/plate.h"
@@ -131,9 +131,13 @@ static void stress_batch(point_stresses *work, size_t first)
         work->cauchy[point] = fem_tensor_from(fem_mat_rotate(
             pose->rotation, cauchy_of(fem_lanes_mat_get(&piola, lane),
                                       fem_lanes_mat_get(&gradient, lane), work->law)));
-        if (work->law->objective && fem_element_material(&state->asset.materials, t)->yield > 0)
+        const fem_material *material = fem_element_material(&state->asset.materials, t);
+        if (work->law->objective && work->plastics[point] && material->yield > 0 &&
+            !state->asset.materials.fibres)
             energy[lane] = fem_ductile_energy(energy[lane], fem_lanes_mat_get(&gradient, lane),
-                                              moduli.mu[lane], moduli.lambda[lane]);
+                                              moduli.mu[lane], moduli.lambda[lane],
+                                              material->yield + material->hardening *
+                                                                    work->plastics[point]->strain);
         work->tets[t].energy += energy[lane] * work->volumes[point];
         if (work->plastics[point])
             work->tets[t].plastic_strain =

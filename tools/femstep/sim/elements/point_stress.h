@@ -4,7 +4,7 @@
 
 #include "elements/return_map.h"
 #include "elements/viscoelasticity.h"
-#include "mechanics/crushing.h"
+#include "mechanics/ductile_energy.h"
 
 FEM_INLINE void sim_patch_gather(fem_float4 *local, const sim_flex *flex, const sim_patch *patch,
                                  const fem_float4 *displacements)
@@ -61,11 +61,17 @@ FEM_INLINE fem_lanes sim_energy_measure(fem_lanes_mat3 *stress, const fem_lanes_
     fem_lanes energy;
     const fem_moduli *moduli = &model->batches[batch].moduli;
     fem_law_evaluate(flex->work.law, stress, &energy, strain, moduli);
-    for (size_t lane = 0; lane < FEM_LANES && sim_has_yielded(flex, batch) && model->law->objective;
-         lane++)
-        if (model->ductility[batch].yield[lane] < 1)
-            energy[lane] = fem_ductile_energy(energy[lane], fem_lanes_mat_get(strain, lane),
-                                              moduli->mu[lane], moduli->lambda[lane]);
+    if (sim_has_yielded(flex, batch) && model->law->objective) {
+        const sim_ductility *ductility = &model->ductility[batch];
+        fem_lanes yield = 3 * moduli->mu *
+                          fem_mad(ductility->hardening, flex->state.plastic_batches[batch].strain,
+                                  ductility->yield);
+        for (size_t lane = 0; lane < FEM_LANES; lane++)
+            if (moduli->mu[lane] > 0)
+                energy[lane] =
+                    fem_ductile_energy(energy[lane], fem_lanes_mat_get(strain, lane),
+                                       moduli->mu[lane], moduli->lambda[lane], yield[lane]);
+    }
     if (model->fibres)
         energy += fem_fibre_add(stress, strain, &model->fibres[batch], model->law->objective);
     return 2 * energy;

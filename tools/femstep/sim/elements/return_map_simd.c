@@ -1,10 +1,12 @@
 #include "elements/return_map.h"
 
-#include "mechanics/crushing.h"
-
 /* Up to this elastic strain, every law's von Mises stress is 3 mu e to about 0.5%. So a tet whose
  * stress is below this share of its limit does not flow. */
 static const float SMALL_STRAIN = 2e-3F, NEAR_YIELD = 0.98F;
+
+/* The flow that is committed fades to zero as det Fe falls from INTACT to CRUSHED, so that a flat
+ * or inverted shape does not become permanent. */
+static const float CRUSHED = 0.15F, INTACT = 0.4F;
 
 /* The yield stress rises steeply once w = |Fp^-1 - I| exceeds this, as when a tet has been pressed
  * to a thirteenth of its height. A flatter one would be too stiff to solve for. */
@@ -144,8 +146,7 @@ FEM_INLINE flow_rule flow_rule_of(const sim_flex *flex, size_t batch)
 
 FEM_INLINE fem_lanes intact_share(const fem_lanes_mat3 *trial)
 {
-    fem_lanes share = (dilation(trial) + (1 - FEM_CRUSHED_VOLUME)) *
-                      (1 / (FEM_INTACT_VOLUME - FEM_CRUSHED_VOLUME));
+    fem_lanes share = (dilation(trial) + (1 - CRUSHED)) * (1 / (INTACT - CRUSHED));
     return fem_lanes_min(fem_lanes_max(share, fem_lanes_all(0)), fem_lanes_all(1));
 }
 

@@ -211,3 +211,20 @@ gains_nothing() {
     } | simulate --floor 0 --frames 60 >run.fem
     within "$(last ymin --body cube <run.fem)" 0.2 0.01
 }
+
+@test "a plank that spins onto a thin shelf does not pierce it" {
+    for spin in 40 55 70 85; do
+        {
+            mesh2rigid --box 0.2,0.005,0.02 | femplace --name plank --translate 0,0.25,0 --spin "0,0,$spin"
+            mesh2rigid --fixed --box 20,0.004,20 | femplace --translate 0,-0.002,0
+        } | simulate --fps 30 --frames 40 >run.fem
+        holds "$(least ymin --body plank <run.fem) > -3e-3"
+    done
+}
+
+@test "clay that is crushed in a fall shows no more energy than it came with" {
+    soft 0.3,0.3,0.3 5 --material clay | femplace --rotate 1,0,1,30 --translate 0,0.4,0 --velocity 0,-20,0 |
+        simulate --floor 0 --fps 240 --frames 24 >run.fem
+    gains_nothing run.fem
+    holds "$(last energy <run.fem) < 0.05 * $(at 0 energy <run.fem)"
+}

@@ -24,7 +24,7 @@ static const double PIN_STIFFNESS = 1e4;
 
 /* A factor is kept while its inertia term, with this share of the lowest frequency squared, is
  * within these ratios. */
-static const double SLOWEST_SHARE = 0.02, WHOLE_CHANGE = 2.5, CORNER_CHANGE = 2;
+static const double SLOWEST_SHARE = 0.02, WHOLE_CHANGE = 10, CORNER_CHANGE = 2;
 
 /* That of the corners is also kept while no block of its contacts changes by more than these
  * multiples of itself and of the diagonal there: a few more iterations cost less than a factor. */

@@ -1,6 +1,7 @@
-/* Overlap of two closed surfaces. A dented or rough one has few features with a plane that separates it
- * locally from the other. So each point that is inside the other solid, a vertex or the deepest of
- * an edge, gets a contact with the nearest face: the gradient of the signed distance. */
+/* Overlap of two closed surfaces. A dented or rough one has few features with a plane that
+ * separates it locally from the other. So each point that is inside the other solid, a vertex or
+ * the deepest of an edge, gets a contact with the nearest face: the gradient of the signed
+ * distance. */
 #include "collide/feature_tests.h"
 
 enum { MAX_CROSSINGS = 8 };

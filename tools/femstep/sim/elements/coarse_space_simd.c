@@ -77,6 +77,27 @@ static void flush(accumulator *sums, bool ends_cell)
         sums->slot_count = sums->votes = 0;
 }
 
+FEM_INLINE void add_products(accumulator *sums, const fem_double4 *by_slot, const size_t *slots,
+                             size_t count, double volume)
+{
+    product *products = sums->products;
+    _Pragma("GCC unroll 8") for (size_t a = 0; a < count; a++)
+    {
+        fem_double4 scaled = volume * by_slot[slots[a]];
+        fem_double4 factors[3] = {{scaled[0], scaled[0], scaled[0], scaled[3]},
+                                  {scaled[1], scaled[1], scaled[1], 0},
+                                  {scaled[2], scaled[2], scaled[2], 0}};
+        product *row = products + slots[a] * (slots[a] + 1) / 2;
+        _Pragma("GCC unroll 8") for (size_t b = 0; b <= a; b++)
+        {
+            FEM_UNROLL
+            for (size_t i = 0; i < 3; i++)
+                row[slots[b]].rows[i] =
+                    fem_double4_mad(factors[i], by_slot[slots[b]], row[slots[b]].rows[i]);
+        }
+    }
+}
+
 static void add_tet(accumulator *sums, const sim_coarse_space *coarse, const uint32_t corners[4],
                     const fem_vec3 gradients[4], double volume)
 {
@@ -104,23 +125,19 @@ static void add_tet(accumulator *sums, const sim_coarse_space *coarse, const uin
             touched[slot / 64] |= UINT64_C(1) << slot % 64;
         }
     }
+    /* A cell that whole tets fill has just its eight corners, and loops of fixed length. */
+    if (sums->slot_count == 8) {
+        static const size_t corner_slots[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+        for (uint64_t left = ~touched[0] & 255; left; left &= left - 1)
+            by_slot[__builtin_ctzll(left)] = (fem_double4){0};
+        add_products(sums, by_slot, corner_slots, 8, volume);
+        return;
+    }
     size_t slots[TET_SLOTS], count = 0;
     for (size_t word = 0; word < 2; word++)
         for (uint64_t left = touched[word]; left; left &= left - 1)
             slots[count++] = 64 * word + (size_t)__builtin_ctzll(left);
-    for (size_t a = 0; a < count; a++) {
-        fem_double4 scaled = volume * by_slot[slots[a]];
-        fem_double4 factors[3] = {{scaled[0], scaled[0], scaled[0], volume},
-                                  {scaled[1], scaled[1], scaled[1], 0},
-                                  {scaled[2], scaled[2], scaled[2], 0}};
-        product *row = product_at(sums, slots[a], 0);
-        for (size_t b = 0; b <= a; b++) {
-            FEM_UNROLL
-            for (size_t i = 0; i < 3; i++)
-                row[slots[b]].rows[i] =
-                    fem_double4_mad(factors[i], by_slot[slots[b]], row[slots[b]].rows[i]);
-        }
-    }
+    add_products(sums, by_slot, slots, count, volume);
 }
 
 static void add_masses(sim_coarse_space *coarse, const sim_cluster *cluster,

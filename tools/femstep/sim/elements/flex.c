@@ -148,10 +148,18 @@ void sim_flex_free(sim_flex *flex)
 
 double sim_flex_kinetic_energy(const sim_flex *flex)
 {
-    fem_float4 sum = {0};
-    for (size_t n = 0; n < flex->model->node_count; n++)
-        sum += flex->model->masses[n] * flex->state.d[n] * flex->state.d[n];
-    return fem_float4_sum(sum) / 2;
+    const float *masses = flex->model->masses;
+    const fem_float4 *d = flex->state.d;
+    fem_float4 sums[4] = {0}; /* so that no addition waits for the last */
+    size_t n = 0, count = flex->model->node_count;
+    for (; n + 4 <= count; n += 4) {
+        FEM_UNROLL
+        for (size_t i = 0; i < 4; i++)
+            sums[i] += masses[n + i] * d[n + i] * d[n + i];
+    }
+    for (; n < count; n++)
+        sums[0] += masses[n] * d[n] * d[n];
+    return fem_float4_sum((sums[0] + sums[1]) + (sums[2] + sums[3])) / 2;
 }
 
 sim_spatial sim_flex_block_sum(const sim_flex *flex)

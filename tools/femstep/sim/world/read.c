@@ -68,6 +68,12 @@ void sim_piece_read_contacts(const sim_world *world, sim_body_id body, size_t pi
     }
 }
 
+static void scatter(float (*into)[3], const uint32_t *nodes, const fem_float4 *rows, size_t count)
+{
+    for (size_t n = 0; n < count; n++)
+        memcpy(into[nodes[n]], &rows[n], sizeof *into);
+}
+
 void sim_body_read_nodes(const sim_world *world, sim_body_id body, float (*displacements)[3],
                          float (*velocities)[3], float (*extras)[3], float (*extra_rates)[3])
 {
@@ -80,16 +86,18 @@ void sim_body_read_nodes(const sim_world *world, sim_body_id body, float (*displ
         memset(arrays[i], 0, own->topology.mesh.node_count * sizeof *arrays[i]);
     for (size_t p = 0; p < own->pieces.count; p++) {
         const sim_flex *flex = sim_piece_flex(own->pieces.items[p]);
-        for (size_t n = 0, count = flex ? sim_flex_outer_count(flex) : 0; n < count; n++) {
-            uint32_t node = flex->model->nodes[n];
-            memcpy(displacements[node], &flex->state.u[n], sizeof *displacements);
-            memcpy(velocities[node], &flex->state.d[n], sizeof *velocities);
-            if (sim_flex_is_plate(flex)) {
-                sim_rotation_record(extras[node], extra_rates[node], flex, n);
-            } else if (flex->model->inner_count > 0) {
-                memcpy(extras[node], &flex->state.u[count + n], sizeof *extras);
-                memcpy(extra_rates[node], &flex->state.d[count + n], sizeof *extra_rates);
-            }
+        if (!flex)
+            continue;
+        const uint32_t *nodes = flex->model->nodes;
+        size_t count = sim_flex_outer_count(flex);
+        scatter(displacements, nodes, flex->state.u, count);
+        scatter(velocities, nodes, flex->state.d, count);
+        if (sim_flex_is_plate(flex)) {
+            for (size_t n = 0; n < count; n++)
+                sim_rotation_record(extras[nodes[n]], extra_rates[nodes[n]], flex, n);
+        } else if (flex->model->inner_count > 0) {
+            scatter(extras, nodes, flex->state.u + count, count);
+            scatter(extra_rates, nodes, flex->state.d + count, count);
         }
     }
 }

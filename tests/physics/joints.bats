@@ -189,3 +189,13 @@ chain() {
 @test "a body on joints finds its equilibrium with --static" {
     within "$(bob --hinge 0,0,0,0,0,1 --limits -10,10 | femstep --static | last x)" 0.173648 0.002
 }
+
+@test "a heavy ball on a slender steel rod swings as a pendulum" {
+    {
+        mesh2rigid --sphere 0.5 --mass 3000 --name ball | femplace --translate 0,-6.5,0
+        meshgen box --size 0.06,6,0.06 | mesh2tet --res 100 | femassemble --material steel |
+            femplace --translate 0,-3,0 --pin near:0,3,0 --glue ball@box:-1,-3.1,-1,1,-2.99,1
+    } | femplace --rotate 1,0,0,-60 | femstep --frames 90 >run.fem
+    # It falls by half of its length.
+    within "$(extreme min vz --body ball <run.fem)" '-sqrt(9.81 * 6.5)' 3%
+}

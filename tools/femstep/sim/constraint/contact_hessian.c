@@ -95,7 +95,12 @@ static void add_side(sim_island_solver *solver, size_t c, int s)
         fem_from_float4(solver->constraints->turns[c].to_piece[s].column[0]),
         cache->hessian_status == SIM_STICKING ? 1
                                               : held / (held + hypotf(slip[1], slip[2]) + 1e-30));
-    double stiffness = side->piece->flex->work.rate / (solver->stage.length * row->compliance);
+    /* A rigid partner adds its inverse mass to the compliance, unless a press may be behind it. Too
+     * stiff a spring would hide an error from the residual. */
+    bool backed = solver->constraints->driven && contact->max_force == 0;
+    double compliance =
+        row->compliance + (other->node_count || backed ? 0 : cache->inverse_mass[1 - s]);
+    double stiffness = side->piece->flex->work.rate / (solver->stage.length * compliance);
     for (size_t i = 0; i < side->node_count; i++)
         add_node(&solver->bodies[side->piece->solver_index], side->nodes[i].node,
                  side->nodes[i].weight, &shape, stiffness, other->node_count > 0);

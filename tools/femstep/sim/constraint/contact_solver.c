@@ -274,12 +274,24 @@ void sim_contacts_lag_friction(sim_island_solver *solver)
             row->limit > 0 ? 0 : FEM_MAX(row->friction * row->impulse[0], SIM_NO_FRICTION);
 }
 
+static bool gives_way(const sim_contact_solver *constraints, size_t c)
+{
+    const sim_row *row = &constraints->rows[c];
+    const sim_row_cache *cache = &constraints->caches[c];
+    return row->limit == 0 && row->impulse[0] >= row->max_normal &&
+           -cache->gap.x > SIM_DEEP * constraints->pairs[cache->pair].tolerance;
+}
+
 bool sim_contacts_update_multipliers(sim_island_solver *solver, size_t *updates)
 {
     sim_contact_solver *constraints = solver->constraints;
     if (!constraints || (*updates)++ >= MAX_UPDATES)
         return false;
     sim_decoupled_store(solver);
+    /* Once a contact gives way, to stiffen the others only moves the overlap about. */
+    for (size_t c = 0; c < constraints->count && constraints->driven; c++)
+        if (gives_way(constraints, c))
+            return false;
     bool violated = false,
          lenient = *updates > USUAL_UPDATES && !constraints->driven && !solver->settings->is_static;
     for (size_t c = 0; c < constraints->count; c++) {
@@ -489,8 +501,7 @@ static void finish_pair(sim_island_solver *solver, const sim_contact_pair *pair,
         if (row->limit == 0 && row->compliance > 0)
             outcome->work +=
                 constraints->warm_forces[c].x / 2 * fem_max(-contact->gap.x - fem_max(depth, 0), 0);
-        if (row->limit == 0 && row->impulse[0] >= row->max_normal &&
-            depth > SIM_DEEP * pair->tolerance)
+        if (gives_way(constraints, c))
             outcome->crushed = contact;
         else if (row->limit == 0 && contact->stiffness == 0)
             outcome->depth = fem_max(outcome->depth, sim_step_depth(-contact->gap.x, depth) / deep);

@@ -371,13 +371,17 @@ static void finish(stepper *s, part *parts, double left)
         detect(s, &parts[1], parts[0].when.time + parts[0].when.step, next_length(s, left));
 }
 
-/* Whether no piece touches anything but itself. */
-static bool is_alone(const span *when)
+/* For a step that no shorter one has solved. With nothing in its way, an island has no solution if
+ * it fails even from rest. One that touches itself has none only if it blows up from there. */
+static bool has_no_solution(const span *when, sim_outcome outcome, bool from_rest)
 {
+    bool blown_up = !isfinite(outcome.residual);
+    if (when->contacts.count == 0)
+        return blown_up || (from_rest && !outcome.gained);
     for (size_t c = 0; c < when->contacts.count; c++)
         if (when->contacts.items[c].sides[0].piece != when->contacts.items[c].sides[1].piece)
             return false;
-    return true;
+    return blown_up && from_rest;
 }
 
 /* Takes a step. Returns 0 if it stands, and otherwise goes back and returns a shorter length. The
@@ -423,8 +427,7 @@ static double attempt(stepper *s, const span *when, part *parts, double left)
     sim_snapshot_restore(island->pieces, island->piece_count,
                          when->is_part ? SIM_BEFORE_SUBSTEP : SIM_BEFORE_SOLVE);
     if (share == 0) {
-        /* With nothing in its way, it has no solution if it fails even from rest. */
-        island->failed = is_alone(when) && (!isfinite(outcome.residual) || island->trouble.stalled);
+        island->failed = has_no_solution(when, outcome, island->trouble.stalled != NULL);
         if (island->failed)
             return 0;
         stall(island, &when->contacts);

@@ -4,16 +4,12 @@
 #include "constraint/row_batches.h"
 #include "constraint/rows.h"
 #include "constraint/sweeps.h"
-#include "model/supports.h"
 
 #include <string.h>
 
 /* Of the multipliers in one solve. Motion carries them on to the next, so the later updates are
  * only for contacts that would be nearly deep, or whose depth prescribes a force. */
 enum { USUAL_UPDATES = 2, MAX_UPDATES = 5 };
-/* Of the depth at which a step is taken again. Two moving pieces may sink further than that, bit by
- * bit. */
-static const double NEARLY_DEEP = 0.4;
 
 static void make_responses(sim_island_solver *solver)
 {
@@ -258,11 +254,11 @@ static bool is_violated(const sim_island_solver *solver, size_t c, bool lenient)
     if (sim_row_status(row) == SIM_SEPARATED ||
         !(fem_float4_sum(speed * speed) > cache->allowed_speed * cache->allowed_speed))
         return false;
-    return !lenient || speed[0] * solver->stage.length * solver->stage.extension - cache->gap.x >
-                           (sim_side_moves(&contact->sides[0]) && sim_side_moves(&contact->sides[1])
-                                ? NEARLY_DEEP
-                                : 1) *
-                               sim_contact_deep(contact);
+    if (!lenient)
+        return true;
+    bool both_move = sim_side_moves(&contact->sides[0]) && sim_side_moves(&contact->sides[1]);
+    double depth = speed[0] * solver->stage.length * solver->stage.extension - cache->gap.x;
+    return depth > (both_move ? SIM_NEARLY_DEEP : 1) * sim_contact_deep(contact);
 }
 
 void sim_contacts_lag_friction(sim_island_solver *solver)
@@ -274,7 +270,7 @@ void sim_contacts_lag_friction(sim_island_solver *solver)
             row->limit > 0 ? 0 : FEM_MAX(row->friction * row->impulse[0], SIM_NO_FRICTION);
 }
 
-static bool gives_way(const sim_contact_solver *constraints, size_t c)
+bool sim_contact_gives_way(const sim_contact_solver *constraints, size_t c)
 {
     const sim_row *row = &constraints->rows[c];
     const sim_row_cache *cache = &constraints->caches[c];
@@ -290,7 +286,7 @@ bool sim_contacts_update_multipliers(sim_island_solver *solver, size_t *updates)
     sim_decoupled_store(solver);
     /* Once a contact gives way, to stiffen the others only moves the overlap about. */
     for (size_t c = 0; c < constraints->count && constraints->driven; c++)
-        if (gives_way(constraints, c))
+        if (sim_contact_gives_way(constraints, c))
             return false;
     bool violated = false,
          lenient = *updates > USUAL_UPDATES && !constraints->driven && !solver->settings->is_static;
@@ -402,126 +398,6 @@ static void find_persistent_force(sim_island_solver *solver, size_t c)
     solver->constraints->caches[c].persistent = fem_float4_from(persistent_force(solver, c));
 }
 
-static void add_support(const sim_contact *joint, const sim_side *side, fem_vec3 impulse)
-{
-    sim_piece *piece = side->piece;
-    fem_vec3 rest = side->node_count ? fem_vec(0, 0, 0) : sim_piece_to_local(piece, side->arm);
-    for (uint32_t i = 0; i < side->node_count; i++)
-        rest = fem_add_scaled(rest, side->nodes[i].weight,
-                              fem_from_float4(piece->flex->model->rest[side->nodes[i].node]));
-    sim_support_add(piece,
-                    &(sim_support){joint->feature, FEM_NONE, fem_add(piece->rest_centre, rest),
-                                   joint->point, .impulse = impulse},
-                    fem_vec(0, 0, 0));
-}
-
-static void update_sensors(const sim_island_solver *solver, size_t c)
-{
-    const sim_contact_solver *constraints = solver->constraints;
-    const sim_contact *contact = &constraints->contacts[c];
-    fem_vec3 impulse = fem_mat_apply_transposed(sim_row_axes(constraints, c, solver->step / 2),
-                                                fem_from_float4(constraints->rows[c].impulse));
-    for (int s = 0; s < 2; s++) {
-        const sim_side *side = &contact->sides[s], *other = &contact->sides[1 - s];
-        if (!sim_side_moves(side))
-            continue;
-        sim_piece_sensors *sensors = &side->piece->state.sensors;
-        fem_vec3 own = fem_scale(impulse, s ? -1 : 1);
-        if (contact->max_force > 0) {
-            add_support(contact, side, own);
-            continue;
-        }
-        sensors->penetration = fem_max(sensors->penetration, -constraints->caches[c].gap.x);
-        sensors->contact_impulse = fem_add(sensors->contact_impulse, own);
-        if (!other->piece)
-            sensors->floor_impulse = fem_add(sensors->floor_impulse, own);
-        else if (!sim_side_moves(other) && fem_dot(own, own) > 0)
-            FEM_PUSH(side->piece->reactions,
-                     (sim_reaction){other->piece->body->index, fem_scale(own, -1)});
-    }
-}
-
-/* Lists the rows of joints that can break, and the contacts that have stopped a fast approach. */
-static void list_impulses(const sim_island_solver *solver, const sim_contact_pair *pair)
-{
-    const sim_contact_solver *constraints = solver->constraints;
-    const sim_contact *first = &constraints->contacts[pair->first];
-    int owner = sim_contact_owner(first);
-    sim_piece *piece = first->sides[owner].piece;
-    if (!piece)
-        return;
-    sim_impulse impact = {FEM_NONE, first->sides[!owner].piece, .time = solver->step};
-    double total = 0;
-    for (size_t c = pair->first; c < pair->end && piece != impact.other; c++) {
-        const sim_contact *contact = &constraints->contacts[c];
-        fem_vec3 own = fem_from_float4(constraints->rows[c].impulse);
-        double speed = -constraints->caches[c].approach;
-        if (contact->breaks)
-            FEM_PUSH(piece->impulses,
-                     (sim_impulse){contact->joint,
-                                   .impulse = fem_mat_apply_transposed(
-                                       sim_row_axes(constraints, c, solver->step / 2), own)});
-        if (contact->max_force > 0 || !(own.x > 0 && speed > SIM_IMPACT_SPEED))
-            continue;
-        /* Where side 0's point has got to when the gap closes. */
-        double time = fem_clamp(contact->gap.x / speed, 0, solver->step);
-        const sim_piece *mover = contact->sides[0].piece;
-        fem_vec3 point =
-            mover ? fem_add_scaled(contact->point, time,
-                                   sim_frame_velocity(&mover->state, contact->sides[0].arm))
-                  : contact->point;
-        total += own.x;
-        impact.impulse =
-            fem_add_scaled(impact.impulse, owner ? -own.x : own.x, contact->axes.row[0]);
-        impact.point = fem_add_scaled(impact.point, own.x, point);
-        impact.speed += own.x * speed;
-        impact.time = fem_min(impact.time, time);
-    }
-    if (!(total > 0))
-        return;
-    impact.point = fem_scale(impact.point, 1 / total);
-    impact.speed /= total;
-    impact.time += solver->time;
-    FEM_PUSH(piece->impulses, impact);
-}
-
-/* Caches the forces of a pair, and notes how much deeper the step has made it. */
-static void finish_pair(sim_island_solver *solver, const sim_contact_pair *pair,
-                        sim_outcome *outcome)
-{
-    const sim_contact_solver *constraints = solver->constraints;
-    list_impulses(solver, pair);
-    double deep = sim_contact_deep(&constraints->contacts[pair->first]);
-    for (size_t c = pair->first; c < pair->end; c++) {
-        const sim_row *row = &constraints->rows[c];
-        const sim_contact *contact = &constraints->contacts[c];
-        double depth = -constraints->caches[c].gap.x;
-        outcome->work += constraints->caches[c].work;
-        /* Its spring may have given back what it held. */
-        if (row->limit == 0 && row->compliance > 0)
-            outcome->work +=
-                constraints->warm_forces[c].x / 2 * fem_max(-contact->gap.x - fem_max(depth, 0), 0);
-        if (gives_way(constraints, c))
-            outcome->crushed = contact;
-        else if (row->limit == 0 && contact->stiffness == 0)
-            outcome->depth = fem_max(outcome->depth, sim_step_depth(-contact->gap.x, depth) / deep);
-        else if (contact->max_force == HUGE_VAL)
-            outcome->depth =
-                fem_max(outcome->depth,
-                        (fem_length(constraints->caches[c].gap) - fem_length(contact->gap)) / deep);
-        update_sensors(solver, c);
-        if (!sim_row_is_active(row))
-            continue;
-        fem_mat3 axes = sim_row_axes(constraints, c, solver->step);
-        sim_contact_cache_add(
-            contact,
-            fem_mat_apply_transposed(axes, fem_from_float4(constraints->caches[c].persistent)),
-            fem_mat_apply_transposed(axes,
-                                     fem_scale(fem_from_float4(row->impulse), 1 / solver->step)),
-            pair->impact_speed);
-    }
-}
-
 void sim_contacts_finish(sim_island_solver *solver, sim_outcome *outcome)
 {
     sim_contact_solver *constraints = solver->constraints;
@@ -529,13 +405,7 @@ void sim_contacts_finish(sim_island_solver *solver, sim_outcome *outcome)
     sim_impacts_measure(solver);
     if (!solver->settings->is_static && sim_impacts_rebound(solver))
         sum_impulses(solver);
-    outcome->work = constraints->work;
-    for (size_t m = 0; m < solver->body_count; m++)
-        solver->bodies[m].piece->contact_cache.count = 0;
-    for (size_t p = 0; p < constraints->pair_count; p++)
-        finish_pair(solver, &constraints->pairs[p], outcome);
-    for (size_t m = 0; m < solver->body_count; m++)
-        sim_contact_cache_sort(solver->bodies[m].piece);
+    sim_contacts_report(solver, outcome);
     clear_forces(solver);
     fem_pool_free(&constraints->pool);
     fem_free(constraints);

@@ -109,6 +109,12 @@ void sim_contacts_end_stage(sim_island_solver *solver);
  * contact solver. */
 void sim_contacts_finish(sim_island_solver *solver, sim_outcome *outcome);
 
+/* The part of that which passes the results on to the pieces and the outcome. */
+void sim_contacts_report(sim_island_solver *solver, sim_outcome *outcome);
+
+/* Whether contact `c` bears the most that it can, and is deep all the same. */
+bool sim_contact_gives_way(const sim_contact_solver *constraints, size_t c);
+
 /* Sets each flex's Hessian blocks from its pins and its active contacts. */
 void sim_contact_hessian_assemble(sim_island_solver *solver);
 

@@ -19,6 +19,10 @@
  * deep. The eye has no straight line there to judge it by, and it is soon pushed out. */
 #define SIM_MOVING_DEPTH 0.02
 
+/* Two moving pieces may sink past that depth bit by bit, so their multipliers get further updates
+ * from this share of it on. */
+#define SIM_NEARLY_DEEP 0.4
+
 /* Overlap is sought again after a solve if a piece may have left its expected path by this many
  * tolerances. The speculative margin covers less. A reduced manifold may miss the point that
  * strikes first, so SIM_TRAVEL_STRAY of its travel counts too. */

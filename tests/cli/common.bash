@@ -19,7 +19,8 @@ holds() {
 within() {
     local tolerance=$3
     [[ $3 != *% ]] || tolerance="sqrt(($2) ^ 2) * ${3%\%} / 100"
-    holds "sqrt((($1) - ($2)) ^ 2) <= $tolerance"
+    # In mawk, <= and == hold for NaN, and < does not.
+    holds "(error = sqrt((($1) - ($2)) ^ 2)) <= $tolerance && error < 1e300"
 }
 
 # info KEY [FILE]: one value of feminfo.

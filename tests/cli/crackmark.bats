@@ -83,7 +83,9 @@ mark() {
 
 @test "it works before or after femassemble, and leaves rigid bodies alone" {
     mesh2rigid --sphere 0.1 >ball.fem
-    crackmark "$BATS_FILE_TMPDIR/bar.fem" ball.fem | femassemble | feminfo --check
+    crackmark "$BATS_FILE_TMPDIR/bar.fem" ball.fem | femassemble >scene.fem
+    feminfo --check scene.fem
+    diff <(feminfo --body sphere scene.fem) <(feminfo ball.fem)
     femassemble "$BATS_FILE_TMPDIR/bar.fem" | crackmark | feminfo --check
     refuses 1 'only solid bodies' crackmark ball.fem
 }

@@ -109,7 +109,7 @@ edit() {
 @test "a joint moves with the point that it is on" {
     meshgen box --size 0.2 | mesh2tet --res 2 | femplace --ball 0.1,0.1,0.1 | femwarp --taper y,5 |
         femassemble --material steel | femstep --frames 20 >hung.fem
-    holds "$(last uy --region near:0.15,0.1,0.15 <hung.fem) ^ 2 < 1e-6"
+    within "$(last uy --region near:0.15,0.1,0.15 <hung.fem)" 0 1e-3
 }
 
 @test "a thick shell's wall is warped with it" {

@@ -9,12 +9,10 @@ load common
     [ "$(meshgen sheet --res 4 | mesh2shell | info nodes)" = 25 ]
     [ "$(meshgen box --quads | mesh2shell --refine 2 | info nodes)" = 98 ]
     [ "$(meshgen box --quads | mesh2shell --refine 2 --triangles | info nodes)" = 98 ]
-    quad() {
-        printf 'v 0 0 0\nv 1 0 0\nv %s\nv 0 0 1\nf 1 2 3 4\n' "$1" | mesh2shell --refine 1 | feminfo --check
-    }
-    quad '1 0 1'
-    quad '0.3 0 0.3'
-    quad '1 1 1'
+    for row in '1 0 1:4' '0.3 0 0.3:8' '1 1 1:8'; do
+        printf 'v 0 0 0\nv 1 0 0\nv %s\nv 0 0 1\nf 1 2 3 4\n' "${row%:*}" | mesh2shell --refine 1 >quad.fem
+        feminfo --check quad.fem | grep -x "faces ${row#*:}"
+    done
 }
 
 @test "repeated, flipped and flat faces are mended with a note" {

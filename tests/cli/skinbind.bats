@@ -118,7 +118,7 @@ solids() {
 
 @test "rigid bodies pass through, and what cannot be bound is named" {
     mesh2rigid --sphere 0.1 >ball.fem
-    skinbind ball.fem | feminfo --check
+    skinbind ball.fem | feminfo --check | diff - <(feminfo ball.fem)
     block 2 2 2 0.1 >body.fem
     refuses 1 'not made of voxels' skinbind --method trilinear body.fem
     refuses 1 "named 'other'" skinbind --body other body.fem

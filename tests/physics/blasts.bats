@@ -95,7 +95,9 @@ weightless() {
         read -r time kind x y z size speed _ ny _ name _ piece other _ <rows
         [ "$kind $name $piece $other" = 'impact a_thing 0 floor' ]
         within "$time" 0.4515 0.003
-        within "$x" 0.3 0.03 && within "$y" 0 0.002 && within "$z" 0.2 0.03
+        within "$x" 0.3 0.03
+        within "$y" 0 0.002
+        within "$z" 0.2 0.03
         within "$speed" 4.429 0.17
         within "$size" "$(last mass <run.fem) * 4.429" 10%
         within "$ny" 1 1e-3

@@ -11,10 +11,10 @@ sheet() {
         femassemble --model springs --density 100 --drag 1.5
 }
 
-# hangs OPTION...: the length of the sheet on stdin, hung upright by these pins.
+# hangs OPTION...: the length of the sheet on stdin, hung upright by these pins; nan if it still moves.
 hangs() {
     femplace --rotate 1,0,0,90 --translate 0,-0.5,0 "$@" | femstep --frames 45 --threads 1 >hung.fem
-    holds "$(last speed_max <hung.fem) < 0.005"
+    holds "$(last speed_max <hung.fem) < 0.005" || { echo nan && return 1; }
     last ymin <hung.fem | awk '{ print -$1 - 0.0005 }'
 }
 

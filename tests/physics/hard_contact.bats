@@ -90,7 +90,7 @@ gains_nothing() {
         soft 0.2,0.05,0.2 8 --young 5e4 --poisson 0 --density 10 | femplace --translate 0,0.025,0
         soft 0.24,0.01,0.24 8 --material steel | femplace --name block --translate 0,0.055,0
     } | simulate --floor 0 --frames 180 >run.fem
-        # The contacts dimple it a little, at the vertices of its collision surface.
+    # The contacts dimple it a little, at the vertices of its collision surface.
     within "$(last uy --body block <run.fem)" "-$(last mass --body block <run.fem) * 9.81 * 0.05 / (5e4 * 0.04)" 20%
 }
 
@@ -195,12 +195,19 @@ gains_nothing() {
 
 @test "a soft body whose cracks stay closed lands as one without any" {
     meshgen cylinder --res 16 --size 0.6 | mesh2tet --method voxel --tets 600 | femassemble --material jelly >plain.fem
+    land() {
+        femplace --rotate 1,0,1,40 --translate 0,0.6,0 --velocity 0,-4,0 | simulate --floor 0 --frames 40
+    }
+    land <plain.fem >whole.fem
     for seed in 1 2 3; do
-        crackmark --voronoi 25 --seed $seed --strength 1e12 plain.fem |
-            femplace --rotate 1,0,1,40 --translate 0,0.6,0 --velocity 0,-4,0 |
-            simulate --floor 0 --frames 40 >run.fem
+        crackmark --voronoi 25 --seed $seed --strength 1e12 plain.fem | land >run.fem
         [ "$(last pieces <run.fem)" = 1 ]
         holds "$(least ymin <run.fem) > -8e-3 && $(least ymin <run.fem) < 0"
+        # A marked body has a collision mesh of its own, so its contacts are not at the same points.
+        within "$(least y <run.fem)" "$(least y <whole.fem)" 6%
+        within "$(most elastic <run.fem)" "$(most elastic <whole.fem)" 15%
+        within "$(at 30 y <run.fem)" "$(at 30 y <whole.fem)" 15%
+        within "$(at 30 energy <run.fem)" "$(at 30 energy <whole.fem)" 15%
     done
 }
 

@@ -80,7 +80,7 @@ chain() {
         mesh2rigid --box 4,0.01,0.01 --fixed --name rod | femplace --spin 0,2,0
         mesh2rigid --sphere 0.03 | femplace --translate 0.1,0,0 --velocity 0,0,-0.2 --spin 0,2,0 --slider 1,0,0@rod
     } | femstep --frames 60 >run.fem
-    within "sqrt($(last x <run.fem) ^ 2 + $(last z <run.fem) ^ 2)" "0.1 * (exp(2) + exp(-2)) / 2" 2%
+    within "sqrt(($(last x <run.fem)) ^ 2 + ($(last z <run.fem)) ^ 2)" "0.1 * (exp(2) + exp(-2)) / 2" 2%
 }
 
 @test "soft bodies swing on joints too" {

@@ -98,9 +98,9 @@ plate() {
     bar | femplace --rotate 0,0,1,90 --pin $LEFT | femmodes --count 2 --frames 4 --amplitude 0.01 -o modes.fem >table
     feminfo --check modes.fem | grep -qx 'frames 9'
     femprobe --region $RIGHT --columns ux,uz modes.fem | tail -n +2 >tips
-    within "sqrt($(sed -n 2p tips | cut -f 1) ^ 2)" 0.01 1%
+    within "sqrt(($(sed -n 2p tips | cut -f 1)) ^ 2)" 0.01 1%
     within "$(sed -n 4p tips | cut -f 1)" "-($(sed -n 2p tips | cut -f 1))" 1e-6
-    within "sqrt($(sed -n 6p tips | cut -f 2) ^ 2)" 0.01 1%
+    within "sqrt(($(sed -n 6p tips | cut -f 2)) ^ 2)" 0.01 1%
     within "$(femprobe --columns elastic modes.fem | sed -n 3p)" \
         "4.71 / 8 * (0.01 * 2 * $PI * $(awk '$1 == 1 { print $2 }' table)) ^ 2" 1%
     femexport modes.fem -o modes.glb

@@ -90,7 +90,7 @@ settle() {
     static=$(ball --material rubber | femplace --pressure 1e5@cavity | settle | last cavity)
     within "$(at 28 2) - $(at 0 2)" "$static - $(at 0 2)" 1%
     within "$(at 42 2)" "$(at 0 2)" 0.1%
-    within "$(at 42 3) ^ 2 + $(at 42 4) ^ 2 + $(at 42 5) ^ 2" 0 1e-10
+    within "($(at 42 3)) ^ 2 + ($(at 42 4)) ^ 2 + ($(at 42 5)) ^ 2" 0 1e-10
 }
 
 @test "a sealed gas keeps p V to its power, and holds up a soft wall" {

@@ -152,7 +152,7 @@ crease() {
         femstep --gravity 0,0,0 --frames 30 >take.fem
     # The stress is p r / (2 t), and the energy that squared times (1 - nu) / E in each volume.
     within "$(last elastic <take.fem)" "62500 ^ 2 * 0.7 / 1e7 * 3.1416 * 0.002" 4%
-    holds "$(last vy <take.fem) ^ 2 < 1e-12"
+    within "$(last vy <take.fem)" 0 1e-6
 }
 
 @test "pressure on a plate is borne by its pins, and is constant" {

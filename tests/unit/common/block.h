@@ -8,10 +8,10 @@
  * coordinates i, j, k is number i + (nx + 1) (j + (ny + 1) k). */
 fem_mesh test_block_mesh(uint32_t nx, uint32_t ny, uint32_t nz, double cell, fem_pool *pool);
 
-/* A body with this mesh, whose hull is the mesh's own boundary. */
+/* A body with this mesh, whose collision mesh is the mesh's own boundary. */
 fem_body test_solid_body(const char *name, const fem_mesh *mesh);
 
-/* A rigid ball of uniform density. Its hull is an octahedron. */
+/* A rigid ball of uniform density. Its collision mesh is an octahedron. */
 fem_body test_ball_body(const char *name, double radius, double mass);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/sets.h"
 #include "common/block.h"
+#include "common/recording.h"
 #include "geometry/weld.h"
 #include "mark.h"
 
@@ -52,7 +53,7 @@ void fixture_block(fixture *b, uint32_t nx, uint32_t ny, uint32_t nz, double cel
     fixture_set_surface(b, &(fem_triangles){8, corners, 12, triangles});
 }
 
-fem_status fixture_try_mark(fixture *b, const char *options, fem_error *err)
+static fem_status try_mark(fixture *b, const char *options, fem_error *err)
 {
     char *line = fem_format("crackmark %s", options);
     fem_operands words = {0}, operands = {0};
@@ -84,7 +85,7 @@ void fixture_mark(fixture *b, const char *format, ...)
     va_start(values, format);
     vsnprintf(options, sizeof options, format, values);
     va_end(values);
-    EXPECT_OK(fixture_try_mark(b, options, &err));
+    EXPECT_OK(try_mark(b, options, &err));
 }
 
 void fixture_bind(fixture *b, fem_skin_method method)
@@ -108,11 +109,8 @@ void fixture_play(fixture *b)
 
 static void apply(fixture *b, const fem_layout *layout, const void *record)
 {
-    fem_chunk chunk = {0};
     fem_error err;
-    fem_record_encode(&chunk, layout, record);
-    EXPECT_OK(fem_playback_apply(&b->playback, &chunk, &err));
-    fem_chunk_free(&chunk);
+    EXPECT_OK(test_apply(&b->playback, layout, record, &err));
 }
 
 static fem_vec3 centre_of(const fem_mesh *mesh, size_t tet, uint32_t without)

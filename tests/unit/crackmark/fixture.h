@@ -25,7 +25,6 @@ void fixture_uv(float uv[2], fem_vec3 point, fem_vec3 normal);
 void fixture_set_surface(fixture *b, const fem_triangles *mesh);
 
 /* Runs crackmark's options, given with single spaces between. */
-fem_status fixture_try_mark(fixture *b, const char *options, fem_error *err);
 void fixture_mark(fixture *b, const char *format, ...) FEM_PRINTF(2, 3);
 void fixture_bind(fixture *b, fem_skin_method method);
 

@@ -67,8 +67,8 @@ static void check_collision_mesh(const fem_cracks *cracks, const fem_mesh *mesh,
     EXPECT_NEAR(fem_triangles_volume(&collision_mesh), volume, 2e-3 * volume);
     fem_vec3 walls = fem_vec(0, 0, 0);
     for (size_t t = 0; t < collision_mesh.triangle_count; t++) {
-        uint32_t gate = cracks->collision_mesh.triangle_crack_faces[t];
-        if (gate != FEM_NONE)
+        uint32_t crack_face = cracks->collision_mesh.triangle_crack_faces[t];
+        if (crack_face != FEM_NONE)
             walls = fem_add(walls, fem_triangle_area(&collision_mesh, t));
     }
     EXPECT_NEAR(fem_length(walls), 0, 1e-12);
@@ -116,11 +116,11 @@ static void test_faces_along_a_plane_have_its_normal_and_its_area(void **state)
     }
     EXPECT_NEAR(area, 0.36 / fabs(normal.x), 0.01);
     for (size_t t = 0; t < cracks.collision_mesh.triangle_count; t++) {
-        uint32_t gate = cracks.collision_mesh.triangle_crack_faces[t];
-        for (int i = 0; i < 3 && gate != FEM_NONE; i++) {
+        uint32_t crack_face = cracks.collision_mesh.triangle_crack_faces[t];
+        for (int i = 0; i < 3 && crack_face != FEM_NONE; i++) {
             fem_vec3 point = cracks.collision_mesh.positions[cracks.collision_mesh.triangles[t][i]];
             EXPECT_NEAR(fem_dot(fem_sub(point, fem_vec(1.03, 0.3, 0.3)), normal), 0, 3e-3);
-            face_area(&mesh, cracks.faces[gate][0], &centre);
+            face_area(&mesh, cracks.faces[crack_face][0], &centre);
             EXPECT(fem_distance(centre, point) < 0.6);
         }
     }

@@ -6,7 +6,7 @@
 #include "mechanics/assembly.h"
 
 static fem_material rubber = {.young = 5e6, .poisson = 0.3, .density = 1000};
-static const fem_materials MATTER = {.count = 1, .table = &rubber};
+static const fem_materials MATERIALS = {.count = 1, .table = &rubber};
 
 /* K u for the displacement u = gradient X + (1, 2, 3). */
 static fem_vec3 *forces_of(const fem_stiffness *k, const fem_mesh *mesh, fem_mat3 gradient,
@@ -38,7 +38,7 @@ static void test_rigid_motion_meets_no_force(void **state)
     (void)state;
     fem_pool pool = {0};
     fem_mesh mesh = crooked_cube(&pool);
-    fem_stiffness k = fem_assemble(&MATTER, &mesh, &pool);
+    fem_stiffness k = fem_assemble(&MATERIALS, &mesh, &pool);
     fem_vec3 *forces = forces_of(&k, &mesh, fem_mat_skew(fem_vec(0.3, -1, 2)), &pool);
     for (size_t n = 0; n < mesh.node_count; n++)
         EXPECT_NEAR(fem_length(forces[n]), 0, 1e-13 * rubber.young);
@@ -61,7 +61,7 @@ static void test_a_uniform_strain_gives_the_stress_of_hookes_law(void **state)
     double mu = 5e6 / 2.6, lambda = 5e6 * 0.3 / (1.3 * 0.4), mass = 0;
     fem_mat3 stress = fem_mat_add_scaled(fem_mat_diagonal(lambda * fem_mat_trace(h)), mu,
                                          fem_mat_add_scaled(h, 1, fem_mat_transpose(h)));
-    fem_stiffness k = fem_assemble(&MATTER, &mesh, &pool);
+    fem_stiffness k = fem_assemble(&MATERIALS, &mesh, &pool);
     fem_vec3 *forces = forces_of(&k, &mesh, h, &pool);
     EXPECT_NEAR(fem_length(forces[13]), 0, 1e-6);
     for (int axis = 0; axis < 3; axis++) {
@@ -95,7 +95,7 @@ static void test_eigenvalues_match_a_closed_form(void **state)
 static double frequency_of(const fem_mesh *mesh)
 {
     fem_pool pool = {0};
-    fem_stiffness k = fem_assemble(&MATTER, mesh, &pool);
+    fem_stiffness k = fem_assemble(&MATERIALS, mesh, &pool);
     double frequency = solid_frequency(&k, mesh);
     fem_pool_free(&pool);
     return frequency;
@@ -104,7 +104,7 @@ static double frequency_of(const fem_mesh *mesh)
 /* From the whole of M^-1/2 K M^-1/2. */
 static double exact_frequency_of(const fem_mesh *mesh, fem_pool *pool)
 {
-    fem_stiffness k = fem_assemble(&MATTER, mesh, pool);
+    fem_stiffness k = fem_assemble(&MATERIALS, mesh, pool);
     size_t size = 3 * mesh->node_count;
     double *matrix = FEM_TAKE(pool, double, size *size);
     for (size_t n = 0; n < mesh->node_count; n++)
@@ -166,8 +166,8 @@ static double expect_stored_closely(const fem_mesh *mesh, fem_material material)
 {
     fem_error err;
     fem_pool pool = {0};
-    fem_materials matter = {.count = 1, .table = &material};
-    fem_stiffness k = fem_assemble(&matter, mesh, &pool), read;
+    fem_materials materials = {.count = 1, .table = &material};
+    fem_stiffness k = fem_assemble(&materials, mesh, &pool), read;
     fem_body body = test_solid_body("block", mesh);
     EXPECT(fem_stiffness_put(&body, &k));
     EXPECT_OK(fem_stiffness_get(&body, &read, &pool, &err));
@@ -209,7 +209,7 @@ static void test_damaged_rows_are_refused_or_sound(void **state)
     fem_error err;
     fem_pool pool = {0};
     fem_mesh mesh = test_block_mesh(1, 1, 1, 1, &pool);
-    fem_stiffness k = fem_assemble(&MATTER, &mesh, &pool), stored;
+    fem_stiffness k = fem_assemble(&MATERIALS, &mesh, &pool), stored;
     fem_body body = test_solid_body("cube", &mesh), damaged = test_solid_body("cube", &mesh);
     EXPECT(fem_stiffness_put(&body, &k));
     EXPECT_OK(fem_body_get(&body, &fem_stiffness_chunk, &stored, &err));

@@ -77,7 +77,7 @@ static void inner_faces_appear_as_each_crack_opens(void **state)
     fclose(recording);
 }
 
-static void so_they_do_in_a_soft_body(void **state)
+static void inner_faces_appear_in_a_soft_body(void **state)
 {
     (void)state;
     FILE *recording = test_record_command(BAR("--young 1e5 --density 1000"));
@@ -117,7 +117,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(inner_faces_appear_as_each_crack_opens),
-        cmocka_unit_test(so_they_do_in_a_soft_body),
+        cmocka_unit_test(inner_faces_appear_in_a_soft_body),
         cmocka_unit_test(the_shards_of_a_remeshed_shell_are_rigid),
         cmocka_unit_test(all_faces_show_from_the_start_if_asked),
     };

@@ -98,7 +98,7 @@ static affine compose(affine a, affine b)
                     fem_add(a.shift, fem_mat_apply(a.linear, b.shift))};
 }
 
-static affine point(const test_player *p, const cJSON *node, double time)
+static affine world_transform(const test_player *p, const cJSON *node, double time)
 {
     double q[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
     affine own = {0};
@@ -112,7 +112,7 @@ static affine point(const test_player *p, const cJSON *node, double time)
         cJSON_ArrayForEach(child, get(parent, "children"))
         {
             if (row(p, "nodes", child) == node)
-                return compose(point(p, parent, time), own);
+                return compose(world_transform(p, parent, time), own);
         }
     }
     return own;
@@ -148,7 +148,7 @@ static void apply_skin(const test_player *p, const cJSON *skin, const cJSON *att
         fem_mat3 columns =
             fem_mat_rows(fem_from_floats(m), fem_from_floats(m + 4), fem_from_floats(m + 8));
         const cJSON *joint = row(p, "nodes", cJSON_GetArrayItem(get(skin, "joints"), (int)b));
-        bones[b] = compose(point(p, joint, time),
+        bones[b] = compose(world_transform(p, joint, time),
                            (affine){fem_mat_transpose(columns), fem_from_floats(m + 12)});
     }
     EXPECT(!get(attributes, "JOINTS_1"));
@@ -201,7 +201,7 @@ static test_pose pose_primitive(const test_player *p, const cJSON *node, const c
         accumulate(p, get(shape, "NORMAL"), weights[k], pose.normals);
     }
     free(weights);
-    affine whole = point(p, node, time);
+    affine whole = world_transform(p, node, time);
     if (get(node, "skin"))
         apply_skin(p, row(p, "skins", get(node, "skin")), attributes, time, &pose);
     double scale = cbrt(fem_mat_det(whole.linear));

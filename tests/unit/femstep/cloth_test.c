@@ -14,7 +14,7 @@ typedef struct {
     test_models models;
     sim_world *world;
     sim_flex *flex;
-    fem_spring_network web;
+    fem_spring_network network;
     fem_vec3 *moves;
 } fixture;
 
@@ -51,14 +51,14 @@ static void build(fixture *fix, fem_materials materials, fem_random *random)
     fem_body_put(&body, &fem_materials_chunk, &materials);
     sim_piece *piece = test_lone_piece(&fix->world, &fix->models, body);
     fix->flex = piece->flex;
-    fix->web = fem_spring_network_new(
+    fix->network = fem_spring_network_new(
         &(fem_spring_source){&mesh, &materials, NULL, mesh.face_count, NULL, mesh.node_count});
-    fix->moves = FEM_TAKE(&fix->pool, fem_vec3, fix->web.node_count);
+    fix->moves = FEM_TAKE(&fix->pool, fem_vec3, fix->network.node_count);
 }
 
 static void release(fixture *fix)
 {
-    fem_spring_network_free(&fix->web);
+    fem_spring_network_free(&fix->network);
     sim_world_destroy(fix->world);
     test_models_free(&fix->models);
     fem_pool_free(&fix->pool);
@@ -67,30 +67,30 @@ static void release(fixture *fix)
 static double energy(const fixture *fix)
 {
     double energies[128] = {0}, sum = 0;
-    fem_spring_network_energies(energies, &fix->web, fix->moves);
+    fem_spring_network_energies(energies, &fix->network, fix->moves);
     for (size_t f = 0; f < FEM_COUNT(energies); f++)
         sum += energies[f];
     return sum;
 }
 
-static const fem_materials MATTERS[] = {
+static const fem_materials MATERIALS[] = {
     {.layers = 1}, {.layers = 2}, {.shear = 0.1, .bending = 0.01, .stretch_limit = 0.15}};
 
 static void forces_are_the_gradient_of_the_energy(void **state)
 {
     (void)state;
-    for (size_t m = 0; m < FEM_COUNT(MATTERS); m++) {
+    for (size_t m = 0; m < FEM_COUNT(MATERIALS); m++) {
         fem_random random = {6};
         fixture fix = {0};
-        build(&fix, MATTERS[m], &random);
+        build(&fix, MATERIALS[m], &random);
         const sim_flex_model *model = fix.flex->model;
-        for (size_t n = 0; n < fix.web.node_count; n++) {
+        for (size_t n = 0; n < fix.network.node_count; n++) {
             fix.flex->state.z[n] = fem_float4_from(test_random_vector(&random, 0.015));
             fix.moves[n] = fem_from_float4(fix.flex->state.z[n]);
         }
         for (size_t p = 0; p < model->patch_count; p++)
             sim_flex_evaluate(fix.flex, p, fix.flex->state.z);
-        for (size_t node = 0; node < fix.web.node_count; node++) {
+        for (size_t node = 0; node < fix.network.node_count; node++) {
             double *moved = &fix.moves[node].at[node % 3], middle = *moved, gradient = 0;
             for (size_t slot = 0; slot < model->slot_count; slot++)
                 if (model->slot_nodes[slot] == node)
@@ -108,13 +108,13 @@ static void forces_are_the_gradient_of_the_energy(void **state)
 static void turning_it_stores_no_energy(void **state)
 {
     (void)state;
-    for (size_t m = 0; m < FEM_COUNT(MATTERS); m++) {
+    for (size_t m = 0; m < FEM_COUNT(MATERIALS); m++) {
         fem_random random = {7};
         fixture fix = {0};
-        build(&fix, MATTERS[m], &random);
+        build(&fix, MATERIALS[m], &random);
         fem_mat3 turn = fem_rotation_from_vector(test_random_vector(&random, 2));
-        for (size_t n = 0; n < fix.web.node_count; n++)
-            fix.moves[n] = fem_sub(fem_mat_apply(turn, fix.web.rest[n]), fix.web.rest[n]);
+        for (size_t n = 0; n < fix.network.node_count; n++)
+            fix.moves[n] = fem_sub(fem_mat_apply(turn, fix.network.rest[n]), fix.network.rest[n]);
         EXPECT_NEAR(energy(&fix), 0, 1e-12);
         release(&fix);
     }

@@ -47,7 +47,7 @@ sim_shape *scene_mesh(test_scene *scene, test_soup soup, fem_vec3 origin, bool d
     return shape;
 }
 
-sim_shape *scene_box(test_scene *scene, fem_vec3 half_size, fem_vec3 origin)
+static sim_shape *scene_box(test_scene *scene, fem_vec3 half_size, fem_vec3 origin)
 {
     sim_shape *shape = scene_mesh(scene, soup_block(half_size, 1), origin, false);
     shape->kind = SIM_SHAPE_BOX;
@@ -275,15 +275,7 @@ double scene_overlap(const test_scene *scene)
     return deepest;
 }
 
-fem_vec3 random_vector(fem_random *random, double size)
-{
-    fem_vec3 v;
-    for (int k = 0; k < 3; k++)
-        v.at[k] = fem_random_between(random, -size, size);
-    return v;
-}
-
 fem_mat3 random_rotation(fem_random *random)
 {
-    return fem_rotation_from_vector(random_vector(random, FEM_PI));
+    return fem_rotation_from_vector(test_random_vector(random, FEM_PI));
 }

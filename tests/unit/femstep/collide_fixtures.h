@@ -2,8 +2,8 @@
 #ifndef TESTS_FEMSTEP_COLLIDE_FIXTURES_H
 #define TESTS_FEMSTEP_COLLIDE_FIXTURES_H
 
-#include "base/random.h"
 #include "collide/collide.h"
+#include "common/random.h"
 
 #define SCENE_STEP (1.0 / 60)
 #define ZERO fem_vec(0, 0, 0)
@@ -18,8 +18,6 @@ test_soup soup_sheet(double half_size, int cells);   /* open, in the plane y = 0
 test_soup soup_bowl(double radius, int cells);       /* open, below y = 0 */
 /* The Voronoi cell of one seed within the cube of this half size. */
 test_soup soup_fragment(const fem_vec3 *seeds, size_t seed_count, size_t seed, double half_size);
-/* Moves `part` and adds it to `soup`. */
-void soup_merge(test_soup *soup, test_soup part, fem_vec3 offset);
 
 typedef struct {
     fem_vec3 *vertices, *velocities; /* a deforming shape's, to be changed at will */
@@ -39,7 +37,6 @@ typedef struct {
 
 sim_shape *scene_floor(test_scene *scene);
 sim_shape *scene_sphere(test_scene *scene, double radius, fem_vec3 origin);
-sim_shape *scene_box(test_scene *scene, fem_vec3 half_size, fem_vec3 origin);
 /* Takes the soup over. */
 sim_shape *scene_mesh(test_scene *scene, test_soup soup, fem_vec3 origin, bool deforming);
 
@@ -69,7 +66,6 @@ double scene_distance(const test_scene *scene, size_t index, fem_vec3 point);
 /* By brute force: how deep the surface of any one shape is inside another. */
 double scene_overlap(const test_scene *scene);
 
-fem_vec3 random_vector(fem_random *random, double size);
 fem_mat3 random_rotation(fem_random *random);
 
 #endif

@@ -31,7 +31,8 @@ static void test_nothing_passes_a_thin_plate_at_50_m_s(void **state)
         test_scene scene = {0};
         fem_vec3 start = fem_vec(0, fem_random_between(&random, 0.1, 0.8), 0);
         sim_shape *shape = add_kind(&scene, kind, 0.05, start);
-        shape->velocity = fem_add(fem_vec(0, -50, 0), random_vector(&random, round > 4 ? 15 : 0));
+        shape->velocity =
+            fem_add(fem_vec(0, -50, 0), test_random_vector(&random, round > 4 ? 15 : 0));
         shape->rotation = round > 0 ? random_rotation(&random) : fem_mat_identity();
         add_plate(&scene, trial / KIND_COUNT % (BLOCK_FORMS + 1));
         size_t count = scene_find(&scene);
@@ -76,14 +77,15 @@ static void test_random_collisions_end_without_overlap(void **state)
     fem_random random = {3};
     for (int trial = 0; trial < 4 * KIND_COUNT * KIND_COUNT; trial++) {
         test_scene scene = {0};
-        fem_vec3 direction = fem_unit(random_vector(&random, 1));
+        fem_vec3 direction = fem_unit(test_random_vector(&random, 1));
         for (int i = 0; i < 2; i++) {
             int kind = i ? trial % KIND_COUNT : trial / KIND_COUNT % KIND_COUNT;
             sim_shape *shape =
                 add_kind(&scene, kind, 0.1 - 0.03 * i, fem_scale(direction, 0.3 * i));
             shape->rotation = random_rotation(&random);
-            shape->spin = random_vector(&random, 0.5);
-            shape->velocity = fem_add_scaled(random_vector(&random, 0.04), -0.3 * i, direction);
+            shape->spin = test_random_vector(&random, 0.5);
+            shape->velocity =
+                fem_add_scaled(test_random_vector(&random, 0.04), -0.3 * i, direction);
         }
         for (int step = 0; step < 60 && (step == 0 || scene.contacts.count == 0); step++)
             scene_simulate(&scene, 1, 0);
@@ -180,7 +182,8 @@ static void test_shapes_that_start_inside_each_other_part(void **state)
     for (int trial = 0; trial < 5 * KIND_COUNT * KIND_COUNT; trial++) {
         int round = trial / (KIND_COUNT * KIND_COUNT);
         test_scene scene = {0};
-        fem_vec3 offset = round < 2 ? fem_vec(0, 0.14 * round, 0) : random_vector(&random, 0.1);
+        fem_vec3 offset =
+            round < 2 ? fem_vec(0, 0.14 * round, 0) : test_random_vector(&random, 0.1);
         add_kind(&scene, trial / KIND_COUNT % KIND_COUNT, 0.1, ZERO);
         sim_shape *shape = add_kind(&scene, trial % KIND_COUNT, round == 4 ? 0.03 : 0.1, offset);
         shape->rotation = round < 2 ? fem_mat_identity() : random_rotation(&random);

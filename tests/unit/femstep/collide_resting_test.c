@@ -29,12 +29,12 @@ static void test_equal_blocks_stack_on_upright_contacts(void **state)
         int lower = trial % BLOCK_FORMS, upper = trial / BLOCK_FORMS % BLOCK_FORMS;
         int round = trial / (BLOCK_FORMS * BLOCK_FORMS);
         double noise = round < 2 ? 0 : round % 2 ? 1e-4 : 6e-4;
-        fem_vec3 offset = random_vector(&random, noise);
+        fem_vec3 offset = test_random_vector(&random, noise);
         offset.x += round % 5 == 4 ? 0.05 : 0;
         test_scene scene = {0};
         scene_block(&scene, lower, CUBE, ZERO);
         scene_block(&scene, upper, CUBE, fem_add_scaled(offset, 0.2, UP))->rotation =
-            fem_rotation_from_vector(random_vector(&random, 2 * noise));
+            fem_rotation_from_vector(test_random_vector(&random, 2 * noise));
         fem_mat3 frame = round > 0 ? random_rotation(&random) : fem_mat_identity();
         scene_transform(&scene, frame, ZERO);
 
@@ -64,8 +64,8 @@ static void test_feature_ids_survive_a_small_move(void **state)
         size_t count = scene_find(&scene);
         sim_contact_point *first = fem_copy(scene.contacts.items, count, sizeof *first);
         for (int trial = 0; trial < 20; trial++) {
-            top->origin = fem_add_scaled(random_vector(&random, 2e-5), 0.2, UP);
-            top->rotation = fem_rotation_from_vector(random_vector(&random, 5e-5));
+            top->origin = fem_add_scaled(test_random_vector(&random, 2e-5), 0.2, UP);
+            top->rotation = fem_rotation_from_vector(test_random_vector(&random, 5e-5));
             assert_int_equal(scene_find(&scene), count);
             for (size_t i = 0; i < count; i++)
                 FAIL_UNLESS(scene.contacts.items[i].feature == first[i].feature, "form %d", form);
@@ -130,10 +130,10 @@ static void test_new_fragments_neither_interlock_nor_penetrate(void **state)
         test_scene scene = {0};
         fem_vec3 seeds[30];
         for (size_t i = 0; i < FEM_COUNT(seeds); i++)
-            seeds[i] = random_vector(&random, 0.15);
+            seeds[i] = test_random_vector(&random, 0.15);
         for (size_t i = 0; i < FEM_COUNT(seeds); i++)
             scene_mesh(&scene, soup_fragment(seeds, FEM_COUNT(seeds), i, 0.15),
-                       random_vector(&random, trial < 4 ? 0 : 3e-5), trial % 2);
+                       test_random_vector(&random, trial < 4 ? 0 : 3e-5), trial % 2);
         EXPECT(scene_find(&scene) > 300);
         FAIL_UNLESS(scene_min_gap(&scene, 0) > -2e-4, "trial %d penetrates", trial);
         /* Every face parts if each cell flies away from the middle as its seed does. */
@@ -153,7 +153,7 @@ static void test_new_fragments_neither_interlock_nor_penetrate(void **state)
     }
 }
 
-/* Two blocks side by side, joined below y = 0 and cracked above. `side` gets each vertex's. */
+/* Two blocks side by side, joined below y = 0 and cracked above. `sides` gets -1 or 1 by vertex. */
 static test_soup cracked_block(double sides[])
 {
     test_soup soup = {0};

@@ -13,8 +13,8 @@ static void test_the_broad_phase_misses_no_pair_of_any_sizes(void **state)
     test_scene scene = {0};
     for (int i = 0; i < 1500; i++) {
         double radius = 0.003 / fem_random_between(&random, 0.003, 1);
-        sim_shape *shape = scene_sphere(&scene, radius, random_vector(&random, 1));
-        shape->velocity = fem_add(fem_vec(200, 0, 0), random_vector(&random, i % 5 ? 1 : 30));
+        sim_shape *shape = scene_sphere(&scene, radius, test_random_vector(&random, 1));
+        shape->velocity = fem_add(fem_vec(200, 0, 0), test_random_vector(&random, i % 5 ? 1 : 30));
         shape->passive = i % 3 == 0;
     }
     size_t expected = 0;
@@ -43,7 +43,7 @@ static void test_points_are_located_as_by_brute_force(void **state)
     scene_mesh(&scene, soup_block(fem_vec(0.1, 0.1, 0.1), 4), ZERO, false);
     for (size_t trial = 0; trial < 1000; trial++) {
         const sim_collider *collider = scene.shapes[trial % 2].collider;
-        fem_vec3 point = random_vector(&random, 0.12);
+        fem_vec3 point = test_random_vector(&random, 0.12);
         if (trial % 4 == 1) /* in line with the block's vertices */
             point = fem_vec(point.x, 0.05 * round(point.y / 0.1), 0);
         double expected = scene_distance(&scene, trial % 2, point), distance = 0;
@@ -59,9 +59,9 @@ static void add_random_shape(test_scene *scene, fem_random *random, bool may_be_
 {
     int kind = (int)fem_random_between(random, 0, may_be_a_sphere ? 9 : 8);
     bool soft = fem_random_between(random, 0, 1) < 0.3;
-    fem_vec3 half = fem_add(fem_vec(0.06, 0.06, 0.06), random_vector(random, 0.055)), seeds[6];
+    fem_vec3 half = fem_add(fem_vec(0.06, 0.06, 0.06), test_random_vector(random, 0.055)), seeds[6];
     for (size_t i = 0; i < FEM_COUNT(seeds); i++)
-        seeds[i] = random_vector(random, i == 0 ? 0 : 0.15);
+        seeds[i] = test_random_vector(random, i == 0 ? 0 : 0.15);
     if (kind < BLOCK_FORMS)
         scene_block(scene, kind, half, ZERO);
     else if (kind == 8)
@@ -86,7 +86,7 @@ static void test_hits_and_overlaps_agree_with_brute_force(void **state)
         add_random_shape(&scene, &random, false);
         add_random_shape(&scene, &random, true);
         sim_shape *shot = &scene.shapes[1];
-        fem_vec3 direction = fem_unit(random_vector(&random, 1));
+        fem_vec3 direction = fem_unit(test_random_vector(&random, 1));
         shot->origin = fem_scale(direction, -0.5);
         shot->velocity = fem_scale(direction, 0.5 / SCENE_STEP);
         FAIL_UNLESS(scene_find(&scene) > 0, "trial %d: no hit", trial);
@@ -141,9 +141,9 @@ static void test_any_thread_count_finds_the_same_contacts(void **state)
     for (int i = 0; i < 60; i++) {
         add_random_shape(&scene, &random, true);
         sim_shape *shape = &scene.shapes[scene.count - 1];
-        shape->origin = random_vector(&random, 0.5);
-        shape->velocity = random_vector(&random, 2);
-        shape->spin = random_vector(&random, 20);
+        shape->origin = test_random_vector(&random, 0.5);
+        shape->velocity = test_random_vector(&random, 2);
+        shape->spin = test_random_vector(&random, 20);
         shape->self_collide = true;
     }
     for (int i = 0; i < 2; i++)
@@ -177,12 +177,12 @@ static void test_broken_surfaces_and_states_do_no_harm(void **state)
             test_soup soup = {0};
             FEM_RESERVE(soup, 1);
             for (int k = 0; k < 3 * ((trial + 7 * i) % 20); k++) {
-                fem_vec3 p = random_vector(&random, 1.4);
+                fem_vec3 p = test_random_vector(&random, 1.4);
                 FEM_PUSH(soup, fem_scale(fem_vec(round(p.x), round(p.y), round(p.z)), 0.05));
             }
             sim_shape *shape = scene_mesh(&scene, soup, ZERO, i > 0);
             shape->self_collide = true;
-            shape->velocity = random_vector(&random, trial % 2);
+            shape->velocity = test_random_vector(&random, trial % 2);
         }
         test_surface *last = &scene.surfaces[4];
         for (size_t v = 0; v < last->vertex_count && trial % 5 < 2; v++)

@@ -137,10 +137,3 @@ test_soup soup_fragment(const fem_vec3 *seeds, size_t seed_count, size_t seed, d
     fem_free(planes.items);
     return soup;
 }
-
-void soup_merge(test_soup *soup, test_soup part, fem_vec3 offset)
-{
-    for (size_t i = 0; i < part.count; i++)
-        FEM_PUSH(*soup, fem_add(part.items[i], offset));
-    fem_free(part.items);
-}

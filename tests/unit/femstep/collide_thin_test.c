@@ -168,7 +168,8 @@ static size_t count_crossings(uint64_t seed, bool corrected)
     }
     for (int step = 0; step < 12; step++) {
         for (int s = 0; s < 2; s++) {
-            fem_vec3 wave = random_vector(&random, 7), push = random_vector(&random, 0.12);
+            fem_vec3 wave = test_random_vector(&random, 7),
+                     push = test_random_vector(&random, 0.12);
             for (size_t v = 0; v < sheets[s].vertex_count; v++) {
                 fem_vec3 rest = fem_vec(fmod((double)v, 10) / 9, 0, floor((double)v / 10) / 9);
                 scene.surfaces[s].velocities[v] =

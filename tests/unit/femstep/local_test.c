@@ -1,4 +1,4 @@
-/* The local solver's groups and updates, against a plain energy in double precision. */
+/* The local solver's colours and updates, against a plain energy in double precision. */
 #include "common/block.h"
 #include "common/recording.h"
 #include "common/testing.h"
@@ -103,9 +103,9 @@ static void find_gradient(sim_flex *flex, fem_float4 *gradient)
         gradient[n] += (float)INERTIA * flex->model->masses[n] * flex->state.z[n];
 }
 
-/* Each tet's update is judged alone, from the state before its group. */
-static void check_group(const fixture *fix, sim_local *local, size_t group,
-                        sim_update_function *update)
+/* Each tet's update is judged alone, from the state before its colour. */
+static void check_colour(const fixture *fix, sim_local *local, size_t colour,
+                         sim_update_function *update)
 {
     size_t count = fix->piece->flex->model->node_count;
     fem_pool pool = {0};
@@ -113,16 +113,16 @@ static void check_group(const fixture *fix, sim_local *local, size_t group,
                *alone = FEM_TAKE(&pool, fem_float4, count);
     memcpy(before, local->z, count * sizeof *before);
     double sum = 0;
-    for (size_t b = local->plan->colour_starts[group]; b < local->plan->colour_starts[group + 1];
+    for (size_t b = local->plan->colour_starts[colour]; b < local->plan->colour_starts[colour + 1];
          b++) {
-        const sim_update_batch *bundle = &local->plan->batches[b];
-        update(local, bundle);
-        for (size_t lane = 0; lane < bundle->count; lane++) {
+        const sim_update_batch *batch = &local->plan->batches[b];
+        update(local, batch);
+        for (size_t lane = 0; lane < batch->count; lane++) {
             memcpy(alone, before, count * sizeof *alone);
             for (int c = 0; c < 4; c++)
-                alone[bundle->nodes[c][lane]] = local->z[bundle->nodes[c][lane]];
+                alone[batch->nodes[c][lane]] = local->z[batch->nodes[c][lane]];
             double change = energy_change(fix, before, alone);
-            FAIL_UNLESS(change < 0, "an update in group %zu added %g J", group, change);
+            FAIL_UNLESS(change < 0, "an update in colour %zu added %g J", colour, change);
             sum += change;
         }
     }
@@ -130,7 +130,7 @@ static void check_group(const fixture *fix, sim_local *local, size_t group,
     fem_pool_free(&pool);
 }
 
-static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **state)
+static void every_update_lowers_the_energy_and_those_of_a_colour_add_up(void **state)
 {
     (void)state;
     fem_random random = {5};
@@ -149,7 +149,7 @@ static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **st
             find_gradient(flex, flex->work.gradient);
             sim_local_prepare(local);
             for (size_t g = 0; g < local->plan->colour_count; g++)
-                check_group(&fix, local, g, kernels[trial % 2]);
+                check_colour(&fix, local, g, kernels[trial % 2]);
             memcpy(flex->state.z, local->z, flex->model->node_count * sizeof *flex->state.z);
         }
         fem_pool_free(&pool);
@@ -158,7 +158,8 @@ static void every_update_lowers_the_energy_and_those_of_a_group_add_up(void **st
     }
 }
 
-static void check_cover(const fem_colouring *colouring, const fem_mesh *mesh, size_t colour_count)
+static void check_colouring(const fem_colouring *colouring, const fem_mesh *mesh,
+                            size_t colour_count)
 {
     bool *held = FEM_NEW(bool, mesh->node_count);
     for (size_t g = 0; g < colour_count; g++) {
@@ -182,7 +183,7 @@ static void check_cover(const fem_colouring *colouring, const fem_mesh *mesh, si
     free(held);
 }
 
-static void groups_hold_every_node_and_keep_apart_whatever_is_proposed(void **state)
+static void colours_hold_every_node_and_keep_apart_whatever_is_proposed(void **state)
 {
     (void)state;
     fem_random random = {9};
@@ -192,9 +193,9 @@ static void groups_hold_every_node_and_keep_apart_whatever_is_proposed(void **st
     size_t count = stored->tet_count;
     fem_colouring colouring = {count, fem_copy(stored->colours, count, sizeof *stored->colours)};
     for (int trial = 0; trial < 8; trial++) {
-        size_t groups = fem_colouring_complete(&colouring, (const uint32_t *)fix.mesh->tets,
-                                               fix.mesh->node_count);
-        check_cover(&colouring, fix.mesh, groups);
+        size_t colours = fem_colouring_complete(&colouring, (const uint32_t *)fix.mesh->tets,
+                                                fix.mesh->node_count);
+        check_colouring(&colouring, fix.mesh, colours);
         EXPECT(trial > 0 ||
                memcmp(colouring.colours, stored->colours, count * sizeof(uint32_t)) == 0);
         for (size_t t = 0; t < count; t++) {
@@ -249,8 +250,8 @@ static void newtons_hessian_is_the_derivative_of_the_forces(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_update_lowers_the_energy_and_those_of_a_group_add_up),
-        cmocka_unit_test(groups_hold_every_node_and_keep_apart_whatever_is_proposed),
+        cmocka_unit_test(every_update_lowers_the_energy_and_those_of_a_colour_add_up),
+        cmocka_unit_test(colours_hold_every_node_and_keep_apart_whatever_is_proposed),
         cmocka_unit_test(newtons_hessian_is_the_derivative_of_the_forces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

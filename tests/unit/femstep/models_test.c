@@ -16,8 +16,8 @@ typedef struct {
     fem_vec3 *u; /* by the body's node */
 } fixture;
 
-/* A jittered block, with cells of seven tets that need several stars each. */
-/* With `cubic`, the tets stay cubes, and most cells are one of those. */
+/* A jittered block, with cells of seven tets that need several stars each. With `cubic`, the tets
+ * stay cubes, and most cells are one of those. */
 static void build(fixture *fix, fem_materials materials, bool celled, bool cubic,
                   fem_random *random)
 {

@@ -1,7 +1,7 @@
 /* The force kernel's plasticity against a plain version in double precision. */
-#include "base/random.h"
 #include "base/rotation.h"
 #include "common/block.h"
+#include "common/random.h"
 #include "common/recording.h"
 #include "common/testing.h"
 #include "world_fixture.h"
@@ -118,20 +118,12 @@ static fem_mat3 reference(history *past, const fem_material *material, fem_mat3 
                          fem_material_lambda(material) * fem_mat_trace(strain));
 }
 
-static fem_vec3 random_vector(fem_random *random, double size)
-{
-    fem_vec3 v;
-    for (int i = 0; i < 3; i++)
-        v.at[i] = fem_random_between(random, -size, size);
-    return v;
-}
-
 /* A stretch that keeps the volume. */
 static fem_mat3 random_stretch(fem_random *random, double size)
 {
     fem_mat3 m;
     for (int i = 0; i < 3; i++)
-        m.row[i] = random_vector(random, size / 2);
+        m.row[i] = test_random_vector(random, size / 2);
     return apply(exp, deviator(fem_mat_add_scaled(m, 1, fem_mat_transpose(m))));
 }
 
@@ -158,7 +150,7 @@ static void test_random_paths_match_the_reference(void **state)
         for (int step = 0; step < 20; step++) {
             f = fem_mat_mul(
                 random_stretch(&random, pow(10, fem_random_between(&random, -3.5, -0.8))), f);
-            f = fem_mat_mul(fem_rotation_from_vector(random_vector(&random, 2)), f);
+            f = fem_mat_mul(fem_rotation_from_vector(test_random_vector(&random, 2)), f);
             fem_mat3 stress = deform(&cube, f), expected = reference(&past, &STEEL, f);
             /* The laws differ from Hencky's in proportion to the elastic strain. */
             EXPECT_NEAR(norm(fem_mat_add_scaled(stress, -1, expected)), 0,
@@ -200,7 +192,7 @@ static void test_nothing_is_kept_below_yield_or_from_rotation(void **state)
     for (size_t law = 0; law < 3; law++) {
         sample cube = sample_of(STEEL, TURNING_LAWS[law], false);
         for (int i = 0; i < 100; i++)
-            deform(&cube, fem_mat_mul(fem_rotation_from_vector(random_vector(&random, 3)),
+            deform(&cube, fem_mat_mul(fem_rotation_from_vector(test_random_vector(&random, 3)),
                                       drawn_out(0.99 * yield_strain)));
         deform(&cube, fem_mat_diagonal(0.98)); /* pressure alone, of forty times the yield stress */
         EXPECT(!cube.flex->state.yielded[0]);

@@ -5,7 +5,8 @@
 
 #include <xxhash.h>
 
-const sim_model *test_model(test_models *models, fem_body body)
+/* Takes over the body. */
+static const sim_model *test_model(test_models *models, fem_body body)
 {
     fem_error err;
     sim_model_def def = {0};
@@ -156,12 +157,4 @@ uint64_t test_world_hash(const sim_world *world, size_t count)
         }
     }
     return hash;
-}
-
-fem_vec3 test_random_vector(fem_random *random, double size)
-{
-    fem_vec3 v;
-    for (int i = 0; i < 3; i++)
-        v.at[i] = fem_random_between(random, -size, size);
-    return v;
 }

@@ -2,8 +2,8 @@
 #ifndef TESTS_FEMSTEP_WORLD_FIXTURE_H
 #define TESTS_FEMSTEP_WORLD_FIXTURE_H
 
-#include "base/random.h"
 #include "body/scene.h"
+#include "common/random.h"
 #include "world/world.h"
 
 #define TEST_STEP (1.0 / 60)
@@ -16,8 +16,6 @@ typedef struct {
     fem_pool pool;
 } test_models;
 
-/* Takes over the body. */
-const sim_model *test_model(test_models *models, fem_body body);
 /* A bar of 0.2 x 0.1 x 0.1 m from the origin. Given a trigger's value above 0, it can part at its
  * middle. */
 const sim_model *test_bar(test_models *models, fem_material material, fem_trigger trigger,
@@ -34,7 +32,5 @@ sim_piece *test_lone_piece(sim_world **world, test_models *models, fem_body body
 
 /* Of all that the interface shows of the first `count` bodies. */
 uint64_t test_world_hash(const sim_world *world, size_t count);
-
-fem_vec3 test_random_vector(fem_random *random, double size);
 
 #endif

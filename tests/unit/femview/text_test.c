@@ -16,7 +16,7 @@ static void test_quantities_take_the_prefix_of_their_scale(void **state)
     assert_string_equal(label_time(0.0002, 5000).text, "0.0002 s");
 }
 
-static void test_every_glyph_has_colour_and_stays_in_its_cell(void **state)
+static void test_every_glyph_is_drawn_and_stays_in_its_cell(void **state)
 {
     (void)state;
     font letters = font_make();
@@ -50,7 +50,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_quantities_take_the_prefix_of_their_scale),
-        cmocka_unit_test(test_every_glyph_has_colour_and_stays_in_its_cell),
+        cmocka_unit_test(test_every_glyph_is_drawn_and_stays_in_its_cell),
         cmocka_unit_test(test_other_alphabets_become_question_marks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

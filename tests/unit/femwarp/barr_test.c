@@ -19,7 +19,7 @@ static void test_twist_and_taper_match_their_formulas(void **state)
     fem_random random = {1};
     for (int trial = 0; trial < 300; trial++) {
         int axis = trial % 3;
-        fem_vec3 p = random_point(&random, 2), turn = {0};
+        fem_vec3 p = test_random_vector(&random, 2), turn = {0};
         turn.at[axis] = 70 * FEM_PI / 180 * p.at[axis];
         EXPECT_NEAR_VEC(after("twist", twists[axis], p),
                         fem_mat_apply(fem_rotation_from_vector(turn), p), 1e-13);
@@ -39,7 +39,7 @@ static void test_bend_matches_its_formula(void **state)
     const double k = 50 * FEM_PI / 180, low = -0.5, high = 0.8;
     fem_random random = {2};
     for (int trial = 0; trial < 300; trial++) {
-        fem_vec3 p = random_point(&random, 2);
+        fem_vec3 p = test_random_vector(&random, 2);
         double held = fem_clamp(p.y, low, high), s = sin(k * held), c = cos(k * held);
         fem_vec3 bent = fem_vec(p.x, -s * (p.z - 1 / k) + c * (p.y - held),
                                 c * (p.z - 1 / k) + 1 / k + s * (p.y - held));
@@ -102,7 +102,7 @@ static void test_normals_stay_square_to_the_surface(void **state)
     warp w = {&c, 1, true, fem_rotation_from_vector(fem_vec(1, 2, 3)), fem_vec(0.1, 0, 0.2)};
     fem_random random = {4};
     for (int trial = 0; trial < 100; trial++) {
-        fem_vec3 p = random_point(&random, 0.8), n = fem_unit(random_point(&random, 1));
+        fem_vec3 p = test_random_vector(&random, 0.8), n = fem_unit(test_random_vector(&random, 1));
         fem_vec3 u = fem_perpendicular(n);
         fem_vec3 at[] = {p, fem_add_scaled(p, 1e-7, u), fem_add_scaled(p, 1e-7, fem_cross(n, u))};
         float normals[3][3] = {{0}};

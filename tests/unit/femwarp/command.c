@@ -31,20 +31,13 @@ bool prepare(chain *c)
     return notes.count == 0;
 }
 
-fem_vec3 random_point(fem_random *random, double reach)
-{
-    fem_vec3 point;
-    for (int a = 0; a < 3; a++)
-        point.at[a] = fem_random_between(random, -reach, reach);
-    return point;
-}
-
 void expect_true_jacobians(const chain *c, double amount, double tolerance)
 {
     const double h = 1e-5;
     fem_random random = {3};
     for (int trial = 0; trial < 300; trial++) {
-        fem_vec3 point = random_point(&random, 1), way = fem_unit(random_point(&random, 1));
+        fem_vec3 point = test_random_vector(&random, 1),
+                 way = fem_unit(test_random_vector(&random, 1));
         fem_mat3 jacobian;
         chain_move(c, point, amount, &jacobian);
         fem_vec3 change = fem_sub(chain_move(c, fem_add_scaled(point, h, way), amount, NULL),

@@ -2,8 +2,8 @@
 #ifndef TESTS_FEMWARP_COMMAND_H
 #define TESTS_FEMWARP_COMMAND_H
 
-#include "base/random.h"
 #include "chain.h"
+#include "common/random.h"
 #include "common/testing.h"
 #include "lattice/lattice.h"
 
@@ -15,8 +15,6 @@ void add_file(chain *c, const char *name, const char *text);
 
 /* For a model that fills the cube from -1 to 1. Returns whether it had nothing to note. */
 bool prepare(chain *c);
-
-fem_vec3 random_point(fem_random *random, double reach);
 
 /* Compares the chain's Jacobian with differences of its moves, all through that cube. */
 void expect_true_jacobians(const chain *c, double amount, double tolerance);

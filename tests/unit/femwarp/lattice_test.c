@@ -41,7 +41,7 @@ static chain chain_of(lattice *l)
 static void shake(lattice *l, fem_random *random)
 {
     for (size_t p = 0; p < lattice_point_count(l); p++)
-        l->shifts[p] = random_point(random, 0.1);
+        l->shifts[p] = test_random_vector(random, 0.1);
 }
 
 static void test_an_unmoved_lattice_changes_nothing(void **state)
@@ -52,7 +52,7 @@ static void test_an_unmoved_lattice_changes_nothing(void **state)
         lattice l = make(SHAPES[i / 4], (basis)(i % 2), i % 4 > 1);
         chain c = chain_of(&l);
         for (int trial = 0; trial < 50; trial++) {
-            fem_vec3 p = random_point(&random, 2);
+            fem_vec3 p = test_random_vector(&random, 2);
             EXPECT_NEAR_VEC(chain_move(&c, p, 1, NULL), p, 0);
         }
         chain_free(&c);
@@ -73,7 +73,7 @@ static void test_an_affine_lattice_gives_that_map(void **state)
         chain c = chain_of(&l);
         for (int trial = 0; trial < 600; trial++) {
             /* Half as far again as the lattice reaches; and on or near its axis and centre. */
-            fem_vec3 p = random_point(&random, 1.5);
+            fem_vec3 p = test_random_vector(&random, 1.5);
             for (int axis = 0; trial < 200 && axis < 3; axis++)
                 p.at[axis] *= axis == trial % 4 ? 1 : trial < 20 ? 0 : pow(10, -(trial % 11));
             fem_mat3 jacobian;
@@ -107,7 +107,7 @@ static void test_one_point_pulls_by_its_basis_function(void **state)
         l.shifts[2 + 5 * (3 + 7 * 2)].z = 1;
         chain c = chain_of(&l);
         for (int trial = 0; trial < 200; trial++) {
-            fem_vec3 p = random_point(&random, 0.7), q = p;
+            fem_vec3 p = test_random_vector(&random, 0.7), q = p;
             double weight = 1;
             for (int a = 0; a < 3; a++) {
                 double t = (p.at[a] - box.low.at[a]) / fem_aabb_size(box).at[a];
@@ -134,7 +134,8 @@ static void test_jacobians_are_true_and_a_local_lattice_stays_local(void **state
         expect_true_jacobians(&c, 0.7, 1e-5);
         /* Lines from well inside to well outside have no jump. */
         for (int line = 0; local && line < 4; line++) {
-            fem_vec3 start = random_point(&random, 0.2), way = fem_unit(random_point(&random, 1));
+            fem_vec3 start = test_random_vector(&random, 0.2),
+                     way = fem_unit(test_random_vector(&random, 1));
             fem_vec3 before = fem_sub(chain_move(&c, start, 1, NULL), start);
             EXPECT(fem_length(before) > 0);
             for (int step = 1; step < 1000; step++) {
@@ -172,8 +173,8 @@ static void test_dragged_points_reach_their_targets(void **state)
         fem_vec3 from[MOST], to[MOST];
         size_t count = i < 2 || i == 4 * FEM_COUNT(SHAPES) ? MOST : 8;
         for (size_t d = 0; d < count; d++) {
-            from[d] = random_point(&random, count == MOST ? 1 : 0.35);
-            to[d] = fem_add(from[d], random_point(&random, 0.05));
+            from[d] = test_random_vector(&random, count == MOST ? 1 : 0.35);
+            to[d] = fem_add(from[d], test_random_vector(&random, 0.05));
             add_drag(&c, from[d], to[d]);
         }
         prepare(&c);

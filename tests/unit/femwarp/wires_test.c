@@ -18,7 +18,7 @@ static void test_an_unmoved_wire_changes_nothing(void **state)
     chain c = chain_of("radius 2\nrest\n" WAVE "moved\n" WAVE "wire\nclosed\nradius 1\n" WAVE);
     fem_random random = {1};
     for (int trial = 0; trial < 300; trial++) {
-        fem_vec3 p = random_point(&random, 1);
+        fem_vec3 p = test_random_vector(&random, 1);
         EXPECT_NEAR_VEC(chain_move(&c, p, 1, NULL), p, 0);
     }
     chain_free(&c);
@@ -31,7 +31,7 @@ static void test_a_straight_wire_matches_the_formula(void **state)
     chain c = chain_of(STRAIGHT "scale 1.5\nmoved\n0 -1 0.2\n0 1 0.2\n");
     fem_random random = {2};
     for (int trial = 0; trial < 1000; trial++) {
-        fem_vec3 p = random_point(&random, 0.6);
+        fem_vec3 p = test_random_vector(&random, 0.6);
         p.x *= 3;
         fem_vec3 foot = fem_vec(fem_clamp(p.x, -1, 1), 0, 0), arm = fem_sub(p, foot);
         double d = fem_length(arm) / 0.5, f = d < 1 ? pow(d * d - 1, 2) : 0;
@@ -62,10 +62,10 @@ static void test_the_nearest_point_is_as_near_as_any_sample(void **state)
     for (int shape = 0; shape < 12; shape++) {
         curve c = {.closed = shape % 2 && shape > 2};
         for (int p = 0; p <= shape; p++)
-            FEM_PUSH(c.points, random_point(&random, 1));
+            FEM_PUSH(c.points, test_random_vector(&random, 1));
         curve_index(&c);
         for (int trial = 0; trial < 40; trial++) {
-            fem_vec3 p = random_point(&random, 1.2);
+            fem_vec3 p = test_random_vector(&random, 1.2);
             double t = 0, least = HUGE_VAL;
             EXPECT(curve_nearest(&c, p, 10, &t));
             for (int i = 0; i <= 1000; i++)

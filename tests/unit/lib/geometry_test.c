@@ -1,19 +1,11 @@
-#include "base/random.h"
 #include "body/embed.h"
 #include "common/block.h"
+#include "common/random.h"
 #include "common/shapes.h"
 #include "common/testing.h"
 #include "geometry/polygon.h"
 #include "geometry/triangle_bvh.h"
 #include "geometry/weld.h"
-
-static fem_vec3 any_point(fem_random *random, double reach)
-{
-    fem_vec3 p;
-    for (int i = 0; i < 3; i++)
-        p.at[i] = fem_random_between(random, -reach, reach);
-    return p;
-}
 
 static void test_weld_joins_across_its_own_cells(void **state)
 {
@@ -22,8 +14,8 @@ static void test_weld_joins_across_its_own_cells(void **state)
     fem_random random = {1};
     fem_vec3 *points = FEM_NEW(fem_vec3, 2 * PAIRS);
     for (size_t i = 0; i < PAIRS; i++) {
-        points[i] = any_point(&random, 1);
-        points[PAIRS + i] = fem_add(points[i], any_point(&random, 1e-4));
+        points[i] = test_random_vector(&random, 1);
+        points[PAIRS + i] = fem_add(points[i], test_random_vector(&random, 1e-4));
     }
     size_t count;
     uint32_t *places = fem_weld(points, 2 * PAIRS, 1e-4, &count);
@@ -45,7 +37,7 @@ static void test_queries_agree_with_a_true_torus(void **state)
     fem_triangle_bvh bvh = fem_triangle_bvh_build(fem_builder_mesh(&torus));
     fem_random random = {2};
     for (int i = 0; i < 1000; i++) {
-        fem_vec3 p = any_point(&random, 1.5);
+        fem_vec3 p = test_random_vector(&random, 1.5);
         double height = hypot(hypot(p.x, p.z) - 1, p.y) - 0.4;
         fem_hit hit = fem_closest_point(&bvh, p, HUGE_VAL);
         EXPECT_NEAR(hit.distance, fabs(height), faceting);
@@ -102,7 +94,7 @@ static void test_embedding_finds_the_nearest_accepted_tet(void **state)
     fem_aabb box = fem_aabb_of(mesh.nodes, mesh.node_count);
     fem_random random = {4};
     for (int i = 0; i < 200; i++) {
-        fem_vec3 p = any_point(&random, 2), held = p;
+        fem_vec3 p = test_random_vector(&random, 2), held = p;
         for (int axis = 0; axis < 3; axis++)
             held.at[axis] = fem_clamp(p.at[axis], box.low.at[axis], box.high.at[axis]);
         uint32_t tet = fem_embed(&embedder, p, NULL, NULL),

@@ -116,17 +116,17 @@ typedef struct {
     fem_chunk read, whole, before;
     FILE *file;
     size_t number;
-} film;
+} recording;
 
-static void shake(film *f, size_t first, size_t count)
+static void shake(recording *f, size_t first, size_t count)
 {
     for (size_t i = 3 * first; i < 3 * (first + count); i++)
         f->nodes[i / 3][i % 3] = (float)fem_random_bits(&f->random);
 }
 
-static film *open_film(void)
+static recording *open_recording(void)
 {
-    film *f = FEM_NEW(film, 1);
+    recording *f = FEM_NEW(recording, 1);
     shake(f, 0, NODES);
     for (size_t i = 0; i < CONTACTS; i++) {
         f->points[i] = fem_from_floats(f->nodes[i]);
@@ -141,7 +141,7 @@ static film *open_film(void)
     return f;
 }
 
-static void close_film(film *f)
+static void close_recording(recording *f)
 {
     fem_frame_writer_free(&f->frames);
     fem_chunk_free(&f->read);
@@ -152,7 +152,7 @@ static void close_film(film *f)
 }
 
 /* Writes the next frame, reads it back, and returns its size as stored. */
-static size_t shoot(film *f)
+static size_t store_frame(recording *f)
 {
     fem_error err;
     bool done = false;
@@ -172,34 +172,34 @@ static size_t shoot(film *f)
 static void test_a_frame_stores_only_the_rows_that_have_changed(void **state)
 {
     (void)state;
-    film *f = open_film();
-    size_t whole = shoot(f);
-    EXPECT(shoot(f) < 40);
+    recording *f = open_recording();
+    size_t whole = store_frame(f);
+    EXPECT(store_frame(f) < 40);
     shake(f, 1000, 10);
-    EXPECT(shoot(f) < 10 * sizeof f->nodes[0] + 40);
+    EXPECT(store_frame(f) < 10 * sizeof f->nodes[0] + 40);
 
     /* The first contacts go, and then one comes while the last goes. */
     f->frame.contact_points += 3;
     f->frame.contact_forces += 3;
     f->frame.contact_count -= 3;
-    EXPECT(shoot(f) < 130);
+    EXPECT(store_frame(f) < 130);
     f->frame.contact_points--;
     f->frame.contact_forces--;
-    EXPECT(shoot(f) < 130);
+    EXPECT(store_frame(f) < 130);
 
     /* A crack adds nodes in the middle. */
     f->frame.node_count -= 5;
-    shoot(f);
+    store_frame(f);
     memmove(f->nodes + 105, f->nodes + 100, (NODES - 105) * sizeof f->nodes[0]);
     shake(f, 100, 5);
     f->frame.node_count += 5;
-    EXPECT(shoot(f) < 5 * sizeof f->nodes[0] + 80);
+    EXPECT(store_frame(f) < 5 * sizeof f->nodes[0] + 80);
 
     f->frame.contact_count = 0;
-    shoot(f);
+    store_frame(f);
     shake(f, 0, NODES);
-    EXPECT(shoot(f) < whole && !f->read.is_patch);
-    close_film(f);
+    EXPECT(store_frame(f) < whole && !f->read.is_patch);
+    close_recording(f);
 }
 
 static void test_key_frames_bound_a_seek_and_add_little(void **state)
@@ -207,17 +207,17 @@ static void test_key_frames_bound_a_seek_and_add_little(void **state)
     (void)state;
     const size_t moving[] = {0, 10, 300, 2000};
     for (size_t m = 0; m < FEM_COUNT(moving); m++) {
-        film *f = open_film();
-        size_t whole = shoot(f), since_key = 0, keys = 0, patches = 0;
+        recording *f = open_recording();
+        size_t whole = store_frame(f), since_key = 0, keys = 0, patches = 0;
         for (int i = 0; i < 1024; i++) {
             shake(f, fem_random_bits(&f->random) % (NODES - moving[m]), moving[m]);
-            size_t size = shoot(f);
+            size_t size = store_frame(f);
             since_key = f->read.is_patch ? since_key + size : 0;
             *(f->read.is_patch ? &patches : &keys) += size;
             EXPECT(since_key < 33 * whole);
         }
         EXPECT(keys >= 2 * whole && keys <= FEM_MAX(2 * whole, patches / 12));
-        close_film(f);
+        close_recording(f);
     }
 }
 

@@ -1,7 +1,7 @@
 /* The shell's elements, on seeded random faces. */
-#include "base/random.h"
 #include "base/rotation.h"
 #include "body/shell.h"
+#include "common/random.h"
 #include "common/testing.h"
 #include "mechanics/plate.h"
 
@@ -20,14 +20,6 @@ typedef struct {
     fem_pool pool;
 } fixture;
 
-static fem_vec3 any_vector(fixture *fix, double size)
-{
-    fem_vec3 vector;
-    for (int i = 0; i < 3; i++)
-        vector.at[i] = fem_random_between(&fix->random, -size, size);
-    return vector;
-}
-
 static void start(fixture *fix, uint64_t seed, double warp, double yield)
 {
     static uint32_t faces[2][4] = {{0, 1, 2, 3}, {1, 4, 2, FEM_NONE}};
@@ -35,7 +27,7 @@ static void start(fixture *fix, uint64_t seed, double warp, double yield)
     static const double plan[NODES][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}, {2, 0.5}};
     *fix = (fixture){.random = {seed}};
     for (int n = 0; n < NODES; n++) {
-        fem_vec3 jitter = any_vector(fix, 0.2);
+        fem_vec3 jitter = test_random_vector(&fix->random, 0.2);
         fix->rest[n] = fem_vec(plan[n][0] + jitter.x, plan[n][1] + jitter.y, warp * jitter.z);
         fix->turns[n] = fem_mat_identity();
         thickness[n] = THICKNESS;
@@ -50,11 +42,13 @@ static void start(fixture *fix, uint64_t seed, double warp, double yield)
 /* A large rigid rotation, and a distortion of this size. */
 static void toss(fixture *fix, double size)
 {
-    fem_mat3 rigid = fem_rotation_from_vector(any_vector(fix, 3));
+    fem_mat3 rigid = fem_rotation_from_vector(test_random_vector(&fix->random, 3));
     for (int n = 0; n < NODES; n++) {
-        fem_vec3 moved = fem_mat_apply(rigid, fem_add(fix->rest[n], any_vector(fix, size / 10)));
+        fem_vec3 moved = fem_mat_apply(
+            rigid, fem_add(fix->rest[n], test_random_vector(&fix->random, size / 10)));
         fix->shifts[n] = fem_sub(moved, fix->rest[n]);
-        fix->turns[n] = fem_mat_mul(rigid, fem_rotation_from_vector(any_vector(fix, size)));
+        fix->turns[n] =
+            fem_mat_mul(rigid, fem_rotation_from_vector(test_random_vector(&fix->random, size)));
     }
 }
 
@@ -95,7 +89,7 @@ static void test_forces_and_moments_are_the_gradient_of_the_energy(void **state)
         start(&fix, seed, 1, 1e14);
         toss(&fix, 0.6);
         for (int i = 0; i < 12 && seed % 4 > 1; i++)
-            fix.plastics[i / 6].offset[i % 6] = (float)any_vector(&fix, 0.01).x;
+            fix.plastics[i / 6].offset[i % 6] = (float)test_random_vector(&fix.random, 0.01).x;
         double gradient[6 * NODES], unused[6 * NODES];
         respond(gradient, fix, 0, 0, seed % 2);
         for (int i = 0; i < 6 * NODES; i++) {
@@ -165,7 +159,8 @@ static void test_distorted_faces_pass_the_patch_test(void **state)
     for (uint64_t seed = 0; seed < 10; seed++) {
         fixture fix;
         start(&fix, seed, 0, 0);
-        fem_vec3 strain = any_vector(&fix, 1e-3), curvature = any_vector(&fix, 0.1);
+        fem_vec3 strain = test_random_vector(&fix.random, 1e-3),
+                 curvature = test_random_vector(&fix.random, 0.1);
         fem_plate_node nodes[NODES];
         fem_plate_stress found[2];
         impose(&fix, strain, curvature, nodes);
@@ -199,8 +194,8 @@ static void test_flow_ends_on_the_yield_surface(void **state)
         start(&fix, seed, 0, 1e3);
         fem_plate_node nodes[NODES], sums[NODES] = {0};
         fem_plate_stress found[2];
-        fem_vec3 strain = any_vector(&fix, 0.02 * (double)(seed % 3));
-        impose(&fix, strain, any_vector(&fix, 3), nodes);
+        fem_vec3 strain = test_random_vector(&fix.random, 0.02 * (double)(seed % 3));
+        impose(&fix, strain, test_random_vector(&fix.random, 3), nodes);
         bool flowing = false;
         fix.terms.commits = true;
         FEM_DISPATCH(fem_plates_gradient)(fix.plates, &fix.terms, nodes, sums, &flowing);

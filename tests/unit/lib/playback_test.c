@@ -10,12 +10,12 @@ typedef struct {
     fem_scene scene;
     fem_playback playback;
     const fem_body_state *bar;
-} stage;
+} fixture;
 
-static void open_stage(stage *set)
+static void open_fixture(fixture *set)
 {
     fem_error err;
-    *set = (stage){0};
+    *set = (fixture){0};
     fem_mesh mesh = test_block_mesh(2, 1, 1, 1, &set->pool);
     fem_body body = test_solid_body("bar", &mesh);
     test_set_material(&body, "linear", (fem_material){.young = 1e5, .density = 1000});
@@ -25,7 +25,7 @@ static void open_stage(stage *set)
     set->bar = &set->playback.states[0];
 }
 
-static void close_stage(stage *set)
+static void close_fixture(fixture *set)
 {
     fem_playback_free(&set->playback);
     fem_scene_free(&set->scene);
@@ -36,8 +36,8 @@ static void test_a_node_follows_its_pose(void **state)
 {
     (void)state;
     fem_error err;
-    stage set;
-    open_stage(&set);
+    fixture set;
+    open_fixture(&set);
     fem_frame frame = test_still_frame(&set.playback, &set.pool);
     frame.poses[0] = (fem_pose){fem_rotation_from_vector(fem_vec(0, 0, FEM_PI / 2)),
                                 fem_vec(5000, 0, 0), fem_vec(0, 0, 7), fem_vec(0, 0, 2)};
@@ -47,15 +47,15 @@ static void test_a_node_follows_its_pose(void **state)
     EXPECT_NEAR_VEC(set.bar->positions[1], fem_vec(5000, 1.5, 0), 1e-11);
     EXPECT_NEAR_VEC(fem_node_velocity(set.bar, 1), fem_vec(-3, 1, 7), 1e-11);
     EXPECT_NEAR_VEC(fem_material_point(set.bar, 0, fem_vec(0, 1, 1)), fem_vec(4999, 0, 1), 1e-11);
-    close_stage(&set);
+    close_fixture(&set);
 }
 
 static void test_a_split_shares_out_the_mass(void **state)
 {
     (void)state;
     fem_error err;
-    stage set;
-    open_stage(&set);
+    fixture set;
+    open_fixture(&set);
     fem_frame old = test_still_frame(&set.playback, &set.pool);
     fem_split split = test_split_at(&set.playback, 1, &set.pool);
     EXPECT_OK(test_apply(&set.playback, &fem_split_layout, &split, &err));
@@ -68,15 +68,15 @@ static void test_a_split_shares_out_the_mass(void **state)
     EXPECT_NEAR(masses[1], 1000, 1e-9);
     EXPECT_FAILURE(test_apply(&set.playback, &fem_frame_layout, &old, &err), FEM_BAD_INPUT,
                    "does not fit");
-    close_stage(&set);
+    close_fixture(&set);
 }
 
 static void test_a_bad_split_changes_nothing(void **state)
 {
     (void)state;
     fem_error err;
-    stage set;
-    open_stage(&set);
+    fixture set;
+    open_fixture(&set);
     fem_split split = test_split_at(&set.playback, 1, &set.pool);
     uint32_t *last = split.rewired[split.rewired_count - 1];
     uint32_t *const targets[] = {&split.body, &split.parents[0], &last[0],
@@ -89,7 +89,7 @@ static void test_a_bad_split_changes_nothing(void **state)
         EXPECT(set.bar->topology.mesh.node_count == 12 && set.bar->present);
         *targets[i] = kept;
     }
-    close_stage(&set);
+    close_fixture(&set);
 }
 
 static size_t frames_within(char *bytes, size_t size, fem_status expected)
@@ -116,8 +116,8 @@ static void test_a_recording_cut_or_damaged_at_any_byte_keeps_its_earlier_frames
     (void)state;
     enum { FRAMES = 3 };
     fem_error err;
-    stage set;
-    open_stage(&set);
+    fixture set;
+    open_fixture(&set);
     char *bytes = NULL;
     size_t size = 0, ends[FRAMES];
     fem_frame_writer frames = {0};
@@ -152,7 +152,7 @@ static void test_a_recording_cut_or_damaged_at_any_byte_keeps_its_earlier_frames
     EXPECT(frames_within(bytes, size - (ends[1] - ends[0]), FEM_BAD_INPUT) == 1);
     fem_frame_writer_free(&frames);
     free(bytes);
-    close_stage(&set);
+    close_fixture(&set);
 }
 
 int main(void)

@@ -1,16 +1,8 @@
-#include "base/random.h"
 #include "base/rotation.h"
+#include "common/random.h"
 #include "common/testing.h"
 
 enum { TRIALS = 500 };
-
-static fem_vec3 random_vector(fem_random *random, double reach)
-{
-    fem_vec3 vector;
-    for (int i = 0; i < 3; i++)
-        vector.at[i] = fem_random_between(random, -reach, reach);
-    return vector;
-}
 
 static double difference(fem_mat3 a, fem_mat3 b)
 {
@@ -42,7 +34,7 @@ static void test_quaternions_give_back_their_rotation(void **state)
     (void)state;
     fem_random random = {3};
     for (int trial = 0; trial < TRIALS; trial++) {
-        fem_vec3 turn = random_vector(&random, 4);
+        fem_vec3 turn = test_random_vector(&random, 4);
         fem_mat3 rotation =
             fem_rotation_from_vector(trial % 2 ? turn : fem_scale(fem_unit(turn), FEM_PI));
         double q[4];
@@ -57,9 +49,9 @@ static void test_eigenvectors_rebuild_the_matrix(void **state)
     (void)state;
     fem_random random = {4};
     for (int trial = 0; trial < TRIALS; trial++) {
-        fem_vec3 wanted = random_vector(&random, 5);
+        fem_vec3 wanted = test_random_vector(&random, 5);
         wanted.y = trial % 3 ? wanted.y : wanted.x;
-        fem_mat3 axes, m = fem_mat_rotate(fem_rotation_from_vector(random_vector(&random, 3)),
+        fem_mat3 axes, m = fem_mat_rotate(fem_rotation_from_vector(test_random_vector(&random, 3)),
                                           diagonal(wanted));
         fem_vec3 values = fem_mat_eigen(m, &axes);
         EXPECT(values.x >= values.y && values.y >= values.z);
@@ -74,12 +66,12 @@ static void test_the_nearest_rotation_survives_flat_and_mirrored_matrices(void *
     const double least[] = {0.7, 0, -0.3};
     fem_random random = {5};
     for (int trial = 0; trial < TRIALS; trial++) {
-        fem_mat3 rotation = fem_rotation_from_vector(random_vector(&random, 3));
-        fem_mat3 stretch = fem_mat_rotate(fem_rotation_from_vector(random_vector(&random, 3)),
+        fem_mat3 rotation = fem_rotation_from_vector(test_random_vector(&random, 3));
+        fem_mat3 stretch = fem_mat_rotate(fem_rotation_from_vector(test_random_vector(&random, 3)),
                                           diagonal(fem_vec(2, 1, least[trial % 3])));
         EXPECT_NEAR(difference(fem_rotation_nearest(fem_mat_mul(rotation, stretch)), rotation), 0,
                     1e-12);
-        fem_vec3 line = random_vector(&random, 1);
+        fem_vec3 line = test_random_vector(&random, 1);
         expect_rotation(fem_rotation_nearest(fem_mat_outer(line, rotation.row[0])));
     }
     expect_rotation(fem_rotation_nearest(fem_mat_diagonal(0)));

@@ -16,11 +16,11 @@ typedef struct {
     fem_playback playback;
     fem_render_mesh render_mesh;
     fem_pool pool;
-} stage;
+} fixture;
 
-static void open_stage(stage *s, bool thick, bool tears)
+static void open_fixture(fixture *s, bool thick, bool tears)
 {
-    *s = (stage){0};
+    *s = (fixture){0};
     fem_mesh mesh = test_sheet_mesh(CELLS, THICKNESS, &s->pool);
     mesh.inner = thick ? FEM_TAKE(&s->pool, fem_vec3, mesh.node_count) : NULL;
     for (size_t n = 0; thick && n < mesh.node_count; n++)
@@ -38,7 +38,7 @@ static void open_stage(stage *s, bool thick, bool tears)
     EXPECT_OK(fem_render_mesh_start(&s->render_mesh, s->playback.states, &err));
 }
 
-static void close_stage(stage *s)
+static void close_fixture(fixture *s)
 {
     fem_render_mesh_free(&s->render_mesh);
     fem_playback_free(&s->playback);
@@ -46,7 +46,7 @@ static void close_stage(stage *s)
     fem_pool_free(&s->pool);
 }
 
-static void show(stage *s, const fem_frame *frame)
+static void show(fixture *s, const fem_frame *frame)
 {
     EXPECT_OK(test_apply(&s->playback, &fem_frame_layout, frame, &err));
     fem_render_mesh_pose(&s->render_mesh, s->playback.states);
@@ -73,8 +73,8 @@ static void test_a_skin_rotates_with_its_nodes(void **state)
 {
     (void)state;
     for (int thick = 0; thick < 2; thick++) {
-        stage s;
-        open_stage(&s, thick, false);
+        fixture s;
+        open_fixture(&s, thick, false);
         const fem_mesh *mesh = &s.playback.states->topology.mesh;
         EXPECT(thick || s.render_mesh.surface.vertex_count == mesh->node_count);
         fem_mat3 turn = fem_rotation_from_vector(fem_vec(2, -1, 0.5));
@@ -90,15 +90,15 @@ static void test_a_skin_rotates_with_its_nodes(void **state)
             EXPECT_NEAR_VEC(fem_from_floats(s.render_mesh.normals[v]),
                             fem_mat_apply(turn, fem_from_floats(rest->normals[v])), 1e-5);
         }
-        close_stage(&s);
+        close_fixture(&s);
     }
 }
 
 static void test_an_inner_wall_follows_its_own_nodes(void **state)
 {
     (void)state;
-    stage s;
-    open_stage(&s, true, false);
+    fixture s;
+    open_fixture(&s, true, false);
     EXPECT_NEAR(shown_volume(&s.render_mesh), THICKNESS, 1e-9);
     fem_frame frame = test_still_frame(&s.playback, &s.pool);
     frame.extra_kinds = &(uint32_t){FEM_EXTRA_INNER};
@@ -108,11 +108,11 @@ static void test_an_inner_wall_follows_its_own_nodes(void **state)
         frame.extras[n][1] = -0.25F;
     show(&s, &frame);
     EXPECT_NEAR(shown_volume(&s.render_mesh), THICKNESS + 0.25, 1e-9);
-    close_stage(&s);
+    close_fixture(&s);
 }
 
 /* Parts the faces past the middle, and moves them away. */
-static void tear_in_two(stage *s)
+static void tear_in_two(fixture *s)
 {
     const fem_mesh *mesh = &s->playback.states->topology.mesh;
     size_t count = mesh->node_count;
@@ -147,8 +147,8 @@ static void test_broken_edges_close_the_pieces_whenever_the_skin_is_bound(void *
 {
     (void)state;
     for (int thick = 0; thick < 2; thick++) {
-        stage s;
-        open_stage(&s, thick, true);
+        fixture s;
+        open_fixture(&s, thick, true);
         EXPECT(broken_edges_shown(&s.render_mesh) == 0);
         EXPECT_NEAR(shown_volume(&s.render_mesh), THICKNESS, 1e-9);
         tear_in_two(&s);
@@ -167,7 +167,7 @@ static void test_broken_edges_close_the_pieces_whenever_the_skin_is_bound(void *
             fem_body_put(body, &fem_skin_chunk, &skin);
             EXPECT_OK(fem_render_mesh_start(&s.render_mesh, s.playback.states, &err));
         }
-        close_stage(&s);
+        close_fixture(&s);
     }
 }
 

@@ -64,15 +64,15 @@ static fixture make(size_t node_count, uint32_t side, size_t width, double kept,
     return fix;
 }
 
-static float *solve(fixture *fix, bool portable, const fem_threads *team)
+static float *solve(fixture *fix, bool portable, const fem_threads *threads)
 {
     float *vector = FEM_TAKE(&fix->pool, float, fix->size);
     for (size_t i = 0; i < fix->size; i++)
         vector[i] = (float)fix->product[i];
     (portable ? fem_cholesky_factor_portable : FEM_DISPATCH(fem_cholesky_factor))(&fix->matrix,
-                                                                                  team);
+                                                                                  threads);
     (portable ? fem_cholesky_solve_portable : FEM_DISPATCH(fem_cholesky_solve))(&fix->matrix,
-                                                                                vector, team);
+                                                                                vector, threads);
     return vector;
 }
 
@@ -94,14 +94,14 @@ static void test_threads_do_not_change_the_answer(void **state)
 {
     (void)state;
     fixture fix = make(1600, 40, 6, 1, true);
-    const fem_threads *team = fem_thread_pool_start(3);
-    const float *alone = solve(&fix, false, NULL), *shared = solve(&fix, false, team);
+    const fem_threads *threads = fem_thread_pool_start(3);
+    const float *alone = solve(&fix, false, NULL), *shared = solve(&fix, false, threads);
     EXPECT(fix.matrix.level_count > 1);
     for (size_t i = 0; i < fix.size; i++) {
         EXPECT_NEAR(alone[i], fix.solution[i], 1e-5);
         EXPECT(alone[i] == shared[i]);
     }
-    fem_thread_pool_stop(team);
+    fem_thread_pool_stop(threads);
     fem_pool_free(&fix.pool);
 }
 
@@ -125,7 +125,7 @@ static void choose(fixture *fix, double bound)
 static void test_half_precision_is_close_and_falls_back_to_full(void **state)
 {
     (void)state;
-    const fem_threads *team = fem_thread_pool_start(3);
+    const fem_threads *threads = fem_thread_pool_start(3);
     for (size_t trial = 0; trial < 40; trial++) {
         const double kept[] = {1, 0.5, 0.1, 0};
         fixture fix = make(trial ? trial * trial / 4 + trial : 900, 2 + (uint32_t)(trial + 28) % 31,
@@ -133,7 +133,7 @@ static void test_half_precision_is_close_and_falls_back_to_full(void **state)
         choose(&fix, 1);
         EXPECT(fix.matrix.half_precision);
         const float *alone = solve(&fix, trial % 3 == 1, NULL),
-                    *shared = solve(&fix, trial % 3 == 1, team);
+                    *shared = solve(&fix, trial % 3 == 1, threads);
         choose(&fix, 1e-7);
         EXPECT(!fix.matrix.half_precision);
         const float *exact = solve(&fix, false, NULL);
@@ -144,7 +144,7 @@ static void test_half_precision_is_close_and_falls_back_to_full(void **state)
         }
         fem_pool_free(&fix.pool);
     }
-    fem_thread_pool_stop(team);
+    fem_thread_pool_stop(threads);
 }
 
 int main(void)

@@ -28,9 +28,37 @@ info() {
     feminfo "${@:2}" | awk -v key="$1" '$1 == key { print $2 }'
 }
 
+# of_body KEY [FILE]: one value that feminfo gives for the first body.
+of_body() {
+    feminfo --json "${@:2}" | jq -r ".body_list[0].$1"
+}
+
+# statistic KEY [FILE]: one value of what femstep --stats wrote to that file, or to `stats`.
+statistic() {
+    awk -v key="$1" '$1 == key { print $2 }' "${2:-stats}"
+}
+
+# glb_json FILE: the JSON chunk of a GLB.
+glb_json() {
+    head -c $((20 + $(od -An -tu4 -j12 -N4 "$1"))) "$1" | tail -c +21
+}
+
 # last COLUMN [OPTION...]: one column of femprobe at the last frame of the recording on stdin.
 last() {
     femprobe --columns "$@" | tail -n 1
+}
+
+# first COLUMN [OPTION...]: the same at the first frame.
+first() {
+    femprobe --columns "$@" | sed -n 2p
+}
+
+# most COLUMN [OPTION...] and least: the same over all frames.
+most() {
+    femprobe --columns "$@" | awk 'NR == 2 || NR > 2 && $1 > most { most = $1 } END { print most }'
+}
+least() {
+    femprobe --columns "$@" | awk 'NR == 2 || NR > 2 && $1 < low { low = $1 } END { print low }'
 }
 
 # block NX NY NZ CELL [OPTION...]: the stream of a block of cubes, five tets each, whose lowest
@@ -61,6 +89,29 @@ box_obj() {
     printf 'v %s %s %s\n' "$1" "$2" "$3" "$4" "$2" "$3" "$1" "$5" "$3" "$4" "$5" "$3" \
         "$1" "$2" "$6" "$4" "$2" "$6" "$1" "$5" "$6" "$4" "$5" "$6"
     printf 'f %s\n' '1 3 4 2' '5 6 8 7' '1 2 6 5' '3 7 8 4' '1 5 7 3' '2 4 8 6'
+}
+
+# boxes_obj X0,Y0,Z0,X1,Y1,Z1...: several boxes in one OBJ file.
+boxes_obj() {
+    local box corners
+    for box; do
+        IFS=, read -ra corners <<<"$box"
+        box_obj "${corners[@]}" | awk '$1 == "f" { for (i = 2; i <= NF; i++) $i -= 9 } 1'
+    done
+}
+
+# await COMMAND...: until it succeeds. The limit only turns a hang into a failure.
+await() {
+    local limit=$((SECONDS + 90))
+    until "$@"; do
+        ((SECONDS < limit)) || { echo "never true: $*" >&2 && return 1; }
+        sleep 0.05
+    done
+}
+
+# ffmpeg is installed only with the viewer.
+needs_ffmpeg() {
+    command -v ffmpeg >/dev/null || skip 'there is no ffmpeg'
 }
 
 # refuses STATUS WORDS COMMAND...: the command ends with that status and says the words.

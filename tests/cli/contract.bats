@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # What every program promises, checked on each one that was built.
 # shellcheck disable=SC2317 # `each` calls the checks
 load common
@@ -207,11 +206,7 @@ on_terminal() {
     mkdir folder
     exec 4<>input
     femplace -o folder/out.fem <input 3>&- &
-    for _ in {1..200}; do
-        [ -z "$(ls folder)" ] || break
-        sleep 0.05
-    done
-    [ -n "$(ls folder)" ]
+    await compgen -G 'folder/*'
     kill -TERM $!
     wait $! || [ $? = 143 ]
     [ -z "$(ls -A folder)" ]

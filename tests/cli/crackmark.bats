@@ -1,5 +1,4 @@
-#!/usr/bin/env bats
-# The cells, faces and hull themselves are checked in tests/unit/crackmark.
+# The cells, faces and collision mesh themselves are checked in tests/unit/crackmark.
 load common
 
 setup_file() {
@@ -129,10 +128,7 @@ mark() {
 }
 
 @test "a body of more parts than cells still cracks" {
-    for x in 0 2 4; do
-        box_obj $x 0 0 $((x + 1)) 1 1 |
-            awk -v by=$((4 * x)) '$1 == "f" { for (i = 2; i <= NF; i++) $i += by } 1'
-    done >three.obj
+    boxes_obj 0,0,0,1,1,1 2,0,0,3,1,1 4,0,0,5,1,1 >three.obj
     mesh2tet --res 20 three.obj | femassemble | crackmark --voronoi 3 --at 0 | femstep --frames 1 >run.fem
     holds "$(info pieces run.fem) > 3"
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # Absurd sizes, long runs, full disks, odd file names and other locales. Signals are in
 # femstep-resume.bats, and what every program shares is in contract.bats.
 load common
@@ -85,17 +84,14 @@ cut_off_as_whole() {
     cut_off_as_whole
 }
 
-@test "so does SIGKILL" {
+@test "SIGKILL leaves every whole frame, a checkpoint and the earlier output" {
     echo earlier >take.fem
     mkfifo commands
     exec 4<>commands
     femstep --floor 0 --no-sleep --control commands --checkpoint c --checkpoint-every 10 -o take.fem \
         "$BODY" 3>&- &
     echo 'step 13' >&4
-    for _ in {1..400}; do
-        [ ! -e c ] || break
-        sleep 0.05
-    done
+    await test -e c
     kill -KILL $!
     wait $! || true
     cut_off_as_whole

@@ -1,10 +1,4 @@
-#!/usr/bin/env bats
 load common
-
-# field NAME: of the first body of the stream on stdin.
-field() {
-    feminfo --json | jq -r ".body_list[0].$1"
-}
 
 @test "the example in the man page runs" {
     examples femassemble
@@ -22,9 +16,9 @@ field() {
 
 @test "the model is neo-Hookean unless another is named" {
     block 1 1 1 1 >cube.fem
-    [ "$(femassemble cube.fem | field model)" = neohookean ]
+    [ "$(femassemble cube.fem | of_body model)" = neohookean ]
     for model in linear corotated stvk; do
-        [ "$(femassemble --model $model cube.fem | field model)" = $model ]
+        [ "$(femassemble --model $model cube.fem | of_body model)" = $model ]
     done
     refuses 2 neohookean femassemble --model hooke cube.fem
 }
@@ -41,19 +35,19 @@ field() {
 
 @test "frequency goes with the speed of sound, and damping is tuned to it" {
     block 6 2 2 0.1 >bar.fem
-    slow=$(femassemble --order 2 --young 1e6 bar.fem | field frequency)
+    slow=$(femassemble --order 2 --young 1e6 bar.fem | of_body frequency)
     femassemble --order 2 --young 4e8 --density 4000 --damping 0.25 bar.fem >body.fem
-    within "$(field frequency <body.fem)" "10 * $slow" 1e-3%
-    within "$(field mass_damping <body.fem)" "0.25 * 62.83185307 * $slow" 1e-3%
-    within "$(field stiffness_damping <body.fem)" "0.25 / 62.83185307 / $slow" 1e-3%
-    [ "$(femassemble --material jelly --damping 0 bar.fem | field mass_damping)" = 0 ]
-    [ "$(femassemble --rayleigh 2,0.125 bar.fem | field stiffness_damping)" = 0.125 ]
+    within "$(of_body frequency <body.fem)" "10 * $slow" 1e-3%
+    within "$(of_body mass_damping <body.fem)" "0.25 * 62.83185307 * $slow" 1e-3%
+    within "$(of_body stiffness_damping <body.fem)" "0.25 / 62.83185307 / $slow" 1e-3%
+    [ "$(femassemble --material jelly --damping 0 bar.fem | of_body mass_damping)" = 0 ]
+    [ "$(femassemble --rayleigh 2,0.125 bar.fem | of_body stiffness_damping)" = 0.125 ]
 }
 
 # Lamb's torsional mode, w = 2.501 sqrt(mu / rho) / R, is the slowest of an elastic sphere.
 @test "a sphere of partly filled voxels rings as in theory" {
     meshgen sphere --radius 0.5 | mesh2tet --res 16 | femassemble --young 2.6e6 >ball.fem
-    within "$(field frequency <ball.fem)" "2.501 * sqrt(1000) / 0.5 / 6.283185" 1%
+    within "$(of_body frequency <ball.fem)" "2.501 * sqrt(1000) / 0.5 / 6.283185" 1%
 }
 
 @test "an impossible material is refused by name" {

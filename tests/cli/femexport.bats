@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # The numbers inside GLB, PC2 and MDD are tested in tests/unit/femexport, and the importers of other
 # programs in tests/interop.
 load common
@@ -22,11 +21,6 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     cp "$BATS_FILE_TMPDIR"/{whole,run}.fem .
     mkdir out
-}
-
-# The JSON of a GLB.
-json() {
-    head -c $((20 + $(od -An -tu4 -j12 -N4 "$1"))) "$1" | tail -c +21
 }
 
 # groups FILE: for each group of an OBJ, its name, how many edges lack a partner, and its volume.
@@ -124,7 +118,7 @@ debris() {
 @test "rigid debris is a named node for each piece, in GLB, USD and VAT" {
     debris >debris.fem
     femexport debris.fem -o a.glb
-    json a.glb | jq -e '(has("skins") | not) and .nodes[0].name == "crate" and
+    glb_json a.glb | jq -e '(has("skins") | not) and .nodes[0].name == "crate" and
         [.nodes[.nodes[0].children[]] | select(has("mesh")) | .name] == [range(12) | "crate_piece\(.)"] + ["crate_unbroken"]'
     femexport debris.fem -o a.usda
     [ "$(grep -c '^def Mesh "crate_piece[0-9]*"' a.usda)" = 12 ]
@@ -145,7 +139,7 @@ debris() {
         femstep --frames 5 three.fem >falling.fem
         for take in three falling; do
             femexport $take.fem -o a.glb
-            json a.glb | jq -e '(.meshes | length) == 1 and (.images | length) == 1 and [.nodes[].mesh] == [0, 0, 0]'
+            glb_json a.glb | jq -e '(.meshes | length) == 1 and (.images | length) == 1 and [.nodes[].mesh] == [0, 0, 0]'
             femexport $take.fem -o a.usda
             [ "$(grep -c 'point3f\[\] points' a.usda)" = 1 ]
             [ "$(grep -c 'references = </scene/crate>' a.usda)" = 2 ]
@@ -156,7 +150,7 @@ debris() {
 @test "--fps and --speed set the times and the number of frames" {
     timing() {
         femexport run.fem "$@" -o a.glb
-        json a.glb | jq -r '.accessors[.animations[0].samplers[0].input] | "\(.count) \(.max[0] * 120 | round)"'
+        glb_json a.glb | jq -r '.accessors[.animations[0].samplers[0].input] | "\(.count) \(.max[0] * 120 | round)"'
     }
     [ "$(timing --fps 24)" = "5 20" ]
     [ "$(timing --speed 0.25)" = "41 80" ]
@@ -229,29 +223,29 @@ debris() {
 
 @test "a GLB has the mode that is asked for, the texture, and the ball as a node" {
     femexport run.fem --mode bones -o bones.glb
-    json bones.glb | jq -e '[.skins[].name] == ["crate", "crate_unbroken"] and (.skins[0].joints | length) >= 2
+    glb_json bones.glb | jq -e '[.skins[].name] == ["crate", "crate_unbroken"] and (.skins[0].joints | length) >= 2
         and (.images | length) == 1 and .materials[0].name == "painted"
         and (.nodes[] | select(.name == "ball") | has("skin") | not)
         and .accessors[.animations[0].samplers[0].input].count == 11'
     femexport run.fem --mode morph --tolerance 1e-5 -o morph.glb 2>report
-    json morph.glb | jq -e '(has("skins") | not) and (.meshes[0].primitives[0].targets[0] | has("NORMAL"))'
+    glb_json morph.glb | jq -e '(has("skins") | not) and (.meshes[0].primitives[0].targets[0] | has("NORMAL"))'
     holds "$(awk 'END { print $(NF - 1) }' report) < 1.2e-5"
     femexport run.fem --mode bones --bones 2 --tolerance 1e-7 -o few.glb 2>report
     grep -q 'crate: 2 bones, which miss the tolerance' report
     femexport whole.fem >still.glb
-    json still.glb | jq -e 'has("animations") or has("skins") | not'
+    glb_json still.glb | jq -e 'has("animations") or has("skins") | not'
 }
 
 @test "--every keeps the speed" {
     femexport run.fem --every 5 -o a.glb
-    within "$(json a.glb | jq '.accessors[.animations[0].samplers[0].input].max[0]')" "10 / 60" 1e-7
+    within "$(glb_json a.glb | jq '.accessors[.animations[0].samplers[0].input].max[0]')" "10 / 60" 1e-7
     femexport run.fem --every 5 -o a.usda
     grep -q 'timeCodesPerSecond = 12$' a.usda
 }
 
 @test "--all-faces keeps the cracks that are still shut, unless they are trimmed" {
     primitives() {
-        femexport run.fem "$@" -o a.glb && json a.glb | jq '.meshes[0].primitives | length'
+        femexport run.fem "$@" -o a.glb && glb_json a.glb | jq '.meshes[0].primitives | length'
     }
     [ "$(primitives --frames 0,2)" = 1 ]
     [ "$(primitives --frames 0,2 --all-faces)" = 2 ]
@@ -295,7 +289,7 @@ debris() {
     femplace --name $'1 "a\\b" <&> #\xc3\xa9' whole.fem >one.fem
     cat one.fem one.fem >two.fem
     femexport two.fem -o a.glb
-    [ "$(json a.glb | jq -r '.nodes[1].name')" = $'1 "a\\b" <&> #\xc3\xa9_2' ]
+    [ "$(glb_json a.glb | jq -r '.nodes[1].name')" = $'1 "a\\b" <&> #\xc3\xa9_2' ]
     femexport two.fem -o a.obj
     grep -Fxq $'o 1_"a_b"_<&>__\xc3\xa9_2' a.obj
     femexport two.fem -o a.usda
@@ -364,7 +358,7 @@ debris() {
     cp 'my model.glb' before
     RES=4 FRAMES=20 "$ROOT/pipelines/bake.sh" 'my model.glb'
     cmp 'my model.glb' before
-    json 'my model-baked.glb' | jq -e '(.animations | length) == 1 and (.images | length) == 1'
+    glb_json 'my model-baked.glb' | jq -e '(.animations | length) == 1 and (.images | length) == 1'
     refuses 1 absent.obj "$ROOT/pipelines/bake.sh" absent.obj out/a.glb
     refuses 1 putty env MATERIAL=putty "$ROOT/pipelines/bake.sh" 'my model.glb' out/a.glb
     refuses 2 usage "$ROOT/pipelines/bake.sh"

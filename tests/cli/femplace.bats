@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 load common
 
 @test "the example in the man page runs" {
@@ -26,7 +25,7 @@ load common
 @test "velocity and spin reach the first frame" {
     mesh2rigid --sphere 1 --density 1 | femplace --velocity 1,0,0 --spin 0,0,2 |
         femplace --velocity 0.5,3,0 | femstep --frames 1 --gravity 0,0,0 >run.fem
-    read -r vx vy lz mass < <(femprobe --columns vx,vy,lz,mass run.fem | sed -n 2p)
+    read -r vx vy lz mass < <(first vx,vy,lz,mass run.fem)
     within "$vx" 1.5 1e-9
     within "$vy" 3 1e-9
     within "$lz" "0.4 * $mass * 2" 1e-5%

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 load common
 
 # A steel cube of 1 m, far from the origin, falling for a tenth of a second.
@@ -58,7 +57,7 @@ falling() {
 @test "a hanging bar stores half the work of its weight, which its pins carry" {
     block 1 8 1 0.125 | femassemble --model linear --young 1e8 --poisson 0 |
         femplace --pin box:0,1,0,1,1,1 | femstep --static >run.fem
-    before=$(femprobe --columns potential run.fem | sed -n 2p)
+    before=$(first potential run.fem)
     work="($before - $(last potential <run.fem))"
     within "$(last elastic <run.fem)" "$work / 2" 0.2%
     within "$(last uy --region box:0,0,0,1,0,1 <run.fem)" "-9810 / 2e8" 1%

@@ -15,14 +15,6 @@ has_frames() {
     [ "$(femprobe --columns time "$2" 2>/dev/null | grep -vc '^#')" = "$1" ]
 }
 
-await() {
-    for _ in {1..200}; do
-        ! "$@" || return 0
-        sleep 0.05
-    done
-    return 1
-}
-
 @test "it steps only when told, and past the usual number of frames" {
     mesh2rigid --sphere 0.1 >ball.fem
     steer ball.fem </dev/null >none.fem

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 load common
 
 body() {
@@ -98,8 +97,7 @@ body() {
 }
 
 @test "an absurd load ends in a report, and the whole frames are kept" {
-    body --young 1e4 | femplace --pin box:-1,-1,-1,0,1,1 --force 1e30,0,0@near:1,1,1 >scene.fem ||
-        body --young 1e4 | femplace --pin box:-1,-1,-1,0,1,1 --force 1e15,0,0@near:1,1,1 >scene.fem
+    body --young 1e4 | femplace --pin box:-1,-1,-1,0,1,1 --force 1e15,0,0@near:1,1,1 >scene.fem
     refuses 4 "no solution for body" femstep scene.fem -o take.fem
     [ ! -e take.fem ]
     refuses 1 "no solution" femprobe take.fem.part

@@ -47,7 +47,7 @@ run_on() {
     [ "$body" = 0 ]
     holds "($x) ^ 2 + ($y) ^ 2 < 0.03 ^ 2"
     within "$z" 0.1 0.02
-    holds "$(femprobe --columns y take.fem | tail -n +2 | sort -g | tail -n 1) > 0.03"
+    holds "$(most y take.fem) > 0.03"
     for take in take take-2; do
         femstep --floor -0.1 --control "$take.txt" <"$BAR" | cmp - "$take.fem"
     done

@@ -252,8 +252,6 @@ png_size() {
 }
 
 @test "the man page's example runs" {
-    ln -s "$ROOT/viewer" femview
-    mkdir tools && mv femview tools
-    ROOT=$PWD examples femview
+    examples femview "$ROOT/viewer/femview.1.scd"
     [ "$(png_size beam.png)" = 640x360 ]
 }

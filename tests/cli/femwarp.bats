@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 load common
 
 # points [OPTION...]: the vertices of the stream on stdin.

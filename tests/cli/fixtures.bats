@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # Streams of every format version must read as they did when they were written.
 load common
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # The pages in formats/ keep up with the code. tests/unit/feminfo checks the fields' types.
 load common
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # The corpus of each fuzz target holds its seeds, and the inputs that once broke it.
 load common
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # Named sets of Gmsh, Abaqus and Medit files, as regions.
 load common
 

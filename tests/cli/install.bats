@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # What `make install` puts on a system. tests/install/run tries whole systems.
 load common
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # fempipe_sim.h and the Python module, as they are installed.
 load common
 

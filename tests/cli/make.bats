@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # The test runner and the set-up script.
 load common
 

@@ -1,30 +1,24 @@
-#!/usr/bin/env bats
 # Render materials from a model to an export. tests/interop/materials.bats compares pictures.
 load common
 
-# The JSON of a GLB.
-json() {
-    head -c $((20 + $(od -An -tu4 -j12 -N4 "$1"))) "$1" | tail -c +21
-}
-
 # expect GLB FILTER: the jq filter is true of it. `near` allows for single precision.
 expect() {
-    json "$1" | jq -e "def near(\$x): (. - \$x | fabs) < 1e-3; $2" >/dev/null && return
-    json "$1" | jq -c '.materials, .textures, .samplers, .nodes, [.meshes[].primitives[].attributes]' >&2
+    glb_json "$1" | jq -e "def near(\$x): (. - \$x | fabs) < 1e-3; $2" >/dev/null && return
+    glb_json "$1" | jq -c '.materials, .textures, .samplers, .nodes, [.meshes[].primitives[].attributes]' >&2
     return 1
 }
 
 # view GLB N: the bytes of a buffer view.
 view() {
     local start size
-    read -r start size < <(json "$1" | jq -r ".bufferViews[$2] | \"\(.byteOffset) \(.byteLength)\"")
+    read -r start size < <(glb_json "$1" | jq -r ".bufferViews[$2] | \"\(.byteOffset) \(.byteLength)\"")
     head -c $((28 + $(od -An -tu4 -j12 -N4 "$1") + start + size)) "$1" | tail -c "$size"
 }
 
 # attribute GLB NAME WIDTH [MATERIAL]: the rows of a vertex attribute of that material's primitives.
 attribute() {
     local number
-    for number in $(json "$1" | jq --arg name "$2" --arg material "${4:-paint}" '. as $g | .meshes[].primitives[] |
+    for number in $(glb_json "$1" | jq --arg name "$2" --arg material "${4:-paint}" '. as $g | .meshes[].primitives[] |
         select($g.materials[.material].name == $material) | $g.accessors[.attributes[$name]].bufferView'); do
         view "$1" "$number" | od -An -v -tf4 -w$((4 * $3))
     done
@@ -43,7 +37,6 @@ picture() {
 
 # pixels PNG: each as RRGGBBAA.
 pixels() {
-    command -v ffmpeg >/dev/null || skip "needs ffmpeg"
     ffmpeg -v error -i "$1" -f rawvideo -pix_fmt rgba - | od -An -v -tx1 -w4 | tr -d ' ' | xargs
 }
 
@@ -112,9 +105,9 @@ setup() {
 }
 
 expect_material_of_tet() {
-    diff <(jq -S "$RESOLVED" tet.gltf) <(json "$1" | jq -S "$RESOLVED")
-    view "$1" "$(json "$1" | jq '.images[0].bufferView')" | cmp - a.png
-    view "$1" "$(json "$1" | jq '.images[1].bufferView')" | cmp - b.png
+    diff <(jq -S "$RESOLVED" tet.gltf) <(glb_json "$1" | jq -S "$RESOLVED")
+    view "$1" "$(glb_json "$1" | jq '.images[0].bufferView')" | cmp - a.png
+    view "$1" "$(glb_json "$1" | jq '.images[1].bufferView')" | cmp - b.png
 }
 
 @test "a glTF material comes out as it went in, with its samplers and extensions" {
@@ -171,6 +164,7 @@ expect_material_of_tet() {
 }
 
 @test "specular-glossiness is kept, and converted for renderers without it" {
+    needs_ffmpeg
     gltf '{extensions: {KHR_materials_pbrSpecularGlossiness: {diffuseFactor: [0, 0, 0, 1],
         specularFactor: [1, 0.75, 0.25], glossinessFactor: 0.75}}}'
     mesh2rigid tet.gltf | femexport -o gold.glb
@@ -204,6 +198,7 @@ expect_material_of_tet() {
 }
 
 @test "an MTL gets factors multiplied in and channels split, and a note of what it lacks" {
+    needs_ffmpeg
     gltf "$FULL" '.materials[0].pbrMetallicRoughness.baseColorFactor = [0.2158605, 1, 1, 1]'
     mesh2rigid tet.gltf | femexport -o out.obj 2>err
     grep -q 'OBJ cannot hold.*KHR_materials_sheen.*occlusion maps' err
@@ -231,6 +226,7 @@ expect_material_of_tet() {
 }
 
 @test "the maps and terms of an MTL become glTF's" {
+    needs_ffmpeg
     picture grey 404040ff c0c0c0ff
     picture holes 000000ff ffffffff
     picture flat 8080ffff
@@ -244,13 +240,14 @@ expect_material_of_tet() {
         (.extensions | .KHR_materials_emissive_strength.emissiveStrength == 4 and .KHR_materials_ior.ior == 1.25 and
             .KHR_materials_transmission.transmissionFactor == 1 and .KHR_materials_clearcoat.clearcoatFactor == 0.5 and
             .KHR_materials_specular.specularColorFactor == [0.5, 0.5, 0.5]))'
-    for image in 0 1 2; do view out.glb "$(json out.glb | jq ".images[$image].bufferView")" >$image.png; done
+    for image in 0 1 2; do view out.glb "$(glb_json out.glb | jq ".images[$image].bufferView")" >$image.png; done
     cmp 2.png flat.png
     [ "$(pixels 0.png)" = '1040c000 2080ffff' ]
     [ "$(pixels 1.png)" = '00ff40ff 00ffc0ff' ]
 }
 
 @test "a height map becomes a normal map that leans downhill" {
+    needs_ffmpeg
     picture ramp 000000ff 808080ff ffffffff 808080ff
     obj 'bump ramp.png' | mesh2rigid | femexport -o out.obj
     [ "$(pixels "$(mapped out.mtl norm)")" = '8080ffff 7d80ffff 8080ffff 8280ffff' ]
@@ -403,7 +400,7 @@ areas() {
 @test "a PLY keeps its textures, each on its own faces" {
     obj 'map_Kd b.png' | mesh2rigid | femexport -o 'old wall.ply'
     mesh2rigid 'old wall.ply' | femexport -o out.glb
-    view out.glb "$(json out.glb | jq '.images[0].bufferView')" | cmp - b.png
+    view out.glb "$(glb_json out.glb | jq '.images[0].bufferView')" | cmp - b.png
     printf '%s\n' ply 'format ascii 1.0' 'comment TextureFile '{a,b}.png 'element vertex 4' \
         'property float '{x,y,z,s,t} 'element face 2' 'property list uchar int vertex_indices' \
         'property int texnumber' end_header {'0 0','2 0','2 2','0 1'}' 0 0 0' '3 0 1 2 1' '3 0 2 3 0' >two.ply

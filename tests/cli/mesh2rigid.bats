@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 load common
 
 @test "the example in the man page runs" {
@@ -14,14 +13,13 @@ load common
 }
 
 @test "thin plates that cross weigh what they are" {
-    { box_obj 0 0 0.5 1 1 0.501 && box_obj 0.5 0 0 0.501 1 1 | awk '$1 == "f" { for (i = 2; i <= NF; i++) $i += 8 } 1'; } >cross.obj
+    boxes_obj 0,0,0.5,1,1,0.501 0.5,0,0,0.501,1,1 >cross.obj
     within "$(mesh2rigid cross.obj | info mass)" 1.999 0.1%
 }
 
 @test "a box as a mesh spins like the exact box" {
     spin() {
-        femplace --spin 1,2,3 | femstep --frames 1 --gravity 0,0,0 |
-            femprobe --columns lx,ly,lz | sed -n 2p
+        femplace --spin 1,2,3 | femstep --frames 1 --gravity 0,0,0 | first lx,ly,lz
     }
     read -r lx ly lz < <(box_obj 7 7 7 8 9 10 | mesh2rigid --density 2 | spin)
     within "($lx - 13) ^ 2 + ($ly - 20) ^ 2 + ($lz - 15) ^ 2" 0 1e-12

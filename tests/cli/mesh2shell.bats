@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 load common
 
 @test "the example in the man page runs" {

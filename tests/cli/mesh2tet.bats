@@ -1,14 +1,4 @@
-#!/usr/bin/env bats
 load common
-
-# boxes X0,Y0,Z0,X1,Y1,Z1...: several boxes in one OBJ file.
-boxes() {
-    local box corners
-    for box; do
-        IFS=, read -ra corners <<<"$box"
-        box_obj "${corners[@]}" | awk '$1 == "f" { for (i = 2; i <= NF; i++) $i -= 9 } 1'
-    done
-}
 
 # fake_tetgen SCRIPT: puts a tetgen that does only this first on the PATH.
 fake_tetgen() {
@@ -57,9 +47,9 @@ fake_tetgen() {
 }
 
 @test "overlaps are joined, cavities stay empty and close parts stay apart" {
-    boxes 0,0,0,1,1,1 0.5,0,0,1.5,1,1 >overlap.obj
-    boxes 0,0,0,1,1,1 0.2,0.2,0.2,0.7,0.7,0.7 >hollow.obj
-    boxes 0,0,0,1,1,1 1.001,0,0,1.5,1,1 >close.obj
+    boxes_obj 0,0,0,1,1,1 0.5,0,0,1.5,1,1 >overlap.obj
+    boxes_obj 0,0,0,1,1,1 0.2,0.2,0.2,0.7,0.7,0.7 >hollow.obj
+    boxes_obj 0,0,0,1,1,1 1.001,0,0,1.5,1,1 >close.obj
     for method in voxel tetgen; do
         for case in overlap:1.5:1:joined hollow:0.875:1:cavity close:1.499:2:separate; do
             IFS=: read -r name volume pieces word <<<"$case"

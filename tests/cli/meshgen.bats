@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 load common
 
 # Prints the triangles, unpaired edges, Euler number and volume of the OBJ on stdin.

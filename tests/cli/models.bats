@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # Reading models: what they may open, and their size and pose.
 load common
 
@@ -241,8 +240,7 @@ END
 }
 
 @test "thin plates that overlap fill no more than their bounds" {
-    { box_obj 0 0 0 1 0.001 1
-      box_obj 0.01 0 0.01 0.99 0.001 0.99 | awk '$1 == "f" { for (i = 2; i <= NF; i++) $i += 8 } 1'; } >plates.obj
+    boxes_obj 0,0,0,1,0.001,1 0.01,0,0.01,0.99,0.001,0.99 >plates.obj
     within "$(mesh2tet --res 4 plates.obj | info volume)" 0.001 0.1%
     within "$(mesh2rigid plates.obj | info volume)" 0.001 0.1%
 }

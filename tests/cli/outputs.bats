@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # What writing a file may and may not do to the files that are there, and what a killed run leaves.
 load common
 
@@ -15,15 +14,6 @@ setup() {
     cp "$BATS_FILE_TMPDIR"/{a.fem,r.fem,m.obj} .
 }
 
-# eventually COMMAND...: waits until it succeeds.
-eventually() {
-    for _ in {1..1200}; do
-        "$@" && return
-        sleep 0.05
-    done
-    return 1
-}
-
 # spares FILE WORDS COMMAND...: the command is refused with those words, and the file is unchanged.
 spares() {
     cp "$1" spared
@@ -37,7 +27,7 @@ start_recording() {
     exec 4<>commands
     femstep --control commands --checkpoint c --checkpoint-every 1 -o "$1" a.fem 3>&- 4>&- &
     echo step >&4
-    eventually test -e c
+    await test -e c
 }
 
 @test "the name of a descriptor writes to that descriptor" {
@@ -112,7 +102,7 @@ start_recording() {
     spares table.txt 'is an input' femplot table.txt -o table.txt
 }
 
-@test "nor an input that an option or another input names" {
+@test "output never replaces an input that an option or another input names" {
     printf '%s\n' '0 0.05 0' '0.1 0.05 0' '0.1 0.05 0.1' >points
     spares points 'is an input' crackmark --points points a.fem -o points
     echo step >steps
@@ -232,11 +222,11 @@ has_ended() {
     for target in TERM: KILL: KILL:-; do
         rm -f pid
         TMPDIR=scratch PATH=$PWD/bin:$PATH setsid mesh2tet --method tetgen --res 2 m.obj >out 3>&- &
-        eventually test -e pid
+        await test -e pid
         kill -"${target%:*}" -- "${target#*:}$!"
         wait $! || true
-        eventually has_ended "$(<pid)"
-        eventually rmdir scratch
+        await has_ended "$(<pid)"
+        await rmdir scratch
         mkdir scratch
     done
 }

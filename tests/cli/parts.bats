@@ -41,7 +41,7 @@ start() {
 }
 
 @test "a model of one node is split into its loose parts, under names of their own" {
-    { box_obj 0 0 0 1 1 1 && box_obj 2 0 0 3 1 1 | awk '$1 == "f" { for (i = 2; i <= NF; i++) $i += 8 } 1'; } >two.obj
+    boxes_obj 0,0,0,1,1,1 2,0,0,3,1,1 >two.obj
     within "$(mesh2rigid two.obj --split | start x --body part.2)" 2.5 1e-6
 }
 

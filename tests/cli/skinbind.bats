@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # Posing and cutting are checked in detail in tests/unit/crackmark.
 load common
 

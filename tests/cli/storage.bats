@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # What is equal is stored once, and what has not moved is not stored again.
 load common
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # pipelines/sweep.sh. tests/install/slurm.sh runs it under a real Slurm.
 # shellcheck disable=SC2016 # the scripts expand these
 load common

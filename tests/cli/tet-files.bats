@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # The mesh files of finite element programs. tests/unit/mesh2tet/formats_test.c has their encodings.
 # shellcheck disable=SC2016 # Gmsh's keywords
 load common

@@ -19,18 +19,10 @@ teardown_file() {
 
 teardown() {
     [[ ${VIEWER:-} ]] || return 0
+    title || true
     kill "$VIEWER" 2>/dev/null || true
     wait "$VIEWER" || true
     cat said
-}
-
-# await COMMAND...: until it succeeds. The limit only turns a hang into a failure.
-await() {
-    local limit=$((SECONDS + 90))
-    until "$@"; do
-        ((SECONDS < limit)) || { echo "never true: $*; the title is $(title)" >&2 && return 1; }
-        sleep 0.05
-    done
 }
 
 find_window() {

@@ -9,8 +9,7 @@ as_in_blender() {
     for tenth in 0 1 3 5; do
         femexport clip.fem --frame $((6 * tenth)) -o pose0.$tenth.obj 2>notes
     done
-    PATH=/usr/bin:$PATH blender -b --factory-startup --python-exit-code 1 \
-        --python "$HERE/clip_in_blender.py" -- "$1" "$2" 0.{0,1,3,5} "${@:3}" |
+    run_blender clip_in_blender.py "$1" "$2" 0.{0,1,3,5} "${@:3}" |
         tee /dev/stderr | sed -n '/off by/s/^/# /p' >&3
 }
 
@@ -30,7 +29,7 @@ as_in_blender() {
     as_in_blender $MODELS/FBX/animation_with_skeleton.fbx 1e-4
 }
 
-@test "a solid follows each of them, loosely too, and cloth lands on each" {
+@test "solids that follow other people's clips, and cloth dropped on them, do not blow up" {
     for model in FBX/huesitos.fbx FBX/animation_with_skeleton.fbx X/Testwuson.X X/BCN_Epileptic.X \
         glTF2/glTF-Sample-Models/AnimatedMorphCube-glTF/AnimatedMorphCube.gltf; do
         echo "$model"

@@ -8,6 +8,12 @@ debian_python() {
     /usr/bin/python3 "$@"
 }
 
+# run_blender SCRIPT ARGUMENT...: Blender takes its Python from the PATH, so Debian's must come first.
+run_blender() {
+    PATH=/usr/bin:$PATH blender -b --factory-startup --python-exit-code 1 --python "$HERE/$1" -- "${@:2}" |
+        sed '/^Fra:/d'
+}
+
 validate() {
     node "$HERE/validate.js" "$@"
 }

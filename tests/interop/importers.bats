@@ -19,10 +19,9 @@ setup() {
     cd "$BATS_FILE_TMPDIR" || return
 }
 
-# Blender takes its Python from the PATH, so Debian's must come first. The figures go to the report.
+# in_blender FILE ERROR: the figures go to the report.
 in_blender() {
-    PATH=/usr/bin:$PATH blender -b --factory-startup --python-exit-code 1 \
-        --python "$HERE/in_blender.py" -- "$@" | sed -n '/off by/s/^/# /p' >&3
+    run_blender in_blender.py "$@" | sed -n '/off by/s/^/# /p' >&3
 }
 
 @test "the globe is whole at the first frame that is compared, in pieces at the second, and in more at the third" {

@@ -4,12 +4,6 @@ load common
 MODELS=/usr/share/assimp/models
 LIMIT=0.01
 
-# Blender takes its Python from the PATH, so Debian's must come first.
-run_blender() {
-    PATH=/usr/bin:$PATH blender -b --factory-startup --python-exit-code 1 --python "$HERE/$1" -- "${@:2}" |
-        sed '/^Fra:/d'
-}
-
 # alike BEFORE AFTER...: the figures go to the report.
 alike() {
     run_blender compare_renders.py $LIMIT "$@" | tee blender.log | sed -n '/differs from/s/^/# /p' >&3

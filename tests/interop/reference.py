@@ -23,7 +23,6 @@ class Frame:
     uvs: Points
     triangles: Indices
     bodies: Indices
-    materials: Indices
 
 
 @dataclass
@@ -61,9 +60,8 @@ def read_ply(frame: int) -> Frame:
     vertices = np.frombuffer(data, [("x", "<f8", 3), ("n", "<f4", 3), ("uv", "<f4", 2)], count)
     layout = [("size", "u1"), ("corners", "<i4", 3), ("tags", "<i4", 3)]
     faces = np.frombuffer(data, layout, offset=vertices.nbytes)
-    tags = faces["tags"]
     points = (vertices[name] for name in ("x", "n", "uv"))
-    return Frame(*points, faces["corners"], tags[:, 0], tags[:, 2])
+    return Frame(*points, faces["corners"], faces["tags"][:, 0])
 
 
 def read_obj(frame: int) -> dict[str, Points]:

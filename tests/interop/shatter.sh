@@ -1,7 +1,8 @@
 #!/bin/sh
 # usage: shatter.sh MATERIAL
 # Records a textured globe that spins, falls and shatters on cue between frames 5 and 20, and
-# again before 45. There is also a ball that starts after frame 5, and a copy of the ball that lies still. Leaves the model in this folder.
+# again before 45. There is also a ball that starts after frame 5, and a copy of it that lies still.
+# The model is left in the working folder.
 set -eu
 /usr/bin/python3 "$(dirname "$0")/texture.py" >squares.png
 printf 'newmtl squares\nKd 1 1 1\nmap_Kd squares.png\n' >globe.mtl

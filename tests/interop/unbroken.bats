@@ -17,8 +17,7 @@ take() {
 # same_at_first_frame FILE...: as whole.glb in Blender. With --all-faces, it must not be.
 same_at_first_frame() {
     femexport cracked.fem --all-faces -o cells.glb
-    PATH=/usr/bin:$PATH blender -b --factory-startup --python-exit-code 1 \
-        --python "$HERE/unbroken.py" -- whole.glb cells.glb "$@" | sed -n '/RMS/s/^/# /p' >&3
+    run_blender unbroken.py whole.glb cells.glb "$@" | sed -n '/RMS/s/^/# /p' >&3
 }
 
 @test "Blender shows nothing of a glass bunny's cracks at frame 0" {
@@ -31,13 +30,13 @@ same_at_first_frame() {
     same_at_first_frame {pieces,bones,morph}.glb cache.pc2 first.obj
 }
 
-@test "nor of a concrete slab that may break anywhere" {
+@test "Blender shows no cracks at frame 0 in a concrete slab that may break anywhere" {
     take "box --size 0.5,0.3,0.05" "mesh2tet --res 16" concrete --anywhere
     femexport cracked.fem -o slab.glb
     same_at_first_frame slab.glb
 }
 
-@test "nor of a glass vase" {
+@test "Blender shows nothing of a glass vase's cracks at frame 0" {
     take "vase --res 32" "mesh2shell --thickness 0.005 --extrude vertex" glass "--style coarse"
     femexport cracked.fem -o vase.glb
     same_at_first_frame vase.glb

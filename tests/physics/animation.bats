@@ -1,5 +1,5 @@
 # Clips and paths, on the rigs of meshgen and on small files made here.
-load ../cli/common
+load common
 
 setup_file() {
     meshgen figure --rigged >"$BATS_FILE_TMPDIR/figure.gltf"
@@ -118,8 +118,7 @@ END
         within "$(last y --region near:0.55,0,0 <run.fem)" 1.45 0.08
         for frame in {20..150..10}; do
             echo "frame $frame"
-            [ "$(femexport run.fem --frame "$frame" --format obj 2>/dev/null |
-                awk -v cell=0.08 -v between=1 -f "$BATS_TEST_DIRNAME/crossings.awk")" = 0 ]
+            [ "$(crossings run.fem "$frame" cell=0.08 between=1)" = 0 ]
         done
     done
 }

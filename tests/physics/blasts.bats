@@ -1,13 +1,9 @@
 # Forces in time, blasts, frozen bodies, and the events that they cause.
-load ../cli/common
+load common
 
 # cube [MATERIAL]: 0.2 m wide, rigid or of that material.
 cube() {
     if (($#)); then meshgen box --size 0.2,0.2,0.2 | mesh2tet --res 4 | femassemble --material "$1"; else mesh2rigid --box 0.2,0.2,0.2; fi
-}
-
-weightless() {
-    femstep --gravity 0,0,0 "$@"
 }
 
 @test "a timed force gives its impulse, and a torque its angular impulse, to any kind of body" {

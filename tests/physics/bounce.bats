@@ -1,5 +1,5 @@
 # How high things bounce, bounded from both sides.
-load ../cli/common
+load common
 load contact
 
 # rebound FPS [OPTION...]: the height to which the body on stdin, whose lowest point starts 0.8 m
@@ -30,7 +30,7 @@ ball() {
     done
 }
 
-@test "a cube's rebound has no cliff in its stiffness" {
+@test "a cube's rebound changes smoothly with its stiffness" {
     before=
     for young in 5e6 1e7 2e7 2.4e7 5e7 1e8; do
         now=$(soft 0.2,0.2,0.2 4 --young $young | femplace --translate 0,0.9,0 | rebound 60)
@@ -65,8 +65,8 @@ ball() {
         for side in -1 1; do
             femplace --translate "$((-51 * side))e-3,$((3 * side))e-2,0" --velocity "$((speed * side)),0,0" ball.fem
         done | femstep --gravity 0,0,0 --frames 3 >run.fem
-        holds "$(last kinetic run.fem) < 0.9 * $(femprobe --columns kinetic run.fem | sed -n 2p)"
-        within "$(last lz run.fem)" "$(femprobe --columns lz run.fem | sed -n 2p)" 0.5%
+        holds "$(last kinetic run.fem) < 0.9 * $(first kinetic run.fem)"
+        within "$(last lz run.fem)" "$(first lz run.fem)" 0.5%
     done
 }
 

@@ -1,6 +1,5 @@
-#!/usr/bin/env bats
 # Cloth, and walls of springs.
-load ../cli/common
+load common
 
 EDGE=box:-1,-1,-1,1,1,-0.4999
 CORNERS=(--pin 'near:-0.5,0,-0.5' --pin 'near:0.5,0,-0.5')
@@ -25,7 +24,7 @@ hangs() {
     within "$(sheet 20 --triangles | hangs --pin $EDGE)" 1.0016 0.1%
 }
 
-@test "hung by two corners, it is as long at 10, 50 and 100 cells" {
+@test "a sheet hung by two corners is as long at 10, 50 and 100 cells" {
     coarse=$(sheet 10 | hangs "${CORNERS[@]}")
     for cells in 50 100; do
         within "$(sheet $cells | hangs "${CORNERS[@]}")" "$coarse" 0.6%
@@ -42,7 +41,7 @@ hangs() {
     done
 }
 
-@test "and drape it over a ball alike" {
+@test "Verlet, Baraff-Witkin and the default drape a sheet over a ball alike" {
     {
         sheet 12 | femplace --translate 0.02,0.6,0.01
         mesh2rigid --sphere 0.25 --fixed | femplace --translate 0,0.25,0
@@ -110,8 +109,7 @@ droop() {
     meshgen sheet --res 20 --size 0.6 | mesh2shell --thickness 0.003 | femassemble --material wool |
         femplace --rotate 1,0,0.1,87 --translate 0,0.4,0 | femstep --floor 0 --frames 300 >run.fem
     holds "$(last speed_max <run.fem) < 1e-3 && $(last y <run.fem) < 0.04"
-    [ "$(femexport run.fem --frame last --format obj 2>/dev/null |
-        awk -v cell=0.04 -f "$BATS_TEST_DIRNAME/crossings.awk")" = 0 ]
+    [ "$(crossings run.fem last)" = 0 ]
 }
 
 # wall LAYERS THICKNESS: a strip of that, whose material has a Young's modulus of 1e9.

@@ -22,11 +22,3 @@ slope() {
 at() {
     femprobe --columns "${@:2}" | awk -v row="$(($1 + 2))" 'NR == row'
 }
-
-# most COLUMN [OPTION...] and least: over all frames of the recording on stdin.
-most() {
-    femprobe --columns "$@" | awk 'NR == 2 || NR > 2 && $1 > most { most = $1 } END { print most }'
-}
-least() {
-    femprobe --columns "$@" | awk 'NR == 2 || NR > 2 && $1 < low { low = $1 } END { print low }'
-}

@@ -1,5 +1,5 @@
 # Contact and friction against closed forms, at default settings.
-load ../cli/common
+load common
 load contact
 
 squat_blocks() {
@@ -51,7 +51,7 @@ drop() {
     soft 0.2,0.2,0.2 "$1" --young "$2" | femplace --translate 0,1.1,0 |
         simulate --floor 0 --frames 240 >run.fem
     holds "$(most y <run.fem) <= 1.1 + 1e-9"
-    holds "$(most energy <run.fem) <= $(at 0 energy <run.fem) * (1 + 1e-4)"
+    holds "$(most energy <run.fem) <= $(first energy <run.fem) * (1 + 1e-4)"
     holds "$(last ymin <run.fem) > -1e-3"
 }
 
@@ -149,7 +149,7 @@ drop() {
             femplace --name shot --translate -0.3,0.02,0.01 --velocity 3,0,0 "${pair%/*}.fem"
             femplace --name target --rotate 1,2,3,25 "${pair#*/}.fem"
         } | simulate --gravity 0,0,0 --frames 30 >run.fem
-        momentum=$(at 0 px <run.fem)
+        momentum=$(first px <run.fem)
         holds "$(last vx --body target <run.fem) > 0.5"
         within "$(last px <run.fem)" "$momentum" 0.1%
         within "$(last py <run.fem)" 0 "0.001 * $momentum"
@@ -171,7 +171,7 @@ drop() {
                 --glue left@box:-1,-1,-1,-0.049,1,1 "$right.fem"
         } | simulate --gravity 0,0,0 --frames 90 >run.fem
         for column in lz energy; do
-            within "$(last $column <run.fem)" "$(femprobe --columns $column run.fem | sed -n 2p)" 1%
+            within "$(last $column <run.fem)" "$(first $column run.fem)" 1%
         done
     done
 }
@@ -289,8 +289,8 @@ lift() {
     for speed in 9 25; do
         mesh2rigid --sphere 0.05 | femplace --translate -0.25,0.12,0 --velocity $speed,0,0 |
             cat bunny.fem - | simulate --gravity 0,0,0 --frames 6 >run.fem
-        holds "$(most energy <run.fem) <= $(at 0 energy <run.fem) * (1 + 1e-4)"
-        within "$(last px <run.fem)" "$(at 0 px <run.fem)" 0.1%
+        holds "$(most energy <run.fem) <= $(first energy <run.fem) * (1 + 1e-4)"
+        within "$(last px <run.fem)" "$(first px <run.fem)" 0.1%
     done
 }
 
@@ -298,5 +298,5 @@ lift() {
     meshgen bunny --triangles 5000 | mesh2tet --res 18 | femassemble --material foam >bunny.fem
     mesh2rigid --box 0.15,0.15,0.15 --density 7800 | femplace --translate 0,0.45,0 --velocity 0,-2,0 |
         cat bunny.fem - | simulate --floor 0 --frames 10 >run.fem
-    holds "$(most energy <run.fem) <= $(at 0 energy <run.fem) * 1.005"
+    holds "$(most energy <run.fem) <= $(first energy <run.fem) * 1.005"
 }

@@ -1,18 +1,11 @@
-#!/usr/bin/env bats
 # Solids that touch nothing, against CalculiX 2.20 (element C3D4), closed forms and conservation.
-load ../cli/common
+load common
 
 TIP=box:0.9999,-1,-1,2,1,1
 
-# beam N OPTION...: 1 x 0.2 x 0.2 m in N cells across, of density 1000, clamped at x = 0.
-beam() {
-    block $((5 * $1)) "$1" "$1" "$(awk "BEGIN { printf \"%.17g\", 0.2 / $1 }")" |
-        femassemble --density 1000 --damping 0 "${@:2}" | femplace --pin box:-1,-1,-1,1e-4,1,1
-}
-
 # sags N MODEL E NU UY [UX]
 sags() {
-    beam "$1" --model "$2" --young "$3" --poisson "$4" --pressure plain | femstep --static >sag.fem
+    cantilever "$1" --model "$2" --young "$3" --poisson "$4" --pressure plain | femstep --static >sag.fem
     within "$(last uy --region $TIP <sag.fem)" "$5" 0.1%
     [ $# = 5 ] || within "$(last ux --region $TIP <sag.fem)" "$6" 0.1%
 }
@@ -23,14 +16,14 @@ sags() {
     sags 6 linear 5e6 0.3 -0.0710424
 }
 
-@test "so does a steel one, by micrometres, in every model" {
+@test "a steel cantilever sags by micrometres as in CalculiX, in every model" {
     for model in linear corotated stvk neohookean; do
         sags 4 $model 2e11 0.3 -1.665136e-6
     done
     sags 6 linear 2e11 0.3 -1.776061e-6
 }
 
-@test "so does a nearly incompressible one" {
+@test "a nearly incompressible cantilever sags as in CalculiX" {
     sags 4 linear 5e6 0.499 -0.0527075
     sags 6 linear 5e6 0.499 -0.0596886
 }
@@ -43,7 +36,7 @@ sags() {
 }
 
 @test "the sag is the same turned and kilometres away, and the pins carry the weight" {
-    beam 4 --model linear --young 2e11 --poisson 0.3 |
+    cantilever 4 --model linear --young 2e11 --poisson 0.3 |
         femplace --rotate 0,1,0,37 --translate 5000,-3000,2000 | femstep --static >sag.fem
     within "$(last uy --region $TIP <sag.fem)" -1.665136e-6 0.1%
     within "$(last pin_y <sag.fem)" "40 * 9.81" 0.01%
@@ -51,7 +44,7 @@ sags() {
 
 # The RMS error of the released beam's tip at every tenth of a second, relative to its mean height.
 swing_error() {
-    beam 4 --model stvk --young 5e6 --poisson 0.3 | femstep --frames 60 "$@" |
+    cantilever 4 --model stvk --young 5e6 --poisson 0.3 | femstep --frames 60 "$@" |
         femprobe --region $TIP --columns uy | awk '
         BEGIN { split("0.06090 0.13141 0.08206 0.00314 0.04017 0.12516 0.10167 0.01238 0.02199 0.11336", drop) }
         NR > 2 && NR % 6 == 2 { k++; square += ($1 + drop[k]) ^ 2; mean += drop[k] / 10 }

@@ -1,5 +1,5 @@
 # Breaking, against closed forms and conservation laws.
-load ../cli/common
+load common
 
 ROOT_END=box:-1,-1,-1,0.001,1,1
 FAR_END=box:0.399,-1,-1,1,1,1
@@ -10,25 +10,10 @@ bar() {
     block 16 4 4 0.025 | femassemble "$@"
 }
 
-mark() {
-    crackmark "$@" 2>/dev/null
-}
-
-weightless() {
-    femstep --gravity 0,0,0 "$@"
-}
-
 # pulled DISTANCE FRAMES: draws the far end out over that many frames, and runs for them.
 pulled() {
     femplace --pin "$ROOT_END" --move "$1,0,0,0,$(awk "BEGIN { print $2 / 60 }")@$FAR_END" |
         weightless --frames "$2"
-}
-
-# extent COLUMN [OPTION...]: the least and the greatest value, over the recording on stdin.
-extent() {
-    femprobe --columns "$@" | awk 'NR == 2 { low = high = $1 }
-        NR > 2 { if ($1 < low) low = $1; if ($1 > high) high = $1 }
-        END { printf "%.12g %.12g\n", low, high }'
 }
 
 # before_break COLUMN FILE: its value at the last frame in one piece.
@@ -89,7 +74,7 @@ lumps() {
     done; done
 }
 
-@test "under a steady force it holds at 9 kN, and parts at 11 kN" {
+@test "under a steady force a bar of strength 1 MPa holds at 9 kN, and parts at 11 kN" {
     for load in 9e3,1 11e3,2; do
         bar --material concrete | mark --plane "$MIDDLE" --strength 1e6 |
             femplace --pin "$ROOT_END" --force "${load%,*},0,0@$FAR_END" | weightless --frames 10 >run.fem
@@ -97,7 +82,7 @@ lumps() {
     done
 }
 
-@test "pushing does not break it" {
+@test "a bar holds five times its strength in compression" {
     bar --material concrete | mark --plane "$MIDDLE" --strength 1e6 | pulled -1e-4 10 >run.fem
     holds "$(last stress_max <run.fem) > 5e6 && $(info pieces run.fem) == 1"
 }
@@ -107,7 +92,7 @@ parts_at() {
     pulled 2e-5 40 >run.fem
     [ "$(info pieces run.fem)" = 2 ]
     # What lies beyond the crack has followed the grip, and the rest has gone back.
-    within "0.4 * (1 - ($(last x <run.fem) - $(femprobe --columns x run.fem | sed -n 2p)) / 2e-5)" "$1" 0.035
+    within "0.4 * (1 - ($(last x <run.fem) - $(first x run.fem)) / 2e-5)" "$1" 0.035
 }
 
 @test "with --anywhere, a notched bar breaks at the notch" {
@@ -120,7 +105,7 @@ parts_at() {
     done; done
 }
 
-@test "so does one whose model has a groove" {
+@test "with --anywhere, a bar whose model has a groove breaks there" {
     {
         for z in 0 0.1; do printf "v %s %s $z\n" 0 0 0.14 0 0.4 0 0.4 0.1 0.16 0.1 0.14 0.06 0.12 0.1 0 0.1; done
         printf 'f %s\n' '9 10 14' '9 14 15' '9 15 16' '10 11 12' '10 12 13' '10 13 14' \
@@ -146,7 +131,7 @@ parts_at() {
     within "0.03 * $(first_break run.fem)" 0.02 5% # the crack moves half as far as the grip
 }
 
-@test "falling and spinning displace nothing" {
+@test "falling and spinning do not count towards --threshold" {
     bar --material rubber | mark --voronoi 6 --threshold 0.002 |
         femplace --velocity 30,0,0 --spin 1,2,6 | femstep --frames 60 >run.fem
     holds "$(last y <run.fem) < -4 && $(info pieces run.fem) == 1"
@@ -169,8 +154,7 @@ parts_at() {
         bar --material "$material" | mark --voronoi 8 --at 0.02 | femplace --rotate 1,2,3,40 |
             weightless --frames 10 >run.fem
         [ "$(info pieces run.fem)" = 8 ]
-        read -r _ fastest < <(extent speed_max <run.fem)
-        holds "$fastest < 1e-6"
+        holds "$(most speed_max <run.fem) < 1e-6"
     done
 }
 
@@ -183,7 +167,7 @@ parts_at() {
     done
 }
 
-@test "so does one that a ball shatters" {
+@test "a body that a ball shatters keeps its mass and momentum, and gains no energy" {
     {
         bar --material concrete | mark --voronoi 20
         mesh2rigid --sphere 0.04 --density 7800 | femplace --translate 0.15,0.05,0.6 --velocity 0,0,-15
@@ -284,8 +268,7 @@ parts_at() {
         mesh2rigid --sphere 0.1 --density 7800 | femplace --translate 0,0.29,0 --velocity 0,-4,0
     } >rest.fem
     mark --anywhere --max-cells 30 plank.fem | cat - rest.fem | femstep --frames 6 >run.fem
-    
     holds "$(info pieces run.fem) > 4"
     femstep --frames 8 plank.fem rest.fem >run.fem
-    holds "$(last vy <run.fem) > 1 && $(last energy <run.fem) < $(femprobe --columns energy run.fem | sed -n 2p)"
+    holds "$(last vy <run.fem) > 1 && $(last energy <run.fem) < $(first energy run.fem)"
 }

@@ -1,5 +1,5 @@
 # Fragments that turn rigid, and deformable again.
-load ../cli/common
+load common
 
 # halves OPTION...: a bar of 0.2 x 0.1 x 0.1 m that parts in the middle at once. The options go to
 # femassemble.
@@ -17,10 +17,6 @@ step() {
     femstep --threads 1 --stats "$@" scene.fem -o run.fem 2>stats
 }
 
-stat() {
-    awk -v key="$1" '$1 == key { print $2 }' stats
-}
-
 # drift COLUMNS [OPTION...]: the largest change of a vector in run.fem, as a share of its size.
 drift() {
     femprobe --columns "$@" run.fem | awk 'NR == 2 { for (i = 1; i <= NF; i++) size += (first[i] = $i) ^ 2 }
@@ -35,13 +31,13 @@ drift() {
     step --gravity 0,0,0 --frames 2 --checkpoint parted.fem
     femstep --resume parted.fem --frames 20 --fragments deformable -o soft.fem </dev/null
     femstep --resume parted.fem --frames 15 --checkpoint rigid.fem --stats >run.fem </dev/null 2>stats
-    [ "$(stat turned_rigid)" = 2 ]
+    [ "$(statistic turned_rigid)" = 2 ]
     for turn in rigid back; do
         holds "$(drift mass) < 1e-9 && $(drift px,py,pz) < 1e-6 && $(drift lx,ly,lz) < 1e-6"
         [ "$turn" = back ] || femstep --resume rigid.fem --frames 5 --fragments deformable --stats \
             >run.fem </dev/null 2>stats
     done
-    [ "$(stat turned_deformable)" = 2 ]
+    [ "$(statistic turned_deformable)" = 2 ]
     for column in x y z; do
         within "$(last $column --region near:0,0,0 <run.fem)" "$(last $column --region near:0,0,0 <soft.fem)" 1e-4
     done
@@ -52,15 +48,15 @@ drift() {
     step --gravity 0,0,0 --frames 36 --fragments deformable
     soft=$(last vz --body bar <run.fem)
     step --gravity 0,0,0 --frames 36
-    holds "$(stat turned_rigid) >= 2 && $(stat turned_deformable) >= 1"
+    holds "$(statistic turned_rigid) >= 2 && $(statistic turned_deformable) >= 1"
     within "$(last vz --body bar <run.fem)" "$soft" 2%
     holds "$(drift px,py,pz) < 1e-6"
 }
 
-@test "a touch leaves it rigid" {
+@test "a touch leaves a rigid fragment rigid" {
     { halves --material rubber && ball 0.05,0.05,0.15 0,0,-0.05; } >scene.fem
     step --gravity 0,0,0 --frames 36
-    holds "$(stat turned_rigid) == 2 && $(stat turned_deformable) == 0 && $(last vz --body bar <run.fem) < 0"
+    holds "$(statistic turned_rigid) == 2 && $(statistic turned_deformable) == 0 && $(last vz --body bar <run.fem) < 0"
 }
 
 @test "a hard blow opens a threshold crack in a rigid fragment, soft or stiff" {
@@ -72,7 +68,7 @@ drift() {
         } >scene.fem
         step --gravity 0,0,0 --frames 36
         holds "$(femprobe --body bar --columns pieces run.fem | sed -n 25p) == 2"
-        holds "$(stat turned_deformable) >= 1 && $(last pieces --body bar <run.fem) == 3"
+        holds "$(statistic turned_deformable) >= 1 && $(last pieces --body bar <run.fem) == 3"
     done
 }
 
@@ -81,8 +77,8 @@ drift() {
     step --floor 0 --frames 60 --fragments deformable
     dent=$(last plastic_max <run.fem)
     step --floor 0 --frames 60
-    holds "$dent > 1e-3 && $(stat turned_deformable) >= 1"
-    holds "$(stat turned_rigid) >= 3"
+    holds "$dent > 1e-3 && $(statistic turned_deformable) >= 1"
+    holds "$(statistic turned_rigid) >= 3"
     within "$(last plastic_max <run.fem)" "$dent" 15%
 }
 
@@ -96,7 +92,7 @@ drift() {
     step --floor 0 --frames 130
     tops=$(femprobe --body bar --region box:-1,0.099,-1,1,1,1 --columns uy run.fem)
     holds "$(sed -n 88p <<<"$tops") < -0.002 && $(tail -n 1 <<<"$tops") > -0.0006"
-    holds "$(stat turned_rigid) >= 4"
+    holds "$(statistic turned_rigid) >= 4"
 }
 
 @test "a box fragment lies on its box, and a true shape on itself" {
@@ -107,16 +103,16 @@ drift() {
     step --floor 0 --frames 60 --fragments box
     within "$(last y <run.fem)" 0.1 3%
     step --floor 0 --frames 60
-    holds "$(femprobe --columns y run.fem | sed 1d | sort -g | sed -n 1p) < 0.066"
+    holds "$(least y run.fem) < 0.066"
 }
 
-@test "rigid fragments make the aftermath of a shatter cheap" {
+@test "rigid fragments need no force evaluations after a shatter" {
     meshgen bunny --triangles 2000 | mesh2tet --res 12 | femassemble --material concrete |
         crackmark --voronoi 12 2>/dev/null | femplace --translate 0,0.1,0 --velocity 0,-8,0 >scene.fem
     for how in rigid box; do
         step --floor 0 --frames 3 --fragments $how --checkpoint broken.fem
         femstep --resume broken.fem --frames 60 --stats >run.fem </dev/null 2>stats
-        holds "$(info pieces run.fem) > 5 && $(stat evaluations_per_frame) == 0"
+        holds "$(info pieces run.fem) > 5 && $(statistic evaluations_per_frame) == 0"
         holds "$(last ymin <run.fem) > -1e-3"
     done
 }
@@ -126,7 +122,7 @@ drift() {
         IFS=, read -r material how speed <<<"$case"
         { halves --material "$material" && ball 0.05,0.4,0.05 "0,-$speed,0" 0.3; } >scene.fem
         step --floor 0 --frames 40 --fragments "$how"
-        holds "$(stat turned_deformable) > 0"
+        holds "$(statistic turned_deformable) > 0"
         for first in 3 15 24; do
             femstep --floor 0 --frames $first --fragments "$how" --checkpoint state.fem scene.fem >/dev/null
             femstep --resume state.fem --frames $((40 - first)) --threads 2 </dev/null |
@@ -154,7 +150,7 @@ drift() {
         femstep --gravity 0,0,0 --frames 30 --threads 1 >take.fem
     [ "$(info pieces take.fem)" = 2 ]
     for column in lx ly lz; do
-        within "$(last $column <take.fem)" "$(femprobe --columns $column take.fem | sed -n 2p)" 0.01%
+        within "$(last $column <take.fem)" "$(first $column take.fem)" 0.01%
     done
 }
 
@@ -179,7 +175,7 @@ drift() {
         step --floor 0 --frames 50
         holds "$(info pieces run.fem) > 10"
         for column in penetration speed_max; do
-            femprobe --body bunny --columns $column run.fem | sort -g | tail -n 1 >>$column.txt
+            most $column --body bunny run.fem >>$column.txt
         done
     done
     # It stops 8 cm from the floor. A cell that stands on end cannot break, and has no room there.

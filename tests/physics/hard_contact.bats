@@ -1,5 +1,5 @@
 # Contact at high ratios of stiffness, mass and speed, and on thin things.
-load ../cli/common
+load common
 load contact
 
 # press HEIGHT TRAVEL SECONDS: a wide plate whose underside comes down from that height.
@@ -9,7 +9,7 @@ press() {
 }
 
 gains_nothing() {
-    holds "$(most energy <"$1") <= $(at 0 energy <"$1") * 1.01"
+    holds "$(most energy <"$1") <= $(first energy <"$1") * 1.01"
 }
 
 @test "a pressed cube carries E A d / h, from steel to rubber and at any size" {
@@ -42,8 +42,7 @@ gains_nothing() {
         press 0.25 2e-3 0.5
     } | simulate --floor 0 --gravity 0,0,0 --frames 45 --stats >spaced.fem 2>spaced.txt
     within "$(last floor_y --body cube <spaced.fem)" '7e10 * 0.2 * 2e-3' 4%
-    read -r direct spaced < <(awk '$1 == "evaluations_per_frame" { printf "%s ", $2 } END { print "" }' direct.txt spaced.txt)
-    holds "$spaced < 4 * $direct"
+    holds "$(statistic evaluations_per_frame spaced.txt) < 4 * $(statistic evaluations_per_frame direct.txt)"
 }
 
 @test "a press on a rigid block says so, and moves nothing else" {
@@ -233,5 +232,5 @@ gains_nothing() {
     soft 0.3,0.3,0.3 5 --material clay | femplace --rotate 1,0,1,30 --translate 0,0.4,0 --velocity 0,-20,0 |
         simulate --floor 0 --fps 240 --frames 24 >run.fem
     gains_nothing run.fem
-    holds "$(last energy <run.fem) < 0.05 * $(at 0 energy <run.fem)"
+    holds "$(last energy <run.fem) < 0.05 * $(first energy <run.fem)"
 }

@@ -1,6 +1,5 @@
-#!/usr/bin/env bats
 # Every --integrator, against closed forms, CalculiX 2.20 and conservation.
-load ../cli/common
+load common
 
 EXPLICIT=(euler symplectic verlet adaptive)
 APEX=near:0,1,0
@@ -148,7 +147,7 @@ error() {
     oscillator --damping 0 | femplace --stretch 1,1.01,1 >one.fem
     for tolerance in 0.025 0.01; do
         femstep --gravity 0,0,0 --fps 40 --frames 200 --tolerance $tolerance one.fem >run.fem
-        within "$(last energy <run.fem)" "$(femprobe --columns energy run.fem | sed -n 2p)" 0.5%
+        within "$(last energy <run.fem)" "$(first energy run.fem)" 0.5%
     done
 }
 
@@ -159,7 +158,7 @@ error() {
         femassemble --order 1 --material rubber $body.fem |
             femplace --pin box:-1,-1,-1,-0.299,1,1 --move 0.2,0,0,0,0.4@box:0.299,-1,-1,1,1,1 >pulled.fem
         femstep --integrator adaptive --frames 6 --threads 1 --stats pulled.fem 2>stats >take.fem
-        holds "$(awk '$1 == "steps_per_frame" { print $2 }' stats) < 2000"
+        holds "$(statistic steps_per_frame) < 2000"
         within "$(last elastic <take.fem)" "$(femstep --substeps 16 --frames 6 pulled.fem | last elastic)" 2%
     done
 }

@@ -1,5 +1,5 @@
 # Joints, against the closed forms of pendulums, motors and limits.
-load ../cli/common
+load common
 
 # period COLUMN [OPTION...]: the mean time between a column's rising passes through its mean.
 period() {
@@ -10,11 +10,6 @@ period() {
                 at = t[i] - (t[i] - t[i - 1]) * (x[i] - m) / (x[i] - x[i - 1])
                 if (!passes++) first = at }
             print (at - first) / (passes - 1) }'
-}
-
-# extreme min|max COLUMN [OPTION...]
-extreme() {
-    femprobe --columns "${@:2}" | sed 1d | sort -g | if [ "$1" = min ]; then sed -n 1p; else tail -n 1; fi
 }
 
 # swing LENGTH DEGREES: the period of a simple pendulum, to the fourth order in its amplitude.
@@ -61,14 +56,14 @@ chain() {
     echo "# slider: $(period x --body bob <run.fem) for $(swing 0.751 3)" >&3
     within "$(period x --body bob <run.fem)" "$(swing 0.751 3)" 0.1%
     within "$(last px <run.fem)" 0 1e-4
-    within "$(extreme min y --body cart <run.fem)" 0 1e-5
+    within "$(least y --body cart <run.fem)" 0 1e-5
 }
 
 @test "a hinge holds its axis against gravity along it, and a slider its line and its bearing" {
     mesh2rigid --box 1,2,0.05 | femplace --translate 0.5,0,0 --velocity 0,0,1 --spin 0,-2,0 \
         --hinge 0,0,0,0,1,0 | femstep --frames 120 >door.fem
-    within "$(extreme min y <door.fem)" 0 1e-4
-    within "$(last kinetic <door.fem)" "$(extreme max kinetic <door.fem)" 0.5%
+    within "$(least y <door.fem)" 0 1e-4
+    within "$(last kinetic <door.fem)" "$(most kinetic <door.fem)" 0.5%
     mesh2rigid --box 0.3,0.2,0.1 | femplace --spin 3,2,1 --slider 0.6,-0.8,0 | femstep --frames 60 >run.fem
     within "$(last x <run.fem)" "0.6 * 0.8 * 9.81 / 2" 0.1%
     within "$(last y <run.fem)" "-0.8 * 0.8 * 9.81 / 2" 0.1%
@@ -96,7 +91,7 @@ chain() {
 @test "limits stop a hinge and a slider" {
     mesh2rigid --box 1,0.05,0.05 | femplace --translate 0.5,0,0 --hinge 0,0,0,0,0,1 --limits -30,10 |
         femstep --frames 120 >run.fem
-    within "$(extreme min y <run.fem)" -0.25 0.002
+    within "$(least y <run.fem)" -0.25 0.002
     within "$(last y <run.fem)" -0.25 0.001
     mesh2rigid --box 1,0.05,0.05 | femplace --translate 0.5,0,0 --spin 0,0,4 --velocity 0,2,0 \
         --hinge 0,0,0,0,0,1 --limits 0,270 | femstep --gravity 0,0,0 --frames 120 >run.fem
@@ -123,7 +118,7 @@ chain() {
     mesh2rigid --sphere 0.05 --mass 1 | femplace --translate 0,-0.5,0 --rope 0,-0.5,0,0,0,0,2 >scene.fem
     within "$(femstep --frames 30 scene.fem | last vy)" -4.905 0.01%
     femstep scene.fem >run.fem
-    within "$(extreme min y <run.fem)" -2 0.001
+    within "$(least y <run.fem)" -2 0.001
     within "$(last pin_y <run.fem)" 9.81 0.1%
     femexport run.fem --body rope --frame last --format obj -o rope.obj
     within "$(awk '$1 == "v" { print $3 }' rope.obj | sort -g | sed -n 1p)" -2 0.02
@@ -135,7 +130,7 @@ chain() {
         mesh2rigid --sphere 0.1 --mass 100 | femplace --translate 0,-2,0 --velocity 0.5,0,0 --rope 0,-2,0,0,-1,0@hook
     } | femstep --frames 480 >run.fem
     within "$(period x --body sphere <run.fem)" "$(swing 2 6.5)" 0.5%
-    holds "$(extreme max speed_max --body hook <run.fem) < 0.8"
+    holds "$(most speed_max --body hook <run.fem) < 0.8"
 }
 
 @test "a chain of 30 links carries 1,000 times a link's mass, at rest and in a swing" {
@@ -146,7 +141,7 @@ chain() {
             awk '!/^#/ { r = sqrt($1 ^ 2 + $2 ^ 2 + $3 ^ 2); if (r > most) most = r } END { print most }')
         echo "# chain $way: $reach for 3.05; energy $(femprobe --columns energy run.fem | sed -n '2p;$p' | xargs)" >&3
         within "$reach" 3.05 0.3%
-        within "$(last energy <run.fem)" "$(femprobe --columns energy run.fem | sed -n 2p)" \
+        within "$(last energy <run.fem)" "$(first energy run.fem)" \
             "0.04 * 981 * 3.05 * (1.001 + ${words[1]})"
     done
 }
@@ -197,5 +192,5 @@ chain() {
             femplace --translate 0,-3,0 --pin near:0,3,0 --glue ball@box:-1,-3.1,-1,1,-2.99,1
     } | femplace --rotate 1,0,0,-60 | femstep --frames 90 >run.fem
     # It falls by half of its length.
-    within "$(extreme min vz --body ball <run.fem)" '-sqrt(9.81 * 6.5)' 3%
+    within "$(least vz --body ball <run.fem)" '-sqrt(9.81 * 6.5)' 3%
 }

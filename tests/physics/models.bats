@@ -1,5 +1,5 @@
 # Deformed starts, shared pressure, springs and the jiggle model.
-load ../cli/common
+load common
 
 cube() {
     block 4 4 4 0.25 | femassemble "$@"
@@ -82,7 +82,7 @@ bar() {
     done
 }
 
-@test "and on a TetGen mesh of as many nodes" {
+@test "averaged pressure cures most locking on a TetGen mesh" {
     bar --method tetgen --tets 6000 >beam.fem
     holds "$(info nodes beam.fem) <= 1519"
     share=$(sag --model linear --poisson 0.499 --pressure averaged <beam.fem)/-0.07324
@@ -146,7 +146,7 @@ pulled() {
 @test "drag slows a fall to g over its rate, and a spin by its exponential" {
     cube --model springs --drag 4 | femplace --spin 0,1,0 | femstep --frames 60 >run.fem
     within "$(last vy <run.fem)" "-9.81 / 4 * (1 - exp(-4))" 0.1%
-    within "$(last ly <run.fem)" "$(femprobe --columns ly <run.fem | sed -n 2p) * exp(-4)" 0.1%
+    within "$(last ly <run.fem)" "$(first ly <run.fem) * exp(-4)" 0.1%
 }
 
 @test "a jiggling body sags and swings as its compliance says" {

@@ -1,6 +1,5 @@
-#!/usr/bin/env bats
 # femmodes: frequencies and buckling loads against references and closed forms, and its recording.
-load ../cli/common
+load common
 load shapes
 
 LEFT=box:-1,-1,-1,1e-6,1,1

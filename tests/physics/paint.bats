@@ -1,5 +1,5 @@
 # Strength that varies with the place, by paint, and with the direction, by grain.
-load ../cli/common
+load common
 
 # pull: stretches the body on stdin along x, by 10% in a second. Prints the time and x of its first break.
 pull() {
@@ -24,6 +24,7 @@ soft() {
 }
 
 @test "a sheet tears where an image is dark" {
+    needs_ffmpeg
     meshgen sheet --size 1,0,0.3 --res 20 | mesh2shell --thickness 0.01 | soft >sheet.fem
     for dark in 2 6; do
         perl -e 'print "P5 10 1 255\n", map { chr($_ == $ARGV[0] ? 0 : 255) } 0 .. 9' $dark >map.pgm
@@ -42,6 +43,7 @@ soft() {
 }
 
 @test "a map that cannot be used is refused, with the cause" {
+    needs_ffmpeg
     box_obj 0 0 0 1 1 1 | mesh2tet --res 3 >box.fem
     ffmpeg -v error -f lavfi -i color=s=2x2 -frames 1 map.png
     echo text >text.png

@@ -1,6 +1,5 @@
-#!/usr/bin/env bats
 # The floor of springs, against closed forms.
-load ../cli/common
+load common
 
 sprung() {
     femstep --floor 0 --contact penalty "$@"

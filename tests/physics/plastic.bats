@@ -1,5 +1,5 @@
 # Plasticity and creep against closed forms.
-load ../cli/common
+load common
 
 ROOT_END=box:-1,-1,-1,0.001,1,1
 FAR_END=box:0.399,-1,-1,1,1,1
@@ -19,8 +19,8 @@ on_rollers() {
     femplace --pin "x@$ROOT_END" --pin y@box:-1,-1,-1,1,0.001,1 --pin z@box:-1,-1,-1,1,1,0.001 "$@"
 }
 
-# pull STRAIN: draws the far end out in 1 s and lets go at 1.2 s. Its nodes each move inward as a
-# uniform bar's would, which takes the volume's change: hence YOUNG POISSON STRESS too.
+# pull STRAIN YOUNG POISSON STRESS: draws the far end out in 1 s and lets go at 1.2 s. Its nodes each
+# move inward as those of a uniform bar would at that stress.
 pull() {
     local moves=() y z thinning
     thinning=$(awk "BEGIN { print exp(((1 - 2 * $3) * $4 / $2 - log(1 + $1)) / 2) - 1 }")
@@ -62,7 +62,7 @@ follows_curve() {
     done; done
 }
 
-@test "so does a soft one, under every law that rotates" {
+@test "a pulled soft bar follows the bilinear curve, under every law that rotates" {
     for model in neohookean corotated stvk; do for fps in 20 240; do
         follows_curve 1e7 1e5 1e6 0.05 "$fps" --model "$model"
     done; done
@@ -82,7 +82,7 @@ follows_curve() {
     done
 }
 
-@test "below yield it springs back, exactly as a bar that cannot yield" {
+@test "below yield a bar springs back, exactly as one that cannot yield" {
     for yield in 0 2.5e8; do
         bar --young 2e11 --density 7850 --yield "$yield" | pull 0.001 2e11 0.3 2e8 |
             femstep --gravity 0,0,0 | femprobe --columns all >"$yield.txt"
@@ -172,6 +172,6 @@ follows_curve() {
         femplace --rotate "1,0,-1,${throw%,*}" --translate 0,0.35,0 --velocity "0,-${throw#*,},0" bunny.fem |
             femstep --floor 0 --frames 6 >run.fem
         holds "$(last plastic_max <run.fem) > 1"
-        holds "$(femprobe --columns speed_max run.fem | sort -g | tail -n 1) < 5 * ${throw#*,}"
+        holds "$(most speed_max run.fem) < 5 * ${throw#*,}"
     done
 }

@@ -1,6 +1,5 @@
-#!/usr/bin/env bats
 # Pressure on solids: on faces, in cavities, in time, and from a sealed gas.
-load ../cli/common
+load common
 load shapes
 
 LEFT=box:-1,-1,-1,1e-5,1,1
@@ -21,10 +20,6 @@ setup_file() {
 
 ball() {
     femassemble --order 2 "$@" "$BATS_FILE_TMPDIR/ball.fem"
-}
-
-settle() {
-    femstep --static --gravity 0,0,0
 }
 
 @test "a thick sphere follows Lame, at the default size" {
@@ -102,9 +97,9 @@ settle() {
         within "($pressure + 101325) * ($volume / $rest) ^ $exponent" 121325 0.01%
         within "$(femplace --pressure "$pressure@cavity" body.fem | settle | last cavity)" "$volume" 0.1%
     done
-    least() { femstep --floor -0.101 --frames 12 | femprobe --columns cavity | sort -g | sed -n 2p; }
-    holds "$(femplace --velocity 0,-2,0 --gas 0 body.fem | least) > 0.95 * $rest"
-    holds "$(femplace --velocity 0,-2,0 --pressure 0@cavity body.fem | least) < 0.9 * $rest"
+    squashed() { femstep --floor -0.101 --frames 12 | least cavity; }
+    holds "$(femplace --velocity 0,-2,0 --gas 0 body.fem | squashed) > 0.95 * $rest"
+    holds "$(femplace --velocity 0,-2,0 --pressure 0@cavity body.fem | squashed) < 0.9 * $rest"
 }
 
 @test "a crack lets a cavity's pressure out" {

@@ -1,8 +1,6 @@
-#!/usr/bin/env bats
 # Quadratic tets with everything else: files, laws, regions, contact, dents, cracks and checkpoints.
-load ../cli/common
+load common
 load contact
-load shapes
 
 ROOT_END=box:-1,-1,-1,1e-5,1,1
 FAR_END=box:0.39999,-1,-1,1,1,1
@@ -10,10 +8,6 @@ FAR_END=box:0.39999,-1,-1,1,1,1
 # bar OPTION...: 0.4 x 0.1 x 0.07 m, in cells that it does not fill. The options go to femassemble.
 bar() {
     box_obj 0 0 0 0.4 0.1 0.07 | mesh2tet --res 9 | femassemble --order 2 "$@"
-}
-
-weightless() {
-    simulate --gravity 0,0,0 "$@"
 }
 
 @test "a second-order file sags as with CalculiX's C3D10" {
@@ -28,7 +22,7 @@ weightless() {
 @test "every law stretches a bar by F L / (E A), under an even stress" {
     for model in linear corotated stvk neohookean; do
         bar --model $model --young 1e9 --poisson 0 | femplace --pin $ROOT_END --force 700,0,0@$FAR_END |
-            weightless --static >pulled.fem
+            weightless --threads 1 --static >pulled.fem
         within "$(last ux --region $FAR_END pulled.fem)" 4e-5 0.5%
         within "$(last stress_max pulled.fem)" 1e5 2%
         within "$(last pin_x pulled.fem)" -700 0.1%
@@ -53,11 +47,11 @@ weightless() {
 @test "a spinning bar keeps its angular momentum, and a falling one falls freely" {
     bar --material rubber | femplace --spin 3,10,5 | simulate --frames 30 >run.fem
     within "$(last vy run.fem)" "-9.81 / 2" 0.1%
-    within "$(last ly run.fem)" "$(at 0 ly run.fem)" 1%
+    within "$(last ly run.fem)" "$(first ly run.fem)" 1%
 }
 
 @test "a scrambled bar regains its shape" {
-    bar --material jelly | femplace --scramble | weightless --frames 90 >run.fem
+    bar --material jelly | femplace --scramble | weightless --threads 1 --frames 90 >run.fem
     within "$(last volume run.fem)" 0.0028 1%
 }
 
@@ -72,17 +66,17 @@ weightless() {
 
 @test "a bar that is pulled past its yield follows the bilinear curve" {
     bar --young 1e8 --poisson 0 --yield 1e5 --hardening 1e7 |
-        femplace --pin $ROOT_END --move 0.002,0,0,0,0.5@$FAR_END | weightless --frames 32 >run.fem
+        femplace --pin $ROOT_END --move 0.002,0,0,0,0.5@$FAR_END | weightless --threads 1 --frames 32 >run.fem
     within "sqrt(2e8 * $(last elastic run.fem) / 0.0028)" "1e5 + 4e5 / 11" 5%
 }
 
 @test "a bar of strength 1 MPa parts at that stress, and keeps its mass" {
     for pattern in --plane=0.19,0,0,1,0,0 --voronoi=12 --anywhere; do
         bar --young 3e10 --poisson 0 | crackmark $pattern --strength 1e6 2>/dev/null |
-            femplace --pin $ROOT_END --move 1.8e-5,0,0,0,0.5@$FAR_END | weightless --frames 30 >run.fem
+            femplace --pin $ROOT_END --move 1.8e-5,0,0,0,0.5@$FAR_END | weightless --threads 1 --frames 30 >run.fem
         [ "$(last pieces run.fem)" = 2 ]
         within "sqrt(6e10 * $(most elastic run.fem) / 0.0028)" 1e6 10%
-        within "$(last mass run.fem)" "$(at 0 mass run.fem)" 1e-6%
+        within "$(last mass run.fem)" "$(first mass run.fem)" 1e-6%
     done
 }
 

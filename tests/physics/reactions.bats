@@ -1,7 +1,5 @@
-#!/usr/bin/env bats
 # Reactions by support, load steps, and stress and strain by component.
-load ../cli/common
-load shapes
+load common
 
 LEFT=box:-1,-1,-1,1e-5,1,1
 RIGHT=box:0.39999,-1,-1,1,1,1
@@ -9,10 +7,6 @@ RIGHT=box:0.39999,-1,-1,1,1,1
 # bar RES OPTION...: 0.4 x 0.1 x 0.07 m. The options go to femassemble.
 bar() {
     box_obj 0 0 0 0.4 0.1 0.07 | mesh2tet --res "$1" | femassemble "${@:2}"
-}
-
-settle() {
-    femstep --static --gravity 0,0,0 "$@"
 }
 
 @test "two supports share a load by the lever rule, on nodes and between them" {

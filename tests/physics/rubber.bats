@@ -1,6 +1,5 @@
-#!/usr/bin/env bats
 # Mooney-Rivlin, Ogden, fibres and the Prony series, against their closed forms.
-load ../cli/common
+load common
 
 LOW_X=box:-1,-1,-1,1e-6,2,2 LOW_Y=box:-1,-1,-1,2,1e-6,2 LOW_Z=box:-1,-1,-1,2,2,1e-6
 HIGH_X=box:0.999999,-1,-1,2,2,2
@@ -15,16 +14,12 @@ cube() {
     block 1 1 1 1 | femassemble "$@" 2>/dev/null
 }
 
-settle() {
-    femstep --static --gravity 0,0,0
-}
-
 # rollers OPTION...: three faces slide on their planes.
 rollers() {
     femplace --pin x@$LOW_X --pin y@$LOW_Y --pin z@$LOW_Z "$@"
 }
 
-# simple_shear AMOUNT: the options that carry the top of a linear cube along x, and hold the rest.
+# simple_shear AMOUNT [SECONDS]: carries the top of a linear cube along x, and holds its bottom.
 simple_shear() {
     femplace --pin $LOW_Y --move "$1,0,0,0,${2:-1}@box:-1,0.999999,-1,2,2,2"
 }

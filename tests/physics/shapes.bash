@@ -1,9 +1,4 @@
-# What the tests of quadratic tets share: mostly functions that print a part as an OBJ file.
-
-# of_body KEY FILE: a number that feminfo gives for each body.
-of_body() {
-    feminfo --json "$2" | grep -oE "\"$1\": ?[^,}]+" | awk 'END { print $2 }'
-}
+# Machine parts as OBJ files.
 
 # prism DEPTH < OUTLINE: a polygon in the xy plane, counter-clockwise, drawn out along z.
 prism() {

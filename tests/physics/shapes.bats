@@ -1,7 +1,6 @@
-#!/usr/bin/env bats
 # A shape goes in at default settings, and the true answer comes out without a note. The references
 # are closed forms, or CalculiX 2.20 on quadratic elements that were refined until it converged.
-load ../cli/common
+load common
 load shapes
 
 steel() {
@@ -45,7 +44,7 @@ before() { echo "box:-9,-9,-9,$1,9,9"; }
     done
 }
 
-@test "that plate, turned about two axes" {
+@test "a plate, turned about two axes" {
     box_obj -0.1 -0.1 -0.1 1e-5 0.1 0.2 | turned 20 30 >root.obj
     box_obj 0.19999 -0.1 -0.1 0.3 0.1 0.2 | turned 20 30 >tip.obj
     box_obj 0 0 0 0.2 0.002 0.1 | turned 20 30 |

@@ -1,12 +1,5 @@
-#!/usr/bin/env bats
 # Shells and cloth against the floor, other bodies, each other and themselves.
-load ../cli/common
-
-# crossings FILE FRAME [OPTION...]: of the drawn triangles, by a test of its own.
-crossings() {
-    femexport "$1" --frame "$2" --format obj "${@:3}" 2>/dev/null |
-        awk -v cell=0.04 -f "$BATS_TEST_DIRNAME/crossings.awk"
-}
+load common
 
 # plate NAME SIZE THICKNESS FEMASSEMBLE_OPTION...
 plate() {

@@ -1,5 +1,5 @@
 # Shell FEM against published answers, closed forms and conservation laws.
-load ../cli/common
+load common
 load shells
 
 ROOT_END=box:-1,-1,-1,1e-6,1,2
@@ -86,7 +86,7 @@ saddle() {
     done
 }
 
-@test "a clamped strip swings at the beam's frequency, under the default and adaptive integrators" {
+@test "a clamped strip swings at the beam's frequency, under sdirk2, adaptive and Verlet" {
     # Half a period of 3.516 sqrt(E t^2 / (12 density)) is 0.2 s, and it then sags twice as far.
     patch 8 1 u 0 '0.1 * v' | mesh2shell --thickness 0.05 |
         femassemble --young 9.58e7 --poisson 0 --damping 0.002 | femplace --pin $ROOT_END >strip.fem
@@ -190,8 +190,8 @@ crease() {
     meshgen sheet --res 16 | mesh2shell --thickness 0.005 | femassemble --material rubber |
         femplace --pin box:-1,-1,-1,-0.499,1,1 --pin box:0.499,-1,-1,1,1,1 >sheet.fem
     mesh2rigid --sphere 0.1 --density 7850 | femplace --translate 0.01,0.15,0 >ball.fem
-    femstep --frames 30 sheet.fem ball.fem | femprobe --columns penetration >table
-    holds "$(sort -g table | tail -n 1) < 0.005"
+    femstep --frames 30 sheet.fem ball.fem >take.fem
+    holds "$(most penetration take.fem) < 0.005"
 }
 
 @test "a soft wing whose ends are cut into slivers survives a drop" {
@@ -200,7 +200,7 @@ crease() {
     femassemble --young 8e6 wing.fem | femplace --rotate 1,0,0,-35 --translate 0,0.3,0 |
         femstep --floor 0 --frames 40 --stats 2>stats >take.fem
     grep -qx 'steps_unconverged 0' stats
-    holds "$(last energy <take.fem) < $(femprobe --columns energy take.fem | sed -n 2p)"
+    holds "$(last energy <take.fem) < $(first energy take.fem)"
 }
 
 @test "a sliver that no neighbour can mend does not stop a strip from bending" {

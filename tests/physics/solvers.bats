@@ -1,20 +1,12 @@
-#!/usr/bin/env bats
 # Every --solver, against CalculiX 2.20, closed forms and each other.
-load ../cli/common
+load common
 
 SOLVERS=(local local-symmetric newton xpbd)
 TIP=box:0.9999,-1,-1,2,1,1
 
-# beam N OPTION...: 1 x 0.2 x 0.2 m in N cells across, clamped at x = 0.
-beam() {
-    block $((5 * $1)) "$1" "$1" "$(awk "BEGIN { printf \"%.17g\", 0.2 / $1 }")" |
-        femassemble --density 1000 --poisson 0.3 --damping 0 "${@:2}" |
-        femplace --pin box:-1,-1,-1,1e-4,1,1
-}
-
 # sags SOLVER E UX UY
 sags() {
-    beam 4 --model stvk --young "$2" |
+    cantilever 4 --model stvk --young "$2" |
         femstep --static --tolerance 1e-3 --solver "$1" --threads 1 >sag.fem
     within "$(last ux --region $TIP <sag.fem)" "$3" 0.1%
     within "$(last uy --region $TIP <sag.fem)" "$4" 0.1%
@@ -49,7 +41,7 @@ agree() {
 }
 
 @test "the solvers agree on a swing, a plastic pull, a sliding pin and a free spin" {
-    beam 1 --young 5e6 >swing.fem
+    cantilever 1 --young 5e6 >swing.fem
     agree 0.1% uy --frames 12 --tolerance 1e-3 swing.fem
     block 4 1 1 0.05 | femassemble --material clay |
         femplace --pin box:-1,-1,-1,0,1,1 --move 0.04,0,0,0,0.2@box:0.2,-1,-1,1,1,1 >pull.fem
@@ -87,7 +79,7 @@ agree() {
 }
 
 @test "more iterations come nearer, and each is counted" {
-    beam 2 --model stvk --young 1e5 >beam.fem
+    cantilever 2 --model stvk --young 1e5 >beam.fem
     one_step() { femstep --integrator backward-euler --frames 1 "$@" beam.fem; }
     exact=$(one_step --tolerance 1e-5 | last uy)
     for solver in local local-symmetric xpbd; do
@@ -95,17 +87,15 @@ agree() {
         one_step --solver $solver --iterations 40 --stats 2>stats >take.fem
         [ "$(last iterations <take.fem)" -le 40 ]
         holds "($(last uy <take.fem) - $exact) ^ 2 < ($few - $exact) ^ 2 / 100"
-        holds "$(awk '/^operations_per_frame/ { print $2 }' stats) > 1e6"
+        holds "$(statistic operations_per_frame) > 1e6"
     done
 }
 
 @test "a thin wall of flat tets costs about what its size suggests" {
-    {
-        box_obj 0 0 0 1 1 1
-        box_obj 0.01 0.01 0.01 0.99 0.99 0.99 | awk '$1 == "f" { for (i = 2; i <= NF; i++) $i += 8 } 1'
-    } | mesh2tet --method tetgen --tets 2000 | femassemble --material rubber >wall.fem
+    boxes_obj 0,0,0,1,1,1 0.01,0.01,0.01,0.99,0.99,0.99 |
+        mesh2tet --method tetgen --tets 2000 | femassemble --material rubber >wall.fem
     femstep --floor -0.1 --frames 20 --stats wall.fem 2>stats >take.fem
-    holds "$(awk '/^operations_per_frame/ { print $2 }' stats) < 2e5 * $(info tets wall.fem)"
+    holds "$(statistic operations_per_frame) < 2e5 * $(info tets wall.fem)"
 }
 
 @test "each solver gives the same bytes at any thread count" {

@@ -1,7 +1,5 @@
-#!/usr/bin/env bats
 # Breaking loads against closed forms, on the default mesh and on one of linear tets; and blows.
-load ../cli/common
-load contact
+load common
 
 MESHES=("" "--res 20")
 
@@ -9,14 +7,6 @@ MESHES=("" "--res 20")
 brittle() {
     # shellcheck disable=SC2086
     mesh2tet $1 | femassemble --young 3e10 --poisson 0.2 --density 2400 --strength 3e6 "${@:2}" 2>/dev/null
-}
-
-mark() {
-    crackmark "$@" 2>/dev/null
-}
-
-weightless() {
-    femstep --gravity 0,0,0 --no-sleep "$@"
 }
 
 # breaks_at COLUMN EXPECTED TOLERANCE [OPTION...]: its greatest size, until the body parts or the load falls.
@@ -36,7 +26,7 @@ FAR_END=box:0.1999,-1,-1,1,1,1
 @test "tension: strength times area" {
     for mesh in "${MESHES[@]}"; do
         meshgen box --size 0.4,0.1,0.1 | brittle "$mesh" | mark --anywhere |
-            femplace --pin $ROOT_END --move 5e-5,0,0,0,0.6@$FAR_END | weightless --frames 36 |
+            femplace --pin $ROOT_END --move 5e-5,0,0,0,0.6@$FAR_END | weightless --no-sleep --frames 36 |
             breaks_at pin_x 3e4 20% --region $ROOT_END
     done
 }
@@ -44,7 +34,7 @@ FAR_END=box:0.1999,-1,-1,1,1,1
 @test "bending: a plank with a guided end breaks at the moment strength b h^2 / 6" {
     for mesh in "" "--res 40"; do
         meshgen box --size 0.4,0.04,0.08 | brittle "$mesh" | mark --voronoi 12 |
-            femplace --pin $ROOT_END --move 0,-2e-4,0,0,0.6@$FAR_END | weightless --frames 36 |
+            femplace --pin $ROOT_END --move 0,-2e-4,0,0,0.6@$FAR_END | weightless --no-sleep --frames 36 |
             breaks_at pin_y 320 20% --region $ROOT_END
     done
 }
@@ -52,7 +42,7 @@ FAR_END=box:0.1999,-1,-1,1,1,1
 @test "torsion: a square bar breaks at the torque 0.208 strength a^3" {
     for mesh in "${MESHES[@]}"; do
         meshgen box --size 0.4,0.1,0.1 | brittle "$mesh" | mark --anywhere |
-            femplace --pin $ROOT_END --turn 1,0,0,0.11,0,0.6@$FAR_END | weightless --frames 36 |
+            femplace --pin $ROOT_END --turn 1,0,0,0.11,0,0.6@$FAR_END | weightless --no-sleep --frames 36 |
             breaks_at pin_mx 624 20% --region $ROOT_END
     done
 }
@@ -62,7 +52,7 @@ FAR_END=box:0.1999,-1,-1,1,1,1
         meshgen cylinder --radius 0.1 --height 0.06 --res 48 | brittle "$mesh --name box" |
             mark --plane 0,0,0,0,0,1 |
             femplace --pin box:-1,-1,-0.01,-0.099,1,0.01 --move -1.2e-4,0,0,0,0.6@box:0.099,-1,-0.01,1,1,0.01 |
-            weightless --frames 36 | breaks_at pin_x 56549 20% --region box:-1,-1,-1,0,1,1
+            weightless --no-sleep --frames 36 | breaks_at pin_x 56549 20% --region box:-1,-1,-1,0,1,1
     done
 }
 
@@ -78,7 +68,7 @@ FAR_END=box:0.1999,-1,-1,1,1,1
 @test "pressure: a spherical shell's seam bursts at 2 strength t / r" {
     for res in 16 32; do for row in 17e3,1 23e3,2; do
         meshgen sphere --radius 0.1 --res $res | mesh2shell --thickness 0.001 | femassemble --young 1e9 |
-            mark --plane 0,0,0,0,1,0 --strength 1e6 | femplace --pressure "${row%,*}" | weightless --frames 3 >run.fem
+            mark --plane 0,0,0,0,1,0 --strength 1e6 | femplace --pressure "${row%,*}" | weightless --no-sleep --frames 3 >run.fem
         [ "$(info pieces run.fem)" = "${row#*,}" ]
     done; done
 }
@@ -88,7 +78,7 @@ FAR_END=box:0.1999,-1,-1,1,1,1
     for row in 3e4,0 4.6e4,1; do
         meshgen tube --radius 0.05 | mesh2shell --thickness 0.005 |
             femassemble --young 3e10 --poisson 0 --strength 3e6 --damping 1 | mark |
-            femplace --pin y@bottom --force "0,-${row%,*},0@top" | weightless --frames 3 >run.fem
+            femplace --pin y@bottom --force "0,-${row%,*},0@top" | weightless --no-sleep --frames 3 >run.fem
         holds "($(info torn_length run.fem) > 0) == ${row#*,}"
     done
 }
@@ -99,7 +89,7 @@ FAR_END=box:0.1999,-1,-1,1,1,1
         meshgen box --size 0.4,0.1,0.1 | brittle "$mesh" --strength 3e7 --toughness 1e6 |
             mark --plane 0,0,0,1,0,0 --within box:-1,-1,-1,1,0,1 --at 0 --anywhere --strength material |
             femplace --pin yz@$ROOT_END --pin yz@$FAR_END --move 0,-9e-5,0,0,1@box:-0.013,0.0499,-1,0.013,1,1 |
-            weightless --frames 60 | breaks_at pin_y "2970 / 2" 20% --region $ROOT_END
+            weightless --no-sleep --frames 60 | breaks_at pin_y "2970 / 2" 20% --region $ROOT_END
     done
 }
 
@@ -143,7 +133,7 @@ drop() {
             femplace --name pane --pin box:-9,-9,-9,-0.29,9,9 --pin box:0.29,-9,-9,9,9,9 >pane.fem
         for speed in 0.3 7; do
             mesh2rigid --sphere 0.035 --mass 0.4 --name stone | femplace --translate 0,0.04,0 --velocity 0,-$speed,0 |
-                cat pane.fem - | weightless --frames 6 >$speed.fem
+                cat pane.fem - | weightless --no-sleep --frames 6 >$speed.fem
         done
         [ "$(last pieces --body pane 0.3.fem)" = 1 ]
         holds "$(last pieces --body pane 7.fem) >= 5 && $(last y --body stone 7.fem) < -0.2"

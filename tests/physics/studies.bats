@@ -1,6 +1,5 @@
-#!/usr/bin/env bats
 # The two studies in pipelines/, at their smallest.
-load ../cli/common
+load common
 
 # cell FILE ROW COLUMN
 cell() {

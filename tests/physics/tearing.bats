@@ -1,6 +1,5 @@
-#!/usr/bin/env bats
 # Shells and cloth that tear and shatter.
-load ../cli/common
+load common
 
 # pulled MESH2SHELL_OPTIONS FEMASSEMBLE_OPTIONS CRACKMARK_OPTION...: a square is stretched along x.
 # shellcheck disable=SC2086
@@ -169,7 +168,7 @@ fall() {
         femstep --gravity 0,0,0 --frames 5 --threads 1 >take.fem
     holds "$(info pieces take.fem) >= 5"
     for column in px ly volume; do
-        within "$(last $column <take.fem)" "$(femprobe --columns $column take.fem | sed -n 2p)" 0.5%
+        within "$(last $column <take.fem)" "$(first $column take.fem)" 0.5%
     done
 }
 

@@ -7,6 +7,8 @@
 /* Past this depth the shapes are halved by count, which bounds the recursion. */
 enum { MAX_SPATIAL_DEPTH = 40 };
 
+enum { SHAPES_PER_TASK = 100 };
+
 static sim_broad_node leaf_of(const sim_shape *shape, uint32_t index, double step)
 {
     fem_aabb local = sim_shape_aabb(shape);
@@ -28,7 +30,8 @@ static sim_broad_node leaf_of(const sim_shape *shape, uint32_t index, double ste
     return (sim_broad_node){sim_aabb_about(centre, half),
                             sim_aabb_about(later, half),
                             {index, FEM_NONE},
-                            shape->passive};
+                            shape->passive,
+                            shape->vertices ? 0 : shape->skip_group};
 }
 
 /* Puts the leaves on the low side of the middle first, and returns how many they are. */
@@ -60,13 +63,19 @@ static uint32_t build(sim_broad_phase *broad, uint64_t *leaves, size_t count, in
     uint32_t second = build(broad, leaves + low, count - low, depth + 1);
     const sim_broad_node *a = &broad->nodes.items[first], *b = &broad->nodes.items[second];
     fem_aabb start = fem_aabb_union(a->start, b->start), end = fem_aabb_union(a->end, b->end);
-    sim_broad_node node = {start, end, {first, second}, a->passive && b->passive};
+    sim_broad_node node = {start,
+                           end,
+                           {first, second},
+                           a->passive && b->passive,
+                           a->skip_group == b->skip_group ? a->skip_group : 0};
     FEM_PUSH(broad->nodes, node);
     return (uint32_t)broad->nodes.count - 1;
 }
 
 static bool overlap(const sim_broad_node *a, const sim_broad_node *b)
 {
+    if ((a->passive && b->passive) || (a->skip_group != 0 && a->skip_group == b->skip_group))
+        return false;
     double apart = -1;
     for (int k = 0; k < 3; k++) {
         apart = fem_max(apart, fem_min(a->start.low.at[k] - b->start.high.at[k],
@@ -74,7 +83,7 @@ static bool overlap(const sim_broad_node *a, const sim_broad_node *b)
         apart = fem_max(apart, fem_min(b->start.low.at[k] - a->start.high.at[k],
                                        b->end.low.at[k] - a->end.high.at[k]));
     }
-    return apart <= 0 && !(a->passive && b->passive);
+    return apart <= 0;
 }
 
 /* Whether the swept bounding spheres stay apart. AABBs fit round or rotated shapes loosely. */
@@ -89,9 +98,9 @@ static bool spheres_miss(const sim_shape *a, const sim_shape *b, double step)
     return fem_dot(apart, apart) > range * range;
 }
 
-static void add_pair(sim_broad_phase *broad, uint32_t a, uint32_t b)
+static void add_pair(sim_pair_keys *keys, uint32_t a, uint32_t b)
 {
-    FEM_PUSH(broad->keys, (uint64_t)FEM_MIN(a, b) << 32 | FEM_MAX(a, b));
+    FEM_PUSH(*keys, (uint64_t)FEM_MIN(a, b) << 32 | FEM_MAX(a, b));
 }
 
 static double perimeter(const sim_broad_node *node)
@@ -100,18 +109,40 @@ static double perimeter(const sim_broad_node *node)
     return node->children[1] == FEM_NONE ? -1 : size.x + size.y + size.z;
 }
 
-static void pair_across(sim_broad_phase *broad, const sim_broad_node *a, const sim_broad_node *b)
+typedef struct {
+    sim_broad_phase *broad;
+    const sim_shape *shapes;
+    double step;
+    size_t leaf_count, task_count;
+} pairing;
+
+static void pair_across(sim_pair_keys *keys, const pairing *job, const sim_broad_node *a,
+                        const sim_broad_node *b)
 {
     if (a->children[1] == FEM_NONE && b->children[1] == FEM_NONE) {
-        add_pair(broad, a->children[0], b->children[0]);
+        if (!spheres_miss(&job->shapes[a->children[0]], &job->shapes[b->children[0]], job->step))
+            add_pair(keys, a->children[0], b->children[0]);
         return;
     }
     bool open_a = b->children[1] == FEM_NONE || perimeter(a) > perimeter(b);
     for (int k = 0; k < 2; k++) {
-        const sim_broad_node *child = &broad->nodes.items[(open_a ? a : b)->children[k]];
+        const sim_broad_node *child = &job->broad->nodes.items[(open_a ? a : b)->children[k]];
         if (overlap(child, open_a ? b : a))
-            pair_across(broad, child, open_a ? b : a);
+            pair_across(keys, job, child, open_a ? b : a);
     }
+}
+
+/* Pairs the two children of each inner node. The tasks take those in turn. */
+static void pairing_task(void *context, size_t task)
+{
+    const pairing *job = context;
+    const sim_broad_node *nodes = job->broad->nodes.items;
+    sim_pair_keys keys = job->broad->found[task];
+    keys.count = 0;
+    for (size_t i = job->leaf_count + task; i < job->broad->nodes.count; i += job->task_count)
+        if (overlap(&nodes[nodes[i].children[0]], &nodes[nodes[i].children[1]]))
+            pair_across(&keys, job, &nodes[nodes[i].children[0]], &nodes[nodes[i].children[1]]);
+    job->broad->found[task] = keys;
 }
 
 static void pair_with_floor(sim_broad_phase *broad, const sim_shape *floor, uint32_t index,
@@ -122,7 +153,7 @@ static void pair_with_floor(sim_broad_phase *broad, const sim_shape *floor, uint
         const sim_broad_node *leaf = &broad->nodes.items[i];
         if (fem_min(leaf->start.low.y, leaf->end.low.y) <= top &&
             !(leaf->passive && floor->passive))
-            add_pair(broad, index, leaf->children[0]);
+            add_pair(&broad->keys, index, leaf->children[0]);
     }
 }
 
@@ -145,27 +176,23 @@ static void make_leaves(sim_broad_phase *broad, const sim_shape *shapes, size_t 
         FEM_PUSH(broad->pairs, broad->nodes.count);
         FEM_PUSH(broad->nodes, leaf);
         if (shape->vertices && shape->collider->may_fold && !shape->passive)
-            add_pair(broad, i, i);
+            add_pair(&broad->keys, i, i);
     }
 }
 
 void sim_broad_phase_find(sim_broad_phase *broad, const sim_shape *shapes, size_t shape_count,
-                          double step)
+                          double step, const fem_threads *threads)
 {
     make_leaves(broad, shapes, shape_count, step);
     size_t leaf_count = broad->nodes.count;
     if (leaf_count > 0)
         build(broad, broad->pairs.items, leaf_count, 0);
-    const sim_broad_node *nodes = broad->nodes.items;
-    for (size_t i = leaf_count; i < broad->nodes.count; i++)
-        if (overlap(&nodes[nodes[i].children[0]], &nodes[nodes[i].children[1]]))
-            pair_across(broad, &nodes[nodes[i].children[0]], &nodes[nodes[i].children[1]]);
-    size_t kept = 0;
-    for (size_t i = 0; i < broad->keys.count; i++) {
-        uint64_t key = broad->keys.items[kept] = broad->keys.items[i];
-        kept += !spheres_miss(&shapes[key >> 32], &shapes[(uint32_t)key], step);
-    }
-    broad->keys.count = kept;
+    pairing job = {broad, shapes, step, leaf_count,
+                   FEM_MIN(1 + leaf_count / SHAPES_PER_TASK, SIM_BROAD_TASKS)};
+    fem_parallel_for(threads, job.task_count, pairing_task, &job);
+    for (size_t t = 0; t < job.task_count; t++)
+        for (size_t i = 0; i < broad->found[t].count; i++)
+            FEM_PUSH(broad->keys, broad->found[t].items[i]);
     for (uint32_t i = 0; i < shape_count; i++)
         if (shapes[i].kind == SIM_SHAPE_FLOOR)
             pair_with_floor(broad, &shapes[i], i, leaf_count, step);
@@ -180,6 +207,8 @@ void sim_broad_phase_find(sim_broad_phase *broad, const sim_shape *shapes, size_
 void sim_broad_phase_free(sim_broad_phase *broad)
 {
     fem_free(broad->nodes.items);
+    for (size_t t = 0; t < SIM_BROAD_TASKS; t++)
+        fem_free(broad->found[t].items);
     fem_free(broad->keys.items);
     fem_free(broad->pairs.items);
 }

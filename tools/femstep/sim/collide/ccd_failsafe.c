@@ -145,7 +145,7 @@ static void prepare(failsafe *f, uint32_t shape)
 
 static void search_all(failsafe *f, int round)
 {
-    sim_broad_phase_find(&f->broad, f->shapes, f->shape_count, 1);
+    sim_broad_phase_find(&f->broad, f->shapes, f->shape_count, 1, NULL);
     for (size_t i = 0; i < f->broad.pairs.count; i++) {
         uint64_t key = f->broad.pairs.items[i];
         uint32_t a = (uint32_t)(key >> 32), b = (uint32_t)key;

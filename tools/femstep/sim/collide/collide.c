@@ -16,7 +16,8 @@ typedef struct {
     _Alignas(64) sim_pair_workspace work;
     sim_contact_points contacts;
     sim_new_manifolds fresh;
-    size_t first, end; /* its range of pairs */
+    size_t first, end;           /* its range of pairs */
+    sim_contact_point *gathered; /* where its contacts go */
 } task;
 
 struct sim_collision {
@@ -155,6 +156,12 @@ static void run_task(void *context, size_t index)
             test_pair(collision, collision->broad.pairs.items[i], own, &own->contacts, NULL);
 }
 
+static void gather_task(void *context, size_t index)
+{
+    const task *own = &((const sim_collision *)context)->tasks[index];
+    memcpy(own->gathered, own->contacts.items, own->contacts.count * sizeof *own->gathered);
+}
+
 /* A pair's contacts do not depend on its task, so the ranges may depend on the thread count. */
 static void test_small_pairs(sim_collision *collision, sim_contact_points *contacts)
 {
@@ -166,15 +173,15 @@ static void test_small_pairs(sim_collision *collision, sim_contact_points *conta
         collision->tasks[i].end = pair_count * (i + 1) / count;
     }
     fem_parallel_for(threads, count, run_task, collision);
+    size_t total = contacts->count;
     for (size_t i = 0; i < count; i++) {
-        const sim_contact_points *part = &collision->tasks[i].contacts;
         sim_manifolds_keep(&collision->tasks[i].fresh, collision->shapes);
-        if (part->count == 0)
-            continue;
-        FEM_RESERVE(*contacts, contacts->count + part->count);
-        memcpy(contacts->items + contacts->count, part->items, part->count * sizeof *part->items);
-        contacts->count += part->count;
+        total += collision->tasks[i].contacts.count;
     }
+    FEM_RESERVE(*contacts, total);
+    for (size_t i = 0; i < count; contacts->count += collision->tasks[i++].contacts.count)
+        collision->tasks[i].gathered = contacts->items + contacts->count;
+    fem_parallel_for(threads, count, gather_task, collision);
 }
 
 static void drop_known(sim_broad_phase *broad, const sim_contact_points *known)
@@ -223,7 +230,7 @@ void sim_collision_find_new(sim_collision *collision, sim_contact_points *contac
         if (shapes[i].vertices)
             FEM_PUSH(collision->deforming, i);
     fem_parallel_for(threads, collision->deforming.count, load_shape, collision);
-    sim_broad_phase_find(&collision->broad, shapes, shape_count, step);
+    sim_broad_phase_find(&collision->broad, shapes, shape_count, step, threads);
     drop_known(&collision->broad, known);
     fit_paired_shapes(collision, shape_count);
     drop_skipped(&collision->broad, shapes);

@@ -239,9 +239,9 @@ static void collide_along_axis(sim_mesh_query queries[2], const sim_separation *
         gather_by_axis(&queries[side], axis->towards[side], thin ? MAX_TOUCHING_SLOPE : 2);
     size_t first = pair->work->candidates.count;
     test_both_sides(queries, fem_max(axis->overlap, 0) + pair->slop);
-    /* A deep candidate may be the far side of a thin part; only an intersection confirms it. */
     if (convex || pair->slice > 0)
         return;
+    /* A deep candidate may be the far side of a thin part; only an intersection confirms it. */
     if ((axis->overlap > pair->margin - pair->slop &&
          drop_deeper_than(pair, first, pair->margin)) ||
         (sim_query_deforms(queries) && axis->overlap > sim_pair_certain_depth(pair)))

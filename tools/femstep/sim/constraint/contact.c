@@ -51,6 +51,18 @@ fem_vec3 sim_contact_velocity(const sim_contact *contact)
     return fem_add(contact->kinematic_velocity, fem_mat_apply(contact->axes, velocity));
 }
 
+fem_vec3 sim_contact_bulk_velocity(const sim_contact *contact)
+{
+    fem_vec3 velocity = fem_mat_apply_transposed(contact->axes, contact->kinematic_velocity);
+    for (int s = 0; s < 2; s++) {
+        const sim_side *side = &contact->sides[s];
+        velocity = fem_add_scaled(velocity, s ? -1 : 1,
+                                  sim_side_is_dynamic(side) ? side->piece->state.velocity
+                                                            : sim_side_velocity(side));
+    }
+    return velocity;
+}
+
 double sim_contact_tolerance(const sim_contact *contact)
 {
     double tolerance = HUGE_VAL;
@@ -58,16 +70,17 @@ double sim_contact_tolerance(const sim_contact *contact)
         if (sim_side_moves(side))
             tolerance = fem_min(tolerance, side->piece->tolerance);
     return (contact->sides[0].node_count + contact->sides[1].node_count > 0 ? 1 : SIM_RIGID_SHARE) *
-           (tolerance);
+           tolerance;
 }
 
 double sim_contact_deep(const sim_contact *contact)
 {
     double tolerance = sim_contact_tolerance(contact);
-    if (!contact->sides[1].piece && contact->max_force == 0 && sim_contact_is_on_fabric(contact))
+    if (!contact->sides[1].piece && !sim_contact_is_joint(contact) &&
+        sim_contact_is_on_fabric(contact))
         return tolerance;
     for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
-        if (!sim_side_moves(side) || contact->max_force > 0 ||
+        if (!sim_side_moves(side) || sim_contact_is_joint(contact) ||
             (side->piece->flex && sim_body_is_shell(side->piece->body)))
             return (sim_contact_is_on_fabric(contact) ? SIM_DEEP / 2.0 : SIM_DEEP) * tolerance;
     return SIM_MOVING_DEPTH / SIM_DEPTH_SHARE *
@@ -87,7 +100,8 @@ static int compare(const void *left, const void *right)
 static sim_cached_contact key_of(const sim_contact *contact, int owner)
 {
     const sim_piece *other = contact->sides[1 - owner].piece;
-    uint64_t world = contact->max_force > 0 ? UINT64_MAX : 0; /* a joint's target, or the floor */
+    uint64_t world =
+        sim_contact_is_joint(contact) ? UINT64_MAX : 0; /* a joint's target, or the floor */
     return (sim_cached_contact){.other = other ? other->id : world, .feature = contact->feature};
 }
 
@@ -148,12 +162,14 @@ static size_t find_match(const sim_cached_contact *cached, fem_vec3 force,
     }
     if (match < count)
         return match;
-    double nearest = HUGE_VAL;
+    double nearest = HUGE_VAL, least = fem_length(force) / 2;
     for (size_t c = 0; c < count; c++) {
+        if (sim_contact_is_joint(&contacts[c]) ||
+            !(fem_dot(contacts[c].axes.row[0], force) > least))
+            continue;
         double distance = fem_distance(contacts[c].point, cached->point) +
                           GAP_WEIGHT * fem_max(contacts[c].gap.x, 0);
-        if (distance < nearest && contacts[c].max_force == 0 &&
-            fem_dot(contacts[c].axes.row[0], force) > fem_length(force) / 2) {
+        if (distance < nearest) {
             nearest = distance;
             match = c;
         }
@@ -179,7 +195,7 @@ size_t sim_contacts_warm_start(fem_vec3 *forces, double *impact_speed, const sim
     for (size_t i = lower_bound(piece, key);
          i < piece->contact_cache.count && piece->contact_cache.items[i].other == key.other; i++) {
         const sim_cached_contact *cached = &piece->contact_cache.items[i];
-        if ((cached->feature >= SIM_FIRST_JOINT_FEATURE) != (contacts->max_force > 0))
+        if ((cached->feature >= SIM_FIRST_JOINT_FEATURE) != (sim_contact_is_joint(contacts)))
             continue;
         *impact_speed = cached->impact_speed;
         fem_vec3 force = fem_scale(cached->force, owner ? -1 : 1);

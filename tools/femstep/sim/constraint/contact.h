@@ -62,6 +62,17 @@ static inline bool sim_side_moves(const sim_side *side)
     return side->piece && side->piece->motion_type != SIM_KINEMATIC;
 }
 
+/* Whether its frame answers to forces. */
+static inline bool sim_side_is_dynamic(const sim_side *side)
+{
+    return side->piece && side->piece->motion_type == SIM_DYNAMIC;
+}
+
+static inline bool sim_contact_is_joint(const sim_contact *contact)
+{
+    return contact->max_force > 0;
+}
+
 /* Whether prescribed motion moves it, or has done: no force can stop that. */
 static inline bool sim_side_is_driven(const sim_side *side)
 {
@@ -81,6 +92,9 @@ double sim_contact_deep(const sim_contact *contact);
 
 /* The velocity of side 0's point from side 1's between steps, in the contact's axes. */
 fem_vec3 sim_contact_velocity(const sim_contact *contact);
+
+/* The same in the world, with a dynamic piece's centre in place of its point. */
+fem_vec3 sim_contact_bulk_velocity(const sim_contact *contact);
 
 static inline bool sim_contact_is_on_fabric(const sim_contact *contact)
 {
@@ -105,7 +119,7 @@ static inline int sim_contact_owner(const sim_contact *contact)
 static inline bool sim_same_pair(const sim_contact *a, const sim_contact *b)
 {
     return a->sides[0].piece == b->sides[0].piece && a->sides[1].piece == b->sides[1].piece &&
-           (a->max_force > 0) == (b->max_force > 0);
+           sim_contact_is_joint(a) == sim_contact_is_joint(b);
 }
 
 /* Warm start: adds the last step's forces on side 0, for all the contacts of one pair. The force of

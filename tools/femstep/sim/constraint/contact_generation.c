@@ -8,9 +8,6 @@
  * add. */
 static const double MARGIN_SHARE = 0.02, MIN_MARGIN = 1e-4, MAX_MARGIN = 3e-3;
 
-/* A missed contact point matters if it ends deeper than this many of the two shapes' margins. */
-static const double MISSED_DEPTH = 1;
-
 /* A contact may act this far from a rigid piece's surface, as a share of its bounding radius. */
 static const double MAX_BRIDGED = 0.3;
 
@@ -18,11 +15,6 @@ static const double MAX_BRIDGED = 0.3;
 static const double CRUSHING_STRAIN = 0.3;
 
 enum { POINTS_PER_TASK = 128 };
-
-static bool is_awake(const sim_piece *piece)
-{
-    return piece && piece->motion_type != SIM_KINEMATIC && !piece->state.sleep_group;
-}
 
 static void pose_vertices(void *context, size_t index)
 {
@@ -80,7 +72,7 @@ static sim_shape shape_of(sim_contact_generator *generator, sim_piece *piece)
                        .spin = state->spin,
                        .half_size = rigid->half_size,
                        .collider = piece->collider,
-                       .passive = !is_awake(piece),
+                       .passive = !sim_piece_is_awake(piece),
                        .margin = margin_of(generator, piece)};
     if (piece->motion_type == SIM_KINEMATIC) {
         shape.origin = fem_add_scaled(shape.origin, generator->elapsed, state->velocity);
@@ -129,7 +121,7 @@ static void take_shapes(sim_contact_generator *generator, sim_piece *const *piec
         generator->pieces[generator->shape_count] = pieces[p];
         generator->versions[generator->shape_count] =
             (sim_shape_version){pieces[p]->id, pieces[p]->collider_version, pieces[p]->flex != NULL,
-                                is_awake(pieces[p])};
+                                sim_piece_is_awake(pieces[p])};
         generator->shapes[generator->shape_count] = shape_of(generator, pieces[p]);
         generator->shape_count++;
     }
@@ -163,7 +155,7 @@ sim_contacts sim_generator_overlaps(sim_contact_generator *generator, const sim_
     size_t kept = 0;
     for (const sim_contact *contact = contacts.items; contact < contacts.items + contacts.count;
          contact++)
-        if (contact->gap.x < 0 && contact->max_force == 0 && contact->stiffness == 0)
+        if (contact->gap.x < 0 && !sim_contact_is_joint(contact) && contact->stiffness == 0)
             contacts.items[kept++] = *contact;
     contacts.count = kept;
     return contacts;
@@ -234,7 +226,8 @@ static fem_vec3 offset_of(const sim_piece *piece)
 }
 
 /* Gives each shape the velocity that it really had, and leaves active only those that strayed from
- * their expected path by more than their margin. */
+ * their expected path by more than their margin. An island that was stepped in parts has sought
+ * the contacts among its own pieces again. */
 static bool set_actual_velocities(const sim_contact_generator *generator, sim_shape *shapes)
 {
     bool any = false;
@@ -243,7 +236,9 @@ static bool set_actual_velocities(const sim_contact_generator *generator, sim_sh
         shapes[s].passive = true;
         shapes[s].self_collide = false;
         shapes[s].manifolds = NULL;
-        if (!is_awake(piece) || piece->motion_type != SIM_DYNAMIC)
+        shapes[s].skip_group =
+            sim_piece_is_awake(piece) && piece->subdivided ? piece->island + 1 : 0;
+        if (!sim_piece_is_awake(piece) || piece->motion_type != SIM_DYNAMIC)
             continue;
         fem_vec3 origin = fem_add(piece->state.centre, offset_of(piece));
         fem_vec3 velocity = fem_scale(fem_sub(origin, shapes[s].origin), 1 / generator->step);
@@ -255,18 +250,28 @@ static bool set_actual_velocities(const sim_contact_generator *generator, sim_sh
     return any;
 }
 
-static bool was_crossed(const sim_contact_point *point, const sim_shape *shapes, double step)
+/* A large island accepts deeper contacts than others do, and so deeper ones that were missed. */
+static bool was_crossed(const sim_contact_generator *generator, const sim_contact_point *point,
+                        const sim_shape *shapes)
 {
     const sim_shape *a = &shapes[point->sides[0].shape], *b = &shapes[point->sides[1].shape];
-    double gap = point->gap + step * fem_dot(point->normal, fem_sub(a->velocity, b->velocity));
-    return gap < -MISSED_DEPTH * (a->margin + b->margin);
+    double gap =
+        point->gap + generator->step * fem_dot(point->normal, fem_sub(a->velocity, b->velocity));
+    double allowed = 1, tolerance = HUGE_VAL;
+    for (int s = 0; s < 2; s++) {
+        const sim_piece *piece = generator->pieces[point->sides[s].shape];
+        if (!sim_piece_is_awake(piece))
+            continue;
+        allowed = fem_max(allowed, piece->allowed_depth);
+        tolerance = fem_min(tolerance, piece->tolerance);
+    }
+    return -gap > a->margin + b->margin + (allowed - 1) * SIM_DEEP * tolerance;
 }
 
-bool sim_generator_find_missed(sim_contact_generator *generator)
+void sim_generator_find_missed(sim_contact_generator *generator)
 {
     sim_shape *shapes = fem_copy(generator->shapes, generator->shape_count, sizeof *shapes);
     sim_contact_points found = {0};
-    size_t known_count = generator->points.count;
     if (generator->shape_count > 1 && set_actual_velocities(generator, shapes))
         sim_collision_find_new(generator->collision, &found, &generator->points, shapes,
                                generator->shape_count, generator->step, generator->threads);
@@ -274,14 +279,13 @@ bool sim_generator_find_missed(sim_contact_generator *generator)
         uint64_t pair = sim_point_pair(&found.items[first]);
         bool crossed = false;
         for (; end < found.count && sim_point_pair(&found.items[end]) == pair; end++)
-            crossed |= was_crossed(&found.items[end], shapes, generator->step);
+            crossed |= was_crossed(generator, &found.items[end], shapes);
         if (crossed)
             for (size_t t = first; t < end; t++)
                 FEM_PUSH(generator->points, found.items[t]);
     }
     fem_free(found.items);
     fem_free(shapes);
-    return generator->points.count > known_count;
 }
 
 /* Returns the side's velocity if that is prescribed. Its nodes are taken from `room`. */
@@ -399,10 +403,8 @@ static void add_joints(const sim_contact_generator *generator, sim_contacts *con
     size_t kept = contacts->count, row = 0;
     for (uint32_t j = 0; j < generator->joints->count; j++) {
         const sim_joint *joint = &generator->joints->items[j];
-        bool acts = sim_joint_holds(joint);
-        for (int e = 0; e < 2 && acts; e++)
-            acts = !sim_joint_body(joint, e) || sim_joint_body(joint, e)->state.enabled;
-        row += sim_joint_add_rows(acts ? contacts : NULL, joint, j, row, generator->elapsed);
+        row += sim_joint_add_rows(sim_joint_acts(joint) ? contacts : NULL, joint, j, row,
+                                  generator->elapsed);
         for (size_t c = kept, end = contacts->count; c < end; c++) {
             bool here = false;
             for (const sim_side *side = contacts->items[c].sides;

@@ -40,8 +40,8 @@ void sim_generator_detect(sim_contact_generator *generator, sim_piece *const *pi
 void sim_generator_update(sim_contact_generator *generator, sim_piece *const *pieces, size_t count);
 
 /* After the solve: detects collisions along the paths that the pieces really took. If one hit
- * something that had no contact, adds those contact points and returns true. */
-bool sim_generator_find_missed(sim_contact_generator *generator);
+ * something that had no contact, adds those contact points. */
+void sim_generator_find_missed(sim_contact_generator *generator);
 
 /* Finds where the pieces overlap as they lie now, and frees the generator. `groups` has each one's
  * skip_group, and the floor's is 1. */

@@ -1,5 +1,5 @@
 /* The stiffness that pins and contacts add to the preconditioners' diagonal blocks. */
-#include "constraint/contact_solver.h"
+#include "constraint/rows.h"
 
 /* Pins are enforced by projection. The preconditioner models one as a spring of PIN_COARSE times
  * its node's stiffness in the coarse matrix, and PIN_FINE times that in the smoother. */
@@ -32,17 +32,16 @@ static sim_contact_status status_for_hessian(const sim_island_solver *solver, si
     return solver->cautious ? FEM_MAX(status, solver->constraints->caches[c].firmest) : status;
 }
 
-/* `hessian_index` need not be cleared: an entry counts only if the block that it names is of that
- * node. */
 FEM_INLINE void add_block(sim_solver_body *solver_body, uint32_t node, const fem_mat3 *stiffness,
                           double fine, double coarse)
 {
-    uint32_t *number = &solver_body->flex->work.hessian_index[node];
-    if (*number >= solver_body->hessian.count || solver_body->hessian.items[*number].node != node) {
-        *number = (uint32_t)solver_body->hessian.count;
-        FEM_PUSH(solver_body->hessian, (sim_hessian_block){.node = node});
+    sim_hessian_blocks *hessian = &solver_body->hessian;
+    sim_hessian_block *block = sim_hessian_block_of(hessian, solver_body->flex, node);
+    if (!block) {
+        solver_body->flex->work.hessian_index[node] = (uint32_t)hessian->count;
+        FEM_PUSH(*hessian, (sim_hessian_block){.node = node});
+        block = &hessian->items[hessian->count - 1];
     }
-    sim_hessian_block *block = &solver_body->hessian.items[*number];
     FEM_UNROLL
     for (int i = 0; i < 3; i++) {
         block->fine.row[i] = fem_add_scaled(block->fine.row[i], fine, stiffness->row[i]);
@@ -97,7 +96,7 @@ static void add_side(sim_island_solver *solver, size_t c, int s)
                                               : held / (held + hypotf(slip[1], slip[2]) + 1e-30));
     /* A rigid partner adds its inverse mass to the compliance, unless a press may be behind it. Too
      * stiff a spring would hide an error from the residual. */
-    bool backed = solver->constraints->driven && contact->max_force == 0;
+    bool backed = solver->constraints->driven && !sim_contact_is_joint(contact);
     double compliance =
         row->compliance + (other->node_count || backed ? 0 : cache->inverse_mass[1 - s]);
     double stiffness = side->piece->flex->work.rate / (solver->stage.length * compliance);
@@ -115,10 +114,23 @@ static void add_batch(const sim_island_solver *solver, sim_decoupled_batch *batc
         int lane = __builtin_ctz(lanes);
         const fem_lanes *normal = batch->axes.at[0];
         fem_mat3 shape = unit_stiffness(fem_vec(normal[0][lane], normal[1][lane], normal[2][lane]),
-                                        batch->grip[lane]);
+                                        batch->friction_scale[lane]);
         for (int k = 0; k < SIM_DECOUPLED_NODES && batch->weights[lane][k] != 0; k++)
             add_node(batch->solver_body, batch->nodes[lane][k], batch->weights[lane][k], &shape,
                      rate * batch->mass[lane], batch->is_self);
+    }
+}
+
+static void add_pair(sim_island_solver *solver, sim_contact_pair *pair, size_t domain,
+                     void *context)
+{
+    (void)domain, (void)context;
+    sim_contact_solver *constraints = solver->constraints;
+    for (size_t c = pair->first; c < FEM_MIN(pair->end, constraints->decoupled.first); c++) {
+        constraints->caches[c].hessian_status = status_for_hessian(solver, c);
+        for (int s = 0; s < 2 && constraints->caches[c].hessian_status != SIM_SEPARATED; s++)
+            if (feels_contact(solver, c, s))
+                add_side(solver, c, s);
     }
 }
 
@@ -135,12 +147,8 @@ void sim_contact_hessian_assemble(sim_island_solver *solver)
         }
     }
     sim_contact_solver *constraints = solver->constraints;
-    for (size_t c = 0; constraints && c < constraints->decoupled.first; c++) {
-        constraints->caches[c].hessian_status = status_for_hessian(solver, c);
-        for (int s = 0; s < 2 && constraints->caches[c].hessian_status != SIM_SEPARATED; s++)
-            if (feels_contact(solver, c, s))
-                add_side(solver, c, s);
-    }
+    if (constraints)
+        sim_pairs_for_each(solver, add_pair, NULL);
     for (size_t b = 0; constraints && b < constraints->decoupled.count; b++)
         add_batch(solver, &constraints->decoupled.batches[b]);
 }

@@ -109,25 +109,24 @@ static double crush_factor(const sim_contact_solver *constraints, const sim_cont
     return on_flex ? factor : SIM_PRESS_FACTOR;
 }
 
-void sim_pairs_set_load(sim_island_solver *solver)
+void sim_pair_set_load(sim_island_solver *solver, sim_contact_pair *pair, size_t domain,
+                       void *context)
 {
+    (void)domain, (void)context;
     sim_contact_solver *constraints = solver->constraints;
-    for (size_t p = 0; p < constraints->pair_count; p++) {
-        sim_contact_pair *pair = &constraints->pairs[p];
-        const sim_contact *first = &constraints->contacts[pair->first];
-        bool is_joint = pair->is_joint;
-        pair->on_fabric = sim_contact_is_on_fabric(first);
-        pair->crush_factor = crush_factor(constraints, first);
-        pair->crushing_force = crushing_force(first);
-        pair->force = 0;
-        for (size_t c = pair->first; c < pair->end; c++)
-            pair->force +=
-                is_joint ? fem_length(constraints->warm_forces[c]) : constraints->warm_forces[c].x;
-        pair->carried = fem_max(constraints->heaviest, pair->force / SIM_USUAL_ACCELERATION);
-        pair->give = give_of(solver, pair);
-        if (!is_joint)
-            limit_friction(constraints, pair);
-    }
+    const sim_contact *first = &constraints->contacts[pair->first];
+    bool is_joint = pair->is_joint;
+    pair->on_fabric = sim_contact_is_on_fabric(first);
+    pair->crush_factor = crush_factor(constraints, first);
+    pair->crushing_force = crushing_force(first);
+    pair->force = 0;
+    for (size_t c = pair->first; c < pair->end; c++)
+        pair->force +=
+            is_joint ? fem_length(constraints->warm_forces[c]) : constraints->warm_forces[c].x;
+    pair->carried = fem_max(constraints->heaviest, pair->force / SIM_USUAL_ACCELERATION);
+    pair->give = give_of(solver, pair);
+    if (!is_joint)
+        limit_friction(constraints, pair);
 }
 
 /* The share of an overlap that is pushed out in a step. */
@@ -143,7 +142,7 @@ static double shortfall(const sim_island_solver *solver, size_t c)
     double kept = solver->constraints->pairs[solver->constraints->caches[c].pair].give;
     double pushed = fem_clamp(recovery_share(solver) * (-contact->gap.x - kept), 0,
                               SIM_RECOVERY_SPEED * solver->step / 2);
-    return contact->max_force > 0 ? 0 : pushed / 2;
+    return sim_contact_is_joint(contact) ? 0 : pushed / 2;
 }
 
 /* The compliance at which an impulse presses a contact's spring as far as it may go [1/kg]. */
@@ -246,14 +245,13 @@ static fem_float4 gap_bias(const sim_island_solver *solver, size_t c, double tim
     const sim_contact *contact = &constraints->contacts[c];
     fem_vec3 gap = constraints->caches[c].gap;
     double rate = solver->first ? recovery_share(solver) / time : 0;
-    if (contact->max_force > 0)
+    if (sim_contact_is_joint(contact))
         return fem_float4_from(fem_scale(gap, contact->one_sided && gap.x > 0 ? 1 / time : rate));
     /* To push against a wedge would do any amount of work. */
     double force = constraints->pairs[constraints->caches[c].pair].force;
     if (force > constraints->recovery_force && !constraints->driven)
         rate *= pow(constraints->recovery_force / force, 2);
     double speed =
-
         gap.x >= 0 ? gap.x / time : -fem_clamp(rate * (-gap.x - kept), 0, SIM_RECOVERY_SPEED);
     return (fem_float4){(float)speed, 0, 0, 0};
 }
@@ -334,8 +332,8 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
      * carries only what would stop the island in a step, and bear its weight. */
     double most =
         constraints->recovery_force + constraints->heaviest * constraints->approach / solver->step;
-    if (solver->first && pair->on_fabric && contact->max_force == 0 && !constraints->driven &&
-        pair->force > most)
+    if (solver->first && pair->on_fabric && !sim_contact_is_joint(contact) &&
+        !constraints->driven && pair->force > most)
         row->multiplier *= (float)(most / pair->force);
     row->impulse = row->multiplier;
     if (compliance > 0)

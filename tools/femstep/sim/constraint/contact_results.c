@@ -21,15 +21,16 @@ static void update_sensors(const sim_island_solver *solver, size_t c)
 {
     const sim_contact_solver *constraints = solver->constraints;
     const sim_contact *contact = &constraints->contacts[c];
-    fem_vec3 impulse = fem_mat_apply_transposed(sim_row_axes(constraints, c, solver->step / 2),
-                                                fem_from_float4(constraints->rows[c].impulse));
+    fem_vec3 impulse = fem_from_float4(constraints->rows[c].impulse);
+    if (fem_dot(impulse, impulse) != 0)
+        impulse = fem_mat_apply_transposed(sim_row_axes(constraints, c, solver->step / 2), impulse);
     for (int s = 0; s < 2; s++) {
         const sim_side *side = &contact->sides[s], *other = &contact->sides[1 - s];
         if (!sim_side_moves(side))
             continue;
         sim_piece_sensors *sensors = &side->piece->state.sensors;
         fem_vec3 own = fem_scale(impulse, s ? -1 : 1);
-        if (contact->max_force > 0) {
+        if (sim_contact_is_joint(contact)) {
             add_support(contact, side, own);
             continue;
         }
@@ -63,7 +64,7 @@ static void list_impulses(const sim_island_solver *solver, const sim_contact_pai
                      (sim_impulse){contact->joint,
                                    .impulse = fem_mat_apply_transposed(
                                        sim_row_axes(constraints, c, solver->step / 2), own)});
-        if (contact->max_force > 0 || !(own.x > 0 && speed > SIM_IMPACT_SPEED))
+        if (sim_contact_is_joint(contact) || !(own.x > 0 && speed > SIM_IMPACT_SPEED))
             continue;
         /* Where side 0's point has got to when the gap closes. */
         double time = fem_clamp(contact->gap.x / speed, 0, solver->step);
@@ -87,10 +88,15 @@ static void list_impulses(const sim_island_solver *solver, const sim_contact_pai
     FEM_PUSH(piece->impulses, impact);
 }
 
+typedef struct {
+    _Alignas(64) sim_outcome outcome;
+} domain_outcome;
+
 /* Caches the forces of a pair, and notes how much deeper the step has made it. */
-static void finish_pair(sim_island_solver *solver, const sim_contact_pair *pair,
-                        sim_outcome *outcome)
+static void finish_pair(sim_island_solver *solver, sim_contact_pair *pair, size_t domain,
+                        void *context)
 {
+    sim_outcome *outcome = &((domain_outcome *)context)[domain].outcome;
     const sim_contact_solver *constraints = solver->constraints;
     list_impulses(solver, pair);
     double deep = sim_contact_deep(&constraints->contacts[pair->first]);
@@ -130,8 +136,13 @@ void sim_contacts_report(sim_island_solver *solver, sim_outcome *outcome)
     outcome->work = constraints->work;
     for (size_t m = 0; m < solver->body_count; m++)
         solver->bodies[m].piece->contact_cache.count = 0;
-    for (size_t p = 0; p < constraints->pair_count; p++)
-        finish_pair(solver, &constraints->pairs[p], outcome);
+    domain_outcome found[SIM_MAX_DOMAINS] = {0};
+    sim_pairs_for_each(solver, finish_pair, found);
+    for (size_t d = 0; d < constraints->dissection.count; d++) {
+        outcome->work += found[d].outcome.work;
+        outcome->depth = fem_max(outcome->depth, found[d].outcome.depth);
+        outcome->crushed = found[d].outcome.crushed ? found[d].outcome.crushed : outcome->crushed;
+    }
     for (size_t m = 0; m < solver->body_count; m++)
         sim_contact_cache_sort(solver->bodies[m].piece);
 }

@@ -14,7 +14,9 @@ enum { USUAL_UPDATES = 2, MAX_UPDATES = 5 };
 static void make_responses(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
-    constraints->responses = FEM_TAKE(&constraints->pool, sim_response, solver->body_count + 1);
+    constraints->responses = FEM_TAKE(
+        &constraints->pool, sim_response,
+        solver->body_count + 1 + (solver->body_count < SIM_BATCHED_PIECES ? 0 : SIM_MAX_DOMAINS));
     constraints->twists = FEM_TAKE(&constraints->pool, sim_spatial, solver->body_count + 1);
     for (size_t m = 0; m < solver->body_count; m++) {
         const sim_solver_body *solver_body = &solver->bodies[m];
@@ -36,58 +38,74 @@ static void start_row(sim_island_solver *solver, size_t c)
     solver->constraints->caches[c].approach = (float)sim_contact_velocity(contact).x;
 }
 
-/* Groups the contacts by pair, and warm starts each group. */
-static void find_pairs(sim_island_solver *solver)
+static void find_pairs(sim_contact_solver *constraints)
 {
-    sim_contact_solver *constraints = solver->constraints;
     const sim_contact *contacts = constraints->contacts;
     FEM_LIST(sim_contact_pair) pairs = {0};
     for (uint32_t first = 0, end = 0; first < constraints->count; first = end) {
         while (end < constraints->count && sim_same_pair(&contacts[first], &contacts[end]))
-            constraints->caches[end++].pair = (uint32_t)pairs.count;
-        sim_contact_pair pair = {first, end, .tolerance = sim_contact_tolerance(&contacts[first]),
-                                 .is_joint = contacts[first].max_force > 0,
-                                 .followed = sim_impact_is_followed(solver, &contacts[first])};
-        solver->stats->warm_starts_moved += sim_contacts_warm_start(
-            constraints->warm_forces + first, &pair.impact_speed, contacts + first, end - first);
+            end++;
+        sim_contact_pair pair = {first, end, .is_joint = sim_contact_is_joint(&contacts[first])};
+        for (int s = 0; s < 2; s++) {
+            const sim_side *side = &contacts[first].sides[s];
+            pair.pieces[s] = sim_side_moves(side) ? side->piece->solver_index : FEM_NONE;
+        }
+        if (sim_row_is_coupled(&constraints->rows[first]) || pair.is_joint)
+            constraints->coupled_count = end;
         FEM_PUSH(pairs, pair);
     }
     constraints->pair_count = pairs.count;
     constraints->pairs = fem_pool_adopt(&constraints->pool, pairs.items);
 }
 
-/* How fast two pieces move past each other, apart from their deformation [m/s]. */
-static double relative_speed(const sim_contact *contact)
+/* What one domain has found. */
+typedef struct {
+    _Alignas(64) double motion;
+    float approach;
+    bool driven, turning, held;
+    size_t warm_starts_moved;
+} survey;
+
+static void start_pair(sim_island_solver *solver, sim_contact_pair *pair, size_t domain,
+                       void *context)
 {
-    fem_vec3 velocity = fem_mat_apply_transposed(contact->axes, contact->kinematic_velocity);
-    for (int s = 0; s < 2; s++) {
-        const sim_side *side = &contact->sides[s];
-        velocity = fem_add_scaled(velocity, s ? -1 : 1,
-                                  side->piece && side->piece->motion_type == SIM_DYNAMIC
-                                      ? side->piece->state.velocity
-                                      : sim_side_velocity(side));
+    sim_contact_solver *constraints = solver->constraints;
+    survey *found = (survey *)context + domain;
+    const sim_contact *first = &constraints->contacts[pair->first];
+    pair->tolerance = sim_contact_tolerance(first);
+    pair->followed = sim_impact_is_followed(solver, first);
+    found->warm_starts_moved +=
+        sim_contacts_warm_start(constraints->warm_forces + pair->first, &pair->impact_speed, first,
+                                pair->end - pair->first);
+    found->motion = fem_max(found->motion, fem_length(sim_contact_bulk_velocity(first)));
+    found->driven |= sim_side_is_driven(&first->sides[0]) || sim_side_is_driven(&first->sides[1]);
+    for (sim_row_cache *cache = constraints->caches + pair->first;
+         cache < constraints->caches + pair->end; cache++) {
+        cache->pair = (uint32_t)(pair - constraints->pairs);
+        found->approach = FEM_MAX(found->approach, -cache->approach);
+        found->turning |= cache->turning;
     }
-    return fem_length(velocity);
+}
+
+static void start_pairs(sim_island_solver *solver)
+{
+    sim_contact_solver *constraints = solver->constraints;
+    survey surveys[SIM_MAX_DOMAINS] = {0};
+    sim_pairs_for_each(solver, start_pair, surveys);
+    for (const survey *found = surveys; found < surveys + constraints->dissection.count; found++) {
+        solver->stats->warm_starts_moved += found->warm_starts_moved;
+        constraints->approach = fem_max(constraints->approach, found->approach);
+        constraints->motion = fem_max(constraints->motion, fem_max(found->motion, found->approach));
+        constraints->driven |= found->driven;
+        constraints->turning |= found->turning;
+    }
 }
 
 /* What the island's own inertia, loads and stiffness could call for. */
 static void measure_island(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
-    double mass = 0, force = 0, speed = SIM_RECOVERY_SPEED;
-    for (size_t p = 0; p < constraints->pair_count; p++) {
-        const sim_contact *first = &constraints->contacts[constraints->pairs[p].first];
-        constraints->motion = fem_max(constraints->motion, relative_speed(first));
-        constraints->driven |=
-            sim_side_is_driven(&first->sides[0]) || sim_side_is_driven(&first->sides[1]);
-    }
-    for (size_t c = 0; c < constraints->count; c++) {
-        constraints->approach = fem_max(constraints->approach, -constraints->caches[c].approach);
-        constraints->turning |= constraints->caches[c].turning;
-    }
-
-    constraints->motion = fem_max(constraints->motion, constraints->approach);
-    speed = fem_max(speed, constraints->motion);
+    double mass = 0, force = 0, speed = fem_max(SIM_RECOVERY_SPEED, constraints->motion);
     for (size_t m = 0; m < solver->body_count; m++) {
         const sim_piece *piece = solver->bodies[m].piece;
         constraints->heaviest = fem_max(constraints->heaviest, piece->mass);
@@ -117,16 +135,12 @@ void sim_contacts_begin(sim_island_solver *solver, const sim_contact *contacts, 
     constraints->warm_forces = FEM_TAKE(&constraints->pool, fem_vec3, count);
     make_responses(solver);
     sim_rows_for_each(solver, start_row);
-    find_pairs(solver);
+    find_pairs(constraints);
+    constraints->dissection = sim_dissection_new(solver);
+    start_pairs(solver);
     measure_island(solver);
-    for (const sim_contact_pair *pair = constraints->pairs;
-         pair < constraints->pairs + constraints->pair_count; pair++)
-        if (sim_row_is_coupled(&constraints->rows[pair->first]) || pair->is_joint)
-            constraints->coupled_count = pair->end;
     sim_decoupled_start(solver);
-    constraints->batches = sim_row_batches_plan(solver);
-    if (constraints->batches)
-        FEM_DISPATCH(sim_row_batches_place)(constraints->batches, constraints->rows);
+    sim_row_batches_plan(solver);
     sim_solver_charge(solver, SIM_TIME_CONTACT);
 }
 
@@ -139,12 +153,13 @@ static void clear_forces(sim_island_solver *solver)
     }
 }
 
-static void apply_to_flexes(sim_island_solver *solver)
+static void push_flexes(sim_island_solver *solver, sim_contact_pair *pair, size_t domain,
+                        void *context)
 {
+    (void)domain;
     sim_contact_solver *constraints = solver->constraints;
-    float per_time = (float)(1 / solver->stage.length);
-    clear_forces(solver);
-    for (size_t c = 0; c < constraints->decoupled.first && solver->flexible.count > 0; c++) {
+    float per_time = *(const float *)context;
+    for (size_t c = pair->first; c < FEM_MIN(pair->end, constraints->decoupled.first); c++) {
         const sim_side *sides = constraints->contacts[c].sides;
         if (constraints->rows[c].impulse[0] > 0)
             constraints->caches[c].firmest =
@@ -154,25 +169,45 @@ static void apply_to_flexes(sim_island_solver *solver)
             continue;
         for (int s = 0; s < 2; s++) {
             const sim_side *side = &sides[s];
-            if (side->node_count > 0 && sides[0].piece != sides[1].piece)
-                solver->bodies[side->piece->solver_index].pushed = true;
-            fem_float4 local = fem_float4_apply(&constraints->turns[c].to_piece[s], force);
+            if (side->node_count == 0)
+                continue;
+            solver->bodies[pair->pieces[s]].pushed |= pair->pieces[0] != pair->pieces[1];
+            fem_float4 local = fem_float4_apply(&constraints->turns[c].to_piece[s], force),
+                       *sums = side->piece->flex->work.contact_forces;
             for (size_t i = 0; i < side->node_count; i++)
-                side->piece->flex->work.contact_forces[side->nodes[i].node] +=
-                    side->nodes[i].weight * local;
+                sums[side->nodes[i].node] += side->nodes[i].weight * local;
         }
     }
+}
+
+static void apply_to_flexes(sim_island_solver *solver)
+{
+    sim_contact_solver *constraints = solver->constraints;
+    float per_time = (float)(1 / solver->stage.length);
+    clear_forces(solver);
+    if (solver->flexible.count > 0)
+        sim_pairs_for_each(solver, push_flexes, &per_time);
     FEM_DISPATCH(sim_decoupled_solve)(&constraints->decoupled, per_time);
     sim_solver_charge(solver, SIM_TIME_CONTACT);
+}
+
+void sim_contacts_read(sim_island_solver *solver)
+{
+    sim_rows_for_range(solver, 0, solver->constraints->decoupled.first, sim_row_read_flexes);
+}
+
+void sim_contacts_resolve(sim_island_solver *solver)
+{
+    sim_sweep_flexes(solver);
+    apply_to_flexes(solver);
 }
 
 void sim_contacts_solve(sim_island_solver *solver)
 {
     if (!solver->constraints)
         return;
-    sim_rows_for_range(solver, 0, solver->constraints->decoupled.first, sim_row_read_flexes);
-    sim_sweep_flexes(solver);
-    apply_to_flexes(solver);
+    sim_contacts_read(solver);
+    sim_contacts_resolve(solver);
 }
 
 /* Adds what an impulse of a row gives to one side. */
@@ -195,17 +230,29 @@ static void carry_impulse(sim_island_solver *solver, size_t c, float share)
 
 /* A row's impulse is the whole since the start of the step, but the earlier part of it has acted
  * along the earlier Jacobian. */
-static void turn_rows(sim_island_solver *solver)
+static void turn_pair(sim_island_solver *solver, sim_contact_pair *pair, size_t domain,
+                      void *context)
 {
-    sim_contact_solver *constraints = solver->constraints;
-    for (size_t c = 0; c < constraints->count; c++)
-        if (constraints->caches[c].turning) {
+    (void)domain, (void)context;
+    for (size_t c = pair->first; c < pair->end; c++)
+        if (solver->constraints->caches[c].turning) {
             carry_impulse(solver, c, 1);
             sim_row_set_jacobian(solver, c);
             carry_impulse(solver, c, -1);
         }
-    if (constraints->batches)
-        FEM_DISPATCH(sim_row_batches_place)(constraints->batches, constraints->rows);
+}
+
+/* Also finds the fastest approach, with the gaps' terms. */
+static void apply_warm_start(sim_island_solver *solver, sim_contact_pair *pair, size_t domain,
+                             void *context)
+{
+    sim_contact_solver *constraints = solver->constraints;
+    survey *found = (survey *)context + domain;
+    for (size_t c = pair->first; c < pair->end; c++) {
+        sim_row_apply(&constraints->rows[c], constraints->responses, constraints->rows[c].impulse);
+        found->approach = FEM_MAX(
+            found->approach, -(constraints->caches[c].approach + constraints->caches[c].bias[0]));
+    }
 }
 
 void sim_contacts_begin_stage(sim_island_solver *solver)
@@ -218,7 +265,9 @@ void sim_contacts_begin_stage(sim_island_solver *solver)
     }
     constraints->balanced = true;
     if (!solver->first && constraints->turning)
-        turn_rows(solver);
+        sim_pairs_for_each(solver, turn_pair, NULL);
+    if (constraints->batches && (solver->first || constraints->turning))
+        sim_row_batches_place(constraints);
     for (size_t m = 0; m < solver->body_count; m++) {
         sim_spatial now = sim_solver_body_velocity(&solver->bodies[m]);
         constraints->twists[m + 1].linear = now.linear;
@@ -226,15 +275,14 @@ void sim_contacts_begin_stage(sim_island_solver *solver)
             fem_mat_apply(solver->bodies[m].inverse_inertia, now.angular);
     }
     if (solver->first)
-        sim_pairs_set_load(solver);
+        sim_pairs_for_each(solver, sim_pair_set_load, NULL);
     sim_rows_for_each(solver, sim_row_prepare);
     double crowd = fem_max(2.0 * (double)solver->body_count / SIM_FEW_PIECES, 1);
+    survey surveys[SIM_MAX_DOMAINS] = {0};
+    sim_pairs_for_each(solver, apply_warm_start, surveys);
     float fastest = 0;
-    for (size_t c = 0; c < constraints->count; c++) {
-        sim_row_apply(&constraints->rows[c], constraints->responses, constraints->rows[c].impulse);
-        fastest =
-            FEM_MAX(fastest, -(constraints->caches[c].approach + constraints->caches[c].bias[0]));
-    }
+    for (size_t d = 0; d < constraints->dissection.count; d++)
+        fastest = FEM_MAX(fastest, surveys[d].approach);
     constraints->tolerance =
         (float)(SIM_IMPULSE_SPEED * fem_clamp(crowd, 1, SIM_HEAP_PIECES) +
                 fem_min(SIM_IMPULSE_SHARE * crowd * crowd, SIM_HEAP_IMPULSE_SHARE) * fastest);
@@ -261,13 +309,14 @@ static bool is_violated(const sim_island_solver *solver, size_t c, bool lenient)
     return depth > (both_move ? SIM_NEARLY_DEEP : 1) * sim_contact_deep(contact);
 }
 
-void sim_contacts_lag_friction(sim_island_solver *solver)
+bool sim_contacts_lag_friction(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
     size_t count = constraints->batches ? 0 : constraints->decoupled.first;
     for (sim_row *row = constraints->rows; row < constraints->rows + count; row++)
         row->lagged =
             row->limit > 0 ? 0 : FEM_MAX(row->friction * row->impulse[0], SIM_NO_FRICTION);
+    return count > 0;
 }
 
 bool sim_contact_gives_way(const sim_contact_solver *constraints, size_t c)
@@ -312,6 +361,21 @@ bool sim_contacts_update_multipliers(sim_island_solver *solver, size_t *updates)
     return true;
 }
 
+static void add_impulses(sim_island_solver *solver, sim_contact_pair *pair, size_t domain,
+                         void *context)
+{
+    const sim_contact_solver *constraints = solver->constraints;
+    survey *found = (survey *)context + domain;
+    for (size_t c = pair->first; c < FEM_MIN(pair->end, constraints->coupled_count); c++) {
+        const sim_row *row = &constraints->rows[c];
+        for (int s = 0; s < 2 && fem_float4_sum(row->impulse * row->impulse) > 0; s++) {
+            found->held |= !row->bodies[s] || solver->bodies[row->bodies[s] - 1].piece->held_axes;
+            if (row->bodies[s])
+                add_wrench(&solver->bodies[row->bodies[s] - 1].impulse, row, s, row->impulse);
+        }
+    }
+}
+
 /* The sum of the rows keeps momentum exactly. But on a light piece between heavy ones they nearly
  * cancel, and what rounding leaves would shake it, so that takes its response if anything holds
  * the island. */
@@ -320,16 +384,12 @@ static void sum_impulses(sim_island_solver *solver)
     const sim_contact_solver *constraints = solver->constraints;
     for (size_t m = 0; m < solver->body_count; m++)
         solver->bodies[m].impulse = (sim_spatial){0};
-    bool isolated = true;
-    for (size_t c = 0; c < constraints->coupled_count; c++) {
-        const sim_row *row = &constraints->rows[c];
-        for (int s = 0; s < 2 && fem_float4_sum(row->impulse * row->impulse) > 0; s++) {
-            isolated &= row->bodies[s] && !solver->bodies[row->bodies[s] - 1].piece->held_axes;
-            if (row->bodies[s])
-                add_wrench(&solver->bodies[row->bodies[s] - 1].impulse, row, s, row->impulse);
-        }
-    }
-    for (size_t m = 0; m < solver->body_count && !isolated; m++) {
+    survey surveys[SIM_MAX_DOMAINS] = {0};
+    sim_pairs_for_each(solver, add_impulses, surveys);
+    bool held = false;
+    for (size_t d = 0; d < constraints->dissection.count; d++)
+        held |= surveys[d].held;
+    for (size_t m = 0; m < solver->body_count && held; m++) {
         sim_solver_body *solver_body = &solver->bodies[m];
         const sim_piece *piece = solver_body->piece;
         sim_twist w = constraints->responses[m + 1].now;
@@ -407,6 +467,8 @@ void sim_contacts_finish(sim_island_solver *solver, sim_outcome *outcome)
         sum_impulses(solver);
     sim_contacts_report(solver, outcome);
     clear_forces(solver);
+    sim_row_batches_free(constraints);
+    sim_dissection_free(&constraints->dissection);
     fem_pool_free(&constraints->pool);
     fem_free(constraints);
     sim_solver_charge(solver, SIM_TIME_CONTACT);

@@ -11,13 +11,15 @@
 #define SIM_CONSTRAINT_CONTACT_SOLVER_H
 
 #include "constraint/decoupled_rows.h"
+#include "constraint/dissection.h"
 
 /* The consecutive contacts, or joints, of two pieces. */
 typedef struct {
     uint32_t first, end;
+    uint32_t pieces[2];    /* solver indices, or FEM_NONE for what does not move */
     uint32_t active_count; /* when its compliance was set */
     double tolerance;      /* [m] */
-    double give;           /* the depth that it may have in this step, at most that [m] */
+    double give;           /* the depth that it may have in this step, at most twice that [m] */
     double force;          /* in the last step [N] */
     double carried;        /* the mass that it carries, or whose weight its forces equal [kg] */
 
@@ -33,7 +35,7 @@ typedef struct {
     fem_float4 bias;       /* the gap's term, with Baumgarte stabilisation */
     fem_float4 last;       /* the impulse that the last stage found */
     fem_float4 spent;      /* the part of that already in the flexes' explicit velocities */
-    fem_float4 persistent; /* the force to start the next step from [N] */
+    fem_float4 persistent; /* the force to start the next step from, found before any rebound [N] */
     fem_vec3 gap;
     float work;               /* see sim_outcome */
     fem_float4_mat3 delassus; /* J M^-1 J^T of the rigid motion [1/kg] */
@@ -66,11 +68,13 @@ struct sim_contact_solver {
     sim_contact_pair *pairs;
     sim_row_cache *caches;
     sim_row *rows;
-    sim_row_turns *turns;     /* NULL without flexes */
-    fem_float4 (*spins)[3];   /* with which each arm turns, and the axes; in the world [rad/s] */
-    sim_row_batches *batches; /* or NULL */
+    sim_row_turns *turns;   /* NULL without flexes */
+    fem_float4 (*spins)[3]; /* with which each arm turns, and the axes; in the world [rad/s] */
+    sim_dissection dissection;
+    sim_row_batches *batches; /* by domain, or NULL */
     fem_vec3 *warm_forces;    /* each contact's force in the last step */
-    sim_response *responses;  /* by 1 + solver index; the first is for what does not move */
+    sim_response *responses;  /* by 1 + solver index; the first is for what does not move, and so is
+                                 one more for each domain */
     sim_spatial *twists;      /* likewise: velocity and spin in this stage, without its impulses */
     double heaviest;          /* of the pieces [kg] */
     double motion;            /* the fastest of two pieces past each other [m/s] */
@@ -81,7 +85,7 @@ struct sim_contact_solver {
     double max_force;         /* and what their loads and stiffness could [N] */
     float tolerance;          /* [m/s] */
     double recovery_force;    /* the most against which an overlap is pushed out in full [N] */
-    bool turning;             /* some row is */
+    bool turning;             /* some row turns */
     bool balanced;            /* the responses are exactly those of the impulses */
     bool driven;              /* prescribed motion acts on it, which no force can stop */
     bool stalls; /* the sweeps have stalled in this step, so Newton's method goes first */
@@ -96,6 +100,11 @@ void sim_contacts_begin_stage(sim_island_solver *solver);
 
 /* Solves them, if there are any, for the flexes' current z, and sets their contact forces. */
 void sim_contacts_solve(sim_island_solver *solver);
+
+/* Its two halves. The first reads z on all the threads, and the second needs one, unless the island
+ * is dissected. */
+void sim_contacts_read(sim_island_solver *solver);
+void sim_contacts_resolve(sim_island_solver *solver);
 
 /* The augmented Lagrangian's outer iteration. If a contact is violated by more than its tolerance,
  * stiffens it for its present load, updates the multipliers, solves again and returns true.
@@ -123,8 +132,9 @@ void sim_contact_hessian_assemble(sim_island_solver *solver);
 bool sim_contact_hessian_outdated(const sim_island_solver *solver, size_t age, bool overshot);
 
 /* Holds each bound on friction as it is now, until the stage ends. Coulomb's law is no gradient of
- * an energy, and may have several solutions for one z. With given bounds it is convex. Rows
- * in SIMD batches are left as they are. */
-void sim_contacts_lag_friction(sim_island_solver *solver);
+ * an energy, and may have several solutions for one z. With given bounds it is convex. Decoupled
+ * rows are left as they are, and so are all rows if any are batched. Returns whether any are held.
+ */
+bool sim_contacts_lag_friction(sim_island_solver *solver);
 
 #endif

@@ -15,7 +15,7 @@ typedef struct {
     fem_lanes free_impulse[3]; /* the unprojected impulse, if the flex does not deform */
     fem_lanes spent[3], impulse[3];
     fem_lanes mass, friction, max_normal;
-    fem_lanes grip; /* the tangential impulse, over that which would stick */
+    fem_lanes friction_scale; /* the tangential impulse, over that which would stick */
     fem_float4 weights[FEM_LANES];
     uint32_t nodes[FEM_LANES][SIM_DECOUPLED_NODES];
     sim_solver_body *solver_body;

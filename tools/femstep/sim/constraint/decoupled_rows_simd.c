@@ -33,7 +33,7 @@ FEM_INLINE void find_impulses(fem_lanes impulse[3], sim_decoupled_batch *batch,
     fem_lanes bound = batch->friction * impulse[0];
     fem_lanes size = fem_lanes_sqrt(impulse[1] * impulse[1] + impulse[2] * impulse[2]);
     fem_lanes share = fem_lanes_select(FEM_COMPARE(size, >, bound), bound / size, fem_lanes_all(1));
-    batch->grip = share;
+    batch->friction_scale = share;
     impulse[1] *= share;
     impulse[2] *= share;
     FEM_UNROLL

@@ -18,7 +18,7 @@ static pull *find_pulls(size_t piece_count, const sim_contact *contacts, size_t 
 {
     pull *pulls = NULL;
     size_t first = count; /* the rows of joints come last */
-    while (first > 0 && contacts[first - 1].max_force > 0)
+    while (first > 0 && sim_contact_is_joint(&contacts[first - 1]))
         first--;
     for (size_t end = first; first < count; first = end) {
         double own[2] = {0};

@@ -8,7 +8,7 @@
 sim_piece *sim_impact_flex(const sim_contact *contact)
 {
     sim_piece *slower = NULL;
-    if (contact->max_force > 0 || contact->sides[0].piece == contact->sides[1].piece)
+    if (sim_contact_is_joint(contact) || contact->sides[0].piece == contact->sides[1].piece)
         return NULL;
     for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
         if (side->node_count > 0 && (!slower || side->piece->frequency < slower->frequency))
@@ -59,23 +59,15 @@ static double own_restitution(const sim_piece *piece)
     double ratio = (materials->mass_damping / materials->frequency +
                     materials->stiffness_damping * materials->frequency) /
                    2;
-    double stocky = 4 * materials->frequency * piece->body->model->gyration_radius /
-                    sim_piece_wave_speed(piece);
-    return fem_min(exp(-ratio), 1 - materials->impact_loss) * stocky * stocky /
-           (1 + stocky * stocky);
+    double frequency_ratio = 4 * materials->frequency * piece->body->model->gyration_radius /
+                             sim_piece_wave_speed(piece);
+    return fem_min(exp(-ratio), 1 - materials->impact_loss) * frequency_ratio * frequency_ratio /
+           (1 + frequency_ratio * frequency_ratio);
 }
 
 double sim_centre_approach(const sim_contact *contact)
 {
-    double approach = -contact->kinematic_velocity.x;
-    for (int s = 0; s < 2; s++) {
-        const sim_side *side = &contact->sides[s];
-        fem_vec3 velocity = side->piece && side->piece->motion_type == SIM_DYNAMIC
-                                ? side->piece->state.velocity
-                                : sim_side_velocity(side);
-        approach += (s ? 1 : -1) * fem_dot(contact->axes.row[0], velocity);
-    }
-    return approach;
+    return -fem_dot(contact->axes.row[0], sim_contact_bulk_velocity(contact));
 }
 
 bool sim_impact_is_followed(const sim_island_solver *solver, const sim_contact *contact)
@@ -175,7 +167,7 @@ void sim_impacts_measure(sim_island_solver *solver)
 }
 
 /* The flexes respond no further, so their compliance leaves the row. Its residual stays. */
-static void harden_row(sim_contact_solver *constraints, size_t c)
+static void remove_flex_compliance(sim_contact_solver *constraints, size_t c)
 {
     sim_row *row = &constraints->rows[c];
     sim_row_cache *cache = &constraints->caches[c];
@@ -206,7 +198,7 @@ static bool rebound_rows(sim_island_solver *solver, const sim_contact_pair *pair
         double gained = (cache->approach - cache->rigid[0]) / solver->step;
         double speed =
             sqrt(fem_max(approach * approach + 2 * gained * fem_max(contact->gap.x, 0), 0));
-        harden_row(constraints, c);
+        remove_flex_compliance(constraints, c);
         row->free[0] = cache->rigid[0] - (float)(restitution * speed);
         any = true;
     }
@@ -218,7 +210,7 @@ static double vibration_energy(const sim_contact *contact)
 {
     double energy = 0, mass = HUGE_VAL;
     for (const sim_side *side = contact->sides; side < contact->sides + 2; side++) {
-        if (side->piece && side->piece->motion_type == SIM_DYNAMIC)
+        if (sim_side_is_dynamic(side))
             mass = fem_min(mass, side->piece->mass);
         if (side->piece && side->node_count > 0)
             energy += side->piece->state.strain_energy + sim_flex_kinetic_energy(side->piece->flex);
@@ -308,14 +300,14 @@ static bool rebound_short_impacts(sim_island_solver *solver)
     for (size_t p = 0; p < constraints->pair_count; p++) {
         const sim_contact_pair *pair = &constraints->pairs[p];
         const sim_row *row = &constraints->rows[pair->first];
-        if (row->bodies[0] != row->bodies[1] && constraints->contacts[pair->first].max_force == 0 &&
-            !pair->followed)
+        if (row->bodies[0] != row->bodies[1] &&
+            !sim_contact_is_joint(&constraints->contacts[pair->first]) && !pair->followed)
             any |= rebound_rows(solver, pair);
     }
     if (!any)
         return false;
     solution old = save_solution(solver);
-    sim_sweep_unbatched(solver, false);
+    sim_sweep_coupled(solver, false);
     limit_work(solver, old, false);
     return true;
 }
@@ -343,11 +335,11 @@ static bool rebound_followed_impacts(sim_island_solver *solver)
         preloads[c] = (float)(2 * constraints->heaviest * largest);
         row->impulse[0] += preloads[c];
         row->max_normal += preloads[c];
-        harden_row(constraints, c);
+        remove_flex_compliance(constraints, c);
         row->free = -sim_row_response(row, constraints->responses);
         row->free[0] -= (float)changes[constraints->caches[c].pair];
     }
-    sim_sweep_unbatched(solver, false);
+    sim_sweep_coupled(solver, false);
     for (size_t c = 0; c < constraints->coupled_count; c++)
         constraints->rows[c].impulse[0] -= preloads[c];
     limit_work(solver, old, quickens);

@@ -24,6 +24,7 @@ typedef struct {
     sim_stats stats;
     bool failed;  /* even its shortest step gave no usable answer */
     bool strayed; /* a piece has left the path along which its contacts were sought */
+    bool stands;  /* it has been stepped, and nothing found since calls for a retake */
     sim_trouble trouble;
 } sim_island;
 
@@ -34,6 +35,16 @@ typedef struct {
     fem_mat3 coarse; /* in the coarse matrix: against smooth motion */
 } sim_hessian_block;
 typedef FEM_LIST(sim_hessian_block) sim_hessian_blocks;
+
+/* Or NULL. `hessian_index` need not be cleared: an entry counts only if the block that it names is
+ * of that node. */
+static inline sim_hessian_block *sim_hessian_block_of(const sim_hessian_blocks *hessian,
+                                                      const sim_flex *flex, size_t node)
+{
+    uint32_t index = flex->work.hessian_index[node];
+    return index < hessian->count && hessian->items[index].node == node ? &hessian->items[index]
+                                                                        : NULL;
+}
 
 /* A piece's working data through the stages of one step. */
 typedef struct {

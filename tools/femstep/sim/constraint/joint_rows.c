@@ -93,11 +93,6 @@ void sim_joint_locate(const sim_joint *joint, double elapsed, fem_vec3 ends[2])
     }
 }
 
-static bool is_dynamic(const joint_end *end)
-{
-    return end->side.piece && end->side.piece->motion_type == SIM_DYNAMIC;
-}
-
 static fem_vec3 spin_of(const joint_end *end)
 {
     return end->side.piece ? end->side.piece->state.spin : fem_vec(0, 0, 0);
@@ -129,7 +124,8 @@ static sim_contact *add_row(const row_maker *make, size_t row, const joint_end *
                 &make->contacts->nodes,
                 fem_copy((s ? b : a)->nodes, contact.sides[s].node_count, sizeof(sim_side_node)));
     /* Two free pieces act on each other at one point, or their impulses would be a couple. */
-    for (int s = 0; s < 2 && is_dynamic(a) && is_dynamic(b) && make->joint->kind != FEM_ROPE_JOINT;
+    for (int s = 0; s < 2 && sim_side_is_dynamic(&a->side) && sim_side_is_dynamic(&b->side) &&
+                    make->joint->kind != FEM_ROPE_JOINT;
          s++)
         contact.sides[s].arm = fem_add_scaled(contact.sides[s].arm, s ? 0.5 : -0.5, gap);
     FEM_PUSH(*make->contacts, contact);
@@ -236,7 +232,9 @@ static void add_hinge_rows(const row_maker *make)
     add_point(&b, make, SIM_LEVER, 1, cos(angle));
     add_point(&b, make, SIM_CROSS_LEVER, 1, sin(angle));
     double middle = (law->low + law->high) / 2,
-           share = is_dynamic(&a) && is_dynamic(&b) ? 0.5 : is_dynamic(&b);
+           share = sim_side_is_dynamic(&a.side) && sim_side_is_dynamic(&b.side)
+                       ? 0.5
+                       : sim_side_is_dynamic(&b.side);
     add_travel_rows(make, &a, &b, fem_unit(fem_cross(frame.axis, lever)),
                     middle + remainder(angle - middle, 2 * FEM_PI), make->joint->lever,
                     fem_add_scaled(fem_scale(spin_of(&a), 1 - share), share, spin_of(&b)));

@@ -129,15 +129,6 @@ void sim_joint_mount(sim_joint *joint, uint32_t bone)
     fem_free(posed.positions);
 }
 
-/* The root mean square distance of a piece's mass from its centre, along a direction [m]. */
-static double spread_along(const sim_piece *piece, fem_vec3 direction)
-{
-    fem_vec3 own = sim_piece_to_local(piece, direction);
-    const fem_mat3 inertia = piece->state.inertia;
-    return sqrt(fem_max(fem_mat_trace(inertia) / 2 - fem_dot(own, fem_mat_apply(inertia, own)), 0) /
-                piece->mass);
-}
-
 /* The points are spread over the first body that has nodes, so that they lie in its material, or
  * else over the first one. */
 static void add_frame(sim_joint *joint, const sim_anchor ends[2], fem_vec3 axis)
@@ -147,7 +138,7 @@ static void add_frame(sim_joint *joint, const sim_anchor ends[2], fem_vec3 axis)
         pieces[!pieces[0]->flex && pieces[1] && (pieces[1]->flex || !(pieces[0]->mass > 0))];
     fem_vec3 pivot = sim_anchor_position(&ends[0]), out = fem_sub(piece->state.centre, pivot);
     double size = piece->mass > 0 ? piece->gyration_radius : 1;
-    double half = piece->flex ? fem_max(spread_along(piece, axis), size / 10)
+    double half = piece->flex ? fem_max(sim_piece_spread(piece, axis), size / 10)
                               : fem_max(size, fem_length(out));
     out = fem_add_scaled(out, -fem_dot(out, axis), axis);
     joint->lever = fem_max(fem_length(out), size / 2);

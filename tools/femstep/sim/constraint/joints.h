@@ -75,4 +75,13 @@ void sim_joint_locate(const sim_joint *joint, double elapsed, fem_vec3 ends[2]);
 size_t sim_joint_add_rows(sim_contacts *contacts, const sim_joint *joint, uint32_t number,
                           size_t first_row, double elapsed);
 
+/* It holds, and its bodies are enabled. */
+static inline bool sim_joint_acts(const sim_joint *joint)
+{
+    bool acts = sim_joint_holds(joint);
+    for (int e = 0; e < 2 && acts; e++)
+        acts = !sim_joint_body(joint, e) || sim_joint_body(joint, e)->state.enabled;
+    return acts;
+}
+
 #endif

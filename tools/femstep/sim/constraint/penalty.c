@@ -36,7 +36,7 @@ void sim_penalty_track_peak(sim_pieces *pieces, const sim_settings *settings,
     for (size_t p = 0; p < pieces->count; p++) {
         sim_piece *piece = pieces->items[p];
         double *peak = &piece->body->state.peak_force;
-        if (piece->motion_type != SIM_KINEMATIC && !piece->state.sleep_group)
+        if (sim_piece_is_awake(piece))
             *peak = fem_max(*peak, largest_force(piece, settings->gravity, threads, stats));
     }
 }

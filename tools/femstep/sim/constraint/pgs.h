@@ -5,6 +5,7 @@
 #define SIM_CONSTRAINT_PGS_H
 
 #include "base/lanes.h"
+#include "constraint/dissection.h"
 
 /* One contact. Vectors are in its own axes: the normal, then two tangents. Its residual is
  *
@@ -48,7 +49,8 @@ typedef struct {
     size_t row_count;
     sim_response *responses;
     size_t response_count;
-    sim_row_batches *batches; /* of those rows, or NULL */
+    const sim_row_batches *batches;   /* of those rows, by domain; or NULL */
+    const sim_dissection *dissection; /* needed only with those */
 } sim_row_system;
 
 /* Sweeps until no residual exceeds `tolerance` [m/s], and returns how many that took. */

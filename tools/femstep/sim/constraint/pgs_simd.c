@@ -27,10 +27,10 @@ FEM_INLINE fem_float4 project_joint(const sim_row *row, fem_float4 residual)
     return impulse;
 }
 
-/* As sim_row_batches_sweep, for the rows that are in no batch. */
-static float sweep(const sim_row_system *system, float share, float *largest)
+/* As sim_row_batches_sweep, for the `listed` rows, or all. */
+static float sweep(const sim_row_system *system, const fem_indices *listed, float share,
+                   float *largest)
 {
-    const fem_indices *listed = system->batches ? &system->batches->others : NULL;
     float energy = 0, worst = *largest;
     for (size_t r = 0; r < (listed ? listed->count : system->row_count); r++) {
         sim_row *row = &system->rows[listed ? listed->items[r] : r];
@@ -56,39 +56,85 @@ static float sweep(const sim_row_system *system, float share, float *largest)
     return energy;
 }
 
-static void extrapolate(sim_response *responses, size_t count, float share)
+/* In the first sweep there is no earlier one to extrapolate. */
+FEM_INLINE void extrapolate(sim_response *response, float share, bool first)
 {
-    for (sim_response *response = responses; response < responses + count; response++) {
+    if (share >= 0) {
         fem_lanes further = share * response->direction;
         response->direction = further + (response->now.both - response->before);
         response->now.both += further;
-        response->before = response->now.both;
     }
+    if (share >= 0 || first)
+        response->before = response->now.both;
+}
+
+typedef struct {
+    const sim_row_system *system;
+    float share; /* of the direction, by which to extrapolate first; or negative */
+    bool first;
+    struct {
+        _Alignas(64) float energy;
+        float largest;
+    } found[SIM_MAX_DOMAINS];
+} sweep_job;
+
+static void sweep_domain(void *context, size_t domain)
+{
+    sweep_job *job = context;
+    const sim_row_system *system = job->system;
+    const sim_row_batches *batches = &system->batches[domain];
+    const fem_groups *pieces = &system->dissection->pieces;
+    if (job->first)
+        FEM_VARIANT(sim_row_batches_load)(batches, system->rows);
+    for (size_t i = pieces->start[domain]; i < pieces->start[domain + 1]; i++)
+        extrapolate(&system->responses[pieces->members[i] + 1], job->share, job->first);
+    float largest = 0, energy = sweep(system, &batches->others, job->share, &largest);
+    energy += FEM_VARIANT(sim_row_batches_sweep)(batches, system->responses, job->share, &largest);
+    job->found[domain].energy = energy;
+    job->found[domain].largest = largest;
+}
+
+static void store_domain(void *context, size_t domain)
+{
+    const sim_row_system *system = ((const sweep_job *)context)->system;
+    FEM_VARIANT(sim_row_batches_store)(&system->batches[domain], system->rows);
+}
+
+static float sweep_all(sweep_job *job, float *largest)
+{
+    const sim_row_system *system = job->system;
+    if (!system->batches) {
+        for (size_t s = 0; s < system->response_count; s++)
+            extrapolate(&system->responses[s], job->share, job->first);
+        return sweep(system, NULL, job->share, largest);
+    }
+    sim_dissection_run(system->dissection, sweep_domain, job);
+    float energy = 0;
+    for (size_t d = 0; d < system->dissection->count; d++) {
+        energy += job->found[d].energy;
+        *largest = FEM_MAX(*largest, job->found[d].largest);
+    }
+    return energy;
 }
 
 size_t FEM_VARIANT(sim_pgs_solve)(const sim_row_system *system, float tolerance, size_t max_sweeps)
 {
     enum { PLAIN_SWEEPS = 2 }; /* at the end, so that no overshoot is left in the result */
-    for (size_t s = 0; s < system->response_count; s++)
-        system->responses[s].before = system->responses[s].now.both;
-    if (system->batches)
-        FEM_VARIANT(sim_row_batches_load)(system->batches, system->rows);
+    sweep_job job;
+    job.system = system;
+    job.share = -1;
     size_t sweeps = 1;
-    for (float share = -1, last_energy = 0;; sweeps++) {
-        float largest = 0, energy = sweep(system, share, &largest);
-        if (system->batches)
-            energy += FEM_VARIANT(sim_row_batches_sweep)(system->batches, system->responses, share,
-                                                         &largest);
+    for (float last_energy = 0;; sweeps++) {
+        job.first = sweeps == 1;
+        float largest = 0, energy = sweep_all(&job, &largest);
         if (!(largest > tolerance * tolerance) || sweeps >= max_sweeps)
             break;
-        share = sweeps + PLAIN_SWEEPS > max_sweeps ? -1
-                : energy < last_energy             ? energy / last_energy
-                                                   : 0;
-        if (share >= 0)
-            extrapolate(system->responses, system->response_count, share);
+        job.share = sweeps + PLAIN_SWEEPS > max_sweeps ? -1
+                    : energy < last_energy             ? energy / last_energy
+                                                       : 0;
         last_energy = energy;
     }
     if (system->batches)
-        FEM_VARIANT(sim_row_batches_store)(system->batches, system->rows);
+        sim_dissection_run(system->dissection, store_domain, &job);
     return sweeps;
 }

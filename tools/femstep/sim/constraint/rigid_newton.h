@@ -7,7 +7,7 @@
  *
  *   M w - J^T impulse(J w)
  *
- * by a sparse Cholesky factor and an exact line search, as MuJoCo and SAP (Castro and others, 2023)
+ * by a sparse Cholesky factor and an exact line search, as MuJoCo and SAP (Castro and others, 2022)
  * do. */
 #ifndef SIM_CONSTRAINT_RIGID_NEWTON_H
 #define SIM_CONSTRAINT_RIGID_NEWTON_H

@@ -7,7 +7,7 @@
 enum { MAX_ROUNDS = 8, MAX_ITERATIONS = 40, MAX_LINE_STEPS = 30 };
 
 /* The added compliance starts at this share of the heaviest piece's inverse mass, or of a flex's
- * compliance if that is less, and shrinks by the same factor in each round. */
+ * compliance if that is less, and shrinks by the same factor in each of the first rounds. */
 static const double PROXIMAL_SHARE = 0.2;
 
 typedef struct {
@@ -441,7 +441,6 @@ void FEM_VARIANT(sim_rigid_newton_solve)(sim_island_solver *solver, bool rough)
         solver->stats->contact_solves_unconverged += !converged;
         memcpy(newton->imbalance, newton->gradient, solver->body_count * sizeof(twist));
         if (end_round(solver, added) <= solver->constraints->tolerance && converged)
-
             return;
     }
 }

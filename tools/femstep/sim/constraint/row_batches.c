@@ -3,7 +3,6 @@
 enum {
     MAX_DEPTH = 4,
     OPEN_BATCHES = 16, /* of each depth, among which a pair looks for a lane */
-    MIN_PIECES = 12,
 };
 
 /* Below this mean number of lanes in use, single rows are faster. */
@@ -60,7 +59,8 @@ static void add_lane(planner *plan, const uint32_t bodies[2], uint32_t row, uint
         close_batch(plan, place);
 }
 
-static void fill_batch(sim_row_batch *batch, const members *own, const sim_island_solver *solver)
+static void fill_batch(sim_row_batch *batch, const members *own, const sim_island_solver *solver,
+                       uint32_t still)
 {
     batch->width = own->width;
     batch->depth = own->depth;
@@ -68,7 +68,7 @@ static void fill_batch(sim_row_batch *batch, const members *own, const sim_islan
         batch->rows[lane] = own->rows[lane < own->width ? lane : 0];
         for (int s = 0; s < 2; s++) {
             const sim_response *frame = &solver->constraints->responses[own->bodies[s][lane]];
-            batch->bodies[s][lane] = own->bodies[s][lane];
+            batch->bodies[s][lane] = own->bodies[s][lane] ? own->bodies[s][lane] : still;
             for (int i = 0, e = 0; i < 3; i++) {
                 batch->inverse_masses[s].at[i][lane] = frame->inverse_mass[i];
                 for (int j = 0; j <= i; j++)
@@ -78,44 +78,74 @@ static void fill_batch(sim_row_batch *batch, const members *own, const sim_islan
     }
 }
 
-sim_row_batches *sim_row_batches_plan(const sim_island_solver *solver)
+static void plan_domain(void *context, size_t domain)
 {
-    sim_contact_solver *constraints = solver->constraints;
-    if (solver->body_count < MIN_PIECES)
-        return NULL;
+    const sim_island_solver *solver = context;
+    const sim_contact_solver *constraints = solver->constraints;
+    const fem_groups *pairs = &constraints->dissection.pairs;
     planner plan = {.places = FEM_NEW(uint64_t, solver->body_count + 1)};
-    fem_indices others = {0};
-    for (const sim_contact_pair *pair = constraints->pairs;
-         pair < constraints->pairs + constraints->pair_count &&
-         pair->first < constraints->coupled_count;
-         pair++) {
+    sim_row_batches made = {0};
+    for (size_t i = pairs->start[domain]; i < pairs->start[domain + 1]; i++) {
+        const sim_contact_pair *pair = &constraints->pairs[pairs->members[i]];
+        if (pair->first >= constraints->coupled_count)
+            break;
         const uint32_t *bodies = constraints->rows[pair->first].bodies;
         bool fits = bodies[0] != bodies[1] && !pair->is_joint;
+        made.row_count += fits ? pair->end - pair->first : 0;
         for (uint32_t row = pair->first; row < pair->end; row += fits ? MAX_DEPTH : 1)
             if (fits)
                 add_lane(&plan, bodies, row,
                          (uint32_t)FEM_MIN((size_t)(pair->end - row), MAX_DEPTH));
             else
-                FEM_PUSH(others, row);
+                FEM_PUSH(made.others, row);
     }
-    fem_pool *pool = &constraints->pool;
-    fem_pool_adopt(pool, others.items);
-    size_t total = 0;
-    for (size_t b = 0; b < plan.batches.count; b++)
-        total += plan.batches.items[b].depth;
-    sim_row_batches *made = NULL;
-    if ((double)(constraints->coupled_count - others.count) > MIN_WIDTH * (double)total) {
-        made = FEM_TAKE(pool, sim_row_batches, 1);
-        *made = (sim_row_batches){plan.batches.count,
-                                  fem_pool_reserve(pool, plan.batches.count, sizeof *made->items),
-                                  others};
-        sim_row_lanes *lanes = fem_pool_reserve(pool, total, sizeof *lanes);
-        for (size_t b = 0; b < made->count; lanes += made->items[b++].depth) {
-            fill_batch(&made->items[b], &plan.batches.items[b], solver);
-            made->items[b].lanes = lanes;
-        }
+    fem_pool_adopt(&made.pool, made.others.items);
+    made.count = plan.batches.count;
+    for (size_t b = 0; b < made.count; b++)
+        made.lane_count += plan.batches.items[b].depth;
+    made.items = fem_pool_reserve(&made.pool, made.count, sizeof *made.items);
+    sim_row_lanes *lanes = fem_pool_reserve(&made.pool, made.lane_count, sizeof *lanes);
+    for (size_t b = 0; b < made.count; lanes += made.items[b++].depth) {
+        fill_batch(&made.items[b], &plan.batches.items[b], solver,
+                   (uint32_t)(solver->body_count + 1 + domain));
+        made.items[b].lanes = lanes;
     }
+    constraints->batches[domain] = made;
     fem_free(plan.batches.items);
     fem_free(plan.places);
-    return made;
+}
+
+void sim_row_batches_plan(sim_island_solver *solver)
+{
+    sim_contact_solver *constraints = solver->constraints;
+    if (solver->body_count < SIM_BATCHED_PIECES)
+        return;
+    constraints->batches =
+        FEM_TAKE(&constraints->pool, sim_row_batches, constraints->dissection.count);
+    sim_dissection_run(&constraints->dissection, plan_domain, solver);
+    size_t rows = 0, lanes = 0;
+    for (size_t d = 0; d < constraints->dissection.count; d++) {
+        rows += constraints->batches[d].row_count;
+        lanes += constraints->batches[d].lane_count;
+    }
+    if (!((double)rows > MIN_WIDTH * (double)lanes))
+        sim_row_batches_free(constraints);
+}
+
+void sim_row_batches_free(sim_contact_solver *constraints)
+{
+    for (size_t d = 0; d < constraints->dissection.count && constraints->batches; d++)
+        fem_pool_free(&constraints->batches[d].pool);
+    constraints->batches = NULL;
+}
+
+static void place_domain(void *context, size_t domain)
+{
+    sim_contact_solver *constraints = context;
+    FEM_DISPATCH(sim_row_batches_load_geometry)(&constraints->batches[domain], constraints->rows);
+}
+
+void sim_row_batches_place(sim_contact_solver *constraints)
+{
+    sim_dissection_run(&constraints->dissection, place_domain, constraints);
 }

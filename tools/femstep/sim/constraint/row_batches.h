@@ -6,6 +6,8 @@
 #include "constraint/contact_solver.h"
 #include "linalg/lanes_vec3.h"
 
+enum { SIM_BATCHED_PIECES = 12 }; /* an island with fewer has no batches */
+
 /* The fields of eight rows. `free` includes the term of the multiplier. */
 typedef struct {
     sim_lanes_vec3 axes[3], arms[2];
@@ -22,19 +24,27 @@ typedef struct {
     sim_row_lanes *lanes;
 } sim_row_batch;
 
+/* Those of one domain. A sweep writes to the response of every lane's sides, so each domain has its
+ * own for what does not move. */
 struct sim_row_batches {
     size_t count;
     sim_row_batch *items;
-    fem_indices others; /* joints, and rows that do not have two different sides */
+    fem_indices others;           /* joints, and rows that do not have two different sides */
+    size_t lane_count, row_count; /* of sim_row_lanes, and of the rows in them */
+    fem_pool pool;
 };
 
-/* Groups the coupled rows. Returns NULL if too few lanes would be in use. */
-sim_row_batches *sim_row_batches_plan(const sim_island_solver *solver);
-
-/* The first copies the rows' geometry, and the second all the rest. The last returns the impulses.
+/* Groups the coupled rows of each domain. Leaves `batches` NULL if too few lanes would be in use.
  */
+void sim_row_batches_plan(sim_island_solver *solver);
+void sim_row_batches_free(sim_contact_solver *constraints);
+
+/* Copies the rows' geometry to the batches of every domain. */
+void sim_row_batches_place(sim_contact_solver *constraints);
+
+/* For one domain: the same, and the rest of the rows. The last returns the impulses. */
 typedef void sim_batches_function(const sim_row_batches *batches, sim_row *rows);
-FEM_DECLARE_VARIANTS(sim_batches_function, sim_row_batches_place);
+FEM_DECLARE_VARIANTS(sim_batches_function, sim_row_batches_load_geometry);
 FEM_DECLARE_VARIANTS(sim_batches_function, sim_row_batches_load);
 FEM_DECLARE_VARIANTS(sim_batches_function, sim_row_batches_store);
 

@@ -21,7 +21,7 @@ FEM_INLINE sim_lanes_vec3 read_vector(const sim_row *rows, const sim_row_batch *
     return (sim_lanes_vec3){{out[0], out[1], out[2]}};
 }
 
-void FEM_VARIANT(sim_row_batches_place)(const sim_row_batches *batches, sim_row *rows)
+void FEM_VARIANT(sim_row_batches_load_geometry)(const sim_row_batches *batches, sim_row *rows)
 {
     for (const sim_row_batch *batch = batches->items; batch < batches->items + batches->count;
          batch++)

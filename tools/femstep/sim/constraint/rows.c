@@ -33,9 +33,25 @@ void sim_rows_for_each(sim_island_solver *solver, sim_row_function *work)
     sim_rows_for_range(solver, 0, solver->constraints->count, work);
 }
 
-static bool is_dynamic(const sim_side *side)
+typedef struct {
+    sim_island_solver *solver;
+    sim_pair_function *work;
+    void *context;
+} pair_loop;
+
+static void domain_task(void *context, size_t domain)
 {
-    return side->piece && side->piece->motion_type == SIM_DYNAMIC;
+    const pair_loop *loop = context;
+    const sim_contact_solver *constraints = loop->solver->constraints;
+    const fem_groups *pairs = &constraints->dissection.pairs;
+    for (size_t i = pairs->start[domain]; i < pairs->start[domain + 1]; i++)
+        loop->work(loop->solver, &constraints->pairs[pairs->members[i]], domain, loop->context);
+}
+
+void sim_pairs_for_each(sim_island_solver *solver, sim_pair_function *work, void *context)
+{
+    sim_dissection_run(&solver->constraints->dissection, domain_task,
+                       &(pair_loop){solver, work, context});
 }
 
 /* That of a side's frame: at the start of the step, or over the last stage's drift. */
@@ -43,7 +59,7 @@ static fem_vec3 spin_of(const sim_island_solver *solver, const sim_side *side)
 {
     if (!side->piece)
         return fem_vec(0, 0, 0);
-    if (!is_dynamic(side) || solver->drifted == 0)
+    if (!sim_side_is_dynamic(side) || solver->drifted == 0)
         return side->piece->state.spin;
     const sim_solver_body *solver_body = &solver->bodies[side->piece->solver_index];
     return fem_mat_apply(solver_body->inverse_inertia, solver_body->momentum);
@@ -59,7 +75,7 @@ static fem_vec3 shared_spin(const sim_island_solver *solver, const sim_contact *
     bool framed[2];
     fem_vec3 spins[2];
     for (int s = 0; s < 2; s++) {
-        framed[s] = is_dynamic(&sides[s]) || !sim_side_moves(&sides[s]);
+        framed[s] = sim_side_is_dynamic(&sides[s]) || !sim_side_moves(&sides[s]);
         spins[s] = spin_of(solver, &sides[s]);
     }
     int slower =
@@ -87,7 +103,7 @@ static fem_vec3 rope_spin(const sim_island_solver *solver, const sim_contact *co
     fem_vec3 change = {0};
     for (int s = 0; s < 2 && solver->drifted > 0; s++) {
         const sim_side *side = &contact->sides[s];
-        if (!is_dynamic(side))
+        if (!sim_side_is_dynamic(side))
             continue;
         fem_vec3 mean =
             fem_add_scaled(fem_cross(spin_of(solver, side), side->arm), 1 / solver->drifted,
@@ -107,20 +123,31 @@ static void set_spins(const sim_island_solver *solver, size_t c)
                                           : shared_spin(solver, contact);
     fem_float4 *spins = solver->constraints->spins[c];
     bool turning = solver->constraints->caches[c].turning =
-        contact->max_force > 0 || fem_dot(shared, shared) > 0;
+        sim_contact_is_joint(contact) || fem_dot(shared, shared) > 0;
     for (int s = 0; s < 2 && turning; s++) {
         const sim_side *side = &contact->sides[s];
         spins[2] = fem_float4_from(shared);
-        spins[s] = sim_side_moves(side) && !is_dynamic(side) ? fem_float4_all(0)
-                   : contact->max_force > 0 ? fem_float4_from(spin_of(solver, side))
-                                            : spins[2];
+        spins[s] = sim_side_moves(side) && !sim_side_is_dynamic(side) ? fem_float4_all(0)
+                   : sim_contact_is_joint(contact) ? fem_float4_from(spin_of(solver, side))
+                                                   : spins[2];
     }
 }
 
 /* Of a side's arm, or with `part` 2 of the axes, at a time within the step. */
 static fem_mat3 turn_at(const fem_float4 spins[3], int part, double time)
 {
-    return fem_rotation_from_vector(fem_scale(fem_from_float4(spins[part]), time));
+    return time == 0 ? fem_mat_identity()
+                     : fem_rotation_from_vector(fem_scale(fem_from_float4(spins[part]), time));
+}
+
+/* All three of those. The arms of a contact mostly turn with its axes. */
+static void turns_at(fem_mat3 turns[3], const fem_float4 spins[3], double time)
+{
+    turns[2] = turn_at(spins, 2, time);
+    for (int s = 0; s < 2; s++) {
+        fem_float4 apart = spins[s] - spins[2];
+        turns[s] = fem_float4_sum(apart * apart) == 0 ? turns[2] : turn_at(spins, s, time);
+    }
 }
 
 fem_mat3 sim_row_axes(const sim_contact_solver *constraints, size_t c, double time)
@@ -167,20 +194,20 @@ static void set_delassus(sim_row_cache *cache, const sim_row *row, const sim_res
 /* Turns the arms to where the stage starts. Those of two dynamic pieces have then drifted apart a
  * little, and are made to meet again, so that their impulses are no couple. */
 static void join_arms(const sim_island_solver *solver, const sim_contact *contact,
-                      const fem_float4 spins[3], fem_vec3 arms[2])
+                      const fem_mat3 turns[3], fem_vec3 arms[2])
 {
     fem_vec3 apart = {0};
     for (int s = 0; s < 2; s++) {
         const sim_side *side = &contact->sides[s];
-        arms[s] = fem_mat_apply(turn_at(spins, s, solver->drifted), side->arm);
-        if (is_dynamic(side))
+        arms[s] = fem_mat_apply(turns[s], side->arm);
+        if (sim_side_is_dynamic(side))
             apart =
                 fem_add_scaled(apart, s ? -1 : 1,
                                fem_add(fem_sub(arms[s], side->arm),
                                        solver->bodies[side->piece->solver_index].travel.linear));
     }
-    for (int s = 0; s < 2 && is_dynamic(&contact->sides[0]) && is_dynamic(&contact->sides[1]) &&
-                    contact->span == 0;
+    for (int s = 0; s < 2 && sim_side_is_dynamic(&contact->sides[0]) &&
+                    sim_side_is_dynamic(&contact->sides[1]) && contact->span == 0;
          s++)
         arms[s] = fem_add_scaled(arms[s], s ? 0.5 : -0.5, apart);
 }
@@ -193,30 +220,33 @@ void sim_row_set_jacobian(sim_island_solver *solver, size_t c)
     if (solver->drifted > 0 && !cache->turning)
         return;
     set_spins(solver, c);
-    fem_mat3 axes = sim_row_axes(solver->constraints, c, solver->drifted);
+    fem_mat3 axes = contact->axes;
     /* A shell's self-contact puts no net force on its frame. */
     bool is_self = contact->sides[0].piece == contact->sides[1].piece &&
                    sim_body_is_shell(contact->sides[0].piece->body);
     fem_vec3 arms[2] = {contact->sides[0].arm, contact->sides[1].arm};
-    if (cache->turning)
-        join_arms(solver, contact, solver->constraints->spins[c], arms);
+    if (cache->turning && solver->drifted > 0) {
+        fem_mat3 turns[3];
+        turns_at(turns, solver->constraints->spins[c], solver->drifted);
+        axes = fem_mat_mul(axes, fem_mat_transpose(turns[2]));
+        join_arms(solver, contact, turns, arms);
+    }
     row->axes = fem_float4_mat_from(axes);
     for (int s = 0; s < 2 && !is_self; s++)
-        if (is_dynamic(&contact->sides[s])) {
+        if (sim_side_is_dynamic(&contact->sides[s])) {
             row->bodies[s] = contact->sides[s].piece->solver_index + 1;
             row->arms[s] = fem_float4_from(arms[s]);
         }
     set_delassus(cache, row, solver->constraints->responses);
 }
 
-/* Of a side's point at `time` in a row that turns, in the world, less the part in the contact's
- * kinematic velocity. */
+/* Of a side's point in a row that turns, in the world, less the part in the contact's kinematic
+ * velocity. Its arm has made the `turn` at the time of the stage, and `drifted` at its start. */
 static fem_vec3 turning_velocity(const sim_island_solver *solver, const sim_side *side,
-                                 const fem_float4 spins[3], int s, double time)
+                                 fem_mat3 turn, fem_mat3 drifted)
 {
-    fem_mat3 turn = turn_at(spins, s, time);
     fem_vec3 arm = fem_mat_apply(turn, side->arm);
-    if (!is_dynamic(side))
+    if (!sim_side_is_dynamic(side))
         return fem_cross(side->piece->state.spin, fem_sub(arm, side->arm));
     const sim_solver_body *solver_body = &solver->bodies[side->piece->solver_index];
     const sim_spatial *frame = &solver->constraints->twists[side->piece->solver_index + 1];
@@ -225,7 +255,7 @@ static fem_vec3 turning_velocity(const sim_island_solver *solver, const sim_side
     fem_vec3 turned = fem_mat_apply(turn, fem_mat_apply(solver_body->inverse_inertia, momentum));
     fem_vec3 change =
         fem_sub(frame->angular, fem_mat_apply(solver_body->inverse_inertia, solver_body->momentum));
-    fem_vec3 acting = fem_mat_apply(turn_at(spins, s, solver->drifted), side->arm);
+    fem_vec3 acting = fem_mat_apply(drifted, side->arm);
     return fem_add(frame->linear, fem_add(fem_cross(turned, arm), fem_cross(change, acting)));
 }
 
@@ -234,7 +264,7 @@ static fem_vec3 turning_velocity(const sim_island_solver *solver, const sim_side
  * explicit, so it counts only where it closes the gap. */
 static fem_vec3 frame_acceleration(const sim_side *side)
 {
-    if (side->node_count == 0 || !is_dynamic(side))
+    if (side->node_count == 0 || !sim_side_is_dynamic(side))
         return fem_vec(0, 0, 0);
     const sim_piece_state *state = &side->piece->state;
     fem_vec3 own = fem_sub(sim_side_velocity(side), sim_frame_velocity(state, side->arm));
@@ -248,13 +278,15 @@ void sim_row_set_velocity(sim_island_solver *solver, size_t c)
     const sim_row *row = &solver->constraints->rows[c];
     /* A single stage drifts along the chord. */
     double time = solver->first && solver->last ? solver->step / 2 : solver->stage.at;
-    fem_mat3 turned;
+    fem_mat3 turned, drifted[3], turns[3];
     const fem_mat3 *axes = &contact->axes;
     fem_vec3 acceleration = contact->acceleration;
     const fem_float4 *spins = solver->constraints->spins[c];
     fem_vec3 velocity = {0}, prescribed = contact->kinematic_velocity;
     if (cache->turning) {
-        turned = sim_row_axes(solver->constraints, c, solver->drifted);
+        turns_at(drifted, spins, solver->drifted);
+        turns_at(turns, spins, time);
+        turned = fem_mat_mul(contact->axes, fem_mat_transpose(drifted[2]));
         axes = &turned;
         acceleration.x -= contact->span * fem_float4_sum(spins[2] * spins[2]);
         prescribed = fem_mat_apply(turned, fem_mat_apply_transposed(contact->axes, prescribed));
@@ -265,14 +297,14 @@ void sim_row_set_velocity(sim_island_solver *solver, size_t c)
         if (!cache->turning)
             velocity = fem_add_scaled(velocity, s ? -1 : 1,
                                       fem_add(frame->linear, fem_cross(frame->angular, side->arm)));
-        else if (row->bodies[s] || (side->piece && !is_dynamic(side)))
+        else if (row->bodies[s] || (side->piece && !sim_side_is_dynamic(side)))
             velocity = fem_add_scaled(velocity, s ? -1 : 1,
-                                      turning_velocity(solver, side, spins, s, time));
+                                      turning_velocity(solver, side, turns[s], drifted[s]));
         if (side->node_count == 0 || !side->piece)
             continue;
         fem_mat3 rotation = side->piece->state.rotation;
         if (cache->turning)
-            rotation = fem_mat_mul(turn_at(spins, s, solver->drifted), rotation);
+            rotation = fem_mat_mul(drifted[s], rotation);
         fem_mat3 turn = fem_mat_scale(fem_mat_mul(*axes, rotation), s ? -1 : 1);
         solver->constraints->turns[c].to_contact[s] = fem_float4_mat_from(turn);
         solver->constraints->turns[c].to_piece[s] = fem_float4_mat_from(fem_mat_transpose(turn));

@@ -11,10 +11,16 @@ void sim_rows_for_each(sim_island_solver *solver, sim_row_function *work);
 void sim_rows_for_range(sim_island_solver *solver, size_t first, size_t end,
                         sim_row_function *work);
 
+/* Calls `work` for every pair, so that it may add to its pieces. What it gathers goes by `domain`.
+ */
+typedef void sim_pair_function(sim_island_solver *solver, sim_contact_pair *pair, size_t domain,
+                               void *context);
+void sim_pairs_for_each(sim_island_solver *solver, sim_pair_function *work, void *context);
+
 /* A contact's axes at a time within the step. */
 fem_mat3 sim_row_axes(const sim_contact_solver *constraints, size_t contact, double time);
 
-/* Sets the Jacobian J, M^-1 J^T and the Delassus block where the stage starts. In a later stage
+/* Sets the Jacobian and the Delassus block where the stage starts. In a later stage
  * only a row that turns needs it. */
 sim_row_function sim_row_set_jacobian;
 
@@ -26,8 +32,8 @@ sim_row_function sim_row_prepare;
 /* Sets `free` for the flexes' current z. */
 sim_row_function sim_row_read_flexes;
 
-/* Sets what each pair carries, and how far it may give, from the warm start. */
-void sim_pairs_set_load(sim_island_solver *solver);
+/* Sets what a pair carries, and how far it may give, from the warm start. */
+sim_pair_function sim_pair_set_load;
 
 /* Lowers a row's `flex_compliance` if its present impulse is too much for that, and says so. */
 bool sim_row_stiffen(sim_island_solver *solver, size_t contact);

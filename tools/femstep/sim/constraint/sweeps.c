@@ -10,7 +10,7 @@ static bool sweep_rows(sim_island_solver *solver, size_t max_sweeps)
     sim_contact_solver *constraints = solver->constraints;
     size_t sweeps = FEM_DISPATCH(sim_pgs_solve)(
         &(sim_row_system){constraints->rows, constraints->coupled_count, constraints->responses,
-                          solver->body_count + 1, constraints->batches},
+                          solver->body_count + 1, constraints->batches, &constraints->dissection},
         constraints->tolerance, max_sweeps);
     solver->stats->sweeps += sweeps;
     return sweeps < max_sweeps;
@@ -36,7 +36,7 @@ static void solve_uncoupled(sim_contact_solver *constraints, size_t first, size_
     (&(sim_row_system){constraints->rows + first, .row_count = end - first}, 0, 1);
 }
 
-void sim_sweep_unbatched(sim_island_solver *solver, bool rough)
+void sim_sweep_coupled(sim_island_solver *solver, bool rough)
 {
     sim_contact_solver *constraints = solver->constraints;
     solve_uncoupled(constraints, constraints->coupled_count, constraints->decoupled.first);
@@ -66,7 +66,7 @@ void sim_sweep_flexes(sim_island_solver *solver)
     for (size_t c = 0; c < end && solver->body_count > SIM_HEAP_PIECES; c++)
         count += constraints->caches[c].flex_compliance > 0;
     if (solver->body_count <= SIM_HEAP_PIECES || 2 * count > end) {
-        sim_sweep_unbatched(solver, true);
+        sim_sweep_coupled(solver, true);
         return;
     }
     fem_pool pool = {0};
@@ -75,7 +75,8 @@ void sim_sweep_flexes(sim_island_solver *solver)
         if (constraints->caches[c].flex_compliance > 0)
             rows[i++] = constraints->rows[c];
     solver->stats->sweeps += FEM_DISPATCH(sim_pgs_solve)(
-        &(sim_row_system){rows, count, constraints->responses, solver->body_count + 1, NULL},
+        &(sim_row_system){rows, count, constraints->responses,
+                          .response_count = solver->body_count + 1},
         constraints->tolerance * (float)(SIM_IMPULSE_SHARE / SIM_HEAP_IMPULSE_SHARE),
         SIM_MIN_SWEEPS + SIM_ROW_VISITS / (4 * count + 1));
     for (size_t c = 0, i = 0; c < end; c++)
@@ -93,7 +94,7 @@ void sim_sweep_all(sim_island_solver *solver)
 {
     sim_rows_for_range(solver, solver->constraints->decoupled.first, solver->constraints->count,
                        solve_decoupled_row);
-    sim_sweep_unbatched(solver, false);
+    sim_sweep_coupled(solver, false);
 }
 
 static double square_of(fem_float4 vector)
@@ -133,13 +134,13 @@ void sim_sweeps_begin(sim_island_solver *solver)
 {
     sim_contact_solver *constraints = solver->constraints;
     if (solver->flexible.count == 0 && !solver->settings->penalty.on) {
-        sim_sweep_all(solver);
+        sim_sweep_coupled(solver, false);
         return;
     }
     sim_rows_regularise(solver, true);
-    sim_sweep_all(solver);
+    sim_sweep_coupled(solver, false);
     for (int round = 0; round < MAX_ROUNDS && sim_rows_regularise(solver, false); round++)
-        sim_sweep_all(solver);
+        sim_sweep_coupled(solver, false);
     for (int round = 0; round < MAX_ROUNDS; round++) {
         bool any = false;
         for (size_t p = 0; p < constraints->pair_count; p++)
@@ -148,6 +149,6 @@ void sim_sweeps_begin(sim_island_solver *solver)
             return;
         if (round > 0)
             sim_rows_regularise(solver, true);
-        sim_sweep_unbatched(solver, false);
+        sim_sweep_coupled(solver, false);
     }
 }

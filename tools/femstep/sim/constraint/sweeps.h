@@ -10,10 +10,11 @@ void sim_sweeps_begin(sim_island_solver *solver);
 
 /* The second skips the decoupled rows; see constraint/rigid_newton.h for `rough`. */
 void sim_sweep_all(sim_island_solver *solver);
-void sim_sweep_unbatched(sim_island_solver *solver, bool rough);
+void sim_sweep_coupled(sim_island_solver *solver, bool rough);
 
-/* For a trial z. A heap is solved too roughly for the flexes in it to converge on, so it keeps its
- * impulses until the stage ends, and only their own rows are swept. */
+/* For a trial z. A heap of over SIM_HEAP_PIECES, with most rows between rigid pieces, is solved too
+ * roughly for the flexes in it to converge on. So it keeps its impulses until the stage ends, and
+ * only their own rows are swept. */
 void sim_sweep_flexes(sim_island_solver *solver);
 
 #endif

@@ -46,9 +46,10 @@ typedef struct {
     size_t block_count;
     block *blocks;
     FEM_LIST(link) links;
-    FEM_LIST(double) volumes; /* by part */
-    bool *sides;              /* by block */
-    double energy;            /* that is left [J] */
+    FEM_LIST(double) volumes;    /* by part */
+    FEM_LIST(fem_indices) inner; /* likewise: the links within it */
+    bool *sides;                 /* by block */
+    double energy;               /* that is left [J] */
     fem_indices *marks;
 } cutter;
 
@@ -67,6 +68,11 @@ static bool is_held(const cutter *c, const sim_crack_face *face)
     const bool *held = c->overload->held;
     return !c->overload->is_impact &&
            held[tet[corners[0]]] + held[tet[corners[1]]] + held[tet[corners[2]]] >= 2;
+}
+
+static bool is_within(const cutter *c, const link *l, uint32_t part)
+{
+    return c->blocks[l->ends[0]].part == part && c->blocks[l->ends[1]].part == part;
 }
 
 static void find_blocks(cutter *c)
@@ -111,11 +117,10 @@ static void find_blocks(cutter *c)
     }
     for (size_t i = 0; i < 2 * c->links.count; i++)
         c->links.items[i / 2].ends[i % 2] = c->cell_blocks[c->links.items[i / 2].ends[i % 2]];
-}
-
-static bool is_within(const cutter *c, const link *l, uint32_t part)
-{
-    return c->blocks[l->ends[0]].part == part && c->blocks[l->ends[1]].part == part;
+    FEM_PUSH(c->inner, (fem_indices){0});
+    for (uint32_t i = 0; i < c->links.count; i++)
+        if (is_within(c, &c->links.items[i], 0))
+            FEM_PUSH(c->inner.items[0], i);
 }
 
 static bool is_cut(const cutter *c, const link *l, uint32_t part)
@@ -123,13 +128,25 @@ static bool is_cut(const cutter *c, const link *l, uint32_t part)
     return is_within(c, l, part) && c->sides[l->ends[0]] != c->sides[l->ends[1]];
 }
 
+static size_t inner_count(const cutter *c, uint32_t part)
+{
+    return part == FEM_NONE ? 0 : c->inner.items[part].count;
+}
+
+static const link *inner_link(const cutter *c, uint32_t part, size_t index)
+{
+    return &c->links.items[c->inner.items[part].items[index]];
+}
+
 /* Of a block's side, keeps only what is connected to it. */
 static void keep_connected(cutter *c, uint32_t seed)
 {
     uint32_t *sets = fem_sets_new(c->block_count), part = c->blocks[seed].part;
-    for (const link *l = c->links.items; l < c->links.items + c->links.count; l++)
-        if (is_within(c, l, part) && !is_cut(c, l, part))
+    for (size_t i = 0; i < inner_count(c, part); i++) {
+        const link *l = inner_link(c, part, i);
+        if (!is_cut(c, l, part))
             fem_sets_join(sets, l->ends[0], l->ends[1]);
+    }
     bool side = c->sides[seed];
     for (uint32_t b = 0; b < c->block_count; b++)
         c->sides[b] = fem_sets_find(sets, b) == fem_sets_find(sets, seed) ? side : !side;
@@ -226,10 +243,11 @@ static bool choose_sides(cutter *c, const sim_crack_site *site, const link *own)
                    c->graph->cells[cells[1]].radius;
     const link *start = NULL;
     double least = HUGE_VAL;
-    for (const link *l = c->links.items; l < c->links.items + c->links.count; l++) {
+    for (size_t i = 0; i < inner_count(c, part); i++) {
+        const link *l = inner_link(c, part, i);
         double distance = l == own ? 0 : fem_distance(l->centre, site->point);
         double cost = distance + (is_cut(c, l, part) ? 0 : reach);
-        if (is_within(c, l, part) && l->ends[0] != l->ends[1] && distance < reach && cost < least) {
+        if (l->ends[0] != l->ends[1] && distance < reach && cost < least) {
             least = cost;
             start = l;
         }
@@ -271,16 +289,26 @@ static void open_link(cutter *c, const link *l, fem_vec3 point, double range)
 static bool run_through(cutter *c, uint32_t part)
 {
     double energy = 0;
-    for (const link *l = c->links.items; l < c->links.items + c->links.count; l++)
-        energy += is_cut(c, l, part) ? l->energy : 0;
+    for (size_t i = 0; i < inner_count(c, part); i++)
+        energy += is_cut(c, inner_link(c, part, i), part) ? inner_link(c, part, i)->energy : 0;
     if (energy > c->energy)
         return false;
     c->energy -= energy;
     if (c->overload->is_impact)
         c->energy = fem_min(c->energy, LATER_SHARE * c->overload->energy);
-    for (const link *l = c->links.items; l < c->links.items + c->links.count; l++)
+    fem_indices *inner = &c->inner.items[part], parted = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < inner->count; i++) {
+        const link *l = inner_link(c, part, i);
         if (is_cut(c, l, part))
             open_link(c, l, l->centre, HUGE_VAL);
+        else if (c->sides[l->ends[0]])
+            FEM_PUSH(parted, inner->items[i]);
+        else
+            inner->items[kept++] = inner->items[i];
+    }
+    inner->count = kept;
+    FEM_PUSH(c->inner, parted);
     double moved = 0;
     for (size_t b = 0; b < c->block_count; b++)
         if (c->blocks[b].part == part && c->sides[b]) {
@@ -371,6 +399,9 @@ void sim_overload_cut(fem_indices *marks, const sim_overload *overload)
     fem_free(c.cell_blocks);
     fem_free(c.blocks);
     fem_free(c.sides);
+    for (size_t part = 0; part < c.inner.count; part++)
+        fem_free(c.inner.items[part].items);
+    fem_free(c.inner.items);
     fem_free(c.links.items);
     fem_free(c.volumes.items);
 }

@@ -226,7 +226,7 @@ static void add_contact(fragment_set *work, const sim_contact *contact, double s
         fragment *own = piece ? fragment_of(work, piece->id) : NULL;
         if (!own)
             continue;
-        own->forced |= contact->max_force > 0 || is_prescribed(contact->sides[1 - s].piece);
+        own->forced |= sim_contact_is_joint(contact) || is_prescribed(contact->sides[1 - s].piece);
         if (!piece->flex)
             own->impact = fem_max(own->impact, sim_impact_of(contact, step).energy);
     }

@@ -47,7 +47,7 @@ sim_impact sim_impact_of(const sim_contact *contact, double step)
     for (int s = 0; s < 2 && impact.speed > 0; s++)
         impact.speed +=
             (s ? -1 : 1) * vibration_speed(&contact->sides[s], contact->axes.row[0], step);
-    if (contact->max_force > 0 || contact->sides[0].piece == contact->sides[1].piece ||
+    if (sim_contact_is_joint(contact) || contact->sides[0].piece == contact->sides[1].piece ||
         !(impact.speed * step > fem_max(contact->gap.x, 0)))
         return impact;
     double sum = 0, min_mass = HUGE_VAL;
@@ -186,7 +186,7 @@ static void find_supports(sim_response *response, sim_piece_contacts own, const 
         int side = (int)(own.sides.items[i] % 2);
         const sim_piece *other = contact->sides[!side].piece;
         sim_point_load at = load_of(contact, side);
-        bool is_joint = contact->max_force > 0;
+        bool is_joint = sim_contact_is_joint(contact);
         if (other == piece || contact->one_sided || sim_same_pair(contact, blow->contact) ||
             !(is_joint ||
               (contact->gap.x < RESTING * piece->tolerance && fem_dot(at.force, push) < OPPOSING)))

@@ -254,3 +254,11 @@ double sim_denting_energy(const sim_piece *piece)
     }
     return minimum;
 }
+
+double sim_piece_spread(const sim_piece *piece, fem_vec3 direction)
+{
+    fem_vec3 own = sim_piece_to_local(piece, direction);
+    const fem_mat3 inertia = piece->state.inertia;
+    return sqrt(fem_max(fem_mat_trace(inertia) / 2 - fem_dot(own, fem_mat_apply(inertia, own)), 0) /
+                piece->mass);
+}

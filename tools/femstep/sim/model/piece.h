@@ -124,6 +124,7 @@ typedef enum {
     SIM_BEFORE_STEP,
     SIM_BEFORE_SOLVE,
     SIM_BEFORE_SUBSTEP,
+    SIM_AFTER_SOLVE = SIM_BEFORE_SUBSTEP, /* which is then free */
     SIM_SNAPSHOT_LEVELS
 } sim_snapshot_level;
 typedef FEM_LIST(uint8_t) sim_bytes;
@@ -181,8 +182,16 @@ struct sim_piece {
     double impact_error; /* of the last solve, over what is allowed */
     bool subdivided;     /* it has covered the last span of time in parts */
     double stray; /* how far that solve may have taken it from the path that was searched [m] */
+    double allowed_depth;  /* in its island's first solve, as sim_outcome has it */
+    uint32_t island;       /* its index among those of the world, while the piece is awake */
     uint32_t solver_index; /* its index in the island that is being solved */
 };
+
+/* NULL is the floor. */
+static inline bool sim_piece_is_awake(const sim_piece *piece)
+{
+    return piece && piece->motion_type != SIM_KINEMATIC && !piece->state.sleep_group;
+}
 
 /* Makes piece `number` of the body's topology: rigid, still, with no collider, and in the pose that
  * leaves the rest shape where it is. */
@@ -194,6 +203,17 @@ void sim_piece_free(sim_piece *piece);
 
 /* Where the collider's vertices are in the piece's frame, by its nodes, frozen or not. */
 void sim_piece_vertices(const sim_piece *piece, fem_vec3 *vertices);
+
+/* The root mean square distance of its mass from its centre, along a direction [m]. */
+double sim_piece_spread(const sim_piece *piece, fem_vec3 direction);
+
+/* Twice the kinetic energy of its frame [J]. */
+static inline double sim_piece_rigid_measure(const sim_piece *piece)
+{
+    const sim_piece_state *state = &piece->state;
+    return piece->mass * fem_dot(state->velocity, state->velocity) +
+           fem_dot(state->spin, state->angular_momentum);
+}
 
 /* Chooses the frame that suits the piece's motion type, and changes no node's position or velocity.
  * Call it after setting the frame, u and d freely. */

@@ -98,10 +98,12 @@
 /* --- The impulse solver --- */
 
 /* Impulses are solved to this speed [m/s], plus this share of the fastest approach. Among many
- * pieces the fastest is seldom the one that is left unsolved, so the share grows to the third. */
+ * pieces the fastest is seldom the one that is left unsolved, so the share grows to
+ * SIM_HEAP_IMPULSE_SHARE. */
 #define SIM_IMPULSE_SPEED 2e-6
 #define SIM_IMPULSE_SHARE 1e-4
 #define SIM_HEAP_IMPULSE_SHARE 0.02
+enum { SIM_HEAP_PIECES = 40 }; /* by which it has done so */
 
 /* Gauss-Seidel makes at least SIM_MIN_SWEEPS, or more where it has SIMD batches. Past
  * SIM_ROW_VISITS it goes on only while a contact would sink, and to SIM_MAX_BUDGETS times that: a
@@ -115,9 +117,6 @@ enum {
 
 /* A contact sinks only at more than this many times the speed to which they are solved. */
 #define SIM_SINKING_SPEED 5
-
-/* With more pieces than this, that share has reached the third. */
-enum { SIM_HEAP_PIECES = 40 };
 
 /* --- Impacts --- */
 
@@ -169,6 +168,10 @@ enum { SIM_EASY_ITERATIONS = 40 };
 /* An island's budget of solves in one step of the world. Accuracy may use SIM_STEP_BUDGET, the
  * repair of deep steps half of SIM_MAX_STEPS, and that of failed ones all. */
 enum { SIM_STEP_BUDGET = 24, SIM_MAX_STEPS = 256 };
+
+/* A rejected step is tried again at no less than this share. A heap always takes that, to fall into
+ * smaller islands the sooner. */
+#define SIM_RETRY_SHARE 0.25
 
 /* A failed step may become this many times shorter than the budget could keep up. */
 enum { SIM_FAILED_SHORTER = 16 };

@@ -70,13 +70,23 @@ static fem_vec3 *find_areas(const sim_island_solver *solver, const sim_piece *pi
     return areas;
 }
 
+typedef struct {
+    const sim_island_solver *solver;
+    sim_piece *piece;
+    const fem_vec3 *areas;
+} wind_job;
+
 /* Drag is explicit, and would overshoot on light cloth. So it is low-pass filtered, like a damper
  * in series with a spring, which is exact in a steady flow. */
-static void update_wind(const sim_island_solver *solver, sim_piece *piece, const fem_vec3 *areas)
+static void update_wind(void *context, size_t block)
 {
+    const wind_job *job = context;
+    const sim_island_solver *solver = job->solver;
+    const sim_piece *piece = job->piece;
+    const fem_vec3 *areas = job->areas;
     sim_flex *flex = piece->flex;
     const sim_piece_state *state = &piece->state;
-    for (size_t n = 0; n < flex->model->node_count; n++) {
+    for (size_t n = flex->work.blocks[block].first; n < flex->work.blocks[block].end; n++) {
         fem_vec3 arm = fem_mat_apply(state->rotation,
                                      fem_from_float4(flex->model->rest[n] + flex->state.u[n]));
         fem_vec3 velocity =
@@ -109,7 +119,8 @@ void sim_air_load(const sim_island_solver *solver, sim_piece *piece, fem_mat3 ro
         return;
     fem_vec3 *areas = pressures || solver->first ? find_areas(solver, piece) : NULL, total = {0};
     if (has_wind && solver->first)
-        update_wind(solver, piece, areas);
+        fem_parallel_for(solver->threads, flex->model->block_count, update_wind,
+                         &(wind_job){solver, piece, areas});
     piece->loads.count = piece->steady_load_count;
     for (uint32_t n = 0; n < flex->model->node_count; n++) {
         fem_vec3 force = fem_from_float4(flex->state.wind_forces[n]);

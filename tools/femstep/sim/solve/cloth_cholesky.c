@@ -1,6 +1,7 @@
 /* A preconditioner for a spring network: a lagged Cholesky factor of its whole matrix. */
 #include "mechanics/sparse/cholesky.h"
 #include "mechanics/spring_network.h"
+#include "solve/factor_age.h"
 #include "solve/preconditioner.h"
 
 #include <string.h>
@@ -83,10 +84,9 @@ static bool hides_errors(const lagged_factor *lagged, const sim_flex *flex, doub
     for (size_t n = 0; n < flex->model->node_count; n++) {
         if (lagged->traces[n] == 0)
             continue;
-        uint32_t number = flex->work.hessian_index[n];
-        bool in_contact = number < hessian->count && hessian->items[number].node == n;
+        const sim_hessian_block *block = sim_hessian_block_of(hessian, flex, n);
         double now = flex->model->contact_stiffness[n] + inertia * flex->model->masses[n] +
-                     (in_contact ? fem_mat_trace(hessian->items[number].coarse) : 0);
+                     (block ? fem_mat_trace(block->coarse) : 0);
         if (lagged->traces[n] > CONTACT_CHANGE * now)
             return true;
     }
@@ -105,9 +105,8 @@ static bool update(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
                    const fem_threads *threads)
 {
     lagged_factor *lagged = flex->work.preconditioner->data;
-    double factored = flex->work.factored_inertia;
     lagged->solves.recent = 0;
-    if (inertia <= INERTIA_CHANGE * factored && factored <= INERTIA_CHANGE * inertia &&
+    if (sim_inertia_is_near(inertia, flex->work.factored_inertia, 0, INERTIA_CHANGE) &&
         !overdue(flex) && !hides_errors(lagged, flex, inertia, hessian))
         return false;
     factor(lagged, flex, flex->model->data, inertia, hessian, threads);
@@ -127,6 +126,8 @@ static void solve(sim_flex *flex, const fem_threads *threads)
         const float *found = lagged->vector + 3 * n;
         flex->work.scaled[n] = (fem_float4){found[0], found[1], found[2], 0};
     }
+    if (!isfinite(lagged->vector[0])) /* a step that has blown up must not spoil the next */
+        flex->work.factored_inertia = 0;
 }
 
 sim_preconditioner sim_cloth_cholesky_new(sim_flex *flex)

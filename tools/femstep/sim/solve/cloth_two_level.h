@@ -44,7 +44,7 @@ typedef struct {
     double *masses;   /* and for the masses [kg] */
     double *values;   /* and as it is factored */
     float *bending;   /* each node's stiffness from the hinges [N/m] */
-    fem_float4 *rest; /* of the nodes at rest [m] */
+    fem_float4 *rest; /* the nodes' positions at rest [m] */
     sim_incident_springs *incident;
     uint32_t *incident_starts; /* for every eight nodes */
     size_t range_count;

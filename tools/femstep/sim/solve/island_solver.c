@@ -10,6 +10,8 @@
 #include "solve/pressure.h"
 #include "solve/stage.h"
 
+enum { PIECES_PER_TASK = 32 };
+
 static void add_bodies(sim_island_solver *solver, sim_piece *const *pieces)
 {
     solver->bodies = FEM_NEW(sim_solver_body, solver->body_count);
@@ -101,7 +103,8 @@ static sim_outcome run_stage(sim_island_solver *solver)
         solver_body->mean_inverse = fem_mat_add_scaled(
             solver_body->mean_inverse, weight / solver->step,
             flex ? flex->work.inverse_inertia : fem_mat_inverse(solver_body->piece->state.inertia));
-        apply_loads(solver, solver_body, weight - stage->length);
+        if (weight != stage->length)
+            apply_loads(solver, solver_body, weight - stage->length);
     }
     sim_stage_end(solver);
     solver->drifted += weight;
@@ -153,6 +156,18 @@ static double stray_of(const sim_island_solver *solver, const sim_solver_body *s
            fem_distance(solver_body->travel.linear, fem_scale(state->velocity, solver->step));
 }
 
+static void move_task(void *context, size_t task)
+{
+    sim_island_solver *solver = context;
+    size_t end = FEM_MIN((task + 1) * PIECES_PER_TASK, solver->body_count);
+    for (sim_solver_body *own = solver->bodies + task * PIECES_PER_TASK; own < solver->bodies + end;
+         own++) {
+        own->piece->stray = stray_of(solver, own);
+        if (own->piece->motion_type == SIM_DYNAMIC)
+            move_frame(solver, own);
+    }
+}
+
 static void finish(sim_island_solver *solver, sim_outcome *outcome)
 {
     for (size_t s = 0; s < solver->flexible.count; s++)
@@ -160,14 +175,13 @@ static void finish(sim_island_solver *solver, sim_outcome *outcome)
             sim_flex_strain(sim_solver_flex(solver, s)) / 2;
     if (solver->constraints)
         sim_contacts_finish(solver, outcome);
+    fem_parallel_for(solver->threads, sim_ceil_div(solver->body_count, PIECES_PER_TASK), move_task,
+                     solver);
     for (size_t m = 0; m < solver->body_count; m++) {
         sim_solver_body *solver_body = &solver->bodies[m];
         sim_piece_state *state = &solver_body->piece->state;
-        solver_body->piece->stray = stray_of(solver, solver_body);
         if (!solver->constraints)
             solver_body->piece->contact_cache.count = 0;
-        if (solver_body->piece->motion_type == SIM_DYNAMIC)
-            move_frame(solver, solver_body);
         if (solver_body->flex && sim_rotations_overflow(solver_body->flex))
             outcome->converged = false;
         if (!isfinite(fem_length(state->centre) + fem_length(state->velocity) +

@@ -62,7 +62,7 @@ static void patch_task(void *context, size_t index)
 static void contact_or_patch_task(void *context, size_t index)
 {
     if (index == 0)
-        sim_contacts_solve(context);
+        sim_contacts_resolve(context);
     else
         patch_task(context, index - 1);
 }
@@ -126,10 +126,12 @@ static void sum_dots(minimiser *state)
 static void evaluate(minimiser *state, bool moved)
 {
     sim_island_solver *solver = state->solver;
-    /* Batched contacts are one task, for which the forces need not wait. */
-    bool concurrent =
-        state->contacts_due && solver->constraints->decoupled.count > 0 && !solver->evaluate;
-    if (state->contacts_due && !concurrent)
+    /* Unless they are dissected, the contacts are one task, for which the forces need not wait. */
+    bool concurrent = state->contacts_due && moved && !solver->evaluate &&
+                      solver->constraints->dissection.depth == 0;
+    if (concurrent)
+        sim_contacts_read(solver);
+    else if (state->contacts_due)
         sim_contacts_solve(solver);
     state->contacts_due = false;
     if (moved) {
@@ -283,10 +285,9 @@ static size_t update_contacts(minimiser *state)
         evaluate(state, false);
         return MAX_ITERATIONS / 4;
     }
-    if (!solver->cautious || state->relagged)
+    if (!solver->cautious || state->relagged || !sim_contacts_lag_friction(solver))
         return 0;
     state->relagged = state->contacts_due = true;
-    sim_contacts_lag_friction(solver);
     forget(state);
     evaluate(state, false);
     return PATIENCE;
@@ -306,11 +307,10 @@ static bool adapt(minimiser *state, size_t iterations, size_t tries)
     state->backtracks += tries - 1;
     if (!solver->settings->is_static && state->backtracks >= STIFFENED_BACKTRACKS &&
         age > STIFFENED_BACKTRACKS) {
-        for (size_t s = 0; s < solver->flexible.count; s++) {
-            sim_stiffening_measure(solver, solver->flexible.items[s]);
+        sim_stiffening_measure(solver);
+        for (size_t s = 0; s < solver->flexible.count; s++)
             if (sim_solver_flex(solver, s)->model->face_count > 0)
                 sim_solver_flex(solver, s)->work.factored_inertia = 0;
-        }
         state->backtracks = 0;
         warp = true;
     }

@@ -22,7 +22,7 @@ typedef struct sim_preconditioner {
     void (*warp)(sim_flex *flex); /* follows the rotations at z; may be NULL */
     /* Called after each `warp`, and also alone. Returns whether it made a new factor. */
     sim_preconditioner_updater *update;
-    bool (*overdue)(const sim_flex *flex); /* both are due within a solve; may be NULL */
+    bool (*overdue)(const sim_flex *flex); /* a warp and an update are; may be NULL */
     /* From `gradient` to `scaled`. If there are block functions, it is only the coarse solve, and
      * comes between the first and the last of them, in parallel with the second. */
     sim_preconditioner_solver *solve;

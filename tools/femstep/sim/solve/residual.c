@@ -77,14 +77,6 @@ static double static_noise(const sim_flex *flex)
     return rounding * rounding * sum;
 }
 
-/* The squared speed of a piece's rigid motion, by its mass [J]. */
-static double rigid_measure(const sim_piece *piece)
-{
-    const sim_piece_state *state = &piece->state;
-    return piece->mass * fem_dot(state->velocity, state->velocity) +
-           fem_dot(state->spin, state->angular_momentum);
-}
-
 static double noise_of(const sim_island_solver *solver, const sim_solver_body *solver_body,
                        double energy)
 {
@@ -144,7 +136,8 @@ static measures measure(const sim_island_solver *solver, const sim_solver_body *
     double scale =
         motion + strain_share(solver, solver_body) * strain + noise / (tolerance * tolerance);
     if (solver_body->pushed && !solver_body->quasi_static)
-        scale += (piece->state.step_limit == 0 ? RIGID_SHARE : IMPACT_SHARE) * rigid_measure(piece);
+        scale += (piece->state.step_limit == 0 ? RIGID_SHARE : IMPACT_SHARE) *
+                 sim_piece_rigid_measure(piece);
     /* What a press asks of a stiff body is its force, so that is solved as finely as any. So are
      * the many short steps of an impact, whose errors would add up to a loss of its rebound.
      * Neither holds while a press makes it flow: its yield stress then sets the force. */
@@ -162,13 +155,13 @@ static measures measure(const sim_island_solver *solver, const sim_solver_body *
     return (measures){error, scale, noise};
 }
 
-static double scale_of(const sim_island_solver *solver, const sim_solver_body *solver_body)
+static measures measure_any(const sim_island_solver *solver, const sim_solver_body *solver_body)
 {
     const sim_piece *piece = solver_body->piece;
-    return piece->flex ? measure(solver, solver_body).scale
-                       : CONTACT_FACTOR * CONTACT_FACTOR *
-                             (RIGID_SHARE * rigid_measure(piece) +
-                              piece->mass * CONTACT_SPEED * CONTACT_SPEED);
+    return piece->flex ? measure(solver, solver_body)
+                       : (measures){.scale = CONTACT_FACTOR * CONTACT_FACTOR *
+                                             (RIGID_SHARE * sim_piece_rigid_measure(piece) +
+                                              piece->mass * CONTACT_SPEED * CONTACT_SPEED)};
 }
 
 /* The part of a flex's error that lies in the springs of its contacts. */
@@ -195,17 +188,18 @@ double sim_island_residual(const sim_island_solver *solver, bool *negligible)
 {
     const sim_settings *settings = solver->settings;
     double most = 0, total = 0, mass = 0, worst = 0, squares = 0;
-    for (const sim_solver_body *own = solver->bodies; own < solver->bodies + solver->body_count;
-         own++) {
-        double scale = solver->body_count > 1 && !settings->is_static ? scale_of(solver, own) : 0;
+    measures *all = FEM_NEW(measures, solver->body_count);
+    for (size_t m = 0; m < solver->body_count; m++) {
+        all[m] = measure_any(solver, &solver->bodies[m]);
+        double scale = solver->body_count > 1 && !settings->is_static ? all[m].scale : 0;
         most = fem_max(most, scale);
         total += scale;
-        mass += own->piece->mass;
+        mass += solver->bodies[m].piece->mass;
     }
     *negligible = true;
     for (size_t s = 0; s < solver->flexible.count && isfinite(worst); s++) {
         const sim_solver_body *solver_body = solver->flexible.items[s];
-        measures own = measure(solver, solver_body);
+        measures own = all[solver_body - solver->bodies];
         /* The rounding of a plate's stretch hides errors in its bending that a step still reduces.
          */
         bool hidden = settings->is_static && sim_flex_is_plate(solver_body->flex);
@@ -217,6 +211,7 @@ double sim_island_residual(const sim_island_solver *solver, bool *negligible)
         worst = fem_max(worst, square);
         squares += square;
     }
+    fem_free(all);
     /* A heap does not wait for its slowest piece, if the others are well solved. */
     double typical = squares * SIM_FEW_PIECES / (double)solver->flexible.count;
     double square = typical < worst ? fem_max(typical, worst / (SIM_WIDEST * SIM_WIDEST)) : worst;

@@ -106,8 +106,8 @@ static bool update(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
     const sim_flex_state *state = &flex->state;
     const sim_flex_model *model = flex->model;
     shell_factor *factor = factor_of(flex);
-    double before = flex->work.factored_inertia;
-    if (inertia < INERTIA_CHANGE * before && before < INERTIA_CHANGE * inertia && !overdue(flex))
+    if (sim_inertia_is_near(inertia, flex->work.factored_inertia, 0, INERTIA_CHANGE) &&
+        !overdue(flex))
         return false;
     fem_plate_options options = sim_shell_options(flex);
     for (size_t n = 0; n < model->node_count; n++) {

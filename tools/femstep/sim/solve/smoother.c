@@ -46,30 +46,58 @@ static fem_float4_mat3 smooth_node(const sim_flex *flex, size_t node, sim_smooth
     return inverse;
 }
 
-void sim_smoother_update(sim_smoother *smoother, const sim_flex *flex, double inertia,
-                         sim_smoother_weights weights, const sim_hessian_blocks *hessian,
-                         const fem_float4_mat3 *rotations, const uint32_t *owners)
+typedef struct {
+    sim_smoother *smoother;
+    const sim_flex *flex;
+    const sim_hessian_blocks *hessian;
+    const fem_float4_mat3 *rotations;
+    const uint32_t *owners;
+} update;
+
+static void free_task(void *context, size_t task)
 {
-    weights = sim_smoother_suffices(flex, inertia) ? ALONE : weights;
-    weights.inertia *= (float)inertia;
-    fem_indices *in_contact = &smoother->in_contact;
-    bool all = smoother->weights.inertia != weights.inertia ||
-               smoother->weights.stiffness != weights.stiffness ||
-               smoother->distorted != flex->work.distorted;
-    for (size_t i = 0; i < (all ? flex->model->node_count : in_contact->count); i++) {
-        size_t node = all ? i : in_contact->items[i];
-        smoother->blocks[node] = smooth_node(flex, node, weights, (fem_float4_mat3){0});
-    }
-    smoother->weights = weights;
-    smoother->distorted = flex->work.distorted;
-    in_contact->count = hessian->count;
-    for (size_t i = 0; i < hessian->count; i++) {
-        uint32_t node = in_contact->items[i] = hessian->items[i].node;
-        const fem_float4_mat3 *turn = &rotations[owners ? owners[node] : node];
-        fem_float4_mat3 block = fem_float4_mat_from(hessian->items[i].fine), at_rest;
+    const update *job = context;
+    const sim_block *block = &job->flex->work.blocks[task];
+    for (size_t node = block->first; node < block->end; node++)
+        job->smoother->blocks[node] =
+            smooth_node(job->flex, node, job->smoother->weights, (fem_float4_mat3){0});
+}
+
+static void contact_task(void *context, size_t task)
+{
+    const update *job = context;
+    size_t end = FEM_MIN((task + 1) * SIM_BLOCK_NODES, job->hessian->count);
+    for (size_t i = task * SIM_BLOCK_NODES; i < end; i++) {
+        uint32_t node = job->smoother->in_contact.items[i] = job->hessian->items[i].node;
+        const fem_float4_mat3 *turn = &job->rotations[job->owners ? job->owners[node] : node];
+        fem_float4_mat3 block = fem_float4_mat_from(job->hessian->items[i].fine), at_rest;
         for (int j = 0; j < 3; j++)
             at_rest.column[j] =
                 fem_float4_apply_transposed(turn, fem_float4_apply(&block, turn->column[j]));
-        smoother->blocks[node] = smooth_node(flex, node, weights, at_rest);
+        job->smoother->blocks[node] = smooth_node(job->flex, node, job->smoother->weights, at_rest);
     }
+}
+
+void sim_smoother_update(sim_smoother *smoother, const sim_flex *flex, double inertia,
+                         sim_smoother_weights weights, const sim_hessian_blocks *hessian,
+                         const fem_float4_mat3 *rotations, const uint32_t *owners,
+                         const fem_threads *threads)
+{
+    weights = sim_smoother_suffices(flex, inertia) ? ALONE : weights;
+    weights.inertia *= (float)inertia;
+    bool all = smoother->weights.inertia != weights.inertia ||
+               smoother->weights.stiffness != weights.stiffness ||
+               smoother->distorted != flex->work.distorted;
+    smoother->weights = weights;
+    smoother->distorted = flex->work.distorted;
+    update job = {smoother, flex, hessian, rotations, owners};
+    if (all)
+        fem_parallel_for(threads, flex->model->block_count, free_task, &job);
+    for (size_t i = 0; i < smoother->in_contact.count && !all; i++) {
+        uint32_t node = smoother->in_contact.items[i];
+        if (!sim_hessian_block_of(hessian, flex, node))
+            smoother->blocks[node] = smooth_node(flex, node, weights, (fem_float4_mat3){0});
+    }
+    smoother->in_contact.count = hessian->count;
+    fem_parallel_for(threads, sim_ceil_div(hessian->count, SIM_BLOCK_NODES), contact_task, &job);
 }

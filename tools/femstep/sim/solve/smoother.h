@@ -27,6 +27,7 @@ bool sim_smoother_suffices(const sim_flex *flex, double inertia);
  * rotations[owners[n]]. */
 void sim_smoother_update(sim_smoother *smoother, const sim_flex *flex, double inertia,
                          sim_smoother_weights weights, const sim_hessian_blocks *hessian,
-                         const fem_float4_mat3 *rotations, const uint32_t *owners);
+                         const fem_float4_mat3 *rotations, const uint32_t *owners,
+                         const fem_threads *threads);
 
 #endif

@@ -1,6 +1,7 @@
 #include "solve/stiffening.h"
 
 #include "base/random.h"
+#include "model/flops.h"
 #include "model/nodal.h"
 
 enum { PROBES = 3 };
@@ -9,11 +10,13 @@ enum { PROBES = 3 };
  * the stiffness at rest, which the solver copes with. Smooth motion feels only a share of it. */
 static const double PROBE_SHARE = 1e-3, USUAL = 3, SMOOTH_SHARE = 0.2;
 
-void sim_stiffening_measure(sim_island_solver *solver, sim_solver_body *solver_body)
+static void measure_task(void *context, size_t index)
 {
+    const sim_island_solver *solver = context;
+    sim_solver_body *solver_body = solver->flexible.items[index];
     sim_flex *flex = solver_body->flex;
     const sim_flex_model *model = flex->model;
-    if (model->tet_count == 0 || solver->evaluate)
+    if (model->tet_count == 0)
         return;
     size_t count = model->node_count;
     fem_pool pool = {0};
@@ -30,7 +33,7 @@ void sim_stiffening_measure(sim_island_solver *solver, sim_solver_body *solver_b
             for (int i = 0; i < 3; i++)
                 moved[n][i] += (float)copysign(length, fem_random_between(&random, -1, 1));
         }
-        sim_nodal_evaluate(flex, moved, solver->threads, solver->stats);
+        sim_nodal_evaluate(flex, moved, solver->threads, &(sim_stats){0});
         sim_nodal_gather(flex, forces);
         for (size_t n = 0; n < count; n++) {
             fem_vec3 change = fem_scale(fem_from_float4(forces[n] - base[n]), 1 / length);
@@ -41,7 +44,7 @@ void sim_stiffening_measure(sim_island_solver *solver, sim_solver_body *solver_b
                                                fem_mat_outer(change, change));
         }
     }
-    sim_nodal_evaluate(flex, flex->state.z, solver->threads, solver->stats);
+    sim_nodal_evaluate(flex, flex->state.z, solver->threads, &(sim_stats){0});
     solver_body->stiffening.count = 0;
     for (uint32_t n = 0; n < count; n++)
         if (fem_mat_trace(blocks[n]) > 0 && isfinite(fem_mat_trace(blocks[n])))
@@ -49,4 +52,14 @@ void sim_stiffening_measure(sim_island_solver *solver, sim_solver_body *solver_b
                      (sim_hessian_block){n, fem_mat_scale(blocks[n], 2),
                                          fem_mat_scale(blocks[n], SMOOTH_SHARE)});
     fem_pool_free(&pool);
+}
+
+void sim_stiffening_measure(sim_island_solver *solver)
+{
+    if (solver->evaluate)
+        return;
+    fem_parallel_for(solver->threads, solver->flexible.count, measure_task, solver);
+    for (size_t s = 0; s < solver->flexible.count; s++)
+        solver->stats->operations +=
+            (PROBES + 1.0) * SIM_COST_FORCES * (double)sim_solver_flex(solver, s)->model->tet_count;
 }

@@ -5,8 +5,8 @@
 
 #include "constraint/island.h"
 
-/* Sets the solver body's `stiffening` at z, by differences of its forces along a few random
+/* Sets each solver body's `stiffening` at z, by differences of its forces along a few random
  * directions (Bekas, Kokiopoulou and Saad, 2007). It leaves the slots as they were. */
-void sim_stiffening_measure(sim_island_solver *solver, sim_solver_body *solver_body);
+void sim_stiffening_measure(sim_island_solver *solver);
 
 #endif

@@ -9,6 +9,7 @@
 #include "solve/preconditioner.h"
 #include "solve/smoother.h"
 #include "solve/tet_matrix.h"
+#include "solve/warp.h"
 
 #include <string.h>
 
@@ -87,15 +88,11 @@ static void warp(sim_flex *flex)
 
 static void find_warps(tet_factor *factor, const sim_flex_model *model)
 {
-    for (size_t c = 0; c < model->corner_count; c++) {
-        fem_float4_mat3 *into = &factor->warps[factor->corners.nodes[c]];
-        *into = factor->rotations[c];
-        for (int j = 0; j < 3 && factor->is_whole; j++) {
-            const fem_float4 *then = factor->factored_rotations[c].column;
-            into->column[j] = fem_float4_apply(&factor->rotations[c],
-                                               (fem_float4){then[0][j], then[1][j], then[2][j]});
-        }
-    }
+    for (size_t c = 0; c < model->corner_count; c++)
+        factor->warps[factor->corners.nodes[c]] =
+            factor->is_whole
+                ? sim_rotation_since(&factor->rotations[c], &factor->factored_rotations[c])
+                : factor->rotations[c];
     for (size_t n = 0; n < model->node_count; n++) {
         const uint32_t *parents = factor->corners.parents[n];
         const fem_float4_mat3 *a = &factor->warps[factor->corners.nodes[parents[0]]],
@@ -230,10 +227,11 @@ static bool contacts_changed(tet_factor *factor, const sim_flex_model *model, do
 }
 
 static bool update_corners(tet_factor *factor, sim_flex *flex, double inertia,
-                           const sim_hessian_blocks *hessian)
+                           const sim_hessian_blocks *hessian, const fem_threads *threads)
 {
     const sim_flex_model *model = flex->model;
-    sim_smoother_update(&factor->smoother, flex, inertia, SMOOTHER, hessian, factor->warps, NULL);
+    sim_smoother_update(&factor->smoother, flex, inertia, SMOOTHER, hessian, factor->warps, NULL,
+                        threads);
     factor->has_corners = !sim_smoother_suffices(flex, inertia);
     if (!factor->has_corners)
         return false;
@@ -314,9 +312,9 @@ static bool update(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
     if (factor->is_whole)
         return factored;
     if (flex->tie_count == 0)
-        return update_corners(factor, flex, inertia, hessian);
+        return update_corners(factor, flex, inertia, hessian, threads);
     sim_hessian_blocks all = with_ties(flex, hessian);
-    factored = update_corners(factor, flex, inertia, &all);
+    factored = update_corners(factor, flex, inertia, &all, threads);
     fem_free(all.items);
     return factored;
 }

@@ -1,7 +1,7 @@
 #include "base/rotation.h"
 #include "elements/tet_points.h"
-#include "mechanics/polar.h"
 #include "solve/tet_matrix.h"
+#include "solve/warp.h"
 
 #include <string.h>
 
@@ -22,23 +22,10 @@ void FEM_VARIANT(sim_corner_rotations)(fem_float4_mat3 *rotations, const sim_cor
         for (int i = 0; i < 12; i++)
             rotations[corners->parents[nodes[i / 3]][0]].column[i % 3] += h.column[i % 3];
     }
-    for (size_t first = 0; first < model->corner_count; first += FEM_LANES) {
-        size_t count = FEM_MIN(model->corner_count - first, FEM_LANES);
-        fem_lanes_mat3 h = {0};
-        for (size_t lane = 0; lane < count; lane++) {
-            FEM_UNROLL
-            for (int e = 0; e < 9; e++)
-                h.at[e / 3][e % 3][lane] =
-                    corners->weights[first + lane] * rotations[first + lane].column[e % 3][e / 3];
-        }
-        fem_lanes_mat3 turn = fem_lanes_polar_rotation(&h);
-        for (int i = 0; i < 3; i++)
-            turn.at[i][i] += 1;
-        for (size_t lane = 0; lane < count; lane++)
-            for (int j = 0; j < 3; j++)
-                rotations[first + lane].column[j] =
-                    (fem_float4){turn.at[0][j][lane], turn.at[1][j][lane], turn.at[2][j][lane], 0};
-    }
+    for (size_t c = 0; c < model->corner_count; c++)
+        for (int j = 0; j < 3; j++)
+            rotations[c].column[j] *= corners->weights[c];
+    sim_polar_rotations(rotations, model->corner_count);
 }
 
 /* The tensile part of the stress, over mu, for the mean of the points' corotated strains. Below the

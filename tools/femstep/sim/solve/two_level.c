@@ -21,7 +21,7 @@ static const float UNBENT = 0.02F;
 /* The costs of turning a block, and of an iteration's other work on a tet. */
 static const double TURNING = 100, EVALUATING = 200;
 /* Most extra iterations are owed to strain and contact, which no new factor would save. */
-static const double RELUCTANCE = 6;
+static const double PRICE_FACTOR = 6;
 
 static sim_two_level *levels_of(const sim_flex *flex)
 {
@@ -31,12 +31,12 @@ static sim_two_level *levels_of(const sim_flex *flex)
 static double price_of(const sim_flex *flex)
 {
     const sim_flex_model *model = flex->model;
-    return RELUCTANCE * sim_factor_price(&model->coarse.matrix,
-                                         TURNING * (double)model->coarse.block_count,
-                                         EVALUATING * (double)model->tet_count);
+    return PRICE_FACTOR * sim_factor_price(&model->coarse.matrix,
+                                           TURNING * (double)model->coarse.block_count,
+                                           EVALUATING * (double)model->tet_count);
 }
 
-/* Whether any cluster has turned since the factor was made. */
+/* Whether any cluster has turned from `then`, or from rest if that is NULL. */
 static bool has_turned(const sim_flex *flex, const fem_float4_mat3 *then)
 {
     const sim_coarse_space *coarse = &flex->model->coarse;
@@ -137,7 +137,7 @@ static void factor(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
     matrix->scratch = fem_pool_reserve(&pool, matrix->scratch_count, sizeof(double));
     bool bent = has_turned(flex, NULL);
     if (bent)
-        FEM_DISPATCH(sim_two_level_bend)(flex);
+        FEM_DISPATCH(sim_two_level_rotate_stiffness)(flex);
     else
         memcpy(matrix->blocks, coarse->matrix.blocks, 9 * count * sizeof(double));
     for (size_t c = 0; c < coarse->cluster_count; c++)
@@ -162,7 +162,7 @@ static bool update(sim_flex *flex, double inertia, const sim_hessian_blocks *hes
     sim_two_level *levels = levels_of(flex);
     const sim_coarse_space *coarse = &flex->model->coarse;
     sim_smoother_update(&levels->smoother, flex, inertia, SMOOTHER, hessian, levels->rotations,
-                        coarse->node_clusters);
+                        coarse->node_clusters, threads);
     levels->has_coarse = !sim_smoother_suffices(flex, inertia);
     if (!levels->has_coarse)
         return false;

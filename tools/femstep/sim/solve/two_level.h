@@ -34,7 +34,8 @@ typedef struct {
 
 typedef void sim_warp_function(sim_flex *flex);
 FEM_DECLARE_VARIANTS(sim_warp_function, sim_two_level_rotations); /* at z */
-FEM_DECLARE_VARIANTS(sim_warp_function, sim_two_level_bend);      /* sets the stiffness by those */
+FEM_DECLARE_VARIANTS(sim_warp_function,
+                     sim_two_level_rotate_stiffness); /* sets the stiffness by those */
 FEM_DECLARE_VARIANTS(sim_preconditioner_solver, sim_two_level_solve);
 FEM_DECLARE_VARIANTS(sim_block_function, sim_two_level_restrict);
 FEM_DECLARE_VARIANTS(sim_block_function, sim_two_level_smooth);

@@ -1,6 +1,6 @@
 /* The kernels of the two-level preconditioner. */
-#include "mechanics/polar.h"
 #include "solve/two_level.h"
+#include "solve/warp.h"
 
 #include <string.h>
 
@@ -35,28 +35,6 @@ static fem_float4_mat3 mean_gradient(const sim_cluster *cluster, const sim_flex_
     return sum;
 }
 
-/* Replaces displacement gradients by their rotations. */
-static void find_rotations(fem_float4_mat3 *matrices, size_t total)
-{
-    for (size_t first = 0; first < total; first += FEM_LANES) {
-        size_t count = FEM_MIN(total - first, FEM_LANES);
-        fem_lanes_mat3 gradients = {0};
-        for (size_t lane = 0; lane < count; lane++) {
-            FEM_UNROLL
-            for (int e = 0; e < 9; e++)
-                gradients.at[e / 3][e % 3][lane] = matrices[first + lane].column[e % 3][e / 3];
-        }
-        fem_lanes_mat3 rotations = fem_lanes_polar_rotation(&gradients);
-        for (int i = 0; i < 3; i++)
-            rotations.at[i][i] += 1;
-        for (size_t lane = 0; lane < count; lane++)
-            for (int j = 0; j < 3; j++)
-                matrices[first + lane].column[j] =
-                    (fem_float4){rotations.at[0][j][lane], rotations.at[1][j][lane],
-                                 rotations.at[2][j][lane], 0};
-    }
-}
-
 void FEM_VARIANT(sim_two_level_rotations)(sim_flex *flex)
 {
     const sim_flex_model *model = flex->model;
@@ -65,10 +43,10 @@ void FEM_VARIANT(sim_two_level_rotations)(sim_flex *flex)
         rotations[c] = model->law->objective
                            ? mean_gradient(&model->coarse.clusters[c], model, flex->state.z)
                            : (fem_float4_mat3){0};
-    find_rotations(rotations, model->coarse.cluster_count);
+    sim_polar_rotations(rotations, model->coarse.cluster_count);
 }
 
-void FEM_VARIANT(sim_two_level_bend)(sim_flex *flex)
+void FEM_VARIANT(sim_two_level_rotate_stiffness)(sim_flex *flex)
 {
     const sim_coarse_space *coarse = &flex->model->coarse;
     sim_two_level *levels = levels_of(flex);
@@ -100,13 +78,7 @@ void FEM_VARIANT(sim_two_level_bend)(sim_flex *flex)
 /* A cluster's rotation since the factor was made. */
 FEM_INLINE fem_float4_mat3 turn_since(const sim_two_level *levels, size_t cluster)
 {
-    const fem_float4 *then = levels->factored_rotations[cluster].column;
-    fem_float4_mat3 turn;
-    FEM_UNROLL
-    for (int j = 0; j < 3; j++)
-        turn.column[j] = fem_float4_apply(&levels->rotations[cluster],
-                                          (fem_float4){then[0][j], then[1][j], then[2][j], 0});
-    return turn;
+    return sim_rotation_since(&levels->rotations[cluster], &levels->factored_rotations[cluster]);
 }
 
 static void restrict_run(const sim_flex *flex, sim_node_run *run)

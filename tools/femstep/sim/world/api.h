@@ -150,12 +150,10 @@ typedef struct {
 
 /* A step that fails leaves the world as it was, but for the factors of its preconditioners. */
 sim_result sim_world_step(sim_world *world, double length);
-/* Moves everything to the equilibrium that it would come to rest in. Nothing breaks. It counts as a
- * step of that length. */
-sim_result sim_world_solve_static(sim_world *world, double length);
-/* The same, from one share of the loading to a greater, up to 1. Gravity and constant loads act by
- * that share. Grips and loads that vary stop at that share of the time at which the last arrives.
- */
+/* Moves everything to the equilibrium that it would come to rest in, from one share of the loading
+ * to a greater, up to 1. Gravity and constant loads act by that share. Grips and loads that vary
+ * stop at that share of the time at which the last arrives. Nothing breaks. It counts as a step of
+ * that length. */
 sim_result sim_world_solve_load_step(sim_world *world, double length, double from, double to);
 /* Steps add to the clock. A host that counts them can set it instead, and gather no rounding. */
 void sim_world_set_time(sim_world *world, double time);

@@ -19,10 +19,7 @@ static const double EXACT_STRAIN = 0.1, EXACT_SHARE = 0.05;
 
 static double kinetic_energy(const sim_piece *piece)
 {
-    const sim_piece_state *state = &piece->state;
-    return (piece->mass * fem_dot(state->velocity, state->velocity) +
-            fem_dot(state->spin, state->angular_momentum)) /
-               2 +
+    return sim_piece_rigid_measure(piece) / 2 +
            (piece->flex ? sim_flex_kinetic_energy(piece->flex) : 0);
 }
 

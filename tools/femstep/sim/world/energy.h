@@ -1,4 +1,5 @@
-/* Detects a blow-up: a step that leaves far more energy than has been put into the scene. */
+/* Two checks of energy. A solve must not leave an island more than it had and was given. A step
+ * that leaves far more than has ever been put into the scene is a blow-up. */
 #ifndef SIM_WORLD_ENERGY_H
 #define SIM_WORLD_ENERGY_H
 

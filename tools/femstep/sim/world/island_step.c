@@ -4,12 +4,11 @@
 #include "model/snapshot.h"
 #include "solve/island_solver.h"
 #include "solve/study/explicit.h"
+#include "world/depth.h"
 #include "world/islands.h"
 #include "world/step_control.h"
 
-/* Of a rejected step, for the next try. A heap always takes this, to fall apart the sooner. */
-static const double SMALLEST_SHARE = 0.25;
-enum { MAX_STIFFENINGS = 3 }; /* of one solve */
+enum { MAX_UNSTABLE_SOLVES = 3 }; /* of one span: see constraint/geometric_stiffness.h */
 
 typedef struct {
     sim_island *island;
@@ -81,7 +80,7 @@ static bool may_refine(const stepper *s)
 /* As sim_outcome has it. It widens as the budget is spent. */
 static double allowed_depth(const stepper *s)
 {
-    return fem_max(1, 2 * (double)s->solves * weight_of(s) / SIM_STEP_BUDGET);
+    return fem_max(1, 2 * (double)FEM_MAX(s->solves, 1) * weight_of(s) / SIM_STEP_BUDGET);
 }
 
 static double depth_solves_left(const stepper *s)
@@ -107,7 +106,7 @@ static void detect(stepper *s, part *own, double time, double step)
 static void shorten(stepper *s, part *own, double step)
 {
     own->generator.step = own->when.step = step;
-    if (step < SMALLEST_SHARE * own->searched)
+    if (step < SIM_RETRY_SHARE * own->searched)
         detect(s, own, own->when.time, step);
 }
 
@@ -130,82 +129,14 @@ static void mark_subdivided(const sim_island *island, bool subdivided)
         island->pieces[p]->subdivided = subdivided;
 }
 
-static bool has_strayed(const stepper *s, const sim_piece *piece)
-{
-    return piece->motion_type != SIM_KINEMATIC &&
-           piece->stray > SIM_MAX_STRAY * allowed_depth(s) * piece->tolerance;
-}
-
-/* How deep the pair of a contact lay at the start of a span [m]. */
-static double depth_before(const span *when, const sim_contact *contact)
-{
-    double depth = 0;
-    for (size_t c = 0; c < when->contacts.count; c++)
-        if (sim_same_pair(&when->contacts.items[c], contact))
-            depth = fem_max(depth, -when->contacts.items[c].gap.x);
-    return depth;
-}
-
-/* The depth, as sim_outcome has it, of the contacts that were found after a span. What lies deeper
- * than its points have moved is not that step's doing, and a shorter one would not avoid it. */
-static double depth_after(const span *when, const sim_contacts *found)
-{
-    double depth = 0, before = 0;
-    const sim_contact *known = NULL; /* of the pair that was so deep before */
-    for (const sim_contact *contact = found->items; contact < found->items + found->count;
-         contact++) {
-        double now = -contact->gap.x;
-        if (!(now > 0) || contact->max_force > 0 || contact->stiffness > 0 ||
-            contact->sides[0].piece == contact->sides[1].piece)
-            continue;
-        double deep = sim_contact_deep(contact),
-               moved = when->step * fem_length(sim_contact_velocity(contact));
-        for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
-            if (sim_side_moves(side)) {
-                moved += side->piece->stray;
-                side->piece->state.sensors.penetration =
-                    fem_max(side->piece->state.sensors.penetration, now);
-            }
-        if (!(fem_min(now, moved) > depth * deep))
-            continue;
-        if (!known || !sim_same_pair(known, contact))
-            before = depth_before(when, known = contact);
-        depth = fem_max(depth, fem_min(sim_step_depth(before, now), moved) / deep);
-    }
-    return depth;
-}
-
-static bool is_near_obstacle(const stepper *s, const sim_piece *piece)
-{
-    const sim_pieces *obstacles = &s->shared->kinematic;
-    for (size_t k = 0; k < obstacles->count; k++)
-        if (fem_distance(piece->state.centre, obstacles->items[k]->state.centre) <
-            piece->bounding_radius + obstacles->items[k]->bounding_radius)
-            return true;
-    return false;
-}
-
-/* The same for the last span of all, and only for pieces that have left the paths along which their
- * contacts were sought. One in free flight has only swung on its arc, which the test for the floor
- * allows for. */
 static double measure_depth(stepper *s, const span *when)
 {
-    bool any = false;
-    for (size_t p = 0; p < s->island->piece_count; p++)
-        any |= has_strayed(s, s->island->pieces[p]) &&
-               (when->contacts.count > 0 || is_near_obstacle(s, s->island->pieces[p]));
-    if (!any)
+    double allowed = allowed_depth(s), clock = fem_clock();
+    if (!sim_depth_is_unknown(s->island, &s->shared->kinematic, &when->contacts, allowed))
         return 0;
     s->island->strayed = true;
-    double clock = fem_clock();
     sim_contact_generator generator = generator_at(s, when->time + when->step);
-    uint32_t *groups = FEM_NEW(uint32_t, s->all.count);
-    for (size_t p = 0; p < s->all.count; p++)
-        groups[p] = !has_strayed(s, s->all.items[p]);
-    sim_contacts found = sim_generator_overlaps(&generator, &s->all, groups);
-    double depth = depth_after(when, &found);
-    sim_contacts_free(&found);
-    fem_free(groups);
+    double depth = sim_depth_measure(&generator, &s->all, &when->contacts, when->step, allowed);
     sim_stats_charge(&s->island->stats, SIM_TIME_DETECTION, &clock);
     return depth;
 }
@@ -282,11 +213,6 @@ static void forget_forces(const sim_island *island)
             island->pieces[p]->contact_cache.items[c].force = fem_vec(0, 0, 0);
 }
 
-static bool judges_depth(const sim_settings *settings)
-{
-    return !settings->is_static && settings->iterations == 0;
-}
-
 static bool is_divisible(const stepper *s, double step)
 {
     return step * SIM_MAX_STEPS > s->shared->settings->step_length;
@@ -297,9 +223,9 @@ static bool is_divisible(const stepper *s, double step)
 static double depth_share(const stepper *s, double step, double depth)
 {
     double allowed = allowed_depth(s);
-    return depth > allowed && judges_depth(s->shared->settings) && is_divisible(s, step) &&
+    return depth > allowed && sim_depth_is_judged(s->shared->settings) && is_divisible(s, step) &&
                    depth_solves_left(s) >= 2
-               ? fem_max(sqrt(allowed / depth) / 1.5, SMALLEST_SHARE)
+               ? fem_max(sqrt(allowed / depth) / 1.5, SIM_RETRY_SHARE)
                : 1;
 }
 
@@ -316,8 +242,8 @@ static double retry_share(const stepper *s, double step, sim_outcome outcome)
         if (step * s->island->pieces[p]->frequency > SIM_MIN_PHASE)
             error = fem_max(error, s->island->pieces[p]->impact_error);
     if (error > SIM_REJECTED_ERROR && may_refine(s) && is_divisible(s, step) &&
-        judges_depth(settings) && !settings->forced_step)
-        return fem_max(1 / sqrt(error), SMALLEST_SHARE);
+        sim_depth_is_judged(settings) && !settings->forced_step)
+        return fem_max(1 / sqrt(error), SIM_RETRY_SHARE);
     return depth_share(s, step, outcome.depth);
 }
 
@@ -331,7 +257,7 @@ static void note_crushing(sim_island *island, const sim_contact *contact)
 }
 
 /* Goes back to the start of a span, but keeps what its solve has learnt of the joints' pull. */
-static void restore_stiffened(sim_island *island, const span *when)
+static void restore_for_joints(sim_island *island, const span *when)
 {
     for (size_t p = 0; p < island->piece_count; p++) {
         double found = island->pieces[p]->state.turning_stiffness;
@@ -400,8 +326,8 @@ static double attempt(stepper *s, const span *when, part *parts, double left)
     if (when->is_part)
         sim_snapshot_take(island->pieces, island->piece_count, SIM_BEFORE_SUBSTEP);
     sim_outcome outcome = solve(s, when);
-    for (int tries = 0; tries < MAX_STIFFENINGS && outcome.unstable; tries++) {
-        restore_stiffened(island, when);
+    for (int tries = 0; tries < MAX_UNSTABLE_SOLVES && outcome.unstable; tries++) {
+        restore_for_joints(island, when);
         outcome = solve(s, when);
     }
     sim_trouble trouble = island->trouble;
@@ -412,13 +338,16 @@ static double attempt(stepper *s, const span *when, part *parts, double left)
         finish(s, parts, left);
         outcome.depth = fem_max(outcome.depth, sqrt(island->trouble.strained));
         if (!outcome.crushed)
-            outcome.depth = fem_max(outcome.depth, parts && left > 0
-                                                       ? depth_after(when, &parts[1].when.contacts)
-                                                       : measure_depth(s, when));
+            outcome.depth =
+                fem_max(outcome.depth,
+                        parts && left > 0
+                            ? sim_depth_after(&when->contacts, &parts[1].when.contacts, when->step)
+                            : measure_depth(s, when));
         share = depth_share(s, when->step, outcome.depth);
     }
     if (share == 1) {
-        island->stats.steps_deep += outcome.depth > allowed_depth(s) && judges_depth(settings);
+        island->stats.steps_deep +=
+            outcome.depth > allowed_depth(s) && sim_depth_is_judged(settings);
         if (outcome.crushed)
             note_crushing(island, outcome.crushed);
         return 0;
@@ -439,7 +368,7 @@ static double attempt(stepper *s, const span *when, part *parts, double left)
         sim_energy_measure(island);
     if (outcome.gained)
         forget_forces(island);
-    double length = (weight_of(s) > 1 ? SMALLEST_SHARE : share) * when->step;
+    double length = (weight_of(s) > 1 ? SIM_RETRY_SHARE : share) * when->step;
     if (weight_of(s) == 1 || !outcome.converged)
         sim_step_reject(island, length);
     return length;
@@ -491,7 +420,7 @@ static void advance_apart(stepper *s, const span *when)
         sim_stats_add(&heap->stats, &island->stats);
         fem_free(inner.all.items);
     }
-    fem_pool_free(&islands.pool);
+    sim_islands_free(&islands);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
@@ -504,7 +433,7 @@ static void subdivide_heap(stepper *s, const span *whole, double first)
         undo_crossings(s, &own);
         mark_subdivided(s->island, false);
         left -= own.when.step;
-        length = fem_min(fem_max(next_length(s, left), first), whole->step * SMALLEST_SHARE);
+        length = fem_min(fem_max(next_length(s, left), first), whole->step * SIM_RETRY_SHARE);
     }
     part_free(&own);
 }
@@ -528,7 +457,8 @@ void sim_island_advance(sim_island *island, const sim_step_context *shared, doub
     span whole = {shared->world->time, step,
                   .contacts = {.items = island->contacts, island->contact_count}};
     mark_subdivided(island, false);
-
+    for (size_t p = 0; p < island->piece_count; p++)
+        island->pieces[p]->allowed_depth = allowed_depth(&s);
     advance(&s, &whole);
     island->stats.budgets_spent += has_spent_budget(&s);
     island->contacts = whole.contacts.items;

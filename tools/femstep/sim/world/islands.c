@@ -1,5 +1,7 @@
 #include "world/islands.h"
 
+#include "model/snapshot.h"
+
 enum {
     /* An island with fewer tets or contacts than this is one task; a larger one gets the threads.
      */
@@ -69,6 +71,50 @@ sim_islands sim_islands_find(sim_pieces *pieces, const sim_contacts *contacts,
     return islands;
 }
 
+void sim_islands_free(sim_islands *islands)
+{
+    fem_pool_free(&islands->pool);
+    *islands = (sim_islands){0};
+}
+
+void sim_islands_renew(sim_islands *islands, sim_pieces *pieces, const sim_contacts *contacts,
+                       const sim_contacts *links)
+{
+    sim_islands old = *islands;
+    *islands = sim_islands_find(pieces, contacts, links);
+    for (uint32_t i = 0; i < islands->count; i++) {
+        sim_island *island = &islands->items[i];
+        const sim_island *was = old.count > 0 ? &old.items[island->pieces[0]->island] : NULL;
+        island->stands = was && was->stands;
+        for (size_t p = 0; p < island->piece_count; p++) {
+            island->pieces[p]->island = i;
+            island->pieces[p]->impulses.count *= island->stands;
+        }
+        if (island->stands) {
+            island->strayed = was->strayed;
+            island->trouble = was->trouble;
+        } else {
+            sim_snapshot_take(island->pieces, island->piece_count, SIM_BEFORE_SOLVE);
+        }
+    }
+    sim_islands_free(&old);
+}
+
+void sim_islands_reject(sim_islands *islands, const sim_piece *piece)
+{
+    if (sim_piece_is_awake(piece))
+        islands->items[piece->island].stands = false;
+}
+
+void sim_islands_for_standing(const sim_islands *islands,
+                              void (*copy)(sim_piece *const *, size_t, sim_snapshot_level),
+                              sim_snapshot_level level)
+{
+    for (size_t i = 0; i < islands->count; i++)
+        if (islands->items[i].stands)
+            copy(islands->items[i].pieces, islands->items[i].piece_count, level);
+}
+
 typedef struct {
     FEM_LIST(sim_island *) islands;
     const sim_step_context *shared;
@@ -117,7 +163,9 @@ const sim_piece *sim_islands_advance(const sim_step_context *shared, sim_islands
     for (size_t j = 0; j < shared->world->joints.count; j++)
         shares |= straddles_crack(&shared->world->joints.items[j]);
     for (size_t i = 0; i < islands->count; i++)
-        if (size_of(&islands->items[i]) < LARGE_ISLAND && !shares)
+        if (islands->items[i].stands)
+            continue;
+        else if (size_of(&islands->items[i]) < LARGE_ISLAND && !shares)
             FEM_PUSH(small.islands, &islands->items[i]);
         else
             sim_island_advance(&islands->items[i], shared, step);
@@ -127,14 +175,15 @@ const sim_piece *sim_islands_advance(const sim_step_context *shared, sim_islands
     const sim_piece *failed = NULL;
     for (size_t i = islands->count; i-- > 0;) {
         sim_stats_add(stats, &islands->items[i].stats);
+        islands->items[i].stands = true;
         if (islands->items[i].failed)
             failed = islands->items[i].pieces[0];
     }
     return failed;
 }
 
-bool sim_islands_link(const sim_step_context *shared, const sim_islands *islands,
-                      sim_contacts *links, sim_stats *stats)
+bool sim_islands_link(const sim_step_context *shared, sim_islands *islands, sim_contacts *links,
+                      sim_stats *stats)
 {
     sim_pieces all = {0};
     fem_indices groups = {0};
@@ -155,10 +204,15 @@ bool sim_islands_link(const sim_step_context *shared, const sim_islands *islands
                                        &world->threads, stats,          .step = 0};
     sim_contacts found = sim_generator_overlaps(&generator, &all, groups.items);
     size_t known = links->count;
-    for (const sim_contact *contact = found.items; contact < found.items + found.count; contact++)
-        if (-contact->gap.x > sim_contact_deep(contact))
-            FEM_PUSH(*links, (sim_contact){.sides = {{.piece = contact->sides[0].piece},
-                                                     {.piece = contact->sides[1].piece}}});
+    for (const sim_contact *contact = found.items; contact < found.items + found.count; contact++) {
+        sim_piece *a = contact->sides[0].piece, *b = contact->sides[1].piece;
+        if (!(-contact->gap.x >
+              fem_max(a->allowed_depth, b->allowed_depth) * sim_contact_deep(contact)))
+            continue;
+        FEM_PUSH(*links, (sim_contact){.sides = {{.piece = a}, {.piece = b}}});
+        sim_islands_reject(islands, a);
+        sim_islands_reject(islands, b);
+    }
     sim_contacts_free(&found);
     fem_free(groups.items);
     fem_free(all.items);

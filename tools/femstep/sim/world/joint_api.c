@@ -29,7 +29,7 @@ static sim_joint_id add_joint(sim_world *world, sim_joint joint)
     for (size_t i = 0; i < 2 * joint.points.count && sim_joint_body(&joint, 1); i++)
         mark_joined_nodes(&joint.points.items[i / 2].ends[i % 2]);
     sim_joint_id id = 0;
-    while (id < world->joints.count && world->joints.items[id].max_force > 0)
+    while (sim_joint_exists(world, id))
         id++;
     if (id == world->joints.count)
         FEM_PUSH(world->joints, (sim_joint){0});
@@ -92,9 +92,17 @@ sim_joint_view sim_joint_read(const sim_world *world, sim_joint_id joint)
 {
     FEM_ENTER(NULL);
     const sim_joint *own = &world->joints.items[joint];
-    sim_joint_view view = {own->kind, own->law, .holds = sim_joint_holds(own)};
-    for (int e = 0; e < 2; e++)
-        view.holds &= !sim_joint_body(own, e) || sim_joint_body(own, e)->state.enabled;
+    sim_joint_view view = {own->kind, own->law, .holds = sim_joint_acts(own)};
     sim_joint_locate(own, 0, view.ends);
     return view;
+}
+
+size_t sim_world_joint_limit(const sim_world *world)
+{
+    return world->joints.count;
+}
+
+bool sim_joint_exists(const sim_world *world, sim_joint_id joint)
+{
+    return joint < world->joints.count && world->joints.items[joint].max_force > 0;
 }

@@ -1,4 +1,4 @@
-/* Looking at a world: the second half of world/api.h. */
+/* Looking at a world. */
 #include "elements/node_rotation.h"
 #include "elements/viscoelasticity.h"
 #include "fracture/fracture.h"

@@ -203,8 +203,3 @@ sim_result sim_world_solve_load_step(sim_world *world, double length, double fro
     world->load_shares[1] = to;
     return sim_world_transact(world, length, solve_static);
 }
-
-sim_result sim_world_solve_static(sim_world *world, double length)
-{
-    return sim_world_solve_load_step(world, length, 0, 1);
-}

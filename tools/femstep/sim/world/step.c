@@ -1,4 +1,4 @@
-/* A step of the world. sim_world_substep lists its stages, and README.md explains them. */
+/* A substep of the world. sim_world_substep lists its stages, and README.md explains them. */
 #include "constraint/cloth_failsafe.h"
 #include "constraint/penalty.h"
 #include "fracture/fracture.h"
@@ -7,14 +7,13 @@
 #include "model/loads.h"
 #include "model/snapshot.h"
 #include "solve/cloth_frame.h"
+#include "world/depth.h"
 #include "world/events.h"
 #include "world/islands.h"
 #include "world/sleep.h"
 
 enum { MAX_RETAKES = 3 };   /* of a substep, for contacts that were missed */
 enum { MAX_OVERLOADS = 6 }; /* and for joints that broke, or blasts that did too much */
-/* An explicit method lets fabric whip about, and its contacts last no longer than this [s]. */
-static const double LONGEST_EXPLICIT_FABRIC_STEP = 1.0 / 240;
 
 typedef struct {
     sim_world *world;
@@ -184,7 +183,8 @@ static void note_initial_overlap(substep *s)
     sim_world *world = s->world;
     for (size_t c = 0; c < s->contacts.count; c++) {
         const sim_contact *contact = &s->contacts.items[c];
-        for (int side = 0; side < 2 && contact->max_force == 0 && contact->stiffness == 0; side++) {
+        for (int side = 0; side < 2 && !sim_contact_is_joint(contact) && contact->stiffness == 0;
+             side++) {
             const sim_piece *piece = contact->sides[side].piece;
             if (sim_side_moves(&contact->sides[side]) && !piece->body->state.has_stepped &&
                 -contact->gap.x > fem_max(world->warnings.overlap,
@@ -223,19 +223,15 @@ static void apply_blasts(substep *s)
     s->world->energy.supplied += s->blast.budget;
 }
 
+/* Steps the islands, but for those whose last solve stands. */
 static void solve_islands(substep *s)
 {
     s->awake.count = 0;
     for (size_t p = 0; p < s->all.count; p++)
-        if (s->all.items[p]->motion_type != SIM_KINEMATIC && !s->all.items[p]->state.sleep_group)
+        if (sim_piece_is_awake(s->all.items[p]))
             FEM_PUSH(s->awake, s->all.items[p]);
-    for (size_t p = 0; p < s->awake.count; p++)
-        s->awake.items[p]->impulses.count = 0;
-    fem_pool_free(&s->islands.pool);
-    s->islands = sim_islands_find(&s->awake, &s->contacts, &s->links);
+    sim_islands_renew(&s->islands, &s->awake, &s->contacts, &s->links);
     charge(s, SIM_TIME_DETECTION);
-    sim_snapshot_take(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
-    charge(s, SIM_TIME_PREDICTION);
     const sim_piece *failed =
         sim_islands_advance(&(sim_step_context){s->world, s->settings, s->kinematic}, &s->islands,
                             s->step, &s->world->stats);
@@ -244,27 +240,54 @@ static void solve_islands(substep *s)
     s->clock = fem_clock();
 }
 
-/* If a piece ran into something that no contact foresaw, solves again with those contacts too. */
-static void retake_for_missed_contacts(substep *s)
+/* Detects all contacts again, and keeps the missed points from `first` on. Returns where those then
+ * begin. */
+static size_t detect_again(substep *s, size_t first)
 {
     sim_contact_points *points = &s->generator.points;
-    for (int retakes = 0; retakes < MAX_RETAKES && s->result.status == SIM_OK; retakes++) {
-        size_t known = points->count;
-        bool missed = sim_generator_find_missed(&s->generator);
-        if (!missed && !sim_islands_link(&(sim_step_context){s->world, s->settings, s->kinematic},
-                                         &s->islands, &s->links, &s->world->stats))
-            return;
+    size_t count = points->count - first;
+    sim_contact_point *missed = fem_copy(points->items + first, count, sizeof *missed);
+    detect_contacts(s);
+    for (size_t i = 0; i < count; i++)
+        FEM_PUSH(*points, missed[i]);
+    sim_generator_contacts(&s->generator, &s->contacts);
+    fem_free(missed);
+    return points->count - count;
+}
+
+/* Looks for collisions that no contact foresaw, and rejects the islands that they concern. */
+static bool find_missed_contacts(substep *s)
+{
+    const sim_contact_points *points = &s->generator.points;
+    size_t known = points->count;
+    sim_generator_find_missed(&s->generator);
+    for (size_t t = known; t < points->count; t++)
+        for (int side = 0; side < 2; side++)
+            sim_islands_reject(&s->islands,
+                               s->generator.pieces[points->items[t].sides[side].shape]);
+    bool any = points->count > known ||
+               sim_islands_link(&(sim_step_context){s->world, s->settings, s->kinematic},
+                                &s->islands, &s->links, &s->world->stats);
+    charge(s, SIM_TIME_DETECTION);
+    return any;
+}
+
+/* Contacts are made from the pieces as they were at the start, so the islands that stand go back
+ * too, and then forward again. */
+static void retake_for_missed_contacts(substep *s)
+{
+    size_t detected = s->generator.points.count;
+    for (int retakes = 0;
+         retakes < MAX_RETAKES && s->result.status == SIM_OK && find_missed_contacts(s);
+         retakes++) {
+        sim_islands_for_standing(&s->islands, sim_snapshot_take, SIM_AFTER_SOLVE);
         sim_snapshot_restore(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
         sim_generator_contacts(&s->generator, &s->contacts);
         if (sim_wake_touched(&s->world->bodies, &s->contacts)) {
-            size_t count = points->count - known;
-            sim_contact_point *found = fem_copy(points->items + known, count, sizeof *found);
-            detect_contacts(s);
-            for (size_t i = 0; i < count; i++)
-                FEM_PUSH(*points, found[i]);
-            sim_generator_contacts(&s->generator, &s->contacts);
-            fem_free(found);
+            detected = detect_again(s, detected);
+            sim_islands_free(&s->islands);
         }
+        sim_islands_for_standing(&s->islands, sim_snapshot_restore, SIM_AFTER_SOLVE);
         s->world->stats.steps_retaken++;
         solve_islands(s);
     }
@@ -274,6 +297,7 @@ static void retake(substep *s)
 {
     sim_generator_contacts(&s->generator, &s->contacts);
     s->world->stats.steps_retaken++;
+    sim_islands_free(&s->islands);
     solve_islands(s);
     retake_for_missed_contacts(s);
 }
@@ -320,12 +344,11 @@ static void undo_crossings(substep *s)
     sim_trouble trouble = {0};
     if (s->result.status == SIM_OK)
         s->world->stats.crossings_undone += sim_cloth_failsafe(&s->generator, &trouble);
-    if (trouble.strained > 1 && !s->settings->is_static && !s->settings->forced_step &&
-        s->settings->iterations == 0) {
+    if (trouble.strained > 1 && sim_depth_is_judged(s->settings) && !s->settings->forced_step) {
         sim_snapshot_restore(s->awake.items, s->awake.count, SIM_BEFORE_SOLVE);
         for (size_t p = 0; p < s->awake.count; p++)
             if (sim_cloth_is_guarded(s->awake.items[p], s->settings))
-                s->awake.items[p]->state.solve_limit = s->step / 4;
+                s->awake.items[p]->state.solve_limit = SIM_RETRY_SHARE * s->step;
         retake(s);
         trouble = (sim_trouble){0};
     }
@@ -384,7 +407,7 @@ static sim_result close_substep(substep *s)
         sim_ejection_free(&s->ejections.items[e]);
     fem_free(s->ejections.items);
     fem_free(s->blast.pieces.items);
-    fem_pool_free(&s->islands.pool);
+    sim_islands_free(&s->islands);
     sim_generator_free(&s->generator);
     sim_contacts_free(&s->contacts);
     sim_contacts_free(&s->links);
@@ -436,73 +459,4 @@ sim_result sim_world_substep(sim_world *world, const sim_settings *settings, dou
     remove_loads(&s);
     freeze_fragments(&s);
     return close_substep(&s);
-}
-
-sim_result sim_world_transact(sim_world *world, double length,
-                              sim_result (*advance)(sim_world *world, sim_settings *settings))
-{
-    FEM_ENTER(&world->arena);
-    sim_settings settings = world->settings;
-    sim_energy_budget energy = world->energy;
-    double time = world->time;
-    settings.step_length = length;
-    if (world->splits.list.count > 0) /* the scratch of a break is of no use afterwards */
-        fem_arena_trim(&world->arena);
-    sim_splits_free(&world->splits);
-    world->warnings = SIM_NO_WARNINGS;
-    world->events.count = 0;
-    world->arena.recycles = true;
-    for (size_t b = 0; b < world->bodies.count; b++)
-        sim_body_begin(world->bodies.items[b]);
-    sim_result result = advance(world, &settings);
-    world->arena.recycles = false;
-    for (size_t b = 0; b < world->bodies.count; b++) {
-        (result.status == SIM_OK ? sim_body_commit : sim_body_roll_back)(world->bodies.items[b]);
-        world->bodies.items[b]->forces.count = 0;
-    }
-    sim_events_finish(world, result.status != SIM_OK);
-    world->time = result.status == SIM_OK ? time + length : time;
-    if (result.status != SIM_OK) {
-        world->energy = energy;
-        sim_splits_free(&world->splits);
-    }
-    return result;
-}
-
-static size_t substep_count(const sim_world *world, const sim_settings *settings)
-{
-    size_t count = sim_world_substeps(settings);
-    for (size_t b = 0; b < world->bodies.count; b++)
-        if (settings->integrator->explicit_method && !settings->forced_step &&
-            sim_body_is_fabric(world->bodies.items[b]))
-            return FEM_MAX(count,
-                           (size_t)ceil(settings->step_length / LONGEST_EXPLICIT_FABRIC_STEP));
-    return count;
-}
-
-static sim_result take_substeps(sim_world *world, sim_settings *settings)
-{
-    size_t count = substep_count(world, settings);
-    double start = world->time, length = settings->step_length / (double)count;
-    sim_result result = {0};
-    sim_sensors_reset(world);
-    for (size_t s = 0; s < count && result.status == SIM_OK; s++) {
-        world->time = start + (double)s * length;
-        double end = world->time + length, left = length;
-        for (double next; result.status == SIM_OK &&
-                          (next = sim_blast_next_time(&world->blasts, world->time, end)) < end;) {
-            result = sim_world_substep(world, settings, next - world->time, false);
-            world->time = next;
-            left = end - next;
-        }
-        if (result.status == SIM_OK)
-            result = sim_world_substep(world, settings, left, s + 1 == count);
-    }
-    sim_sensors_collect(world, settings, settings->step_length);
-    return result;
-}
-
-sim_result sim_world_step(sim_world *world, double length)
-{
-    return sim_world_transact(world, length, take_substeps);
 }

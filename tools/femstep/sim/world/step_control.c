@@ -2,21 +2,11 @@
 
 #include "constraint/impact.h"
 
-/* The thickness of the slab whose mass is spread as the piece's is along a direction [m]. */
-static double depth_along(const sim_piece *piece, fem_vec3 direction)
-{
-    const sim_piece_state *state = &piece->state;
-    fem_vec3 own = fem_mat_apply_transposed(state->rotation, direction);
-    double spread =
-        fem_mat_trace(state->inertia) / 2 - fem_dot(own, fem_mat_apply(state->inertia, own));
-    return sqrt(12 * fem_max(spread, 0) / piece->mass);
-}
-
 /* The mass that strikes one side of a contact, or infinity [kg]. */
 static double striking_mass(const sim_contact *contact, int side)
 {
     const sim_piece *other = contact->sides[!side].piece;
-    return other && other->motion_type == SIM_DYNAMIC ? other->mass : HUGE_VAL;
+    return sim_side_is_dynamic(&contact->sides[!side]) ? other->mass : HUGE_VAL;
 }
 
 /* The time in which a contact crushes a flex by SIM_MAX_TRAVEL of its depth, or infinity if the
@@ -28,8 +18,10 @@ static double crushing_time(const sim_contact *contact, double approach)
         const sim_piece *piece = contact->sides[s].piece;
         if (contact->sides[s].node_count == 0 || sim_body_is_fabric(piece->body))
             continue;
-        double depth = sim_body_is_shell(piece->body) ? piece->gyration_radius
-                                                      : depth_along(piece, contact->axes.row[0]);
+        /* That of the slab whose mass is spread as the piece's is. */
+        double depth = sim_body_is_shell(piece->body)
+                           ? piece->gyration_radius
+                           : sqrt(12) * sim_piece_spread(piece, contact->axes.row[0]);
         double speed = approach * sqrt(fem_min(striking_mass(contact, s) / piece->mass, 1));
         if (speed > SIM_MAX_TRAVEL * depth * piece->frequency / 2 || piece->flex->model->plastic)
             time = fem_min(time, SIM_MAX_TRAVEL * depth / approach);
@@ -43,7 +35,7 @@ static bool is_worth_following(const sim_contact *contact, double approach, doub
 {
     double energy = 0;
     for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
-        if (side->piece && side->piece->motion_type == SIM_DYNAMIC)
+        if (sim_side_is_dynamic(side))
             energy = fem_max(energy, side->piece->mass * approach * approach / 2);
     for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
         if (side->piece && side->node_count > 0 && side->piece->flex->model->plastic &&
@@ -111,7 +103,7 @@ double sim_step_plan(const sim_island *island, const sim_settings *settings, dou
     }
     for (const sim_contact *contact = island->contacts;
          contact < island->contacts + island->contact_count; contact++) {
-        for (int s = 0; s < 2 && contact->max_force > 0; s++)
+        for (int s = 0; s < 2 && sim_contact_is_joint(contact); s++)
             if (sim_side_moves(&contact->sides[s]))
                 length =
                     fem_min(length, SIM_MAX_TURN / fem_length(contact->sides[s].piece->state.spin));

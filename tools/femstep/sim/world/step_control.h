@@ -1,8 +1,7 @@
-/* The step controller: how long an island's next step may be, and whether the last one stands.
+/* The step controller: how long an island's next step may be.
  *
  * Beforehand, a step ends where an impact begins, and is bounded by how far the pieces crush and
- * turn in it. Through an impact the embedded error estimate sets its length. Afterwards, a step is
- * taken again, shorter, if it did not converge or left a contact deep. The constants are in
+ * turn in it. Through an impact the embedded error estimate sets its length. The constants are in
  * model/tuning.h. */
 #ifndef SIM_WORLD_STEP_CONTROL_H
 #define SIM_WORLD_STEP_CONTROL_H

@@ -1,4 +1,4 @@
-/* Making and changing worlds: the first half of world/api.h. */
+/* Making and changing worlds. */
 #include "world/world.h"
 
 #include "fracture/graph.h"
@@ -218,4 +218,16 @@ fem_status sim_world_replay_split(sim_world *world, const fem_split *split, doub
 void sim_world_set_time(sim_world *world, double time)
 {
     world->time = time;
+}
+
+void sim_world_trim(sim_world *world)
+{
+    fem_arena_trim(&world->arena);
+}
+
+bool sim_body_takes_target(const sim_world *world, sim_body_id body)
+{
+    const sim_body *own = world->bodies.items[body];
+    return own->asset->rigid.fixed && own->state.enabled && !own->asset->animation.hull_triangles &&
+           own->placement.move_count + own->placement.pin_count == 0 && own->placement.wake == 0;
 }

@@ -20,7 +20,7 @@ struct sim_world {
     double load_shares[2]; /* at the start and the end of a static solve */
     sim_energy_budget energy;
     sim_stats stats;
-    sim_splits splits; /* the events of the last step */
+    sim_splits splits; /* of the last step, as are the next two */
     FEM_LIST(fem_event) events;
     sim_warnings warnings;
     sim_blasts blasts;

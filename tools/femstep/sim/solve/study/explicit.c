@@ -1,8 +1,8 @@
 #include "solve/study/explicit.h"
-#include "model/snapshot.h"
 
 #include "model/free_rotation.h"
 #include "model/nodal.h"
+#include "model/snapshot.h"
 #include "solve/study/critical_step.h"
 #include "solve/study/local_error.h"
 
@@ -86,7 +86,7 @@ static bool touches_within(const integration *state, double time)
 {
     for (size_t c = 0; c < state->island->contact_count; c++) {
         const sim_contact *contact = &state->island->contacts[c];
-        if (contact->max_force == 0 &&
+        if (!sim_contact_is_joint(contact) &&
             state->gaps[c].x + time * fem_min(sim_contact_velocity(contact).x, 0) < NEAR)
             return true;
     }
@@ -101,10 +101,10 @@ static size_t choose_contacts(integration *state, double step)
         const sim_contact *contact = &state->island->contacts[c];
         fem_vec3 gap = state->gaps[c];
         double closing = 2 * step * fem_min(sim_contact_velocity(contact).x, 0);
-        if (contact->max_force == 0 && step < state->length &&
+        if (!sim_contact_is_joint(contact) && step < state->length &&
             gap.x + closing > NEAR + ACCELERATION * step * step)
             continue;
-        if (contact->max_force > 0)
+        if (sim_contact_is_joint(contact))
             gap = fem_scale(gap, overlap_share / OVERLAP_FACTOR);
         else if (gap.x < -NEAR && contact->stiffness == 0)
             gap.x = overlap_share * (gap.x + NEAR) - NEAR;
@@ -132,7 +132,7 @@ static void note_penetration(integration *state)
     for (size_t c = 0; c < state->island->contact_count; c++)
         for (int s = 0; s < 2; s++) {
             const sim_contact *contact = &state->island->contacts[c];
-            if (contact->max_force > 0 || !sim_side_moves(&contact->sides[s]))
+            if (sim_contact_is_joint(contact) || !sim_side_moves(&contact->sides[s]))
                 continue;
             double *depth = &contact->sides[s].piece->state.sensors.penetration;
             *depth = fem_max(*depth, -state->gaps[c].x);
@@ -214,7 +214,7 @@ static double run_adaptively(integration *state, double time, double left, doubl
     for (size_t s = 0; s < RUN_STEPS && done < left; s += 2) {
         bool held = touches_within(state, 3 * longest);
         for (size_t c = 0; c < state->island->contact_count; c++)
-            held |= state->island->contacts[c].max_force > 0;
+            held |= sim_contact_is_joint(&state->island->contacts[c]);
         double finest = longest * (held ? TOUCHING_SHARE : FINEST_SHARE);
         *step = fem_clamp(*step, finest, longest);
         double pairs = ceil((left - done) / (2 * *step)), taken = (left - done) / (2 * pairs);

@@ -103,6 +103,7 @@ static void find_residual(sim_piece *piece, residual_sums *sums)
 {
     sim_flex *flex = piece->flex;
     sim_flex_work *work = &flex->work;
+    /* The targets in `origin` are spent by now. */
     fem_float4 *residual = work->origin, *before = work->gradient;
     float compliance = (float)(1 / work->inertia);
     for (size_t n = 0; n < flex->model->row_count; n++)

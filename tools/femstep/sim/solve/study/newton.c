@@ -3,6 +3,7 @@
 #include "model/flops.h"
 #include "model/nodal.h"
 #include "solve/study/nonlinear_cg.h"
+#include "solve/tet_matrix.h"
 
 enum { PATIENCE = 40 };
 
@@ -31,17 +32,9 @@ typedef struct {
 static const fem_cholesky *plan_matrix(sim_piece *piece)
 {
     sim_flex *flex = piece->flex;
-    const sim_flex_model *model = flex->model;
-    fem_vec3 *places = FEM_NEW(fem_vec3, model->node_count);
-    for (size_t n = 0; n < model->node_count; n++)
-        places[n] = fem_from_float4(model->rest[n]);
-    fem_groups graph = fem_graph_of_groups((const uint32_t *)model->corners, 4, model->tet_count,
-                                           model->node_count);
+    fem_cholesky pattern = sim_tet_matrix_pattern(flex->model, NULL, &flex->pool);
     fem_cholesky *matrix = FEM_TAKE(&flex->pool, fem_cholesky, 1);
-    fem_cholesky_analyse(matrix, &graph, places, model->node_count, 3, &flex->pool);
-    *matrix = fem_cholesky_new(matrix, &flex->pool);
-    fem_groups_free(&graph);
-    fem_free(places);
+    *matrix = fem_cholesky_new(&pattern, &flex->pool);
     return matrix;
 }
 

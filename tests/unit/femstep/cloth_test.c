@@ -6,6 +6,7 @@
 #include "base/rotation.h"
 #include "elements/flex.h"
 #include "mechanics/spring_network.h"
+#include "solve/preconditioner.h"
 
 #include <string.h>
 
@@ -120,9 +121,38 @@ static void turning_it_stores_no_energy(void **state)
     }
 }
 
+static void a_trial_that_has_blown_up_leaves_nothing_in_a_preconditioner(void **state)
+{
+    (void)state;
+    sim_preconditioner (*const kinds[])(sim_flex *) = {sim_cloth_two_level_new,
+                                                       sim_cloth_cholesky_new};
+    for (size_t k = 0; k < FEM_COUNT(kinds); k++) {
+        fem_random random = {7};
+        fixture fix = {0};
+        build(&fix, MATERIALS[0], &random);
+        sim_flex_work *work = &fix.flex->work;
+        {
+            FEM_ENTER(&fix.world->arena);
+            *work->preconditioner = kinds[k](fix.flex);
+        }
+        const float gradients[] = {1, NAN, 1};
+        float found[FEM_COUNT(gradients)];
+        for (size_t trial = 0; trial < FEM_COUNT(gradients); trial++) {
+            work->preconditioner->update(fix.flex, 1e4, &(sim_hessian_blocks){0}, NULL);
+            work->gradient[0] = (fem_float4){gradients[trial]};
+            work->preconditioner->solve(fix.flex, NULL);
+            found[trial] = work->scaled[0][0];
+        }
+        assert_true(found[0] > 0 && found[2] == found[0]);
+        release(&fix);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(forces_are_the_gradient_of_the_energy),
-                                       cmocka_unit_test(turning_it_stores_no_energy)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(forces_are_the_gradient_of_the_energy),
+        cmocka_unit_test(turning_it_stores_no_energy),
+        cmocka_unit_test(a_trial_that_has_blown_up_leaves_nothing_in_a_preconditioner)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

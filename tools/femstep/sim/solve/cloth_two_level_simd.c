@@ -223,7 +223,7 @@ void FEM_VARIANT(sim_cloth_two_level_apply)(sim_flex *flex, const fem_threads *t
     job j = {.levels = levels, .flex = flex};
     fem_parallel_for(threads, levels->range_count, restrict_task, &j);
     fem_float4 *coarse = levels->aggregates.vector;
-    memset(coarse, 0, levels->aggregates.size * sizeof *coarse);
+    memset(coarse, 0, FEM_LANES * levels->aggregates.matrix.panel_count * sizeof *coarse);
     for (const sim_node_range *range = levels->ranges; range < levels->ranges + levels->range_count;
          range++)
         for (size_t p = 0; p < range->aggregate_count; p++)

@@ -75,3 +75,13 @@ load common
     block 1 1 1 1 | femassemble | femstep --frames 1 >run.fem
     refuses 1 "before femstep" femassemble run.fem
 }
+
+@test "a Poisson's ratio that springs cannot have is noted, also where a fabric has chosen them" {
+    meshgen box | mesh2tet --res 2 | femassemble --model springs --poisson 0.4 2>notes >/dev/null
+    grep -q "poisson has no effect" notes
+    meshgen sheet --res 4 | mesh2shell --thickness 0.001 >sheet.fem
+    femassemble --material cotton --poisson 0.4 sheet.fem 2>notes >/dev/null
+    grep -q "poisson has no effect" notes
+    femassemble --material steel --poisson 0.4 sheet.fem 2>notes >/dev/null
+    [ ! -s notes ]
+}

@@ -133,9 +133,6 @@ static fem_status run(fem_tool *tool, assemble_settings *wanted, const char *onl
     if (status == FEM_OK)
         status = prepare_bodies(&scene, wanted, only, &notes, &tool->err);
     fem_tool_print_notes(tool, &notes);
-    if (status == FEM_OK && !fem_is_per_element(&(fem_materials){.model = wanted->model}) &&
-        spec_sets(&wanted->materials, offsetof(preset, material.poisson)))
-        fem_tool_note(tool, "--poisson has no effect on the model '%s'", wanted->model);
     if (status == FEM_OK)
         status = fem_tool_write_scene(tool, &scene);
 

@@ -242,6 +242,11 @@ fem_status prepare_body(fem_body *body, const assemble_settings *wanted, fem_tex
     if (shell && (wanted->order == 2 || wanted->options.pressure == PRESSURE_AVERAGED))
         fem_text_add(notes, "body '%s' is a shell, which --order and --pressure leave as it is\n",
                      body->name);
+    const char *model = shell && wants_cloth(wanted) ? "springs" : wanted->model;
+    if (!fem_is_per_element(&(fem_materials){.model = model}) &&
+        spec_sets(&wanted->materials, offsetof(preset, material.poisson)))
+        fem_text_add(notes, "body '%s': --poisson has no effect on the model '%s'\n", body->name,
+                     model);
     if (!shell) {
         fem_coarse_grid_put(body, &mesh);
         fem_colouring_put(body, &mesh);

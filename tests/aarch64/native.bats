@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # A few frames of each kind of body come out under emulation as they do natively. NEON rounds as AVX2
 # does, so the two differ only where their C libraries do.
 load ../cli/common

@@ -13,11 +13,7 @@ shattering() {
 
 bunny 25000 50 2>notes | femplace --rotate 1,0,-1,12 --translate 0,0.7,0 --velocity 0,-9,0 >drop.fem
 shattering "bunny dropped" drop.fem
-
-femstep --floor 0 --frames 10 --checkpoint broken.fem drop.fem >/dev/null
-for how in rigid box deformable; do
-    stepping "its aftermath, $how" drop.fem --resume broken.fem --frames 60 --fragments $how
-done
+aftermath drop.fem
 
 {
     bunny 50000 58 2>notes

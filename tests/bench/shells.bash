@@ -11,7 +11,7 @@ dropped() {
 dropped "cylinder, flat" 0.01 2e7 90 tube --radius 0.25 --res 24 --quads
 dropped "cylinder, at an angle" 0.01 2e7 50 tube --radius 0.25 --res 24 --quads
 dropped airfoil 0.01 2e7 -20 airfoil --size 1 --res 28 --quads
-dropped arch 0.01 1e9 0 ess --res 18 --quads
+dropped ribbon 0.01 1e9 0 ess --res 18 --quads
 dropped "vase of stiff plastic" 0.003 2e9 20 vase
 dropped "vase of rubber" 0.005 2e6 20 vase
 dropped "cylinder that folds flat" 0.01 2e7 50 tube --radius 0.25 --height 0.5 --res 100

@@ -4,8 +4,4 @@ meshgen vase --res 63 | mesh2shell --thickness 0.005 --extrude vertex 2>notes |
     femplace --rotate 1,0,-1,50 --translate 0,0.4,0 --velocity 0,-6.2,0 >drop.fem
 pieces=$(femstep --floor 0 --frames 60 drop.fem | femprobe --columns pieces | tail -n 1)
 stepping "vase into $pieces pieces" drop.fem --floor 0 --frames 60
-
-femstep --floor 0 --frames 10 --checkpoint broken.fem drop.fem >/dev/null
-for how in rigid box deformable; do
-    stepping "its aftermath, $how" drop.fem --resume broken.fem --frames 60 --fragments $how
-done
+aftermath drop.fem

@@ -284,6 +284,44 @@ lift() {
     femstep --floor 0 --frames 25 --threads 3 <pile.fem | cmp - one.fem
 }
 
+# copies COUNT X Y Z FILE: that many, each moved so far from the last.
+copies() {
+    awk -v n="$1" -v x="$2" -v y="$3" -v z="$4" \
+        'BEGIN { for (i = 0; i < n; i++) print i * x "," i * y "," i * z }' |
+        while read -r offset; do femplace --translate "$offset" "$5"; done
+}
+
+@test "a heap that the threads share stands, weighs what it should, and is the same on any number" {
+    mesh2rigid --box 0.1,0.1,0.1 | femplace --translate 0,0.05,0 >box.fem
+    copies 11 0.105 0 0 box.fem >line.fem
+    copies 11 0 0 0.105 line.fem >layer.fem
+    # Each layer is offset by 3 cm from the one below, and back, so that a box stands on four.
+    copies 2 0.03 0.1 0.03 layer.fem >pair.fem
+    {
+        copies 3 0 0.2 0 pair.fem
+        soft 0.3,0.1,0.3 6 --material jelly | femplace --translate 0.55,0.65,0.55
+    } >heap.fem
+    simulate --floor 0 --no-sleep --frames 20 --stats heap.fem >one.fem 2>stats
+    holds "$(statistic contacts_per_frame) > 6000"
+    within "$(last floor_y <one.fem)" "9.81 * $(last mass <one.fem)" 1%
+    within "$(last y <one.fem)" "$(first y <one.fem)" 3e-4
+    femstep --floor 0 --no-sleep --frames 20 --threads 3 heap.fem | cmp - one.fem
+}
+
+@test "a contact that was missed is solved again, and a body far from it is not" {
+    soft 0.1,0.1,0.1 4 --material jelly | femplace --spin 0,9,0 --translate 0,5,0 >jelly.fem
+    {
+        mesh2rigid --sphere 0.05 | femplace --translate -0.075,0,0 --velocity 12,0,0
+        mesh2rigid --sphere 0.05 | femplace --translate 0,0.07,0
+        mesh2rigid --sphere 0.05 --name third | femplace --translate 0.085,0.155,0
+    } >balls.fem
+    weightless --frames 1 --stats jelly.fem >/dev/null 2>alone
+    cat jelly.fem balls.fem | weightless --frames 1 --stats >run.fem 2>together
+    holds "$(statistic steps_retaken together) > 0"
+    holds "$(last vy --body third <run.fem) > 1"
+    within "$(statistic evaluations_per_frame together)" "$(statistic evaluations_per_frame alone)" 0
+}
+
 @test "a jelly bunny survives a ball that is faster than its sound" {
     meshgen bunny --triangles 4000 | mesh2tet --res 24 | femassemble --material jelly >bunny.fem
     for speed in 9 25; do

@@ -145,7 +145,7 @@ static void the_coarse_matrix_of_a_turned_body_is_that_at_rest_turned(void **sta
     sim_two_level *levels = flex->work.preconditioner->data;
     levels->matrix = fem_cholesky_new_matrix(&coarse->matrix, &fix.pool);
     FEM_DISPATCH(sim_two_level_rotations)(flex);
-    FEM_DISPATCH(sim_two_level_bend)(flex);
+    FEM_DISPATCH(sim_two_level_rotate_stiffness)(flex);
     fem_vec3 *x = FEM_TAKE(&fix.pool, fem_vec3, coarse->size),
              *turned = FEM_TAKE(&fix.pool, fem_vec3, coarse->size);
     for (size_t a = 0; a < coarse->size; a++)

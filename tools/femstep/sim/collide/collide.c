@@ -23,6 +23,7 @@ typedef struct {
 struct sim_collision {
     fem_pool pool;
     task *tasks;
+    size_t task_count; /* that have been used: a small island needs few */
     sim_broad_phase broad;
     fem_indices deforming; /* shapes */
     FEM_LIST(bool) paired;
@@ -35,7 +36,7 @@ struct sim_collision {
 sim_collision *sim_collision_new(void)
 {
     sim_collision *collision = FEM_NEW(sim_collision, 1);
-    collision->tasks = FEM_TAKE(&collision->pool, task, MAX_TASKS);
+    collision->tasks = fem_pool_reserve(&collision->pool, MAX_TASKS, sizeof(task));
     return collision;
 }
 
@@ -43,7 +44,7 @@ void sim_collision_free(sim_collision *collision)
 {
     if (!collision)
         return;
-    for (size_t i = 0; i < MAX_TASKS; i++) {
+    for (size_t i = 0; i < collision->task_count; i++) {
         sim_pair_workspace_free(&collision->tasks[i].work);
         fem_free(collision->tasks[i].contacts.items);
         sim_kept_manifolds_free(&collision->tasks[i].fresh.found);
@@ -168,6 +169,8 @@ static void test_small_pairs(sim_collision *collision, sim_contact_points *conta
     const fem_threads *threads = collision->threads;
     size_t pair_count = collision->broad.pairs.count;
     size_t count = fem_threads_count(threads) > 1 ? FEM_MIN(pair_count, MAX_TASKS) : 1;
+    while (collision->task_count < FEM_MAX(count, 1))
+        collision->tasks[collision->task_count++] = (task){0};
     for (size_t i = 0; i < count; i++) {
         collision->tasks[i].first = pair_count * i / count;
         collision->tasks[i].end = pair_count * (i + 1) / count;

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { PIECES_PER_TASK = 32 };
+
 /* Copies into `saving`, or else out of `cursor`. */
 typedef struct {
     sim_bytes *saving;
@@ -64,10 +66,19 @@ static void copy_nodes(copier way, sim_flex *flex)
     copy(&way, state->wind_forces, model->node_count * sizeof *state->wind_forces);
 }
 
-void sim_snapshot_take(sim_piece *const *pieces, size_t count, sim_snapshot_level level)
+typedef struct {
+    sim_piece *const *pieces;
+    size_t count;
+    sim_snapshot_level level;
+} snapshot_job;
+
+static void take_task(void *context, size_t task)
 {
-    for (size_t p = 0; p < count; p++) {
-        sim_piece *piece = pieces[p];
+    const snapshot_job *job = context;
+    sim_snapshot_level level = job->level;
+    for (size_t p = task * PIECES_PER_TASK; p < FEM_MIN((task + 1) * PIECES_PER_TASK, job->count);
+         p++) {
+        sim_piece *piece = job->pieces[p];
         sim_snapshot *snapshot = &piece->snapshots[level];
         snapshot->state = piece->state;
         snapshot->flex = piece->flex;
@@ -78,6 +89,13 @@ void sim_snapshot_take(sim_piece *const *pieces, size_t count, sim_snapshot_leve
         if (flex && !snapshot->shares_nodes)
             copy_nodes(open_copier(&snapshot->nodes, true), flex);
     }
+}
+
+void sim_snapshot_take(sim_piece *const *pieces, size_t count, sim_snapshot_level level)
+{
+    if (count > 0)
+        fem_parallel_for(pieces[0]->body->threads, sim_ceil_div(count, PIECES_PER_TASK), take_task,
+                         &(snapshot_job){pieces, count, level});
 }
 
 void sim_snapshot_restore(sim_piece *const *pieces, size_t count, sim_snapshot_level level)
@@ -97,12 +115,19 @@ void sim_snapshot_restore(sim_piece *const *pieces, size_t count, sim_snapshot_l
     }
 }
 
-void sim_body_begin(sim_body *body)
+void sim_bodies_begin(sim_bodies *bodies)
 {
-    body->saved_state = body->state;
-    sim_snapshot_take(body->pieces.items, body->pieces.count, SIM_BEFORE_STEP);
-    for (size_t p = 0; p < body->pieces.count; p++)
-        body->pieces.items[p]->is_old = body->pieces.items[p]->nodes_saved = true;
+    sim_pieces all = {0};
+    for (size_t b = 0; b < bodies->count; b++) {
+        sim_body *body = bodies->items[b];
+        body->saved_state = body->state;
+        for (size_t p = 0; p < body->pieces.count; p++)
+            FEM_PUSH(all, body->pieces.items[p]);
+    }
+    sim_snapshot_take(all.items, all.count, SIM_BEFORE_STEP);
+    for (size_t p = 0; p < all.count; p++)
+        all.items[p]->is_old = all.items[p]->nodes_saved = true;
+    fem_free(all.items);
 }
 
 static void release_backup(sim_body_backup *backup)

@@ -9,7 +9,7 @@ void sim_snapshot_restore(sim_piece *const *pieces, size_t count, sim_snapshot_l
 
 /* A step of a body is a transaction, which may include splits. It ends by a commit or a rollback.
  * A rollback restores the state exactly, and drops the factors of the preconditioners. */
-void sim_body_begin(sim_body *body);
+void sim_bodies_begin(sim_bodies *bodies);
 void sim_body_commit(sim_body *body);
 void sim_body_roll_back(sim_body *body);
 

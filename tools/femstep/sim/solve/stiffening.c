@@ -10,6 +10,41 @@ enum { PROBES = 3 };
  * the stiffness at rest, which the solver copes with. Smooth motion feels only a share of it. */
 static const double PROBE_SHARE = 1e-3, USUAL = 3, SMOOTH_SHARE = 0.2;
 
+typedef struct {
+    const sim_flex *flex;
+    double length; /* [m] */
+    size_t number;
+    fem_float4 *base, *moved, *forces; /* by node; the first are the forces at z */
+    fem_mat3 *blocks;
+} probe;
+
+static void move_task(void *context, size_t task)
+{
+    const probe *own = context;
+    const sim_block *block = &own->flex->work.blocks[task];
+    for (size_t n = block->first; n < block->end; n++) {
+        uint64_t bits = fem_mix(PROBES * n + own->number + 1);
+        fem_float4 signs = {bits & 1 ? 1 : -1, bits & 2 ? 1 : -1, bits & 4 ? 1 : -1};
+        own->moved[n] = fem_float4_add_scaled(own->flex->state.z[n], (float)own->length, signs);
+    }
+}
+
+static void compare_task(void *context, size_t task)
+{
+    const probe *own = context;
+    const sim_block *block = &own->flex->work.blocks[task];
+    for (size_t n = block->first; n < block->end; n++) {
+        fem_vec3 change =
+            fem_scale(fem_from_float4(own->forces[n] - own->base[n]), 1 / own->length);
+        double size = fem_length(change),
+               usual = USUAL / sqrt(3) * sim_stiffness_trace(own->flex->model, n);
+        if (size > usual)
+            own->blocks[n] =
+                fem_mat_add_scaled(own->blocks[n], (size - usual) / (PROBES * size * size),
+                                   fem_mat_outer(change, change));
+    }
+}
+
 static void measure_task(void *context, size_t index)
 {
     const sim_island_solver *solver = context;
@@ -20,29 +55,18 @@ static void measure_task(void *context, size_t index)
         return;
     size_t count = model->node_count;
     fem_pool pool = {0};
-    fem_float4 *base = FEM_TAKE(&pool, fem_float4, count + 1),
-               *moved = FEM_TAKE(&pool, fem_float4, count + 1),
-               *forces = FEM_TAKE(&pool, fem_float4, count + 1);
     fem_mat3 *blocks = FEM_TAKE(&pool, fem_mat3, count);
-    double length = PROBE_SHARE * solver_body->piece->gyration_radius / cbrt((double)count);
-    fem_random random = {1};
-    sim_nodal_gather(flex, base);
-    for (int probe = 0; probe < PROBES; probe++) {
-        for (size_t n = 0; n < count; n++) {
-            moved[n] = flex->state.z[n];
-            for (int i = 0; i < 3; i++)
-                moved[n][i] += (float)copysign(length, fem_random_between(&random, -1, 1));
-        }
-        sim_nodal_evaluate(flex, moved, solver->threads, &(sim_stats){0});
-        sim_nodal_gather(flex, forces);
-        for (size_t n = 0; n < count; n++) {
-            fem_vec3 change = fem_scale(fem_from_float4(forces[n] - base[n]), 1 / length);
-            double size = fem_length(change),
-                   usual = USUAL * sim_stiffness_trace(model, n) / sqrt(3);
-            if (size > usual)
-                blocks[n] = fem_mat_add_scaled(blocks[n], (size - usual) / (PROBES * size * size),
-                                               fem_mat_outer(change, change));
-        }
+    probe own = {flex, PROBE_SHARE * solver_body->piece->gyration_radius / cbrt((double)count),
+                 .blocks = blocks};
+    own.base = FEM_TAKE(&pool, fem_float4, count + 1);
+    own.moved = FEM_TAKE(&pool, fem_float4, count + 1);
+    own.forces = FEM_TAKE(&pool, fem_float4, count + 1);
+    sim_nodal_gather(flex, own.base);
+    for (; own.number < PROBES; own.number++) {
+        fem_parallel_for(solver->threads, model->block_count, move_task, &own);
+        sim_nodal_evaluate(flex, own.moved, solver->threads, &(sim_stats){0});
+        sim_nodal_gather(flex, own.forces);
+        fem_parallel_for(solver->threads, model->block_count, compare_task, &own);
     }
     sim_nodal_evaluate(flex, flex->state.z, solver->threads, &(sim_stats){0});
     solver_body->stiffening.count = 0;

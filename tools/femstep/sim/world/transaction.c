@@ -19,8 +19,7 @@ sim_result sim_world_transact(sim_world *world, double length,
     world->warnings = SIM_NO_WARNINGS;
     world->events.count = 0;
     world->arena.recycles = true;
-    for (size_t b = 0; b < world->bodies.count; b++)
-        sim_body_begin(world->bodies.items[b]);
+    sim_bodies_begin(&world->bodies);
     sim_result result = advance(world, &settings);
     world->arena.recycles = false;
     for (size_t b = 0; b < world->bodies.count; b++) {

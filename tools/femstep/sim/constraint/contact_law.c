@@ -161,16 +161,19 @@ static double max_compliance(const sim_island_solver *solver, size_t c, fem_floa
     return (room + shortfall(solver, c)) / (force * solver->step * solver->stage.length);
 }
 
-bool sim_row_stiffen(sim_island_solver *solver, size_t c)
+void sim_row_stiffen(sim_island_solver *solver, size_t c)
 {
     sim_row_cache *cache = &solver->constraints->caches[c];
     double compliance =
         fem_max(max_compliance(solver, c, solver->constraints->rows[c].impulse),
                 fem_max(cache->min_compliance, cache->flex_compliance / SIM_STIFFENING));
     if (!(compliance < cache->flex_compliance / 2))
-        return false;
+        return;
     cache->flex_compliance = (float)compliance;
-    return true;
+    const sim_side *sides = solver->constraints->contacts[c].sides;
+    for (const sim_side *side = sides; side < sides + 2; side++)
+        if (side->node_count > 0 && compliance < node_compliance(solver, side))
+            side->piece->flex->work.factored_inertia = 0;
 }
 
 void sim_row_set_masses(sim_row *row, const sim_row_cache *cache)

@@ -343,11 +343,7 @@ bool sim_contacts_update_multipliers(sim_island_solver *solver, size_t *updates)
         if (!is_violated(solver, c, lenient))
             continue;
         violated = true;
-        const sim_side *sides = constraints->contacts[c].sides;
-        if (sim_row_stiffen(solver, c))
-            for (int s = 0; s < 2; s++)
-                if (sides[s].node_count > 0)
-                    sides[s].piece->flex->work.factored_inertia = 0;
+        sim_row_stiffen(solver, c);
     }
     if (!violated)
         return false;

@@ -35,8 +35,9 @@ sim_row_function sim_row_read_flexes;
 /* Sets what a pair carries, and how far it may give, from the warm start. */
 sim_pair_function sim_pair_set_load;
 
-/* Lowers a row's `flex_compliance` if its present impulse is too much for that, and says so. */
-bool sim_row_stiffen(sim_island_solver *solver, size_t contact);
+/* Lowers a row's `flex_compliance` if its present impulse is too much for that. A flex whose own
+ * nodes are then softer than the row needs a new factor. */
+void sim_row_stiffen(sim_island_solver *solver, size_t contact);
 
 /* Sets the compliance and the effective masses from the number of active contacts in each pair: in
  * all rows, or only where that number has changed much. Returns whether any was changed. */

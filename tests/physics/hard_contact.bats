@@ -104,6 +104,20 @@ gains_nothing() {
     done
 }
 
+@test "no small box that spins at hundreds of rad/s passes through a thin shelf" {
+    mesh2rigid --box 0.07,0.02,0.05 >box.fem
+    awk 'function spread(size) { seed = seed * 16807 % 2147483647; return size * (seed / 2^30 - 1) }
+        BEGIN {
+            seed = 12345
+            for (i = 0; i < 60; i++)
+                printf "--translate %d,%f,0 --rotate 1,%f,%f,%f --spin %f,%f,%f --velocity 3,%f,0\n",
+                    10 * i, 0.23 + spread(0.15), spread(2), spread(2), spread(180),
+                    spread(250), spread(250), spread(250), spread(8) - 17
+        }' | while read -r -a options; do femplace "${options[@]}" box.fem; done >boxes.fem
+    mesh2rigid --fixed --box 2000,0.01,200 | cat boxes.fem - | simulate --frames 8 >run.fem
+    within "$(least ymin <run.fem)" 0.005 0.005
+}
+
 @test "a body that bounces does not run into the one behind it" {
     {
         soft 0.2,0.05,0.2 4 --material plastic | femplace --translate 0,0.2,0 --velocity 0,-15,0

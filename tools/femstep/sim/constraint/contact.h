@@ -25,6 +25,7 @@ typedef struct sim_contact {
     fem_vec3 gap;                /* of side 0 from side 1 [m] */
     fem_vec3 kinematic_velocity; /* the relative velocity of kinematic sides [m/s] */
     fem_vec3 point;              /* in the world */
+    float heights[2]; /* of each centre, over the plane through the other side's point [m] */
     double friction, restitution;
     bool has_restitution; /* the user has given it, so it is the whole bounce */
     double max_force;     /* above 0 for a joint: the largest force it can give [N] */

@@ -382,6 +382,9 @@ static void fill_contact(sim_contact *contact, const sim_contact_generator *gene
         prescribed =
             fem_add_scaled(prescribed, s ? -1 : 1,
                            fill_side(&contact->sides[s], generator, &point->sides[s], room));
+        fem_vec3 centre = fem_sub(point->sides[s].point, contact->sides[s].arm);
+        contact->heights[s] =
+            (float)((s ? -1 : 1) * fem_dot(point->normal, fem_sub(centre, point->sides[!s].point)));
         const sim_piece *piece = contact->sides[s].piece;
         const fem_placement *place = piece ? &piece->body->placement : NULL;
         contact->friction *= place ? place->friction : generator->settings->floor_friction;

@@ -88,6 +88,26 @@ static void list_impulses(const sim_island_solver *solver, const sim_contact_pai
     FEM_PUSH(piece->impulses, impact);
 }
 
+/* A row moves its points along straight lines. A piece that turns far can satisfy that by its spin,
+ * and pass right through something thin, which leaves no overlap to find. This is how far its
+ * centre has then crossed the plane of the contact, or 0 [m]. */
+static double centre_depth(const sim_island_solver *solver, const sim_contact *contact)
+{
+    fem_vec3 normal = contact->axes.row[0];
+    double closed = -solver->step * contact->kinematic_velocity.x, height = HUGE_VAL;
+    for (int s = 0; s < 2; s++) {
+        const sim_side *side = &contact->sides[s];
+        if (!sim_side_is_dynamic(side))
+            continue;
+        const sim_solver_body *own = &solver->bodies[side->piece->solver_index];
+        double sign = s ? -1 : 1, above = contact->heights[s];
+        closed -= sign * fem_dot(normal, own->travel.linear);
+        if (above > 0 && solver->step * fem_length(side->piece->state.spin) > SIM_MAX_TURN)
+            height = fem_min(height, above);
+    }
+    return fem_max(closed - height, 0);
+}
+
 typedef struct {
     _Alignas(64) sim_outcome outcome;
 } domain_outcome;
@@ -109,6 +129,8 @@ static void finish_pair(sim_island_solver *solver, sim_contact_pair *pair, size_
         if (row->limit == 0 && row->compliance > 0)
             outcome->work +=
                 constraints->warm_forces[c].x / 2 * fem_max(-contact->gap.x - fem_max(depth, 0), 0);
+        if (!pair->is_joint && contact->sides[0].piece && contact->sides[1].piece)
+            outcome->depth = fem_max(outcome->depth, centre_depth(solver, contact) / deep);
         if (sim_contact_gives_way(constraints, c))
             outcome->crushed = contact;
         else if (row->limit == 0 && contact->stiffness == 0)

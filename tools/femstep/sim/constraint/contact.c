@@ -14,21 +14,21 @@ void sim_contacts_free(sim_contacts *contacts)
     fem_pool_free(&contacts->nodes);
 }
 
-void sim_side_add(sim_side *side, sim_side_node room[SIM_SIDE_NODES], const sim_node_weights *point,
-                  float share)
+void sim_side_add(sim_side *side, sim_side_node buffer[SIM_SIDE_NODES],
+                  const sim_node_weights *point, float share)
 {
     const float negligible = 1e-6F; /* as at the far corners of a tet, for a point on a node */
-    side->nodes = room;
+    side->nodes = buffer;
     for (uint32_t i = 0; i < point->count && share != 0; i++) {
         float weight = share * point->weights[i];
         if (fabsf(weight) < negligible)
             continue;
         size_t at = 0;
-        while (at < side->node_count && room[at].node != point->nodes[i])
+        while (at < side->node_count && buffer[at].node != point->nodes[i])
             at++;
         if (at == side->node_count)
-            room[side->node_count++] = (sim_side_node){.node = point->nodes[i]};
-        room[at].weight += weight;
+            buffer[side->node_count++] = (sim_side_node){.node = point->nodes[i]};
+        buffer[at].weight += weight;
     }
 }
 

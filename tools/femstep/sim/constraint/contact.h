@@ -54,9 +54,9 @@ void sim_contacts_free(sim_contacts *contacts);
 /* Joints are numbered down from the highest feature. */
 #define SIM_FIRST_JOINT_FEATURE (UINT64_MAX - UINT32_MAX)
 
-/* Adds `share` of a point to the side's nodes, which are kept in `room`. */
-void sim_side_add(sim_side *side, sim_side_node room[SIM_SIDE_NODES], const sim_node_weights *point,
-                  float share);
+/* Adds `share` of a point to the side's nodes, which are kept in `buffer`. */
+void sim_side_add(sim_side *side, sim_side_node buffer[SIM_SIDE_NODES],
+                  const sim_node_weights *point, float share);
 
 static inline bool sim_side_moves(const sim_side *side)
 {

@@ -288,9 +288,9 @@ void sim_generator_find_missed(sim_contact_generator *generator)
     fem_free(shapes);
 }
 
-/* Returns the side's velocity if that is prescribed. Its nodes are taken from `room`. */
+/* Returns the side's velocity if that is prescribed. Its nodes are taken from `buffer`. */
 static fem_vec3 fill_side(sim_side *side, const sim_contact_generator *generator,
-                          const sim_point_side *point_side, sim_side_node **room)
+                          const sim_point_side *point_side, sim_side_node **buffer)
 {
     const sim_shape *shape = &generator->shapes[point_side->shape];
     const sim_piece *piece = side->piece = generator->pieces[point_side->shape];
@@ -299,13 +299,13 @@ static fem_vec3 fill_side(sim_side *side, const sim_contact_generator *generator
     fem_vec3 velocity = fem_add(shape->velocity, fem_cross(shape->spin, side->arm));
     for (int i = 0; i < 3 && shape->vertices; i++)
         if (sim_side_moves(side))
-            sim_side_add(side, *room, &piece->bindings[point_side->vertices[i]].at,
+            sim_side_add(side, *buffer, &piece->bindings[point_side->vertices[i]].at,
                          point_side->weights[i]);
         else
             velocity = fem_add_scaled(
                 velocity, point_side->weights[i],
                 fem_mat_apply(shape->rotation, shape->vertex_velocities[point_side->vertices[i]]));
-    *room += side->node_count;
+    *buffer += side->node_count;
     return sim_side_moves(side) ? fem_vec(0, 0, 0) : velocity;
 }
 
@@ -368,7 +368,7 @@ static bool bridge_gap(sim_contact *contact, const sim_contact_point *point)
 }
 
 static void fill_contact(sim_contact *contact, const sim_contact_generator *generator,
-                         const sim_contact_point *point, sim_side_node **room)
+                         const sim_contact_point *point, sim_side_node **buffer)
 {
     fem_vec3 tangent = fem_perpendicular(point->normal);
     *contact = (sim_contact){
@@ -381,7 +381,7 @@ static void fill_contact(sim_contact *contact, const sim_contact_generator *gene
     for (int s = 0; s < 2; s++) {
         prescribed =
             fem_add_scaled(prescribed, s ? -1 : 1,
-                           fill_side(&contact->sides[s], generator, &point->sides[s], room));
+                           fill_side(&contact->sides[s], generator, &point->sides[s], buffer));
         fem_vec3 centre = fem_sub(point->sides[s].point, contact->sides[s].arm);
         contact->heights[s] =
             (float)((s ? -1 : 1) * fem_dot(point->normal, fem_sub(centre, point->sides[!s].point)));
@@ -423,23 +423,23 @@ static void add_joints(const sim_contact_generator *generator, sim_contacts *con
 
 typedef struct {
     const sim_contact_generator *generator;
-    sim_contact *contacts; /* by contact point */
-    sim_side_node **rooms; /* by task */
+    sim_contact *contacts;   /* by contact point */
+    sim_side_node **buffers; /* by task */
 } fill_job;
 
 static void fill_task(void *context, size_t index)
 {
     const fill_job *job = context;
-    sim_side_node *room = job->rooms[index];
+    sim_side_node *buffer = job->buffers[index];
     size_t end = FEM_MIN((index + 1) * POINTS_PER_TASK, job->generator->points.count);
     for (size_t t = index * POINTS_PER_TASK; t < end; t++)
-        fill_contact(&job->contacts[t], job->generator, &job->generator->points.items[t], &room);
+        fill_contact(&job->contacts[t], job->generator, &job->generator->points.items[t], &buffer);
 }
 
 static sim_side_node **reserve_nodes(const sim_contact_generator *generator, fem_pool *pool)
 {
     size_t count = generator->points.count, tasks = sim_ceil_div(count, POINTS_PER_TASK);
-    sim_side_node **rooms = FEM_TAKE(pool, sim_side_node *, tasks);
+    sim_side_node **buffers = FEM_TAKE(pool, sim_side_node *, tasks);
     for (size_t task = 0, t = 0; task < tasks; task++) {
         size_t most = 1;
         for (; t < FEM_MIN((task + 1) * POINTS_PER_TASK, count); t++)
@@ -449,9 +449,9 @@ static sim_side_node **reserve_nodes(const sim_contact_generator *generator, fem
                 if (piece && piece->flex)
                     most += piece->flex->model->edges ? SIM_SIDE_NODES : 3 * 4;
             }
-        rooms[task] = fem_pool_adopt(pool, fem_resize(NULL, most, sizeof(sim_side_node)));
+        buffers[task] = fem_pool_adopt(pool, fem_resize(NULL, most, sizeof(sim_side_node)));
     }
-    return rooms;
+    return buffers;
 }
 
 void sim_generator_contacts(sim_contact_generator *generator, sim_contacts *contacts)
@@ -461,18 +461,18 @@ void sim_generator_contacts(sim_contact_generator *generator, sim_contacts *cont
     contacts->count = 0;
     FEM_RESERVE(*contacts, count);
     fem_pool_free(&contacts->nodes);
-    sim_side_node **rooms = reserve_nodes(generator, &contacts->nodes);
+    sim_side_node **buffers = reserve_nodes(generator, &contacts->nodes);
     /* The penalty floor may make two contacts of one, so then they are filled serially. */
     bool parallel = !settings->penalty.on, joined = false;
     if (parallel)
         fem_parallel_for(generator->threads, sim_ceil_div(count, POINTS_PER_TASK), fill_task,
-                         &(fill_job){generator, contacts->items, rooms});
+                         &(fill_job){generator, contacts->items, buffers});
     for (size_t t = 0; t < count; t++) {
         const sim_contact_point *point = &generator->points.items[t];
         FEM_RESERVE(*contacts, contacts->count + 1);
         sim_contact *contact = &contacts->items[contacts->count];
         if (!parallel)
-            fill_contact(contact, generator, point, &rooms[t / POINTS_PER_TASK]);
+            fill_contact(contact, generator, point, &buffers[t / POINTS_PER_TASK]);
         else if (contacts->count < t)
             *contact = contacts->items[t];
         if (t == 0 || sim_point_pair(point) != sim_point_pair(point - 1))

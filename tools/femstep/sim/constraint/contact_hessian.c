@@ -29,7 +29,8 @@ static bool feels_contact(const sim_island_solver *solver, size_t c, int s)
 static sim_contact_status status_for_hessian(const sim_island_solver *solver, size_t c)
 {
     sim_contact_status status = sim_row_status(&solver->constraints->rows[c]);
-    return solver->cautious ? FEM_MAX(status, solver->constraints->caches[c].firmest) : status;
+    return solver->cautious ? FEM_MAX(status, solver->constraints->caches[c].stiffest_status)
+                            : status;
 }
 
 FEM_INLINE void add_block(sim_solver_body *solver_body, uint32_t node, const fem_mat3 *stiffness,

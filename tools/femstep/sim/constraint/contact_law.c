@@ -33,7 +33,7 @@ static double node_compliance(const sim_island_solver *solver, const sim_side *s
 }
 
 /* The impulse that would stop a side's piece, and press its nodes through their elements [N s]. */
-static double bearing_impulse(const sim_island_solver *solver, const sim_side *side)
+static double impulse_limit(const sim_island_solver *solver, const sim_side *side)
 {
     const sim_flex_model *model = side->piece->flex->model;
     double sum = side->piece->mass * solver->constraints->top_speed;
@@ -320,13 +320,13 @@ void sim_row_prepare(sim_island_solver *solver, size_t c)
     const sim_contact_pair *pair = &constraints->pairs[cache->pair];
     sim_row *row = &constraints->rows[c];
     sim_row_set_velocity(solver, c);
-    cache->firmest = SIM_SEPARATED;
+    cache->stiffest_status = SIM_SEPARATED;
     double compliance = 0, phase = HUGE_VAL, bearing = HUGE_VAL;
     for (const sim_side *side = contact->sides; side < contact->sides + 2; side++)
         if (side->node_count > 0) {
             compliance += node_compliance(solver, side);
             phase = fem_min(phase, side->piece->frequency * solver->stage.length);
-            bearing = fem_min(bearing, bearing_impulse(solver, side));
+            bearing = fem_min(bearing, impulse_limit(solver, side));
         }
     cache->resolved = pair->followed ? 1 : (float)(1 / (1 + phase * phase));
 

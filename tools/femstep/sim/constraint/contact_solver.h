@@ -46,11 +46,11 @@ typedef struct {
     float resolved;           /* 1 / (1 + (frequency * stage length)^2), softer side */
     float allowed_speed;      /* the largest violation within the tolerance [m/s] */
     float approach;           /* the normal velocity at the start of the step */
-    float sinking; /* the gap's acceleration from the turning of the flexes' frames, at most 0
-                      [m/s^2] */
+    float gap_acceleration;   /* the gap's acceleration from the turning of the flexes' frames, at
+                        most 0   [m/s^2] */
     uint32_t pair;
-    sim_contact_status firmest;        /* at any trial of this stage */
-    sim_contact_status hessian_status; /* as the preconditioners know it */
+    sim_contact_status stiffest_status; /* at any trial of this stage */
+    sim_contact_status hessian_status;  /* as the preconditioners know it */
 } sim_row_cache;
 
 /* Between a contact's axes and those of each side that has nodes, with its sign. */

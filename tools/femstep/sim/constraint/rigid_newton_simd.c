@@ -407,7 +407,7 @@ static bool minimise(sim_island_solver *solver)
 
 /* That of the stiffest pair on a flex, with its rows side by side [1/kg]. A rigid contact in series
  * with it must be stiffer, or its impulse would lag behind the flex's iterations. */
-static double firmest_compliance(const sim_contact_solver *constraints)
+static double least_compliance(const sim_contact_solver *constraints)
 {
     double most = 0;
     for (const sim_contact_pair *pair = constraints->pairs;
@@ -432,7 +432,7 @@ void FEM_VARIANT(sim_rigid_newton_solve)(sim_island_solver *solver, bool rough)
     solver->constraints->balanced = false;
 
     double added =
-        fem_min(1 / solver->constraints->heaviest, firmest_compliance(solver->constraints));
+        fem_min(1 / solver->constraints->heaviest, least_compliance(solver->constraints));
     for (int round = 0; round < (rough ? 1 : MAX_ROUNDS); round++) {
         added *= round < 4 ? PROXIMAL_SHARE : 1;
         begin_round(solver, added);

@@ -105,7 +105,7 @@ static void plan_domain(void *context, size_t domain)
         made.lane_count += plan.batches.items[b].depth;
     made.items = fem_pool_reserve(&made.pool, made.count, sizeof *made.items);
     sim_row_lanes *lanes = fem_pool_reserve(&made.pool, made.lane_count, sizeof *lanes);
-    for (size_t b = 0; b < made.count; lanes += made.items[b++].depth) {
+    for (size_t b = 0; b < plan.batches.count; lanes += made.items[b++].depth) {
         fill_batch(&made.items[b], &plan.batches.items[b], solver,
                    (uint32_t)(solver->body_count + 1 + domain));
         made.items[b].lanes = lanes;

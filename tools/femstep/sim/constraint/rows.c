@@ -312,11 +312,11 @@ void sim_row_set_velocity(sim_island_solver *solver, size_t c)
     cache->rigid = fem_float4_from(fem_add_scaled(
         fem_add(fem_mat_apply(*axes, velocity), prescribed), time - solver->drifted, acceleration));
     if (solver->first && !cache->turning && solver->flexible.count > 0)
-        cache->sinking = (float)fem_min(
+        cache->gap_acceleration = (float)fem_min(
             fem_dot(contact->axes.row[0], fem_sub(frame_acceleration(&contact->sides[0]),
                                                   frame_acceleration(&contact->sides[1]))),
             0);
-    cache->rigid[0] += (float)time * cache->sinking;
+    cache->rigid[0] += (float)time * cache->gap_acceleration;
 }
 
 /* The velocity of the flexes' own deformation at a contact. */

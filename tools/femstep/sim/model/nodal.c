@@ -34,7 +34,7 @@ double sim_nodal_energy(const sim_flex *flex, const fem_threads *threads)
     sim_nodal_evaluate(&probe, flex->state.u, threads, &(sim_stats){0});
     double energy = sim_flex_strain(&probe) / 2;
     fem_pool_free(&pool);
-    return energy;
+    return energy < 0 ? 0 : energy; /* by rounding */
 }
 
 void sim_nodal_gather(const sim_flex *flex, fem_float4 *gradient)

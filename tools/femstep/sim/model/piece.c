@@ -80,22 +80,30 @@ static fem_vec3 node_arm(const sim_flex *flex, size_t n)
     return fem_add(fem_from_float4(flex->model->rest[n]), fem_from_float4(flex->state.u[n]));
 }
 
-/* Moves the frame to the centre of mass, and turns it to fit the rest shape best. */
+/* The rotation of the rest shape that fits the nodes best. Sets their centre of mass. */
+static fem_mat3 best_fit(const sim_piece *piece, fem_vec3 *centre)
+{
+    const sim_flex *flex = piece->flex;
+    const sim_flex_model *model = flex->model;
+    fem_mat3 fit = {0};
+    *centre = fem_vec(0, 0, 0);
+    for (size_t n = 0; n < model->node_count; n++) {
+        *centre = fem_add_scaled(*centre, model->masses[n] / piece->mass,
+                                 fem_from_float4(flex->state.u[n]));
+        fit = fem_mat_add_scaled(fit, model->masses[n],
+                                 fem_mat_outer(node_arm(flex, n), fem_from_float4(model->rest[n])));
+    }
+    return piece->body->model->law->objective ? fem_rotation_nearest(fit) : fem_mat_identity();
+}
+
+/* Moves the frame to that fit. */
 static void fit_frame(sim_piece *piece)
 {
     sim_flex *flex = piece->flex;
     const sim_flex_model *model = flex->model;
     sim_piece_state *state = &piece->state;
-    fem_vec3 shift = {0};
-    fem_mat3 fit = {0};
-    for (size_t n = 0; n < model->node_count; n++) {
-        shift = fem_add_scaled(shift, model->masses[n] / piece->mass,
-                               fem_from_float4(flex->state.u[n]));
-        fit = fem_mat_add_scaled(fit, model->masses[n],
-                                 fem_mat_outer(node_arm(flex, n), fem_from_float4(model->rest[n])));
-    }
-    fem_mat3 turn =
-        piece->body->model->law->objective ? fem_rotation_nearest(fit) : fem_mat_identity();
+    fem_vec3 shift;
+    fem_mat3 turn = best_fit(piece, &shift);
     for (size_t n = 0; n < model->node_count; n++) {
         fem_vec3 arm = fem_mat_apply_transposed(turn, fem_sub(node_arm(flex, n), shift));
         flex->state.u[n] = fem_float4_from(fem_sub(arm, fem_from_float4(model->rest[n])));
@@ -253,6 +261,19 @@ double sim_denting_energy(const sim_piece *piece)
             minimum = fem_min(minimum, fem_min(bending, hollow));
     }
     return minimum;
+}
+
+bool sim_piece_realign(sim_piece *piece, double step)
+{
+    const double max_turn = 0.05; /* [rad] */
+    fem_vec3 centre;
+    if (piece->motion_type != SIM_CONSTRAINED || piece->frequency * step < SIM_STIFF_PHASE ||
+        fem_mat_trace(best_fit(piece, &centre)) > 3 - max_turn * max_turn)
+        return false;
+    fit_frame(piece);
+    sim_piece_reframe(piece);
+    piece->flex->work.factored_inertia = 0;
+    return true;
 }
 
 double sim_piece_spread(const sim_piece *piece, fem_vec3 direction)

@@ -219,6 +219,11 @@ static inline double sim_piece_rigid_measure(const sim_piece *piece)
  * Call it after setting the frame, u and d freely. */
 void sim_piece_reframe(sim_piece *piece);
 
+/* The frame of a piece on pins follows a prediction, whose errors add up to a rotation within it.
+ * In single precision that would swamp the strain of a stiff one. This turns its frame to fit
+ * again, if need be, and says so. Its pins must then be oriented. */
+bool sim_piece_realign(sim_piece *piece, double step);
+
 /* Its index among the pieces of a body that has nodes. */
 static inline uint32_t sim_piece_number(const sim_piece *piece)
 {

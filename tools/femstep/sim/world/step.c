@@ -132,6 +132,8 @@ static void prepare_pieces(substep *s)
         sim_piece *piece = s->all.items[p];
         s->world->stats.steps_recovering += sim_inversion_update(piece, s->step);
         sim_cloth_recentre(piece);
+        if (sim_piece_is_awake(piece) && sim_piece_realign(piece, s->step))
+            sim_pins_orient(piece);
         if (piece->motion_type == SIM_KINEMATIC) {
             FEM_PUSH(s->kinematic, piece);
             sim_kinematic_advance(piece, s->time, s->step);

@@ -159,15 +159,6 @@ void sim_energy_measure(const sim_island *island)
     }
 }
 
-/* The error of a measured energy. It is large for a stiff piece that has turned within its frame,
- * as on a single pin, since its strain is then a small difference of large gradients [J]. */
-static double rounding_error(const sim_piece *piece)
-{
-    const double rounding = 2e-7;
-    double turn = sim_nodal_max_norm(piece->flex, piece->flex->state.u) / piece->bounding_radius;
-    return rounding * max_elastic_energy(piece) * fem_min(turn * turn, 4);
-}
-
 /* A lower bound on the elastic energy of a piece with a flex. Above `much` it is measured [J]. */
 static double measure_elastic(sim_piece *piece, double much, const fem_threads *threads)
 {
@@ -180,8 +171,7 @@ static double measure_elastic(sim_piece *piece, double much, const fem_threads *
     state->exact_energy = exact ? sim_nodal_energy(piece->flex, threads) : 0;
     if (exact)
         state->strain_energy = fem_min(state->strain_energy, state->exact_energy);
-    return exact ? fem_max(fem_min(state->exact_energy, most) - rounding_error(piece), 0)
-                 : MIN_OVER_ESTIMATE * state->strain_energy;
+    return exact ? fem_min(state->exact_energy, most) : MIN_OVER_ESTIMATE * state->strain_energy;
 }
 
 bool sim_energy_exceeds(sim_energy_bound bound, const sim_island *island, double work,

@@ -39,6 +39,16 @@ FAR_END=box:0.1999,-1,-1,1,1,1
     done
 }
 
+@test "three-point bending: the beam breaks at 2 strength b h^2 / 3 L, and its halves gain no energy" {
+    # The halves are left on a pin or two each, and the grip wedges fragments between them.
+    for seed in 1 4; do
+        meshgen box --size 0.4,0.1,0.1 | brittle "" | mark --anywhere --seed $seed |
+            femplace --pin yz@$ROOT_END --pin yz@$FAR_END --move 0,-1.2e-4,0,0,2@box:-0.013,0.0499,-1,0.013,1,1 |
+            weightless --no-sleep --frames 80 | breaks_at pin_y 5300 20% --region box:-0.02,-1,-1,0.02,1,1
+        holds "$(most energy run.fem) < 10"
+    done
+}
+
 @test "torsion: a square bar breaks at the torque 0.208 strength a^3" {
     for mesh in "${MESHES[@]}"; do
         meshgen box --size 0.4,0.1,0.1 | brittle "$mesh" | mark --anywhere |

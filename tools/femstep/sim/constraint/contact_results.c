@@ -155,7 +155,7 @@ static void finish_pair(sim_island_solver *solver, sim_contact_pair *pair, size_
 void sim_contacts_report(sim_island_solver *solver, sim_outcome *outcome)
 {
     const sim_contact_solver *constraints = solver->constraints;
-    outcome->work = constraints->work;
+    outcome->work += constraints->work;
     for (size_t m = 0; m < solver->body_count; m++)
         solver->bodies[m].piece->contact_cache.count = 0;
     domain_outcome found[SIM_MAX_DOMAINS] = {0};

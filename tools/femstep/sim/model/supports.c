@@ -57,7 +57,14 @@ static fem_vec3 world_impulse(const sim_piece *piece, fem_float4 force, uint32_t
     return impulse;
 }
 
-static void add_pin(sim_piece *piece, const sim_pin *pin, fem_float4 force, double time)
+/* The size of the work of an impulse in the world, at a point that has moved by `moved` in z. */
+static double work_of(const sim_piece *piece, fem_vec3 impulse, fem_float4 moved)
+{
+    return piece->flex->work.rate *
+           fabs(fem_dot(sim_piece_to_local(piece, impulse), fem_from_float4(moved)));
+}
+
+static double add_pin(sim_piece *piece, const sim_pin *pin, fem_float4 force, double time)
 {
     const sim_flex *flex = piece->flex;
     bool is_clamp = pin->node >= flex->model->node_count;
@@ -71,28 +78,32 @@ static void add_pin(sim_piece *piece, const sim_pin *pin, fem_float4 force, doub
                                    world_point(piece, rest, flex->state.z[node]),
                                    .impulse = is_clamp ? none : impulse},
                     is_clamp ? impulse : none);
+    return work_of(piece, impulse, flex->state.z[pin->node] - flex->work.base[pin->node]);
 }
 
-void sim_supports_add_stage(sim_piece *piece, double time)
+double sim_supports_add_stage(sim_piece *piece, double time)
 {
     const sim_flex *flex = piece->flex;
+    double work = 0;
     fem_float4 forces[SIM_BLOCK_NODES];
     for (size_t b = 0; b < flex->model->block_count && flex->pin_count > 0; b++) {
         const sim_block *block = &flex->work.blocks[b];
         if (block->first_pin < block->end_pin)
             find_pin_forces(forces, flex, b);
         for (size_t p = block->first_pin; p < block->end_pin; p++)
-            add_pin(piece, &flex->pins[p], forces[flex->pins[p].node - block->first], time);
+            work += add_pin(piece, &flex->pins[p], forces[flex->pins[p].node - block->first], time);
     }
     for (size_t t = 0; t < flex->tie_count; t++) {
         const sim_tie *tie = &flex->ties[t];
-        sim_support_add(
-            piece,
-            &(sim_support){(uint64_t)tie->origin << 32 | t, FEM_NONE, tie->rest,
-                           world_point(piece, tie->rest, sim_weighted(&tie->at, flex->state.z)),
-                           .impulse = world_impulse(piece, -tie->gradient, tie->axes, time)},
-            fem_vec(0, 0, 0));
+        fem_float4 z = sim_weighted(&tie->at, flex->state.z);
+        fem_vec3 impulse = world_impulse(piece, -tie->gradient, tie->axes, time);
+        sim_support_add(piece,
+                        &(sim_support){(uint64_t)tie->origin << 32 | t, FEM_NONE, tie->rest,
+                                       world_point(piece, tie->rest, z), .impulse = impulse},
+                        fem_vec(0, 0, 0));
+        work += work_of(piece, impulse, z - sim_weighted(&tie->at, flex->work.base));
     }
+    return work;
 }
 
 size_t sim_body_support_count(const sim_body *body)

@@ -8,8 +8,9 @@
  * search one step. `couple` is what it gives beside the moment of its impulse [N m s]. */
 void sim_support_add(sim_piece *piece, const sim_support *support, fem_vec3 couple);
 
-/* Adds what the pins, clamps and ties of its flex exert at the stage's answer, for this time. */
-void sim_supports_add_stage(sim_piece *piece, double time);
+/* Adds what the pins, clamps and ties of its flex exert at the stage's answer, for this time.
+ * Returns the sum of the sizes of their work [J]. */
+double sim_supports_add_stage(sim_piece *piece, double time);
 
 size_t sim_body_support_count(const sim_body *body);
 

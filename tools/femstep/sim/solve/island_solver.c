@@ -12,6 +12,10 @@
 
 enum { PIECES_PER_TASK = 32 };
 
+/* Elastic energy is measured as half of force times displacement. Where a grip pulls a material
+ * that stiffens, such as a fabric, that grows many times faster than the work. */
+static const double GRIP_MARGIN = 100;
+
 static void add_bodies(sim_island_solver *solver, sim_piece *const *pieces)
 {
     solver->bodies = FEM_NEW(sim_solver_body, solver->body_count);
@@ -82,7 +86,8 @@ static sim_outcome run_stage(sim_island_solver *solver)
     double weight = stage->extension * stage->length;
     for (size_t s = 0; s < solver->flexible.count; s++) {
         sim_solver_body *solver_body = solver->flexible.items[s];
-        sim_supports_add_stage(solver_body->piece, weight);
+        double work = sim_supports_add_stage(solver_body->piece, weight);
+        outcome.work += solver_body->piece->gripped ? GRIP_MARGIN * work : 0;
         if (solver_body->flex->pressure)
             sim_pressure_end_stage(solver, solver_body->piece,
                                    sim_stage_rotation(solver, solver_body));
@@ -270,6 +275,7 @@ sim_outcome sim_island_solve(sim_piece *const *pieces, size_t piece_count,
             judge_unfinished(&solver, &found);
         outcome.converged &= found.converged;
         outcome.iterations += found.iterations;
+        outcome.work += found.work;
         outcome.residual = fem_max(outcome.residual, found.residual); /* keeps a NaN in `found` */
     }
     finish(&solver, &outcome);

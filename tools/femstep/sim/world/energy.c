@@ -125,7 +125,7 @@ sim_energy_bound sim_energy_before(sim_piece *const *pieces, size_t count,
             !settings->is_static && flex->model->prony_count == 0) /* it is new */
             state->strain_energy = state->exact_energy = sim_nodal_energy(flex, NULL);
         bool unknown =
-            piece->gripped || piece->body->placement.pressures ||
+            piece->body->placement.pressures ||
             (flex && (flex->pressure || state->strain_energy == 0 || state->recovery_time > 0));
         double elastic = state->exact_energy > 0 ? state->exact_energy
                                                  : MAX_OVER_ESTIMATE * state->strain_energy;

@@ -111,6 +111,19 @@ swing_error() {
     holds "$(sed 1d table | sort -g | tail -n 1) < 1.005 * $(sed -n 2p table)"
 }
 
+@test "a stiff bar comes to hang with its centre under its one pin, in a few dozen evaluations" {
+    for row in 1,10,2 1,30,1 0.03,10,2; do for material in steel wood; do
+        IFS=, read -r length res order <<<"$row"
+        meshgen box --size 1,0.1,0.1 | mesh2tet --res "$res" --scale "$length" |
+            femassemble --material $material --order "$order" 2>/dev/null | femplace --pin near:-1,1,1 |
+            femstep --static --stats >run.fem 2>stats
+        # The pin is the corner at (-0.5, 0.05, 0.05) lengths.
+        within "$(last y run.fem)" "$length * (0.05 - sqrt(0.255))" 0.01%
+        within "$(last z run.fem)" "$length * 0.05" 0.1%
+        holds "$(statistic evaluations_per_frame) < 500"
+    done; done
+}
+
 @test "a hinged bar swings with a rigid pendulum's period, steel or rubber" {
     # Lumped at the nodes, 10 x 1 x 1 cells of 0.05 m have I / m = 0.085 + 0.00125 about an end
     # edge, whose distance from the centre is 0.25125. From level with it, the quarter period is

@@ -84,11 +84,12 @@ FAR_END=box:0.1999,-1,-1,1,1,1
 }
 
 @test "a brittle shell is crushed too, at eight strengths" {
-    # The wall's section is 0.00157 square metres.
+    # The wall's section is 0.00157 square metres. The run ends before the force, which stays on,
+    # drives the loose shards to kilometres a second.
     for row in 3e4,0 4.6e4,1; do
         meshgen tube --radius 0.05 | mesh2shell --thickness 0.005 |
             femassemble --young 3e10 --poisson 0 --strength 3e6 --damping 1 | mark |
-            femplace --pin y@bottom --force "0,-${row%,*},0@top" | weightless --no-sleep --frames 3 >run.fem
+            femplace --pin y@bottom --force "0,-${row%,*},0@top" | weightless --no-sleep --frames 2 >run.fem
         holds "($(info torn_length run.fem) > 0) == ${row#*,}"
     done
 }

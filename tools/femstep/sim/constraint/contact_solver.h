@@ -46,8 +46,7 @@ typedef struct {
     float resolved;           /* 1 / (1 + (frequency * stage length)^2), softer side */
     float allowed_speed;      /* the largest violation within the tolerance [m/s] */
     float approach;           /* the normal velocity at the start of the step */
-    float gap_acceleration;   /* the gap's acceleration from the turning of the flexes' frames, at
-                        most 0   [m/s^2] */
+    float gap_acceleration;   /* from the turning of the flexes' frames; at most 0 [m/s^2] */
     uint32_t pair;
     sim_contact_status stiffest_status; /* at any trial of this stage */
     sim_contact_status hessian_status;  /* as the preconditioners know it */

@@ -62,6 +62,7 @@ typedef struct {
     double elapsed;             /* likewise [s] */
     bool first_order;           /* its nodes take backward Euler steps */
     bool frame_follows;         /* its frame follows it from stage to stage */
+    bool swings;                /* it has pins or grips, and they leave some rigid motion free */
     bool stiff;                 /* it is dynamic, and reaches equilibrium within a stage */
     double damping;             /* beta [s] */
     double drag;                /* alpha [1/s] */

@@ -4,8 +4,14 @@
 
 /* In the fit, the pins together weigh this many times the piece, and so do the clamps. */
 static const double PIN_WEIGHT = 1e9, CLAMP_WEIGHT = 1e5;
-static const double MAX_FALL = 0.5; /* in radii of gyration */
-enum { FIT_ROUNDS = 4 };            /* of Gauss-Newton, from no rotation */
+
+/* In radii of gyration: among contacts, which may stop it, and with none. */
+static const double MAX_FALL = 0.5, MAX_FREE_FALL = 30;
+
+/* Newton's method starts from no rotation. A round turns by at most the first of these, and ends
+ * the fit if it turns by less than the second [rad]. */
+static const double MAX_ROUND_TURN = 0.5, FITTED_TURN = 1e-6;
+enum { MAX_FIT_ROUNDS = 30 };
 
 /* Sums over the nodes at arms r that are predicted to move by w. */
 typedef struct {
@@ -31,15 +37,16 @@ static fem_vec3 held_arm(const sim_flex *flex, size_t hold)
                    fem_from_float4(sim_hold_value(flex, hold, flex->state.z)));
 }
 
-/* The square of the time for which the loads are taken to act. The fit would not settle if they
- * could carry the piece much of its size, as they can in the long steps of a static solve. */
+/* The square of the time for which the loads are taken to act. In the long steps of a static solve
+ * they would outweigh the pins. */
 static double acting_square(const sim_island_solver *solver, const sim_piece *piece)
 {
     double acceleration = fem_length(solver->settings->gravity);
     for (size_t i = 0; i < piece->loads.count; i++)
         acceleration += fem_length(piece->loads.items[i].force) / piece->mass;
     return fem_min(solver->stage.length * solver->stage.length,
-                   MAX_FALL * piece->gyration_radius / (acceleration + 1e-300));
+                   (solver->constraints ? MAX_FALL : MAX_FREE_FALL) * piece->gyration_radius /
+                       (acceleration + 1e-300));
 }
 
 static predicted predict(const sim_island_solver *solver, const sim_solver_body *solver_body)
@@ -86,20 +93,44 @@ static predicted predict(const sim_island_solver *solver, const sim_solver_body 
     return sums;
 }
 
+/* The stiffness against turning that forces give, as gravity does to a pendulum. `moment` sums each
+ * force times the transpose of its arm. What would make the piece topple is left out. */
+static fem_mat3 geometric_stiffness(fem_mat3 moment)
+{
+    fem_mat3 axes, stiffness = {0};
+    fem_mat3 symmetric =
+        fem_mat_scale(fem_mat_add_scaled(moment, 1, fem_mat_transpose(moment)), 0.5);
+    fem_vec3 values = fem_mat_eigen(sim_inertia_of(symmetric), &axes);
+    for (int i = 0; i < 3; i++)
+        stiffness = fem_mat_add_scaled(stiffness, fem_max(values.at[i], 0),
+                                       fem_mat_outer(axes.row[i], axes.row[i]));
+    return stiffness;
+}
+
+/* The pins react at `pivot`. That is NULL for a linear fit. */
 static normal_equations mass_equations(const predicted *sums, double mass, fem_mat3 turn,
-                                       fem_vec3 shift)
+                                       fem_vec3 shift, const fem_vec3 *pivot)
 {
     fem_vec3 arm = fem_mat_apply(turn, sums->arm);
     fem_mat3 reached = fem_mat_mul(fem_mat_add_scaled(sums->second_moment, 1, sums->cross),
                                    fem_mat_transpose(turn));
     const fem_vec3 *r = reached.row; /* the sum of m (r + w) (turn r)^T */
-    return (normal_equations){
+    fem_mat3 turned = fem_mat_rotate(turn, sums->second_moment);
+    normal_equations equations = {
         .tt = fem_mat_diagonal(mass),
         .ta = fem_mat_scale(fem_mat_skew(arm), -1),
-        .aa = sim_inertia_of(fem_mat_rotate(turn, sums->second_moment)),
+        .aa = sim_inertia_of(turned),
         .force = fem_add_scaled(fem_sub(fem_add(sums->arm, sums->move), arm), -mass, shift),
         .torque = fem_sub(fem_vec(r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y),
                           fem_cross(arm, shift))};
+    if (!pivot)
+        return equations;
+    fem_mat3 moment = fem_mat_add_scaled(reached, -1, turned);
+    moment = fem_mat_add_scaled(moment, -1, fem_mat_outer(shift, arm));
+    moment =
+        fem_mat_add_scaled(moment, -1, fem_mat_outer(equations.force, fem_mat_apply(turn, *pivot)));
+    equations.aa = fem_mat_add_scaled(equations.aa, 1, geometric_stiffness(moment));
+    return equations;
 }
 
 static void add_pin(normal_equations *sums, const sim_piece *piece, uint32_t axes, fem_vec3 arm,
@@ -186,10 +217,11 @@ bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_
     predicted sums = predict(solver, solver_body);
     sim_step_time now = sim_stage_time(solver, solver_body), before = now;
     before.share -= solver->elapsed / solver->step;
-    fem_vec3 *targets = FEM_NEW(fem_vec3, sim_hold_count(flex));
+    fem_vec3 *targets = FEM_NEW(fem_vec3, sim_hold_count(flex)), pivot = {0};
     for (size_t p = 0; p < sim_hold_count(flex); p++) {
         fem_vec3 move = fem_sub(sim_hold_target(piece, p, now), sim_hold_target(piece, p, before));
         targets[p] = fem_add(held_arm(flex, p), sim_piece_to_local(piece, move));
+        pivot = fem_add_scaled(pivot, 1 / (double)sim_hold_count(flex), held_arm(flex, p));
     }
 
     fem_mat3 turn = fem_mat_identity();
@@ -198,9 +230,10 @@ bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_
     double clamping = flex->clamp_count ? CLAMP_WEIGHT * piece->mass * piece->bounding_radius *
                                               piece->bounding_radius
                                         : 0;
-    bool decided = false;
-    for (int round = 0; round < (solver_body->frame_follows ? FIT_ROUNDS : 1); round++) {
-        normal_equations equations = mass_equations(&sums, piece->mass, turn, total.linear);
+    bool decided = false, fitted = false, follows = solver_body->frame_follows;
+    for (int round = 0; round < MAX_FIT_ROUNDS && !fitted; round++) {
+        normal_equations equations =
+            mass_equations(&sums, piece->mass, turn, total.linear, follows ? &pivot : NULL);
         for (size_t p = 0; p < sim_hold_count(flex); p++) {
             fem_vec3 arm = fem_mat_apply(turn, held_arm(flex, p));
             add_pin(&equations, piece, sim_hold_axes(flex, p), arm,
@@ -210,6 +243,11 @@ bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_
         equations.torque =
             fem_add_scaled(equations.torque, clamping, fem_sub(clamped, total.angular));
         sim_spatial change = solve(&equations, piece, &decided);
+        double angle = fem_length(change.angular);
+        fitted = !follows || angle < FITTED_TURN;
+        if (follows && angle > MAX_ROUND_TURN)
+            change = (sim_spatial){fem_scale(change.linear, MAX_ROUND_TURN / angle),
+                                   fem_scale(change.angular, MAX_ROUND_TURN / angle)};
         turn = fem_mat_mul(fem_rotation_from_vector(change.angular), turn);
         total = (sim_spatial){fem_add(total.linear, change.linear),
                               fem_add(total.angular, change.angular)};
@@ -217,7 +255,7 @@ bool sim_frame_predict(const sim_island_solver *solver, sim_solver_body *solver_
     fem_free(targets);
     solver_body->rigid_velocity = (sim_spatial){fem_scale(total.linear, 1 / solver->elapsed),
                                                 fem_scale(total.angular, 1 / solver->elapsed)};
-    if (solver_body->frame_follows) {
+    if (follows) {
         move_frame(piece, turn, total.linear);
         solver_body->rigid_velocity.linear =
             fem_mat_apply_transposed(turn, solver_body->rigid_velocity.linear);

@@ -11,6 +11,10 @@ static const double TAUT_RATE = 200;
 
 static const double SMALL_STRAIN = 0.003;
 
+/* Only inertia resists the swing of a solid on its pins. A factor in single precision loses that
+ * if it is under this share of the stiffness. */
+static const double MIN_SWING_INERTIA = 1e-7;
+
 static double crossing_rate(const sim_flex_model *model)
 {
     const fem_spring_network *network = model->data;
@@ -113,6 +117,8 @@ static void update_task(void *context, size_t index)
         solver_body->piece->motion_type == SIM_DYNAMIC ? solver_body->piece->frequency : 0;
     double inertia =
         fem_max(flex->work.inertia, preconditioner->min_inertia_share * slowest * slowest);
+    if (solver_body->swings && flex->model->tet_count > 0)
+        inertia = fem_max(inertia, MIN_SWING_INERTIA * flex->model->stiffness);
     flex->work.distorted =
         solver->constraints && !flex->work.is_static && is_distorted(solver_body->piece);
     flex->work.slowest = solver_body->piece->frequency;

@@ -215,7 +215,9 @@ static void choose_rates(const sim_island_solver *solver, sim_solver_body *solve
     if (solver->first)
         solver_body->damping = is_static ? 0 : choose_damping(solver, piece);
     solver_body->rigid = (sim_spatial){0};
-    if (piece->motion_type == SIM_CONSTRAINED && !sim_frame_predict(solver, solver_body))
+    solver_body->swings =
+        piece->motion_type == SIM_CONSTRAINED && !sim_frame_predict(solver, solver_body);
+    if (solver_body->swings)
         alpha = 0; /* it would brake the swing of the whole piece */
     if (is_static)
         alpha = 0;

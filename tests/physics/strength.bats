@@ -101,6 +101,9 @@ FAR_END=box:0.1999,-1,-1,1,1,1
             mark --plane 0,0,0,1,0,0 --within box:-1,-1,-1,1,0,1 --at 0 --anywhere --strength material |
             femplace --pin yz@$ROOT_END --pin yz@$FAR_END --move 0,-9e-5,0,0,1@box:-0.013,0.0499,-1,0.013,1,1 |
             weightless --no-sleep --frames 60 | breaks_at pin_y "2970 / 2" 20% --region $ROOT_END
+        # Until then it is linear from the first frames on, though its notch has contacts.
+        femprobe --columns elastic run.fem >energies
+        within "$(sed -n 4p energies)" "$(sed -n 22p energies) / 100" 10%
     done
 }
 

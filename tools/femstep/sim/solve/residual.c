@@ -13,7 +13,7 @@ static const double STRAIN_SHARE = 2e-6, QUASI_STATIC_STRAIN_SHARE = 0.05,
  * many times wider for a flex that they push. Nor is it resolved below CONTACT_SPEED times that
  * tolerance [m/s]. */
 static const double CONTACT_FACTOR = 3, CONTACT_SPEED = 3e-4;
-/* Nor is a flex in contact resolved below this strain times the tolerance: its surfaces fit no
+/* Nor is such a flex resolved below this strain times the tolerance: its surfaces fit no
  * better. */
 static const double CONTACT_STRAIN = 4e-5;
 /* The weight of the rigid kinetic energy of a flex in contact: a stiff body that rocks need not
@@ -148,7 +148,7 @@ static measures measure(const sim_island_solver *solver, const sim_solver_body *
     if (solver_body->pushed && (flows || !(solver_body->quasi_static && pressed)))
         scale = (piece->state.step_limit > 0 && !flows ? 1 : CONTACT_FACTOR * CONTACT_FACTOR) *
                 (scale + piece->mass * CONTACT_SPEED * CONTACT_SPEED);
-    if (solver->constraints) {
+    if (solver_body->pushed) {
         double speed = CONTACT_STRAIN * piece->bounding_radius * piece->frequency;
         scale += piece->mass * speed * speed;
     }

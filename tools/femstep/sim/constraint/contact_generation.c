@@ -116,7 +116,7 @@ static void take_shapes(sim_contact_generator *generator, sim_piece *const *piec
                                                                   .origin = fem_vec(0, floor, 0),
                                                                   .passive = true};
     for (size_t p = 0; p < count; p++) {
-        if (pieces[p]->flex && !pieces[p]->collider)
+        if (pieces[p]->body->asset->kind != FEM_RIGID && !pieces[p]->collider)
             continue;
         generator->pieces[generator->shape_count] = pieces[p];
         generator->versions[generator->shape_count] =

@@ -178,6 +178,25 @@ static void the_frequency_of_a_piece_of_shell_goes_as_one_over_its_size_squared(
     test_models_free(&models);
 }
 
+static void a_fragment_with_no_collision_triangles_lands_on_the_floor(void **state)
+{
+    (void)state;
+    const double moduli[] = {1e6, 2e11}; /* it stays deformable, or turns rigid */
+    for (size_t i = 0; i < FEM_COUNT(moduli); i++) {
+        bar b = {.models.bare_end = true};
+        fem_material material = {.young = moduli[i], .density = 1000};
+        b.world = test_world(&b.models.host, 9.81, true);
+        test_add(b.world, test_bar(&b.models, material, FEM_TRIGGER_TIME, 0.05),
+                 fem_vec(0, 0.05, 0), fem_vec(0, 0, 0));
+        test_run(b.world, 60);
+        const sim_pieces *pieces = &b.world->bodies.items[0]->pieces;
+        EXPECT(pieces->count == 2);
+        for (size_t p = 0; p < pieces->count; p++)
+            EXPECT_NEAR(pieces->items[p]->state.centre.y, 0.02, 0.05);
+        release(&b);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +205,7 @@ int main(void)
         cmocka_unit_test(a_split_keeps_mass_momentum_and_kinetic_energy),
         cmocka_unit_test(a_foreign_split_whose_pieces_cut_through_elements_is_refused),
         cmocka_unit_test(the_frequency_of_a_piece_of_shell_goes_as_one_over_its_size_squared),
+        cmocka_unit_test(a_fragment_with_no_collision_triangles_lands_on_the_floor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

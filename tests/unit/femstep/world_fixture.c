@@ -41,8 +41,9 @@ static void add_face(fem_cracks *cracks, const fem_mesh *mesh, uint32_t face, ui
 }
 
 static void put_crack(fem_body *body, const fem_mesh *mesh, uint32_t trigger, double value,
-                      fem_pool *pool)
+                      test_models *models)
 {
+    fem_pool *pool = &models->pool;
     size_t faces = 4 * mesh->tet_count, corners = 2 * mesh->node_count;
     fem_cracks cracks = {
         .crack_count = 1,
@@ -64,12 +65,15 @@ static void put_crack(fem_body *body, const fem_mesh *mesh, uint32_t trigger, do
     uint32_t *vertices = FEM_TAKE(pool, uint32_t, corners);
     for (uint32_t face = 0; face < faces; face++) {
         if (neighbours[face] == FEM_NONE) {
-            add_face(&cracks, mesh, face, FEM_NONE, vertices);
+            if (!models->bare_end || cracks.tet_cells[face / 4] == 0)
+                add_face(&cracks, mesh, face, FEM_NONE, vertices);
         } else if (cracks.tet_cells[face / 4] < cracks.tet_cells[neighbours[face] / 4]) {
             uint32_t mark = (uint32_t)cracks.face_count++;
             cracks.face_normals[mark][0] = 1;
             add_face(&cracks, mesh, cracks.faces[mark][0] = face, mark, vertices);
-            add_face(&cracks, mesh, cracks.faces[mark][1] = neighbours[face], mark, vertices);
+            cracks.faces[mark][1] = neighbours[face];
+            if (!models->bare_end)
+                add_face(&cracks, mesh, neighbours[face], mark, vertices);
         }
     }
     fem_body_put(body, &fem_cracks_chunk, &cracks);
@@ -85,7 +89,7 @@ const sim_model *test_bar(test_models *models, fem_material material, fem_trigge
                                   .frequency = 7 * sqrt(material.young / material.density)});
     fem_coarse_grid_put(&body, &mesh);
     if (value > 0)
-        put_crack(&body, &mesh, trigger, value, &models->pool);
+        put_crack(&body, &mesh, trigger, value, models);
     return test_model(models, body);
 }
 

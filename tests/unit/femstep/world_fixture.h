@@ -14,6 +14,7 @@ typedef struct {
     fem_scene scene;
     FEM_LIST(sim_model *) models;
     fem_pool pool;
+    bool bare_end; /* leaves the far half of a bar that can part with no collision triangles */
 } test_models;
 
 /* A bar of 0.2 x 0.1 x 0.1 m from the origin. Given a trigger's value above 0, it can part at its

@@ -133,6 +133,43 @@ static void find_crack_walls(sim_piece *piece, fem_indices triangles)
     }
 }
 
+/* A part of a solid may be too small to have kept any triangles of the collision mesh. Lest it
+ * fall through everything, it gets a small copy of its middle tet: the tets are mostly empty. */
+static sim_collider *speck_collider(sim_piece *piece, fem_indices tets)
+{
+    const double scale = 1.0 / 3;
+    const fem_mesh *mesh = &piece->body->topology.mesh;
+    uint32_t middle = 0;
+    fem_vec3 centre = {0}, rest[4];
+    for (size_t t = 0; t < tets.count; t++) {
+        fem_vec3 own = {0};
+        for (int c = 0; c < 4; c++)
+            own = fem_add_scaled(own, 0.25, mesh->nodes[mesh->tets[tets.items[t]][c]]);
+        if (t == 0 ||
+            fem_distance(own, piece->rest_centre) < fem_distance(centre, piece->rest_centre)) {
+            centre = own;
+            middle = tets.items[t];
+        }
+    }
+    fem_free(piece->bindings);
+    piece->bindings = FEM_NEW(sim_vertex_binding, 4);
+    piece->binding_count = 4;
+    uint32_t faces[4][3];
+    for (int c = 0; c < 4; c++) {
+        fem_vec3 point =
+            fem_add_scaled(centre, scale, fem_sub(mesh->nodes[mesh->tets[middle][c]], centre));
+        piece->bindings[c].rest = rest[c] = fem_sub(point, piece->rest_centre);
+        if (sim_piece_flex(piece))
+            piece->bindings[c].at = sim_body_weights(piece->body, middle, point);
+        for (int i = 0; i < 3; i++)
+            faces[c][i] = (uint32_t)FEM_TET_FACES[c][i];
+    }
+    sim_collider *collider =
+        sim_collider_new_unplaced(rest, 4, (const uint32_t(*)[3])faces, 4, true);
+    sim_collider_place(collider, rest);
+    return collider;
+}
+
 void sim_piece_update_collider(sim_piece *piece, const sim_partition *partition, uint32_t number)
 {
     sim_body *body = piece->body;
@@ -157,6 +194,8 @@ void sim_piece_update_collider(sim_piece *piece, const sim_partition *partition,
         sim_collider_place(submesh.unplaced, rest);
     else if (submesh.corners.count > 0)
         piece->collider = shell_collider(piece, rest, &submesh.corners);
+    else if (body->asset->kind == FEM_SOLID)
+        piece->collider = speck_collider(piece, sim_group(&partition->elements, number));
     if (piece->collider)
         piece->edge_length = sim_collider_edge_length(piece->collider);
     /* A wall must not sink far through its own thickness. */
